@@ -3,26 +3,20 @@ import { existsSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { CACHE, PACKAGES } from './programs.ts';
 
+/** Whether the folder has these packages of conda-forge, from before or from now. */
+export function installPackages(folder: string, packages: string[]) {
+  const mark = join(folder, '.complete');
+  if (existsSync(mark)) return true;
+  if (process.platform !== 'linux' || spawnSync('micromamba', ['--version']).status !== 0) return false;
+  console.error(`Installing ${packages.join(', ')} from conda-forge into ${folder}`);
+  rmSync(folder, { recursive: true, force: true });
+  const create = ['create', '--quiet', '--yes', '--prefix', folder, '--override-channels', '--channel', 'conda-forge'];
+  if (spawnSync('micromamba', [...create, ...packages], { stdio: ['ignore', 2, 2] }).status !== 0) return false;
+  writeFileSync(mark, '');
+  return true;
+}
+
 /** Runs once before all tests. A failure is left to the tests that need the program, which skip or fail with the reason. */
 export function setup() {
-  if (process.platform !== 'linux' || spawnSync('micromamba', ['--version']).status !== 0) return;
-  for (const [name, packages] of Object.entries(PACKAGES)) {
-    const folder = join(CACHE, name);
-    const mark = join(folder, '.complete');
-    if (existsSync(mark)) continue;
-    console.error(`Installing ${packages.join(', ')} from conda-forge into ${folder}`);
-    rmSync(folder, { recursive: true, force: true });
-    const create = [
-      'create',
-      '--quiet',
-      '--yes',
-      '--prefix',
-      folder,
-      '--override-channels',
-      '--channel',
-      'conda-forge',
-    ];
-    if (spawnSync('micromamba', [...create, ...packages], { stdio: ['ignore', 2, 2] }).status === 0)
-      writeFileSync(mark, '');
-  }
+  for (const [name, packages] of Object.entries(PACKAGES)) installPackages(join(CACHE, name), packages);
 }

@@ -1,0 +1,116 @@
+import { mkdirSync, mkdtempSync, readFileSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { fileURLToPath } from 'node:url';
+import { execa } from 'execa';
+import { afterAll, beforeAll } from 'vitest';
+import { shellLine } from '../../src/model/command.ts';
+import { holdNamespaces } from '../lab/hosts-namespace.ts';
+import { IMAGE, LOCK, PROGRAMS } from './image.ts';
+
+export const ADDRESS = '10.0.2.15';
+const BOOT_MS = 600_000;
+
+/** The kernel's arguments. The image has both modules, and its SELinux config always says `enforcing`. */
+export const BOOTS = {
+  apparmor: 'security=apparmor',
+  enforcing: 'security=selinux',
+  permissive: 'security=selinux enforcing=0',
+  neither: 'apparmor=0 selinux=0',
+};
+
+function qemuArguments(dir: string, kernel: string, more: string[]) {
+  return [
+    ...['-accel', 'tcg,thread=multi', '-cpu', 'qemu64', '-smp', '2', '-m', '4096', '-nodefaults', '-display', 'none'],
+    ...['-kernel', join(IMAGE, 'vmlinuz'), '-initrd', join(IMAGE, 'initrd.img')],
+    ...['-append', `root=/dev/vda rw console=ttyS0 net.ifnames=0 mitigations=off quiet ${kernel}`],
+    // Its changes go to a file with no name, and so end with QEMU.
+    ...['-drive', `file=${join(IMAGE, 'disk.raw')},format=raw,if=virtio,snapshot=on,cache=unsafe`],
+    ...['-device', 'virtio-rng-pci', '-serial', `file:${join(dir, 'console')}`, ...more],
+  ];
+}
+
+/** An ssh that knows the guest as `node1`, and kubectl. */
+function writeTools(dir: string) {
+  const config = ['HostName 10.0.2.15', 'IdentitiesOnly yes', 'IdentityAgent none', `IdentityFile "${IMAGE}/key"`];
+  writeFileSync(join(dir, 'config'), [...config, `UserKnownHostsFile "${dir}/known_hosts"`, ''].join('\n'));
+  writeFileSync(join(dir, 'known_hosts'), `${ADDRESS} ${readFileSync(join(IMAGE, 'host-key.pub'), 'utf8')}`);
+  mkdirSync(join(dir, 'bin'));
+  const ssh = shellLine(['/usr/bin/ssh', '-F', join(dir, 'config')]);
+  writeFileSync(join(dir, 'bin/ssh'), `#!/bin/sh\nexec ${ssh} "$@"\n`, { mode: 0o755 });
+  symlinkSync(join(PROGRAMS, 'kubectl'), join(dir, 'bin/kubectl'));
+}
+
+/** A fresh Debian 13 server. `root` and `admin`, who has sudo, log in with a key, and so does `plain`, who has not. */
+export async function startGuest(kernel: string, qemu: string[] = []) {
+  const dir = mkdtempSync(join(tmpdir(), 'kubeusher-guest-'));
+  writeTools(dir);
+  const script = fileURLToPath(new URL('machine.sh', import.meta.url));
+  const holder = holdNamespaces(['net', 'pid'], [script, LOCK, ...qemuArguments(dir, kernel, qemu)]);
+  const stop = async () => {
+    await holder.stop();
+    rmSync(dir, { recursive: true, force: true });
+  };
+
+  const env = { HOME: dir, TMPDIR: dir, PATH: `${dir}/bin:/usr/bin:/bin` };
+  /** Runs a command on the workstation: this machine, with no network but the wire to the guest. */
+  const beside = async (command: string[], { cwd = dir, input = '' as string | Buffer } = {}) => {
+    const enter = ['--target', String(await holder.up()), '--net', '--pid'];
+    return execa('nsenter', [...enter, ...command], { cwd, input, env, extendEnv: false, reject: false, all: true, detached: true });
+  };
+  const login = ['ssh', '-o', 'BatchMode=yes', '-o', 'ConnectTimeout=60', '-o', 'ServerAliveInterval=60'];
+  const shared = ['-o', 'ControlMaster=auto', '-o', `ControlPath=${dir}/root`, '-o', 'ControlPersist=yes'];
+  const attempt = (script: string, input?: string | Buffer) =>
+    beside([...login, ...shared, 'root@node1', `set -e; ${script}`], { input });
+  const run = async (script: string, input?: string | Buffer) => {
+    const { failed, stdout, all } = await attempt(script, input);
+    if (failed) throw new Error(`${script}\n${all}`);
+    return stdout;
+  };
+
+  let boot = '';
+  const awaitBoot = async () => {
+    for (const deadline = Date.now() + BOOT_MS; Date.now() < deadline; await sleep(2000)) {
+      const ask = 'systemctl is-system-running --wait | grep -qxE "running|degraded" && cat /proc/sys/kernel/random/boot_id';
+      const { failed, stdout } = await beside([...login, 'root@node1', ask]);
+      if (failed || stdout === boot) continue;
+      boot = stdout;
+      return;
+    }
+    throw new Error(`The guest did not boot. Its console:\n${readFileSync(join(dir, 'console'), 'utf8').slice(-4000)}`);
+  };
+  try {
+    await awaitBoot();
+  } catch (error) {
+    await stop();
+    throw error;
+  }
+  return {
+    /** The workstation's home, which goes with the guest. */
+    dir,
+    beside,
+    /** Runs a shell script as root, and gives what it printed. Throws if a command of it fails. */
+    run,
+    attempt,
+    async reboot() {
+      await attempt('systemctl reboot');
+      await beside([...login, ...shared, '-O', 'exit', 'root@node1']);
+      await awaitBoot();
+    },
+    stop,
+  };
+}
+
+export type Guest = Awaited<ReturnType<typeof startGuest>>;
+
+/** One guest for the proofs around the call. They fail where it cannot start. */
+export function useGuest(kernel: string, prepare?: (guest: Guest) => Promise<unknown>) {
+  let guest: Guest;
+  beforeAll(async () => {
+    guest = await startGuest(kernel);
+    await prepare?.(guest);
+  });
+  afterAll(() => guest?.stop());
+  return () => guest;
+}

@@ -1,0 +1,23 @@
+#!/bin/bash
+# root.sh ROOT: a Debian 13 tree with AppArmor and SELinux, both firewalls, and a package repository of its own.
+set -euo pipefail
+root=$1
+
+packages=(
+  linux-image-cloud-amd64 initramfs-tools systemd-sysv udev dbus openssh-server sudo procps kmod iproute2
+  apparmor auditd selinux-policy-default policycoreutils selinux-utils
+  firewalld ufw iptables nftables containerd runc curl ca-certificates
+  # For the container images.
+  busybox-static nginx etcd-server conntrack
+  # For the many-host tests.
+  openssl perl socat tcsh tmux
+)
+mirror=$(apt-get indextargets --format '$(REPO_URI)' 'Origin: Debian' 'Label: Debian' 'Identifier: Packages' | sed -n 1p)
+# The hooks are expanded by mmdebstrap's shell. They keep a package that a proof removes and `apply` installs again.
+# shellcheck disable=SC2016
+mmdebstrap --quiet --mode=root --variant=apt --include="${packages[*]}" --skip=essential/unlink \
+  --dpkgopt='path-exclude=/usr/share/man/*' --dpkgopt='path-exclude=/usr/share/locale/*' \
+  --customize-hook='mkdir -p "$1/srv/packages" && cp "$1"/var/cache/apt/archives/apparmor_*.deb "$1/srv/packages/"' \
+  --customize-hook='cd "$1/srv/packages" && apt-ftparchive packages . >Packages' \
+  trixie "$root" "deb [signed-by=/usr/share/keyrings/debian-archive-keyring.gpg] ${mirror:-http://deb.debian.org/debian} trixie main"
+echo 'deb [trusted=yes] file:/srv/packages ./' >"$root/etc/apt/sources.list"
