@@ -43,6 +43,7 @@ const BY_DISTRO: Partial<Record<DistroId, NodeArtifacts>> = {
   kubeadm: ofKubeadm,
 };
 
+const FIRST_WITHOUT_CRICTL = 32;
 const KUBEADM_RUNTIME = [
   ['containerd*.tar.gz', /^containerd[^/]*\.tar\.gz$/, 'containerd/containerd'],
   ['runc', /^runc(\.\w+)?$/, 'opencontainers/runc'],
@@ -53,6 +54,7 @@ const KUBEADM_RUNTIME = [
 /** What the folder lacks of the files that a node needs only if it has no such program of its own. */
 export function runtimeAbsent(cluster: Cluster, node: Node): Artifact[] {
   return (cluster.distro === 'kubeadm' ? KUBEADM_RUNTIME : [])
+    .filter(([name]) => !name.startsWith('crictl') || cluster.release.minor < FIRST_WITHOUT_CRICTL)
     .filter(([, pattern]) => artifactsFor(cluster, node, pattern).length === 0)
     .map(([name, , project]) => ({ path: `${archOf(node)}/${name}`, from: `https://github.com/${project}/releases` }));
 }

@@ -74,7 +74,8 @@ export class Answers {
 
   private answer(probe: Probe): Answer {
     const answer = this.survey.answers.get(probe);
-    if (answer === undefined) return unknown(`No answer from ${subject(probe)} within ${PROBE_LIMIT_MS / 1000} s.`);
+    const seconds = Math.round((this.survey.limitMs ?? PROBE_LIMIT_MS) / 100) / 10;
+    if (answer === undefined) return unknown(`No answer from ${subject(probe)} within ${seconds} s.`);
     return answer.state === 'failed' ? unknown(answer.reason) : answer;
   }
 }

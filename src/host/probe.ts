@@ -62,6 +62,8 @@ export interface Survey {
   live: boolean;
   /** A probe that did not answer in time has no entry. */
   answers: ReadonlyMap<Probe, Answer>;
+  /** The time that they had, where it was not the usual. */
+  limitMs?: number;
 }
 
 export const ABSENT: Answer = { state: 'absent' };

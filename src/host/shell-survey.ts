@@ -16,6 +16,10 @@ import { surveyScript, TAG } from './survey-script.ts';
 /** For the connection and the login, which may pass through several jump hosts. */
 export const LOGIN_LIMIT_MS = 30_000;
 
+/** A slow host's probes get this many times as long as it took over its files, up to the longest limit. */
+const PATIENCE = 3;
+const LONGEST_LIMIT_MS = 60_000;
+
 const REPORT_LINE = new RegExp(`^${TAG} (\\d+) ([a-z]+) ?(.*)$`);
 
 interface Received {
@@ -49,7 +53,16 @@ export async function shellSurvey(
   const limit = new AbortController();
   const stop = (): void => limit.abort();
   let timer = setTimeout(stop, LOGIN_LIMIT_MS);
-  let begun = false;
+  let begunAt: number | undefined;
+  let limitMs = PROBE_LIMIT_MS;
+  // The probes' time starts at the first line, so that a slow login does not use it up.
+  const allowForPace = (): void => {
+    begunAt ??= Date.now();
+    const elapsed = Date.now() - begunAt;
+    limitMs = Math.min(Math.max(PROBE_LIMIT_MS, PATIENCE * elapsed), LONGEST_LIMIT_MS);
+    clearTimeout(timer);
+    timer = setTimeout(stop, limitMs - elapsed);
+  };
 
   const onLine = (line: string): void => {
     const [, id, word = '', rest = ''] = REPORT_LINE.exec(line) ?? [];
@@ -57,12 +70,8 @@ export async function shellSurvey(
     if (probe === undefined || parts === undefined) return;
     if (word === 'out' || word === 'err') parts[word].push(rest);
     else if (word !== 'begin') answers.set(probe, answerOf(probe, word, rest, parts));
-    else {
-      // The probes' time starts here, so that a slow login does not use it up.
-      begun = true;
-      clearTimeout(timer);
-      timer = setTimeout(stop, PROBE_LIMIT_MS);
-    }
+    // A program may be slow on a fast host, so only the other probes tell its pace.
+    if (!limit.signal.aborted && (word === 'begin' || probe.kind !== 'output')) allowForPace();
   };
 
   signal?.addEventListener('abort', stop);
@@ -70,6 +79,6 @@ export async function shellSurvey(
   signal?.removeEventListener('abort', stop);
   clearTimeout(timer);
   const cutOff = !limit.signal.aborted && answers.size < numbered.length && result.exitCode !== 0;
-  if (!signal?.aborted && (!begun || cutOff)) throw unreachable({ ...result, stdout: '' });
-  return { live: true, answers };
+  if (!signal?.aborted && (begunAt === undefined || cutOff)) throw unreachable({ ...result, stdout: '' });
+  return { live: true, answers, limitMs };
 }

@@ -70,3 +70,8 @@ export type KeyPath = readonly (string | number)[];
 export function isMap(value: unknown): value is Record<string, unknown> {
   return typeof value === 'object' && value !== null && !Array.isArray(value);
 }
+
+/** `undefined` where the path leaves the maps. */
+export function valueAt(value: unknown, ...path: string[]): unknown {
+  return path.reduce((parent, key) => (isMap(parent) ? parent[key] : undefined), value);
+}

@@ -5,6 +5,7 @@ import { systemNamespaces } from '../distros/pod-security.ts';
 import { addStep, type Change } from '../manifests/change.ts';
 import type { Cluster, UserManifest } from '../model/cluster.ts';
 import type { Command } from '../model/command.ts';
+import { valueAt } from '../model/spec.ts';
 import type { Condition, Step } from '../model/step.ts';
 import { proofChanges } from './proof.ts';
 
@@ -30,9 +31,15 @@ function evidence({ kubectl }: Access, addons: readonly Addon[]): Command[] {
   return [...logs, events].map((args) => ({ argv: [...kubectl, ...args] }));
 }
 
-/** Unless the user's `config` has a say in it. */
+/** Unless the user's `config` leaves CoreDNS out, or kubeadm's add-ons, through which it is reached. */
 function hasDns({ config }: Cluster): boolean {
-  return !/coredns|"dns"|"skipPhases"/.test(JSON.stringify(config));
+  const leftOut = [config.disable, valueAt(config, 'InitConfiguration', 'skipPhases')].flat().join();
+  return (
+    !/coredns|addon/.test(leftOut) &&
+    !/coredns/.test(JSON.stringify([config.kubeadmConfigPatches, config.kubeadmConfigPatchesJSON6902])) &&
+    valueAt(config, 'ClusterConfiguration', 'dns', 'disabled') !== true &&
+    (valueAt(config, 'dns', 'provider') ?? 'coredns') === 'coredns'
+  );
 }
 
 function workloads(

@@ -166,8 +166,9 @@ describe('artifacts', () => {
       ),
     );
     expect(lines.join('\n')).toMatch(
-      /warning: files.amd64.containerd.*\n.*crictl.*\n.*cni-plugins.*\n.*images of Kubernetes, flannel and/,
+      /warning: files.amd64.containerd.*\n.*cni-plugins.*\n.*images of Kubernetes, flannel and/,
     );
+    expect(missing({ distro: 'kubeadm', kubernetes: '1.31' }).join()).toContain('crictl');
     const flannel: Answers = { distro: 'rke2', kubernetes: '1.24', cni: 'flannel' };
     expect(missing(flannel).join()).toContain('plugins/releases/download/v1.9.1/cni-plugins-linux-amd64-v1.9.1.tgz');
     expect(missing(flannel, {}, ['amd64/cni-plugins.tgz']).join()).not.toContain('cni-plugins');

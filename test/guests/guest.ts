@@ -1,3 +1,4 @@
+import { randomUUID } from 'node:crypto';
 import { mkdirSync, mkdtempSync, readFileSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
@@ -17,23 +18,41 @@ export const BOOTS = {
   apparmor: 'security=apparmor',
   enforcing: 'security=selinux',
   permissive: 'security=selinux enforcing=0',
-  neither: 'apparmor=0 selinux=0',
+  neither: 'security=none',
 };
+
+export const CGROUP_V1 = 'systemd.unified_cgroup_hierarchy=0 SYSTEMD_CGROUP_ENABLE_LEGACY_FORCE=1';
+
+/** For `expect.poll`: long, since it only catches what never happens. */
+export const SOON = { timeout: 900_000, interval: 5000 };
+
+/** With libraries at random addresses, QEMU translates them anew for each process, which triples its start. */
+const FASTER = 'norandmaps mitigations=off cryptomgr.notests';
+
+/** Fewer switches between processes, each of which empties QEMU's caches. */
+const LONG_TURNS =
+  'cd /sys/kernel/debug/sched; echo 30000000 >base_slice_ns; echo NO_WAKEUP_PREEMPTION >features; echo none >preempt';
 
 function qemuArguments(dir: string, kernel: string, more: string[]) {
   return [
     ...['-accel', 'tcg,thread=multi', '-cpu', 'qemu64', '-smp', '2', '-m', '4096', '-nodefaults', '-display', 'none'],
     ...['-kernel', join(IMAGE, 'vmlinuz'), '-initrd', join(IMAGE, 'initrd.img')],
-    ...['-append', `root=/dev/vda rw console=ttyS0 net.ifnames=0 mitigations=off quiet ${kernel}`],
+    ...['-append', `root=/dev/vda rw console=ttyS0 net.ifnames=0 quiet ${FASTER} ${kernel}`],
     // Its changes go to a file with no name, and so end with QEMU.
     ...['-drive', `file=${join(IMAGE, 'disk.raw')},format=raw,if=virtio,snapshot=on,cache=unsafe`],
-    ...['-device', 'virtio-rng-pci', '-serial', `file:${join(dir, 'console')}`, ...more],
+    ...['-uuid', randomUUID(), '-device', 'virtio-rng-pci', '-serial', `file:${join(dir, 'console')}`, ...more],
   ];
 }
 
 /** An ssh that knows the guest as `node1`, and kubectl. */
 function writeTools(dir: string) {
-  const config = ['HostName 10.0.2.15', 'IdentitiesOnly yes', 'IdentityAgent none', `IdentityFile "${IMAGE}/key"`];
+  const config = [
+    `HostName ${ADDRESS}`,
+    'KexAlgorithms curve25519-sha256',
+    'IdentitiesOnly yes',
+    'IdentityAgent none',
+    `IdentityFile "${IMAGE}/key"`,
+  ];
   writeFileSync(join(dir, 'config'), [...config, `UserKnownHostsFile "${dir}/known_hosts"`, ''].join('\n'));
   writeFileSync(join(dir, 'known_hosts'), `${ADDRESS} ${readFileSync(join(IMAGE, 'host-key.pub'), 'utf8')}`);
   mkdirSync(join(dir, 'bin'));
@@ -47,7 +66,7 @@ export async function startGuest(kernel: string, qemu: string[] = []) {
   const dir = mkdtempSync(join(tmpdir(), 'kubeusher-guest-'));
   writeTools(dir);
   const script = fileURLToPath(new URL('machine.sh', import.meta.url));
-  const holder = holdNamespaces(['net', 'pid'], [script, LOCK, ...qemuArguments(dir, kernel, qemu)]);
+  const holder = holdNamespaces(['net', 'mount', 'pid'], [script, LOCK, ...qemuArguments(dir, kernel, qemu)]);
   const stop = async () => {
     await holder.stop();
     rmSync(dir, { recursive: true, force: true });
@@ -55,9 +74,18 @@ export async function startGuest(kernel: string, qemu: string[] = []) {
 
   const env = { HOME: dir, TMPDIR: dir, PATH: `${dir}/bin:/usr/bin:/bin` };
   /** Runs a command on the workstation: this machine, with no network but the wire to the guest. */
-  const beside = async (command: string[], { cwd = dir, input = '' as string | Buffer } = {}) => {
-    const enter = ['--target', String(await holder.up()), '--net', '--pid'];
-    return execa('nsenter', [...enter, ...command], { cwd, input, env, extendEnv: false, reject: false, all: true, detached: true });
+  const beside = async (command: string[], { cwd = dir, input = '' as string | Buffer, isShown = false } = {}) => {
+    const enter = ['--target', String(await holder.up()), '--net', '--mount', '--pid', `--wdns=${cwd}`];
+    const stderr = isShown ? (['pipe', 'inherit'] as const) : 'pipe';
+    return execa('nsenter', [...enter, ...command], {
+      input,
+      stderr,
+      env,
+      extendEnv: false,
+      reject: false,
+      all: true,
+      detached: true,
+    });
   };
   const login = ['ssh', '-o', 'BatchMode=yes', '-o', 'ConnectTimeout=60', '-o', 'ServerAliveInterval=60'];
   const shared = ['-o', 'ControlMaster=auto', '-o', `ControlPath=${dir}/root`, '-o', 'ControlPersist=yes'];
@@ -72,10 +100,12 @@ export async function startGuest(kernel: string, qemu: string[] = []) {
   let boot = '';
   const awaitBoot = async () => {
     for (const deadline = Date.now() + BOOT_MS; Date.now() < deadline; await sleep(2000)) {
-      const ask = 'systemctl is-system-running --wait | grep -qxE "running|degraded" && cat /proc/sys/kernel/random/boot_id';
+      const ask =
+        'systemctl is-system-running --wait | grep -qxE "running|degraded" && cat /proc/sys/kernel/random/boot_id';
       const { failed, stdout } = await beside([...login, 'root@node1', ask]);
       if (failed || stdout === boot) continue;
       boot = stdout;
+      await run(LONG_TURNS);
       return;
     }
     throw new Error(`The guest did not boot. Its console:\n${readFileSync(join(dir, 'console'), 'utf8').slice(-4000)}`);

@@ -8,7 +8,11 @@ import { installPackages } from '../lab/install.ts';
 import { CACHE } from '../lab/programs.ts';
 
 export const RELEASE = '1.34.3';
-const PACKAGES = [...['server', 'client', 'node'].map((part) => `kubernetes-${part}=${RELEASE}`), 'coredns=1.8.4', 'cni-plugins'];
+const PACKAGES = [
+  ...['server', 'client', 'node'].map((part) => `kubernetes-${part}=${RELEASE}`),
+  'coredns=1.8.4',
+  'cni-plugins',
+];
 const NEEDED = {
   'qemu-system-x86_64': 'qemu-system-x86',
   mmdebstrap: 'mmdebstrap debian-archive-keyring',
@@ -24,11 +28,14 @@ export const LOCK = join(GUESTS, 'lock');
 export const PROGRAMS = join(GUESTS, 'programs', 'bin');
 /** disk.raw, vmlinuz, initrd.img, key, host-key.pub, tools.tar and artifacts/. */
 export const IMAGE = join(GUESTS, 'image');
+export const ARTIFACTS = join(IMAGE, 'artifacts');
 
 /** Changes with all that goes into the image, apart from Debian's updates. */
 function recipe() {
   const scripts = readdirSync(SCRIPTS).map((name) => readFileSync(join(SCRIPTS, name), 'utf8'));
-  return createHash('sha256').update(JSON.stringify([scripts, PACKAGES, PROOF_IMAGE])).digest('hex');
+  return createHash('sha256')
+    .update(JSON.stringify([scripts, PACKAGES, PROOF_IMAGE]))
+    .digest('hex');
 }
 
 function requireMachine() {

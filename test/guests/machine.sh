@@ -1,10 +1,11 @@
 #!/bin/sh
 # Runs QEMU on a network of its own, which leads nowhere, until stdin ends.
-#   unshare --net --pid --fork machine.sh LOCK QEMU-ARGUMENTS...
+#   unshare --net --mount --pid --fork machine.sh LOCK QEMU-ARGUMENTS...
 set -eu
 [ $$ = 1 ] || { echo "$0 must be the first process of new namespaces: start it through guest.ts" >&2; exit 1; }
 PATH=$PATH:/usr/sbin:/sbin
 read -r pid _ </proc/self/stat
+mount -t proc -o ro proc /proc
 
 exec 9>"$1"
 flock --nonblock 9 || { echo 'Another guest of this lab is running, and there is only ever one.' >&2; exit 1; }

@@ -103,6 +103,17 @@ test('a probe that hangs leaves null, and no process behind', async () => {
   await expectEnded(host, await shell(host, 'cat "$HOME/pid"'));
 });
 
+test('a host that is slow at everything gets the time that it needs', async () => {
+  // Each file takes 1.5 s, and a program twice that: more than a fast host's probes have in all.
+  const host = await userWithPrograms('slow', {
+    od: 'sleep 1.5; exec /usr/bin/od "$@"',
+    iptables: 'echo "iptables v1.8.9 (nf_tables)"',
+  });
+  const facts = await detect(host);
+  expect(facts).toMatchObject({ hostname: 'lab-node', iptables: { version: '1.8.9' } });
+  expect(Object.values(facts.unknown).filter((reason) => reason.includes('No answer'))).toEqual([]);
+});
+
 test('systemd is asked what is active', async () => {
   await shell(root(), 'mkdir -p /run/systemd/system');
   const systemctl =

@@ -198,3 +198,16 @@ test.each(PRESETS)('the preset $id gives a plan under SELinux and under AppArmor
   for (const os of ['rocky-9', 'ubuntu-24.04'])
     expect(planned(presetSpec(preset) as Answers, hostFacts(os)).steps.length).toBeGreaterThan(1);
 });
+
+test.each([
+  ['kubeadm', { ClusterConfiguration: { dns: { imageRepository: 'mirror.example.com/coredns' } } }, true],
+  ['kubeadm', { InitConfiguration: { skipPhases: ['preflight'] } }, true],
+  ['rke', { dns: { upstreamnameservers: ['192.0.2.53'] } }, true],
+  ['kubeadm', { ClusterConfiguration: { dns: { disabled: true } } }, false],
+  ['kubeadm', { InitConfiguration: { skipPhases: ['addon/coredns'] } }, false],
+  ['rke', { dns: { provider: 'none' } }, false],
+  ['k3s', { disable: ['coredns'] }, false],
+  ['rke2', { disable: ['rke2-coredns'] }, false],
+] as const)('%s with the config %j is proved: %s', (distro, config, isProved) => {
+  expect(planned({ distro, config }).paths.includes('proof.yaml')).toBe(isProved);
+});

@@ -1,5 +1,5 @@
 import type { Cluster, Node } from '../../model/cluster.ts';
-import { isMap } from '../../model/spec.ts';
+import { valueAt } from '../../model/spec.ts';
 
 export const SOCKET = 'unix:///run/containerd/containerd.sock';
 export const ADMIN_KUBECONFIG = '/etc/kubernetes/admin.conf';
@@ -8,7 +8,7 @@ export const CONFIG_PATH = '/etc/kubeusher/kubeadm.yaml';
 
 /** What the user's `config` says at a path that begins with a kind. */
 export function configured({ config }: Pick<Node, 'config'>, ...path: string[]): unknown {
-  return path.reduce<unknown>((parent, key) => (isMap(parent) ? parent[key] : undefined), config);
+  return valueAt(config, ...path);
 }
 
 /** The same for a ClusterConfiguration's path or image name, which scripts take without quoting. */

@@ -1,3 +1,4 @@
+import { valueAt } from '../../model/spec.ts';
 /** What Docker's and Podman's `info` say, in common terms. What an engine leaves out is `undefined`. */
 export interface EngineInfo {
   version: string | undefined;
@@ -22,10 +23,6 @@ export function parseJson(text: string): unknown {
   }
 }
 
-export function at(json: unknown, ...path: string[]): unknown {
-  return path.reduce((value, key) => (typeof value === 'object' && value ? Reflect.get(value, key) : undefined), json);
-}
-
 const text = (value: unknown): string | undefined => (typeof value === 'string' && value !== '' ? value : undefined);
 const flag = (value: unknown): boolean | undefined => (typeof value === 'boolean' ? value : undefined);
 
@@ -38,38 +35,38 @@ function cgroupVersion(value: unknown): 1 | 2 | undefined {
 }
 
 export function dockerInfo(json: unknown, dockerHost: string): EngineInfo {
-  const options = at(json, 'SecurityOptions');
+  const options = valueAt(json, 'SecurityOptions');
   // Each is like `name=seccomp,profile=builtin`; an engine without any gives null.
   const names = (Array.isArray(options) ? options : []).map((option) => /^(?:name=)?(\w+)/.exec(String(option))?.[1]);
   const uses = (name: string): boolean | undefined => (options === undefined ? undefined : names.includes(name));
   return {
-    version: text(at(json, 'ServerVersion')),
+    version: text(valueAt(json, 'ServerVersion')),
     rootless: uses('rootless'),
     selinux: uses('selinux'),
     apparmor: uses('apparmor'),
-    cgroupVersion: cgroupVersion(at(json, 'CgroupVersion')),
-    kernel: text(at(json, 'KernelVersion')),
-    cpus: count(at(json, 'NCPU')),
-    memoryMiB: count(at(json, 'MemTotal'), 1024 ** 2),
-    hostname: text(at(json, 'Name')),
-    desktop: /Docker Desktop|Docker for (Mac|Windows)/.test(String(at(json, 'OperatingSystem'))),
+    cgroupVersion: cgroupVersion(valueAt(json, 'CgroupVersion')),
+    kernel: text(valueAt(json, 'KernelVersion')),
+    cpus: count(valueAt(json, 'NCPU')),
+    memoryMiB: count(valueAt(json, 'MemTotal'), 1024 ** 2),
+    hostname: text(valueAt(json, 'Name')),
+    desktop: /Docker Desktop|Docker for (Mac|Windows)/.test(String(valueAt(json, 'OperatingSystem'))),
     remote: /^(ssh|tcp):/.test(dockerHost),
   };
 }
 
 export function podmanInfo(json: unknown): EngineInfo {
-  const host = at(json, 'host');
+  const host = valueAt(json, 'host');
   return {
-    version: text(at(json, 'version', 'Version')),
-    rootless: flag(at(host, 'security', 'rootless') ?? at(host, 'rootless')),
-    selinux: flag(at(host, 'security', 'selinuxEnabled')),
-    apparmor: flag(at(host, 'security', 'apparmorEnabled')),
-    cgroupVersion: cgroupVersion(at(host, 'cgroupVersion')),
-    kernel: text(at(host, 'kernel')),
-    cpus: count(at(host, 'cpus')),
-    memoryMiB: count(at(host, 'memTotal'), 1024 ** 2),
-    hostname: text(at(host, 'hostname')),
+    version: text(valueAt(json, 'version', 'Version')),
+    rootless: flag(valueAt(host, 'security', 'rootless') ?? valueAt(host, 'rootless')),
+    selinux: flag(valueAt(host, 'security', 'selinuxEnabled')),
+    apparmor: flag(valueAt(host, 'security', 'apparmorEnabled')),
+    cgroupVersion: cgroupVersion(valueAt(host, 'cgroupVersion')),
+    kernel: text(valueAt(host, 'kernel')),
+    cpus: count(valueAt(host, 'cpus')),
+    memoryMiB: count(valueAt(host, 'memTotal'), 1024 ** 2),
+    hostname: text(valueAt(host, 'hostname')),
     desktop: false,
-    remote: at(host, 'serviceIsRemote') === true,
+    remote: valueAt(host, 'serviceIsRemote') === true,
   };
 }

@@ -1,10 +1,11 @@
 import type { Engine } from '../../model/facts.ts';
+import { valueAt } from '../../model/spec.ts';
 import type { Answers, Topic } from '../answers.ts';
 import { attempt, type Draft, keyed, Unknown } from '../draft.ts';
 import type { RunResult } from '../host.ts';
 import { type OutputProbe, output, program, variable } from '../probe.ts';
 import { complaint } from '../shell-files.ts';
-import { at, dockerInfo, type EngineInfo, parseJson, podmanInfo } from './engine-info.ts';
+import { dockerInfo, type EngineInfo, parseJson, podmanInfo } from './engine-info.ts';
 import { isMac, unameIfKnown } from './platform.ts';
 
 const NAMES = ['docker', 'podman'] as const;
@@ -33,9 +34,9 @@ function hasSeparateKernel(answers: Answers, info: EngineInfo): boolean | undefi
 
 /** Why the engine gave no facts, if it did not. */
 function refusal(result: RunResult, json: unknown): string | undefined {
-  const errors = at(json, SERVER_ERRORS);
+  const errors = valueAt(json, SERVER_ERRORS);
   if (Array.isArray(errors) && errors.length > 0) return errors.join(' ');
-  if (result.exitCode === 0 && at(json, 'ServerVersion') !== '') return undefined;
+  if (result.exitCode === 0 && valueAt(json, 'ServerVersion') !== '') return undefined;
   const denied = /^.*permission denied.*$/im.exec(result.stderr)?.[0];
   return denied ?? complaint({ ...result, stdout: '' });
 }
@@ -45,7 +46,7 @@ function engine(answers: Answers, name: Engine['name']): Draft<Engine>[] {
   if (result === undefined) return [];
   const json = parseJson(result.stdout);
   // The podman-docker package installs a `docker` that is Podman, and kind does not take it for Docker.
-  if (name === 'docker' && (at(json, 'host') !== undefined || result.stderr.includes('using podman'))) return [];
+  if (name === 'docker' && (valueAt(json, 'host') !== undefined || result.stderr.includes('using podman'))) return [];
   const cause = refusal(result, json);
   const gap = new Unknown(cause === undefined ? `\`${name} info\` does not say.` : `${name} does not answer: ${cause}`);
   const said = name === 'docker' ? dockerInfo(json, answers.peek(DOCKER_HOST) ?? '') : podmanInfo(json);

@@ -10,7 +10,7 @@ new_layer() {
   rm -rf "$layer"
   mkdir -p "$layer"/{usr/{bin,sbin,lib,lib64,local/bin},etc,run,tmp}
   chmod 1777 "$layer/tmp"
-  for name in bin sbin lib lib64; do ln -s "usr/$name" "$layer/$name"; done
+  for link in bin sbin lib lib64; do ln -s "usr/$link" "$layer/$link"; done
   cp "$root"/etc/{passwd,group,protocols} "$layer/etc/"
 }
 
@@ -29,7 +29,7 @@ add_busybox() {
 add_iptables() {
   add /usr/sbin/{xtables-legacy-multi,xtables-nft-multi,nft,conntrack} /usr/lib/x86_64-linux-gnu/libm.so.6
   cp -a "$root/usr/lib/x86_64-linux-gnu/xtables" "$layer/usr/lib/x86_64-linux-gnu/"
-  for name in ip{,6}tables{,-save,-restore}; do ln -s xtables-nft-multi "$layer/usr/sbin/$name"; done
+  for link in ip{,6}tables{,-save,-restore}; do ln -s xtables-nft-multi "$layer/usr/sbin/$link"; done
   ln -s xtables-legacy-multi "$layer/usr/sbin/iptables-legacy"
 }
 
@@ -41,12 +41,12 @@ blob() {
   mv "$1" "blobs/sha256/$sum"
 }
 
-# pack ARCHIVE NAME [ENTRYPOINT]. The layer is not compressed, which spares the emulated processor.
+# pack ARCHIVE NAME [ENTRYPOINT]. A layer that is not compressed and Go's settings spare the emulated processor.
 pack() (
   mkdir -p "$folder/image/blobs/sha256"
   cd "$folder/image"
   tar -C "$layer" -cf layer .
-  printf '{"architecture":"amd64","os":"linux","config":{"Env":["PATH=/usr/local/bin:/usr/sbin:/usr/bin"],"Entrypoint":%s},"rootfs":{"type":"layers","diff_ids":["sha256:%s"]}}' \
+  printf '{"architecture":"amd64","os":"linux","config":{"Env":["PATH=/usr/local/bin:/usr/sbin:/usr/bin","GOMAXPROCS=1","GOGC=400"],"Entrypoint":%s},"rootfs":{"type":"layers","diff_ids":["sha256:%s"]}}' \
     "${3:-null}" "$(sha256sum <layer | cut -c-64)" >config
   printf '{"schemaVersion":2,"config":{%s},"layers":[{%s}]}' "$(blob config config.v1+json)" "$(blob layer layer.v1.tar)" >manifest
   printf '{"schemaVersion":2,"manifests":[{%s,"annotations":{"io.containerd.image.name":"%s"}}]}' "$(blob manifest manifest.v1+json)" "$2" >index.json
@@ -60,7 +60,7 @@ mkdir -p "$layer"/{etc/nginx,var/lib/nginx}
 echo 'daemon off; pid /tmp/nginx.pid; error_log stderr notice; events {} http { access_log off; server { listen 80; } }' >"$layer/etc/nginx/nginx.conf"
 pack "$folder/tools.tar" lab.test/tools:1
 
-# Under the names that kubeadm and `apply` ask for, or with the tags that cluster.proof.ts gives kubeadm.
+# Under the names that kubeadm and `apply` ask for, or with the tags that cluster-spec.ts gives kubeadm.
 release=$("$programs/kubeadm" version -o short)
 for name in kube-{apiserver,controller-manager,scheduler,proxy}; do
   # ldd calls them static, yet they need the loader.

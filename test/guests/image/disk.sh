@@ -26,10 +26,21 @@ printf '[Match]\nName=eth0\n[Network]\nAddress=10.0.2.15/24\nGateway=10.0.2.2\nL
 cd etc/systemd/system
 ln -s /usr/lib/systemd/system/systemd-networkd.service multi-user.target.wants/
 rm -f multi-user.target.wants/{nginx,etcd,firewalld,e2scrub_reap}.service etcd2.service dbus-org.fedoraproject.FirewallD1.service timers.target.wants/*
+# Each costs an emulated processor seconds at every boot or login, and no proof needs it.
+for unit in user@ getty@ serial-getty@ getty-static modprobe@; do ln -s /dev/null "$unit.service"; done
+mkdir -p ../system-generators
+ln -s /dev/null ../system-generators/systemd-ssh-generator
 cd "$root"
+printf 'blacklist %s\n' kvm_amd kvm_intel powernow_k8 acpi_cpufreq >etc/modprobe.d/lab.conf
+# Each switch between processes empties QEMU's caches. With the usual number of them, an API server never gets ready.
+mkdir -p etc/systemd/system.conf.d
+printf '[Manager]\nTimerSlackNSec=10ms\nDefaultEnvironment=GOGC=400\nDefaultTimeoutStartSec=10min\n' >etc/systemd/system.conf.d/lab.conf
+# Or systemd would run first-boot set-up, which enables every unit again.
+od -An -N16 -tx1 /dev/urandom | tr -d ' ' >etc/machine-id
 
 sed -i 's/^SELINUX=.*/SELINUX=enforcing/' etc/selinux/config
-rm -f .autorelabel
+# The package etcd-server, which is there for its program alone, made that folder.
+rm -rf .autorelabel var/lib/etcd
 chroot . setfiles -F -m -T 2 /etc/selinux/default/contexts/files/file_contexts /
 cp -L vmlinuz initrd.img "$folder/"
 mke2fs -q -t ext4 -d "$root" "$folder/disk.raw" 12G

@@ -1,0 +1,46 @@
+import { ARTIFACTS, RELEASE } from './image.ts';
+import { NODE } from './user.ts';
+
+export const PATCHES = '/srv/patches';
+const PATIENT = { extraArgs: { 'leader-elect': 'false' } };
+
+/** One kubeadm node from the artifacts, with the time that an emulated processor needs. */
+export const SPEC = {
+  name: 'lab',
+  distro: 'kubeadm',
+  kubernetes: `v${RELEASE}`,
+  cni: 'bridge',
+  podSecurity: 'restricted',
+  nodes: [NODE],
+  artifacts: ARTIFACTS,
+  manifests: ['own.yaml'],
+  timeouts: { step: '30m' },
+  config: {
+    InitConfiguration: {
+      timeouts: { controlPlaneComponentHealthCheck: '20m', kubeletHealthCheck: '10m', kubernetesAPICall: '10m' },
+      patches: { directory: PATCHES },
+    },
+    ClusterConfiguration: {
+      encryptionAlgorithm: 'ECDSA-P256',
+      // Debian's and conda-forge's releases.
+      etcd: { local: { imageTag: '3.5.16-0' } },
+      dns: { imageTag: 'v1.8.4' },
+      controllerManager: PATIENT,
+      scheduler: PATIENT,
+    },
+  },
+};
+
+/** kubeadm's Corefile is for a newer CoreDNS. */
+export const COREFILE = {
+  apiVersion: 'v1',
+  kind: 'ConfigMap',
+  metadata: { name: 'coredns', namespace: 'kube-system' },
+  data: { Corefile: '.:53 {\n  errors\n  health\n  ready\n  kubernetes cluster.local in-addr.arpa ip6.arpa\n}\n' },
+};
+
+/** For a part of the control plane, whose probes would otherwise take most of the processor. */
+export function rareProbes(name: string) {
+  const readiness = name !== 'kube-controller-manager' && { readinessProbe: { periodSeconds: 30 } };
+  return { spec: { containers: [{ name, livenessProbe: { periodSeconds: 120 }, ...readiness }] } };
+}

@@ -1,0 +1,102 @@
+import { readFileSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { describe, expect, test } from 'vitest';
+import { read } from '../support/folders.ts';
+import { documentsIn } from '../support/plans.ts';
+import { BOOTS, type Guest, SOON, useGuest } from './guest.ts';
+import { ARTIFACTS, IMAGE, RELEASE } from './image.ts';
+import { userOf } from './user.ts';
+
+/** What each of flannel's containers does to the host. */
+const WORK: Record<string, string> = {
+  'install-cni-plugin': 'cp /usr/bin/busybox /opt/cni/bin/flannel',
+  'install-cni': 'cp /etc/passwd /etc/cni/net.d/10-flannel.conflist',
+  'kube-flannel': 'iptables-legacy --wait --table nat --list-rules && touch /run/flannel/subnet.env',
+};
+
+const CONTAINERD = `version = 2
+[plugins."io.containerd.grpc.v1.cri"]
+  enable_selinux = true
+  sandbox_image = "registry.k8s.io/pause:3.10.1"
+`;
+const KUBELET = {
+  apiVersion: 'kubelet.config.k8s.io/v1beta1',
+  kind: 'KubeletConfiguration',
+  staticPodPath: '/etc/kubernetes/manifests',
+  authentication: { webhook: { enabled: false } },
+  authorization: { mode: 'AlwaysAllow' },
+  enableServer: false,
+};
+
+/** A kubelet with no API server, so that the security context takes the same way to the kernel as in a cluster. */
+async function startKubelet({ run }: Guest) {
+  await run('cat >/etc/containerd/config.toml; systemctl restart containerd', CONTAINERD);
+  for (const archive of [join(IMAGE, 'tools.tar'), join(ARTIFACTS, 'amd64/images/pause.tar')])
+    await run('ctr --namespace k8s.io images import -', readFileSync(archive));
+  await run('cat >/usr/bin/kubelet; chmod 755 /usr/bin/kubelet', readFileSync(join(ARTIFACTS, 'amd64/kubelet')));
+  await run('mkdir -p /etc/kubernetes/manifests /opt/cni/bin /etc/cni/net.d; iptables-legacy --wait --list-rules');
+  await run('cat >/etc/kubernetes/kubelet.json', JSON.stringify(KUBELET));
+  await run('restorecon -RF /etc/kubernetes /etc/cni /opt/cni /run/xtables.lock');
+  await run('systemd-run --unit kubelet kubelet --config /etc/kubernetes/kubelet.json');
+}
+
+describe('3. SELinux and flannel', () => {
+  const guest = useGuest(BOOTS.enforcing, startKubelet);
+
+  /** Runs the generated flannel's pod with other commands, and gives what each container printed. */
+  async function runFlannel(name: string, assumption: (folder: string) => Promise<string[]> | string[]) {
+    const user = userOf(guest());
+    const choices = ['--distro', 'kubeadm', '--kubernetes', RELEASE, '--cni', 'flannel', '-o', 'out'];
+    await user.kubeusher(0, ['generate', ...choices, ...(await assumption(user.folder))]);
+    const objects = documentsIn(read(user.folder, 'out/manifests/20-flannel.yaml'));
+    const { initContainers, containers, volumes, hostNetwork, securityContext } = objects.find(
+      ({ kind }) => kind === 'DaemonSet',
+    ).spec.template.spec;
+    const doing = ({ name, securityContext, volumeMounts }) => ({
+      name,
+      securityContext,
+      volumeMounts,
+      image: 'lab.test/tools:1',
+      command: ['sh', '-c', `cat /proc/self/attr/current | cut -d: -f3; ${WORK[name]}; echo "exit $?"`],
+    });
+    const spec = {
+      hostNetwork,
+      securityContext,
+      restartPolicy: 'Never',
+      initContainers: initContainers.map(doing),
+      containers: containers.map(doing),
+      volumes: volumes.map(({ name, hostPath }) => (hostPath ? { name, hostPath } : { name, emptyDir: {} })),
+    };
+    const pod = { apiVersion: 'v1', kind: 'Pod', metadata: { name }, spec };
+    await guest().run(`cat >/etc/kubernetes/manifests/${name}.json`, JSON.stringify(pod));
+    const log = (container: string) =>
+      guest().run(`cut -d' ' -f4- /var/log/pods/default_${name}-*/${container}/0.log || true`);
+    await expect.poll(() => log('kube-flannel'), SOON).toContain('exit ');
+    return Promise.all(Object.keys(WORK).map(log));
+  }
+  const written = () => guest().run('find /opt/cni/bin /etc/cni/net.d /run/flannel -type f');
+
+  test('with the stock context it gets neither the lock nor the CNI folders', async () => {
+    const logs = await runFlannel('stock', () => ['--os', 'debian']);
+    for (const log of logs) expect(log).toMatch(/^container_t\n.*Permission denied\nexit [^0]/s);
+    expect(logs[2]).toContain('/run/xtables.lock');
+    expect(await written()).toBe('');
+  });
+
+  test("doctor names both denials from the guest's audit log", async () => {
+    const log = await guest().run('cat /var/log/audit/audit.log');
+    const { ids } = await userOf(guest()).kubeusher(1, ['doctor', '-'], log);
+    expect(ids.slice(0, 2).sort()).toEqual(['selinux-cni-dirs', 'selinux-xtables-lock']);
+  });
+
+  test("with the context generated for the guest's facts it gets both, while SELinux enforces", async () => {
+    const logs = await runFlannel('generated', async (folder) => {
+      const { json } = await userOf(guest()).kubeusher(0, ['detect', '--host', 'admin@node1']);
+      writeFileSync(join(folder, 'facts.json'), JSON.stringify(json));
+      return ['--facts', 'facts.json'];
+    });
+    for (const log of logs) expect(log).toMatch(/^spc_t\n(.*\n)?exit 0$/s);
+    expect(await written()).toBe('/opt/cni/bin/flannel\n/etc/cni/net.d/10-flannel.conflist\n/run/flannel/subnet.env');
+    expect(await guest().run('getenforce')).toBe('Enforcing');
+  });
+});
