@@ -14,7 +14,7 @@ const SECRETS: readonly [RegExp, string][] = [
   [/^.*\\*"(stringData|data)\\*":\{.*$/, '[a line that may hold a Secret]'],
   [/\bK10[0-9a-f]{64}::\S+/g, '[token]'],
   [/\b[a-z0-9]{6}\.[a-z0-9]{16}\b/g, '[token]'],
-  [/(--(?:token|certificate-key)[ =])\S+/g, '$1[hidden]'],
+  [/(--(?:token|certificate-key)[ =])(?!<value withheld>)\S+/g, '$1[hidden]'],
   [/(:\/\/)[^/@\s]{1,200}:[^/@\s]{1,200}@/g, '$1[hidden]@'],
 ];
 

@@ -50,3 +50,10 @@ export function cleaned(line: string): string {
   if (NOT_PLAIN.test(text)) text = printable(text).replace(/[“”]/g, '"').replace(/[‘’]/g, "'");
   return text.replace(/ {2,}/g, ' ').trim();
 }
+
+const SUDO_RECORD = /^.{0,80}\bsudo(\[\d+\])?: +\S+ : (\(command continued\)|.{0,300}\bCOMMAND=)/;
+
+/** sudo logs each command. One that searches for a message, or would print it, holds that message. */
+export function quotesCommand(line: string): boolean {
+  return line.includes('sudo') && SUDO_RECORD.test(line);
+}

@@ -1,4 +1,4 @@
-import { cleaned } from './clean.ts';
+import { cleaned, quotesCommand } from './clean.ts';
 
 export const SHOWN_ERRORS = 5;
 /** So that a log full of one error is not slow. */
@@ -22,7 +22,7 @@ const ROUTINE =
   /the object has been modified|invalid capacity 0 on image filesystem|Image garbage collection failed once|Skipping pod synchronization|Unable to remove old endpoints|couldn't get (current server API group|resource) list|Failed to start service controller|failed to start cloud node lifecycle/;
 
 function isError(text: string): boolean {
-  if (ROUTINE.test(text)) return false;
+  if (ROUTINE.test(text) || quotesCommand(text)) return false;
   const level = LEVEL.exec(text)?.slice(1).join('');
   return level === undefined ? WORDS.some((words) => words.test(text)) : /^(e|f|panic|crit)/i.test(level);
 }

@@ -1,4 +1,4 @@
-import { hasHexField } from './clean.ts';
+import { hasHexField, quotesCommand } from './clean.ts';
 import { DENIAL, decodeDenial } from './decode-denial.ts';
 import { FirstErrors } from './first-errors.ts';
 import type { Hint } from './hints.ts';
@@ -80,7 +80,7 @@ export class Scanner {
   private examineUpTo(end: number): void {
     for (; this.examined < end; this.examined++) {
       const piece = this.pieces[this.examined];
-      if (piece?.candidates === undefined) continue;
+      if (piece?.candidates === undefined || quotesCommand(piece.text)) continue;
       const rules = piece.candidates.filter((rule) => !this.hints.has(rule) && this.mayTry(rule, piece));
       if (rules.length > 0) this.examine(piece, this.passageAt(this.examined, piece), rules);
     }

@@ -1,10 +1,20 @@
+import { posix } from 'node:path';
 import prelude from '../../templates/prelude.sh?raw';
 import folders from '../../templates/prelude-folders.sh?raw';
 import packages from '../../templates/prelude-packages.sh?raw';
 import { addStep, type Change, textFile } from '../manifests/change.ts';
 import { fill } from '../manifests/template.ts';
 import { type Cluster, type Node, nodeFile } from '../model/cluster.ts';
-import { type Action, asRoot, type Condition, NODE_DIR, type Step, succeeds, type Undo } from '../model/step.ts';
+import {
+  type Action,
+  asRoot,
+  type Condition,
+  NODE_DIR,
+  placing,
+  type Step,
+  succeeds,
+  type Undo,
+} from '../model/step.ts';
 
 const RUN_BACKWARDS = '[ ! -e "$1" ] || { sh -ec "$(tac "$1")" >/dev/null && rm "$1"; }';
 
@@ -53,7 +63,26 @@ type ScriptStep = Pick<Step, 'title' | 'holds'> & Partial<Step>;
 
 /** The script and a host step that runs it. */
 export function scriptChanges(node: Node, script: HostScript, step: ScriptStep): Change[] {
-  const id = script.file.slice(script.file.lastIndexOf('/') + 1);
+  const id = posix.basename(script.file);
   const holds = [...step.holds, script.finished];
   return [script.change, addStep({ id, phase: 'host', node: node.name, actions: [script.run()], ...step, holds })];
+}
+
+/** The same for a script that stays on the node, where its argument `check` tells whether there is something to do. */
+export function placedScriptChanges(
+  node: Node,
+  script: HostScript,
+  step: Pick<Step, 'id' | 'title' | 'phase'>,
+): Change[] {
+  const to = `${NODE_DIR}/${posix.basename(script.file)}`;
+  const { holds, actions } = placing({ file: script.file, to });
+  return [
+    script.change,
+    addStep({
+      ...step,
+      node: node.name,
+      holds: [...holds, succeeds(['sh', to, 'check'], { root: true })],
+      actions: [...actions, { kind: 'run', command: asRoot('sh', to), undo: script.undo }],
+    }),
+  ];
 }

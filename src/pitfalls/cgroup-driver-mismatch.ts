@@ -67,7 +67,12 @@ export const cgroupDriverMismatch: Pitfall = {
       // cgroupfs has made a folder of the name that was meant for systemd.
       /\/kubepods-[\w-]{1,70}\.slice:cri-containerd:/,
       // The second is runc's option: containerd 1 also prints an unused setting of that name, which is always false.
-      { pattern: /SystemdCgroup = false|SystemdCgroup:false\]/, with: /cgroupDriver"?: ?"?systemd/i },
+      {
+        pattern: /SystemdCgroup = false|SystemdCgroup:false\]/,
+        with: /cgroupDriver"?: ?"?systemd/i,
+        // A package starts containerd with its defaults, before anybody has set it up.
+        until: /SystemdCgroup = true|SystemdCgroup:true\]/,
+      },
       {
         pattern: /detected "cgroupfs" as the Docker cgroup driver/,
         with: /kubelet isn't running or healthy/,

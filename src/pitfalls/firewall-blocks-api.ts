@@ -5,12 +5,11 @@ import ufw from '../../templates/firewall-ufw.sh?raw';
 import { ADDONS } from '../addons/addons.ts';
 import { givenIp, ownFacts } from '../distros/address.ts';
 import type { Distro } from '../distros/distro.ts';
-import { hostScript } from '../distros/host-script.ts';
-import { addStep, type Change } from '../manifests/change.ts';
+import { hostScript, placedScriptChanges } from '../distros/host-script.ts';
+import type { Change } from '../manifests/change.ts';
 import { fill } from '../manifests/template.ts';
 import type { Cluster, Node } from '../model/cluster.ts';
 import { shellLine } from '../model/command.ts';
-import { asRoot, NODE_DIR, placing, succeeds } from '../model/step.ts';
 import { advice } from './advice.ts';
 import { onKnownMachines } from './hosts.ts';
 import type { Pitfall, Scene } from './pitfall.ts';
@@ -75,7 +74,6 @@ function rulesText({ network, ingress }: Cluster, { toAll, toPeers, peers }: Ope
   return [...new Set(rules.map((rule) => `  ${shellLine(rule)}`))].join('\n');
 }
 
-/** The script stays on the node, where it also tells whether the rules are still just those that are needed. */
 function opening(
   cluster: Cluster,
   node: Node,
@@ -89,19 +87,7 @@ function opening(
     driver,
     rules: rulesText(cluster, wanted),
   });
-  const to = `${NODE_DIR}/firewall.sh`;
-  const { holds, actions } = placing({ file: script.file, to });
-  return [
-    script.change,
-    addStep({
-      id: 'firewall',
-      title,
-      phase: 'host',
-      node: node.name,
-      holds: [...holds, succeeds(['sh', to, 'check'], { root: true })],
-      actions: [...actions, { kind: 'run', command: asRoot('sh', to), undo: script.undo }],
-    }),
-  ];
+  return placedScriptChanges(node, script, { id: 'firewall', title, phase: 'host' });
 }
 
 /** How ufw and firewalld log a packet. */

@@ -77,6 +77,7 @@ import { rkeUnsupportedDocker } from './rke-unsupported-docker.ts';
 import { selinuxCniDirs } from './selinux-cni-dirs.ts';
 import { selinuxLocalPath } from './selinux-local-path.ts';
 import { selinuxPolicyRpmMissing } from './selinux-policy-rpm-missing.ts';
+import { selinuxReferencePolicy } from './selinux-reference-policy.ts';
 import { selinuxUnused } from './selinux-unused.ts';
 import { selinuxXtablesLock } from './selinux-xtables-lock.ts';
 import { swapOn } from './swap-on.ts';
@@ -154,6 +155,7 @@ export const PITFALLS: readonly Pitfall[] = [
   selinuxUnused,
   selinuxLocalPath,
   kubeadmSelinuxDenied,
+  selinuxReferencePolicy,
   apparmorParserMissing,
   apparmorSignalDenied,
   hostUnknown,

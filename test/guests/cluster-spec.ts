@@ -1,3 +1,4 @@
+import { PROOF_IMAGE } from '../../src/catalog/proof-image.ts';
 import { ARTIFACTS, RELEASE } from './image.ts';
 import { NODE } from './user.ts';
 
@@ -43,4 +44,19 @@ export const COREFILE = {
 export function rareProbes(name: string) {
   const readiness = name !== 'kube-controller-manager' && { readinessProbe: { periodSeconds: 30 } };
   return { spec: { containers: [{ name, livenessProbe: { periodSeconds: 120 }, ...readiness }] } };
+}
+
+const RESTRICTED = {
+  runAsNonRoot: true,
+  runAsUser: 65534,
+  allowPrivilegeEscalation: false,
+  capabilities: { drop: ['ALL'] },
+  seccompProfile: { type: 'RuntimeDefault' },
+};
+
+/** It prints what confines it. */
+export function podNamed(name: string, securityContext: object = RESTRICTED) {
+  const command = ['sh', '-c', 'cat /proc/self/attr/current; echo; exec sleep 86400'];
+  const containers = [{ name, image: PROOF_IMAGE, command, securityContext }];
+  return { apiVersion: 'v1', kind: 'Pod', metadata: { name }, spec: { terminationGracePeriodSeconds: 1, containers } };
 }

@@ -10,6 +10,6 @@ sysctl net.ipv4.ip_forward net.bridge.bridge-nf-call-iptables 2>/dev/null | tag 
 grep -o '^br_netfilter' /proc/modules | tag module
 ip -brief link | cut -d' ' -f1 | tag link
 findmnt --list --noheadings --output TARGET | grep -E 'kubelet|containerd|netns/' | tag mount
-pgrep --list-name '^(kube|etcd|coredns|containerd)' | tag process
+pgrep --list-name '^(kube|etcd|coredns|containerd)' | cut -d' ' -f2 | tag process
 iptables-save 2>/dev/null | grep -E '^-A (ufw-user|KUBE|CNI)' | tag rule
 if systemctl is-active --quiet firewalld; then firewall-cmd --list-all-zones | grep -E '(ports|sources): .|rule ' | tag firewalld; fi

@@ -1,0 +1,129 @@
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { beforeAll, describe, expect, test } from 'vitest';
+import { stringify } from 'yaml';
+import { contentsOf, writeFiles } from '../support/folders.ts';
+import { COREFILE, PATCHES, podNamed, rareProbes, SPEC } from './cluster-spec.ts';
+import { ADDRESS, BOOTS, SOON, useGuest } from './guest.ts';
+import { ARTIFACTS } from './image.ts';
+import { type User, userOf } from './user.ts';
+
+const STATE = readFileSync(new URL('state.sh', import.meta.url));
+const SWAP_ON = `fallocate --length 64M /swapfile; chmod 600 /swapfile; mkswap --quiet /swapfile
+! selinuxenabled || chcon --type swapfile_t /swapfile; echo '/swapfile none swap sw 0 0' >>/etc/fstab; swapon --all`;
+
+// Debian's policy keeps its firewalld from starting, so that firewall goes with AppArmor.
+const SERVERS = [
+  {
+    name: 'AppArmor and firewalld',
+    kernel: BOOTS.apparmor,
+    // So `apply` has to install the parser from the repository, and containerd from the artifacts.
+    prepare: `systemctl enable --now firewalld; dpkg --purge containerd runc apparmor
+      rm -rf /etc/containerd /etc/cni /var/lib/containerd`,
+    foreseen: ['apparmor-parser-missing'],
+    isProtected: 'aa-enabled && firewall-cmd --state',
+    confined: /^cri-containerd\.apparmor\.d \(enforce\)/,
+  },
+  {
+    name: 'SELinux enforcing and ufw',
+    kernel: BOOTS.enforcing,
+    prepare: 'ufw allow 22/tcp; ufw --force enable',
+    foreseen: ['kubeadm-selinux-denied'],
+    isProtected: '[ "$(getenforce)" = Enforcing ] && ufw status | grep "Status: active"',
+    confined: /^system_u:system_r:container_t:s0:c\d+,c\d+/,
+  },
+];
+
+// One server's life: each proof goes on from the last.
+describe.each(SERVERS)('a kubeadm node with $name', ({ kernel, prepare, foreseen, isProtected, confined }) => {
+  const guest = useGuest(kernel, async ({ run }) => {
+    await run(`${SWAP_ON}; ${prepare}; mkdir ${PATCHES}`);
+    for (const part of ['etcd', 'kube-apiserver', 'kube-scheduler'])
+      await run(`cat >${PATCHES}/${part}.json`, JSON.stringify(rareProbes(part)));
+  });
+  const state = async () => (await guest().run('sh', STATE)).split('\n').sort();
+  const reaches = async (port: number) =>
+    !(await guest().beside(['timeout', '5', 'bash', '-c', `: </dev/tcp/${ADDRESS}/${port}`])).failed;
+  const expectMended = async () => {
+    const settings = 'sysctl -n net.ipv4.ip_forward net.bridge.bridge-nf-call-iptables; swapon --show';
+    expect(await guest().run(settings)).toBe('1\n1');
+    await guest().run(isProtected);
+    // The kubelet listens there, and no other node needs it.
+    expect([await reaches(6443), await reaches(10250)]).toEqual([true, false]);
+  };
+  let user: User;
+  let fresh: string[];
+  beforeAll(() => {
+    user = userOf(guest(), SPEC);
+    writeFiles(user.folder, { 'own.yaml': stringify(COREFILE) });
+  });
+
+  test("4. as it is, kubeadm refuses the host, and the firewall drops the API's port", async () => {
+    const kubeadm = readFileSync(join(ARTIFACTS, 'amd64/kubeadm'));
+    await guest().run('cat >/tmp/kubeadm; chmod 755 /tmp/kubeadm', kubeadm);
+    const { all } = await guest().attempt('trap "rm /tmp/kubeadm" EXIT; /tmp/kubeadm init phase preflight');
+    expect(all).toMatch(/WARNING Swap.*ERROR FileContent--proc-sys-net-ipv4-ip_forward/s);
+    expect((await user.kubeusher(1, ['doctor', '-'], all)).ids).toContain('ip-forward-off');
+    expect((await guest().attempt('test -e /proc/sys/net/bridge')).exitCode).toBe(1);
+    await guest().run(`socat tcp-listen:6443,fork,reuseaddr /dev/null >/dev/null 2>&1 & echo $! >/tmp/listener
+      until ss -Hltn | grep -q :6443; do sleep 1; done`);
+    expect([await reaches(22), await reaches(6443)]).toEqual([true, false]);
+    await guest().run('kill $(cat /tmp/listener)');
+  });
+
+  test('4. check names each fault, and changes nothing', async () => {
+    fresh = await state();
+    const { ids } = await user.kubeusher(0, ['check']);
+    const faults = ['swap-on', 'br-netfilter-missing', 'ip-forward-off', 'firewall-blocks-api', ...foreseen];
+    expect(ids).toEqual(expect.arrayContaining(faults));
+    expect(await state()).toEqual(fresh);
+  });
+
+  test('5. apply builds the node from the artifacts, and its own proof passes', async () => {
+    const { json } = await user.kubeusher(0, ['apply', '--yes']);
+    expect(json.steps.at(-1)).toMatchObject({ id: 'proof', state: 'done' });
+    expect(await user.kubectl(['get', 'nodes', '--no-headers'])).toMatch(/^node1 +Ready /);
+  });
+
+  test('4. apply has mended each, with the security module and the firewall on', expectMended);
+
+  test('5. a restricted pod runs confined, and a privileged one is refused', async () => {
+    const privileged = JSON.stringify(podNamed('privileged', { privileged: true }));
+    const refusal = await guest().beside(['kubectl', 'create', '--filename', '-'], { input: privileged });
+    expect(refusal.all).toContain('violates PodSecurity "restricted');
+    await user.kubectl(['create', '--filename', '-'], JSON.stringify(podNamed('restricted')));
+    await user.kubectl(['wait', '--for=condition=Ready', '--timeout=10m', 'pod/restricted']);
+    await expect.poll(() => user.kubectl(['logs', 'restricted']), SOON).toMatch(confined);
+  });
+
+  test('5. doctor finds nothing wrong with it, live or in its logs', async () => {
+    expect((await user.kubeusher(0, ['doctor'])).findings).toEqual([]);
+    const logs = await guest().run('journalctl --boot; cat /var/log/audit/audit.log /var/log/pods/*/*/*.log');
+    expect((await user.kubeusher(0, ['doctor', '-'], logs)).findings).toEqual([]);
+  });
+
+  test('4. a reboot keeps the fixes, and the pod comes back', async () => {
+    await guest().reboot();
+    const status = ['kubectl', 'get', 'pod', 'restricted', '--no-headers', '--request-timeout=1m'];
+    await expect.poll(async () => (await guest().beside(status)).stdout, SOON).toMatch(/1\/1 +Running +[1-9]/);
+    await expectMended();
+  });
+
+  test('4. a second apply changes nothing', async () => {
+    const lasting = async () =>
+      (await state()).filter((line) => !/^(process|mount|link|rule: -A (KUBE|CNI))/.test(line));
+    const files = () => Object.entries(contentsOf(user.folder)).filter(([path]) => !path.includes('/local/'));
+    const before = [await lasting(), files()];
+    const { json } = await user.kubeusher(0, ['apply', '--yes']);
+    const acted = json.steps.filter(({ state }) => state !== 'skipped').map(({ id }) => id);
+    expect(acted).toEqual(['nodes', 'workloads']);
+    expect([await lasting(), files()]).toEqual(before);
+  });
+
+  test('4. destroy puts back what was there', async () => {
+    await user.kubeusher(0, ['destroy', '--yes']);
+    const now = await state();
+    const [gone, left] = [fresh.filter((line) => !now.includes(line)), now.filter((line) => !fresh.includes(line))];
+    expect({ gone, left }).toEqual({ gone: [], left: [] });
+  });
+});
