@@ -34,8 +34,10 @@ END
 printf system_u:object_r:kubernetes_tmpfs_t:s0 2>/dev/null >/sys/fs/selinux/context || exit 0
 
 module=kubeusher_kubeadm
+# semodule is confined too, and can load a file from few other places.
+file=/usr/share/selinux/$module.cil
 is_loaded=false
-if [ ! -e "$unfinished" ] && rules | cmp -s - "$state/$module.cil" && semodule --list-modules | grep -qx $module; then is_loaded=true; fi
+if [ ! -e "$unfinished" ] && rules | cmp -s - $file && semodule --list-modules | grep -qx $module; then is_loaded=true; fi
 if [ "${1:-}" = check ]; then
   $is_loaded && stat -c %C /var/lib/kubelet | grep -q :container_var_lib_t:
   exit
@@ -46,8 +48,9 @@ begin
 install -d -m 700 /var/lib/kubelet
 restorecon /var/lib/kubelet
 if ! $is_loaded; then
+  will_undo "rm -f $file"
   will_undo "! semodule --list-modules | grep -qx $module || semodule --remove $module"
-  rules >"$state/$module.cil"
-  semodule --install "$state/$module.cil"
+  rules >$file
+  semodule --install $file
 fi
 finish

@@ -15,15 +15,7 @@ show_files() {
   done
 }
 
-denials() {
-  grep -aE 'avc: +denied|apparmor="DENIED"' | tail -n 200 | grep -a .
-}
-
-# An audit record carries its time in seconds.
-recent() {
-  awk -v from="$(($(date +%s) - ${minutes:-60} * 60))" \
-    'match($0, /audit\([0-9]+/) && substr($0, RSTART + 6, RLENGTH - 6) + 0 >= from'
-}
+{{denials}}
 
 if command -v journalctl >/dev/null; then
   for unit in k3s k3s-agent rke2-server rke2-agent kubelet containerd crio docker; do
@@ -32,11 +24,7 @@ if command -v journalctl >/dev/null; then
   done
 fi
 
-{
-  tail -n 20000 /var/log/audit/audit.log | recent | denials ||
-    journalctl -b --no-pager --quiet "--since=-${minutes:-60}min" _TRANSPORT=audit _TRANSPORT=kernel | denials ||
-    tail -q -n 20000 /var/log/kern.log /var/log/messages | recent | denials
-} 2>/dev/null | show denials
+recent_denials $((${minutes:-60} * 60)) | show denials
 
 # These cannot be asked for their last minutes.
 [ -z "$minutes" ] || exit 0

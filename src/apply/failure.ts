@@ -1,17 +1,27 @@
+import { DENIALS_SCRIPT } from '../diagnose/gather-node.ts';
 import { recognise } from '../diagnose/recognise.ts';
+import type { Command } from '../model/command.ts';
 import type { Finding } from '../model/finding.ts';
 import type { Step } from '../model/step.ts';
-import { type Attempt, query, type Run, record } from './run.ts';
+import { type Attempt, ownScript, query, type Run, record } from './run.ts';
 
 const EVIDENCE_LIMIT_MS = 20_000;
 
-/** Adds what the step's `evidence` prints to the attempt's output. */
+/** A denial shows in the step's own output only as "Permission denied", if at all. */
+function denialsDuring({ cluster, startedAt }: Attempt, step: Step): Command[] {
+  const seconds = String(Math.ceil((Date.now() - startedAt) / 1000) + 1);
+  const facts = cluster.nodes.find(({ name }) => name === step.node)?.facts;
+  const isConfined = facts?.selinux.mode === 'enforcing' || facts?.apparmor.enabled === true;
+  return isConfined ? [ownScript('denials', DENIALS_SCRIPT, [seconds])] : [];
+}
+
+/** Adds what the step's `evidence` prints, and what its node has denied meanwhile, to the attempt's output. */
 export async function gatherEvidence(attempt: Attempt, step: Step, suspects: readonly string[]): Promise<void> {
   const signal = AbortSignal.any([attempt.signal, AbortSignal.timeout(EVIDENCE_LIMIT_MS)]);
   // Events outlive their cause, so those about workloads that have recovered would mislead.
   const isStale = (line: string): boolean =>
     suspects.length > 0 && /\sWarning\s/.test(line) && !suspects.some((name) => line.includes(name));
-  for (const command of step.evidence ?? []) {
+  for (const command of [...(step.evidence ?? []), ...denialsDuring(attempt, step)]) {
     const result = await query({ ...attempt, signal }, command).catch(() => undefined);
     for (const line of result?.stdout.split('\n') ?? [])
       if (line.trim() !== '' && !isStale(line)) record(attempt, line);

@@ -155,6 +155,7 @@ export async function runStep(run: Run, step: Step, report: (line: string) => vo
     log,
     report,
     output: [],
+    startedAt: Date.now(),
   };
   const progress: Progress = { hasActed: false };
   log.write(`== ${new Date().toISOString()} ${step.title}`);

@@ -46,6 +46,7 @@ export interface Attempt extends Run {
   report(line: string): void;
   /** What its programs have printed. */
   output: string[];
+  startedAt: number;
 }
 
 /** A step cannot reach its state, for the reason in the message. */

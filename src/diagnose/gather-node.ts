@@ -1,5 +1,7 @@
-import script from '../../templates/node-logs.sh?raw';
+import template from '../../templates/node-logs.sh?raw';
+import denials from '../../templates/recent-denials.sh?raw';
 import type { Host } from '../host/host.ts';
+import { fill } from '../manifests/template.ts';
 import type { OsFamily } from '../model/facts.ts';
 import type { Section } from './bundle.ts';
 import { RECENT_MINUTES } from './cluster-state.ts';
@@ -20,12 +22,18 @@ export interface NodeAccess {
 
 const LIMIT_MS = 45_000;
 
+/** Its argument is how many seconds to look back. */
+export const DENIALS_SCRIPT = `${denials}\nrecent_denials "$1"`;
+
 /** Only reads. Of a node that `isWell`, only the last minutes. */
 export async function gatherFromNode(node: NodeAccess, isWell: boolean, signal: AbortSignal): Promise<Section[]> {
   const { name, host, family, enter, withoutRoot, runsOnDocker } = node;
   const args = [isWell ? String(RECENT_MINUTES) : '', runsOnDocker ? 'docker' : ''];
   const result = await host.run(
-    { argv: [...(enter ?? []), 'sh', '-c', script, 'node-logs', ...args], root: !enter && withoutRoot === undefined },
+    {
+      argv: [...(enter ?? []), 'sh', '-c', fill(template, { denials }), 'node-logs', ...args],
+      root: !enter && withoutRoot === undefined,
+    },
     { signal: AbortSignal.any([signal, AbortSignal.timeout(LIMIT_MS)]) },
   );
   const sections: (Section & { lines: string[] })[] = [];

@@ -5,6 +5,7 @@ import { parse, stringify } from 'yaml';
 import { Interrupted } from '../../src/model/errors.ts';
 import type { Spec } from '../../src/model/spec.ts';
 import { NODE_DIR } from '../../src/model/step.ts';
+import { recorded } from '../guests/recorded.ts';
 import { applyOn, USER_KUBECONFIG } from '../support/applying.ts';
 import { docker, hostFacts } from '../support/facts.ts';
 import { contentsOf, edit, read, scratch } from '../support/folders.ts';
@@ -196,6 +197,13 @@ describe('a step that fails', () => {
       message: expect.stringContaining('timed out after 1 s'),
       fix: expect.stringContaining('timeouts.step'),
     });
+  });
+
+  test('names what SELinux has denied meanwhile, which only the audit log has', async () => {
+    const { host, apply } = setUp({ distro: 'k3s' }, hostFacts('debian-13', { selinux: { mode: 'enforcing' } }));
+    host.when(/^systemctl restart/, { exitCode: 1, stderr: 'Job failed.' });
+    host.when(/^sh denials \d+$/, { stdout: recorded('reference-policy.log') });
+    expect((await apply()).errors.map(({ id }) => id)).toEqual(['selinux-reference-policy', 'step-failed']);
   });
 
   test("while waiting, takes its cause from the pods' logs and not from old events", async () => {

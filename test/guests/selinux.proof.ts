@@ -14,6 +14,7 @@ const WORK: Record<string, string> = {
   'kube-flannel': 'iptables-legacy --wait --table nat --list-rules && touch /run/flannel/subnet.env',
 };
 
+const AUDIT = '/var/log/audit/audit.log';
 const CONTAINERD = `version = 2
 [plugins."io.containerd.grpc.v1.cri"]
   enable_selinux = true
@@ -40,8 +41,15 @@ async function startKubelet({ run }: Guest) {
   await run('systemd-run --unit kubelet kubelet --config /etc/kubernetes/kubelet.json');
 }
 
-describe('3. SELinux and flannel', () => {
+describe('SELinux enforcing', () => {
   const guest = useGuest(BOOTS.enforcing, startKubelet);
+  const startPod = (name: string, spec: object) =>
+    guest().run(
+      `cat >/etc/kubernetes/manifests/${name}.json`,
+      JSON.stringify({ apiVersion: 'v1', kind: 'Pod', metadata: { name }, spec }),
+    );
+  const causes = async () =>
+    (await userOf(guest()).kubeusher(1, ['doctor', '-'], await guest().run(`cat ${AUDIT}`))).ids;
 
   /** Runs the generated flannel's pod with other commands, and gives what each container printed. */
   async function runFlannel(name: string, assumption: (folder: string) => Promise<string[]> | string[]) {
@@ -67,8 +75,7 @@ describe('3. SELinux and flannel', () => {
       containers: containers.map(doing),
       volumes: volumes.map(({ name, hostPath }) => (hostPath ? { name, hostPath } : { name, emptyDir: {} })),
     };
-    const pod = { apiVersion: 'v1', kind: 'Pod', metadata: { name }, spec };
-    await guest().run(`cat >/etc/kubernetes/manifests/${name}.json`, JSON.stringify(pod));
+    await startPod(name, spec);
     const log = (container: string) =>
       guest().run(`cut -d' ' -f4- /var/log/pods/default_${name}-*/${container}/0.log || true`);
     await expect.poll(() => log('kube-flannel'), SOON).toContain('exit ');
@@ -76,20 +83,18 @@ describe('3. SELinux and flannel', () => {
   }
   const written = () => guest().run('find /opt/cni/bin /etc/cni/net.d /run/flannel -type f');
 
-  test('with the stock context it gets neither the lock nor the CNI folders', async () => {
+  test('3. with the stock context flannel gets neither the lock nor the CNI folders', async () => {
     const logs = await runFlannel('stock', () => ['--os', 'debian']);
     for (const log of logs) expect(log).toMatch(/^container_t\n.*Permission denied\nexit [^0]/s);
     expect(logs[2]).toContain('/run/xtables.lock');
     expect(await written()).toBe('');
   });
 
-  test("doctor names both denials from the guest's audit log", async () => {
-    const log = await guest().run('cat /var/log/audit/audit.log');
-    const { ids } = await userOf(guest()).kubeusher(1, ['doctor', '-'], log);
-    expect(ids.slice(0, 2).sort()).toEqual(['selinux-cni-dirs', 'selinux-xtables-lock']);
+  test("3. doctor names both denials from the guest's audit log", async () => {
+    expect((await causes()).slice(0, 2).sort()).toEqual(['selinux-cni-dirs', 'selinux-xtables-lock']);
   });
 
-  test("with the context generated for the guest's facts it gets both, while SELinux enforces", async () => {
+  test("3. with the context generated for the guest's facts it gets both, while SELinux enforces", async () => {
     const logs = await runFlannel('generated', async (folder) => {
       const { json } = await userOf(guest()).kubeusher(0, ['detect', '--host', 'admin@node1']);
       writeFileSync(join(folder, 'facts.json'), JSON.stringify(json));
@@ -98,5 +103,27 @@ describe('3. SELinux and flannel', () => {
     for (const log of logs) expect(log).toMatch(/^spc_t\n(.*\n)?exit 0$/s);
     expect(await written()).toBe('/opt/cni/bin/flannel\n/etc/cni/net.d/10-flannel.conflist\n/run/flannel/subnet.env');
     expect(await guest().run('getenforce')).toBe('Enforcing');
+  });
+
+  test("5. without apply's policy module, a pod with the control plane's volumes cannot start, and doctor says why", async () => {
+    const containers = [
+      {
+        name: 'api',
+        image: 'lab.test/tools:1',
+        command: ['echo', 'started'],
+        volumeMounts: [{ name: 'certs', mountPath: '/etc/ssl/certs' }],
+      },
+    ];
+    const spec = {
+      hostNetwork: true,
+      restartPolicy: 'Never',
+      containers,
+      volumes: [{ name: 'certs', hostPath: { path: '/etc/ssl/certs' } }],
+    };
+    await guest().run(`: >${AUDIT}`);
+    await startPod('volumes', spec);
+    await expect.poll(() => guest().run(`cat ${AUDIT}`), SOON).toContain('{ mounton }');
+    expect(await causes()).toContain('selinux-reference-policy');
+    expect(await guest().run('cat /var/log/pods/default_volumes-*/api/0.log || true')).toBe('');
   });
 });

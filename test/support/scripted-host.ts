@@ -17,7 +17,7 @@ function plainWords({ argv }: Command) {
   const isNamed =
     argv[0] === 'sh' &&
     argv[1] === '-c' &&
-    /^(read-record|back-up|restore|uninstall|snapshot|nodes\/.*)$/.test(argv[3] ?? '');
+    /^(read-record|back-up|restore|uninstall|snapshot|denials|nodes\/.*)$/.test(argv[3] ?? '');
   return isNamed && !argv[2].includes('! command -v') ? ['sh', ...argv.slice(3)] : argv;
 }
 
@@ -129,11 +129,12 @@ export class ScriptedHost implements RemoteHost {
     for (const path of this.files.keys()) if (path.startsWith(`${folder}/`)) this.files.delete(path);
   }
 
-  /** The record, the lock and the backups. */
+  /** The record, the lock, the backups and the audit log. */
   private keepBooks([program, name, ...args]: readonly string[]): Reply {
     if (program === 'rm' && args[0] === NODE_DIR) this.removeBelow(NODE_DIR);
     else if (program !== 'sh') return undefined;
     else if (name === 'read-record') return { stdout: `${this.machineId}\n${this.files.get(args[0]) ?? ''}` };
+    else if (name === 'denials') return {};
     else if (name === 'back-up')
       return {
         stdout: this.files.has(args[0]) && this.files.set(args[1], this.files.get(args[0]) ?? '') ? 'kept' : '',
