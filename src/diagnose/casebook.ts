@@ -27,13 +27,13 @@ export class Casebook {
   async read(chunks: AsyncIterable<string> | Iterable<string>, file?: string): Promise<void> {
     let [scanner, isBundle, last] = [new Scanner(knownRules()), false, 0];
     let from: Source = { file };
-    const pieces = new Pieces((text, line) => {
+    const pieces = new Pieces((text, line, codes, at) => {
       const format = last === 0 ? bundleFormat(text) : undefined;
       if (format === 'newer') throw new Unreadable('a newer kubeusher wrote this bundle', 'Use that newer kubeusher.');
       isBundle ||= format === 'known';
       const heading = isBundle && line > last ? headingOf(text) : undefined;
       last = line;
-      if (heading === undefined) return scanner.add(text, line);
+      if (heading === undefined) return scanner.add(text, line, codes, at);
       this.scans.push({ ...scanner.end(), from });
       const { distro, unread, ...source } = heading;
       this.recorded ??= distro;

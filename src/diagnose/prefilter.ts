@@ -1,4 +1,5 @@
 import { NOISE, NOISE_STARTS } from './clean.ts';
+import { codesOf } from './pieces.ts';
 
 /** The table has a column for each digit and letter, and these two. */
 const SYMBOLS = 36;
@@ -35,18 +36,19 @@ export class Prefilter<T> {
   }
 
   /** Adds to `found` the owners of the literals that end in `text`. Gives the state to go on from. */
-  scan(text: string, from: number, found: T[]): number {
+  scan(text: string, from: number, found: T[], codes: Uint16Array = codesOf(text), start = 0): number {
     const { table } = this;
     const columnOf = COLUMN_OF;
+    const end = start + text.length;
     let state = from;
-    for (let at = 0; at < text.length; at++) {
-      const column = columnOf[text.charCodeAt(at)] as number;
+    for (let at = start; at < end; at++) {
+      const column = columnOf[codes[at] as number] as number;
       state = table[state + column] as number;
       if (state >= 0) continue;
       state = ~state;
       if (column === MAYBE_NOISE) {
-        NOISE_HERE.lastIndex = at;
-        if (NOISE_HERE.test(text)) at = NOISE_HERE.lastIndex - 1;
+        NOISE_HERE.lastIndex = at - start;
+        if (NOISE_HERE.test(text)) at = start + NOISE_HERE.lastIndex - 1;
       } else for (const owner of this.owners.get(state) ?? []) if (!found.includes(owner)) found.push(owner);
     }
     return state;

@@ -16,7 +16,7 @@ export function knownRules(): Rules {
 /** What these lines show, the likeliest cause first. What `known` leaves open is guessed from them. */
 export function recognise(lines: Iterable<string>, known: Partial<Origin> = {}, rules = knownRules()): Diagnosed[] {
   const scanner = new Scanner(rules);
-  const pieces = new Pieces((text, line) => scanner.add(text, line));
+  const pieces = new Pieces((...piece) => scanner.add(...piece));
   for (const line of lines) pieces.add(`${line}\n`);
   const scan = scanner.end();
   const guessed = guessOrigin(scan.hints);

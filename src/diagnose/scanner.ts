@@ -55,11 +55,11 @@ export class Scanner {
 
   constructor(private readonly rules: Rules) {}
 
-  add(text: string, line: number): void {
+  add(text: string, line: number, codes: Uint16Array, at: number): void {
     const { found, rules, pieces } = this;
     const above = pieces.at(-1);
     const isSameEntry = above !== undefined && (above.line === line || continues(above.text, text));
-    this.prefilterState = rules.prefilter.scan(text, isSameEntry ? this.prefilterState : 0, found);
+    this.prefilterState = rules.prefilter.scan(text, isSameEntry ? this.prefilterState : 0, found, codes, at);
     if (rules.unfiltered.length > 0) found.push(...rules.unfiltered);
     if (found.length > 0) this.found = [];
     const entry = (above?.entry ?? 0) + (isSameEntry ? 0 : 1);
@@ -80,9 +80,10 @@ export class Scanner {
   private examineUpTo(end: number): void {
     for (; this.examined < end; this.examined++) {
       const piece = this.pieces[this.examined];
-      if (piece?.candidates === undefined || quotesCommand(piece.text)) continue;
+      if (piece?.candidates === undefined) continue;
       const rules = piece.candidates.filter((rule) => !this.hints.has(rule) && this.mayTry(rule, piece));
-      if (rules.length > 0) this.examine(piece, this.passageAt(this.examined, piece), rules);
+      if (rules.length > 0 && !quotesCommand(piece.text))
+        this.examine(piece, this.passageAt(this.examined, piece), rules);
     }
   }
 
