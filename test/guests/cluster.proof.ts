@@ -119,7 +119,7 @@ describe.each(SERVERS)('a kubeadm node with $name', ({ kernel, prepare, foreseen
   test('4. a second apply changes nothing', async () => {
     needsCluster();
     const lasting = async () =>
-      (await state()).filter((line) => !/^(process|mount|link|rule: -A (KUBE|CNI))/.test(line));
+      (await state()).filter((line) => !/^(process|mount|link|name: .var.lib.cni|rule: -A (KUBE|CNI))/.test(line));
     const files = () => Object.entries(contentsOf(user.folder)).filter(([path]) => !path.includes('/local/'));
     const before = [await lasting(), files()];
     const { json } = await user.kubeusher(0, ['apply', '--yes']);

@@ -5,13 +5,14 @@ rm -f /home/admin/.sudo_as_admin_successful
 tag() { sed "s/^/$1: /"; }
 find /etc /opt /usr/local /root /home -type f -exec cksum {} + | tag file
 find /etc /opt /usr/local /root /home -printf '%M %u %p %l\n' | tag entry
-find /usr/bin /usr/sbin /usr/libexec /var/lib /var/log -maxdepth 1 | tag name
+find /usr/bin /usr/sbin /usr/libexec /usr/share/selinux /var/lib /var/log -maxdepth 1 | tag name
+find /var/lib/cni -type f 2>/dev/null | tag name
 dpkg-query --show --showformat '${Package} ${db:Status-Status}\n' | grep ' installed$' | tag package
 swapon --show=NAME --noheadings | tag swap
 sysctl net.ipv4.ip_forward net.bridge.bridge-nf-call-iptables 2>/dev/null | tag sysctl
 grep -o '^br_netfilter' /proc/modules | tag module
 ip -brief link | cut -d' ' -f1 | tag link
 findmnt --list --noheadings --output TARGET | grep -E 'kubelet|containerd|netns/' | tag mount
-pgrep --list-name '^(kube|etcd|coredns|containerd)' | cut -d' ' -f2 | tag process
+pgrep --list-name '^(kube|etcd|coredns|containerd|sleep|httpd)' | cut -d' ' -f2 | tag process
 iptables-save 2>/dev/null | grep -E '^-A (ufw-user|KUBE|CNI)' | tag rule
 if systemctl is-active --quiet firewalld; then firewall-cmd --list-all-zones | grep -E '(ports|sources): .|rule ' | tag firewalld; fi

@@ -18,7 +18,9 @@ function upgradeScript(cluster: Cluster, node: Node): HostScript {
 }
 
 function resetScript(cluster: Cluster, node: Node): HostScript {
-  const values = { socket: SOCKET, networks: NETWORKS.join(' '), links: LINKS.join(' ') };
+  // Other programs have a file with `bridge` in its name, and ours goes with the step that wrote it.
+  const stores = [...NETWORKS, ...(cluster.cni?.name === 'bridge' ? ['bridge'] : [])].join(' ');
+  const values = { socket: SOCKET, networks: NETWORKS.join(' '), stores, links: LINKS.join(' ') };
   return hostScript(cluster, node, 'reset-kubeadm', resetTemplate, values);
 }
 
