@@ -5,7 +5,6 @@ import { parse, stringify } from 'yaml';
 import { Interrupted } from '../../src/model/errors.ts';
 import type { Spec } from '../../src/model/spec.ts';
 import { NODE_DIR } from '../../src/model/step.ts';
-import { recorded } from '../guests/recorded.ts';
 import { applyOn, USER_KUBECONFIG } from '../support/applying.ts';
 import { docker, hostFacts } from '../support/facts.ts';
 import { contentsOf, edit, read, scratch } from '../support/folders.ts';
@@ -200,10 +199,12 @@ describe('a step that fails', () => {
   });
 
   test('names what SELinux has denied meanwhile, which only the audit log has', async () => {
-    const { host, apply } = setUp({ distro: 'k3s' }, hostFacts('debian-13', { selinux: { mode: 'enforcing' } }));
+    const { host, apply } = setUp({ distro: 'k3s' }, hostFacts('rocky-9'));
     host.when(/^systemctl restart/, { exitCode: 1, stderr: 'Job failed.' });
-    host.when(/^sh denials \d+$/, { stdout: recorded('reference-policy.log') });
-    expect((await apply()).errors.map(({ id }) => id)).toEqual(['selinux-reference-policy', 'step-failed']);
+    const denial =
+      'type=AVC msg=audit(1.2:3): avc:  denied  { read } for  pid=812 comm="iptables" name="xtables.lock" scontext=system_u:system_r:container_t:s0 tcontext=system_u:object_r:iptables_var_run_t:s0 tclass=file permissive=0';
+    host.when(/^sh denials \d+$/, { stdout: denial });
+    expect((await apply()).errors.map(({ id }) => id)).toEqual(['selinux-xtables-lock', 'step-failed']);
   });
 
   test("while waiting, takes its cause from the pods' logs and not from old events", async () => {

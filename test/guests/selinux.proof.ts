@@ -35,9 +35,10 @@ async function startKubelet({ run }: Guest) {
   for (const archive of [join(IMAGE, 'tools.tar'), join(ARTIFACTS, 'amd64/images/pause.tar')])
     await run('ctr --namespace k8s.io images import -', readFileSync(archive));
   await run('cat >/usr/bin/kubelet; chmod 755 /usr/bin/kubelet', readFileSync(join(ARTIFACTS, 'amd64/kubelet')));
-  await run('mkdir -p /etc/kubernetes/manifests /opt/cni/bin /etc/cni/net.d; iptables-legacy --wait --list-rules');
+  await run('mkdir -p /etc/kubernetes/manifests /opt/cni/bin /etc/cni/net.d /var/lib/kubelet/pods /var/log/pods');
+  await run('iptables-legacy --wait --list-rules');
   await run('cat >/etc/kubernetes/kubelet.json', JSON.stringify(KUBELET));
-  await run('restorecon -RF /etc/kubernetes /etc/cni /opt/cni /run/xtables.lock');
+  await run('restorecon -RF /etc/kubernetes /etc/cni /opt/cni /var/lib/kubelet /var/log/pods /run/xtables.lock');
   await run('systemd-run --unit kubelet kubelet --config /etc/kubernetes/kubelet.json');
 }
 

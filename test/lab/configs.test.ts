@@ -186,7 +186,7 @@ describe('the host files', () => {
     [
       { distro: 'kubeadm', ...supplied },
       { firewall: 'firewalld', selinux: { mode: 'enforcing' } },
-      ['firewall', 'install-kubeadm', 'label-control-plane'],
+      ['extend-reference-policy', 'firewall', 'install-kubeadm', 'label-control-plane'],
     ],
   ])('the scripts of %j, and the commands in the README, are sound POSIX shell', async (answers, patch, names) => {
     const result = planned(answers, patch && hostFacts('debian-13', patch));

@@ -10,6 +10,8 @@ const unscheduled = (reasons: string) =>
 const fatal = (program: string, message: string) =>
   `Mar 04 05:06:07 a ${program}[812]: level=fatal msg=${JSON.stringify(message)}`;
 const etcd = (level: string, msg: string, more = {}) => JSON.stringify({ level, msg, ...more });
+const denied = (permission: string, source: string, target: string) =>
+  `type=AVC msg=audit(1.2:3): avc:  denied  { ${permission} } for  pid=812 scontext=system_u:system_r:${source}:s0 tcontext=system_u:object_r:${target}:s0 tclass=dir permissive=0`;
 
 export const NO_NETWORK =
   'container runtime network not ready: NetworkReady=false reason:NetworkPluginNotReady message:Network plugin returns error: cni plugin not initialized';
@@ -223,6 +225,11 @@ export const ERRORS: Record<string, string[]> = {
   ],
   'kubeadm-selinux-denied': [
     'type=AVC msg=audit(1.2:3): avc:  denied  { write } for  pid=812 comm="etcd" name="etcd" scontext=system_u:system_r:container_t:s0:c1,c2 tcontext=system_u:object_r:var_lib_t:s0 tclass=dir permissive=0',
+  ],
+  'selinux-reference-policy': [
+    denied('mounton', 'dockerd_t', 'cert_t'),
+    denied('relabelfrom', 'dockerd_t', 'kubernetes_tmpfs_t'),
+    denied('write', 'kubelet_t', 'var_lib_t'),
   ],
   'kubeadm-version-skew': [
     '[ERROR KubeletVersion]: the kubelet version is higher than the control plane version. This is not a supported version skew',

@@ -55,6 +55,7 @@ describe('each is foreseen on the host that has it, and not on a healthy one', (
       'info',
     ],
     ['kubeadm-selinux-denied', { distro: 'kubeadm' }, { selinux: { mode: 'enforcing' } }, 'info', 'info'],
+    ['selinux-reference-policy', { distro: 'kubeadm' }, { selinux: { mode: 'enforcing' } }, 'info', 'info'],
     ['kubeadm-packages-unavailable', { distro: 'kubeadm' }, { os: { packageManager: 'pacman' } }, 'warning', 'error'],
     ['kubeadm-packages-unavailable', { distro: 'kubeadm' }, { os: { immutable: true } }, 'warning', 'error'],
     ['firewall-blocks-api', k3s, { firewall: 'nftables' }, 'warning', 'warning'],
@@ -87,6 +88,15 @@ describe('each is foreseen on the host that has it, and not on a healthy one', (
       [],
     );
   });
+});
+
+test("Debian's SELinux policy gets its rules between the install and the start, and Fedora's gets none", () => {
+  const order = (os: string) =>
+    planned({ distro: 'kubeadm' }, hostFacts(os, { selinux: { mode: 'enforcing' } })).steps.flatMap(
+      ({ id }) => /^(install|selinux-rules|start)\b/.exec(id)?.[0] ?? [],
+    );
+  expect(order('debian-13')).toEqual(['install', 'selinux-rules', 'start']);
+  expect(order('rocky-9')).toEqual(['install', 'start']);
 });
 
 describe('answers that are unwise or impossible on any host', () => {
