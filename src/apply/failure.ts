@@ -1,16 +1,21 @@
 import { DENIALS_SCRIPT } from '../diagnose/gather-node.ts';
 import { recognise } from '../diagnose/recognise.ts';
 import type { Command } from '../model/command.ts';
+import type { Facts } from '../model/facts.ts';
 import type { Finding } from '../model/finding.ts';
 import type { Step } from '../model/step.ts';
 import { type Attempt, ownScript, query, type Run, record } from './run.ts';
 
 const EVIDENCE_LIMIT_MS = 20_000;
 
+function factsOf({ cluster }: Run, step: Step): Facts | null | undefined {
+  return cluster.nodes.find(({ name }) => name === step.node)?.facts;
+}
+
 /** A denial shows in the step's own output only as "Permission denied", if at all. */
-function denialsDuring({ cluster, startedAt }: Attempt, step: Step): Command[] {
-  const seconds = String(Math.ceil((Date.now() - startedAt) / 1000) + 1);
-  const facts = cluster.nodes.find(({ name }) => name === step.node)?.facts;
+function denialsDuring(attempt: Attempt, step: Step): Command[] {
+  const seconds = String(Math.ceil((Date.now() - attempt.startedAt) / 1000) + 1);
+  const facts = factsOf(attempt, step);
   const isConfined = facts?.selinux.mode === 'enforcing' || facts?.apparmor.enabled === true;
   return isConfined ? [ownScript('denials', DENIALS_SCRIPT, [seconds])] : [];
 }
@@ -44,9 +49,8 @@ export function failureFindings(
     fix: [...advice, `Then run it again: what is done is skipped. The log is ${run.log.path}`].join('\n'),
     ...host,
   };
-  const { distro, nodes } = run.cluster;
-  const family = nodes.find(({ name }) => name === step.node)?.facts?.os.family;
-  const causes = recognise([...lines, cause], { distro, family })
+  const family = factsOf(run, step)?.os.family;
+  const causes = recognise([...lines, cause], { distro: run.cluster.distro, family })
     .filter(({ severity }) => severity === 'error')
     .slice(0, 2);
   // With no known cause, the cluster's or the service's last complaint is the best lead.

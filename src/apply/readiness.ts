@@ -1,4 +1,10 @@
-import { type Condition, conditionOf } from '../diagnose/cluster-objects.ts';
+import {
+  type Condition,
+  type ContainerStatus,
+  holds as conditionHolds,
+  conditionOf,
+  containersOf,
+} from '../diagnose/cluster-objects.ts';
 import { isMap } from '../model/spec.ts';
 
 /** Whether a state holds, and what was seen. */
@@ -7,12 +13,6 @@ export interface Verdict {
   status: string;
   /** The names of the workloads that are not ready. */
   suspects?: string[];
-}
-
-interface ContainerStatus {
-  name?: string;
-  ready?: boolean;
-  state?: { waiting?: { reason?: string } };
 }
 
 /** The parts of an API object that tell whether it is ready. */
@@ -48,7 +48,7 @@ export function objectsOf(json: string): ApiObject[] {
 }
 
 export function isReady(object: ApiObject): boolean {
-  return conditionOf(object, 'Ready')?.status === 'True';
+  return conditionHolds(object, 'Ready');
 }
 
 export function nodesVerdict(nodes: readonly ApiObject[], count: number): Verdict {
@@ -77,8 +77,7 @@ export function namedNodesVerdict(
 
 /** What a pod is waiting for: its first container that is not done or ready, or a node. */
 function holdUpOf(pod: ApiObject): string {
-  const { initContainerStatuses = [], containerStatuses = [] } = pod.status ?? {};
-  const container = [...initContainerStatuses, ...containerStatuses].find(({ ready }) => !ready);
+  const container = containersOf(pod).find(({ ready }) => !ready);
   const why =
     container === undefined
       ? [conditionOf(pod, 'PodScheduled')?.message ?? 'not started']

@@ -1,6 +1,6 @@
 import { addStep, type Change, textFile } from '../manifests/change.ts';
 import { type Cluster, type Node, nodeFile } from '../model/cluster.ts';
-import { type Credentials, isMap } from '../model/spec.ts';
+import { type Credentials, valueAt } from '../model/spec.ts';
 import { type Placement, PROXY_FILE, placing, type Secret } from '../model/step.ts';
 import { knownAddress } from './address.ts';
 
@@ -24,12 +24,10 @@ export function placeholder(owner: string): string {
 }
 
 function clusterDomain({ config }: Cluster): string {
-  const at = (value: unknown, ...path: string[]): unknown =>
-    path.reduce((parent, key) => (isMap(parent) ? parent[key] : undefined), value);
   const given =
     config['cluster-domain'] ??
-    at(config, 'ClusterConfiguration', 'networking', 'dnsDomain') ??
-    at(config, 'services', 'kubelet', 'cluster_domain');
+    valueAt(config, 'ClusterConfiguration', 'networking', 'dnsDomain') ??
+    valueAt(config, 'services', 'kubelet', 'cluster_domain');
   return typeof given === 'string' && /^[\w.-]+$/.test(given) ? given : 'cluster.local';
 }
 

@@ -33,14 +33,14 @@ const FASTER = 'norandmaps mitigations=off cryptomgr.notests';
 const LONG_TURNS =
   'cd /sys/kernel/debug/sched; echo 30000000 >base_slice_ns; echo NO_WAKEUP_PREEMPTION >features; echo none >preempt';
 
-function qemuArguments(dir: string, kernel: string, more: string[]) {
+function qemuArguments(dir: string, kernel: string) {
   return [
     ...['-accel', 'tcg,thread=multi', '-cpu', 'qemu64', '-smp', '2', '-m', '4096', '-nodefaults', '-display', 'none'],
     ...['-kernel', join(IMAGE, 'vmlinuz'), '-initrd', join(IMAGE, 'initrd.img')],
     ...['-append', `root=/dev/vda rw console=ttyS0 net.ifnames=0 quiet ${FASTER} ${kernel}`],
     // Its changes go to a file with no name, and so end with QEMU.
     ...['-drive', `file=${join(IMAGE, 'disk.raw')},format=raw,if=virtio,snapshot=on,cache=unsafe`],
-    ...['-uuid', randomUUID(), '-device', 'virtio-rng-pci', '-serial', `file:${join(dir, 'console')}`, ...more],
+    ...['-uuid', randomUUID(), '-device', 'virtio-rng-pci', '-serial', `file:${join(dir, 'console')}`],
   ];
 }
 
@@ -62,11 +62,11 @@ function writeTools(dir: string) {
 }
 
 /** A fresh Debian 13 server. `root` and `admin`, who has sudo, log in with a key, and so does `plain`, who has not. */
-export async function startGuest(kernel: string, qemu: string[] = []) {
+export async function startGuest(kernel: string) {
   const dir = mkdtempSync(join(tmpdir(), 'kubeusher-guest-'));
   writeTools(dir);
   const script = fileURLToPath(new URL('machine.sh', import.meta.url));
-  const holder = holdNamespaces(['net', 'mount', 'pid'], [script, LOCK, ...qemuArguments(dir, kernel, qemu)]);
+  const holder = holdNamespaces(['net', 'mount', 'pid'], [script, LOCK, ...qemuArguments(dir, kernel)]);
   const stop = async () => {
     await holder.stop();
     rmSync(dir, { recursive: true, force: true });

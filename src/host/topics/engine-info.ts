@@ -1,4 +1,5 @@
 import { valueAt } from '../../model/spec.ts';
+
 /** What Docker's and Podman's `info` say, in common terms. What an engine leaves out is `undefined`. */
 export interface EngineInfo {
   version: string | undefined;
