@@ -32,6 +32,8 @@ begin
 umask 077
 # A dump holds the host's own settings in the format of the installed containerd. That of early 2.0 drops older ones.
 case $(containerd --version) in *' 2.0.'* | *' v2.0.'*) verb=migrate ;; *) verb=dump ;; esac
+# 1.7 dumps nothing without a file, and neither its archive nor every package brings one.
+[ -e $config ] || verb=default
 containerd config $verb >"$draft.part"
 adopt "$draft.part"
 # Once more, since a dump leaves out the defaults of a plugin that is off.
