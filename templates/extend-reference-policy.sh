@@ -1,6 +1,6 @@
 #!/bin/sh
 # Debian's SELinux policy, the reference policy, confines containerd and the kubelet too, and lacks rules for both.
-# This adds them. They stay confined, and containers gain nothing. Run as root.
+# This adds them. They stay confined, and so do containers. Run as root.
 # With the argument `check` it changes nothing, and fails if there is something to do.
 set -eu
 
@@ -22,6 +22,9 @@ rules() {
   (allow kubelet_t container_file_t (file (watch)))
   (allow kubelet_t container_var_lib_t (file (watch)))
   (allow kubelet_t self (process (signull))))
+; A new file takes its folder's level, not its maker's. A pod gets other categories at every boot, and etcd would
+; be shut out of its own data.
+(defaultrange (dir file lnk_file sock_file fifo_file) target low)
 ; What containerd starts looks for libraries in its folder, and does well without.
 (optional kubeusher_libraries
   (dontaudit iptables_t container_var_lib_t (dir (getattr search)))
@@ -52,5 +55,7 @@ if ! $is_loaded; then
   will_undo "! semodule --list-modules | grep -qx $module || semodule --remove $module"
   rules >$file
   semodule --install $file
+  # What an etcd wrote before has its pod's categories.
+  [ ! -d '{{etcdData}}/member' ] || chcon -R --range s0 '{{etcdData}}'
 fi
 finish

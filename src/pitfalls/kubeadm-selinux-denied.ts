@@ -58,11 +58,12 @@ export const kubeadmSelinuxDenied: Pitfall = {
         unless: /permissive=1/,
         within: 0,
       },
-      // A wrong owner gives the same line.
+      // A wrong owner gives the same lines. Debian's policy logs no denial for the second.
       { pattern: /cannot access data directory.{0,120}permission denied/, telling: 'weak' },
+      { pattern: /failed to create snapshot directory.{0,200}permission denied/, telling: 'weak' },
     ],
     cause: "SELinux does not let the control plane's containers use their files on the host.",
-    why: 'They run as container_t, and kubeadm does not label the folders that it mounts into them.',
-    fix: `On each control plane, label them. SELinux stays on.\n$ sudo chcon -R -t container_file_t ${HOME} /var/lib/etcd`,
+    why: "They run as container_t, and kubeadm does not label the folders that it mounts into them. Under Debian's policy etcd's files also keep the categories of the pod that wrote them, and each boot brings a pod with others.",
+    fix: `On each control plane, label them. SELinux stays on.\n$ sudo chcon -R -t container_file_t -l s0 ${HOME} /var/lib/etcd\nOn Debian and Ubuntu, also run kubeusher apply, whose policy module makes that last.`,
   },
 };

@@ -1,5 +1,6 @@
 import template from '../../templates/extend-reference-policy.sh?raw';
 import { hostScript, placedScriptChanges } from '../distros/host-script.ts';
+import { etcdData } from '../distros/kubeadm/places.ts';
 import type { Change } from '../manifests/change.ts';
 import type { Cluster, Node } from '../model/cluster.ts';
 import { mayHaveSelinux } from '../model/facts.ts';
@@ -10,7 +11,7 @@ import type { Pitfall } from './pitfall.ts';
 const title = 'Add the SELinux rules that containerd and the kubelet need';
 
 function extend(cluster: Cluster, node: Node): Change[] {
-  const script = hostScript(cluster, node, 'extend-reference-policy', template);
+  const script = hostScript(cluster, node, 'extend-reference-policy', template, { etcdData: etcdData(cluster) });
   // After the install, which notes whether the kubelet's folder was there before.
   return placedScriptChanges(node, script, { id: 'selinux-rules', title, phase: 'install' });
 }
@@ -26,7 +27,7 @@ export const selinuxReferencePolicy: Pitfall = {
         outlook: 'prevented',
         message:
           "Under Debian's SELinux policy, containerd cannot mount a pod's volumes, nor the kubelet write its state.",
-        fix: 'A step adds a small policy module for the two. SELinux stays on, and containers gain no right.',
+        fix: 'A step adds a small policy module for the two. SELinux stays on, and containers stay confined.',
         remedy: { reason: title, changes: () => extend(cluster, node) },
       };
     }),

@@ -403,7 +403,10 @@ export const WARNINGS: Record<string, string[]> = {
   'kind-node-not-booting': [
     'ERROR: failed to create cluster: could not find a log line that matches "Reached target .*Multi-User System.*|detected cgroup v1"',
   ],
-  'kubeadm-selinux-denied': ['etcdmain: cannot access data directory: open /var/lib/etcd/.touch: permission denied'],
+  'kubeadm-selinux-denied': [
+    'etcdmain: cannot access data directory: open /var/lib/etcd/.touch: permission denied',
+    '{"level":"fatal","msg":"failed to create snapshot directory","error":"mkdir /var/lib/etcd/member/snap: permission denied"}',
+  ],
   'kubeconfig-missing': [
     'The connection to the server localhost:8080 was refused - did you specify the right host or port?',
     'Error: Kubernetes cluster unreachable: Get "http://localhost:8080/version": dial tcp [::1]:8080: connect: connection refused',
