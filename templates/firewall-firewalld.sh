@@ -2,8 +2,17 @@ device=$(ip -o addr show | awk -v address='{{address}}' 'index($4 "/", address "
 [ -n "$device" ] || device=$(ip route show default | sed -n '1s/.* dev \([^ ]*\).*/\1/p')
 zone=$(firewall-cmd --get-zone-of-interface="$device" 2>/dev/null) || zone=$(firewall-cmd --get-default-zone)
 
+# firewalld saves a zone as a copy of the system's, which hides that from then on. It goes again if it says the same.
+claim_copy() {
+  copy=/etc/firewalld/zones/$1.xml
+  tidy="[ \"\$(sort $copy 2>&1)\" != \"\$(sort /usr/lib/firewalld/zones/$1.xml 2>&1)\" ] || rm -f $copy $copy.old"
+  ensure true : "$tidy"
+  [ "$mode" = check ] || [ -e "$copy" ] || will_undo "$tidy"
+}
+
 # In the saved and in the running rules, instead of --reload, which drops those of Docker and the CNI.
 add() {
+  claim_copy "$1"
   query="--zone=$1 --query-$2='$3'" addition="--zone=$1 --add-$2='$3'" removal="--zone=$1 --remove-$2='$3'"
   saved="if firewall-cmd --state >/dev/null 2>&1; then set -- firewall-cmd --permanent; else set -- firewall-offline-cmd; fi"
   is_there=true

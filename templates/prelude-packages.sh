@@ -24,6 +24,8 @@ claim() {
     is_free="rpm --erase --test $claimed"
     case $manager in
       apt-get)
+        # No package of the system owns /opt, so dpkg removes it with the last one that had files there.
+        [ ! -d /opt ] || will_undo '[ -e /opt ] || mkdir -m 755 /opt'
         is_free="dpkg-query --show $claimed && dpkg --no-act --force-hold --purge $claimed"
         removal='DEBIAN_FRONTEND=noninteractive apt-get -o DPkg::Lock::Timeout=300 purge --yes --allow-change-held-packages'
         ;;
