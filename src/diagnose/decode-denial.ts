@@ -8,6 +8,8 @@ export interface Denial {
   isOnlyLogged: boolean;
   /** It is whole, and nothing of a cluster is involved. */
   isBystander: boolean;
+  /** The program meets it on every run, and succeeds. */
+  isRoutine?: boolean;
   captured: Record<string, string | undefined>;
 }
 
@@ -75,6 +77,8 @@ function selinux(text: string, fields: Fields): Denial {
     message: `SELinux denied ${words(program ?? 'a program', source && `(${source})`, what)}.`,
     isOnlyLogged: fields.get('permissive') === '1',
     isBystander: isBystander(fields),
+    // Debian's policy denies these to semodule, which `apply` runs. Its folders have names such as `container`.
+    isRoutine: source === 'semanage_t' && (wanted === 'relabelfrom' || (wanted === 'getattr' && kind === 'filesystem')),
     captured: { source, target, kind, program, path: fields.get('path') },
   };
 }

@@ -134,6 +134,7 @@ export class Scanner {
     const { line, entry } = piece;
     const denied = candidates.some(({ role }) => role === 'denial') ? passage.findDenial() : undefined;
     const denial = denied && decodeDenial(denied.text.slice(denied.at));
+    if (denial?.isRoutine) return;
     if (denial?.isOnlyLogged) {
       this.onlyLogged++;
       return;

@@ -92,6 +92,8 @@ function opening(
 
 /** How ufw and firewalld log a packet. */
 const REJECTED = /\[UFW BLOCK\]|(FINAL|filter_(IN|FWD)_\w{1,30})_(REJECT|DROP): /;
+/** Multicast and broadcast, which every new pod sends and no cluster needs. */
+const TO_MANY = / DST=(ff[\da-f]{2}:|2(2[4-9]|3\d)\.|255\.255\.255\.255 )/;
 
 function openUp(scene: Scene): string {
   const { distro } = scene;
@@ -165,7 +167,7 @@ export const firewallBlocksApi: Pitfall = {
       },
       /(port |:)6443( after \d+ ms)?[:;] No route to host/,
       /not able to connect to the following ports: \[[^\]]{0,200}:6443/,
-      { pattern: REJECTED, with: /DPT=(6443|9345) | IN=(cni0|flannel|cali|cilium|lxc)/, within: 0 },
+      { pattern: REJECTED, with: /DPT=(6443|9345) | IN=(cni0|flannel|cali|cilium|lxc)/, unless: TO_MANY, within: 0 },
       // ufw drops where firewalld rejects. So does a pod network that is broken in any other way.
       {
         pattern: /dial tcp ([\d.]{3,11}\.0\.1:443|\S{3,47}:6443): (i\/o timeout|connect: connection timed out)/,
