@@ -12,6 +12,9 @@ import { IMAGE, LOCK, PROGRAMS } from './image.ts';
 
 export const ADDRESS = '10.0.2.15';
 const BOOT_MS = 600_000;
+const SSH_FAILED = 255;
+/** A worker of Vitest outlives a runner that is killed, and is only told `disconnect`. */
+const ENDS = ['disconnect', 'SIGINT', 'SIGTERM'];
 
 /** The kernel's arguments. The image has both modules, and its SELinux config always says `enforcing`. */
 export const BOOTS = {
@@ -24,22 +27,22 @@ export const BOOTS = {
 export const CGROUP_V1 = 'systemd.unified_cgroup_hierarchy=0 SYSTEMD_CGROUP_ENABLE_LEGACY_FORCE=1';
 
 /** For `expect.poll`: long, since it only catches what never happens. */
-export const SOON = { timeout: 900_000, interval: 5000 };
+export const SOON = { timeout: 480_000, interval: 5000 };
 
 /** With libraries at random addresses, QEMU translates them anew for each process, which triples its start. */
-const FASTER = 'norandmaps mitigations=off cryptomgr.notests';
+const FASTER = 'norandmaps mitigations=off cryptomgr.notests preempt=none';
 
 /** Fewer switches between processes, each of which empties QEMU's caches. */
-const LONG_TURNS =
-  'cd /sys/kernel/debug/sched; echo 30000000 >base_slice_ns; echo NO_WAKEUP_PREEMPTION >features; echo none >preempt';
+const LONG_TURNS = 'cd /sys/kernel/debug/sched; echo 30000000 >base_slice_ns; echo NO_WAKEUP_PREEMPTION >features';
 
-function qemuArguments(dir: string, kernel: string) {
+function qemuArguments(dir: string, kernel: string, secondDisk?: string) {
   return [
     ...['-accel', 'tcg,thread=multi', '-cpu', 'qemu64', '-smp', '2', '-m', '4096', '-nodefaults', '-display', 'none'],
     ...['-kernel', join(IMAGE, 'vmlinuz'), '-initrd', join(IMAGE, 'initrd.img')],
     ...['-append', `root=/dev/vda rw console=ttyS0 net.ifnames=0 quiet ${FASTER} ${kernel}`],
     // Its changes go to a file with no name, and so end with QEMU.
     ...['-drive', `file=${join(IMAGE, 'disk.raw')},format=raw,if=virtio,snapshot=on,cache=unsafe`],
+    ...(secondDisk ? ['-drive', `file=${secondDisk},format=raw,if=virtio,readonly=on`] : []),
     ...['-uuid', randomUUID(), '-device', 'virtio-rng-pci', '-serial', `file:${join(dir, 'console')}`],
   ];
 }
@@ -62,12 +65,15 @@ function writeTools(dir: string) {
 }
 
 /** A fresh Debian 13 server. `root` and `admin`, who has sudo, log in with a key, and so does `plain`, who has not. */
-export async function startGuest(kernel: string) {
+export async function startGuest(kernel: string, secondDisk?: string) {
   const dir = mkdtempSync(join(tmpdir(), 'kubeusher-guest-'));
   writeTools(dir);
   const script = fileURLToPath(new URL('machine.sh', import.meta.url));
-  const holder = holdNamespaces(['net', 'mount', 'pid'], [script, LOCK, ...qemuArguments(dir, kernel)]);
+  const holder = holdNamespaces(['net', 'mount', 'pid'], [script, LOCK, ...qemuArguments(dir, kernel, secondDisk)]);
+  const leave = () => stop().finally(() => process.kill(process.pid));
+  for (const event of ENDS) process.once(event, leave);
   const stop = async () => {
+    for (const event of ENDS) process.off(event, leave);
     await holder.stop();
     rmSync(dir, { recursive: true, force: true });
   };
@@ -87,13 +93,14 @@ export async function startGuest(kernel: string) {
       detached: true,
     });
   };
-  const login = ['ssh', '-o', 'BatchMode=yes', '-o', 'ConnectTimeout=60', '-o', 'ServerAliveInterval=60'];
+  const login = ['ssh', '-o', 'BatchMode=yes', '-o', 'ConnectTimeout=60', '-o', 'ServerAliveInterval=30'];
   const shared = ['-o', 'ControlMaster=auto', '-o', `ControlPath=${dir}/root`, '-o', 'ControlPersist=yes'];
   const attempt = (script: string, input?: string | Buffer) =>
     beside([...login, ...shared, 'root@node1', `set -e; ${script}`], { input });
+  const lastWords = () => `\nThe guest's console:\n${readFileSync(join(dir, 'console'), 'utf8').slice(-4000)}`;
   const run = async (script: string, input?: string | Buffer) => {
-    const { failed, stdout, all } = await attempt(script, input);
-    if (failed) throw new Error(`${script}\n${all}`);
+    const { failed, exitCode, stdout, all } = await attempt(script, input);
+    if (failed) throw new Error(`${script}\n${all}${exitCode === SSH_FAILED ? lastWords() : ''}`);
     return stdout;
   };
 
@@ -108,7 +115,7 @@ export async function startGuest(kernel: string) {
       await run(LONG_TURNS);
       return;
     }
-    throw new Error(`The guest did not boot. Its console:\n${readFileSync(join(dir, 'console'), 'utf8').slice(-4000)}`);
+    throw new Error(`The guest did not boot.${lastWords()}`);
   };
   try {
     await awaitBoot();

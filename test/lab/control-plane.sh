@@ -30,7 +30,7 @@ await /readyz
 # No kubelet reports in, and the tests decide when a node is ready.
 "$bin/kube-controller-manager" --kubeconfig="$work/kubeconfig" --leader-elect=false --secure-port=0 \
   ${no_plain_port:+--port=0} --controllers='*,-nodelifecycle' --use-service-account-credentials \
-  --service-account-private-key-file="$work/key" >"$work/manager.log" 2>&1 &
+  --service-account-private-key-file="$work/key" --flex-volume-plugin-dir="$work/flex" >"$work/manager.log" 2>&1 &
 await /api/v1/namespaces/default/serviceaccounts/default
 echo ready
 cat >/dev/null

@@ -75,7 +75,7 @@ describe('k3s on three control planes and workers behind a jump host', () => {
     // Pods without a controller would hold up the next drain.
     expect(await lab().host('cp1').run('k3s kubectl get pods --all-namespaces')).not.toContain('kubeusher');
     await expect
-      .poll(() => lab().host('cp1').run('k3s kubectl get namespaces --output name'), { timeout: 30_000 })
+      .poll(() => lab().host('cp1').run('k3s kubectl get namespaces --output name'))
       .not.toContain('kubeusher');
   });
 
@@ -137,7 +137,7 @@ describe('k3s on three control planes and workers behind a jump host', () => {
   it('upgrades after a snapshot, one drained node at a time, and stops at an unhealthy one', async () => {
     const since = Date.now();
     colleague = colleague.colleague();
-    colleague.changeSpec({ kubernetes: NEW, timeouts: { step: '25s' } });
+    colleague.changeSpec({ kubernetes: NEW, timeouts: { step: '3m' } });
     await lab().host('cp2').write('/lab/sick', NEW);
     expect(await colleague.fails('apply', '--yes')).toMatch(/cp2/);
     expect(await history(lab(), /etcd-snapshot save|^install-k3s|(?<=kubelet: )\w*cordoned/, since)).toEqual([
@@ -156,7 +156,7 @@ describe('k3s on three control planes and workers behind a jump host', () => {
   it('finishes the upgrade once that node is well', async () => {
     const since = Date.now();
     await lab().host('cp2').run('rm /lab/sick');
-    colleague.changeSpec({ timeouts: { step: '2m' } });
+    colleague.changeSpec({ timeouts: { step: '10m' } });
     await colleague.succeeds('apply', '--yes', '--no-wait');
     expect(await history(lab(), /^install-k3s/, since)).toEqual(
       ['cp3', 'w1', 'w2'].map((name) => `${name}: install-k3s`),

@@ -111,7 +111,7 @@ export async function startMachine(site: Site, options: HostOptions, links: [Lin
     async hold(point: string) {
       const file = `/lab/holds/${point}`;
       await run(`: >${file}`);
-      return { reached: () => run(`until [ -s ${file} ]; do sleep 0.1; done`), release: () => run(`rm ${file}`) };
+      return { reached: () => run(`until [ -s ${file} ]; do sleep 0.5; done`), release: () => run(`rm ${file}`) };
     },
     /** How many logins it has accepted. */
     logins: () => holder.log().match(/^Accepted publickey/gm)?.length ?? 0,

@@ -26,7 +26,7 @@ describe('mishaps on real hosts', () => {
     lab().workstation.signal(run, 'SIGKILL');
     await run;
     const processes = () => lab().host('w2').run("cat /proc/[0-9]*/cmdline | tr '\\0' ' '; :");
-    await expect.poll(processes, { timeout: 30_000 }).not.toContain('install-k3s');
+    await expect.poll(processes).not.toContain('install-k3s');
     await hold.release();
   });
 

@@ -45,7 +45,7 @@ describe('the lab of hosts', () => {
     await lab().host('b').unplug();
     expect(await reaches('a', 'b')).toBe(false);
     await lab().host('b').plugIn();
-    await expect.poll(() => reaches('a', 'b'), { timeout: 20_000 }).toBe(true);
+    await expect.poll(() => reaches('a', 'b')).toBe(true);
   });
 
   it('cuts a connection, and replaces a machine', async () => {

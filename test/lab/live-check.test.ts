@@ -72,7 +72,7 @@ describe('the live checks, on real hosts', () => {
 
   async function expectNothingLeft() {
     const left = "ss -Hlntu | grep -v ':22 '; ps -eo comm= | grep -E '^(perl|python|socat|systemd-so|busybox)'; true";
-    for (const host of lab().hosts) await expect.poll(() => host.run(left), { timeout: 20_000 }).toBe('');
+    for (const host of lab().hosts) await expect.poll(() => host.run(left)).toBe('');
   }
 
   it('finds every path open, tries etcd only among control planes, and leaves nothing running', async () => {
@@ -175,7 +175,7 @@ describe('the live checks, on real hosts', () => {
     await block('a', '6443/tcp');
     const stop = new AbortController();
     const checking = checkLive((await planFor()).cluster, logins(), { signal: stop.signal });
-    await expect.poll(() => lab().host('a').run('ss -Hltn'), { timeout: 20_000 }).toContain(':6443');
+    await expect.poll(() => lab().host('a').run('ss -Hltn')).toContain(':6443');
     stop.abort();
     await expect(checking).rejects.toBeInstanceOf(Interrupted);
     await expectNothingLeft();

@@ -5,6 +5,11 @@ import { shellLine } from '../../src/model/command.ts';
 import { BIN } from './cli.ts';
 import { scratch } from './folders.ts';
 
+/** Lab hosts run on an emulated processor, and a screen may wait for a whole cluster there. */
+const WAITING = process.env.KUBEUSHER_LAB_HOSTS
+  ? { timeout: 600_000, interval: 500 }
+  : { timeout: 60_000, interval: 50 };
+
 export function requireTmux() {
   if (spawnSync('tmux', ['-V']).status !== 0) throw new Error('tmux is not installed');
   return {};
@@ -45,8 +50,7 @@ export async function inTerminal(
   onTestFinished(() => void tmux('kill-server'));
   const terminal = {
     screen: async (...options: string[]) => tmux('capture-pane', '-p', ...options),
-    sees: (what: string | RegExp) =>
-      expect.poll(() => terminal.screen('-J'), { timeout: 60_000, interval: 50 }).toMatch(what),
+    sees: (what: string | RegExp) => expect.poll(() => terminal.screen('-J'), WAITING).toMatch(what),
     press(...keys: string[]) {
       tmux('send-keys', ...keys);
       return terminal;

@@ -7,7 +7,7 @@ import { requireTmux } from '../support/terminal.ts';
 useComponent('tmux', requireTmux);
 const lab = useHosts({ hosts: ['a', { name: 'b', user: 'lab-careful' }, { name: 'c', hostKey: 'unknown' }] });
 
-test('three fresh servers become a highly available k3s, with one login each', { timeout: 400_000 }, async () => {
+test('three fresh servers become a highly available k3s, with one login each', async () => {
   const terminal = await userOf(lab()).inTerminal('--preset', 'k3s-ha');
   await terminal.sees('Review them');
   await terminal.press('Enter').sees('Which machines?');
@@ -20,7 +20,7 @@ test('three fresh servers become a highly available k3s, with one login each', {
   await terminal.press('Down', 'Enter').sees('(y/N)');
   await terminal.press('y', 'Enter').sees('sudo password on b');
   terminal.press('-l', SUDO_PASSWORD).press('Enter');
-  await expect.poll(() => terminal.screen('-J'), { timeout: 200_000, interval: 500 }).toContain('exit code');
+  await terminal.sees('exit code');
   expect(await terminal.screen('-J')).toMatch(/generate -f k3s-ha\S+\nterminal restored\nexit code 0/);
   expect(lab().hosts.map((host) => host.logins())).toEqual([1, 1, 1]);
   expect(nodeRows(await lab().host('a').run('k3s kubectl get nodes'))).toEqual(

@@ -49,8 +49,6 @@ export async function startControlPlane(settings) {
   launch('etcd', {
     'data-dir': data,
     'unsafe-no-fsync': true,
-    'heartbeat-interval': 10,
-    'election-timeout': 100,
     'listen-client-urls': 'http://0.0.0.0:2379',
     'advertise-client-urls': `http://${address}:2379`,
     'listen-peer-urls': 'http://0.0.0.0:2380',
@@ -78,9 +76,9 @@ export async function startControlPlane(settings) {
   const client = { kubeconfig: `${pki}/admin.kubeconfig`, 'leader-elect': false, 'secure-port': 0 };
   launch('kube-controller-manager', {
     ...client,
+    'flex-volume-plugin-dir': '/run/lab-flex-volumes',
     'kube-api-qps': 200,
     'kube-api-burst': 200,
-    'node-monitor-period': '1s',
     'root-ca-file': `${pki}/ca.crt`,
     'service-account-private-key-file': `${pki}/ca.key`,
     ...(podCidr && { 'allocate-node-cidrs': true, 'cluster-cidr': podCidr }),

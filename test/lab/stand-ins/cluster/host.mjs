@@ -39,7 +39,7 @@ export async function persist(attempt) {
     } catch ({ message }) {
       if (message !== last) console.error(`level=error msg="${message}"`);
       last = message;
-      await sleep(250);
+      await sleep(1000);
     }
   }
 }

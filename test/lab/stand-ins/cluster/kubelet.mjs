@@ -118,7 +118,7 @@ export async function startKubelet(api, settings) {
   void (async () => {
     for (;;) {
       await persist(round);
-      await sleep(400);
+      await sleep(1500);
     }
   })();
 }

@@ -25,5 +25,5 @@ need_root() {
 hold() {
   [ -e "/lab/holds/$1" ] || return 0
   echo $$ >>"/lab/holds/$1"
-  while [ -e "/lab/holds/$1" ]; do sleep 0.1; done
+  while [ -e "/lab/holds/$1" ]; do sleep 0.5; done
 }
