@@ -1,6 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
+import { causesInAuditLog } from './audit-log.ts';
 import { BOOTS, CGROUP_V1, SOON, useGuest } from './guest.ts';
 import { IMAGE } from './image.ts';
 import { NODE, userOf } from './user.ts';
@@ -51,12 +52,7 @@ describe('2. AppArmor and nginx', () => {
     expect(await inside('before', 'nginx -s reload')).toMatch(/kill\(1, 1\) failed \(13: Permission denied\)/);
     expect((await guest().attempt(`${CTR} tasks kill --signal TERM before`)).all).toMatch(/permission denied/i);
     expect(await state('before')).toBe('RUNNING');
-    const { ids } = await userOf(guest()).kubeusher(
-      1,
-      ['doctor', '-'],
-      await guest().run('cat /var/log/audit/audit.log'),
-    );
-    expect(ids).toEqual(['apparmor-signal-denied']);
+    expect(await causesInAuditLog(guest(), 'nginx')).toEqual(['apparmor-signal-denied']);
   });
 
   test("after apply's host step the same container reloads, is still confined, and stops", async () => {

@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { beforeAll, describe, expect, test } from 'vitest';
 import { stringify } from 'yaml';
 import { contentsOf, writeFiles } from '../support/folders.ts';
+import { AUDIT } from './audit-log.ts';
 import { COREFILE, PATCHES, podNamed, rareProbes, SPEC } from './cluster-spec.ts';
 import { ADDRESS, BOOTS, SOON, useGuest } from './guest.ts';
 import { ARTIFACTS } from './image.ts';
@@ -78,7 +79,8 @@ describe.each(SERVERS)('a kubeadm node with $name', ({ kernel, prepare, foreseen
     const { ids } = await user.kubeusher(0, ['check']);
     const faults = ['swap-on', 'br-netfilter-missing', 'ip-forward-off', 'firewall-blocks-api', ...foreseen];
     expect(ids).toEqual(expect.arrayContaining(faults));
-    expect(await state()).toEqual(fresh);
+    // What ends the port test waits some seconds before it kills.
+    await expect.poll(state, { timeout: 60_000 }).toEqual(fresh);
   });
 
   test('5. apply builds the node from the artifacts, and its own proof passes', async () => {
@@ -100,12 +102,13 @@ describe.each(SERVERS)('a kubeadm node with $name', ({ kernel, prepare, foreseen
   });
 
   test('5. doctor finds nothing wrong with it, live or in its logs', async () => {
-    // Debian's policy denies semodule some of what it tries, which gives warnings.
-    const found = async (args: string[], log?: string) =>
-      (await user.kubeusher(0, args, log)).findings.filter(({ message }) => !message.includes('denied semodule'));
-    expect(await found(['doctor'])).toEqual([]);
-    const logs = await guest().run('journalctl --boot; cat /var/log/audit/audit.log /var/log/pods/*/*/*.log');
-    expect(await found(['doctor', '-'], logs)).toEqual([]);
+    expect((await user.kubeusher(0, ['doctor'])).findings).toEqual([]);
+    // Until the host was mended, its firewall did block the API, and logged that.
+    const journal = 'journalctl --since "@$(stat -c %Y /etc/containerd/config.toml)"';
+    const logs = await guest().run(`${journal}; cat ${AUDIT} /var/log/pods/*/*/*.log`);
+    const { findings } = await user.kubeusher(0, ['doctor', '-'], logs);
+    // Debian's own services meet denials at every boot.
+    expect(findings.filter(({ message }) => !message.includes('denied systemd-'))).toEqual([]);
   });
 
   test('4. a reboot keeps the fixes, and the pod comes back', async () => {

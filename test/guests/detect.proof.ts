@@ -5,6 +5,9 @@ import { userOf } from './user.ts';
 /** What the system's own programs say, which read other places than `detect` does where there are any. */
 const ASK = `getenforce | tr A-Z a-z; aa-enabled >/dev/null && echo true || echo false; stat -fc %T /sys/fs/cgroup`;
 
+/** Facts about what the guest does not have. */
+const ABSENT = /^(os\.variant|sysctls\.net\.bridge\..*|tools\..*)$/;
+
 describe.each([
   ['SELinux enforcing', BOOTS.enforcing, 'enforcing', false, 2],
   ['SELinux permissive', BOOTS.permissive, 'permissive', false, 2],
@@ -33,6 +36,8 @@ describe.each([
       swapMiB: 0,
       network: { address: '10.0.2.15' },
     });
-    expect(Object.keys(json.unknown)).toEqual(name === 'root' ? [] : ['identity.productUuid']);
+    expect(Object.keys(json.unknown).filter((key) => !ABSENT.test(key))).toEqual(
+      name === 'root' ? [] : ['identity.productUuid'],
+    );
   });
 });

@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { read } from '../support/folders.ts';
 import { documentsIn } from '../support/plans.ts';
+import { AUDIT, causesInAuditLog } from './audit-log.ts';
 import { BOOTS, type Guest, SOON, useGuest } from './guest.ts';
 import { ARTIFACTS, IMAGE, RELEASE } from './image.ts';
 import { userOf } from './user.ts';
@@ -14,7 +15,6 @@ const WORK: Record<string, string> = {
   'kube-flannel': 'iptables-legacy --wait --table nat --list-rules && touch /run/flannel/subnet.env',
 };
 
-const AUDIT = '/var/log/audit/audit.log';
 const CONTAINERD = `version = 2
 [plugins."io.containerd.grpc.v1.cri"]
   enable_selinux = true
@@ -42,6 +42,22 @@ async function startKubelet({ run }: Guest) {
   await run('systemd-run --unit kubelet kubelet --config /etc/kubernetes/kubelet.json');
 }
 
+/** A pod with one of the control plane's volumes. */
+const WITH_VOLUME = {
+  hostNetwork: true,
+  restartPolicy: 'Never',
+  containers: [
+    {
+      name: 'api',
+      image: 'lab.test/tools:1',
+      command: ['echo', 'started'],
+      volumeMounts: [{ name: 'certs', mountPath: '/etc/ssl/certs' }],
+    },
+  ],
+  volumes: [{ name: 'certs', hostPath: { path: '/etc/ssl/certs' } }],
+};
+
+// Each proof goes on from the last: Debian's policy starts no flannel before the module is there.
 describe('SELinux enforcing', () => {
   const guest = useGuest(BOOTS.enforcing, startKubelet);
   const startPod = (name: string, spec: object) =>
@@ -49,15 +65,25 @@ describe('SELinux enforcing', () => {
       `cat >/etc/kubernetes/manifests/${name}.json`,
       JSON.stringify({ apiVersion: 'v1', kind: 'Pod', metadata: { name }, spec }),
     );
-  const causes = async () =>
-    (await userOf(guest()).kubeusher(1, ['doctor', '-'], await guest().run(`cat ${AUDIT}`))).ids;
+  const logOf = (pod: string, container: string) =>
+    guest().run(`cut -d' ' -f4- /var/log/pods/default_${pod}-*/${container}/0.log 2>/dev/null || true`);
+
+  /** Gives a function that reads the files generated for the guest's own facts, or for a Debian that is only assumed. */
+  async function generate(host: 'detected' | 'assumed') {
+    const user = userOf(guest());
+    if (host === 'detected') {
+      const { json } = await user.kubeusher(0, ['detect', '--host', 'admin@node1']);
+      writeFileSync(join(user.folder, 'facts.json'), JSON.stringify(json));
+    }
+    const choices = ['--distro', 'kubeadm', '--kubernetes', RELEASE, '--cni', 'flannel', '-o', 'out'];
+    const facts = host === 'detected' ? ['--facts', 'facts.json'] : ['--os', 'debian'];
+    await user.kubeusher(0, ['generate', ...choices, ...facts]);
+    return (path: string) => read(user.folder, `out/${path}`);
+  }
 
   /** Runs the generated flannel's pod with other commands, and gives what each container printed. */
-  async function runFlannel(name: string, assumption: (folder: string) => Promise<string[]> | string[]) {
-    const user = userOf(guest());
-    const choices = ['--distro', 'kubeadm', '--kubernetes', RELEASE, '--cni', 'flannel', '-o', 'out'];
-    await user.kubeusher(0, ['generate', ...choices, ...(await assumption(user.folder))]);
-    const objects = documentsIn(read(user.folder, 'out/manifests/20-flannel.yaml'));
+  async function runFlannel(name: string, generated: (path: string) => string) {
+    const objects = documentsIn(generated('manifests/20-flannel.yaml'));
     const { initContainers, containers, volumes, hostNetwork, securityContext } = objects.find(
       ({ kind }) => kind === 'DaemonSet',
     ).spec.template.spec;
@@ -77,54 +103,42 @@ describe('SELinux enforcing', () => {
       volumes: volumes.map(({ name, hostPath }) => (hostPath ? { name, hostPath } : { name, emptyDir: {} })),
     };
     await startPod(name, spec);
-    const log = (container: string) =>
-      guest().run(`cut -d' ' -f4- /var/log/pods/default_${name}-*/${container}/0.log || true`);
+    const log = (container: string) => logOf(name, container);
     await expect.poll(() => log('kube-flannel'), SOON).toContain('exit ');
     return Promise.all(Object.keys(WORK).map(log));
   }
   const written = () => guest().run('find /opt/cni/bin /etc/cni/net.d /run/flannel -type f');
 
+  test("5. under Debian's policy a pod with a host's folder cannot start, and doctor says why", async () => {
+    await startPod('refused', WITH_VOLUME);
+    await expect.poll(() => guest().run(`cat ${AUDIT}`), SOON).toContain('{ mounton }');
+    expect(await causesInAuditLog(guest(), 'reference-policy')).toEqual(['selinux-reference-policy']);
+    expect(await logOf('refused', 'api')).toBe('');
+    await guest().run('rm /etc/kubernetes/manifests/refused.json');
+  });
+
+  test('5. it starts with the generated policy module', async () => {
+    await guest().run('sh', (await generate('detected'))('nodes/control-plane-1/extend-reference-policy.sh'));
+    await startPod('allowed', WITH_VOLUME);
+    await expect.poll(() => logOf('allowed', 'api'), SOON).toBe('started');
+  });
+
   test('3. with the stock context flannel gets neither the lock nor the CNI folders', async () => {
-    const logs = await runFlannel('stock', () => ['--os', 'debian']);
+    await guest().run(`: >${AUDIT}`);
+    const logs = await runFlannel('stock', await generate('assumed'));
     for (const log of logs) expect(log).toMatch(/^container_t\n.*Permission denied\nexit [^0]/s);
     expect(logs[2]).toContain('/run/xtables.lock');
     expect(await written()).toBe('');
   });
 
   test("3. doctor names both denials from the guest's audit log", async () => {
-    expect((await causes()).slice(0, 2).sort()).toEqual(['selinux-cni-dirs', 'selinux-xtables-lock']);
+    expect((await causesInAuditLog(guest(), 'flannel')).sort()).toEqual(['selinux-cni-dirs', 'selinux-xtables-lock']);
   });
 
   test("3. with the context generated for the guest's facts it gets both, while SELinux enforces", async () => {
-    const logs = await runFlannel('generated', async (folder) => {
-      const { json } = await userOf(guest()).kubeusher(0, ['detect', '--host', 'admin@node1']);
-      writeFileSync(join(folder, 'facts.json'), JSON.stringify(json));
-      return ['--facts', 'facts.json'];
-    });
+    const logs = await runFlannel('generated', await generate('detected'));
     for (const log of logs) expect(log).toMatch(/^spc_t\n(.*\n)?exit 0$/s);
     expect(await written()).toBe('/opt/cni/bin/flannel\n/etc/cni/net.d/10-flannel.conflist\n/run/flannel/subnet.env');
     expect(await guest().run('getenforce')).toBe('Enforcing');
-  });
-
-  test("5. without apply's policy module, a pod with the control plane's volumes cannot start, and doctor says why", async () => {
-    const containers = [
-      {
-        name: 'api',
-        image: 'lab.test/tools:1',
-        command: ['echo', 'started'],
-        volumeMounts: [{ name: 'certs', mountPath: '/etc/ssl/certs' }],
-      },
-    ];
-    const spec = {
-      hostNetwork: true,
-      restartPolicy: 'Never',
-      containers,
-      volumes: [{ name: 'certs', hostPath: { path: '/etc/ssl/certs' } }],
-    };
-    await guest().run(`: >${AUDIT}`);
-    await startPod('volumes', spec);
-    await expect.poll(() => guest().run(`cat ${AUDIT}`), SOON).toContain('{ mounton }');
-    expect(await causes()).toContain('selinux-reference-policy');
-    expect(await guest().run('cat /var/log/pods/default_volumes-*/api/0.log || true')).toBe('');
   });
 });

@@ -1,0 +1,17 @@
+import { writeFileSync } from 'node:fs';
+import type { Guest } from './guest.ts';
+import { userOf } from './user.ts';
+
+export const AUDIT = '/var/log/audit/audit.log';
+
+/** What doctor finds in the guest's whole audit log. KUBEUSHER_LAB_RECORD=1 keeps its denials as recorded/NAME.log. */
+export async function causesInAuditLog(guest: Guest, name: string) {
+  const log = await guest.run(`cat ${AUDIT}`);
+  if (process.env.KUBEUSHER_LAB_RECORD) {
+    const denials = log.match(/^type=AVC .*(denied|DENIED).*$/gm) ?? [];
+    writeFileSync(new URL(`recorded/${name}.log`, import.meta.url), `${denials.join('\n')}\n`);
+  }
+  const { findings } = await userOf(guest).kubeusher(1, ['doctor', '-'], log);
+  // Debian's own services meet denials at every boot, which are warnings.
+  return findings.filter(({ severity }) => severity === 'error').map(({ id }) => id);
+}
