@@ -23,10 +23,14 @@ function checking({ hosts, workstation }, work, count) {
     const start = performance.now();
     const { exitCode, stdout, all } = await workstation.kubeusher(folder, ['check', '--json']);
     const elapsed = performance.now() - start;
+    const { hosts: rows, ports, findings } = JSON.parse(stdout || '{}');
+    if (rows === undefined) throw new Error(`check failed:\n${all}`);
     // A run that gave up on a host or a port would be quick for the wrong reason.
-    const { hosts: rows, ports } = exitCode === 0 ? JSON.parse(stdout) : {};
-    const isWhole = rows?.every(({ checks }) => checks.size === 'ok' || checks.size === 'warning');
-    if (!isWhole || ports.some(({ state }) => state !== 'passes')) throw new Error(`check left something out:\n${all}`);
+    const isWhole = rows.every(({ checks }) => checks.size === 'ok' || checks.size === 'warning');
+    if (exitCode !== 0 || !isWhole || ports.some(({ state }) => state !== 'passes')) {
+      const faults = findings.filter(({ severity }) => severity !== 'info').map(({ message }) => message);
+      throw new Error(['check left something out:', ...new Set(faults)].join('\n'));
+    }
     return elapsed;
   };
 }
