@@ -5,13 +5,14 @@ import { scratch } from '../support/folders.ts';
 import { useComponent } from './component.ts';
 import { program } from './programs.ts';
 
-// kind reads and checks its config before it asks for an image, which is where this docker stops it.
+// kind reads and checks its config before it asks for an image. This docker has every image, since kind retries
+// a pull for seconds, and fails the next call. It sends no signal: once kind has ended, its parent is a stranger.
 const DOCKER = `#!/bin/sh
 case $1 in
   -v) echo 'Docker version 27.0.0' ;;
   info) echo '{}' ;;
-  ps) ;;
-  *) kill "$PPID" ;;
+  ps | inspect) ;;
+  *) exit 1 ;;
 esac
 `;
 
