@@ -54,12 +54,15 @@ export async function shellSurvey(
   const stop = (): void => limit.abort();
   let timer = setTimeout(stop, LOGIN_LIMIT_MS);
   let begunAt: number | undefined;
+  let areLaunched = false;
   let limitMs = PROBE_LIMIT_MS;
   // The probes' time starts at the first line, so that a slow login does not use it up.
   const allowForPace = (): void => {
     begunAt ??= Date.now();
     const elapsed = Date.now() - begunAt;
-    limitMs = Math.min(Math.max(PROBE_LIMIT_MS, PATIENCE * elapsed), LONGEST_LIMIT_MS);
+    // No probe can hold up the launching of the others, so until then silence only means a busy host.
+    const wanted = areLaunched ? Math.max(PROBE_LIMIT_MS, PATIENCE * elapsed) : LONGEST_LIMIT_MS;
+    limitMs = Math.min(wanted, LONGEST_LIMIT_MS);
     clearTimeout(timer);
     timer = setTimeout(stop, limitMs - elapsed);
   };
@@ -68,10 +71,12 @@ export async function shellSurvey(
     const [, id, word = '', rest = ''] = REPORT_LINE.exec(line) ?? [];
     const [probe, parts] = [numbered[Number(id)], received[Number(id)]];
     if (probe === undefined || parts === undefined) return;
+    const isStage = word === 'begin' || word === 'launched';
+    areLaunched ||= word === 'launched';
     if (word === 'out' || word === 'err') parts[word].push(rest);
-    else if (word !== 'begin') answers.set(probe, answerOf(probe, word, rest, parts));
+    else if (!isStage) answers.set(probe, answerOf(probe, word, rest, parts));
     // A program may be slow on a fast host, so only the other probes tell its pace.
-    if (!limit.signal.aborted && (word === 'begin' || probe.kind !== 'output')) allowForPace();
+    if (!limit.signal.aborted && (isStage || probe.kind !== 'output')) allowForPace();
   };
 
   signal?.addEventListener('abort', stop);

@@ -127,5 +127,5 @@ function job(probe: Probe, idOf: (probe: Probe) => number): string {
 export function surveyScript(probes: readonly Probe[], numbered: readonly Probe[]): string {
   const jobs = probes.map((probe) => `{ ${job(probe, (item) => numbered.indexOf(item))}; } &`);
   // In braces, the shell reads the whole script before it lets go of stdin.
-  return `{${FUNCTIONS}${jobs.join('\n')}\nwait\nexit 0\n}\n`;
+  return `{${FUNCTIONS}${jobs.join('\n')}\nsay 0 launched\nwait\nexit 0\n}\n`;
 }
