@@ -22,7 +22,7 @@ export function sorted(words: Iterable<string>): string[] {
   return [...new Set(words)].sort();
 }
 
-/** Reads a survey. Every method but `peek` throws `Unknown` for a probe that failed or did not answer. */
+/** Reads a survey. Its methods throw `Unknown` for a probe that did not answer, and all but `peek` for one that failed. */
 export class Answers {
   constructor(private readonly survey: Survey) {}
 
@@ -54,13 +54,14 @@ export class Answers {
 
   /** One that is there is enough, whatever became of the others. */
   hasAny(probes: readonly Probe[]): boolean {
-    return probes.some((probe) => this.peek(probe) !== undefined) || probes.some((probe) => this.has(probe));
+    const isFound = (probe: Probe): boolean => this.survey.answers.get(probe)?.state === 'found';
+    return probes.some(isFound) || probes.some((probe) => this.has(probe));
   }
 
-  /** For a source that has a fallback: the text if it was found. */
+  /** For a source that has a fallback: the text if it was found. One that is late might contradict the fallback. */
   peek(probe: Probe): string | undefined {
-    const answer = this.survey.answers.get(probe);
-    return answer?.state === 'found' ? answer.text.trim() : undefined;
+    const answer = this.timely(probe);
+    return answer.state === 'found' ? answer.text.trim() : undefined;
   }
 
   /** A tree may be a part of the host. A missing file proves something only if one of these folders was copied. */
@@ -72,10 +73,13 @@ export class Answers {
     return unknown(`The ${this.live ? 'host' : 'tree'} has no ${subject(probe)}.`);
   }
 
-  private answer(probe: Probe): Answer {
-    const answer = this.survey.answers.get(probe);
+  private timely(probe: Probe): Answer {
     const seconds = Math.round((this.survey.limitMs ?? PROBE_LIMIT_MS) / 100) / 10;
-    if (answer === undefined) return unknown(`No answer from ${subject(probe)} within ${seconds} s.`);
+    return this.survey.answers.get(probe) ?? unknown(`No answer from ${subject(probe)} within ${seconds} s.`);
+  }
+
+  private answer(probe: Probe): Answer {
+    const answer = this.timely(probe);
     return answer.state === 'failed' ? unknown(answer.reason) : answer;
   }
 }

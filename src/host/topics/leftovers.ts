@@ -1,6 +1,6 @@
 import { type Answers, linesOf, sorted, type Topic } from '../answers.ts';
 import { attempt, Unknown } from '../draft.ts';
-import { exists, folder, subject } from '../probe.ts';
+import { exists, folder, type Probe, subject } from '../probe.ts';
 
 const FOLDERS = ['/etc/kubernetes/manifests', '/var/lib/etcd'].map((path) => ({
   names: folder(path),
@@ -16,16 +16,16 @@ function found(answers: Answers): string[] {
   );
   const paths = [...filled, ...FILES.filter((probe) => answers.peek(probe) !== undefined)].map(subject);
   if (paths.length === 0) answers.needCopied(VAR_LIB);
-  // Throws if the survey ran out of time.
-  answers.has(VAR_LIB);
   return sorted(paths);
 }
 
 function closed(answers: Answers): string[] {
   answers.needCopied(VAR_LIB);
-  return FOLDERS.filter(
-    ({ names, itself }) => answers.peek(itself) !== undefined && attempt(() => answers.has(names)) instanceof Unknown,
-  ).map(({ names }) => subject(names));
+  const isUnreadable = (names: Probe): boolean =>
+    answers.peek(names) === undefined && attempt(() => answers.has(names)) instanceof Unknown;
+  return FOLDERS.filter(({ names, itself }) => answers.peek(itself) !== undefined && isUnreadable(names)).map(
+    ({ names }) => subject(names),
+  );
 }
 
 export const leftovers: Topic<'leftovers'> = {

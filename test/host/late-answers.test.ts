@@ -1,0 +1,78 @@
+import { expect, test } from 'vitest';
+import { detect } from '../../src/host/detect.ts';
+import { unexplained } from '../../src/host/facts-file.ts';
+import type { Host } from '../../src/host/host.ts';
+import { localHost } from '../../src/host/local-host.ts';
+import { exists, file, found, PROBE_LIMIT_MS, type Probe, type Survey, subject } from '../../src/host/probe.ts';
+import { shellSurvey } from '../../src/host/shell-survey.ts';
+import { treeHost } from '../../src/host/tree-host.ts';
+import { type Files, tempTree } from './fixtures.ts';
+
+test('a host that stalls before its probes have started still answers them', async () => {
+  const pause = `sleep ${Math.ceil(PROBE_LIMIT_MS / 1000) + 1}`;
+  const stalling: Host['run'] = (command, options) => {
+    const input = String(options?.input).replace(/^say 0 begin$/m, `$&; ${pause}`);
+    expect(input).toContain(pause);
+    return localHost().run(command, { ...options, input });
+  };
+  const dir = tempTree({ note: 'text' });
+  const probes = [exists(dir), file(`${dir}/note`)];
+  const { answers } = await shellSurvey(stalling, probes, { unreachable: () => new Error('unreachable') });
+  expect(probes.map((probe) => answers.get(probe))).toEqual([found(), found('text')]);
+});
+
+/** Each has sources that disagree, or a fact that only one file shows. */
+const HOSTS: Record<string, Files> = {
+  Linux: {
+    'etc/os-release': 'ID=linuxmint\nID_LIKE=ubuntu\nVERSION_ID=22\n',
+    'usr/lib/os-release': 'ID=ubuntu\nVERSION_ID=24.04\n',
+    'etc/hostname': 'old-name\n',
+    'proc/sys/kernel/hostname': 'node1\n',
+    'proc/sys/kernel/osrelease': '6.1.0-9\n',
+    'proc/device-tree/model': 'Raspberry Pi 4 Model B',
+    'proc/cpuinfo': 'processor\t: 0\n',
+    'proc/1/comm': 'systemd\n',
+    'proc/modules': 'br_netfilter 32768 0 - Live\n',
+    'proc/self/attr/current': 'kernel\0',
+    'sys/fs/selinux/enforce': '0',
+    'run/systemd/container': 'lxc\n',
+    'etc/kubernetes/pki/ca.crt': '',
+    'var/lib/etcd/member/': '',
+    'usr/bin/apt-get': '',
+    'usr/bin/dnf': '',
+  },
+  macOS: {
+    'System/Library/CoreServices/SystemVersion.plist': '<key>ProductVersion</key><string>15.1</string>',
+    'etc/': '',
+  },
+};
+
+/** The paths at which `partial` says something else than `whole`, other than that it does not know. */
+function contradictions(partial: unknown, whole: unknown, path: string): string[] {
+  if (partial === null || JSON.stringify(partial) === JSON.stringify(whole)) return [];
+  if (typeof partial !== 'object' || Array.isArray(partial) || whole === null) return [path];
+  return Object.entries(partial).flatMap(([key, value]) => contradictions(value, whole?.[key], `${path}.${key}`));
+}
+
+test.for(Object.keys(HOSTS))('on %s, a probe that did not answer in time makes no fact wrong', async (name) => {
+  const tree = treeHost(tempTree(HOSTS[name]));
+  let survey: Survey;
+  const without = (...late: Probe[]) =>
+    detect({
+      ...tree,
+      async survey(probes) {
+        survey ??= await tree.survey(probes);
+        return { live: true, answers: new Map([...survey.answers].filter(([probe]) => !late.includes(probe))) };
+      },
+    });
+  const whole = await without();
+  expect(whole.os.id).toMatch(/^(linuxmint|macos)$/);
+  const wrong: string[] = [];
+  for (const late of survey.answers.keys()) {
+    const facts = await without(late);
+    expect(unexplained(facts)).toEqual([]);
+    wrong.push(...contradictions({ ...facts, unknown: null }, whole, `without ${subject(late)}: facts`));
+  }
+  expect(wrong).toEqual([]);
+  expect(await without(...survey.answers.keys())).toMatchObject({ os: { id: null }, leftovers: { found: null } });
+});
