@@ -10,6 +10,9 @@ const WAITING = process.env.KUBEUSHER_LAB_HOSTS
   ? { timeout: 600_000, interval: 500 }
   : { timeout: 60_000, interval: 50 };
 
+/** On two of QEMU's emulated cores, Node now and then ends the wizard with an illegal instruction. On one it does not. */
+const ONE_CORE = process.env.KUBEUSHER_LAB_HOSTS ? ['taskset', '--cpu-list', '0'] : [];
+
 export function requireTmux() {
   if (spawnSync('tmux', ['-V']).status !== 0) throw new Error('tmux is not installed');
   return {};
@@ -37,6 +40,7 @@ export async function inTerminal(
     ...env,
   });
   const program = shellLine([
+    ...ONE_CORE,
     ...through,
     'env',
     '-i',
