@@ -22,7 +22,7 @@ export function sorted(words: Iterable<string>): string[] {
   return [...new Set(words)].sort();
 }
 
-/** Reads a survey. Its methods throw `Unknown` for a probe that did not answer, and all but `peek` for one that failed. */
+/** Reads a survey. A probe that did not answer throws `Unknown`; so does a failed one, except in `peek` and `hasFailed`. */
 export class Answers {
   constructor(private readonly survey: Survey) {}
 
@@ -50,6 +50,10 @@ export class Answers {
 
   has(probe: Probe): boolean {
     return this.answer(probe).state !== 'absent';
+  }
+
+  hasFailed(probe: Probe): boolean {
+    return this.timely(probe).state === 'failed';
   }
 
   /** One that is there is enough, whatever became of the others. */

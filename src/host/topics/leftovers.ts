@@ -1,6 +1,6 @@
 import { type Answers, linesOf, sorted, type Topic } from '../answers.ts';
-import { attempt, Unknown } from '../draft.ts';
-import { exists, folder, type Probe, subject } from '../probe.ts';
+import { attempt } from '../draft.ts';
+import { exists, folder, subject } from '../probe.ts';
 
 const FOLDERS = ['/etc/kubernetes/manifests', '/var/lib/etcd'].map((path) => ({
   names: folder(path),
@@ -21,9 +21,7 @@ function found(answers: Answers): string[] {
 
 function closed(answers: Answers): string[] {
   answers.needCopied(VAR_LIB);
-  const isUnreadable = (names: Probe): boolean =>
-    answers.peek(names) === undefined && attempt(() => answers.has(names)) instanceof Unknown;
-  return FOLDERS.filter(({ names, itself }) => answers.peek(itself) !== undefined && isUnreadable(names)).map(
+  return FOLDERS.filter(({ names, itself }) => answers.peek(itself) !== undefined && answers.hasFailed(names)).map(
     ({ names }) => subject(names),
   );
 }
