@@ -5,6 +5,7 @@ import { JOURNAL_FILE } from './journal.ts';
 import type { HostChange } from './ledger.ts';
 import { RECORD_FILE } from './node-record.ts';
 import { type Attempt, outputOf, ownScript } from './run.ts';
+import { planUndo } from './still-in-use.ts';
 
 const BACKUPS = `${NODE_DIR}/backup`;
 
@@ -75,19 +76,19 @@ export function restoreFile({ path, backup = '', madeFolder = '' }: NonNullable<
   return ownScript('restore', RESTORE, [path, backup, madeFolder]);
 }
 
-function wayBack({ file, undo }: HostChange): Command[] {
-  if (file !== undefined) return [restoreFile(file)];
-  if (undo === undefined) return [];
-  const { remembered, argv, ...rest } = undo;
-  return [{ ...rest, argv: remembered === undefined ? argv : [...argv, remembered] }];
+function wayBack(change: HostChange, node: string | null): Action[] {
+  if (change.file !== undefined) return [{ kind: 'run', command: restoreFile(change.file) }];
+  if (change.undo === undefined) return [];
+  const { remembered, argv, ...rest } = change.undo;
+  return planUndo(change, { ...rest, argv: remembered === undefined ? argv : [...argv, remembered] }, node);
 }
 
 /** A step for each step that changed the host, the last first. Files come first, so that a reload finds them. */
 export function undoSteps(changes: readonly HostChange[], node: string | null): Step[] {
   return [...new Set(changes.map(({ step }) => step))].reverse().map((id) => {
     const own = changes.filter(({ step }) => step === id).reverse();
-    const commands = [...own.filter(({ file }) => file), ...own.filter(({ file }) => !file)].flatMap(wayBack);
-    const actions = commands.map((command): Action => ({ kind: 'run', command }));
+    const inOrder = [...own.filter(({ file }) => file), ...own.filter(({ file }) => !file)];
+    const actions = inOrder.flatMap((change) => wayBack(change, node));
     const advice = `To give up on it, take the step ${id} out of "changes" in ${node === null ? JOURNAL_FILE : RECORD_FILE}.`;
     return { id: `undo ${id}`, title: `Undo: ${own[0]?.title}`, phase: 'host', node, holds: [], actions, advice };
   });

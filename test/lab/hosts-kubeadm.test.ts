@@ -111,4 +111,14 @@ describe('kubeadm on real hosts', () => {
     await waverer.succeeds('destroy', '--yes');
     expect(await filesOf(host)).toEqual(before);
   });
+
+  it("leaves its containerd running where that has run somebody else's container", async () => {
+    const host = lab().host('cp3');
+    const owner = userOf(lab(), { distro: 'kubeadm', kubernetes: NEW, nodes: nodes('control-plane', 'cp3') });
+    await owner.succeeds('apply', '--yes', '--no-wait');
+    await host.run('mkdir -p /var/lib/containerd/io.containerd.runtime.v2.task/default');
+    expect(await owner.succeeds('destroy', '--yes')).toContain('containerd stays');
+    const left = await host.run('systemctl is-active containerd; dpkg --get-selections; ls /var/lib/containerd/*.task');
+    expect(left).toMatch(/^active\ncontainerd\s+install\n(runc\s+install\n)?default\n$/);
+  });
 });

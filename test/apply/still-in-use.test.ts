@@ -1,0 +1,130 @@
+// The undoing runs in a real sh, in the sshd's throw-away root, with stand-ins for all that could change a kernel.
+import { beforeEach, describe, expect, test } from 'vitest';
+import { perform } from '../../src/apply/actions.ts';
+import { undoSteps } from '../../src/apply/host-changes.ts';
+import type { Attempt } from '../../src/apply/run.ts';
+import { sshHost } from '../../src/host/ssh-host.ts';
+import type { Finding } from '../../src/model/finding.ts';
+import { NODE_DIR } from '../../src/model/step.ts';
+import { shell } from '../host/host-contract.ts';
+import { useSshd } from '../lab/sshd.ts';
+import { hostFacts } from '../support/facts.ts';
+import { planned } from '../support/plans.ts';
+
+const sshd = useSshd();
+const node = () => sshHost('node1', { env: sshd().env });
+const sh = (line: string) => shell(node(), line);
+const install = (name: string, body: string) =>
+  node().write(`/usr/local/bin/${name}`, `#!/bin/sh\n${body}\n`, { mode: 0o755 });
+const REPLACED = 'sysctl modprobe systemctl iptables* nft ctr containerd dockerd runc kubeadm';
+
+beforeEach(async () => {
+  expect(await sh('hostname')).toBe('lab-node');
+  await sh(`for folder in /usr/local/sbin /usr/local/bin /usr/sbin /usr/bin; do (cd $folder && rm -f ${REPLACED}); done
+    rm -rf /etc/sysctl.conf /etc/sysctl.d /var/lib/containerd ${NODE_DIR}; mkdir /etc/sysctl.d ${NODE_DIR}; : >/srv/calls`);
+  const noteCall = 'echo "$(basename "$0") $*" >>/srv/calls';
+  for (const name of ['modprobe', 'systemctl']) await install(name, noteCall);
+  await install('sysctl', `[ "$1" != -n ] || exec echo 1; ${noteCall}`);
+});
+
+/** Takes back those steps of a kubeadm node, and gives what was called and said. */
+async function undo(...ids: string[]) {
+  const { steps } = planned({ distro: 'kubeadm' }, hostFacts('debian-13'));
+  const changes = ids.flatMap((id) =>
+    (steps.find((step) => step.id === id)?.actions ?? []).flatMap(({ undo }) => {
+      const remembered = undo?.remembering && '0';
+      return undo ? { step: id, title: id, undo: { argv: [...undo.command.argv], remembered } } : [];
+    }),
+  );
+  const attempt = {
+    host: node(),
+    signal: new AbortController().signal,
+    output: [],
+    log: { write: () => {} },
+    report: () => {},
+  } as unknown as Attempt;
+  const findings: Finding[] = [];
+  for (const step of undoSteps(changes, 'a'))
+    for (const action of step.actions) await perform(attempt, step, action, (finding) => findings.push(finding));
+  const calls = (await sh('cat /srv/calls')).split('\n').filter(Boolean);
+  return { calls, stays: findings.map(({ message }) => message.split(',')[0]) };
+}
+
+describe('kernel settings', () => {
+  const PUT_BACK = { calls: ['sysctl -w net.ipv4.ip_forward=0', 'modprobe -r br_netfilter'], stays: [] };
+
+  test('get their old values back where nothing else uses them', async () => {
+    await install('iptables-save', 'echo "-A INPUT -j ACCEPT"');
+    await sh(`cd /etc/sysctl.d; echo net.ipv4.ip_forward=1 >10-a.conf
+      printf 'net.ipv4.ip_forward = 0\\n#net.ipv4.ip_forward=1\\n' >99-b.conf`);
+    expect(await undo('br_netfilter', 'sysctl-forward')).toEqual(PUT_BACK);
+  });
+
+  test.for([
+    ['iptables-save', '-A POSTROUTING -s 172.17.0.0/16 ! -o docker0 -j MASQUERADE'],
+    ['nft', '\t\tip daddr != 224.0.0.0/4 masquerade'],
+  ])('stay while %s shows another network', async ([name, rule]) => {
+    await install(name, `printf '%s\\n' '${rule}'`);
+    expect(await undo('br_netfilter', 'sysctl-forward')).toEqual({
+      calls: [],
+      stays: ['net.ipv4.ip_forward keeps its value', 'br_netfilter stays loaded'],
+    });
+  });
+
+  test.for([
+    ['/etc/sysctl.conf', 'net.ipv4.ip_forward=1'],
+    ['/etc/sysctl.d/99-vpn.conf', ' -net/ipv4/ip_forward = 1\r\n'],
+  ])('keep the value that %s gives them', async ([path, text]) => {
+    await node().write(path, text, { mode: 0o644 });
+    expect(await undo('br_netfilter', 'sysctl-forward')).toEqual({
+      calls: ['modprobe -r br_netfilter'],
+      stays: ['net.ipv4.ip_forward keeps its value'],
+    });
+  });
+});
+
+describe('the containerd that apply installed', () => {
+  const LAYER = '/var/lib/containerd/snapshots/1/fs/tmp';
+  const remove = (name: string) => `rm -f /usr/local/bin/${name} /usr/local/bin/${name}.part`;
+  // As release 0.1.0 notes them.
+  const NOTES = {
+    'install-kubeadm': [
+      'if command -v containerd >/dev/null; then find /var/lib/containerd -depth -type d -empty -delete 2>/dev/null || true; else rm -rf /var/lib/containerd; fi',
+      ...['ctr', 'containerd', 'runc', 'kubeadm'].map(remove),
+      'systemctl disable --now containerd 2>/dev/null || true',
+    ],
+    'configure-containerd': [
+      'rm -f /etc/containerd/config.toml && systemctl daemon-reload && { ! systemctl cat containerd >/dev/null 2>&1 || { systemctl stop containerd && systemctl disable containerd; }; }',
+    ],
+  };
+  const left = () =>
+    sh(`cd /usr/local/bin; ls -d containerd ctr kubeadm runc ${LAYER} ${NODE_DIR}/* 2>/dev/null | xargs`);
+  beforeEach(async () => {
+    for (const name of ['containerd', 'runc', 'kubeadm']) await install(name, '');
+    await install('ctr', 'echo k8s.io');
+    await sh(`mkdir -p ${LAYER} /var/lib/containerd/io.containerd.runtime.v2.task/k8s.io`);
+    for (const [name, lines] of Object.entries(NOTES))
+      await node().write(`${NODE_DIR}/${name}.undo`, `${lines.join('\n')}\n`, { mode: 0o644 });
+  });
+
+  test('goes with its data where only the cluster has used it', async () => {
+    const { calls, stays } = await undo('install', 'containerd');
+    expect([calls.at(-1), stays, await left()]).toEqual(['systemctl disable --now containerd', [], '']);
+  });
+
+  test.for([
+    ['has another namespace', () => install('ctr', 'echo buildkit; echo k8s.io')],
+    ['serves Docker', () => install('dockerd', '')],
+    [
+      "is stopped, and has run somebody's container",
+      () => install('ctr', 'exit 1').then(() => sh('mkdir /var/lib/containerd/io.containerd.runtime.v2.task/default')),
+    ],
+  ] as const)('is neither stopped nor removed where it %s', async ([, use]) => {
+    await use();
+    expect(await undo('install', 'containerd')).toEqual({
+      calls: ['systemctl daemon-reload'],
+      stays: ["containerd runs on with the cluster's settings", 'containerd stays'],
+    });
+    expect(await left()).toBe(`${LAYER} containerd ctr runc`);
+  });
+});
