@@ -1,4 +1,5 @@
 import { isIP } from 'node:net';
+import { addAbortSignal } from 'node:stream';
 import { parseDocument } from 'yaml';
 import { withPort } from '../model/destination.ts';
 import { errorCode } from '../model/errors.ts';
@@ -16,7 +17,7 @@ export interface Way {
 }
 
 /** Whether a server with a certificate from this authority answers that way. */
-export type ApiProbe = (way: Way, authority: Buffer) => Promise<boolean>;
+export type ApiProbe = (way: Way, authority: Buffer, signal?: AbortSignal) => Promise<boolean>;
 
 /** Every distribution's API certificate holds this name. */
 const COMMON_NAME = 'kubernetes';
@@ -24,13 +25,14 @@ const PROBE_LIMIT_MS = 4000;
 const FIRST_TUNNEL_PORT = 16443;
 const TUNNEL_PORTS = 100;
 
-export const probeByTls: ApiProbe = async ({ address, port, serverName }, authority) => {
+export const probeByTls: ApiProbe = async ({ address, port, serverName }, authority, signal) => {
   const { connect } = await import('node:tls');
   const servername = serverName ?? (isIP(address) === 0 ? address : undefined);
-  const socket = connect({ host: address, port, servername, ca: authority }).unref();
+  const socket = connect({ host: address, port, servername, ca: authority, timeout: PROBE_LIMIT_MS });
+  if (signal !== undefined) addAbortSignal(signal, socket);
   return new Promise<boolean>((resolve) => {
-    socket.once('secureConnect', () => resolve(true)).on('error', () => resolve(false));
-    setTimeout(resolve, PROBE_LIMIT_MS, false).unref();
+    socket.once('secureConnect', () => resolve(true));
+    for (const failure of ['error', 'timeout']) socket.on(failure, () => resolve(false));
   }).finally(() => socket.destroy());
 };
 
@@ -63,8 +65,14 @@ async function findWay(
   const ways = [...new Set([...remote.addresses, ...(configured ? [configured] : [])])].map(
     (address): Way => ({ address, port, serverName: remote.certified.includes(address) ? undefined : COMMON_NAME }),
   );
-  const answers = ways.map((way) => run.api.probe(way, authority));
-  for (const [index, way] of ways.entries()) if (await answers[index]) return way;
+  const search = new AbortController();
+  const answers = ways.map((way) => run.api.probe(way, authority, search.signal));
+  for (const [index, way] of ways.entries()) {
+    if (!(await answers[index])) continue;
+    // An address that stays silent would keep the program from ending.
+    search.abort();
+    return way;
+  }
   return tunnelWay(run, remote.node, port, authority);
 }
 

@@ -65,8 +65,8 @@ export function thisMachine(fleet = new Fleet()): Machine {
     facts: (signal) => detect(host, { signal }),
     remote: (destination) => fleet.host(destination),
     probe: detect,
-    async probeApi(way, authority): Promise<boolean> {
-      const answers = await probeByTls(way, authority);
+    async probeApi(way, authority, signal): Promise<boolean> {
+      const answers = await probeByTls(way, authority, signal);
       // The probe knows no proxy, so kubectl must take the same way.
       if (answers) env.NO_PROXY = noProxyFor(way.address, env) ?? env.NO_PROXY;
       return answers;

@@ -74,6 +74,15 @@ function watchForLostOutput(stdout: NodeJS.WritableStream): void {
   });
 }
 
+/** Node ends with exit code 0 when it has nothing left to wait for, even in the middle of a command. */
+function failIfAbandoned<T>(work: Promise<T>): Promise<T> {
+  return new Promise((resolve, reject) => {
+    const fail = (): void => reject(new Error('The command stopped before it had finished.'));
+    process.once('beforeExit', fail);
+    work.then(resolve, reject).finally(() => process.off('beforeExit', fail));
+  });
+}
+
 export async function main(args: readonly string[]): Promise<void> {
   const stdout = standardOutput();
   watchForLostOutput(stdout);
@@ -84,7 +93,8 @@ export async function main(args: readonly string[]): Promise<void> {
   const wantsJson = args.includes('--json');
   const stream = wantsJson ? process.stderr : stdout;
   const canAsk = stream.isTTY === true && process.stdin.isTTY === true;
-  const report = await runProgram(args, { stream, canAsk, signal: listenForInterrupts() }).catch(reportOf);
+  const work = runProgram(args, { stream, canAsk, signal: listenForInterrupts() });
+  const report = await failIfAbandoned(work).catch(reportOf);
   if (report === undefined) return;
   if (wantsJson) stdout.write(`${JSON.stringify({ formatVersion: 1, ...report.data }, null, 2)}\n`);
   else print(stdout, report.lines);

@@ -1,0 +1,11 @@
+import { join } from 'node:path';
+import { expect, test } from 'vitest';
+import { kubeusher } from '../support/cli.ts';
+import { scratch } from '../support/folders.ts';
+
+test('a command that Node abandons halfway fails, and says so', async () => {
+  const NODE_OPTIONS = `--require ${JSON.stringify(join(import.meta.dirname, 'silent-stdin.cjs'))}`;
+  const { exitCode, stderr } = await kubeusher(scratch(), ['doctor', '-'], { NODE_OPTIONS });
+  expect(stderr).toContain('The command stopped before it had finished.');
+  expect(exitCode).toBe(1);
+});
