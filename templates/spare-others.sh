@@ -34,14 +34,24 @@ if [ "$1" = put-back ]; then
 fi
 shift
 
-# The uninstallers delete devices and packet rules by their names. These guards, first on their PATH, ignore that.
+# The uninstallers delete devices, rules and namespaces by their names. These guards, first on their PATH, ignore that.
 guard() {
   real=$(command -v "$1") || return 0
   printf '%s\n' '#!/bin/sh' "$2" "exec '$real' \"\$@\"" >"{{guards}}/$1"
   chmod 755 "{{guards}}/$1"
 }
 mkdir -p '{{guards}}'
-guard ip 'case "$*" in "link del"*) exit 0 ;; esac'
+# Podman and CRI-O name their network namespaces as containerd does. Only a pod's processes are in the cgroup kubepods.
+spared='{{guards}}/namespaces'
+for path in /run/netns/cni-*; do
+  [ -e "$path" ] || continue
+  for pid in $(ip netns pids "${path##*/}"); do
+    case $(cat "/proc/$pid/cgroup" 2>/dev/null) in '' | *kubepods*) ;; *) echo "$path" ;; esac
+  done
+done >"$spared"
+guard ip "case \"\$*\" in 'link del'*) exit 0 ;; 'netns del'*) ! grep -qxF \"/run/netns/\$3\" $spared || exit 0 ;; esac"
+guard umount "for word; do shift; grep -qxF -- \"\$word\" $spared || set -- \"\$@\" \"\$word\"; done
+case \"\$*\" in '' | -f | --) exit 0 ;; esac"
 for tool in iptables-restore ip6tables-restore; do guard "$tool" 'exec cat >/dev/null'; done
 # That of k3s also withdraws the routes that the host advertises in Tailscale, even where k3s has set none.
 grep -rqs '^vpn-auth' /etc/rancher/k3s || guard tailscale 'exit 0'

@@ -1,8 +1,11 @@
+import { stringify } from 'yaml';
 import { PROOF_IMAGE } from '../../src/catalog/proof-image.ts';
+import { writeFiles } from '../support/folders.ts';
+import type { Guest } from './guest.ts';
 import { ARTIFACTS, RELEASE } from './image.ts';
-import { NODE } from './user.ts';
+import { NODE, userOf } from './user.ts';
 
-export const PATCHES = '/srv/patches';
+const PATCHES = '/srv/patches';
 const PATIENT = { extraArgs: { 'leader-elect': 'false' } };
 
 /** One kubeadm node from the artifacts, with the time that an emulated processor needs. */
@@ -33,7 +36,7 @@ export const SPEC = {
 };
 
 /** kubeadm's Corefile is for a newer CoreDNS. */
-export const COREFILE = {
+const COREFILE = {
   apiVersion: 'v1',
   kind: 'ConfigMap',
   metadata: { name: 'coredns', namespace: 'kube-system' },
@@ -41,9 +44,18 @@ export const COREFILE = {
 };
 
 /** For a part of the control plane, whose probes would otherwise take most of the processor. */
-export function rareProbes(name: string) {
+function rareProbes(name: string) {
   const readiness = name !== 'kube-controller-manager' && { readinessProbe: { periodSeconds: 30 } };
   return { spec: { containers: [{ name, livenessProbe: { periodSeconds: 120 }, ...readiness }] } };
+}
+
+/** A user with that spec, and the files that it names, in the folder and on the node. */
+export async function startKubeadmFolder(guest: Guest, spec: object = SPEC) {
+  for (const part of ['etcd', 'kube-apiserver', 'kube-scheduler'])
+    await guest.run(`mkdir -p ${PATCHES}; cat >${PATCHES}/${part}.json`, JSON.stringify(rareProbes(part)));
+  const user = userOf(guest, spec);
+  writeFiles(user.folder, { 'own.yaml': stringify(COREFILE) });
+  return user;
 }
 
 const RESTRICTED = {

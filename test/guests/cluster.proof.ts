@@ -1,15 +1,14 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { beforeAll, describe, expect, test } from 'vitest';
-import { stringify } from 'yaml';
-import { contentsOf, writeFiles } from '../support/folders.ts';
+import { contentsOf } from '../support/folders.ts';
 import { AUDIT } from './audit-log.ts';
-import { COREFILE, PATCHES, podNamed, rareProbes, SPEC } from './cluster-spec.ts';
-import { ADDRESS, BOOTS, SOON, useGuest } from './guest.ts';
+import { podNamed, startKubeadmFolder } from './cluster-spec.ts';
+import { BOOTS, SOON, useGuest } from './guest.ts';
+import { reaches, stateOf } from './host-state.ts';
 import { ARTIFACTS } from './image.ts';
-import { type User, userOf } from './user.ts';
+import type { User } from './user.ts';
 
-const STATE = readFileSync(new URL('state.sh', import.meta.url));
 const SWAP_ON = `fallocate --length 64M /swapfile; chmod 600 /swapfile; mkswap --quiet /swapfile
 ! selinuxenabled || chcon --type swapfile_t /swapfile; echo '/swapfile none swap sw 0 0' >>/etc/fstab; swapon --all`;
 
@@ -37,28 +36,22 @@ const SERVERS = [
 
 // One server's life: each proof goes on from the last.
 describe.each(SERVERS)('a kubeadm node with $name', ({ kernel, prepare, foreseen, isProtected, confined }) => {
-  const guest = useGuest(kernel, async ({ run }) => {
-    await run(`${SWAP_ON}; ${prepare}; mkdir ${PATCHES}`);
-    for (const part of ['etcd', 'kube-apiserver', 'kube-scheduler'])
-      await run(`cat >${PATCHES}/${part}.json`, JSON.stringify(rareProbes(part)));
-  });
-  const state = async () => (await guest().run('sh', STATE)).split('\n').sort();
-  const reaches = async (port: number) =>
-    !(await guest().beside(['timeout', '5', 'bash', '-c', `: </dev/tcp/${ADDRESS}/${port}`])).failed;
+  const guest = useGuest(kernel, ({ run }) => run(`${SWAP_ON}; ${prepare}`));
+  const state = () => stateOf(guest());
+  const reachesAll = (...ports: number[]) => Promise.all(ports.map((port) => reaches(guest(), port)));
   const expectMended = async () => {
     const settings = 'sysctl -n net.ipv4.ip_forward net.bridge.bridge-nf-call-iptables; swapon --show';
     expect(await guest().run(settings)).toBe('1\n1');
     await guest().run(isProtected);
     // The kubelet listens there, and no other node needs it.
-    expect([await reaches(6443), await reaches(10250)]).toEqual([true, false]);
+    expect(await reachesAll(6443, 10250)).toEqual([true, false]);
   };
   let user: User;
   let isBuilt = false;
   const needsCluster = () => expect(isBuilt, 'apply has not built the node').toBe(true);
   let fresh: string[];
-  beforeAll(() => {
-    user = userOf(guest(), SPEC);
-    writeFiles(user.folder, { 'own.yaml': stringify(COREFILE) });
+  beforeAll(async () => {
+    user = await startKubeadmFolder(guest());
   });
 
   test("4. as it is, kubeadm refuses the host, and the firewall drops the API's port", async () => {
@@ -70,7 +63,7 @@ describe.each(SERVERS)('a kubeadm node with $name', ({ kernel, prepare, foreseen
     expect((await guest().attempt('test -e /proc/sys/net/bridge')).exitCode).toBe(1);
     await guest().run(`socat tcp-listen:6443,fork,reuseaddr /dev/null >/dev/null 2>&1 & echo $! >/tmp/listener
       until ss -Hltn | grep -q :6443; do sleep 1; done`);
-    expect([await reaches(22), await reaches(6443)]).toEqual([true, false]);
+    expect(await reachesAll(22, 6443)).toEqual([true, false]);
     await guest().run('kill $(cat /tmp/listener)');
   });
 

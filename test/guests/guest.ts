@@ -11,6 +11,7 @@ import { holdNamespaces } from '../lab/hosts-namespace.ts';
 import { IMAGE, LOCK, PROGRAMS } from './image.ts';
 
 export const ADDRESS = '10.0.2.15';
+export const WORKSTATION = '10.0.2.2';
 const BOOT_MS = 600_000;
 const SSH_FAILED = 255;
 /** A worker of Vitest outlives a runner that is killed, and is only told `disconnect`. */

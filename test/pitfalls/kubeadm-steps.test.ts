@@ -228,7 +228,9 @@ describe('on a host', () => {
     expect([await start(), await start()]).toEqual([['start'], []]);
     const verbs = (await host.called(/^kubeadm (init|join|reset)/)).map((call) => call.replace(/^kubeadm | --.*/g, ''));
     expect(verbs).toEqual(calls);
-    expect(await host.run('cat /etc/kubernetes/pki/ca.key; ls /etc/kubeusher')).toBe('mine\nkubeadm.yaml\n');
+    expect(await host.run('cat /etc/kubernetes/pki/ca.key; ls /etc/kubeusher')).toBe(
+      'mine\nadmission.yaml\nkubeadm.yaml\n',
+    );
   });
 
   test('a member that has lost its kubelet.conf is not reset, however often it is tried', async () => {
@@ -271,6 +273,7 @@ describe('on a host', () => {
     const result = planned({ distro: 'kubeadm' }, hostFacts('rocky-9'));
     expect(await host.apply(result, 'selinux-labels')).toEqual([]);
     await host.run(SELINUX_ON);
+    await host.write('/etc/kubeusher/admission.yaml', '');
     await host.fake(
       'semanage',
       '[ "$2" != --list ] || echo "/var/lib/etcd(/.*)?  all files  system_u:object_r:container_file_t:s0"',
@@ -279,11 +282,15 @@ describe('on a host', () => {
     await host.fake('restorecon', 'sed -i "\\|$2|d" /lab/labelled');
     await host.fake('stat', 'grep -qsx "$3" /lab/labelled && echo system_u:object_r:container_file_t:s0');
     await host.roundTrip(result, ['selinux-labels'], async () =>
-      expect(await host.run('cat /lab/labelled')).toBe('/etc/kubernetes\n/var/lib/etcd\n'),
+      expect(await host.run('cat /lab/labelled')).toBe(
+        '/etc/kubernetes\n/var/lib/etcd\n/etc/kubeusher/admission.yaml\n',
+      ),
     );
     expect(await host.run('cat /lab/labelled')).toBe('');
     expect(await host.called(/semanage fcontext --(add|delete)/)).toEqual([
       'semanage fcontext --add --type container_file_t /etc/kubernetes(/.*)?',
+      'semanage fcontext --add --type container_file_t /etc/kubeusher/admission.yaml(/.*)?',
+      'semanage fcontext --delete /etc/kubeusher/admission.yaml(/.*)?',
       'semanage fcontext --delete /etc/kubernetes(/.*)?',
     ]);
   });

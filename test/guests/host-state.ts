@@ -1,0 +1,16 @@
+import { readFileSync } from 'node:fs';
+import { ADDRESS, type Guest, WORKSTATION } from './guest.ts';
+
+const STATE = readFileSync(new URL('state.sh', import.meta.url));
+const CONNECT = `const [host, port, localAddress] = process.argv.slice(1);
+require('node:net').connect({ host, port, localAddress }, () => process.exit(0));`;
+
+/** A line for each thing that `apply` may change. */
+export async function stateOf(guest: Guest) {
+  return (await guest.run('sh', STATE)).split('\n').sort();
+}
+
+/** Whether a connection from that address of the workstation gets through to the guest's port. */
+export async function reaches(guest: Guest, port: number, from = WORKSTATION) {
+  return !(await guest.beside(['timeout', '5', process.execPath, '-e', CONNECT, ADDRESS, String(port), from])).failed;
+}

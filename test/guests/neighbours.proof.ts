@@ -1,0 +1,99 @@
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { beforeAll, describe, expect, test } from 'vitest';
+import { podNamed, SPEC, startKubeadmFolder } from './cluster-spec.ts';
+import { BOOTS, type Guest, useGuest } from './guest.ts';
+import { stateOf } from './host-state.ts';
+import { ARTIFACTS } from './image.ts';
+import { neighbourOn } from './neighbour.ts';
+import { NODE, type User, userOf } from './user.ts';
+
+const UNINSTALLER = readFileSync(new URL('../apply/stand-ins/rancher-uninstall', import.meta.url));
+const listRules = async (guest: Guest) => (await stateOf(guest)).filter((line) => line.startsWith('rule: '));
+
+// One server's life: each proof goes on from the last.
+describe('a kubeadm node on which somebody else has come to run containers', () => {
+  const guest = useGuest(BOOTS.apparmor, ({ run }) =>
+    run('dpkg --purge containerd runc; rm -rf /etc/containerd /etc/cni /var/lib/containerd'),
+  );
+  // As nerdctl's own network, which has the same name as the cluster's.
+  const shop = neighbourOn(guest, {
+    name: 'bridge',
+    device: 'nerdctl0',
+    subnet: '10.4.0.0/24',
+    plugins: '/opt/cni/bin',
+  });
+  const rules = () => listRules(guest());
+  let user: User;
+  beforeAll(async () => {
+    user = await startKubeadmFolder(guest(), { ...SPEC, podSecurity: undefined });
+  });
+
+  test('with no level in its spec, the node is built and enforces baseline', async () => {
+    const { json } = await user.kubeusher(0, ['apply', '--yes']);
+    expect(json.steps.at(-1)).toMatchObject({ id: 'proof', state: 'done' });
+    const create = async (pod: object) =>
+      (await guest().beside(['kubectl', 'create', '--dry-run=server', '-f', '-'], { input: JSON.stringify(pod) })).all;
+    expect(await create(podNamed('privileged', { privileged: true }))).toContain('violates PodSecurity "baseline');
+    expect(await create(podNamed('root', {}))).toContain('pod/root created');
+  });
+
+  test("their container serves on a host port, through the cluster's containerd and plugins", async () => {
+    await shop.start();
+  });
+
+  test("destroy removes the cluster's network and nothing that theirs needs, and says what stays", async () => {
+    const before = await rules();
+    expect(before.join('\n')).toMatch(/10\.244\..*KUBE-SERVICES/s);
+    const { findings } = await user.kubeusher(0, ['destroy', '--yes']);
+    expect(await shop.answers()).toBe(true);
+    expect(findings.map(({ id, message }) => `${id}: ${message.split(',')[0]}`).sort()).toEqual([
+      'not-removed: br_netfilter stays loaded',
+      "not-removed: containerd runs on with the cluster's settings",
+      'not-removed: containerd stays',
+      'not-removed: net.ipv4.ip_forward keeps its value',
+    ]);
+    const state = (await stateOf(guest())).join('\n');
+    expect(state).not.toMatch(/10\.244\.|KUBE-|link: cni0|kubelet|kubeadm|process: (kube|etcd|coredns)/);
+    expect(await rules()).toEqual(before.filter((rule) => !/KUBE-/.test(rule) && isTheirs(rule, before)));
+  });
+
+  test('they can still start a container, and take their network down', async () => {
+    expect(await guest().run('ctr run --rm lab.test/tools:1 again ls -d /tmp')).toBe('/tmp');
+    await shop.disconnect();
+    expect((await rules()).filter((rule) => !rule.includes('-A CNI-HOSTPORT-'))).toEqual([]);
+    expect(await guest().run('find /var/lib/cni/networks -name "10.*"')).toBe('');
+  });
+});
+
+describe("k3s's uninstaller beside a container of CRI-O's kind", () => {
+  const guest = useGuest(BOOTS.neither, ({ run }) =>
+    run('mkdir -p /usr/lib/cni; tar -xz -C /usr/lib/cni', readFileSync(join(ARTIFACTS, 'amd64/cni-plugins.tgz'))),
+  );
+  const shop = neighbourOn(guest, { name: 'crio', device: 'cni0', subnet: '10.85.0.0/16', plugins: '/usr/lib/cni' });
+  // The guest cannot download k3s, so this makes what its flannel, its kube-proxy and a pod leave on a node.
+  const CLUSTER = `ip link add flannel.1 type vxlan id 1 dstport 8472; ip address add 10.42.0.0/32 dev flannel.1
+    iptables --table nat --new-chain KUBE-SERVICES; iptables --table nat --append PREROUTING --jump KUBE-SERVICES
+    ip netns add cni-pod
+    systemd-run --slice kubepods.slice --service-type exec --property NetworkNamespacePath=/run/netns/cni-pod sleep 1d`;
+
+  test("destroy removes the cluster's devices, rules and namespaces, and that container goes on serving", async () => {
+    const user = userOf(guest(), { distro: 'k3s', nodes: [NODE] });
+    await user.kubeusher(1, ['apply', '--yes']);
+    await shop.start();
+    const network = async () =>
+      (await stateOf(guest())).filter((line) => /^(rule|link|mount):|\/cni\/|cni\/net/.test(line));
+    const before = await network();
+    expect(before).toEqual(expect.arrayContaining(['link: cni0', 'mount: /run/netns/cni-shop']));
+    await guest().run(`install /dev/stdin /usr/local/bin/k3s-uninstall.sh; ${CLUSTER}`, UNINSTALLER);
+    await user.kubeusher(0, ['destroy', '--yes']);
+    expect(await network()).toEqual(before);
+    expect(await shop.answers()).toBe(true);
+  });
+});
+
+/** Whether the rule is in a chain that names none of the cluster's pods. */
+function isTheirs(rule: string, all: readonly string[]) {
+  const chainOf = (line: string) => line.split(' ')[2];
+  return !all.some((other) => chainOf(other) === chainOf(rule) && other.includes('10.244.'));
+}
