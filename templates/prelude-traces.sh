@@ -24,7 +24,12 @@ remove_network_files() {
   for path in {{files}}; do was_there "$path" || rm -rf -- "$1$path"; done
   for network in $networks; do
     store=/var/lib/cni/networks/$network
-    # nerdctl's own network is also named bridge.
+    # nerdctl's own network is also named bridge. From a store that is shared, only the pods' addresses go.
+    for lease in "$1$store"/*.*.*.*; do
+      if [ ! -f "$lease" ] || was_there "${lease#"$1"}" || echo "${lease##*/}" | has_foreign_address; then continue; fi
+      container=$(head -n 1 "$lease" | tr -d '\r/')
+      rm -f -- "$1/var/lib/cni/results/$network-$container"-* "$lease"
+    done
     # shellcheck disable=SC2012
     if was_there "$store" || ls "$1$store" 2>/dev/null | has_foreign_address; then continue; fi
     rm -rf -- "$1$store" "$1/var/lib/cni/results/$network"-*

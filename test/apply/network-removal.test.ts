@@ -100,7 +100,7 @@ const CALICO: Things = {
   ],
 };
 const BRIDGE: Things = {
-  files: { '/var/lib/cni/networks/bridge/10.77.0.5': 'a pod', '/var/lib/cni/results/bridge-4-eth0': 'a pod' },
+  files: { '/var/lib/cni/networks/bridge/10.77.0.5': '4\r\neth0', '/var/lib/cni/results/bridge-4-eth0': 'a pod' },
   devices: { cni0: '10.77.0.1/16' },
   rules: [...KUBE_PROXY, ...HOST_PORTS, ...containerRules('bridge', '10.77.0.5', '4')],
 };
@@ -161,6 +161,24 @@ describe.for<Spec>([KUBEADM, { distro: 'rke2', kubernetes: '1.34' }])('destroy o
     await (await build({ ...spec, cni: 'flannel' })).destroy();
     expect(await describeHost()).toBe(before);
   });
+
+  test.for(['before', 'after'])(
+    "takes only the pods' addresses from a store that nerdctl began to share %s",
+    async (when) => {
+      const files = Object.fromEntries(
+        Object.entries(OTHERS.files).filter(([path]) => path.startsWith('/var/lib/cni')),
+      );
+      const nerdctl = { files, devices: {}, rules: [] };
+      await add(HOST);
+      if (when === 'before') await add(nerdctl);
+      const lab = await build({ ...spec, cni: 'bridge' });
+      await add(nerdctl);
+      const before = await describeHost();
+      await add(BRIDGE);
+      await lab.destroy();
+      expect(await describeHost()).toBe(before);
+    },
+  );
 
   test("removes the cluster's own cni0, and the port rules that nobody else uses", async () => {
     await add(HOST);

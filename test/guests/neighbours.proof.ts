@@ -53,8 +53,8 @@ describe('a kubeadm node on which somebody else has come to run containers', () 
       'not-removed: containerd stays',
       'not-removed: net.ipv4.ip_forward keeps its value',
     ]);
-    const state = (await stateOf(guest())).join('\n');
-    expect(state).not.toMatch(/10\.244\.|KUBE-|link: cni0|kubelet|kubeadm|process: (kube|etcd|coredns)/);
+    const ofCluster = /10\.244\.|KUBE-|link: cni0|kubelet|kubeadm|process: (kube|etcd|coredns)/;
+    expect((await stateOf(guest())).filter((line) => ofCluster.test(line))).toEqual([]);
     expect(await rules()).toEqual(before.filter((rule) => !/KUBE-/.test(rule) && isTheirs(rule, before)));
   });
 
