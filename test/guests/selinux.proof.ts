@@ -92,7 +92,8 @@ describe('SELinux enforcing', () => {
       securityContext,
       volumeMounts,
       image: 'lab.test/tools:1',
-      command: ['sh', '-c', `cat /proc/self/attr/current | cut -d: -f3; ${WORK[name]}; echo "exit $?"`],
+      // One stream, since the log keeps no order between two.
+      command: ['sh', '-c', `exec 2>&1; cat /proc/self/attr/current | cut -d: -f3; ${WORK[name]}; echo "exit $?"`],
     });
     const spec = {
       hostNetwork,
