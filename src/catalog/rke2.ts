@@ -1,12 +1,12 @@
-/** The newest tag of each minor, newest first. From the tags and release notes of rancher/rke2. */
+/** The newest tag of each minor that the public can install, newest first. From the tags and release notes of rancher/rke2. */
 export const RKE2_RELEASES: readonly string[] = [
   'v1.36.3+rke2r1',
   'v1.35.7+rke2r1',
   'v1.34.10+rke2r1',
   'v1.33.13+rke2r2',
-  'v1.32.13+rke2r2',
-  'v1.31.14+rke2r2',
-  'v1.30.14+rke2r4',
+  'v1.32.13+rke2r1',
+  'v1.31.14+rke2r1',
+  'v1.30.14+rke2r2',
   'v1.29.15+rke2r1',
   'v1.28.15+rke2r1',
   'v1.27.16+rke2r2',

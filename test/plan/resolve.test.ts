@@ -31,7 +31,7 @@ describe('releases', () => {
   });
 
   test('a tag is looked up, never made up', () => {
-    expect(planned({ distro: 'rke2', kubernetes: 'v1.30.14' }).cluster.release.tag).toBe('v1.30.14+rke2r4');
+    expect(planned({ distro: 'rke2', kubernetes: 'v1.30.14' }).cluster.release.tag).toBe('v1.30.14+rke2r2');
     for (const kubernetes of ['v1.34.0', 'v1.34.9+k3s1'])
       expect(findingsFor({ distro: 'rke2', kubernetes })[0].id).toBe('release-unavailable');
     expect(findingsFor({ distro: 'kind', kubernetes: 'v1.34.99' })[0].id).toBe('release-unavailable');
