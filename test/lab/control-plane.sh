@@ -1,7 +1,8 @@
 #!/bin/sh
 # control-plane.sh WORK BIN MINOR [API SERVER FLAG...]
 # Runs etcd, an API server and a controller manager until stdin closes. It must be the first process of its own
-# network and PID namespaces: then nothing outside can reach it, and nothing outlives it.
+# network and PID namespaces: then nothing outside can reach it, and nothing outlives it. With LAB_SCHEDULER=yes it
+# also runs a scheduler.
 set -eu
 work=$1 bin=$2 minor=$3
 shift 3
@@ -31,6 +32,12 @@ await /readyz
 "$bin/kube-controller-manager" --kubeconfig="$work/kubeconfig" --leader-elect=false --secure-port=0 \
   ${no_plain_port:+--port=0} --controllers='*,-nodelifecycle' --use-service-account-credentials \
   --service-account-private-key-file="$work/key" --flex-volume-plugin-dir="$work/flex" >"$work/manager.log" 2>&1 &
+if [ -n "${LAB_SCHEDULER:-}" ]; then
+  # The scheduler lost its plain port one release before the others.
+  [ "$minor" -lt 23 ] || no_plain_port=
+  "$bin/kube-scheduler" --kubeconfig="$work/kubeconfig" --leader-elect=false --secure-port=0 \
+    ${no_plain_port:+--port=0} >"$work/scheduler.log" 2>&1 &
+fi
 await /api/v1/namespaces/default/serviceaccounts/default
 echo ready
 cat >/dev/null

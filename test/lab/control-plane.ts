@@ -7,7 +7,7 @@ import { fileURLToPath } from 'node:url';
 import { execa } from 'execa';
 import { stringify } from 'yaml';
 import { shellLine } from '../../src/model/command.ts';
-import { type LabMinor, MINORS, program } from './programs.ts';
+import { HELMS, type HelmMajor, type LabMinor, MINORS, program } from './programs.ts';
 
 const here = (name: string) => fileURLToPath(new URL(name, import.meta.url));
 
@@ -39,11 +39,22 @@ exec ${helm} "$@"
 `;
 }
 
+interface Options {
+  /** Also runs kube-scheduler. It places pods only on nodes that report their capacity. */
+  hasScheduler?: boolean;
+  helm?: HelmMajor;
+}
+
 /** A real etcd, API server and controller manager in a network of their own. Throws, saying why, where they cannot start. */
-export async function startControlPlane(minor: LabMinor, given: string[] = [], admission?: object) {
+export async function startControlPlane(
+  minor: LabMinor,
+  given: string[] = [],
+  admission?: object,
+  options: Options = {},
+) {
   if (process.platform !== 'linux' || process.geteuid?.() !== 0) throw new Error('it needs root on Linux');
   const bin = dirname(program(MINORS[minor], 'kube-apiserver'));
-  const helm = program('tools', 'helm');
+  const helm = program(HELMS[options.helm ?? 4], 'helm');
   const work = mkdtempSync(join(tmpdir(), 'kubeusher-lab-'));
   const token = randomBytes(16).toString('hex');
   const { privateKey } = generateKeyPairSync('rsa', { modulusLength: 2048 });
@@ -55,7 +66,7 @@ export async function startControlPlane(minor: LabMinor, given: string[] = [], a
   if (admission) writeFileSync(join(work, 'admission.yaml'), stringify(admission));
 
   const namespaces = ['--net', '--pid', '--fork', '--kill-child'];
-  const env = { ...process.env, HOME: work };
+  const env = { ...process.env, HOME: work, LAB_SCHEDULER: options.hasScheduler ? 'yes' : '' };
   const holder = spawn('unshare', [...namespaces, 'sh', here('control-plane.sh'), work, bin, String(minor), ...flags], {
     env,
   });

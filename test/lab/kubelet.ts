@@ -2,6 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import type { ControlPlane } from './control-plane.ts';
 
 const READY = [{ type: 'Ready', status: 'True' }];
+export const CAPACITY = { cpu: '2', memory: '4Gi', 'ephemeral-storage': '20Gi', pods: '110' };
 
 export async function addNode(
   lab: ControlPlane,
@@ -14,7 +15,7 @@ export async function addNode(
     kind: 'Node',
     metadata,
     spec: { podCIDR },
-    status: { conditions: isReady ? READY : [] },
+    status: { conditions: isReady ? READY : [], capacity: CAPACITY },
   });
   await lab.kubectl(['patch', 'node', name, '--patch', '{"spec":{"taints":null}}']);
 }

@@ -13,6 +13,8 @@ export const PACKAGES = {
   'kubernetes-1.23.6': kubernetes('1.23.6'),
   'kubernetes-1.25.3': kubernetes('1.25.3'),
   'kubernetes-1.34.3': kubernetes('1.34.3'),
+  // Helm 4 is in `tools`.
+  'helm-3': ['kubernetes-helm=3.19'],
   // The oldest that package.json allows, and the newest line with long-term support.
   'node-20': ['nodejs=20.17'],
   'node-26': ['nodejs=26'],
@@ -28,6 +30,10 @@ export const MINORS = {
   34: 'kubernetes-1.34.3',
 } as const;
 export type LabMinor = keyof typeof MINORS;
+
+/** The folder of each major version of helm. */
+export const HELMS = { 3: 'helm-3', 4: 'tools' } as const;
+export type HelmMajor = keyof typeof HELMS;
 
 /** Throws, saying why, where it is not installed. */
 export function program(folder: keyof typeof PACKAGES, name: string): string {
