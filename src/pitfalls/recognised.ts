@@ -55,6 +55,7 @@ import { packageRepositoryRetired } from './package-repository-retired.ts';
 import type { Pitfall } from './pitfall.ts';
 import { podAddressesExhausted } from './pod-addresses-exhausted.ts';
 import { podCidrMismatch } from './pod-cidr-mismatch.ts';
+import { privilegedPortRefused } from './privileged-port-refused.ts';
 import { registryLoginRefused } from './registry-login-refused.ts';
 import { registryRateLimited } from './registry-rate-limited.ts';
 import { registryWithoutTls } from './registry-without-tls.ts';
@@ -126,6 +127,7 @@ export const RECOGNISED: readonly Pitfall[] = [
   packageRepositoryRetired,
   podAddressesExhausted,
   podCidrMismatch,
+  privilegedPortRefused,
   registryLoginRefused,
   registryRateLimited,
   registryWithoutTls,

@@ -1,7 +1,7 @@
 import type { Distro } from '../distros/distro.ts';
 import { overlap } from '../model/cidr.ts';
 import type { HostPorts, Lock, Network, Node } from '../model/cluster.ts';
-import { engineOf } from '../model/facts.ts';
+import { engineOf, type Facts } from '../model/facts.ts';
 import { rangesInUse } from '../model/ranges-in-use.ts';
 import type { Spec } from '../model/spec.ts';
 
@@ -38,13 +38,24 @@ export function resolveNetwork(
 
 const WEB_PORTS: HostPorts = { http: 80, https: 443 };
 
+const FIRST_UNPRIVILEGED_PORT = 1024;
+
+/** What publishes the ports of a rootless engine, of any engine on macOS, and of Podman's machine runs as the user. */
+function canPublishLowPorts(facts: Facts | null): boolean {
+  const engine = engineOf(facts);
+  const isPodmanMachine = engine?.name === 'podman' && engine.separateKernel === true;
+  return facts?.os.family !== 'macos' && engine?.rootless !== true && !isPodmanMachine;
+}
+
 /** Only a port mapping can move: on a machine of its own, an ingress has 80 and 443. */
-export function resolveIngressPorts(distro: Distro, { facts }: Node, lock?: Lock): HostPorts {
+export function resolveIngressPorts(distro: Distro, { facts }: Node, lock?: Lock, isInstalled = false): HostPorts {
   if (distro.nodesAre !== 'containers') return WEB_PORTS;
-  if (lock?.ingress) return lock.ingressPorts;
+  const mayBeLow = canPublishLowPorts(facts);
+  // The lock may come from another machine. A running cluster has its ports, whatever let it take them.
+  if (lock?.ingress && (isInstalled || mayBeLow || lock.ingressPorts.http >= FIRST_UNPRIVILEGED_PORT))
+    return lock.ingressPorts;
   const busy = new Set(facts?.network.listening?.filter(({ protocol }) => protocol === 'tcp').map(({ port }) => port));
   const high = Array.from({ length: 100 }, (_, index) => ({ http: 8080 + index, https: 8443 + index }));
-  // A rootless engine may not bind a port below 1024.
-  const candidates = engineOf(facts)?.rootless ? high : [WEB_PORTS, ...high];
+  const candidates = mayBeLow ? [WEB_PORTS, ...high] : high;
   return candidates.find(({ http, https }) => !busy.has(http) && !busy.has(https)) ?? WEB_PORTS;
 }

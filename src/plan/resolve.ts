@@ -47,7 +47,7 @@ function resolveWith(input: PlanInput, distro: Distro, lock: Lock | undefined, r
     distro: distro.id,
     release,
     ...addons,
-    ingressPorts: resolveIngressPorts(distro, nodes[0], lock),
+    ingressPorts: resolveIngressPorts(distro, nodes[0], lock, input.installed),
     network,
     reasons: { kubernetes: release === lock?.release ? lock.reasons.kubernetes : undefined, network: reason },
     context: distro.nodesAre === 'given' ? (spec.context ?? lock?.context) : undefined,

@@ -310,6 +310,11 @@ export const ERRORS: Record<string, string[]> = {
     'Error registering network: failed to acquire lease: subnet "10.244.0.0/16" specified in the flannel net config doesn\'t contain "10.42.0.0/24" PodCIDR of the "a" node',
     "IPPool 192.168.0.0/16 is not within the platform's configured pod network CIDR(s) [10.244.0.0/16]",
   ],
+  'privileged-port-refused': [
+    'Error: rootlessport cannot expose privileged port 80, you can add a setting or choose a larger port number (>= 1024): listen tcp 127.0.0.1:80: bind: permission denied',
+    'Command Output: Error: something went wrong with the request: "listen tcp 127.0.0.1:443: bind: permission denied"',
+    'docker: Error response from daemon: ports are not available: exposing port TCP 127.0.0.1:80 -> 127.0.0.1:0: connecting to /var/run/com.docker.vmnetd.sock: connect: no such file or directory',
+  ],
   'port-blocked': [
     etcd('warn', 'prober detected unhealthy status', { error: 'dial tcp 192.0.2.11:2380: i/o timeout' }),
     '[network] Host [192.0.2.10] is not able to connect to the following ports: [192.0.2.11:2379].',

@@ -1,0 +1,43 @@
+import { describe, expect, test } from 'vitest';
+import type { Facts } from '../../src/model/facts.ts';
+import { docker, hostFacts } from '../support/facts.ts';
+import { planned } from '../support/plans.ts';
+
+describe("the ports of kind's ingress", () => {
+  const answers = { distro: 'kind', ingress: 'traefik' } as const;
+  const portsOn = (facts: Facts, more = {}) =>
+    planned(answers, facts, more)
+      .yaml('kind.yaml')
+      .nodes[0].extraPortMappings.map(({ hostPort }) => hostPort);
+  const podmanMachine = docker({ name: 'podman', separateKernel: true });
+  const unprivileged = Object.entries({
+    'Docker Desktop on macOS': hostFacts('macos', { engines: [docker({ separateKernel: true })] }),
+    'a rootful Podman on macOS': hostFacts('macos', { engines: [podmanMachine] }),
+    "Podman's machine on Linux": hostFacts('debian-13', { engines: [podmanMachine] }),
+    'a rootless Docker': hostFacts('debian-13', { engines: [docker({ rootless: true })] }),
+  });
+  const lockOn = (facts: Facts) => planned(answers, facts).cluster;
+
+  test.for(unprivileged)('are high ones with %s, even if the lock has others', ([, facts]) => {
+    expect(portsOn(facts)).toEqual([8080, 8443]);
+    expect(portsOn(facts, { lock: lockOn(hostFacts('debian-13')) })).toEqual([8080, 8443]);
+  });
+
+  test.for(unprivileged)('stay as they are for a cluster that runs on %s', ([, facts]) => {
+    expect(portsOn(facts, { lock: lockOn(hostFacts('debian-13')), installed: true })).toEqual([80, 443]);
+  });
+
+  test('stay high on a machine that could take the low ones', () => {
+    expect(portsOn(hostFacts('debian-13'), { lock: lockOn(hostFacts('macos')) })).toEqual([8080, 8443]);
+  });
+});
+
+test.for([
+  ['bridge', true],
+  ['flannel', true],
+  ['default', false],
+  ['calico', false],
+] as const)('kind with the CNI %s loads a missing br_netfilter: %s', ([cni, isLoaded]) => {
+  const { commands } = planned({ distro: 'kind', cni }, hostFacts('debian-13', { modules: { br_netfilter: false } }));
+  expect(commands.includes('sudo modprobe br_netfilter')).toBe(isLoaded);
+});
