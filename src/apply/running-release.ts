@@ -1,19 +1,40 @@
+import { isPaidRelease } from '../catalog/paid-releases.ts';
 import { atLeast, minorOf } from '../catalog/versions.ts';
 import { DISTROS } from '../distros/distros.ts';
 import { type Cluster, minorName, type Node, releaseName } from '../model/cluster.ts';
 import type { Finding } from '../model/finding.ts';
 import type { Step } from '../model/step.ts';
+import type { PlanInput } from '../plan/input.ts';
 import type { Member } from '../plan/upgrade-stages.ts';
+import { nodesOf } from '../spec/layers.ts';
 import { keyOf } from './ledger.ts';
 import type { NodeRecord } from './node-record.ts';
 import { bootOf, REBOOT_FROM } from './reboot.ts';
-import { type Looking, on, query } from './run.ts';
+import { HostLost, type Looking, on, query } from './run.ts';
 
 /** The oldest first. */
-async function installedOn(looking: Looking, { distro }: Cluster, node: Node): Promise<string[]> {
+async function installedOn(looking: Looking, { distro }: Pick<Cluster, 'distro'>, node: Node): Promise<string[]> {
   const command = DISTROS[distro].versions?.(node);
   const printed = command === undefined ? '' : (await query(on(looking, node.name), command)).stdout;
   return [...(printed.match(/\bv1\.\d+\.\d+[\w+.-]*/g) ?? [])].sort((a, b) => (atLeast(a, b) ? 1 : -1));
+}
+
+/** Whether a paid release can stay depends on the nodes having it. `undefined` if none is at stake, or a node is lost. */
+export async function readNodeReleases(
+  looking: Looking,
+  { spec, lock }: PlanInput,
+): Promise<PlanInput['nodeReleases']> {
+  if (!isPaidRelease(spec.kubernetes) && !isPaidRelease(lock?.release.tag)) return undefined;
+  const entries = nodesOf(spec)
+    .filter(({ name }) => looking.sites.has(name))
+    .map(async (node) => [node.name, await installedOn(looking, spec, { ...node, facts: null })] as const);
+  try {
+    return new Map(await Promise.all(entries));
+  } catch (error) {
+    // The check of the cluster's members, which comes next, reports the node.
+    if (error instanceof HostLost) return undefined;
+    throw error;
+  }
 }
 
 async function awaitsReboot(

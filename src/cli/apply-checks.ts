@@ -3,6 +3,7 @@ import { readJournal } from '../apply/journal.ts';
 import { type Membership, membershipOf } from '../apply/membership.ts';
 import { checkContainers } from '../apply/ownership.ts';
 import { asUnreachable, type Looking } from '../apply/run.ts';
+import { readNodeReleases } from '../apply/running-release.ts';
 import { scopeOf } from '../apply/scope.ts';
 import { DISTROS } from '../distros/distros.ts';
 import { minorName } from '../model/cluster.ts';
@@ -81,10 +82,11 @@ export async function examine(
   const spec = existing
     ? { ...asked, context: existing.context, kubernetes: asked.kubernetes ?? minorName(existing.minor) }
     : await withLogins(asked, reached);
+  const nodeReleases = unreached.length === 0 ? await readNodeReleases(looking, input) : undefined;
   if (console.signal.aborted) throw new Interrupted();
 
   const prepared = await lockFolders([folder], console, () =>
-    withManifestFindings(prepare({ ...read, probed }, spec, facts, 'apply'), true),
+    withManifestFindings(prepare({ ...read, probed, nodeReleases }, spec, facts, 'apply'), true),
   );
   const { result } = prepared;
   if (result.cluster === null)

@@ -46,6 +46,8 @@ export interface Given {
   isPresetBeaten?: boolean;
   /** What the wizard has just read from other machines, by their `host`. */
   probed?: ReadonlyMap<string, Facts>;
+  /** What `apply` has just read from the nodes: the releases of their programs, by node name. */
+  nodeReleases?: ReadonlyMap<string, readonly string[]>;
 }
 
 const workerCount: Field = (text) =>

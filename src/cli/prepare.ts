@@ -146,6 +146,7 @@ export function inputOf(
     ...facts,
     manifestForms: new Map(spec.manifests?.map((path) => [path, formOf(folder, path)])),
     installed: isClaimed(folder, spec),
+    nodeReleases: given.nodeReleases,
     hasAgentToken: (readIdentity(folder) ?? { hasAgentToken: true }).hasAgentToken === true,
     artifactFiles: listArtifacts(folder, spec),
     privateFiles: listPrivateFiles(folder, spec),

@@ -25,6 +25,8 @@ export interface PlanInput {
   /** The files inside the folder that hold secrets, for its `.gitignore`. */
   privateFiles?: readonly string[];
   installed?: boolean;
+  /** The releases of the programs on each node, by node name. They are read only where a paid release is at stake. */
+  nodeReleases?: ReadonlyMap<string, readonly string[]>;
   /** By default it has, as every new cluster does. */
   hasAgentToken?: boolean;
   /** What a person can still mend is then an error. */

@@ -10,6 +10,7 @@ import type { PlanInput } from './input.ts';
 import { resolveAddons } from './resolve-addons.ts';
 import { resolveLevel } from './resolve-level.ts';
 import { resolveIngressPorts, resolveNetwork } from './resolve-network.ts';
+import { isLockUninstallable, reportPaidRelease } from './resolve-paid-release.ts';
 
 /** `cluster` is `null` when the answers name something that does not exist. */
 export interface Resolved {
@@ -67,18 +68,22 @@ function resolveWith(input: PlanInput, distro: Distro, lock: Lock | undefined, r
     installed: input.installed ?? false,
     hasAgentToken: input.hasAgentToken ?? true,
   };
-  return { cluster, foreseen: [...foreseen, ...foresee(cluster, distro)] };
+  return {
+    cluster,
+    foreseen: [...foreseen, ...reportPaidRelease(input, distro, release), ...foresee(cluster, distro)],
+  };
 }
 
 /** The releases that the spec's version allows, best first. A tag is looked up or taken as given, never made up. */
-function candidates(asked: string | undefined, distro: Distro, lock: Lock | undefined): readonly Release[] {
+function candidates(input: PlanInput, distro: Distro, lock: Lock | undefined): readonly Release[] {
+  const asked = input.spec.kubernetes;
   const isExact = asked?.startsWith('v') === true;
   const fits = ({ minor, tag }: Release): boolean => {
     if (asked === undefined) return true;
     return isExact ? tag === asked || tag?.split(/[+-]/)[0] === asked : minor === minorOf(asked);
   };
   const isLocked = lock !== undefined && fits(lock.release) && (lock.release.exact === true) === isExact;
-  if (isLocked) return [lock.release];
+  if (isLocked && !isLockUninstallable(input, lock.release)) return [lock.release];
   const listed = distro.releases.filter(fits);
   const found = listed.length > 0 || asked === undefined ? listed : [distro.unlisted?.(asked) ?? []].flat();
   return isExact ? found.slice(0, 1).map((release) => ({ ...release, exact: true })) : found;
@@ -95,7 +100,7 @@ export function resolve(input: PlanInput): Resolved {
   const distro = DISTROS[spec.distro];
   const lock = input.lock?.distro === spec.distro ? input.lock : undefined;
   const tried: Resolved[] = [];
-  for (const release of candidates(spec.kubernetes, distro, lock)) {
+  for (const release of candidates(input, distro, lock)) {
     const resolved = resolveWith(input, distro, lock, release);
     if (reasonToAvoid(resolved) === undefined) {
       const passedOver = tried.at(-1);
