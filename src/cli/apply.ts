@@ -18,6 +18,7 @@ import type { Plan } from '../model/plan.ts';
 import type { Stage, Step } from '../model/step.ts';
 import { counted } from '../model/suggest.ts';
 import { type Schedule, scheduleSteps } from '../plan/apply-stages.ts';
+import { ingressUrl } from '../plan/describe.ts';
 import { stepsOf, withoutEmpty } from '../plan/stages.ts';
 import { diffOf, foldedSteps, intentLines, lossLines } from '../ui/apply-lines.ts';
 import { findingLines } from '../ui/finding-lines.ts';
@@ -147,7 +148,8 @@ async function ship(
     left > 0
       ? [{ text: `Stopped with ${counted(left, 'step')} left. Apply again to go on.` }]
       : usageLines(plan.cluster, looking, isWhole, { toolFolders, env });
-  return stepReport(account, [BLANK, ...paragraphs(warnings, lines)]);
+  const data = { ingressUrl: ingressUrl(plan.cluster) };
+  return stepReport({ ...account, data }, [BLANK, ...paragraphs(warnings, lines)]);
 }
 
 async function applyWith(flags: ApplyFlags, console: Console, machine: Machine): Promise<Report> {

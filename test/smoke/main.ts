@@ -1,0 +1,57 @@
+import { createHash } from 'node:crypto';
+import { hostname } from 'node:os';
+import { fileURLToPath } from 'node:url';
+import { CommanderError } from 'commander';
+import { InputError, Interrupted } from '../../src/model/errors.ts';
+import { LOCAL } from '../../src/model/spec.ts';
+import { listed } from '../../src/model/suggest.ts';
+import { findingLines } from '../../src/ui/finding-lines.ts';
+import { BLANK } from '../../src/ui/lines.ts';
+import { print } from '../../src/ui/print.ts';
+import { askYesNo } from '../../src/ui/prompts.ts';
+import { pathsIn } from './checks.ts';
+import { type Options, parseOptions } from './options.ts';
+import { realPrograms } from './programs.ts';
+import { runChecks } from './run.ts';
+
+async function askForConsent({ distro, hosts, yes }: Options) {
+  const machines = listed(hosts.map((host) => (host === LOCAL ? `this machine (${hostname()})` : host)));
+  print(process.stdout, [
+    { text: `This installs ${distro} on ${machines}, tries it, and uninstalls it.`, tone: 'heading' },
+    { text: 'It changes settings as root and may reboot, without asking again.' },
+    { text: 'Use only a machine that can be lost, with all that is on it.', tone: 'warning' },
+    BLANK,
+  ]);
+  if (yes) return true;
+  if (!process.stdin.isTTY || !process.stdout.isTTY)
+    throw new InputError('consent-needed', 'The run asks first, and there is no terminal to ask on.', 'Give --yes.');
+  return askYesNo(`Can ${machines} be lost?`, false, { output: process.stdout });
+}
+
+/** It outlives a reboot, and a run on the same machines finds it again. */
+function runFolderOf({ distro, hosts }: Options) {
+  const name = `${distro}-${createHash('sha256').update(hosts.join(' ')).digest('hex').slice(0, 8)}`;
+  return fileURLToPath(new URL(`../../.smoke/${name}`, import.meta.url));
+}
+
+export async function main(args: string[], cwd: string) {
+  try {
+    const options = parseOptions(args, cwd);
+    if (!(await askForConsent(options))) {
+      print(process.stdout, [{ text: 'Nothing was changed.' }]);
+      return 0;
+    }
+    const interrupts = new AbortController();
+    // Ctrl-C reaches kubeusher too, and the run waits until that has stopped.
+    process.on('SIGINT', () => interrupts.abort());
+    const run = runFolderOf(options);
+    return await runChecks(options, run, realPrograms(pathsIn(run).kubeconfig, interrupts.signal), process.stdout);
+  } catch (error) {
+    if (error instanceof CommanderError) return error.exitCode === 0 ? 0 : 2;
+    if (error instanceof Interrupted) return 130;
+    if (!(error instanceof InputError)) throw error;
+    const { id, message, fix, place } = error;
+    print(process.stderr, findingLines([{ id, severity: 'error', message, fix, ...place }]));
+    return 2;
+  }
+}

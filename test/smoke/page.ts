@@ -1,0 +1,50 @@
+import { stringify } from 'yaml';
+import { PROOF_IMAGE } from '../../src/catalog/proof-image.ts';
+
+const NAMESPACE = 'kubeusher-smoke';
+const PORT = 8080;
+/** With it came both `networking.k8s.io/v1` for Ingresses and the field `seccompProfile`. */
+const FIRST_WITH_NEW_FIELDS = 19;
+
+function ingress(metadata: object, minor: number) {
+  const isNew = minor >= FIRST_WITH_NEW_FIELDS;
+  const rule = isNew
+    ? { pathType: 'Prefix', backend: { service: { name: 'page', port: { number: PORT } } } }
+    : { backend: { serviceName: 'page', servicePort: PORT } };
+  return {
+    apiVersion: `networking.k8s.io/${isNew ? 'v1' : 'v1beta1'}`,
+    kind: 'Ingress',
+    metadata,
+    // It names no class, since the ingress is meant to be the default.
+    spec: { rules: [{ http: { paths: [{ path: '/', ...rule }] } }] },
+  };
+}
+
+/** An ordinary application, fit for `restricted`, whose one page is this text. */
+export function pageManifest(text: string, minor: number) {
+  const [metadata, labels] = [{ name: 'page', namespace: NAMESPACE }, { app: 'page' }];
+  const container = {
+    name: 'page',
+    image: PROOF_IMAGE,
+    command: ['sh', '-c', `echo "$0" >/www/index.html && exec httpd -f -p ${PORT} -h /www`, text],
+    readinessProbe: { tcpSocket: { port: PORT } },
+    volumeMounts: [{ name: 'www', mountPath: '/www' }],
+    securityContext: { allowPrivilegeEscalation: false, capabilities: { drop: ['ALL'] } },
+  };
+  const seccomp = minor >= FIRST_WITH_NEW_FIELDS && { seccompProfile: { type: 'RuntimeDefault' } };
+  const pod = {
+    terminationGracePeriodSeconds: 1,
+    securityContext: { runAsNonRoot: true, runAsUser: 65534, ...seccomp },
+    containers: [container],
+    volumes: [{ name: 'www', emptyDir: {} }],
+  };
+  const deployment = { selector: { matchLabels: labels }, template: { metadata: { labels }, spec: pod } };
+  return [
+    { apiVersion: 'v1', kind: 'Namespace', metadata: { name: NAMESPACE } },
+    { apiVersion: 'apps/v1', kind: 'Deployment', metadata, spec: deployment },
+    { apiVersion: 'v1', kind: 'Service', metadata, spec: { selector: labels, ports: [{ port: PORT }] } },
+    ingress(metadata, minor),
+  ]
+    .map((object) => stringify(object, { aliasDuplicateObjects: false }))
+    .join('---\n');
+}
