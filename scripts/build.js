@@ -7,7 +7,7 @@ import { build } from 'esbuild';
 
 const root = fileURLToPath(new URL('..', import.meta.url));
 
-const rawText = {
+export const rawText = {
   name: 'raw-text',
   setup(bundler) {
     bundler.onResolve({ filter: /\?raw$/ }, ({ path, resolveDir }) => ({

@@ -2,34 +2,55 @@
 import { resolve } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { Command } from 'commander';
+import { createChecks } from './catalog/checks.js';
+import { createClient } from './catalog/client.js';
+import { createDownloadChecks } from './catalog/downloads.js';
 import { merge } from './catalog/merge.js';
-import { literal, loadCatalog, writeCatalog } from './catalog/tables.js';
-import { readUpstream } from './catalog/upstream.js';
+import { literal, loadCatalog, loadProduct, writeCatalog } from './catalog/tables.js';
+import { listRancherTags, readUpstream } from './catalog/upstream.js';
 
 const {
   catalog: folder,
   via,
   write,
 } = new Command('npm run catalog --')
-  .description('Shows the releases that upstream has and the catalog lacks.')
+  .description(
+    'Shows the releases that upstream has and the catalog lacks, and tests that the public can install each.',
+  )
   .option('--write', "put them into the tables, and set the catalog's date")
   .option('--via <url>', 'a mirror that serves https://HOST/PATH as <url>/HOST/PATH')
   .option('--catalog <dir>', 'the tables', fileURLToPath(new URL('../src/catalog', import.meta.url)))
   .parse()
   .opts();
 
+function printList(heading, lines) {
+  if (lines.length > 0) console.log([`\n${heading}`, ...lines].join('\n  '));
+}
+
+const client = createClient(via);
 try {
-  const catalog = await loadCatalog(resolve(folder));
-  const { tables, forAPerson } = merge(catalog, await readUpstream(via));
+  const [catalog, product, upstream] = await Promise.all([
+    loadCatalog(resolve(folder)),
+    loadProduct(),
+    readUpstream(client),
+  ]);
+  const downloads = createDownloadChecks(createChecks(client), catalog, product, upstream.charts);
+  const listTags = (id, minor) => listRancherTags(client, id, minor);
+  const { tables, skipped, broken, forAPerson } = await merge(catalog, { ...upstream, listTags }, downloads);
   const news = Object.entries(tables).flatMap(([name, rows]) => {
     const known = catalog[name].map(literal);
     return rows.map(literal).flatMap((row) => (known.includes(row) ? [] : `${name}: ${row}`));
   });
   console.log(news.join('\n') || 'Upstream has no release that the tables can take.');
-  if (forAPerson.length > 0) console.log(['\nLeft for you:', ...forAPerson].join('\n  '));
+  printList('Left out, since the public cannot install them:', skipped);
+  printList('Left for you:', forAPerson);
+  if (broken.length > 0)
+    throw new Error(['\nThese pins cannot be installed. Change them by hand:', ...broken].join('\n  '));
   if (write) writeCatalog(folder, tables, new Date().toISOString().slice(0, 10));
   console.log(write ? '\nWritten. Now run: npm test' : '\nTo write it: npm run catalog -- --write');
 } catch (error) {
   console.error(`${error.message}\nThe catalog was not refreshed.`);
   process.exitCode = 1;
+} finally {
+  client.close();
 }

@@ -1,20 +1,35 @@
 // Reads and rewrites the tables in the catalog's source files.
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { fileURLToPath } from 'node:url';
 import { build } from 'esbuild';
+import { rawText } from '../build.js';
 
 const FILES = ['kubernetes.ts', 'k3s.ts', 'rke2.ts', 'kind.ts', 'addons.ts'];
+const READ_ONLY_FILES = ['rke.ts', 'tool-checksums.ts', 'proof-image.ts', 'paid-releases.ts', 'versions.ts'];
+const PRODUCT_FILES = ['distros/distros.ts', 'distros/rancher/artifacts.ts', 'catalog/tools.ts', 'model/spec.ts'];
 
-/** Every table by its name, with the functions of versions.ts. */
-export async function loadCatalog(folder) {
-  const contents = [...FILES, 'versions.ts'].map((file) => `export * from './${file}';`).join('\n');
+async function importBundle(files, resolveDir) {
+  const contents = files.map((file) => `export * from './${file}';`).join('\n');
   const { outputFiles } = await build({
-    stdin: { contents, resolveDir: folder },
+    stdin: { contents, resolveDir },
     bundle: true,
     format: 'esm',
+    external: ['node:*'],
+    plugins: [rawText],
     write: false,
   });
   return import(`data:text/javascript,${encodeURIComponent(outputFiles[0].text)}`);
+}
+
+/** Every table by its name, with the functions of versions.ts. */
+export function loadCatalog(folder) {
+  return importBundle([...FILES, ...READ_ONLY_FILES], folder);
+}
+
+/** The code of kubeusher that says what an install downloads. */
+export function loadProduct() {
+  return importBundle(PRODUCT_FILES, fileURLToPath(new URL('../../src', import.meta.url)));
 }
 
 export function literal(value) {

@@ -1,17 +1,18 @@
-import { once } from 'node:events';
 import { cpSync, readdirSync } from 'node:fs';
-import { createServer } from 'node:http';
-import type { AddressInfo } from 'node:net';
 import { fileURLToPath } from 'node:url';
 import { execa } from 'execa';
-import { expect, onTestFinished, test } from 'vitest';
+import { expect, test } from 'vitest';
 import { loadCatalog } from '../../scripts/catalog/tables.js';
 import { CHARTS } from '../../scripts/catalog/upstream.js';
 import { contentsOf, read, scratch, writeFiles } from '../support/folders.ts';
+import { type Publishers, startPublishers } from './publishers.ts';
 
 const ROOT = fileURLToPath(new URL('../..', import.meta.url));
 const WEBSITE = '/raw.githubusercontent.com/kubernetes/website/main/data/releases';
 const K3S = '/update.k3s.io/v1-release/channels';
+const RKE2 = '/update.rke2.io/v1-release/channels';
+const RKE2_LIST = '/api.github.com/repos/rancher/rke2/releases?per_page=100';
+const K3S_LIST = '/api.github.com/repos/k3s-io/k3s/releases?per_page=100';
 const KIND = '/api.github.com/repos/kubernetes-sigs/kind/releases?per_page=100';
 
 const digest = (letter: string) => letter.repeat(64);
@@ -37,7 +38,22 @@ const OLD_TABLES = {
     table('CILIUM', addon('1.15.9'), '// Why this one.', addon('1.14.1')),
     table('TRAEFIK', addon('27.0.2')),
     table('INGRESS_NGINX', addon('4.1.4')),
+    table('FLANNEL', "{ image: 'ghcr.io/flannel-io/flannel:v0.25.0', pluginImage: 'flannel/cni:v1.4.0' },"),
+    `export const CNI_PLUGINS = { version: 'v1.4.1', sha256: { amd64: '${digest('0')}', arm64: '${digest('0')}' } };\n`,
+    "export const RKE_CNI_PLUGINS_IMAGE = 'docker.io/rancher/plugins:v1.4.1';\n",
   ].join(''),
+  'rke.ts': table(
+    'RKE_RELEASES',
+    "{ tag: 'v1.30.9-rancher1-1', rke: 'v1.7.3', provider: '1.7.5' },",
+    "{ tag: 'v1.30.20-rancher1-1', rke: 'v1.8.14', provider: null, paid: true },",
+  ),
+  'tool-checksums.ts': [
+    `export const HELM_CHECKSUMS = { 'v3.14.0': { 'darwin-arm64': '${digest('0')}' } };`,
+    'export const KIND_CHECKSUMS = {};',
+    "export const KUBECTL_CHECKSUMS = { 'v1.29.2': {} };",
+  ].join('\n'),
+  'proof-image.ts': read(ROOT, 'src/catalog/proof-image.ts'),
+  'paid-releases.ts': read(ROOT, 'src/catalog/paid-releases.ts'),
   'versions.ts': read(ROOT, 'src/catalog/versions.ts'),
 };
 
@@ -46,8 +62,10 @@ const channels = (latest: Record<string, string | undefined>) =>
     type: 'collection',
     data: Object.entries(latest).map(([id, tag]) => ({ id, name: id, latest: tag })),
   });
+const entries = (name: string, versions: string[]) =>
+  `  ${name}:\n${versions.map((one) => `  - { version: ${one}, appVersion: 9.${one}, urls: [${name}-${one}.tgz] }\n`).join('')}`;
 const index = (name: string, ...versions: string[]) =>
-  `apiVersion: v1\nentries:\n  other:\n  - version: 99.0.0\n  ${name}:\n${versions.map((one) => `  - version: ${one}\n`).join('')}`;
+  `apiVersion: v1\nentries:\n  other:\n  - version: 99.0.0\n${entries(name, versions)}`;
 const image = (tag: string, letter: string) => `\`kindest/node:${tag}@sha256:${digest(letter)}\``;
 const release = (tag_name: string, lines: string[], prerelease = false) => ({
   tag_name,
@@ -76,7 +94,7 @@ const UPSTREAM: Record<string, string> = {
     'v1.29': 'v1.29.9+k3s1',
     'v1.16': 'v1.16.15+k3s1',
   }),
-  '/update.rke2.io/v1-release/channels': channels({ 'v1.30': 'v1.30.10+rke2r1', 'v1.31': "v1.31.1+rke2r1'); evil('" }),
+  [RKE2]: channels({ 'v1.30': 'v1.30.10+rke2r1', 'v1.31': "v1.31.1+rke2r1'); evil('" }),
   [KIND]: JSON.stringify([
     release('v0.25.0', [`- v1.32.0: ${image('v1.32.0', 'f')}`], true),
     release('v0.24.0', [
@@ -87,34 +105,29 @@ const UPSTREAM: Record<string, string> = {
     release('v0.23.0', [`- v1.30.0: ${image('v1.30.0', 'a')}`]),
     release('v0.21.0', [`- v1.29.1: ${image('v1.29.1', 'e')}`]),
   ]),
-  '/docs.tigera.io/calico/charts/index.yaml': index('tigera-operator', 'v3.28.2'),
-  '/helm.cilium.io/index.yaml': index('cilium', '1.17.0-rc.1', '1.16.3', '1.15.10', '1.14.2'),
-  '/traefik.github.io/charts/index.yaml': index('traefik', '27.0.1'),
+  '/docs.tigera.io/calico/charts/index.yaml': index('tigera-operator', 'v3.28.2', 'v3.28.1', 'v3.28.0'),
+  '/helm.cilium.io/index.yaml': index('cilium', '1.17.0-rc.1', '1.16.3', '1.15.10', '1.15.9', '1.14.2'),
+  '/traefik.github.io/charts/index.yaml': index('traefik', '27.0.2', '27.0.1'),
   '/kubernetes.github.io/ingress-nginx/index.yaml': index('ingress-nginx', '4.1.4'),
 };
 
-/** The script against a server on this machine. A number among `answers` is a status. */
-async function refresh(folder: string, answers: Record<string, string | number>, ...args: string[]) {
-  const server = createServer(({ url = '' }, response) => {
-    const answer = answers[url] ?? 404;
-    if (typeof answer === 'number') response.writeHead(answer).end();
-    else response.end(answer);
-  }).listen(0, '127.0.0.1');
-  onTestFinished(() => void server.close());
-  await once(server, 'listening');
-  const via = `http://127.0.0.1:${(server.address() as AddressInfo).port}`;
+const PACKAGED = ['1.31.1', '1.30.10', '1.30.9', '1.30.0', '1.29.15', '1.29.4'];
+
+/** The script against a server on this machine, which has `UPSTREAM` and these differences from it. */
+async function refresh(folder: string, { answers, ...more }: Partial<Publishers>, ...args: string[]) {
+  const { via, asked } = await startPublishers({ answers: { ...UPSTREAM, ...answers }, packaged: PACKAGED, ...more });
   const script = ['scripts/refresh-catalog.js', '--via', via, '--catalog', folder, ...args];
-  return execa(process.execPath, script, { cwd: ROOT, reject: false });
+  return { ...(await execa(process.execPath, script, { cwd: ROOT, reject: false })), asked };
 }
 
 test('it shows what is new, writes only when told to, and moves releases only forward', async () => {
   const folder = scratch(OLD_TABLES);
-  const shown = await refresh(folder, UPSTREAM);
+  const shown = await refresh(folder, {});
   expect(shown.stdout).toContain("K3S_RELEASES: 'v1.31.1+k3s1'");
   expect(shown.stdout).toMatch(/Left for you:\n {2}Kubernetes 1\.31 is new.*\n {2}CILIUM has 1\.16\.3.*\n\n/);
   expect(contentsOf(folder)).toEqual(OLD_TABLES);
 
-  expect((await refresh(folder, UPSTREAM, '--write')).exitCode).toBe(0);
+  expect((await refresh(folder, {}, '--write')).exitCode).toBe(0);
   const catalog = await loadCatalog(folder);
   expect(catalog.CATALOG_DATE > '2024-05-01').toBe(true);
   expect({ ...catalog }).toMatchObject({
@@ -135,21 +148,126 @@ test('it shows what is new, writes only when told to, and moves releases only fo
   expect(read(folder, 'addons.ts')).toBe(
     OLD_TABLES['addons.ts'].replace('v3.28.0', 'v3.28.2').replace('1.15.9', '1.15.10').replace('1.14.1', '1.14.2'),
   );
-  expect((await refresh(folder, UPSTREAM)).stdout).toMatch(/^Upstream has no release/);
+  expect((await refresh(folder, {})).stdout).toMatch(/^Upstream has no release/);
 });
 
+const listReleases = (...tags: string[]) =>
+  JSON.stringify(
+    tags.map((tag) => release(tag.replace('?', ''), ['Notes, as a paid release has too.'], tag.endsWith('?'))),
+  );
+const nextPage = (number: number) => ({
+  link: `<https://api.github.com/repositories/1/releases?page=${number}>; rel="next", <https://api.github.com/repositories/1/releases?page=9>; rel="last"`,
+});
+
+test('a release with notes and no files gives way to the newest that has them, also on a later page', async () => {
+  const folder = scratch({ ...OLD_TABLES, 'rke2.ts': table('RKE2_RELEASES', "'v1.30.10+rke2r4',") });
+  const answers = {
+    [RKE2]: channels({ 'v1.30': 'v1.30.10+rke2r5', 'v1.31': 'v1.31.0+rke2r1' }),
+    [RKE2_LIST]: { headers: nextPage(2), body: listReleases('v1.31.0+rke2r1', 'v1.30.10+rke2r5', 'v1.30.10+rke2r4') },
+    '/api.github.com/repositories/1/releases?page=2': {
+      headers: nextPage(3),
+      body: listReleases('v1.30.10+rke2r3?', 'v1.30.10-rc1+rke2r3', 'v1.30.10+rke2r1', 'v1.30.10+rke2r2'),
+    },
+  };
+  const { stdout, stderr } = await refresh(
+    folder,
+    { answers, absent: /download\/v1\.(30\.10\+rke2r[45]|31\.0\+rke2)/ },
+    '--write',
+  );
+  expect([stderr, (await loadCatalog(folder)).RKE2_RELEASES]).toEqual(['', ['v1.30.10+rke2r2']]);
+  expect(stdout).toContain('RKE2_RELEASES: v1.31.0+rke2r1 lacks https://github.com/rancher/rke2/releases/download/');
+  expect(stdout).toContain('Locks may hold v1.30.10+rke2r4');
+});
+
+const OLDER_RELEASES = {
+  [K3S_LIST]: listReleases('v1.31.1+k3s1', 'v1.31.0+k3s1', 'v1.30.0+k3s2', 'v1.30.0+k3s1'),
+  [RKE2_LIST]: listReleases('v1.30.10+rke2r1', 'v1.30.9+rke2r1'),
+};
+
 test.each([
-  [KIND, 403, 'it answers 403'],
+  [
+    'files',
+    /1\.31\.1\+k3s1\/k3s-armhf|1\.30\.0\+k3s2\/k3s-airgap-images-arm64|1\.30\.10\+rke2r1\/sha256sum-arm64|v1\.30\.10\/bin\/linux\/arm64\/kubelet|v0\.24\.0\/kind-darwin-arm64$|v3\.28\.2\/manifests|cilium-1\.15\.10/,
+  ],
+  [
+    'images',
+    /for-v1\.31\.1-k3s1|for-v1\.30\.0-k3s2|rancher\/cilium:v1\.30\.10|kube-proxy:v1\.30\.10|node:sha256:[cd]{64}|calico\/node:v3\.28\.2|cilium\/cilium:v1\.15\.10/,
+  ],
+])('in each table, a release that lacks one of its %s is left out', async (_, absent) => {
+  const folder = scratch(OLD_TABLES);
+  expect((await refresh(folder, { answers: OLDER_RELEASES, absent }, '--write')).stderr).toBe('');
+  expect({ ...(await loadCatalog(folder)) }).toMatchObject({
+    KUBERNETES: [{ tag: 'v1.31.1' }, { tag: 'v1.30.9' }, { tag: 'v1.29.15' }],
+    K3S_RELEASES: ['v1.31.0+k3s1', 'v1.30.0+k3s1', 'v1.29.9+k3s2'],
+    RKE2_RELEASES: ['v1.30.9+rke2r1'],
+    KIND_IMAGES: [{ kind: 'v0.23.0' }, { kind: 'v0.22.0' }],
+    CALICO: [{ version: 'v3.28.1' }],
+    CILIUM: [{ version: '1.15.9' }, { version: '1.14.2' }],
+  });
+});
+
+test('a patch of Kubernetes whose packages are not out yet is left out', async () => {
+  const folder = scratch(OLD_TABLES);
+  const absent = /deb kubelet arm64 1\.30\.10|rpm kubeadm x86_64 1\.29\.15|stable:\/v1\.31/;
+  expect((await refresh(folder, { absent }, '--write')).stderr).toBe('');
+  expect((await loadCatalog(folder)).KUBERNETES).toMatchObject([{ tag: 'v1.30.9' }, { tag: 'v1.29.4' }]);
+});
+
+test('pins that nothing can replace are all named, and nothing is written', async () => {
+  const folder = scratch(OLD_TABLES);
+  const publishers = {
+    answers: OLDER_RELEASES,
+    private: /rke2-runtime/,
+    absent:
+      /sha256:b{64}|flannel-io\/flannel|hyperkube|v1\.7\.3\/rke_darwin|provider\.zip|v1\.29\.2\/bin\/darwin\/arm64\/kubectl$/,
+    getChecksum: (path: string) => (path.includes('helm') ? digest('1') : undefined),
+  };
+  const { exitCode, stderr } = await refresh(folder, publishers, '--write');
+  expect([exitCode, contentsOf(folder)]).toEqual([1, OLD_TABLES]);
+  expect(stderr.split('\n').filter((line) => line.startsWith('  '))).toEqual(
+    [
+      'RKE2_RELEASES: v1.30.9+rke2r1 lacks the image docker.io/rancher/rke2-runtime:v1.30.9-rke2r1',
+      'KIND_IMAGES: v1.29.2 for kind v0.22.0 lacks the image kindest/node:v1.29.2@sha256:',
+      'v1.7.3/rke_darwin-amd64',
+      'the image rancher/hyperkube:v1.30.9-rancher1',
+      'v1.7.5/provider.zip',
+      `${digest('0')} in https://get.helm.sh/helm-v3.14.0-darwin-arm64.tar.gz.sha256sum`,
+      'v1.29.2/bin/darwin/arm64/kubectl',
+      'the image ghcr.io/flannel-io/flannel:v0.25.0',
+    ].map((part) => expect.stringContaining(part)),
+  );
+});
+
+const BINARY = '/github.com/k3s-io/k3s/releases/download/v1.31.1+k3s1/k3s';
+const MANIFEST = '/registry-1.docker.io/v2/rancher/rke2-runtime/manifests/v1.30.10-rke2r1';
+const BUSY = { status: 429, headers: { 'retry-after': '0' } };
+
+test('a server that is busy for a moment is asked again', async () => {
+  const answers = { [BINARY]: [BUSY, { ...BUSY, status: 503 }, undefined] };
+  const { stdout, asked } = await refresh(scratch(OLD_TABLES), { answers });
+  expect(stdout).toContain("K3S_RELEASES: 'v1.31.1+k3s1'");
+  expect(asked.filter((path) => path === BINARY)).toHaveLength(3);
+});
+
+test.each<[string, Publishers['answers'][string], string]>([
+  [KIND, { status: 403, headers: { 'x-ratelimit-remaining': '0' } }, 'it answers 403, as its rate limit is used up'],
+  [BINARY, BUSY, 'it answers 429'],
+  [BINARY, 403, 'it answers 403'],
+  [BINARY, { isCut: true }, 'other side closed'],
+  [BINARY, { headers: { 'content-type': 'text/html' } }, 'it answers with a web page'],
+  [BINARY, { status: 302, headers: { location: 'k3s' } }, 'it redirects without end'],
+  [MANIFEST, 401, 'it answers 401'],
+  [MANIFEST, 200, "its answer is not a registry's"],
   [KIND, JSON.stringify([release('v0.24.0', ['Images are listed elsewhere now.'])]), 'its form has changed'],
   [K3S, '<html>', 'JSON'],
   [`${WEBSITE}/eol.yaml`, 'branches: [{ release: "1.29" }]', 'its form has changed at "branches.0.endOfLifeDate"'],
   ['/dl.k8s.io/release/stable-1.30.txt', 'v1.31.1', 'its form has changed'],
 ])('when %s is broken, it is named and nothing is written', async (path, answer, cause) => {
   const folder = scratch(OLD_TABLES);
-  const { exitCode, stderr } = await refresh(folder, { ...UPSTREAM, [path]: answer }, '--write');
+  const { exitCode, stderr } = await refresh(folder, { answers: { [path]: answer } }, '--write');
   expect([exitCode, stderr.split('\n')]).toEqual([
     1,
-    [expect.stringContaining(`${path}: `), 'The catalog was not refreshed.'],
+    [expect.stringContaining(`${path.replace('+', '%2B')}: `), 'The catalog was not refreshed.'],
   ]);
   expect(stderr).toContain(cause);
   expect(contentsOf(folder)).toEqual(OLD_TABLES);
@@ -166,22 +284,40 @@ test('in the real tables it changes the new rows and the date, and no other byte
   const [minor, k3s, rke2, kind] = ['KUBERNETES', 'K3S_RELEASES', 'RKE2_RELEASES', 'KIND_IMAGES'].map(
     (name) => catalog[name][0],
   );
-  const charts = Object.entries(CHARTS).map(([name, chart]) => ({ ...chart, version: catalog[name].at(-1).version }));
+  const charts = Object.entries(CHARTS).map(([name, chart]) => ({
+    ...chart,
+    version: catalog[name].at(-1).version,
+    pins: catalog[name].map(({ version }: { version: string }) => version),
+  }));
   const answers = {
-    ...UPSTREAM,
     [`${WEBSITE}/schedule.yaml`]: `schedules: [{ release: 1.${minor.minor}, endOfLifeDate: ${minor.endOfLife} }]`,
     [`/dl.k8s.io/release/stable-1.${minor.minor}.txt`]: patched(minor.tag),
     [K3S]: channels({ 'v1.0': patched(k3s) }),
-    '/update.rke2.io/v1-release/channels': channels({ 'v1.0': patched(rke2) }),
+    [RKE2]: channels({ 'v1.0': patched(rke2) }),
     [KIND]: JSON.stringify([release('v0.99.0', [`- ${image(kind.tag, 'c')}`])]),
     ...Object.fromEntries(
-      charts.map(({ name, repository, version }) => [
+      charts.map(({ name, repository, version, pins }) => [
         `${repository.slice(7)}/index.yaml`,
-        index(name, patched(version)),
+        index(name, patched(version), ...pins) + entries('crd.projectcalico.org.v1', pins),
       ]),
     ),
   };
-  expect((await refresh(folder, answers, '--write')).stderr).toBe('');
+  const packaged = [patched(minor.tag), ...catalog.KUBERNETES.map(({ tag }: { tag: string }) => tag)].map((tag) =>
+    tag.slice(1),
+  );
+  const checksums = { helm: catalog.HELM_CHECKSUMS, kind: catalog.KIND_CHECKSUMS, kubectl: catalog.KUBECTL_CHECKSUMS };
+  const getChecksum = (path: string) => {
+    const [tool = '', version = '', system, arch = ''] = [
+      /helm|kind|kubectl|plugins/,
+      /v\d+\.\d+\.\d+/,
+      /linux|darwin/,
+      /a(md|rm)64/,
+    ].map((part) => part.exec(path)?.[0]);
+    return tool === 'plugins'
+      ? catalog.CNI_PLUGINS.sha256[arch]
+      : checksums[tool as 'helm']?.[version]?.[`${system}-${arch}`];
+  };
+  expect((await refresh(folder, { answers, packaged, getChecksum }, '--write')).stderr).toBe('');
 
   const { CATALOG_DATE } = await loadCatalog(folder);
   const moved = (text: string, version: string) => text.replace(`'${version}'`, `'${patched(version)}'`);

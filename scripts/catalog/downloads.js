@@ -1,0 +1,130 @@
+// What an install of each kind of release downloads. Each function gives those of them that the public cannot get.
+import { collect } from './checks.js';
+import { CHARTS } from './upstream.js';
+
+const ARCHITECTURES = ['amd64', 'arm64'];
+const RPM_ARCHITECTURES = { amd64: 'x86_64', arm64: 'aarch64' };
+const PLATFORMS = ['linux', 'darwin'].flatMap((system) => ARCHITECTURES.map((arch) => `${system}-${arch}`));
+const KUBEADM_PROGRAMS = ['kubeadm', 'kubelet', 'kubectl'];
+const KUBERNETES_IMAGES = ['kube-apiserver', 'kube-controller-manager', 'kube-scheduler', 'kube-proxy'];
+const FIRST_PACKAGED = 24;
+
+/** `product` is kubeusher's own code, so that the files and architectures are the ones that it offers. */
+export function createDownloadChecks(check, catalog, product, chartIndexes) {
+  const { minorOf, atLeast } = catalog;
+
+  /** With each CNI and each ingress that the release bundles, since RKE2 has an archive of images for each. */
+  function listBundledChoices(distro, release) {
+    const [cni, ingress] = [distro.cni('default', release, false), distro.ingress('default', release)];
+    return [
+      ...product.CNIS.map((name) => ({ ingress, cni: distro.cni(name, release, false) })),
+      ...product.INGRESSES.map((name) => ({ cni, ingress: distro.ingress(name, release) })),
+    ].filter((choice) => choice.cni?.bundled && choice.ingress?.bundled);
+  }
+
+  function checkRancher(id, tag) {
+    const [distro, release] = [product.DISTROS[id], { minor: minorOf(tag), tag }];
+    const checkFiles = ({ checksums, program, images }) => [
+      check.checksum(checksums.from, program.from.split('/').at(-1)),
+      check.file(program.from),
+      ...images.flatMap(({ from }) => [
+        check.file(from),
+        // Without artifacts, the nodes pull the images that the archive holds.
+        check.imageList(id === 'k3s' ? from.replace(/[^/]+$/, 'k3s-images.txt') : from.replace(/\.tar[.\w]*$/, '.txt')),
+      ]),
+    ];
+    return collect(
+      distro
+        .architectures(release)
+        .flatMap((arch) =>
+          listBundledChoices(distro, release).flatMap((choice) =>
+            checkFiles(product.releaseFiles(id, { release, artifactFiles: [], ...choice }, { facts: { arch } })),
+          ),
+        ),
+    );
+  }
+
+  function checkKubernetes(tag) {
+    const repository = `https://pkgs.k8s.io/core:/stable:/v1.${minorOf(tag)}`;
+    const checkProgram = (name, arch) => [
+      check.file(`https://dl.k8s.io/release/${tag}/bin/linux/${arch}/${name}`),
+      ...(minorOf(tag) < FIRST_PACKAGED
+        ? []
+        : [
+            check.deb(`${repository}/deb`, name, arch, tag.slice(1)),
+            check.rpm(`${repository}/rpm`, name, RPM_ARCHITECTURES[arch], tag.slice(1)),
+          ]),
+    ];
+    return collect([
+      ...KUBEADM_PROGRAMS.flatMap((name) => ARCHITECTURES.flatMap((arch) => checkProgram(name, arch))),
+      ...KUBERNETES_IMAGES.map((name) => check.image(`registry.k8s.io/${name}:${tag}`)),
+    ]);
+  }
+
+  function checkTool(name, version, checksums = {}) {
+    const downloads = PLATFORMS.flatMap((platform) => product.toolDownload(name, version, platform) ?? []);
+    return collect(
+      downloads.flatMap(({ url, checksumUrl, platform }) => [
+        check.file(url),
+        check.checksum(checksumUrl, checksums[version]?.[platform]),
+      ]),
+    );
+  }
+
+  function checkChartArchive(table, name, version) {
+    const entry = chartIndexes[table][name]?.find((other) => other.version === version);
+    if (entry === undefined) return [`${name} ${version} in ${CHARTS[table].repository}/index.yaml`];
+    const url = new URL(entry.urls[0], `${CHARTS[table].repository}/`).href;
+    return url.startsWith('oci://') ? check.image(url.slice('oci://'.length)) : check.file(url);
+  }
+
+  function checkChart(table, version) {
+    const { name, getImage } = CHARTS[table];
+    const entry = chartIndexes[table][name].find((other) => other.version === version);
+    const isCalico = table === 'CALICO';
+    return collect([
+      checkChartArchive(table, name, version),
+      entry === undefined ? [] : check.image(getImage(entry)),
+      isCalico
+        ? check.file(`https://raw.githubusercontent.com/projectcalico/calico/${version}/manifests/canal.yaml`)
+        : [],
+      isCalico && atLeast(version, 'v3.32') ? checkChartArchive(table, 'crd.projectcalico.org.v1', version) : [],
+    ]);
+  }
+
+  function checkRke({ tag, rke, provider }) {
+    const providers = 'https://registry.terraform.io/v1/providers/rancher/rke';
+    return collect([
+      checkTool('rke', rke),
+      // The last number of the tag counts RKE's sets of images, and is no part of the image's tag.
+      check.image(`rancher/hyperkube:${tag.replace(/-\d+$/, '')}`),
+      provider === null ? [] : check.provider(`${providers}/${provider}/download/linux/amd64`),
+    ]);
+  }
+
+  function checkCniPlugins({ version, sha256 }) {
+    const release = `https://github.com/containernetworking/plugins/releases/download/${version}`;
+    return ARCHITECTURES.flatMap((arch) => {
+      const url = `${release}/cni-plugins-linux-${arch}-${version}.tgz`;
+      return [check.file(url), check.checksum(`${url}.sha256`, sha256[arch])];
+    });
+  }
+
+  /** What the script cannot replace by itself. */
+  function checkManualPins() {
+    const { HELM_CHECKSUMS, KUBECTL_CHECKSUMS, FLANNEL } = catalog;
+    const images = FLANNEL.flatMap(({ image, pluginImage }) => [image, pluginImage]);
+    return collect([
+      ...catalog.RKE_RELEASES.filter(({ paid }) => !paid).map(checkRke),
+      ...Object.keys(HELM_CHECKSUMS).map((version) => checkTool('helm', version, HELM_CHECKSUMS)),
+      ...Object.keys(KUBECTL_CHECKSUMS).map((version) => checkTool('kubectl', version, KUBECTL_CHECKSUMS)),
+      ...checkCniPlugins(catalog.CNI_PLUGINS),
+      ...[...images, catalog.RKE_CNI_PLUGINS_IMAGE, catalog.PROOF_IMAGE].map(check.image),
+    ]);
+  }
+
+  const checkKindImage = ({ tag, digest, kind }) =>
+    collect([check.image(`kindest/node:${tag}@sha256:${digest}`), checkTool('kind', kind, catalog.KIND_CHECKSUMS)]);
+
+  return { checkRancher, checkKubernetes, checkKindImage, checkChart, checkManualPins };
+}
