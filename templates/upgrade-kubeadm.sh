@@ -1,22 +1,21 @@
 #!/bin/sh
 # Moves this node's control plane and kubelet settings to the release of the installed kubeadm. Run as root.
-# Arguments: `apply` on the first node and `node` on the others, and a file to make when it is done.
+# Arguments: `apply` on the first node and `node` on the others, a file to make when it is done, and flags for kubeadm.
 set -eu
 
 {{prelude}}
 
 {{noProxy}}
 
-# Where the kubelet has been told to accept cgroup v1, kubeadm's check still refuses it.
-ignore=
-! grep -qs '^failCgroupV1: false' /var/lib/kubelet/config.yaml || ignore=--ignore-preflight-errors=SystemVerification
+verb=$1 mark=$2
+shift 2
 
 mkdir -p "$state"
 exec 9>"$state/kubeadm.lock"
 flock 9
-if [ "$1" = apply ]; then
-  kubeadm upgrade apply "$(kubeadm version -o short)" --yes ${ignore:+"$ignore"}
+if [ "$verb" = apply ]; then
+  kubeadm upgrade apply "$(kubeadm version -o short)" --yes "$@"
 else
-  kubeadm upgrade node ${ignore:+"$ignore"}
+  kubeadm upgrade node "$@"
 fi
-touch "$2"
+touch "$mark"

@@ -13,6 +13,7 @@ import { noteCordons, restoreCordons } from './cordons.ts';
 import { fetchIfEdited, keepEditedFiles } from './edited-files.ts';
 import { fillReferences } from './fill-references.ts';
 import { dropCopies, keepCopy, keepOriginal, noteUndo } from './host-changes.ts';
+import { updateKubeadmConfig } from './kubeadm-config.ts';
 import { reboot } from './reboot.ts';
 import {
   type Attempt,
@@ -113,6 +114,8 @@ async function act(attempt: Attempt, step: Step, action: Action, warn: Warn): Pr
       return (await outputOf(attempt, action.test)) === '' ? runOrFail(attempt, action.command) : warn(action.finding);
     case 'own-script':
       return runOrFail(attempt, ownScript(action.name, action.text, action.args), undefined, actionLines(action)[0]);
+    case 'update-kubeadm-config':
+      return updateKubeadmConfig(attempt, action, warn);
     case 'reboot':
       return reboot(attempt);
     case 'note-cordons':

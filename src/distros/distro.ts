@@ -67,6 +67,8 @@ export type Snapshot = Pick<Step, 'node' | 'actions' | 'result'>;
 export interface Upgrading {
   /** Saves the datastore before anything moves. `name` is fit for a file. `undefined` for a datastore elsewhere. */
   snapshot(cluster: Cluster, name: string): Snapshot | undefined;
+  /** Checks and changes that come before any of these nodes is drained. */
+  prepare?(cluster: Cluster, nodes: readonly Node[]): Step[];
   /** What moves one drained node, in place of its `install` and `start` steps. By default those do. */
   nodeSteps?(cluster: Cluster, node: Node): Step[];
 }
@@ -119,6 +121,8 @@ export interface Distro {
   /** Prints the releases of its programs on a node, without root. */
   versions?(node: Node): Command;
   upgrading?: Upgrading;
+  /** What a running cluster needs before these nodes join it. */
+  prepareJoin?(cluster: Cluster, nodes: readonly Node[]): Step;
   /** Starts the nodes of a cluster that exists, where they do not start by themselves. */
   resume?(cluster: Cluster): Step;
   removal?(cluster: Cluster): Removal;

@@ -43,6 +43,19 @@ export interface ClusterNodes {
   nodes: readonly { node: string; name: string }[];
 }
 
+/** kubeadm reads a config file only in `init`. Later it takes the settings from ConfigMaps of the cluster. */
+export interface KubeadmConfigUpdate {
+  kind: 'update-kubeadm-config';
+  /** As root runs it on the step's node. */
+  kubectl: readonly string[];
+  /** The first node's config. The cluster gets those of its settings that it lacks. */
+  file: string;
+  /** The minor of an upgrade. Without it, only the kubelet's settings are updated, for a node that joins. */
+  upgradeTo?: number;
+  /** Without these settings a kubelet would not start, so the action then fails. */
+  kubeletNeeds: Readonly<Record<string, boolean>>;
+}
+
 /** Paths without a leading `/` are in the generated folder. Only commands on the workstation run there. */
 export type Action = (
   | { kind: 'run'; command: Command; stdinFile?: string }
@@ -70,6 +83,7 @@ export type Action = (
   | { kind: 'undo-unless-used'; test: Command; command: Command; finding: Finding }
   /** One of kubeusher's own scripts, as root. `name` is its `$0`. */
   | { kind: 'own-script'; name: string; text: string; args: readonly string[] }
+  | KubeadmConfigUpdate
   /** Ends when the node is back. */
   | { kind: 'reboot' }
   /** Writes into each node's record whether it is cordoned. `mayBeDown` is for before a step that may repair the API. */

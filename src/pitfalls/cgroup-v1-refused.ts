@@ -1,12 +1,12 @@
+import { FIRST_TO_REFUSE_CGROUP_V1, SYSTEM_VERIFICATION } from '../distros/kubeadm/preflight.ts';
 import { minorName } from '../model/cluster.ts';
 import { advice, bootWith, byDistro, restart } from './advice.ts';
 import { onKnownMachines } from './hosts.ts';
 import type { Pitfall } from './pitfall.ts';
 
-const FIRST_TO_REFUSE = 35;
 // The catalog's sources do not say whether later kubelets still have the setting.
 const LAST_KNOWN_TO_RELENT = 37;
-const SETTING = { flag: 'fail-cgroupv1', field: 'failCgroupV1', value: false, preflight: 'SystemVerification' };
+const SETTING = { flag: 'fail-cgroupv1', field: 'failCgroupV1', value: false, preflight: SYSTEM_VERIFICATION };
 const REBOOT = 'boot with systemd.unified_cgroup_hierarchy=1';
 
 export const cgroupV1Refused: Pitfall = {
@@ -20,7 +20,7 @@ export const cgroupV1Refused: Pitfall = {
   predict: (cluster, distro) =>
     onKnownMachines(cluster, distro, ({ cgroups }, node) => {
       const { minor } = cluster.release;
-      if (cgroups.version !== 1 || minor < FIRST_TO_REFUSE) return undefined;
+      if (cgroups.version !== 1 || minor < FIRST_TO_REFUSE_CGROUP_V1) return undefined;
       const isSure = minor <= LAST_KNOWN_TO_RELENT;
       return {
         outlook: isSure ? 'prevented' : 'risk',

@@ -1,20 +1,20 @@
 import { ADDONS } from '../addons/addons.ts';
 import { atLeast } from '../catalog/versions.ts';
 import type { Distro } from '../distros/distro.ts';
-import type { Cluster } from '../model/cluster.ts';
-import type { Facts } from '../model/facts.ts';
+import { ignorePreflightCheck } from '../distros/kubeadm/config.ts';
+import { findKernel, refusesKernel, SYSTEM_VERIFICATION } from '../distros/kubeadm/preflight.ts';
+import { type Cluster, minorName } from '../model/cluster.ts';
 import { onKnownMachines } from './hosts.ts';
 import type { Pitfall } from './pitfall.ts';
 
 /** The first release of each that asks for Linux 5.10. */
 const NEEDS_5_10: Record<string, string> = { cilium: '1.18', calico: 'v3.29', canal: 'v3.29' };
 
-/** Enterprise Linux keeps one kernel for life, so its version tells even where the kernel's is not known. */
-function kernelOf({ kernel, os }: Facts): string | null {
-  return kernel ?? (os.family === 'redhat' && /^7\b/.test(os.versionId ?? '') ? '3.10' : null);
-}
-
-function demandOf({ cni }: Cluster, distro: Distro, kernel: string): { who: string; least: string } | undefined {
+function demandOf(
+  { cni, release }: Cluster,
+  distro: Distro,
+  kernel: string,
+): { who: string; least: string } | undefined {
   const first = cni?.version === undefined ? undefined : NEEDS_5_10[cni.name];
   // Red Hat's 4.18 has what Cilium needs.
   const isBackported = cni?.name === 'cilium' && kernel.includes('.el8');
@@ -22,7 +22,9 @@ function demandOf({ cni }: Cluster, distro: Distro, kernel: string): { who: stri
     first &&
     atLeast(cni.version, first) &&
     !isBackported && { who: `${ADDONS[cni.name].label} ${cni.version}`, least: '5.10' };
-  const own = distro.leastKernel !== undefined && { who: distro.label, least: distro.leastKernel };
+  // Until 1.31 kubeadm takes any kernel from 3.10, and `refusesKernel` covers the next two minors.
+  const asks = distro.id !== 'kubeadm' || release.minor >= 34;
+  const own = asks && distro.leastKernel !== undefined && { who: distro.label, least: distro.leastKernel };
   return [own, ofCni].flatMap((demand) => demand || []).find(({ least }) => !atLeast(kernel, least));
 }
 
@@ -34,8 +36,18 @@ export const kernelTooOld: Pitfall = {
     'https://github.com/kubernetes/system-validators/blob/main/validators/kernel_validator.go',
   ],
   predict: (cluster, distro) =>
-    onKnownMachines(cluster, distro, (facts) => {
-      const kernel = kernelOf(facts);
+    onKnownMachines(cluster, distro, (facts, node) => {
+      const kernel = findKernel(facts);
+      if (distro.id === 'kubeadm' && refusesKernel(cluster, node))
+        return {
+          outlook: 'risk',
+          message: `kubeadm ${minorName(cluster.release.minor)} refuses a kernel before Linux 4.19, and the host has ${kernel}.`,
+          fix: 'It is told to go on, as 1.34 and later do by themselves. For the long run, use a newer system.',
+          remedy: {
+            reason: "The host's kernel is older than 4.19.",
+            changes: () => [ignorePreflightCheck(node, SYSTEM_VERIFICATION)],
+          },
+        };
       const demand = kernel === null ? undefined : demandOf(cluster, distro, kernel);
       if (demand === undefined) return undefined;
       const other = demand.who === distro.label ? 'another distribution' : 'cni: default';
@@ -51,7 +63,7 @@ export const kernelTooOld: Pitfall = {
       { pattern: /unsupported kernel release|kernel release \S{1,80} is unsupported/, unless: /\[WARNING /, within: 0 },
     ],
     cause: "The host's kernel is too old.",
-    why: 'kind needs cgroup namespaces, which Enterprise Linux 7 lacks, and kubeadm accepts only kernels that are still maintained.',
+    why: 'kind needs cgroup namespaces, which Enterprise Linux 7 lacks, and kubeadm 1.32 and 1.33 refuse a kernel before 4.19.',
     fix: 'Use a newer system, or a virtual machine with one. The running kernel is:\n$ uname -r',
     follows: ['cgroup-v1-refused'],
   },

@@ -95,6 +95,21 @@ export function actionLines(action: Action): string[] {
       return ['# Unless something other than the cluster has come to use it:', typed(action.command)];
     case 'own-script':
       return [`# kubeusher's own script: ${shellLine([action.name, ...action.args])}`];
+    case 'update-kubeadm-config':
+      return [
+        `# Add the settings of ${action.file} that the cluster lacks${action.upgradeTo === undefined ? '' : ', and drop those that the new release refuses'}.`,
+        typed(
+          asRoot(
+            ...action.kubectl,
+            '--namespace',
+            'kube-system',
+            'edit',
+            'configmap',
+            'kubelet-config',
+            ...(action.upgradeTo === undefined ? [] : ['kubeadm-config']),
+          ),
+        ),
+      ];
     case 'reboot':
       return ['sudo reboot'];
     case 'note-cordons':

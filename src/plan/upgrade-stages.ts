@@ -95,12 +95,21 @@ function ownSteps(cluster: Cluster, steps: readonly Step[], node: Node): Step[] 
   return [...special, ...noted];
 }
 
+/** None where the cluster is yet to be made, or no node is about to join it. */
+function listJoinPreparations(cluster: Cluster, steps: readonly Step[], members: readonly Member[]): Step[] {
+  const isJoining = ({ name }: Node): boolean =>
+    inPhase(steps, 'start').some(({ node }) => node === name) && !members.some(({ node }) => node.name === name);
+  const joining = members.length === 0 ? [] : cluster.nodes.filter(isJoining);
+  const step = joining.length > 0 ? DISTROS[cluster.distro].prepareJoin?.(cluster, joining) : undefined;
+  return step === undefined ? [] : [step];
+}
+
 /** The stages of a plan on a running cluster: those of `stagesOf`, after any node that is behind has been moved. */
 export function stagesWithUpgrade(cluster: Cluster, steps: readonly Step[], members: readonly Member[]): Stage[] {
   const behind = members
     .filter(({ isCurrent, isMoving }) => !isCurrent || isMoving)
     .toSorted((a, b) => Number(b.isMoving) - Number(a.isMoving));
-  if (behind.length === 0) return stagesOf(cluster, steps);
+  if (behind.length === 0) return stagesOf(cluster, [...steps, ...listJoinPreparations(cluster, steps, members)]);
   const escort = new Escort(cluster, members);
   const access = inPhase(steps, 'access');
   const isResumed = behind.length < members.length || behind.some(({ isMoving }) => isMoving);
@@ -110,11 +119,12 @@ export function stagesWithUpgrade(cluster: Cluster, steps: readonly Step[], memb
   // The node that saves it may be down in the middle of its own upgrade.
   const isSnapshotLate = snapshot.some(({ node }) => node === halfway?.node.name && halfway.newest !== halfway.release);
   const [early, late] = isSnapshotLate ? [[], snapshot] : [snapshot, []];
+  const nodes = behind.map(({ node }) => node);
+  const preparations = DISTROS[cluster.distro].upgrading?.prepare?.(cluster, nodes) ?? [];
   // A node that was left halfway may be the one with the API, so it comes before all that needs that.
-  const opening = [...(halfway ? [] : [...access, escort.health('first')]), ...early];
+  const opening = [...(halfway ? [] : [...access, escort.health('first')]), ...early, ...preparations];
   const rollers = inPhase(steps, 'start').filter(({ node }) => node === null);
   const release = releaseName(cluster.release);
-  const nodes = behind.map(({ node }) => node);
   const moves: Step[] =
     rollers.length > 0
       ? [

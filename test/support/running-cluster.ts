@@ -27,6 +27,12 @@ function addKubeadm(host: ScriptedHost) {
   host.when(asked, after('install-kubeadm', 'v1.34.3 enabled'));
   host.when(/^grep .*SystemdCgroup|^systemctl is-active containerd/, after('configure-containerd', 'active'));
   host.when(/^test -s \S+kubelet\.conf/, after('start-kubeadm', ''));
+  const items = [
+    { metadata: { name: 'kubeadm-config' }, data: { ClusterConfiguration: 'kubernetesVersion: v1.34.3' } },
+    { metadata: { name: 'kubelet-config' }, data: { kubelet: 'kind: KubeletConfiguration' } },
+  ];
+  host.when(/ get configmaps /, { stdout: JSON.stringify({ items }) });
+  host.when(/ replace --filename -$/, {});
   host.when(/^kubeadm token create/, { stdout: join });
   host.when(/^rm -f \S+kubeadm-join/, ({ argv }) => {
     host.files.delete(argv[2]);

@@ -7,7 +7,7 @@ import { withPort } from '../../model/destination.ts';
 import { apiAddress, certificateNames, givenIp, knownAddress } from '../address.ts';
 import type { Brief, KubeletSetting } from '../distro.ts';
 import { SOCKET } from './places.ts';
-import { enableAdmission, enablePsp } from './settings.ts';
+import { enableAdmission, enablePsp, findApiVersion, KUBE_PROXY_API, KUBELET_API } from './settings.ts';
 
 const PORT = 6443;
 
@@ -26,10 +26,6 @@ export function kindsOf(cluster: Cluster, node: Node): string[] {
   return node === cluster.nodes[0]
     ? ['InitConfiguration', 'ClusterConfiguration', 'KubeletConfiguration', 'KubeProxyConfiguration']
     : ['JoinConfiguration'];
-}
-
-function apiVersionOf({ release: { minor } }: Cluster): string {
-  return `kubeadm.k8s.io/${minor >= 31 ? 'v1beta4' : minor >= 22 ? 'v1beta3' : 'v1beta2'}`;
 }
 
 function argumentItems(document: Document, { key, value }: Pair): unknown[] {
@@ -105,8 +101,8 @@ function initDocuments(cluster: Cluster, node: Node, apiVersion: string): object
       networking: { podSubnet: network.podCidr, serviceSubnet: network.serviceCidr },
       ...(certSANs.length > 0 && { apiServer: { certSANs } }),
     },
-    { apiVersion: 'kubelet.config.k8s.io/v1beta1', kind: 'KubeletConfiguration', cgroupDriver: 'systemd' },
-    { apiVersion: 'kubeproxy.config.k8s.io/v1alpha1', kind: 'KubeProxyConfiguration' },
+    { apiVersion: KUBELET_API, kind: 'KubeletConfiguration', cgroupDriver: 'systemd' },
+    { apiVersion: KUBE_PROXY_API, kind: 'KubeProxyConfiguration' },
   ];
 }
 
@@ -127,7 +123,7 @@ function joinDocument(cluster: Cluster, node: Node, apiVersion: string): object 
 }
 
 export function configChanges(cluster: Cluster, { psp, admission }: Brief): Change[] {
-  const apiVersion = apiVersionOf(cluster);
+  const apiVersion = findApiVersion('InitConfiguration', cluster.release.minor);
   const [first] = cluster.nodes;
   const configs = cluster.nodes.map((node) => {
     const documents =
@@ -142,10 +138,14 @@ export function configChanges(cluster: Cluster, { psp, admission }: Brief): Chan
   return [...configs, ...files, ...enableAdmission(configFile(first))];
 }
 
+export function ignorePreflightCheck(node: Node, name: string): Change {
+  return append({ file: configFile(node), path: ['nodeRegistration', 'ignorePreflightErrors'] }, name);
+}
+
 export function kubeletChanges(cluster: Cluster, node: Node, { field, value, preflight }: KubeletSetting): Change[] {
   return [
-    // Every kubelet takes this from the first node's config.
+    // Every kubelet takes this from the cluster, which gets it from the first node's config.
     set({ file: configFile(cluster.nodes[0]), document: 'KubeletConfiguration', path: [field] }, value),
-    append({ file: configFile(node), path: ['nodeRegistration', 'ignorePreflightErrors'] }, preflight),
+    ignorePreflightCheck(node, preflight),
   ];
 }

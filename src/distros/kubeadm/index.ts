@@ -9,7 +9,7 @@ import { releasesOf, resolvedUpstream } from '../releases.ts';
 import { configChanges, configFile, kindsOf, kubeletChanges } from './config.ts';
 import { containerdChanges } from './containerd.ts';
 import { imageSteps, installChanges } from './install.ts';
-import { fixed, lifecycleFiles, removal, upgrading } from './lifecycle.ts';
+import { fixed, lifecycleFiles, makeConfigUpdateStep, removal, upgrading } from './lifecycle.ts';
 import { ADMIN_KUBECONFIG, apiPort, nodeName, programOn } from './places.ts';
 import { configStep, startChanges } from './start.ts';
 import { swapChanges } from './swap.ts';
@@ -65,6 +65,7 @@ export const kubeadm: Distro = {
     argv: ['sh', '-c', `${programOn(node, 'kubeadm')} version -o short; ${programOn(node, 'kubelet')} --version`],
   }),
   upgrading,
+  prepareJoin: makeConfigUpdateStep,
   removal,
   fixed,
   namespaces: () => [],

@@ -5,10 +5,20 @@ import { type Cluster, type Node, releaseName } from '../../model/cluster.ts';
 import { asRoot, type Condition, GUARDS_DIR, NODE_DIR, runAsRoot, type Step, succeeds } from '../../model/step.ts';
 import type { Removal, Snapshot, Upgrading } from '../distro.ts';
 import { type HostScript, hostScript, shellTest } from '../host-script.ts';
-import { controlPlaneEndpoint } from './config.ts';
+import { configFile, controlPlaneEndpoint } from './config.ts';
 import { CONTAINERD_CONFIG } from './containerd.ts';
 import { imageSteps, replacing } from './install.ts';
-import { ADMIN_KUBECONFIG, certificates, configured, etcdData, nodeName, programOn, SOCKET } from './places.ts';
+import {
+  ADMIN_KUBECONFIG,
+  certificates,
+  configured,
+  etcdData,
+  findNodeKind,
+  nodeName,
+  programOn,
+  SOCKET,
+} from './places.ts';
+import { ignoresSystemVerification, needsCgroupV1, SYSTEM_VERIFICATION } from './preflight.ts';
 
 const OWN_FILES = [
   ...['admin', 'super-admin', 'controller-manager', 'scheduler', 'kubelet', 'bootstrap-kubelet'].map(
@@ -66,12 +76,45 @@ function snapshot(cluster: Cluster, name: string): Snapshot | undefined {
   };
 }
 
+/** What `init` and `join` took from the node's config, and an upgrade takes only as flags. */
+function listUpgradeFlags(cluster: Cluster, node: Node): string[] {
+  const patches = [node, cluster]
+    .map((owner) => configured(owner, findNodeKind(cluster, node), 'patches', 'directory'))
+    .find((folder) => typeof folder === 'string');
+  return [
+    ...(ignoresSystemVerification(cluster, node) ? [`--ignore-preflight-errors=${SYSTEM_VERIFICATION}`] : []),
+    ...(patches === undefined ? [] : [`--patches=${patches}`]),
+  ];
+}
+
+/** With `upgradeTo` it comes before these nodes are upgraded, and without it before they join. */
+export function makeConfigUpdateStep(cluster: Cluster, nodes: readonly Node[], upgradeTo?: number): Step {
+  const [first] = cluster.nodes;
+  const file = configFile(first);
+  const kubectl = [programOn(first, 'kubectl'), '--kubeconfig', ADMIN_KUBECONFIG];
+  const kubeletNeeds = { ...(nodes.some((node) => needsCgroupV1(cluster, node)) && { failCgroupV1: false }) };
+  return {
+    id: 'update-config',
+    title: `Update the cluster's settings for ${upgradeTo === undefined ? 'the nodes that join' : releaseName(cluster.release)}`,
+    phase: upgradeTo === undefined ? 'install' : 'upgrade',
+    node: first.name,
+    holds: [],
+    // With this on record, a resumed upgrade does not ask an API server that may be down.
+    ...(upgradeTo !== undefined && { inputs: [file] }),
+    actions: [{ kind: 'update-kubeadm-config', kubectl, file, upgradeTo, kubeletNeeds }],
+  };
+}
+
+function prepare(cluster: Cluster): Step[] {
+  return [makeConfigUpdateStep(cluster, cluster.nodes, cluster.release.minor)];
+}
+
 function nodeSteps(cluster: Cluster, node: Node): Step[] {
   const release = releaseName(cluster.release);
   const where = { phase: 'upgrade', node: node.name } as const;
   const [upgraded, restarted] = [`${NODE_DIR}/upgraded-to-${release}`, `${NODE_DIR}/kubelet-runs-${release}`];
   const exists = (path: string): Condition => succeeds(['test', '-e', path], { root: true });
-  const args = [node === cluster.nodes[0] ? 'apply' : 'node', upgraded];
+  const args = [node === cluster.nodes[0] ? 'apply' : 'node', upgraded, ...listUpgradeFlags(cluster, node)];
   const kubelet = replacing(cluster, node, 'kubelet', 'kubectl');
   return [
     { ...where, id: 'upgrade-kubeadm', title: `Install kubeadm ${release}`, ...replacing(cluster, node, 'kubeadm') },
@@ -95,7 +138,7 @@ function nodeSteps(cluster: Cluster, node: Node): Step[] {
   ];
 }
 
-export const upgrading: Upgrading = { snapshot, nodeSteps };
+export const upgrading: Upgrading = { snapshot, prepare, nodeSteps };
 
 /** The packages go afterwards, when the step that installed them is undone. */
 export function removal(cluster: Cluster): Removal {

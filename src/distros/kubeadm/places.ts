@@ -17,10 +17,16 @@ export function configuredWord(cluster: Cluster, ...path: string[]): string | un
   return typeof value === 'string' && /^[\w./:-]+$/.test(value) ? value : undefined;
 }
 
+/** The kind of the document that holds a node's own settings. */
+export function findNodeKind(cluster: Cluster, node: Node): string {
+  return node.name === cluster.nodes[0].name ? 'InitConfiguration' : 'JoinConfiguration';
+}
+
 /** The name of its Node object, which the node's `config` may change. */
 export function nodeName(cluster: Cluster, node: Node): string {
-  const kind = node.name === cluster.nodes[0].name ? 'InitConfiguration' : 'JoinConfiguration';
-  const given = [node, cluster].map((owner) => configured(owner, kind, 'nodeRegistration', 'name'));
+  const given = [node, cluster].map((owner) =>
+    configured(owner, findNodeKind(cluster, node), 'nodeRegistration', 'name'),
+  );
   return given.find((name): name is string => typeof name === 'string' && /^[\w.-]+$/.test(name)) ?? node.name;
 }
 

@@ -2,6 +2,15 @@ import { append, type Change, set, type Target } from '../../manifests/change.ts
 
 /** What kind and kubeadm share: both are configured through kubeadm's documents. */
 export const ADMISSION_PATH = '/etc/kubeusher/admission.yaml';
+export const PLUGINS_WITH_PSP = 'NodeRestriction,PodSecurityPolicy';
+export const KUBELET_API = 'kubelet.config.k8s.io/v1beta1';
+export const KUBE_PROXY_API = 'kubeproxy.config.k8s.io/v1alpha1';
+
+export function findApiVersion(kind: string, minor: number): string {
+  if (kind === 'KubeletConfiguration') return KUBELET_API;
+  if (kind === 'KubeProxyConfiguration') return KUBE_PROXY_API;
+  return `kubeadm.k8s.io/${minor >= 31 ? 'v1beta4' : minor >= 22 ? 'v1beta3' : 'v1beta2'}`;
+}
 
 export function clusterConfiguration(file: string, ...path: string[]): Target {
   return { file, document: 'ClusterConfiguration', path };
@@ -9,7 +18,7 @@ export function clusterConfiguration(file: string, ...path: string[]): Target {
 
 export function enablePsp(file: string): Change {
   const at = clusterConfiguration(file, 'apiServer', 'extraArgs', 'enable-admission-plugins');
-  return set(at, 'NodeRestriction,PodSecurityPolicy');
+  return set(at, PLUGINS_WITH_PSP);
 }
 
 /** The API server is a pod, so it sees the file only through a volume. */

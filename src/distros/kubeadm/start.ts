@@ -74,7 +74,7 @@ export function startChanges(cluster: Cluster, node: Node): Change[] {
     inputs: [file],
     ifInputsChanged: {
       severity: 'warning',
-      fix: `kubeadm reads it only when a node ${isFirst ? 'is created' : 'joins'}. Make the same change in the running cluster: https://kubernetes.io/docs/tasks/administer-cluster/kubeadm/kubeadm-reconfigure/`,
+      fix: `kubeadm reads it only when a node ${isFirst ? 'is created' : 'joins'}. ${isFirst ? 'An upgrade adds new settings of the control plane and the kubelet. Make any other' : 'Make the same'} change in the running cluster: https://kubernetes.io/docs/tasks/administer-cluster/kubeadm/kubeadm-reconfigure/`,
     },
     actions,
     ...(!isFirst && { earlierActions: join(), cleanUp: [asRoot('rm', '-f', JOIN_CONFIG_PATH)] }),

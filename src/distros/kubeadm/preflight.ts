@@ -1,0 +1,34 @@
+import { atLeast } from '../../catalog/versions.ts';
+import type { Cluster, Node } from '../../model/cluster.ts';
+import type { Facts } from '../../model/facts.ts';
+import { listAt } from '../../model/spec.ts';
+import { findNodeKind } from './places.ts';
+
+export const SYSTEM_VERIFICATION = 'SystemVerification';
+export const FIRST_TO_REFUSE_CGROUP_V1 = 35;
+
+/** Enterprise Linux keeps one kernel for life, so its version tells even where the kernel's is not known. */
+const ENTERPRISE_KERNELS: Record<string, string> = { 7: '3.10', 8: '4.18.el8' };
+
+export function findKernel({ kernel, os }: Facts): string | null {
+  return kernel ?? (os.family === 'redhat' ? (ENTERPRISE_KERNELS[os.versionId?.split('.')[0] ?? ''] ?? null) : null);
+}
+
+export function needsCgroupV1({ release }: Cluster, { facts }: Node): boolean {
+  return facts?.cgroups.version === 1 && release.minor >= FIRST_TO_REFUSE_CGROUP_V1;
+}
+
+/** kubeadm 1.32 and 1.33 have system-validators 1.9, for which a kernel before 4.19 is an error. Later ones only warn. */
+export function refusesKernel({ release: { minor } }: Cluster, { facts }: Node): boolean {
+  const kernel = facts && findKernel(facts);
+  return (minor === 32 || minor === 33) && kernel !== null && !atLeast(kernel, '4.19');
+}
+
+/** An upgrade repeats this check of the host, and does not read the `ignorePreflightErrors` of `init` or `join`. */
+export function ignoresSystemVerification(cluster: Cluster, node: Node): boolean {
+  const asked = [cluster, node].flatMap(({ config }) =>
+    listAt(config, findNodeKind(cluster, node), 'nodeRegistration', 'ignorePreflightErrors'),
+  );
+  const isAsked = asked.some((name) => /^(all|SystemVerification)$/i.test(String(name)));
+  return isAsked || needsCgroupV1(cluster, node) || refusesKernel(cluster, node);
+}
