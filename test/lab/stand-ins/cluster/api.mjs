@@ -23,6 +23,8 @@ export function apiClient({ server, token, ...tls }) {
     /** Does nothing where it exists. */
     create: (path, object) => call('POST', path, object).catch(unless(409)),
     patch: (path, change) => call('PATCH', path, change, 'application/strategic-merge-patch+json'),
+    apply: (path, object) =>
+      call('PATCH', `${path}?fieldManager=lab&force=true`, object, 'application/apply-patch+yaml'),
     remove: (path) => call('DELETE', `${path}?gracePeriodSeconds=0`).catch(unless(404)),
   };
 }

@@ -3,7 +3,8 @@
 PATH=/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin
 # shellcheck disable=SC2034
 KERNEL=/lab/kernel
-call="${0##*/} $*"
+# A script that is piped to sh has no name of its own, and sets call_name.
+call="${call_name:-${0##*/}} $*"
 echo "$(date +%s%3N) $call" >>/lab/log/calls
 
 fail() {
@@ -26,4 +27,9 @@ hold() {
   [ -e "/lab/holds/$1" ] || return 0
   echo $$ >>"/lab/holds/$1"
   while [ -e "/lab/holds/$1" ]; do sleep 0.5; done
+}
+
+# reaches_internet PROXY: a test cuts the host off with `none` in /lab/internet, or with `proxy` from all who have no proxy.
+reaches_internet() {
+  case $(cat /lab/internet 2>/dev/null) in none) return 1 ;; proxy) [ -n "$1" ] ;; esac
 }
