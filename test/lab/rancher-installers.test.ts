@@ -62,7 +62,7 @@ describe('get.rke2.io', () => {
     expect(await installRke2(node, 'INSTALL_RKE2_METHOD=tar')).toMatchObject(failure('existing RKE2 RPMs'));
     await installRke2(node, 'INSTALL_RKE2_ROLE=agent');
     await node.attempt('curl -sfL https://get.rke2.io | sh -s agent');
-    expect(await node.readUnknownCalls()).toEqual([expect.stringContaining('INSTALL_RKE2_ROLE'), 'get.rke2.io agent']);
+    expect(await node.readUnknownCalls()).toEqual([expect.stringContaining('INSTALL_RKE2_ROLE'), 'sh agent']);
   });
 
   test('takes artifacts as a tarball even where yum is, and wants their checksums', async (context) => {

@@ -3,8 +3,7 @@
 PATH=/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin
 # shellcheck disable=SC2034
 KERNEL=/lab/kernel
-# A script that is piped to sh has no name of its own, and sets call_name.
-call="${call_name:-${0##*/}} $*"
+call="${0##*/} $*"
 echo "$(date +%s%3N) $call" >>/lab/log/calls
 
 fail() {

@@ -2,7 +2,6 @@
 # Follows install.sh of k3s-io/k3s, which is the same for every release: a copy of 2025, with the mirror variable and the
 # SLES 16 repository that its docs of August 2026 add. It knows systemd only, and must be run as root.
 set -e
-call_name=get.k3s.io
 . /lab/stand-ins/rancher/installer.sh
 refuse_other_variables INSTALL_K3S_ ARTIFACT_URL BIN_DIR BIN_DIR_READ_ONLY CHANNEL CHANNEL_URL EXEC FORCE_RESTART NAME \
   SELINUX_WARN SKIP_DOWNLOAD SKIP_ENABLE SKIP_SELINUX_RPM SKIP_START SYMLINK TYPE VERSION

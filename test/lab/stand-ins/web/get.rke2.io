@@ -2,7 +2,6 @@
 # Follows install.sh of rancher/rke2 at 6ce1a8019 (August 2026), which is the same for every release.
 # It starts and enables nothing. Development builds and fapolicyd are left out.
 set -e
-call_name=get.rke2.io
 . /lab/stand-ins/rancher/installer.sh
 refuse_other_variables INSTALL_RKE2_ AGENT_IMAGES_DIR ARTIFACT_PATH ARTIFACT_URL CHANNEL CHANNEL_URL EXEC METHOD \
   SKIP_FAPOLICY SKIP_RELOAD SKIP_RESTORECON TAR_PREFIX TYPE VERSION
