@@ -47,7 +47,7 @@ const CHARTS = {
     'rke2-ingress-nginx': { render: () => [daemonSet('rke2-ingress-nginx-controller', { hostPorts: [80, 443] })] },
     'rke2-traefik': { render: () => [daemonSet('rke2-traefik', { hostPorts: [80, 443] })] },
     'rke2-canal': {
-      listValues: (minor) => ['flannel.iface', ...(minor >= 24 ? ['flannel.regexIface'] : [])],
+      listValues: (minor) => ['flannel.args', 'flannel.iface', ...(minor >= 24 ? ['flannel.regexIface'] : [])],
       render: () => [daemonSet('rke2-canal', { ...AGENT, app: 'canal' })],
     },
     'rke2-flannel': {

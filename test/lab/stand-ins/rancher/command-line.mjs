@@ -2,7 +2,7 @@
 // and go in front of those on the command line.
 import { parse } from 'yaml';
 import { Fatal, Unheeded } from './errors.mjs';
-import { findEngine, listFlags, VARIABLES } from './flags.mjs';
+import { findEngine, listFlags, readMinor, VARIABLES } from './flags.mjs';
 
 /** As Go's yaml.v2 reads it: `yes` is true and `0644` is 420, but `10:20` and dates stay text, and a key may repeat. */
 const YAML_V2 = {
@@ -88,7 +88,7 @@ function skipSubcommand(minor, words) {
 /** What `k3s` or `rke2` makes of its arguments, its config files and its variables: `flags` has each one that is set. */
 export function parseCommandLine({ product, tag }, [command, ...rest], machine) {
   if (!['server', 'agent', 'etcd-snapshot'].includes(command)) throw new Unheeded(`no stand-in has ${command}`);
-  const minor = Number(tag.split('.')[1]);
+  const minor = readMinor(tag);
   const engine = findEngine(product, minor);
   const known = listFlags(product, minor, command);
   const findFlag = (word) => known.find(({ name, alias }) => word === name || word === alias);

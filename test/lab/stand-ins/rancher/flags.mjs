@@ -145,6 +145,14 @@ export function listFlags(product, minor, command) {
   return [...inherited.filter(({ name }) => !dropped.includes(name)), ...selectFlags(RKE2[command], minor)];
 }
 
+export const readMinor = (tag) => Number(tag.split('.')[1]);
+
+/** What `--help` lists. */
+export const describeFlags = ({ product, tag }, command) =>
+  listFlags(product, readMinor(tag), command)
+    .map(({ name, type }) => `   --${name}${type === 'switch' ? '' : ' value'}`)
+    .join('\n');
+
 /** The flags that a variable sets where they are not given. Its name begins with K3S_ or RKE2_. */
 export const VARIABLES = {
   'agent-token': 'AGENT_TOKEN',

@@ -7,6 +7,7 @@ import { startKubelet } from '../cluster/kubelet.mjs';
 import { deriveNode } from './check.mjs';
 import { defineChartConfigs, deployCharts, readCharts, watchManifests } from './deploy.mjs';
 import { Fatal, Unheeded } from './errors.mjs';
+import { describeFlags } from './flags.mjs';
 import { checkHost } from './host-checks.mjs';
 import { inspectMachine } from './machine.mjs';
 import { claimName, findKubeconfig, hasEtcd, joinCluster, prepareServer, startCluster } from './membership.mjs';
@@ -85,8 +86,11 @@ async function serve(settings) {
 }
 
 try {
-  const settings = readSettings({ product, tag }, argv, machine);
-  await (settings.command === 'etcd-snapshot' ? saveSnapshot(settings, hasCluster) : serve(settings));
+  if (argv.includes('--help')) console.log(describeFlags({ product, tag }, argv[0]));
+  else {
+    const settings = readSettings({ product, tag }, argv, machine);
+    await (settings.command === 'etcd-snapshot' ? saveSnapshot(settings, hasCluster) : serve(settings));
+  }
 } catch (error) {
   end(error);
 }

@@ -1,5 +1,5 @@
 // The addresses that a node and its pod network take, for IPv4. Follows k3s's pkg/cli/agent/agent.go and LookupExtInterface in
-// pkg/agent/flannel/flannel.go; main.go and pkg/ipmatch/match.go of flannel v0.28; and the methods of Calico's Installation.
+// pkg/agent/flannel/flannel.go; main.go and pkg/ipmatch/match.go of flannel v0.28; and validateNodeAddressDetection in tigera/operator.
 import { BlockList, isIPv4 } from 'node:net';
 import { Fatal, Unheeded } from './errors.mjs';
 import { splitItems } from './settings.mjs';
@@ -34,32 +34,42 @@ export function chooseNodeAddress(settings, machine) {
 /** Each name or address in turn, then each pattern against the addresses and then the names, and last a route. */
 function matchAsFlannel({ names, patterns, reach }, machine) {
   if (names.length + patterns.length === 0 && reach === undefined) return findDefault(machine);
+  const findNamed = (name) =>
+    name === '' ? findDefault(machine) : (findAddress(machine, name) ?? findDevice(machine, name));
+  const findMatching = (pattern) =>
+    findBy(machine, ({ address }) => pattern.test(address)) ?? findBy(machine, ({ device }) => pattern.test(device));
   const found = [
-    ...names.map((name) => findAddress(machine, name) ?? findDevice(machine, name)),
-    ...patterns
-      .map((pattern) => new RegExp(pattern))
-      .map(
-        (pattern) =>
-          findBy(machine, ({ address }) => pattern.test(address)) ??
-          findBy(machine, ({ device }) => pattern.test(device)),
-      ),
+    ...names.map(findNamed),
+    ...patterns.map((pattern) => findMatching(new RegExp(pattern))),
     reach && findAddress(machine, machine.findSource(reach)),
   ].find(Boolean);
   if (!found) throw new Fatal('flannel: Failed to find interface to use that matches the interfaces and/or regexes');
   return found;
 }
 
-function parseFlannelArguments(words = ['--kube-subnet-mgr']) {
-  // A list in the values replaces the chart's own.
-  if (!words.includes('--kube-subnet-mgr')) throw new Fatal('flannel: without --kube-subnet-mgr it looks for etcd');
-  const odd = words.find((word) => !/^--(ip-masq|kube-subnet-mgr|iface(-regex|-can-reach)?=[^=]+)$/.test(word));
-  if (odd !== undefined) throw new Unheeded(`the stand-in of flannel does not know ${odd}`);
-  const select = (flag) => words.filter((word) => word.startsWith(`--${flag}=`)).map((word) => word.split('=')[1]);
-  return { names: select('iface'), patterns: select('iface-regex'), reach: select('iface-can-reach').at(-1) };
+/** Canal's `iface` and `regexIface` become variables, which count only where the arguments lack that flag. */
+function readFlannelValues({ minor }, cni, values = {}) {
+  const newer = cni === 'canal' && minor >= 30 ? ['--iptables-forward-rules=false', '--ip-blackhole-route'] : [];
+  const own = ['--ip-masq', '--kube-subnet-mgr', ...newer];
+  const { args = own, iface, regexIface } = values;
+  const lost = own.find((word) => !args.includes(word));
+  if (lost !== undefined) throw new Unheeded(`flannel.args replaces the chart's list, and so loses ${lost}`);
+  const odd = args.find((word) => !own.includes(word) && !/^--iface(-regex|-can-reach)?=/.test(word));
+  if (odd !== undefined) throw new Unheeded(`the flannel of 1.${minor} is not known to take ${odd}`);
+  const select = (flag, variable) => {
+    const given = args.filter((word) => word.startsWith(`--${flag}=`)).map((word) => word.slice(flag.length + 3));
+    return given.length === 0 && variable ? [variable] : given;
+  };
+  return {
+    names: select('iface', iface),
+    patterns: select('iface-regex', regexIface),
+    reach: select('iface-can-reach').at(-1),
+  };
 }
 
 function matchAsCalico(method = {}, nodeAddress, machine) {
-  if (Object.keys(method).length > 1) throw new Fatal('calico: no more than one autodetection method can be specified');
+  if (Object.values(method).filter(Boolean).length > 1)
+    throw new Fatal('calico: no more than one autodetection method can be specified');
   const ranges = new BlockList();
   for (const [start, bits] of (method.cidrs ?? []).map((range) => range.split('/'))) ranges.addSubnet(start, +bits);
   // Calico goes through the devices from the last to the first.
@@ -84,7 +94,5 @@ export function chooseTunnel(settings, { cni, charts }, machine) {
   if (cni === 'calico')
     return matchAsCalico(values.installation?.calicoNetwork?.nodeAddressAutodetectionV4, nodeAddress, machine);
   // The pods of neither chart have a variable with their address, so `$(POD_IP)` is a name like any other.
-  if (cni === 'flannel') return matchAsFlannel(parseFlannelArguments(values.flannel?.args), machine);
-  const { iface, regexIface } = values.flannel ?? {};
-  return matchAsFlannel({ names: iface ? [iface] : [], patterns: regexIface ? [regexIface] : [] }, machine);
+  return matchAsFlannel(readFlannelValues(settings, cni, values.flannel), machine);
 }
