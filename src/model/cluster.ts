@@ -7,6 +7,7 @@ import {
   LOCAL,
   type NativeConfig,
   type NodeSpec,
+  type Spec,
   type Supply,
 } from './spec.ts';
 
@@ -90,6 +91,7 @@ export interface Cluster extends Lock, Supply {
   artifactFiles: readonly string[];
   config: NativeConfig;
   skip: string[];
+  timeouts?: Spec['timeouts'];
   /** The machine that runs kubeusher, where it was probed. It shapes findings, never files. */
   workstation: Facts | null;
   /** This folder's `apply` has begun to install it, so its ports and files on the hosts are its own. */
@@ -108,6 +110,11 @@ export function releaseName(release: Release): string {
 
 export function controlPlanes(cluster: Cluster): Node[] {
   return cluster.nodes.filter((node) => node.role === 'control-plane');
+}
+
+/** How long one step may take, written as helm and kubectl also take it. */
+export function getStepLimit({ timeouts }: Pick<Spec, 'timeouts'>): string {
+  return timeouts?.step ?? '10m';
 }
 
 /** ssh leads to it. */

@@ -4,7 +4,7 @@ import { DISTROS } from '../distros/distros.ts';
 import { TOOL_PITFALLS } from '../distros/supply-tools.ts';
 import { factsText } from '../host/facts-file.ts';
 import { dropPrivateFacts } from '../host/private-facts.ts';
-import { type Cluster, minorName } from '../model/cluster.ts';
+import { type Cluster, getStepLimit, minorName } from '../model/cluster.ts';
 import { type Finding, gravestFirst } from '../model/finding.ts';
 import type { Plan, PlannedFile, Refusal } from '../model/plan.ts';
 import type { Spec } from '../model/spec.ts';
@@ -21,8 +21,6 @@ import { nearestThatWorks } from './nearest.ts';
 import { readmeText } from './readme.ts';
 import { resolve } from './resolve.ts';
 import { formatIgnoredFiles, formatSecretsSection } from './secret-notes.ts';
-
-const DEFAULT_STEP_LIMIT = '10m';
 
 export function factsFile(node: string): string {
   return `facts/${node}.json`;
@@ -43,7 +41,7 @@ function spelledOut(spec: Spec, cluster: Cluster): Spec {
       : (spec.ingress ?? 'default'),
     network: cluster.network,
     nodes: isGiven ? spec.nodes : nodesOf(spec),
-    timeouts: { step: spec.timeouts?.step ?? DEFAULT_STEP_LIMIT },
+    timeouts: { step: getStepLimit(spec) },
     context: cluster.context ?? spec.context,
   };
 }
@@ -118,6 +116,6 @@ export function plan(input: PlanInput): Plan | Refusal {
       { path: '.gitattributes', text: gitattributes },
     ],
     steps,
-    stepLimitMs: durationMs(spec.timeouts?.step ?? DEFAULT_STEP_LIMIT),
+    stepLimitMs: durationMs(getStepLimit(spec)),
   };
 }
