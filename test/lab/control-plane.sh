@@ -2,19 +2,19 @@
 # control-plane.sh WORK BIN MINOR [API SERVER FLAG...]
 # Runs etcd, an API server and a controller manager until stdin closes. It must be the first process of its own
 # network and PID namespaces: then nothing outside can reach it, and nothing outlives it. With LAB_SCHEDULER=yes it
-# also runs a scheduler.
+# also runs a scheduler, and LAB_DATA names another folder than WORK for etcd's data and the service accounts' key.
 set -eu
-work=$1 bin=$2 minor=$3
+work=$1 bin=$2 minor=$3 data=${LAB_DATA:-$1}
 shift 3
 ip link set lo up
 
 no_plain_port=
 [ "$minor" -ge 24 ] || no_plain_port=yes
 
-"$bin/etcd" --data-dir "$work/etcd" --unsafe-no-fsync >"$work/etcd.log" 2>&1 &
+"$bin/etcd" --data-dir "$data/etcd" --unsafe-no-fsync >"$work/etcd.log" 2>&1 &
 "$bin/kube-apiserver" --etcd-servers=http://127.0.0.1:2379 --cert-dir="$work/certs" \
   --bind-address=127.0.0.1 --advertise-address=192.0.2.1 --endpoint-reconciler-type=none \
-  --service-account-key-file="$work/key" --service-account-signing-key-file="$work/key" \
+  --service-account-key-file="$data/key" --service-account-signing-key-file="$data/key" \
   --service-account-issuer=https://kubernetes.default.svc --api-audiences=api \
   --token-auth-file="$work/tokens.csv" --authorization-mode=Node,RBAC --allow-privileged \
   --service-cluster-ip-range=10.96.0.0/12 ${no_plain_port:+--insecure-port=0} "$@" >"$work/apiserver.log" 2>&1 &
@@ -31,7 +31,7 @@ await /readyz
 # No kubelet reports in, and the tests decide when a node is ready.
 "$bin/kube-controller-manager" --kubeconfig="$work/kubeconfig" --leader-elect=false --secure-port=0 \
   ${no_plain_port:+--port=0} --controllers='*,-nodelifecycle' --use-service-account-credentials \
-  --service-account-private-key-file="$work/key" --flex-volume-plugin-dir="$work/flex" >"$work/manager.log" 2>&1 &
+  --service-account-private-key-file="$data/key" --flex-volume-plugin-dir="$work/flex" >"$work/manager.log" 2>&1 &
 if [ -n "${LAB_SCHEDULER:-}" ]; then
   # The scheduler lost its plain port one release before the others.
   [ "$minor" -lt 23 ] || no_plain_port=

@@ -1,6 +1,6 @@
 import { spawn } from 'node:child_process';
 import { generateKeyPairSync, randomBytes } from 'node:crypto';
-import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
@@ -43,6 +43,10 @@ interface Options {
   /** Also runs kube-scheduler. It places pods only on nodes that report their capacity. */
   hasScheduler?: boolean;
   helm?: HelmMajor;
+  /** Leaves helm's arguments alone, for a caller that serves the chart repositories itself. */
+  hasRealCharts?: boolean;
+  /** A folder for etcd's data and the service accounts' key. A later control plane carries on from what is in it. */
+  data?: string;
 }
 
 /** A real etcd, API server and controller manager in a network of their own. Throws, saying why, where they cannot start. */
@@ -57,8 +61,11 @@ export async function startControlPlane(
   const helm = program(HELMS[options.helm ?? 4], 'helm');
   const work = mkdtempSync(join(tmpdir(), 'kubeusher-lab-'));
   const token = randomBytes(16).toString('hex');
-  const { privateKey } = generateKeyPairSync('rsa', { modulusLength: 2048 });
-  writeFileSync(join(work, 'key'), privateKey.export({ type: 'pkcs1', format: 'pem' }));
+  const { data = work } = options;
+  if (!existsSync(join(data, 'key'))) {
+    const { privateKey } = generateKeyPairSync('rsa', { modulusLength: 2048 });
+    writeFileSync(join(data, 'key'), privateKey.export({ type: 'pkcs1', format: 'pem' }));
+  }
   writeFileSync(join(work, 'tokens.csv'), `${token},admin,admin,system:masters\n`);
   writeFileSync(join(work, 'kubeconfig'), kubeconfigText(token));
 
@@ -66,7 +73,7 @@ export async function startControlPlane(
   if (admission) writeFileSync(join(work, 'admission.yaml'), stringify(admission));
 
   const namespaces = ['--net', '--pid', '--fork', '--kill-child'];
-  const env = { ...process.env, HOME: work, LAB_SCHEDULER: options.hasScheduler ? 'yes' : '' };
+  const env = { ...process.env, HOME: work, LAB_DATA: data, LAB_SCHEDULER: options.hasScheduler ? 'yes' : '' };
   const holder = spawn('unshare', [...namespaces, 'sh', here('control-plane.sh'), work, bin, String(minor), ...flags], {
     env,
   });
@@ -88,10 +95,14 @@ export async function startControlPlane(
     throw error;
   });
 
-  const inside = (path: string) => shellLine(['nsenter', `--net=/proc/${holder.pid}/ns/net`, path]);
+  const enter = ['nsenter', `--net=/proc/${holder.pid}/ns/net`];
+  const inside = (path: string) => shellLine([...enter, path]);
+  const passOn = (path: string) => `#!/bin/sh\nexec ${inside(path)} "$@"\n`;
   mkdirSync(join(work, 'bin'));
-  writeFileSync(join(work, 'bin/kubectl'), `#!/bin/sh\nexec ${inside(join(bin, 'kubectl'))} "$@"\n`, { mode: 0o755 });
-  writeFileSync(join(work, 'bin/helm'), helmWrapper(inside(helm)), { mode: 0o755 });
+  writeFileSync(join(work, 'bin/kubectl'), passOn(join(bin, 'kubectl')), { mode: 0o755 });
+  writeFileSync(join(work, 'bin/helm'), options.hasRealCharts ? passOn(helm) : helmWrapper(inside(helm)), {
+    mode: 0o755,
+  });
   const clientEnv = { HOME: work, PATH: `${work}/bin:/usr/bin:/bin`, KUBECONFIG: join(work, 'kubeconfig') };
   const attempt = (args: string[], input?: unknown) =>
     execa('kubectl', args, {
@@ -108,6 +119,8 @@ export async function startControlPlane(
   return {
     /** With it, `kubectl` and `helm` reach this server and nothing else. */
     env: clientEnv,
+    /** The words that run a program in this server's network. */
+    enter,
     token,
     kubeconfig: kubeconfigText(token),
     attempt,

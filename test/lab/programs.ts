@@ -22,11 +22,34 @@ export const PACKAGES = {
   tools: ['kubernetes-kind=0.31.0', 'kubernetes-helm=4.2.0', 'shellcheck'],
 };
 
+/** The other minors that conda-forge has. Only `npm run lab:charts` installs them. */
+export const PACKAGES_FOR_CHARTS = {
+  'kubernetes-1.18.8': kubernetes('1.18.8'),
+  'kubernetes-1.21.2': kubernetes('1.21.2'),
+  'kubernetes-1.22.4': kubernetes('1.22.4'),
+  'kubernetes-1.24.3': kubernetes('1.24.3'),
+  'kubernetes-1.29.4': kubernetes('1.29.4'),
+  'kubernetes-1.30.3': kubernetes('1.30.3'),
+  'kubernetes-1.31.4': kubernetes('1.31.4'),
+  'kubernetes-1.32.3': kubernetes('1.32.3'),
+  'kubernetes-1.33.4': kubernetes('1.33.4'),
+};
+export type LabFolder = keyof typeof PACKAGES | keyof typeof PACKAGES_FOR_CHARTS;
+
 export const MINORS = {
   17: 'kubernetes-1.17.5',
-  23: 'kubernetes-1.23.6',
+  18: 'kubernetes-1.18.8',
   20: 'kubernetes-1.20.3',
+  21: 'kubernetes-1.21.2',
+  22: 'kubernetes-1.22.4',
+  23: 'kubernetes-1.23.6',
+  24: 'kubernetes-1.24.3',
   25: 'kubernetes-1.25.3',
+  29: 'kubernetes-1.29.4',
+  30: 'kubernetes-1.30.3',
+  31: 'kubernetes-1.31.4',
+  32: 'kubernetes-1.32.3',
+  33: 'kubernetes-1.33.4',
   34: 'kubernetes-1.34.3',
 } as const;
 export type LabMinor = keyof typeof MINORS;
@@ -36,7 +59,7 @@ export const HELMS = { 3: 'helm-3', 4: 'tools' } as const;
 export type HelmMajor = keyof typeof HELMS;
 
 /** Throws, saying why, where it is not installed. */
-export function program(folder: keyof typeof PACKAGES, name: string): string {
+export function program(folder: LabFolder, name: string): string {
   const path = join(CACHE, folder, 'bin', name);
   if (!existsSync(path))
     throw new Error(`${name} is not in ${join(CACHE, folder)}; npm test installs it where micromamba is on PATH`);

@@ -1,0 +1,82 @@
+import { mkdtempSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { afterAll, expect, test } from 'vitest';
+import { installPackages } from '../lab/install.ts';
+import { CACHE, HELMS, MINORS, PACKAGES, PACKAGES_FOR_CHARTS } from '../lab/programs.ts';
+import { listCases, nameCase } from './cases.ts';
+import { matchesFilter, REPOSITORIES, selectAddons } from './checkouts.js';
+import { listControls } from './controls.ts';
+import { checkCanalPatches, checkChartValues } from './generated-values.ts';
+import { runCase } from './lifecycle.ts';
+import { ADDON_NAMES, LAB_MINORS, listReleases } from './releases.ts';
+import { checkRke2Chart, RKE2_CHARTS } from './rke2.ts';
+import { type Server, startServer } from './server.ts';
+import { type AddonName, Upstream } from './upstream.ts';
+
+const { dir, words } = JSON.parse(process.env.KUBEUSHER_CHARTS);
+const upstream = new Upstream(dir);
+
+for (const name of [...Object.values(HELMS), ...Object.values(MINORS)])
+  if (!installPackages(join(CACHE, name), PACKAGES[name] ?? PACKAGES_FOR_CHARTS[name]))
+    throw new Error(`${name} could not be installed into ${CACHE}. That needs micromamba on PATH, and conda-forge.`);
+
+/** The checks of values share one server, which only validates. */
+let validator: Promise<Server> | undefined;
+async function getValidator() {
+  validator ??= startServer(mkdtempSync(join(tmpdir(), 'kubeusher-charts-')), LAB_MINORS.at(-1), 3, []);
+  return (await validator).api;
+}
+afterAll(async () => {
+  const server = await validator;
+  await server?.stop();
+  if (server) rmSync(server.folder, { recursive: true });
+});
+
+let count = 0;
+/** A text in place of `run` is the reason why the test cannot run. */
+function add(addon: string, name: string, run: string | (() => Promise<unknown>)) {
+  if (!matchesFilter(words, addon, name)) return;
+  count++;
+  test.concurrent(name, ({ skip }) => (typeof run === 'string' ? skip(run) : run()));
+}
+
+function addAddon(addon: AddonName) {
+  const releases = listReleases(upstream, addon);
+  const cases = listCases(releases);
+  for (const release of releases) {
+    const { pinned, version, label, minors, from, to } = release;
+    if (version !== pinned)
+      add(addon, `${addon} ${pinned}`, `not tested: the clone of ${REPOSITORIES[addon]} lacks it`);
+    if (version === undefined) continue;
+    if (minors.length === 0)
+      add(addon, `${addon} ${label}: apply`, `not tested: the lab has no Kubernetes from 1.${from} to 1.${to}`);
+    for (const one of cases.filter(({ install }) => install.release === release))
+      add(addon, nameCase(one), () => runCase(upstream, one));
+    if (addon === 'flannel') continue;
+    add(addon, `${addon} ${label}: reads all our values`, async () => {
+      const check = addon === 'canal' ? checkCanalPatches : checkChartValues;
+      expect(await check(await getValidator(), release, upstream.getDownloads(addon, version))).toEqual([]);
+    });
+  }
+  for (const [name, run] of listControls(upstream, cases, getValidator)) add(addon, `${addon} control: ${name}`, run);
+}
+
+function addRke2() {
+  for (const [tag, charts] of Object.entries(RKE2_CHARTS))
+    for (const [cni, version] of Object.entries(charts)) {
+      const downloads = upstream.findRke2Downloads(cni, version);
+      add(
+        'rke2',
+        `rke2-${cni} ${version} of RKE2 ${tag}: reads all our values, and runs on one node`,
+        downloads === undefined
+          ? `not tested: the branch main of ${REPOSITORIES.rke2} lacks it`
+          : async () => checkRke2Chart(await getValidator(), tag, cni, downloads),
+      );
+    }
+}
+
+const selected = selectAddons(words);
+for (const addon of ADDON_NAMES.filter((name) => selected.includes(name))) addAddon(addon);
+if (selected.includes('rke2')) addRke2();
+if (count === 0) test('the filter', () => expect.fail(`No case has these words in its name: ${words.join(' ')}`));

@@ -1,0 +1,70 @@
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { stringify } from 'yaml';
+import { writePrepared } from '../../src/cli/generate.ts';
+import { readGiven, requireSpec } from '../../src/cli/given.ts';
+import { prepare } from '../../src/cli/prepare.ts';
+import { localHost } from '../../src/host/local-host.ts';
+import type { Plan } from '../../src/model/plan.ts';
+import { LOCK_FILE, lockText } from '../../src/spec/lock.ts';
+import { applyOn } from '../support/applying.ts';
+import { writeFiles } from '../support/folders.ts';
+import { ScriptedHost } from '../support/scripted-host.ts';
+import type { Cluster } from './cluster.ts';
+import { FACTS } from './specs.ts';
+
+/** The host in memory knows k3s and kind. For kubeadm it passes for one whose packages are in place. */
+function playKubeadm(host: ScriptedHost, { cluster }: Plan) {
+  host.when(/^(sh -c|grep) /, ({ argv }) => (/^(sh|-q)$/.test(argv[3] ?? 'sh') || argv[0] === 'grep' ? {} : undefined));
+  host.when(/^systemctl (cat|is-)/, { stdout: 'active enabled' });
+  host.when(/^(kubeadm version|kubelet --version|kubectl version --client)/, { stdout: cluster.release.tag });
+  host.when(/^sh \S+\/start-kubeadm\.sh/, () => {
+    host.files.set('/etc/kubernetes/kubelet.conf', 'joined');
+    host.state.add('started');
+    return {};
+  });
+}
+
+/** A user's folder. Its commands for the node go to a host in memory, and helm and kubectl to the real programs. */
+export class Folder {
+  private readonly host = new ScriptedHost();
+
+  constructor(
+    readonly path: string,
+    private readonly cluster: Cluster,
+  ) {
+    this.host.when(/^((k3s )?kubectl|helm) /, ({ argv, env }, options) =>
+      localHost({ env: cluster.server.env }).run({ argv: argv.slice(Number(argv[0] === 'k3s')), env }, options),
+    );
+  }
+
+  /** Writes the spec and the lock. `apply` generates the rest. */
+  write(planned: Plan) {
+    writeFiles(this.path, { 'kubeusher.yaml': stringify(planned.spec), [LOCK_FILE]: lockText(planned.cluster) });
+    this.host.api.kubeconfig = this.cluster.server.kubeconfig;
+    if (planned.cluster.distro === 'kubeadm') playKubeadm(this.host, planned);
+  }
+
+  /** As the command `generate` does, but with the facts of the host in memory. */
+  generate() {
+    const given = readGiven({ file: join(this.path, 'kubeusher.yaml') });
+    writePrepared(prepare(given, requireSpec(given, ''), FACTS, 'generate'), false);
+  }
+
+  /** Throws if the command fails, with the end of its log. */
+  async run(command: 'apply' | 'destroy', stage: string = command) {
+    const { signal } = this.cluster;
+    const result = await applyOn(this.host, FACTS, this.path, { command, signal, pollMs: 1000 }).catch((error) => {
+      if (!signal.aborted) throw error;
+    });
+    if (signal.aborted) throw new Error(`${stage}: ${signal.reason.message}`);
+    if (result.exitCode === 0) return result;
+    const log = result.log === undefined ? [] : readFileSync(result.log, 'utf8').trimEnd().split('\n');
+    const lines = [
+      ...result.errors.map(({ message }) => message),
+      ...(await this.cluster.listUnready()),
+      ...log.slice(-12).map((line) => `| ${line.slice(0, 400)}`),
+    ];
+    throw new Error(`${stage}: ${lines.join('\n')}`);
+  }
+}

@@ -1,0 +1,65 @@
+import { readFileSync } from 'node:fs';
+import { isDeepStrictEqual } from 'node:util';
+import { execa } from 'execa';
+import { CORE_SCHEMA, loadAll } from 'js-yaml';
+import { HELMS, program } from '../lab/programs.ts';
+import { type Api, formatGroupPath, formatName } from './api.ts';
+import type { Download } from './upstream.ts';
+
+export const DEFINITIONS = '/apis/apiextensions.k8s.io/v1/customresourcedefinitions';
+
+export function parseObjects(text: string) {
+  // With `json`, the last of two equal keys wins, as it does for helm.
+  return loadAll(text, null, { schema: CORE_SCHEMA, json: true }).filter((object) => object?.kind !== undefined);
+}
+
+/** The resource definitions that a release of an add-on brings, read without kubeusher. */
+export async function readDefinitions(downloads: readonly Download[]) {
+  const texts = [];
+  for (const { file, chart } of downloads) {
+    const args = chart?.name.includes('crd') ? ['template', file] : ['show', 'crds', file];
+    // Unlike helm 3, helm 4 puts a separator between the files of a crds folder.
+    texts.push(chart ? (await execa(program(HELMS[4], 'helm'), args)).stdout : readFileSync(file, 'utf8'));
+  }
+  return texts.flatMap(parseObjects).filter(({ kind }) => kind === 'CustomResourceDefinition');
+}
+
+/** The names of the definitions that the cluster lacks, or has with other versions or schemas. */
+export async function listOutdatedDefinitions(api: Api, definitions: readonly object[]) {
+  const outdated: string[] = [];
+  for (const definition of definitions) {
+    const { name } = definition.metadata;
+    const live = await api.get(`${DEFINITIONS}/${name}`);
+    if (isDeepStrictEqual(live?.spec.versions, definition.spec.versions)) continue;
+    // The server drops empty fields, and those that it is too old for. A dry run shows what it would store.
+    const replacement = live && { ...live, spec: definition.spec };
+    const stored = live && (await api.attempt('PUT', `${DEFINITIONS}/${name}?dryRun=All`, replacement)).body;
+    if (!live || !isDeepStrictEqual(live.spec.versions, stored.spec?.versions)) outdated.push(name);
+  }
+  return outdated;
+}
+
+/** The kinds that `destroy` must not leave behind. Every other object is in a namespace, or needs a definition. */
+const CLUSTER_GROUPS = [
+  'v1',
+  'apps/v1',
+  'batch/v1',
+  'policy/v1',
+  'policy/v1beta1',
+  'rbac.authorization.k8s.io/v1',
+  'networking.k8s.io/v1',
+  'networking.k8s.io/v1beta1',
+  'scheduling.k8s.io/v1',
+  'admissionregistration.k8s.io/v1',
+  'apiextensions.k8s.io/v1',
+];
+
+/** Every object that helm or kubectl has written and that is still there, and every pod. */
+export async function listInstalledObjects(api: Api) {
+  const names = new Set<string>();
+  for (const group of CLUSTER_GROUPS.map(formatGroupPath))
+    for (const { name, kind, verbs } of (await api.get(group))?.resources ?? [])
+      if (verbs.includes('list') && verbs.includes('delete') && kind !== 'Event')
+        for (const object of await api.list(`${group}/${name}`)) names.add(`${kind} ${formatName(object)}`);
+  return [...names];
+}

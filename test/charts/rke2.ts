@@ -1,0 +1,78 @@
+import { mkdtempSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { execa } from 'execa';
+import { expect } from 'vitest';
+import { parse } from 'yaml';
+import { minorOf } from '../../src/catalog/versions.ts';
+import type { LabMinor } from '../lab/programs.ts';
+import { planned } from '../support/plans.ts';
+import type { Api } from './api.ts';
+import { Cluster } from './cluster.ts';
+import { parseObjects, readDefinitions } from './objects.ts';
+import { startServer } from './server.ts';
+import { FACTS } from './specs.ts';
+import type { Download } from './upstream.ts';
+import { checkValues } from './values.ts';
+
+/** The versions of RKE2's own CNI charts in some of its releases. From rancher/rke2's Dockerfile and chart_versions.yaml. */
+export const RKE2_CHARTS = {
+  'v1.34.10+rke2r1': {
+    canal: 'v3.32.1-build2026072200',
+    calico: 'v3.32.100',
+    cilium: '1.19.601',
+    flannel: 'v0.28.800',
+  },
+  'v1.30.14+rke2r2': {
+    canal: 'v3.30.2-build2025071100',
+    calico: 'v3.30.100',
+    cilium: '1.17.600',
+    flannel: 'v0.27.100',
+  },
+  'v1.25.16+rke2r2': { canal: 'v3.26.3-build2023110900', calico: 'v3.26.300', cilium: '1.14.400' },
+};
+
+/** What RKE2 sets for each of its charts, in pkg/bootstrap/bootstrap.go. */
+const GLOBALS = [
+  'clusterCIDR=10.42.0.0/16',
+  'clusterCIDRv4=10.42.0.0/16',
+  'clusterDNS=10.43.0.10',
+  'clusterDomain=cluster.local',
+  'rke2DataDir=/var/lib/rancher/rke2',
+  'serviceCIDR=10.43.0.0/16',
+].map((value) => `--set-string=global.${value}`);
+
+/** One node whose address is not that of its default route, since that calls for the most values. */
+function generateValues(tag: string, cni: string): object {
+  const nodes = [{ name: 'only', host: 'local', address: '198.51.100.10' }];
+  const facts = { ...FACTS, network: { ...FACTS.network, addresses: [FACTS.network.address, nodes[0].address] } };
+  const { files } = planned({ distro: 'rke2', kubernetes: tag, cni, nodes }, facts);
+  const config = files
+    .filter(({ text }) => /^kind: HelmChartConfig$/m.test(text))
+    .flatMap(({ text }) => parseObjects(text))
+    .find(({ metadata }) => metadata.name === `rke2-${cni}`);
+  if (config === undefined) throw new Error(`kubeusher generates no HelmChartConfig for rke2-${cni}.`);
+  return parse(config.spec.valuesContent, { version: '1.1' });
+}
+
+/** RKE2 cannot run here, so this installs its chart with helm, with the values of the generated HelmChartConfig. */
+export async function checkRke2Chart(validator: Api, tag: string, cni: string, downloads: readonly Download[]) {
+  const minor = minorOf(tag) as LabMinor;
+  const values = generateValues(tag, cni);
+  const rendering = { file: downloads[0].file, args: [`--kube-version=1.${minor}.0`, ...GLOBALS] };
+  expect(await checkValues(validator, rendering, values, await readDefinitions(downloads))).toEqual([]);
+
+  const scratch = mkdtempSync(join(tmpdir(), 'kubeusher-charts-'));
+  const cluster = new Cluster({ name: 'only', isTainted: true, isReady: false }, false);
+  try {
+    await cluster.start(await startServer(scratch, minor, 3, []));
+    for (const { file, chart } of downloads.toReversed()) {
+      const args = ['install', chart.name, file, '--namespace=kube-system', '--values=-', ...GLOBALS];
+      await execa('helm', args, { env: cluster.server.env, input: JSON.stringify(values) });
+    }
+    await cluster.waitForNone('Not every pod runs', () => cluster.listUnready());
+  } finally {
+    await cluster.stop();
+    rmSync(scratch, { recursive: true, force: true });
+  }
+}

@@ -1,0 +1,84 @@
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { mkdirSync, mkdtempSync, readFileSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { fileURLToPath } from 'node:url';
+import { startControlPlane } from '../lab/control-plane.ts';
+import type { HelmMajor, LabMinor } from '../lab/programs.ts';
+import { connectApi, USER_AGENT } from './api.ts';
+import { startRepository } from './repository.ts';
+import type { Download } from './upstream.ts';
+
+const PROXY_PORT = 3128;
+const RELAY = fileURLToPath(new URL('relay.js', import.meta.url));
+
+const AUDIT_POLICY = {
+  apiVersion: 'audit.k8s.io/v1',
+  kind: 'Policy',
+  omitStages: ['RequestReceived'],
+  rules: [
+    { level: 'None', resources: [{ group: 'authorization.k8s.io' }] },
+    { level: 'Metadata', users: ['admin'], verbs: ['create', 'update', 'patch', 'delete', 'deletecollection'] },
+  ],
+};
+
+/** The generated config would also exempt the add-ons' namespaces. Here their labels have to admit the pods. */
+function restrictByDefault(minor: number) {
+  const configuration = {
+    apiVersion: `pod-security.admission.config.k8s.io/${minor >= 25 ? 'v1' : 'v1beta1'}`,
+    kind: 'PodSecurityConfiguration',
+    defaults: { enforce: 'restricted' },
+    exemptions: { namespaces: ['kube-system'] },
+  };
+  const plugins = [{ name: 'PodSecurity', configuration }];
+  return { apiVersion: 'apiserver.config.k8s.io/v1', kind: 'AdmissionConfiguration', plugins };
+}
+
+export type Server = Awaited<ReturnType<typeof startServer>>;
+
+/**
+ * A control plane with a scheduler that admits only `restricted` pods by default, and whose helm and kubectl find these
+ * downloads at their usual addresses. A later one with the same `folder` has the same objects.
+ */
+export async function startServer(folder: string, minor: LabMinor, helm: HelmMajor, downloads: readonly Download[]) {
+  const data = join(folder, 'data');
+  mkdirSync(data, { recursive: true });
+  const own = mkdtempSync(join(folder, 'server-'));
+  const [policy, auditLog, apiSocket] = ['audit.json', 'audit.log', 'api.sock'].map((name) => join(own, name));
+  writeFileSync(policy, JSON.stringify(AUDIT_POLICY));
+  const hasPsp = minor < 23;
+  const flags = [
+    `--audit-policy-file=${policy}`,
+    `--audit-log-path=${auditLog}`,
+    ...(hasPsp ? ['--enable-admission-plugins=PodSecurityPolicy'] : []),
+  ];
+  const options = { hasScheduler: true, hasRealCharts: true, helm, data };
+  const repository = await startRepository(own, downloads);
+  const lab = await startControlPlane(minor, flags, hasPsp ? undefined : restrictByDefault(minor), options);
+  const [nsenter, ...enter] = lab.enter;
+  const relay = spawn(nsenter, [...enter, process.execPath, RELAY, apiSocket, repository.socket, String(PROXY_PORT)]);
+  await once(relay.stdout, 'data');
+  const api = connectApi(apiSocket, lab.token);
+  const { GOGC } = process.env;
+  return {
+    folder,
+    minor,
+    api,
+    kubeconfig: lab.kubeconfig,
+    env: { ...lab.env, GOGC, HTTPS_PROXY: `http://127.0.0.1:${PROXY_PORT}`, SSL_CERT_FILE: repository.certificate },
+    /** Every request so far with which helm or kubectl has asked for a change. */
+    listWrites: () =>
+      readFileSync(auditLog, 'utf8')
+        .split('\n')
+        .slice(0, -1)
+        .map((line) => JSON.parse(line))
+        .filter(({ userAgent, requestURI }) => userAgent !== USER_AGENT && !requestURI.includes('dryRun='))
+        .map(({ verb, requestURI }) => `${verb} ${requestURI}`),
+    async stop() {
+      api.close();
+      relay.stdin.end();
+      repository.stop();
+      await lab.stop();
+    },
+  };
+}

@@ -1,0 +1,110 @@
+import { randomBytes } from 'node:crypto';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { isDeepStrictEqual } from 'node:util';
+import { execa } from 'execa';
+import { HELMS, program } from '../lab/programs.ts';
+import { type Api, formatGroupPath, formatName } from './api.ts';
+import { DEFINITIONS, parseObjects } from './objects.ts';
+
+type Path = (string | number)[];
+
+/** A chart's archive or folder, and helm's arguments for it besides the values. */
+export interface Rendering {
+  file: string;
+  args: string[];
+}
+
+function listLeaves(value: unknown, path: Path = []): Path[] {
+  // An empty map sets nothing, while an empty list replaces the chart's.
+  if (typeof value !== 'object' || value === null || isDeepStrictEqual(value, [])) return [path];
+  return Object.entries(value).flatMap(([key, inner]) =>
+    listLeaves(inner, [...path, Array.isArray(value) ? Number(key) : key]),
+  );
+}
+
+function changeLeaf(values: object, path: Path) {
+  const copy = JSON.parse(JSON.stringify(values));
+  const [holder, key] = [path.slice(0, -1).reduce((value, key) => value[key], copy), path.at(-1)];
+  const old = holder[key];
+  if (typeof old === 'boolean') holder[key] = !old;
+  else if (typeof old === 'string') holder[key] = `${old}x`;
+  else if (typeof old === 'number' || old === null) holder[key] = old + 1;
+  else holder[key] = [{ x: 'x' }];
+  return copy;
+}
+
+async function render({ file, args }: Rendering, values: object, ...more: string[]) {
+  const all = ['template', 'lab', file, '--values=-', '--skip-tests', ...args, ...more];
+  const { stdout } = await execa(program(HELMS[3], 'helm'), all, { input: JSON.stringify(values) });
+  // Cilium's chart makes new keys each time.
+  return parseObjects(stdout.replaceAll(/LS0tLS1CRUdJT[\w+/=]+/g, 'a2V5'));
+}
+
+/**
+ * Changes each value in turn and renders the chart again. Gives the keys whose change has no effect, and the objects
+ * that the others go into.
+ */
+export async function traceValues(chart: Rendering, values: object) {
+  const usual = await render(chart, values);
+  // A changed value need not be one that the chart's schema allows.
+  const renderChanged = (changed: object) => render(chart, changed, '--skip-schema-validation');
+  if (!isDeepStrictEqual(usual, await renderChanged({ ...values, noSuchKey: 1 })))
+    throw new Error(
+      'The chart renders differently even for a key that it cannot know, so a difference proves nothing.',
+    );
+
+  const unread: string[] = [];
+  const reached = new Set<object>();
+  for (const path of listLeaves(values)) {
+    // A template that refuses the changed value has read it.
+    const changed = await renderChanged(changeLeaf(values, path)).catch((error) => {
+      if (!/execution error|error calling|wrong type|YAML parse error/.test(error.stderr)) throw error;
+    });
+    if (isDeepStrictEqual(usual, changed)) unread.push(path.join('.'));
+    for (const object of usual) if (changed?.every((other) => !isDeepStrictEqual(object, other))) reached.add(object);
+  }
+  return { unread, reached: [...reached] };
+}
+
+/** Under a group of its own, so that the definitions of all releases fit into one server. */
+async function defineCopy(api: Api, { spec }, version: string) {
+  const group = `lab-${randomBytes(4).toString('hex')}.example.com`;
+  const definition = { metadata: { name: `${spec.names.plural}.${group}` }, spec: { ...spec, group } };
+  await api.send('POST', DEFINITIONS, definition);
+  const apiVersion = `${group}/${version}`;
+  while ((await api.get(formatGroupPath(apiVersion))) === undefined) await sleep(200);
+  return apiVersion;
+}
+
+/**
+ * A chart copies some values as they are, so only the API server can tell whether those mean anything. Gives its
+ * complaints about unknown fields and invalid values. Objects of an API that it no longer serves are left out.
+ */
+export async function validateStrictly(api: Api, objects: readonly object[], definitions: readonly object[]) {
+  const complaints: string[] = [];
+  for (const object of objects) {
+    const [group, version] = object.apiVersion.split('/');
+    const definition = definitions.find(({ spec }) => spec.group === group && spec.names.kind === object.kind);
+    const apiVersion = definition ? await defineCopy(api, definition, version) : object.apiVersion;
+    const served = (await api.get(formatGroupPath(apiVersion)))?.resources ?? [];
+    const type = served.find(({ name, kind }) => kind === object.kind && !name.includes('/'));
+    if (type === undefined) {
+      if (/\..*(?<!\.k8s\.io)$/.test(group)) complaints.push(`${object.kind} has no definition`);
+      continue;
+    }
+    const path = `${formatGroupPath(apiVersion)}${type.namespaced ? '/namespaces/kube-system' : ''}/${type.name}`;
+    const sent = { ...object, apiVersion, metadata: { ...object.metadata, namespace: undefined } };
+    const { code, body } = await api.attempt('POST', `${path}?dryRun=All&fieldValidation=Strict`, sent);
+    if (code >= 300) complaints.push(`${object.kind} ${formatName(object)}: ${body.message}`);
+  }
+  return complaints;
+}
+
+/** All that is wrong with these values for this chart. */
+export async function checkValues(api: Api, chart: Rendering, values: object, definitions: readonly object[]) {
+  const { unread, reached } = await traceValues(chart, values);
+  return [
+    ...unread.map((key) => `the chart does not read ${key}`),
+    ...(await validateStrictly(api, reached, definitions)),
+  ];
+}
