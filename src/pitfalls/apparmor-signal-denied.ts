@@ -102,7 +102,8 @@ export const apparmorSignalDenied: Pitfall = {
           kubeadm: [
             'Update containerd, and reboot, since it keeps a profile that is already loaded.',
             byFamily(scene, {
-              debian: '$ sudo apt-get update && sudo apt-get install --only-upgrade containerd containerd.io',
+              // A pattern, since apt fails on the name containerd.io where Docker's repository is not listed.
+              debian: "$ sudo apt-get update && sudo apt-get install --only-upgrade '^containerd([.]io)?$'",
               suse: '$ sudo zypper update containerd',
             }),
           ],

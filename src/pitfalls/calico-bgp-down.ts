@@ -18,7 +18,7 @@ export const calicoBgpDown: Pitfall = {
     ],
     cause: 'Calico cannot reach the nodes that the line names over BGP.',
     why: 'TCP port 179 is closed between them, one is down, or Calico took the address of the wrong device.',
-    fix: "Open TCP port 179 between the nodes. If these are not the nodes' shared addresses, set IP_AUTODETECTION_METHOD to kubernetes-internal-ip:\n$ kubectl get nodes -o yaml | grep projectcalico.org/IPv4Address",
+    fix: "Open TCP port 179 between the nodes. If these are not the nodes' shared addresses, set nodeAddressAutodetectionV4 to { kubernetes: NodeInternalIP } in the operator's Installation, or without the operator IP_AUTODETECTION_METHOD to kubernetes-internal-ip. Calico has taken:\n$ kubectl get nodes -o yaml | grep projectcalico.org/IPv4Address",
     follows: ['firewall-blocks-api', 'duplicate-address', 'cni-interface-missing', 'nm-cloud-setup'],
   },
 };

@@ -36,7 +36,7 @@ export const certificateExpired: Pitfall = {
       /part of the existing bootstrap client certificate (in \S{1,200} )?is expired/i,
     ],
     cause: 'A certificate of the cluster has expired.',
-    why: 'They last a year. kubeadm renews them only at an upgrade, and k3s and RKE2 only at a start.',
+    why: 'Those of kubeadm, k3s and RKE2 last a year, and those of RKE ten. kubeadm renews them only at an upgrade, and k3s and RKE2 only at a start.',
     fix: (scene) =>
       advice(
         'First see that the time in the line is right: a clock that is ahead gives the same line.',

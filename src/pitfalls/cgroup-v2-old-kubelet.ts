@@ -1,9 +1,8 @@
-import { minorName } from '../model/cluster.ts';
+import { since } from '../distros/releases.ts';
+import { releaseName } from '../model/cluster.ts';
 import { advice, bootWith } from './advice.ts';
 import { onKnownMachines } from './hosts.ts';
 import type { Pitfall } from './pitfall.ts';
-
-const fix = 'Choose Kubernetes 1.19 or later, or boot with systemd.unified_cgroup_hierarchy=0.';
 
 export const cgroupV2OldKubelet: Pitfall = {
   id: 'cgroup-v2-old-kubelet',
@@ -13,12 +12,19 @@ export const cgroupV2OldKubelet: Pitfall = {
     'https://github.com/kubernetes/kubernetes/issues/90710',
     'https://github.com/kubernetes/website/pull/19632',
     'https://github.com/kubernetes-sigs/kind/issues/2082',
+    'https://github.com/k3d-io/k3d/issues/890',
   ],
   predict: (cluster, distro) =>
     onKnownMachines(cluster, distro, ({ cgroups }) => {
-      if (cgroups.version !== 2 || cluster.release.minor >= 19) return undefined;
-      const message = `This host uses cgroup v2, which the kubelet of ${minorName(cluster.release.minor)} does not know.`;
-      return { outlook: 'mendable', message, fix };
+      const { release } = cluster;
+      // Before it starts the kubelet, k3s makes a test of its own, which learned cgroup v2 later.
+      const [name, first, minor] = distro.id === 'k3s' ? ['k3s', 'v1.20.4', '1.20'] : ['Kubernetes', 'v1.19.0', '1.19'];
+      if (cgroups.version !== 2 || since(release, first)) return undefined;
+      return {
+        outlook: 'mendable',
+        message: `This host uses cgroup v2, on which ${name} ${releaseName(release)} does not start.`,
+        fix: `Choose ${name} ${minor} or later, or boot with systemd.unified_cgroup_hierarchy=0.`,
+      };
     }),
   signs: {
     patterns: [

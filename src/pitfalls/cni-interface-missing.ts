@@ -11,7 +11,7 @@ export const cniInterfaceMissing: Pitfall = {
     patterns: [/Failed to find interface to use that matches the interfaces/, /Couldn't autodetect an IPv[46] address/],
     cause: 'The CNI finds no network device that fits its settings on this node.',
     why: 'One setting serves all nodes, and devices are named differently from host to host: eth1, ens4, enp0s8.',
-    fix: "Name a device that every node has in flannel's --iface, or set Calico's IP_AUTODETECTION_METHOD to kubernetes-internal-ip. This node has:\n$ ip -brief address",
+    fix: "Name a device that every node has in flannel's --iface. For Calico, set nodeAddressAutodetectionV4 to { kubernetes: NodeInternalIP } in the operator's Installation, or without the operator IP_AUTODETECTION_METHOD to kubernetes-internal-ip. This node has:\n$ ip -brief address",
     follows: ['default-route-missing'],
   },
 };

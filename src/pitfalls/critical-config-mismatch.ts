@@ -3,7 +3,7 @@ import { advice, RANCHERS } from './advice.ts';
 import type { Forecast, Pitfall } from './pitfall.ts';
 
 const CLUSTER_WIDE =
-  /^(cluster-(dns|domain)|disable-(cloud-controller|helm-controller|kube-proxy|network-policy)|egress-selector-mode|embedded-registry|flannel-(backend|external-ip|ipv6-masq)|secrets-encryption(-provider)?|supervisor-metrics)$/;
+  /^(cluster-(dns|domain)|disable-(cloud-controller|helm-controller|network-policy)|egress-selector-mode|embedded-registry|flannel-(backend|external-ip|ipv6-masq)|secrets-encryption(-provider)?|supervisor-metrics)$/;
 const fix = "Set it in the spec's own config, which every server gets.";
 
 export const criticalConfigMismatch: Pitfall = {
@@ -12,9 +12,10 @@ export const criticalConfigMismatch: Pitfall = {
   sources: ['https://github.com/k3s-io/k3s/issues/12745', 'https://github.com/k3s-io/k3s/issues/4677'],
   predict(cluster): Forecast[] {
     const servers = controlPlanes(cluster);
-    const keys = new Set(
-      servers.flatMap(({ config = {} }) => Object.keys(config).filter((key) => CLUSTER_WIDE.test(key))),
-    );
+    // RKE2's documentation lists one key more than k3s compares.
+    const isClusterWide = (key: string): boolean =>
+      CLUSTER_WIDE.test(key) || (cluster.distro === 'rke2' && key === 'disable-kube-proxy');
+    const keys = new Set(servers.flatMap(({ config = {} }) => Object.keys(config).filter(isClusterWide)));
     return [...keys]
       .filter(
         (key) => new Set(servers.map(({ config }) => JSON.stringify(config?.[key] ?? cluster.config[key]))).size > 1,

@@ -13,7 +13,8 @@ export const etcdQuotaFull: Pitfall = {
     fix: (scene) => {
       const etcdctl = etcdctlFor(scene);
       return advice(
-        'Delete the objects that fill it. Then shrink the file on each member, one at a time, and clear the alarm:',
+        'Delete the objects that fill it, and drop their old revisions, which the API server cannot do during the alarm. Then shrink the file on each member, one at a time, and clear the alarm:',
+        `$ ${etcdctl} compaction --physical "$(${etcdctl} endpoint status -w fields | awk '/"Revision"/ { print $3 }')"`,
         `$ ${etcdctl} defrag --command-timeout 5m`,
         `$ ${etcdctl} alarm disarm`,
       );

@@ -1,4 +1,4 @@
-import { isIP } from 'node:net';
+import { isIP, SocketAddress } from 'node:net';
 import template from '../../templates/firewall.sh?raw';
 import firewalld from '../../templates/firewall-firewalld.sh?raw';
 import ufw from '../../templates/firewall-ufw.sh?raw';
@@ -48,6 +48,11 @@ function openings(cluster: Cluster, distro: Distro, node: Node): Openings {
   return { toAll, toPeers: [...inner, ...(wrapsInIp ? ['ipip'] : [])], peers };
 }
 
+/** ufw lists an IPv6 address in its shortest form, and the script finds its rules in that list. */
+function normalizeSource(source: string): string {
+  return isIP(source) === 6 ? new SocketAddress({ address: source, family: 'ipv6' }).address : source;
+}
+
 function rulesText({ network, ingress }: Cluster, { toAll, toPeers, peers }: Openings): string {
   const rules = [
     ...toAll.map((port) => ['allow', port]),
@@ -55,7 +60,7 @@ function rulesText({ network, ingress }: Cluster, { toAll, toPeers, peers }: Ope
       sourcesOf(peer).flatMap((source) =>
         toPeers
           .filter((port) => uses(peer, port))
-          .map((port) => [isIP(source) === 0 ? 'allow_from_name' : 'allow_from', source, port]),
+          .map((port) => [isIP(source) === 0 ? 'allow_from_name' : 'allow_from', normalizeSource(source), port]),
       ),
     ),
     ['trust', network.podCidr],
@@ -85,6 +90,13 @@ function opening(
   return placedScriptChanges(node, script, { id: 'firewall', title, phase: 'host' });
 }
 
+/** The project whose documentation asks for this firewall to be off, if the cluster has one. */
+function findObjector({ cni }: Cluster, distro: Distro, firewall: keyof typeof DRIVERS): string | undefined {
+  if (distro.id === 'rke2' && firewall === 'firewalld') return distro.label;
+  // Calico, which is also half of Canal, asks that of every program that manages iptables.
+  return cni?.name === 'calico' || cni?.name === 'canal' ? ADDONS.calico.label : undefined;
+}
+
 function predictOpenings(cluster: Cluster, distro: Distro): Forecast[] {
   return onKnownMachines(cluster, distro, ({ firewall }, node) => {
     if (distro.nodesAre !== 'machines' || firewall === null || firewall === 'none') return undefined;
@@ -102,7 +114,15 @@ function predictOpenings(cluster: Cluster, distro: Distro): Forecast[] {
     if (firewall === 'nftables') return { outlook: 'risk', message, fix: `Check that its rules allow ${what}.` };
     const reason = `Let the cluster's traffic through ${firewall}`;
     const remedy = { reason, changes: () => opening(cluster, node, firewall, wanted, reason) };
-    return { outlook: 'prevented', message, fix: `A step allows ${what}. The firewall stays on.`, remedy };
+    const fix = `A step allows ${what}. The firewall stays on.`;
+    const objector = findObjector(cluster, distro, firewall);
+    if (objector === undefined) return { outlook: 'prevented', message, fix, remedy };
+    return {
+      outlook: 'risk',
+      message: `${firewall} is on, and ${objector}'s documentation asks for it to be off, since their rules can conflict.`,
+      fix: `${fix} If pods still cannot reach each other, filter outside the host instead of with ${firewall}.`,
+      remedy,
+    };
   });
 }
 
@@ -170,6 +190,8 @@ export const firewallBlocksApi: Pitfall = {
     'https://github.com/kubernetes/kubeadm/issues/29',
     'https://github.com/k3s-io/k3s/issues/24',
     'https://github.com/kubernetes/minikube/issues/4350',
+    'https://github.com/rancher/rke2-docs/blob/main/docs/known_issues.md',
+    'https://docs.tigera.io/calico/latest/getting-started/kubernetes/requirements',
   ],
   predict: (cluster, distro) => [...predictOpenings(cluster, distro), ...predictShutOut(cluster, distro)],
   signs: {

@@ -8,6 +8,6 @@ export const helmObjectForeign: Pitfall = {
     patterns: [/invalid ownership metadata; (label|annotation) validation error/],
     cause: 'An object of the chart exists already, and does not belong to this release.',
     why: 'It was applied from a manifest, came with the distribution, or is left from a release of another name.',
-    fix: 'Remove that other installation, or use it in place of the chart. To adopt its objects, add --take-ownership to helm upgrade --install.',
+    fix: 'Remove that other installation, or use it in place of the chart. To adopt its objects, add --take-ownership to helm upgrade --install, which needs helm 3.17 or later.',
   },
 };

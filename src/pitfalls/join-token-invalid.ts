@@ -55,7 +55,10 @@ export const joinTokenInvalid: Pitfall = {
             `$ sudo cat /var/lib/rancher/${name}/server/token`,
             'For a worker, take agent-token from the same folder, if it is there.',
           ],
-          kind: ['Create the cluster again, which makes a new token:', '$ kind delete cluster && kind create cluster'],
+          kind: [
+            'Delete the cluster and create it again, which makes a new token:',
+            '$ kind delete cluster --name CLUSTER',
+          ],
           rke: ['RKE uses no token, but the keys in cluster.rkestate. With that file beside cluster.yml:', '$ rke up'],
         }),
       ),

@@ -23,7 +23,10 @@ export const tokenCaMismatch: Pitfall = {
       advice(
         'Check that the address is that of the cluster you mean. Then take the hash from it again.',
         byDistro(scene, {
-          kubeadm: ['On a control plane:', '$ sudo kubeadm token create --print-join-command'],
+          kubeadm: [
+            'On a control plane:',
+            '$ sudo kubeadm token create --print-join-command --kubeconfig /etc/kubernetes/admin.conf',
+          ],
           rancher: ({ name, config }) => [
             `Print the token on a server. Set it as token in this node's ${config}, and restart its service:`,
             `$ sudo cat /var/lib/rancher/${name}/server/token`,
