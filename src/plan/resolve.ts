@@ -60,6 +60,7 @@ function resolveWith(input: PlanInput, distro: Distro, lock: Lock | undefined, r
     manifests: (spec.manifests ?? []).map((path) => ({ path, form: input.manifestForms?.get(path) ?? 'files' })),
     config: spec.config ?? {},
     skip: spec.skip ?? [],
+    timeouts: spec.timeouts,
     proxy: spec.proxy,
     mirrors: spec.mirrors,
     artifacts: spec.artifacts,
