@@ -117,8 +117,17 @@ export async function startLoneNode({ skip, onTestFinished }: TestContext, optio
 
 export type LoneNode = Awaited<ReturnType<typeof startLoneNode>>;
 
+const askReleases = (script: string, ...words: string[]) =>
+  execa('sh', ['-c', `. "$RANCHER/releases.sh" && ${script}`, 'sh', ...words], {
+    env: { RANCHER: here('stand-ins/rancher') },
+  });
+
 /** Writes the files of a release into a folder on this machine, as a user would download them for an air gap. */
 export async function writeRelease(dir: string, product: 'k3s' | 'rke2', tag: string): Promise<void> {
-  const script = '. "$RANCHER/releases.sh" && write_release "$@" amd64';
-  await execa('sh', ['-c', script, 'sh', dir, product, tag], { env: { RANCHER: here('stand-ins/rancher') } });
+  await askReleases('write_release "$@" amd64', dir, product, tag);
+}
+
+/** The names of those files, apart from the checksums. Throws for a release that is not public. */
+export async function listPublished(product: 'k3s' | 'rke2', tag: string): Promise<string[]> {
+  return (await askReleases('is_public "$@" && list_assets "$@" amd64', product, tag)).stdout.split('\n');
 }

@@ -50,6 +50,7 @@ test.for([
   ['rke2 server', 24, 'profile: cis', '--profile'],
   ['rke2 server', 30, 'profile: cis-1.23', '--profile'],
   ['rke2 server', 36, 'profile: cis\nprotect-kernel-defaults: false', 'must be true'],
+  ['rke2 etcd-snapshot save --name a', 20, '', 'does not take any arguments'],
   ['k3s etcd-snapshot save --etcd-server https://a', 26, '', 'not defined: -etcd-server'],
 ] as const)('`%s` of 1.%i ends with %j', ([line, minor, config, text]) => {
   expectRefusal(() => start(line, minor, config), Fatal, text);
@@ -66,7 +67,6 @@ test.for([
   ['k3s server', 36, 'node-name: [a, b]', 'one value'],
   ['k3s server', 36, 'disable: [ingress]', 'does not deploy'],
   ['k3s server --cluster-init true', 36, '', 'reads no flag'],
-  ['rke2 etcd-snapshot save --name a', 20, '', 'not how 1.20 saves'],
   ['k3s etcd-snapshot --name a', 27, '', 'not how 1.27 saves'],
 ] as const)('`%s` of 1.%i fails the test over %j, which the real one passes over', ([line, minor, config, text]) => {
   expectRefusal(() => start(line, minor, config), Unheeded, text);

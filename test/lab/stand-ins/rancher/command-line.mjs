@@ -77,11 +77,12 @@ function readConfigPairs({ product, engine, command }, config, findFlag) {
   });
 }
 
-/** `etcd-snapshot` itself takes a snapshot until 1.26, and has `save` for that from 1.21. */
-function skipSubcommand(minor, words) {
+/** `etcd-snapshot` itself takes a snapshot until 1.26. `save` came with 1.21, and to k3s 1.20 by k3s-io/k3s issue 3546. */
+function skipSubcommand(product, minor, words) {
   const [first = '-'] = words;
-  if (first === 'save' && minor >= 21) return words.slice(1);
+  if (first === 'save' && minor >= (product === 'k3s' ? 20 : 21)) return words.slice(1);
   if (first.startsWith('-') && minor <= 26) return words;
+  if (first === 'save') throw new Fatal('this command does not take any arguments');
   throw new Unheeded(`"etcd-snapshot ${words.join(' ')}" is not how 1.${minor} saves a snapshot`);
 }
 
@@ -94,7 +95,7 @@ export function parseCommandLine({ product, tag }, [command, ...rest], machine) 
   const findFlag = (word) => known.find(({ name, alias }) => word === name || word === alias);
   const readVariable = (name) => machine.env[`${product.toUpperCase()}_${name}`] || undefined;
 
-  const given = parseWords(command === 'etcd-snapshot' ? skipSubcommand(minor, rest) : rest, findFlag);
+  const given = parseWords(command === 'etcd-snapshot' ? skipSubcommand(product, minor, rest) : rest, findFlag);
   const path = readVariable('CONFIG_FILE') ?? given.find(([{ name }]) => name === 'config')?.[1];
   const main = path ?? `/etc/rancher/${product}/config.yaml`;
   const config = findFlag('config') ? mergeConfig(machine, main, engine) : new Map();
