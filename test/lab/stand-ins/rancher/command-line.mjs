@@ -2,7 +2,7 @@
 // and go in front of those on the command line.
 import { parse } from 'yaml';
 import { Fatal, Unheeded } from './errors.mjs';
-import { findEngine, listFlags, readMinor, VARIABLES } from './flags.mjs';
+import { findEngine, hasSaveCommand, listFlags, readMinor, VARIABLES } from './flags.mjs';
 
 /** As Go's yaml.v2 reads it: `yes` is true and `0644` is 420, but `10:20` and dates stay text, and a key may repeat. */
 const YAML_V2 = {
@@ -77,10 +77,10 @@ function readConfigPairs({ product, engine, command }, config, findFlag) {
   });
 }
 
-/** `etcd-snapshot` itself takes a snapshot until 1.26. `save` came with 1.21, and to k3s 1.20 by k3s-io/k3s issue 3546. */
+/** `etcd-snapshot` itself takes a snapshot until 1.26. */
 function skipSubcommand(product, minor, words) {
   const [first = '-'] = words;
-  if (first === 'save' && minor >= (product === 'k3s' ? 20 : 21)) return words.slice(1);
+  if (first === 'save' && hasSaveCommand(product, minor)) return words.slice(1);
   if (first.startsWith('-') && minor <= 26) return words;
   if (first === 'save') throw new Fatal('this command does not take any arguments');
   throw new Unheeded(`"etcd-snapshot ${words.join(' ')}" is not how 1.${minor} saves a snapshot`);

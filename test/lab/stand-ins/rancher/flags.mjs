@@ -147,11 +147,18 @@ export function listFlags(product, minor, command) {
 
 export const readMinor = (tag) => Number(tag.split('.')[1]);
 
+/** `etcd-snapshot save` came with 1.21, and to k3s 1.20 by k3s-io/k3s issue 3546. */
+export const hasSaveCommand = (product, minor) => minor >= (product === 'k3s' ? 20 : 21);
+
 /** What `--help` lists. */
-export const describeFlags = ({ product, tag }, command) =>
-  listFlags(product, readMinor(tag), command)
-    .map(({ name, type }) => `   --${name}${type === 'switch' ? '' : ' value'}`)
-    .join('\n');
+export function describeFlags({ product, tag }, command) {
+  const minor = readMinor(tag);
+  const flags = listFlags(product, minor, command).map(
+    ({ name, type }) => `--${name}${type === 'switch' ? '' : ' value'}`,
+  );
+  const commands = command === 'etcd-snapshot' && hasSaveCommand(product, minor) ? ['save  Takes a snapshot'] : [];
+  return [...commands, ...flags].map((line) => `   ${line}`).join('\n');
+}
 
 /** The flags that a variable sets where they are not given. Its name begins with K3S_ or RKE2_. */
 export const VARIABLES = {
