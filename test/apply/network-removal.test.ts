@@ -10,6 +10,7 @@ import { shell } from '../host/host-contract.ts';
 import { reasonToSkip } from '../lab/absence.ts';
 import { program } from '../lab/programs.ts';
 import { useSshd } from '../lab/sshd.ts';
+import { readUninstallers } from '../lab/uninstallers.ts';
 import { edit, read } from '../support/folders.ts';
 import { KUBEADM, type Lab, nodesNamed, prepareCluster } from '../support/running-cluster.ts';
 
@@ -25,7 +26,8 @@ const REPLACED = 'ip iptables* ip6tables* nft systemctl ctr pkill mount umount m
 beforeEach(async () => {
   expect(await sh('hostname')).toBe('lab-node');
   await sh(`for folder in /usr/local/sbin /usr/local/bin /usr/sbin /usr/bin; do (cd $folder && rm -f ${REPLACED}); done
-    rm -rf ${FOLDERS} /var/lib/kubeusher /etc/kubeusher; mkdir -p /srv/network/devices /var/lib/kubeusher; touch /srv/network/rules`);
+    rm -rf ${FOLDERS} /var/lib/kubeusher /etc/kubeusher; mkdir -p /srv/network/devices /var/lib/kubeusher /usr/local/lib/systemd/system
+    touch /srv/network/rules`);
   await install('ip', standIn('network'));
   await sh('cd /usr/local/bin; for name in iptables-save iptables-restore tailscale; do cp ip $name; done');
 });
@@ -133,7 +135,7 @@ const describeHost = () => sh(`find ${FOLDERS} -type f -printf '%p %m\n' -exec c
 async function build(spec: Spec) {
   const lab = prepareCluster({ ...spec, nodes: nodesNamed('a'), network: { podCidr: '10.77.0.0/16' } });
   runForReal(lab, /^(list-network|spare-others|remove-pod-network|uninstall|nodes\/a\/reset-kubeadm\.sh)$/);
-  await install(`${spec.distro}-uninstall.sh`, standIn('rancher-uninstall'));
+  if (spec.distro !== 'kubeadm') for (const [name, text] of readUninstallers(spec.distro)) await install(name, text);
   expect((await lab.apply()).errors).toEqual([]);
   return { ...lab, destroy: async () => expect((await lab.apply({ command: 'destroy' })).errors).toEqual([]) };
 }
@@ -188,6 +190,15 @@ describe.for<Spec>([KUBEADM, { distro: 'rke2', kubernetes: '1.34' }])('destroy o
     await lab.destroy();
     expect(await describeHost()).toBe(before);
   });
+});
+
+test("destroy on k3s removes calico, and leaves what others made, with the host's routes in Tailscale", async () => {
+  for (const things of [HOST, OTHERS]) await add(things);
+  const lab = await build({ distro: 'k3s', kubernetes: '1.34', cni: 'calico' });
+  const before = await describeHost();
+  await add(CALICO);
+  await lab.destroy();
+  expect(await describeHost()).toBe(before);
 });
 
 test("a folder's own reset script cannot remove other people's things by their names", async () => {

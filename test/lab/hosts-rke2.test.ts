@@ -34,7 +34,15 @@ describe('RKE2 on real hosts', () => {
     await lab().host('w').run('echo "# by hand" >>/etc/rancher/rke2/config.yaml');
     const [copy] = /\/var\/backups\/kubeusher\/\S+/.exec(await user.succeeds('destroy', '--yes')) ?? [];
     expect(await lab().host('w').run(`cat ${copy} && rm -r /var/backups/kubeusher`)).toContain('# by hand');
-    expect(await history(lab(), /^systemctl stop rke2/)).toEqual(['w: systemctl stop rke2', 'cp: systemctl stop rke2']);
+    expect(await history(lab(), /^rke2-killall/)).toEqual(['w: rke2-killall', 'cp: rke2-killall']);
     expect(await everyRoot()).toEqual(before);
+  });
+
+  it('becomes ready with Cilium on one node, where two of its operators would not fit', async () => {
+    const spec = { distro: 'rke2', kubernetes: '1.34', cni: 'cilium', nodes: nodes('control-plane', 'cp') };
+    const user = userOf(lab(), spec);
+    await user.succeeds('apply', '--yes');
+    const counts = '--output=jsonpath={.status.readyReplicas}/{.spec.replicas}';
+    expect(await user.kubectl('get', '--namespace', 'kube-system', 'deployment/cilium-operator', counts)).toBe('1/1');
   });
 });

@@ -30,10 +30,12 @@ root=${INSTALL_RKE2_ROOT:-$root}
 
 [ ! -e "$(dirname "$0")/rke2-killall.sh" ] || "$(dirname "$0")/rke2-killall.sh"
 trap '$in_snapshot rm -f "$root/bin/rke2-uninstall.sh"' EXIT
-for verb in disable reset-failed; do
-  for role in server agent; do systemctl "$verb" "rke2-$role" || true; done
-done
-systemctl daemon-reload
+if command -v systemctl >/dev/null; then
+  for verb in disable reset-failed; do
+    for role in server agent; do systemctl "$verb" "rke2-$role" || true; done
+  done
+  systemctl daemon-reload
+fi
 
 if [ "$family" = redhat ]; then
   # Also after a tarball, and the pattern takes the SELinux policy too.
