@@ -1,6 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { beforeAll, describe, expect, test } from 'vitest';
+import { readUninstallers } from '../lab/uninstallers.ts';
 import { podNamed, SPEC, startKubeadmFolder } from './cluster-spec.ts';
 import { BOOTS, type Guest, useGuest } from './guest.ts';
 import { stateOf } from './host-state.ts';
@@ -8,7 +9,6 @@ import { ARTIFACTS } from './image.ts';
 import { neighbourOn } from './neighbour.ts';
 import { NODE, type User, userOf } from './user.ts';
 
-const UNINSTALLER = readFileSync(new URL('../apply/stand-ins/rancher-uninstall', import.meta.url));
 const listRules = async (guest: Guest) => (await stateOf(guest)).filter((line) => line.startsWith('rule: '));
 
 // One server's life: each proof goes on from the last.
@@ -85,7 +85,9 @@ describe("k3s's uninstaller beside a container of CRI-O's kind", () => {
       (await stateOf(guest())).filter((line) => /^(rule|link|mount):|\/cni\/|cni\/net/.test(line));
     const before = await network();
     expect(before).toEqual(expect.arrayContaining(['link: cni0', 'mount: /run/netns/cni-shop']));
-    await guest().run(`install /dev/stdin /usr/local/bin/k3s-uninstall.sh; ${CLUSTER}`, UNINSTALLER);
+    for (const [name, text] of readUninstallers('k3s'))
+      await guest().run(`install /dev/stdin /usr/local/bin/${name}`, text);
+    await guest().run(CLUSTER);
     await user.kubeusher(0, ['destroy', '--yes']);
     expect(await network()).toEqual(before);
     expect(await shop.answers()).toBe(true);
