@@ -6,14 +6,15 @@ import { readSettings } from './settings.mjs';
 export { Fatal, Unheeded } from './errors.mjs';
 
 /**
- * What a node would do. A server also gives `cluster`, with the CNI and the bundled charts, which an agent then takes.
+ * What a node would do. The first server also gives `cluster`, with the CNI and the bundled charts, for the others to join.
  * Throws `Fatal` where the real program ends, and `Unheeded` where it would ignore something.
  */
 export function deriveNode(settings, machine, joined) {
-  const cluster =
+  const own =
     settings.command === 'server'
       ? { cni: settings.cni, charts: renderCharts(settings, readChartConfigs(settings, machine)) }
-      : joined;
+      : undefined;
+  const cluster = joined ?? own;
   return {
     ...settings,
     name: (settings.flags['node-name'] ?? machine.hostname).toLowerCase(),

@@ -102,12 +102,14 @@ export function readSettings(release, argv, machine) {
 
   checkServer(line);
   const apiPort = flags['https-listen-port'] ?? 6443;
+  const cni = chooseCni(line);
+  const disabled = splitItems([...(flags.disable ?? []), ...(flags['no-deploy'] ?? [])]);
   return {
     ...node,
     apiPort,
     supervisorPort: product === 'rke2' ? 9345 : (flags['supervisor-port'] ?? apiPort),
-    cni: chooseCni(line),
-    disabled: splitItems([...(flags.disable ?? []), ...(flags['no-deploy'] ?? [])]),
+    cni: disabled.includes(`rke2-${cni}`) ? 'none' : cni,
+    disabled,
     usesEtcd: !flags['datastore-endpoint'] && (product === 'rke2' || Boolean(flags['cluster-init'] || flags.server)),
   };
 }
