@@ -1,6 +1,7 @@
 #!/bin/sh
 # Installs containerd, where the host has none, and Kubernetes' programs from pkgs.k8s.io. Run as root.
 # Arguments: the release, such as v1.34.3 or v1.34, and the programs.
+# With `check` in place of the programs, it only fails if the host's containerd or apt would stop the install.
 set -eu
 
 {{prelude}}
@@ -9,44 +10,101 @@ set -eu
 
 {{folders}}
 
+{{programs}}
+
+{{containerd}}
+
 version=${1#v}
 shift
+is_check=false
+[ "$1" != check ] || is_check=true
 minor=$(echo "$version" | cut -d. -f2)
-base=https://pkgs.k8s.io/core:/stable:/v1.$minor
+stable=https://pkgs.k8s.io/core:/stable:
+base=$stable/v1.$minor
+# One key signs every minor. Its life is extended, but a minor that is no longer published serves it as it was then.
+rpm_key=$stable/v1.{{newestMinor}}/rpm/repodata/repomd.xml.key
+apt_keys=$(for one in {{keyMinors}}; do echo "$stable/v1.$one/deb/Release.key"; done)
 # shellcheck source=/dev/null
 . /etc/os-release
 
-# Takes a name, a URL, the URL of its key, and the suite.
-add_apt_repository() {
-  list=/etc/apt/sources.list.d/kubeusher-$1.list key=/etc/apt/keyrings/kubeusher-$1.asc
-  will_undo "rm -f $list $key $key.part"
-  # apt refuses a repository that is listed twice with different keys.
-  if grep -rhs --include='*.list' --include='*.sources' --exclude='kubeusher-*' '^[^#]' /etc/apt | grep -qF "$2"; then
-    rm -f "$list"
-    return
-  fi
+download() {
   has curl || { claim curl && install_packages curl ca-certificates; }
-  [ -d /etc/apt/keyrings ] || install -d -m 755 /etc/apt/keyrings
-  curl --fail --silent --show-error --location --retry 3 --output "$key.part" "$3"
-  mv "$key.part" "$key"
-  echo "deb [signed-by=$key] $2 $4" >"$list"
+  curl --fail --silent --show-error --location --retry 3 --output "$1" "$2"
 }
 
-install_containerd() {
+# Whether apt verifies the repository with the key in $trial. It starts from no lists, since with old ones it only warns.
+is_verified() {
+  rm -rf "$trial/lists"
+  mkdir -p "$trial/lists/partial"
+  echo "deb [signed-by=$trial/key.asc] $source" >"$trial/sources.list"
+  apt-get update -o "Dir::Etc::SourceList=$trial/sources.list" -o Dir::Etc::SourceParts=/dev/null \
+    -o "Dir::State::Lists=$trial/lists" -o Dir::Cache::pkgcache= -o Dir::Cache::srcpkgcache= >"$trial/log" 2>&1
+}
+
+# Leaves in $trial the first key that apt accepts: the host's own, which somebody may have renewed, or one from these URLs.
+find_apt_key() {
+  if [ -s "$key" ] && cp "$key" "$trial/key.asc" && is_verified; then return; fi
+  for url; do
+    if download "$trial/key.asc" "$url" && is_verified; then return; fi
+  done
+  [ ! -e "$trial/log" ] || cat "$trial/log" >&2
+  rm -rf "$trial"
+  fail "apt cannot verify ${source%% *} with any key that could be had, so that repository is not added."
+}
+
+# Takes a name, a URL, the suite, and the URLs of its key. A check goes as far as finding a key.
+add_apt_repository() {
+  list=/etc/apt/sources.list.d/kubeusher-$1.list key=/etc/apt/keyrings/kubeusher-$1.asc source="$2 $3"
+  trial=/var/lib/apt/kubeusher-$1
+  will_undo "rm -rf $list $key $trial"
+  # apt refuses a repository that is listed twice with different keys.
+  if grep -rhs --include='*.list' --include='*.sources' --exclude='kubeusher-*' '^[^#]' /etc/apt | grep -qF "$2"; then
+    $is_check || rm -f "$list"
+    return
+  fi
+  shift 3
+  mkdir -p "$trial"
+  find_apt_key "$@"
+  if ! $is_check; then
+    install -D -m 644 "$trial/key.asc" "$key"
+    echo "deb [signed-by=$key] $source" >"$list"
+  fi
+  rm -rf "$trial"
+}
+
+# dnf does not fetch a key again that rpm already has, even when that copy has expired. Takes the packages.
+install_with_current_key() {
+  log=$state/dnf.log
+  { install_packages "$@" 2>&1 && rm "$log"; } | tee "$log"
+  [ -e "$log" ] || return 0
+  expired=$(rpm --query gpg-pubkey --queryformat '%{NAME}-%{VERSION}-%{RELEASE} %{SUMMARY}\n' | awk '/isv:kubernetes/ { print $1 }')
+  [ -n "$expired" ] && grep -Eq 'is not alive|Signature verification failed' "$log" || exit 1
+  download "$state/kubernetes.asc" "$rpm_key"
+  # shellcheck disable=SC2086
+  rpm --erase $expired
+  rpm --import "$state/kubernetes.asc"
+  install_packages "$@"
+}
+
+# Installs nothing where the only package would replace the host's runc, which Podman and Buildah may need.
+install_containerd_package() {
   docker=https://download.docker.com/linux package=containerd
   case $manager:$ID in
     apt-get:debian | apt-get:ubuntu)
       # These releases are tested only with containerd 2, which the systems' own repositories may lack.
       if [ "$minor" -ge 36 ] && ! is_installed runc; then
         package=containerd.io
-        add_apt_repository docker "$docker/$ID" "$docker/$ID/gpg" "$VERSION_CODENAME stable"
+        add_apt_repository docker "$docker/$ID" "$VERSION_CODENAME stable" "$docker/$ID/gpg"
       fi
       ;;
     apt-get:* | zypper:* | *:fedora | *:amzn) ;;
     *)
       # Enterprise Linux has no containerd of its own.
-      package=containerd.io
-      add_rpm_repository docker "$docker/centos/${VERSION_ID%%.*}/\$basearch/stable" "$docker/centos/gpg" includepkgs=containerd.io
+      ! is_installed runc || return 0
+      package=containerd.io major=${VERSION_ID%%.*}
+      # Docker's builds for CentOS 8 ended with containerd 1.6.
+      if [ "$major" -eq 8 ]; then docker=$docker/rhel; else docker=$docker/centos; fi
+      add_rpm_repository docker "$docker/$major/\$basearch/stable" "$docker/gpg" includepkgs=containerd.io
       ;;
   esac
   claim runc "$package"
@@ -54,10 +112,33 @@ install_containerd() {
   install_packages "$package"
 }
 
+install_containerd_archive() {
+  case $(uname -m) in
+    x86_64) arch=amd64 sum='{{amd64}}' ;;
+    aarch64) arch=arm64 sum='{{arm64}}' ;;
+    *) fail "This host has no package of {{wanted}} that can be installed, and no archive is known for $(uname -m). Install it yourself." ;;
+  esac
+  archive=$state/containerd.tar.gz
+  download "$archive" "https://github.com/containerd/containerd/releases/download/v{{version}}/containerd-static-{{version}}-linux-$arch.tar.gz"
+  echo "$sum  $archive" | sha256sum -c -
+  has tar || { claim tar && install_packages tar; }
+  unpack "$archive"
+  will_undo 'systemctl daemon-reload'
+  put_containerd
+  rm -rf "$archive" "$work"
+}
+
 case $manager in
   apt-get | dnf | yum | zypper) ;;
   *) fail 'pkgs.k8s.io has no packages for this system. Supply the programs through artifacts in the spec.' ;;
 esac
+
+check_containerd
+if $is_check; then
+  # shellcheck disable=SC2086
+  [ "$manager" != apt-get ] || add_apt_repository kubernetes "$base/deb/" / $apt_keys
+  exit 0
+fi
 
 begin
 claim_folders
@@ -66,7 +147,7 @@ if [ -e /sys/fs/selinux/enforce ] && [ "$manager" != apt-get ] && ! is_installed
   install_packages container-selinux
 fi
 # One that is there stays, since replacing it would take Docker away.
-has containerd || install_containerd
+has containerd || install_containerd_package
 
 claim kubernetes-cni cri-tools kubectl kubelet kubeadm
 wanted=
@@ -85,7 +166,7 @@ set -f
 # shellcheck disable=SC2086
 case $manager in
   apt-get)
-    add_apt_repository kubernetes "$base/deb/" "$base/deb/Release.key" /
+    add_apt_repository kubernetes "$base/deb/" / $apt_keys
     for program; do
       apt-mark showhold | grep -qx "$program" || will_undo "apt-mark unhold $program >/dev/null 2>&1 || true"
     done
@@ -93,7 +174,7 @@ case $manager in
     apt-mark hold "$@"
     ;;
   zypper)
-    add_rpm_repository kubernetes "$base/rpm/" "$base/rpm/repodata/repomd.xml.key" autorefresh=1
+    add_rpm_repository kubernetes "$base/rpm/" "$rpm_key" autorefresh=1
     for program; do
       zypper locks | grep -qw "$program" || will_undo "zypper --non-interactive removelock $program"
     done
@@ -103,13 +184,18 @@ case $manager in
     ;;
   *)
     # The exclusion holds them. The cache would still be that of the last minor.
-    add_rpm_repository kubernetes "$base/rpm/" "$base/rpm/repodata/repomd.xml.key" \
-      'exclude=kubelet kubeadm kubectl cri-tools kubernetes-cni'
+    add_rpm_repository kubernetes "$base/rpm/" "$rpm_key" 'exclude=kubelet kubeadm kubectl cri-tools kubernetes-cni'
     "$manager" clean expire-cache
     case $manager in yum) lift=--disableexcludes ;; *) lift=--setopt=disable_excludes ;; esac
-    install_packages $lift=kubeusher-kubernetes $wanted
+    install_with_current_key $lift=kubeusher-kubernetes $wanted
     ;;
 esac
+set +f
+
+# This comes last, since it stops the containerd that it replaces.
+if ! has containerd || is_unusable containerd; then install_containerd_archive; fi
+# The archive has no runc. apt would take the one that came with a package of containerd for unused.
+if grep -qsF " $bin/containerd.part" "$undo" && grep -qs ' runc$' "$undo"; then install_packages runc; fi
 
 systemctl daemon-reload
 systemctl is-enabled --quiet kubelet || will_undo 'systemctl disable kubelet 2>/dev/null || true'

@@ -3,7 +3,7 @@ import { isMap } from '../model/spec.ts';
 
 /** These change by the minute, with the user who looks, or with the cluster itself; the lock holds what was decided from them. */
 const FLEETING =
-  /^(assumedFrom|unknown|diskFreeMiB|identity\.productUuid|network\.(addresses|listening|routes)|dns|clusters|leftovers|missing(Modules|Programs)|kubeContext|tools|proxy|modules\.(?!br_netfilter)|cniPlugins)/;
+  /^(assumedFrom|unknown|diskFreeMiB|identity\.productUuid|network\.(addresses|listening|routes)|dns|clusters|leftovers|missing(Modules|Programs)|kubeContext|tools|proxy|modules\.(?!br_netfilter)|cniPlugins|containerd)/;
 
 export interface FactChange {
   path: string;

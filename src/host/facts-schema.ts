@@ -159,5 +159,6 @@ export const factsSchema = z.object({
   clusters: list(z.object({ distro: choice(['kind', 'k3s', 'rke2', 'rke', 'kubeadm']), name: fact(text) }, AN_OBJECT)),
   leftovers: group({ found: list(text), closed: list(text) }),
   kubeContext: fact(text),
+  containerd: z.optional(z.nullable(text)),
   unknown: table(text, {}),
 });

@@ -139,6 +139,8 @@ export interface Facts {
   leftovers: { found: string[] | null; closed: string[] | null };
   /** The kubeconfig's current context; `''` when there is none. */
   kubeContext: string | null;
+  /** The version of the one on the PATH, or `none`. Assumed facts, and those that release 0.1.0 stored, lack the key. */
+  containerd?: string | null;
   /** Why a fact is `null`, by its dotted path or that of a group that holds it. */
   unknown: Record<string, string>;
 }

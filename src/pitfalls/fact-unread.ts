@@ -12,11 +12,12 @@ const ID = 'fact-unread';
  * it can therefore still be set up. Any fact that is not listed stops the run.
  */
 const PLANNED_WITHOUT =
-  /^(selinux|apparmor|seccomp|swapMiB|sysctls|cniPlugins|iptables|identity|dns|leftovers|diskFreeMiB|missingKernelOptions|tools\.\w+\.version)\b/;
+  /^(selinux|apparmor|seccomp|swapMiB|sysctls|cniPlugins|iptables|identity|dns|leftovers|diskFreeMiB|missingKernelOptions|containerd|tools\.\w+\.version)\b/;
 const UNUSED_BY_CONTAINERS = /^(firewall|services|identity|cniPlugins|missingPrograms)\b/;
 
 function isUsedOnNode({ path }: UnreadFact, distro: Distro): boolean {
   if (/^tools\.\w+\.version$/.test(path)) return false;
+  if (path === 'containerd') return distro.id === 'kubeadm';
   if (path.startsWith('engines')) return distro.engine !== undefined;
   return distro.nodesAre !== 'containers' || !UNUSED_BY_CONTAINERS.test(path);
 }

@@ -1,31 +1,56 @@
 import { releaseName } from '../model/cluster.ts';
+import type { Facts } from '../model/facts.ts';
 import { advice } from './advice.ts';
 import { onKnownMachines } from './hosts.ts';
 import type { Forecast, Pitfall } from './pitfall.ts';
 
+const ID = 'kubeadm-packages-unavailable';
 const FIRST_PACKAGED = 24;
+/** The repositories of earlier minors were last published with signatures of version 3. */
+export const FIRST_WITH_NEW_SIGNATURE = 32;
 const MANAGERS = ['apt', 'dnf', 'yum', 'zypper'];
 const SUPPLY = 'put the programs into a folder and name it as artifacts in the spec';
 
+/** From Debian 13, and in Kali, apt checks signatures with sqv. */
+function refusesOldSignature({ os: { id, versionId } }: Facts): boolean {
+  return id === 'kali' || ((id === 'debian' || id === 'raspbian') && Number.parseInt(versionId ?? '', 10) >= 13);
+}
+
 export const kubeadmPackagesUnavailable: Pitfall = {
-  id: 'kubeadm-packages-unavailable',
+  id: ID,
   title: 'kubeadm has no packages for this release or host',
-  sources: ['https://github.com/kubernetes/release/issues/3564'],
+  sources: ['https://github.com/kubernetes/release/issues/3564', 'https://github.com/kubernetes/release/issues/3869'],
   predict(cluster, distro): Forecast[] {
     if (distro.id !== 'kubeadm' || cluster.artifacts !== undefined) return [];
-    if (cluster.release.minor < FIRST_PACKAGED) {
-      const message = `pkgs.k8s.io has no packages of ${releaseName(cluster.release)}, so apply cannot install it.`;
-      return [{ outlook: 'mendable', message, fix: `Choose 1.${FIRST_PACKAGED} or later, or ${SUPPLY}.` }];
+    // A host may have the programs already: where the cluster runs, where its owner skips this, or where nothing is known.
+    const mayHavePrograms =
+      cluster.installed || cluster.skip.includes(ID) || cluster.nodes.every(({ facts }) => facts === null);
+    const outlook = mayHavePrograms ? 'mendable' : 'impossible';
+    const { minor } = cluster.release;
+    const release = releaseName(cluster.release);
+    if (minor < FIRST_PACKAGED) {
+      const message = `pkgs.k8s.io has no packages of ${release}, so apply cannot install it.`;
+      const first = cluster.nodes.some(({ facts }) => facts !== null && refusesOldSignature(facts))
+        ? FIRST_WITH_NEW_SIGNATURE
+        : FIRST_PACKAGED;
+      return [{ outlook, message, fix: `Choose 1.${first} or later, or ${SUPPLY}.` }];
     }
-    return onKnownMachines(cluster, distro, ({ os }) =>
-      os.immutable || (os.packageManager !== null && !MANAGERS.includes(os.packageManager))
-        ? {
-            outlook: 'mendable',
-            message: `apply cannot install the packages of pkgs.k8s.io on ${os.name ?? 'this system'}.`,
-            fix: `Choose k3s or RKE2, or ${SUPPLY}.`,
-          }
-        : undefined,
-    );
+    return onKnownMachines(cluster, distro, (facts) => {
+      const { immutable, packageManager, name } = facts.os;
+      if (immutable || (packageManager !== null && !MANAGERS.includes(packageManager)))
+        return {
+          outlook,
+          message: `apply cannot install the packages of pkgs.k8s.io on ${name ?? 'this system'}.`,
+          fix: `Choose k3s or RKE2, or ${SUPPLY}.`,
+        };
+      if (minor >= FIRST_WITH_NEW_SIGNATURE || !refusesOldSignature(facts)) return undefined;
+      return {
+        // The host may have got its packages under an earlier Debian.
+        outlook: cluster.installed ? 'risk' : outlook,
+        message: `apt on ${name ?? 'this system'} refuses the old kind of signature that the packages of ${release} have.`,
+        fix: `Choose 1.${FIRST_WITH_NEW_SIGNATURE} or later, or ${SUPPLY}.`,
+      };
+    });
   },
   signs: {
     patterns: [
@@ -40,6 +65,12 @@ export const kubeadmPackagesUnavailable: Pitfall = {
         family === 'debian' && '$ sudo apt-get update && apt-cache madison kubeadm',
         family === 'redhat' && '$ dnf --showduplicates --disableexcludes=all list kubeadm',
       ),
-    follows: ['package-repository-retired', 'package-key-expired', 'registry-unreachable', 'proxy-bypassed'],
+    follows: [
+      'package-repository-retired',
+      'package-key-expired',
+      'package-signature-refused',
+      'registry-unreachable',
+      'proxy-bypassed',
+    ],
   },
 };

@@ -11,6 +11,7 @@ import { cniVersionIncompatible } from './cni-version-incompatible.ts';
 import { conntrackLimitDenied } from './conntrack-limit-denied.ts';
 import { containerOutOfMemory } from './container-out-of-memory.ts';
 import { containerdConfigInvalid } from './containerd-config-invalid.ts';
+import { containerdVersionUnusable } from './containerd-version-unusable.ts';
 import { controlPlaneEndpointUnset } from './control-plane-endpoint-unset.ts';
 import { cpuTooOld } from './cpu-too-old.ts';
 import { dataFolderNoexec } from './data-folder-noexec.ts';
@@ -52,6 +53,7 @@ import { onlyControlPlanes } from './only-control-planes.ts';
 import { overlayUnsupported } from './overlay-unsupported.ts';
 import { packageKeyExpired } from './package-key-expired.ts';
 import { packageRepositoryRetired } from './package-repository-retired.ts';
+import { packageSignatureRefused } from './package-signature-refused.ts';
 import type { Pitfall } from './pitfall.ts';
 import { podAddressesExhausted } from './pod-addresses-exhausted.ts';
 import { podCidrMismatch } from './pod-cidr-mismatch.ts';
@@ -84,6 +86,7 @@ export const RECOGNISED: readonly Pitfall[] = [
   conntrackLimitDenied,
   containerOutOfMemory,
   containerdConfigInvalid,
+  containerdVersionUnusable,
   controlPlaneEndpointUnset,
   cpuTooOld,
   dataFolderNoexec,
@@ -125,6 +128,7 @@ export const RECOGNISED: readonly Pitfall[] = [
   overlayUnsupported,
   packageKeyExpired,
   packageRepositoryRetired,
+  packageSignatureRefused,
   podAddressesExhausted,
   podCidrMismatch,
   privilegedPortRefused,

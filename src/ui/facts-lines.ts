@@ -140,6 +140,7 @@ export function factsLines(facts: Facts): Line[] {
     ['Routes', list(network.routes?.map(({ cidr, device }) => `${cidr} (${device})`))],
     ['Proxy', list(proxy && [...new Set([proxy.http, proxy.https])].filter(Boolean))],
     ['Containers', list(facts.engines?.map(engineText))],
+    ['containerd', facts.containerd ?? UNKNOWN],
     ['Tools', list(installed.length === 0 && TOOLS.some((tool) => tools[tool].installed === null) ? null : installed)],
     ['Clusters', list(facts.clusters?.map(({ distro, name }) => `${distro} ${name ?? ''}`.trim()))],
   ];

@@ -51,7 +51,9 @@ test('an upgrade that needs nothing rewrites no ConfigMap, and skips no check', 
 });
 
 test("new arguments arrive in the cluster's own API version, and a value that was set there stays", async () => {
-  const lab = await startKubeadm({ kubernetes: 'v1.30.14', config: withArguments({ 'audit-log-maxage': '7' }) });
+  const lab = await startKubeadm({ kubernetes: 'v1.30.14', config: withArguments({ 'audit-log-maxage': '7' }) }, () => [
+    'debian-12',
+  ]);
   Object.assign(lab.stored.cluster.apiServer.extraArgs, { 'audit-log-maxage': '30', 'oidc-client-id': 'ours' });
   const config = withArguments({ 'audit-log-maxage': '7', profiling: 'false' });
   const { errors, findings } = await lab.applyWith({ kubernetes: 'v1.31.14', config });

@@ -147,6 +147,14 @@ describe.for([
     expect(Object.values(tools).map(({ version }) => version)).toEqual(TOOLS.map(() => 'v1.2.3'));
   });
 
+  test.each([
+    ['echo containerd github.com/containerd/containerd 1.6.20~ds1 1.6.20~ds1-1+deb12u3', '1.6.20'],
+    ['echo containerd github.com/containerd/containerd/v2 v2.3.4 0abc', '2.3.4'],
+    ['exit 1', null],
+  ])("reads containerd's version from `%s`", async (containerd, version) => {
+    expect((await factsWith({ containerd })).containerd).toBe(version);
+  });
+
   test('leaves null where a program hangs, ends it, and keeps the other facts', async () => {
     const HOME = tempTree();
     const hang = `trap '' TERM; sleep 600 & echo $! >"$HOME/$(basename "$0")"; wait`;

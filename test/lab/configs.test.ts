@@ -50,7 +50,15 @@ describe('real kubeadm', () => {
     const api = { endpoint: 'k8s.example.com', sans: ['192.0.2.100'] };
     const plans = [
       planned(
-        { distro: 'kubeadm', kubernetes: `1.${minor}`, podSecurity: 'restricted', nodes: NODES, api, config },
+        {
+          distro: 'kubeadm',
+          kubernetes: `1.${minor}`,
+          podSecurity: 'restricted',
+          nodes: NODES,
+          api,
+          config,
+          artifacts: 'downloads',
+        },
         TRICKY_HOST,
       ),
       planned({ distro: 'kubeadm', kubernetes: `1.${minor}`, cni: 'bridge', nodes: NODES.slice(0, 1) }),

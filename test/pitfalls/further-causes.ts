@@ -297,6 +297,15 @@ export const ERRORS: Record<string, string[]> = {
   ],
   'package-key-expired': [
     'The following signatures were invalid: EXPKEYSIG 0123456789ABCDEF isv:kubernetes OBS Project',
+    'Sub-process /usr/bin/sqv returned an error code (1), error message is: Signing key on DE15B14486CD377B9E876E1A234654DA9A296436 is bad: The primary key is not live because: Expired on 2026-12-29T12:00:00Z',
+    'error: Verifying a signature using certificate DE15B14486CD377B9E876E1A234654DA9A296436 (isv:kubernetes OBS Project):\n  1. Certificate 234654DA9A296436 invalid: certificate is not alive',
+  ],
+  'package-signature-refused': [
+    'Err:3 https://prod-cdn.packages.k8s.io/repositories/isv:/kubernetes:/core:/stable:/v1.29/deb  InRelease\n  Sub-process /usr/bin/sqv returned an error code (1), error message is: Error: Policy rejected packet type  Caused by:     Signature Packet v3 is not considered secure since 2026-02-01T00:00:00Z\nE: Unable to locate package kubeadm',
+  ],
+  'containerd-version-unusable': [
+    'This host has containerd 1.7.24, and this Kubernetes needs containerd 2.0 or later. kubeusher did not install it, so replace it yourself.',
+    '[ERROR ContainerRuntimeVersion]: You must update your container runtime to a version that supports the CRI method RuntimeConfig.',
   ],
   'package-repository-retired': [
     "E: The repository 'https://apt.kubernetes.io kubernetes-xenial Release' does not have a Release file.\nE: Unable to locate package kubelet",

@@ -56,8 +56,8 @@ describe('each is foreseen on the host that has it, and not on a healthy one', (
     ],
     ['kubeadm-selinux-denied', { distro: 'kubeadm' }, { selinux: { mode: 'enforcing' } }, 'info', 'info'],
     ['selinux-reference-policy', { distro: 'kubeadm' }, { selinux: { mode: 'enforcing' } }, 'info', 'info'],
-    ['kubeadm-packages-unavailable', { distro: 'kubeadm' }, { os: { packageManager: 'pacman' } }, 'warning', 'error'],
-    ['kubeadm-packages-unavailable', { distro: 'kubeadm' }, { os: { immutable: true } }, 'warning', 'error'],
+    ['kubeadm-packages-unavailable', { distro: 'kubeadm' }, { os: { packageManager: 'pacman' } }, 'error', 'error'],
+    ['kubeadm-packages-unavailable', { distro: 'kubeadm' }, { os: { immutable: true } }, 'error', 'error'],
     ['firewall-blocks-api', k3s, { firewall: 'nftables' }, 'warning', 'warning'],
     ['selinux-policy-rpm-missing', k3s, { selinux: { mode: 'enforcing' } }, 'warning', 'error'],
     [

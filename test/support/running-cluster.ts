@@ -33,6 +33,7 @@ function addKubeadm(host: ScriptedHost) {
   ];
   host.when(/ get configmaps /, { stdout: JSON.stringify({ items }) });
   host.when(/ replace --filename -$/, {});
+  host.when(/containerd --version/, {});
   host.when(/^kubeadm token create/, { stdout: join });
   host.when(/^rm -f \S+kubeadm-join/, ({ argv }) => {
     host.files.delete(argv[2]);

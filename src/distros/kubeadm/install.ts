@@ -1,8 +1,15 @@
+import { posix } from 'node:path';
+import containerdInUse from '../../../templates/containerd-in-use.sh?raw';
 import fromPackages from '../../../templates/install-kubeadm.sh?raw';
+import containerdPrelude from '../../../templates/prelude-containerd.sh?raw';
+import programsPrelude from '../../../templates/prelude-programs.sh?raw';
 import fromArtifacts from '../../../templates/unpack-kubeadm.sh?raw';
+import { CONTAINERD_ARCHIVE, findContainerdNeed, isUnusableContainerd } from '../../catalog/containerd.ts';
+import { KUBERNETES } from '../../catalog/kubernetes.ts';
 import { addStep, type Change } from '../../manifests/change.ts';
+import { fill } from '../../manifests/template.ts';
 import { type Cluster, minorName, type Node, releaseName } from '../../model/cluster.ts';
-import { type Action, type Condition, runAsRoot, type Step, succeeds } from '../../model/step.ts';
+import { type Action, type Condition, NODE_DIR, runAsRoot, type Step, succeeds } from '../../model/step.ts';
 import { type HostScript, hostScript, shellTest } from '../host-script.ts';
 import { artifactsFor, UPLOADS, type Upload, upload, uploaded } from '../node-artifacts.ts';
 import { binFolder, programOn } from './places.ts';
@@ -32,11 +39,55 @@ const REPOSITORIES = ['kubernetes', 'docker'].flatMap((name) => [
   `/etc/zypp/repos.d/kubeusher-${name}.repo`,
 ]);
 
+const HAS_STARTED = `[ -s /etc/kubernetes/kubelet.conf ] && [ ! -e ${NODE_DIR}/start-kubeadm.unfinished ]`;
+
 type Installing = Pick<Step, 'holds' | 'actions' | 'writes'>;
+
+const MAINTAINED_MINORS = 3;
+
+/** The minors whose copy of the signing key is tried, the newest first. */
+function listKeyMinors({ release }: Cluster): number[] {
+  const maintained = KUBERNETES.slice(0, MAINTAINED_MINORS).map(({ minor }) => minor);
+  return [...new Set([...maintained, release.minor])].toSorted((a, b) => b - a);
+}
+
+/** The version in the name of the archive that the artifacts have for this node; `''` where the name has none. */
+export function findSuppliedContainerd(cluster: Cluster, node: Node): string | undefined {
+  const [archive] = artifactsFor(cluster, node, RUNTIME_FILES['containerd.tar.gz']);
+  return archive && (/\d+\.\d+\.\d+/.exec(posix.basename(archive.file))?.[0] ?? '');
+}
+
+function formatContainerdPrelude(cluster: Cluster, node: Node): string {
+  const { minor } = cluster.release;
+  const { wanted, unusable } = findContainerdNeed(minor);
+  const replacement =
+    cluster.artifacts === undefined ? CONTAINERD_ARCHIVE.version : findSuppliedContainerd(cluster, node);
+  return fill(containerdPrelude, {
+    wanted,
+    unusable,
+    inUse: containerdInUse
+      .replace(/^#!.*\n/, '')
+      .trimEnd()
+      .replace(/^(?=.)/gm, '  '),
+    hasReplacement: String(replacement !== undefined && !isUnusableContainerd(replacement, minor)),
+  }).trimEnd();
+}
 
 function installer(cluster: Cluster, node: Node): HostScript {
   const template = cluster.artifacts === undefined ? fromPackages : fromArtifacts;
-  return hostScript(cluster, node, 'install-kubeadm', template, { from: UPLOADS, bin: binFolder(node) });
+  return hostScript(cluster, node, 'install-kubeadm', template, {
+    from: UPLOADS,
+    programs: fill(programsPrelude, { bin: binFolder(node) }).trimEnd(),
+    containerd: formatContainerdPrelude(cluster, node),
+    wanted: findContainerdNeed(cluster.release.minor).wanted,
+    keyMinors: listKeyMinors(cluster).join(' '),
+    newestMinor: String(Math.max(...listKeyMinors(cluster))),
+    ...CONTAINERD_ARCHIVE,
+  });
+}
+
+function formatRelease({ release }: Cluster): string {
+  return release.tag ?? `v${minorName(release.minor)}`;
 }
 
 function isAtRelease({ release }: Cluster, node: Node, program: Program): Condition {
@@ -44,6 +95,12 @@ function isAtRelease({ release }: Cluster, node: Node, program: Program): Condit
   return release.tag === null
     ? shellTest(`"$@" | grep -qF v${minorName(release.minor)}.`, ...argv)
     : succeeds(argv, { prints: release.tag });
+}
+
+/** It also holds where the shell test `unless` does. */
+function hasUsableContainerd({ release }: Cluster, node: Node, unless = 'false'): Condition {
+  const line = `${unless} || ! PATH=$PATH:/usr/local/bin:${binFolder(node)} containerd --version | grep -Eq "$1"`;
+  return shellTest(line, ` v?${findContainerdNeed(release.minor).unusable}`);
 }
 
 function uploadsFor(cluster: Cluster, node: Node, programs: readonly Program[]): Upload[] {
@@ -58,18 +115,33 @@ function uploadsFor(cluster: Cluster, node: Node, programs: readonly Program[]):
 /** The parts of a step that bring these programs to the release of the plan. */
 function installing(cluster: Cluster, node: Node, ...programs: Program[]): Installing {
   const script = installer(cluster, node);
-  const release = cluster.release.tag ?? `v${minorName(cluster.release.minor)}`;
   return {
     holds: [...programs.map((program) => isAtRelease(cluster, node, program)), script.finished],
-    actions: [...uploadsFor(cluster, node, programs).map(upload), script.run(release, ...programs)],
+    actions: [...uploadsFor(cluster, node, programs).map(upload), script.run(formatRelease(cluster), ...programs)],
     writes: cluster.artifacts === undefined ? REPOSITORIES : UNITS,
   };
 }
 
 /** The same in an upgrade. The programs go when `install` is undone, after containerd has its own config back. */
 export function replacing(cluster: Cluster, node: Node, ...programs: Program[]): Installing {
-  const { actions, ...rest } = installing(cluster, node, ...programs);
-  return { ...rest, actions: actions.map(({ undo: _, ...action }) => action) };
+  const { holds, actions, writes } = installing(cluster, node, ...programs);
+  return {
+    holds: [...holds, hasUsableContainerd(cluster, node)],
+    actions: actions.map(({ undo: _, ...action }) => action),
+    writes,
+  };
+}
+
+/** Stops an upgrade, before any node is drained, where apt refuses the repository or containerd cannot be replaced. */
+export function makeInstallCheck(cluster: Cluster, node: Node): Step {
+  return {
+    id: 'check-install',
+    title: `Check that ${releaseName(cluster.release)} can be installed`,
+    phase: 'upgrade',
+    node: node.name,
+    holds: [],
+    actions: [{ kind: 'script', file: installer(cluster, node).file, args: [formatRelease(cluster), 'check'] }],
+  };
 }
 
 export function installChanges(cluster: Cluster, node: Node): Change[] {
@@ -83,6 +155,8 @@ export function installChanges(cluster: Cluster, node: Node): Change[] {
       node: node.name,
       holds: [
         ...holds,
+        // Under a node that runs, containerd is replaced only in an upgrade, after a drain.
+        hasUsableContainerd(cluster, node, HAS_STARTED),
         succeeds(['systemctl', 'cat', 'containerd']),
         succeeds(['systemctl', 'is-enabled', 'kubelet'], { prints: 'enabled' }),
       ],

@@ -6,8 +6,8 @@ import { asRoot, type Condition, GUARDS_DIR, NODE_DIR, runAsRoot, type Step, suc
 import type { Removal, Snapshot, Upgrading } from '../distro.ts';
 import { type HostScript, hostScript, shellTest } from '../host-script.ts';
 import { configFile, controlPlaneEndpoint } from './config.ts';
-import { CONTAINERD_CONFIG } from './containerd.ts';
-import { imageSteps, replacing } from './install.ts';
+import { CONTAINERD_CONFIG, makeContainerdRestart } from './containerd.ts';
+import { imageSteps, makeInstallCheck, replacing } from './install.ts';
 import {
   ADMIN_KUBECONFIG,
   certificates,
@@ -105,8 +105,9 @@ export function makeConfigUpdateStep(cluster: Cluster, nodes: readonly Node[], u
   };
 }
 
-function prepare(cluster: Cluster): Step[] {
-  return [makeConfigUpdateStep(cluster, cluster.nodes, cluster.release.minor)];
+function prepare(cluster: Cluster, nodes: readonly Node[]): Step[] {
+  const checks = nodes.map((node) => makeInstallCheck(cluster, node));
+  return [...checks, makeConfigUpdateStep(cluster, cluster.nodes, cluster.release.minor)];
 }
 
 function nodeSteps(cluster: Cluster, node: Node): Step[] {
@@ -118,6 +119,7 @@ function nodeSteps(cluster: Cluster, node: Node): Step[] {
   const kubelet = replacing(cluster, node, 'kubelet', 'kubectl');
   return [
     { ...where, id: 'upgrade-kubeadm', title: `Install kubeadm ${release}`, ...replacing(cluster, node, 'kubeadm') },
+    makeContainerdRestart(cluster, node),
     ...imageSteps(cluster, node).map((step) => ({ ...step, ...where, id: 'upgrade-images' })),
     {
       ...where,

@@ -1,0 +1,191 @@
+import { cpSync } from 'node:fs';
+import { describe, expect, test } from 'vitest';
+import { CONTAINERD_ARCHIVE } from '../../src/catalog/containerd.ts';
+import { KUBERNETES } from '../../src/catalog/kubernetes.ts';
+import { factsText, parseFacts } from '../../src/host/facts-file.ts';
+import { hostFacts } from '../support/facts.ts';
+import { startKubeadm } from '../support/kubeadm-cluster.ts';
+import { makePackageHost, printsVersion } from '../support/package-host.ts';
+import { FIRST, findingFor, planned } from '../support/plans.ts';
+
+const ARCHIVED = `v${CONTAINERD_ARCHIVE.version}`;
+const RPM_KEY = `web/pkgs.k8s.io/core:/stable:/v1.${KUBERNETES[0].minor}/rpm/repodata/repomd.xml.key`;
+
+/**
+ * A package is a file in `db`. As in docker/packaging's containerd.spec, containerd.io replaces runc, and dnf refuses that
+ * where another package needs runc. As in kubernetes/release issue 3840, dnf keeps an expired key that rpm has.
+ */
+function makeRpmHost(osRelease: string, ...installed: string[]) {
+  const host = makePackageHost(osRelease, 'dnf');
+  for (const name of ['filesystem', ...installed]) host.write(`db/${name}`, '');
+  host.write('containerd-1', printsVersion('1.6.32'));
+  host.write('containerd-2', printsVersion('v2.2.1'));
+  host.write(RPM_KEY, 'extended');
+  host.publishContainerd();
+  host.fake(
+    'rpm',
+    `for name; do :; done
+    case $* in
+      '--query gpg-pubkey '*) [ ! -e key ] || echo 'gpg-pubkey-9a296436-1 isv:kubernetes OBS Project' ;;
+      '--erase gpg-pubkey-'*) rm key ;;
+      --import*) [ -e key ] || cp "$name" key ;;
+      '--erase containerd.io') rm db/$name usr/bin/containerd ;;
+      *) [ -e db/$name ] ;;
+    esac`,
+  );
+  host.fake(
+    'dnf',
+    `[ "$1" = install ] || exit 0
+    for name; do case $name in
+      kube*) ! grep -qs expired key || { echo 'Certificate 234654DA9A296436 invalid: certificate is not alive' && exit 1; }
+        [ ! -e offline ] || exit 1 ;;
+      containerd.io) [ ! -e db/podman ] || [ ! -e db/runc ] || { echo 'containerd.io conflicts with runc' && exit 1; }
+        rm -f db/runc && touch db/$name
+        if grep -Eq 'centos/[78]' etc/yum.repos.d/*; then cp containerd-1 usr/bin/containerd; else cp containerd-2 usr/bin/containerd; fi ;;
+      containerd) touch db/$name && cp containerd-2 usr/bin/containerd ;;
+      runc) touch db/$name ;;
+    esac; done`,
+  );
+  return {
+    ...host,
+    listPackages: () => host.run('ls db').stdout.replace('filesystem', '').trim().split(/\s+/),
+    printContainerd: () => host.run('containerd --version').stdout.split(' ')[2],
+  };
+}
+
+describe('containerd on an RPM system', () => {
+  test.each([
+    ['rocky', '8.10', ['podman', 'runc'], ARCHIVED, ['podman', 'runc']],
+    ['rocky', '8.10', [], 'v2.2.1', ['containerd.io']],
+    ['almalinux', '9.6', ['runc'], ARCHIVED, ['runc']],
+    ['rhel', '10.0', ['podman'], 'v2.2.1', ['containerd.io', 'podman']],
+    ['fedora', '43', ['podman', 'runc'], 'v2.2.1', ['containerd', 'podman', 'runc']],
+    ['centos', '7', [], ARCHIVED, ['runc']],
+  ])('%s %s with %j gets %s', (id, version, installed, containerd, packages) => {
+    const host = makeRpmHost(`ID=${id}\nVERSION_ID=${version}`, ...installed);
+    expect(host.install('v1.38.0')).toMatchObject({ exitCode: 0 });
+    expect([host.printContainerd(), host.listPackages()]).toEqual([containerd, packages]);
+  });
+});
+
+describe("rpm's copy of the key", () => {
+  const makeHost = (key: string) => {
+    const host = makeRpmHost('ID=fedora\nVERSION_ID=43');
+    host.write('key', key);
+    return host;
+  };
+
+  test("is replaced with the newest minor's once it has expired", () => {
+    const host = makeHost('expired');
+    expect(host.install('v1.27.16')).toMatchObject({ exitCode: 0 });
+    expect(host.read('key')).toBe('extended');
+    expect(host.read('etc/yum.repos.d/kubeusher-kubernetes.repo')).toContain(
+      `gpgcheck=1\ngpgkey=file:${host.at(RPM_KEY)}`,
+    );
+  });
+
+  test('stays where the install fails for another reason', () => {
+    const host = makeHost('renewed by hand');
+    host.write('offline', '');
+    expect([host.install('v1.27.16').exitCode, host.read('key')]).toEqual([1, 'renewed by hand']);
+  });
+});
+
+test('from artifacts, an upgrade replaces our containerd only with an archive that suits the new release', () => {
+  const host = makeRpmHost('ID=rocky\nVERSION_ID=9.6');
+  const UPLOADS = 'var/lib/kubeusher/uploads';
+  for (const path of ['usr/bin/iptables', 'opt/cni/bin/loopback', `${UPLOADS}/runc`, `${UPLOADS}/kubeadm`])
+    host.write(path, '');
+  host.write('old/bin/containerd', printsVersion('v1.7.28'));
+  host.write('old/bin/ctr', '#!/bin/sh\n');
+  host.run(`tar -czf ${UPLOADS}/containerd.tar.gz -C old bin`);
+  const install = (release: string, argument: string, version: string) =>
+    host.install(release, [argument], { artifacts: 'downloads' }, [`amd64/containerd-${version}-linux-amd64.tar.gz`]);
+  expect(install('v1.37.4', 'kubeadm', '1.7.28')).toMatchObject({ exitCode: 0 });
+  expect(install('v1.38.0', 'check', '1.7.28').stderr).toContain('Put its archive into the artifacts.');
+  expect(install('v1.38.0', 'kubeadm', '2.3.4').stderr).toContain('is of another release');
+  expect(host.printContainerd()).toBe('v1.7.28');
+  cpSync(host.publishContainerd(), host.at(`${UPLOADS}/containerd.tar.gz`));
+  expect(install('v1.38.0', 'kubeadm', '2.3.4')).toMatchObject({ exitCode: 0 });
+  expect(host.printContainerd()).toBe(ARCHIVED);
+});
+
+describe("the host's containerd", () => {
+  const ID = 'containerd-version-unusable';
+  const withContainerd = (containerd: string) => hostFacts('debian-12', { containerd });
+
+  test.each([
+    ['1.38', '1.7.24', 'error'],
+    ['1.38', '2.0.0', undefined],
+    ['1.38', 'none', undefined],
+    ['1.37', '1.6.20', undefined],
+    ['1.26', '1.4.13', 'error'],
+    ['1.25', '1.4.13', undefined],
+    ['1.22', '2.1.4', 'error'],
+  ])('under Kubernetes %s, %s gives apply the finding %s', (kubernetes, version, severity) => {
+    const finding = findingFor(ID, { distro: 'kubeadm', kubernetes }, withContainerd(version), { applying: true });
+    expect(finding?.severity).toBe(severity);
+  });
+
+  test('moves the default release, and only that of kubeadm', () => {
+    const minorOn = (distro: 'kubeadm' | 'k3s', version: string) =>
+      planned({ distro }, withContainerd(version)).cluster.release.minor;
+    expect([minorOn('kubeadm', '1.6.20'), minorOn('k3s', '1.6.20')]).toEqual([37, minorOn('k3s', 'none')]);
+  });
+
+  test('is a fact that stored files may lack, and they are written back without it', () => {
+    const stored = factsText(parseFacts('{"hostname": "a"}', 'a.json'));
+    expect(stored).not.toContain('containerd');
+    expect(parseFacts('{"containerd": "1.7.24"}', 'a.json').containerd).toBe('1.7.24');
+  });
+
+  test('stops an upgrade before the first drain, also on the last node', async () => {
+    const lab = await startKubeadm({ kubernetes: 'v1.37.4' });
+    const stderr = 'This host has containerd 1.7.24, and this Kubernetes needs containerd 2.0 or later.';
+    lab.host('w1').when(/install-kubeadm\.sh v1\.38\.0 check$/, { exitCode: 1, stderr });
+    expect((await lab.applyWith({ kubernetes: 'v1.38.0' })).errors).toContainEqual(expect.objectContaining({ id: ID }));
+    expect(lab.listHistory(/drain \w+/)).toEqual([]);
+  });
+});
+
+describe('a release that cannot be installed from packages', () => {
+  const ID = 'kubeadm-packages-unavailable';
+
+  test.each([
+    ['1.31', 'debian-13', /Choose 1\.32 or later.* The nearest that works is kubernetes: 1\.32/],
+    ['1.23', 'debian-13', /Choose 1\.32 or later/],
+    ['1.23', 'rocky-9', /Choose 1\.24 or later/],
+  ])('%s on %s is refused', (kubernetes, os, fix) => {
+    const finding = findingFor(ID, { distro: 'kubeadm', kubernetes }, hostFacts(os));
+    expect(finding).toMatchObject({ severity: 'error', fix: expect.stringMatching(fix) });
+  });
+
+  test('is accepted with artifacts, with skip, and on a cluster that runs', () => {
+    const find = (answers: object, more = {}) =>
+      findingFor(ID, { distro: 'kubeadm', kubernetes: '1.31', ...answers }, hostFacts('debian-13'), {
+        applying: true,
+        ...more,
+      })?.severity;
+    expect([find({ artifacts: 'downloads' }), find({ skip: [ID] }), find({}, { installed: true })]).toEqual([
+      undefined,
+      'warning',
+      'warning',
+    ]);
+  });
+});
+
+test.each([
+  ['start-kubeadm', ['init', 'config']],
+  ['start-kubeadm', ['join', 'config']],
+  ['upgrade-kubeadm', ['apply', 'mark']],
+  ['upgrade-kubeadm', ['node', 'mark']],
+])('%s %j gives kubeadm no proxy, which it would copy into pods', (name, args) => {
+  const host = makePackageHost('ID=debian', 'dnf');
+  host.fake('flock', '');
+  host.fake('kubeadm', 'env >seen');
+  const script = host.movePaths(planned({ distro: 'kubeadm' }).text(`${FIRST}/${name}.sh`));
+  const exported = 'export HTTPS_PROXY=kim:marked http_proxy=kim:marked NO_PROXY=marked OTHER=kept';
+  expect(host.run(`${exported}\n${script}`, ...args)).toMatchObject({ exitCode: 0 });
+  expect(host.read('seen')).toContain('OTHER=kept');
+  expect(host.read('seen')).not.toContain('marked');
+});
