@@ -3,7 +3,7 @@ import { spawnSync } from 'node:child_process';
 import { createHash, randomBytes, X509Certificate } from 'node:crypto';
 import { existsSync, readdirSync, rmSync } from 'node:fs';
 import { hostname } from 'node:os';
-import { parseAllDocuments } from 'yaml';
+import { parse, parseAllDocuments, stringify } from 'yaml';
 import { apiClient, kubeconfigText, offeredAuthority } from './api.mjs';
 import { authority, bundle } from './control-plane.mjs';
 import { note, ownAddress, PROGRAMS, persist, reach, read, unknown, write } from './host.mjs';
@@ -12,6 +12,7 @@ const [tag, ...words] = process.argv.slice(2);
 const HOME = '/etc/kubernetes';
 const STATE = '/var/lib/kubelet/lab.json';
 const SECRETS = '/api/v1/namespaces/kube-system/secrets';
+const CONFIG_MAPS = '/api/v1/namespaces/kube-system/configmaps';
 const RBAC = '/apis/rbac.authorization.k8s.io/v1/namespaces/kube-system';
 const ROLE = 'node-role.kubernetes.io/control-plane';
 
@@ -116,6 +117,12 @@ async function init() {
   const metadata = { name: 'lab-bootstrap' };
   await api.create(SECRETS, { metadata, stringData: { value } });
   await api.create(SECRETS, { metadata: { name: 'lab-version' }, stringData: { value: tag } });
+  // As cmd/kubeadm/app/phases/uploadconfig and phases/kubelet/config.go store them.
+  for (const [name, data] of [
+    ['kubeadm-config', { ClusterConfiguration: stringify(cluster) }],
+    ['kubelet-config', { kubelet: stringify(kubelet) }],
+  ])
+    await api.create(CONFIG_MAPS, { metadata: { name }, data });
   const rules = [
     { apiGroups: [''], resources: ['secrets'], resourceNames: [metadata.name, 'kubeadm-certs'], verbs: ['get'] },
   ];
@@ -180,6 +187,9 @@ async function join() {
 async function upgrade() {
   const api = apiClient(ownAccess());
   const version = contentOf(await api.get(`${SECRETS}/lab-version`));
+  // The kubelet's settings come from the cluster, and from no file.
+  const kubelet = parse((await api.get(`${CONFIG_MAPS}/kubelet-config`)).data.kubelet);
+  write('/var/lib/kubelet/config.yaml', JSON.stringify(kubelet));
   const manifest = `${HOME}/manifests/kube-apiserver.yaml`;
   if (existsSync(manifest)) write(manifest, `# a stand-in\n${proxySettings()}`);
   if (words[1] === 'node') return version === tag || die(`this kubeadm is ${tag}, and the cluster is at ${version}`);
@@ -201,7 +211,7 @@ const CALLS = [
   [/^join --config \S+$/, join],
   [/^token create( --ttl \S+| --description [^-].*?| --print-join-command| --kubeconfig \S+)*$/, createToken],
   [/^init phase upload-certs --upload-certs( --config \S+)?$/, uploadCertificates],
-  [/^upgrade (apply v\S+ (-y|--yes)|node)( --ignore-preflight-errors=\S+)?$/, upgrade],
+  [/^upgrade (apply v\S+ (-y|--yes)|node)( --ignore-preflight-errors=\S+| --patches=\S+)*$/, upgrade],
   [/^reset (-f|--force)( --cri-socket \S+)?$/, reset],
 ];
 const [, perform] = CALLS.find(([pattern]) => pattern.test(words.join(' '))) ?? unknown(`kubeadm ${words.join(' ')}`);
