@@ -5,13 +5,14 @@ import { writePrepared } from '../../src/cli/generate.ts';
 import { readGiven, requireSpec } from '../../src/cli/given.ts';
 import { prepare } from '../../src/cli/prepare.ts';
 import { localHost } from '../../src/host/local-host.ts';
+import type { Facts } from '../../src/model/facts.ts';
 import type { Plan } from '../../src/model/plan.ts';
 import { LOCK_FILE, lockText } from '../../src/spec/lock.ts';
 import { applyOn } from '../support/applying.ts';
 import { writeFiles } from '../support/folders.ts';
 import { ScriptedHost } from '../support/scripted-host.ts';
 import type { Cluster } from './cluster.ts';
-import { FACTS } from './specs.ts';
+import { getFacts } from './specs.ts';
 
 /** The host in memory knows k3s and kind. For kubeadm it passes for one whose packages are in place. */
 function playKubeadm(host: ScriptedHost, { cluster }: Plan) {
@@ -28,6 +29,7 @@ function playKubeadm(host: ScriptedHost, { cluster }: Plan) {
 /** A user's folder. Its commands for the node go to a host in memory, and helm and kubectl to the real programs. */
 export class Folder {
   private readonly host = new ScriptedHost();
+  private facts: Facts;
 
   constructor(
     readonly path: string,
@@ -41,6 +43,7 @@ export class Folder {
   /** Writes the spec and the lock. `apply` generates the rest. */
   write(planned: Plan) {
     writeFiles(this.path, { 'kubeusher.yaml': stringify(planned.spec), [LOCK_FILE]: lockText(planned.cluster) });
+    this.facts = getFacts(planned.spec);
     this.host.api.kubeconfig = this.cluster.server.kubeconfig;
     if (planned.cluster.distro === 'kubeadm') playKubeadm(this.host, planned);
   }
@@ -48,13 +51,13 @@ export class Folder {
   /** As the command `generate` does, but with the facts of the host in memory. */
   generate() {
     const given = readGiven({ file: join(this.path, 'kubeusher.yaml') });
-    writePrepared(prepare(given, requireSpec(given, ''), FACTS, 'generate'), false);
+    writePrepared(prepare(given, requireSpec(given, ''), this.facts, 'generate'), false);
   }
 
   /** Throws if the command fails, with the end of its log. */
   async run(command: 'apply' | 'destroy', stage: string = command) {
     const { signal } = this.cluster;
-    const result = await applyOn(this.host, FACTS, this.path, { command, signal, pollMs: 1000 }).catch((error) => {
+    const result = await applyOn(this.host, this.facts, this.path, { command, signal, pollMs: 1000 }).catch((error) => {
       if (!signal.aborted) throw error;
     });
     if (signal.aborted) throw new Error(`${stage}: ${signal.reason.message}`);

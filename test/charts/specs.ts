@@ -1,6 +1,7 @@
+import { minorOf } from '../../src/catalog/versions.ts';
 import type { Spec } from '../../src/model/spec.ts';
 import { plan } from '../../src/plan/plan.ts';
-import { hostFacts } from '../support/facts.ts';
+import { docker, hostFacts } from '../support/facts.ts';
 import { inputFor } from '../support/plans.ts';
 import { isIngress, type Release } from './releases.ts';
 
@@ -9,6 +10,10 @@ export const DISTROS = ['existing', 'kubeadm', 'kind', 'k3s'] as const;
 export type Distro = (typeof DISTROS)[number];
 
 export const FACTS = hostFacts('debian-13');
+const OLD_FACTS = hostFacts('debian-13', { cgroups: { version: 1 }, engines: [docker({ cgroupVersion: 1 })] });
+
+/** Old kubelets do not know cgroup v2, and new ones refuse v1. */
+export const getFacts = ({ kubernetes }: Spec) => (minorOf(kubernetes) < 25 ? OLD_FACTS : FACTS);
 export const NODE_NAMES = { existing: 'only', kubeadm: 'only', kind: 'lab-control-plane', k3s: 'only' };
 
 function listNodes(distro: Distro): Spec['nodes'] {
@@ -43,8 +48,8 @@ export function makeSpec({ addon }: Release, distro: Distro, minor: number): Spe
  */
 export function planWith(release: Release, spec: Spec) {
   const key = isIngress(release.addon) ? 'ingress' : 'cni';
-  const { cluster } = plan(inputFor(spec, FACTS));
+  const { cluster } = plan(inputFor(spec, getFacts(spec)));
   if (cluster?.[key]?.bundled !== false) return undefined;
   const lock = { ...cluster, [key]: { ...cluster[key], version: release.version, images: release.images } };
-  return plan(inputFor(spec, FACTS, { lock }));
+  return plan(inputFor(spec, getFacts(spec), { lock }));
 }
