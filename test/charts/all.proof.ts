@@ -7,6 +7,7 @@ import { CACHE, HELMS, MINORS, PACKAGES, PACKAGES_FOR_CHARTS } from '../lab/prog
 import { listCases, nameCase } from './cases.ts';
 import { matchesFilter, REPOSITORIES, selectAddons } from './checkouts.js';
 import { listControls } from './controls.ts';
+import { expectNone } from './expect-none.ts';
 import { checkCanalPatches, checkChartValues } from './generated-values.ts';
 import { runCase } from './lifecycle.ts';
 import { ADDON_NAMES, LAB_MINORS, listReleases } from './releases.ts';
@@ -56,7 +57,7 @@ function addAddon(addon: AddonName) {
     if (addon === 'flannel') continue;
     add(addon, `${addon} ${label}: reads all our values`, async () => {
       const check = addon === 'canal' ? checkCanalPatches : checkChartValues;
-      expect(await check(await getValidator(), release, upstream.getDownloads(addon, version))).toEqual([]);
+      expectNone('the values', await check(await getValidator(), release, upstream.getDownloads(addon, version)));
     });
   }
   for (const [name, run] of listControls(upstream, cases, getValidator)) add(addon, `${addon} control: ${name}`, run);

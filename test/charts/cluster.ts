@@ -3,6 +3,7 @@ import { PLAIN_POD } from '../lab/in-use.ts';
 import { workload } from '../lab/kubelet.ts';
 import { formatName } from './api.ts';
 import { CalicoOperator } from './calico-operator.ts';
+import { expectNone } from './expect-none.ts';
 import { Kubelet, type NodeSetup } from './kubelet.ts';
 import type { Server } from './server.ts';
 
@@ -118,7 +119,7 @@ export class Cluster {
       const found = await list();
       this.signal.throwIfAborted();
       if (found.length === 0) return this.checkAdmission();
-      if (Date.now() > end) throw new Error([`${what}:`, ...found].join('\n  '));
+      if (Date.now() > end) expectNone(what, found);
     }
   }
 }

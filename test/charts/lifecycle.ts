@@ -5,6 +5,7 @@ import { execa } from 'execa';
 import { expect } from 'vitest';
 import type { Case, Stage } from './cases.ts';
 import { Cluster } from './cluster.ts';
+import { expectNone } from './expect-none.ts';
 import { Folder } from './folder.ts';
 import { listInstalledObjects, listOutdatedDefinitions, readDefinitions } from './objects.ts';
 import { isIngress } from './releases.ts';
@@ -56,8 +57,7 @@ export async function runCase(upstream: Upstream, one: Case, edit?: (folder: str
     const own = upstream.getDownloads(stage.release.addon, stage.release.version);
     await expectInstalled(cluster, stage, own[0]?.chart?.name);
     const outdated = await listOutdatedDefinitions(cluster.server.api, await readDefinitions(own));
-    if (outdated.length > 0)
-      throw new Error(`${name}: these definitions are not those of ${stage.release.version}: ${outdated.join(', ')}`);
+    expectNone(`${name}: these definitions are not those of ${stage.release.version}`, outdated);
   }
 
   try {
@@ -73,7 +73,7 @@ export async function runCase(upstream: Upstream, one: Case, edit?: (folder: str
     const { length } = cluster.server.listWrites();
     expect(length, 'the number of changes in the audit log').toBeGreaterThan(0);
     await folder.run('apply', 'the second apply');
-    expect(cluster.server.listWrites().slice(length), 'what the second apply changed').toEqual([]);
+    expectNone('the second apply has changed', cluster.server.listWrites().slice(length));
 
     if (upgrade !== undefined) {
       if (upgrade.minor !== install.minor) {

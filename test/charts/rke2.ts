@@ -2,13 +2,13 @@ import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { execa } from 'execa';
-import { expect } from 'vitest';
 import { parse } from 'yaml';
 import { minorOf } from '../../src/catalog/versions.ts';
 import type { LabMinor } from '../lab/programs.ts';
 import { planned } from '../support/plans.ts';
 import type { Api } from './api.ts';
 import { Cluster } from './cluster.ts';
+import { expectNone } from './expect-none.ts';
 import { parseObjects, readDefinitions } from './objects.ts';
 import { startServer } from './server.ts';
 import { FACTS } from './specs.ts';
@@ -60,7 +60,7 @@ export async function checkRke2Chart(validator: Api, tag: string, cni: string, d
   const minor = minorOf(tag) as LabMinor;
   const values = generateValues(tag, cni);
   const rendering = { file: downloads[0].file, args: [`--kube-version=1.${minor}.0`, ...GLOBALS] };
-  expect(await checkValues(validator, rendering, values, await readDefinitions(downloads))).toEqual([]);
+  expectNone('the values', await checkValues(validator, rendering, values, await readDefinitions(downloads)));
 
   const scratch = mkdtempSync(join(tmpdir(), 'kubeusher-charts-'));
   const cluster = new Cluster({ name: 'only', isTainted: true, isReady: false }, false);
