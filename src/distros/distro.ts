@@ -139,6 +139,8 @@ export interface Distro {
   cniInProcess?: boolean;
   /** Where there are workers, its control planes run no ingress. */
   ingressOnWorkers?: boolean;
+  /** The nodes on whose ports the ingress is sure to answer, where that may not be all of them. */
+  listIngressNodes?(cluster: Cluster): Node[];
   needs(cluster: Cluster, node: Node): Needs;
   /** Programs that its steps call on the machine that runs kubeusher. */
   tools: readonly Tool[];

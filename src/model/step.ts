@@ -10,6 +10,8 @@ export type Secret = (
 ) & {
   /** For a `user:password` that goes into a header or a URL. */
   encoding?: 'base64' | 'url';
+  /** It is only a fact of the node, such as the name of an interface, so logs may show it. */
+  isPublic?: boolean;
 };
 
 /** A file of the folder and its place on a host. */

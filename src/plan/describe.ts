@@ -45,10 +45,12 @@ export function choicesOf(cluster: Cluster): [label: string, value: string][] {
 }
 
 /** Where the ingress answers, if that can be known before it runs. */
-export function ingressUrl({ distro, ingress, ingressPorts, nodes }: Cluster): string | undefined {
-  const { nodesAre, ingressOnWorkers } = DISTROS[distro];
-  if (ingress === null || nodesAre === 'given') return undefined;
+export function ingressUrl(cluster: Cluster): string | undefined {
+  const { distro, ingress, ingressPorts } = cluster;
+  const { nodesAre, ingressOnWorkers, listIngressNodes } = DISTROS[distro];
+  const nodes = listIngressNodes?.(cluster) ?? cluster.nodes;
   const node = (ingressOnWorkers && nodes.find(({ role }) => role === 'worker')) || nodes[0];
+  if (ingress === null || nodesAre === 'given' || node === undefined) return undefined;
   const address = nodesAre === 'containers' ? undefined : knownAddress(node);
   const host = address ?? (node.host === LOCAL ? 'localhost' : undefined);
   return host && `http://${withPort(host, ingressPorts.http).replace(/:80$/, '')}/`;
