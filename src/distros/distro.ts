@@ -4,8 +4,9 @@ import type { AddonChoice, Cluster, CniName, IngressName, Network, Node, Release
 import type { Command } from '../model/command.ts';
 import type { SshSettings } from '../model/destination.ts';
 import type { Facts, Tool } from '../model/facts.ts';
+import type { Finding } from '../model/finding.ts';
 import type { CniAnswer, DistroId, IngressAnswer, NativeConfig, Spec } from '../model/spec.ts';
-import type { Step } from '../model/step.ts';
+import type { Action, Step } from '../model/step.ts';
 
 export type Offer<Name> = Pick<AddonChoice<Name>, 'name' | 'bundled'> | null;
 
@@ -82,6 +83,10 @@ export interface Removal {
   wipes?: { folders: string[]; own: string[] };
   /** Host files that go or are replaced, and that were written by a script of `apply`, which may have left no checksum. */
   scriptFiles?: string[];
+  /** What each node does before and after an uninstaller that runs on the workstation. */
+  onNode?(node: Node): { before: Action; after: Step };
+  /** About what `destroy` cannot remove. */
+  warnings?: Finding[];
 }
 
 /** Everything that differs between distributions. An optional member is absent where the matter does not arise. */
