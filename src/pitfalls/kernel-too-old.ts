@@ -4,20 +4,27 @@ import type { Distro } from '../distros/distro.ts';
 import { ignorePreflightCheck } from '../distros/kubeadm/config.ts';
 import { findKernel, refusesKernel, SYSTEM_VERIFICATION } from '../distros/kubeadm/preflight.ts';
 import { type Cluster, minorName } from '../model/cluster.ts';
+import type { Facts } from '../model/facts.ts';
 import { onKnownMachines } from './hosts.ts';
 import type { Pitfall } from './pitfall.ts';
 
 /** The first release of each that asks for Linux 5.10. */
 const NEEDS_5_10: Record<string, string> = { cilium: '1.18', calico: 'v3.29', canal: 'v3.29' };
 
+/** The systems with an older kernel that Calico's requirements list as having what it needs. */
+function isListedByCalico({ id, versionId }: Facts['os']): boolean {
+  return (id === 'ubuntu' && atLeast(versionId ?? '', '20.04')) || (id === 'debian' && atLeast(versionId ?? '', '10'));
+}
+
 function demandOf(
   { cni, release }: Cluster,
   distro: Distro,
   kernel: string,
+  { os }: Facts,
 ): { who: string; least: string } | undefined {
   const first = cni?.version === undefined ? undefined : NEEDS_5_10[cni.name];
-  // Red Hat's 4.18 has what Cilium needs.
-  const isBackported = cni?.name === 'cilium' && kernel.includes('.el8');
+  // Red Hat's 4.18 has what both need.
+  const isBackported = kernel.includes('.el8') || (cni?.name !== 'cilium' && isListedByCalico(os));
   const ofCni = cni?.version &&
     first &&
     atLeast(cni.version, first) &&
@@ -48,7 +55,7 @@ export const kernelTooOld: Pitfall = {
             changes: () => [ignorePreflightCheck(node, SYSTEM_VERIFICATION)],
           },
         };
-      const demand = kernel === null ? undefined : demandOf(cluster, distro, kernel);
+      const demand = kernel === null ? undefined : demandOf(cluster, distro, kernel, facts);
       if (demand === undefined) return undefined;
       const other = demand.who === distro.label ? 'another distribution' : 'cni: default';
       return {

@@ -63,7 +63,7 @@ export const kubeadmPackagesUnavailable: Pitfall = {
       advice(
         `Check that the node reaches pkgs.k8s.io and lists the minor's repository, or ${SUPPLY}.`,
         family === 'debian' && '$ sudo apt-get update && apt-cache madison kubeadm',
-        family === 'redhat' && '$ dnf --showduplicates --disableexcludes=all list kubeadm',
+        family === 'redhat' && "$ dnf list --showduplicates --setopt='disable_excludes=all,*' kubeadm",
       ),
     follows: [
       'package-repository-retired',
