@@ -1,6 +1,6 @@
 import { addStep, type Change, yamlFile } from '../manifests/change.ts';
 import { type Artifact, artifactPath } from '../model/artifact.ts';
-import type { Cluster } from '../model/cluster.ts';
+import { type Cluster, getStepLimit } from '../model/cluster.ts';
 import { shellLine } from '../model/command.ts';
 import { type Phase, run, type Step, succeeds } from '../model/step.ts';
 
@@ -35,6 +35,12 @@ export interface Addon {
 }
 
 export type AddonMaker = (cluster: Cluster, setting: Setting, version: string) => Addon;
+
+/** For resource definitions, which are too large for kubectl's annotation. Helm or an operator wrote them before. */
+export const SERVER_SIDE: readonly string[] = ['--server-side', '--force-conflicts'];
+
+/** Makes helm 4 patch objects as helm 3 does. Otherwise it fails on any field that an operator has since written. */
+export const CLIENT_SIDE = '--server-side=false';
 
 interface Submission {
   id: string;
@@ -95,10 +101,11 @@ export function chartChanges(cluster: Cluster, { node, helm }: Access, chart: Ch
   const file = valuesFile(name);
   const source = chartSource(cluster, chart);
   const args = [name, ...source, '--namespace', namespace, '--values', file];
+  const timeLimit = ['--timeout', getStepLimit(cluster)];
   const notDefaultClass = chart.defaultClassKey === undefined ? undefined : ['--set', `${chart.defaultClassKey}=false`];
   // Unlike `upgrade --install`, this refuses a release that is there.
   const byHand = [
-    shellLine([...helm, 'install', ...args, ...(notDefaultClass ?? [])]),
+    shellLine([...helm, 'install', ...args, ...timeLimit, ...(notDefaultClass ?? [])]),
     '# To change it later, write upgrade in place of install.',
     ...(notDefaultClass
       ? ['# Leave out --set if the cluster has no default IngressClass, to make this one the default.']
@@ -113,7 +120,8 @@ export function chartChanges(cluster: Cluster, { node, helm }: Access, chart: Ch
       node,
       holds: [succeeds([...helm, 'status', name, '--namespace', namespace], { prints: 'deployed' })],
       inputs: [file],
-      actions: [run(...helm, 'upgrade', '--install', ...args)],
+      actions: [run(...helm, 'upgrade', '--install', ...args, ...timeLimit)],
+      earlierActions: [run(...helm, 'upgrade', '--install', ...args)],
       installs: { kind: 'chart', name, namespace, source, values: file, notDefaultClass },
       ...(cluster.distro === 'existing' && { byHand }),
     }),

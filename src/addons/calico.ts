@@ -8,6 +8,7 @@ import {
   chartArtifact,
   chartChanges,
   chartSource,
+  SERVER_SIDE,
   type Setting,
   workloadsIn,
 } from './addon.ts';
@@ -31,7 +32,7 @@ function definitions(cluster: Cluster, { node, helm, kubectl }: Access, version:
       {
         kind: 'pipe',
         from: { argv: render },
-        to: { argv: [...kubectl, 'apply', '--server-side', '-f', '-'] },
+        to: { argv: [...kubectl, 'apply', ...SERVER_SIDE, '-f', '-'] },
       },
     ],
   });

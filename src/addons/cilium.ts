@@ -1,4 +1,4 @@
-import type { Cluster } from '../model/cluster.ts';
+import { type Cluster, countJoiningNodes } from '../model/cluster.ts';
 import { type Addon, chartArtifact, chartChanges, type Setting } from './addon.ts';
 
 /** Beside kube-proxy, Cilium ignores host ports unless the portmap plugin is chained behind it. */
@@ -11,7 +11,7 @@ export function cilium(cluster: Cluster, setting: Setting, version: string): Add
     // The chart's own range, 10.0.0.0/8, covers the usual service ranges and many real networks.
     ipam: { mode: 'cluster-pool', operator: { clusterPoolIPv4PodCIDRList: [cluster.network.podCidr] } },
     // Two operators do not share a node.
-    operator: { replicas: Math.min(cluster.nodes.length, 2) },
+    operator: { replicas: Math.min(countJoiningNodes(cluster), 2) },
     ...(chainsPortmap(cluster, setting) && { cni: { chainingMode: 'portmap' } }),
   };
   const namespace = 'kube-system';

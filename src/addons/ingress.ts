@@ -50,13 +50,18 @@ export function traefik(cluster: Cluster, setting: Setting, version: string): Ad
     service: atLeast(version, '40') ? { spec: internal } : internal,
     ...placement(exposure.hostname),
   };
-  const values = { ingressClass: { enabled: true, isDefaultClass: true }, ...onNodes };
+  // Before 1.18, Kubernetes has neither IngressClasses nor this field of the chart's pod.
+  const hasClass = cluster.release.minor >= 18;
+  const general = hasClass
+    ? { ingressClass: { enabled: true, isDefaultClass: true } }
+    : { ingressClass: { enabled: false }, podSecurityContext: { fsGroupChangePolicy: null } };
+  const values = { ...general, ...onNodes };
   return ingressChart(cluster, setting, {
     name: INGRESS_CHARTS.traefik,
     repository: 'https://traefik.github.io/charts',
     version,
     values,
-    defaultClassKey: 'ingressClass.isDefaultClass',
+    defaultClassKey: hasClass ? 'ingressClass.isDefaultClass' : undefined,
   });
 }
 
@@ -66,6 +71,8 @@ export function nginx(cluster: Cluster, setting: Setting, version: string): Addo
     kind: 'DaemonSet',
     hostPort: { enabled: true },
     service: { type: 'ClusterIP' },
+    // Helm waits for these jobs, and the control plane may be the only node.
+    admissionWebhooks: { patch: { tolerations: CONTROL_PLANE_TAINTS } },
     ...placement(exposure.hostname),
   };
   // Charts before 4 serve every Ingress and need no class.

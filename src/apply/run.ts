@@ -8,6 +8,7 @@ import type { PlannedFile } from '../model/plan.ts';
 import { readTextFile } from '../spec/text-file.ts';
 import type { ApiProbe, Way } from './api-way.ts';
 import { runWithFilledArguments } from './fill-arguments.ts';
+import { runClearOfLocalCharts } from './helm-directory.ts';
 import type { Journal } from './journal.ts';
 import type { Ledgers } from './ledgers.ts';
 import { type Log, withoutSecrets } from './log.ts';
@@ -82,7 +83,8 @@ async function send(run: Looking, command: Command, options?: RunOptions): Promi
   const { host, workstation, folder, signal } = run;
   // The checks before a first apply run before there is a folder.
   const cwd = host === workstation && existsSync(folder) ? folder : undefined;
-  const start = (filled: Command): Promise<RunResult> => host.run(filled, { ...options, cwd, signal });
+  const start = (filled: Command): Promise<RunResult> =>
+    runClearOfLocalCharts(filled, cwd, (placed, where) => host.run(placed, { ...options, cwd: where, signal }));
   const result = await (host === workstation ? runWithFilledArguments(run, command, start) : start(command));
   if (!result.isLost) return result;
   const said = withoutSecrets(result.stderr.trim().split('\n').at(-1) ?? '');

@@ -117,6 +117,11 @@ export function getStepLimit({ timeouts }: Pick<Spec, 'timeouts'>): string {
   return timeouts?.step ?? '10m';
 }
 
+/** The nodes that `apply` brings up. Beside nodes with a host, one with none joins when somebody gets to it. */
+export function countJoiningNodes({ nodes }: Cluster): number {
+  return nodes.filter(({ host }) => host !== undefined).length || nodes.length;
+}
+
 /** ssh leads to it. */
 export function isRemote({ host }: NodeSpec): boolean {
   return host !== undefined && host !== LOCAL;

@@ -3,7 +3,7 @@ import { ADDONS, chosenAddons } from '../addons/addons.ts';
 import type { Distro } from '../distros/distro.ts';
 import { systemNamespaces } from '../distros/pod-security.ts';
 import { addStep, type Change } from '../manifests/change.ts';
-import type { Cluster, UserManifest } from '../model/cluster.ts';
+import { type Cluster, countJoiningNodes, type UserManifest } from '../model/cluster.ts';
 import type { Command } from '../model/command.ts';
 import { valueAt } from '../model/spec.ts';
 import type { Condition, Step } from '../model/step.ts';
@@ -84,8 +84,7 @@ export function finalChanges(cluster: Cluster, distro: Distro, access: Access, a
             evidence: evidence(access, addons),
           },
         ];
-  // A node with no host joins when somebody gets to it.
-  const count = cluster.nodes.filter(({ host }) => host !== undefined || distro.logsIn).length || cluster.nodes.length;
+  const count = distro.logsIn ? cluster.nodes.length : countJoiningNodes(cluster);
   const steps = [
     ...cluster.manifests.map((manifest) =>
       submitStep(access, {

@@ -79,7 +79,7 @@ export class ScriptedApi {
         /kubectl .* get .* json$/,
         () => json(this.workloads.map((name) => ({ kind: 'Deployment', metadata: { name }, status: ROLLED_OUT }))),
       ],
-      [/kubectl .* (logs|get events|get clusterrolebinding)|^helm (.* )?template /, () => ({})],
+      [/kubectl .* (logs|get events|get clusterrolebinding)|^helm (.* )?template |^helm version/, () => ({})],
     ];
     return questions.find(([pattern]) => pattern.test(line))?.[1]();
   }

@@ -22,6 +22,7 @@ export interface Creations {
 const TOLERANCE_MS = 2000;
 /** Bounds a log's last step, whose end is the file's time, and copying a folder moves that. */
 const LONGEST_STEP_MS = 10 * 60_000;
+const HELM_UPGRADE = /^\$ helm (?:.* )?upgrade --install (\S+) .*--namespace (\S+)/;
 
 export function isWithin(time: string | undefined, { start, end }: Period): boolean {
   const at = Date.parse(time ?? '');
@@ -40,27 +41,43 @@ function readCommand(output: string, period: Period, found: Creations): void {
   );
   for (const [, type = '', name = ''] of results)
     if (!changed.has(`${type}/${name}`)) found.objects.push({ type, name, ...period });
-  const [, name, namespace] = /^\$ helm .* --install (\S+) .*--namespace (\S+)/.exec(output) ?? [];
+  const [, name, namespace] = HELM_UPGRADE.exec(output) ?? [];
   if (name && namespace && output.includes(`Release "${name}" does not exist`))
     found.releases.push({ name, namespace, ...period });
 }
 
-function readAll(folder: string): Creations {
-  const found: Creations = { objects: [], releases: [] };
+/** Each command in the folder's logs, with what it printed and the period of its step. */
+function readCommands(folder: string): ({ output: string; isLast: boolean } & Period)[] {
   const local = join(folder, LOCAL_DIR);
-  for (const name of existsSync(local) ? readdirSync(local).filter((one) => /^apply-.*\.log$/.test(one)) : []) {
+  const logs = existsSync(local) ? readdirSync(local).filter((one) => /^apply-.*\.log$/.test(one)) : [];
+  return logs.flatMap((name) => {
     const file = join(local, name);
     // A step that runs on a node has that node's name before each line.
     const steps = readFileSync(file, 'utf8')
       .replace(/^[a-z\d][a-z\d.-]*: /gm, '')
       .split(/^== (?=\d{4}-)/m)
       .map((text) => ({ text, start: Date.parse(text.split(' ', 1)[0] ?? '') }));
-    for (const [index, { text, start }] of steps.entries()) {
+    return steps.flatMap(({ text, start }, index) => {
       const end = steps[index + 1]?.start ?? Math.min(statSync(file).mtimeMs, start + LONGEST_STEP_MS);
-      for (const output of text.split(/^(?=\$ )/m).slice(1)) readCommand(output, { start, end }, found);
-    }
-  }
+      const outputs = text.split(/^(?=\$ )/m).slice(1);
+      return outputs.map((output) => ({ output, start, end, isLast: index === steps.length - 1 }));
+    });
+  });
+}
+
+function readAll(folder: string): Creations {
+  const found: Creations = { objects: [], releases: [] };
+  for (const { output, start, end } of readCommands(folder)) readCommand(output, { start, end }, found);
   return found;
+}
+
+/** When this folder ran helm on which release. The log of a run that was killed does not show when its helm ended. */
+export function readHelmRuns(folder: string): (ReleaseRef & Period)[] {
+  return readCommands(folder).flatMap(({ output, start, end, isLast }) => {
+    const [, name, namespace] = HELM_UPGRADE.exec(output) ?? [];
+    const wasKilled = isLast && !/^(STATUS|Error|Failed): /m.test(output);
+    return name && namespace ? { name, namespace, start, end: wasKilled ? start + LONGEST_STEP_MS : end } : [];
+  });
 }
 
 /**

@@ -1,3 +1,4 @@
+import { SERVER_SIDE } from '../../addons/addon.ts';
 import { recognise } from '../../diagnose/recognise.ts';
 import { shellLine } from '../../model/command.ts';
 import type { Finding } from '../../model/finding.ts';
@@ -73,7 +74,7 @@ async function findChanged(survey: Survey): Promise<Set<string>> {
     const { contents } = source;
     if (contents.kind === 'chart') continue;
     const objects = survey.items.filter((item) => item.source === source && item.ownership === 'unclaimed');
-    const diff = ['diff', ...(contents.isServerSide ? ['--server-side'] : []), '-f', '-'];
+    const diff = ['diff', ...(contents.isServerSide ? SERVER_SIDE : []), '-f', '-'];
     const differs = async (some: readonly Item[]): Promise<boolean> =>
       (await survey.api.attempt(diff, some.map(({ text }) => text).join('\n'))).exitCode !== 0;
     if (objects.length === 0 || !(await differs(objects))) continue;

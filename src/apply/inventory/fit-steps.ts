@@ -1,6 +1,8 @@
 import { isDeepStrictEqual } from 'node:util';
-import { type Access, workloadsIn } from '../../addons/addon.ts';
+import { type Access, SERVER_SIDE, workloadsIn } from '../../addons/addon.ts';
 import { type Action, type Condition, run, type Step } from '../../model/step.ts';
+import { listDefinitionActions } from './definitions.ts';
+import { listRecoveryActions } from './interrupted-releases.ts';
 import type { LabelEntry } from './inventory.ts';
 import { formatLabelCommands } from './namespace-labels.ts';
 import { toRef, wasAppliedFrom } from './objects.ts';
@@ -9,21 +11,20 @@ import type { Item, Survey } from './survey.ts';
 
 const joinTexts = (items: readonly Item[]): string => items.map(({ text }) => text).join('\n');
 
-function fitChart(step: Step, chart: ChartState, items: readonly Item[], { kubectl }: Access): Step {
-  // The inventory says whether it is current, so that every clone of the folder gives the same answer.
-  const fitted = { ...step, inputs: undefined, result: step.holds, holds: chart.isCurrent ? step.holds : [] };
-  const definitions = items.filter(({ isChartDefinition }) => isChartDefinition);
-  if (!definitions.some(({ ownership }) => ownership === 'shared'))
-    return { ...fitted, actions: extendHelmCommand(step, chart.overrides) };
-  // Helm 4 would overwrite the definitions that are there, and it can only leave out all of them.
-  const missing = definitions.filter(({ ownership }) => ownership === 'new');
-  const input = joinTexts(missing);
-  const create: Action[] = [
-    { kind: 'submit', command: { argv: [...kubectl, 'create', '-f', '-'] }, input },
-    { kind: 'submit', command: { argv: [...kubectl, 'wait', '--for=condition=Established', '-f', '-'] }, input },
-  ];
-  const install = extendHelmCommand(step, [...chart.overrides, '--skip-crds']);
-  return { ...fitted, actions: [...(missing.length > 0 ? create : []), ...install] };
+function fitChart(step: Step, chart: ChartState, items: readonly Item[], access: Access): Step {
+  const skipsDefinitions = items.some(({ isChartDefinition }) => isChartDefinition) ? ['--skip-crds'] : [];
+  return {
+    ...step,
+    // The inventory says whether it is current, so that every clone of the folder gives the same answer.
+    inputs: undefined,
+    holds: chart.isCurrent ? step.holds : [],
+    result: step.holds,
+    actions: [
+      ...listRecoveryActions(chart.live, access),
+      ...listDefinitionActions(items, access),
+      ...extendHelmCommand(step.actions, [...chart.overrides, ...skipsDefinitions, ...chart.helmFlags]),
+    ],
+  };
 }
 
 /** `kubectl apply` would also remove what somebody else's `kubectl apply` wrote, so it never gets their objects. */
@@ -43,7 +44,7 @@ function fitManifests(step: Step, items: readonly Item[], labels: readonly Label
     const argv = [...kubectl, 'get', 'namespace', namespace, `--output=go-template=${template}`];
     return { kind: 'succeeds', command: { argv }, prints: 'written' };
   });
-  const mode = isServerSide ? ['--server-side'] : [];
+  const mode = isServerSide ? SERVER_SIDE : [];
   const apply: Action = { kind: 'submit', command: { argv: [...kubectl, 'apply', ...mode, '-f', '-'] }, input };
   const result = [...labelled, ...check('get', '--output', 'name')];
   const nothing: Condition = { kind: 'succeeds', command: { argv: [...kubectl, 'get', '--raw', '/version'] } };

@@ -1,4 +1,4 @@
-import { gunzipSync } from 'node:zlib';
+import { gunzipSync, gzipSync } from 'node:zlib';
 import { CORE_SCHEMA, loadAll } from 'js-yaml';
 import { isMap, listAt, valueAt } from '../../model/spec.ts';
 import { Setback } from '../run.ts';
@@ -13,6 +13,9 @@ export interface ReleaseRef {
 /** The newest revision of a Helm release. */
 export interface HelmRelease extends ReleaseRef {
   firstDeployed: string;
+  /** When helm began this revision, by its own machine's clock. */
+  lastDeployed: string;
+  status: string;
   isDeployed: boolean;
   /** The values that were given to helm. */
   values: unknown;
@@ -20,8 +23,8 @@ export interface HelmRelease extends ReleaseRef {
   hooks: Resource[];
   /** From the chart's `crds` folder, which Helm creates once and never changes or removes. */
   definitions: Resource[];
-  /** The Secrets or ConfigMaps in which Helm keeps the revisions. */
-  records: Resource[];
+  /** The Secrets or ConfigMaps in which Helm keeps the revisions, the newest first. */
+  records: [Resource, ...Resource[]];
 }
 
 export function nameRelease({ namespace, name }: ReleaseRef): Named {
@@ -51,20 +54,33 @@ export function parseChartYaml(text: string): Resource[] {
 }
 
 /** Helm stores gzipped JSON in base64, and a Secret adds a second layer of base64. */
-function decodeRecord(record: Resource): unknown {
+function decodeRecord(record: Resource): string {
   const stored = String(valueAt(record, 'data', 'release'));
   const encoded = record.kind === 'Secret' ? Buffer.from(stored, 'base64').toString() : stored;
-  return JSON.parse(gunzipSync(Buffer.from(encoded, 'base64')).toString());
+  return gunzipSync(Buffer.from(encoded, 'base64')).toString();
+}
+
+/** The record of the newest revision, with the status `failed`. */
+export function markAsFailed({ records: [record], status }: HelmRelease): Resource {
+  // As text, since JavaScript rounds 64-bit numbers. The release's own status comes before the chart and its values.
+  const json = decodeRecord(record).replace(`"status":"${status}"`, '"status":"failed"');
+  const encoded = gzipSync(json).toString('base64');
+  return {
+    ...record,
+    metadata: { ...record.metadata, labels: { ...record.metadata.labels, status: 'failed' } },
+    data: { release: record.kind === 'Secret' ? Buffer.from(encoded).toString('base64') : encoded },
+  };
 }
 
 /** Reads Helm's own records with kubectl, so that a release is seen where helm is not installed. */
 export async function readRelease(api: ClusterApi, { namespace, name }: ReleaseRef): Promise<HelmRelease | undefined> {
   const records = await api.get('secrets,configmaps', `--namespace=${namespace}`, `--selector=owner=helm,name=${name}`);
   const getRevision = ({ metadata }: Resource): number => Number(metadata.labels?.version);
-  const [newest] = records.toSorted((a, b) => getRevision(b) - getRevision(a));
+  const [newest, ...older] = records.toSorted((a, b) => getRevision(b) - getRevision(a));
   if (newest === undefined) return undefined;
   try {
-    const release = decodeRecord(newest);
+    const release: unknown = JSON.parse(decodeRecord(newest));
+    const status = String(valueAt(release, 'info', 'status'));
     const definitions = listAt(release, 'chart', 'files')
       .filter((file) => /^crds\/.*\.(ya?ml|json)$/.test(String(valueAt(file, 'name'))))
       .map((file) => Buffer.from(String(valueAt(file, 'data')), 'base64').toString());
@@ -72,12 +88,14 @@ export async function readRelease(api: ClusterApi, { namespace, name }: ReleaseR
       namespace,
       name,
       firstDeployed: String(valueAt(release, 'info', 'first_deployed')),
-      isDeployed: valueAt(release, 'info', 'status') === 'deployed',
+      lastDeployed: String(valueAt(release, 'info', 'last_deployed')),
+      status,
+      isDeployed: status === 'deployed',
       values: valueAt(release, 'config') ?? {},
       objects: parseChartYaml(String(valueAt(release, 'manifest') ?? '')),
       hooks: listAt(release, 'hooks').flatMap((hook) => parseChartYaml(String(valueAt(hook, 'manifest')))),
       definitions: definitions.flatMap(parseChartYaml),
-      records,
+      records: [newest, ...older],
     };
   } catch {
     throw new Setback(`Helm's record ${newest.metadata.name} in the namespace ${namespace} cannot be read.`);

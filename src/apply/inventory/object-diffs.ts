@@ -1,4 +1,5 @@
 import { stringify } from 'yaml';
+import { SERVER_SIDE } from '../../addons/addon.ts';
 import { findSecretScalars, HIDDEN, hideRanges } from '../../model/secrets/detector.ts';
 import { isMap, type KeyPath } from '../../model/spec.ts';
 import type { Preview } from '../previews.ts';
@@ -69,7 +70,7 @@ async function dryRun(
   const { contents, chart } = source;
   const argv = [
     ...['apply', minor < 18 ? '--server-dry-run' : '--dry-run=server', '--output=json', '-f', '-'],
-    ...(contents.kind === 'manifests' && contents.isServerSide ? ['--server-side'] : []),
+    ...(contents.kind === 'manifests' && contents.isServerSide ? SERVER_SIDE : []),
   ];
   const place = ({ object, ref, text }: Item): string =>
     chart ? JSON.stringify({ ...object, metadata: { ...object.metadata, namespace: ref.namespace } }) : text;

@@ -14,6 +14,7 @@ export class RemovalSteps {
     private readonly api: ClusterApi,
     private readonly access: Access,
     private readonly hasHelm: boolean,
+    private readonly timeLimit: string,
   ) {}
 
   private makeStep(id: string, title: string, actions: Action[]): Step {
@@ -45,7 +46,9 @@ export class RemovalSteps {
     const { name, namespace, records } = release.live;
     // helm runs the chart's hooks for deletion. It neither waits nor removes what hooks have left, so kubectl follows.
     const uninstall =
-      this.hasHelm && isWholeRelease ? [run(...this.access.helm, 'uninstall', name, '--namespace', namespace)] : [];
+      this.hasHelm && isWholeRelease
+        ? [run(...this.access.helm, 'uninstall', name, '--namespace', namespace, '--timeout', this.timeLimit)]
+        : [];
     return this.makeStep(`release ${name}`, `Uninstall the release ${name}`, [
       ...uninstall,
       ...deletions,

@@ -3,7 +3,9 @@ import { valueAt } from '../../model/spec.ts';
 import type { Step } from '../../model/step.ts';
 import { type ApplyCommand, checkCollisions, checkSources } from './collisions.ts';
 import { checkDefaultClasses } from './default-classes.ts';
+import { checkDefinitions } from './definitions.ts';
 import type { Held } from './held.ts';
+import { checkBusyReleases } from './interrupted-releases.ts';
 import { findDroppedClaims, findLeftovers, nameLeftovers } from './leftovers.ts';
 import { type LabelPlan, planLabels } from './namespace-labels.ts';
 import { formatName, isNamespace, locateFinding, type Resource, toRef } from './objects.ts';
@@ -62,12 +64,14 @@ export async function reviewCluster(steps: readonly Step[], setting: ReviewSetti
   const checks = await Promise.all([
     checkPodNetwork(survey),
     checkCollisions(survey, apply),
+    checkDefinitions(survey, apply),
     checkDefaultClasses(survey),
     checkPodLevels(survey, labels, !isLastLook),
   ]);
   const findings = [
     ...checkSources(survey, isLastLook),
     ...checks.flat(),
+    ...checkBusyReleases(survey),
     ...labels.findings,
     ...(removal ? nameKept(removal.kept) : nameLeftovers(survey, leftovers, found.droppedClaims, apply)),
   ];

@@ -1,3 +1,4 @@
+import { getStepLimit } from '../../model/cluster.ts';
 import type { Step } from '../../model/step.ts';
 import type { ClusterApi } from './cluster-api.ts';
 import { getAccess } from './connect.ts';
@@ -40,6 +41,7 @@ export async function scheduleRemoval(
     api,
     getAccess(cluster),
     plan.batches.some(({ release }) => release) && (await hasHelm(api)),
+    getStepLimit(cluster),
   );
   // An ingress must give up its ports and its default class before the next one can have them.
   const replaced = plan.batches.filter(({ release }) => release && isReplacedIngress(release.live, cluster));

@@ -1,14 +1,16 @@
 import { CORE_SCHEMA, load } from 'js-yaml';
+import { CLIENT_SIDE } from '../../addons/addon.ts';
 import { type Action, type ChartContents, type Contents, run, type Step } from '../../model/step.ts';
 import { stepDigest } from '../bookkeeping.ts';
 import { keyOf } from '../ledger.ts';
 import { Ledgers } from '../ledgers.ts';
 import { keepObjectSecretsOutOfLogs } from '../log.ts';
-import { folderText } from '../run.ts';
+import { folderText, query } from '../run.ts';
 import type { ClusterApi } from './cluster-api.ts';
 import { yieldsDefaultClass } from './default-classes.ts';
 import { type HelmRelease, isSameRelease, type ReleaseRef, readRelease } from './helm-releases.ts';
 import type { Inventory } from './inventory.ts';
+import { formatName, toRef } from './objects.ts';
 import { type ChartRenderer, type Manifest, RenderError, renderManifests } from './render.ts';
 
 /** A chart step, as the cluster needs it now. */
@@ -20,6 +22,8 @@ export interface ChartState extends ReleaseRef {
   values: unknown;
   /** More arguments for helm, which the cluster calls for. */
   overrides: readonly string[];
+  /** More arguments that the installed helm needs. They do not change what is installed. */
+  helmFlags: readonly string[];
   digest: string;
   /** The release has this chart and these values already, so the step has nothing to do. */
   isCurrent: boolean;
@@ -40,6 +44,7 @@ export interface SourceSetting {
   api: ClusterApi;
   minor: number;
   inventory: Inventory;
+  choices: { claims: readonly string[] };
   /** Releases that will be gone before a chart is installed. */
   leaving: readonly ReleaseRef[];
   /** Without it, no chart is downloaded, and none has manifests. */
@@ -49,23 +54,34 @@ export interface SourceSetting {
 }
 
 /** Adds arguments to the helm command of a chart step. */
-export function extendHelmCommand({ actions }: Step, more: readonly string[]): Action[] {
+export function extendHelmCommand(actions: readonly Action[], more: readonly string[]): Action[] {
   return actions.map((action) => (action.kind === 'run' ? run(...action.command.argv, ...more) : action));
 }
 
+/** Helm 3 refuses the flag that helm 4 needs. A helm that does not run is reported when the chart is rendered. */
+async function findHelmFlags({ looking }: ClusterApi): Promise<string[]> {
+  const { stdout } = await query(looking, { argv: ['helm', 'version', '--short'] });
+  return Number(/^v?(\d+)/.exec(stdout)?.[1]) >= 4 ? [CLIENT_SIDE] : [];
+}
+
 async function readChart(step: Step, contents: ChartContents, setting: SourceSetting): Promise<ChartState> {
-  const { api, inventory, leaving, redirect } = setting;
+  const { api, inventory, leaving, choices, redirect } = setting;
   const { name, namespace, notDefaultClass } = contents;
   const live = await readRelease(api, contents);
   const overrides = notDefaultClass && (await yieldsDefaultClass(api, contents, leaving)) ? notDefaultClass : [];
   const text = folderText(api.looking, redirect(contents.values));
   const pending = new Map([[contents.values, text]]);
-  const digest = stepDigest({ ...api.looking, pending }, { ...step, actions: extendHelmCommand(step, overrides) });
+  // These lack the time limit, which is no reason to upgrade a release.
+  const actions = extendHelmCommand(step.earlierActions ?? step.actions, overrides);
+  const digest = stepDigest({ ...api.looking, pending }, { ...step, actions });
   const entry = inventory.releases.find((one) => isSameRelease(one, contents));
   // Release 0.1.0 kept the digest in the ledger.
   const recorded = entry === undefined ? new Ledgers(api.looking).of(step.node).steps[keyOf(step)] : entry.digest;
-  const isCurrent = live?.isDeployed === true && recorded === digest;
-  return { name, namespace, contents, live, values: parseValues(text), overrides, digest, isCurrent };
+  // A definition that is claimed is upgraded, which takes the chart.
+  const isClaimed = live?.definitions.some((one) => choices.claims.includes(formatName(toRef(one))));
+  const isCurrent = live?.isDeployed === true && recorded === digest && !isClaimed;
+  const helmFlags = isCurrent ? [] : await findHelmFlags(api);
+  return { name, namespace, contents, live, values: parseValues(text), overrides, helmFlags, digest, isCurrent };
 }
 
 /** Values that do not parse are helm's to report, with their line. */

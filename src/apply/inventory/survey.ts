@@ -150,6 +150,7 @@ class Judge {
     };
     const entry = this.held.objects.get(getUid(live))?.entry;
     if (entry !== undefined && entry.state !== 'unclaimed') return hold(entry.state);
+    if (item.isChartDefinition && this.isClaimed(formatName(ref))) return hold();
     if (isNamespace(ref) || item.isChartDefinition) {
       this.held.objects.delete(getUid(live));
       return 'shared';
@@ -181,7 +182,10 @@ export async function surveyCluster(steps: readonly Step[], setting: SurveySetti
   const creations = readCreations(api.looking.folder, stored);
   const owned = [...inventory.releases.filter(({ state }) => state === undefined), ...creations.releases];
   const leaving = choices.prune ? owned.filter((release) => isReplacedIngress(release, cluster)) : [];
-  const sources = await readSources(steps, { ...setting, inventory, leaving });
+  const isExisting = DISTROS[cluster.distro].nodesAre === 'given';
+  // The nodes are upgraded before the charts, and a new chart may refuse the Kubernetes that runs now.
+  const chartMinor = isExisting ? minor : Math.max(minor, cluster.release.minor);
+  const sources = await readSources(steps, { ...setting, minor: chartMinor, inventory, leaving });
 
   const all = sources.flatMap(({ manifests }) => manifests.map(({ object }) => object));
   const wanted = sources.flatMap((source) =>
@@ -210,6 +214,5 @@ export async function surveyCluster(steps: readonly Step[], setting: SurveySetti
     .map((item) => ({ ...item, live: find(item.ref) }))
     .map((item): Item => ({ ...item, ownership: judge.judge(item) }));
   judge.claimRest();
-  const isExisting = DISTROS[cluster.distro].nodesAre === 'given';
   return { api, cluster, minor, choices, isExisting, hasInventory: stored !== undefined, sources, items, held, find };
 }
