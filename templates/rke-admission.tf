@@ -14,11 +14,11 @@ locals {
     }, try(local.api.event_rate_limit.configuration, {}))
   }
   admission = yamlencode(merge(local.api.admission_configuration, {
-    plugins = concat(local.api.admission_configuration.plugins, [local.event_rate_limit])
+    plugins = concat(try(local.api.admission_configuration.plugins, []), [local.event_rate_limit])
   }))
 
   api_with_file = merge({ for key, value in local.api : key => value if key != "admission_configuration" }, {
-    extra_args  = merge(try(local.api.extra_args, {}), { admission-control-config-file = local.admission_file })
+    extra_args  = merge({ admission-control-config-file = local.admission_file }, try(local.api.extra_args, {}))
     extra_binds = concat(try(local.api.extra_binds, []), ["${local.admission_file}:${local.admission_file}:ro,z"])
     # With this, rke restarts the API server when the file changes.
     extra_env = concat(try(local.api.extra_env, []), ["ADMISSION_CHECKSUM=${sha256(local.admission)}"])

@@ -1,9 +1,16 @@
 import { RKE_DOCKER } from '../catalog/rke.ts';
+import { atLeast } from '../catalog/versions.ts';
 import { clusterKey } from '../distros/rke/config.ts';
 import { set } from '../manifests/change.ts';
+import type { Release } from '../model/cluster.ts';
 import { advice } from './advice.ts';
 import { engineFor, onKnownMachines } from './hosts.ts';
 import type { Pitfall } from './pitfall.ts';
+
+function listAcceptedVersions({ minor, rke }: Release): readonly string[] {
+  const rows = RKE_DOCKER.filter(({ since }) => atLeast(rke?.program ?? '', since));
+  return (rows.find(({ to }) => minor <= to) ?? rows.at(-1))?.versions ?? [];
+}
 
 export const rkeUnsupportedDocker: Pitfall = {
   id: 'rke-unsupported-docker',
@@ -16,13 +23,17 @@ export const rkeUnsupportedDocker: Pitfall = {
     onKnownMachines(cluster, distro, (facts) => {
       const engine = engineFor(cluster, distro, facts);
       const version = distro.engine === 'docker' && typeof engine === 'object' ? engine.version : null;
-      const accepted = RKE_DOCKER.find(({ to }) => cluster.release.minor <= to) ?? RKE_DOCKER.at(-1);
-      if (version === null || accepted?.versions.some((line) => version.startsWith(`${line}.`))) return undefined;
+      const accepted = listAcceptedVersions(cluster.release);
+      if (version === null || accepted.some((line) => version.startsWith(`${line}.`))) return undefined;
       const reason = `Docker ${version} is not known to be on rke's list.`;
+      // rke-tools' entrypoint.sh asks for that version, and its cri-dockerd for 1.42.
+      const api = atLeast(version, '29')
+        ? ' From Docker 29 on, its kubelet may also need "min-api-version": "1.24" in /etc/docker/daemon.json.'
+        : '';
       return {
         outlook: 'risk',
-        message: `${reason} rke would stop at it.`,
-        fix: `rke is told to go on. If it then fails, use Docker ${accepted?.versions.at(-1)}.`,
+        message: `${reason} rke stops at a version that is not.`,
+        fix: `rke is told to go on.${api} If it then fails, use Docker ${accepted.at(-1)}.`,
         remedy: { reason, changes: () => [set(clusterKey('ignore_docker_version'), true)] },
       };
     }),

@@ -1,8 +1,9 @@
 import { isIP } from 'node:net';
 import { isDeepStrictEqual } from 'node:util';
+import { atLeast } from '../../catalog/versions.ts';
 import { type Change, set, type Target, textFile, yamlFile } from '../../manifests/change.ts';
 import { dnsAddress } from '../../model/cidr.ts';
-import { type Cluster, controlPlanes, type Node } from '../../model/cluster.ts';
+import { type Cluster, controlPlanes, type Node, type Release } from '../../model/cluster.ts';
 import { type Destination, parseDestination } from '../../model/destination.ts';
 import { type KeyPath, LOCAL, type NativeConfig, type NodeSpec, valueAt } from '../../model/spec.ts';
 import { addressOf, givenIp, ownFacts } from '../address.ts';
@@ -11,11 +12,6 @@ import { DEFAULT_KEY } from './login.ts';
 import { FIRST_WITH_CRI_DOCKERD, terraformText } from './terraform.ts';
 
 export const CLUSTER_FILE = 'cluster.yml';
-const ONE_AT_A_TIME = {
-  max_unavailable_worker: '1',
-  drain: true,
-  node_drain_input: { ignore_daemonsets: true, delete_local_data: true },
-};
 
 /** RKE's own CNIs that a spec has no answer for. */
 export const OTHER_PLUGINS: readonly unknown[] = ['weave', 'aci'];
@@ -49,14 +45,19 @@ export function defaultRoles({ role, config }: NodeSpec, hasWorkers: boolean): s
   return isListed ? [] : ['controlplane', 'etcd', ...(hasWorkers ? [] : ['worker'])];
 }
 
-function nodeEntry(cluster: Cluster, node: Node): object {
-  const { hostname = '', port } = destinationOf(node);
+/** rke logs in at `address`. The nodes talk at `internal_address`, or at `address` without one. */
+export function planAddresses(node: Node): { address: string; internal_address?: string } {
+  const { hostname = '' } = destinationOf(node);
   const isReachedElsewhere = isIP(hostname) !== 0 && givenIp(node) !== undefined && hostname !== node.address;
+  return isReachedElsewhere ? { address: hostname, internal_address: node.address } : { address: addressOf(node) };
+}
+
+function nodeEntry(cluster: Cluster, node: Node): object {
   return {
-    ...(isReachedElsewhere ? { address: hostname, internal_address: node.address } : { address: addressOf(node) }),
+    ...planAddresses(node),
     hostname_override: node.name,
     user: knownUser(node) ?? 'rke',
-    port,
+    port: destinationOf(node).port,
     role: defaultRoles(node, controlPlanes(cluster).length < cluster.nodes.length),
   };
 }
@@ -68,6 +69,17 @@ export function rkeRegistry({ mirrors }: Cluster): string | undefined {
   // Docker puts /v2 before an image's name by itself.
   const [, host, prefix = ''] = /^https:\/\/([^/]+)(?:\/v2(\/.+)?)?$/.exec(mirror.url) ?? [];
   return host && host + prefix;
+}
+
+/** One worker at a time. metrics-server has an emptyDir volume, so no drain finishes without `delete_local_data`. */
+function planUpgradeStrategy({ rke }: Release): object {
+  // Older programs drop `delete_local_data` when they fill in a default, so their defaults are written out.
+  const defaults = atLeast(rke?.program ?? '', 'v1.5.8') ? {} : { grace_period: -1, timeout: 120 };
+  return {
+    max_unavailable_worker: '1',
+    drain: true,
+    node_drain_input: { ignore_daemonsets: true, delete_local_data: true, ...defaults },
+  };
 }
 
 export function configChanges(cluster: Cluster, { psp, admission, manifests }: Brief): Change[] {
@@ -91,7 +103,7 @@ export function configChanges(cluster: Cluster, { psp, admission, manifests }: B
       'kube-controller': { cluster_cidr: network.podCidr, service_cluster_ip_range: network.serviceCidr },
       kubelet: { cluster_dns_server: dnsAddress(network.serviceCidr) },
     },
-    ...(cluster.nodes.length > 1 && !keepsOwnStrategy && { upgrade_strategy: ONE_AT_A_TIME }),
+    ...(cluster.nodes.length > 1 && !keepsOwnStrategy && { upgrade_strategy: planUpgradeStrategy(release) }),
     // So that every later `rke up`, and Terraform, ship them too.
     ...(manifests.length > 0 && { addons_include: manifests.map((file) => `./${file}`) }),
   };
