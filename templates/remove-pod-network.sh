@@ -18,6 +18,12 @@ for device in $devices; do
   ip link delete "$device"
 done
 
+# RKE's Calico sends through the kernel's own tunl0, which cannot be deleted. 12 stands for its routing daemon, BIRD.
+if ip link show tunl0 >/dev/null 2>&1; then
+  ip route flush root {{podCidr}} protocol 12
+  ip address flush dev tunl0 to {{podCidr}}
+fi
+
 # The CNI plugins make a chain for each container, whoever runs it. Its rules name its network or its address.
 without_own_rules() {
   awk -v before="$before" -v networks="$networks" "$in_pod_range"'

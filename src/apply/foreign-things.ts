@@ -39,7 +39,8 @@ export function planNodeCleanUp(cluster: Cluster, { wipes }: Removal, node: Node
   const all = listTraces(cluster, record);
   const join = (key: keyof CniTraces, separator: string): string =>
     [...new Set(all.flatMap((traces) => traces[key]))].join(separator);
-  const { first = 0, prefix = 32 } = parseCidr(record.fixed['network.podCidr'] ?? cluster.network.podCidr) ?? {};
+  const podCidr = record.fixed['network.podCidr'] ?? cluster.network.podCidr;
+  const { first = 0, prefix = 32 } = parseCidr(podCidr) ?? {};
   const range = { first: String(first), last: String(first + 2 ** (32 - prefix) - 1) };
   // The stored facts list the plugins that were there before the first apply. If they do not, all of them stay.
   const plugins = node.facts?.cniPlugins?.map((name) => `/opt/cni/bin/${name}`) ?? ['/opt/cni/bin'];
@@ -52,6 +53,7 @@ export function planNodeCleanUp(cluster: Cluster, { wipes }: Removal, node: Node
       files: join('files', ' '),
       ...range,
     }),
+    podCidr: shellLine([podCidr]),
     devices: join('devices', ' '),
     chains: join('chains', '|'),
     comments: join('comments', '|'),

@@ -50,15 +50,18 @@ function makeKeepStep(node: string | null, name: string, alsoWritten: readonly s
 function planNodeSteps(cluster: Cluster, removal: Removal, node: Node, record: NodeRecord): NodeSteps {
   const { setAside, removeNetwork, putBack } = planNodeCleanUp(cluster, removal, node, record);
   const copies = `${record.cluster.name}-${record.cluster.id.slice(0, 8)}`.replace(/[^\w.-]/g, '_');
-  // rke leaves the pods running, and so their network stays too.
-  const network = DISTROS[cluster.distro].logsIn
-    ? []
-    : [makeStep('pod-network', "Remove the pod network's devices, rules and files", node.name, removeNetwork)];
+  const own = removal.onNode?.(node);
+  const guards = [setAside, ...(own === undefined ? [] : [own.before])];
+  // Cilium's devices and rules can cut a host off when its agent stops, so they also go before the pods do.
+  const prepare = ['cilium', 'none'].includes(record.fixed.cni ?? '') ? [removeNetwork] : [];
   return {
-    before: [makeKeepStep(node.name, copies, record.hasStarted ? (removal.scriptFiles ?? []) : [], setAside)],
-    // Cilium's devices and rules can cut a host off when its agent stops, so they also go before the uninstaller runs.
-    prepare: ['cilium', 'none'].includes(record.fixed.cni ?? '') ? [removeNetwork] : [],
-    after: [...network, ...undoSteps(record.changes, node.name)],
+    before: [makeKeepStep(node.name, copies, record.hasStarted ? (removal.scriptFiles ?? []) : [], ...guards)],
+    prepare,
+    after: [
+      ...(own === undefined ? [] : [{ ...own.after, prepare }]),
+      makeStep('pod-network', "Remove the pod network's devices, rules and files", node.name, removeNetwork),
+      ...undoSteps(record.changes, node.name),
+    ],
     last: [makeStep('put-back', "Put back the files that were not the cluster's", node.name, putBack)],
   };
 }

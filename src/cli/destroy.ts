@@ -72,7 +72,7 @@ async function destroyWith(flags: DestroyFlags, console: Console, machine: Machi
     await fetchStateFiles(run, cluster);
     await run.ledgers.update(run.sites.keys(), (record) => Object.assign(record, { isLeaving: true }));
     if (await runner.runAll(run, stages)) await forgetCluster(run, cluster);
-    return runner.findings;
+    return [...(removal.warnings ?? []), ...runner.findings];
   };
   const { findings, log } = await underLock(looking, plan, { command: 'destroy', pollMs: machine.pollMs }, work);
   const done: Line[] = hasErrors(findings)

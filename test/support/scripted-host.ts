@@ -18,7 +18,7 @@ function plainWords({ argv }: Command) {
   const isNamed =
     argv[0] === 'sh' &&
     argv[1] === '-c' &&
-    /^(read-record|back-up|restore|uninstall|snapshot|denials|list-network|spare-others|remove-pod-network|\w+-in-use|undo-around-containerd|drop-copies|(un)?lock-kubeconfig|(agent|worker)-token|nodes\/.*)$/.test(
+    /^(read-record|back-up|restore|uninstall|snapshot|denials|list-network|spare-\w+|remove-(pod-network|rke-pods)|\w+-in-use|undo-around-containerd|drop-copies|(un)?lock-kubeconfig|(agent|worker)-token|nodes\/.*)$/.test(
       argv[3] ?? '',
     );
   return isNamed && !argv[2].includes('! command -v') ? ['sh', ...argv.slice(3)] : argv;
@@ -145,7 +145,9 @@ export class ScriptedHost implements RemoteHost {
     if (program === 'rm' && args[0] === NODE_DIR) this.removeBelow(NODE_DIR);
     else if (program !== 'sh') return undefined;
     else if (name === 'read-record') return { stdout: `${this.machineId}\n${this.files.get(args[0]) ?? ''}` };
-    else if (/^(denials|list-network|spare-others|remove-pod-network|\w+-in-use|undo-around-containerd)$/.test(name))
+    else if (
+      /^(denials|list-network|spare-\w+|remove-(pod-network|rke-pods)|\w+-in-use|undo-around-containerd)$/.test(name)
+    )
       return {};
     else if (name === 'drop-copies')
       for (const path of this.files.keys())

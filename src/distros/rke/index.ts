@@ -4,12 +4,13 @@ import { RKE_RELEASES } from '../../catalog/rke.ts';
 import { minorOf } from '../../catalog/versions.ts';
 import { addStep, type Change, set } from '../../manifests/change.ts';
 import { type Cluster, isRemote } from '../../model/cluster.ts';
-import { asRoot, type Condition, run, type Step, succeeds } from '../../model/step.ts';
-import type { Brief, Distro, Removal } from '../distro.ts';
+import { asRoot, type Condition, run, succeeds } from '../../model/step.ts';
+import type { Brief, Distro } from '../distro.ts';
 import { kubeconfigInFolder, kubeconfigStep, ownAccess } from '../node-steps.ts';
 import { cniOffer, ingressOffer } from '../offers.ts';
 import { CLUSTER_FILE, clusterKey, configChanges, switchesOff } from './config.ts';
 import { withLogins } from './login.ts';
+import { removal } from './removal.ts';
 
 const STATE_FILE = 'cluster.rkestate';
 const KUBECONFIG = `kube_config_${CLUSTER_FILE}`;
@@ -41,22 +42,6 @@ function changes(cluster: Cluster, brief: Brief): Change[] {
     }),
     ...kubeconfigStep(setting().access, kubeconfigInFolder(cluster, KUBECONFIG), cluster.name),
   ];
-}
-
-function removal(): Removal {
-  const step: Step = {
-    id: 'uninstall',
-    title: 'Remove the cluster with rke',
-    phase: 'start',
-    node: null,
-    // Not by the missing state file: a run that was cut off may have fetched that again.
-    holds: [],
-    actions: [run('rke', 'remove', '--force', '--config', CLUSTER_FILE)],
-  };
-  return {
-    loses: ['etcd, in /var/lib/etcd', 'All in /etc/kubernetes, /etc/cni and /opt/cni on every node'],
-    steps: [step],
-  };
 }
 
 function moveFlexVolumes({ cni }: Cluster, folder: string): Change[] {

@@ -1,0 +1,82 @@
+import { posix } from 'node:path';
+import removePods from '../../../templates/remove-rke-pods.sh?raw';
+import spareContainers from '../../../templates/spare-containers.sh?raw';
+import type { Cluster, Node } from '../../model/cluster.ts';
+import { shellWord } from '../../model/command.ts';
+import type { Finding } from '../../model/finding.ts';
+import { type Action, NODE_DIR, run, type Step } from '../../model/step.ts';
+import type { Removal } from '../distro.ts';
+import { CLUSTER_FILE } from './config.ts';
+
+/** What rke itself writes to /etc/kubernetes. */
+const OWN_FILES = [
+  'ssl/*',
+  '.tmp/*',
+  'admission.yaml',
+  'audit-policy.yaml',
+  'cloud-config',
+  'kube-api-authn-webhook.yaml',
+].map((name) => `*/etc/kubernetes/${name}`);
+
+/** Where rke may keep its folders, without a last slash. It takes /opt/rke by itself on CoreOS and Flatcar. */
+function listPrefixes({ config }: Cluster): string[] {
+  const prefixes = ['/', '/opt/rke', String(config.prefix_path ?? '/')];
+  return [...new Set(prefixes.map((prefix) => posix.resolve('/', prefix).replace(/\/$/, '')))];
+}
+
+/** `rke remove` stops no pod, and deletes other people's containers that have the names of its own. */
+function planNodeRemoval(cluster: Cluster, node: Node): { before: Action; after: Step } {
+  const socket = String(node.config?.docker_socket ?? '/var/run/docker.sock');
+  const script = (name: string, text: string, ...args: string[]): Action => ({
+    kind: 'own-script',
+    name,
+    text,
+    args: [socket, ...args],
+  });
+  return {
+    before: script('spare-containers', spareContainers, 'set-aside'),
+    after: {
+      id: 'remove-pods',
+      title: "Remove the pods' containers, and the kubelet's mounts and files",
+      phase: 'host',
+      node: node.name,
+      holds: [],
+      actions: [
+        script('spare-containers', spareContainers, 'put-back'),
+        script('remove-rke-pods', removePods, `${NODE_DIR}/kubelet-folders`, ...listPrefixes(cluster)),
+      ],
+    },
+  };
+}
+
+function warnOfPods({ name }: Node): Finding {
+  return {
+    id: 'not-removed',
+    severity: 'warning',
+    message: 'The node has no host in the spec, so only rke reaches it, and rke leaves its pods running.',
+    fix: 'Reboot it. Then remove its containers named k8s_… and its /var/lib/kubelet.',
+    host: name,
+  };
+}
+
+export function removal(cluster: Cluster): Removal {
+  const step: Step = {
+    id: 'uninstall',
+    title: 'Remove the cluster with rke',
+    phase: 'start',
+    node: null,
+    // Not by the missing state file: a run that was cut off may have fetched that again.
+    holds: [],
+    actions: [run('rke', 'remove', '--force', '--config', CLUSTER_FILE)],
+  };
+  return {
+    loses: [
+      "etcd's data in /var/lib/etcd; its snapshots in /opt/rke/etcd-snapshots stay",
+      "The cluster's certificates and the pods' emptyDir volumes; hostPath and local volumes stay",
+    ],
+    steps: [step],
+    wipes: { folders: listPrefixes(cluster).map((prefix) => shellWord(`${prefix}/etc/kubernetes`)), own: OWN_FILES },
+    onNode: (node) => planNodeRemoval(cluster, node),
+    warnings: cluster.nodes.filter(({ host }) => host === undefined).map(warnOfPods),
+  };
+}
