@@ -72,8 +72,11 @@ import { registryCaUntrusted } from './registry-ca-untrusted.ts';
 import { registryUnreachable } from './registry-unreachable.ts';
 import { releaseUnlisted } from './release-unlisted.ts';
 import { removedApiVersion } from './removed-api-version.ts';
+import { rkeAddressUnused } from './rke-address-unused.ts';
+import { rkeKeyIgnored } from './rke-key-ignored.ts';
 import { rkeReleaseMismatch } from './rke-release-mismatch.ts';
 import { rkeRootLogin } from './rke-root-login.ts';
+import { rkeTerraformDiffers } from './rke-terraform-differs.ts';
 import { rkeUnsupportedDocker } from './rke-unsupported-docker.ts';
 import { selinuxCniDirs } from './selinux-cni-dirs.ts';
 import { selinuxLocalPath } from './selinux-local-path.ts';
@@ -112,6 +115,9 @@ export const PITFALLS: readonly Pitfall[] = [
   rkeReleaseMismatch,
   rkeUnsupportedDocker,
   rkeRootLogin,
+  rkeAddressUnused,
+  rkeKeyIgnored,
+  rkeTerraformDiffers,
   dockerNotEnabled,
   kernelTooOld,
   kernelOptionMissing,
