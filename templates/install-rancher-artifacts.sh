@@ -41,10 +41,10 @@ done
 
 mkdir -p "$images"
 for archive in $archives; do
-  mv -f "$archive" "$images/"
+  {{placeArchive}}
 done
 if command -v restorecon >/dev/null; then restorecon -R "$images" || true; fi
-{{place}}
+{{place}}{{before}}
 # A clone with core.autocrlf gives it CRLF, which sh cannot read.
 tr -d '\r' <install.sh >installer.sh
 env "$@" sh installer.sh{{args}} </dev/null

@@ -21,6 +21,6 @@ else
   echo 'Neither curl nor wget is installed. Install one, or give the spec a folder of artifacts.' >&2
   exit 1
 fi
-
+{{before}}
 env "$@" sh "$installer"{{args}} </dev/null
 {{after}}

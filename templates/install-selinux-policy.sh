@@ -17,7 +17,7 @@ has rpm || fail "$package is built only for systems that use RPM."
 major=${VERSION_ID:-0}
 major=${major%%.*}
 if has zypper; then
-  case $ID in opensuse*) build=microos ;; *) build=slemicro ;; esac
+  case $ID in opensuse*) build=microos ;; *) build='{{slesBuild}}' ;; esac
 elif [ -e /run/ostree-booted ]; then
   build='{{ostreeBuild}}'
 elif [ "$major" -le 7 ]; then
@@ -25,8 +25,10 @@ elif [ "$major" -le 7 ]; then
 elif [ "$major" -eq 8 ] || [ "$major" -gt 20 ]; then
   # Fedora and Amazon Linux 2023 take the build for version 8.
   build=centos/8
-else
+elif [ "$major" -eq 9 ]; then
   build=centos/9
+else
+  build='{{newestBuild}}'
 fi
 
 begin

@@ -12,7 +12,7 @@ import { type Attempt, folderText, type Looking, outputOf, record, runOrFail } f
 type Removal = Extract<Action, { kind: 'remove-files' }>;
 
 /** The steps whose files tell a node where to download from, often with credentials. */
-const SUPPLY_STEPS = ['proxy', 'service-proxy', 'registries', 'containerd'];
+const SUPPLY_STEPS = ['proxy', 'ostree-proxy', 'service-proxy', 'registries', 'containerd'];
 
 export function isSupplyStep(id: string): boolean {
   return SUPPLY_STEPS.includes(id);

@@ -1,7 +1,7 @@
 import { addStep, type Change, textFile } from '../manifests/change.ts';
 import { type Cluster, type Node, nodeFile } from '../model/cluster.ts';
 import { type Credentials, valueAt } from '../model/spec.ts';
-import { type Placement, PROXY_FILE, placing, type Secret } from '../model/step.ts';
+import { type Placement, PROXY_FILE, placing, runAsRoot, type Secret } from '../model/step.ts';
 import { knownAddress } from './address.ts';
 
 /** A file for the folder, and how it gets to its node. */
@@ -76,6 +76,26 @@ export function proxyChanges(cluster: Cluster, node: Node): Change[] {
       phase: 'host',
       node: node.name,
       ...placing({ file, to: PROXY_FILE, mode: 0o600, ...secrets }),
+    }),
+    ...(node.facts?.os.packageManager === 'rpm-ostree' ? giveOstreeProxy(node) : []),
+  ];
+}
+
+/** `rpm-ostree` only asks its daemon to download, and that has an environment of its own. */
+function giveOstreeProxy(node: Node): Change[] {
+  const { change, placement } = proxyDropIn(node, 'rpm-ostreed');
+  const { holds, actions } = placing(placement);
+  const restart = [runAsRoot('systemctl', 'daemon-reload'), runAsRoot('systemctl', 'try-restart', 'rpm-ostreed')];
+  return [
+    change,
+    addStep({
+      id: 'ostree-proxy',
+      title: 'Give rpm-ostree the proxy',
+      phase: 'host',
+      node: node.name,
+      holds,
+      inputs: [proxyFile(node), placement.file],
+      actions: [...actions, ...restart],
     }),
   ];
 }

@@ -1,4 +1,5 @@
 import template from '../../templates/install-selinux-policy.sh?raw';
+import { SELINUX_BUILDS } from '../catalog/selinux-builds.ts';
 import type { Distro, SelinuxPolicy } from '../distros/distro.ts';
 import { hostScript, scriptChanges, shellTest } from '../distros/host-script.ts';
 import { artifactsFor, type Upload, upload } from '../distros/node-artifacts.ts';
@@ -18,9 +19,20 @@ function packageFiles(cluster: Cluster, node: Node, policy: SelinuxPolicy): Uplo
   return own.length === 0 || hasBase ? own : [...newest('container-selinux'), ...own];
 }
 
+function hasBuild(policy: SelinuxPolicy, build: string): boolean {
+  return SELINUX_BUILDS[policy.package]?.includes(build) === true;
+}
+
 function installing(cluster: Cluster, node: Node, policy: SelinuxPolicy): Remedy {
   const { module, repository, ostree } = policy;
-  const values = { package: policy.package, module, repository, ostreeBuild: ostree?.build ?? 'centos/9' };
+  const values = {
+    package: policy.package,
+    module,
+    repository,
+    ostreeBuild: ostree?.build ?? 'centos/9',
+    slesBuild: hasBuild(policy, 'slemicro') ? 'slemicro' : 'microos',
+    newestBuild: hasBuild(policy, 'centos/10') ? 'centos/10' : 'centos/9',
+  };
   const title = `Install the SELinux policy ${policy.package}`;
   return {
     reason: title,
@@ -66,8 +78,36 @@ function foresee(cluster: Cluster, distro: Distro, node: Node, policy: SelinuxPo
       'A step layers the build for Enterprise Linux, which its makers do not test here, and asks for a reboot.';
     return { outlook: 'risk', message: lacks, fix, remedy };
   }
+  if (os?.family === 'suse' && !os.id?.startsWith('opensuse') && !hasBuild(policy, 'slemicro')) {
+    const fix =
+      'A step installs the build for openSUSE MicroOS, which may need a newer selinux-policy than the host has.';
+    return { outlook: 'risk', message: lacks, fix, remedy };
+  }
   const fix = `A step installs it first${os?.immutable ? ', and asks for a reboot' : ''}.`;
   return { outlook: 'prevented', message: `${needs}.`, fix, remedy };
+}
+
+function predictOwnPolicy(cluster: Cluster, distro: Distro): Forecast[] {
+  return onEachMachine(cluster, distro, (facts, node) => {
+    const policy = distro.selinuxPolicy?.(cluster.release);
+    const engine = facts === null ? undefined : engineFor(cluster, distro, facts);
+    const isUnlabelled = typeof engine === 'object' && engine.selinux === false;
+    if (policy === undefined || !mayHaveSelinux(facts) || isUnlabelled) return undefined;
+    return facts?.selinux.policyPackages?.includes(policy.package) ? undefined : foresee(cluster, distro, node, policy);
+  });
+}
+
+/** Tigera offers the package only as a download for its paid product, built for Enterprise Linux. */
+function predictCalicoPolicy({ cni, nodes }: Cluster, distro: Distro): Forecast[] {
+  const isAffected = distro.id === 'rke2' && cni?.name === 'calico';
+  if (!isAffected || !nodes.some(({ facts }) => mayHaveSelinux(facts))) return [];
+  return [
+    {
+      outlook: 'risk',
+      message: "For Calico under SELinux, RKE2's docs ask for Tigera's package calico-selinux, which no step installs.",
+      fix: 'Install it on each node as https://docs.rke2.io/security/selinux says, or choose cni: canal.',
+    },
+  ];
 }
 
 function installPolicy(scene: Scene): string {
@@ -95,16 +135,7 @@ export const selinuxPolicyRpmMissing: Pitfall = {
     'https://github.com/rancher/rke2/issues/3381',
     'https://github.com/rancher/rke/blob/40c5dd465677305662bc0471bfb9cf6ccf966782/cluster/selinux.go',
   ],
-  predict: (cluster, distro) =>
-    onEachMachine(cluster, distro, (facts, node) => {
-      const policy = distro.selinuxPolicy?.(cluster.release);
-      const engine = facts === null ? undefined : engineFor(cluster, distro, facts);
-      const isUnlabelled = typeof engine === 'object' && engine.selinux === false;
-      if (policy === undefined || !mayHaveSelinux(facts) || isUnlabelled) return undefined;
-      return facts?.selinux.policyPackages?.includes(policy.package)
-        ? undefined
-        : foresee(cluster, distro, node, policy);
-    }),
+  predict: (cluster, distro) => [...predictOwnPolicy(cluster, distro), ...predictCalicoPolicy(cluster, distro)],
   signs: {
     patterns: [
       { pattern: /Failed to apply container_runtime_exec_t to \S{0,100}(?<product>k3s)/, telling: 'certain' },

@@ -9,7 +9,7 @@ import { hostFacts } from '../support/facts.ts';
 import { edit, read, scratch, writeFiles } from '../support/folders.ts';
 import { type Answers, planned } from '../support/plans.ts';
 
-const BASICS = 'awk cat chmod cp env grep gzip mkdir mv rm sed sh sha256sum tar test touch tr'.split(' ');
+const BASICS = 'uname awk cat chmod cp env grep gzip mkdir mv rm sed sh sha256sum tar test touch tr'.split(' ');
 const PROXY = { url: 'http://proxy.test:3128' };
 const INSTALLER = 'echo "installer $*"; env | grep -i -e ^INSTALL_ -e ^https_proxy; cat';
 

@@ -7,12 +7,12 @@ import { shellWord } from '../../model/command.ts';
 import { type Action, type Condition, succeeds } from '../../model/step.ts';
 import { UPLOADS } from '../node-artifacts.ts';
 import { ownImages } from '../supply.ts';
-import { releaseFiles } from './artifacts.ts';
+import { needsPlainTar, releaseFiles } from './artifacts.ts';
 import { dataFolder, type Product } from './config.ts';
 
 /** One way to put the program on a node. */
 export interface Method {
-  /** A template, whose `args` and `after` are still to be filled. */
+  /** A template, whose `before`, `args` and `after` are still to be filled. */
   script: string;
   values: Record<string, string>;
   env: Record<string, string>;
@@ -45,6 +45,11 @@ if command -v restorecon >/dev/null; then restorecon "$bin/k3s" || true; fi
 set -- "$@" "INSTALL_K3S_BIN_DIR=$bin"
 `;
 
+const MOVE_ARCHIVE = 'mv -f "$archive" "$images/"';
+const UNPACK_ARCHIVE = `# This release reads only uncompressed archives.
+  case $archive in *.gz) gzip -df "$archive" ;; esac
+  mv -f "\${archive%.gz}" "$images/"`;
+
 function preparation(product: Product, program: string): string {
   const unpack =
     product === 'k3s'
@@ -57,6 +62,8 @@ export function fromArtifacts(product: Product, cluster: Cluster, node: Node): M
   const { release } = cluster;
   const { installer, checksums, program, images } = releaseFiles(product, cluster, node);
   const folder = imagesFolder(product, cluster, node);
+  const isUnpacked = needsPlainTar(product, release);
+  const placed = images.map(nameOf).map((name) => (isUnpacked ? name.replace(/\.gz$/, '') : name));
   return {
     script: installScript,
     values: {
@@ -68,6 +75,7 @@ export function fromArtifacts(product: Product, cluster: Cluster, node: Node): M
       release: releaseName(release),
       releasePattern: release.tag ?? `v${minorName(release.minor)}.*`,
       prepare: preparation(product, nameOf(program)),
+      placeArchive: isUnpacked ? UNPACK_ARCHIVE : MOVE_ARCHIVE,
       place: product === 'k3s' ? PLACE_K3S : '',
     },
     env: product === 'k3s' ? { INSTALL_K3S_SKIP_DOWNLOAD: 'true' } : { INSTALL_RKE2_ARTIFACT_PATH: STAGING },
@@ -75,7 +83,7 @@ export function fromArtifacts(product: Product, cluster: Cluster, node: Node): M
       upload(cluster, installer.path, `${STAGING}/install.sh`),
       ...[checksums, program, ...images].map((file) => upload(cluster, file.path, `${STAGING}/${nameOf(file)}`)),
     ],
-    holds: images.map((archive) => succeeds(['test', '-s', `${folder}/${nameOf(archive)}`], { root: true })),
+    holds: placed.map((name) => succeeds(['test', '-s', `${folder}/${name}`], { root: true })),
   };
 }
 

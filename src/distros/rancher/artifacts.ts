@@ -1,5 +1,6 @@
+import { isPaidRelease } from '../../catalog/paid-releases.ts';
 import type { Artifact } from '../../model/artifact.ts';
-import { type Cluster, minorName, type Node } from '../../model/cluster.ts';
+import { type Cluster, minorName, type Node, type Release } from '../../model/cluster.ts';
 import { archOf } from '../supply.ts';
 import type { Product } from './config.ts';
 
@@ -17,6 +18,19 @@ const K3S_BINARIES: Record<string, string> = { amd64: 'k3s', arm: 'k3s-armhf' };
 const ARCHIVE_ENDINGS = ['.tar.zst', '.tar.gz', '.tar'];
 const FIRST_WITH_ZSTD = 21;
 
+/** Before 1.20, RKE2 looks for its own runtime image only in files that end in .tar, and publishes none. */
+export function needsPlainTar(product: Product, { minor }: Release): boolean {
+  return product === 'rke2' && minor < 20;
+}
+
+function describeSource(product: Product, { minor, tag }: Release, name: string): string {
+  const releases = `https://github.com/${REPOSITORIES[product]}/releases`;
+  if (tag === null) return `a release of ${minorName(minor)} at ${releases}`;
+  return isPaidRelease(tag)
+    ? `SUSE Rancher Prime's downloads for ${tag}`
+    : `${releases}/download/${encodeURIComponent(tag)}/${name}`;
+}
+
 /** For each set of images, the archives that hold it, the likeliest first. */
 function rke2Archives({ cni, ingress, release }: Cluster): string[][] {
   const [coreAndCanal, core] = ['rke2-images', 'rke2-images-core'];
@@ -32,21 +46,16 @@ function rke2Archives({ cni, ingress, release }: Cluster): string[][] {
 export function releaseFiles(product: Product, cluster: Cluster, node: Node): ReleaseFiles {
   const { release, artifactFiles, mirrors } = cluster;
   const arch = archOf(node);
-  const releases = `https://github.com/${REPOSITORIES[product]}/releases`;
-  const file = (name: string): Artifact => ({
-    path: `${arch}/${name}`,
-    from:
-      release.tag === null
-        ? `a release of ${minorName(release.minor)} at ${releases}`
-        : `${releases}/download/${encodeURIComponent(release.tag)}/${name}`,
-  });
+  const file = (name: string): Artifact => ({ path: `${arch}/${name}`, from: describeSource(product, release, name) });
   const isK3s = product === 'k3s';
   const sets = isK3s
     ? [[`k3s-airgap-images-${arch}`]]
     : rke2Archives(cluster).map((names) => names.map((name) => `${name}.linux-${arch}`));
   const usualEnding = release.minor >= FIRST_WITH_ZSTD ? '.tar.zst' : isK3s ? '.tar' : '.tar.gz';
+  // A node can be relied on to have gzip, and not zstd.
+  const endings = ARCHIVE_ENDINGS.filter((ending) => ending !== '.tar.zst' || !needsPlainTar(product, release));
   const archives = sets.flatMap((stems) => {
-    const names = stems.flatMap((stem) => ARCHIVE_ENDINGS.map((ending) => stem + ending));
+    const names = stems.flatMap((stem) => endings.map((ending) => stem + ending));
     // Both keep their images on docker.io, so a mirror of that can stand in for an archive.
     const wanted = mirrors?.['docker.io'] === undefined ? `${stems[0]}${usualEnding}` : [];
     return names.find((name) => artifactFiles.includes(`${arch}/${name}`)) ?? wanted;

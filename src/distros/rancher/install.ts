@@ -16,6 +16,8 @@ export interface Installer {
   args: string[];
   /** Where the script may put the program. */
   folders: string[];
+  /** Lines of sh to run just before it. They may add to "$@", which is its environment. */
+  before?: string;
 }
 
 function isInstalled({ release }: Cluster, node: Node, { product, service, folders }: Installer): Condition[] {
@@ -62,6 +64,7 @@ function installChanges(cluster: Cluster, node: Node, installer: Installer): Cha
     ...method.values,
     product,
     args: installer.args.map((arg) => ` ${shellWord(arg)}`).join(''),
+    before: installer.before === undefined ? '' : `\n${installer.before}`,
     after: withoutCopiedProxy(cluster, installer),
   });
   const args = Object.entries({ ...installer.env, ...method.env }).map(([name, value]) => `${name}=${value}`);

@@ -1,0 +1,32 @@
+# Left to itself, the installer takes RPMs wherever it finds yum, whether or not there are any for this host.
+repositories='{{repositories}}'
+
+print_rpm_system() (
+  # shellcheck source=/dev/null
+  . /etc/os-release
+  major=${VERSION_ID:-0}
+  major=${major%%.*}
+  if [ -e /run/ostree-booted ]; then
+    echo none
+  elif [ "${ID:-} ${VARIANT_ID:-} $major" = 'sles server 16' ]; then
+    echo slemicro
+  elif command -v yum >/dev/null && { [ -r /etc/redhat-release ] || [ -r /etc/system-release ]; }; then
+    # Fedora and Amazon Linux 2023 take the build for version 8.
+    if [ "$major" -gt 20 ]; then echo centos/8; else echo "centos/$major"; fi
+  fi
+)
+
+method=tar
+# A node stays with its tarball, whose program and units would hide those of an RPM.
+if [ ! -e /usr/local/bin/rke2 ] && [ ! -e /opt/rke2/bin/rke2 ] && [ -r /etc/os-release ]; then
+  case " $repositories " in *" $(print_rpm_system)/$(uname -m) "*) method=rpm ;; esac
+fi
+if [ $method = tar ] && rpm -q rke2-common >/dev/null 2>&1; then
+  # The installer refuses a tarball beside the RPMs. Their scripts would kill the pods, and the data is not theirs.
+  echo 'This release is installed from its tarball, so the RPMs of the earlier one are removed.' >&2
+  systemctl disable '{{service}}'
+  for package in rke2-server rke2-agent rke2-common; do
+    ! rpm -q $package >/dev/null || rpm --erase --noscripts $package
+  done
+fi
+set -- "$@" "INSTALL_RKE2_METHOD=$method"
