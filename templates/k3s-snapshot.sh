@@ -1,9 +1,20 @@
 #!/bin/sh
-# Saves k3s's datastore, etcd or SQLite: k3s-snapshot.sh DATA_DIR NAME. Run as root.
+# Saves k3s's datastore, etcd or SQLite: k3s-snapshot.sh DATA_DIR NAME [PORT]. Run as root.
 set -eu
-server=$1/server name=$2
+server=$1/server name=$2 port=${3:-}
 
-[ -e "$server/db/state.db" ] || exec k3s etcd-snapshot save --name "$name"
+if [ ! -e "$server/db/state.db" ]; then
+  set -- --name "$name"
+  if [ -n "$port" ]; then
+    # Since April 2024 the command asks the server, at port 6443 whatever the config says. The flag for another port
+    # got its present name three months later.
+    case $(k3s etcd-snapshot save --help 2>&1) in
+      *--etcd-server*) set -- "$@" --etcd-server "https://127.0.0.1:$port" ;;
+      *--server*) set -- "$@" --server "https://127.0.0.1:$port" ;;
+    esac
+  fi
+  exec k3s etcd-snapshot save "$@"
+fi
 
 copy=$server/$name
 umask 077

@@ -34,7 +34,7 @@ export async function reveal(run: Looking, secret: Secret, printed: Printed = ne
   if (value === '') throw new Setback(`${nameOf(secret)} holds no value.`);
   if (/\p{Cc}/u.test(value)) throw new Setback(`${nameOf(secret)} holds more than one line.`);
   const encoded = secret.encoding === undefined ? value : ENCODINGS[secret.encoding](value);
-  keepOutOfLogs(value, encoded);
+  if (!secret.isPublic) keepOutOfLogs(value, encoded);
   return encoded;
 }
 

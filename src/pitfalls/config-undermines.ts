@@ -1,9 +1,9 @@
 import { configSetsAdmission, hasCisProfile } from '../distros/level-of-config.ts';
 import { OTHER_PLUGINS } from '../distros/rke/config.ts';
 import { type Cluster, minorName } from '../model/cluster.ts';
-import { mayHaveSelinux } from '../model/facts.ts';
 import { isMap, valueAt } from '../model/spec.ts';
 import type { Forecast, Pitfall } from './pitfall.ts';
+import { predictRancherConfig } from './rancher-config.ts';
 
 const FIRST_WITH_V1BETA4 = 31;
 const ONLY_IN_V1BETA4 =
@@ -29,15 +29,9 @@ export const configUndermines: Pitfall = {
   id: 'config-undermines',
   title: "A real key under `config` does not fit this release or host, or changes what the spec's answers say",
   predict(cluster, distro): Forecast[] {
-    const { config, nodes, cni, manifests, podSecurity } = cluster;
-    const forecasts = tooNewForKubeadm(cluster);
+    const { config, cni, manifests, podSecurity } = cluster;
+    const forecasts = [...tooNewForKubeadm(cluster), ...predictRancherConfig(cluster, distro)];
     const risk = (message: string, fix: string): number => forecasts.push({ outlook: 'risk', message, fix });
-    if (
-      distro.id === 'k3s' &&
-      nodes.some((node) => (node.config?.['data-dir'] ?? config['data-dir']) && mayHaveSelinux(node.facts))
-    ) {
-      risk("k3s's SELinux policy does not cover another data-dir.", 'Mount the disk at /var/lib/rancher/k3s instead.');
-    }
     if (
       cni === null &&
       distro.nodesAre !== 'given' &&

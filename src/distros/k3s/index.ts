@@ -14,6 +14,7 @@ import {
   configured,
   dataFolder,
   disables,
+  disablesServiceLb,
   hostPath,
   onServers,
   roleOf,
@@ -22,7 +23,11 @@ import {
 import type { Installer } from '../rancher/install.ts';
 import { hasOwnDatastore, removalOf } from '../rancher/lifecycle.ts';
 import { nodeSteps } from '../rancher/steps.ts';
+import { listUntaintedNodes } from '../rancher/taints.ts';
 import { fixedIn, releasesOf, resolvedUpstream } from '../releases.ts';
+import { chooseFlannelInterface } from './flannel-interface.ts';
+
+const USUAL_PORT = 6443;
 
 const releases = releasesOf(K3S_RELEASES);
 
@@ -31,7 +36,12 @@ function service({ role }: Node): string {
 }
 
 function apiPort(cluster: Cluster): number {
-  return Number(configured(cluster, cluster.nodes[0], 'https-listen-port') ?? 6443);
+  return Number(configured(cluster, cluster.nodes[0], 'https-listen-port') ?? USUAL_PORT);
+}
+
+/** Where nodes join, and where snapshots are asked for. */
+function supervisorPort(cluster: Cluster): number {
+  return Number(configured(cluster, cluster.nodes[0], 'supervisor-port') ?? apiPort(cluster));
 }
 
 function setting(cluster: Cluster): Setting {
@@ -50,6 +60,15 @@ function installer(node: Node): Installer {
   };
 }
 
+function nodeChanges(cluster: Cluster, node: Node, brief: Brief): Change[] {
+  const chosen = chooseFlannelInterface(cluster, node);
+  const [name, lookup] = typeof chosen === 'object' ? [chosen.placeholder, chosen] : [chosen];
+  return [
+    ...(name === undefined ? [] : [set(configKey(node, 'flannel-iface'), name)]),
+    ...nodeSteps(cluster, node, brief, installer(node), lookup),
+  ];
+}
+
 function changes(cluster: Cluster, brief: Brief): Change[] {
   const { cni, ingress, nodes, name } = cluster;
   const withoutFlannel = [
@@ -58,13 +77,13 @@ function changes(cluster: Cluster, brief: Brief): Change[] {
   ];
   const pspArgument = 'enable-admission-plugins=NodeRestriction,PodSecurityPolicy';
   return [
-    ...configFiles('k3s', apiPort(cluster), cluster, brief.admission),
+    ...configFiles('k3s', supervisorPort(cluster), cluster, brief.admission),
     ...(controlPlanes(cluster).length > 1 ? [set(configKey(nodes[0], 'cluster-init'), true)] : []),
     ...(cni?.bundled ? [] : withoutFlannel),
     ...(ingress === null ? onServers(cluster, append, 'disable', 'traefik') : []),
     ...(brief.psp ? onServers(cluster, append, 'kube-apiserver-arg', pspArgument) : []),
     ...(brief.admission === null ? [] : admissionArgument('k3s', cluster)),
-    ...nodes.flatMap((node) => nodeSteps(cluster, node, brief, installer(node))),
+    ...nodes.flatMap((node) => nodeChanges(cluster, node, brief)),
     ...kubeconfigStep(setting(cluster).access, kubeconfigAt(cluster, hostPath('k3s', 'k3s.yaml')), name),
   ];
 }
@@ -74,11 +93,12 @@ function needs(cluster: Cluster, { role }: Node): Needs {
   const open = ['10250/tcp', ...(usesWireguard ? ['51820/udp'] : [])];
   if (role === 'worker') return { memoryMiB: 512, cpus: 1, listens: [10250], open };
   const [port, hasEtcd] = [apiPort(cluster), controlPlanes(cluster).length > 1];
+  const ports = [...new Set([port, supervisorPort(cluster)])];
   return {
     memoryMiB: 2048,
     cpus: 2,
-    listens: [port, port + 1, 10250, ...(hasEtcd ? [2379, 2380] : [])],
-    open: [`${port}/tcp`, ...open, ...(hasEtcd ? ['2379-2380/tcp'] : [])],
+    listens: [...ports, port + 1, 10250, ...(hasEtcd ? [2379, 2380] : [])],
+    open: [...ports.map((one) => `${one}/tcp`), ...open, ...(hasEtcd ? ['2379-2380/tcp'] : [])],
   };
 }
 
@@ -101,13 +121,16 @@ export const k3s: Distro = {
   upgrading: {
     snapshot(cluster, name): Snapshot | undefined {
       const [first] = cluster.nodes;
-      const save = runAsRoot('sh', '-c', snapshot, 'snapshot', dataFolder('k3s', cluster, first), name);
+      const port = supervisorPort(cluster);
+      const args = [dataFolder('k3s', cluster, first), name, ...(port === USUAL_PORT ? [] : [String(port)])];
+      const save = runAsRoot('sh', '-c', snapshot, 'snapshot', ...args);
       return hasOwnDatastore(cluster) ? { node: first.name, actions: [save] } : undefined;
     },
   },
   removal: (cluster) => removalOf('k3s', cluster, (node) => `${service(node)}-uninstall.sh`),
   namespaces: () => [],
   cniInProcess: true,
+  listIngressNodes: (cluster) => (disablesServiceLb(cluster) ? [] : listUntaintedNodes('k3s', cluster)),
   needs,
   tools: ['curl'],
   architectures: () => ['amd64', 'arm64', 'arm'],

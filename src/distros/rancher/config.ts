@@ -91,3 +91,8 @@ export function dataFolder(product: Product, cluster: Cluster, node: Node): stri
 export function disables(config: NativeConfig, component: string): boolean {
   return [config.disable].flat().join().split(',').includes(component);
 }
+
+/** k3s's ServiceLB is what puts its ingress on ports 80 and 443 of the nodes. */
+export function disablesServiceLb(cluster: Cluster): boolean {
+  return [cluster, ...controlPlanes(cluster)].some(({ config = {} }) => disables(config, 'servicelb'));
+}

@@ -5,6 +5,7 @@ import { placing, runAsRoot, type Step, succeeds } from '../../model/step.ts';
 import type { Brief } from '../distro.ts';
 import { hostPath } from './config.ts';
 import { type Installer, installation } from './install.ts';
+import type { Lookup } from './lookups.ts';
 import { agentTokenConfig, tokenSteps } from './tokens.ts';
 
 function serviceControl(node: Node, service: string): Pick<Step, 'holds' | 'actions' | 'evidence'> {
@@ -23,10 +24,20 @@ function serviceControl(node: Node, service: string): Pick<Step, 'holds' | 'acti
   };
 }
 
-export function nodeSteps(cluster: Cluster, node: Node, { admission }: Brief, installer: Installer): Change[] {
+export function nodeSteps(
+  cluster: Cluster,
+  node: Node,
+  { admission }: Brief,
+  installer: Installer,
+  lookup?: Lookup,
+): Change[] {
   const { product, service } = installer;
   const names = admission !== null && node.role === 'control-plane' ? ['config.yaml', ADMISSION_FILE] : ['config.yaml'];
-  const placements = names.map((name) => ({ file: nodeFile(node, name), to: hostPath(product, name) }));
+  const placements = names.map((name) => ({
+    file: nodeFile(node, name),
+    to: hostPath(product, name),
+    ...(lookup !== undefined && name === 'config.yaml' && { secrets: { [lookup.placeholder]: lookup.source } }),
+  }));
   const { changes, inputs } = installation(cluster, node, installer);
   return [
     addStep({

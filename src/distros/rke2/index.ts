@@ -1,10 +1,13 @@
+import chooseMethod from '../../../templates/choose-rke2-method.sh?raw';
 import type { Setting } from '../../addons/addon.ts';
 import { ADMISSION_FILE, LAST_WITH_PSP, mechanismOf } from '../../addons/pod-security.ts';
 import { RKE2_RELEASES } from '../../catalog/rke2.ts';
 import { addStep, append, type Change, set } from '../../manifests/change.ts';
+import { fill } from '../../manifests/template.ts';
 import type { Cluster, CniName, IngressName, Node, Release } from '../../model/cluster.ts';
 import { run, runAsRoot } from '../../model/step.ts';
 import type { Brief, Distro, Needs, Snapshot } from '../distro.ts';
+import { hasCisProfile } from '../level-of-config.ts';
 import { firstNodeAccess, kubeconfigAt, kubeconfigStep } from '../node-steps.ts';
 import { cniOffer, ingressOffer } from '../offers.ts';
 import {
@@ -20,7 +23,12 @@ import {
 import type { Installer } from '../rancher/install.ts';
 import { hasOwnDatastore, RKE2_PATH, removalOf } from '../rancher/lifecycle.ts';
 import { nodeSteps } from '../rancher/steps.ts';
+import { listUntaintedNodes } from '../rancher/taints.ts';
 import { fixedIn, releasesOf, resolvedUpstream, since } from '../releases.ts';
+import { configureChart } from './chart-config.ts';
+import { makeCniValues } from './cni-values.ts';
+import { listRpmRepositories } from './packages.ts';
+import { lookUpSelinux } from './selinux.ts';
 
 const releases = releasesOf(RKE2_RELEASES);
 
@@ -57,7 +65,8 @@ function setting(cluster: Cluster): Setting {
   };
 }
 
-function installer(node: Node): Installer {
+function installer({ release, artifacts }: Cluster, node: Node): Installer {
+  const repositories = artifacts === undefined ? listRpmRepositories(release).join(' ') : '';
   return {
     product: 'rke2',
     label: 'RKE2',
@@ -66,6 +75,7 @@ function installer(node: Node): Installer {
     env: { INSTALL_RKE2_TYPE: roleOf(node), INSTALL_RKE2_CHANNEL: 'latest' },
     args: [],
     folders: ['/usr/local/bin', '/opt/rke2/bin'],
+    before: fill(chooseMethod, { repositories, service: service(node) }),
   };
 }
 
@@ -73,6 +83,13 @@ function cniChanges(cluster: Cluster): Change[] {
   const { cni, release } = cluster;
   if (hasCniKey(release)) return onServers(cluster, set, 'cni', cni?.bundled ? cni.name : 'none');
   return cni?.bundled ? [] : onServers(cluster, append, 'disable', 'rke2-canal');
+}
+
+function cniChartChanges(cluster: Cluster): Change[] {
+  const { cni } = cluster;
+  if (!cni?.bundled) return [];
+  const values = makeCniValues(cluster, cni.name);
+  return values === undefined ? [] : configureChart(cluster, setting(cluster).access, `rke2-${cni.name}`, values);
 }
 
 function noIngress(cluster: Cluster): Change[] {
@@ -114,10 +131,27 @@ function changes(cluster: Cluster, brief: Brief): Change[] {
     ...cniChanges(cluster),
     ...ingressChanges(cluster),
     ...(brief.admission === null ? [] : admissionChanges(cluster)),
-    ...cluster.nodes.flatMap((node) => nodeSteps(cluster, node, brief, installer(node))),
+    ...cluster.nodes.flatMap((node) =>
+      nodeSteps(cluster, node, brief, installer(cluster, node), lookUpSelinux(cluster, node)),
+    ),
+    ...cniChartChanges(cluster),
     ...kubeconfigStep(setting(cluster).access, kubeconfigAt(cluster, hostPath('rke2', 'rke2.yaml')), cluster.name),
     ...(mechanismOf(cluster) === 'psp' ? [withoutOpenPolicy(cluster)] : []),
   ];
+}
+
+/** Where the benchmark's scanner runs. RKE2's own configuration for the CIS profile exempts it, and ours replaces that. */
+function listScannerNamespaces(cluster: Cluster): string[] {
+  const { release } = cluster;
+  if (!hasCisProfile(cluster) || release.minor <= LAST_WITH_PSP) return [];
+  return [since(release, 'v1.33.10', 'v1.34.6', 'v1.35.3') ? 'compliance-operator-system' : 'cis-operator-system'];
+}
+
+function listIngressNodes(cluster: Cluster): Node[] {
+  const { ingress, release } = cluster;
+  const nodes = listUntaintedNodes('rke2', cluster);
+  // In 1.18 it is one pod, on whichever node the scheduler picks.
+  return ingress?.bundled && release.minor === 18 && nodes.length > 1 ? [] : nodes;
 }
 
 function needs({ cni }: Cluster, { role }: Node): Needs {
@@ -151,7 +185,8 @@ export const rke2: Distro = {
     },
   },
   removal: (cluster) => removalOf('rke2', cluster, () => 'rke2-uninstall.sh'),
-  namespaces: () => [],
+  namespaces: listScannerNamespaces,
+  listIngressNodes,
   needs,
   tools: ['curl'],
   architectures: (release) => (since(release, 'v1.27.3') ? ['amd64', 'arm64'] : ['amd64']),

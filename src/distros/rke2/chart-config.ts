@@ -1,0 +1,100 @@
+import { stringify } from 'yaml';
+import type { Access } from '../../addons/addon.ts';
+import { addStep, type Change, yamlFile } from '../../manifests/change.ts';
+import type { Cluster } from '../../model/cluster.ts';
+import { shellLine } from '../../model/command.ts';
+import { mayHaveSelinux } from '../../model/facts.ts';
+import { placing, runAsRoot, type Step, succeeds } from '../../model/step.ts';
+import { shellTest } from '../host-script.ts';
+import { dataFolder } from '../rancher/config.ts';
+import type { ChartValues } from './cni-values.ts';
+
+/** The values begin with this for as long as they are ours, so whoever replaces them also takes the object over. */
+const MARK = '# From kubeusher.';
+const PRINT_IF_FOREIGN = `{{if ne (printf "%.${MARK.length}s" .spec.valuesContent) "${MARK}"}}foreign{{end}}`;
+const RELABEL = '! command -v restorecon >/dev/null || restorecon -R "$1"';
+
+/**
+ * RKE2 applies its manifests folder when it starts, so with the file there the chart is never installed with its own
+ * values. The file must not stay: RKE2 would apply it at every start, over a HelmChartConfig of the user's.
+ */
+function planFirstStart(cluster: Cluster, chart: string, file: string): Step[] {
+  const [first] = cluster.nodes;
+  const data = dataFolder('rke2', cluster, first);
+  const server = `${data}/server`;
+  // Files are applied in the order of their names, so one of the user's for the same chart comes later and wins.
+  const to = `${server}/manifests/00-kubeusher-${chart}.yaml`;
+  const { holds, actions } = placing({ file, to });
+  return [
+    {
+      id: 'first-chart-config',
+      title: `Give ${chart} its values for the first start`,
+      phase: 'install',
+      node: first.name,
+      holds: [succeeds(['test', '-s', `${server}/token`], { root: true })],
+      // On CoreOS the policy's package cannot make these folders, and ours would get a label that etcd may not write.
+      actions: [...actions, ...(mayHaveSelinux(first.facts) ? [runAsRoot('sh', '-c', RELABEL, 'relabel', data)] : [])],
+      result: holds,
+    },
+    {
+      id: 'drop-first-chart-config',
+      title: `Remove the values of ${chart} from the manifests folder`,
+      phase: 'network',
+      node: first.name,
+      holds: [shellTest('[ ! -e "$1" ]', to)],
+      actions: [{ kind: 'remove-files', paths: [to], afterwards: [] }],
+    },
+  ];
+}
+
+function planUpdate({ node, kubectl }: Access, chart: string, file: string, otherwise: string): Step {
+  const get = [...kubectl, 'get', 'helmchartconfigs.helm.cattle.io', '--namespace', 'kube-system'];
+  const exists = succeeds([...get, chart]);
+  return {
+    id: file,
+    title: `Apply ${file}, unless the cluster has your own`,
+    phase: 'network',
+    node,
+    holds: [exists],
+    inputs: [file],
+    // RKE2 defines the kind a moment after its API answers.
+    waitsFor: succeeds(get),
+    actions: [
+      {
+        kind: 'undo-unless-used',
+        test: { argv: [...get, chart, '--ignore-not-found', `--output=go-template=${PRINT_IF_FOREIGN}`] },
+        command: { argv: [...kubectl, 'apply', '-f', file] },
+        finding: {
+          id: 'chart-config-kept',
+          severity: 'warning',
+          message: `The cluster has a HelmChartConfig ${chart} of your own, which stays as it is.`,
+          fix: `See that it has the values of ${file}. Without them, ${otherwise}.`,
+        },
+      },
+    ],
+    byHand: [
+      `# Only if \`${shellLine([...get, chart])}\` finds none of your own:`,
+      shellLine([...kubectl, 'apply', '-f', file]),
+    ],
+  };
+}
+
+/** A HelmChartConfig for one of RKE2's own charts, and the steps that put it into the cluster. */
+export function configureChart(
+  cluster: Cluster,
+  access: Access,
+  chart: string,
+  { values, otherwise }: ChartValues,
+): Change[] {
+  const file = `helm/${chart}.config.yaml`;
+  const object = {
+    apiVersion: 'helm.cattle.io/v1',
+    kind: 'HelmChartConfig',
+    metadata: { name: chart, namespace: 'kube-system' },
+    spec: { valuesContent: `${MARK} In the cluster, remove this line to keep your changes.\n${stringify(values)}` },
+  };
+  return [
+    yamlFile(file, `Values for RKE2's own chart ${chart}. Without them, ${otherwise}.`, [object]),
+    ...[...planFirstStart(cluster, chart, file), planUpdate(access, chart, file, otherwise)].map(addStep),
+  ];
+}

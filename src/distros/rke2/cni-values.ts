@@ -1,0 +1,65 @@
+import { isIPv4 } from 'node:net';
+import type { Cluster, CniName, Node, Release } from '../../model/cluster.ts';
+import { ownFacts } from '../address.ts';
+import { since } from '../releases.ts';
+
+/** Values for one of RKE2's own charts, and what goes wrong without them. */
+export interface ChartValues {
+  values: object;
+  otherwise: string;
+}
+
+const WRONG_INTERFACE = "the pod network may not use the nodes' addresses";
+
+function listAddresses(nodes: readonly Node[]): string[] {
+  return nodes.flatMap(({ address = '' }) => (isIPv4(address) ? address : []));
+}
+
+/** Helm replaces a list whole, so the chart's own arguments must be repeated. From rancher/rke2-charts. */
+function listDefaultArguments(name: CniName, release: Release): string[] {
+  const isCanalSince = (...firsts: string[]): boolean => name === 'canal' && since(release, ...firsts);
+  return [
+    '--ip-masq',
+    '--kube-subnet-mgr',
+    ...(isCanalSince('v1.30.14', 'v1.31.10', 'v1.32.6', 'v1.33.2') ? ['--iptables-forward-rules=false'] : []),
+    ...(isCanalSince('v1.30.14+rke2r2', 'v1.31.11', 'v1.32.7', 'v1.33.3') ? ['--ip-blackhole-route'] : []),
+  ];
+}
+
+/**
+ * All nodes get the same arguments, and flanneld takes the first `--iface` that its host has. The empty one stands for
+ * the default route, and serves every node that is not listed. The chart's `iface` takes just one name, and its
+ * `regexIface` stops flanneld on a node that does not match.
+ */
+function makeFlannelValues({ nodes, release }: Cluster, name: CniName): ChartValues | undefined {
+  const addresses = listAddresses(nodes.filter((node) => node.address !== ownFacts(node)?.network.address));
+  const args = [...listDefaultArguments(name, release), ...[...addresses, ''].map((one) => `--iface=${one}`)];
+  return addresses.length === 0 ? undefined : { values: { flannel: { args } }, otherwise: WRONG_INTERFACE };
+}
+
+/** Calico takes the first interface that it finds, which need not even be that of the default route. */
+function makeCalicoValues({ nodes, release }: Cluster): ChartValues | undefined {
+  const [address] = listAddresses(nodes);
+  if (address === undefined) return undefined;
+  const method = since(release, 'v1.23.7') ? { kubernetes: 'NodeInternalIP' } : { canReach: address };
+  // The operator writes `firstFound: true` into a running cluster, and refuses two methods.
+  const calicoNetwork = { nodeAddressAutodetectionV4: { firstFound: false, ...method } };
+  return { values: { installation: { calicoNetwork } }, otherwise: WRONG_INTERFACE };
+}
+
+/** Cilium's tunnels end at the Node's own address, so only its operator needs a value. Two never share a node. */
+function makeCiliumValues({ nodes, release }: Cluster): ChartValues {
+  const started = nodes.filter(({ host }) => host !== undefined).length || nodes.length;
+  const values = { operator: { replicas: Math.min(started, 2) } };
+  return {
+    // At first, Cilium's chart lay inside RKE2's.
+    values: since(release, 'v1.21.5') ? values : { cilium: values },
+    otherwise: 'cilium-operator needs two nodes to become ready',
+  };
+}
+
+/** `undefined` where the chart's own values are right. */
+export function makeCniValues(cluster: Cluster, name: CniName): ChartValues | undefined {
+  if (name === 'cilium') return makeCiliumValues(cluster);
+  return name === 'calico' ? makeCalicoValues(cluster) : makeFlannelValues(cluster, name);
+}

@@ -1,0 +1,57 @@
+import { posix } from 'node:path';
+import type { Distro } from '../distros/distro.ts';
+import { dataFolder, disablesServiceLb, type Product } from '../distros/rancher/config.ts';
+import { listBlockingTaints } from '../distros/rancher/taints.ts';
+import type { Cluster } from '../model/cluster.ts';
+import { mayHaveSelinux } from '../model/facts.ts';
+import { listed } from '../model/suggest.ts';
+import type { Forecast } from './pitfall.ts';
+
+function predictUnlabelledData(cluster: Cluster, product: Product, label: string): Forecast[] {
+  const usual = `/var/lib/rancher/${product}`;
+  return cluster.nodes
+    .filter((node) => mayHaveSelinux(node.facts) && posix.resolve('/', dataFolder(product, cluster, node)) !== usual)
+    .map((node) => ({
+      outlook: 'risk',
+      node,
+      message: `${label}'s SELinux policy does not cover another data-dir${product === 'rke2' ? ', so its containers are denied their files' : ''}.`,
+      fix: `Mount the disk at ${usual} instead.`,
+    }));
+}
+
+/** Nodes with no host may have been joined by hand, so this is never more than a risk. */
+function predictUnschedulable(cluster: Cluster, product: Product, label: string): Forecast[] {
+  const withHost = cluster.nodes.filter(({ host }) => host !== undefined);
+  const taints = (withHost.length > 0 ? withHost : cluster.nodes).map((node) =>
+    listBlockingTaints(product, cluster, node),
+  );
+  if (taints.some((ofNode) => ofNode.length === 0)) return [];
+  return [
+    {
+      outlook: 'risk',
+      message: `Every node that apply sets up is tainted, and some of ${label}'s own pods, such as metrics-server, do not tolerate ${listed([...new Set(taints.flat())], 'or')}. apply would wait for them in vain.`,
+      fix: 'Add a worker with a host and without the taint, or remove node-taint from config.',
+    },
+  ];
+}
+
+function predictUnexposedIngress(cluster: Cluster): Forecast[] {
+  if (cluster.ingress === null || !disablesServiceLb(cluster)) return [];
+  return [
+    {
+      outlook: cluster.manifests.length > 0 ? 'note' : 'risk',
+      message: 'config disables servicelb, so the ingress is not on ports 80 and 443 of the nodes.',
+      fix: 'Its Service gets an address only from a load balancer of your own, such as MetalLB under manifests.',
+    },
+  ];
+}
+
+/** What real keys in the user's `config` do to k3s and RKE2. */
+export function predictRancherConfig(cluster: Cluster, { id, label }: Distro): Forecast[] {
+  if (id !== 'k3s' && id !== 'rke2') return [];
+  return [
+    ...predictUnlabelledData(cluster, id, label),
+    ...predictUnschedulable(cluster, id, label),
+    ...(id === 'k3s' ? predictUnexposedIngress(cluster) : []),
+  ];
+}
