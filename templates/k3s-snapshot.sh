@@ -1,11 +1,11 @@
 #!/bin/sh
-# Saves k3s's datastore, etcd or SQLite: k3s-snapshot.sh DATA_DIR NAME [PORT]. Run as root.
+# Saves k3s's datastore, etcd or SQLite: k3s-snapshot.sh DATA_DIR NAME. Run as root.
 set -eu
-server=$1/server name=$2 port=${3:-}
+server=$1/server name=$2 port='{{port}}'
 
 if [ ! -e "$server/db/state.db" ]; then
-  set -- --name "$name"
-  if [ -n "$port" ]; then
+  set -- --data-dir "$1" --name "$name"
+  if [ "$port" != 6443 ]; then
     # Since April 2024 the command asks the server, at port 6443 whatever the config says. The flag for another port
     # got its present name three months later.
     case $(k3s etcd-snapshot save --help 2>&1) in
@@ -13,7 +13,7 @@ if [ ! -e "$server/db/state.db" ]; then
       *--server*) set -- "$@" --server "https://127.0.0.1:$port" ;;
     esac
   fi
-  exec k3s etcd-snapshot save "$@"
+  exec k3s etcd-snapshot {{verb}} "$@"
 fi
 
 copy=$server/$name

@@ -29,6 +29,10 @@ fi
 sh "${found:-$copy}"
 # Before 1.27, RKE2's removes only the usual data folder.
 if [ -d "${RKE2_DATA_DIR:-}" ]; then (cd "$RKE2_DATA_DIR" && rm -rf --one-file-system agent bin data server); fi
+# Before 1.21, it leaves the units of a tarball in /opt/rke2.
+if [ "${INSTALL_RKE2_ROOT:-}" = /opt/rke2 ]; then
+  rm -f /etc/systemd/system/rke2-server.service /etc/systemd/system/rke2-agent.service
+fi
 # k3s leaves the node's password.
 rm -rf /etc/rancher/node
 rm -f "$found" "$copy" "$copy.prefix"

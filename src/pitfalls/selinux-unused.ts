@@ -26,7 +26,7 @@ function predictWithoutPolicy(cluster: Cluster, node: Node): Forecast | undefine
   return {
     outlook: 'risk',
     message,
-    fix: 'apply writes selinux: true only if the node has the policy loaded.',
+    fix: 'apply writes selinux: true only where it finds the policy loaded. RKE2 reads that when it starts.',
     remedy: {
       reason: "true if RKE2's policy is loaded, and otherwise false.",
       changes: () => [set(configKey(node, 'selinux'), lookup.placeholder)],

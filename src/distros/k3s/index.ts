@@ -2,6 +2,7 @@ import snapshot from '../../../templates/k3s-snapshot.sh?raw';
 import type { Setting } from '../../addons/addon.ts';
 import { K3S_RELEASES } from '../../catalog/k3s.ts';
 import { append, type Change, set } from '../../manifests/change.ts';
+import { fill } from '../../manifests/template.ts';
 import { type Cluster, controlPlanes, type Node } from '../../model/cluster.ts';
 import { runAsRoot } from '../../model/step.ts';
 import type { Brief, Distro, Needs, Snapshot } from '../distro.ts';
@@ -15,19 +16,17 @@ import {
   dataFolder,
   disables,
   disablesServiceLb,
-  hostPath,
+  findKubeconfig,
   onServers,
   roleOf,
   sharedTraits,
 } from '../rancher/config.ts';
 import type { Installer } from '../rancher/install.ts';
-import { hasOwnDatastore, removalOf } from '../rancher/lifecycle.ts';
+import { chooseSnapshotVerb, hasOwnDatastore, removalOf } from '../rancher/lifecycle.ts';
 import { nodeSteps } from '../rancher/steps.ts';
 import { listUntaintedNodes } from '../rancher/taints.ts';
 import { fixedIn, releasesOf, resolvedUpstream } from '../releases.ts';
 import { chooseFlannelInterface } from './flannel-interface.ts';
-
-const USUAL_PORT = 6443;
 
 const releases = releasesOf(K3S_RELEASES);
 
@@ -36,7 +35,7 @@ function service({ role }: Node): string {
 }
 
 function apiPort(cluster: Cluster): number {
-  return Number(configured(cluster, cluster.nodes[0], 'https-listen-port') ?? USUAL_PORT);
+  return Number(configured(cluster, cluster.nodes[0], 'https-listen-port') ?? 6443);
 }
 
 /** Where nodes join, and where snapshots are asked for. */
@@ -84,7 +83,7 @@ function changes(cluster: Cluster, brief: Brief): Change[] {
     ...(brief.psp ? onServers(cluster, append, 'kube-apiserver-arg', pspArgument) : []),
     ...(brief.admission === null ? [] : admissionArgument('k3s', cluster)),
     ...nodes.flatMap((node) => nodeChanges(cluster, node, brief)),
-    ...kubeconfigStep(setting(cluster).access, kubeconfigAt(cluster, hostPath('k3s', 'k3s.yaml')), name),
+    ...kubeconfigStep(setting(cluster).access, kubeconfigAt(cluster, findKubeconfig('k3s', cluster, nodes[0])), name),
   ];
 }
 
@@ -117,13 +116,12 @@ export const k3s: Distro = {
   switchesOff: (config) => ({ cni: config['flannel-backend'] === 'none', ingress: disables(config, 'traefik') }),
   setting,
   changes,
-  rootKubectl: () => ['k3s', 'kubectl', '--kubeconfig', hostPath('k3s', 'k3s.yaml')],
+  rootKubectl: (cluster, node) => ['k3s', 'kubectl', '--kubeconfig', findKubeconfig('k3s', cluster, node)],
   upgrading: {
     snapshot(cluster, name): Snapshot | undefined {
       const [first] = cluster.nodes;
-      const port = supervisorPort(cluster);
-      const args = [dataFolder('k3s', cluster, first), name, ...(port === USUAL_PORT ? [] : [String(port)])];
-      const save = runAsRoot('sh', '-c', snapshot, 'snapshot', ...args);
+      const text = fill(snapshot, { verb: chooseSnapshotVerb(cluster), port: String(supervisorPort(cluster)) });
+      const save = runAsRoot('sh', '-c', text, 'snapshot', dataFolder('k3s', cluster, first), name);
       return hasOwnDatastore(cluster) ? { node: first.name, actions: [save] } : undefined;
     },
   },

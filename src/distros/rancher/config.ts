@@ -88,6 +88,11 @@ export function dataFolder(product: Product, cluster: Cluster, node: Node): stri
   return String(configured(cluster, node, 'data-dir') ?? `/var/lib/rancher/${product}`);
 }
 
+/** Where a server leaves the administrator's kubeconfig. */
+export function findKubeconfig(product: Product, cluster: Cluster, node: Node): string {
+  return String(configured(cluster, node, 'write-kubeconfig') ?? hostPath(product, `${product}.yaml`));
+}
+
 export function disables(config: NativeConfig, component: string): boolean {
   return [config.disable].flat().join().split(',').includes(component);
 }

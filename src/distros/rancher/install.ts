@@ -18,6 +18,8 @@ export interface Installer {
   folders: string[];
   /** Lines of sh to run just before it. They may add to "$@", which is its environment. */
   before?: string;
+  /** What to wait for, where starting the service does not wait by itself. */
+  isUp?: Condition;
 }
 
 function isInstalled({ release }: Cluster, node: Node, { product, service, folders }: Installer): Condition[] {

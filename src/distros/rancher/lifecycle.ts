@@ -11,6 +11,11 @@ export function hasOwnDatastore({ config, nodes }: Cluster): boolean {
   return (nodes[0].config?.['datastore-endpoint'] ?? config['datastore-endpoint']) === undefined;
 }
 
+/** Before 1.21, `etcd-snapshot` has no `save`, and reads no flag after that word. The running release is a minor older. */
+export function chooseSnapshotVerb({ release }: Cluster): string {
+  return release.minor > 21 ? 'save' : '';
+}
+
 function uninstallStep(cluster: Cluster, node: Node, product: Product, uninstaller: string): Step {
   const env = { [`${product.toUpperCase()}_DATA_DIR`]: dataFolder(product, cluster, node) };
   const args = ['uninstall', uninstaller, `${NODE_DIR}/uninstall.sh`, GUARDS_DIR];

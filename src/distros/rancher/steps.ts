@@ -31,7 +31,7 @@ export function nodeSteps(
   installer: Installer,
   lookup?: Lookup,
 ): Change[] {
-  const { product, service } = installer;
+  const { product, service, isUp } = installer;
   const names = admission !== null && node.role === 'control-plane' ? ['config.yaml', ADMISSION_FILE] : ['config.yaml'];
   const placements = names.map((name) => ({
     file: nodeFile(node, name),
@@ -59,6 +59,7 @@ export function nodeSteps(
       restsOn: releaseName(cluster.release),
       marks: { as: 'started', nodes: [node.name] },
       ...serviceControl(node, service),
+      ...(isUp && { result: [isUp], waits: true }),
     }),
   ];
 }

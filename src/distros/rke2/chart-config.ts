@@ -18,7 +18,7 @@ const RELABEL = '! command -v restorecon >/dev/null || restorecon -R "$1"';
  * RKE2 applies its manifests folder when it starts, so with the file there the chart is never installed with its own
  * values. The file must not stay: RKE2 would apply it at every start, over a HelmChartConfig of the user's.
  */
-function planFirstStart(cluster: Cluster, chart: string, file: string): Step[] {
+function planFirstStart(cluster: Cluster, chart: string, file: string): [place: Step, remove: Step] {
   const [first] = cluster.nodes;
   const data = dataFolder('rke2', cluster, first);
   const server = `${data}/server`;
@@ -93,8 +93,9 @@ export function configureChart(
     metadata: { name: chart, namespace: 'kube-system' },
     spec: { valuesContent: `${MARK} In the cluster, remove this line to keep your changes.\n${stringify(values)}` },
   };
+  const [place, remove] = planFirstStart(cluster, chart, file);
   return [
     yamlFile(file, `Values for RKE2's own chart ${chart}. Without them, ${otherwise}.`, [object]),
-    ...[...planFirstStart(cluster, chart, file), planUpdate(access, chart, file, otherwise)].map(addStep),
+    ...[place, planUpdate(access, chart, file, otherwise), remove].map(addStep),
   ];
 }

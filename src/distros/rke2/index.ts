@@ -5,7 +5,7 @@ import { RKE2_RELEASES } from '../../catalog/rke2.ts';
 import { addStep, append, type Change, set } from '../../manifests/change.ts';
 import { fill } from '../../manifests/template.ts';
 import type { Cluster, CniName, IngressName, Node, Release } from '../../model/cluster.ts';
-import { run, runAsRoot } from '../../model/step.ts';
+import { run, runAsRoot, succeeds } from '../../model/step.ts';
 import type { Brief, Distro, Needs, Snapshot } from '../distro.ts';
 import { hasCisProfile } from '../level-of-config.ts';
 import { firstNodeAccess, kubeconfigAt, kubeconfigStep } from '../node-steps.ts';
@@ -15,13 +15,14 @@ import {
   configFiles,
   dataFolder,
   disables,
+  findKubeconfig,
   hostPath,
   onServers,
   roleOf,
   sharedTraits,
 } from '../rancher/config.ts';
 import type { Installer } from '../rancher/install.ts';
-import { hasOwnDatastore, RKE2_PATH, removalOf } from '../rancher/lifecycle.ts';
+import { chooseSnapshotVerb, hasOwnDatastore, RKE2_PATH, removalOf } from '../rancher/lifecycle.ts';
 import { nodeSteps } from '../rancher/steps.ts';
 import { listUntaintedNodes } from '../rancher/taints.ts';
 import { fixedIn, releasesOf, resolvedUpstream, since } from '../releases.ts';
@@ -58,6 +59,10 @@ function kubectlOn(cluster: Cluster, node: Node): string {
   return `${dataFolder('rke2', cluster, node)}/bin/kubectl`;
 }
 
+function rootKubectl(cluster: Cluster, node: Node): string[] {
+  return [kubectlOn(cluster, node), '--kubeconfig', findKubeconfig('rke2', cluster, node)];
+}
+
 function setting(cluster: Cluster): Setting {
   return {
     access: firstNodeAccess(cluster, kubectlOn(cluster, cluster.nodes[0])),
@@ -65,7 +70,11 @@ function setting(cluster: Cluster): Setting {
   };
 }
 
-function installer({ release, artifacts }: Cluster, node: Node): Installer {
+function installer(cluster: Cluster, node: Node): Installer {
+  const { release, artifacts } = cluster;
+  // Before 1.21 the unit counts as started at once, before there is a token or a kubeconfig.
+  const startsAtOnce = release.minor < 21 && node.role === 'control-plane';
+  const isUp = succeeds([...rootKubectl(cluster, node), 'get', '--raw', '/readyz'], { root: true });
   const repositories = artifacts === undefined ? listRpmRepositories(release).join(' ') : '';
   return {
     product: 'rke2',
@@ -76,6 +85,7 @@ function installer({ release, artifacts }: Cluster, node: Node): Installer {
     args: [],
     folders: ['/usr/local/bin', '/opt/rke2/bin'],
     before: fill(chooseMethod, { repositories, service: service(node) }),
+    ...(startsAtOnce && { isUp }),
   };
 }
 
@@ -135,7 +145,11 @@ function changes(cluster: Cluster, brief: Brief): Change[] {
       nodeSteps(cluster, node, brief, installer(cluster, node), lookUpSelinux(cluster, node)),
     ),
     ...cniChartChanges(cluster),
-    ...kubeconfigStep(setting(cluster).access, kubeconfigAt(cluster, hostPath('rke2', 'rke2.yaml')), cluster.name),
+    ...kubeconfigStep(
+      setting(cluster).access,
+      kubeconfigAt(cluster, findKubeconfig('rke2', cluster, cluster.nodes[0])),
+      cluster.name,
+    ),
     ...(mechanismOf(cluster) === 'psp' ? [withoutOpenPolicy(cluster)] : []),
   ];
 }
@@ -177,10 +191,11 @@ export const rke2: Distro = {
   }),
   setting,
   changes,
-  rootKubectl: (cluster, node) => [kubectlOn(cluster, node), '--kubeconfig', hostPath('rke2', 'rke2.yaml')],
+  rootKubectl,
   upgrading: {
     snapshot(cluster, name): Snapshot | undefined {
-      const save = runAsRoot('sh', '-c', `${RKE2_PATH} exec rke2 etcd-snapshot save --name "$0"`, name);
+      const line = `${RKE2_PATH} exec rke2 etcd-snapshot ${chooseSnapshotVerb(cluster)} --data-dir "$0" --name "$1"`;
+      const save = runAsRoot('sh', '-c', line, dataFolder('rke2', cluster, cluster.nodes[0]), name);
       return hasOwnDatastore(cluster) ? { node: cluster.nodes[0].name, actions: [save] } : undefined;
     },
   },

@@ -1,0 +1,104 @@
+import { describe, expect, test } from 'vitest';
+import { typicalFacts } from '../../src/host/typical.ts';
+import type { NodeSpec } from '../../src/model/spec.ts';
+import { ingressUrl } from '../../src/plan/describe.ts';
+import { hostFacts } from '../support/facts.ts';
+import { type Answers, FIRST, findingFor, planned } from '../support/plans.ts';
+
+const [DEBIAN, ROCKY] = [hostFacts('debian-13'), hostFacts('rocky-9')];
+const SERVER: NodeSpec = { name: 'a', role: 'control-plane', host: 'a', address: '192.0.2.10' };
+const WORKER: NodeSpec = { name: 'b', role: 'worker', host: 'b', address: '192.0.2.11' };
+const findUndermining = (answers: Answers, facts = DEBIAN) => findingFor('config-undermines', answers, facts);
+const readUrl = (answers: Answers) => ingressUrl(planned(answers).cluster);
+
+test.each(['k3s', 'rke2'] as const)("%s's policy does not cover another data-dir", (distro) => {
+  const at = (folder: string) => ({ distro, config: { 'data-dir': folder } });
+  expect(findUndermining(at('/srv/data'), ROCKY)).toMatchObject({
+    severity: 'warning',
+    fix: expect.stringContaining(`/var/lib/rancher/${distro}`),
+  });
+  expect(findUndermining(at(`/var/lib/rancher/${distro}/`), ROCKY)).toBeUndefined();
+  expect(findUndermining(at('/srv/data'))).toBeUndefined();
+});
+
+describe("the ingress's URL", () => {
+  test.each(['default', 'nginx'] as const)('is not promised without ServiceLB, with ingress %s', (ingress) => {
+    const answers = { distro: 'k3s', ingress, nodes: [SERVER] } as const;
+    const without = { ...answers, config: { disable: ['servicelb'] } };
+    expect([readUrl(answers), readUrl(without)]).toEqual(['http://192.0.2.10/', undefined]);
+    expect(findUndermining(without)?.message).toContain('servicelb');
+  });
+
+  test.each([
+    ['rke2', 'CriticalAddonsOnly=true:NoExecute', WORKER],
+    ['rke2', 'spare=true:PreferNoSchedule', SERVER],
+    ['k3s', 'CriticalAddonsOnly=true:NoExecute', SERVER],
+    ['k3s', 'node-role.kubernetes.io/control-plane:NoExecute', WORKER],
+  ] as const)('on %s with the taint %s names a node that runs it', (distro, taint, node) => {
+    const nodes = [{ ...SERVER, config: { 'node-taint': [taint] } }, WORKER];
+    expect(readUrl({ distro, nodes })).toBe(`http://${node.address}/`);
+  });
+});
+
+test("a taint that leaves the distribution's own pods no node is reported", () => {
+  const tainted = { ...SERVER, config: { 'node-taint': ['CriticalAddonsOnly=true:NoExecute'] } };
+  const find = (distro: 'k3s' | 'rke2', worker: NodeSpec) =>
+    findingFor('config-undermines', { distro, nodes: [tainted, worker] });
+  const hostless = { ...WORKER, host: undefined };
+  expect(find('rke2', hostless)?.message).toContain('CriticalAddonsOnly');
+  expect([find('rke2', WORKER), find('k3s', hostless)]).toEqual([undefined, undefined]);
+});
+
+test("nodes join k3s at its supervisor's port, which the firewall admits", () => {
+  const answers = { distro: 'k3s', nodes: [SERVER, WORKER], config: { 'supervisor-port': 9345 } } as const;
+  const result = planned(answers, typicalFacts('rocky-9'));
+  expect(result.yaml('nodes/b/config.yaml').server).toBe('https://192.0.2.10:9345');
+  expect(result.text('nodes/a/firewall.sh')).toContain('9345');
+});
+
+test.each([
+  ['1.34', ['compliance-operator-system']],
+  ['1.31', ['cis-operator-system']],
+])("with the CIS profile, RKE2 %s exempts its benchmark's scanner", (kubernetes, scanner) => {
+  const readExempt = (config: Answers['config']) =>
+    planned({ distro: 'rke2', kubernetes, podSecurity: 'restricted', config }).yaml(`${FIRST}/admission.yaml`)
+      .plugins[0].configuration.exemptions.namespaces;
+  expect([readExempt({ profile: 'cis' }), readExempt({})]).toEqual([['kube-system', ...scanner], ['kube-system']]);
+});
+
+describe('under SELinux', () => {
+  test('RKE2 is not shown as confined where it has no policy, and k3s needs none for that', () => {
+    const [rke2, k3s] = (['rke2', 'k3s'] as const).map((distro) => planned({ distro }, hostFacts('flatcar')));
+    expect([rke2, k3s].map((result) => result.yaml(`${FIRST}/config.yaml`).selinux)).toEqual([undefined, true]);
+    expect(rke2.finding('selinux-unused')?.severity).toBe('warning');
+  });
+
+  test("RKE2's Calico names the package that it needs", () => {
+    const mentions = (facts = ROCKY) =>
+      planned({ distro: 'rke2', cni: 'calico' }, facts).findings.filter(({ message }) =>
+        /calico-selinux/.test(message),
+      );
+    expect([mentions(), mentions(DEBIAN)]).toMatchObject([[{ severity: 'warning' }], []]);
+  });
+
+  test("RKE's policy is not promised on SLES, for which it is not built", () => {
+    const find = (os: string) =>
+      findingFor('selinux-policy-rpm-missing', { distro: 'rke', nodes: [SERVER] }, hostFacts(os))?.severity;
+    expect([find('sles-16'), find('rocky-9')]).toEqual(['warning', 'info']);
+  });
+});
+
+describe('nodes behind one NAT', () => {
+  const behindNat = hostFacts('debian-13', { network: { address: '10.0.2.15' } });
+  const find = (answers: Partial<Answers>) =>
+    findingFor('duplicate-address', { distro: 'k3s', nodes: [SERVER, WORKER], ...answers }, behindNat);
+
+  test('are told apart by IP addresses, and not by DNS names', () => {
+    const named = [SERVER, WORKER].map((node) => ({ ...node, address: `${node.name}.example.com` }));
+    expect([find({}), find({ nodes: named })?.message]).toEqual([undefined, expect.stringContaining('10.0.2.15')]);
+  });
+
+  test("may not be by the user's own pod network", () => {
+    expect(find({ config: { 'flannel-backend': 'none' } })?.message).toContain('your own pod network');
+  });
+});
