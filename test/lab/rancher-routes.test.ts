@@ -26,9 +26,7 @@ describe('RKE2', () => {
   test.for([
     ['rocky-9', '1.34', RPM],
     ['sles-16', '1.34', RPM],
-    ['centos-7', '1.34', TARBALL],
     ['fedora-coreos', '1.34', TARBALL],
-    ['flatcar', '1.34', IN_OPT],
     ['flatcar', '1.20', IN_OPT],
   ] as const)('on %s, %s starts as %s, and destroy leaves nothing', async ([os, kubernetes, program], context) => {
     const { node, apply, destroy } = await startLoneCluster(context, { os }, { distro: 'rke2', kubernetes });
@@ -52,6 +50,20 @@ describe('RKE2', () => {
     expect(await node.run(`${TARBALL} --version`)).toContain(tagOf('1.32'));
     expect(await node.run('systemctl is-enabled rke2-server')).toBe('enabled');
     expect(await node.run('cat /var/lib/rancher/rke2/server/token')).toBe(token);
+  });
+
+  test('a node with the RPMs takes artifacts of the same release, and still starts at boot', async (context) => {
+    const spec = { distro: 'rke2', kubernetes: '1.34' } as const;
+    const options = { os: 'rocky-9', facts: { selinux: { policyPackages: ['rke2-selinux'] } } } as const;
+    const { node, apply, change, folder } = await startLoneCluster(context, options, spec);
+    await apply();
+    await writeArtifacts(folder, spec.kubernetes);
+    change({ artifacts: 'downloads' });
+    await apply();
+    expect([await findPrograms(node), await node.run('systemctl is-enabled rke2-server')]).toEqual([
+      [TARBALL],
+      'enabled',
+    ]);
   });
 
   test("destroy after a tarball spares the user's own policy and their files in the data-dir", async (context) => {

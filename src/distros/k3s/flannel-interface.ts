@@ -31,7 +31,7 @@ export function chooseFlannelInterface(cluster: Cluster, node: Node): string | L
   const [device, ...others] = findDevices(routes, address);
   if (device === undefined || others.length > 0) {
     const print = `ip -o -4 address show to ${address} | awk '{ print $2; exit }'`;
-    return lookUpOnNode(node, 'interface', { argv: ['sh', '-c', print] });
+    return lookUpOnNode(node, `interface of ${address}`, { argv: ['sh', '-c', print] });
   }
   const defaults = routes.filter(({ cidr }) => cidr === DEFAULT_ROUTE);
   return defaults.length === 1 && defaults[0]?.device === device ? undefined : device;

@@ -8,7 +8,11 @@ import { type Installer, installation } from './install.ts';
 import type { Lookup } from './lookups.ts';
 import { agentTokenConfig, tokenSteps } from './tokens.ts';
 
-function serviceControl(node: Node, service: string): Pick<Step, 'holds' | 'actions' | 'evidence'> {
+function serviceControl(
+  { artifacts }: Cluster,
+  node: Node,
+  { product, service }: Installer,
+): Pick<Step, 'holds' | 'actions' | 'evidence'> {
   if (node.facts?.init === 'openrc') {
     return {
       holds: [succeeds(['rc-service', service, 'status'])],
@@ -16,8 +20,11 @@ function serviceControl(node: Node, service: string): Pick<Step, 'holds' | 'acti
       evidence: [{ argv: ['tail', '-n', '200', `/var/log/${service}.log`], root: true }],
     };
   }
+  // With artifacts, RKE2's tarball may replace the RPMs of the same release, which disables their unit.
+  const isEnabled =
+    product === 'rke2' && artifacts !== undefined ? [succeeds(['systemctl', 'is-enabled', service])] : [];
   return {
-    holds: [succeeds(['systemctl', 'is-active', service], { prints: 'active' })],
+    holds: [succeeds(['systemctl', 'is-active', service], { prints: 'active' }), ...isEnabled],
     // A restart, since neither product reads a changed config by itself.
     actions: [runAsRoot('systemctl', 'enable', service), runAsRoot('systemctl', 'restart', service)],
     evidence: [{ argv: ['journalctl', '--unit', service, '--lines', '200', '--no-pager'], root: true }],
@@ -58,7 +65,7 @@ export function nodeSteps(
       inputs: [...placements.map(({ file }) => file), ...inputs],
       restsOn: releaseName(cluster.release),
       marks: { as: 'started', nodes: [node.name] },
-      ...serviceControl(node, service),
+      ...serviceControl(cluster, node, installer),
       ...(isUp && { result: [isUp], waits: true }),
     }),
   ];
