@@ -3,6 +3,7 @@ import { DISTROS } from '../../src/distros/distros.ts';
 import type { NodeSpec } from '../../src/model/spec.ts';
 import { hostFacts } from '../support/facts.ts';
 import { type Answers, planned } from '../support/plans.ts';
+import { setUp } from '../support/scripted-cluster.ts';
 import { startLoneCluster } from './lone-cluster.ts';
 import { checkCommand } from './stand-ins/rancher/check.mjs';
 
@@ -105,4 +106,18 @@ test.each([
     const [{ workloads }] = startAll({ distro: 'rke2', cni: 'cilium', kubernetes, nodes });
     expect(workloads, kubernetes).toContainEqual(expect.objectContaining({ name: 'cilium-operator', replicas }));
   }
+});
+
+test("RKE2's chart values are placed before the first start, and a second apply changes nothing", async () => {
+  const { apply, api, workstation } = setUp({
+    distro: 'rke2',
+    cni: 'cilium',
+    nodes: [{ name: 'a', role: 'control-plane', host: 'admin@a' }],
+  });
+  workstation.when(/ get helmchartconfigs/, {});
+  expect((await apply()).errors).toEqual([]);
+  const order = api.history.flatMap((line) => /write \S+manifests|restart|apply -f helm/.exec(line)?.[0] ?? []);
+  expect(order).toEqual(['write /var/lib/rancher/rke2/server/manifests', 'restart', 'apply -f helm']);
+  const changes = api.history.length;
+  expect([(await apply()).errors, api.history.slice(changes)]).toEqual([[], []]);
 });

@@ -67,11 +67,6 @@ export class ScriptedApi {
         /kubectl .* (diff .*|get (--recursive )?-[fk] .* name)$/,
         () => holds(`applied ${/(?:-f|-k) (\S+)/.exec(line)?.[1]}`),
       ],
-      [
-        /kubectl .* get helmchartconfigs\S* --namespace \S+ \S+$/,
-        () => holds(`applied helm/${argv.at(-1)}.config.yaml`),
-      ],
-      [/kubectl .* get helmchartconfigs/, () => ({})],
       [/kubectl .* get namespace kube-system/, () => ({ exitCode: Number(this.nodes.size === 0) })],
       [/kubectl .* get --raw \/readyz/, () => ({})],
       [/kubectl .* get customresourcedefinition/, () => holds('applied -')],

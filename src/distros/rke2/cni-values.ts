@@ -1,5 +1,5 @@
 import { isIPv4 } from 'node:net';
-import type { Cluster, CniName, Node, Release } from '../../model/cluster.ts';
+import { type Cluster, type CniName, countJoiningNodes, type Node, type Release } from '../../model/cluster.ts';
 import { ownFacts } from '../address.ts';
 import { since } from '../releases.ts';
 
@@ -48,12 +48,11 @@ function makeCalicoValues({ nodes, release }: Cluster): ChartValues | undefined 
 }
 
 /** Cilium's tunnels end at the Node's own address, so only its operator needs a value. Two never share a node. */
-function makeCiliumValues({ nodes, release }: Cluster): ChartValues {
-  const started = nodes.filter(({ host }) => host !== undefined).length || nodes.length;
-  const values = { operator: { replicas: Math.min(started, 2) } };
+function makeCiliumValues(cluster: Cluster): ChartValues {
+  const values = { operator: { replicas: Math.min(countJoiningNodes(cluster), 2) } };
   return {
     // At first, Cilium's chart lay inside RKE2's.
-    values: since(release, 'v1.21.5') ? values : { cilium: values },
+    values: since(cluster.release, 'v1.21.5') ? values : { cilium: values },
     otherwise: 'cilium-operator needs two nodes to become ready',
   };
 }
