@@ -72,7 +72,9 @@ export async function startServer(folder: string, minor: LabMinor, helm: HelmMaj
         .split('\n')
         .slice(0, -1)
         .map((line) => JSON.parse(line))
-        .filter(({ userAgent, requestURI }) => userAgent !== USER_AGENT && !requestURI.includes('dryRun='))
+        // The controller manager and the scheduler log in as the same user.
+        .filter(({ userAgent }) => userAgent !== USER_AGENT && !userAgent.startsWith('kube-'))
+        .filter(({ requestURI }) => !requestURI.includes('dryRun='))
         .map(({ verb, requestURI }) => `${verb} ${requestURI}`),
     async stop() {
       api.close();
