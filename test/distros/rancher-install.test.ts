@@ -9,7 +9,7 @@ import { hostFacts } from '../support/facts.ts';
 import { edit, read, scratch, writeFiles } from '../support/folders.ts';
 import { type Answers, planned } from '../support/plans.ts';
 
-const BASICS = 'uname awk cat chmod cp env grep gzip mkdir mv rm sed sh sha256sum tar test touch tr'.split(' ');
+const BASICS = 'awk cat chmod cp env grep gzip mkdir mv rm sed sh sha256sum tar test touch tr uname'.split(' ');
 const PROXY = { url: 'http://proxy.test:3128' };
 const INSTALLER = 'echo "installer $*"; env | grep -i -e ^INSTALL_ -e ^https_proxy; cat';
 
@@ -149,21 +149,8 @@ describe.each([
       applying: true,
     });
     const host = node({ systemctl: '' });
-    return { ...host, arch, result, install: () => host.act(result, 'install', folder) };
+    return { ...host, arch, install: () => host.act(result, 'install', folder) };
   }
-
-  test('puts the images and the program in place, and tells the installer to fetch nothing', async () => {
-    const { install, root, holds, result } = await setUp();
-    const { exitCode, stdout } = (await install()) ?? {};
-    expect([exitCode, stdout]).toEqual([
-      0,
-      expect.stringMatching(/K3S_SKIP_DOWNLOAD=true|RKE2_ARTIFACT_PATH=.*\/uploads\/release/),
-    ]);
-    expect(read(root, "var/it's data/agent/images", images)).toBe('images');
-    expect(readdirSync(join(root, 'var/lib/kubeusher/uploads'))).toEqual([]);
-    // RKE2's program is unpacked by its installer, which here only reports.
-    expect(await holds(stepOf(result, 'install'))).toBe(distro === 'k3s');
-  });
 
   test.each([program, images, 'sha256sum-arm64.txt'])('installs nothing if %s is damaged', async (name) => {
     const { install, root, arch } = await setUp();

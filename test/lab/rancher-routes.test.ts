@@ -2,7 +2,7 @@
 import { copyFileSync, mkdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { RKE2_RELEASES } from '../../src/catalog/rke2.ts';
+import { DISTROS } from '../../src/distros/distros.ts';
 import { hostFacts } from '../support/facts.ts';
 import { FIRST, planned } from '../support/plans.ts';
 import { startLoneCluster } from './lone-cluster.ts';
@@ -13,13 +13,14 @@ const UNITS = ['/usr/lib', '/usr/local/lib', '/etc'].map((top) => `${top}/system
 const findPrograms = (node: LoneNode) => node.findExisting(RPM, TARBALL, IN_OPT);
 const findTraces = (node: LoneNode, ...more: string[]) =>
   node.findExisting(RPM, TARBALL, IN_OPT, ...UNITS, '/etc/rancher/rke2', '/var/lib/rancher/rke2/server', ...more);
-const tagOf = (minor: string) => RKE2_RELEASES.find((tag) => tag.startsWith(`v${minor}.`)) ?? expect.unreachable();
+const tagOf = (distro: 'k3s' | 'rke2', minor: string) =>
+  DISTROS[distro].releases.find(({ tag }) => tag?.startsWith(`v${minor}.`))?.tag ?? expect.unreachable();
 
-async function writeArtifacts(folder: string, minor: string) {
+async function writeArtifacts(folder: string, distro: 'k3s' | 'rke2', minor: string) {
   const downloads = join(folder, 'downloads');
   mkdirSync(join(downloads, 'amd64'), { recursive: true });
-  await writeRelease(join(downloads, 'amd64'), 'rke2', tagOf(minor));
-  copyFileSync(new URL('stand-ins/web/get.rke2.io', import.meta.url), join(downloads, 'install-rke2.sh'));
+  await writeRelease(join(downloads, 'amd64'), distro, tagOf(distro, minor));
+  copyFileSync(new URL(`stand-ins/web/get.${distro}.io`, import.meta.url), join(downloads, `install-${distro}.sh`));
 }
 
 describe('RKE2', () => {
@@ -47,7 +48,7 @@ describe('RKE2', () => {
     change({ kubernetes: '1.32' });
     await apply();
     expect(await findPrograms(node)).toEqual([TARBALL]);
-    expect(await node.run(`${TARBALL} --version`)).toContain(tagOf('1.32'));
+    expect(await node.run(`${TARBALL} --version`)).toContain(tagOf('rke2', '1.32'));
     expect(await node.run('systemctl is-enabled rke2-server')).toBe('enabled');
     expect(await node.run('cat /var/lib/rancher/rke2/server/token')).toBe(token);
   });
@@ -57,7 +58,7 @@ describe('RKE2', () => {
     const options = { os: 'rocky-9', facts: { selinux: { policyPackages: ['rke2-selinux'] } } } as const;
     const { node, apply, change, folder } = await startLoneCluster(context, options, spec);
     await apply();
-    await writeArtifacts(folder, spec.kubernetes);
+    await writeArtifacts(folder, 'rke2', spec.kubernetes);
     change({ artifacts: 'downloads' });
     await apply();
     expect([await findPrograms(node), await node.run('systemctl is-enabled rke2-server')]).toEqual([
@@ -80,14 +81,6 @@ describe('RKE2', () => {
     expect(await node.run('rpm -q --quiet rke2-selinux && semodule -l')).toContain('rke2');
   });
 
-  test('1.19 starts from artifacts on a node with no way out', async (context) => {
-    const spec = { distro: 'rke2', kubernetes: '1.19', artifacts: 'downloads' } as const;
-    const { apply, folder } = await startLoneCluster(context, { internet: 'none' }, spec);
-    await writeArtifacts(folder, spec.kubernetes);
-    await apply();
-    expect((await apply()).states).toMatchObject({ install: 'skipped', start: 'skipped' });
-  });
-
   test('with the policy skipped, confines its containers once the user has loaded it', async (context) => {
     const spec = { distro: 'rke2', kubernetes: '1.34', skip: ['selinux-policy-rpm-missing'] } as const;
     const { node, apply } = await startLoneCluster(context, { os: 'flatcar' }, spec);
@@ -99,6 +92,19 @@ describe('RKE2', () => {
     await node.run('systemctl restart rke2-server');
     expect((await node.readDerived()).flags.selinux).toBe(true);
   });
+});
+
+test.for([
+  ['k3s', '1.34'],
+  ['rke2', '1.34'],
+  ['rke2', '1.19'],
+] as const)('%s %s starts from artifacts on a node with no way out', async ([distro, kubernetes], context) => {
+  const spec = { distro, kubernetes, artifacts: 'downloads', config: { 'data-dir': "/srv/it's data" } };
+  const { node, apply, folder } = await startLoneCluster(context, { internet: 'none' }, spec);
+  await writeArtifacts(folder, distro, kubernetes);
+  await apply();
+  expect(await node.run('ls -A /var/lib/kubeusher/uploads')).toBe('');
+  expect((await apply()).states).toMatchObject({ install: 'skipped', start: 'skipped' });
 });
 
 describe('the snapshot before an upgrade', () => {
