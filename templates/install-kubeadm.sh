@@ -88,20 +88,20 @@ install_with_current_key() {
 
 # Installs nothing where the only package would replace the host's runc, which Podman and Buildah may need.
 install_containerd_package() {
-  docker=https://download.docker.com/linux package=containerd
-  case $manager:$ID in
-    apt-get:debian | apt-get:ubuntu)
+  docker=https://download.docker.com/linux package=containerd major=${VERSION_ID:-}
+  major=${major%%.*}
+  case $manager:$ID:$major in
+    apt-get:debian:* | apt-get:ubuntu:*)
       # These releases are tested only with containerd 2, which the systems' own repositories may lack.
       if [ "$minor" -ge 36 ] && ! is_installed runc; then
         package=containerd.io
         add_apt_repository docker "$docker/$ID" "$VERSION_CODENAME stable" "$docker/$ID/gpg"
       fi
       ;;
-    apt-get:* | zypper:* | *:fedora | *:amzn) ;;
-    *)
+    dnf:*:[89] | dnf:*:10 | yum:*:7)
       # Enterprise Linux has no containerd of its own.
       ! is_installed runc || return 0
-      package=containerd.io major=${VERSION_ID%%.*}
+      package=containerd.io
       # Docker's builds for CentOS 8 ended with containerd 1.6.
       if [ "$major" -eq 8 ]; then docker=$docker/rhel; else docker=$docker/centos; fi
       add_rpm_repository docker "$docker/$major/\$basearch/stable" "$docker/gpg" includepkgs=containerd.io

@@ -11,6 +11,11 @@ export const FIRST_WITH_NEW_SIGNATURE = 32;
 const MANAGERS = ['apt', 'dnf', 'yum', 'zypper'];
 const SUPPLY = 'put the programs into a folder and name it as artifacts in the spec';
 
+/** From kubernetes/release `pkg/consts/main.go`. Kubernetes has had no build for 32-bit Arm since 1.27. */
+function isBuiltFor(arch: string, minor: number): boolean {
+  return ['amd64', 'arm64', 'ppc64le', 's390x'].includes(arch) || (arch === 'arm' && minor < 27);
+}
+
 /** From Debian 13, and in Kali, apt checks signatures with sqv. */
 function refusesOldSignature({ os: { id, versionId } }: Facts): boolean {
   return id === 'kali' || ((id === 'debian' || id === 'raspbian') && Number.parseInt(versionId ?? '', 10) >= 13);
@@ -42,6 +47,14 @@ export const kubeadmPackagesUnavailable: Pitfall = {
           outlook,
           message: `apply cannot install the packages of pkgs.k8s.io on ${name ?? 'this system'}.`,
           fix: `Choose k3s or RKE2, or ${SUPPLY}.`,
+          instead: { distro: 'k3s' },
+        };
+      if (facts.arch !== null && !isBuiltFor(facts.arch, minor))
+        return {
+          outlook,
+          message: `pkgs.k8s.io has no packages of ${release} for ${facts.arch}.`,
+          fix: `Use a system for amd64 or arm64, or ${SUPPLY}.`,
+          instead: { distro: 'k3s' },
         };
       if (minor >= FIRST_WITH_NEW_SIGNATURE || !refusesOldSignature(facts)) return undefined;
       return {

@@ -34,7 +34,7 @@ function makeRpmHost(osRelease: string, ...installed: string[]) {
     esac`,
   );
   host.fake(
-    'dnf',
+    osRelease.endsWith('=7') ? 'yum' : 'dnf',
     `[ "$1" = install ] || exit 0
     for name; do case $name in
       kube*) ! grep -qs expired key || { echo 'Certificate 234654DA9A296436 invalid: certificate is not alive' && exit 1; }
@@ -61,6 +61,7 @@ describe('containerd on an RPM system', () => {
     ['rhel', '10.0', ['podman'], 'v2.2.1', ['containerd.io', 'podman']],
     ['fedora', '43', ['podman', 'runc'], 'v2.2.1', ['containerd', 'podman', 'runc']],
     ['centos', '7', [], ARCHIVED, ['runc']],
+    ['openEuler', '24.03', [], 'v2.2.1', ['containerd']],
   ])('%s %s with %j gets %s', (id, version, installed, containerd, packages) => {
     const host = makeRpmHost(`ID=${id}\nVERSION_ID=${version}`, ...installed);
     expect(host.install('v1.38.0')).toMatchObject({ exitCode: 0 });
@@ -158,6 +159,15 @@ describe('a release that cannot be installed from packages', () => {
   ])('%s on %s is refused', (kubernetes, os, fix) => {
     const finding = findingFor(ID, { distro: 'kubeadm', kubernetes }, hostFacts(os));
     expect(finding).toMatchObject({ severity: 'error', fix: expect.stringMatching(fix) });
+  });
+
+  test('a 32-bit Raspberry Pi is sent to k3s from 1.27', () => {
+    const find = (kubernetes: string) =>
+      findingFor(ID, { distro: 'kubeadm', kubernetes }, hostFacts('debian-12', { arch: 'arm' }));
+    expect([find('1.26'), find('1.27')]).toMatchObject([
+      undefined,
+      { severity: 'error', fix: expect.stringContaining('distro: k3s') },
+    ]);
   });
 
   test('is accepted with artifacts, with skip, and on a cluster that runs', () => {

@@ -30,5 +30,6 @@ export function ignoresSystemVerification(cluster: Cluster, node: Node): boolean
     listAt(config, findNodeKind(cluster, node), 'nodeRegistration', 'ignorePreflightErrors'),
   );
   const isAsked = asked.some((name) => /^(all|SystemVerification)$/i.test(String(name)));
-  return isAsked || needsCgroupV1(cluster, node) || refusesKernel(cluster, node);
+  // Older releases do not run the check in an upgrade, and the oldest refuse the flag.
+  return (isAsked && cluster.release.minor >= 32) || needsCgroupV1(cluster, node) || refusesKernel(cluster, node);
 }
