@@ -23,6 +23,7 @@ export function createDownloadChecks(check, catalog, product, chartIndexes) {
   }
 
   function checkRancher(id, tag) {
+    if (catalog.isPaidRelease(tag)) return ['public files, as PAID_RELEASES says'];
     const [distro, release] = [product.DISTROS[id], { minor: minorOf(tag), tag }];
     const checkFiles = ({ checksums, program, images }) => [
       check.checksum(checksums.from, program.from.split('/').at(-1)),

@@ -179,6 +179,16 @@ test('a release with notes and no files gives way to the newest that has them, a
   expect(stdout).toContain('Locks may hold v1.30.10+rke2r4');
 });
 
+test('a channel that names a known paid release is passed over without a request for it', async () => {
+  const answers = {
+    [RKE2]: channels({ 'v1.30': 'v1.30.14+rke2r4' }),
+    [RKE2_LIST]: listReleases('v1.30.14+rke2r4', 'v1.30.10+rke2r2'),
+  };
+  const { stdout, asked } = await refresh(scratch(OLD_TABLES), { answers });
+  expect(stdout).toContain("RKE2_RELEASES: 'v1.30.10+rke2r2'");
+  expect(asked.filter((path) => path.includes('rke2r4'))).toEqual([]);
+});
+
 const OLDER_RELEASES = {
   [K3S_LIST]: listReleases('v1.31.1+k3s1', 'v1.31.0+k3s1', 'v1.30.0+k3s2', 'v1.30.0+k3s1'),
   [RKE2_LIST]: listReleases('v1.30.10+rke2r1', 'v1.30.9+rke2r1'),
