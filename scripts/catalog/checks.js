@@ -1,5 +1,5 @@
 // Tests whether the public can get one download. Each check gives what is missing, as a list that is empty if nothing is.
-import { gunzipSync } from 'node:zlib';
+import zlib from 'node:zlib';
 import * as z from 'zod';
 import { memoize } from './client.js';
 import { isImagePublic } from './registry.js';
@@ -24,7 +24,9 @@ export function createChecks(client) {
       (await client.readIfPresent(`${repository}/repodata/repomd.xml`, findPrimary, someLines(/./))) ?? [];
     if (primary === undefined) return [];
     const findPackages = matchAll(/<name>(.+?)<\/name>\s*<arch>(.+?)<\/arch>\s*<version [^>]*\bver="(.+?)"/g);
-    return client.read(`${repository}/${primary}`, (body) => findPackages(gunzipSync(body)), someLines(/./));
+    const unpack = primary.endsWith('.zst') ? zlib.zstdDecompressSync : zlib.gunzipSync;
+    if (unpack === undefined) throw new Error(`${repository}/${primary}: reading it needs Node.js 22.15 or later`);
+    return client.read(`${repository}/${primary}`, (body) => findPackages(unpack(body)), someLines(/./));
   });
 
   /** Each as `name arch version`, without the package's own revision. */
@@ -54,6 +56,15 @@ export function createChecks(client) {
     rpm: checkPackage(listRpms),
     deb: checkPackage(listDebs),
     file,
+
+    /** For a package of which any version will do. */
+    async anyRpm(repository, name) {
+      const packages = await listRpms(repository);
+      return report(
+        packages.some((line) => line.startsWith(`${name} `)),
+        `${name} in ${repository}`,
+      );
+    },
 
     /** A publisher's checksum file, which must have `wanted`: the name of a file, or the checksum that is pinned. */
     async checksum(url, wanted) {

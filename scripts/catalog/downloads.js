@@ -7,6 +7,7 @@ const RPM_ARCHITECTURES = { amd64: 'x86_64', arm64: 'aarch64' };
 const PLATFORMS = ['linux', 'darwin'].flatMap((system) => ARCHITECTURES.map((arch) => `${system}-${arch}`));
 const KUBEADM_PROGRAMS = ['kubeadm', 'kubelet', 'kubectl'];
 const KUBERNETES_IMAGES = ['kube-apiserver', 'kube-controller-manager', 'kube-scheduler', 'kube-proxy'];
+const RKE2_PACKAGES = ['rke2-common', 'rke2-server', 'rke2-agent'];
 const FIRST_PACKAGED = 24;
 
 /** `product` is kubeusher's own code, so that the files and architectures are the ones that it offers. */
@@ -22,6 +23,23 @@ export function createDownloadChecks(check, catalog, product, chartIndexes) {
     ].filter((choice) => choice.cni?.bundled && choice.ingress?.bundled);
   }
 
+  function checkRke2Rpms(release) {
+    const version = release.tag.slice(1).replace('+', '~');
+    return product.listRpmRepositories(release).flatMap((folder) => {
+      const repository = `https://rpm.rancher.io/rke2/latest/1.${release.minor}/${folder}`;
+      return RKE2_PACKAGES.map((name) => check.rpm(repository, name, folder.split('/').at(-1), version));
+    });
+  }
+
+  function checkSelinuxPolicies() {
+    const policies = Object.values(product.DISTROS).flatMap(
+      (distro) => distro.selinuxPolicy?.(distro.releases[0]) ?? [],
+    );
+    return policies.flatMap(({ package: name, repository }) =>
+      product.SELINUX_BUILDS[name].map((build) => check.anyRpm(`${repository}/${build}/noarch`, name)),
+    );
+  }
+
   function checkRancher(id, tag) {
     if (catalog.isPaidRelease(tag)) return ['public files, as PAID_RELEASES says'];
     const [distro, release] = [product.DISTROS[id], { minor: minorOf(tag), tag }];
@@ -34,15 +52,14 @@ export function createDownloadChecks(check, catalog, product, chartIndexes) {
         check.imageList(id === 'k3s' ? from.replace(/[^/]+$/, 'k3s-images.txt') : from.replace(/\.tar[.\w]*$/, '.txt')),
       ]),
     ];
-    return collect(
-      distro
-        .architectures(release)
-        .flatMap((arch) =>
-          listBundledChoices(distro, release).flatMap((choice) =>
-            checkFiles(product.releaseFiles(id, { release, artifactFiles: [], ...choice }, { facts: { arch } })),
-          ),
+    const files = distro
+      .architectures(release)
+      .flatMap((arch) =>
+        listBundledChoices(distro, release).map((choice) =>
+          product.releaseFiles(id, { release, artifactFiles: [], ...choice }, { facts: { arch } }),
         ),
-    );
+      );
+    return collect([...files.flatMap(checkFiles), ...(id === 'rke2' ? checkRke2Rpms(release) : [])]);
   }
 
   function checkKubernetes(tag) {
@@ -120,6 +137,7 @@ export function createDownloadChecks(check, catalog, product, chartIndexes) {
       ...Object.keys(HELM_CHECKSUMS).map((version) => checkTool('helm', version, HELM_CHECKSUMS)),
       ...Object.keys(KUBECTL_CHECKSUMS).map((version) => checkTool('kubectl', version, KUBECTL_CHECKSUMS)),
       ...checkCniPlugins(catalog.CNI_PLUGINS),
+      ...checkSelinuxPolicies(),
       ...[...images, catalog.RKE_CNI_PLUGINS_IMAGE, catalog.PROOF_IMAGE].map(check.image),
     ]);
   }

@@ -7,7 +7,14 @@ import { rawText } from '../build.js';
 
 const FILES = ['kubernetes.ts', 'k3s.ts', 'rke2.ts', 'kind.ts', 'addons.ts'];
 const READ_ONLY_FILES = ['rke.ts', 'tool-checksums.ts', 'proof-image.ts', 'paid-releases.ts', 'versions.ts'];
-const PRODUCT_FILES = ['distros/distros.ts', 'distros/rancher/artifacts.ts', 'catalog/tools.ts', 'model/spec.ts'];
+const PRODUCT_FILES = [
+  'distros/distros.ts',
+  'distros/rancher/artifacts.ts',
+  'distros/rke2/packages.ts',
+  'catalog/selinux-builds.ts',
+  'catalog/tools.ts',
+  'model/spec.ts',
+];
 
 async function importBundle(files, resolveDir) {
   const contents = files.map((file) => `export * from './${file}';`).join('\n');

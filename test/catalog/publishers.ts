@@ -20,7 +20,7 @@ export interface Publishers {
   absent?: RegExp;
   /** Matches the repositories on Docker Hub that need a login. */
   private?: RegExp;
-  /** The releases in each repository of packages. */
+  /** The tags of Kubernetes and RKE2 that have packages. */
   packaged: string[];
   /** The checksum of a download's path. */
   getChecksum?(path: string): string | undefined;
@@ -77,11 +77,19 @@ function serveManifest([host, name, reference]: string[], request: IncomingMessa
   return isThere ? { headers: { 'docker-content-digest': `sha256:${'0'.repeat(64)}` } } : NOT_FOUND;
 }
 
+function listPackages(path: string, packaged: string[]): { name: string; version: string }[] {
+  const [, owner] = /^\/rpm\.rancher\.io\/(\w+)\/.*\/noarch\//.exec(path) ?? [];
+  if (owner) return [{ name: `${owner}-selinux`, version: '0.1' }];
+  const isRke2 = path.startsWith('/rpm.rancher.io/rke2/latest/');
+  const names = isRke2 ? ['rke2-common', 'rke2-server', 'rke2-agent'] : ['kubeadm', 'kubelet', 'kubectl'];
+  return packaged
+    .filter((tag) => tag.includes('rke2') === isRke2 && path.includes(`1.${tag.split('.')[1]}/`))
+    .flatMap((tag) => names.map((name) => ({ name, version: tag.slice(1).replace('+', '~') })));
+}
+
 function servePackages(path: string, { packaged, absent }: Publishers): Reply {
   const list = (kind: string, architectures: string[]) =>
-    packaged
-      .filter((version) => path.includes(`/v${version.replace(/\.\d+$/, '')}/`))
-      .flatMap((version) => ['kubeadm', 'kubelet', 'kubectl'].map((name) => ({ name, version })))
+    listPackages(path, packaged)
       .flatMap((one) => architectures.map((arch) => ({ ...one, arch })))
       .filter(({ name, arch, version }) => !absent?.test(`${kind} ${name} ${arch} ${version}`));
   if (path.endsWith('/deb/Packages')) {
@@ -97,7 +105,7 @@ function servePackages(path: string, { packaged, absent }: Publishers): Reply {
     return { body: `<repomd>${['filelists', 'primary', 'other'].map(data).join('\n')}</repomd>` };
   }
   if (!path.endsWith('/repodata/1-primary.xml.gz')) return NOT_FOUND;
-  const entries = list('rpm', ['x86_64', 'aarch64']).map(
+  const entries = list('rpm', /x86_64|aarch64|noarch/.exec(path) ?? ['x86_64', 'aarch64']).map(
     ({ name, arch, version }) =>
       `<package type="rpm">\n  <name>${name}</name>\n  <arch>${arch}</arch>\n  <version epoch="0" ver="${version}" rel="1.1"/>\n</package>`,
   );
@@ -116,7 +124,7 @@ function serve(request: IncomingMessage, publishers: Publishers): Reply {
   if (ASSETS[repository]?.test(name)) return redirect(`https://release-assets.githubusercontent.com${pathname}`);
   if (path.startsWith('/release-assets.githubusercontent.com/')) return serveFile(path, publishers);
   if (path.startsWith('/pkgs.k8s.io/')) return redirect(`https://prod-cdn.packages.k8s.io${pathname}`);
-  if (path.startsWith('/prod-cdn.packages.k8s.io/')) return servePackages(path, publishers);
+  if (/^\/(prod-cdn\.packages\.k8s\.io|rpm\.rancher\.io)\//.test(path)) return servePackages(path, publishers);
   const [, provider] =
     /^\/registry\.terraform\.io\/v1\/providers\/rancher\/rke\/([\d.]+)\/download\/\w+\/\w+$/.exec(path) ?? [];
   const zip = `https://github.com/rancher/terraform-provider-rke/releases/download/v${provider}/provider.zip`;

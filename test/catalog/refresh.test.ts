@@ -111,7 +111,10 @@ const UPSTREAM: Record<string, string> = {
   '/kubernetes.github.io/ingress-nginx/index.yaml': index('ingress-nginx', '4.1.4'),
 };
 
-const PACKAGED = ['1.31.1', '1.30.10', '1.30.9', '1.30.0', '1.29.15', '1.29.4'];
+const PACKAGED = [
+  ...['v1.31.1', 'v1.30.10', 'v1.30.9', 'v1.30.0', 'v1.29.15', 'v1.29.4'],
+  ...['v1.31.0+rke2r1', 'v1.30.9+rke2r1', ...[1, 2, 3, 4, 5].map((build) => `v1.30.10+rke2r${build}`)],
+];
 
 /** The script against a server on this machine, which has `UPSTREAM` and these differences from it. */
 async function refresh(folder: string, { answers, ...more }: Partial<Publishers>, ...args: string[]) {
@@ -216,11 +219,15 @@ test.each([
   });
 });
 
-test('a patch of Kubernetes whose packages are not out yet is left out', async () => {
+test('a release whose packages are not out yet is left out', async () => {
   const folder = scratch(OLD_TABLES);
-  const absent = /deb kubelet arm64 1\.30\.10|rpm kubeadm x86_64 1\.29\.15|stable:\/v1\.31/;
-  expect((await refresh(folder, { absent }, '--write')).stderr).toBe('');
-  expect((await loadCatalog(folder)).KUBERNETES).toMatchObject([{ tag: 'v1.30.9' }, { tag: 'v1.29.4' }]);
+  const absent =
+    /deb kubelet arm64 1\.30\.10|rpm kubeadm x86_64 1\.29\.15|stable:\/v1\.31|rpm rke2-agent aarch64 1\.30\.10/;
+  expect((await refresh(folder, { answers: OLDER_RELEASES, absent }, '--write')).stderr).toBe('');
+  expect({ ...(await loadCatalog(folder)) }).toMatchObject({
+    KUBERNETES: [{ tag: 'v1.30.9' }, { tag: 'v1.29.4' }],
+    RKE2_RELEASES: ['v1.30.9+rke2r1'],
+  });
 });
 
 test('pins that nothing can replace are all named, and nothing is written', async () => {
@@ -229,7 +236,7 @@ test('pins that nothing can replace are all named, and nothing is written', asyn
     answers: OLDER_RELEASES,
     private: /rke2-runtime/,
     absent:
-      /sha256:b{64}|flannel-io\/flannel|hyperkube|v1\.7\.3\/rke_darwin|provider\.zip|v1\.29\.2\/bin\/darwin\/arm64\/kubectl$/,
+      /sha256:b{64}|flannel-io\/flannel|hyperkube|production\/microos|v1\.7\.3\/rke_darwin|provider\.zip|v1\.29\.2\/bin\/darwin\/arm64\/kubectl$/,
     getChecksum: (path: string) => (path.includes('helm') ? digest('1') : undefined),
   };
   const { exitCode, stderr } = await refresh(folder, publishers, '--write');
@@ -243,6 +250,7 @@ test('pins that nothing can replace are all named, and nothing is written', asyn
       'v1.7.5/provider.zip',
       `${digest('0')} in https://get.helm.sh/helm-v3.14.0-darwin-arm64.tar.gz.sha256sum`,
       'v1.29.2/bin/darwin/arm64/kubectl',
+      'rancher-selinux in https://rpm.rancher.io/rancher/production/microos/noarch',
       'the image ghcr.io/flannel-io/flannel:v0.25.0',
     ].map((part) => expect.stringContaining(part)),
   );
@@ -312,9 +320,8 @@ test('in the real tables it changes the new rows and the date, and no other byte
       ]),
     ),
   };
-  const packaged = [patched(minor.tag), ...catalog.KUBERNETES.map(({ tag }: { tag: string }) => tag)].map((tag) =>
-    tag.slice(1),
-  );
+  const tags = [...catalog.KUBERNETES.map(({ tag }: { tag: string }) => tag), ...catalog.RKE2_RELEASES];
+  const packaged = [patched(minor.tag), patched(rke2), ...tags];
   const checksums = { helm: catalog.HELM_CHECKSUMS, kind: catalog.KIND_CHECKSUMS, kubectl: catalog.KUBECTL_CHECKSUMS };
   const getChecksum = (path: string) => {
     const [tool = '', version = '', system, arch = ''] = [
