@@ -1,7 +1,8 @@
+import { isIPv4, isIPv6 } from 'node:net';
 import { addStep, type Change, yamlFile } from '../manifests/change.ts';
 import { type Artifact, artifactPath } from '../model/artifact.ts';
 import { type Cluster, getStepLimit } from '../model/cluster.ts';
-import { shellLine } from '../model/command.ts';
+import { type Command, typed } from '../model/command.ts';
 import { type Phase, run, type Step, succeeds } from '../model/step.ts';
 
 /** How steps reach the cluster. Both commands name their cluster, so the user's current context plays no part. */
@@ -20,6 +21,8 @@ export interface Setting {
    * host ports and forward packets), or on ports 80 and 443 of every node or of the named one.
    */
   exposure: { by: 'load-balancer' | 'service-lb' } | { by: 'host-ports'; hostname?: string };
+  /** An address or a name at which the ingress answers, where the plan knows one. */
+  ingressHost?: string;
 }
 
 export interface Addon {
@@ -76,6 +79,10 @@ export interface Chart {
   values: object;
   /** For an ingress: the key of its values that makes its IngressClass the default. */
   defaultClassKey?: string;
+  /** It has a `crds` folder. */
+  hasDefinitions?: boolean;
+  /** Its pods write to objects of the release. */
+  hasOperator?: boolean;
 }
 
 export function valuesFile(chart: string): string {
@@ -96,21 +103,44 @@ export function chartSource(cluster: Cluster, chart: ChartRelease): string[] {
     : [artifactPath(cluster, chartArtifact(chart).path)];
 }
 
-export function chartChanges(cluster: Cluster, { node, helm }: Access, chart: Chart): Change[] {
+/** A helm command that waits for the chart's hooks. Helm's own limit for that is five minutes. */
+export function makeHelmCommand(cluster: Cluster, argv: readonly string[]): Command {
+  // Helm 4 watches in a way that a server before 1.19 neither refuses nor understands, and would wait for ever.
+  const env = cluster.release.minor < 19 && { env: { KUBE_FEATURE_WatchListClient: 'false' } };
+  return { argv: [...argv, '--timeout', getStepLimit(cluster)], ...env };
+}
+
+/** What `apply` does besides the chart's command, once it has looked at the cluster and at helm. */
+function listChartNotes(cluster: Cluster, { kubectl }: Access, chart: Chart): string[] {
+  const show = typed({ argv: ['helm', 'show', 'crds', ...chartSource(cluster, chart)] });
+  const apply = typed({ argv: [...kubectl, 'apply', ...SERVER_SIDE, '-f', '-'] });
+  return [
+    ...(chart.hasOperator ? [`# With helm 4, add ${CLIENT_SIDE}.`] : []),
+    ...(chart.hasDefinitions
+      ? ["# Helm never upgrades the chart's CRDs. Before an upgrade, if they are yours:", `#   ${show} | ${apply}`]
+      : []),
+  ];
+}
+
+export function chartChanges(cluster: Cluster, access: Access, chart: Chart): Change[] {
+  const { node, helm } = access;
   const { name, repository, version, namespace, phase } = chart;
   const file = valuesFile(name);
   const source = chartSource(cluster, chart);
   const args = [name, ...source, '--namespace', namespace, '--values', file];
-  const timeLimit = ['--timeout', getStepLimit(cluster)];
+  const upgrade = [...helm, 'upgrade', '--install', ...args];
+  const command = makeHelmCommand(cluster, upgrade);
   const notDefaultClass = chart.defaultClassKey === undefined ? undefined : ['--set', `${chart.defaultClassKey}=false`];
   // Unlike `upgrade --install`, this refuses a release that is there.
-  const byHand = [
-    shellLine([...helm, 'install', ...args, ...timeLimit, ...(notDefaultClass ?? [])]),
+  const besideOthers = [
+    typed(makeHelmCommand(cluster, [...helm, 'install', ...args, ...(notDefaultClass ?? [])])),
     '# To change it later, write upgrade in place of install.',
     ...(notDefaultClass
       ? ['# Leave out --set if the cluster has no default IngressClass, to make this one the default.']
       : []),
   ];
+  // `helm status` also prints the chart's notes, which may have the word "deployed" whatever the status.
+  const listDeployed = [...helm, 'list', '--deployed', '--short', '--namespace', namespace];
   return [
     yamlFile(file, `Values for the chart ${name} ${version}, from ${repository}`, [chart.values]),
     addStep({
@@ -118,14 +148,26 @@ export function chartChanges(cluster: Cluster, { node, helm }: Access, chart: Ch
       title: `Install the chart ${name} ${version}`,
       phase,
       node,
-      holds: [succeeds([...helm, 'status', name, '--namespace', namespace], { prints: 'deployed' })],
+      holds: [succeeds(listDeployed, { prints: name })],
       inputs: [file],
-      actions: [run(...helm, 'upgrade', '--install', ...args, ...timeLimit)],
-      earlierActions: [run(...helm, 'upgrade', '--install', ...args)],
+      actions: [{ kind: 'run', command }],
+      earlierActions: [run(...upgrade)],
       installs: { kind: 'chart', name, namespace, source, values: file, notDefaultClass },
-      ...(cluster.distro === 'existing' && { byHand }),
+      byHand: [
+        ...(cluster.distro === 'existing' ? besideOthers : [typed(command)]),
+        ...listChartNotes(cluster, access, chart),
+      ],
     }),
   ];
+}
+
+/**
+ * Whether the pod network is to use each node's InternalIP, which an `address` sets. Without one, a CNI keeps its own
+ * choice of device. Its tunnels are IPv4, and a node with an IPv6 `address` has no InternalIP for them.
+ */
+export function followsNodeAddresses({ nodes }: Cluster): boolean {
+  const addresses = nodes.flatMap(({ address }) => address ?? []);
+  return addresses.some((address) => isIPv4(address)) && !addresses.some((address) => isIPv6(address));
 }
 
 export function workloadsIn(namespace: string): string[] {

@@ -5,8 +5,8 @@ import type { Addon, AddonMaker, Setting } from './addon.ts';
 import { bridge } from './bridge.ts';
 import { calico } from './calico.ts';
 import { canal } from './canal.ts';
-import { chainsPortmap, cilium } from './cilium.ts';
-import { flannel } from './flannel.ts';
+import { chainsPortmap, cilium, listCiliumPorts } from './cilium.ts';
+import { flannel, listFlannelPorts } from './flannel.ts';
 import { nginx, traefik } from './ingress.ts';
 
 interface AddonKind {
@@ -21,14 +21,30 @@ interface AddonKind {
   namespaces?: readonly string[];
   /** What it needs open between the nodes. */
   ports?: readonly string[];
+  /** The TCP ports that its pods bind on a node's own network. A distribution's own has no version. */
+  listens?(version: string | undefined): readonly number[];
   needsHelm?: boolean;
 }
 
 export const ADDONS: Readonly<Record<CniName | IngressName, AddonKind>> = {
   kindnet: { label: 'kindnet', workload: 'kindnet' },
   bridge: { label: 'bridge', make: bridge },
-  flannel: { label: 'flannel', releases: FLANNEL, make: flannel, workload: 'flannel', ports: ['8472/udp'] },
-  canal: { label: 'Canal', releases: CALICO, make: canal, workload: 'canal', ports: ['8472/udp', '9099/tcp'] },
+  flannel: {
+    label: 'flannel',
+    releases: FLANNEL,
+    make: flannel,
+    workload: 'flannel',
+    ports: ['8472/udp'],
+    listens: listFlannelPorts,
+  },
+  canal: {
+    label: 'Canal',
+    releases: CALICO,
+    make: canal,
+    workload: 'canal',
+    ports: ['8472/udp', '9099/tcp'],
+    listens: () => [9099],
+  },
   calico: {
     label: 'Calico',
     releases: CALICO,
@@ -36,6 +52,8 @@ export const ADDONS: Readonly<Record<CniName | IngressName, AddonKind>> = {
     workload: 'calico-node',
     namespaces: ['tigera-operator', 'calico-system', 'calico-apiserver'],
     ports: ['179/tcp', '4789/udp', '5473/tcp'],
+    // Typha, and the probes of Typha and Felix.
+    listens: () => [5473, 9098, 9099],
     needsHelm: true,
   },
   cilium: {
@@ -44,6 +62,7 @@ export const ADDONS: Readonly<Record<CniName | IngressName, AddonKind>> = {
     make: cilium,
     workload: 'cilium',
     ports: ['4240/tcp', '8472/udp'],
+    listens: listCiliumPorts,
     needsHelm: true,
   },
   traefik: { label: 'Traefik', releases: TRAEFIK, make: traefik, workload: 'traefik', needsHelm: true },

@@ -8,6 +8,7 @@ import {
   chartArtifact,
   chartChanges,
   chartSource,
+  followsNodeAddresses,
   SERVER_SIDE,
   type Setting,
   workloadsIn,
@@ -44,6 +45,10 @@ export function calico(cluster: Cluster, { access, exposure }: Setting, version:
       calicoNetwork: {
         bgp: 'Disabled',
         ipPools: [{ cidr: cluster.network.podCidr, encapsulation: 'VXLAN', natOutgoing: 'Enabled' }],
+        // The operator writes `firstFound: true` into a running cluster, and refuses two methods at once.
+        ...(followsNodeAddresses(cluster) && {
+          nodeAddressAutodetectionV4: { firstFound: false, kubernetes: 'NodeInternalIP' },
+        }),
         ...(exposure.by === 'service-lb' && { containerIPForwarding: 'Enabled' }),
       },
     },
@@ -51,13 +56,18 @@ export function calico(cluster: Cluster, { access, exposure }: Setting, version:
   };
   const namespace = 'tigera-operator';
   const chart = { name: CALICO_CHART, repository: REPOSITORY, version, namespace, values };
-  const hasDefinitions = atLeast(version, 'v3.32');
+  const hasDefinitionsChart = atLeast(version, 'v3.32');
   return {
     namespace,
-    artifacts: [chart, ...(hasDefinitions ? [{ ...DEFINITIONS, version }] : [])].map(chartArtifact),
+    artifacts: [chart, ...(hasDefinitionsChart ? [{ ...DEFINITIONS, version }] : [])].map(chartArtifact),
     changes: [
-      ...(hasDefinitions ? [definitions(cluster, access, version)] : []),
-      ...chartChanges(cluster, access, { ...chart, phase: 'network' }),
+      ...(hasDefinitionsChart ? [definitions(cluster, access, version)] : []),
+      ...chartChanges(cluster, access, {
+        ...chart,
+        phase: 'network',
+        hasOperator: true,
+        hasDefinitions: !hasDefinitionsChart,
+      }),
     ],
     watch: { query: workloadsIn('calico-system'), namespace: 'calico-system', selector: 'k8s-app=calico-node' },
   };

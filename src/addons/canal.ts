@@ -1,12 +1,13 @@
 import { posix } from 'node:path';
 import config from '../../templates/canal-config.yaml?raw';
 import kustomization from '../../templates/canal-kustomization.yaml?raw';
+import nodeDevice from '../../templates/canal-node-device.yaml?raw';
 import { addStep, type Change, textFile } from '../manifests/change.ts';
 import { fill } from '../manifests/template.ts';
 import { artifactPath } from '../model/artifact.ts';
 import type { Cluster } from '../model/cluster.ts';
 import { type Step, succeeds } from '../model/step.ts';
-import { type Access, type Addon, type Setting, submitStep } from './addon.ts';
+import { type Access, type Addon, followsNodeAddresses, type Setting, submitStep } from './addon.ts';
 
 const FOLDER = 'kustomize/canal';
 const KUSTOMIZATION = `${FOLDER}/kustomization.yaml`;
@@ -39,7 +40,10 @@ export function canal(cluster: Cluster, { access, exposure }: Setting, version: 
     namespace,
     artifacts: [artifact],
     changes: [
-      textFile(KUSTOMIZATION, fill(kustomization, { version, resource })),
+      textFile(
+        KUSTOMIZATION,
+        fill(kustomization, { version, resource }) + (followsNodeAddresses(cluster) ? nodeDevice : ''),
+      ),
       { op: 'yaml', file: PATCH, content: fill(config, { podCidr: cluster.network.podCidr }) },
       ...(exposure.by === 'service-lb' ? [] : [upstreamCniConfig]),
       addStep({ ...step, ...(isLocal && fromOutside(access)) }),

@@ -4,10 +4,14 @@ import { append, type Change, set, type Target } from '../manifests/change.ts';
 import { fill } from '../manifests/template.ts';
 import type { Cluster } from '../model/cluster.ts';
 import type { KeyPath } from '../model/spec.ts';
-import { type Addon, manifestStep, type Setting } from './addon.ts';
+import { type Addon, followsNodeAddresses, manifestStep, type Setting } from './addon.ts';
 
 const FILE = 'manifests/20-flannel.yaml';
 const HEALTH_PORT = 8081;
+const FIRST_WITH_READINESS = 'v0.28.9';
+
+/** flanneld takes an address as the name of the device that has it. Its own choice is the default route's. */
+const NODE_DEVICE = { name: 'FLANNELD_IFACE', valueFrom: { fieldRef: { fieldPath: 'status.hostIP' } } };
 
 /** A place in the spec of flannel's pods. */
 export function flannelPod(...path: KeyPath): Target {
@@ -21,6 +25,11 @@ export function hasOwnFlannel({ cni }: Cluster): boolean {
 export function flannelNamespace({ release }: Cluster): string {
   // Before 1.17, only kube-system may use the system's priority classes.
   return release.minor >= 17 ? 'kube-flannel' : 'kube-system';
+}
+
+/** A distribution's own flannel, whose version is not known, has no health server. */
+export function listFlannelPorts(version: string | undefined): number[] {
+  return version !== undefined && atLeast(version, FIRST_WITH_READINESS) ? [HEALTH_PORT] : [];
 }
 
 /** Without a probe, a flannel that keeps crashing counts as ready between crashes. */
@@ -44,7 +53,8 @@ export function flannel(cluster: Cluster, { access }: Setting, version: string):
     namespace,
     changes: [
       { op: 'yaml', file: FILE, content },
-      ...(atLeast(version, 'v0.28.9') ? readiness() : []),
+      ...(atLeast(version, FIRST_WITH_READINESS) ? readiness() : []),
+      ...(followsNodeAddresses(cluster) ? [append(flannelPod('containers', 0, 'env'), NODE_DEVICE)] : []),
       manifestStep(access, FILE, 'network'),
     ],
     watch: { query: ['daemonset/kube-flannel-ds', '--namespace', namespace], namespace, selector: 'app=flannel' },

@@ -1,3 +1,4 @@
+import { isIP } from 'node:net';
 import { atLeast } from '../catalog/versions.ts';
 import type { Cluster, IngressName } from '../model/cluster.ts';
 import { type Addon, type Chart, chartArtifact, chartChanges, type Setting, workloadsIn } from './addon.ts';
@@ -39,6 +40,19 @@ function ingressChart(cluster: Cluster, { access }: Setting, chart: Omit<Chart, 
   };
 }
 
+/** Fills an Ingress's ADDRESS. Traefik copies a load balancer's, and cannot look up the nodes that it runs on. */
+function publishTraefikAddress({ exposure, ingressHost }: Setting, version: string): object {
+  const provider = (kubernetesIngress: object): object => ({ providers: { kubernetesIngress } });
+  if (exposure.by !== 'host-ports')
+    return atLeast(version, '39') ? {} : provider({ publishedService: { enabled: true } });
+  if (ingressHost === undefined) return {};
+  const key = isIP(ingressHost) === 0 ? 'hostname' : 'ip';
+  const publishedService = { enabled: false };
+  if (atLeast(version, '41')) return provider({ publishedService, ingressEndpoint: { [key]: ingressHost } });
+  const additionalArguments = [`--providers.kubernetesingress.ingressendpoint.${key}=${ingressHost}`];
+  return { ...provider({ publishedService }), additionalArguments };
+}
+
 export function traefik(cluster: Cluster, setting: Setting, version: string): Addon {
   const { exposure } = setting;
   const internal = { type: 'ClusterIP' };
@@ -55,12 +69,13 @@ export function traefik(cluster: Cluster, setting: Setting, version: string): Ad
   const general = hasClass
     ? { ingressClass: { enabled: true, isDefaultClass: true } }
     : { ingressClass: { enabled: false }, podSecurityContext: { fsGroupChangePolicy: null } };
-  const values = { ...general, ...onNodes };
+  const values = { ...general, ...onNodes, ...publishTraefikAddress(setting, version) };
   return ingressChart(cluster, setting, {
     name: INGRESS_CHARTS.traefik,
     repository: 'https://traefik.github.io/charts',
     version,
     values,
+    hasDefinitions: true,
     defaultClassKey: hasClass ? 'ingressClass.isDefaultClass' : undefined,
   });
 }
@@ -71,13 +86,20 @@ export function nginx(cluster: Cluster, setting: Setting, version: string): Addo
     kind: 'DaemonSet',
     hostPort: { enabled: true },
     service: { type: 'ClusterIP' },
+    // An Ingress's ADDRESS is then that of the controller's nodes, not the Service's inside the cluster.
+    publishService: { enabled: false },
     // Helm waits for these jobs, and the control plane may be the only node.
     admissionWebhooks: { patch: { tolerations: CONTROL_PLANE_TAINTS } },
     ...placement(exposure.hostname),
   };
+  const onKind = cluster.distro === 'kind' && {
+    extraArgs: { 'publish-status-address': 'localhost' },
+    // By default there is a worker with 32 threads for each core, which passes Podman's pids limit on a large machine.
+    config: { 'worker-processes': '2' },
+  };
   // Charts before 4 serve every Ingress and need no class.
   const asDefault = atLeast(version, '4') && { ingressClassResource: { default: true } };
-  const values = { controller: { ...asDefault, ...onNodes } };
+  const values = { controller: { ...asDefault, ...onNodes, ...onKind } };
   const repository = 'https://kubernetes.github.io/ingress-nginx';
   const defaultClassKey = asDefault ? 'controller.ingressClassResource.default' : undefined;
   return ingressChart(cluster, setting, { name: INGRESS_CHARTS.nginx, repository, version, values, defaultClassKey });

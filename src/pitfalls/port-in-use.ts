@@ -36,14 +36,18 @@ export const portInUse: Pitfall = {
       const onMachine = distro.nodesAre === 'machines' ? clusters?.some((other) => other.distro !== 'kind') : undefined;
       if (onMachine ?? cluster.installed) return undefined;
       const web = cluster.ingress === null ? [] : [cluster.ingressPorts.http, cluster.ingressPorts.https];
-      const busy = [...distro.needs(cluster, node).listens, ...web].filter((needed) =>
+      const { cni } = cluster;
+      // A kind node has a network of its own.
+      const agents = (cni && distro.nodesAre === 'machines' && ADDONS[cni.name].listens?.(cni.version)) || [];
+      const busy = [...distro.needs(cluster, node).listens, ...agents, ...web].filter((needed) =>
         network.listening?.some(({ port, protocol }) => port === needed && protocol === 'tcp'),
       );
       if (busy.length === 0) return distro.nodesAre === 'machines' ? busyTunnel(cluster, network) : undefined;
       const orElse = busy.every((port) => web.includes(port)) ? ', or choose ingress: none' : '';
+      const user = cni && busy.every((port) => agents.includes(port)) ? ADDONS[cni.name].label : distro.label;
       return {
         outlook: 'mendable',
-        message: `Another program listens on port ${listed(busy.map(String))}, which ${distro.label} needs.`,
+        message: `Another program listens on port ${listed(busy.map(String))}, which ${user} needs.`,
         fix: `Stop it${orElse}. To see which it is: sudo ss -ltnp sport = :${busy[0]}`,
       };
     }),

@@ -20,6 +20,7 @@ import { shown } from '../spec/parse-spec.ts';
 import { keyName } from '../spec/yaml-source.ts';
 import { finalChanges } from './final-steps.ts';
 import type { Foreseen } from './foresee.ts';
+import { findIngressHost } from './ingress-host.ts';
 import { userConfig } from './user-config.ts';
 
 const ANSWERS = "the spec's answers";
@@ -79,7 +80,7 @@ export function draftCluster(
   const proxied = distro.nodesAre === 'machines' ? cluster.nodes : [];
   for (const node of proxied) draft.apply(proxyChanges(cluster, node), answers);
   const setting = distro.setting(cluster);
-  const addons = ownAddons(cluster, setting);
+  const addons = ownAddons(cluster, { ...setting, ingressHost: findIngressHost(cluster) });
   draft.apply(securityChanges(cluster, distro, setting.access, addons), answers);
   for (const addon of addons) draft.apply(addon.changes, answers);
 

@@ -1,13 +1,12 @@
 import { join } from 'node:path';
-import { execa } from 'execa';
 import { describe, expect, test } from 'vitest';
 import { parse, stringify } from 'yaml';
 import { applyOn } from '../support/applying.ts';
 import { hostFacts } from '../support/facts.ts';
 import { edit, scratch, writeFiles } from '../support/folders.ts';
-import { ScriptedHost } from '../support/scripted-host.ts';
 import { useComponent } from './component.ts';
 import { startControlPlane } from './control-plane.ts';
+import { createHostAt } from './in-memory-node.ts';
 import { binding, configMap, namespace, PLAIN_POD, peopleAt, toYaml } from './in-use.ts';
 import { workload } from './kubelet.ts';
 
@@ -16,20 +15,7 @@ describe('a cluster that the folder built, with its node in memory and a real AP
   const { theyApply, exists, helm, get } = peopleAt(lab);
 
   test('keeps an inventory too', { timeout: 600_000 }, async () => {
-    const host = new ScriptedHost();
-    host.when(/^(k3s kubectl|helm) /, async ({ argv }, { cwd, input = '' }) => {
-      const [program, ...args] = argv.filter(
-        (word, at) => ![word, argv[at - 1]].includes('--kubeconfig') && word !== 'k3s',
-      );
-      const { exitCode, stdout, stderr } = await execa(program, args, {
-        cwd,
-        input,
-        env: lab().env,
-        extendEnv: false,
-        reject: false,
-      });
-      return { exitCode, stdout, stderr };
-    });
+    const host = createHostAt(lab().env);
     const spec = {
       distro: 'k3s',
       kubernetes: '1.34',

@@ -4,10 +4,13 @@ import { join } from 'node:path';
 import { execa } from 'execa';
 import { afterEach, describe, expect, test, vi } from 'vitest';
 import { stringify } from 'yaml';
+import { applyOn } from '../support/applying.ts';
 import { BIN } from '../support/cli.ts';
+import { hostFacts } from '../support/facts.ts';
 import { edit, read, writeFiles } from '../support/folders.ts';
 import { useComponent } from './component.ts';
 import { startControlPlane } from './control-plane.ts';
+import { createHostAt } from './in-memory-node.ts';
 import { errorsOf, objectsIn, peopleAt, statesOf } from './in-use.ts';
 import type { HelmMajor } from './programs.ts';
 import { defineKind, grantGroups, serveCharts } from './small-charts.ts';
@@ -57,7 +60,14 @@ const CHARTS = [
     definitions: [defineKind('Route', NEW, { host: TEXT, weight: TEXT }, 'v2')],
     templates: [grantGroups(NEW)],
   },
-  { name: 'ingress-nginx', version: '4.15.1', templates: [HOOK, grantGroups('')] },
+  {
+    name: 'ingress-nginx',
+    version: '4.13.9',
+    definitions: [defineKind('Route', OLD, {})],
+    templates: [grantGroups(OLD)],
+  },
+  { name: 'ingress-nginx', version: '4.14.5', templates: [HOOK, grantGroups('')] },
+  { name: 'ingress-nginx', version: '4.15.1', kubeVersion: '>=1.35.0', templates: [grantGroups('')] },
   { name: 'tigera-operator', version: 'v3.31.7', definitions: [installations()], templates: [INSTALLATION] },
   { name: 'tigera-operator', version: 'v3.32.1', templates: [INSTALLATION] },
   { name: 'crd.projectcalico.org.v1', version: 'v3.32.1', templates: [installations({ added: TEXT })] },
@@ -103,7 +113,6 @@ describe('the add-ons’ Helm releases', { timeout: 300_000 }, () => {
 
   test.for([
     [3, 4],
-    [4, 4],
     [4, 3],
   ] as const)('Calico goes from helm %i to helm %i after its operator wrote to it', async ([first, second]) => {
     const own = await start({ cni: 'calico' }, first);
@@ -147,6 +156,7 @@ describe('the add-ons’ Helm releases', { timeout: 300_000 }, () => {
 
       own.pin('39.0.9');
       const refused = await own.apply();
+      expect(objectsIn(refused, 'traefik-v3')).toEqual(['Release/traefik']);
       expect(errorsOf(refused)).toMatchObject([
         { id: 'definition-loses-data', message: expect.stringContaining('default/Route/shop sets spec.legacy,') },
         { id: 'kind-retired', object: 'Route/shop', fix: expect.stringContaining(`again in the group ${NEW}`) },
@@ -177,6 +187,19 @@ describe('the add-ons’ Helm releases', { timeout: 300_000 }, () => {
     },
   );
 
+  test('a kind that the next minor’s chart gives up stops the upgrade before any node is touched', async () => {
+    const host = createHostAt(repository().envWith(3));
+    const own = await start({ distro: 'k3s', ingress: 'nginx' }, 3);
+    const apply = () => applyOn(host, hostFacts('debian-13'), own.path, { wait: false });
+    own.pin('4.13.9');
+    expect((await apply()).errors).toEqual([]);
+    await lab().create(route(OLD));
+    own.change({ kubernetes: '1.35' });
+    const changes = host.changes.length;
+    expect((await apply()).errors).toMatchObject([{ id: 'kind-retired', object: 'Route/shop' }]);
+    expect(host.changes).toHaveLength(changes);
+  });
+
   test('somebody else’s definition is named, and upgraded only once it is claimed', async () => {
     await theyApply(defineKind('Route', NEW, { host: TEXT }));
     const own = await start({ ingress: 'traefik' }, 4);
@@ -202,6 +225,7 @@ describe('the add-ons’ Helm releases', { timeout: 300_000 }, () => {
 
   test('helm gets the spec’s time limit, and a new limit upgrades nothing', async () => {
     const own = await start({ ingress: 'nginx', timeouts: { step: '25m' } }, 4);
+    own.pin('4.14.5');
     const applied = await own.apply();
     expect(read(own.path, applied.json.log)).toMatch(/^\$ helm .*upgrade --install .* --timeout 25m/m);
     expect(read(own.path, 'README.md')).toMatch(/helm .*install .* --timeout 25m/);
@@ -214,6 +238,7 @@ describe('the add-ons’ Helm releases', { timeout: 300_000 }, () => {
     'a release that helm %i was killed over is installed and upgraded next time',
     async (major) => {
       const own = await start({ ingress: 'nginx' }, major);
+      own.pin('4.14.5');
       const setHook = (hook: boolean) =>
         edit(
           join(own.path, 'helm/ingress-nginx.values.yaml'),

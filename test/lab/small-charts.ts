@@ -14,6 +14,7 @@ export interface SmallChart {
   name: string;
   version: string;
   kubeVersion?: string;
+  values?: object;
   /** For the `crds` folder. */
   definitions?: object[];
   templates: (object | string)[];
@@ -44,10 +45,11 @@ export async function serveCharts(lab: ControlPlane, charts: SmallChart[]) {
   const root = mkdtempSync(join(tmpdir(), 'kubeusher-charts-'));
   const toFiles = (folder: string, items: (object | string)[]) =>
     items.map((item, index) => [`${folder}/${index}.yaml`, typeof item === 'string' ? item : stringify(item)]);
-  const folders = charts.map(({ definitions = [], templates, ...metadata }, index) => {
+  const folders = charts.map(({ definitions = [], values = {}, templates, ...metadata }, index) => {
     const files = [...toFiles('crds', definitions), ...toFiles('templates', templates)];
     writeFiles(join(root, `${index}`), {
       'Chart.yaml': stringify({ apiVersion: 'v2', ...metadata }),
+      'values.yaml': stringify(values),
       ...Object.fromEntries(files),
     });
     return `./${index}`;

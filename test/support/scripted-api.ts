@@ -62,7 +62,10 @@ export class ScriptedApi {
       },
     });
     const questions: [RegExp, () => Reply][] = [
-      [/^helm .* status /, () => holds(`chart ${argv.at(-3)}`, 'STATUS: deployed')],
+      [
+        /^helm .* list --deployed /,
+        () => ({ stdout: [...this.state].flatMap((truth) => /^chart (.*)/.exec(truth)?.[1] ?? []).join('\n') }),
+      ],
       [
         /kubectl .* (diff .*|get (--recursive )?-[fk] .* name)$/,
         () => holds(`applied ${/(?:-f|-k) (\S+)/.exec(line)?.[1]}`),

@@ -22,7 +22,7 @@ export interface Creations {
 const TOLERANCE_MS = 2000;
 /** Bounds a log's last step, whose end is the file's time, and copying a folder moves that. */
 const LONGEST_STEP_MS = 10 * 60_000;
-const HELM_UPGRADE = /^\$ helm (?:.* )?upgrade --install (\S+) .*--namespace (\S+)/;
+const HELM_UPGRADE = /^\$ (?:env \S+ )?helm (?:.* )?upgrade --install (\S+) .*--namespace (\S+)/;
 
 export function isWithin(time: string | undefined, { start, end }: Period): boolean {
   const at = Date.parse(time ?? '');

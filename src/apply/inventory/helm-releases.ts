@@ -15,6 +15,7 @@ export interface HelmRelease extends ReleaseRef {
   firstDeployed: string;
   /** When helm began this revision, by its own machine's clock. */
   lastDeployed: string;
+  chartVersion: string;
   status: string;
   isDeployed: boolean;
   /** The values that were given to helm. */
@@ -89,6 +90,7 @@ export async function readRelease(api: ClusterApi, { namespace, name }: ReleaseR
       name,
       firstDeployed: String(valueAt(release, 'info', 'first_deployed')),
       lastDeployed: String(valueAt(release, 'info', 'last_deployed')),
+      chartVersion: String(valueAt(release, 'chart', 'metadata', 'version')),
       status,
       isDeployed: status === 'deployed',
       values: valueAt(release, 'config') ?? {},

@@ -1,5 +1,6 @@
-import type { Access } from '../../addons/addon.ts';
+import { type Access, makeHelmCommand } from '../../addons/addon.ts';
 import { groupedBy } from '../../manifests/pod-security/audit.ts';
+import type { Cluster } from '../../model/cluster.ts';
 import { type Action, run, type Step } from '../../model/step.ts';
 import { counted } from '../../model/suggest.ts';
 import type { ClusterApi } from './cluster-api.ts';
@@ -14,7 +15,7 @@ export class RemovalSteps {
     private readonly api: ClusterApi,
     private readonly access: Access,
     private readonly hasHelm: boolean,
-    private readonly timeLimit: string,
+    private readonly cluster: Cluster,
   ) {}
 
   private makeStep(id: string, title: string, actions: Action[]): Step {
@@ -45,10 +46,8 @@ export class RemovalSteps {
       );
     const { name, namespace, records } = release.live;
     // helm runs the chart's hooks for deletion. It neither waits nor removes what hooks have left, so kubectl follows.
-    const uninstall =
-      this.hasHelm && isWholeRelease
-        ? [run(...this.access.helm, 'uninstall', name, '--namespace', namespace, '--timeout', this.timeLimit)]
-        : [];
+    const command = makeHelmCommand(this.cluster, [...this.access.helm, 'uninstall', name, '--namespace', namespace]);
+    const uninstall: Action[] = this.hasHelm && isWholeRelease ? [{ kind: 'run', command }] : [];
     return this.makeStep(`release ${name}`, `Uninstall the release ${name}`, [
       ...uninstall,
       ...deletions,

@@ -13,6 +13,7 @@ import { checkPodLevels } from './pod-levels.ts';
 import { checkPodNetwork } from './pod-network.ts';
 import { type Kept, planRemoval, type RemovalPlan } from './removal.ts';
 import { type Survey, type SurveySetting, surveyCluster } from './survey.ts';
+import { announceTraefikV3 } from './traefik-v3.ts';
 
 /** What the steps would do to a cluster, and what speaks against it. */
 export interface Review {
@@ -72,6 +73,7 @@ export async function reviewCluster(steps: readonly Step[], setting: ReviewSetti
     ...checkSources(survey, isLastLook),
     ...checks.flat(),
     ...checkBusyReleases(survey),
+    ...announceTraefikV3(survey),
     ...labels.findings,
     ...(removal ? nameKept(removal.kept) : nameLeftovers(survey, leftovers, found.droppedClaims, apply)),
   ];

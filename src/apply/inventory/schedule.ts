@@ -1,4 +1,3 @@
-import { getStepLimit } from '../../model/cluster.ts';
 import type { Step } from '../../model/step.ts';
 import type { ClusterApi } from './cluster-api.ts';
 import { getAccess } from './connect.ts';
@@ -41,7 +40,7 @@ export async function scheduleRemoval(
     api,
     getAccess(cluster),
     plan.batches.some(({ release }) => release) && (await hasHelm(api)),
-    getStepLimit(cluster),
+    cluster,
   );
   // An ingress must give up its ports and its default class before the next one can have them.
   const replaced = plan.batches.filter(({ release }) => release && isReplacedIngress(release.live, cluster));

@@ -1,6 +1,6 @@
 import { CORE_SCHEMA, load } from 'js-yaml';
 import { CLIENT_SIDE } from '../../addons/addon.ts';
-import { type Action, type ChartContents, type Contents, run, type Step } from '../../model/step.ts';
+import type { Action, ChartContents, Contents, Step } from '../../model/step.ts';
 import { stepDigest } from '../bookkeeping.ts';
 import { keyOf } from '../ledger.ts';
 import { Ledgers } from '../ledgers.ts';
@@ -55,7 +55,11 @@ export interface SourceSetting {
 
 /** Adds arguments to the helm command of a chart step. */
 export function extendHelmCommand(actions: readonly Action[], more: readonly string[]): Action[] {
-  return actions.map((action) => (action.kind === 'run' ? run(...action.command.argv, ...more) : action));
+  return actions.map((action) =>
+    action.kind === 'run'
+      ? { ...action, command: { ...action.command, argv: [...action.command.argv, ...more] } }
+      : action,
+  );
 }
 
 /** Helm 3 refuses the flag that helm 4 needs. A helm that does not run is reported when the chart is rendered. */
