@@ -31,6 +31,8 @@ export const kubeadmPackagesUnavailable: Pitfall = {
     const mayHavePrograms =
       cluster.installed || cluster.skip.includes(ID) || cluster.nodes.every(({ facts }) => facts === null);
     const outlook = mayHavePrograms ? 'mendable' : 'impossible';
+    // Its hosts may have got their packages elsewhere, or under an earlier Debian.
+    const unlessRunning = cluster.installed ? 'risk' : outlook;
     const { minor } = cluster.release;
     const release = releaseName(cluster.release);
     if (minor < FIRST_PACKAGED) {
@@ -51,15 +53,14 @@ export const kubeadmPackagesUnavailable: Pitfall = {
         };
       if (facts.arch !== null && !isBuiltFor(facts.arch, minor))
         return {
-          outlook,
+          outlook: unlessRunning,
           message: `pkgs.k8s.io has no packages of ${release} for ${facts.arch}.`,
           fix: `Use a system for amd64 or arm64, or ${SUPPLY}.`,
           instead: { distro: 'k3s' },
         };
       if (minor >= FIRST_WITH_NEW_SIGNATURE || !refusesOldSignature(facts)) return undefined;
       return {
-        // The host may have got its packages under an earlier Debian.
-        outlook: cluster.installed ? 'risk' : outlook,
+        outlook: unlessRunning,
         message: `apt on ${name ?? 'this system'} refuses the old kind of signature that the packages of ${release} have.`,
         fix: `Choose 1.${FIRST_WITH_NEW_SIGNATURE} or later, or ${SUPPLY}.`,
       };

@@ -14,7 +14,7 @@ const SPECS = {
   psp: 'distro: k3s\nkubernetes: "1.20"\npodSecurity: restricted\n',
   kubeadm: 'distro: kubeadm\npodSecurity: baseline\ncni: flannel\n',
   bridge: 'distro: kubeadm\ncni: bridge\n',
-  coreos: 'distro: kubeadm\ncni: calico\nnodes: [{ os: fedora-coreos }]\n',
+  coreos: 'distro: kubeadm\ncni: calico\nnodes: [{ os: fedora-coreos }]\nskip: [kubeadm-packages-unavailable]\n',
   kind: 'distro: kind\npodSecurity: baseline\n',
   rke: 'distro: rke\npodSecurity: baseline\ncni: flannel\n',
   existing: 'distro: existing\npodSecurity: restricted\ningress: nginx\n',
