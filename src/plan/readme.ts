@@ -11,7 +11,7 @@ function reasons(findings: readonly Finding[]): string[] {
   const items = grouped(findings).map(
     ({ id, host, message, fix }) => `- **${id}**${host ? ` (${host})` : ''}: ${asText(`${message} ${fix}`)}`,
   );
-  return ['## What was prevented, and why', items.join('\n')];
+  return ['## What the steps do about known pitfalls', items.join('\n')];
 }
 
 /** One block for each run of steps on the same machine. */
