@@ -54,6 +54,7 @@ import { overlayUnsupported } from './overlay-unsupported.ts';
 import { packageKeyExpired } from './package-key-expired.ts';
 import { packageRepositoryRetired } from './package-repository-retired.ts';
 import { packageSignatureRefused } from './package-signature-refused.ts';
+import { pidsLimitReached } from './pids-limit-reached.ts';
 import type { Pitfall } from './pitfall.ts';
 import { podAddressesExhausted } from './pod-addresses-exhausted.ts';
 import { podCidrMismatch } from './pod-cidr-mismatch.ts';
@@ -129,6 +130,7 @@ export const RECOGNISED: readonly Pitfall[] = [
   packageKeyExpired,
   packageRepositoryRetired,
   packageSignatureRefused,
+  pidsLimitReached,
   podAddressesExhausted,
   podCidrMismatch,
   privilegedPortRefused,

@@ -1,13 +1,12 @@
 import { ADDONS } from '../addons/addons.ts';
 import { mechanismOf } from '../addons/pod-security.ts';
-import { knownAddress } from '../distros/address.ts';
 import { DISTROS } from '../distros/distros.ts';
 import { type Cluster, controlPlanes, releaseName } from '../model/cluster.ts';
 import { shellLine, shellWord, typed } from '../model/command.ts';
 import { withPort } from '../model/destination.ts';
-import { LOCAL } from '../model/spec.ts';
 import { type Action, asRoot, type Condition, OWN_KUBECONFIG, type Secret, type Step } from '../model/step.ts';
 import { counted } from '../model/suggest.ts';
+import { findIngressHost } from './ingress-host.ts';
 
 function addonName(choice: Cluster['cni' | 'ingress'], distro: string): string {
   if (choice === null) return 'none added';
@@ -46,14 +45,8 @@ export function choicesOf(cluster: Cluster): [label: string, value: string][] {
 
 /** Where the ingress answers, if that can be known before it runs. */
 export function ingressUrl(cluster: Cluster): string | undefined {
-  const { distro, ingress, ingressPorts } = cluster;
-  const { nodesAre, ingressOnWorkers, listIngressNodes } = DISTROS[distro];
-  const nodes = listIngressNodes?.(cluster) ?? cluster.nodes;
-  const node = (ingressOnWorkers && nodes.find(({ role }) => role === 'worker')) || nodes[0];
-  if (ingress === null || nodesAre === 'given' || node === undefined) return undefined;
-  const address = nodesAre === 'containers' ? undefined : knownAddress(node);
-  const host = address ?? (node.host === LOCAL ? 'localhost' : undefined);
-  return host && `http://${withPort(host, ingressPorts.http).replace(/:80$/, '')}/`;
+  const host = findIngressHost(cluster);
+  return host && `http://${withPort(host, cluster.ingressPorts.http).replace(/:80$/, '')}/`;
 }
 
 function secretName(secret: Secret): string {

@@ -278,6 +278,10 @@ export const ERRORS: Record<string, string[]> = {
     'nodeRegistration.name: Invalid value: "k8s_a": a lowercase RFC 1123 subdomain must consist of lower case alphanumeric characters',
     'Unable to register node: Node "k8s_a" is invalid: metadata.name: Invalid value: "k8s_a": a DNS-1123 subdomain must consist of',
   ],
+  'pids-limit-reached': [
+    '2026/03/02 09:14:07 [alert] 212#212: pthread_create() failed (11: Resource temporarily unavailable)',
+    'cgroup: fork rejected by pids controller in /user.slice/user-1000.slice',
+  ],
   'nodes-full': [
     unscheduled(`1 Insufficient cpu, 1 node(s) had untolerated taint {node-role.kubernetes.io/control-plane: }.`),
     unscheduled('2 Too many pods.'),
