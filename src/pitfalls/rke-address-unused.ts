@@ -7,6 +7,7 @@ import { planAddresses } from '../distros/rke/config.ts';
 import { planCniAddressStep } from '../distros/rke/pod-network-address.ts';
 import { addStep, type Change } from '../manifests/change.ts';
 import type { Cluster, Node } from '../model/cluster.ts';
+import { shellLine } from '../model/command.ts';
 import { valueAt } from '../model/spec.ts';
 import { succeeds } from '../model/step.ts';
 import type { Forecast, Pitfall } from './pitfall.ts';
@@ -39,6 +40,7 @@ function planHostsLine(
 ): Change[] {
   const script = hostScript(cluster, node, 'node-address', template);
   const internalIp = '--output=jsonpath={.status.addresses[?(@.type=="InternalIP")].address}';
+  const query = [...kubectl, 'get', 'node', name, internalIp];
   return [
     ...scriptChanges(node, script, {
       title: `Make the name ${name} resolve to ${ip}`,
@@ -51,9 +53,10 @@ function planHostsLine(
       title: `Wait until ${node.name} has registered with ${ip}`,
       phase: 'policy',
       node: null,
-      holds: [succeeds([...kubectl, 'get', 'node', name, internalIp], { prints: ip })],
+      holds: [succeeds(query, { prints: ip })],
       actions: [],
       waits: true,
+      byHand: [shellLine(query)],
       advice: `Its kubelet takes the address that the name ${name} resolves to on the node, as ${script.file} arranges. If ${ip} lies before a NAT, add rke-address-unused to skip.`,
     }),
   ];
