@@ -44,7 +44,7 @@ const GLOBALS = [
 
 /** One node whose address is not that of its default route, since that calls for the most values. */
 function generateValues(tag: string, cni: string): object {
-  const nodes = [{ name: 'only', host: 'local', address: '198.51.100.10' }];
+  const nodes = [{ name: 'only', role: 'control-plane', host: 'local', address: '198.51.100.10' }];
   const facts = { ...FACTS, network: { ...FACTS.network, addresses: [FACTS.network.address, nodes[0].address] } };
   const { files } = planned({ distro: 'rke2', kubernetes: tag, cni, nodes }, facts);
   const config = files

@@ -38,6 +38,8 @@ export function makeSpec({ addon }: Release, distro: Distro, minor: number): Spe
     podSecurity: 'restricted',
     ...addons,
     nodes: listNodes(distro),
+    // Old minors have no packages that Debian accepts, but the host in memory has the programs already.
+    ...(distro === 'kubeadm' && { skip: ['kubeadm-packages-unavailable'] }),
     timeouts: { step: '5m' },
   };
 }
