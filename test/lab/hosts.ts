@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { execa } from 'execa';
 import { shellLine } from '../../src/model/command.ts';
-import { NotRequested } from './absence.ts';
+import { requireLabHostsRequested } from './absence.ts';
 import { type HostOptions, type LabHost, type Link, makeKey, type Site, startMachine } from './hosts-machine.ts';
 import { holdNamespaces } from './hosts-namespace.ts';
 import { startWorkstation } from './hosts-workstation.ts';
@@ -61,9 +61,7 @@ function sshConfig(hosts: HostOptions[], { jump, delaySeconds }: LabOptions): st
 }
 
 function requireMachine(): void {
-  // Virtual machines have gone down while this lab was part of the suite; see docs/testing.md.
-  if (process.env.KUBEUSHER_LAB_HOSTS !== 'yes')
-    throw new NotRequested('lab hosts start only with KUBEUSHER_LAB_HOSTS=yes, as in `npm run lab:hosts`');
+  requireLabHostsRequested();
   if (process.platform !== 'linux' || process.geteuid?.() !== 0) throw new Error('it needs root on Linux');
   for (const path of ['/usr/sbin/sshd', '/usr/bin/sudo', '/usr/bin/tcsh', '/usr/bin/openssl'])
     if (!existsSync(path)) throw new Error(`${path} is not installed`);

@@ -4,7 +4,8 @@ import { fileURLToPath } from 'node:url';
 import { defineConfig } from 'vitest/config';
 
 const root = fileURLToPath(new URL('../..', import.meta.url));
-const startsHosts = (path) => /\b(useHosts|useFreshHost|startHosts)\(/.test(readFileSync(join(root, path), 'utf8'));
+const startsHosts = (path) =>
+  /\b(useHosts|useFreshHost|startHosts|startLoneNode|startLoneCluster)\(/.test(readFileSync(join(root, path), 'utf8'));
 const tests = readdirSync(join(root, 'test'), { recursive: true }).filter((path) => /\.test\.tsx?$/.test(path));
 
 export default defineConfig({

@@ -6,7 +6,7 @@ import { fileURLToPath } from 'node:url';
 import { execa } from 'execa';
 import type { TestContext } from 'vitest';
 import { shellWord } from '../../src/model/command.ts';
-import { reasonToSkip } from './absence.ts';
+import { reasonToSkip, requireLabHostsRequested } from './absence.ts';
 import { holdNamespaces } from './hosts-namespace.ts';
 import { SYSTEMS, type System, writeSystemScript } from './lone-systems.ts';
 import { CACHE, program } from './programs.ts';
@@ -49,6 +49,7 @@ function writeLabFolder(lab: string, system: System, { internet = 'direct' }: Lo
 }
 
 async function bootNode(options: LoneNodeOptions, onStop: (stop: () => Promise<void>) => void) {
+  requireLabHostsRequested();
   if (process.platform !== 'linux' || process.geteuid?.() !== 0) throw new Error('it needs root on Linux');
   if (options.controlPlane) program('kubernetes-1.34.3', 'kube-apiserver');
   const dir = mkdtempSync(join(tmpdir(), 'kubeusher-node-'));
@@ -69,7 +70,7 @@ async function bootNode(options: LoneNodeOptions, onStop: (stop: () => Promise<v
 }
 
 /**
- * One node for the running test, in a throw-away root and a network that leads nowhere. It has no sshd, and stand-ins/
+ * One lab host for the running test, in a throw-away root and a network that leads nowhere. It has no sshd, and stand-ins/
  * replaces systemd, the package managers and all that would change a kernel. The test is skipped where it cannot start.
  */
 export async function startLoneNode({ skip, onTestFinished }: TestContext, options: LoneNodeOptions = {}) {
