@@ -69,7 +69,7 @@ export function traefik(cluster: Cluster, setting: Setting, version: string): Ad
   const general = hasClass
     ? { ingressClass: { enabled: true, isDefaultClass: true } }
     : { ingressClass: { enabled: false }, podSecurityContext: { fsGroupChangePolicy: null } };
-  const values = { ...general, ...onNodes, ...publishTraefikAddress(setting, version) };
+  const values = { ...publishTraefikAddress(setting, version), ...general, ...onNodes };
   return ingressChart(cluster, setting, {
     name: INGRESS_CHARTS.traefik,
     repository: 'https://traefik.github.io/charts',
@@ -99,7 +99,7 @@ export function nginx(cluster: Cluster, setting: Setting, version: string): Addo
   };
   // Charts before 4 serve every Ingress and need no class.
   const asDefault = atLeast(version, '4') && { ingressClassResource: { default: true } };
-  const values = { controller: { ...asDefault, ...onNodes, ...onKind } };
+  const values = { controller: { ...onKind, ...asDefault, ...onNodes } };
   const repository = 'https://kubernetes.github.io/ingress-nginx';
   const defaultClassKey = asDefault ? 'controller.ingressClassResource.default' : undefined;
   return ingressChart(cluster, setting, { name: INGRESS_CHARTS.nginx, repository, version, values, defaultClassKey });

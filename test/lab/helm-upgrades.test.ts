@@ -5,7 +5,7 @@ import { execa } from 'execa';
 import { afterEach, describe, expect, test, vi } from 'vitest';
 import { stringify } from 'yaml';
 import { applyOn } from '../support/applying.ts';
-import { BIN } from '../support/cli.ts';
+import { BIN, kubeusher } from '../support/cli.ts';
 import { hostFacts } from '../support/facts.ts';
 import { edit, read, writeFiles } from '../support/folders.ts';
 import { useComponent } from './component.ts';
@@ -66,6 +66,7 @@ const CHARTS = [
     definitions: [defineKind('Route', OLD, {})],
     templates: [grantGroups(OLD)],
   },
+  ...['3.41.0', '4.9.1', '4.12.8'].map((version) => ({ name: 'ingress-nginx', version, templates: [grantGroups('')] })),
   { name: 'ingress-nginx', version: '4.14.5', templates: [HOOK, grantGroups('')] },
   { name: 'ingress-nginx', version: '4.15.1', kubeVersion: '>=1.35.0', templates: [grantGroups('')] },
   { name: 'tigera-operator', version: 'v3.31.7', definitions: [installations()], templates: [INSTALLATION] },
@@ -171,6 +172,8 @@ describe('the add-ons’ Helm releases', { timeout: 300_000 }, () => {
         extendEnv: false,
       });
       await lab().kubectl(['patch', `routes.${NEW}/shop`, '--type=merge', '--patch={"spec":{"legacy":null}}']);
+      const { stdout, stderr } = await kubeusher(own.path, ['apply', '--dry-run'], own.env);
+      expect(stdout + stderr).toMatch(/Definition\/filters\.new.*Definition\/routes\.new.*new schema/s);
       expect(errorsOf(await own.apply())).toEqual([]);
       expect([await listFields(`routes.${NEW}`), await exists(`crd/filters.${NEW}`)]).toEqual([
         ['host', 'weight'],
@@ -198,6 +201,28 @@ describe('the add-ons’ Helm releases', { timeout: 300_000 }, () => {
     const changes = host.changes.length;
     expect((await apply()).errors).toMatchObject([{ id: 'kind-retired', object: 'Route/shop' }]);
     expect(host.changes).toHaveLength(changes);
+  });
+
+  test('the Ingresses that the next ingress-nginx would treat differently are named', async () => {
+    const ingress = (name: string, annotations: object, ingressClassName?: string) => ({
+      apiVersion: 'networking.k8s.io/v1',
+      kind: 'Ingress',
+      metadata: { name, annotations },
+      spec: { ingressClassName, defaultBackend: { service: { name, port: { number: 80 } } } },
+    });
+    const snippet = { 'nginx.ingress.kubernetes.io/server-snippet': 'deny all;' };
+    await theyApply(ingress('plain', {}), ingress('guarded', snippet, 'nginx'), ingress('other', snippet, 'corp'));
+    const own = await start({ ingress: 'nginx' }, 3);
+    const listAffected = async (...args: string[]) => objectsIn(await own.run(...args), 'ingress-affected');
+    own.pin('3.41.0');
+    await own.apply();
+    own.pin('4.9.1');
+    expect(await listAffected('check')).toEqual(['Ingress/guarded', 'Ingress/plain']);
+    await own.run('generate');
+    edit(join(own.path, 'helm/ingress-nginx.values.yaml'), (text) => `${text}  allowSnippetAnnotations: true\n`);
+    expect(await listAffected('apply', '--yes', '--no-wait')).toEqual(['Ingress/plain']);
+    own.pin('4.12.8');
+    expect(await listAffected('check')).toEqual(['Ingress/guarded']);
   });
 
   test('somebody else’s definition is named, and upgraded only once it is claimed', async () => {

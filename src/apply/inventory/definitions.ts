@@ -11,8 +11,14 @@ import { formatName, isDefinition, listSome, locateFinding, type Resource, toRef
 import type { ChartState, Source } from './sources.ts';
 import type { Item, Survey } from './survey.ts';
 
+/** Whether the release's last chart had this definition in another form. */
+export function isChangedByChart({ source, object }: Item): boolean {
+  const old = source.chart?.live?.definitions.find(({ metadata }) => metadata.name === object.metadata.name);
+  return old !== undefined && !isDeepStrictEqual(old.spec, object.spec);
+}
+
 /** The definitions among a step's objects that are in the cluster, and are the folder's to upgrade. */
-function listUpgraded(items: readonly Item[]): Item[] {
+export function listUpgraded(items: readonly Item[]): Item[] {
   return items.filter(
     ({ ref, source, isChartDefinition, ownership }) =>
       (source.chart ? isChartDefinition : isDefinition(ref)) && (ownership === 'own' || ownership === 'built-in'),
@@ -139,11 +145,9 @@ async function checkRetiredKinds(api: ClusterApi, chart: ChartState, { manifests
 
 /** Definitions that the chart's new version changes, and that are not the folder's to change. */
 function nameOutdated(chart: ChartState, items: readonly Item[], apply: ApplyCommand): Finding[] {
-  const isChanged = ({ object }: Item): boolean =>
-    chart.live?.definitions.some(
-      (old) => old.metadata.name === object.metadata.name && !isDeepStrictEqual(old.spec, object.spec),
-    ) === true;
-  const outdated = items.filter((item) => item.isChartDefinition && item.ownership === 'shared' && isChanged(item));
+  const outdated = items.filter(
+    (item) => item.isChartDefinition && item.ownership === 'shared' && isChangedByChart(item),
+  );
   if (outdated.length === 0) return [];
   const claim = formatClaim(
     apply,

@@ -20,8 +20,8 @@ export function listRecoveryActions(release: HelmRelease | undefined, { kubectl 
   return [{ kind: 'submit', command: { argv: [...kubectl, 'replace', '-f', '-'] }, input }];
 }
 
-/** Unfinished releases that another helm may still be working on: this folder did not begin that, and it is recent. */
-export function checkBusyReleases(survey: Survey): Finding[] {
+/** Another helm may still be working on a release, unless this folder began that, or it began long enough ago. */
+export function checkUnfinishedReleases(survey: Survey): Finding[] {
   const limit = getStepLimit(survey.cluster);
   return survey.sources.flatMap((source): Finding[] => {
     const release = source.chart?.live;
@@ -30,14 +30,24 @@ export function checkBusyReleases(survey: Survey): Finding[] {
     const isOwnRun = readHelmRuns(survey.api.looking.folder).some(
       (run) => isSameRelease(run, release) && isWithin(release.lastDeployed, run),
     );
-    if (isOwnRun || !(waitMs > 0)) return [];
+    const named = nameRelease(release);
+    if (isOwnRun || !(waitMs > 0))
+      return [
+        {
+          id: 'release-interrupted',
+          severity: 'info',
+          message: `An interrupted run left ${formatName(named)} as ${release.status}.`,
+          fix: 'apply marks that revision as failed, and upgrades the release.',
+          ...locateFinding(named),
+        },
+      ];
     return [
       {
         id: 'release-busy',
         severity: 'error',
-        message: `${formatName(nameRelease(release))} is ${release.status}, and another helm may still be working on it.`,
+        message: `${formatName(named)} is ${release.status}, and another helm may still be working on it.`,
         fix: `Apply again when that has ended. In ${Math.ceil(waitMs / 60_000)} min it has taken longer than timeouts.step (${limit}), and apply takes it as interrupted.`,
-        ...locateFinding(nameRelease(release)),
+        ...locateFinding(named),
       },
     ];
   });

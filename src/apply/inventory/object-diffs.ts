@@ -5,6 +5,7 @@ import { isMap, type KeyPath } from '../../model/spec.ts';
 import type { Preview } from '../previews.ts';
 import { complaintOf } from '../run.ts';
 import { parseResources } from './cluster-api.ts';
+import { isChangedByChart, listUpgraded } from './definitions.ts';
 import { isHook } from './helm-releases.ts';
 import type { LabelEntry } from './inventory.ts';
 import { formatName, getUid, isNamespace, LAST_APPLIED, type ObjectRef, type Resource, toRef } from './objects.ts';
@@ -120,6 +121,18 @@ function previewUpgrade({ api }: Survey, { chart }: Source, items: readonly Item
   return [...changed, ...dropped.map(([, { ref, object }]) => preview(ref, object, undefined))];
 }
 
+/** The definitions that an upgrade of a chart adds or changes, without their thousands of lines of schema. */
+function previewDefinitions(items: readonly Item[]): ObjectPreview[] {
+  const added = items.filter(({ isChartDefinition, ownership }) => isChartDefinition && ownership === 'new');
+  const unseen = "the chart's new schema replaces the old one, and is too long to show";
+  return [
+    ...added.map(({ ref, object }) => preview(ref, undefined, { ...object, spec: undefined })),
+    ...listUpgraded(items)
+      .filter(isChangedByChart)
+      .map(({ ref }) => ({ ...preview(ref, undefined, undefined), unseen })),
+  ];
+}
+
 function previewLabels(items: readonly Item[], writes: readonly LabelEntry[]): ObjectPreview[] {
   return items.flatMap(({ ref, live, ownership }) => {
     if (live === undefined || ownership !== 'shared') return [];
@@ -145,6 +158,7 @@ export async function previewObjects(survey: Survey, writes: readonly LabelEntry
         all.filter(({ ref }) => isNamespace(ref)),
         writes.filter((one) => one.source === source.step.id),
       ),
+      ...(chart?.live ? previewDefinitions(all) : []),
       ...(chart?.live
         ? previewUpgrade(
             survey,

@@ -5,7 +5,8 @@ import { type ApplyCommand, checkCollisions, checkSources } from './collisions.t
 import { checkDefaultClasses } from './default-classes.ts';
 import { checkDefinitions } from './definitions.ts';
 import type { Held } from './held.ts';
-import { checkBusyReleases } from './interrupted-releases.ts';
+import { checkIngressUpgrade } from './ingress-upgrades.ts';
+import { checkUnfinishedReleases } from './interrupted-releases.ts';
 import { findDroppedClaims, findLeftovers, nameLeftovers } from './leftovers.ts';
 import { type LabelPlan, planLabels } from './namespace-labels.ts';
 import { formatName, isNamespace, locateFinding, type Resource, toRef } from './objects.ts';
@@ -13,7 +14,6 @@ import { checkPodLevels } from './pod-levels.ts';
 import { checkPodNetwork } from './pod-network.ts';
 import { type Kept, planRemoval, type RemovalPlan } from './removal.ts';
 import { type Survey, type SurveySetting, surveyCluster } from './survey.ts';
-import { announceTraefikV3 } from './traefik-v3.ts';
 
 /** What the steps would do to a cluster, and what speaks against it. */
 export interface Review {
@@ -66,14 +66,14 @@ export async function reviewCluster(steps: readonly Step[], setting: ReviewSetti
     checkPodNetwork(survey),
     checkCollisions(survey, apply),
     checkDefinitions(survey, apply),
+    checkIngressUpgrade(survey),
     checkDefaultClasses(survey),
     checkPodLevels(survey, labels, !isLastLook),
   ]);
   const findings = [
     ...checkSources(survey, isLastLook),
     ...checks.flat(),
-    ...checkBusyReleases(survey),
-    ...announceTraefikV3(survey),
+    ...checkUnfinishedReleases(survey),
     ...labels.findings,
     ...(removal ? nameKept(removal.kept) : nameLeftovers(survey, leftovers, found.droppedClaims, apply)),
   ];

@@ -1,0 +1,91 @@
+import { INGRESS_CHARTS } from '../../addons/ingress.ts';
+import { atLeast } from '../../catalog/versions.ts';
+import { shellLine } from '../../model/command.ts';
+import type { Finding } from '../../model/finding.ts';
+import { valueAt } from '../../model/spec.ts';
+import { nameRelease } from './helm-releases.ts';
+import { formatName, locateFinding, type Resource, toRef } from './objects.ts';
+import type { Survey } from './survey.ts';
+
+const CLASS_ANNOTATION = 'kubernetes.io/ingress.class';
+const FIRST_TRAEFIK_V3 = '28';
+
+/** A chart's version with the values that it is given. */
+interface Revision {
+  version: string;
+  values: unknown;
+}
+
+function servesWithoutClass({ version, values }: Revision): boolean {
+  return !atLeast(version, '4') || valueAt(values, 'controller', 'watchIngressWithoutClass') === true;
+}
+
+function allowsSnippets({ version, values }: Revision): boolean {
+  const getSetting = (key: string): unknown => valueAt(values, 'controller', 'config', key);
+  const chosen = getSetting('allow-snippet-annotations') ?? valueAt(values, 'controller', 'allowSnippetAnnotations');
+  const isAllowed = String(chosen ?? !atLeast(version, '4.9')) === 'true';
+  return isAllowed && (!atLeast(version, '4.12') || getSetting('annotations-risk-level') === 'Critical');
+}
+
+function getClass(ingress: Resource): unknown {
+  return valueAt(ingress, 'spec', 'ingressClassName') ?? ingress.metadata.annotations?.[CLASS_ANNOTATION];
+}
+
+/** The Ingresses that a new ingress-nginx would no longer serve as they are written. */
+async function checkNginx({ api, isExisting }: Survey, from: Revision, to: Revision, file: string): Promise<Finding[]> {
+  const losesClassless = servesWithoutClass(from) && !servesWithoutClass(to);
+  const losesSnippets = allowsSnippets(from) && !allowsSnippets(to);
+  if (!losesClassless && !losesSnippets) return [];
+  return (await api.get('ingresses.networking.k8s.io', '--all-namespaces')).flatMap((ingress) => {
+    const ref = toRef(ingress);
+    const report = (effect: string, fix: string): Finding => ({
+      id: 'ingress-affected',
+      // In an existing cluster, another controller may be the one that serves it.
+      severity: isExisting ? 'warning' : 'error',
+      message: `The chart ingress-nginx ${to.version} ${effect}.`,
+      fix,
+      ...locateFinding(ref),
+    });
+    const annotate = ['annotate', `ingress/${ref.name}`, `--namespace=${ref.namespace}`, `${CLASS_ANNOTATION}=nginx`];
+    const snippet = Object.keys(ingress.metadata.annotations ?? {}).find((key) =>
+      /^nginx\.ingress\.kubernetes\.io\/.*-snippet$/.test(key),
+    );
+    const risk = atLeast(to.version, '4.12') ? ', and controller.config.annotations-risk-level to Critical,' : '';
+    const findings: Finding[] = [];
+    if (losesClassless && getClass(ingress) === undefined)
+      findings.push(
+        report(
+          `does not serve ${formatName(ref)}, which names no class`,
+          `Give it the class first:\n$ ${shellLine([...api.userKubectl, ...annotate])}`,
+        ),
+      );
+    if (losesSnippets && snippet !== undefined && (getClass(ingress) ?? 'nginx') === 'nginx')
+      findings.push(
+        report(
+          `does not accept ${snippet} on ${formatName(ref)}`,
+          `Take that annotation out. If you trust all who can write an Ingress, set controller.allowSnippetAnnotations to true${risk} in ${file} instead.`,
+        ),
+      );
+    return findings;
+  });
+}
+
+/** What the ingress's next version does differently. It follows the Kubernetes minor, so nobody has chosen it. */
+export async function checkIngressUpgrade(survey: Survey): Promise<Finding[]> {
+  const { name, version } = survey.cluster.ingress ?? {};
+  const chart = survey.sources.find((source) => name && source.chart?.name === INGRESS_CHARTS[name])?.chart;
+  if (chart?.live === undefined || version === undefined || chart.live.chartVersion === version) return [];
+  const from = { version: chart.live.chartVersion, values: chart.live.values };
+  if (name === 'nginx') return checkNginx(survey, from, { version, values: chart.values }, chart.contents.values);
+  if (atLeast(from.version, FIRST_TRAEFIK_V3) || !atLeast(version, FIRST_TRAEFIK_V3)) return [];
+  return [
+    {
+      id: 'traefik-v3',
+      severity: 'warning',
+      message:
+        'This upgrades Traefik from v2 to v3, which reads routing rules differently: Headers() and paths with {placeholders} no longer match.',
+      fix: 'Check your routes first: https://doc.traefik.io/traefik/migrate/v2-to-v3-details/',
+      ...locateFinding(nameRelease(chart)),
+    },
+  ];
+}
