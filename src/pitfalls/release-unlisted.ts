@@ -7,8 +7,9 @@ export const releaseUnlisted: Pitfall = {
   id: 'release-unlisted',
   title: 'The version is newer than the catalog, so nothing confirms that it exists',
   predict({ release }, distro): Forecast[] {
-    const newest = distro.releases.find(({ minor }) => minor === release.minor);
-    if (newest !== undefined && (release.tag === null || atLeast(newest.tag ?? '', release.tag))) return [];
+    // RKE lists several releases of a minor, and its default is not always the newest.
+    const listed = distro.releases.filter(({ minor }) => minor === release.minor);
+    if (listed.some(({ tag }) => release.tag === null || atLeast(tag ?? '', release.tag))) return [];
     return [
       {
         outlook: 'risk',
