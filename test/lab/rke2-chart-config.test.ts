@@ -42,8 +42,6 @@ test('a HelmChartConfig follows the spec until the user has their own', { timeou
   const patch = JSON.stringify({ spec: { valuesContent: own } });
   await node.run(`${KUBECTL} patch helmchartconfig rke2-canal --type merge --patch '${patch}'`);
   addWorker('192.0.2.13');
-  expect(await apply()).toMatchObject([
-    { severity: 'warning', fix: expect.stringContaining('rke2-canal.config.yaml') },
-  ]);
+  expect(await apply()).toMatchObject([{ severity: 'warning', fix: expect.stringContaining('helm/rke2-canal.yaml') }]);
   expect(await readValues()).toBe(own);
 });

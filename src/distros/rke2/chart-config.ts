@@ -86,7 +86,7 @@ export function configureChart(
   chart: string,
   { values, otherwise }: ChartValues,
 ): Change[] {
-  const file = `helm/${chart}.config.yaml`;
+  const file = `helm/${chart}.yaml`;
   const object = {
     apiVersion: 'helm.cattle.io/v1',
     kind: 'HelmChartConfig',
