@@ -66,9 +66,13 @@ export async function checkRke2Chart(validator: Api, tag: string, cni: string, d
   const cluster = new Cluster({ name: 'only', isTainted: true, isReady: false }, false);
   try {
     await cluster.start(await startServer(scratch, minor, 3, []));
+    const { env } = cluster.server;
     for (const { file, chart } of downloads.toReversed()) {
       const args = ['install', chart.name, file, '--namespace=kube-system', '--values=-', ...GLOBALS];
-      await execa('helm', args, { env: cluster.server.env, input: JSON.stringify(values) });
+      await execa('helm', args, { env, input: JSON.stringify(values) });
+      // Calico's chart refuses to install until all kinds are served. RKE2 tries again until they are.
+      if (chart.name.endsWith('-crd'))
+        await execa('kubectl', ['wait', '--for=condition=Established', '--timeout=5m', 'crd', '--all'], { env });
     }
     await cluster.waitForNone('Not every pod runs', () => cluster.listUnready());
   } finally {
