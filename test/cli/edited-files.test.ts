@@ -194,7 +194,7 @@ test.each<[Name, string, Change]>([
   ],
   ['hardened', ADMISSION, swap('warn: restricted', 'warn: baseline')],
   ['hardened', 'sysctl-cis.conf', (text) => `${text.replaceAll(' = ', '=')}vm.swappiness = 0\n`],
-  ['k3s', CONFIG, swap(/disable:[\s\S]*- traefik/, 'disable: servicelb,traefik')],
+  ['k3s', CONFIG, swap(/disable:[\s\S]*- traefik/, 'disable: metrics-server,traefik')],
   ['k3s', CONFIG, swap('kube-apiserver-arg:', 'kube-apiserver-arg:\n  - audit-log-maxage=30')],
   ['k3s', 'selinux-policy.sh', add('# Reviewed\n')],
   ['k3s', 'values.yaml', add('commonLabels: { team: ours }')],
