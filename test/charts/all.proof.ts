@@ -1,4 +1,4 @@
-import { mkdtempSync, rmSync } from 'node:fs';
+import { mkdtempSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { afterAll, expect, test } from 'vitest';
@@ -25,14 +25,10 @@ for (const name of [...Object.values(HELMS), ...Object.values(MINORS)])
 /** The checks of values share one server, which only validates. */
 let validator: Promise<Server> | undefined;
 async function getValidator() {
-  validator ??= startServer(mkdtempSync(join(tmpdir(), 'kubeusher-charts-')), LAB_MINORS.at(-1), 3, []);
+  validator ??= startServer(mkdtempSync(join(tmpdir(), 'case-')), LAB_MINORS.at(-1), 3, []);
   return (await validator).api;
 }
-afterAll(async () => {
-  const server = await validator;
-  await server?.stop();
-  if (server) rmSync(server.folder, { recursive: true });
-});
+afterAll(async () => (await validator)?.stop());
 
 let count = 0;
 /** A text in place of `run` is the reason why the test cannot run. */

@@ -47,7 +47,7 @@ export async function checkChartValues(api: Api, release: Release, downloads: re
 }
 
 async function kustomize(files: Record<string, string>) {
-  const folder = mkdtempSync(join(tmpdir(), 'kubeusher-charts-'));
+  const folder = mkdtempSync(join(tmpdir(), 'case-'));
   try {
     writeFiles(folder, files);
     const args = ['kustomize', 'kustomize/canal'];

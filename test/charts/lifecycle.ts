@@ -42,7 +42,7 @@ async function expectInstalled(cluster: Cluster, { release }: Stage, chart: stri
 /** `edit` changes the generated files before the first `apply`, as a user may. */
 export async function runCase(upstream: Upstream, one: Case, edit?: (folder: string) => void) {
   const { distro, helm, install, upgrade } = one;
-  const scratch = mkdtempSync(join(tmpdir(), 'kubeusher-charts-'));
+  const scratch = mkdtempSync(join(tmpdir(), 'case-'));
   const cluster = makeCluster(one);
   const folder = new Folder(join(scratch, 'folder'), cluster);
   const planStage = ({ release, minor }: Stage) => planWith(release, makeSpec(release, distro, minor));

@@ -62,7 +62,7 @@ export async function checkRke2Chart(validator: Api, tag: string, cni: string, d
   const rendering = { file: downloads[0].file, args: [`--kube-version=1.${minor}.0`, ...GLOBALS] };
   expectNone('the values', await checkValues(validator, rendering, values, await readDefinitions(downloads)));
 
-  const scratch = mkdtempSync(join(tmpdir(), 'kubeusher-charts-'));
+  const scratch = mkdtempSync(join(tmpdir(), 'case-'));
   const cluster = new Cluster({ name: 'only', isTainted: true, isReady: false }, false);
   try {
     await cluster.start(await startServer(scratch, minor, 3, []));

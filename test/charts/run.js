@@ -1,7 +1,8 @@
 // npm run lab:charts -- DIR [WORD...]; docs/lab-charts.md describes it.
 import { spawnSync } from 'node:child_process';
-import { statSync } from 'node:fs';
-import { resolve } from 'node:path';
+import { mkdtempSync, rmSync, statSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join, resolve } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { findGitDir, REPOSITORIES, selectAddons } from './checkouts.js';
 
@@ -37,5 +38,9 @@ if (process.platform !== 'linux' || process.geteuid() !== 0)
 requirePrograms('openssl', 'tar', 'unshare', 'nsenter', 'ip');
 
 const vitest = [here('../../node_modules/vitest/vitest.mjs'), 'run', '--config', here('vitest.config.js')];
-const env = { ...process.env, KUBEUSHER_CHARTS: JSON.stringify({ dir, words }) };
+// An interrupted run leaves its servers' data behind, so all of that goes into one folder, which is removed here.
+const TMPDIR = mkdtempSync(join(tmpdir(), 'kubeusher-charts-'));
+process.on('SIGINT', () => {});
+const env = { ...process.env, TMPDIR, KUBEUSHER_CHARTS: JSON.stringify({ dir, words }) };
 process.exitCode = spawnSync(process.execPath, vitest, { env, stdio: 'inherit' }).status ?? 1;
+rmSync(TMPDIR, { recursive: true, force: true, maxRetries: 10 });

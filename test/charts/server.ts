@@ -61,7 +61,6 @@ export async function startServer(folder: string, minor: LabMinor, helm: HelmMaj
   const api = connectApi(apiSocket, lab.token);
   const { GOGC } = process.env;
   return {
-    folder,
     minor,
     api,
     kubeconfig: lab.kubeconfig,
