@@ -1,15 +1,18 @@
 import { createHash } from 'node:crypto';
 import { chmodSync, existsSync, readdirSync, readFileSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
+import { gzipSync } from 'node:zlib';
 import { execa } from 'execa';
 import { describe, expect, test } from 'vitest';
+import { parse } from 'yaml';
+import { DISTROS } from '../../src/distros/distros.ts';
 import type { Step } from '../../src/model/step.ts';
 import { listArtifacts } from '../../src/spec/artifacts.ts';
 import { hostFacts } from '../support/facts.ts';
 import { edit, read, scratch, writeFiles } from '../support/folders.ts';
-import { type Answers, planned } from '../support/plans.ts';
+import { type Answers, FIRST, planned } from '../support/plans.ts';
 
-const BASICS = 'awk cat chmod cp env grep gzip mkdir mv rm sed sh sha256sum tar test touch tr uname'.split(' ');
+const BASICS = 'awk cat chmod cp env grep gzip mkdir mv rm sed sh sha256sum tar test touch tr'.split(' ');
 const PROXY = { url: 'http://proxy.test:3128' };
 const INSTALLER = 'echo "installer $*"; env | grep -i -e ^INSTALL_ -e ^https_proxy; cat';
 
@@ -21,7 +24,7 @@ function node(standIns: Record<string, string> = {}, files: Record<string, strin
     writeFiles(root, { [path]: `#!/bin/sh\n${body}\n` });
     chmodSync(join(root, path), 0o755);
   };
-  for (const [name, body] of Object.entries(standIns)) addProgram(`bin/${name}`, body);
+  for (const [name, body] of Object.entries({ uname: 'echo x86_64', ...standIns })) addProgram(`bin/${name}`, body);
   for (const name of BASICS)
     symlinkSync(existsSync(`/usr/bin/${name}`) ? `/usr/bin/${name}` : `/bin/${name}`, join(root, 'bin', name));
   const run = ([program, ...args]: readonly string[], input = '') =>
@@ -149,8 +152,21 @@ describe.each([
       applying: true,
     });
     const host = node({ systemctl: '' });
-    return { ...host, arch, install: () => host.act(result, 'install', folder) };
+    return { ...host, arch, result, install: () => host.act(result, 'install', folder) };
   }
+
+  test('puts the images and the program in place, and tells the installer to fetch nothing', async () => {
+    const { install, root, holds, result } = await setUp();
+    const { exitCode, stdout } = (await install()) ?? {};
+    expect([exitCode, stdout]).toEqual([
+      0,
+      expect.stringMatching(/K3S_SKIP_DOWNLOAD=true|RKE2_ARTIFACT_PATH=.*\/uploads\/release/),
+    ]);
+    expect(read(root, "var/it's data/agent/images", images)).toBe('images');
+    expect(readdirSync(join(root, 'var/lib/kubeusher/uploads'))).toEqual([]);
+    // RKE2's program is unpacked by its installer, which here only reports.
+    expect(await holds(stepOf(result, 'install'))).toBe(distro === 'k3s');
+  });
 
   test.each([program, images, 'sha256sum-arm64.txt'])('installs nothing if %s is damaged', async (name) => {
     const { install, root, arch } = await setUp();
@@ -171,5 +187,101 @@ describe.each([
       stderr: `The artifact ${program} is of v1.34.9+other, not of ${tag}.`,
     });
     expect(existsSync(join(root, 'usr'))).toBe(false);
+  });
+});
+
+describe("RKE2's method", () => {
+  const ROCKY = (version: string) => ({
+    'etc/os-release': `ID=rocky\nVERSION_ID=${version}\n`,
+    'etc/redhat-release': '',
+  });
+  const install = (kubernetes: string, files: Record<string, string>, programs: Record<string, string> = {}) =>
+    node({ curl: downloader('-o'), yum: '', rpm: 'exit 1', ...programs }, files).act(
+      planned({ distro: 'rke2', kubernetes }),
+      'install',
+    );
+
+  test.each([
+    ['1.34', 'Enterprise Linux 9', 'rpm', ROCKY('9.6')],
+    ['1.23', 'Enterprise Linux 9', 'tar', ROCKY('9.6')],
+    ['1.31', 'Enterprise Linux 10', 'tar', ROCKY('10.0')],
+    ['1.32', 'Enterprise Linux 10', 'rpm', ROCKY('10.0')],
+    ['1.31', 'Enterprise Linux 7', 'rpm', ROCKY('7')],
+    ['1.32', 'Enterprise Linux 7', 'tar', ROCKY('7')],
+    ['1.34', 'Fedora', 'rpm', ROCKY('42')],
+    ['1.34', 'CoreOS', 'tar', { ...ROCKY('42'), 'run/ostree-booted': '' }],
+    ['1.34', 'Debian with yum', 'tar', { 'etc/os-release': 'ID=debian\nVERSION_ID=9\n' }],
+    ['1.34', 'a node that has the tarball', 'tar', { ...ROCKY('9.6'), 'usr/local/bin/rke2': '' }],
+  ])('for %s on %s is %s', async (kubernetes, _, method, files) => {
+    expect((await install(kubernetes, files))?.stdout).toContain(`INSTALL_RKE2_METHOD=${method}`);
+  });
+
+  test.each([
+    ['1.27', 'tar'],
+    ['1.28', 'rpm'],
+  ])('for %s on arm64 is %s', async (kubernetes, method) => {
+    const result = await install(kubernetes, ROCKY('9.6'), { uname: 'echo aarch64' });
+    expect(result?.stdout).toContain(`INSTALL_RKE2_METHOD=${method}`);
+  });
+
+  test('removes the RPMs only where the next release has none, and before the installer runs', async () => {
+    const programs = { rpm: '[ "$1" = -q ] || echo "rpm $*"', systemctl: '' };
+    expect((await install('1.32', ROCKY('7'), programs))?.stdout).toMatch(/--erase --noscripts rke2-common\ninstaller/);
+    expect((await install('1.31', ROCKY('7'), programs))?.stdout).not.toContain('--erase');
+  });
+});
+
+test.each([
+  ['a tarball', 'exit 1', ''],
+  ['the RPMs', '', 'yum\nsemodule\n'],
+])("after %s, RKE2's uninstaller gets its prefix, and the real yum only for RPMs", async (_, rpm, called) => {
+  const { run, addProgram, root } = node(
+    { rpm, yum: 'echo yum', semodule: 'echo semodule' },
+    { 'var/lib/kubeusher/.keep': '' },
+  );
+  addProgram('usr/local/bin/rke2-uninstall.sh', 'yum remove; semodule -r; echo "$INSTALL_RKE2_ROOT"');
+  const [action] = DISTROS.rke2.removal?.(planned({ distro: 'rke2' }).cluster).steps[0].actions ?? [];
+  const result = action.kind === 'run' ? await run(action.command.argv) : expect.unreachable();
+  expect(result).toMatchObject({ exitCode: 0, stdout: `${called}${root}/usr/local` });
+});
+
+test('RKE2 1.19 gets its images unpacked', async () => {
+  const images = 'rke2-images.linux-amd64.tar';
+  const folder = scratch({ 'files/install-rke2.sh': INSTALLER, 'bin/rke2': '' });
+  const arch = join(folder, 'files/amd64');
+  writeFiles(arch, { [`${images}.gz`]: gzipSync('images') });
+  await execa('sh', ['-c', 'tar -czf rke2.linux-amd64.tar.gz -C ../.. bin && sha256sum *.gz >sha256sum-amd64.txt'], {
+    cwd: arch,
+  });
+  const answers = { distro: 'rke2', kubernetes: '1.19', artifacts: 'files' } as const;
+  const result = planned(answers, undefined, { artifactFiles: listArtifacts(folder, answers) });
+  const { act, root } = node();
+  expect(await act(result, 'install', folder)).toMatchObject({ exitCode: 0 });
+  expect(readdirSync(join(root, 'var/lib/rancher/rke2/agent/images'))).toEqual([images]);
+  expect(read(root, 'var/lib/rancher/rke2/agent/images', images)).toBe('images');
+});
+
+describe('what only the node can tell', () => {
+  async function fillConfig(result: ReturnType<typeof planned>, host: ReturnType<typeof node>) {
+    const [action] = stepOf(result, 'config').actions;
+    let text = result.text(`${FIRST}/config.yaml`);
+    for (const [placeholder, source] of Object.entries((action.kind === 'install' && action.secrets) || {}))
+      if (source.from === 'node') text = text.replace(placeholder, (await host.run(source.command.argv)).stdout);
+    return parse(text);
+  }
+
+  test("k3s's flannel gets the interface that has the address", async () => {
+    const nodes = [{ name: 'control-plane-1', role: 'control-plane', address: '192.0.2.11' } as const];
+    const ip =
+      '[ "$*" != "-o -4 address show to 192.0.2.11" ] || echo "3: enp0s8    inet 192.0.2.11/24 scope global enp0s8"';
+    expect(await fillConfig(planned({ distro: 'k3s', nodes }), node({ ip }))).toHaveProperty('flannel-iface', 'enp0s8');
+  });
+
+  test.each([
+    ['container_t', 'false'],
+    ['container_t rke2_service_db_t', 'true'],
+  ])('with the policy skipped and the types %s loaded, RKE2 gets selinux: %s', async (types, selinux) => {
+    const result = planned({ distro: 'rke2', skip: ['selinux-policy-rpm-missing'] }, hostFacts('flatcar'));
+    expect(await fillConfig(result, node({}, { 'sys/fs/selinux/policy': types }))).toMatchObject({ selinux });
   });
 });

@@ -1,47 +1,70 @@
-import { join } from 'node:path';
-import { expect, test } from 'vitest';
-import { parse, stringify } from 'yaml';
-import { shellLine } from '../../src/model/command.ts';
-import { edit, read } from '../support/folders.ts';
-import { startLoneCluster } from './lone-cluster.ts';
+import { execa } from 'execa';
+import { describe, expect, test } from 'vitest';
+import { setUp } from '../support/scripted-cluster.ts';
+import { useComponent } from './component.ts';
+import { startControlPlane } from './control-plane.ts';
 
-const KUBECTL = '/var/lib/rancher/rke2/bin/kubectl --kubeconfig /etc/rancher/rke2/rke2.yaml --namespace kube-system';
-const MANIFESTS = '/var/lib/rancher/rke2/server/manifests';
+const DEFINITION = {
+  apiVersion: 'apiextensions.k8s.io/v1',
+  kind: 'CustomResourceDefinition',
+  metadata: { name: 'helmchartconfigs.helm.cattle.io' },
+  spec: {
+    group: 'helm.cattle.io',
+    names: { kind: 'HelmChartConfig', plural: 'helmchartconfigs' },
+    scope: 'Namespaced',
+    versions: [
+      {
+        name: 'v1',
+        served: true,
+        storage: true,
+        schema: { openAPIV3Schema: { type: 'object', 'x-kubernetes-preserve-unknown-fields': true } },
+      },
+    ],
+  },
+};
+const OBJECT = ['helmchartconfig', 'rke2-canal', '--namespace', 'kube-system'];
 
-test('a HelmChartConfig follows the spec until the user has their own', { timeout: 600_000 }, async (context) => {
-  const nodes = { controlPlane: true, devices: { eth0: '10.0.2.15', eth1: '192.0.2.11' } };
-  const spec = { distro: 'rke2', kubernetes: '1.34' } as const;
-  const lab = await startLoneCluster(context, { ...nodes, node: { address: '192.0.2.11' } }, spec);
-  const { node, folder, workstation } = lab;
-  // These calls go to the node's real API server.
-  workstation.when(/^kubectl .*(helmchartconfigs|helm\/rke2-)/, async ({ argv }) => {
-    const words = argv.slice(3);
-    const file = words.find((word) => word.startsWith('helm/'));
-    const line = `${KUBECTL} ${shellLine(words.map((word) => (word === file ? '-' : word)))}`;
-    const { exitCode, stdout, stderr } = await node.attempt(line, file && read(folder, file));
-    return { exitCode, stdout, stderr };
-  });
-  const apply = async () => (await lab.apply()).findings.filter(({ id }) => id === 'chart-config-kept');
-  const readValues = () => node.run(`${KUBECTL} get helmchartconfig rke2-canal -o 'jsonpath={.spec.valuesContent}'`);
-  const addWorker = (address: string) =>
-    edit(join(folder, 'kubeusher.yaml'), (text) => {
-      const now = parse(text);
-      return stringify({ ...now, nodes: [...now.nodes, { name: `w${now.nodes.length}`, role: 'worker', address }] });
+describe("RKE2's HelmChartConfig, with its node in memory and a real API server", () => {
+  const lab = useComponent('the API server', () => startControlPlane(34));
+
+  test('follows the spec until the user has their own', async () => {
+    await lab().kubectl(['apply', '-f', '-'], DEFINITION);
+    const server = { name: 'a', role: 'control-plane', host: 'admin@a' } as const;
+    const worker = { name: 'later', role: 'worker', address: '198.51.100.1' } as const;
+    const cluster = setUp({ distro: 'rke2', kubernetes: '1.34', nodes: [server, worker] });
+    cluster.workstation.when(/^kubectl .*(helmchartconfigs|helm\/rke2-)/, async ({ argv }, { cwd }) => {
+      const options = { cwd, env: lab().env, extendEnv: false, reject: false };
+      const { exitCode, stdout, stderr } = await execa('kubectl', argv.slice(3), options);
+      return { exitCode, stdout, stderr };
     });
+    const applyWith = async (address: string) => {
+      cluster.change((spec) => Object.assign(spec, { nodes: [server, { ...worker, address }] }));
+      const { errors, findings } = await cluster.apply();
+      expect(errors).toEqual([]);
+      const values = await lab().kubectl(['get', ...OBJECT, '--output', 'jsonpath={.spec.valuesContent}']);
+      return { values, isKept: findings.some(({ id }) => id === 'chart-config-kept') };
+    };
+    const replaceSpec = (value: object) =>
+      lab().kubectl([
+        'patch',
+        ...OBJECT,
+        '--type',
+        'json',
+        '--patch',
+        JSON.stringify([{ op: 'replace', path: '/spec', value }]),
+      ]);
 
-  expect(await apply()).toEqual([]);
-  expect(await readValues()).toContain('--iface=192.0.2.11');
-  // Left there, the file would be applied over the user's changes at every start.
-  expect((await node.attempt(`grep -rl HelmChartConfig ${MANIFESTS}`)).stdout).toBe('');
+    for (const address of ['198.51.100.1', '198.51.100.2'])
+      expect(await applyWith(address)).toEqual({
+        values: expect.stringContaining(`--iface=${address}`),
+        isKept: false,
+      });
+    // Left there, the file would be applied over the user's changes at every start.
+    expect([...cluster.host('a').files.keys()].filter((path) => path.includes('/server/manifests/'))).toEqual([]);
 
-  addWorker('192.0.2.12');
-  expect(await apply()).toEqual([]);
-  expect(await readValues()).toContain('--iface=192.0.2.12');
-
-  const own = 'flannel: { iface: eth1 }';
-  const patch = JSON.stringify({ spec: { valuesContent: own } });
-  await node.run(`${KUBECTL} patch helmchartconfig rke2-canal --type merge --patch '${patch}'`);
-  addWorker('192.0.2.13');
-  expect(await apply()).toMatchObject([{ severity: 'warning', fix: expect.stringContaining('helm/rke2-canal.yaml') }]);
-  expect(await readValues()).toBe(own);
+    await replaceSpec({ valuesContent: 'flannel: { iface: eth1 }' });
+    expect(await applyWith('198.51.100.3')).toEqual({ values: 'flannel: { iface: eth1 }', isKept: true });
+    await replaceSpec({ values: { flannel: { iface: 'eth1' } } });
+    expect(await applyWith('198.51.100.4')).toEqual({ values: '', isKept: true });
+  });
 });

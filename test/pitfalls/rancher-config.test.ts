@@ -4,6 +4,7 @@ import type { NodeSpec } from '../../src/model/spec.ts';
 import { ingressUrl } from '../../src/plan/describe.ts';
 import { hostFacts } from '../support/facts.ts';
 import { type Answers, FIRST, findingFor, planned } from '../support/plans.ts';
+import { setUp } from '../support/scripted-cluster.ts';
 
 const [DEBIAN, ROCKY] = [hostFacts('debian-13'), hostFacts('rocky-9')];
 const SERVER: NodeSpec = { name: 'a', role: 'control-plane', host: 'a', address: '192.0.2.10' };
@@ -81,6 +82,20 @@ describe('under SELinux', () => {
     expect([mentions(), mentions(DEBIAN)]).toMatchObject([[{ severity: 'warning' }], []]);
   });
 
+  test.each([
+    ['k3s', 'slemicro', 'centos/9'],
+    ['rke2', 'slemicro', 'centos/10'],
+    ['rke', 'microos', 'centos/10'],
+  ] as const)(
+    "%s's policy is taken from %s on SLES, and from %s on the newest Enterprise Linux",
+    (distro, ...builds) => {
+      const script = planned({ distro, nodes: [SERVER] }, ROCKY).text('nodes/a/install-selinux-policy.sh');
+      expect([/\*\) build='?([\w/]+)'? ;; esac/, /else\n +build='?([\w/]+)/].map((at) => at.exec(script)?.[1])).toEqual(
+        builds,
+      );
+    },
+  );
+
   test("RKE's policy is not promised on SLES, for which it is not built", () => {
     const find = (os: string) =>
       findingFor('selinux-policy-rpm-missing', { distro: 'rke', nodes: [SERVER] }, hostFacts(os))?.severity;
@@ -101,4 +116,29 @@ describe('nodes behind one NAT', () => {
   test("may not be by the user's own pod network", () => {
     expect(find({ config: { 'flannel-backend': 'none' } })?.message).toContain('your own pod network');
   });
+});
+
+test("on CoreOS, rpm-ostree's daemon has the proxy before the policy is downloaded", () => {
+  const result = planned({ distro: 'k3s', proxy: { url: 'http://proxy.test:3128' } }, hostFacts('fedora-coreos'));
+  expect(result.commands.join('\n')).toMatch(
+    /rpm-ostreed\.service\.d.*daemon-reload.*restart rpm-ostreed.*install-selinux-policy/s,
+  );
+  expect(result.text(`${FIRST}/rpm-ostreed-proxy.conf`)).toContain('EnvironmentFile=-/etc/kubeusher/proxy.env');
+});
+
+test("RKE2 1.20's start, which returns at once, is waited for before the kubeconfig is read", async () => {
+  const { apply, host } = setUp({
+    distro: 'rke2',
+    kubernetes: '1.20',
+    nodes: [{ name: 'a', role: 'control-plane', host: 'admin@a' }],
+  });
+  let refusals = 3;
+  host('a').when(/get --raw \/readyz/, () => (refusals-- > 0 ? { exitCode: 1 } : undefined));
+  host('a').when(/^cat \S+rke2\.yaml/, () => (refusals > 0 ? { exitCode: 1 } : undefined));
+  expect((await apply()).errors).toEqual([]);
+});
+
+test.each(['k3s', 'rke2'] as const)("%s's kubeconfig is read where config has it written", (distro) => {
+  const { commands } = planned({ distro, config: { 'write-kubeconfig': '/root/admin.yaml' } });
+  expect(commands).toContainEqual(expect.stringContaining('cat /root/admin.yaml'));
 });
