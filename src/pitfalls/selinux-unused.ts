@@ -1,6 +1,6 @@
 import type { Distro } from '../distros/distro.ts';
 import { configKey, configured } from '../distros/rancher/config.ts';
-import { lookUpSelinux, predictPolicy } from '../distros/rke2/selinux.ts';
+import { lookUpSelinux, willHavePolicy } from '../distros/rke2/selinux.ts';
 import { set } from '../manifests/change.ts';
 import type { Cluster, Node } from '../model/cluster.ts';
 import { mayHaveSelinux } from '../model/facts.ts';
@@ -15,14 +15,8 @@ function predictWithoutPolicy(cluster: Cluster, node: Node): Forecast | undefine
       message,
       fix: 'Load it first: with selinux: true in config, etcd does not start without it.',
     };
-  if (configured(cluster, node, 'selinux') !== undefined) return undefined;
   const lookup = lookUpSelinux(cluster, node);
-  if (lookup === undefined)
-    return {
-      outlook: 'risk',
-      message,
-      fix: 'Its config leaves out selinux: true, which would keep etcd from starting.',
-    };
+  if (lookup === undefined) return undefined;
   return {
     outlook: 'risk',
     message,
@@ -35,7 +29,7 @@ function predictWithoutPolicy(cluster: Cluster, node: Node): Forecast | undefine
 }
 
 function predictOnNode(cluster: Cluster, distro: Distro, node: Node): Forecast | undefined {
-  if (distro.id === 'rke2' && predictPolicy(cluster, node) !== 'present') return predictWithoutPolicy(cluster, node);
+  if (distro.id === 'rke2' && !willHavePolicy(cluster, node)) return predictWithoutPolicy(cluster, node);
   const changes = distro.enableSelinux?.(node);
   return (
     changes && {

@@ -280,8 +280,11 @@ describe('what only the node can tell', () => {
   test.each([
     ['container_t', 'false'],
     ['container_t rke2_service_db_t', 'true'],
-  ])('with the policy skipped and the types %s loaded, RKE2 gets selinux: %s', async (types, selinux) => {
-    const result = planned({ distro: 'rke2', skip: ['selinux-policy-rpm-missing'] }, hostFacts('flatcar'));
-    expect(await fillConfig(result, node({}, { 'sys/fs/selinux/policy': types }))).toMatchObject({ selinux });
+  ])('where no step installs the policy and the types %s are loaded, RKE2 gets selinux: %s', async (types, selinux) => {
+    for (const result of [
+      planned({ distro: 'rke2' }, hostFacts('flatcar')),
+      planned({ distro: 'rke2', skip: ['selinux-policy-rpm-missing'] }, hostFacts('rocky-9')),
+    ])
+      expect(await fillConfig(result, node({}, { 'sys/fs/selinux/policy': types }))).toMatchObject({ selinux });
   });
 });

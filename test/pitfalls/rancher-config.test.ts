@@ -70,7 +70,7 @@ test.each([
 describe('under SELinux', () => {
   test('RKE2 is not shown as confined where it has no policy, and k3s needs none for that', () => {
     const [rke2, k3s] = (['rke2', 'k3s'] as const).map((distro) => planned({ distro }, hostFacts('flatcar')));
-    expect([rke2, k3s].map((result) => result.yaml(`${FIRST}/config.yaml`).selinux)).toEqual([undefined, true]);
+    expect([rke2, k3s].map((result) => result.yaml(`${FIRST}/config.yaml`).selinux)).toEqual(['{{selinux}}', true]);
     expect(rke2.finding('selinux-unused')?.severity).toBe('warning');
   });
 

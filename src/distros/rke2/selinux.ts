@@ -4,24 +4,24 @@ import { asRoot } from '../../model/step.ts';
 import { configured } from '../rancher/config.ts';
 import { type Lookup, lookUpOnNode } from '../rancher/lookups.ts';
 
-const PRINT_IS_LOADED = 'grep -qas rke2_service_db_t /sys/fs/selinux/policy && echo true || echo false';
+/** A policy that cannot be read is a failure, since `false` would take the confinement off a running node. */
+const PRINT_IS_LOADED =
+  '[ -e /sys/fs/selinux/policy ] && grep -qa rke2_service_db_t /sys/fs/selinux/policy; case $? in 0) echo true ;; 1) echo false ;; *) exit 1 ;; esac';
 
 /**
- * Whether the node has RKE2's policy when the service starts. With `selinux: true` the control plane's pods ask for
- * that policy's types, and the kernel refuses an unknown type even in permissive mode. `by-hand`: the step that
- * installs it is skipped, and the user may have loaded it.
+ * Whether the node is sure to have RKE2's policy when the service starts. With `selinux: true` the control plane's pods
+ * ask for that policy's types, and the kernel refuses an unknown type even in permissive mode.
  */
-export function predictPolicy({ skip }: Cluster, { facts }: Node): 'present' | 'absent' | 'by-hand' {
-  if (facts?.selinux.policyPackages?.includes('rke2-selinux')) return 'present';
-  if (skip.includes('selinux-policy-rpm-missing')) return 'by-hand';
+export function willHavePolicy({ skip }: Cluster, { facts }: Node): boolean {
+  if (facts?.selinux.policyPackages?.includes('rke2-selinux')) return true;
   const family = facts?.os.family;
-  return family == null || family === 'redhat' || family === 'suse' ? 'present' : 'absent';
+  return !skip.includes('selinux-policy-rpm-missing') && (family == null || family === 'redhat' || family === 'suse');
 }
 
-/** The value of `selinux`, where only the node can tell. */
+/** The value of `selinux`, where no step installs the policy and the user may have loaded it. */
 export function lookUpSelinux(cluster: Cluster, node: Node): Lookup | undefined {
   const isWanted = mayHaveSelinux(node.facts) && !cluster.skip.includes('selinux-unused');
-  return isWanted && predictPolicy(cluster, node) === 'by-hand' && configured(cluster, node, 'selinux') === undefined
+  return isWanted && !willHavePolicy(cluster, node) && configured(cluster, node, 'selinux') === undefined
     ? lookUpOnNode(node, 'selinux', asRoot('sh', '-c', PRINT_IS_LOADED))
     : undefined;
 }
