@@ -109,6 +109,17 @@ test.each([
   expect(await describeHost()).toBe(before);
 });
 
+test("apply does not let rke replace somebody's container", async () => {
+  const lab = await build();
+  await sh(`${HELPERS} container etcd io.rancher.rke.container.name=etcd; container nginx-proxy maintainer=somebody`);
+  lab.change((spec) => Object.assign(spec, { config: { addon_job_timeout: 90 } }));
+  const countRuns = () => lab.workstation.changes.filter((line) => line.startsWith('rke up')).length;
+  expect((await lab.apply()).errors).toMatchObject([{ message: expect.stringContaining('docker rename nginx-proxy') }]);
+  expect(countRuns()).toBe(1);
+  await sh('docker rename nginx-proxy my-nginx-proxy');
+  expect([(await lab.apply()).errors, countRuns()]).toEqual([[], 2]);
+});
+
 test('destroy stops at a node that rke has skipped, and finishes once rke reaches it', async () => {
   const lab = await build();
   await addOthers();

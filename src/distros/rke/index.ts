@@ -10,6 +10,7 @@ import { kubeconfigInFolder, kubeconfigStep, ownAccess } from '../node-steps.ts'
 import { cniOffer, ingressOffer } from '../offers.ts';
 import { CLUSTER_FILE, clusterKey, configChanges, switchesOff } from './config.ts';
 import { withLogins } from './login.ts';
+import { checkContainerNames } from './other-containers.ts';
 import { removal } from './removal.ts';
 
 const STATE_FILE = 'cluster.rkestate';
@@ -29,6 +30,7 @@ function isUp({ nodes: [first] }: Cluster): Condition {
 function changes(cluster: Cluster, brief: Brief): Change[] {
   return [
     ...configChanges(cluster, brief),
+    ...cluster.nodes.map((node) => addStep(checkContainerNames(cluster, node))),
     addStep({
       id: 'create',
       title: 'Build the cluster with rke',

@@ -1,12 +1,12 @@
 import { posix } from 'node:path';
 import removePods from '../../../templates/remove-rke-pods.sh?raw';
-import spareContainers from '../../../templates/spare-containers.sh?raw';
 import type { Cluster, Node } from '../../model/cluster.ts';
 import { shellWord } from '../../model/command.ts';
 import type { Finding } from '../../model/finding.ts';
 import { type Action, NODE_DIR, run, type Step } from '../../model/step.ts';
 import type { Removal } from '../distro.ts';
 import { CLUSTER_FILE } from './config.ts';
+import { findDockerSocket, runSpareContainers } from './other-containers.ts';
 
 /** What rke itself writes to /etc/kubernetes. */
 const OWN_FILES = [
@@ -26,15 +26,9 @@ function listPrefixes({ config }: Cluster): string[] {
 
 /** `rke remove` stops no pod, and deletes other people's containers that have the names of its own. */
 function planNodeRemoval(cluster: Cluster, node: Node): { before: Action; after: Step } {
-  const socket = String(node.config?.docker_socket ?? '/var/run/docker.sock');
-  const script = (name: string, text: string, ...args: string[]): Action => ({
-    kind: 'own-script',
-    name,
-    text,
-    args: [socket, ...args],
-  });
+  const args = [findDockerSocket(node), `${NODE_DIR}/kubelet-folders`, ...listPrefixes(cluster)];
   return {
-    before: script('spare-containers', spareContainers, 'set-aside'),
+    before: runSpareContainers(node, 'set-aside'),
     after: {
       id: 'remove-pods',
       title: "Remove the pods' containers, and the kubelet's mounts and files",
@@ -42,8 +36,8 @@ function planNodeRemoval(cluster: Cluster, node: Node): { before: Action; after:
       node: node.name,
       holds: [],
       actions: [
-        script('spare-containers', spareContainers, 'put-back'),
-        script('remove-rke-pods', removePods, `${NODE_DIR}/kubelet-folders`, ...listPrefixes(cluster)),
+        runSpareContainers(node, 'put-back'),
+        { kind: 'own-script', name: 'remove-rke-pods', text: removePods, args },
       ],
     },
   };

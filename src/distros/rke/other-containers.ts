@@ -1,0 +1,43 @@
+import spareContainers from '../../../templates/spare-containers.sh?raw';
+import { type Cluster, controlPlanes, type Node } from '../../model/cluster.ts';
+import { listAt } from '../../model/spec.ts';
+import { type Action, type Step, succeeds } from '../../model/step.ts';
+import { defaultRoles } from './config.ts';
+
+const SCRIPT_NAME = 'spare-containers';
+
+export function findDockerSocket({ config }: Node): string {
+  return String(config?.docker_socket ?? '/var/run/docker.sock');
+}
+
+export function runSpareContainers(node: Node, ...args: string[]): Action & { kind: 'own-script' } {
+  return { kind: 'own-script', name: SCRIPT_NAME, text: spareContainers, args: [findDockerSocket(node), ...args] };
+}
+
+/** The containers that `rke up` replaces or removes on this node. */
+function listContainerNames(cluster: Cluster, node: Node): string[] {
+  const hasWorkers = controlPlanes(cluster).length < cluster.nodes.length;
+  const roles = [...defaultRoles(node, hasWorkers), ...listAt(node.config, 'role')];
+  const isControlPlane = roles.includes('controlplane');
+  return [
+    ...['kubelet', 'kube-proxy', 'service-sidekick'],
+    ...(roles.includes('worker') || !isControlPlane ? ['nginx-proxy'] : []),
+    ...(roles.includes('etcd') ? ['etcd'] : []),
+    ...(isControlPlane ? ['kube-apiserver', 'kube-controller-manager', 'kube-scheduler'] : []),
+  ];
+}
+
+/** Its action is its test once more, so that the step fails with the script's message. */
+export function checkContainerNames(cluster: Cluster, node: Node): Step {
+  const names = listContainerNames(cluster, node);
+  const check = runSpareContainers(node, 'check', ...names);
+  return {
+    id: 'container-names',
+    title: 'Check that rke will replace no container of yours',
+    phase: 'install',
+    node: node.name,
+    holds: [succeeds(['sh', '-c', check.text, check.name, ...check.args], { root: true })],
+    actions: [check],
+    byHand: [`# Rename any container of your own that has one of these names: ${names.join(', ')}.`],
+  };
+}
