@@ -31,8 +31,10 @@ export function listControls(upstream: Upstream, cases: readonly Case[], getApi:
   };
   const expectComplaint = (values: object, complaint: string) => async () =>
     expect(await check(values)).toEqual([expect.stringContaining(complaint)]);
-  const expectFailure = (mistake: (folder: string) => void, message: RegExp) => () =>
-    expect(runCase(upstream, one, mistake)).rejects.toThrow(message);
+  const expectFailure =
+    (mistake: (folder: string) => void, message: RegExp, distro = one.distro) =>
+    () =>
+      expect(runCase(upstream, { ...one, distro }, mistake)).rejects.toThrow(message);
 
   const controls: Partial<Record<typeof addon, Control[]>> = {
     nginx: [
@@ -59,6 +61,17 @@ export function listControls(upstream: Upstream, cases: readonly Case[], getApi:
               text.replace(/(name: ingress-nginx[\s\S]*?enforce: )privileged/, '$1baseline'),
             ),
           /ingress-nginx-controller is refused: .*hostPort/,
+        ),
+      ],
+      [
+        'an object that outlasts destroy is reported',
+        expectFailure(
+          (folder) => {
+            const path = ['controller', 'service', 'annotations', 'helm.sh/resource-policy'];
+            setValue(join(folder, 'helm/ingress-nginx.values.yaml'), path, 'keep');
+          },
+          /destroy has left:[\s\S]*Service ingress-nginx\/ingress-nginx-controller/,
+          'existing',
         ),
       ],
     ],

@@ -7,7 +7,7 @@ import type { Case, Stage } from './cases.ts';
 import { Cluster } from './cluster.ts';
 import { expectNone } from './expect-none.ts';
 import { Folder } from './folder.ts';
-import { listInstalledObjects, listOutdatedDefinitions, readDefinitions } from './objects.ts';
+import { listObjects, listOutdatedDefinitions, readDefinitions } from './objects.ts';
 import { isIngress } from './releases.ts';
 import { startServer } from './server.ts';
 import { makeSpec, NODE_NAMES, planWith } from './specs.ts';
@@ -62,7 +62,7 @@ export async function runCase(upstream: Upstream, one: Case, edit?: (folder: str
 
   try {
     await cluster.start(await startServer(scratch, install.minor, helm, downloads));
-    const before = await listInstalledObjects(cluster.server.api);
+    const before = await listObjects(cluster.server.api);
     folder.write(planStage(install));
     if (edit !== undefined) {
       folder.generate();
@@ -88,9 +88,7 @@ export async function runCase(upstream: Upstream, one: Case, edit?: (folder: str
     if (distro !== 'existing') return;
     await folder.run('destroy');
     await cluster.waitForNone('destroy has left', async () =>
-      (await listInstalledObjects(cluster.server.api)).filter(
-        (name) => !before.includes(name) && !SYSTEM_OBJECT.test(name),
-      ),
+      (await listObjects(cluster.server.api)).filter((name) => !before.includes(name) && !SYSTEM_OBJECT.test(name)),
     );
   } finally {
     await cluster.stop();

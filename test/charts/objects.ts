@@ -39,8 +39,8 @@ export async function listOutdatedDefinitions(api: Api, definitions: readonly ob
   return outdated;
 }
 
-/** The kinds that `destroy` must not leave behind. Every other object is in a namespace, or needs a definition. */
-const CLUSTER_GROUPS = [
+/** The API groups that the add-ons use. A custom resource cannot outlast its definition, so its group is not needed. */
+const GROUPS = [
   'v1',
   'apps/v1',
   'batch/v1',
@@ -54,10 +54,10 @@ const CLUSTER_GROUPS = [
   'apiextensions.k8s.io/v1',
 ];
 
-/** Every object that helm or kubectl has written and that is still there, and every pod. */
-export async function listInstalledObjects(api: Api) {
+/** The kind and name of every object in those groups. */
+export async function listObjects(api: Api) {
   const names = new Set<string>();
-  for (const group of CLUSTER_GROUPS.map(formatGroupPath))
+  for (const group of GROUPS.map(formatGroupPath))
     for (const { name, kind, verbs } of (await api.get(group))?.resources ?? [])
       if (verbs.includes('list') && verbs.includes('delete') && kind !== 'Event')
         for (const object of await api.list(`${group}/${name}`)) names.add(`${kind} ${formatName(object)}`);
