@@ -109,7 +109,7 @@ async function act(attempt: Attempt, step: Step, action: Action, warn: Warn): Pr
       return removeFiles(attempt, step, action, warn);
     case 'keep-edited':
       return keepEditedFiles(attempt, step, action, warn);
-    case 'undo-unless-used':
+    case 'run-unless-found':
       // Not a condition, since a test that fails or is cut off must stop the step.
       return (await outputOf(attempt, action.test)) === '' ? runOrFail(attempt, action.command) : warn(action.finding);
     case 'own-script':

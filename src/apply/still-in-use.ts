@@ -34,7 +34,7 @@ export function planUndo({ step, undo }: HostChange, command: Command, node: str
   const unlessInUse = (test: Command, what: string, fix: string): Action => {
     const message = `${what}, because something other than the cluster uses it.`;
     const finding: Finding = { id: 'not-removed', severity: 'warning', message, fix, host: node ?? undefined };
-    return { kind: 'undo-unless-used', test, command, finding };
+    return { kind: 'run-unless-found', test, command, finding };
   };
   const unlessSet = (key: string, what: string): Action =>
     unlessInUse(ownScript('setting-in-use', settingInUse, [key]), what, KERNEL_FIX);

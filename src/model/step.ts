@@ -81,8 +81,8 @@ export type Action = (
   | { kind: 'remove-files'; paths: readonly string[]; invalidates?: string; afterwards: readonly Command[] }
   /** Copies each file that `apply` wrote, and that was edited since, into `folder` on the node. */
   | { kind: 'keep-edited'; folder: string; alsoWritten: readonly string[] }
-  /** Runs `command`, unless `test` prints something. Then the change stays, and the user gets `finding`. */
-  | { kind: 'undo-unless-used'; test: Command; command: Command; finding: Finding }
+  /** Runs `command`, unless `test` prints something. Then the user gets `finding` instead. */
+  | { kind: 'run-unless-found'; test: Command; command: Command; finding: Finding }
   /** One of kubeusher's own scripts, as root. `name` is its `$0`. */
   | { kind: 'own-script'; name: string; text: string; args: readonly string[] }
   | KubeadmConfigUpdate

@@ -86,7 +86,7 @@ export function actionLines(action: Action): string[] {
       return [asRoot('rm', '-f', ...action.paths), ...action.afterwards].map(typed);
     case 'keep-edited':
       return [`# Copy each file that apply wrote, and that was edited since, into ${action.folder}.`];
-    case 'undo-unless-used':
+    case 'run-unless-found':
       return ['# Unless something other than the cluster has come to use it:', typed(action.command)];
     case 'own-script':
       return [`# kubeusher's own script: ${shellLine([action.name, ...action.args])}`];

@@ -61,7 +61,7 @@ function planUpdate({ node, kubectl }: Access, chart: string, file: string, othe
     waitsFor: succeeds(get),
     actions: [
       {
-        kind: 'undo-unless-used',
+        kind: 'run-unless-found',
         test: { argv: [...get, chart, '--ignore-not-found', `--output=go-template=${PRINT_IF_FOREIGN}`] },
         command: { argv: [...kubectl, 'apply', '-f', file] },
         finding: {
