@@ -67,7 +67,7 @@ const CHARTS = [
     templates: [grantGroups(OLD)],
   },
   ...['3.41.0', '4.9.1', '4.12.8'].map((version) => ({ name: 'ingress-nginx', version, templates: [grantGroups('')] })),
-  { name: 'ingress-nginx', version: '4.14.5', templates: [HOOK, grantGroups('')] },
+  { name: 'ingress-nginx', version: '4.14.5', notes: 'It has been deployed here.', templates: [HOOK, grantGroups('')] },
   { name: 'ingress-nginx', version: '4.15.1', kubeVersion: '>=1.35.0', templates: [grantGroups('')] },
   { name: 'tigera-operator', version: 'v3.31.7', definitions: [installations()], templates: [INSTALLATION] },
   { name: 'tigera-operator', version: 'v3.32.1', templates: [INSTALLATION] },
@@ -246,6 +246,16 @@ describe('the add-ons’ Helm releases', { timeout: 300_000 }, () => {
     writeFiles(own.path, { 'traefik/middleware.yaml': stringify(route(NEW)) });
     expect(errorsOf(await own.apply())).toEqual([]);
     expect(await readStatus('traefik')).toMatchObject({ chart: 'traefik-41.3.0', status: 'deployed' });
+  });
+
+  test('a release that has failed since is upgraded again, although its notes say "deployed"', async () => {
+    const own = await start({ ingress: 'nginx' }, 3);
+    own.pin('4.14.5');
+    await own.apply();
+    const upgrade = ['upgrade', 'ingress-nginx', 'ingress-nginx', '--repo', 'lab', '--version', '4.14.5'];
+    await expect(helm(3, ...upgrade, '--namespace=ingress-nginx', '--set=hook=true', '--timeout=1s')).rejects.toThrow();
+    expect(errorsOf(await own.apply())).toEqual([]);
+    expect(await readStatus('ingress-nginx')).toMatchObject({ revision: 3, status: 'deployed' });
   });
 
   test('helm gets the spec’s time limit, and a new limit upgrades nothing', async () => {

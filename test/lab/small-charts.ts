@@ -15,6 +15,7 @@ export interface SmallChart {
   version: string;
   kubeVersion?: string;
   values?: object;
+  notes?: string;
   /** For the `crds` folder. */
   definitions?: object[];
   templates: (object | string)[];
@@ -45,11 +46,12 @@ export async function serveCharts(lab: ControlPlane, charts: SmallChart[]) {
   const root = mkdtempSync(join(tmpdir(), 'kubeusher-charts-'));
   const toFiles = (folder: string, items: (object | string)[]) =>
     items.map((item, index) => [`${folder}/${index}.yaml`, typeof item === 'string' ? item : stringify(item)]);
-  const folders = charts.map(({ definitions = [], values = {}, templates, ...metadata }, index) => {
+  const folders = charts.map(({ definitions = [], values = {}, notes = '', templates, ...metadata }, index) => {
     const files = [...toFiles('crds', definitions), ...toFiles('templates', templates)];
     writeFiles(join(root, `${index}`), {
       'Chart.yaml': stringify({ apiVersion: 'v2', ...metadata }),
       'values.yaml': stringify(values),
+      'templates/NOTES.txt': notes,
       ...Object.fromEntries(files),
     });
     return `./${index}`;
