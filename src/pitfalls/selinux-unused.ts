@@ -15,8 +15,14 @@ function predictWithoutPolicy(cluster: Cluster, node: Node): Forecast | undefine
       message,
       fix: 'Load it first: with selinux: true in config, etcd does not start without it.',
     };
+  if (configured(cluster, node, 'selinux') !== undefined) return undefined;
   const lookup = lookUpSelinux(cluster, node);
-  if (lookup === undefined) return undefined;
+  if (lookup === undefined)
+    return {
+      outlook: 'risk',
+      message,
+      fix: 'Its config leaves out selinux: true, which would keep etcd from starting.',
+    };
   return {
     outlook: 'risk',
     message,

@@ -72,6 +72,8 @@ describe('under SELinux', () => {
     const [rke2, k3s] = (['rke2', 'k3s'] as const).map((distro) => planned({ distro }, hostFacts('flatcar')));
     expect([rke2, k3s].map((result) => result.yaml(`${FIRST}/config.yaml`).selinux)).toEqual(['{{selinux}}', true]);
     expect(rke2.finding('selinux-unused')?.severity).toBe('warning');
+    const assumed = planned({ distro: 'rke2' }, typicalFacts('flatcar'));
+    expect(assumed.yaml(`${FIRST}/config.yaml`)).not.toHaveProperty('selinux');
   });
 
   test("RKE2's Calico names the package that it needs", () => {

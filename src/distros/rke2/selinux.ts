@@ -1,6 +1,7 @@
 import type { Cluster, Node } from '../../model/cluster.ts';
 import { mayHaveSelinux } from '../../model/facts.ts';
 import { asRoot } from '../../model/step.ts';
+import { ownFacts } from '../address.ts';
 import { configured } from '../rancher/config.ts';
 import { type Lookup, lookUpOnNode } from '../rancher/lookups.ts';
 
@@ -20,7 +21,9 @@ export function willHavePolicy({ skip }: Cluster, { facts }: Node): boolean {
 
 /** The value of `selinux`, where no step installs the policy and the user may have loaded it. */
 export function lookUpSelinux(cluster: Cluster, node: Node): Lookup | undefined {
-  const isWanted = mayHaveSelinux(node.facts) && !cluster.skip.includes('selinux-unused');
+  // The config for a host that is only assumed should work as it is, with nothing to fill in.
+  const mayBeLoaded = ownFacts(node) !== null || cluster.skip.includes('selinux-policy-rpm-missing');
+  const isWanted = mayBeLoaded && mayHaveSelinux(node.facts) && !cluster.skip.includes('selinux-unused');
   return isWanted && !willHavePolicy(cluster, node) && configured(cluster, node, 'selinux') === undefined
     ? lookUpOnNode(node, 'selinux', asRoot('sh', '-c', PRINT_IS_LOADED))
     : undefined;
