@@ -43,29 +43,33 @@ const GLOBALS = [
 ].map((value) => `--set-string=global.${value}`);
 
 /** One node whose address is not that of its default route, since that calls for the most values. */
-function generateValues(tag: string, cni: string): object {
+function generate(tag: string, cni: string) {
   const nodes = [{ name: 'only', role: 'control-plane', host: 'local', address: '198.51.100.10' }];
   const facts = { ...FACTS, network: { ...FACTS.network, addresses: [FACTS.network.address, nodes[0].address] } };
-  const { files } = planned({ distro: 'rke2', kubernetes: tag, cni, nodes }, facts);
+  const { files, yaml } = planned({ distro: 'rke2', kubernetes: tag, podSecurity: 'restricted', cni, nodes }, facts);
   const config = files
     .filter(({ text }) => /^kind: HelmChartConfig$/m.test(text))
     .flatMap(({ text }) => parseObjects(text))
     .find(({ metadata }) => metadata.name === `rke2-${cni}`);
   if (config === undefined) throw new Error(`kubeusher generates no HelmChartConfig for rke2-${cni}.`);
-  return parse(config.spec.valuesContent, { version: '1.1' });
+  return {
+    values: parse(config.spec.valuesContent, { version: '1.1' }),
+    // RKE2's charts make their own namespaces, so it is the generated exemptions that admit their pods.
+    exempt: yaml('nodes/only/admission.yaml').plugins[0].configuration.exemptions.namespaces,
+  };
 }
 
 /** RKE2 cannot run here, so this installs its chart with helm, with the values of the generated HelmChartConfig. */
 export async function checkRke2Chart(validator: Api, tag: string, cni: string, downloads: readonly Download[]) {
   const minor = minorOf(tag) as LabMinor;
-  const values = generateValues(tag, cni);
+  const { values, exempt } = generate(tag, cni);
   const rendering = { file: downloads[0].file, args: [`--kube-version=1.${minor}.0`, ...GLOBALS] };
   expectNone('the values', await checkValues(validator, rendering, values, await readDefinitions(downloads)));
 
   const scratch = mkdtempSync(join(tmpdir(), 'case-'));
   const cluster = new Cluster({ name: 'only', isTainted: true, isReady: false }, false);
   try {
-    await cluster.start(await startServer(scratch, minor, 3, []));
+    await cluster.start(await startServer(scratch, minor, 3, [], exempt));
     const { env } = cluster.server;
     for (const { file, chart } of downloads.toReversed()) {
       const args = ['install', chart.name, file, '--namespace=kube-system', '--values=-', ...GLOBALS];

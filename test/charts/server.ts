@@ -22,13 +22,12 @@ const AUDIT_POLICY = {
   ],
 };
 
-/** The generated config would also exempt the add-ons' namespaces. Here their labels have to admit the pods. */
-function restrictByDefault(minor: number) {
+function restrictByDefault(minor: number, exempt: readonly string[]) {
   const configuration = {
     apiVersion: `pod-security.admission.config.k8s.io/${minor >= 25 ? 'v1' : 'v1beta1'}`,
     kind: 'PodSecurityConfiguration',
     defaults: { enforce: 'restricted' },
-    exemptions: { namespaces: ['kube-system'] },
+    exemptions: { namespaces: exempt },
   };
   const plugins = [{ name: 'PodSecurity', configuration }];
   return { apiVersion: 'apiserver.config.k8s.io/v1', kind: 'AdmissionConfiguration', plugins };
@@ -38,9 +37,16 @@ export type Server = Awaited<ReturnType<typeof startServer>>;
 
 /**
  * A control plane with a scheduler that admits only `restricted` pods by default, and whose helm and kubectl find these
- * downloads at their usual addresses. A later one with the same `folder` has the same objects.
+ * downloads at their usual addresses. A later one with the same `folder` has the same objects. The generated config would
+ * also exempt the add-ons' namespaces, while here their labels have to admit the pods.
  */
-export async function startServer(folder: string, minor: LabMinor, helm: HelmMajor, downloads: readonly Download[]) {
+export async function startServer(
+  folder: string,
+  minor: LabMinor,
+  helm: HelmMajor,
+  downloads: readonly Download[],
+  exempt: readonly string[] = ['kube-system'],
+) {
   const data = join(folder, 'data');
   mkdirSync(data, { recursive: true });
   const own = mkdtempSync(join(folder, 'server-'));
@@ -54,7 +60,7 @@ export async function startServer(folder: string, minor: LabMinor, helm: HelmMaj
   ];
   const options = { hasScheduler: true, hasRealCharts: true, helm, data };
   const repository = await startRepository(own, downloads);
-  const lab = await startControlPlane(minor, flags, hasPsp ? undefined : restrictByDefault(minor), options);
+  const lab = await startControlPlane(minor, flags, hasPsp ? undefined : restrictByDefault(minor, exempt), options);
   const [nsenter, ...enter] = lab.enter;
   const relay = spawn(nsenter, [...enter, process.execPath, RELAY, apiSocket, repository.socket, String(PROXY_PORT)]);
   await once(relay.stdout, 'data');

@@ -94,8 +94,14 @@ export async function validateStrictly(api: Api, objects: readonly object[], def
     }
     const path = `${formatGroupPath(apiVersion)}${type.namespaced ? '/namespaces/kube-system' : ''}/${type.name}`;
     const sent = { ...object, apiVersion, metadata: { ...object.metadata, namespace: undefined } };
-    const { code, body } = await api.attempt('POST', `${path}?dryRun=All&fieldValidation=Strict`, sent);
-    if (code >= 300) complaints.push(`${object.kind} ${formatName(object)}: ${body.message}`);
+    const send = (mode: string) => api.attempt('POST', `${path}?dryRun=All&fieldValidation=${mode}`, sent);
+    // An unknown field ends the strict request before the values are validated.
+    const [strict, lenient] = [await send('Strict'), await send('Ignore')];
+    const found = [
+      ...(strict.body.message?.match(/unknown field "[^"]+"/g) ?? []),
+      ...(lenient.code >= 300 ? [lenient.body.message] : []),
+    ];
+    complaints.push(...found.map((complaint) => `${object.kind} ${formatName(object)}: ${complaint}`));
   }
   return complaints;
 }
@@ -103,8 +109,11 @@ export async function validateStrictly(api: Api, objects: readonly object[], def
 /** All that is wrong with these values for this chart. */
 export async function checkValues(api: Api, chart: Rendering, values: object, definitions: readonly object[]) {
   const { unread, reached } = await traceValues(chart, values);
+  const invalid = await validateStrictly(api, reached, definitions);
+  // Some charts set unknown fields themselves.
+  const own = invalid.length === 0 ? [] : await validateStrictly(api, await render(chart, {}), definitions);
   return [
     ...unread.map((key) => `the chart does not read ${key}`),
-    ...(await validateStrictly(api, reached, definitions)),
+    ...invalid.filter((complaint) => !own.includes(complaint)),
   ];
 }
