@@ -9,7 +9,7 @@ import { InputError } from '../../src/model/errors.ts';
 import { factsOf, tempTree } from './fixtures.ts';
 
 test('an empty tree gives no fact, and so none of this machine', async () => {
-  expect({ ...(await factsOf({})), unknown: {} }).toEqual({ ...unknownFacts(''), unknown: {} });
+  expect({ ...(await factsOf({})), unknown: {} }).toEqual({ ...unknownFacts(''), containerd: null, unknown: {} });
 });
 
 test('links resolve inside the tree', async () => {
