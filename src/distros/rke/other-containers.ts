@@ -34,7 +34,8 @@ export function checkContainerNames(cluster: Cluster, node: Node): Step {
   return {
     id: 'container-names',
     title: 'Check that rke will replace no container of yours',
-    phase: 'install',
+    // An upgrade runs no step of the later phases before its rke up.
+    phase: 'host',
     node: node.name,
     holds: [succeeds(['sh', '-c', check.text, check.name, ...check.args], { root: true })],
     actions: [check],
