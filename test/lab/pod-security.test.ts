@@ -16,6 +16,7 @@ import { addNode, createMirrorPod, HOST_POD, withKubelet, workload } from './kub
 import type { LabMinor } from './programs.ts';
 
 const FACTS = hostFacts('rocky-9');
+const RKE2_KUBECONFIG = '/etc/rancher/rke2/rke2.yaml';
 const OPEN_POLICY = 'global-unrestricted-psp-rolebinding';
 
 /** The API server's flags, read from the generated config as its distribution would. */
@@ -69,7 +70,9 @@ function hostBeside(lab: ControlPlane, spec: Spec) {
   };
   host.when(/^(\S*kubectl|k3s kubectl|helm) /, ({ argv }, { cwd, signal, input }) => {
     if (argv.includes('kube_config_cluster.yml')) return undefined;
-    const args = argv.slice(argv[0] === 'k3s' ? 2 : 1);
+    const args = argv
+      .slice(argv[0] === 'k3s' ? 2 : 1)
+      .map((word) => (word === RKE2_KUBECONFIG ? lab.env.KUBECONFIG : word));
     return real.run({ argv: [argv[0] === 'helm' ? 'helm' : 'kubectl', ...args] }, { cwd, signal, input });
   });
   return host;

@@ -40,12 +40,16 @@ function formatReplacement({ object, live }: Item): string {
  * Helm never upgrades a chart's definitions, and can only install all of them or none, so kubectl sends them. As with
  * helm 3, an older API server may drop keywords of a schema that it does not know. `kubectl apply` would refuse those.
  */
-export function listDefinitionActions(items: readonly Item[], { kubectl }: Access): Action[] {
+export function listDefinitionActions(items: readonly Item[], survey: Survey, { kubectl }: Access): Action[] {
   const submit = (texts: readonly string[], ...args: string[]): Action[] =>
     texts.length === 0
       ? []
       : [{ kind: 'submit', command: { argv: [...kubectl, ...args, '-f', '-'] }, input: texts.join('\n') }];
-  const missing = items.flatMap((item) => (item.isChartDefinition && item.ownership === 'new' ? item.text : []));
+  // Of two charts that ship one definition, the first creates it.
+  const isFirst = (item: Item): boolean => survey.items.find(({ ref }) => isDeepStrictEqual(ref, item.ref)) === item;
+  const missing = items
+    .filter((item) => item.isChartDefinition && item.ownership === 'new' && isFirst(item))
+    .map(({ text }) => text);
   return [
     ...submit(listUpgraded(items).map(formatReplacement), 'replace', '--validate=false'),
     ...submit(missing, 'create', '--validate=false'),

@@ -11,7 +11,7 @@ import type { Item, Survey } from './survey.ts';
 
 const joinTexts = (items: readonly Item[]): string => items.map(({ text }) => text).join('\n');
 
-function fitChart(step: Step, chart: ChartState, items: readonly Item[], access: Access): Step {
+function fitChart(step: Step, chart: ChartState, items: readonly Item[], survey: Survey, access: Access): Step {
   const skipsDefinitions = items.some(({ isChartDefinition }) => isChartDefinition) ? ['--skip-crds'] : [];
   return {
     ...step,
@@ -21,7 +21,7 @@ function fitChart(step: Step, chart: ChartState, items: readonly Item[], access:
     result: step.holds,
     actions: [
       ...listRecoveryActions(chart.live, access),
-      ...listDefinitionActions(items, access),
+      ...listDefinitionActions(items, survey, access),
       ...extendHelmCommand(step.actions, [...chart.overrides, ...skipsDefinitions, ...chart.helmFlags]),
     ],
   };
@@ -88,7 +88,7 @@ export function fitStep(planned: Step, survey: Survey, writes: readonly LabelEnt
   if (source.failure !== undefined) return planned;
   const step = { ...planned, byHand: undefined };
   const items = survey.items.filter((item) => item.source === source);
-  if (source.chart !== undefined) return fitChart(step, source.chart, items, access);
+  if (source.chart !== undefined) return fitChart(step, source.chart, items, survey, access);
   const labels = writes.filter((label) => label.source === step.id);
   return fitManifests(step, items, labels, access);
 }
