@@ -3,32 +3,15 @@ import { describe, expect, test } from 'vitest';
 import { setUp } from '../support/scripted-cluster.ts';
 import { useComponent } from './component.ts';
 import { startControlPlane } from './control-plane.ts';
+import { CHART_CONFIG_DEFINITION } from './stand-ins/rancher/deploy.mjs';
 
-const DEFINITION = {
-  apiVersion: 'apiextensions.k8s.io/v1',
-  kind: 'CustomResourceDefinition',
-  metadata: { name: 'helmchartconfigs.helm.cattle.io' },
-  spec: {
-    group: 'helm.cattle.io',
-    names: { kind: 'HelmChartConfig', plural: 'helmchartconfigs' },
-    scope: 'Namespaced',
-    versions: [
-      {
-        name: 'v1',
-        served: true,
-        storage: true,
-        schema: { openAPIV3Schema: { type: 'object', 'x-kubernetes-preserve-unknown-fields': true } },
-      },
-    ],
-  },
-};
 const OBJECT = ['helmchartconfig', 'rke2-canal', '--namespace', 'kube-system'];
 
 describe("RKE2's HelmChartConfig, with its node in memory and a real API server", () => {
   const lab = useComponent('the API server', () => startControlPlane(34));
 
   test('follows the spec until the user has their own', async () => {
-    await lab().kubectl(['apply', '-f', '-'], DEFINITION);
+    await lab().kubectl(['apply', '-f', '-'], CHART_CONFIG_DEFINITION);
     const server = { name: 'a', role: 'control-plane', host: 'admin@a' } as const;
     const worker = { name: 'later', role: 'worker', address: '198.51.100.1' } as const;
     const cluster = setUp({ distro: 'rke2', kubernetes: '1.34', nodes: [server, worker] });

@@ -1,11 +1,12 @@
 import { randomUUID } from 'node:crypto';
-import { existsSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
-import { join, relative } from 'node:path';
+import { existsSync, readFileSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { setTimeout } from 'node:timers/promises';
 import { parse, parseDocument, stringify } from 'yaml';
 import type { Facts, InstalledCluster } from '../../src/model/facts.ts';
 import type { Finding } from '../../src/model/finding.ts';
 import { LOCAL } from '../../src/model/spec.ts';
+import { contentsOf } from '../support/folders.ts';
 import type { Options } from './options.ts';
 import { pageManifest } from './page.ts';
 
@@ -49,11 +50,7 @@ const describeProtections = (facts: Facts) =>
     .join(', ');
 
 function sharedFilesOf(folder: string) {
-  const paths = readdirSync(folder, { recursive: true, withFileTypes: true })
-    .filter((entry) => entry.isFile())
-    .map((entry) => relative(folder, join(entry.parentPath, entry.name)))
-    .filter((path) => !path.startsWith('.kubeusher/local/'));
-  return new Map(paths.map((path) => [path, readFileSync(join(folder, path), 'utf8')]));
+  return new Map(Object.entries(contentsOf(folder)).filter(([path]) => !path.startsWith('.kubeusher/local/')));
 }
 
 /** The checks of one run, in their order. Each goes on from the one before it. */

@@ -12,23 +12,27 @@ export const readCharts = async (api) => JSON.parse((await api.find(CHARTS_PATH)
 
 const toPath = ({ kind, namespace, name }) => `/apis/apps/v1/namespaces/${namespace}/${kind.toLowerCase()}s/${name}`;
 
+export const CHART_CONFIG_DEFINITION = {
+  apiVersion: 'apiextensions.k8s.io/v1',
+  kind: 'CustomResourceDefinition',
+  metadata: { name: 'helmchartconfigs.helm.cattle.io' },
+  spec: {
+    group: 'helm.cattle.io',
+    names: { kind: 'HelmChartConfig', plural: 'helmchartconfigs' },
+    scope: 'Namespaced',
+    versions: [
+      {
+        name: 'v1',
+        served: true,
+        storage: true,
+        schema: { openAPIV3Schema: { type: 'object', 'x-kubernetes-preserve-unknown-fields': true } },
+      },
+    ],
+  },
+};
+
 export const defineChartConfigs = (api) =>
-  api.create('/apis/apiextensions.k8s.io/v1/customresourcedefinitions', {
-    metadata: { name: 'helmchartconfigs.helm.cattle.io' },
-    spec: {
-      group: 'helm.cattle.io',
-      names: { kind: 'HelmChartConfig', plural: 'helmchartconfigs' },
-      scope: 'Namespaced',
-      versions: [
-        {
-          name: 'v1',
-          served: true,
-          storage: true,
-          schema: { openAPIV3Schema: { type: 'object', 'x-kubernetes-preserve-unknown-fields': true } },
-        },
-      ],
-    },
-  });
+  api.create('/apis/apiextensions.k8s.io/v1/customresourcedefinitions', CHART_CONFIG_DEFINITION);
 
 /** Gives a function that applies the files that have changed. Deleting a file leaves its objects, as it really does. */
 export function watchManifests(node, machine, kubeconfig) {
