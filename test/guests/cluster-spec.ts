@@ -36,7 +36,7 @@ export const SPEC = {
 };
 
 /** kubeadm's Corefile is for a newer CoreDNS. */
-const COREFILE = {
+export const COREFILE = {
   apiVersion: 'v1',
   kind: 'ConfigMap',
   metadata: { name: 'coredns', namespace: 'kube-system' },
@@ -44,7 +44,7 @@ const COREFILE = {
 };
 
 /** For a part of the control plane, whose probes would otherwise take most of the processor. */
-function rareProbes(name: string) {
+export function rareProbes(name: string) {
   const readiness = name !== 'kube-controller-manager' && { readinessProbe: { periodSeconds: 30 } };
   return { spec: { containers: [{ name, livenessProbe: { periodSeconds: 120 }, ...readiness }] } };
 }

@@ -47,7 +47,15 @@ function requireMachine() {
     throw new Error(`The guest lab needs: apt-get install ${missing.map(([, packages]) => packages).join(' ')}`);
 }
 
+/** The one that this machine's apt uses. */
+async function findDebianMirror() {
+  const filters = ['Origin: Debian', 'Label: Debian', 'Identifier: Packages'];
+  const { stdout } = await execa('apt-get', ['indextargets', '--format', '$(REPO_URI)', ...filters], { lines: true });
+  return stdout[0] ?? 'http://deb.debian.org/debian';
+}
+
 async function build() {
+  const MIRROR = await findDebianMirror();
   const root = join(IMAGE, 'root');
   rmSync(IMAGE, { recursive: true, force: true });
   mkdirSync(IMAGE);
@@ -55,10 +63,11 @@ async function build() {
   const script = (name: string, ...args: string[]) =>
     execa('unshare', ['--mount', '--pid', '--fork', '--kill-child', '--mount-proc', join(SCRIPTS, name), ...args], {
       stdio: ['ignore', 2, 2],
-      env: { PROOF_IMAGE },
+      env: { PROOF_IMAGE, MIRROR },
     });
   await script('root.sh', root);
   await script('artifacts.sh', root, PROGRAMS, IMAGE);
+  await script('kind-node.sh', root, PROGRAMS, IMAGE);
   await script('disk.sh', root, IMAGE);
   rmSync(root, { recursive: true });
 }

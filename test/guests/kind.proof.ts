@@ -1,0 +1,98 @@
+import { afterAll, beforeAll, describe, expect, test } from 'vitest';
+import { shellLine } from '../../src/model/command.ts';
+import { program } from '../lab/programs.ts';
+import { LAB, startGuestWithCheckout } from './checkout.ts';
+import { podNamed } from './cluster-spec.ts';
+import { BOOTS, type Guest, SOON } from './guest.ts';
+import { stateOf } from './host-state.ts';
+import { PROGRAMS } from './image.ts';
+import { importNodeImage, kindFiles } from './kind-spec.ts';
+
+const FOLDER = '/srv/cluster';
+const ENGINES = [
+  {
+    name: 'Docker under AppArmor',
+    engine: 'docker',
+    kernel: BOOTS.apparmor,
+    packages: 'docker.io docker-cli',
+    isProtected: 'aa-enabled && docker info | grep -q apparmor',
+  },
+  {
+    name: 'Podman under SELinux enforcing',
+    engine: 'podman',
+    kernel: BOOTS.enforcing,
+    packages: 'podman aardvark-dns',
+    isProtected: '[ "$(getenforce)" = Enforcing ] && podman info | grep -q "selinuxEnabled: true"',
+  },
+];
+
+// One workstation's life: each proof goes on from the last. kind runs where kubeusher does, so both run in the guest.
+describe.each(ENGINES)('a kind cluster on $name', ({ engine, kernel, packages, isProtected }) => {
+  let guest: Guest;
+  let fresh: string[];
+  const attempt = (command: string[], input?: string) =>
+    guest.beside(['ssh', 'root@node1', `cd ${FOLDER} && PATH=${LAB}/bin:$PATH ${shellLine(command)}`], {
+      input,
+      isShown: Boolean(process.env.KUBEUSHER_LAB_SHOW),
+    });
+  const succeeds = async (command: string[], input?: string) => {
+    const { exitCode, stdout, all } = await attempt(command, input);
+    expect(exitCode, all).toBe(0);
+    return stdout;
+  };
+  const kubeusher = async (...args: string[]) =>
+    JSON.parse(await succeeds(['node', `${LAB}/checkout/bin/kubeusher.js`, ...args, '--json']));
+  const acted = ({ steps }) => steps.filter(({ state }) => state !== 'skipped').map(({ id }) => id);
+  const engineState = () => guest.run(`${engine} ps --all --quiet; ${engine} volume ls --quiet; ${engine} network ls`);
+
+  beforeAll(async () => {
+    guest = await startGuestWithCheckout(kernel, {
+      'bin/kind': program('tools', 'kind'),
+      'bin/kubectl': `${PROGRAMS}/kubectl`,
+    });
+    await guest.run(
+      `apt-get -qq update; apt-get -qq install --no-install-recommends ${packages}; ${importNodeImage(engine)}`,
+    );
+    for (const [path, content] of Object.entries(kindFiles(FOLDER)))
+      await guest.run(`install -D -m 644 /dev/stdin ${path}`, JSON.stringify(content));
+    fresh = [...(await stateOf(guest)), ...(await engineState()).split('\n')];
+  });
+  afterAll(() => guest?.stop());
+
+  test('apply creates it, with the security module on, and its own proof passes', async () => {
+    expect((await kubeusher('apply', '--yes')).steps.at(-1)).toMatchObject({ id: 'proof', state: 'done' });
+    expect(await succeeds(['kubectl', 'get', 'nodes', '--no-headers'])).toMatch(/^lab-control-plane +Ready /);
+    await guest.run(isProtected);
+  });
+
+  test('a restricted pod runs, and a privileged one is refused', async () => {
+    const create = ['kubectl', 'create', '--filename', '-'];
+    const refusal = await attempt(create, JSON.stringify(podNamed('privileged', { privileged: true })));
+    expect(refusal.all).toContain('violates PodSecurity "restricted');
+    await succeeds(create, JSON.stringify(podNamed('restricted')));
+    await succeeds(['kubectl', 'wait', '--for=condition=Ready', '--timeout=10m', 'pod/restricted']);
+  });
+
+  test('a second apply changes nothing', async () => {
+    expect(acted(await kubeusher('apply', '--yes'))).toEqual(['nodes', 'workloads']);
+  });
+
+  test('after its container was stopped, apply brings it back with its pod', async () => {
+    await guest.run(`${engine} stop lab-control-plane`);
+    expect(acted(await kubeusher('apply', '--yes'))).toEqual(expect.arrayContaining(['resume', 'proof']));
+    const status = ['kubectl', 'get', 'pod', 'restricted', '--no-headers'];
+    await expect.poll(async () => (await attempt(status)).stdout, SOON).toMatch(/1\/1 +Running +[1-9]/);
+  });
+
+  test('destroy leaves nothing', async () => {
+    await kubeusher('destroy', '--yes');
+    const now = [...(await stateOf(guest)), ...(await engineState()).split('\n')];
+    const [gone, left] = [fresh.filter((line) => !now.includes(line)), now.filter((line) => !fresh.includes(line))];
+    expect({ gone, left }).toEqual({ gone: [], left: [] });
+  });
+
+  test('the smoke test passes, but for the ingress, whose image cannot be had', async () => {
+    const summary = await succeeds(['node', `${LAB}/checkout/scripts/smoke.js`, '--file', 'kubeusher.yaml', '--yes']);
+    expect(summary.match(/^[✔✖!-](?= )/gm)?.join(''), summary).toBe('✔✔✔✔!✔✔✔');
+  });
+});
