@@ -29,9 +29,12 @@ import {
 import { filledText, reveal } from './secrets.ts';
 import { isSupplyStep, removeFiles } from './unwanted-files.ts';
 
-/** Passes as soon as a pod is up, however long its image takes. */
+/**
+ * Passes as soon as a pod is up, however long that takes: a webhook, an aggregated API, or the controller manager, which
+ * gives each namespace its default service account and, before 1.24, each account its token.
+ */
 const NOT_UP_YET =
-  /failed calling webhook.{0,400}(no endpoints available|connection refused)|is currently unable to handle the request/;
+  /failed calling webhook.{0,400}(no endpoints available|connection refused)|is currently unable to handle the request|serviceaccount "default" not found|No API token found for service account/;
 /** Passes within moments if the same files hold what is missing, and otherwise never. */
 const NOT_THERE_YET = /no matches for kind|namespaces "[^"]+" not found|serviceaccount "[^"]+" not found/;
 const SHORT_TRIES = 3;

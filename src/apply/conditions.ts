@@ -119,10 +119,11 @@ async function check(run: Looking, condition: Condition): Promise<Verdict> {
 
 /** The first that does not hold, or else the last. */
 export async function checkAll(run: Looking, conditions: readonly Condition[]): Promise<Verdict> {
-  let verdict = HOLDS;
+  let first = HOLDS;
   for (const condition of conditions) {
-    verdict = await check(run, condition);
-    if (!verdict.holds) break;
+    const verdict = await check(run, condition);
+    if (!verdict.holds) return verdict;
+    if (first.status === '') first = verdict;
   }
-  return verdict;
+  return first;
 }

@@ -1,5 +1,6 @@
 import { DENIALS_SCRIPT } from '../diagnose/gather-node.ts';
 import { recognise } from '../diagnose/recognise.ts';
+import { findKindCluster } from '../distros/kind/names.ts';
 import type { Command } from '../model/command.ts';
 import type { Facts } from '../model/facts.ts';
 import type { Finding } from '../model/finding.ts';
@@ -50,7 +51,8 @@ export function failureFindings(
     ...host,
   };
   const family = factsOf(run, step)?.os.family;
-  const causes = recognise([...lines, cause], { distro: run.cluster.distro, family })
+  const origin = { distro: run.cluster.distro, family, kindCluster: findKindCluster(run.cluster) };
+  const causes = recognise([...lines, cause], origin)
     .filter(({ severity }) => severity === 'error')
     .slice(0, 2);
   // With no known cause, the cluster's or the service's last complaint is the best lead.

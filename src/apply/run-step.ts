@@ -7,6 +7,7 @@ import { forgetProof, hasChangedInputs, recordDone, stepDigest } from './bookkee
 import { noteScriptWrites } from './checksums.ts';
 import { checkAll } from './conditions.ts';
 import { failureFindings, gatherEvidence } from './failure.ts';
+import { noteUndo } from './host-changes.ts';
 import { keyOf } from './ledger.ts';
 import { withoutSecrets } from './log.ts';
 import type { Verdict } from './readiness.ts';
@@ -56,6 +57,8 @@ async function watch(
     attempt.signal.throwIfAborted();
     if (verdict.status !== '' && verdict.status !== progress.seen?.status)
       attempt.report(record(attempt, verdict.status));
+    // A wait's last line stays on the screen, and must not be a complaint that has passed.
+    else if (verdict.holds && verdict.status === '' && progress.seen?.status) attempt.report('ready');
     progress.seen = verdict;
     if (verdict.holds || !step.waits) return verdict;
     await sleep(attempt.pollMs, undefined, { signal: attempt.signal });
@@ -72,6 +75,13 @@ async function cleanUp(attempt: Attempt, { cleanUp: commands = [] }: Step): Prom
 
 async function performAll(attempt: Attempt, step: Step, actions: readonly Action[], progress: Progress): Promise<void> {
   for (const action of actions) await perform(attempt, step, action, (warning) => progress.warnings.push(warning));
+}
+
+async function noteAlsoCreated(attempt: Attempt, step: Step): Promise<void> {
+  if (step.alsoCreates === undefined) return;
+  const { id, title, isMissing, remove } = step.alsoCreates;
+  if ((await checkAll(attempt, [isMissing])).holds)
+    await noteUndo(attempt, { ...step, id, title }, { command: remove });
 }
 
 async function bringAbout(attempt: Attempt, step: Step, progress: Progress): Promise<Outcome> {
@@ -98,6 +108,7 @@ async function bringAbout(attempt: Attempt, step: Step, progress: Progress): Pro
     if (step.actions.length > 0 && step.phase !== 'access') await forgetProof(attempt);
     // Its conditions hold before the reboot too, so they cannot tell a run that was cut off.
     if (step.reboot === 'always') await mark(BEGUN);
+    await noteAlsoCreated(attempt, step);
     const actions = [...(step.prepare ?? []), ...step.actions];
     await noteScriptWrites(attempt, step, () => performAll(attempt, step, actions, progress));
   }

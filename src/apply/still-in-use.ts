@@ -1,5 +1,6 @@
 import containerdInUse from '../../templates/containerd-in-use.sh?raw';
 import settingInUse from '../../templates/setting-in-use.sh?raw';
+import { KIND_NETWORK_STEP, listNetworkUsers } from '../distros/kind/network.ts';
 import type { Command } from '../model/command.ts';
 import type { Finding } from '../model/finding.ts';
 import { type Action, NODE_DIR } from '../model/step.ts';
@@ -41,6 +42,10 @@ export function planUndo({ step, undo }: HostChange, command: Command, node: str
 
   if (step.startsWith('sysctl-')) return [unlessSet(subject, `${subject} keeps its value`)];
   if (step === 'br_netfilter') return [unlessSet('net.bridge.bridge-nf-call-iptables', 'br_netfilter stays loaded')];
+  if (step === KIND_NETWORK_STEP) {
+    const fix = `Once nothing does, remove it: ${subject} network rm kind`;
+    return [unlessInUse(listNetworkUsers(subject), "kind's network stays", fix)];
+  }
   const around = AROUND_CONTAINERD[subject];
   if (around === undefined) return [{ kind: 'run', command }];
   return [

@@ -6,10 +6,9 @@ import type { Section } from '../diagnose/bundle.ts';
 import { type FromApi, gatherFromApi } from '../diagnose/gather-api.ts';
 import { gatherFromNode, type NodeAccess } from '../diagnose/gather-node.ts';
 import { DISTROS } from '../distros/distros.ts';
-import { containerOf } from '../distros/kind/config.ts';
+import { containerOf, engineName, findKindCluster } from '../distros/kind/names.ts';
 import type { Cluster } from '../model/cluster.ts';
 import { InputError } from '../model/errors.ts';
-import { engineOf } from '../model/facts.ts';
 import { plan } from '../plan/plan.ts';
 import type { Console } from './console.ts';
 import { type ApiAccess, reachOwnApi, tryKubectl } from './doctor-api.ts';
@@ -64,7 +63,7 @@ function nodesOf(
     if (distro.nodesAre === 'machines')
       return { ...own, known: distro.nodeName?.(cluster, node) ?? node.name, runsOnDocker: distro.engine === 'docker' };
     const known = containerOf(cluster, node);
-    return { ...own, known, enter: [engineOf(node.facts)?.name ?? 'docker', 'exec', known] };
+    return { ...own, known, container: { engine: engineName(cluster), name: known } };
   });
 }
 
@@ -100,7 +99,7 @@ export async function gatherFromFolder(given: Given, console: Console, machine: 
     host: nodes.find(({ name }) => name === section.host)?.known,
   });
   return [
-    { source: `the cluster ${cluster.name}`, distro: cluster.distro },
+    { source: `the cluster ${cluster.name}`, distro: cluster.distro, kindCluster: findKindCluster(cluster) },
     ...api.sections,
     ...absent.map(({ known }) => ({ source: 'nodes', lines: [`Node/${known} has not joined the cluster`] })),
     ...unreached.map(({ host, message }) => ({ source: 'logs', host, unread: message })),

@@ -3,6 +3,7 @@ import { hideFileSecrets } from '../apply/log.ts';
 import { bundleFormat, bundleText } from '../diagnose/bundle.ts';
 import { Casebook } from '../diagnose/casebook.ts';
 import { printable } from '../diagnose/clean.ts';
+import type { Origin } from '../diagnose/hints.ts';
 import { filesAt, STDIN, textOf, unreadable } from '../diagnose/log-files.ts';
 import { errorMessage, InputError, Interrupted } from '../model/errors.ts';
 import { type Finding, hasErrors } from '../model/finding.ts';
@@ -23,11 +24,11 @@ interface Flags extends OriginFlags {
 function report(
   book: Casebook,
   claims: Claim[],
-  rest: Pick<Outcome, 'examined' | 'isLive' | 'notes' | 'bundle'>,
+  { kindCluster, ...rest }: Pick<Outcome, 'examined' | 'isLive' | 'notes' | 'bundle'> & Pick<Origin, 'kindCluster'>,
   problems: Finding[] = [],
 ): Report {
   const origin = settle(claims);
-  const found = book.findings(origin);
+  const found = book.findings({ ...origin, kindCluster });
   const isExplained = found.some(({ severity, isSymptom }) => severity === 'error' && !isSymptom);
   const [leads, onlyLogged] = [isExplained ? [] : book.leads(), book.onlyLogged()];
   const unread = book.unread.map(({ source, host, unread }) => ({ source, host, reason: unread }));
@@ -129,7 +130,13 @@ async function fromCluster(flags: Flags, console: Console, machine: Machine): Pr
   return report(
     book,
     claims,
-    { examined, notes: [], isLive: true, bundle: problems.length === 0 ? bundle : undefined },
+    {
+      examined,
+      notes: [],
+      isLive: true,
+      kindCluster: sections[0]?.kindCluster,
+      bundle: problems.length === 0 ? bundle : undefined,
+    },
     problems,
   );
 }

@@ -126,6 +126,18 @@ function asBeforeApply(live: Facts, stored: Facts): Facts {
   };
 }
 
+/** kind's host gets a step only for what it lacks. So what it has lost since, as in a reboot, counts as it is now. */
+function withLosses(facts: Facts, live: Facts): Facts {
+  const lowered = Object.entries(live.sysctls).filter(
+    ([key, value]) => key.startsWith('fs.inotify.') && value !== null && Number(value) < Number(facts.sysctls[key]),
+  );
+  return {
+    ...facts,
+    modules: { ...facts.modules, ...(live.modules.br_netfilter === false && { br_netfilter: false }) },
+    sysctls: { ...facts.sysctls, ...Object.fromEntries(lowered) },
+  };
+}
+
 /** Adds what has just been read: for nodes that have no facts, and unless generating in place of those that they have. */
 export function withLiveFacts(
   spec: Spec,
@@ -135,6 +147,7 @@ export function withLiveFacts(
 ): NodeFacts {
   const [facts, recordedFacts, findings] = [new Map(known), new Map<string, Facts>(), [] as Finding[]];
   const probedNow = new Set<string>();
+  const onlyRunsContainers = DISTROS[spec.distro].nodesAre === 'containers';
   for (const node of nodesOf(spec)) {
     const { name, host = '' } = node;
     const [stored, read] = [known.get(name), isLocal(spec, node) ? machine : probed?.get(host)];
@@ -143,11 +156,10 @@ export function withLiveFacts(
     // In the wizard, `--os` stands in for this machine.
     const isKept = (purpose === 'generate' && !hasGaps) || (purpose === 'ask' && !isOwn && isLocal(spec, node));
     if (read === undefined || (stored !== undefined && isKept)) continue;
-    const live = isOwn && begun.includes(name) ? asBeforeApply(read, stored) : read;
+    const before = isOwn && begun.includes(name) ? asBeforeApply(read, stored) : read;
+    const live = onlyRunsContainers ? withLosses(before, read) : before;
     const toStore = (some: Facts): Facts =>
-      isLocal(spec, node)
-        ? dropWorkstationFacts(some, spec.name ?? spec.distro, DISTROS[spec.distro].nodesAre === 'containers')
-        : some;
+      isLocal(spec, node) ? dropWorkstationFacts(some, spec.name ?? spec.distro, onlyRunsContainers) : some;
     const isUnchanged = isOwn && !hasGaps && factChanges(toStore(stored), toStore(live)).length === 0;
     facts.set(name, live);
     recordedFacts.set(name, isUnchanged ? stored : toStore(live));

@@ -8,6 +8,7 @@ import { type MovedSecret, moveSpecSecrets, reportMovedSecrets } from '../apply/
 import { isClaimed } from '../apply/ownership.ts';
 import { listPrivateFiles } from '../apply/private-files.ts';
 import { addSecretChanges, findMissingSecrets, movePlanComments } from '../apply/review-secrets.ts';
+import { DISTROS } from '../distros/distros.ts';
 import type { UserManifest } from '../model/cluster.ts';
 import { InputError } from '../model/errors.ts';
 import type { Facts } from '../model/facts.ts';
@@ -20,6 +21,7 @@ import { PITFALLS } from '../pitfalls/pitfalls.ts';
 import type { PlanInput } from '../plan/input.ts';
 import { plan } from '../plan/plan.ts';
 import { listArtifacts } from '../spec/artifacts.ts';
+import { nodesOf } from '../spec/layers.ts';
 import { LOCK_FILE, parseLock } from '../spec/lock.ts';
 import { withCheckedConfig } from '../spec/native-config.ts';
 import { SPEC_FILE, shown } from '../spec/parse-spec.ts';
@@ -106,7 +108,10 @@ export function inputOf(
   const lockFile = join(recordsFolder(given, spec), LOCK_FILE);
   const lockText = readTextFile(lockFile);
   const known = knownFacts(given, spec, recordsFolder(given, spec));
-  const begun = [...machinesIn(readIdentity(folder)).keys()];
+  const installed = isClaimed(folder, spec);
+  // kind's nodes are all on this machine, and have no records of their own.
+  const isBegunHere = installed && DISTROS[spec.distro].nodesAre === 'containers';
+  const begun = isBegunHere ? nodesOf(spec).map(({ name }) => name) : [...machinesIn(readIdentity(folder)).keys()];
   const { findings, ...facts } = withLiveFacts(spec, known, { machine, probed: given.probed, begun }, purpose);
   if (
     given.assumed !== undefined &&
@@ -145,7 +150,7 @@ export function inputOf(
     earlierLevel: readEarlierLevel(folder) ?? (given.source && readEarlierLevel(dirname(given.source.file))),
     ...facts,
     manifestForms: new Map(spec.manifests?.map((path) => [path, formOf(folder, path)])),
-    installed: isClaimed(folder, spec),
+    installed,
     nodeReleases: given.nodeReleases,
     hasAgentToken: (readIdentity(folder) ?? { hasAgentToken: true }).hasAgentToken === true,
     artifactFiles: listArtifacts(folder, spec),

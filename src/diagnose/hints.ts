@@ -1,3 +1,4 @@
+import type { KindCluster } from '../distros/kind/names.ts';
 import type { OsFamily } from '../model/facts.ts';
 import type { DistroId } from '../model/spec.ts';
 
@@ -29,6 +30,7 @@ export const HINTS: readonly (readonly [RegExp, Hint])[] = [
 export interface Origin {
   distro: DistroId | null;
   family: OsFamily | null;
+  kindCluster?: KindCluster;
 }
 
 /** Hints that contradict each other give nothing. */

@@ -20,6 +20,6 @@ export function recognise(lines: Iterable<string>, known: Partial<Origin> = {}, 
   for (const line of lines) pieces.add(`${line}\n`);
   const scan = scanner.end();
   const guessed = guessOrigin(scan.hints);
-  const origin = { distro: known.distro ?? guessed.distro, family: known.family ?? guessed.family };
+  const origin = { ...known, distro: known.distro ?? guessed.distro, family: known.family ?? guessed.family };
   return findingsOf([{ ...scan, from: {} }], origin);
 }

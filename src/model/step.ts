@@ -204,6 +204,8 @@ export interface Step {
   /** Run just before the actions. Unlike those, they are no part of what is put on record. */
   prepare?: readonly Action[];
   actions: readonly Action[];
+  /** Something that the actions create in passing if it is missing. `destroy` then removes it as a step of its own. */
+  alsoCreates?: { id: string; title: string; isMissing: Condition; remove: Command };
   /** The actions as release 0.1.0 put them on record, where the difference changes nothing on the node. */
   earlierActions?: readonly Action[];
   /** Files that its scripts may write whole, so that `destroy` can tell whether they were edited since. */

@@ -11,6 +11,7 @@ import type { Cluster, Node } from '../model/cluster.ts';
 import { succeeds } from '../model/step.ts';
 import { listed } from '../model/suggest.ts';
 import { advice } from './advice.ts';
+import { inKindNode } from './node-commands.ts';
 import type { Forecast, Pitfall, Scene } from './pitfall.ts';
 
 function byInitContainer(image: string): Change[] {
@@ -51,7 +52,8 @@ function howAdded(cluster: Cluster, distro: Distro, image: string | undefined): 
   return { outlook: 'risk', fix: `A step downloads what is missing, which needs the network.${instead}` };
 }
 
-function addPlugin({ distro, captured: { plugin = '', folder = '/opt/cni/bin' } }: Scene): string {
+function addPlugin(scene: Scene): string {
+  const { plugin = '', folder = '/opt/cni/bin' } = scene.captured;
   const elsewhere =
     !folder.startsWith('/opt/cni/bin') &&
     `The runtime looks in ${folder}, and CNIs install into /opt/cni/bin: set its CNI folder (bin_dir in containerd) to that.`;
@@ -64,7 +66,7 @@ function addPlugin({ distro, captured: { plugin = '', folder = '/opt/cni/bin' } 
   }
   const { version } = CNI_PLUGINS;
   const archive = `https://github.com/containernetworking/plugins/releases/download/${version}/cni-plugins-linux-amd64-${version}.tgz`;
-  const shell = distro === 'kind' ? 'docker exec -i kind-control-plane' : 'sudo';
+  const shell = scene.distro === 'kind' ? inKindNode(scene, '-i') : 'sudo';
   return advice(
     elsewhere,
     'Add the reference plugins on every node (on ARM, with arm64 for amd64):',

@@ -1,4 +1,5 @@
 import { advice, byDistro } from './advice.ts';
+import { inKindNode } from './node-commands.ts';
 import type { Pitfall } from './pitfall.ts';
 
 export const containerdCriDisabled: Pitfall = {
@@ -40,7 +41,7 @@ export const containerdCriDisabled: Pitfall = {
           ],
           kind: [
             'See why the plugin did not load. The usual reason is an entry of containerdConfigPatches:',
-            "$ docker exec kind-control-plane journalctl -u containerd | grep 'failed to load plugin'",
+            `$ ${inKindNode(scene)} journalctl -u containerd | grep 'failed to load plugin'`,
           ],
           rke: "RKE runs pods in Docker. Point crictl at the socket of cri-dockerd or dockershim, and not at containerd's.",
         }),

@@ -1,5 +1,6 @@
 import { advice, byDistro, restart } from './advice.ts';
 import { onKnownMachines } from './hosts.ts';
+import { inKindNode } from './node-commands.ts';
 import type { Pitfall } from './pitfall.ts';
 
 const fix =
@@ -46,7 +47,7 @@ export const corednsLoop: Pitfall = {
           rancher: (names) => [`Set resolv-conf: /run/systemd/resolve/resolv.conf in ${names.config}.`, restart(names)],
           kind: [
             "A node takes its servers from the engine: set dns in Docker's daemon.json, and create the cluster again. To see them:",
-            '$ docker exec kind-control-plane cat /etc/resolv.conf',
+            `$ ${inKindNode(scene)} cat /etc/resolv.conf`,
           ],
           rke: ['Set resolv-conf under services.kubelet.extra_args in cluster.yml, then:', '$ rke up'],
         }),

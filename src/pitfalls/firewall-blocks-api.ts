@@ -13,6 +13,7 @@ import type { Cluster, Node } from '../model/cluster.ts';
 import { shellLine } from '../model/command.ts';
 import { advice } from './advice.ts';
 import { onKnownMachines } from './hosts.ts';
+import { kindClusterOf } from './node-commands.ts';
 import type { Forecast, Pitfall, Scene } from './pitfall.ts';
 import { OF_A_PULL } from './registry-unreachable.ts';
 
@@ -147,9 +148,11 @@ const TO_MANY = / DST=(ff[\da-f]{2}:|2(2[4-9]|3\d)\.|255\.255\.255\.255 )/;
 function openUp(scene: Scene): string {
   const { distro } = scene;
   if (distro === 'kind') {
+    const { engine } = kindClusterOf(scene);
+    const ranges = engine === 'podman' ? '.Subnets' : '.IPAM.Config';
     return advice(
       "Let the host's firewall accept kind's network. With firewalld:",
-      `$ sudo firewall-cmd --permanent --zone=trusted --add-source="$(docker network inspect kind -f '{{range .IPAM.Config}}{{println .Subnet}}{{end}}' | grep -F .)"`,
+      `$ sudo firewall-cmd --permanent --zone=trusted --add-source="$(${engine} network inspect kind -f '{{range ${ranges}}}{{println .Subnet}}{{end}}' | grep -F .)"`,
       '$ sudo firewall-cmd --reload',
     );
   }

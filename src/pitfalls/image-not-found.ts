@@ -1,4 +1,5 @@
 import { advice } from './advice.ts';
+import { loadingIntoKind } from './node-commands.ts';
 import type { Pitfall } from './pitfall.ts';
 
 export const imageNotFound: Pitfall = {
@@ -16,11 +17,11 @@ export const imageNotFound: Pitfall = {
     ],
     cause: 'There is no image of that name and tag where the node looks.',
     why: 'The tag is mistyped, was never pushed or has been deleted, or the image is only on the machine that built it.',
-    fix: ({ distro }) =>
+    fix: (scene) =>
       advice(
         'Correct the name and tag, or push the image.',
-        distro === 'kind' && 'For one that you built here:\n$ kind load docker-image IMAGE --name CLUSTER',
-        distro === 'k3s' &&
+        scene.distro === 'kind' && ['For one that you built here:', loadingIntoKind(scene)],
+        scene.distro === 'k3s' &&
           'For one that you built here, on each node:\n$ docker save IMAGE | sudo k3s ctr images import -',
       ),
     follows: ['registry-ca-untrusted', 'registry-unreachable'],

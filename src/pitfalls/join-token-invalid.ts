@@ -1,4 +1,5 @@
 import { advice, byDistro } from './advice.ts';
+import { kindLine } from './node-commands.ts';
 import type { Pitfall } from './pitfall.ts';
 
 /** A new token is signed a moment after it is made, so a join that works may first be refused. */
@@ -57,7 +58,7 @@ export const joinTokenInvalid: Pitfall = {
           ],
           kind: [
             'Delete the cluster and create it again, which makes a new token:',
-            '$ kind delete cluster --name CLUSTER',
+            kindLine(scene, 'delete', 'cluster'),
           ],
           rke: ['RKE uses no token, but the keys in cluster.rkestate. With that file beside cluster.yml:', '$ rke up'],
         }),

@@ -1,3 +1,5 @@
+import { type KindCluster, kindOn } from '../distros/kind/names.ts';
+import { typed } from '../model/command.ts';
 import type { OsFamily } from '../model/facts.ts';
 import { advice } from './advice.ts';
 import type { Scene } from './pitfall.ts';
@@ -7,8 +9,32 @@ export function rancherDistro({ distro }: Scene): 'k3s' | 'rke2' | undefined {
   return distro === 'k3s' || distro === 'rke2' ? distro : undefined;
 }
 
+/** Where the cluster is not known, a command gets words to replace: kind's default names may be another cluster's. */
+export function kindClusterOf({ kindCluster }: Scene): KindCluster {
+  return kindCluster ?? { name: 'CLUSTER', engine: 'docker', container: 'NODE' };
+}
+
+/** kind's command, for the scene's cluster. */
+export function kindLine(scene: Scene, ...args: string[]): string {
+  const { name, engine } = kindClusterOf(scene);
+  return `$ ${typed(kindOn(engine, ...args, '--name', name))}`;
+}
+
+/** `kind load docker-image` calls docker, whatever the engine. */
+export function loadingIntoKind(scene: Scene): string {
+  if (kindClusterOf(scene).engine === 'docker') return kindLine(scene, 'load', 'docker-image', 'IMAGE');
+  return advice('$ podman save --output image.tar IMAGE', kindLine(scene, 'load', 'image-archive', 'image.tar'));
+}
+
+/** The words that run a command in a kind node. */
+export function inKindNode(scene: Scene, ...flags: string[]): string {
+  const { engine, container } = kindClusterOf(scene);
+  return [engine, 'exec', ...flags, container].join(' ');
+}
+
 /** Restarts a part of a node, which on k3s and RKE2 has no service of its own. */
-function restart({ distro, family }: Scene, unit: 'kubelet' | 'containerd'): string {
+function restart(scene: Scene, unit: 'kubelet' | 'containerd'): string {
+  const { distro, family } = scene;
   switch (distro) {
     case 'k3s':
       return `$ sudo ${family === 'alpine' ? 'rc-service k3s restart' : 'systemctl restart k3s'}  # on a worker: k3s-agent`;
@@ -17,7 +43,7 @@ function restart({ distro, family }: Scene, unit: 'kubelet' | 'containerd'): str
     case 'rke':
       return unit === 'kubelet' ? '$ docker restart kubelet' : '$ sudo systemctl restart docker';
     case 'kind':
-      return `$ docker exec NODE systemctl restart ${unit}`;
+      return `$ ${inKindNode(scene)} systemctl restart ${unit}`;
     case 'kubeadm':
       return `$ sudo systemctl restart ${unit}`;
     default:
@@ -60,7 +86,7 @@ export function etcdDataOf(scene: Scene): string {
 
 /** Under a name of its own, so that no other cluster's entry is lost. */
 export function gettingKubeconfig(scene: Scene): string {
-  if (scene.distro === 'kind') return '$ kind export kubeconfig --name CLUSTER';
+  if (scene.distro === 'kind') return kindLine(scene, 'export', 'kubeconfig');
   if (scene.distro === 'rke') return '$ export KUBECONFIG="$PWD/kube_config_cluster.yml"';
   const rancher = rancherDistro(scene);
   const original = rancher ? `/etc/rancher/${rancher}/${rancher}.yaml` : '/etc/kubernetes/admin.conf';

@@ -1,4 +1,5 @@
 import type { Distro } from '../distros/distro.ts';
+import type { KindCluster } from '../distros/kind/names.ts';
 import type { Change } from '../manifests/change.ts';
 import type { Draft } from '../manifests/draft.ts';
 import type { Cluster, Node } from '../model/cluster.ts';
@@ -62,6 +63,8 @@ export interface Sign {
 export interface Scene {
   distro: DistroId | null;
   family: OsFamily | null;
+  /** Known for a folder's own kind cluster, and not from a log. */
+  kindCluster?: KindCluster;
   /** The pattern's named groups. Only plain words are here, which are safe in a command as they stand. */
   captured: Readonly<Record<string, string | undefined>>;
 }

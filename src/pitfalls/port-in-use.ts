@@ -70,13 +70,13 @@ export const portInUse: Pitfall = {
     ],
     cause: 'Another program holds a port that is needed.',
     why: 'It is often a cluster that is already there: an earlier kubeadm init, another distribution, or a k3s agent beside its server, which has one built in. On 80 and 443 it is a web server or another ingress.',
-    fix: ({ distro, captured: { port } }) =>
+    fix: ({ distro, kindCluster, captured: { port } }) =>
       advice(
         'See which program it is, and stop it or move one of the two:',
         `$ sudo ss -ltunp${port === undefined ? '' : ` sport = :${port}`}`,
         distro === 'kind' && [
           'If it is the engine, another container publishes the port:',
-          `$ docker ps${port === undefined ? '' : ` --filter publish=${port}`}`,
+          `$ ${kindCluster?.engine ?? 'docker'} ps${port === undefined ? '' : ` | grep -F :${port}-`}`,
         ],
         distro === 'kubeadm' &&
           'If it is left from an earlier kubeadm init whose cluster you do not need, kubeadm reset removes that.',

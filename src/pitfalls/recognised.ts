@@ -32,6 +32,7 @@ import { imageRunsAsRoot } from './image-runs-as-root.ts';
 import { ipsetIncompatible } from './ipset-incompatible.ts';
 import { kindDockerInit } from './kind-docker-init.ts';
 import { kindNodeNotBooting } from './kind-node-not-booting.ts';
+import { kindNodeStopped } from './kind-node-stopped.ts';
 import { kmsgMissing } from './kmsg-missing.ts';
 import { kubeadmCertificatesGone } from './kubeadm-certificates-gone.ts';
 import { kubeadmConfigOutdated } from './kubeadm-config-outdated.ts';
@@ -108,6 +109,7 @@ export const RECOGNISED: readonly Pitfall[] = [
   ipsetIncompatible,
   kindDockerInit,
   kindNodeNotBooting,
+  kindNodeStopped,
   kmsgMissing,
   kubeadmCertificatesGone,
   kubeadmConfigOutdated,

@@ -1,4 +1,5 @@
 import { advice, byDistro, byFamily } from './advice.ts';
+import { inKindNode, kindClusterOf } from './node-commands.ts';
 import type { Pitfall, Scene } from './pitfall.ts';
 import { FAILED_PULL, OF_A_PULL } from './registry-unreachable.ts';
 
@@ -6,6 +7,7 @@ import { FAILED_PULL, OF_A_PULL } from './registry-unreachable.ts';
 const UNTRUSTED = /certificate signed by unknown authority|x509: .{0,100}certificate is not trusted/;
 
 function fix(scene: Scene): string {
+  const { engine, container } = kindClusterOf(scene);
   const trust = byFamily(scene, {
     debian: '$ sudo cp ca.crt /usr/local/share/ca-certificates/registry.crt && sudo update-ca-certificates',
     redhat: '$ sudo cp ca.crt /etc/pki/ca-trust/source/anchors/registry.crt && sudo update-ca-trust',
@@ -23,8 +25,8 @@ function fix(scene: Scene): string {
       ],
       kind: [
         "Nodes do not share the host's store. For each:",
-        '$ docker cp ca.crt kind-control-plane:/usr/local/share/ca-certificates/registry.crt',
-        "$ docker exec kind-control-plane sh -c 'update-ca-certificates && systemctl restart containerd'",
+        `$ ${engine} cp ca.crt ${container}:/usr/local/share/ca-certificates/registry.crt`,
+        `$ ${inKindNode(scene)} sh -c 'update-ca-certificates && systemctl restart containerd'`,
       ],
       rke: '$ sudo systemctl restart docker',
     }),

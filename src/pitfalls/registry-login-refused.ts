@@ -1,4 +1,5 @@
 import { advice } from './advice.ts';
+import { loadingIntoKind } from './node-commands.ts';
 import type { Pitfall } from './pitfall.ts';
 
 /** containerd notes a mirror's refusal, and goes on to the registry itself. */
@@ -22,12 +23,14 @@ export const registryLoginRefused: Pitfall = {
     ],
     cause: 'The registry refuses the pull: the image is private, or its name is wrong.',
     why: 'Nodes do not share your docker login or your local images. A name without a registry means Docker Hub.',
-    fix: ({ distro }) =>
+    fix: (scene) =>
       advice(
         "Check the image's name. For a private one, make a secret in the pod's namespace, and list it under imagePullSecrets:",
         '$ kubectl create secret generic registry-login --type kubernetes.io/dockerconfigjson --from-file .dockerconfigjson=FILE',
-        distro === 'kind' &&
-          'For one that you built here, load it, and give it a tag other than latest:\n$ kind load docker-image IMAGE --name CLUSTER',
+        scene.distro === 'kind' && [
+          'For one that you built here, load it, and give it a tag other than latest:',
+          loadingIntoKind(scene),
+        ],
       ),
     follows: ['registry-ca-untrusted', 'registry-unreachable'],
   },

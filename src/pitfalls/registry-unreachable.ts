@@ -3,6 +3,7 @@ import { rkeRegistry } from '../distros/rke/config.ts';
 import type { Cluster } from '../model/cluster.ts';
 import { listed } from '../model/suggest.ts';
 import { advice, byDistro } from './advice.ts';
+import { inKindNode } from './node-commands.ts';
 import type { Forecast, Pitfall } from './pitfall.ts';
 
 /** The mirrors that the distribution cannot be told of. */
@@ -69,7 +70,7 @@ export const registryUnreachable: Pitfall = {
     fix: (scene) =>
       advice(
         "Check the host's network and DNS. Any HTTP status from this means that the way is open:",
-        `$ ${scene.distro === 'kind' ? 'docker exec kind-control-plane ' : ''}curl -sSI https://REGISTRY/v2/`,
+        `$ ${scene.distro === 'kind' ? `${inKindNode(scene)} ` : ''}curl -sSI https://REGISTRY/v2/`,
         'Where it has no direct way out, set proxy, mirrors or artifacts in the spec. By hand, set HTTPS_PROXY and NO_PROXY for the runtime.',
         byDistro(scene, {
           kubeadm: ['As Environment= lines:', '$ sudo systemctl edit containerd && sudo systemctl restart containerd'],

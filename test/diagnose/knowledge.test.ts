@@ -3,6 +3,7 @@ import { expect, test } from 'vitest';
 import { DENIALS } from '../../src/diagnose/denials.ts';
 import { fixFor } from '../../src/diagnose/diagnosis.ts';
 import { SYMPTOMS } from '../../src/diagnose/symptoms.ts';
+import type { KindCluster } from '../../src/distros/kind/names.ts';
 import { OS_FAMILIES } from '../../src/model/facts.ts';
 import { DISTRO_IDS } from '../../src/model/spec.ts';
 import { PITFALLS } from '../../src/pitfalls/pitfalls.ts';
@@ -35,6 +36,16 @@ test('on every distribution and system, each fix is whole and its commands parse
   expect(idsOf(FIXES.filter(({ fix }) => /^$|undefined|\[object|:$/.test(fix)))).toEqual([]);
   const input = [...new Set(FIXES.flatMap(({ commands }) => commands))].join('\n');
   expect(spawnSync('sh', ['-n'], { input, encoding: 'utf8' })).toMatchObject({ status: 0, stderr: '' });
+});
+
+test("no fix for kind reaches the cluster with kind's default name, or the other engine", () => {
+  const commandsFor = (kindCluster?: KindCluster) =>
+    CAUSES.flatMap(({ signs }) =>
+      signs ? fixFor(signs, { distro: 'kind', family: null, captured: {}, kindCluster }).commands : [],
+    );
+  expect(commandsFor().filter((line) => line.includes('kind-control-plane'))).toEqual([]);
+  const onPodman = commandsFor({ name: 'shop', engine: 'podman', container: 'shop-control-plane' });
+  expect(onPodman.filter((line) => /docker (exec|cp|network)|--name CLUSTER|docker-image/.test(line))).toEqual([]);
 });
 
 test('no fix turns SELinux, AppArmor or a firewall off', () => {

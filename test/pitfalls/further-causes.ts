@@ -206,6 +206,7 @@ export const ERRORS: Record<string, string[]> = {
   'key-quota-low': [
     'error during container init: unable to join session keyring: unable to create session key: disk quota exceeded',
   ],
+  'kind-node-stopped': ['The container of this kind node is in the state exited'],
   'kind-docker-init': ["Couldn't find an alternative telinit implementation to spawn."],
   'kind-release-mismatch': [
     'ERROR: failed to detect containerd snapshotter',

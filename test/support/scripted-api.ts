@@ -17,6 +17,9 @@ const readiness = (isReady: boolean) => ({ conditions: [{ type: 'Ready', status:
 const json = (items: unknown[]) => ({ stdout: JSON.stringify({ items }) });
 
 /** What the scripted hosts of one test share: the cluster, as kubectl and helm see it. */
+const NO_ACCOUNT =
+  'Error from server (Forbidden): error when creating "proof.yaml": pods "server" is forbidden: error looking up service account kubeusher-proof/default: serviceaccount "default" not found';
+
 export class ScriptedApi {
   readonly token = 'the-join-token-of-this-cluster';
   /** The password that the servers last started with for agents. Without one they take the server's. */
@@ -34,6 +37,8 @@ export class ScriptedApi {
   readonly history: string[] = [];
   kubeconfig = kubeconfigOf('first');
   workloads = ['coredns', 'kindnet', 'traefik', 'canal', 'nginx', 'flannel', 'calico-node', 'cilium'];
+  /** For so many more calls the controller manager is not at work, and no pod finds its service account. */
+  callsWithoutAccount = 0;
   /** The nodes that kind or rke make at once, and their version. */
   madeAtOnce: { names: string[]; version?: string } = { names: ['only'] };
   /** The seconds since a lock's holder last showed that it lives. */
@@ -90,6 +95,8 @@ export class ScriptedApi {
   act(argv: readonly string[]): Reply {
     const line = argv.join(' ');
     const after = (word: string) => argv[argv.indexOf(word) + 1];
+    if (/kubectl .* apply -f proof/.test(line) && this.callsWithoutAccount-- > 0)
+      return { exitCode: 1, stderr: NO_ACCOUNT };
     if (/^helm .* upgrade --install/.test(line)) this.state.add(`chart ${after('--install')}`);
     else if (/kubectl .* apply /.test(line)) this.state.add(`applied ${argv.at(-1)}`);
     else if (/kubectl .* delete (pods --all --)?namespace kubeusher-proof/.test(line))

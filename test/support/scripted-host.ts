@@ -186,6 +186,8 @@ export class ScriptedHost implements RemoteHost {
         () =>
           this.state.has('containers exited') ? no('is not running') : this.holds(`kind ${last}`, this.api.kubeconfig),
       ],
+      [/^(docker|podman) network ls /, () => ({ stdout: this.state.has('network kind') ? '4567cdef\n' : '' })],
+      [/^(docker|podman) ps .* network=kind$/, () => ({ stdout: this.values('kind').length > 0 ? '0123abcd\n' : '' })],
       [
         /^(docker|podman) ps /,
         () => ({
@@ -258,12 +260,18 @@ export class ScriptedHost implements RemoteHost {
   private async act({ argv, root }: Command, { input }: RunOptions): Promise<Reply> {
     const line = argv.join(' ');
     const last = argv.at(-1) ?? '';
+    if (/^sh -c .* network rm kind /.test(line)) {
+      this.state.delete('network kind');
+      return {};
+    }
     if (/^(sh|systemctl|sysctl|modprobe|useradd|groupadd|apparmor_parser)\b/.test(line) && !root)
       return no('Permission denied');
-    if (/^kind create cluster/.test(line))
-      return this.state.has(`kind ${argv[4]}`)
-        ? no(`ERROR: node(s) already exist for a cluster with the name "${argv[4]}"`)
-        : this.start(`kind ${argv[4]}`);
+    if (/^kind create cluster/.test(line)) {
+      if (this.state.has(`kind ${argv[4]}`))
+        return no(`ERROR: node(s) already exist for a cluster with the name "${argv[4]}"`);
+      this.state.add('network kind');
+      return this.start(`kind ${argv[4]}`);
+    }
     if (/^rke up/.test(line)) {
       // rke uncordons every node, also one that it has no reason to change.
       for (const node of this.api.nodes.keys()) this.api.state.delete(`cordoned ${node}`);

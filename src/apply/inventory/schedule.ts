@@ -66,6 +66,20 @@ export async function scheduleRemoval(
   };
 }
 
+/**
+ * A cluster that has just been started again shows the statuses from before it stopped. The proof's pods show that its
+ * kubelets and controllers are at work, so the workloads count only if they are still ready then.
+ */
+function withWorkloadsChecked(step: Step, waits: readonly Step[]): Step {
+  const workloads = waits.find(({ id }) => id === 'workloads');
+  if (step.phase !== 'proof' || workloads === undefined) return step;
+  return {
+    ...step,
+    result: [...(step.result ?? []), ...(workloads.result ?? [])],
+    evidence: [...(step.evidence ?? []), ...(workloads.evidence ?? [])],
+  };
+}
+
 export async function scheduleReview(
   { survey, labels, removal }: Review,
   steps: readonly Step[],
@@ -74,7 +88,10 @@ export async function scheduleReview(
   const waits = fitted.filter(({ phase }) => phase === 'wait' || phase === 'proof');
   const installs = fitted.filter((step) => !waits.includes(step));
   const plan = removal ?? { batches: [], holders: [], labels: [], volumes: [], kept: [] };
-  return { ...(await scheduleRemoval(survey, plan, installs)), waits };
+  return {
+    ...(await scheduleRemoval(survey, plan, installs)),
+    waits: waits.map((step) => withWorkloadsChecked(step, waits)),
+  };
 }
 
 /** Runs all but the waits, and gives whether they were finished. `schedule.holders` is replaced by what was run in its place. */

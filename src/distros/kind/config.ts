@@ -14,12 +14,6 @@ const REGISTRY_TABLE = 'plugins."io.containerd.grpc.v1.cri".registry';
 // Earlier images list mirrors in containerd's config, and it refuses both ways at once.
 const FIRST_WITH_HOSTS_FILES = 'v0.18.0';
 
-/** kind's name for the node and its container: `edge-worker`, `edge-worker2`. */
-export function containerOf({ name, nodes }: Cluster, node: Node): string {
-  const position = nodes.filter(({ role }) => role === node.role).indexOf(node) + 1;
-  return `${name}-${node.role}${position > 1 ? position : ''}`;
-}
-
 export function mount(cluster: Cluster, node: Node, file: string, to: string): Change {
   const at = { file: KIND_FILE, path: ['nodes', cluster.nodes.indexOf(node), 'extraMounts'] };
   return append(at, { hostPath: `./${file}`, containerPath: to, readOnly: true });

@@ -11,16 +11,12 @@ import { type Action, OWN_KUBECONFIG, type Step, succeeds } from '../../model/st
 import type { Brief, Distro, NodeScript, Removal } from '../distro.ts';
 import { kubeconfigStep, ownAccess } from '../node-steps.ts';
 import { cniOffer, ingressOffer } from '../offers.ts';
-import { configChanges, containerOf, KIND_FILE, mount } from './config.ts';
-
-function engineName({ nodes }: Cluster): string {
-  return engineOf(nodes[0].facts)?.name ?? 'docker';
-}
+import { configChanges, KIND_FILE, mount } from './config.ts';
+import { containerOf, engineName, kindOn } from './names.ts';
+import { describeNetwork } from './network.ts';
 
 function kindCommand(cluster: Cluster, ...args: string[]): Command {
-  // Left alone, kind takes a Docker that is installed and stopped over a Podman that works.
-  const env = engineName(cluster) === 'podman' && { env: { KIND_EXPERIMENTAL_PROVIDER: 'podman' } };
-  return { argv: ['kind', ...args], ...env };
+  return kindOn(engineName(cluster), ...args);
 }
 
 function setting(cluster: Cluster): Setting {
@@ -61,6 +57,7 @@ function changes(cluster: Cluster, brief: Brief): Change[] {
         fix: `Undo the change, or delete the cluster with all that is in it: ${remove}`,
       },
       actions: [{ kind: 'run', command: create }],
+      alsoCreates: describeNetwork(engineName(cluster)),
       advice: `If a half-made cluster is left, remove it: ${remove}`,
     }),
     ...kubeconfigStep(setting(cluster).access, { from: kubeconfig }, `kind-${cluster.name}`),

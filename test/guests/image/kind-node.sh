@@ -21,6 +21,8 @@ cp "$programs"/{kubeadm,kubelet,kubectl} usr/bin/
 ln -s ../../bin/containerd usr/local/bin/
 # Upstream's image lacks `bridge`, which apply downloads; a guest has nowhere to download from.
 install -D -t opt/cni/bin "$programs"/../lib/cni/{bridge,host-local,loopback,portmap,ptp}
+# Debian's containerd looks there.
+ln -s /opt/cni/bin usr/lib/cni
 chroot . ctr oci spec >tmp/spec
 chroot . jq '.hooks.createContainer = [{path: "/kind/bin/mount-product-files.sh"}] | del(.process.rlimits)' /tmp/spec >etc/containerd/cri-base.json
 pause=$("$programs/kubeadm" config images list --kubernetes-version "$(cat kind/version)" | grep /pause:)

@@ -1,0 +1,126 @@
+import { describe, expect, test } from 'vitest';
+import type { Facts } from '../../src/model/facts.ts';
+import { applyOn } from '../support/applying.ts';
+import { docker, hostFacts, type Patch } from '../support/facts.ts';
+import { read, scratch } from '../support/folders.ts';
+import { kubeconfigOf } from '../support/scripted-api.ts';
+import { ScriptedHost } from '../support/scripted-host.ts';
+
+const ENGINES = ['docker', 'podman'] as const;
+
+function setUpOn(name: (typeof ENGINES)[number], spec = '') {
+  const [host, folder] = [new ScriptedHost(), scratch({ 'kubeusher.yaml': `distro: kind\n${spec}` })];
+  const facts = (patch?: Patch<Facts>) =>
+    hostFacts('debian-13', { engines: [docker({ name })], clusters: null, ...patch });
+  return {
+    host,
+    folder,
+    apply: (patch?: Patch<Facts>) => applyOn(host, facts(patch), folder),
+    destroy: () => applyOn(host, facts(), folder, { command: 'destroy' }),
+  };
+}
+
+describe.for(ENGINES)("kind's network on %s", (name) => {
+  test('goes with the cluster that brought it', async () => {
+    const { host, apply, destroy } = setUpOn(name);
+    await apply();
+    expect(host.state).toContain('network kind');
+    expect((await destroy()).findings).toEqual([]);
+    expect(host.state).not.toContain('network kind');
+  });
+
+  test('stays if it was there before', async () => {
+    const { host, apply, destroy } = setUpOn(name);
+    host.state.add('network kind');
+    await apply();
+    expect((await destroy()).findings).toEqual([]);
+    expect(host.state).toContain('network kind');
+  });
+
+  test('stays, with a warning, if another cluster has come to use it', async () => {
+    const { host, apply, destroy } = setUpOn(name);
+    await apply();
+    host.state.add('kind other');
+    expect((await destroy()).findings).toMatchObject([
+      { id: 'not-removed', fix: expect.stringContaining(`${name} network rm kind`) },
+    ]);
+    expect(host.state).toContain('network kind');
+  });
+});
+
+describe.for(ENGINES)('a stopped kind cluster on %s', (name) => {
+  const setUp = () => setUpOn(name);
+  const changesOf = ({ changes }: ScriptedHost) => changes.filter((line) => !line.includes('proof'));
+
+  test.for([
+    ['exited', 'start'],
+    ['paused', 'unpause'],
+  ])('is started again when %s, and proved', async ([state, verb]) => {
+    const { host, apply } = setUp();
+    await apply();
+    host.changes.length = 0;
+    host.state.add(`containers ${state}`);
+    const { errors, states } = await apply();
+    expect([errors, states.proof, changesOf(host)]).toEqual([[], 'done', [`xargs ${name} ${verb}`]]);
+  });
+
+  test('is waited for until its controller manager is at work', async () => {
+    const { host, apply } = setUp();
+    await apply();
+    host.state.add('containers exited');
+    host.api.callsWithoutAccount = 10;
+    expect(await apply()).toMatchObject({ errors: [], states: { proof: 'done' } });
+  });
+
+  test('is not called ready on the statuses from before it stopped', async () => {
+    const { host, apply } = setUpOn(name, 'timeouts: { step: 1s }');
+    await apply();
+    host.state.add('containers exited');
+    host.api.beforeCall = async () => {
+      if (host.api.history.at(-1)?.includes('apply -f proof')) host.api.workloads = ['coredns'];
+    };
+    expect((await apply()).errors).toMatchObject([{ message: expect.stringContaining('kindnet') }]);
+  });
+
+  test("stays stopped if it is somebody else's", async () => {
+    const { host, apply } = setUp();
+    host.state.add('kind kind').add('containers exited');
+    expect([(await apply()).errors, host.changes]).toMatchObject([[{ id: 'cluster-already-present' }], []]);
+  });
+
+  test("gets nothing applied if it has taken the place of this folder's", async () => {
+    const { host, apply } = setUp();
+    await apply();
+    host.changes.length = 0;
+    host.state.add('containers exited');
+    host.api.kubeconfig = kubeconfigOf('a stranger');
+    expect([(await apply()).errors, host.changes]).toMatchObject([[{ id: 'other-cluster' }], [`xargs ${name} start`]]);
+  });
+});
+
+describe("the facts of kind's host", () => {
+  const lacking = { modules: { br_netfilter: false }, sysctls: { 'kernel.panic': '0' } };
+  // The kubelet in a node sets this on the host's kernel.
+  const prepared = { modules: { br_netfilter: true }, sysctls: { 'kernel.panic': '10' } };
+
+  test('do not count as changed by what apply and the kubelet have set', async () => {
+    const { folder, apply } = setUpOn('podman', 'cni: bridge');
+    await apply(lacking);
+    const stored = read(folder, 'facts/control-plane-1.json');
+    const { findings, states } = await apply(prepared);
+    expect(findings.map(({ id }) => id)).not.toContain('facts-changed');
+    expect([read(folder, 'facts/control-plane-1.json'), states.br_netfilter]).toEqual([stored, 'skipped']);
+  });
+
+  test('bring a step for what a reboot has taken away', async () => {
+    const { apply } = setUpOn('podman', 'cni: bridge');
+    expect((await apply(prepared)).states.br_netfilter).toBeUndefined();
+    expect((await apply(lacking)).states.br_netfilter).toBe('done');
+  });
+});
+
+test("a failure's fix names the folder's own node and engine", async () => {
+  const { host, apply } = setUpOn('podman', 'name: shop');
+  host.when(/kind create/, { exitCode: 1, stderr: 'failed to find plugin "bridge" in path [/opt/cni/bin]' });
+  expect((await apply()).errors[0].fix).toContain('$ podman exec -i shop-control-plane mkdir');
+});
