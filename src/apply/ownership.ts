@@ -4,7 +4,8 @@ import { DISTROS } from '../distros/distros.ts';
 import { type Cluster, type Node, releaseName } from '../model/cluster.ts';
 import type { Finding } from '../model/finding.ts';
 import type { Spec } from '../model/spec.ts';
-import type { Step } from '../model/step.ts';
+import { OWN_KUBECONFIG, type Step } from '../model/step.ts';
+import { readTextFile } from '../spec/text-file.ts';
 import { hasChangedInputs } from './bookkeeping.ts';
 import type { FileChange } from './compare-folder.ts';
 import { checkAll } from './conditions.ts';
@@ -64,6 +65,7 @@ const WHY_FIXED: Record<string, string> = {
   'config.data-dir': 'it would start an empty cluster there',
   'the datastore': 'the other one is empty',
 };
+export const HALF_CREATED = 'half-created';
 const START_ANEW = 'Set it back, or start anew with kubeusher destroy, which loses all that is in the cluster.';
 
 export function unchangeable(cluster: Cluster, claim: Pick<Claim, 'fixed'> | undefined, node?: Node): Finding[] {
@@ -85,6 +87,11 @@ export function notTheSameCluster(what: string, way: string): Finding[] {
   );
 }
 
+/** The file is emptied before kind starts, and kind writes it last of all. */
+function isHalfCreated({ folder }: Looking): boolean {
+  return readTextFile(join(folder, OWN_KUBECONFIG)) === '';
+}
+
 /** For a cluster of containers. Asks, since facts can be unknown: one that exists, running or stopped, must be this folder's, and stay what it is. */
 export async function checkContainers(
   run: Looking,
@@ -98,6 +105,11 @@ export async function checkContainers(
     const message =
       'A cluster of this name is already here, which this folder did not set up. kubeusher never installs over a cluster.';
     return refusal('cluster-already-present', message, 'Remove it first, or add to it with distro: existing.');
+  }
+  if (isHalfCreated(run)) {
+    const message =
+      'An earlier run was cut off while kind created the cluster, and kind cannot finish a half-made one.';
+    return refusal(HALF_CREATED, message, 'Remove it with kubeusher destroy, then apply again.');
   }
   const fixed = unchangeable(cluster, run.journal.claim);
   const pending = new Map(changes.flatMap(({ path, text }) => (text === null ? [] : [[path, String(text)]])));
@@ -121,6 +133,8 @@ async function credentialsThere(run: Looking, steps: readonly Step[]): Promise<C
 /** The cluster may have been removed and another put in its place. */
 export async function checkIdentity(run: Looking, cluster: Cluster, steps: readonly Step[]): Promise<Finding[]> {
   const isShared = DISTROS[cluster.distro].nodesAre === 'machines';
+  // What the journal knows is of the cluster before it.
+  if (!isShared && isHalfCreated(run)) return [];
   const { contextCluster } = run.journal;
   const known = isShared ? readIdentity(run.folder)?.authority : contextCluster && authorityOf(contextCluster);
   const there = cluster.installed && known !== undefined ? await credentialsThere(run, steps) : null;

@@ -5,7 +5,7 @@ import { noteMissingChecksums } from '../apply/edited-files.ts';
 import { type Installer, type Outlook, type Performer, usesApi } from '../apply/inventory/installer.ts';
 import { locateFinding } from '../apply/inventory/objects.ts';
 import { saveJournal } from '../apply/journal.ts';
-import { checkContainers, checkFounder, checkIdentity, claimOf } from '../apply/ownership.ts';
+import { checkContainers, checkFounder, checkIdentity, claimOf, HALF_CREATED } from '../apply/ownership.ts';
 import { previewsOf } from '../apply/previews.ts';
 import { asUnreachable, type Run } from '../apply/run.ts';
 import { missingCredentials } from '../apply/secrets.ts';
@@ -73,7 +73,10 @@ async function withRecreation(job: Job, console: Console): Promise<Job> {
   const { cluster } = job.result;
   const { nodesAre, removal } = DISTROS[cluster.distro];
   const errors = job.findings.filter(({ severity }) => severity === 'error');
-  const isOffered = nodesAre === 'containers' && errors.length > 0 && errors.every(({ id }) => id === 'unchangeable');
+  const isOffered =
+    nodesAre === 'containers' &&
+    errors.length > 0 &&
+    errors.every(({ id }) => id === 'unchangeable' || id === HALF_CREATED);
   if (!isOffered || removal === undefined || !console.canAsk || job.flags.yes) return job;
   const reasons = errors.map(({ message }): Line => ({ text: message, tone: 'warning' }));
   print(console.stream, [...paragraphs(reasons, lossLines(cluster.name, removal(cluster))), BLANK]);

@@ -1,4 +1,4 @@
-import { existsSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
+import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
 import { fetchKubeconfig } from '../apply/api-way.ts';
@@ -10,6 +10,7 @@ import { controlPlanes } from '../model/cluster.ts';
 import { errorCode, errorMessage } from '../model/errors.ts';
 import type { Plan } from '../model/plan.ts';
 import { OWN_KUBECONFIG } from '../model/step.ts';
+import { readTextFile } from '../spec/text-file.ts';
 
 /** A kubectl that the API server answers, or why there is none. `isUnasked`: it is not the server's fault. */
 export type ApiAccess = { kubectl: Kubectl; detour?: string } | { failure: string; isUnasked?: boolean };
@@ -67,7 +68,7 @@ export async function reachOwnApi(looking: Looking, plan: Plan): Promise<ApiAcce
   const distro = DISTROS[cluster.distro];
   let kubeconfig = resolve(looking.folder, OWN_KUBECONFIG);
   try {
-    if (!existsSync(kubeconfig)) kubeconfig = await borrowKubeconfig(looking, plan);
+    if (!readTextFile(kubeconfig)) kubeconfig = await borrowKubeconfig(looking, plan);
   } catch (error) {
     return { failure: `the folder has no kubeconfig, and none could be fetched: ${errorMessage(error)}` };
   }

@@ -98,6 +98,31 @@ describe.for(ENGINES)('a stopped kind cluster on %s', (name) => {
   });
 });
 
+describe('a kind create that does not finish', () => {
+  test.for(['first', 'later'])('is not taken for a cluster, and can be destroyed, as the %s one', async (which) => {
+    const { host, apply, destroy } = setUpOn('docker');
+    if (which === 'later') {
+      await apply();
+      host.state.delete('kind kind');
+      host.api.kubeconfig = kubeconfigOf('second');
+    }
+    const mend = host.when(/kind create/, () => host.state.add('kind kind') && { exitCode: null });
+    await apply();
+    mend();
+    expect((await apply()).errors).toMatchObject([{ id: 'half-created' }]);
+    expect([(await destroy()).errors, (await apply()).errors]).toEqual([[], []]);
+  });
+
+  test('casts no doubt on a cluster that is then created by hand, if kind has cleaned up', async () => {
+    const { host, apply } = setUpOn('docker');
+    host.when(/kind create/, { exitCode: 1 });
+    await apply();
+    host.state.add('kind kind');
+    host.api.join(undefined, undefined);
+    expect((await apply()).errors).toEqual([]);
+  });
+});
+
 describe("the facts of kind's host", () => {
   const lacking = { modules: { br_netfilter: false }, sysctls: { 'kernel.panic': '0' } };
   // The kubelet in a node sets this on the host's kernel.

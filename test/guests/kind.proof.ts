@@ -43,7 +43,11 @@ describe.each(ENGINES)('a kind cluster on $name', ({ engine, kernel, packages, i
   const kubeusher = async (...args: string[]) =>
     JSON.parse(await succeeds(['node', `${LAB}/checkout/bin/kubeusher.js`, ...args, '--json']));
   const acted = ({ steps }) => steps.filter(({ state }) => state !== 'skipped').map(({ id }) => id);
-  const engineState = () => guest.run(`${engine} ps --all --quiet; ${engine} volume ls --quiet; ${engine} network ls`);
+  const readState = async () => {
+    const ofEngine = await guest.run(`${engine} ps --all --quiet; ${engine} volume ls --quiet; ${engine} network ls`);
+    // It holds kubectl's own cache, and the user's kubeconfig.
+    return [...(await stateOf(guest)), ...ofEngine.split('\n')].filter((line) => !line.includes('/root/.kube'));
+  };
 
   beforeAll(async () => {
     guest = await startGuestWithCheckout(kernel, {
@@ -55,7 +59,7 @@ describe.each(ENGINES)('a kind cluster on $name', ({ engine, kernel, packages, i
     );
     for (const [path, content] of Object.entries(kindFiles(FOLDER)))
       await guest.run(`install -D -m 644 /dev/stdin ${path}`, JSON.stringify(content));
-    fresh = [...(await stateOf(guest)), ...(await engineState()).split('\n')];
+    fresh = await readState();
   });
   afterAll(() => guest?.stop());
 
@@ -74,11 +78,15 @@ describe.each(ENGINES)('a kind cluster on $name', ({ engine, kernel, packages, i
   });
 
   test('a second apply changes nothing', async () => {
-    expect(acted(await kubeusher('apply', '--yes'))).toEqual(['nodes', 'workloads']);
+    const again = await kubeusher('apply', '--yes');
+    expect(acted(again)).toEqual(['nodes', 'workloads']);
+    expect(again.findings.map(({ id }) => id)).not.toContain('facts-changed');
   });
 
-  test('after its container was stopped, apply brings it back with its pod', async () => {
+  test('after its container was stopped, doctor says so, and apply brings it back with its pod', async () => {
     await guest.run(`${engine} stop lab-control-plane`);
+    const diagnosis = await attempt(['node', `${LAB}/checkout/bin/kubeusher.js`, 'doctor', '--json']);
+    expect(JSON.parse(diagnosis.stdout).findings[0]).toMatchObject({ id: 'kind-node-stopped' });
     expect(acted(await kubeusher('apply', '--yes'))).toEqual(expect.arrayContaining(['resume', 'proof']));
     const status = ['kubectl', 'get', 'pod', 'restricted', '--no-headers'];
     await expect.poll(async () => (await attempt(status)).stdout, SOON).toMatch(/1\/1 +Running +[1-9]/);
@@ -86,9 +94,10 @@ describe.each(ENGINES)('a kind cluster on $name', ({ engine, kernel, packages, i
 
   test('destroy leaves nothing', async () => {
     await kubeusher('destroy', '--yes');
-    const now = [...(await stateOf(guest)), ...(await engineState()).split('\n')];
+    const now = await readState();
     const [gone, left] = [fresh.filter((line) => !now.includes(line)), now.filter((line) => !fresh.includes(line))];
     expect({ gone, left }).toEqual({ gone: [], left: [] });
+    expect(await succeeds(['kubectl', 'config', 'get-contexts', '--output', 'name'])).toBe('');
   });
 
   test('the smoke test passes, but for the ingress, whose image cannot be had', async () => {

@@ -1,9 +1,11 @@
 import { createHash } from 'node:crypto';
+import { rmSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
 import type { RemoteHost } from '../../src/host/fleet.ts';
 import type { RunOptions, RunResult } from '../../src/host/host.ts';
 import { type Command, typed } from '../../src/model/command.ts';
 import type { SshSettings } from '../../src/model/destination.ts';
-import { NODE_DIR } from '../../src/model/step.ts';
+import { NODE_DIR, OWN_KUBECONFIG } from '../../src/model/step.ts';
 import { ScriptedApi } from './scripted-api.ts';
 import { answerInventory } from './scripted-inventory.ts';
 
@@ -85,6 +87,7 @@ export class ScriptedHost implements RemoteHost {
     let reply: Reply;
     for (const script of this.scripts.toReversed()) reply ??= await script(command, options);
     reply ??= answerInventory(this.api.state, command.argv, options);
+    reply ??= this.markCreation(command.argv, options.cwd);
     reply ??= this.keepBooks(command.argv) ?? this.answer(command.argv) ?? this.api.answer(command.argv);
     if (reply === undefined) {
       this.note(typed(command));
@@ -103,6 +106,15 @@ export class ScriptedHost implements RemoteHost {
     };
     this.scripts.push(script);
     return () => this.scripts.splice(this.scripts.indexOf(script), 1);
+  }
+
+  /** The folder's kubeconfig is empty while kind is at work. The folder is on the real disk. */
+  private markCreation([, , script = '', name]: readonly string[], cwd = ''): Reply {
+    if (!script.startsWith('if all=$(kind get clusters)')) return undefined;
+    if (this.state.has(`kind ${name}`)) return {};
+    if (script.includes('rm -f')) rmSync(join(cwd, OWN_KUBECONFIG), { force: true });
+    else writeFileSync(join(cwd, OWN_KUBECONFIG), '', { mode: 0o600 });
+    return {};
   }
 
   boot() {
@@ -257,7 +269,7 @@ export class ScriptedHost implements RemoteHost {
     for (const folder of ['/etc/rancher', '/var/lib/rancher']) this.removeBelow(folder);
   }
 
-  private async act({ argv, root }: Command, { input }: RunOptions): Promise<Reply> {
+  private async act({ argv, root }: Command, { input, cwd = '' }: RunOptions): Promise<Reply> {
     const line = argv.join(' ');
     const last = argv.at(-1) ?? '';
     if (/^sh -c .* network rm kind /.test(line)) {
@@ -270,6 +282,7 @@ export class ScriptedHost implements RemoteHost {
       if (this.state.has(`kind ${argv[4]}`))
         return no(`ERROR: node(s) already exist for a cluster with the name "${argv[4]}"`);
       this.state.add('network kind');
+      writeFileSync(join(cwd, OWN_KUBECONFIG), this.api.kubeconfig, { mode: 0o600 });
       return this.start(`kind ${argv[4]}`);
     }
     if (/^rke up/.test(line)) {

@@ -24,6 +24,13 @@ function setting(cluster: Cluster): Setting {
   return { access: ownAccess(null, 'kubectl'), exposure };
 }
 
+/** Tests that kind answers and does not list the cluster. With `then`, it runs that if so, and otherwise passes. */
+function ifGone(cluster: Cluster, then = ''): Command {
+  const { argv, env } = kindCommand(cluster, 'get', 'clusters');
+  const test = `all=$(${shellLine(argv)}) && ! printf '%s\\n' "$all" | grep -qxF -- "$0"`;
+  return { argv: ['sh', '-c', then === '' ? test : `if ${test}; then ${then}; fi`, cluster.name], env };
+}
+
 function changes(cluster: Cluster, brief: Brief): Change[] {
   const named = ['--name', cluster.name];
   const kubeconfig = kindCommand(cluster, 'get', 'kubeconfig', ...named);
@@ -56,7 +63,10 @@ function changes(cluster: Cluster, brief: Brief): Change[] {
         severity: 'error',
         fix: `Undo the change, or delete the cluster with all that is in it: ${remove}`,
       },
+      // kind writes this file last of all, so while it is empty the cluster is half made.
+      prepare: [{ kind: 'run', command: ifGone(cluster, `umask 077; : >${OWN_KUBECONFIG}`) }],
       actions: [{ kind: 'run', command: create }],
+      rollBack: [{ kind: 'run', command: ifGone(cluster, `rm -f ${OWN_KUBECONFIG}`) }],
       alsoCreates: describeNetwork(engineName(cluster)),
       advice: `If a half-made cluster is left, remove it: ${remove}`,
     }),
@@ -88,14 +98,12 @@ function resume(cluster: Cluster): Step {
 }
 
 function removal(cluster: Cluster): Removal {
-  const { argv, env } = kindCommand(cluster, 'get', 'clusters');
-  const isGone = ['sh', '-c', `all=$(${shellLine(argv)}) && ! printf '%s\\n' "$all" | grep -qxF -- "$0"`, cluster.name];
   const step: Step = {
     id: 'uninstall',
     title: `Delete the kind cluster ${cluster.name}`,
     phase: 'start',
     node: null,
-    holds: [{ kind: 'succeeds', command: { argv: isGone, env } }],
+    holds: [{ kind: 'succeeds', command: ifGone(cluster) }],
     actions: [
       {
         kind: 'run',
