@@ -11,8 +11,9 @@ grep -hs '' /etc/sysctl.d/*.conf /etc/sysctl.conf | awk -F= -v key="$1" -v now="
   END { if (value == now) print "The host sets it at every boot." }'
 
 # Docker, Podman, libvirt and VPNs switch forwarding on only when they start. The cluster's own rules are gone by now.
+# Podman leaves its rule for the mark 0x2000, which serves published ports, when its last container has gone.
 case $1 in net.ipv4.ip_forward | net.bridge.*)
   { iptables-save || true; nft list ruleset || true; } 2>/dev/null |
-    awk '/-j MASQUERADE|[ \t]masquerade( |$)/ { found = 1 } END { if (found) print "Another network is masqueraded." }'
+    awk '/-j MASQUERADE|[ \t]masquerade( |$)/ && !/mark (& )?0x0*2000[ \/]/ { found = 1 } END { if (found) print "Another network is masqueraded." }'
   ;;
 esac

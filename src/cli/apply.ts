@@ -19,7 +19,7 @@ import type { Stage, Step } from '../model/step.ts';
 import { counted } from '../model/suggest.ts';
 import { type Schedule, scheduleSteps } from '../plan/apply-stages.ts';
 import { ingressUrl } from '../plan/describe.ts';
-import { stepsOf, withoutEmpty } from '../plan/stages.ts';
+import { countHostStages, stepsOf, withoutEmpty } from '../plan/stages.ts';
 import { diffOf, foldedSteps, intentLines, lossLines } from '../ui/apply-lines.ts';
 import { findingLines } from '../ui/finding-lines.ts';
 import { BLANK, type Line, paragraphs } from '../ui/lines.ts';
@@ -96,10 +96,7 @@ async function work(
   saveJournal(run.folder, Object.assign(run.journal, { claim: claimOf(cluster, existing) }));
   if (DISTROS[cluster.distro].nodesAre === 'machines') await claimNodes(run, cluster, members);
   await fetchStateFiles(run, cluster);
-  const preparing = stages.slice(
-    0,
-    stages.findLastIndex((stage) => stage.flat().every(({ phase }) => phase === 'host')) + 1,
-  );
+  const preparing = stages.slice(0, countHostStages(stages));
   if (!(await runner.runAll(run, [...removals, ...preparing]))) return [];
   // A stopped cluster could not be asked who it is.
   const strangers = DISTROS[cluster.distro].resume ? await checkIdentity(run, cluster, steps) : [];

@@ -4,7 +4,7 @@ import type { Stage, Step } from '../model/step.ts';
 import { keepCordons } from './drain.ts';
 import { keepingQuorum, restartsOf } from './quorum.ts';
 import { planReboots, type RebootGuard } from './reboots.ts';
-import { withoutEmpty } from './stages.ts';
+import { countHostStages, withoutEmpty } from './stages.ts';
 import { type Member, stagesWithUpgrade } from './upgrade-stages.ts';
 
 export interface Schedule {
@@ -20,11 +20,14 @@ export function scheduleSteps(cluster: Cluster, planned: readonly Step[], member
   const running = planReboots(cluster, planned, members, restarts);
   const hasNotes = members.some(({ hasCordonNote }) => hasCordonNote);
   const resume = cluster.installed ? DISTROS[cluster.distro].resume?.(cluster) : undefined;
-  const steps = keepCordons(cluster, keepingQuorum(planned, restarts), nodes, hasNotes).concat(resume ?? []);
+  const steps = keepCordons(cluster, keepingQuorum(planned, restarts), nodes, hasNotes);
   // A node that an earlier run left in its reboot is brought back before anything else can go down.
   const returning = members
     .filter(({ isAwaitedBack }) => isAwaitedBack)
     .flatMap(({ node }) => running.get(node.name)?.comeBack ?? [])
     .map((step) => ({ ...step }));
-  return { stages: withoutEmpty([[returning], ...stagesWithUpgrade(cluster, steps, members)]), running };
+  const stages = stagesWithUpgrade(cluster, steps, members);
+  // Stopped nodes start when their host has been prepared.
+  if (resume !== undefined) stages.splice(countHostStages(stages), 0, [[resume]]);
+  return { stages: withoutEmpty([[returning], ...stages]), running };
 }

@@ -18,6 +18,11 @@ export function stepsOf(stages: readonly Stage[]): Step[] {
   return stages.flat(2);
 }
 
+/** How many of the first stages it takes to have prepared every host. */
+export function countHostStages(stages: readonly Stage[]): number {
+  return stages.findLastIndex((stage) => stage.flat().every(({ phase }) => phase === 'host')) + 1;
+}
+
 /** Hosts are prepared and installed side by side. Control planes then start one at a time, and the workers at once. */
 export function stagesOf({ nodes }: Cluster, steps: readonly Step[]): Stage[] {
   const workers = nodes.filter(({ role }) => role === 'worker').map(({ name }) => name);

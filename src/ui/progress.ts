@@ -24,7 +24,8 @@ async function showPlainly(
 ): Promise<void> {
   for (const step of lane) {
     const start = Date.now();
-    const say = (text: string): void => print(stream, [{ text: `  ${isOneOfMany ? `${step.node}: ` : ''}${text}` }]);
+    const say = (text: string): void =>
+      print(stream, [{ text: `  ${isOneOfMany ? `${step.node ?? 'this machine'}: ` : ''}${text}` }]);
     print(stream, [{ text: `> ${stepTitle(step)}` }]);
     // CI systems end a job that stays silent.
     const pulse = setInterval(() => say(`still at it (${elapsedSince(start)})`), QUIET_MS);

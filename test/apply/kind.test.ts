@@ -137,6 +137,16 @@ describe("the facts of kind's host", () => {
     expect([read(folder, 'facts/control-plane-1.json'), states.br_netfilter]).toEqual([stored, 'skipped']);
   });
 
+  test('get their steps before a stopped node starts', async () => {
+    const { host, apply } = setUpOn('podman', 'cni: bridge');
+    await apply(prepared);
+    host.changes.length = 0;
+    host.state.add('containers exited');
+    await apply(lacking);
+    const order = host.changes.filter((line) => /modprobe|xargs/.test(line));
+    expect(order).toEqual(['sudo modprobe br_netfilter', 'xargs podman start']);
+  });
+
   test('bring a step for what a reboot has taken away', async () => {
     const { apply } = setUpOn('podman', 'cni: bridge');
     expect((await apply(prepared)).states.br_netfilter).toBeUndefined();

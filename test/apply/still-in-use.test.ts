@@ -61,6 +61,14 @@ describe('kernel settings', () => {
   });
 
   test.for([
+    ['iptables-save', '-A NETAVARK-HOSTPORT-MASQ -m mark --mark 0x2000/0x2000 -j MASQUERADE'],
+    ['nft', '\t\tmeta mark & 0x00002000 == 0x00002000 masquerade'],
+  ])('get them back where %s shows only what an idle Podman leaves', async ([name, rule]) => {
+    await install(name, `printf '%s\\n' '${rule}'`);
+    expect(await undo('br_netfilter', 'sysctl-forward')).toEqual(PUT_BACK);
+  });
+
+  test.for([
     ['iptables-save', '-A POSTROUTING -s 172.17.0.0/16 ! -o docker0 -j MASQUERADE'],
     ['nft', '\t\tip daddr != 224.0.0.0/4 masquerade'],
   ])('stay while %s shows another network', async ([name, rule]) => {

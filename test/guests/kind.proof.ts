@@ -6,28 +6,30 @@ import { podNamed } from './cluster-spec.ts';
 import { BOOTS, type Guest, SOON } from './guest.ts';
 import { stateOf } from './host-state.ts';
 import { PROGRAMS } from './image.ts';
-import { importNodeImage, kindFiles } from './kind-spec.ts';
+import { importNodeImage, kindFiles, NODE_IMAGE } from './kind-spec.ts';
 
 const FOLDER = '/srv/cluster';
+const INSTALL = 'apt-get -qq update; apt-get -qq install --no-install-recommends';
 const ENGINES = [
   {
     name: 'Docker under AppArmor',
     engine: 'docker',
     kernel: BOOTS.apparmor,
-    packages: 'docker.io docker-cli',
+    prepare: `${INSTALL} docker.io docker-cli`,
     isProtected: 'aa-enabled && docker info | grep -q apparmor',
   },
   {
     name: 'Podman under SELinux enforcing',
     engine: 'podman',
     kernel: BOOTS.enforcing,
-    packages: 'podman aardvark-dns',
+    // Node needs the boolean under Debian's policy, as docs/install.md says.
+    prepare: `${INSTALL} podman aardvark-dns; setsebool allow_execmem on`,
     isProtected: '[ "$(getenforce)" = Enforcing ] && podman info | grep -q "selinuxEnabled: true"',
   },
 ];
 
 // One workstation's life: each proof goes on from the last. kind runs where kubeusher does, so both run in the guest.
-describe.each(ENGINES)('a kind cluster on $name', ({ engine, kernel, packages, isProtected }) => {
+describe.each(ENGINES)('a kind cluster on $name', ({ engine, kernel, prepare, isProtected }) => {
   let guest: Guest;
   let fresh: string[];
   const attempt = (command: string[], input?: string) =>
@@ -54,8 +56,10 @@ describe.each(ENGINES)('a kind cluster on $name', ({ engine, kernel, packages, i
       'bin/kind': program('tools', 'kind'),
       'bin/kubectl': `${PROGRAMS}/kubectl`,
     });
+    await guest.run(`${prepare}; ${importNodeImage(engine)}`);
+    // What an engine sets up for its very first container is not the cluster's.
     await guest.run(
-      `apt-get -qq update; apt-get -qq install --no-install-recommends ${packages}; ${importNodeImage(engine)}`,
+      `${engine} network create first; ${engine} run --rm --network first --entrypoint true ${NODE_IMAGE}; ${engine} network rm first`,
     );
     for (const [path, content] of Object.entries(kindFiles(FOLDER)))
       await guest.run(`install -D -m 644 /dev/stdin ${path}`, JSON.stringify(content));
