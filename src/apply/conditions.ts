@@ -117,7 +117,7 @@ async function check(run: Looking, condition: Condition): Promise<Verdict> {
   }
 }
 
-/** The first that does not hold, or else the last. */
+/** The first that does not hold, or else the first that has a status. */
 export async function checkAll(run: Looking, conditions: readonly Condition[]): Promise<Verdict> {
   let first = HOLDS;
   for (const condition of conditions) {

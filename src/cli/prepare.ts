@@ -28,6 +28,7 @@ import { SPEC_FILE, shown } from '../spec/parse-spec.ts';
 import { withSupplyMoved } from '../spec/supply-schema.ts';
 import { readTextFile } from '../spec/text-file.ts';
 import type { Given } from './given.ts';
+import { keepEngine } from './keep-engine.ts';
 import { knownFacts, type Purpose, withLiveFacts } from './node-facts.ts';
 
 /** A plan, and what writing it would do to its folder. */
@@ -112,7 +113,8 @@ export function inputOf(
   // kind's nodes are all on this machine, and have no records of their own.
   const isBegunHere = installed && DISTROS[spec.distro].nodesAre === 'containers';
   const begun = isBegunHere ? nodesOf(spec).map(({ name }) => name) : [...machinesIn(readIdentity(folder)).keys()];
-  const { findings, ...facts } = withLiveFacts(spec, known, { machine, probed: given.probed, begun }, purpose);
+  const live = withLiveFacts(spec, known, { machine, probed: given.probed, begun }, purpose);
+  const { findings, ...facts } = isBegunHere && purpose === 'apply' ? keepEngine(folder, live) : live;
   if (
     given.assumed !== undefined &&
     ![...known.values()].some(({ assumedFrom }) => assumedFrom === given.assumed?.assumedFrom)

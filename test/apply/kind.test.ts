@@ -16,7 +16,7 @@ function setUpOn(name: (typeof ENGINES)[number], spec = '') {
     host,
     folder,
     apply: (patch?: Patch<Facts>) => applyOn(host, facts(patch), folder),
-    destroy: () => applyOn(host, facts(), folder, { command: 'destroy' }),
+    destroy: (patch?: Patch<Facts>) => applyOn(host, facts(patch), folder, { command: 'destroy' }),
   };
 }
 
@@ -95,6 +95,32 @@ describe.for(ENGINES)('a stopped kind cluster on %s', (name) => {
     host.state.add('containers exited');
     host.api.kubeconfig = kubeconfigOf('a stranger');
     expect([(await apply()).errors, host.changes]).toMatchObject([[{ id: 'other-cluster' }], [`xargs ${name} start`]]);
+  });
+});
+
+describe('the engine of a kind cluster', () => {
+  const podman = docker({ name: 'podman' });
+
+  test('stays Podman when Docker has been installed since', async () => {
+    const { host, apply, destroy } = setUpOn('podman');
+    await apply();
+    const both = { engines: [docker(), podman] };
+    expect([(await apply(both)).errors, (await destroy(both)).errors]).toEqual([[], []]);
+    expect(host.changes).toContainEqual(expect.stringMatching(/PROVIDER=podman kind delete/));
+  });
+
+  test('is not replaced while it does not answer', async () => {
+    const { apply } = setUpOn('docker');
+    await apply();
+    const { errors } = await apply({ engines: [docker({ state: 'stopped' }), podman] });
+    expect(errors).toMatchObject([{ id: 'engine-missing', message: expect.stringContaining('docker') }]);
+  });
+
+  test('can be another after it has failed to create one', async () => {
+    const { host, apply } = setUpOn('podman');
+    host.when(/kind create/, ({ env }) => env && { exitCode: 1 });
+    await apply();
+    expect((await apply({ engines: [docker(), podman] })).errors).toEqual([]);
   });
 });
 

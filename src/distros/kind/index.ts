@@ -166,6 +166,7 @@ export const kind: Distro = {
     { file: KIND_FILE, path: node === undefined ? [key] : ['nodes', nodes.indexOf(node), key] },
   ],
   resume,
+  fixed: (cluster) => ({ engine: engineName(cluster) }),
   removal,
   namespaces: () => ['local-path-storage'],
   needs: (cluster) => ({
