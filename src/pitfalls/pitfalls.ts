@@ -43,6 +43,7 @@ import { kernelModulesMissing } from './kernel-modules-missing.ts';
 import { kernelOptionMissing } from './kernel-option-missing.ts';
 import { kernelTooOld } from './kernel-too-old.ts';
 import { keyQuotaLow } from './key-quota-low.ts';
+import { kindKubeletAddress } from './kind-kubelet-address.ts';
 import { kindReleaseMismatch } from './kind-release-mismatch.ts';
 import { kindRootlessDelegation } from './kind-rootless-delegation.ts';
 import { kubeadmPackagesUnavailable } from './kubeadm-packages-unavailable.ts';
@@ -111,6 +112,7 @@ export const PITFALLS: readonly Pitfall[] = [
   proxyBypassed,
   artifactMissing,
   kindReleaseMismatch,
+  kindKubeletAddress,
   kindRootlessDelegation,
   rkeReleaseMismatch,
   rkeUnsupportedDocker,

@@ -224,7 +224,7 @@ export class ScriptedHost implements RemoteHost {
       [/^sh -c .*(cgroup\.controllers|\/proc\/cgroups)/, () => this.holds('memory cgroup')],
       [/^sh -c \[ ! -e "\$1" \] sh/, () => (this.files.has(last) ? no() : {})],
       [
-        /^(ls \/opt\/cni|(docker|podman) exec \S+ ls)/,
+        /^(ls \/opt\/cni|(docker|podman) exec \S+ (ls|sh -c grep))/,
         () => this.holds(argv[0] === 'ls' ? 'ran install-cni-plugins.sh' : `plugins ${argv[2]}`),
       ],
       [/^test -d \/proc\/sys\/net\/bridge/, () => this.holds('modprobe br_netfilter')],
