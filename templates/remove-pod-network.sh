@@ -19,7 +19,8 @@ for device in $devices; do
 done
 
 # RKE's Calico sends through the kernel's own tunl0, which cannot be deleted. 12 stands for its routing daemon, BIRD.
-if ip link show tunl0 >/dev/null 2>&1; then
+# Asked for that device by name, the kernel would load its module and create it.
+if ip -o link show | grep -q '^[0-9]*: tunl0[:@]'; then
   ip route flush root {{podCidr}} protocol 12
   ip address flush dev tunl0 to {{podCidr}}
 fi
