@@ -4,6 +4,7 @@ import type { Facts } from '../model/facts.ts';
 import { listed } from '../model/suggest.ts';
 import { advice } from './advice.ts';
 import { onKnownMachines } from './hosts.ts';
+import { kindClusterOf } from './node-commands.ts';
 import type { Forecast, Pitfall } from './pitfall.ts';
 
 /** Another overlay network, such as Docker Swarm's, may have the CNI's UDP port. */
@@ -70,16 +71,19 @@ export const portInUse: Pitfall = {
     ],
     cause: 'Another program holds a port that is needed.',
     why: 'It is often a cluster that is already there: an earlier kubeadm init, another distribution, or a k3s agent beside its server, which has one built in. On 80 and 443 it is a web server or another ingress.',
-    fix: ({ distro, kindCluster, captured: { port } }) =>
-      advice(
+    fix: (scene) => {
+      const { distro } = scene;
+      const { port } = scene.captured;
+      return advice(
         'See which program it is, and stop it or move one of the two:',
         `$ sudo ss -ltunp${port === undefined ? '' : ` sport = :${port}`}`,
         distro === 'kind' && [
           'If it is the engine, another container publishes the port:',
-          `$ ${kindCluster?.engine ?? 'docker'} ps${port === undefined ? '' : ` | grep -F :${port}-`}`,
+          `$ ${kindClusterOf(scene).engine} ps${port === undefined ? '' : ` | grep -F :${port}-`}`,
         ],
         distro === 'kubeadm' &&
           'If it is left from an earlier kubeadm init whose cluster you do not need, kubeadm reset removes that.',
-      ),
+      );
+    },
   },
 };

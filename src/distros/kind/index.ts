@@ -24,11 +24,17 @@ function setting(cluster: Cluster): Setting {
   return { access: ownAccess(null, 'kubectl'), exposure };
 }
 
-/** Tests that kind answers and does not list the cluster. With `then`, it runs that if so, and otherwise passes. */
-function ifGone(cluster: Cluster, then = ''): Command {
+/** Succeeds only if kind answers and does not list the cluster. */
+function testGone(cluster: Cluster): Command {
   const { argv, env } = kindCommand(cluster, 'get', 'clusters');
-  const test = `all=$(${shellLine(argv)}) && ! printf '%s\\n' "$all" | grep -qxF -- "$0"`;
-  return { argv: ['sh', '-c', then === '' ? test : `if ${test}; then ${then}; fi`, cluster.name], env };
+  const script = `all=$(${shellLine(argv)}) && ! printf '%s\\n' "$all" | grep -qxF -- "$0"`;
+  return { argv: ['sh', '-c', script, cluster.name], env };
+}
+
+/** Runs the shell line if the cluster is gone, and otherwise does nothing. */
+function runIfGone(cluster: Cluster, line: string): Action {
+  const { argv, env } = testGone(cluster);
+  return { kind: 'run', command: { argv: argv.with(2, `if ${argv[2]}; then ${line}; fi`), env } };
 }
 
 function changes(cluster: Cluster, brief: Brief): Change[] {
@@ -64,9 +70,9 @@ function changes(cluster: Cluster, brief: Brief): Change[] {
         fix: `Undo the change, or delete the cluster with all that is in it: ${remove}`,
       },
       // kind writes this file last of all, so while it is empty the cluster is half made.
-      prepare: [{ kind: 'run', command: ifGone(cluster, `umask 077; : >${OWN_KUBECONFIG}`) }],
+      prepare: [runIfGone(cluster, `umask 077; : >${OWN_KUBECONFIG}`)],
       actions: [{ kind: 'run', command: create }],
-      rollBack: [{ kind: 'run', command: ifGone(cluster, `rm -f ${OWN_KUBECONFIG}`) }],
+      rollBack: [runIfGone(cluster, `rm -f ${OWN_KUBECONFIG}`)],
       alsoCreates: describeNetwork(engineName(cluster)),
       advice: `If a half-made cluster is left, remove it: ${remove}`,
     }),
@@ -103,7 +109,7 @@ function removal(cluster: Cluster): Removal {
     title: `Delete the kind cluster ${cluster.name}`,
     phase: 'start',
     node: null,
-    holds: [{ kind: 'succeeds', command: ifGone(cluster) }],
+    holds: [{ kind: 'succeeds', command: testGone(cluster) }],
     actions: [
       {
         kind: 'run',
