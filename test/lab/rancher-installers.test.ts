@@ -21,8 +21,8 @@ const failure = (text: string) => ({ failed: true, stderr: expect.stringContaini
 /** Runs the server until it ends or is up. */
 const startServer = (node: LoneNode, program = 'rke2') =>
   node.attempt(`rm -f /tmp/up; NOTIFY_FILE=/tmp/up ${program} server & pid=$!
-    while [ ! -e /tmp/up ] && [ -e /proc/$pid/fd/0 ]; do sleep 0.1; done
-    if [ -e /tmp/up ]; then kill $pid; else wait $pid; fi`);
+    while [ ! -e /tmp/up ] && kill -0 $pid 2>/dev/null; do sleep 0.1; done
+    if [ -e /tmp/up ]; then kill $pid; wait $pid || true; else wait $pid; fi`);
 
 describe('get.rke2.io', () => {
   test.for([

@@ -25,7 +25,7 @@ describe('kernel settings', () => {
 
   test.each(['true', 'groupadd -r -g 777 etcd'])("CIS's user and settings come and go, after `%s`", async (setUp) => {
     const host = await freshHost();
-    await host.run(`userdel etcd; touch /etc/subuid /etc/subgid /etc/gshadow; ${setUp}`);
+    await host.run(`touch /etc/subuid /etc/subgid /etc/gshadow; ${setUp}`);
     const plan = planned({ distro: 'rke2', podSecurity: 'restricted', config: { profile: 'cis' } });
     await host.roundTrip(plan, ['sysctl-cis', 'etcd-user'], async () =>
       expect(await host.run('id -gn etcd; sysctl -n kernel.panic')).toBe('etcd\n10\n'),
