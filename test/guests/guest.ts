@@ -33,6 +33,12 @@ export const SOON = { timeout: 480_000, interval: 5000 };
 /** With libraries at random addresses, QEMU translates them anew for each process, which triples its start. */
 const FASTER = 'norandmaps mitigations=off cryptomgr.notests preempt=none';
 
+/**
+ * While the kernel patches its own code at boot, the other emulated core now and then runs a breakpoint that is gone
+ * already. The kernel panics over it ("Oops: int3"), and with this it boots again.
+ */
+const REBOOT_ON_PANIC = 'panic=1';
+
 /** Fewer switches between processes, each of which empties QEMU's caches. */
 const LONG_TURNS = 'cd /sys/kernel/debug/sched; echo 30000000 >base_slice_ns; echo NO_WAKEUP_PREEMPTION >features';
 
@@ -40,7 +46,7 @@ function qemuArguments(dir: string, kernel: string, secondDisk?: string) {
   return [
     ...['-accel', 'tcg,thread=multi', '-cpu', 'qemu64', '-smp', '2', '-m', '4096', '-nodefaults', '-display', 'none'],
     ...['-kernel', join(IMAGE, 'vmlinuz'), '-initrd', join(IMAGE, 'initrd.img')],
-    ...['-append', `root=/dev/vda rw console=ttyS0 net.ifnames=0 quiet ${FASTER} ${kernel}`],
+    ...['-append', `root=/dev/vda rw console=ttyS0 net.ifnames=0 quiet ${FASTER} ${REBOOT_ON_PANIC} ${kernel}`],
     // Its changes go to a file with no name, and so end with QEMU.
     ...['-drive', `file=${join(IMAGE, 'disk.raw')},format=raw,if=virtio,snapshot=on,cache=unsafe`],
     ...(secondDisk ? ['-drive', `file=${secondDisk},format=raw,if=virtio,readonly=on`] : []),
