@@ -82,7 +82,7 @@ if (process.argv[1] === fileURLToPath(import.meta.url)) {
   await rm(join(root, 'dist'), { recursive: true, force: true });
   await Promise.all([
     build({ ...programOptions, entryPoints: ['src/cli/main.ts'], outfile: 'dist/main.cjs' }),
-    build({ ...inkOptions, entryPoints: { screens: 'src/ui/screens/run-screens.tsx' }, outdir: 'dist' }),
+    build({ ...inkOptions, entryPoints: { screens: 'src/ui/wizard/screens/run-screens.tsx' }, outdir: 'dist' }),
   ]);
   await escapeToAscii(join(root, 'dist/main.cjs'));
   // A process each, since V8 remembers all that one has compiled.

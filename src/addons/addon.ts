@@ -1,5 +1,5 @@
 import { isIPv4, isIPv6 } from 'node:net';
-import { addStep, type Change, yamlFile } from '../manifests/change.ts';
+import { addStep, type Change, yamlFile } from '../manifests/draft/change.ts';
 import { type Artifact, artifactPath } from '../model/artifact.ts';
 import { type Cluster, getStepLimit } from '../model/cluster.ts';
 import { type Command, typed } from '../model/command.ts';

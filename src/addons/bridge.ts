@@ -1,5 +1,5 @@
 import template from '../../templates/bridge.conflist?raw';
-import { fill } from '../manifests/template.ts';
+import { fill } from '../manifests/draft/template.ts';
 import type { Cluster } from '../model/cluster.ts';
 import type { Addon } from './addon.ts';
 

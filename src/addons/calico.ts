@@ -1,5 +1,5 @@
 import { atLeast } from '../catalog/versions.ts';
-import { addStep, type Change } from '../manifests/change.ts';
+import { addStep, type Change } from '../manifests/draft/change.ts';
 import type { Cluster } from '../model/cluster.ts';
 import { succeeds } from '../model/step.ts';
 import {

@@ -1,7 +1,7 @@
 import template from '../../templates/flannel.yaml?raw';
 import { atLeast } from '../catalog/versions.ts';
-import { append, type Change, set, type Target } from '../manifests/change.ts';
-import { fill } from '../manifests/template.ts';
+import { append, type Change, set, type Target } from '../manifests/draft/change.ts';
+import { fill } from '../manifests/draft/template.ts';
 import type { Cluster } from '../model/cluster.ts';
 import type { KeyPath } from '../model/spec.ts';
 import { type Addon, followsNodeAddresses, manifestStep, type Setting } from './addon.ts';

@@ -1,5 +1,5 @@
 import type { Finding } from '../model/finding.ts';
-import { clockSkew, SET_THE_CLOCKS } from '../pitfalls/clock-skew.ts';
+import { clockSkew, SET_THE_CLOCKS } from '../pitfalls/host/clock-skew.ts';
 import type { Offset } from './trial.ts';
 
 /** From here on etcd warns. */

@@ -4,9 +4,9 @@ import type { Distro } from '../distros/distro.ts';
 import { getsFirewallRules, sourcesOf } from '../distros/traffic-sources.ts';
 import type { Cluster, Node } from '../model/cluster.ts';
 import type { Finding } from '../model/finding.ts';
-import { endpointUnresolved } from '../pitfalls/endpoint-unresolved.ts';
-import { firewallBlocksApi } from '../pitfalls/firewall-blocks-api.ts';
-import { hostnameUnresolved } from '../pitfalls/hostname-unresolved.ts';
+import { endpointUnresolved } from '../pitfalls/network/endpoint-unresolved.ts';
+import { firewallBlocksApi } from '../pitfalls/network/firewall-blocks-api.ts';
+import { hostnameUnresolved } from '../pitfalls/network/hostname-unresolved.ts';
 
 /** A name that a node should resolve, and what to say if it does not. */
 export interface Lookup {

@@ -1,7 +1,7 @@
 import { DISTROS } from '../distros/distros.ts';
 import type { Cluster, Node } from '../model/cluster.ts';
 import type { Finding } from '../model/finding.ts';
-import { listUnreadOnNode, listUnreadOnWorkstation } from '../pitfalls/fact-unread.ts';
+import { listUnreadOnNode, listUnreadOnWorkstation } from '../pitfalls/host/fact-unread.ts';
 import { CLOCK, COLUMNS, type Column, MANIFESTS, PORTS, TOOLS, UNIQUE } from './columns.ts';
 import type { LiveResult } from './live.ts';
 import { NOT_TESTED } from './port-findings.ts';

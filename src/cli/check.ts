@@ -1,12 +1,12 @@
-import type { Looking } from '../apply/run.ts';
 import { checkLive, type LiveResult } from '../check/live.ts';
 import { checkTable, type Row } from '../check/table.ts';
 import { DISTROS } from '../distros/distros.ts';
+import type { Looking } from '../engine/run.ts';
 import { Interrupted } from '../model/errors.ts';
 import { type Finding, gravestFirst, hasErrors } from '../model/finding.ts';
-import { counted } from '../model/suggest.ts';
-import { checkLines } from '../ui/check-lines.ts';
 import { isLive, print } from '../ui/print.ts';
+import { checkLines } from '../ui/reports/check.ts';
+import { counted } from '../util/text.ts';
 import { examine } from './apply-checks.ts';
 import { type Console, EXIT, type Report } from './console.ts';
 import { lookAtCluster, makeInstaller } from './installer.ts';

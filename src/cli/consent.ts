@@ -2,11 +2,11 @@ import { InputError } from '../model/errors.ts';
 import type { Console } from './console.ts';
 
 export async function confirm({ stream, signal }: Console, question: string, initial: boolean): Promise<boolean> {
-  return (await import('../ui/prompts.ts')).askYesNo(question, initial, { output: stream, signal });
+  return (await import('../ui/plain/prompts.ts')).askYesNo(question, initial, { output: stream, signal });
 }
 
 export async function isNamed(question: string, name: string, { stream, signal }: Console): Promise<boolean> {
-  return (await (await import('../ui/prompts.ts')).askLine(question, { output: stream, signal })).trim() === name;
+  return (await (await import('../ui/plain/prompts.ts')).askLine(question, { output: stream, signal })).trim() === name;
 }
 
 export function consentNeeded(command: string, fix: string): InputError {

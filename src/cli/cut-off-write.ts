@@ -1,5 +1,5 @@
 import { existsSync, lstatSync, realpathSync, statSync } from 'node:fs';
-import { DRAFT_SUFFIX } from '../apply/write-folder.ts';
+import { DRAFT_SUFFIX } from '../engine/folder/write-folder.ts';
 import { shellLine } from '../model/command.ts';
 import type { Finding } from '../model/finding.ts';
 import { readWhole } from '../spec/text-file.ts';

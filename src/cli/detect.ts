@@ -1,12 +1,12 @@
-import { detect } from '../host/detect.ts';
+import { detect } from '../host/facts/detect.ts';
 import type { Host } from '../host/host.ts';
-import { localHost } from '../host/local-host.ts';
-import { sshHost } from '../host/ssh-host.ts';
-import { treeHost } from '../host/tree-host.ts';
+import { localHost } from '../host/transport/local-host.ts';
+import { sshHost } from '../host/transport/ssh-host.ts';
+import { treeHost } from '../host/transport/tree-host.ts';
 import { InputError } from '../model/errors.ts';
 import { LOCAL } from '../model/spec.ts';
 import { destination } from '../spec/fields.ts';
-import { factsLines } from '../ui/facts-lines.ts';
+import { factsLines } from '../ui/reports/facts.ts';
 import { type Console, EXIT, type Report } from './console.ts';
 import { flagValue } from './flag-value.ts';
 

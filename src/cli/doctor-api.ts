@@ -1,10 +1,10 @@
 import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
-import { fetchKubeconfig } from '../apply/api-way.ts';
-import { type Looking, Setback } from '../apply/run.ts';
 import { type Kubectl, lastWords } from '../diagnose/gather-api.ts';
 import { DISTROS } from '../distros/distros.ts';
+import { fetchKubeconfig } from '../engine/kubeconfig/api-way.ts';
+import { type Looking, Setback } from '../engine/run.ts';
 import type { Host } from '../host/host.ts';
 import { controlPlanes } from '../model/cluster.ts';
 import { errorCode, errorMessage } from '../model/errors.ts';

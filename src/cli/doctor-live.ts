@@ -1,12 +1,12 @@
 import { existsSync } from 'node:fs';
 import { hostname } from 'node:os';
-import { readJournal } from '../apply/journal.ts';
-import type { Looking } from '../apply/run.ts';
 import type { Section } from '../diagnose/bundle.ts';
 import { type FromApi, gatherFromApi } from '../diagnose/gather-api.ts';
 import { gatherFromNode, type NodeAccess } from '../diagnose/gather-node.ts';
 import { DISTROS } from '../distros/distros.ts';
 import { containerOf, engineName, findKindCluster } from '../distros/kind/names.ts';
+import type { Looking } from '../engine/run.ts';
+import { readJournal } from '../engine/state/journal.ts';
 import type { Cluster } from '../model/cluster.ts';
 import { InputError } from '../model/errors.ts';
 import { plan } from '../plan/plan.ts';

@@ -1,7 +1,7 @@
-import { checkIdentity } from '../apply/ownership.ts';
-import { asUnreachable } from '../apply/run.ts';
-import { nodesNeedingRoot } from '../apply/scope.ts';
 import { DISTROS } from '../distros/distros.ts';
+import { checkIdentity } from '../engine/ownership.ts';
+import { asUnreachable } from '../engine/run.ts';
+import { nodesNeedingRoot } from '../engine/scope.ts';
 import type { Cluster } from '../model/cluster.ts';
 import type { Finding } from '../model/finding.ts';
 import type { Step } from '../model/step.ts';

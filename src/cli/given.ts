@@ -1,19 +1,19 @@
 import { statSync } from 'node:fs';
 import { join } from 'node:path';
 import { DISTROS } from '../distros/distros.ts';
-import { parseFacts } from '../host/facts-file.ts';
-import { TYPICAL_HOSTS, typicalFacts } from '../host/typical.ts';
+import { parseFacts } from '../host/facts/facts-file.ts';
+import { TYPICAL_HOSTS, typicalFacts } from '../host/facts/typical.ts';
 import { InputError, type Place } from '../model/errors.ts';
 import type { Facts } from '../model/facts.ts';
 import { MAX_SETTINGS_BYTES } from '../model/limits.ts';
 import type { Spec } from '../model/spec.ts';
-import { didYouMean } from '../model/suggest.ts';
 import { clusterName, type Field, kubernetesVersion, MAX_NODES, oneLine, oneOf } from '../spec/fields.ts';
 import { layered, presetSpec, withDistro, withoutSystems, withWorkers } from '../spec/layers.ts';
 import { parseSpec, SPEC_FILE, type SpecSource } from '../spec/parse-spec.ts';
 import { PRESETS } from '../spec/presets.ts';
 import { cniField, distroField, ingressField, levelField } from '../spec/schema.ts';
 import { readTextFile } from '../spec/text-file.ts';
+import { didYouMean } from '../util/text.ts';
 import { flagValue } from './flag-value.ts';
 
 export interface AnswerFlags {

@@ -1,6 +1,6 @@
 import { InputError, Interrupted } from '../model/errors.ts';
 import { isLive } from '../ui/print.ts';
-import type { WizardResult } from '../ui/wizard-script.ts';
+import type { WizardResult } from '../ui/wizard/script.ts';
 import type { Console, Report } from './console.ts';
 import type { AnswerFlags } from './given.ts';
 import type { Session } from './wizard-session.ts';
@@ -16,7 +16,7 @@ async function drawScreens(begin: () => Promise<Session>, signal: AbortSignal): 
   const { CI, CONTINUOUS_INTEGRATION, FORCE_COLOR, NO_COLOR } = process.env;
   // Ink reads these as it loads: with CI set it draws no live frames, and its colours ignore NO_COLOR.
   assign({ CI: undefined, CONTINUOUS_INTEGRATION: undefined, FORCE_COLOR: NO_COLOR ? '0' : FORCE_COLOR });
-  const { runScreens } = await import('../ui/screens/run-screens.tsx');
+  const { runScreens } = await import('../ui/wizard/screens/run-screens.tsx');
   return runScreens(() => {
     assign({ CI, CONTINUOUS_INTEGRATION, FORCE_COLOR });
     return begin();
@@ -37,7 +37,7 @@ export async function init(flags: AnswerFlags & { plain?: boolean }, console: Co
   try {
     const result =
       flags.plain || !isLive(stream)
-        ? await (await import('../ui/plain-wizard.ts')).runPlainWizard(await begin(), signal)
+        ? await (await import('../ui/plain/wizard.ts')).runPlainWizard(await begin(), signal)
         : await drawScreens(begin, signal);
     if (result === undefined || session === undefined) throw new Interrupted();
     return await session.conclude(result);

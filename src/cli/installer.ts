@@ -1,13 +1,13 @@
-import { Installer, type Outlook, type Questions, usesApi } from '../apply/inventory/installer.ts';
-import type { Choices } from '../apply/inventory/survey.ts';
 import { DISTROS } from '../distros/distros.ts';
+import { Installer, type Outlook, type Questions, usesApi } from '../engine/inventory/installer.ts';
+import type { Choices } from '../engine/inventory/survey.ts';
 import type { Cluster } from '../model/cluster.ts';
 import { Interrupted } from '../model/errors.ts';
 import { hasErrors } from '../model/finding.ts';
 import type { Step } from '../model/step.ts';
 import { BLANK } from '../ui/lines.ts';
 import { isLive, print } from '../ui/print.ts';
-import { listLines, removalLines } from '../ui/removal-lines.ts';
+import { listLines, removalLines } from '../ui/reports/removal.ts';
 import type { Examined } from './apply-checks.ts';
 import { confirm } from './consent.ts';
 import type { Console } from './console.ts';

@@ -1,4 +1,4 @@
-import { readJournal } from '../apply/journal.ts';
+import { readJournal } from '../engine/state/journal.ts';
 import type { Facts } from '../model/facts.ts';
 import type { NodeFacts } from './node-facts.ts';
 

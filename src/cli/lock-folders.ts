@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { withFolderLocks } from '../apply/folder-lock.ts';
+import { withFolderLocks } from '../engine/folder/folder-lock.ts';
 import { SPEC_FILE } from '../spec/parse-spec.ts';
 import { print } from '../ui/print.ts';
 import type { Console } from './console.ts';

@@ -1,14 +1,14 @@
 import { homedir } from 'node:os';
 import { delimiter, join, resolve } from 'node:path';
-import { type ApiProbe, probeByTls } from '../apply/api-way.ts';
-import { detect } from '../host/detect.ts';
-import { Fleet, type RemoteHost } from '../host/fleet.ts';
+import { type ApiProbe, probeByTls } from '../engine/kubeconfig/api-way.ts';
+import { noProxyFor } from '../engine/tools/workstation-proxy.ts';
+import { detect } from '../host/facts/detect.ts';
 import type { Host } from '../host/host.ts';
-import { localHost } from '../host/local-host.ts';
-import { searchPath } from '../host/search-path.ts';
+import { Fleet, type RemoteHost } from '../host/transport/fleet.ts';
+import { localHost } from '../host/transport/local-host.ts';
+import { searchPath } from '../host/transport/search-path.ts';
 import { Interrupted } from '../model/errors.ts';
 import type { Facts } from '../model/facts.ts';
-import { noProxyFor } from '../tools/workstation-proxy.ts';
 import type { Console } from './console.ts';
 import type { Provided } from './provide-tools.ts';
 

@@ -1,11 +1,11 @@
 import { setMaxListeners } from 'node:events';
 import { CommanderError } from 'commander';
-import { withoutSecrets } from '../apply/log.ts';
+import { withoutSecrets } from '../engine/log.ts';
 import { errorCode, errorMessage, InputError, Interrupted } from '../model/errors.ts';
 import type { Finding } from '../model/finding.ts';
 import { fileErrorCause } from '../spec/text-file.ts';
-import { findingLines } from '../ui/finding-lines.ts';
 import { print } from '../ui/print.ts';
+import { findingLines } from '../ui/reports/finding.ts';
 import { EXIT, type Report } from './console.ts';
 import { runProgram } from './program.ts';
 import { standardOutput } from './standard-streams.ts';

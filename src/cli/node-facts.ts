@@ -1,9 +1,9 @@
 import { hostname } from 'node:os';
 import { join } from 'node:path';
-import { factChanges } from '../apply/facts-changes.ts';
 import { DISTROS } from '../distros/distros.ts';
-import { parseFacts } from '../host/facts-file.ts';
-import { dropWorkstationFacts, isOfContainerHost } from '../host/private-facts.ts';
+import { factChanges } from '../engine/folder/facts-changes.ts';
+import { parseFacts } from '../host/facts/facts-file.ts';
+import { dropWorkstationFacts, isOfContainerHost } from '../host/facts/private-facts.ts';
 import type { Facts } from '../model/facts.ts';
 import type { Finding } from '../model/finding.ts';
 import { LOCAL, type NodeSpec, type Spec } from '../model/spec.ts';

@@ -2,8 +2,8 @@ import { Command, CommanderError } from 'commander';
 import { version } from '../../package.json';
 import { InputError } from '../model/errors.ts';
 import { CNIS, DISTRO_IDS, INGRESSES, LEVELS } from '../model/spec.ts';
-import { didYouMean } from '../model/suggest.ts';
 import { PRESETS } from '../spec/presets.ts';
+import { didYouMean } from '../util/text.ts';
 import type { Console, Report } from './console.ts';
 import { examplesText } from './examples.ts';
 

@@ -3,16 +3,16 @@ import { artifactOf, kubectlVersion, type ToolDownload, toolDownload } from '../
 import { minorOf } from '../catalog/versions.ts';
 import { DISTROS } from '../distros/distros.ts';
 import { offerFor, platformOf, TOOL_PITFALLS, toolsNeeded } from '../distros/supply-tools.ts';
+import { addToCache, cacheFolder, folderOf, isCached } from '../engine/tools/cache.ts';
+import { BASE_URL_VARIABLE, DownloadFailed, mirrored } from '../engine/tools/download.ts';
+import { workstationProxy } from '../engine/tools/workstation-proxy.ts';
 import type { Cluster } from '../model/cluster.ts';
 import { errorCode, errorMessage, InputError } from '../model/errors.ts';
 import type { Finding } from '../model/finding.ts';
-import { listed } from '../model/suggest.ts';
 import type { PlanInput } from '../plan/input.ts';
-import { addToCache, cacheFolder, folderOf, isCached } from '../tools/cache.ts';
-import { BASE_URL_VARIABLE, DownloadFailed, mirrored } from '../tools/download.ts';
-import { workstationProxy } from '../tools/workstation-proxy.ts';
 import type { Line } from '../ui/lines.ts';
 import { print } from '../ui/print.ts';
+import { listed } from '../util/text.ts';
 import type { Console } from './console.ts';
 
 /** `given`: the user has agreed. `ask`: ask now. `none`: only what the cache already has is used. */
@@ -83,7 +83,7 @@ async function agrees(tools: readonly MissingTool[], setting: ToolSetting, conso
     throw new InputError('consent-needed', message, `Give --yes to go ahead, or install ${names}.`);
   }
   print(stream, toolLines(tools, setting));
-  return (await import('../ui/prompts.ts')).askYesNo(`Fetch ${names}?`, true, { output: stream, signal });
+  return (await import('../ui/plain/prompts.ts')).askYesNo(`Fetch ${names}?`, true, { output: stream, signal });
 }
 
 function failure(tool: MissingTool, error: unknown): Finding {

@@ -1,8 +1,8 @@
-import type { Looking } from '../apply/run.ts';
-import { readSite, type Site } from '../apply/site.ts';
 import type { Login } from '../distros/distro.ts';
 import { DISTROS } from '../distros/distros.ts';
-import type { RemoteHost } from '../host/fleet.ts';
+import type { Looking } from '../engine/run.ts';
+import { readSite, type Site } from '../engine/site.ts';
+import type { RemoteHost } from '../host/transport/fleet.ts';
 import { isRemote } from '../model/cluster.ts';
 import { shellLine } from '../model/command.ts';
 import { InputError } from '../model/errors.ts';
@@ -38,7 +38,9 @@ async function confirmKeys(host: RemoteHost, { canAsk, stream, signal }: Console
       ]);
     if (
       !canAsk ||
-      !(await (await import('../ui/prompts.ts')).askYesNo('Trust it from now on?', false, { output: stream, signal }))
+      !(await (
+        await import('../ui/plain/prompts.ts')
+      ).askYesNo('Trust it from now on?', false, { output: stream, signal }))
     ) {
       const fix = `Check and accept it: run this in a terminal, or ${shellLine(['ssh', host.name])} once.`;
       throw new InputError('unknown-host-key', message, fix);

@@ -1,7 +1,7 @@
-import type { Looking } from '../apply/run.ts';
-import type { RemoteHost } from '../host/fleet.ts';
+import type { Looking } from '../engine/run.ts';
 import type { Host, RunResult } from '../host/host.ts';
-import { complaint } from '../host/shell-files.ts';
+import type { RemoteHost } from '../host/transport/fleet.ts';
+import { complaint } from '../host/transport/shell-files.ts';
 import { Interrupted } from '../model/errors.ts';
 import type { Finding } from '../model/finding.ts';
 import { print } from '../ui/print.ts';
@@ -46,7 +46,7 @@ async function tryPassword(host: RemoteHost, password: string, signal: AbortSign
 
 /** One password is asked for and tried on all. Only a host that refuses it is asked about again. */
 async function askPasswords(waiting: Map<string, RemoteHost>, { stream, signal }: Console): Promise<Finding[]> {
-  const { askPassword } = await import('../ui/prompts.ts');
+  const { askPassword } = await import('../ui/plain/prompts.ts');
   for (const [node, host] of waiting) {
     for (let tries = 1; waiting.has(node); tries++) {
       const password = await askPassword(

@@ -1,7 +1,7 @@
-import type { Outcome } from '../apply/run-step.ts';
+import type { Outcome } from '../engine/run-step.ts';
 import { type Finding, gravestFirst, hasErrors } from '../model/finding.ts';
 import type { Step } from '../model/step.ts';
-import { commandsOf } from '../plan/describe.ts';
+import { commandsOf } from '../plan/render/describe.ts';
 import type { Line } from '../ui/lines.ts';
 import { EXIT, type Report } from './console.ts';
 

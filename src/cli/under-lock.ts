@@ -1,11 +1,11 @@
 import { setMaxListeners } from 'node:events';
 import { resolve } from 'node:path';
-import { Ledgers } from '../apply/ledgers.ts';
-import { type LockPlace, takeLocks } from '../apply/lock.ts';
-import { openLog } from '../apply/log.ts';
-import type { Looking, Run } from '../apply/run.ts';
-import { readSite } from '../apply/site.ts';
 import { DISTROS } from '../distros/distros.ts';
+import { openLog } from '../engine/log.ts';
+import type { Looking, Run } from '../engine/run.ts';
+import { readSite } from '../engine/site.ts';
+import { Ledgers } from '../engine/state/ledgers.ts';
+import { type LockPlace, takeLocks } from '../engine/state/lock.ts';
 import { errorMessage, InputError, Interrupted } from '../model/errors.ts';
 import type { Finding } from '../model/finding.ts';
 import type { Plan } from '../model/plan.ts';

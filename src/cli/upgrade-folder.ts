@@ -1,6 +1,6 @@
 import { minorOf } from '../catalog/versions.ts';
 import { DISTROS } from '../distros/distros.ts';
-import { isRemote } from '../migrations/kustomize/kustomization.ts';
+import { isRemote } from '../manifests/migrations/kustomize/kustomization.ts';
 import { InputError } from '../model/errors.ts';
 import { type Finding, hasErrors } from '../model/finding.ts';
 import { type Given, readGiven, requireSpec } from './given.ts';

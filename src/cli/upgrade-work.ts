@@ -1,17 +1,21 @@
 import { existsSync } from 'node:fs';
 import { dirname, isAbsolute, join, normalize, resolve } from 'node:path';
-import { BASE_DIR, type FileChange } from '../apply/compare-folder.ts';
-import { DRAFT_SUFFIX, writeFolder } from '../apply/write-folder.ts';
-import { guardLinks } from '../manifests/source/links.ts';
-import type { Section } from '../manifests/source/manifest-file.ts';
-import { type ReadFile, type Reading, readFiles, STDIN } from '../manifests/source/read-files.ts';
-import type { ChangedFile } from '../migrations/changed-files.ts';
-import { isRemote } from '../migrations/kustomize/kustomization.ts';
-import { withRelatives } from '../migrations/kustomize/relatives.ts';
-import type { Target } from '../migrations/migration.ts';
-import { type PolicyPlace, REMOVAL_FINDINGS, reportKeptPolicy } from '../migrations/pod-security/kept-policies.ts';
-import { findSpecLevel } from '../migrations/pod-security/spec-level.ts';
-import { type Upgraded, upgradeFiles } from '../migrations/upgrade-files.ts';
+import { BASE_DIR, type FileChange } from '../engine/folder/compare-folder.ts';
+import { DRAFT_SUFFIX, writeFolder } from '../engine/folder/write-folder.ts';
+import { guardLinks } from '../manifests/edit/links.ts';
+import type { Section } from '../manifests/edit/manifest-file.ts';
+import { type ReadFile, type Reading, readFiles, STDIN } from '../manifests/edit/read-files.ts';
+import type { ChangedFile } from '../manifests/migrations/changed-files.ts';
+import { isRemote } from '../manifests/migrations/kustomize/kustomization.ts';
+import { withRelatives } from '../manifests/migrations/kustomize/relatives.ts';
+import type { Target } from '../manifests/migrations/migration.ts';
+import {
+  type PolicyPlace,
+  REMOVAL_FINDINGS,
+  reportKeptPolicy,
+} from '../manifests/migrations/pod-security/kept-policies.ts';
+import { findSpecLevel } from '../manifests/migrations/pod-security/spec-level.ts';
+import { type Upgraded, upgradeFiles } from '../manifests/migrations/upgrade-files.ts';
 import type { Cluster } from '../model/cluster.ts';
 import { InputError } from '../model/errors.ts';
 import { type Finding, hasErrors } from '../model/finding.ts';

@@ -1,12 +1,12 @@
 import { ownAddons } from '../addons/addons.ts';
-import { IDENTITY_FILE } from '../apply/identity.ts';
-import type { Looking } from '../apply/run.ts';
 import { DISTROS } from '../distros/distros.ts';
+import type { Looking } from '../engine/run.ts';
+import { IDENTITY_FILE } from '../engine/state/identity.ts';
+import { noProxyFor } from '../engine/tools/workstation-proxy.ts';
 import type { Cluster } from '../model/cluster.ts';
 import { shellLine, shellWord } from '../model/command.ts';
 import { OWN_KUBECONFIG } from '../model/step.ts';
-import { ingressUrl } from '../plan/describe.ts';
-import { noProxyFor } from '../tools/workstation-proxy.ts';
+import { ingressUrl } from '../plan/render/describe.ts';
 import { command, type Line } from '../ui/lines.ts';
 
 /** The steps' own kubectl, turned to the user's kubeconfig. */

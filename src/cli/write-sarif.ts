@@ -1,11 +1,11 @@
 import { statSync, writeFileSync } from 'node:fs';
 import { basename, dirname } from 'node:path';
 import { version } from '../../package.json';
-import { writeFolder } from '../apply/write-folder.ts';
+import { writeFolder } from '../engine/folder/write-folder.ts';
 import { InputError } from '../model/errors.ts';
 import type { Finding } from '../model/finding.ts';
 import { fileErrorCause } from '../spec/text-file.ts';
-import { sarifOf } from '../ui/sarif.ts';
+import { sarifOf } from '../ui/reports/sarif.ts';
 
 /** A file is replaced whole or not at all. */
 export function writeSarif(file: string, findings: readonly Finding[]): void {

@@ -1,7 +1,7 @@
 import template from '../../templates/node-logs.sh?raw';
 import denials from '../../templates/recent-denials.sh?raw';
 import type { Host } from '../host/host.ts';
-import { fill } from '../manifests/template.ts';
+import { fill } from '../manifests/draft/template.ts';
 import type { OsFamily } from '../model/facts.ts';
 import type { Section } from './bundle.ts';
 import { RECENT_MINUTES } from './cluster-state.ts';

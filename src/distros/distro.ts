@@ -1,5 +1,5 @@
 import type { Setting } from '../addons/addon.ts';
-import type { Change, Target } from '../manifests/change.ts';
+import type { Change, Target } from '../manifests/draft/change.ts';
 import type { AddonChoice, Cluster, CniName, IngressName, Network, Node, Release } from '../model/cluster.ts';
 import type { Command } from '../model/command.ts';
 import type { SshSettings } from '../model/destination.ts';

@@ -1,7 +1,7 @@
 import { stringify } from 'yaml';
-import { ManifestFile } from '../manifests/source/manifest-file.ts';
-import { configMigration } from '../migrations/configs/index.ts';
-import { Upgrade } from '../migrations/migration.ts';
+import { ManifestFile } from '../manifests/edit/manifest-file.ts';
+import { configMigration } from '../manifests/migrations/configs/index.ts';
+import { Upgrade } from '../manifests/migrations/migration.ts';
 import type { Finding } from '../model/finding.ts';
 import { type DistroId, isMap, type NativeConfig } from '../model/spec.ts';
 import { findApiVersion } from './kubeadm/settings.ts';

@@ -3,8 +3,8 @@ import prelude from '../../templates/prelude.sh?raw';
 import folders from '../../templates/prelude-folders.sh?raw';
 import noProxy from '../../templates/prelude-no-proxy.sh?raw';
 import packages from '../../templates/prelude-packages.sh?raw';
-import { addStep, type Change, textFile } from '../manifests/change.ts';
-import { fill } from '../manifests/template.ts';
+import { addStep, type Change, textFile } from '../manifests/draft/change.ts';
+import { fill } from '../manifests/draft/template.ts';
 import { type Cluster, type Node, nodeFile } from '../model/cluster.ts';
 import {
   type Action,

@@ -1,5 +1,5 @@
 import type { Access } from '../addons/addon.ts';
-import { addStep, type Change, textFile } from '../manifests/change.ts';
+import { addStep, type Change, textFile } from '../manifests/draft/change.ts';
 import { type Cluster, isRemote, type Node, nodeFile } from '../model/cluster.ts';
 import { asRoot, type KubeconfigSource, OWN_KUBECONFIG, placing, succeeds } from '../model/step.ts';
 import { apiAddresses, certificateNames } from './address.ts';

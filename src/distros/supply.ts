@@ -1,4 +1,4 @@
-import { addStep, type Change, textFile } from '../manifests/change.ts';
+import { addStep, type Change, textFile } from '../manifests/draft/change.ts';
 import { type Cluster, type Node, nodeFile } from '../model/cluster.ts';
 import { type Credentials, valueAt } from '../model/spec.ts';
 import { type Placement, PROXY_FILE, placing, runAsRoot, type Secret } from '../model/step.ts';

@@ -1,4 +1,4 @@
-import { addStep, type Change, textFile } from '../manifests/change.ts';
+import { addStep, type Change, textFile } from '../manifests/draft/change.ts';
 import { type Node, nodeFile } from '../model/cluster.ts';
 import { type Action, asRoot, type Condition, placing, succeeds } from '../model/step.ts';
 

@@ -1,5 +1,5 @@
-import type { Cursor } from './source/cursor.ts';
-import type { KubeObject } from './source/manifest-file.ts';
+import type { Cursor } from './edit/cursor.ts';
+import type { KubeObject } from './edit/manifest-file.ts';
 
 const TEMPLATE = ['spec', 'template'];
 

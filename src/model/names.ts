@@ -1,4 +1,4 @@
-import { listed } from './suggest.ts';
+import { listed } from '../util/text.ts';
 
 const MOST_NAMED = 4;
 

@@ -1,4 +1,4 @@
-import { overlap, parseCidr } from './cidr.ts';
+import { overlap, parseCidr } from '../util/cidr.ts';
 import type { Node } from './cluster.ts';
 import { parseDestination } from './destination.ts';
 

@@ -1,7 +1,7 @@
 import type { Distro } from '../distros/distro.ts';
 import type { KindCluster } from '../distros/kind/names.ts';
-import type { Change } from '../manifests/change.ts';
-import type { Draft } from '../manifests/draft.ts';
+import type { Change } from '../manifests/draft/change.ts';
+import type { Draft } from '../manifests/draft/draft.ts';
 import type { Cluster, Node } from '../model/cluster.ts';
 import type { OsFamily } from '../model/facts.ts';
 import type { DistroId, Spec } from '../model/spec.ts';

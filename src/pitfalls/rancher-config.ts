@@ -4,7 +4,7 @@ import { dataFolder, disablesServiceLb, type Product } from '../distros/rancher/
 import { listBlockingTaints } from '../distros/rancher/taints.ts';
 import type { Cluster } from '../model/cluster.ts';
 import { mayHaveSelinux } from '../model/facts.ts';
-import { listed } from '../model/suggest.ts';
+import { listed } from '../util/text.ts';
 import type { Forecast } from './pitfall.ts';
 
 function predictUnlabelledData(cluster: Cluster, product: Product, label: string): Forecast[] {

@@ -2,7 +2,7 @@ import { type Access, type Addon, submitStep, workloadsIn } from '../addons/addo
 import { ADDONS, chosenAddons } from '../addons/addons.ts';
 import type { Distro } from '../distros/distro.ts';
 import { systemNamespaces } from '../distros/pod-security.ts';
-import { addStep, type Change } from '../manifests/change.ts';
+import { addStep, type Change } from '../manifests/draft/change.ts';
 import { type Cluster, countJoiningNodes, type UserManifest } from '../model/cluster.ts';
 import type { Command } from '../model/command.ts';
 import { valueAt } from '../model/spec.ts';

@@ -1,11 +1,11 @@
 import { fitConfig, fitConfigFile } from '../distros/fit-config.ts';
-import { listImagePins } from '../distros/importing/image-pins.ts';
-import type { Imported } from '../distros/importing/import-config.ts';
-import type { Source } from '../distros/importing/job.ts';
-import { ManifestFile } from '../manifests/source/manifest-file.ts';
+import { listImagePins } from '../importers/common/image-pins.ts';
+import type { Source } from '../importers/common/job.ts';
+import type { Imported } from '../importers/import-config.ts';
+import { ManifestFile } from '../manifests/edit/manifest-file.ts';
 import { minorName } from '../model/cluster.ts';
 import type { Finding } from '../model/finding.ts';
-import { resolve } from './resolve.ts';
+import { resolve } from './resolve/resolve.ts';
 
 /** Leaves out of an imported spec the flags, feature gates and images that do not fit the release it will get. */
 export function fitImport(imported: Imported, { file, text }: Pick<Source, 'file' | 'text'>): Imported {

@@ -2,8 +2,8 @@ import gitattributes from '../../templates/gitattributes?raw';
 import gitignore from '../../templates/gitignore?raw';
 import { DISTROS } from '../distros/distros.ts';
 import { TOOL_PITFALLS } from '../distros/supply-tools.ts';
-import { factsText } from '../host/facts-file.ts';
-import { dropPrivateFacts } from '../host/private-facts.ts';
+import { factsText } from '../host/facts/facts-file.ts';
+import { dropPrivateFacts } from '../host/facts/private-facts.ts';
 import { type Cluster, getStepLimit, minorName } from '../model/cluster.ts';
 import { type Finding, gravestFirst } from '../model/finding.ts';
 import type { Plan, PlannedFile, Refusal } from '../model/plan.ts';
@@ -18,9 +18,9 @@ import { draftCluster } from './draft-cluster.ts';
 import { type Foreseen, findingOf, isImpossible } from './foresee.ts';
 import type { PlanInput } from './input.ts';
 import { nearestThatWorks } from './nearest.ts';
-import { readmeText } from './readme.ts';
-import { resolve } from './resolve.ts';
-import { formatIgnoredFiles, formatSecretsSection } from './secret-notes.ts';
+import { readmeText } from './render/readme.ts';
+import { formatIgnoredFiles, formatSecretsSection } from './render/secret-notes.ts';
+import { resolve } from './resolve/resolve.ts';
 
 export function factsFile(node: string): string {
   return `facts/${node}.json`;

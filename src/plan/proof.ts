@@ -1,6 +1,6 @@
 import type { Access } from '../addons/addon.ts';
 import { PROOF_IMAGE } from '../catalog/proof-image.ts';
-import { addStep, type Change, yamlFile } from '../manifests/change.ts';
+import { addStep, type Change, yamlFile } from '../manifests/draft/change.ts';
 import type { Cluster } from '../model/cluster.ts';
 
 const FILE = 'proof.yaml';

@@ -1,5 +1,5 @@
 import type { Distro } from '../distros/distro.ts';
-import { append, type Change, set, type Target } from '../manifests/change.ts';
+import { append, type Change, set, type Target } from '../manifests/draft/change.ts';
 import type { Cluster } from '../model/cluster.ts';
 import type { Finding } from '../model/finding.ts';
 import { isMap } from '../model/spec.ts';

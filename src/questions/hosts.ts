@@ -1,8 +1,8 @@
 import { LOCAL, type NodeSpec, type Spec } from '../model/spec.ts';
-import { listed } from '../model/suggest.ts';
 import type { Foreseen } from '../plan/foresee.ts';
-import { resolve } from '../plan/resolve.ts';
+import { resolve } from '../plan/resolve/resolve.ts';
 import { address } from '../spec/fields.ts';
+import { listed } from '../util/text.ts';
 import type { Board, NodeRow, Trouble } from './board.ts';
 import { elsewhere, nodesAre, nodesIn } from './machines.ts';
 import { addingDialog, NONE, nodeDialog, type Subject } from './node-dialogs.ts';

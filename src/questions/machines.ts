@@ -1,7 +1,7 @@
 import { DISTROS } from '../distros/distros.ts';
 import { LOCAL, type NodeSpec, type Role, type Spec } from '../model/spec.ts';
-import { counted } from '../model/suggest.ts';
 import { nodesOf } from '../spec/layers.ts';
+import { counted } from '../util/text.ts';
 import { complete, outlookOf } from './outlook.ts';
 import { type Moment, menu, type Prompt, type Question } from './question.ts';
 import { isCustom, presetOf } from './start.ts';

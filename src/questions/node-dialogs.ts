@@ -1,4 +1,4 @@
-import type { UnknownKey } from '../host/ssh-connection.ts';
+import type { UnknownKey } from '../host/transport/ssh-connection.ts';
 import type { Facts } from '../model/facts.ts';
 import { LOCAL, type NodeSpec } from '../model/spec.ts';
 import { address, destination, type Field, MAX_NODES, nodeName } from '../spec/fields.ts';

@@ -1,6 +1,6 @@
 import { LOCAL, type Spec } from '../model/spec.ts';
 import { type Foreseen, isImpossible } from '../plan/foresee.ts';
-import { resolve } from '../plan/resolve.ts';
+import { resolve } from '../plan/resolve/resolve.ts';
 import { layered } from '../spec/layers.ts';
 import type { Choice, Situation } from './question.ts';
 

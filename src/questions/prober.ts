@@ -1,6 +1,6 @@
-import { detect } from '../host/detect.ts';
-import type { Fleet } from '../host/fleet.ts';
-import type { UnknownKey } from '../host/ssh-connection.ts';
+import { detect } from '../host/facts/detect.ts';
+import type { Fleet } from '../host/transport/fleet.ts';
+import type { UnknownKey } from '../host/transport/ssh-connection.ts';
 import { errorMessage, InputError } from '../model/errors.ts';
 import type { Facts } from '../model/facts.ts';
 

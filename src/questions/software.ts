@@ -13,8 +13,8 @@ import {
   type Level,
   type Spec,
 } from '../model/spec.ts';
-import { resolve } from '../plan/resolve.ts';
-import { resolveLevel } from '../plan/resolve-level.ts';
+import { resolveLevel } from '../plan/resolve/level.ts';
+import { resolve } from '../plan/resolve/resolve.ts';
 import { clusterName } from '../spec/fields.ts';
 import { withDistro } from '../spec/layers.ts';
 import { hasHosts, isHere } from './machines.ts';

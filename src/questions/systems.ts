@@ -1,4 +1,4 @@
-import { TYPICAL_HOSTS, typicalFacts } from '../host/typical.ts';
+import { TYPICAL_HOSTS, typicalFacts } from '../host/facts/typical.ts';
 import type { Facts } from '../model/facts.ts';
 import type { Choice } from './question.ts';
 

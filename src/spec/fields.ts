@@ -1,8 +1,8 @@
 import { isIP } from 'node:net';
 import * as z from 'zod/mini';
-import { dotted, parseCidr } from '../model/cidr.ts';
 import { LOCAL } from '../model/spec.ts';
-import { listed, nearest } from '../model/suggest.ts';
+import { dotted, parseCidr } from '../util/cidr.ts';
+import { listed, nearest } from '../util/text.ts';
 
 /** Reads one value of the spec, a flag or an answer: it gives the value in its usual form, or what is expected instead. */
 export type Field<T extends string = string> = (text: string) => { value: T } | { fix: string };

@@ -7,7 +7,7 @@ import { InputError, type Place } from '../model/errors.ts';
 import { findSecrets } from '../model/secrets/detector.ts';
 import { replaceReferences } from '../model/secrets/reference.ts';
 import { type DistroId, isMap, type KeyPath, type NativeConfig, type NodeSpec, type Spec } from '../model/spec.ts';
-import { didYouMean } from '../model/suggest.ts';
+import { didYouMean } from '../util/text.ts';
 import { shown } from './parse-spec.ts';
 import { keyName } from './yaml-source.ts';
 

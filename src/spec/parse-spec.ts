@@ -3,7 +3,7 @@ import type * as z from 'zod/mini';
 import { InputError } from '../model/errors.ts';
 import { HIDDEN, hideSecrets } from '../model/secrets/detector.ts';
 import { isMap, type KeyPath, type NodeSpec, type Spec } from '../model/spec.ts';
-import { didYouMean, listed } from '../model/suggest.ts';
+import { didYouMean, listed } from '../util/text.ts';
 import { MAX_NODES } from './fields.ts';
 import { SPEC_KEYS, SPEC_VERSION, specSchema } from './schema.ts';
 import { keyName, parseYaml, plainValue, type YamlSource } from './yaml-source.ts';

@@ -1,10 +1,10 @@
 import type { ListrTask } from 'listr2';
-import type { Outcome } from '../apply/run-step.ts';
+import type { Outcome } from '../engine/run-step.ts';
 import type { Stage, Step } from '../model/step.ts';
-import { counted } from '../model/suggest.ts';
+import { counted } from '../util/text.ts';
 import { harmless } from './lines.ts';
-import { stepTitle } from './plan-lines.ts';
 import { isLive, print, type Stream } from './print.ts';
+import { stepTitle } from './reports/plan.ts';
 
 export type Perform = (step: Step, report: (line: string) => void) => Promise<Outcome>;
 

@@ -2,7 +2,7 @@ import { existsSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterEach, describe, expect, test, vi } from 'vitest';
 import { parse } from 'yaml';
-import { RECORD_FILE } from '../../src/apply/node-record.ts';
+import { RECORD_FILE } from '../../src/engine/state/node-record.ts';
 import { Interrupted } from '../../src/model/errors.ts';
 import type { NodeSpec, Spec } from '../../src/model/spec.ts';
 import { type Options, USER_KUBECONFIG } from '../support/applying.ts';

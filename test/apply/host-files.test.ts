@@ -1,5 +1,5 @@
 import { afterEach, beforeEach, describe, expect, test, vi } from 'vitest';
-import { RECORD_FILE } from '../../src/apply/node-record.ts';
+import { RECORD_FILE } from '../../src/engine/state/node-record.ts';
 import { Interrupted } from '../../src/model/errors.ts';
 import type { Spec } from '../../src/model/spec.ts';
 import { NODE_DIR } from '../../src/model/step.ts';

@@ -1,7 +1,7 @@
 import { existsSync, lstatSync, readdirSync, rmSync, statSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test, vi } from 'vitest';
-import { localHost } from '../../src/host/local-host.ts';
+import { localHost } from '../../src/host/transport/local-host.ts';
 import { applyOn } from '../support/applying.ts';
 import { hostFacts } from '../support/facts.ts';
 import { read, scratch } from '../support/folders.ts';

@@ -2,8 +2,8 @@
 // network, where every program that could change a kernel is replaced or taken away first.
 import { join } from 'node:path';
 import { beforeEach, describe, expect, onTestFinished, test, vi } from 'vitest';
-import { upload } from '../../src/host/shell-files.ts';
-import { sshHost } from '../../src/host/ssh-host.ts';
+import { upload } from '../../src/host/transport/shell-files.ts';
+import { sshHost } from '../../src/host/transport/ssh-host.ts';
 import { shellWord } from '../../src/model/command.ts';
 import type { Spec } from '../../src/model/spec.ts';
 import { shell } from '../host/host-contract.ts';

@@ -1,9 +1,9 @@
 import { describe, expect, test } from 'vitest';
-import { keepOriginal, undoSteps } from '../../src/apply/host-changes.ts';
-import type { HostChange } from '../../src/apply/ledger.ts';
-import { type Locks, takeLocks } from '../../src/apply/lock.ts';
-import type { Attempt } from '../../src/apply/run.ts';
-import { sshHost } from '../../src/host/ssh-host.ts';
+import type { Attempt } from '../../src/engine/run.ts';
+import type { HostChange } from '../../src/engine/state/ledger.ts';
+import { type Locks, takeLocks } from '../../src/engine/state/lock.ts';
+import { keepOriginal, undoSteps } from '../../src/engine/steps/host-changes.ts';
+import { sshHost } from '../../src/host/transport/ssh-host.ts';
 import type { Step } from '../../src/model/step.ts';
 import snapshot from '../../templates/k3s-snapshot.sh?raw';
 import uninstall from '../../templates/rancher-uninstall.sh?raw';

@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { RECORD_FILE } from '../../src/apply/node-record.ts';
+import { RECORD_FILE } from '../../src/engine/state/node-record.ts';
 import { Interrupted } from '../../src/model/errors.ts';
 import type { Spec } from '../../src/model/spec.ts';
 import { applyOn } from '../support/applying.ts';

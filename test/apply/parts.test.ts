@@ -1,7 +1,7 @@
 import { describe, expect, test } from 'vitest';
-import { withoutSecrets } from '../../src/apply/log.ts';
-import { mergeThreeWays } from '../../src/apply/merge.ts';
-import { nodesVerdict, workloadsVerdict } from '../../src/apply/readiness.ts';
+import { mergeThreeWays } from '../../src/engine/folder/merge.ts';
+import { withoutSecrets } from '../../src/engine/log.ts';
+import { nodesVerdict, workloadsVerdict } from '../../src/engine/steps/readiness.ts';
 
 describe('a three-way merge', () => {
   const merge = (yours: string, generated: string) => mergeThreeWays('a.yaml', 'a: 1\nb: 2\nc: 3\n', yours, generated);

@@ -1,7 +1,7 @@
 // The cluster is in memory. The scripts of destroy run in a real sh with real mounts, in the sshd's throw-away root and
 // its own mount namespace. Docker, the network's programs and `rke remove` are stand-ins.
 import { beforeEach, expect, test, vi } from 'vitest';
-import { sshHost } from '../../src/host/ssh-host.ts';
+import { sshHost } from '../../src/host/transport/ssh-host.ts';
 import type { Spec } from '../../src/model/spec.ts';
 import { shell } from '../host/host-contract.ts';
 import { useSshd } from '../lab/sshd.ts';

@@ -1,9 +1,9 @@
 // The undoing runs in a real sh, in the sshd's throw-away root, with stand-ins for all that could change a kernel.
 import { beforeEach, describe, expect, test } from 'vitest';
-import { perform } from '../../src/apply/actions.ts';
-import { undoSteps } from '../../src/apply/host-changes.ts';
-import type { Attempt } from '../../src/apply/run.ts';
-import { sshHost } from '../../src/host/ssh-host.ts';
+import type { Attempt } from '../../src/engine/run.ts';
+import { perform } from '../../src/engine/steps/actions.ts';
+import { undoSteps } from '../../src/engine/steps/host-changes.ts';
+import { sshHost } from '../../src/host/transport/ssh-host.ts';
 import type { Finding } from '../../src/model/finding.ts';
 import { NODE_DIR } from '../../src/model/step.ts';
 import { shell } from '../host/host-contract.ts';

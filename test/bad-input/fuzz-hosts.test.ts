@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { detect } from '../../src/host/detect.ts';
-import { factsText, parseFacts } from '../../src/host/facts-file.ts';
+import { detect } from '../../src/host/facts/detect.ts';
+import { factsText, parseFacts } from '../../src/host/facts/facts-file.ts';
 import type { Host } from '../../src/host/host.ts';
 import { ABSENT, type Answer, found, type Probe, subject, withFollowUps } from '../../src/host/probe.ts';
 import { damage, runs } from './damage.ts';

@@ -1,9 +1,9 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { parse } from 'yaml';
-import { mergeThreeWays } from '../../src/apply/merge.ts';
-import { importConfig } from '../../src/distros/importing/import-config.ts';
-import { factsText, parseFacts } from '../../src/host/facts-file.ts';
+import { mergeThreeWays } from '../../src/engine/folder/merge.ts';
+import { factsText, parseFacts } from '../../src/host/facts/facts-file.ts';
+import { importConfig } from '../../src/importers/import-config.ts';
 import { InputError } from '../../src/model/errors.ts';
 import type { Spec } from '../../src/model/spec.ts';
 import { plan } from '../../src/plan/plan.ts';

@@ -1,6 +1,6 @@
 import { execa } from 'execa';
 import { describe, expect, test } from 'vitest';
-import { parseFacts } from '../../src/host/facts-file.ts';
+import { parseFacts } from '../../src/host/facts/facts-file.ts';
 import { parseLock } from '../../src/spec/lock.ts';
 import { parseSpec } from '../../src/spec/parse-spec.ts';
 import { BIN, kubeusher } from '../support/cli.ts';

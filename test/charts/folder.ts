@@ -4,7 +4,7 @@ import { stringify } from 'yaml';
 import { writePrepared } from '../../src/cli/generate.ts';
 import { readGiven, requireSpec } from '../../src/cli/given.ts';
 import { prepare } from '../../src/cli/prepare.ts';
-import { localHost } from '../../src/host/local-host.ts';
+import { localHost } from '../../src/host/transport/local-host.ts';
 import type { Facts } from '../../src/model/facts.ts';
 import type { Plan } from '../../src/model/plan.ts';
 import { LOCK_FILE, lockText } from '../../src/spec/lock.ts';

@@ -7,7 +7,7 @@ import { DISTROS } from '../../src/distros/distros.ts';
 import type { Finding } from '../../src/model/finding.ts';
 import type { Plan } from '../../src/model/plan.ts';
 import { plan } from '../../src/plan/plan.ts';
-import { checkLines } from '../../src/ui/check-lines.ts';
+import { checkLines } from '../../src/ui/reports/check.ts';
 import { hostFacts } from '../support/facts.ts';
 import { type Answers, inputFor } from '../support/plans.ts';
 

@@ -5,7 +5,7 @@ import k3sKeys from '../../src/catalog/keys/k3s.json';
 import kindKeys from '../../src/catalog/keys/kind.json';
 import rkeKeys from '../../src/catalog/keys/rke.json';
 import rke2Keys from '../../src/catalog/keys/rke2.json';
-import { importConfig } from '../../src/distros/importing/import-config.ts';
+import { importConfig } from '../../src/importers/import-config.ts';
 import type { DistroId } from '../../src/model/spec.ts';
 import { withCheckedConfig } from '../../src/spec/native-config.ts';
 import { parseSpec } from '../../src/spec/parse-spec.ts';

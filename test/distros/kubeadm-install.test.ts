@@ -2,7 +2,7 @@ import { cpSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
 import { CONTAINERD_ARCHIVE } from '../../src/catalog/containerd.ts';
 import { KUBERNETES } from '../../src/catalog/kubernetes.ts';
-import { factsText, parseFacts } from '../../src/host/facts-file.ts';
+import { factsText, parseFacts } from '../../src/host/facts/facts-file.ts';
 import { hostFacts } from '../support/facts.ts';
 import { startKubeadm } from '../support/kubeadm-cluster.ts';
 import { makePackageHost, printsVersion } from '../support/package-host.ts';

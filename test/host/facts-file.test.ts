@@ -1,10 +1,10 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { detect } from '../../src/host/detect.ts';
-import { factsText, parseFacts, unexplained } from '../../src/host/facts-file.ts';
-import { localHost } from '../../src/host/local-host.ts';
-import { TYPICAL_HOSTS, typicalFacts } from '../../src/host/typical.ts';
-import { unknownFacts } from '../../src/host/unknown-facts.ts';
+import { detect } from '../../src/host/facts/detect.ts';
+import { factsText, parseFacts, unexplained } from '../../src/host/facts/facts-file.ts';
+import { TYPICAL_HOSTS, typicalFacts } from '../../src/host/facts/typical.ts';
+import { unknownFacts } from '../../src/host/facts/unknown-facts.ts';
+import { localHost } from '../../src/host/transport/local-host.ts';
 import { InputError } from '../../src/model/errors.ts';
 import { standIns } from './fixtures.ts';
 

@@ -2,9 +2,9 @@ import { mkdirSync, mkdtempSync, readFileSync, rmSync, symlinkSync, writeFileSyn
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { expect, onTestFinished } from 'vitest';
-import { detect } from '../../src/host/detect.ts';
-import { unexplained } from '../../src/host/facts-file.ts';
-import { treeHost } from '../../src/host/tree-host.ts';
+import { detect } from '../../src/host/facts/detect.ts';
+import { unexplained } from '../../src/host/facts/facts-file.ts';
+import { treeHost } from '../../src/host/transport/tree-host.ts';
 import { shellWord } from '../../src/model/command.ts';
 import type { Facts } from '../../src/model/facts.ts';
 

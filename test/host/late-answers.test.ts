@@ -1,11 +1,11 @@
 import { expect, test } from 'vitest';
-import { detect } from '../../src/host/detect.ts';
-import { unexplained } from '../../src/host/facts-file.ts';
+import { detect } from '../../src/host/facts/detect.ts';
+import { unexplained } from '../../src/host/facts/facts-file.ts';
 import type { Host } from '../../src/host/host.ts';
-import { localHost } from '../../src/host/local-host.ts';
 import { exists, file, found, PROBE_LIMIT_MS, type Probe, type Survey, subject } from '../../src/host/probe.ts';
-import { shellSurvey } from '../../src/host/shell-survey.ts';
-import { treeHost } from '../../src/host/tree-host.ts';
+import { localHost } from '../../src/host/transport/local-host.ts';
+import { shellSurvey } from '../../src/host/transport/shell-survey.ts';
+import { treeHost } from '../../src/host/transport/tree-host.ts';
 import { type Files, tempTree } from './fixtures.ts';
 
 test('a host that stalls before its probes have started still answers them', async () => {

@@ -1,6 +1,6 @@
 import { expect, onTestFinished, test } from 'vitest';
-import { localHost } from '../../src/host/local-host.ts';
-import { MAX_OUTPUT } from '../../src/host/output-buffer.ts';
+import { localHost } from '../../src/host/transport/local-host.ts';
+import { MAX_OUTPUT } from '../../src/host/transport/output-buffer.ts';
 import { EVENTUALLY, isRunning, tempTree } from './fixtures.ts';
 import { testHostContract } from './host-contract.ts';
 

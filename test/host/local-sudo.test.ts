@@ -2,7 +2,7 @@ import { fileURLToPath } from 'node:url';
 import { build } from 'esbuild';
 import { beforeEach, expect, test } from 'vitest';
 import type { Host } from '../../src/host/host.ts';
-import { sshHost } from '../../src/host/ssh-host.ts';
+import { sshHost } from '../../src/host/transport/ssh-host.ts';
 import { useSshd } from '../lab/sshd.ts';
 import { expectEnded, shell } from './host-contract.ts';
 
@@ -16,7 +16,7 @@ beforeEach(async ({ skip }) => skip((await as('root').read('/etc/sudoers')) === 
 async function install(body: string): Promise<string> {
   const { outputFiles } = await build({
     stdin: {
-      contents: `import { localHost } from './local-host.ts'; const host = localHost(); ${body}`,
+      contents: `import { localHost } from './transport/local-host.ts'; const host = localHost(); ${body}`,
       resolveDir: fileURLToPath(new URL('../../src/host', import.meta.url)),
     },
     banner: { js: "import { createRequire } from 'node:module'; const require = createRequire(import.meta.url);" },

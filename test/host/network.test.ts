@@ -1,8 +1,8 @@
 import { expect, test } from 'vitest';
-import { detect } from '../../src/host/detect.ts';
+import { detect } from '../../src/host/facts/detect.ts';
 import type { Host } from '../../src/host/host.ts';
 import { type Answer, found, type Probe } from '../../src/host/probe.ts';
-import { treeHost } from '../../src/host/tree-host.ts';
+import { treeHost } from '../../src/host/transport/tree-host.ts';
 import { factsOf, tempTree } from './fixtures.ts';
 
 const table = (...rows: string[]): string => `header\n${rows.join('\n')}\n`;

@@ -2,11 +2,11 @@ import { release } from 'node:os';
 import { gzipSync } from 'node:zlib';
 import { expect, test } from 'vitest';
 import { KERNEL_OPTIONS, optionName } from '../../src/catalog/kernel-options.ts';
-import { Answers } from '../../src/host/answers.ts';
-import { localHost } from '../../src/host/local-host.ts';
+import { Answers } from '../../src/host/facts/answers.ts';
+import { leftovers } from '../../src/host/facts/topics/leftovers.ts';
 import { exists, failed, found, type KernelFileProbe, RELEASE } from '../../src/host/probe.ts';
-import { shellSurvey } from '../../src/host/shell-survey.ts';
-import { leftovers } from '../../src/host/topics/leftovers.ts';
+import { localHost } from '../../src/host/transport/local-host.ts';
+import { shellSurvey } from '../../src/host/transport/shell-survey.ts';
 import { factsOf, tempTree } from './fixtures.ts';
 
 const KERNEL = { 'proc/sys/kernel/osrelease': '6.1.0-9\n' };

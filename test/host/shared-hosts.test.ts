@@ -1,7 +1,7 @@
 import { execFileSync } from 'node:child_process';
 import { expect, test } from 'vitest';
-import { detect } from '../../src/host/detect.ts';
-import { treeHost } from '../../src/host/tree-host.ts';
+import { detect } from '../../src/host/facts/detect.ts';
+import { treeHost } from '../../src/host/transport/tree-host.ts';
 import { sharedPath, sharedRecords } from '../shared-data.ts';
 import { factsOf } from './fixtures.ts';
 

@@ -1,8 +1,8 @@
 import { describe, expect, test } from 'vitest';
-import { detect } from '../../src/host/detect.ts';
-import { unexplained } from '../../src/host/facts-file.ts';
+import { detect } from '../../src/host/facts/detect.ts';
+import { unexplained } from '../../src/host/facts/facts-file.ts';
 import type { Host } from '../../src/host/host.ts';
-import { sshHost } from '../../src/host/ssh-host.ts';
+import { sshHost } from '../../src/host/transport/ssh-host.ts';
 import { InputError } from '../../src/model/errors.ts';
 import { useSshd } from '../lab/sshd.ts';
 import { EVENTUALLY } from './fixtures.ts';

@@ -2,9 +2,9 @@ import { execFileSync } from 'node:child_process';
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { detect } from '../../src/host/detect.ts';
-import { treeHost } from '../../src/host/tree-host.ts';
-import { unknownFacts } from '../../src/host/unknown-facts.ts';
+import { detect } from '../../src/host/facts/detect.ts';
+import { unknownFacts } from '../../src/host/facts/unknown-facts.ts';
+import { treeHost } from '../../src/host/transport/tree-host.ts';
 import { InputError } from '../../src/model/errors.ts';
 import { factsOf, tempTree } from './fixtures.ts';
 

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
-import { unexplained } from '../../src/host/facts-file.ts';
-import { TYPICAL_HOSTS, typicalFacts } from '../../src/host/typical.ts';
+import { unexplained } from '../../src/host/facts/facts-file.ts';
+import { TYPICAL_HOSTS, typicalFacts } from '../../src/host/facts/typical.ts';
 import { factsOf } from './fixtures.ts';
 
 test.for(TYPICAL_HOSTS)('$id assumes only what a fresh install has, and agrees with detect', async ({ id }) => {

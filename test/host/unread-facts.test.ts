@@ -1,11 +1,11 @@
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { checkTable } from '../../src/check/table.ts';
-import { detect } from '../../src/host/detect.ts';
+import { detect } from '../../src/host/facts/detect.ts';
 import type { Host } from '../../src/host/host.ts';
-import { localHost } from '../../src/host/local-host.ts';
 import { ABSENT, type Answer, failed, found, type Probe, subject, withFollowUps } from '../../src/host/probe.ts';
-import { treeHost } from '../../src/host/tree-host.ts';
+import { localHost } from '../../src/host/transport/local-host.ts';
+import { treeHost } from '../../src/host/transport/tree-host.ts';
 import type { Facts } from '../../src/model/facts.ts';
 import type { Plan } from '../../src/model/plan.ts';
 import type { Spec } from '../../src/model/spec.ts';

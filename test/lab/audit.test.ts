@@ -1,10 +1,10 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { parseAllDocuments, stringify } from 'yaml';
+import { ManifestFile } from '../../src/manifests/edit/manifest-file.ts';
+import { Upgrade } from '../../src/manifests/migrations/migration.ts';
+import { podSecurityMigration } from '../../src/manifests/migrations/pod-security/index.ts';
 import { refusalText, violationsOf } from '../../src/manifests/pod-security/verdict.ts';
-import { ManifestFile } from '../../src/manifests/source/manifest-file.ts';
-import { Upgrade } from '../../src/migrations/migration.ts';
-import { podSecurityMigration } from '../../src/migrations/pod-security/index.ts';
 import type { Level } from '../../src/model/spec.ts';
 import { useComponent } from './component.ts';
 import { startControlPlane } from './control-plane.ts';

@@ -5,7 +5,7 @@ import { shellLine } from '../../src/model/command.ts';
 import type { Plan } from '../../src/model/plan.ts';
 import type { Spec } from '../../src/model/spec.ts';
 import { plan } from '../../src/plan/plan.ts';
-import { restartsOf } from '../../src/plan/quorum.ts';
+import { restartsOf } from '../../src/plan/stages/quorum.ts';
 import { inputFor } from '../support/plans.ts';
 import type { Lab, LabHost } from './hosts.ts';
 

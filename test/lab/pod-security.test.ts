@@ -3,7 +3,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { afterAll, describe, expect, test } from 'vitest';
 import { stringify } from 'yaml';
-import { localHost } from '../../src/host/local-host.ts';
+import { localHost } from '../../src/host/transport/local-host.ts';
 import type { Spec } from '../../src/model/spec.ts';
 import { applyOn } from '../support/applying.ts';
 import { hostFacts } from '../support/facts.ts';

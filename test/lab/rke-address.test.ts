@@ -1,7 +1,7 @@
 // rke cannot be had here. The DaemonSets have the names and the fields that matter of those in kontainer-driver-metadata's
 // pkg/rke/templates, and `kubectl apply` is what rke's job runs. The script runs in the sshd's throw-away root.
 import { beforeEach, describe, expect, test } from 'vitest';
-import { sshHost } from '../../src/host/ssh-host.ts';
+import { sshHost } from '../../src/host/transport/ssh-host.ts';
 import type { NodeSpec, Spec } from '../../src/model/spec.ts';
 import { shell } from '../host/host-contract.ts';
 import { hostFacts } from '../support/facts.ts';

@@ -2,7 +2,7 @@ import { chmodSync, cpSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { ManifestFile } from '../../src/manifests/source/manifest-file.ts';
+import { ManifestFile } from '../../src/manifests/edit/manifest-file.ts';
 import { sharedPath } from '../shared-data.ts';
 import { kubeusher } from '../support/cli.ts';
 import { contentsOf, read, scratch } from '../support/folders.ts';

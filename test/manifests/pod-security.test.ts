@@ -1,9 +1,9 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
+import { type KubeObject, ManifestFile } from '../../src/manifests/edit/manifest-file.ts';
 import { auditWorkloads } from '../../src/manifests/pod-security/audit.ts';
 import { violationsOf } from '../../src/manifests/pod-security/verdict.ts';
 import { workloadOf } from '../../src/manifests/pod-security/workload.ts';
-import { type KubeObject, ManifestFile } from '../../src/manifests/source/manifest-file.ts';
 import type { Level } from '../../src/model/spec.ts';
 import { sharedRecords } from '../shared-data.ts';
 

@@ -1,9 +1,9 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { parse, stringify } from 'yaml';
-import type { Cursor } from '../../src/manifests/source/cursor.ts';
-import { decode } from '../../src/manifests/source/encoding.ts';
-import { ManifestFile } from '../../src/manifests/source/manifest-file.ts';
+import type { Cursor } from '../../src/manifests/edit/cursor.ts';
+import { decode } from '../../src/manifests/edit/encoding.ts';
+import { ManifestFile } from '../../src/manifests/edit/manifest-file.ts';
 import { isMap } from '../../src/model/spec.ts';
 
 const fileOf = (text: string) => new ManifestFile({ path: 'a.yaml', text });

@@ -1,8 +1,8 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { readFiles } from '../../src/manifests/source/read-files.ts';
-import { parseAnyLayout } from '../../src/manifests/source/tree.ts';
-import { parseUsualLayout } from '../../src/manifests/source/usual-layout.ts';
+import { readFiles } from '../../src/manifests/edit/read-files.ts';
+import { parseAnyLayout } from '../../src/manifests/edit/tree.ts';
+import { parseUsualLayout } from '../../src/manifests/edit/usual-layout.ts';
 import { sharedPath } from '../shared-data.ts';
 
 /** Says whether the short cut took the text. */

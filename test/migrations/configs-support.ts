@@ -1,7 +1,7 @@
 import { expect } from 'vitest';
-import { ManifestFile } from '../../src/manifests/source/manifest-file.ts';
-import { configMigration } from '../../src/migrations/configs/index.ts';
-import { Upgrade } from '../../src/migrations/migration.ts';
+import { ManifestFile } from '../../src/manifests/edit/manifest-file.ts';
+import { configMigration } from '../../src/manifests/migrations/configs/index.ts';
+import { Upgrade } from '../../src/manifests/migrations/migration.ts';
 
 function once(text: string, to: number, from: number) {
   const file = new ManifestFile({ path: 'config.yaml', text });

@@ -1,9 +1,9 @@
 import { describe, expect, test } from 'vitest';
 import { parseAllDocuments, stringify } from 'yaml';
-import { ManifestFile } from '../../src/manifests/source/manifest-file.ts';
-import { type Target, Upgrade } from '../../src/migrations/migration.ts';
-import { podSecurityMigration } from '../../src/migrations/pod-security/index.ts';
-import { labelNamespaces } from '../../src/migrations/pod-security/labels.ts';
+import { ManifestFile } from '../../src/manifests/edit/manifest-file.ts';
+import { type Target, Upgrade } from '../../src/manifests/migrations/migration.ts';
+import { podSecurityMigration } from '../../src/manifests/migrations/pod-security/index.ts';
+import { labelNamespaces } from '../../src/manifests/migrations/pod-security/labels.ts';
 import { sharedPath } from '../shared-data.ts';
 import { read } from '../support/folders.ts';
 

@@ -1,6 +1,6 @@
 import { describe, expect, type TestContext, test } from 'vitest';
-import { detect } from '../../src/host/detect.ts';
-import { treeHost } from '../../src/host/tree-host.ts';
+import { detect } from '../../src/host/facts/detect.ts';
+import { treeHost } from '../../src/host/transport/tree-host.ts';
 import { sharedPath } from '../shared-data.ts';
 import { docker, hostFacts } from '../support/facts.ts';
 import { type Answers, documentsIn, FIRST, findingFor, flannelPodOf, planned } from '../support/plans.ts';

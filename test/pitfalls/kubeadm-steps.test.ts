@@ -1,6 +1,6 @@
 import { describe, expect, test } from 'vitest';
 import { kubeadm } from '../../src/distros/kubeadm/index.ts';
-import { actionLines } from '../../src/plan/describe.ts';
+import { actionLines } from '../../src/plan/render/describe.ts';
 import { hostFacts } from '../support/facts.ts';
 import { type Answers, planned } from '../support/plans.ts';
 import { APT, SELINUX_ON, useFreshHost } from './on-host.ts';

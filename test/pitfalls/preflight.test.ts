@@ -1,6 +1,6 @@
 import { describe, expect, test } from 'vitest';
 import { recognise } from '../../src/diagnose/recognise.ts';
-import { TYPICAL_HOSTS, typicalFacts } from '../../src/host/typical.ts';
+import { TYPICAL_HOSTS, typicalFacts } from '../../src/host/facts/typical.ts';
 import { type Facts, NO_CGROUPS } from '../../src/model/facts.ts';
 import type { NodeSpec, Spec } from '../../src/model/spec.ts';
 import { plan } from '../../src/plan/plan.ts';

@@ -1,7 +1,7 @@
 import { describe, expect, test } from 'vitest';
-import { typicalFacts } from '../../src/host/typical.ts';
+import { typicalFacts } from '../../src/host/facts/typical.ts';
 import type { NodeSpec } from '../../src/model/spec.ts';
-import { ingressUrl } from '../../src/plan/describe.ts';
+import { ingressUrl } from '../../src/plan/render/describe.ts';
 import { hostFacts } from '../support/facts.ts';
 import { type Answers, FIRST, findingFor, planned } from '../support/plans.ts';
 import { setUp } from '../support/scripted-cluster.ts';

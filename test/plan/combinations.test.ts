@@ -1,14 +1,14 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { TYPICAL_HOSTS, typicalFacts } from '../../src/host/typical.ts';
-import { overlap } from '../../src/model/cidr.ts';
+import { TYPICAL_HOSTS, typicalFacts } from '../../src/host/facts/typical.ts';
 import { hasErrors } from '../../src/model/finding.ts';
 import type { Plan } from '../../src/model/plan.ts';
 import { CNIS, DISTRO_IDS, INGRESSES, isMap, LEVELS } from '../../src/model/spec.ts';
-import { commandsOf } from '../../src/plan/describe.ts';
 import { plan } from '../../src/plan/plan.ts';
+import { commandsOf } from '../../src/plan/render/describe.ts';
 import { parseLock } from '../../src/spec/lock.ts';
 import { parseSpec } from '../../src/spec/parse-spec.ts';
+import { overlap } from '../../src/util/cidr.ts';
 import { sharedPath } from '../shared-data.ts';
 import { read } from '../support/folders.ts';
 import { documentsIn, inputFor } from '../support/plans.ts';

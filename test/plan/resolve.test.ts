@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { ingressUrl } from '../../src/plan/describe.ts';
+import { ingressUrl } from '../../src/plan/render/describe.ts';
 import { presetSpec } from '../../src/spec/layers.ts';
 import { PRESETS } from '../../src/spec/presets.ts';
 import { docker, hostFacts } from '../support/facts.ts';

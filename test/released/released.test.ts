@@ -3,7 +3,7 @@ import { cpSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test, vi } from 'vitest';
 import { parse } from 'yaml';
-import { RECORD_FILE } from '../../src/apply/node-record.ts';
+import { RECORD_FILE } from '../../src/engine/state/node-record.ts';
 import { kubeusher } from '../support/cli.ts';
 import { edit, read } from '../support/folders.ts';
 import { setUp } from '../support/scripted-cluster.ts';

@@ -1,5 +1,5 @@
 import { mkdirSync, rmSync } from 'node:fs';
-import { isClaimed } from '../../src/apply/ownership.ts';
+import { isClaimed } from '../../src/engine/ownership.ts';
 import { shellLine } from '../../src/model/command.ts';
 import { Interrupted } from '../../src/model/errors.ts';
 import { BLANK, command, type Line } from '../../src/ui/lines.ts';

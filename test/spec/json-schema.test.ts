@@ -2,7 +2,7 @@ import { join } from 'node:path';
 import Ajv from 'ajv';
 import { expect, test } from 'vitest';
 import { parse } from 'yaml';
-import { editorSchemaText } from '../../src/apply/editor-schema.ts';
+import { editorSchemaText } from '../../src/engine/folder/editor-schema.ts';
 import { KEY_NOTES } from '../../src/spec/key-notes.ts';
 import { parseSpec } from '../../src/spec/parse-spec.ts';
 import { PRESETS } from '../../src/spec/presets.ts';

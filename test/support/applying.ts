@@ -1,11 +1,11 @@
 import { join } from 'node:path';
 import { Writable } from 'node:stream';
-import type { ApiProbe } from '../../src/apply/api-way.ts';
 import { type ApplyFlags, apply } from '../../src/cli/apply.ts';
 import { destroy } from '../../src/cli/destroy.ts';
 import type { Machine } from '../../src/cli/machine.ts';
-import type { RemoteHost } from '../../src/host/fleet.ts';
+import type { ApiProbe } from '../../src/engine/kubeconfig/api-way.ts';
 import type { Host } from '../../src/host/host.ts';
+import type { RemoteHost } from '../../src/host/transport/fleet.ts';
 import { InputError } from '../../src/model/errors.ts';
 import type { Facts } from '../../src/model/facts.ts';
 import type { Finding } from '../../src/model/finding.ts';

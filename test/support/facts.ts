@@ -1,4 +1,4 @@
-import { typicalFacts } from '../../src/host/typical.ts';
+import { typicalFacts } from '../../src/host/facts/typical.ts';
 import { type Engine, type Facts, TOOLS } from '../../src/model/facts.ts';
 import { isMap } from '../../src/model/spec.ts';
 

@@ -4,9 +4,9 @@ import type { Facts } from '../../src/model/facts.ts';
 import type { Finding } from '../../src/model/finding.ts';
 import type { Plan } from '../../src/model/plan.ts';
 import type { Spec } from '../../src/model/spec.ts';
-import { commandsOf } from '../../src/plan/describe.ts';
 import type { PlanInput } from '../../src/plan/input.ts';
 import { plan } from '../../src/plan/plan.ts';
+import { commandsOf } from '../../src/plan/render/describe.ts';
 import { nodesOf, withWorkers } from '../../src/spec/layers.ts';
 
 export const FIRST = 'nodes/control-plane-1';

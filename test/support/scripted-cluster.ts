@@ -1,7 +1,7 @@
 import { cpSync } from 'node:fs';
 import { join } from 'node:path';
 import { parse, stringify } from 'yaml';
-import { RECORD_FILE } from '../../src/apply/node-record.ts';
+import { RECORD_FILE } from '../../src/engine/state/node-record.ts';
 import type { Facts } from '../../src/model/facts.ts';
 import type { Spec } from '../../src/model/spec.ts';
 import { applyOn, type Options } from './applying.ts';

@@ -1,8 +1,8 @@
 import { createHash } from 'node:crypto';
 import { rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import type { RemoteHost } from '../../src/host/fleet.ts';
 import type { RunOptions, RunResult } from '../../src/host/host.ts';
+import type { RemoteHost } from '../../src/host/transport/fleet.ts';
 import { type Command, typed } from '../../src/model/command.ts';
 import type { SshSettings } from '../../src/model/destination.ts';
 import { NODE_DIR, OWN_KUBECONFIG } from '../../src/model/step.ts';

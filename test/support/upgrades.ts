@@ -1,7 +1,7 @@
 import { expect } from 'vitest';
-import { ManifestFile } from '../../src/manifests/source/manifest-file.ts';
-import type { Target } from '../../src/migrations/migration.ts';
-import { upgradeFiles } from '../../src/migrations/upgrade-files.ts';
+import { ManifestFile } from '../../src/manifests/edit/manifest-file.ts';
+import type { Target } from '../../src/manifests/migrations/migration.ts';
+import { upgradeFiles } from '../../src/manifests/migrations/upgrade-files.ts';
 
 function once(files: Record<string, string>, target: Target) {
   const { groups, findings } = upgradeFiles(

@@ -6,9 +6,9 @@ import { InputError } from '../../src/model/errors.ts';
 import { type Look, Prober } from '../../src/questions/prober.ts';
 import { BEGINNING } from '../../src/questions/progress.ts';
 import { parseSpec } from '../../src/spec/parse-spec.ts';
-import { refreshed } from '../../src/ui/screens/nodes-state.ts';
-import { pressed, stateAt } from '../../src/ui/screens/state.ts';
-import { viewOf } from '../../src/ui/screens/view.ts';
+import { refreshed } from '../../src/ui/wizard/screens/nodes-state.ts';
+import { pressed, stateAt } from '../../src/ui/wizard/screens/state.ts';
+import { viewOf } from '../../src/ui/wizard/screens/view.ts';
 import { hostFacts } from '../support/facts.ts';
 import { scratch } from '../support/folders.ts';
 

@@ -1,6 +1,6 @@
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { CATALOG_DATE } from '../../src/catalog/kubernetes.ts';
-import { typicalFacts } from '../../src/host/typical.ts';
+import { typicalFacts } from '../../src/host/facts/typical.ts';
 import { open } from './screens.tsx';
 
 test.each([

@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { factsText } from '../../src/host/facts-file.ts';
+import { factsText } from '../../src/host/facts/facts-file.ts';
 import { InputError } from '../../src/model/errors.ts';
 import type { Facts } from '../../src/model/facts.ts';
 import type { Look } from '../../src/questions/prober.ts';

@@ -4,8 +4,8 @@ import { type AnswerFlags, readGiven } from '../../src/cli/given.ts';
 import { scriptOf } from '../../src/cli/wizard-session.ts';
 import type { Facts } from '../../src/model/facts.ts';
 import { type Look, Prober } from '../../src/questions/prober.ts';
-import { Wizard } from '../../src/ui/screens/wizard.tsx';
-import type { WizardResult } from '../../src/ui/wizard-script.ts';
+import { Wizard } from '../../src/ui/wizard/screens/wizard.tsx';
+import type { WizardResult } from '../../src/ui/wizard/script.ts';
 import { scratch } from '../support/folders.ts';
 
 export const [ENTER, ESC, TAB, UP, DOWN, RIGHT] = ['\r', '\x1b', '\t', '\x1b[A', '\x1b[B', '\x1b[C'];

@@ -1,8 +1,8 @@
 import snapshot from '../../../templates/k3s-snapshot.sh?raw';
 import type { Setting } from '../../addons/addon.ts';
 import { K3S_RELEASES } from '../../catalog/k3s.ts';
-import { append, type Change, set } from '../../manifests/change.ts';
-import { fill } from '../../manifests/template.ts';
+import { append, type Change, set } from '../../manifests/draft/change.ts';
+import { fill } from '../../manifests/draft/template.ts';
 import { type Cluster, controlPlanes, type Node } from '../../model/cluster.ts';
 import { runAsRoot } from '../../model/step.ts';
 import type { Brief, Distro, Needs, Snapshot } from '../distro.ts';

@@ -1,8 +1,8 @@
 import { type Document, isMap, isSeq, parseDocument, Scalar, YAMLSeq } from 'yaml';
 import { ADMISSION_FILE, ADMISSION_HEADER } from '../../addons/pod-security.ts';
 import { atLeast } from '../../catalog/versions.ts';
-import { append, type Change, set, yamlFile } from '../../manifests/change.ts';
-import { documentsOf, yamlText } from '../../manifests/documents.ts';
+import { append, type Change, set, yamlFile } from '../../manifests/draft/change.ts';
+import { documentsOf, yamlText } from '../../manifests/draft/documents.ts';
 import { type Cluster, controlPlanes, type Node, nodeFile } from '../../model/cluster.ts';
 import type { Brief } from '../distro.ts';
 import { ADMISSION_PATH, clusterConfiguration, enableAdmission, enablePsp } from '../kubeadm/settings.ts';

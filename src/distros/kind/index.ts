@@ -2,7 +2,7 @@ import type { Setting } from '../../addons/addon.ts';
 import { ADMISSION_FILE } from '../../addons/pod-security.ts';
 import { KIND_IMAGES } from '../../catalog/kind.ts';
 import { minorOf } from '../../catalog/versions.ts';
-import { addStep, type Change, set, textFile } from '../../manifests/change.ts';
+import { addStep, type Change, set, textFile } from '../../manifests/draft/change.ts';
 import { type Cluster, controlPlanes, type Node, nodeFile } from '../../model/cluster.ts';
 import { type Command, shellLine, typed } from '../../model/command.ts';
 import { engineOf, type Facts } from '../../model/facts.ts';

@@ -1,7 +1,7 @@
 import { type Document, isMap, isScalar, isSeq, type Pair, visit, YAMLSeq } from 'yaml';
 import { ADMISSION_FILE, ADMISSION_HEADER } from '../../addons/pod-security.ts';
-import { append, type Change, type Finish, set, yamlFile } from '../../manifests/change.ts';
-import { explain, nodeOf } from '../../manifests/documents.ts';
+import { append, type Change, type Finish, set, yamlFile } from '../../manifests/draft/change.ts';
+import { explain, nodeOf } from '../../manifests/draft/documents.ts';
 import { type Cluster, controlPlanes, isRemote, minorName, type Node, nodeFile } from '../../model/cluster.ts';
 import { withPort } from '../../model/destination.ts';
 import { apiAddress, certificateNames, givenIp, knownAddress } from '../address.ts';

@@ -1,5 +1,5 @@
 import template from '../../../templates/configure-containerd.sh?raw';
-import type { Change } from '../../manifests/change.ts';
+import type { Change } from '../../manifests/draft/change.ts';
 import type { Cluster, Node } from '../../model/cluster.ts';
 import { asRoot, placing, runAsRoot, type Step, succeeds } from '../../model/step.ts';
 import { type HostScript, hostScript, scriptChanges } from '../host-script.ts';

@@ -1,6 +1,6 @@
 import type { Setting } from '../../addons/addon.ts';
 import { KUBERNETES } from '../../catalog/kubernetes.ts';
-import { addStep, type Change, set } from '../../manifests/change.ts';
+import { addStep, type Change, set } from '../../manifests/draft/change.ts';
 import type { Cluster, Node } from '../../model/cluster.ts';
 import type { Brief, Distro } from '../distro.ts';
 import { firstNodeAccess, kubeconfigAt, kubeconfigStep } from '../node-steps.ts';

@@ -1,6 +1,6 @@
 import resetTemplate from '../../../templates/reset-kubeadm.sh?raw';
 import upgradeTemplate from '../../../templates/upgrade-kubeadm.sh?raw';
-import type { Change } from '../../manifests/change.ts';
+import type { Change } from '../../manifests/draft/change.ts';
 import { type Cluster, type Node, releaseName } from '../../model/cluster.ts';
 import { asRoot, type Condition, GUARDS_DIR, NODE_DIR, runAsRoot, type Step, succeeds } from '../../model/step.ts';
 import type { Removal, Snapshot, Upgrading } from '../distro.ts';

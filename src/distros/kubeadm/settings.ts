@@ -1,4 +1,4 @@
-import { append, type Change, set, type Target } from '../../manifests/change.ts';
+import { append, type Change, set, type Target } from '../../manifests/draft/change.ts';
 
 /** What kind and kubeadm share: both are configured through kubeadm's documents. */
 export const ADMISSION_PATH = '/etc/kubeusher/admission.yaml';

@@ -1,6 +1,6 @@
 import template from '../../../templates/start-kubeadm.sh?raw';
 import { ADMISSION_FILE } from '../../addons/pod-security.ts';
-import { addStep, type Change } from '../../manifests/change.ts';
+import { addStep, type Change } from '../../manifests/draft/change.ts';
 import { type Cluster, type Node, nodeFile } from '../../model/cluster.ts';
 import { type Action, asRoot, type Placement, placing, type Secret, succeeds } from '../../model/step.ts';
 import type { Brief } from '../distro.ts';

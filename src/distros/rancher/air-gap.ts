@@ -1,6 +1,6 @@
 import { posix } from 'node:path';
 import installScript from '../../../templates/install-rancher-artifacts.sh?raw';
-import { addStep, type Change } from '../../manifests/change.ts';
+import { addStep, type Change } from '../../manifests/draft/change.ts';
 import { type Artifact, artifactPath } from '../../model/artifact.ts';
 import { type Cluster, minorName, type Node, releaseName } from '../../model/cluster.ts';
 import { shellWord } from '../../model/command.ts';

@@ -1,10 +1,10 @@
 import { ADMISSION_FILE, ADMISSION_HEADER } from '../../addons/pod-security.ts';
-import { append, type Change, set, type Target, yamlFile } from '../../manifests/change.ts';
-import { dnsAddress } from '../../model/cidr.ts';
+import { append, type Change, set, type Target, yamlFile } from '../../manifests/draft/change.ts';
 import { type Cluster, controlPlanes, type Node, nodeFile } from '../../model/cluster.ts';
 import { withPort } from '../../model/destination.ts';
 import type { NativeConfig } from '../../model/spec.ts';
 import { isKeyOfRole } from '../../spec/native-config.ts';
+import { dnsAddress } from '../../util/cidr.ts';
 import { apiAddress, certificateNames, givenIp } from '../address.ts';
 import type { Distro } from '../distro.ts';
 

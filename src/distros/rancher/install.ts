@@ -1,6 +1,6 @@
 import onlineScript from '../../../templates/install-rancher.sh?raw';
-import { addStep, type Change, textFile } from '../../manifests/change.ts';
-import { fill } from '../../manifests/template.ts';
+import { addStep, type Change, textFile } from '../../manifests/draft/change.ts';
+import { fill } from '../../manifests/draft/template.ts';
 import { type Cluster, minorName, type Node, nodeFile, releaseName } from '../../model/cluster.ts';
 import { shellWord } from '../../model/command.ts';
 import { type Condition, NODE_DIR, PROXY_FILE, succeeds } from '../../model/step.ts';

@@ -1,4 +1,4 @@
-import { addStep, type Change, textFile, yamlFile } from '../../manifests/change.ts';
+import { addStep, type Change, textFile, yamlFile } from '../../manifests/draft/change.ts';
 import { type Cluster, type Node, nodeFile } from '../../model/cluster.ts';
 import { PROXY_FILE, placing, runAsRoot } from '../../model/step.ts';
 import { placeholder, proxyDropIn, proxyFile, type Supplied, secretOf } from '../supply.ts';

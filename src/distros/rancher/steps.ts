@@ -1,5 +1,5 @@
 import { ADMISSION_FILE } from '../../addons/pod-security.ts';
-import { addStep, type Change } from '../../manifests/change.ts';
+import { addStep, type Change } from '../../manifests/draft/change.ts';
 import { type Cluster, type Node, nodeFile, releaseName } from '../../model/cluster.ts';
 import { placing, runAsRoot, type Step, succeeds } from '../../model/step.ts';
 import type { Brief } from '../distro.ts';

@@ -1,4 +1,4 @@
-import { type Change, set } from '../../manifests/change.ts';
+import { type Change, set } from '../../manifests/draft/change.ts';
 import { type Cluster, controlPlanes, type Node } from '../../model/cluster.ts';
 import type { Command } from '../../model/command.ts';
 import { asRoot, type Secret, type Step, succeeds } from '../../model/step.ts';

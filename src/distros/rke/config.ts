@@ -1,11 +1,11 @@
 import { isIP } from 'node:net';
 import { isDeepStrictEqual } from 'node:util';
 import { atLeast } from '../../catalog/versions.ts';
-import { type Change, set, type Target, textFile, yamlFile } from '../../manifests/change.ts';
-import { dnsAddress } from '../../model/cidr.ts';
+import { type Change, set, type Target, textFile, yamlFile } from '../../manifests/draft/change.ts';
 import { type Cluster, controlPlanes, type Node, type Release } from '../../model/cluster.ts';
 import { type Destination, parseDestination } from '../../model/destination.ts';
 import { type KeyPath, LOCAL, type NativeConfig, type NodeSpec, valueAt } from '../../model/spec.ts';
+import { dnsAddress } from '../../util/cidr.ts';
 import { addressOf, givenIp, ownFacts } from '../address.ts';
 import type { Brief } from '../distro.ts';
 import { DEFAULT_KEY } from './login.ts';

@@ -2,7 +2,7 @@ import type { Setting } from '../../addons/addon.ts';
 import { RKE_CNI_PLUGINS_IMAGE } from '../../catalog/addons.ts';
 import { RKE_RELEASES } from '../../catalog/rke.ts';
 import { minorOf } from '../../catalog/versions.ts';
-import { addStep, type Change, set } from '../../manifests/change.ts';
+import { addStep, type Change, set } from '../../manifests/draft/change.ts';
 import { type Cluster, isRemote } from '../../model/cluster.ts';
 import { asRoot, type Condition, run, succeeds } from '../../model/step.ts';
 import type { Brief, Distro } from '../distro.ts';

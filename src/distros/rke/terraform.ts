@@ -2,7 +2,7 @@ import terraform from '../../../templates/main.tf?raw';
 import admissionAsFile from '../../../templates/rke-admission.tf?raw';
 import { RKE_RELEASES } from '../../catalog/rke.ts';
 import { atLeast } from '../../catalog/versions.ts';
-import { fill } from '../../manifests/template.ts';
+import { fill } from '../../manifests/draft/template.ts';
 import type { Cluster, Release } from '../../model/cluster.ts';
 import { valueAt } from '../../model/spec.ts';
 

@@ -1,6 +1,6 @@
 import { stringify } from 'yaml';
 import type { Access } from '../../addons/addon.ts';
-import { addStep, type Change, yamlFile } from '../../manifests/change.ts';
+import { addStep, type Change, yamlFile } from '../../manifests/draft/change.ts';
 import type { Cluster } from '../../model/cluster.ts';
 import { shellLine } from '../../model/command.ts';
 import { mayHaveSelinux } from '../../model/facts.ts';

@@ -1,6 +1,6 @@
 import type { Finding } from '../../model/finding.ts';
 import { LEVELS, type Level } from '../../model/spec.ts';
-import { type KubeObject, placeOf } from '../source/manifest-file.ts';
+import { type KubeObject, placeOf } from '../edit/manifest-file.ts';
 import { refusalText } from './verdict.ts';
 import type { Workload } from './workload.ts';
 

@@ -1,6 +1,6 @@
 import type { Level } from '../../model/spec.ts';
-import type { Cursor } from '../source/cursor.ts';
-import type { KubeObject } from '../source/manifest-file.ts';
+import type { Cursor } from '../edit/cursor.ts';
+import type { KubeObject } from '../edit/manifest-file.ts';
 import { containersOf, podOf } from '../workloads.ts';
 import type { Violation } from './check.ts';
 import { violationsOf } from './verdict.ts';

@@ -1,7 +1,7 @@
 import { DISTROS } from '../../distros/distros.ts';
 import { swapChanges } from '../../distros/kubeadm/swap.ts';
-import { type Change, set } from '../../manifests/change.ts';
-import type { Draft } from '../../manifests/draft.ts';
+import { type Change, set } from '../../manifests/draft/change.ts';
+import type { Draft } from '../../manifests/draft/draft.ts';
 import type { Cluster } from '../../model/cluster.ts';
 import { keyName } from '../../spec/yaml-source.ts';
 import type { Foreseen } from '../foresee.ts';

@@ -1,6 +1,6 @@
 import { mechanismOf } from '../../addons/pod-security.ts';
 import { DISTROS } from '../../distros/distros.ts';
-import type { Draft } from '../../manifests/draft.ts';
+import type { Draft } from '../../manifests/draft/draft.ts';
 import type { Cluster } from '../../model/cluster.ts';
 import type { Finding } from '../../model/finding.ts';
 import type { Plan } from '../../model/plan.ts';

@@ -1,0 +1,17 @@
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
+import { LEVELS, type Level } from '../../model/spec.ts';
+import { SCHEMA_FILE } from '../../spec/json-schema.ts';
+import { readTextFile } from '../../spec/text-file.ts';
+import { BASE_DIR } from './compare-folder.ts';
+
+/**
+ * The Pod Security level of a folder that `generate` or `import` has written to, for when neither its spec nor its
+ * lock has one. The generated README states it for every distribution. Without that, the folder was imported
+ * when a spec with no level meant `privileged`.
+ */
+export function readEarlierLevel(folder: string): Level | undefined {
+  const readme = readTextFile(join(folder, BASE_DIR, 'README.md')) ?? '';
+  const stated = LEVELS.find((level) => readme.includes(`| Pod security | ${level}`));
+  return stated ?? (existsSync(join(folder, SCHEMA_FILE)) ? 'privileged' : undefined);
+}

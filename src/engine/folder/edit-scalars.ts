@@ -1,0 +1,23 @@
+import { type Document, isScalar, parseDocument, type Scalar, stringify } from 'yaml';
+import { documentsOf, yamlText } from '../../manifests/draft/documents.ts';
+import { mergeThreeWays } from './merge.ts';
+
+/**
+ * Gives a scalar a new text. Where nobody chose the old one's style, the new one is quoted as the YAML writer would
+ * have quoted it, so that the file has the same bytes as one that was generated with this text.
+ */
+export function setScalarText(scalar: Scalar, text: string): void {
+  const usual = parseDocument(stringify(scalar.value, { lineWidth: 0 })).contents;
+  if (isScalar(usual) && usual.type === scalar.type) scalar.type = undefined;
+  scalar.value = text;
+}
+
+/** Edits the documents of a generated YAML file. The lines that do not change keep the layout that the user gave them. */
+export function editDocuments(path: string, text: string, edit: (document: Document) => void): string {
+  const documents = documentsOf(text);
+  const before = yamlText(documents);
+  for (const document of documents) edit(document);
+  const after = yamlText(documents);
+  const merged = mergeThreeWays(path, before, text, after);
+  return merged.clashes.length === 0 ? merged.text : after;
+}

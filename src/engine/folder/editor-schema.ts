@@ -1,0 +1,31 @@
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { TYPICAL_HOSTS } from '../../host/facts/typical.ts';
+import { LOCAL } from '../../model/spec.ts';
+import { PITFALLS } from '../../pitfalls/pitfalls.ts';
+import { jsonSchemaOf, SCHEMA_FILE } from '../../spec/json-schema.ts';
+
+export function editorSchemaText(): string {
+  const schema = jsonSchemaOf({
+    'nodes[].host': [LOCAL],
+    'nodes[].os': TYPICAL_HOSTS.map(({ id }) => id),
+    'skip[]': PITFALLS.filter(({ predict }) => predict !== undefined)
+      .map(({ id }) => id)
+      .sort(),
+  });
+  return `${JSON.stringify(schema, null, 2)}\n`;
+}
+
+function readOrNothing(file: string): string {
+  try {
+    return readFileSync(file, 'utf8').replaceAll('\r\n', '\n');
+  } catch {
+    return '';
+  }
+}
+
+/** The JSON Schema that the spec points editors to, if the folder lacks this release's. It is replaced, never merged. */
+export function editorSchemaChanges(folder: string): { path: string; text: string }[] {
+  const text = editorSchemaText();
+  return readOrNothing(join(folder, SCHEMA_FILE)) === text ? [] : [{ path: SCHEMA_FILE, text }];
+}

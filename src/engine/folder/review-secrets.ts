@@ -1,0 +1,76 @@
+import { join } from 'node:path';
+import { InputError } from '../../model/errors.ts';
+import type { Finding } from '../../model/finding.ts';
+import type { Plan } from '../../model/plan.ts';
+import { listSecretSources } from '../../model/secrets/reference.ts';
+import type { Spec } from '../../model/spec.ts';
+import { parseSpec, SPEC_FILE } from '../../spec/parse-spec.ts';
+import { readTextFile } from '../../spec/text-file.ts';
+import { specText } from '../../spec/write-spec.ts';
+import { readSecret } from '../steps/secret-files.ts';
+import { BASE_DIR } from './compare-folder.ts';
+import { listSecretChanges, type MovedSecret, moveCommentSecrets, moveSpecSecrets } from './move-secrets.ts';
+import type { FileChange } from './write-folder.ts';
+
+const BASE_SPEC = `${BASE_DIR}/${SPEC_FILE}`;
+const REPLACED_SPEC = `${SPEC_FILE}.yours`;
+
+/** Moves the secrets out of a spec that is only kept, and not planned from. One that does not parse stays as it is. */
+function moveKeptSecrets(folder: string, text: string): { text: string; moved: MovedSecret[] } {
+  try {
+    const source = parseSpec(text, SPEC_FILE);
+    const { spec, moved } = moveSpecSecrets(folder, source.spec);
+    const comments = moveCommentSecrets(folder, moved.length === 0 ? text : specText(spec, source));
+    return { text: comments.text, moved: [...moved, ...comments.moved] };
+  } catch (error) {
+    if (error instanceof InputError) return { text, moved: [] };
+    throw error;
+  }
+}
+
+/** Returns the plan with the secrets moved out of its spec's comments too. */
+export function movePlanComments(folder: string, plan: Plan): { plan: Plan; moved: MovedSecret[] } {
+  const { text, moved } = moveCommentSecrets(folder, plan.files.find(({ path }) => path === SPEC_FILE)?.text ?? '');
+  return {
+    plan: { ...plan, files: plan.files.map((file) => (file.path === SPEC_FILE ? { ...file, text } : file)) },
+    moved,
+  };
+}
+
+/** Adds the moved secrets to a folder's changes, in an order that leaves none lost or unignored if the run is killed. */
+export function addSecretChanges(
+  folder: string,
+  planned: readonly FileChange[],
+  moved: readonly MovedSecret[],
+): FileChange[] {
+  const changes = [
+    ...listSecretChanges(folder, moved),
+    ...planned.flatMap((change) => {
+      if (change.path !== REPLACED_SPEC) return change;
+      const kept = moveKeptSecrets(folder, String(change.text));
+      const others = kept.moved.filter(({ file }) => !moved.some((secret) => secret.file === file));
+      return [...listSecretChanges(folder, others), { ...change, text: kept.text }];
+    }),
+  ];
+  // The copy that is kept for merging is not renewed while the spec itself is the input.
+  if (!changes.some(({ path }) => path === BASE_SPEC)) {
+    const base = moveKeptSecrets(folder, readTextFile(join(folder, BASE_SPEC)) ?? '');
+    if (base.moved.length > 0) changes.push({ path: BASE_SPEC, text: base.text });
+  }
+  if (changes.every(({ mode }) => mode === undefined)) return changes;
+  const turnOf = ({ path, mode }: FileChange): number => (path === '.gitignore' ? 0 : mode === undefined ? 2 : 1);
+  return changes.toSorted((a, b) => turnOf(a) - turnOf(b));
+}
+
+/** Gives an error for each reference of the spec that cannot be filled on this machine. */
+export function findMissingSecrets(folder: string, spec: Spec): Finding[] {
+  return listSecretSources(spec).flatMap((source): Finding[] => {
+    try {
+      readSecret(folder, source);
+      return [];
+    } catch (error) {
+      if (!(error instanceof InputError)) throw error;
+      return [{ id: 'credentials-missing', severity: 'error', message: error.message, fix: error.fix, ...error.place }];
+    }
+  });
+}

@@ -1,0 +1,125 @@
+import * as z from 'zod/mini';
+import { valueAt } from '../../model/spec.ts';
+import { Setback } from '../run.ts';
+import { parseStored } from '../state/stored.ts';
+import type { ClusterApi } from './cluster-api.ts';
+
+const KEY = 'inventory.json';
+/** The API server's limit for a ConfigMap. */
+const MAX_BYTES = 1024 * 1024;
+
+const objectSchema = z.object({
+  group: z.string(),
+  kind: z.string(),
+  namespace: z.optional(z.string()),
+  name: z.string(),
+  /** Tells it from a later object of the same name. Absent in an entry that is written before its object is made. */
+  uid: z.optional(z.string()),
+  /** The id of the step that applies it. */
+  source: z.string(),
+  /**
+   * Without this, the folder may change and remove it. `built-in`: the distribution made it, so it is changed but
+   * never removed. `unclaimed`: the folder has applied it but may not have made it, so it is left as it is.
+   */
+  state: z.optional(z.enum(['built-in', 'unclaimed'])),
+});
+
+const releaseSchema = z.object({
+  namespace: z.string(),
+  name: z.string(),
+  /** Helm keeps this time over upgrades, so it serves as the release's UID. */
+  firstDeployed: z.optional(z.string()),
+  source: z.string(),
+  /** Of the chart and the values that were last installed. */
+  digest: z.optional(z.string()),
+  state: z.optional(z.literal('unclaimed')),
+});
+
+/** A label or annotation that the folder wrote on a namespace that was there before. */
+const labelSchema = z.object({
+  namespace: z.string(),
+  uid: z.string(),
+  field: z.enum(['labels', 'annotations']),
+  key: z.string(),
+  value: z.string(),
+  /** What it had before the folder first wrote it. */
+  previous: z.optional(z.string()),
+  /** For an `enforce` label with no `previous`: the API server's default level, which the label now hides. */
+  serverDefault: z.optional(z.string()),
+  source: z.string(),
+});
+
+const inventorySchema = z.object({
+  formatVersion: z.literal(1),
+  objects: z.array(objectSchema),
+  releases: z.array(releaseSchema),
+  labels: z.array(labelSchema),
+});
+
+export type ObjectEntry = z.infer<typeof objectSchema>;
+export type ReleaseEntry = z.infer<typeof releaseSchema>;
+export type LabelEntry = z.infer<typeof labelSchema>;
+
+/** What a folder has put into a cluster. A release's own objects are in Helm's record of it. */
+export type Inventory = Omit<z.infer<typeof inventorySchema>, 'formatVersion'>;
+
+export const EMPTY: Inventory = { objects: [], releases: [], labels: [] };
+
+export function isEmpty({ objects, releases, labels }: Inventory): boolean {
+  return objects.length + releases.length + labels.length === 0;
+}
+
+/** Whether it has entries from before a step ran, whose result is not on record. */
+export function hasIntentions({ objects, releases }: Inventory): boolean {
+  return objects.some(({ uid }) => uid === undefined) || releases.some(({ firstDeployed }) => !firstDeployed);
+}
+
+/** Where the inventory's ConfigMap is. */
+export interface InventoryPlace {
+  namespace: string;
+  name: string;
+}
+
+/** Reads and writes the ConfigMap. A write fails if another run has written since this one read. */
+export class InventoryStore {
+  private stored: { text: string; resourceVersion: string | undefined } | undefined;
+
+  constructor(readonly place: InventoryPlace) {}
+
+  private get target(): string[] {
+    return [`configmaps/${this.place.name}`, `--namespace=${this.place.namespace}`, '--ignore-not-found'];
+  }
+
+  async read(api: ClusterApi): Promise<Inventory | undefined> {
+    const [configMap] = await api.get(...this.target);
+    const text = String(valueAt(configMap, 'data', KEY));
+    this.stored = configMap && { text, resourceVersion: configMap.metadata.resourceVersion };
+    const where = `the ConfigMap ${this.place.namespace}/${this.place.name}`;
+    const orElse = 'delete it: apply then names what it no longer knows as its own.';
+    return configMap && parseStored(inventorySchema, text, 'inventory', where, orElse);
+  }
+
+  async write(api: ClusterApi, inventory: Inventory): Promise<void> {
+    const text = JSON.stringify(inventorySchema.parse({ formatVersion: 1, ...inventory }));
+    if (text === this.stored?.text) return;
+    if (Buffer.byteLength(text) > MAX_BYTES)
+      throw new Setback(
+        `The inventory of ${inventory.objects.length} objects is over the 1 MiB that a ConfigMap holds. Split the manifests over several folders with distro: existing.`,
+      );
+    const labels = { 'app.kubernetes.io/managed-by': 'kubeusher' };
+    const metadata = { ...this.place, labels, resourceVersion: this.stored?.resourceVersion };
+    const configMap = JSON.stringify({ apiVersion: 'v1', kind: 'ConfigMap', metadata, data: { [KEY]: text } });
+    const args = [this.stored ? 'replace' : 'create', '-f', '-', '--output', 'jsonpath={.metadata.resourceVersion}'];
+    const resourceVersion = await api.call(args, configMap).catch((error: unknown) => {
+      if (error instanceof Setback && /\((Conflict|AlreadyExists)\)/.test(error.message))
+        throw new Setback('Another run of this folder has changed the cluster since this one looked at it.');
+      throw error;
+    });
+    this.stored = { text, resourceVersion };
+  }
+
+  async remove(api: ClusterApi): Promise<void> {
+    await api.call(['delete', ...this.target]);
+    this.stored = undefined;
+  }
+}

@@ -1,0 +1,90 @@
+import { splitJsonStream } from '../../manifests/edit/json-stream.ts';
+import type { Command } from '../../model/command.ts';
+import { valueAt } from '../../model/spec.ts';
+import type { ChartContents, ManifestContents } from '../../model/step.ts';
+import { complaintOf, folderText, type Looking, query, Setback } from '../run.ts';
+import type { ClusterApi } from './cluster-api.ts';
+import { parseChartYaml } from './helm-releases.ts';
+import { isDefinition, isResource, type ObjectRef, type Resource, toRef } from './objects.ts';
+
+/** An object that a step would send. */
+export interface Manifest {
+  object: Resource;
+  /** The object as JSON. It is kubectl's own text where there is one, since JavaScript rounds 64-bit numbers. */
+  text: string;
+  /** It comes from a chart's `crds` folder. */
+  isChartDefinition?: boolean;
+}
+
+/** The files of a step cannot be turned into objects. */
+export class RenderError extends Setback {
+  constructor(
+    message: string,
+    /** All that the program said. */
+    readonly output: string,
+  ) {
+    super(message);
+  }
+}
+
+async function capture(looking: Looking, command: Command, input?: string): Promise<string> {
+  const result = await query(looking, command, input);
+  if (result.exitCode !== 0) throw new RenderError(complaintOf(command, result), result.stderr);
+  return result.stdout;
+}
+
+/** An empty local patch makes kubectl read its files as `apply` does, without needing their kinds on the server. */
+export async function renderManifests(api: ClusterApi, { source, from }: ManifestContents): Promise<Manifest[]> {
+  const { looking, kubectl } = api;
+  const argv = [...kubectl, 'patch', '--local', '--type=merge', '--patch={}', '--output=json', ...source];
+  const json = await capture(looking, { argv }, from && (await capture(looking, from)));
+  return (json.trim() === '' ? [] : (splitJsonStream(json) ?? [json])).flatMap((text) => {
+    const object: unknown = JSON.parse(text);
+    return isResource(object) ? [{ object, text }] : [];
+  });
+}
+
+/** Renders charts for one cluster, and remembers the results, since each costs a download. */
+export class ChartRenderer {
+  private readonly rendered = new Map<string, Manifest[]>();
+
+  async render(api: ClusterApi, minor: number, chart: ChartContents, more: readonly string[]): Promise<Manifest[]> {
+    const { name, namespace, source, values } = chart;
+    const args = ['template', name, ...source, '--namespace', namespace, '--values', values, ...more];
+    const key = JSON.stringify([args, minor, folderText(api.looking, values)]);
+    const known = this.rendered.get(key);
+    if (known !== undefined) return known;
+
+    // helm template asks no cluster, and charts choose their objects by what the cluster serves.
+    const kinds = api.types.flatMap(({ apiVersion, kind }) => (apiVersion ? `${apiVersion}/${kind}` : []));
+    const served = [...(await api.call(['api-versions'])).split(/\s+/).filter(Boolean), ...kinds];
+    const cluster = [`--kube-version=1.${minor}.0`, ...served.map((one) => `--api-versions=${one}`)];
+    const text = await capture(api.looking, { argv: ['helm', ...args, '--include-crds', '--skip-tests', ...cluster] });
+    const manifests = text.split(/^(?=# Source: )/m).flatMap((part) =>
+      parseChartYaml(part).map((object) => ({
+        object,
+        text: JSON.stringify(object),
+        isChartDefinition: /^# Source: (?!\S*\/templates\/)\S*\/crds\//.test(part),
+      })),
+    );
+    this.rendered.set(key, manifests);
+    return manifests;
+  }
+}
+
+/** Where a manifest's object goes. For a kind that the cluster lacks, a definition among `others` gives its scope. */
+export function resolveRef(
+  api: ClusterApi,
+  object: Resource,
+  namespace: string,
+  others: readonly Resource[],
+): ObjectRef {
+  const ref = toRef(object);
+  const definesIt = (other: Resource): boolean =>
+    valueAt(other, 'spec', 'names', 'kind') === ref.kind &&
+    valueAt(other, 'spec', 'group') === ref.group &&
+    isDefinition(toRef(other));
+  const isNamespaced =
+    api.findType(ref)?.isNamespaced ?? valueAt(others.find(definesIt), 'spec', 'scope') !== 'Cluster';
+  return { ...ref, namespace: isNamespaced ? (ref.namespace ?? namespace) : undefined };
+}

@@ -1,0 +1,78 @@
+import listNetwork from '../../../templates/list-network.sh?raw';
+import tracesPrelude from '../../../templates/prelude-traces.sh?raw';
+import removePodNetwork from '../../../templates/remove-pod-network.sh?raw';
+import spareOthers from '../../../templates/spare-others.sh?raw';
+import { CNI_TRACES, type CniTraces, KUBERNETES_TRACES } from '../../catalog/cni-traces.ts';
+import type { Removal } from '../../distros/distro.ts';
+import { DISTROS } from '../../distros/distros.ts';
+import { fill } from '../../manifests/draft/template.ts';
+import type { Cluster, Node } from '../../model/cluster.ts';
+import { type Command, shellLine } from '../../model/command.ts';
+import { type Action, GUARDS_DIR, NODE_DIR } from '../../model/step.ts';
+import { parseCidr } from '../../util/cidr.ts';
+import { ownScript } from '../run.ts';
+import type { NodeRecord } from '../state/node-record.ts';
+
+/** Run once, before anything is installed on a node. */
+export const LIST_NETWORK: Command = ownScript('list-network', fill(listNetwork, { state: NODE_DIR }), []);
+
+/** The actions with which `destroy` takes the cluster's things off a node, and leaves those of others. */
+export interface NodeCleanUp {
+  setAside: Action;
+  removeNetwork: Action;
+  putBack: Action;
+}
+
+/** By the record, since the spec may have changed. A CNI that the user brought can be any of the known ones. */
+function listTraces({ distro, cni }: Cluster, { fixed }: NodeRecord): CniTraces[] {
+  const known = Object.entries(CNI_TRACES).filter(([name]) => fixed.cni === name || fixed.cni === 'none');
+  // k3s keeps the config of its own flannel in its data folder.
+  const isInProcess = DISTROS[distro].cniInProcess === true && cni?.bundled === true;
+  const withoutConfig = (traces: CniTraces): CniTraces => ({
+    ...traces,
+    files: traces.files.filter((path) => !path.startsWith('/etc/')),
+  });
+  return [KUBERNETES_TRACES, ...known.map(([, traces]) => (isInProcess ? withoutConfig(traces) : traces))];
+}
+
+export function planNodeCleanUp(cluster: Cluster, { wipes }: Removal, node: Node, record: NodeRecord): NodeCleanUp {
+  const all = listTraces(cluster, record);
+  const join = (key: keyof CniTraces, separator: string): string =>
+    [...new Set(all.flatMap((traces) => traces[key]))].join(separator);
+  const podCidr = record.fixed['network.podCidr'] ?? cluster.network.podCidr;
+  const { first = 0, prefix = 32 } = parseCidr(podCidr) ?? {};
+  const range = { first: String(first), last: String(first + 2 ** (32 - prefix) - 1) };
+  // The stored facts list the plugins that were there before the first apply. If they do not, all of them stay.
+  const plugins = node.facts?.cniPlugins?.map((name) => `/opt/cni/bin/${name}`) ?? ['/opt/cni/bin'];
+  const values = {
+    state: NODE_DIR,
+    guards: GUARDS_DIR,
+    traces: fill(tracesPrelude, {
+      state: NODE_DIR,
+      networks: join('networks', ' '),
+      files: join('files', ' '),
+      ...range,
+    }),
+    podCidr: shellLine([podCidr]),
+    devices: join('devices', ' '),
+    chains: join('chains', '|'),
+    comments: join('comments', '|'),
+    folders: wipes?.folders.join(' ') ?? '',
+    own: wipes?.own.join(' | ') ?? "''",
+    plugins: shellLine(plugins),
+  };
+  const script = (name: string, template: string, args: string[] = []): Action => ({
+    kind: 'own-script',
+    name,
+    text: fill(template, values),
+    args,
+  });
+  return {
+    setAside: script('spare-others', spareOthers, [
+      'set-aside',
+      ...record.changes.flatMap(({ file }) => file?.path ?? []),
+    ]),
+    removeNetwork: script('remove-pod-network', removePodNetwork),
+    putBack: script('spare-others', spareOthers, ['put-back']),
+  };
+}

@@ -1,0 +1,35 @@
+import type { Host } from '../host/host.ts';
+import type { RemoteHost } from '../host/transport/fleet.ts';
+import { complaint } from '../host/transport/shell-files.ts';
+import { InputError, Interrupted } from '../model/errors.ts';
+import { ownScript } from './run.ts';
+import { digestOf } from './state/digest.ts';
+import { type NodeRecord, parseRecord, RECORD_FILE } from './state/node-record.ts';
+
+/** A node's machine, as a run found it. */
+export interface Site {
+  host: Host;
+  /** The same host, if ssh leads to it. */
+  remote?: RemoteHost;
+  /** A digest, since a machine id is not for sharing. */
+  machine?: string;
+  record?: NodeRecord;
+}
+
+const READ_SITE = `echo "$(cat /etc/machine-id /var/lib/dbus/machine-id 2>/dev/null | head -n 1)"
+if [ -e "$1" ] || { [ -d "\${1%/*}" ] && [ ! -x "\${1%/*}" ]; }; then cat -- "$1"; fi`;
+
+/** Needs no root. Throws `InputError`. */
+export async function readSite(host: Host, signal: AbortSignal): Promise<Pick<Site, 'machine' | 'record'>> {
+  const result = await host.run(ownScript('read-record', READ_SITE, [RECORD_FILE], false), { signal });
+  if (signal.aborted) throw new Interrupted();
+  if (result.exitCode !== 0) {
+    const fix = result.isLost ? 'Check that the host is up.' : 'Make it readable by all: it holds no secret.';
+    throw new InputError('unreachable-host', `Cannot read ${RECORD_FILE} on ${host.name}: ${complaint(result)}`, fix);
+  }
+  const [id = '', ...record] = result.stdout.split('\n');
+  return {
+    machine: /^[\da-f]{32}$/.test(id) ? digestOf(`kubeusher ${id}`).slice(0, 16) : undefined,
+    record: record.join('').trim() === '' ? undefined : parseRecord(record.join('\n'), host.name),
+  };
+}

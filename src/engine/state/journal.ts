@@ -1,0 +1,61 @@
+import { join } from 'node:path';
+import * as z from 'zod/mini';
+import { LOCAL_DIR } from '../../model/step.ts';
+import { readTextFile } from '../../spec/text-file.ts';
+import { writeFolder } from '../folder/write-folder.ts';
+import { ledgerShape } from './ledger.ts';
+import { parseStored, storedText } from './stored.ts';
+
+export const JOURNAL_FILE = `${LOCAL_DIR}/journal.json`;
+
+const claimSchema = z.object({
+  /** The machine that set the cluster up. */
+  hostname: z.string(),
+  distro: z.string(),
+  name: z.string(),
+  /** What cannot change while the cluster runs, by its key in the spec. */
+  fixed: z.record(z.string(), z.string()),
+  /** The UID of kube-system, for a cluster that was there before. */
+  clusterId: z.optional(z.string()),
+  /** Of that cluster's context. */
+  namespace: z.optional(z.string()),
+  podSecurity: z.optional(z.string()),
+});
+
+const journalSchema = z.object({
+  formatVersion: z.literal(1),
+  claim: z.optional(claimSchema),
+  /** The context's name in the user's kubeconfig. */
+  context: z.optional(z.string()),
+  /** That context's address and certificate authority, neither of them secret. */
+  contextCluster: z.optional(z.record(z.string(), z.unknown())),
+  /** The local end of the ssh tunnel that this context leads into. */
+  tunnelPort: z.optional(z.number()),
+  /** For each state file, a digest of the text that the nodes and this folder last shared. */
+  shared: z.optional(z.record(z.string(), z.string())),
+  ...ledgerShape,
+});
+
+export type Claim = z.infer<typeof claimSchema>;
+export type Journal = z.infer<typeof journalSchema>;
+
+export function readJournal(folder: string): Journal {
+  const file = join(folder, JOURNAL_FILE);
+  const text = readTextFile(file);
+  if (text === null) return { formatVersion: 1, steps: {}, changes: [] };
+  return parseStored(
+    journalSchema,
+    text,
+    'journal',
+    file,
+    'delete the file: apply then no longer knows the cluster as its own.',
+  );
+}
+
+export function writePrivately(folder: string, path: string, text: string): void {
+  writeFolder(folder, [{ path, text }], 0o600);
+}
+
+export function saveJournal(folder: string, journal: Journal): void {
+  writePrivately(folder, JOURNAL_FILE, storedText(journalSchema, journal));
+}

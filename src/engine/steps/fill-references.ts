@@ -1,0 +1,18 @@
+import { visit } from 'yaml';
+import { hasReferences, replaceReferences } from '../../model/secrets/reference.ts';
+import { editDocuments, setScalarText } from '../folder/edit-scalars.ts';
+import { readSecret } from './secret-files.ts';
+
+/** Returns a file's text with each secret in place of its reference. In YAML a secret stays text, whatever it holds. */
+export function fillReferences(folder: string, path: string, text: string): string {
+  if (!hasReferences(text)) return text;
+  const fill = (part: string): string => replaceReferences(part, (source) => readSecret(folder, source));
+  if (!/\.ya?ml$/.test(path)) return fill(text);
+  return editDocuments(path, text, (document) =>
+    visit(document, {
+      Scalar(_, scalar) {
+        if (typeof scalar.value === 'string' && hasReferences(scalar.value)) setScalarText(scalar, fill(scalar.value));
+      },
+    }),
+  );
+}

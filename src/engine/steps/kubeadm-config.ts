@@ -1,0 +1,102 @@
+import { isDeepStrictEqual } from 'node:util';
+import { parse, parseAllDocuments, stringify } from 'yaml';
+import { minorOf } from '../../catalog/versions.ts';
+import { type KubeadmConfig, updateForJoin, updateForUpgrade } from '../../distros/kubeadm/stored-config.ts';
+import { minorName } from '../../model/cluster.ts';
+import { isMap, listAt, type NativeConfig, valueAt } from '../../model/spec.ts';
+import { asRoot, type KubeadmConfigUpdate, type Warn } from '../../model/step.ts';
+import { listed } from '../../util/text.ts';
+import { type Attempt, folderText, outputOf, runOrFail, Setback } from '../run.ts';
+import { fillReferences } from './fill-references.ts';
+
+/** A document in a ConfigMap of kube-system. */
+interface StoredDocument {
+  name: string;
+  key: string;
+  configMap: NativeConfig;
+  document: NativeConfig;
+}
+
+/** As Kubernetes reads YAML, in which `on` and `no` are not text. */
+const YAML_OPTIONS = { version: '1.1' } as const;
+
+function formatEditCommand(name: string): string {
+  return `kubectl --namespace kube-system edit configmap ${name}`;
+}
+
+/** The first of these names that exists. */
+function findDocument(configMaps: readonly unknown[], names: readonly string[], key: string): StoredDocument {
+  for (const name of names) {
+    const configMap = configMaps.find((item) => valueAt(item, 'metadata', 'name') === name);
+    const document: unknown = parse(String(valueAt(configMap, 'data', key) ?? ''), YAML_OPTIONS);
+    if (isMap(configMap) && isMap(document)) return { name, key, configMap, document };
+  }
+  throw new Setback(
+    `The cluster has no ConfigMap ${names[0]} with the key ${key} in kube-system, which kubeadm needs.`,
+  );
+}
+
+function readWanted(attempt: Attempt, file: string): KubeadmConfig {
+  const text = fillReferences(attempt.folder, file, folderText(attempt, file));
+  const documents = parseAllDocuments(text, YAML_OPTIONS).map((document): unknown => document.toJS());
+  const findKind = (kind: string): NativeConfig => documents.filter(isMap).find((one) => one.kind === kind) ?? {};
+  return {
+    ClusterConfiguration: findKind('ClusterConfiguration'),
+    KubeletConfiguration: findKind('KubeletConfiguration'),
+  };
+}
+
+/** Changes nothing where the cluster's settings rule the upgrade or the join out. */
+export async function updateKubeadmConfig(attempt: Attempt, action: KubeadmConfigUpdate, warn: Warn): Promise<void> {
+  const { file, upgradeTo, kubeletNeeds } = action;
+  const kubectl = [...action.kubectl, '--namespace', 'kube-system'];
+  const listing = await outputOf(attempt, asRoot(...kubectl, 'get', 'configmaps', '--output', 'json'));
+  const configMaps = listAt(JSON.parse(listing), 'items');
+  const cluster = findDocument(configMaps, ['kubeadm-config'], 'ClusterConfiguration');
+  // Before 1.24 each minor has a ConfigMap of its own.
+  const running = minorName(minorOf(String(cluster.document.kubernetesVersion)));
+  const kubelet = findDocument(configMaps, ['kubelet-config', `kubelet-config-${running}`], 'kubelet');
+  const stored = { ClusterConfiguration: cluster.document, KubeletConfiguration: kubelet.document };
+  const wanted = readWanted(attempt, file);
+  const { config, differing, refused } =
+    upgradeTo === undefined ? updateForJoin(stored, wanted) : updateForUpgrade(stored, wanted, upgradeTo);
+
+  for (const [field, value] of Object.entries(kubeletNeeds))
+    if (config.KubeletConfiguration[field] !== value)
+      throw new Setback(
+        `A kubelet would not start without ${field}: ${value} in the cluster's settings. Set it with: ${formatEditCommand(kubelet.name)}`,
+      );
+  // Without its plugin, a policy that somebody relies on would silently end.
+  const plugin = refused.find(
+    ({ id, severity }) => (id === 'admission-plugin-removed' && severity !== 'info') || severity === 'error',
+  );
+  if (plugin !== undefined)
+    throw new Setback(
+      `The cluster has a setting that the new release refuses: ${plugin.message.replace(/^Dropped /, '')} Remove it with: ${formatEditCommand(cluster.name)}`,
+    );
+
+  const updates = [
+    [cluster, config.ClusterConfiguration],
+    [kubelet, config.KubeletConfiguration],
+  ] as const;
+  for (const [{ key, configMap, document }, updated] of updates) {
+    if (isDeepStrictEqual(document, updated)) continue;
+    const data = { ...(isMap(configMap.data) && configMap.data), [key]: stringify(updated, YAML_OPTIONS) };
+    // The object has its resourceVersion, so the server refuses it if somebody has edited the ConfigMap since.
+    await runOrFail(attempt, asRoot(...kubectl, 'replace', '--filename', '-'), JSON.stringify({ ...configMap, data }));
+  }
+  for (const { id, message } of refused)
+    warn({
+      id,
+      severity: 'warning',
+      message: `In the cluster's own settings: ${message}`,
+      fix: 'Check that nothing relies on the old setting.',
+    });
+  if (differing.length > 0)
+    warn({
+      id: 'change-not-applied',
+      severity: 'warning',
+      message: `The cluster keeps its own value of ${listed(differing)}, which differs from ${file}.`,
+      fix: 'Change the spec to match, or the cluster: https://kubernetes.io/docs/tasks/administer-cluster/kubeadm/kubeadm-reconfigure/',
+    });
+}

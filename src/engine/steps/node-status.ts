@@ -1,0 +1,47 @@
+import type { Command } from '../../model/command.ts';
+import type { ClusterNodes } from '../../model/step.ts';
+import { HostLost, type Looking, on } from '../run.ts';
+import { type ApiObject, namedNodesVerdict, type Verdict } from './readiness.ts';
+import { bootOf } from './reboot.ts';
+
+export interface NodeObject extends ApiObject {
+  spec?: ApiObject['spec'] & { unschedulable?: boolean };
+  status?: ApiObject['status'] & { nodeInfo?: { bootID?: string } };
+}
+
+/** With a time limit, since the API server may be on a node that is just going down. */
+export function listNodesCommand({ kubectl }: ClusterNodes): Command {
+  return { argv: [...kubectl, 'get', 'nodes', '--request-timeout=20s', '--output', 'json'] };
+}
+
+export function findNode(objects: readonly NodeObject[], name: string): NodeObject | undefined {
+  return objects.find(({ metadata }) => metadata?.name === name);
+}
+
+/**
+ * A Node keeps its last status for most of a minute after its machine has gone down, and a reboot can be quicker.
+ * The kubelet reports the boot id together with its conditions, so that id tells a fresh status from the old one.
+ */
+export async function checkReadySinceBoot(
+  run: Looking,
+  objects: readonly NodeObject[],
+  { nodes, unlessDown }: ClusterNodes & { unlessDown?: string },
+): Promise<Verdict> {
+  const isDown = (name: string): boolean =>
+    findNode(objects, name) !== undefined && !namedNodesVerdict(objects, { names: [name] }).holds;
+  if (unlessDown !== undefined && isDown(unlessDown)) return { holds: true, status: '' };
+  const ready = namedNodesVerdict(objects, { names: nodes.map(({ name }) => name) });
+  if (!ready.holds) return ready;
+  const troubles = await Promise.all(
+    nodes.map(async ({ node, name }) => {
+      try {
+        const isFresh = findNode(objects, name)?.status?.nodeInfo?.bootID === (await bootOf(on(run, node)));
+        return isFresh ? [] : [`${name} has not reported since it booted`];
+      } catch (error) {
+        if (error instanceof HostLost) return [`${name} does not answer`];
+        throw error;
+      }
+    }),
+  );
+  return { holds: troubles.flat().length === 0, status: troubles.flat().join('; ') };
+}

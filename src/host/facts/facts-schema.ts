@@ -1,0 +1,164 @@
+import * as z from 'zod/mini';
+import { OS_FAMILIES, TOOLS } from '../../model/facts.ts';
+import { oneOf, schemaOf } from '../../spec/fields.ts';
+import { parseCidr } from '../../util/cidr.ts';
+import { keyed, printable, sortedKeys } from './draft.ts';
+import { MODULES, SYSCTLS } from './kernel-names.ts';
+import { usualId } from './topics/os.ts';
+import { withoutCredentials } from './topics/proxy.ts';
+
+// Each message is the next step that the user is shown.
+const AN_OBJECT = 'Give an object, as `kubeusher detect --json` does.';
+const A_COUNT = 'Give a whole number from 0, without quotes.';
+const A_PORT = 'Give a port from 1 to 65535.';
+
+const text = z.pipe(
+  // A number with a dot has lost its trailing zero by now, and 22.10 is not 22.1.
+  z.union([z.string(), z.int()], 'Give text in double quotes.'),
+  z.transform((value) => printable(String(value))),
+);
+const keyword = z.pipe(
+  text,
+  z.transform((value) => value.toLowerCase()),
+);
+const url = z.pipe(text, z.transform(withoutCredentials));
+const flag = z.boolean('Give true or false, without quotes.');
+const count = z.int(A_COUNT).check(z.gte(0, A_COUNT));
+const cgroupVersion = z.literal([1, 2], 'Give 1 or 2, without quotes.');
+const cidr = z.pipe(
+  text,
+  z.string().check(z.refine((value) => parseCidr(value) !== undefined, 'Give an IPv4 range, such as 10.0.0.0/8.')),
+);
+
+function choice<const T extends string>(values: readonly T[]): z.ZodMiniType<T> {
+  return schemaOf(oneOf(values));
+}
+
+function fact<T>(schema: z.ZodMiniType<T>): z.ZodMiniType<T | null> {
+  return z.prefault(z.nullable(schema), null);
+}
+
+function list<T>(item: z.ZodMiniType<T>): z.ZodMiniType<T[] | null> {
+  return fact(z.array(item, 'Give a list in square brackets.'));
+}
+
+/** A group that is missing or `null` has all its facts missing. */
+function optional<T>(schema: z.ZodMiniType<T>): z.ZodMiniType<T> {
+  return z.prefault(
+    z.pipe(
+      z.transform((value: unknown): unknown => value ?? {}),
+      schema,
+    ),
+    {},
+  );
+}
+
+function group<Shape extends z.core.$ZodLooseShape>(
+  shape: Shape,
+): z.ZodMiniType<z.output<z.ZodMiniObject<Shape, z.core.$strip>>> {
+  return optional(z.object(shape, AN_OBJECT));
+}
+
+function table<T>(value: z.ZodMiniType<T>, defaults: Record<string, T>): z.ZodMiniType<Record<string, T>> {
+  const entries = z.record(z.pipe(z.string(), z.transform(printable)), value, AN_OBJECT);
+  return optional(
+    z.pipe(
+      entries,
+      z.transform((given) => sortedKeys({ ...defaults, ...given })),
+    ),
+  );
+}
+
+const mode = fact(choice(['enforcing', 'permissive', 'disabled']));
+
+const engine = z.object(
+  {
+    name: choice(['docker', 'podman']),
+    state: choice(['ready', 'stopped', 'permission-denied']),
+    version: fact(text),
+    rootless: fact(flag),
+    separateKernel: fact(flag),
+    selinux: fact(flag),
+    apparmor: fact(flag),
+    cgroupVersion: fact(cgroupVersion),
+    kernel: fact(text),
+    cpus: fact(count),
+    memoryMiB: fact(count),
+  },
+  AN_OBJECT,
+);
+
+const listeningPort = z.object(
+  {
+    port: z.int(A_PORT).check(z.gte(1, A_PORT), z.lte(65535, A_PORT)),
+    protocol: z.prefault(choice(['tcp', 'udp']), 'tcp'),
+    address: z.prefault(text, '0.0.0.0'),
+  },
+  AN_OBJECT,
+);
+
+/** Fills in what is missing with `null`, and puts the keys in their fixed order. */
+export const factsSchema = z.object({
+  formatVersion: z.prefault(z.literal(1, 'Give 1, or leave it out.'), 1),
+  assumedFrom: z.optional(text),
+  hostname: fact(text),
+  identity: group({ machineId: fact(text), productUuid: fact(text), mac: fact(text) }),
+  os: group({
+    id: fact(z.pipe(text, z.transform(usualId))),
+    versionId: fact(text),
+    name: fact(text),
+    family: fact(choice(OS_FAMILIES)),
+    variant: fact(keyword),
+    immutable: fact(flag),
+    packageManager: fact(
+      choice(['apt', 'dnf', 'yum', 'zypper', 'pacman', 'apk', 'rpm-ostree', 'transactional-update', 'none']),
+    ),
+    raspberryPi: fact(flag),
+    wsl: fact(flag),
+    container: fact(text),
+  }),
+  arch: fact(keyword),
+  kernel: fact(text),
+  init: fact(choice(['systemd', 'openrc', 'launchd', 'other'])),
+  user: group({ name: fact(text), root: fact(flag) }),
+  selinux: group({ mode, configured: mode, policyPackages: list(text) }),
+  apparmor: group({ enabled: fact(flag), parser: fact(flag) }),
+  seccomp: fact(flag),
+  cgroups: group({ version: fact(cgroupVersion), controllers: list(keyword) }),
+  swapMiB: fact(count),
+  cpus: fact(count),
+  memoryMiB: fact(count),
+  diskFreeMiB: fact(count),
+  firewall: fact(choice(['firewalld', 'ufw', 'nftables', 'none'])),
+  iptables: group({ flavour: fact(choice(['nft', 'legacy', 'none'])), version: fact(text) }),
+  modules: table(
+    fact(flag),
+    keyed(MODULES, () => null),
+  ),
+  missingModules: list(text),
+  missingKernelOptions: list(text),
+  sysctls: table(
+    fact(text),
+    keyed(SYSCTLS, () => null),
+  ),
+  services: list(text),
+  network: group({
+    address: fact(text),
+    addresses: list(text),
+    listening: list(listeningPort),
+    routes: list(z.object({ cidr, device: text }, AN_OBJECT)),
+  }),
+  dns: group({ servers: list(text), upstream: list(text) }),
+  proxy: fact(
+    z.object({ http: z.prefault(url, ''), https: z.prefault(url, ''), noProxy: z.prefault(text, '') }, AN_OBJECT),
+  ),
+  engines: list(engine),
+  tools: group(keyed(TOOLS, () => group({ installed: fact(flag), version: fact(text) }))),
+  missingPrograms: list(text),
+  cniPlugins: list(text),
+  clusters: list(z.object({ distro: choice(['kind', 'k3s', 'rke2', 'rke', 'kubeadm']), name: fact(text) }, AN_OBJECT)),
+  leftovers: group({ found: list(text), closed: list(text) }),
+  kubeContext: fact(text),
+  containerd: z.optional(z.nullable(text)),
+  unknown: table(text, {}),
+});

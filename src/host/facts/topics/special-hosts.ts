@@ -1,0 +1,47 @@
+import { exists, file } from '../../probe.ts';
+import type { Answers } from '../answers.ts';
+import { CPU_INFO, isMac, PROC, uname } from './platform.ts';
+
+const BOARD_MODELS = [file('/proc/device-tree/model'), file('/sys/firmware/devicetree/base/model')];
+const MANAGER_NAMES = [file('/run/systemd/container'), file('/run/host/container-manager')];
+const PODMAN_MARK = exists('/run/.containerenv');
+const DOCKER_MARK = exists('/.dockerenv');
+const KUBERNETES_MARK = exists('/var/run/secrets/kubernetes.io');
+const OPENVZ = exists('/proc/vz');
+const OPENVZ_HOST = exists('/proc/bc');
+const RUN = exists('/run');
+
+export const SPECIAL_HOST_PROBES = [
+  ...BOARD_MODELS,
+  ...MANAGER_NAMES,
+  PODMAN_MARK,
+  DOCKER_MARK,
+  KUBERNETES_MARK,
+  OPENVZ,
+  OPENVZ_HOST,
+  RUN,
+];
+
+export function isRaspberryPi(answers: Answers): boolean {
+  if (isMac(answers)) return false;
+  if ([...BOARD_MODELS, CPU_INFO].some((source) => answers.peek(source)?.includes('Raspberry Pi'))) return true;
+  answers.needCopied(CPU_INFO, ...BOARD_MODELS);
+  return false;
+}
+
+export function isWsl(answers: Answers): boolean {
+  return !isMac(answers) && /microsoft|wsl/i.test(uname(answers, 'kernel'));
+}
+
+export function containerManager(answers: Answers): string {
+  if (isMac(answers)) return 'none';
+  const named = MANAGER_NAMES.map((source) => answers.peek(source)).find(Boolean);
+  // systemd counts WSL as a container, though it is a virtual machine with a kernel of its own.
+  if (named !== undefined && named !== 'wsl') return named;
+  if (answers.has(PODMAN_MARK)) return 'podman';
+  if (answers.has(DOCKER_MARK)) return 'docker';
+  if (answers.peek(KUBERNETES_MARK) !== undefined) return 'kubernetes';
+  if (answers.has(OPENVZ) && !answers.has(OPENVZ_HOST)) return 'openvz';
+  answers.needCopied(RUN, PROC);
+  return 'none';
+}

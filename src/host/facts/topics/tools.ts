@@ -1,0 +1,42 @@
+import { TOOLS, type Tool } from '../../../model/facts.ts';
+import { output, type Probe, program, subject } from '../../probe.ts';
+import type { Answers, Topic } from '../answers.ts';
+import { attempt, keyed, unknown } from '../draft.ts';
+
+export const TOOL_PROGRAMS = keyed(TOOLS, program);
+
+const VERSIONS: Record<Tool, Probe> = {
+  kubectl: output(['kubectl', 'version', '--client']),
+  helm: output(['helm', 'version', '--short']),
+  kind: output(['kind', 'version']),
+  k3s: output(['k3s', '--version']),
+  rke2: output(['rke2', '--version']),
+  rke: output(['rke', '--version']),
+  kubeadm: output(['kubeadm', 'version', '-o', 'short']),
+  // Terraform would ask HashiCorp for its newest release.
+  terraform: output(['terraform', 'version'], { env: { CHECKPOINT_DISABLE: '1' } }),
+  curl: output(['curl', '--version']),
+};
+
+/** The release of these decides which Kubernetes versions can be had. The others can be slow to start. */
+const ALWAYS_ASKED: readonly Tool[] = ['kind', 'rke'];
+
+function version(answers: Answers, tool: Tool, asked: readonly Tool[]): string {
+  if (!answers.has(TOOL_PROGRAMS[tool])) return unknown(`${tool} is not installed.`);
+  if (!asked.includes(tool)) return unknown(`Only \`kubeusher detect\` asks ${tool} for its version.`);
+  const printed = /\bv?\d+\.\d+\.\d+(?:[+-][\w.+-]+)?/.exec(answers.need(VERSIONS[tool]))?.[0];
+  return printed ?? unknown(`${subject(VERSIONS[tool])} printed no version.`);
+}
+
+export function tools(allVersions: boolean): Topic<'tools'> {
+  const asked = allVersions ? TOOLS : ALWAYS_ASKED;
+  return {
+    probes: [...Object.values(TOOL_PROGRAMS), ...asked.map((tool) => VERSIONS[tool])],
+    interpret: (answers) => ({
+      tools: keyed(TOOLS, (tool) => ({
+        installed: attempt(() => answers.has(TOOL_PROGRAMS[tool])),
+        version: attempt(() => version(answers, tool, asked)),
+      })),
+    }),
+  };
+}

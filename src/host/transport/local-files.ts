@@ -1,0 +1,83 @@
+import { closeSync, constants, fstatSync, openSync, readdirSync, readSync, statSync } from 'node:fs';
+import { mkdir, open, rename, rm } from 'node:fs/promises';
+import { dirname, join } from 'node:path';
+import { errorCode } from '../../model/errors.ts';
+import { decodeText, fileErrorCause } from '../../spec/text-file.ts';
+import { ABSENT, type Answer, failed, found } from '../probe.ts';
+import { MAX_OUTPUT } from './output-buffer.ts';
+
+const chunk = Buffer.allocUnsafe(64 * 1024);
+
+function isMissing(error: unknown): boolean {
+  return errorCode(error) === 'ENOENT' || errorCode(error) === 'ENOTDIR';
+}
+
+/** Reads in chunks, since files in /proc have no size, and never waits on a pipe or a device. */
+export function readBytes(path: string): Buffer {
+  const descriptor = openSync(path, constants.O_RDONLY | constants.O_NONBLOCK);
+  try {
+    const stats = fstatSync(descriptor);
+    if (!stats.isFile()) throw new Error(stats.isDirectory() ? 'it is a folder' : 'it is not a regular file');
+    const chunks: Buffer[] = [];
+    for (let total = 0; total <= MAX_OUTPUT; ) {
+      const bytesRead = readSync(descriptor, chunk, 0, chunk.length, null);
+      if (bytesRead === 0) return Buffer.concat(chunks);
+      chunks.push(Buffer.from(chunk.subarray(0, bytesRead)));
+      total += bytesRead;
+    }
+    throw new Error('it is too large');
+  } finally {
+    closeSync(descriptor);
+  }
+}
+
+/** Gives the place on this machine of a path on the host. */
+export type Locate = (path: string) => string;
+
+const asItIs: Locate = (path) => path;
+
+export async function readLocalFile(path: string, locate: Locate = asItIs): Promise<string | null> {
+  try {
+    return readBytes(locate(path)).toString('utf8');
+  } catch (error) {
+    if (isMissing(error)) return null;
+    throw new Error(`Cannot read ${path}: ${fileErrorCause(error)}`, { cause: error });
+  }
+}
+
+let drafts = 0;
+
+export async function writeLocalFile(path: string, text: string, mode: number): Promise<void> {
+  const draft = join(dirname(path), `.kubeusher-${process.pid}-${Date.now()}-${drafts++}.tmp`);
+  try {
+    await mkdir(dirname(path), { recursive: true });
+    const handle = await open(draft, 'wx', mode & 0o600);
+    try {
+      await handle.writeFile(text);
+      await handle.chmod(mode);
+      await handle.sync();
+    } finally {
+      await handle.close();
+    }
+    await rename(draft, path);
+  } catch (error) {
+    await rm(draft, { force: true }).catch(() => {});
+    throw new Error(`Cannot write ${path}: ${fileErrorCause(error)}`, { cause: error });
+  }
+}
+
+/** Synchronous, which is much cheaper for a hundred small system files. */
+export function answerFromDisk(
+  { kind, path }: { kind: 'file' | 'folder' | 'path'; path: string },
+  locate: Locate = asItIs,
+): Answer {
+  try {
+    const place = locate(path);
+    if (statSync(place, { throwIfNoEntry: false }) === undefined) return ABSENT;
+    if (kind === 'file') return found(decodeText(readBytes(place)));
+    if (kind === 'folder') return found(readdirSync(place).join('\n'));
+    return found();
+  } catch (error) {
+    return isMissing(error) ? ABSENT : failed(`Cannot read ${path}: ${fileErrorCause(error)}.`);
+  }
+}

@@ -1,0 +1,113 @@
+import { setMaxListeners } from 'node:events';
+import { existsSync } from 'node:fs';
+import { stat, statfs } from 'node:fs/promises';
+import { cpus, homedir, hostname, machine, release, totalmem, userInfo } from 'node:os';
+import { delimiter, join } from 'node:path';
+import { setImmediate } from 'node:timers/promises';
+import { errorMessage } from '../../model/errors.ts';
+import {
+  ABSENT,
+  type Answer,
+  failed,
+  file,
+  found,
+  type OutputProbe,
+  PROBE_LIMIT_MS,
+  type Probe,
+  type Survey,
+  type SystemValue,
+  subject,
+  withFollowUps,
+} from '../probe.ts';
+import { kernelFileFromDisk, macsFromDisk } from './kernel-files.ts';
+import { answerFromDisk } from './local-files.ts';
+import { runProbe } from './run-process.ts';
+import { programFinder } from './search-path.ts';
+
+const SYSTEM_VALUES: Record<SystemValue, () => string | number | Promise<number>> = {
+  hostname,
+  kernel: release,
+  machine,
+  uid: () => process.geteuid?.() ?? userInfo().uid,
+  user: () => userInfo().username,
+  cpus: () => cpus().length,
+  memoryBytes: totalmem,
+  freeKiB: () => statfs('/var/lib').then(({ bavail, bsize }) => Math.floor((bavail * bsize) / 1024)),
+};
+
+interface Context {
+  env: NodeJS.ProcessEnv;
+  isOnPath: (name: string) => Promise<boolean>;
+  signal: AbortSignal;
+}
+
+async function kubeconfigs(env: NodeJS.ProcessEnv): Promise<Answer> {
+  const paths = env.KUBECONFIG ? env.KUBECONFIG.split(delimiter) : [join(env.HOME ?? homedir(), '.kube/config')];
+  const real = paths.filter((path) => path !== '' && path !== '/dev/null');
+  // A home folder may be on a network. If that is down, only this first look hangs, and the time limit holds.
+  await Promise.allSettled(real.map((path) => stat(path)));
+  const answers = real.map((path) => answerFromDisk(file(path)));
+  const texts = answers.map((answer) => (answer.state === 'found' ? answer.text : ''));
+  return answers.find(({ state }) => state === 'failed') ?? found(texts.join('\n'));
+}
+
+async function runIfThere(probe: OutputProbe, { env, isOnPath, signal }: Context): Promise<Answer> {
+  if (probe.onlyWith !== undefined && !existsSync(probe.onlyWith)) return ABSENT;
+  if (!(await isOnPath(probe.argv[0]))) return ABSENT;
+  const result = await runProbe(probe.argv, { env: { ...env, LC_ALL: 'C', ...probe.env }, signal });
+  return { state: 'ran', result };
+}
+
+async function answer(probe: Probe, context: Context): Promise<Answer> {
+  switch (probe.kind) {
+    case 'output':
+      return runIfThere(probe, context);
+    case 'program':
+      return (await context.isOnPath(probe.name)) ? found() : ABSENT;
+    case 'variable':
+      return found(context.env[probe.name]);
+    case 'system':
+      return found(String(await SYSTEM_VALUES[probe.value]()));
+    case 'kubeconfig':
+      return kubeconfigs(context.env);
+  }
+  // Two turns of the event loop let the programs start, so that they work while the files are read.
+  await setImmediate();
+  await setImmediate();
+  if (probe.kind === 'kernel-file') return kernelFileFromDisk(probe, release());
+  return probe.kind === 'macs' ? macsFromDisk() : answerFromDisk(probe);
+}
+
+/** Answers from this process wherever it can: a program costs more than all the files together. */
+export async function localSurvey(
+  probes: readonly Probe[],
+  env: NodeJS.ProcessEnv,
+  signal?: AbortSignal,
+  limitMs = PROBE_LIMIT_MS,
+): Promise<Survey> {
+  const answers = new Map<Probe, Answer>();
+  const limit = new AbortController();
+  setMaxListeners(0, limit.signal);
+  const context = { env, isOnPath: programFinder(env.PATH ?? ''), signal: limit.signal };
+
+  const ask = async (probe: Probe): Promise<void> => {
+    const reply = await answer(probe, context).catch((error) =>
+      failed(`Cannot read ${subject(probe)}: ${errorMessage(error)}.`),
+    );
+    if (limit.signal.aborted) return;
+    answers.set(probe, reply);
+    if (probe.kind !== 'output' || probe.followUp === undefined) return;
+    const { probe: next, unless } = probe.followUp;
+    if (reply.state === 'ran' && reply.result.exitCode === 0 && !reply.result.stdout.includes(unless)) await ask(next);
+    else for (const skipped of withFollowUps(next)) answers.set(skipped, ABSENT);
+  };
+
+  const stop = (): void => limit.abort();
+  const stopped = new Promise((resolve) => limit.signal.addEventListener('abort', resolve));
+  const timer = setTimeout(stop, limitMs);
+  signal?.addEventListener('abort', stop);
+  await Promise.race([Promise.all(probes.map(ask)), stopped]);
+  signal?.removeEventListener('abort', stop);
+  clearTimeout(timer);
+  return { live: true, answers, limitMs };
+}

@@ -1,0 +1,99 @@
+import { createReadStream } from 'node:fs';
+import { PassThrough } from 'node:stream';
+import { errorMessage } from '../../model/errors.ts';
+import type { Host, RunResult } from '../host.ts';
+import { OWN_CODE_MARK, remoteScript, START_MARK } from './remote-script.ts';
+import { runProcess, type Stream } from './run-process.ts';
+import { searchPath } from './search-path.ts';
+import { shellFiles } from './shell-files.ts';
+import { shellSurvey } from './shell-survey.ts';
+import { sshFailure } from './ssh-failure.ts';
+
+// Keys, jump hosts and the policy for host keys stay as the user configured them.
+export const SSH_OPTIONS = [
+  'RequestTTY=no',
+  'ConnectTimeout=10',
+  'ServerAliveInterval=15',
+  'ServerAliveCountMax=4',
+  'RemoteCommand=none',
+  'ClearAllForwardings=yes',
+].flatMap((option) => ['-o', option]);
+
+/** It means the same to every login shell, and makes sh the leader of the session's process group. */
+export const LOGIN_SHELL_COMMAND = 'exec sh';
+
+const SSH_FAILED = 255;
+
+/** What the commands to one host share. */
+export interface SshLink {
+  /** Those that lead through its connection. Throws if there is none to be had. */
+  options(signal?: AbortSignal): Promise<string[]>;
+  sudoPassword?: string;
+}
+
+function afterMark(text: string): string {
+  const mark = text.indexOf(`${START_MARK}\n`);
+  return mark < 0 ? text : text.slice(mark + START_MARK.length + 1);
+}
+
+function ranResult({ exitCode, stdout, stderr }: RunResult): RunResult {
+  const isLost = exitCode === SSH_FAILED && !stderr.includes(OWN_CODE_MARK);
+  const own = afterMark(stderr).replace(`${OWN_CODE_MARK}\n`, '');
+  return { exitCode, stdout: afterMark(stdout), stderr: own, ...(isLost && { isLost }) };
+}
+
+/** A machine that the system's `ssh` reaches without a question. `env` replaces the environment that ssh gets. */
+export function sshHost(
+  destination: string,
+  { env = process.env, link }: { env?: NodeJS.ProcessEnv; link?: SshLink } = {},
+): Host {
+  const run: Host['run'] = async (command, options = {}) => {
+    const { signal, inputFile, onLine } = options;
+    const neverRan = (said: string): RunResult => {
+      for (const line of said.split(/\r?\n/)) if (line !== '') onLine?.(line);
+      return { exitCode: signal?.aborted ? null : SSH_FAILED, stdout: '', stderr: said, isLost: true };
+    };
+    const shared = await link?.options(signal).catch(errorMessage);
+    if (typeof shared === 'string') return neverRan(shared);
+    const started = new Set<Stream>();
+    const input = new PassThrough();
+    input.write(remoteScript(command, options, link?.sudoPassword));
+    const ssh = [
+      'ssh',
+      '-o',
+      'BatchMode=yes',
+      ...SSH_OPTIONS,
+      ...(shared ?? []),
+      '--',
+      destination,
+      LOGIN_SHELL_COMMAND,
+    ];
+    const result = await runProcess(ssh, {
+      env: { ...env, PATH: searchPath(env) },
+      input,
+      signal,
+      onLine(line, stream): void {
+        if (started.has(stream)) return void (line === OWN_CODE_MARK || onLine?.(line.replace(OWN_CODE_MARK, '')));
+        if (!line.endsWith(START_MARK)) return;
+        started.add(stream);
+        // Only now, since sh may read ahead of its script.
+        if (stream === 'stdout' && inputFile !== undefined)
+          createReadStream(inputFile)
+            .on('error', () => input.end())
+            .pipe(input);
+      },
+    });
+    if (started.size > 0) return ranResult(result);
+    // Even if a forced command or a login shell such as nologin ended well.
+    return neverRan(result.stderr + result.stdout);
+  };
+  return {
+    name: destination,
+    run,
+    ...shellFiles(run),
+    async survey(probes, signal, leastMs): ReturnType<typeof shellSurvey> {
+      await link?.options(signal);
+      return shellSurvey(run, probes, { signal, leastMs, unreachable: (result) => sshFailure(destination, result) });
+    },
+  };
+}

@@ -1,0 +1,30 @@
+import { ManifestFile } from '../../manifests/edit/manifest-file.ts';
+import { isMap, LEVELS, type Level } from '../../model/spec.ts';
+
+// Those of the distributions and their add-ons, which `generate` exempts wherever they are in use.
+const SYSTEM_NAMESPACE =
+  /^(kube-system|kube-flannel|ingress-nginx|traefik|local-path-storage|tigera-operator|calico-(system|apiserver))$/;
+
+function entriesOf(value: unknown): [string, unknown][] {
+  return Object.entries(isMap(value) ? value : {});
+}
+
+/** The level of an AdmissionConfiguration that says no more than `podSecurity` can. */
+export function levelOf(admission: unknown): Level | undefined {
+  const [plugin, ...others]: unknown[] = isMap(admission) && Array.isArray(admission.plugins) ? admission.plugins : [];
+  if (others.length > 0 || !isMap(plugin) || plugin.name !== 'PodSecurity' || !isMap(plugin.configuration))
+    return undefined;
+  const { defaults, exemptions } = plugin.configuration;
+  const level = LEVELS.find((known) => isMap(defaults) && defaults.enforce === known);
+  const isUniform = entriesOf(defaults).every(
+    ([key, value]) => value === (key.endsWith('-version') ? 'latest' : level),
+  );
+  const sparesOnlySystem = entriesOf(exemptions).every(([key, names]) =>
+    [names ?? []].flat().every((name) => key === 'namespaces' && SYSTEM_NAMESPACE.test(String(name))),
+  );
+  return isUniform && sparesOnlySystem ? level : undefined;
+}
+
+export function levelIn(text: string | null): Level | undefined {
+  return text === null ? undefined : levelOf(new ManifestFile({ path: '', text }).roots[0]?.value);
+}

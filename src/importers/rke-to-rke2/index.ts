@@ -1,0 +1,130 @@
+import { isIP } from 'node:net';
+import keys from '../../catalog/keys/rke.json';
+import { hostPath } from '../../distros/rancher/config.ts';
+import type { NativeConfig } from '../../model/spec.ts';
+import type { Entry } from '../common/entry.ts';
+import { asConfig, type Job } from '../common/job.ts';
+import { reportSecret, sift } from '../common/sift.ts';
+import { dropInFix } from '../rancher.ts';
+import { type RkeNode, takeAnswers } from '../rke/answers.ts';
+import { add, COMPONENTS, S3_KEYS, takeServices } from './services.ts';
+
+const NO_WORKLOADS = 'CriticalAddonsOnly=true:NoExecute';
+
+/** Where a setting that config.yaml has no key for is made instead. The first match counts. */
+const ELSEWHERE: readonly [RegExp, string][] = [
+  [/ssh_|^bastion_host/, 'kubeusher reaches nodes with your own ssh: set keys and jump hosts in ~/.ssh/config.'],
+  [/^private_registries/, `Put registries and their logins in ${hostPath('rke2', 'registries.yaml')} on every node.`],
+  [/^cloud_provider/, "Put the provider's settings in a file on every node, and name it in cloud-provider-config."],
+  [/^(network|ingress|dns|monitoring)/, "Set it in a HelmChartConfig for RKE2's chart, and list that under manifests."],
+  [/pod_security/, 'Set podSecurity in the spec.'],
+  [/extra_binds/, "RKE2's kubelet sees the whole host, and its other mounts take only ro or rw."],
+  [/^services/, "If you need it, give the component's own flag in config, as in kube-apiserver-arg."],
+];
+
+function elsewhere({ name }: Entry): string {
+  return ELSEWHERE.find(([pattern]) => pattern.test(name))?.[1] ?? 'Check that you can do without it.';
+}
+
+function secretFix(secret: Entry): string {
+  const [section, service, list] = secret.path.map(String);
+  const component = section === 'services' ? COMPONENTS.get(service ?? '') : undefined;
+  const s3Key = secret.path.includes('s3backupconfig') ? S3_KEYS.get(secret.key) : undefined;
+  if (s3Key !== undefined) return dropInFix('rke2', s3Key);
+  if (component !== undefined && list?.startsWith('extra_args')) return dropInFix('rke2', `${component}-arg+`);
+  if (component === undefined || list !== 'extra_env') return elsewhere(secret);
+  return component === 'kubelet'
+    ? 'On the node, set it in /etc/default/rke2-server or rke2-agent, readable by root alone.'
+    : dropInFix('rke2', `${component}-extra-env+`);
+}
+
+function takeTaint(taint: Entry): string[] {
+  const key = taint.at('key').takeText();
+  if (key === undefined) return [];
+  const value = taint.at('value').takeText();
+  return [`${key}${value === undefined ? '' : `=${value}`}:${taint.at('effect').takeText() ?? 'NoSchedule'}`];
+}
+
+function configOf({ node, entry, roles, outerAddress }: RkeNode, hasWorkers: boolean): NativeConfig {
+  const config: NativeConfig = {};
+  if (outerAddress !== undefined)
+    add(config, isIP(outerAddress) ? 'node-external-ip' : 'node-external-dns', [outerAddress]);
+  const labels = entry.at('labels').open.map((label) => `${label.key}=${label.takeText() ?? ''}`);
+  add(config, 'node-label', labels);
+  add(config, 'node-taint', entry.at('taints').open.flatMap(takeTaint));
+  if (node.role === 'worker') return config;
+  // RKE2's servers run workloads unless they are tainted.
+  if (hasWorkers && !roles.includes('worker')) add(config, 'node-taint', [NO_WORKLOADS]);
+  const absent = [
+    ...(roles.includes('controlplane') ? [] : ['apiserver', 'controller-manager', 'scheduler']),
+    ...(roles.includes('etcd') ? [] : ['etcd']),
+  ];
+  return { ...config, ...Object.fromEntries(absent.map((component) => [`disable-${component}`, true])) };
+}
+
+function takeNodes(job: Job, nodes: readonly RkeNode[]): void {
+  const hasWorkers = nodes.some(({ roles }) => roles.includes('worker'));
+  for (const item of nodes) {
+    item.node.config = asConfig(configOf(item, hasWorkers));
+    const reserved = [item.node.config?.['node-label'] ?? []].flat().join().includes('node-role.kubernetes.io/');
+    const fix = 'Remove it from node-label, and set it with kubectl label.';
+    if (reserved) job.differs(item.entry, `The kubelet of ${item.node.name} refuses a node-role label.`, fix);
+  }
+  // The first server starts etcd, and kubectl runs on it.
+  const rank = ({ roles }: RkeNode): number =>
+    2 * Number(roles.includes('etcd')) + Number(roles.includes('controlplane'));
+  const sorted = nodes.toSorted((a, b) => rank(b) - rank(a));
+  const [first] = sorted;
+  if (first === undefined) return;
+  job.spec.nodes = sorted.map(({ node }) => node);
+  if (!first.roles.includes('etcd') || !first.roles.includes('controlplane')) {
+    const message = `No node has both etcd and controlplane, and apply expects both on the first, ${first.node.name}.`;
+    job.differs(first.roleEntry, message, 'Remove the disable- keys from its config.');
+  }
+}
+
+function takeBundled(job: Job, config: NativeConfig): void {
+  const { root } = job;
+  const charts = [
+    [root.at('dns', 'provider'), 'coredns'],
+    [root.at('monitoring', 'provider'), 'metrics-server'],
+  ] as const;
+  for (const [provider, chart] of charts) {
+    if (provider.text === 'none') add(config, 'disable', [`rke2-${chart}`]);
+    if (provider.text === 'none' || provider.text === chart) provider.take();
+  }
+  if (root.at('authorization', 'mode').text === 'rbac') root.at('authorization', 'mode').take();
+  if (root.at('network', 'plugin').take() === 'none') add(config, 'disable', ['rke2-canal']);
+  config['cloud-provider-name'] = root.at('cloud_provider', 'name').take();
+  const registry = root.at('private_registries').open.find((item) => item.at('is_default').scalar === true);
+  config['system-default-registry'] = registry?.at('url').take();
+  registry?.at('is_default').take();
+}
+
+/** One finding for each key that is left, or for a whole map of plain values. */
+function dropRest(job: Job, entry: Entry): void {
+  if (entry.value === undefined) return;
+  const isFlat = entry.path.length > 0 && entry.open.every(({ shape }) => shape === 'scalar');
+  if (!isFlat) {
+    for (const child of entry.open) dropRest(job, child);
+    return;
+  }
+  const names = entry.shape === 'map' ? entry.open.map(({ name }) => name.slice(entry.name.length + 1)) : [];
+  const [only] = names.length === 1 ? entry.open : [];
+  const subject = only?.name ?? (names.length === 0 ? entry.name : `${entry.name} (${names.join(', ')})`);
+  const message = `${subject} has no equivalent in RKE2's config.yaml.`;
+  job.report('warning', 'import-no-equivalent', only ?? entry, message, elsewhere(only ?? entry));
+}
+
+/** A new RKE2 cluster with the settings of an RKE one. */
+export function importRkeAsRke2(job: Job): void {
+  for (const secret of sift(job, keys, 'RKE')) reportSecret(job, secret, secretFix(secret));
+  const config: NativeConfig = {};
+  takeNodes(job, takeAnswers(job));
+  takeServices(job, config);
+  takeBundled(job, config);
+  job.spec.config = asConfig(config);
+  dropRest(job, job.root);
+  const message = 'This spec sets up a new RKE2 cluster. It does not convert a running RKE one.';
+  job.note(job.root, message, 'Use other machines, or back up the workloads and run rke remove first.');
+}

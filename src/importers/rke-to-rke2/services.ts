@@ -1,0 +1,114 @@
+import { join } from 'node:path';
+import { LAST_WITH_PSP } from '../../addons/pod-security.ts';
+import { minorOf } from '../../catalog/versions.ts';
+import { hostPath } from '../../distros/rancher/config.ts';
+import { documentsOf, yamlText } from '../../manifests/draft/documents.ts';
+import type { NativeConfig } from '../../model/spec.ts';
+import type { Entry } from '../common/entry.ts';
+import type { Job } from '../common/job.ts';
+
+/** RKE's name of a service, and RKE2's. */
+export const COMPONENTS: ReadonlyMap<string, string> = new Map([
+  ['etcd', 'etcd'],
+  ['kube-api', 'kube-apiserver'],
+  ['kube-controller', 'kube-controller-manager'],
+  ['scheduler', 'kube-scheduler'],
+  ['kubelet', 'kubelet'],
+  ['kubeproxy', 'kube-proxy'],
+]);
+
+export const S3_KEYS: ReadonlyMap<string, string> = new Map([
+  ['bucket_name', 'etcd-s3-bucket'],
+  ['endpoint', 'etcd-s3-endpoint'],
+  ['region', 'etcd-s3-region'],
+  ['folder', 'etcd-s3-folder'],
+  ['access_key', 'etcd-s3-access-key'],
+  ['secret_key', 'etcd-s3-secret-key'],
+]);
+
+const AUDIT_FLAGS = { max_age: 'maxage', max_backup: 'maxbackup', max_size: 'maxsize', path: 'path', format: 'format' };
+
+export function add(config: NativeConfig, key: string, items: readonly unknown[]): void {
+  if (items.length > 0) config[key] = [config[key] ?? [], items].flat();
+}
+
+/** Saves a file that the servers need, and gives its path on them. */
+function serverFile(job: Job, entry: Entry, name: string, text: string): string {
+  const [saved, target] = [join(job.folder, job.save(`files/${name}`, text)), hostPath('rke2', name)];
+  const message = `${entry.name} is a file in RKE2, which apply does not ship.`;
+  job.report('warning', 'import-node-file', entry, message, `Copy ${saved} to ${target} on every server.`);
+  return target;
+}
+
+function yamlServerFile(job: Job, entry: Entry, name: string): string | undefined {
+  const value = entry.take();
+  return value instanceof Object ? serverFile(job, entry, name, yamlText(documentsOf([value]))) : undefined;
+}
+
+function takeComponent(service: Entry, component: string, config: NativeConfig): void {
+  const flags = [...service.at('extra_args').open, ...service.at('extra_args_array').open];
+  const given = flags.flatMap((flag) => [flag.take() ?? []].flat().map((value) => `${flag.key}=${value}`));
+  add(config, `${component}-arg`, given);
+  // RKE2's kubelet is no container.
+  if (component === 'kubelet') return;
+  add(config, `${component}-extra-env`, [service.at('extra_env').take() ?? []].flat());
+  const binds = service.at('extra_binds').open.filter(({ text = '' }) => /^[^:]+:[^:]+(:r[ow])?$/.test(text));
+  const mounts = binds.map((bind) => bind.takeText());
+  add(config, `${component}-extra-mount`, mounts);
+}
+
+function cronOf(hours: number): string | undefined {
+  if (!Number.isInteger(hours) || hours <= 0) return undefined;
+  if (hours === 24) return '0 0 * * *';
+  return 24 % hours === 0 ? `0 */${hours} * * *` : undefined;
+}
+
+function takeBackups(job: Job, backup: Entry, config: NativeConfig): void {
+  if (backup.at('enabled').take() === false) config['etcd-disable-snapshots'] = true;
+  const interval = backup.at('interval_hours');
+  config['etcd-snapshot-schedule-cron'] = cronOf(Number(interval.scalar));
+  if (interval.take() !== undefined && config['etcd-snapshot-schedule-cron'] === undefined)
+    job.drop(interval, 'no cron line has that interval', 'Set etcd-snapshot-schedule-cron in config.');
+  config['etcd-snapshot-retention'] = backup.at('retention').take();
+  const s3 = backup.at('s3backupconfig');
+  if (s3.at('bucket_name').exists) config['etcd-s3'] = true;
+  for (const [key, name] of S3_KEYS) config[name] = s3.at(key).take();
+  const authority = s3.at('custom_ca');
+  if (authority.exists) config['etcd-s3-endpoint-ca'] = serverFile(job, authority, 's3-ca.pem', `${authority.take()}`);
+}
+
+function takeAudit(job: Job, audit: Entry, config: NativeConfig): void {
+  const enabled = audit.at('enabled');
+  if (enabled.take() !== true) return;
+  const settings = audit.at('configuration');
+  config['audit-policy-file'] = yamlServerFile(job, settings.at('policy'), 'audit-policy.yaml');
+  if (config['audit-policy-file'] === undefined)
+    job.drop(enabled, 'RKE2 logs only with a policy, and this file has none', 'Name one in audit-policy-file.');
+  for (const [key, flag] of Object.entries(AUDIT_FLAGS)) {
+    const value = settings.at(key).take();
+    if (value !== undefined) add(config, 'kube-apiserver-arg', [`audit-log-${flag}=${value}`]);
+  }
+}
+
+function takeApi(job: Job, api: Entry, config: NativeConfig): void {
+  config['service-node-port-range'] = api.at('service_node_port_range').take();
+  takeAudit(job, api.at('audit_log'), config);
+  const admission = yamlServerFile(job, api.at('admission_configuration'), 'admission-config.yaml');
+  if (job.spec.kubernetes === undefined || minorOf(job.spec.kubernetes) > LAST_WITH_PSP)
+    config['pod-security-admission-config-file'] = admission;
+  else if (admission !== undefined) add(config, 'kube-apiserver-arg', [`admission-control-config-file=${admission}`]);
+  const encryption = api.at('secrets_encryption_config', 'enabled');
+  if (encryption.take() !== undefined) job.note(encryption, `${encryption.name} is left out: RKE2 always encrypts.`);
+}
+
+export function takeServices(job: Job, config: NativeConfig): void {
+  const services = job.root.at('services');
+  for (const [name, component] of COMPONENTS) takeComponent(services.at(name), component, config);
+  takeApi(job, services.at('kube-api'), config);
+  takeBackups(job, services.at('etcd', 'backup_config'), config);
+  const kubelet = services.at('kubelet');
+  config['cluster-domain'] = kubelet.at('cluster_domain').take();
+  add(config, 'cluster-dns', kubelet.at('cluster_dns_server').takeWords());
+  const failsOnSwap = kubelet.at('fail_swap_on').take();
+  if (failsOnSwap === true) add(config, 'kubelet-arg', ['fail-swap-on=true']);
+}

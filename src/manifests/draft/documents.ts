@@ -1,0 +1,40 @@
+import { Document, isMap, isNode, isScalar, type Node, parseAllDocuments } from 'yaml';
+import type { KeyPath } from '../../model/spec.ts';
+import { commentLines } from './template.ts';
+
+// Kubernetes reads YAML 1.1, where `on`, `0644` and `1_000` are not text unless quoted.
+const OPTIONS = { compat: 'yaml-1.1', aliasDuplicateObjects: false } as const;
+
+export function documentsOf(content: string | readonly object[]): Document[] {
+  if (typeof content !== 'string') return content.map((value) => new Document(value, OPTIONS));
+  return parseAllDocuments(content, OPTIONS).map((document) => {
+    if (document.errors[0] !== undefined) throw document.errors[0];
+    if (document.directives) document.directives.docStart = null;
+    return document;
+  });
+}
+
+export function nodeOf(document: Document, value: unknown): Node {
+  return document.createNode(value, OPTIONS);
+}
+
+export function asComment(text: string): string {
+  return commentLines(text)
+    .map((line) => ` ${line}`)
+    .join('\n');
+}
+
+/** Puts the text above the key or list item at this path. */
+export function explain(document: Document, path: KeyPath, text: string): void {
+  const parent = path.length === 1 ? document.contents : document.getIn(path.slice(0, -1), true);
+  const last = path.at(-1);
+  const pair = isMap(parent) ? parent.items.find(({ key }) => (isScalar(key) ? key.value : key) === last) : undefined;
+  if (pair !== undefined && !isNode(pair.key)) pair.key = nodeOf(document, pair.key);
+  const marker = pair?.key ?? document.getIn(path, true);
+  if (!isNode(marker) || marker.commentBefore?.includes(asComment(text))) return;
+  marker.commentBefore = [marker.commentBefore, asComment(text)].filter(Boolean).join('\n');
+}
+
+export function yamlText(documents: readonly Document[]): string {
+  return documents.map((document) => document.toString({ lineWidth: 0, flowCollectionPadding: false })).join('---\n');
+}

@@ -1,0 +1,123 @@
+import { isDeepStrictEqual } from 'node:util';
+import { type Document, isCollection, isNode, isSeq } from 'yaml';
+import type { PlannedFile } from '../../model/plan.ts';
+import { PHASES, type Step } from '../../model/step.ts';
+import type { Change, Finish, Target } from './change.ts';
+import { asComment, documentsOf, explain, nodeOf, yamlText } from './documents.ts';
+
+/** Who asks for a change. The reason becomes a comment above the line that it wrote. */
+export interface Origin {
+  owner: string;
+  reason?: string;
+}
+
+export interface Claim {
+  owner: string;
+  value: unknown;
+}
+
+/** Two owners want different values in one place. The first has it. */
+export interface Conflict {
+  at: Target;
+  first: Claim;
+  second: Claim;
+}
+
+type Entry = { text: string } | { documents: Document[]; header?: string; finish?: Finish };
+
+/** The files and steps of a plan while changes are still being made to them. */
+export class Draft {
+  readonly conflicts: Conflict[] = [];
+  /** Every change in its order, with who asked for it. */
+  readonly history: { change: Change; origin: Origin }[] = [];
+  private readonly entries = new Map<string, Entry>();
+  private readonly claims = new Map<string, Claim>();
+  private readonly added = new Map<string, Step>();
+
+  apply(changes: readonly Change[], origin: Origin): void {
+    for (const change of changes) {
+      this.history.push({ change, origin });
+      if (change.op === 'step') this.added.set(`${change.step.node} ${change.step.id}`, change.step);
+      else if (change.op === 'text') this.entries.set(change.file, { text: change.text });
+      else if (change.op === 'yaml')
+        this.entries.set(change.file, { ...change, documents: documentsOf(change.content) });
+      else if (change.op === 'set') this.set(change.at, change.value, origin);
+      else if (change.op === 'append') this.append(change.at, change.value, origin);
+      else this.document(change.at).deleteIn(change.at.path);
+    }
+  }
+
+  read(at: Target): unknown {
+    const node = this.document(at).getIn(at.path, true);
+    return isNode(node) ? node.toJSON() : node;
+  }
+
+  paths(): string[] {
+    return [...this.entries.keys()].sort();
+  }
+
+  files(): PlannedFile[] {
+    return [...this.entries].map(([path, entry]) => {
+      if ('text' in entry) return { path, text: entry.text };
+      const documents = entry.finish?.(entry.documents.map((document) => document.clone())) ?? entry.documents;
+      const header = entry.header === undefined ? '' : `${asComment(entry.header).replace(/^/gm, '#')}\n`;
+      return { path, text: header + yamlText(documents) };
+    });
+  }
+
+  /** Each node is set up whole, in the given order; then come the other steps, by phase. Ties stay as they were added. */
+  steps(nodes: readonly string[]): Step[] {
+    const turns = new Map(nodes.map((node, index) => [node, index]));
+    const phaseOf = ({ phase }: Step): number => PHASES.indexOf(phase);
+    const turnOf = (step: Step): number =>
+      (phaseOf(step) <= PHASES.indexOf('start') ? turns.get(step.node ?? '') : undefined) ?? nodes.length;
+    return [...this.added.values()].toSorted((a, b) => turnOf(a) - turnOf(b) || phaseOf(a) - phaseOf(b));
+  }
+
+  private document({ file, document: kind }: Target): Document {
+    const entry = this.entries.get(file);
+    const documents = entry !== undefined && 'documents' in entry ? entry.documents : [];
+    const found = documents.find((document) => kind === undefined || document.get('kind') === kind);
+    if (found === undefined) throw new Error(`The draft has no ${kind ?? 'document'} in ${file}.`);
+    return found;
+  }
+
+  private claim(at: Target, second: Claim): boolean {
+    const key = JSON.stringify([at.file, at.document, at.path]);
+    const first = this.claims.get(key);
+    if (first !== undefined && first.owner !== second.owner && !isDeepStrictEqual(first.value, second.value)) {
+      this.conflicts.push({ at, first, second });
+      return false;
+    }
+    this.claims.set(key, second);
+    return true;
+  }
+
+  /** Whatever stands where a map is needed gives way to it. */
+  private put(at: Target, value: unknown): void {
+    const document = this.document(at);
+    for (let depth = 1; depth < at.path.length; depth++) {
+      const parent = at.path.slice(0, depth);
+      if (!isCollection(document.getIn(parent, true))) document.setIn(parent, nodeOf(document, {}));
+    }
+    document.setIn(at.path, nodeOf(document, value));
+  }
+
+  private set(at: Target, value: unknown, { owner, reason }: Origin): void {
+    if (!this.claim(at, { owner, value })) return;
+    this.put(at, value);
+    if (reason !== undefined) explain(this.document(at), at.path, reason);
+  }
+
+  private append(at: Target, value: unknown, { owner, reason }: Origin): void {
+    // In a list of `flag=value`, each flag is a place of its own.
+    const flag = typeof value === 'string' ? /^(?:--)?([\w./-]+)=(.*)$/.exec(value) : null;
+    if (flag !== null && !this.claim({ ...at, path: [...at.path, flag[1] ?? ''] }, { owner, value: flag[2] })) return;
+    const document = this.document(at);
+    if (!isSeq(document.getIn(at.path, true))) this.put(at, []);
+    const items = this.read(at) as unknown[];
+    const index = items.findIndex((item) => isDeepStrictEqual(item, value));
+    if (index < 0) document.addIn(at.path, nodeOf(document, value));
+    if (reason !== undefined) explain(document, [...at.path, index < 0 ? items.length : index], reason);
+  }
+}

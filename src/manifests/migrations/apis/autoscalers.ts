@@ -1,0 +1,35 @@
+import type { Cursor } from '../../edit/cursor.ts';
+import type { Conversion } from './conversion.ts';
+
+// In order of precedence: an object metric had to give targetValue even beside averageValue.
+const TARGETS = [
+  ['targetAverageUtilization', 'Utilization', 'averageUtilization'],
+  ['targetAverageValue', 'AverageValue', 'averageValue'],
+  ['averageValue', 'AverageValue', 'averageValue'],
+  ['targetValue', 'Value', 'value'],
+] as const;
+
+function convertSource(source: Cursor): void {
+  if (source.at('target', 'kind').exists) source.at('target').rename('describedObject');
+  const selector = source.at('selector').take() ?? source.at('metricSelector').take();
+  const name = source.at('metricName').take();
+  source.replaceKeys(['metricName', 'selector', 'metricSelector'], { metric: { name, selector } });
+  const present = TARGETS.filter(([old]) => source.at(old).isSet);
+  // Such a filler is often 0, which v2 refuses.
+  const given = present.filter(([old], index) => index === 0 || Number.parseFloat(source.at(old).text ?? '') !== 0);
+  const values = Object.fromEntries(given.map(([old, , key]) => [key, source.at(old).take()]));
+  source.replaceKeys(
+    TARGETS.map(([old]) => old),
+    { target: { type: given[0]?.[1], ...values } },
+  );
+}
+
+export function convertAutoscaler({ object: { apiVersion, root }, spec, did }: Conversion): void {
+  if (apiVersion !== 'autoscaling/v2beta1') return;
+  const metrics = spec.at('metrics').items();
+  for (const metric of metrics)
+    for (const key of ['resource', 'containerResource', 'pods', 'object', 'external']) convertSource(metric.at(key));
+  // An exported object's readings are in the old form, and the server fills them in anew.
+  root.at('status', 'currentMetrics').remove();
+  if (metrics.length > 0) did("its metrics' targets");
+}

@@ -1,0 +1,82 @@
+import type { Cursor } from '../../edit/cursor.ts';
+import type { KubeObject } from '../../edit/manifest-file.ts';
+import type { Conversion, Obstacle } from './conversion.ts';
+import { makeStructural, PRESERVE, schemaObstacles } from './structural-schema.ts';
+
+/** What v1beta1 may say once for all versions, and its name within a version. */
+const SHARED = {
+  validation: 'schema',
+  subresources: 'subresources',
+  additionalPrinterColumns: 'additionalPrinterColumns',
+};
+const APPROVAL = 'api-approved.kubernetes.io';
+
+function schemasOf(spec: Cursor): Cursor[] {
+  return [
+    spec.at('validation'),
+    ...spec
+      .at('versions')
+      .items()
+      .map((version) => version.at('schema')),
+  ].map((at) => at.at('openAPIV3Schema'));
+}
+
+function moveIntoVersions(spec: Cursor): void {
+  const shared = Object.entries(SHARED).filter(([old]) => spec.at(old).isSet);
+  if (shared.length > 0) spec.at('versions').unfold();
+  const moved = Object.fromEntries(shared.map(([old, name]) => [name, spec.at(old).take()]));
+  const versions = spec.at('versions').items();
+  if (versions.length === 0) {
+    const version = { name: spec.at('version').take(), served: true, storage: true, ...moved };
+    // Where the long schema stood, so that the short keys after `version` stay above it.
+    const place = spec.at('validation').isSet ? 'validation' : 'version';
+    spec.at('versions').remove();
+    spec.replaceKeys([place], { versions: [version] });
+  }
+  for (const version of versions)
+    for (const [name, excerpt] of Object.entries(moved)) version.at(name).setDefault(excerpt);
+  for (const old of ['version', ...Object.keys(SHARED)]) spec.at(old).remove();
+}
+
+function moveWebhook(conversion: Cursor, isPartial: boolean): void {
+  const [client, versions] = [conversion.at('webhookClientConfig'), conversion.at('conversionReviewVersions')];
+  if (!client.isSet) return void versions.remove();
+  const conversionReviewVersions = versions.take() ?? (isPartial ? undefined : ['v1beta1']);
+  conversion.replaceKeys(['webhookClientConfig', 'conversionReviewVersions'], {
+    webhook: { conversionReviewVersions, clientConfig: client.take() },
+  });
+}
+
+function markUnapproved({ object: { root }, spec, warn }: Conversion): void {
+  if (!/(^|\.)(k8s|kubernetes)\.io$/.test(spec.at('group').text ?? '')) return;
+  if (!root.at('metadata', 'annotations', APPROVAL).setDefault('unapproved')) return;
+  warn(
+    'group-unapproved',
+    spec.at('group'),
+    `This group belongs to Kubernetes, so v1 needs the annotation ${APPROVAL}.`,
+    'It now says "unapproved". If there is an API review, put its address there.',
+  );
+}
+
+export function convertDefinition(conversion: Conversion): void {
+  const { spec, isPartial, did } = conversion;
+  const keptUnknown = spec.at('preserveUnknownFields').value !== false;
+  if (keptUnknown) spec.at('preserveUnknownFields').remove();
+  for (const holder of [spec, ...spec.at('versions').items()]) {
+    for (const column of holder.at('additionalPrinterColumns').items()) column.at('JSONPath').rename('jsonPath');
+  }
+  moveWebhook(spec.at('conversion'), isPartial);
+  if (isPartial) return;
+
+  if (keptUnknown) for (const schema of schemasOf(spec)) makeStructural(schema);
+  spec.at('scope').setDefault('Namespaced', ['group']);
+  moveIntoVersions(spec);
+  for (const version of spec.at('versions').items())
+    version.at('schema', 'openAPIV3Schema').setDefault({ type: 'object', [PRESERVE]: true });
+  markUnapproved(conversion);
+  did(`a structural schema for each version${keptUnknown ? ' that keeps unknown fields' : ''}`);
+}
+
+export function definitionObstacles({ root }: KubeObject): Obstacle[] {
+  return schemasOf(root.at('spec')).flatMap((schema) => schemaObstacles(schema));
+}

@@ -1,0 +1,46 @@
+import type { Cursor } from '../../edit/cursor.ts';
+import type { Conversion } from './conversion.ts';
+
+/** In an Ingress, digits are a port's number even in quotes. */
+export function portKey(port: Cursor): 'number' | 'name' {
+  return /^\d+$/.test(port.text ?? '') ? 'number' : 'name';
+}
+
+export function convertBackend(backend: Cursor, warn: Conversion['warn']): void {
+  const [name, port] = [backend.at('serviceName'), backend.at('servicePort')];
+  if (!name.exists && !port.exists) return;
+  if (/[${]/.test(port.text ?? '')) {
+    warn(
+      'port-placeholder',
+      port,
+      `${port.text} was taken for a port's name.`,
+      'If it stands for a number, change name to number.',
+    );
+  }
+  const key = portKey(port);
+  if (key === 'number') port.set(Number(port.text));
+  backend.replaceKeys(['serviceName', 'servicePort'], {
+    service: { name: name.take(), port: port.exists ? { [key]: port.take() } : undefined },
+  });
+}
+
+export function convertPath(path: Cursor, warn: Conversion['warn']): void {
+  convertBackend(path.at('backend'), warn);
+  // The one type that leaves the matching to the controller, as before.
+  if (path.isMap) path.at('pathType').setDefault('ImplementationSpecific', ['path']);
+}
+
+export function convertRule(rule: Cursor, warn: Conversion['warn']): void {
+  for (const path of rule.at('http', 'paths').items()) convertPath(path, warn);
+}
+
+export function convertIngressSpec(spec: Cursor, warn: Conversion['warn']): void {
+  convertBackend(spec.at('backend'), warn);
+  spec.at('backend').rename('defaultBackend');
+  for (const rule of spec.at('rules').items()) convertRule(rule, warn);
+}
+
+export function convertIngress({ spec, did, warn }: Conversion): void {
+  convertIngressSpec(spec, warn);
+  did('its backends and path types');
+}

@@ -1,0 +1,106 @@
+import { isMap } from '../../../model/spec.ts';
+import type { Cursor } from '../../edit/cursor.ts';
+import type { Obstacle } from './conversion.ts';
+
+export const PRESERVE = 'x-kubernetes-preserve-unknown-fields';
+const INT_OR_STRING = 'x-kubernetes-int-or-string';
+const JUNCTORS = ['allOf', 'anyOf', 'oneOf', 'not'];
+
+type Schema = Record<string, unknown>;
+
+/** The key under which the schema says "an integer or a string", and nothing more. */
+function intOrStringKey(schema: Schema): string | undefined {
+  return ['anyOf', 'oneOf'].find((key) => {
+    const choices = schema[key];
+    return (
+      Array.isArray(choices) &&
+      choices
+        .map((choice) => JSON.stringify(choice))
+        .sort()
+        .join() === '{"type":"integer"},{"type":"string"}'
+    );
+  });
+}
+
+function childrenOf(at: Cursor, schema: Schema): [Cursor, Schema][] {
+  const properties = Object.entries(isMap(schema.properties) ? schema.properties : {});
+  const all: [Cursor, unknown][] = [
+    ...properties.map(([name, child]): [Cursor, unknown] => [at.at('properties', name), child ?? {}]),
+    [at.at('items'), schema.items],
+    [at.at('additionalProperties'), schema.additionalProperties],
+  ];
+  return all.filter((entry): entry is [Cursor, Schema] => isMap(entry[1]));
+}
+
+function complete(at: Cursor, schema: Schema, isRoot: boolean): void {
+  const choiceKey = intOrStringKey(schema);
+  if (choiceKey !== undefined && schema.type === undefined && schema[INT_OR_STRING] !== true) {
+    at.replaceKeys([choiceKey], { [INT_OR_STRING]: true });
+    return;
+  }
+  const isObject = isRoot || schema.properties !== undefined || schema.additionalProperties !== undefined;
+  const type = schema.type ?? (isObject ? 'object' : schema.items === undefined ? undefined : 'array');
+  if (type !== undefined && schema.type === undefined) at.at('type').set(type, ['description']);
+  if (type === 'array' && schema.items === undefined) at.at('items').set({ [PRESERVE]: true }, ['type']);
+  // v1 drops every field that the schema does not list, where v1beta1 kept it.
+  const prunes =
+    type === 'object' ? !isMap(schema.additionalProperties) : type === undefined && schema[INT_OR_STRING] !== true;
+  if (prunes) at.at(PRESERVE).set(true, ['type', 'description']);
+  for (const [child, value] of childrenOf(at, schema)) {
+    const name = isRoot && child.parent.path.at(-1) === 'properties' ? child.path.at(-1) : undefined;
+    if (name === 'metadata') limitMetadata(child, value);
+    else if (name === 'apiVersion' || name === 'kind') child.at('type').setDefault('string');
+    else complete(child, value, false);
+  }
+}
+
+/** Kubernetes checks an object's own metadata itself, and lets a schema limit only its name. */
+function limitMetadata(at: Cursor, schema: Schema): void {
+  const names = Object.keys(isMap(schema.properties) ? schema.properties : {});
+  const kept: string[] = names.filter((name) => name === 'name' || name === 'generateName');
+  at.at('type').setDefault('object');
+  for (const key of Object.keys(schema))
+    if (key !== 'type' && (key !== 'properties' || kept.length === 0)) at.at(key).remove();
+  if (kept.length === 0) return;
+  for (const name of names) {
+    if (kept.includes(name)) at.at('properties', name, 'type').setDefault('string');
+    else at.at('properties', name).remove();
+  }
+}
+
+/** Gives every node a type, and keeps the fields that it does not list. */
+export function makeStructural(at: Cursor): void {
+  const schema = at.value;
+  if (isMap(schema)) complete(at, schema, true);
+}
+
+function isOnlyValidation(part: unknown, outer: Schema): boolean {
+  if (Array.isArray(part)) return part.every((item) => isOnlyValidation(item, outer));
+  if (!isMap(part)) return true;
+  if (['type', 'description', 'default', 'additionalProperties', 'nullable'].some((key) => key in part)) return false;
+  const listed = isMap(outer.properties) ? outer.properties : {};
+  const properties = Object.entries(isMap(part.properties) ? part.properties : {});
+  return (
+    properties.every(([name, inner]) => isMap(listed[name]) && isOnlyValidation(inner, listed[name])) &&
+    JUNCTORS.every((key) => isOnlyValidation(part[key], outer))
+  );
+}
+
+/** What no rewriting can make structural without changing what the schema accepts. */
+export function schemaObstacles(at: Cursor, schema: unknown = at.value): Obstacle[] {
+  if (!isMap(schema)) return [];
+  const isIntOrString = intOrStringKey(schema) !== undefined || schema[INT_OR_STRING] === true;
+  const key = Array.isArray(schema.items)
+    ? 'items'
+    : JUNCTORS.find((name) => !isIntOrString && !isOnlyValidation(schema[name], schema));
+  const own = (name: string): Obstacle => ({
+    id: 'schema-not-structural',
+    at: at.at(name),
+    message: `v1 needs a structural schema, and this ${name} gives fields a type or shape of its own.`,
+    fix: `Give each field one type, outside any ${name}; or replace it with ${PRESERVE}: true.`,
+  });
+  return [
+    ...(key === undefined ? [] : [own(key)]),
+    ...childrenOf(at, schema).flatMap(([child, value]) => schemaObstacles(child, value)),
+  ];
+}

@@ -1,0 +1,49 @@
+import type { Cursor } from '../../edit/cursor.ts';
+import type { KubeObject, ManifestFile } from '../../edit/manifest-file.ts';
+import type { Migration, Upgrade } from '../migration.ts';
+import { upgradeAdmissionConfig, upgradeAuditPolicy, upgradePodSecurityConfig } from './admission.ts';
+import { upgradeKubeletConfig, upgradeProxyConfig } from './component-configs.ts';
+import { upgradeKind } from './kind.ts';
+import { upgradeKubeadm } from './kubeadm.ts';
+import { isK3sConfig, isRkeConfig, upgradeK3s, upgradeRke } from './rancher.ts';
+import { Scope } from './scope.ts';
+import { upgradeStaticPod } from './static-pods.ts';
+
+type Upgrader = (scope: Scope, root: Cursor) => void;
+
+/** By API group, or by group and kind. */
+const UPGRADERS = new Map<string, Upgrader>([
+  ['kind.sigs.k8s.io', upgradeKind],
+  ['kind.x-k8s.io', upgradeKind],
+  ['kubeadm.k8s.io', upgradeKubeadm],
+  ['kubelet.config.k8s.io KubeletConfiguration', upgradeKubeletConfig],
+  ['kubeproxy.config.k8s.io KubeProxyConfiguration', upgradeProxyConfig],
+  ['apiserver.k8s.io AdmissionConfiguration', upgradeAdmissionConfig],
+  ['apiserver.config.k8s.io AdmissionConfiguration', upgradeAdmissionConfig],
+  ['pod-security.admission.config.k8s.io', upgradePodSecurityConfig],
+  ['audit.k8s.io Policy', upgradeAuditPolicy],
+  ['v1 Pod', upgradeStaticPod],
+]);
+
+/** These files have no `kind`, so their findings name the distribution in its place. */
+function upgradeKindless(upgrade: Upgrade, file: ManifestFile, root: Cursor): void {
+  const scopeOf = (kind: string): Scope => {
+    const object: KubeObject = { file, root, apiVersion: '', kind, name: '', namespace: undefined, isRemoved: false };
+    return new Scope(upgrade, object);
+  };
+  if (isK3sConfig(root)) upgradeK3s(scopeOf('k3s or RKE2 config'), root);
+  else if (isRkeConfig(root)) upgradeRke(scopeOf('RKE config'), root);
+}
+
+/** The files that set a cluster up, as opposed to the objects that are applied to it. */
+export const configMigration: Migration = (upgrade) => {
+  for (const object of upgrade.objects) {
+    const [group = ''] = object.apiVersion.split('/', 1);
+    const upgrader = UPGRADERS.get(group) ?? UPGRADERS.get(`${group} ${object.kind}`);
+    if (!object.isRemoved) upgrader?.(new Scope(upgrade, object), object.root);
+  }
+  for (const file of upgrade.files) {
+    const known = new Set(file.objects.map(({ root }) => root));
+    for (const root of file.roots) if (!known.has(root)) upgradeKindless(upgrade, file, root);
+  }
+};

@@ -1,0 +1,90 @@
+import type { Finding } from '../../../model/finding.ts';
+import type { KubeObject, ManifestFile } from '../../edit/manifest-file.ts';
+import type { Violation } from '../../pod-security/check.ts';
+import { Field } from '../../pod-security/field.ts';
+import { violationsOf } from '../../pod-security/verdict.ts';
+import { type Workload, workloadOf } from '../../pod-security/workload.ts';
+import { type Build, buildsOf, type Stage } from './build.ts';
+import { type Family, namespaceGivenTo } from './families.ts';
+import { patchesIn } from './kustomization.ts';
+import { resourcesOf } from './routes.ts';
+
+/** With `trustsOverlays`, what all of its builds mend is not held against a base. */
+function asBuilt(base: Workload, builds: readonly Build[], trustsOverlays: boolean): Workload {
+  const podPath = base.pod.path.slice(base.object.root.path.length).map(String);
+  const violations: Workload['violations'] = (level, minor) => {
+    const judged = ({ value }: Build | Stage): Violation[] =>
+      value === null ? [] : violationsOf(new Field(value).at(...podPath).value, level, minor);
+    const own = violationsOf(base.pod.value, level, minor);
+    const placed = (violation: Violation, { stages }: Build): Violation => {
+      const isSame = ({ reason }: Violation): boolean => reason === violation.reason;
+      const cause = stages.find((stage) => judged(stage).some(isSame));
+      if (cause === undefined || own.some(isSame)) return { ...violation, path: (own.find(isSame) ?? violation).path };
+      // A patch may have its containers in another order.
+      const index = violation.path.findIndex((key) => typeof key === 'number');
+      const at = cause.at.at(...podPath, ...violation.path.slice(0, index < 0 ? undefined : index));
+      return { ...violation, place: { file: cause.file.path, line: at.line } };
+    };
+    const built = builds.flatMap((build) => judged(build).map((violation) => placed(violation, build)));
+    const all = trustsOverlays ? built : [...built, ...own];
+    return all.filter(({ reason }, index) => all.findIndex((other) => other.reason === reason) === index);
+  };
+  const builtPods = builds.flatMap(({ value }) => (value === null ? [] : [new Field(value).at(...podPath).value]));
+  return { ...base, builtPods, violations };
+}
+
+/** The workloads as their kustomizations build them. A patch counts by itself only if no base is there for it. */
+export function builtWorkloads(
+  objects: readonly KubeObject[],
+  families: readonly Family[],
+  { isPatch, trustsOverlays }: { isPatch(object: KubeObject): boolean; trustsOverlays: boolean },
+): Workload[] {
+  const built = new Map<KubeObject, Workload>();
+  const applied = new Set<KubeObject | undefined>();
+  const patched = families.filter(({ kustomizations }) => kustomizations.some((one) => patchesIn(one).length > 0));
+  for (const resource of patched.flatMap(resourcesOf)) {
+    const base = workloadOf(resource.object);
+    if (base === undefined) continue;
+    const builds = buildsOf(resource);
+    const stages = builds.flatMap((build) => build.stages);
+    for (const { patch } of stages) applied.add(patch);
+    if (stages.length > 0) built.set(base.object, { ...asBuilt(base, builds, trustsOverlays), isPart: false });
+  }
+  return objects
+    .filter((object) => !applied.has(object))
+    .flatMap((object) => built.get(object) ?? workloadOf(object, isPatch(object)) ?? []);
+}
+
+/** What these files would send to a cluster, each in the namespace that its kustomizations give it. */
+export function workloadsIn(files: readonly ManifestFile[], families: readonly Family[]): Workload[] {
+  const patches = new Set(families.flatMap(({ kustomizations }) => kustomizations.flatMap(patchesIn)));
+  const objects = [...new Set([...files, ...patches])].flatMap((file) => file.objects);
+  const all = builtWorkloads(objects, families, { isPatch: ({ file }) => patches.has(file), trustsOverlays: true });
+  return all.map((workload) => {
+    const { object } = workload;
+    const family = families.find((one) => one.files.has(object.file));
+    const namespace = family && namespaceGivenTo(object.file, family);
+    return namespace === undefined ? workload : { ...workload, object: { ...object, namespace } };
+  });
+}
+
+const CHECKED_FIELD = /\b(host(Network|PID|IPC|Port|Path|Users)|securityContext)\b/;
+
+/** Replacements are not carried out, so those that may change the verdict are named. */
+export function unauditedReplacements(families: readonly Family[]): Finding[] {
+  const selectors = families.flatMap(({ kustomizations }) => kustomizations.flatMap((one) => one.selectors));
+  return selectors.flatMap(({ file, paths, isWritten }) =>
+    paths
+      .filter(({ text = '' }) => isWritten && CHECKED_FIELD.test(text))
+      .map(
+        ({ text, line }): Finding => ({
+          id: 'patch-partly-audited',
+          severity: 'warning',
+          message: `This writes ${text} when it is built, and Pod Security is judged without it.`,
+          fix: 'Audit the whole, as in: kubectl kustomize DIR | kubeusher audit -',
+          file: file.path,
+          line,
+        }),
+      ),
+  );
+}

@@ -1,0 +1,60 @@
+import { resolve } from 'node:path';
+import type { ManifestFile } from '../../edit/manifest-file.ts';
+import { readGitOpsOverlays } from './gitops.ts';
+import { type Kustomization, kustomizationOf } from './kustomization.ts';
+
+/** A base with all its overlays and patches. They change together or not at all. */
+export interface Family {
+  kustomizations: Kustomization[];
+  /** All of its files, and for each resource the kustomizations that list it. */
+  files: Set<ManifestFile>;
+  listedBy: Map<ManifestFile, Kustomization[]>;
+}
+
+/** `withGitOps` adds the patches of Flux and Argo CD objects, whose folder is partly a guess. */
+export function familiesOf(files: readonly ManifestFile[], { withGitOps = false } = {}): Family[] {
+  const byPath = new Map(files.map((file) => [resolve(file.path), file]));
+  let families: Family[] = [];
+  const own = files.flatMap((file) => kustomizationOf(file, (path) => byPath.get(path)) ?? []);
+  for (const kustomization of [...own, ...(withGitOps ? readGitOpsOverlays(byPath) : [])]) {
+    const resources = [...kustomization.resources, ...kustomization.components];
+    const members = [kustomization.file, ...resources, ...kustomization.helpers];
+    const related = families.filter((family) => members.some((file) => family.files.has(file)));
+    const listedBy = new Map(related.flatMap((family) => [...family.listedBy]));
+    for (const file of resources) listedBy.set(file, [...(listedBy.get(file) ?? []), kustomization]);
+    const joined = {
+      kustomizations: [...related.flatMap((family) => family.kustomizations), kustomization],
+      files: new Set([...related.flatMap((family) => [...family.files]), ...members]),
+      listedBy,
+    };
+    families = [...families.filter((family) => !related.includes(family)), joined];
+  }
+  return families;
+}
+
+/** The namespace that the file's objects end up in, if its kustomizations agree on one. */
+export function namespaceGivenTo(
+  file: ManifestFile,
+  family: Family,
+  seen = new Set<ManifestFile>(),
+): string | undefined {
+  if (seen.has(file)) return undefined;
+  const outer = (family.listedBy.get(file) ?? [])
+    .filter(({ isGitOps }) => !isGitOps)
+    .map(
+      (parent) => namespaceGivenTo(parent.file, family, new Set([...seen, file])) ?? parent.root.at('namespace').text,
+    );
+  return new Set(outer).size === 1 ? outer[0] : undefined;
+}
+
+export function setsSelectors({ steps }: Kustomization): boolean {
+  return steps.some((step) => step.type === 'labels' && step.reach === 'selectors');
+}
+
+/** Whether one of its files can depend on the API version or the fields of another. */
+export function isTied({ kustomizations }: Family): boolean {
+  return kustomizations.some(
+    ({ steps, selectors }) =>
+      selectors.length > 0 || steps.some((step) => step.type === 'patch' || step.reach === 'templates'),
+  );
+}

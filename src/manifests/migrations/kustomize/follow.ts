@@ -1,0 +1,103 @@
+import type { Cursor } from '../../edit/cursor.ts';
+import { type KubeObject, type ManifestFile, placeOf } from '../../edit/manifest-file.ts';
+import { convertObject } from '../apis/index.ts';
+import type { Upgrade } from '../migration.ts';
+import type { Family } from './families.ts';
+import { followSelector, keepSelection, selected } from './follow-selectors.ts';
+import { followLabels, followWorkloadOperations, followWorkloadPatch } from './follow-workloads.ts';
+import { type Base, type Following, isMoved, narrowed, note, stop } from './following.ts';
+import type { PatchStep } from './kustomization.ts';
+import { convertIngressOperation, findMergedField, reachesMovedField } from './operations.ts';
+import { keysOf } from './patching.ts';
+
+/** What each merge patch, and each file of operations, applies to in any kustomization that uses it. */
+interface Uses {
+  merges: Map<KubeObject, Base[]>;
+  operations: Map<ManifestFile, Base[]>;
+}
+
+/** Whether the path, or for a new key its parent, was in the base and is no longer. */
+function hasLost({ object: { root } }: Base, pointer: string): boolean {
+  const path = keysOf(pointer).map((key) => (/^\d+$/.test(key) ? Number(key) : key));
+  return [path, path.slice(0, -1)].some(
+    (some) => root.document.had([...root.path, ...some]) && !root.at(...some).exists,
+  );
+}
+
+function followOperations(upgrade: Upgrade, file: ManifestFile, list: Cursor, bases: Base[]): void {
+  const kinds = new Set(bases.filter(isMoved).map(({ object }) => object.kind));
+  const others = bases.filter((base) => !(isMoved(base) && base.object.kind === 'Ingress'));
+  const warn = (id: string, at: Cursor, message: string, fix: string): void =>
+    note(upgrade, { file, at }, { id, severity: 'warning', message, fix });
+  for (const at of list.items()) {
+    const path = at.at('path').text ?? '';
+    // Such a path may be gone from the base, or another item may have moved up to its index.
+    const isLost =
+      (at.at('op').text !== 'add' || /\/\d+\//.test(path) || path.includes('/annotations/')) &&
+      others.some((base) => hasLost(base, path));
+    if (isLost || [...kinds].some((kind) => kind !== 'Ingress' && reachesMovedField(kind, path)))
+      stop(upgrade, { file, at }, `This patches ${path}, which the upgrade moves.`);
+    if (kinds.has('Ingress')) convertIngressOperation(at, warn);
+  }
+  if (!bases.some(({ movedTo }) => movedTo === 'apps/v1') || !followWorkloadOperations(list, bases)) return;
+  const [message, fix] = ["This patch changed a workload's default selector or rollout.", 'It now sets that too.'];
+  note(upgrade, { file, at: list }, { id: 'patch-outdated', severity: 'info', message, fix });
+}
+
+/** A port was one value, and is now a name or a number. A merge would keep the base's beside the patch's. */
+function replaceDefaultPort({ root }: KubeObject, bases: readonly Base[]): void {
+  const path = ['spec', 'defaultBackend', 'service', 'port'];
+  const port = root.at(...path);
+  const other = port.at('name').isSet ? 'number' : 'name';
+  if (port.isMap && bases.some(({ object }) => object.root.at(...path, other).isSet)) port.at(other).set(null);
+}
+
+function followMergePatch(upgrade: Upgrade, patch: KubeObject, bases: Base[]): void {
+  if (!bases.some(isMoved)) return;
+  const moved = findMergedField(patch);
+  if (moved !== undefined) stop(upgrade, { file: patch.file, at: moved.at }, moved.message);
+  convertObject(upgrade, patch);
+  if (patch.kind === 'Ingress') replaceDefaultPort(patch, bases);
+  if (bases.some(({ movedTo }) => movedTo === 'apps/v1')) followWorkloadPatch(patch, bases);
+}
+
+function namedBy(following: Following, { kind, apiVersion, name }: KubeObject): Base[] {
+  const fitting = following.bases.filter(({ object }) => object.kind === kind && object.apiVersion === apiVersion);
+  return narrowed(following, fitting, ({ names }) => names.includes(name));
+}
+
+function followTarget(following: Following, step: PatchStep, { merges, operations }: Uses): void {
+  const { at: target, patch } = step;
+  const bases = target.isMap ? selected(following, target) : undefined;
+  for (const object of patch?.objects ?? [])
+    merges.set(object, [...(merges.get(object) ?? []), ...(bases ?? namedBy(following, object))]);
+  if (bases === undefined) return;
+  if (patch !== undefined) operations.set(patch, [...(operations.get(patch) ?? []), ...bases]);
+  if (bases.length > 0 && bases.every(({ object }) => object.isRemoved))
+    stop(following.upgrade, step, 'This patches an object that the upgrade removes.');
+  keepSelection(following, step, bases, true);
+}
+
+function reportPlugin(upgrade: Upgrade, plugin: KubeObject): void {
+  const message = 'This transformer is a program of its own, so what it does to the moved objects is not checked.';
+  const fix = 'Compare the output of kustomize build before and after.';
+  upgrade.findings.push({ id: 'transformer-not-checked', severity: 'warning', message, fix, ...placeOf(plugin) });
+}
+
+/** Makes patches, labels and selectors do to the upgraded bases what they did before. */
+export function followFamily(upgrade: Upgrade, { kustomizations }: Family, all: readonly Base[]): void {
+  const hasRemotes = kustomizations.some(({ remotes }) => remotes.length > 0);
+  const uses: Uses = { merges: new Map(), operations: new Map() };
+  for (const kustomization of kustomizations) {
+    const bases = all.filter(({ routes }) => routes.some((route) => route.includes(kustomization)));
+    const following = { upgrade, bases, hasRemotes };
+    for (const step of kustomization.steps)
+      if (step.type === 'patch') followTarget(following, step, uses);
+      else followLabels(following, step);
+    for (const selector of kustomization.selectors) followSelector(following, selector);
+    for (const plugin of bases.some(isMoved) ? kustomization.plugins : []) reportPlugin(upgrade, plugin);
+  }
+  for (const [patch, bases] of uses.merges) followMergePatch(upgrade, patch, bases);
+  for (const [file, bases] of uses.operations)
+    for (const list of file.roots) followOperations(upgrade, file, list, bases);
+}

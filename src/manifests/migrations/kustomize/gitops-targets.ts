@@ -1,0 +1,35 @@
+import { OLD_API_VERSIONS } from '../../../catalog/api-lifetimes.ts';
+import type { Cursor } from '../../edit/cursor.ts';
+import type { KubeObject } from '../../edit/manifest-file.ts';
+import { successorOf } from '../apis/index.ts';
+import type { Upgrade } from '../migration.ts';
+import { findGitOpsPatches } from './gitops.ts';
+import { fitsType } from './selection.ts';
+
+function listTargets(object: KubeObject): Cursor[] {
+  const spec = object.root.at('spec');
+  const isHelmRelease = object.kind === 'HelmRelease' && object.apiVersion.startsWith('helm.toolkit.fluxcd.io/');
+  const roots = isHelmRelease
+    ? spec
+        .at('postRenderers')
+        .items()
+        .map((renderer) => renderer.at('kustomize'))
+    : findGitOpsPatches(object).map(({ root }) => root);
+  const entries = roots.flatMap((root) => [...root.at('patches').items(), ...root.at('patchesJson6902').items()]);
+  const ignored = isHelmRelease ? spec.at('driftDetection', 'ignore').items() : [];
+  return [...entries, ...ignored].map((entry) => entry.at('target'));
+}
+
+/** A target that could not follow its objects, since they come from a chart or from another repository. */
+export function reportOutdatedTargets(upgrade: Upgrade, object: KubeObject): void {
+  for (const target of listTargets(object)) {
+    const kind = target.at('kind').text ?? '';
+    const next = OLD_API_VERSIONS.filter((old) => fitsType(target, kind, old))
+      .map((old) => successorOf(old, kind, upgrade.target))
+      .find(Boolean);
+    if (next === undefined || next.since > upgrade.target.from || fitsType(target, kind, next.apiVersion)) continue;
+    const message = `This target selects no ${kind} of ${next.apiVersion}, and these files hold none that it could follow. Once its objects have moved, it is ignored without an error.`;
+    const fix = `Upgrade this file together with those objects, or make it name ${next.apiVersion} when they move.`;
+    upgrade.report('warning', 'target-outdated', object, target, message, fix);
+  }
+}

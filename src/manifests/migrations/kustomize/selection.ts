@@ -1,0 +1,49 @@
+import type { Cursor } from '../../edit/cursor.ts';
+import type { Field } from '../../pod-security/field.ts';
+import type { Resource } from './routes.ts';
+
+export const VERSION_KEYS = ['apiVersion', 'group', 'version'] as const;
+
+export function partsOf(apiVersion: string): Record<(typeof VERSION_KEYS)[number], string> {
+  const [version = '', group = ''] = apiVersion.split('/').reverse();
+  return { apiVersion, group, version };
+}
+
+/** A target's fields are regular expressions for the whole value, and an empty one takes any. */
+export function fits({ text: pattern }: Cursor, value: string): boolean {
+  if (!pattern || pattern === value) return true;
+  try {
+    return new RegExp(`^(?:${pattern})$`).test(value);
+  } catch {
+    return false;
+  }
+}
+
+export function fitsType(selector: Cursor, kind: string, apiVersion: string): boolean {
+  const parts = partsOf(apiVersion);
+  return fits(selector.at('kind'), kind) && VERSION_KEYS.every((key) => fits(selector.at(key), parts[key]));
+}
+
+export function fitsName(selector: Cursor, { names, namespaces }: Resource): boolean {
+  return (
+    names.some((name) => fits(selector.at('name'), name)) &&
+    namespaces.some((namespace) => fits(selector.at('namespace'), namespace))
+  );
+}
+
+function meets(labels: Field, term: string): boolean {
+  const [, not, key = '', operator, values = ''] =
+    /^(!?)\s*([^\s!=]+)\s*(==?|!=|in\b|notin\b)?\s*\(?([^)]*)/.exec(term.trim()) ?? [];
+  const label = labels.at(key);
+  if (operator === undefined) return label.isSet === (not === '');
+  const isListed = label.isSet && values.split(',').some((value) => value.trim() === label.text);
+  return isListed !== (operator === '!=' || operator === 'notin');
+}
+
+export function fitsLabels(selector: Cursor, metadata: Field): boolean {
+  const terms = (key: string): string[] => selector.at(key).text?.match(/(?:[^,(]|\([^)]*\))+/g) ?? [];
+  return (
+    terms('labelSelector').every((term) => meets(metadata.at('labels'), term)) &&
+    terms('annotationSelector').every((term) => meets(metadata.at('annotations'), term))
+  );
+}

@@ -1,0 +1,82 @@
+import { basename, dirname, join, resolve, sep } from 'node:path';
+import type { KubeObject, ManifestFile } from '../../edit/manifest-file.ts';
+import { groupedBy } from '../../pod-security/audit.ts';
+import { containersOf } from '../../workloads.ts';
+import { convertObject } from '../apis/index.ts';
+import { SELECTING } from '../apis/workloads.ts';
+import type { Upgrade } from '../migration.ts';
+import type { Family } from './families.ts';
+import { isKustomization } from './kustomization.ts';
+import { findMergedField } from './operations.ts';
+
+const PATCH_IN_NAME = /(?<![a-z])patch(es)?(?![a-z])/i;
+
+/** For the kinds that get defaults: whether it lacks what every version of the API requires. */
+function lacksRequiredField({ kind, root }: KubeObject): boolean {
+  const spec = root.at('spec');
+  if (kind === 'CustomResourceDefinition') return !spec.at('group').isSet;
+  if (kind === 'CertificateSigningRequest') return !spec.at('request').isSet;
+  if (kind.endsWith('WebhookConfiguration'))
+    return root
+      .at('webhooks')
+      .items()
+      .some((webhook) => !['service', 'url'].some((key) => webhook.at('clientConfig', key).isSet));
+  if (!SELECTING.test(kind)) return false;
+  const [template, containers] = [spec.at('template'), containersOf(spec.at('template'))];
+  // A template with nothing in it patches nothing, so that is an unfinished workload.
+  if (containers.length === 0) return !template.isMap || template.keys().length > 0;
+  return containers.some((container) => !container.at('image').isSet);
+}
+
+/** A whole workload can lack this by mistake, so it marks a patch only where there is something to patch. */
+function lacksSelector({ kind, root }: KubeObject): boolean {
+  return (
+    SELECTING.test(kind) &&
+    !root.at('spec', 'selector').isSet &&
+    !root.at('spec', 'template', 'metadata', 'labels').isSet
+  );
+}
+
+/** The absolute paths that a kustomization's comments name below one of its `patches` keys. */
+function listCommentedPatches({ path, text }: ManifestFile): string[] {
+  const blocks = text.split(/^(?=(?:# ?)?\w+:)/m).filter((block) => /^(# ?)?patches\w*:/.test(block));
+  return blocks
+    .flatMap((block) => [...block.matchAll(/^[ \t]*#[ \t-]*(?:path: *)?["']?([^\s"']+\.(?:ya?ml|json))/gm)])
+    .map(([, name = '']) => resolve(dirname(path), name));
+}
+
+/** Patches that no kustomization lists, as when its line is commented out. A default in one would replace the base's value. */
+export function findUnlistedPatches(files: readonly ManifestFile[], families: readonly Family[]): Set<KubeObject> {
+  const listed = new Set(families.flatMap((family) => [...family.files]));
+  const kustomizations = files.filter(isKustomization);
+  const folders = kustomizations.map(({ path }) => join(dirname(resolve(path)), sep));
+  const commented = new Set(kustomizations.flatMap(listCommentedPatches));
+  const identify = ({ kind, name }: KubeObject): string => `${kind}/${name}`;
+  const namesakes = groupedBy(
+    files.flatMap(({ objects }) => objects),
+    identify,
+  );
+  const patches = files
+    .filter((file) => !listed.has(file) && !isKustomization(file))
+    .flatMap((file) => {
+      const path = resolve(file.path);
+      const isNearKustomization = folders.some((folder) => path.startsWith(folder));
+      const isNamedPatch = PATCH_IN_NAME.test(join(basename(dirname(path)), basename(path)));
+      return file.objects.filter((object) => {
+        if (commented.has(path) || lacksRequiredField(object)) return true;
+        const hasBase = namesakes.get(identify(object))?.some((other) => other.file !== file) === true;
+        return (
+          (hasBase && isNearKustomization && isNamedPatch) ||
+          ((hasBase || isNearKustomization) && lacksSelector(object))
+        );
+      });
+    });
+  return new Set(patches);
+}
+
+export function convertUnlistedPatch(upgrade: Upgrade, patch: KubeObject): void {
+  const merged = findMergedField(patch);
+  if (convertObject(upgrade, patch) === undefined || merged === undefined) return;
+  const fix = 'No kustomization lists this patch. Rewrite it for the new fields before you use it.';
+  upgrade.report('warning', 'patch-outdated', patch, merged.at, merged.message, fix);
+}

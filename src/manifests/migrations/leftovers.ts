@@ -1,0 +1,88 @@
+import { removalOf } from '../../catalog/api-lifetimes.ts';
+import { IMAGE_LIMITS } from '../../catalog/image-limits.ts';
+import { atLeast } from '../../catalog/versions.ts';
+import type { Finding } from '../../model/finding.ts';
+import type { KubeObject, ManifestFile } from '../edit/manifest-file.ts';
+import { containersOf, podOf } from '../workloads.ts';
+import type { Upgrade } from './migration.ts';
+
+const FIRST_WITHOUT_GIT_VOLUMES = 36;
+
+/** What is in a pod that no edit of the manifest can mend. */
+export function checkPod(upgrade: Upgrade, object: KubeObject): void {
+  const pod = podOf(object);
+  const { to } = upgrade.target;
+  const seen = new Set<string>();
+  for (const at of pod === undefined ? [] : containersOf(pod).map((container) => container.at('image'))) {
+    const [, name = '', tag = ''] = /^([^@]*):(v?\d+\.\d+[^@/]*)/.exec(at.text ?? '') ?? [];
+    const limits = IMAGE_LIMITS.find((candidate) => candidate.name.test(name));
+    const line = limits?.lines.find(({ version }) => atLeast(tag, version));
+    if (limits === undefined || line === undefined || line === limits.lines[0] || to <= line.to || seen.has(tag))
+      continue;
+    seen.add(tag);
+    const fix = `Take the manifest of a current ${limits.label}: a newer image alone may lack rights or settings.`;
+    upgrade.report(
+      'warning',
+      'image-too-old',
+      object,
+      at,
+      `${limits.label} ${tag} is not known to work after Kubernetes 1.${line.to}.`,
+      fix,
+    );
+  }
+  for (const volume of to >= FIRST_WITHOUT_GIT_VOLUMES ? (pod?.at('spec', 'volumes').items() ?? []) : []) {
+    if (!volume.at('gitRepo').exists) continue;
+    upgrade.report(
+      'error',
+      'volume-removed',
+      object,
+      volume.at('gitRepo'),
+      'From 1.36 the kubelet refuses gitRepo volumes.',
+      'Clone into an emptyDir from an init container.',
+    );
+  }
+}
+
+const OLD_VERSION = /\b[a-z][a-z0-9.]{0,60}\/v\d(?:alpha|beta)\d\b/g;
+const KIND = /^[\s-]*["']?kind["']?\s*[:=]\s*["']?(\w+)/;
+
+function nearestKind(lines: readonly string[], index: number): string | undefined {
+  for (const step of [0, 1, -1, 2, -2, 3, 4, 5, 6]) {
+    const kind = KIND.exec(lines[index + step] ?? '')?.[1];
+    if (kind !== undefined) return kind;
+  }
+  return undefined;
+}
+
+/** Old APIs where only their text can be seen: in a template, or in a manifest inside another file. */
+export function findUnreachable(
+  { path, text, isTemplate }: ManifestFile,
+  to: number,
+  handledLines: ReadonlySet<number | undefined>,
+): Finding[] {
+  if (!isTemplate && !/^[ \t]+(- )?"?apiVersion"?:.*(alpha|beta)/m.test(text)) return [];
+  const lines = text.split('\n');
+  // Such a template picks the version by itself.
+  const severity = isTemplate && !/Capabilities|semverCompare/.test(text) ? 'error' : 'warning';
+  return lines.flatMap((line, index): Finding[] => {
+    const isDeclared = isTemplate
+      ? !/^\s*#/.test(line)
+      : /^[ \t]+(- )?"?apiVersion"?:/.test(line) && !handledLines.has(index + 1);
+    const versions = isDeclared ? (line.match(OLD_VERSION) ?? []) : [];
+    const kind = versions.length === 0 ? undefined : nearestKind(lines, index);
+    const old = versions.find((version) => removalOf(version, kind, to) !== undefined);
+    const removal = old === undefined ? undefined : removalOf(old, kind, to);
+    if (removal === undefined) return [];
+    const next = removal.successors.find(({ since }) => since <= to)?.apiVersion;
+    return [
+      {
+        id: isTemplate ? 'template-outdated' : 'embedded-manifest-outdated',
+        severity,
+        message: `${old}${kind ? ` ${kind}` : ''} is gone from 1.${removal.goneIn}, and ${isTemplate ? 'a template' : 'a manifest inside another file'} is not edited.`,
+        fix: `${next ? `Move it to ${next}` : 'Replace it'} by hand. To see the changes, pipe the plain manifest through: kubeusher upgrade - --to 1.${to}`,
+        file: path,
+        line: index + 1,
+      },
+    ];
+  });
+}

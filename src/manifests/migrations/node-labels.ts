@@ -1,0 +1,83 @@
+import { isMap } from '../../model/spec.ts';
+import type { Cursor } from '../edit/cursor.ts';
+import type { KubeObject } from '../edit/manifest-file.ts';
+import { podOf } from '../workloads.ts';
+import type { Upgrade } from './migration.ts';
+
+const MASTER = 'node-role.kubernetes.io/master';
+const CONTROL_PLANE = 'node-role.kubernetes.io/control-plane';
+const FIRST_WITH_NEW_TAINT = 24;
+
+/** Nodes have the new label from `since`; it is worth changing for a target from `dueIn`. */
+const SUCCESSORS = new Map([
+  ['beta.kubernetes.io/os', { label: 'kubernetes.io/os', since: 14, dueIn: 14 }],
+  ['beta.kubernetes.io/arch', { label: 'kubernetes.io/arch', since: 14, dueIn: 14 }],
+  ['beta.kubernetes.io/instance-type', { label: 'node.kubernetes.io/instance-type', since: 17, dueIn: 17 }],
+  ['failure-domain.beta.kubernetes.io/zone', { label: 'topology.kubernetes.io/zone', since: 17, dueIn: 17 }],
+  ['failure-domain.beta.kubernetes.io/region', { label: 'topology.kubernetes.io/region', since: 17, dueIn: 17 }],
+  [MASTER, { label: CONTROL_PLANE, since: 20, dueIn: FIRST_WITH_NEW_TAINT }],
+]);
+
+/** Every `key` and `topologyKey` below this place, but for those that select pods. */
+function labelNamesIn(at: Cursor, value: unknown = at.value): Cursor[] {
+  if (Array.isArray(value)) return value.flatMap((item, index) => labelNamesIn(at.at(index), item));
+  return Object.entries(isMap(value) ? value : {}).flatMap(([key, item]) => {
+    if (key === 'key' || key === 'topologyKey') return [at.at(key)];
+    return key === 'labelSelector' || key === 'namespaceSelector' ? [] : labelNamesIn(at.at(key), item);
+  });
+}
+
+function renameLabels(upgrade: Upgrade, object: KubeObject, selector: Cursor | undefined, terms: Cursor[]): void {
+  const follow = (old: string, at: Cursor, change: (label: string) => void): void => {
+    const next = SUCCESSORS.get(old);
+    if (
+      next === undefined ||
+      upgrade.target.to < next.dueIn ||
+      !upgrade.isDue(next.since, object, at, `The label ${next.label}`)
+    )
+      return;
+    change(next.label);
+    upgrade.changed('label-outdated', object, at, `The node label ${old} is outdated.`, `It is now ${next.label}.`);
+  };
+  for (const key of selector?.keys() ?? []) {
+    const at = selector?.at(key) as Cursor;
+    follow(key, at, (label) => (at.parent.at(label).exists ? at.remove() : at.rename(label)));
+  }
+  const names = terms.flatMap((term) => labelNamesIn(term)).map((at) => ({ at, name: at.text ?? '' }));
+  // Terms that name both already serve old and new nodes alike.
+  const single = names.filter(({ name }) => !names.some((other) => other.name === SUCCESSORS.get(name)?.label));
+  for (const { at, name } of single) follow(name, at, (label) => at.set(label));
+}
+
+function tolerateBoth(upgrade: Upgrade, object: KubeObject, tolerations: Cursor): void {
+  const all = upgrade.target.to < FIRST_WITH_NEW_TAINT ? [] : tolerations.items();
+  for (const old of all.filter((toleration) => toleration.at('key').text === MASTER)) {
+    const isCovered = all.some((other) => {
+      const [key, effect] = [other.at('key').text, other.at('effect').text];
+      return (
+        (key === CONTROL_PLANE || (!key && other.at('operator').text === 'Exists')) &&
+        (!effect || effect === old.at('effect').text)
+      );
+    });
+    if (isCovered) continue;
+    tolerations.append({ ...(old.value as object), key: CONTROL_PLANE });
+    upgrade.changed(
+      'toleration-outdated',
+      object,
+      old,
+      'From 1.24 control planes have the taint control-plane, not only master.',
+      'It now tolerates both.',
+    );
+  }
+}
+
+export function followNodeLabels(upgrade: Upgrade, object: KubeObject): void {
+  const { root, kind } = object;
+  const spec = podOf(object)?.at('spec');
+  if (spec !== undefined) {
+    renameLabels(upgrade, object, spec.at('nodeSelector'), [spec.at('affinity'), spec.at('topologySpreadConstraints')]);
+    tolerateBoth(upgrade, object, spec.at('tolerations'));
+  }
+  if (kind === 'StorageClass') renameLabels(upgrade, object, undefined, [root.at('allowedTopologies')]);
+  if (kind === 'PersistentVolume') renameLabels(upgrade, object, undefined, [root.at('spec', 'nodeAffinity')]);
+}

@@ -1,0 +1,41 @@
+import type { KubeObject, ManifestFile } from '../../edit/manifest-file.ts';
+import { Field } from '../../pod-security/field.ts';
+import { workloadOf } from '../../pod-security/workload.ts';
+import type { Upgrade } from '../migration.ts';
+import { isSopsFile } from '../sops.ts';
+import { allDefaultsOf } from './defaults.ts';
+import { grantsIn } from './rbac.ts';
+
+const POD_IN_TEXT =
+  /\bcontainers["']?\s*:|\bkind["']?\s*:\s*["']?(Pod|Deployment|(Daemon|Stateful|Replica)Set|ReplicationController|(Cron)?Job)\b/;
+
+/** The service accounts of the workloads that can be read. */
+function listAccounts({ objects }: Upgrade): Set<string | undefined> {
+  const specs = objects.flatMap((object) => workloadOf(object)?.pod.at('spec') ?? []);
+  return new Set(specs.map((spec) => spec.at('serviceAccountName').text ?? spec.at('serviceAccount').text));
+}
+
+/**
+ * The templates and encrypted files whose pods may get defaults from one of the policies. Their accounts cannot be
+ * read, so a grant counts unless it is for one account that another workload uses and that the file does not name.
+ */
+export function findHiddenPods(upgrade: Upgrade, policies: readonly KubeObject[]): ManifestFile[] {
+  const files = upgrade.files.filter((file) => (file.isTemplate || isSopsFile(file)) && POD_IN_TEXT.test(file.text));
+  if (files.length === 0) return [];
+  const mutating = policies
+    .filter(({ root }) => allDefaultsOf(new Field(root.value)).length > 0)
+    .map(({ name }) => name);
+  const subjects = grantsIn(upgrade, mutating)
+    .filter((grant) => grant.policies.some((name) => mutating.includes(name)))
+    .flatMap((grant) => grant.subjects);
+  const known = listAccounts(upgrade);
+  const mayReach = (subject: Field, { text }: ManifestFile): boolean => {
+    const [kind, name] = [subject.at('kind').text, subject.at('name').text];
+    if (kind === 'Group') return /^system:(authenticated$|serviceaccounts\b)/.test(name);
+    const account = kind === 'User' ? /^system:serviceaccount:.*:(.*)/.exec(name)?.[1] : name;
+    if (account === undefined) return false;
+    const named = (text.match(/\bserviceAccount(Name)?\b.*/g) ?? []).flatMap((line) => line.split(/[^\w.-]+/));
+    return account === 'default' || !known.has(account) || named.includes(account);
+  };
+  return files.filter((file) => subjects.some((subject) => mayReach(subject, file)));
+}

@@ -1,0 +1,38 @@
+import { type KubeObject, placeOf } from '../../edit/manifest-file.ts';
+import type { Migration, Upgrade } from '../migration.ts';
+import { findHiddenPods } from './hidden-pods.ts';
+import { injectDefaults } from './inject.ts';
+import { CHOICE_NEEDED, reportKeptPolicy } from './kept-policies.ts';
+import { removePolicies, reportOrphanedPatches, reportStrayGrants } from './remove.ts';
+import { PSP_REMOVED, wholeObjectsOf } from './scope.ts';
+
+function replacePolicies(upgrade: Upgrade, policies: readonly KubeObject[]): void {
+  const { from, enforce, skips } = upgrade.target;
+  // First, because it reads the grants, and because the defaults decide which level a workload passes.
+  const inDoubt = injectDefaults(upgrade, policies).map(({ file }) => file);
+  const withoutDefaults = [...inDoubt, ...findHiddenPods(upgrade, policies)].map(({ path }) => path);
+  if (skips === 'policy-removal') return;
+  const isDue = from >= PSP_REMOVED;
+  if (isDue && withoutDefaults.length > 0) {
+    const reason = 'could not be given its defaults';
+    upgrade.findings.push(...policies.map((policy) => reportKeptPolicy(placeOf(policy), withoutDefaults, reason)));
+  } else if (isDue && enforce === undefined) {
+    for (const policy of policies) {
+      const message = `Kubernetes 1.${PSP_REMOVED} no longer enforces PodSecurityPolicy ${policy.name}. It stays until you choose what takes its place.`;
+      const fix =
+        'Run upgrade with --enforce to have each namespace enforce a Pod Security level, or with --no-enforce to only warn.';
+      upgrade.report('error', CHOICE_NEEDED, policy, policy.root, message, fix);
+    }
+  } else {
+    removePolicies(upgrade, policies);
+  }
+}
+
+/** Takes PodSecurityPolicy away. `labelNamespaces` puts Pod Security admission in its place. */
+export const podSecurityMigration: Migration = (upgrade) => {
+  if (upgrade.target.to < PSP_REMOVED || upgrade.target.skips === 'policy-migration') return;
+  const policies = wholeObjectsOf(upgrade, 'PodSecurityPolicy');
+  if (policies.length > 0) replacePolicies(upgrade, policies);
+  else reportStrayGrants(upgrade);
+  reportOrphanedPatches(upgrade);
+};

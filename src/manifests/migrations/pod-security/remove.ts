@@ -1,0 +1,93 @@
+import type { Cursor } from '../../edit/cursor.ts';
+import type { KubeObject } from '../../edit/manifest-file.ts';
+import { Field } from '../../pod-security/field.ts';
+import type { Upgrade } from '../migration.ts';
+import { allDefaultsOf, namesOf } from './defaults.ts';
+import { grantsUse, PSP_RESOURCE, refersTo } from './rbac.ts';
+import { isPatchOf, objectsOf, PSP_REMOVED, wholeObjectsOf } from './scope.ts';
+
+const GONE = `Kubernetes 1.${PSP_REMOVED} has no PodSecurityPolicy.`;
+const DELETE_LIVE = 'Applying the files does not delete it from a cluster: use kubectl delete.';
+
+const isPolicies = ({ text }: Cursor): boolean => text === PSP_RESOURCE;
+const resourcesOf = (rule: Cursor): Cursor[] => rule.at('resources').items();
+
+/** The rules that name the resource. One that covers it with `*` is about much else. */
+function useRulesOf({ root }: KubeObject): Cursor[] {
+  const rules = root.at('rules').items();
+  return rules.filter((rule) => resourcesOf(rule).some(isPolicies) && grantsUse(new Field(rule.value)));
+}
+
+function removePolicy(upgrade: Upgrade, policy: KubeObject): void {
+  const { root, name } = policy;
+  if (!upgrade.isDue(PSP_REMOVED, policy, root, `Removing PodSecurityPolicy ${name}`)) return;
+  policy.isRemoved = true;
+  upgrade.changed('psp-removed', policy, root, `Removed PodSecurityPolicy ${name}.`, GONE);
+  const defaults = namesOf(allDefaultsOf(new Field(root.value)));
+  const lost = defaults && ` Pods that these files do not bind to it lose what it added: ${defaults}.`;
+  const fix = upgrade.target.enforce
+    ? 'A Pod Security level is coarser than a policy. For finer rules, use a ValidatingAdmissionPolicy.'
+    : 'Once the namespaces raise no warnings, upgrade again with --enforce.';
+  const message = `The rules of PodSecurityPolicy ${name} are no longer enforced.${lost}`;
+  upgrade.report('warning', 'psp-enforcement-lost', policy, root, message, fix);
+}
+
+function removeGrants(upgrade: Upgrade, role: KubeObject): void {
+  const rules = useRulesOf(role);
+  const [first] = rules;
+  if (first === undefined || !upgrade.isDue(PSP_REMOVED, role, first, 'Removing the use of PodSecurityPolicy')) return;
+  const whole = rules.filter((rule) => resourcesOf(rule).every(isPolicies));
+  const isEmptied = whole.length === role.root.at('rules').items().length;
+  if (isEmptied && !upgrade.partial.has(role) && !role.root.at('aggregationRule').isSet) {
+    role.isRemoved = true;
+    const message = `Removed ${role.kind} ${role.name}, which only granted the use of PodSecurityPolicy.`;
+    upgrade.changed('psp-grant-removed', role, role.root, message, DELETE_LIVE);
+    return;
+  }
+  for (const rule of rules.toReversed()) {
+    upgrade.changed('psp-grant-removed', role, rule, 'Removed the use of PodSecurityPolicy.', GONE);
+    if (whole.includes(rule)) rule.remove();
+    else for (const resource of resourcesOf(rule).filter(isPolicies).reverse()) resource.remove();
+  }
+}
+
+function removeBindings(upgrade: Upgrade): void {
+  const roles = wholeObjectsOf(upgrade, 'Role', 'ClusterRole');
+  const removed = roles.filter(({ isRemoved }) => isRemoved);
+  for (const binding of wholeObjectsOf(upgrade, 'RoleBinding', 'ClusterRoleBinding')) {
+    const isBound = (role: KubeObject): boolean => refersTo(upgrade, binding, role);
+    if (!removed.some(isBound) || roles.some((role) => !role.isRemoved && isBound(role))) continue;
+    binding.isRemoved = true;
+    const message = `Removed ${binding.kind} ${binding.name} with its role.`;
+    upgrade.changed('psp-grant-removed', binding, binding.root, message, DELETE_LIVE);
+  }
+}
+
+/** Removes the policies, their grants, and the roles and bindings that served nothing else. */
+export function removePolicies(upgrade: Upgrade, policies: readonly KubeObject[]): void {
+  for (const policy of policies) removePolicy(upgrade, policy);
+  for (const role of objectsOf(upgrade, 'Role', 'ClusterRole')) removeGrants(upgrade, role);
+  removeBindings(upgrade);
+}
+
+/** Their policies are elsewhere and may still be in use, and a grant of nothing does no harm. */
+export function reportStrayGrants(upgrade: Upgrade): void {
+  for (const role of objectsOf(upgrade, 'Role', 'ClusterRole')) {
+    for (const rule of useRulesOf(role)) {
+      const message = `This grants the use of a PodSecurityPolicy that these files do not hold. ${GONE}`;
+      const fix = "Upgrade this file together with the policy's, or delete the grant.";
+      upgrade.report('warning', 'psp-grant-left', role, rule, message, fix);
+    }
+  }
+}
+
+export function reportOrphanedPatches(upgrade: Upgrade): void {
+  const removed = upgrade.objects.filter(({ isRemoved }) => isRemoved);
+  for (const patch of upgrade.partial) {
+    const isOfPolicy = patch.kind === 'PodSecurityPolicy' && upgrade.target.from >= PSP_REMOVED;
+    if (!isOfPolicy && !removed.some((object) => isPatchOf(patch, object))) continue;
+    const message = `This patches ${patch.kind} ${patch.name}, which has to go. ${GONE}`;
+    const fix = 'Take the patch out of its kustomization, then upgrade again.';
+    upgrade.report('error', 'patch-without-target', patch, patch.root, message, fix);
+  }
+}

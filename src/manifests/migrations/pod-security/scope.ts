@@ -1,0 +1,36 @@
+import type { KubeObject } from '../../edit/manifest-file.ts';
+import type { Upgrade } from '../migration.ts';
+
+/** The minor that has no PodSecurityPolicy any more. */
+export const PSP_REMOVED = 25;
+
+const GROUPS = /^(v1$|(policy|extensions|rbac\.authorization\.k8s\.io)\/)/;
+
+export function namespaceOf(upgrade: Upgrade, object: KubeObject): string {
+  const given = upgrade.namespaceOf(object);
+  // A kustomization's `namespace` renames its Namespace objects too.
+  if (object.kind === 'Namespace') return given && given !== object.namespace ? given : object.name;
+  return given || 'default';
+}
+
+export function isPolicy({ kind, apiVersion }: KubeObject): boolean {
+  return kind === 'PodSecurityPolicy' && GROUPS.test(apiVersion);
+}
+
+/** Kubernetes's own objects of these kinds, patches included. */
+export function objectsOf({ objects }: Upgrade, ...kinds: string[]): KubeObject[] {
+  return objects.filter(({ kind, apiVersion }) => kinds.includes(kind) && GROUPS.test(apiVersion));
+}
+
+export function wholeObjectsOf(upgrade: Upgrade, ...kinds: string[]): KubeObject[] {
+  return objectsOf(upgrade, ...kinds).filter((object) => !upgrade.partial.has(object));
+}
+
+export function isPatchOf(patch: KubeObject, { kind, name, namespace }: KubeObject): boolean {
+  const isElsewhere = patch.namespace !== undefined && namespace !== undefined && patch.namespace !== namespace;
+  return patch.kind === kind && patch.name === name && !isElsewhere;
+}
+
+export function patchesOf({ partial }: Upgrade, object: KubeObject): KubeObject[] {
+  return [...partial].filter((patch) => isPatchOf(patch, object));
+}

@@ -1,0 +1,22 @@
+import { ADDONS, chosenAddons } from '../../addons/addons.ts';
+import { minorName } from '../../model/cluster.ts';
+import type { Forecast, Pitfall } from '../pitfall.ts';
+
+export const addonUntested: Pitfall = {
+  id: 'addon-untested',
+  title: 'No release of the CNI or ingress is tested with so new a Kubernetes',
+  predict: (cluster) =>
+    chosenAddons(cluster).flatMap(({ name, version }): Forecast[] => {
+      const { label, releases } = ADDONS[name];
+      const last = releases?.find((release) => release.version === version)?.to;
+      if (last === undefined || cluster.release.minor <= last) return [];
+      return [
+        {
+          outlook: 'risk',
+          message: `${label} ${version} is tested only up to Kubernetes ${minorName(last)}.`,
+          fix: `For a tested pair, choose Kubernetes ${minorName(last)}.`,
+          avoid: `${label} is not tested with later ones`,
+        },
+      ];
+    }),
+};

@@ -1,0 +1,14 @@
+import type { Forecast, Pitfall } from '../pitfall.ts';
+
+export const bridgeSingleNode: Pitfall = {
+  id: 'bridge-single-node',
+  title: 'The bridge CNI does not route between nodes',
+  predict({ cni, nodes }, distro): Forecast[] {
+    if (cni?.name !== 'bridge' || (nodes.length === 1 && distro.nodesAre !== 'given')) return [];
+    const message =
+      nodes.length > 1
+        ? `bridge works on one node only: pods on these ${nodes.length} nodes could not reach each other.`
+        : "bridge is a file on the node, and kubeusher does not touch an existing cluster's nodes.";
+    return [{ outlook: 'impossible', message, fix: '', instead: { cni: 'flannel' } }];
+  },
+};

@@ -1,0 +1,39 @@
+import type { Pitfall } from '../pitfall.ts';
+import { CNI_BREAKERS } from './cni-breakers.ts';
+
+const UNANSWERED = [
+  /open \/run\/flannel\/subnet\.env: no such file/,
+  /check that the calico\/node container is running/,
+  /unable to connect to Cilium (daemon|agent)|unable to retrieve configuration from cilium-agent/,
+]
+  .map(({ source }) => source)
+  .join('|');
+
+export const cniAgentDown: Pitfall = {
+  id: 'cni-agent-down',
+  title: "A CNI's config is on the node, and its pod is not running there",
+  sources: [
+    'https://github.com/flannel-io/flannel/issues/2232',
+    'https://github.com/projectcalico/calico/blob/master/cni-plugin/pkg/plugin/plugin.go',
+    'https://github.com/cilium/cilium/issues/27715',
+  ],
+  signs: {
+    // Pods fail like this for a moment at every boot.
+    patterns: [
+      {
+        pattern: new RegExp(`FailedCreatePodSandBox.{0,700}(${UNANSWERED})`),
+        unless: /Started container|Container started/,
+      },
+      {
+        pattern: new RegExp(UNANSWERED),
+        telling: 'weak',
+        repeats: 50,
+        until: /Wrote subnet file|Wrote flannel subnet file|Observed pod startup duration/,
+      },
+    ],
+    cause: 'The CNI that the line names is configured on the node, and its own pod is not running there.',
+    why: 'The runtime uses the first config in /etc/cni/net.d, and that plugin needs its pod. The file stays when a CNI is uninstalled, and kubeadm reset leaves it too.',
+    fix: "If that is the cluster's CNI, read the log of its pod on this node. If it is a former one, move its file out of /etc/cni/net.d.\n$ kubectl get pods --all-namespaces -o wide | grep -E 'flannel|canal|calico|cilium'\n$ sudo ls /etc/cni/net.d",
+    follows: CNI_BREAKERS,
+  },
+};

@@ -1,0 +1,116 @@
+import template from '../../../templates/install-cni-plugins.sh?raw';
+import { ADDONS, pluginsNeeded } from '../../addons/addons.ts';
+import { flannelPod, hasOwnFlannel } from '../../addons/flannel.ts';
+import { CNI_PLUGINS } from '../../catalog/addons.ts';
+import type { Distro } from '../../distros/distro.ts';
+import { hostScript, scriptChanges } from '../../distros/host-script.ts';
+import { artifactsFor, type Upload, upload } from '../../distros/node-artifacts.ts';
+import { runScript } from '../../distros/node-steps.ts';
+import { append, type Change } from '../../manifests/draft/change.ts';
+import type { Cluster, Node } from '../../model/cluster.ts';
+import { succeeds } from '../../model/step.ts';
+import { listed } from '../../util/text.ts';
+import { advice } from '../advice.ts';
+import { inKindNode } from '../node-commands.ts';
+import type { Forecast, Pitfall, Scene } from '../pitfall.ts';
+
+function byInitContainer(image: string): Change[] {
+  const container = {
+    name: 'install-reference-plugins',
+    image,
+    env: [{ name: 'UPDATE_CNI_BINARIES', value: 'false' }],
+    volumeMounts: [{ name: 'cni-plugin', mountPath: '/host/opt/cni/bin' }],
+  };
+  return [append(flannelPod('initContainers'), container)];
+}
+
+function archiveFor(cluster: Cluster, distro: Distro, node: Node): Upload[] {
+  return distro.nodesAre === 'machines' ? artifactsFor(cluster, node, /^cni-plugins[^/]*\.tgz$/).slice(0, 1) : [];
+}
+
+function byScript(cluster: Cluster, distro: Distro, plugins: string[]): Change[] {
+  const values = { version: CNI_PLUGINS.version, ...CNI_PLUGINS.sha256, plugins: plugins.join(' ') };
+  const test = ['ls', ...plugins.map((plugin) => `/opt/cni/bin/${plugin}`)];
+  const title = 'Add the missing CNI plugins';
+  return cluster.nodes.flatMap((node) => {
+    const script = hostScript(cluster, node, 'install-cni-plugins', template, values);
+    if (distro.nodesAre !== 'machines')
+      return runScript(cluster, distro, node, { name: 'install-cni-plugins.sh', title, text: script.text, test });
+    const archive = archiveFor(cluster, distro, node);
+    const actions = [...archive.map(upload), script.run(...archive.map(({ to }) => to))];
+    return scriptChanges(node, script, { title, holds: [succeeds(test, { root: true })], actions });
+  });
+}
+
+function howAdded(cluster: Cluster, distro: Distro, image: string | undefined): Pick<Forecast, 'outlook' | 'fix'> {
+  if (image) return { outlook: 'prevented', fix: 'An init container adds what is missing.' };
+  if (cluster.artifacts === undefined)
+    return { outlook: 'prevented', fix: 'A step downloads what is missing and checks its checksum.' };
+  if (cluster.nodes.every((node) => archiveFor(cluster, distro, node).length > 0))
+    return { outlook: 'prevented', fix: 'A step adds what is missing from the artifacts.' };
+  const instead = distro.nodesAre === 'machines' ? ' To avoid that, put cni-plugins*.tgz among the artifacts.' : '';
+  return { outlook: 'risk', fix: `A step downloads what is missing, which needs the network.${instead}` };
+}
+
+function addPlugin(scene: Scene): string {
+  const { plugin = '', folder = '/opt/cni/bin' } = scene.captured;
+  const elsewhere =
+    !folder.startsWith('/opt/cni/bin') &&
+    `The runtime looks in ${folder}, and CNIs install into /opt/cni/bin: set its CNI folder (bin_dir in containerd) to that.`;
+  if (/^(flannel|calico|cilium|multus|weave|antrea)/.test(plugin)) {
+    return advice(
+      elsewhere,
+      `The CNI's own pod installs ${plugin}. See that it runs on that node and read its init containers' logs. If that CNI is gone, remove its file from /etc/cni/net.d.`,
+      '$ kubectl get pods --all-namespaces -o wide',
+    );
+  }
+  const { version } = CNI_PLUGINS;
+  const archive = `https://github.com/containernetworking/plugins/releases/download/${version}/cni-plugins-linux-amd64-${version}.tgz`;
+  const shell = scene.distro === 'kind' ? inKindNode(scene, '-i') : 'sudo';
+  return advice(
+    elsewhere,
+    'Add the reference plugins on every node (on ARM, with arm64 for amd64):',
+    `$ ${shell} mkdir -p /opt/cni/bin`,
+    `$ curl -fsSL ${archive} | ${shell} tar -xz --skip-old-files -C /opt/cni/bin`,
+  );
+}
+
+export const cniBinaryMissing: Pitfall = {
+  id: 'cni-binary-missing',
+  title: 'The pod network calls a plugin that the nodes lack, such as `bridge` on kind',
+  sources: [
+    'https://github.com/rancher/rke2/issues/7981',
+    'https://github.com/flannel-io/flannel/issues/1730',
+    'https://github.com/flannel-io/flannel/issues/2064',
+  ],
+  predict(cluster, distro): Forecast[] {
+    const { cniPlugins: present } = distro;
+    const needed = pluginsNeeded(cluster, distro.setting(cluster));
+    const missing = present === 'all' ? [] : needed.filter((plugin) => !present.includes(plugin));
+    if (cluster.cni === null || missing.length === 0) return [];
+    const image = hasOwnFlannel(cluster) ? distro.cniPluginsImage : undefined;
+    const plugins = `the plugin${missing.length > 1 ? 's' : ''} ${listed(missing)}`;
+    return [
+      {
+        ...howAdded(cluster, distro, image),
+        message: `With ${ADDONS[cluster.cni.name].label}, pods cannot start without ${plugins}, which ${distro.label}'s nodes lack.`,
+        remedy: {
+          reason: `${distro.label} leaves /opt/cni/bin empty.`,
+          changes: () => (image ? byInitContainer(image) : byScript(cluster, distro, needed)),
+        },
+      },
+    ];
+  },
+  signs: {
+    patterns: [
+      /failed to find plugin "?(?<plugin>[\w.-]{1,60})"? in path \[(?<folder>\/[\w./-]{1,200})[\] ]/,
+      /failed to find plugin "?(?<plugin>[\w.-]{1,60})"? in path/,
+      /(fork\/exec|stat) (?<folder>\/opt\/cni\/bin)\/(?<plugin>[\w.-]{1,60}): no such file/,
+      /could not find "(?<plugin>bridge|portmap|loopback|host-local|flannel|ptp)" plugin/,
+    ],
+    cause: "The pod network calls a plugin that is not in the runtime's plugin folder.",
+    why: 'A CNI installs only its own plugin, and counts on the reference ones, such as loopback, bridge and portmap, being there. Some packages also have the runtime look in another folder than /opt/cni/bin.',
+    fix: addPlugin,
+    follows: ['selinux-cni-dirs'],
+  },
+};

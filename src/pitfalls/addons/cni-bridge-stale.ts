@@ -1,0 +1,16 @@
+import type { Pitfall } from '../pitfall.ts';
+
+export const cniBridgeStale: Pitfall = {
+  id: 'cni-bridge-stale',
+  title: 'The bridge cni0 keeps the address of an earlier pod range',
+  sources: [
+    'https://github.com/containernetworking/plugins/blob/main/plugins/main/bridge/bridge.go',
+    'https://github.com/containernetworking/cni/issues/306',
+  ],
+  signs: {
+    patterns: [/"?cni0"? already has an IP address different from/],
+    cause: "The bridge cni0 has an address outside the node's pod range.",
+    why: "It outlives a reset or a rejoin, after which the node gets another range. CRI-O's and Podman's own bridge configs also make one.",
+    fix: 'Move any other bridge config out of /etc/cni/net.d, and delete the bridge. It is made again, and pods that were on it must be restarted.\n$ sudo ip link delete cni0',
+  },
+};

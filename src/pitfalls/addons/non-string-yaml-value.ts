@@ -1,0 +1,31 @@
+import { advice } from '../advice.ts';
+import type { Pitfall } from '../pitfall.ts';
+
+export const nonStringYamlValue: Pitfall = {
+  id: 'non-string-yaml-value',
+  title: 'An unquoted `false` or number stands where Kubernetes needs text; generated files quote every such value',
+  sources: [
+    'https://github.com/mesosphere/kommander-applications/pull/244',
+    'https://github.com/helm/helm/issues/9077',
+    'https://github.com/ssl-hep/ServiceX/pull/1488',
+    'https://github.com/kubernetes/kubernetes/issues/14948',
+  ],
+  signs: {
+    patterns: [
+      /cannot unmarshal (bool|number) into (Go struct field \S{1,200}|Go value|field) of type string/,
+      /cannot unmarshal (bool|number) into Go struct field \S{0,100}(labels|annotations|env\.value|nodeSelector)/,
+      /ReadString: expects \S{1,3} or n, but found [tf\d-]|(Labels|Annotations|EnvVar\.Value): ReadString: expects/,
+      /contains non-string (key|value) in the map/,
+      /expected string[,;] got (&value\.valueUnstructured|bool|int|float|true|false|\d)/,
+      /got "(boolean|integer|number)", expected "string"|must be of type string: "(boolean|integer|number)"/,
+      /cannot convert (int64|float64|bool) to string|unrecognized type: string/,
+    ],
+    cause: 'A label, annotation or env value is unquoted, so YAML reads it as a boolean or a number.',
+    why: 'Kubernetes takes only text there, and converts nothing. Beside true, false and numbers, it also reads yes, no, on and off as booleans.',
+    fix: advice(
+      'Put the value in quotes: "false". In a Helm chart, pipe it through quote, or pass it with --set-string.',
+      'To find such values in your own files:',
+      '$ kubeusher upgrade PATH --to VERSION --check',
+    ),
+  },
+};

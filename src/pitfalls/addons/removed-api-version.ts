@@ -1,0 +1,51 @@
+import { configEnablesPsp, LAST_WITH_PSP } from '../../addons/pod-security.ts';
+import { minorName } from '../../model/cluster.ts';
+import { advice } from '../advice.ts';
+import type { Pitfall } from '../pitfall.ts';
+
+/** Only groups that Kubernetes itself serves: for any other, such as gateway.networking.k8s.io, a CRD is missing. */
+const OLD_API = String.raw`(extensions|apps|policy|batch|autoscaling|(admissionregistration|apiextensions|apiregistration|authentication|authorization|rbac\.authorization|certificates|coordination|discovery|events|flowcontrol\.apiserver|networking|node|scheduling|storage)\.k8s\.io)/v\d(alpha|beta)\d`;
+const OLD_KINDS = String.raw`Ingress|IngressClass|CronJob|PodSecurityPolicy|PodDisruptionBudget|EndpointSlice|CustomResourceDefinition|HorizontalPodAutoscaler|Deployment|DaemonSet|ReplicaSet|StatefulSet|CSI\w{1,15}|VolumeAttachment|CertificateSigningRequest|\w{8,10}WebhookConfiguration|FlowSchema`;
+
+export const removedApiVersion: Pitfall = {
+  id: 'removed-api-version',
+  title: 'A manifest or config uses an API that this Kubernetes no longer has, such as PodSecurityPolicy from 1.25',
+  sources: [
+    'https://github.com/lima-vm/lima/issues/1034',
+    'https://github.com/helm/helm/issues/11120',
+    'https://github.com/helm/helm/issues/11839',
+  ],
+  predict: (cluster) =>
+    cluster.release.minor > LAST_WITH_PSP && configEnablesPsp(cluster)
+      ? [
+          {
+            outlook: 'impossible',
+            message: `config switches PodSecurityPolicy on, and the API server of ${minorName(cluster.release.minor)} does not start with it.`,
+            fix: 'Remove it from config and set podSecurity instead.',
+            avoid: 'config uses PodSecurityPolicy, which later ones lack',
+          },
+        ]
+      : [],
+  signs: {
+    patterns: [
+      new RegExp(`no matches for kind "?\\w{1,60}"? in version "?\\[?${OLD_API}`),
+      new RegExp(
+        `(no matches for|Failed to find exact match for|is registered for version "|apiVersion ")\\s?${OLD_API}(,|\\.\\w|"( in \\S{1,200} is not available| in scheme|$))`,
+      ),
+      /no matches for (kind "PodSecurityPolicy"|(extensions|apps)\/, Kind=)/,
+      /release manifest contains removed kubernetes api/,
+      new RegExp(`\\*v\\dbeta\\d\\.(${OLD_KINDS}): the server could not find the requested resource`),
+      /could not find (policy\/PodSecurityPolicy|extensions\/\w{1,20} for requested|version "v\dbeta\d" of)/,
+      /doesn't have a resource type "(psp|podsecuritypolic)|could not find the requested resource \(\w{3,6} podsecuritypolicies/,
+      /plugin "PodSecurityPolicy" is unknown|unknown admission plugin: PodSecurityPolicy/,
+    ],
+    cause: 'The manifest or program uses an API version that this Kubernetes does not serve.',
+    why: 'Beta APIs are removed some releases after their successor comes: those of workloads in 1.16, of Ingress, RBAC and CRDs in 1.22, and PodSecurityPolicy and that of CronJob in 1.25. "Ensure CRDs are installed first" does not apply to them.',
+    fix: advice(
+      "For another project's manifest, chart or program, take its current release. Your own files can be migrated:",
+      '$ kubeusher upgrade PATH --to VERSION --write',
+      "If it is Helm's stored release that has the old API, its plugin mapkubeapis rewrites that:",
+      '$ helm mapkubeapis RELEASE --namespace NAMESPACE',
+    ),
+  },
+};

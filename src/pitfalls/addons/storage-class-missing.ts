@@ -1,0 +1,25 @@
+import type { Pitfall } from '../pitfall.ts';
+
+export const storageClassMissing: Pitfall = {
+  id: 'storage-class-missing',
+  title: 'A claim for a volume stays pending, since the cluster has no default storage class',
+  sources: ['https://github.com/kubernetes/website/issues/26943', 'https://github.com/rancher/rancher/issues/13442'],
+  signs: {
+    patterns: [
+      {
+        pattern: /no persistent volumes available for this claim and no storage class is set/,
+        unless: /Successfully provisioned volume/,
+      },
+      // Also while a volume is being made.
+      {
+        pattern: /pod has unbound (immediate )?PersistentVolumeClaims/,
+        telling: 'weak',
+        unless: /Successfully assigned/,
+      },
+    ],
+    cause: "Nothing provides a volume for the pod's claim.",
+    why: 'kind and k3s bring a storage class. kubeadm, RKE and RKE2 bring none.',
+    fix: 'Install a provisioner, and make its class the default:\n$ kubectl get storageclasses\n$ kubectl annotate storageclass NAME storageclass.kubernetes.io/is-default-class=true',
+    follows: ['selinux-local-path'],
+  },
+};

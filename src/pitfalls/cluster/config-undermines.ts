@@ -1,0 +1,63 @@
+import { configSetsAdmission, hasCisProfile } from '../../distros/level-of-config.ts';
+import { OTHER_PLUGINS } from '../../distros/rke/config.ts';
+import { type Cluster, minorName } from '../../model/cluster.ts';
+import { isMap, valueAt } from '../../model/spec.ts';
+import type { Forecast, Pitfall } from '../pitfall.ts';
+import { predictRancherConfig } from '../rancher-config.ts';
+
+const FIRST_WITH_V1BETA4 = 31;
+const ONLY_IN_V1BETA4 =
+  /^(dryRun|timeouts|encryptionAlgorithm|(ca)?[cC]ertificateValidityPeriod|proxy|dns\.disabled|nodeRegistration\.imagePullSerial)$/;
+
+function tooNewForKubeadm({ config, nodes, release }: Cluster): Forecast[] {
+  if (release.minor >= FIRST_WITH_V1BETA4) return [];
+  const documents = [config, ...nodes.map((node) => node.config ?? {})]
+    .flatMap(Object.entries)
+    .filter(([kind]) => /^(Init|Cluster|Join)Configuration$/.test(kind));
+  const keys = documents.flatMap(([, document]) =>
+    Object.entries(isMap(document) ? document : {}).flatMap(([key, value]) => [
+      key,
+      ...Object.keys(isMap(value) ? value : {}).map((inner) => `${key}.${inner}`),
+    ]),
+  );
+  const key = keys.find((name) => ONLY_IN_V1BETA4.test(name));
+  const message = `config has ${key}, which the kubeadm of ${minorName(release.minor)} does not know.`;
+  return key === undefined ? [] : [{ outlook: 'impossible', message, fix: 'Remove it.' }];
+}
+
+export const configUndermines: Pitfall = {
+  id: 'config-undermines',
+  title: "A real key under `config` does not fit this release or host, or changes what the spec's answers say",
+  predict(cluster, distro): Forecast[] {
+    const { config, cni, manifests, podSecurity } = cluster;
+    const forecasts = [...tooNewForKubeadm(cluster), ...predictRancherConfig(cluster, distro)];
+    const risk = (message: string, fix: string): number => forecasts.push({ outlook: 'risk', message, fix });
+    if (
+      cni === null &&
+      distro.nodesAre !== 'given' &&
+      !OTHER_PLUGINS.includes(valueAt(config, 'network', 'plugin')) &&
+      manifests.length === 0
+    ) {
+      risk(
+        'config switches the pod network off, so no node becomes ready.',
+        'Choose a cni, or list your own under manifests.',
+      );
+    }
+    if (configSetsAdmission(cluster)) {
+      if (podSecurity !== 'privileged') {
+        risk(
+          `config has a Pod Security configuration of its own, so ${podSecurity} may not be what is enforced.`,
+          'Remove it from config, or set podSecurity: privileged to leave the level to it.',
+        );
+      }
+    } else if (hasCisProfile(cluster) && podSecurity !== 'restricted') {
+      risk(
+        podSecurity === 'privileged'
+          ? 'The CIS profile holds pods to restricted, although podSecurity says privileged.'
+          : 'podSecurity: baseline admits pods that the CIS profile would refuse.',
+        'Set podSecurity: restricted.',
+      );
+    }
+    return forecasts;
+  },
+};

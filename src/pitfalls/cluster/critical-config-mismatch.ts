@@ -1,0 +1,47 @@
+import { controlPlanes } from '../../model/cluster.ts';
+import { advice, RANCHERS } from '../advice.ts';
+import type { Forecast, Pitfall } from '../pitfall.ts';
+
+const CLUSTER_WIDE =
+  /^(cluster-(dns|domain)|disable-(cloud-controller|helm-controller|network-policy)|egress-selector-mode|embedded-registry|flannel-(backend|external-ip|ipv6-masq)|secrets-encryption(-provider)?|supervisor-metrics)$/;
+const fix = "Set it in the spec's own config, which every server gets.";
+
+export const criticalConfigMismatch: Pitfall = {
+  id: 'critical-config-mismatch',
+  title: 'A k3s or RKE2 server cannot join, because a cluster-wide setting differs',
+  sources: ['https://github.com/k3s-io/k3s/issues/12745', 'https://github.com/k3s-io/k3s/issues/4677'],
+  predict(cluster): Forecast[] {
+    const servers = controlPlanes(cluster);
+    // RKE2's documentation lists one key more than k3s compares.
+    const isClusterWide = (key: string): boolean =>
+      CLUSTER_WIDE.test(key) || (cluster.distro === 'rke2' && key === 'disable-kube-proxy');
+    const keys = new Set(servers.flatMap(({ config = {} }) => Object.keys(config).filter(isClusterWide)));
+    return [...keys]
+      .filter(
+        (key) => new Set(servers.map(({ config }) => JSON.stringify(config?.[key] ?? cluster.config[key]))).size > 1,
+      )
+      .map((key) => ({
+        outlook: 'impossible',
+        isBeyondAnswers: true,
+        message: `${key} differs between the servers, so they cannot join each other.`,
+        fix,
+      }));
+  },
+  signs: {
+    patterns: [
+      { pattern: /critical configuration (value )?mismatch/i, telling: 'certain' },
+      /This is the local CriticalControlArgs/,
+    ],
+    cause: 'A cluster-wide setting differs between the servers.',
+    why: "A server that joins compares its ranges, DNS, flannel and disable- settings with the cluster's, and stops if one differs. The lines above the error name them.",
+    fix: ({ distro }) => {
+      const names = RANCHERS[distro === 'rke2' ? distro : 'k3s'];
+      return advice(
+        'Give this server the same values as the first. In a spec, put them in its own config, which every server gets. To compare, on each:',
+        `$ sudo cat ${names.config}; systemctl cat ${names.server}`,
+        'Then, on this one:',
+        `$ sudo systemctl restart ${names.server}`,
+      );
+    },
+  },
+};

@@ -1,0 +1,14 @@
+import type { Pitfall } from '../pitfall.ts';
+
+export const kindNodeStopped: Pitfall = {
+  id: 'kind-node-stopped',
+  title: "A kind node's container is stopped or paused",
+  sources: ['https://github.com/kubernetes-sigs/kind/blob/main/pkg/cluster/internal/providers/docker/provision.go'],
+  signs: {
+    // The line is `doctor`'s own, from `gather-node.ts`.
+    patterns: [/The container of this kind node is in the state (created|exited|stopped|paused)/],
+    cause: "The node's container does not run.",
+    why: "kind has Docker restart a node once after a failure, but not after it was stopped. Podman's nodes also stay down after a reboot.",
+    fix: "Start the cluster's nodes again, with all that is in them. In the cluster's folder:\n$ kubeusher apply",
+  },
+};

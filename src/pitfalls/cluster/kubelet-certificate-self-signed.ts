@@ -1,0 +1,27 @@
+import { advice } from '../advice.ts';
+import { restartKubelet } from '../node-commands.ts';
+import type { Pitfall } from '../pitfall.ts';
+
+export const kubeletCertificateSelfSigned: Pitfall = {
+  id: 'kubelet-certificate-self-signed',
+  title: "metrics-server refuses the kubelets' self-signed certificates",
+  sources: [
+    'https://github.com/kubernetes-sigs/metrics-server/issues/196',
+    'https://github.com/kubernetes-sigs/metrics-server/blob/master/README.md',
+  ],
+  signs: {
+    // More telling than the same words about the API server's certificate.
+    patterns: [
+      { pattern: /:10250\/(metrics\/resource|stats\/summary).{0,200}doesn't contain any IP SANs/, telling: 'certain' },
+    ],
+    cause: "The kubelet's certificate does not name the node's address.",
+    why: "On kubeadm and kind a kubelet signs its own, and metrics-server accepts only one from the cluster's authority.",
+    fix: (scene) =>
+      advice(
+        "Set serverTLSBootstrap: true in each node's /var/lib/kubelet/config.yaml and in the KubeletConfiguration. Then approve the nodes' requests, now and at each renewal:",
+        restartKubelet(scene),
+        '$ kubectl get csr',
+        '$ kubectl certificate approve NAME',
+      ),
+  },
+};

@@ -1,0 +1,46 @@
+import { listed } from '../../util/text.ts';
+import { advice } from '../advice.ts';
+import { onEachMachine } from '../hosts.ts';
+import { restartKubelet } from '../node-commands.ts';
+import type { Pitfall } from '../pitfall.ts';
+
+/** The part of the reserved domains that people ask for, and that no kubelet since 1.16 accepts. */
+const ROLE = /^(node-role\.kubernetes\.io\/|kubernetes\.io\/role(=|$))/;
+
+const fix = "Take it out of the node's labels, and set it once the node has joined";
+
+export const nodeLabelReserved: Pitfall = {
+  id: 'node-label-reserved',
+  title: 'A kubelet may not give its own node a role label',
+  sources: ['https://github.com/k3s-io/k3s/issues/10916', 'https://github.com/k3s-io/k3s/issues/1289'],
+  predict: (cluster, distro) =>
+    onEachMachine(cluster, distro, (_, node) => {
+      const given = node.config?.['node-label'] ?? cluster.config['node-label'] ?? [];
+      const roles = [given]
+        .flat()
+        .flatMap((labels) => String(labels).split(','))
+        .filter((label) => ROLE.test(label));
+      if (roles.length === 0) return undefined;
+      return {
+        outlook: 'impossible',
+        message: `The kubelet refuses to start with ${listed(roles)} in node-label.`,
+        fix: `${fix}, with kubectl label node.`,
+        isBeyondAnswers: true,
+      };
+    }),
+  signs: {
+    // Before 1.16 it was a warning.
+    patterns: [
+      {
+        pattern:
+          /unknown 'kubernetes\.io' or 'k8s\.io' labels specified with --node-labels(: \[(?<label>[\w./-]{1,200}))?/,
+        unless: /\bW\d{4} \d\d:/,
+        within: 0,
+      },
+    ],
+    cause: 'The kubelet refuses a label under kubernetes.io or k8s.io.',
+    why: 'A node that could give itself a role could attract pods and their secrets.',
+    fix: (scene) =>
+      advice(`${fix}:`, restartKubelet(scene), `$ kubectl label node NODE ${scene.captured.label ?? 'LABEL'}=true`),
+  },
+};

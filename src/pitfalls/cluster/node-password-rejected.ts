@@ -1,0 +1,36 @@
+import { advice } from '../advice.ts';
+import type { Pitfall } from '../pitfall.ts';
+
+export const nodePasswordRejected: Pitfall = {
+  id: 'node-password-rejected',
+  title: 'k3s or RKE2 knows this node name with another password',
+  sources: [
+    'https://github.com/k3s-io/k3s/issues/802',
+    'https://github.com/k3s-io/k3s/issues/12782',
+    'https://github.com/rancher/rke2/issues/616',
+  ],
+  prevention:
+    "Each node joins under its name in the spec, where no two are the same, and not under its host's name. That does not cover a machine that is installed anew under an old name.",
+  signs: {
+    patterns: [
+      { pattern: /Node password validation failed for '(?<node>[^' ]{1,253})'/i, telling: 'certain' },
+      {
+        pattern: /unable to verify (password|hash) for node '?(?<node>[\w.-]{1,253})'?: hash does not match/,
+        telling: 'certain',
+      },
+      { pattern: /Node password rejected/, telling: 'certain' },
+      /Node password validation failed|NodePasswordValidationFailed/,
+      /node password.{0,80}hash does not match|may not match server (node-)?passwd entry/,
+      /\/v1-(k3s|rke2)\/(serving|client)-kubelet\.crt: 403 Forbidden/,
+    ],
+    cause: 'The cluster already knows a node of this name, with another password.',
+    why: 'At its first start a node makes a password in /etc/rancher/node/password, and the server keeps it under the name. A second machine of that name, or the same one installed anew, has another.',
+    fix: ({ distro, captured: { node = 'NODE' } }) =>
+      advice(
+        'If another machine has this name, give this one its own with node-name. If it replaces an old one, make the cluster forget that:',
+        `$ kubectl delete node ${node} --ignore-not-found`,
+        `$ kubectl -n kube-system delete secret --ignore-not-found ${(distro === 'k3s' || distro === 'rke2' ? [distro] : ['k3s', 'rke2']).map((name) => `${node}.node-password.${name}`).join(' ')}`,
+        "Before 1.20, remove its line from server/cred/node-passwd in each server's data folder instead.",
+      ),
+  },
+};

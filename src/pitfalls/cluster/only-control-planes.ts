@@ -1,0 +1,25 @@
+import type { Pitfall } from '../pitfall.ts';
+
+export const onlyControlPlanes: Pitfall = {
+  id: 'only-control-planes',
+  title: 'All nodes are control planes, whose taint keeps workloads off',
+  sources: [
+    'https://github.com/kubernetes/kubernetes/blob/master/pkg/scheduler/framework/plugins/tainttoleration/taint_toleration.go',
+    'https://github.com/kubernetes/website/blob/main/content/en/docs/setup/production-environment/tools/kubeadm/troubleshooting-kubeadm.md',
+  ],
+  prevention: 'A kubeadm cluster with no worker gets no such taint.',
+  signs: {
+    patterns: [
+      // Only as the sole reason: beside another, it is the workers that matter.
+      {
+        pattern:
+          /nodes are available: \d{1,4} node\(s\) had (untolerated )?taint \{(?<taint>node-role\.kubernetes\.io\/(control-plane|master)): ?\w{0,5}\}(, that the pod didn't tolerate)?\./,
+        unless: /Successfully assigned/,
+      },
+    ],
+    cause: 'The cluster has only control planes, and they take no workloads.',
+    why: 'kubeadm taints them, even when there is no other node.',
+    fix: ({ captured: { taint = 'node-role.kubernetes.io/control-plane' } }) =>
+      `Join a worker, or let the control planes run workloads:\n$ kubectl taint nodes --all ${taint}-`,
+  },
+};

@@ -1,0 +1,19 @@
+import { fitConfig } from '../../distros/fit-config.ts';
+import { type Cluster, minorName } from '../../model/cluster.ts';
+import type { Forecast } from '../pitfall.ts';
+
+/** The settings in the user's `config` that `upgrade` would drop or rename for this release, by its findings' ids. */
+export function predictRefusedSettings(cluster: Cluster, ids: RegExp): Forecast[] {
+  const { distro, release } = cluster;
+  const findings = [cluster, ...cluster.nodes].flatMap(
+    ({ config }) => fitConfig(distro, config, release.minor).findings,
+  );
+  const settings = findings
+    .filter(({ id }) => ids.test(id))
+    .map(({ message }) => message.replace(/^(?:Dropped|Renamed) (.*? from 1\.\d+).*/, '$1'));
+  return [...new Set(settings)].map((setting) => ({
+    outlook: 'mendable',
+    message: `config has ${setting}, so Kubernetes ${minorName(release.minor)} does not start with it.`,
+    fix: 'Remove it from config.',
+  }));
+}

@@ -1,0 +1,37 @@
+import { advice, byDistro } from '../advice.ts';
+import type { Pitfall } from '../pitfall.ts';
+
+export const tokenCaMismatch: Pitfall = {
+  id: 'token-ca-mismatch',
+  title: "The CA hash that a node joins with is not that of the cluster's CA",
+  sources: [
+    'https://github.com/k3s-io/k3s/issues/3727',
+    'https://github.com/kubernetes/kubeadm/issues/2471',
+    'https://github.com/k3s-io/k3s/blob/0566d4571ef8e44fdc87aee1ddf42667256f5e84/pkg/clientaccess/token.go',
+  ],
+  prevention: '`apply` gets the hash from the first control plane when a node joins, so it is never an old one.',
+  signs: {
+    patterns: [
+      { pattern: /token CA hash does not match/, telling: 'certain' },
+      { pattern: /cluster CA found in cluster-info configmap is invalid/i, telling: 'certain' },
+      /none of the public keys \S{1,400} are pinned|public key sha256:\w{1,64} not pinned/,
+      /invalid discovery token CA certificate hash/,
+    ],
+    cause: 'The server presents another CA than the one whose hash the node was given.',
+    why: 'Each new install makes a new CA, so a token or join command from before it no longer fits. Otherwise the address leads to another cluster, or to a load balancer that ends TLS itself.',
+    fix: (scene) =>
+      advice(
+        'Check that the address is that of the cluster you mean. Then take the hash from it again.',
+        byDistro(scene, {
+          kubeadm: [
+            'On a control plane:',
+            '$ sudo kubeadm token create --print-join-command --kubeconfig /etc/kubernetes/admin.conf',
+          ],
+          rancher: ({ name, config }) => [
+            `Print the token on a server. Set it as token in this node's ${config}, and restart its service:`,
+            `$ sudo cat /var/lib/rancher/${name}/server/token`,
+          ],
+        }),
+      ),
+  },
+};

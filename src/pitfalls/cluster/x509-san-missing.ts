@@ -1,0 +1,45 @@
+import { advice, byDistro } from '../advice.ts';
+import type { Pitfall, Scene } from '../pitfall.ts';
+
+function fix(scene: Scene): string {
+  const { name = 'NAME' } = scene.captured;
+  return advice(
+    `Connect by a name that the certificate has. Or, if it is the API server's, add ${name} to it: in a spec, under api.sans.`,
+    byDistro(scene, {
+      kubeadm: [
+        'Add it to apiServer.certSANs in the config that the cluster was made with. Then on each control plane:',
+        '$ sudo mv /etc/kubernetes/pki/apiserver.crt /etc/kubernetes/pki/apiserver.key /root/',
+        '$ sudo kubeadm init phase certs apiserver --config kubeadm.yaml',
+        '$ sudo crictl stop "$(sudo crictl ps -q --name kube-apiserver)"',
+      ],
+      rancher: ({ config, server }) => [
+        `Add it to tls-san in ${config} on each server, then:`,
+        `$ sudo systemctl restart ${server}`,
+      ],
+      kind: 'Add it to apiServer.certSANs in a patch of the ClusterConfiguration, and create the cluster again.',
+      rke: ['Add it to authentication.sans in cluster.yml, then:', '$ rke up'],
+    }),
+  );
+}
+
+export const x509SanMissing: Pitfall = {
+  id: 'x509-san-missing',
+  title: "The API server's certificate lacks the name or address by which it is reached",
+  sources: ['https://github.com/kubernetes-sigs/kubespray/issues/1131', 'https://github.com/k3s-io/k3s/issues/1381'],
+  prevention: 'api.endpoint, api.sans and the address at which the nodes join are all put in the certificate.',
+  signs: {
+    patterns: [
+      /certificate is valid for .{1,2000}, not (?<name>[\w:.-]{0,252}\w)/,
+      /x509: certificate is valid for\b/,
+      /certificate is not valid for any names, but wanted to match (?<name>[\w.-]{0,252}\w)/,
+      /cannot validate certificate for (?<name>[\da-f:.]{3,45}) because it doesn't contain any IP SANs/,
+      /certificate relies on legacy Common Name field/,
+      /no alternative certificate subject name matches target/,
+      /does not match certificate's altnames|hostname '\S{1,253}' doesn't match either of/,
+      /tls: "\S{1,45}" does not match any of DNSNames/,
+    ],
+    cause: "The server's certificate does not list the name or address that the client used.",
+    why: "A certificate is made for the names known at that time. A load balancer's, a public address behind NAT, or an address that has changed since is not among them.",
+    fix,
+  },
+};

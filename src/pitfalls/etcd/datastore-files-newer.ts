@@ -1,0 +1,19 @@
+import { advice, byDistro } from '../advice.ts';
+import type { Pitfall } from '../pitfall.ts';
+
+export const datastoreFilesNewer: Pitfall = {
+  id: 'datastore-files-newer',
+  title: "A k3s or RKE2 server's certificates or passwords on disk differ from those in its datastore",
+  sources: ['https://github.com/rancher/rke2/issues/4034'],
+  signs: {
+    patterns: [/newer than (the )?datastore and could cause a cluster outage/],
+    cause: 'The files that the line names differ from their copies in the datastore, and are newer.',
+    why: 'They were edited, copied in or made anew, and the server will not choose between the two.',
+    fix: (scene) =>
+      advice(
+        'Move those files to a safe place. At its next start, the server writes them again from the datastore.',
+        byDistro(scene, { rancher: ({ server }) => `$ sudo systemctl restart ${server}` }),
+      ),
+    follows: ['clock-skew'],
+  },
+};

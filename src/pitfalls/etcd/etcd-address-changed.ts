@@ -1,0 +1,30 @@
+import { advice, byDistro } from '../advice.ts';
+import type { Pitfall } from '../pitfall.ts';
+
+export const etcdAddressChanged: Pitfall = {
+  id: 'etcd-address-changed',
+  title: 'A k3s or RKE2 server has another address than the one that etcd knows it by',
+  sources: ['https://github.com/rancher/rke2/issues/5651', 'https://github.com/k3s-io/k3s/issues/4296'],
+  signs: {
+    patterns: [
+      {
+        pattern: /this server is (a )?not a member of the etcd cluster\. Found/,
+        until: /etcd data store connection OK|is up and running/,
+      },
+    ],
+    cause: "The server's address has changed since it joined etcd.",
+    why: 'etcd knows each member by its address, which DHCP or a new default route can change.',
+    fix: (scene) =>
+      advice(
+        'Give the host its old address back, and pin it with node-ip. Or, if other servers work, delete this node and join it again.',
+        byDistro(scene, {
+          rancher: ({ name, server }) => [
+            'Only if it is the sole server, make etcd take the new address:',
+            `$ sudo systemctl stop ${server}`,
+            `$ sudo ${name} server --cluster-reset`,
+            `$ sudo systemctl start ${server}`,
+          ],
+        }),
+      ),
+  },
+};

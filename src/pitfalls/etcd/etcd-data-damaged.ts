@@ -1,0 +1,32 @@
+import { advice } from '../advice.ts';
+import { etcdDataOf, rancherDistro } from '../node-commands.ts';
+import type { Pitfall } from '../pitfall.ts';
+
+export const etcdDataDamaged: Pitfall = {
+  id: 'etcd-data-damaged',
+  title: "etcd's files are damaged, as after a power cut",
+  sources: [
+    'https://github.com/etcd-io/etcd/blob/main/server/etcdserver/bootstrap.go',
+    'https://github.com/etcd-io/etcd/blob/main/server/storage/wal/walpb/record.go',
+    'https://github.com/rancher/rke2-docs/blob/main/docs/datastore/backup_restore.md',
+  ],
+  signs: {
+    patterns: [
+      /failed to recover v3 backend from snapshot|recovering backend from snapshot error/,
+      /walpb: crc mismatch/,
+      /freepages: failed to get all reachable pages/,
+    ],
+    cause: 'etcd cannot read its own data.',
+    why: 'The disk lost writes that it had confirmed, or filled up, or some of the files were copied or deleted.',
+    fix: (scene) => {
+      const rancher = rancherDistro(scene);
+      return advice(
+        `Keep a copy of ${etcdDataOf(scene)}. If most control planes still work, remove this member and join it again without its data. Otherwise restore a snapshot, which loses what changed since.`,
+        rancher &&
+          `$ sudo ${rancher} server --cluster-reset --cluster-reset-restore-path=SNAPSHOT  # with the service stopped`,
+        scene.distro === 'rke' && '$ rke etcd snapshot-restore --name SNAPSHOT',
+      );
+    },
+    follows: ['low-disk'],
+  },
+};

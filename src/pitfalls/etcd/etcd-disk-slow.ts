@@ -1,0 +1,30 @@
+import { rancherDistro } from '../node-commands.ts';
+import type { Pitfall } from '../pitfall.ts';
+
+const SLOW_WRITE = /slow fdatasync|wal: sync duration of/;
+
+export const etcdDiskSlow: Pitfall = {
+  id: 'etcd-disk-slow',
+  title: "etcd's disk is too slow, so the control plane loses its leases and restarts",
+  sources: [
+    'https://github.com/etcd-io/etcd/blob/main/server/storage/wal/wal.go',
+    'https://github.com/rancher/rke2-docs/blob/main/docs/install/requirements.md',
+  ],
+  signs: {
+    // Any disk stalls now and then.
+    patterns: [
+      {
+        pattern: SLOW_WRITE,
+        repeats: 3,
+        with: /leaderelection lost|leader election lost|etcdserver: request timed out/,
+      },
+      { pattern: SLOW_WRITE, repeats: 10, telling: 'weak' },
+    ],
+    cause: "etcd's writes take over a second to reach the disk.",
+    why: 'Every change waits for that. SD cards, spinning disks and disks that other work keeps busy are too slow.',
+    fix: (scene) => {
+      const rancher = rancherDistro(scene);
+      return `Put ${rancher ? `/var/lib/rancher/${rancher}/server/db` : "etcd's data"} on an SSD of its own, or move other work off that disk. This shows how long writes wait:\n$ iostat -dx 5 3`;
+    },
+  },
+};

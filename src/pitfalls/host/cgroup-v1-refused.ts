@@ -1,0 +1,63 @@
+import { FIRST_TO_REFUSE_CGROUP_V1, SYSTEM_VERIFICATION } from '../../distros/kubeadm/preflight.ts';
+import { minorName } from '../../model/cluster.ts';
+import { advice, bootWith, byDistro, restart } from '../advice.ts';
+import { onKnownMachines } from '../hosts.ts';
+import type { Pitfall } from '../pitfall.ts';
+
+// The catalog's sources do not say whether later kubelets still have the setting.
+const LAST_KNOWN_TO_RELENT = 37;
+const SETTING = { flag: 'fail-cgroupv1', field: 'failCgroupV1', value: false, preflight: SYSTEM_VERIFICATION };
+const REBOOT = 'boot with systemd.unified_cgroup_hierarchy=1';
+
+export const cgroupV1Refused: Pitfall = {
+  id: 'cgroup-v1-refused',
+  title: 'From 1.35 the kubelet refuses a host with cgroup v1',
+  sources: [
+    'https://github.com/kubernetes/minikube/issues/22315',
+    'https://github.com/NVIDIA/OpenShell/pull/360',
+    'https://github.com/kubernetes/system-validators/blob/9040bc28d5fabd3fcfe4e9c74e4b294a4dbf5e67/validators/cgroup_validator_linux.go',
+  ],
+  predict: (cluster, distro) =>
+    onKnownMachines(cluster, distro, ({ cgroups }, node) => {
+      const { minor } = cluster.release;
+      if (cgroups.version !== 1 || minor < FIRST_TO_REFUSE_CGROUP_V1) return undefined;
+      const isSure = minor <= LAST_KNOWN_TO_RELENT;
+      return {
+        outlook: isSure ? 'prevented' : 'risk',
+        message: `This host uses cgroup v1, on which the kubelet of ${minorName(minor)} refuses to start.`,
+        fix: `It is told to start anyway${isSure ? '' : ', which this release may no longer allow'}. For the long run, ${REBOOT}.`,
+        avoid: 'later ones refuse cgroup v1, which the host uses',
+        remedy: { reason: 'The host uses cgroup v1.', changes: () => distro.kubelet?.(cluster, node, SETTING) ?? [] },
+      };
+    }),
+  signs: {
+    patterns: [
+      { pattern: /configured to not run on a host using cgroup v1/, telling: 'certain' },
+      /cgroup v1 support is unsupported/,
+      {
+        pattern:
+          /SystemVerification\]: cgroups v1 support is deprecated|configuration option 'FailCgroupV1' to 'false'/,
+        until: /control-plane has initialized successfully|This node has joined the cluster/,
+      },
+      {
+        pattern: /cgroup v1 is deprecated in Kubernetes/,
+        with: /kindest\/node:v1\.(3[5-9]|[4-9]\d)/,
+        until: /Set kubectl context to/,
+      },
+    ],
+    cause: 'From 1.35 the kubelet refuses a host with cgroup v1.',
+    why: 'Its setting failCgroupV1 is now on by default. RHEL 8, Ubuntu 20.04, Amazon Linux 2 and older WSL boot with cgroup v1.',
+    fix: (scene) =>
+      advice(
+        'Boot the host with cgroup v2.',
+        bootWith(scene, 'systemd.unified_cgroup_hierarchy=1'),
+        'Until then, choose Kubernetes 1.34, or let the kubelet start anyway.',
+        byDistro(scene, {
+          kubeadm:
+            'Set failCgroupV1: false in the KubeletConfiguration, and add --ignore-preflight-errors=SystemVerification.',
+          rancher: (names) => [`Add fail-cgroupv1=false to kubelet-arg in ${names.config}.`, restart(names)],
+          kind: 'Set failCgroupV1: false in a patch of the KubeletConfiguration. On WSL, kernelCommandLine = cgroup_no_v1=all in .wslconfig gives cgroup v2.',
+        }),
+      ),
+  },
+};

@@ -1,0 +1,60 @@
+import { findContainerdNeed, isUnusableContainerd } from '../../catalog/containerd.ts';
+import { findSuppliedContainerd } from '../../distros/kubeadm/install.ts';
+import { type Cluster, minorName, type Node } from '../../model/cluster.ts';
+import { advice } from '../advice.ts';
+import { onEachMachine } from '../hosts.ts';
+import type { Forecast, Pitfall } from '../pitfall.ts';
+
+function predictOnNode(cluster: Cluster, node: Node): Forecast | undefined {
+  const { minor } = cluster.release;
+  const need = `Kubernetes ${minorName(minor)} needs ${findContainerdNeed(minor).wanted}`;
+  const installed = node.facts?.containerd ?? undefined;
+  const isUnusable = installed !== undefined && isUnusableContainerd(installed, minor);
+  const supplied = findSuppliedContainerd(cluster, node);
+  if (supplied !== undefined && isUnusableContainerd(supplied, minor) && (isUnusable || installed === 'none'))
+    return {
+      outlook: 'mendable',
+      message: `${need}, and the artifacts have ${supplied}.`,
+      fix: 'Get another archive from https://github.com/containerd/containerd/releases',
+    };
+  if (!isUnusable) return undefined;
+  const message = `${need}, and the host has ${installed}.`;
+  // Only the node's own notes, which need root, tell who installed it.
+  if (cluster.installed)
+    return {
+      outlook: 'risk',
+      message,
+      fix: 'An upgrade replaces it if kubeusher installed it and nothing else uses it. Otherwise replace it yourself: apply stops before it drains a node.',
+    };
+  return {
+    outlook: 'mendable',
+    message,
+    fix: 'kubeusher does not replace a containerd that it did not install. Replace or remove it, or choose another Kubernetes.',
+    avoid: "later ones need a newer containerd than the host's",
+  };
+}
+
+export const containerdVersionUnusable: Pitfall = {
+  id: 'containerd-version-unusable',
+  title: "The kubelet cannot use the host's release of containerd, as from 1.38 any 1.x",
+  sources: [
+    'https://github.com/kubernetes/enhancements/tree/master/keps/sig-node/4033-group-driver-detection-over-cri',
+    'https://github.com/kubernetes/kubeadm/issues/3229',
+    'https://github.com/containerd/containerd/blob/main/RELEASES.md',
+  ],
+  predict: (cluster, distro) =>
+    distro.id === 'kubeadm' ? onEachMachine(cluster, distro, (_, node) => predictOnNode(cluster, node)) : [],
+  signs: {
+    patterns: [
+      { pattern: /This host has containerd \S{1,40}, and this Kubernetes needs containerd/, telling: 'certain' },
+      // Up to 1.37 kubeadm prints the same as a warning, and the kubelet runs.
+      { pattern: /\[ERROR ContainerRuntimeVersion\]: You must update your container runtime/, telling: 'certain' },
+    ],
+    cause: "The kubelet cannot use the host's release of containerd.",
+    why: 'From 1.38 it asks the runtime for the cgroup driver, which containerd can tell only from 2.0. From 1.26 it needs containerd 1.6, and before 1.23 it cannot use containerd 2.',
+    fix: advice(
+      'Install the release that the line asks for, and restart containerd. Check first that Docker, if the host has it, runs on that release.',
+      '$ containerd --version',
+    ),
+  },
+};

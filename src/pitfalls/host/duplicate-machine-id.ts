@@ -1,0 +1,34 @@
+import { ownFacts } from '../../distros/address.ts';
+import { sharedValues } from '../../distros/shared-values.ts';
+import { namesOf } from '../../model/names.ts';
+import type { Forecast, Pitfall } from '../pitfall.ts';
+
+const IDENTIFIERS = [
+  {
+    key: 'machineId',
+    what: '/etc/machine-id, from which systemd derives DHCP leases and the MAC addresses of the pod network',
+    fix: 'On all but one, run this and reboot: sudo rm -f /etc/machine-id /var/lib/dbus/machine-id && sudo systemd-machine-id-setup',
+  },
+  {
+    key: 'productUuid',
+    what: 'product UUID, by which Kubernetes and storage drivers tell nodes apart',
+    fix: 'Give each virtual machine its own UUID in the hypervisor.',
+  },
+  {
+    key: 'mac',
+    what: 'MAC address on the device of their default route',
+    fix: 'Unless each has that network to itself, as behind NAT, give each its own MAC address.',
+  },
+] as const;
+
+export const duplicateMachineId: Pitfall = {
+  id: 'duplicate-machine-id',
+  title: 'Cloned hosts share a machine id, a product UUID or a MAC address',
+  predict: (cluster, distro) =>
+    IDENTIFIERS.flatMap(({ key, what, fix }) =>
+      sharedValues(cluster, distro, (node) => ownFacts(node)?.identity[key]).flatMap(({ nodes }) => {
+        const message = `${namesOf(nodes)} have the same ${what}.`;
+        return nodes.map((node): Forecast => ({ outlook: 'risk', node, message, fix }));
+      }),
+    ),
+};

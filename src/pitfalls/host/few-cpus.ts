@@ -1,0 +1,26 @@
+import { onKnownMachines } from '../hosts.ts';
+import type { Pitfall } from '../pitfall.ts';
+
+const fix =
+  "Give it more. To try anyway, list NumCPU under nodeRegistration.ignorePreflightErrors in the spec's config.";
+
+export const fewCpus: Pitfall = {
+  id: 'few-cpus',
+  title: "The host has fewer CPUs than the distribution's stated minimum",
+  sources: ['https://github.com/kubernetes/kubernetes/blob/master/cmd/kubeadm/app/preflight/checks.go'],
+  predict: (cluster, distro) =>
+    onKnownMachines(cluster, distro, ({ cpus }, node) => {
+      const needed = distro.needs(cluster, node).cpus;
+      if (cpus === null || cpus >= needed) return undefined;
+      const message = `${distro.label} asks for ${needed} CPUs, and the host has ${cpus}.`;
+      const isRefused =
+        distro.id === 'kubeadm' && !/"(NumCPU|all)"/i.test(JSON.stringify([cluster.config, node.config]));
+      return isRefused ? { outlook: 'mendable', message, fix } : { outlook: 'risk', message, fix: 'Give it more.' };
+    }),
+  signs: {
+    patterns: [/\[ERROR NumCPU\]/],
+    cause: 'kubeadm refuses a control plane with one CPU.',
+    why: "The control plane's own pods ask for most of one CPU, so little else would be scheduled.",
+    fix,
+  },
+};

@@ -1,0 +1,48 @@
+import { sysctlChanges } from '../../distros/sysctl.ts';
+import { advice, setSysctls } from '../advice.ts';
+import { onKnownMachines } from '../hosts.ts';
+import type { Pitfall } from '../pitfall.ts';
+
+const LIMITS = { 'fs.inotify.max_user_instances': '512', 'fs.inotify.max_user_watches': '524288' };
+
+export const inotifyLimits: Pitfall = {
+  id: 'inotify-limits',
+  title: 'Several kind nodes use up the inotify limits: "too many open files"',
+  sources: [
+    'https://github.com/kubermatic/kubermatic/issues/7490',
+    'https://github.com/kubernetes/kubernetes/issues/104303',
+    'https://github.com/kubernetes/kubernetes/issues/10421',
+    'https://github.com/kubernetes-sigs/kind/issues/2399',
+  ],
+  predict: (cluster, distro) =>
+    onKnownMachines(cluster, distro, ({ sysctls }, node) => {
+      if (distro.nodesAre !== 'containers' || cluster.nodes.length < 3) return undefined;
+      const low = Object.entries(LIMITS).filter(([key, least]) => Number(sysctls[key] ?? least) < Number(least));
+      if (low.length === 0) return undefined;
+      const reason = 'Raise the inotify limits';
+      return {
+        outlook: 'prevented',
+        message: `${cluster.nodes.length} nodes share this host's low inotify limits, and may fail with "too many open files".`,
+        fix: 'A step raises them.',
+        remedy: { reason, changes: () => sysctlChanges(node, 'inotify', reason, Object.fromEntries(low)) },
+      };
+    }),
+  signs: {
+    patterns: [
+      { pattern: /(inotify|fsnotify|watcher|directory watch).{0,80}too many open files/i, telling: 'certain' },
+      { pattern: /(inotify|failed to watch|directory watch).{0,700}no space left on device/i, telling: 'certain' },
+      /(failed complete|allocate manager object|start cAdvisor|command failed).{0,40}too many open files/i,
+      /inotify (watch limit reached|instance limit reached|resources exhausted)|limit (of|on the number of) inotify/i,
+      /System limit for number of file watchers reached/,
+      // With these it is the limit on a process's descriptors.
+      { pattern: /too many open files/i, unless: /accept|socket|dial |pipe|open \//, within: 0, telling: 'weak' },
+    ],
+    cause: 'The host has run out of inotify instances or watches.',
+    why: 'The kernel reports the first as "too many open files" and the second as "no space left on device". Both are counted for each user, so all containers that run as root share them, as do all the nodes of kind.',
+    fix: ({ distro }) =>
+      advice(
+        `Raise the limits ${distro === 'kind' ? "on the host, or in the engine's virtual machine" : 'on the node'}, then restart what failed:`,
+        setSysctls('inotify', { ...LIMITS, 'fs.inotify.max_user_instances': '8192' }),
+      ),
+  },
+};

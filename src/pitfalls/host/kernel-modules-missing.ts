@@ -1,0 +1,77 @@
+import template from '../../../templates/install-kernel-modules.sh?raw';
+import { hostScript, scriptChanges } from '../../distros/host-script.ts';
+import type { Change } from '../../manifests/draft/change.ts';
+import type { Cluster, Node } from '../../model/cluster.ts';
+import type { Facts } from '../../model/facts.ts';
+import { succeeds } from '../../model/step.ts';
+import { listed } from '../../util/text.ts';
+import { advice, byFamily } from '../advice.ts';
+import { onKnownMachines } from '../hosts.ts';
+import type { Pitfall } from '../pitfall.ts';
+
+const reason = 'Install the kernel modules for the pod network';
+
+/** Those that this system's smallest install leaves out, for a host that has not told which it lacks. */
+function packagedApart({ os }: Facts): string[] {
+  const version = Number.parseFloat(os.versionId ?? '');
+  const isEnterprise = os.family === 'redhat' && os.id !== 'fedora' && os.id !== 'amzn';
+  if (isEnterprise && version >= 10) return ['br_netfilter', 'xt_conntrack', 'xt_comment'];
+  return os.raspberryPi && os.id === 'ubuntu' && version >= 21.1 && version < 24 ? ['vxlan'] : [];
+}
+
+function install(cluster: Cluster, node: Node, modules: string[]): Change[] {
+  const script = hostScript(cluster, node, 'install-kernel-modules', template, { modules: modules.join(', ') });
+  const holds = modules.map((module) => succeeds(['modprobe', '--dry-run', module], { root: true }));
+  return scriptChanges(node, script, { title: reason, holds, reboot: 'if-needed' });
+}
+
+export const kernelModulesMissing: Pitfall = {
+  id: 'kernel-modules-missing',
+  title: 'The kernel modules for the pod network are in a package that is not installed',
+  sources: ['https://github.com/flannel-io/flannel/issues/1502', 'https://github.com/flannel-io/flannel/issues/1747'],
+  predict: (cluster, distro) =>
+    onKnownMachines(cluster, distro, (facts, node) => {
+      const modules = (facts.missingModules ?? packagedApart(facts)).filter(
+        (module) => module !== 'vxlan' || cluster.cni?.name !== 'bridge',
+      );
+      if (distro.nodesAre !== 'machines' || modules.length === 0) return undefined;
+      const { os, missingModules } = facts;
+      const message = `The kernel ${missingModules ? 'lacks' : 'may lack'} ${listed(modules)}, which the pod network needs.`;
+      if (os.immutable || (os.family !== 'redhat' && os.id !== 'ubuntu')) {
+        const fix = "Install the running kernel's modules, or reboot if the kernel has been replaced since it started.";
+        return { outlook: 'risk', message, fix };
+      }
+      const isAirGapped = cluster.artifacts !== undefined;
+      return {
+        outlook: isAirGapped && missingModules ? 'risk' : 'prevented',
+        message,
+        fix: `A step installs the package with the extra modules${isAirGapped ? ', which needs the network' : ''}.`,
+        remedy: { reason, changes: () => install(cluster, node, modules) },
+      };
+    }),
+  signs: {
+    patterns: [
+      /Module vxlan not found|Module xt_\w{1,20} not found/,
+      /Extension \w{1,20} revision 0 not supported, missing kernel module/,
+      /(Error registering network|flannel exited|failed to register flannel network): (failed to create vxlan device: )?operation not supported/,
+      // The services try to load these even where they are built in.
+      {
+        pattern: /Module (br_netfilter|overlay) not found/,
+        telling: 'weak',
+        until: /is up and running|Started kubelet/,
+      },
+    ],
+    cause: 'A kernel module that the pod network needs is not installed for the running kernel.',
+    why: "Ubuntu for the Raspberry Pi and Enterprise Linux 10 keep some in a package of their own. An update can also remove the running kernel's modules.",
+    fix: (scene) =>
+      advice(
+        'Reboot if the kernel was updated since the host started. Otherwise install its extra modules:',
+        byFamily(scene, {
+          debian: '$ sudo apt-get install linux-modules-extra-$(uname -r)  # on Ubuntu',
+          redhat: '$ sudo dnf install kernel-modules-extra-$(uname -r)',
+        }),
+        '$ sudo modprobe -a vxlan br_netfilter xt_conntrack',
+      ),
+    follows: ['iptables-legacy-on-nft-host'],
+  },
+};

@@ -1,0 +1,37 @@
+import { IPVS_OPTIONS, KERNEL_FEATURES, optionName } from '../../catalog/kernel-options.ts';
+import { listed } from '../../util/text.ts';
+import { onKnownMachines } from '../hosts.ts';
+import type { Pitfall } from '../pitfall.ts';
+
+const fix = "Boot the system's standard kernel, or build one with these options.";
+
+export const kernelOptionMissing: Pitfall = {
+  id: 'kernel-option-missing',
+  title: 'The kernel was built without something that containers or Services need',
+  sources: ['https://github.com/kubernetes/system-validators/blob/main/validators/kernel_validator.go'],
+  predict: (cluster, distro) =>
+    onKnownMachines(cluster, distro, ({ missingKernelOptions, cgroups }, node) => {
+      if (distro.nodesAre !== 'machines' || !missingKernelOptions?.length) return undefined;
+      const usesIpvs = /mode\W+ipvs/i.test(JSON.stringify([cluster.config, node.config]));
+      const gaps = KERNEL_FEATURES.concat(usesIpvs ? { costs: "kube-proxy's IPVS mode", options: IPVS_OPTIONS } : [])
+        .filter((feature) => feature.cgroups === undefined || feature.cgroups === cgroups.version)
+        .map(({ costs, options }) => ({
+          costs,
+          names: options.map(optionName).filter((name) => missingKernelOptions.includes(name)),
+        }))
+        .filter(({ names }) => names.length > 0);
+      if (gaps.length === 0) return undefined;
+      const lacks = `The kernel was built without ${listed(gaps.flatMap(({ names }) => names.map((name) => `CONFIG_${name}`)))}`;
+      const costs = gaps.flatMap((gap) => gap.costs ?? []);
+      return costs.length < gaps.length
+        ? { outlook: 'mendable', message: `${lacks}, so no pod can start.`, fix }
+        : { outlook: 'risk', message: `${lacks}, which may break ${listed(costs)}.`, fix };
+    }),
+  signs: {
+    patterns: [{ pattern: /unexpected kernel config: CONFIG_/, unless: /\[WARNING /, within: 0 }],
+    cause: 'The kernel was built without an option that kubeadm asks for.',
+    why: 'Kernels for boards and from hosting companies often leave out namespaces, cgroups or parts of netfilter.',
+    fix,
+    follows: ['memory-cgroup-missing'],
+  },
+};

@@ -1,0 +1,29 @@
+import { advice, setSysctls } from '../advice.ts';
+import { onKnownMachines } from '../hosts.ts';
+import type { Pitfall } from '../pitfall.ts';
+
+const SETTING = 'kernel.keys.root_maxkeys';
+const TOO_FEW = 10_000;
+
+const fix = `Put ${SETTING}=1000000 in a file in /etc/sysctl.d, and load it with sudo sysctl -p FILE.`;
+
+export const keyQuotaLow: Pitfall = {
+  id: 'key-quota-low',
+  title: 'root may hold too few kernel keys, of which each container takes one',
+  sources: ['https://github.com/opencontainers/runc/blob/main/libcontainer/keys/keyctl.go'],
+  predict: (cluster, distro) =>
+    onKnownMachines(cluster, distro, ({ sysctls }) => {
+      const keys = Number.parseInt(sysctls[SETTING] ?? '', 10);
+      if (Number.isNaN(keys) || keys > TOO_FEW) return undefined;
+      return { outlook: 'risk', message: `${SETTING} is only ${keys}, and each container takes a key.`, fix };
+    }),
+  signs: {
+    patterns: [/(could not|unable to) create session key: disk quota exceeded/],
+    cause: 'The quota of kernel keys is used up.',
+    why: 'runc gives each container a keyring. The disk has nothing to do with it. Without root, or in an unprivileged container, the far smaller kernel.keys.maxkeys applies.',
+    fix: advice(
+      'Raise both on the machine that runs the kernel:',
+      setSysctls('keys', { [SETTING]: '1000000', 'kernel.keys.maxkeys': '20000' }),
+    ),
+  },
+};

@@ -1,0 +1,45 @@
+import { advice } from '../advice.ts';
+import { engineFor, onKnownMachines } from '../hosts.ts';
+import type { Pitfall } from '../pitfall.ts';
+
+export const kindRootlessDelegation: Pitfall = {
+  id: 'kind-rootless-delegation',
+  title: 'On a rootless engine, kind needs delegated cgroup v2 controllers and Kubernetes 1.22 or later',
+  sources: [
+    'https://github.com/podman-desktop/podman-desktop/issues/14953',
+    'https://github.com/kubernetes-sigs/kind/blob/fed268827e21ca48a74c38215c316dd343364ef5/site/content/docs/user/rootless.md',
+  ],
+  predict: (cluster, distro) =>
+    onKnownMachines(cluster, distro, (facts) => {
+      const engine = engineFor(cluster, distro, facts);
+      if (distro.nodesAre !== 'containers' || typeof engine !== 'object' || !engine.rootless) return undefined;
+      if (engine.cgroupVersion !== 1 && cluster.release.minor >= 22) return undefined;
+      const need = engine.cgroupVersion === 1 ? 'cgroup v2' : 'Kubernetes 1.22 or later';
+      const message = `${engine.name} is rootless, and then kind needs ${need}.`;
+      return { outlook: 'mendable', message, fix: `Use ${need}, or an engine that runs as root.` };
+    }),
+  signs: {
+    patterns: [
+      { pattern: /rootless provider requires/, telling: 'certain' },
+      { pattern: /controller needs to be delegated|UserNS: cgroup v2 needs to be enabled/, telling: 'certain' },
+      /requires setting systemd property "?Delegate=yes|delegated cgroup v2 controllers are required/,
+      /Failed to create \S{0,200}init\.scope control group: Permission denied/,
+      /requested cgroup controller `\w{2,10}` is not available/,
+      {
+        pattern: /you might need to set systemd property "Delegate=yes"/,
+        with: /failed to create cluster/,
+        telling: 'weak',
+      },
+    ],
+    cause: "The rootless engine's cgroup lacks controllers that kind needs.",
+    why: "A node runs systemd and a kubelet, which need the cpu, memory and pids controllers of cgroup v2. systemd hands a user only some of them, and a terminal's own scope may have fewer still.",
+    fix: advice(
+      'The host must run cgroup v2. Have systemd delegate its controllers, and log in again:',
+      '$ sudo mkdir -p /etc/systemd/system/user@.service.d',
+      "$ printf '[Service]\\nDelegate=yes\\n' | sudo tee /etc/systemd/system/user@.service.d/delegate.conf",
+      '$ sudo systemctl daemon-reload',
+      'If kind still refuses, run it, or kubeusher, in a scope of its own:',
+      '$ systemd-run --scope --user -p Delegate=yes kind create cluster',
+    ),
+  },
+};

@@ -1,0 +1,31 @@
+import { onKnownMachines } from '../hosts.ts';
+import type { Pitfall } from '../pitfall.ts';
+
+const fix =
+  "Use a virtual machine, or add to the container's config on its host and restart it: lxc.mount.entry = /dev/kmsg dev/kmsg none defaults,bind,create=file";
+
+export const kmsgMissing: Pitfall = {
+  id: 'kmsg-missing',
+  title: 'The kubelet cannot read /dev/kmsg, as in an LXC container',
+  sources: [
+    'https://github.com/kubernetes-sigs/kind/issues/662',
+    'https://github.com/k0sproject/k0s/issues/744',
+    'https://github.com/k3s-io/k3s/pull/3073',
+  ],
+  predict: (cluster, distro) =>
+    onKnownMachines(cluster, distro, ({ os }) =>
+      distro.nodesAre === 'machines' && os.container === 'lxc' && !cluster.installed
+        ? {
+            outlook: 'risk',
+            message: 'The host is an LXC container. Unless it has been given /dev/kmsg, the kubelet will not start.',
+            fix,
+          }
+        : undefined,
+    ),
+  signs: {
+    patterns: [/(failed to create kubelet:|Failed to start OOM watcher) open \/dev\/kmsg: /],
+    cause: "The kubelet cannot open the kernel's log, /dev/kmsg.",
+    why: 'It reads there which processes were killed for memory. A container has that device only if it is given it.',
+    fix,
+  },
+};

@@ -1,0 +1,37 @@
+import { shellLine } from '../../model/command.ts';
+import { listed } from '../../util/text.ts';
+import { onKnownMachines } from '../hosts.ts';
+import type { Pitfall } from '../pitfall.ts';
+
+const fix = 'If nothing there is needed any more, run sudo kubeadm reset, or move the files away.';
+
+export const leftoverFiles: Pitfall = {
+  id: 'leftover-files',
+  title: 'An earlier cluster left files that kubeadm refuses to overwrite',
+  sources: ['https://github.com/kubernetes/kubernetes/blob/master/cmd/kubeadm/app/preflight/checks.go'],
+  predict: (cluster, distro) =>
+    onKnownMachines(cluster, distro, ({ leftovers, clusters }, { role }) => {
+      // A whole cluster has a pitfall of its own.
+      if (distro.id !== 'kubeadm' || cluster.installed || clusters?.some((other) => other.distro !== 'kind'))
+        return undefined;
+      const matters = (path: string): boolean => role === 'control-plane' || path !== '/var/lib/etcd';
+      const [found = [], closed = []] = [leftovers.found?.filter(matters), leftovers.closed?.filter(matters)];
+      if (found.length > 0) {
+        return { outlook: 'mendable', message: `kubeadm refuses what an earlier cluster left: ${listed(found)}.`, fix };
+      }
+      if (closed.length === 0) return undefined;
+      return {
+        outlook: 'risk',
+        message: `kubeadm needs ${listed(closed)} empty, and only root can look there.`,
+        fix: `Look with: sudo ls -A ${shellLine(closed)}`,
+      };
+    }),
+  signs: {
+    patterns: [/\[ERROR (File|Dir)Available-/],
+    cause: 'An earlier cluster left files that kubeadm refuses to overwrite.',
+    why: 'An init or join has run here before, even if it failed.',
+    fix: "If nothing of that cluster is needed any more, remove it. This deletes the node's etcd data and certificates.\n$ sudo kubeadm reset",
+    // Where both show, that cluster still runs.
+    follows: ['port-in-use'],
+  },
+};

@@ -1,0 +1,45 @@
+import { engineOf } from '../../model/facts.ts';
+import type { DistroId } from '../../model/spec.ts';
+import { onKnownMachines } from '../hosts.ts';
+import type { Pitfall } from '../pitfall.ts';
+
+// Estimates: no distribution states a minimum.
+const TO_INSTALL_MIB = 1024;
+const TO_RUN_MIB = 5 * 1024;
+
+const fix = 'Free some space there, or mount a larger disk.';
+
+const DROP_IMAGES: Partial<Record<DistroId, string>> = {
+  kind: 'docker image prune',
+  rke: 'docker image prune',
+  k3s: 'sudo k3s crictl rmi --prune',
+  rke2: 'sudo /var/lib/rancher/rke2/bin/crictl --config /var/lib/rancher/rke2/agent/etc/crictl.yaml rmi --prune',
+};
+
+export const lowDisk: Pitfall = {
+  id: 'low-disk',
+  title: 'There is too little room in /var/lib for the images and the datastore',
+  sources: ['https://github.com/kubernetes-sigs/kind/blob/main/site/content/docs/user/known-issues.md'],
+  predict: (cluster, distro) =>
+    onKnownMachines(cluster, distro, (facts) => {
+      const free = facts.diskFreeMiB;
+      const isElsewhere = distro.nodesAre === 'containers' && engineOf(facts)?.separateKernel;
+      if (free === null || free >= TO_RUN_MIB || isElsewhere) return undefined;
+      const left = `/var/lib has under ${Math.floor(free / 1024) + 1} GB free`;
+      return free < TO_INSTALL_MIB && !cluster.installed
+        ? { outlook: 'mendable', message: `${left}, too little for the cluster's own images.`, fix }
+        : { outlook: 'risk', message: `${left}. Images soon fill that, and the kubelet then evicts pods.`, fix };
+    }),
+  signs: {
+    patterns: [
+      /(write|mkdir) \/var\/lib\/\S{1,300}: no space left on device/,
+      /taint \{node\.kubernetes\.io\/disk-pressure: |KubeletHasDiskPressure/,
+      /The node was low on resource: (ephemeral-storage|inodes)/,
+      /must evict pod\(s\) to reclaim("? resourceName=| )"?(ephemeral-storage|inodes)/,
+    ],
+    cause: "The node's disk is full, or nearly so.",
+    why: 'Once only a small share of it is free, the kubelet evicts pods and takes no new ones.',
+    fix: ({ distro }) =>
+      `Free some space in /var/lib, or mount a larger disk. Unless the node is air-gapped, unused images can go:\n$ df -h /var/lib\n$ ${(distro && DROP_IMAGES[distro]) ?? 'sudo crictl rmi --prune'}`,
+  },
+};

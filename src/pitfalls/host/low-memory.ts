@@ -1,0 +1,39 @@
+import { engineOf } from '../../model/facts.ts';
+import { onKnownMachines } from '../hosts.ts';
+import type { Pitfall } from '../pitfall.ts';
+
+// The kernel keeps some for itself, so a "2 GB" machine reports less.
+const USABLE_SHARE = 0.85;
+
+const gigabytes = (mebibytes: number): string => `${Number((mebibytes / 1024).toFixed(1))} GB`;
+
+export const lowMemory: Pitfall = {
+  id: 'low-memory',
+  title: 'The host, or the virtual machine of Docker Desktop, has too little memory',
+  sources: [
+    'https://github.com/kubernetes/kubernetes/blob/master/cmd/kubeadm/app/preflight/checks.go',
+    'https://github.com/kubernetes-sigs/kind/blob/main/site/content/docs/user/known-issues.md',
+  ],
+  predict: (cluster, distro) =>
+    onKnownMachines(cluster, distro, (facts, node) => {
+      const needed = distro.needs(cluster, node).memoryMiB;
+      if (facts.memoryMiB === null || facts.memoryMiB >= needed * USABLE_SHARE) return undefined;
+      const isShared = distro.nodesAre === 'containers';
+      const where = isShared && engineOf(facts)?.separateKernel ? "the container engine's virtual machine" : 'the host';
+      const what = isShared ? `${distro.label} with ${cluster.nodes.length} node(s)` : distro.label;
+      return {
+        outlook: 'mendable',
+        message: `${what} needs about ${gigabytes(needed)} of memory, and ${where} has ${gigabytes(facts.memoryMiB)}.`,
+        fix: `Give it more${isShared && cluster.nodes.length > 1 ? ', or use fewer nodes' : ''}. To try anyway, add low-memory to skip.`,
+      };
+    }),
+  signs: {
+    patterns: [/\[ERROR Mem\]/, /The node was low on resource: memory|KubeletHasInsufficientMemory/],
+    cause: 'The node has too little memory.',
+    why: 'kubeadm refuses a control plane with less than about 2 GB, and a kubelet evicts pods when memory runs out.',
+    fix: ({ distro }) =>
+      distro === 'kind'
+        ? "Give Docker's or Podman's virtual machine more, or use fewer nodes."
+        : 'Give it more, or set memory limits on the pods that take it.\n$ free -h',
+  },
+};

@@ -1,0 +1,75 @@
+import template from '../../../templates/enable-memory-cgroup.sh?raw';
+import { hostScript, scriptChanges, shellTest } from '../../distros/host-script.ts';
+import type { Change } from '../../manifests/draft/change.ts';
+import type { Cluster, Node } from '../../model/cluster.ts';
+import type { Action } from '../../model/step.ts';
+import { advice, bootWith } from '../advice.ts';
+import { onKnownMachines } from '../hosts.ts';
+import type { Pitfall } from '../pitfall.ts';
+
+const ARGUMENTS = 'cgroup_memory=1 cgroup_enable=memory';
+const fix = `Add ${ARGUMENTS} to the kernel's command line, and reboot.`;
+
+const FILES = ['/boot/firmware/cmdline.txt', '/boot/firmware/current/cmdline.txt', '/boot/cmdline.txt'];
+// On cgroup v2, /proc/cgroups also lists a controller that cannot be used.
+const IS_ON = 'cd /sys/fs/cgroup && { grep -qsw memory cgroup.controllers || [ -e memory/memory.stat ]; }';
+const reason = 'Switch the memory cgroup on';
+
+function onRaspberryPi(cluster: Cluster, node: Node): Change[] {
+  const values = { files: FILES.join(' '), arguments: ARGUMENTS };
+  const script = hostScript(cluster, node, 'enable-memory-cgroup', template, values);
+  const backUps = FILES.map((path): Action => ({ kind: 'back-up', path, unless: shellTest('[ ! -e "$1" ]', path) }));
+  const actions = [...backUps, script.run()];
+  return scriptChanges(node, script, { title: reason, holds: [shellTest(IS_ON)], actions, reboot: 'if-needed' });
+}
+
+export const memoryCgroupMissing: Pitfall = {
+  id: 'memory-cgroup-missing',
+  title: 'The memory cgroup is off, as on a fresh Raspberry Pi',
+  sources: [
+    'https://github.com/DieterReuter/image-builder-rpi64/pull/91',
+    'https://github.com/k3s-io/k3s/issues/10755',
+    'https://github.com/kubernetes-retired/kube-deploy/issues/272',
+    'https://github.com/kubernetes/kubernetes/issues/9837',
+  ],
+  predict: (cluster, distro) =>
+    onKnownMachines(cluster, distro, ({ cgroups, os }, node) => {
+      if (cgroups.controllers?.includes('memory') !== false) return undefined;
+      const message = 'The memory cgroup is off, and the kubelet does not start without it.';
+      if (!os.raspberryPi) return { outlook: 'mendable', message, fix };
+      return {
+        outlook: 'prevented',
+        message,
+        fix: `A step adds ${ARGUMENTS} to cmdline.txt, and asks for a reboot.`,
+        remedy: { reason, changes: () => onRaspberryPi(cluster, node) },
+      };
+    }),
+  signs: {
+    patterns: [
+      /missing (required )?cgroups: (cpuset )?memory|failed to find memory cgroup/i,
+      /CGROUPS_MEMORY: missing|The memory cgroup is not enabled/,
+      /Cgroup subsystem not mounted: \[(cpuset )?memory( cpuset)?\]|mountpoint for memory not found/,
+      /cpuset\|memory controllers status: bad/,
+      /cannot set memory limit: container could not join or create cgroup/,
+      {
+        pattern: /\/memory\.(max|limit_in_bytes): no such file/,
+        with: /OCI runtime|cgroup config|ContainerManager/,
+        within: 0,
+      },
+      /kernel does not support (cgroup )?memory limit|WARNING: No memory limit support/,
+      { pattern: /Disabling memory control group subsystem/, until: /Enabling memory control group subsystem/ },
+    ],
+    cause: 'The memory cgroup is off.',
+    why: "The kubelet needs it to limit and count a pod's memory. The kernels of Raspberry Pi OS and of some other boards leave it off unless their command line asks for it.",
+    fix: (scene) =>
+      advice(
+        (scene.family === null || scene.family === 'debian') && [
+          'On a Raspberry Pi, add it to the one line of cmdline.txt (before Debian 12, that lies in /boot):',
+          `$ sudo sed -i '1 s/$/ ${ARGUMENTS}/' /boot/firmware/cmdline.txt && sudo reboot`,
+        ],
+        scene.family === null
+          ? `Elsewhere: ${fix}`
+          : [scene.family === 'debian' && 'With GRUB:', bootWith(scene, ARGUMENTS)],
+      ),
+  },
+};

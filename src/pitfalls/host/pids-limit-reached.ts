@@ -1,0 +1,26 @@
+import { advice } from '../advice.ts';
+import type { Pitfall } from '../pitfall.ts';
+
+export const pidsLimitReached: Pitfall = {
+  id: 'pids-limit-reached',
+  title: 'A container may not start any more processes or threads',
+  sources: [
+    'https://github.com/kubernetes-sigs/kind/issues/3451',
+    'https://github.com/kubernetes/ingress-nginx/issues/10765',
+  ],
+  signs: {
+    patterns: [
+      /(pthread_create|fork)\(\) failed.{0,80}\(11: Resource temporarily unavailable\)/,
+      /cgroup: fork rejected by pids controller/,
+    ],
+    cause: 'A container has reached its limit of processes and threads.',
+    why: 'ingress-nginx starts a worker for each core, and each worker starts its own threads, so it gets there first on a large machine.',
+    fix: ({ distro }) =>
+      advice(
+        "For ingress-nginx, set controller.config.worker-processes to a small number in the chart's values.",
+        distro === 'kind'
+          ? 'With Podman, you can also raise pids_limit in containers.conf and create the cluster again.'
+          : "Otherwise raise the container runtime's pids limit, or the kubelet's podPidsLimit.",
+      ),
+  },
+};

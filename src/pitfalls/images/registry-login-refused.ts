@@ -1,0 +1,37 @@
+import { advice } from '../advice.ts';
+import { loadingIntoKind } from '../node-commands.ts';
+import type { Pitfall } from '../pitfall.ts';
+
+/** containerd notes a mirror's refusal, and goes on to the registry itself. */
+const TRYING_NEXT = /trying next host/;
+
+export const registryLoginRefused: Pitfall = {
+  id: 'registry-login-refused',
+  title: 'The registry wants a login for the image, or has no such repository',
+  sources: [
+    'https://github.com/containerd/containerd/blob/main/core/remotes/docker/resolver.go',
+    'https://github.com/kubernetes-sigs/kind/blob/main/site/content/docs/user/known-issues.md',
+  ],
+  signs: {
+    patterns: [
+      {
+        pattern: /pull access denied|no basic auth credentials|unauthorized: authentication required/,
+        unless: TRYING_NEXT,
+        within: 0,
+      },
+      { pattern: /failed to (authorize|resolve reference).{0,600}401 Unauthorized/, unless: TRYING_NEXT, within: 0 },
+    ],
+    cause: 'The registry refuses the pull: the image is private, or its name is wrong.',
+    why: 'Nodes do not share your docker login or your local images. A name without a registry means Docker Hub.',
+    fix: (scene) =>
+      advice(
+        "Check the image's name. For a private one, make a secret in the pod's namespace, and list it under imagePullSecrets:",
+        '$ kubectl create secret generic registry-login --type kubernetes.io/dockerconfigjson --from-file .dockerconfigjson=FILE',
+        scene.distro === 'kind' && [
+          'For one that you built here, load it, and give it a tag other than latest:',
+          loadingIntoKind(scene),
+        ],
+      ),
+    follows: ['registry-ca-untrusted', 'registry-unreachable'],
+  },
+};

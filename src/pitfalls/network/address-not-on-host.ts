@@ -1,0 +1,36 @@
+import { isIPv4 } from 'node:net';
+import { ownFacts } from '../../distros/address.ts';
+import { listed } from '../../util/text.ts';
+import { onKnownMachines } from '../hosts.ts';
+import type { Pitfall } from '../pitfall.ts';
+
+export const addressNotOnHost: Pitfall = {
+  id: 'address-not-on-host',
+  title: "A node's address in the spec is on none of its devices, as a cloud's public one is",
+  sources: [
+    'https://github.com/kubernetes/kubernetes/blob/master/pkg/kubelet/nodestatus/setters.go',
+    'https://github.com/kubernetes/kubeadm/issues/1390',
+  ],
+  predict: (cluster, distro) =>
+    onKnownMachines(cluster, distro, (_, node) => {
+      // rke's address is where it logs in, which may lie before a NAT.
+      if (distro.nodesAre !== 'machines' || distro.logsIn) return undefined;
+      const { address = '' } = node;
+      const own = ownFacts(node)?.network.addresses;
+      if (own == null || !isIPv4(address) || address.startsWith('127.') || own.includes(address)) return undefined;
+      return {
+        outlook: 'mendable',
+        message: `The host does not have the address ${address}, so neither etcd nor the kubelet can use it.`,
+        fix: `${own.length > 0 ? `Set its address to ${listed(own, 'or')}` : 'Give the host that address'}. A public address belongs in api.endpoint or api.sans.`,
+      };
+    }),
+  signs: {
+    patterns: [
+      /node IP: "[^"]{1,50}" not found in the host's network interfaces/,
+      /listen tcp4? [\d.]{7,15}:(2379|2380|6443|9345|10250): bind: cannot assign requested address/,
+    ],
+    cause: "The node's address is on none of the host's devices.",
+    why: "A cloud translates a public address outside the host, and DHCP may have handed out another. Programs can listen only on the host's own.",
+    fix: "Set the node's address to one of these. A public address belongs in api.endpoint or api.sans.\n$ ip -brief address",
+  },
+};

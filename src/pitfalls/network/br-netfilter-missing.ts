@@ -1,0 +1,84 @@
+import { hasOwnFlannel } from '../../addons/flannel.ts';
+import { sysctlChanges } from '../../distros/sysctl.ts';
+import { addStep, type Change, textFile } from '../../manifests/draft/change.ts';
+import { type Node, nodeFile } from '../../model/cluster.ts';
+import { type Action, asRoot, placing, succeeds } from '../../model/step.ts';
+import { advice, setSysctls } from '../advice.ts';
+import { onEachMachine } from '../hosts.ts';
+import type { Pitfall } from '../pitfall.ts';
+
+const SYSCTL = 'net.bridge.bridge-nf-call-iptables';
+
+const IS_LOADED = succeeds(['test', '-d', '/proc/sys/net/bridge']);
+const LOAD: Action = {
+  kind: 'run',
+  command: asRoot('modprobe', 'br_netfilter'),
+  unless: IS_LOADED,
+  // It stays where something else has come to use it.
+  undo: { command: asRoot('sh', '-c', 'modprobe -r br_netfilter || true') },
+};
+
+function loadModule(node: Node): Change[] {
+  const file = nodeFile(node, 'modules.conf');
+  const { holds, actions } = placing({ file, to: '/etc/modules-load.d/kubeusher.conf' });
+  return [
+    textFile(file, '# Lets iptables see the traffic between pods.\nbr_netfilter\n'),
+    addStep({
+      id: 'br_netfilter',
+      title: 'Load br_netfilter, now and at every boot',
+      phase: 'host',
+      node: node.name,
+      holds: [...holds, IS_LOADED],
+      actions: [...actions, LOAD],
+    }),
+  ];
+}
+
+export const brNetfilterMissing: Pitfall = {
+  id: 'br-netfilter-missing',
+  title: 'Without the module br_netfilter, pods cannot reach Services and flannel exits',
+  sources: [
+    'https://github.com/flannel-io/flannel/issues/2068',
+    'https://github.com/flannel-io/flannel/issues/2166',
+    'https://github.com/rancher-archives/rke/issues/368',
+    'https://github.com/kubernetes/kubeadm/issues/312',
+  ],
+  predict: (cluster, distro) =>
+    onEachMachine(cluster, distro, (facts, node) => {
+      // Even if it is loaded now: nothing says that it will be after a reboot.
+      const isHostsJob = distro.needsKernelSettings === true;
+      // kind's own network and the other CNIs route to each pod, with no bridge.
+      const hasBridge = hasOwnFlannel(cluster) || cluster.cni?.name === 'bridge';
+      const stopsServices = distro.nodesAre === 'containers' && hasBridge && facts?.modules.br_netfilter === false;
+      if (!isHostsJob && !stopsServices) return undefined;
+      const setting = isHostsJob
+        ? sysctlChanges(node, 'bridge', 'Pass bridged traffic through iptables', { [SYSCTL]: '1' })
+        : [];
+      return {
+        outlook: 'prevented',
+        message: `The pod network needs the kernel module br_netfilter, which ${distro.label} does not load.`,
+        fix: 'A step loads it, now and at every boot.',
+        remedy: { reason: 'The pod network needs br_netfilter.', changes: () => [...loadModule(node), ...setting] },
+      };
+    }),
+  signs: {
+    patterns: [
+      { pattern: /Failed to check br_netfilter/, telling: 'certain' },
+      /bridge-nf-call-ip6?tables.{0,3} (does not exist|no such file|contents are not set|is an unknown key)/i,
+      /\[ERROR FileContent--proc-sys-net-bridge/,
+      /missing br-netfilter module or unset/i,
+      // A pod on the same bridge answers directly, and no rule puts the Service's address back.
+      /reply from unexpected source: [\d.]{7,15}#53, expected/,
+      { pattern: /bridge-nf-call-iptables( is disabled| ?= ?0)/, telling: 'weak' },
+    ],
+    cause: 'The kernel module br_netfilter is not loaded, or is switched off.',
+    why: 'Without it, iptables does not see the packets between pods on one bridge, so a Service whose pod is on the same node does not answer. kubeadm and flannel test for it.',
+    fix: ({ distro }) =>
+      advice(
+        `Load it ${distro === 'kind' ? 'on the host' : 'on every node'}, now and at every boot:`,
+        '$ sudo modprobe br_netfilter && echo br_netfilter | sudo tee /etc/modules-load.d/br_netfilter.conf',
+        setSysctls('bridge', { [SYSCTL]: '1' }),
+      ),
+    follows: ['kernel-modules-missing'],
+  },
+};

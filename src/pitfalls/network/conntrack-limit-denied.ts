@@ -1,0 +1,36 @@
+import { advice } from '../advice.ts';
+import { rancherDistro, restartKubelet } from '../node-commands.ts';
+import type { Pitfall } from '../pitfall.ts';
+
+export const conntrackLimitDenied: Pitfall = {
+  id: 'conntrack-limit-denied',
+  title: "kube-proxy in a container may not raise the kernel's limit of tracked connections",
+  sources: [
+    'https://github.com/kubernetes-sigs/kind/issues/2240',
+    'https://github.com/k3d-io/k3d/issues/612',
+    'https://github.com/kubernetes/kubernetes/issues/141943',
+  ],
+  signs: {
+    patterns: [
+      // k3s tries it first, and carries on.
+      {
+        pattern: /open \/proc\/sys\/net\/netfilter\/nf_conntrack_max: permission denied/,
+        unless: /Failed to set sysctl/,
+        within: 0,
+      },
+      /\/sys\/module\/nf_conntrack\/parameters\/hashsize: (read-only file system|operation not supported|permission denied)/,
+    ],
+    cause: 'kube-proxy exits because it may not set nf_conntrack_max.',
+    why: "Since Linux 5.12.2 only the host's own network namespace may set it, and this node is a container.",
+    fix: (scene) => {
+      if (scene.distro === 'kind') return 'Update kind to v0.11 or later, and create the cluster again.';
+      const rancher = rancherDistro(scene);
+      return rancher === undefined
+        ? 'Set conntrack.maxPerCore to 0, so that it leaves the limit alone:\n$ kubectl -n kube-system edit configmap kube-proxy\n$ kubectl -n kube-system rollout restart daemonset kube-proxy'
+        : advice(
+            `Add conntrack-max-per-core=0 under kube-proxy-arg in /etc/rancher/${rancher}/config.yaml.`,
+            restartKubelet(scene),
+          );
+    },
+  },
+};

@@ -1,0 +1,58 @@
+import { advice, byDistro, restart } from '../advice.ts';
+import { onKnownMachines } from '../hosts.ts';
+import { inKindNode } from '../node-commands.ts';
+import type { Pitfall } from '../pitfall.ts';
+
+const fix =
+  "Name a server that pods can reach in /etc/resolv.conf, or in a file of its own that the kubelet's resolv-conf points to.";
+
+const isLoopback = (address: string): boolean => address.startsWith('127.') || address === '::1';
+
+export const corednsLoop: Pitfall = {
+  id: 'coredns-loop',
+  title: "The host's only name server is on its loopback, so CoreDNS forwards queries to itself",
+  sources: ['https://github.com/kubernetes-sigs/kind/issues/1975', 'https://github.com/coredns/coredns/issues/2087'],
+  predict: (cluster, distro) =>
+    onKnownMachines(cluster, distro, ({ dns: { servers, upstream } }, node) => {
+      if (distro.nodesAre !== 'machines' || servers === null || upstream === null) return undefined;
+      // The distributions take systemd-resolved's own list in place of its stub.
+      if (![...servers, ...upstream].every(isLoopback)) return undefined;
+      if (/resolv-?conf/i.test(JSON.stringify([cluster.config, node.config]))) return undefined;
+      const has =
+        servers.length === 0 ? 'no name server' : `only ${servers.join(', ')}, which in a pod is the pod itself`;
+      const outcome = distro.id === 'k3s' || distro.id === 'rke2' ? 'ask 8.8.8.8 instead' : 'fail to start';
+      return { outlook: 'risk', message: `/etc/resolv.conf names ${has}. CoreDNS will ${outcome}.`, fix };
+    }),
+  signs: {
+    patterns: [
+      { pattern: /plugin\/loop: (Loop|Forwarding loop|Seen) /, telling: 'certain' },
+      /detected for zone "[^" ]{1,100}", see https:\/\/coredns\.io\/plugins\/loop/,
+      /more than twice, loop detected/,
+      {
+        pattern: /read udp 127\.0\.0\.1:\d+->127\.0\.\d+\.\d+:53: /,
+        with: /plugin\/errors|unreachable backend/,
+        within: 0,
+      },
+    ],
+    cause: 'CoreDNS forwards its queries to itself.',
+    why: "It asks the name servers of the node's resolv.conf. One on the loopback, such as systemd-resolved's 127.0.0.53 or a local dnsmasq, is in a pod the pod itself.",
+    fix: (scene) =>
+      advice(
+        'Give the kubelet a resolv.conf with servers that pods can reach. Without systemd-resolved, write such a file yourself.',
+        byDistro(scene, {
+          kubeadm: [
+            'Set resolvConf: /run/systemd/resolve/resolv.conf in /var/lib/kubelet/config.yaml, then:',
+            '$ sudo systemctl restart kubelet',
+          ],
+          rancher: (names) => [`Set resolv-conf: /run/systemd/resolve/resolv.conf in ${names.config}.`, restart(names)],
+          kind: [
+            "A node takes its servers from the engine: set dns in Docker's daemon.json, and create the cluster again. To see them:",
+            `$ ${inKindNode(scene)} cat /etc/resolv.conf`,
+          ],
+          rke: ['Set resolv-conf under services.kubelet.extra_args in cluster.yml, then:', '$ rke up'],
+        }),
+        'Last, start CoreDNS anew:',
+        '$ kubectl -n kube-system delete pod -l k8s-app=kube-dns',
+      ),
+  },
+};

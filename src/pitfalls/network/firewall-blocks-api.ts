@@ -1,0 +1,228 @@
+import { isIP, SocketAddress } from 'node:net';
+import template from '../../../templates/firewall.sh?raw';
+import firewalld from '../../../templates/firewall-firewalld.sh?raw';
+import ufw from '../../../templates/firewall-ufw.sh?raw';
+import { ADDONS } from '../../addons/addons.ts';
+import { ownFacts } from '../../distros/address.ts';
+import type { Distro } from '../../distros/distro.ts';
+import { hostScript, placedScriptChanges } from '../../distros/host-script.ts';
+import { getsFirewallRules, sourcesOf } from '../../distros/traffic-sources.ts';
+import type { Change } from '../../manifests/draft/change.ts';
+import { fill } from '../../manifests/draft/template.ts';
+import type { Cluster, Node } from '../../model/cluster.ts';
+import { shellLine } from '../../model/command.ts';
+import { advice } from '../advice.ts';
+import { onKnownMachines } from '../hosts.ts';
+import { OF_A_PULL } from '../images/registry-unreachable.ts';
+import { kindClusterOf } from '../node-commands.ts';
+import type { Forecast, Pitfall, Scene } from '../pitfall.ts';
+
+const DRIVERS = { firewalld, ufw };
+/** RKE2's nodes join here, and through a load balancer they come from its address. */
+const JOIN_PORT = '9345/tcp';
+
+interface Openings {
+  toAll: string[];
+  toPeers: string[];
+  peers: Node[];
+}
+
+/** Only control planes talk to etcd. */
+function uses({ role }: Node, port: string): boolean {
+  return role === 'control-plane' || !port.startsWith('2379');
+}
+
+function openings(cluster: Cluster, distro: Distro, node: Node): Openings {
+  const { cni, nodes, api, ingress, config } = cluster;
+  const { open } = distro.needs(cluster, node);
+  const outer = open.filter(
+    (port, index) => node.role === 'control-plane' && (index === 0 || (port === JOIN_PORT && api.endpoint)),
+  );
+  const peers = nodes.filter((other) => other !== node);
+  const hasNoVxlan = cni?.bundled && cni.name === 'flannel' && (config['flannel-backend'] ?? 'vxlan') !== 'vxlan';
+  const ofCni = cni === null || hasNoVxlan ? [] : (ADDONS[cni.name].ports ?? []);
+  const needed = [...open, ...ofCni].filter((port) => peers.some((peer) => uses(peer, port)));
+  const inner = [...new Set(needed)].filter((port) => !outer.includes(port));
+  const toAll = [...outer, ...(ingress === null ? [] : ['80/tcp', '443/tcp'])];
+  // RKE's own Calico wraps packets in IP instead of VXLAN.
+  const wrapsInIp = inner.length > 0 && distro.engine === 'docker' && cni?.name === 'calico' && cni.bundled;
+  return { toAll, toPeers: [...inner, ...(wrapsInIp ? ['ipip'] : [])], peers };
+}
+
+/** ufw lists an IPv6 address in its shortest form, and the script finds its rules in that list. */
+function normalizeSource(source: string): string {
+  return isIP(source) === 6 ? new SocketAddress({ address: source, family: 'ipv6' }).address : source;
+}
+
+function rulesText({ network, ingress }: Cluster, { toAll, toPeers, peers }: Openings): string {
+  const rules = [
+    ...toAll.map((port) => ['allow', port]),
+    ...peers.flatMap((peer) =>
+      sourcesOf(peer).flatMap((source) =>
+        toPeers
+          .filter((port) => uses(peer, port))
+          .map((port) => [isIP(source) === 0 ? 'allow_from_name' : 'allow_from', normalizeSource(source), port]),
+      ),
+    ),
+    ['trust', network.podCidr],
+    ['trust', network.serviceCidr],
+    ['forward', 'from', network.podCidr],
+    // What reaches the ingress's host ports is forwarded to its pod.
+    ...(ingress === null ? [] : [['forward', 'to', network.podCidr]]),
+  ];
+  return [...new Set(rules.map((rule) => `  ${shellLine(rule)}`))].join('\n');
+}
+
+function opening(
+  cluster: Cluster,
+  node: Node,
+  firewall: keyof typeof DRIVERS,
+  wanted: Openings,
+  title: string,
+): Change[] {
+  const driver = fill(DRIVERS[firewall], {
+    address: sourcesOf(node).find((source) => isIP(source) !== 0) ?? '',
+  }).trimEnd();
+  const script = hostScript(cluster, node, 'firewall', template, {
+    firewall,
+    driver,
+    rules: rulesText(cluster, wanted),
+  });
+  return placedScriptChanges(node, script, { id: 'firewall', title, phase: 'host' });
+}
+
+/** The project whose documentation asks for this firewall to be off, if the cluster has one. */
+function findObjector({ cni }: Cluster, distro: Distro, firewall: keyof typeof DRIVERS): string | undefined {
+  if (distro.id === 'rke2' && firewall === 'firewalld') return distro.label;
+  // Calico, which is also half of Canal, asks that of every program that manages iptables.
+  return cni?.name === 'calico' || cni?.name === 'canal' ? ADDONS.calico.label : undefined;
+}
+
+function predictOpenings(cluster: Cluster, distro: Distro): Forecast[] {
+  return onKnownMachines(cluster, distro, ({ firewall }, node) => {
+    if (distro.nodesAre !== 'machines' || firewall === null || firewall === 'none') return undefined;
+    const wanted = openings(cluster, distro, node);
+    const { toAll, toPeers, peers } = wanted;
+    const from = peers.every((peer) => sourcesOf(peer).length > 0)
+      ? 'the other nodes'
+      : 'the nodes whose address is known';
+    const what = [
+      ...(toAll.length > 0 ? [toAll.join(', ')] : []),
+      ...(toPeers.length > 0 ? [`${toPeers.join(', ')} from ${from}`] : []),
+      `all from ${cluster.network.podCidr} and ${cluster.network.serviceCidr}`,
+    ].join('; ');
+    const message = `${firewall} is on, and may drop the traffic of pods and of other nodes.`;
+    if (firewall === 'nftables') return { outlook: 'risk', message, fix: `Check that its rules allow ${what}.` };
+    const reason = `Let the cluster's traffic through ${firewall}`;
+    const remedy = { reason, changes: () => opening(cluster, node, firewall, wanted, reason) };
+    const fix = `A step allows ${what}. The firewall stays on.`;
+    const objector = findObjector(cluster, distro, firewall);
+    if (objector === undefined) return { outlook: 'prevented', message, fix, remedy };
+    return {
+      outlook: 'risk',
+      message: `${firewall} is on, and ${objector}'s documentation asks for it to be off, since their rules can conflict.`,
+      fix: `${fix} If pods still cannot reach each other, filter outside the host instead of with ${firewall}.`,
+      remedy,
+    };
+  });
+}
+
+/** The cluster's ports are opened to addresses only, so a node without one cannot reach them. */
+function predictShutOut({ nodes }: Cluster, distro: Distro): Forecast[] {
+  if (distro.nodesAre !== 'machines') return [];
+  return nodes
+    .filter((node) => sourcesOf(node).length === 0 && nodes.some((other) => other !== node && getsFirewallRules(other)))
+    .map((node) => ({
+      outlook: 'risk',
+      message: "The node's address is not known, so the other nodes' firewalls keep the cluster's ports closed to it.",
+      fix: `In kubeusher.yaml, give the node an address${node.host !== undefined && ownFacts(node) === null ? ', or let apply read it from the host' : ''}.`,
+      node,
+    }));
+}
+
+/** How ufw and firewalld log a packet. */
+const REJECTED = /\[UFW BLOCK\]|(FINAL|filter_(IN|FWD)_\w{1,30})_(REJECT|DROP): /;
+/** Multicast and broadcast, which every new pod sends and no cluster needs. */
+const TO_MANY = / DST=(ff[\da-f]{2}:|2(2[4-9]|3\d)\.|255\.255\.255\.255 )/;
+
+function openUp(scene: Scene): string {
+  const { distro } = scene;
+  if (distro === 'kind') {
+    const { engine } = kindClusterOf(scene);
+    const ranges = engine === 'podman' ? '.Subnets' : '.IPAM.Config';
+    return advice(
+      "Let the host's firewall accept kind's network. With firewalld:",
+      `$ sudo firewall-cmd --permanent --zone=trusted --add-source="$(${engine} network inspect kind -f '{{range ${ranges}}}{{println .Subnet}}{{end}}' | grep -F .)"`,
+      '$ sudo firewall-cmd --reload',
+    );
+  }
+  const ranges =
+    distro === null || distro === 'existing'
+      ? ['POD_RANGE', 'SERVICE_RANGE']
+      : distro === 'kubeadm'
+        ? ['10.244.0.0/16', '10.96.0.0/12']
+        : ['10.42.0.0/16', '10.43.0.0/16'];
+  const ports = distro === 'rke2' ? ['6443/tcp', '9345/tcp'] : ['6443/tcp'];
+  const withFirewalld = [
+    `$ sudo firewall-cmd --permanent ${ports.map((port) => `--add-port=${port}`).join(' ')}`,
+    `$ sudo firewall-cmd --permanent --zone=trusted ${ranges.map((range) => `--add-source=${range}`).join(' ')}`,
+    '$ sudo firewall-cmd --reload',
+  ];
+  const withUfw = [
+    ...ports.map((port) => `$ sudo ufw allow ${port}`),
+    ...ranges.map((range) => `$ sudo ufw allow from ${range}`),
+    `$ sudo ufw route allow from ${ranges[0]}`,
+  ];
+  return advice(
+    "On every node, allow the API's port and the cluster's pod and service ranges. The firewall stays on.",
+    scene.family === 'debian' && withUfw,
+    (scene.family === 'redhat' || scene.family === 'suse') && withFirewalld,
+    !['debian', 'redhat', 'suse'].includes(scene.family ?? '') && [
+      'With firewalld:',
+      withFirewalld,
+      'With ufw:',
+      withUfw,
+    ],
+  );
+}
+
+export const firewallBlocksApi: Pitfall = {
+  id: 'firewall-blocks-api',
+  title: "The host's firewall drops the traffic of pods and of the other nodes",
+  sources: [
+    'https://github.com/kubernetes/kubeadm/issues/29',
+    'https://github.com/k3s-io/k3s/issues/24',
+    'https://github.com/kubernetes/minikube/issues/4350',
+    'https://github.com/rancher/rke2-docs/blob/main/docs/known_issues.md',
+    'https://docs.tigera.io/calico/latest/getting-started/kubernetes/requirements',
+  ],
+  predict: (cluster, distro) => [...predictOpenings(cluster, distro), ...predictShutOut(cluster, distro)],
+  signs: {
+    patterns: [
+      {
+        pattern: /dial tcp \S{3,47}:(443|6443|8443|16443): ((connect|getsockopt): )?no route to host/,
+        unless: OF_A_PULL,
+        within: 0,
+      },
+      /(port |:)6443( after \d+ ms)?[:;] No route to host/,
+      /not able to connect to the following ports: \[[^\]]{0,200}:6443/,
+      { pattern: REJECTED, with: /DPT=(6443|9345) | IN=(cni0|flannel|cali|cilium|lxc)/, unless: TO_MANY, within: 0 },
+      // ufw drops where firewalld rejects. So does a pod network that is broken in any other way.
+      {
+        pattern: /dial tcp ([\d.]{3,11}\.0\.1:443|\S{3,47}:6443): (i\/o timeout|connect: connection timed out)/,
+        unless: OF_A_PULL,
+        within: 0,
+        telling: 'weak',
+      },
+      {
+        pattern: /\[WARNING Firewalld\]: firewalld is active/,
+        with: /no route to host|couldn't validate the identity of the API Server/,
+        telling: 'weak',
+      },
+    ],
+    cause: 'A firewall rejects the traffic to the API server.',
+    why: 'firewalld answers what it rejects with "no route to host", and ufw stays silent. Pods reach the API through the node, so its firewall must accept their range too. A control plane that is switched off gives the same line.',
+    fix: openUp,
+    follows: ['ip-forward-off', 'br-netfilter-missing', 'nm-cloud-setup', 'iptables-legacy-on-nft-host'],
+  },
+};

@@ -1,0 +1,47 @@
+import { sysctlChanges } from '../../distros/sysctl.ts';
+import { advice, setSysctls } from '../advice.ts';
+import { onEachMachine } from '../hosts.ts';
+import type { Pitfall } from '../pitfall.ts';
+
+export const ipForwardOff: Pitfall = {
+  id: 'ip-forward-off',
+  title: 'Without IP forwarding, no packet leaves a pod',
+  sources: [
+    'https://github.com/kubernetes/website/pull/32946',
+    'https://github.com/kubernetes/kubernetes/issues/84254',
+    'https://github.com/k3s-io/klipper-lb/issues/6',
+  ],
+  predict: (cluster, distro) =>
+    onEachMachine(cluster, distro, (_, node) => {
+      // Docker switches it on by itself.
+      if (!distro.needsKernelSettings || distro.engine !== undefined) return undefined;
+      const reason = "Forward the pods' packets";
+      return {
+        outlook: 'prevented',
+        message: `Pods need IP forwarding, which ${distro.label} does not switch on.`,
+        fix: 'A step sets it, now and at every boot.',
+        remedy: { reason, changes: () => sysctlChanges(node, 'forward', reason, { 'net.ipv4.ip_forward': '1' }) },
+      };
+    }),
+  signs: {
+    patterns: [
+      /(ip_forward|\/forwarding) contents are not set to 1/,
+      /\[ERROR FileContent--proc-sys-net-ipv[46]-/,
+      /IPv4 forwarding is disabled|ip_forward is not enabled/,
+      // k3s's load balancer traces its script, which ends so.
+      { pattern: /\+ cat (?<inPod>\/proc\/sys\/net\/ipv4\/ip_forward)/, with: /\+ exit 1$/, within: 2 },
+      { pattern: /net\.ipv4\.ip_forward ?= ?0/, telling: 'weak' },
+    ],
+    cause: 'IP forwarding is off.',
+    why: "A node routes its pods' packets, which Linux does not do by default. Hardening baselines also switch it off again whenever their settings are loaded.",
+    fix: ({ captured: { inPod } }) =>
+      advice(
+        'Switch it on, on every node, now and at every boot:',
+        // Named to be read after 99-sysctl.conf, which is /etc/sysctl.conf.
+        setSysctls('zz-forward', { 'net.ipv4.ip_forward': '1' }),
+        'If it goes off again, take the line that sets it to 0 out of /etc/sysctl.conf. For IPv6, set net.ipv6.conf.all.forwarding too.',
+        inPod !== undefined &&
+          'This line is from inside a pod, where Calico switches it off unless its config has allow_ip_forwarding.',
+      ),
+  },
+};

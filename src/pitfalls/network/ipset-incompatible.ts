@@ -1,0 +1,17 @@
+import type { Pitfall } from '../pitfall.ts';
+
+export const ipsetIncompatible: Pitfall = {
+  id: 'ipset-incompatible',
+  title: "Calico's ipset is older than the sets in the host's kernel",
+  sources: [
+    'https://github.com/projectcalico/calico/issues/9310',
+    'https://github.com/projectcalico/calico/issues/9551',
+    'https://github.com/projectcalico/calico/issues/4739',
+  ],
+  signs: {
+    patterns: [/Kernel and userspace incompatible: settype/],
+    cause: "The ipset program in the pod cannot read an IP set in the host's kernel.",
+    why: "A newer ipset, such as the host's own or that of kube-proxy in IPVS mode, has written a set in a newer format.",
+    fix: 'Upgrade Calico, and keep other programs from writing its sets. A reboot of the node clears them. This shows their formats:\n$ sudo ipset list -terse',
+  },
+};

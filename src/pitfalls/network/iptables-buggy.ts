@@ -1,0 +1,35 @@
+import { atLeast } from '../../catalog/versions.ts';
+import { set } from '../../manifests/draft/change.ts';
+import type { Release } from '../../model/cluster.ts';
+import { onKnownMachines } from '../hosts.ts';
+import type { Pitfall } from '../pitfall.ts';
+
+const KEY = 'prefer-bundled-bin';
+
+function knowsKey({ minor, tag }: Release): boolean {
+  return minor > 25 || (minor >= 24 && atLeast(tag ?? '0', minor === 24 ? 'v1.24.9' : 'v1.25.5'));
+}
+
+export const iptablesBuggy: Pitfall = {
+  id: 'iptables-buggy',
+  title: 'iptables 1.8.0 to 1.8.4 on nftables adds the same rules again and again',
+  predict: (cluster, distro) =>
+    onKnownMachines(cluster, distro, ({ iptables: { flavour, version } }, node) => {
+      if (distro.nodesAre !== 'machines' || flavour !== 'nft' || !/^1\.8\.[0-4]$/.test(version ?? '')) return undefined;
+      const message = `The host's iptables ${version} does not find its own rules, so copies pile up until the node is slow.`;
+      const chosen = node.config?.[KEY] ?? cluster.config[KEY];
+      if (chosen === true) return undefined;
+      if (distro.id !== 'k3s' || chosen !== undefined || !knowsKey(cluster.release)) {
+        return { outlook: 'risk', message, fix: 'Update iptables, or switch the host to iptables-legacy.' };
+      }
+      return {
+        outlook: 'prevented',
+        message,
+        fix: 'k3s is told to use the iptables that it brings.',
+        remedy: {
+          reason: `The host's iptables ${version} piles up copies of rules.`,
+          changes: () => distro.configTargets(cluster, KEY, node).map((at) => set(at, true)),
+        },
+      };
+    }),
+};

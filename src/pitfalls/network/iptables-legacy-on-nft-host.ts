@@ -1,0 +1,57 @@
+import { atLeast } from '../../catalog/versions.ts';
+import type { Facts } from '../../model/facts.ts';
+import { advice, byFamily } from '../advice.ts';
+import { onKnownMachines } from '../hosts.ts';
+import type { Pitfall } from '../pitfall.ts';
+
+/** From here on a kernel is built without the legacy tables, unless its maker asks for them. */
+const FIRST_WITHOUT = '6.17';
+
+function mayLackLegacyTables({ kernel, modules }: Facts): boolean {
+  return modules.ip_tables === false && kernel !== null && atLeast(kernel, FIRST_WITHOUT);
+}
+
+export const iptablesLegacyOnNftHost: Pitfall = {
+  id: 'iptables-legacy-on-nft-host',
+  title: 'The legacy iptables runs on a kernel that has only nftables',
+  sources: [
+    'https://github.com/rancher/rancher/issues/54862',
+    'https://github.com/k3s-io/k3s/issues/7206',
+    'https://github.com/istio/istio/issues/23009',
+  ],
+  predict: (cluster, distro) =>
+    onKnownMachines(cluster, distro, (facts) => {
+      if (distro.nodesAre !== 'machines' || facts.iptables.flavour !== 'legacy' || !mayLackLegacyTables(facts))
+        return undefined;
+      return {
+        outlook: 'risk',
+        message: `The host's iptables is the legacy one. Its module ip_tables is not loaded, and Linux ${facts.kernel} may be built without it.`,
+        fix: 'If sudo modprobe ip_tables fails, switch the host to iptables-nft.',
+      };
+    }),
+  signs: {
+    // Not ip6tables, which says the same on any host without IPv6.
+    patterns: [
+      { pattern: /\(legacy\): can't initialize iptables table .\w{3,8}.: Table does not exist/, telling: 'certain' },
+      { pattern: /can't initialize iptables table/, unless: /Permission denied|Operation not permitted/, within: 0 },
+      /iptables-restore: unable to initialize table/,
+      /iptables-legacy-(save|restore) command failed/,
+      /(FATAL: Module|modprobe: module) (ip_tables|iptable_(nat|filter)) not found/,
+      /could not insert '(ip_tables|iptable_nat|iptable_filter)'/,
+    ],
+    cause: 'A program runs the legacy iptables, whose tables the kernel has not loaded or does not have.',
+    why: 'iptables comes in two flavours, legacy and nft. Newer systems load, or even build, only what nft needs, and a container can neither load a module nor use the iptables of the host.',
+    fix: (scene) =>
+      advice(
+        'If the kernel still has the legacy tables, load them on the host, now and at every boot:',
+        "$ sudo modprobe -a ip_tables iptable_filter iptable_nat && printf '%s\\n' ip_tables iptable_filter iptable_nat | sudo tee /etc/modules-load.d/iptables-legacy.conf",
+        'If it has not, move what printed the line to a release that uses iptables-nft, and the host too.',
+        byFamily(scene, {
+          debian: '$ sudo update-alternatives --set iptables /usr/sbin/iptables-nft',
+          redhat: '$ sudo dnf install iptables-nft && sudo alternatives --set iptables /usr/sbin/iptables-nft',
+          suse: '$ sudo zypper install iptables-backend-nft',
+          arch: '$ sudo pacman -S iptables-nft',
+        }),
+      ),
+  },
+};

@@ -1,0 +1,54 @@
+import { addStep, type Change, textFile } from '../../manifests/draft/change.ts';
+import { type CniName, type Node, nodeFile } from '../../model/cluster.ts';
+import { asRoot, placing } from '../../model/step.ts';
+import { onKnownMachines } from '../hosts.ts';
+import type { Pitfall } from '../pitfall.ts';
+
+const CALICO = ['cali*', 'tunl*', 'vxlan.calico', 'vxlan-v6.calico', 'wireguard.cali', 'wg-v6.cali'];
+const INTERFACES: Readonly<Record<CniName, readonly string[]>> = {
+  kindnet: [],
+  bridge: ['cni0'],
+  flannel: ['flannel*', 'cni0'],
+  canal: ['flannel*', ...CALICO],
+  calico: CALICO,
+  cilium: ['cilium_*', 'lxc*'],
+};
+const reason = "Keep NetworkManager off the pod network's interfaces";
+
+function leaveAlone(node: Node, interfaces: readonly string[]): Change[] {
+  const file = nodeFile(node, 'network-manager.conf');
+  const { holds, actions } = placing({ file, to: '/etc/NetworkManager/conf.d/zz-kubeusher.conf' });
+  const devices = interfaces.map((name) => `interface-name:${name}`).join(';');
+  const reload = {
+    command: asRoot('sh', '-c', '! systemctl is-active --quiet NetworkManager || systemctl reload NetworkManager'),
+  };
+  return [
+    // A plain = would replace the host's own list, and so would one in a file that is read later.
+    textFile(file, `# ${reason}\n[keyfile]\nunmanaged-devices+=${devices}\n`),
+    addStep({
+      id: 'network-manager',
+      title: reason,
+      phase: 'host',
+      node: node.name,
+      holds,
+      inputs: [file],
+      actions: [...actions, { kind: 'run', command: asRoot('systemctl', 'reload', 'NetworkManager'), undo: reload }],
+    }),
+  ];
+}
+
+export const networkManagerInterferes: Pitfall = {
+  id: 'network-manager-interferes',
+  title: "NetworkManager takes over the pod network's interfaces",
+  predict: (cluster, distro) =>
+    onKnownMachines(cluster, distro, ({ services }, node) => {
+      const { cni } = cluster;
+      if (distro.nodesAre !== 'machines' || cni === null || !services?.includes('NetworkManager')) return undefined;
+      return {
+        outlook: 'prevented',
+        message: "NetworkManager runs, and may take over the pod network's interfaces and remove their routes.",
+        fix: 'A step tells it to leave them alone.',
+        remedy: { reason, changes: () => leaveAlone(node, INTERFACES[cni.name]) },
+      };
+    }),
+};

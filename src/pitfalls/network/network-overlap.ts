@@ -1,0 +1,49 @@
+import { machinesOf } from '../../distros/distro.ts';
+import { rangesInUse } from '../../model/ranges-in-use.ts';
+import { overlap } from '../../util/cidr.ts';
+import type { Forecast, Pitfall } from '../pitfall.ts';
+
+export const networkOverlap: Pitfall = {
+  id: 'network-overlap',
+  title: "The pod or service range overlaps the other, or one of the hosts' networks",
+  sources: ['https://github.com/flannel-io/flannel/issues/844'],
+  predict(cluster, distro): Forecast[] {
+    const { network, api, installed } = cluster;
+    const fix = 'Choose another range under network, or remove it there and delete kubeusher.lock to have one found.';
+    if (overlap(network.podCidr, network.serviceCidr)) {
+      const message = `The pod range ${network.podCidr} overlaps the service range ${network.serviceCidr}.`;
+      return [
+        {
+          outlook: 'impossible',
+          isBeyondAnswers: true,
+          message,
+          fix: 'Under network, give two separate ranges, or leave one out.',
+        },
+      ];
+    }
+    if (installed || distro.nodesAre === 'given') return [];
+    const isOwnMachine = distro.nodesAre === 'machines';
+    const places = [
+      { inUse: rangesInUse([], api.endpoint), node: undefined },
+      ...machinesOf(cluster, distro).map((node) => ({
+        inUse: rangesInUse([node]),
+        node: isOwnMachine ? node : undefined,
+      })),
+    ];
+    return Object.entries(network).flatMap(([key, range]) =>
+      places.flatMap(({ inUse, node }): Forecast[] => {
+        const used = inUse.find(({ cidr }) => overlap(cidr, range));
+        if (used === undefined) return [];
+        const message = `network.${key} ${range} overlaps ${used.what}, which pods could then not reach.`;
+        return [{ outlook: isOwnMachine ? 'mendable' : 'risk', message, fix, node }];
+      }),
+    );
+  },
+  signs: {
+    patterns: [/failed to add vxlanRoute \([^)]{1,100}\): invalid argument/],
+    cause: 'The pod range overlaps a network that the host already has.',
+    why: "The kernel refuses flannel's route to another node when a device of the host, such as docker0 or an old cni0, has an address there.",
+    fix: 'Find that device, and remove or renumber it. For a new cluster, choose another network.podCidr.\n$ ip route',
+    follows: ['cni-bridge-stale'],
+  },
+};

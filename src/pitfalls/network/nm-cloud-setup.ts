@@ -1,0 +1,74 @@
+import { shellTest } from '../../distros/host-script.ts';
+import { addStep, type Change } from '../../manifests/draft/change.ts';
+import type { Node } from '../../model/cluster.ts';
+import { asRoot, type Condition } from '../../model/step.ts';
+import { advice } from '../advice.ts';
+import { onKnownMachines } from '../hosts.ts';
+import type { Pitfall } from '../pitfall.ts';
+
+const UNITS = ['nm-cloud-setup.timer', 'nm-cloud-setup.service'];
+const reason = 'Disable nm-cloud-setup';
+
+function isOff(unit: string): Condition {
+  return shellTest('[ "$(systemctl is-enabled "$1" 2>/dev/null)" != enabled ]', unit);
+}
+
+function disable(node: Node): Change {
+  return addStep({
+    id: 'nm-cloud-setup',
+    title: reason,
+    phase: 'host',
+    node: node.name,
+    holds: UNITS.map(isOff),
+    actions: UNITS.map((unit) => ({
+      kind: 'run',
+      command: asRoot('systemctl', 'disable', unit),
+      unless: isOff(unit),
+      undo: { command: asRoot('systemctl', 'enable', unit) },
+    })),
+    // Nothing else takes away the routing rules that it has added.
+    reboot: 'always',
+  });
+}
+
+export const nmCloudSetup: Pitfall = {
+  id: 'nm-cloud-setup',
+  title: 'nm-cloud-setup breaks pod routing, and many k3s and RKE2 units refuse to start beside it',
+  sources: [
+    'https://github.com/rancher/rke2/issues/1670',
+    'https://github.com/k3s-io/k3s/pull/3465',
+    'https://github.com/k3s-io/k3s/issues/5925',
+  ],
+  predict: (cluster, distro) =>
+    onKnownMachines(cluster, distro, ({ services }, node) =>
+      distro.service !== undefined && services?.includes('nm-cloud-setup')
+        ? {
+            outlook: 'prevented',
+            message: `nm-cloud-setup is enabled. It can break pod routing, and many ${distro.label} releases refuse to start beside it.`,
+            fix: 'A step disables it, and asks for a reboot.',
+            remedy: { reason, changes: () => [disable(node)] },
+          }
+        : undefined,
+    ),
+  signs: {
+    patterns: [
+      { pattern: /nm-cloud-setup\.service[^(]{0,40}\(code=exited, status=1\b/, telling: 'certain' },
+      // Every start logs this line. Only when the unit fails right after it did the check fail.
+      {
+        pattern: /\+ \S{0,20}systemctl is-enabled --quiet nm-cloud-setup/,
+        with: /control process exited, code=exited|\+ exit 1$/i,
+        unless: /Failed to get unit file state for nm-cloud-setup/,
+        within: 3,
+      },
+      // Its routing rules, as `ip rule` lists them.
+      /30[24]\d\d: from [\d.]{7,15} lookup 30[24]\d\d/,
+    ],
+    cause: 'nm-cloud-setup is enabled.',
+    why: "On cloud images of RHEL it adds routing rules that send the pods' packets out of the node. The units of many k3s and RKE2 releases test for it, and refuse to start.",
+    fix: advice(
+      'Disable it. Only a reboot takes its rules away:',
+      `$ sudo systemctl disable --now ${UNITS.join(' ')}`,
+      '$ sudo reboot',
+    ),
+  },
+};

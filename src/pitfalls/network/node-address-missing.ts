@@ -1,0 +1,24 @@
+import { knownAddress } from '../../distros/address.ts';
+import { knownUser } from '../../distros/rke/config.ts';
+import { onEachMachine } from '../hosts.ts';
+import type { Pitfall } from '../pitfall.ts';
+
+export const nodeAddressMissing: Pitfall = {
+  id: 'node-address-missing',
+  title: 'A config needs the address of a node that has none yet',
+  firm: true,
+  predict: (cluster, distro) =>
+    onEachMachine(cluster, distro, (_, node) => {
+      if (distro.nodesAre !== 'machines') return undefined;
+      const { logsIn } = distro;
+      const isJoinedAt = node === cluster.nodes[0] && cluster.nodes.length > 1 && cluster.api.endpoint === undefined;
+      const lacks =
+        (logsIn || isJoinedAt) && knownAddress(node) === undefined ? 'address' : logsIn && !knownUser(node) && 'user';
+      if (!lacks) return undefined;
+      return {
+        outlook: 'mendable',
+        message: `The node's ${lacks} is not known, so the files hold a placeholder.`,
+        fix: `In kubeusher.yaml, give the node host: user@address${logsIn ? '' : ', or an address if it only gets files'}, and generate again.`,
+      };
+    }),
+};

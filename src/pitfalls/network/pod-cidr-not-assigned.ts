@@ -1,0 +1,58 @@
+import { parseCidr } from '../../util/cidr.ts';
+import { advice, byDistro } from '../advice.ts';
+import type { Forecast, Pitfall } from '../pitfall.ts';
+
+const NODE_PREFIX = 24;
+
+export const podCidrNotAssigned: Pitfall = {
+  id: 'pod-cidr-not-assigned',
+  title: 'A node gets no part of the pod range',
+  sources: [
+    'https://github.com/flannel-io/flannel/issues/728',
+    'https://github.com/projectcalico/calico/issues/2418',
+    'https://github.com/canonical/k8s-snap/issues/1762',
+  ],
+  predict({ network, nodes }): Forecast[] {
+    const room = 2 ** (NODE_PREFIX - (parseCidr(network.podCidr)?.prefix ?? 0));
+    if (nodes.length <= room) return [];
+    const message = `Each node takes a /${NODE_PREFIX} of the pod range, so ${network.podCidr} has room for ${room}, not ${nodes.length}.`;
+    const prefix = NODE_PREFIX - Math.ceil(Math.log2(nodes.length));
+    return [
+      {
+        outlook: 'impossible',
+        isBeyondAnswers: true,
+        message,
+        fix: `Give network.podCidr a prefix of /${prefix} or shorter.`,
+      },
+    ];
+  },
+  signs: {
+    patterns: [
+      /pod cidr not assigned/,
+      /no podCidr for node|node\.Spec\.PodCIDR not set for node/,
+      /CIDRNotAvailable|no remaining CIDRs left to allocate/,
+      // A node that has just joined waits a moment for its range.
+      {
+        pattern: /required IPv[46] (PodCIDR not available|pod CIDR not present)/,
+        until: /Received own node information/,
+      },
+      { pattern: /most likely due to lack of PodCIDR/, until: /Updating Pod CIDR|Setting Pod CIDR/ },
+    ],
+    cause: 'The node has no part of the pod range, which the pod network needs.',
+    why: 'The controller manager gives each node a /24, but only if it was told the range, as by --pod-network-cidr of kubeadm init, and only while the range has room.',
+    fix: (scene) =>
+      advice(
+        'See which nodes have one:',
+        '$ kubectl get nodes -o custom-columns=NAME:.metadata.name,RANGE:.spec.podCIDR',
+        "If some have, the range is too small, and a larger one needs a new cluster. If none has, give the controller manager the CNI's range.",
+        byDistro(scene, {
+          kubeadm:
+            'Add --allocate-node-cidrs=true and --cluster-cidr=RANGE to /etc/kubernetes/manifests/kube-controller-manager.yaml on each control plane.',
+          rancher: ({ config }) =>
+            `It is cluster-cidr in ${config}. Take allocate-node-cidrs=false out of any controller's arguments.`,
+          kind: 'Set networking.podSubnet, and create the cluster again.',
+          rke: ['Set services.kube-controller.cluster_cidr in cluster.yml, then:', '$ rke up'],
+        }),
+      ),
+  },
+};

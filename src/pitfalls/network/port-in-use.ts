@@ -1,0 +1,89 @@
+import { ADDONS } from '../../addons/addons.ts';
+import type { Cluster } from '../../model/cluster.ts';
+import type { Facts } from '../../model/facts.ts';
+import { listed } from '../../util/text.ts';
+import { advice } from '../advice.ts';
+import { onKnownMachines } from '../hosts.ts';
+import { kindClusterOf } from '../node-commands.ts';
+import type { Forecast, Pitfall } from '../pitfall.ts';
+
+/** Another overlay network, such as Docker Swarm's, may have the CNI's UDP port. */
+function busyTunnel({ cni }: Cluster, { listening }: Facts['network']): Forecast | undefined {
+  const needed = (cni && ADDONS[cni.name].ports) ?? [];
+  const taken = listening?.find(({ port, protocol }) => protocol === 'udp' && needed.includes(`${port}/udp`));
+  if (taken === undefined) return undefined;
+  return {
+    // Two VXLAN devices can share a port.
+    outlook: 'risk',
+    message: `Port ${taken.port}/udp, which the pod network needs, is already in use.`,
+    fix: `To see by what: sudo ss -lunp sport = :${taken.port}; ip -d link show type vxlan`,
+  };
+}
+
+/** rke tries its test listeners on nodes that already run, and kube-proxy goes on without a port that it only reserves. */
+const HARMLESS = /Can't start Docker container \[rke-\w{1,10}-port-listener|skipping (it|this nodePort)/;
+
+export const portInUse: Pitfall = {
+  id: 'port-in-use',
+  title: 'Another program holds a port that the cluster or its ingress needs',
+  sources: [
+    'https://github.com/k3s-io/k3s-ansible/issues/122',
+    'https://github.com/rancher/rancher/issues/32026',
+    'https://github.com/rancher-archives/rke/issues/1760',
+  ],
+  predict: (cluster, distro) =>
+    onKnownMachines(cluster, distro, ({ network, clusters }, node) => {
+      // A cluster that is there holds these ports itself, and has a pitfall of its own.
+      const onMachine = distro.nodesAre === 'machines' ? clusters?.some((other) => other.distro !== 'kind') : undefined;
+      if (onMachine ?? cluster.installed) return undefined;
+      const web = cluster.ingress === null ? [] : [cluster.ingressPorts.http, cluster.ingressPorts.https];
+      const { cni } = cluster;
+      // A kind node has a network of its own.
+      const agents = (cni && distro.nodesAre === 'machines' && ADDONS[cni.name].listens?.(cni.version)) || [];
+      const busy = [...distro.needs(cluster, node).listens, ...agents, ...web].filter((needed) =>
+        network.listening?.some(({ port, protocol }) => port === needed && protocol === 'tcp'),
+      );
+      if (busy.length === 0) return distro.nodesAre === 'machines' ? busyTunnel(cluster, network) : undefined;
+      const orElse = busy.every((port) => web.includes(port)) ? ', or choose ingress: none' : '';
+      const user = cni && busy.every((port) => agents.includes(port)) ? ADDONS[cni.name].label : distro.label;
+      return {
+        outlook: 'mendable',
+        message: `Another program listens on port ${listed(busy.map(String))}, which ${user} needs.`,
+        fix: `Stop it${orElse}. To see which it is: sudo ss -ltnp sport = :${busy[0]}`,
+      };
+    }),
+  signs: {
+    patterns: [
+      {
+        pattern: /:(?<port>\d{1,5})(: bind: |\/tcp: |: | failed \(98: )address already in use/i,
+        unless: HARMLESS,
+        within: 0,
+      },
+      { pattern: /address already in use/i, unless: HARMLESS, within: 0 },
+      /:(?<port>\d{1,5}) failed: port is already allocated/,
+      /\[ERROR Port-(?<port>\d{1,5})\]/,
+      {
+        pattern: /\bport (?<port>\d{1,5}) (\(\S{1,40}\) )?is (already )?in use/i,
+        unless: /\[WARNING Port-/,
+        within: 0,
+      },
+      /Only one usage of each socket address/,
+    ],
+    cause: 'Another program holds a port that is needed.',
+    why: 'It is often a cluster that is already there: an earlier kubeadm init, another distribution, or a k3s agent beside its server, which has one built in. On 80 and 443 it is a web server or another ingress.',
+    fix: (scene) => {
+      const { distro } = scene;
+      const { port } = scene.captured;
+      return advice(
+        'See which program it is, and stop it or move one of the two:',
+        `$ sudo ss -ltunp${port === undefined ? '' : ` sport = :${port}`}`,
+        distro === 'kind' && [
+          'If it is the engine, another container publishes the port:',
+          `$ ${kindClusterOf(scene).engine} ps${port === undefined ? '' : ` | grep -F :${port}-`}`,
+        ],
+        distro === 'kubeadm' &&
+          'If it is left from an earlier kubeadm init whose cluster you do not need, kubeadm reset removes that.',
+      );
+    },
+  },
+};

@@ -1,0 +1,115 @@
+import { isIP, isIPv4 } from 'node:net';
+import template from '../../../templates/rke-node-address.sh?raw';
+import { ADDONS } from '../../addons/addons.ts';
+import { ownFacts } from '../../distros/address.ts';
+import { hostScript, scriptChanges } from '../../distros/host-script.ts';
+import { planAddresses } from '../../distros/rke/config.ts';
+import { planCniAddressStep } from '../../distros/rke/pod-network-address.ts';
+import { addStep, type Change } from '../../manifests/draft/change.ts';
+import type { Cluster, Node } from '../../model/cluster.ts';
+import { shellLine } from '../../model/command.ts';
+import { valueAt } from '../../model/spec.ts';
+import { succeeds } from '../../model/step.ts';
+import type { Forecast, Pitfall } from '../pitfall.ts';
+
+interface GivenAddress {
+  node: Node;
+  ip: string;
+  /** Only where a node's two addresses in cluster.yml differ does rke give its kubelet `--node-ip`. */
+  hasNodeIp: boolean;
+  isOfDefaultRoute: boolean;
+}
+
+/** The addresses that the spec chooses for the nodes' traffic, without those that lie before a NAT. */
+function listGivenAddresses({ nodes }: Cluster): GivenAddress[] {
+  return nodes.flatMap((node) => {
+    const { address, internal_address: inner } = { ...planAddresses(node), ...node.config };
+    const ip = inner ?? address;
+    const own = ownFacts(node)?.network;
+    const isGiven = (node.address ?? node.config?.address ?? node.config?.internal_address) !== undefined;
+    if (!isGiven || !isIPv4(ip) || own?.addresses?.includes(ip) === false) return [];
+    return { node, ip, hasNodeIp: ip !== address, isOfDefaultRoute: own?.address === ip };
+  });
+}
+
+function planHostsLine(
+  cluster: Cluster,
+  { node, ip }: GivenAddress,
+  name: string,
+  kubectl: readonly string[],
+): Change[] {
+  const script = hostScript(cluster, node, 'node-address', template);
+  const internalIp = '--output=jsonpath={.status.addresses[?(@.type=="InternalIP")].address}';
+  const query = [...kubectl, 'get', 'node', name, internalIp];
+  return [
+    ...scriptChanges(node, script, {
+      title: `Make the name ${name} resolve to ${ip}`,
+      holds: [succeeds(['grep', '-qxF', `${ip} ${name} # kubeusher`, '/etc/hosts'])],
+      actions: [script.run(ip, name)],
+    }),
+    // A CNI's pod reads the address once, when it starts.
+    addStep({
+      id: `node-address ${node.name}`,
+      title: `Wait until ${node.name} has registered with ${ip}`,
+      phase: 'policy',
+      node: null,
+      holds: [succeeds(query, { prints: ip })],
+      actions: [],
+      waits: true,
+      byHand: [shellLine(query)],
+      advice: `Its kubelet takes the address that the name ${name} resolves to on the node, as ${script.file} arranges. If ${ip} lies before a NAT, add rke-address-unused to skip.`,
+    }),
+  ];
+}
+
+/** Without `--node-ip` or a cloud provider, a kubelet looks its node's name up, and then takes the default route's address. */
+function predictKubelet(cluster: Cluster, given: GivenAddress, kubectl: readonly string[]): Forecast[] {
+  const { node, hasNodeIp, isOfDefaultRoute } = given;
+  const name = String(node.config?.hostname_override ?? node.name).toLowerCase();
+  const looksNameUp =
+    /^\w[\w.-]*$/.test(name) && isIP(name) === 0 && !valueAt(cluster.config, 'cloud_provider', 'name');
+  if (hasNodeIp || isOfDefaultRoute || !looksNameUp) return [];
+  const reason = "Give the kubelet the node's address";
+  return [
+    {
+      outlook: 'prevented',
+      node,
+      message:
+        "rke does not tell the kubelet the address at which it logs in, so the node would register with its default route's.",
+      fix: "A step adds the node's name and address to /etc/hosts, where the kubelet looks first.",
+      remedy: { reason, changes: () => planHostsLine(cluster, given, name, kubectl) },
+    },
+  ];
+}
+
+function predictCni(cluster: Cluster, given: readonly GivenAddress[], kubectl: readonly string[]): Forecast[] {
+  const step = planCniAddressStep(cluster, kubectl);
+  if (cluster.cni === null || step === undefined) return [];
+  const isCalico = cluster.cni.name === 'calico';
+  if (!given.some(({ isOfDefaultRoute }) => isCalico || !isOfDefaultRoute)) return [];
+  const taken = isCalico ? 'the first device that it finds' : "the default route's device";
+  return [
+    {
+      outlook: 'prevented',
+      message: `RKE's own ${ADDONS[cluster.cni.name].label} would take ${taken}, whatever the node's address is.`,
+      fix: 'A step after rke up patches its DaemonSet. After Terraform, run that step from the README.',
+      remedy: { reason: step.title, changes: () => [addStep(step)] },
+    },
+  ];
+}
+
+export const rkeAddressUnused: Pitfall = {
+  id: 'rke-address-unused',
+  title: "RKE's kubelet and CNIs choose a device by themselves, whatever address a node has in cluster.yml",
+  sources: [
+    'https://github.com/rancher/rke/blob/v1.6.3/cluster/plan.go',
+    'https://github.com/rancher/rke1-docs/blob/main/docs/config-options/nodes/nodes.md',
+    'https://github.com/kubernetes/kubernetes/blob/master/pkg/kubelet/nodestatus/setters.go',
+  ],
+  predict(cluster, distro): Forecast[] {
+    if (distro.id !== 'rke' || cluster.nodes.length === 1) return [];
+    const { kubectl } = distro.setting(cluster).access;
+    const given = listGivenAddresses(cluster);
+    return [...given.flatMap((one) => predictKubelet(cluster, one, kubectl)), ...predictCni(cluster, given, kubectl)];
+  },
+};

@@ -1,0 +1,14 @@
+import type { Pitfall } from '../pitfall.ts';
+
+export const apparmorProfileMissing: Pitfall = {
+  id: 'apparmor-profile-missing',
+  title: 'A pod names an AppArmor profile that is not loaded on its node',
+  sources: ['https://github.com/containerd/containerd/blob/main/internal/cri/sputil/apparmor_linux.go'],
+  signs: {
+    patterns: [/apparmor profile not found \S/, /Cannot enforce AppArmor: profile "[^"]{1,200}" is not loaded/],
+    cause: "The pod's AppArmor profile is not loaded on its node.",
+    why: 'Kubernetes does not ship profiles. Each node that may get the pod has to load it at boot.',
+    fix: 'Put the profile into /etc/apparmor.d on each node and load it, or give the pod the type RuntimeDefault.\n$ sudo apparmor_parser -r /etc/apparmor.d/PROFILE',
+    follows: ['apparmor-parser-missing'],
+  },
+};

@@ -1,0 +1,119 @@
+import dropIn from '../../../templates/apparmor-drop-in.conf?raw';
+import profile from '../../../templates/cri-containerd.apparmor.d?raw';
+import { addStep, type Change, textFile } from '../../manifests/draft/change.ts';
+import { fill } from '../../manifests/draft/template.ts';
+import { type Node, nodeFile } from '../../model/cluster.ts';
+import { asRoot, placing, runAsRoot, type Undo } from '../../model/step.ts';
+import { advice, byDistro, byFamily } from '../advice.ts';
+import { onEachMachine } from '../hosts.ts';
+import type { Pitfall } from '../pitfall.ts';
+
+const NAME = 'cri-containerd.apparmor.d';
+const PATH = `/etc/apparmor.d/${NAME}`;
+
+const COUNT_LOADED = `cat /sys/kernel/security/apparmor/profiles 2>/dev/null | grep -c '^${NAME} '`;
+
+/** The file is the host's own again, or gone. A profile that was loaded before may still confine other containers. */
+const UNLOAD: Undo = {
+  remembering: asRoot('sh', '-c', `${COUNT_LOADED} || true`),
+  command: asRoot(
+    'sh',
+    '-c',
+    `if [ "$(${COUNT_LOADED})" = 0 ]; then :; elif [ -e ${PATH} ]; then apparmor_parser --replace ${PATH}; ` +
+      `elif [ "$1" = 0 ]; then echo 'profile ${NAME} {}' | apparmor_parser --remove; fi`,
+    'sh',
+  ),
+};
+
+function loadProfile(node: Node, service: string): Change[] {
+  const profileFile = { file: nodeFile(node, NAME), to: PATH };
+  const dropInFile = {
+    file: nodeFile(node, 'apparmor.conf'),
+    to: `/etc/systemd/system/${service}.service.d/apparmor.conf`,
+  };
+  const hasSystemd = node.facts?.init !== 'openrc';
+  const { holds, actions } = placing(profileFile, ...(hasSystemd ? [dropInFile] : []));
+  const load = node.facts?.apparmor.enabled
+    ? runAsRoot('apparmor_parser', '--replace', PATH)
+    : runAsRoot(
+        'sh',
+        '-c',
+        `! grep -qs Y /sys/module/apparmor/parameters/enabled || apparmor_parser --replace ${PATH}`,
+      );
+  const reload = asRoot('systemctl', 'daemon-reload');
+  return [
+    textFile(profileFile.file, profile),
+    ...(hasSystemd ? [textFile(dropInFile.file, fill(dropIn, { profile: PATH }))] : []),
+    addStep({
+      id: 'apparmor-profile',
+      title: 'Load the corrected AppArmor profile, now and at every boot',
+      phase: 'host',
+      node: node.name,
+      holds,
+      inputs: [profileFile.file],
+      actions: [
+        ...actions,
+        { ...load, undo: UNLOAD },
+        ...(hasSystemd ? [{ kind: 'run', command: reload, undo: { command: reload } } as const] : []),
+      ],
+    }),
+  ];
+}
+
+export const apparmorSignalDenied: Pitfall = {
+  id: 'apparmor-signal-denied',
+  title: "An old containerd's AppArmor profile forbids signals: nginx cannot reload, and pods never stop",
+  sources: [
+    'https://github.com/replicatedhq/kURL/pull/5354',
+    'https://github.com/containerd/containerd/issues/10542',
+    'https://github.com/containers/common/issues/2321',
+    'https://github.com/moby/moby/issues/36809',
+  ],
+  predict: (cluster, distro) =>
+    onEachMachine(cluster, distro, (facts, node) => {
+      const [fixed, service] = [distro.apparmorFixedIn?.(cluster.release), distro.service?.(node)];
+      if (fixed === undefined || service === undefined || facts?.apparmor.enabled === false) return undefined;
+      return {
+        outlook: 'prevented',
+        message: `The AppArmor profile of ${cluster.release.tag} forbids signals, so nginx cannot reload and pods hang in Terminating. The first fixed release is ${fixed}.`,
+        fix: 'A corrected profile is loaded before the service starts and at every boot. Containers stay confined.',
+        remedy: { reason: 'The stock profile forbids signals.', changes: () => loadProfile(node, service) },
+      };
+    }),
+  signs: {
+    patterns: [
+      {
+        pattern: /apparmor="DENIED" operation="signal"/,
+        with: /(profile|peer)="(cri-containerd|docker-default|containers-default|crio-default|nerdctl-default)/,
+        within: 0,
+        telling: 'certain',
+      },
+      /kill\(\d+, \d+\) failed \(13: Permission denied\)/,
+      /unable to signal init: permission denied|signaling init process caused:? "?permission denied/,
+      /send signal to pidfd: Permission denied/,
+      /(unknown error after kill|(cannot|could not|failed to) (kill|stop) (running )?container).{0,400}permission denied/i,
+    ],
+    cause: "The runtime's AppArmor profile does not allow this signal.",
+    why: "Old profiles have no signal rule at all, so nginx cannot signal its workers. Since AppArmor 4, as on Ubuntu 24.04, runc has a profile of its own, from which the container's must accept signals too, or no pod can be stopped.",
+    fix: (scene) =>
+      advice(
+        'Move to a runtime with a corrected profile. AppArmor stays on.',
+        byDistro(scene, {
+          kubeadm: [
+            'Update containerd, and reboot, since it keeps a profile that is already loaded.',
+            byFamily(scene, {
+              // A pattern, since apt fails on the name containerd.io where Docker's repository is not listed.
+              debian: "$ sudo apt-get update && sudo apt-get install --only-upgrade '^containerd([.]io)?$'",
+              suse: '$ sudo zypper update containerd',
+            }),
+          ],
+          rancher: () => [
+            'Move to the newest release and reboot. For an old release, kubeusher loads a corrected profile:',
+            '$ kubeusher apply',
+          ],
+          kind: 'Update Docker or Podman on the host, and reboot.',
+          rke: 'Update Docker on every node, and reboot.',
+        }),
+      ),
+  },
+};

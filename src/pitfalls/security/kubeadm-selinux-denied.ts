@@ -1,0 +1,69 @@
+import template from '../../../templates/label-control-plane.sh?raw';
+import { mechanismOf } from '../../addons/pod-security.ts';
+import { hostScript, scriptChanges, shellTest } from '../../distros/host-script.ts';
+import { certificates, etcdData } from '../../distros/kubeadm/places.ts';
+import { ADMISSION_PATH } from '../../distros/kubeadm/settings.ts';
+import type { Change } from '../../manifests/draft/change.ts';
+import type { Cluster, Node } from '../../model/cluster.ts';
+import { mayHaveSelinux } from '../../model/facts.ts';
+import { onEachMachine } from '../hosts.ts';
+import type { Pitfall } from '../pitfall.ts';
+
+const HOME = '/etc/kubernetes';
+const ARE_LABELLED =
+  '[ -e /sys/fs/selinux/enforce ] || exit 0; for path; do stat -c %C "$path" | grep -q :container_file_t: || exit 1; done';
+const reason = "Label the control plane's files for SELinux";
+
+function label(cluster: Cluster, node: Node): Change[] {
+  const paths = [
+    HOME,
+    ...[certificates(cluster)].filter((path) => !path.startsWith(`${HOME}/`)),
+    etcdData(cluster),
+    ...(mechanismOf(cluster) === 'psa' ? [ADMISSION_PATH] : []),
+  ];
+  const script = hostScript(cluster, node, 'label-control-plane', template);
+  return scriptChanges(node, script, {
+    id: 'selinux-labels',
+    title: reason,
+    // The type comes with container-selinux.
+    phase: 'install',
+    holds: [shellTest(ARE_LABELLED, ...paths)],
+    actions: [script.run(...paths)],
+  });
+}
+
+export const kubeadmSelinuxDenied: Pitfall = {
+  id: 'kubeadm-selinux-denied',
+  title: "SELinux denies kubeadm's control plane its own files",
+  sources: [
+    'https://github.com/kubernetes/kubeadm/issues/1654',
+    'https://github.com/kubernetes/kubeadm/issues/107',
+    'https://github.com/etcd-io/etcd/blob/main/server/etcdserver/bootstrap.go',
+  ],
+  predict: (cluster, distro) =>
+    onEachMachine(cluster, distro, (facts, node) => {
+      if (distro.id !== 'kubeadm' || node.role !== 'control-plane' || !mayHaveSelinux(facts)) return undefined;
+      return {
+        outlook: 'prevented',
+        message: 'Under SELinux, etcd cannot write its data, and the API server cannot read its certificates.',
+        fix: 'A step labels their folders container_file_t. SELinux stays on, and both stay confined.',
+        remedy: { reason, changes: () => label(cluster, node) },
+      };
+    }),
+  signs: {
+    patterns: [
+      {
+        pattern: /avc: +denied.{0,120}comm="(etcd|kube-apiserver|kube-controller|kube-scheduler)"/,
+        with: /scontext=\S{1,40}:container_t:/,
+        unless: /permissive=1/,
+        within: 0,
+      },
+      // A wrong owner gives the same lines. Debian's policy logs no denial for the second.
+      { pattern: /cannot access data directory.{0,120}permission denied/, telling: 'weak' },
+      { pattern: /failed to create snapshot directory.{0,200}permission denied/, telling: 'weak' },
+    ],
+    cause: "SELinux does not let the control plane's containers use their files on the host.",
+    why: "They run as container_t, and kubeadm does not label the folders that it mounts into them. Under Debian's policy etcd's files also keep the categories of the pod that wrote them, and each boot brings a pod with others.",
+    fix: `On each control plane, label them. SELinux stays on.\n$ sudo chcon -R -t container_file_t -l s0 ${HOME} /var/lib/etcd\nOn Debian and Ubuntu, also run kubeusher apply, whose policy module makes that last.`,
+  },
+};

@@ -1,0 +1,85 @@
+import { mechanismOf, PSP_FILE } from '../../addons/pod-security.ts';
+import type { Distro } from '../../distros/distro.ts';
+import { switchesPspOn } from '../../distros/pod-security.ts';
+import { addStep, type Change } from '../../manifests/draft/change.ts';
+import { type Cluster, controlPlanes } from '../../model/cluster.ts';
+import { run } from '../../model/step.ts';
+import { advice } from '../advice.ts';
+import type { Forecast, Pitfall } from '../pitfall.ts';
+
+/** Their controllers wait longer after each refusal, and a pod admitted by another policy keeps its demands. */
+function recreateEarlyPods(cluster: Cluster, distro: Distro): Change[] {
+  const { node, kubectl } = distro.setting(cluster).access;
+  return [
+    addStep({
+      id: 'recreate-early-pods',
+      title: 'Recreate the system pods that came before their policy',
+      phase: 'policy',
+      node,
+      holds: [],
+      inputs: [PSP_FILE],
+      actions: [run(...kubectl, 'rollout', 'restart', 'daemonsets,deployments', '--namespace', 'kube-system')],
+    }),
+  ];
+}
+
+const ONLY_SYSTEM_PODS: Forecast = {
+  outlook: 'risk',
+  message: 'config switches PodSecurityPolicy on, and no policy admits ordinary pods.',
+  fix: 'List your own policies under manifests.',
+};
+
+/** From 1.22, `kubeadm join` finds etcd only by its mirror pods, and the policies come after the last join. */
+function cannotJoinControlPlanes(cluster: Cluster): boolean {
+  const usesKubeadm = cluster.distro === 'kind' || cluster.distro === 'kubeadm';
+  return (
+    usesKubeadm && mechanismOf(cluster) === 'psp' && cluster.release.minor >= 22 && controlPlanes(cluster).length > 1
+  );
+}
+
+const NO_MIRROR_PODS: Forecast = {
+  outlook: 'impossible',
+  message: "On 1.22 a second control plane cannot join while PodSecurityPolicy admission refuses etcd's mirror pod.",
+  fix: 'Use one control plane or another version, or set podSecurity: privileged.',
+  instead: { kubernetes: '1.23' },
+};
+
+export const pspNoUsablePolicy: Pitfall = {
+  id: 'psp-no-usable-policy',
+  title: 'PodSecurityPolicy admission is on with no policy, so kube-proxy and CoreDNS get no pods',
+  sources: [
+    'https://github.com/kubernetes/kubernetes/issues/66985',
+    'https://github.com/rancher/rancher/issues/25895',
+    'https://github.com/kubernetes-sigs/kubespray/pull/8744',
+  ],
+  predict(cluster, distro): Forecast[] {
+    if (!switchesPspOn(cluster, distro)) return [];
+    if (distro.nodesAre === 'given') {
+      const message = `The policies for ${cluster.podSecurity} take effect only if the API server has PodSecurityPolicy admission on.`;
+      return [{ outlook: 'note', message, fix: 'Check its --enable-admission-plugins.' }];
+    }
+    if (cannotJoinControlPlanes(cluster)) return [NO_MIRROR_PODS];
+    const prevented: Forecast = {
+      outlook: 'prevented',
+      message: 'With PodSecurityPolicy admission on and no policy, kube-proxy and CoreDNS get no pods.',
+      fix: 'Policies and bindings for the system are applied first, and pods that came too early are recreated.',
+      remedy: { reason: 'Pods may have come before their policy.', changes: () => recreateEarlyPods(cluster, distro) },
+    };
+    return mechanismOf(cluster) === 'psp' || cluster.manifests.length > 0 ? [prevented] : [prevented, ONLY_SYSTEM_PODS];
+  },
+  signs: {
+    patterns: [
+      { pattern: /no providers available to validate pod request/, telling: 'certain' },
+      /PodSecurityPolicy: unable to (admit|validate) pod|unable to validate against any pod security policy/,
+    ],
+    cause: 'No PodSecurityPolicy that this pod may use admits it.',
+    why: "With that admission plugin on, a pod needs a policy that allows it, and its service account or its creator needs the right to use that policy. With no policy at all, even the cluster's own pods are refused.",
+    fix: advice(
+      'See which policies there are. If none, podSecurity in the spec has kubeusher add them:',
+      '$ kubectl get podsecuritypolicies',
+      "If the line lists fields, change those. If its list is empty, bind the pod's service account to a policy:",
+      '$ kubectl -n NAMESPACE create role use-psp --verb=use --resource=podsecuritypolicies.policy --resource-name=POLICY',
+      '$ kubectl -n NAMESPACE create rolebinding use-psp --role=use-psp --serviceaccount=NAMESPACE:ACCOUNT',
+    ),
+  },
+};

@@ -1,0 +1,57 @@
+import { mayHaveSelinux } from '../../model/facts.ts';
+import { advice, labelForContainers } from '../advice.ts';
+import { onEachMachine } from '../hosts.ts';
+import type { Pitfall, Scene } from '../pitfall.ts';
+
+const KEY = 'default-local-storage-path';
+const OF_K3S = '/var/lib/rancher/k3s/storage';
+
+function fix({ distro, captured }: Scene): string {
+  const usual = distro === 'k3s' ? OF_K3S : '/opt/local-path-provisioner';
+  // Only a folder that is plainly for volumes: an old helper pod sees any as /data, and /var must keep its labels.
+  const folder = /^\/[^/]+\/.*(local-path|storage|volumes)[^/]*$/.test(captured.folder ?? '')
+    ? captured.folder
+    : undefined;
+  return advice(
+    (distro === 'k3s' || distro === 'rke2') && `Update ${distro}-selinux, whose newer releases label the usual folder.`,
+    `On every node, label the provisioner's folder for containers${folder === undefined ? ' (its ConfigMap local-path-config names it)' : ''}:`,
+    labelForContainers(folder ?? usual),
+  );
+}
+
+export const selinuxLocalPath: Pitfall = {
+  id: 'selinux-local-path',
+  title: "SELinux keeps the local-path provisioner from making a volume's folder",
+  sources: [
+    'https://github.com/SUSE/elemental/issues/480',
+    'https://github.com/rancher/rke2-selinux/issues/62',
+    'https://github.com/k3s-io/k3s-selinux/issues/9',
+    'https://github.com/rancher/local-path-provisioner/issues/398',
+    'https://github.com/k3s-io/k3s-selinux/blob/10a7aa9286d22ffeeb3f89789b2152171fa8159e/policy/centos9/k3s.fc',
+  ],
+  prevention: `With k3s, a step installs k3s-selinux, which labels ${OF_K3S}. kind's nodes do not confine their pods, and the other distributions come without the provisioner.`,
+  predict: (cluster, distro) =>
+    onEachMachine(cluster, distro, (facts, node) => {
+      const folder = node.config?.[KEY] ?? cluster.config[KEY];
+      if (distro.id !== 'k3s' || typeof folder !== 'string' || !mayHaveSelinux(facts)) return undefined;
+      if (`${folder}/`.startsWith(`${OF_K3S}/`)) return undefined;
+      return {
+        outlook: 'risk',
+        message: `k3s's SELinux policy does not cover ${folder}, so no local-path volume can be made there.`,
+        fix: `Label that folder container_file_t with semanage fcontext, or mount the disk at ${OF_K3S} instead.`,
+      };
+    }),
+  signs: {
+    patterns: [
+      /(can't|cannot) (create directory|remove) '(?<folder>\/[\w./-]{1,200})\/pvc-[\w.-]{1,400}': Permission denied/,
+      /(can't|cannot) create directory '\S{0,100}(local-path-provisioner|\/k3s\/storage)\S{0,400} Permission denied/,
+      { pattern: /avc: denied .{0,200}name="?local-path-provisioner/, telling: 'certain' },
+      /avc: denied .{0,100}comm="?(mkdir|rm|chmod)"? name="?(pvc-[\da-f]{8}|storage"? )/,
+      { pattern: /failed to (create|delete) volume \S{1,100} create process timeout after/, telling: 'weak' },
+    ],
+    cause: 'SELinux does not let the local-path provisioner write to its folder on the node.',
+    why: 'A helper pod makes and removes the folder of each volume. As an ordinary container it may only write where the label is container_file_t, whatever the owner and mode.',
+    fix,
+    follows: ['selinux-policy-rpm-missing'],
+  },
+};

@@ -1,0 +1,159 @@
+import template from '../../../templates/install-selinux-policy.sh?raw';
+import { SELINUX_BUILDS } from '../../catalog/selinux-builds.ts';
+import type { Distro, SelinuxPolicy } from '../../distros/distro.ts';
+import { hostScript, scriptChanges, shellTest } from '../../distros/host-script.ts';
+import { artifactsFor, type Upload, upload } from '../../distros/node-artifacts.ts';
+import type { Change } from '../../manifests/draft/change.ts';
+import { type Cluster, minorName, type Node } from '../../model/cluster.ts';
+import { mayHaveSelinux } from '../../model/facts.ts';
+import { advice, byFamily } from '../advice.ts';
+import { engineFor, onEachMachine } from '../hosts.ts';
+import type { Forecast, Pitfall, Remedy, Scene } from '../pitfall.ts';
+
+/** None unless the policy itself is among the artifacts. */
+function packageFiles(cluster: Cluster, node: Node, policy: SelinuxPolicy): Upload[] {
+  const newest = (name: string): Upload[] =>
+    artifactsFor(cluster, node, new RegExp(`^${name}[^/]*\\.rpm$`)).slice(0, 1);
+  const own = newest(policy.package);
+  const hasBase = node.facts?.selinux.policyPackages?.includes('container-selinux');
+  return own.length === 0 || hasBase ? own : [...newest('container-selinux'), ...own];
+}
+
+function hasBuild(policy: SelinuxPolicy, build: string): boolean {
+  return SELINUX_BUILDS[policy.package]?.includes(build) === true;
+}
+
+function installing(cluster: Cluster, node: Node, policy: SelinuxPolicy): Remedy {
+  const { module, repository, ostree } = policy;
+  const values = {
+    package: policy.package,
+    module,
+    repository,
+    ostreeBuild: ostree?.build ?? 'centos/9',
+    slesBuild: hasBuild(policy, 'slemicro') ? 'slemicro' : 'microos',
+    newestBuild: hasBuild(policy, 'centos/10') ? 'centos/10' : 'centos/9',
+  };
+  const title = `Install the SELinux policy ${policy.package}`;
+  return {
+    reason: title,
+    changes(): Change[] {
+      const script = hostScript(cluster, node, 'install-selinux-policy', template, values);
+      const files = packageFiles(cluster, node, policy);
+      return scriptChanges(node, script, {
+        title,
+        holds: [shellTest('[ ! -e /sys/fs/selinux/enforce ] || [ -e "$1" ]', module)],
+        actions: [...files.map(upload), script.run(...files.map(({ to }) => to))],
+        ...(node.facts?.os.immutable !== false && { reboot: 'if-needed' }),
+      });
+    },
+  };
+}
+
+function foresee(cluster: Cluster, distro: Distro, node: Node, policy: SelinuxPolicy): Forecast {
+  const { os, selinux } = node.facts ?? {};
+  const needs = `Under SELinux, ${distro.label} ${minorName(cluster.release.minor)} needs the package ${policy.package}`;
+  const lacks = `${needs}, which is not built for ${os?.name ?? 'this system'}.`;
+  const isImageBased = os?.immutable === true && os.family !== 'suse';
+  if (isImageBased && policy.ostree === null) {
+    const avoid = `later ones need ${policy.package}, which ${os.name ?? 'the host'} cannot have`;
+    return {
+      outlook: 'impossible',
+      message: lacks,
+      fix: 'SELinux can stay on with RKE2.',
+      avoid,
+      instead: { distro: 'rke2' },
+    };
+  }
+  if (os?.family != null && os.family !== 'redhat' && os.family !== 'suse') {
+    const fix = `Build and load the policy from its source, then add ${selinuxPolicyRpmMissing.id} to skip.`;
+    return { outlook: selinux?.mode === 'enforcing' ? 'mendable' : 'risk', message: lacks, fix };
+  }
+  const remedy = installing(cluster, node, policy);
+  if (cluster.artifacts !== undefined && packageFiles(cluster, node, policy).length === 0) {
+    const fix = `A step downloads it, which needs the network. To avoid that, put ${policy.package}*.rpm among the artifacts.`;
+    return { outlook: selinux?.mode ? 'risk' : 'prevented', message: `${needs}.`, fix, remedy };
+  }
+  if (isImageBased && policy.ostree?.standIn) {
+    const fix =
+      'A step layers the build for Enterprise Linux, which its makers do not test here, and asks for a reboot.';
+    return { outlook: 'risk', message: lacks, fix, remedy };
+  }
+  if (os?.family === 'suse' && !os.id?.startsWith('opensuse') && !hasBuild(policy, 'slemicro')) {
+    const fix =
+      'A step installs the build for openSUSE MicroOS, which may need a newer selinux-policy than the host has.';
+    return { outlook: 'risk', message: lacks, fix, remedy };
+  }
+  const fix = `A step installs it first${os?.immutable ? ', and asks for a reboot' : ''}.`;
+  return { outlook: 'prevented', message: `${needs}.`, fix, remedy };
+}
+
+function predictOwnPolicy(cluster: Cluster, distro: Distro): Forecast[] {
+  return onEachMachine(cluster, distro, (facts, node) => {
+    const policy = distro.selinuxPolicy?.(cluster.release);
+    const engine = facts === null ? undefined : engineFor(cluster, distro, facts);
+    const isUnlabelled = typeof engine === 'object' && engine.selinux === false;
+    if (policy === undefined || !mayHaveSelinux(facts) || isUnlabelled) return undefined;
+    return facts?.selinux.policyPackages?.includes(policy.package) ? undefined : foresee(cluster, distro, node, policy);
+  });
+}
+
+/** Tigera offers the package only as a download for its paid product, built for Enterprise Linux. */
+function predictCalicoPolicy({ cni, nodes }: Cluster, distro: Distro): Forecast[] {
+  const isAffected = distro.id === 'rke2' && cni?.name === 'calico';
+  if (!isAffected || !nodes.some(({ facts }) => mayHaveSelinux(facts))) return [];
+  return [
+    {
+      outlook: 'risk',
+      message: "For Calico under SELinux, RKE2's docs ask for Tigera's package calico-selinux, which no step installs.",
+      fix: 'Install it on each node as https://docs.rke2.io/security/selinux says, or choose cni: canal.',
+    },
+  ];
+}
+
+function installPolicy(scene: Scene): string {
+  const { distro, captured } = scene;
+  const product = [captured.product, distro === 'rke' ? 'rancher' : distro].find((name) =>
+    /^(k3s|rke2|rancher)$/.test(name ?? ''),
+  );
+  const packages = `container-selinux ${product ?? 'k3s'}-selinux`;
+  return advice(
+    `Install it from the repository at rpm.rancher.io, as kubeusher apply does${product ? '' : ' (for RKE2 it is rke2-selinux, for RKE rancher-selinux)'}. container-selinux comes from the system's own.`,
+    byFamily(scene, {
+      redhat: `$ sudo dnf install ${packages}`,
+      suse: `$ sudo zypper install ${packages}`,
+      other: 'It is built only for systems that use RPM. Elsewhere, build it from its source.',
+    }),
+    'On an image-based system, use rpm-ostree or transactional-update, and reboot. Then run the installer again, which labels its files.',
+  );
+}
+
+export const selinuxPolicyRpmMissing: Pitfall = {
+  id: 'selinux-policy-rpm-missing',
+  title: "The distribution's SELinux policy package is missing, or not built for the host",
+  sources: [
+    'https://github.com/k3s-io/k3s/issues/1536',
+    'https://github.com/rancher/rke2/issues/3381',
+    'https://github.com/rancher/rke/blob/40c5dd465677305662bc0471bfb9cf6ccf966782/cluster/selinux.go',
+  ],
+  predict: (cluster, distro) => [...predictOwnPolicy(cluster, distro), ...predictCalicoPolicy(cluster, distro)],
+  signs: {
+    patterns: [
+      { pattern: /Failed to apply container_runtime_exec_t to \S{0,100}(?<product>k3s)/, telling: 'certain' },
+      /Failed to apply container_runtime_exec_t|Failed to find the (?<product>k3s)-selinux policy/,
+      /does not recognize SELinux label|install (?<product>rancher|k3s)-selinux RPM/,
+      /SELinux is enabled for (?<product>k3s|rke2) but process is not running in context/,
+      /(?<product>k3s|rke2)-selinux policy may need to be applied/,
+      /container-selinux.{0,40} needed by (the to be installed )?(?<product>k3s|rke2|rancher)-selinux/,
+      /(?<product>k3s|rke2|rancher)-selinux\S{0,40} requires \(?container-selinux/,
+      { pattern: /Requires: container-selinux/, with: /(k3s|rke2|rancher)-selinux/, within: 2 },
+      /(No match for argument:|Unable to find a match:|No package|No provider of|nothing provides) '?(?<product>k3s|rke2|rancher|container)-selinux/,
+      /chcon: failed to change context of .{0,100}container_runtime_exec_t/,
+      /Failed (at step EXEC spawning|to locate executable|to execute) \S{0,40}\/(?<product>k3s|rke2): Permission denied/,
+      // The kernel refuses a label that no loaded policy defines.
+      /\/attr\/(keycreate|exec): invalid argument/,
+    ],
+    cause: "The distribution's SELinux policy is not loaded.",
+    why: 'k3s, RKE2 and RKE keep their programs and data where container-selinux does not expect them, so each has a policy package that builds on it. A tarball or an air-gapped install does not bring that.',
+    fix: installPolicy,
+  },
+};

@@ -1,0 +1,57 @@
+import type { Distro } from '../../distros/distro.ts';
+import { configKey, configured } from '../../distros/rancher/config.ts';
+import { lookUpSelinux, willHavePolicy } from '../../distros/rke2/selinux.ts';
+import { set } from '../../manifests/draft/change.ts';
+import type { Cluster, Node } from '../../model/cluster.ts';
+import { mayHaveSelinux } from '../../model/facts.ts';
+import { onEachMachine } from '../hosts.ts';
+import type { Forecast, Pitfall } from '../pitfall.ts';
+
+function predictWithoutPolicy(cluster: Cluster, node: Node): Forecast | undefined {
+  const message = 'RKE2 can confine its containers only where its SELinux policy is loaded, and no step loads it.';
+  if (configured(cluster, node, 'selinux') === true)
+    return {
+      outlook: 'risk',
+      message,
+      fix: 'Load it first: with selinux: true in config, etcd does not start without it.',
+    };
+  if (configured(cluster, node, 'selinux') !== undefined) return undefined;
+  const lookup = lookUpSelinux(cluster, node);
+  if (lookup === undefined)
+    return {
+      outlook: 'risk',
+      message,
+      fix: 'Its config leaves out selinux: true, which would keep etcd from starting.',
+    };
+  return {
+    outlook: 'risk',
+    message,
+    fix: 'apply writes selinux: true only where it finds the policy loaded. RKE2 reads that when it starts.',
+    remedy: {
+      reason: "true if RKE2's policy is loaded, and otherwise false.",
+      changes: () => [set(configKey(node, 'selinux'), lookup.placeholder)],
+    },
+  };
+}
+
+function predictOnNode(cluster: Cluster, distro: Distro, node: Node): Forecast | undefined {
+  if (distro.id === 'rke2' && !willHavePolicy(cluster, node)) return predictWithoutPolicy(cluster, node);
+  const changes = distro.enableSelinux?.(node);
+  return (
+    changes && {
+      outlook: 'prevented',
+      message: `On an SELinux host, ${distro.label} does not confine its containers unless told to.`,
+      fix: 'Its config says selinux: true.',
+      remedy: { reason: 'Without this, SELinux does not confine the containers.', changes: () => changes },
+    }
+  );
+}
+
+export const selinuxUnused: Pitfall = {
+  id: 'selinux-unused',
+  title: 'k3s and RKE2 leave their containers unlabelled unless told to use SELinux',
+  predict: (cluster, distro) =>
+    onEachMachine(cluster, distro, (facts, node) =>
+      mayHaveSelinux(facts) ? predictOnNode(cluster, distro, node) : undefined,
+    ),
+};

@@ -1,0 +1,41 @@
+import { USER_NAMESPACES_OPTION } from '../../catalog/kernel-options.ts';
+import { advice, setSysctls } from '../advice.ts';
+import { onKnownMachines } from '../hosts.ts';
+import type { Pitfall } from '../pitfall.ts';
+
+const SETTING = 'user.max_user_namespaces';
+
+export const userNamespacesOff: Pitfall = {
+  id: 'user-namespaces-off',
+  title: 'User namespaces are off, as on Enterprise Linux 7 and some hardened hosts',
+  sources: [
+    'https://github.com/opencontainers/runc/blob/main/libcontainer/configs/validate/validator.go',
+    'https://github.com/opencontainers/runc/blob/main/README.md',
+  ],
+  predict: (cluster, distro) =>
+    onKnownMachines(cluster, distro, ({ sysctls, missingKernelOptions, kernel }) => {
+      const isLeftOut = missingKernelOptions?.includes(USER_NAMESPACES_OPTION);
+      if (distro.nodesAre !== 'machines' || (!isLeftOut && sysctls[SETTING] !== '0')) return undefined;
+      const atBoot = kernel?.includes('.el7') ? ', and boot with user_namespace.enable=1' : '';
+      const way = isLeftOut
+        ? `boot a kernel with CONFIG_${USER_NAMESPACES_OPTION}`
+        : `raise ${SETTING} in /etc/sysctl.d${atBoot}`;
+      return {
+        outlook: 'risk',
+        message: 'User namespaces are off, so pods with hostUsers: false and rootless builds will not start.',
+        fix: `If you need those, ${way}.`,
+      };
+    }),
+  signs: {
+    patterns: [
+      /user namespaces aren't enabled in the kernel/i,
+      /failed to unshare user namespace: No space left on device/,
+    ],
+    cause: 'A container asks for a user namespace, and the host allows none.',
+    why: `Enterprise Linux 7 and some hardened hosts set ${SETTING} to 0, and a kernel can be built without them.`,
+    fix: advice(
+      'Take hostUsers: false out of the pod, or allow them:',
+      setSysctls('user-namespaces', { [SETTING]: '28633' }),
+    ),
+  },
+};

@@ -1,0 +1,38 @@
+import { advice } from '../advice.ts';
+import { engineFor, onKnownMachines } from '../hosts.ts';
+import type { Pitfall } from '../pitfall.ts';
+
+const cause = "This user may not use Docker's socket.";
+const fix = 'Run sudo usermod -aG docker "$USER", and log in again.';
+
+export const dockerSocketPermission: Pitfall = {
+  id: 'docker-socket-permission',
+  title: "The user may not use Docker's socket",
+  sources: [
+    'https://github.com/kubernetes-sigs/kind/issues/860',
+    'https://github.com/rancher/rke/blob/40c5dd465677305662bc0471bfb9cf6ccf966782/hosts/dialer.go',
+  ],
+  predict: (cluster, distro) =>
+    onKnownMachines(cluster, distro, (facts) => {
+      const engine = engineFor(cluster, distro, facts);
+      const isDenied = typeof engine === 'object' && engine.state === 'permission-denied';
+      return isDenied ? { outlook: 'mendable', message: cause, fix } : undefined;
+    }),
+  signs: {
+    patterns: [
+      { pattern: /permission denied while trying to connect to the docker/i, telling: 'certain' },
+      { pattern: /docker\.sock: connect: permission denied/, telling: 'certain' },
+      /Unable to access the (Docker socket|service on \S{0,60}docker\.sock)/,
+      /fetching server API version.{0,60}Permission denied/,
+    ],
+    cause,
+    why: 'The socket belongs to root and the group docker. A new member has the group only after a new login. Whoever has it can become root.',
+    fix: ({ distro }) =>
+      advice(
+        distro === 'rke' ? 'On every node, as the user that cluster.yml names:' : 'Join the group docker:',
+        '$ sudo usermod -aG docker "$USER"',
+        'Log in again, and see that this works without sudo:',
+        '$ docker ps',
+      ),
+  },
+};

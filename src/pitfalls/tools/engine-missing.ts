@@ -1,0 +1,50 @@
+import { engineFor, onKnownMachines } from '../hosts.ts';
+import type { Pitfall, Scene } from '../pitfall.ts';
+
+function startEngine({ family, captured: { podman } }: Scene): string {
+  if (podman !== undefined) return "Start Podman's machine:\n$ podman machine start";
+  const start =
+    family === 'macos'
+      ? 'open -a Docker'
+      : family === 'alpine'
+        ? 'sudo rc-service docker start'
+        : 'sudo systemctl enable --now docker';
+  return `Install Docker if it is missing (https://docs.docker.com/engine/install/), start it, and see that it answers:\n$ ${start}\n$ docker info`;
+}
+
+export const engineMissing: Pitfall = {
+  id: 'engine-missing',
+  title: 'kind and RKE need a container engine that is running',
+  sources: [
+    'https://github.com/kubernetes-sigs/kind/blob/main/site/content/docs/user/quick-start.md',
+    'https://github.com/rancher/rke1-docs/blob/main/docs/troubleshooting/ssh-connectivity-errors/ssh-connectivity-errors.md',
+  ],
+  predict: (cluster, distro) =>
+    onKnownMachines(cluster, distro, (facts) => {
+      const engine = engineFor(cluster, distro, facts);
+      if (engine === 'none') {
+        const message = `${distro.label} needs ${distro.engine === 'any' ? 'Docker or Podman' : 'Docker'}, which is not installed.`;
+        return { outlook: 'mendable', message, fix: 'Install Docker: https://docs.docker.com/engine/install/' };
+      }
+      if (engine?.state !== 'stopped') return undefined;
+      const onMac = engine.name === 'docker' ? 'open -a Docker' : 'podman machine start';
+      const start = facts.os.family === 'macos' ? onMac : `sudo systemctl start ${engine.name}`;
+      return {
+        outlook: 'mendable',
+        message: `${distro.label} needs ${engine.name}, which does not answer.`,
+        fix: `Start it: ${start}`,
+      };
+    }),
+  signs: {
+    patterns: [
+      /Cannot connect to the Docker daemon|failed to connect to the docker API at/i,
+      /Cannot connect to (?<podman>Podman)/,
+      /docker service is not active, please run/,
+      /exec: "docker": executable file not found/,
+    ],
+    cause: 'Docker or Podman is not installed, or not running.',
+    why: "kind's nodes and RKE's components are containers. rke says the same when it cannot reach the node at all.",
+    fix: startEngine,
+    follows: ['docker-socket-permission', 'rke-login-failed', 'cgroup-driver-mismatch', 'iptables-legacy-on-nft-host'],
+  },
+};

@@ -1,0 +1,47 @@
+import { atLeast } from '../../catalog/versions.ts';
+import { isWrongRelease, offerFor, offerText, TOOL_PITFALLS } from '../../distros/supply-tools.ts';
+import type { Forecast, Pitfall } from '../pitfall.ts';
+
+// The first to read `name` in a v1alpha4 config.
+const OLDEST_KIND = 'v0.9.0';
+const INSTALL = 'https://kind.sigs.k8s.io/docs/user/quick-start/#installation';
+
+export const kindReleaseMismatch: Pitfall = {
+  id: TOOL_PITFALLS.kind,
+  title: 'The installed kind is older than the node image',
+  sources: [
+    'https://github.com/kubernetes-sigs/kind/issues/3853',
+    'https://github.com/kubernetes-sigs/kind/blob/main/pkg/cluster/nodeutils/util.go',
+  ],
+  predict(cluster): Forecast[] {
+    const { release, workstation } = cluster;
+    const builtFor = release.image?.kind;
+    if (builtFor === undefined) return [];
+    if (!atLeast(builtFor, OLDEST_KIND)) {
+      const message = `The image of ${release.tag} was built for kind ${builtFor}, which is too old to read this config, and a newer kind may not run it.`;
+      return [{ outlook: 'risk', message, fix: 'Give only the minor as kubernetes.', avoid: 'its image is too old' }];
+    }
+    const installed = workstation?.tools.kind.version;
+    if (installed == null || !isWrongRelease(cluster, 'kind')) return [];
+    const offer = offerFor(cluster, 'kind');
+    // kubeadm 1.37 rejects the config that kind wrote before v0.32.
+    const isFatal = !atLeast(installed, release.minor >= 37 ? 'v0.32.0' : OLDEST_KIND);
+    return [
+      {
+        outlook: offer ? 'prevented' : isFatal ? 'mendable' : 'risk',
+        message: `The image of ${release.tag} was built for kind ${builtFor}, and the installed ${installed} ${isFatal ? 'cannot' : 'may not'} run it.`,
+        fix: offer ? offerText(offer) : `Update kind: ${INSTALL}`,
+        avoid: `later ones were built for a newer kind than the installed ${installed}`,
+      },
+    ];
+  },
+  signs: {
+    patterns: [
+      { pattern: /failed to detect containerd snapshotter/, unless: /failed with error/, within: 0 },
+      /unknown containerd config version: \d/,
+    ],
+    cause: 'This kind is too old for the node image.',
+    why: "kind reads the config of the image's containerd, whose format changes between releases.",
+    fix: `Update kind (${INSTALL}), or use an image that its own release notes list. Yours is:\n$ kind version`,
+  },
+};

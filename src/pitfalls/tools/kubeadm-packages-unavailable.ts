@@ -1,0 +1,90 @@
+import { releaseName } from '../../model/cluster.ts';
+import type { Facts } from '../../model/facts.ts';
+import { advice } from '../advice.ts';
+import { onKnownMachines } from '../hosts.ts';
+import type { Forecast, Pitfall } from '../pitfall.ts';
+
+const ID = 'kubeadm-packages-unavailable';
+const FIRST_PACKAGED = 24;
+/** The repositories of earlier minors were last published with signatures of version 3. */
+export const FIRST_WITH_NEW_SIGNATURE = 32;
+const MANAGERS = ['apt', 'dnf', 'yum', 'zypper'];
+const SUPPLY = 'put the programs into a folder and name it as artifacts in the spec';
+
+/** From kubernetes/release `pkg/consts/main.go`. Kubernetes has had no build for 32-bit Arm since 1.27. */
+function isBuiltFor(arch: string, minor: number): boolean {
+  return ['amd64', 'arm64', 'ppc64le', 's390x'].includes(arch) || (arch === 'arm' && minor < 27);
+}
+
+/** From Debian 13, and in Kali, apt checks signatures with sqv. */
+function refusesOldSignature({ os: { id, versionId } }: Facts): boolean {
+  return id === 'kali' || ((id === 'debian' || id === 'raspbian') && Number.parseInt(versionId ?? '', 10) >= 13);
+}
+
+export const kubeadmPackagesUnavailable: Pitfall = {
+  id: ID,
+  title: 'kubeadm has no packages for this release or host',
+  sources: ['https://github.com/kubernetes/release/issues/3564', 'https://github.com/kubernetes/release/issues/3869'],
+  predict(cluster, distro): Forecast[] {
+    if (distro.id !== 'kubeadm' || cluster.artifacts !== undefined) return [];
+    // A host may have the programs already: where the cluster runs, where its owner skips this, or where nothing is known.
+    const mayHavePrograms =
+      cluster.installed || cluster.skip.includes(ID) || cluster.nodes.every(({ facts }) => facts === null);
+    const outlook = mayHavePrograms ? 'mendable' : 'impossible';
+    // Its hosts may have got their packages elsewhere, or under an earlier Debian.
+    const unlessRunning = cluster.installed ? 'risk' : outlook;
+    const { minor } = cluster.release;
+    const release = releaseName(cluster.release);
+    if (minor < FIRST_PACKAGED) {
+      const message = `pkgs.k8s.io has no packages of ${release}, so apply cannot install it.`;
+      const first = cluster.nodes.some(({ facts }) => facts !== null && refusesOldSignature(facts))
+        ? FIRST_WITH_NEW_SIGNATURE
+        : FIRST_PACKAGED;
+      return [{ outlook, message, fix: `Choose 1.${first} or later, or ${SUPPLY}.` }];
+    }
+    return onKnownMachines(cluster, distro, (facts) => {
+      const { immutable, packageManager, name } = facts.os;
+      if (immutable || (packageManager !== null && !MANAGERS.includes(packageManager)))
+        return {
+          outlook,
+          message: `apply cannot install the packages of pkgs.k8s.io on ${name ?? 'this system'}.`,
+          fix: `Choose k3s or RKE2, or ${SUPPLY}.`,
+          instead: { distro: 'k3s' },
+        };
+      if (facts.arch !== null && !isBuiltFor(facts.arch, minor))
+        return {
+          outlook: unlessRunning,
+          message: `pkgs.k8s.io has no packages of ${release} for ${facts.arch}.`,
+          fix: `Use a system for amd64 or arm64, or ${SUPPLY}.`,
+          instead: { distro: 'k3s' },
+        };
+      if (minor >= FIRST_WITH_NEW_SIGNATURE || !refusesOldSignature(facts)) return undefined;
+      return {
+        outlook: unlessRunning,
+        message: `apt on ${name ?? 'this system'} refuses the old kind of signature that the packages of ${release} have.`,
+        fix: `Choose 1.${FIRST_WITH_NEW_SIGNATURE} or later, or ${SUPPLY}.`,
+      };
+    });
+  },
+  signs: {
+    patterns: [
+      /Version '[^']{1,30}' for 'kube(adm|let|ctl)' was not found/,
+      /(No match for argument|Unable to locate package):? kube(adm|let|ctl)/,
+    ],
+    cause: 'The package repository does not have this release of Kubernetes, or could not be reached.',
+    why: `pkgs.k8s.io has a repository for each minor from 1.${FIRST_PACKAGED}, and each holds only its own releases.`,
+    fix: ({ family }) =>
+      advice(
+        `Check that the node reaches pkgs.k8s.io and lists the minor's repository, or ${SUPPLY}.`,
+        family === 'debian' && '$ sudo apt-get update && apt-cache madison kubeadm',
+        family === 'redhat' && "$ dnf list --showduplicates --setopt='disable_excludes=all,*' kubeadm",
+      ),
+    follows: [
+      'package-repository-retired',
+      'package-key-expired',
+      'package-signature-refused',
+      'registry-unreachable',
+      'proxy-bypassed',
+    ],
+  },
+};

@@ -1,0 +1,28 @@
+import { advice } from '../advice.ts';
+import { gettingKubeconfig } from '../node-commands.ts';
+import type { Pitfall } from '../pitfall.ts';
+
+export const kubeconfigMissing: Pitfall = {
+  id: 'kubeconfig-missing',
+  title: 'kubectl or helm has no kubeconfig, and tries localhost:8080',
+  sources: [
+    'https://github.com/kubernetes/kubectl/blob/master/pkg/cmd/util/helpers.go',
+    'https://github.com/k3s-io/k3s/issues/389',
+    'https://github.com/rancher/rke2-docs/blob/main/docs/cluster_access.md',
+  ],
+  prevention: 'apply adds the cluster to your kubeconfig.',
+  signs: {
+    // A cluster that failed to start has written none.
+    patterns: [
+      { pattern: /The connection to the server localhost:8080 was refused/, telling: 'weak' },
+      {
+        pattern:
+          /(cluster unreachable|couldn't get current server API group list).{0,20}Get "http:\/\/localhost:8080\//,
+        telling: 'weak',
+      },
+    ],
+    cause: 'kubectl or helm found no kubeconfig with a current context.',
+    why: 'localhost:8080 is only their default. They read KUBECONFIG or ~/.kube/config, and under sudo those of root.',
+    fix: (scene) => advice('If the cluster has started, get its kubeconfig.', gettingKubeconfig(scene)),
+  },
+};

@@ -1,0 +1,13 @@
+import type { Pitfall } from '../pitfall.ts';
+
+export const kubectlTooOld: Pitfall = {
+  id: 'kubectl-too-old',
+  title: 'kubectl is too many releases away from the cluster',
+  sources: ['https://github.com/kubernetes-sigs/kind/blob/main/site/content/docs/user/known-issues.md'],
+  signs: {
+    patterns: [/SchemaError\(io\.k8s\.\S{1,200}\): invalid object doesn't have additional properties/],
+    cause: "This kubectl cannot read the cluster's API description.",
+    why: 'kubectl works with servers one minor older or newer. Docker Desktop can put an old one first on the PATH.',
+    fix: "Install a kubectl of the server's minor, and see that it is the one that runs:\n$ kubectl version\n$ which -a kubectl",
+  },
+};

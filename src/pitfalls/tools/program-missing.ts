@@ -1,0 +1,70 @@
+import type { Cluster } from '../../model/cluster.ts';
+import type { Facts } from '../../model/facts.ts';
+import { listed } from '../../util/text.ts';
+import { advice } from '../advice.ts';
+import { onKnownMachines } from '../hosts.ts';
+import { installing } from '../node-commands.ts';
+import type { Pitfall, Scene } from '../pitfall.ts';
+
+const PACKAGES: Record<string, string> = {
+  conntrack: 'conntrack or conntrack-tools',
+  cp: 'coreutils',
+  ip: 'iproute2 or iproute',
+  iptables: 'iptables',
+};
+
+/** What kubeadm's preflight insists on, less what the kubelet's package depends on where a step installs that. */
+function forKubeadm({ release, artifacts }: Cluster, { os, tools }: Facts): string[] {
+  const getsPackages =
+    !tools.kubeadm.installed &&
+    artifacts === undefined &&
+    ['apt', 'dnf', 'yum', 'zypper'].includes(os.packageManager ?? '');
+  const isOld = release.minor < 32;
+  if (getsPackages) return isOld ? ['ip'] : ['cp'];
+  return isOld ? ['conntrack', 'ip', 'iptables', 'mount', 'nsenter'] : ['cp', 'losetup', 'mount'];
+}
+
+function packageOf({ family, captured: { program } }: Scene): string | undefined {
+  if (program === 'conntrack') return family === 'debian' ? program : 'conntrack-tools';
+  if (program === 'ip') return family === 'redhat' ? 'iproute' : 'iproute2';
+  if (program === 'crictl') return 'cri-tools';
+  if (program === 'mount' && family === 'debian') return program;
+  return ['iptables', 'socat', 'ethtool', 'ebtables'].find((name) => name === program);
+}
+
+export const programMissing: Pitfall = {
+  id: 'program-missing',
+  title: 'The host lacks a system program that kubeadm or the kubelet calls',
+  sources: [
+    'https://github.com/kubernetes/kubernetes/blob/master/cmd/kubeadm/app/preflight/checks.go',
+    'https://github.com/rancher/rke2-docs/blob/main/docs/known_issues.md',
+  ],
+  predict: (cluster, distro) =>
+    onKnownMachines(cluster, distro, (facts) => {
+      // k3s brings its own, and the kubelets of RKE and kind run in images that have them.
+      const needed =
+        distro.id === 'kubeadm' ? forKubeadm(cluster, facts) : distro.id === 'rke2' ? ['iptables', 'mount'] : [];
+      const missing = needed.filter((name) => facts.missingPrograms?.includes(name));
+      if (missing.length === 0) return undefined;
+      const packages = new Set(missing.map((name) => PACKAGES[name] ?? 'util-linux'));
+      const fix = `Install from the system's packages: ${[...packages].join('; ')}.`;
+      return distro.id === 'rke2' && !missing.includes('mount')
+        ? { outlook: 'risk', message: 'The host has no iptables, without which no pod with a hostPort starts.', fix }
+        : { outlook: 'mendable', message: `${distro.label} needs ${listed(missing)}, which the host lacks.`, fix };
+    }),
+  signs: {
+    patterns: [
+      /\[ERROR FileExisting-(?<program>\w{1,30})\]/,
+      /failed to open iptables: exec: "(?<program>iptables)": executable file not found/,
+    ],
+    cause: 'The host lacks a system program that the cluster calls.',
+    why: 'Minimal systems leave out programs that kubeadm, the kubelet and the CNI plugins expect on the host.',
+    fix: (scene) => {
+      const name = packageOf(scene);
+      return advice(
+        `Install ${scene.captured.program ?? 'the program that the line names'} from the system's packages.`,
+        name && installing(scene, name),
+      );
+    },
+  },
+};

@@ -1,0 +1,53 @@
+import { RKE_KEYS_SINCE } from '../../catalog/rke.ts';
+import { atLeast } from '../../catalog/versions.ts';
+import { listAt, type NativeConfig, valueAt } from '../../model/spec.ts';
+import type { Forecast, Pitfall } from '../pitfall.ts';
+
+/** From this program on, rke builds the admission config itself, and takes only these plugins from cluster.yml. */
+const FIRST_TO_DROP_PLUGINS = 'v1.4.11';
+const KEPT_PLUGINS: readonly unknown[] = ['EventRateLimit', 'PodSecurity'];
+
+/** A list on the way stands for each of its items. */
+function hasKey(config: NativeConfig, key: string): boolean {
+  const values = key
+    .split('.')
+    .reduce<unknown[]>((parents, name) => parents.flat().map((parent) => valueAt(parent, name)), [config]);
+  return values.some((value) => value !== undefined);
+}
+
+function predictNewerKeys(config: NativeConfig, program: string): Forecast[] {
+  return Object.entries(RKE_KEYS_SINCE)
+    .filter(([since]) => !atLeast(program, since))
+    .flatMap(([since, keys]) =>
+      keys
+        .filter((key) => hasKey(config, key))
+        .map((key) => ({
+          outlook: 'risk',
+          message: `rke ${program}, which builds this release, ignores ${key}.`,
+          fix: `Remove it, or choose a Kubernetes release that is built by rke ${since} or later.`,
+        })),
+    );
+}
+
+function predictDroppedPlugins(config: NativeConfig, program: string): Forecast[] {
+  const plugins = listAt(config, 'services', 'kube-api', 'admission_configuration', 'plugins');
+  return plugins
+    .map((plugin) => valueAt(plugin, 'name'))
+    .filter((name) => atLeast(program, FIRST_TO_DROP_PLUGINS) && !KEPT_PLUGINS.includes(name))
+    .map((name) => ({
+      outlook: 'risk',
+      message: `rke ${program} leaves the plugin ${JSON.stringify(name)} out of admission_configuration, while main.tf keeps it.`,
+      fix: 'Put the whole admission config on each control plane, and name that file in services.kube-api.extra_args as admission-control-config-file.',
+    }));
+}
+
+export const rkeKeyIgnored: Pitfall = {
+  id: 'rke-key-ignored',
+  title: 'rke silently ignores the keys of cluster.yml that are newer than itself, and most admission plugins',
+  sources: [
+    'https://github.com/rancher/rke/blob/v1.6.3/types/rke_types.go',
+    'https://github.com/rancher/rke/blob/v1.6.3/cluster/hosts.go',
+  ],
+  predict: ({ config, release: { rke } }) =>
+    rke === undefined ? [] : [...predictNewerKeys(config, rke.program), ...predictDroppedPlugins(config, rke.program)],
+};

@@ -1,0 +1,18 @@
+import { knownUser } from '../../distros/rke/config.ts';
+import { onKnownMachines } from '../hosts.ts';
+import type { Pitfall } from '../pitfall.ts';
+
+export const rkeRootLogin: Pitfall = {
+  id: 'rke-root-login',
+  title: "On Red Hat's systems, rke cannot reach Docker's socket as root",
+  predict: (cluster, distro) =>
+    onKnownMachines(cluster, distro, ({ os }, node) =>
+      distro.engine === 'docker' && os.family === 'redhat' && knownUser(node) === 'root'
+        ? {
+            outlook: 'risk',
+            message: "rke's makers rule out logging in as root on this system.",
+            fix: "Give the node's host a user who is in the group docker.",
+          }
+        : undefined,
+    ),
+};

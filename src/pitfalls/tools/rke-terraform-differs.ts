@@ -1,0 +1,80 @@
+import { findProvider } from '../../distros/rke/terraform.ts';
+import type { Cluster } from '../../model/cluster.ts';
+import { isMap, listAt, type NativeConfig, valueAt } from '../../model/spec.ts';
+import type { Forecast, Pitfall } from '../pitfall.ts';
+
+const MAX_DRAIN_SECONDS = 10_800;
+
+/** These have Kubernetes' own types, which the provider cannot write out again, and it has no argument for them. */
+const EMPTIED_KEYS = ['extra_envs', 'extra_volumes', 'extra_volume_mounts'].map((key) => `ingress.${key}`);
+const UNREADABLE_KEYS = ['network', 'ingress', 'monitoring', 'dns', 'dns.nodelocal'].map(
+  (addon) => `${addon}.update_strategy.rollingUpdate`,
+);
+
+function hasItems(config: NativeConfig, key: string): boolean {
+  const value = valueAt(config, ...key.split('.'));
+  return (isMap(value) || Array.isArray(value)) && Object.keys(value).length > 0;
+}
+
+/** rke adds the plugin for `pod_security_configuration` only to an admission config that it writes itself. */
+function losesLevel(api: unknown): boolean {
+  return (
+    valueAt(api, 'pod_security_configuration') === 'restricted' &&
+    valueAt(api, 'admission_configuration') !== undefined &&
+    !listAt(api, 'admission_configuration', 'plugins').some((plugin) => valueAt(plugin, 'name') === 'PodSecurity')
+  );
+}
+
+function describeDifferences(config: NativeConfig): string[] {
+  const isSet = (key: string): boolean => hasItems(config, key);
+  const timeout = Number(valueAt(config, 'upgrade_strategy', 'node_drain_input', 'timeout') ?? 1);
+  return [
+    ...EMPTIED_KEYS.filter(isSet).map((key) => `empties each item of ${key}`),
+    ...UNREADABLE_KEYS.filter(isSet).map((key) => `fails on ${key}`),
+    ...(timeout < 1 || timeout > MAX_DRAIN_SECONDS
+      ? [`takes only 1 to ${MAX_DRAIN_SECONDS} seconds as upgrade_strategy.node_drain_input.timeout`]
+      : []),
+    ...(valueAt(config, 'restore', 'restore') === true
+      ? ["restores etcd's snapshot at every update while restore.restore is true"]
+      : []),
+    ...(losesLevel(valueAt(config, 'services', 'kube-api'))
+      ? ['does not apply pod_security_configuration together with admission_configuration']
+      : []),
+  ];
+}
+
+function predictDifferences({ config, release }: Cluster): Forecast[] {
+  const forecasts = describeDifferences(config).map(
+    (difference): Forecast => ({
+      outlook: 'risk',
+      message: `main.tf does not build the cluster in cluster.yml, because RKE's Terraform provider ${difference}.`,
+      fix: 'Use kubeusher apply or rke up. To use Terraform, remove that key.',
+    }),
+  );
+  if (findProvider(release) === undefined) {
+    forecasts.push({
+      outlook: 'risk',
+      message: `No release of RKE's Terraform provider is known to have ${release.tag}, so main.tf may be refused.`,
+      fix: 'kubeusher apply and rke up are not affected. To use Terraform, set kubernetes to a minor up to "1.31".',
+    });
+  }
+  // This also reports the key in an edited cluster.yml, which main.tf was not generated for.
+  if (valueAt(config, 'services', 'kube-api', 'admission_configuration') !== undefined) {
+    forecasts.push({
+      outlook: 'prevented',
+      message: "RKE's Terraform provider fails on admission_configuration.",
+      fix: 'main.tf copies it to each control plane as a file.',
+    });
+  }
+  return forecasts;
+}
+
+export const rkeTerraformDiffers: Pitfall = {
+  id: 'rke-terraform-differs',
+  title: "RKE's Terraform provider cannot carry everything that cluster.yml can say",
+  sources: [
+    'https://github.com/rancher/terraform-provider-rke/blob/v1.7.5/rke/structure_rke_cluster.go',
+    'https://github.com/rancher/terraform-provider-rke/blob/v1.7.5/rke/resource_rke_cluster.go',
+  ],
+  predict: (cluster) => (cluster.distro === 'rke' ? predictDifferences(cluster) : []),
+};

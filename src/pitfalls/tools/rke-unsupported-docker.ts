@@ -1,0 +1,49 @@
+import { RKE_DOCKER } from '../../catalog/rke.ts';
+import { atLeast } from '../../catalog/versions.ts';
+import { clusterKey } from '../../distros/rke/config.ts';
+import { set } from '../../manifests/draft/change.ts';
+import type { Release } from '../../model/cluster.ts';
+import { advice } from '../advice.ts';
+import { engineFor, onKnownMachines } from '../hosts.ts';
+import type { Pitfall } from '../pitfall.ts';
+
+function listAcceptedVersions({ minor, rke }: Release): readonly string[] {
+  const rows = RKE_DOCKER.filter(({ since }) => atLeast(rke?.program ?? '', since));
+  return (rows.find(({ to }) => minor <= to) ?? rows.at(-1))?.versions ?? [];
+}
+
+export const rkeUnsupportedDocker: Pitfall = {
+  id: 'rke-unsupported-docker',
+  title: 'rke stops at a Docker version that is not on its list',
+  sources: [
+    'https://github.com/rancher-archives/rke/issues/168',
+    'https://github.com/rancher/rke/blob/40c5dd465677305662bc0471bfb9cf6ccf966782/hosts/tunnel.go',
+  ],
+  predict: (cluster, distro) =>
+    onKnownMachines(cluster, distro, (facts) => {
+      const engine = engineFor(cluster, distro, facts);
+      const version = distro.engine === 'docker' && typeof engine === 'object' ? engine.version : null;
+      const accepted = listAcceptedVersions(cluster.release);
+      if (version === null || accepted.some((line) => version.startsWith(`${line}.`))) return undefined;
+      const reason = `Docker ${version} is not known to be on rke's list.`;
+      // rke-tools' entrypoint.sh asks for that version, and its cri-dockerd for 1.42.
+      const api = atLeast(version, '29')
+        ? ' From Docker 29 on, its kubelet may also need "min-api-version": "1.24" in /etc/docker/daemon.json.'
+        : '';
+      return {
+        outlook: 'risk',
+        message: `${reason} rke stops at a version that is not.`,
+        fix: `rke is told to go on.${api} If it then fails, use Docker ${accepted.at(-1)}.`,
+        remedy: { reason, changes: () => [set(clusterKey('ignore_docker_version'), true)] },
+      };
+    }),
+  signs: {
+    patterns: [{ pattern: /Unsupported Docker version found/i, telling: 'certain' }],
+    cause: "The node's Docker is not on rke's list.",
+    why: 'Each rke release knows the Docker versions of its day, and refuses a later one. It reports that as a failure of the SSH tunnel, although the login worked.',
+    fix: advice(
+      'Install a version that the line names. Or set ignore_docker_version: true, in cluster.yml or under config in the spec, as this does for one run:',
+      '$ rke up --ignore-docker-version',
+    ),
+  },
+};

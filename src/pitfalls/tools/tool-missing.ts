@@ -1,0 +1,31 @@
+import { offerFor, offerText, TOOL_PITFALLS, toolsNeeded } from '../../distros/supply-tools.ts';
+import type { Cluster } from '../../model/cluster.ts';
+import type { Tool } from '../../model/facts.ts';
+import type { Forecast, Pitfall } from '../pitfall.ts';
+
+function whereToGet({ release }: Cluster): Partial<Record<Tool, string>> {
+  return {
+    kubectl: 'https://kubernetes.io/docs/tasks/tools/',
+    helm: 'https://helm.sh/docs/intro/install/',
+    kind: 'https://kind.sigs.k8s.io/docs/user/quick-start/#installation',
+    rke: `https://github.com/rancher/rke/releases/tag/${release.rke?.program}`,
+  };
+}
+
+function foresee(cluster: Cluster, tool: Tool): Forecast {
+  const message = `The steps need ${tool}, which is not installed.`;
+  const offer = offerFor(cluster, tool);
+  if (offer !== undefined) return { outlook: 'prevented', message, fix: offerText(offer) };
+  const lacksCurl = cluster.workstation?.tools.curl.installed === false;
+  const start = lacksCurl ? `Install curl, with which apply downloads tools, or ${tool} itself` : 'Install it';
+  return { outlook: 'mendable', message, fix: `${start}: ${whereToGet(cluster)[tool]}` };
+}
+
+export const toolMissing: Pitfall = {
+  id: TOOL_PITFALLS.missing,
+  title: 'A program that the steps call is not installed',
+  predict: (cluster, distro) =>
+    toolsNeeded(cluster, distro)
+      .filter((tool) => cluster.workstation?.tools[tool].installed === false)
+      .map((tool) => foresee(cluster, tool)),
+};

@@ -1,0 +1,153 @@
+import { ADDONS } from '../../addons/addons.ts';
+import { mechanismOf } from '../../addons/pod-security.ts';
+import { DISTROS } from '../../distros/distros.ts';
+import { type Cluster, controlPlanes, releaseName } from '../../model/cluster.ts';
+import { shellLine, shellWord, typed } from '../../model/command.ts';
+import { withPort } from '../../model/destination.ts';
+import { type Action, asRoot, type Condition, OWN_KUBECONFIG, type Secret, type Step } from '../../model/step.ts';
+import { counted } from '../../util/text.ts';
+import { findIngressHost } from '../ingress-host.ts';
+
+function addonName(choice: Cluster['cni' | 'ingress'], distro: string): string {
+  if (choice === null) return 'none added';
+  return `${ADDONS[choice.name].label}${choice.bundled ? `, ${distro}'s own` : choice.version ? ` ${choice.version}` : ''}`;
+}
+
+const because = (value: string, reason: string | undefined): string => (reason ? `${value} (${reason})` : value);
+
+/** What was chosen, as labels and values. */
+export function choicesOf(cluster: Cluster): [label: string, value: string][] {
+  const { release, reasons, network, nodes, podSecurity, context } = cluster;
+  const distro = DISTROS[cluster.distro];
+  const isGiven = distro.nodesAre === 'given';
+  const planes = controlPlanes(cluster).length;
+  const workers = nodes.length > planes ? `, ${counted(nodes.length - planes, 'worker')}` : '';
+  const mechanism = { psp: ', by PodSecurityPolicy', psa: ', by Pod Security admission', none: ' (no limits added)' };
+  const ranges = because(`pods ${network.podCidr}, services ${network.serviceCidr}`, reasons.network);
+  const rows: [string, string | false | undefined][] = [
+    ['Name', cluster.name],
+    ['Distribution', distro.label],
+    ['Context', isGiven && (context ?? 'the current one, pinned at the first apply')],
+    [
+      'Kubernetes',
+      cluster.isVersionOpen
+        ? 'read from the cluster at the first apply'
+        : because(releaseName(release), reasons.kubernetes),
+    ],
+    ['Nodes', !isGiven && `${counted(planes, 'control plane')}${workers}`],
+    ['Network', addonName(cluster.cni, distro.label)],
+    ['Ranges', (!isGiven || cluster.cni !== null) && ranges],
+    ['Pod security', podSecurity + mechanism[mechanismOf(cluster) ?? 'none']],
+    ['Ingress', addonName(cluster.ingress, distro.label)],
+  ];
+  return rows.filter((row): row is [string, string] => typeof row[1] === 'string');
+}
+
+/** Where the ingress answers, if that can be known before it runs. */
+export function ingressUrl(cluster: Cluster): string | undefined {
+  const host = findIngressHost(cluster);
+  return host && `http://${withPort(host, cluster.ingressPorts.http).replace(/:80$/, '')}/`;
+}
+
+function secretName(secret: Secret): string {
+  if (secret.from === 'node') return `what \`${typed(secret.command)}\` prints on ${secret.node}`;
+  return secret.from === 'variable' ? `$${secret.name}` : `the text of ${secret.path}`;
+}
+
+function installLine(file: string, to: string, mode: number): string {
+  return typed(asRoot('install', '-D', '-m', mode.toString(8), file, to));
+}
+
+export function actionLines(action: Action): string[] {
+  switch (action.kind) {
+    case 'run':
+      return [typed(action.command) + (action.stdinFile === undefined ? '' : ` < ${shellWord(action.stdinFile)}`)];
+    case 'script':
+      return [typed(asRoot('sh', action.file, ...(action.args ?? [])))];
+    case 'submit':
+      return [typed(action.command) + (action.input === undefined ? '' : "  # gets only this folder's own objects")];
+    case 'pipe':
+      return [`${typed(action.from)} | ${typed(action.to)}`];
+    case 'upload':
+      return [installLine(action.file, action.to, action.mode)];
+    case 'install':
+      return [
+        installLine(action.file, action.to, action.mode),
+        ...Object.entries(action.secrets ?? {}).map(
+          ([placeholder, secret]) =>
+            `# In that copy, replace ${placeholder.replace(/0{17,}/, '000…')} from ${secretName(secret)}.`,
+        ),
+      ];
+    case 'hand-over':
+      return [`# Paste ${secretName(action.secret)}, then press Ctrl-D.`, installLine('/dev/stdin', action.to, 0o600)];
+    case 'back-up':
+      return [typed(asRoot('cp', '-p', action.path, `${action.path}.before-kubeusher`))];
+    case 'remove-files':
+      return [asRoot('rm', '-f', ...action.paths), ...action.afterwards].map(typed);
+    case 'keep-edited':
+      return [`# Copy each file that apply wrote, and that was edited since, into ${action.folder}.`];
+    case 'run-unless-found':
+      return ['# Unless something other than the cluster has come to use it:', typed(action.command)];
+    case 'own-script':
+      return [`# kubeusher's own script: ${shellLine([action.name, ...action.args])}`];
+    case 'update-kubeadm-config':
+      return [
+        `# Add the settings of ${action.file} that the cluster lacks${action.upgradeTo === undefined ? '' : ', and drop those that the new release refuses'}.`,
+        typed(
+          asRoot(
+            ...action.kubectl,
+            '--namespace',
+            'kube-system',
+            'edit',
+            'configmap',
+            'kubelet-config',
+            ...(action.upgradeTo === undefined ? [] : ['kubeadm-config']),
+          ),
+        ),
+      ];
+    case 'reboot':
+      return ['sudo reboot'];
+    case 'note-cordons':
+      return ['# Note which nodes are cordoned (SchedulingDisabled).', shellLine([...action.kubectl, 'get', 'nodes'])];
+    case 'restore-cordons':
+      return [
+        '# Leave out a node that was cordoned before.',
+        ...action.nodes.map(({ name }) => shellLine([...action.kubectl, 'uncordon', name])),
+      ];
+    case 'kubeconfig':
+      return action.remote === undefined
+        ? [`${typed(action.from)} > ${OWN_KUBECONFIG}`]
+        : [
+            `# Save what \`${typed(action.from)}\` prints on ${action.remote.node} as ${OWN_KUBECONFIG}, with that node's address as its server.`,
+          ];
+  }
+}
+
+function waitLines(condition: Condition): string[] {
+  if (condition.kind === 'nodes-ready' || condition.kind === 'named-nodes-ready') {
+    const which = 'names' in condition ? condition.names : ['--all'];
+    return [shellLine([...condition.kubectl, 'wait', '--for=condition=Ready', 'nodes', ...which, '--timeout=10m'])];
+  }
+  if (condition.kind === 'pods-ready') {
+    const pods = ['pods', '--all', '--namespace', condition.namespace];
+    return [shellLine([...condition.kubectl, 'wait', '--for=condition=Ready', ...pods, '--timeout=10m'])];
+  }
+  return condition.kind === 'workloads-ready'
+    ? [...condition.queries, ...(condition.manifests ?? [])].map((query) =>
+        shellLine([...condition.kubectl, 'get', ...query]),
+      )
+    : [];
+}
+
+const REBOOTS = { always: '# Then reboot.', 'if-needed': '# Then reboot, if it does not take effect at once.' };
+
+/** The step as a person would type it, in the generated folder. */
+export function commandsOf({ byHand, actions, result = [], reboot, cleanUp = [] }: Step): string[] {
+  return [
+    ...(byHand ?? actions.flatMap(actionLines)),
+    ...(reboot === undefined ? [] : [REBOOTS[reboot]]),
+    ...result.flatMap(waitLines),
+    ...cleanUp.map(typed),
+    // A line break in a value must not end a comment.
+  ].map((line) => (line.startsWith('#') ? line.replaceAll('\n', '\n# ') : line));
+}

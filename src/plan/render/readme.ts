@@ -1,0 +1,53 @@
+import { DISTROS } from '../../distros/distros.ts';
+import type { Cluster } from '../../model/cluster.ts';
+import { type Finding, grouped } from '../../model/finding.ts';
+import { LOCAL_DIR, type Step } from '../../model/step.ts';
+import { choicesOf, commandsOf, ingressUrl } from './describe.ts';
+
+const asText = (text: string): string => text.replace(/[\\`*<[|]/g, '\\$&');
+
+function reasons(findings: readonly Finding[]): string[] {
+  if (findings.length === 0) return [];
+  const items = grouped(findings).map(
+    ({ id, host, message, fix }) => `- **${id}**${host ? ` (${host})` : ''}: ${asText(`${message} ${fix}`)}`,
+  );
+  return ['## What the steps do about known pitfalls', items.join('\n')];
+}
+
+/** One block for each run of steps on the same machine. */
+function commandBlocks(steps: readonly Step[], hasOneMachine: boolean): string[] {
+  const blocks: { node: string | null; lines: string[] }[] = [];
+  for (const step of steps) {
+    const node = hasOneMachine ? null : step.node;
+    const isFirstVisit = blocks.every((block) => block.node !== node);
+    if (blocks.at(-1)?.node !== node)
+      blocks.push({ node, lines: isFirstVisit ? [`mkdir -p -m 700 ${LOCAL_DIR}`] : [] });
+    blocks.at(-1)?.lines.push(`# ${step.title}`, ...commandsOf(step));
+  }
+  return blocks.flatMap(({ node, lines }) => [
+    ...(hasOneMachine ? [] : [node === null ? 'On your own machine:' : `On ${node}:`]),
+    `\`\`\`sh\n${lines.join('\n')}\n\`\`\``,
+  ]);
+}
+
+/** `findings` are those that follow from the spec and the stored facts, so that the text is the same on any machine. */
+export function readmeText(cluster: Cluster, findings: readonly Finding[], steps: readonly Step[]): string {
+  const { logsIn, nodesAre } = DISTROS[cluster.distro];
+  const url = ingressUrl(cluster);
+  const hasOneMachine = nodesAre !== 'machines';
+  const where = hasOneMachine ? 'in this folder' : 'in a copy of this folder on each machine';
+  const rows = choicesOf(cluster).map(([label, value]) => `| ${label} | ${asText(value)} |`);
+  const blocks = [
+    `# ${cluster.name}`,
+    'kubeusher generated this folder from `kubeusher.yaml`. It is safe to commit, and your edits survive `kubeusher generate`.',
+    ['| Choice | Value |', '|---|---|', ...rows].join('\n'),
+    ...reasons(findings),
+    '## Steps',
+    nodesAre === 'machines' && !logsIn && cluster.nodes[0].host === undefined
+      ? `Give each node a \`host\` and run \`kubeusher apply\` here, or type these ${where}.`
+      : `Run \`kubeusher apply\` here, or type the same steps ${where}.`,
+    ...commandBlocks(steps, hasOneMachine),
+    ...(url === undefined ? [] : [`The ingress then answers at ${url}`]),
+  ];
+  return `${blocks.join('\n\n')}\n`;
+}

@@ -1,0 +1,18 @@
+import { DISTROS } from '../../distros/distros.ts';
+import { levelOfConfig } from '../../distros/level-of-config.ts';
+import type { Level } from '../../model/spec.ts';
+import type { PlanInput } from '../input.ts';
+
+function levelOfFolder({ spec, lock, earlierLevel }: PlanInput): Level | undefined {
+  if (lock === undefined) return earlierLevel;
+  // Another distribution is a new cluster. A lock without a level is from when the default was privileged.
+  return lock.distro === spec.distro ? (lock.podSecurity ?? earlierLevel ?? 'privileged') : undefined;
+}
+
+/** The spec's Pod Security level, else the one that its folder has, else the default for a new cluster. */
+export function resolveLevel(input: PlanInput): Level {
+  const { spec } = input;
+  // A cluster that is in use may run pods that a new limit would stop.
+  if (DISTROS[spec.distro].nodesAre === 'given') return spec.podSecurity ?? 'privileged';
+  return spec.podSecurity ?? levelOfFolder(input) ?? levelOfConfig(spec) ?? 'baseline';
+}

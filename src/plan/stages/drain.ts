@@ -1,0 +1,75 @@
+import { DISTROS } from '../../distros/distros.ts';
+import type { Cluster, Node } from '../../model/cluster.ts';
+import { type Action, type ClusterNodes, run, type Step } from '../../model/step.ts';
+import { withoutProofPods } from '../proof.ts';
+
+/** A step's parts, for one that runs where kubectl does. */
+type KubectlStep = Omit<Step, 'phase'>;
+
+const FIRST_WITH_EMPTYDIR_FLAG = 20;
+
+export function addressNodes(cluster: Cluster, nodes: readonly Node[]): ClusterNodes {
+  const { setting, nodeName } = DISTROS[cluster.distro];
+  return {
+    kubectl: setting(cluster).access.kubectl,
+    nodes: nodes.map((node) => ({ node: node.name, name: nodeName?.(cluster, node) ?? node.name })),
+  };
+}
+
+export function makeKubectlStep(cluster: Cluster, id: string, title: string): KubectlStep {
+  return { id, title, node: DISTROS[cluster.distro].setting(cluster).access.node, holds: [], actions: [] };
+}
+
+/** Its pods have nowhere to go. A node without a host may have joined by hand. */
+export function isOnlyNode({ nodes }: Cluster, members: readonly Node[]): boolean {
+  return members.length === 1 && nodes.every(({ host }) => host !== undefined);
+}
+
+export function makeDrainStep(cluster: Cluster, members: readonly Node[], node: Node): KubectlStep {
+  const id = `drain ${node.name}`;
+  if (isOnlyNode(cluster, members))
+    return makeKubectlStep(cluster, id, `Leave the pods on ${node.name}, the only node`);
+  const target = addressNodes(cluster, [node]);
+  const data = cluster.release.minor >= FIRST_WITH_EMPTYDIR_FLAG ? '--delete-emptydir-data' : '--delete-local-data';
+  return {
+    ...makeKubectlStep(cluster, id, `Drain ${node.name}`),
+    actions: [
+      run(...withoutProofPods(target.kubectl)),
+      { kind: 'note-cordons', ...target },
+      run(...target.kubectl, 'drain', ...target.nodes.map(({ name }) => name), '--ignore-daemonsets', data),
+    ],
+    rollBack: [{ kind: 'restore-cordons', ...target }],
+    advice: 'A disruption budget or a pod without a controller can hold it up.',
+  };
+}
+
+export function makeUncordonStep(cluster: Cluster, members: readonly Node[], node: Node): KubectlStep {
+  const id = `uncordon ${node.name}`;
+  if (isOnlyNode(cluster, members)) return makeKubectlStep(cluster, id, `Note that ${node.name} is back`);
+  const actions: Action[] = [{ kind: 'restore-cordons', ...addressNodes(cluster, [node]) }];
+  return { ...makeKubectlStep(cluster, id, `Uncordon ${node.name}, unless it was cordoned before`), actions };
+}
+
+/**
+ * Every `rke up` uncordons all nodes, so the cordons are noted before it runs. A last step restores those, and those
+ * of a drain that was killed. `hasNotes` says that a node's record has such a note.
+ */
+export function keepCordons(
+  cluster: Cluster,
+  steps: readonly Step[],
+  members: readonly Node[],
+  hasNotes: boolean,
+): Step[] {
+  const isRoller = ({ phase, node }: Step): boolean => phase === 'start' && node === null;
+  const access = steps.findLast(({ phase }) => phase === 'access');
+  if (access === undefined || members.length === 0 || !(hasNotes || steps.some(isRoller))) return [...steps];
+  const target = addressNodes(cluster, members);
+  const restore: Step = {
+    ...makeKubectlStep(cluster, 'cordons', 'Leave only those nodes cordoned that were cordoned before'),
+    phase: 'policy',
+    holds: [{ kind: 'cordons-restored' }],
+    actions: [{ kind: 'restore-cordons', ...target }],
+  };
+  const prepare: Action[] = [...access.actions, { kind: 'note-cordons', mayBeDown: true, ...target }];
+  return steps.flatMap((step) => (step === access ? [step, restore] : isRoller(step) ? { ...step, prepare } : step));
+}

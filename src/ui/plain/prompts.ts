@@ -1,0 +1,71 @@
+import { confirm, input, password, select } from '@inquirer/prompts';
+import { Interrupted } from '../../model/errors.ts';
+import type { Menu, TextPrompt } from '../../questions/question.ts';
+import { harmless } from '../lines.ts';
+import { noteOf } from '../wizard/script.ts';
+
+export const BACK = Symbol('back');
+
+interface Context {
+  output: NodeJS.WritableStream;
+  signal?: AbortSignal;
+}
+
+async function asking<T>(ask: () => Promise<T>): Promise<T> {
+  // Ink lets go of stdin when it ends, and a prompt would then abort at once.
+  process.stdin.ref();
+  try {
+    return await ask();
+  } catch (error) {
+    throw error instanceof Error && /^(Exit|Abort)PromptError$/.test(error.name) ? new Interrupted() : error;
+  }
+}
+
+export function askYesNo(message: string, initial: boolean, context: Context): Promise<boolean> {
+  return asking(() => confirm({ message: harmless(message), default: initial }, context));
+}
+
+export function askPassword(message: string, context: Context): Promise<string> {
+  return asking(() => password({ message: harmless(message) }, context));
+}
+
+export function askLine(message: string, context: Context): Promise<string> {
+  return asking(() => input({ message: harmless(message) }, context));
+}
+
+export function askMenu(
+  { title, choices, initial }: Menu,
+  canGoBack: boolean,
+  context: Context,
+): Promise<string | typeof BACK> {
+  const width = Math.max(...choices.map(({ label }) => label.length));
+  const offered = choices.map((choice) => ({
+    value: choice.value,
+    short: choice.label,
+    name: harmless(
+      choice.unavailable
+        ? choice.label
+        : `${choice.label.padEnd(width)} ${choice.isRecommended ? '★' : ' '} ${noteOf(choice)}`,
+    ),
+    description: [choice.isRecommended ? 'Recommended.' : [], choice.caveats ?? []].flat().map(harmless).join('\n'),
+    disabled: choice.unavailable === undefined ? false : harmless(`(${choice.unavailable})`),
+  }));
+  const all = [...offered, ...(canGoBack ? [{ value: BACK, name: '← Back' } as const] : [])];
+  return asking(() =>
+    select<string | typeof BACK>(
+      { message: harmless(title), choices: all, default: initial, pageSize: 12, loop: false },
+      context,
+    ),
+  );
+}
+
+export async function askText({ title, hint, initial, check }: TextPrompt, context: Context): Promise<string> {
+  const validate = (text: string): true | string => {
+    const result = check(text.trim());
+    return 'value' in result || harmless(result.fix);
+  };
+  const result = check(
+    (await asking(() => input({ message: harmless(`${title} ${hint}`), default: initial, validate }, context))).trim(),
+  );
+  return 'value' in result ? result.value : initial;
+}

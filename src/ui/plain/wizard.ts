@@ -1,0 +1,46 @@
+import type { Ending } from '../../questions/ending.ts';
+import { answered, BEGINNING, back, drafted } from '../../questions/progress.ts';
+import type { Menu } from '../../questions/question.ts';
+import { BLANK } from '../lines.ts';
+import { print } from '../print.ts';
+import type { Page } from '../reports/plan.ts';
+import type { Review, WizardResult, WizardScript } from '../wizard/script.ts';
+import { askNodes, askPlainly } from './nodes.ts';
+import { askMenu, BACK } from './prompts.ts';
+
+function printPage({ title, lines }: Page): void {
+  print(process.stdout, [BLANK, { text: title, tone: 'heading' }, ...lines, BLANK]);
+}
+
+/** The long pages are printed on request. */
+async function askEnding({ pages, ending }: Review, signal: AbortSignal): Promise<Ending | typeof BACK> {
+  const more = pages.slice(-2).filter((page) => page !== pages[0]);
+  for (const page of pages.filter((one) => !more.includes(one))) printPage(page);
+  const shows = more.map(({ title }) => ({ value: title, label: `Show: ${title}`, hint: '' }));
+  const menu: Menu = { ...ending, choices: [...ending.choices, ...shows] };
+  for (;;) {
+    const value = await askMenu(menu, true, { output: process.stdout, signal });
+    const page = more.find(({ title }) => title === value);
+    if (page === undefined) return value as Ending | typeof BACK;
+    printPage(page);
+  }
+}
+
+/** The same questions as the screens, one prompt after another. */
+export async function runPlainWizard(script: WizardScript, signal: AbortSignal): Promise<WizardResult> {
+  print(process.stdout, [...script.opening, BLANK]);
+  for (let progress = BEGINNING; ; ) {
+    const turn = script.turn(progress);
+    if ('spec' in turn) {
+      const ending = await askEnding(script.review(turn.spec), signal);
+      if (ending !== BACK) return { spec: turn.spec, answers: progress.answers, ending };
+      progress = back(progress);
+    } else if (turn.prompt.kind === 'nodes') {
+      const { value, isBack } = await askNodes(turn.prompt, signal);
+      progress = isBack ? back(drafted(progress, turn.id, value)) : answered(progress, turn.id, value);
+    } else {
+      const value = await askPlainly(turn.prompt, progress.depth > 0, signal);
+      progress = value === BACK ? back(progress) : answered(progress, turn.id, value);
+    }
+  }
+}

@@ -1,0 +1,93 @@
+import type { Tried } from '../../check/port-findings.ts';
+import { CELLS, type Cell, type Row } from '../../check/table.ts';
+import { type Finding, grouped } from '../../model/finding.ts';
+import { counted, listed } from '../../util/text.ts';
+import { type Line, paragraphs, type Tone } from '../lines.ts';
+import { findingLines } from './finding.ts';
+
+const WIDTH = 80;
+
+const MARKS: Record<Cell, { mark: string; meaning: string; tone?: Tone }> = {
+  error: { mark: '✖', meaning: 'error', tone: 'error' },
+  warning: { mark: '!', meaning: 'warning', tone: 'warning' },
+  'not-tested': { mark: '?', meaning: 'not tested' },
+  mended: { mark: '+', meaning: 'apply sees to it' },
+  ok: { mark: '✔', meaning: 'ok' },
+  none: { mark: '-', meaning: 'nothing to check' },
+};
+
+/** Cuts the middle out: the names of a fleet differ at either end. */
+function shortened(name: string, room: number): string {
+  if (name.length <= room) return name;
+  const head = Math.floor(room / 2);
+  return `${name.slice(0, head)}…${name.slice(head + 1 - room)}`;
+}
+
+function tableLines(rows: readonly Row[]): Line[] {
+  const columns = Object.keys(rows[0]?.checks ?? {});
+  const longest = Math.max(...rows.map(({ host }) => host.length));
+  const gap = longest + columns.join('  ').length + 2 < WIDTH ? '  ' : ' ';
+  const room = Math.min(longest, WIDTH - 1 - gap.length - columns.join(gap).length);
+  const line = (label: string, cells: readonly string[]): string =>
+    [shortened(label, room).padEnd(room), ...cells].join(gap).trimEnd();
+  const shown = CELLS.filter((cell) => rows.some(({ checks }) => Object.values(checks).includes(cell)));
+  return [
+    { text: line('', columns), tone: 'heading', isUnbreakable: true },
+    ...rows.map(({ host, checks }): Line => {
+      const cells = Object.entries(checks).map(([column, cell]) =>
+        MARKS[cell].mark.padStart(Math.ceil(column.length / 2)).padEnd(column.length),
+      );
+      const gravest = CELLS.find((cell) => Object.values(checks).includes(cell)) ?? 'ok';
+      return { text: line(host, cells), tone: MARKS[gravest].tone, isUnbreakable: true };
+    }),
+    { text: shown.map((cell) => `${MARKS[cell].mark} ${MARKS[cell].meaning}`).join('  '), tone: 'dim' },
+  ];
+}
+
+function pathLines(paths: readonly Tried[]): Line[] {
+  if (paths.length === 0) return [];
+  const count = (...states: Tried['state'][]): number => paths.filter(({ state }) => states.includes(state)).length;
+  const [blocked, untested] = [count('blocked'), count('held', 'not-tested')];
+  const parts = [
+    `${count('passes')} open`,
+    blocked > 0 && `${blocked} blocked`,
+    untested > 0 && `${untested} not tested`,
+  ];
+  const held = [...new Set(paths.filter(({ state }) => state === 'held').map(({ port }) => port))];
+  const why = held.length > 0 ? ` In use, so not tested: ${listed(held)}.` : '';
+  return [{ text: `Ports from node to node: ${parts.filter(Boolean).join(', ')}.${why}` }];
+}
+
+/** Counts what is printed, where the same finding on many hosts is one. */
+function verdictLine(findings: readonly Finding[], apply: string): Line {
+  const count = (severity: Finding['severity']): number =>
+    grouped(findings).filter((each) => each.severity === severity).length;
+  const [errors, warnings] = [count('error'), count('warning')];
+  const beside = warnings > 0 ? ` and ${counted(warnings, 'warning')}` : '';
+  if (errors > 0)
+    return {
+      text: `${counted(errors, 'error')}${beside}. Mend what is marked ${MARKS.error.mark}, and check again.`,
+      tone: 'error',
+    };
+  return { text: `No errors${beside}. Next: ${apply}`, tone: 'good' };
+}
+
+export function checkLines(
+  rows: readonly Row[],
+  paths: readonly Tried[],
+  findings: readonly Finding[],
+  apply: string,
+): Line[] {
+  const mended = findingLines(findings.filter(({ severity }) => severity === 'info')).map((line) => ({
+    ...line,
+    text: line.text.replace(/^\S/, MARKS.mended.mark),
+  }));
+  return paragraphs(
+    rows.length > 0 ? tableLines(rows) : [],
+    pathLines(paths),
+    mended.length > 0 ? [{ text: 'apply sees to these', tone: 'heading' }, ...mended] : [],
+    // Last, so that they are still on the screen.
+    findingLines(findings.filter(({ severity }) => severity !== 'info')),
+    [verdictLine(findings, apply)],
+  );
+}

@@ -1,0 +1,54 @@
+import { listed } from '../../util/text.ts';
+import { type Line, paragraphs } from '../lines.ts';
+import { fixLines } from './finding.ts';
+
+export interface Explanation {
+  id: string;
+  title: string;
+  predicted: boolean;
+  recognised: boolean;
+  cause?: string;
+  why?: string;
+  fix?: string;
+  commands?: string[];
+  prevention?: string;
+  follows: readonly string[];
+  leadsTo: readonly string[];
+  sources: readonly string[];
+}
+
+function block(heading: string, lines: Line[]): Line[] {
+  return lines.length === 0 ? [] : [{ text: heading, tone: 'heading' }, ...lines];
+}
+
+const sentences = (...texts: (string | false | undefined)[]): Line[] =>
+  texts.flatMap((text) => (text ? [{ text: `  ${text}` }] : []));
+
+export function explanationLines(pitfall: Explanation): Line[] {
+  const { id, title, cause, why, fix, prevention, predicted, recognised, follows, leadsTo, sources } = pitfall;
+  return paragraphs(
+    [{ text: `${id}: ${title}`, tone: 'heading', hang: 2 }],
+    block('What happens', sentences(cause, why)),
+    block('Fix', fix === undefined ? [] : fixLines(fix, 2)),
+    block(
+      'What kubeusher does',
+      sentences(
+        predicted && 'generate, check and apply look for it beforehand, and mend it or say what to do.',
+        prevention,
+        recognised && 'doctor recognises it, and so does a step of apply that fails.',
+      ),
+    ),
+    block(
+      'Related',
+      sentences(
+        follows.length > 0 && `It can come from ${listed(follows, 'or')}.`,
+        leadsTo.length > 0 && `It can lead to ${listed(leadsTo)}.`,
+      ),
+    ),
+    block('Sources', sentences(...sources)),
+  );
+}
+
+export function pitfallListLines(pitfalls: readonly Explanation[]): Line[] {
+  return pitfalls.map(({ id, title }) => ({ text: `${id}: ${title}`, hang: 4 }));
+}

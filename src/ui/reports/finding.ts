@@ -1,0 +1,40 @@
+import { type Finding, gravestFirst, grouped, type Severity } from '../../model/finding.ts';
+import { command, type Line, type Tone } from '../lines.ts';
+
+const MARKS: Record<Severity, [mark: string, tone: Tone | undefined]> = {
+  error: ['✖', 'error'],
+  warning: ['!', 'warning'],
+  info: ['✔', undefined],
+};
+
+function placeOf({ file, line, host }: Finding): string {
+  const place = file === undefined ? host : line === undefined ? file : `${file}:${line}`;
+  return place === undefined ? '' : `${place}: `;
+}
+
+/** A line that starts with `$ ` is a command, and stays whole. */
+export function fixLines(fix: string, indent: number, tone?: Tone): Line[] {
+  const margin = ' '.repeat(indent);
+  return fix
+    .split('\n')
+    .map((text) =>
+      text.startsWith('$ ')
+        ? { ...command(text.slice(2), indent + 2), tone: 'accent' }
+        : { text: margin + text, hang: indent, tone },
+    );
+}
+
+export function findingLines(findings: readonly Finding[]): Line[] {
+  return gravestFirst(grouped(findings)).flatMap((finding, index, all): Line[] => {
+    // Many objects with one next step are listed above it.
+    const next = all[index + 1];
+    const isFixNext = finding.object !== undefined && next?.id === finding.id && next.fix === finding.fix;
+    const [mark, tone] = MARKS[finding.severity];
+    const evidence = finding.evidence?.split('\n').map((text): Line => ({ text: `  │ ${text}`, tone: 'dim', hang: 4 }));
+    return [
+      { text: `${mark} ${placeOf(finding)}${finding.message} [${finding.id}]`, tone, hang: 2 },
+      ...(evidence ?? []),
+      ...(isFixNext ? [] : fixLines(finding.fix, 2, finding.severity === 'info' ? 'dim' : undefined)),
+    ];
+  });
+}

@@ -1,0 +1,95 @@
+import type { Finding } from '../../model/finding.ts';
+import type { Plan, Refusal } from '../../model/plan.ts';
+import type { Step } from '../../model/step.ts';
+import { choicesOf, commandsOf } from '../../plan/render/describe.ts';
+import { counted } from '../../util/text.ts';
+import { BLANK, command, folderName, type Line, paragraphs, table } from '../lines.ts';
+import { diffLines } from './diff.ts';
+import { findingLines } from './finding.ts';
+import { machineLines } from './node.ts';
+
+export function choiceLines({ cluster }: Plan): Line[] {
+  return table(choicesOf(cluster));
+}
+
+export function stepTitle({ title, node }: Step): string {
+  return node === null ? title : `${node}: ${title}`;
+}
+
+export function stepLines(steps: readonly Step[], detail: 'titles' | 'commands'): Line[] {
+  if (steps.length === 0) return [{ text: '  These answers add nothing to the cluster.' }];
+  return steps.flatMap((step, index) => [
+    { text: `${String(index + 1).padStart(3)}. ${stepTitle(step)}`, hang: 5 },
+    ...(detail === 'commands' ? commandsOf(step).map((text): Line => ({ ...command(text, 7), tone: 'dim' })) : []),
+  ]);
+}
+
+export interface Page {
+  title: string;
+  lines: Line[];
+}
+
+/** The review of a plan; `findings` are the plan's own and those about its folder, which `diffs` would change. */
+export function reviewPages(
+  result: Plan | Refusal,
+  findings: readonly Finding[],
+  folder: string,
+  diffs: readonly string[],
+): Page[] {
+  const open = findingLines(findings.filter(({ severity }) => severity !== 'info'));
+  if (result.cluster === null) return [{ title: 'Answers', lines: open }];
+  const handled = findings.filter(({ severity }) => severity === 'info');
+  const ids = [...new Set(handled.map(({ id }) => id))];
+  const pointer: Line[] =
+    ids.length === 0
+      ? []
+      : [
+          {
+            text: `✔ Taken care of: ${counted(ids.length, 'known pitfall')}. See Prevented.`,
+            tone: 'good',
+            hang: 2,
+          },
+        ];
+  const files = result.files.filter(({ path }) => !path.startsWith('facts/'));
+  const contents = files.flatMap(({ path, text }): Line[] => [
+    BLANK,
+    { text: `── ${path}`, tone: 'heading' },
+    ...text
+      .trimEnd()
+      .split('\n')
+      .map((line) => ({ text: line })),
+  ]);
+  const changes: Line[] =
+    diffs.length === 0
+      ? []
+      : [
+          {
+            text: `! This changes ${counted(diffs.length, 'file')} of the cluster in ${folderName(folder)}: see Changes.`,
+            tone: 'warning',
+            hang: 2,
+          },
+        ];
+  return [
+    {
+      title: 'Answers',
+      lines: paragraphs(choiceLines(result), [...changes, ...pointer], open, machineLines(result.cluster)),
+    },
+    ...(diffs.length === 0 ? [] : [{ title: 'Changes', lines: diffs.flatMap(diffLines) }]),
+    {
+      title: `Prevented (${ids.length})`,
+      lines:
+        ids.length === 0 ? [{ text: 'Nothing that kubeusher knows of needs preventing here.' }] : findingLines(handled),
+    },
+    {
+      title: `Files (${result.files.length})`,
+      lines: [
+        {
+          text: `${counted(result.files.length, 'file')} in ${folderName(folder)}: ${result.files.map(({ path }) => path).join(', ')}`,
+          hang: 2,
+        },
+        ...contents,
+      ],
+    },
+    { title: `Steps (${result.steps.length})`, lines: stepLines(result.steps, 'commands') },
+  ];
+}

@@ -1,0 +1,43 @@
+import { nameRelease } from '../../engine/inventory/helm-releases.ts';
+import { formatName, isDefinition, type Resource, toRef } from '../../engine/inventory/objects.ts';
+import type { RemovalPlan } from '../../engine/inventory/removal.ts';
+import { counted } from '../../util/text.ts';
+import { type Line, paragraphs, type Tone } from '../lines.ts';
+
+const nameOf = (object: Resource): string => formatName(toRef(object));
+
+export function listLines(heading: string, items: readonly string[], tone?: Tone): Line[] {
+  const rows = items.map((text): Line => ({ text: `  - ${text}`, tone, hang: 4 }));
+  return rows.length === 0 ? [] : [{ text: heading, tone: 'heading' }, ...rows];
+}
+
+/** A chart brings dozens of definitions, so they are counted by their API group. */
+function nameDefinitions(definitions: readonly Resource[]): string[] {
+  const getGroup = ({ metadata }: Resource): string => metadata.name.replace(/^[^.]*\./, '');
+  return [...new Set(definitions.map(getGroup))].flatMap((group) => {
+    const some = definitions.filter((one) => getGroup(one) === group);
+    return some.length > 2 ? `${counted(some.length, 'resource definition')} of ${group}` : some.map(nameOf);
+  });
+}
+
+/** What `destroy` or `--prune` shows before it removes anything. */
+export function removalLines({ batches, holders, labels, volumes }: RemovalPlan): Line[] {
+  const definitions = holders.filter((holder) => isDefinition(toRef(holder)));
+  const removed = [
+    ...batches.flatMap(({ release, objects }) =>
+      release === undefined
+        ? objects.map(nameOf)
+        : `${formatName(nameRelease(release.live))}, with its ${counted(objects.length, 'object')}`,
+    ),
+    ...nameDefinitions(definitions),
+    ...holders.filter((holder) => !definitions.includes(holder)).map(nameOf),
+    ...labels.map(
+      ({ namespace, key, value, previous }) =>
+        `${key}=${value} on Namespace/${namespace}${previous === undefined ? '' : `, which gets ${previous} back`}`,
+    ),
+  ];
+  return paragraphs(
+    listLines('To remove from the cluster', removed),
+    listLines('Data that will be lost for good', volumes.map(nameOf), 'warning'),
+  );
+}

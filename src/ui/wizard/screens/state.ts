@@ -1,0 +1,88 @@
+import type { Key } from 'ink';
+import type { Spec } from '../../../model/spec.ts';
+import type { Ending } from '../../../questions/ending.ts';
+import { answered, back, drafted, type Progress } from '../../../questions/progress.ts';
+import { wrapped } from '../../lines.ts';
+import type { Review, WizardScript } from '../script.ts';
+import { type Asking, asking, keyed, moved, within } from './asking.ts';
+import type { Room } from './frame.tsx';
+import { inNodes, type Nodes, nodesAt } from './nodes-state.ts';
+
+type Screen =
+  | { is: 'question'; id: string; asking: Asking }
+  | { is: 'nodes'; id: string; nodes: Nodes }
+  | { is: 'review'; spec: Spec; review: Review; page: number; top: number }
+  | { is: 'ending'; spec: Spec; review: Review; asking: Asking }
+  | { is: 'done'; spec: Spec; ending: Ending };
+
+export type State = Screen & { progress: Progress };
+
+export interface Stage {
+  script: WizardScript;
+  room: Room;
+}
+
+/** The tabs, with a blank line on each side. */
+export const REVIEW_HEAD_ROWS = 3;
+
+export function stateAt(progress: Progress, script: WizardScript): State {
+  const turn = script.turn(progress);
+  if ('spec' in turn)
+    return { is: 'review', progress, spec: turn.spec, review: script.review(turn.spec), page: 0, top: 0 };
+  const { id, prompt } = turn;
+  return prompt.kind === 'nodes'
+    ? { is: 'nodes', progress, id, nodes: nodesAt(prompt) }
+    : { is: 'question', progress, id, asking: asking(prompt) };
+}
+
+function inQuestion(
+  state: State & { is: 'question' | 'ending' },
+  input: string,
+  key: Partial<Key>,
+  stage: Stage,
+): State {
+  const next = keyed(state.asking, input, key);
+  if (typeof next !== 'string') return { ...state, asking: next };
+  return state.is === 'question'
+    ? stateAt(answered(state.progress, state.id, next), stage.script)
+    : { is: 'done', progress: state.progress, spec: state.spec, ending: next as Ending };
+}
+
+function onNodes(state: State & { is: 'nodes' }, input: string, key: Partial<Key>, { script }: Stage): State {
+  const { progress, id, nodes } = state;
+  const next = inNodes(nodes, input, key);
+  if (typeof next !== 'string') return { ...state, nodes: next };
+  return stateAt(
+    next === 'on' ? answered(progress, id, nodes.value) : back(drafted(progress, id, nodes.value)),
+    script,
+  );
+}
+
+function inReview(state: State & { is: 'review' }, input: string, key: Partial<Key>, { room }: Stage): State {
+  const { pages, ending } = state.review;
+  if (key.return) return { ...state, is: 'ending', asking: asking(ending) };
+  const turned = key.leftArrow || (key.tab && key.shift) ? -1 : key.rightArrow || key.tab ? 1 : 0;
+  if (turned !== 0) return { ...state, page: (state.page + turned + pages.length) % pages.length, top: 0 };
+  const lines = wrapped(pages[state.page]?.lines ?? [], room.width, 'screen');
+  const rows = Math.max(1, room.height - REVIEW_HEAD_ROWS);
+  const last = lines.length - rows;
+  if (input !== 'n' && input !== 'p')
+    return { ...state, top: moved(within(state.top, last), last, rows - 1, input, key) };
+  const headings = lines.flatMap(({ tone }, row) => (tone === 'heading' ? row : []));
+  const target =
+    input === 'n'
+      ? (headings.find((row) => row > state.top) ?? state.top)
+      : (headings.findLast((row) => row < state.top) ?? 0);
+  return { ...state, top: within(target, last) };
+}
+
+/** The wizard after one key. */
+export function pressed(state: State, input: string, key: Partial<Key>, stage: Stage): State {
+  if (state.is === 'done') return state;
+  if (state.is === 'nodes') return onNodes(state, input, key, stage);
+  if (key.escape) {
+    if (state.is === 'ending') return { ...state, is: 'review', page: 0, top: 0 };
+    return state.progress.depth === 0 ? state : stateAt(back(state.progress), stage.script);
+  }
+  return state.is === 'review' ? inReview(state, input, key, stage) : inQuestion(state, input, key, stage);
+}

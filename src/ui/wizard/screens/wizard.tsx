@@ -1,0 +1,67 @@
+import { type ReactElement, useEffect, useRef, useState } from 'react';
+import { BEGINNING } from '../../../questions/progress.ts';
+import { BLANK } from '../../lines.ts';
+import type { WizardResult, WizardScript } from '../script.ts';
+import { Frame, useRoom } from './frame.tsx';
+import { refreshed } from './nodes-state.ts';
+import { pressed, type State, stateAt } from './state.ts';
+import { useKeys } from './use-keys.ts';
+import { viewOf } from './view.ts';
+
+interface Props {
+  /** Settles when detection has. */
+  script: Promise<WizardScript>;
+  /** With no result after Ctrl-C. */
+  onDone(result: WizardResult | undefined): void;
+  onError(error: unknown): void;
+}
+
+const TAGLINE = 'a Kubernetes cluster that works on this host, security left on';
+const DETECTING = { lines: [BLANK, { text: 'Looking at this machine…' }], keys: 'Ctrl-C quit' };
+
+export function Wizard({ script: pending, onDone, onError }: Props): ReactElement {
+  const room = useRoom();
+  // A ref, since several keys can arrive between two renders.
+  const current = useRef<{ script: WizardScript; state: State }>(undefined);
+  const [shown, setShown] = useState(current.current);
+
+  const show = (script: WizardScript, state: State): void => {
+    current.current = { script, state };
+    setShown(current.current);
+    if (state.is === 'done') onDone({ spec: state.spec, ending: state.ending, answers: state.progress.answers });
+  };
+
+  useEffect(() => {
+    pending.then((script) => show(script, stateAt(BEGINNING, script))).catch(onError);
+  }, [pending]);
+
+  const probing = shown?.state.is === 'nodes' ? shown.state.nodes.prompt : undefined;
+  useEffect(() => {
+    const refresh = (): void => {
+      if (current.current?.state.is !== 'nodes') return;
+      const { script, state } = current.current;
+      try {
+        show(script, { ...state, nodes: refreshed(state.nodes) });
+      } catch (error) {
+        onError(error);
+      }
+    };
+    // A host may have answered before this effect ran.
+    refresh();
+    return probing?.onChange(refresh);
+  }, [probing]);
+
+  useKeys((input, key) => {
+    if ((key.ctrl && input === 'c') || input === '\x03') return onDone(undefined);
+    if (current.current === undefined) return;
+    const { script, state } = current.current;
+    try {
+      show(script, pressed(state, input, key, { script, room }));
+    } catch (error) {
+      onError(error);
+    }
+  });
+
+  const view = shown === undefined ? DETECTING : viewOf(shown.state, { script: shown.script, room });
+  return <Frame top={TAGLINE} {...view} room={room} />;
+}
