@@ -225,7 +225,7 @@ test('wherever it is killed, no policy goes before every workload has its defaul
   };
   const clean = scratch(files);
   await upgrade(clean, '--enforce');
-  const preload = `--require ${JSON.stringify(fileURLToPath(new URL('../bad-input/kill-at.cjs', import.meta.url)))}`;
+  const preload = `--require ${JSON.stringify(fileURLToPath(new URL('bad-input/kill-at.cjs', import.meta.url)))}`;
   let count = 1;
   for (; ; count++) {
     const cwd = scratch(files);

@@ -91,7 +91,7 @@ describe.each([
     'is whole after a kill at %s, and can be finished',
     async (call) => {
       const cwd = linked();
-      const preload = `--require ${JSON.stringify(fileURLToPath(new URL('../bad-input/kill-at.cjs', import.meta.url)))}`;
+      const preload = `--require ${JSON.stringify(fileURLToPath(new URL('bad-input/kill-at.cjs', import.meta.url)))}`;
       const killed = await kubeusher(cwd, ['upgrade', '.', ...WRITE], {
         NODE_OPTIONS: preload,
         KILL_IN: call,

@@ -1,0 +1,54 @@
+import { isDeepStrictEqual } from 'node:util';
+import fc from 'fast-check';
+import { expect, test } from 'vitest';
+import { parse, parseAllDocuments } from 'yaml';
+import { ManifestFile } from '../../../src/manifests/edit/manifest-file.ts';
+import { workloadsIn } from '../../../src/manifests/migrations/kustomize/built-workloads.ts';
+import { auditWorkloads } from '../../../src/manifests/pod-security/audit.ts';
+import { OLD_OBJECTS, upgraded } from '../../support/upgrades.ts';
+import { damaged, laidOut, reshaped, runs } from './damage.ts';
+import { DEPLOYMENT, INGRESS, KIND_CONFIG, KUBEADM_CONFIG, RKE_CONFIG } from './samples.ts';
+
+const TEXTS = [...Object.values(OLD_OBJECTS).flat(), DEPLOYMENT, INGRESS, KIND_CONFIG, KUBEADM_CONFIG, RKE_CONFIG];
+const VALUES: unknown[] = TEXTS.map((text) => parse(text));
+
+const fileOf = (text: string) => new ManifestFile({ path: 'a.yaml', text });
+const failures = ({ findings }: ReturnType<typeof upgraded>) => findings.filter(({ id }) => id === 'edit-failed');
+
+function bySecondParser(text: string) {
+  const documents = parseAllDocuments(text, { version: '1.1', logLevel: 'silent' });
+  return documents.every(({ errors }) => errors.length === 0) ? documents.map((one) => one.toJS()) : undefined;
+}
+
+test('an upgrade gives the same objects in any layout, and loses no comment', () => {
+  const sample = fc.constantFrom(...VALUES).chain((value) => fc.tuple(fc.constant(value), laidOut(value)));
+  const property = fc.property(sample, ([value, text]) => {
+    // The library that lays it out has faults of its own.
+    fc.pre(isDeepStrictEqual(bySecondParser(text), [value]));
+    const [result, expected] = [upgraded(text), upgraded(JSON.stringify(value))];
+    expect(failures(result)).toEqual([]);
+    expect(result.values).toEqual(expected.values);
+    expect(bySecondParser(result.text)).toEqual(expected.values);
+    for (const comment of text.match(/# c\d+\./g) ?? []) expect(result.text).toContain(comment);
+  });
+  fc.assert(property, runs(300));
+});
+
+test('a damaged manifest is left as it is, or upgraded as its values would be', () => {
+  const property = fc.property(damaged(TEXTS), (text) => {
+    const [file, result] = [fileOf(text), upgraded(text)];
+    if (file.roots.length === 0 || failures(result).length > 0) expect(result.text).toBe(text);
+    else if (result.text !== text) expect(result.values).toEqual(upgraded(file.withoutAliases()).values);
+  });
+  fc.assert(property, runs(1000));
+});
+
+test('a value of the wrong shape fails neither upgrade nor audit', () => {
+  const property = fc.property(reshaped(VALUES), (text) => {
+    const result = upgraded(text);
+    expect(failures(result)).toEqual([]);
+    expect(JSON.parse(result.text)).toEqual(result.value);
+    auditWorkloads(workloadsIn([fileOf(text)], []), 'restricted', undefined);
+  });
+  fc.assert(property, runs(500));
+});

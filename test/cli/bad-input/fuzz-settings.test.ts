@@ -1,0 +1,86 @@
+import fc from 'fast-check';
+import { expect, test } from 'vitest';
+import { parse } from 'yaml';
+import { mergeThreeWays } from '../../../src/engine/folder/merge.ts';
+import { factsText, parseFacts } from '../../../src/host/facts/facts-file.ts';
+import { importConfig } from '../../../src/importers/import-config.ts';
+import { InputError } from '../../../src/model/errors.ts';
+import type { Spec } from '../../../src/model/spec.ts';
+import { plan } from '../../../src/plan/plan.ts';
+import { lockText, parseLock } from '../../../src/spec/lock.ts';
+import { withCheckedConfig } from '../../../src/spec/native-config.ts';
+import { parseSpec, SPEC_FILE } from '../../../src/spec/parse-spec.ts';
+import { specText } from '../../../src/spec/write-spec.ts';
+import { planned } from '../../support/plans.ts';
+import { damage, damaged, reshaped, runs } from './damage.ts';
+import { FACTS, FULL_SPEC, K3S_CONFIG, KIND_CONFIG, KIND_SPEC, RKE_CONFIG } from './samples.ts';
+
+const broken = (...texts: string[]) => fc.oneof(damaged(texts), reshaped(texts.map((text) => parse(text))));
+
+/** `undefined` if it is refused, which must be with a file and a next step. */
+function unlessRefused<T>(read: () => T): T | undefined {
+  try {
+    return read();
+  } catch (error) {
+    if (!(error instanceof InputError)) throw error;
+    expect([error.place.file, error.fix]).toEqual(['f', expect.stringMatching(/\w/)]);
+    return undefined;
+  }
+}
+
+const checked = (spec: Spec) => withCheckedConfig(spec, () => ({ file: 'f' }));
+
+test('a damaged spec is refused, or planned and written back with its meaning', () => {
+  const property = fc.property(broken(FULL_SPEC, KIND_SPEC), (text) => {
+    const source = unlessRefused(() => parseSpec(text, 'f'));
+    const distro = source?.spec.distro;
+    const spec = distro && unlessRefused(() => checked({ ...source?.spec, distro }));
+    if (spec === undefined) return;
+    const result = plan({ spec, source });
+    const written = result.cluster && result.files.find(({ path }) => path === SPEC_FILE);
+    if (written) expect(checked({ distro: spec.distro, ...parseSpec(written.text, 'f').spec })).toMatchObject(spec);
+  });
+  fc.assert(property, runs(500));
+});
+
+test('a damaged lock is refused, or read and planned with', () => {
+  const spec: Spec = { distro: 'kind', cni: 'flannel', ingress: 'traefik' };
+  const property = fc.property(broken(planned(spec).text('kubeusher.lock')), (text) => {
+    const lock = unlessRefused(() => parseLock(text, 'f'));
+    if (lock === undefined) return;
+    expect(parseLock(lockText(lock), 'f')).toEqual(lock);
+    plan({ spec, lock });
+  });
+  fc.assert(property, runs(300));
+});
+
+test('damaged facts are refused, or read and planned with', () => {
+  const property = fc.property(broken(FACTS, factsText(parseFacts(FACTS, 'f'))), (text) => {
+    const facts = unlessRefused(() => parseFacts(text, 'f'));
+    if (facts === undefined) return;
+    expect(parseFacts(factsText(facts), 'f')).toEqual(facts);
+    plan({ spec: { distro: 'k3s' }, facts: new Map([['control-plane-1', facts]]) });
+  });
+  fc.assert(property, runs(300));
+});
+
+test('a damaged config is refused, or imported as a spec that can be planned', () => {
+  const property = fc.property(broken(K3S_CONFIG, KIND_CONFIG, RKE_CONFIG), fc.boolean(), (text, asRke2) => {
+    const asked = text.includes('tls-san') ? 'k3s' : asRke2 && text.includes('cluster_name') ? 'rke2' : undefined;
+    const imported = unlessRefused(() => importConfig({ file: 'f', text, read: () => null }, asked));
+    if (imported === undefined) return;
+    for (const { path } of imported.files) expect(path).toMatch(/^(\.?\w[\w.-]*\/)*\w[\w.-]*$/);
+    plan({ spec: checked({ distro: imported.spec.distro, ...parseSpec(specText(imported.spec), 'f').spec }) });
+  });
+  fc.assert(property, runs(400));
+});
+
+test('a merge loses no line that the user added', () => {
+  const property = fc.property(damage, damage, (ours, theirs) => {
+    const [yours, generated] = [theirs(RKE_CONFIG), ours(RKE_CONFIG)];
+    const added = yours.split('\n').filter((line) => !RKE_CONFIG.split('\n').includes(line));
+    const { text } = mergeThreeWays('cluster.yml', RKE_CONFIG, yours, generated);
+    expect(text.split('\n')).toEqual(expect.arrayContaining(added));
+  });
+  fc.assert(property, runs(300));
+});

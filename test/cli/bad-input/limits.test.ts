@@ -1,0 +1,80 @@
+import { execa } from 'execa';
+import { describe, expect, test } from 'vitest';
+import { parseFacts } from '../../../src/host/facts/facts-file.ts';
+import { parseLock } from '../../../src/spec/lock.ts';
+import { parseSpec } from '../../../src/spec/parse-spec.ts';
+import { BIN, kubeusher } from '../../support/cli.ts';
+import { contentsOf, edit, scratch } from '../../support/folders.ts';
+import { aliasBomb, KIND_SPEC } from './samples.ts';
+
+const lines = (count: number, line: (n: number) => string) =>
+  Array.from({ length: count }, (_, n) => `${line(n)}\n`).join('');
+const nested = (depth: number, inner = '1') => `${'['.repeat(depth)}${inner}${']'.repeat(depth)}`;
+
+const PAST_A_LIMIT = [
+  ['1 MiB', `# ${'x'.repeat(1024 * 1024)}`],
+  ['100 levels', `a: ${'['.repeat(500_000)}`],
+  ['100 levels', '- '.repeat(400_000)],
+  ['100 levels', `a: ${nested(100)}`],
+  ['100 levels', `a: &a ${nested(60)}\nb: ${nested(60, '*a')}`],
+  ['100 levels', 'a: &a [*a]'],
+  ['1,000 entries', lines(60_000, (n) => `k${n}: 1`)],
+  ['1,000 entries', `a: [${'1,'.repeat(1000)}1]`],
+  ['1,000 documents', '---\n'.repeat(200_000)],
+  ['5,000 anchors', lines(900, (n) => `k${n}: [&a 1, *a, *a, *a, *a, *a]`)],
+  ['100,000 keys and values', lines(900, (n) => `k${n}: [${'1,'.repeat(120)}]`)],
+  ['100,000 keys and values', aliasBomb('x', 12)],
+  ['100,000 keys and values', aliasBomb('[]', 12)],
+  ['1 MiB of text', aliasBomb('x'.repeat(100_000), 2)],
+].map(([limit, text]) => ({ limit, text, start: text.slice(0, 20) }));
+
+describe('past a limit', () => {
+  test.each(PAST_A_LIMIT)('of $limit, a spec or a lock is refused: $start', ({ limit, text }) => {
+    for (const parse of [parseSpec, parseLock]) expect(() => parse(text, 'f')).toThrow(`limit of ${limit}`);
+  });
+
+  test('of nesting or size, facts are refused', () => {
+    expect(() => parseFacts(`{"os": ${'['.repeat(500_000)}`, 'f')).toThrow('limit of 100 levels');
+    expect(() => parseFacts(`{"os": ${nested(200_000)}}`, 'f')).toThrow('os cannot be a list');
+    expect(() => parseFacts(`{"arch": "${'x'.repeat(2 ** 20)}"}`, 'f')).toThrow('limit of 1 MiB');
+  });
+
+  test.each([
+    ['import f --distro k3s', `debug: true\n${aliasBomb('x', 6)}`, '100,000 keys'],
+    ['import f --distro k3s', `node-label:\n${lines(50_000, (n) => `- k${n}=1`)}`, '1,000 entries'],
+    ['generate -f f', `distro: k3s\nnodes:\n${lines(501, (n) => `- name: n${n}`)}`, '500'],
+    ['generate -f f', '#'.repeat(2 ** 20 + 1), '1 MiB'],
+  ])('%s writes nothing (%#)', async (line, f, limit) => {
+    const folder = scratch({ f });
+    const { exitCode, json } = await kubeusher(folder, [...line.split(' '), '--json']);
+    expect(json.findings).toMatchObject([{ file: 'f', message: expect.stringContaining(`limit of ${limit}`) }]);
+    expect([exitCode, Object.keys(contentsOf(folder))]).toEqual([2, ['f']]);
+  });
+
+  test('a pipe without an end is refused', async () => {
+    const script = 'yes "# more" | "$0" "$1" generate -f /dev/stdin -o out';
+    const { exitCode, stderr } = await execa('sh', ['-c', script, process.execPath, BIN], {
+      cwd: scratch(),
+      reject: false,
+    });
+    expect([exitCode, stderr]).toEqual([2, expect.stringContaining('limit of 1 MiB')]);
+  });
+});
+
+describe('at a limit', () => {
+  test.each([
+    `config: { a: ${nested(98)} }`,
+    `config: { a: [${'1,'.repeat(1000)}] }`,
+    `config:\n${lines(1000, (n) => `  k${n}: 1 # why\n`)}`,
+    `config: &c { a: [b, c] }\nnodes:\n${lines(500, (n) => `- { name: n${n}, config: *c }`)}`,
+  ])('a spec is read (%#)', (text) => {
+    expect(parseSpec(text, 'f').spec.config).toBeDefined();
+  });
+
+  test('a generated file may be larger than a spec', async () => {
+    const folder = scratch({ 'kubeusher.yaml': KIND_SPEC });
+    await kubeusher(folder, ['generate']);
+    edit(`${folder}/README.md`, (text) => `${text}${'x'.repeat(2 ** 20)}\n`);
+    expect(await kubeusher(folder, ['generate'])).toMatchObject({ exitCode: 0, stderr: '' });
+  });
+});

@@ -1,0 +1,181 @@
+import { spawnSync } from 'node:child_process';
+import { chmodSync, chownSync, lstatSync, mkdirSync, rmSync, statSync, symlinkSync } from 'node:fs';
+import { join } from 'node:path';
+import { fileURLToPath } from 'node:url';
+import { execa } from 'execa';
+import { describe, expect, type TestContext, test } from 'vitest';
+import { BIN, kubeusher } from '../../support/cli.ts';
+import { contentsOf, edit, read, scratch, writeFiles } from '../../support/folders.ts';
+import { DEPLOYMENT, INGRESS, K3S_CONFIG, KIND_SPEC } from './samples.ts';
+
+const KILL_AT = fileURLToPath(new URL('kill-at.cjs', import.meta.url));
+
+/** A generated folder with an edit of the user's. */
+async function editedFolder() {
+  const folder = scratch({ 'kubeusher.yaml': KIND_SPEC });
+  await kubeusher(folder, ['generate']);
+  edit(join(folder, 'kind.yaml'), (text) => `${text}featureGates:\n  Mine: true\n`);
+  return contentsOf(folder);
+}
+
+const WORKS = {
+  generate: { files: editedFolder, args: ['generate', '--kubernetes', '1.34'] },
+  import: { files: async () => ({ 'k3s.yaml': K3S_CONFIG }), args: ['import', 'k3s.yaml', '-o', '.'] },
+  upgrade: {
+    files: async () => ({ 'a.yaml': DEPLOYMENT, 'b.yaml': INGRESS }),
+    args: ['upgrade', '.', '--to', '1.34', '--write'],
+  },
+};
+
+/** Runs a script, in which `k` is the program, in a mount namespace of its own. */
+function withOwnMounts({ skip }: TestContext, cwd: string, script: string) {
+  if (spawnSync('unshare', ['-rm', 'mount', '-t', 'tmpfs', 'none', cwd]).status !== 0)
+    skip('This user may not make a mount namespace.');
+  return shell(cwd, script, ['unshare', '-rm']);
+}
+
+function shell(cwd: string, script: string, prefix: string[] = []) {
+  const [program, ...args] = [...prefix, 'sh', '-c', `k() { "$NODE" "$BIN" "$@"; }\n${script}`];
+  return execa(program, args, { cwd, env: { NODE: process.execPath, BIN }, reject: false, stdin: 'ignore' });
+}
+
+describe.each(Object.entries(WORKS))('%s', (_, { files, args }) => {
+  test.for([
+    ['a full disk', 'cat /dev/zero > filler 2>/dev/null', 'the disk is full'],
+    ['a read-only folder', 'mount -o remount,ro,bind "$PWD"', 'read-only'],
+  ])('changes nothing on %s, and says why', async ([, trouble, cause], context) => {
+    const before = await files();
+    const folder = scratch();
+    writeFiles(join(folder, 'before'), before);
+    const { exitCode, all } = await withOwnMounts(
+      context,
+      folder,
+      `mkdir disk && mount -t tmpfs -o size=256k none disk && cp -a before/. disk && cd disk || exit 99
+       ${trouble}
+       k ${args.join(' ')} 2>&1; code=$?
+       cp -a . ../after; rm -f ../after/filler; exit $code`,
+    ).then((result) => ({ ...result, all: result.stdout + result.stderr }));
+    expect(all).toContain(cause);
+    expect([1, 2]).toContain(exitCode);
+    expect(contentsOf(join(folder, 'after'))).toEqual(before);
+  });
+
+  test('is ended by the next run, wherever it was killed', async () => {
+    const before = await files();
+    const whole = scratch(before);
+    await kubeusher(whole, args);
+    const after = contentsOf(whole);
+    const killedAt = async (calls: string, count: number) => {
+      const folder = scratch(before);
+      const env = { NODE_OPTIONS: `--require ${JSON.stringify(KILL_AT)}`, KILL_IN: calls, KILL_AT: String(count) };
+      if ((await kubeusher(folder, args, env)).exitCode !== undefined) return false;
+      const left = contentsOf(folder);
+      for (const path of Object.keys(after))
+        expect([before, after].map((all) => Reflect.get(all, path))).toContain(left[path]);
+      // Once the spec has the new answers, the flags are not needed again.
+      const again = await kubeusher(
+        folder,
+        args[0] === 'generate' && calls !== 'writeFileSync' && count > 1 ? ['generate'] : args,
+      );
+      expect([again.stderr, contentsOf(folder)]).toEqual(['', after]);
+      return true;
+    };
+    expect(await killedAt('writeFileSync', 2)).toBe(true);
+    let count = 1;
+    while (await killedAt('renameSync,unlinkSync', count)) count++;
+    expect(count).toBeGreaterThan(2);
+  });
+
+  test('finishes when the reader of its output has gone', async () => {
+    const before = await files();
+    const [whole, folder] = [scratch(before), scratch(before)];
+    await kubeusher(whole, args);
+    const child = execa(process.execPath, [BIN, ...args], { cwd: folder, reject: false });
+    child.stdout.destroy();
+    child.stderr.destroy();
+    await child;
+    expect([child.exitCode, contentsOf(folder)]).toEqual([0, contentsOf(whole)]);
+  });
+});
+
+test('a file that cannot be replaced takes the earlier ones back', async (context) => {
+  const before = await editedFolder();
+  const folder = scratch(before);
+  const script = 'mount --bind README.md README.md && k generate --kubernetes 1.34';
+  const { exitCode, stderr } = await withOwnMounts(context, folder, script);
+  expect(stderr).toMatch(/README.md: Cannot write it: it is a mount point.*\n.*Nothing was changed/);
+  expect([exitCode, contentsOf(folder)]).toEqual([2, before]);
+});
+
+test('output that a full disk cuts short is an error', async (context) => {
+  const folder = scratch({ 'a.yaml': `${INGRESS}---\n`.repeat(100) });
+  const script = 'mkdir disk && mount -t tmpfs -o size=4k none disk && k upgrade - --to 1.34 < a.yaml > disk/new.yaml';
+  const { exitCode, stderr } = await withOwnMounts(context, folder, script);
+  expect([exitCode, stderr]).toEqual([1, expect.stringContaining('The output is not complete: the disk is full')]);
+});
+
+test('a current folder that is gone is named as the cause', async () => {
+  const { exitCode, stderr } = await shell(
+    scratch(),
+    'mkdir d; cd d; rmdir ../d; k generate --distro k3s --os rocky-9',
+  );
+  expect([exitCode, stderr]).toEqual([2, expect.stringContaining('The current folder no longer exists')]);
+});
+
+test('a replaced file keeps its owner, and its draft is never open to more users', async () => {
+  const folder = scratch({ 'a.yaml': INGRESS });
+  const [file, args] = [join(folder, 'a.yaml'), ['upgrade', 'a.yaml', '--to', '1.34', '--write']];
+  chmodSync(file, 0o640);
+  if (process.getuid?.() === 0) chownSync(file, 1234, 1234);
+  const { uid, gid, mode } = statSync(file);
+  await kubeusher(folder, args, {
+    NODE_OPTIONS: `--require ${JSON.stringify(KILL_AT)}`,
+    KILL_IN: 'writeFileSync',
+    KILL_AT: '1',
+  });
+  expect(statSync(`${file}.kubeusher-new`).mode & 0o777).toBe(0o600);
+  await kubeusher(folder, args);
+  expect(statSync(file)).toMatchObject({ uid, gid, mode });
+  expect(read(file)).toContain('networking.k8s.io/v1');
+});
+
+describe('symbolic links', () => {
+  test.each([
+    ['loop', 'generate -f kubeusher.yaml -o loop'],
+    ['loop', 'generate -f kubeusher.yaml -o loop/below'],
+    ['kind.yaml', 'generate'],
+    ['facts', 'generate'],
+    ['kubeusher.lock', 'generate'],
+    ['.kubeusher', 'generate'],
+    ['loop', 'import k3s.yaml -o loop'],
+    ['loop', 'import loop'],
+    ['loop.yaml', 'upgrade loop.yaml --to 1.34 --write'],
+    ['loop', 'detect --root loop'],
+  ])('a loop at %s is named by %s', async (link, line) => {
+    const before = { 'kubeusher.yaml': KIND_SPEC, 'k3s.yaml': K3S_CONFIG };
+    const folder = scratch(before);
+    symlinkSync(link, join(folder, link));
+    const { exitCode, stderr } = await kubeusher(folder, line.split(' '));
+    expect([exitCode, stderr, contentsOf(folder)]).toEqual([2, expect.stringContaining('links form a loop'), before]);
+  });
+
+  test('a link back to its own folder has each file upgraded once', async () => {
+    const folder = scratch({ 'apps/a.yaml': INGRESS });
+    symlinkSync('..', join(folder, 'apps/up'));
+    const { json } = await kubeusher(folder, ['upgrade', 'apps', '--to', '1.34', '--write', '--json']);
+    expect([json.changed, lstatSync(join(folder, 'apps/up')).isSymbolicLink()]).toEqual([['apps/a.yaml'], true]);
+  });
+
+  test.each(['.kubeusher/base/kind.yaml', '.kubeusher/base', '.kubeusher'])(
+    'a link at %s does not have a file outside the folder overwritten',
+    async (link) => {
+      const theirs = { 'kind.yaml': 'mine\n', 'base/kind.yaml': 'mine\n' };
+      const [outside, folder] = [scratch(theirs), scratch({ 'kubeusher.yaml': KIND_SPEC })];
+      mkdirSync(join(folder, '.kubeusher/base'), { recursive: true });
+      rmSync(join(folder, link), { recursive: true, force: true });
+      symlinkSync(link.endsWith('.yaml') ? join(outside, 'kind.yaml') : outside, join(folder, link));
+      const { exitCode, stderr } = await kubeusher(folder, ['generate']);
+      expect([exitCode, stderr, contentsOf(outside)]).toEqual([2, expect.stringContaining('symbolic link'), theirs]);
+    },
+  );
+});

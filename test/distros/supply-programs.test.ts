@@ -1,0 +1,73 @@
+import { join } from 'node:path';
+import { execa } from 'execa';
+import { describe, expect, test } from 'vitest';
+import { stringify } from 'yaml';
+import { useComponent } from '../lab/component.ts';
+import { MINORS, program } from '../lab/programs.ts';
+import { hostFacts } from '../support/facts.ts';
+import { scratch, writeFiles } from '../support/folders.ts';
+import { documentsIn, planned } from '../support/plans.ts';
+
+type Planned = ReturnType<typeof planned>;
+
+/** The generated folder, with `../my files` beside it. */
+function folderOf({ files }: Planned) {
+  return join(scratch(Object.fromEntries(files.map(({ path, text }) => [`edge/${path}`, text]))), 'edge');
+}
+
+function rendering({ steps }: Planned, id: string) {
+  const [action] = steps.find((step) => step.id === id)?.actions ?? [];
+  return action.kind === 'pipe' ? action.from.argv.slice(1) : expect.unreachable();
+}
+
+describe('real programs read the artifacts', () => {
+  const programs = useComponent('helm, kubectl and shellcheck', () => ({
+    helm: program('tools', 'helm'),
+    kubectl: program(MINORS[34], 'kubectl'),
+    shellcheck: program('tools', 'shellcheck'),
+  }));
+
+  test('helm finds a chart under the name that it packs it with', async () => {
+    const result = planned({ distro: 'kind', kubernetes: '1.35', cni: 'calico', artifacts: '../my files' });
+    const cwd = folderOf(result);
+    const chart = scratch({
+      'Chart.yaml': stringify({
+        apiVersion: 'v2',
+        name: 'crd.projectcalico.org.v1',
+        version: result.cluster.cni?.version,
+      }),
+      'templates/a.yaml': 'kind: FromTheArtifacts',
+    });
+    await execa(programs().helm, ['package', chart, '--destination', '../my files/charts'], { cwd });
+    const { stdout } = await execa(programs().helm, rendering(result, 'calico-definitions'), { cwd });
+    expect(stdout).toContain('FromTheArtifacts');
+  });
+
+  test.each(['relative', 'absolute'])("kustomize patches Canal's manifest at a %s path", async (form) => {
+    const artifacts = form === 'relative' ? '../my: files' : scratch();
+    const result = planned({ distro: 'kind', cni: 'canal', artifacts, network: { podCidr: '10.77.0.0/16' } });
+    const cwd = folderOf(result);
+    const upstream = {
+      apiVersion: 'v1',
+      kind: 'ConfigMap',
+      metadata: { name: 'canal-config', namespace: 'kube-system' },
+    };
+    writeFiles(form === 'relative' ? join(cwd, artifacts) : artifacts, {
+      [`manifests/canal-${result.cluster.cni?.version}.yaml`]: stringify({ ...upstream, data: { masquerade: 'true' } }),
+    });
+    const [{ data }] = documentsIn(
+      (await execa(programs().kubectl, rendering(result, 'kustomize/canal'), { cwd })).stdout,
+    );
+    expect([JSON.parse(data['net-conf.json']).Network, data.masquerade]).toEqual(['10.77.0.0/16', 'true']);
+  });
+
+  test.each(['k3s', 'rke2'] as const)("shellcheck passes %s's scripts", async (distro) => {
+    for (const artifacts of [undefined, 'files']) {
+      const answers = { distro, artifacts, proxy: { url: 'http://proxy.test:3128' } };
+      const result = planned(answers, hostFacts('debian-13'));
+      const scripts = result.paths.filter((path) => path.endsWith('.sh'));
+      const { all } = await execa(programs().shellcheck, scripts, { cwd: folderOf(result), reject: false, all: true });
+      expect(all).toBe('');
+    }
+  });
+});

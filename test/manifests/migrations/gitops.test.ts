@@ -1,0 +1,155 @@
+import { execa } from 'execa';
+import { describe, expect, test } from 'vitest';
+import { parse, stringify } from 'yaml';
+import { useComponent } from '../../lab/component.ts';
+import { MINORS, program } from '../../lab/programs.ts';
+import { kubeusher } from '../../support/cli.ts';
+import { contentsOf, read, scratch } from '../../support/folders.ts';
+import { OLD_OBJECTS, object, upgraded } from '../../support/upgrades.ts';
+
+const kubectl = useComponent('kubectl', () => ({ path: program(MINORS[34], 'kubectl') }));
+const build = async (folder: string) => (await execa(kubectl().path, ['kustomize', folder])).stdout;
+const upgrade = (cwd: string, path = '.') => kubeusher(cwd, ['upgrade', path, '--to', '1.34', '--write', '--json']);
+
+const INGRESS = OLD_OBJECTS[20][0];
+const TARGET = { group: 'extensions', version: 'v1beta1', kind: 'Ingress', name: 'web' };
+const OPERATIONS = [
+  { op: 'add', path: '/spec/rules/0/host', value: 'staging.example' },
+  { op: 'replace', path: '/spec/rules/0/http/paths/0/backend/serviceName', value: 'staging' },
+];
+const MERGE = {
+  apiVersion: 'extensions/v1beta1',
+  kind: 'Ingress',
+  metadata: { name: 'web' },
+  spec: { backend: { serviceName: 'staging', servicePort: 81 } },
+};
+const PATCHES = { patches: [{ target: TARGET, patch: stringify(OPERATIONS) }] };
+const APP = { 'apps/web/ingress.yaml': INGRESS, 'apps/web/kustomization.yaml': 'resources: [ingress.yaml]\n' };
+
+const custom = (apiVersion: string, kind: string, spec: object) => object(apiVersion, kind, stringify({ spec }));
+const flux = (spec: object) =>
+  custom('kustomize.toolkit.fluxcd.io/v1beta2', 'Kustomization', { path: './apps/web', ...spec });
+const argo = (spec: object, kind = 'Application') => custom('argoproj.io/v1alpha1', kind, spec);
+const SOURCE = { path: 'apps/web', kustomize: PATCHES };
+
+/** Both controllers add the object's patches to a kustomization of the folder, and build that. */
+async function deploy(cwd: string) {
+  const { spec } = parse(read(cwd, 'clusters/staging/web.yaml'));
+  const own = spec.source?.kustomize ?? spec.template?.spec.sources[0].kustomize ?? spec;
+  const patches = [
+    ...(own.patches ?? []),
+    ...(own.patchesStrategicMerge ?? []).map((patch: object) => ({ patch: stringify(patch) })),
+    ...(own.patchesJson6902 ?? []).map((entry: { patch: object }) => ({ ...entry, patch: stringify(entry.patch) })),
+  ];
+  const kustomization = stringify({ resources: ['ingress.yaml'], patches });
+  return build(scratch({ 'ingress.yaml': read(cwd, 'apps/web/ingress.yaml'), 'kustomization.yaml': kustomization }));
+}
+
+describe('what Flux and Argo CD deploy', () => {
+  test.each([
+    ["Flux's patches", flux(PATCHES), APP],
+    ['a merge patch', flux({ patches: [{ patch: stringify(MERGE) }] }), APP],
+    [
+      "Flux's older lists",
+      flux({ patchesStrategicMerge: [MERGE], patchesJson6902: [{ target: TARGET, patch: OPERATIONS }] }),
+      APP,
+    ],
+    ['a folder without a kustomization', flux(PATCHES), { 'apps/web/ingress.yaml': INGRESS }],
+    ['a path in another repository', flux({ ...PATCHES, path: './' }), APP],
+    ['an Application', argo({ source: SOURCE }), APP],
+    [
+      'an ApplicationSet',
+      argo({ template: { spec: { sources: [{ ...SOURCE, path: '{{path}}' }] } } }, 'ApplicationSet'),
+      APP,
+    ],
+  ])('stays the same with %s', async (_, deployer, app) => {
+    const cwd = scratch({ ...app, 'clusters/staging/web.yaml': deployer });
+    const before = await deploy(cwd);
+    expect(before).toContain('serviceName: staging');
+    const { exitCode, json } = await upgrade(cwd);
+    expect(parse(await deploy(cwd))).toEqual(upgraded(before).value);
+    expect([exitCode, json.findings.filter(({ severity }: { severity: string }) => severity !== 'info')]).toEqual([
+      0,
+      [],
+    ]);
+    expect((await upgrade(cwd)).json.changed).toEqual([]);
+  });
+
+  test('is not changed without the object that patches it', async () => {
+    const files = { ...APP, 'clusters/staging/web.yaml': flux(PATCHES), '.git/HEAD': '' };
+    const cwd = scratch(files);
+    const { exitCode, finding } = await upgrade(cwd, 'apps');
+    expect([exitCode, contentsOf(cwd)]).toEqual([1, files]);
+    expect(finding('kustomization-unchanged').message).toContain('clusters/staging/web.yaml was not given');
+  });
+
+  test.each([
+    ['another repository', flux(PATCHES)],
+    ['a chart', custom('helm.toolkit.fluxcd.io/v2', 'HelmRelease', { postRenderers: [{ kustomize: PATCHES }] })],
+  ])('from %s gets a warning for an old target', async (_, text) => {
+    const cwd = scratch({ 'a.yaml': text });
+    expect([(await upgrade(cwd)).finding('target-outdated')?.severity, read(cwd, 'a.yaml')]).toEqual(['warning', text]);
+  });
+
+  test('is still watched and ignored under its new name', async () => {
+    const cwd = scratch({
+      'argo.yaml': argo({ ignoreDifferences: [{ group: 'extensions', kind: 'DaemonSet' }] }),
+      'flux.yaml': flux({ healthChecks: [{ apiVersion: 'apps/v1beta2', kind: 'Deployment', name: 'web' }] }),
+    });
+    await upgrade(cwd);
+    expect(parse(read(cwd, 'argo.yaml')).spec.ignoreDifferences[0].group).toBe('apps');
+    expect(parse(read(cwd, 'flux.yaml')).spec.healthChecks[0].apiVersion).toBe('apps/v1');
+  });
+});
+
+describe('a patch that no kustomization lists', () => {
+  const definition = (body: string) =>
+    object('apiextensions.k8s.io/v1beta1', 'CustomResourceDefinition', body, 'bolts.example.org');
+  const DEFINITION = definition(
+    'spec:\n  group: example.org\n  version: v1\n  scope: Cluster\n  names: { kind: Bolt, plural: bolts }\n',
+  );
+  const deployment = (spec: object) => custom('extensions/v1beta1', 'Deployment', spec);
+  const DEPLOYMENT = OLD_OBJECTS[17][0];
+  const IMAGE = { spec: { containers: [{ name: 'web', image: 'web:2' }] } };
+  const LIKE_WHOLE = deployment({ template: { metadata: { labels: { tier: 'a' } }, ...IMAGE } });
+  const hooks = (body: string) =>
+    object(
+      'admissionregistration.k8s.io/v1beta1',
+      'ValidatingWebhookConfiguration',
+      `webhooks:\n  - name: a.example.org\n${body}`,
+    );
+
+  test.each([
+    ['an annotation', DEFINITION, 'more.yaml', definition('  annotations: { a: b }\n'), ''],
+    ['replicas', DEPLOYMENT, 'more.yaml', deployment({ replicas: 5 }), ''],
+    ['an image', DEPLOYMENT, 'more.yaml', deployment({ template: IMAGE }), ''],
+    ['labels, named as a patch', DEPLOYMENT, 'tier_patch.yaml', LIKE_WHOLE, ''],
+    ['labels, commented out', DEPLOYMENT, 'more.yaml', LIKE_WHOLE, 'patches:\n# - path: more.yaml\n'],
+    [
+      "a webhook's selector",
+      hooks('    sideEffects: None\n    failurePolicy: Fail\n    clientConfig: { url: "https://example.invalid/" }\n'),
+      'more.yaml',
+      hooks('    objectSelector: { matchLabels: { a: b } }\n'),
+      '',
+    ],
+  ])('gets its new version and no defaults: %s', async (_, base, name, patch, comment) => {
+    const cwd = scratch({
+      'base.yaml': base,
+      [name]: patch,
+      'kustomization.yaml': `resources: [base.yaml]\n${comment}`,
+    });
+    const { exitCode } = await upgrade(cwd);
+    expect(parse(read(cwd, name))).toEqual({ ...parse(patch), apiVersion: parse(read(cwd, 'base.yaml')).apiVersion });
+    expect([exitCode, read(cwd, 'base.yaml')]).toEqual([0, upgraded(base).text]);
+  });
+
+  test('is told from a whole object that none lists', async () => {
+    const cwd = scratch({
+      'base.yaml': DEPLOYMENT,
+      'copy.yaml': DEPLOYMENT,
+      'kustomization.yaml': 'resources: [base.yaml]\n',
+    });
+    await upgrade(cwd);
+    expect(read(cwd, 'copy.yaml')).toBe(upgraded(DEPLOYMENT).text);
+  });
+});

@@ -1,0 +1,96 @@
+import { readdirSync, statSync } from 'node:fs';
+import { join } from 'node:path';
+import { describe, expect, test } from 'vitest';
+import { useComponent } from '../lab/component.ts';
+import { type ControlPlane, startControlPlane } from '../lab/control-plane.ts';
+import { addNode, withKubelet, workload } from '../lab/kubelet.ts';
+import { kubeusher } from '../support/cli.ts';
+import { read, scratch } from '../support/folders.ts';
+
+const SOON = { timeout: 90_000, interval: 1000 };
+
+async function withNode(...args: Parameters<typeof startControlPlane>) {
+  const lab = await startControlPlane(...args);
+  await addNode(lab, 'node-1');
+  return lab;
+}
+
+const doctor = (lab: ControlPlane, folder: string, ...args: string[]) =>
+  kubeusher(folder, ['doctor', '--json', ...args], lab.env);
+const refusals = async (lab: ControlPlane) =>
+  (await lab.list('events', '-A', '--field-selector=reason=FailedCreate')).length;
+
+async function expectNothingInOwnLogs(lab: ControlPlane) {
+  const logs = ['etcd', 'apiserver', 'manager'].map((name) => join(lab.env.HOME, `${name}.log`));
+  const { exitCode, json } = await doctor(lab, scratch(), ...logs);
+  expect([exitCode, json.findings]).toEqual([0, []]);
+  expect(Number.parseInt(json.examined, 10)).toBeGreaterThan(100);
+}
+
+describe('doctor on a real 1.34 API server', () => {
+  const lab = useComponent('the API server', () => withNode(34));
+
+  test('finds nothing while it is healthy, nor in its own logs', async () => {
+    const folder = scratch();
+    const { exitCode, json } = await doctor(lab(), folder);
+    expect([exitCode, json.findings, json.examined, readdirSync(folder)]).toEqual([0, [], 'the context lab', []]);
+    await expectNothingInOwnLogs(lab());
+  });
+
+  test('finds a DaemonSet that Pod Security refuses, and the same in its bundle', async () => {
+    const labels = { 'pod-security.kubernetes.io/enforce': 'baseline' };
+    const agent = workload('DaemonSet', 'guarded', 'agent');
+    await lab().create({ apiVersion: 'v1', kind: 'Namespace', metadata: { name: 'guarded', labels } }, agent);
+    await expect.poll(() => lab().kubectl(['get', 'events', '-n', 'guarded']), SOON).toContain('violates PodSecurity');
+    const folder = scratch();
+    const live = await doctor(lab(), folder, '--bundle', 'report.txt');
+    expect([live.exitCode, live.json.findings]).toMatchObject([
+      1,
+      [
+        { id: 'podsecurity-violation', object: 'DaemonSet/agent', namespace: 'guarded' },
+        { id: 'workload-without-pods', causedBy: 'podsecurity-violation' },
+      ],
+    ]);
+    expect(statSync(join(folder, 'report.txt')).mode & 0o777).toBe(0o600);
+    expect(read(folder, 'report.txt')).not.toContain(lab().token);
+    const { json } = await kubeusher(folder, ['doctor', 'report.txt', '--json']);
+    expect(json.findings).toMatchObject(live.json.findings);
+    expect(json.unread).toEqual(live.json.unread);
+  });
+
+  test('finds nothing once it has recovered, though its events remain', async () => {
+    await lab().kubectl(['label', 'namespace', 'guarded', 'pod-security.kubernetes.io/enforce-']);
+    await lab().kubectl(['rollout', 'restart', 'daemonset/agent', '-n', 'guarded']);
+    await withKubelet(lab(), () =>
+      expect.poll(async () => (await doctor(lab(), scratch())).json.findings, SOON).toEqual([]),
+    );
+    expect(await refusals(lab())).toBeGreaterThan(0);
+  });
+
+  test('keeps to the context that a spec names, and says when its credentials are refused', async () => {
+    const folder = scratch({ 'kubeusher.yaml': 'distro: existing\ncontext: elsewhere\n' });
+    expect((await doctor(lab(), folder)).finding('no-cluster').message).toContain('no context elsewhere');
+    const other = scratch({ config: lab().kubeconfig.replace(lab().token, 'wrong') });
+    const { json } = await kubeusher(other, ['doctor', '--json'], { ...lab().env, KUBECONFIG: join(other, 'config') });
+    expect(json.findings).toContainEqual(expect.objectContaining({ id: 'api-unreachable' }));
+  });
+});
+
+describe('doctor on a real 1.20 API server with PodSecurityPolicy on', () => {
+  const lab = useComponent('the API server', () => withNode(20, ['--enable-admission-plugins=PodSecurityPolicy']));
+
+  test('finds nothing in its own logs', () => expectNothingInOwnLogs(lab()));
+
+  test('finds that there is no policy', async () => {
+    await lab().create(
+      workload('DaemonSet', 'kube-system', 'kube-proxy'),
+      workload('Deployment', 'kube-system', 'coredns'),
+    );
+    const found = async () => (await doctor(lab(), scratch())).json.findings;
+    await expect.poll(found, SOON).toMatchObject([
+      { id: 'psp-no-usable-policy', severity: 'error' },
+      { object: 'Deployment/coredns', causedBy: 'psp-no-usable-policy' },
+      { object: 'DaemonSet/kube-proxy', causedBy: 'psp-no-usable-policy' },
+    ]);
+  });
+});

@@ -1,0 +1,213 @@
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
+import { describe, expect, test } from 'vitest';
+import { useComponent } from '../lab/component.ts';
+import { startControlPlane } from '../lab/control-plane.ts';
+import {
+  binding,
+  CLAIM_SPEC,
+  claim,
+  configMap,
+  definition,
+  ENFORCE,
+  namespace,
+  objectsIn,
+  PLAIN_POD,
+  peopleAt,
+  statesOf,
+} from '../lab/in-use.ts';
+import { workload } from '../lab/kubelet.ts';
+import { inTerminal } from '../support/terminal.ts';
+
+const cup = (name: string, namespace: string) => ({
+  apiVersion: 'example.com/v1',
+  kind: 'Cup',
+  metadata: { name, namespace },
+});
+
+function statefulSet(name: string, whenDeleted: string) {
+  const { spec, ...rest } = workload('Deployment', 'data', name, PLAIN_POD);
+  const more = {
+    persistentVolumeClaimRetentionPolicy: { whenDeleted },
+    volumeClaimTemplates: [{ metadata: { name: 'disk' }, spec: CLAIM_SPEC }],
+  };
+  return { ...rest, kind: 'StatefulSet', spec: { ...spec, ...more } };
+}
+
+describe('taking things out of a real cluster', () => {
+  const lab = useComponent('the API server', () => startControlPlane(34));
+  const { folder, theyApply, get, exists, helm } = peopleAt(lab);
+
+  test('what was taken out is named at every apply, and removed only with --prune', async () => {
+    const own = folder({ podSecurity: 'baseline' }, [configMap('stays'), binding('contractors')]);
+    await own.apply();
+    own.write(configMap('stays'));
+    own.change({ podSecurity: 'privileged' });
+    for (const result of [await own.apply(), await own.clone().apply(), await own.run('check')]) {
+      expect(result.exitCode).toBe(0);
+      expect(new Set(objectsIn(result, 'no-longer-wanted'))).toEqual(
+        new Set(['ClusterRoleBinding/contractors', 'Namespace/default']),
+      );
+    }
+    expect((await own.run('apply', '--prune', '--dry-run')).stderr).toContain('- ClusterRoleBinding/contractors');
+    expect(await exists('clusterrolebinding/contractors')).toBe(true);
+
+    expect((await own.apply('--prune')).exitCode).toBe(0);
+    expect([await exists('clusterrolebinding/contractors'), await exists('configmap/stays')]).toEqual([false, true]);
+    expect((await get('namespace/default')).metadata.labels[ENFORCE]).toBeUndefined();
+    const again = await own.apply();
+    expect([objectsIn(again, 'no-longer-wanted'), statesOf(again)]).toEqual([[], ['skipped']]);
+    await own.destroy();
+  });
+
+  test('a manifest that cannot be read makes nothing look taken out', async () => {
+    const own = folder({}, [configMap('precious')]);
+    await own.apply();
+    own.write({ kind: 'ConfigMap' });
+    expect([(await own.apply('--prune')).exitCode, await exists('configmap/precious')]).toEqual([1, true]);
+    expect([(await own.destroy()).exitCode, await exists('configmap/precious')]).toEqual([0, false]);
+  });
+
+  test('a terminal asks, and takes no for an answer', async () => {
+    const own = folder({}, [configMap('kept'), claim('asked')]);
+    await own.apply();
+    own.write(configMap('kept'));
+    for (const answer of ['n', 'y']) {
+      const terminal = await inTerminal(own.path, ['apply', '--no-wait'], lab().env);
+      await terminal.sees(/lost for good\n {2}- default\/PersistentVolumeClaim\/asked[\s\S]*Remove them\?/);
+      await terminal.press(answer, 'Enter').sees(/Run \d steps? on lab\?/);
+      await terminal.press('y', 'Enter').sees('exit code 0');
+      expect(await exists('persistentvolumeclaim/asked')).toBe(answer === 'n');
+    }
+    await own.destroy();
+  });
+
+  test('a changed ingress replaces the old one with --prune, and takes over as the default', async () => {
+    const own = folder({ ingress: 'traefik' });
+    await own.apply();
+    own.change({ ingress: 'nginx' });
+    const releases = async () => (await helm('list', '--all-namespaces', '--short')).stdout.split('\n');
+    const defaults = async () =>
+      (await lab().list('ingressclasses')).map(({ metadata }) => [
+        metadata.name,
+        metadata.annotations['ingressclass.kubernetes.io/is-default-class'],
+      ]);
+    expect(objectsIn(await own.apply(), 'no-longer-wanted')).toEqual(['Release/traefik', 'Namespace/traefik']);
+    expect(await defaults()).toEqual([
+      ['ingress-nginx', 'false'],
+      ['traefik', 'true'],
+    ]);
+
+    const pruned = await own.apply('--prune');
+    expect(pruned.json.steps.map(({ title }) => title.replace(/ [\d.]+$/, ''))).toEqual([
+      'Apply manifests/00-namespaces.yaml',
+      'Uninstall the release traefik',
+      'Install the chart ingress-nginx',
+      'Remove 1 namespace',
+    ]);
+    expect([await releases(), await defaults(), await exists('namespace/traefik')]).toEqual([
+      ['ingress-nginx'],
+      [['ingress-nginx', 'true']],
+      false,
+    ]);
+    await own.destroy();
+  });
+
+  test('destroy removes what the folder installed, and leaves whatever holds something of somebody else’s', async () => {
+    const secret = {
+      apiVersion: 'v1',
+      kind: 'Secret',
+      metadata: { name: 'theirs', namespace: 'traefik' },
+      stringData: { a: 'b' },
+    };
+    await theyApply(namespace('traefik'), secret);
+    const own = folder({ ingress: 'traefik' }, [
+      ...['empty', 'moved-in'].flatMap((name) => [namespace(name), workload('Deployment', name, 'web', PLAIN_POD)]),
+      definition('Cup'),
+      definition('Plate'),
+      cup('mine', 'empty'),
+    ]);
+    expect((await own.apply()).exitCode).toBe(0);
+    await theyApply(configMap('theirs', 'moved-in'), cup('theirs', 'default'));
+
+    const destroyed = await own.destroy();
+    expect([destroyed.exitCode, objectsIn(destroyed, 'not-removed')]).toEqual([
+      0,
+      ['Namespace/moved-in', 'CustomResourceDefinition/cups.example.com'],
+    ]);
+    const names = async (...args: string[]) => (await lab().list(...args)).map(({ metadata }) => metadata.name);
+    expect(await names('deployments,daemonsets,secrets,cups,crds', '--all-namespaces')).toEqual([
+      'theirs',
+      'theirs',
+      'cups.example.com',
+    ]);
+    expect([await exists('namespace/empty'), await exists('configmap/theirs', '--namespace=moved-in')]).toEqual([
+      false,
+      true,
+    ]);
+    expect(await names('configmaps', '--all-namespaces', '-l', 'app.kubernetes.io/managed-by=kubeusher')).toEqual([]);
+    expect(existsSync(join(own.path, '.kubeusher/cluster.json'))).toBe(false);
+    expect((await own.destroy()).json).toMatchObject({ steps: [] });
+  });
+
+  test('a volume claim is deleted only if the plan names it as data that will be lost', async () => {
+    const own = folder({}, [
+      namespace('data'),
+      claim('plain', 'data'),
+      claim('mounted', 'data'),
+      statefulSet('goes', 'Delete'),
+      statefulSet('retains', 'Retain'),
+    ]);
+    await own.apply();
+    await expect
+      .poll(async () => (await get('pvc/disk-goes-0', '--namespace=data'))?.metadata.ownerReferences, {
+        timeout: 60_000,
+      })
+      .toHaveLength(1);
+    const volumes = [{ name: 'disk', persistentVolumeClaim: { claimName: 'mounted' } }];
+    await theyApply({
+      apiVersion: 'v1',
+      kind: 'Pod',
+      metadata: { name: 'reader', namespace: 'data' },
+      spec: { ...PLAIN_POD, volumes },
+    });
+
+    const { exitCode, stderr } = await own.destroy();
+    const lost = /lost for good\n((?: {2}- .*\n)+)/.exec(stderr)?.[1].match(/[^/]+$/gm);
+    expect([exitCode, lost?.map((name) => name.trim())]).toEqual([0, ['disk-goes-0', 'plain']]);
+    const claims = async () => (await lab().list('pvc', '--namespace=data')).map(({ metadata }) => metadata.name);
+    await expect.poll(claims, { timeout: 60_000 }).toEqual(['disk-retains-0', 'mounted']);
+  });
+
+  test('what somebody adds while destroy waits for its answer is not lost', async () => {
+    const own = folder({ name: 'shop' }, [namespace('slow'), configMap('mine', 'slow')]);
+    await own.apply();
+    const terminal = await inTerminal(own.path, ['destroy'], lab().env);
+    await terminal.sees(/- Namespace\/slow[\s\S]*Type the name/);
+    await theyApply(configMap('late', 'slow'));
+    await terminal.press('shop', 'Enter').sees('exit code 0');
+    expect(await terminal.screen('-J')).toContain('Namespace/slow stays, because it holds slow/ConfigMap/late');
+    expect([
+      await exists('configmap/late', '--namespace=slow'),
+      await exists('configmap/mine', '--namespace=slow'),
+    ]).toEqual([true, false]);
+  });
+});
+
+describe('a real 1.17 API server', () => {
+  const lab = useComponent('the API server', () => startControlPlane(17));
+
+  test('takes the policies for baseline, shows a diff, and is left as it was found', async () => {
+    const { folder, snapshot } = peopleAt(lab);
+    const names = async () =>
+      Object.keys(await snapshot()).filter((name) => !/Secret\/.*-token-|ServiceAccount\//.test(name));
+    const found = await names();
+    const own = folder({ cni: 'flannel', podSecurity: 'baseline' }, [configMap('old')]);
+    expect((await own.apply()).exitCode).toBe(0);
+    own.write(configMap('old', 'default', { owner: 'the next' }));
+    expect((await own.run('apply', '--dry-run')).json.objectDiffs).toMatchObject([
+      { diff: expect.stringContaining('+  owner: the next') },
+    ]);
+    expect([(await own.destroy()).exitCode, await names()]).toEqual([0, found]);
+  });
+});
