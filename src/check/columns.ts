@@ -1,4 +1,4 @@
-import type { Distro } from '../distros/distro.ts';
+import type { ProviderId } from '../distros/distro.ts';
 import type { Facts } from '../model/facts.ts';
 
 /** A column of the table: a group of checks. */
@@ -58,7 +58,7 @@ export const UNIQUE: Column = {
 export const MANIFESTS: Column = { name: 'manifests', ids: /manifest|^(removed-api|podsecurity|non-string|template)-/ };
 
 /** The one without `ids` takes the findings and the facts that no other does. */
-export const COLUMNS: Record<Distro['nodesAre'], readonly Column[]> = {
+export const COLUMNS: Record<ProviderId, readonly Column[]> = {
   machines: [LOGIN, SYSTEM, KERNEL, SIZE, SECURITY, NETWORK, PORTS, CLOCK, UNIQUE],
   // The engine already runs containers, so the kernel's config is not asked for.
   containers: [
@@ -71,5 +71,5 @@ export const COLUMNS: Record<Distro['nodesAre'], readonly Column[]> = {
     PORTS,
     MANIFESTS,
   ],
-  given: [TOOLS, { name: 'cluster' }, MANIFESTS],
+  existing: [TOOLS, { name: 'cluster' }, MANIFESTS],
 };

@@ -33,7 +33,7 @@ export async function checkLive(
   { signal, pending = [] }: LiveOptions = {},
 ): Promise<LiveResult> {
   const distro = DISTROS[cluster.distro];
-  if (distro.nodesAre !== 'machines') return { findings: [], paths: [], timed: [] };
+  if (distro.provider !== 'machines') return { findings: [], paths: [], timed: [] };
   const paths = neededPaths(cluster, distro);
   const testable = paths
     .map((path, id) => ({ ...path, id, address: testedAddress(path.to) ?? '' }))

@@ -18,7 +18,7 @@ export function lookupsOf({ api: { endpoint }, nodes }: Cluster, distro: Distro,
   const lookups: Lookup[] = [];
   const isKubeadm = distro.id === 'kubeadm';
   // RKE's nodes, and a lone one of k3s or RKE2, only put it in the certificate.
-  if (endpoint !== undefined && isIP(endpoint) === 0 && !distro.logsIn && (nodes.length > 1 || isKubeadm)) {
+  if (endpoint !== undefined && isIP(endpoint) === 0 && !distro.nodes.hasOwnSsh && (nodes.length > 1 || isKubeadm)) {
     const message = `${endpoint}, where the nodes look for the API, does not resolve.`;
     const fix = 'Add it to DNS or to /etc/hosts on every node, or give api.endpoint as an IP address.';
     lookups.push({

@@ -26,11 +26,11 @@ function portsOf(cluster: Cluster, distro: Distro, node: Node): string[] {
   const { cni, config } = cluster;
   const hasNoVxlan = cni?.bundled && cni.name === 'flannel' && (config['flannel-backend'] ?? 'vxlan') !== 'vxlan';
   const ofCni = cni === null || hasNoVxlan ? [] : (ADDONS[cni.name].ports ?? []);
-  return [...new Set([...distro.needs(cluster, node).open, ...ofCni].flatMap(singly))];
+  return [...new Set([...distro.requirements.getNodeNeeds(cluster, node).open, ...ofCni].flatMap(singly))];
 }
 
 export function neededPaths(cluster: Cluster, distro: Distro): Path[] {
-  if (distro.nodesAre !== 'machines') return [];
+  if (distro.provider !== 'machines') return [];
   const { nodes } = cluster;
   return nodes.flatMap((to, toIndex) => {
     const ports = portsOf(cluster, distro, to);

@@ -37,7 +37,7 @@ function listUnreadColumns(cluster: Cluster, columns: readonly Column[], node: N
   const distro = DISTROS[cluster.distro];
   const ofWorkstation = columns.includes(TOOLS) ? listUnreadOnWorkstation(cluster, distro) : [];
   const paths = [...listUnreadOnNode(node, distro), ...ofWorkstation].map(({ path }) => path);
-  if (distro.nodesAre === 'machines' && node.facts?.firewall === null) paths.push('firewall');
+  if (distro.provider === 'machines' && node.facts?.firewall === null) paths.push('firewall');
   return paths.map(
     (path) => columns.find(({ facts }) => facts?.test(path)) ?? columns.find(({ ids }) => ids === undefined),
   );
@@ -59,8 +59,8 @@ function quietCell(cluster: Cluster, column: Column, node: Node, { live, reached
 
 /** A row for each machine. kind's nodes share one, and those of an existing cluster are not looked at. */
 export function checkTable(cluster: Cluster, evidence: Evidence): Row[] {
-  const { nodesAre } = DISTROS[cluster.distro];
-  const columns = COLUMNS[nodesAre];
+  const { provider } = DISTROS[cluster.distro];
+  const columns = COLUMNS[provider];
   const row = (host: string, node: Node, findings: readonly Finding[]): Row => {
     const unread = listUnreadColumns(cluster, columns, node);
     const cell = (column: Column): Cell => {
@@ -71,7 +71,7 @@ export function checkTable(cluster: Cluster, evidence: Evidence): Row[] {
     };
     return { host, checks: Object.fromEntries(columns.map((column) => [column.name, cell(column)])) };
   };
-  if (nodesAre === 'machines') {
+  if (provider === 'machines') {
     return cluster.nodes.map((node) =>
       row(
         node.name,
@@ -81,6 +81,10 @@ export function checkTable(cluster: Cluster, evidence: Evidence): Row[] {
     );
   }
   return [
-    row(nodesAre === 'given' ? (cluster.context ?? cluster.name) : 'this machine', cluster.nodes[0], evidence.findings),
+    row(
+      provider === 'existing' ? (cluster.context ?? cluster.name) : 'this machine',
+      cluster.nodes[0],
+      evidence.findings,
+    ),
   ];
 }

@@ -41,9 +41,9 @@ async function askHosts(
   { changes }: Prepared,
 ): Promise<Membership> {
   const none = { strangers: [], findings: [], members: [] };
-  const { nodesAre } = DISTROS[cluster.distro];
-  if (nodesAre === 'given') return none;
-  if (nodesAre === 'containers') return { ...none, findings: await checkContainers(looking, cluster, steps, changes) };
+  const { provider } = DISTROS[cluster.distro];
+  if (provider === 'existing') return none;
+  if (provider === 'containers') return { ...none, findings: await checkContainers(looking, cluster, steps, changes) };
   return membershipOf(looking, cluster, steps).catch((error: unknown) => ({
     ...none,
     strangers: asUnreachable(error),
@@ -71,7 +71,7 @@ export async function examine(
   const looking = lookingFrom(machine, { sites, folder, journal, signal: console.signal });
 
   const setting = { folder, env: machine.env };
-  const isGiven = DISTROS[asked.distro].nodesAre === 'given';
+  const isGiven = DISTROS[asked.distro].provider === 'existing';
   const kubectl = isGiven
     ? await provideKubectl({ ...input, workstation: facts }, setting, console, consent)
     : undefined;

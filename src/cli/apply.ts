@@ -71,19 +71,28 @@ function unchanged({ folder, findings, stages, outlook }: Job, more: readonly Fi
 /** A cluster of containers that cannot take a change is cheap to make anew. Only a person may choose that. */
 async function withRecreation(job: Job, console: Console): Promise<Job> {
   const { cluster } = job.result;
-  const { nodesAre, removal } = DISTROS[cluster.distro];
+  const distro = DISTROS[cluster.distro];
   const errors = job.findings.filter(({ severity }) => severity === 'error');
   const isOffered =
-    nodesAre === 'containers' &&
+    distro.provider === 'containers' &&
     errors.length > 0 &&
     errors.every(({ id }) => id === 'unchangeable' || id === HALF_CREATED);
-  if (!isOffered || removal === undefined || !console.canAsk || job.flags.yes) return job;
+  if (!isOffered || distro.lifecycle.planRemoval === undefined || !console.canAsk || job.flags.yes) return job;
   const reasons = errors.map(({ message }): Line => ({ text: message, tone: 'warning' }));
-  print(console.stream, [...paragraphs(reasons, lossLines(cluster.name, removal(cluster))), BLANK]);
+  print(console.stream, [
+    ...paragraphs(reasons, lossLines(cluster.name, distro.lifecycle.planRemoval(cluster))),
+    BLANK,
+  ]);
   if (!(await confirm(console, `Delete ${cluster.name} and create it anew?`, false))) return job;
   const findings = job.findings.filter((finding) => !errors.includes(finding));
   const installer = makeInstaller(job, { ...cluster, installed: false }, { prune: false, claims: [] });
-  return { ...job, findings, installer, removals: [[removal(cluster).steps]], flags: { ...job.flags, yes: true } };
+  return {
+    ...job,
+    findings,
+    installer,
+    removals: [[distro.lifecycle.planRemoval(cluster).steps]],
+    flags: { ...job.flags, yes: true },
+  };
 }
 
 /** Everything before the steps that use the API. */
@@ -94,12 +103,12 @@ async function work(
 ): Promise<Finding[]> {
   // Before the first step, so that a run that is cut off knows the half-made cluster as its own.
   saveJournal(run.folder, Object.assign(run.journal, { claim: claimOf(cluster, existing) }));
-  if (DISTROS[cluster.distro].nodesAre === 'machines') await claimNodes(run, cluster, members);
+  if (DISTROS[cluster.distro].provider === 'machines') await claimNodes(run, cluster, members);
   await fetchStateFiles(run, cluster);
   const preparing = stages.slice(0, countHostStages(stages));
   if (!(await runner.runAll(run, [...removals, ...preparing]))) return [];
   // A stopped cluster could not be asked who it is.
-  const strangers = DISTROS[cluster.distro].resume ? await checkIdentity(run, cluster, steps) : [];
+  const strangers = DISTROS[cluster.distro].lifecycle.resume ? await checkIdentity(run, cluster, steps) : [];
   if (strangers.length > 0) return strangers;
   // Only now, with the firewalls opened, and only while a node is yet to join.
   const hosts = new Map(members.length < run.sites.size ? [...run.sites].map(([node, { host }]) => [node, host]) : []);
@@ -207,7 +216,7 @@ async function applyWith(flags: ApplyFlags, console: Console, machine: Machine):
   if (unset.length > 0) return unchanged(job, unset);
   const { obstacles, toolFolders } = await getReady(job, result.cluster, steps, console, machine);
   // Without its tool, a cluster of containers could not be looked for.
-  if (missing.length > 0 && obstacles.length === 0 && DISTROS[result.cluster.distro].nodesAre === 'containers')
+  if (missing.length > 0 && obstacles.length === 0 && DISTROS[result.cluster.distro].provider === 'containers')
     obstacles.push(...(await checkContainers(looking, result.cluster, job.steps, changes)));
   if (obstacles.length === 0)
     obstacles.push(...(await checkFounder(looking, result.cluster, job.steps).catch(asUnreachable)));

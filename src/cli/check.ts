@@ -53,19 +53,19 @@ async function checkWith(flags: Flags, console: Console, machine: Machine): Prom
   const { cluster } = result;
   if (cluster === null) return report(folder, findings, [], []);
 
-  const { nodesAre } = DISTROS[cluster.distro];
+  const { provider } = DISTROS[cluster.distro];
   const hosts = new Map([...looking.sites].map(([node, { host }]) => [node, host]));
-  if (nodesAre === 'machines' && hosts.size > 1) progress(`Trying the ports between ${counted(hosts.size, 'node')}…`);
+  if (provider === 'machines' && hosts.size > 1) progress(`Trying the ports between ${counted(hosts.size, 'node')}…`);
   const installer = makeInstaller(examined, cluster, { prune: false, claims: [] });
   const [live, root, outlook] = await Promise.all([
     checkLive(cluster, hosts, { signal, pending: steps }),
-    nodesAre === 'machines' ? rootFindings(looking) : [],
+    provider === 'machines' ? rootFindings(looking) : [],
     lookAtCluster(installer, examined, steps, console),
   ]);
   if (signal.aborted) throw new Interrupted();
   // What the plan would do on a host that it could not read is only a guess.
   const isGuess = ({ severity, host }: Finding): boolean =>
-    severity === 'info' && host !== undefined && nodesAre === 'machines' && !hosts.has(host);
+    severity === 'info' && host !== undefined && provider === 'machines' && !hosts.has(host);
   const all = [...findings.filter((finding) => !isGuess(finding)), ...root, ...live.findings, ...outlook.findings];
   const reached = new Set(existing === undefined ? hosts.keys() : cluster.nodes.map(({ name }) => name));
   return report(folder, all, checkTable(cluster, { findings: all, live, reached }), live.paths);

@@ -47,10 +47,10 @@ async function destroyWith(flags: DestroyFlags, console: Console, machine: Machi
   const examined = await examine(flags, console, machine);
   const { result: plan, looking, folder } = examined;
   if (plan.cluster === null) return stepReport(examined, UNCHANGED);
-  if (DISTROS[plan.cluster.distro].nodesAre === 'given') return uninstall(examined, plan, flags, console, machine);
+  if (DISTROS[plan.cluster.distro].provider === 'existing') return uninstall(examined, plan, flags, console, machine);
   const cluster = asRecorded(looking, plan.cluster);
   const obstacles = obstaclesOf(examined, cluster);
-  const removal = DISTROS[cluster.distro].removal?.(cluster);
+  const removal = DISTROS[cluster.distro].lifecycle.planRemoval?.(cluster);
   if (removal === undefined || obstacles.length > 0)
     return stepReport({ folder, findings: obstacles, steps: [] }, UNCHANGED);
   if (!cluster.installed)

@@ -72,14 +72,20 @@ export async function reachOwnApi(looking: Looking, plan: Plan): Promise<ApiAcce
   } catch (error) {
     return { failure: `the folder has no kubeconfig, and none could be fetched: ${errorMessage(error)}` };
   }
-  const words = distro.setting(cluster).access.kubectl.map((word) => (word === OWN_KUBECONFIG ? kubeconfig : word));
+  const words = distro.addons
+    .getContext(cluster)
+    .access.kubectl.map((word) => (word === OWN_KUBECONFIG ? kubeconfig : word));
   const direct = await tryKubectl(looking.workstation, words, looking.signal);
   if ('kubectl' in direct || direct.isUnasked) return direct;
 
   const isTunnelUsual = looking.journal.tunnelPort !== undefined;
   let failure = isTunnelUsual ? 'no control plane can be reached over ssh' : direct.failure;
   for (const node of controlPlanes(cluster)) {
-    const port = await tunnelTo(looking, node.name, Number.parseInt(distro.needs(cluster, node).open[0] ?? '', 10));
+    const port = await tunnelTo(
+      looking,
+      node.name,
+      Number.parseInt(distro.requirements.getNodeNeeds(cluster, node).open[0] ?? '', 10),
+    );
     if (port === undefined) continue;
     const flags = [`--server=https://127.0.0.1:${port}`, '--tls-server-name=kubernetes'];
     const access = await tryKubectl(looking.workstation, [...words, ...flags], looking.signal);

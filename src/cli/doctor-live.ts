@@ -60,8 +60,12 @@ function nodesOf(
     const [host, family] = [sites.get(node.name)?.host, node.facts?.os.family ?? undefined];
     if (host === undefined) return [];
     const own = { name: node.name, host, family, withoutRoot: refusals.get(node.name) };
-    if (distro.nodesAre === 'machines')
-      return { ...own, known: distro.nodeName?.(cluster, node) ?? node.name, runsOnDocker: distro.engine === 'docker' };
+    if (distro.provider === 'machines')
+      return {
+        ...own,
+        known: distro.config.getNodeName?.(cluster, node) ?? node.name,
+        runsOnDocker: distro.requirements.engine === 'docker',
+      };
     const known = containerOf(cluster, node);
     return { ...own, known, container: { engine: engineName(cluster), name: known } };
   });
@@ -76,8 +80,8 @@ export async function gatherFromFolder(given: Given, console: Console, machine: 
   const { sites, probed, workstation, findings: unreached } = await reachNodes(spec, console, machine);
   const { input } = inputOf({ ...given, probed }, spec, workstation, 'apply');
   const looking = lookingFrom(machine, { sites, folder, journal, signal });
-  const [setting, { nodesAre }] = [{ folder, env: machine.env }, DISTROS[spec.distro]];
-  if (nodesAre === 'given') {
+  const [setting, { provider }] = [{ folder, env: machine.env }, DISTROS[spec.distro]];
+  if (provider === 'existing') {
     machine.equip(await provideKubectl(input, setting, console, 'none'));
     return gatherFromContext(spec.context ?? input.lock?.context, console, machine);
   }
@@ -88,7 +92,7 @@ export async function gatherFromFolder(given: Given, console: Console, machine: 
   }
   const { cluster } = result;
   machine.equip(await provideTools(cluster, setting, console, 'none'));
-  const refusals = nodesAre === 'machines' ? await rootRefusals(looking, console, machine) : new Map();
+  const refusals = provider === 'machines' ? await rootRefusals(looking, console, machine) : new Map();
   const api = await askApi(await reachOwnApi(looking, result));
   const nodes = nodesOf(cluster, looking, refusals);
   const logs = await Promise.all(nodes.map((node) => gatherFromNode(node, api.wellNodes.has(node.known), signal)));

@@ -40,7 +40,7 @@ export function specClaim(given: Given): Claim {
   const { distro } = answers;
   if (source === undefined || distro === undefined) return { by: 'the spec' };
   // The spec of an existing cluster says nothing of what that runs.
-  if (DISTROS[distro].nodesAre === 'given') return { by: source.file };
+  if (DISTROS[distro].provider === 'existing') return { by: source.file };
   const facts = [...knownFacts(given, { ...answers, distro }, dirname(source.file)).values()];
   const [family, other] = new Set<OsFamily | null>(facts.map(({ os }) => os.family));
   return { by: source.file, distro, family: other === undefined ? family : null };

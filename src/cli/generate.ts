@@ -40,7 +40,7 @@ function writtenLines({ folder, changes }: Prepared): Line[] {
 function nextLines(plan: Plan, folder: string): Line[] {
   const { nodes, distro } = plan.cluster;
   const url = ingressUrl(plan.cluster);
-  const lacksHosts = DISTROS[distro].nodesAre === 'machines' && nodes.some(({ host }) => host === undefined);
+  const lacksHosts = DISTROS[distro].provider === 'machines' && nodes.some(({ host }) => host === undefined);
   const applying: Line[] = [
     {
       text: `To set the cluster up${lacksHosts ? `, give each node its host in ${SPEC_FILE}, then` : ''}:`,

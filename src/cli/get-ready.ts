@@ -19,7 +19,7 @@ export async function getReady(
   console: Console,
   machine: Machine,
 ): Promise<{ obstacles: Finding[]; toolFolders: string[] }> {
-  const recorded = DISTROS[cluster.distro].nodesAre === 'machines' ? looking.sites.keys() : [];
+  const recorded = DISTROS[cluster.distro].provider === 'machines' ? looking.sites.keys() : [];
   const refusals = await grantRoot(looking, new Set([...recorded, ...nodesNeedingRoot(steps)]), console, machine);
   if (refusals.length > 0) return { obstacles: refusals, toolFolders: [] };
   const runsHere = steps.some(({ node }) => node === null || looking.sites.get(node)?.remote === undefined);

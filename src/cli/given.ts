@@ -126,7 +126,7 @@ function stacked(...layers: Partial<Spec>[]): Partial<Spec> {
     layered(
       above.distro === undefined
         ? below
-        : withDistro(below, above.distro, below.distro && DISTROS[below.distro].network),
+        : withDistro(below, above.distro, below.distro && DISTROS[below.distro].config.defaultNetwork),
       above,
     ),
   );

@@ -36,9 +36,10 @@ export function makeInstaller(
   choices: Choices,
   questions?: Questions,
 ): Installer {
-  const { nodesAre, logsIn } = DISTROS[cluster.distro];
+  const distro = DISTROS[cluster.distro];
   // Containers, and nodes that only rke logs in to, keep no records that would make them members.
-  const isRunning = members.length > 0 || (cluster.installed && (nodesAre === 'containers' || logsIn === true));
+  const isRunning =
+    members.length > 0 || (cluster.installed && (distro.provider === 'containers' || distro.nodes.hasOwnSsh === true));
   const apply = [...programWords(), 'apply', ...specFlag(folder)];
   return new Installer(looking, { cluster, existing, isRunning, apply, choices, questions });
 }

@@ -45,14 +45,14 @@ const CHANGED_BY_APPLY = [
 ] as const;
 
 function isLocal({ distro }: Spec, { host }: NodeSpec): boolean {
-  return host === LOCAL || (host === undefined && DISTROS[distro].nodesAre === 'containers');
+  return host === LOCAL || (host === undefined && DISTROS[distro].provider === 'containers');
 }
 
 function storedFacts({ source }: Given, spec: Spec, folder: string, node: NodeSpec): Facts | undefined {
   const file = join(folder, factsFile(node.name));
   const text = readTextFile(file);
   const facts = text === null ? undefined : parseFacts(text, file);
-  if (facts !== undefined && isOfContainerHost(facts) && DISTROS[spec.distro].nodesAre !== 'containers')
+  if (facts !== undefined && isOfContainerHost(facts) && DISTROS[spec.distro].provider !== 'containers')
     return undefined;
   if (facts === undefined || facts.assumedFrom !== undefined || isLocal(spec, node)) return facts;
   // The node was one machine when they were stored, and now it is another.
@@ -82,8 +82,8 @@ export function knownFacts(given: Given, spec: Spec, folder: string): Map<string
 export function wantsProbe(given: Given, spec: Spec, known: ReadonlyMap<string, Facts>): boolean {
   const local = nodesOf(spec).filter((node) => isLocal(spec, node));
   if (local.length > 0) return local.some(({ name }) => known.get(name)?.assumedFrom === undefined);
-  const { logsIn = false, nodesAre } = DISTROS[spec.distro];
-  return given.assumed === undefined && (logsIn || nodesAre === 'given');
+  const distro = DISTROS[spec.distro];
+  return given.assumed === undefined && (distro.nodes.hasOwnSsh || distro.provider === 'existing');
 }
 
 function changeFinding(node: string, stored: Facts, live: Facts): Finding[] {
@@ -147,7 +147,7 @@ export function withLiveFacts(
 ): NodeFacts {
   const [facts, recordedFacts, findings] = [new Map(known), new Map<string, Facts>(), [] as Finding[]];
   const probedNow = new Set<string>();
-  const onlyRunsContainers = DISTROS[spec.distro].nodesAre === 'containers';
+  const onlyRunsContainers = DISTROS[spec.distro].provider === 'containers';
   for (const node of nodesOf(spec)) {
     const { name, host = '' } = node;
     const [stored, read] = [known.get(name), isLocal(spec, node) ? machine : probed?.get(host)];

@@ -42,7 +42,7 @@ function objectsOf(files: readonly ManifestFile[], families: readonly Family[]):
 function refusedPods(cluster: Cluster, objects: readonly KubeObject[], workloads: readonly Workload[]): Finding[] {
   const distro = DISTROS[cluster.distro];
   if (mechanismOf(cluster) !== 'psa') return [];
-  const isGiven = distro.nodesAre === 'given';
+  const isGiven = distro.provider === 'existing';
   const labelled = new Map(
     objects
       .filter(({ kind }) => kind === 'Namespace')

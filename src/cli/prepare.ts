@@ -111,7 +111,7 @@ export function inputOf(
   const known = knownFacts(given, spec, recordsFolder(given, spec));
   const installed = isClaimed(folder, spec);
   // kind's nodes are all on this machine, and have no records of their own.
-  const isBegunHere = installed && DISTROS[spec.distro].nodesAre === 'containers';
+  const isBegunHere = installed && DISTROS[spec.distro].provider === 'containers';
   const begun = isBegunHere ? nodesOf(spec).map(({ name }) => name) : [...machinesIn(readIdentity(folder)).keys()];
   const live = withLiveFacts(spec, known, { machine, probed: given.probed, begun }, purpose);
   const { findings, ...facts } = isBegunHere && purpose === 'apply' ? keepEngine(folder, live) : live;

@@ -51,7 +51,7 @@ async function confirmKeys(host: RemoteHost, { canAsk, stream, signal }: Console
 
 /** For a distribution that logs in by itself. A node of the cluster keeps the address that it has. */
 export async function withLogins(spec: Spec, { sites, probed }: Reached): Promise<Spec> {
-  const pin = DISTROS[spec.distro].withLogins;
+  const pin = DISTROS[spec.distro].nodes.withLogins;
   if (pin === undefined) return spec;
   const logins = [...sites].flatMap(([node, { remote, record }]) =>
     remote === undefined || record?.hasStarted ? [] : [{ node, remote }],
@@ -68,13 +68,13 @@ export async function withLogins(spec: Spec, { sites, probed }: Reached): Promis
 /** Logs in to all nodes at once, and reads their facts and records. It changes nothing, and needs no root. */
 export async function reachNodes(spec: Spec, console: Console, machine: Machine): Promise<Reached> {
   const { signal } = console;
-  const { nodesAre } = DISTROS[spec.distro];
+  const { provider } = DISTROS[spec.distro];
   const own = machine.facts(signal);
   const [probed, findings, accepted] = [new Map<string, Facts>(), [] as Finding[], [] as string[]];
   let asking: Promise<unknown> = Promise.resolve();
 
   const reach = async (node: NodeSpec): Promise<Site> => {
-    if (nodesAre === 'containers') return { host: machine.host };
+    if (provider === 'containers') return { host: machine.host };
     if (!isRemote(node)) return { host: machine.host, ...(await readSite(machine.host, signal)) };
     const remote = machine.remote(node.host ?? '');
     if ((await remote.login({ signal })) !== undefined) {
@@ -104,7 +104,7 @@ export async function reachNodes(spec: Spec, console: Console, machine: Machine)
     }
   };
   const nodes = nodesOf(spec)
-    .filter(({ host }) => nodesAre === 'containers' || (nodesAre === 'machines' && host !== undefined))
+    .filter(({ host }) => provider === 'containers' || (provider === 'machines' && host !== undefined))
     .toSorted((a, b) => Number(a.role === 'worker') - Number(b.role === 'worker'));
   const [workstation, ...entries] = await Promise.all([own, ...nodes.map(entryOf)]);
   return { sites: new Map(entries.flat()), probed, workstation, findings };

@@ -14,7 +14,7 @@ import { LOCAL_DIR, NODE_DIR } from '../model/step.ts';
 const AGAIN = 'Run it again: what is done is skipped.';
 
 function placesOf({ sites, workstation, folder }: Looking, { cluster }: Plan): LockPlace[] {
-  if (DISTROS[cluster.distro].nodesAre !== 'machines' || sites.size === 0)
+  if (DISTROS[cluster.distro].provider !== 'machines' || sites.size === 0)
     return [{ host: workstation, folder: resolve(folder, LOCAL_DIR), root: false }];
   return [...sites].map(([node, { host }]) => ({ host, folder: NODE_DIR, root: true, node }));
 }

@@ -21,7 +21,7 @@ function cautions(given: Given, { result: { cluster } }: Prepared): Finding[] {
       ? [{ id: 'remote-manifest', severity: 'warning', message, fix, ...given.source?.place(['manifests', index]) }]
       : [];
   });
-  if (cluster.release.minor > from + 1 && DISTROS[cluster.distro].nodesAre === 'machines') {
+  if (cluster.release.minor > from + 1 && DISTROS[cluster.distro].provider === 'machines') {
     const message = `A running cluster cannot go from 1.${from} to 1.${cluster.release.minor} at once.`;
     findings.push({
       id: 'minor-skipped',

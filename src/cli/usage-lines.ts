@@ -11,7 +11,7 @@ import { command, type Line } from '../ui/lines.ts';
 
 /** The steps' own kubectl, turned to the user's kubeconfig. */
 function userKubectl(cluster: Cluster, { journal, kubeconfigs }: Looking): readonly string[] {
-  const { kubectl } = DISTROS[cluster.distro].setting(cluster).access;
+  const { kubectl } = DISTROS[cluster.distro].addons.getContext(cluster).access;
   if (!kubectl.includes(OWN_KUBECONFIG)) return kubectl;
   const program = kubectl.slice(0, -2);
   // k3s's kubectl reads root's file unless it is told otherwise.
@@ -45,7 +45,7 @@ export function usageLines(
   const distro = DISTROS[cluster.distro];
   const kubectl = (...args: string[]): Line => command(shellLine([...userKubectl(cluster, looking), ...args]));
   const url = ingressUrl(cluster);
-  const namespace = ownAddons(cluster, distro.setting(cluster)).at(-1)?.namespace ?? '';
+  const namespace = ownAddons(cluster, distro.addons.getContext(cluster)).at(-1)?.namespace ?? '';
   const ingress =
     url === undefined
       ? [
@@ -58,13 +58,13 @@ export function usageLines(
           },
         ];
   const headline =
-    isWhole && distro.nodesAre !== 'given' ? `${cluster.name} is ready.` : `The steps for ${cluster.name} are done.`;
+    isWhole && distro.provider !== 'existing' ? `${cluster.name} is ready.` : `The steps for ${cluster.name} are done.`;
   return [
     ...tunnelLines(headline, looking),
     ...(toolFolders.length === 0 ? [] : [command(`export PATH=${shellWord(toolFolders.join(':'))}:"$PATH"`)]),
     ...(noProxy === undefined ? [] : [command(`export NO_PROXY=${shellWord(noProxy)}`)]),
     kubectl('get', 'pods', '--all-namespaces'),
     ...(cluster.ingress === null ? [] : ingress),
-    ...(distro.nodesAre === 'containers' ? [] : [COMMIT]),
+    ...(distro.provider === 'containers' ? [] : [COMMIT]),
   ];
 }

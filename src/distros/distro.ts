@@ -89,102 +89,135 @@ export interface Removal {
   warnings?: Finding[];
 }
 
-/** Everything that differs between distributions. An optional member is absent where the matter does not arise. */
+/** The config files of a distribution, and how other parts of the plan change them. */
+export interface DistroConfig {
+  defaultNetwork: Network;
+  /** Gives its config files, and the steps up to a working kubeconfig. */
+  draft(cluster: Cluster, brief: Brief): Change[];
+  /** Says where a top-level key of the user's `config` goes, for the whole spec or for one node. */
+  findTargets(cluster: Cluster, key: string, node?: Node): Target[];
+  /** Gives the name of the Node object, which `config` can change. */
+  getNodeName?(cluster: Cluster, node: Node): string;
+  /** Gives what a running cluster cannot change besides its CNI and address ranges, by its key in the spec. */
+  getImmutableSettings?(cluster: Cluster): Record<string, string>;
+  /** The same for one node. `destroy` takes each `config.<key>` from the node's record, and not from today's spec. */
+  getImmutableNodeSettings?(cluster: Cluster, node: Node): Record<string, string>;
+  setKubeletOption?(cluster: Cluster, node: Node, setting: KubeletSetting): Change[];
+  moveFlexVolumes?(cluster: Cluster, folder: string): Change[];
+}
+
+/** What a distribution bundles, and what the add-ons need to know about it. */
+export interface DistroAddons {
+  chooseCni(answer: CniAnswer, release: Release, mayHaveSelinux: boolean): Offer<CniName>;
+  chooseIngress(answer: IngressAnswer, release: Release): Offer<IngressName>;
+  /** Says whether the user's `config` disables the default CNI or ingress. */
+  findDisabled?(config: NativeConfig, release: Release): { cni?: boolean; ingress?: boolean };
+  /** Stops the ingress that it would start beside the chosen one. */
+  disableBundledIngress?(cluster: Cluster): { label: string; changes: Change[] } | undefined;
+  getContext(cluster: Cluster): Setting;
+  /** Lists where its own pods run, besides kube-system. */
+  listNamespaces(cluster: Cluster): string[];
+  /** Its bundled CNI has no pods to wait for. */
+  cniInProcess?: boolean;
+  /** Where there are workers, its control planes run no ingress. */
+  ingressOnWorkers?: boolean;
+  /** Lists the nodes on whose ports the ingress is sure to answer, where that may not be all of them. */
+  listIngressNodes?(cluster: Cluster): Node[];
+  /** The plugins that its nodes come with in /opt/cni/bin. */
+  cniPlugins: readonly string[] | 'all';
+  /** An image that adds the plugins, for nodes on which kubeusher runs no script. */
+  cniPluginsImage?: string;
+}
+
+/** What a distribution needs from the nodes and from the workstation. */
+export interface DistroRequirements {
+  getNodeNeeds(cluster: Cluster, node: Node): Needs;
+  /** The programs that its steps call on the workstation. */
+  tools: readonly Tool[];
+  listArchitectures?(release: Release): readonly string[];
+  /** The oldest Linux kernel that its documentation supports. */
+  minKernel?: string;
+  initSystems?: readonly string[];
+  /** It does not load the bridge module or enable IP forwarding by itself. */
+  needsKernelSettings?: boolean;
+  refusesSwap?: boolean;
+  /** Its nodes run on Docker or Podman. */
+  engine?: 'any' | 'docker';
+}
+
+/** How a distribution works with SELinux, AppArmor and PodSecurityPolicy. */
+export interface DistroSecurity {
+  /** SELinux on a host can confine its pods. */
+  confinesPods?: boolean;
+  getSelinuxPolicy?(release: Release): SelinuxPolicy | undefined;
+  enableSelinux?(node: Node): Change[];
+  /** Gives the first release with signal rules in its AppArmor profile, if this one lacks them. */
+  findApparmorFix?(release: Release): string | undefined;
+  /** Says whether it enables PSP admission by itself, with a policy of its own for everybody. */
+  enablesPsp?(cluster: Cluster): boolean;
+}
+
+/** How programs are run on a distribution's nodes. */
+export interface DistroNodes {
+  /** Its own program logs in to the nodes from the workstation, without reading ssh's config. */
+  hasOwnSsh?: boolean;
+  /** Adds to the spec what that program needs to log in to these nodes as ssh does. */
+  withLogins?(spec: Spec, logins: ReadonlyMap<string, Login>): Spec;
+  /** Gives kubectl as root runs it on a control plane, against that node's own API server. */
+  getRootKubectl?(cluster: Cluster, node: Node): string[];
+  /** Gives a command that prints the versions of its programs on a node, and needs no root. */
+  getVersionCommand?(node: Node): Command;
+  /** Gives the facts of the kernel that its pods run on, where that is not simply the host's. */
+  getKernelFacts?(host: Facts): Facts;
+  /** This and `runScript` are for nodes that are not reached by copying a file or running `sudo sh`. */
+  provideFile?(cluster: Cluster, node: Node, file: string, to: string): Change[];
+  runScript?(cluster: Cluster, node: Node, script: NodeScript): Change[];
+}
+
+/** What happens to a cluster after it was created. */
+export interface DistroLifecycle {
+  upgrade?: Upgrading;
+  /** Gives the step that a running cluster needs before these nodes join it. */
+  prepareJoin?(cluster: Cluster, nodes: readonly Node[]): Step;
+  /** Gives the step that starts the nodes of a stopped cluster, where they do not start by themselves. */
+  resume?(cluster: Cluster): Step;
+  planRemoval?(cluster: Cluster): Removal;
+  /** Files with keys that its program keeps in the folder. The nodes keep a copy for other clones of the folder. */
+  stateFiles?: readonly string[];
+}
+
+/** The units and paths of a distribution on its nodes. */
+export interface DistroPaths {
+  /** Gives the systemd unit that starts its own containerd. */
+  getService?(node: Node): string;
+}
+
+/** Where a cluster's nodes come from: machines, containers on the workstation, or a cluster that already exists. */
+export type ProviderId = 'machines' | 'containers' | 'existing';
+
+/** Everything that differs between distributions. An optional member is absent where it does not apply. */
 export interface Distro {
   id: DistroId;
   label: string;
   /** When to pick it. */
   summary: string;
   endOfLife?: string;
-  /** Its nodes are containers on this machine, machines of their own, or somebody else's business. */
-  nodesAre: 'containers' | 'machines' | 'given';
-  /** Its own program logs in to the nodes from the workstation, without ssh's config. */
-  logsIn?: boolean;
-  /** The spec with what that program needs to log in to these nodes, by their names, as ssh does. */
-  withLogins?(spec: Spec, logins: ReadonlyMap<string, Login>): Spec;
-
-  /** Newest first; the first of a minor is its default. */
+  provider: ProviderId;
+  /** Newest first; the first of a minor version is its default. */
   releases: readonly Release[];
-  /** A version that the catalog lacks, if the distribution can resolve it. */
-  unlisted?(asked: string): Release | undefined;
-  network: Network;
-  cni(answer: CniAnswer, release: Release, mayHaveSelinux: boolean): Offer<CniName>;
-  ingress(answer: IngressAnswer, release: Release): Offer<IngressName>;
-  /** Whether the user's `config` switches its default CNI or ingress off. */
-  switchesOff?(config: NativeConfig, release: Release): { cni?: boolean; ingress?: boolean };
+  /** Resolves a version that the catalog lacks, if the distribution can. */
+  findUnlistedRelease?(asked: string): Release | undefined;
 
-  setting(cluster: Cluster): Setting;
-  /** Its config files and the steps up to a working kubeconfig. */
-  changes(cluster: Cluster, brief: Brief): Change[];
-  /** Where a top-level key of the user's `config` goes: of the whole spec, or of one node. */
-  configTargets(cluster: Cluster, key: string, node?: Node): Target[];
-
-  /** The name of its Node object, where `config` can give it another. */
-  nodeName?(cluster: Cluster, node: Node): string;
-  /** kubectl as root runs it on a control plane, against that node's own API server. */
-  rootKubectl?(cluster: Cluster, node: Node): string[];
-  /** Prints the releases of its programs on a node, without root. */
-  versions?(node: Node): Command;
-  upgrading?: Upgrading;
-  /** What a running cluster needs before these nodes join it. */
-  prepareJoin?(cluster: Cluster, nodes: readonly Node[]): Step;
-  /** Starts the nodes of a cluster that exists, where they do not start by themselves. */
-  resume?(cluster: Cluster): Step;
-  removal?(cluster: Cluster): Removal;
-  /** What a running cluster cannot change, beside its CNI and ranges, by its key in the spec. */
-  fixed?(cluster: Cluster): Record<string, string>;
-  /** The same for one node. `destroy` takes each `config.<key>` from here, and not from today's spec. */
-  fixedOn?(cluster: Cluster, node: Node): Record<string, string>;
-  /** Files that its program keeps in the folder, and that hold keys. The nodes keep them for other clones. */
-  stateFiles?: readonly string[];
-
-  /** Where its own pods run, beside kube-system. */
-  namespaces(cluster: Cluster): string[];
-  /** Its bundled CNI has no pods to wait for. */
-  cniInProcess?: boolean;
-  /** Where there are workers, its control planes run no ingress. */
-  ingressOnWorkers?: boolean;
-  /** The nodes on whose ports the ingress is sure to answer, where that may not be all of them. */
-  listIngressNodes?(cluster: Cluster): Node[];
-  needs(cluster: Cluster, node: Node): Needs;
-  /** Programs that its steps call on the machine that runs kubeusher. */
-  tools: readonly Tool[];
-  architectures?(release: Release): readonly string[];
-  /** The oldest Linux that it states it runs on. */
-  leastKernel?: string;
-  inits?: readonly string[];
-  /** The plugins that its nodes come with in /opt/cni/bin. */
-  cniPlugins: readonly string[] | 'all';
-  /** An image that adds them, for nodes on which no script of ours runs. */
-  cniPluginsImage?: string;
-  /** It does not load the bridge module or switch forwarding on by itself. */
-  needsKernelSettings?: boolean;
-  refusesSwap?: boolean;
-  /** Its nodes run on Docker or Podman. */
-  engine?: 'any' | 'docker';
-  /** It has PSP admission on without being asked, with a policy of its own for everybody. */
-  bringsPsp?(cluster: Cluster): boolean;
-
-  /** The facts of the kernel that its pods run on, where that is not simply the host's. */
-  nodeFacts?(host: Facts): Facts;
-  /** SELinux on a host can confine its pods. */
-  confinesPods?: boolean;
-  selinuxPolicy?(release: Release): SelinuxPolicy | undefined;
-  enableSelinux?(node: Node): Change[];
-  /** The systemd unit that starts its own containerd. */
-  service?(node: Node): string;
-  /** The first release with signal rules in its AppArmor profile, if this one lacks them. */
-  apparmorFixedIn?(release: Release): string | undefined;
-  /** Stops the ingress that it would start beside the chosen one. */
-  withoutOwnIngress?(cluster: Cluster): { label: string; changes: Change[] } | undefined;
-  moveFlexVolumes?(cluster: Cluster, folder: string): Change[];
-  kubelet?(cluster: Cluster, node: Node, setting: KubeletSetting): Change[];
-  /** For nodes that are not reached by copying a file or running `sudo sh`. */
-  provideFile?(cluster: Cluster, node: Node, file: string, to: string): Change[];
-  runScript?(cluster: Cluster, node: Node, script: NodeScript): Change[];
+  config: DistroConfig;
+  addons: DistroAddons;
+  requirements: DistroRequirements;
+  security: DistroSecurity;
+  nodes: DistroNodes;
+  lifecycle: DistroLifecycle;
+  paths: DistroPaths;
 }
 
 /** One node for each kernel that kubeusher prepares. */
-export function machinesOf({ nodes }: Cluster, { nodesAre }: Distro): Node[] {
-  return { containers: nodes.slice(0, 1), machines: nodes, given: [] }[nodesAre];
+export function machinesOf({ nodes }: Cluster, { provider }: Distro): Node[] {
+  return { containers: nodes.slice(0, 1), machines: nodes, existing: [] }[provider];
 }

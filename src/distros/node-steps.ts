@@ -49,14 +49,14 @@ export function kubeconfigInFolder(cluster: Cluster, file: string): KubeconfigSo
 
 export function provideFile(cluster: Cluster, distro: Distro, node: Node, file: string, to: string): Change[] {
   const step = { id: to, title: `Write ${to}`, node: node.name, ...placing({ file, to }) };
-  return distro.provideFile?.(cluster, node, file, to) ?? [addStep({ ...step, phase: 'host' })];
+  return distro.nodes.provideFile?.(cluster, node, file, to) ?? [addStep({ ...step, phase: 'host' })];
 }
 
 export function runScript(cluster: Cluster, distro: Distro, node: Node, script: NodeScript): Change[] {
   const file = nodeFile(node, script.name);
   const step = { id: script.name, title: script.title, node: node.name, actions: [{ kind: 'script', file }] } as const;
   return (
-    distro.runScript?.(cluster, node, script) ?? [
+    distro.nodes.runScript?.(cluster, node, script) ?? [
       textFile(file, script.text),
       addStep({ ...step, phase: 'host', holds: [succeeds(script.test)] }),
     ]

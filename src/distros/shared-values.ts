@@ -13,7 +13,7 @@ export function sharedValues(
   distro: Distro,
   read: (node: Node) => string | null | undefined,
 ): Shared[] {
-  if (distro.nodesAre !== 'machines') return [];
+  if (distro.provider !== 'machines') return [];
   const byValue = new Map<string, Node[]>();
   for (const node of cluster.nodes) {
     const value = read(node);

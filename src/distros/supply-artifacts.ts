@@ -23,7 +23,7 @@ function cniPlugins(cluster: Cluster, node: Node): Artifact[] {
 function ofRancher(product: Product): NodeArtifacts {
   return (cluster, node, distro) => [
     ...Object.values(releaseFiles(product, cluster, node)).flat(),
-    ...(pluginsNeeded(cluster, distro.setting(cluster)).length > 0 ? cniPlugins(cluster, node) : []),
+    ...(pluginsNeeded(cluster, distro.addons.getContext(cluster)).length > 0 ? cniPlugins(cluster, node) : []),
   ];
 }
 
@@ -71,7 +71,7 @@ export function imagesNotShipped(cluster: Cluster): string[] {
 export function artifactsNeeded(cluster: Cluster, distro: Distro): Artifact[] {
   const all = [
     ...cluster.nodes.flatMap((node) => BY_DISTRO[distro.id]?.(cluster, node, distro) ?? []),
-    ...ownAddons(cluster, distro.setting(cluster)).flatMap(({ artifacts = [] }) => artifacts),
+    ...ownAddons(cluster, distro.addons.getContext(cluster)).flatMap(({ artifacts = [] }) => artifacts),
   ];
   return [...new Map(all.map((artifact) => [artifact.path, artifact])).values()];
 }

@@ -29,11 +29,11 @@ export function platformOf({ os, arch }: Facts): Platform | undefined {
 
 /** The programs that steps call on the machine that runs kubeusher. */
 export function toolsNeeded(cluster: Cluster, distro: Distro): Tool[] {
-  const isOnWorkstation = distro.setting(cluster).access.node === null;
+  const isOnWorkstation = distro.addons.getContext(cluster).access.node === null;
   if (!isOnWorkstation && cluster.nodes[0].host !== LOCAL) return [];
   const needsHelm = chosenAddons(cluster).some(({ name, bundled }) => !bundled && ADDONS[name].needsHelm);
   // The nodes' own programs are their steps' business, and for a download wget does as well as curl.
-  const own = DOWNLOADABLE.filter((tool) => distro.tools.includes(tool));
+  const own = DOWNLOADABLE.filter((tool) => distro.requirements.tools.includes(tool));
   const tools: (Tool | false)[] = [...own, isOnWorkstation && 'kubectl', needsHelm && 'helm'];
   return [...new Set(tools)].filter((tool) => tool !== false);
 }

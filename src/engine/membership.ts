@@ -93,7 +93,7 @@ function unrecorded(
 }
 
 function droppedNode(file: string, { distro }: Cluster, host: string): Finding {
-  const leave = DISTROS[distro].logsIn
+  const leave = DISTROS[distro].nodes.hasOwnSsh
     ? 'To have rke remove it,'
     : `To be rid of it: drain it, delete its Node, uninstall it and remove ${NODE_DIR} there. Then, or if the machine is gone,`;
   const fix = `If a colleague added it, get the folder as it was last applied. Otherwise put it back.\n${leave} set "${host}": "${REMOVED}" under "machines" in ${file}.`;
@@ -120,7 +120,7 @@ function layoutFindings(
   const known = new Set([...recorded, ...[...sites.values()].flatMap(({ record }) => record?.peers ?? [])]);
   const findings = [...known].filter(isDropped).map((name) => droppedNode(file, cluster, name));
   const [first] = nodes;
-  if (members.length > 0 && members[0]?.node !== first && sites.has(first.name) && !DISTROS[distro].logsIn) {
+  if (members.length > 0 && members[0]?.node !== first && sites.has(first.name) && !DISTROS[distro].nodes.hasOwnSsh) {
     const message = 'The first control plane is not part of the running cluster, so it would found a second one.';
     findings.push(error('unchangeable', message, 'List a running control plane first.', first.name));
   }

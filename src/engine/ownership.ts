@@ -16,20 +16,20 @@ import { hasChangedInputs } from './steps/bookkeeping.ts';
 import { checkAll } from './steps/conditions.ts';
 
 export function claimOf(cluster: Cluster, given?: { id?: string; namespace: string }): Claim {
-  const { distro, name, release, cni, network } = cluster;
-  const { nodesAre, upgrading, fixed } = DISTROS[distro];
+  const { name, release, cni, network } = cluster;
+  const distro = DISTROS[cluster.distro];
   const pods = cni && { cni: cni.name, 'network.podCidr': network.podCidr };
-  const own = nodesAre !== 'given' && {
+  const own = distro.provider !== 'existing' && {
     cni: cni?.name ?? 'none',
-    ...(upgrading === undefined && { kubernetes: releaseName(release) }),
+    ...(distro.lifecycle.upgrade === undefined && { kubernetes: releaseName(release) }),
     'network.podCidr': network.podCidr,
     'network.serviceCidr': network.serviceCidr,
   };
   return {
     hostname: hostname(),
-    distro,
+    distro: distro.id,
     name,
-    fixed: { ...pods, ...own, ...fixed?.(cluster) },
+    fixed: { ...pods, ...own, ...distro.config.getImmutableSettings?.(cluster) },
     clusterId: given?.id,
     namespace: given?.namespace,
     podSecurity: cluster.podSecurity,
@@ -38,20 +38,20 @@ export function claimOf(cluster: Cluster, given?: { id?: string; namespace: stri
 
 /** What a node records: that of its cluster, and its own. */
 export function fixedOn(cluster: Cluster, node: Node): Record<string, string> {
-  const { nodeName, fixedOn: own } = DISTROS[cluster.distro];
+  const distro = DISTROS[cluster.distro];
   return {
     ...claimOf(cluster).fixed,
-    ...(nodeName && { 'the Node name': nodeName(cluster, node) }),
-    ...own?.(cluster, node),
+    ...(distro.config.getNodeName && { 'the Node name': distro.config.getNodeName(cluster, node) }),
+    ...distro.config.getImmutableNodeSettings?.(cluster, node),
   };
 }
 
 /** Whether an `apply` of this folder has begun to set this cluster up: in any clone, or for containers on this machine. */
 export function isClaimed(folder: string, { distro, name = distro }: Pick<Spec, 'distro' | 'name'>): boolean {
-  const { nodesAre } = DISTROS[distro];
-  if (nodesAre === 'machines') return readIdentity(folder) !== undefined;
+  const { provider } = DISTROS[distro];
+  if (provider === 'machines') return readIdentity(folder) !== undefined;
   const { claim } = readJournal(folder);
-  return claim?.hostname === hostname() && claim.distro === distro && (nodesAre === 'given' || claim.name === name);
+  return claim?.hostname === hostname() && claim.distro === distro && (provider === 'existing' || claim.name === name);
 }
 
 function refusal(id: string, message: string, fix: string): Finding[] {
@@ -70,7 +70,7 @@ const START_ANEW = 'Set it back, or start anew with kubeusher destroy, which los
 
 export function unchangeable(cluster: Cluster, claim: Pick<Claim, 'fixed'> | undefined, node?: Node): Finding[] {
   const wanted = { distro: cluster.distro, ...(node === undefined ? claimOf(cluster).fixed : fixedOn(cluster, node)) };
-  const fix = DISTROS[cluster.distro].removal === undefined ? 'Set it back.' : START_ANEW;
+  const fix = DISTROS[cluster.distro].lifecycle.planRemoval === undefined ? 'Set it back.' : START_ANEW;
   return Object.entries(wanted).flatMap(([key, value]) => {
     const running = claim?.fixed[key] ?? value;
     const why = key in WHY_FIXED ? `: ${WHY_FIXED[key]}` : '';
@@ -132,7 +132,7 @@ async function credentialsThere(run: Looking, steps: readonly Step[]): Promise<C
 
 /** The cluster may have been removed and another put in its place. */
 export async function checkIdentity(run: Looking, cluster: Cluster, steps: readonly Step[]): Promise<Finding[]> {
-  const isShared = DISTROS[cluster.distro].nodesAre === 'machines';
+  const isShared = DISTROS[cluster.distro].provider === 'machines';
   // What the journal knows is of the cluster before it.
   if (!isShared && isHalfCreated(run)) return [];
   const { contextCluster } = run.journal;
@@ -149,7 +149,7 @@ export async function checkIdentity(run: Looking, cluster: Cluster, steps: reado
 export async function checkFounder(run: Looking, cluster: Cluster, steps: readonly Step[]): Promise<Finding[]> {
   const [first, ...others] = cluster.nodes;
   const hasStarted = ({ name }: Node): boolean => run.sites.get(name)?.record?.hasStarted === true;
-  if (DISTROS[cluster.distro].logsIn || !hasStarted(first) || !others.some(hasStarted)) return [];
+  if (DISTROS[cluster.distro].nodes.hasOwnSsh || !hasStarted(first) || !others.some(hasStarted)) return [];
   if ((await credentialsThere(run, steps)) !== undefined) return [];
   const way = others.some((node) => node.role === 'control-plane' && hasStarted(node))
     ? `List a running control plane first, and delete the Node ${first.name} so that it can join anew.`

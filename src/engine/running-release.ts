@@ -14,7 +14,7 @@ import { bootOf, REBOOT_FROM } from './steps/reboot.ts';
 
 /** The oldest first. */
 async function installedOn(looking: Looking, { distro }: Pick<Cluster, 'distro'>, node: Node): Promise<string[]> {
-  const command = DISTROS[distro].versions?.(node);
+  const command = DISTROS[distro].nodes.getVersionCommand?.(node);
   const printed = command === undefined ? '' : (await query(on(looking, node.name), command)).stdout;
   return [...(printed.match(/\bv1\.\d+\.\d+[\w+.-]*/g) ?? [])].sort((a, b) => (atLeast(a, b) ? 1 : -1));
 }

@@ -14,9 +14,9 @@ const BY_HAND = "The folder's README.md has the steps as commands to type.";
 
 /** `apply` changes the nodes that have a `host`. */
 export function scopeOf({ cluster, steps }: Plan): Scope {
-  const { nodesAre, logsIn } = DISTROS[cluster.distro];
+  const distro = DISTROS[cluster.distro];
   const [first] = cluster.nodes;
-  if (nodesAre === 'machines' && !logsIn && first.host === undefined) {
+  if (distro.provider === 'machines' && !distro.nodes.hasOwnSsh && first.host === undefined) {
     const message = `The first control plane, ${first.name}, has no host, so there is no machine to set up.`;
     const fix = `Give it host: user@address, or host: local. ${BY_HAND}`;
     return { isPossible: false, steps, findings: [{ id: 'cannot-apply', severity: 'error', message, fix }] };

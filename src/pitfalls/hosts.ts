@@ -10,7 +10,7 @@ export function onEachMachine(cluster: Cluster, distro: Distro, foresee: Foresee
   return machinesOf(cluster, distro).flatMap((node) => {
     const forecast = foresee(node.facts, node);
     // Containers share this machine, which is none of the nodes.
-    return forecast === undefined ? [] : [{ ...forecast, ...(distro.nodesAre === 'machines' && { node }) }];
+    return forecast === undefined ? [] : [{ ...forecast, ...(distro.provider === 'machines' && { node }) }];
   });
 }
 
@@ -19,12 +19,16 @@ export function onKnownMachines(cluster: Cluster, distro: Distro, foresee: Fores
 }
 
 export function podsMayMeetSelinux({ nodes }: Cluster, distro: Distro): boolean {
-  return distro.confinesPods === true && nodes.some((node) => mayHaveSelinux(node.facts));
+  return distro.security.confinesPods === true && nodes.some((node) => mayHaveSelinux(node.facts));
 }
 
 /** The engine that this node's distribution would use. For containers, the machine as it is now beats stored facts. */
 export function engineFor(cluster: Cluster, distro: Distro, facts: Facts): Engine | 'none' | undefined {
-  const host = distro.nodesAre === 'containers' ? (cluster.workstation ?? facts) : facts;
-  if (distro.engine === undefined || host.engines === null) return undefined;
-  return (distro.engine === 'any' ? engineOf(host) : host.engines.find(({ name }) => name === distro.engine)) ?? 'none';
+  const host = distro.provider === 'containers' ? (cluster.workstation ?? facts) : facts;
+  if (distro.requirements.engine === undefined || host.engines === null) return undefined;
+  return (
+    (distro.requirements.engine === 'any'
+      ? engineOf(host)
+      : host.engines.find(({ name }) => name === distro.requirements.engine)) ?? 'none'
+  );
 }

@@ -30,13 +30,13 @@ function securityChanges(cluster: Cluster, distro: Distro, access: Access, addon
   const mechanism = mechanismOf(cluster);
   const own = addons.flatMap(({ namespace = 'kube-system' }) => (namespace === 'kube-system' ? [] : namespace));
   const levels = new Map<string, Level>(own.map((name) => [name, 'privileged']));
-  if (mechanism === 'psa' && distro.nodesAre === 'given') levels.set('default', cluster.podSecurity);
+  if (mechanism === 'psa' && distro.provider === 'existing') levels.set('default', cluster.podSecurity);
   const exempt = systemNamespaces(cluster, distro);
   // A distribution's own policies know nothing of our add-ons.
   const needsPolicies =
-    mechanism === 'psp' || switchesPspOn(cluster, distro) || (distro.bringsPsp?.(cluster) && own.length > 0);
+    mechanism === 'psp' || switchesPspOn(cluster, distro) || (distro.security.enablesPsp?.(cluster) && own.length > 0);
   return [
-    ...namespaceChanges(access, levels, distro.nodesAre === 'given'),
+    ...namespaceChanges(access, levels, distro.provider === 'existing'),
     ...(needsPolicies
       ? policyChanges(access, mechanism === 'psp' ? cluster.podSecurity : 'privileged', exempt, cluster.release.minor)
       : []),
@@ -44,7 +44,7 @@ function securityChanges(cluster: Cluster, distro: Distro, access: Access, addon
 }
 
 function nodeFiles(cluster: Cluster, distro: Distro, addons: readonly Addon[]): Change[] {
-  const files = distro.nodesAre === 'given' ? [] : addons.flatMap((addon) => addon.nodeFile ?? []);
+  const files = distro.provider === 'existing' ? [] : addons.flatMap((addon) => addon.nodeFile ?? []);
   return files.flatMap(({ name, text, to }) =>
     cluster.nodes.flatMap((node) => [
       textFile(nodeFile(node, name), text),
@@ -77,9 +77,9 @@ export function draftCluster(
   const draft = new Draft();
   const answers = { owner: ANSWERS };
   // First, since the other host steps may download.
-  const proxied = distro.nodesAre === 'machines' ? cluster.nodes : [];
+  const proxied = distro.provider === 'machines' ? cluster.nodes : [];
   for (const node of proxied) draft.apply(proxyChanges(cluster, node), answers);
-  const setting = distro.setting(cluster);
+  const setting = distro.addons.getContext(cluster);
   const addons = ownAddons(cluster, { ...setting, ingressHost: findIngressHost(cluster) });
   draft.apply(securityChanges(cluster, distro, setting.access, addons), answers);
   for (const addon of addons) draft.apply(addon.changes, answers);
@@ -89,7 +89,7 @@ export function draftCluster(
     admission: mechanismOf(cluster) === 'psa' ? admissionConfig(cluster, systemNamespaces(cluster, distro)) : null,
     manifests: draft.paths().filter((path) => path.startsWith('manifests/')),
   };
-  draft.apply([...distro.changes(cluster, brief), ...nodeFiles(cluster, distro, addons)], answers);
+  draft.apply([...distro.config.draft(cluster, brief), ...nodeFiles(cluster, distro, addons)], answers);
 
   const config = userConfig(cluster, distro);
   draft.apply(config.changes, { owner: CONFIG });

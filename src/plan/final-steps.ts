@@ -49,13 +49,13 @@ function workloads(
   addons: readonly Addon[],
 ): Condition | undefined {
   // Of a cluster that was given, only what this folder adds is its business.
-  const isGiven = distro.nodesAre === 'given';
+  const isGiven = distro.provider === 'existing';
   const system = isGiven
     ? addons.flatMap(({ watch }) => (watch ? [watch.query] : []))
     : systemNamespaces(cluster, distro).map(workloadsIn);
   const manifests = cluster.manifests.map(sourceOf);
   const withPods = chosenAddons(cluster).filter(
-    (choice) => !(choice === cluster.cni && choice.bundled && distro.cniInProcess),
+    (choice) => !(choice === cluster.cni && choice.bundled && distro.addons.cniInProcess),
   );
   const expected = [
     ...(!isGiven && hasDns(cluster) ? ['coredns'] : []),
@@ -84,7 +84,7 @@ export function finalChanges(cluster: Cluster, distro: Distro, access: Access, a
             evidence: evidence(access, addons),
           },
         ];
-  const count = distro.logsIn ? cluster.nodes.length : countJoiningNodes(cluster);
+  const count = distro.nodes.hasOwnSsh ? cluster.nodes.length : countJoiningNodes(cluster);
   const steps = [
     ...cluster.manifests.map((manifest) =>
       submitStep(access, {
@@ -97,11 +97,11 @@ export function finalChanges(cluster: Cluster, distro: Distro, access: Access, a
     ...waiting(
       'nodes',
       'Wait until the nodes are ready',
-      distro.nodesAre === 'given' ? undefined : { kind: 'nodes-ready', kubectl, count },
+      distro.provider === 'existing' ? undefined : { kind: 'nodes-ready', kubectl, count },
     ),
     ...waiting('workloads', 'Wait until the workloads are ready', workloads(cluster, distro, access, addons)),
   ];
   // A cluster that was given is its owner's to prove.
-  const isProvable = distro.nodesAre !== 'given' && hasDns(cluster);
+  const isProvable = distro.provider !== 'existing' && hasDns(cluster);
   return [...steps.map(addStep), ...(isProvable ? proofChanges(cluster, access, count) : [])];
 }

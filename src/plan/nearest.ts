@@ -35,7 +35,7 @@ export function nearestThatWorks(input: PlanInput, foreseen: readonly Foreseen[]
     ...CNIS.map((cni) => ({ cni })),
     ...INGRESSES.map((ingress) => ({ ingress })),
     // An existing cluster is no way to get a new one.
-    ...DISTRO_IDS.filter((id) => DISTROS[id].nodesAre !== 'given').map((distro) => ({ distro })),
+    ...DISTRO_IDS.filter((id) => DISTROS[id].provider !== 'existing').map((distro) => ({ distro })),
   ];
   const found = changes
     .flatMap((answers) => withDistro(spec, answers))

@@ -27,7 +27,7 @@ export function factsFile(node: string): string {
 }
 
 function spelledOut(spec: Spec, cluster: Cluster): Spec {
-  const isGiven = DISTROS[spec.distro].nodesAre === 'given';
+  const isGiven = DISTROS[spec.distro].provider === 'existing';
   return {
     ...spec,
     version: SPEC_VERSION,

@@ -30,7 +30,7 @@ export function userConfig(cluster: Cluster, distro: Distro): { changes: Change[
       key,
       value,
       node,
-      targets: distro.configTargets(cluster, key, node),
+      targets: distro.config.findTargets(cluster, key, node),
     })),
   );
   return {

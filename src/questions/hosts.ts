@@ -4,7 +4,7 @@ import { resolve } from '../plan/resolve/resolve.ts';
 import { address } from '../spec/fields.ts';
 import { listed } from '../util/text.ts';
 import type { Board, NodeRow, Trouble } from './board.ts';
-import { elsewhere, nodesAre, nodesIn } from './machines.ts';
+import { elsewhere, getProviderId, nodesIn } from './machines.ts';
 import { addingDialog, NONE, nodeDialog, type Subject } from './node-dialogs.ts';
 import { complete, needsMending } from './outlook.ts';
 import type { Moment, Prompt, Question, Situation } from './question.ts';
@@ -24,7 +24,7 @@ function named({ machine, prober }: Situation, roster: Roster): NodeSpec[] {
 
 /** While the distribution is open, the hosts are held against the one that asks least. The API's address comes later. */
 function judged(spec: Partial<Spec>, nodes: NodeSpec[]): Spec {
-  const base: Partial<Spec> = nodesAre(spec) === 'machines' ? spec : { name: spec.name, distro: 'k3s' };
+  const base: Partial<Spec> = getProviderId(spec) === 'machines' ? spec : { name: spec.name, distro: 'k3s' };
   return complete({ ...base, nodes, api: { endpoint: 'api.invalid' } });
 }
 
@@ -83,7 +83,7 @@ export const hosts: Question = {
   applies: (moment) =>
     !moment.asked.includes(ID) &&
     elsewhere(moment.spec).length > 0 &&
-    (nodesAre(moment.spec) === 'machines' ||
+    (getProviderId(moment.spec) === 'machines' ||
       (isCustom(moment) && moment.answers.where === 'others' && !moment.asked.includes('distro'))),
   prompt(moment): Prompt {
     const { situation, spec, answers } = moment;
@@ -106,7 +106,7 @@ export const endpoint: Question = {
   applies(moment): boolean {
     const { situation, spec } = moment;
     const isNew = planesIn(savedNodes(situation)).length < 2 && spec.api?.endpoint === undefined;
-    return nodesAre(spec) === 'machines' && planesIn(nodesIn(spec)).length > 1 && (isCustom(moment) || isNew);
+    return getProviderId(spec) === 'machines' && planesIn(nodesIn(spec)).length > 1 && (isCustom(moment) || isNew);
   },
   prompt({ spec }): Prompt {
     const first = planesIn(nodesIn(spec))[0]?.name;

@@ -9,7 +9,7 @@ import { systemChoices, UNKNOWN } from './systems.ts';
 
 export const nodesIn = (spec: Partial<Spec>): NodeSpec[] => nodesOf(complete(spec));
 export const elsewhere = (spec: Partial<Spec>): NodeSpec[] => nodesIn(spec).filter(({ host }) => host !== LOCAL);
-export const nodesAre = ({ distro }: Partial<Spec>): string | undefined => distro && DISTROS[distro].nodesAre;
+export const getProviderId = ({ distro }: Partial<Spec>): string | undefined => distro && DISTROS[distro].provider;
 const hostless = (spec: Partial<Spec>): NodeSpec[] => nodesIn(spec).filter(({ host }) => host === undefined);
 const isAsking = (moment: Moment): boolean => isCustom(moment) || presetOf(moment) !== undefined;
 
@@ -82,7 +82,7 @@ function layoutOf(nodes: readonly NodeSpec[]): string {
 function withLayout(spec: Partial<Spec>, layout: string): Partial<Spec> {
   const present = nodesIn(spec);
   if (layoutOf(present) === layout) return spec;
-  const like = nodesAre(spec) === 'containers' ? { host: LOCAL } : { os: present[0]?.os };
+  const like = getProviderId(spec) === 'containers' ? { host: LOCAL } : { os: present[0]?.os };
   const names = new Set(present.map(({ name }) => name));
   const some = (role: Role, count: number): NodeSpec[] => {
     const nodes = present.filter((node) => node.role === role).slice(0, count);
@@ -105,7 +105,7 @@ const LAYOUTS = {
 
 export const nodes: Question = {
   id: 'nodes',
-  applies: (moment) => isCustom(moment) && nodesAre(moment.spec) !== 'given' && !hasHosts(moment.spec),
+  applies: (moment) => isCustom(moment) && getProviderId(moment.spec) !== 'existing' && !hasHosts(moment.spec),
   prompt({ situation, spec }): Prompt {
     const given = layoutOf(nodesIn(spec));
     const current = situation.workers === undefined ? given : `${given.split('+')[0]}+${situation.workers}`;

@@ -32,8 +32,8 @@ function before(spec: Partial<Spec>, ...later: Later[]): Partial<Spec> {
 }
 
 function switched(spec: Partial<Spec>, distro: DistroId): Partial<Spec> {
-  const other = withDistro(spec, distro, spec.distro && DISTROS[spec.distro].network);
-  if (spec.distro !== distro && DISTROS[distro].nodesAre === 'given') return { ...other, nodes: undefined };
+  const other = withDistro(spec, distro, spec.distro && DISTROS[spec.distro].config.defaultNetwork);
+  if (spec.distro !== distro && DISTROS[distro].provider === 'existing') return { ...other, nodes: undefined };
   return hasHosts(spec) ? { ...other, nodes: spec.nodes } : other;
 }
 
@@ -55,9 +55,9 @@ export const distro: Question = {
   prompt({ situation, spec }): Prompt {
     const hasConfig = [spec, ...(spec.nodes ?? [])].some(({ config }) => Object.keys(config ?? {}).length > 0);
     const choices = DISTRO_IDS.map((id): Choice => {
-      const { label, summary, endOfLife, nodesAre } = DISTROS[id];
+      const { label, summary, endOfLife, provider } = DISTROS[id];
       const choice = { value: id, label, hint: summary, isEndOfLife: endOfLife !== undefined };
-      if (nodesAre === 'containers' && (!isHere(spec) || hasHosts(spec)))
+      if (provider === 'containers' && (!isHere(spec) || hasHosts(spec)))
         return { ...choice, unavailable: `${label} runs only on this machine.` };
       if (hasConfig && id !== spec.distro)
         return { ...choice, unavailable: `The spec's config is written for ${spec.distro}.` };
@@ -75,14 +75,14 @@ export const version: Question = {
   id: 'kubernetes',
   applies: isCustom,
   prompt({ situation, spec }): Prompt {
-    const { releases, nodesAre } = DISTROS[complete(spec).distro];
+    const { releases, provider } = DISTROS[complete(spec).distro];
     const open = before(spec, 'kubernetes', 'cni', 'ingress');
     const best = resolve({ ...situation.inputOf(complete(open)), lock: undefined }).cluster;
     const minors = [...new Set(releases.map(({ minor }) => minorName(minor)))];
     const asked = spec.kubernetes !== undefined && !minors.includes(spec.kubernetes) ? [spec.kubernetes] : [];
     const choices = [...asked, ...minors].map((kubernetes): Choice => {
       const { cluster, foreseen } = resolve(situation.inputOf(complete({ ...open, kubernetes })));
-      const isBest = nodesAre !== 'given' && cluster?.release.minor === best?.release.minor;
+      const isBest = provider !== 'existing' && cluster?.release.minor === best?.release.minor;
       const against = foreseen.find(({ forecast }) => forecast.avoid !== undefined)?.forecast.message;
       const outlook = outlookOf(situation, { ...open, kubernetes });
       const note = isBest ? 'the newest that suits the hosts' : against && 'suits the hosts less well';
@@ -96,7 +96,7 @@ export const version: Question = {
       };
     });
     const ask =
-      nodesAre === 'given'
+      provider === 'existing'
         ? [{ value: FROM_CLUSTER, label: 'Ask the cluster', hint: 'Its version is read at the first apply' }]
         : [];
     return menu(

@@ -22,8 +22,8 @@ import { read, scratch } from '../support/folders.ts';
 import { inputFor, planned } from '../support/plans.ts';
 
 const PRODUCTS = [
-  { distro: 'k3s', tags: K3S_RELEASES, upgrading: k3s.upgrading },
-  { distro: 'rke2', tags: RKE2_RELEASES, upgrading: rke2.upgrading },
+  { distro: 'k3s', tags: K3S_RELEASES, upgrading: k3s.lifecycle.upgrade },
+  { distro: 'rke2', tags: RKE2_RELEASES, upgrading: rke2.lifecycle.upgrade },
 ] as const;
 
 const NODES = ['control-plane', 'control-plane', 'control-plane', 'worker'].map((role, index) => ({

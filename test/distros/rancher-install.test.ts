@@ -240,7 +240,7 @@ test.each([
     { 'var/lib/kubeusher/.keep': '' },
   );
   addProgram('usr/local/bin/rke2-uninstall.sh', 'yum remove; semodule -r; echo "$INSTALL_RKE2_ROOT"');
-  const [action] = DISTROS.rke2.removal?.(planned({ distro: 'rke2' }).cluster).steps[0].actions ?? [];
+  const [action] = DISTROS.rke2.lifecycle.planRemoval?.(planned({ distro: 'rke2' }).cluster).steps[0].actions ?? [];
   const result = action.kind === 'run' ? await run(action.command.argv) : expect.unreachable();
   expect(result).toMatchObject({ exitCode: 0, stdout: `${called}${root}/usr/local` });
 });

@@ -48,7 +48,7 @@ function startAll(answers: Answers, facts = PROBED) {
 
 const listMinors = (distro: 'k3s' | 'rke2', cni: 'flannel' | 'canal' | 'calico' | 'cilium') =>
   DISTROS[distro].releases
-    .filter((release) => DISTROS[distro].cni(cni, release, false)?.bundled)
+    .filter((release) => DISTROS[distro].addons.chooseCni(cni, release, false)?.bundled)
     .map(({ minor }) => `1.${minor}`);
 
 describe("each node's tunnel ends at its address", () => {

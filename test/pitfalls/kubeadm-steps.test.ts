@@ -43,17 +43,18 @@ describe('the plan', () => {
 
   test('a second control plane changes what is fixed, unless there was an endpoint', () => {
     const fixed = (count: number, api?: Answers['api']) =>
-      kubeadm.fixed?.(plan({ nodes: NODES.slice(0, count), api }).cluster);
+      kubeadm.config.getImmutableSettings?.(plan({ nodes: NODES.slice(0, count), api }).cluster);
     expect(fixed(1)).not.toEqual(fixed(3));
     expect(fixed(1, { endpoint: 'k8s.example.com' })).toEqual(fixed(3, { endpoint: 'k8s.example.com' }));
   });
 
   test('workers are removed first, and the first node last', () => {
-    expect(kubeadm.removal?.(plan().cluster).steps.map(({ node }) => node)).toEqual(['w', 'c', 'b', 'a']);
+    expect(kubeadm.lifecycle.planRemoval?.(plan().cluster).steps.map(({ node }) => node)).toEqual(['w', 'c', 'b', 'a']);
   });
 
   test("the snapshot is taken in the first node's etcd pod, whatever the config calls it, and not of an external etcd", () => {
-    const snapshot = (config: Answers['config']) => kubeadm.upgrading?.snapshot(plan({ config }).cluster, 'before');
+    const snapshot = (config: Answers['config']) =>
+      kubeadm.lifecycle.upgrade?.snapshot(plan({ config }).cluster, 'before');
     const renamed = snapshot({
       InitConfiguration: { nodeRegistration: { name: 'other' } },
       ClusterConfiguration: { etcd: { local: { dataDir: '/data' } } },
@@ -245,7 +246,7 @@ describe('on a host', () => {
     const host = await installed();
     await host.apply(plan(), 'start');
     const newer = plan({ kubernetes: 'v1.35.2' });
-    const steps = kubeadm.upgrading?.nodeSteps?.(newer.cluster, newer.cluster.nodes[0]) ?? [];
+    const steps = kubeadm.lifecycle.upgrade?.nodeSteps?.(newer.cluster, newer.cluster.nodes[0]) ?? [];
     await host.runSteps(newer, steps);
     expect(
       (await host.called(/install.*1\.35|^kubeadm upgrade|restart kubelet/)).map((call) =>
@@ -262,7 +263,7 @@ describe('on a host', () => {
       [],
     ]);
 
-    const removal = kubeadm.removal?.(newer.cluster).steps.slice(-1) ?? [];
+    const removal = kubeadm.lifecycle.planRemoval?.(newer.cluster).steps.slice(-1) ?? [];
     expect([await host.runSteps(newer, removal), await host.runSteps(newer, removal)]).toEqual([['uninstall'], []]);
     await host.undo();
     expect(await host.state()).toBe(host.before);

@@ -9,26 +9,37 @@ export const existing: Distro = {
   id: 'existing',
   label: 'existing',
   summary: 'Add to the cluster that kubectl points at',
-  nodesAre: 'given',
+  provider: 'existing',
   releases: KUBERNETES.map(({ minor }) => ({ minor, tag: null })),
-  unlisted: (asked) => (minorOf(asked) < OLDEST ? undefined : { minor: minorOf(asked), tag: null }),
-  network: { podCidr: '10.244.0.0/16', serviceCidr: '10.96.0.0/12' },
-  cni: (answer) => cniOffer(answer, []),
-  ingress: (answer) => ingressOffer(answer, []),
-  setting: ({ context }) => ({
-    access: {
-      node: null,
-      // With `=`, so that no context's name can be read as an option.
-      kubectl: ['kubectl', ...(context === undefined ? [] : [`--context=${context}`])],
-      helm: ['helm', ...(context === undefined ? [] : [`--kube-context=${context}`])],
-    },
-    exposure: { by: 'load-balancer' },
-  }),
-  changes: () => [],
-  configTargets: () => [],
-  namespaces: () => [],
-  needs: () => ({ memoryMiB: 0, cpus: 0, listens: [], open: [] }),
-  tools: ['kubectl'],
-  cniPlugins: 'all',
-  confinesPods: true,
+  findUnlistedRelease: (asked) => (minorOf(asked) < OLDEST ? undefined : { minor: minorOf(asked), tag: null }),
+  config: {
+    defaultNetwork: { podCidr: '10.244.0.0/16', serviceCidr: '10.96.0.0/12' },
+    draft: () => [],
+    findTargets: () => [],
+  },
+  addons: {
+    chooseCni: (answer) => cniOffer(answer, []),
+    chooseIngress: (answer) => ingressOffer(answer, []),
+    getContext: ({ context }) => ({
+      access: {
+        node: null,
+        // With `=`, so that no context's name can be read as an option.
+        kubectl: ['kubectl', ...(context === undefined ? [] : [`--context=${context}`])],
+        helm: ['helm', ...(context === undefined ? [] : [`--kube-context=${context}`])],
+      },
+      exposure: { by: 'load-balancer' },
+    }),
+    listNamespaces: () => [],
+    cniPlugins: 'all',
+  },
+  requirements: {
+    getNodeNeeds: () => ({ memoryMiB: 0, cpus: 0, listens: [], open: [] }),
+    tools: ['kubectl'],
+  },
+  security: {
+    confinesPods: true,
+  },
+  nodes: {},
+  lifecycle: {},
+  paths: {},
 };

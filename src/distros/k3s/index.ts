@@ -101,46 +101,67 @@ function needs(cluster: Cluster, { role }: Node): Needs {
   };
 }
 
+const shared = sharedTraits('k3s');
+
 export const k3s: Distro = {
-  ...sharedTraits('k3s'),
   id: 'k3s',
   label: 'k3s',
   summary: 'A small, lasting cluster for a server or home lab',
-  nodesAre: 'machines',
+  provider: 'machines',
   releases,
   // v1.19.1 is the first to read config.yaml.
-  unlisted: resolvedUpstream(releases, /^v(?!1\.19\.0\+).*\+k3s\d+$/),
-  network: { podCidr: '10.42.0.0/16', serviceCidr: '10.43.0.0/16' },
-  cni: (answer) => cniOffer(answer, ['flannel']),
-  ingress: (answer) => ingressOffer(answer, ['traefik']),
-  switchesOff: (config) => ({ cni: config['flannel-backend'] === 'none', ingress: disables(config, 'traefik') }),
-  setting,
-  changes,
-  rootKubectl: (cluster, node) => ['k3s', 'kubectl', '--kubeconfig', findKubeconfig('k3s', cluster, node)],
-  upgrading: {
-    snapshot(cluster, name): Snapshot | undefined {
-      const [first] = cluster.nodes;
-      const text = fill(snapshot, { verb: chooseSnapshotVerb(cluster), port: String(supervisorPort(cluster)) });
-      const save = runAsRoot('sh', '-c', text, 'snapshot', dataFolder('k3s', cluster, first), name);
-      return hasOwnDatastore(cluster) ? { node: first.name, actions: [save] } : undefined;
-    },
+  findUnlistedRelease: resolvedUpstream(releases, /^v(?!1\.19\.0\+).*\+k3s\d+$/),
+  config: {
+    ...shared.config,
+    defaultNetwork: { podCidr: '10.42.0.0/16', serviceCidr: '10.43.0.0/16' },
+    draft: changes,
   },
-  removal: (cluster) => removalOf('k3s', cluster, (node) => `${service(node)}-uninstall.sh`),
-  namespaces: () => [],
-  cniInProcess: true,
-  listIngressNodes: (cluster) => (disablesServiceLb(cluster) ? [] : listUntaintedNodes('k3s', cluster)),
-  needs,
-  tools: ['curl'],
-  architectures: () => ['amd64', 'arm64', 'arm'],
-  inits: ['systemd', 'openrc'],
-  cniPlugins: [],
-  selinuxPolicy: () => ({
-    package: 'k3s-selinux',
-    module: '/usr/share/selinux/packages/k3s.pp',
-    repository: 'https://rpm.rancher.io/k3s/stable/common',
-    ostree: { build: 'coreos' },
-  }),
-  service,
-  apparmorFixedIn: (release) => fixedIn(release, 'v1.19.8+k3s1', 'v1.20.4+k3s1'),
-  withoutOwnIngress: (cluster) => ({ label: 'Traefik', changes: onServers(cluster, append, 'disable', 'traefik') }),
+  addons: {
+    chooseCni: (answer) => cniOffer(answer, ['flannel']),
+    chooseIngress: (answer) => ingressOffer(answer, ['traefik']),
+    findDisabled: (config) => ({ cni: config['flannel-backend'] === 'none', ingress: disables(config, 'traefik') }),
+    getContext: setting,
+    listNamespaces: () => [],
+    cniInProcess: true,
+    listIngressNodes: (cluster) => (disablesServiceLb(cluster) ? [] : listUntaintedNodes('k3s', cluster)),
+    cniPlugins: [],
+    disableBundledIngress: (cluster) => ({
+      label: 'Traefik',
+      changes: onServers(cluster, append, 'disable', 'traefik'),
+    }),
+  },
+  requirements: {
+    getNodeNeeds: needs,
+    tools: ['curl'],
+    listArchitectures: () => ['amd64', 'arm64', 'arm'],
+    initSystems: ['systemd', 'openrc'],
+  },
+  security: {
+    ...shared.security,
+    getSelinuxPolicy: () => ({
+      package: 'k3s-selinux',
+      module: '/usr/share/selinux/packages/k3s.pp',
+      repository: 'https://rpm.rancher.io/k3s/stable/common',
+      ostree: { build: 'coreos' },
+    }),
+    findApparmorFix: (release) => fixedIn(release, 'v1.19.8+k3s1', 'v1.20.4+k3s1'),
+  },
+  nodes: {
+    ...shared.nodes,
+    getRootKubectl: (cluster, node) => ['k3s', 'kubectl', '--kubeconfig', findKubeconfig('k3s', cluster, node)],
+  },
+  lifecycle: {
+    upgrade: {
+      snapshot(cluster, name): Snapshot | undefined {
+        const [first] = cluster.nodes;
+        const text = fill(snapshot, { verb: chooseSnapshotVerb(cluster), port: String(supervisorPort(cluster)) });
+        const save = runAsRoot('sh', '-c', text, 'snapshot', dataFolder('k3s', cluster, first), name);
+        return hasOwnDatastore(cluster) ? { node: first.name, actions: [save] } : undefined;
+      },
+    },
+    planRemoval: (cluster) => removalOf('k3s', cluster, (node) => `${service(node)}-uninstall.sh`),
+  },
+  paths: {
+    getService: service,
+  },
 };

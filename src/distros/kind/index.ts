@@ -160,38 +160,50 @@ export const kind: Distro = {
   id: 'kind',
   label: 'kind',
   summary: 'To learn or test: containers, gone in one command',
-  nodesAre: 'containers',
+  provider: 'containers',
   releases: KIND_IMAGES.map(({ tag, ...image }) => ({ minor: minorOf(tag), tag, image })),
-  network: { podCidr: '10.244.0.0/16', serviceCidr: '10.96.0.0/16' },
-  cni: (answer) => cniOffer(answer, ['kindnet']),
-  ingress: (answer) => ingressOffer(answer, []),
-  switchesOff: ({ networking }) => ({ cni: isMap(networking) && networking.disableDefaultCNI === true }),
-  setting,
-  changes,
-  configTargets: ({ nodes }, key, node) => [
-    { file: KIND_FILE, path: node === undefined ? [key] : ['nodes', nodes.indexOf(node), key] },
-  ],
-  resume,
-  fixed: (cluster) => ({ engine: engineName(cluster) }),
-  removal,
-  namespaces: () => ['local-path-storage'],
-  needs: (cluster) => ({
-    // An estimate: kind states no minimum.
-    memoryMiB: cluster.nodes.reduce((sum, { role }) => sum + (role === 'worker' ? 512 : 1024), 0),
-    cpus: 1,
-    listens: [],
-    open: [],
-  }),
-  tools: ['kind', 'kubectl'],
-  // For cgroup namespaces.
-  leastKernel: '4.6',
-  architectures: () => ['amd64', 'arm64'],
-  cniPlugins: ['host-local', 'loopback', 'portmap', 'ptp'],
-  engine: 'any',
-  nodeFacts,
-  kubelet: (_, __, { field, value }) => [
-    set({ file: KIND_FILE, document: 'KubeletConfiguration', path: [field] }, value),
-  ],
-  provideFile: (cluster, node, file, to) => [mount(cluster, node, file, to)],
-  runScript,
+  config: {
+    defaultNetwork: { podCidr: '10.244.0.0/16', serviceCidr: '10.96.0.0/16' },
+    draft: changes,
+    findTargets: ({ nodes }, key, node) => [
+      { file: KIND_FILE, path: node === undefined ? [key] : ['nodes', nodes.indexOf(node), key] },
+    ],
+    getImmutableSettings: (cluster) => ({ engine: engineName(cluster) }),
+    setKubeletOption: (_, __, { field, value }) => [
+      set({ file: KIND_FILE, document: 'KubeletConfiguration', path: [field] }, value),
+    ],
+  },
+  addons: {
+    chooseCni: (answer) => cniOffer(answer, ['kindnet']),
+    chooseIngress: (answer) => ingressOffer(answer, []),
+    findDisabled: ({ networking }) => ({ cni: isMap(networking) && networking.disableDefaultCNI === true }),
+    getContext: setting,
+    listNamespaces: () => ['local-path-storage'],
+    cniPlugins: ['host-local', 'loopback', 'portmap', 'ptp'],
+  },
+  requirements: {
+    getNodeNeeds: (cluster) => ({
+      // An estimate: kind states no minimum.
+      memoryMiB: cluster.nodes.reduce((sum, { role }) => sum + (role === 'worker' ? 512 : 1024), 0),
+      cpus: 1,
+      listens: [],
+      open: [],
+    }),
+    tools: ['kind', 'kubectl'],
+    // For cgroup namespaces.
+    minKernel: '4.6',
+    listArchitectures: () => ['amd64', 'arm64'],
+    engine: 'any',
+  },
+  security: {},
+  nodes: {
+    getKernelFacts: nodeFacts,
+    provideFile: (cluster, node, file, to) => [mount(cluster, node, file, to)],
+    runScript,
+  },
+  lifecycle: {
+    resume,
+    planRemoval: removal,
+  },
+  paths: {},
 };

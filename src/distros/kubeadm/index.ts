@@ -36,60 +36,73 @@ export const kubeadm: Distro = {
   id: 'kubeadm',
   label: 'kubeadm',
   summary: 'Plain upstream Kubernetes, with nothing added',
-  nodesAre: 'machines',
+  provider: 'machines',
   releases,
-  unlisted: resolvedUpstream(releases, /^v[\d.]+$/),
-  network: { podCidr: '10.244.0.0/16', serviceCidr: '10.96.0.0/12' },
-  cni: (answer) => cniOffer(answer === 'default' ? 'flannel' : answer, []),
-  ingress: (answer) => ingressOffer(answer, []),
-  setting,
-  changes: (cluster, brief) => [
-    ...configChanges(cluster, brief),
-    ...cluster.nodes.flatMap((node) => nodeChanges(cluster, node, brief)),
-    ...kubeconfigStep(setting(cluster).access, kubeconfigAt(cluster, ADMIN_KUBECONFIG), cluster.name),
-  ],
-  configTargets: (cluster, document, only) =>
-    (only === undefined ? cluster.nodes : [only])
-      .filter((node) => kindsOf(cluster, node).includes(document))
-      .map((node) => ({ file: configFile(node), document, path: [] })),
-  nodeName,
-  // The file names the stable address, which answers while this node does not.
-  rootKubectl: (cluster, node) => [
-    programOn(node, 'kubectl'),
-    '--kubeconfig',
-    ADMIN_KUBECONFIG,
-    `--server=https://127.0.0.1:${apiPort(cluster, node)}`,
-    '--tls-server-name=kubernetes',
-  ],
-  versions: (node) => ({
-    argv: ['sh', '-c', `${programOn(node, 'kubeadm')} version -o short; ${programOn(node, 'kubelet')} --version`],
-  }),
-  upgrading,
-  prepareJoin: makeConfigUpdateStep,
-  removal,
-  fixed,
-  namespaces: () => [],
-  needs: (_, { role }) =>
-    role === 'worker'
-      ? { memoryMiB: 2048, cpus: 1, listens: [10250], open: ['10250/tcp'] }
-      : {
-          memoryMiB: 2048,
-          cpus: 2,
-          listens: [6443, 2379, 2380, 10250, 10257, 10259],
-          open: ['6443/tcp', '2379-2380/tcp', '10250/tcp'],
-        },
-  tools: [],
-  leastKernel: '5.4',
-  inits: ['systemd'],
-  // The package kubernetes-cni.
-  cniPlugins: 'all',
-  needsKernelSettings: true,
-  refusesSwap: true,
-  confinesPods: true,
-  moveFlexVolumes: ({ nodes }, folder) => {
-    const file = configFile(nodes[0]);
-    const path = ['controllerManager', 'extraArgs', 'flex-volume-plugin-dir'];
-    return [set({ file, document: 'ClusterConfiguration', path }, folder)];
+  findUnlistedRelease: resolvedUpstream(releases, /^v[\d.]+$/),
+  config: {
+    defaultNetwork: { podCidr: '10.244.0.0/16', serviceCidr: '10.96.0.0/12' },
+    draft: (cluster, brief) => [
+      ...configChanges(cluster, brief),
+      ...cluster.nodes.flatMap((node) => nodeChanges(cluster, node, brief)),
+      ...kubeconfigStep(setting(cluster).access, kubeconfigAt(cluster, ADMIN_KUBECONFIG), cluster.name),
+    ],
+    findTargets: (cluster, document, only) =>
+      (only === undefined ? cluster.nodes : [only])
+        .filter((node) => kindsOf(cluster, node).includes(document))
+        .map((node) => ({ file: configFile(node), document, path: [] })),
+    getNodeName: nodeName,
+    getImmutableSettings: fixed,
+    moveFlexVolumes: ({ nodes }, folder) => {
+      const file = configFile(nodes[0]);
+      const path = ['controllerManager', 'extraArgs', 'flex-volume-plugin-dir'];
+      return [set({ file, document: 'ClusterConfiguration', path }, folder)];
+    },
+    setKubeletOption: kubeletChanges,
   },
-  kubelet: kubeletChanges,
+  addons: {
+    chooseCni: (answer) => cniOffer(answer === 'default' ? 'flannel' : answer, []),
+    chooseIngress: (answer) => ingressOffer(answer, []),
+    getContext: setting,
+    listNamespaces: () => [],
+    // The package kubernetes-cni.
+    cniPlugins: 'all',
+  },
+  requirements: {
+    getNodeNeeds: (_, { role }) =>
+      role === 'worker'
+        ? { memoryMiB: 2048, cpus: 1, listens: [10250], open: ['10250/tcp'] }
+        : {
+            memoryMiB: 2048,
+            cpus: 2,
+            listens: [6443, 2379, 2380, 10250, 10257, 10259],
+            open: ['6443/tcp', '2379-2380/tcp', '10250/tcp'],
+          },
+    tools: [],
+    minKernel: '5.4',
+    initSystems: ['systemd'],
+    needsKernelSettings: true,
+    refusesSwap: true,
+  },
+  security: {
+    confinesPods: true,
+  },
+  nodes: {
+    // The file names the stable address, which answers while this node does not.
+    getRootKubectl: (cluster, node) => [
+      programOn(node, 'kubectl'),
+      '--kubeconfig',
+      ADMIN_KUBECONFIG,
+      `--server=https://127.0.0.1:${apiPort(cluster, node)}`,
+      '--tls-server-name=kubernetes',
+    ],
+    getVersionCommand: (node) => ({
+      argv: ['sh', '-c', `${programOn(node, 'kubeadm')} version -o short; ${programOn(node, 'kubelet')} --version`],
+    }),
+  },
+  lifecycle: {
+    upgrade: upgrading,
+    prepareJoin: makeConfigUpdateStep,
+    planRemoval: removal,
+  },
+  paths: {},
 };

@@ -6,7 +6,7 @@ import type { NativeConfig } from '../../model/spec.ts';
 import { isKeyOfRole } from '../../spec/native-config.ts';
 import { dnsAddress } from '../../util/cidr.ts';
 import { apiAddress, certificateNames, givenIp } from '../address.ts';
-import type { Distro } from '../distro.ts';
+import type { DistroConfig, DistroNodes, DistroSecurity } from '../distro.ts';
 
 /** k3s and RKE2 share their code for configuration, and so most of their keys. */
 export type Product = 'k3s' | 'rke2';
@@ -57,25 +57,34 @@ export function admissionArgument(product: Product, cluster: Cluster): Change[] 
   return onServers(cluster, append, 'kube-apiserver-arg', argument);
 }
 
-export function sharedTraits(
-  product: Product,
-): Pick<Distro, 'configTargets' | 'confinesPods' | 'enableSelinux' | 'kubelet' | 'fixedOn' | 'versions'> {
+interface SharedTraits {
+  config: Pick<DistroConfig, 'findTargets' | 'getImmutableNodeSettings' | 'setKubeletOption'>;
+  security: DistroSecurity;
+  nodes: DistroNodes;
+}
+
+export function sharedTraits(product: Product): SharedTraits {
   return {
-    configTargets: ({ nodes }, key, only) =>
-      (only === undefined ? nodes : [only])
-        .filter((node) => isKeyOfRole(product, key, roleOf(node)))
-        .map((node) => configKey(node, key)),
-    confinesPods: true,
-    fixedOn: (cluster, node) => ({
-      'config.data-dir': dataFolder(product, cluster, node),
-      // Not the endpoint itself, which holds a password and may move.
-      ...(node.role === 'control-plane' && {
-        'the datastore': configured(cluster, node, 'datastore-endpoint') === undefined ? 'embedded' : 'external',
+    config: {
+      findTargets: ({ nodes }, key, only) =>
+        (only === undefined ? nodes : [only])
+          .filter((node) => isKeyOfRole(product, key, roleOf(node)))
+          .map((node) => configKey(node, key)),
+      getImmutableNodeSettings: (cluster, node) => ({
+        'config.data-dir': dataFolder(product, cluster, node),
+        // Not the endpoint itself, which holds a password and may move.
+        ...(node.role === 'control-plane' && {
+          'the datastore': configured(cluster, node, 'datastore-endpoint') === undefined ? 'embedded' : 'external',
+        }),
       }),
-    }),
-    versions: () => ({ argv: ['sh', '-c', `PATH="$PATH:/usr/local/bin:/opt/bin:/opt/rke2/bin" ${product} --version`] }),
-    enableSelinux: (node) => [set(configKey(node, 'selinux'), true)],
-    kubelet: (_, node, { flag, value }) => [append(configKey(node, 'kubelet-arg'), `${flag}=${value}`)],
+      setKubeletOption: (_, node, { flag, value }) => [append(configKey(node, 'kubelet-arg'), `${flag}=${value}`)],
+    },
+    security: { confinesPods: true, enableSelinux: (node) => [set(configKey(node, 'selinux'), true)] },
+    nodes: {
+      getVersionCommand: () => ({
+        argv: ['sh', '-c', `PATH="$PATH:/usr/local/bin:/opt/bin:/opt/rke2/bin" ${product} --version`],
+      }),
+    },
   };
 }
 

@@ -60,60 +60,76 @@ export const rke: Distro = {
   label: 'RKE',
   summary: 'Only if you must stay on it',
   endOfLife: '2025-07-31',
-  nodesAre: 'machines',
-  logsIn: true,
-  withLogins,
+  provider: 'machines',
   // Those that need a subscription are never a minor's default.
   releases: RKE_RELEASES.map(({ tag, rke: program, ...rest }) => ({
     minor: minorOf(tag),
     tag,
     rke: { program, ...rest },
   })).toSorted((a, b) => b.minor - a.minor || Number(a.rke.paid ?? false) - Number(b.rke.paid ?? false)),
-  network: { podCidr: '10.42.0.0/16', serviceCidr: '10.43.0.0/16' },
-  // Its own flannel has no SELinux type to 1.20, and from 1.21 one that needs a package which not every host can have.
-  cni: (answer, _, mayHaveSelinux) =>
-    cniOffer(answer, mayHaveSelinux ? ['canal', 'calico'] : ['canal', 'calico', 'flannel']),
-  ingress: (answer) => ingressOffer(answer, ['nginx']),
-  switchesOff,
-  setting,
-  changes,
-  configTargets: ({ nodes }, key, node) => [
-    node === undefined ? clusterKey(key) : clusterKey('nodes', nodes.indexOf(node), key),
-  ],
-  upgrading: {
-    snapshot: (_, name) => ({
-      node: null,
-      actions: [run('rke', 'etcd', 'snapshot-save', '--config', CLUSTER_FILE, '--name', name)],
+  config: {
+    defaultNetwork: { podCidr: '10.42.0.0/16', serviceCidr: '10.43.0.0/16' },
+    draft: changes,
+    findTargets: ({ nodes }, key, node) => [
+      node === undefined ? clusterKey(key) : clusterKey('nodes', nodes.indexOf(node), key),
+    ],
+    moveFlexVolumes,
+  },
+  addons: {
+    // Its own flannel has no SELinux type to 1.20, and from 1.21 one that needs a package which not every host can have.
+    chooseCni: (answer, _, mayHaveSelinux) =>
+      cniOffer(answer, mayHaveSelinux ? ['canal', 'calico'] : ['canal', 'calico', 'flannel']),
+    chooseIngress: (answer) => ingressOffer(answer, ['nginx']),
+    findDisabled: switchesOff,
+    getContext: setting,
+    listNamespaces: ({ ingress }) => (ingress?.bundled ? ['ingress-nginx'] : []),
+    ingressOnWorkers: true,
+    cniPlugins: [],
+    cniPluginsImage: RKE_CNI_PLUGINS_IMAGE,
+    disableBundledIngress: () => ({
+      label: 'ingress-nginx',
+      changes: [set(clusterKey('ingress', 'provider'), 'none')],
     }),
   },
-  removal,
-  stateFiles: [STATE_FILE, KUBECONFIG],
-  namespaces: ({ ingress }) => (ingress?.bundled ? ['ingress-nginx'] : []),
-  ingressOnWorkers: true,
-  needs: (_, { role }) =>
-    role === 'worker'
-      ? { memoryMiB: 1024, cpus: 1, listens: [10250], open: ['10250/tcp'] }
-      : {
-          memoryMiB: 2048,
-          cpus: 1,
-          listens: [6443, 2379, 2380, 10250],
-          open: ['6443/tcp', '2379-2380/tcp', '10250/tcp'],
-        },
-  tools: ['rke', 'kubectl'],
-  cniPlugins: [],
-  cniPluginsImage: RKE_CNI_PLUGINS_IMAGE,
-  needsKernelSettings: true,
-  engine: 'docker',
-  confinesPods: true,
-  selinuxPolicy: ({ minor }) =>
-    minor < 22
-      ? undefined
-      : {
-          package: 'rancher-selinux',
-          module: '/usr/share/selinux/packages/rancher.pp',
-          repository: 'https://rpm.rancher.io/rancher/production',
-          ostree: null,
-        },
-  withoutOwnIngress: () => ({ label: 'ingress-nginx', changes: [set(clusterKey('ingress', 'provider'), 'none')] }),
-  moveFlexVolumes,
+  requirements: {
+    getNodeNeeds: (_, { role }) =>
+      role === 'worker'
+        ? { memoryMiB: 1024, cpus: 1, listens: [10250], open: ['10250/tcp'] }
+        : {
+            memoryMiB: 2048,
+            cpus: 1,
+            listens: [6443, 2379, 2380, 10250],
+            open: ['6443/tcp', '2379-2380/tcp', '10250/tcp'],
+          },
+    tools: ['rke', 'kubectl'],
+    needsKernelSettings: true,
+    engine: 'docker',
+  },
+  security: {
+    confinesPods: true,
+    getSelinuxPolicy: ({ minor }) =>
+      minor < 22
+        ? undefined
+        : {
+            package: 'rancher-selinux',
+            module: '/usr/share/selinux/packages/rancher.pp',
+            repository: 'https://rpm.rancher.io/rancher/production',
+            ostree: null,
+          },
+  },
+  nodes: {
+    hasOwnSsh: true,
+    withLogins,
+  },
+  lifecycle: {
+    upgrade: {
+      snapshot: (_, name) => ({
+        node: null,
+        actions: [run('rke', 'etcd', 'snapshot-save', '--config', CLUSTER_FILE, '--name', name)],
+      }),
+    },
+    planRemoval: removal,
+    stateFiles: [STATE_FILE, KUBECONFIG],
+  },
+  paths: {},
 };

@@ -174,50 +174,68 @@ function needs({ cni }: Cluster, { role }: Node): Needs {
   return { memoryMiB: 4096, cpus: 2, ...(role === 'worker' ? { listens: [10250], open } : server) };
 }
 
+const shared = sharedTraits('rke2');
+
 export const rke2: Distro = {
-  ...sharedTraits('rke2'),
   id: 'rke2',
   label: 'RKE2',
   summary: 'For production under security audits; 4 GB a node',
-  nodesAre: 'machines',
+  provider: 'machines',
   releases,
-  unlisted: resolvedUpstream(releases, /\+rke2r\d+$/),
-  network: { podCidr: '10.42.0.0/16', serviceCidr: '10.43.0.0/16' },
-  cni: (answer, release, mayHaveSelinux) => cniOffer(answer, bundledCnis(release, mayHaveSelinux)),
-  ingress: (answer, release) => ingressOffer(answer, bundledIngresses(release)),
-  switchesOff: (config, { minor }) => ({
-    cni: disables(config, 'rke2-canal'),
-    ingress: disables(config, minor >= 36 ? 'rke2-traefik' : 'rke2-ingress-nginx'),
-  }),
-  setting,
-  changes,
-  rootKubectl,
-  upgrading: {
-    snapshot(cluster, name): Snapshot | undefined {
-      const line = `${RKE2_PATH} exec rke2 etcd-snapshot ${chooseSnapshotVerb(cluster)} --data-dir "$0" --name "$1"`;
-      const save = runAsRoot('sh', '-c', line, dataFolder('rke2', cluster, cluster.nodes[0]), name);
-      return hasOwnDatastore(cluster) ? { node: cluster.nodes[0].name, actions: [save] } : undefined;
-    },
+  findUnlistedRelease: resolvedUpstream(releases, /\+rke2r\d+$/),
+  config: {
+    ...shared.config,
+    defaultNetwork: { podCidr: '10.42.0.0/16', serviceCidr: '10.43.0.0/16' },
+    draft: changes,
   },
-  removal: (cluster) => removalOf('rke2', cluster, () => 'rke2-uninstall.sh'),
-  namespaces: listScannerNamespaces,
-  listIngressNodes,
-  needs,
-  tools: ['curl'],
-  architectures: (release) => (since(release, 'v1.27.3') ? ['amd64', 'arm64'] : ['amd64']),
-  inits: ['systemd'],
-  cniPlugins: [],
-  bringsPsp: ({ release }) => release.minor <= LAST_WITH_PSP,
-  selinuxPolicy: () => ({
-    package: 'rke2-selinux',
-    module: '/usr/share/selinux/packages/rke2.pp',
-    repository: 'https://rpm.rancher.io/rke2/stable/common',
-    ostree: { build: 'centos/8', standIn: true },
-  }),
-  service,
-  apparmorFixedIn: (release) => fixedIn(release, 'v1.18.17+rke2r1', 'v1.19.8+rke2r1'),
-  withoutOwnIngress: (cluster) => ({
-    label: cluster.release.minor >= 36 ? 'Traefik' : 'ingress-nginx',
-    changes: noIngress(cluster),
-  }),
+  addons: {
+    chooseCni: (answer, release, mayHaveSelinux) => cniOffer(answer, bundledCnis(release, mayHaveSelinux)),
+    chooseIngress: (answer, release) => ingressOffer(answer, bundledIngresses(release)),
+    findDisabled: (config, { minor }) => ({
+      cni: disables(config, 'rke2-canal'),
+      ingress: disables(config, minor >= 36 ? 'rke2-traefik' : 'rke2-ingress-nginx'),
+    }),
+    getContext: setting,
+    listNamespaces: listScannerNamespaces,
+    listIngressNodes,
+    cniPlugins: [],
+    disableBundledIngress: (cluster) => ({
+      label: cluster.release.minor >= 36 ? 'Traefik' : 'ingress-nginx',
+      changes: noIngress(cluster),
+    }),
+  },
+  requirements: {
+    getNodeNeeds: needs,
+    tools: ['curl'],
+    listArchitectures: (release) => (since(release, 'v1.27.3') ? ['amd64', 'arm64'] : ['amd64']),
+    initSystems: ['systemd'],
+  },
+  security: {
+    ...shared.security,
+    enablesPsp: ({ release }) => release.minor <= LAST_WITH_PSP,
+    getSelinuxPolicy: () => ({
+      package: 'rke2-selinux',
+      module: '/usr/share/selinux/packages/rke2.pp',
+      repository: 'https://rpm.rancher.io/rke2/stable/common',
+      ostree: { build: 'centos/8', standIn: true },
+    }),
+    findApparmorFix: (release) => fixedIn(release, 'v1.18.17+rke2r1', 'v1.19.8+rke2r1'),
+  },
+  nodes: {
+    ...shared.nodes,
+    getRootKubectl: rootKubectl,
+  },
+  lifecycle: {
+    upgrade: {
+      snapshot(cluster, name): Snapshot | undefined {
+        const line = `${RKE2_PATH} exec rke2 etcd-snapshot ${chooseSnapshotVerb(cluster)} --data-dir "$0" --name "$1"`;
+        const save = runAsRoot('sh', '-c', line, dataFolder('rke2', cluster, cluster.nodes[0]), name);
+        return hasOwnDatastore(cluster) ? { node: cluster.nodes[0].name, actions: [save] } : undefined;
+      },
+    },
+    planRemoval: (cluster) => removalOf('rke2', cluster, () => 'rke2-uninstall.sh'),
+  },
+  paths: {
+    getService: service,
+  },
 };

@@ -28,7 +28,7 @@ export interface Connection {
 }
 
 export function getAccess(cluster: Cluster): Access {
-  return DISTROS[cluster.distro].setting(cluster).access;
+  return DISTROS[cluster.distro].addons.getContext(cluster).access;
 }
 
 class OtherCluster extends Error {

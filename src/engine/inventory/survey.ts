@@ -106,7 +106,7 @@ class Judge {
     /** Undefined where the inventory has been kept, and so has the last word. */
     private readonly history: History | undefined,
   ) {
-    this.isExisting = DISTROS[setting.cluster.distro].nodesAre === 'given';
+    this.isExisting = DISTROS[setting.cluster.distro].provider === 'existing';
   }
 
   private isClaimed(name: string): boolean {
@@ -182,7 +182,7 @@ export async function surveyCluster(steps: readonly Step[], setting: SurveySetti
   const creations = readCreations(api.looking.folder, stored);
   const owned = [...inventory.releases.filter(({ state }) => state === undefined), ...creations.releases];
   const leaving = choices.prune ? owned.filter((release) => isReplacedIngress(release, cluster)) : [];
-  const isExisting = DISTROS[cluster.distro].nodesAre === 'given';
+  const isExisting = DISTROS[cluster.distro].provider === 'existing';
   // The nodes are upgraded before the charts, and a new chart may refuse the Kubernetes that runs now.
   const chartMinor = isExisting ? minor : Math.max(minor, cluster.release.minor);
   const sources = await readSources(steps, { ...setting, minor: chartMinor, inventory, leaving });

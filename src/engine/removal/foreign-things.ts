@@ -27,7 +27,7 @@ export interface NodeCleanUp {
 function listTraces({ distro, cni }: Cluster, { fixed }: NodeRecord): CniTraces[] {
   const known = Object.entries(CNI_TRACES).filter(([name]) => fixed.cni === name || fixed.cni === 'none');
   // k3s keeps the config of its own flannel in its data folder.
-  const isInProcess = DISTROS[distro].cniInProcess === true && cni?.bundled === true;
+  const isInProcess = DISTROS[distro].addons.cniInProcess === true && cni?.bundled === true;
   const withoutConfig = (traces: CniTraces): CniTraces => ({
     ...traces,
     files: traces.files.filter((path) => !path.startsWith('/etc/')),

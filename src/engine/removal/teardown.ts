@@ -75,7 +75,7 @@ export function teardownStages({ sites, journal }: Looking, cluster: Cluster, re
       return record === undefined ? [] : [[node.name, planNodeSteps(cluster, removal, node, record)]];
     }),
   );
-  const isOwn = DISTROS[cluster.distro].nodesAre === 'containers' || sites.size === 0 || machines.size > 0;
+  const isOwn = DISTROS[cluster.distro].provider === 'containers' || sites.size === 0 || machines.size > 0;
   const own = removal.steps
     .filter(({ node }) => (node === null ? isOwn : machines.has(node)))
     .map((step) => ({ ...step, prepare: machines.get(step.node ?? '')?.prepare }));
@@ -99,7 +99,7 @@ export async function forgetCluster(run: Run, { distro }: Cluster): Promise<void
   for (const [node, { record }] of [...run.sites].reverse()) {
     if (record !== undefined) await outputOf(on(run, node), asRoot('rm', '-rf', NODE_DIR));
   }
-  const files = [OWN_KUBECONFIG, ...(DISTROS[distro].stateFiles ?? []), IDENTITY_FILE, JOURNAL_FILE];
+  const files = [OWN_KUBECONFIG, ...(DISTROS[distro].lifecycle.stateFiles ?? []), IDENTITY_FILE, JOURNAL_FILE];
   writeFolder(
     run.folder,
     files.map((path) => ({ path, text: null })),

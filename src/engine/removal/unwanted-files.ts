@@ -30,7 +30,8 @@ function makeRemovalStep(node: string, what: string, phase: Step['phase'], remov
 function planRestart({ distro }: Cluster, start: Step | undefined, paths: readonly string[]): Omit<Removal, 'kind'> {
   const units = paths.flatMap((path) => /^\/etc\/systemd\/system\/(.+)\.service\.d\//.exec(path)?.[1] ?? []);
   const reload = units.length === 0 ? [] : [asRoot('systemctl', 'daemon-reload')];
-  if (DISTROS[distro].service !== undefined) return { paths, invalidates: start && keyOf(start), afterwards: reload };
+  if (DISTROS[distro].paths.getService !== undefined)
+    return { paths, invalidates: start && keyOf(start), afterwards: reload };
   // Pods, and so etcd, run on through a restart of containerd and the kubelet.
   return { paths, afterwards: reload.flatMap((first) => [first, asRoot('systemctl', 'try-restart', ...units)]) };
 }

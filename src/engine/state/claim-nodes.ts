@@ -16,7 +16,7 @@ export async function claimNodes(run: Run, cluster: Cluster, members: readonly M
   const machines = Object.fromEntries([...sites].map(([name, { machine = '' }]) => [name, machine]));
   const { id = randomUUID(), authority } = former ?? {};
   const { name, distro } = cluster;
-  const hasAgentToken = (cluster.hasAgentToken && DISTROS[distro].service !== undefined) || undefined;
+  const hasAgentToken = (cluster.hasAgentToken && DISTROS[distro].paths.getService !== undefined) || undefined;
   saveIdentity(folder, {
     formatVersion: 1,
     id,

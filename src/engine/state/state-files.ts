@@ -21,7 +21,7 @@ function noteShared({ folder, journal }: Looking, file: string, text: string): v
 
 /** Takes the nodes' copy if it has changed since they were last the same. A change of the folder's own is set aside. */
 export async function fetchStateFiles(run: Looking, cluster: Cluster): Promise<void> {
-  for (const file of DISTROS[cluster.distro].stateFiles ?? []) {
+  for (const file of DISTROS[cluster.distro].lifecycle.stateFiles ?? []) {
     const [own, shared] = [readTextFile(join(run.folder, file)), run.journal.shared?.[file]];
     const copies = await Promise.all(keepers(run, cluster).map(({ host }) => host.read(placeOf(file), { root: true })));
     const theirs = copies.find((copy) => copy !== null);
@@ -35,7 +35,7 @@ export async function fetchStateFiles(run: Looking, cluster: Cluster): Promise<v
 
 /** Also after a failure, since a half-made cluster has its keys too. */
 export async function storeStateFiles(run: Looking, cluster: Cluster): Promise<void> {
-  for (const file of DISTROS[cluster.distro].stateFiles ?? []) {
+  for (const file of DISTROS[cluster.distro].lifecycle.stateFiles ?? []) {
     const own = readTextFile(join(run.folder, file));
     if (own === null) continue;
     const store = async ({ host }: Site): Promise<void> => {

@@ -71,7 +71,7 @@ export async function runWithFilledArguments(
       writeFileSync(join(temporary, name), text, { mode: 0o600 });
     }
     // rke keeps its state and its kubeconfig beside the config file, and writes them through a link.
-    for (const file of argv[0] === 'rke' ? (DISTROS.rke.stateFiles ?? []) : [])
+    for (const file of argv[0] === 'rke' ? (DISTROS.rke.lifecycle.stateFiles ?? []) : [])
       symlinkSync(resolve(run.folder, file), join(temporary, file));
     return await execute({ ...command, argv });
   } finally {

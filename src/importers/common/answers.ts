@@ -41,7 +41,7 @@ export function takeRange(job: Job, key: keyof Network, entry: Entry, usual?: st
   const words = entry.takeWords();
   const range =
     words.length === 0
-      ? (usual ?? DISTROS[job.spec.distro].network[key])
+      ? (usual ?? DISTROS[job.spec.distro].config.defaultNetwork[key])
       : words.map((word) => accepted(field, word)).find((word) => word !== undefined);
   if (range === undefined) {
     const result = field(words[0] ?? '');

@@ -4,7 +4,7 @@ export const bridgeSingleNode: Pitfall = {
   id: 'bridge-single-node',
   title: 'The bridge CNI does not route between nodes',
   predict({ cni, nodes }, distro): Forecast[] {
-    if (cni?.name !== 'bridge' || (nodes.length === 1 && distro.nodesAre !== 'given')) return [];
+    if (cni?.name !== 'bridge' || (nodes.length === 1 && distro.provider !== 'existing')) return [];
     const message =
       nodes.length > 1
         ? `bridge works on one node only: pods on these ${nodes.length} nodes could not reach each other.`

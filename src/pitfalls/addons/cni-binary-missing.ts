@@ -25,7 +25,7 @@ function byInitContainer(image: string): Change[] {
 }
 
 function archiveFor(cluster: Cluster, distro: Distro, node: Node): Upload[] {
-  return distro.nodesAre === 'machines' ? artifactsFor(cluster, node, /^cni-plugins[^/]*\.tgz$/).slice(0, 1) : [];
+  return distro.provider === 'machines' ? artifactsFor(cluster, node, /^cni-plugins[^/]*\.tgz$/).slice(0, 1) : [];
 }
 
 function byScript(cluster: Cluster, distro: Distro, plugins: string[]): Change[] {
@@ -34,7 +34,7 @@ function byScript(cluster: Cluster, distro: Distro, plugins: string[]): Change[]
   const title = 'Add the missing CNI plugins';
   return cluster.nodes.flatMap((node) => {
     const script = hostScript(cluster, node, 'install-cni-plugins', template, values);
-    if (distro.nodesAre !== 'machines')
+    if (distro.provider !== 'machines')
       return runScript(cluster, distro, node, { name: 'install-cni-plugins.sh', title, text: script.text, test });
     const archive = archiveFor(cluster, distro, node);
     const actions = [...archive.map(upload), script.run(...archive.map(({ to }) => to))];
@@ -48,7 +48,7 @@ function howAdded(cluster: Cluster, distro: Distro, image: string | undefined): 
     return { outlook: 'prevented', fix: 'A step downloads what is missing and checks its checksum.' };
   if (cluster.nodes.every((node) => archiveFor(cluster, distro, node).length > 0))
     return { outlook: 'prevented', fix: 'A step adds what is missing from the artifacts.' };
-  const instead = distro.nodesAre === 'machines' ? ' To avoid that, put cni-plugins*.tgz among the artifacts.' : '';
+  const instead = distro.provider === 'machines' ? ' To avoid that, put cni-plugins*.tgz among the artifacts.' : '';
   return { outlook: 'risk', fix: `A step downloads what is missing, which needs the network.${instead}` };
 }
 
@@ -84,11 +84,11 @@ export const cniBinaryMissing: Pitfall = {
     'https://github.com/flannel-io/flannel/issues/2064',
   ],
   predict(cluster, distro): Forecast[] {
-    const { cniPlugins: present } = distro;
-    const needed = pluginsNeeded(cluster, distro.setting(cluster));
-    const missing = present === 'all' ? [] : needed.filter((plugin) => !present.includes(plugin));
+    const needed = pluginsNeeded(cluster, distro.addons.getContext(cluster));
+    const missing =
+      distro.addons.cniPlugins === 'all' ? [] : needed.filter((plugin) => !distro.addons.cniPlugins.includes(plugin));
     if (cluster.cni === null || missing.length === 0) return [];
-    const image = hasOwnFlannel(cluster) ? distro.cniPluginsImage : undefined;
+    const image = hasOwnFlannel(cluster) ? distro.addons.cniPluginsImage : undefined;
     const plugins = `the plugin${missing.length > 1 ? 's' : ''} ${listed(missing)}`;
     return [
       {

@@ -11,7 +11,7 @@ export const flannelPluginOverwrite: Pitfall = {
   predict(cluster, distro): Forecast[] {
     if (!hasOwnFlannel(cluster)) return [];
     const lacking =
-      distro.nodesAre === 'containers'
+      distro.provider === 'containers'
         ? cluster.nodes[0]
         : cluster.nodes.find(({ facts }) => facts?.cniPlugins?.includes('flannel') === false);
     if (cluster.skip.includes(id) && lacking !== undefined) {

@@ -7,7 +7,7 @@ export const ingressPortClash: Pitfall = {
   sources: ['https://github.com/k3s-io/k3s/issues/1969', 'https://github.com/k3d-io/k3d/issues/104'],
   predict(cluster, distro): Forecast[] {
     const { ingress } = cluster;
-    const own = ingress === null || ingress.bundled ? undefined : distro.withoutOwnIngress?.(cluster);
+    const own = ingress === null || ingress.bundled ? undefined : distro.addons.disableBundledIngress?.(cluster);
     if (ingress === null || own === undefined) return [];
     const { label } = ADDONS[ingress.name];
     return [

@@ -11,7 +11,7 @@ export const clusterAlreadyPresent: Pitfall = {
   firm: true,
   predict: (cluster, distro) =>
     onKnownMachines(cluster, distro, ({ clusters }) => {
-      const isShared = distro.nodesAre === 'containers';
+      const isShared = distro.provider === 'containers';
       const inTheWay = clusters?.filter((other) => (isShared ? other.name === cluster.name : other.distro !== 'kind'));
       const other = inTheWay?.find((present) => !cluster.installed || present.distro !== distro.id);
       if (other === undefined) return undefined;

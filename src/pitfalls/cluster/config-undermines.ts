@@ -34,7 +34,7 @@ export const configUndermines: Pitfall = {
     const risk = (message: string, fix: string): number => forecasts.push({ outlook: 'risk', message, fix });
     if (
       cni === null &&
-      distro.nodesAre !== 'given' &&
+      distro.provider !== 'existing' &&
       !OTHER_PLUGINS.includes(valueAt(config, 'network', 'plugin')) &&
       manifests.length === 0
     ) {

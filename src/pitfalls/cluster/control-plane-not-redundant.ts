@@ -6,13 +6,13 @@ export const controlPlaneNotRedundant: Pitfall = {
   title: 'Several control planes still fail together: an even number, or no stable address',
   predict(cluster, distro): Forecast[] {
     const count = controlPlanes(cluster).length;
-    if (count < 2 || distro.nodesAre === 'given') return [];
+    if (count < 2 || distro.provider === 'existing') return [];
     const forecasts: Forecast[] = [];
     if (count % 2 === 0) {
       const message = `etcd needs a majority, so ${count} control planes survive no more failures than ${count - 1}.`;
       forecasts.push({ outlook: 'risk', message, fix: `Use ${count - 1} or ${count + 1}.` });
     }
-    if (distro.nodesAre === 'machines' && cluster.api.endpoint === undefined) {
+    if (distro.provider === 'machines' && cluster.api.endpoint === undefined) {
       const message = `With no stable address for the API, clients and new nodes depend on ${cluster.nodes[0].name}.`;
       forecasts.push({
         outlook: 'risk',

@@ -14,7 +14,7 @@ export const nodeLayout: Pitfall = {
     if (controlPlanes(cluster).length === 0) {
       return impossible('No node is a control plane.', 'Give one node role: control-plane.');
     }
-    if (distro.nodesAre === 'containers') {
+    if (distro.provider === 'containers') {
       const remote = nodes.find(({ host = LOCAL }) => host !== LOCAL);
       if (remote === undefined) return [];
       const message = `${distro.label}'s nodes are containers on this machine, and ${remote.name} is on ${remote.host}.`;

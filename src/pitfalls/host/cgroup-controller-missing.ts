@@ -16,7 +16,7 @@ export const cgroupControllerMissing: Pitfall = {
   sources: ['https://github.com/kubernetes/system-validators/blob/main/validators/cgroup_validator_linux.go'],
   predict: (cluster, distro) =>
     onKnownMachines(cluster, distro, ({ cgroups: { version, controllers }, unknown }) => {
-      if (distro.nodesAre !== 'machines') return undefined;
+      if (distro.provider !== 'machines') return undefined;
       // Only a risk: under OpenRC, the cluster's service starts the one that mounts them.
       if (unknown['cgroups.version'] === NO_CGROUPS) {
         return {

@@ -27,7 +27,10 @@ export const cgroupV1Refused: Pitfall = {
         message: `This host uses cgroup v1, on which the kubelet of ${minorName(minor)} refuses to start.`,
         fix: `It is told to start anyway${isSure ? '' : ', which this release may no longer allow'}. For the long run, ${REBOOT}.`,
         avoid: 'later ones refuse cgroup v1, which the host uses',
-        remedy: { reason: 'The host uses cgroup v1.', changes: () => distro.kubelet?.(cluster, node, SETTING) ?? [] },
+        remedy: {
+          reason: 'The host uses cgroup v1.',
+          changes: () => distro.config.setKubeletOption?.(cluster, node, SETTING) ?? [],
+        },
       };
     }),
   signs: {

@@ -18,8 +18,8 @@ const UNUSED_BY_CONTAINERS = /^(firewall|services|identity|cniPlugins|missingPro
 function isUsedOnNode({ path }: UnreadFact, distro: Distro): boolean {
   if (/^tools\.\w+\.version$/.test(path)) return false;
   if (path === 'containerd') return distro.id === 'kubeadm';
-  if (path.startsWith('engines')) return distro.engine !== undefined;
-  return distro.nodesAre !== 'containers' || !UNUSED_BY_CONTAINERS.test(path);
+  if (path.startsWith('engines')) return distro.requirements.engine !== undefined;
+  return distro.provider !== 'containers' || !UNUSED_BY_CONTAINERS.test(path);
 }
 
 /** Those of a node's facts that the plan uses and that could not be read. */
@@ -33,7 +33,7 @@ export function listUnreadOnWorkstation(cluster: Cluster, distro: Distro): Unrea
   const isUsed = ({ path }: UnreadFact): boolean =>
     path === 'tools' ||
     tools.some((tool) => path.startsWith(tool)) ||
-    (path === 'engines' && distro.nodesAre === 'containers');
+    (path === 'engines' && distro.provider === 'containers');
   return cluster.workstation === null ? [] : listUnreadFacts(cluster.workstation).filter(isUsed);
 }
 
@@ -65,7 +65,7 @@ function describe(cluster: Cluster, unread: readonly UnreadFact[], isFresh: bool
 /** A firewall that is on needs a step, so not knowing it is never harmless, whatever the reason. */
 function describeUnknownFirewall({ facts }: Node, distro: Distro, unread: readonly UnreadFact[]): Forecast[] {
   const isUnknown = facts !== null && facts.assumedFrom === undefined && facts.firewall === null;
-  if (distro.nodesAre !== 'machines' || !isUnknown || unread.some(({ path }) => path === 'firewall')) return [];
+  if (distro.provider !== 'machines' || !isUnknown || unread.some(({ path }) => path === 'firewall')) return [];
   const message = `Whether a firewall is on is not known. ${facts.unknown.firewall ?? ''}`.trim();
   return [{ outlook: 'mendable', message, fix: `Open the cluster's ports yourself, and add ${ID} to skip.` }];
 }
@@ -76,7 +76,7 @@ export const factUnread: Pitfall = {
   predict(cluster, distro): Forecast[] {
     const onWorkstation = listUnreadOnWorkstation(cluster, distro);
     const onNodes = machinesOf(cluster, distro).flatMap((node) => {
-      const isShared = distro.nodesAre === 'containers';
+      const isShared = distro.provider === 'containers';
       const unread = listUnreadOnNode(node, distro).filter(
         ({ path }) => !isShared || !onWorkstation.some((fact) => fact.path === path),
       );

@@ -10,7 +10,7 @@ export const fewCpus: Pitfall = {
   sources: ['https://github.com/kubernetes/kubernetes/blob/master/cmd/kubeadm/app/preflight/checks.go'],
   predict: (cluster, distro) =>
     onKnownMachines(cluster, distro, ({ cpus }, node) => {
-      const needed = distro.needs(cluster, node).cpus;
+      const needed = distro.requirements.getNodeNeeds(cluster, node).cpus;
       if (cpus === null || cpus >= needed) return undefined;
       const message = `${distro.label} asks for ${needed} CPUs, and the host has ${cpus}.`;
       const isRefused =

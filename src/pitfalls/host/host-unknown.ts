@@ -5,7 +5,7 @@ export const hostUnknown: Pitfall = {
   title: "A node's security modules are unknown, so the files are made safe under both",
   predict({ nodes, cni }, distro): Forecast[] {
     // Of all that is added to a given cluster, only a CNI meets the hosts' security modules.
-    if (distro.nodesAre === 'containers' || (distro.nodesAre === 'given' && cni === null)) return [];
+    if (distro.provider === 'containers' || (distro.provider === 'existing' && cni === null)) return [];
     return nodes
       .filter(({ facts }) => facts === null || facts.selinux.mode === null || facts.apparmor.enabled === null)
       .map(
@@ -13,7 +13,7 @@ export const hostUnknown: Pitfall = {
           outlook: 'note',
           message: 'The security modules are not known, so the files are safe under both SELinux and AppArmor.',
           fix: 'For files that fit one kind of host, generate with --os or --facts.',
-          ...(distro.nodesAre === 'machines' && { node }),
+          ...(distro.provider === 'machines' && { node }),
         }),
       );
   },

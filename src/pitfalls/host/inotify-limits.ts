@@ -16,7 +16,7 @@ export const inotifyLimits: Pitfall = {
   ],
   predict: (cluster, distro) =>
     onKnownMachines(cluster, distro, ({ sysctls }, node) => {
-      if (distro.nodesAre !== 'containers' || cluster.nodes.length < 3) return undefined;
+      if (distro.provider !== 'containers' || cluster.nodes.length < 3) return undefined;
       const low = Object.entries(LIMITS).filter(([key, least]) => Number(sysctls[key] ?? least) < Number(least));
       if (low.length === 0) return undefined;
       const reason = 'Raise the inotify limits';

@@ -34,7 +34,7 @@ export const kernelModulesMissing: Pitfall = {
       const modules = (facts.missingModules ?? packagedApart(facts)).filter(
         (module) => module !== 'vxlan' || cluster.cni?.name !== 'bridge',
       );
-      if (distro.nodesAre !== 'machines' || modules.length === 0) return undefined;
+      if (distro.provider !== 'machines' || modules.length === 0) return undefined;
       const { os, missingModules } = facts;
       const message = `The kernel ${missingModules ? 'lacks' : 'may lack'} ${listed(modules)}, which the pod network needs.`;
       if (os.immutable || (os.family !== 'redhat' && os.id !== 'ubuntu')) {

@@ -11,7 +11,7 @@ export const kernelOptionMissing: Pitfall = {
   sources: ['https://github.com/kubernetes/system-validators/blob/main/validators/kernel_validator.go'],
   predict: (cluster, distro) =>
     onKnownMachines(cluster, distro, ({ missingKernelOptions, cgroups }, node) => {
-      if (distro.nodesAre !== 'machines' || !missingKernelOptions?.length) return undefined;
+      if (distro.provider !== 'machines' || !missingKernelOptions?.length) return undefined;
       const usesIpvs = /mode\W+ipvs/i.test(JSON.stringify([cluster.config, node.config]));
       const gaps = KERNEL_FEATURES.concat(usesIpvs ? { costs: "kube-proxy's IPVS mode", options: IPVS_OPTIONS } : [])
         .filter((feature) => feature.cgroups === undefined || feature.cgroups === cgroups.version)

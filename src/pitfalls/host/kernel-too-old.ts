@@ -31,7 +31,8 @@ function demandOf(
     !isBackported && { who: `${ADDONS[cni.name].label} ${cni.version}`, least: '5.10' };
   // Until 1.31 kubeadm takes any kernel from 3.10, and `refusesKernel` covers the next two minors.
   const asks = distro.id !== 'kubeadm' || release.minor >= 34;
-  const own = asks && distro.leastKernel !== undefined && { who: distro.label, least: distro.leastKernel };
+  const own = asks &&
+    distro.requirements.minKernel !== undefined && { who: distro.label, least: distro.requirements.minKernel };
   return [own, ofCni].flatMap((demand) => demand || []).find(({ least }) => !atLeast(kernel, least));
 }
 

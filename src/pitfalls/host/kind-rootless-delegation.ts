@@ -12,7 +12,7 @@ export const kindRootlessDelegation: Pitfall = {
   predict: (cluster, distro) =>
     onKnownMachines(cluster, distro, (facts) => {
       const engine = engineFor(cluster, distro, facts);
-      if (distro.nodesAre !== 'containers' || typeof engine !== 'object' || !engine.rootless) return undefined;
+      if (distro.provider !== 'containers' || typeof engine !== 'object' || !engine.rootless) return undefined;
       if (engine.cgroupVersion !== 1 && cluster.release.minor >= 22) return undefined;
       const need = engine.cgroupVersion === 1 ? 'cgroup v2' : 'Kubernetes 1.22 or later';
       const message = `${engine.name} is rootless, and then kind needs ${need}.`;

@@ -14,7 +14,7 @@ export const kmsgMissing: Pitfall = {
   ],
   predict: (cluster, distro) =>
     onKnownMachines(cluster, distro, ({ os }) =>
-      distro.nodesAre === 'machines' && os.container === 'lxc' && !cluster.installed
+      distro.provider === 'machines' && os.container === 'lxc' && !cluster.installed
         ? {
             outlook: 'risk',
             message: 'The host is an LXC container. Unless it has been given /dev/kmsg, the kubelet will not start.',

@@ -23,7 +23,7 @@ export const lowDisk: Pitfall = {
   predict: (cluster, distro) =>
     onKnownMachines(cluster, distro, (facts) => {
       const free = facts.diskFreeMiB;
-      const isElsewhere = distro.nodesAre === 'containers' && engineOf(facts)?.separateKernel;
+      const isElsewhere = distro.provider === 'containers' && engineOf(facts)?.separateKernel;
       if (free === null || free >= TO_RUN_MIB || isElsewhere) return undefined;
       const left = `/var/lib has under ${Math.floor(free / 1024) + 1} GB free`;
       return free < TO_INSTALL_MIB && !cluster.installed

@@ -16,9 +16,9 @@ export const lowMemory: Pitfall = {
   ],
   predict: (cluster, distro) =>
     onKnownMachines(cluster, distro, (facts, node) => {
-      const needed = distro.needs(cluster, node).memoryMiB;
+      const needed = distro.requirements.getNodeNeeds(cluster, node).memoryMiB;
       if (facts.memoryMiB === null || facts.memoryMiB >= needed * USABLE_SHARE) return undefined;
-      const isShared = distro.nodesAre === 'containers';
+      const isShared = distro.provider === 'containers';
       const where = isShared && engineOf(facts)?.separateKernel ? "the container engine's virtual machine" : 'the host';
       const what = isShared ? `${distro.label} with ${cluster.nodes.length} node(s)` : distro.label;
       return {

@@ -14,10 +14,10 @@ export const readOnlyUsr: Pitfall = {
     'https://github.com/rook/rook/issues/2612',
   ],
   predict(cluster, distro): Forecast[] {
-    if (distro.nodesAre === 'containers' || !cluster.nodes.some((node) => node.facts?.os.immutable)) return [];
+    if (distro.provider === 'containers' || !cluster.nodes.some((node) => node.facts?.os.immutable)) return [];
     const calicoPath = { file: valuesFile(CALICO_CHART), path: ['installation', 'flexVolumePath'] };
     const changes = [
-      ...(distro.moveFlexVolumes?.(cluster, FOLDER) ?? []),
+      ...(distro.config.moveFlexVolumes?.(cluster, FOLDER) ?? []),
       ...(cluster.cni?.name === 'calico' && !cluster.cni.bundled ? [set(calicoPath, FOLDER)] : []),
     ];
     if (changes.length === 0) return [];

@@ -10,7 +10,7 @@ export const swapOn: Pitfall = {
   predict: (cluster, distro) =>
     // The remedy is among kubeadm's own steps, since either outcome needs one: no swap, or a kubelet that accepts it.
     onEachMachine(cluster, distro, (facts) => {
-      if (!distro.refusesSwap || facts?.swapMiB === 0) return undefined;
+      if (!distro.requirements.refusesSwap || facts?.swapMiB === 0) return undefined;
       const message = `Swap ${facts?.swapMiB ? 'is' : 'may be'} on, and by default the kubelet refuses to start with it.`;
       return keepsSwap(cluster)
         ? { outlook: 'note', message, fix: 'As the spec asks, the host keeps its swap, and the kubelet accepts it.' }

@@ -10,19 +10,19 @@ export const unsupportedHost: Pitfall = {
   ],
   predict: (cluster, distro) =>
     onKnownMachines(cluster, distro, ({ os, arch, init }) => {
-      if (os.family === 'macos' && distro.nodesAre === 'machines') {
+      if (os.family === 'macos' && distro.provider === 'machines') {
         const message = `${distro.label} needs Linux, and this host runs macOS.`;
         return { outlook: 'impossible', message, fix: '', instead: { distro: 'kind' } };
       }
-      if (arch !== null && distro.architectures?.(cluster.release).includes(arch) === false) {
+      if (arch !== null && distro.requirements.listArchitectures?.(cluster.release).includes(arch) === false) {
         return { outlook: 'impossible', message: `This release of ${distro.label} is not built for ${arch}.`, fix: '' };
       }
-      if (init === null || distro.inits?.includes(init) !== false) return undefined;
+      if (init === null || distro.requirements.initSystems?.includes(init) !== false) return undefined;
       const inWsl = 'Put systemd=true under [boot] in /etc/wsl.conf, then run wsl.exe --shutdown.';
       const isContainer = os.container !== null && os.container !== 'none';
       return {
         outlook: 'mendable',
-        message: `${distro.label} runs as a service of ${distro.inits.join(' or ')}, and this ${isContainer ? 'container' : 'host'} has none.`,
+        message: `${distro.label} runs as a service of ${distro.requirements.initSystems.join(' or ')}, and this ${isContainer ? 'container' : 'host'} has none.`,
         fix: os.wsl ? inWsl : 'Apply it on a machine or virtual machine that has.',
       };
     }),

@@ -32,8 +32,8 @@ function missingRuntime(cluster: Cluster): Forecast[] {
 }
 
 function missingPolicy(cluster: Cluster, distro: Distro): Forecast[] {
-  const policy = distro.selinuxPolicy?.(cluster.release);
-  if (policy === undefined || distro.engine !== undefined) return [];
+  const policy = distro.security.getSelinuxPolicy?.(cluster.release);
+  if (policy === undefined || distro.requirements.engine !== undefined) return [];
   return onKnownMachines(cluster, distro, ({ os, selinux }, node) => {
     const isNeeded =
       (os.family === 'redhat' || os.family === 'suse') &&
@@ -55,8 +55,8 @@ function stillFetched(cluster: Cluster, distro: Distro): Forecast[] {
   const manifests = urls.map(
     (url): Forecast => ({ outlook: 'risk', message: `manifests lists ${url}.`, fix: 'Save it, and list the file.' }),
   );
-  if (cluster.mirrors !== undefined || distro.nodesAre === 'given') return manifests;
-  if (distro.engine !== undefined) {
+  if (cluster.mirrors !== undefined || distro.provider === 'existing') return manifests;
+  if (distro.requirements.engine !== undefined) {
     const message = `${distro.label} takes only tools, charts and manifests from the artifacts: its images are still pulled.`;
     return [...manifests, { outlook: 'risk', message, fix: 'Name a registry that has them in mirrors.' }];
   }

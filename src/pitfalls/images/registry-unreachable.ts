@@ -11,11 +11,11 @@ function unused(cluster: Cluster, distro: Distro): Forecast[] {
   const mirrors = Object.entries(cluster.mirrors ?? {});
   const about = (some: typeof mirrors, forecast: (names: string) => Forecast): Forecast[] =>
     some.length === 0 ? [] : [forecast(listed(some.map(([registry]) => registry)))];
-  if (distro.nodesAre === 'given') {
+  if (distro.provider === 'existing') {
     const message = 'kubeusher does not set up the nodes of an existing cluster, so mirrors is not used.';
     return about(mirrors, () => ({ outlook: 'risk', message, fix: 'Remove it.' }));
   }
-  if (distro.nodesAre === 'containers') {
+  if (distro.provider === 'containers') {
     return about(
       mirrors.filter(([, { credentials }]) => credentials !== undefined),
       (names) => ({
@@ -25,7 +25,7 @@ function unused(cluster: Cluster, distro: Distro): Forecast[] {
       }),
     );
   }
-  if (distro.engine === undefined) return [];
+  if (distro.requirements.engine === undefined) return [];
   return about(
     mirrors.filter(([registry]) => registry !== 'docker.io' || rkeRegistry(cluster) === undefined),
     (names) => ({

@@ -14,7 +14,7 @@ export const addressNotOnHost: Pitfall = {
   predict: (cluster, distro) =>
     onKnownMachines(cluster, distro, (_, node) => {
       // rke's address is where it logs in, which may lie before a NAT.
-      if (distro.nodesAre !== 'machines' || distro.logsIn) return undefined;
+      if (distro.provider !== 'machines' || distro.nodes.hasOwnSsh) return undefined;
       const { address = '' } = node;
       const own = ownFacts(node)?.network.addresses;
       if (own == null || !isIPv4(address) || address.startsWith('127.') || own.includes(address)) return undefined;

@@ -46,10 +46,10 @@ export const brNetfilterMissing: Pitfall = {
   predict: (cluster, distro) =>
     onEachMachine(cluster, distro, (facts, node) => {
       // Even if it is loaded now: nothing says that it will be after a reboot.
-      const isHostsJob = distro.needsKernelSettings === true;
+      const isHostsJob = distro.requirements.needsKernelSettings === true;
       // kind's own network and the other CNIs route to each pod, with no bridge.
       const hasBridge = hasOwnFlannel(cluster) || cluster.cni?.name === 'bridge';
-      const stopsServices = distro.nodesAre === 'containers' && hasBridge && facts?.modules.br_netfilter === false;
+      const stopsServices = distro.provider === 'containers' && hasBridge && facts?.modules.br_netfilter === false;
       if (!isHostsJob && !stopsServices) return undefined;
       const setting = isHostsJob
         ? sysctlChanges(node, 'bridge', 'Pass bridged traffic through iptables', { [SYSCTL]: '1' })

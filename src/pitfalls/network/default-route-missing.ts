@@ -15,7 +15,7 @@ export const defaultRouteMissing: Pitfall = {
   ],
   predict: (cluster, distro) =>
     onKnownMachines(cluster, distro, ({ network }) => {
-      if (distro.nodesAre !== 'machines' || network.routes?.some(({ cidr }) => cidr === DEFAULT_ROUTE) !== false)
+      if (distro.provider !== 'machines' || network.routes?.some(({ cidr }) => cidr === DEFAULT_ROUTE) !== false)
         return undefined;
       // Not certain: there may be one in another table.
       const message =

@@ -7,7 +7,7 @@ import type { Forecast, Pitfall } from '../pitfall.ts';
 
 function predictNodeAddresses(cluster: Cluster, distro: Distro): Forecast[] {
   // A kubelet is given only an IP address. With a DNS name, it takes that of the default route.
-  const registered = (node: Node): string | undefined => (distro.logsIn ? node.address : givenIp(node));
+  const registered = (node: Node): string | undefined => (distro.nodes.hasOwnSsh ? node.address : givenIp(node));
   return (
     sharedValues(cluster, distro, (node) => registered(node) ?? ownFacts(node)?.network.address)
       // Where the spec alone says so, node-layout refuses it.

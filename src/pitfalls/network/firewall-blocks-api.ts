@@ -34,7 +34,7 @@ function uses({ role }: Node, port: string): boolean {
 
 function openings(cluster: Cluster, distro: Distro, node: Node): Openings {
   const { cni, nodes, api, ingress, config } = cluster;
-  const { open } = distro.needs(cluster, node);
+  const { open } = distro.requirements.getNodeNeeds(cluster, node);
   const outer = open.filter(
     (port, index) => node.role === 'control-plane' && (index === 0 || (port === JOIN_PORT && api.endpoint)),
   );
@@ -45,7 +45,8 @@ function openings(cluster: Cluster, distro: Distro, node: Node): Openings {
   const inner = [...new Set(needed)].filter((port) => !outer.includes(port));
   const toAll = [...outer, ...(ingress === null ? [] : ['80/tcp', '443/tcp'])];
   // RKE's own Calico wraps packets in IP instead of VXLAN.
-  const wrapsInIp = inner.length > 0 && distro.engine === 'docker' && cni?.name === 'calico' && cni.bundled;
+  const wrapsInIp =
+    inner.length > 0 && distro.requirements.engine === 'docker' && cni?.name === 'calico' && cni.bundled;
   return { toAll, toPeers: [...inner, ...(wrapsInIp ? ['ipip'] : [])], peers };
 }
 
@@ -100,7 +101,7 @@ function findObjector({ cni }: Cluster, distro: Distro, firewall: keyof typeof D
 
 function predictOpenings(cluster: Cluster, distro: Distro): Forecast[] {
   return onKnownMachines(cluster, distro, ({ firewall }, node) => {
-    if (distro.nodesAre !== 'machines' || firewall === null || firewall === 'none') return undefined;
+    if (distro.provider !== 'machines' || firewall === null || firewall === 'none') return undefined;
     const wanted = openings(cluster, distro, node);
     const { toAll, toPeers, peers } = wanted;
     const from = peers.every((peer) => sourcesOf(peer).length > 0)
@@ -129,7 +130,7 @@ function predictOpenings(cluster: Cluster, distro: Distro): Forecast[] {
 
 /** The cluster's ports are opened to addresses only, so a node without one cannot reach them. */
 function predictShutOut({ nodes }: Cluster, distro: Distro): Forecast[] {
-  if (distro.nodesAre !== 'machines') return [];
+  if (distro.provider !== 'machines') return [];
   return nodes
     .filter((node) => sourcesOf(node).length === 0 && nodes.some((other) => other !== node && getsFirewallRules(other)))
     .map((node) => ({

@@ -14,7 +14,7 @@ export const ipForwardOff: Pitfall = {
   predict: (cluster, distro) =>
     onEachMachine(cluster, distro, (_, node) => {
       // Docker switches it on by itself.
-      if (!distro.needsKernelSettings || distro.engine !== undefined) return undefined;
+      if (!distro.requirements.needsKernelSettings || distro.requirements.engine !== undefined) return undefined;
       const reason = "Forward the pods' packets";
       return {
         outlook: 'prevented',

@@ -15,7 +15,7 @@ export const iptablesBuggy: Pitfall = {
   title: 'iptables 1.8.0 to 1.8.4 on nftables adds the same rules again and again',
   predict: (cluster, distro) =>
     onKnownMachines(cluster, distro, ({ iptables: { flavour, version } }, node) => {
-      if (distro.nodesAre !== 'machines' || flavour !== 'nft' || !/^1\.8\.[0-4]$/.test(version ?? '')) return undefined;
+      if (distro.provider !== 'machines' || flavour !== 'nft' || !/^1\.8\.[0-4]$/.test(version ?? '')) return undefined;
       const message = `The host's iptables ${version} does not find its own rules, so copies pile up until the node is slow.`;
       const chosen = node.config?.[KEY] ?? cluster.config[KEY];
       if (chosen === true) return undefined;
@@ -28,7 +28,7 @@ export const iptablesBuggy: Pitfall = {
         fix: 'k3s is told to use the iptables that it brings.',
         remedy: {
           reason: `The host's iptables ${version} piles up copies of rules.`,
-          changes: () => distro.configTargets(cluster, KEY, node).map((at) => set(at, true)),
+          changes: () => distro.config.findTargets(cluster, KEY, node).map((at) => set(at, true)),
         },
       };
     }),

@@ -21,7 +21,7 @@ export const iptablesLegacyOnNftHost: Pitfall = {
   ],
   predict: (cluster, distro) =>
     onKnownMachines(cluster, distro, (facts) => {
-      if (distro.nodesAre !== 'machines' || facts.iptables.flavour !== 'legacy' || !mayLackLegacyTables(facts))
+      if (distro.provider !== 'machines' || facts.iptables.flavour !== 'legacy' || !mayLackLegacyTables(facts))
         return undefined;
       return {
         outlook: 'risk',

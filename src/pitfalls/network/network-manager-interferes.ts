@@ -43,7 +43,7 @@ export const networkManagerInterferes: Pitfall = {
   predict: (cluster, distro) =>
     onKnownMachines(cluster, distro, ({ services }, node) => {
       const { cni } = cluster;
-      if (distro.nodesAre !== 'machines' || cni === null || !services?.includes('NetworkManager')) return undefined;
+      if (distro.provider !== 'machines' || cni === null || !services?.includes('NetworkManager')) return undefined;
       return {
         outlook: 'prevented',
         message: "NetworkManager runs, and may take over the pod network's interfaces and remove their routes.",

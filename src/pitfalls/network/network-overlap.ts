@@ -21,8 +21,8 @@ export const networkOverlap: Pitfall = {
         },
       ];
     }
-    if (installed || distro.nodesAre === 'given') return [];
-    const isOwnMachine = distro.nodesAre === 'machines';
+    if (installed || distro.provider === 'existing') return [];
+    const isOwnMachine = distro.provider === 'machines';
     const places = [
       { inUse: rangesInUse([], api.endpoint), node: undefined },
       ...machinesOf(cluster, distro).map((node) => ({

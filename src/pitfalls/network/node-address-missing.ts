@@ -9,16 +9,18 @@ export const nodeAddressMissing: Pitfall = {
   firm: true,
   predict: (cluster, distro) =>
     onEachMachine(cluster, distro, (_, node) => {
-      if (distro.nodesAre !== 'machines') return undefined;
-      const { logsIn } = distro;
+      if (distro.provider !== 'machines') return undefined;
+
       const isJoinedAt = node === cluster.nodes[0] && cluster.nodes.length > 1 && cluster.api.endpoint === undefined;
       const lacks =
-        (logsIn || isJoinedAt) && knownAddress(node) === undefined ? 'address' : logsIn && !knownUser(node) && 'user';
+        (distro.nodes.hasOwnSsh || isJoinedAt) && knownAddress(node) === undefined
+          ? 'address'
+          : distro.nodes.hasOwnSsh && !knownUser(node) && 'user';
       if (!lacks) return undefined;
       return {
         outlook: 'mendable',
         message: `The node's ${lacks} is not known, so the files hold a placeholder.`,
-        fix: `In kubeusher.yaml, give the node host: user@address${logsIn ? '' : ', or an address if it only gets files'}, and generate again.`,
+        fix: `In kubeusher.yaml, give the node host: user@address${distro.nodes.hasOwnSsh ? '' : ', or an address if it only gets files'}, and generate again.`,
       };
     }),
 };

@@ -34,16 +34,16 @@ export const portInUse: Pitfall = {
   predict: (cluster, distro) =>
     onKnownMachines(cluster, distro, ({ network, clusters }, node) => {
       // A cluster that is there holds these ports itself, and has a pitfall of its own.
-      const onMachine = distro.nodesAre === 'machines' ? clusters?.some((other) => other.distro !== 'kind') : undefined;
+      const onMachine = distro.provider === 'machines' ? clusters?.some((other) => other.distro !== 'kind') : undefined;
       if (onMachine ?? cluster.installed) return undefined;
       const web = cluster.ingress === null ? [] : [cluster.ingressPorts.http, cluster.ingressPorts.https];
       const { cni } = cluster;
       // A kind node has a network of its own.
-      const agents = (cni && distro.nodesAre === 'machines' && ADDONS[cni.name].listens?.(cni.version)) || [];
-      const busy = [...distro.needs(cluster, node).listens, ...agents, ...web].filter((needed) =>
+      const agents = (cni && distro.provider === 'machines' && ADDONS[cni.name].listens?.(cni.version)) || [];
+      const busy = [...distro.requirements.getNodeNeeds(cluster, node).listens, ...agents, ...web].filter((needed) =>
         network.listening?.some(({ port, protocol }) => port === needed && protocol === 'tcp'),
       );
-      if (busy.length === 0) return distro.nodesAre === 'machines' ? busyTunnel(cluster, network) : undefined;
+      if (busy.length === 0) return distro.provider === 'machines' ? busyTunnel(cluster, network) : undefined;
       const orElse = busy.every((port) => web.includes(port)) ? ', or choose ingress: none' : '';
       const user = cni && busy.every((port) => agents.includes(port)) ? ADDONS[cni.name].label : distro.label;
       return {

@@ -19,7 +19,7 @@ function isExempt(address: string, noProxy: string): boolean {
 
 function untold({ nodes, artifacts, workstation }: Cluster, distro: Distro): Forecast[] {
   // kind hands this machine's proxy on by itself, and Docker has settings of its own.
-  if (distro.nodesAre !== 'machines' || distro.engine !== undefined || artifacts !== undefined) return [];
+  if (distro.provider !== 'machines' || distro.requirements.engine !== undefined || artifacts !== undefined) return [];
   return nodes.flatMap((node) => {
     // This machine's proxy is not stored among its facts.
     const { https, http } = ownFacts(node)?.proxy ?? (node.host === LOCAL ? workstation?.proxy : null) ?? {};
@@ -32,15 +32,15 @@ function untold({ nodes, artifacts, workstation }: Cluster, distro: Distro): For
 }
 
 function beyondReach({ url, credentials }: Endpoint, distro: Distro): Forecast[] {
-  if (distro.nodesAre === 'given') {
+  if (distro.provider === 'existing') {
     return [risk('kubeusher does not set up the nodes of an existing cluster, so proxy is not used.', 'Remove it.')];
   }
-  if (distro.engine === undefined) return [];
+  if (distro.requirements.engine === undefined) return [];
   const engine = risk(
     `Docker or Podman pulls the images that ${distro.label} starts, and does not read the spec's proxy.`,
     'Check that it has the proxy in its own settings: https://docs.docker.com/engine/daemon/proxy/',
   );
-  if (distro.nodesAre !== 'containers') return [engine];
+  if (distro.provider !== 'containers') return [engine];
   const loopback = risk(
     `In kind's nodes, ${url} is the node itself and not this machine.`,
     'Give an address of this machine that containers can reach.',
@@ -54,7 +54,7 @@ function beyondReach({ url, credentials }: Endpoint, distro: Distro): Forecast[]
 
 function apiThroughProxy(cluster: Cluster, distro: Distro): Forecast[] {
   const own = cluster.workstation?.proxy;
-  if (!own?.https || distro.nodesAre !== 'machines' || !isRemote(cluster.nodes[0])) return [];
+  if (!own?.https || distro.provider !== 'machines' || !isRemote(cluster.nodes[0])) return [];
   const proxied = apiAddresses(cluster).filter((address) => !isExempt(address, own.noProxy));
   const message = `On this machine, kubectl would send its requests to the cluster through the proxy ${own.https}.`;
   return proxied.length === 0 ? [] : [risk(message, `Unless that is meant, add to NO_PROXY: ${proxied.join(',')}`)];

@@ -108,7 +108,7 @@ export const rkeAddressUnused: Pitfall = {
   ],
   predict(cluster, distro): Forecast[] {
     if (distro.id !== 'rke' || cluster.nodes.length === 1) return [];
-    const { kubectl } = distro.setting(cluster).access;
+    const { kubectl } = distro.addons.getContext(cluster).access;
     const given = listGivenAddresses(cluster);
     return [...given.flatMap((one) => predictKubelet(cluster, one, kubectl)), ...predictCni(cluster, given, kubectl)];
   },

@@ -22,7 +22,7 @@ export const apparmorParserMissing: Pitfall = {
   sources: ['https://github.com/rancher/rke2/issues/1773', 'https://github.com/rancher/k3os/issues/702'],
   predict: (cluster, distro) =>
     onEachMachine(cluster, distro, (facts, node) => {
-      if (distro.nodesAre !== 'machines' || facts?.apparmor.enabled === false || facts?.apparmor.parser)
+      if (distro.provider !== 'machines' || facts?.apparmor.enabled === false || facts?.apparmor.parser)
         return undefined;
       const isMissing = facts?.apparmor.parser === false;
       const isAirGapped = cluster.artifacts !== undefined;

@@ -71,7 +71,7 @@ export const apparmorSignalDenied: Pitfall = {
   ],
   predict: (cluster, distro) =>
     onEachMachine(cluster, distro, (facts, node) => {
-      const [fixed, service] = [distro.apparmorFixedIn?.(cluster.release), distro.service?.(node)];
+      const [fixed, service] = [distro.security.findApparmorFix?.(cluster.release), distro.paths.getService?.(node)];
       if (fixed === undefined || service === undefined || facts?.apparmor.enabled === false) return undefined;
       return {
         outlook: 'prevented',

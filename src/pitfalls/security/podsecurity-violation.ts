@@ -29,7 +29,7 @@ export const podsecurityViolation: Pitfall = {
   ],
   predict(cluster, distro): Forecast[] {
     if (mechanismOf(cluster) !== 'psa') return predictServiceLb(cluster);
-    if (distro.nodesAre === 'given') {
+    if (distro.provider === 'existing') {
       const message = `${cluster.podSecurity} is enforced in the namespace default only: a level for all namespaces is a setting of the API server.`;
       return [{ outlook: 'note', message, fix: 'Give your other namespaces the same labels.' }];
     }

@@ -9,7 +9,7 @@ import type { Forecast, Pitfall } from '../pitfall.ts';
 
 /** Their controllers wait longer after each refusal, and a pod admitted by another policy keeps its demands. */
 function recreateEarlyPods(cluster: Cluster, distro: Distro): Change[] {
-  const { node, kubectl } = distro.setting(cluster).access;
+  const { node, kubectl } = distro.addons.getContext(cluster).access;
   return [
     addStep({
       id: 'recreate-early-pods',
@@ -54,7 +54,7 @@ export const pspNoUsablePolicy: Pitfall = {
   ],
   predict(cluster, distro): Forecast[] {
     if (!switchesPspOn(cluster, distro)) return [];
-    if (distro.nodesAre === 'given') {
+    if (distro.provider === 'existing') {
       const message = `The policies for ${cluster.podSecurity} take effect only if the API server has PodSecurityPolicy admission on.`;
       return [{ outlook: 'note', message, fix: 'Check its --enable-admission-plugins.' }];
     }

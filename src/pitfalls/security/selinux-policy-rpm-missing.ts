@@ -89,7 +89,7 @@ function foresee(cluster: Cluster, distro: Distro, node: Node, policy: SelinuxPo
 
 function predictOwnPolicy(cluster: Cluster, distro: Distro): Forecast[] {
   return onEachMachine(cluster, distro, (facts, node) => {
-    const policy = distro.selinuxPolicy?.(cluster.release);
+    const policy = distro.security.getSelinuxPolicy?.(cluster.release);
     const engine = facts === null ? undefined : engineFor(cluster, distro, facts);
     const isUnlabelled = typeof engine === 'object' && engine.selinux === false;
     if (policy === undefined || !mayHaveSelinux(facts) || isUnlabelled) return undefined;

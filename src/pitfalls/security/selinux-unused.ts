@@ -36,7 +36,7 @@ function predictWithoutPolicy(cluster: Cluster, node: Node): Forecast | undefine
 
 function predictOnNode(cluster: Cluster, distro: Distro, node: Node): Forecast | undefined {
   if (distro.id === 'rke2' && !willHavePolicy(cluster, node)) return predictWithoutPolicy(cluster, node);
-  const changes = distro.enableSelinux?.(node);
+  const changes = distro.security.enableSelinux?.(node);
   return (
     changes && {
       outlook: 'prevented',

@@ -15,7 +15,7 @@ export const userNamespacesOff: Pitfall = {
   predict: (cluster, distro) =>
     onKnownMachines(cluster, distro, ({ sysctls, missingKernelOptions, kernel }) => {
       const isLeftOut = missingKernelOptions?.includes(USER_NAMESPACES_OPTION);
-      if (distro.nodesAre !== 'machines' || (!isLeftOut && sysctls[SETTING] !== '0')) return undefined;
+      if (distro.provider !== 'machines' || (!isLeftOut && sysctls[SETTING] !== '0')) return undefined;
       const atBoot = kernel?.includes('.el7') ? ', and boot with user_namespace.enable=1' : '';
       const way = isLeftOut
         ? `boot a kernel with CONFIG_${USER_NAMESPACES_OPTION}`

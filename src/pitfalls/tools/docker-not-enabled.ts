@@ -8,7 +8,8 @@ export const dockerNotEnabled: Pitfall = {
   title: 'CoreOS and Flatcar start Docker only on demand, so an RKE node stays down after a reboot',
   predict: (cluster, distro) =>
     onKnownMachines(cluster, distro, ({ os }, node) => {
-      if (distro.engine !== 'docker' || (os.variant !== 'coreos' && os.family !== 'flatcar')) return undefined;
+      if (distro.requirements.engine !== 'docker' || (os.variant !== 'coreos' && os.family !== 'flatcar'))
+        return undefined;
       const step: Step = {
         id: 'enable-docker',
         title: 'Start Docker at every boot',

@@ -23,7 +23,7 @@ export const engineMissing: Pitfall = {
     onKnownMachines(cluster, distro, (facts) => {
       const engine = engineFor(cluster, distro, facts);
       if (engine === 'none') {
-        const message = `${distro.label} needs ${distro.engine === 'any' ? 'Docker or Podman' : 'Docker'}, which is not installed.`;
+        const message = `${distro.label} needs ${distro.requirements.engine === 'any' ? 'Docker or Podman' : 'Docker'}, which is not installed.`;
         return { outlook: 'mendable', message, fix: 'Install Docker: https://docs.docker.com/engine/install/' };
       }
       if (engine?.state !== 'stopped') return undefined;

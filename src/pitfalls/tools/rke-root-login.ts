@@ -7,7 +7,7 @@ export const rkeRootLogin: Pitfall = {
   title: "On Red Hat's systems, rke cannot reach Docker's socket as root",
   predict: (cluster, distro) =>
     onKnownMachines(cluster, distro, ({ os }, node) =>
-      distro.engine === 'docker' && os.family === 'redhat' && knownUser(node) === 'root'
+      distro.requirements.engine === 'docker' && os.family === 'redhat' && knownUser(node) === 'root'
         ? {
             outlook: 'risk',
             message: "rke's makers rule out logging in as root on this system.",

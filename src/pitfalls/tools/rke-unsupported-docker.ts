@@ -22,7 +22,7 @@ export const rkeUnsupportedDocker: Pitfall = {
   predict: (cluster, distro) =>
     onKnownMachines(cluster, distro, (facts) => {
       const engine = engineFor(cluster, distro, facts);
-      const version = distro.engine === 'docker' && typeof engine === 'object' ? engine.version : null;
+      const version = distro.requirements.engine === 'docker' && typeof engine === 'object' ? engine.version : null;
       const accepted = listAcceptedVersions(cluster.release);
       if (version === null || accepted.some((line) => version.startsWith(`${line}.`))) return undefined;
       const reason = `Docker ${version} is not known to be on rke's list.`;

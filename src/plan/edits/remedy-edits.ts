@@ -37,8 +37,8 @@ export function listGuarantees(cluster: Cluster, draft: Draft, { id, forecast }:
   if (node === undefined || id !== 'cis-host-unprepared' || remedy === undefined) return [own];
   const hardening = {
     changes: HARDENING_KEYS.flatMap((key) =>
-      DISTROS[cluster.distro]
-        .configTargets(cluster, key, node)
+      DISTROS[cluster.distro].config
+        .findTargets(cluster, key, node)
         .map((at) => set(at, node.config?.[key] ?? cluster.config[key])),
     ),
     what: 'the hardening',

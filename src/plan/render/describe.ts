@@ -19,7 +19,7 @@ const because = (value: string, reason: string | undefined): string => (reason ?
 export function choicesOf(cluster: Cluster): [label: string, value: string][] {
   const { release, reasons, network, nodes, podSecurity, context } = cluster;
   const distro = DISTROS[cluster.distro];
-  const isGiven = distro.nodesAre === 'given';
+  const isGiven = distro.provider === 'existing';
   const planes = controlPlanes(cluster).length;
   const workers = nodes.length > planes ? `, ${counted(nodes.length - planes, 'worker')}` : '';
   const mechanism = { psp: ', by PodSecurityPolicy', psa: ', by Pod Security admission', none: ' (no limits added)' };

@@ -32,9 +32,9 @@ function commandBlocks(steps: readonly Step[], hasOneMachine: boolean): string[]
 
 /** `findings` are those that follow from the spec and the stored facts, so that the text is the same on any machine. */
 export function readmeText(cluster: Cluster, findings: readonly Finding[], steps: readonly Step[]): string {
-  const { logsIn, nodesAre } = DISTROS[cluster.distro];
+  const distro = DISTROS[cluster.distro];
   const url = ingressUrl(cluster);
-  const hasOneMachine = nodesAre !== 'machines';
+  const hasOneMachine = distro.provider !== 'machines';
   const where = hasOneMachine ? 'in this folder' : 'in a copy of this folder on each machine';
   const rows = choicesOf(cluster).map(([label, value]) => `| ${label} | ${asText(value)} |`);
   const blocks = [
@@ -43,7 +43,7 @@ export function readmeText(cluster: Cluster, findings: readonly Finding[], steps
     ['| Choice | Value |', '|---|---|', ...rows].join('\n'),
     ...reasons(findings),
     '## Steps',
-    nodesAre === 'machines' && !logsIn && cluster.nodes[0].host === undefined
+    distro.provider === 'machines' && !distro.nodes.hasOwnSsh && cluster.nodes[0].host === undefined
       ? `Give each node a \`host\` and run \`kubeusher apply\` here, or type these ${where}.`
       : `Run \`kubeusher apply\` here, or type the same steps ${where}.`,
     ...commandBlocks(steps, hasOneMachine),

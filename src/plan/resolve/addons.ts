@@ -45,7 +45,7 @@ function refuse(id: string, message: string, fix = ''): Chosen<never> {
 /** `undefined` if the release brings none, or the user's `config` switches it off. */
 function defaultOf<Name>({ input, distro }: Context, slot: Slot<Name>, release: Release): Name | undefined {
   const offer = slot.offer('default', release);
-  const isSwitchedOff = distro.switchesOff?.(input.spec.config ?? {}, release)[slot.key];
+  const isSwitchedOff = distro.addons.findDisabled?.(input.spec.config ?? {}, release)[slot.key];
   return isSwitchedOff && offer?.bundled ? undefined : offer?.name;
 }
 
@@ -120,13 +120,13 @@ export function resolveAddons(
     key: 'cni',
     answer: input.spec.cni ?? 'default',
     locked: lock?.cni,
-    offer: (answer, release) => distro.cni(answer as CniAnswer, release, avoidsSelinux),
+    offer: (answer, release) => distro.addons.chooseCni(answer as CniAnswer, release, avoidsSelinux),
   });
   const ingress = choose<IngressName>(context, {
     key: 'ingress',
     answer: input.spec.ingress ?? 'default',
     locked: lock?.ingress,
-    offer: (answer: IngressAnswer, release) => distro.ingress(answer, release),
+    offer: (answer: IngressAnswer, release) => distro.addons.chooseIngress(answer, release),
   });
   const foreseen = [...cni.foreseen, ...ingress.foreseen];
   if (cni.choice === undefined || ingress.choice === undefined) return { foreseen };

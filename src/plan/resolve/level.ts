@@ -13,6 +13,6 @@ function levelOfFolder({ spec, lock, earlierLevel }: PlanInput): Level | undefin
 export function resolveLevel(input: PlanInput): Level {
   const { spec } = input;
   // A cluster that is in use may run pods that a new limit would stop.
-  if (DISTROS[spec.distro].nodesAre === 'given') return spec.podSecurity ?? 'privileged';
+  if (DISTROS[spec.distro].provider === 'existing') return spec.podSecurity ?? 'privileged';
   return spec.podSecurity ?? levelOfFolder(input) ?? levelOfConfig(spec) ?? 'baseline';
 }

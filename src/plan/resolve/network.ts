@@ -19,11 +19,11 @@ export function resolveNetwork(
   lock?: Lock,
 ): { network: Network; reason?: string } {
   const given = { ...lock?.network, ...spec.network };
-  const taken = distro.nodesAre === 'given' ? [] : rangesInUse(nodes, spec.api?.endpoint);
+  const taken = distro.provider === 'existing' ? [] : rangesInUse(nodes, spec.api?.endpoint);
   for (const cidr of Object.values(given)) taken.push({ cidr, what: `the range ${cidr}` });
   const reasons: string[] = [];
   const choose = (key: keyof Network): string => {
-    const usual = distro.network[key];
+    const usual = distro.config.defaultNetwork[key];
     const clash = given[key] === undefined ? taken.find(({ cidr }) => overlap(cidr, usual)) : undefined;
     const spare = clash && SPARE_RANGES.find((range) => !taken.some(({ cidr }) => overlap(cidr, range)));
     if (clash && spare) reasons.push(`the usual ${usual} overlaps ${clash.what}`);
@@ -49,7 +49,7 @@ function canPublishLowPorts(facts: Facts | null): boolean {
 
 /** Only a port mapping can move: on a machine of its own, an ingress has 80 and 443. */
 export function resolveIngressPorts(distro: Distro, { facts }: Node, lock?: Lock, isInstalled = false): HostPorts {
-  if (distro.nodesAre !== 'containers') return WEB_PORTS;
+  if (distro.provider !== 'containers') return WEB_PORTS;
   const mayBeLow = canPublishLowPorts(facts);
   // The lock may come from another machine. A running cluster has its ports, whatever let it take them.
   if (lock?.ingress && (isInstalled || mayBeLow || lock.ingressPorts.http >= FIRST_UNPRIVILEGED_PORT))

@@ -25,12 +25,12 @@ function unavailable(id: string, message: string): Resolved {
 function resolveNodes({ spec, facts, probedNow }: PlanInput, distro: Distro): [Node, ...Node[]] {
   const nodes = nodesOf(spec).map((node): Node => {
     const own = facts?.get(node.name);
-    const host = distro.nodesAre === 'containers' ? (node.host ?? LOCAL) : node.host;
+    const host = distro.provider === 'containers' ? (node.host ?? LOCAL) : node.host;
     return {
       ...node,
       host,
       isProbedNow: probedNow?.has(node.name),
-      facts: own === undefined ? null : (distro.nodeFacts?.(own) ?? own),
+      facts: own === undefined ? null : (distro.nodes.getKernelFacts?.(own) ?? own),
     };
   });
   return nodes.toSorted((a, b) => Number(a.role === 'worker') - Number(b.role === 'worker')) as [Node, ...Node[]];
@@ -51,9 +51,9 @@ function resolveWith(input: PlanInput, distro: Distro, lock: Lock | undefined, r
     ingressPorts: resolveIngressPorts(distro, nodes[0], lock, input.installed),
     network,
     reasons: { kubernetes: release === lock?.release ? lock.reasons.kubernetes : undefined, network: reason },
-    context: distro.nodesAre === 'given' ? (spec.context ?? lock?.context) : undefined,
+    context: distro.provider === 'existing' ? (spec.context ?? lock?.context) : undefined,
     name: spec.name ?? distro.id,
-    isVersionOpen: distro.nodesAre === 'given' && spec.kubernetes === undefined,
+    isVersionOpen: distro.provider === 'existing' && spec.kubernetes === undefined,
     podSecurity: resolveLevel(input),
     api: { endpoint: spec.api?.endpoint, sans: spec.api?.sans ?? [] },
     nodes,
@@ -86,7 +86,7 @@ function candidates(input: PlanInput, distro: Distro, lock: Lock | undefined): r
   const isLocked = lock !== undefined && fits(lock.release) && (lock.release.exact === true) === isExact;
   if (isLocked && !isLockUninstallable(input, lock.release)) return [lock.release];
   const listed = distro.releases.filter(fits);
-  const found = listed.length > 0 || asked === undefined ? listed : [distro.unlisted?.(asked) ?? []].flat();
+  const found = listed.length > 0 || asked === undefined ? listed : [distro.findUnlistedRelease?.(asked) ?? []].flat();
   return isExact ? found.slice(0, 1).map((release) => ({ ...release, exact: true })) : found;
 }
 

@@ -19,7 +19,7 @@ export function scheduleSteps(cluster: Cluster, planned: readonly Step[], member
   const restarts = restartsOf(cluster, planned, nodes);
   const running = planReboots(cluster, planned, members, restarts);
   const hasNotes = members.some(({ hasCordonNote }) => hasCordonNote);
-  const resume = cluster.installed ? DISTROS[cluster.distro].resume?.(cluster) : undefined;
+  const resume = cluster.installed ? DISTROS[cluster.distro].lifecycle.resume?.(cluster) : undefined;
   const steps = keepCordons(cluster, keepingQuorum(planned, restarts), nodes, hasNotes);
   // A node that an earlier run left in its reboot is brought back before anything else can go down.
   const returning = members

@@ -9,15 +9,15 @@ type KubectlStep = Omit<Step, 'phase'>;
 const FIRST_WITH_EMPTYDIR_FLAG = 20;
 
 export function addressNodes(cluster: Cluster, nodes: readonly Node[]): ClusterNodes {
-  const { setting, nodeName } = DISTROS[cluster.distro];
+  const distro = DISTROS[cluster.distro];
   return {
-    kubectl: setting(cluster).access.kubectl,
-    nodes: nodes.map((node) => ({ node: node.name, name: nodeName?.(cluster, node) ?? node.name })),
+    kubectl: distro.addons.getContext(cluster).access.kubectl,
+    nodes: nodes.map((node) => ({ node: node.name, name: distro.config.getNodeName?.(cluster, node) ?? node.name })),
   };
 }
 
 export function makeKubectlStep(cluster: Cluster, id: string, title: string): KubectlStep {
-  return { id, title, node: DISTROS[cluster.distro].setting(cluster).access.node, holds: [], actions: [] };
+  return { id, title, node: DISTROS[cluster.distro].addons.getContext(cluster).access.node, holds: [], actions: [] };
 }
 
 /** Its pods have nowhere to go. A node without a host may have joined by hand. */

@@ -15,11 +15,11 @@ export function startStepOf(steps: readonly Step[], node: string): Step | undefi
 }
 
 function restartOf(cluster: Cluster, steps: readonly Step[], members: readonly Node[], node: Node): Restart {
-  const { rootKubectl, nodeName } = DISTROS[cluster.distro];
+  const distro = DISTROS[cluster.distro];
   const result = [...(startStepOf(steps, node.name)?.holds ?? [])];
-  if (node.role === 'worker' || rootKubectl === undefined) return { result };
-  const kubectl = [...rootKubectl(cluster, node), '--request-timeout=10s'];
-  const nameOf = (one: Node): string => nodeName?.(cluster, one) ?? one.name;
+  if (node.role === 'worker' || distro.nodes.getRootKubectl === undefined) return { result };
+  const kubectl = [...distro.nodes.getRootKubectl(cluster, node), '--request-timeout=10s'];
+  const nameOf = (one: Node): string => distro.config.getNodeName?.(cluster, one) ?? one.name;
   const others = members.filter((one) => one !== node && one.role === 'control-plane').map(nameOf);
   const command = asRoot(...kubectl, 'get', 'nodes', '--output', 'json');
   return {

@@ -30,7 +30,7 @@ class Escort {
     private readonly cluster: Cluster,
     members: readonly Member[],
   ) {
-    const { node } = DISTROS[cluster.distro].setting(cluster).access;
+    const { node } = DISTROS[cluster.distro].addons.getContext(cluster).access;
     [this.nodes, this.release] = [members.map((member) => member.node), releaseName(cluster.release)];
     this.common = { phase: 'upgrade', node, holds: [], actions: [] };
   }
@@ -79,14 +79,14 @@ class Escort {
 function snapshotSteps(cluster: Cluster, isResumed: boolean): Step[] {
   const release = releaseName(cluster.release);
   const name = `before-${release.replaceAll('+', '-')}${isResumed ? '-resumed' : ''}`;
-  const snapshot = DISTROS[cluster.distro].upgrading?.snapshot(cluster, name);
+  const snapshot = DISTROS[cluster.distro].lifecycle.upgrade?.snapshot(cluster, name);
   const step = { id: 'snapshot', title: `Save a snapshot before ${release}`, phase: 'upgrade', holds: [] } as const;
   return snapshot === undefined ? [] : [{ ...step, ...snapshot }];
 }
 
 function ownSteps(cluster: Cluster, steps: readonly Step[], node: Node): Step[] {
   const usual = inPhase(steps, 'install', 'start').filter((step) => step.node === node.name);
-  const special = DISTROS[cluster.distro].upgrading?.nodeSteps?.(cluster, node);
+  const special = DISTROS[cluster.distro].lifecycle.upgrade?.nodeSteps?.(cluster, node);
   if (special === undefined) return usual;
   // The new release is a change of their inputs, and one that has been made.
   const noted = usual.flatMap((step): Step[] =>
@@ -100,7 +100,7 @@ function listJoinPreparations(cluster: Cluster, steps: readonly Step[], members:
   const isJoining = ({ name }: Node): boolean =>
     inPhase(steps, 'start').some(({ node }) => node === name) && !members.some(({ node }) => node.name === name);
   const joining = members.length === 0 ? [] : cluster.nodes.filter(isJoining);
-  const step = joining.length > 0 ? DISTROS[cluster.distro].prepareJoin?.(cluster, joining) : undefined;
+  const step = joining.length > 0 ? DISTROS[cluster.distro].lifecycle.prepareJoin?.(cluster, joining) : undefined;
   return step === undefined ? [] : [step];
 }
 
@@ -120,7 +120,7 @@ export function stagesWithUpgrade(cluster: Cluster, steps: readonly Step[], memb
   const isSnapshotLate = snapshot.some(({ node }) => node === halfway?.node.name && halfway.newest !== halfway.release);
   const [early, late] = isSnapshotLate ? [[], snapshot] : [snapshot, []];
   const nodes = behind.map(({ node }) => node);
-  const preparations = DISTROS[cluster.distro].upgrading?.prepare?.(cluster, nodes) ?? [];
+  const preparations = DISTROS[cluster.distro].lifecycle.upgrade?.prepare?.(cluster, nodes) ?? [];
   // A node that was left halfway may be the one with the API, so it comes before all that needs that.
   const opening = [...(halfway ? [] : [...access, escort.health('first')]), ...early, ...preparations];
   const rollers = inPhase(steps, 'start').filter(({ node }) => node === null);
