@@ -2,7 +2,7 @@ import { isIPv4, isIPv6 } from 'node:net';
 import { addStep, type Change, yamlFile } from '../manifests/draft/change.ts';
 import { type Artifact, artifactPath } from '../model/artifact.ts';
 import { type Cluster, getStepLimit } from '../model/cluster.ts';
-import { type Command, typed } from '../model/command.ts';
+import { type Command, formatCommand } from '../model/command.ts';
 import { type Phase, run, type Step, succeeds } from '../model/step.ts';
 
 /** How steps reach the cluster. Both commands name their cluster, so the user's current context plays no part. */
@@ -14,7 +14,7 @@ export interface Access {
 }
 
 /** What a distribution tells the add-ons about itself. */
-export interface Setting {
+export interface AddonContext {
   access: Access;
   /**
    * How traffic from outside finds an ingress: through somebody's load balancer, through k3s's (whose pods take
@@ -37,7 +37,7 @@ export interface Addon {
   watch?: { query: readonly string[]; namespace: string; selector: string };
 }
 
-export type AddonMaker = (cluster: Cluster, setting: Setting, version: string) => Addon;
+export type AddonMaker = (cluster: Cluster, setting: AddonContext, version: string) => Addon;
 
 /** For resource definitions, which are too large for kubectl's annotation. Helm or an operator wrote them before. */
 export const SERVER_SIDE: readonly string[] = ['--server-side', '--force-conflicts'];
@@ -112,8 +112,8 @@ export function makeHelmCommand(cluster: Cluster, argv: readonly string[]): Comm
 
 /** What `apply` does besides the chart's command, once it has looked at the cluster and at helm. */
 function listChartNotes(cluster: Cluster, { kubectl }: Access, chart: Chart): string[] {
-  const show = typed({ argv: ['helm', 'show', 'crds', ...chartSource(cluster, chart)] });
-  const apply = typed({ argv: [...kubectl, 'apply', ...SERVER_SIDE, '-f', '-'] });
+  const show = formatCommand({ argv: ['helm', 'show', 'crds', ...chartSource(cluster, chart)] });
+  const apply = formatCommand({ argv: [...kubectl, 'apply', ...SERVER_SIDE, '-f', '-'] });
   return [
     ...(chart.hasOperator ? [`# With helm 4, add ${CLIENT_SIDE}.`] : []),
     ...(chart.hasDefinitions
@@ -133,7 +133,7 @@ export function chartChanges(cluster: Cluster, access: Access, chart: Chart): Ch
   const notDefaultClass = chart.defaultClassKey === undefined ? undefined : ['--set', `${chart.defaultClassKey}=false`];
   // Unlike `upgrade --install`, this refuses a release that is there.
   const besideOthers = [
-    typed(makeHelmCommand(cluster, [...helm, 'install', ...args, ...(notDefaultClass ?? [])])),
+    formatCommand(makeHelmCommand(cluster, [...helm, 'install', ...args, ...(notDefaultClass ?? [])])),
     '# To change it later, write upgrade in place of install.',
     ...(notDefaultClass
       ? ['# Leave out --set if the cluster has no default IngressClass, to make this one the default.']
@@ -154,7 +154,7 @@ export function chartChanges(cluster: Cluster, access: Access, chart: Chart): Ch
       earlierActions: [run(...upgrade)],
       installs: { kind: 'chart', name, namespace, source, values: file, notDefaultClass },
       byHand: [
-        ...(cluster.distro === 'existing' ? besideOthers : [typed(command)]),
+        ...(cluster.distro === 'existing' ? besideOthers : [formatCommand(command)]),
         ...listChartNotes(cluster, access, chart),
       ],
     }),

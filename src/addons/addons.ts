@@ -1,7 +1,7 @@
 import { CALICO, CILIUM, FLANNEL, INGRESS_NGINX, TRAEFIK } from '../catalog/addons.ts';
 import type { AddonRelease, FlannelRelease } from '../catalog/types.ts';
 import type { Cluster, CniName, IngressName } from '../model/cluster.ts';
-import type { Addon, AddonMaker, Setting } from './addon.ts';
+import type { Addon, AddonContext, AddonMaker } from './addon.ts';
 import { bridge } from './bridge.ts';
 import { calico } from './calico.ts';
 import { canal } from './canal.ts';
@@ -75,14 +75,14 @@ export function chosenAddons({ cni, ingress }: Cluster): NonNullable<Cluster['cn
 }
 
 /** Those that kubeusher installs. */
-export function ownAddons(cluster: Cluster, setting: Setting): Addon[] {
+export function ownAddons(cluster: Cluster, setting: AddonContext): Addon[] {
   return chosenAddons(cluster)
     .filter((choice) => !choice.bundled)
     .flatMap(({ name, version = '' }) => ADDONS[name].make?.(cluster, setting, version) ?? []);
 }
 
 /** The reference plugins that the pod network calls and does not bring along. */
-export function pluginsNeeded(cluster: Cluster, setting: Setting): string[] {
+export function pluginsNeeded(cluster: Cluster, setting: AddonContext): string[] {
   const { cni } = cluster;
   if (cni === null || cni.bundled) return [];
   if (cni.name === 'flannel' || cni.name === 'bridge') return ['bridge', 'host-local', 'loopback', 'portmap'];

@@ -5,12 +5,12 @@ import { succeeds } from '../model/step.ts';
 import {
   type Access,
   type Addon,
+  type AddonContext,
   chartArtifact,
   chartChanges,
   chartSource,
   followsNodeAddresses,
   SERVER_SIDE,
-  type Setting,
   workloadsIn,
 } from './addon.ts';
 
@@ -39,7 +39,7 @@ function definitions(cluster: Cluster, { node, helm, kubectl }: Access, version:
   });
 }
 
-export function calico(cluster: Cluster, { access, exposure }: Setting, version: string): Addon {
+export function calico(cluster: Cluster, { access, exposure }: AddonContext, version: string): Addon {
   const values = {
     installation: {
       calicoNetwork: {

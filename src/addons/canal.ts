@@ -7,7 +7,7 @@ import { fill } from '../manifests/draft/template.ts';
 import { artifactPath } from '../model/artifact.ts';
 import type { Cluster } from '../model/cluster.ts';
 import { type Step, succeeds } from '../model/step.ts';
-import { type Access, type Addon, followsNodeAddresses, type Setting, submitStep } from './addon.ts';
+import { type Access, type Addon, type AddonContext, followsNodeAddresses, submitStep } from './addon.ts';
 
 const FOLDER = 'kustomize/canal';
 const KUSTOMIZATION = `${FOLDER}/kustomization.yaml`;
@@ -22,7 +22,7 @@ function fromOutside({ kubectl }: Access): Pick<Step, 'holds' | 'inputs' | 'acti
   return { holds, inputs: [KUSTOMIZATION, PATCH], actions, result: holds, installs };
 }
 
-export function canal(cluster: Cluster, { access, exposure }: Setting, version: string): Addon {
+export function canal(cluster: Cluster, { access, exposure }: AddonContext, version: string): Addon {
   const from = `https://raw.githubusercontent.com/projectcalico/calico/${version}/manifests/canal.yaml`;
   const artifact = { path: `manifests/canal-${version}.yaml`, from };
   const isLocal = cluster.artifacts !== undefined;

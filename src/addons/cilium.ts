@@ -1,9 +1,9 @@
 import { atLeast } from '../catalog/versions.ts';
 import { type Cluster, countJoiningNodes } from '../model/cluster.ts';
-import { type Addon, chartArtifact, chartChanges, type Setting } from './addon.ts';
+import { type Addon, type AddonContext, chartArtifact, chartChanges } from './addon.ts';
 
 /** Beside kube-proxy, Cilium ignores host ports unless the portmap plugin is chained behind it. */
-export function chainsPortmap({ cni, ingress }: Cluster, { exposure }: Setting): boolean {
+export function chainsPortmap({ cni, ingress }: Cluster, { exposure }: AddonContext): boolean {
   return cni?.name === 'cilium' && ingress !== null && exposure.by !== 'load-balancer';
 }
 
@@ -20,7 +20,7 @@ export function listCiliumPorts(version: string | undefined): number[] {
   ];
 }
 
-export function cilium(cluster: Cluster, setting: Setting, version: string): Addon {
+export function cilium(cluster: Cluster, setting: AddonContext, version: string): Addon {
   const values = {
     // The chart's own range, 10.0.0.0/8, covers the usual service ranges and many real networks.
     ipam: { mode: 'cluster-pool', operator: { clusterPoolIPv4PodCIDRList: [cluster.network.podCidr] } },

@@ -4,7 +4,7 @@ import { append, type Change, set, type Target } from '../manifests/draft/change
 import { fill } from '../manifests/draft/template.ts';
 import type { Cluster } from '../model/cluster.ts';
 import type { KeyPath } from '../model/spec.ts';
-import { type Addon, followsNodeAddresses, manifestStep, type Setting } from './addon.ts';
+import { type Addon, type AddonContext, followsNodeAddresses, manifestStep } from './addon.ts';
 
 const FILE = 'manifests/20-flannel.yaml';
 const HEALTH_PORT = 8081;
@@ -40,7 +40,7 @@ function readiness(): Change[] {
   ];
 }
 
-export function flannel(cluster: Cluster, { access }: Setting, version: string): Addon {
+export function flannel(cluster: Cluster, { access }: AddonContext, version: string): Addon {
   const namespace = flannelNamespace(cluster);
   const content = fill(template, {
     version,

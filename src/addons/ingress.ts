@@ -1,7 +1,7 @@
 import { isIP } from 'node:net';
 import { atLeast } from '../catalog/versions.ts';
 import type { Cluster, IngressName } from '../model/cluster.ts';
-import { type Addon, type Chart, chartArtifact, chartChanges, type Setting, workloadsIn } from './addon.ts';
+import { type Addon, type AddonContext, type Chart, chartArtifact, chartChanges, workloadsIn } from './addon.ts';
 
 /** Each is also the name of its release and of its namespace. */
 export const INGRESS_CHARTS: Readonly<Record<IngressName, string>> = { traefik: 'traefik', nginx: 'ingress-nginx' };
@@ -30,7 +30,7 @@ function placement(hostname: string | undefined): object {
   };
 }
 
-function ingressChart(cluster: Cluster, { access }: Setting, chart: Omit<Chart, 'namespace' | 'phase'>): Addon {
+function ingressChart(cluster: Cluster, { access }: AddonContext, chart: Omit<Chart, 'namespace' | 'phase'>): Addon {
   const namespace = chart.name;
   return {
     namespace,
@@ -41,7 +41,7 @@ function ingressChart(cluster: Cluster, { access }: Setting, chart: Omit<Chart, 
 }
 
 /** Fills an Ingress's ADDRESS. Traefik copies a load balancer's, and cannot look up the nodes that it runs on. */
-function publishTraefikAddress({ exposure, ingressHost }: Setting, version: string): object {
+function publishTraefikAddress({ exposure, ingressHost }: AddonContext, version: string): object {
   const provider = (kubernetesIngress: object): object => ({ providers: { kubernetesIngress } });
   if (exposure.by !== 'host-ports')
     return atLeast(version, '39') ? {} : provider({ publishedService: { enabled: true } });
@@ -53,7 +53,7 @@ function publishTraefikAddress({ exposure, ingressHost }: Setting, version: stri
   return { ...provider({ publishedService }), additionalArguments };
 }
 
-export function traefik(cluster: Cluster, setting: Setting, version: string): Addon {
+export function traefik(cluster: Cluster, setting: AddonContext, version: string): Addon {
   const { exposure } = setting;
   const internal = { type: 'ClusterIP' };
   const onNodes = exposure.by === 'host-ports' && {
@@ -80,7 +80,7 @@ export function traefik(cluster: Cluster, setting: Setting, version: string): Ad
   });
 }
 
-export function nginx(cluster: Cluster, setting: Setting, version: string): Addon {
+export function nginx(cluster: Cluster, setting: AddonContext, version: string): Addon {
   const { exposure } = setting;
   const onNodes = exposure.by === 'host-ports' && {
     kind: 'DaemonSet',

@@ -1,8 +1,8 @@
 import { DISTROS } from '../distros/distros.ts';
-import { askGivenCluster, checkGivenCluster, type GivenCluster } from '../engine/given-cluster.ts';
+import { checkExistingCluster, type ExistingCluster, queryExistingCluster } from '../engine/existing-cluster.ts';
 import { type Membership, membershipOf } from '../engine/membership.ts';
 import { checkContainers } from '../engine/ownership.ts';
-import { asUnreachable, type Looking } from '../engine/run.ts';
+import { asUnreachable, type ClusterContext } from '../engine/run.ts';
 import { readNodeReleases } from '../engine/running-release.ts';
 import { scopeOf } from '../engine/scope.ts';
 import { readJournal } from '../engine/state/journal.ts';
@@ -12,30 +12,30 @@ import { type Finding, gravestFirst } from '../model/finding.ts';
 import type { Plan } from '../model/plan.ts';
 import type { Step } from '../model/step.ts';
 import type { Member } from '../plan/stages/upgrade-stages.ts';
-import type { Console } from './console.ts';
-import { readGiven, requireSpec } from './given.ts';
+import { readInputs, requireSpec } from './inputs.ts';
 import { lockFolders } from './lock-folders.ts';
-import type { Machine } from './machine.ts';
 import { withManifestFindings } from './own-manifests.ts';
 import { folderOf, inputOf, type Prepared, prepare } from './prepare.ts';
 import { type Consent, provideKubectl, provideTools } from './provide-tools.ts';
 import { lookingFrom, reachNodes, withLogins } from './reach.ts';
+import type { Terminal } from './terminal.ts';
+import type { Workstation } from './workstation.ts';
 
 /** A plan for the machines and the cluster as they are now. */
 export interface Examined extends Prepared {
   /** Its `sites` are the nodes that were reached, each with its `host`. */
-  looking: Looking;
+  looking: ClusterContext;
   /** Those of the nodes that have a host. */
   steps: Step[];
   /** The nodes of the running cluster. */
   members: Member[];
   /** Those of the findings that say a machine is out of reach, or is not this folder's. */
   strangers: Finding[];
-  existing?: GivenCluster;
+  existing?: ExistingCluster;
 }
 
 async function askHosts(
-  looking: Looking,
+  looking: ClusterContext,
   { cluster }: Plan,
   steps: readonly Step[],
   { changes }: Prepared,
@@ -56,11 +56,11 @@ async function askHosts(
  */
 export async function examine(
   flags: { file?: string },
-  console: Console,
-  machine: Machine,
+  console: Terminal,
+  machine: Workstation,
   consent: Consent = 'none',
 ): Promise<Examined> {
-  const read = readGiven({ file: flags.file });
+  const read = readInputs({ file: flags.file });
   const asked = requireSpec(read, 'Name one with -f, or make one with the wizard or with kubeusher generate.');
   const folder = folderOf(read, asked);
   const journal = readJournal(folder);
@@ -77,7 +77,7 @@ export async function examine(
     : undefined;
   if (kubectl !== undefined) machine.equip(kubectl);
   const mayAsk = kubectl !== undefined && (facts.tools.kubectl.installed !== false || kubectl.folders.length > 0);
-  const answer = mayAsk ? await askGivenCluster(looking, asked.context ?? input.lock?.context) : undefined;
+  const answer = mayAsk ? await queryExistingCluster(looking, asked.context ?? input.lock?.context) : undefined;
   const existing = answer !== undefined && 'context' in answer ? answer : undefined;
   const spec = existing
     ? { ...asked, context: existing.context, kubernetes: asked.kubernetes ?? minorName(existing.minor) }
@@ -110,7 +110,7 @@ export async function examine(
     id === 'cluster-already-present' &&
     told.some((other) => other.host === node && /^(other-|cluster-already)/.test(other.id));
   const given =
-    answer === undefined ? [] : 'context' in answer ? checkGivenCluster(looking, result.cluster, answer) : [answer];
+    answer === undefined ? [] : 'context' in answer ? checkExistingCluster(looking, result.cluster, answer) : [answer];
   const findings = [
     ...told,
     ...prepared.findings.filter((finding) => !isTold(finding)),

@@ -6,7 +6,7 @@ import { type Installer, type Outlook, type Performer, usesApi } from '../engine
 import { locateFinding } from '../engine/inventory/objects.ts';
 import { checkContainers, checkFounder, checkIdentity, claimOf, HALF_CREATED } from '../engine/ownership.ts';
 import { addFileRemovals } from '../engine/removal/unwanted-files.ts';
-import { asUnreachable, type Run } from '../engine/run.ts';
+import { asUnreachable, type RunContext } from '../engine/run.ts';
 import { claimNodes } from '../engine/state/claim-nodes.ts';
 import { saveJournal } from '../engine/state/journal.ts';
 import { fetchStateFiles, storeStateFiles } from '../engine/state/state-files.ts';
@@ -24,19 +24,19 @@ import { print } from '../ui/print.ts';
 import { diffOf, foldedSteps, intentLines, lossLines } from '../ui/reports/apply.ts';
 import { findingLines } from '../ui/reports/finding.ts';
 import { removalLines } from '../ui/reports/removal.ts';
-import { counted } from '../util/text.ts';
+import { pluralize } from '../util/text.ts';
 import { type Examined, examine } from './apply-checks.ts';
 import { confirm, consentNeeded } from './consent.ts';
-import type { Console, Report } from './console.ts';
 import { getReady } from './get-ready.ts';
 import { askInTerminal, lookAtCluster, makeInstaller } from './installer.ts';
 import { lockFolders } from './lock-folders.ts';
-import { type Machine, thisMachine } from './machine.ts';
 import { missingTools, toolLines } from './provide-tools.ts';
 import { StageRunner } from './run-stages.ts';
 import { stepReport, UNCHANGED } from './step-report.ts';
+import type { Report, Terminal } from './terminal.ts';
 import { underLock } from './under-lock.ts';
 import { usageLines } from './usage-lines.ts';
+import { createWorkstation, type Workstation } from './workstation.ts';
 
 export interface ApplyFlags {
   file?: string;
@@ -69,7 +69,7 @@ function unchanged({ folder, findings, stages, outlook }: Job, more: readonly Fi
 }
 
 /** A cluster of containers that cannot take a change is cheap to make anew. Only a person may choose that. */
-async function withRecreation(job: Job, console: Console): Promise<Job> {
+async function withRecreation(job: Job, console: Terminal): Promise<Job> {
   const { cluster } = job.result;
   const distro = DISTROS[cluster.distro];
   const errors = job.findings.filter(({ severity }) => severity === 'error');
@@ -97,7 +97,7 @@ async function withRecreation(job: Job, console: Console): Promise<Job> {
 
 /** Everything before the steps that use the API. */
 async function work(
-  run: Run,
+  run: RunContext,
   { result: { cluster }, existing, members, steps, stages, removals }: Job,
   runner: StageRunner,
 ): Promise<Finding[]> {
@@ -121,8 +121,8 @@ async function work(
 async function ship(
   job: Job,
   toolFolders: readonly string[],
-  console: Console,
-  { pollMs, env }: Machine,
+  console: Terminal,
+  { pollMs, env }: Workstation,
 ): Promise<Report> {
   const { result: plan, looking, flags, folder, running } = job;
   const runner = new StageRunner(console, { asksEach: flags.step, isConsented: flags.yes, running });
@@ -155,13 +155,13 @@ async function ship(
   const isWhole = flags.wait !== false && !job.findings.some(({ id }) => id === 'steps-left');
   const lines =
     left > 0
-      ? [{ text: `Stopped with ${counted(left, 'step')} left. Apply again to go on.` }]
+      ? [{ text: `Stopped with ${pluralize(left, 'step')} left. Apply again to go on.` }]
       : usageLines(plan.cluster, looking, isWhole, { toolFolders, env });
   const data = { ingressUrl: ingressUrl(plan.cluster) };
   return stepReport({ ...account, data }, [BLANK, ...paragraphs(warnings, lines)]);
 }
 
-async function applyWith(flags: ApplyFlags, console: Console, machine: Machine): Promise<Report> {
+async function applyWith(flags: ApplyFlags, console: Terminal, machine: Workstation): Promise<Report> {
   const examined = await examine(flags, console, machine, flags.dryRun ? 'none' : flags.yes ? 'given' : 'ask');
   const { result, members, changes, looking } = examined;
   if (result.cluster === null) return stepReport(examined, UNCHANGED);
@@ -210,7 +210,7 @@ async function applyWith(flags: ApplyFlags, console: Console, machine: Machine):
   }
   const job = await withRecreation(planned, console);
   if (hasErrors(job.findings)) return unchanged(job);
-  const question = `Run ${counted(foldedSteps(steps).length, 'step')}${job.existing ? ` on ${job.existing.context}` : ''}?`;
+  const question = `Run ${pluralize(foldedSteps(steps).length, 'step')}${job.existing ? ` on ${job.existing.context}` : ''}?`;
   if (!job.flags.yes && !flags.step && !(await confirm(console, question, false))) return unchanged(job);
   const unset = await missingCredentials(looking, steps);
   if (unset.length > 0) return unchanged(job, unset);
@@ -223,6 +223,10 @@ async function applyWith(flags: ApplyFlags, console: Console, machine: Machine):
   return obstacles.length > 0 ? unchanged(job, obstacles) : ship(job, toolFolders, console, machine);
 }
 
-export function apply(flags: ApplyFlags, console: Console, machine: Machine = thisMachine()): Promise<Report> {
+export function apply(
+  flags: ApplyFlags,
+  console: Terminal,
+  machine: Workstation = createWorkstation(),
+): Promise<Report> {
   return applyWith(flags, console, machine).finally(() => machine.close());
 }

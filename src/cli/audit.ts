@@ -12,9 +12,9 @@ import { LEVELS, type Level } from '../model/spec.ts';
 import { kubernetesVersion, oneOf } from '../spec/fields.ts';
 import { type Line, paragraphs } from '../ui/lines.ts';
 import { findingLines } from '../ui/reports/finding.ts';
-import { type Console, EXIT, type Report } from './console.ts';
 import { flagValue } from './flag-value.ts';
 import { readStandardInput } from './standard-streams.ts';
+import { EXIT, type Report, type Terminal } from './terminal.ts';
 import { writeSarif } from './write-sarif.ts';
 
 interface Flags {
@@ -60,7 +60,7 @@ function tally(count: number, refused: number, level: Level): Line {
     : { text: `Level ${level} admits ${all}, and refuses none.`, tone: 'good' };
 }
 
-export async function audit(paths: readonly string[], flags: Flags, { signal }: Console): Promise<Report> {
+export async function audit(paths: readonly string[], flags: Flags, { signal }: Terminal): Promise<Report> {
   const level = flagValue('--level', flags.level, oneOf(LEVELS));
   const isLatest = flags.kubernetes === 'latest';
   const version = isLatest ? undefined : flagValue('--kubernetes', flags.kubernetes, kubernetesVersion);

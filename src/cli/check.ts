@@ -1,25 +1,25 @@
 import { checkLive, type LiveResult } from '../check/live.ts';
 import { checkTable, type Row } from '../check/table.ts';
 import { DISTROS } from '../distros/distros.ts';
-import type { Looking } from '../engine/run.ts';
+import type { ClusterContext } from '../engine/run.ts';
 import { Interrupted } from '../model/errors.ts';
 import { type Finding, gravestFirst, hasErrors } from '../model/finding.ts';
 import { isLive, print } from '../ui/print.ts';
 import { checkLines } from '../ui/reports/check.ts';
-import { counted } from '../util/text.ts';
+import { pluralize } from '../util/text.ts';
 import { examine } from './apply-checks.ts';
-import { type Console, EXIT, type Report } from './console.ts';
 import { lookAtCluster, makeInstaller } from './installer.ts';
-import { type Machine, thisMachine } from './machine.ts';
 import { pasteable, specFlag } from './pasteable.ts';
 import { noRoot, rootAccessOf } from './root-access.ts';
+import { EXIT, type Report, type Terminal } from './terminal.ts';
+import { createWorkstation, type Workstation } from './workstation.ts';
 
 interface Flags {
   file?: string;
 }
 
 /** Whether `apply` will get root. No password is asked for. */
-async function rootFindings({ sites, signal }: Looking): Promise<Finding[]> {
+async function rootFindings({ sites, signal }: ClusterContext): Promise<Finding[]> {
   const each = [...sites].map(async ([node, { host }]): Promise<Finding[]> => {
     const access = await rootAccessOf(host, signal);
     if (access.state === 'refused')
@@ -44,7 +44,7 @@ function report(folder: string, found: readonly Finding[], rows: Row[], paths: L
   };
 }
 
-async function checkWith(flags: Flags, console: Console, machine: Machine): Promise<Report> {
+async function checkWith(flags: Flags, console: Terminal, machine: Workstation): Promise<Report> {
   const { stream, signal } = console;
   const progress = (text: string): void => print(stream, isLive(stream) ? [{ text, tone: 'dim' }] : []);
   progress('Reading the hosts…');
@@ -55,7 +55,7 @@ async function checkWith(flags: Flags, console: Console, machine: Machine): Prom
 
   const { provider } = DISTROS[cluster.distro];
   const hosts = new Map([...looking.sites].map(([node, { host }]) => [node, host]));
-  if (provider === 'machines' && hosts.size > 1) progress(`Trying the ports between ${counted(hosts.size, 'node')}…`);
+  if (provider === 'machines' && hosts.size > 1) progress(`Trying the ports between ${pluralize(hosts.size, 'node')}…`);
   const installer = makeInstaller(examined, cluster, { prune: false, claims: [] });
   const [live, root, outlook] = await Promise.all([
     checkLive(cluster, hosts, { signal, pending: steps }),
@@ -71,6 +71,6 @@ async function checkWith(flags: Flags, console: Console, machine: Machine): Prom
   return report(folder, all, checkTable(cluster, { findings: all, live, reached }), live.paths);
 }
 
-export function check(flags: Flags, console: Console, machine: Machine = thisMachine()): Promise<Report> {
+export function check(flags: Flags, console: Terminal, machine: Workstation = createWorkstation()): Promise<Report> {
   return checkWith(flags, console, machine).finally(() => machine.close());
 }

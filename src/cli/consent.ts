@@ -1,11 +1,11 @@
 import { InputError } from '../model/errors.ts';
-import type { Console } from './console.ts';
+import type { Terminal } from './terminal.ts';
 
-export async function confirm({ stream, signal }: Console, question: string, initial: boolean): Promise<boolean> {
+export async function confirm({ stream, signal }: Terminal, question: string, initial: boolean): Promise<boolean> {
   return (await import('../ui/plain/prompts.ts')).askYesNo(question, initial, { output: stream, signal });
 }
 
-export async function isNamed(question: string, name: string, { stream, signal }: Console): Promise<boolean> {
+export async function isNamed(question: string, name: string, { stream, signal }: Terminal): Promise<boolean> {
   return (await (await import('../ui/plain/prompts.ts')).askLine(question, { output: stream, signal })).trim() === name;
 }
 

@@ -1,6 +1,6 @@
 import { DISTROS } from '../distros/distros.ts';
 import { asRecorded, forgetCluster, teardownStages } from '../engine/removal/teardown.ts';
-import type { Run } from '../engine/run.ts';
+import type { RunContext } from '../engine/run.ts';
 import { fetchStateFiles } from '../engine/state/state-files.ts';
 import type { Cluster } from '../model/cluster.ts';
 import { type Finding, hasErrors } from '../model/finding.ts';
@@ -11,13 +11,13 @@ import { destroyLines } from '../ui/reports/apply.ts';
 import { findingLines } from '../ui/reports/finding.ts';
 import { type Examined, examine } from './apply-checks.ts';
 import { consentNeeded, isNamed } from './consent.ts';
-import type { Console, Report } from './console.ts';
 import { getReady } from './get-ready.ts';
-import { type Machine, thisMachine } from './machine.ts';
 import { StageRunner } from './run-stages.ts';
 import { stepReport, UNCHANGED } from './step-report.ts';
+import type { Report, Terminal } from './terminal.ts';
 import { underLock } from './under-lock.ts';
 import { uninstall } from './uninstall.ts';
+import { createWorkstation, type Workstation } from './workstation.ts';
 
 export interface DestroyFlags {
   file?: string;
@@ -43,7 +43,7 @@ function obstaclesOf(
   return findings.filter(({ id }) => id === (installed ? 'node-dropped' : 'cluster-already-present'));
 }
 
-async function destroyWith(flags: DestroyFlags, console: Console, machine: Machine): Promise<Report> {
+async function destroyWith(flags: DestroyFlags, console: Terminal, machine: Workstation): Promise<Report> {
   const examined = await examine(flags, console, machine);
   const { result: plan, looking, folder } = examined;
   if (plan.cluster === null) return stepReport(examined, UNCHANGED);
@@ -68,7 +68,7 @@ async function destroyWith(flags: DestroyFlags, console: Console, machine: Machi
   if (stoppers.length > 0) return stepReport({ ...account, findings: stoppers }, UNCHANGED);
 
   const runner = new StageRunner(console);
-  const work = async (run: Run): Promise<Finding[]> => {
+  const work = async (run: RunContext): Promise<Finding[]> => {
     await fetchStateFiles(run, cluster);
     await run.ledgers.update(run.sites.keys(), (record) => Object.assign(record, { isLeaving: true }));
     if (await runner.runAll(run, stages)) await forgetCluster(run, cluster);
@@ -82,6 +82,10 @@ async function destroyWith(flags: DestroyFlags, console: Console, machine: Machi
   return stepReport({ ...account, findings, outcomes: runner.outcomes, log }, [BLANK, ...paragraphs(warnings, done)]);
 }
 
-export function destroy(flags: DestroyFlags, console: Console, machine: Machine = thisMachine()): Promise<Report> {
+export function destroy(
+  flags: DestroyFlags,
+  console: Terminal,
+  machine: Workstation = createWorkstation(),
+): Promise<Report> {
   return destroyWith(flags, console, machine).finally(() => machine.close());
 }

@@ -7,8 +7,8 @@ import { InputError } from '../model/errors.ts';
 import { LOCAL } from '../model/spec.ts';
 import { destination } from '../spec/fields.ts';
 import { factsLines } from '../ui/reports/facts.ts';
-import { type Console, EXIT, type Report } from './console.ts';
 import { flagValue } from './flag-value.ts';
+import { EXIT, type Report, type Terminal } from './terminal.ts';
 
 interface Flags {
   root?: string;
@@ -24,7 +24,7 @@ function hostOf({ root, host }: Flags): Host {
   return name === LOCAL ? localHost() : sshHost(name);
 }
 
-export async function detectCommand(flags: Flags, { signal }: Console): Promise<Report> {
+export async function detectCommand(flags: Flags, { signal }: Terminal): Promise<Report> {
   const facts = await detect(hostOf(flags), { signal, toolVersions: true });
   return { exitCode: EXIT.fine, data: facts, lines: factsLines(facts) };
 }

@@ -3,8 +3,8 @@ import { tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
 import { type Kubectl, lastWords } from '../diagnose/gather-api.ts';
 import { DISTROS } from '../distros/distros.ts';
-import { fetchKubeconfig } from '../engine/kubeconfig/api-way.ts';
-import { type Looking, Setback } from '../engine/run.ts';
+import { fetchKubeconfig } from '../engine/kubeconfig/api-endpoint.ts';
+import { type ClusterContext, StepError } from '../engine/run.ts';
 import type { Host } from '../host/host.ts';
 import { controlPlanes } from '../model/cluster.ts';
 import { errorCode, errorMessage } from '../model/errors.ts';
@@ -33,7 +33,7 @@ export async function tryKubectl(host: Host, words: readonly string[], signal: A
 }
 
 /** The local end of a new tunnel to this control plane's API server. */
-async function tunnelTo({ sites }: Looking, node: string, remotePort: number): Promise<number | undefined> {
+async function tunnelTo({ sites }: ClusterContext, node: string, remotePort: number): Promise<number | undefined> {
   const remote = sites.get(node)?.remote;
   for (let localPort = FIRST_TUNNEL_PORT; remote && localPort < FIRST_TUNNEL_PORT + TUNNEL_PORTS; localPort++) {
     try {
@@ -47,7 +47,7 @@ async function tunnelTo({ sites }: Looking, node: string, remotePort: number): P
 }
 
 /** A clone has no kubeconfig, nor has a folder whose apply failed early. It is fetched, and kept only for this run. */
-async function borrowKubeconfig(looking: Looking, { steps }: Plan): Promise<string> {
+async function borrowKubeconfig(looking: ClusterContext, { steps }: Plan): Promise<string> {
   for (const { node, actions } of steps) {
     const source = actions.find((action) => action.kind === 'kubeconfig');
     if (source === undefined) continue;
@@ -59,11 +59,11 @@ async function borrowKubeconfig(looking: Looking, { steps }: Plan): Promise<stri
     writeFileSync(join(folder, 'kubeconfig'), text, { mode: 0o600 });
     return join(folder, 'kubeconfig');
   }
-  throw new Setback('No node has a host.');
+  throw new StepError('No node has a host.');
 }
 
 /** The folder's own cluster, never the current context: at its address, or through ssh to any control plane. */
-export async function reachOwnApi(looking: Looking, plan: Plan): Promise<ApiAccess> {
+export async function reachOwnApi(looking: ClusterContext, plan: Plan): Promise<ApiAccess> {
   const { cluster } = plan;
   const distro = DISTROS[cluster.distro];
   let kubeconfig = resolve(looking.folder, OWN_KUBECONFIG);

@@ -5,19 +5,19 @@ import { type FromApi, gatherFromApi } from '../diagnose/gather-api.ts';
 import { gatherFromNode, type NodeAccess } from '../diagnose/gather-node.ts';
 import { DISTROS } from '../distros/distros.ts';
 import { containerOf, engineName, findKindCluster } from '../distros/kind/names.ts';
-import type { Looking } from '../engine/run.ts';
+import type { ClusterContext } from '../engine/run.ts';
 import { readJournal } from '../engine/state/journal.ts';
 import type { Cluster } from '../model/cluster.ts';
 import { InputError } from '../model/errors.ts';
 import { plan } from '../plan/plan.ts';
-import type { Console } from './console.ts';
 import { type ApiAccess, reachOwnApi, tryKubectl } from './doctor-api.ts';
-import { type Given, requireSpec } from './given.ts';
-import type { Machine } from './machine.ts';
+import { type Inputs, requireSpec } from './inputs.ts';
 import { folderOf, inputOf } from './prepare.ts';
 import { provideKubectl, provideTools } from './provide-tools.ts';
 import { lookingFrom, reachNodes } from './reach.ts';
 import { grantRoot, rootAccessOf } from './root-access.ts';
+import type { Terminal } from './terminal.ts';
+import type { Workstation } from './workstation.ts';
 
 /** What is left of a kubelet on a machine that is a node, even while it is down. */
 const NODE_FOLDERS = ['/var/lib/kubelet', '/var/lib/rancher/k3s', '/var/lib/rancher/rke2'];
@@ -36,10 +36,14 @@ async function askApi(access: ApiAccess): Promise<FromApi> {
 }
 
 /** Why each node that gives no root does not. In a terminal, sudo's password is asked for. */
-async function rootRefusals(looking: Looking, console: Console, machine: Machine): Promise<Map<string, string>> {
+async function rootRefusals(
+  looking: ClusterContext,
+  console: Terminal,
+  machine: Workstation,
+): Promise<Map<string, string>> {
   const refusals = new Map<string, string>();
   const asking = new Set<string>();
-  const ask = async ([node, { host }]: [string, { host: Machine['host'] }]): Promise<void> => {
+  const ask = async ([node, { host }]: [string, { host: Workstation['host'] }]): Promise<void> => {
     const access = await rootAccessOf(host, console.signal);
     if (access.state === 'refused') refusals.set(node, `sudo refused: ${access.cause}`);
     if (access.state === 'password') asking.add(node);
@@ -52,7 +56,7 @@ async function rootRefusals(looking: Looking, console: Console, machine: Machine
 
 function nodesOf(
   cluster: Cluster,
-  { sites }: Looking,
+  { sites }: ClusterContext,
   refusals: Map<string, string>,
 ): (NodeAccess & { known: string })[] {
   const distro = DISTROS[cluster.distro];
@@ -72,7 +76,7 @@ function nodesOf(
 }
 
 /** The cluster of a folder. Nothing is changed, in the folder or anywhere else. */
-export async function gatherFromFolder(given: Given, console: Console, machine: Machine): Promise<Section[]> {
+export async function gatherFromFolder(given: Inputs, console: Terminal, machine: Workstation): Promise<Section[]> {
   const { signal } = console;
   const spec = requireSpec(given, 'Name one with -f.');
   const folder = folderOf(given, spec);
@@ -114,8 +118,8 @@ export async function gatherFromFolder(given: Given, console: Console, machine: 
 /** A context of the user's kubeconfig, by default the current one, and this machine if it is one of its nodes. */
 export async function gatherFromContext(
   pinned: string | undefined,
-  console: Console,
-  machine: Machine,
+  console: Terminal,
+  machine: Workstation,
 ): Promise<Section[]> {
   const [{ signal }, { host }] = [console, machine];
   const words = ['kubectl', ...(pinned === undefined ? [] : [`--context=${pinned}`])];

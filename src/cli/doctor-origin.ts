@@ -4,7 +4,7 @@ import { DISTROS } from '../distros/distros.ts';
 import { OS_FAMILIES, type OsFamily } from '../model/facts.ts';
 import { distroField } from '../spec/schema.ts';
 import { flagValue } from './flag-value.ts';
-import { type Given, typicalOrRefuse } from './given.ts';
+import { type Inputs, typicalOrRefuse } from './inputs.ts';
 import { knownFacts } from './node-facts.ts';
 
 export interface OriginFlags {
@@ -35,7 +35,7 @@ export function flagClaim({ distro, os }: OriginFlags): Claim {
   };
 }
 
-export function specClaim(given: Given): Claim {
+export function specClaim(given: Inputs): Claim {
   const { answers, source } = given;
   const { distro } = answers;
   if (source === undefined || distro === undefined) return { by: 'the spec' };

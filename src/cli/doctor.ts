@@ -1,8 +1,8 @@
 import { existsSync, readFileSync, statSync } from 'node:fs';
 import { bundleFormat, bundleText } from '../diagnose/bundle.ts';
-import { Casebook } from '../diagnose/casebook.ts';
 import { printable } from '../diagnose/clean.ts';
 import type { Origin } from '../diagnose/hints.ts';
+import { LogCollection } from '../diagnose/log-collection.ts';
 import { filesAt, STDIN, textOf, unreadable } from '../diagnose/log-files.ts';
 import { hideFileSecrets } from '../engine/log.ts';
 import { errorMessage, InputError, Interrupted } from '../model/errors.ts';
@@ -10,11 +10,11 @@ import { type Finding, hasErrors } from '../model/finding.ts';
 import { SPEC_FILE } from '../spec/parse-spec.ts';
 import { isLive, print } from '../ui/print.ts';
 import { doctorLines, type Outcome } from '../ui/reports/doctor.ts';
-import { counted } from '../util/text.ts';
-import { type Console, EXIT, type Report } from './console.ts';
+import { pluralize } from '../util/text.ts';
 import { type Claim, flagClaim, type OriginFlags, settle, specClaim } from './doctor-origin.ts';
-import { readGiven } from './given.ts';
-import type { Machine } from './machine.ts';
+import { readInputs } from './inputs.ts';
+import { EXIT, type Report, type Terminal } from './terminal.ts';
+import type { Workstation } from './workstation.ts';
 
 interface Flags extends OriginFlags {
   file?: string;
@@ -22,7 +22,7 @@ interface Flags extends OriginFlags {
 }
 
 function report(
-  book: Casebook,
+  book: LogCollection,
   claims: Claim[],
   { kindCluster, ...rest }: Pick<Outcome, 'examined' | 'isLive' | 'notes' | 'bundle'> & Pick<Origin, 'kindCluster'>,
   problems: Finding[] = [],
@@ -45,7 +45,7 @@ function report(
 /** A spec that only happens to lie here must not keep a log from being read. */
 function specClaims(flags: Flags, notes: string[]): Claim[] {
   try {
-    return [specClaim(readGiven({ file: flags.file }))];
+    return [specClaim(readInputs({ file: flags.file }))];
   } catch (error) {
     if (flags.file !== undefined || !(error instanceof InputError)) throw error;
     notes.push(`${SPEC_FILE} was left aside: ${errorMessage(error)}`);
@@ -53,14 +53,14 @@ function specClaims(flags: Flags, notes: string[]): Claim[] {
   }
 }
 
-async function fromLogs(paths: readonly string[], flags: Flags, { signal, stream }: Console): Promise<Report> {
+async function fromLogs(paths: readonly string[], flags: Flags, { signal, stream }: Terminal): Promise<Report> {
   if (flags.bundle !== undefined)
     throw new InputError(
       'usage',
       '--bundle saves what is gathered from a cluster.',
       'Leave out either it or the logs.',
     );
-  const [book, notes, problems] = [new Casebook(), [] as string[], [] as Finding[]];
+  const [book, notes, problems] = [new LogCollection(), [] as string[], [] as Finding[]];
   const [asked, spec] = [flagClaim(flags), specClaims(flags, notes)];
   const nameOf = (file: string): string => (file === STDIN ? 'stdin' : printable(file));
   const onError = (file: string, error: unknown): void => {
@@ -91,7 +91,7 @@ async function fromLogs(paths: readonly string[], flags: Flags, { signal, stream
     { by: 'the log', ...book.guess() },
   ];
   const claims = flags.file === undefined ? [asked, ...own, ...spec] : [asked, ...spec, ...own];
-  const examined = `${counted(book.lines, 'line')}${read > 1 ? ` in ${read} files` : ''}`;
+  const examined = `${pluralize(book.lines, 'line')}${read > 1 ? ` in ${read} files` : ''}`;
   return report(book, claims, { examined, notes, isLive: false }, problems);
 }
 
@@ -107,9 +107,9 @@ function refuseToOverwrite(file: string): void {
   });
 }
 
-async function fromCluster(flags: Flags, console: Console, machine: Machine): Promise<Report> {
+async function fromCluster(flags: Flags, console: Terminal, machine: Workstation): Promise<Report> {
   const { bundle } = flags;
-  const [asked, given] = [flagClaim(flags), readGiven({ file: flags.file })];
+  const [asked, given] = [flagClaim(flags), readInputs({ file: flags.file })];
   if (bundle !== undefined) refuseToOverwrite(bundle);
   if (isLive(console.stream)) print(console.stream, [{ text: 'Reading the cluster…', tone: 'dim' }]);
   const { gatherFromContext, gatherFromFolder } = await import('./doctor-live.ts');
@@ -117,7 +117,7 @@ async function fromCluster(flags: Flags, console: Console, machine: Machine): Pr
     ? gatherFromContext(undefined, console, machine)
     : gatherFromFolder(given, console, machine));
   if (console.signal.aborted) throw new Interrupted();
-  const [book, text, problems] = [new Casebook(), bundleText(sections, hideFileSecrets), [] as Finding[]];
+  const [book, text, problems] = [new LogCollection(), bundleText(sections, hideFileSecrets), [] as Finding[]];
   await book.read([text]);
   if (bundle !== undefined) {
     await machine.host.write(bundle, text, { mode: 0o600 }).catch((error: unknown) => {
@@ -141,8 +141,8 @@ async function fromCluster(flags: Flags, console: Console, machine: Machine): Pr
   );
 }
 
-export async function doctor(paths: readonly string[], flags: Flags, console: Console): Promise<Report> {
+export async function doctor(paths: readonly string[], flags: Flags, console: Terminal): Promise<Report> {
   if (paths.length > 0) return fromLogs(paths, flags, console);
-  const machine = (await import('./machine.ts')).thisMachine();
+  const machine = (await import('./workstation.ts')).createWorkstation();
   return fromCluster(flags, console, machine).finally(() => machine.close());
 }

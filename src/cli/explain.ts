@@ -6,9 +6,9 @@ import type { Pitfall } from '../pitfalls/pitfall.ts';
 import { PITFALLS } from '../pitfalls/pitfalls.ts';
 import { type Explanation, explanationLines, pitfallListLines } from '../ui/reports/explain.ts';
 import { nearest } from '../util/text.ts';
-import { EXIT, type Report } from './console.ts';
 import { flagClaim, type OriginFlags } from './doctor-origin.ts';
 import { pasteable } from './pasteable.ts';
+import { EXIT, type Report } from './terminal.ts';
 
 const ALL = [...PITFALLS, ...DENIALS, ...SYMPTOMS].toSorted((a, b) => (a.id < b.id ? -1 : 1));
 

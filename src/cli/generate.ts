@@ -13,14 +13,14 @@ import { SPEC_FILE } from '../spec/parse-spec.ts';
 import { command, folderName, type Line, paragraphs } from '../ui/lines.ts';
 import { findingLines } from '../ui/reports/finding.ts';
 import { choiceLines } from '../ui/reports/plan.ts';
-import { counted } from '../util/text.ts';
-import { type Console, EXIT, type Report } from './console.ts';
-import { type AnswerFlags, type Given, readGiven, requireSpec } from './given.ts';
+import { pluralize } from '../util/text.ts';
+import { type AnswerFlags, type Inputs, readInputs, requireSpec } from './inputs.ts';
 import { lockFolders } from './lock-folders.ts';
 import { knownFacts, wantsProbe } from './node-facts.ts';
 import { withManifestFindings } from './own-manifests.ts';
 import { notAnOption, pasteable, specFlag } from './pasteable.ts';
 import { folderOf, type Prepared, prepare, recordsFolder } from './prepare.ts';
+import { EXIT, type Report, type Terminal } from './terminal.ts';
 
 const MOST_FILES_NAMED = 10;
 
@@ -32,7 +32,7 @@ function writtenLines({ folder, changes }: Prepared): Line[] {
     return visible.length > MOST_FILES_NAMED ? path.replace(/^(nodes|facts)\/.*/, '$1/…') : path;
   });
   return [
-    { text: `Wrote ${counted(visible.length, 'file')} in ${folderName(folder)}`, tone: 'heading' },
+    { text: `Wrote ${pluralize(visible.length, 'file')} in ${folderName(folder)}`, tone: 'heading' },
     { text: `  ${[...new Set(names)].join(', ')}`, tone: 'dim' },
   ];
 }
@@ -84,14 +84,14 @@ export function writePrepared(prepared: Prepared, force: boolean): Report {
   };
 }
 
-export async function generate(flags: AnswerFlags, console: Console): Promise<Report> {
-  const specOf = (given: Given): Spec =>
+export async function generate(flags: AnswerFlags, console: Terminal): Promise<Report> {
+  const specOf = (given: Inputs): Spec =>
     requireSpec(given, 'Give --distro, --preset or -f, or run kubeusher alone for the wizard.');
-  const first = readGiven(flags);
+  const first = readInputs(flags);
   const folder = folderOf(first, specOf(first));
   return lockFolders([folder], console, async () => {
     // The spec was read to find the folder, so before the lock. Only the folder's own is read again: -f may name a pipe.
-    const given = hasSpecChanged(folder, first.source) ? readGiven(flags) : first;
+    const given = hasSpecChanged(folder, first.source) ? readInputs(flags) : first;
     const spec = specOf(given);
     const isProbed = wantsProbe(given, spec, knownFacts(given, spec, recordsFolder(given, spec)));
     const machine = isProbed ? await detect(localHost(), { signal: console.signal }) : undefined;

@@ -6,18 +6,18 @@ import type { Cluster } from '../model/cluster.ts';
 import type { Finding } from '../model/finding.ts';
 import type { Step } from '../model/step.ts';
 import type { Examined } from './apply-checks.ts';
-import type { Console } from './console.ts';
-import type { Machine } from './machine.ts';
 import { provideTools } from './provide-tools.ts';
 import { grantRoot } from './root-access.ts';
+import type { Terminal } from './terminal.ts';
+import type { Workstation } from './workstation.ts';
 
 /** Between consent and the first of `steps`: root, the tools, and whether it is still the same cluster. */
 export async function getReady(
   { looking, folder, steps: planned }: Examined,
   cluster: Cluster,
   steps: readonly Step[],
-  console: Console,
-  machine: Machine,
+  console: Terminal,
+  machine: Workstation,
 ): Promise<{ obstacles: Finding[]; toolFolders: string[] }> {
   const recorded = DISTROS[cluster.distro].provider === 'machines' ? looking.sites.keys() : [];
   const refusals = await grantRoot(looking, new Set([...recorded, ...nodesNeedingRoot(steps)]), console, machine);

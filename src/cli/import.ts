@@ -23,9 +23,9 @@ import { documentsWithinLimits } from '../spec/yaml-limits.ts';
 import { withPlainSpaces } from '../spec/yaml-source.ts';
 import { command, paragraphs } from '../ui/lines.ts';
 import { findingLines } from '../ui/reports/finding.ts';
-import { type Console, EXIT, type Report } from './console.ts';
 import { flagValue } from './flag-value.ts';
 import { pasteable, specFlag } from './pasteable.ts';
+import { EXIT, type Report, type Terminal } from './terminal.ts';
 
 export interface ImportFlags {
   distro?: string;
@@ -112,7 +112,7 @@ function write({ folder, files }: Imported, text: string): void {
   writeFolder(folder, [...editorSchemaChanges(folder), ...missing.filter(({ isSecret }) => !isSecret).reverse()]);
 }
 
-export async function importCommand(file: string, flags: ImportFlags, _console: Console): Promise<Report> {
+export async function importCommand(file: string, flags: ImportFlags, _console: Terminal): Promise<Report> {
   const distro = flagValue('--distro', flags.distro, distroField);
   const output = flagValue('--output', flags.output, oneLine) && flags.output;
   const imported = importFile(file, output, distro);

@@ -1,8 +1,8 @@
 import { InputError, Interrupted } from '../model/errors.ts';
 import { isLive } from '../ui/print.ts';
 import type { WizardResult } from '../ui/wizard/script.ts';
-import type { Console, Report } from './console.ts';
-import type { AnswerFlags } from './given.ts';
+import type { AnswerFlags } from './inputs.ts';
+import type { Report, Terminal } from './terminal.ts';
 import type { Session } from './wizard-session.ts';
 
 function assign(variables: NodeJS.ProcessEnv): void {
@@ -23,7 +23,7 @@ async function drawScreens(begin: () => Promise<Session>, signal: AbortSignal): 
   }, signal);
 }
 
-export async function init(flags: AnswerFlags & { plain?: boolean }, console: Console): Promise<Report> {
+export async function init(flags: AnswerFlags & { plain?: boolean }, console: Terminal): Promise<Report> {
   const { canAsk, stream, signal } = console;
   if (!canAsk) {
     const fix = 'Without one, use generate: kubeusher generate --preset k3s-single';

@@ -10,13 +10,13 @@ import { isLive, print } from '../ui/print.ts';
 import { listLines, removalLines } from '../ui/reports/removal.ts';
 import type { Examined } from './apply-checks.ts';
 import { confirm } from './consent.ts';
-import type { Console } from './console.ts';
 import { programWords, specFlag } from './pasteable.ts';
+import type { Terminal } from './terminal.ts';
 
 /** With one of these, the cluster or the files that would be compared are not the right ones. */
 const PREVENTS_LOOKING = ['other-cluster', 'namespace-changed', 'manifest-missing'];
 
-export function askInTerminal(console: Console): Questions {
+export function askInTerminal(console: Terminal): Questions {
   return {
     claim(names): Promise<boolean> {
       const heading = 'This folder has applied these, but the cluster does not show that it created them';
@@ -49,7 +49,7 @@ export async function lookAtCluster(
   installer: Installer,
   { looking, findings, changes, existing }: Examined,
   steps: readonly Step[],
-  console: Console,
+  console: Terminal,
   wantsPreviews = false,
 ): Promise<Outlook> {
   const isPrevented = existing ? findings.some(({ id }) => PREVENTS_LOOKING.includes(id)) : hasErrors(findings);

@@ -3,12 +3,12 @@ import { dirname, join } from 'node:path';
 import { withFolderLocks } from '../engine/folder/folder-lock.ts';
 import { SPEC_FILE } from '../spec/parse-spec.ts';
 import { print } from '../ui/print.ts';
-import type { Console } from './console.ts';
+import type { Terminal } from './terminal.ts';
 
 /** `withFolderLocks` for a command. It says on stderr that it waits, since stdout may hold a result. */
 export function lockFolders<T>(
   folders: readonly string[],
-  { signal }: Console,
+  { signal }: Terminal,
   work: () => T | Promise<T>,
 ): Promise<T> {
   return withFolderLocks(folders, { signal, onWait: (text) => print(process.stderr, [{ text, tone: 'dim' }]) }, work);

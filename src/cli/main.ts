@@ -6,9 +6,9 @@ import type { Finding } from '../model/finding.ts';
 import { fileErrorCause } from '../spec/text-file.ts';
 import { print } from '../ui/print.ts';
 import { findingLines } from '../ui/reports/finding.ts';
-import { EXIT, type Report } from './console.ts';
 import { runProgram } from './program.ts';
 import { standardOutput } from './standard-streams.ts';
+import { EXIT, type Report } from './terminal.ts';
 
 function failure(exitCode: number, finding: Omit<Finding, 'severity'>): Report {
   // A parser or a program may have quoted its input.

@@ -11,7 +11,7 @@ import { isFailedRead, listUnreadFacts } from '../model/unread-facts.ts';
 import { factsFile } from '../plan/plan.ts';
 import { nodesOf } from '../spec/layers.ts';
 import { readTextFile } from '../spec/text-file.ts';
-import { type Given, typicalOrRefuse } from './given.ts';
+import { type Inputs, typicalOrRefuse } from './inputs.ts';
 
 export interface NodeFacts {
   facts: Map<string, Facts>;
@@ -48,7 +48,7 @@ function isLocal({ distro }: Spec, { host }: NodeSpec): boolean {
   return host === LOCAL || (host === undefined && DISTROS[distro].provider === 'containers');
 }
 
-function storedFacts({ source }: Given, spec: Spec, folder: string, node: NodeSpec): Facts | undefined {
+function storedFacts({ source }: Inputs, spec: Spec, folder: string, node: NodeSpec): Facts | undefined {
   const file = join(folder, factsFile(node.name));
   const text = readTextFile(file);
   const facts = text === null ? undefined : parseFacts(text, file);
@@ -63,7 +63,7 @@ function storedFacts({ source }: Given, spec: Spec, folder: string, node: NodeSp
 }
 
 /** Without probing: a node's own stored facts, its `os`, the command line's assumption, an earlier assumption. */
-export function knownFacts(given: Given, spec: Spec, folder: string): Map<string, Facts> {
+export function knownFacts(given: Inputs, spec: Spec, folder: string): Map<string, Facts> {
   const entries = nodesOf(spec).flatMap((node, index): [string, Facts][] => {
     const stored = storedFacts(given, spec, folder, node);
     const typical =
@@ -79,7 +79,7 @@ export function knownFacts(given: Given, spec: Spec, folder: string): Map<string
 }
 
 /** This machine matters if it is a node, or runs the tools, and nothing is assumed in its place. */
-export function wantsProbe(given: Given, spec: Spec, known: ReadonlyMap<string, Facts>): boolean {
+export function wantsProbe(given: Inputs, spec: Spec, known: ReadonlyMap<string, Facts>): boolean {
   const local = nodesOf(spec).filter((node) => isLocal(spec, node));
   if (local.length > 0) return local.some(({ name }) => known.get(name)?.assumedFrom === undefined);
   const distro = DISTROS[spec.distro];

@@ -2,7 +2,7 @@ import { isDeepStrictEqual } from 'node:util';
 import type { Spec } from '../model/spec.ts';
 import { layered, nodesOf, presetSpec, withWorkers } from '../spec/layers.ts';
 import type { Preset } from '../spec/presets.ts';
-import type { AnswerFlags } from './given.ts';
+import type { AnswerFlags } from './inputs.ts';
 import { notAnOption, specFlag } from './pasteable.ts';
 
 const FLAGS = {

@@ -23,11 +23,11 @@ import { listArtifacts } from '../spec/artifacts.ts';
 import { nodesOf } from '../spec/layers.ts';
 import { LOCK_FILE, parseLock } from '../spec/lock.ts';
 import { withCheckedConfig } from '../spec/native-config.ts';
-import { SPEC_FILE, shown } from '../spec/parse-spec.ts';
+import { formatValue, SPEC_FILE } from '../spec/parse-spec.ts';
 import { withSupplyMoved } from '../spec/supply-schema.ts';
 import { readTextFile } from '../spec/text-file.ts';
 import { didYouMean } from '../util/text.ts';
-import type { Given } from './given.ts';
+import type { Inputs } from './inputs.ts';
 import { keepEngine } from './keep-engine.ts';
 import { knownFacts, type Purpose, withLiveFacts } from './node-facts.ts';
 
@@ -42,7 +42,7 @@ export interface Prepared {
 
 const KUSTOMIZATIONS = ['kustomization.yaml', 'kustomization.yml', 'Kustomization'];
 
-export function folderOf({ output, source }: Given, spec: Spec): string {
+export function folderOf({ output, source }: Inputs, spec: Spec): string {
   const folder = output ?? (source === undefined ? (spec.name ?? spec.distro) : dirname(source.file));
   if (existsSync(folder) && !statSync(folder).isDirectory()) {
     throw new InputError('unwritable-file', 'This is a file, and the output needs a folder.', 'Name another with -o.', {
@@ -53,7 +53,7 @@ export function folderOf({ output, source }: Given, spec: Spec): string {
 }
 
 /** Where the lock and the facts are read: a first copy in another folder takes those beside the spec. */
-export function recordsFolder(given: Given, spec: Spec): string {
+export function recordsFolder(given: Inputs, spec: Spec): string {
   const folder = folderOf(given, spec);
   const beside = dirname(given.source?.file ?? join(folder, LOCK_FILE));
   const hasLock = (some: string): boolean => existsSync(join(some, LOCK_FILE));
@@ -69,7 +69,7 @@ function formOf(folder: string, path: string): UserManifest['form'] {
 }
 
 /** Paths in a spec start at its folder, so a copy in another folder needs other paths. */
-function movedTo(folder: string, spec: Spec, { source }: Given): Spec {
+function movedTo(folder: string, spec: Spec, { source }: Inputs): Spec {
   const from = resolve(dirname(source?.file ?? ''));
   if (from === resolve(folder)) return spec;
   const moved = (path: string): string =>
@@ -82,13 +82,13 @@ function movedTo(folder: string, spec: Spec, { source }: Given): Spec {
   return withSupplyMoved({ ...copy, ...(copy.manifests && { manifests: copy.manifests.map(moved) }) }, moved);
 }
 
-function checked(spec: Spec, { source }: Given): Spec {
+function checked(spec: Spec, { source }: Inputs): Spec {
   const ids = PITFALLS.map(({ id }) => id);
   for (const [index, id] of (spec.skip ?? []).entries()) {
     if (ids.includes(id)) continue;
     throw new InputError(
       'invalid-spec',
-      `skip lists ${shown(id)}, which is no pitfall.`,
+      `skip lists ${formatValue(id)}, which is no pitfall.`,
       didYouMean(id, ids),
       source?.place(['skip', index]),
     );
@@ -99,7 +99,7 @@ function checked(spec: Spec, { source }: Given): Spec {
 
 /** Joins the spec with what its folder has stored. */
 export function inputOf(
-  given: Given,
+  given: Inputs,
   answers: Spec,
   machine: Facts | undefined,
   purpose: Purpose,
@@ -167,7 +167,7 @@ function hideEvidence(finding: Finding): Finding {
   return finding.evidence === undefined ? finding : { ...finding, evidence: hideFileSecrets(finding.evidence) };
 }
 
-export function prepare(given: Given, spec: Spec, machine: Facts | undefined, purpose: Purpose): Prepared {
+export function prepare(given: Inputs, spec: Spec, machine: Facts | undefined, purpose: Purpose): Prepared {
   const folder = folderOf(given, spec);
   const { input, findings, moved } = inputOf(given, spec, machine, purpose);
   const planned = plan(input);

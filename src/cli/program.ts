@@ -4,8 +4,8 @@ import { InputError } from '../model/errors.ts';
 import { CNIS, DISTRO_IDS, INGRESSES, LEVELS } from '../model/spec.ts';
 import { PRESETS } from '../spec/presets.ts';
 import { didYouMean } from '../util/text.ts';
-import type { Console, Report } from './console.ts';
 import { examplesText } from './examples.ts';
+import type { Report, Terminal } from './terminal.ts';
 
 const JSON_OPTION = ['--json', 'print one JSON object on stdout'] as const;
 const SARIF_OPTION = ['--sarif <file>', 'also write the findings as SARIF'] as const;
@@ -38,7 +38,7 @@ function withOrigin(command: Command): Command {
 }
 
 /** Each command is loaded only when it runs, and hands its report to `done`. */
-export function defineProgram(console: Console, done: (report: Report) => void): Command {
+export function defineProgram(console: Terminal, done: (report: Report) => void): Command {
   const program = new Command('kubeusher')
     .description('Sets up a Kubernetes cluster that works on this host, with SELinux and AppArmor left on.')
     .version(version)
@@ -139,7 +139,7 @@ export function defineProgram(console: Console, done: (report: Report) => void):
 }
 
 /** `undefined` means that help was asked for, and has been printed. */
-export async function runProgram(args: readonly string[], console: Console): Promise<Report | undefined> {
+export async function runProgram(args: readonly string[], console: Terminal): Promise<Report | undefined> {
   let report: Report | undefined;
   const program = defineProgram(console, (given) => {
     report = given;

@@ -13,7 +13,7 @@ import type { PlanInput } from '../plan/input.ts';
 import type { Line } from '../ui/lines.ts';
 import { print } from '../ui/print.ts';
 import { listed } from '../util/text.ts';
-import type { Console } from './console.ts';
+import type { Terminal } from './terminal.ts';
 
 /** `given`: the user has agreed. `ask`: ask now. `none`: only what the cache already has is used. */
 export type Consent = 'given' | 'ask' | 'none';
@@ -75,7 +75,7 @@ export function toolLines(tools: readonly MissingTool[], { env }: ToolSetting): 
   ];
 }
 
-async function agrees(tools: readonly MissingTool[], setting: ToolSetting, console: Console): Promise<boolean> {
+async function agrees(tools: readonly MissingTool[], setting: ToolSetting, console: Terminal): Promise<boolean> {
   const { stream, signal, canAsk } = console;
   const names = listed(tools.map(({ name }) => name));
   if (!canAsk) {
@@ -113,7 +113,7 @@ async function provide(
   tools: readonly ToolDownload[],
   artifacts: Artifacts,
   setting: ToolSetting,
-  console: Console,
+  console: Terminal,
   consent: Consent,
 ): Promise<Omit<Provided, 'variables'>> {
   const { env } = setting;
@@ -140,7 +140,7 @@ async function provide(
 export async function provideTools(
   cluster: Cluster,
   { folder, env }: ToolSetting,
-  console: Console,
+  console: Terminal,
   consent: Consent,
 ): Promise<Provided> {
   // Nothing goes out without consent, so a dry run needs no password.
@@ -154,7 +154,7 @@ export async function provideTools(
 export async function provideKubectl(
   { spec, lock, workstation, artifactFiles = [] }: PlanInput,
   setting: ToolSetting,
-  console: Console,
+  console: Terminal,
   consent: Consent,
 ): Promise<Provided> {
   const isWanted = workstation?.tools.kubectl.installed === false && !spec.skip?.includes(TOOL_PITFALLS.missing);

@@ -1,7 +1,7 @@
 import type { Login } from '../distros/distro.ts';
 import { DISTROS } from '../distros/distros.ts';
-import type { Looking } from '../engine/run.ts';
-import { readSite, type Site } from '../engine/site.ts';
+import { type ConnectedNode, readSite } from '../engine/connected-node.ts';
+import type { ClusterContext } from '../engine/run.ts';
 import type { RemoteHost } from '../host/transport/fleet.ts';
 import { isRemote } from '../model/cluster.ts';
 import { shellLine } from '../model/command.ts';
@@ -11,12 +11,12 @@ import type { Finding } from '../model/finding.ts';
 import type { NodeSpec, Spec } from '../model/spec.ts';
 import { nodesOf } from '../spec/layers.ts';
 import { print } from '../ui/print.ts';
-import type { Console } from './console.ts';
-import type { Machine } from './machine.ts';
+import type { Terminal } from './terminal.ts';
+import type { Workstation } from './workstation.ts';
 
 export interface Reached {
   /** By node name, the control planes first. */
-  sites: Map<string, Site>;
+  sites: Map<string, ConnectedNode>;
   /** Of the other machines, by their `host`. */
   probed: Map<string, Facts>;
   workstation: Facts;
@@ -25,7 +25,7 @@ export interface Reached {
 }
 
 /** `--yes` does not answer this: only a person can compare a fingerprint. */
-async function confirmKeys(host: RemoteHost, { canAsk, stream, signal }: Console, accepted: string[]): Promise<void> {
+async function confirmKeys(host: RemoteHost, { canAsk, stream, signal }: Terminal, accepted: string[]): Promise<void> {
   // An earlier answer may have settled it, as for a shared jump host.
   for (;;) {
     const key = await host.login({ signal, accepted });
@@ -66,14 +66,14 @@ export async function withLogins(spec: Spec, { sites, probed }: Reached): Promis
 }
 
 /** Logs in to all nodes at once, and reads their facts and records. It changes nothing, and needs no root. */
-export async function reachNodes(spec: Spec, console: Console, machine: Machine): Promise<Reached> {
+export async function reachNodes(spec: Spec, console: Terminal, machine: Workstation): Promise<Reached> {
   const { signal } = console;
   const { provider } = DISTROS[spec.distro];
   const own = machine.facts(signal);
   const [probed, findings, accepted] = [new Map<string, Facts>(), [] as Finding[], [] as string[]];
   let asking: Promise<unknown> = Promise.resolve();
 
-  const reach = async (node: NodeSpec): Promise<Site> => {
+  const reach = async (node: NodeSpec): Promise<ConnectedNode> => {
     if (provider === 'containers') return { host: machine.host };
     if (!isRemote(node)) return { host: machine.host, ...(await readSite(machine.host, signal)) };
     const remote = machine.remote(node.host ?? '');
@@ -87,7 +87,7 @@ export async function reachNodes(spec: Spec, console: Console, machine: Machine)
     probed.set(remote.name, facts);
     return { host: remote, remote, ...site };
   };
-  const entryOf = async (node: NodeSpec): Promise<[string, Site][]> => {
+  const entryOf = async (node: NodeSpec): Promise<[string, ConnectedNode][]> => {
     try {
       return [[node.name, await reach(node)]];
     } catch (error) {
@@ -111,8 +111,8 @@ export async function reachNodes(spec: Spec, console: Console, machine: Machine)
 }
 
 export function lookingFrom(
-  { host, kubeconfigs, probeApi }: Machine,
-  at: Pick<Looking, 'sites' | 'folder' | 'journal' | 'signal'>,
-): Looking {
+  { host, kubeconfigs, probeApi }: Workstation,
+  at: Pick<ClusterContext, 'sites' | 'folder' | 'journal' | 'signal'>,
+): ClusterContext {
   return { ...at, host, workstation: host, kubeconfigs, api: { probe: probeApi } };
 }

@@ -1,12 +1,12 @@
-import type { Looking } from '../engine/run.ts';
+import type { ClusterContext } from '../engine/run.ts';
 import type { Host, RunResult } from '../host/host.ts';
 import type { RemoteHost } from '../host/transport/fleet.ts';
 import { complaint } from '../host/transport/shell-files.ts';
 import { Interrupted } from '../model/errors.ts';
 import type { Finding } from '../model/finding.ts';
 import { print } from '../ui/print.ts';
-import type { Console } from './console.ts';
-import type { Machine } from './machine.ts';
+import type { Terminal } from './terminal.ts';
+import type { Workstation } from './workstation.ts';
 
 /** `password`: sudo asks for one, and only then tells whether the user may use it. */
 export type RootAccess = { state: 'free' | 'password' } | { state: 'refused'; cause: string };
@@ -45,7 +45,7 @@ async function tryPassword(host: RemoteHost, password: string, signal: AbortSign
 }
 
 /** One password is asked for and tried on all. Only a host that refuses it is asked about again. */
-async function askPasswords(waiting: Map<string, RemoteHost>, { stream, signal }: Console): Promise<Finding[]> {
+async function askPasswords(waiting: Map<string, RemoteHost>, { stream, signal }: Terminal): Promise<Finding[]> {
   const { askPassword } = await import('../ui/plain/prompts.ts');
   for (const [node, host] of waiting) {
     for (let tries = 1; waiting.has(node); tries++) {
@@ -76,10 +76,10 @@ async function askPasswords(waiting: Map<string, RemoteHost>, { stream, signal }
 
 /** Makes sure before the first step that commands can run as root on these nodes; `null` is the workstation. */
 export async function grantRoot(
-  { sites }: Looking,
+  { sites }: ClusterContext,
   nodes: ReadonlySet<string | null>,
-  console: Console,
-  machine: Machine,
+  console: Terminal,
+  machine: Workstation,
 ): Promise<Finding[]> {
   const remotes = [...sites].flatMap(([node, { remote }]) => (remote && nodes.has(node) ? [{ node, remote }] : []));
   const access = await Promise.all(

@@ -1,5 +1,5 @@
 import { resolve } from 'node:path';
-import type { Run } from '../engine/run.ts';
+import type { RunContext } from '../engine/run.ts';
 import { type Outcome, runStep } from '../engine/run-step.ts';
 import type { Finding } from '../model/finding.ts';
 import type { Stage, Step } from '../model/step.ts';
@@ -12,8 +12,8 @@ import { showStage } from '../ui/progress.ts';
 import { stepTitle } from '../ui/reports/plan.ts';
 import { listed } from '../util/text.ts';
 import { confirm } from './consent.ts';
-import type { Console } from './console.ts';
 import { pasteable, specFlag } from './pasteable.ts';
+import type { Terminal } from './terminal.ts';
 
 export interface Manner {
   /** Asks before each step, and so runs none side by side. */
@@ -30,7 +30,7 @@ export class StageRunner {
   private readonly own: Finding[] = [];
 
   constructor(
-    private readonly console: Console,
+    private readonly console: Terminal,
     private readonly manner: Manner = {},
   ) {}
 
@@ -39,7 +39,7 @@ export class StageRunner {
   }
 
   /** Gives whether all were finished: none failed, and none was declined. */
-  async runAll(run: Run, stages: readonly Stage[]): Promise<boolean> {
+  async runAll(run: RunContext, stages: readonly Stage[]): Promise<boolean> {
     for (const stage of stages) {
       if (!(await this.runOne(run, stage))) return false;
       const waiting = stage.flat().filter((step) => this.outcomes.get(step)?.state === 'awaits-reboot');
@@ -49,7 +49,7 @@ export class StageRunner {
     return true;
   }
 
-  private async runOne(run: Run, stage: Stage): Promise<boolean> {
+  private async runOne(run: RunContext, stage: Stage): Promise<boolean> {
     if (!this.manner.asksEach) return this.show(run, stage);
     for (const step of stage.flat()) {
       print(this.console.stream, [
@@ -62,7 +62,7 @@ export class StageRunner {
     return true;
   }
 
-  private async show(run: Run, stage: Stage): Promise<boolean> {
+  private async show(run: RunContext, stage: Stage): Promise<boolean> {
     await showStage(this.console.stream, stage, async (step, report) => {
       const outcome = await runStep(run, step, report);
       this.outcomes.set(step, outcome);
@@ -76,7 +76,7 @@ export class StageRunner {
   }
 
   /** Nodes that are yet to join reboot side by side. A running cluster loses one node at a time. */
-  private async rebootRemote(run: Run, nodes: readonly string[]): Promise<boolean> {
+  private async rebootRemote(run: RunContext, nodes: readonly string[]): Promise<boolean> {
     const { running } = this.manner;
     const fresh = nodes.filter((node) => !running?.has(node)).map(makeRebootStep);
     const inTurn = nodes.flatMap((node) => {
@@ -87,7 +87,7 @@ export class StageRunner {
     return true;
   }
 
-  private async reboot(run: Run, waiting: readonly Step[]): Promise<boolean> {
+  private async reboot(run: RunContext, waiting: readonly Step[]): Promise<boolean> {
     const { running } = this.manner;
     const nodes = [...new Set(waiting.map(({ node }) => node ?? ''))];
     const remote = nodes.filter((node) => run.sites.get(node)?.remote !== undefined);

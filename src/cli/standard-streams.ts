@@ -3,10 +3,10 @@ import { Writable } from 'node:stream';
 import { Interrupted } from '../model/errors.ts';
 import { MAX_FILE_BYTES } from '../model/limits.ts';
 import { tooLarge, unreadable } from '../spec/text-file.ts';
-import type { Console } from './console.ts';
+import type { Terminal } from './terminal.ts';
 
 /** Node's own stream takes a write that a full disk has cut short for a whole one. */
-export function standardOutput(): Console['stream'] {
+export function standardOutput(): Terminal['stream'] {
   if (process.stdout.isTTY || !fstatSync(1).isFile()) return process.stdout;
   return new Writable({
     write(chunk: Buffer, _, done): void {

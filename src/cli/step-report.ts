@@ -3,7 +3,7 @@ import { type Finding, gravestFirst, hasErrors } from '../model/finding.ts';
 import type { Step } from '../model/step.ts';
 import { commandsOf } from '../plan/render/describe.ts';
 import type { Line } from '../ui/lines.ts';
-import { EXIT, type Report } from './console.ts';
+import { EXIT, type Report } from './terminal.ts';
 
 export const UNCHANGED: Line[] = [{ text: 'Nothing was changed.' }];
 

@@ -1,11 +1,11 @@
 import { setMaxListeners } from 'node:events';
 import { resolve } from 'node:path';
 import { DISTROS } from '../distros/distros.ts';
+import { readSite } from '../engine/connected-node.ts';
 import { openLog } from '../engine/log.ts';
-import type { Looking, Run } from '../engine/run.ts';
-import { readSite } from '../engine/site.ts';
-import { Ledgers } from '../engine/state/ledgers.ts';
+import type { ClusterContext, RunContext } from '../engine/run.ts';
 import { type LockPlace, takeLocks } from '../engine/state/lock.ts';
+import { StateStore } from '../engine/state/state-store.ts';
 import { errorMessage, InputError, Interrupted } from '../model/errors.ts';
 import type { Finding } from '../model/finding.ts';
 import type { Plan } from '../model/plan.ts';
@@ -13,14 +13,14 @@ import { LOCAL_DIR, NODE_DIR } from '../model/step.ts';
 
 const AGAIN = 'Run it again: what is done is skipped.';
 
-function placesOf({ sites, workstation, folder }: Looking, { cluster }: Plan): LockPlace[] {
+function placesOf({ sites, workstation, folder }: ClusterContext, { cluster }: Plan): LockPlace[] {
   if (DISTROS[cluster.distro].provider !== 'machines' || sites.size === 0)
     return [{ host: workstation, folder: resolve(folder, LOCAL_DIR), root: false }];
   return [...sites].map(([node, { host }]) => ({ host, folder: NODE_DIR, root: true, node }));
 }
 
 /** The plan was made before the locks were taken, and perhaps long before. */
-async function haveRecordsChanged({ sites, signal }: Looking): Promise<boolean> {
+async function haveRecordsChanged({ sites, signal }: ClusterContext): Promise<boolean> {
   const looks = [...sites.values()].map(
     async ({ host, record }) => JSON.stringify((await readSite(host, signal)).record) !== JSON.stringify(record),
   );
@@ -33,10 +33,10 @@ function stopped(id: string, message: string): Finding[] {
 
 /** Does the work while no other run can. Gives its findings, or why it could not begin or go on. */
 export async function underLock(
-  looking: Looking,
+  looking: ClusterContext,
   plan: Plan,
   { command, pollMs }: { command: string; pollMs: number },
-  work: (run: Run) => Promise<Finding[]>,
+  work: (run: RunContext) => Promise<Finding[]>,
 ): Promise<{ findings: Finding[]; log: string }> {
   const log = openLog(looking.folder, command);
   const places = placesOf(looking, plan);
@@ -52,7 +52,7 @@ export async function underLock(
         ...looking,
         signal,
         cluster: plan.cluster,
-        ledgers: new Ledgers(looking),
+        ledgers: new StateStore(looking),
         log,
         stepLimitMs: plan.stepLimitMs,
         pollMs,

@@ -13,20 +13,20 @@ import { findingLines } from '../ui/reports/finding.ts';
 import { removalLines } from '../ui/reports/removal.ts';
 import type { Examined } from './apply-checks.ts';
 import { consentNeeded, isNamed } from './consent.ts';
-import type { Console, Report } from './console.ts';
 import { askInTerminal } from './installer.ts';
-import type { Machine } from './machine.ts';
 import { StageRunner } from './run-stages.ts';
 import { stepReport, UNCHANGED } from './step-report.ts';
+import type { Report, Terminal } from './terminal.ts';
 import { underLock } from './under-lock.ts';
+import type { Workstation } from './workstation.ts';
 
 /** `destroy` on an existing cluster. */
 export async function uninstall(
   { looking, folder, existing, findings, steps }: Examined,
   plan: Plan,
   { yes }: { yes?: boolean },
-  console: Console,
-  { pollMs }: Machine,
+  console: Terminal,
+  { pollMs }: Workstation,
 ): Promise<Report> {
   const refuse = (reasons: readonly Finding[]): Report =>
     stepReport({ folder, findings: reasons, steps: [] }, UNCHANGED);

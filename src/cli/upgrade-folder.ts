@@ -3,15 +3,15 @@ import { DISTROS } from '../distros/distros.ts';
 import { isRemote } from '../manifests/migrations/kustomize/kustomization.ts';
 import { InputError } from '../model/errors.ts';
 import { type Finding, hasErrors } from '../model/finding.ts';
-import { type Given, readGiven, requireSpec } from './given.ts';
+import { type Inputs, readInputs, requireSpec } from './inputs.ts';
 import { type Prepared, prepare } from './prepare.ts';
 import { folderWork, type Manifests, ownManifests, type Work } from './upgrade-work.ts';
 
-export function savedMinor({ source }: Given): number | undefined {
+export function savedMinor({ source }: Inputs): number | undefined {
   return source?.spec.kubernetes === undefined ? undefined : minorOf(source.spec.kubernetes);
 }
 
-function cautions(given: Given, { result: { cluster } }: Prepared): Finding[] {
+function cautions(given: Inputs, { result: { cluster } }: Prepared): Finding[] {
   if (cluster === null) return [];
   const from = savedMinor(given) ?? cluster.release.minor;
   const findings = cluster.manifests.flatMap(({ path }, index): Finding[] => {
@@ -34,7 +34,7 @@ function cautions(given: Given, { result: { cluster } }: Prepared): Finding[] {
 }
 
 /** The work of generating a folder again, and the user's own manifests, which are to be migrated with it. */
-export function workOf(given: Given, prepared: Prepared): { work: Work; own: Manifests } {
+export function workOf(given: Inputs, prepared: Prepared): { work: Work; own: Manifests } {
   const work = folderWork(prepared);
   const { cluster } = prepared.result;
   if (cluster === null || hasErrors(work.findings)) return { work, own: { files: [], findings: [], paths: [] } };
@@ -43,7 +43,7 @@ export function workOf(given: Given, prepared: Prepared): { work: Work; own: Man
 }
 
 export function regenerate(file: string | undefined, version: string): { work: Work; own: Manifests } {
-  const given = readGiven({ file });
+  const given = readInputs({ file });
   const spec = requireSpec(given, 'Name the files or folders to upgrade, or a spec with -f.');
   const from = savedMinor(given) ?? 0;
   if (minorOf(version) < from) {

@@ -14,11 +14,11 @@ import { askToEnforce } from '../ui/plain/enforce-question.ts';
 import { print } from '../ui/print.ts';
 import { diffLines, unifiedDiff } from '../ui/reports/diff.ts';
 import { findingLines } from '../ui/reports/finding.ts';
-import { counted } from '../util/text.ts';
-import { type Console, EXIT, type Report } from './console.ts';
+import { pluralize } from '../util/text.ts';
 import { flagValue } from './flag-value.ts';
 import { folderOfSpec, lockFolders } from './lock-folders.ts';
 import { readStandardInput } from './standard-streams.ts';
+import { EXIT, type Report, type Terminal } from './terminal.ts';
 import { describeOutcome, isGenerated, joinWork, manifestWork, type Work, writeWork } from './upgrade-work.ts';
 
 export interface UpgradeFlags {
@@ -111,7 +111,7 @@ async function runUpgrade(
   paths: readonly string[],
   flags: UpgradeFlags,
   target: Target & { version: string },
-  console: Console,
+  console: Terminal,
 ): Promise<Result & { answer?: boolean }> {
   const { stream, signal, canAsk } = console;
   const isStream = paths.includes(STDIN);
@@ -155,7 +155,7 @@ function verdict(
   answer: boolean | undefined,
 ): Line[] {
   const choice = answer === undefined ? '' : ` --${answer ? '' : 'no-'}enforce`;
-  const files = counted(changed.length, 'file');
+  const files = pluralize(changed.length, 'file');
   if (changed.length === 0)
     return [{ text: `No file ${flags.write ? 'was changed' : 'changes'} for Kubernetes 1.${to}.`, tone: 'heading' }];
   if (isStream && !flags.check) return [];
@@ -168,7 +168,7 @@ function verdict(
   ];
 }
 
-export async function upgrade(paths: readonly string[], flags: UpgradeFlags, console: Console): Promise<Report> {
+export async function upgrade(paths: readonly string[], flags: UpgradeFlags, console: Terminal): Promise<Report> {
   const { stream } = console;
   const target = targetOf(paths, flags);
   const isStream = paths.includes(STDIN);

@@ -1,6 +1,6 @@
 import { ownAddons } from '../addons/addons.ts';
 import { DISTROS } from '../distros/distros.ts';
-import type { Looking } from '../engine/run.ts';
+import type { ClusterContext } from '../engine/run.ts';
 import { IDENTITY_FILE } from '../engine/state/identity.ts';
 import { noProxyFor } from '../engine/tools/workstation-proxy.ts';
 import type { Cluster } from '../model/cluster.ts';
@@ -10,7 +10,7 @@ import { ingressUrl } from '../plan/render/describe.ts';
 import { command, type Line } from '../ui/lines.ts';
 
 /** The steps' own kubectl, turned to the user's kubeconfig. */
-function userKubectl(cluster: Cluster, { journal, kubeconfigs }: Looking): readonly string[] {
+function userKubectl(cluster: Cluster, { journal, kubeconfigs }: ClusterContext): readonly string[] {
   const { kubectl } = DISTROS[cluster.distro].addons.getContext(cluster).access;
   if (!kubectl.includes(OWN_KUBECONFIG)) return kubectl;
   const program = kubectl.slice(0, -2);
@@ -24,7 +24,7 @@ const COMMIT: Line = {
   tone: 'dim',
 };
 
-function tunnelLines(headline: string, { api: { way } }: Looking): Line[] {
+function tunnelLines(headline: string, { api: { way } }: ClusterContext): Line[] {
   if (way?.tunnel === undefined) return [{ text: `${headline} Try:`, tone: 'good' }];
   const forward = `${way.port}:127.0.0.1:${way.tunnel.remotePort}`;
   return [
@@ -36,7 +36,7 @@ function tunnelLines(headline: string, { api: { way } }: Looking): Line[] {
 /** How to use the cluster. `isWhole`: every node was set up, and was seen to be ready. */
 export function usageLines(
   cluster: Cluster,
-  looking: Looking,
+  looking: ClusterContext,
   isWhole: boolean,
   { toolFolders, env }: { toolFolders: readonly string[]; env: NodeJS.ProcessEnv },
 ): Line[] {

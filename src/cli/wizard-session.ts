@@ -25,17 +25,17 @@ import { reviewPages } from '../ui/reports/plan.ts';
 import type { Review, WizardResult, WizardScript } from '../ui/wizard/script.ts';
 import { listed } from '../util/text.ts';
 import { apply } from './apply.ts';
-import { type Console, EXIT, type Report } from './console.ts';
 import { writePrepared } from './generate.ts';
-import { type AnswerFlags, type Given, readGiven } from './given.ts';
+import { type AnswerFlags, type Inputs, readInputs } from './inputs.ts';
 import { lockFolders } from './lock-folders.ts';
-import { thisMachine } from './machine.ts';
 import { generateArguments } from './one-line.ts';
 import { withManifestFindings } from './own-manifests.ts';
 import { pasteable } from './pasteable.ts';
 import { folderOf, inputOf, type Prepared, prepare } from './prepare.ts';
+import { EXIT, type Report, type Terminal } from './terminal.ts';
 import { savedMinor, workOf } from './upgrade-folder.ts';
 import { folderWork, manifestWork, type Work, writeWork } from './upgrade-work.ts';
+import { createWorkstation } from './workstation.ts';
 
 export interface Session extends WizardScript {
   /** Writes the files, and applies them if that was chosen. */
@@ -50,7 +50,7 @@ function firstError(findings: readonly Finding[]): string | undefined {
 }
 
 /** With a newer version than the saved one, the user's own manifests are migrated too. */
-function proposal(given: Given, spec: Spec, machine: Facts): { prepared: Prepared; migration?: Work } {
+function proposal(given: Inputs, spec: Spec, machine: Facts): { prepared: Prepared; migration?: Work } {
   const prepared = prepare(given, spec, machine, 'ask');
   const to = prepared.result.cluster?.release.minor ?? 0;
   if (to <= (savedMinor(given) ?? to)) return { prepared: withManifestFindings(prepared, false) };
@@ -67,7 +67,7 @@ function proposal(given: Given, spec: Spec, machine: Facts): { prepared: Prepare
   return { prepared: { ...prepared, findings }, migration };
 }
 
-const withProbed = (given: Given, prober: Prober): Given => ({ ...given, probed: prober.facts() });
+const withProbed = (given: Inputs, prober: Prober): Inputs => ({ ...given, probed: prober.facts() });
 
 function unreached(prober: Prober, { nodes = [] }: Spec): string | undefined {
   const names = nodes.filter(({ host }) => (prober.reachOf(host)?.is ?? 'probed') !== 'probed').map(({ name }) => name);
@@ -76,7 +76,7 @@ function unreached(prober: Prober, { nodes = [] }: Spec): string | undefined {
     : `There is no login to ${listed(names)} yet. Write the files, and apply when there is.`;
 }
 
-function reviewOf(given: Given, spec: Spec, machine: Facts, prober: Prober, force: boolean): Review {
+function reviewOf(given: Inputs, spec: Spec, machine: Facts, prober: Prober, force: boolean): Review {
   const { prepared, migration } = proposal(given, spec, machine);
   const { result, findings, folder } = prepared;
   const { input } = inputOf(given, spec, machine, 'apply');
@@ -95,7 +95,7 @@ function reviewOf(given: Given, spec: Spec, machine: Facts, prober: Prober, forc
   return { pages: reviewPages(result, findings, folder, diffs), ending: endingMenu(folder, obstacles) };
 }
 
-export function scriptOf(given: Given, machine: Facts, prober: Prober, force = false): WizardScript {
+export function scriptOf(given: Inputs, machine: Facts, prober: Prober, force = false): WizardScript {
   const situation: Situation = {
     machine: given.assumed ?? machine,
     given: given.answers,
@@ -115,8 +115,8 @@ export function scriptOf(given: Given, machine: Facts, prober: Prober, force = f
   };
 }
 
-export async function startSession(flags: AnswerFlags, console: Console): Promise<Session> {
-  const given = readGiven(flags);
+export async function startSession(flags: AnswerFlags, console: Terminal): Promise<Session> {
+  const given = readInputs(flags);
   const machine = await detect(localHost(), { signal: console.signal });
   const fleet = new Fleet();
   const prober = new Prober(overSsh(fleet));
@@ -139,7 +139,7 @@ export async function startSession(flags: AnswerFlags, console: Console): Promis
     const applied = await apply(
       { file: join(prepared.folder, SPEC_FILE), step: ending === 'step' },
       console,
-      thisMachine(fleet),
+      createWorkstation(fleet),
     );
     return applied.exitCode === EXIT.fine ? { ...applied, lines: [...applied.lines, ...again] } : applied;
   };

@@ -1,8 +1,8 @@
 import { advice } from '../pitfalls/advice.ts';
-import type { Scene } from '../pitfalls/pitfall.ts';
+import type { FixContext } from '../pitfalls/pitfall.ts';
 import type { Recognisable } from './rules.ts';
 
-function selinuxFix({ captured: { source, target, kind = '', program, path = 'PATH' } }: Scene): string {
+function selinuxFix({ captured: { source, target, kind = '', program, path = 'PATH' } }: FixContext): string {
   const isPod = source === 'container_t';
   const isFile = /^(dir|(lnk_)?file)$/.test(kind);
   return advice(
@@ -28,7 +28,7 @@ function selinuxFix({ captured: { source, target, kind = '', program, path = 'PA
   );
 }
 
-function apparmorFix({ captured: { profile = 'PROFILE' } }: Scene): string {
+function apparmorFix({ captured: { profile = 'PROFILE' } }: FixContext): string {
   if (/^(cri-containerd\.apparmor\.d|docker-default|(crio|containers)-default)/.test(profile))
     return "That is the runtime's default profile. Update the runtime, or load a profile that allows this on each node, and name it in the pod's securityContext.appArmorProfile.";
   return advice(

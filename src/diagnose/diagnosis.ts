@@ -1,11 +1,11 @@
 import type { OsFamily } from '../model/facts.ts';
 import type { Finding } from '../model/finding.ts';
 import { hideSecrets } from '../model/secrets/detector.ts';
-import type { Scene, Signs } from '../pitfalls/pitfall.ts';
+import type { FixContext, Signs } from '../pitfalls/pitfall.ts';
 import type { Origin } from './hints.ts';
 import { RANKS } from './rules.ts';
 import type { Scan } from './scanner.ts';
-import type { Sighting } from './tally.ts';
+import type { Occurrence } from './tally.ts';
 
 /** Where a log comes from. */
 export interface Source {
@@ -36,7 +36,7 @@ export interface Diagnosed extends Finding {
 
 interface Case {
   /** Its most telling sighting. */
-  best: Sighting;
+  best: Occurrence;
   from: Source;
   /** The lower, the likelier. */
   rank: number;
@@ -59,7 +59,7 @@ export function excerpt(line: string, at = 0): string {
   return `${start > 0 ? '…' : ''}${text.slice(start, end).trim()}${end < text.length ? '…' : ''}`;
 }
 
-export function fixFor({ fix }: Signs, scene: Scene): { fix: string; commands: string[] } {
+export function fixFor({ fix }: Signs, scene: FixContext): { fix: string; commands: string[] } {
   const text = typeof fix === 'string' ? fix : fix(scene);
   return { fix: text, commands: text.split('\n').flatMap((line) => (line.startsWith('$ ') ? line.slice(2) : [])) };
 }

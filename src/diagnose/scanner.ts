@@ -2,15 +2,15 @@ import { hasHexField, quotesCommand } from './clean.ts';
 import { DENIAL, decodeDenial } from './decode-denial.ts';
 import { FirstErrors } from './first-errors.ts';
 import type { Hint } from './hints.ts';
-import { type Match, Passage } from './passage.ts';
+import { LogEntry, type Match } from './log-entry.ts';
 import { LONGEST_PIECE } from './pieces.ts';
 import type { Rule, Rules, SignRule } from './rules.ts';
-import { type Sighting, Tally } from './tally.ts';
+import { type Occurrence, Tally } from './tally.ts';
 import { continues } from './unwrap.ts';
 
 /** What one log shows. */
 export interface Scan {
-  sightings: Sighting[];
+  sightings: Occurrence[];
   hints: Hint[];
   errors: FirstErrors['found'];
   /** How many denials were logged and not enforced. */
@@ -96,7 +96,7 @@ export class Scanner {
   }
 
   /** The piece with as much of its entry, below and above in turn, as a pattern may see at once. */
-  private passageAt(index: number, { text, entry, line }: Piece): Passage {
+  private passageAt(index: number, { text, entry, line }: Piece): LogEntry {
     const lines = [text];
     let own = 0;
     let room = LONGEST_PIECE - text.length;
@@ -117,10 +117,10 @@ export class Scanner {
       const grewUp = take(index - distance);
       if (!grewDown && !grewUp) break;
     }
-    return new Passage(lines, own);
+    return new LogEntry(lines, own);
   }
 
-  private find(rule: Rule, passage: Passage): Match | undefined {
+  private find(rule: Rule, passage: LogEntry): Match | undefined {
     const alone = passage.findAlone(rule.pattern);
     if (alone !== undefined || !passage.mayBeWrapped) return alone;
     const inVain = this.vainJoins.get(rule) ?? 0;
@@ -130,7 +130,7 @@ export class Scanner {
     return joined;
   }
 
-  private examine(piece: Piece, passage: Passage, candidates: Rule[]): void {
+  private examine(piece: Piece, passage: LogEntry, candidates: Rule[]): void {
     const { line, entry } = piece;
     const denied = candidates.some(({ role }) => role === 'denial') ? passage.findDenial() : undefined;
     const denial = denied && decodeDenial(denied.text.slice(denied.at));
@@ -151,7 +151,7 @@ export class Scanner {
     if (rule && denied) this.tally.add({ rule, match: denied, line, entry, count: 1, denial });
   }
 
-  private trySign(rule: SignRule, { line, entry }: Piece, passage: Passage): void {
+  private trySign(rule: SignRule, { line, entry }: Piece, passage: LogEntry): void {
     const match = this.find(rule, passage);
     if (match === undefined) return;
     const { within, with: needed, unless, until } = rule;

@@ -1,9 +1,9 @@
-import type { Scene } from '../pitfalls/pitfall.ts';
+import type { FixContext } from '../pitfalls/pitfall.ts';
 import type { Recognisable } from './rules.ts';
 
 const describe =
   (lead: string) =>
-  ({ captured: { kind = 'KIND', namespace, name = 'NAME' } }: Scene): string =>
+  ({ captured: { kind = 'KIND', namespace, name = 'NAME' } }: FixContext): string =>
     `${lead}\n$ kubectl describe ${kind.toLowerCase()} ${name}${namespace === undefined ? '' : ` -n ${namespace}`}`;
 
 /** What a sick cluster shows, whatever the cause. Their patterns read the lines of `cluster-state.ts`. */

@@ -1,8 +1,8 @@
 import type { Denial } from './decode-denial.ts';
-import type { Match } from './passage.ts';
+import type { Match } from './log-entry.ts';
 import { RANKS, type SignRule } from './rules.ts';
 
-export interface Sighting {
+export interface Occurrence {
   rule: SignRule;
   match: Match;
   line: number;
@@ -16,9 +16,9 @@ export interface Sighting {
 
 /** The sightings of one line, while the lines that their conditions look at may still come. */
 interface Open {
-  sightings: Sighting[];
+  sightings: Occurrence[];
   /** The conditions that matched near enough. */
-  near: Map<Sighting, Set<RegExp>>;
+  near: Map<Occurrence, Set<RegExp>>;
 }
 
 /** Beyond this, a new object or denial is counted with the others. */
@@ -31,10 +31,10 @@ function allows({ with: needed, unless }: SignRule, seen: { has(pattern: RegExp)
 }
 
 /** A slice of a string keeps the whole chunk in memory, and a copy does not. */
-const copyOf = ({ rule, ...rest }: Sighting): Sighting => ({ rule, ...structuredClone(rest) });
+const copyOf = ({ rule, ...rest }: Occurrence): Occurrence => ({ rule, ...structuredClone(rest) });
 
 /** Of those on one line. A symptom stays, since it is what the cause is the cause of. */
-function mostTelling(sightings: readonly Sighting[]): Sighting[] {
+function mostTelling(sightings: readonly Occurrence[]): Occurrence[] {
   const best = Math.min(...sightings.map(({ rule }) => RANKS.indexOf(rule.rank)));
   return sightings
     .filter(({ rule }) => rule.rank === 'symptom' || RANKS.indexOf(rule.rank) === best)
@@ -46,13 +46,13 @@ function mostTelling(sightings: readonly Sighting[]): Sighting[] {
 export class Tally {
   private open: Open[] = [];
   /** The first of all the lines that matched the same rules, with their count. */
-  private readonly groups = new Map<string, Sighting[]>();
+  private readonly groups = new Map<string, Occurrence[]>();
   private readonly lastSeen = new Map<RegExp, number>();
 
   noteCondition(pattern: RegExp, entry: number): void {
     this.settle(entry);
     this.lastSeen.set(pattern, entry);
-    const stands = ({ rule }: Sighting): boolean => rule.until !== pattern;
+    const stands = ({ rule }: Occurrence): boolean => rule.until !== pattern;
     for (const line of this.open) {
       line.sightings = line.sightings.filter(stands);
       for (const [one, near] of line.near) if (entry - one.entry <= (one.rule.within ?? 0)) near.add(pattern);
@@ -64,7 +64,7 @@ export class Tally {
     }
   }
 
-  add(sighting: Sighting): void {
+  add(sighting: Occurrence): void {
     const { rule, line, entry, match } = sighting;
     const last = this.open.at(-1);
     const isSameLine = last?.sightings.some(
@@ -87,11 +87,11 @@ export class Tally {
   }
 
   /** What counts, now that the whole log is known. */
-  end(): Sighting[] {
+  end(): Occurrence[] {
     this.settle(Number.POSITIVE_INFINITY);
     const totals = new Map<SignRule, number>();
     for (const { rule, count } of [...this.groups.values()].flat()) totals.set(rule, (totals.get(rule) ?? 0) + count);
-    const counts = ({ rule }: Sighting): boolean =>
+    const counts = ({ rule }: Occurrence): boolean =>
       (totals.get(rule) ?? 0) >= (rule.repeats ?? 1) && (rule.within !== undefined || allows(rule, this.lastSeen));
     return [...this.groups.values()].flatMap((group) => mostTelling(group.filter(counts)));
   }
@@ -106,7 +106,7 @@ export class Tally {
     }
   }
 
-  private count(sightings: Sighting[]): void {
+  private count(sightings: Occurrence[]): void {
     if (sightings.length === 0) return;
     const isFull = this.groups.size >= MOST_GROUPS;
     const key = sightings

@@ -1,4 +1,4 @@
-import type { Setting } from '../addons/addon.ts';
+import type { AddonContext } from '../addons/addon.ts';
 import type { Change, Target } from '../manifests/draft/change.ts';
 import type { AddonChoice, Cluster, CniName, IngressName, Network, Node, Release } from '../model/cluster.ts';
 import type { Command } from '../model/command.ts';
@@ -114,7 +114,7 @@ export interface DistroAddons {
   findDisabled?(config: NativeConfig, release: Release): { cni?: boolean; ingress?: boolean };
   /** Stops the ingress that it would start beside the chosen one. */
   disableBundledIngress?(cluster: Cluster): { label: string; changes: Change[] } | undefined;
-  getContext(cluster: Cluster): Setting;
+  getContext(cluster: Cluster): AddonContext;
   /** Lists where its own pods run, besides kube-system. */
   listNamespaces(cluster: Cluster): string[];
   /** Its bundled CNI has no pods to wait for. */

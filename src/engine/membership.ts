@@ -7,10 +7,10 @@ import { NODE_DIR, type Step } from '../model/step.ts';
 import { startStepOf } from '../plan/stages/quorum.ts';
 import type { Member } from '../plan/stages/upgrade-stages.ts';
 import { listed } from '../util/text.ts';
+import type { ConnectedNode } from './connected-node.ts';
 import { unchangeable } from './ownership.ts';
-import { type Looking, on } from './run.ts';
+import { type ClusterContext, on } from './run.ts';
 import { memberOf, releaseFindings } from './running-release.ts';
-import type { Site } from './site.ts';
 import { IDENTITY_FILE, type Identity, machinesIn, REMOVED, readIdentity } from './state/identity.ts';
 import type { NodeRecord } from './state/node-record.ts';
 import { checkAll } from './steps/conditions.ts';
@@ -28,7 +28,7 @@ function error(id: string, message: string, fix: string, host?: string): Finding
   return { id, severity: 'error', message, fix, ...(host !== undefined && { host }) };
 }
 
-async function isRunning(looking: Looking, steps: readonly Step[], { name }: Node): Promise<boolean> {
+async function isRunning(looking: ClusterContext, steps: readonly Step[], { name }: Node): Promise<boolean> {
   const start = startStepOf(steps, name);
   return start !== undefined && (await checkAll(on(looking, name), start.holds)).holds;
 }
@@ -38,7 +38,7 @@ function recordedElsewhere(
   identity: Identity | undefined,
   { name }: Node,
   record: NodeRecord,
-  site: Site,
+  site: ConnectedNode,
 ): Finding[] {
   const { id, distro, name: clusterName } = record.cluster;
   if (id !== identity?.id) {
@@ -71,7 +71,7 @@ function unrecorded(
   file: string,
   identity: Identity | undefined,
   { name, facts }: Node,
-  site: Site,
+  site: ConnectedNode,
   runs: boolean,
 ): Finding[] {
   const known = machinesIn(identity).get(name);
@@ -105,7 +105,7 @@ function layoutFindings(
   identity: Identity | undefined,
   cluster: Cluster,
   members: readonly Member[],
-  { sites }: Looking,
+  { sites }: ClusterContext,
 ): Finding[] {
   const { nodes, distro } = cluster;
   const isDropped = (name: string): boolean =>
@@ -149,7 +149,11 @@ function changeFindings(cluster: Cluster, node: Node, record: NodeRecord, isMemb
 }
 
 /** Only reads. */
-export async function membershipOf(looking: Looking, cluster: Cluster, steps: readonly Step[]): Promise<Membership> {
+export async function membershipOf(
+  looking: ClusterContext,
+  cluster: Cluster,
+  steps: readonly Step[],
+): Promise<Membership> {
   const [identity, file] = [readIdentity(looking.folder), join(looking.folder, IDENTITY_FILE)];
   const each = await Promise.all(
     cluster.nodes.map(async (node): Promise<Partial<Membership>> => {

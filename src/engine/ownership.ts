@@ -8,7 +8,7 @@ import { OWN_KUBECONFIG, type Step } from '../model/step.ts';
 import { readTextFile } from '../spec/text-file.ts';
 import type { FileChange } from './folder/compare-folder.ts';
 import { authorityOf, type Credentials, credentialsOf } from './kubeconfig/kubeconfig.ts';
-import { type Looking, on, query } from './run.ts';
+import { type ClusterContext, on, query } from './run.ts';
 import { IDENTITY_FILE, readIdentity } from './state/identity.ts';
 import { type Claim, JOURNAL_FILE, readJournal } from './state/journal.ts';
 import { keyOf } from './state/ledger.ts';
@@ -88,13 +88,13 @@ export function notTheSameCluster(what: string, way: string): Finding[] {
 }
 
 /** The file is emptied before kind starts, and kind writes it last of all. */
-function isHalfCreated({ folder }: Looking): boolean {
+function isHalfCreated({ folder }: ClusterContext): boolean {
   return readTextFile(join(folder, OWN_KUBECONFIG)) === '';
 }
 
 /** For a cluster of containers. Asks, since facts can be unknown: one that exists, running or stopped, must be this folder's, and stay what it is. */
 export async function checkContainers(
-  run: Looking,
+  run: ClusterContext,
   cluster: Cluster,
   steps: readonly Step[],
   changes: readonly FileChange[],
@@ -122,7 +122,7 @@ export async function checkContainers(
 }
 
 /** What the cluster hands out now: `undefined` for nothing, and `null` if it cannot be asked. This can need root. */
-async function credentialsThere(run: Looking, steps: readonly Step[]): Promise<Credentials | undefined | null> {
+async function credentialsThere(run: ClusterContext, steps: readonly Step[]): Promise<Credentials | undefined | null> {
   const step = steps.find(({ phase }) => phase === 'access');
   const fetch = step?.actions.find((action) => action.kind === 'kubeconfig');
   const node = fetch?.remote?.isInFolder ? null : (fetch?.remote?.node ?? step?.node ?? null);
@@ -131,7 +131,7 @@ async function credentialsThere(run: Looking, steps: readonly Step[]): Promise<C
 }
 
 /** The cluster may have been removed and another put in its place. */
-export async function checkIdentity(run: Looking, cluster: Cluster, steps: readonly Step[]): Promise<Finding[]> {
+export async function checkIdentity(run: ClusterContext, cluster: Cluster, steps: readonly Step[]): Promise<Finding[]> {
   const isShared = DISTROS[cluster.distro].provider === 'machines';
   // What the journal knows is of the cluster before it.
   if (!isShared && isHalfCreated(run)) return [];
@@ -146,7 +146,7 @@ export async function checkIdentity(run: Looking, cluster: Cluster, steps: reado
 }
 
 /** The first node joins nobody, so once it has been uninstalled by hand it would found a second cluster. */
-export async function checkFounder(run: Looking, cluster: Cluster, steps: readonly Step[]): Promise<Finding[]> {
+export async function checkFounder(run: ClusterContext, cluster: Cluster, steps: readonly Step[]): Promise<Finding[]> {
   const [first, ...others] = cluster.nodes;
   const hasStarted = ({ name }: Node): boolean => run.sites.get(name)?.record?.hasStarted === true;
   if (DISTROS[cluster.distro].nodes.hasOwnSsh || !hasStarted(first) || !others.some(hasStarted)) return [];

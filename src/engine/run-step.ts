@@ -3,7 +3,7 @@ import { errorMessage, Interrupted } from '../model/errors.ts';
 import type { Finding } from '../model/finding.ts';
 import type { Action, Step } from '../model/step.ts';
 import { withoutSecrets } from './log.ts';
-import { type Attempt, complaintOf, execute, HostLost, on, type Run, record, Setback } from './run.ts';
+import { complaintOf, execute, HostLost, on, type RunContext, record, type StepContext, StepError } from './run.ts';
 import { noteScriptWrites } from './state/checksums.ts';
 import { keyOf } from './state/ledger.ts';
 import { perform } from './steps/actions.ts';
@@ -34,7 +34,7 @@ interface Progress {
 }
 
 /** `undefined` if there is something to do; otherwise what to say about doing nothing. */
-async function whyNothing(attempt: Attempt, step: Step): Promise<Finding[] | undefined> {
+async function whyNothing(attempt: StepContext, step: Step): Promise<Finding[] | undefined> {
   const recorded = attempt.ledgers.of(step.node).steps[keyOf(step)];
   if ((step.holds.length === 0 && step.inputs === undefined) || recorded === BEGUN) return undefined;
   if (!(await checkAll(attempt, step.holds)).holds) return undefined;
@@ -43,12 +43,12 @@ async function whyNothing(attempt: Attempt, step: Step): Promise<Finding[] | und
   // With no record, a run was cut off between the actions and the ledger.
   if (!hasChangedInputs(attempt, step, recorded)) return [];
   const message = `${step.inputs.join(' or ')} has changed, and the running cluster cannot take a change.`;
-  if (step.ifInputsChanged.severity === 'error') throw new Setback(message);
+  if (step.ifInputsChanged.severity === 'error') throw new StepError(message);
   return [{ id: 'change-not-applied', message, ...step.ifInputsChanged, ...(step.node && { host: step.node }) }];
 }
 
 async function watch(
-  attempt: Attempt,
+  attempt: StepContext,
   step: Pick<Step, 'holds' | 'result' | 'waits'>,
   progress: Progress,
 ): Promise<Verdict> {
@@ -66,25 +66,30 @@ async function watch(
 }
 
 /** Before the step is on record, so that a run that is cut off here does it next time. */
-async function cleanUp(attempt: Attempt, { cleanUp: commands = [] }: Step): Promise<void> {
+async function cleanUp(attempt: StepContext, { cleanUp: commands = [] }: Step): Promise<void> {
   for (const command of commands) {
     const result = await execute({ ...attempt, report: () => {} }, command);
-    if (result.exitCode !== 0) throw new Setback(complaintOf(command, result));
+    if (result.exitCode !== 0) throw new StepError(complaintOf(command, result));
   }
 }
 
-async function performAll(attempt: Attempt, step: Step, actions: readonly Action[], progress: Progress): Promise<void> {
+async function performAll(
+  attempt: StepContext,
+  step: Step,
+  actions: readonly Action[],
+  progress: Progress,
+): Promise<void> {
   for (const action of actions) await perform(attempt, step, action, (warning) => progress.warnings.push(warning));
 }
 
-async function noteAlsoCreated(attempt: Attempt, step: Step): Promise<void> {
+async function noteAlsoCreated(attempt: StepContext, step: Step): Promise<void> {
   if (step.alsoCreates === undefined) return;
   const { id, title, isMissing, remove } = step.alsoCreates;
   if ((await checkAll(attempt, [isMissing])).holds)
     await noteUndo(attempt, { ...step, id, title }, { command: remove });
 }
 
-async function bringAbout(attempt: Attempt, step: Step, progress: Progress): Promise<Outcome> {
+async function bringAbout(attempt: StepContext, step: Step, progress: Progress): Promise<Outcome> {
   const { ledgers } = attempt;
   const [ledger, key, digest] = [ledgers.of(step.node), keyOf(step), stepDigest(attempt, step)];
   const mark = (state: string): Promise<void> => {
@@ -123,14 +128,14 @@ async function bringAbout(attempt: Attempt, step: Step, progress: Progress): Pro
     return { state: 'awaits-reboot', findings: [] };
   }
   if (hasAskedForReboot) await mark('');
-  throw new Setback(
+  throw new StepError(
     `${hasAskedForReboot ? 'even after the reboot' : 'its commands reported success, but'}: ${verdict?.status}`,
   );
 }
 
 async function explain(
-  run: Run,
-  attempt: Attempt,
+  run: RunContext,
+  attempt: StepContext,
   step: Step,
   { hasActed, seen }: Progress,
   error: unknown,
@@ -160,14 +165,14 @@ async function explain(
 }
 
 /** Brings about one step's state, and ends only when it has seen it. Throws only `Interrupted`. */
-export async function runStep(run: Run, step: Step, report: (line: string) => void): Promise<Outcome> {
+export async function runStep(run: RunContext, step: Step, report: (line: string) => void): Promise<Outcome> {
   const limit = new AbortController();
   const timer = setTimeout(() => limit.abort(), run.stepLimitMs);
   const log = {
     ...run.log,
     write: (line: string) => run.log.write(step.node === null ? line : `${step.node}: ${line}`),
   };
-  const attempt: Attempt = {
+  const attempt: StepContext = {
     ...on(run, step.node),
     signal: AbortSignal.any([run.signal, limit.signal]),
     log,

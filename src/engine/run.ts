@@ -2,25 +2,25 @@ import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
 import type { Host, RunOptions, RunResult } from '../host/host.ts';
 import type { Cluster } from '../model/cluster.ts';
-import { type Command, typed } from '../model/command.ts';
+import { type Command, formatCommand } from '../model/command.ts';
 import type { Finding } from '../model/finding.ts';
 import type { PlannedFile } from '../model/plan.ts';
 import { readTextFile } from '../spec/text-file.ts';
-import type { ApiProbe, Way } from './kubeconfig/api-way.ts';
+import type { ConnectedNode } from './connected-node.ts';
+import type { ApiEndpoint, ApiProbe } from './kubeconfig/api-endpoint.ts';
 import { type Log, withoutSecrets } from './log.ts';
-import type { Site } from './site.ts';
 import type { Journal } from './state/journal.ts';
-import type { Ledgers } from './state/ledgers.ts';
+import type { StateStore } from './state/state-store.ts';
 import { runWithFilledArguments } from './steps/fill-arguments.ts';
 import { runClearOfLocalCharts } from './steps/helm-directory.ts';
 
 /** What is there before anything is changed. */
-export interface Looking {
+export interface ClusterContext {
   /** Where commands go: the workstation, or within a step that step's node. */
   host: Host;
   workstation: Host;
   /** The nodes that were reached, by name. */
-  sites: ReadonlyMap<string, Site>;
+  sites: ReadonlyMap<string, ConnectedNode>;
   folder: string;
   /** Stand in for files that the folder lacks, where it is not brought up to date first. */
   planned?: readonly PlannedFile[];
@@ -29,13 +29,13 @@ export interface Looking {
   kubeconfigs: readonly string[];
   signal: AbortSignal;
   /** `way` is found once in a run. */
-  api: { probe: ApiProbe; way?: Way };
+  api: { probe: ApiProbe; way?: ApiEndpoint };
 }
 
 /** What every step of one `apply` or `destroy` shares. */
-export interface Run extends Looking {
+export interface RunContext extends ClusterContext {
   cluster: Cluster;
-  ledgers: Ledgers;
+  ledgers: StateStore;
   log: Log;
   stepLimitMs: number;
   /** The pause between two looks at a state that takes time. */
@@ -43,7 +43,7 @@ export interface Run extends Looking {
 }
 
 /** One step under way. Its signal also ends at the time limit. */
-export interface Attempt extends Run {
+export interface StepContext extends RunContext {
   /** Shows a line as the step's progress. */
   report(line: string): void;
   /** What its programs have printed. */
@@ -52,10 +52,10 @@ export interface Attempt extends Run {
 }
 
 /** A step cannot reach its state, for the reason in the message. */
-export class Setback extends Error {}
+export class StepError extends Error {}
 
 /** A host did not answer, which says nothing about its state. */
-export class HostLost extends Setback {}
+export class HostLost extends StepError {}
 
 /** For a `catch` before the first step. */
 export function asUnreachable(error: unknown): Finding[] {
@@ -66,20 +66,20 @@ export function asUnreachable(error: unknown): Finding[] {
 const KEPT_LINES = 2000;
 
 /** The same, with its commands going to that node. */
-export function on<T extends Looking>(run: T, node: string | null): T {
+export function on<T extends ClusterContext>(run: T, node: string | null): T {
   const host = node === null ? run.workstation : run.sites.get(node)?.host;
-  if (host === undefined) throw new Setback(`The node ${node} has no host that was reached.`);
+  if (host === undefined) throw new StepError(`The node ${node} has no host that was reached.`);
   return { ...run, host };
 }
 
-export function record(attempt: Attempt, line: string): string {
+export function record(attempt: StepContext, line: string): string {
   const safe = withoutSecrets(line);
   attempt.log.write(safe);
   if (attempt.output.push(safe) > KEPT_LINES) attempt.output.shift();
   return safe;
 }
 
-async function send(run: Looking, command: Command, options?: RunOptions): Promise<RunResult> {
+async function send(run: ClusterContext, command: Command, options?: RunOptions): Promise<RunResult> {
   const { host, workstation, folder, signal } = run;
   // The checks before a first apply run before there is a folder.
   const cwd = host === workstation && existsSync(folder) ? folder : undefined;
@@ -95,10 +95,10 @@ async function send(run: Looking, command: Command, options?: RunOptions): Promi
 
 /** For a command that acts: its output is logged and shown. */
 export function execute(
-  attempt: Attempt,
+  attempt: StepContext,
   command: Command,
   input?: string,
-  shown = typed(command),
+  shown = formatCommand(command),
 ): Promise<RunResult> {
   attempt.log.write(`$ ${shown}`);
   const onLine = (line: string): void => {
@@ -108,20 +108,20 @@ export function execute(
 }
 
 /** The same, for one whose failure ends the step. */
-export async function runOrFail(attempt: Attempt, command: Command, input?: string, shown?: string): Promise<void> {
+export async function runOrFail(attempt: StepContext, command: Command, input?: string, shown?: string): Promise<void> {
   const result = await execute(attempt, command, input, shown);
-  if (result.exitCode !== 0) throw new Setback(complaintOf(command, result, true));
+  if (result.exitCode !== 0) throw new StepError(complaintOf(command, result, true));
 }
 
 /** For a command that answers: its output can be a key or a Secret, and goes nowhere. */
-export function query(run: Looking, command: Command, input?: string): Promise<RunResult> {
+export function query(run: ClusterContext, command: Command, input?: string): Promise<RunResult> {
   return send(run, command, { input });
 }
 
 /** What the command prints, if it succeeds. */
-export async function outputOf(run: Looking, command: Command): Promise<string> {
+export async function outputOf(run: ClusterContext, command: Command): Promise<string> {
   const result = await query(run, command);
-  if (result.exitCode !== 0) throw new Setback(complaintOf(command, result));
+  if (result.exitCode !== 0) throw new StepError(complaintOf(command, result));
   return result.stdout;
 }
 
@@ -137,13 +137,15 @@ export function complaintOf(command: Command, { exitCode, stdout, stderr }: RunR
     lines[first]?.endsWith(':') && lines.slice(first).find((line) => /^(\* |(from server )?for: )/.test(line));
   const said = cause ? `${lines[first]} ${cause}` : lines.at(first);
   const ended = exitCode === null ? 'was ended by a signal' : `exited with ${exitCode}`;
-  return said === undefined ? `${typed(command).replace(/(.{100})[\s\S]+/, '$1…')} ${ended}.` : said.slice(0, 600);
+  return said === undefined
+    ? `${formatCommand(command).replace(/(.{100})[\s\S]+/, '$1…')} ${ended}.`
+    : said.slice(0, 600);
 }
 
 /** A file of the folder as it is on disk, with the user's edits. */
-export function folderText({ folder, planned }: Pick<Run, 'folder' | 'planned'>, file: string): string {
+export function folderText({ folder, planned }: Pick<RunContext, 'folder' | 'planned'>, file: string): string {
   const text = readTextFile(resolve(folder, file)) ?? planned?.find(({ path }) => path === file)?.text ?? null;
-  if (text === null) throw new Setback(`${file} is missing from the folder.`);
+  if (text === null) throw new StepError(`${file} is missing from the folder.`);
   return text;
 }
 

@@ -7,13 +7,17 @@ import type { Step } from '../model/step.ts';
 import type { PlanInput } from '../plan/input.ts';
 import type { Member } from '../plan/stages/upgrade-stages.ts';
 import { nodesOf } from '../spec/layers.ts';
-import { HostLost, type Looking, on, query } from './run.ts';
+import { type ClusterContext, HostLost, on, query } from './run.ts';
 import { keyOf } from './state/ledger.ts';
 import type { NodeRecord } from './state/node-record.ts';
 import { bootOf, REBOOT_FROM } from './steps/reboot.ts';
 
 /** The oldest first. */
-async function installedOn(looking: Looking, { distro }: Pick<Cluster, 'distro'>, node: Node): Promise<string[]> {
+async function installedOn(
+  looking: ClusterContext,
+  { distro }: Pick<Cluster, 'distro'>,
+  node: Node,
+): Promise<string[]> {
   const command = DISTROS[distro].nodes.getVersionCommand?.(node);
   const printed = command === undefined ? '' : (await query(on(looking, node.name), command)).stdout;
   return [...(printed.match(/\bv1\.\d+\.\d+[\w+.-]*/g) ?? [])].sort((a, b) => (atLeast(a, b) ? 1 : -1));
@@ -21,7 +25,7 @@ async function installedOn(looking: Looking, { distro }: Pick<Cluster, 'distro'>
 
 /** Whether a paid release can stay depends on the nodes having it. `undefined` if none is at stake, or a node is lost. */
 export async function readNodeReleases(
-  looking: Looking,
+  looking: ClusterContext,
   { spec, lock }: PlanInput,
 ): Promise<PlanInput['nodeReleases']> {
   if (!isPaidRelease(spec.kubernetes) && !isPaidRelease(lock?.release.tag)) return undefined;
@@ -38,7 +42,7 @@ export async function readNodeReleases(
 }
 
 async function awaitsReboot(
-  looking: Looking,
+  looking: ClusterContext,
   steps: readonly Step[],
   node: Node,
   record: NodeRecord,
@@ -49,7 +53,7 @@ async function awaitsReboot(
 
 /** The record says what kubeusher installed, and somebody may have upgraded the node since. */
 export async function memberOf(
-  looking: Looking,
+  looking: ClusterContext,
   cluster: Cluster,
   steps: readonly Step[],
   node: Node,

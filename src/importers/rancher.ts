@@ -17,7 +17,7 @@ import { levelIn } from './common/admission.ts';
 import { nameOfNode, takeRange, takeSans } from './common/answers.ts';
 import { Entry } from './common/entry.ts';
 import { accepted, asConfig, type Job } from './common/job.ts';
-import { type Keys, reportSecret, sift } from './common/sift.ts';
+import { filterKnownKeys, type Keys, reportSecret } from './common/known-keys.ts';
 
 const KEYS: Record<Product, Keys> = { k3s, rke2 };
 const JOIN_PORT: Record<Product, number> = { k3s: 6443, rke2: 9345 };
@@ -166,7 +166,7 @@ export function importRancher(job: Job, product: Product): void {
   const { root, spec } = job;
   const { label } = DISTROS[product];
   joinAppended(job);
-  const secrets = sift(job, KEYS[product], label);
+  const secrets = filterKnownKeys(job, KEYS[product], label);
   const joins = root.at('server').exists;
   const isAgent = joins && [...root.open, ...secrets].every(({ path }) => isKeyOfRole(product, `${path[0]}`, 'agent'));
   for (const secret of secrets) referToSecret(job, product, secret);

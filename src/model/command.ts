@@ -20,7 +20,7 @@ export function shellLine(words: readonly string[]): string {
 }
 
 /** The command as a person would type it. */
-export function typed({ argv, root, env = {} }: Command): string {
+export function formatCommand({ argv, root, env = {} }: Command): string {
   const variables = Object.entries(env).map(([name, value]) => `${name}=${value}`);
   return shellLine([...(root ? ['sudo'] : []), ...(variables.length > 0 ? ['env', ...variables] : []), ...argv]);
 }

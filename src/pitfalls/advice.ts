@@ -1,5 +1,5 @@
 import type { OsFamily } from '../model/facts.ts';
-import type { Scene } from './pitfall.ts';
+import type { FixContext } from './pitfall.ts';
 
 /** Lines of a fix. What is `false` or `undefined` is left out. */
 export type Advice = string | false | undefined | readonly Advice[];
@@ -32,7 +32,7 @@ interface ByDistro {
 }
 
 /** That of the scene's distribution. Where it is not known, all, each under its name. */
-export function byDistro({ distro }: Scene, { rancher, ...others }: ByDistro): Advice {
+export function byDistro({ distro }: FixContext, { rancher, ...others }: ByDistro): Advice {
   if (distro === 'k3s' || distro === 'rke2') return rancher?.(RANCHERS[distro]);
   if (distro !== null && distro !== 'existing') return others[distro];
   return [
@@ -58,7 +58,7 @@ const FAMILY_NAMES: Record<OsFamily, string> = {
 };
 
 /** That of the scene's system, or else `other`. Where it is not known, those of the three common ones. */
-export function byFamily({ family }: Scene, cases: Partial<Record<OsFamily, Advice>>): Advice {
+export function byFamily({ family }: FixContext, cases: Partial<Record<OsFamily, Advice>>): Advice {
   if (family !== null) return cases[family] ?? cases.other;
   return (['debian', 'redhat', 'suse'] as const).map((one) => cases[one] && [`On ${FAMILY_NAMES[one]}:`, cases[one]]);
 }
@@ -73,7 +73,7 @@ export function setSysctls(name: string, settings: Record<string, string>): Advi
   return [`$ printf '%s\\n' ${lines.join(' ')} | sudo tee /etc/sysctl.d/99-${name}.conf`, '$ sudo sysctl --system'];
 }
 
-export function bootWith(scene: Scene, words: string): Advice {
+export function bootWith(scene: FixContext, words: string): Advice {
   const edit = `Add ${words} to GRUB_CMDLINE_LINUX in /etc/default/grub, then:`;
   return byFamily(scene, {
     debian: [edit, '$ sudo update-grub && sudo reboot'],

@@ -1,39 +1,39 @@
 import { type KindCluster, kindOn } from '../distros/kind/names.ts';
-import { typed } from '../model/command.ts';
+import { formatCommand } from '../model/command.ts';
 import type { OsFamily } from '../model/facts.ts';
 import { advice } from './advice.ts';
-import type { Scene } from './pitfall.ts';
+import type { FixContext } from './pitfall.ts';
 
 /** k3s and RKE2 share their code, so they take the same keys and keep the same files. */
-export function rancherDistro({ distro }: Scene): 'k3s' | 'rke2' | undefined {
+export function rancherDistro({ distro }: FixContext): 'k3s' | 'rke2' | undefined {
   return distro === 'k3s' || distro === 'rke2' ? distro : undefined;
 }
 
 /** Where the cluster is not known, a command gets words to replace: kind's default names may be another cluster's. */
-export function kindClusterOf({ kindCluster }: Scene): KindCluster {
+export function kindClusterOf({ kindCluster }: FixContext): KindCluster {
   return kindCluster ?? { name: 'CLUSTER', engine: 'docker', container: 'NODE' };
 }
 
 /** kind's command, for the scene's cluster. */
-export function kindLine(scene: Scene, ...args: string[]): string {
+export function kindLine(scene: FixContext, ...args: string[]): string {
   const { name, engine } = kindClusterOf(scene);
-  return `$ ${typed(kindOn(engine, ...args, '--name', name))}`;
+  return `$ ${formatCommand(kindOn(engine, ...args, '--name', name))}`;
 }
 
 /** `kind load docker-image` calls docker, whatever the engine. */
-export function loadingIntoKind(scene: Scene): string {
+export function loadingIntoKind(scene: FixContext): string {
   if (kindClusterOf(scene).engine === 'docker') return kindLine(scene, 'load', 'docker-image', 'IMAGE');
   return advice('$ podman save --output image.tar IMAGE', kindLine(scene, 'load', 'image-archive', 'image.tar'));
 }
 
 /** The words that run a command in a kind node. */
-export function inKindNode(scene: Scene, ...flags: string[]): string {
+export function inKindNode(scene: FixContext, ...flags: string[]): string {
   const { engine, container } = kindClusterOf(scene);
   return [engine, 'exec', ...flags, container].join(' ');
 }
 
 /** Restarts a part of a node, which on k3s and RKE2 has no service of its own. */
-function restart(scene: Scene, unit: 'kubelet' | 'containerd'): string {
+function restart(scene: FixContext, unit: 'kubelet' | 'containerd'): string {
   const { distro, family } = scene;
   switch (distro) {
     case 'k3s':
@@ -51,8 +51,8 @@ function restart(scene: Scene, unit: 'kubelet' | 'containerd'): string {
   }
 }
 
-export const restartKubelet = (scene: Scene): string => restart(scene, 'kubelet');
-export const restartRuntime = (scene: Scene): string => restart(scene, 'containerd');
+export const restartKubelet = (scene: FixContext): string => restart(scene, 'kubelet');
+export const restartRuntime = (scene: FixContext): string => restart(scene, 'containerd');
 
 const INSTALLERS: Partial<Record<OsFamily, string>> = {
   debian: 'apt-get install',
@@ -63,13 +63,13 @@ const INSTALLERS: Partial<Record<OsFamily, string>> = {
 };
 
 /** Nothing, where the system is not known or has no packages. */
-export function installing({ family }: Scene, name: string): string | undefined {
+export function installing({ family }: FixContext, name: string): string | undefined {
   const installer = family === null ? undefined : INSTALLERS[family];
   return installer && `$ sudo ${installer} ${name}`;
 }
 
 /** etcdctl as it is called on a control plane. Only RKE brings the program along. */
-export function etcdctlFor(scene: Scene): string {
+export function etcdctlFor(scene: FixContext): string {
   if (scene.distro === 'rke') return 'docker exec etcd etcdctl';
   const rancher = rancherDistro(scene);
   const [folder, authority, client] = rancher
@@ -78,14 +78,14 @@ export function etcdctlFor(scene: Scene): string {
   return `sudo etcdctl --cacert ${folder}/${authority}.crt --cert ${folder}/${client}.crt --key ${folder}/${client}.key`;
 }
 
-export function etcdDataOf(scene: Scene): string {
+export function etcdDataOf(scene: FixContext): string {
   const rancher = rancherDistro(scene);
   if (rancher) return `/var/lib/rancher/${rancher}/server/db`;
   return scene.distro === 'kubeadm' || scene.distro === 'rke' ? '/var/lib/etcd' : "etcd's data folder";
 }
 
 /** Under a name of its own, so that no other cluster's entry is lost. */
-export function gettingKubeconfig(scene: Scene): string {
+export function gettingKubeconfig(scene: FixContext): string {
   if (scene.distro === 'kind') return kindLine(scene, 'export', 'kubeconfig');
   if (scene.distro === 'rke') return '$ export KUBECONFIG="$PWD/kube_config_cluster.yml"';
   const rancher = rancherDistro(scene);

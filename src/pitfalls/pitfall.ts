@@ -60,7 +60,7 @@ export interface Sign {
 }
 
 /** What is known about where a log comes from. With `null`, a fix must be right for any. */
-export interface Scene {
+export interface FixContext {
   distro: DistroId | null;
   family: OsFamily | null;
   /** Known for a folder's own kind cluster, and not from a log. */
@@ -78,7 +78,7 @@ export interface Signs {
   /** Why it happens. */
   why?: string;
   /** A line that starts with `$ ` is a command to copy. */
-  fix: string | ((scene: Scene) => string);
+  fix: string | ((scene: FixContext) => string);
   /** The ids of pitfalls that can bring this one about. Where a log shows both, this is ranked under that. */
   follows?: readonly string[];
 }

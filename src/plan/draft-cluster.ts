@@ -16,11 +16,11 @@ import { type Conflict, Draft } from '../manifests/draft/draft.ts';
 import { type Cluster, nodeFile } from '../model/cluster.ts';
 import type { Finding } from '../model/finding.ts';
 import type { Level } from '../model/spec.ts';
-import { shown } from '../spec/parse-spec.ts';
+import { formatValue } from '../spec/parse-spec.ts';
 import { keyName } from '../spec/yaml-source.ts';
 import { finalChanges } from './final-steps.ts';
-import type { Foreseen } from './foresee.ts';
 import { findIngressHost } from './ingress-host.ts';
+import type { Foreseen } from './predict.ts';
 import { userConfig } from './user-config.ts';
 
 const ANSWERS = "the spec's answers";
@@ -62,7 +62,7 @@ function conflictFinding({ at, first, second }: Conflict): Finding {
   return {
     id: 'config-conflict',
     severity: 'error',
-    message: `${keyName(at.path)} is ${shown(first.value)} by ${first.owner}, and ${shown(second.value)} by ${second.owner}.`,
+    message: `${keyName(at.path)} is ${formatValue(first.value)} by ${first.owner}, and ${formatValue(second.value)} by ${second.owner}.`,
     fix: `${ways.join(', or: ')}.`,
     file: at.file,
   };

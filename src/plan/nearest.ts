@@ -3,8 +3,8 @@ import { DISTROS } from '../distros/distros.ts';
 import { minorName } from '../model/cluster.ts';
 import { CNIS, DISTRO_IDS, INGRESSES, type Spec } from '../model/spec.ts';
 import { listed } from '../util/text.ts';
-import { type Foreseen, isImpossible } from './foresee.ts';
 import type { PlanInput } from './input.ts';
+import { type Foreseen, isImpossible } from './predict.ts';
 import { resolve } from './resolve/resolve.ts';
 
 type Answers = Partial<Pick<Spec, 'distro' | 'kubernetes' | 'cni' | 'ingress'>>;

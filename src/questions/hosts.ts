@@ -1,14 +1,14 @@
 import { LOCAL, type NodeSpec, type Spec } from '../model/spec.ts';
-import type { Foreseen } from '../plan/foresee.ts';
+import type { Foreseen } from '../plan/predict.ts';
 import { resolve } from '../plan/resolve/resolve.ts';
 import { address } from '../spec/fields.ts';
 import { listed } from '../util/text.ts';
-import type { Board, NodeRow, Trouble } from './board.ts';
 import { elsewhere, getProviderId, nodesIn } from './machines.ts';
 import { addingDialog, NONE, nodeDialog, type Subject } from './node-dialogs.ts';
+import { type NodeDrafts, nodesOn, resumed, rosterOf } from './node-drafts.ts';
+import type { NodeRow, NodesView, Trouble } from './nodes-view.ts';
 import { complete, needsMending } from './outlook.ts';
 import type { Moment, Prompt, Question, Situation } from './question.ts';
-import { nodesOn, type Roster, resumed, rosterOf } from './roster.ts';
 import { isCustom } from './start.ts';
 
 const ID = 'hosts';
@@ -17,7 +17,7 @@ const MOST_NAMED = 3;
 const planesIn = (nodes: readonly NodeSpec[]): NodeSpec[] => nodes.filter(({ role }) => role === 'control-plane');
 const savedNodes = ({ savedIn, given }: Situation): NodeSpec[] => (savedIn === undefined ? [] : nodesIn(given));
 
-function named({ machine, prober }: Situation, roster: Roster): NodeSpec[] {
+function named({ machine, prober }: Situation, roster: NodeDrafts): NodeSpec[] {
   const probed = prober.facts();
   return nodesOn(roster, (host) => (host === LOCAL ? machine : probed.get(host))?.hostname);
 }
@@ -39,7 +39,7 @@ function troublesOf(foreseen: readonly Foreseen[]): Trouble[] {
   return foreseen.map(({ forecast: { message, fix } }) => ({ message, fix }));
 }
 
-function obstacleOf(rows: readonly NodeRow[], subjects: readonly Subject[]): Board['obstacle'] {
+function obstacleOf(rows: readonly NodeRow[], subjects: readonly Subject[]): NodesView['obstacle'] {
   for (const kind of ['unknown-key', 'failed']) {
     const subject = subjects[rows.findIndex(({ reach, isKept }) => reach?.is === kind && !isKept)];
     if (subject !== undefined) return nodeDialog(subject, true);
@@ -50,7 +50,7 @@ function obstacleOf(rows: readonly NodeRow[], subjects: readonly Subject[]): Boa
   return planesIn(rows.map(({ node }) => node)).length === 0 ? 'Make one node a control plane.' : undefined;
 }
 
-function boardOf({ situation, spec }: Moment, roster: Roster): Board {
+function boardOf({ situation, spec }: Moment, roster: NodeDrafts): NodesView {
   const { prober } = situation;
   prober.watch(roster.entries.flatMap(({ host }) => (host === undefined || host === LOCAL ? [] : host)));
   const nodes = named(situation, roster);

@@ -1,7 +1,7 @@
 import { DISTROS } from '../distros/distros.ts';
 import { LOCAL, type NodeSpec, type Role, type Spec } from '../model/spec.ts';
 import { nodesOf } from '../spec/layers.ts';
-import { counted } from '../util/text.ts';
+import { pluralize } from '../util/text.ts';
 import { complete, outlookOf } from './outlook.ts';
 import { type Moment, menu, type Prompt, type Question } from './question.ts';
 import { isCustom, presetOf } from './start.ts';
@@ -113,7 +113,7 @@ export const nodes: Question = {
       .toSorted(([a], [b]) => a.localeCompare(b, 'en', { numeric: true }))
       .map(([value, hint]) => {
         const [planes = 1, workers = 0] = value.split('+').map(Number);
-        const label = `${counted(planes, 'control plane')}${workers > 0 ? `, ${counted(workers, 'worker')}` : ''}`;
+        const label = `${pluralize(planes, 'control plane')}${workers > 0 ? `, ${pluralize(workers, 'worker')}` : ''}`;
         return { value, label, hint, ...outlookOf(situation, withLayout(spec, value)) };
       });
     return menu('How many nodes?', choices, ['1+0'], current);

@@ -2,15 +2,15 @@ import type { UnknownKey } from '../host/transport/ssh-connection.ts';
 import type { Facts } from '../model/facts.ts';
 import { LOCAL, type NodeSpec } from '../model/spec.ts';
 import { address, destination, type Field, MAX_NODES, nodeName } from '../spec/fields.ts';
-import type { Dialog } from './board.ts';
+import { changed, type Entry, type NodeDrafts, withHost, withHosts, without, withRole } from './node-drafts.ts';
+import type { Dialog } from './nodes-view.ts';
 import type { Prober } from './prober.ts';
 import type { Choice, Menu, TextPrompt } from './question.ts';
-import { changed, type Entry, type Roster, withHost, withHosts, without, withRole } from './roster.ts';
 import { systemChoices, UNKNOWN } from './systems.ts';
 
 /** One node of the roster, with what its dialogs need. */
 export interface Subject {
-  roster: Roster;
+  roster: NodeDrafts;
   nodes: readonly NodeSpec[];
   node: NodeSpec;
   index: number;
@@ -41,7 +41,7 @@ function hostAmong(others: readonly Entry[]): Field {
   };
 }
 
-export function addingDialog(roster: Roster): Dialog<TextPrompt> {
+export function addingDialog(roster: NodeDrafts): Dialog<TextPrompt> {
   const check: Field = (text) => {
     const placed = roster.entries.filter(({ host }) => host !== undefined);
     for (const word of text.split(/[\s,]+/).filter(Boolean)) {

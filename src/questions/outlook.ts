@@ -1,5 +1,5 @@
 import { LOCAL, type Spec } from '../model/spec.ts';
-import { type Foreseen, isImpossible } from '../plan/foresee.ts';
+import { type Foreseen, isImpossible } from '../plan/predict.ts';
 import { resolve } from '../plan/resolve/resolve.ts';
 import { layered } from '../spec/layers.ts';
 import type { Choice, Situation } from './question.ts';

@@ -2,7 +2,7 @@ import type { Facts } from '../model/facts.ts';
 import type { Spec } from '../model/spec.ts';
 import type { PlanInput } from '../plan/input.ts';
 import type { Field } from '../spec/fields.ts';
-import type { NodesPrompt } from './board.ts';
+import type { NodesPrompt } from './nodes-view.ts';
 import type { Prober } from './prober.ts';
 
 export interface Choice {

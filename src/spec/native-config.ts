@@ -8,7 +8,7 @@ import { findSecrets } from '../model/secrets/detector.ts';
 import { replaceReferences } from '../model/secrets/reference.ts';
 import { type DistroId, isMap, type KeyPath, type NativeConfig, type NodeSpec, type Spec } from '../model/spec.ts';
 import { didYouMean } from '../util/text.ts';
-import { shown } from './parse-spec.ts';
+import { formatValue } from './parse-spec.ts';
 import { keyName } from './yaml-source.ts';
 
 /** Path to type, and for k3s and RKE2 the roles that know the key. */
@@ -114,11 +114,16 @@ function checkEntry(scope: Scope, path: KeyPath, pattern: string, given: unknown
   }
   const value = given === null ? undefined : asType(given, type);
   if (value === undefined) {
-    throw refusal(scope, path, `${keyName(path)} cannot be ${shown(given)}.`, EXPECTED[type] ?? 'Give it a value.');
+    throw refusal(
+      scope,
+      path,
+      `${keyName(path)} cannot be ${formatValue(given)}.`,
+      EXPECTED[type] ?? 'Give it a value.',
+    );
   }
   if (typeof value === 'string' && PATH_KEY.test(key) && /^-|\p{Cc}/u.test(value)) {
     const fix = 'Give a path on one line, with no - at its start.';
-    throw refusal(scope, path, `${keyName(path)} cannot be ${shown(given)}.`, fix);
+    throw refusal(scope, path, `${keyName(path)} cannot be ${formatValue(given)}.`, fix);
   }
   return checkBelow(scope, path, pattern, value);
 }
@@ -132,7 +137,7 @@ function checkBelow(scope: Scope, path: KeyPath, pattern: string, value: unknown
     const name = [key, '*'].find((candidate) => known.includes(candidate));
     if (name === undefined) {
       const fix = known.length === 0 ? 'Remove it: an existing cluster has no config here.' : didYouMean(key, known);
-      throw refusal(scope, [...path, key], `${scope.distro} has no key ${shown(key)}.`, fix);
+      throw refusal(scope, [...path, key], `${scope.distro} has no key ${formatValue(key)}.`, fix);
     }
     return [key, checkEntry(scope, [...path, key], pattern === '' ? name : `${pattern}.${name}`, item)];
   });

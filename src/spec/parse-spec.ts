@@ -50,7 +50,7 @@ function withoutBlanks(value: unknown): unknown {
   return Object.fromEntries(filled.map(([key, item]) => [key, key === 'config' ? item : withoutBlanks(item)]));
 }
 
-export function shown(value: unknown): string {
+export function formatValue(value: unknown): string {
   if (Array.isArray(value)) return 'a list';
   if (isMap(value)) return 'a map';
   // In a spec, `user:password@host` is a login even without a scheme.
@@ -71,18 +71,18 @@ function explain(issue: z.core.$ZodIssue, source: YamlSource): InputError {
     if (mayHoldPassword && !/^[\w-]+$/.test(key)) {
       return refuse(`${keyName(path)} has an unknown key.`, `Use ${listed(known, 'or')}.`);
     }
-    return refuse(`Unknown key ${shown(keyName([...path, hideSecrets(key)]))}.`, didYouMean(key, known), [
+    return refuse(`Unknown key ${formatValue(keyName([...path, hideSecrets(key)]))}.`, didYouMean(key, known), [
       ...path,
       key,
     ]);
   }
   if (path[0] === 'version') {
     return refuse(
-      `This kubeusher reads specs of version ${SPEC_VERSION}, not ${shown(issue.input)}.`,
+      `This kubeusher reads specs of version ${SPEC_VERSION}, not ${formatValue(issue.input)}.`,
       'For the Kubernetes version use the key kubernetes. A newer spec needs a newer kubeusher.',
     );
   }
-  const fault = mayHoldPassword ? 'is not valid' : `cannot be ${shown(issue.input)}`;
+  const fault = mayHoldPassword ? 'is not valid' : `cannot be ${formatValue(issue.input)}`;
   const message = `${keyName(path)} ${issue.input === undefined ? 'is missing' : fault}.`;
   if (issue.code !== 'invalid_type') return refuse(message, issue.message);
   return refuse(

@@ -15,7 +15,7 @@ export interface Line {
 export const BLANK: Line = { text: '' };
 
 /** Text from files, hosts and programs must not steer the terminal. */
-export function harmless(text: string): string {
+export function sanitize(text: string): string {
   return stripVTControlCharacters(text)
     .replaceAll('\t', '  ')
     .replace(/[\p{Cc}\p{Zl}\p{Zp}\u202a-\u202e\u2066-\u2069]/gu, ' ');
@@ -39,7 +39,7 @@ function pieces(text: string, width: number, hang: number, splitsWords: boolean)
 export function wrapped(lines: readonly Line[], width: number, medium: 'screen' | 'print'): Line[] {
   return lines.flatMap(({ text, tone, isUnbreakable, hang }) =>
     text.split('\n').flatMap((part, index) => {
-      const own = harmless(part);
+      const own = sanitize(part);
       const indent = Math.min(hang ?? own.search(/\S|$/), Math.floor(width / 2));
       const line = index > 0 && hang !== undefined ? ' '.repeat(indent) + own : own;
       const parts = isUnbreakable && medium === 'print' ? [line] : pieces(line, width, indent, medium === 'screen');

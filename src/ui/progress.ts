@@ -1,8 +1,8 @@
 import type { ListrTask } from 'listr2';
 import type { Outcome } from '../engine/run-step.ts';
 import type { Stage, Step } from '../model/step.ts';
-import { counted } from '../util/text.ts';
-import { harmless } from './lines.ts';
+import { pluralize } from '../util/text.ts';
+import { sanitize } from './lines.ts';
 import { isLive, print, type Stream } from './print.ts';
 import { stepTitle } from './reports/plan.ts';
 
@@ -46,7 +46,7 @@ async function showPlainly(
 /** One line for these steps, which shows the one that is under way. */
 function taskOf(stream: Stream, steps: readonly Step[], perform: Perform): ListrTask {
   const width = Math.max(20, (stream.columns || 80) - 6);
-  const titles = steps.map((step) => harmless(stepTitle(step)));
+  const titles = steps.map((step) => sanitize(stepTitle(step)));
   return {
     title: titles[0],
     rendererOptions: { persistentOutput: steps.at(-1)?.waits === true },
@@ -58,7 +58,7 @@ function taskOf(stream: Stream, steps: readonly Step[], perform: Perform): Listr
           task.title = `${titles[index]} (${elapsedSince(start)})`;
         };
         const report = (line: string): void => {
-          task.output = harmless(line)
+          task.output = sanitize(line)
             .trim()
             .slice(0, width * 2);
         };
@@ -68,7 +68,7 @@ function taskOf(stream: Stream, steps: readonly Step[], perform: Perform): Listr
         showTime();
         if (states.includes('failed')) throw FAILED;
       }
-      const whole = `${titles.at(-1)}${steps.length > 1 ? `, after ${counted(steps.length - 1, 'other step')}` : ''}`;
+      const whole = `${titles.at(-1)}${steps.length > 1 ? `, after ${pluralize(steps.length - 1, 'other step')}` : ''}`;
       if (states.every((state) => state === 'skipped')) return task.skip(`${whole}: already done`);
       task.title = `${whole} (${elapsedSince(begun)})${states.includes('awaits-reboot') ? ', awaits a reboot' : ''}`;
     },

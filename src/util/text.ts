@@ -23,6 +23,6 @@ export function didYouMean(word: string, known: readonly string[]): string {
   return known.length > 0 && known.length <= 30 ? `Use ${listed(known, 'or')}.` : 'Correct it or remove it.';
 }
 
-export function counted(count: number, noun: string): string {
+export function pluralize(count: number, noun: string): string {
   return `${count} ${noun}${count === 1 ? '' : 's'}`;
 }

@@ -2,7 +2,7 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { stringify } from 'yaml';
 import { writePrepared } from '../../src/cli/generate.ts';
-import { readGiven, requireSpec } from '../../src/cli/given.ts';
+import { readInputs, requireSpec } from '../../src/cli/inputs.ts';
 import { prepare } from '../../src/cli/prepare.ts';
 import { localHost } from '../../src/host/transport/local-host.ts';
 import type { Facts } from '../../src/model/facts.ts';
@@ -50,7 +50,7 @@ export class Folder {
 
   /** As the command `generate` does, but with the facts of the host in memory. */
   generate() {
-    const given = readGiven({ file: join(this.path, 'kubeusher.yaml') });
+    const given = readInputs({ file: join(this.path, 'kubeusher.yaml') });
     writePrepared(prepare(given, requireSpec(given, ''), this.facts, 'generate'), false);
   }
 

@@ -1,8 +1,8 @@
 import { expect, test } from 'vitest';
 import { bundleText } from '../../src/diagnose/bundle.ts';
-import { Casebook } from '../../src/diagnose/casebook.ts';
 import type { ClusterEvent, ClusterObject } from '../../src/diagnose/cluster-objects.ts';
 import { gatherFromApi } from '../../src/diagnose/gather-api.ts';
+import { LogCollection } from '../../src/diagnose/log-collection.ts';
 
 const READY = [{ type: 'Ready', status: 'True' }];
 const node = (conditions = READY) => ({ kind: 'Node', metadata: { name: 'n1' }, status: { conditions } });
@@ -24,7 +24,7 @@ async function diagnose(objects: ClusterObject[], events: ClusterEvent[] = [], l
     const items = what === 'events' ? events : objects.filter(({ kind = '' }) => what.startsWith(kind.toLowerCase()));
     return { exitCode: 0, stderr: '', stdout: verb === 'logs' ? log : JSON.stringify({ items }) };
   });
-  const book = new Casebook();
+  const book = new LogCollection();
   await book.read([bundleText(sections)]);
   return book.findings(book.guess());
 }

@@ -1,7 +1,7 @@
 import { once } from 'node:events';
 import { type AddressInfo, createServer } from 'node:net';
 import { expect, onTestFinished, test } from 'vitest';
-import { probeByTls } from '../../src/engine/kubeconfig/api-way.ts';
+import { probeByTls } from '../../src/engine/kubeconfig/api-endpoint.ts';
 
 /** Starts a probe of a server that accepts the connection, and never answers. */
 async function probeSilentServer(signal?: AbortSignal) {

@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import type { Attempt } from '../../src/engine/run.ts';
+import type { StepContext } from '../../src/engine/run.ts';
 import type { HostChange } from '../../src/engine/state/ledger.ts';
 import { type Locks, takeLocks } from '../../src/engine/state/lock.ts';
 import { keepOriginal, undoSteps } from '../../src/engine/steps/host-changes.ts';
@@ -51,7 +51,7 @@ test('files come back with their mode, owner and kind, and folders that were mad
   const listing = () => shell(node(), "find /srv/t -printf '%p %y %m %u %l\\n' -type f -exec cat {} ';' | sort");
   const [before, changes] = [await listing(), [] as HostChange[]];
   const ledgers = { of: () => ({ changes }), save: async () => {} };
-  const attempt = { host: node(), ledgers, report: () => {} } as unknown as Attempt;
+  const attempt = { host: node(), ledgers, report: () => {} } as unknown as StepContext;
   for (const path of [odd, '/srv/t/link', '/srv/t/empty/new/deep/one', '/srv/t/empty/new/two', odd]) {
     await keepOriginal(attempt, { id: 'write', title: 'Write', node: 'a' } as Step, path);
     await node().write(path, 'ours\n', { mode: 0o644 });

@@ -1,6 +1,6 @@
 // The undoing runs in a real sh, in the sshd's throw-away root, with stand-ins for all that could change a kernel.
 import { beforeEach, describe, expect, test } from 'vitest';
-import type { Attempt } from '../../src/engine/run.ts';
+import type { StepContext } from '../../src/engine/run.ts';
 import { perform } from '../../src/engine/steps/actions.ts';
 import { undoSteps } from '../../src/engine/steps/host-changes.ts';
 import { sshHost } from '../../src/host/transport/ssh-host.ts';
@@ -42,7 +42,7 @@ async function undo(...ids: string[]) {
     output: [],
     log: { write: () => {} },
     report: () => {},
-  } as unknown as Attempt;
+  } as unknown as StepContext;
   const findings: Finding[] = [];
   for (const step of undoSteps(changes, 'a'))
     for (const action of step.actions) await perform(attempt, step, action, (finding) => findings.push(finding));

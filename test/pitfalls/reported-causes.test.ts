@@ -4,7 +4,7 @@ import { fixFor } from '../../src/diagnose/diagnosis.ts';
 import { recognise } from '../../src/diagnose/recognise.ts';
 import { type Facts, OS_FAMILIES } from '../../src/model/facts.ts';
 import type { Spec } from '../../src/model/spec.ts';
-import type { Scene } from '../../src/pitfalls/pitfall.ts';
+import type { FixContext } from '../../src/pitfalls/pitfall.ts';
 import { PITFALLS } from '../../src/pitfalls/pitfalls.ts';
 import { hostFacts, type Patch } from '../support/facts.ts';
 import { FIRST, findingFor, planned } from '../support/plans.ts';
@@ -43,7 +43,7 @@ test.for([
 });
 
 describe('a fix', () => {
-  test.for<[id: string, wording: number, Partial<Scene>, command: string]>([
+  test.for<[id: string, wording: number, Partial<FixContext>, command: string]>([
     ['apparmor-parser-missing', 1, { family: 'suse' }, 'sudo zypper install apparmor-parser'],
     ['cgroup-driver-mismatch', 2, { distro: 'kubeadm' }, 'sudo systemctl restart crio'],
     ['firewall-blocks-api', 0, { distro: 'k3s', family: 'debian' }, 'sudo ufw allow from 10.42.0.0/16'],

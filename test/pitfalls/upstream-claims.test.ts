@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { fixFor } from '../../src/diagnose/diagnosis.ts';
-import type { Scene, Signs } from '../../src/pitfalls/pitfall.ts';
+import type { FixContext, Signs } from '../../src/pitfalls/pitfall.ts';
 import { PITFALLS } from '../../src/pitfalls/pitfalls.ts';
 import { hostFacts } from '../support/facts.ts';
 import { type Answers, findingFor, planned } from '../support/plans.ts';
@@ -47,7 +47,7 @@ test("k3s's servers may differ in disable-kube-proxy, and RKE2's may not", () =>
   expect(findingFor('critical-config-mismatch', { distro: 'rke2', nodes })?.severity).toBe('error');
 });
 
-function getAdvice(id: string, scene: Partial<Scene>) {
+function getAdvice(id: string, scene: Partial<FixContext>) {
   const signs = PITFALLS.find((pitfall) => pitfall.id === id)?.signs as Signs;
   return fixFor(signs, { distro: null, family: null, captured: {}, ...scene });
 }
@@ -57,7 +57,7 @@ test('a full etcd is compacted before it is defragmented, since that alone frees
   expect(commands.map((command) => /etcdctl (\w+)/.exec(command)?.[1])).toEqual(['compaction', 'defrag', 'alarm']);
 });
 
-test.each<[string, Partial<Scene>, RegExp]>([
+test.each<[string, Partial<FixContext>, RegExp]>([
   ['apparmor-signal-denied', { distro: 'kubeadm', family: 'debian' }, /--only-upgrade '\^containerd\S+'$/m],
   ['token-ca-mismatch', { distro: 'kubeadm' }, /token create .*--kubeconfig \/etc\/kubernetes\/admin\.conf/],
   ['join-token-invalid', { distro: 'kind' }, /kind delete cluster --name CLUSTER/],

@@ -2,8 +2,8 @@ import { join } from 'node:path';
 import { Writable } from 'node:stream';
 import { type ApplyFlags, apply } from '../../src/cli/apply.ts';
 import { destroy } from '../../src/cli/destroy.ts';
-import type { Machine } from '../../src/cli/machine.ts';
-import type { ApiProbe } from '../../src/engine/kubeconfig/api-way.ts';
+import type { Workstation } from '../../src/cli/workstation.ts';
+import type { ApiProbe } from '../../src/engine/kubeconfig/api-endpoint.ts';
 import type { Host } from '../../src/host/host.ts';
 import type { RemoteHost } from '../../src/host/transport/fleet.ts';
 import { InputError } from '../../src/model/errors.ts';
@@ -48,7 +48,7 @@ export async function applyOn(host: Host, facts: Facts, folder: string, options:
       throw new InputError('unreachable-host', `Cannot reach ${destination}.`, 'Check it.');
     return found;
   };
-  const machine: Machine = {
+  const machine: Workstation = {
     host,
     facts: async () => facts,
     remote: (destination) => remote(destination).host,

@@ -3,7 +3,7 @@ import { rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import type { RunOptions, RunResult } from '../../src/host/host.ts';
 import type { RemoteHost } from '../../src/host/transport/fleet.ts';
-import { type Command, typed } from '../../src/model/command.ts';
+import { type Command, formatCommand } from '../../src/model/command.ts';
 import type { SshSettings } from '../../src/model/destination.ts';
 import { NODE_DIR, OWN_KUBECONFIG } from '../../src/model/step.ts';
 import { ScriptedApi } from './scripted-api.ts';
@@ -90,7 +90,7 @@ export class ScriptedHost implements RemoteHost {
     reply ??= this.markCreation(command.argv, options.cwd);
     reply ??= this.keepBooks(command.argv) ?? this.answer(command.argv) ?? this.api.answer(command.argv);
     if (reply === undefined) {
-      this.note(typed(command));
+      this.note(formatCommand(command));
       reply = this.api.act(command.argv) ?? (await this.act(command, options));
     }
     const result = { exitCode: 0, stdout: '', stderr: '', ...reply };

@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { readGiven } from '../../src/cli/given.ts';
+import { readInputs } from '../../src/cli/inputs.ts';
 import { scriptOf } from '../../src/cli/wizard-session.ts';
 import { InputError } from '../../src/model/errors.ts';
 import { type Look, Prober } from '../../src/questions/prober.ts';
@@ -35,7 +35,7 @@ test('whatever is pressed, the nodes screen fits, and its nodes make a spec that
   let most = 0;
   const property = fc.asyncProperty(fc.array(move, { minLength: 30, maxLength: 60 }), sizes, async (moves, room) => {
     const prober = new Prober(look);
-    const script = scriptOf(readGiven({ output, preset: 'k3s-ha' }), hostFacts('debian-13'), prober);
+    const script = scriptOf(readInputs({ output, preset: 'k3s-ha' }), hostFacts('debian-13'), prober);
     const stage = { script, room };
     let state = pressed(stateAt(BEGINNING, script), '', { return: true }, stage);
     for (const one of moves) {

@@ -1,6 +1,6 @@
 import { render } from 'ink-testing-library';
 import { expect, onTestFinished } from 'vitest';
-import { type AnswerFlags, readGiven } from '../../src/cli/given.ts';
+import { type AnswerFlags, readInputs } from '../../src/cli/inputs.ts';
 import { scriptOf } from '../../src/cli/wizard-session.ts';
 import type { Facts } from '../../src/model/facts.ts';
 import { type Look, Prober } from '../../src/questions/prober.ts';
@@ -16,7 +16,7 @@ const noHosts: Look = (host) => Promise.reject(new Error(`this test has no host 
 export async function open(facts: Facts | Promise<Facts>, flags: AnswerFlags = {}, look = noHosts) {
   const seen: { result?: WizardResult; error?: unknown } = {};
   const script = Promise.resolve(facts).then((found) =>
-    scriptOf(readGiven({ output: scratch(), ...flags }), found, new Prober(look)),
+    scriptOf(readInputs({ output: scratch(), ...flags }), found, new Prober(look)),
   );
   const app = render(
     <Wizard

@@ -1,5 +1,5 @@
 import snapshot from '../../../templates/k3s-snapshot.sh?raw';
-import type { Setting } from '../../addons/addon.ts';
+import type { AddonContext } from '../../addons/addon.ts';
 import { K3S_RELEASES } from '../../catalog/k3s.ts';
 import { append, type Change, set } from '../../manifests/draft/change.ts';
 import { fill } from '../../manifests/draft/template.ts';
@@ -43,7 +43,7 @@ function supervisorPort(cluster: Cluster): number {
   return Number(configured(cluster, cluster.nodes[0], 'supervisor-port') ?? apiPort(cluster));
 }
 
-function setting(cluster: Cluster): Setting {
+function setting(cluster: Cluster): AddonContext {
   return { access: firstNodeAccess(cluster, 'k3s', 'kubectl'), exposure: { by: 'service-lb' } };
 }
 

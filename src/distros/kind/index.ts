@@ -1,10 +1,10 @@
-import type { Setting } from '../../addons/addon.ts';
+import type { AddonContext } from '../../addons/addon.ts';
 import { ADMISSION_FILE } from '../../addons/pod-security.ts';
 import { KIND_IMAGES } from '../../catalog/kind.ts';
 import { minorOf } from '../../catalog/versions.ts';
 import { addStep, type Change, set, textFile } from '../../manifests/draft/change.ts';
 import { type Cluster, controlPlanes, type Node, nodeFile } from '../../model/cluster.ts';
-import { type Command, shellLine, typed } from '../../model/command.ts';
+import { type Command, formatCommand, shellLine } from '../../model/command.ts';
 import { engineOf, type Facts } from '../../model/facts.ts';
 import { isMap } from '../../model/spec.ts';
 import { type Action, OWN_KUBECONFIG, type Step, succeeds } from '../../model/step.ts';
@@ -19,7 +19,7 @@ function kindCommand(cluster: Cluster, ...args: string[]): Command {
   return kindOn(engineName(cluster), ...args);
 }
 
-function setting(cluster: Cluster): Setting {
+function setting(cluster: Cluster): AddonContext {
   const exposure = { by: 'host-ports', hostname: containerOf(cluster, cluster.nodes[0]) } as const;
   return { access: ownAccess(null, 'kubectl'), exposure };
 }
@@ -50,7 +50,7 @@ function changes(cluster: Cluster, brief: Brief): Change[] {
     '--kubeconfig',
     OWN_KUBECONFIG,
   );
-  const remove = typed(kindCommand(cluster, 'delete', 'cluster', ...named));
+  const remove = formatCommand(kindCommand(cluster, 'delete', 'cluster', ...named));
   const mounted = brief.admission === null ? [] : controlPlanes(cluster).map((node) => nodeFile(node, ADMISSION_FILE));
   return [
     ...configChanges(cluster, brief),

@@ -1,4 +1,4 @@
-import type { Setting } from '../../addons/addon.ts';
+import type { AddonContext } from '../../addons/addon.ts';
 import { KUBERNETES } from '../../catalog/kubernetes.ts';
 import { addStep, type Change, set } from '../../manifests/draft/change.ts';
 import type { Cluster, Node } from '../../model/cluster.ts';
@@ -16,7 +16,7 @@ import { swapChanges } from './swap.ts';
 
 const releases = releasesOf(KUBERNETES.map(({ tag }) => tag));
 
-function setting(cluster: Cluster): Setting {
+function setting(cluster: Cluster): AddonContext {
   return { access: firstNodeAccess(cluster, programOn(cluster.nodes[0], 'kubectl')), exposure: { by: 'host-ports' } };
 }
 

@@ -1,4 +1,4 @@
-import type { Setting } from '../../addons/addon.ts';
+import type { AddonContext } from '../../addons/addon.ts';
 import { RKE_CNI_PLUGINS_IMAGE } from '../../catalog/addons.ts';
 import { RKE_RELEASES } from '../../catalog/rke.ts';
 import { minorOf } from '../../catalog/versions.ts';
@@ -16,7 +16,7 @@ import { removal } from './removal.ts';
 const STATE_FILE = 'cluster.rkestate';
 const KUBECONFIG = `kube_config_${CLUSTER_FILE}`;
 
-function setting(): Setting {
+function setting(): AddonContext {
   return { access: ownAccess(null, 'kubectl'), exposure: { by: 'host-ports' } };
 }
 

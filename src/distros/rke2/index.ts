@@ -1,5 +1,5 @@
 import chooseMethod from '../../../templates/choose-rke2-method.sh?raw';
-import type { Setting } from '../../addons/addon.ts';
+import type { AddonContext } from '../../addons/addon.ts';
 import { ADMISSION_FILE, LAST_WITH_PSP, mechanismOf } from '../../addons/pod-security.ts';
 import { RKE2_RELEASES } from '../../catalog/rke2.ts';
 import { addStep, append, type Change, set } from '../../manifests/draft/change.ts';
@@ -63,7 +63,7 @@ function rootKubectl(cluster: Cluster, node: Node): string[] {
   return [kubectlOn(cluster, node), '--kubeconfig', findKubeconfig('rke2', cluster, node)];
 }
 
-function setting(cluster: Cluster): Setting {
+function setting(cluster: Cluster): AddonContext {
   return {
     access: firstNodeAccess(cluster, kubectlOn(cluster, cluster.nodes[0])),
     exposure: { by: 'host-ports' },

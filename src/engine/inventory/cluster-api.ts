@@ -1,7 +1,7 @@
 import type { RunResult } from '../../host/host.ts';
 import { groupedBy } from '../../manifests/pod-security/audit.ts';
 import { isMap } from '../../model/spec.ts';
-import { complaintOf, type Looking, query, Setback } from '../run.ts';
+import { type ClusterContext, complaintOf, query, StepError } from '../run.ts';
 import { isResource, type ObjectRef, type Resource, toRef } from './objects.ts';
 
 /** A row of `kubectl api-resources`. */
@@ -46,7 +46,7 @@ export function parseResources(json: string): Resource[] {
     const items: unknown[] = isMap(value) && Array.isArray(value.items) ? value.items : [value];
     return items.filter(isResource);
   } catch {
-    throw new Setback("kubectl's answer is not whole JSON. It may be too long to read.");
+    throw new StepError("kubectl's answer is not whole JSON. It may be too long to read.");
   }
 }
 
@@ -60,7 +60,7 @@ export class ClusterApi {
   discoveryFailure: string | undefined;
 
   constructor(
-    readonly looking: Looking,
+    readonly looking: ClusterContext,
     readonly kubectl: readonly string[],
     /** For commands that a message gives the user to paste. */
     readonly userKubectl: readonly string[],
@@ -72,7 +72,7 @@ export class ClusterApi {
 
   async call(args: readonly string[], input?: string): Promise<string> {
     const result = await this.attempt(args, input);
-    if (result.exitCode !== 0) throw new Setback(complaintOf({ argv: ['kubectl', ...args] }, result));
+    if (result.exitCode !== 0) throw new StepError(complaintOf({ argv: ['kubectl', ...args] }, result));
     return result.stdout;
   }
 
@@ -85,7 +85,7 @@ export class ClusterApi {
     const argv = ['api-resources', '--output', 'wide'];
     const result = await this.attempt(argv);
     this.types = parseResourceTypes(result.stdout);
-    if (this.types.length === 0) throw new Setback(complaintOf({ argv: ['kubectl', ...argv] }, result));
+    if (this.types.length === 0) throw new StepError(complaintOf({ argv: ['kubectl', ...argv] }, result));
     this.discoveryFailure = result.exitCode === 0 ? undefined : result.stderr.trim();
   }
 
@@ -96,7 +96,7 @@ export class ClusterApi {
     const moved = group === 'extensions' ? ofKind.find((type) => /^(apps|policy|.*\.k8s\.io)$/.test(type.group)) : null;
     const type = ofKind.find((one) => one.group === group) ?? moved ?? undefined;
     if (type === undefined && group !== '' && this.discoveryFailure?.includes(` ${group}/`))
-      throw new Setback(`The API group ${group} does not answer.`);
+      throw new StepError(`The API group ${group} does not answer.`);
     return type;
   }
 

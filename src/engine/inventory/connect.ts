@@ -6,10 +6,10 @@ import type { Cluster } from '../../model/cluster.ts';
 import { errorMessage } from '../../model/errors.ts';
 import type { Finding } from '../../model/finding.ts';
 import { OWN_KUBECONFIG, type Step } from '../../model/step.ts';
-import { type GivenCluster, parseServerMinor } from '../given-cluster.ts';
-import { fetchKubeconfig } from '../kubeconfig/api-way.ts';
+import { type ExistingCluster, parseServerMinor } from '../existing-cluster.ts';
+import { fetchKubeconfig } from '../kubeconfig/api-endpoint.ts';
 import { notTheSameCluster } from '../ownership.ts';
-import { type Looking, on, Setback } from '../run.ts';
+import { type ClusterContext, on, StepError } from '../run.ts';
 import { type ExistingIdentity, IDENTITY_FILE, readExistingIdentity, readIdentity } from '../state/identity.ts';
 import { ClusterApi } from './cluster-api.ts';
 import { type InventoryPlace, InventoryStore } from './inventory.ts';
@@ -47,7 +47,7 @@ export function asUnreadable(error: unknown): Finding[] {
       `What the context ${error.context} now leads to`,
       `delete ${join(error.folder, IDENTITY_FILE)}`,
     );
-  if (!(error instanceof Setback)) throw error;
+  if (!(error instanceof StepError)) throw error;
   const message = `What is in the cluster could not be read: ${errorMessage(error)}`;
   const fix = "kubeusher changes nothing that it cannot tell from other people's things. Fix that and run it again.";
   return [{ id: 'cluster-unreadable', severity: 'error', message, fix }];
@@ -61,7 +61,7 @@ function placeInventory(namespace: string, id: string | undefined): InventoryPla
 /** kube-system outlasts whatever the folder installs. A user who may not write there has the context's namespace. */
 async function identify(
   api: ClusterApi,
-  existing: GivenCluster,
+  existing: ExistingCluster,
   known: ExistingIdentity | undefined,
 ): Promise<ExistingIdentity> {
   if (known !== undefined)
@@ -77,7 +77,11 @@ async function identify(
 }
 
 /** Before the steps have run, a fresh clone has no kubeconfig, and one that goes through ssh has no tunnel. */
-export async function stageKubeconfig(looking: Looking, steps: readonly Step[], staging: Staging): Promise<void> {
+export async function stageKubeconfig(
+  looking: ClusterContext,
+  steps: readonly Step[],
+  staging: Staging,
+): Promise<void> {
   const step = steps.find(({ phase }) => phase === 'access');
   const source = step?.actions.find((action) => action.kind === 'kubeconfig');
   if (step === undefined || source === undefined) return;
@@ -85,14 +89,14 @@ export async function stageKubeconfig(looking: Looking, steps: readonly Step[], 
     staging.add(OWN_KUBECONFIG, await fetchKubeconfig(on(looking, step.node), source));
   } catch (error) {
     // It may take a password for sudo, which is asked for only after consent. The folder's own copy may still work.
-    if (!(error instanceof Setback)) throw error;
+    if (!(error instanceof StepError)) throw error;
   }
 }
 
 export async function connect(
-  looking: Looking,
+  looking: ClusterContext,
   cluster: Cluster,
-  existing: GivenCluster | undefined,
+  existing: ExistingCluster | undefined,
   redirect: (argument: string) => string,
 ): Promise<Connection> {
   const { kubectl } = getAccess(cluster);

@@ -1,7 +1,7 @@
 import { gunzipSync, gzipSync } from 'node:zlib';
 import { CORE_SCHEMA, loadAll } from 'js-yaml';
 import { isMap, listAt, valueAt } from '../../model/spec.ts';
-import { Setback } from '../run.ts';
+import { StepError } from '../run.ts';
 import type { ClusterApi } from './cluster-api.ts';
 import { isResource, type Named, type Resource } from './objects.ts';
 
@@ -100,6 +100,6 @@ export async function readRelease(api: ClusterApi, { namespace, name }: ReleaseR
       records: [newest, ...older],
     };
   } catch {
-    throw new Setback(`Helm's record ${newest.metadata.name} in the namespace ${namespace} cannot be read.`);
+    throw new StepError(`Helm's record ${newest.metadata.name} in the namespace ${namespace} cannot be read.`);
   }
 }

@@ -1,9 +1,9 @@
 import type { Cluster } from '../../model/cluster.ts';
 import { type Finding, hasErrors } from '../../model/finding.ts';
 import { PHASES, type Step } from '../../model/step.ts';
+import type { ExistingCluster } from '../existing-cluster.ts';
 import type { FileChange } from '../folder/compare-folder.ts';
-import type { GivenCluster } from '../given-cluster.ts';
-import { type Looking, type Run, Setback } from '../run.ts';
+import { type ClusterContext, type RunContext, StepError } from '../run.ts';
 import { readExistingIdentity, saveExistingIdentity } from '../state/identity.ts';
 import { type ApplyCommand, listUnclaimed } from './collisions.ts';
 import { asUnreadable, type Connection, connect, stageKubeconfig } from './connect.ts';
@@ -26,7 +26,7 @@ export interface Questions {
 
 export interface InstallerSetting {
   cluster: Cluster;
-  existing: GivenCluster | undefined;
+  existing: ExistingCluster | undefined;
   /** A cluster that the folder built has been started by an earlier run. */
   isRunning: boolean;
   apply: ApplyCommand;
@@ -46,7 +46,7 @@ export interface Outlook {
 /** How the steps are run and shown. */
 export interface Performer {
   /** Gives whether all were finished. */
-  runSteps(run: Run, steps: readonly Step[]): Promise<boolean>;
+  runSteps(run: RunContext, steps: readonly Step[]): Promise<boolean>;
   hasSucceeded(step: Step): boolean;
   showRemoval(plan: RemovalPlan): void;
 }
@@ -60,7 +60,7 @@ export function usesApi({ phase }: Step): boolean {
 }
 
 export function findHistory(
-  { folder, journal }: Looking,
+  { folder, journal }: ClusterContext,
   { existing, isRunning }: Pick<InstallerSetting, 'existing' | 'isRunning'>,
 ): History {
   if (existing === undefined) return isRunning ? 'applied' : 'started';
@@ -76,7 +76,7 @@ export class Installer {
   private readonly seen = new Set<string>();
 
   constructor(
-    looking: Looking,
+    looking: ClusterContext,
     private readonly setting: InstallerSetting,
   ) {
     this.choices = { ...setting.choices };
@@ -120,7 +120,7 @@ export class Installer {
 
   /** Looks at a cluster that runs already, and asks what there is to ask. It changes nothing. */
   async look(
-    looking: Looking,
+    looking: ClusterContext,
     all: readonly Step[],
     changes: readonly FileChange[],
     wantsPreviews: boolean,
@@ -134,9 +134,9 @@ export class Installer {
     try {
       await stageKubeconfig(looking, all, staging);
       const connection = await connect(looking, cluster, existing, redirect).catch((error: unknown) =>
-        error instanceof Setback && existing === undefined ? error : Promise.reject(error),
+        error instanceof StepError && existing === undefined ? error : Promise.reject(error),
       );
-      if (connection instanceof Setback) {
+      if (connection instanceof StepError) {
         const message = `The folder's objects were not compared with the cluster: ${connection.message}`;
         const fix = 'apply compares them before it installs anything.';
         return { ...blind, findings: [{ id: 'not-compared', severity: 'warning', message, fix }] };
@@ -153,7 +153,7 @@ export class Installer {
   }
 
   /** Looks once more, now that the folder is written and the cluster runs, and then runs the steps. */
-  async install(run: Run, steps: Step[], performer: Performer): Promise<{ findings: Finding[]; steps: Step[] }> {
+  async install(run: RunContext, steps: Step[], performer: Performer): Promise<{ findings: Finding[]; steps: Step[] }> {
     const { cluster, existing } = this.setting;
     const redirect = (argument: string): string => argument;
     const look = async (): Promise<[Connection, Review]> => {

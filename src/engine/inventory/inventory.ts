@@ -1,6 +1,6 @@
 import * as z from 'zod/mini';
 import { valueAt } from '../../model/spec.ts';
-import { Setback } from '../run.ts';
+import { StepError } from '../run.ts';
 import { parseStored } from '../state/stored.ts';
 import type { ClusterApi } from './cluster-api.ts';
 
@@ -103,7 +103,7 @@ export class InventoryStore {
     const text = JSON.stringify(inventorySchema.parse({ formatVersion: 1, ...inventory }));
     if (text === this.stored?.text) return;
     if (Buffer.byteLength(text) > MAX_BYTES)
-      throw new Setback(
+      throw new StepError(
         `The inventory of ${inventory.objects.length} objects is over the 1 MiB that a ConfigMap holds. Split the manifests over several folders with distro: existing.`,
       );
     const labels = { 'app.kubernetes.io/managed-by': 'kubeusher' };
@@ -111,8 +111,8 @@ export class InventoryStore {
     const configMap = JSON.stringify({ apiVersion: 'v1', kind: 'ConfigMap', metadata, data: { [KEY]: text } });
     const args = [this.stored ? 'replace' : 'create', '-f', '-', '--output', 'jsonpath={.metadata.resourceVersion}'];
     const resourceVersion = await api.call(args, configMap).catch((error: unknown) => {
-      if (error instanceof Setback && /\((Conflict|AlreadyExists)\)/.test(error.message))
-        throw new Setback('Another run of this folder has changed the cluster since this one looked at it.');
+      if (error instanceof StepError && /\((Conflict|AlreadyExists)\)/.test(error.message))
+        throw new StepError('Another run of this folder has changed the cluster since this one looked at it.');
       throw error;
     });
     this.stored = { text, resourceVersion };

@@ -2,7 +2,7 @@ import { FIRST_WITH_PSA } from '../../addons/pod-security.ts';
 import { shellLine } from '../../model/command.ts';
 import type { Finding } from '../../model/finding.ts';
 import { LEVELS, type Level, valueAt } from '../../model/spec.ts';
-import { complaintOf, Setback } from '../run.ts';
+import { complaintOf, StepError } from '../run.ts';
 import { type ApplyCommand, formatClaim } from './collisions.ts';
 import type { LabelEntry } from './inventory.ts';
 import { formatName, getUid, isNamespace, LAST_APPLIED, locateFinding, type Resource } from './objects.ts';
@@ -50,7 +50,7 @@ export async function probeLevel({ api, minor }: Pick<Survey, 'api' | 'minor'>, 
   const result = await api.attempt(argv, JSON.stringify(pod));
   const level = toLevel(/\bviolates PodSecurity "(\w+):/.exec(result.stderr)?.[1]);
   if (level !== undefined || result.exitCode === 0 || LATER_REFUSAL.test(result.stderr)) return level ?? 'privileged';
-  throw new Setback(
+  throw new StepError(
     `The Pod Security level of the namespace ${namespace} is unknown: ${complaintOf({ argv }, result)}`,
   );
 }
@@ -82,7 +82,7 @@ async function planNamespace(
   if (enforce !== undefined && !isBuiltIn && read('labels', ENFORCE) === undefined) {
     // Nothing is stricter than restricted, so that may be written where the default is unknown.
     const assume = (error: unknown): Level | Promise<never> =>
-      enforce.value === 'restricted' && error instanceof Setback ? 'restricted' : Promise.reject(error);
+      enforce.value === 'restricted' && error instanceof StepError ? 'restricted' : Promise.reject(error);
     enforce.serverDefault = await probeLevel(survey, namespace).catch(assume);
   }
   const floor = isBuiltIn ? undefined : toLevel(enforce?.previous ?? enforce?.serverDefault);

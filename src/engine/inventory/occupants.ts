@@ -1,5 +1,5 @@
 import { valueAt } from '../../model/spec.ts';
-import { Setback } from '../run.ts';
+import { StepError } from '../run.ts';
 import type { ClusterApi } from './cluster-api.ts';
 import { getGroup, getUid, type Resource, toRef } from './objects.ts';
 import { isNamespaceFixture } from './survey.ts';
@@ -43,7 +43,7 @@ export class Occupants {
 
   /** What deleting the namespace would take along. `byProducts` are `Kind/name` of what an add-on makes as it runs. */
   async inNamespace(name: string, byProducts: readonly string[]): Promise<Resource[]> {
-    if (this.api.discoveryFailure !== undefined) throw new Setback(this.api.discoveryFailure.split('\n').at(-1));
+    if (this.api.discoveryFailure !== undefined) throw new StepError(this.api.discoveryFailure.split('\n').at(-1));
     const { objects, isGoing } = await this.readGoing(name);
     // A controller keeps the Endpoints of a Service under the same name, without an owner.
     const isOfGoingService = ({ kind, metadata }: Resource): boolean =>

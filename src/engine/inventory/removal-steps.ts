@@ -2,7 +2,7 @@ import { type Access, makeHelmCommand } from '../../addons/addon.ts';
 import { groupedBy } from '../../manifests/pod-security/audit.ts';
 import type { Cluster } from '../../model/cluster.ts';
 import { type Action, run, type Step } from '../../model/step.ts';
-import { counted } from '../../util/text.ts';
+import { pluralize } from '../../util/text.ts';
 import type { ClusterApi } from './cluster-api.ts';
 import type { LabelEntry } from './inventory.ts';
 import { formatLabelCommands } from './namespace-labels.ts';
@@ -41,7 +41,7 @@ export class RemovalSteps {
     if (release === undefined)
       return this.makeStep(
         source,
-        `Remove ${counted(objects.length, 'object')} of ${source.replace(/^own /, '')}`,
+        `Remove ${pluralize(objects.length, 'object')} of ${source.replace(/^own /, '')}`,
         deletions,
       );
     const { name, namespace, records } = release.live;
@@ -59,7 +59,7 @@ export class RemovalSteps {
     const namespaces = holders.filter((holder) => isNamespace(toRef(holder)));
     const definitions = holders.filter((holder) => !namespaces.includes(holder));
     const remove = (id: string, noun: string, some: readonly Resource[]): Step[] =>
-      some.length === 0 ? [] : [this.makeStep(id, `Remove ${counted(some.length, noun)}`, this.deleteAll(some))];
+      some.length === 0 ? [] : [this.makeStep(id, `Remove ${pluralize(some.length, noun)}`, this.deleteAll(some))];
     return [
       ...remove('definitions', 'resource definition', definitions),
       ...remove('namespaces', 'namespace', namespaces),

@@ -1,7 +1,7 @@
 import { BY_PRODUCTS } from '../../addons/ingress.ts';
 import { groupedBy } from '../../manifests/pod-security/audit.ts';
 import { listAt, valueAt } from '../../model/spec.ts';
-import { HostLost, Setback } from '../run.ts';
+import { HostLost, StepError } from '../run.ts';
 import type { ClusterApi } from './cluster-api.ts';
 import type { Held, HeldRelease } from './held.ts';
 import { belongsTo, isHook, nameRelease } from './helm-releases.ts';
@@ -139,7 +139,7 @@ export async function checkHolders(
         : await occupants.ofDefinition(holder);
       return others.length === 0 ? undefined : `it holds ${describe(others)}`;
     } catch (error) {
-      if (!(error instanceof Setback) || error instanceof HostLost) throw error;
+      if (!(error instanceof StepError) || error instanceof HostLost) throw error;
       return `what it holds cannot be read (${error.message})`;
     }
   };

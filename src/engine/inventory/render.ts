@@ -2,7 +2,7 @@ import { splitJsonStream } from '../../manifests/edit/json-stream.ts';
 import type { Command } from '../../model/command.ts';
 import { valueAt } from '../../model/spec.ts';
 import type { ChartContents, ManifestContents } from '../../model/step.ts';
-import { complaintOf, folderText, type Looking, query, Setback } from '../run.ts';
+import { type ClusterContext, complaintOf, folderText, query, StepError } from '../run.ts';
 import type { ClusterApi } from './cluster-api.ts';
 import { parseChartYaml } from './helm-releases.ts';
 import { isDefinition, isResource, type ObjectRef, type Resource, toRef } from './objects.ts';
@@ -17,7 +17,7 @@ export interface Manifest {
 }
 
 /** The files of a step cannot be turned into objects. */
-export class RenderError extends Setback {
+export class RenderError extends StepError {
   constructor(
     message: string,
     /** All that the program said. */
@@ -27,7 +27,7 @@ export class RenderError extends Setback {
   }
 }
 
-async function capture(looking: Looking, command: Command, input?: string): Promise<string> {
+async function capture(looking: ClusterContext, command: Command, input?: string): Promise<string> {
   const result = await query(looking, command, input);
   if (result.exitCode !== 0) throw new RenderError(complaintOf(command, result), result.stderr);
   return result.stdout;

@@ -4,7 +4,7 @@ import type { Action, ChartContents, Contents, Step } from '../../model/step.ts'
 import { keepObjectSecretsOutOfLogs } from '../log.ts';
 import { folderText, query } from '../run.ts';
 import { keyOf } from '../state/ledger.ts';
-import { Ledgers } from '../state/ledgers.ts';
+import { StateStore } from '../state/state-store.ts';
 import { stepDigest } from '../steps/bookkeeping.ts';
 import type { ClusterApi } from './cluster-api.ts';
 import { yieldsDefaultClass } from './default-classes.ts';
@@ -80,7 +80,7 @@ async function readChart(step: Step, contents: ChartContents, setting: SourceSet
   const digest = stepDigest({ ...api.looking, pending }, { ...step, actions });
   const entry = inventory.releases.find((one) => isSameRelease(one, contents));
   // Release 0.1.0 kept the digest in the ledger.
-  const recorded = entry === undefined ? new Ledgers(api.looking).of(step.node).steps[keyOf(step)] : entry.digest;
+  const recorded = entry === undefined ? new StateStore(api.looking).of(step.node).steps[keyOf(step)] : entry.digest;
   // A definition that is claimed is upgraded, which takes the chart.
   const isClaimed = live?.definitions.some((one) => choices.claims.includes(formatName(toRef(one))));
   const isCurrent = live?.isDeployed === true && recorded === digest && !isClaimed;

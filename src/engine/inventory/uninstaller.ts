@@ -1,9 +1,9 @@
 import type { Cluster } from '../../model/cluster.ts';
 import type { Finding } from '../../model/finding.ts';
 import type { Step } from '../../model/step.ts';
+import type { ExistingCluster } from '../existing-cluster.ts';
 import { writeFolder } from '../folder/write-folder.ts';
-import type { GivenCluster } from '../given-cluster.ts';
-import type { Looking, Run } from '../run.ts';
+import type { ClusterContext, RunContext } from '../run.ts';
 import { readExistingIdentity, saveExistingIdentity } from '../state/identity.ts';
 import { JOURNAL_FILE } from '../state/journal.ts';
 import { listUnclaimed } from './collisions.ts';
@@ -30,13 +30,13 @@ export class Uninstaller {
 
   constructor(
     private readonly cluster: Cluster,
-    private readonly existing: GivenCluster,
+    private readonly existing: ExistingCluster,
     /** They tell the folder's objects where the inventory is missing, or a run was cut off. */
     private readonly steps: readonly Step[],
   ) {}
 
   /** Only reads. Throws a `Setback` for anything that cannot be read. */
-  async look(looking: Looking, ask?: Questions['claim']): Promise<Uninstallation> {
+  async look(looking: ClusterContext, ask?: Questions['claim']): Promise<Uninstallation> {
     const { cluster, existing } = this;
     const redirect = (argument: string): string => argument;
     const connection = await connect(looking, cluster, existing, redirect);
@@ -70,7 +70,11 @@ export class Uninstaller {
   }
 
   /** Looks once more, since the user may have taken long to agree, and removes nothing that `agreed` did not name. */
-  async uninstall(run: Run, agreed: RemovalPlan, runSteps: RunSteps): Promise<{ findings: Finding[]; steps: Step[] }> {
+  async uninstall(
+    run: RunContext,
+    agreed: RemovalPlan,
+    runSteps: RunSteps,
+  ): Promise<{ findings: Finding[]; steps: Step[] }> {
     const { plan, schedule, connection, findings } = await this.look(run);
     const named = new Set(listRemoved(agreed));
     if (!listRemoved(plan).every((one) => named.has(one))) {

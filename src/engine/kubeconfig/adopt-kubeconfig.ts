@@ -2,7 +2,7 @@ import { realpathSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { OWN_KUBECONFIG } from '../../model/step.ts';
 import { readTextFile } from '../../spec/text-file.ts';
-import { type Looking, type Run, Setback } from '../run.ts';
+import { type ClusterContext, type RunContext, StepError } from '../run.ts';
 import { readIdentity, saveIdentity } from '../state/identity.ts';
 import { saveJournal, writePrivately } from '../state/journal.ts';
 import { authorityOf, type Credentials, credentialsOf, mergeKubeconfig, withoutEntry } from './kubeconfig.ts';
@@ -17,7 +17,7 @@ function followLinks(path: string): string {
 }
 
 /** `rewrite` reads the user's kubeconfig, and gives its new text or nothing. A link to the file stays a link. */
-async function updateKubeconfig(run: Run, rewrite: () => Promise<string | undefined>): Promise<void> {
+async function updateKubeconfig(run: RunContext, rewrite: () => Promise<string | undefined>): Promise<void> {
   const [path] = run.kubeconfigs;
   if (path === undefined || (await rewrite()) === undefined) return;
   // Where only the folder is a link, both names have the same lock.
@@ -30,7 +30,7 @@ async function updateKubeconfig(run: Run, rewrite: () => Promise<string | undefi
 }
 
 async function merged(
-  { workstation, journal, kubeconfigs }: Looking,
+  { workstation, journal, kubeconfigs }: ClusterContext,
   credentials: Credentials,
   wanted: string,
 ): Promise<{ name: string; change?: string }> {
@@ -43,7 +43,7 @@ async function merged(
 }
 
 /** Whether both the folder's own kubeconfig and the user's have what the cluster hands out now. */
-export async function isAdopted(run: Looking, fetched: string): Promise<boolean> {
+export async function isAdopted(run: ClusterContext, fetched: string): Promise<boolean> {
   const [credentials, { context }] = [credentialsOf(fetched), run.journal];
   if (credentials === undefined || context === undefined) return false;
   return (
@@ -53,9 +53,9 @@ export async function isAdopted(run: Looking, fetched: string): Promise<boolean>
 }
 
 /** Gives the context's name in the user's kubeconfig. */
-export async function adopt(run: Run, fetched: string, wanted: string): Promise<string> {
+export async function adopt(run: RunContext, fetched: string, wanted: string): Promise<string> {
   const credentials = credentialsOf(fetched);
-  if (credentials === undefined) throw new Setback('The distribution gave no kubeconfig.');
+  if (credentials === undefined) throw new StepError('The distribution gave no kubeconfig.');
   let name = wanted;
   await updateKubeconfig(run, async () => {
     const result = await merged(run, credentials, wanted);
@@ -70,7 +70,7 @@ export async function adopt(run: Run, fetched: string, wanted: string): Promise<
 }
 
 /** Takes this folder's entry out of the user's kubeconfig, if it still leads to the cluster that was put there. */
-export function disown(run: Run): Promise<void> {
+export function disown(run: RunContext): Promise<void> {
   const {
     workstation,
     journal,

@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { complaint } from '../../host/transport/shell-files.ts';
 import { shellLine } from '../../model/command.ts';
-import { ownScript, type Run, Setback } from '../run.ts';
+import { ownScript, type RunContext, StepError } from '../run.ts';
 
 const HELD = 3;
 const TRIES = 5;
@@ -11,14 +11,14 @@ const TAKE = `mkdir -p -- "\${1%/*}" || exit
 (umask 777; set -C; : >"$1") || { [ -e "$1" ] && exit ${HELD}; exit 1; }`;
 
 /** No signal ends these commands, since a lock that is taken and forgotten stops every kubectl that writes. */
-async function takeLock({ workstation, signal, pollMs }: Run, lock: string): Promise<void> {
+async function takeLock({ workstation, signal, pollMs }: RunContext, lock: string): Promise<void> {
   for (let tries = 1; ; tries++) {
     const result = await workstation.run(ownScript('lock-kubeconfig', TAKE, [lock], false));
     if (result.exitCode === 0) return;
-    if (result.exitCode !== HELD) throw new Setback(`Cannot create ${lock}: ${complaint(result)}`);
+    if (result.exitCode !== HELD) throw new StepError(`Cannot create ${lock}: ${complaint(result)}`);
     if (tries === TRIES) {
       const remove = shellLine(['rm', '-f', lock]);
-      throw new Setback(
+      throw new StepError(
         `Another program has locked your kubeconfig, so it was left as it is. If no kubectl or kind is running, remove the lock: ${remove}`,
       );
     }
@@ -30,7 +30,11 @@ async function takeLock({ workstation, signal, pollMs }: Run, lock: string): Pro
  * kubectl and kind create `FILE.lock` while they rewrite a kubeconfig, and do not resolve links for it. So `names` are
  * all those by which the file is known. The lock names no owner, and is therefore never taken over.
  */
-export async function withKubeconfigLock<T>(run: Run, names: readonly string[], work: () => Promise<T>): Promise<T> {
+export async function withKubeconfigLock<T>(
+  run: RunContext,
+  names: readonly string[],
+  work: () => Promise<T>,
+): Promise<T> {
   const taken: string[] = [];
   try {
     for (const lock of new Set(names.map((name) => `${name}.lock`))) {

@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import { Document, isMap as isMapNode, isSeq, parseDocument } from 'yaml';
 import { isMap } from '../../model/spec.ts';
-import { Setback } from '../run.ts';
+import { StepError } from '../run.ts';
 import { digestOf } from '../state/digest.ts';
 
 type Section = 'clusters' | 'users' | 'contexts';
@@ -21,7 +21,7 @@ export interface KubeconfigFile {
 function parse({ path, text }: KubeconfigFile): Document {
   const document = parseDocument(text ?? '', { logLevel: 'silent', uniqueKeys: false });
   if (document.errors.length > 0 || (document.toJSON() !== null && !isMapNode(document.contents))) {
-    throw new Setback(`${path} is not a valid kubeconfig, so it was left as it is.`);
+    throw new StepError(`${path} is not a valid kubeconfig, so it was left as it is.`);
   }
   return isMapNode(document.contents) ? document : new Document({ apiVersion: 'v1', kind: 'Config' });
 }

@@ -5,7 +5,7 @@ import { type Action, asRoot, NODE_DIR, OWN_KUBECONFIG, type Stage, type Step } 
 import { sideBySide, withoutEmpty } from '../../plan/stages/stages.ts';
 import { writeFolder } from '../folder/write-folder.ts';
 import { disown } from '../kubeconfig/adopt-kubeconfig.ts';
-import { type Looking, on, outputOf, type Run } from '../run.ts';
+import { type ClusterContext, on, outputOf, type RunContext } from '../run.ts';
 import { IDENTITY_FILE } from '../state/identity.ts';
 import { JOURNAL_FILE } from '../state/journal.ts';
 import type { NodeRecord } from '../state/node-record.ts';
@@ -13,7 +13,7 @@ import { undoSteps } from '../steps/host-changes.ts';
 import { planNodeCleanUp } from './foreign-things.ts';
 
 /** The cluster as it was set up, whatever the spec says today. */
-export function asRecorded({ sites }: Looking, cluster: Cluster): Cluster {
+export function asRecorded({ sites }: ClusterContext, cluster: Cluster): Cluster {
   const recorded = (node: Node): Node => {
     const record = sites.get(node.name)?.record;
     if (record === undefined) return node;
@@ -67,7 +67,7 @@ function planNodeSteps(cluster: Cluster, removal: Removal, node: Node, record: N
 }
 
 /** Workers go at once, then the control planes in turn, then what was changed on each host. */
-export function teardownStages({ sites, journal }: Looking, cluster: Cluster, removal: Removal): Stage[] {
+export function teardownStages({ sites, journal }: ClusterContext, cluster: Cluster, removal: Removal): Stage[] {
   // Nothing is run on a machine that has no record of this cluster.
   const machines = new Map(
     cluster.nodes.flatMap((node) => {
@@ -93,7 +93,7 @@ export function teardownStages({ sites, journal }: Looking, cluster: Cluster, re
 }
 
 /** The last trace of the cluster: the nodes' records, the kubeconfig entry, and what the folder knows. */
-export async function forgetCluster(run: Run, { distro }: Cluster): Promise<void> {
+export async function forgetCluster(run: RunContext, { distro }: Cluster): Promise<void> {
   await disown(run);
   // The first node last, since it holds the lock that other runs ask for first.
   for (const [node, { record }] of [...run.sites].reverse()) {

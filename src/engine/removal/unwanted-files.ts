@@ -3,7 +3,7 @@ import type { Cluster } from '../../model/cluster.ts';
 import { type Action, asRoot, type Step, type Warn } from '../../model/step.ts';
 import { startStepOf } from '../../plan/stages/quorum.ts';
 import type { FileChange } from '../folder/compare-folder.ts';
-import { type Attempt, folderText, type Looking, outputOf, record, runOrFail } from '../run.ts';
+import { type ClusterContext, folderText, outputOf, record, runOrFail, type StepContext } from '../run.ts';
 import { updateChecksums } from '../state/checksums.ts';
 import { type HostChange, keyOf } from '../state/ledger.ts';
 import { fetchIfEdited } from '../steps/edited-files.ts';
@@ -42,7 +42,7 @@ function planRestart({ distro }: Cluster, start: Step | undefined, paths: readon
  * when a clone lacks it, so those stay until `destroy`.
  */
 export function addFileRemovals(
-  looking: Looking,
+  looking: ClusterContext,
   cluster: Cluster,
   steps: readonly Step[],
   pending: readonly FileChange[],
@@ -83,7 +83,7 @@ export function addFileRemovals(
 
 /** Each file stays on record until all is done, so that a run that is cut off does the rest. */
 export async function removeFiles(
-  attempt: Attempt,
+  attempt: StepContext,
   step: Step,
   { paths, invalidates, afterwards }: Removal,
   warn: Warn,

@@ -1,5 +1,5 @@
 import { NODE_DIR, type Step } from '../../model/step.ts';
-import type { Attempt, Looking } from '../run.ts';
+import type { ClusterContext, StepContext } from '../run.ts';
 import { digestOf } from './digest.ts';
 
 /** In the format of sha256sum. It is not in the record, since anybody could test guesses at a password against it. */
@@ -8,7 +8,7 @@ const CHECKSUMS = `${NODE_DIR}/written.sha256`;
 /** For each path on a node, the checksums of all that `apply` has written there. */
 export type Checksums = Map<string, Set<string>>;
 
-export async function readChecksums({ host }: Looking): Promise<Checksums> {
+export async function readChecksums({ host }: ClusterContext): Promise<Checksums> {
   const checksums: Checksums = new Map();
   const text = (await host.read(CHECKSUMS, { root: true })) ?? '';
   for (const [, sum = '', path = ''] of text.matchAll(/^(\w{64}) {2}(.+)$/gm))
@@ -18,7 +18,7 @@ export async function readChecksums({ host }: Looking): Promise<Checksums> {
 
 /** Does nothing on a machine without a record, from which `destroy` would not remove the file. */
 export async function updateChecksums(
-  attempt: Looking,
+  attempt: ClusterContext,
   { node }: Pick<Step, 'node'>,
   change: (all: Checksums) => void,
 ): Promise<void> {
@@ -30,7 +30,12 @@ export async function updateChecksums(
 }
 
 /** Called before the file is written, so that a run that is cut off in between knows both versions. */
-export function noteChecksum(attempt: Looking, step: Pick<Step, 'node'>, path: string, text: string): Promise<void> {
+export function noteChecksum(
+  attempt: ClusterContext,
+  step: Pick<Step, 'node'>,
+  path: string,
+  text: string,
+): Promise<void> {
   return updateChecksums(attempt, step, (all) =>
     all.set(path, (all.get(path) ?? new Set<string>()).add(digestOf(text))),
   );
@@ -41,7 +46,7 @@ export function isAsWritten(checksums: Checksums, path: string, text: string): b
 }
 
 /** Runs the step's scripts, and notes what they wrote. A file that had been edited before may still hold that edit. */
-export async function noteScriptWrites(attempt: Attempt, step: Step, run: () => Promise<void>): Promise<void> {
+export async function noteScriptWrites(attempt: StepContext, step: Step, run: () => Promise<void>): Promise<void> {
   const { writes = [], node } = step;
   if (writes.length === 0) return run();
   const readAll = (paths: readonly string[]): Promise<(string | null)[]> =>

@@ -4,11 +4,11 @@ import { type Cluster, releaseName } from '../../model/cluster.ts';
 import type { Member } from '../../plan/stages/upgrade-stages.ts';
 import { fixedOn } from '../ownership.ts';
 import { LIST_NETWORK } from '../removal/foreign-things.ts';
-import { on, outputOf, type Run } from '../run.ts';
+import { on, outputOf, type RunContext } from '../run.ts';
 import { readIdentity, saveIdentity } from './identity.ts';
 
 /** Before the first step, so that a run that is cut off knows the half-made cluster as its own. */
-export async function claimNodes(run: Run, cluster: Cluster, members: readonly Member[]): Promise<void> {
+export async function claimNodes(run: RunContext, cluster: Cluster, members: readonly Member[]): Promise<void> {
   const { folder, sites, ledgers } = run;
   const fresh = [...sites].filter(([, { record }]) => record === undefined);
   await Promise.all(fresh.map(([node]) => outputOf(on(run, node), LIST_NETWORK)));

@@ -3,24 +3,24 @@ import { DISTROS } from '../../distros/distros.ts';
 import { type Cluster, controlPlanes } from '../../model/cluster.ts';
 import { LOCAL_DIR, NODE_DIR } from '../../model/step.ts';
 import { readTextFile } from '../../spec/text-file.ts';
-import type { Looking } from '../run.ts';
-import type { Site } from '../site.ts';
+import type { ConnectedNode } from '../connected-node.ts';
+import type { ClusterContext } from '../run.ts';
 import { digestOf } from './digest.ts';
 import { saveJournal, writePrivately } from './journal.ts';
 
 const placeOf = (file: string): string => `${NODE_DIR}/state/${file}`;
 
-function keepers({ sites }: Looking, cluster: Cluster): Site[] {
+function keepers({ sites }: ClusterContext, cluster: Cluster): ConnectedNode[] {
   return controlPlanes(cluster).flatMap(({ name }) => sites.get(name) ?? []);
 }
 
-function noteShared({ folder, journal }: Looking, file: string, text: string): void {
+function noteShared({ folder, journal }: ClusterContext, file: string, text: string): void {
   journal.shared = { ...journal.shared, [file]: digestOf(text) };
   saveJournal(folder, journal);
 }
 
 /** Takes the nodes' copy if it has changed since they were last the same. A change of the folder's own is set aside. */
-export async function fetchStateFiles(run: Looking, cluster: Cluster): Promise<void> {
+export async function fetchStateFiles(run: ClusterContext, cluster: Cluster): Promise<void> {
   for (const file of DISTROS[cluster.distro].lifecycle.stateFiles ?? []) {
     const [own, shared] = [readTextFile(join(run.folder, file)), run.journal.shared?.[file]];
     const copies = await Promise.all(keepers(run, cluster).map(({ host }) => host.read(placeOf(file), { root: true })));
@@ -34,11 +34,11 @@ export async function fetchStateFiles(run: Looking, cluster: Cluster): Promise<v
 }
 
 /** Also after a failure, since a half-made cluster has its keys too. */
-export async function storeStateFiles(run: Looking, cluster: Cluster): Promise<void> {
+export async function storeStateFiles(run: ClusterContext, cluster: Cluster): Promise<void> {
   for (const file of DISTROS[cluster.distro].lifecycle.stateFiles ?? []) {
     const own = readTextFile(join(run.folder, file));
     if (own === null) continue;
-    const store = async ({ host }: Site): Promise<void> => {
+    const store = async ({ host }: ConnectedNode): Promise<void> => {
       if ((await host.read(placeOf(file), { root: true })) !== own)
         await host.write(placeOf(file), own, { mode: 0o600, root: true });
     };

@@ -6,10 +6,9 @@ import { hasReferences } from '../../model/secrets/reference.ts';
 import { type Action, asRoot, NODE_DIR, type Placement, PROXY_FILE, type Step, type Warn } from '../../model/step.ts';
 import { actionLines } from '../../plan/render/describe.ts';
 import { adopt } from '../kubeconfig/adopt-kubeconfig.ts';
-import { fetchKubeconfig } from '../kubeconfig/api-way.ts';
+import { fetchKubeconfig } from '../kubeconfig/api-endpoint.ts';
 import { isSupplyStep, removeFiles } from '../removal/unwanted-files.ts';
 import {
-  type Attempt,
   complaintOf,
   execute,
   folderText,
@@ -17,7 +16,8 @@ import {
   ownScript,
   query,
   runOrFail,
-  Setback,
+  type StepContext,
+  StepError,
 } from '../run.ts';
 import { noteChecksum } from '../state/checksums.ts';
 import { checkAll } from './conditions.ts';
@@ -42,18 +42,25 @@ const SHORT_TRIES = 3;
 // Read whole, so that no program in it can swallow the rest.
 const RUN_STDIN = `if [ -r ${PROXY_FILE} ]; then set -a; . ${PROXY_FILE}; set +a; fi; eval "$(cat)"`;
 
-async function submit(attempt: Attempt, command: Command, input?: string): Promise<void> {
+async function submit(attempt: StepContext, command: Command, input?: string): Promise<void> {
   for (let tries = 1; ; tries++) {
     attempt.output.length = 0;
     const result = await execute(attempt, command, input);
     if (result.exitCode === 0) return;
     const mayPass = NOT_UP_YET.test(result.stderr) || (tries < SHORT_TRIES && NOT_THERE_YET.test(result.stderr));
-    if (!mayPass) throw new Setback(complaintOf(command, result));
+    if (!mayPass) throw new StepError(complaintOf(command, result));
     await sleep(attempt.pollMs, undefined, { signal: attempt.signal });
   }
 }
 
-async function put(attempt: Attempt, step: Step, to: string, text: string, mode: number, warn: Warn): Promise<void> {
+async function put(
+  attempt: StepContext,
+  step: Step,
+  to: string,
+  text: string,
+  mode: number,
+  warn: Warn,
+): Promise<void> {
   const there = await query(attempt, asRoot('cat', '--', to));
   if (there.exitCode === 0 && there.stdout === text) return;
   const isFirst = await keepOriginal(attempt, step, to);
@@ -67,7 +74,7 @@ async function put(attempt: Attempt, step: Step, to: string, text: string, mode:
 }
 
 async function install(
-  attempt: Attempt,
+  attempt: StepContext,
   step: Step,
   placement: Placement & { mode: number },
   warn: Warn,
@@ -79,11 +86,11 @@ async function install(
   if (isSecret) await outputOf(attempt, asRoot('chmod', '600', '--', placement.to));
 }
 
-function filledScript(attempt: Attempt, file: string): string {
+function filledScript(attempt: StepContext, file: string): string {
   return fillReferences(attempt.folder, file, folderText(attempt, file));
 }
 
-async function act(attempt: Attempt, step: Step, action: Action, warn: Warn): Promise<void> {
+async function act(attempt: StepContext, step: Step, action: Action, warn: Warn): Promise<void> {
   switch (action.kind) {
     case 'run':
       return runOrFail(attempt, action.command, action.stdinFile && filledScript(attempt, action.stdinFile));
@@ -130,7 +137,7 @@ async function act(attempt: Attempt, step: Step, action: Action, warn: Warn): Pr
   }
 }
 
-export async function perform(attempt: Attempt, step: Step, action: Action, warn: Warn): Promise<void> {
+export async function perform(attempt: StepContext, step: Step, action: Action, warn: Warn): Promise<void> {
   if (action.unless !== undefined && (await checkAll(attempt, [action.unless])).holds) return;
   // A check that was cut off has not failed.
   attempt.signal.throwIfAborted();

@@ -1,10 +1,10 @@
 import { PHASES, type Step } from '../../model/step.ts';
-import { folderText, type Looking, type Run } from '../run.ts';
+import { type ClusterContext, folderText, type RunContext } from '../run.ts';
 import { digestOf } from '../state/digest.ts';
 import { keyOf, type Ledger } from '../state/ledger.ts';
 import { fillReferences } from './fill-references.ts';
 
-type Reading = Pick<Looking, 'folder'> & {
+type Reading = Pick<ClusterContext, 'folder'> & {
   /** Files that are about to be written, by path. */
   pending?: ReadonlyMap<string, string>;
 };
@@ -28,13 +28,13 @@ function forget(ledger: Ledger, phases: readonly string[]): void {
 }
 
 /** Whatever is changed, the cluster is proved anew. */
-export function forgetProof({ ledgers }: Run): Promise<void> {
+export function forgetProof({ ledgers }: RunContext): Promise<void> {
   forget(ledgers.of(null), ['proof']);
   return ledgers.save(null);
 }
 
 export async function recordDone(
-  { ledgers, sites }: Run,
+  { ledgers, sites }: RunContext,
   step: Step,
   digest: string,
   hasActed: boolean,

@@ -3,8 +3,8 @@ import type { Command } from '../../model/command.ts';
 import { hasReferences } from '../../model/secrets/reference.ts';
 import { asRoot, type Condition, succeeds, type WorkloadsReady } from '../../model/step.ts';
 import { isAdopted } from '../kubeconfig/adopt-kubeconfig.ts';
-import { fetchKubeconfig } from '../kubeconfig/api-way.ts';
-import { complaintOf, folderText, type Looking, on, query } from '../run.ts';
+import { fetchKubeconfig } from '../kubeconfig/api-endpoint.ts';
+import { type ClusterContext, complaintOf, folderText, on, query } from '../run.ts';
 import { sha256Of } from '../tools/checksum.ts';
 import { checkReadySinceBoot, listNodesCommand } from './node-status.ts';
 import {
@@ -22,7 +22,7 @@ const HOLDS: Verdict = { holds: true, status: '' };
 const fails = (status: string): Verdict => ({ holds: false, status });
 
 async function judge(
-  run: Looking,
+  run: ClusterContext,
   command: Command,
   decide: (stdout: string) => Verdict | Promise<Verdict>,
   input?: string,
@@ -32,7 +32,7 @@ async function judge(
 }
 
 function judgeList(
-  run: Looking,
+  run: ClusterContext,
   { kubectl }: { kubectl: readonly string[] },
   what: readonly string[],
   decide: (objects: ApiObject[]) => Verdict,
@@ -40,7 +40,7 @@ function judgeList(
   return judge(run, { argv: [...kubectl, 'get', ...what, '--output', 'json'] }, (stdout) => decide(objectsOf(stdout)));
 }
 
-async function workloadsReady(run: Looking, condition: WorkloadsReady): Promise<Verdict> {
+async function workloadsReady(run: ClusterContext, condition: WorkloadsReady): Promise<Verdict> {
   const { kubectl, queries, manifests = [], expected } = condition;
   const [system, own]: [ApiObject[], ApiObject[]] = [[], []];
   for (const args of [...queries, ...manifests]) {
@@ -53,7 +53,7 @@ async function workloadsReady(run: Looking, condition: WorkloadsReady): Promise<
   return workloadsVerdict(system, expected, own);
 }
 
-async function check(run: Looking, condition: Condition): Promise<Verdict> {
+async function check(run: ClusterContext, condition: Condition): Promise<Verdict> {
   switch (condition.kind) {
     case 'succeeds': {
       const { command, prints, node, input } = condition;
@@ -118,7 +118,7 @@ async function check(run: Looking, condition: Condition): Promise<Verdict> {
 }
 
 /** The first that does not hold, or else the first that has a status. */
-export async function checkAll(run: Looking, conditions: readonly Condition[]): Promise<Verdict> {
+export async function checkAll(run: ClusterContext, conditions: readonly Condition[]): Promise<Verdict> {
   let first = HOLDS;
   for (const condition of conditions) {
     const verdict = await check(run, condition);

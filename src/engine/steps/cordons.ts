@@ -1,11 +1,11 @@
 import type { ClusterNodes, Warn } from '../../model/step.ts';
-import { type Attempt, complaintOf, query, runOrFail, Setback } from '../run.ts';
+import { complaintOf, query, runOrFail, type StepContext, StepError } from '../run.ts';
 import { findNode, listNodesCommand } from './node-status.ts';
 import { objectsOf } from './readiness.ts';
 
 /** An earlier note stands: the cordon that is there now may be that of a run that was cut off. */
 export async function noteCordons(
-  attempt: Attempt,
+  attempt: StepContext,
   target: ClusterNodes & { mayBeDown?: boolean },
   warn: Warn,
 ): Promise<void> {
@@ -14,7 +14,7 @@ export async function noteCordons(
   attempt.signal.throwIfAborted();
   if (result.exitCode !== 0) {
     const cause = complaintOf(command, result);
-    if (!target.mayBeDown) throw new Setback(cause);
+    if (!target.mayBeDown) throw new StepError(cause);
     return warn({
       id: 'cordons-unknown',
       severity: 'warning',
@@ -32,7 +32,7 @@ export async function noteCordons(
   }
 }
 
-export async function restoreCordons(attempt: Attempt, { kubectl, nodes }: ClusterNodes): Promise<void> {
+export async function restoreCordons(attempt: StepContext, { kubectl, nodes }: ClusterNodes): Promise<void> {
   for (const { node, name } of nodes) {
     const { wasCordoned, movingTo } = attempt.sites.get(node)?.record ?? {};
     // A record in mid-upgrade without a note is from before there were notes, and its drain has cordoned the node.

@@ -2,7 +2,7 @@ import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Finding } from '../../model/finding.ts';
 import { type Action, LOCAL_DIR, type Step, type Warn } from '../../model/step.ts';
-import { type Attempt, type Looking, on } from '../run.ts';
+import { type ClusterContext, on, type StepContext } from '../run.ts';
 import { isAsWritten, noteChecksum, readChecksums } from '../state/checksums.ts';
 import { digestOf } from '../state/digest.ts';
 import { writePrivately } from '../state/journal.ts';
@@ -13,7 +13,7 @@ import { copyOnNode } from './host-changes.ts';
 const NEVER_EDITED = /^(images|(agent-)?token)$/;
 
 /** Whether a generated file of that node has this text, whatever credentials were filled in. */
-function isAsInFolder({ folder }: Looking, node: string | null, text: string): boolean {
+function isAsInFolder({ folder }: ClusterContext, node: string | null, text: string): boolean {
   const top = join(folder, 'nodes', node ?? '');
   const asPattern = (part: string): string => part.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&');
   return (existsSync(top) ? readdirSync(top, { recursive: true, withFileTypes: true }) : [])
@@ -25,7 +25,7 @@ function isAsInFolder({ folder }: Looking, node: string | null, text: string): b
 }
 
 /** Release 0.1.0 noted no checksums. Its files can be compared with the folder's until that is brought up to date. */
-export async function noteMissingChecksums(run: Looking): Promise<void> {
+export async function noteMissingChecksums(run: ClusterContext): Promise<void> {
   const noteOn = async (node: string, changes: readonly HostChange[]): Promise<void> => {
     const there = on(run, node);
     const checksums = changes.length === 0 ? new Map() : await readChecksums(there);
@@ -45,7 +45,7 @@ function describeCopy(node: string | null, path: string, isKnown: boolean, fix: 
 
 /** Before `destroy` removes or replaces them. */
 export async function keepEditedFiles(
-  attempt: Attempt,
+  attempt: StepContext,
   { node }: Step,
   { folder, alsoWritten }: Extract<Action, { kind: 'keep-edited' }>,
   warn: Warn,
@@ -67,7 +67,7 @@ export async function keepEditedFiles(
 }
 
 /** Before `apply` removes or replaces a file that can hold credentials, which must not stay on the node. */
-export async function fetchIfEdited(attempt: Attempt, { node }: Step, path: string, warn: Warn): Promise<void> {
+export async function fetchIfEdited(attempt: StepContext, { node }: Step, path: string, warn: Warn): Promise<void> {
   const [checksums, text] = [await readChecksums(attempt), await attempt.host.read(path, { root: true })];
   if (text === null || isAsWritten(checksums, path, text)) return;
   const copy = `${LOCAL_DIR}/replaced/${node}${path}.${digestOf(text).slice(0, 8)}`;

@@ -5,16 +5,16 @@ import type { Command } from '../../model/command.ts';
 import type { Facts } from '../../model/facts.ts';
 import type { Finding } from '../../model/finding.ts';
 import type { Step } from '../../model/step.ts';
-import { type Attempt, ownScript, query, type Run, record } from '../run.ts';
+import { ownScript, query, type RunContext, record, type StepContext } from '../run.ts';
 
 const EVIDENCE_LIMIT_MS = 20_000;
 
-function factsOf({ cluster }: Run, step: Step): Facts | null | undefined {
+function factsOf({ cluster }: RunContext, step: Step): Facts | null | undefined {
   return cluster.nodes.find(({ name }) => name === step.node)?.facts;
 }
 
 /** A denial shows in the step's own output only as "Permission denied", if at all. */
-function denialsDuring(attempt: Attempt, step: Step): Command[] {
+function denialsDuring(attempt: StepContext, step: Step): Command[] {
   const seconds = String(Math.ceil((Date.now() - attempt.startedAt) / 1000) + 1);
   const facts = factsOf(attempt, step);
   const isConfined = facts?.selinux.mode === 'enforcing' || facts?.apparmor.enabled === true;
@@ -22,7 +22,7 @@ function denialsDuring(attempt: Attempt, step: Step): Command[] {
 }
 
 /** Adds what the step's `evidence` prints, and what its node has denied meanwhile, to the attempt's output. */
-export async function gatherEvidence(attempt: Attempt, step: Step, suspects: readonly string[]): Promise<void> {
+export async function gatherEvidence(attempt: StepContext, step: Step, suspects: readonly string[]): Promise<void> {
   const signal = AbortSignal.any([attempt.signal, AbortSignal.timeout(EVIDENCE_LIMIT_MS)]);
   // Events outlive their cause, so those about workloads that have recovered would mislead.
   const isStale = (line: string): boolean =>
@@ -36,7 +36,7 @@ export async function gatherEvidence(attempt: Attempt, step: Step, suspects: rea
 
 /** The pitfalls that `lines` show, then the failure itself. */
 export function failureFindings(
-  run: Run,
+  run: RunContext,
   step: Step,
   cause: string,
   lines: readonly string[],

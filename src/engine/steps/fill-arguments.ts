@@ -6,7 +6,7 @@ import type { RunResult } from '../../host/host.ts';
 import type { Command } from '../../model/command.ts';
 import { hasReferences, replaceReferences } from '../../model/secrets/reference.ts';
 import { readTextFile } from '../../spec/text-file.ts';
-import type { Looking } from '../run.ts';
+import type { ClusterContext } from '../run.ts';
 import { fillReferences } from './fill-references.ts';
 import { readSecret } from './secret-files.ts';
 
@@ -20,10 +20,10 @@ function namesGeneratedFile(flag: string, argument: string): boolean {
 }
 
 /** A wait asks for the same manifest every few seconds. */
-const downloads = new WeakMap<Looking['workstation'], Map<string, RunResult>>();
+const downloads = new WeakMap<ClusterContext['workstation'], Map<string, RunResult>>();
 
 /** kubectl takes a URL only as an argument, where every user of the machine can read it. curl takes it over stdin. */
-async function download({ workstation, folder, signal }: Looking, reference: string): Promise<RunResult> {
+async function download({ workstation, folder, signal }: ClusterContext, reference: string): Promise<RunResult> {
   const url = replaceReferences(reference, (source) => readSecret(folder, source));
   const known = downloads.get(workstation) ?? new Map<string, RunResult>();
   const argv = [
@@ -41,7 +41,7 @@ async function download({ workstation, folder, signal }: Looking, reference: str
  * argument is replaced by a private, filled-in copy that lasts as long as the command.
  */
 export async function runWithFilledArguments(
-  run: Looking,
+  run: ClusterContext,
   command: Command,
   execute: (command: Command) => Promise<RunResult>,
 ): Promise<RunResult> {

@@ -2,7 +2,7 @@ import { isDeepStrictEqual } from 'node:util';
 import type { Command } from '../../model/command.ts';
 import { type Action, NODE_DIR, type Step, type Undo } from '../../model/step.ts';
 import { planUndo } from '../removal/still-in-use.ts';
-import { type Attempt, outputOf, ownScript } from '../run.ts';
+import { outputOf, ownScript, type StepContext } from '../run.ts';
 import { JOURNAL_FILE } from '../state/journal.ts';
 import type { HostChange } from '../state/ledger.ts';
 import { RECORD_FILE } from '../state/node-record.ts';
@@ -27,7 +27,7 @@ elif [ -e "$copy" ] || [ -L "$copy" ]; then
 fi`;
 
 async function note(
-  attempt: Attempt,
+  attempt: StepContext,
   { id, title, node }: Step,
   change: Pick<HostChange, 'file' | 'undo'>,
 ): Promise<void> {
@@ -36,23 +36,23 @@ async function note(
 }
 
 /** Only root can enter the folders that are made for the copy. Gives whether there was a file. */
-export async function copyOnNode(attempt: Attempt, path: string, copy: string): Promise<boolean> {
+export async function copyOnNode(attempt: StepContext, path: string, copy: string): Promise<boolean> {
   return (await outputOf(attempt, ownScript('back-up', BACK_UP, [path, copy]))).trim() === 'kept';
 }
 
 /** Removes the dated copies of a file. */
-export async function dropCopies(attempt: Attempt, path: string): Promise<void> {
+export async function dropCopies(attempt: StepContext, path: string): Promise<void> {
   await outputOf(attempt, ownScript('drop-copies', `rm -f -- ${BACKUPS}/[0-9]*"$1"`, [path]));
 }
 
 /** Keeps a dated copy, which `destroy` does not put back. */
-export async function keepCopy(attempt: Attempt, path: string): Promise<void> {
+export async function keepCopy(attempt: StepContext, path: string): Promise<void> {
   const copy = `${BACKUPS}/${new Date().toISOString().replace(/[-:]|\.\d+/g, '')}${path}`;
   if (await copyOnNode(attempt, path, copy)) attempt.log.write(`${path} is backed up as ${copy}`);
 }
 
 /** Before a file is written: keeps the one that was there before kubeusher. Gives whether this is the first time. */
-export async function keepOriginal(attempt: Attempt, step: Step, path: string): Promise<boolean> {
+export async function keepOriginal(attempt: StepContext, step: Step, path: string): Promise<boolean> {
   if (path.startsWith(`${NODE_DIR}/`)) return true;
   if (attempt.ledgers.of(step.node).changes.some(({ file }) => file?.path === path)) return false;
   const backup = `${BACKUPS}/original${path}`;
@@ -65,7 +65,7 @@ export async function keepOriginal(attempt: Attempt, step: Step, path: string): 
 }
 
 /** The first note counts, since it remembers what was there before kubeusher, and is undone last. */
-export async function noteUndo(attempt: Attempt, step: Step, { command, remembering }: Undo): Promise<void> {
+export async function noteUndo(attempt: StepContext, step: Step, { command, remembering }: Undo): Promise<void> {
   const isNoted = attempt.ledgers.of(step.node).changes.some(({ undo }) => isDeepStrictEqual(undo?.argv, command.argv));
   if (isNoted) return;
   const remembered = remembering && (await outputOf(attempt, remembering)).replace(/\n+$/, '');

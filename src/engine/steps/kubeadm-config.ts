@@ -6,7 +6,7 @@ import { minorName } from '../../model/cluster.ts';
 import { isMap, listAt, type NativeConfig, valueAt } from '../../model/spec.ts';
 import { asRoot, type KubeadmConfigUpdate, type Warn } from '../../model/step.ts';
 import { listed } from '../../util/text.ts';
-import { type Attempt, folderText, outputOf, runOrFail, Setback } from '../run.ts';
+import { folderText, outputOf, runOrFail, type StepContext, StepError } from '../run.ts';
 import { fillReferences } from './fill-references.ts';
 
 /** A document in a ConfigMap of kube-system. */
@@ -31,12 +31,12 @@ function findDocument(configMaps: readonly unknown[], names: readonly string[], 
     const document: unknown = parse(String(valueAt(configMap, 'data', key) ?? ''), YAML_OPTIONS);
     if (isMap(configMap) && isMap(document)) return { name, key, configMap, document };
   }
-  throw new Setback(
+  throw new StepError(
     `The cluster has no ConfigMap ${names[0]} with the key ${key} in kube-system, which kubeadm needs.`,
   );
 }
 
-function readWanted(attempt: Attempt, file: string): KubeadmConfig {
+function readWanted(attempt: StepContext, file: string): KubeadmConfig {
   const text = fillReferences(attempt.folder, file, folderText(attempt, file));
   const documents = parseAllDocuments(text, YAML_OPTIONS).map((document): unknown => document.toJS());
   const findKind = (kind: string): NativeConfig => documents.filter(isMap).find((one) => one.kind === kind) ?? {};
@@ -47,7 +47,11 @@ function readWanted(attempt: Attempt, file: string): KubeadmConfig {
 }
 
 /** Changes nothing where the cluster's settings rule the upgrade or the join out. */
-export async function updateKubeadmConfig(attempt: Attempt, action: KubeadmConfigUpdate, warn: Warn): Promise<void> {
+export async function updateKubeadmConfig(
+  attempt: StepContext,
+  action: KubeadmConfigUpdate,
+  warn: Warn,
+): Promise<void> {
   const { file, upgradeTo, kubeletNeeds } = action;
   const kubectl = [...action.kubectl, '--namespace', 'kube-system'];
   const listing = await outputOf(attempt, asRoot(...kubectl, 'get', 'configmaps', '--output', 'json'));
@@ -63,7 +67,7 @@ export async function updateKubeadmConfig(attempt: Attempt, action: KubeadmConfi
 
   for (const [field, value] of Object.entries(kubeletNeeds))
     if (config.KubeletConfiguration[field] !== value)
-      throw new Setback(
+      throw new StepError(
         `A kubelet would not start without ${field}: ${value} in the cluster's settings. Set it with: ${formatEditCommand(kubelet.name)}`,
       );
   // Without its plugin, a policy that somebody relies on would silently end.
@@ -71,7 +75,7 @@ export async function updateKubeadmConfig(attempt: Attempt, action: KubeadmConfi
     ({ id, severity }) => (id === 'admission-plugin-removed' && severity !== 'info') || severity === 'error',
   );
   if (plugin !== undefined)
-    throw new Setback(
+    throw new StepError(
       `The cluster has a setting that the new release refuses: ${plugin.message.replace(/^Dropped /, '')} Remove it with: ${formatEditCommand(cluster.name)}`,
     );
 

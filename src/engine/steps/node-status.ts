@@ -1,6 +1,6 @@
 import type { Command } from '../../model/command.ts';
 import type { ClusterNodes } from '../../model/step.ts';
-import { HostLost, type Looking, on } from '../run.ts';
+import { type ClusterContext, HostLost, on } from '../run.ts';
 import { type ApiObject, namedNodesVerdict, type Verdict } from './readiness.ts';
 import { bootOf } from './reboot.ts';
 
@@ -23,7 +23,7 @@ export function findNode(objects: readonly NodeObject[], name: string): NodeObje
  * The kubelet reports the boot id together with its conditions, so that id tells a fresh status from the old one.
  */
 export async function checkReadySinceBoot(
-  run: Looking,
+  run: ClusterContext,
   objects: readonly NodeObject[],
   { nodes, unlessDown }: ClusterNodes & { unlessDown?: string },
 ): Promise<Verdict> {

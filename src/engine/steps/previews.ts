@@ -4,7 +4,7 @@ import type { Step } from '../../model/step.ts';
 import { readTextFile } from '../../spec/text-file.ts';
 import type { FileChange } from '../folder/compare-folder.ts';
 import { hideFileSecrets } from '../log.ts';
-import type { Looking } from '../run.ts';
+import type { ClusterContext } from '../run.ts';
 
 /** A file as it is, and as it would be. */
 export interface Preview {
@@ -18,7 +18,7 @@ export interface Preview {
 
 /** What a run would write, in the folder and on the hosts. Only reads. */
 export async function previewsOf(
-  { folder, sites }: Looking,
+  { folder, sites }: ClusterContext,
   steps: readonly Step[],
   changes: readonly FileChange[],
 ): Promise<Preview[]> {
@@ -26,7 +26,7 @@ export async function previewsOf(
   const own = changes
     .filter(({ path }) => !path.startsWith('.kubeusher/'))
     .map(({ path, text }): Preview => ({ path, before: onDisk(path), after: String(text ?? '') }));
-  const ofHost = async (node: string, { host }: { host: Looking['host'] }): Promise<Preview[]> => {
+  const ofHost = async (node: string, { host }: { host: ClusterContext['host'] }): Promise<Preview[]> => {
     const previews: Preview[] = [];
     for (const action of steps.filter((step) => step.node === node).flatMap(({ actions }) => actions)) {
       if (action.kind !== 'install') continue;

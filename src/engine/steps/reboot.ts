@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { asRoot } from '../../model/step.ts';
-import { type Attempt, complaintOf, execute, HostLost, type Looking, outputOf, Setback } from '../run.ts';
+import { type ClusterContext, complaintOf, execute, HostLost, outputOf, type StepContext, StepError } from '../run.ts';
 
 const REBOOT = asRoot('sh', '-c', 'systemctl reboot || reboot');
 
@@ -8,18 +8,18 @@ const REBOOT = asRoot('sh', '-c', 'systemctl reboot || reboot');
 export const REBOOT_FROM = 'awaits a boot after ';
 
 /** It is another after every boot. */
-export async function bootOf(run: Looking): Promise<string> {
+export async function bootOf(run: ClusterContext): Promise<string> {
   return (await outputOf(run, { argv: ['cat', '/proc/sys/kernel/random/boot_id'] })).trim();
 }
 
 /** Ends when the host answers from a new boot. */
-export async function reboot(attempt: Attempt): Promise<void> {
+export async function reboot(attempt: StepContext): Promise<void> {
   const before = await bootOf(attempt);
   try {
     const result = await execute(attempt, REBOOT);
     // The shutdown may end the command with a signal.
     if (result.exitCode !== null && result.exitCode > 0 && result.exitCode <= 128)
-      throw new Setback(complaintOf(REBOOT, result));
+      throw new StepError(complaintOf(REBOOT, result));
   } catch (error) {
     if (!(error instanceof HostLost)) throw error;
   }

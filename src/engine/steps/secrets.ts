@@ -4,7 +4,7 @@ import type { Finding } from '../../model/finding.ts';
 import type { Placement, Secret, Step } from '../../model/step.ts';
 import { readTextFile } from '../../spec/text-file.ts';
 import { keepOutOfLogs } from '../log.ts';
-import { folderText, type Looking, on, outputOf, Setback } from '../run.ts';
+import { type ClusterContext, folderText, on, outputOf, StepError } from '../run.ts';
 import { fillReferences } from './fill-references.ts';
 
 /** What commands have printed for secrets. Some make a new one each time, and one answer may hold several. */
@@ -20,7 +20,7 @@ function nameOf(secret: Secret): string {
   return secret.from === 'variable' ? `The variable ${secret.name}` : `The file ${secret.path}`;
 }
 
-async function rawValue(run: Looking, secret: Secret, printed: Printed): Promise<string | undefined | null> {
+async function rawValue(run: ClusterContext, secret: Secret, printed: Printed): Promise<string | undefined | null> {
   if (secret.from === 'variable') return process.env[secret.name];
   if (secret.from === 'file') return readTextFile(resolve(run.folder, secret.path));
   const key = JSON.stringify([secret.node, secret.command]);
@@ -29,17 +29,17 @@ async function rawValue(run: Looking, secret: Secret, printed: Printed): Promise
   return secret.pattern === undefined ? text : new RegExp(secret.pattern, 'm').exec(text)?.[1];
 }
 
-export async function reveal(run: Looking, secret: Secret, printed: Printed = new Map()): Promise<string> {
+export async function reveal(run: ClusterContext, secret: Secret, printed: Printed = new Map()): Promise<string> {
   const value = (await rawValue(run, secret, printed))?.replace(/[\r\n]+$/, '') ?? '';
-  if (value === '') throw new Setback(`${nameOf(secret)} holds no value.`);
-  if (/\p{Cc}/u.test(value)) throw new Setback(`${nameOf(secret)} holds more than one line.`);
+  if (value === '') throw new StepError(`${nameOf(secret)} holds no value.`);
+  if (/\p{Cc}/u.test(value)) throw new StepError(`${nameOf(secret)} holds more than one line.`);
   const encoded = secret.encoding === undefined ? value : ENCODINGS[secret.encoding](value);
   if (!secret.isPublic) keepOutOfLogs(value, encoded);
   return encoded;
 }
 
 /** The file as its host gets it. */
-export async function filledText(run: Looking, { file, secrets = {} }: Placement): Promise<string> {
+export async function filledText(run: ClusterContext, { file, secrets = {} }: Placement): Promise<string> {
   const printed: Printed = new Map();
   let text = folderText(run, file);
   for (const [placeholder, secret] of Object.entries(secrets)) {
@@ -50,7 +50,7 @@ export async function filledText(run: Looking, { file, secrets = {} }: Placement
 }
 
 /** The user's own credentials are looked for before the first step, not halfway. */
-export async function missingCredentials(run: Looking, steps: readonly Step[]): Promise<Finding[]> {
+export async function missingCredentials(run: ClusterContext, steps: readonly Step[]): Promise<Finding[]> {
   const secrets = steps
     .flatMap(({ actions }) => actions)
     .flatMap((action) => (action.kind === 'install' ? Object.values(action.secrets ?? {}) : []))

@@ -9,7 +9,7 @@ import { levelIn } from '../common/admission.ts';
 import { chooseVersion, takeName, takeRange } from '../common/answers.ts';
 import type { Entry } from '../common/entry.ts';
 import { asConfig, type Job } from '../common/job.ts';
-import { ADD_WITH_REFERENCE, reportSecret, sift } from '../common/sift.ts';
+import { ADD_WITH_REFERENCE, filterKnownKeys, reportSecret } from '../common/known-keys.ts';
 import { KIND_V1ALPHA3 } from '../recognise.ts';
 import { renewPatches } from './patches.ts';
 
@@ -91,7 +91,7 @@ export function importKind(job: Job): void {
   const nodes = root.at('nodes');
   // A bare dash is a control plane.
   for (const node of nodes.open) if (node.shape === 'none') node.shape = 'map';
-  for (const secret of sift(job, keys, 'kind')) reportSecret(job, secret, ADD_WITH_REFERENCE);
+  for (const secret of filterKnownKeys(job, keys, 'kind')) reportSecret(job, secret, ADD_WITH_REFERENCE);
 
   takeName(job, root.at('name'));
   const networking = root.at('networking');

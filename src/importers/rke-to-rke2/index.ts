@@ -4,7 +4,7 @@ import { hostPath } from '../../distros/rancher/config.ts';
 import type { NativeConfig } from '../../model/spec.ts';
 import type { Entry } from '../common/entry.ts';
 import { asConfig, type Job } from '../common/job.ts';
-import { reportSecret, sift } from '../common/sift.ts';
+import { filterKnownKeys, reportSecret } from '../common/known-keys.ts';
 import { dropInFix } from '../rancher.ts';
 import { type RkeNode, takeAnswers } from '../rke/answers.ts';
 import { add, COMPONENTS, S3_KEYS, takeServices } from './services.ts';
@@ -118,7 +118,7 @@ function dropRest(job: Job, entry: Entry): void {
 
 /** A new RKE2 cluster with the settings of an RKE one. */
 export function importRkeAsRke2(job: Job): void {
-  for (const secret of sift(job, keys, 'RKE')) reportSecret(job, secret, secretFix(secret));
+  for (const secret of filterKnownKeys(job, keys, 'RKE')) reportSecret(job, secret, secretFix(secret));
   const config: NativeConfig = {};
   takeNodes(job, takeAnswers(job));
   takeServices(job, config);

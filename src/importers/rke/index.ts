@@ -7,7 +7,7 @@ import { defaultRoles } from '../../distros/rke/config.ts';
 import { isMap, type NativeConfig } from '../../model/spec.ts';
 import { Entry } from '../common/entry.ts';
 import { asConfig, type Job, NOTHING_TO_DO } from '../common/job.ts';
-import { ADD_WITH_REFERENCE, reportSecret, sift } from '../common/sift.ts';
+import { ADD_WITH_REFERENCE, filterKnownKeys, reportSecret } from '../common/known-keys.ts';
 import { type RkeNode, takeAnswers } from './answers.ts';
 
 function rebaseKeyPaths(job: Job, owner: Entry): void {
@@ -61,7 +61,7 @@ function keepUpgradeStrategy({ upgrade_strategy: given }: NativeConfig): NativeC
 
 export function importRke(job: Job): void {
   const { root, spec } = job;
-  const secrets = sift(job, keys, 'RKE');
+  const secrets = filterKnownKeys(job, keys, 'RKE');
   const plugin = root.at('network', 'plugin');
   const nodes = takeAnswers(job);
   const owners = new Map(nodes.map(({ entry, node }) => [entry, `node-${node.name}`]));

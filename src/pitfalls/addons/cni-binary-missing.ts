@@ -12,7 +12,7 @@ import { succeeds } from '../../model/step.ts';
 import { listed } from '../../util/text.ts';
 import { advice } from '../advice.ts';
 import { inKindNode } from '../node-commands.ts';
-import type { Forecast, Pitfall, Scene } from '../pitfall.ts';
+import type { FixContext, Forecast, Pitfall } from '../pitfall.ts';
 
 function byInitContainer(image: string): Change[] {
   const container = {
@@ -52,7 +52,7 @@ function howAdded(cluster: Cluster, distro: Distro, image: string | undefined): 
   return { outlook: 'risk', fix: `A step downloads what is missing, which needs the network.${instead}` };
 }
 
-function addPlugin(scene: Scene): string {
+function addPlugin(scene: FixContext): string {
   const { plugin = '', folder = '/opt/cni/bin' } = scene.captured;
   const elsewhere =
     !folder.startsWith('/opt/cni/bin') &&

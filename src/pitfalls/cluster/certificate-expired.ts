@@ -1,7 +1,7 @@
 import { type Advice, advice, byDistro } from '../advice.ts';
-import type { Pitfall, Scene } from '../pitfall.ts';
+import type { FixContext, Pitfall } from '../pitfall.ts';
 
-const renewal = (scene: Scene): Advice =>
+const renewal = (scene: FixContext): Advice =>
   byDistro(scene, {
     kubeadm: [
       "On each control plane, renew them, then restart its static pods and copy admin.conf again. A kubelet's own certificate is not among them: join that node again.",

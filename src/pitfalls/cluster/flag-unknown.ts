@@ -1,9 +1,9 @@
 import { advice } from '../advice.ts';
 import { rancherDistro, restartKubelet } from '../node-commands.ts';
-import type { Pitfall, Scene } from '../pitfall.ts';
+import type { FixContext, Pitfall } from '../pitfall.ts';
 import { predictRefusedSettings } from './refused-settings.ts';
 
-function where(scene: Scene): string {
+function where(scene: FixContext): string {
   const rancher = rancherDistro(scene);
   if (rancher) return `/etc/rancher/${rancher} /etc/systemd/system`;
   return '/var/lib/kubelet/kubeadm-flags.env /etc/default/kubelet /etc/sysconfig/kubelet /etc/systemd/system /etc/kubernetes/manifests';

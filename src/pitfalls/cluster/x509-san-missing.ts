@@ -1,7 +1,7 @@
 import { advice, byDistro } from '../advice.ts';
-import type { Pitfall, Scene } from '../pitfall.ts';
+import type { FixContext, Pitfall } from '../pitfall.ts';
 
-function fix(scene: Scene): string {
+function fix(scene: FixContext): string {
   const { name = 'NAME' } = scene.captured;
   return advice(
     `Connect by a name that the certificate has. Or, if it is the API server's, add ${name} to it: in a spec, under api.sans.`,

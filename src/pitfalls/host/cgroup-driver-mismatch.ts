@@ -1,6 +1,6 @@
 import { isMap } from '../../model/spec.ts';
 import { advice, byDistro, restart } from '../advice.ts';
-import type { Forecast, Pitfall, Scene } from '../pitfall.ts';
+import type { FixContext, Forecast, Pitfall } from '../pitfall.ts';
 
 /** From here on the kubelet takes the runtime's driver, but only from a runtime that tells it: containerd 2 does. */
 const FIRST_TO_ASK = 31;
@@ -15,7 +15,7 @@ const ON_CONTAINERD = [
 ];
 const ON_CRI_O = ['For CRI-O, set cgroup_manager = "systemd" under /etc/crio, then:', '$ sudo systemctl restart crio'];
 
-function fix(scene: Scene): string {
+function fix(scene: FixContext): string {
   const runtime = { docker: ON_DOCKER, 'cri-o': ON_CRI_O, cgroupsPath: ON_CONTAINERD }[scene.captured.runtime ?? ''];
   return advice(
     'Give both the driver systemd, which is the right one on a host that runs systemd.',

@@ -1,12 +1,12 @@
 import { advice, byDistro, byFamily } from '../advice.ts';
 import { inKindNode, kindClusterOf } from '../node-commands.ts';
-import type { Pitfall, Scene } from '../pitfall.ts';
+import type { FixContext, Pitfall } from '../pitfall.ts';
 import { FAILED_PULL, OF_A_PULL } from './registry-unreachable.ts';
 
 /** Outside a pull, these words are far more often about the API server's certificate. */
 const UNTRUSTED = /certificate signed by unknown authority|x509: .{0,100}certificate is not trusted/;
 
-function fix(scene: Scene): string {
+function fix(scene: FixContext): string {
   const { engine, container } = kindClusterOf(scene);
   const trust = byFamily(scene, {
     debian: '$ sudo cp ca.crt /usr/local/share/ca-certificates/registry.crt && sudo update-ca-certificates',

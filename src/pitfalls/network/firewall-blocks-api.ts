@@ -15,7 +15,7 @@ import { advice } from '../advice.ts';
 import { onKnownMachines } from '../hosts.ts';
 import { OF_A_PULL } from '../images/registry-unreachable.ts';
 import { kindClusterOf } from '../node-commands.ts';
-import type { Forecast, Pitfall, Scene } from '../pitfall.ts';
+import type { FixContext, Forecast, Pitfall } from '../pitfall.ts';
 
 const DRIVERS = { firewalld, ufw };
 /** RKE2's nodes join here, and through a load balancer they come from its address. */
@@ -146,7 +146,7 @@ const REJECTED = /\[UFW BLOCK\]|(FINAL|filter_(IN|FWD)_\w{1,30})_(REJECT|DROP): 
 /** Multicast and broadcast, which every new pod sends and no cluster needs. */
 const TO_MANY = / DST=(ff[\da-f]{2}:|2(2[4-9]|3\d)\.|255\.255\.255\.255 )/;
 
-function openUp(scene: Scene): string {
+function openUp(scene: FixContext): string {
   const { distro } = scene;
   if (distro === 'kind') {
     const { engine } = kindClusterOf(scene);

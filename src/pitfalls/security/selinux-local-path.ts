@@ -1,12 +1,12 @@
 import { mayHaveSelinux } from '../../model/facts.ts';
 import { advice, labelForContainers } from '../advice.ts';
 import { onEachMachine } from '../hosts.ts';
-import type { Pitfall, Scene } from '../pitfall.ts';
+import type { FixContext, Pitfall } from '../pitfall.ts';
 
 const KEY = 'default-local-storage-path';
 const OF_K3S = '/var/lib/rancher/k3s/storage';
 
-function fix({ distro, captured }: Scene): string {
+function fix({ distro, captured }: FixContext): string {
   const usual = distro === 'k3s' ? OF_K3S : '/opt/local-path-provisioner';
   // Only a folder that is plainly for volumes: an old helper pod sees any as /data, and /var must keep its labels.
   const folder = /^\/[^/]+\/.*(local-path|storage|volumes)[^/]*$/.test(captured.folder ?? '')

@@ -8,7 +8,7 @@ import { type Cluster, minorName, type Node } from '../../model/cluster.ts';
 import { mayHaveSelinux } from '../../model/facts.ts';
 import { advice, byFamily } from '../advice.ts';
 import { engineFor, onEachMachine } from '../hosts.ts';
-import type { Forecast, Pitfall, Remedy, Scene } from '../pitfall.ts';
+import type { FixContext, Forecast, Pitfall, Remedy } from '../pitfall.ts';
 
 /** None unless the policy itself is among the artifacts. */
 function packageFiles(cluster: Cluster, node: Node, policy: SelinuxPolicy): Upload[] {
@@ -110,7 +110,7 @@ function predictCalicoPolicy({ cni, nodes }: Cluster, distro: Distro): Forecast[
   ];
 }
 
-function installPolicy(scene: Scene): string {
+function installPolicy(scene: FixContext): string {
   const { distro, captured } = scene;
   const product = [captured.product, distro === 'rke' ? 'rancher' : distro].find((name) =>
     /^(k3s|rke2|rancher)$/.test(name ?? ''),

@@ -1,7 +1,7 @@
 import { engineFor, onKnownMachines } from '../hosts.ts';
-import type { Pitfall, Scene } from '../pitfall.ts';
+import type { FixContext, Pitfall } from '../pitfall.ts';
 
-function startEngine({ family, captured: { podman } }: Scene): string {
+function startEngine({ family, captured: { podman } }: FixContext): string {
   if (podman !== undefined) return "Start Podman's machine:\n$ podman machine start";
   const start =
     family === 'macos'

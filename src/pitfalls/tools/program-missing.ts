@@ -4,7 +4,7 @@ import { listed } from '../../util/text.ts';
 import { advice } from '../advice.ts';
 import { onKnownMachines } from '../hosts.ts';
 import { installing } from '../node-commands.ts';
-import type { Pitfall, Scene } from '../pitfall.ts';
+import type { FixContext, Pitfall } from '../pitfall.ts';
 
 const PACKAGES: Record<string, string> = {
   conntrack: 'conntrack or conntrack-tools',
@@ -24,7 +24,7 @@ function forKubeadm({ release, artifacts }: Cluster, { os, tools }: Facts): stri
   return isOld ? ['conntrack', 'ip', 'iptables', 'mount', 'nsenter'] : ['cp', 'losetup', 'mount'];
 }
 
-function packageOf({ family, captured: { program } }: Scene): string | undefined {
+function packageOf({ family, captured: { program } }: FixContext): string | undefined {
   if (program === 'conntrack') return family === 'debian' ? program : 'conntrack-tools';
   if (program === 'ip') return family === 'redhat' ? 'iproute' : 'iproute2';
   if (program === 'crictl') return 'cri-tools';

@@ -9,7 +9,7 @@ import type { KeyPath, NativeConfig } from '../../model/spec.ts';
 import { findDecidingKey, withCheckedConfig } from '../../spec/native-config.ts';
 import { keyName } from '../../spec/yaml-source.ts';
 import { didYouMean } from '../../util/text.ts';
-import { type Foreseen, findingOf, foresee } from '../foresee.ts';
+import { type Foreseen, findingOf, predictAll } from '../predict.ts';
 import type { Difference } from './differences.ts';
 import { type EditedFile, lineOfAdded, lineOfLost } from './edited-file.ts';
 import { findAdmissionKey } from './pod-security-edits.ts';
@@ -154,7 +154,7 @@ export function predictEdits(cluster: Cluster, planned: readonly Foreseen[], edi
   const nameOf = ({ path }: ConfigEdit): string => keyName(path.filter((key) => typeof key === 'string'));
   return [...new Set(edits.map(nameOf))].flatMap((name) => {
     const alike = edits.filter((edit) => nameOf(edit) === name);
-    const news = foresee(withEdits(cluster, alike), DISTROS[cluster.distro]).filter(
+    const news = predictAll(withEdits(cluster, alike), DISTROS[cluster.distro]).filter(
       (item) => !known.has(describe(item)),
     );
     return news.flatMap((item): Finding[] => {

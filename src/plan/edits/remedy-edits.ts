@@ -4,7 +4,7 @@ import { type Change, set } from '../../manifests/draft/change.ts';
 import type { Draft } from '../../manifests/draft/draft.ts';
 import type { Cluster } from '../../model/cluster.ts';
 import { keyName } from '../../spec/yaml-source.ts';
-import type { Foreseen } from '../foresee.ts';
+import type { Foreseen } from '../predict.ts';
 import { type Difference, findCounterpart, readPath, startsWith } from './differences.ts';
 import { type EditedFile, lineOfAdded, lineOfLost } from './edited-file.ts';
 import { type Effect, judgeTextEdit } from './text-edits.ts';

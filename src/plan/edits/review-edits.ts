@@ -6,7 +6,7 @@ import type { Finding } from '../../model/finding.ts';
 import type { Plan } from '../../model/plan.ts';
 import { keyName } from '../../spec/yaml-source.ts';
 import { CONFIG, draftCluster } from '../draft-cluster.ts';
-import { type Foreseen, foresee } from '../foresee.ts';
+import { type Foreseen, predictAll } from '../predict.ts';
 import { checkKeys, overridesSpec, predictEdits } from './config-edits.ts';
 import { type Edit, type EditedFile, lineOfLost, readEdit } from './edited-file.ts';
 import { judgeLevelEdit } from './pod-security-edits.ts';
@@ -100,7 +100,7 @@ function contradicts(found: Finding, planned: Finding): boolean {
 /** Returns the plan's findings as they hold for the files with the user's edits, and those about the edits. */
 export function reviewEdits({ cluster, findings }: Plan, edits: readonly Edit[]): Finding[] {
   if (edits.length === 0) return findings;
-  const foreseen = foresee(cluster, DISTROS[cluster.distro]);
+  const foreseen = predictAll(cluster, DISTROS[cluster.distro]);
   const { draft } = draftCluster(cluster, DISTROS[cluster.distro], foreseen);
   const drafted = new Set(draft.paths());
   const files: Files = new Map(

@@ -2,10 +2,10 @@ import { ADDONS } from '../../addons/addons.ts';
 import { mechanismOf } from '../../addons/pod-security.ts';
 import { DISTROS } from '../../distros/distros.ts';
 import { type Cluster, controlPlanes, releaseName } from '../../model/cluster.ts';
-import { shellLine, shellWord, typed } from '../../model/command.ts';
+import { formatCommand, shellLine, shellWord } from '../../model/command.ts';
 import { withPort } from '../../model/destination.ts';
 import { type Action, asRoot, type Condition, OWN_KUBECONFIG, type Secret, type Step } from '../../model/step.ts';
-import { counted } from '../../util/text.ts';
+import { pluralize } from '../../util/text.ts';
 import { findIngressHost } from '../ingress-host.ts';
 
 function addonName(choice: Cluster['cni' | 'ingress'], distro: string): string {
@@ -21,7 +21,7 @@ export function choicesOf(cluster: Cluster): [label: string, value: string][] {
   const distro = DISTROS[cluster.distro];
   const isGiven = distro.provider === 'existing';
   const planes = controlPlanes(cluster).length;
-  const workers = nodes.length > planes ? `, ${counted(nodes.length - planes, 'worker')}` : '';
+  const workers = nodes.length > planes ? `, ${pluralize(nodes.length - planes, 'worker')}` : '';
   const mechanism = { psp: ', by PodSecurityPolicy', psa: ', by Pod Security admission', none: ' (no limits added)' };
   const ranges = because(`pods ${network.podCidr}, services ${network.serviceCidr}`, reasons.network);
   const rows: [string, string | false | undefined][] = [
@@ -34,7 +34,7 @@ export function choicesOf(cluster: Cluster): [label: string, value: string][] {
         ? 'read from the cluster at the first apply'
         : because(releaseName(release), reasons.kubernetes),
     ],
-    ['Nodes', !isGiven && `${counted(planes, 'control plane')}${workers}`],
+    ['Nodes', !isGiven && `${pluralize(planes, 'control plane')}${workers}`],
     ['Network', addonName(cluster.cni, distro.label)],
     ['Ranges', (!isGiven || cluster.cni !== null) && ranges],
     ['Pod security', podSecurity + mechanism[mechanismOf(cluster) ?? 'none']],
@@ -50,24 +50,28 @@ export function ingressUrl(cluster: Cluster): string | undefined {
 }
 
 function secretName(secret: Secret): string {
-  if (secret.from === 'node') return `what \`${typed(secret.command)}\` prints on ${secret.node}`;
+  if (secret.from === 'node') return `what \`${formatCommand(secret.command)}\` prints on ${secret.node}`;
   return secret.from === 'variable' ? `$${secret.name}` : `the text of ${secret.path}`;
 }
 
 function installLine(file: string, to: string, mode: number): string {
-  return typed(asRoot('install', '-D', '-m', mode.toString(8), file, to));
+  return formatCommand(asRoot('install', '-D', '-m', mode.toString(8), file, to));
 }
 
 export function actionLines(action: Action): string[] {
   switch (action.kind) {
     case 'run':
-      return [typed(action.command) + (action.stdinFile === undefined ? '' : ` < ${shellWord(action.stdinFile)}`)];
+      return [
+        formatCommand(action.command) + (action.stdinFile === undefined ? '' : ` < ${shellWord(action.stdinFile)}`),
+      ];
     case 'script':
-      return [typed(asRoot('sh', action.file, ...(action.args ?? [])))];
+      return [formatCommand(asRoot('sh', action.file, ...(action.args ?? [])))];
     case 'submit':
-      return [typed(action.command) + (action.input === undefined ? '' : "  # gets only this folder's own objects")];
+      return [
+        formatCommand(action.command) + (action.input === undefined ? '' : "  # gets only this folder's own objects"),
+      ];
     case 'pipe':
-      return [`${typed(action.from)} | ${typed(action.to)}`];
+      return [`${formatCommand(action.from)} | ${formatCommand(action.to)}`];
     case 'upload':
       return [installLine(action.file, action.to, action.mode)];
     case 'install':
@@ -81,19 +85,19 @@ export function actionLines(action: Action): string[] {
     case 'hand-over':
       return [`# Paste ${secretName(action.secret)}, then press Ctrl-D.`, installLine('/dev/stdin', action.to, 0o600)];
     case 'back-up':
-      return [typed(asRoot('cp', '-p', action.path, `${action.path}.before-kubeusher`))];
+      return [formatCommand(asRoot('cp', '-p', action.path, `${action.path}.before-kubeusher`))];
     case 'remove-files':
-      return [asRoot('rm', '-f', ...action.paths), ...action.afterwards].map(typed);
+      return [asRoot('rm', '-f', ...action.paths), ...action.afterwards].map(formatCommand);
     case 'keep-edited':
       return [`# Copy each file that apply wrote, and that was edited since, into ${action.folder}.`];
     case 'run-unless-found':
-      return ['# Unless something other than the cluster has come to use it:', typed(action.command)];
+      return ['# Unless something other than the cluster has come to use it:', formatCommand(action.command)];
     case 'own-script':
       return [`# kubeusher's own script: ${shellLine([action.name, ...action.args])}`];
     case 'update-kubeadm-config':
       return [
         `# Add the settings of ${action.file} that the cluster lacks${action.upgradeTo === undefined ? '' : ', and drop those that the new release refuses'}.`,
-        typed(
+        formatCommand(
           asRoot(
             ...action.kubectl,
             '--namespace',
@@ -116,9 +120,9 @@ export function actionLines(action: Action): string[] {
       ];
     case 'kubeconfig':
       return action.remote === undefined
-        ? [`${typed(action.from)} > ${OWN_KUBECONFIG}`]
+        ? [`${formatCommand(action.from)} > ${OWN_KUBECONFIG}`]
         : [
-            `# Save what \`${typed(action.from)}\` prints on ${action.remote.node} as ${OWN_KUBECONFIG}, with that node's address as its server.`,
+            `# Save what \`${formatCommand(action.from)}\` prints on ${action.remote.node} as ${OWN_KUBECONFIG}, with that node's address as its server.`,
           ];
   }
 }
@@ -147,7 +151,7 @@ export function commandsOf({ byHand, actions, result = [], reboot, cleanUp = [] 
     ...(byHand ?? actions.flatMap(actionLines)),
     ...(reboot === undefined ? [] : [REBOOTS[reboot]]),
     ...result.flatMap(waitLines),
-    ...cleanUp.map(typed),
+    ...cleanUp.map(formatCommand),
     // A line break in a value must not end a comment.
   ].map((line) => (line.startsWith('#') ? line.replaceAll('\n', '\n# ') : line));
 }

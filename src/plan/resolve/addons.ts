@@ -12,8 +12,8 @@ import {
 } from '../../model/cluster.ts';
 import type { CniAnswer, IngressAnswer } from '../../model/spec.ts';
 import type { Forecast } from '../../pitfalls/pitfall.ts';
-import type { Foreseen } from '../foresee.ts';
 import type { PlanInput } from '../input.ts';
+import type { Foreseen } from '../predict.ts';
 
 interface Context {
   input: PlanInput;

@@ -3,8 +3,8 @@ import type { Distro } from '../../distros/distro.ts';
 import { minorName, type Release } from '../../model/cluster.ts';
 import type { Forecast } from '../../pitfalls/pitfall.ts';
 import { listed } from '../../util/text.ts';
-import type { Foreseen } from '../foresee.ts';
 import type { PlanInput } from '../input.ts';
+import type { Foreseen } from '../predict.ts';
 
 const PROGRAM_FILE = /^\w+\/(rke2\.linux-\w+\.tar\.gz|k3s(-arm\w+)?)$/;
 

@@ -5,8 +5,8 @@ import type { Cluster, Lock, Node, Release } from '../../model/cluster.ts';
 import { mayHaveSelinux } from '../../model/facts.ts';
 import { LOCAL } from '../../model/spec.ts';
 import { nodesOf } from '../../spec/layers.ts';
-import { type Foreseen, foresee, isImpossible } from '../foresee.ts';
 import type { PlanInput } from '../input.ts';
+import { type Foreseen, isImpossible, predictAll } from '../predict.ts';
 import { resolveAddons } from './addons.ts';
 import { resolveLevel } from './level.ts';
 import { resolveIngressPorts, resolveNetwork } from './network.ts';
@@ -71,7 +71,7 @@ function resolveWith(input: PlanInput, distro: Distro, lock: Lock | undefined, r
   };
   return {
     cluster,
-    foreseen: [...foreseen, ...reportPaidRelease(input, distro, release), ...foresee(cluster, distro)],
+    foreseen: [...foreseen, ...reportPaidRelease(input, distro, release), ...predictAll(cluster, distro)],
   };
 }
 

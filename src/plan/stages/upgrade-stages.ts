@@ -21,7 +21,7 @@ export interface Member {
 }
 
 /** The steps around a node's own, which run where kubectl does. */
-class Escort {
+class RollingUpgrade {
   private readonly nodes: readonly Node[];
   private readonly common: Pick<Step, 'phase' | 'node' | 'holds' | 'actions'>;
   private readonly release: string;
@@ -110,7 +110,7 @@ export function stagesWithUpgrade(cluster: Cluster, steps: readonly Step[], memb
     .filter(({ isCurrent, isMoving }) => !isCurrent || isMoving)
     .toSorted((a, b) => Number(b.isMoving) - Number(a.isMoving));
   if (behind.length === 0) return stagesOf(cluster, [...steps, ...listJoinPreparations(cluster, steps, members)]);
-  const escort = new Escort(cluster, members);
+  const escort = new RollingUpgrade(cluster, members);
   const access = inPhase(steps, 'access');
   const isResumed = behind.length < members.length || behind.some(({ isMoving }) => isMoving);
   // Nodes that are ahead prove no snapshot: somebody may have upgraded them by hand.

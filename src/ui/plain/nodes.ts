@@ -1,5 +1,5 @@
 import { Interrupted } from '../../model/errors.ts';
-import type { Board, Dialog, NodesPrompt } from '../../questions/board.ts';
+import type { Dialog, NodesPrompt, NodesView } from '../../questions/nodes-view.ts';
 import type { Menu, TextPrompt } from '../../questions/question.ts';
 import { listed } from '../../util/text.ts';
 import { BLANK, type Line } from '../lines.ts';
@@ -33,7 +33,7 @@ async function follow(first: Dialog, signal: AbortSignal): Promise<string | unde
   return next;
 }
 
-async function settledBoard(prompt: NodesPrompt, value: string, signal: AbortSignal): Promise<Board> {
+async function settledBoard(prompt: NodesPrompt, value: string, signal: AbortSignal): Promise<NodesView> {
   const probing = prompt.boardOf(value).rows.flatMap(({ node, reach }) => (reach?.is === 'probing' && node.host) || []);
   if (probing.length > 0) print(process.stdout, [{ text: `Probing ${listed(probing)}…`, tone: 'dim', hang: 2 }]);
   await prompt.settled();
@@ -41,13 +41,13 @@ async function settledBoard(prompt: NodesPrompt, value: string, signal: AbortSig
   return prompt.boardOf(value);
 }
 
-function boardLines(board: Board): Line[] {
+function boardLines(board: NodesView): Line[] {
   const { head, lines } = nodeTable(board.rows, process.stdout.columns || 80);
   const troubles = [...board.rows.flatMap(troubleLines), ...board.troubles.map((trouble) => troubleLine(trouble))];
   return [BLANK, head, ...lines, ...(troubles.length > 0 ? [BLANK, ...troubles] : []), BLANK];
 }
 
-function picking({ rows }: Board): Dialog {
+function picking({ rows }: NodesView): Dialog {
   const choices = rows.map(({ node }) => ({ value: node.name, label: node.name, hint: node.host ?? 'No host yet' }));
   const dialog: Dialog = {
     prompt: { kind: 'menu', title: 'Which node?', choices, initial: choices[0]?.value ?? '' },
@@ -56,7 +56,7 @@ function picking({ rows }: Board): Dialog {
   return dialog;
 }
 
-function boardMenu(title: string, board: Board, isAddingNext: boolean): Menu {
+function boardMenu(title: string, board: NodesView, isAddingNext: boolean): Menu {
   const { obstacle, rows } = board;
   const hasOpen = rows.some(({ node }) => node.host === undefined);
   const choices = [

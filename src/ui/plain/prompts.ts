@@ -1,7 +1,7 @@
 import { confirm, input, password, select } from '@inquirer/prompts';
 import { Interrupted } from '../../model/errors.ts';
 import type { Menu, TextPrompt } from '../../questions/question.ts';
-import { harmless } from '../lines.ts';
+import { sanitize } from '../lines.ts';
 import { noteOf } from '../wizard/script.ts';
 
 export const BACK = Symbol('back');
@@ -22,15 +22,15 @@ async function asking<T>(ask: () => Promise<T>): Promise<T> {
 }
 
 export function askYesNo(message: string, initial: boolean, context: Context): Promise<boolean> {
-  return asking(() => confirm({ message: harmless(message), default: initial }, context));
+  return asking(() => confirm({ message: sanitize(message), default: initial }, context));
 }
 
 export function askPassword(message: string, context: Context): Promise<string> {
-  return asking(() => password({ message: harmless(message) }, context));
+  return asking(() => password({ message: sanitize(message) }, context));
 }
 
 export function askLine(message: string, context: Context): Promise<string> {
-  return asking(() => input({ message: harmless(message) }, context));
+  return asking(() => input({ message: sanitize(message) }, context));
 }
 
 export function askMenu(
@@ -42,18 +42,18 @@ export function askMenu(
   const offered = choices.map((choice) => ({
     value: choice.value,
     short: choice.label,
-    name: harmless(
+    name: sanitize(
       choice.unavailable
         ? choice.label
         : `${choice.label.padEnd(width)} ${choice.isRecommended ? '★' : ' '} ${noteOf(choice)}`,
     ),
-    description: [choice.isRecommended ? 'Recommended.' : [], choice.caveats ?? []].flat().map(harmless).join('\n'),
-    disabled: choice.unavailable === undefined ? false : harmless(`(${choice.unavailable})`),
+    description: [choice.isRecommended ? 'Recommended.' : [], choice.caveats ?? []].flat().map(sanitize).join('\n'),
+    disabled: choice.unavailable === undefined ? false : sanitize(`(${choice.unavailable})`),
   }));
   const all = [...offered, ...(canGoBack ? [{ value: BACK, name: '← Back' } as const] : [])];
   return asking(() =>
     select<string | typeof BACK>(
-      { message: harmless(title), choices: all, default: initial, pageSize: 12, loop: false },
+      { message: sanitize(title), choices: all, default: initial, pageSize: 12, loop: false },
       context,
     ),
   );
@@ -62,10 +62,10 @@ export function askMenu(
 export async function askText({ title, hint, initial, check }: TextPrompt, context: Context): Promise<string> {
   const validate = (text: string): true | string => {
     const result = check(text.trim());
-    return 'value' in result || harmless(result.fix);
+    return 'value' in result || sanitize(result.fix);
   };
   const result = check(
-    (await asking(() => input({ message: harmless(`${title} ${hint}`), default: initial, validate }, context))).trim(),
+    (await asking(() => input({ message: sanitize(`${title} ${hint}`), default: initial, validate }, context))).trim(),
   );
   return 'value' in result ? result.value : initial;
 }

@@ -1,7 +1,7 @@
 import type { Tried } from '../../check/port-findings.ts';
 import { CELLS, type Cell, type Row } from '../../check/table.ts';
 import { type Finding, grouped } from '../../model/finding.ts';
-import { counted, listed } from '../../util/text.ts';
+import { listed, pluralize } from '../../util/text.ts';
 import { type Line, paragraphs, type Tone } from '../lines.ts';
 import { findingLines } from './finding.ts';
 
@@ -63,10 +63,10 @@ function verdictLine(findings: readonly Finding[], apply: string): Line {
   const count = (severity: Finding['severity']): number =>
     grouped(findings).filter((each) => each.severity === severity).length;
   const [errors, warnings] = [count('error'), count('warning')];
-  const beside = warnings > 0 ? ` and ${counted(warnings, 'warning')}` : '';
+  const beside = warnings > 0 ? ` and ${pluralize(warnings, 'warning')}` : '';
   if (errors > 0)
     return {
-      text: `${counted(errors, 'error')}${beside}. Mend what is marked ${MARKS.error.mark}, and check again.`,
+      text: `${pluralize(errors, 'error')}${beside}. Mend what is marked ${MARKS.error.mark}, and check again.`,
       tone: 'error',
     };
   return { text: `No errors${beside}. Next: ${apply}`, tone: 'good' };

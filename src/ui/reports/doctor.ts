@@ -1,7 +1,7 @@
-import type { Lead } from '../../diagnose/casebook.ts';
 import type { Diagnosed } from '../../diagnose/diagnosis.ts';
 import type { Origin } from '../../diagnose/hints.ts';
-import { counted, listed } from '../../util/text.ts';
+import type { Lead } from '../../diagnose/log-collection.ts';
+import { listed, pluralize } from '../../util/text.ts';
 import { type Line, paragraphs } from '../lines.ts';
 import { fixLines } from './finding.ts';
 
@@ -107,7 +107,7 @@ export function doctorLines(outcome: Outcome): Line[] {
     [
       ...(onlyLogged === 0
         ? []
-        : [dim(`Left aside: ${counted(onlyLogged, 'denial')} that permissive or complain mode let pass.`)]),
+        : [dim(`Left aside: ${pluralize(onlyLogged, 'denial')} that permissive or complain mode let pass.`)]),
       ...notes.map(dim),
       ...(hasFixes ? [{ text: originNote(origin), tone: origin.doubts.length > 0 ? 'warning' : 'dim' } as const] : []),
       ...(bundle === undefined

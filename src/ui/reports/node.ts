@@ -1,9 +1,9 @@
 import type { Cluster } from '../../model/cluster.ts';
 import type { Facts } from '../../model/facts.ts';
 import { LOCAL } from '../../model/spec.ts';
-import type { Board, NodeRow, Trouble } from '../../questions/board.ts';
-import { counted } from '../../util/text.ts';
-import { harmless, type Line, type Tone, table } from '../lines.ts';
+import type { NodeRow, NodesView, Trouble } from '../../questions/nodes-view.ts';
+import { pluralize } from '../../util/text.ts';
+import { type Line, sanitize, type Tone, table } from '../lines.ts';
 
 const HEAD = ['Name', 'Role', 'System', 'Arch', 'Security', 'Memory'];
 const GAP = '  ';
@@ -57,7 +57,7 @@ function fitted(text: string, width: number): string {
 export function nodeTable(rows: readonly NodeRow[], width: number, cursor = -1): { head: Line; lines: Line[] } {
   const cells = rows.map((row) => {
     const facts = stateOf(row) === undefined && row.facts ? factCells(row.facts) : [];
-    return [row.node.name, row.node.role.replace('-', ' '), ...facts].map(harmless);
+    return [row.node.name, row.node.role.replace('-', ' '), ...facts].map(sanitize);
   });
   const widths = HEAD.map((label, column) => Math.max(label.length, ...cells.map((row) => row[column]?.length ?? 0)));
   const excess = (): number => widths.reduce((sum, one) => sum + one + GAP.length, MARGIN - GAP.length) - width;
@@ -89,9 +89,9 @@ export function machineLines({ nodes, api }: Cluster): Line[] {
   return [{ text: `Nodes${api.endpoint === undefined ? '' : `, with the API at ${api.endpoint}`}:` }, ...table(rows)];
 }
 
-export function layoutText({ rows }: Board): string {
+export function layoutText({ rows }: NodesView): string {
   const workers = rows.filter(({ node }) => node.role === 'worker').length;
-  return `${counted(rows.length - workers, 'control plane')}${workers > 0 ? `, ${counted(workers, 'worker')}` : ''}`;
+  return `${pluralize(rows.length - workers, 'control plane')}${workers > 0 ? `, ${pluralize(workers, 'worker')}` : ''}`;
 }
 
 export function troubleLine({ message, fix }: Trouble, who?: string): Line {
@@ -113,7 +113,7 @@ export function whereLine({ node, facts }: NodeRow): Line {
     node.host === undefined ? 'no host yet' : node.host === LOCAL ? 'this machine' : `ssh ${node.host}`,
     node.address ?? own?.network.address,
     own?.os.name,
-    own?.cpus && counted(own.cpus, 'CPU'),
+    own?.cpus && pluralize(own.cpus, 'CPU'),
   ];
   return { text: `${node.name}: ${parts.filter(Boolean).join(', ')}`, tone: 'dim', hang: 2 };
 }

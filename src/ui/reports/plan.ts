@@ -2,7 +2,7 @@ import type { Finding } from '../../model/finding.ts';
 import type { Plan, Refusal } from '../../model/plan.ts';
 import type { Step } from '../../model/step.ts';
 import { choicesOf, commandsOf } from '../../plan/render/describe.ts';
-import { counted } from '../../util/text.ts';
+import { pluralize } from '../../util/text.ts';
 import { BLANK, command, folderName, type Line, paragraphs, table } from '../lines.ts';
 import { diffLines } from './diff.ts';
 import { findingLines } from './finding.ts';
@@ -45,7 +45,7 @@ export function reviewPages(
       ? []
       : [
           {
-            text: `✔ Taken care of: ${counted(ids.length, 'known pitfall')}. See Prevented.`,
+            text: `✔ Taken care of: ${pluralize(ids.length, 'known pitfall')}. See Prevented.`,
             tone: 'good',
             hang: 2,
           },
@@ -64,7 +64,7 @@ export function reviewPages(
       ? []
       : [
           {
-            text: `! This changes ${counted(diffs.length, 'file')} of the cluster in ${folderName(folder)}: see Changes.`,
+            text: `! This changes ${pluralize(diffs.length, 'file')} of the cluster in ${folderName(folder)}: see Changes.`,
             tone: 'warning',
             hang: 2,
           },
@@ -84,7 +84,7 @@ export function reviewPages(
       title: `Files (${result.files.length})`,
       lines: [
         {
-          text: `${counted(result.files.length, 'file')} in ${folderName(folder)}: ${result.files.map(({ path }) => path).join(', ')}`,
+          text: `${pluralize(result.files.length, 'file')} in ${folderName(folder)}: ${result.files.map(({ path }) => path).join(', ')}`,
           hang: 2,
         },
         ...contents,

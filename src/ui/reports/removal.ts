@@ -1,7 +1,7 @@
 import { nameRelease } from '../../engine/inventory/helm-releases.ts';
 import { formatName, isDefinition, type Resource, toRef } from '../../engine/inventory/objects.ts';
 import type { RemovalPlan } from '../../engine/inventory/removal.ts';
-import { counted } from '../../util/text.ts';
+import { pluralize } from '../../util/text.ts';
 import { type Line, paragraphs, type Tone } from '../lines.ts';
 
 const nameOf = (object: Resource): string => formatName(toRef(object));
@@ -16,7 +16,7 @@ function nameDefinitions(definitions: readonly Resource[]): string[] {
   const getGroup = ({ metadata }: Resource): string => metadata.name.replace(/^[^.]*\./, '');
   return [...new Set(definitions.map(getGroup))].flatMap((group) => {
     const some = definitions.filter((one) => getGroup(one) === group);
-    return some.length > 2 ? `${counted(some.length, 'resource definition')} of ${group}` : some.map(nameOf);
+    return some.length > 2 ? `${pluralize(some.length, 'resource definition')} of ${group}` : some.map(nameOf);
   });
 }
 
@@ -27,7 +27,7 @@ export function removalLines({ batches, holders, labels, volumes }: RemovalPlan)
     ...batches.flatMap(({ release, objects }) =>
       release === undefined
         ? objects.map(nameOf)
-        : `${formatName(nameRelease(release.live))}, with its ${counted(objects.length, 'object')}`,
+        : `${formatName(nameRelease(release.live))}, with its ${pluralize(objects.length, 'object')}`,
     ),
     ...nameDefinitions(definitions),
     ...holders.filter((holder) => !definitions.includes(holder)).map(nameOf),

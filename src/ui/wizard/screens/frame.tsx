@@ -1,6 +1,6 @@
 import { Box, Text, type TextProps, useStdout } from 'ink';
 import { type ReactElement, useEffect, useState } from 'react';
-import { harmless, type Line, type Tone } from '../../lines.ts';
+import { type Line, sanitize, type Tone } from '../../lines.ts';
 
 /** The room between a screen's top line and its line of keys. */
 export interface Room {
@@ -46,12 +46,12 @@ export function Frame({ top = '', lines, keys, room }: Props): ReactElement {
         <Text bold color="cyan">
           kubeusher
         </Text>
-        {harmless(`  ${top}`)}
+        {sanitize(`  ${top}`)}
       </Text>
       <Box flexDirection="column" height={room.height}>
         {lines.slice(0, room.height).map(({ text, tone }, row) => (
           <Text key={row} wrap="truncate-end" {...(tone && STYLES[tone])}>
-            {harmless(text) || ' '}
+            {sanitize(text) || ' '}
           </Text>
         ))}
       </Box>

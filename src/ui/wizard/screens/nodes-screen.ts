@@ -1,4 +1,4 @@
-import type { NodeRow } from '../../../questions/board.ts';
+import type { NodeRow } from '../../../questions/nodes-view.ts';
 import { BLANK, type Line, wrapped } from '../../lines.ts';
 import { layoutText, nodeTable, troubleLine, troubleLines, whereLine } from '../../reports/node.ts';
 import type { Room } from './frame.tsx';

@@ -1,11 +1,11 @@
 import type { Key } from 'ink';
-import type { Board, Dialog, NodesPrompt } from '../../../questions/board.ts';
+import type { Dialog, NodesPrompt, NodesView } from '../../../questions/nodes-view.ts';
 import { type Asking, asking, keyed, moved, type Typing, typed, typing } from './asking.ts';
 
 export interface Nodes {
   prompt: NodesPrompt;
   value: string;
-  board: Board;
+  board: NodesView;
   /** A row, or past the last one the line on which hosts are typed. */
   cursor: number;
   line: Typing;

@@ -11,7 +11,7 @@ export interface Entry extends Partial<NodeSpec> {
 }
 
 /** What the nodes screen edits. It is kept among the answers, as JSON. */
-export interface Roster {
+export interface NodeDrafts {
   entries: Entry[];
   /** How many control planes are wanted. Left open, it is three as soon as there are three nodes. */
   planes?: number;
@@ -25,7 +25,7 @@ const FIRST: Entry = { name: 'control-plane-1', role: 'control-plane', isStandIn
 const planesAmong = (nodes: readonly Entry[]): number => nodes.filter(({ role }) => role === 'control-plane').length;
 
 /** `saved` are the nodes of a spec on disk: their names stay. */
-export function rosterOf(start: NodeSpec[], saved: readonly NodeSpec[]): Roster {
+export function rosterOf(start: NodeSpec[], saved: readonly NodeSpec[]): NodeDrafts {
   const entries = start.map(
     (node): Entry => ({ ...node, isStandIn: node.host === undefined && !saved.some(({ name }) => name === node.name) }),
   );
@@ -61,12 +61,12 @@ function namesOf(entries: readonly Entry[], hostnameOf: HostnameOf): string[] {
   });
 }
 
-function rolesOf({ entries, planes = entries.length < 3 ? 1 : 3 }: Roster): Role[] {
+function rolesOf({ entries, planes = entries.length < 3 ? 1 : 3 }: NodeDrafts): Role[] {
   let missing = planes - planesAmong(entries);
   return entries.map(({ role }) => role ?? (missing-- > 0 ? 'control-plane' : 'worker'));
 }
 
-export function nodesOn(roster: Roster, hostnameOf: HostnameOf): NodeSpec[] {
+export function nodesOn(roster: NodeDrafts, hostnameOf: HostnameOf): NodeSpec[] {
   const [names, roles] = [namesOf(roster.entries, hostnameOf), rolesOf(roster)];
   return roster.entries.map(({ host, address, os, config }, index) => ({
     name: names[index] ?? '',
@@ -75,12 +75,12 @@ export function nodesOn(roster: Roster, hostnameOf: HostnameOf): NodeSpec[] {
   }));
 }
 
-export function changed(roster: Roster, index: number, change: Entry): Roster {
+export function changed(roster: NodeDrafts, index: number, change: Entry): NodeDrafts {
   return { ...roster, entries: roster.entries.map((entry, at) => (at === index ? { ...entry, ...change } : entry)) };
 }
 
 /** What was assumed about the node's old machine does not hold for the new one. */
-export function withHost(roster: Roster, index: number, host: string): Roster {
+export function withHost(roster: NodeDrafts, index: number, host: string): NodeDrafts {
   const { isStandIn, name } = roster.entries[index] ?? {};
   return changed(roster, index, {
     host,
@@ -92,7 +92,7 @@ export function withHost(roster: Roster, index: number, host: string): Roster {
 }
 
 /** Each host goes to the first node that has none, or else becomes a new node. */
-export function withHosts(roster: Roster, hosts: readonly string[]): Roster {
+export function withHosts(roster: NodeDrafts, hosts: readonly string[]): NodeDrafts {
   let result = roster;
   for (const host of hosts) {
     const open = result.entries.findIndex((entry) => entry.host === undefined);
@@ -102,19 +102,19 @@ export function withHosts(roster: Roster, hosts: readonly string[]): Roster {
 }
 
 /** The other nodes keep the roles that they show. */
-export function withRole(roster: Roster, index: number, role: Role): Roster {
+export function withRole(roster: NodeDrafts, index: number, role: Role): NodeDrafts {
   const roles = rolesOf(roster).with(index, role);
   const entries = roster.entries.map((entry, at) => ({ ...entry, role: roles[at] }));
   return { ...roster, entries, planes: planesAmong(entries) };
 }
 
-export function without(roster: Roster, index: number): Roster {
+export function without(roster: NodeDrafts, index: number): NodeDrafts {
   const entries = roster.entries.toSpliced(index, 1);
   return { ...roster, entries: entries.length > 0 ? entries : [FIRST] };
 }
 
 /** The earlier answer; or, where other answers have since changed the nodes, the hosts that were typed for it. */
-export function resumed(fresh: Roster, earlier: Roster): Roster {
+export function resumed(fresh: NodeDrafts, earlier: NodeDrafts): NodeDrafts {
   if (JSON.stringify(fresh.start) === JSON.stringify(earlier.start)) return earlier;
   const listed = new Set([...earlier.start, ...fresh.start].map(({ host }) => host));
   return withHosts(

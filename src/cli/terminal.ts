@@ -5,7 +5,7 @@ import type { Stream } from '../ui/print.ts';
 export const EXIT = { fine: 0, failed: 1, usage: 2, interrupted: 130 } as const;
 
 /** How a command talks to its user. */
-export interface Console {
+export interface Terminal {
   /** For people: stdout, or stderr when stdout is kept for JSON. */
   stream: Stream & NodeJS.WritableStream;
   canAsk: boolean;

@@ -1,6 +1,6 @@
 import type { Step } from '../../model/step.ts';
-import type { Looking } from '../run.ts';
-import type { Site } from '../site.ts';
+import type { ConnectedNode } from '../connected-node.ts';
+import type { ClusterContext } from '../run.ts';
 import { saveJournal } from './journal.ts';
 import type { Ledger } from './ledger.ts';
 import { type NodeRecord, RECORD_FILE, recordText } from './node-record.ts';
@@ -9,11 +9,11 @@ import { type NodeRecord, RECORD_FILE, recordText } from './node-record.ts';
  * Where what is done is kept. A machine keeps its own record, and the first one also that of the steps on the
  * workstation, so that any clone of the folder can go on. Other clusters have only the folder's journal.
  */
-export class Ledgers {
-  private readonly stored = new Map<Site, string>();
-  private readonly writing = new Map<Site, Promise<void>>();
+export class StateStore {
+  private readonly stored = new Map<ConnectedNode, string>();
+  private readonly writing = new Map<ConnectedNode, Promise<void>>();
 
-  constructor(private readonly looking: Pick<Looking, 'folder' | 'journal' | 'sites'>) {
+  constructor(private readonly looking: Pick<ClusterContext, 'folder' | 'journal' | 'sites'>) {
     for (const site of looking.sites.values()) if (site.record) this.stored.set(site, recordText(site.record));
   }
 
@@ -34,13 +34,13 @@ export class Ledgers {
     else await this.write(site);
   }
 
-  private siteOf(node: Step['node']): Site | undefined {
+  private siteOf(node: Step['node']): ConnectedNode | undefined {
     const { sites } = this.looking;
     return node === null ? sites.values().next().value : sites.get(node);
   }
 
   /** One write at a time for each node, and none that would change nothing. */
-  private write(site: Site): Promise<void> {
+  private write(site: ConnectedNode): Promise<void> {
     const next = async (): Promise<void> => {
       const text = site.record && recordText(site.record);
       if (text === undefined || text === this.stored.get(site)) return;

@@ -15,7 +15,7 @@ export interface Lead extends Pick<Source, 'file' | 'source' | 'host'> {
 }
 
 /** Collects the logs of one diagnosis. */
-export class Casebook {
+export class LogCollection {
   private readonly scans: Scanned[] = [];
   /** What a bundle says could not be gathered. */
   readonly unread: Pick<Heading, 'source' | 'host' | 'unread'>[] = [];

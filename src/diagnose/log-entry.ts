@@ -16,7 +16,7 @@ const WHOLE_FIELD =
   / (comm|name|path|[st]context|tclass|permissive|profile|operation|denied_mask|peer)=("[^" ]*"|[\w:,.-]+)(?= [a-z_]+=|$)/g;
 
 /** A line in which a literal was found, among the other lines of its entry. */
-export class Passage {
+export class LogEntry {
   readonly text: string;
   readonly mayBeWrapped: boolean;
   private known: Reading[] | undefined;

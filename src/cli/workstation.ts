@@ -1,6 +1,6 @@
 import { homedir } from 'node:os';
 import { delimiter, join, resolve } from 'node:path';
-import { type ApiProbe, probeByTls } from '../engine/kubeconfig/api-way.ts';
+import { type ApiProbe, probeByTls } from '../engine/kubeconfig/api-endpoint.ts';
 import { noProxyFor } from '../engine/tools/workstation-proxy.ts';
 import { detect } from '../host/facts/detect.ts';
 import type { Host } from '../host/host.ts';
@@ -9,11 +9,11 @@ import { localHost } from '../host/transport/local-host.ts';
 import { searchPath } from '../host/transport/search-path.ts';
 import { Interrupted } from '../model/errors.ts';
 import type { Facts } from '../model/facts.ts';
-import type { Console } from './console.ts';
 import type { Provided } from './provide-tools.ts';
+import type { Terminal } from './terminal.ts';
 
 /** All that `apply` uses of the machine that it runs on. */
-export interface Machine {
+export interface Workstation {
   host: Host;
   facts(signal: AbortSignal): Promise<Facts>;
   /** Another machine, by what ssh accepts. */
@@ -30,14 +30,14 @@ export interface Machine {
   /** The user's kubeconfig files. */
   kubeconfigs: string[];
   /** Whether commands can run as root from now on. It may ask for a password. */
-  becomeRoot(console: Console): Promise<boolean>;
+  becomeRoot(console: Terminal): Promise<boolean>;
   pollMs: number;
 }
 
 // Well within the five minutes for which sudo remembers a password.
 const SUDO_REFRESH_MS = 60_000;
 
-async function becomeRoot(host: Host, { canAsk, signal }: Console): Promise<boolean> {
+async function becomeRoot(host: Host, { canAsk, signal }: Terminal): Promise<boolean> {
   if (process.geteuid?.() === 0) return true;
   const isAllowed = async (): Promise<boolean> =>
     (await host.run({ argv: ['true'], root: true }, { signal })).exitCode === 0;
@@ -52,7 +52,7 @@ async function becomeRoot(host: Host, { canAsk, signal }: Console): Promise<bool
   return true;
 }
 
-export function thisMachine(fleet = new Fleet()): Machine {
+export function createWorkstation(fleet = new Fleet()): Workstation {
   // Absolute, since the steps run in the generated folder.
   const listed = (process.env.KUBECONFIG ?? '')
     .split(delimiter)

@@ -16,7 +16,7 @@ function declined(id: string, forecast: Forecast): Forecast {
   return { outlook: 'risk', message, node, fix: `Nothing is done about it, since skip lists ${id}.` };
 }
 
-export function foresee(cluster: Cluster, distro: Distro): Foreseen[] {
+export function predictAll(cluster: Cluster, distro: Distro): Foreseen[] {
   return PITFALLS.flatMap(({ id, predict, firm }) =>
     (predict?.(cluster, distro) ?? []).map((forecast) => ({
       id,

@@ -4,11 +4,11 @@ import { parseDocument } from 'yaml';
 import { withPort } from '../../model/destination.ts';
 import { errorCode } from '../../model/errors.ts';
 import type { KubeconfigSource } from '../../model/step.ts';
-import { type Looking, on, outputOf, Setback } from '../run.ts';
+import { type ClusterContext, on, outputOf, StepError } from '../run.ts';
 import { credentialsOf } from './kubeconfig.ts';
 
 /** How the workstation reaches the API server. */
-export interface Way {
+export interface ApiEndpoint {
   address: string;
   port: number;
   /** The name to expect in the certificate, where that lacks the address. */
@@ -17,7 +17,7 @@ export interface Way {
 }
 
 /** Whether a server with a certificate from this authority answers that way. */
-export type ApiProbe = (way: Way, authority: Buffer, signal?: AbortSignal) => Promise<boolean>;
+export type ApiProbe = (way: ApiEndpoint, authority: Buffer, signal?: AbortSignal) => Promise<boolean>;
 
 /** Every distribution's API certificate holds this name. */
 const COMMON_NAME = 'kubernetes';
@@ -36,7 +36,12 @@ export const probeByTls: ApiProbe = async ({ address, port, serverName }, author
   }).finally(() => socket.destroy());
 };
 
-async function tunnelWay(run: Looking, node: string, remotePort: number, authority: Buffer): Promise<Way> {
+async function tunnelWay(
+  run: ClusterContext,
+  node: string,
+  remotePort: number,
+  authority: Buffer,
+): Promise<ApiEndpoint> {
   const host = run.sites.get(node)?.remote;
   const first = run.journal.tunnelPort ?? FIRST_TUNNEL_PORT;
   for (let port = first; host !== undefined && port < first + TUNNEL_PORTS; port++) {
@@ -51,19 +56,23 @@ async function tunnelWay(run: Looking, node: string, remotePort: number, authori
     run.journal.tunnelPort = port;
     return way;
   }
-  throw new Setback(`The API server cannot be reached, and no port from ${first} is free for a tunnel.`);
+  throw new StepError(`The API server cannot be reached, and no port from ${first} is free for a tunnel.`);
 }
 
 async function findWay(
-  run: Looking,
+  run: ClusterContext,
   remote: NonNullable<KubeconfigSource['remote']>,
   cluster: Record<string, unknown>,
-): Promise<Way> {
+): Promise<ApiEndpoint> {
   const port = Number(new URL(String(cluster.server)).port || 443);
   const authority = Buffer.from(String(cluster['certificate-authority-data']), 'base64');
   const configured = (await run.sites.get(remote.node)?.remote?.settings())?.hostname;
   const ways = [...new Set([...remote.addresses, ...(configured ? [configured] : [])])].map(
-    (address): Way => ({ address, port, serverName: remote.certified.includes(address) ? undefined : COMMON_NAME }),
+    (address): ApiEndpoint => ({
+      address,
+      port,
+      serverName: remote.certified.includes(address) ? undefined : COMMON_NAME,
+    }),
   );
   const search = new AbortController();
   const answers = ways.map((way) => run.api.probe(way, authority, search.signal));
@@ -77,7 +86,7 @@ async function findWay(
 }
 
 /** The cluster's kubeconfig, as it works from the workstation. */
-export async function fetchKubeconfig(run: Looking, { from, remote }: KubeconfigSource): Promise<string> {
+export async function fetchKubeconfig(run: ClusterContext, { from, remote }: KubeconfigSource): Promise<string> {
   const text = await outputOf(remote === undefined || remote.isInFolder ? run : on(run, remote.node), from);
   const cluster = credentialsOf(text)?.cluster;
   if (remote === undefined || cluster === undefined) return text;

@@ -27,7 +27,7 @@ export interface NodeRow {
 }
 
 /** The nodes as they stand at one moment. */
-export interface Board {
+export interface NodesView {
   rows: NodeRow[];
   /** What is wrong with the nodes as a whole. */
   troubles: Trouble[];
@@ -42,7 +42,7 @@ export interface NodesPrompt {
   title: string;
   initial: string;
   /** Starts probing the hosts that are new. */
-  boardOf(value: string): Board;
+  boardOf(value: string): NodesView;
   onChange(listener: () => void): () => void;
   settled(): Promise<void>;
 }

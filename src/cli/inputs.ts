@@ -33,7 +33,7 @@ export interface AnswerFlags {
 }
 
 /** What the command line and the spec say, before any host is looked at. */
-export interface Given {
+export interface Inputs {
   /** The preset, under the spec, under the flags. */
   answers: Partial<Spec>;
   source?: SpecSource;
@@ -132,7 +132,7 @@ function stacked(...layers: Partial<Spec>[]): Partial<Spec> {
   );
 }
 
-export function readGiven(flags: AnswerFlags): Given {
+export function readInputs(flags: AnswerFlags): Inputs {
   const output = flags.output === undefined ? undefined : flagValue('--output', flags.output, oneLine) && flags.output;
   const assumed = assumedFacts(flags);
   const [preset, fromFlags] = [presetAnswers(flags, assumed !== undefined), flagAnswers(flags)];
@@ -155,7 +155,7 @@ export function readGiven(flags: AnswerFlags): Given {
   };
 }
 
-export function requireSpec({ answers, source }: Given, fix: string): Spec {
+export function requireSpec({ answers, source }: Inputs, fix: string): Spec {
   if (answers.distro !== undefined) return { ...answers, distro: answers.distro };
   if (source === undefined) throw new InputError('no-spec', `There is no ${SPEC_FILE} here.`, fix);
   throw new InputError('invalid-spec', 'The spec names no distro.', 'Add a line such as "distro: k3s".', {

@@ -115,7 +115,7 @@ class Sieve {
  * Leaves only real keys, with values of their type. The credentials are taken out before any importer
  * can copy or quote one, and are handed back for it to say where each belongs.
  */
-export function sift(job: Job, keys: Keys, label: string): Entry[] {
+export function filterKnownKeys(job: Job, keys: Keys, label: string): Entry[] {
   const sieve = new Sieve(job, keys, label);
   sieve.map(job.root, '');
   const [first] = sieve.empty;

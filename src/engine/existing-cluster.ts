@@ -6,13 +6,13 @@ import { shellLine } from '../model/command.ts';
 import type { Finding } from '../model/finding.ts';
 import { overlap } from '../util/cidr.ts';
 import { notTheSameCluster, unchangeable } from './ownership.ts';
-import { complaintOf, type Looking, query } from './run.ts';
+import { type ClusterContext, complaintOf, query } from './run.ts';
 import { IDENTITY_FILE, readExistingIdentity } from './state/identity.ts';
 import { JOURNAL_FILE } from './state/journal.ts';
 import { type ApiObject, objectsOf } from './steps/readiness.ts';
 
 /** What an existing cluster says about itself. */
-export interface GivenCluster {
+export interface ExistingCluster {
   context: string;
   minor: number;
   /** The UID of kube-system, which lasts as long as the cluster. */
@@ -33,7 +33,10 @@ export function parseServerMinor(answer: string): number | undefined {
 }
 
 /** Only reads. `pinned` is the spec's context; without one it takes the current context, this once. */
-export async function askGivenCluster(run: Looking, pinned: string | undefined): Promise<GivenCluster | Finding> {
+export async function queryExistingCluster(
+  run: ClusterContext,
+  pinned: string | undefined,
+): Promise<ExistingCluster | Finding> {
   const context = pinned ?? (await query(run, { argv: ['kubectl', 'config', 'current-context'] })).stdout.trim();
   if (context === '') {
     return unreachable(
@@ -70,7 +73,7 @@ export async function askGivenCluster(run: Looking, pinned: string | undefined):
   };
 }
 
-function versionFindings({ release, podSecurity }: Cluster, { minor }: GivenCluster): Finding[] {
+function versionFindings({ release, podSecurity }: Cluster, { minor }: ExistingCluster): Finding[] {
   if (release.minor === minor) return [];
   const hasOtherMechanism = release.minor >= FIRST_WITH_PSA !== minor >= FIRST_WITH_PSA;
   return [
@@ -84,7 +87,7 @@ function versionFindings({ release, podSecurity }: Cluster, { minor }: GivenClus
   ];
 }
 
-function rangeFindings({ cni, network }: Cluster, { nodes }: GivenCluster): Finding[] {
+function rangeFindings({ cni, network }: Cluster, { nodes }: ExistingCluster): Finding[] {
   const outside = nodes
     .map((node) => node.spec?.podCIDR)
     .find((cidr) => cidr?.includes('.') && !overlap(cidr, network.podCidr));
@@ -97,7 +100,7 @@ function rangeFindings({ cni, network }: Cluster, { nodes }: GivenCluster): Find
 
 function namespaceFindings(
   { manifests }: Cluster,
-  { context, namespace }: GivenCluster,
+  { context, namespace }: ExistingCluster,
   recorded = namespace,
 ): Finding[] {
   if (manifests.length === 0 || recorded === namespace) return [];
@@ -124,10 +127,10 @@ function levelFindings({ podSecurity }: Cluster, earlier: string = podSecurity):
   ];
 }
 
-export function checkGivenCluster(
-  { journal: { claim }, folder }: Looking,
+export function checkExistingCluster(
+  { journal: { claim }, folder }: ClusterContext,
   cluster: Cluster,
-  given: GivenCluster,
+  given: ExistingCluster,
 ): Finding[] {
   const identity = readExistingIdentity(folder);
   const differing = Object.entries({ [IDENTITY_FILE]: identity?.clusterId, [JOURNAL_FILE]: claim?.clusterId })

@@ -7,7 +7,7 @@ import { digestOf } from './state/digest.ts';
 import { type NodeRecord, parseRecord, RECORD_FILE } from './state/node-record.ts';
 
 /** A node's machine, as a run found it. */
-export interface Site {
+export interface ConnectedNode {
   host: Host;
   /** The same host, if ssh leads to it. */
   remote?: RemoteHost;
@@ -20,7 +20,7 @@ const READ_SITE = `echo "$(cat /etc/machine-id /var/lib/dbus/machine-id 2>/dev/n
 if [ -e "$1" ] || { [ -d "\${1%/*}" ] && [ ! -x "\${1%/*}" ]; }; then cat -- "$1"; fi`;
 
 /** Needs no root. Throws `InputError`. */
-export async function readSite(host: Host, signal: AbortSignal): Promise<Pick<Site, 'machine' | 'record'>> {
+export async function readSite(host: Host, signal: AbortSignal): Promise<Pick<ConnectedNode, 'machine' | 'record'>> {
   const result = await host.run(ownScript('read-record', READ_SITE, [RECORD_FILE], false), { signal });
   if (signal.aborted) throw new Interrupted();
   if (result.exitCode !== 0) {
