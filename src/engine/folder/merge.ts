@@ -1,5 +1,6 @@
 import { diff3Merge, diffIndices } from 'node-diff3';
 import { parseAllDocuments } from 'yaml';
+import { updateComments } from './comment-changes.ts';
 
 export interface Clash {
   /** In the user's file. */
@@ -80,13 +81,15 @@ export function mergeThreeWays(
   if (generated === base) return { text: yours, clashes: [] };
   const clashes: Clash[] = [];
   const isYaml = /\.ya?ml$/.test(path);
-  const lines = diff3Merge(yours.split('\n'), base.split('\n'), generated.split('\n')).flatMap(({ ok, conflict }) => {
+  const updated = updateComments(path, base.split('\n'), yours.split('\n'), generated.split('\n'));
+  const findLine = (index: number): number => findLineBeforeMerge(yours, updated.yours.join('\n'), index + 1);
+  const lines = diff3Merge(updated.yours, updated.base, generated.split('\n')).flatMap(({ ok, conflict }) => {
     if (conflict === undefined) return ok;
     const isAdded = isYaml && conflict.o.length === 0;
     const both = isAdded
       ? bothAdded(conflict.a, conflict.b)
       : (bothChanged(conflict.o, conflict.a, conflict.b) ?? keepDeclined(conflict.o, conflict.a, conflict.b, skip));
-    if (both === undefined) clashes.push({ line: conflict.aIndex + 1, yours: conflict.a, generated: conflict.b });
+    if (both === undefined) clashes.push({ line: findLine(conflict.aIndex), yours: conflict.a, generated: conflict.b });
     return both ?? conflict.a;
   });
   const text = lines.join('\n');

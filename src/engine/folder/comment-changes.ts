@@ -1,0 +1,84 @@
+import { diffIndices } from 'node-diff3';
+
+/** The lines of the base from `start` up to `end` become `lines`. */
+interface Replacement {
+  start: number;
+  end: number;
+  lines: string[];
+}
+
+function listReplacements(base: string[], changed: string[]): (Replacement & { changedStart: number })[] {
+  return diffIndices(base, changed).map(({ buffer1: [start, length], buffer2: [changedStart], buffer2Content }) => ({
+    start,
+    end: start + length,
+    lines: buffer2Content,
+    changedStart,
+  }));
+}
+
+/** Says for each line whether it only explains. In Markdown, that is everything but commands and tables. */
+function markComments(path: string, lines: readonly string[]): boolean[] {
+  let isCode = !path.endsWith('.md');
+  return lines.map((line) => {
+    if (path.endsWith('.md') && line.startsWith('```')) isCode = !isCode;
+    return isCode ? /^\s*#( |$)/.test(line) : !/^(\||```)/.test(line);
+  });
+}
+
+/** Gives the start and end of each run of comment lines in a part of a file. */
+function findRuns(isComment: readonly boolean[], start: number, end: number): [number, number][] {
+  const runs: [number, number][] = [];
+  for (let index = start; index < end; index++) {
+    if (!isComment[index]) continue;
+    const last = runs.at(-1);
+    if (last?.[1] === index) last[1]++;
+    else runs.push([index, index + 1]);
+  }
+  return runs;
+}
+
+/** A comment that comes or goes with the lines that it explains is not listed: it is merged with them. */
+function listCommentChanges(path: string, base: string[], generated: string[]): Replacement[] {
+  const [inBase, inGenerated] = [markComments(path, base), markComments(path, generated)];
+  return listReplacements(base, generated).flatMap(({ start, end, lines, changedStart }) => {
+    const changedEnd = changedStart + lines.length;
+    if ([...inBase.slice(start, end), ...inGenerated.slice(changedStart, changedEnd)].every(Boolean))
+      return [{ start, end, lines }];
+    const [before, after] = [findRuns(inBase, start, end), findRuns(inGenerated, changedStart, changedEnd)];
+    if (before.length !== after.length) return [];
+    return before.map(([from, to], index) => ({
+      start: from,
+      end: to,
+      lines: generated.slice(...(after[index] ?? [])),
+    }));
+  });
+}
+
+function replaceLines(base: readonly string[], replacements: readonly Replacement[]): string[] {
+  const result = [...base];
+  for (const { start, end, lines } of replacements.toSorted((a, b) => a.start - b.start || a.end - b.end).reverse())
+    result.splice(start, end - start, ...lines);
+  return result;
+}
+
+/**
+ * Brings the generated comments into the base and into the user's file before they are merged, so that a reworded
+ * comment never conflicts with an edit. A comment that the user has changed or removed stays as the user left it.
+ */
+export function updateComments(
+  path: string,
+  base: string[],
+  yours: string[],
+  generated: string[],
+): { base: string[]; yours: string[] } {
+  const changes = listCommentChanges(path, base, generated);
+  const edits = listReplacements(base, yours);
+  const untouched = changes.filter(({ start, end }) => !edits.some((edit) => edit.start < end && start < edit.end));
+  // After a run that was killed before it stored the new base, the user's file has a new comment already.
+  const missing = untouched.filter(
+    ({ start, end, lines }) =>
+      start < end ||
+      !edits.some((edit) => edit.start <= start && start <= edit.end && edit.lines.includes(lines[0] ?? '')),
+  );
+  return { base: replaceLines(base, changes), yours: replaceLines(base, [...edits, ...missing]) };
+}
