@@ -6,7 +6,8 @@ import { type Installer, type Outlook, type Performer, usesApi } from '../engine
 import { locateFinding } from '../engine/inventory/objects.ts';
 import { checkContainers, checkFounder, checkIdentity, claimOf, HALF_CREATED } from '../engine/ownership.ts';
 import { addFileRemovals } from '../engine/removal/unwanted-files.ts';
-import { asUnreachable, type RunContext } from '../engine/run.ts';
+import { asUnreachable } from '../engine/errors.ts';
+import { type RunContext } from '../engine/context.ts';
 import { claimNodes } from '../engine/state/claim-nodes.ts';
 import { saveJournal } from '../engine/state/journal.ts';
 import { fetchStateFiles, storeStateFiles } from '../engine/state/state-files.ts';

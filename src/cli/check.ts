@@ -1,7 +1,7 @@
 import { checkLive, type LiveResult } from '../check/live.ts';
 import { checkTable, type Row } from '../check/table.ts';
 import { DISTROS } from '../distros/distros.ts';
-import type { ClusterContext } from '../engine/run.ts';
+import type { ClusterContext } from '../engine/context.ts';
 import { Interrupted } from '../model/errors.ts';
 import { type Finding, gravestFirst, hasErrors } from '../model/finding.ts';
 import { isLive, print } from '../ui/print.ts';

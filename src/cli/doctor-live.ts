@@ -5,7 +5,7 @@ import { type FromApi, gatherFromApi } from '../diagnose/gather-api.ts';
 import { gatherFromNode, type NodeAccess } from '../diagnose/gather-node.ts';
 import { DISTROS } from '../distros/distros.ts';
 import { containerOf, engineName, findKindCluster } from '../distros/kind/names.ts';
-import type { ClusterContext } from '../engine/run.ts';
+import type { ClusterContext } from '../engine/context.ts';
 import { readJournal } from '../engine/state/journal.ts';
 import type { Cluster } from '../model/cluster.ts';
 import { InputError } from '../model/errors.ts';

@@ -1,7 +1,7 @@
 import type { Login } from '../distros/distro.ts';
 import { DISTROS } from '../distros/distros.ts';
 import { type ConnectedNode, readSite } from '../engine/connected-node.ts';
-import type { ClusterContext } from '../engine/run.ts';
+import type { ClusterContext } from '../engine/context.ts';
 import type { RemoteHost } from '../host/transport/fleet.ts';
 import { isRemote } from '../model/cluster.ts';
 import { shellLine } from '../model/command.ts';

@@ -1,4 +1,4 @@
-import type { ClusterContext } from '../engine/run.ts';
+import type { ClusterContext } from '../engine/context.ts';
 import type { Host, RunResult } from '../host/host.ts';
 import type { RemoteHost } from '../host/transport/fleet.ts';
 import { complaint } from '../host/transport/shell-files.ts';

@@ -1,5 +1,5 @@
 import { resolve } from 'node:path';
-import type { RunContext } from '../engine/run.ts';
+import type { RunContext } from '../engine/context.ts';
 import { type Outcome, runStep } from '../engine/run-step.ts';
 import type { Finding } from '../model/finding.ts';
 import type { Stage, Step } from '../model/step.ts';

@@ -3,7 +3,7 @@ import { resolve } from 'node:path';
 import { DISTROS } from '../distros/distros.ts';
 import { readSite } from '../engine/connected-node.ts';
 import { openLog } from '../engine/log.ts';
-import type { ClusterContext, RunContext } from '../engine/run.ts';
+import type { ClusterContext, RunContext } from '../engine/context.ts';
 import { type LockPlace, takeLocks } from '../engine/state/lock.ts';
 import { StateStore } from '../engine/state/state-store.ts';
 import { errorMessage, InputError, Interrupted } from '../model/errors.ts';

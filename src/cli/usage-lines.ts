@@ -1,6 +1,6 @@
 import { ownAddons } from '../addons/addons.ts';
 import { DISTROS } from '../distros/distros.ts';
-import type { ClusterContext } from '../engine/run.ts';
+import type { ClusterContext } from '../engine/context.ts';
 import { IDENTITY_FILE } from '../engine/state/identity.ts';
 import { noProxyFor } from '../engine/tools/workstation-proxy.ts';
 import type { Cluster } from '../model/cluster.ts';

@@ -9,7 +9,7 @@ import type { Member } from '../plan/stages/upgrade-stages.ts';
 import { listed } from '../util/text.ts';
 import type { ConnectedNode } from './connected-node.ts';
 import { unchangeable } from './ownership.ts';
-import { type ClusterContext, on } from './run.ts';
+import { type ClusterContext, on } from './context.ts';
 import { memberOf, releaseFindings } from './running-release.ts';
 import { IDENTITY_FILE, type Identity, machinesIn, REMOVED, readIdentity } from './state/identity.ts';
 import type { NodeRecord } from './state/node-record.ts';

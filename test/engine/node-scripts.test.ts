@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import type { StepContext } from '../../src/engine/run.ts';
+import type { StepContext } from '../../src/engine/context.ts';
 import type { HostChange } from '../../src/engine/state/ledger.ts';
 import { type Locks, takeLocks } from '../../src/engine/state/lock.ts';
 import { keepOriginal, undoSteps } from '../../src/engine/steps/host-changes.ts';

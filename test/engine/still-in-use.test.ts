@@ -1,6 +1,6 @@
 // The undoing runs in a real sh, in the sshd's throw-away root, with stand-ins for all that could change a kernel.
 import { beforeEach, describe, expect, test } from 'vitest';
-import type { StepContext } from '../../src/engine/run.ts';
+import type { StepContext } from '../../src/engine/context.ts';
 import { perform } from '../../src/engine/steps/actions.ts';
 import { undoSteps } from '../../src/engine/steps/host-changes.ts';
 import { sshHost } from '../../src/host/transport/ssh-host.ts';

@@ -1,7 +1,7 @@
 import { gunzipSync, gzipSync } from 'node:zlib';
 import { CORE_SCHEMA, loadAll } from 'js-yaml';
 import { isMap, listAt, valueAt } from '../../model/spec.ts';
-import { StepError } from '../run.ts';
+import { StepError } from '../errors.ts';
 import type { ClusterApi } from './cluster-api.ts';
 import { isResource, type Named, type Resource } from './objects.ts';
 

@@ -1,6 +1,6 @@
 import * as z from 'zod/mini';
 import { valueAt } from '../../model/spec.ts';
-import { StepError } from '../run.ts';
+import { StepError } from '../errors.ts';
 import { parseStored } from '../state/stored.ts';
 import type { ClusterApi } from './cluster-api.ts';
 

@@ -2,7 +2,7 @@ import { stringify } from 'yaml';
 import { SERVER_SIDE } from '../../addons/addon.ts';
 import { findSecretScalars, HIDDEN, hideRanges } from '../../model/secrets/detector.ts';
 import { isMap, type KeyPath } from '../../model/spec.ts';
-import { complaintOf } from '../run.ts';
+import { complaintOf } from '../commands.ts';
 import type { Preview } from '../steps/previews.ts';
 import { parseResources } from './cluster-api.ts';
 import { isChangedByChart, listUpgraded } from './definitions.ts';

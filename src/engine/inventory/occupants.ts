@@ -1,5 +1,5 @@
 import { valueAt } from '../../model/spec.ts';
-import { StepError } from '../run.ts';
+import { StepError } from '../errors.ts';
 import type { ClusterApi } from './cluster-api.ts';
 import { getGroup, getUid, type Resource, toRef } from './objects.ts';
 import { isNamespaceFixture } from './survey.ts';

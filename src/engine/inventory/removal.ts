@@ -1,7 +1,7 @@
 import { BY_PRODUCTS } from '../../addons/ingress.ts';
 import { groupedBy } from '../../manifests/pod-security/audit.ts';
 import { listAt, valueAt } from '../../model/spec.ts';
-import { HostLost, StepError } from '../run.ts';
+import { HostLost, StepError } from '../errors.ts';
 import type { ClusterApi } from './cluster-api.ts';
 import type { Held, HeldRelease } from './held.ts';
 import { belongsTo, isHook, nameRelease } from './helm-releases.ts';

@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import { Document, isMap as isMapNode, isSeq, parseDocument } from 'yaml';
 import { isMap } from '../../model/spec.ts';
-import { StepError } from '../run.ts';
+import { StepError } from '../errors.ts';
 import { digestOf } from '../state/digest.ts';
 
 type Section = 'clusters' | 'users' | 'contexts';

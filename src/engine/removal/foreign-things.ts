@@ -10,7 +10,7 @@ import type { Cluster, Node } from '../../model/cluster.ts';
 import { type Command, shellLine } from '../../model/command.ts';
 import { type Action, GUARDS_DIR, NODE_DIR } from '../../model/step.ts';
 import { parseCidr } from '../../util/cidr.ts';
-import { ownScript } from '../run.ts';
+import { ownScript } from '../own-script.ts';
 import type { NodeRecord } from '../state/node-record.ts';
 
 /** Run once, before anything is installed on a node. */

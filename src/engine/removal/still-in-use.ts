@@ -4,7 +4,7 @@ import { KIND_NETWORK_STEP, listNetworkUsers } from '../../distros/kind/network.
 import type { Command } from '../../model/command.ts';
 import type { Finding } from '../../model/finding.ts';
 import { type Action, NODE_DIR } from '../../model/step.ts';
-import { ownScript } from '../run.ts';
+import { ownScript } from '../own-script.ts';
 import type { HostChange } from '../state/ledger.ts';
 
 /** Runs the commands that a script has noted, last first, after the sed program $2 has edited them. */

@@ -5,7 +5,8 @@ import { type Action, asRoot, NODE_DIR, OWN_KUBECONFIG, type Stage, type Step } 
 import { sideBySide, withoutEmpty } from '../../plan/stages/stages.ts';
 import { writeFolder } from '../folder/write-folder.ts';
 import { disown } from '../kubeconfig/adopt-kubeconfig.ts';
-import { type ClusterContext, on, outputOf, type RunContext } from '../run.ts';
+import { type ClusterContext, on, type RunContext } from '../context.ts';
+import { outputOf } from '../commands.ts';
 import { IDENTITY_FILE } from '../state/identity.ts';
 import { JOURNAL_FILE } from '../state/journal.ts';
 import type { NodeRecord } from '../state/node-record.ts';

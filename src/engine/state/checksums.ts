@@ -1,5 +1,5 @@
 import { NODE_DIR, type Step } from '../../model/step.ts';
-import type { ClusterContext, StepContext } from '../run.ts';
+import type { ClusterContext, StepContext } from '../context.ts';
 import { digestOf } from './digest.ts';
 
 /** In the format of sha256sum. It is not in the record, since anybody could test guesses at a password against it. */

@@ -4,7 +4,8 @@ import { type Cluster, releaseName } from '../../model/cluster.ts';
 import type { Member } from '../../plan/stages/upgrade-stages.ts';
 import { fixedOn } from '../ownership.ts';
 import { LIST_NETWORK } from '../removal/foreign-things.ts';
-import { on, outputOf, type RunContext } from '../run.ts';
+import { on, type RunContext } from '../context.ts';
+import { outputOf } from '../commands.ts';
 import { readIdentity, saveIdentity } from './identity.ts';
 
 /** Before the first step, so that a run that is cut off knows the half-made cluster as its own. */

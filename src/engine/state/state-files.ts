@@ -4,7 +4,7 @@ import { type Cluster, controlPlanes } from '../../model/cluster.ts';
 import { LOCAL_DIR, NODE_DIR } from '../../model/step.ts';
 import { readTextFile } from '../../spec/text-file.ts';
 import type { ConnectedNode } from '../connected-node.ts';
-import type { ClusterContext } from '../run.ts';
+import type { ClusterContext } from '../context.ts';
 import { digestOf } from './digest.ts';
 import { saveJournal, writePrivately } from './journal.ts';
 

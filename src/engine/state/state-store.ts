@@ -1,7 +1,6 @@
 import type { Step } from '../../model/step.ts';
 import type { ConnectedNode } from '../connected-node.ts';
-import type { ClusterContext } from '../run.ts';
-import { saveJournal } from './journal.ts';
+import { type Journal, saveJournal } from './journal.ts';
 import type { Ledger } from './ledger.ts';
 import { type NodeRecord, RECORD_FILE, recordText } from './node-record.ts';
 
@@ -13,7 +12,7 @@ export class StateStore {
   private readonly stored = new Map<ConnectedNode, string>();
   private readonly writing = new Map<ConnectedNode, Promise<void>>();
 
-  constructor(private readonly looking: Pick<ClusterContext, 'folder' | 'journal' | 'sites'>) {
+  constructor(private readonly looking: { folder: string; journal: Journal; sites: ReadonlyMap<string, ConnectedNode> }) {
     for (const site of looking.sites.values()) if (site.record) this.stored.set(site, recordText(site.record));
   }
 

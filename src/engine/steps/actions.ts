@@ -6,19 +6,12 @@ import { hasReferences } from '../../model/secrets/reference.ts';
 import { type Action, asRoot, NODE_DIR, type Placement, PROXY_FILE, type Step, type Warn } from '../../model/step.ts';
 import { actionLines } from '../../plan/render/describe.ts';
 import { adopt } from '../kubeconfig/adopt-kubeconfig.ts';
-import { fetchKubeconfig } from '../kubeconfig/api-endpoint.ts';
+import { fetchKubeconfig } from '../kubeconfig/fetch-kubeconfig.ts';
 import { isSupplyStep, removeFiles } from '../removal/unwanted-files.ts';
-import {
-  complaintOf,
-  execute,
-  folderText,
-  outputOf,
-  ownScript,
-  query,
-  runOrFail,
-  type StepContext,
-  StepError,
-} from '../run.ts';
+import { complaintOf, execute, outputOf, query, runOrFail } from '../commands.ts';
+import { folderText, type StepContext } from '../context.ts';
+import { ownScript } from '../own-script.ts';
+import { StepError } from '../errors.ts';
 import { noteChecksum } from '../state/checksums.ts';
 import { checkAll } from './conditions.ts';
 import { noteCordons, restoreCordons } from './cordons.ts';

@@ -1,5 +1,5 @@
 import { PHASES, type Step } from '../../model/step.ts';
-import { type ClusterContext, folderText, type RunContext } from '../run.ts';
+import { type ClusterContext, folderText, type RunContext } from '../context.ts';
 import { digestOf } from '../state/digest.ts';
 import { keyOf, type Ledger } from '../state/ledger.ts';
 import { fillReferences } from './fill-references.ts';

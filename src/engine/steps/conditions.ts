@@ -3,8 +3,9 @@ import type { Command } from '../../model/command.ts';
 import { hasReferences } from '../../model/secrets/reference.ts';
 import { asRoot, type Condition, succeeds, type WorkloadsReady } from '../../model/step.ts';
 import { isAdopted } from '../kubeconfig/adopt-kubeconfig.ts';
-import { fetchKubeconfig } from '../kubeconfig/api-endpoint.ts';
-import { type ClusterContext, complaintOf, folderText, on, query } from '../run.ts';
+import { fetchKubeconfig } from '../kubeconfig/fetch-kubeconfig.ts';
+import { type ClusterContext, folderText, on } from '../context.ts';
+import { complaintOf, query } from '../commands.ts';
 import { sha256Of } from '../tools/checksum.ts';
 import { checkReadySinceBoot, listNodesCommand } from './node-status.ts';
 import {

@@ -2,7 +2,7 @@ import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Finding } from '../../model/finding.ts';
 import { type Action, LOCAL_DIR, type Step, type Warn } from '../../model/step.ts';
-import { type ClusterContext, on, type StepContext } from '../run.ts';
+import { type ClusterContext, on, type StepContext } from '../context.ts';
 import { isAsWritten, noteChecksum, readChecksums } from '../state/checksums.ts';
 import { digestOf } from '../state/digest.ts';
 import { writePrivately } from '../state/journal.ts';

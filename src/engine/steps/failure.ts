@@ -5,7 +5,9 @@ import type { Command } from '../../model/command.ts';
 import type { Facts } from '../../model/facts.ts';
 import type { Finding } from '../../model/finding.ts';
 import type { Step } from '../../model/step.ts';
-import { ownScript, query, type RunContext, record, type StepContext } from '../run.ts';
+import { ownScript } from '../own-script.ts';
+import { query, record } from '../commands.ts';
+import { type RunContext, type StepContext } from '../context.ts';
 
 const EVIDENCE_LIMIT_MS = 20_000;
 

@@ -6,7 +6,7 @@ import type { RunResult } from '../../host/host.ts';
 import type { Command } from '../../model/command.ts';
 import { hasReferences, replaceReferences } from '../../model/secrets/reference.ts';
 import { readTextFile } from '../../spec/text-file.ts';
-import type { ClusterContext } from '../run.ts';
+import type { ClusterContext } from '../context.ts';
 import { fillReferences } from './fill-references.ts';
 import { readSecret } from './secret-files.ts';
 

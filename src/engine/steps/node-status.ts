@@ -1,6 +1,7 @@
 import type { Command } from '../../model/command.ts';
 import type { ClusterNodes } from '../../model/step.ts';
-import { type ClusterContext, HostLost, on } from '../run.ts';
+import { type ClusterContext, on } from '../context.ts';
+import { HostLost } from '../errors.ts';
 import { type ApiObject, namedNodesVerdict, type Verdict } from './readiness.ts';
 import { bootOf } from './reboot.ts';
 

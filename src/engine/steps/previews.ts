@@ -4,7 +4,7 @@ import type { Step } from '../../model/step.ts';
 import { readTextFile } from '../../spec/text-file.ts';
 import type { FileChange } from '../folder/compare-folder.ts';
 import { hideFileSecrets } from '../log.ts';
-import type { ClusterContext } from '../run.ts';
+import type { ClusterContext } from '../context.ts';
 
 /** A file as it is, and as it would be. */
 export interface Preview {

@@ -1,6 +1,8 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { asRoot } from '../../model/step.ts';
-import { type ClusterContext, complaintOf, execute, HostLost, outputOf, type StepContext, StepError } from '../run.ts';
+import { type ClusterContext, type StepContext } from '../context.ts';
+import { complaintOf, execute, outputOf } from '../commands.ts';
+import { HostLost, StepError } from '../errors.ts';
 
 const REBOOT = asRoot('sh', '-c', 'systemctl reboot || reboot');
 

@@ -1,76 +1,13 @@
 import { existsSync } from 'node:fs';
-import { resolve } from 'node:path';
-import type { Host, RunOptions, RunResult } from '../host/host.ts';
-import type { Cluster } from '../model/cluster.ts';
+import type { RunOptions, RunResult } from '../host/host.ts';
 import { type Command, formatCommand } from '../model/command.ts';
-import type { Finding } from '../model/finding.ts';
-import type { PlannedFile } from '../model/plan.ts';
-import { readTextFile } from '../spec/text-file.ts';
-import type { ConnectedNode } from './connected-node.ts';
-import type { ApiEndpoint, ApiProbe } from './kubeconfig/api-endpoint.ts';
-import { type Log, withoutSecrets } from './log.ts';
-import type { Journal } from './state/journal.ts';
-import type { StateStore } from './state/state-store.ts';
+import type { ClusterContext, StepContext } from './context.ts';
+import { HostLost, StepError } from './errors.ts';
+import { withoutSecrets } from './log.ts';
 import { runWithFilledArguments } from './steps/fill-arguments.ts';
 import { runClearOfLocalCharts } from './steps/helm-directory.ts';
 
-/** What is there before anything is changed. */
-export interface ClusterContext {
-  /** Where commands go: the workstation, or within a step that step's node. */
-  host: Host;
-  workstation: Host;
-  /** The nodes that were reached, by name. */
-  sites: ReadonlyMap<string, ConnectedNode>;
-  folder: string;
-  /** Stand in for files that the folder lacks, where it is not brought up to date first. */
-  planned?: readonly PlannedFile[];
-  journal: Journal;
-  /** The user's kubeconfig files; the first one is written. */
-  kubeconfigs: readonly string[];
-  signal: AbortSignal;
-  /** `way` is found once in a run. */
-  api: { probe: ApiProbe; way?: ApiEndpoint };
-}
-
-/** What every step of one `apply` or `destroy` shares. */
-export interface RunContext extends ClusterContext {
-  cluster: Cluster;
-  ledgers: StateStore;
-  log: Log;
-  stepLimitMs: number;
-  /** The pause between two looks at a state that takes time. */
-  pollMs: number;
-}
-
-/** One step under way. Its signal also ends at the time limit. */
-export interface StepContext extends RunContext {
-  /** Shows a line as the step's progress. */
-  report(line: string): void;
-  /** What its programs have printed. */
-  output: string[];
-  startedAt: number;
-}
-
-/** A step cannot reach its state, for the reason in the message. */
-export class StepError extends Error {}
-
-/** A host did not answer, which says nothing about its state. */
-export class HostLost extends StepError {}
-
-/** For a `catch` before the first step. */
-export function asUnreachable(error: unknown): Finding[] {
-  if (!(error instanceof HostLost)) throw error;
-  return [{ id: 'unreachable-host', severity: 'error', message: error.message, fix: 'Check that the host is up.' }];
-}
-
 const KEPT_LINES = 2000;
-
-/** The same, with its commands going to that node. */
-export function on<T extends ClusterContext>(run: T, node: string | null): T {
-  const host = node === null ? run.workstation : run.sites.get(node)?.host;
-  if (host === undefined) throw new StepError(`The node ${node} has no host that was reached.`);
-  return { ...run, host };
-}
 
 export function record(attempt: StepContext, line: string): string {
   const safe = withoutSecrets(line);
@@ -142,14 +79,3 @@ export function complaintOf(command: Command, { exitCode, stdout, stderr }: RunR
     : said.slice(0, 600);
 }
 
-/** A file of the folder as it is on disk, with the user's edits. */
-export function folderText({ folder, planned }: Pick<RunContext, 'folder' | 'planned'>, file: string): string {
-  const text = readTextFile(resolve(folder, file)) ?? planned?.find(({ path }) => path === file)?.text ?? null;
-  if (text === null) throw new StepError(`${file} is missing from the folder.`);
-  return text;
-}
-
-/** One of kubeusher's own small scripts. The name is its `$0`, and so stands in its messages. */
-export function ownScript(name: string, text: string, args: readonly string[], root = true): Command {
-  return { argv: ['sh', '-c', text, name, ...args], root };
-}
