@@ -1,7 +1,7 @@
 import { mkdirSync, rmSync, writeFileSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
 import { build } from 'esbuild';
-import { inkOptions } from '../scripts/build.js';
+import { buildOptions } from '../scripts/build.js';
 import { compare, peakMegabytes, printMemory, untilExit, untilFirstFrame } from './measure.js';
 
 const EMPTY = 'empty Node process';
@@ -17,7 +17,7 @@ function hangingPath(work) {
 }
 
 export async function firstFrame(work, bin) {
-  await build({ ...inkOptions, entryPoints: ['bench/one-line.jsx'], outdir: work, outExtension: { '.js': '.mjs' } });
+  await build({ ...buildOptions, entryPoints: ['bench/one-line.jsx'], outdir: work, outExtension: { '.js': '.mjs' } });
   const hanging = hangingPath(work);
   await compare(21, [
     { name: INK, run: () => untilFirstFrame(work, join(work, 'one-line.mjs')) },

@@ -1,10 +1,8 @@
 #!/usr/bin/env node
-const { existsSync } = require('node:fs');
-const { BUNDLE, load } = require('./load.js');
+import { existsSync } from 'node:fs';
 
-const args = process.argv.slice(2);
-const start = () => process.exitCode || load(args).main(args);
+const program = new URL('../dist/main.js', import.meta.url);
 
-// An install with --ignore-scripts has not built it.
-if (existsSync(BUNDLE)) start();
-else import('../scripts/ready.js').then(start);
+// A fresh clone, or an install with --ignore-scripts, has not been built yet. A failed build sets the exit code.
+if (!existsSync(program)) await import('../scripts/ready.js');
+if (!process.exitCode) await (await import(program)).main(process.argv.slice(2));

@@ -1,7 +1,6 @@
-// Bundles src/ into dist/: the program, its compiled code, and the screens, which alone hold Ink and React.
-import { execFileSync } from 'node:child_process';
-import { readFile, rm, writeFile } from 'node:fs/promises';
-import { join } from 'node:path';
+// Bundles src/ into dist/ as ES modules: main.js, and chunks that are loaded when an `import()` asks for them.
+import { mkdir, readFile, rename, writeFile } from 'node:fs/promises';
+import { dirname, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { build } from 'esbuild';
 
@@ -29,66 +28,38 @@ const withoutDevtools = {
   },
 };
 
-// bin/load.js supplies loadScreens.
-const screensApart = {
-  name: 'screens-apart',
-  setup(bundler) {
-    bundler.onResolve({ filter: /\/screens\/run-screens\.tsx$/ }, ({ path }) => ({ path, namespace: 'apart' }));
-    bundler.onLoad({ filter: /./, namespace: 'apart' }, () => ({
-      contents: 'export const runScreens = async (...args) => (await loadScreens()).runScreens(...args);',
-    }));
-  },
-};
-
-const common = {
+export const buildOptions = {
+  entryPoints: ['src/cli/main.ts'],
+  outdir: 'dist',
+  absWorkingDir: root,
   bundle: true,
+  splitting: true,
   minify: true,
+  format: 'esm',
   platform: 'node',
   target: 'node20',
-  absWorkingDir: root,
+  jsx: 'automatic',
+  define: { 'process.env.NODE_ENV': '"production"', 'process.env.DEV': '"false"' },
+  // The same code as ES modules: it is tree-shaken, and does not read process.env for every token.
+  alias: { yaml: join(root, 'node_modules/yaml/browser/index.js') },
+  // Libraries written as CommonJS call require() for Node's own modules.
+  banner: { js: "import{createRequire as requireFrom}from'node:module';const require=requireFrom(import.meta.url);" },
+  plugins: [rawText, withoutDevtools],
   logLevel: 'warning',
 };
 
-export const inkOptions = {
-  ...common,
-  format: 'esm',
-  // Leaves Ink's debugger in a file that is never loaded.
-  splitting: true,
-  jsx: 'automatic',
-  define: { 'process.env.NODE_ENV': '"production"', 'process.env.DEV': '"false"' },
-  banner: { js: "import{createRequire as requireFrom}from'node:module';const require=requireFrom(import.meta.url);" },
-  plugins: [withoutDevtools],
-};
-
-const programOptions = {
-  ...common,
-  format: 'cjs',
-  supported: { 'dynamic-import': false },
-  // The same code as ES modules: it is tree-shaken, and does not read process.env for every token.
-  alias: { yaml: join(root, 'node_modules/yaml/browser/index.js') },
-  plugins: [rawText, screensApart],
-  // bin/load.js calls it.
-  banner: { js: '(function (module, require, loadScreens) {' },
-  footer: { js: '})' },
-};
-
-/** esbuild leaves other characters in regular expressions, and a single one doubles the size of the text in memory. */
-async function escapeToAscii(file) {
-  const escaped = (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`;
-  await writeFile(file, (await readFile(file, 'utf8')).replace(/[\u0080-\uffff]/g, escaped));
+async function writeAtomically({ path, contents }) {
+  const temporary = `${path}.${process.pid}.tmp`;
+  await mkdir(dirname(path), { recursive: true });
+  await writeFile(temporary, contents);
+  await rename(temporary, path);
 }
 
 if (process.argv[1] === fileURLToPath(import.meta.url)) {
-  await rm(join(root, 'dist'), { recursive: true, force: true });
-  await Promise.all([
-    build({ ...programOptions, entryPoints: ['src/cli/main.ts'], outfile: 'dist/main.cjs' }),
-    build({ ...inkOptions, entryPoints: { screens: 'src/ui/wizard/screens/run-screens.tsx' }, outdir: 'dist' }),
-  ]);
-  await escapeToAscii(join(root, 'dist/main.cjs'));
-  // A process each, since V8 remembers all that one has compiled.
-  for (const cache of ['start', 'manifests', 'plan']) {
-    execFileSync(process.execPath, [join(root, 'scripts/warm-up.js'), cache], {
-      stdio: ['ignore', 'ignore', 'inherit'],
-    });
-  }
+  // A program that is running, such as a long `apply`, loads its chunks late. Their names hold a hash of their
+  // contents, so those of earlier builds can stay beside the new ones. prepare.js removes them.
+  const { outputFiles } = await build({ ...buildOptions, write: false });
+  const entry = outputFiles.find(({ path }) => path === join(root, 'dist/main.js'));
+  await Promise.all(outputFiles.filter((file) => file !== entry).map(writeAtomically));
+  await writeAtomically(entry);
 }

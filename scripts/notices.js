@@ -3,21 +3,11 @@ import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { build } from 'esbuild';
+import { buildOptions } from './build.js';
 
 const root = fileURLToPath(new URL('..', import.meta.url));
 
-const { metafile } = await build({
-  entryPoints: ['src/cli/main.ts'],
-  absWorkingDir: root,
-  bundle: true,
-  platform: 'node',
-  format: 'esm',
-  external: ['*?raw', 'react-devtools-core'],
-  preserveSymlinks: true,
-  metafile: true,
-  write: false,
-  logLevel: 'error',
-});
+const { metafile } = await build({ ...buildOptions, metafile: true, write: false });
 
 function noticeOf(folder) {
   const { name, version, license, author } = JSON.parse(readFileSync(join(root, folder, 'package.json'), 'utf8'));

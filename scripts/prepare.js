@@ -1,6 +1,6 @@
 // npm's `prepare`: builds the package for `npm install` in a clone, for `npm pack`, and for an install from a git URL.
 import { execFileSync } from 'node:child_process';
-import { existsSync, lstatSync, mkdirSync, realpathSync, unlinkSync } from 'node:fs';
+import { existsSync, lstatSync, mkdirSync, realpathSync, rmSync, unlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 
@@ -28,6 +28,8 @@ try {
     const here = ['--global=false', '--location=project', '--prefix', root, '--dry-run=false'];
     run('npm', ['ci', ...here, '--include=dev', '--ignore-scripts', '--no-audit', '--no-fund']);
   }
+  // The package must not carry the chunks of earlier builds.
+  rmSync(join(root, 'dist'), { recursive: true, force: true });
   run(process.execPath, ['scripts/build.js']);
   run(process.execPath, ['scripts/notices.js']);
   undoLinkToTemporaryClone();
