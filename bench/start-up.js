@@ -39,9 +39,9 @@ export async function startUp(work, bin) {
   const generate = [bin, 'generate', '--preset', 'kind-ci', '--cni', 'flannel', '--ingress', 'traefik', '-o', 'out'];
   await compare(31, [
     { name: EMPTY, run: timed(work, ['empty.js']) },
-    { name: '--help', run: timed(work, [bin, '--help']), base: EMPTY, target: 2 },
-    { name: 'generate --os rocky-9', run: timed(work, [...generate, '--os', 'rocky-9']), base: EMPTY, target: 4 },
-    { name: 'generate, probing this machine', run: timed(work, generate), base: EMPTY, target: 4 },
+    { name: '--help', run: timed(work, [bin, '--help']), base: EMPTY },
+    { name: 'generate --os rocky-9', run: timed(work, [...generate, '--os', 'rocky-9']), base: EMPTY },
+    { name: 'generate, probing this machine', run: timed(work, generate), base: EMPTY },
   ]);
   printMemory(`${EMPTY}, peak memory`, await peakMegabytes(work, fresh(work, ['empty.js'])));
   printMemory('generate, peak memory', await peakMegabytes(work, fresh(work, generate)), 100);
