@@ -1,9 +1,10 @@
-import { isIPv4, isIPv6 } from 'node:net';
-import { addStep, type Change, yamlFile } from '../manifests/draft/change.ts';
-import { type Artifact, artifactPath } from '../model/artifact.ts';
-import { type Cluster, getStepLimit } from '../model/cluster.ts';
-import { type Command, formatCommand } from '../model/command.ts';
-import { type Phase, run, type Step, succeeds } from '../model/step.ts';
+import type { AddonRelease } from '../catalog/types.ts';
+import type { Change } from '../manifests/draft/change.ts';
+import type { Artifact } from '../model/artifact.ts';
+import type { Cluster } from '../model/cluster.ts';
+import type { Facts } from '../model/facts.ts';
+import type { AddonName, Level } from '../model/spec.ts';
+import type { Phase } from '../model/step.ts';
 
 /** How steps reach the cluster. Both commands name their cluster, so the user's current context plays no part. */
 export interface Access {
@@ -25,10 +26,17 @@ export interface AddonContext {
   ingressHost?: string;
 }
 
-export interface Addon {
-  /** The namespace that it is installed into. */
-  namespace?: string;
+export interface InstallContext extends AddonContext {
+  /** The release that the lock has chosen. It is empty for an add-on without releases. */
+  version: string;
+  phase: Phase;
+}
+
+/** What installing an add-on adds to a plan. */
+export interface Installation {
   changes: Change[];
+  /** Replaces the name of the installer's namespace, for a cluster that needs another. */
+  namespace?: string;
   /** What its steps read from the spec's `artifacts` instead of fetching it. */
   artifacts?: Artifact[];
   /** A file that every node needs. */
@@ -37,139 +45,74 @@ export interface Addon {
   watch?: { query: readonly string[]; namespace: string; selector: string };
 }
 
-export type AddonMaker = (cluster: Cluster, setting: AddonContext, version: string) => Addon;
-
-/** For resource definitions, which are too large for kubectl's annotation. Helm or an operator wrote them before. */
-export const SERVER_SIDE: readonly string[] = ['--server-side', '--force-conflicts'];
-
-/** Makes helm 4 patch objects as helm 3 does. Otherwise it fails on any field that an operator has since written. */
-export const CLIENT_SIDE = '--server-side=false';
-
-interface Submission {
-  id: string;
-  title: string;
-  phase: Phase;
-  /** Such as `-f FILE`. */
-  source: readonly string[];
-}
-
-export function submitStep({ node, kubectl }: Access, { source, ...naming }: Submission): Step {
-  return {
-    ...naming,
-    node,
-    holds: [succeeds([...kubectl, 'diff', ...source])],
-    actions: [{ kind: 'submit', command: { argv: [...kubectl, 'apply', ...source] } }],
-    result: [succeeds([...kubectl, 'get', ...source, '--output', 'name'])],
-    installs: { kind: 'manifests', source },
-  };
-}
-
-export function manifestStep(access: Access, file: string, phase: Phase, byHand?: readonly string[]): Change {
-  const step = submitStep(access, { id: file, title: `Apply ${file}`, phase, source: ['-f', file] });
-  return addStep({ ...step, ...(byHand && { byHand }) });
-}
-
 export interface Chart {
-  /** Also the release's name. */
+  /** Also the name of the Helm release. */
   name: string;
   repository: string;
-  version: string;
-  namespace: string;
+}
+
+/** How kubeusher installs an add-on that the distribution does not bundle. */
+export interface Installer {
   phase: Phase;
-  values: object;
-  /** For an ingress: the key of its values that makes its IngressClass the default. */
-  defaultClassKey?: string;
-  /** It has a `crds` folder. */
-  hasDefinitions?: boolean;
-  /** Its pods write to objects of the release. */
-  hasOperator?: boolean;
+  /** Where it is installed, and the Pod Security level that its pods need. */
+  namespace?: { name: string; podSecurity: Level };
+  /** Its Helm chart. `npm run catalog` takes new releases from this repository. */
+  chart?: Chart;
+  install(cluster: Cluster, context: InstallContext): Installation;
+  /**
+   * Lists what a release downloads besides the chart, so that `npm run catalog` can check that it is public.
+   * `appVersion` is from the chart repository's index, and `charts` are other charts in that repository.
+   */
+  listDownloads?(release: AddonRelease, appVersion?: string): { images?: string[]; urls?: string[]; charts?: string[] };
+  /** What its own jobs and pods create in its namespace without an owner, as `Kind/name`. */
+  createdObjects?: readonly string[];
 }
 
-export function valuesFile(chart: string): string {
-  return `helm/${chart}.values.yaml`;
+/** The kernel modules that a pitfall provides only if an add-on uses them. */
+export type KernelModule = 'vxlan' | 'br_netfilter';
+
+/** What an add-on needs from the hosts, whoever installs it. The pitfalls check and provide these. */
+export interface HostNeeds {
+  /** The ports that must be open between the nodes, such as `8472/udp`. */
+  openPorts?: readonly string[];
+  /** Lists the TCP ports that its pods bind on a node's own network. A bundled add-on has no version. */
+  listListeningPorts?(version: string | undefined): readonly number[];
+  kernelModules?: readonly KernelModule[];
+  /** Gives the oldest kernel that a release supports, unless this host's kernel has backports that make up for it. */
+  getMinKernel?(version: string, kernel: string, os: Facts['os']): string | undefined;
+  /** Lists the reference CNI plugins that it calls and does not bring along. */
+  listCniPlugins?(cluster: Cluster, context: AddonContext): string[];
+  /** Patterns for the network interfaces that NetworkManager must leave alone. */
+  interfaces?: readonly string[];
 }
 
-type ChartRelease = Pick<Chart, 'name' | 'repository' | 'version'>;
-
-export function chartArtifact({ name, repository, version }: ChartRelease): Artifact {
-  const from = `its repository: helm pull ${name} --repo ${repository} --version ${version}`;
-  return { path: `charts/${name}-${version}.tgz`, from };
+/** What a pod network leaves on a node, for `destroy` to remove. From its manifests and from uninstall scripts. */
+export interface CniTraces {
+  devices: readonly string[];
+  /** How the names of its iptables chains begin. */
+  chains: readonly string[];
+  /** How the comments begin of its rules in the built-in chains. */
+  comments: readonly string[];
+  files: readonly string[];
+  /** The `name` in its CNI config, under which the plugins keep addresses and results. */
+  networks: readonly string[];
 }
 
-/** How helm's arguments name it. */
-export function chartSource(cluster: Cluster, chart: ChartRelease): string[] {
-  return cluster.artifacts === undefined
-    ? [chart.name, '--repo', chart.repository, '--version', chart.version]
-    : [artifactPath(cluster, chartArtifact(chart).path)];
-}
-
-/** A helm command that waits for the chart's hooks. Helm's own limit for that is five minutes. */
-export function makeHelmCommand(cluster: Cluster, argv: readonly string[]): Command {
-  // Helm 4 watches in a way that a server before 1.19 neither refuses nor understands, and would wait for ever.
-  const env = cluster.release.minor < 19 && { env: { KUBE_FEATURE_WatchListClient: 'false' } };
-  return { argv: [...argv, '--timeout', getStepLimit(cluster)], ...env };
-}
-
-/** What `apply` does besides the chart's command, once it has looked at the cluster and at helm. */
-function listChartNotes(cluster: Cluster, { kubectl }: Access, chart: Chart): string[] {
-  const show = formatCommand({ argv: ['helm', 'show', 'crds', ...chartSource(cluster, chart)] });
-  const apply = formatCommand({ argv: [...kubectl, 'apply', ...SERVER_SIDE, '-f', '-'] });
-  return [
-    ...(chart.hasOperator ? [`# With helm 4, add ${CLIENT_SIDE}.`] : []),
-    ...(chart.hasDefinitions
-      ? ["# Helm never upgrades the chart's CRDs. Before an upgrade, if they are yours:", `#   ${show} | ${apply}`]
-      : []),
-  ];
-}
-
-export function chartChanges(cluster: Cluster, access: Access, chart: Chart): Change[] {
-  const { node, helm } = access;
-  const { name, repository, version, namespace, phase } = chart;
-  const file = valuesFile(name);
-  const source = chartSource(cluster, chart);
-  const args = [name, ...source, '--namespace', namespace, '--values', file];
-  const upgrade = [...helm, 'upgrade', '--install', ...args];
-  const command = makeHelmCommand(cluster, upgrade);
-  const notDefaultClass = chart.defaultClassKey === undefined ? undefined : ['--set', `${chart.defaultClassKey}=false`];
-  // Unlike `upgrade --install`, this refuses a release that is there.
-  const besideOthers = [
-    formatCommand(makeHelmCommand(cluster, [...helm, 'install', ...args, ...(notDefaultClass ?? [])])),
-    '# To change it later, write upgrade in place of install.',
-    ...(notDefaultClass
-      ? ['# Leave out --set if the cluster has no default IngressClass, to make this one the default.']
-      : []),
-  ];
-  // `helm status` also prints the chart's notes, which may have the word "deployed" whatever the status.
-  const listDeployed = [...helm, 'list', '--deployed', '--short', '--namespace', namespace];
-  return [
-    yamlFile(file, `Values for the chart ${name} ${version}, from ${repository}`, [chart.values]),
-    addStep({
-      id: file,
-      title: `Install the chart ${name} ${version}`,
-      phase,
-      node,
-      holds: [succeeds(listDeployed, { prints: name })],
-      inputs: [file],
-      actions: [{ kind: 'run', command }],
-      earlierActions: [run(...upgrade)],
-      installs: { kind: 'chart', name, namespace, source, values: file, notDefaultClass },
-      byHand: [
-        ...(cluster.distro === 'existing' ? besideOthers : [formatCommand(command)]),
-        ...listChartNotes(cluster, access, chart),
-      ],
-    }),
-  ];
-}
-
-/**
- * Whether the pod network is to use each node's InternalIP, which an `address` sets. Without one, a CNI keeps its own
- * choice of device. Its tunnels are IPv4, and a node with an IPv6 `address` has no InternalIP for them.
- */
-export function followsNodeAddresses({ nodes }: Cluster): boolean {
-  const addresses = nodes.flatMap(({ address }) => address ?? []);
-  return addresses.some((address) => isIPv4(address)) && !addresses.some((address) => isIPv6(address));
-}
-
-export function workloadsIn(namespace: string): string[] {
-  return ['deployments,daemonsets', '--namespace', namespace];
+/** Everything that kubeusher knows about one add-on. It is defined in the file `<name>.ts`, and listed in `addons.ts`. */
+export interface Addon extends AddonName {
+  label: string;
+  /** When to pick it, for the wizard's menu. */
+  summary: string;
+  /** The ISO date on which its maintenance ended. */
+  endOfLife?: string;
+  /** Newest first. `npm run catalog` rewrites the table named `RELEASES` in the add-on's file. */
+  releases?: readonly AddonRelease[];
+  /** Absent for one that only a distribution installs, which a spec cannot name. */
+  installer?: Installer;
+  /** A part of the name of its main workload, whoever installs it. */
+  workload?: string;
+  /** The namespaces where its operator runs privileged pods, whoever installs it. */
+  operatorNamespaces?: readonly string[];
+  hosts?: HostNeeds;
+  traces?: CniTraces;
 }

@@ -1,10 +1,25 @@
 import template from '../../templates/bridge.conflist?raw';
 import { fill } from '../manifests/draft/template.ts';
 import type { Cluster } from '../model/cluster.ts';
-import type { Addon } from './addon.ts';
+import type { Addon, Installation } from './addon.ts';
 
-export function bridge({ network }: Cluster): Addon {
+function install({ network }: Cluster): Installation {
   const name = '10-bridge.conflist';
   const text = fill(template, { podCidr: network.podCidr });
   return { changes: [], nodeFile: { name, text, to: `/etc/cni/net.d/${name}` } };
 }
+
+export const bridge: Addon = {
+  name: 'bridge',
+  label: 'bridge',
+  slot: 'cni',
+  summary: 'One node only; no image to pull',
+  installer: { phase: 'network', install },
+  hosts: {
+    kernelModules: ['br_netfilter'],
+    listCniPlugins: () => ['bridge', 'host-local', 'loopback', 'portmap'],
+    interfaces: ['cni0'],
+  },
+  // Its config goes with the step that wrote it.
+  traces: { devices: ['cni0'], chains: [], comments: [], files: [], networks: ['bridge'] },
+};

@@ -1,30 +1,43 @@
+import type { AddonRelease } from '../catalog/types.ts';
 import { atLeast } from '../catalog/versions.ts';
 import { addStep, type Change } from '../manifests/draft/change.ts';
 import type { Cluster } from '../model/cluster.ts';
+import type { Facts } from '../model/facts.ts';
 import { succeeds } from '../model/step.ts';
-import {
-  type Access,
-  type Addon,
-  type AddonContext,
-  chartArtifact,
-  chartChanges,
-  chartSource,
-  followsNodeAddresses,
-  SERVER_SIDE,
-  workloadsIn,
-} from './addon.ts';
+import type { Addon, Installation, InstallContext } from './addon.ts';
+import { chartArtifact, chartSource, installChart } from './install/helm.ts';
+import { SERVER_SIDE, workloadsIn } from './install/kubectl.ts';
+import { followsNodeAddresses } from './install/node-addresses.ts';
 
-const REPOSITORY = 'https://docs.tigera.io/calico/charts';
-export const CALICO_CHART = 'tigera-operator';
-const DEFINITIONS = { name: 'crd.projectcalico.org.v1', repository: REPOSITORY };
+/** Also the tags of `canal.yaml`, which is not a plain manifest before v3.24. */
+const RELEASES: readonly AddonRelease[] = [
+  { version: 'v3.32.1', from: 34, to: 36 },
+  { version: 'v3.31.7', from: 32, to: 35 },
+  { version: 'v3.30.7', from: 31, to: 35 },
+  { version: 'v3.29.7', from: 29, to: 32 },
+  { version: 'v3.28.5', from: 27, to: 30 },
+  { version: 'v3.27.5', from: 27, to: 29 },
+  { version: 'v3.26.5', from: 24, to: 28 },
+  { version: 'v3.25.2', from: 23, to: 28 },
+  { version: 'v3.24.6', from: 22, to: 25 },
+];
+
+export const CALICO_CHART = { name: 'tigera-operator', repository: 'https://docs.tigera.io/calico/charts' };
+const DEFINITIONS = { ...CALICO_CHART, name: 'crd.projectcalico.org.v1' };
+const FIRST_WITH_DEFINITIONS_CHART = 'v3.32';
+const NAMESPACE = 'tigera-operator';
+
+export const CALICO_INTERFACES = ['cali*', 'tunl*', 'vxlan.calico', 'vxlan-v6.calico', 'wireguard.cali', 'wg-v6.cali'];
+export const CALICO_FILES = ['/etc/cni/net.d/calico-kubeconfig', '/var/lib/calico', '/var/log/calico'];
 
 /** From v3.32 the definitions are a chart of their own, and too large for a Helm release. */
-function definitions(cluster: Cluster, { node, helm, kubectl }: Access, version: string): Change {
-  const render = [...helm, 'template', 'calico-crds', ...chartSource(cluster, { ...DEFINITIONS, version })];
+function applyDefinitions(cluster: Cluster, { access, version, phase }: InstallContext): Change {
+  const { node, helm, kubectl } = access;
+  const render = [...helm, 'template', 'calico-crds', ...chartSource(cluster, DEFINITIONS, version)];
   return addStep({
     id: 'calico-definitions',
     title: `Apply the resource definitions of Calico ${version}`,
-    phase: 'network',
+    phase,
     node,
     holds: [succeeds([...kubectl, 'get', 'customresourcedefinition', 'installations.operator.tigera.io'])],
     inputs: [],
@@ -39,7 +52,8 @@ function definitions(cluster: Cluster, { node, helm, kubectl }: Access, version:
   });
 }
 
-export function calico(cluster: Cluster, { access, exposure }: AddonContext, version: string): Addon {
+function install(cluster: Cluster, context: InstallContext): Installation {
+  const { exposure, version } = context;
   const values = {
     installation: {
       calicoNetwork: {
@@ -54,21 +68,61 @@ export function calico(cluster: Cluster, { access, exposure }: AddonContext, ver
     },
     ...(atLeast(version, 'v3.30') && { goldmane: { enabled: false }, whisker: { enabled: false } }),
   };
-  const namespace = 'tigera-operator';
-  const chart = { name: CALICO_CHART, repository: REPOSITORY, version, namespace, values };
-  const hasDefinitionsChart = atLeast(version, 'v3.32');
+  const hasDefinitionsChart = atLeast(version, FIRST_WITH_DEFINITIONS_CHART);
+  const { changes, artifacts } = installChart(cluster, context, {
+    ...CALICO_CHART,
+    namespace: NAMESPACE,
+    values,
+    hasOperator: true,
+    hasDefinitions: !hasDefinitionsChart,
+  });
   return {
-    namespace,
-    artifacts: [chart, ...(hasDefinitionsChart ? [{ ...DEFINITIONS, version }] : [])].map(chartArtifact),
-    changes: [
-      ...(hasDefinitionsChart ? [definitions(cluster, access, version)] : []),
-      ...chartChanges(cluster, access, {
-        ...chart,
-        phase: 'network',
-        hasOperator: true,
-        hasDefinitions: !hasDefinitionsChart,
-      }),
-    ],
+    artifacts: [...artifacts, ...(hasDefinitionsChart ? [chartArtifact(DEFINITIONS, version)] : [])],
+    changes: [...(hasDefinitionsChart ? [applyDefinitions(cluster, context)] : []), ...changes],
     watch: { query: workloadsIn('calico-system'), namespace: 'calico-system', selector: 'k8s-app=calico-node' },
   };
 }
+
+/** Calico's requirements also list Red Hat's 4.18 and these systems, whose older kernels have what it needs. */
+function getMinKernel(version: string, kernel: string, { id, versionId }: Facts['os']): string | undefined {
+  const isListed =
+    kernel.includes('.el8') ||
+    (id === 'ubuntu' && atLeast(versionId ?? '', '20.04')) ||
+    (id === 'debian' && atLeast(versionId ?? '', '10'));
+  return atLeast(version, 'v3.29') && !isListed ? '5.10' : undefined;
+}
+
+export const calico: Addon = {
+  name: 'calico',
+  label: 'Calico',
+  slot: 'cni',
+  summary: 'For network policies, also on large clusters',
+  releases: RELEASES,
+  installer: {
+    phase: 'network',
+    namespace: { name: NAMESPACE, podSecurity: 'privileged' },
+    chart: CALICO_CHART,
+    install,
+    listDownloads: ({ version }) => ({
+      images: [`quay.io/calico/node:${version}`],
+      charts: atLeast(version, FIRST_WITH_DEFINITIONS_CHART) ? [DEFINITIONS.name] : [],
+    }),
+  },
+  workload: 'calico-node',
+  operatorNamespaces: [NAMESPACE, 'calico-system', 'calico-apiserver'],
+  hosts: {
+    openPorts: ['179/tcp', '4789/udp', '5473/tcp'],
+    // Typha, and the probes of Typha and Felix.
+    listListeningPorts: () => [5473, 9098, 9099],
+    kernelModules: ['vxlan'],
+    getMinKernel,
+    interfaces: CALICO_INTERFACES,
+  },
+  traces: {
+    devices: ['vxlan.calico', 'vxlan-v6.calico'],
+    chains: ['cali-'],
+    comments: ['cali:'],
+    files: ['/etc/cni/net.d/10-calico.conflist', ...CALICO_FILES],
+    networks: ['k8s-pod-network'],
+  },
+};

@@ -7,8 +7,13 @@ import { fill } from '../manifests/draft/template.ts';
 import { artifactPath } from '../model/artifact.ts';
 import type { Cluster } from '../model/cluster.ts';
 import { type Step, succeeds } from '../model/step.ts';
-import { type Access, type Addon, type AddonContext, followsNodeAddresses, submitStep } from './addon.ts';
+import type { Access, Addon, Installation, InstallContext } from './addon.ts';
+import { CALICO_FILES, CALICO_INTERFACES, calico } from './calico.ts';
+import { FLANNEL_DEVICES } from './flannel.ts';
+import { submitStep } from './install/kubectl.ts';
+import { followsNodeAddresses } from './install/node-addresses.ts';
 
+const NAMESPACE = 'kube-system';
 const FOLDER = 'kustomize/canal';
 const KUSTOMIZATION = `${FOLDER}/kustomization.yaml`;
 const PATCH = `${FOLDER}/canal-config.yaml`;
@@ -16,28 +21,25 @@ const PATCH = `${FOLDER}/canal-config.yaml`;
 /** `apply -k` reads no file outside its folder, and only `kustomize` can be told to. */
 function fromOutside({ kubectl }: Access): Pick<Step, 'holds' | 'inputs' | 'actions' | 'result' | 'installs'> {
   const from = { argv: [...kubectl, 'kustomize', '--load-restrictor', 'LoadRestrictionsNone', FOLDER] };
-  const holds = [succeeds([...kubectl, 'get', 'daemonset/canal', '--namespace', 'kube-system'])];
+  const holds = [succeeds([...kubectl, 'get', 'daemonset/canal', '--namespace', NAMESPACE])];
   const actions = [{ kind: 'pipe', from, to: { argv: [...kubectl, 'apply', '-f', '-'] } }] as const;
   const installs = { kind: 'manifests', source: ['-f', '-'], from } as const;
   return { holds, inputs: [KUSTOMIZATION, PATCH], actions, result: holds, installs };
 }
 
-export function canal(cluster: Cluster, { access, exposure }: AddonContext, version: string): Addon {
-  const from = `https://raw.githubusercontent.com/projectcalico/calico/${version}/manifests/canal.yaml`;
+function getManifestUrl(version: string): string {
+  return `https://raw.githubusercontent.com/projectcalico/calico/${version}/manifests/canal.yaml`;
+}
+
+function install(cluster: Cluster, { access, exposure, version, phase }: InstallContext): Installation {
+  const from = getManifestUrl(version);
   const artifact = { path: `manifests/canal-${version}.yaml`, from };
   const isLocal = cluster.artifacts !== undefined;
   const path = artifactPath(cluster, artifact.path);
   const resource = isLocal ? JSON.stringify(posix.isAbsolute(path) ? path : posix.join('../..', path)) : from;
-  const step = submitStep(access, {
-    id: FOLDER,
-    title: `Apply Canal ${version}`,
-    phase: 'network',
-    source: ['-k', FOLDER],
-  });
+  const step = submitStep(access, { id: FOLDER, title: `Apply Canal ${version}`, phase, source: ['-k', FOLDER] });
   const upstreamCniConfig: Change = { op: 'remove', at: { file: PATCH, path: ['data', 'cni_network_config'] } };
-  const namespace = 'kube-system';
   return {
-    namespace,
     artifacts: [artifact],
     changes: [
       textFile(
@@ -48,6 +50,35 @@ export function canal(cluster: Cluster, { access, exposure }: AddonContext, vers
       ...(exposure.by === 'service-lb' ? [] : [upstreamCniConfig]),
       addStep({ ...step, ...(isLocal && fromOutside(access)) }),
     ],
-    watch: { query: ['daemonset/canal', '--namespace', namespace], namespace, selector: 'k8s-app=canal' },
+    watch: { query: ['daemonset/canal', '--namespace', NAMESPACE], namespace: NAMESPACE, selector: 'k8s-app=canal' },
   };
 }
+
+export const canal: Addon = {
+  name: 'canal',
+  label: 'Canal',
+  slot: 'cni',
+  summary: "flannel's network with Calico's policies",
+  releases: calico.releases,
+  installer: {
+    phase: 'network',
+    namespace: { name: NAMESPACE, podSecurity: 'privileged' },
+    install,
+    listDownloads: ({ version }) => ({ urls: [getManifestUrl(version)] }),
+  },
+  workload: 'canal',
+  hosts: {
+    openPorts: ['8472/udp', '9099/tcp'],
+    listListeningPorts: () => [9099],
+    kernelModules: ['vxlan'],
+    getMinKernel: calico.hosts?.getMinKernel,
+    interfaces: ['flannel*', ...CALICO_INTERFACES],
+  },
+  traces: {
+    devices: FLANNEL_DEVICES,
+    chains: ['FLANNEL-', 'cali-'],
+    comments: ['flanneld ', 'cali:'],
+    files: ['/etc/cni/net.d/10-canal.conflist', '/run/flannel', ...CALICO_FILES],
+    networks: ['k8s-pod-network'],
+  },
+};

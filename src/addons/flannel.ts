@@ -1,14 +1,45 @@
 import template from '../../templates/flannel.yaml?raw';
+import type { AddonRelease } from '../catalog/types.ts';
 import { atLeast } from '../catalog/versions.ts';
 import { append, type Change, set, type Target } from '../manifests/draft/change.ts';
 import { fill } from '../manifests/draft/template.ts';
 import type { Cluster } from '../model/cluster.ts';
 import type { KeyPath } from '../model/spec.ts';
-import { type Addon, type AddonContext, followsNodeAddresses, manifestStep } from './addon.ts';
+import type { Addon, Installation, InstallContext } from './addon.ts';
+import { manifestStep } from './install/kubectl.ts';
+import { followsNodeAddresses } from './install/node-addresses.ts';
+
+const RELEASES: readonly AddonRelease[] = [
+  {
+    version: 'v0.28.9',
+    from: 25,
+    to: 38,
+    images: {
+      main: 'ghcr.io/flannel-io/flannel:v0.28.9',
+      plugin: 'ghcr.io/flannel-io/flannel-cni-plugin:v1.9.1-flannel3',
+    },
+  },
+  {
+    version: 'v0.15.1',
+    from: 15,
+    to: 24,
+    images: { main: 'quay.io/coreos/flannel:v0.15.1', plugin: 'rancher/mirrored-flannelcni-flannel-cni-plugin:v1.0.0' },
+  },
+];
 
 const FILE = 'manifests/20-flannel.yaml';
+const NAMESPACE = 'kube-flannel';
 const HEALTH_PORT = 8081;
 const FIRST_WITH_READINESS = 'v0.28.9';
+
+export const FLANNEL_DEVICES = [
+  'flannel.1',
+  'flannel.4096',
+  'flannel-v6.1',
+  'flannel-v6.4096',
+  'flannel-wg',
+  'flannel-wg-v6',
+];
 
 /** flanneld takes an address as the name of the device that has it. Its own choice is the default route's. */
 const NODE_DEVICE = { name: 'FLANNELD_IFACE', valueFrom: { fieldRef: { fieldPath: 'status.hostIP' } } };
@@ -22,13 +53,8 @@ export function hasOwnFlannel({ cni }: Cluster): boolean {
   return cni?.name === 'flannel' && !cni.bundled;
 }
 
-export function flannelNamespace({ release }: Cluster): string {
-  // Before 1.17, only kube-system may use the system's priority classes.
-  return release.minor >= 17 ? 'kube-flannel' : 'kube-system';
-}
-
 /** A distribution's own flannel, whose version is not known, has no health server. */
-export function listFlannelPorts(version: string | undefined): number[] {
+function listListeningPorts(version: string | undefined): number[] {
   return version !== undefined && atLeast(version, FIRST_WITH_READINESS) ? [HEALTH_PORT] : [];
 }
 
@@ -40,8 +66,9 @@ function readiness(): Change[] {
   ];
 }
 
-export function flannel(cluster: Cluster, { access }: AddonContext, version: string): Addon {
-  const namespace = flannelNamespace(cluster);
+function install(cluster: Cluster, { access, version, phase }: InstallContext): Installation {
+  // Before 1.17, only kube-system may use the system's priority classes.
+  const namespace = cluster.release.minor >= 17 ? NAMESPACE : 'kube-system';
   const content = fill(template, {
     version,
     namespace,
@@ -55,8 +82,37 @@ export function flannel(cluster: Cluster, { access }: AddonContext, version: str
       { op: 'yaml', file: FILE, content },
       ...(atLeast(version, FIRST_WITH_READINESS) ? readiness() : []),
       ...(followsNodeAddresses(cluster) ? [append(flannelPod('containers', 0, 'env'), NODE_DEVICE)] : []),
-      manifestStep(access, FILE, 'network'),
+      manifestStep(access, FILE, phase),
     ],
     watch: { query: ['daemonset/kube-flannel-ds', '--namespace', namespace], namespace, selector: 'app=flannel' },
   };
 }
+
+export const flannel: Addon = {
+  name: 'flannel',
+  label: 'flannel',
+  slot: 'cni',
+  summary: 'Simple and light; no network policies',
+  releases: RELEASES,
+  installer: {
+    phase: 'network',
+    namespace: { name: NAMESPACE, podSecurity: 'privileged' },
+    install,
+    listDownloads: ({ images }) => ({ images: images && [images.main, images.plugin] }),
+  },
+  workload: 'flannel',
+  hosts: {
+    openPorts: ['8472/udp'],
+    listListeningPorts,
+    kernelModules: ['vxlan', 'br_netfilter'],
+    listCniPlugins: () => ['bridge', 'host-local', 'loopback', 'portmap'],
+    interfaces: ['flannel*', 'cni0'],
+  },
+  traces: {
+    devices: ['cni0', ...FLANNEL_DEVICES],
+    chains: ['FLANNEL-'],
+    comments: ['flanneld '],
+    files: ['/etc/cni/net.d/10-flannel.conflist', '/run/flannel', '/var/lib/cni/flannel'],
+    networks: ['cbr0'],
+  },
+};

@@ -7,7 +7,8 @@ import { documentsOf, yamlText } from '../manifests/draft/documents.ts';
 import type { Cluster } from '../model/cluster.ts';
 import { shellLine } from '../model/command.ts';
 import type { Level, Spec } from '../model/spec.ts';
-import { type Access, manifestStep } from './addon.ts';
+import type { Access } from './addon.ts';
+import { manifestStep } from './install/kubectl.ts';
 
 export const FIRST_WITH_PSA = 23;
 export const LAST_WITH_PSP = 24;

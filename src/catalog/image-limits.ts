@@ -1,4 +1,3 @@
-import { CALICO, CILIUM } from './addons.ts';
 import type { Minor } from './types.ts';
 
 export interface ImageLimits {
@@ -9,12 +8,14 @@ export interface ImageLimits {
   lines: readonly { version: string; to: Minor }[];
 }
 
-const lineOf = ({ version, to }: { version: string; to: Minor }): { version: string; to: Minor } => ({
-  version: version.replace(/\.\d+$/, ''),
-  to,
-});
+function listLines(limits: Record<string, Minor>): ImageLimits['lines'] {
+  return Object.entries(limits).map(([version, to]) => ({ version, to }));
+}
 
-/** The newest line of each has no limit: an image can only be too old if there is a newer one. */
+/**
+ * For the images in users' manifests. The newest line of each has no limit: an image can only be too old if there is
+ * a newer one. A test holds Calico's and Cilium's lines to the releases of those add-ons.
+ */
 export const IMAGE_LIMITS: readonly ImageLimits[] = [
   {
     label: 'flannel',
@@ -25,12 +26,42 @@ export const IMAGE_LIMITS: readonly ImageLimits[] = [
       { version: '0', to: 24 },
     ],
   },
-  { label: 'Calico', name: /calico[/-]node$/, lines: [...CALICO.map(lineOf), { version: '0', to: 24 }] },
-  { label: 'Cilium', name: /(^|\/)cilium\/cilium$/, lines: [...CILIUM.map(lineOf), { version: '0', to: 24 }] },
+  {
+    label: 'Calico',
+    name: /calico[/-]node$/,
+    lines: listLines({
+      '3.32': 36,
+      '3.31': 35,
+      '3.30': 35,
+      '3.29': 32,
+      '3.28': 30,
+      '3.27': 29,
+      '3.26': 28,
+      '3.25': 28,
+      '3.24': 25,
+      '0.0': 24,
+    }),
+  },
+  {
+    label: 'Cilium',
+    name: /(^|\/)cilium\/cilium$/,
+    lines: listLines({
+      '1.20': 36,
+      '1.19': 35,
+      '1.18': 33,
+      '1.17': 32,
+      '1.16': 30,
+      '1.15': 29,
+      '1.14': 27,
+      '1.13': 26,
+      '1.12': 24,
+      '0.0': 24,
+    }),
+  },
   {
     label: 'ingress-nginx',
     name: /ingress-nginx\/controller(-chroot)?$|nginx-ingress-controller(-\w+)?$/,
-    lines: Object.entries({
+    lines: listLines({
       '1.15': 35,
       '1.14': 34,
       '1.13': 33,
@@ -42,6 +73,6 @@ export const IMAGE_LIMITS: readonly ImageLimits[] = [
       '1.4': 25,
       '1.0': 24,
       '0.0': 21,
-    }).map(([version, to]) => ({ version, to })),
+    }),
   },
 ];

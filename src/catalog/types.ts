@@ -34,9 +34,6 @@ export interface AddonRelease {
   version: string;
   from: Minor;
   to: Minor;
-}
-
-export interface FlannelRelease extends AddonRelease {
-  image: string;
-  pluginImage: string;
+  /** For an add-on whose manifest kubeusher writes itself. The lock keeps them. */
+  images?: { main: string; plugin: string };
 }

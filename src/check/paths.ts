@@ -1,4 +1,4 @@
-import { ADDONS } from '../addons/addons.ts';
+import { listAddonPorts } from '../addons/chosen.ts';
 import type { Distro } from '../distros/distro.ts';
 import type { Cluster, Node } from '../model/cluster.ts';
 
@@ -23,10 +23,9 @@ function singly(range: string): string[] {
 }
 
 function portsOf(cluster: Cluster, distro: Distro, node: Node): string[] {
-  const { cni, config } = cluster;
-  const hasNoVxlan = cni?.bundled && cni.name === 'flannel' && (config['flannel-backend'] ?? 'vxlan') !== 'vxlan';
-  const ofCni = cni === null || hasNoVxlan ? [] : (ADDONS[cni.name].ports ?? []);
-  return [...new Set([...distro.requirements.getNodeNeeds(cluster, node).open, ...ofCni].flatMap(singly))];
+  return [
+    ...new Set([...distro.requirements.getNodeNeeds(cluster, node).open, ...listAddonPorts(cluster)].flatMap(singly)),
+  ];
 }
 
 export function neededPaths(cluster: Cluster, distro: Distro): Path[] {

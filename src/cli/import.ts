@@ -1,6 +1,7 @@
 import { join, resolve } from 'node:path';
 import { LineCounter } from 'yaml';
 import gitignore from '../../templates/gitignore?raw';
+import { ADDONS } from '../addons/addons.ts';
 import { editorSchemaChanges } from '../engine/folder/editor-schema.ts';
 import { writeFolder } from '../engine/folder/write-folder.ts';
 import { type Imported, importConfig } from '../importers/import-config.ts';
@@ -68,7 +69,7 @@ const conflictsIn = (findings: readonly Finding[]): number =>
 
 /** Plans as `generate` would. The source's settings beat a remedy that contradicts them. */
 function tried({ spec: imported, folder }: Imported, file: string): { spec: Spec; findings: Finding[] } {
-  const read = { ...parseSpec(specText(imported), join(folder, SPEC_FILE)).spec, distro: imported.distro };
+  const read = { ...parseSpec(specText(imported), join(folder, SPEC_FILE), ADDONS).spec, distro: imported.distro };
   let spec = withCheckedConfig(read, () => ({ file }));
   let result = plan({ spec });
   const findings: Finding[] = [];

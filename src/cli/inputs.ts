@@ -1,5 +1,6 @@
 import { statSync } from 'node:fs';
 import { join } from 'node:path';
+import { ADDONS } from '../addons/addons.ts';
 import { DISTROS } from '../distros/distros.ts';
 import { parseFacts } from '../host/facts/facts-file.ts';
 import { TYPICAL_HOSTS, typicalFacts } from '../host/facts/typical.ts';
@@ -7,11 +8,12 @@ import { InputError, type Place } from '../model/errors.ts';
 import type { Facts } from '../model/facts.ts';
 import { MAX_SETTINGS_BYTES } from '../model/limits.ts';
 import type { Spec } from '../model/spec.ts';
+import { presetSpec } from '../plan/preset-spec.ts';
 import { clusterName, type Field, kubernetesVersion, MAX_NODES, oneLine, oneOf } from '../spec/fields.ts';
-import { layered, presetSpec, withDistro, withoutSystems, withWorkers } from '../spec/layers.ts';
+import { layered, withDistro, withoutSystems, withWorkers } from '../spec/layers.ts';
 import { parseSpec, SPEC_FILE, type SpecSource } from '../spec/parse-spec.ts';
 import { PRESETS } from '../spec/presets.ts';
-import { cniField, distroField, ingressField, levelField } from '../spec/schema.ts';
+import { distroField, levelField, makeSlotField } from '../spec/schema.ts';
 import { readTextFile } from '../spec/text-file.ts';
 import { didYouMean } from '../util/text.ts';
 import { flagValue } from './flag-value.ts';
@@ -89,7 +91,7 @@ function isFolder(path: string): boolean {
 
 function readSpec(file: string): SpecSource | undefined {
   const text = readTextFile(file, MAX_SETTINGS_BYTES);
-  return text === null ? undefined : parseSpec(text, file);
+  return text === null ? undefined : parseSpec(text, file, ADDONS);
 }
 
 function sourceOf(named: string | undefined): SpecSource | undefined {
@@ -108,9 +110,9 @@ function flagAnswers(flags: AnswerFlags): Partial<Spec> {
     name: flagValue('--name', flags.name, clusterName),
     distro: flagValue('--distro', flags.distro, distroField),
     kubernetes: flagValue('--kubernetes', flags.kubernetes, kubernetesVersion),
-    cni: flagValue('--cni', flags.cni, cniField),
+    cni: flagValue('--cni', flags.cni, makeSlotField(ADDONS, 'cni')),
     podSecurity: flagValue('--pod-security', flags.podSecurity, levelField),
-    ingress: flagValue('--ingress', flags.ingress, ingressField),
+    ingress: flagValue('--ingress', flags.ingress, makeSlotField(ADDONS, 'ingress')),
   });
 }
 

@@ -1,6 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { Spec } from '../model/spec.ts';
-import { layered, nodesOf, presetSpec, withWorkers } from '../spec/layers.ts';
+import { presetSpec } from '../plan/preset-spec.ts';
+import { layered, nodesOf, withWorkers } from '../spec/layers.ts';
 import type { Preset } from '../spec/presets.ts';
 import type { AnswerFlags } from './inputs.ts';
 import { notAnOption, specFlag } from './pasteable.ts';

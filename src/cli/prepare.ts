@@ -1,5 +1,6 @@
 import { existsSync, statSync } from 'node:fs';
 import { dirname, isAbsolute, join, relative, resolve } from 'node:path';
+import { ADDONS } from '../addons/addons.ts';
 import { DISTROS } from '../distros/distros.ts';
 import { type Comparison, reviewFolder } from '../engine/folder/compare-folder.ts';
 import { readEarlierLevel } from '../engine/folder/earlier-level.ts';
@@ -148,7 +149,7 @@ export function inputOf(
   const input: PlanInput = {
     spec,
     source: given.source,
-    lock: lockText === null ? undefined : parseLock(lockText, lockFile),
+    lock: lockText === null ? undefined : parseLock(lockText, lockFile, ADDONS),
     earlierLevel: readEarlierLevel(folder) ?? (given.source && readEarlierLevel(dirname(given.source.file))),
     ...facts,
     manifestForms: new Map(spec.manifests?.map((path) => [path, formOf(folder, path)])),

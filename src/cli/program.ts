@@ -1,7 +1,8 @@
 import { Command, CommanderError } from 'commander';
 import { version } from '../../package.json';
+import { CNIS, INGRESSES } from '../addons/addons.ts';
 import { InputError } from '../model/errors.ts';
-import { CNIS, DISTRO_IDS, INGRESSES, LEVELS } from '../model/spec.ts';
+import { DISTRO_IDS, LEVELS } from '../model/spec.ts';
 import { PRESETS } from '../spec/presets.ts';
 import { didYouMean } from '../util/text.ts';
 import { examplesText } from './examples.ts';

@@ -1,4 +1,4 @@
-import { ownAddons } from '../addons/addons.ts';
+import { planAddons } from '../addons/chosen.ts';
 import { DISTROS } from '../distros/distros.ts';
 import type { ClusterContext } from '../engine/context.ts';
 import { IDENTITY_FILE } from '../engine/state/identity.ts';
@@ -45,7 +45,7 @@ export function usageLines(
   const distro = DISTROS[cluster.distro];
   const kubectl = (...args: string[]): Line => command(shellLine([...userKubectl(cluster, looking), ...args]));
   const url = ingressUrl(cluster);
-  const namespace = ownAddons(cluster, distro.addons.getContext(cluster)).at(-1)?.namespace ?? '';
+  const namespace = planAddons(cluster, distro.addons.getContext(cluster)).at(-1)?.namespace ?? '';
   const ingress =
     url === undefined
       ? [

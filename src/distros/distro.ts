@@ -1,14 +1,14 @@
 import type { AddonContext } from '../addons/addon.ts';
 import type { Change, Target } from '../manifests/draft/change.ts';
-import type { AddonChoice, Cluster, CniName, IngressName, Network, Node, Release } from '../model/cluster.ts';
+import type { AddonChoice, Cluster, Network, Node, Release } from '../model/cluster.ts';
 import type { Command } from '../model/command.ts';
 import type { SshSettings } from '../model/destination.ts';
 import type { Facts, Tool } from '../model/facts.ts';
 import type { Finding } from '../model/finding.ts';
-import type { CniAnswer, DistroId, IngressAnswer, NativeConfig, Spec } from '../model/spec.ts';
+import type { DistroId, NativeConfig, Spec } from '../model/spec.ts';
 import type { Action, Step } from '../model/step.ts';
 
-export type Offer<Name> = Pick<AddonChoice<Name>, 'name' | 'bundled'> | null;
+export type Offer = Pick<AddonChoice, 'name' | 'bundled'> | null;
 
 /** What the rest of the plan asks of the distribution's config. */
 export interface Brief {
@@ -108,8 +108,8 @@ export interface DistroConfig {
 
 /** What a distribution bundles, and what the add-ons need to know about it. */
 export interface DistroAddons {
-  chooseCni(answer: CniAnswer, release: Release, mayHaveSelinux: boolean): Offer<CniName>;
-  chooseIngress(answer: IngressAnswer, release: Release): Offer<IngressName>;
+  chooseCni(answer: string, release: Release, mayHaveSelinux: boolean): Offer;
+  chooseIngress(answer: string, release: Release): Offer;
   /** Says whether the user's `config` disables the default CNI or ingress. */
   findDisabled?(config: NativeConfig, release: Release): { cni?: boolean; ingress?: boolean };
   /** Stops the ingress that it would start beside the chosen one. */

@@ -1,14 +1,7 @@
-import type { CniName, IngressName } from '../model/cluster.ts';
-import type { CniAnswer, IngressAnswer } from '../model/spec.ts';
 import type { Offer } from './distro.ts';
 
-/** `bundled` lists what the distribution can install itself, its default first. */
-export function cniOffer(answer: CniAnswer, bundled: readonly CniName[]): Offer<CniName> {
-  const name = answer === 'default' ? bundled[0] : answer;
-  return name === undefined ? null : { name, bundled: bundled.includes(name) };
-}
-
-export function ingressOffer(answer: IngressAnswer, bundled: readonly IngressName[]): Offer<IngressName> {
+/** Gives the add-on that a spec's answer stands for. `bundled` lists the distribution's own, its default first. */
+export function offerAddon(answer: string, bundled: readonly string[]): Offer {
   const name = answer === 'default' ? bundled[0] : answer;
   return name === undefined || name === 'none' ? null : { name, bundled: bundled.includes(name) };
 }

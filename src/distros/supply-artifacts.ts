@@ -1,5 +1,5 @@
-import { ADDONS, chosenAddons, ownAddons, pluginsNeeded } from '../addons/addons.ts';
-import { CNI_PLUGINS } from '../catalog/addons.ts';
+import { listChosenAddons, listNeededCniPlugins, planAddons } from '../addons/chosen.ts';
+import { CNI_PLUGINS } from '../catalog/cni-plugins.ts';
 import { PROOF_IMAGE } from '../catalog/proof-image.ts';
 import type { Artifact } from '../model/artifact.ts';
 import { type Cluster, minorName, type Node } from '../model/cluster.ts';
@@ -23,7 +23,7 @@ function cniPlugins(cluster: Cluster, node: Node): Artifact[] {
 function ofRancher(product: Product): NodeArtifacts {
   return (cluster, node, distro) => [
     ...Object.values(releaseFiles(product, cluster, node)).flat(),
-    ...(pluginsNeeded(cluster, distro.addons.getContext(cluster)).length > 0 ? cniPlugins(cluster, node) : []),
+    ...(listNeededCniPlugins(cluster, distro.addons.getContext(cluster)).length > 0 ? cniPlugins(cluster, node) : []),
   ];
 }
 
@@ -61,9 +61,9 @@ export function runtimeAbsent(cluster: Cluster, node: Node): Artifact[] {
 
 /** Whose images are in none of the release's archives. */
 export function imagesNotShipped(cluster: Cluster): string[] {
-  const addons = chosenAddons(cluster)
-    .filter(({ name, bundled }) => !bundled && ADDONS[name].releases !== undefined)
-    .map(({ name }) => ADDONS[name].label);
+  const addons = listChosenAddons(cluster)
+    .filter(({ bundled, releases }) => !bundled && releases !== undefined)
+    .map(({ label }) => label);
   return [...(cluster.distro === 'kubeadm' ? ['Kubernetes'] : []), ...addons, `the final proof (${PROOF_IMAGE})`];
 }
 
@@ -71,7 +71,7 @@ export function imagesNotShipped(cluster: Cluster): string[] {
 export function artifactsNeeded(cluster: Cluster, distro: Distro): Artifact[] {
   const all = [
     ...cluster.nodes.flatMap((node) => BY_DISTRO[distro.id]?.(cluster, node, distro) ?? []),
-    ...ownAddons(cluster, distro.addons.getContext(cluster)).flatMap(({ artifacts = [] }) => artifacts),
+    ...planAddons(cluster, distro.addons.getContext(cluster)).flatMap(({ artifacts = [] }) => artifacts),
   ];
   return [...new Map(all.map((artifact) => [artifact.path, artifact])).values()];
 }

@@ -1,4 +1,4 @@
-import { ADDONS, chosenAddons } from '../addons/addons.ts';
+import { listChosenAddons } from '../addons/chosen.ts';
 import type { Platform } from '../catalog/tool-checksums.ts';
 import {
   artifactOf,
@@ -31,7 +31,9 @@ export function platformOf({ os, arch }: Facts): Platform | undefined {
 export function toolsNeeded(cluster: Cluster, distro: Distro): Tool[] {
   const isOnWorkstation = distro.addons.getContext(cluster).access.node === null;
   if (!isOnWorkstation && cluster.nodes[0].host !== LOCAL) return [];
-  const needsHelm = chosenAddons(cluster).some(({ name, bundled }) => !bundled && ADDONS[name].needsHelm);
+  const needsHelm = listChosenAddons(cluster).some(
+    ({ bundled, installer }) => !bundled && installer?.chart !== undefined,
+  );
   // The nodes' own programs are their steps' business, and for a download wget does as well as curl.
   const own = DOWNLOADABLE.filter((tool) => distro.requirements.tools.includes(tool));
   const tools: (Tool | false)[] = [...own, isOnWorkstation && 'kubectl', needsHelm && 'helm'];

@@ -1,5 +1,6 @@
 import { isIP } from 'node:net';
 import { basename, join } from 'node:path';
+import { ADDONS } from '../addons/addons.ts';
 import { ADMISSION_FILE } from '../addons/pod-security.ts';
 import k3s from '../catalog/keys/k3s.json';
 import rke2 from '../catalog/keys/rke2.json';
@@ -10,7 +11,7 @@ import { withPort } from '../model/destination.ts';
 import { LOCAL, type NodeSpec } from '../model/spec.ts';
 import { address } from '../spec/fields.ts';
 import { isKeyOfRole } from '../spec/native-config.ts';
-import { cniField, ingressField } from '../spec/schema.ts';
+import { makeSlotField } from '../spec/schema.ts';
 import { dnsAddress } from '../util/cidr.ts';
 import { didYouMean } from '../util/text.ts';
 import { levelIn } from './common/admission.ts';
@@ -77,7 +78,7 @@ function takeCni(job: Job): void {
     return;
   }
   for (const word of entry.takeWords()) {
-    const cni = accepted(cniField, word);
+    const cni = accepted(makeSlotField(ADDONS, 'cni'), word);
     if (cni !== undefined && job.spec.cni === undefined) job.spec.cni = cni;
     else if (word === 'none') job.differs(entry, 'cni lists none beside others, which a spec cannot say.', fix);
     else job.differs(entry, `cni lists ${word}, which a spec cannot hold.`, 'Add it to the generated config.yaml.');
@@ -87,7 +88,7 @@ function takeCni(job: Job): void {
 function takeIngress(job: Job, product: Product): void {
   const entry = job.root.at('ingress-controller');
   for (const word of entry.takeWords()) {
-    const ingress = accepted(ingressField, word);
+    const ingress = accepted(makeSlotField(ADDONS, 'ingress'), word);
     if (ingress !== undefined && job.spec.ingress === undefined) job.spec.ingress = ingress;
     else
       job.differs(entry, `${entry.name} lists ${word}, which a spec cannot hold.`, 'Add it to the generated config.');

@@ -1,12 +1,11 @@
 import type { Facts } from './facts.ts';
 import {
-  type CniAnswer,
   type DistroId,
-  type IngressAnswer,
   type Level,
   LOCAL,
   type NativeConfig,
   type NodeSpec,
+  type Slot,
   type Spec,
   type Supply,
 } from './spec.ts';
@@ -24,11 +23,8 @@ export interface Release {
   rke?: { program: string; provider: string | null; paid?: boolean };
 }
 
-export type CniName = Exclude<CniAnswer, 'default'> | 'kindnet';
-export type IngressName = Exclude<IngressAnswer, 'default' | 'none'>;
-
-export interface AddonChoice<Name> {
-  name: Name;
+export interface AddonChoice {
+  name: string;
   /** The distribution installs it; otherwise kubeusher does, at `version`. */
   bundled: boolean;
   version?: string;
@@ -50,10 +46,10 @@ export interface Lock {
   formatVersion: 1;
   distro: DistroId;
   release: Release;
-  cni: AddonChoice<CniName> | null;
-  ingress: AddonChoice<IngressName> | null;
+  cni: AddonChoice | null;
+  ingress: AddonChoice | null;
   /** Where the spec's `default` stands for the choice above, although this release has another default. */
-  keptDefaults?: ('cni' | 'ingress')[];
+  keptDefaults?: Slot[];
   /** Where the ingress answers on the host. */
   ingressPorts: HostPorts;
   network: Network;

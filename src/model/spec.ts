@@ -1,14 +1,29 @@
 export const DISTRO_IDS = ['kind', 'k3s', 'rke2', 'rke', 'kubeadm', 'existing'] as const;
-export const CNIS = ['default', 'flannel', 'canal', 'calico', 'cilium', 'bridge'] as const;
 export const LEVELS = ['privileged', 'baseline', 'restricted'] as const;
-export const INGRESSES = ['default', 'traefik', 'nginx', 'none'] as const;
+/** The keys of the spec that each pick one add-on. */
+export const SLOTS = ['cni', 'ingress'] as const;
 export const ROLES = ['control-plane', 'worker'] as const;
 
 export type DistroId = (typeof DISTRO_IDS)[number];
-export type CniAnswer = (typeof CNIS)[number];
 export type Level = (typeof LEVELS)[number];
-export type IngressAnswer = (typeof INGRESSES)[number];
+export type Slot = (typeof SLOTS)[number];
 export type Role = (typeof ROLES)[number];
+
+/** The part of an add-on that the schemas of the spec and the lock are built from. */
+export interface AddonName {
+  name: string;
+  /** Other spellings that a spec may use. */
+  aliases?: readonly string[];
+  slot: Slot;
+  /** A spec can name only an add-on that has one. */
+  installer?: object;
+}
+
+/** Lists the values that a spec can give for a slot. */
+export function listAnswers(addons: readonly AddonName[], slot: Slot): string[] {
+  const names = addons.filter((addon) => addon.slot === slot && addon.installer).map(({ name }) => name);
+  return ['default', ...names, ...(slot === 'ingress' ? ['none'] : [])];
+}
 
 /** The `host` of the machine that kubeusher runs on. */
 export const LOCAL = 'local';
@@ -52,9 +67,11 @@ export interface Spec extends Supply {
   distro: DistroId;
   /** A minor such as `1.36`, or an exact release with a leading `v`. */
   kubernetes?: string;
-  cni?: CniAnswer;
+  /** An add-on's name, or `default`. */
+  cni?: string;
   podSecurity?: Level;
-  ingress?: IngressAnswer;
+  /** An add-on's name, `default` or `none`. */
+  ingress?: string;
   network?: { podCidr?: string; serviceCidr?: string };
   api?: { endpoint?: string; sans?: string[] };
   nodes?: NodeSpec[];

@@ -1,5 +1,6 @@
-import type { Access, Addon } from '../addons/addon.ts';
-import { ownAddons } from '../addons/addons.ts';
+import type { Access } from '../addons/addon.ts';
+import type { PlannedAddon } from '../addons/chosen.ts';
+import { planAddons } from '../addons/chosen.ts';
 import {
   admissionConfig,
   configEnablesPsp,
@@ -26,10 +27,12 @@ import { userConfig } from './user-config.ts';
 const ANSWERS = "the spec's answers";
 export const CONFIG = 'config';
 
-function securityChanges(cluster: Cluster, distro: Distro, access: Access, addons: readonly Addon[]): Change[] {
+function securityChanges(cluster: Cluster, distro: Distro, access: Access, addons: readonly PlannedAddon[]): Change[] {
   const mechanism = mechanismOf(cluster);
-  const own = addons.flatMap(({ namespace = 'kube-system' }) => (namespace === 'kube-system' ? [] : namespace));
-  const levels = new Map<string, Level>(own.map((name) => [name, 'privileged']));
+  const own = addons.flatMap(({ namespace, podSecurity }): [string, Level][] =>
+    namespace && podSecurity && namespace !== 'kube-system' ? [[namespace, podSecurity]] : [],
+  );
+  const levels = new Map(own);
   if (mechanism === 'psa' && distro.provider === 'existing') levels.set('default', cluster.podSecurity);
   const exempt = systemNamespaces(cluster, distro);
   // A distribution's own policies know nothing of our add-ons.
@@ -43,7 +46,7 @@ function securityChanges(cluster: Cluster, distro: Distro, access: Access, addon
   ];
 }
 
-function nodeFiles(cluster: Cluster, distro: Distro, addons: readonly Addon[]): Change[] {
+function nodeFiles(cluster: Cluster, distro: Distro, addons: readonly PlannedAddon[]): Change[] {
   const files = distro.provider === 'existing' ? [] : addons.flatMap((addon) => addon.nodeFile ?? []);
   return files.flatMap(({ name, text, to }) =>
     cluster.nodes.flatMap((node) => [
@@ -80,7 +83,7 @@ export function draftCluster(
   const proxied = distro.provider === 'machines' ? cluster.nodes : [];
   for (const node of proxied) draft.apply(proxyChanges(cluster, node), answers);
   const setting = distro.addons.getContext(cluster);
-  const addons = ownAddons(cluster, { ...setting, ingressHost: findIngressHost(cluster) });
+  const addons = planAddons(cluster, { ...setting, ingressHost: findIngressHost(cluster) });
   draft.apply(securityChanges(cluster, distro, setting.access, addons), answers);
   for (const addon of addons) draft.apply(addon.changes, answers);
 

@@ -1,5 +1,7 @@
-import { type Access, type Addon, submitStep, workloadsIn } from '../addons/addon.ts';
-import { ADDONS, chosenAddons } from '../addons/addons.ts';
+import type { Access } from '../addons/addon.ts';
+import type { PlannedAddon } from '../addons/chosen.ts';
+import { listChosenAddons } from '../addons/chosen.ts';
+import { submitStep, workloadsIn } from '../addons/install/kubectl.ts';
 import type { Distro } from '../distros/distro.ts';
 import { systemNamespaces } from '../distros/pod-security.ts';
 import { addStep, type Change } from '../manifests/draft/change.ts';
@@ -14,7 +16,7 @@ function sourceOf({ path, form }: UserManifest): string[] {
   return form === 'kustomization' ? ['-k', argument] : ['--recursive', '-f', argument];
 }
 
-function evidence({ kubectl }: Access, addons: readonly Addon[]): Command[] {
+function evidence({ kubectl }: Access, addons: readonly PlannedAddon[]): Command[] {
   const logs = addons
     .flatMap(({ watch }) => watch ?? [])
     .map(({ namespace, selector }) => [
@@ -46,27 +48,33 @@ function workloads(
   cluster: Cluster,
   distro: Distro,
   { kubectl }: Access,
-  addons: readonly Addon[],
+  addons: readonly PlannedAddon[],
 ): Condition | undefined {
   // Of a cluster that was given, only what this folder adds is its business.
   const isGiven = distro.provider === 'existing';
+  const namespaces = [...systemNamespaces(cluster, distro), ...addons.flatMap(({ namespace }) => namespace ?? [])];
   const system = isGiven
     ? addons.flatMap(({ watch }) => (watch ? [watch.query] : []))
-    : systemNamespaces(cluster, distro).map(workloadsIn);
+    : [...new Set(namespaces)].map(workloadsIn);
   const manifests = cluster.manifests.map(sourceOf);
-  const withPods = chosenAddons(cluster).filter(
-    (choice) => !(choice === cluster.cni && choice.bundled && distro.addons.cniInProcess),
+  const withPods = listChosenAddons(cluster).filter(
+    ({ slot, bundled }) => !(slot === 'cni' && bundled && distro.addons.cniInProcess),
   );
   const expected = [
     ...(!isGiven && hasDns(cluster) ? ['coredns'] : []),
-    ...withPods.flatMap(({ name }) => ADDONS[name].workload ?? []),
+    ...withPods.flatMap(({ workload }) => workload ?? []),
   ];
   const isEmpty = system.length + manifests.length === 0;
   return isEmpty ? undefined : { kind: 'workloads-ready', kubectl, queries: system, manifests, expected };
 }
 
 /** The user's own manifests, the waiting and the proof. */
-export function finalChanges(cluster: Cluster, distro: Distro, access: Access, addons: readonly Addon[]): Change[] {
+export function finalChanges(
+  cluster: Cluster,
+  distro: Distro,
+  access: Access,
+  addons: readonly PlannedAddon[],
+): Change[] {
   const { node, kubectl } = access;
   const waiting = (id: string, title: string, condition: Condition | undefined): Step[] =>
     condition === undefined

@@ -1,7 +1,8 @@
+import { CNIS, INGRESSES } from '../addons/addons.ts';
 import { minorOf } from '../catalog/versions.ts';
 import { DISTROS } from '../distros/distros.ts';
 import { minorName } from '../model/cluster.ts';
-import { CNIS, DISTRO_IDS, INGRESSES, type Spec } from '../model/spec.ts';
+import { DISTRO_IDS, type Spec } from '../model/spec.ts';
 import { listed } from '../util/text.ts';
 import type { PlanInput } from './input.ts';
 import { type Foreseen, isImpossible } from './predict.ts';

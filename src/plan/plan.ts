@@ -1,5 +1,6 @@
 import gitattributes from '../../templates/gitattributes?raw';
 import gitignore from '../../templates/gitignore?raw';
+import { ADDONS } from '../addons/addons.ts';
 import { DISTROS } from '../distros/distros.ts';
 import { TOOL_PITFALLS } from '../distros/supply-tools.ts';
 import { factsText } from '../host/facts/facts-file.ts';
@@ -79,7 +80,7 @@ function recordFiles(input: PlanInput, cluster: Cluster, spec: Spec): PlannedFil
   });
   return [
     { path: SPEC_FILE, text: specText(spec, input.source) },
-    { path: LOCK_FILE, text: lockText(cluster) },
+    { path: LOCK_FILE, text: lockText(cluster, ADDONS) },
     ...facts,
   ];
 }

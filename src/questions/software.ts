@@ -1,18 +1,8 @@
-import { ADDONS } from '../addons/addons.ts';
+import { CNIS, findMaintainedAddon, getAddon, INGRESSES } from '../addons/addons.ts';
 import { endedOn, minorOf } from '../catalog/versions.ts';
 import { DISTROS } from '../distros/distros.ts';
 import { minorName } from '../model/cluster.ts';
-import {
-  CNIS,
-  type CniAnswer,
-  DISTRO_IDS,
-  type DistroId,
-  INGRESSES,
-  type IngressAnswer,
-  LEVELS,
-  type Level,
-  type Spec,
-} from '../model/spec.ts';
+import { DISTRO_IDS, type DistroId, LEVELS, type Level, type Spec } from '../model/spec.ts';
 import { resolveLevel } from '../plan/resolve/level.ts';
 import { resolve } from '../plan/resolve/resolve.ts';
 import { clusterName } from '../spec/fields.ts';
@@ -109,14 +99,6 @@ export const version: Question = {
   answer: ({ spec }, value) => ({ ...spec, kubernetes: value === FROM_CLUSTER ? undefined : value }),
 };
 
-const CNI_HINTS: Record<Exclude<CniAnswer, 'default'>, string> = {
-  flannel: 'Simple and light; no network policies',
-  canal: "flannel's network with Calico's policies",
-  calico: 'For network policies, also on large clusters',
-  cilium: 'For eBPF policies and insight; needs a recent kernel',
-  bridge: 'One node only; no image to pull',
-};
-
 export const newerVersion: Question = {
   id: 'newer',
   applies: ({ answers }) => answers.start === UPGRADE,
@@ -136,25 +118,29 @@ export const newerVersion: Question = {
   answer: version.answer,
 };
 
+/** Describes a menu's choice of an add-on. `hint` replaces its summary. */
+function describeAddon(name: string, hint?: (label: string) => string): Pick<Choice, 'hint' | 'isEndOfLife'> {
+  const { label, summary, endOfLife } = getAddon(name);
+  return { hint: hint?.(label) ?? summary, isEndOfLife: endOfLife !== undefined };
+}
+
 export const cni: Question = {
   id: 'cni',
   applies: isCustom,
   prompt({ situation, spec }): Prompt {
     const usual = resolve(situation.inputOf(complete(before(spec, 'cni', 'ingress')))).cluster?.cni;
+    const byDefault = usual
+      ? describeAddon(usual.name, (label) => `${label}, the usual one here; fine unless you know better`)
+      : { hint: 'Keep the one that it has' };
     const choices = CNIS.map((value) => ({
       value,
       label: value,
-      hint:
-        value === 'default'
-          ? usual
-            ? `${ADDONS[usual.name].label}, the usual one here; fine unless you know better`
-            : 'Keep the one that it has'
-          : CNI_HINTS[value],
+      ...(value === 'default' ? byDefault : describeAddon(value)),
       ...outlookOf(situation, { ...before(spec, 'ingress'), cni: value }),
     }));
     return menu('Which pod network (CNI)?', choices, ['default'], spec.cni);
   },
-  answer: ({ spec }, value) => ({ ...spec, cni: value as CniAnswer }),
+  answer: ({ spec }, value) => ({ ...spec, cni: value }),
 };
 
 const LEVEL_HINTS: Record<Level, string> = {
@@ -174,37 +160,27 @@ export const podSecurity: Question = {
   answer: ({ spec }, value) => ({ ...spec, podSecurity: value as Level }),
 };
 
-const INGRESS_HINTS: Record<Exclude<IngressAnswer, 'default'>, string> = {
-  traefik: 'To reach your apps over HTTP and HTTPS',
-  nginx: 'Only for apps that depend on it',
-  none: 'If nothing is to be reached from outside yet',
-};
-
 export const ingress: Question = {
   id: 'ingress',
   applies: isCustom,
   prompt({ situation, spec }): Prompt {
     const usual = resolve(situation.inputOf(complete(before(spec, 'ingress')))).cluster?.ingress;
+    const others: Record<string, Pick<Choice, 'hint' | 'isEndOfLife'>> = {
+      default: usual
+        ? describeAddon(usual.name, (label) => `${label}, which comes with it`)
+        : { hint: 'None: none comes with it' },
+      none: { hint: 'If nothing is to be reached from outside yet' },
+    };
     const choices = INGRESSES.map((value) => ({
       value,
       label: value,
-      hint:
-        value === 'default'
-          ? usual
-            ? `${ADDONS[usual.name].label}, which comes with it`
-            : 'None: none comes with it'
-          : INGRESS_HINTS[value],
-      isEndOfLife: (value === 'default' ? usual?.name : value) === 'nginx',
+      ...(others[value] ?? describeAddon(value)),
       ...outlookOf(situation, { ...before(spec), ingress: value }),
     }));
-    return menu(
-      'Which ingress, to let web traffic in?',
-      choices,
-      usual?.name === 'nginx' ? ['traefik'] : ['default'],
-      spec.ingress,
-    );
+    const successor = others.default?.isEndOfLife ? findMaintainedAddon('ingress') : undefined;
+    return menu('Which ingress, to let web traffic in?', choices, [successor?.name ?? 'default'], spec.ingress);
   },
-  answer: ({ spec }, value) => ({ ...spec, ingress: value as IngressAnswer }),
+  answer: ({ spec }, value) => ({ ...spec, ingress: value }),
 };
 
 export const name: Question = {

@@ -1,11 +1,12 @@
 import * as z from 'zod/mini';
-import { KEY_NOTES } from './key-notes.ts';
-import { specSchema } from './schema.ts';
+import type { AddonName } from '../model/spec.ts';
+import { type KeyNote, makeKeyNotes } from './key-notes.ts';
+import { makeSpecSchema } from './schema.ts';
 
 /** From the spec's folder. A copy lies in each, so that editors need no network and it fits the release that wrote it. */
 export const SCHEMA_FILE = '.kubeusher/schema.json';
 
-/** Words that an editor offers but does not insist on, by the paths of `KEY_NOTES`. */
+/** Words that an editor offers but does not insist on, by the same paths as the key notes. */
 export type Suggestions = Readonly<Record<string, readonly string[]>>;
 
 type Schema = z.core.$ZodType;
@@ -17,13 +18,13 @@ function structureOf(schema: Schema): Schema | undefined {
   return ['unknown', 'transform'].includes(schema._zod.def.type) ? undefined : schema;
 }
 
-function formOf(schema: Schema, path: string, suggestions: Suggestions): object {
+function formOf(schema: Schema, path: string, notes: Record<string, KeyNote>, suggestions: Suggestions): object {
   const inner = (child: Schema, at: string): object => {
-    const { text, fallback } = KEY_NOTES[at] ?? {};
+    const { text, fallback } = notes[at] ?? {};
     const description = text && `${text}.${fallback === undefined ? '' : ` Default: ${fallback}.`}`;
-    return { description, ...formOf(child, at, suggestions) };
+    return { description, ...formOf(child, at, notes, suggestions) };
   };
-  const { choices, mayBeUrl } = KEY_NOTES[path] ?? {};
+  const { choices, mayBeUrl } = notes[path] ?? {};
   const structure = structureOf(schema);
   if (structure instanceof z.ZodMiniLiteral) return { enum: structure.def.values };
   if (structure instanceof z.ZodMiniArray) return { type: 'array', items: inner(structure.def.element, `${path}[]`) };
@@ -46,12 +47,12 @@ function formOf(schema: Schema, path: string, suggestions: Suggestions): object 
 }
 
 /** Draft 7, the newest that every YAML editor reads. It knows keys, types and choices; `generate` checks the rest. */
-export function jsonSchemaOf(suggestions: Suggestions): object {
+export function jsonSchemaOf(addons: readonly AddonName[], suggestions: Suggestions): object {
   return {
     $schema: 'http://json-schema.org/draft-07/schema#',
     title: 'kubeusher.yaml',
     description: 'What a cluster should be.',
-    ...formOf(specSchema, '', suggestions),
+    ...formOf(makeSpecSchema(addons), '', makeKeyNotes(addons), suggestions),
     required: ['distro'],
   };
 }

@@ -1,4 +1,4 @@
-import { CNIS, DISTRO_IDS, INGRESSES, LEVELS, ROLES } from '../model/spec.ts';
+import { type AddonName, DISTRO_IDS, LEVELS, listAnswers, ROLES } from '../model/spec.ts';
 
 /** What an editor's hover and docs/spec.md say about a key. `text` and `fallback` are Markdown. */
 export interface KeyNote {
@@ -17,7 +17,7 @@ const credentialNotes = (owner: string): Record<string, KeyNote> => ({
 });
 
 /** By path, where `[]` is a list's item and `*` any key of a map. A test holds them to the schema's keys. */
-export const KEY_NOTES: Readonly<Record<string, KeyNote>> = {
+export const makeKeyNotes = (addons: readonly AddonName[]): Readonly<Record<string, KeyNote>> => ({
   version: { text: "The version of this file's format, not of Kubernetes", fallback: '`1`' },
   name: { text: "The cluster's name: up to 40 letters, digits, hyphens and dots", fallback: "The distribution's" },
   distro: { text: 'The distribution, or a cluster that you have', choices: DISTRO_IDS },
@@ -25,13 +25,17 @@ export const KEY_NOTES: Readonly<Record<string, KeyNote>> = {
     text: 'A minor such as `"1.36"`, or an exact release such as `v1.19.5+k3s1`',
     fallback: 'The newest that suits the hosts, the installed kind and the add-ons',
   },
-  cni: { text: 'The pod network (`bridge` is for one node only)', choices: CNIS, fallback: '`default`' },
+  cni: {
+    text: 'The pod network (`bridge` is for one node only)',
+    choices: listAnswers(addons, 'cni'),
+    fallback: '`default`',
+  },
   podSecurity: {
     text: 'The Pod Security level that pods must meet',
     choices: LEVELS,
     fallback: "`baseline` for a new cluster, the folder's own level once it has one, and `privileged` for `existing`",
   },
-  ingress: { text: 'The ingress controller', choices: INGRESSES, fallback: '`default`' },
+  ingress: { text: 'The ingress controller', choices: listAnswers(addons, 'ingress'), fallback: '`default`' },
   network: {
     text: "The cluster's own ranges",
     fallback: "The distribution's, or the first that the nodes' routes and addresses leave free",
@@ -77,4 +81,4 @@ export const KEY_NOTES: Readonly<Record<string, KeyNote>> = {
     text: 'For `existing`: the kubeconfig context',
     fallback: 'The current one, pinned at the first `apply`',
   },
-};
+});

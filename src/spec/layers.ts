@@ -1,12 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { Network } from '../model/cluster.ts';
 import { type DistroId, isMap, LOCAL, type NodeSpec, type Spec } from '../model/spec.ts';
-import { parseSpec } from './parse-spec.ts';
-import type { Preset } from './presets.ts';
-
-export function presetSpec(preset: Preset): Partial<Spec> {
-  return parseSpec(preset.text, `preset ${preset.id}`).spec;
-}
 
 function over(below: unknown, above: unknown): unknown {
   if (!isMap(below) || !isMap(above)) return above ?? below;

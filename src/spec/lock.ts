@@ -1,8 +1,8 @@
 import { stringify } from 'yaml';
 import * as z from 'zod/mini';
-import type { Lock } from '../model/cluster.ts';
+import type { AddonChoice, Lock } from '../model/cluster.ts';
 import { InputError } from '../model/errors.ts';
-import { DISTRO_IDS, LEVELS } from '../model/spec.ts';
+import { type AddonName, DISTRO_IDS, LEVELS, SLOTS, type Slot } from '../model/spec.ts';
 import { kubernetesVersion, oneLine, podRange, schemaOf, serviceRange } from './fields.ts';
 import { keyName, parseYaml, plainValue } from './yaml-source.ts';
 
@@ -11,35 +11,41 @@ export const LOCK_FILE = 'kubeusher.lock';
 // These reach command lines and Terraform, so nothing but what a version or an image name holds.
 const token = z.string().check(z.regex(/^\w[\w./:@+-]*$/));
 const port = z.int().check(z.gte(1), z.lte(65535));
-const addon = {
-  bundled: z.boolean(),
-  version: z.optional(token),
-  images: z.optional(z.object({ main: token, plugin: token })),
-};
 
-const lockSchema = z.object({
-  formatVersion: z.literal(1),
-  distro: z.enum(DISTRO_IDS),
-  release: z.object({
-    minor: z.int(),
-    tag: z.nullable(schemaOf(kubernetesVersion)),
-    exact: z.optional(z.boolean()),
-    image: z.optional(z.object({ digest: z.string().check(z.regex(/^[0-9a-f]{64}$/)), kind: token })),
-    rke: z.optional(z.object({ program: token, provider: z.nullable(token), paid: z.optional(z.boolean()) })),
-  }),
-  cni: z.nullable(z.object({ name: z.enum(['flannel', 'canal', 'calico', 'cilium', 'bridge', 'kindnet']), ...addon })),
-  ingress: z.nullable(z.object({ name: z.enum(['traefik', 'nginx']), ...addon })),
-  keptDefaults: z.optional(z.array(z.enum(['cni', 'ingress']))),
-  ingressPorts: z.object({ http: port, https: port }),
-  network: z.object({ podCidr: schemaOf(podRange), serviceCidr: schemaOf(serviceRange) }),
-  podSecurity: z.optional(z.enum(LEVELS)),
-  reasons: z.object({ kubernetes: z.optional(z.string()), network: z.optional(z.string()) }),
-  context: z.optional(schemaOf(oneLine)),
-});
+function makeChoiceSchema(addons: readonly AddonName[], slot: Slot): z.ZodMiniType<AddonChoice> {
+  return z.object({
+    name: z.enum(addons.filter((addon) => addon.slot === slot).map(({ name }) => name)),
+    bundled: z.boolean(),
+    version: z.optional(token),
+    images: z.optional(z.object({ main: token, plugin: token })),
+  });
+}
 
-export function parseLock(text: string, file: string): Lock {
+function makeLockSchema(addons: readonly AddonName[]): z.ZodMiniType<Lock> {
+  return z.object({
+    formatVersion: z.literal(1),
+    distro: z.enum(DISTRO_IDS),
+    release: z.object({
+      minor: z.int(),
+      tag: z.nullable(schemaOf(kubernetesVersion)),
+      exact: z.optional(z.boolean()),
+      image: z.optional(z.object({ digest: z.string().check(z.regex(/^[0-9a-f]{64}$/)), kind: token })),
+      rke: z.optional(z.object({ program: token, provider: z.nullable(token), paid: z.optional(z.boolean()) })),
+    }),
+    cni: z.nullable(makeChoiceSchema(addons, 'cni')),
+    ingress: z.nullable(makeChoiceSchema(addons, 'ingress')),
+    keptDefaults: z.optional(z.array(z.enum(SLOTS))),
+    ingressPorts: z.object({ http: port, https: port }),
+    network: z.object({ podCidr: schemaOf(podRange), serviceCidr: schemaOf(serviceRange) }),
+    podSecurity: z.optional(z.enum(LEVELS)),
+    reasons: z.object({ kubernetes: z.optional(z.string()), network: z.optional(z.string()) }),
+    context: z.optional(schemaOf(oneLine)),
+  });
+}
+
+export function parseLock(text: string, file: string, addons: readonly AddonName[]): Lock {
   const source = parseYaml(text, file);
-  const result = lockSchema.safeParse(plainValue(source), { reportInput: true });
+  const result = makeLockSchema(addons).safeParse(plainValue(source), { reportInput: true });
   if (result.success) return result.data;
   const [issue] = result.error.issues;
   const path = issue?.path.filter((key) => typeof key !== 'symbol') ?? [];
@@ -55,8 +61,8 @@ export function parseLock(text: string, file: string): Lock {
   );
 }
 
-export function lockText(lock: Lock): string {
+export function lockText(lock: Lock, addons: readonly AddonName[]): string {
   // Through the schema, which orders the keys and leaves out whatever else the value carries.
-  const body = stringify(lockSchema.parse(lock), { lineWidth: 0, aliasDuplicateObjects: false });
+  const body = stringify(makeLockSchema(addons).parse(lock), { lineWidth: 0, aliasDuplicateObjects: false });
   return `# What kubeusher resolved. Commit it; delete it to resolve the versions anew.\n${body}`;
 }

@@ -2,10 +2,10 @@ import { isMap as isMapNode, isScalar, isSeq, visit } from 'yaml';
 import type * as z from 'zod/mini';
 import { InputError } from '../model/errors.ts';
 import { HIDDEN, hideSecrets } from '../model/secrets/detector.ts';
-import { isMap, type KeyPath, type NodeSpec, type Spec } from '../model/spec.ts';
+import { type AddonName, isMap, type KeyPath, type NodeSpec, type Spec } from '../model/spec.ts';
 import { didYouMean, listed } from '../util/text.ts';
 import { MAX_NODES } from './fields.ts';
-import { SPEC_KEYS, SPEC_VERSION, specSchema } from './schema.ts';
+import { makeSpecSchema, SPEC_KEYS, SPEC_VERSION } from './schema.ts';
 import { keyName, parseYaml, plainValue, type YamlSource } from './yaml-source.ts';
 
 export const SPEC_FILE = 'kubeusher.yaml';
@@ -105,7 +105,7 @@ function completeNodes(nodes: Partial<NodeSpec>[], source: YamlSource): NodeSpec
   });
 }
 
-export function parseSpec(text: string, file: string): SpecSource {
+export function parseSpec(text: string, file: string, addons: readonly AddonName[]): SpecSource {
   const source = parseYaml(text, file);
   restoreKeyCase(source.document.contents, '');
   keepSpelling(source);
@@ -119,7 +119,7 @@ export function parseSpec(text: string, file: string): SpecSource {
     throw new InputError('invalid-spec', message, 'List fewer nodes.', source.place(['nodes']));
   }
   if (value.version === String(SPEC_VERSION)) value.version = SPEC_VERSION;
-  const result = specSchema.safeParse(value, { reportInput: true });
+  const result = makeSpecSchema(addons).safeParse(value, { reportInput: true });
   if (!result.success) {
     // A newer format explains every other complaint, and comes first in the schema.
     const [issue] = result.error.issues;

@@ -1,14 +1,13 @@
 import * as z from 'zod/mini';
 import {
-  CNIS,
-  type CniAnswer,
+  type AddonName,
   DISTRO_IDS,
   type DistroId,
-  INGRESSES,
-  type IngressAnswer,
   LEVELS,
   type Level,
+  listAnswers,
   ROLES,
+  type Slot,
 } from '../model/spec.ts';
 import * as field from './fields.ts';
 import { type Field, schemaOf } from './fields.ts';
@@ -17,10 +16,15 @@ import { credentials, mirror, mirrorsSchema, proxy, proxySchema } from './supply
 export const SPEC_VERSION = 1;
 
 export const distroField: Field<DistroId> = field.oneOf(DISTRO_IDS, { rke1: 'rke' });
-export const cniField: Field<CniAnswer> = field.oneOf(CNIS);
 export const levelField: Field<Level> = field.oneOf(LEVELS);
-export const ingressField: Field<IngressAnswer> = field.oneOf(INGRESSES, { 'ingress-nginx': 'nginx' });
 const roleField = field.oneOf(ROLES, { controlplane: 'control-plane', server: 'control-plane', agent: 'worker' });
+
+export function makeSlotField(addons: readonly AddonName[], slot: Slot): Field {
+  const aliases = addons
+    .filter((addon) => addon.slot === slot)
+    .flatMap(({ name, aliases = [] }) => aliases.map((alias) => [alias, name]));
+  return field.oneOf(listAnswers(addons, slot), Object.fromEntries(aliases));
+}
 
 const optional = <T extends string>(value: Field<T>): z.ZodMiniOptional<z.ZodMiniType<T>> =>
   z.optional(schemaOf(value));
@@ -40,14 +44,14 @@ const api = z.strictObject({ endpoint: optional(field.address), sans: listOf(fie
 const timeouts = z.strictObject({ step: optional(field.duration) });
 
 /** Everything is optional here: a preset or a flag may supply the rest, `distro` included. */
-export const specSchema = z.strictObject({
+const withoutAddons = z.strictObject({
   version: z.optional(z.literal(SPEC_VERSION)),
   name: optional(field.clusterName),
   distro: optional(distroField),
   kubernetes: optional(field.kubernetesVersion),
-  cni: optional(cniField),
+  cni: optional(field.word),
   podSecurity: optional(levelField),
-  ingress: optional(ingressField),
+  ingress: optional(field.word),
   network: z.optional(network),
   api: z.optional(api),
   nodes: z.optional(z.array(node)),
@@ -61,9 +65,23 @@ export const specSchema = z.strictObject({
   context: optional(field.oneLine),
 });
 
+export function makeSpecSchema(addons: readonly AddonName[]): typeof withoutAddons {
+  return z.extend(withoutAddons, {
+    cni: optional(makeSlotField(addons, 'cni')),
+    ingress: optional(makeSlotField(addons, 'ingress')),
+  });
+}
+
 /** The keys of the spec (`''`) and of each of its sections, in the order that they are written. */
 export const SPEC_KEYS: ReadonlyMap<string, readonly string[]> = new Map(
-  Object.entries({ '': specSchema, nodes: node, network, api, timeouts, proxy, mirrors: mirror, credentials }).map(
-    ([section, { shape }]) => [section, Object.keys(shape)],
-  ),
+  Object.entries({
+    '': withoutAddons,
+    nodes: node,
+    network,
+    api,
+    timeouts,
+    proxy,
+    mirrors: mirror,
+    credentials,
+  }).map(([section, { shape }]) => [section, Object.keys(shape)]),
 );

@@ -1,14 +1,8 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { describe, expect, it } from 'vitest';
-import {
-  CALICO,
-  CILIUM,
-  CNI_PLUGINS,
-  FLANNEL,
-  INGRESS_NGINX,
-  RKE_CNI_PLUGINS_IMAGE,
-  TRAEFIK,
-} from '../../src/catalog/addons.ts';
+import { getAddon } from '../../src/addons/addons.ts';
+import { CNI_PLUGINS, RKE_CNI_PLUGINS_IMAGE } from '../../src/catalog/cni-plugins.ts';
+import { IMAGE_LIMITS } from '../../src/catalog/image-limits.ts';
 import { K3S_RELEASES } from '../../src/catalog/k3s.ts';
 import k3s from '../../src/catalog/keys/k3s.json';
 import kind from '../../src/catalog/keys/kind.json';
@@ -136,11 +130,11 @@ describe('RKE releases', () => {
 });
 
 describe.each([
-  { name: 'flannel', releases: FLANNEL, prefix: 'v', oldest: 15 },
-  { name: 'Calico', releases: CALICO, prefix: 'v', oldest: 22 },
-  { name: 'Cilium', releases: CILIUM, prefix: '', oldest: 16 },
-  { name: 'Traefik', releases: TRAEFIK, prefix: '', oldest: 16 },
-  { name: 'ingress-nginx', releases: INGRESS_NGINX, prefix: '', oldest: 15 },
+  { name: 'flannel', releases: getAddon('flannel').releases, prefix: 'v', oldest: 15 },
+  { name: 'Calico', releases: getAddon('calico').releases, prefix: 'v', oldest: 22 },
+  { name: 'Cilium', releases: getAddon('cilium').releases, prefix: '', oldest: 16 },
+  { name: 'Traefik', releases: getAddon('traefik').releases, prefix: '', oldest: 16 },
+  { name: 'ingress-nginx', releases: getAddon('nginx').releases, prefix: '', oldest: 15 },
 ])('$name releases', ({ releases, prefix, oldest }) => {
   it('are newest first and spelled as upstream spells them', () => {
     expect(outOfOrder(releases.map((release) => release.version))).toEqual([]);
@@ -161,6 +155,12 @@ describe.each([
   });
 });
 
+it.each(['calico', 'cilium'])("the image limits have every line of %s's releases", (name) => {
+  const { label, releases } = getAddon(name);
+  const lines = releases.map(({ version, to }) => ({ version: version.replace(/^v|\.\d+$/g, ''), to }));
+  expect(IMAGE_LIMITS.find((limits) => limits.label === label)?.lines.slice(0, -1)).toEqual(lines);
+});
+
 describe('CNI binaries', () => {
   it('have a checksum for each architecture', () => {
     expect(CNI_PLUGINS.sha256.amd64).toMatch(SHA256);
@@ -170,10 +170,10 @@ describe('CNI binaries', () => {
 
   it('come in images with a fixed tag', () => {
     expect(RKE_CNI_PLUGINS_IMAGE).toMatch(IMAGE);
-    for (const release of FLANNEL) {
-      expect(release.pluginImage).toMatch(IMAGE);
-      expect(release.image).toMatch(IMAGE);
-      expect(release.image.split(':')[1]).toBe(release.version);
+    for (const release of getAddon('flannel').releases) {
+      expect(release.images.plugin).toMatch(IMAGE);
+      expect(release.images.main).toMatch(IMAGE);
+      expect(release.images.main.split(':')[1]).toBe(release.version);
     }
   });
 });

@@ -1,6 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { stringify } from 'yaml';
+import { ADDONS } from '../../src/addons/addons.ts';
 import { writePrepared } from '../../src/cli/generate.ts';
 import { readInputs, requireSpec } from '../../src/cli/inputs.ts';
 import { prepare } from '../../src/cli/prepare.ts';
@@ -42,7 +43,10 @@ export class Folder {
 
   /** Writes the spec and the lock. `apply` generates the rest. */
   write(planned: Plan) {
-    writeFiles(this.path, { 'kubeusher.yaml': stringify(planned.spec), [LOCK_FILE]: lockText(planned.cluster) });
+    writeFiles(this.path, {
+      'kubeusher.yaml': stringify(planned.spec),
+      [LOCK_FILE]: lockText(planned.cluster, ADDONS),
+    });
     this.facts = getFacts(planned.spec);
     this.host.api.kubeconfig = this.cluster.server.kubeconfig;
     if (planned.cluster.distro === 'kubeadm') playKubeadm(this.host, planned);

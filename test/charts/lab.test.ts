@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { execa } from 'execa';
 import { describe, expect, test } from 'vitest';
-import { TRAEFIK } from '../../src/catalog/addons.ts';
+import { traefik } from '../../src/addons/traefik.ts';
 import { useComponent } from '../lab/component.ts';
 import { HELMS, program } from '../lab/programs.ts';
 import { scratch } from '../support/folders.ts';
@@ -53,7 +53,7 @@ describe('the releases', () => {
   );
 
   test('each is installed and upgraded to the next with both majors of helm', () => {
-    const versions = TRAEFIK.map(({ version }) => version);
+    const versions = traefik.releases.map(({ version }) => version);
     const tags = versions.map((version) => `v${version}`);
     const cases = listCases(listReleases(new Upstream(makeClone('traefik-helm-chart', tags)), 'traefik'));
     const covered = cases.map(({ helm, install, upgrade }) => [

@@ -1,18 +1,8 @@
-import { CALICO, CILIUM, FLANNEL, INGRESS_NGINX, TRAEFIK } from '../../src/catalog/addons.ts';
+import { getAddon } from '../../src/addons/addons.ts';
 import { type LabMinor, MINORS } from '../lab/programs.ts';
 import type { AddonName, Upstream } from './upstream.ts';
 
 export const LAB_MINORS = Object.keys(MINORS).map(Number) as LabMinor[];
-
-/** Newest first. */
-const PINS = {
-  flannel: FLANNEL,
-  traefik: TRAEFIK,
-  nginx: INGRESS_NGINX,
-  cilium: CILIUM,
-  calico: CALICO,
-  canal: CALICO,
-};
 
 export interface Release {
   addon: AddonName;
@@ -31,7 +21,7 @@ export interface Release {
 
 /** The catalog's releases of an add-on, newest first. */
 export function listReleases(upstream: Upstream, addon: AddonName): Release[] {
-  return PINS[addon].map(({ version: pinned, from, to, image, pluginImage }) => {
+  return getAddon(addon).releases.map(({ version: pinned, from, to, images }) => {
     const version = upstream.findNearest(addon, pinned);
     return {
       addon,
@@ -41,10 +31,10 @@ export function listReleases(upstream: Upstream, addon: AddonName): Release[] {
       from,
       to,
       minors: LAB_MINORS.filter((minor) => from <= minor && minor <= to),
-      images: image && { main: image, plugin: pluginImage },
+      images,
     };
   });
 }
 
-export const ADDON_NAMES = Object.keys(PINS) as AddonName[];
-export const isIngress = (addon: AddonName) => addon === 'traefik' || addon === 'nginx';
+export const ADDON_NAMES = ['flannel', 'traefik', 'nginx', 'cilium', 'calico', 'canal'] as AddonName[];
+export const isIngress = (addon: AddonName) => getAddon(addon).slot === 'ingress';

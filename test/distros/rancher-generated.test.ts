@@ -1,9 +1,11 @@
 // What kubeusher generates for each pinned release of k3s and RKE2, as the stand-ins of those programs read it.
+
 import { chmodSync } from 'node:fs';
 import { join } from 'node:path';
 import { execa } from 'execa';
 import { describe, expect, test } from 'vitest';
 import { parse } from 'yaml';
+import { CNIS, INGRESSES } from '../../src/addons/addons.ts';
 import { K3S_RELEASES } from '../../src/catalog/k3s.ts';
 import { RKE2_RELEASES } from '../../src/catalog/rke2.ts';
 import { k3s } from '../../src/distros/k3s/index.ts';
@@ -11,7 +13,7 @@ import { releaseFiles } from '../../src/distros/rancher/artifacts.ts';
 import { rke2 } from '../../src/distros/rke2/index.ts';
 import { shellLine } from '../../src/model/command.ts';
 import type { Plan } from '../../src/model/plan.ts';
-import { CNIS, INGRESSES, LEVELS, type Spec } from '../../src/model/spec.ts';
+import { LEVELS, type Spec } from '../../src/model/spec.ts';
 import { plan } from '../../src/plan/plan.ts';
 import { PRESETS } from '../../src/spec/presets.ts';
 import { listPublished, startLoneNode } from '../lab/lone-node.ts';

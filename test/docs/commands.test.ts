@@ -3,6 +3,7 @@ import { existsSync, mkdirSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { execa } from 'execa';
 import { expect, test } from 'vitest';
+import { ADDONS } from '../../src/addons/addons.ts';
 import { shellLine } from '../../src/model/command.ts';
 import { parseSpec } from '../../src/spec/parse-spec.ts';
 import { BIN, kubeusher } from '../support/cli.ts';
@@ -135,5 +136,5 @@ test('the specs in the docs are read', () => {
   const blocks = PAGES.flatMap(blocksOf).filter(({ language }) => language === 'yaml');
   const specs = blocks.filter(({ text }) => /^(distro|proxy|mirrors|artifacts):/m.test(text));
   expect(specs.length).toBeGreaterThan(0);
-  for (const { text } of specs) expect(() => parseSpec(text, 'spec'), text).not.toThrow();
+  for (const { text } of specs) expect(() => parseSpec(text, 'spec', ADDONS), text).not.toThrow();
 });

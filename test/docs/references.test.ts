@@ -1,11 +1,12 @@
 import { fileURLToPath } from 'node:url';
 import type { Command } from 'commander';
 import { expect, test } from 'vitest';
+import { ADDONS } from '../../src/addons/addons.ts';
 import { exampleLines } from '../../src/cli/examples.ts';
 import { DISTROS } from '../../src/distros/distros.ts';
 import { minorName } from '../../src/model/cluster.ts';
-import { KEY_NOTES } from '../../src/spec/key-notes.ts';
-import { presetSpec } from '../../src/spec/layers.ts';
+import { presetSpec } from '../../src/plan/preset-spec.ts';
+import { makeKeyNotes } from '../../src/spec/key-notes.ts';
 import { PRESETS } from '../../src/spec/presets.ts';
 import { kubeusher } from '../support/cli.ts';
 import { read, scratch } from '../support/folders.ts';
@@ -69,7 +70,7 @@ test('docs/commands.md has every command and flag', async () => {
 });
 
 test('docs/spec.md has every key, distribution and preset', async () => {
-  const keys = Object.entries(KEY_NOTES).map(([path, { text, choices, fallback = '' }]) => [
+  const keys = Object.entries(makeKeyNotes(ADDONS)).map(([path, { text, choices, fallback = '' }]) => [
     code(path),
     choices === undefined ? text : `${text}: ${choices.map(code).join(', ')}`,
     fallback,

@@ -1,6 +1,7 @@
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
 import { parse, stringify } from 'yaml';
+import { ADDONS } from '../../src/addons/addons.ts';
 import k3sKeys from '../../src/catalog/keys/k3s.json';
 import kindKeys from '../../src/catalog/keys/kind.json';
 import rkeKeys from '../../src/catalog/keys/rke.json';
@@ -25,7 +26,7 @@ function imported(
 ) {
   const text = typeof source === 'string' ? source : stringify(source, { aliasDuplicateObjects: false });
   const result = importConfig({ file, text, output: '/out', read: (path) => beside[path] ?? null }, distro);
-  const read = { ...parseSpec(specText(result.spec), 'spec').spec, distro: result.spec.distro };
+  const read = { ...parseSpec(specText(result.spec), 'spec', ADDONS).spec, distro: result.spec.distro };
   const generated = planned(withCheckedConfig(read, () => ({})));
   const said = (id: string) => result.findings.filter((finding) => finding.id === id);
   const shared = result.files.filter(({ isSecret }) => !isSecret);

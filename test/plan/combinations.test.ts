@@ -1,9 +1,10 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
+import { ADDONS, CNIS, INGRESSES } from '../../src/addons/addons.ts';
 import { TYPICAL_HOSTS, typicalFacts } from '../../src/host/facts/typical.ts';
 import { hasErrors } from '../../src/model/finding.ts';
 import type { Plan } from '../../src/model/plan.ts';
-import { CNIS, DISTRO_IDS, INGRESSES, isMap, LEVELS } from '../../src/model/spec.ts';
+import { DISTRO_IDS, isMap, LEVELS } from '../../src/model/spec.ts';
 import { plan } from '../../src/plan/plan.ts';
 import { commandsOf } from '../../src/plan/render/describe.ts';
 import { parseLock } from '../../src/spec/lock.ts';
@@ -83,8 +84,8 @@ test('each combination gives a refusal that names what works, or sound files tha
       }
       seen.written++;
       expectSoundFiles(result);
-      const source = parseSpec(textOf(result, 'kubeusher.yaml'), 'kubeusher.yaml');
-      const lock = parseLock(textOf(result, 'kubeusher.lock'), 'kubeusher.lock');
+      const source = parseSpec(textOf(result, 'kubeusher.yaml'), 'kubeusher.yaml', ADDONS);
+      const lock = parseLock(textOf(result, 'kubeusher.lock'), 'kubeusher.lock', ADDONS);
       expect(
         (plan({ ...input, spec: { ...source.spec, distro: input.spec.distro }, source, lock }) as Plan).files,
       ).toEqual(result.files);

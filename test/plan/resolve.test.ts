@@ -1,6 +1,6 @@
 import { describe, expect, test } from 'vitest';
+import { presetSpec } from '../../src/plan/preset-spec.ts';
 import { ingressUrl } from '../../src/plan/render/describe.ts';
-import { presetSpec } from '../../src/spec/layers.ts';
 import { PRESETS } from '../../src/spec/presets.ts';
 import { docker, hostFacts } from '../support/facts.ts';
 import { type Answers, FIRST, findingsFor, planned } from '../support/plans.ts';

@@ -1,7 +1,8 @@
 import { resolve } from 'node:path';
 import { Command, Option } from 'commander';
+import { ADDONS, CNIS, INGRESSES } from '../../src/addons/addons.ts';
 import { InputError } from '../../src/model/errors.ts';
-import { CNIS, DISTRO_IDS, type DistroId, INGRESSES, LEVELS, LOCAL, type Spec } from '../../src/model/spec.ts';
+import { DISTRO_IDS, type DistroId, LEVELS, LOCAL, type Spec } from '../../src/model/spec.ts';
 import { nodesOf } from '../../src/spec/layers.ts';
 import { parseSpec } from '../../src/spec/parse-spec.ts';
 import { readTextFile } from '../../src/spec/text-file.ts';
@@ -45,7 +46,7 @@ function defineCommand() {
 function readSpec(file: string) {
   const text = readTextFile(file);
   if (text === null) throw refuse('There is no such file.', 'Name a kubeusher.yaml.', file);
-  return parseSpec(text, file).spec;
+  return parseSpec(text, file, ADDONS).spec;
 }
 
 /** `cwd` is where the user stands. */
@@ -53,7 +54,7 @@ export function parseOptions(args: string[], cwd: string): Options {
   const given = defineCommand().parse(args, { from: 'user' }).opts();
   const file = given.file && resolve(cwd, given.file);
   const text = JSON.stringify({ distro: given.distro, nodes: [{ name: 'smoke', host: given.host ?? LOCAL }] });
-  const spec = file ? readSpec(file) : given.distro && parseSpec(text, '--host').spec;
+  const spec = file ? readSpec(file) : given.distro && parseSpec(text, '--host', ADDONS).spec;
   if (!DISTROS.includes(spec?.distro))
     throw refuse('The run needs a distribution that it can set up.', `Name one of ${DISTROS.join(', ')}.`, file);
   const named = nodesOf(spec as Spec).flatMap(({ host }) => host ?? []);

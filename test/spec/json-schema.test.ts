@@ -2,8 +2,9 @@ import { join } from 'node:path';
 import Ajv from 'ajv';
 import { expect, test } from 'vitest';
 import { parse } from 'yaml';
+import { ADDONS } from '../../src/addons/addons.ts';
 import { editorSchemaText } from '../../src/engine/folder/editor-schema.ts';
-import { KEY_NOTES } from '../../src/spec/key-notes.ts';
+import { makeKeyNotes } from '../../src/spec/key-notes.ts';
 import { parseSpec } from '../../src/spec/parse-spec.ts';
 import { PRESETS } from '../../src/spec/presets.ts';
 import { kubeusher } from '../support/cli.ts';
@@ -24,14 +25,14 @@ function describedPaths(node: typeof schema, path = ''): string[] {
 
 function isRead(text: string) {
   try {
-    return parseSpec(text, 'spec') !== undefined;
+    return parseSpec(text, 'spec', ADDONS) !== undefined;
   } catch {
     return false;
   }
 }
 
 test('every key of the spec has a note, in its order, and every note a key', () => {
-  expect(Object.keys(KEY_NOTES)).toEqual(describedPaths(schema));
+  expect(Object.keys(makeKeyNotes(ADDONS))).toEqual(describedPaths(schema));
 });
 
 test.each([
@@ -60,7 +61,7 @@ test.each([
 });
 
 test('every choice that it offers is read, and every preset is valid', () => {
-  const choices = Object.entries(KEY_NOTES).flatMap(([path, note]) =>
+  const choices = Object.entries(makeKeyNotes(ADDONS)).flatMap(([path, note]) =>
     (note.choices ?? []).map((choice) => (path === 'nodes[].role' ? `nodes: [role: ${choice}]` : `${path}: ${choice}`)),
   );
   expect(choices).toContain('cni: cilium');

@@ -1,10 +1,11 @@
 import { describe, expect, it } from 'vitest';
+import { ADDONS } from '../../src/addons/addons.ts';
 import type { Spec } from '../../src/model/spec.ts';
 import { parseSpec } from '../../src/spec/parse-spec.ts';
 import { withSupplyMoved } from '../../src/spec/supply-schema.ts';
 import { specText } from '../../src/spec/write-spec.ts';
 
-const parsed = (text: string) => parseSpec(`distro: k3s\n${text}\n`, 'kubeusher.yaml');
+const parsed = (text: string) => parseSpec(`distro: k3s\n${text}\n`, 'kubeusher.yaml', ADDONS);
 
 function refusal(text: string) {
   try {
@@ -39,7 +40,7 @@ artifacts: downloads`);
   });
 
   it('writes back what it reads, and keeps a short form', () => {
-    expect(parseSpec(specText(FULL), 'spec').spec).toEqual(FULL);
+    expect(parseSpec(specText(FULL), 'spec', ADDONS).spec).toEqual(FULL);
     const source = parsed('proxy: http://proxy.test:3128 # the office');
     expect(specText({ ...source.spec, distro: 'rke2' }, source)).toBe(source.text.replace('k3s', 'rke2'));
   });

@@ -1,5 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
+import { ADDONS } from '../../src/addons/addons.ts';
 import { readInputs } from '../../src/cli/inputs.ts';
 import { scriptOf } from '../../src/cli/wizard-session.ts';
 import { InputError } from '../../src/model/errors.ts';
@@ -49,7 +50,7 @@ test('whatever is pressed, the nodes screen fits, and its nodes make a spec that
       const shown = viewOf(state, stage).lines.slice(0, room.height);
       expect(shown.some(({ text }) => text.startsWith('›'))).toBe(true);
       const nodes = state.nodes.board.rows.map(({ node }) => node);
-      expect(parseSpec(JSON.stringify({ distro: 'k3s', nodes }), 'spec').spec.nodes).toEqual(nodes);
+      expect(parseSpec(JSON.stringify({ distro: 'k3s', nodes }), 'spec', ADDONS).spec.nodes).toEqual(nodes);
       most = Math.max(most, nodes.length);
     }
   });

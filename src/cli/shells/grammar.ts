@@ -1,10 +1,11 @@
 import type { Command, Option } from 'commander';
+import { CNIS, INGRESSES } from '../../addons/addons.ts';
 import { KUBERNETES } from '../../catalog/kubernetes.ts';
 import { DENIALS } from '../../diagnose/denials.ts';
 import { SYMPTOMS } from '../../diagnose/symptoms.ts';
 import { TYPICAL_HOSTS } from '../../host/facts/typical.ts';
 import { minorName } from '../../model/cluster.ts';
-import { CNIS, DISTRO_IDS, INGRESSES, LEVELS } from '../../model/spec.ts';
+import { DISTRO_IDS, LEVELS } from '../../model/spec.ts';
 import { PITFALLS } from '../../pitfalls/pitfalls.ts';
 import { PRESETS } from '../../spec/presets.ts';
 

@@ -1,7 +1,7 @@
 import { KUBERNETES } from '../../catalog/kubernetes.ts';
 import { minorOf } from '../../catalog/versions.ts';
 import type { Distro } from '../distro.ts';
-import { cniOffer, ingressOffer } from '../offers.ts';
+import { offerAddon } from '../offers.ts';
 
 const OLDEST = Math.min(...KUBERNETES.map(({ minor }) => minor));
 
@@ -18,8 +18,8 @@ export const existing: Distro = {
     findTargets: () => [],
   },
   addons: {
-    chooseCni: (answer) => cniOffer(answer, []),
-    chooseIngress: (answer) => ingressOffer(answer, []),
+    chooseCni: (answer) => offerAddon(answer, []),
+    chooseIngress: (answer) => offerAddon(answer, []),
     getContext: ({ context }) => ({
       access: {
         node: null,

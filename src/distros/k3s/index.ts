@@ -7,7 +7,7 @@ import { type Cluster, controlPlanes, type Node } from '../../model/cluster.ts';
 import { runAsRoot } from '../../model/step.ts';
 import type { Brief, Distro, Needs, Snapshot } from '../distro.ts';
 import { firstNodeAccess, kubeconfigAt, kubeconfigStep } from '../node-steps.ts';
-import { cniOffer, ingressOffer } from '../offers.ts';
+import { offerAddon } from '../offers.ts';
 import {
   admissionArgument,
   configFiles,
@@ -117,8 +117,8 @@ export const k3s: Distro = {
     draft: changes,
   },
   addons: {
-    chooseCni: (answer) => cniOffer(answer, ['flannel']),
-    chooseIngress: (answer) => ingressOffer(answer, ['traefik']),
+    chooseCni: (answer) => offerAddon(answer, ['flannel']),
+    chooseIngress: (answer) => offerAddon(answer, ['traefik']),
     findDisabled: (config) => ({ cni: config['flannel-backend'] === 'none', ingress: disables(config, 'traefik') }),
     getContext: setting,
     listNamespaces: () => [],

@@ -10,7 +10,7 @@ import { isMap } from '../../model/spec.ts';
 import { type Action, OWN_KUBECONFIG, type Step, succeeds } from '../../model/step.ts';
 import type { Brief, Distro, NodeScript, Removal } from '../distro.ts';
 import { kubeconfigStep, ownAccess } from '../node-steps.ts';
-import { cniOffer, ingressOffer } from '../offers.ts';
+import { offerAddon } from '../offers.ts';
 import { configChanges, KIND_FILE, mount } from './config.ts';
 import { containerOf, engineName, kindOn } from './names.ts';
 import { describeNetwork } from './network.ts';
@@ -174,8 +174,8 @@ export const kind: Distro = {
     ],
   },
   addons: {
-    chooseCni: (answer) => cniOffer(answer, ['kindnet']),
-    chooseIngress: (answer) => ingressOffer(answer, []),
+    chooseCni: (answer) => offerAddon(answer, ['kindnet']),
+    chooseIngress: (answer) => offerAddon(answer, []),
     findDisabled: ({ networking }) => ({ cni: isMap(networking) && networking.disableDefaultCNI === true }),
     getContext: setting,
     listNamespaces: () => ['local-path-storage'],

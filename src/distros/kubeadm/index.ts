@@ -4,7 +4,7 @@ import { addStep, type Change, set } from '../../manifests/draft/change.ts';
 import type { Cluster, Node } from '../../model/cluster.ts';
 import type { Brief, Distro } from '../distro.ts';
 import { firstNodeAccess, kubeconfigAt, kubeconfigStep } from '../node-steps.ts';
-import { cniOffer, ingressOffer } from '../offers.ts';
+import { offerAddon } from '../offers.ts';
 import { releasesOf, resolvedUpstream } from '../releases.ts';
 import { configChanges, configFile, kindsOf, kubeletChanges } from './config.ts';
 import { containerdChanges } from './containerd.ts';
@@ -60,8 +60,8 @@ export const kubeadm: Distro = {
     setKubeletOption: kubeletChanges,
   },
   addons: {
-    chooseCni: (answer) => cniOffer(answer === 'default' ? 'flannel' : answer, []),
-    chooseIngress: (answer) => ingressOffer(answer, []),
+    chooseCni: (answer) => offerAddon(answer === 'default' ? 'flannel' : answer, []),
+    chooseIngress: (answer) => offerAddon(answer, []),
     getContext: setting,
     listNamespaces: () => [],
     // The package kubernetes-cni.

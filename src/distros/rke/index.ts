@@ -1,5 +1,5 @@
 import type { AddonContext } from '../../addons/addon.ts';
-import { RKE_CNI_PLUGINS_IMAGE } from '../../catalog/addons.ts';
+import { RKE_CNI_PLUGINS_IMAGE } from '../../catalog/cni-plugins.ts';
 import { RKE_RELEASES } from '../../catalog/rke.ts';
 import { minorOf } from '../../catalog/versions.ts';
 import { addStep, type Change, set } from '../../manifests/draft/change.ts';
@@ -7,7 +7,7 @@ import { type Cluster, isRemote } from '../../model/cluster.ts';
 import { asRoot, type Condition, run, succeeds } from '../../model/step.ts';
 import type { Brief, Distro } from '../distro.ts';
 import { kubeconfigInFolder, kubeconfigStep, ownAccess } from '../node-steps.ts';
-import { cniOffer, ingressOffer } from '../offers.ts';
+import { offerAddon } from '../offers.ts';
 import { CLUSTER_FILE, clusterKey, configChanges, switchesOff } from './config.ts';
 import { withLogins } from './login.ts';
 import { checkContainerNames } from './other-containers.ts';
@@ -78,8 +78,8 @@ export const rke: Distro = {
   addons: {
     // Its own flannel has no SELinux type to 1.20, and from 1.21 one that needs a package which not every host can have.
     chooseCni: (answer, _, mayHaveSelinux) =>
-      cniOffer(answer, mayHaveSelinux ? ['canal', 'calico'] : ['canal', 'calico', 'flannel']),
-    chooseIngress: (answer) => ingressOffer(answer, ['nginx']),
+      offerAddon(answer, mayHaveSelinux ? ['canal', 'calico'] : ['canal', 'calico', 'flannel']),
+    chooseIngress: (answer) => offerAddon(answer, ['nginx']),
     findDisabled: switchesOff,
     getContext: setting,
     listNamespaces: ({ ingress }) => (ingress?.bundled ? ['ingress-nginx'] : []),

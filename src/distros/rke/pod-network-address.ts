@@ -1,4 +1,4 @@
-import type { Cluster, CniName } from '../../model/cluster.ts';
+import type { Cluster } from '../../model/cluster.ts';
 import { valueAt } from '../../model/spec.ts';
 import { run, type Step, succeeds } from '../../model/step.ts';
 
@@ -13,7 +13,7 @@ interface AddressPatch {
  * cluster.yml can name only one device for all nodes, and none for Calico. These add only what RKE's templates lack,
  * so the `kubectl apply` of a later `rke up` leaves them in place.
  */
-const PATCHES: Partial<Record<CniName, AddressPatch>> = {
+const PATCHES: Record<string, AddressPatch> = {
   flannel: {
     daemonSet: 'kube-flannel',
     container: { name: 'kube-flannel', env: [{ ...NODE_IP, name: 'FLANNELD_IFACE' }] },
@@ -29,7 +29,7 @@ const PATCHES: Partial<Record<CniName, AddressPatch>> = {
   },
 };
 
-function namesDevice({ config }: Cluster, cni: CniName): boolean {
+function namesDevice({ config }: Cluster, cni: string): boolean {
   return Boolean(
     valueAt(config, 'network', 'options', `${cni}_iface`) ??
       valueAt(config, 'network', `${cni}_network_provider`, 'iface'),

@@ -1,5 +1,5 @@
 import { isIPv4 } from 'node:net';
-import { type Cluster, type CniName, countJoiningNodes, type Node, type Release } from '../../model/cluster.ts';
+import { type Cluster, countJoiningNodes, type Node, type Release } from '../../model/cluster.ts';
 import { ownFacts } from '../address.ts';
 import { since } from '../releases.ts';
 
@@ -16,7 +16,7 @@ function listAddresses(nodes: readonly Node[]): string[] {
 }
 
 /** Helm replaces a list whole, so the chart's own arguments must be repeated. From rancher/rke2-charts. */
-function listDefaultArguments(name: CniName, release: Release): string[] {
+function listDefaultArguments(name: string, release: Release): string[] {
   const isCanalSince = (...firsts: string[]): boolean => name === 'canal' && since(release, ...firsts);
   return [
     '--ip-masq',
@@ -31,7 +31,7 @@ function listDefaultArguments(name: CniName, release: Release): string[] {
  * the default route, and serves every node that is not listed. The chart's `iface` takes just one name, and its
  * `regexIface` stops flanneld on a node that does not match.
  */
-function makeFlannelValues({ nodes, release }: Cluster, name: CniName): ChartValues | undefined {
+function makeFlannelValues({ nodes, release }: Cluster, name: string): ChartValues | undefined {
   const addresses = listAddresses(nodes.filter((node) => node.address !== ownFacts(node)?.network.address));
   const args = [...listDefaultArguments(name, release), ...[...addresses, ''].map((one) => `--iface=${one}`)];
   return addresses.length === 0 ? undefined : { values: { flannel: { args } }, otherwise: WRONG_INTERFACE };
@@ -58,7 +58,7 @@ function makeCiliumValues(cluster: Cluster): ChartValues {
 }
 
 /** `undefined` where the chart's own values are right. */
-export function makeCniValues(cluster: Cluster, name: CniName): ChartValues | undefined {
+export function makeCniValues(cluster: Cluster, name: string): ChartValues | undefined {
   if (name === 'cilium') return makeCiliumValues(cluster);
   return name === 'calico' ? makeCalicoValues(cluster) : makeFlannelValues(cluster, name);
 }

@@ -4,12 +4,12 @@ import { ADMISSION_FILE, LAST_WITH_PSP, mechanismOf } from '../../addons/pod-sec
 import { RKE2_RELEASES } from '../../catalog/rke2.ts';
 import { addStep, append, type Change, set } from '../../manifests/draft/change.ts';
 import { fill } from '../../manifests/draft/template.ts';
-import type { Cluster, CniName, IngressName, Node, Release } from '../../model/cluster.ts';
+import type { Cluster, Node, Release } from '../../model/cluster.ts';
 import { run, runAsRoot, succeeds } from '../../model/step.ts';
 import type { Brief, Distro, Needs, Snapshot } from '../distro.ts';
 import { hasCisProfile } from '../level-of-config.ts';
 import { firstNodeAccess, kubeconfigAt, kubeconfigStep } from '../node-steps.ts';
-import { cniOffer, ingressOffer } from '../offers.ts';
+import { offerAddon } from '../offers.ts';
 import {
   admissionArgument,
   configFiles,
@@ -36,7 +36,7 @@ const releases = releasesOf(RKE2_RELEASES);
 const hasCniKey = (release: Release): boolean => since(release, 'v1.20.7');
 const hasIngressKey = (release: Release): boolean => since(release, 'v1.27.16', 'v1.28.12', 'v1.29.7', 'v1.30.3');
 
-function bundledCnis(release: Release, mayHaveSelinux: boolean): CniName[] {
+function bundledCnis(release: Release, mayHaveSelinux: boolean): string[] {
   // Its flannel chart failed under SELinux at first; the releases that brought the ingress key are well past the fix.
   const hasFlannel = mayHaveSelinux
     ? hasIngressKey(release)
@@ -45,7 +45,7 @@ function bundledCnis(release: Release, mayHaveSelinux: boolean): CniName[] {
   return (['canal', 'cilium', 'calico', 'flannel'] as const).filter((name) => offered[name]);
 }
 
-function bundledIngresses(release: Release): IngressName[] {
+function bundledIngresses(release: Release): string[] {
   if (release.minor >= 37) return ['traefik'];
   if (release.minor === 36) return ['traefik', 'nginx'];
   return since(release, 'v1.30.3') ? ['nginx', 'traefik'] : ['nginx'];
@@ -189,8 +189,8 @@ export const rke2: Distro = {
     draft: changes,
   },
   addons: {
-    chooseCni: (answer, release, mayHaveSelinux) => cniOffer(answer, bundledCnis(release, mayHaveSelinux)),
-    chooseIngress: (answer, release) => ingressOffer(answer, bundledIngresses(release)),
+    chooseCni: (answer, release, mayHaveSelinux) => offerAddon(answer, bundledCnis(release, mayHaveSelinux)),
+    chooseIngress: (answer, release) => offerAddon(answer, bundledIngresses(release)),
     findDisabled: (config, { minor }) => ({
       cni: disables(config, 'rke2-canal'),
       ingress: disables(config, minor >= 36 ? 'rke2-traefik' : 'rke2-ingress-nginx'),

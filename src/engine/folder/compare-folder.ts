@@ -1,6 +1,7 @@
 import { type Dirent, existsSync, lstatSync, readdirSync, realpathSync } from 'node:fs';
 import { dirname, join, relative } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
+import { ADDONS } from '../../addons/addons.ts';
 import { InputError } from '../../model/errors.ts';
 import { type Finding, hasErrors } from '../../model/finding.ts';
 import type { Plan } from '../../model/plan.ts';
@@ -90,7 +91,7 @@ function clashFinding(file: string, whole: string, { line, yours, generated }: C
 
 function saysTheSame(one: string, other: string): boolean {
   try {
-    return isDeepStrictEqual(parseSpec(one, SPEC_FILE).spec, parseSpec(other, SPEC_FILE).spec);
+    return isDeepStrictEqual(parseSpec(one, SPEC_FILE, ADDONS).spec, parseSpec(other, SPEC_FILE, ADDONS).spec);
   } catch {
     return false;
   }

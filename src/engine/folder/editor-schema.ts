@@ -1,12 +1,13 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { ADDONS } from '../../addons/addons.ts';
 import { TYPICAL_HOSTS } from '../../host/facts/typical.ts';
 import { LOCAL } from '../../model/spec.ts';
 import { PITFALLS } from '../../pitfalls/pitfalls.ts';
 import { jsonSchemaOf, SCHEMA_FILE } from '../../spec/json-schema.ts';
 
 export function editorSchemaText(): string {
-  const schema = jsonSchemaOf({
+  const schema = jsonSchemaOf(ADDONS, {
     'nodes[].host': [LOCAL],
     'nodes[].os': TYPICAL_HOSTS.map(({ id }) => id),
     'skip[]': PITFALLS.filter(({ predict }) => predict !== undefined)

@@ -1,4 +1,5 @@
 import { join } from 'node:path';
+import { ADDONS } from '../../addons/addons.ts';
 import { InputError } from '../../model/errors.ts';
 import type { Finding } from '../../model/finding.ts';
 import type { Plan } from '../../model/plan.ts';
@@ -18,7 +19,7 @@ const REPLACED_SPEC = `${SPEC_FILE}.yours`;
 /** Moves the secrets out of a spec that is only kept, and not planned from. One that does not parse stays as it is. */
 function moveKeptSecrets(folder: string, text: string): { text: string; moved: MovedSecret[] } {
   try {
-    const source = parseSpec(text, SPEC_FILE);
+    const source = parseSpec(text, SPEC_FILE, ADDONS);
     const { spec, moved } = moveSpecSecrets(folder, source.spec);
     const comments = moveCommentSecrets(folder, moved.length === 0 ? text : specText(spec, source));
     return { text: comments.text, moved: [...moved, ...comments.moved] };

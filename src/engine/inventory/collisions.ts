@@ -1,4 +1,4 @@
-import { SERVER_SIDE } from '../../addons/addon.ts';
+import { SERVER_SIDE } from '../../addons/install/kubectl.ts';
 import { recognise } from '../../diagnose/recognise.ts';
 import { shellLine } from '../../model/command.ts';
 import type { Finding } from '../../model/finding.ts';

@@ -1,5 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
-import { type Access, SERVER_SIDE, workloadsIn } from '../../addons/addon.ts';
+import type { Access } from '../../addons/addon.ts';
+import { SERVER_SIDE, workloadsIn } from '../../addons/install/kubectl.ts';
 import { type Action, type Condition, run, type Step } from '../../model/step.ts';
 import { listDefinitionActions } from './definitions.ts';
 import { listRecoveryActions } from './interrupted-releases.ts';

@@ -1,5 +1,5 @@
 import { isDeepStrictEqual } from 'node:util';
-import { valuesFile } from '../../addons/addon.ts';
+import { valuesFile } from '../../addons/install/helm.ts';
 import { valueAt } from '../../model/spec.ts';
 import { type Creations, formatLoggedType, isWithin } from './apply-logs.ts';
 import type { ClusterApi, Lookup } from './cluster-api.ts';

@@ -1,4 +1,4 @@
-import { INGRESS_CHARTS } from '../../addons/ingress.ts';
+import { getAddon } from '../../addons/addons.ts';
 import { atLeast } from '../../catalog/versions.ts';
 import { shellLine } from '../../model/command.ts';
 import type { Finding } from '../../model/finding.ts';
@@ -73,11 +73,12 @@ async function checkNginx({ api, isExisting }: Survey, from: Revision, to: Revis
 /** What the ingress's next version does differently. It follows the Kubernetes minor, so nobody has chosen it. */
 export async function checkIngressUpgrade(survey: Survey): Promise<Finding[]> {
   const { name, version } = survey.cluster.ingress ?? {};
-  const chart = survey.sources.find((source) => name && source.chart?.name === INGRESS_CHARTS[name])?.chart;
+  const chartName = name && getAddon(name).installer?.chart?.name;
+  const chart = survey.sources.find((source) => chartName && source.chart?.name === chartName)?.chart;
   if (chart?.live === undefined || version === undefined || chart.live.chartVersion === version) return [];
   const from = { version: chart.live.chartVersion, values: chart.live.values };
   if (name === 'nginx') return checkNginx(survey, from, { version, values: chart.values }, chart.contents.values);
-  if (atLeast(from.version, FIRST_TRAEFIK_V3) || !atLeast(version, FIRST_TRAEFIK_V3)) return [];
+  if (name !== 'traefik' || atLeast(from.version, FIRST_TRAEFIK_V3) || !atLeast(version, FIRST_TRAEFIK_V3)) return [];
   return [
     {
       id: 'traefik-v3',

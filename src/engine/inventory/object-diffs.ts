@@ -1,5 +1,5 @@
 import { stringify } from 'yaml';
-import { SERVER_SIDE } from '../../addons/addon.ts';
+import { SERVER_SIDE } from '../../addons/install/kubectl.ts';
 import { findSecretScalars, HIDDEN, hideRanges } from '../../model/secrets/detector.ts';
 import { isMap, type KeyPath } from '../../model/spec.ts';
 import { complaintOf } from '../commands.ts';

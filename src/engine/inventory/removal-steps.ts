@@ -1,4 +1,5 @@
-import { type Access, makeHelmCommand } from '../../addons/addon.ts';
+import type { Access } from '../../addons/addon.ts';
+import { makeHelmCommand } from '../../addons/install/helm.ts';
 import { groupedBy } from '../../manifests/pod-security/audit.ts';
 import type { Cluster } from '../../model/cluster.ts';
 import { type Action, run, type Step } from '../../model/step.ts';

@@ -1,4 +1,4 @@
-import { BY_PRODUCTS } from '../../addons/ingress.ts';
+import { ADDONS } from '../../addons/addons.ts';
 import { groupedBy } from '../../manifests/pod-security/audit.ts';
 import { listAt, valueAt } from '../../model/spec.ts';
 import { HostLost, StepError } from '../errors.ts';
@@ -133,9 +133,10 @@ export async function checkHolders(
   const occupants = new Occupants(api, new Set(removed.map(getUid)));
   const explain = async (holder: Resource): Promise<string | undefined> => {
     const { name } = holder.metadata;
+    const installer = ADDONS.find((addon) => addon.installer?.namespace?.name === name)?.installer;
     try {
       const others = isNamespace(toRef(holder))
-        ? await occupants.inNamespace(name, BY_PRODUCTS[name] ?? [])
+        ? await occupants.inNamespace(name, installer?.createdObjects ?? [])
         : await occupants.ofDefinition(holder);
       return others.length === 0 ? undefined : `it holds ${describe(others)}`;
     } catch (error) {

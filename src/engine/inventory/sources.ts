@@ -1,5 +1,5 @@
 import { CORE_SCHEMA, load } from 'js-yaml';
-import { CLIENT_SIDE } from '../../addons/addon.ts';
+import { CLIENT_SIDE } from '../../addons/install/helm.ts';
 import type { Action, ChartContents, Contents, Step } from '../../model/step.ts';
 import { keepObjectSecretsOutOfLogs } from '../log.ts';
 import { folderText } from '../context.ts';

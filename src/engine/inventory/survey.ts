@@ -1,4 +1,4 @@
-import { INGRESS_CHARTS } from '../../addons/ingress.ts';
+import { ADDONS, getAddon } from '../../addons/addons.ts';
 import { DISTROS } from '../../distros/distros.ts';
 import { systemNamespaces } from '../../distros/pod-security.ts';
 import type { Cluster } from '../../model/cluster.ts';
@@ -75,8 +75,8 @@ export interface Survey extends Pick<SurveySetting, 'api' | 'cluster' | 'minor' 
 
 /** Whether a release is an ingress whose place another one takes, which may be the distribution's own. */
 export function isReplacedIngress({ name }: ReleaseRef, { ingress }: Cluster): boolean {
-  const isIngress = Object.values(INGRESS_CHARTS).includes(name);
-  return isIngress && ingress !== null && (ingress.bundled || INGRESS_CHARTS[ingress.name] !== name);
+  const isIngress = ADDONS.some(({ slot, installer }) => slot === 'ingress' && installer?.chart?.name === name);
+  return isIngress && ingress !== null && (ingress.bundled || getAddon(ingress.name).installer?.chart?.name !== name);
 }
 
 export function getReleaseOwnership({ held }: Pick<Survey, 'held'>, { chart }: Source): Ownership {

@@ -2,7 +2,8 @@ import listNetwork from '../../../templates/list-network.sh?raw';
 import tracesPrelude from '../../../templates/prelude-traces.sh?raw';
 import removePodNetwork from '../../../templates/remove-pod-network.sh?raw';
 import spareOthers from '../../../templates/spare-others.sh?raw';
-import { CNI_TRACES, type CniTraces, KUBERNETES_TRACES } from '../../catalog/cni-traces.ts';
+import type { CniTraces } from '../../addons/addon.ts';
+import { ADDONS } from '../../addons/addons.ts';
 import type { Removal } from '../../distros/distro.ts';
 import { DISTROS } from '../../distros/distros.ts';
 import { fill } from '../../manifests/draft/template.ts';
@@ -12,6 +13,15 @@ import { type Action, GUARDS_DIR, NODE_DIR } from '../../model/step.ts';
 import { parseCidr } from '../../util/cidr.ts';
 import { ownScript } from '../own-script.ts';
 import type { NodeRecord } from '../state/node-record.ts';
+
+/** kube-proxy, the kubelet and containerd, and add-ons that run only on Kubernetes. */
+const KUBERNETES_TRACES: CniTraces = {
+  devices: ['kube-ipvs0', 'nodelocaldns'],
+  chains: ['KUBE-'],
+  comments: ['KUBE-ROUTER'],
+  files: ['00-multus.conf', 'multus.d', 'whereabouts.d'].map((name) => `/etc/cni/net.d/${name}`),
+  networks: ['cni-loopback'],
+};
 
 /** Run once, before anything is installed on a node. */
 export const LIST_NETWORK: Command = ownScript('list-network', fill(listNetwork, { state: NODE_DIR }), []);
@@ -25,14 +35,14 @@ export interface NodeCleanUp {
 
 /** By the record, since the spec may have changed. A CNI that the user brought can be any of the known ones. */
 function listTraces({ distro, cni }: Cluster, { fixed }: NodeRecord): CniTraces[] {
-  const known = Object.entries(CNI_TRACES).filter(([name]) => fixed.cni === name || fixed.cni === 'none');
+  const known = ADDONS.flatMap(({ name, traces = [] }) => (fixed.cni === name || fixed.cni === 'none' ? traces : []));
   // k3s keeps the config of its own flannel in its data folder.
   const isInProcess = DISTROS[distro].addons.cniInProcess === true && cni?.bundled === true;
   const withoutConfig = (traces: CniTraces): CniTraces => ({
     ...traces,
     files: traces.files.filter((path) => !path.startsWith('/etc/')),
   });
-  return [KUBERNETES_TRACES, ...known.map(([, traces]) => (isInProcess ? withoutConfig(traces) : traces))];
+  return [KUBERNETES_TRACES, ...known.map((traces) => (isInProcess ? withoutConfig(traces) : traces))];
 }
 
 export function planNodeCleanUp(cluster: Cluster, { wipes }: Removal, node: Node, record: NodeRecord): NodeCleanUp {

@@ -1,9 +1,16 @@
+import { ADDONS } from '../../addons/addons.ts';
 import { ManifestFile } from '../../manifests/edit/manifest-file.ts';
 import { isMap, LEVELS, type Level } from '../../model/spec.ts';
 
 // Those of the distributions and their add-ons, which `generate` exempts wherever they are in use.
-const SYSTEM_NAMESPACE =
-  /^(kube-system|kube-flannel|ingress-nginx|traefik|local-path-storage|tigera-operator|calico-(system|apiserver))$/;
+const SYSTEM_NAMESPACES = [
+  'kube-system',
+  'local-path-storage',
+  ...ADDONS.flatMap(({ installer, operatorNamespaces = [] }) => [
+    ...(installer?.namespace?.podSecurity === 'privileged' ? [installer.namespace.name] : []),
+    ...operatorNamespaces,
+  ]),
+];
 
 function entriesOf(value: unknown): [string, unknown][] {
   return Object.entries(isMap(value) ? value : {});
@@ -20,7 +27,7 @@ export function levelOf(admission: unknown): Level | undefined {
     ([key, value]) => value === (key.endsWith('-version') ? 'latest' : level),
   );
   const sparesOnlySystem = entriesOf(exemptions).every(([key, names]) =>
-    [names ?? []].flat().every((name) => key === 'namespaces' && SYSTEM_NAMESPACE.test(String(name))),
+    [names ?? []].flat().every((name) => key === 'namespaces' && SYSTEM_NAMESPACES.includes(String(name))),
   );
   return isUniform && sparesOnlySystem ? level : undefined;
 }

@@ -1,3 +1,4 @@
+import { ADDONS } from '../../addons/addons.ts';
 import { FIRST_WITH_PSA } from '../../addons/pod-security.ts';
 import { minorOf } from '../../catalog/versions.ts';
 import { DISTROS } from '../../distros/distros.ts';
@@ -5,7 +6,7 @@ import { OTHER_PLUGINS } from '../../distros/rke/config.ts';
 import { withPort } from '../../model/destination.ts';
 import type { NodeSpec } from '../../model/spec.ts';
 import { address, destination } from '../../spec/fields.ts';
-import { cniField, levelField } from '../../spec/schema.ts';
+import { levelField, makeSlotField } from '../../spec/schema.ts';
 import { dnsAddress } from '../../util/cidr.ts';
 import { levelOf } from '../common/admission.ts';
 import { chooseVersion, nameOfNode, takeName, takeRange, takeSans } from '../common/answers.ts';
@@ -79,11 +80,13 @@ function takeVersion(job: Job): void {
 function takeCni(job: Job): void {
   const entry = job.root.at('network', 'plugin');
   const plugin = entry.text ?? 'canal';
-  job.spec.cni = ['canal', 'calico', 'flannel'].includes(plugin) ? accepted(cniField, plugin) : undefined;
+  job.spec.cni = ['canal', 'calico', 'flannel'].includes(plugin)
+    ? accepted(makeSlotField(ADDONS, 'cni'), plugin)
+    : undefined;
   // An add-on that generate wrote is written again from the answer.
   const addons = plugin === 'none' ? job.root.at('addons_include').open : [];
   for (const addon of addons.filter(({ text = '' }) => wasGenerated(job, text))) {
-    const cni = accepted(cniField, /(canal|flannel)[^/]*$/.exec(addon.text ?? '')?.[1]);
+    const cni = accepted(makeSlotField(ADDONS, 'cni'), /(canal|flannel)[^/]*$/.exec(addon.text ?? '')?.[1]);
     if (cni === undefined) continue;
     job.spec.cni = cni;
     job.drop(addon, `it is the CNI, which cni: ${cni} installs`, 'Carry over what you changed in it.');

@@ -1,4 +1,4 @@
-import { ADDONS, chosenAddons } from '../../addons/addons.ts';
+import { listChosenAddons } from '../../addons/chosen.ts';
 import { minorName } from '../../model/cluster.ts';
 import type { Forecast, Pitfall } from '../pitfall.ts';
 
@@ -6,8 +6,7 @@ export const addonUntested: Pitfall = {
   id: 'addon-untested',
   title: 'No release of the CNI or ingress is tested with so new a Kubernetes',
   predict: (cluster) =>
-    chosenAddons(cluster).flatMap(({ name, version }): Forecast[] => {
-      const { label, releases } = ADDONS[name];
+    listChosenAddons(cluster).flatMap(({ label, releases, version }): Forecast[] => {
       const last = releases?.find((release) => release.version === version)?.to;
       if (last === undefined || cluster.release.minor <= last) return [];
       return [

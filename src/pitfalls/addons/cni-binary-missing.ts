@@ -1,7 +1,8 @@
 import template from '../../../templates/install-cni-plugins.sh?raw';
-import { ADDONS, pluginsNeeded } from '../../addons/addons.ts';
+import { getAddon } from '../../addons/addons.ts';
+import { listNeededCniPlugins } from '../../addons/chosen.ts';
 import { flannelPod, hasOwnFlannel } from '../../addons/flannel.ts';
-import { CNI_PLUGINS } from '../../catalog/addons.ts';
+import { CNI_PLUGINS } from '../../catalog/cni-plugins.ts';
 import type { Distro } from '../../distros/distro.ts';
 import { hostScript, scriptChanges } from '../../distros/host-script.ts';
 import { artifactsFor, type Upload, upload } from '../../distros/node-artifacts.ts';
@@ -84,7 +85,7 @@ export const cniBinaryMissing: Pitfall = {
     'https://github.com/flannel-io/flannel/issues/2064',
   ],
   predict(cluster, distro): Forecast[] {
-    const needed = pluginsNeeded(cluster, distro.addons.getContext(cluster));
+    const needed = listNeededCniPlugins(cluster, distro.addons.getContext(cluster));
     const missing =
       distro.addons.cniPlugins === 'all' ? [] : needed.filter((plugin) => !distro.addons.cniPlugins.includes(plugin));
     if (cluster.cni === null || missing.length === 0) return [];
@@ -93,7 +94,7 @@ export const cniBinaryMissing: Pitfall = {
     return [
       {
         ...howAdded(cluster, distro, image),
-        message: `With ${ADDONS[cluster.cni.name].label}, pods cannot start without ${plugins}, which ${distro.label}'s nodes lack.`,
+        message: `With ${getAddon(cluster.cni.name).label}, pods cannot start without ${plugins}, which ${distro.label}'s nodes lack.`,
         remedy: {
           reason: `${distro.label} leaves /opt/cni/bin empty.`,
           changes: () => (image ? byInitContainer(image) : byScript(cluster, distro, needed)),

@@ -1,4 +1,4 @@
-import { ADDONS } from '../../addons/addons.ts';
+import { getAddon } from '../../addons/addons.ts';
 import type { Forecast, Pitfall } from '../pitfall.ts';
 
 export const ingressPortClash: Pitfall = {
@@ -9,7 +9,7 @@ export const ingressPortClash: Pitfall = {
     const { ingress } = cluster;
     const own = ingress === null || ingress.bundled ? undefined : distro.addons.disableBundledIngress?.(cluster);
     if (ingress === null || own === undefined) return [];
-    const { label } = ADDONS[ingress.name];
+    const { label } = getAddon(ingress.name);
     return [
       {
         outlook: 'prevented',

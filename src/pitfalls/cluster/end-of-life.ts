@@ -1,8 +1,8 @@
+import { findMaintainedAddon } from '../../addons/addons.ts';
+import { listChosenAddons } from '../../addons/chosen.ts';
 import { endedOn } from '../../catalog/versions.ts';
 import { minorName } from '../../model/cluster.ts';
 import type { Forecast, Pitfall } from '../pitfall.ts';
-
-export const INGRESS_NGINX_ENDED = '2026-03-24';
 
 function ended(what: string, day: string | undefined, fix: string): Forecast[] {
   return day === undefined
@@ -13,14 +13,18 @@ function ended(what: string, day: string | undefined, fix: string): Forecast[] {
 export const endOfLife: Pitfall = {
   id: 'end-of-life',
   title: 'The distribution, Kubernetes version or ingress gets no more security fixes',
-  predict: ({ release, ingress, isVersionOpen }, distro) => [
+  predict: (cluster, distro) => [
     ...ended(distro.label, distro.endOfLife, 'Its successor is RKE2.'),
     // An ended distribution has no supported version to move to.
-    ...(isVersionOpen || distro.endOfLife
+    ...(cluster.isVersionOpen || distro.endOfLife
       ? []
-      : ended(`Kubernetes ${minorName(release.minor)}`, endedOn(release.minor), 'Move to a newer one when you can.')),
-    ...(ingress?.name === 'nginx'
-      ? ended('ingress-nginx', INGRESS_NGINX_ENDED, 'For a new cluster, choose ingress: traefik.')
-      : []),
+      : ended(
+          `Kubernetes ${minorName(cluster.release.minor)}`,
+          endedOn(cluster.release.minor),
+          'Move to a newer one when you can.',
+        )),
+    ...listChosenAddons(cluster).flatMap(({ label, endOfLife, slot }) =>
+      ended(label, endOfLife, `For a new cluster, choose ${slot}: ${findMaintainedAddon(slot)?.name}.`),
+    ),
   ],
 };

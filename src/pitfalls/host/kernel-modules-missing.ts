@@ -1,4 +1,5 @@
 import template from '../../../templates/install-kernel-modules.sh?raw';
+import { usesKernelModule } from '../../addons/chosen.ts';
 import { hostScript, scriptChanges } from '../../distros/host-script.ts';
 import type { Change } from '../../manifests/draft/change.ts';
 import type { Cluster, Node } from '../../model/cluster.ts';
@@ -31,8 +32,10 @@ export const kernelModulesMissing: Pitfall = {
   sources: ['https://github.com/flannel-io/flannel/issues/1502', 'https://github.com/flannel-io/flannel/issues/1747'],
   predict: (cluster, distro) =>
     onKnownMachines(cluster, distro, (facts, node) => {
+      // A pod network that the user brings may use VXLAN too.
+      const usesVxlan = cluster.cni === null || usesKernelModule(cluster, 'vxlan');
       const modules = (facts.missingModules ?? packagedApart(facts)).filter(
-        (module) => module !== 'vxlan' || cluster.cni?.name !== 'bridge',
+        (module) => module !== 'vxlan' || usesVxlan,
       );
       if (distro.provider !== 'machines' || modules.length === 0) return undefined;
       const { os, missingModules } = facts;

@@ -1,4 +1,4 @@
-import { ADDONS } from '../../addons/addons.ts';
+import { listChosenAddons } from '../../addons/chosen.ts';
 import { atLeast } from '../../catalog/versions.ts';
 import type { Distro } from '../../distros/distro.ts';
 import { ignorePreflightCheck } from '../../distros/kubeadm/config.ts';
@@ -8,32 +8,22 @@ import type { Facts } from '../../model/facts.ts';
 import { onKnownMachines } from '../hosts.ts';
 import type { Pitfall } from '../pitfall.ts';
 
-/** The first release of each that asks for Linux 5.10. */
-const NEEDS_5_10: Record<string, string> = { cilium: '1.18', calico: 'v3.29', canal: 'v3.29' };
-
-/** The systems with an older kernel that Calico's requirements list as having what it needs. */
-function isListedByCalico({ id, versionId }: Facts['os']): boolean {
-  return (id === 'ubuntu' && atLeast(versionId ?? '', '20.04')) || (id === 'debian' && atLeast(versionId ?? '', '10'));
+interface KernelDemand {
+  who: string;
+  least: string;
+  /** The change of answers that would drop the demand. */
+  instead: string;
 }
 
-function demandOf(
-  { cni, release }: Cluster,
-  distro: Distro,
-  kernel: string,
-  { os }: Facts,
-): { who: string; least: string } | undefined {
-  const first = cni?.version === undefined ? undefined : NEEDS_5_10[cni.name];
-  // Red Hat's 4.18 has what both need.
-  const isBackported = kernel.includes('.el8') || (cni?.name !== 'cilium' && isListedByCalico(os));
-  const ofCni = cni?.version &&
-    first &&
-    atLeast(cni.version, first) &&
-    !isBackported && { who: `${ADDONS[cni.name].label} ${cni.version}`, least: '5.10' };
+function findUnmetDemand(cluster: Cluster, distro: Distro, kernel: string, { os }: Facts): KernelDemand | undefined {
+  const ofAddons = listChosenAddons(cluster).flatMap(({ label, slot, version, hosts }) => {
+    const least = version && hosts?.getMinKernel?.(version, kernel, os);
+    return least ? { who: `${label} ${version}`, least, instead: `${slot}: default` } : [];
+  });
   // Until 1.31 kubeadm takes any kernel from 3.10, and `refusesKernel` covers the next two minors.
-  const asks = distro.id !== 'kubeadm' || release.minor >= 34;
-  const own = asks &&
-    distro.requirements.minKernel !== undefined && { who: distro.label, least: distro.requirements.minKernel };
-  return [own, ofCni].flatMap((demand) => demand || []).find(({ least }) => !atLeast(kernel, least));
+  const least = distro.id !== 'kubeadm' || cluster.release.minor >= 34 ? distro.requirements.minKernel : undefined;
+  const own = least ? [{ who: distro.label, least, instead: 'another distribution' }] : [];
+  return [...own, ...ofAddons].find((demand) => !atLeast(kernel, demand.least));
 }
 
 export const kernelTooOld: Pitfall = {
@@ -56,13 +46,12 @@ export const kernelTooOld: Pitfall = {
             changes: () => [ignorePreflightCheck(node, SYSTEM_VERIFICATION)],
           },
         };
-      const demand = kernel === null ? undefined : demandOf(cluster, distro, kernel, facts);
+      const demand = kernel === null ? undefined : findUnmetDemand(cluster, distro, kernel, facts);
       if (demand === undefined) return undefined;
-      const other = demand.who === distro.label ? 'another distribution' : 'cni: default';
       return {
         outlook: 'risk',
         message: `${demand.who} asks for Linux ${demand.least} or later, and the host has ${kernel}.`,
-        fix: `Use a newer system, or ${other}.`,
+        fix: `Use a newer system, or ${demand.instead}.`,
       };
     }),
   signs: {

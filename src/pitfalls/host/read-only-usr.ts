@@ -1,5 +1,5 @@
-import { valuesFile } from '../../addons/addon.ts';
 import { CALICO_CHART } from '../../addons/calico.ts';
+import { valuesFile } from '../../addons/install/helm.ts';
 import { set } from '../../manifests/draft/change.ts';
 import type { Forecast, Pitfall } from '../pitfall.ts';
 
@@ -15,7 +15,7 @@ export const readOnlyUsr: Pitfall = {
   ],
   predict(cluster, distro): Forecast[] {
     if (distro.provider === 'containers' || !cluster.nodes.some((node) => node.facts?.os.immutable)) return [];
-    const calicoPath = { file: valuesFile(CALICO_CHART), path: ['installation', 'flexVolumePath'] };
+    const calicoPath = { file: valuesFile(CALICO_CHART.name), path: ['installation', 'flexVolumePath'] };
     const changes = [
       ...(distro.config.moveFlexVolumes?.(cluster, FOLDER) ?? []),
       ...(cluster.cni?.name === 'calico' && !cluster.cni.bundled ? [set(calicoPath, FOLDER)] : []),

@@ -1,4 +1,4 @@
-import { hasOwnFlannel } from '../../addons/flannel.ts';
+import { usesKernelModule } from '../../addons/chosen.ts';
 import { sysctlChanges } from '../../distros/sysctl.ts';
 import { addStep, type Change, textFile } from '../../manifests/draft/change.ts';
 import { type Node, nodeFile } from '../../model/cluster.ts';
@@ -48,7 +48,7 @@ export const brNetfilterMissing: Pitfall = {
       // Even if it is loaded now: nothing says that it will be after a reboot.
       const isHostsJob = distro.requirements.needsKernelSettings === true;
       // kind's own network and the other CNIs route to each pod, with no bridge.
-      const hasBridge = hasOwnFlannel(cluster) || cluster.cni?.name === 'bridge';
+      const hasBridge = usesKernelModule(cluster, 'br_netfilter');
       const stopsServices = distro.provider === 'containers' && hasBridge && facts?.modules.br_netfilter === false;
       if (!isHostsJob && !stopsServices) return undefined;
       const setting = isHostsJob

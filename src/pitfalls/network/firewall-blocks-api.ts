@@ -2,7 +2,8 @@ import { isIP, SocketAddress } from 'node:net';
 import template from '../../../templates/firewall.sh?raw';
 import firewalld from '../../../templates/firewall-firewalld.sh?raw';
 import ufw from '../../../templates/firewall-ufw.sh?raw';
-import { ADDONS } from '../../addons/addons.ts';
+import { calico } from '../../addons/calico.ts';
+import { listAddonPorts } from '../../addons/chosen.ts';
 import { ownFacts } from '../../distros/address.ts';
 import type { Distro } from '../../distros/distro.ts';
 import { hostScript, placedScriptChanges } from '../../distros/host-script.ts';
@@ -33,15 +34,13 @@ function uses({ role }: Node, port: string): boolean {
 }
 
 function openings(cluster: Cluster, distro: Distro, node: Node): Openings {
-  const { cni, nodes, api, ingress, config } = cluster;
+  const { cni, nodes, api, ingress } = cluster;
   const { open } = distro.requirements.getNodeNeeds(cluster, node);
   const outer = open.filter(
     (port, index) => node.role === 'control-plane' && (index === 0 || (port === JOIN_PORT && api.endpoint)),
   );
   const peers = nodes.filter((other) => other !== node);
-  const hasNoVxlan = cni?.bundled && cni.name === 'flannel' && (config['flannel-backend'] ?? 'vxlan') !== 'vxlan';
-  const ofCni = cni === null || hasNoVxlan ? [] : (ADDONS[cni.name].ports ?? []);
-  const needed = [...open, ...ofCni].filter((port) => peers.some((peer) => uses(peer, port)));
+  const needed = [...open, ...listAddonPorts(cluster)].filter((port) => peers.some((peer) => uses(peer, port)));
   const inner = [...new Set(needed)].filter((port) => !outer.includes(port));
   const toAll = [...outer, ...(ingress === null ? [] : ['80/tcp', '443/tcp'])];
   // RKE's own Calico wraps packets in IP instead of VXLAN.
@@ -96,7 +95,7 @@ function opening(
 function findObjector({ cni }: Cluster, distro: Distro, firewall: keyof typeof DRIVERS): string | undefined {
   if (distro.id === 'rke2' && firewall === 'firewalld') return distro.label;
   // Calico, which is also half of Canal, asks that of every program that manages iptables.
-  return cni?.name === 'calico' || cni?.name === 'canal' ? ADDONS.calico.label : undefined;
+  return cni?.name === 'calico' || cni?.name === 'canal' ? calico.label : undefined;
 }
 
 function predictOpenings(cluster: Cluster, distro: Distro): Forecast[] {

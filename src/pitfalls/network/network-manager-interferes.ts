@@ -1,18 +1,10 @@
+import { listChosenAddons } from '../../addons/chosen.ts';
 import { addStep, type Change, textFile } from '../../manifests/draft/change.ts';
-import { type CniName, type Node, nodeFile } from '../../model/cluster.ts';
+import { type Node, nodeFile } from '../../model/cluster.ts';
 import { asRoot, placing } from '../../model/step.ts';
 import { onKnownMachines } from '../hosts.ts';
 import type { Pitfall } from '../pitfall.ts';
 
-const CALICO = ['cali*', 'tunl*', 'vxlan.calico', 'vxlan-v6.calico', 'wireguard.cali', 'wg-v6.cali'];
-const INTERFACES: Readonly<Record<CniName, readonly string[]>> = {
-  kindnet: [],
-  bridge: ['cni0'],
-  flannel: ['flannel*', 'cni0'],
-  canal: ['flannel*', ...CALICO],
-  calico: CALICO,
-  cilium: ['cilium_*', 'lxc*'],
-};
 const reason = "Keep NetworkManager off the pod network's interfaces";
 
 function leaveAlone(node: Node, interfaces: readonly string[]): Change[] {
@@ -42,13 +34,14 @@ export const networkManagerInterferes: Pitfall = {
   title: "NetworkManager takes over the pod network's interfaces",
   predict: (cluster, distro) =>
     onKnownMachines(cluster, distro, ({ services }, node) => {
-      const { cni } = cluster;
-      if (distro.provider !== 'machines' || cni === null || !services?.includes('NetworkManager')) return undefined;
+      const interfaces = listChosenAddons(cluster).flatMap(({ hosts }) => hosts?.interfaces ?? []);
+      if (distro.provider !== 'machines' || interfaces.length === 0 || !services?.includes('NetworkManager'))
+        return undefined;
       return {
         outlook: 'prevented',
         message: "NetworkManager runs, and may take over the pod network's interfaces and remove their routes.",
         fix: 'A step tells it to leave them alone.',
-        remedy: { reason, changes: () => leaveAlone(node, INTERFACES[cni.name]) },
+        remedy: { reason, changes: () => leaveAlone(node, interfaces) },
       };
     }),
 };

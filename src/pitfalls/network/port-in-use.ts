@@ -1,4 +1,4 @@
-import { ADDONS } from '../../addons/addons.ts';
+import { listChosenAddons } from '../../addons/chosen.ts';
 import type { Cluster } from '../../model/cluster.ts';
 import type { Facts } from '../../model/facts.ts';
 import { listed } from '../../util/text.ts';
@@ -8,8 +8,8 @@ import { kindClusterOf } from '../node-commands.ts';
 import type { Forecast, Pitfall } from '../pitfall.ts';
 
 /** Another overlay network, such as Docker Swarm's, may have the CNI's UDP port. */
-function busyTunnel({ cni }: Cluster, { listening }: Facts['network']): Forecast | undefined {
-  const needed = (cni && ADDONS[cni.name].ports) ?? [];
+function busyTunnel(cluster: Cluster, { listening }: Facts['network']): Forecast | undefined {
+  const needed = listChosenAddons(cluster).flatMap(({ hosts }) => hosts?.openPorts ?? []);
   const taken = listening?.find(({ port, protocol }) => protocol === 'udp' && needed.includes(`${port}/udp`));
   if (taken === undefined) return undefined;
   return {
@@ -37,15 +37,17 @@ export const portInUse: Pitfall = {
       const onMachine = distro.provider === 'machines' ? clusters?.some((other) => other.distro !== 'kind') : undefined;
       if (onMachine ?? cluster.installed) return undefined;
       const web = cluster.ingress === null ? [] : [cluster.ingressPorts.http, cluster.ingressPorts.https];
-      const { cni } = cluster;
       // A kind node has a network of its own.
-      const agents = (cni && distro.provider === 'machines' && ADDONS[cni.name].listens?.(cni.version)) || [];
+      const listeners = (distro.provider === 'machines' ? listChosenAddons(cluster) : []).map(
+        ({ label, hosts, version }) => ({ label, ports: hosts?.listListeningPorts?.(version) ?? [] }),
+      );
+      const agents = listeners.flatMap(({ ports }) => ports);
       const busy = [...distro.requirements.getNodeNeeds(cluster, node).listens, ...agents, ...web].filter((needed) =>
         network.listening?.some(({ port, protocol }) => port === needed && protocol === 'tcp'),
       );
       if (busy.length === 0) return distro.provider === 'machines' ? busyTunnel(cluster, network) : undefined;
       const orElse = busy.every((port) => web.includes(port)) ? ', or choose ingress: none' : '';
-      const user = cni && busy.every((port) => agents.includes(port)) ? ADDONS[cni.name].label : distro.label;
+      const user = listeners.find(({ ports }) => busy.every((port) => ports.includes(port)))?.label ?? distro.label;
       return {
         outlook: 'mendable',
         message: `Another program listens on port ${listed(busy.map(String))}, which ${user} needs.`,

@@ -1,6 +1,6 @@
 import { isIP, isIPv4 } from 'node:net';
 import template from '../../../templates/rke-node-address.sh?raw';
-import { ADDONS } from '../../addons/addons.ts';
+import { getAddon } from '../../addons/addons.ts';
 import { ownFacts } from '../../distros/address.ts';
 import { hostScript, scriptChanges } from '../../distros/host-script.ts';
 import { planAddresses } from '../../distros/rke/config.ts';
@@ -91,7 +91,7 @@ function predictCni(cluster: Cluster, given: readonly GivenAddress[], kubectl: r
   return [
     {
       outlook: 'prevented',
-      message: `RKE's own ${ADDONS[cluster.cni.name].label} would take ${taken}, whatever the node's address is.`,
+      message: `RKE's own ${getAddon(cluster.cni.name).label} would take ${taken}, whatever the node's address is.`,
       fix: 'A step after rke up patches its DaemonSet. After Terraform, run that step from the README.',
       remedy: { reason: step.title, changes: () => [addStep(step)] },
     },

@@ -1,4 +1,4 @@
-import { ADDONS } from '../../addons/addons.ts';
+import { getAddon } from '../../addons/addons.ts';
 import { mechanismOf } from '../../addons/pod-security.ts';
 import { DISTROS } from '../../distros/distros.ts';
 import { type Cluster, controlPlanes, releaseName } from '../../model/cluster.ts';
@@ -10,7 +10,7 @@ import { findIngressHost } from '../ingress-host.ts';
 
 function addonName(choice: Cluster['cni' | 'ingress'], distro: string): string {
   if (choice === null) return 'none added';
-  return `${ADDONS[choice.name].label}${choice.bundled ? `, ${distro}'s own` : choice.version ? ` ${choice.version}` : ''}`;
+  return `${getAddon(choice.name).label}${choice.bundled ? `, ${distro}'s own` : choice.version ? ` ${choice.version}` : ''}`;
 }
 
 const because = (value: string, reason: string | undefined): string => (reason ? `${value} (${reason})` : value);

@@ -1,16 +1,8 @@
-import { ADDONS } from '../../addons/addons.ts';
+import { getAddon } from '../../addons/addons.ts';
 import { addonFor } from '../../catalog/versions.ts';
 import type { Distro, Offer } from '../../distros/distro.ts';
-import {
-  type AddonChoice,
-  type CniName,
-  type IngressName,
-  type Lock,
-  minorName,
-  type Release,
-  releaseName,
-} from '../../model/cluster.ts';
-import type { CniAnswer, IngressAnswer } from '../../model/spec.ts';
+import { type AddonChoice, type Lock, minorName, type Release, releaseName } from '../../model/cluster.ts';
+import { SLOTS, type Slot } from '../../model/spec.ts';
 import type { Forecast } from '../../pitfalls/pitfall.ts';
 import type { PlanInput } from '../input.ts';
 import type { Foreseen } from '../predict.ts';
@@ -23,42 +15,42 @@ interface Context {
 }
 
 /** The place of the CNI or of the ingress in a cluster. */
-interface Slot<Name> {
-  key: 'cni' | 'ingress';
-  answer: Name | 'default' | 'none';
-  locked: AddonChoice<Name> | null | undefined;
-  offer(answer: Name | 'default' | 'none', release: Release): Offer<Name>;
+interface SlotState {
+  key: Slot;
+  answer: string;
+  locked: AddonChoice | null | undefined;
+  offer(answer: string, release: Release): Offer;
 }
 
-interface Chosen<Name> {
+interface Chosen {
   /** `undefined` when the answers name something that does not exist. */
-  choice: AddonChoice<Name> | null | undefined;
+  choice: AddonChoice | null | undefined;
   /** `default` stands for an earlier choice, which is not this release's default. */
   isKept?: boolean;
   foreseen: Foreseen[];
 }
 
-function refuse(id: string, message: string, fix = ''): Chosen<never> {
+function refuse(id: string, message: string, fix = ''): Chosen {
   return { choice: undefined, foreseen: [{ id, forecast: { outlook: 'impossible', message, fix } }] };
 }
 
 /** `undefined` if the release brings none, or the user's `config` switches it off. */
-function defaultOf<Name>({ input, distro }: Context, slot: Slot<Name>, release: Release): Name | undefined {
+function defaultOf({ input, distro }: Context, slot: SlotState, release: Release): string | undefined {
   const offer = slot.offer('default', release);
   const isSwitchedOff = distro.addons.findDisabled?.(input.spec.config ?? {}, release)[slot.key];
   return isSwitchedOff && offer?.bundled ? undefined : offer?.name;
 }
 
 /** Whether `default` is what led to the lock's choice. It then still means that choice, whatever the release. */
-function isLockedDefault<Name>(context: Context, slot: Slot<Name>): boolean {
+function isLockedDefault(context: Context, slot: SlotState): boolean {
   const { lock } = context;
   if (lock === undefined || slot.answer !== 'default') return false;
   return lock.keptDefaults?.includes(slot.key) || slot.locked?.name === defaultOf(context, slot, lock.release);
 }
 
-function reportUnbundled<Name extends CniName | IngressName>(context: Context, slot: Slot<Name>, name: Name): Foreseen {
+function reportUnbundled(context: Context, slot: SlotState, name: string): Foreseen {
   const { distro, release, lock, input } = context;
-  const { label } = ADDONS[name];
+  const { label } = getAddon(name);
   const message = `The lock has ${distro.label}'s own ${label}, which ${releaseName(release)} does not offer for these nodes.`;
   // A cluster is never downgraded, and one that has not been installed has nothing to lose.
   const mayBeRunning = input.installed || release.minor > (lock?.release.minor ?? release.minor);
@@ -78,7 +70,7 @@ function reportUnbundled<Name extends CniName | IngressName>(context: Context, s
   return { id: 'locked-choice-lost', forecast };
 }
 
-function choose<Name extends CniName | IngressName>(context: Context, slot: Slot<Name>): Chosen<Name> {
+function choose(context: Context, slot: SlotState): Chosen {
   const { release, lock } = context;
   const { key, answer, locked } = slot;
   const usual = defaultOf(context, slot, release);
@@ -96,12 +88,12 @@ function choose<Name extends CniName | IngressName>(context: Context, slot: Slot
   if (same?.bundled === false && lock?.release.minor === release.minor) return { choice: same, isKept, foreseen: [] };
   const bundled = offer.bundled && same?.bundled !== false;
   const foreseen = same?.bundled && !bundled ? [reportUnbundled(context, slot, offer.name)] : [];
-  const { releases, label } = ADDONS[offer.name];
+  const { releases, label } = getAddon(offer.name);
   if (bundled || releases === undefined) return { choice: { name: offer.name, bundled }, isKept, foreseen };
   const own = addonFor(releases, release.minor);
   if (own === undefined)
     return refuse('addon-unavailable', `No known release of ${label} fits Kubernetes ${minorName(release.minor)}.`);
-  const images = 'image' in own && { images: { main: own.image, plugin: own.pluginImage } };
+  const images = own.images && { images: own.images };
   return { choice: { name: offer.name, bundled, version: own.version, ...images }, isKept, foreseen };
 }
 
@@ -116,21 +108,21 @@ export function resolveAddons(
   const { input, distro, lock } = context;
   // SELinux only steers a new cluster away from a bundled CNI. A running one keeps what it has.
   const avoidsSelinux = mayMeetSelinux && !(input.installed && lock?.cni?.bundled);
-  const cni = choose<CniName>(context, {
+  const cni = choose(context, {
     key: 'cni',
     answer: input.spec.cni ?? 'default',
     locked: lock?.cni,
-    offer: (answer, release) => distro.addons.chooseCni(answer as CniAnswer, release, avoidsSelinux),
+    offer: (answer, release) => distro.addons.chooseCni(answer, release, avoidsSelinux),
   });
-  const ingress = choose<IngressName>(context, {
+  const ingress = choose(context, {
     key: 'ingress',
     answer: input.spec.ingress ?? 'default',
     locked: lock?.ingress,
-    offer: (answer: IngressAnswer, release) => distro.addons.chooseIngress(answer, release),
+    offer: (answer, release) => distro.addons.chooseIngress(answer, release),
   });
   const foreseen = [...cni.foreseen, ...ingress.foreseen];
   if (cni.choice === undefined || ingress.choice === undefined) return { foreseen };
-  const kept = (['cni', 'ingress'] as const).filter((key) => ({ cni, ingress })[key].isKept);
+  const kept = SLOTS.filter((key) => ({ cni, ingress })[key].isKept);
   const keptDefaults = kept.length > 0 ? kept : undefined;
   return { addons: { cni: cni.choice, ingress: ingress.choice, keptDefaults }, foreseen };
 }

@@ -1,6 +1,7 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { parse } from 'yaml';
+import { ADDONS } from '../../../src/addons/addons.ts';
 import { mergeThreeWays } from '../../../src/engine/folder/merge.ts';
 import { factsText, parseFacts } from '../../../src/host/facts/facts-file.ts';
 import { importConfig } from '../../../src/importers/import-config.ts';
@@ -32,13 +33,14 @@ const checked = (spec: Spec) => withCheckedConfig(spec, () => ({ file: 'f' }));
 
 test('a damaged spec is refused, or planned and written back with its meaning', () => {
   const property = fc.property(broken(FULL_SPEC, KIND_SPEC), (text) => {
-    const source = unlessRefused(() => parseSpec(text, 'f'));
+    const source = unlessRefused(() => parseSpec(text, 'f', ADDONS));
     const distro = source?.spec.distro;
     const spec = distro && unlessRefused(() => checked({ ...source?.spec, distro }));
     if (spec === undefined) return;
     const result = plan({ spec, source });
     const written = result.cluster && result.files.find(({ path }) => path === SPEC_FILE);
-    if (written) expect(checked({ distro: spec.distro, ...parseSpec(written.text, 'f').spec })).toMatchObject(spec);
+    if (written)
+      expect(checked({ distro: spec.distro, ...parseSpec(written.text, 'f', ADDONS).spec })).toMatchObject(spec);
   });
   fc.assert(property, runs(500));
 });
@@ -46,9 +48,9 @@ test('a damaged spec is refused, or planned and written back with its meaning', 
 test('a damaged lock is refused, or read and planned with', () => {
   const spec: Spec = { distro: 'kind', cni: 'flannel', ingress: 'traefik' };
   const property = fc.property(broken(planned(spec).text('kubeusher.lock')), (text) => {
-    const lock = unlessRefused(() => parseLock(text, 'f'));
+    const lock = unlessRefused(() => parseLock(text, 'f', ADDONS));
     if (lock === undefined) return;
-    expect(parseLock(lockText(lock), 'f')).toEqual(lock);
+    expect(parseLock(lockText(lock, ADDONS), 'f', ADDONS)).toEqual(lock);
     plan({ spec, lock });
   });
   fc.assert(property, runs(300));
@@ -70,7 +72,7 @@ test('a damaged config is refused, or imported as a spec that can be planned', (
     const imported = unlessRefused(() => importConfig({ file: 'f', text, read: () => null }, asked));
     if (imported === undefined) return;
     for (const { path } of imported.files) expect(path).toMatch(/^(\.?\w[\w.-]*\/)*\w[\w.-]*$/);
-    plan({ spec: checked({ distro: imported.spec.distro, ...parseSpec(specText(imported.spec), 'f').spec }) });
+    plan({ spec: checked({ distro: imported.spec.distro, ...parseSpec(specText(imported.spec), 'f', ADDONS).spec }) });
   });
   fc.assert(property, runs(400));
 });

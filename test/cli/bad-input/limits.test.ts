@@ -1,5 +1,6 @@
 import { execa } from 'execa';
 import { describe, expect, test } from 'vitest';
+import { ADDONS } from '../../../src/addons/addons.ts';
 import { parseFacts } from '../../../src/host/facts/facts-file.ts';
 import { parseLock } from '../../../src/spec/lock.ts';
 import { parseSpec } from '../../../src/spec/parse-spec.ts';
@@ -30,7 +31,7 @@ const PAST_A_LIMIT = [
 
 describe('past a limit', () => {
   test.each(PAST_A_LIMIT)('of $limit, a spec or a lock is refused: $start', ({ limit, text }) => {
-    for (const parse of [parseSpec, parseLock]) expect(() => parse(text, 'f')).toThrow(`limit of ${limit}`);
+    for (const parse of [parseSpec, parseLock]) expect(() => parse(text, 'f', ADDONS)).toThrow(`limit of ${limit}`);
   });
 
   test('of nesting or size, facts are refused', () => {
@@ -68,7 +69,7 @@ describe('at a limit', () => {
     `config:\n${lines(1000, (n) => `  k${n}: 1 # why\n`)}`,
     `config: &c { a: [b, c] }\nnodes:\n${lines(500, (n) => `- { name: n${n}, config: *c }`)}`,
   ])('a spec is read (%#)', (text) => {
-    expect(parseSpec(text, 'f').spec.config).toBeDefined();
+    expect(parseSpec(text, 'f', ADDONS).spec.config).toBeDefined();
   });
 
   test('a generated file may be larger than a spec', async () => {

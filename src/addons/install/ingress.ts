@@ -1,0 +1,26 @@
+import type { Cluster } from '../../model/cluster.ts';
+import type { Installation, InstallContext } from '../addon.ts';
+import { type ChartSettings, installChart } from './helm.ts';
+import { workloadsIn } from './kubectl.ts';
+
+export const CONTROL_PLANE_TAINTS = ['control-plane', 'master'].map((role) => ({
+  key: `node-role.kubernetes.io/${role}`,
+  operator: 'Exists',
+  effect: 'NoSchedule',
+}));
+
+/** Gives the chart values that let an ingress run on control planes, and on the named node alone if there is one. */
+export function getPlacement(hostname: string | undefined): object {
+  return {
+    ...(hostname !== undefined && { nodeSelector: { 'kubernetes.io/hostname': hostname } }),
+    tolerations: CONTROL_PLANE_TAINTS,
+  };
+}
+
+export function installIngress(cluster: Cluster, context: InstallContext, chart: ChartSettings): Installation {
+  const { name, namespace } = chart;
+  return {
+    ...installChart(cluster, context, chart),
+    watch: { query: workloadsIn(namespace), namespace, selector: `app.kubernetes.io/name=${name}` },
+  };
+}

@@ -1,0 +1,34 @@
+import { addStep, type Change } from '../../manifests/draft/change.ts';
+import { type Phase, type Step, succeeds } from '../../model/step.ts';
+import type { Access } from '../addon.ts';
+
+/** For resource definitions, which are too large for kubectl's annotation. Helm or an operator wrote them before. */
+export const SERVER_SIDE: readonly string[] = ['--server-side', '--force-conflicts'];
+
+interface Submission {
+  id: string;
+  title: string;
+  phase: Phase;
+  /** Such as `-f FILE`. */
+  source: readonly string[];
+}
+
+export function submitStep({ node, kubectl }: Access, { source, ...naming }: Submission): Step {
+  return {
+    ...naming,
+    node,
+    holds: [succeeds([...kubectl, 'diff', ...source])],
+    actions: [{ kind: 'submit', command: { argv: [...kubectl, 'apply', ...source] } }],
+    result: [succeeds([...kubectl, 'get', ...source, '--output', 'name'])],
+    installs: { kind: 'manifests', source },
+  };
+}
+
+export function manifestStep(access: Access, file: string, phase: Phase, byHand?: readonly string[]): Change {
+  const step = submitStep(access, { id: file, title: `Apply ${file}`, phase, source: ['-f', file] });
+  return addStep({ ...step, ...(byHand && { byHand }) });
+}
+
+export function workloadsIn(namespace: string): string[] {
+  return ['deployments,daemonsets', '--namespace', namespace];
+}
