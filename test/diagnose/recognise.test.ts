@@ -2,8 +2,8 @@ import { expect, test } from 'vitest';
 import { cleaned } from '../../src/diagnose/clean.ts';
 import { recognise } from '../../src/diagnose/recognise.ts';
 import { hideSecrets } from '../../src/model/secrets/detector.ts';
-import { sharedPath, sharedRecords } from '../shared-data.ts';
 import { read } from '../support/folders.ts';
+import { sharedPath, sharedRecords } from '../support/shared-data.ts';
 import { FORMS, ordinaryLines } from './forms.ts';
 
 type Report = { cause_id: string; log: string; distro: string };

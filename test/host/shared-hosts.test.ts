@@ -2,7 +2,7 @@ import { execFileSync } from 'node:child_process';
 import { expect, test } from 'vitest';
 import { detect } from '../../src/host/facts/detect.ts';
 import { treeHost } from '../../src/host/transport/tree-host.ts';
-import { sharedPath, sharedRecords } from '../shared-data.ts';
+import { sharedPath, sharedRecords } from '../support/shared-data.ts';
 import { factsOf } from './fixtures.ts';
 
 /** By the product's name, which the code under test never sees. */

@@ -5,7 +5,7 @@ import { auditWorkloads } from '../../src/manifests/pod-security/audit.ts';
 import { violationsOf } from '../../src/manifests/pod-security/verdict.ts';
 import { workloadOf } from '../../src/manifests/pod-security/workload.ts';
 import type { Level } from '../../src/model/spec.ts';
-import { sharedRecords } from '../shared-data.ts';
+import { sharedRecords } from '../support/shared-data.ts';
 
 const objectsOf = (text: string) => new ManifestFile({ path: 'app.yaml', text }).objects;
 const auditObjects = (objects: KubeObject[], level: Level, minor: number | undefined) =>

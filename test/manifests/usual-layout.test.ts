@@ -3,7 +3,7 @@ import { expect, test } from 'vitest';
 import { readFiles } from '../../src/manifests/edit/read-files.ts';
 import { parseAnyLayout } from '../../src/manifests/edit/tree.ts';
 import { parseUsualLayout } from '../../src/manifests/edit/usual-layout.ts';
-import { sharedPath } from '../shared-data.ts';
+import { sharedPath } from '../support/shared-data.ts';
 
 /** Says whether the short cut took the text. */
 function agrees(text: string): boolean {

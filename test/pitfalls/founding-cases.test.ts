@@ -1,9 +1,9 @@
 import { describe, expect, type TestContext, test } from 'vitest';
 import { detect } from '../../src/host/facts/detect.ts';
 import { treeHost } from '../../src/host/transport/tree-host.ts';
-import { sharedPath } from '../shared-data.ts';
 import { docker, hostFacts } from '../support/facts.ts';
 import { type Answers, documentsIn, FIRST, findingFor, flannelPodOf, planned } from '../support/plans.ts';
+import { sharedPath } from '../support/shared-data.ts';
 
 const tree = (context: TestContext, name: string) => detect(treeHost(sharedPath(context, `cases/hosts/${name}`)));
 const typesOf = (pod: Record<string, { securityContext?: { seLinuxOptions?: { type: string } } }[]>) =>

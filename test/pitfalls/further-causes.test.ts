@@ -8,9 +8,9 @@ import type { Spec } from '../../src/model/spec.ts';
 import { PITFALLS } from '../../src/pitfalls/pitfalls.ts';
 import { RECOGNISED } from '../../src/pitfalls/recognised.ts';
 import { FORMS } from '../diagnose/forms.ts';
-import { sharedRecords } from '../shared-data.ts';
 import { hostFacts } from '../support/facts.ts';
 import { findingFor } from '../support/plans.ts';
+import { sharedRecords } from '../support/shared-data.ts';
 import { ERRORS, HARMLESS, NO_NETWORK, WARNINGS } from './further-causes.ts';
 
 const logsOf = (id: string) => [...(ERRORS[id] ?? []), ...(WARNINGS[id] ?? [])];

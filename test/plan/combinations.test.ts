@@ -10,9 +10,9 @@ import { commandsOf } from '../../src/plan/render/describe.ts';
 import { parseLock } from '../../src/spec/lock.ts';
 import { parseSpec } from '../../src/spec/parse-spec.ts';
 import { overlap } from '../../src/util/cidr.ts';
-import { sharedPath } from '../shared-data.ts';
 import { read } from '../support/folders.ts';
 import { documentsIn, inputFor } from '../support/plans.ts';
+import { sharedPath } from '../support/shared-data.ts';
 
 const combination = fc
   .record({

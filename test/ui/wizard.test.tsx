@@ -1,8 +1,8 @@
 import { describe, expect, test } from 'vitest';
 import { hostFacts } from '../support/facts.ts';
 import { scratch } from '../support/folders.ts';
+import { DOWN, ENTER, ESC, open, RIGHT, UP } from '../support/screens.tsx';
 import { OLD_OBJECTS } from '../support/upgrades.ts';
-import { DOWN, ENTER, ESC, open, RIGHT, UP } from './screens.tsx';
 
 describe('the first screen', () => {
   test('is drawn before detection has ended, and Ctrl-C works there', async () => {

@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
 import { parse } from 'yaml';
-import { sharedPath } from '../../shared-data.ts';
+import { sharedPath } from '../../support/shared-data.ts';
 import { upgraded } from './configs-support.ts';
 
 /** The two sides of a diff whose lines start with a space, `<` for the old side or `>` for the new. */

@@ -4,8 +4,8 @@ import { ManifestFile } from '../../../src/manifests/edit/manifest-file.ts';
 import { type Target, Upgrade } from '../../../src/manifests/migrations/migration.ts';
 import { podSecurityMigration } from '../../../src/manifests/migrations/pod-security/index.ts';
 import { labelNamespaces } from '../../../src/manifests/migrations/pod-security/labels.ts';
-import { sharedPath } from '../../shared-data.ts';
 import { read } from '../../support/folders.ts';
+import { sharedPath } from '../../support/shared-data.ts';
 
 const RBAC = 'rbac.authorization.k8s.io/v1';
 const USE = { apiGroups: ['policy'], resources: ['podsecuritypolicies'], verbs: ['use'] };

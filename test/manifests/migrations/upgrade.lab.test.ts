@@ -7,10 +7,10 @@ import { useComponent } from '../../lab/component.ts';
 import { type ControlPlane, startControlPlane } from '../../lab/control-plane.ts';
 import { addNode } from '../../lab/kubelet.ts';
 import type { LabMinor } from '../../lab/programs.ts';
-import { sharedPath } from '../../shared-data.ts';
 import { kubeusher } from '../../support/cli.ts';
 import { contentsOf, read, scratch } from '../../support/folders.ts';
 import { FIRST, planned } from '../../support/plans.ts';
+import { sharedPath } from '../../support/shared-data.ts';
 import { OLD_OBJECTS, upgraded } from '../../support/upgrades.ts';
 
 const EXTENSIONS = ['daemonsets', 'deployments', 'replicasets', 'networkpolicies', 'podsecuritypolicies'];

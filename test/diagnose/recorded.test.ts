@@ -3,7 +3,7 @@ import { expect, test } from 'vitest';
 import { recognise } from '../../src/diagnose/recognise.ts';
 
 /** Whole lines that a guest of the lab has logged. */
-const recorded = (name: string) => readFileSync(new URL(`recorded/${name}`, import.meta.url), 'utf8');
+const recorded = (name: string) => readFileSync(new URL(`../guests/recorded/${name}`, import.meta.url), 'utf8');
 const causesIn = (log: string) => recognise([log]).map(({ id }) => id);
 
 test("a healthy node's journal has no cause, though it quotes doctor's own script and containerd's first config", () => {

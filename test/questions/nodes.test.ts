@@ -5,7 +5,7 @@ import type { Facts } from '../../src/model/facts.ts';
 import type { Look } from '../../src/questions/prober.ts';
 import { hostFacts, type Patch } from '../support/facts.ts';
 import { scratch } from '../support/folders.ts';
-import { ENTER, ESC, open, RIGHT, TAB, UP } from './screens.tsx';
+import { ENTER, ESC, open, RIGHT, TAB, UP } from '../support/screens.tsx';
 
 const LAPTOP = hostFacts('ubuntu-24.04', { hostname: 'laptop' });
 const REFUSED = new InputError('unreachable-host', 'Cannot reach b over ssh: Connection refused.', 'Start sshd.');

@@ -7,9 +7,9 @@ import { COMPONENTS, removedFlags } from '../../../src/catalog/flags.ts';
 import { useComponent } from '../../lab/component.ts';
 import { useKind } from '../../lab/kind.ts';
 import { type LabMinor, MINORS, program } from '../../lab/programs.ts';
-import { sharedPath } from '../../shared-data.ts';
 import { scratch } from '../../support/folders.ts';
 import { documentsIn } from '../../support/plans.ts';
+import { sharedPath } from '../../support/shared-data.ts';
 import { upgraded } from './configs-support.ts';
 
 const kubeadmConfig = (version: string, minor: number) => `apiVersion: kubeadm.k8s.io/${version}

@@ -1,7 +1,7 @@
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { CATALOG_DATE } from '../../src/catalog/kubernetes.ts';
 import { typicalFacts } from '../../src/host/facts/typical.ts';
-import { open } from './screens.tsx';
+import { open } from '../support/screens.tsx';
 
 test.each([
   [0, false],

@@ -6,9 +6,9 @@ import { parse } from 'yaml';
 import { type ImportFlags, importCommand } from '../../src/cli/import.ts';
 import type { Finding } from '../../src/model/finding.ts';
 import type { Spec } from '../../src/model/spec.ts';
-import { sharedPath } from '../shared-data.ts';
 import { kubeusher } from '../support/cli.ts';
 import { contentsOf, read, scratch } from '../support/folders.ts';
+import { sharedPath } from '../support/shared-data.ts';
 
 const K3S = 'write-kubeconfig-mode: 0644\ncluster-init: true\ntoken: hunter2\n';
 

@@ -4,7 +4,9 @@ import { fileURLToPath } from 'node:url';
 import type { TestContext } from 'vitest';
 
 /** Outside test data, which has owners of its own and so stays out of the repository. */
-export const SHARED = resolve(process.env.KUBEUSHER_SHARED || fileURLToPath(new URL('../../shared', import.meta.url)));
+export const SHARED = resolve(
+  process.env.KUBEUSHER_SHARED || fileURLToPath(new URL('../../../shared', import.meta.url)),
+);
 
 /** The path of a file or folder of that data. Where it is absent, the test is skipped and says so. */
 export function sharedPath({ skip }: Pick<TestContext, 'skip'>, relative: string): string {

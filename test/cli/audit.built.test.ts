@@ -1,9 +1,9 @@
 import { readdirSync } from 'node:fs';
 import { execa } from 'execa';
 import { expect, test } from 'vitest';
-import { sharedPath } from '../shared-data.ts';
 import { BIN, kubeusher } from '../support/cli.ts';
 import { read, scratch } from '../support/folders.ts';
+import { sharedPath } from '../support/shared-data.ts';
 
 const deployment = (spec: string, metadata = '{ name: web }') => `apiVersion: apps/v1
 kind: Deployment

@@ -6,7 +6,7 @@ import type { Facts } from '../../src/model/facts.ts';
 import { type Look, Prober } from '../../src/questions/prober.ts';
 import { Wizard } from '../../src/ui/wizard/screens/wizard.tsx';
 import type { WizardResult } from '../../src/ui/wizard/script.ts';
-import { scratch } from '../support/folders.ts';
+import { scratch } from './folders.ts';
 
 export const [ENTER, ESC, TAB, UP, DOWN, RIGHT] = ['\r', '\x1b', '\t', '\x1b[A', '\x1b[B', '\x1b[C'];
 
