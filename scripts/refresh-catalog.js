@@ -1,4 +1,5 @@
-// Refreshes src/catalog from upstream; see docs/catalog.md. If one source cannot be read, nothing is written.
+// Refreshes src/catalog and the add-ons' releases from upstream; see docs/catalog.md.
+// If one source cannot be read, nothing is written.
 import { resolve } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { Command } from 'commander';
@@ -9,17 +10,13 @@ import { merge } from './catalog/merge.js';
 import { literal, loadCatalog, loadProduct, writeCatalog } from './catalog/tables.js';
 import { listRancherTags, readUpstream } from './catalog/upstream.js';
 
-const {
-  catalog: folder,
-  via,
-  write,
-} = new Command('npm run catalog --')
+const { src, via, write } = new Command('npm run catalog --')
   .description(
     'Shows the releases that upstream has and the catalog lacks, and tests that the public can install each.',
   )
   .option('--write', "put them into the tables, and set the catalog's date")
   .option('--via <url>', 'a mirror that serves https://HOST/PATH as <url>/HOST/PATH')
-  .option('--catalog <dir>', 'the tables', fileURLToPath(new URL('../src/catalog', import.meta.url)))
+  .option('--src <dir>', 'the folder that has catalog/ and addons/', fileURLToPath(new URL('../src', import.meta.url)))
   .parse()
   .opts();
 
@@ -29,11 +26,8 @@ function printList(heading, lines) {
 
 const client = createClient(via);
 try {
-  const [catalog, product, upstream] = await Promise.all([
-    loadCatalog(resolve(folder)),
-    loadProduct(),
-    readUpstream(client),
-  ]);
+  const [catalog, product] = await Promise.all([loadCatalog(resolve(src)), loadProduct()]);
+  const upstream = await readUpstream(client, catalog.ADDONS);
   const downloads = createDownloadChecks(createChecks(client), catalog, product, upstream.charts);
   const listTags = (id, minor) => listRancherTags(client, id, minor);
   const { tables, skipped, broken, forAPerson } = await merge(catalog, { ...upstream, listTags }, downloads);
@@ -46,7 +40,7 @@ try {
   printList('Left for you:', forAPerson);
   if (broken.length > 0)
     throw new Error(['\nThese pins cannot be installed. Change them by hand:', ...broken].join('\n  '));
-  if (write) writeCatalog(folder, tables, new Date().toISOString().slice(0, 10));
+  if (write) writeCatalog(src, tables, new Date().toISOString().slice(0, 10));
   console.log(write ? '\nWritten. Now run: npm test' : '\nTo write it: npm run catalog -- --write');
 } catch (error) {
   console.error(`${error.message}\nThe catalog was not refreshed.`);

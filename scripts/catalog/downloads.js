@@ -1,6 +1,5 @@
 // What an install of each kind of release downloads. Each function gives those of them that the public cannot get.
 import { collect } from './checks.js';
-import { CHARTS } from './upstream.js';
 
 const ARCHITECTURES = ['amd64', 'arm64'];
 const RPM_ARCHITECTURES = { amd64: 'x86_64', arm64: 'aarch64' };
@@ -12,14 +11,14 @@ const FIRST_PACKAGED = 24;
 
 /** `product` is kubeusher's own code, so that the files and architectures are the ones that it offers. */
 export function createDownloadChecks(check, catalog, product, chartIndexes) {
-  const { minorOf, atLeast } = catalog;
+  const { ADDONS, minorOf } = catalog;
 
   /** With each CNI and each ingress that the release bundles, since RKE2 has an archive of images for each. */
-  function listBundledChoices(distro, release) {
-    const [cni, ingress] = [distro.cni('default', release, false), distro.ingress('default', release)];
+  function listBundledChoices({ addons }, release) {
+    const [cni, ingress] = [addons.chooseCni('default', release, false), addons.chooseIngress('default', release)];
     return [
-      ...product.CNIS.map((name) => ({ ingress, cni: distro.cni(name, release, false) })),
-      ...product.INGRESSES.map((name) => ({ cni, ingress: distro.ingress(name, release) })),
+      ...product.CNIS.map((name) => ({ ingress, cni: addons.chooseCni(name, release, false) })),
+      ...product.INGRESSES.map((name) => ({ cni, ingress: addons.chooseIngress(name, release) })),
     ].filter((choice) => choice.cni?.bundled && choice.ingress?.bundled);
   }
 
@@ -33,7 +32,7 @@ export function createDownloadChecks(check, catalog, product, chartIndexes) {
 
   function checkSelinuxPolicies() {
     const policies = Object.values(product.DISTROS).flatMap(
-      (distro) => distro.selinuxPolicy?.(distro.releases[0]) ?? [],
+      (distro) => distro.security.getSelinuxPolicy?.(distro.releases[0]) ?? [],
     );
     return policies.flatMap(({ package: name, repository }) =>
       product.SELINUX_BUILDS[name].map((build) => check.anyRpm(`${repository}/${build}/noarch`, name)),
@@ -52,8 +51,8 @@ export function createDownloadChecks(check, catalog, product, chartIndexes) {
         check.imageList(id === 'k3s' ? from.replace(/[^/]+$/, 'k3s-images.txt') : from.replace(/\.tar[.\w]*$/, '.txt')),
       ]),
     ];
-    const files = distro
-      .architectures(release)
+    const files = distro.requirements
+      .listArchitectures(release)
       .flatMap((arch) =>
         listBundledChoices(distro, release).map((choice) =>
           product.releaseFiles(id, { release, artifactFiles: [], ...choice }, { facts: { arch } }),
@@ -89,25 +88,40 @@ export function createDownloadChecks(check, catalog, product, chartIndexes) {
     );
   }
 
-  function checkChartArchive(table, name, version) {
-    const entry = chartIndexes[table][name]?.find((other) => other.version === version);
-    if (entry === undefined) return [`${name} ${version} in ${CHARTS[table].repository}/index.yaml`];
-    const url = new URL(entry.urls[0], `${CHARTS[table].repository}/`).href;
+  function checkChartArchive({ url: indexUrl, entries }, name, version) {
+    const entry = entries[name]?.find((other) => other.version === version);
+    if (entry === undefined) return [`${name} ${version} in ${indexUrl}`];
+    const url = new URL(entry.urls[0], indexUrl).href;
     return url.startsWith('oci://') ? check.image(url.slice('oci://'.length)) : check.file(url);
   }
 
-  function checkChart(table, version) {
-    const { name, getImage } = CHARTS[table];
-    const entry = chartIndexes[table][name].find((other) => other.version === version);
-    const isCalico = table === 'CALICO';
+  function checkAddonDownloads({ installer }, release, index, appVersion) {
+    const { images = [], urls = [], charts = [] } = installer?.listDownloads?.(release, appVersion) ?? {};
+    return [
+      ...images.map((image) => check.image(image)),
+      ...urls.map((url) => check.file(url)),
+      ...charts.map((name) => checkChartArchive(index, name, release.version)),
+    ];
+  }
+
+  /** Canal has Calico's releases, so a release must serve both. */
+  const listWithSameReleases = ({ releases }) => ADDONS.filter((other) => other.releases === releases);
+
+  function checkChart(addon, release) {
+    const [index, { name }] = [chartIndexes[addon.name], addon.installer.chart];
+    const entry = index.entries[name].find(({ version }) => version === release.version);
+    const users = entry === undefined ? [] : listWithSameReleases(addon);
     return collect([
-      checkChartArchive(table, name, version),
-      entry === undefined ? [] : check.image(getImage(entry)),
-      isCalico
-        ? check.file(`https://raw.githubusercontent.com/projectcalico/calico/${version}/manifests/canal.yaml`)
-        : [],
-      isCalico && atLeast(version, 'v3.32') ? checkChartArchive(table, 'crd.projectcalico.org.v1', version) : [],
+      checkChartArchive(index, name, release.version),
+      ...users.flatMap((user) => checkAddonDownloads(user, release, index, entry.appVersion)),
     ]);
+  }
+
+  /** Checks the releases that no chart repository lists. */
+  function checkPinnedAddons() {
+    return ADDONS.filter((addon) => !listWithSameReleases(addon).some(({ name }) => name in chartIndexes)).flatMap(
+      (addon) => (addon.releases ?? []).flatMap((release) => checkAddonDownloads(addon, release)),
+    );
   }
 
   function checkRke({ tag, rke, provider }) {
@@ -130,15 +144,15 @@ export function createDownloadChecks(check, catalog, product, chartIndexes) {
 
   /** What the script cannot replace by itself. */
   function checkManualPins() {
-    const { HELM_CHECKSUMS, KUBECTL_CHECKSUMS, FLANNEL } = catalog;
-    const images = FLANNEL.flatMap(({ image, pluginImage }) => [image, pluginImage]);
+    const { HELM_CHECKSUMS, KUBECTL_CHECKSUMS } = catalog;
     return collect([
       ...catalog.RKE_RELEASES.filter(({ paid }) => !paid).map(checkRke),
       ...Object.keys(HELM_CHECKSUMS).map((version) => checkTool('helm', version, HELM_CHECKSUMS)),
       ...Object.keys(KUBECTL_CHECKSUMS).map((version) => checkTool('kubectl', version, KUBECTL_CHECKSUMS)),
       ...checkCniPlugins(catalog.CNI_PLUGINS),
       ...checkSelinuxPolicies(),
-      ...[...images, catalog.RKE_CNI_PLUGINS_IMAGE, catalog.PROOF_IMAGE].map(check.image),
+      ...checkPinnedAddons(),
+      ...[catalog.RKE_CNI_PLUGINS_IMAGE, catalog.PROOF_IMAGE].map(check.image),
     ]);
   }
 

@@ -1,5 +1,4 @@
 // What the tables become with upstream's lists: the newest release of each minor or line that the public can install.
-import { CHARTS } from './upstream.js';
 
 function describeMissing(table, version, missing) {
   const [first, ...others] = new Set(missing);
@@ -113,9 +112,10 @@ export async function merge(catalog, upstream, downloads) {
       .sort((a, b) => newestFirst(keyOf(a), keyOf(b)));
   }
 
-  function chooseCharts(table) {
+  function chooseCharts(addon) {
+    const { name: table, installer } = addon;
     const lineOf = (version) => version.replace(/\.\d+$/, '');
-    const listed = upstream.charts[table][CHARTS[table].name].map(({ version }) => version);
+    const listed = upstream.charts[table].entries[installer.chart.name].map(({ version }) => version);
     const versions = [
       ...listed.filter((version) => /^v?\d+\.\d+\.\d+$/.test(version)),
       ...catalog[table].map(({ version }) => version),
@@ -125,7 +125,7 @@ export async function merge(catalog, upstream, downloads) {
     return Promise.all(
       catalog[table].map(async (row) => {
         const patches = versions.filter((version) => lineOf(version) === lineOf(row.version));
-        const check = (version) => downloads.checkChart(table, version);
+        const check = (version) => downloads.checkChart(addon, { ...row, version });
         return { ...row, version: await findInstallable(table, row.version, patches, check) };
       }),
     );
@@ -138,7 +138,8 @@ export async function merge(catalog, upstream, downloads) {
     RKE2_RELEASES: await chooseRancher('RKE2_RELEASES', 'rke2'),
     KIND_IMAGES: await chooseKindImages(),
   };
-  for (const table of Object.keys(CHARTS)) tables[table] = await chooseCharts(table);
+  for (const addon of catalog.ADDONS.filter(({ name }) => name in upstream.charts))
+    tables[addon.name] = await chooseCharts(addon);
   broken.push(...[...new Set(await downloads.checkManualPins())].map((what) => `Missing: ${what}`));
   return { tables, skipped, broken, forAPerson };
 }

@@ -1,19 +1,32 @@
-// Reads and rewrites the tables in the catalog's source files.
+// Reads and rewrites the tables in the source files of the catalog and of the add-ons.
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { build } from 'esbuild';
 import { rawText } from '../build.js';
 
-const FILES = ['kubernetes.ts', 'k3s.ts', 'rke2.ts', 'kind.ts', 'addons.ts'];
-const READ_ONLY_FILES = ['rke.ts', 'tool-checksums.ts', 'proof-image.ts', 'paid-releases.ts', 'versions.ts'];
+/** The catalog's tables that the script rewrites, and their files. */
+const TABLE_FILES = {
+  KUBERNETES: 'kubernetes.ts',
+  K3S_RELEASES: 'k3s.ts',
+  RKE2_RELEASES: 'rke2.ts',
+  KIND_IMAGES: 'kind.ts',
+};
+const READ_ONLY_FILES = [
+  'rke.ts',
+  'cni-plugins.ts',
+  'tool-checksums.ts',
+  'proof-image.ts',
+  'paid-releases.ts',
+  'versions.ts',
+];
 const PRODUCT_FILES = [
   'distros/distros.ts',
   'distros/rancher/artifacts.ts',
   'distros/rke2/packages.ts',
   'catalog/selinux-builds.ts',
   'catalog/tools.ts',
-  'model/spec.ts',
+  'addons/addons.ts',
 ];
 
 async function importBundle(files, resolveDir) {
@@ -23,15 +36,19 @@ async function importBundle(files, resolveDir) {
     bundle: true,
     format: 'esm',
     external: ['node:*'],
+    // The tables may lie outside the checkout.
+    nodePaths: [fileURLToPath(new URL('../../node_modules', import.meta.url))],
     plugins: [rawText],
     write: false,
   });
   return import(`data:text/javascript,${encodeURIComponent(outputFiles[0].text)}`);
 }
 
-/** Every table by its name, with the functions of versions.ts. */
-export function loadCatalog(folder) {
-  return importBundle([...FILES, ...READ_ONLY_FILES], folder);
+/** Gives `ADDONS`, the functions of versions.ts, and every table by its name. An add-on's releases go by its name. */
+export async function loadCatalog(src) {
+  const files = [...Object.values(TABLE_FILES), ...READ_ONLY_FILES].map((file) => `catalog/${file}`);
+  const catalog = await importBundle([...files, 'addons/addons.ts'], src);
+  return { ...catalog, ...Object.fromEntries(catalog.ADDONS.map(({ name, releases }) => [name, releases])) };
 }
 
 /** The code of kubeusher that says what an install downloads. */
@@ -46,8 +63,11 @@ export function literal(value) {
 }
 
 /** A table has one row a line. A comment stays above the row that it stood above, counted from the table's end. */
-function withRows(text, name, rows) {
-  return text.replace(new RegExp(`(?<=^export const ${name}\\b.* = \\[\\n)[^]*?(?=\\n\\];)`, 'm'), (body) => {
+function replaceRows(path, name, rows) {
+  const text = readFileSync(path, 'utf8');
+  const table = new RegExp(`(?<=^(?:export )?const ${name}\\b.* = \\[\\n)[^]*?(?=\\n\\];)`, 'm');
+  if (!table.test(text)) throw new Error(`${path} has no table ${name} with one row on each line.`);
+  return text.replace(table, (body) => {
     const lines = rows.map((row) => `  ${literal(row)},`);
     for (const [fromEnd, line] of body.split('\n').reverse().entries()) {
       if (line.trim().startsWith('//')) lines.splice(lines.length - fromEnd, 0, line);
@@ -56,10 +76,12 @@ function withRows(text, name, rows) {
   });
 }
 
-export function writeCatalog(folder, tables, date) {
-  for (const path of FILES.map((file) => join(folder, file))) {
-    let text = readFileSync(path, 'utf8').replace(/(?<=^export const CATALOG_DATE = ')[^']*/m, date);
-    for (const [name, rows] of Object.entries(tables)) text = withRows(text, name, rows);
-    writeFileSync(path, text);
-  }
+export function writeCatalog(src, tables, date) {
+  const files = Object.entries(tables).map(([name, rows]) => {
+    const [file, table] =
+      name in TABLE_FILES ? [`catalog/${TABLE_FILES[name]}`, name] : [`addons/${name}.ts`, 'RELEASES'];
+    const path = join(src, file);
+    return { path, text: replaceRows(path, table, rows).replace(/(?<=^export const CATALOG_DATE = ')[^']*/m, date) };
+  });
+  for (const { path, text } of files) writeFileSync(path, text);
 }

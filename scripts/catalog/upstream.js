@@ -12,29 +12,6 @@ const CHANNELS = {
     form: /^v1\.\d+\.\d+\+rke2r\d+$/,
   },
 };
-/** By their table in addons.ts. `getImage` gives the main image of an entry in the repository's index. */
-export const CHARTS = {
-  CALICO: {
-    name: 'tigera-operator',
-    repository: 'https://docs.tigera.io/calico/charts',
-    getImage: ({ version }) => `quay.io/calico/node:${version}`,
-  },
-  CILIUM: {
-    name: 'cilium',
-    repository: 'https://helm.cilium.io',
-    getImage: ({ version }) => `quay.io/cilium/cilium:v${version}`,
-  },
-  TRAEFIK: {
-    name: 'traefik',
-    repository: 'https://traefik.github.io/charts',
-    getImage: ({ appVersion }) => `traefik:${appVersion}`,
-  },
-  INGRESS_NGINX: {
-    name: 'ingress-nginx',
-    repository: 'https://kubernetes.github.io/ingress-nginx',
-    getImage: ({ appVersion }) => `registry.k8s.io/ingress-nginx/controller:v${appVersion}`,
-  },
-};
 // Only list items: the prose around them quotes images of other releases as examples.
 const LISTED_IMAGE = /^\s*[-*] (?:[v\d.]+: *)?`?kindest\/node:(v1\.\d+\.\d+)@sha256:([0-9a-f]{64})\b/gm;
 
@@ -107,19 +84,22 @@ function kindImages(client) {
   return client.read(KIND_RELEASES, JSON.parse, images.pipe(some(z.unknown())));
 }
 
-/** The entries of a chart repository, by the chart's name. */
-async function chartIndex(client, { name, repository }) {
+/** Reads the index of a chart's repository. `entries` are by the charts' names. */
+async function readChartIndex(client, { name, repository }) {
+  const url = `${repository.replace(/\/$/, '')}/index.yaml`;
   const entries = some(z.object({ version: z.string(), appVersion: z.string().optional(), urls: some(z.string()) }));
   const index = z.object({ entries: z.object({ [name]: entries }).catchall(entries.catch([])) });
-  return (await client.read(`${repository}/index.yaml`, fromYaml, index)).entries;
+  return { url, entries: (await client.read(url, fromYaml, index)).entries };
 }
 
 async function allOf(promises) {
   return Object.fromEntries(await Promise.all(Object.entries(promises).map(async ([key, one]) => [key, await one])));
 }
 
-export function readUpstream(client) {
-  const charts = Object.entries(CHARTS).map(([table, chart]) => [table, chartIndex(client, chart)]);
+export function readUpstream(client, addons) {
+  const charts = addons
+    .filter(({ installer }) => installer?.chart)
+    .map(({ name, installer }) => [name, readChartIndex(client, installer.chart)]);
   return allOf({
     kubernetes: kubernetes(client),
     k3s: channelTags(client, CHANNELS.k3s),

@@ -1,9 +1,8 @@
-import { cpSync, readdirSync } from 'node:fs';
+import { cpSync } from 'node:fs';
 import { fileURLToPath } from 'node:url';
 import { execa } from 'execa';
 import { expect, test } from 'vitest';
 import { loadCatalog } from '../../scripts/catalog/tables.js';
-import { CHARTS } from '../../scripts/catalog/upstream.js';
 import { contentsOf, read, scratch, writeFiles } from '../support/folders.ts';
 import { type Publishers, startPublishers } from './publishers.ts';
 
@@ -19,42 +18,54 @@ const digest = (letter: string) => letter.repeat(64);
 const table = (name: string, ...rows: string[]) =>
   `export const ${name}: readonly unknown[] = [\n${rows.map((row) => `  ${row}\n`).join('')}];\n`;
 const addon = (version: string) => `{ version: '${version}', from: 29, to: 30 },`;
+const importReal = (name: string) => `import { ${name} as real } from '${ROOT}src/addons/${name}.ts';\n`;
+/** The file of a real add-on with other releases. */
+const withReleases = (name: string, ...rows: string[]) =>
+  `${importReal(name)}${table('RELEASES', ...rows)}export const ${name} = { ...real, releases: RELEASES };\n`;
+const listAddons = (...names: string[]) =>
+  `${names.map((name) => `import { ${name} } from './${name}.ts';\n`).join('')}export const ADDONS = [${names}];\n`;
 
 const OLD_TABLES = {
-  'kubernetes.ts': `export const CATALOG_DATE = '2024-05-01';\n${table(
+  'catalog/kubernetes.ts': `export const CATALOG_DATE = '2024-05-01';\n${table(
     'KUBERNETES',
     "{ minor: 30, tag: 'v1.30.0', endOfLife: '2025-06-28' },",
     "{ minor: 29, tag: 'v1.29.4', endOfLife: '2025-01-01' },",
   )}`,
-  'k3s.ts': table('K3S_RELEASES', "'v1.30.0+k3s1',", "'v1.29.9+k3s2',"),
-  'rke2.ts': table('RKE2_RELEASES', "'v1.30.9+rke2r1',"),
-  'kind.ts': table(
+  'catalog/k3s.ts': table('K3S_RELEASES', "'v1.30.0+k3s1',", "'v1.29.9+k3s2',"),
+  'catalog/rke2.ts': table('RKE2_RELEASES', "'v1.30.9+rke2r1',"),
+  'catalog/kind.ts': table(
     'KIND_IMAGES',
     `{ tag: 'v1.30.0', digest: '${digest('a')}', kind: 'v0.23.0' },`,
     `{ tag: 'v1.29.2', digest: '${digest('b')}', kind: 'v0.22.0' },`,
   ),
-  'addons.ts': [
-    table('CALICO', addon('v3.28.0')),
-    table('CILIUM', addon('1.15.9'), '// Why this one.', addon('1.14.1')),
-    table('TRAEFIK', addon('27.0.2')),
-    table('INGRESS_NGINX', addon('4.1.4')),
-    table('FLANNEL', "{ image: 'ghcr.io/flannel-io/flannel:v0.25.0', pluginImage: 'flannel/cni:v1.4.0' },"),
+  'addons/addons.ts': listAddons('flannel', 'canal', 'calico', 'cilium', 'traefik', 'nginx'),
+  'addons/calico.ts': withReleases('calico', addon('v3.28.0')),
+  'addons/canal.ts': `${importReal('canal')}import { calico } from './calico.ts';
+export const canal = { ...real, releases: calico.releases };`,
+  'addons/cilium.ts': withReleases('cilium', addon('1.15.9'), '// Why this one.', addon('1.14.1')),
+  'addons/traefik.ts': withReleases('traefik', addon('27.0.2')),
+  'addons/nginx.ts': withReleases('nginx', addon('4.1.4')),
+  'addons/flannel.ts': withReleases(
+    'flannel',
+    "{ images: { main: 'ghcr.io/flannel-io/flannel:v0.25.0', plugin: 'flannel/cni:v1.4.0' } },",
+  ),
+  'catalog/cni-plugins.ts': [
     `export const CNI_PLUGINS = { version: 'v1.4.1', sha256: { amd64: '${digest('0')}', arm64: '${digest('0')}' } };\n`,
     "export const RKE_CNI_PLUGINS_IMAGE = 'docker.io/rancher/plugins:v1.4.1';\n",
   ].join(''),
-  'rke.ts': table(
+  'catalog/rke.ts': table(
     'RKE_RELEASES',
     "{ tag: 'v1.30.9-rancher1-1', rke: 'v1.7.3', provider: '1.7.5' },",
     "{ tag: 'v1.30.20-rancher1-1', rke: 'v1.8.14', provider: null, paid: true },",
   ),
-  'tool-checksums.ts': [
+  'catalog/tool-checksums.ts': [
     `export const HELM_CHECKSUMS = { 'v3.14.0': { 'darwin-arm64': '${digest('0')}' } };`,
     'export const KIND_CHECKSUMS = {};',
     "export const KUBECTL_CHECKSUMS = { 'v1.29.2': {} };",
   ].join('\n'),
-  'proof-image.ts': read(ROOT, 'src/catalog/proof-image.ts'),
-  'paid-releases.ts': read(ROOT, 'src/catalog/paid-releases.ts'),
-  'versions.ts': read(ROOT, 'src/catalog/versions.ts'),
+  'catalog/proof-image.ts': read(ROOT, 'src/catalog/proof-image.ts'),
+  'catalog/paid-releases.ts': read(ROOT, 'src/catalog/paid-releases.ts'),
+  'catalog/versions.ts': read(ROOT, 'src/catalog/versions.ts'),
 };
 
 const channels = (latest: Record<string, string | undefined>) =>
@@ -119,7 +130,7 @@ const PACKAGED = [
 /** The script against a server on this machine, which has `UPSTREAM` and these differences from it. */
 async function refresh(folder: string, { answers, ...more }: Partial<Publishers>, ...args: string[]) {
   const { via, asked } = await startPublishers({ answers: { ...UPSTREAM, ...answers }, packaged: PACKAGED, ...more });
-  const script = ['scripts/refresh-catalog.js', '--via', via, '--catalog', folder, ...args];
+  const script = ['scripts/refresh-catalog.js', '--via', via, '--src', folder, ...args];
   return { ...(await execa(process.execPath, script, { cwd: ROOT, reject: false })), asked };
 }
 
@@ -127,7 +138,7 @@ test('it shows what is new, writes only when told to, and moves releases only fo
   const folder = scratch(OLD_TABLES);
   const shown = await refresh(folder, {});
   expect(shown.stdout).toContain("K3S_RELEASES: 'v1.31.1+k3s1'");
-  expect(shown.stdout).toMatch(/Left for you:\n {2}Kubernetes 1\.31 is new.*\n {2}CILIUM has 1\.16\.3.*\n\n/);
+  expect(shown.stdout).toMatch(/Left for you:\n {2}Kubernetes 1\.31 is new.*\n {2}cilium has 1\.16\.3.*\n\n/);
   expect(contentsOf(folder)).toEqual(OLD_TABLES);
 
   expect((await refresh(folder, {}, '--write')).exitCode).toBe(0);
@@ -148,9 +159,11 @@ test('it shows what is new, writes only when told to, and moves releases only fo
       { tag: 'v1.29.2', digest: digest('b'), kind: 'v0.22.0' },
     ],
   });
-  expect(read(folder, 'addons.ts')).toBe(
-    OLD_TABLES['addons.ts'].replace('v3.28.0', 'v3.28.2').replace('1.15.9', '1.15.10').replace('1.14.1', '1.14.2'),
-  );
+  const addonFiles = Object.entries(OLD_TABLES).filter(([path]) => path.startsWith('addons/'));
+  for (const [path, text] of addonFiles) {
+    const moved = text.replace('v3.28.0', 'v3.28.2').replace('1.15.9', '1.15.10').replace('1.14.1', '1.14.2');
+    expect(read(folder, path)).toBe(moved);
+  }
   expect((await refresh(folder, {})).stdout).toMatch(/^Upstream has no release/);
 });
 
@@ -163,7 +176,7 @@ const nextPage = (number: number) => ({
 });
 
 test('a release with notes and no files gives way to the newest that has them, also on a later page', async () => {
-  const folder = scratch({ ...OLD_TABLES, 'rke2.ts': table('RKE2_RELEASES', "'v1.30.10+rke2r4',") });
+  const folder = scratch({ ...OLD_TABLES, 'catalog/rke2.ts': table('RKE2_RELEASES', "'v1.30.10+rke2r4',") });
   const answers = {
     [RKE2]: channels({ 'v1.30': 'v1.30.10+rke2r5', 'v1.31': 'v1.31.0+rke2r1' }),
     [RKE2_LIST]: { headers: nextPage(2), body: listReleases('v1.31.0+rke2r1', 'v1.30.10+rke2r5', 'v1.30.10+rke2r4') },
@@ -214,8 +227,8 @@ test.each([
     K3S_RELEASES: ['v1.31.0+k3s1', 'v1.30.0+k3s1', 'v1.29.9+k3s2'],
     RKE2_RELEASES: ['v1.30.9+rke2r1'],
     KIND_IMAGES: [{ kind: 'v0.23.0' }, { kind: 'v0.22.0' }],
-    CALICO: [{ version: 'v3.28.1' }],
-    CILIUM: [{ version: '1.15.9' }, { version: '1.14.2' }],
+    calico: [{ version: 'v3.28.1' }],
+    cilium: [{ version: '1.15.9' }, { version: '1.14.2' }],
   });
 });
 
@@ -292,21 +305,26 @@ test.each<[string, Publishers['answers'][string], string]>([
 });
 
 test('in the real tables it changes the new rows and the date, and no other byte', async () => {
-  const folder = scratch();
-  cpSync(`${ROOT}/src/catalog`, folder, { recursive: true });
+  const copy = scratch();
+  for (const name of ['src', 'templates']) cpSync(`${ROOT}/${name}`, `${copy}/${name}`, { recursive: true });
+  const folder = `${copy}/src`;
   writeFiles(folder, {
-    'kubernetes.ts': read(folder, 'kubernetes.ts').replace(/(?<=CATALOG_DATE = ')[^']*/, '2020-01-01'),
+    'catalog/kubernetes.ts': read(folder, 'catalog/kubernetes.ts').replace(/(?<=CATALOG_DATE = ')[^']*/, '2020-01-01'),
   });
   const [before, catalog] = [contentsOf(folder), await loadCatalog(folder)];
   const patched = (version: string) => version.replace(/(?<=^v?\d+\.\d+\.)\d+/, '99');
   const [minor, k3s, rke2, kind] = ['KUBERNETES', 'K3S_RELEASES', 'RKE2_RELEASES', 'KIND_IMAGES'].map(
     (name) => catalog[name][0],
   );
-  const charts = Object.entries(CHARTS).map(([name, chart]) => ({
-    ...chart,
-    version: catalog[name].at(-1).version,
-    pins: catalog[name].map(({ version }: { version: string }) => version),
+  const charts = catalog.ADDONS.filter(({ installer }) => installer?.chart).map(({ name, installer, releases }) => ({
+    ...installer.chart,
+    file: `addons/${name}.ts`,
+    version: releases.at(-1).version,
+    pins: releases.map(({ version }) => version),
   }));
+  expect(charts.map(({ name }) => name)).toEqual(
+    expect.arrayContaining(['tigera-operator', 'cilium', 'traefik', 'ingress-nginx']),
+  );
   const answers = {
     [`${WEBSITE}/schedule.yaml`]: `schedules: [{ release: 1.${minor.minor}, endOfLifeDate: ${minor.endOfLife} }]`,
     [`/dl.k8s.io/release/stable-1.${minor.minor}.txt`]: patched(minor.tag),
@@ -315,7 +333,7 @@ test('in the real tables it changes the new rows and the date, and no other byte
     [KIND]: JSON.stringify([release('v0.99.0', [`- ${image(kind.tag, 'c')}`])]),
     ...Object.fromEntries(
       charts.map(({ name, repository, version, pins }) => [
-        `${repository.slice(7)}/index.yaml`,
+        `${repository.slice(7).replace(/\/$/, '')}/index.yaml`,
         index(name, patched(version), ...pins) + entries('crd.projectcalico.org.v1', pins),
       ]),
     ),
@@ -342,16 +360,41 @@ test('in the real tables it changes the new rows and the date, and no other byte
   expect(CATALOG_DATE > '2020-01-01').toBe(true);
   expect(contentsOf(folder)).toEqual({
     ...before,
-    'kubernetes.ts': moved(before['kubernetes.ts'], minor.tag).replace("= '2020-01-01'", `= '${CATALOG_DATE}'`),
-    'k3s.ts': moved(before['k3s.ts'], k3s),
-    'rke2.ts': moved(before['rke2.ts'], rke2),
-    'kind.ts': before['kind.ts'].replace(/^(?= {2}\{ tag)/m, newImage),
-    'addons.ts': charts.map(({ version }) => version).reduce(moved, before['addons.ts']),
+    'catalog/kubernetes.ts': moved(before['catalog/kubernetes.ts'], minor.tag).replace(
+      "= '2020-01-01'",
+      `= '${CATALOG_DATE}'`,
+    ),
+    'catalog/k3s.ts': moved(before['catalog/k3s.ts'], k3s),
+    'catalog/rke2.ts': moved(before['catalog/rke2.ts'], rke2),
+    'catalog/kind.ts': before['catalog/kind.ts'].replace(/^(?= {2}\{ tag)/m, newImage),
+    ...Object.fromEntries(charts.map(({ file, version }) => [file, moved(before[file], version)])),
   });
 });
 
-test('it asks the chart repositories that the add-ons install from', () => {
-  const addons = readdirSync(`${ROOT}/src/addons`).map((file) => read(ROOT, 'src/addons', file));
-  const isUsed = ({ repository }: { repository: string }) => addons.some((text) => text.includes(`'${repository}`));
-  expect(Object.values(CHARTS).filter((chart) => !isUsed(chart))).toEqual([]);
+test('a new add-on is refreshed from the chart repository that it installs from', async () => {
+  const releases = table('RELEASES', addon('2.0.0'));
+  const definition = `export const gate = {
+  name: 'gate',
+  releases: RELEASES,
+  installer: {
+    chart: { name: 'gate-chart', repository: 'https://charts.example.org/' },
+    listDownloads: ({ version }) => ({ images: ['example/gate:' + version] }),
+  },
+};`;
+  const folder = scratch({
+    ...OLD_TABLES,
+    'addons/addons.ts': listAddons('gate'),
+    'addons/gate.ts': releases + definition,
+  });
+  const answers = { '/charts.example.org/index.yaml': index('gate-chart', '2.0.2', '2.0.1', '2.0.0') };
+  expect((await refresh(folder, { answers, absent: /gate:2\.0\.2/ }, '--write')).stderr).toBe('');
+  expect(read(folder, 'addons/gate.ts')).toBe(releases.replace('2.0.0', '2.0.1') + definition);
+});
+
+test("nothing is written if an add-on's file lacks the table of its releases", async () => {
+  const files = { ...OLD_TABLES, 'addons/nginx.ts': OLD_TABLES['addons/nginx.ts'].replaceAll('RELEASES', 'PINS') };
+  const folder = scratch(files);
+  const { exitCode, stderr } = await refresh(folder, {}, '--write');
+  expect([exitCode, contentsOf(folder)]).toEqual([1, files]);
+  expect(stderr).toContain('addons/nginx.ts has no table RELEASES');
 });
