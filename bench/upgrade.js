@@ -50,11 +50,11 @@ export async function upgrade(work, bin) {
   const timed = (name, command, more) => ({ name, run: () => untilExit(work, command), ...more });
   await compare(31, [
     timed('kubectl-convert, one document', theirs(1)),
-    timed('upgrade, one document', ours(1), { base: 'kubectl-convert, one document', target: 1.5 }),
+    timed('upgrade, one document', ours(1), { base: 'kubectl-convert, one document', target: 2 }),
   ]);
   await compare(7, [
     timed('kubectl-convert, 1,000 documents', theirs(1000)),
-    timed('upgrade, 1,000 documents', ours(1000), { base: 'kubectl-convert, 1,000 documents', target: 0.5 }),
+    timed('upgrade, 1,000 documents', ours(1000), { base: 'kubectl-convert, 1,000 documents', target: 1 }),
     timed('upgrade, 10,000 documents', ours(10000), { base: 'upgrade, 1,000 documents', target: 11 }),
   ]);
   printMemory('upgrade, 10,000, peak memory', await peakMegabytes(work, ours(10000)), 400);

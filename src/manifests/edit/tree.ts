@@ -1,6 +1,5 @@
 import { FAILSAFE_SCHEMA, load, type State, Type, YAMLException } from 'js-yaml';
 import { resolvePlain, type Scalar } from './scalars.ts';
-import { parseUsualLayout } from './usual-layout.ts';
 
 /** Offsets into the document's text. `lead` is before any anchor or tag, `start` after them. */
 interface Span {
@@ -199,7 +198,8 @@ function nodeOf(
   return { type: 'alias', lead, start, end, target };
 }
 
-export function parseAnyLayout(text: string): Tree {
+/** One document, with the place of every node. It accepts what Kubernetes accepts, such as a key given twice. */
+export function parseTree(text: string): Tree {
   const anchors = new Map<string, Node>();
   const frames: Frame[] = [{ opened: 0, children: [], lastResult: undefined }];
   let [hasAliases, line] = [false, 0];
@@ -221,10 +221,4 @@ export function parseAnyLayout(text: string): Tree {
     throw error instanceof Error ? new SyntaxFault(error.message, line) : error;
   }
   return { root: frames[0]?.children[0] ?? nothingAt(0), hasAliases };
-}
-
-/** One document, with the place of every node. It accepts what Kubernetes accepts, such as a key given twice. */
-export function parseTree(text: string): Tree {
-  const root = parseUsualLayout(text);
-  return root === undefined ? parseAnyLayout(text) : { root, hasAliases: false };
 }
