@@ -1,6 +1,6 @@
 import { advice } from '../pitfalls/advice.ts';
 import type { FixContext } from '../pitfalls/pitfall.ts';
-import type { Recognisable } from './rules.ts';
+import type { Recognisable } from './recognisable.ts';
 
 function selinuxFix({ captured: { source, target, kind = '', program, path = 'PATH' } }: FixContext): string {
   const isPod = source === 'container_t';

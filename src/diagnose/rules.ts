@@ -1,16 +1,15 @@
-import type { Pitfall, Sign, Signs } from '../pitfalls/pitfall.ts';
+import type { Pitfall, Sign } from '../pitfalls/pitfall.ts';
 import { DENIAL, type Denial } from './decode-denial.ts';
 import { DENIALS } from './denials.ts';
 import { HINTS, type Hint } from './hints.ts';
 import { literalsOf } from './literals.ts';
 import { Prefilter } from './prefilter.ts';
+import type { Recognisable } from './recognisable.ts';
 import { SYMPTOMS } from './symptoms.ts';
 
 /** The likeliest cause is the one with the earliest of these. */
 export const RANKS = ['certain', 'likely', 'denial', 'symptom', 'weak', 'bystander'] as const;
 export type Rank = (typeof RANKS)[number];
-
-export type Recognisable = Pitfall & { signs: Signs };
 
 export interface SignRule extends Sign {
   role: 'sign';

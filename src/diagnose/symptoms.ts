@@ -1,5 +1,5 @@
 import type { FixContext } from '../pitfalls/pitfall.ts';
-import type { Recognisable } from './rules.ts';
+import type { Recognisable } from './recognisable.ts';
 
 const describe =
   (lead: string) =>

@@ -1,6 +1,5 @@
 import type { Cursor } from '../../edit/cursor.ts';
 import type { Field } from '../../pod-security/field.ts';
-import type { Resource } from './routes.ts';
 
 export const VERSION_KEYS = ['apiVersion', 'group', 'version'] as const;
 
@@ -24,7 +23,7 @@ export function fitsType(selector: Cursor, kind: string, apiVersion: string): bo
   return fits(selector.at('kind'), kind) && VERSION_KEYS.every((key) => fits(selector.at(key), parts[key]));
 }
 
-export function fitsName(selector: Cursor, { names, namespaces }: Resource): boolean {
+export function fitsName(selector: Cursor, { names, namespaces }: { names: string[]; namespaces: string[] }): boolean {
   return (
     names.some((name) => fits(selector.at('name'), name)) &&
     namespaces.some((namespace) => fits(selector.at('namespace'), namespace))

@@ -1,0 +1,4 @@
+import type { Pitfall, Signs } from '../pitfalls/pitfall.ts';
+
+/** A pitfall that can be found in logs. */
+export type Recognisable = Pitfall & { signs: Signs };
