@@ -1,7 +1,8 @@
 import type { KubeObject } from '../../edit/manifest-file.ts';
 import { Field } from '../../pod-security/field.ts';
+import { applyOperation } from './json-patch.ts';
 import type { LabelStep, PatchStep, Place } from './kustomization.ts';
-import { merged, operated } from './patching.ts';
+import { applyMergePatch } from './merge-patch.ts';
 import type { Resource, Route } from './routes.ts';
 import { fitsLabels, fitsName, fitsType } from './selection.ts';
 
@@ -10,7 +11,7 @@ export interface Stage extends Place {
   value: unknown;
   /** The merge patch that made it. */
   patch?: KubeObject;
-  /** kustomize stops here, since the path is not there. */
+  /** kustomize stops here, since the path is not there or a `test` fails. */
   isFailed?: boolean;
 }
 
@@ -36,7 +37,7 @@ function labelled(value: unknown, { object }: Resource, { file, at, pairs, reach
     .filter(({ keys, creates }) => creates || current.at(...keys).isSet);
   const paths = [...REACHED[reach].map((path) => path.split('/')), ...listed.map(({ keys }) => keys)];
   const patches = paths.map((keys) => keys.reduceRight((inner, key) => ({ [key]: inner }), pairs.value));
-  return [{ file, at, value: patches.reduce(merged, value) }];
+  return [{ file, at, value: patches.reduce(applyMergePatch, value) }];
 }
 
 function patched(start: unknown, resource: Resource, { at: target, patch: file }: PatchStep): Stage[] {
@@ -52,13 +53,13 @@ function patched(start: unknown, resource: Resource, { at: target, patch: file }
   const stages: Stage[] = [];
   const latest = (): unknown => (stages.length === 0 ? start : stages.at(-1)?.value);
   for (const patch of file.objects.filter((one) => target.isMap || isOwn(one))) {
-    const given = merged(latest(), patch.root.value);
+    const given = applyMergePatch(latest(), patch.root.value);
     // A patch does not change what the object is.
-    const value = given && merged(given, { apiVersion: current.at('apiVersion').value });
+    const value = given && applyMergePatch(given, { apiVersion: current.at('apiVersion').value });
     stages.push({ file, at: patch.root, patch, value });
   }
   for (const at of target.isMap ? file.roots.flatMap((root) => root.items()) : []) {
-    const value = operated(latest(), new Field(at.value));
+    const value = applyOperation(latest(), new Field(at.value));
     stages.push({ file, at, value: value ?? latest(), isFailed: value === undefined });
   }
   return stages;
@@ -79,6 +80,6 @@ function buildOn(route: Route, resource: Resource, start: unknown): Build {
 export function buildsOf(resource: Resource): Build[] {
   const { root, apiVersion } = resource.object;
   // The items of a typed list may leave their version out.
-  const start = merged({ apiVersion }, root.value);
+  const start = applyMergePatch({ apiVersion }, root.value);
   return resource.routes.map((route) => buildOn(route, resource, start));
 }

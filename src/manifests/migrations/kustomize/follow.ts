@@ -6,9 +6,9 @@ import type { Family } from './families.ts';
 import { followSelector, keepSelection, selected } from './follow-selectors.ts';
 import { followLabels, followWorkloadOperations, followWorkloadPatch } from './follow-workloads.ts';
 import { type Base, type Following, isMoved, narrowed, note, stop } from './following.ts';
+import { splitPointer } from './json-patch.ts';
 import type { PatchStep } from './kustomization.ts';
 import { convertIngressOperation, findMergedField, reachesMovedField } from './operations.ts';
-import { keysOf } from './patching.ts';
 
 /** What each merge patch, and each file of operations, applies to in any kustomization that uses it. */
 interface Uses {
@@ -18,7 +18,7 @@ interface Uses {
 
 /** Whether the path, or for a new key its parent, was in the base and is no longer. */
 function hasLost({ object: { root } }: Base, pointer: string): boolean {
-  const path = keysOf(pointer).map((key) => (/^\d+$/.test(key) ? Number(key) : key));
+  const path = splitPointer(pointer).map((key) => (/^\d+$/.test(key) ? Number(key) : key));
   return [path, path.slice(0, -1)].some(
     (some) => root.document.had([...root.path, ...some]) && !root.at(...some).exists,
   );
