@@ -1,165 +1,148 @@
-import { diffArrays } from 'diff';
+import { FILE_HEADERS_ONLY, formatPatch, parsePatch, type StructuredPatchHunk, structuredPatch } from 'diff';
 import { hideFileSecrets } from '../../engine/log.ts';
 import type { Section } from '../../manifests/edit/manifest-file.ts';
 import type { Line } from '../lines.ts';
 
 const CONTEXT = 3;
-const NO_NEWLINE = '\n\\ No newline at end of file\n';
-
+/** The time of one comparison grows with the square of its changed lines, so it gives up at this many. */
+const MAX_CHANGED_LINES = 400;
+const NO_NEWLINE = '\\ No newline at end of file';
 /** Stands among the removed lines, so that no tool writes a hidden value's placeholder into the file. */
-const NOT_APPLICABLE = '# A secret is hidden below, so this hunk does not apply as a patch.\n';
+const NOT_APPLICABLE = '-# A secret is hidden below, so this hunk does not apply as a patch.';
 
-/** Lines in a row that stay, go or come. */
-interface Run {
-  mark: ' ' | '-' | '+';
+/** A hunk without context. Its lines count from 1. */
+type Change = Omit<StructuredPatchHunk, 'lines'>;
+
+/** The lines of the old or the new file, each with its line break. */
+interface Side {
   lines: string[];
-  /** The same lines without their secrets. Most lines of a large file are never shown, so it is worked out late. */
-  hide(): string[];
+  /** By index, what is shown in place of a line that holds a secret. */
+  hidden: Map<number, string>;
 }
 
-/** Changes that lie close together. Each number says how many lines come before the first of them. */
-interface Hunk {
-  oldStart: number;
-  newStart: number;
-  leading: string[];
-  runs: Run[];
-  trailing: string[];
-}
-
-/** Each with its line break. */
-function linesOf(text: string): string[] {
+function splitLines(text: string): string[] {
   return text.match(/[^\n]*\n|[^\n]+/g) ?? [];
 }
 
-/** A line alone does not show that it belongs to a Secret, so the detector gets the whole section. */
-function hideLater(text: string, plain: string[]): () => string[] {
-  let lines: string[] | undefined;
-  return () => {
-    if (lines !== undefined) return lines;
-    const hidden = hideFileSecrets(text);
-    lines = hidden === text ? plain : linesOf(hidden);
-    return lines;
-  };
+/** A line alone does not show that it belongs to a Secret, so the detector gets the whole document. */
+function appendDocument({ lines, hidden }: Side, text: string, shown: string): void {
+  const start = lines.length;
+  for (const line of splitLines(text)) lines.push(line);
+  if (shown === text) return;
+  for (const [index, line] of splitLines(shown).entries())
+    if (line !== lines[start + index]) hidden.set(start + index, line);
 }
 
-/** Section by section, since the time of one diff grows with the square of its changes. */
-function runsOf(section: Section): Run[] {
-  const before = linesOf(section.before);
-  const hideBefore = hideLater(section.before, before);
-  if (section.before === section.after) return [{ mark: ' ', lines: before, hide: hideBefore }];
-  const after = linesOf(section.after);
-  const hideAfter = hideLater(section.after, after);
-  let [head, tail] = [0, 0];
-  const shorter = Math.min(before.length, after.length);
-  while (head < shorter && before[head] === after[head]) head++;
-  while (tail < shorter - head && before[before.length - 1 - tail] === after[after.length - 1 - tail]) tail++;
-  const middle = diffArrays(before.slice(head, before.length - tail), after.slice(head, after.length - tail));
-  const parts: { value: string[]; added?: boolean; removed?: boolean }[] = [
-    { value: before.slice(0, head) },
-    ...middle,
-    { value: before.slice(before.length - tail) },
-  ];
-  let [oldLines, newLines] = [0, 0];
-  return parts.map(({ value: lines, added, removed }): Run => {
-    const [start, hideAll] = added ? [newLines, hideAfter] : [oldLines, hideBefore];
-    if (!added) oldLines += lines.length;
-    if (!removed) newLines += lines.length;
-    const hide = (): string[] => hideAll().slice(start, start + lines.length);
-    return { mark: added ? '+' : removed ? '-' : ' ', lines, hide };
+/** Chooses where to cut both texts: at the middle one of the lines that each has once, or else at their middles. */
+function chooseCut(before: readonly string[], after: readonly string[]): [number, number] {
+  const [inBefore, inAfter] = [before, after].map((lines) => {
+    const places = new Map<string, number>();
+    for (const [index, line] of lines.entries()) places.set(line, places.has(line) ? -1 : index);
+    return places;
   });
+  const cuts = before
+    .map((line): [number, number] => [inBefore?.get(line) ?? -1, inAfter?.get(line) ?? -1])
+    .filter(([old, fresh]) => fresh >= 0 && old > before.length / 4 && old < (before.length * 3) / 4);
+  return cuts[cuts.length >> 1] ?? [before.length >> 1, after.length >> 1];
 }
 
-/** Up to `limit` unchanged lines from one end of a gap between changes. They stop short of a line with a secret. */
-function takeContext(gap: readonly Run[], limit: number, end: 'first' | 'last'): string[] {
-  const taken: string[] = [];
-  for (const { lines, hide } of end === 'first' ? gap : gap.toReversed()) {
-    const count = Math.min(limit - taken.length, lines.length);
-    const hidden = count === 0 ? [] : hide();
-    for (let step = 0; step < count; step++) {
-      const index = end === 'first' ? step : lines.length - 1 - step;
-      if (hidden[index] !== lines[index]) return taken;
-      if (end === 'first') taken.push(lines[index] ?? '');
-      else taken.unshift(lines[index] ?? '');
-    }
+/** The offsets say how many lines of each file come before these texts. */
+function findChanges(before: string, after: string, oldOffset: number, newOffset: number): Change[] {
+  const options = { context: 0, maxEditLength: MAX_CHANGED_LINES };
+  const patch = structuredPatch('', '', before, after, undefined, undefined, options);
+  if (patch !== undefined) {
+    return patch.hunks.map(({ oldStart, oldLines, newStart, newLines }) => ({
+      oldStart: oldStart + oldOffset,
+      oldLines,
+      newStart: newStart + newOffset,
+      newLines,
+    }));
   }
-  return taken;
+  const [old, fresh] = [splitLines(before), splitLines(after)];
+  const [oldCut, newCut] = chooseCut(old, fresh);
+  return [
+    ...findChanges(old.slice(0, oldCut).join(''), fresh.slice(0, newCut).join(''), oldOffset, newOffset),
+    ...findChanges(old.slice(oldCut).join(''), fresh.slice(newCut).join(''), oldOffset + oldCut, newOffset + newCut),
+  ];
 }
 
-const countLines = (runs: readonly Run[]): number => runs.reduce((sum, { lines }) => sum + lines.length, 0);
-
-function closeHunk(hunk: Hunk, gap: readonly Run[]): Hunk {
-  hunk.trailing = takeContext(gap, CONTEXT, 'first');
-  // To patch, less context below than above means that the hunk ends the file.
-  if (hunk.trailing.length < Math.min(CONTEXT, countLines(gap)))
-    hunk.leading = hunk.leading.slice(Math.max(0, hunk.leading.length - hunk.trailing.length));
-  return hunk;
+/** Counts the lines, up to `limit`, that can be context from this index on: those before a secret or the file's edge. */
+function countContext({ lines, hidden }: Side, start: number, step: 1 | -1, limit: number): number {
+  let count = 0;
+  while (count < limit && lines[start + count * step] !== undefined && !hidden.has(start + count * step)) count++;
+  return count;
 }
 
-/** One at a time, so that the lines of a large file are not all held at once. */
-function* findHunks(sections: readonly Section[]): Generator<Hunk> {
-  let last: Hunk | undefined;
-  let [oldLines, newLines] = [0, 0];
-  let gap: Run[] = [];
-  for (const section of sections) {
-    for (const run of runsOf(section)) {
-      if (run.mark === ' ') {
-        gap.push(run);
-      } else {
-        const size = countLines(gap);
-        if (last !== undefined && size <= 2 * CONTEXT && takeContext(gap, size, 'first').length === size) {
-          last.runs.push(...gap, run);
-        } else {
-          if (last !== undefined) yield closeHunk(last, gap);
-          const leading = takeContext(gap, CONTEXT, 'last');
-          last = { oldStart: oldLines, newStart: newLines, leading, runs: [run], trailing: [] };
-        }
-        gap = [];
-      }
-      if (run.mark !== '+') oldLines += run.lines.length;
-      if (run.mark !== '-') newLines += run.lines.length;
-    }
+/** Groups the changes whose context would touch. */
+function groupChanges(changes: readonly Change[], old: Side): Change[][] {
+  const groups: Change[][] = [];
+  let end = Number.NEGATIVE_INFINITY;
+  for (const change of changes) {
+    const gap = change.oldStart - end;
+    if (gap <= 2 * CONTEXT && countContext(old, end - 1, 1, gap) === gap) groups.at(-1)?.push(change);
+    else groups.push([change]);
+    end = change.oldStart + change.oldLines;
   }
-  if (last !== undefined) yield closeHunk(last, gap);
+  return groups;
 }
 
-function formatHunk({ oldStart, newStart, leading, runs, trailing }: Hunk): string {
-  const shown = runs.map(({ mark, lines, hide }) => ({ mark, lines: lines.length === 0 ? lines : hide() }));
-  const hidesSecret = shown.some(({ lines }, index) => lines.join('') !== runs[index]?.lines.join(''));
-  const parts = [
-    { mark: ' ', lines: leading },
-    { mark: '-', lines: hidesSecret ? [NOT_APPLICABLE] : [] },
-    ...shown,
-    { mark: ' ', lines: trailing },
-  ].filter(({ lines }) => lines.length > 0);
-  const range = (start: number, skipped: string): string => {
-    const count = parts.reduce((sum, { mark, lines }) => sum + (mark === skipped ? 0 : lines.length), 0);
-    return `${start - leading.length + Math.min(count, 1)},${count}`;
+/** The context is added here and not by `structuredPatch`, since it reaches into other documents and stops at secrets. */
+function addContext(changes: readonly Change[], old: Side, fresh: Side): StructuredPatchHunk {
+  const [first, last] = [changes[0] as Change, changes.at(-1) as Change];
+  const end = last.oldStart - 1 + last.oldLines;
+  const below = countContext(old, end, 1, CONTEXT);
+  // To `patch`, less context below than above means that the hunk ends the file.
+  const above = countContext(old, first.oldStart - 2, -1, end + below < old.lines.length ? below : CONTEXT);
+  const lines: string[] = [];
+  let hidesSecret = false;
+  const show = (mark: string, side: Side, from: number, to: number): void => {
+    for (let index = from; index < to; index++) {
+      const line = side.hidden.get(index) ?? (side.lines[index] as string);
+      hidesSecret ||= side.hidden.has(index);
+      if (line.endsWith('\n')) lines.push(mark + line.slice(0, -1));
+      else lines.push(mark + line, NO_NEWLINE);
+    }
   };
-  const body = parts.map(
-    ({ mark, lines }) => mark + lines.join(mark) + (lines.at(-1)?.endsWith('\n') ? '' : NO_NEWLINE),
-  );
-  return `@@ -${range(oldStart, '+')} +${range(newStart, '-')} @@\n${body.join('')}`;
+  let next = first.oldStart - 1 - above;
+  for (const { oldStart, oldLines, newStart, newLines } of changes) {
+    show(' ', old, next, oldStart - 1);
+    next = oldStart - 1 + oldLines;
+    show('-', old, oldStart - 1, next);
+    show('+', fresh, newStart - 1, newStart - 1 + newLines);
+  }
+  show(' ', old, end, end + below);
+  if (hidesSecret) lines.splice(above, 0, NOT_APPLICABLE);
+  const [oldStart, newStart] = [first.oldStart - above, first.newStart - above];
+  const oldLines = last.oldStart + last.oldLines + below - oldStart + Number(hidesSecret);
+  return { oldStart, oldLines, newStart, newLines: last.newStart + last.newLines + below - newStart, lines };
 }
 
 /** A unified diff that `patch -p0` takes. No context line holds a secret, and in a changed line it is hidden. */
 export function unifiedDiff(path: string, sections: readonly Section[]): string {
-  const name = asGitNamesIt(path);
-  return `--- ${name}\n+++ ${name}\n${Array.from(findHunks(sections), formatHunk).join('')}`;
-}
-
-/** A name with a control character or a quote is quoted, with those in octal. */
-function asGitNamesIt(path: string): string {
-  const inOctal = (text: string): string =>
-    [...Buffer.from(text)].map((byte) => `\\${byte.toString(8).padStart(3, '0')}`).join('');
-  return /[\p{Cc}"]/u.test(path) ? `"${path.replace(/[\p{Cc}"\\]/gu, inOctal)}"` : path;
+  const [old, fresh]: [Side, Side] = [
+    { lines: [], hidden: new Map() },
+    { lines: [], hidden: new Map() },
+  ];
+  const changes = sections.flatMap(({ before, after }) => {
+    const found = before === after ? [] : findChanges(before, after, old.lines.length, fresh.lines.length);
+    appendDocument(old, before, hideFileSecrets(before));
+    appendDocument(fresh, after, before === after ? after : hideFileSecrets(after));
+    return found;
+  });
+  const hunks = groupChanges(changes, old).map((group) => addContext(group, old, fresh));
+  const patch = { oldFileName: path, newFileName: path, oldHeader: undefined, newHeader: undefined, hunks };
+  // `patch` would end the name at its first space, and `formatPatch` quotes it only for other characters.
+  return formatPatch(patch, FILE_HEADERS_ONLY).replace(/^--- ([^" \n]+ .*)\n.*/, '--- "$1"\n+++ "$1"');
 }
 
 export function diffLines(diff: string): Line[] {
-  return linesOf(diff).flatMap((whole, index, all): Line[] => {
+  return splitLines(diff).flatMap((whole, index, all): Line[] => {
     const text = whole.replace(/\r?\n$/, '');
     if (text.startsWith('--- ') && all[index + 1]?.startsWith('+++ ')) return [];
-    if (text.startsWith('+++ ') && all[index - 1]?.startsWith('--- '))
-      return [{ text: `── ${text.slice(4)}`, tone: 'heading' }];
+    if (text.startsWith('+++ ') && all[index - 1]?.startsWith('--- ')) {
+      const name = parsePatch(all[index - 1] + whole)[0]?.newFileName ?? '';
+      return [{ text: `── ${name.replaceAll('\n', ' ')}`, tone: 'heading' }];
+    }
     return [{ text, tone: ({ '+': 'good', '-': 'error', '@': 'dim' } as const)[text[0] ?? ''], isUnbreakable: true }];
   });
 }
