@@ -1,4 +1,5 @@
 import { stripVTControlCharacters } from 'node:util';
+import wrapAnsi from 'wrap-ansi';
 
 export type Tone = 'heading' | 'dim' | 'good' | 'warning' | 'error' | 'accent';
 
@@ -21,18 +22,18 @@ export function sanitize(text: string): string {
     .replace(/[\p{Cc}\p{Zl}\p{Zp}\u202a-\u202e\u2066-\u2069]/gu, ' ');
 }
 
-function pieces(text: string, width: number, hang: number, splitsWords: boolean): string[] {
-  const result: string[] = [];
-  let rest = text;
-  while (rest.length > width) {
-    const space = rest.lastIndexOf(' ', width);
-    const fits = space > hang && rest.slice(0, space).trim() !== '';
-    const end = fits ? space : splitsWords ? width : rest.indexOf(' ', width);
-    if (end < 0) break;
-    result.push(rest.slice(0, end).trimEnd());
-    rest = ' '.repeat(hang) + rest.slice(end).trimStart();
-  }
-  return [...result, rest];
+/** wrap-ansi has no hanging indent, so it is asked for the first row, and then for the narrower rest. */
+function wrapText(text: string, width: number, hang: number, hard: boolean): string[] {
+  // No character is wider than two columns. Most lines end here, which matters since wrap-ansi measures slowly.
+  if (text.replace(/[^ -~]/g, '  ').length <= width) return [text];
+  const [first = ''] = wrapAnsi(text, width, { hard, trim: false }).split('\n', 1);
+  // wrap-ansi normalizes its text.
+  const rest = text.normalize().slice(first.length).trim();
+  if (rest === '') return [text];
+  const rows = wrapAnsi(rest, width - hang, { hard }).split('\n');
+  // A mark or a label stays with a word that fits on no row.
+  const top = !hard && first.trimEnd().length <= hang ? first + rows.shift() : first.trimEnd();
+  return [...(top === '' ? [] : [top]), ...rows.map((row) => ' '.repeat(hang) + row)];
 }
 
 /** On a screen every line must fit. In print, a command, path or URL stays whole. */
@@ -42,15 +43,20 @@ export function wrapped(lines: readonly Line[], width: number, medium: 'screen' 
       const own = sanitize(part);
       const indent = Math.min(hang ?? own.search(/\S|$/), Math.floor(width / 2));
       const line = index > 0 && hang !== undefined ? ' '.repeat(indent) + own : own;
-      const parts = isUnbreakable && medium === 'print' ? [line] : pieces(line, width, indent, medium === 'screen');
+      const parts = isUnbreakable && medium === 'print' ? [line] : wrapText(line, width, indent, medium === 'screen');
       return parts.map((piece) => ({ text: piece, tone }));
     }),
   );
 }
 
-export function table(rows: readonly (readonly [string, string])[], indent = 2): Line[] {
-  const hang = indent + Math.max(0, ...rows.map(([label]) => label.length)) + 2;
-  return rows.map(([label, value]) => ({ text: (' '.repeat(indent) + label).padEnd(hang) + value, hang }));
+const wrappedPages = new WeakMap<readonly Line[], { width: number; rows: Line[] }>();
+
+/** For a long page that is drawn again at every key: it is wrapped again only when the width changes. */
+export function wrapPage(lines: readonly Line[], width: number): Line[] {
+  const known = wrappedPages.get(lines);
+  const rows = known?.width === width ? known.rows : wrapped(lines, width, 'screen');
+  wrappedPages.set(lines, { width, rows });
+  return rows;
 }
 
 export function command(text: string, indent = 2): Line {

@@ -1,6 +1,7 @@
 import { confirm, input, password, select } from '@inquirer/prompts';
 import { Interrupted } from '../../model/errors.ts';
 import type { Menu, TextPrompt } from '../../questions/question.ts';
+import { fitToWidth, measureWidest } from '../columns.ts';
 import { sanitize } from '../lines.ts';
 import { noteOf } from '../wizard/script.ts';
 
@@ -38,14 +39,14 @@ export function askMenu(
   canGoBack: boolean,
   context: Context,
 ): Promise<string | typeof BACK> {
-  const width = Math.max(...choices.map(({ label }) => label.length));
+  const width = measureWidest(choices.map(({ label }) => label));
   const offered = choices.map((choice) => ({
     value: choice.value,
     short: choice.label,
     name: sanitize(
       choice.unavailable
         ? choice.label
-        : `${choice.label.padEnd(width)} ${choice.isRecommended ? '★' : ' '} ${noteOf(choice)}`,
+        : `${fitToWidth(choice.label, width)} ${choice.isRecommended ? '★' : ' '} ${noteOf(choice)}`,
     ),
     description: [choice.isRecommended ? 'Recommended.' : [], choice.caveats ?? []].flat().map(sanitize).join('\n'),
     disabled: choice.unavailable === undefined ? false : sanitize(`(${choice.unavailable})`),

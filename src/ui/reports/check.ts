@@ -2,6 +2,7 @@ import type { Tried } from '../../check/port-findings.ts';
 import { CELLS, type Cell, type Row } from '../../check/table.ts';
 import { type Finding, grouped } from '../../model/finding.ts';
 import { listed, pluralize } from '../../util/text.ts';
+import { fitToWidth, measureWidest } from '../columns.ts';
 import { type Line, paragraphs, type Tone } from '../lines.ts';
 import { findingLines } from './finding.ts';
 
@@ -16,20 +17,13 @@ const MARKS: Record<Cell, { mark: string; meaning: string; tone?: Tone }> = {
   none: { mark: '-', meaning: 'nothing to check' },
 };
 
-/** Cuts the middle out: the names of a fleet differ at either end. */
-function shortened(name: string, room: number): string {
-  if (name.length <= room) return name;
-  const head = Math.floor(room / 2);
-  return `${name.slice(0, head)}…${name.slice(head + 1 - room)}`;
-}
-
 function tableLines(rows: readonly Row[]): Line[] {
   const columns = Object.keys(rows[0]?.checks ?? {});
-  const longest = Math.max(...rows.map(({ host }) => host.length));
+  const longest = measureWidest(rows.map(({ host }) => host));
   const gap = longest + columns.join('  ').length + 2 < WIDTH ? '  ' : ' ';
   const room = Math.min(longest, WIDTH - 1 - gap.length - columns.join(gap).length);
   const line = (label: string, cells: readonly string[]): string =>
-    [shortened(label, room).padEnd(room), ...cells].join(gap).trimEnd();
+    [fitToWidth(label, room), ...cells].join(gap).trimEnd();
   const shown = CELLS.filter((cell) => rows.some(({ checks }) => Object.values(checks).includes(cell)));
   return [
     { text: line('', columns), tone: 'heading', isUnbreakable: true },

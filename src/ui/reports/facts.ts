@@ -1,5 +1,6 @@
 import { type Engine, engineOf, type Facts, TOOLS } from '../../model/facts.ts';
-import { type Line, paragraphs, table } from '../lines.ts';
+import { formatTable } from '../columns.ts';
+import { type Line, paragraphs } from '../lines.ts';
 
 const UNKNOWN = 'unknown';
 const TROUBLES = { ready: null, stopped: 'not running', 'permission-denied': 'closed to this user' };
@@ -145,7 +146,7 @@ export function factsLines(facts: Facts): Line[] {
     ['Clusters', list(facts.clusters?.map(({ distro, name }) => `${distro} ${name ?? ''}`.trim()))],
   ];
   return paragraphs(
-    [{ text: facts.hostname ?? 'This host', tone: 'heading' }, ...table(rows)],
+    [{ text: facts.hostname ?? 'This host', tone: 'heading' }, ...formatTable(rows)],
     [securityLine(facts)],
     unknownLines(facts),
   );

@@ -3,7 +3,8 @@ import type { Facts } from '../../model/facts.ts';
 import { LOCAL } from '../../model/spec.ts';
 import type { NodeRow, NodesView, Trouble } from '../../questions/nodes-view.ts';
 import { pluralize } from '../../util/text.ts';
-import { type Line, sanitize, type Tone, table } from '../lines.ts';
+import { fitToWidth, formatTable, measureWidest } from '../columns.ts';
+import { type Line, sanitize, type Tone } from '../lines.ts';
 
 const HEAD = ['Name', 'Role', 'System', 'Arch', 'Security', 'Memory'];
 const GAP = '  ';
@@ -47,19 +48,13 @@ function markOf({ node, reach, isKept, troubles }: NodeRow): [mark: string, tone
   return troubles.length > 0 ? ['!', 'warning'] : ['✔'];
 }
 
-/** Cut in the middle, since names and versions differ most at their ends. */
-function fitted(text: string, width: number): string {
-  const tail = Math.floor(width / 2);
-  return text.length > width ? `${text.slice(0, width - tail - 1)}…${text.slice(-tail)}` : text.padEnd(width);
-}
-
 /** A head, and a line for each node. Names and systems give way where the terminal is narrow. */
 export function nodeTable(rows: readonly NodeRow[], width: number, cursor = -1): { head: Line; lines: Line[] } {
   const cells = rows.map((row) => {
     const facts = stateOf(row) === undefined && row.facts ? factCells(row.facts) : [];
     return [row.node.name, row.node.role.replace('-', ' '), ...facts].map(sanitize);
   });
-  const widths = HEAD.map((label, column) => Math.max(label.length, ...cells.map((row) => row[column]?.length ?? 0)));
+  const widths = HEAD.map((label, column) => measureWidest([label, ...cells.map((row) => row[column] ?? '')]));
   const excess = (): number => widths.reduce((sum, one) => sum + one + GAP.length, MARGIN - GAP.length) - width;
   while (excess() > 0) {
     const column = (widths[0] ?? 0) > (widths[2] ?? 0) ? 0 : 2;
@@ -67,7 +62,7 @@ export function nodeTable(rows: readonly NodeRow[], width: number, cursor = -1):
     if (now <= NARROWEST) break;
     widths[column] = now - 1;
   }
-  const joined = (row: readonly string[]): string => row.map((cell, at) => fitted(cell, widths[at] ?? 0)).join(GAP);
+  const joined = (row: readonly string[]): string => row.map((cell, at) => fitToWidth(cell, widths[at] ?? 0)).join(GAP);
   const lines = rows.map((row, index): Line => {
     const [mark, tone] = markOf(row);
     const text = `${index === cursor ? '›' : ' '} ${mark} ${joined(cells[index] ?? [])}${GAP}${stateOf(row) ?? ''}`;
@@ -86,7 +81,10 @@ export function machineLines({ nodes, api }: Cluster): Line[] {
         : `assuming ${facts.assumedFrom}`;
     return [name, [role.replace('-', ' '), host ?? 'no host yet', known ?? 'system not known'].flat().join(', ')];
   });
-  return [{ text: `Nodes${api.endpoint === undefined ? '' : `, with the API at ${api.endpoint}`}:` }, ...table(rows)];
+  return [
+    { text: `Nodes${api.endpoint === undefined ? '' : `, with the API at ${api.endpoint}`}:` },
+    ...formatTable(rows),
+  ];
 }
 
 export function layoutText({ rows }: NodesView): string {

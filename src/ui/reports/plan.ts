@@ -3,13 +3,14 @@ import type { Plan, Refusal } from '../../model/plan.ts';
 import type { Step } from '../../model/step.ts';
 import { choicesOf, commandsOf } from '../../plan/render/describe.ts';
 import { pluralize } from '../../util/text.ts';
-import { BLANK, command, folderName, type Line, paragraphs, table } from '../lines.ts';
+import { formatTable } from '../columns.ts';
+import { BLANK, command, folderName, type Line, paragraphs } from '../lines.ts';
 import { diffLines } from './diff.ts';
 import { findingLines } from './finding.ts';
 import { machineLines } from './node.ts';
 
 export function choiceLines({ cluster }: Plan): Line[] {
-  return table(choicesOf(cluster));
+  return formatTable(choicesOf(cluster));
 }
 
 export function stepTitle({ title, node }: Step): string {

@@ -1,4 +1,5 @@
 import type { Choice, Menu } from '../../../questions/question.ts';
+import { fitToWidth, measureWidest } from '../../columns.ts';
 import { BLANK, type Line, wrapped } from '../../lines.ts';
 import { noteOf } from '../script.ts';
 import type { Room } from './frame.tsx';
@@ -10,7 +11,7 @@ const FEWEST_ROWS = 3;
 
 function choiceLine(choice: Choice, labelWidth: number, isFocused: boolean): Line {
   const mark = choice.unavailable ? '✖' : choice.isRecommended ? '★' : ' ';
-  const text = `${isFocused ? '›' : ' '} ${choice.label.padEnd(labelWidth)} ${mark} ${noteOf(choice)}`;
+  const text = `${isFocused ? '›' : ' '} ${fitToWidth(choice.label, labelWidth)} ${mark} ${noteOf(choice)}`;
   return { text, tone: choice.unavailable ? 'dim' : isFocused ? 'accent' : undefined };
 }
 
@@ -49,12 +50,12 @@ export function menuLines(
   const isLong = choices.length > listRows;
   const count = isLong ? Math.max(1, listRows - 1) : choices.length;
   const first = Math.max(0, Math.min(cursor - Math.floor(count / 2), choices.length - count));
-  const labelWidth = Math.max(...choices.map(({ label }) => label.length));
+  const labelWidth = measureWidest(choices.map(({ label }) => label));
   const list = choices
     .slice(first, first + count)
     .map((choice, index) => choiceLine(choice, labelWidth, first + index === cursor));
   const position: Line[] = isLong ? [{ text: `  (${cursor + 1} of ${choices.length})`, tone: 'dim' }] : [];
-  const detail = detailOf(choices[cursor], (list[cursor - first]?.text.length ?? 0) > width);
+  const detail = detailOf(choices[cursor], measureWidest([list[cursor - first]?.text ?? '']) > width);
   return [
     BLANK,
     ...shownIntro,

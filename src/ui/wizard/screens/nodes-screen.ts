@@ -1,3 +1,4 @@
+import cliTruncate from 'cli-truncate';
 import type { NodeRow } from '../../../questions/nodes-view.ts';
 import { BLANK, type Line, wrapped } from '../../lines.ts';
 import { layoutText, nodeTable, troubleLine, troubleLines, whereLine } from '../../reports/node.ts';
@@ -28,7 +29,7 @@ function typingLine({ board, cursor, line }: Nodes, width: number): Line {
   const isFocused = cursor === board.rows.length;
   const start = `${isFocused ? '›' : ' '} + Add: `;
   const room = Math.max(2, width - start.length - 1);
-  const text = line.text.length > room ? `…${line.text.slice(1 - room)}` : line.text;
+  const text = cliTruncate(line.text, room, { position: 'start' });
   return { text: `${start}${text}${isFocused ? '█' : ''}`, tone: isFocused ? 'accent' : 'dim' };
 }
 

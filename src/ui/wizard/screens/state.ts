@@ -2,7 +2,7 @@ import type { Key } from 'ink';
 import type { Spec } from '../../../model/spec.ts';
 import type { Ending } from '../../../questions/ending.ts';
 import { answered, back, drafted, type Progress } from '../../../questions/progress.ts';
-import { wrapped } from '../../lines.ts';
+import { wrapPage } from '../../lines.ts';
 import type { Review, WizardScript } from '../script.ts';
 import { type Asking, asking, keyed, moved, within } from './asking.ts';
 import type { Room } from './frame.tsx';
@@ -63,7 +63,7 @@ function inReview(state: State & { is: 'review' }, input: string, key: Partial<K
   if (key.return) return { ...state, is: 'ending', asking: asking(ending) };
   const turned = key.leftArrow || (key.tab && key.shift) ? -1 : key.rightArrow || key.tab ? 1 : 0;
   if (turned !== 0) return { ...state, page: (state.page + turned + pages.length) % pages.length, top: 0 };
-  const lines = wrapped(pages[state.page]?.lines ?? [], room.width, 'screen');
+  const lines = wrapPage(pages[state.page]?.lines ?? [], room.width);
   const rows = Math.max(1, room.height - REVIEW_HEAD_ROWS);
   const last = lines.length - rows;
   if (input !== 'n' && input !== 'p')

@@ -1,4 +1,4 @@
-import { BLANK, type Line, wrapped } from '../../lines.ts';
+import { BLANK, type Line, wrapPage, wrapped } from '../../lines.ts';
 import type { Asking, Typing } from './asking.ts';
 import type { Room } from './frame.tsx';
 import { menuLines } from './menu-screen.ts';
@@ -35,7 +35,7 @@ function textView({ prompt, text, complaint, isUntouched }: Typing, { width, hei
 }
 
 function reviewView({ review: { pages }, page, top }: State & { is: 'review' }, { width, height }: Room): View {
-  const all = wrapped(pages[page]?.lines ?? [], width, 'screen');
+  const all = wrapPage(pages[page]?.lines ?? [], width);
   const rows = Math.max(1, height - REVIEW_HEAD_ROWS);
   const first = Math.max(0, Math.min(top, all.length - rows));
   const isLong = all.length > rows;

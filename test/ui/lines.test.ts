@@ -1,0 +1,55 @@
+import fc from 'fast-check';
+import stringWidth from 'string-width';
+import { expect, test } from 'vitest';
+import { fitToWidth, formatTable } from '../../src/ui/columns.ts';
+import { command, type Line, wrapped } from '../../src/ui/lines.ts';
+
+const wrap = (line: Line, width: number, medium: 'screen' | 'print' = 'print') =>
+  wrapped([line], width, medium).map(({ text }) => text);
+
+test('rows after the first hang, and wide characters take two columns', () => {
+  expect(wrap({ text: '  one two three four five' }, 14)).toEqual(['  one two', '  three four', '  five']);
+  expect(wrap({ text: '! 节点 节点 节点 节点', hang: 2 }, 12)).toEqual(['! 节点 节点', '  节点 节点']);
+  expect(wrap({ text: 'e\u0301'.repeat(10) }, 10, 'screen')).toEqual(['e\u0301'.repeat(10)]);
+});
+
+test('in print, a command and a URL stay whole', () => {
+  const url = 'https://example.com/a/very/long/path';
+  expect(wrap(command(`curl -fsS ${url}`), 20)).toEqual([`  curl -fsS ${url}`]);
+  expect(wrap({ text: `See also ${url} for more`, hang: 2 }, 20)).toEqual(['See also', `  ${url}`, '  for more']);
+  expect(wrap({ text: `! ${url} is gone`, hang: 2 }, 20)).toEqual([`! ${url}`, '  is gone']);
+  expect(wrap({ text: `    ${url}` }, 20)).toEqual([`    ${url}`]);
+});
+
+test('no text is lost, and on a screen every row fits', () => {
+  const unit = fc.constantFrom(' ', ' ', 'a', 'word', '✔', '节点', '😀', '👩‍👩‍👧', '❤️', 'e\u0301', 'x\u0301');
+  const line = fc.record({
+    text: fc.string({ unit, maxLength: 60, size: 'max' }),
+    hang: fc.option(fc.nat(30), { nil: undefined }),
+  });
+  const squeeze = (text: string) => text.replaceAll(' ', '').normalize();
+  const property = fc.property(line, fc.integer({ min: 10, max: 40 }), (given, width) => {
+    const rows = wrap(given, width, 'screen');
+    expect(rows.filter((row) => stringWidth(row) > width)).toEqual([]);
+    expect([rows, wrap(given, width)].map((all) => squeeze(all.join('')))).toEqual(Array(2).fill(squeeze(given.text)));
+  });
+  fc.assert(property, { seed: 20270101, numRuns: 300 });
+});
+
+test('columns line up, and are cut between characters', () => {
+  const rows = formatTable(['节点', 'e\u0301', '😀', 'abc'].map((label) => [label, 'x']));
+  expect(rows.map(({ text }) => stringWidth(text))).toEqual([9, 9, 9, 9]);
+  expect([fitToWidth('一二三四五六', 9), fitToWidth('😀😀😀😀', 6), fitToWidth('abcdefgh', 5)]).toEqual([
+    '一二…五六',
+    '😀…😀 ',
+    'ab…gh',
+  ]);
+});
+
+test('a cell is exactly as wide as its column', () => {
+  const text = fc.string({ unit: fc.constantFrom('a', '节', '😀', '👩‍👩‍👧', 'e\u0301'), maxLength: 20, size: 'max' });
+  const property = fc.property(text, fc.integer({ min: 1, max: 20 }), (given, width) => {
+    expect(stringWidth(fitToWidth(given, width))).toBe(width);
+  });
+  fc.assert(property, { seed: 20270101, numRuns: 500 });
+});
