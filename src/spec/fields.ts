@@ -1,7 +1,7 @@
 import { isIP } from 'node:net';
 import * as z from 'zod/mini';
 import { LOCAL } from '../model/spec.ts';
-import { dotted, parseCidr } from '../util/cidr.ts';
+import { parseCidr } from '../util/cidr.ts';
 import { listed, nearest } from '../util/text.ts';
 
 /** Reads one value of the spec, a flag or an answer: it gives the value in its usual form, or what is expected instead. */
@@ -66,10 +66,10 @@ export const destination: Field = (text) => {
 function rangeOf(widest: number, narrowest: number): Field {
   return (text) => {
     const range = parseCidr(text);
-    if (range === undefined) return { fix: 'Give one IPv4 range, such as 10.42.0.0/16.' };
+    if (range?.network.kind() !== 'ipv4') return { fix: 'Give one IPv4 range, such as 10.42.0.0/16.' };
     if (range.prefix < widest || range.prefix > narrowest)
       return { fix: `Use a prefix from /${widest} to /${narrowest}.` };
-    const value = `${dotted(range.first)}/${range.prefix}`;
+    const value = `${range.network}/${range.prefix}`;
     return value === text ? { value } : { fix: `Did you mean ${value}? A range starts at its first address.` };
   };
 }

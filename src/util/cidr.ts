@@ -1,36 +1,37 @@
-export interface Range {
-  first: number;
+import { isIP } from 'node:net';
+import ipaddr from 'ipaddr.js';
+
+export interface Cidr {
+  /** The first address of the range. */
+  network: ipaddr.IPv4 | ipaddr.IPv6;
   prefix: number;
 }
 
-const CIDR = /^(\d{1,3})\.(\d{1,3})\.(\d{1,3})\.(\d{1,3})\/(\d{1,2})$/;
-
-function size(prefix: number): number {
-  return 2 ** (32 - prefix);
+/** Parses an IPv4 or IPv6 range, and clears any host bits. */
+export function parseCidr(text: string): Cidr | undefined {
+  const [, address = '', prefix = ''] = /^([^%/]+)\/(\d{1,3})$/.exec(text) ?? [];
+  // ipaddr.js alone would also take the octal, hexadecimal and short forms of IPv4, which Kubernetes refuses.
+  if (isIP(address) === 0 || !ipaddr.isValidCIDR(text)) return undefined;
+  const family = isIP(address) === 4 ? ipaddr.IPv4 : ipaddr.IPv6;
+  return { network: family.networkAddressFromCIDR(text), prefix: Number(prefix) };
 }
 
-/** An IPv4 range, with any host bits cleared. */
-export function parseCidr(text: string): Range | undefined {
-  const numbers = CIDR.exec(text)?.slice(1).map(Number);
-  const prefix = numbers?.pop();
-  if (numbers === undefined || prefix === undefined || prefix > 32 || numbers.some((octet) => octet > 255)) {
-    return undefined;
-  }
-  const address = numbers.reduce((sum, octet) => sum * 256 + octet, 0);
-  return { first: address - (address % size(prefix)), prefix };
+function parseRangeOrAddress(text: string): Cidr | undefined {
+  if (isIP(text) === 0) return parseCidr(text);
+  // As in Go, ::ffff:10.0.0.1 is an IPv4 address. A zone, as in fe80::1%eth0, is no part of the address.
+  const network = ipaddr.process(text.replace(/%.*/, ''));
+  return { network, prefix: network.toByteArray().length * 8 };
 }
 
-export function dotted(address: number): string {
-  return [24, 16, 8, 0].map((shift) => (address >>> shift) & 255).join('.');
-}
-
+/** Whether two ranges or single addresses share an address. Any other text shares none. */
 export function overlap(a: string, b: string): boolean {
-  const [one, other] = [parseCidr(a), parseCidr(b)];
-  if (one === undefined || other === undefined) return false;
-  return one.first < other.first + size(other.prefix) && other.first < one.first + size(one.prefix);
+  const [one, other] = [parseRangeOrAddress(a), parseRangeOrAddress(b)];
+  if (one === undefined || one.network.kind() !== other?.network.kind()) return false;
+  return one.network.match(other.network, Math.min(one.prefix, other.prefix));
 }
 
-/** By convention the cluster's DNS service has the tenth address of the service range. */
+/** By convention the cluster's DNS service has the tenth address of the service range, which has at least 32. */
 export function dnsAddress(serviceCidr: string): string {
-  return dotted((parseCidr(serviceCidr)?.first ?? 0) + 10);
+  const bytes = parseCidr(serviceCidr)?.network.toByteArray() ?? [0, 0, 0, 0];
+  return ipaddr.fromByteArray(bytes.with(-1, (bytes.at(-1) ?? 0) | 10)).toString();
 }

@@ -13,7 +13,7 @@ const OWN_CHOICES = ['flannel-iface', 'flannel-external-ip', 'vpn-auth', 'vpn-au
 function findDevices(routes: readonly Route[], address: string): string[] {
   const prefixOf = ({ cidr }: Route): number => parseCidr(cidr)?.prefix ?? 0;
   // A VPN takes over the default route with two ranges of /1.
-  const covering = routes.filter((route) => prefixOf(route) > 1 && overlap(route.cidr, `${address}/32`));
+  const covering = routes.filter((route) => prefixOf(route) > 1 && overlap(route.cidr, address));
   const longest = Math.max(...covering.map(prefixOf));
   return [...new Set(covering.filter((route) => prefixOf(route) === longest).map(({ device }) => device))];
 }

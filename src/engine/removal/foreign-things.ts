@@ -50,7 +50,8 @@ export function planNodeCleanUp(cluster: Cluster, { wipes }: Removal, node: Node
   const join = (key: keyof CniTraces, separator: string): string =>
     [...new Set(all.flatMap((traces) => traces[key]))].join(separator);
   const podCidr = record.fixed['network.podCidr'] ?? cluster.network.podCidr;
-  const { first = 0, prefix = 32 } = parseCidr(podCidr) ?? {};
+  const { network, prefix = 32 } = parseCidr(podCidr) ?? {};
+  const first = network?.toByteArray().reduce((sum, byte) => sum * 256 + byte) ?? 0;
   const range = { first: String(first), last: String(first + 2 ** (32 - prefix) - 1) };
   // The stored facts list the plugins that were there before the first apply. If they do not, all of them stay.
   const plugins = node.facts?.cniPlugins?.map((name) => `/opt/cni/bin/${name}`) ?? ['/opt/cni/bin'];

@@ -27,7 +27,9 @@ const count = z.int(A_COUNT).check(z.gte(0, A_COUNT));
 const cgroupVersion = z.literal([1, 2], 'Give 1 or 2, without quotes.');
 const cidr = z.pipe(
   text,
-  z.string().check(z.refine((value) => parseCidr(value) !== undefined, 'Give an IPv4 range, such as 10.0.0.0/8.')),
+  z
+    .string()
+    .check(z.refine((value) => parseCidr(value) !== undefined, 'Give an IPv6 or IPv4 range, such as 10.0.0.0/8.')),
 );
 
 function choice<const T extends string>(values: readonly T[]): z.ZodMiniType<T> {

@@ -2,7 +2,7 @@ import { apiAddresses, ownFacts } from '../../distros/address.ts';
 import type { Distro } from '../../distros/distro.ts';
 import { type Cluster, isRemote } from '../../model/cluster.ts';
 import { type Endpoint, LOCAL } from '../../model/spec.ts';
-import { overlap, parseCidr } from '../../util/cidr.ts';
+import { overlap } from '../../util/cidr.ts';
 import type { Forecast, Pitfall } from '../pitfall.ts';
 
 const risk = (message: string, fix: string): Forecast => ({ outlook: 'risk', message, fix });
@@ -11,7 +11,7 @@ const risk = (message: string, fix: string): Forecast => ({ outlook: 'risk', mes
 function isExempt(address: string, noProxy: string): boolean {
   return noProxy.split(',').some((item) => {
     const entry = item.trim().toLowerCase();
-    if (parseCidr(entry) && parseCidr(`${address}/32`)) return overlap(entry, `${address}/32`);
+    if (overlap(entry, address)) return true;
     const name = entry.replace(/^\*\./, '.').replace(/:\d+$/, '');
     return entry === '*' || address === name || address.endsWith(name.startsWith('.') ? name : `.${name}`);
   });

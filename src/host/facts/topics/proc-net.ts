@@ -63,7 +63,7 @@ export function defaultRoute(routes: readonly KernelRoute[]): KernelRoute {
 /** The one address on the network of the default route. */
 export function sourceAddress(routes: readonly KernelRoute[], own: readonly string[]): string {
   const way = defaultRoute(routes);
-  const holds = ({ cidr }: Route, text: string): boolean => overlap(cidr, `${text}/32`);
+  const holds = ({ cidr }: Route, text: string): boolean => overlap(cidr, text);
   const links = routes.filter(({ cidr, gateway }) => gateway === '0.0.0.0' && cidr !== DEFAULT_ROUTE);
   const ownLinks = links.filter(({ device }) => device === way.device);
   const candidates = [
