@@ -1,5 +1,4 @@
 import type { Cluster, Node } from '../model/cluster.ts';
-import type { Distro } from './distro.ts';
 
 export interface Shared {
   value: string;
@@ -8,12 +7,7 @@ export interface Shared {
 }
 
 /** The values that several machines have in common. */
-export function sharedValues(
-  cluster: Cluster,
-  distro: Distro,
-  read: (node: Node) => string | null | undefined,
-): Shared[] {
-  if (distro.provider !== 'machines') return [];
+export function sharedValues(cluster: Cluster, read: (node: Node) => string | null | undefined): Shared[] {
   const byValue = new Map<string, Node[]>();
   for (const node of cluster.nodes) {
     const value = read(node);

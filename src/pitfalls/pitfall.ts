@@ -1,4 +1,4 @@
-import type { Distro } from '../distros/distro.ts';
+import type { Distro, ProviderId } from '../distros/distro.ts';
 import type { KindCluster } from '../distros/kind/names.ts';
 import type { Change } from '../manifests/draft/change.ts';
 import type { Draft } from '../manifests/draft/draft.ts';
@@ -92,6 +92,10 @@ export interface Pitfall {
   sources?: readonly string[];
   /** How the plan rules it out by construction, with no finding. For the docs and `explain`. */
   prevention?: string;
+  /** Limits `predict` to clusters whose nodes come from these providers. It does not limit `signs`. */
+  providers?: readonly ProviderId[];
+  /** Limits `predict` to these distributions in the same way. */
+  distros?: readonly DistroId[];
   predict?(cluster: Cluster, distro: Distro): Forecast[];
   signs?: Signs;
   /** The spec's `skip` cannot soften it. */

@@ -1,7 +1,7 @@
 import type { Distro } from '../distros/distro.ts';
 import type { Cluster } from '../model/cluster.ts';
 import type { Finding, Severity } from '../model/finding.ts';
-import type { Forecast, Outlook } from '../pitfalls/pitfall.ts';
+import type { Forecast, Outlook, Pitfall } from '../pitfalls/pitfall.ts';
 import { PITFALLS } from '../pitfalls/pitfalls.ts';
 
 export interface Foreseen {
@@ -16,8 +16,12 @@ function declined(id: string, forecast: Forecast): Forecast {
   return { outlook: 'risk', message, node, fix: `Nothing is done about it, since skip lists ${id}.` };
 }
 
+function appliesTo({ providers, distros }: Pitfall, { provider, id }: Distro): boolean {
+  return (providers?.includes(provider) ?? true) && (distros?.includes(id) ?? true);
+}
+
 export function predictAll(cluster: Cluster, distro: Distro): Foreseen[] {
-  return PITFALLS.flatMap(({ id, predict, firm }) =>
+  return PITFALLS.filter((pitfall) => appliesTo(pitfall, distro)).flatMap(({ id, predict, firm }) =>
     (predict?.(cluster, distro) ?? []).map((forecast) => ({
       id,
       forecast: cluster.skip.includes(id) && !firm ? declined(id, forecast) : forecast,

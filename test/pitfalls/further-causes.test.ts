@@ -6,7 +6,6 @@ import { recognise } from '../../src/diagnose/recognise.ts';
 import { OS_FAMILIES } from '../../src/model/facts.ts';
 import type { Spec } from '../../src/model/spec.ts';
 import { PITFALLS } from '../../src/pitfalls/pitfalls.ts';
-import { RECOGNISED } from '../../src/pitfalls/recognised.ts';
 import { FORMS } from '../diagnose/forms.ts';
 import { hostFacts } from '../support/facts.ts';
 import { findingFor } from '../support/plans.ts';
@@ -34,7 +33,8 @@ test('what is harmless gives nothing', () => {
 });
 
 test('every pattern has a log above that it matches', () => {
-  expect(RECOGNISED.filter((pitfall) => !FURTHER.includes(pitfall)).map(({ id }) => id)).toEqual([]);
+  const withoutRemedy = PITFALLS.slice(PITFALLS.findIndex(({ id }) => id === 'end-of-life') + 1);
+  expect(withoutRemedy.filter((pitfall) => !FURTHER.includes(pitfall)).map(({ id }) => id)).toEqual([]);
   const untried = FURTHER.flatMap(({ id, signs }) => {
     const lines = logsOf(id).flatMap((log) => log.split('\n').map(cleaned));
     const patterns = (signs?.patterns ?? []).map((sign) => ('pattern' in sign ? sign.pattern : sign));

@@ -4,9 +4,10 @@ import type { Forecast, Pitfall } from '../pitfall.ts';
 export const controlPlaneNotRedundant: Pitfall = {
   id: 'control-plane-not-redundant',
   title: 'Several control planes still fail together: an even number, or no stable address',
+  providers: ['machines', 'containers'],
   predict(cluster, distro): Forecast[] {
     const count = controlPlanes(cluster).length;
-    if (count < 2 || distro.provider === 'existing') return [];
+    if (count < 2) return [];
     const forecasts: Forecast[] = [];
     if (count % 2 === 0) {
       const message = `etcd needs a majority, so ${count} control planes survive no more failures than ${count - 1}.`;

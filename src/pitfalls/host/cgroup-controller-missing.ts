@@ -14,9 +14,9 @@ export const cgroupControllerMissing: Pitfall = {
   id: 'cgroup-controller-missing',
   title: 'No cgroups are mounted, or a controller that the kubelet needs is off',
   sources: ['https://github.com/kubernetes/system-validators/blob/main/validators/cgroup_validator_linux.go'],
+  providers: ['machines'],
   predict: (cluster, distro) =>
     onKnownMachines(cluster, distro, ({ cgroups: { version, controllers }, unknown }) => {
-      if (distro.provider !== 'machines') return undefined;
       // Only a risk: under OpenRC, the cluster's service starts the one that mounts them.
       if (unknown['cgroups.version'] === NO_CGROUPS) {
         return {

@@ -43,9 +43,10 @@ export const cgroupDriverMismatch: Pitfall = {
   ],
   prevention:
     'With kubeadm, the kubelet and containerd are both set to systemd. The other distributions set both by themselves.',
-  predict({ config, release }, distro): Forecast[] {
+  distros: ['kubeadm'],
+  predict({ config, release }): Forecast[] {
     const { KubeletConfiguration: kubelet } = config;
-    if (distro.id !== 'kubeadm' || !isMap(kubelet) || kubelet.cgroupDriver !== 'cgroupfs') return [];
+    if (!isMap(kubelet) || kubelet.cgroupDriver !== 'cgroupfs') return [];
     const mayAsk = release.minor >= FIRST_TO_ASK;
     return [
       {

@@ -42,8 +42,8 @@ export const containerdVersionUnusable: Pitfall = {
     'https://github.com/kubernetes/kubeadm/issues/3229',
     'https://github.com/containerd/containerd/blob/main/RELEASES.md',
   ],
-  predict: (cluster, distro) =>
-    distro.id === 'kubeadm' ? onEachMachine(cluster, distro, (_, node) => predictOnNode(cluster, node)) : [],
+  distros: ['kubeadm'],
+  predict: (cluster, distro) => onEachMachine(cluster, distro, (_, node) => predictOnNode(cluster, node)),
   signs: {
     patterns: [
       { pattern: /This host has containerd \S{1,40}, and this Kubernetes needs containerd/, telling: 'certain' },

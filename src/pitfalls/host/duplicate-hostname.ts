@@ -7,8 +7,9 @@ export const duplicateHostname: Pitfall = {
   title: 'Two hosts have the same host name',
   sources: ['https://github.com/kubernetes/kubernetes/blob/master/cmd/kubeadm/app/cmd/phases/join/kubelet.go'],
   // Only a risk, since every config names its node.
-  predict: (cluster, distro) =>
-    sharedValues(cluster, distro, (node) => ownFacts(node)?.hostname?.toLowerCase()).flatMap(({ value, nodes }) =>
+  providers: ['machines'],
+  predict: (cluster) =>
+    sharedValues(cluster, (node) => ownFacts(node)?.hostname?.toLowerCase()).flatMap(({ value, nodes }) =>
       nodes.map(
         (node): Forecast => ({
           outlook: 'risk',

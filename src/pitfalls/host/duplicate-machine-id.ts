@@ -24,9 +24,10 @@ const IDENTIFIERS = [
 export const duplicateMachineId: Pitfall = {
   id: 'duplicate-machine-id',
   title: 'Cloned hosts share a machine id, a product UUID or a MAC address',
-  predict: (cluster, distro) =>
+  providers: ['machines'],
+  predict: (cluster) =>
     IDENTIFIERS.flatMap(({ key, what, fix }) =>
-      sharedValues(cluster, distro, (node) => ownFacts(node)?.identity[key]).flatMap(({ nodes }) => {
+      sharedValues(cluster, (node) => ownFacts(node)?.identity[key]).flatMap(({ nodes }) => {
         const message = `${namesOf(nodes)} have the same ${what}.`;
         return nodes.map((node): Forecast => ({ outlook: 'risk', node, message, fix }));
       }),

@@ -14,9 +14,10 @@ export const inotifyLimits: Pitfall = {
     'https://github.com/kubernetes/kubernetes/issues/10421',
     'https://github.com/kubernetes-sigs/kind/issues/2399',
   ],
+  providers: ['containers'],
   predict: (cluster, distro) =>
     onKnownMachines(cluster, distro, ({ sysctls }, node) => {
-      if (distro.provider !== 'containers' || cluster.nodes.length < 3) return undefined;
+      if (cluster.nodes.length < 3) return undefined;
       const low = Object.entries(LIMITS).filter(([key, least]) => Number(sysctls[key] ?? least) < Number(least));
       if (low.length === 0) return undefined;
       const reason = 'Raise the inotify limits';

@@ -30,6 +30,7 @@ export const kernelModulesMissing: Pitfall = {
   id: 'kernel-modules-missing',
   title: 'The kernel modules for the pod network are in a package that is not installed',
   sources: ['https://github.com/flannel-io/flannel/issues/1502', 'https://github.com/flannel-io/flannel/issues/1747'],
+  providers: ['machines'],
   predict: (cluster, distro) =>
     onKnownMachines(cluster, distro, (facts, node) => {
       // A pod network that the user brings may use VXLAN too.
@@ -37,7 +38,7 @@ export const kernelModulesMissing: Pitfall = {
       const modules = (facts.missingModules ?? packagedApart(facts)).filter(
         (module) => module !== 'vxlan' || usesVxlan,
       );
-      if (distro.provider !== 'machines' || modules.length === 0) return undefined;
+      if (modules.length === 0) return undefined;
       const { os, missingModules } = facts;
       const message = `The kernel ${missingModules ? 'lacks' : 'may lack'} ${listed(modules)}, which the pod network needs.`;
       if (os.immutable || (os.family !== 'redhat' && os.id !== 'ubuntu')) {

@@ -9,9 +9,10 @@ export const kernelOptionMissing: Pitfall = {
   id: 'kernel-option-missing',
   title: 'The kernel was built without something that containers or Services need',
   sources: ['https://github.com/kubernetes/system-validators/blob/main/validators/kernel_validator.go'],
+  providers: ['machines'],
   predict: (cluster, distro) =>
     onKnownMachines(cluster, distro, ({ missingKernelOptions, cgroups }, node) => {
-      if (distro.provider !== 'machines' || !missingKernelOptions?.length) return undefined;
+      if (!missingKernelOptions?.length) return undefined;
       const usesIpvs = /mode\W+ipvs/i.test(JSON.stringify([cluster.config, node.config]));
       const gaps = KERNEL_FEATURES.concat(usesIpvs ? { costs: "kube-proxy's IPVS mode", options: IPVS_OPTIONS } : [])
         .filter((feature) => feature.cgroups === undefined || feature.cgroups === cgroups.version)

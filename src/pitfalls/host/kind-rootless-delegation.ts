@@ -9,10 +9,11 @@ export const kindRootlessDelegation: Pitfall = {
     'https://github.com/podman-desktop/podman-desktop/issues/14953',
     'https://github.com/kubernetes-sigs/kind/blob/fed268827e21ca48a74c38215c316dd343364ef5/site/content/docs/user/rootless.md',
   ],
+  providers: ['containers'],
   predict: (cluster, distro) =>
     onKnownMachines(cluster, distro, (facts) => {
       const engine = engineFor(cluster, distro, facts);
-      if (distro.provider !== 'containers' || typeof engine !== 'object' || !engine.rootless) return undefined;
+      if (typeof engine !== 'object' || !engine.rootless) return undefined;
       if (engine.cgroupVersion !== 1 && cluster.release.minor >= 22) return undefined;
       const need = engine.cgroupVersion === 1 ? 'cgroup v2' : 'Kubernetes 1.22 or later';
       const message = `${engine.name} is rootless, and then kind needs ${need}.`;

@@ -12,9 +12,10 @@ export const kmsgMissing: Pitfall = {
     'https://github.com/k0sproject/k0s/issues/744',
     'https://github.com/k3s-io/k3s/pull/3073',
   ],
+  providers: ['machines'],
   predict: (cluster, distro) =>
     onKnownMachines(cluster, distro, ({ os }) =>
-      distro.provider === 'machines' && os.container === 'lxc' && !cluster.installed
+      os.container === 'lxc' && !cluster.installed
         ? {
             outlook: 'risk',
             message: 'The host is an LXC container. Unless it has been given /dev/kmsg, the kubelet will not start.',

@@ -9,11 +9,11 @@ export const leftoverFiles: Pitfall = {
   id: 'leftover-files',
   title: 'An earlier cluster left files that kubeadm refuses to overwrite',
   sources: ['https://github.com/kubernetes/kubernetes/blob/master/cmd/kubeadm/app/preflight/checks.go'],
+  distros: ['kubeadm'],
   predict: (cluster, distro) =>
     onKnownMachines(cluster, distro, ({ leftovers, clusters }, { role }) => {
       // A whole cluster has a pitfall of its own.
-      if (distro.id !== 'kubeadm' || cluster.installed || clusters?.some((other) => other.distro !== 'kind'))
-        return undefined;
+      if (cluster.installed || clusters?.some((other) => other.distro !== 'kind')) return undefined;
       const matters = (path: string): boolean => role === 'control-plane' || path !== '/var/lib/etcd';
       const [found = [], closed = []] = [leftovers.found?.filter(matters), leftovers.closed?.filter(matters)];
       if (found.length > 0) {

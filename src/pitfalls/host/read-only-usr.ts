@@ -13,8 +13,9 @@ export const readOnlyUsr: Pitfall = {
     'https://github.com/k3s-io/k3s/issues/1683',
     'https://github.com/rook/rook/issues/2612',
   ],
+  providers: ['machines', 'existing'],
   predict(cluster, distro): Forecast[] {
-    if (distro.provider === 'containers' || !cluster.nodes.some((node) => node.facts?.os.immutable)) return [];
+    if (!cluster.nodes.some((node) => node.facts?.os.immutable)) return [];
     const calicoPath = { file: valuesFile(CALICO_CHART.name), path: ['installation', 'flexVolumePath'] };
     const changes = [
       ...(distro.config.moveFlexVolumes?.(cluster, FOLDER) ?? []),

@@ -11,10 +11,11 @@ export const addressNotOnHost: Pitfall = {
     'https://github.com/kubernetes/kubernetes/blob/master/pkg/kubelet/nodestatus/setters.go',
     'https://github.com/kubernetes/kubeadm/issues/1390',
   ],
+  providers: ['machines'],
   predict: (cluster, distro) =>
     onKnownMachines(cluster, distro, (_, node) => {
       // rke's address is where it logs in, which may lie before a NAT.
-      if (distro.provider !== 'machines' || distro.nodes.hasOwnSsh) return undefined;
+      if (distro.nodes.hasOwnSsh) return undefined;
       const { address = '' } = node;
       const own = ownFacts(node)?.network.addresses;
       if (own == null || !isIPv4(address) || address.startsWith('127.') || own.includes(address)) return undefined;

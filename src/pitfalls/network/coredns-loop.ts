@@ -12,9 +12,10 @@ export const corednsLoop: Pitfall = {
   id: 'coredns-loop',
   title: "The host's only name server is on its loopback, so CoreDNS forwards queries to itself",
   sources: ['https://github.com/kubernetes-sigs/kind/issues/1975', 'https://github.com/coredns/coredns/issues/2087'],
+  providers: ['machines'],
   predict: (cluster, distro) =>
     onKnownMachines(cluster, distro, ({ dns: { servers, upstream } }, node) => {
-      if (distro.provider !== 'machines' || servers === null || upstream === null) return undefined;
+      if (servers === null || upstream === null) return undefined;
       // The distributions take systemd-resolved's own list in place of its stub.
       if (![...servers, ...upstream].every(isLoopback)) return undefined;
       if (/resolv-?conf/i.test(JSON.stringify([cluster.config, node.config]))) return undefined;

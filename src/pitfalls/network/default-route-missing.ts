@@ -13,10 +13,10 @@ export const defaultRouteMissing: Pitfall = {
     'https://github.com/kubernetes/apimachinery/blob/master/pkg/util/net/interface.go',
     'https://github.com/flannel-io/flannel/blob/master/pkg/ip/iface.go',
   ],
+  providers: ['machines'],
   predict: (cluster, distro) =>
     onKnownMachines(cluster, distro, ({ network }) => {
-      if (distro.provider !== 'machines' || network.routes?.some(({ cidr }) => cidr === DEFAULT_ROUTE) !== false)
-        return undefined;
+      if (network.routes?.some(({ cidr }) => cidr === DEFAULT_ROUTE) !== false) return undefined;
       // Not certain: there may be one in another table.
       const message =
         "The host has no IPv4 default route. Without one, nothing finds the node's address or reaches a Service.";

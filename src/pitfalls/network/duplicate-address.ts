@@ -9,7 +9,7 @@ function predictNodeAddresses(cluster: Cluster, distro: Distro): Forecast[] {
   // A kubelet is given only an IP address. With a DNS name, it takes that of the default route.
   const registered = (node: Node): string | undefined => (distro.nodes.hasOwnSsh ? node.address : givenIp(node));
   return (
-    sharedValues(cluster, distro, (node) => registered(node) ?? ownFacts(node)?.network.address)
+    sharedValues(cluster, (node) => registered(node) ?? ownFacts(node)?.network.address)
       // Where the spec alone says so, node-layout refuses it.
       .filter(({ nodes }) => nodes.some((node) => registered(node) === undefined))
       .flatMap(({ value, nodes }) =>
@@ -24,9 +24,9 @@ function predictNodeAddresses(cluster: Cluster, distro: Distro): Forecast[] {
 }
 
 /** `address` reaches only the pod networks that kubeusher sets up. */
-function predictTunnelAddresses(cluster: Cluster, distro: Distro): Forecast[] {
+function predictTunnelAddresses(cluster: Cluster): Forecast[] {
   if (cluster.cni !== null) return [];
-  return sharedValues(cluster, distro, (node) => ownFacts(node)?.network.address)
+  return sharedValues(cluster, (node) => ownFacts(node)?.network.address)
     .filter(({ nodes }) => nodes.every((node) => givenIp(node) !== undefined))
     .map(({ value, nodes }) => ({
       outlook: 'risk',
@@ -42,7 +42,8 @@ export const duplicateAddress: Pitfall = {
     'https://github.com/projectcalico/calico/blob/master/node/pkg/lifecycle/startup/startup.go',
     'https://github.com/flannel-io/flannel/blob/master/Documentation/troubleshooting.md',
   ],
-  predict: (cluster, distro) => [...predictNodeAddresses(cluster, distro), ...predictTunnelAddresses(cluster, distro)],
+  providers: ['machines'],
+  predict: (cluster, distro) => [...predictNodeAddresses(cluster, distro), ...predictTunnelAddresses(cluster)],
   signs: {
     patterns: [
       /Calico node '[^']{1,253}' is already using the IPv[46] address/,

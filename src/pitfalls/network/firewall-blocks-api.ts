@@ -100,7 +100,7 @@ function findObjector({ cni }: Cluster, distro: Distro, firewall: keyof typeof D
 
 function predictOpenings(cluster: Cluster, distro: Distro): Forecast[] {
   return onKnownMachines(cluster, distro, ({ firewall }, node) => {
-    if (distro.provider !== 'machines' || firewall === null || firewall === 'none') return undefined;
+    if (firewall === null || firewall === 'none') return undefined;
     const wanted = openings(cluster, distro, node);
     const { toAll, toPeers, peers } = wanted;
     const from = peers.every((peer) => sourcesOf(peer).length > 0)
@@ -128,8 +128,7 @@ function predictOpenings(cluster: Cluster, distro: Distro): Forecast[] {
 }
 
 /** The cluster's ports are opened to addresses only, so a node without one cannot reach them. */
-function predictShutOut({ nodes }: Cluster, distro: Distro): Forecast[] {
-  if (distro.provider !== 'machines') return [];
+function predictShutOut({ nodes }: Cluster): Forecast[] {
   return nodes
     .filter((node) => sourcesOf(node).length === 0 && nodes.some((other) => other !== node && getsFirewallRules(other)))
     .map((node) => ({
@@ -196,7 +195,8 @@ export const firewallBlocksApi: Pitfall = {
     'https://github.com/rancher/rke2-docs/blob/main/docs/known_issues.md',
     'https://docs.tigera.io/calico/latest/getting-started/kubernetes/requirements',
   ],
-  predict: (cluster, distro) => [...predictOpenings(cluster, distro), ...predictShutOut(cluster, distro)],
+  providers: ['machines'],
+  predict: (cluster, distro) => [...predictOpenings(cluster, distro), ...predictShutOut(cluster)],
   signs: {
     patterns: [
       {

@@ -13,9 +13,10 @@ function knowsKey({ minor, tag }: Release): boolean {
 export const iptablesBuggy: Pitfall = {
   id: 'iptables-buggy',
   title: 'iptables 1.8.0 to 1.8.4 on nftables adds the same rules again and again',
+  providers: ['machines'],
   predict: (cluster, distro) =>
     onKnownMachines(cluster, distro, ({ iptables: { flavour, version } }, node) => {
-      if (distro.provider !== 'machines' || flavour !== 'nft' || !/^1\.8\.[0-4]$/.test(version ?? '')) return undefined;
+      if (flavour !== 'nft' || !/^1\.8\.[0-4]$/.test(version ?? '')) return undefined;
       const message = `The host's iptables ${version} does not find its own rules, so copies pile up until the node is slow.`;
       const chosen = node.config?.[KEY] ?? cluster.config[KEY];
       if (chosen === true) return undefined;

@@ -19,10 +19,10 @@ export const iptablesLegacyOnNftHost: Pitfall = {
     'https://github.com/k3s-io/k3s/issues/7206',
     'https://github.com/istio/istio/issues/23009',
   ],
+  providers: ['machines'],
   predict: (cluster, distro) =>
     onKnownMachines(cluster, distro, (facts) => {
-      if (distro.provider !== 'machines' || facts.iptables.flavour !== 'legacy' || !mayLackLegacyTables(facts))
-        return undefined;
+      if (facts.iptables.flavour !== 'legacy' || !mayLackLegacyTables(facts)) return undefined;
       return {
         outlook: 'risk',
         message: `The host's iptables is the legacy one. Its module ip_tables is not loaded, and Linux ${facts.kernel} may be built without it.`,

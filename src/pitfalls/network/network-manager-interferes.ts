@@ -32,11 +32,11 @@ function leaveAlone(node: Node, interfaces: readonly string[]): Change[] {
 export const networkManagerInterferes: Pitfall = {
   id: 'network-manager-interferes',
   title: "NetworkManager takes over the pod network's interfaces",
+  providers: ['machines'],
   predict: (cluster, distro) =>
     onKnownMachines(cluster, distro, ({ services }, node) => {
       const interfaces = listChosenAddons(cluster).flatMap(({ hosts }) => hosts?.interfaces ?? []);
-      if (distro.provider !== 'machines' || interfaces.length === 0 || !services?.includes('NetworkManager'))
-        return undefined;
+      if (interfaces.length === 0 || !services?.includes('NetworkManager')) return undefined;
       return {
         outlook: 'prevented',
         message: "NetworkManager runs, and may take over the pod network's interfaces and remove their routes.",

@@ -7,10 +7,9 @@ export const nodeAddressMissing: Pitfall = {
   id: 'node-address-missing',
   title: 'A config needs the address of a node that has none yet',
   firm: true,
+  providers: ['machines'],
   predict: (cluster, distro) =>
     onEachMachine(cluster, distro, (_, node) => {
-      if (distro.provider !== 'machines') return undefined;
-
       const isJoinedAt = node === cluster.nodes[0] && cluster.nodes.length > 1 && cluster.api.endpoint === undefined;
       const lacks =
         (distro.nodes.hasOwnSsh || isJoinedAt) && knownAddress(node) === undefined

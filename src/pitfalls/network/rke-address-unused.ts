@@ -106,8 +106,9 @@ export const rkeAddressUnused: Pitfall = {
     'https://github.com/rancher/rke1-docs/blob/main/docs/config-options/nodes/nodes.md',
     'https://github.com/kubernetes/kubernetes/blob/master/pkg/kubelet/nodestatus/setters.go',
   ],
+  distros: ['rke'],
   predict(cluster, distro): Forecast[] {
-    if (distro.id !== 'rke' || cluster.nodes.length === 1) return [];
+    if (cluster.nodes.length === 1) return [];
     const { kubectl } = distro.addons.getContext(cluster).access;
     const given = listGivenAddresses(cluster);
     return [...given.flatMap((one) => predictKubelet(cluster, one, kubectl)), ...predictCni(cluster, given, kubectl)];

@@ -20,10 +20,10 @@ export const apparmorParserMissing: Pitfall = {
   id: 'apparmor-parser-missing',
   title: 'AppArmor is on without its parser, and no container starts',
   sources: ['https://github.com/rancher/rke2/issues/1773', 'https://github.com/rancher/k3os/issues/702'],
+  providers: ['machines'],
   predict: (cluster, distro) =>
     onEachMachine(cluster, distro, (facts, node) => {
-      if (distro.provider !== 'machines' || facts?.apparmor.enabled === false || facts?.apparmor.parser)
-        return undefined;
+      if (facts?.apparmor.enabled === false || facts?.apparmor.parser) return undefined;
       const isMissing = facts?.apparmor.parser === false;
       const isAirGapped = cluster.artifacts !== undefined;
       const source = isAirGapped ? ", from the host's repositories and not from the artifacts" : '';

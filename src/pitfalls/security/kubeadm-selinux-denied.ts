@@ -40,9 +40,10 @@ export const kubeadmSelinuxDenied: Pitfall = {
     'https://github.com/kubernetes/kubeadm/issues/107',
     'https://github.com/etcd-io/etcd/blob/main/server/etcdserver/bootstrap.go',
   ],
+  distros: ['kubeadm'],
   predict: (cluster, distro) =>
     onEachMachine(cluster, distro, (facts, node) => {
-      if (distro.id !== 'kubeadm' || node.role !== 'control-plane' || !mayHaveSelinux(facts)) return undefined;
+      if (node.role !== 'control-plane' || !mayHaveSelinux(facts)) return undefined;
       return {
         outlook: 'prevented',
         message: 'Under SELinux, etcd cannot write its data, and the API server cannot read its certificates.',

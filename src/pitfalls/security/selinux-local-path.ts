@@ -30,10 +30,11 @@ export const selinuxLocalPath: Pitfall = {
     'https://github.com/k3s-io/k3s-selinux/blob/10a7aa9286d22ffeeb3f89789b2152171fa8159e/policy/centos9/k3s.fc',
   ],
   prevention: `With k3s, a step installs k3s-selinux, which labels ${OF_K3S}. kind's nodes do not confine their pods, and the other distributions come without the provisioner.`,
+  distros: ['k3s'],
   predict: (cluster, distro) =>
     onEachMachine(cluster, distro, (facts, node) => {
       const folder = node.config?.[KEY] ?? cluster.config[KEY];
-      if (distro.id !== 'k3s' || typeof folder !== 'string' || !mayHaveSelinux(facts)) return undefined;
+      if (typeof folder !== 'string' || !mayHaveSelinux(facts)) return undefined;
       if (`${folder}/`.startsWith(`${OF_K3S}/`)) return undefined;
       return {
         outlook: 'risk',

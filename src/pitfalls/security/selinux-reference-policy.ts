@@ -20,9 +20,10 @@ export const selinuxReferencePolicy: Pitfall = {
   id: 'selinux-reference-policy',
   title: "Debian's SELinux policy confines containerd and the kubelet so tightly that no pod starts",
   sources: ['https://github.com/SELinuxProject/refpolicy/blob/main/policy/modules/services/kubernetes.te'],
+  distros: ['kubeadm'],
   predict: (cluster, distro) =>
     onKnownMachines(cluster, distro, (facts, node) => {
-      if (distro.id !== 'kubeadm' || facts.os.family !== 'debian' || !mayHaveSelinux(facts)) return undefined;
+      if (facts.os.family !== 'debian' || !mayHaveSelinux(facts)) return undefined;
       return {
         outlook: 'prevented',
         message:

@@ -12,10 +12,11 @@ export const userNamespacesOff: Pitfall = {
     'https://github.com/opencontainers/runc/blob/main/libcontainer/configs/validate/validator.go',
     'https://github.com/opencontainers/runc/blob/main/README.md',
   ],
+  providers: ['machines'],
   predict: (cluster, distro) =>
     onKnownMachines(cluster, distro, ({ sysctls, missingKernelOptions, kernel }) => {
       const isLeftOut = missingKernelOptions?.includes(USER_NAMESPACES_OPTION);
-      if (distro.provider !== 'machines' || (!isLeftOut && sysctls[SETTING] !== '0')) return undefined;
+      if (!isLeftOut && sysctls[SETTING] !== '0') return undefined;
       const atBoot = kernel?.includes('.el7') ? ', and boot with user_namespace.enable=1' : '';
       const way = isLeftOut
         ? `boot a kernel with CONFIG_${USER_NAMESPACES_OPTION}`

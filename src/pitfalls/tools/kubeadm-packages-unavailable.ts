@@ -25,8 +25,9 @@ export const kubeadmPackagesUnavailable: Pitfall = {
   id: ID,
   title: 'kubeadm has no packages for this release or host',
   sources: ['https://github.com/kubernetes/release/issues/3564', 'https://github.com/kubernetes/release/issues/3869'],
+  distros: ['kubeadm'],
   predict(cluster, distro): Forecast[] {
-    if (distro.id !== 'kubeadm' || cluster.artifacts !== undefined) return [];
+    if (cluster.artifacts !== undefined) return [];
     // A host may have the programs already: where the cluster runs, where its owner skips this, or where nothing is known.
     const mayHavePrograms =
       cluster.installed || cluster.skip.includes(ID) || cluster.nodes.every(({ facts }) => facts === null);

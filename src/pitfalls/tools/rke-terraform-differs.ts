@@ -76,5 +76,6 @@ export const rkeTerraformDiffers: Pitfall = {
     'https://github.com/rancher/terraform-provider-rke/blob/v1.7.5/rke/structure_rke_cluster.go',
     'https://github.com/rancher/terraform-provider-rke/blob/v1.7.5/rke/resource_rke_cluster.go',
   ],
-  predict: (cluster) => (cluster.distro === 'rke' ? predictDifferences(cluster) : []),
+  distros: ['rke'],
+  predict: predictDifferences,
 };
