@@ -5,7 +5,7 @@ import type { Command } from '../model/command.ts';
 import type { SshSettings } from '../model/destination.ts';
 import type { Facts, Tool } from '../model/facts.ts';
 import type { Finding } from '../model/finding.ts';
-import type { DistroId, NativeConfig, Spec } from '../model/spec.ts';
+import type { DistroId, NativeConfig, Role, Spec } from '../model/spec.ts';
 import type { Action, Step } from '../model/step.ts';
 
 export type Offer = Pick<AddonChoice, 'name' | 'bundled'> | null;
@@ -64,10 +64,8 @@ export interface Login {
 
 export type Snapshot = Pick<Step, 'node' | 'actions' | 'result'>;
 
-/** How a running cluster moves to the release of the plan. */
+/** How a running cluster moves to the release of the plan, where that takes more than its usual steps. */
 export interface Upgrading {
-  /** Saves the datastore before anything moves. `name` is fit for a file. `undefined` for a datastore elsewhere. */
-  snapshot(cluster: Cluster, name: string): Snapshot | undefined;
   /** Checks and changes that come before any of these nodes is drained. */
   prepare?(cluster: Cluster, nodes: readonly Node[]): Step[];
   /** What moves one drained node, in place of its `install` and `start` steps. By default those do. */
@@ -176,6 +174,7 @@ export interface DistroNodes {
 
 /** What happens to a cluster after it was created. */
 export interface DistroLifecycle {
+  /** Absent where a running cluster cannot be upgraded. */
   upgrade?: Upgrading;
   /** Gives the step that a running cluster needs before these nodes join it. */
   prepareJoin?(cluster: Cluster, nodes: readonly Node[]): Step;
@@ -186,10 +185,35 @@ export interface DistroLifecycle {
   stateFiles?: readonly string[];
 }
 
-/** The units and paths of a distribution on its nodes. */
+/** Where a distribution keeps the cluster's state on its control planes. */
+export interface DistroDatastore {
+  /** The default folder, which the user's `config` can change. */
+  folder: string;
+  /** The default files with which a client reaches etcd. Absent where etcd's own container has etcdctl set up. */
+  certificates?: { ca: string; cert: string; key: string };
+  /** `name` is fit for a file. Gives `undefined` for an external datastore. */
+  planSnapshot(cluster: Cluster, name: string): Snapshot | undefined;
+}
+
+/** One service that runs the control plane, the kubelet and its own containerd, as with k3s and RKE2. */
+export interface DistroService {
+  program: string;
+  units: Record<Role, string>;
+  /** Where a control plane's unit reads its environment. */
+  environmentFile: string;
+  configFolder: string;
+  configFile: string;
+  /** The default, which the user's `config` can change. */
+  dataFolder: string;
+  /** The command that runs crictl against its containerd. */
+  crictl: string;
+}
+
+/** The default units and paths of a distribution on its nodes. */
 export interface DistroPaths {
-  /** Gives the systemd unit that starts its own containerd. */
-  getService?(node: Node): string;
+  service?: DistroService;
+  /** The administrator's kubeconfig on a control plane. */
+  kubeconfig?: string;
 }
 
 /** Where a cluster's nodes come from: machines, containers on the workstation, or a cluster that already exists. */
@@ -215,6 +239,8 @@ export interface Distro {
   nodes: DistroNodes;
   lifecycle: DistroLifecycle;
   paths: DistroPaths;
+  /** Absent where kubeusher does not manage it. */
+  datastore?: DistroDatastore;
 }
 
 /** One node for each kernel that kubeusher prepares. */

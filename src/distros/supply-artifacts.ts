@@ -7,7 +7,7 @@ import type { DistroId } from '../model/spec.ts';
 import type { Distro } from './distro.ts';
 import { artifactsFor } from './node-artifacts.ts';
 import { releaseFiles } from './rancher/artifacts.ts';
-import type { Product } from './rancher/config.ts';
+import type { Product } from './rancher/paths.ts';
 import { archOf } from './supply.ts';
 
 type NodeArtifacts = (cluster: Cluster, node: Node, distro: Distro) => Artifact[];

@@ -1,7 +1,7 @@
 import { resolve } from 'node:path';
 import k3s from '../catalog/keys/k3s.json';
 import rke2 from '../catalog/keys/rke2.json';
-import type { Product } from '../distros/rancher/config.ts';
+import type { Product } from '../distros/rancher/paths.ts';
 import { InputError } from '../model/errors.ts';
 import type { DistroId } from '../model/spec.ts';
 import { listed } from '../util/text.ts';

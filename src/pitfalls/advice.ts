@@ -1,3 +1,6 @@
+import type { Distro, DistroService } from '../distros/distro.ts';
+import { DISTROS } from '../distros/distros.ts';
+import { RANCHER_PATHS } from '../distros/rancher/paths.ts';
 import type { OsFamily } from '../model/facts.ts';
 import type { FixContext } from './pitfall.ts';
 
@@ -11,35 +14,34 @@ export function advice(...parts: Advice[]): string {
     .join('\n');
 }
 
-/** What k3s and RKE2 call the same things. */
-export interface Rancher {
-  name: 'k3s' | 'rke2';
-  config: string;
-  server: string;
-  agent: string;
+/** Gives `undefined` where a log does not tell the distribution. A fix must then be right for any. */
+export function findDistro({ distro }: FixContext): Distro | undefined {
+  return distro === null ? undefined : DISTROS[distro];
 }
 
-export const RANCHERS = {
-  k3s: { name: 'k3s', config: '/etc/rancher/k3s/config.yaml', server: 'k3s', agent: 'k3s-agent' },
-  rke2: { name: 'rke2', config: '/etc/rancher/rke2/config.yaml', server: 'rke2-server', agent: 'rke2-agent' },
-} as const;
+/** Gives the units and paths of k3s or RKE2. */
+export function findService(context: FixContext): DistroService | undefined {
+  return findDistro(context)?.paths.service;
+}
 
 interface ByDistro {
   kubeadm?: Advice;
-  rancher?: (names: Rancher) => Advice;
+  rancher?: (service: DistroService) => Advice;
   kind?: Advice;
   rke?: Advice;
 }
 
-/** That of the scene's distribution. Where it is not known, all, each under its name. */
-export function byDistro({ distro }: FixContext, { rancher, ...others }: ByDistro): Advice {
-  if (distro === 'k3s' || distro === 'rke2') return rancher?.(RANCHERS[distro]);
-  if (distro !== null && distro !== 'existing') return others[distro];
+/** Picks the advice for the distribution. Where that is not known, it gives all of them, each under its name. */
+export function byDistro(context: FixContext, { rancher, ...others }: ByDistro): Advice {
+  const { distro } = context;
+  const service = findService(context);
+  if (service) return rancher?.(service);
+  if (distro !== null && distro !== 'existing') return new Map(Object.entries(others)).get(distro);
   return [
     others.kubeadm && ['With kubeadm:', others.kubeadm],
     rancher && [
       'With k3s (RKE2 has rke2 in its paths, and the units rke2-server and rke2-agent):',
-      rancher(RANCHERS.k3s),
+      rancher(RANCHER_PATHS.k3s.service),
     ],
     others.kind && ['With kind:', others.kind],
     others.rke && ['With RKE:', others.rke],
@@ -63,8 +65,11 @@ export function byFamily({ family }: FixContext, cases: Partial<Record<OsFamily,
   return (['debian', 'redhat', 'suse'] as const).map((one) => cases[one] && [`On ${FAMILY_NAMES[one]}:`, cases[one]]);
 }
 
-export function restart({ server, agent }: Rancher): Advice {
-  return [`Then restart the service (on a worker, ${agent}):`, `$ sudo systemctl restart ${server}`];
+export function restartService({ units }: DistroService): Advice {
+  return [
+    `Then restart the service (on a worker, ${units.worker}):`,
+    `$ sudo systemctl restart ${units['control-plane']}`,
+  ];
 }
 
 /** For now and for every boot. */

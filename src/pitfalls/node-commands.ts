@@ -1,13 +1,11 @@
+import { posix } from 'node:path';
+import { DISTROS } from '../distros/distros.ts';
 import { type KindCluster, kindOn } from '../distros/kind/names.ts';
+import { ADMIN_KUBECONFIG, ETCD_CERTIFICATES } from '../distros/kubeadm/places.ts';
 import { formatCommand } from '../model/command.ts';
 import type { OsFamily } from '../model/facts.ts';
-import { advice } from './advice.ts';
+import { advice, findDistro, findService } from './advice.ts';
 import type { FixContext } from './pitfall.ts';
-
-/** k3s and RKE2 share their code, so they take the same keys and keep the same files. */
-export function rancherDistro({ distro }: FixContext): 'k3s' | 'rke2' | undefined {
-  return distro === 'k3s' || distro === 'rke2' ? distro : undefined;
-}
 
 /** Where the cluster is not known, a command gets words to replace: kind's default names may be another cluster's. */
 export function kindClusterOf({ kindCluster }: FixContext): KindCluster {
@@ -33,26 +31,31 @@ export function inKindNode(scene: FixContext, ...flags: string[]): string {
 }
 
 /** Restarts a part of a node, which on k3s and RKE2 has no service of its own. */
-function restart(scene: FixContext, unit: 'kubelet' | 'containerd'): string {
-  const { distro, family } = scene;
-  switch (distro) {
-    case 'k3s':
-      return `$ sudo ${family === 'alpine' ? 'rc-service k3s restart' : 'systemctl restart k3s'}  # on a worker: k3s-agent`;
-    case 'rke2':
-      return '$ sudo systemctl restart rke2-server  # on a worker: rke2-agent';
-    case 'rke':
-      return unit === 'kubelet' ? '$ docker restart kubelet' : '$ sudo systemctl restart docker';
-    case 'kind':
-      return `$ ${inKindNode(scene)} systemctl restart ${unit}`;
-    case 'kubeadm':
-      return `$ sudo systemctl restart ${unit}`;
-    default:
-      return `$ sudo systemctl restart ${unit}  # or k3s, k3s-agent, rke2-server, rke2-agent`;
+function restart(context: FixContext, unit: 'kubelet' | 'containerd'): string {
+  const distro = findDistro(context);
+  if (distro === undefined || distro.provider === 'existing') {
+    const others = Object.values(DISTROS).flatMap(({ paths }) => Object.values(paths.service?.units ?? {}));
+    return `$ sudo systemctl restart ${unit}  # or ${others.join(', ')}`;
   }
+  const { provider, paths, requirements } = distro;
+  if (paths.service) {
+    const { 'control-plane': server, worker } = paths.service.units;
+    const hasOpenrc = context.family === 'alpine' && requirements.initSystems?.includes('openrc');
+    return `$ sudo ${hasOpenrc ? `rc-service ${server} restart` : `systemctl restart ${server}`}  # on a worker: ${worker}`;
+  }
+  if (provider === 'containers') return `$ ${inKindNode(context)} systemctl restart ${unit}`;
+  if (requirements.engine === 'docker')
+    return unit === 'kubelet' ? '$ docker restart kubelet' : '$ sudo systemctl restart docker';
+  return `$ sudo systemctl restart ${unit}`;
 }
 
-export const restartKubelet = (scene: FixContext): string => restart(scene, 'kubelet');
-export const restartRuntime = (scene: FixContext): string => restart(scene, 'containerd');
+export const restartKubelet = (context: FixContext): string => restart(context, 'kubelet');
+export const restartRuntime = (context: FixContext): string => restart(context, 'containerd');
+
+export function pruneImages(context: FixContext): string {
+  if (findDistro(context)?.requirements.engine !== undefined) return '$ docker image prune';
+  return `$ sudo ${findService(context)?.crictl ?? 'crictl'} rmi --prune`;
+}
 
 const INSTALLERS: Partial<Record<OsFamily, string>> = {
   debian: 'apt-get install',
@@ -68,32 +71,27 @@ export function installing({ family }: FixContext, name: string): string | undef
   return installer && `$ sudo ${installer} ${name}`;
 }
 
-/** etcdctl as it is called on a control plane. Only RKE brings the program along. */
-export function etcdctlFor(scene: FixContext): string {
-  if (scene.distro === 'rke') return 'docker exec etcd etcdctl';
-  const rancher = rancherDistro(scene);
-  const [folder, authority, client] = rancher
-    ? [`/var/lib/rancher/${rancher}/server/tls/etcd`, 'server-ca', 'client']
-    : ['/etc/kubernetes/pki/etcd', 'ca', 'server'];
-  return `sudo etcdctl --cacert ${folder}/${authority}.crt --cert ${folder}/${client}.crt --key ${folder}/${client}.key`;
+/** Gives etcdctl as it is called on a control plane, with kubeadm's paths where no others are known. */
+export function formatEtcdctl(context: FixContext): string {
+  const datastore = findDistro(context)?.datastore;
+  if (datastore && datastore.certificates === undefined) return 'docker exec etcd etcdctl';
+  const { ca, cert, key } = datastore?.certificates ?? ETCD_CERTIFICATES;
+  return `sudo etcdctl --cacert ${ca} --cert ${cert} --key ${key}`;
 }
 
-export function etcdDataOf(scene: FixContext): string {
-  const rancher = rancherDistro(scene);
-  if (rancher) return `/var/lib/rancher/${rancher}/server/db`;
-  return scene.distro === 'kubeadm' || scene.distro === 'rke' ? '/var/lib/etcd' : "etcd's data folder";
+export function describeEtcdFolder(context: FixContext): string {
+  return findDistro(context)?.datastore?.folder ?? "etcd's data folder";
 }
 
-/** Under a name of its own, so that no other cluster's entry is lost. */
-export function gettingKubeconfig(scene: FixContext): string {
-  if (scene.distro === 'kind') return kindLine(scene, 'export', 'kubeconfig');
-  if (scene.distro === 'rke') return '$ export KUBECONFIG="$PWD/kube_config_cluster.yml"';
-  const rancher = rancherDistro(scene);
-  const original = rancher ? `/etc/rancher/${rancher}/${rancher}.yaml` : '/etc/kubernetes/admin.conf';
-  const copy = `~/.kube/${rancher ?? 'admin'}.yaml`;
-  const isSure = rancher !== undefined || scene.distro === 'kubeadm';
+/** The copy gets a name of its own, so that no other cluster's entry is lost. */
+export function copyKubeconfig(context: FixContext): string {
+  if (context.distro === 'kind') return kindLine(context, 'export', 'kubeconfig');
+  if (context.distro === 'rke') return '$ export KUBECONFIG="$PWD/kube_config_cluster.yml"';
+  const known = findDistro(context)?.paths.kubeconfig;
+  const original = known ?? ADMIN_KUBECONFIG;
+  const copy = `~/.kube/${posix.parse(original).name}.yaml`;
   return advice(
-    isSure ? 'On a control plane:' : 'On a control plane (k3s and RKE2 keep it in /etc/rancher/k3s or rke2):',
+    known ? 'On a control plane:' : 'On a control plane (k3s and RKE2 keep it in /etc/rancher/k3s or rke2):',
     `$ mkdir -p ~/.kube && sudo install -m 600 -o "$(id -u)" ${original} ${copy}`,
     `$ export KUBECONFIG=${copy}`,
   );

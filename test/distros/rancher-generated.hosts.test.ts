@@ -24,8 +24,8 @@ import { read, scratch } from '../support/folders.ts';
 import { inputFor, planned } from '../support/plans.ts';
 
 const PRODUCTS = [
-  { distro: 'k3s', tags: K3S_RELEASES, upgrading: k3s.lifecycle.upgrade },
-  { distro: 'rke2', tags: RKE2_RELEASES, upgrading: rke2.lifecycle.upgrade },
+  { distro: 'k3s', tags: K3S_RELEASES, datastore: k3s.datastore },
+  { distro: 'rke2', tags: RKE2_RELEASES, datastore: rke2.datastore },
 ] as const;
 
 const NODES = ['control-plane', 'control-plane', 'control-plane', 'worker'].map((role, index) => ({
@@ -75,7 +75,7 @@ const planEach = (base: Spec, variants: Partial<Spec>[], os = 'debian-12') =>
     .map((variant) => plan(inputFor({ ...base, ...variant }, describeHost(os))))
     .filter((result): result is Plan => result.findings.every(({ severity }) => severity !== 'error'));
 
-describe.for(PRODUCTS)('$distro', ({ distro, tags, upgrading }) => {
+describe.for(PRODUCTS)('$distro', ({ distro, tags, datastore }) => {
   describe.for(tags)('%s', (kubernetes) => {
     const base = { distro, kubernetes, nodes: NODES };
 
@@ -154,7 +154,7 @@ describe.for(PRODUCTS)('$distro', ({ distro, tags, upgrading }) => {
       chmodSync(join(folder, distro), 0o755);
       const config = { 'data-dir': folder, ...(distro === 'k3s' && { 'https-listen-port': 7443 }) };
       const result = planned({ ...base, config }, describeHost('debian-12'));
-      const [{ command }] = upgrading.snapshot(result.cluster, 'before').actions;
+      const [{ command }] = datastore.planSnapshot(result.cluster, 'before').actions;
       await execa(command.argv[0], command.argv.slice(1), {
         cwd: folder,
         env: { PATH: `${folder}:${process.env.PATH}` },

@@ -53,8 +53,7 @@ describe('the plan', () => {
   });
 
   test("the snapshot is taken in the first node's etcd pod, whatever the config calls it, and not of an external etcd", () => {
-    const snapshot = (config: Answers['config']) =>
-      kubeadm.lifecycle.upgrade?.snapshot(plan({ config }).cluster, 'before');
+    const snapshot = (config: Answers['config']) => kubeadm.datastore?.planSnapshot(plan({ config }).cluster, 'before');
     const renamed = snapshot({
       InitConfiguration: { nodeRegistration: { name: 'other' } },
       ClusterConfiguration: { etcd: { local: { dataDir: '/data' } } },

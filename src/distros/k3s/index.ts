@@ -23,6 +23,7 @@ import {
 } from '../rancher/config.ts';
 import type { Installer } from '../rancher/install.ts';
 import { chooseSnapshotVerb, hasOwnDatastore, removalOf } from '../rancher/lifecycle.ts';
+import { getDatastorePaths, RANCHER_PATHS } from '../rancher/paths.ts';
 import { nodeSteps } from '../rancher/steps.ts';
 import { listUntaintedNodes } from '../rancher/taints.ts';
 import { fixedIn, releasesOf, resolvedUpstream } from '../releases.ts';
@@ -30,8 +31,8 @@ import { chooseFlannelInterface } from './flannel-interface.ts';
 
 const releases = releasesOf(K3S_RELEASES);
 
-function service({ role }: Node): string {
-  return role === 'worker' ? 'k3s-agent' : 'k3s';
+function getUnit({ role }: Node): string {
+  return RANCHER_PATHS.k3s.service.units[role];
 }
 
 function apiPort(cluster: Cluster): number {
@@ -51,7 +52,7 @@ function installer(node: Node): Installer {
   return {
     product: 'k3s',
     label: 'k3s',
-    service: service(node),
+    service: getUnit(node),
     // Starting and the SELinux policy are steps of their own, where a failure can be told apart.
     env: { INSTALL_K3S_SKIP_START: 'true', INSTALL_K3S_SELINUX_WARN: 'true' },
     args: [roleOf(node)],
@@ -151,17 +152,17 @@ export const k3s: Distro = {
     getRootKubectl: (cluster, node) => ['k3s', 'kubectl', '--kubeconfig', findKubeconfig('k3s', cluster, node)],
   },
   lifecycle: {
-    upgrade: {
-      snapshot(cluster, name): Snapshot | undefined {
-        const [first] = cluster.nodes;
-        const text = fill(snapshot, { verb: chooseSnapshotVerb(cluster), port: String(supervisorPort(cluster)) });
-        const save = runAsRoot('sh', '-c', text, 'snapshot', dataFolder('k3s', cluster, first), name);
-        return hasOwnDatastore(cluster) ? { node: first.name, actions: [save] } : undefined;
-      },
-    },
-    planRemoval: (cluster) => removalOf('k3s', cluster, (node) => `${service(node)}-uninstall.sh`),
+    upgrade: {},
+    planRemoval: (cluster) => removalOf('k3s', cluster, (node) => `${getUnit(node)}-uninstall.sh`),
   },
-  paths: {
-    getService: service,
+  paths: RANCHER_PATHS.k3s,
+  datastore: {
+    ...getDatastorePaths('k3s'),
+    planSnapshot(cluster, name): Snapshot | undefined {
+      const [first] = cluster.nodes;
+      const text = fill(snapshot, { verb: chooseSnapshotVerb(cluster), port: String(supervisorPort(cluster)) });
+      const save = runAsRoot('sh', '-c', text, 'snapshot', dataFolder('k3s', cluster, first), name);
+      return hasOwnDatastore(cluster) ? { node: first.name, actions: [save] } : undefined;
+    },
   },
 };

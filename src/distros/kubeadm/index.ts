@@ -8,6 +8,7 @@ import { offerAddon } from '../offers.ts';
 import { releasesOf, resolvedUpstream } from '../releases.ts';
 import { configChanges, configFile, kindsOf, kubeletChanges } from './config.ts';
 import { containerdChanges } from './containerd.ts';
+import { datastore } from './datastore.ts';
 import { imageSteps, installChanges } from './install.ts';
 import { fixed, lifecycleFiles, makeConfigUpdateStep, removal, upgrading } from './lifecycle.ts';
 import { ADMIN_KUBECONFIG, apiPort, nodeName, programOn } from './places.ts';
@@ -104,5 +105,6 @@ export const kubeadm: Distro = {
     prepareJoin: makeConfigUpdateStep,
     planRemoval: removal,
   },
-  paths: {},
+  paths: { kubeconfig: ADMIN_KUBECONFIG },
+  datastore,
 };

@@ -3,21 +3,12 @@ import upgradeTemplate from '../../../templates/upgrade-kubeadm.sh?raw';
 import type { Change } from '../../manifests/draft/change.ts';
 import { type Cluster, type Node, releaseName } from '../../model/cluster.ts';
 import { asRoot, type Condition, GUARDS_DIR, NODE_DIR, runAsRoot, type Step, succeeds } from '../../model/step.ts';
-import type { Removal, Snapshot, Upgrading } from '../distro.ts';
+import type { Removal, Upgrading } from '../distro.ts';
 import { type HostScript, hostScript, shellTest } from '../host-script.ts';
 import { configFile, controlPlaneEndpoint } from './config.ts';
 import { CONTAINERD_CONFIG, makeContainerdRestart } from './containerd.ts';
 import { imageSteps, makeInstallCheck, replacing } from './install.ts';
-import {
-  ADMIN_KUBECONFIG,
-  certificates,
-  configured,
-  etcdData,
-  findNodeKind,
-  nodeName,
-  programOn,
-  SOCKET,
-} from './places.ts';
+import { ADMIN_KUBECONFIG, configured, etcdData, findNodeKind, programOn, SOCKET } from './places.ts';
 import { ignoresSystemVerification, needsCgroupV1, SYSTEM_VERIFICATION } from './preflight.ts';
 
 const OWN_FILES = [
@@ -41,39 +32,6 @@ function resetScript(cluster: Cluster, node: Node): HostScript {
 /** The files that an upgrade and `destroy` run. */
 export function lifecycleFiles(cluster: Cluster, node: Node): Change[] {
   return [upgradeScript(cluster, node).change, resetScript(cluster, node).change];
-}
-
-function snapshot(cluster: Cluster, name: string): Snapshot | undefined {
-  const [first] = cluster.nodes;
-  // An etcd that runs elsewhere is its owner's to save, and kubeadm does not upgrade it.
-  if (configured(cluster, 'ClusterConfiguration', 'etcd', 'external')) return undefined;
-  // The pod has etcdctl and no shell, and its data folder is the only one that it shares with the host.
-  const [written, kept] = [`${etcdData(cluster)}/${name}.db`, `${NODE_DIR}/snapshots/${name}.db`];
-  const pki = `${certificates(cluster)}/etcd`;
-  const inEtcd = [
-    '--kubeconfig',
-    ADMIN_KUBECONFIG,
-    '--namespace',
-    'kube-system',
-    'exec',
-    `etcd-${nodeName(cluster, first)}`,
-    '--',
-  ];
-  const access = [
-    `--cacert=${pki}/ca.crt`,
-    `--cert=${pki}/healthcheck-client.crt`,
-    `--key=${pki}/healthcheck-client.key`,
-  ];
-  const save = ['etcdctl', '--endpoints=https://127.0.0.1:2379', ...access, 'snapshot', 'save', written];
-  return {
-    node: first.name,
-    actions: [
-      runAsRoot(programOn(first, 'kubectl'), ...inEtcd, ...save),
-      runAsRoot('install', '-d', '-m', '700', `${NODE_DIR}/snapshots`),
-      runAsRoot('mv', written, kept),
-    ],
-    result: [succeeds(['test', '-s', kept], { root: true })],
-  };
 }
 
 /** What `init` and `join` took from the node's config, and an upgrade takes only as flags. */
@@ -140,7 +98,7 @@ function nodeSteps(cluster: Cluster, node: Node): Step[] {
   ];
 }
 
-export const upgrading: Upgrading = { snapshot, prepare, nodeSteps };
+export const upgrading: Upgrading = { prepare, nodeSteps };
 
 /** The packages go afterwards, when the step that installed them is undone. */
 export function removal(cluster: Cluster): Removal {

@@ -3,6 +3,13 @@ import { valueAt } from '../../model/spec.ts';
 
 export const SOCKET = 'unix:///run/containerd/containerd.sock';
 export const ADMIN_KUBECONFIG = '/etc/kubernetes/admin.conf';
+export const ETCD_FOLDER = '/var/lib/etcd';
+const PKI = '/etc/kubernetes/pki';
+export const ETCD_CERTIFICATES = {
+  ca: `${PKI}/etcd/ca.crt`,
+  cert: `${PKI}/etcd/server.crt`,
+  key: `${PKI}/etcd/server.key`,
+};
 /** It stays on the first node, where it holds no secret; a joining node has it only while it joins. */
 export const CONFIG_PATH = '/etc/kubeusher/kubeadm.yaml';
 
@@ -37,11 +44,11 @@ export function apiPort(cluster: Cluster, node: Node): number {
 }
 
 export function etcdData(cluster: Cluster): string {
-  return configuredWord(cluster, 'etcd', 'local', 'dataDir') ?? '/var/lib/etcd';
+  return configuredWord(cluster, 'etcd', 'local', 'dataDir') ?? ETCD_FOLDER;
 }
 
 export function certificates(cluster: Cluster): string {
-  return configuredWord(cluster, 'certificatesDir') ?? '/etc/kubernetes/pki';
+  return configuredWord(cluster, 'certificatesDir') ?? PKI;
 }
 
 /** The packages' own place where it can be written: sudo searches it, and SELinux policies know the programs there. */

@@ -8,7 +8,8 @@ import { type Action, type Condition, succeeds } from '../../model/step.ts';
 import { UPLOADS } from '../node-artifacts.ts';
 import { ownImages } from '../supply.ts';
 import { needsPlainTar, releaseFiles } from './artifacts.ts';
-import { dataFolder, type Product } from './config.ts';
+import { dataFolder } from './config.ts';
+import type { Product } from './paths.ts';
 
 /** One way to put the program on a node. */
 export interface Method {

@@ -7,9 +7,8 @@ import { isKeyOfRole } from '../../spec/native-config.ts';
 import { dnsAddress } from '../../util/cidr.ts';
 import { apiAddress, certificateNames, givenIp } from '../address.ts';
 import type { DistroConfig, DistroNodes, DistroSecurity } from '../distro.ts';
-
-/** k3s and RKE2 share their code for configuration, and so most of their keys. */
-export type Product = 'k3s' | 'rke2';
+import type { Product } from './paths.ts';
+import { RANCHER_PATHS } from './paths.ts';
 
 export function roleOf({ role }: Node): 'server' | 'agent' {
   return role === 'worker' ? 'agent' : 'server';
@@ -24,7 +23,7 @@ export function onServers(cluster: Cluster, op: typeof set, key: string, value: 
 }
 
 export function hostPath(product: Product, name: string): string {
-  return `/etc/rancher/${product}/${name}`;
+  return `${RANCHER_PATHS[product].service.configFolder}/${name}`;
 }
 
 export function configFiles(product: Product, joinPort: number, cluster: Cluster, admission: object | null): Change[] {
@@ -94,12 +93,12 @@ export function configured({ config }: Cluster, node: Node, key: string): unknow
 }
 
 export function dataFolder(product: Product, cluster: Cluster, node: Node): string {
-  return String(configured(cluster, node, 'data-dir') ?? `/var/lib/rancher/${product}`);
+  return String(configured(cluster, node, 'data-dir') ?? RANCHER_PATHS[product].service.dataFolder);
 }
 
 /** Where a server leaves the administrator's kubeconfig. */
 export function findKubeconfig(product: Product, cluster: Cluster, node: Node): string {
-  return String(configured(cluster, node, 'write-kubeconfig') ?? hostPath(product, `${product}.yaml`));
+  return String(configured(cluster, node, 'write-kubeconfig') ?? RANCHER_PATHS[product].kubeconfig);
 }
 
 export function disables(config: NativeConfig, component: string): boolean {

@@ -5,7 +5,8 @@ import { type Cluster, minorName, type Node, nodeFile, releaseName } from '../..
 import { shellWord } from '../../model/command.ts';
 import { type Condition, NODE_DIR, PROXY_FILE, succeeds } from '../../model/step.ts';
 import { fromArtifacts, imageChanges, type Method } from './air-gap.ts';
-import { hostPath, type Product } from './config.ts';
+import { hostPath } from './config.ts';
+import type { Product } from './paths.ts';
 import { registries, type ServiceChanges, serviceProxy } from './service-supply.ts';
 
 export interface Installer {

@@ -2,8 +2,10 @@ import uninstall from '../../../templates/rancher-uninstall.sh?raw';
 import type { Cluster, Node } from '../../model/cluster.ts';
 import { asRoot, GUARDS_DIR, NODE_DIR, type Step, succeeds } from '../../model/step.ts';
 import type { Removal } from '../distro.ts';
-import { dataFolder, hostPath, type Product } from './config.ts';
+import { dataFolder, hostPath } from './config.ts';
 import { serviceFiles } from './install.ts';
+import type { Product } from './paths.ts';
+import { RANCHER_PATHS } from './paths.ts';
 
 export const RKE2_PATH = 'PATH="$PATH:/opt/rke2/bin"';
 
@@ -40,7 +42,7 @@ export function removalOf(product: Product, cluster: Cluster, uninstaller: (node
         : 'All that pods keep in /var/lib/kubelet',
     ],
     wipes: {
-      folders: [`/etc/rancher/${product}`],
+      folders: [RANCHER_PATHS[product].service.configFolder],
       own: [`${product}.yaml`, 'rke2-pss.yaml', `${product}*.env`].map((name) => hostPath(product, name)),
     },
     scriptFiles: ['k3s', 'k3s-agent'].flatMap((service) => serviceFiles(product, service)),

@@ -2,7 +2,8 @@ import { addStep, type Change, textFile, yamlFile } from '../../manifests/draft/
 import { type Cluster, type Node, nodeFile } from '../../model/cluster.ts';
 import { PROXY_FILE, placing, runAsRoot } from '../../model/step.ts';
 import { placeholder, proxyDropIn, proxyFile, type Supplied, secretOf } from '../supply.ts';
-import { hostPath, type Product } from './config.ts';
+import { hostPath } from './config.ts';
+import type { Product } from './paths.ts';
 
 /** `inputs` are the files that the service reads only when it starts. */
 export interface ServiceChanges {

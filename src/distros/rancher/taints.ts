@@ -1,5 +1,5 @@
 import type { Cluster, Node } from '../../model/cluster.ts';
-import type { Product } from './config.ts';
+import type { Product } from './paths.ts';
 
 /** What k3s's packaged manifests and ServiceLB tolerate. RKE2's ingress and metrics-server tolerate nothing. */
 const TOLERATED_BY_K3S =

@@ -2,7 +2,8 @@ import { type Change, set } from '../../manifests/draft/change.ts';
 import { type Cluster, controlPlanes, type Node } from '../../model/cluster.ts';
 import type { Command } from '../../model/command.ts';
 import { asRoot, type Secret, type Step, succeeds } from '../../model/step.ts';
-import { configKey, configured, dataFolder, hostPath, type Product } from './config.ts';
+import { configKey, configured, dataFolder, hostPath } from './config.ts';
+import type { Product } from './paths.ts';
 
 // If the file has been lost on a running server, that server still has the token that the workers use.
 const MAKE_AGENT_TOKEN = `sed -n "s/^K10[0-9a-f]*::node://p" "$1/agent-token" 2>/dev/null | grep . || od -An -N24 -tx1 /dev/urandom | tr -d " \\n"`;

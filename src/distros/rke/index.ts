@@ -122,14 +122,16 @@ export const rke: Distro = {
     withLogins,
   },
   lifecycle: {
-    upgrade: {
-      snapshot: (_, name) => ({
-        node: null,
-        actions: [run('rke', 'etcd', 'snapshot-save', '--config', CLUSTER_FILE, '--name', name)],
-      }),
-    },
+    upgrade: {},
     planRemoval: removal,
     stateFiles: [STATE_FILE, KUBECONFIG],
   },
   paths: {},
+  datastore: {
+    folder: '/var/lib/etcd',
+    planSnapshot: (_, name) => ({
+      node: null,
+      actions: [run('rke', 'etcd', 'snapshot-save', '--config', CLUSTER_FILE, '--name', name)],
+    }),
+  },
 };

@@ -23,6 +23,7 @@ import {
 } from '../rancher/config.ts';
 import type { Installer } from '../rancher/install.ts';
 import { chooseSnapshotVerb, hasOwnDatastore, RKE2_PATH, removalOf } from '../rancher/lifecycle.ts';
+import { getDatastorePaths, RANCHER_PATHS } from '../rancher/paths.ts';
 import { nodeSteps } from '../rancher/steps.ts';
 import { listUntaintedNodes } from '../rancher/taints.ts';
 import { fixedIn, releasesOf, resolvedUpstream, since } from '../releases.ts';
@@ -51,8 +52,8 @@ function bundledIngresses(release: Release): string[] {
   return since(release, 'v1.30.3') ? ['nginx', 'traefik'] : ['nginx'];
 }
 
-function service(node: Node): string {
-  return `rke2-${roleOf(node)}`;
+function getUnit({ role }: Node): string {
+  return RANCHER_PATHS.rke2.service.units[role];
 }
 
 function kubectlOn(cluster: Cluster, node: Node): string {
@@ -79,12 +80,12 @@ function installer(cluster: Cluster, node: Node): Installer {
   return {
     product: 'rke2',
     label: 'RKE2',
-    service: service(node),
+    service: getUnit(node),
     // The channel also picks the RPM repository, and the stable one lacks some releases.
     env: { INSTALL_RKE2_TYPE: roleOf(node), INSTALL_RKE2_CHANNEL: 'latest' },
     args: [],
     folders: ['/usr/local/bin', '/opt/rke2/bin'],
-    before: fill(chooseMethod, { repositories, service: service(node) }),
+    before: fill(chooseMethod, { repositories, service: getUnit(node) }),
     ...(startsAtOnce && { isUp }),
   };
 }
@@ -226,16 +227,16 @@ export const rke2: Distro = {
     getRootKubectl: rootKubectl,
   },
   lifecycle: {
-    upgrade: {
-      snapshot(cluster, name): Snapshot | undefined {
-        const line = `${RKE2_PATH} exec rke2 etcd-snapshot ${chooseSnapshotVerb(cluster)} --data-dir "$0" --name "$1"`;
-        const save = runAsRoot('sh', '-c', line, dataFolder('rke2', cluster, cluster.nodes[0]), name);
-        return hasOwnDatastore(cluster) ? { node: cluster.nodes[0].name, actions: [save] } : undefined;
-      },
-    },
+    upgrade: {},
     planRemoval: (cluster) => removalOf('rke2', cluster, () => 'rke2-uninstall.sh'),
   },
-  paths: {
-    getService: service,
+  paths: RANCHER_PATHS.rke2,
+  datastore: {
+    ...getDatastorePaths('rke2'),
+    planSnapshot(cluster, name): Snapshot | undefined {
+      const line = `${RKE2_PATH} exec rke2 etcd-snapshot ${chooseSnapshotVerb(cluster)} --data-dir "$0" --name "$1"`;
+      const save = runAsRoot('sh', '-c', line, dataFolder('rke2', cluster, cluster.nodes[0]), name);
+      return hasOwnDatastore(cluster) ? { node: cluster.nodes[0].name, actions: [save] } : undefined;
+    },
   },
 };

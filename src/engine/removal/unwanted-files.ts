@@ -2,9 +2,9 @@ import { DISTROS } from '../../distros/distros.ts';
 import type { Cluster } from '../../model/cluster.ts';
 import { type Action, asRoot, type Step, type Warn } from '../../model/step.ts';
 import { startStepOf } from '../../plan/stages/quorum.ts';
-import type { FileChange } from '../folder/compare-folder.ts';
-import { type ClusterContext, folderText, type StepContext } from '../context.ts';
 import { outputOf, record, runOrFail } from '../commands.ts';
+import { type ClusterContext, folderText, type StepContext } from '../context.ts';
+import type { FileChange } from '../folder/compare-folder.ts';
 import { updateChecksums } from '../state/checksums.ts';
 import { type HostChange, keyOf } from '../state/ledger.ts';
 import { fetchIfEdited } from '../steps/edited-files.ts';
@@ -31,7 +31,7 @@ function makeRemovalStep(node: string, what: string, phase: Step['phase'], remov
 function planRestart({ distro }: Cluster, start: Step | undefined, paths: readonly string[]): Omit<Removal, 'kind'> {
   const units = paths.flatMap((path) => /^\/etc\/systemd\/system\/(.+)\.service\.d\//.exec(path)?.[1] ?? []);
   const reload = units.length === 0 ? [] : [asRoot('systemctl', 'daemon-reload')];
-  if (DISTROS[distro].paths.getService !== undefined)
+  if (DISTROS[distro].paths.service !== undefined)
     return { paths, invalidates: start && keyOf(start), afterwards: reload };
   // Pods, and so etcd, run on through a restart of containerd and the kubelet.
   return { paths, afterwards: reload.flatMap((first) => [first, asRoot('systemctl', 'try-restart', ...units)]) };

@@ -2,10 +2,10 @@ import { randomUUID } from 'node:crypto';
 import { DISTROS } from '../../distros/distros.ts';
 import { type Cluster, releaseName } from '../../model/cluster.ts';
 import type { Member } from '../../plan/stages/upgrade-stages.ts';
+import { outputOf } from '../commands.ts';
+import { on, type RunContext } from '../context.ts';
 import { fixedOn } from '../ownership.ts';
 import { LIST_NETWORK } from '../removal/foreign-things.ts';
-import { on, type RunContext } from '../context.ts';
-import { outputOf } from '../commands.ts';
 import { readIdentity, saveIdentity } from './identity.ts';
 
 /** Before the first step, so that a run that is cut off knows the half-made cluster as its own. */
@@ -17,7 +17,7 @@ export async function claimNodes(run: RunContext, cluster: Cluster, members: rea
   const machines = Object.fromEntries([...sites].map(([name, { machine = '' }]) => [name, machine]));
   const { id = randomUUID(), authority } = former ?? {};
   const { name, distro } = cluster;
-  const hasAgentToken = (cluster.hasAgentToken && DISTROS[distro].paths.getService !== undefined) || undefined;
+  const hasAgentToken = (cluster.hasAgentToken && DISTROS[distro].paths.service !== undefined) || undefined;
   saveIdentity(folder, {
     formatVersion: 1,
     id,

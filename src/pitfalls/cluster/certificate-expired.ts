@@ -8,9 +8,9 @@ const renewal = (scene: FixContext): Advice =>
       '$ sudo kubeadm certs check-expiration',
       '$ sudo kubeadm certs renew all',
     ],
-    rancher: ({ server, agent }) => [
-      `A restart renews them. Do the servers first, then ${agent} on the workers:`,
-      `$ sudo systemctl restart ${server}`,
+    rancher: ({ units }) => [
+      `A restart renews them. Do the servers first, then ${units.worker} on the workers:`,
+      `$ sudo systemctl restart ${units['control-plane']}`,
     ],
     kind: 'Delete the cluster and create it again.',
     rke: '$ rke cert rotate',

@@ -1,5 +1,6 @@
+import { RANCHER_PATHS } from '../../distros/rancher/paths.ts';
 import { controlPlanes } from '../../model/cluster.ts';
-import { advice, RANCHERS } from '../advice.ts';
+import { advice, findService } from '../advice.ts';
 import type { Forecast, Pitfall } from '../pitfall.ts';
 
 const CLUSTER_WIDE =
@@ -34,13 +35,13 @@ export const criticalConfigMismatch: Pitfall = {
     ],
     cause: 'A cluster-wide setting differs between the servers.',
     why: "A server that joins compares its ranges, DNS, flannel and disable- settings with the cluster's, and stops if one differs. The lines above the error name them.",
-    fix: ({ distro }) => {
-      const names = RANCHERS[distro === 'rke2' ? distro : 'k3s'];
+    fix: (context) => {
+      const { configFile, units } = findService(context) ?? RANCHER_PATHS.k3s.service;
       return advice(
         'Give this server the same values as the first. In a spec, put them in its own config, which every server gets. To compare, on each:',
-        `$ sudo cat ${names.config}; systemctl cat ${names.server}`,
+        `$ sudo cat ${configFile}; systemctl cat ${units['control-plane']}`,
         'Then, on this one:',
-        `$ sudo systemctl restart ${names.server}`,
+        `$ sudo systemctl restart ${units['control-plane']}`,
       );
     },
   },

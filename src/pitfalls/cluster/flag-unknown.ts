@@ -1,11 +1,11 @@
-import { advice } from '../advice.ts';
-import { rancherDistro, restartKubelet } from '../node-commands.ts';
+import { advice, findService } from '../advice.ts';
+import { restartKubelet } from '../node-commands.ts';
 import type { FixContext, Pitfall } from '../pitfall.ts';
 import { predictRefusedSettings } from './refused-settings.ts';
 
 function where(scene: FixContext): string {
-  const rancher = rancherDistro(scene);
-  if (rancher) return `/etc/rancher/${rancher} /etc/systemd/system`;
+  const service = findService(scene);
+  if (service) return `${service.configFolder} /etc/systemd/system`;
   return '/var/lib/kubelet/kubeadm-flags.env /etc/default/kubelet /etc/sysconfig/kubelet /etc/systemd/system /etc/kubernetes/manifests';
 }
 

@@ -51,9 +51,9 @@ export const joinTokenInvalid: Pitfall = {
             'On a control plane, make a new join command, and run that on the node:',
             '$ sudo kubeadm token create --print-join-command --kubeconfig /etc/kubernetes/admin.conf',
           ],
-          rancher: ({ name, config }) => [
-            `Print the token on the first server. Set all of it as token in this node's ${config}, and restart its service:`,
-            `$ sudo cat /var/lib/rancher/${name}/server/token`,
+          rancher: ({ configFile, dataFolder }) => [
+            `Print the token on the first server. Set all of it as token in this node's ${configFile}, and restart its service:`,
+            `$ sudo cat ${dataFolder}/server/token`,
             'For a worker, take agent-token from the same folder, if it is there.',
           ],
           kind: [

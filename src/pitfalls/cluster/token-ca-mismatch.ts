@@ -27,9 +27,9 @@ export const tokenCaMismatch: Pitfall = {
             'On a control plane:',
             '$ sudo kubeadm token create --print-join-command --kubeconfig /etc/kubernetes/admin.conf',
           ],
-          rancher: ({ name, config }) => [
-            `Print the token on a server. Set it as token in this node's ${config}, and restart its service:`,
-            `$ sudo cat /var/lib/rancher/${name}/server/token`,
+          rancher: ({ configFile, dataFolder }) => [
+            `Print the token on a server. Set it as token in this node's ${configFile}, and restart its service:`,
+            `$ sudo cat ${dataFolder}/server/token`,
           ],
         }),
       ),

@@ -12,9 +12,9 @@ function fix(scene: FixContext): string {
         '$ sudo kubeadm init phase certs apiserver --config kubeadm.yaml',
         '$ sudo crictl stop "$(sudo crictl ps -q --name kube-apiserver)"',
       ],
-      rancher: ({ config, server }) => [
-        `Add it to tls-san in ${config} on each server, then:`,
-        `$ sudo systemctl restart ${server}`,
+      rancher: ({ units, configFile }) => [
+        `Add it to tls-san in ${configFile} on each server, then:`,
+        `$ sudo systemctl restart ${units['control-plane']}`,
       ],
       kind: 'Add it to apiServer.certSANs in a patch of the ClusterConfiguration, and create the cluster again.',
       rke: ['Add it to authentication.sans in cluster.yml, then:', '$ rke up'],

@@ -12,7 +12,7 @@ export const datastoreFilesNewer: Pitfall = {
     fix: (scene) =>
       advice(
         'Move those files to a safe place. At its next start, the server writes them again from the datastore.',
-        byDistro(scene, { rancher: ({ server }) => `$ sudo systemctl restart ${server}` }),
+        byDistro(scene, { rancher: ({ units }) => `$ sudo systemctl restart ${units['control-plane']}` }),
       ),
     follows: ['clock-skew'],
   },

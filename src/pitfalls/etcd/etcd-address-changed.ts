@@ -18,11 +18,11 @@ export const etcdAddressChanged: Pitfall = {
       advice(
         'Give the host its old address back, and pin it with node-ip. Or, if other servers work, delete this node and join it again.',
         byDistro(scene, {
-          rancher: ({ name, server }) => [
+          rancher: ({ program, units }) => [
             'Only if it is the sole server, make etcd take the new address:',
-            `$ sudo systemctl stop ${server}`,
-            `$ sudo ${name} server --cluster-reset`,
-            `$ sudo systemctl start ${server}`,
+            `$ sudo systemctl stop ${units['control-plane']}`,
+            `$ sudo ${program} server --cluster-reset`,
+            `$ sudo systemctl start ${units['control-plane']}`,
           ],
         }),
       ),

@@ -1,5 +1,5 @@
 import { advice } from '../advice.ts';
-import { etcdctlFor, etcdDataOf } from '../node-commands.ts';
+import { describeEtcdFolder, formatEtcdctl } from '../node-commands.ts';
 import type { Pitfall } from '../pitfall.ts';
 
 export const etcdClusterMismatch: Pitfall = {
@@ -12,8 +12,8 @@ export const etcdClusterMismatch: Pitfall = {
     why: 'One started a cluster of its own, or kept its old data when the others were reset or restored from a snapshot.',
     fix: (scene) =>
       advice(
-        `Find the node whose cluster id differs. Stop it, move ${etcdDataOf(scene)} away there, and join it again. On each control plane:`,
-        `$ ${etcdctlFor(scene)} endpoint status -w fields | grep ClusterID`,
+        `Find the node whose cluster id differs. Stop it, move ${describeEtcdFolder(scene)} away there, and join it again. On each control plane:`,
+        `$ ${formatEtcdctl(scene)} endpoint status -w fields | grep ClusterID`,
       ),
   },
 };

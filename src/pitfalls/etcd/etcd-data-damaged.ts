@@ -1,5 +1,5 @@
-import { advice } from '../advice.ts';
-import { etcdDataOf, rancherDistro } from '../node-commands.ts';
+import { advice, findService } from '../advice.ts';
+import { describeEtcdFolder } from '../node-commands.ts';
 import type { Pitfall } from '../pitfall.ts';
 
 export const etcdDataDamaged: Pitfall = {
@@ -19,11 +19,11 @@ export const etcdDataDamaged: Pitfall = {
     cause: 'etcd cannot read its own data.',
     why: 'The disk lost writes that it had confirmed, or filled up, or some of the files were copied or deleted.',
     fix: (scene) => {
-      const rancher = rancherDistro(scene);
+      const service = findService(scene);
       return advice(
-        `Keep a copy of ${etcdDataOf(scene)}. If most control planes still work, remove this member and join it again without its data. Otherwise restore a snapshot, which loses what changed since.`,
-        rancher &&
-          `$ sudo ${rancher} server --cluster-reset --cluster-reset-restore-path=SNAPSHOT  # with the service stopped`,
+        `Keep a copy of ${describeEtcdFolder(scene)}. If most control planes still work, remove this member and join it again without its data. Otherwise restore a snapshot, which loses what changed since.`,
+        service &&
+          `$ sudo ${service.program} server --cluster-reset --cluster-reset-restore-path=SNAPSHOT  # with the service stopped`,
         scene.distro === 'rke' && '$ rke etcd snapshot-restore --name SNAPSHOT',
       );
     },

@@ -1,4 +1,5 @@
-import { rancherDistro } from '../node-commands.ts';
+import { findService } from '../advice.ts';
+import { describeEtcdFolder } from '../node-commands.ts';
 import type { Pitfall } from '../pitfall.ts';
 
 const SLOW_WRITE = /slow fdatasync|wal: sync duration of/;
@@ -23,8 +24,8 @@ export const etcdDiskSlow: Pitfall = {
     cause: "etcd's writes take over a second to reach the disk.",
     why: 'Every change waits for that. SD cards, spinning disks and disks that other work keeps busy are too slow.',
     fix: (scene) => {
-      const rancher = rancherDistro(scene);
-      return `Put ${rancher ? `/var/lib/rancher/${rancher}/server/db` : "etcd's data"} on an SSD of its own, or move other work off that disk. This shows how long writes wait:\n$ iostat -dx 5 3`;
+      const folder = findService(scene) ? describeEtcdFolder(scene) : "etcd's data";
+      return `Put ${folder} on an SSD of its own, or move other work off that disk. This shows how long writes wait:\n$ iostat -dx 5 3`;
     },
   },
 };

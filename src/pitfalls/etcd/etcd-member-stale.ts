@@ -1,5 +1,5 @@
 import { advice } from '../advice.ts';
-import { etcdctlFor } from '../node-commands.ts';
+import { formatEtcdctl } from '../node-commands.ts';
 import type { Pitfall } from '../pitfall.ts';
 
 export const etcdMemberStale: Pitfall = {
@@ -22,8 +22,8 @@ export const etcdMemberStale: Pitfall = {
     fix: (scene) =>
       advice(
         "If another machine has this name, rename this one. Otherwise, on a control plane that works, remove the old member. Then move this node's etcd data away and join it again.",
-        `$ ${etcdctlFor(scene)} member list`,
-        `$ ${etcdctlFor(scene)} member remove ID`,
+        `$ ${formatEtcdctl(scene)} member list`,
+        `$ ${formatEtcdctl(scene)} member remove ID`,
       ),
     follows: ['duplicate-address', 'node-password-rejected'],
   },

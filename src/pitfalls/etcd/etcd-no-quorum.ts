@@ -1,5 +1,4 @@
-import { advice } from '../advice.ts';
-import { rancherDistro } from '../node-commands.ts';
+import { advice, findService } from '../advice.ts';
 import type { Pitfall } from '../pitfall.ts';
 
 const RECOVERED = /published local member|ready to serve client requests|elected leader|is up and running/;
@@ -25,12 +24,12 @@ export const etcdNoQuorum: Pitfall = {
     cause: 'etcd has no majority of its members.',
     why: 'It needs more than half of them: both of two, or two of three. A member that is gone counts until it is removed.',
     fix: (scene) => {
-      const rancher = rancherDistro(scene);
+      const service = findService(scene);
       return advice(
         'Start the other control planes, and open ports 2379 and 2380 between them.',
-        rancher === undefined
+        service === undefined
           ? 'If they are lost for good, restore a snapshot.'
-          : `Only if they are lost for good, stop the service and make this server the sole member:\n$ sudo ${rancher} server --cluster-reset`,
+          : `Only if they are lost for good, stop the service and make this server the sole member:\n$ sudo ${service.program} server --cluster-reset`,
       );
     },
     follows: [

@@ -1,5 +1,5 @@
 import { advice } from '../advice.ts';
-import { etcdctlFor } from '../node-commands.ts';
+import { formatEtcdctl } from '../node-commands.ts';
 import type { Pitfall } from '../pitfall.ts';
 
 export const etcdQuotaFull: Pitfall = {
@@ -11,7 +11,7 @@ export const etcdQuotaFull: Pitfall = {
     cause: "etcd's database has reached its quota, so the cluster is read-only.",
     why: 'The quota is 2 GiB unless quota-backend-bytes is set. The file does not shrink by itself, and the alarm stays until it is cleared.',
     fix: (scene) => {
-      const etcdctl = etcdctlFor(scene);
+      const etcdctl = formatEtcdctl(scene);
       return advice(
         'Delete the objects that fill it, and drop their old revisions, which the API server cannot do during the alarm. Then shrink the file on each member, one at a time, and clear the alarm:',
         `$ ${etcdctl} compaction --physical "$(${etcdctl} endpoint status -w fields | awk '/"Revision"/ { print $3 }')"`,

@@ -1,5 +1,5 @@
 import { isMap } from '../../model/spec.ts';
-import { advice, byDistro, restart } from '../advice.ts';
+import { advice, byDistro, restartService } from '../advice.ts';
 import type { FixContext, Forecast, Pitfall } from '../pitfall.ts';
 
 /** From here on the kubelet takes the runtime's driver, but only from a runtime that tells it: containerd 2 does. */
@@ -25,7 +25,10 @@ function fix(scene: FixContext): string {
         'Set cgroupDriver: systemd in /var/lib/kubelet/config.yaml, drop any --cgroup-driver flag, then:',
         '$ sudo systemctl restart kubelet',
       ],
-      rancher: (names) => [`Add cgroup-driver=systemd to kubelet-arg in ${names.config}.`, restart(names)],
+      rancher: (service) => [
+        `Add cgroup-driver=systemd to kubelet-arg in ${service.configFile}.`,
+        restartService(service),
+      ],
       kind: 'Use a node image from the notes of your kind release, and patch neither driver.',
       rke: ['Set cgroup-driver: systemd under services.kubelet.extra_args in cluster.yml, then:', '$ rke up'],
     }),

@@ -1,6 +1,6 @@
 import { FIRST_TO_REFUSE_CGROUP_V1, SYSTEM_VERIFICATION } from '../../distros/kubeadm/preflight.ts';
 import { minorName } from '../../model/cluster.ts';
-import { advice, bootWith, byDistro, restart } from '../advice.ts';
+import { advice, bootWith, byDistro, restartService } from '../advice.ts';
 import { onKnownMachines } from '../hosts.ts';
 import type { Pitfall } from '../pitfall.ts';
 
@@ -58,7 +58,10 @@ export const cgroupV1Refused: Pitfall = {
         byDistro(scene, {
           kubeadm:
             'Set failCgroupV1: false in the KubeletConfiguration, and add --ignore-preflight-errors=SystemVerification.',
-          rancher: (names) => [`Add fail-cgroupv1=false to kubelet-arg in ${names.config}.`, restart(names)],
+          rancher: (service) => [
+            `Add fail-cgroupv1=false to kubelet-arg in ${service.configFile}.`,
+            restartService(service),
+          ],
           kind: 'Set failCgroupV1: false in a patch of the KubeletConfiguration. On WSL, kernelCommandLine = cgroup_no_v1=all in .wslconfig gives cgroup v2.',
         }),
       ),

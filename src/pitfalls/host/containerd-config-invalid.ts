@@ -1,5 +1,5 @@
-import { advice } from '../advice.ts';
-import { rancherDistro, restartRuntime } from '../node-commands.ts';
+import { advice, findService } from '../advice.ts';
+import { restartRuntime } from '../node-commands.ts';
 import type { Pitfall } from '../pitfall.ts';
 
 export const containerdConfigInvalid: Pitfall = {
@@ -19,12 +19,12 @@ export const containerdConfigInvalid: Pitfall = {
     cause: "containerd's config has a mistake, so it or its CRI plugin does not start.",
     why: 'Often a pasted table that is there twice, or settings for another release of containerd. Inline mirrors and config_path exclude each other.',
     fix: (scene) => {
-      const rancher = rancherDistro(scene);
+      const service = findService(scene);
       if (scene.distro === 'kind')
         return "Mend containerdConfigPatches in kind's config as the line says, and create the cluster again.";
       return advice(
-        rancher
-          ? `Mend the template in /var/lib/rancher/${rancher}/agent/etc/containerd as the line says, or move it away.`
+        service
+          ? `Mend the template in ${service.dataFolder}/agent/etc/containerd as the line says, or move it away.`
           : 'Mend /etc/containerd/config.toml as the line says. This checks its syntax:\n$ sudo containerd config dump >/dev/null',
         restartRuntime(scene),
       );

@@ -35,9 +35,9 @@ export const containerdCriDisabled: Pitfall = {
             'If it was not there, see why the plugin did not load, and that containerd is 1.6 or later:',
             '$ sudo ctr plugins ls --detailed id==cri; containerd --version',
           ],
-          rancher: ({ name }) => [
+          rancher: ({ dataFolder }) => [
             'See why the plugin did not load. The usual reason is a config.toml.tmpl of your own:',
-            `$ sudo grep 'failed to load plugin' /var/lib/rancher/${name}/agent/containerd/containerd.log`,
+            `$ sudo grep 'failed to load plugin' ${dataFolder}/agent/containerd/containerd.log`,
           ],
           kind: [
             'See why the plugin did not load. The usual reason is an entry of containerdConfigPatches:',

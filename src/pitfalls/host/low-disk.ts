@@ -1,6 +1,6 @@
 import { engineOf } from '../../model/facts.ts';
-import type { DistroId } from '../../model/spec.ts';
 import { onKnownMachines } from '../hosts.ts';
+import { pruneImages } from '../node-commands.ts';
 import type { Pitfall } from '../pitfall.ts';
 
 // Estimates: no distribution states a minimum.
@@ -8,13 +8,6 @@ const TO_INSTALL_MIB = 1024;
 const TO_RUN_MIB = 5 * 1024;
 
 const fix = 'Free some space there, or mount a larger disk.';
-
-const DROP_IMAGES: Partial<Record<DistroId, string>> = {
-  kind: 'docker image prune',
-  rke: 'docker image prune',
-  k3s: 'sudo k3s crictl rmi --prune',
-  rke2: 'sudo /var/lib/rancher/rke2/bin/crictl --config /var/lib/rancher/rke2/agent/etc/crictl.yaml rmi --prune',
-};
 
 export const lowDisk: Pitfall = {
   id: 'low-disk',
@@ -39,7 +32,7 @@ export const lowDisk: Pitfall = {
     ],
     cause: "The node's disk is full, or nearly so.",
     why: 'Once only a small share of it is free, the kubelet evicts pods and takes no new ones.',
-    fix: ({ distro }) =>
-      `Free some space in /var/lib, or mount a larger disk. Unless the node is air-gapped, unused images can go:\n$ df -h /var/lib\n$ ${(distro && DROP_IMAGES[distro]) ?? 'sudo crictl rmi --prune'}`,
+    fix: (context) =>
+      `Free some space in /var/lib, or mount a larger disk. Unless the node is air-gapped, unused images can go:\n$ df -h /var/lib\n${pruneImages(context)}`,
   },
 };

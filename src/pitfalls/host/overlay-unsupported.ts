@@ -1,4 +1,4 @@
-import { rancherDistro } from '../node-commands.ts';
+import { findService } from '../advice.ts';
 import type { Pitfall } from '../pitfall.ts';
 
 export const overlayUnsupported: Pitfall = {
@@ -18,10 +18,10 @@ export const overlayUnsupported: Pitfall = {
     cause: 'containerd cannot stack images on the file system that holds its data.',
     why: 'overlayfs does not work on NFS, on another overlay, on older ZFS, or on XFS that was made with ftype=0.',
     fix: (scene) => {
-      const rancher = rancherDistro(scene);
-      const folder = rancher ? '/var/lib/rancher' : scene.distro === 'kind' ? '/var/lib/docker' : '/var/lib/containerd';
-      const slower = rancher
-        ? `set snapshotter: native in /etc/rancher/${rancher}/config.yaml`
+      const service = findService(scene);
+      const folder = service ? '/var/lib/rancher' : scene.distro === 'kind' ? '/var/lib/docker' : '/var/lib/containerd';
+      const slower = service
+        ? `set snapshotter: native in ${service.configFile}`
         : scene.distro === 'kind'
           ? 'set KIND_EXPERIMENTAL_CONTAINERD_SNAPSHOTTER=native'
           : "use containerd's snapshotter native";

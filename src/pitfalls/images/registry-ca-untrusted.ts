@@ -19,9 +19,9 @@ function fix(scene: FixContext): string {
     scene.distro !== 'kind' && trust,
     byDistro(scene, {
       kubeadm: ['Restart the runtime, which reads them only at its start:', '$ sudo systemctl restart containerd'],
-      rancher: ({ name, server, agent }) => [
-        `Or name it as the registry's tls.ca_file under configs in /etc/rancher/${name}/registries.yaml. Then (on a worker, ${agent}):`,
-        `$ sudo systemctl restart ${server}`,
+      rancher: ({ units, configFolder }) => [
+        `Or name it as the registry's tls.ca_file under configs in ${configFolder}/registries.yaml. Then (on a worker, ${units.worker}):`,
+        `$ sudo systemctl restart ${units['control-plane']}`,
       ],
       kind: [
         "Nodes do not share the host's store. For each:",

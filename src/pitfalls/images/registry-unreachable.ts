@@ -74,9 +74,9 @@ export const registryUnreachable: Pitfall = {
         'Where it has no direct way out, set proxy, mirrors or artifacts in the spec. By hand, set HTTPS_PROXY and NO_PROXY for the runtime.',
         byDistro(scene, {
           kubeadm: ['As Environment= lines:', '$ sudo systemctl edit containerd && sudo systemctl restart containerd'],
-          rancher: ({ name, server }) => [
-            `They go in ${name === 'k3s' ? '/etc/systemd/system/k3s.service.env' : '/etc/default/rke2-server'}, or a mirror in /etc/rancher/${name}/registries.yaml. Then:`,
-            `$ sudo systemctl restart ${server}`,
+          rancher: ({ units, environmentFile, configFolder }) => [
+            `They go in ${environmentFile}, or a mirror in ${configFolder}/registries.yaml. Then:`,
+            `$ sudo systemctl restart ${units['control-plane']}`,
           ],
           kind: 'Export them before the cluster is created.',
           rke: ['As Environment= lines:', '$ sudo systemctl edit docker && sudo systemctl restart docker'],

@@ -1,5 +1,5 @@
-import { advice } from '../advice.ts';
-import { rancherDistro, restartRuntime } from '../node-commands.ts';
+import { advice, findService } from '../advice.ts';
+import { restartRuntime } from '../node-commands.ts';
 import type { Pitfall } from '../pitfall.ts';
 
 export const registryWithoutTls: Pitfall = {
@@ -14,7 +14,7 @@ export const registryWithoutTls: Pitfall = {
     why: 'Runtimes use HTTPS unless the registry is listed with an http:// address, on every node and under the name that the image has.',
     fix: (scene) => {
       const { registry = 'REGISTRY' } = scene.captured;
-      const rancher = rancherDistro(scene);
+      const service = findService(scene);
       const lead = 'Give the registry a certificate. Or, on a network that you trust,';
       if (scene.distro === 'rke')
         return advice(
@@ -23,8 +23,8 @@ export const registryWithoutTls: Pitfall = {
         );
       return advice(
         `${lead} add to the spec: mirrors: { "${registry}": "http://${registry}" }`,
-        rancher && `By hand, that is an endpoint under mirrors in /etc/rancher/${rancher}/registries.yaml.`,
-        rancher && restartRuntime(scene),
+        service && `By hand, that is an endpoint under mirrors in ${service.configFolder}/registries.yaml.`,
+        service && restartRuntime(scene),
       );
     },
   },

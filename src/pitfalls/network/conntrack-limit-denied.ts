@@ -1,5 +1,5 @@
-import { advice } from '../advice.ts';
-import { rancherDistro, restartKubelet } from '../node-commands.ts';
+import { advice, findService } from '../advice.ts';
+import { restartKubelet } from '../node-commands.ts';
 import type { Pitfall } from '../pitfall.ts';
 
 export const conntrackLimitDenied: Pitfall = {
@@ -24,13 +24,10 @@ export const conntrackLimitDenied: Pitfall = {
     why: "Since Linux 5.12.2 only the host's own network namespace may set it, and this node is a container.",
     fix: (scene) => {
       if (scene.distro === 'kind') return 'Update kind to v0.11 or later, and create the cluster again.';
-      const rancher = rancherDistro(scene);
-      return rancher === undefined
+      const service = findService(scene);
+      return service === undefined
         ? 'Set conntrack.maxPerCore to 0, so that it leaves the limit alone:\n$ kubectl -n kube-system edit configmap kube-proxy\n$ kubectl -n kube-system rollout restart daemonset kube-proxy'
-        : advice(
-            `Add conntrack-max-per-core=0 under kube-proxy-arg in /etc/rancher/${rancher}/config.yaml.`,
-            restartKubelet(scene),
-          );
+        : advice(`Add conntrack-max-per-core=0 under kube-proxy-arg in ${service.configFile}.`, restartKubelet(scene));
     },
   },
 };

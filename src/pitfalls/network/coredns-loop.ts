@@ -1,4 +1,4 @@
-import { advice, byDistro, restart } from '../advice.ts';
+import { advice, byDistro, restartService } from '../advice.ts';
 import { onKnownMachines } from '../hosts.ts';
 import { inKindNode } from '../node-commands.ts';
 import type { Pitfall } from '../pitfall.ts';
@@ -45,7 +45,10 @@ export const corednsLoop: Pitfall = {
             'Set resolvConf: /run/systemd/resolve/resolv.conf in /var/lib/kubelet/config.yaml, then:',
             '$ sudo systemctl restart kubelet',
           ],
-          rancher: (names) => [`Set resolv-conf: /run/systemd/resolve/resolv.conf in ${names.config}.`, restart(names)],
+          rancher: (service) => [
+            `Set resolv-conf: /run/systemd/resolve/resolv.conf in ${service.configFile}.`,
+            restartService(service),
+          ],
           kind: [
             "A node takes its servers from the engine: set dns in Docker's daemon.json, and create the cluster again. To see them:",
             `$ ${inKindNode(scene)} cat /etc/resolv.conf`,

@@ -41,7 +41,7 @@ export const nmCloudSetup: Pitfall = {
   ],
   predict: (cluster, distro) =>
     onKnownMachines(cluster, distro, ({ services }, node) =>
-      distro.paths.getService !== undefined && services?.includes('nm-cloud-setup')
+      distro.paths.service !== undefined && services?.includes('nm-cloud-setup')
         ? {
             outlook: 'prevented',
             message: `nm-cloud-setup is enabled. It can break pod routing, and many ${distro.label} releases refuse to start beside it.`,

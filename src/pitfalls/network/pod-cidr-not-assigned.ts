@@ -48,8 +48,8 @@ export const podCidrNotAssigned: Pitfall = {
         byDistro(scene, {
           kubeadm:
             'Add --allocate-node-cidrs=true and --cluster-cidr=RANGE to /etc/kubernetes/manifests/kube-controller-manager.yaml on each control plane.',
-          rancher: ({ config }) =>
-            `It is cluster-cidr in ${config}. Take allocate-node-cidrs=false out of any controller's arguments.`,
+          rancher: ({ configFile }) =>
+            `It is cluster-cidr in ${configFile}. Take allocate-node-cidrs=false out of any controller's arguments.`,
           kind: 'Set networking.podSubnet, and create the cluster again.',
           rke: ['Set services.kube-controller.cluster_cidr in cluster.yml, then:', '$ rke up'],
         }),

@@ -71,7 +71,10 @@ export const apparmorSignalDenied: Pitfall = {
   ],
   predict: (cluster, distro) =>
     onEachMachine(cluster, distro, (facts, node) => {
-      const [fixed, service] = [distro.security.findApparmorFix?.(cluster.release), distro.paths.getService?.(node)];
+      const [fixed, service] = [
+        distro.security.findApparmorFix?.(cluster.release),
+        distro.paths.service?.units[node.role],
+      ];
       if (fixed === undefined || service === undefined || facts?.apparmor.enabled === false) return undefined;
       return {
         outlook: 'prevented',

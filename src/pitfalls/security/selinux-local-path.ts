@@ -1,10 +1,11 @@
+import { RANCHER_PATHS } from '../../distros/rancher/paths.ts';
 import { mayHaveSelinux } from '../../model/facts.ts';
 import { advice, labelForContainers } from '../advice.ts';
 import { onEachMachine } from '../hosts.ts';
 import type { FixContext, Pitfall } from '../pitfall.ts';
 
 const KEY = 'default-local-storage-path';
-const OF_K3S = '/var/lib/rancher/k3s/storage';
+const OF_K3S = `${RANCHER_PATHS.k3s.service.dataFolder}/storage`;
 
 function fix({ distro, captured }: FixContext): string {
   const usual = distro === 'k3s' ? OF_K3S : '/opt/local-path-provisioner';

@@ -1,5 +1,5 @@
 import { advice } from '../advice.ts';
-import { gettingKubeconfig } from '../node-commands.ts';
+import { copyKubeconfig } from '../node-commands.ts';
 import type { Pitfall } from '../pitfall.ts';
 
 export const kubeconfigMissing: Pitfall = {
@@ -23,6 +23,6 @@ export const kubeconfigMissing: Pitfall = {
     ],
     cause: 'kubectl or helm found no kubeconfig with a current context.',
     why: 'localhost:8080 is only their default. They read KUBECONFIG or ~/.kube/config, and under sudo those of root.',
-    fix: (scene) => advice('If the cluster has started, get its kubeconfig.', gettingKubeconfig(scene)),
+    fix: (scene) => advice('If the cluster has started, get its kubeconfig.', copyKubeconfig(scene)),
   },
 };

@@ -1,5 +1,5 @@
 import { advice } from '../advice.ts';
-import { gettingKubeconfig } from '../node-commands.ts';
+import { copyKubeconfig } from '../node-commands.ts';
 import type { Pitfall } from '../pitfall.ts';
 
 export const kubeconfigStale: Pitfall = {
@@ -15,7 +15,7 @@ export const kubeconfigStale: Pitfall = {
     ],
     cause: "The server's certificate is not from the authority in this kubeconfig.",
     why: 'A cluster that is made again has a new authority, and the old copy of its kubeconfig stays. A proxy that opens TLS gives the same line.',
-    fix: (scene) => advice("Get the cluster's present kubeconfig.", gettingKubeconfig(scene)),
+    fix: (scene) => advice("Get the cluster's present kubeconfig.", copyKubeconfig(scene)),
     follows: ['token-ca-mismatch', 'proxy-bypassed'],
   },
 };

@@ -1,5 +1,5 @@
 import { advice } from '../advice.ts';
-import { gettingKubeconfig } from '../node-commands.ts';
+import { copyKubeconfig } from '../node-commands.ts';
 import type { Pitfall } from '../pitfall.ts';
 
 export const kubeconfigUnreadable: Pitfall = {
@@ -15,6 +15,6 @@ export const kubeconfigUnreadable: Pitfall = {
     cause: 'This user may not read the kubeconfig.',
     why: 'It gives full control of the cluster, so only root may.',
     fix: (scene) =>
-      advice('Take a copy of your own, and leave the original closed to other users.', gettingKubeconfig(scene)),
+      advice('Take a copy of your own, and leave the original closed to other users.', copyKubeconfig(scene)),
   },
 };

@@ -79,7 +79,7 @@ class RollingUpgrade {
 function snapshotSteps(cluster: Cluster, isResumed: boolean): Step[] {
   const release = releaseName(cluster.release);
   const name = `before-${release.replaceAll('+', '-')}${isResumed ? '-resumed' : ''}`;
-  const snapshot = DISTROS[cluster.distro].lifecycle.upgrade?.snapshot(cluster, name);
+  const snapshot = DISTROS[cluster.distro].datastore?.planSnapshot(cluster, name);
   const step = { id: 'snapshot', title: `Save a snapshot before ${release}`, phase: 'upgrade', holds: [] } as const;
   return snapshot === undefined ? [] : [{ ...step, ...snapshot }];
 }
