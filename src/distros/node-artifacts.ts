@@ -5,6 +5,15 @@ import { archOf } from './supply.ts';
 
 export const UPLOADS = `${NODE_DIR}/uploads`;
 
+/** Patterns for the container runtime's files among the artifacts, by the names that kubeadm's script uses. */
+export const RUNTIME_FILES = {
+  'containerd.tar.gz': /^containerd[^/]*\.tar\.gz$/,
+  runc: /^runc(\.\w+)?$/,
+  'crictl.tar.gz': /^crictl[^/]*\.tar\.gz$/,
+  'cni-plugins.tgz': /^cni-plugins[^/]*\.tgz$/,
+  'container-selinux.rpm': /^container-selinux[^/]*\.rpm$/,
+};
+
 /** A file of the folder of artifacts, and its place on a node. */
 export interface Upload {
   file: string;

@@ -5,7 +5,7 @@ import type { Artifact } from '../model/artifact.ts';
 import { type Cluster, minorName, type Node } from '../model/cluster.ts';
 import type { DistroId } from '../model/spec.ts';
 import type { Distro } from './distro.ts';
-import { artifactsFor } from './node-artifacts.ts';
+import { artifactsFor, RUNTIME_FILES } from './node-artifacts.ts';
 import { releaseFiles } from './rancher/artifacts.ts';
 import type { Product } from './rancher/paths.ts';
 import { archOf } from './supply.ts';
@@ -13,7 +13,7 @@ import { archOf } from './supply.ts';
 type NodeArtifacts = (cluster: Cluster, node: Node, distro: Distro) => Artifact[];
 
 function cniPlugins(cluster: Cluster, node: Node): Artifact[] {
-  if (artifactsFor(cluster, node, /^cni-plugins[^/]*\.tgz$/).length > 0) return [];
+  if (artifactsFor(cluster, node, RUNTIME_FILES['cni-plugins.tgz']).length > 0) return [];
   const { version } = CNI_PLUGINS;
   const name = `cni-plugins-linux-${archOf(node)}-${version}.tgz`;
   const from = `https://github.com/containernetworking/plugins/releases/download/${version}/${name}`;
@@ -45,10 +45,10 @@ const BY_DISTRO: Partial<Record<DistroId, NodeArtifacts>> = {
 
 const FIRST_WITHOUT_CRICTL = 32;
 const KUBEADM_RUNTIME = [
-  ['containerd*.tar.gz', /^containerd[^/]*\.tar\.gz$/, 'containerd/containerd'],
-  ['runc', /^runc(\.\w+)?$/, 'opencontainers/runc'],
-  ['crictl*.tar.gz', /^crictl[^/]*\.tar\.gz$/, 'kubernetes-sigs/cri-tools'],
-  ['cni-plugins*.tgz', /^cni-plugins[^/]*\.tgz$/, 'containernetworking/plugins'],
+  ['containerd*.tar.gz', RUNTIME_FILES['containerd.tar.gz'], 'containerd/containerd'],
+  ['runc', RUNTIME_FILES.runc, 'opencontainers/runc'],
+  ['crictl*.tar.gz', RUNTIME_FILES['crictl.tar.gz'], 'kubernetes-sigs/cri-tools'],
+  ['cni-plugins*.tgz', RUNTIME_FILES['cni-plugins.tgz'], 'containernetworking/plugins'],
 ] as const;
 
 /** What the folder lacks of the files that a node needs only if it has no such program of its own. */

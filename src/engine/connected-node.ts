@@ -2,7 +2,7 @@ import type { Host } from '../host/host.ts';
 import type { RemoteHost } from '../host/transport/fleet.ts';
 import { complaint } from '../host/transport/shell-files.ts';
 import { InputError, Interrupted } from '../model/errors.ts';
-import { ownScript } from './own-script.ts';
+import { ownScript } from '../model/own-script.ts';
 import { digestOf } from './state/digest.ts';
 import { type NodeRecord, parseRecord, RECORD_FILE } from './state/node-record.ts';
 

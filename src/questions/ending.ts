@@ -1,4 +1,4 @@
-import { type Menu, menu } from './question.ts';
+import { type Menu, menu } from './prompts.ts';
 
 export type Ending = 'write' | 'apply' | 'step';
 

@@ -3,7 +3,8 @@ import { LOCAL, type NodeSpec, type Role, type Spec } from '../model/spec.ts';
 import { nodesOf } from '../spec/layers.ts';
 import { pluralize } from '../util/text.ts';
 import { complete, outlookOf } from './outlook.ts';
-import { type Moment, menu, type Prompt, type Question } from './question.ts';
+import { menu } from './prompts.ts';
+import type { Moment, Prompt, Question } from './question.ts';
 import { isCustom, presetOf } from './start.ts';
 import { systemChoices, UNKNOWN } from './systems.ts';
 

@@ -5,7 +5,7 @@ import { address, destination, type Field, MAX_NODES, nodeName } from '../spec/f
 import { changed, type Entry, type NodeDrafts, withHost, withHosts, without, withRole } from './node-drafts.ts';
 import type { Dialog } from './nodes-view.ts';
 import type { Prober } from './prober.ts';
-import type { Choice, Menu, TextPrompt } from './question.ts';
+import type { Choice, Menu, TextPrompt } from './prompts.ts';
 import { systemChoices, UNKNOWN } from './systems.ts';
 
 /** One node of the roster, with what its dialogs need. */

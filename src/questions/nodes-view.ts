@@ -1,7 +1,7 @@
 import type { Facts } from '../model/facts.ts';
 import type { NodeSpec } from '../model/spec.ts';
 import type { Reach } from './prober.ts';
-import type { Menu, TextPrompt } from './question.ts';
+import type { Menu, TextPrompt } from './prompts.ts';
 
 /** A question about one node. Its answer gives the nodes screen's new value, or leads to another question. */
 export interface Dialog<Asked extends Menu | TextPrompt = Menu | TextPrompt> {

@@ -2,7 +2,8 @@ import { LOCAL, type Spec } from '../model/spec.ts';
 import { type Foreseen, isImpossible } from '../plan/predict.ts';
 import { resolve } from '../plan/resolve/resolve.ts';
 import { layered } from '../spec/layers.ts';
-import type { Choice, Situation } from './question.ts';
+import type { Choice } from './prompts.ts';
+import type { Situation } from './question.ts';
 
 /** A wizard's spec, once the distribution is chosen. */
 export function complete(spec: Partial<Spec>): Spec {

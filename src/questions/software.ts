@@ -9,7 +9,8 @@ import { clusterName } from '../spec/fields.ts';
 import { withDistro } from '../spec/layers.ts';
 import { hasHosts, isHere } from './machines.ts';
 import { complete, outlookOf } from './outlook.ts';
-import { type Choice, type Moment, menu, type Prompt, type Question } from './question.ts';
+import { type Choice, menu } from './prompts.ts';
+import type { Moment, Prompt, Question } from './question.ts';
 import { isCustom, presetOf, suitedTo, UPGRADE } from './start.ts';
 
 type Later = 'kubernetes' | 'cni' | 'ingress';

@@ -6,7 +6,8 @@ import { presetSpec } from '../plan/preset-spec.ts';
 import { layered, withoutSystems, withWorkers } from '../spec/layers.ts';
 import { PRESETS, type Preset } from '../spec/presets.ts';
 import { complete, outlookOf } from './outlook.ts';
-import { type Choice, type Moment, menu, type Prompt, type Question, type Situation } from './question.ts';
+import { type Choice, menu } from './prompts.ts';
+import type { Moment, Prompt, Question, Situation } from './question.ts';
 
 export const CUSTOM = 'custom';
 export const UPGRADE = 'upgrade';

@@ -1,6 +1,6 @@
 import { TYPICAL_HOSTS, typicalFacts } from '../host/facts/typical.ts';
 import type { Facts } from '../model/facts.ts';
-import type { Choice } from './question.ts';
+import type { Choice } from './prompts.ts';
 
 export const UNKNOWN = 'unknown';
 

@@ -24,17 +24,16 @@ function setting(cluster: Cluster): AddonContext {
   return { access: ownAccess(null, 'kubectl'), exposure };
 }
 
-/** Succeeds only if kind answers and does not list the cluster. */
-function testGone(cluster: Cluster): Command {
+/** Succeeds only if kind answers and does not list the cluster. `wrap` puts that test into a longer shell line. */
+function testGone(cluster: Cluster, wrap = (test: string): string => test): Command {
   const { argv, env } = kindCommand(cluster, 'get', 'clusters');
-  const script = `all=$(${shellLine(argv)}) && ! printf '%s\\n' "$all" | grep -qxF -- "$0"`;
-  return { argv: ['sh', '-c', script, cluster.name], env };
+  const test = `all=$(${shellLine(argv)}) && ! printf '%s\\n' "$all" | grep -qxF -- "$0"`;
+  return { argv: ['sh', '-c', wrap(test), cluster.name], env };
 }
 
 /** Runs the shell line if the cluster is gone, and otherwise does nothing. */
 function runIfGone(cluster: Cluster, line: string): Action {
-  const { argv, env } = testGone(cluster);
-  return { kind: 'run', command: { argv: argv.with(2, `if ${argv[2]}; then ${line}; fi`), env } };
+  return { kind: 'run', command: testGone(cluster, (test) => `if ${test}; then ${line}; fi`) };
 }
 
 function changes(cluster: Cluster, brief: Brief): Change[] {

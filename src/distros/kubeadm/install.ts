@@ -11,7 +11,7 @@ import { fill } from '../../manifests/draft/template.ts';
 import { type Cluster, minorName, type Node, releaseName } from '../../model/cluster.ts';
 import { type Action, type Condition, NODE_DIR, runAsRoot, type Step, succeeds } from '../../model/step.ts';
 import { type HostScript, hostScript, shellTest } from '../host-script.ts';
-import { artifactsFor, UPLOADS, type Upload, upload, uploaded } from '../node-artifacts.ts';
+import { artifactsFor, RUNTIME_FILES, UPLOADS, type Upload, upload, uploaded } from '../node-artifacts.ts';
 import { binFolder, programOn } from './places.ts';
 
 const VERSION_ARGUMENTS = {
@@ -20,15 +20,6 @@ const VERSION_ARGUMENTS = {
   kubectl: ['version', '--client', '-o', 'yaml'],
 };
 export type Program = keyof typeof VERSION_ARGUMENTS;
-
-/** By the name that the script knows each under. */
-const RUNTIME_FILES = {
-  'containerd.tar.gz': /^containerd[^/]*\.tar\.gz$/,
-  runc: /^runc(\.\w+)?$/,
-  'crictl.tar.gz': /^crictl[^/]*\.tar\.gz$/,
-  'cni-plugins.tgz': /^cni-plugins[^/]*\.tgz$/,
-  'container-selinux.rpm': /^container-selinux[^/]*\.rpm$/,
-};
 
 const UNPACKERS = { gz: 'gzip', zst: 'zstd', bz2: 'bzip2', xz: 'xz', lz4: 'lz4' };
 

@@ -1,7 +1,8 @@
 import spareContainers from '../../../templates/spare-containers.sh?raw';
 import { type Cluster, controlPlanes, type Node } from '../../model/cluster.ts';
+import { ownScript } from '../../model/own-script.ts';
 import { listAt } from '../../model/spec.ts';
-import { type Action, type Step, succeeds } from '../../model/step.ts';
+import type { Action, Step } from '../../model/step.ts';
 import { defaultRoles } from './config.ts';
 
 const SCRIPT_NAME = 'spare-containers';
@@ -37,7 +38,7 @@ export function checkContainerNames(cluster: Cluster, node: Node): Step {
     // An upgrade runs no step of the later phases before its rke up.
     phase: 'host',
     node: node.name,
-    holds: [succeeds(['sh', '-c', check.text, check.name, ...check.args], { root: true })],
+    holds: [{ kind: 'succeeds', command: ownScript(check.name, check.text, check.args) }],
     actions: [check],
     byHand: [`# Rename any container of your own that has one of these names: ${names.join(', ')}.`],
   };

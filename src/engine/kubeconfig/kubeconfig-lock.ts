@@ -1,8 +1,8 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { complaint } from '../../host/transport/shell-files.ts';
 import { shellLine } from '../../model/command.ts';
-import { ownScript } from '../own-script.ts';
-import { type RunContext } from '../context.ts';
+import { ownScript } from '../../model/own-script.ts';
+import type { RunContext } from '../context.ts';
 import { StepError } from '../errors.ts';
 
 const HELD = 3;

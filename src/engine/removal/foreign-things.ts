@@ -9,9 +9,9 @@ import { DISTROS } from '../../distros/distros.ts';
 import { fill } from '../../manifests/draft/template.ts';
 import type { Cluster, Node } from '../../model/cluster.ts';
 import { type Command, shellLine } from '../../model/command.ts';
+import { ownScript } from '../../model/own-script.ts';
 import { type Action, GUARDS_DIR, NODE_DIR } from '../../model/step.ts';
 import { parseCidr } from '../../util/cidr.ts';
-import { ownScript } from '../own-script.ts';
 import type { NodeRecord } from '../state/node-record.ts';
 
 /** kube-proxy, the kubelet and containerd, and add-ons that run only on Kubernetes. */

@@ -3,8 +3,8 @@ import settingInUse from '../../../templates/setting-in-use.sh?raw';
 import { KIND_NETWORK_STEP, listNetworkUsers } from '../../distros/kind/network.ts';
 import type { Command } from '../../model/command.ts';
 import type { Finding } from '../../model/finding.ts';
+import { ownScript } from '../../model/own-script.ts';
 import { type Action, NODE_DIR } from '../../model/step.ts';
-import { ownScript } from '../own-script.ts';
 import type { HostChange } from '../state/ledger.ts';
 
 /** Runs the commands that a script has noted, last first, after the sed program $2 has edited them. */

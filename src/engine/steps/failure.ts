@@ -4,10 +4,10 @@ import { findKindCluster } from '../../distros/kind/names.ts';
 import type { Command } from '../../model/command.ts';
 import type { Facts } from '../../model/facts.ts';
 import type { Finding } from '../../model/finding.ts';
+import { ownScript } from '../../model/own-script.ts';
 import type { Step } from '../../model/step.ts';
-import { ownScript } from '../own-script.ts';
 import { query, record } from '../commands.ts';
-import { type RunContext, type StepContext } from '../context.ts';
+import type { RunContext, StepContext } from '../context.ts';
 
 const EVIDENCE_LIMIT_MS = 20_000;
 

@@ -1,10 +1,10 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { Command } from '../../model/command.ts';
+import { ownScript } from '../../model/own-script.ts';
 import { type Action, NODE_DIR, type Step, type Undo } from '../../model/step.ts';
-import { planUndo } from '../removal/still-in-use.ts';
 import { outputOf } from '../commands.ts';
-import { ownScript } from '../own-script.ts';
-import { type StepContext } from '../context.ts';
+import type { StepContext } from '../context.ts';
+import { planUndo } from '../removal/still-in-use.ts';
 import { JOURNAL_FILE } from '../state/journal.ts';
 import type { HostChange } from '../state/ledger.ts';
 import { RECORD_FILE } from '../state/node-record.ts';

@@ -5,7 +5,7 @@ import { flannelPod, hasOwnFlannel } from '../../addons/flannel.ts';
 import { CNI_PLUGINS } from '../../catalog/cni-plugins.ts';
 import type { Distro } from '../../distros/distro.ts';
 import { hostScript, scriptChanges } from '../../distros/host-script.ts';
-import { artifactsFor, type Upload, upload } from '../../distros/node-artifacts.ts';
+import { artifactsFor, RUNTIME_FILES, type Upload, upload } from '../../distros/node-artifacts.ts';
 import { runScript } from '../../distros/node-steps.ts';
 import { append, type Change } from '../../manifests/draft/change.ts';
 import type { Cluster, Node } from '../../model/cluster.ts';
@@ -26,7 +26,9 @@ function byInitContainer(image: string): Change[] {
 }
 
 function archiveFor(cluster: Cluster, distro: Distro, node: Node): Upload[] {
-  return distro.provider === 'machines' ? artifactsFor(cluster, node, /^cni-plugins[^/]*\.tgz$/).slice(0, 1) : [];
+  return distro.provider === 'machines'
+    ? artifactsFor(cluster, node, RUNTIME_FILES['cni-plugins.tgz']).slice(0, 1)
+    : [];
 }
 
 function byScript(cluster: Cluster, distro: Distro, plugins: string[]): Change[] {

@@ -1,6 +1,6 @@
 import { Interrupted } from '../../model/errors.ts';
 import type { Dialog, NodesPrompt, NodesView } from '../../questions/nodes-view.ts';
-import type { Menu, TextPrompt } from '../../questions/question.ts';
+import type { Menu, TextPrompt } from '../../questions/prompts.ts';
 import { listed } from '../../util/text.ts';
 import { BLANK, type Line } from '../lines.ts';
 import { print } from '../print.ts';

@@ -1,6 +1,6 @@
 import { confirm, input, password, select } from '@inquirer/prompts';
 import { Interrupted } from '../../model/errors.ts';
-import type { Menu, TextPrompt } from '../../questions/question.ts';
+import type { Menu, TextPrompt } from '../../questions/prompts.ts';
 import { fitToWidth, measureWidest } from '../columns.ts';
 import { sanitize } from '../lines.ts';
 import { noteOf } from '../wizard/script.ts';

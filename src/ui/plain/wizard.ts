@@ -1,6 +1,6 @@
 import type { Ending } from '../../questions/ending.ts';
 import { answered, BEGINNING, back, drafted } from '../../questions/progress.ts';
-import type { Menu } from '../../questions/question.ts';
+import type { Menu } from '../../questions/prompts.ts';
 import { BLANK } from '../lines.ts';
 import { print } from '../print.ts';
 import type { Page } from '../reports/plan.ts';

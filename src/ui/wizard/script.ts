@@ -2,7 +2,8 @@ import type { Spec } from '../../model/spec.ts';
 import type { Ending } from '../../questions/ending.ts';
 import type { Turn } from '../../questions/interview.ts';
 import type { Progress } from '../../questions/progress.ts';
-import type { Answers, Choice, Menu } from '../../questions/question.ts';
+import type { Choice, Menu } from '../../questions/prompts.ts';
+import type { Answers } from '../../questions/question.ts';
 import type { Line } from '../lines.ts';
 import type { Page } from '../reports/plan.ts';
 

@@ -1,5 +1,5 @@
 import type { Key } from 'ink';
-import type { Menu, TextPrompt } from '../../../questions/question.ts';
+import type { Menu, TextPrompt } from '../../../questions/prompts.ts';
 
 export interface Choosing {
   menu: Menu;

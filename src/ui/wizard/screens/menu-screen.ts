@@ -1,4 +1,4 @@
-import type { Choice, Menu } from '../../../questions/question.ts';
+import type { Choice, Menu } from '../../../questions/prompts.ts';
 import { fitToWidth, measureWidest } from '../../columns.ts';
 import { BLANK, type Line, wrapped } from '../../lines.ts';
 import { noteOf } from '../script.ts';
