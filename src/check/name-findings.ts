@@ -1,7 +1,7 @@
 import { isIP } from 'node:net';
-import { ownFacts } from '../distros/address.ts';
+import { ownFacts } from '../distros/common/address.ts';
+import { getsFirewallRules, sourcesOf } from '../distros/common/traffic-sources.ts';
 import type { Distro } from '../distros/distro.ts';
-import { getsFirewallRules, sourcesOf } from '../distros/traffic-sources.ts';
 import type { Cluster, Node } from '../model/cluster.ts';
 import type { Finding } from '../model/finding.ts';
 import { endpointUnresolved } from '../pitfalls/network/endpoint-unresolved.ts';

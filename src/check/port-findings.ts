@@ -1,8 +1,8 @@
 import type { Cluster, Node } from '../model/cluster.ts';
 import type { Finding } from '../model/finding.ts';
-import { namesOf } from '../model/names.ts';
 import type { Step } from '../model/step.ts';
 import { portBlocked } from '../pitfalls/network/port-blocked.ts';
+import { namesOf } from '../util/names.ts';
 import { listed } from '../util/text.ts';
 import type { Path } from './paths.ts';
 import { testedAddress, type Verdict } from './verdict.ts';

@@ -1,4 +1,4 @@
-import { knownAddress, ownFacts } from '../distros/address.ts';
+import { knownAddress, ownFacts } from '../distros/common/address.ts';
 import type { Node } from '../model/cluster.ts';
 import type { Path } from './paths.ts';
 import type { Outcome, Witness } from './trial.ts';

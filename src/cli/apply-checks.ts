@@ -1,9 +1,9 @@
 import { DISTROS } from '../distros/distros.ts';
+import type { ClusterContext } from '../engine/context.ts';
+import { asUnreachable } from '../engine/errors.ts';
 import { checkExistingCluster, type ExistingCluster, queryExistingCluster } from '../engine/existing-cluster.ts';
 import { type Membership, membershipOf } from '../engine/membership.ts';
 import { checkContainers } from '../engine/ownership.ts';
-import { asUnreachable } from '../engine/errors.ts';
-import { type ClusterContext } from '../engine/context.ts';
 import { readNodeReleases } from '../engine/running-release.ts';
 import { scopeOf } from '../engine/scope.ts';
 import { readJournal } from '../engine/state/journal.ts';

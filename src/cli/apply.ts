@@ -1,13 +1,13 @@
 import { isDeepStrictEqual } from 'node:util';
 import { checkLive } from '../check/live.ts';
 import { DISTROS } from '../distros/distros.ts';
+import type { RunContext } from '../engine/context.ts';
+import { asUnreachable } from '../engine/errors.ts';
 import { writeIfUnchanged } from '../engine/folder/compare-folder.ts';
 import { type Installer, type Outlook, type Performer, usesApi } from '../engine/inventory/installer.ts';
 import { locateFinding } from '../engine/inventory/objects.ts';
 import { checkContainers, checkFounder, checkIdentity, claimOf, HALF_CREATED } from '../engine/ownership.ts';
 import { addFileRemovals } from '../engine/removal/unwanted-files.ts';
-import { asUnreachable } from '../engine/errors.ts';
-import { type RunContext } from '../engine/context.ts';
 import { claimNodes } from '../engine/state/claim-nodes.ts';
 import { saveJournal } from '../engine/state/journal.ts';
 import { fetchStateFiles, storeStateFiles } from '../engine/state/state-files.ts';

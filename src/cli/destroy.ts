@@ -1,6 +1,6 @@
 import { DISTROS } from '../distros/distros.ts';
-import { asRecorded, forgetCluster, teardownStages } from '../engine/removal/teardown.ts';
 import type { RunContext } from '../engine/context.ts';
+import { asRecorded, forgetCluster, teardownStages } from '../engine/removal/teardown.ts';
 import { fetchStateFiles } from '../engine/state/state-files.ts';
 import type { Cluster } from '../model/cluster.ts';
 import { type Finding, hasErrors } from '../model/finding.ts';

@@ -1,6 +1,6 @@
 import { DISTROS } from '../distros/distros.ts';
-import { checkIdentity } from '../engine/ownership.ts';
 import { asUnreachable } from '../engine/errors.ts';
+import { checkIdentity } from '../engine/ownership.ts';
 import { nodesNeedingRoot } from '../engine/scope.ts';
 import type { Cluster } from '../model/cluster.ts';
 import type { Finding } from '../model/finding.ts';

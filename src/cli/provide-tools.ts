@@ -2,7 +2,7 @@ import { resolve } from 'node:path';
 import { artifactOf, kubectlVersion, type ToolDownload, toolDownload } from '../catalog/tools.ts';
 import { minorOf } from '../catalog/versions.ts';
 import { DISTROS } from '../distros/distros.ts';
-import { offerFor, platformOf, TOOL_PITFALLS, toolsNeeded } from '../distros/supply-tools.ts';
+import { offerFor, platformOf, TOOL_PITFALLS, toolsNeeded } from '../distros/supply/tools.ts';
 import { addToCache, cacheFolder, folderOf, isCached } from '../engine/tools/cache.ts';
 import { BASE_URL_VARIABLE, DownloadFailed, mirrored } from '../engine/tools/download.ts';
 import { workstationProxy } from '../engine/tools/workstation-proxy.ts';

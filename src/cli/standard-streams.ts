@@ -1,8 +1,8 @@
 import { fstatSync, writeFileSync } from 'node:fs';
 import { Writable } from 'node:stream';
 import { Interrupted } from '../model/errors.ts';
-import { MAX_FILE_BYTES } from '../model/limits.ts';
 import { tooLarge, unreadable } from '../spec/text-file.ts';
+import { MAX_FILE_BYTES } from '../util/limits.ts';
 import type { Terminal } from './terminal.ts';
 
 /** Node's own stream takes a write that a full disk has cut short for a whole one. */

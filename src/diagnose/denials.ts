@@ -1,4 +1,4 @@
-import { advice } from '../pitfalls/advice.ts';
+import { advice } from '../pitfalls/helpers/advice.ts';
 import type { FixContext } from '../pitfalls/pitfall.ts';
 import type { Recognisable } from './recognisable.ts';
 

@@ -78,4 +78,3 @@ export function complaintOf(command: Command, { exitCode, stdout, stderr }: RunR
     ? `${formatCommand(command).replace(/(.{100})[\s\S]+/, '$1…')} ${ended}.`
     : said.slice(0, 600);
 }
-

@@ -60,4 +60,3 @@ export function folderText({ folder, planned }: Pick<RunContext, 'folder' | 'pla
   if (text === null) throw new StepError(`${file} is missing from the folder.`);
   return text;
 }
-

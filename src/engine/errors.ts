@@ -11,4 +11,3 @@ export function asUnreachable(error: unknown): Finding[] {
   if (!(error instanceof HostLost)) throw error;
   return [{ id: 'unreachable-host', severity: 'error', message: error.message, fix: 'Check that the host is up.' }];
 }
-

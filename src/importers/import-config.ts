@@ -1,4 +1,4 @@
-import { levelOfConfig } from '../distros/level-of-config.ts';
+import { levelOfConfig } from '../distros/common/level-of-config.ts';
 import { ManifestFile } from '../manifests/edit/manifest-file.ts';
 import { InputError } from '../model/errors.ts';
 import type { DistroId } from '../model/spec.ts';

@@ -1,4 +1,4 @@
-import { fitConfig, fitConfigFile } from '../distros/fit-config.ts';
+import { fitConfig, fitConfigFile } from '../distros/common/fit-config.ts';
 import { listImagePins } from '../importers/common/image-pins.ts';
 import type { Source } from '../importers/common/job.ts';
 import type { Imported } from '../importers/import-config.ts';

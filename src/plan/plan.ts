@@ -2,7 +2,7 @@ import gitattributes from '../../templates/gitattributes?raw';
 import gitignore from '../../templates/gitignore?raw';
 import { ADDONS } from '../addons/addons.ts';
 import { DISTROS } from '../distros/distros.ts';
-import { TOOL_PITFALLS } from '../distros/supply-tools.ts';
+import { TOOL_PITFALLS } from '../distros/supply/tools.ts';
 import { factsText } from '../host/facts/facts-file.ts';
 import { dropPrivateFacts } from '../host/facts/private-facts.ts';
 import { type Cluster, getStepLimit, minorName } from '../model/cluster.ts';
@@ -15,12 +15,12 @@ import { LOCK_FILE, lockText } from '../spec/lock.ts';
 import { SPEC_FILE } from '../spec/parse-spec.ts';
 import { SPEC_VERSION } from '../spec/schema.ts';
 import { specText } from '../spec/write-spec.ts';
-import { draftCluster } from './draft-cluster.ts';
+import { draftCluster } from './draft/draft-cluster.ts';
 import type { PlanInput } from './input.ts';
-import { nearestThatWorks } from './nearest.ts';
 import { type Foreseen, findingOf, isImpossible } from './predict.ts';
 import { readmeText } from './render/readme.ts';
 import { formatIgnoredFiles, formatSecretsSection } from './render/secret-notes.ts';
+import { nearestThatWorks } from './resolve/nearest.ts';
 import { resolve } from './resolve/resolve.ts';
 
 export function factsFile(node: string): string {

@@ -1,6 +1,6 @@
 import { closeSync, fstatSync, openSync, readFileSync, readSync } from 'node:fs';
 import { errorCode, errorMessage, InputError } from '../model/errors.ts';
-import { inMebibytes, MAX_FILE_BYTES } from '../model/limits.ts';
+import { inMebibytes, MAX_FILE_BYTES } from '../util/limits.ts';
 
 /** The encoding that the byte order mark names. Without a mark, text is UTF-8. */
 export function encodingOf(bytes: Uint8Array): string {

@@ -20,7 +20,7 @@ import {
   MAX_DEPTH,
   MAX_SETTINGS_BYTES,
   SETTINGS_EXTENT,
-} from '../model/limits.ts';
+} from '../util/limits.ts';
 
 // The parser compares each key with the earlier ones, and looks for each alias among all anchors.
 const MAX_ENTRIES = 1000;

@@ -1,7 +1,7 @@
 import { KUBERNETES } from '../../catalog/kubernetes.ts';
 import { minorOf } from '../../catalog/versions.ts';
+import { offerAddon } from '../common/offers.ts';
 import type { Distro } from '../distro.ts';
-import { offerAddon } from '../offers.ts';
 
 const OLDEST = Math.min(...KUBERNETES.map(({ minor }) => minor));
 

@@ -2,7 +2,7 @@ import { isIPv4 } from 'node:net';
 import type { Cluster, Node } from '../../model/cluster.ts';
 import { DEFAULT_ROUTE, type Route } from '../../model/facts.ts';
 import { overlap, parseCidr } from '../../util/cidr.ts';
-import { ownFacts } from '../address.ts';
+import { ownFacts } from '../common/address.ts';
 import { configured } from '../rancher/config.ts';
 import { type Lookup, lookUpOnNode } from '../rancher/lookups.ts';
 

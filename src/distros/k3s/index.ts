@@ -5,9 +5,10 @@ import { append, type Change, set } from '../../manifests/draft/change.ts';
 import { fill } from '../../manifests/draft/template.ts';
 import { type Cluster, controlPlanes, type Node } from '../../model/cluster.ts';
 import { runAsRoot } from '../../model/step.ts';
+import { firstNodeAccess, kubeconfigAt, kubeconfigStep } from '../common/node-steps.ts';
+import { offerAddon } from '../common/offers.ts';
+import { fixedIn, releasesOf, resolvedUpstream } from '../common/releases.ts';
 import type { Brief, Distro, Needs, Snapshot } from '../distro.ts';
-import { firstNodeAccess, kubeconfigAt, kubeconfigStep } from '../node-steps.ts';
-import { offerAddon } from '../offers.ts';
 import {
   admissionArgument,
   configFiles,
@@ -26,7 +27,6 @@ import { chooseSnapshotVerb, hasOwnDatastore, removalOf } from '../rancher/lifec
 import { getDatastorePaths, RANCHER_PATHS } from '../rancher/paths.ts';
 import { nodeSteps } from '../rancher/steps.ts';
 import { listUntaintedNodes } from '../rancher/taints.ts';
-import { fixedIn, releasesOf, resolvedUpstream } from '../releases.ts';
 import { chooseFlannelInterface } from './flannel-interface.ts';
 
 const releases = releasesOf(K3S_RELEASES);

@@ -6,7 +6,7 @@ import { documentsOf, yamlText } from '../../manifests/draft/documents.ts';
 import { type Cluster, controlPlanes, type Node, nodeFile } from '../../model/cluster.ts';
 import type { Brief } from '../distro.ts';
 import { ADMISSION_PATH, clusterConfiguration, enableAdmission, enablePsp } from '../kubeadm/settings.ts';
-import { CONTAINERD_HOSTS, mirrorHosts } from '../supply.ts';
+import { CONTAINERD_HOSTS, mirrorHosts } from '../supply/proxy-and-mirrors.ts';
 
 export const KIND_FILE = 'kind.yaml';
 const LOOPBACK = '127.0.0.1';

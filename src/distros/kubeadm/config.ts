@@ -4,7 +4,7 @@ import { append, type Change, type Finish, set, yamlFile } from '../../manifests
 import { explain, nodeOf } from '../../manifests/draft/documents.ts';
 import { type Cluster, controlPlanes, isRemote, minorName, type Node, nodeFile } from '../../model/cluster.ts';
 import { withPort } from '../../model/destination.ts';
-import { apiAddress, certificateNames, givenIp, knownAddress } from '../address.ts';
+import { apiAddress, certificateNames, givenIp, knownAddress } from '../common/address.ts';
 import type { Brief, KubeletSetting } from '../distro.ts';
 import { SOCKET } from './places.ts';
 import { enableAdmission, enablePsp, findApiVersion, KUBE_PROXY_API, KUBELET_API } from './settings.ts';

@@ -2,8 +2,8 @@ import template from '../../../templates/configure-containerd.sh?raw';
 import type { Change } from '../../manifests/draft/change.ts';
 import type { Cluster, Node } from '../../model/cluster.ts';
 import { asRoot, placing, runAsRoot, type Step, succeeds } from '../../model/step.ts';
-import { type HostScript, hostScript, scriptChanges } from '../host-script.ts';
-import { CONTAINERD_HOSTS, mirrorHosts, proxyDropIn, proxyFile } from '../supply.ts';
+import { type HostScript, hostScript, scriptChanges } from '../common/host-script.ts';
+import { CONTAINERD_HOSTS, mirrorHosts, proxyDropIn, proxyFile } from '../supply/proxy-and-mirrors.ts';
 import { configuredWord } from './places.ts';
 
 export const CONTAINERD_CONFIG = '/etc/containerd/config.toml';

@@ -10,8 +10,8 @@ import { addStep, type Change } from '../../manifests/draft/change.ts';
 import { fill } from '../../manifests/draft/template.ts';
 import { type Cluster, minorName, type Node, releaseName } from '../../model/cluster.ts';
 import { type Action, type Condition, NODE_DIR, runAsRoot, type Step, succeeds } from '../../model/step.ts';
-import { type HostScript, hostScript, shellTest } from '../host-script.ts';
-import { artifactsFor, RUNTIME_FILES, UPLOADS, type Upload, upload, uploaded } from '../node-artifacts.ts';
+import { type HostScript, hostScript, shellTest } from '../common/host-script.ts';
+import { artifactsFor, RUNTIME_FILES, UPLOADS, type Upload, upload, uploaded } from '../supply/uploads.ts';
 import { binFolder, programOn } from './places.ts';
 
 const VERSION_ARGUMENTS = {

@@ -2,7 +2,7 @@ import { isDeepStrictEqual } from 'node:util';
 import type { Finding } from '../../model/finding.ts';
 import { isMap, type NativeConfig, valueAt } from '../../model/spec.ts';
 import { durationMs } from '../../spec/fields.ts';
-import { fitConfig } from '../fit-config.ts';
+import { fitConfig } from '../common/fit-config.ts';
 import { PLUGINS_WITH_PSP } from './settings.ts';
 
 /** kubeadm's documents by their kinds, as a spec's `config` has them. */

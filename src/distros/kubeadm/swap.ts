@@ -1,7 +1,7 @@
 import template from '../../../templates/swap-off.sh?raw';
 import type { Change } from '../../manifests/draft/change.ts';
 import type { Cluster, Node } from '../../model/cluster.ts';
-import { hostScript, scriptChanges, shellTest } from '../host-script.ts';
+import { hostScript, scriptChanges, shellTest } from '../common/host-script.ts';
 import { kubeletChanges } from './config.ts';
 import { configured } from './places.ts';
 

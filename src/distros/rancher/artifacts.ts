@@ -1,7 +1,7 @@
 import { isPaidRelease } from '../../catalog/paid-releases.ts';
 import type { Artifact } from '../../model/artifact.ts';
 import { type Cluster, minorName, type Node, type Release } from '../../model/cluster.ts';
-import { archOf } from '../supply.ts';
+import { archOf } from '../supply/proxy-and-mirrors.ts';
 import type { Product } from './paths.ts';
 
 /** The files of a release that one node installs from. */

@@ -5,7 +5,7 @@ import { withPort } from '../../model/destination.ts';
 import type { NativeConfig } from '../../model/spec.ts';
 import { isKeyOfRole } from '../../spec/native-config.ts';
 import { dnsAddress } from '../../util/cidr.ts';
-import { apiAddress, certificateNames, givenIp } from '../address.ts';
+import { apiAddress, certificateNames, givenIp } from '../common/address.ts';
 import type { DistroConfig, DistroNodes, DistroSecurity } from '../distro.ts';
 import type { Product } from './paths.ts';
 import { RANCHER_PATHS } from './paths.ts';

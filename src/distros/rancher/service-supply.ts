@@ -1,7 +1,7 @@
 import { addStep, type Change, textFile, yamlFile } from '../../manifests/draft/change.ts';
 import { type Cluster, type Node, nodeFile } from '../../model/cluster.ts';
 import { PROXY_FILE, placing, runAsRoot } from '../../model/step.ts';
-import { placeholder, proxyDropIn, proxyFile, type Supplied, secretOf } from '../supply.ts';
+import { placeholder, proxyDropIn, proxyFile, type Supplied, secretOf } from '../supply/proxy-and-mirrors.ts';
 import { hostPath } from './config.ts';
 import type { Product } from './paths.ts';
 

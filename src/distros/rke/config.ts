@@ -6,7 +6,7 @@ import { type Cluster, controlPlanes, type Node, type Release } from '../../mode
 import { type Destination, parseDestination } from '../../model/destination.ts';
 import { type KeyPath, LOCAL, type NativeConfig, type NodeSpec, valueAt } from '../../model/spec.ts';
 import { dnsAddress } from '../../util/cidr.ts';
-import { addressOf, givenIp, ownFacts } from '../address.ts';
+import { addressOf, givenIp, ownFacts } from '../common/address.ts';
 import type { Brief } from '../distro.ts';
 import { DEFAULT_KEY } from './login.ts';
 import { FIRST_WITH_CRI_DOCKERD, terraformText } from './terraform.ts';

@@ -5,7 +5,7 @@ import type { Cluster } from '../../model/cluster.ts';
 import { shellLine } from '../../model/command.ts';
 import { mayHaveSelinux } from '../../model/facts.ts';
 import { placing, runAsRoot, type Step, succeeds } from '../../model/step.ts';
-import { shellTest } from '../host-script.ts';
+import { shellTest } from '../common/host-script.ts';
 import { dataFolder } from '../rancher/config.ts';
 import type { ChartValues } from './cni-values.ts';
 

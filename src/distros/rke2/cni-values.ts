@@ -1,7 +1,7 @@
 import { isIPv4 } from 'node:net';
 import { type Cluster, countJoiningNodes, type Node, type Release } from '../../model/cluster.ts';
-import { ownFacts } from '../address.ts';
-import { since } from '../releases.ts';
+import { ownFacts } from '../common/address.ts';
+import { since } from '../common/releases.ts';
 
 /** Values for one of RKE2's own charts, and what goes wrong without them. */
 export interface ChartValues {

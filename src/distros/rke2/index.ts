@@ -6,10 +6,11 @@ import { addStep, append, type Change, set } from '../../manifests/draft/change.
 import { fill } from '../../manifests/draft/template.ts';
 import type { Cluster, Node, Release } from '../../model/cluster.ts';
 import { run, runAsRoot, succeeds } from '../../model/step.ts';
+import { hasCisProfile } from '../common/level-of-config.ts';
+import { firstNodeAccess, kubeconfigAt, kubeconfigStep } from '../common/node-steps.ts';
+import { offerAddon } from '../common/offers.ts';
+import { fixedIn, releasesOf, resolvedUpstream, since } from '../common/releases.ts';
 import type { Brief, Distro, Needs, Snapshot } from '../distro.ts';
-import { hasCisProfile } from '../level-of-config.ts';
-import { firstNodeAccess, kubeconfigAt, kubeconfigStep } from '../node-steps.ts';
-import { offerAddon } from '../offers.ts';
 import {
   admissionArgument,
   configFiles,
@@ -26,7 +27,6 @@ import { chooseSnapshotVerb, hasOwnDatastore, RKE2_PATH, removalOf } from '../ra
 import { getDatastorePaths, RANCHER_PATHS } from '../rancher/paths.ts';
 import { nodeSteps } from '../rancher/steps.ts';
 import { listUntaintedNodes } from '../rancher/taints.ts';
-import { fixedIn, releasesOf, resolvedUpstream, since } from '../releases.ts';
 import { configureChart } from './chart-config.ts';
 import { makeCniValues } from './cni-values.ts';
 import { listRpmRepositories } from './packages.ts';

@@ -1,5 +1,5 @@
 import type { Release } from '../../model/cluster.ts';
-import { since } from '../releases.ts';
+import { since } from '../common/releases.ts';
 
 /**
  * The repositories below rpm.rancher.io/rke2/latest/<minor>/ that have this release, such as `centos/9/x86_64`.

@@ -1,5 +1,5 @@
 import type { Cluster, Node, Release } from '../../model/cluster.ts';
-import { since } from '../releases.ts';
+import { since } from '../common/releases.ts';
 
 /** The hardening profile that the user's `config` gives this node. */
 export function profileOf({ config }: Cluster, node: Node): string | undefined {

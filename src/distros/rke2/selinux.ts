@@ -1,7 +1,7 @@
 import type { Cluster, Node } from '../../model/cluster.ts';
 import { mayHaveSelinux } from '../../model/facts.ts';
 import { asRoot } from '../../model/step.ts';
-import { ownFacts } from '../address.ts';
+import { ownFacts } from '../common/address.ts';
 import { configured } from '../rancher/config.ts';
 import { type Lookup, lookUpOnNode } from '../rancher/lookups.ts';
 

@@ -1,8 +1,8 @@
 import type { RunResult } from '../../host/host.ts';
 import { groupedBy } from '../../manifests/pod-security/audit.ts';
 import { isMap } from '../../model/spec.ts';
-import { type ClusterContext } from '../context.ts';
 import { complaintOf, query } from '../commands.ts';
+import type { ClusterContext } from '../context.ts';
 import { StepError } from '../errors.ts';
 import { isResource, type ObjectRef, type Resource, toRef } from './objects.ts';
 

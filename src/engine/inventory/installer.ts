@@ -1,10 +1,10 @@
 import type { Cluster } from '../../model/cluster.ts';
 import { type Finding, hasErrors } from '../../model/finding.ts';
 import { PHASES, type Step } from '../../model/step.ts';
+import type { ClusterContext, RunContext } from '../context.ts';
+import { StepError } from '../errors.ts';
 import type { ExistingCluster } from '../existing-cluster.ts';
 import type { FileChange } from '../folder/compare-folder.ts';
-import { type ClusterContext, type RunContext } from '../context.ts';
-import { StepError } from '../errors.ts';
 import { readExistingIdentity, saveExistingIdentity } from '../state/identity.ts';
 import { type ApplyCommand, listUnclaimed } from './collisions.ts';
 import { asUnreadable, type Connection, connect, stageKubeconfig } from './connect.ts';

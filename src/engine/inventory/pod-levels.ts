@@ -1,6 +1,6 @@
 import { FIRST_WITH_PSA } from '../../addons/pod-security.ts';
+import { systemNamespaces } from '../../distros/common/pod-security.ts';
 import { DISTROS } from '../../distros/distros.ts';
-import { systemNamespaces } from '../../distros/pod-security.ts';
 import { refusalText, violationsOf } from '../../manifests/pod-security/verdict.ts';
 import { findPodPath, POD_AT } from '../../manifests/workloads.ts';
 import type { Finding } from '../../model/finding.ts';

@@ -1,9 +1,9 @@
 import { CORE_SCHEMA, load } from 'js-yaml';
 import { CLIENT_SIDE } from '../../addons/install/helm.ts';
 import type { Action, ChartContents, Contents, Step } from '../../model/step.ts';
-import { keepObjectSecretsOutOfLogs } from '../log.ts';
-import { folderText } from '../context.ts';
 import { query } from '../commands.ts';
+import { folderText } from '../context.ts';
+import { keepObjectSecretsOutOfLogs } from '../log.ts';
 import { keyOf } from '../state/ledger.ts';
 import { StateStore } from '../state/state-store.ts';
 import { stepDigest } from '../steps/bookkeeping.ts';

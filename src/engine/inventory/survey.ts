@@ -1,6 +1,6 @@
 import { ADDONS, getAddon } from '../../addons/addons.ts';
+import { systemNamespaces } from '../../distros/common/pod-security.ts';
 import { DISTROS } from '../../distros/distros.ts';
-import { systemNamespaces } from '../../distros/pod-security.ts';
 import type { Cluster } from '../../model/cluster.ts';
 import type { Step } from '../../model/step.ts';
 import { readCreations } from './apply-logs.ts';

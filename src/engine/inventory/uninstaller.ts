@@ -1,9 +1,9 @@
 import type { Cluster } from '../../model/cluster.ts';
 import type { Finding } from '../../model/finding.ts';
 import type { Step } from '../../model/step.ts';
+import type { ClusterContext, RunContext } from '../context.ts';
 import type { ExistingCluster } from '../existing-cluster.ts';
 import { writeFolder } from '../folder/write-folder.ts';
-import type { ClusterContext, RunContext } from '../context.ts';
 import { readExistingIdentity, saveExistingIdentity } from '../state/identity.ts';
 import { JOURNAL_FILE } from '../state/journal.ts';
 import { listUnclaimed } from './collisions.ts';

@@ -2,7 +2,7 @@ import { realpathSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { OWN_KUBECONFIG } from '../../model/step.ts';
 import { readTextFile } from '../../spec/text-file.ts';
-import { type ClusterContext, type RunContext } from '../context.ts';
+import type { ClusterContext, RunContext } from '../context.ts';
 import { StepError } from '../errors.ts';
 import { readIdentity, saveIdentity } from '../state/identity.ts';
 import { saveJournal, writePrivately } from '../state/journal.ts';

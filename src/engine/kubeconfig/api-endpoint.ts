@@ -25,4 +25,3 @@ export const probeByTls: ApiProbe = async ({ address, port, serverName }, author
     for (const failure of ['error', 'timeout']) socket.on(failure, () => resolve(false));
   }).finally(() => socket.destroy());
 };
-

@@ -12,7 +12,9 @@ export class StateStore {
   private readonly stored = new Map<ConnectedNode, string>();
   private readonly writing = new Map<ConnectedNode, Promise<void>>();
 
-  constructor(private readonly looking: { folder: string; journal: Journal; sites: ReadonlyMap<string, ConnectedNode> }) {
+  constructor(
+    private readonly looking: { folder: string; journal: Journal; sites: ReadonlyMap<string, ConnectedNode> },
+  ) {
     for (const site of looking.sites.values()) if (site.record) this.stored.set(site, recordText(site.record));
   }
 

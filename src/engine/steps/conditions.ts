@@ -2,10 +2,10 @@ import { resolve } from 'node:path';
 import type { Command } from '../../model/command.ts';
 import { hasReferences } from '../../model/secrets/reference.ts';
 import { asRoot, type Condition, succeeds, type WorkloadsReady } from '../../model/step.ts';
+import { complaintOf, query } from '../commands.ts';
+import { type ClusterContext, folderText, on } from '../context.ts';
 import { isAdopted } from '../kubeconfig/adopt-kubeconfig.ts';
 import { fetchKubeconfig } from '../kubeconfig/fetch-kubeconfig.ts';
-import { type ClusterContext, folderText, on } from '../context.ts';
-import { complaintOf, query } from '../commands.ts';
 import { sha256Of } from '../tools/checksum.ts';
 import { checkReadySinceBoot, listNodesCommand } from './node-status.ts';
 import {

@@ -1,6 +1,6 @@
 import type { ClusterNodes, Warn } from '../../model/step.ts';
 import { complaintOf, query, runOrFail } from '../commands.ts';
-import { type StepContext } from '../context.ts';
+import type { StepContext } from '../context.ts';
 import { StepError } from '../errors.ts';
 import { findNode, listNodesCommand } from './node-status.ts';
 import { objectsOf } from './readiness.ts';

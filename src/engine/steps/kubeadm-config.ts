@@ -6,8 +6,8 @@ import { minorName } from '../../model/cluster.ts';
 import { isMap, listAt, type NativeConfig, valueAt } from '../../model/spec.ts';
 import { asRoot, type KubeadmConfigUpdate, type Warn } from '../../model/step.ts';
 import { listed } from '../../util/text.ts';
-import { folderText, type StepContext } from '../context.ts';
 import { outputOf, runOrFail } from '../commands.ts';
+import { folderText, type StepContext } from '../context.ts';
 import { StepError } from '../errors.ts';
 import { fillReferences } from './fill-references.ts';
 

@@ -2,9 +2,9 @@ import { resolve } from 'node:path';
 import { hasReferences } from '../../model/secrets/reference.ts';
 import type { Step } from '../../model/step.ts';
 import { readTextFile } from '../../spec/text-file.ts';
+import type { ClusterContext } from '../context.ts';
 import type { FileChange } from '../folder/compare-folder.ts';
 import { hideFileSecrets } from '../log.ts';
-import type { ClusterContext } from '../context.ts';
 
 /** A file as it is, and as it would be. */
 export interface Preview {

@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { asRoot } from '../../model/step.ts';
-import { type ClusterContext, type StepContext } from '../context.ts';
 import { complaintOf, execute, outputOf } from '../commands.ts';
+import type { ClusterContext, StepContext } from '../context.ts';
 import { HostLost, StepError } from '../errors.ts';
 
 const REBOOT = asRoot('sh', '-c', 'systemctl reboot || reboot');

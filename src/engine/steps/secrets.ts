@@ -3,10 +3,10 @@ import { errorMessage } from '../../model/errors.ts';
 import type { Finding } from '../../model/finding.ts';
 import type { Placement, Secret, Step } from '../../model/step.ts';
 import { readTextFile } from '../../spec/text-file.ts';
-import { keepOutOfLogs } from '../log.ts';
-import { type ClusterContext, folderText, on } from '../context.ts';
 import { outputOf } from '../commands.ts';
+import { type ClusterContext, folderText, on } from '../context.ts';
 import { StepError } from '../errors.ts';
+import { keepOutOfLogs } from '../log.ts';
 import { fillReferences } from './fill-references.ts';
 
 /** What commands have printed for secrets. Some make a new one each time, and one answer may hold several. */

@@ -1,5 +1,5 @@
 import { resolve } from 'node:path';
-import { noProxyList, proxyVariables } from '../../distros/supply.ts';
+import { noProxyList, proxyVariables } from '../../distros/supply/proxy-and-mirrors.ts';
 import type { Cluster } from '../../model/cluster.ts';
 import { InputError } from '../../model/errors.ts';
 import { type Credentials, LOCAL } from '../../model/spec.ts';

@@ -1,5 +1,5 @@
 import type { Finding } from '../../model/finding.ts';
-import { excessOf, MANIFEST_EXTENT, MAX_DEPTH } from '../../model/limits.ts';
+import { excessOf, MANIFEST_EXTENT, MAX_DEPTH } from '../../util/limits.ts';
 import { Cursor } from './cursor.ts';
 import { SourceDocument } from './document.ts';
 import { splitJsonStream } from './json-stream.ts';

@@ -1,5 +1,5 @@
-import { type Extent, extentOf } from '../../model/limits.ts';
 import type { KeyPath } from '../../model/spec.ts';
+import { type Extent, extentOf } from '../../util/limits.ts';
 import { childrenOf } from './layout.ts';
 import { type MapNode, type Node, type Pair, resolved, type ScalarNode } from './tree.ts';
 

@@ -3,16 +3,16 @@ import { getAddon } from '../../addons/addons.ts';
 import { listNeededCniPlugins } from '../../addons/chosen.ts';
 import { flannelPod, hasOwnFlannel } from '../../addons/flannel.ts';
 import { CNI_PLUGINS } from '../../catalog/cni-plugins.ts';
+import { hostScript, scriptChanges } from '../../distros/common/host-script.ts';
+import { runScript } from '../../distros/common/node-steps.ts';
 import type { Distro } from '../../distros/distro.ts';
-import { hostScript, scriptChanges } from '../../distros/host-script.ts';
-import { artifactsFor, RUNTIME_FILES, type Upload, upload } from '../../distros/node-artifacts.ts';
-import { runScript } from '../../distros/node-steps.ts';
+import { artifactsFor, RUNTIME_FILES, type Upload, upload } from '../../distros/supply/uploads.ts';
 import { append, type Change } from '../../manifests/draft/change.ts';
 import type { Cluster, Node } from '../../model/cluster.ts';
 import { succeeds } from '../../model/step.ts';
 import { listed } from '../../util/text.ts';
-import { advice } from '../advice.ts';
-import { inKindNode } from '../node-commands.ts';
+import { advice } from '../helpers/advice.ts';
+import { inKindNode } from '../helpers/node-commands.ts';
 import type { FixContext, Forecast, Pitfall } from '../pitfall.ts';
 
 function byInitContainer(image: string): Change[] {

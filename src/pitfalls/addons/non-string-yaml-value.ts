@@ -1,4 +1,4 @@
-import { advice } from '../advice.ts';
+import { advice } from '../helpers/advice.ts';
 import type { Pitfall } from '../pitfall.ts';
 
 export const nonStringYamlValue: Pitfall = {

@@ -1,6 +1,6 @@
 import { configEnablesPsp, LAST_WITH_PSP } from '../../addons/pod-security.ts';
 import { minorName } from '../../model/cluster.ts';
-import { advice } from '../advice.ts';
+import { advice } from '../helpers/advice.ts';
 import type { Pitfall } from '../pitfall.ts';
 
 /** Only groups that Kubernetes itself serves: for any other, such as gateway.networking.k8s.io, a CRD is missing. */

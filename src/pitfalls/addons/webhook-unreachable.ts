@@ -1,5 +1,5 @@
+import { CNI_BREAKERS } from '../helpers/cni-breakers.ts';
 import type { Pitfall } from '../pitfall.ts';
-import { CNI_BREAKERS } from './cni-breakers.ts';
 
 export const webhookUnreachable: Pitfall = {
   id: 'webhook-unreachable',

@@ -1,4 +1,4 @@
-import { type Advice, advice, byDistro } from '../advice.ts';
+import { type Advice, advice, byDistro } from '../helpers/advice.ts';
 import type { FixContext, Pitfall } from '../pitfall.ts';
 
 const renewal = (scene: FixContext): Advice =>

@@ -1,9 +1,9 @@
-import { configSetsAdmission, hasCisProfile } from '../../distros/level-of-config.ts';
+import { configSetsAdmission, hasCisProfile } from '../../distros/common/level-of-config.ts';
 import { OTHER_PLUGINS } from '../../distros/rke/config.ts';
 import { type Cluster, minorName } from '../../model/cluster.ts';
 import { isMap, valueAt } from '../../model/spec.ts';
+import { predictRancherConfig } from '../helpers/rancher-config.ts';
 import type { Forecast, Pitfall } from '../pitfall.ts';
-import { predictRancherConfig } from '../rancher-config.ts';
 
 const FIRST_WITH_V1BETA4 = 31;
 const ONLY_IN_V1BETA4 =

@@ -1,6 +1,6 @@
 import { RANCHER_PATHS } from '../../distros/rancher/paths.ts';
 import { controlPlanes } from '../../model/cluster.ts';
-import { advice, findService } from '../advice.ts';
+import { advice, findService } from '../helpers/advice.ts';
 import type { Forecast, Pitfall } from '../pitfall.ts';
 
 const CLUSTER_WIDE =

@@ -1,5 +1,5 @@
+import { predictRefusedSettings } from '../helpers/refused-settings.ts';
 import type { Pitfall } from '../pitfall.ts';
-import { predictRefusedSettings } from './refused-settings.ts';
 
 export const featureGateUnknown: Pitfall = {
   id: 'feature-gate-unknown',

@@ -1,7 +1,7 @@
-import { advice, findService } from '../advice.ts';
-import { restartKubelet } from '../node-commands.ts';
+import { advice, findService } from '../helpers/advice.ts';
+import { restartKubelet } from '../helpers/node-commands.ts';
+import { predictRefusedSettings } from '../helpers/refused-settings.ts';
 import type { FixContext, Pitfall } from '../pitfall.ts';
-import { predictRefusedSettings } from './refused-settings.ts';
 
 function where(scene: FixContext): string {
   const service = findService(scene);

@@ -1,5 +1,5 @@
-import { advice, byDistro } from '../advice.ts';
-import { kindLine } from '../node-commands.ts';
+import { advice, byDistro } from '../helpers/advice.ts';
+import { kindLine } from '../helpers/node-commands.ts';
 import type { Pitfall } from '../pitfall.ts';
 
 /** A new token is signed a moment after it is made, so a join that works may first be refused. */

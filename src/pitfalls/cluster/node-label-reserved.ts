@@ -1,7 +1,7 @@
 import { listed } from '../../util/text.ts';
-import { advice } from '../advice.ts';
-import { onEachMachine } from '../hosts.ts';
-import { restartKubelet } from '../node-commands.ts';
+import { advice } from '../helpers/advice.ts';
+import { onEachMachine } from '../helpers/hosts.ts';
+import { restartKubelet } from '../helpers/node-commands.ts';
 import type { Pitfall } from '../pitfall.ts';
 
 /** The part of the reserved domains that people ask for, and that no kubelet since 1.16 accepts. */

@@ -1,4 +1,4 @@
-import { advice, byDistro } from '../advice.ts';
+import { advice, byDistro } from '../helpers/advice.ts';
 import type { Pitfall } from '../pitfall.ts';
 
 export const tokenCaMismatch: Pitfall = {

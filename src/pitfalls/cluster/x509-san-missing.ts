@@ -1,4 +1,4 @@
-import { advice, byDistro } from '../advice.ts';
+import { advice, byDistro } from '../helpers/advice.ts';
 import type { FixContext, Pitfall } from '../pitfall.ts';
 
 function fix(scene: FixContext): string {

@@ -1,5 +1,5 @@
-import { findService } from '../advice.ts';
-import { describeEtcdFolder } from '../node-commands.ts';
+import { findService } from '../helpers/advice.ts';
+import { describeEtcdFolder } from '../helpers/node-commands.ts';
 import type { Pitfall } from '../pitfall.ts';
 
 const SLOW_WRITE = /slow fdatasync|wal: sync duration of/;

@@ -1,4 +1,4 @@
-import { advice, findService } from '../advice.ts';
+import { advice, findService } from '../helpers/advice.ts';
 import type { Pitfall } from '../pitfall.ts';
 
 const RECOVERED = /published local member|ready to serve client requests|elected leader|is up and running/;

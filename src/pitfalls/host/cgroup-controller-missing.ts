@@ -1,6 +1,6 @@
 import { NO_CGROUPS } from '../../model/facts.ts';
 import { listed } from '../../util/text.ts';
-import { onKnownMachines } from '../hosts.ts';
+import { onKnownMachines } from '../helpers/hosts.ts';
 import type { Pitfall } from '../pitfall.ts';
 
 /** Beside memory, which has a pitfall of its own. */

@@ -1,5 +1,5 @@
 import { isMap } from '../../model/spec.ts';
-import { advice, byDistro, restartService } from '../advice.ts';
+import { advice, byDistro, restartService } from '../helpers/advice.ts';
 import type { FixContext, Forecast, Pitfall } from '../pitfall.ts';
 
 /** From here on the kubelet takes the runtime's driver, but only from a runtime that tells it: containerd 2 does. */

@@ -1,7 +1,7 @@
 import { FIRST_TO_REFUSE_CGROUP_V1, SYSTEM_VERIFICATION } from '../../distros/kubeadm/preflight.ts';
 import { minorName } from '../../model/cluster.ts';
-import { advice, bootWith, byDistro, restartService } from '../advice.ts';
-import { onKnownMachines } from '../hosts.ts';
+import { advice, bootWith, byDistro, restartService } from '../helpers/advice.ts';
+import { onKnownMachines } from '../helpers/hosts.ts';
 import type { Pitfall } from '../pitfall.ts';
 
 // The catalog's sources do not say whether later kubelets still have the setting.

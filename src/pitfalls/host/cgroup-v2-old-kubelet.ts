@@ -1,7 +1,7 @@
-import { since } from '../../distros/releases.ts';
+import { since } from '../../distros/common/releases.ts';
 import { releaseName } from '../../model/cluster.ts';
-import { advice, bootWith } from '../advice.ts';
-import { onKnownMachines } from '../hosts.ts';
+import { advice, bootWith } from '../helpers/advice.ts';
+import { onKnownMachines } from '../helpers/hosts.ts';
 import type { Pitfall } from '../pitfall.ts';
 
 export const cgroupV2OldKubelet: Pitfall = {

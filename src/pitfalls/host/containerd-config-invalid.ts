@@ -1,5 +1,5 @@
-import { advice, findService } from '../advice.ts';
-import { restartRuntime } from '../node-commands.ts';
+import { advice, findService } from '../helpers/advice.ts';
+import { restartRuntime } from '../helpers/node-commands.ts';
 import type { Pitfall } from '../pitfall.ts';
 
 export const containerdConfigInvalid: Pitfall = {

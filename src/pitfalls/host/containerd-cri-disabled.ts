@@ -1,5 +1,5 @@
-import { advice, byDistro } from '../advice.ts';
-import { inKindNode } from '../node-commands.ts';
+import { advice, byDistro } from '../helpers/advice.ts';
+import { inKindNode } from '../helpers/node-commands.ts';
 import type { Pitfall } from '../pitfall.ts';
 
 export const containerdCriDisabled: Pitfall = {

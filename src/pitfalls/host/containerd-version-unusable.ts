@@ -1,8 +1,8 @@
 import { findContainerdNeed, isUnusableContainerd } from '../../catalog/containerd.ts';
 import { findSuppliedContainerd } from '../../distros/kubeadm/install.ts';
 import { type Cluster, minorName, type Node } from '../../model/cluster.ts';
-import { advice } from '../advice.ts';
-import { onEachMachine } from '../hosts.ts';
+import { advice } from '../helpers/advice.ts';
+import { onEachMachine } from '../helpers/hosts.ts';
 import type { Forecast, Pitfall } from '../pitfall.ts';
 
 function predictOnNode(cluster: Cluster, node: Node): Forecast | undefined {

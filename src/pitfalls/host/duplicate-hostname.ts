@@ -1,5 +1,5 @@
-import { ownFacts } from '../../distros/address.ts';
-import { sharedValues } from '../../distros/shared-values.ts';
+import { ownFacts } from '../../distros/common/address.ts';
+import { sharedValues } from '../helpers/shared-values.ts';
 import type { Forecast, Pitfall } from '../pitfall.ts';
 
 export const duplicateHostname: Pitfall = {

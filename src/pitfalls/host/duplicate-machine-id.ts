@@ -1,6 +1,6 @@
-import { ownFacts } from '../../distros/address.ts';
-import { sharedValues } from '../../distros/shared-values.ts';
-import { namesOf } from '../../model/names.ts';
+import { ownFacts } from '../../distros/common/address.ts';
+import { namesOf } from '../../util/names.ts';
+import { sharedValues } from '../helpers/shared-values.ts';
 import type { Forecast, Pitfall } from '../pitfall.ts';
 
 const IDENTIFIERS = [

@@ -1,5 +1,5 @@
 import { type Distro, machinesOf } from '../../distros/distro.ts';
-import { toolsNeeded } from '../../distros/supply-tools.ts';
+import { toolsNeeded } from '../../distros/supply/tools.ts';
 import type { Cluster, Node } from '../../model/cluster.ts';
 import { listUnreadFacts, type UnreadFact } from '../../model/unread-facts.ts';
 import { listed } from '../../util/text.ts';

@@ -1,6 +1,6 @@
-import { sysctlChanges } from '../../distros/sysctl.ts';
-import { advice, setSysctls } from '../advice.ts';
-import { onKnownMachines } from '../hosts.ts';
+import { sysctlChanges } from '../../distros/common/sysctl.ts';
+import { advice, setSysctls } from '../helpers/advice.ts';
+import { onKnownMachines } from '../helpers/hosts.ts';
 import type { Pitfall } from '../pitfall.ts';
 
 const LIMITS = { 'fs.inotify.max_user_instances': '512', 'fs.inotify.max_user_watches': '524288' };

@@ -1,13 +1,13 @@
 import template from '../../../templates/install-kernel-modules.sh?raw';
 import { usesKernelModule } from '../../addons/chosen.ts';
-import { hostScript, scriptChanges } from '../../distros/host-script.ts';
+import { hostScript, scriptChanges } from '../../distros/common/host-script.ts';
 import type { Change } from '../../manifests/draft/change.ts';
 import type { Cluster, Node } from '../../model/cluster.ts';
 import type { Facts } from '../../model/facts.ts';
 import { succeeds } from '../../model/step.ts';
 import { listed } from '../../util/text.ts';
-import { advice, byFamily } from '../advice.ts';
-import { onKnownMachines } from '../hosts.ts';
+import { advice, byFamily } from '../helpers/advice.ts';
+import { onKnownMachines } from '../helpers/hosts.ts';
 import type { Pitfall } from '../pitfall.ts';
 
 const reason = 'Install the kernel modules for the pod network';

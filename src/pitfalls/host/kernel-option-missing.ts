@@ -1,6 +1,6 @@
 import { IPVS_OPTIONS, KERNEL_FEATURES, optionName } from '../../catalog/kernel-options.ts';
 import { listed } from '../../util/text.ts';
-import { onKnownMachines } from '../hosts.ts';
+import { onKnownMachines } from '../helpers/hosts.ts';
 import type { Pitfall } from '../pitfall.ts';
 
 const fix = "Boot the system's standard kernel, or build one with these options.";

@@ -5,7 +5,7 @@ import { ignorePreflightCheck } from '../../distros/kubeadm/config.ts';
 import { findKernel, refusesKernel, SYSTEM_VERIFICATION } from '../../distros/kubeadm/preflight.ts';
 import { type Cluster, minorName } from '../../model/cluster.ts';
 import type { Facts } from '../../model/facts.ts';
-import { onKnownMachines } from '../hosts.ts';
+import { onKnownMachines } from '../helpers/hosts.ts';
 import type { Pitfall } from '../pitfall.ts';
 
 interface KernelDemand {

@@ -1,5 +1,5 @@
-import { advice, setSysctls } from '../advice.ts';
-import { onKnownMachines } from '../hosts.ts';
+import { advice, setSysctls } from '../helpers/advice.ts';
+import { onKnownMachines } from '../helpers/hosts.ts';
 import type { Pitfall } from '../pitfall.ts';
 
 const SETTING = 'kernel.keys.root_maxkeys';

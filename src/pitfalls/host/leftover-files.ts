@@ -1,6 +1,6 @@
 import { shellLine } from '../../model/command.ts';
 import { listed } from '../../util/text.ts';
-import { onKnownMachines } from '../hosts.ts';
+import { onKnownMachines } from '../helpers/hosts.ts';
 import type { Pitfall } from '../pitfall.ts';
 
 const fix = 'If nothing there is needed any more, run sudo kubeadm reset, or move the files away.';

@@ -1,6 +1,6 @@
 import { engineOf } from '../../model/facts.ts';
-import { onKnownMachines } from '../hosts.ts';
-import { pruneImages } from '../node-commands.ts';
+import { onKnownMachines } from '../helpers/hosts.ts';
+import { pruneImages } from '../helpers/node-commands.ts';
 import type { Pitfall } from '../pitfall.ts';
 
 // Estimates: no distribution states a minimum.

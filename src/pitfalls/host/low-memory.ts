@@ -1,5 +1,5 @@
 import { engineOf } from '../../model/facts.ts';
-import { onKnownMachines } from '../hosts.ts';
+import { onKnownMachines } from '../helpers/hosts.ts';
 import type { Pitfall } from '../pitfall.ts';
 
 // The kernel keeps some for itself, so a "2 GB" machine reports less.

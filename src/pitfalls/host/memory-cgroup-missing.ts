@@ -1,10 +1,10 @@
 import template from '../../../templates/enable-memory-cgroup.sh?raw';
-import { hostScript, scriptChanges, shellTest } from '../../distros/host-script.ts';
+import { hostScript, scriptChanges, shellTest } from '../../distros/common/host-script.ts';
 import type { Change } from '../../manifests/draft/change.ts';
 import type { Cluster, Node } from '../../model/cluster.ts';
 import type { Action } from '../../model/step.ts';
-import { advice, bootWith } from '../advice.ts';
-import { onKnownMachines } from '../hosts.ts';
+import { advice, bootWith } from '../helpers/advice.ts';
+import { onKnownMachines } from '../helpers/hosts.ts';
 import type { Pitfall } from '../pitfall.ts';
 
 const ARGUMENTS = 'cgroup_memory=1 cgroup_enable=memory';

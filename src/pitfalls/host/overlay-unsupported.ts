@@ -1,4 +1,4 @@
-import { findService } from '../advice.ts';
+import { findService } from '../helpers/advice.ts';
 import type { Pitfall } from '../pitfall.ts';
 
 export const overlayUnsupported: Pitfall = {

@@ -1,6 +1,6 @@
 import { keepsSwap } from '../../distros/kubeadm/swap.ts';
-import { advice } from '../advice.ts';
-import { onEachMachine } from '../hosts.ts';
+import { advice } from '../helpers/advice.ts';
+import { onEachMachine } from '../helpers/hosts.ts';
 import type { Pitfall } from '../pitfall.ts';
 
 export const swapOn: Pitfall = {

@@ -1,11 +1,11 @@
 import { posix } from 'node:path';
 import type { Distro } from '../../distros/distro.ts';
-import { artifactsFor } from '../../distros/node-artifacts.ts';
-import { archOf, ownImages } from '../../distros/supply.ts';
-import { artifactsNeeded, imagesNotShipped, runtimeAbsent } from '../../distros/supply-artifacts.ts';
+import { artifactsNeeded, imagesNotShipped, runtimeAbsent } from '../../distros/supply/artifacts.ts';
+import { archOf, ownImages } from '../../distros/supply/proxy-and-mirrors.ts';
+import { artifactsFor } from '../../distros/supply/uploads.ts';
 import type { Cluster } from '../../model/cluster.ts';
 import { listed } from '../../util/text.ts';
-import { onKnownMachines } from '../hosts.ts';
+import { onKnownMachines } from '../helpers/hosts.ts';
 import type { Forecast, Pitfall } from '../pitfall.ts';
 
 const within = ({ artifacts = '.' }: Cluster, path: string): string => posix.join(artifacts, path);

@@ -1,5 +1,5 @@
-import { advice } from '../advice.ts';
-import { loadingIntoKind } from '../node-commands.ts';
+import { advice } from '../helpers/advice.ts';
+import { loadingIntoKind } from '../helpers/node-commands.ts';
 import type { Pitfall } from '../pitfall.ts';
 
 export const imageNotFound: Pitfall = {

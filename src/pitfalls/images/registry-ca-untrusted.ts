@@ -1,5 +1,5 @@
-import { advice, byDistro, byFamily } from '../advice.ts';
-import { inKindNode, kindClusterOf } from '../node-commands.ts';
+import { advice, byDistro, byFamily } from '../helpers/advice.ts';
+import { inKindNode, kindClusterOf } from '../helpers/node-commands.ts';
 import type { FixContext, Pitfall } from '../pitfall.ts';
 import { FAILED_PULL, OF_A_PULL } from './registry-unreachable.ts';
 

@@ -1,5 +1,5 @@
-import { advice } from '../advice.ts';
-import { loadingIntoKind } from '../node-commands.ts';
+import { advice } from '../helpers/advice.ts';
+import { loadingIntoKind } from '../helpers/node-commands.ts';
 import type { Pitfall } from '../pitfall.ts';
 
 /** containerd notes a mirror's refusal, and goes on to the registry itself. */

@@ -2,8 +2,8 @@ import type { Distro } from '../../distros/distro.ts';
 import { rkeRegistry } from '../../distros/rke/config.ts';
 import type { Cluster } from '../../model/cluster.ts';
 import { listed } from '../../util/text.ts';
-import { advice, byDistro } from '../advice.ts';
-import { inKindNode } from '../node-commands.ts';
+import { advice, byDistro } from '../helpers/advice.ts';
+import { inKindNode } from '../helpers/node-commands.ts';
 import type { Forecast, Pitfall } from '../pitfall.ts';
 
 /** The mirrors that the distribution cannot be told of. */

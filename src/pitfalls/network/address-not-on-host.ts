@@ -1,7 +1,7 @@
 import { isIPv4 } from 'node:net';
-import { ownFacts } from '../../distros/address.ts';
+import { ownFacts } from '../../distros/common/address.ts';
 import { listed } from '../../util/text.ts';
-import { onKnownMachines } from '../hosts.ts';
+import { onKnownMachines } from '../helpers/hosts.ts';
 import type { Pitfall } from '../pitfall.ts';
 
 export const addressNotOnHost: Pitfall = {

@@ -1,10 +1,10 @@
 import { usesKernelModule } from '../../addons/chosen.ts';
-import { sysctlChanges } from '../../distros/sysctl.ts';
+import { sysctlChanges } from '../../distros/common/sysctl.ts';
 import { addStep, type Change, textFile } from '../../manifests/draft/change.ts';
 import { type Node, nodeFile } from '../../model/cluster.ts';
 import { type Action, asRoot, placing, succeeds } from '../../model/step.ts';
-import { advice, setSysctls } from '../advice.ts';
-import { onEachMachine } from '../hosts.ts';
+import { advice, setSysctls } from '../helpers/advice.ts';
+import { onEachMachine } from '../helpers/hosts.ts';
 import type { Pitfall } from '../pitfall.ts';
 
 const SYSCTL = 'net.bridge.bridge-nf-call-iptables';

@@ -1,6 +1,6 @@
-import { advice, byDistro, restartService } from '../advice.ts';
-import { onKnownMachines } from '../hosts.ts';
-import { inKindNode } from '../node-commands.ts';
+import { advice, byDistro, restartService } from '../helpers/advice.ts';
+import { onKnownMachines } from '../helpers/hosts.ts';
+import { inKindNode } from '../helpers/node-commands.ts';
 import type { Pitfall } from '../pitfall.ts';
 
 const fix =

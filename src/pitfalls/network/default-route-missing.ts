@@ -1,5 +1,5 @@
 import { DEFAULT_ROUTE } from '../../model/facts.ts';
-import { onKnownMachines } from '../hosts.ts';
+import { onKnownMachines } from '../helpers/hosts.ts';
 import type { Pitfall } from '../pitfall.ts';
 
 const fix = 'Add one, even if it leads nowhere: sudo ip route add default dev DEVICE metric 1000. Then make it last.';

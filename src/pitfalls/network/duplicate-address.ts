@@ -1,8 +1,8 @@
-import { givenIp, ownFacts } from '../../distros/address.ts';
+import { givenIp, ownFacts } from '../../distros/common/address.ts';
 import type { Distro } from '../../distros/distro.ts';
-import { sharedValues } from '../../distros/shared-values.ts';
 import type { Cluster, Node } from '../../model/cluster.ts';
-import { namesOf } from '../../model/names.ts';
+import { namesOf } from '../../util/names.ts';
+import { sharedValues } from '../helpers/shared-values.ts';
 import type { Forecast, Pitfall } from '../pitfall.ts';
 
 function predictNodeAddresses(cluster: Cluster, distro: Distro): Forecast[] {

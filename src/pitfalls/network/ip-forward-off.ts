@@ -1,6 +1,6 @@
-import { sysctlChanges } from '../../distros/sysctl.ts';
-import { advice, setSysctls } from '../advice.ts';
-import { onEachMachine } from '../hosts.ts';
+import { sysctlChanges } from '../../distros/common/sysctl.ts';
+import { advice, setSysctls } from '../helpers/advice.ts';
+import { onEachMachine } from '../helpers/hosts.ts';
 import type { Pitfall } from '../pitfall.ts';
 
 export const ipForwardOff: Pitfall = {

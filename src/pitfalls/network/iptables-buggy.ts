@@ -1,7 +1,7 @@
 import { atLeast } from '../../catalog/versions.ts';
 import { set } from '../../manifests/draft/change.ts';
 import type { Release } from '../../model/cluster.ts';
-import { onKnownMachines } from '../hosts.ts';
+import { onKnownMachines } from '../helpers/hosts.ts';
 import type { Pitfall } from '../pitfall.ts';
 
 const KEY = 'prefer-bundled-bin';

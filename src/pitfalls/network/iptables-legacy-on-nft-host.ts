@@ -1,7 +1,7 @@
 import { atLeast } from '../../catalog/versions.ts';
 import type { Facts } from '../../model/facts.ts';
-import { advice, byFamily } from '../advice.ts';
-import { onKnownMachines } from '../hosts.ts';
+import { advice, byFamily } from '../helpers/advice.ts';
+import { onKnownMachines } from '../helpers/hosts.ts';
 import type { Pitfall } from '../pitfall.ts';
 
 /** From here on a kernel is built without the legacy tables, unless its maker asks for them. */

@@ -1,6 +1,6 @@
 import text from '../../../templates/kubelet-server-name.sh?raw';
 import { atLeast } from '../../catalog/versions.ts';
-import { runScript } from '../../distros/node-steps.ts';
+import { runScript } from '../../distros/common/node-steps.ts';
 import { controlPlanes } from '../../model/cluster.ts';
 import type { Forecast, Pitfall } from '../pitfall.ts';
 

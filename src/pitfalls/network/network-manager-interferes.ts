@@ -2,7 +2,7 @@ import { listChosenAddons } from '../../addons/chosen.ts';
 import { addStep, type Change, textFile } from '../../manifests/draft/change.ts';
 import { type Node, nodeFile } from '../../model/cluster.ts';
 import { asRoot, placing } from '../../model/step.ts';
-import { onKnownMachines } from '../hosts.ts';
+import { onKnownMachines } from '../helpers/hosts.ts';
 import type { Pitfall } from '../pitfall.ts';
 
 const reason = "Keep NetworkManager off the pod network's interfaces";

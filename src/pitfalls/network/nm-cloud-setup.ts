@@ -1,9 +1,9 @@
-import { shellTest } from '../../distros/host-script.ts';
+import { shellTest } from '../../distros/common/host-script.ts';
 import { addStep, type Change } from '../../manifests/draft/change.ts';
 import type { Node } from '../../model/cluster.ts';
 import { asRoot, type Condition } from '../../model/step.ts';
-import { advice } from '../advice.ts';
-import { onKnownMachines } from '../hosts.ts';
+import { advice } from '../helpers/advice.ts';
+import { onKnownMachines } from '../helpers/hosts.ts';
 import type { Pitfall } from '../pitfall.ts';
 
 const UNITS = ['nm-cloud-setup.timer', 'nm-cloud-setup.service'];

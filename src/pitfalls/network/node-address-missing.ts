@@ -1,6 +1,6 @@
-import { knownAddress } from '../../distros/address.ts';
+import { knownAddress } from '../../distros/common/address.ts';
 import { knownUser } from '../../distros/rke/config.ts';
-import { onEachMachine } from '../hosts.ts';
+import { onEachMachine } from '../helpers/hosts.ts';
 import type { Pitfall } from '../pitfall.ts';
 
 export const nodeAddressMissing: Pitfall = {

@@ -1,5 +1,5 @@
 import { parseCidr } from '../../util/cidr.ts';
-import { advice, byDistro } from '../advice.ts';
+import { advice, byDistro } from '../helpers/advice.ts';
 import type { Forecast, Pitfall } from '../pitfall.ts';
 
 const NODE_PREFIX = 24;

@@ -2,9 +2,9 @@ import { listChosenAddons } from '../../addons/chosen.ts';
 import type { Cluster } from '../../model/cluster.ts';
 import type { Facts } from '../../model/facts.ts';
 import { listed } from '../../util/text.ts';
-import { advice } from '../advice.ts';
-import { onKnownMachines } from '../hosts.ts';
-import { kindClusterOf } from '../node-commands.ts';
+import { advice } from '../helpers/advice.ts';
+import { onKnownMachines } from '../helpers/hosts.ts';
+import { kindClusterOf } from '../helpers/node-commands.ts';
 import type { Forecast, Pitfall } from '../pitfall.ts';
 
 /** Another overlay network, such as Docker Swarm's, may have the CNI's UDP port. */

@@ -1,4 +1,4 @@
-import { apiAddresses, ownFacts } from '../../distros/address.ts';
+import { apiAddresses, ownFacts } from '../../distros/common/address.ts';
 import type { Distro } from '../../distros/distro.ts';
 import { type Cluster, isRemote } from '../../model/cluster.ts';
 import { type Endpoint, LOCAL } from '../../model/spec.ts';

@@ -1,8 +1,8 @@
 import { isIP, isIPv4 } from 'node:net';
 import template from '../../../templates/rke-node-address.sh?raw';
 import { getAddon } from '../../addons/addons.ts';
-import { ownFacts } from '../../distros/address.ts';
-import { hostScript, scriptChanges } from '../../distros/host-script.ts';
+import { ownFacts } from '../../distros/common/address.ts';
+import { hostScript, scriptChanges } from '../../distros/common/host-script.ts';
 import { planAddresses } from '../../distros/rke/config.ts';
 import { planCniAddressStep } from '../../distros/rke/pod-network-address.ts';
 import { addStep, type Change } from '../../manifests/draft/change.ts';

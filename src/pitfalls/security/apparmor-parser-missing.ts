@@ -1,9 +1,9 @@
 import template from '../../../templates/install-apparmor-parser.sh?raw';
-import { hostScript, scriptChanges, shellTest } from '../../distros/host-script.ts';
+import { hostScript, scriptChanges, shellTest } from '../../distros/common/host-script.ts';
 import type { Change } from '../../manifests/draft/change.ts';
 import type { Cluster, Node } from '../../model/cluster.ts';
-import { advice, byFamily } from '../advice.ts';
-import { onEachMachine } from '../hosts.ts';
+import { advice, byFamily } from '../helpers/advice.ts';
+import { onEachMachine } from '../helpers/hosts.ts';
 import type { Pitfall } from '../pitfall.ts';
 
 const title = 'Install apparmor_parser';

@@ -4,8 +4,8 @@ import { addStep, type Change, textFile } from '../../manifests/draft/change.ts'
 import { fill } from '../../manifests/draft/template.ts';
 import { type Node, nodeFile } from '../../model/cluster.ts';
 import { asRoot, placing, runAsRoot, type Undo } from '../../model/step.ts';
-import { advice, byDistro, byFamily } from '../advice.ts';
-import { onEachMachine } from '../hosts.ts';
+import { advice, byDistro, byFamily } from '../helpers/advice.ts';
+import { onEachMachine } from '../helpers/hosts.ts';
 import type { Pitfall } from '../pitfall.ts';
 
 const NAME = 'cri-containerd.apparmor.d';

@@ -1,12 +1,12 @@
+import { sysctlChanges } from '../../distros/common/sysctl.ts';
 import { profileOf, profilesOf } from '../../distros/rke2/profile.ts';
-import { sysctlChanges } from '../../distros/sysctl.ts';
 import { addStep, type Change } from '../../manifests/draft/change.ts';
 import { type Node, releaseName } from '../../model/cluster.ts';
 import { asRoot, succeeds } from '../../model/step.ts';
 import { listed } from '../../util/text.ts';
-import { advice, setSysctls } from '../advice.ts';
-import { onEachMachine } from '../hosts.ts';
-import { restartKubelet } from '../node-commands.ts';
+import { advice, setSysctls } from '../helpers/advice.ts';
+import { onEachMachine } from '../helpers/hosts.ts';
+import { restartKubelet } from '../helpers/node-commands.ts';
 import type { Pitfall } from '../pitfall.ts';
 
 const KERNEL_DEFAULTS = {

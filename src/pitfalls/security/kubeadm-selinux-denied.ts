@@ -1,12 +1,12 @@
 import template from '../../../templates/label-control-plane.sh?raw';
 import { mechanismOf } from '../../addons/pod-security.ts';
-import { hostScript, scriptChanges, shellTest } from '../../distros/host-script.ts';
+import { hostScript, scriptChanges, shellTest } from '../../distros/common/host-script.ts';
 import { certificates, etcdData } from '../../distros/kubeadm/places.ts';
 import { ADMISSION_PATH } from '../../distros/kubeadm/settings.ts';
 import type { Change } from '../../manifests/draft/change.ts';
 import type { Cluster, Node } from '../../model/cluster.ts';
 import { mayHaveSelinux } from '../../model/facts.ts';
-import { onEachMachine } from '../hosts.ts';
+import { onEachMachine } from '../helpers/hosts.ts';
 import type { Pitfall } from '../pitfall.ts';
 
 const HOME = '/etc/kubernetes';

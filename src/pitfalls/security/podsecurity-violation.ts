@@ -1,10 +1,10 @@
 import { mechanismOf } from '../../addons/pod-security.ts';
-import { systemNamespaces } from '../../distros/pod-security.ts';
+import { systemNamespaces } from '../../distros/common/pod-security.ts';
+import { since } from '../../distros/common/releases.ts';
 import { disables } from '../../distros/rancher/config.ts';
-import { since } from '../../distros/releases.ts';
 import { type Cluster, releaseName } from '../../model/cluster.ts';
 import { listed } from '../../util/text.ts';
-import { advice } from '../advice.ts';
+import { advice } from '../helpers/advice.ts';
 import type { Forecast, Pitfall } from '../pitfall.ts';
 
 /** Early releases of k3s run a load balancer's pods, which have host ports, in the namespace of its Service. */

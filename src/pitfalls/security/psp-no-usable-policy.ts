@@ -1,10 +1,10 @@
 import { mechanismOf, PSP_FILE } from '../../addons/pod-security.ts';
+import { switchesPspOn } from '../../distros/common/pod-security.ts';
 import type { Distro } from '../../distros/distro.ts';
-import { switchesPspOn } from '../../distros/pod-security.ts';
 import { addStep, type Change } from '../../manifests/draft/change.ts';
 import { type Cluster, controlPlanes } from '../../model/cluster.ts';
 import { run } from '../../model/step.ts';
-import { advice } from '../advice.ts';
+import { advice } from '../helpers/advice.ts';
 import type { Forecast, Pitfall } from '../pitfall.ts';
 
 /** Their controllers wait longer after each refusal, and a pod admitted by another policy keeps its demands. */

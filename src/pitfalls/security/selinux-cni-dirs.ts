@@ -1,8 +1,8 @@
 import { flannelPod, hasOwnFlannel } from '../../addons/flannel.ts';
 import { type Change, set } from '../../manifests/draft/change.ts';
 import type { Draft } from '../../manifests/draft/draft.ts';
-import { advice, labelForContainers } from '../advice.ts';
-import { podsMayMeetSelinux } from '../hosts.ts';
+import { advice, labelForContainers } from '../helpers/advice.ts';
+import { podsMayMeetSelinux } from '../helpers/hosts.ts';
 import type { Pitfall } from '../pitfall.ts';
 
 function labelInitContainers(draft: Draft): Change[] {

@@ -1,7 +1,7 @@
 import { RANCHER_PATHS } from '../../distros/rancher/paths.ts';
 import { mayHaveSelinux } from '../../model/facts.ts';
-import { advice, labelForContainers } from '../advice.ts';
-import { onEachMachine } from '../hosts.ts';
+import { advice, labelForContainers } from '../helpers/advice.ts';
+import { onEachMachine } from '../helpers/hosts.ts';
 import type { FixContext, Pitfall } from '../pitfall.ts';
 
 const KEY = 'default-local-storage-path';

@@ -1,13 +1,13 @@
 import template from '../../../templates/install-selinux-policy.sh?raw';
 import { SELINUX_BUILDS } from '../../catalog/selinux-builds.ts';
+import { hostScript, scriptChanges, shellTest } from '../../distros/common/host-script.ts';
 import type { Distro, SelinuxPolicy } from '../../distros/distro.ts';
-import { hostScript, scriptChanges, shellTest } from '../../distros/host-script.ts';
-import { artifactsFor, type Upload, upload } from '../../distros/node-artifacts.ts';
+import { artifactsFor, type Upload, upload } from '../../distros/supply/uploads.ts';
 import type { Change } from '../../manifests/draft/change.ts';
 import { type Cluster, minorName, type Node } from '../../model/cluster.ts';
 import { mayHaveSelinux } from '../../model/facts.ts';
-import { advice, byFamily } from '../advice.ts';
-import { engineFor, onEachMachine } from '../hosts.ts';
+import { advice, byFamily } from '../helpers/advice.ts';
+import { engineFor, onEachMachine } from '../helpers/hosts.ts';
 import type { FixContext, Forecast, Pitfall, Remedy } from '../pitfall.ts';
 
 /** None unless the policy itself is among the artifacts. */

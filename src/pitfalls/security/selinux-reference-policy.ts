@@ -1,11 +1,11 @@
 import template from '../../../templates/extend-reference-policy.sh?raw';
-import { hostScript, placedScriptChanges } from '../../distros/host-script.ts';
+import { hostScript, placedScriptChanges } from '../../distros/common/host-script.ts';
 import { etcdData } from '../../distros/kubeadm/places.ts';
 import type { Change } from '../../manifests/draft/change.ts';
 import type { Cluster, Node } from '../../model/cluster.ts';
 import { mayHaveSelinux } from '../../model/facts.ts';
-import { advice } from '../advice.ts';
-import { onKnownMachines } from '../hosts.ts';
+import { advice } from '../helpers/advice.ts';
+import { onKnownMachines } from '../helpers/hosts.ts';
 import type { Pitfall } from '../pitfall.ts';
 
 const title = 'Add the SELinux rules that containerd and the kubelet need';

@@ -4,7 +4,7 @@ import { lookUpSelinux, willHavePolicy } from '../../distros/rke2/selinux.ts';
 import { set } from '../../manifests/draft/change.ts';
 import type { Cluster, Node } from '../../model/cluster.ts';
 import { mayHaveSelinux } from '../../model/facts.ts';
-import { onEachMachine } from '../hosts.ts';
+import { onEachMachine } from '../helpers/hosts.ts';
 import type { Forecast, Pitfall } from '../pitfall.ts';
 
 function predictWithoutPolicy(cluster: Cluster, node: Node): Forecast | undefined {

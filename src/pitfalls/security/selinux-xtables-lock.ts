@@ -1,7 +1,7 @@
 import { flannelPod, hasOwnFlannel } from '../../addons/flannel.ts';
 import { set } from '../../manifests/draft/change.ts';
-import { advice } from '../advice.ts';
-import { podsMayMeetSelinux } from '../hosts.ts';
+import { advice } from '../helpers/advice.ts';
+import { podsMayMeetSelinux } from '../helpers/hosts.ts';
 import type { Pitfall } from '../pitfall.ts';
 
 const CONTAINER = { name: 'kube-flannel', securityContext: { seLinuxOptions: { type: 'spc_t' } } };

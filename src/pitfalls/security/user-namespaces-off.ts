@@ -1,6 +1,6 @@
 import { USER_NAMESPACES_OPTION } from '../../catalog/kernel-options.ts';
-import { advice, setSysctls } from '../advice.ts';
-import { onKnownMachines } from '../hosts.ts';
+import { advice, setSysctls } from '../helpers/advice.ts';
+import { onKnownMachines } from '../helpers/hosts.ts';
 import type { Pitfall } from '../pitfall.ts';
 
 const SETTING = 'user.max_user_namespaces';

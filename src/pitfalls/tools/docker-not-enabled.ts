@@ -1,6 +1,6 @@
 import { addStep } from '../../manifests/draft/change.ts';
 import { asRoot, type Step, succeeds } from '../../model/step.ts';
-import { onKnownMachines } from '../hosts.ts';
+import { onKnownMachines } from '../helpers/hosts.ts';
 import type { Pitfall } from '../pitfall.ts';
 
 export const dockerNotEnabled: Pitfall = {

@@ -1,5 +1,5 @@
-import { advice } from '../advice.ts';
-import { engineFor, onKnownMachines } from '../hosts.ts';
+import { advice } from '../helpers/advice.ts';
+import { engineFor, onKnownMachines } from '../helpers/hosts.ts';
 import type { Pitfall } from '../pitfall.ts';
 
 const cause = "This user may not use Docker's socket.";

@@ -1,4 +1,4 @@
-import { engineFor, onKnownMachines } from '../hosts.ts';
+import { engineFor, onKnownMachines } from '../helpers/hosts.ts';
 import type { FixContext, Pitfall } from '../pitfall.ts';
 
 function startEngine({ family, captured: { podman } }: FixContext): string {

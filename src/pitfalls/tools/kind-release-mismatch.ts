@@ -1,5 +1,5 @@
 import { atLeast } from '../../catalog/versions.ts';
-import { isWrongRelease, offerFor, offerText, TOOL_PITFALLS } from '../../distros/supply-tools.ts';
+import { isWrongRelease, offerFor, offerText, TOOL_PITFALLS } from '../../distros/supply/tools.ts';
 import type { Forecast, Pitfall } from '../pitfall.ts';
 
 // The first to read `name` in a v1alpha4 config.

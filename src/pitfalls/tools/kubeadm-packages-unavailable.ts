@@ -1,7 +1,7 @@
 import { releaseName } from '../../model/cluster.ts';
 import type { Facts } from '../../model/facts.ts';
-import { advice } from '../advice.ts';
-import { onKnownMachines } from '../hosts.ts';
+import { advice } from '../helpers/advice.ts';
+import { onKnownMachines } from '../helpers/hosts.ts';
 import type { Forecast, Pitfall } from '../pitfall.ts';
 
 const ID = 'kubeadm-packages-unavailable';

@@ -1,5 +1,5 @@
-import { advice } from '../advice.ts';
-import { copyKubeconfig } from '../node-commands.ts';
+import { advice } from '../helpers/advice.ts';
+import { copyKubeconfig } from '../helpers/node-commands.ts';
 import type { Pitfall } from '../pitfall.ts';
 
 export const kubeconfigUnreadable: Pitfall = {

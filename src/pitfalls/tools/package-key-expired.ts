@@ -1,6 +1,6 @@
 import { KUBERNETES } from '../../catalog/kubernetes.ts';
 import { minorName } from '../../model/cluster.ts';
-import { advice } from '../advice.ts';
+import { advice } from '../helpers/advice.ts';
 import type { Pitfall } from '../pitfall.ts';
 
 const NEWEST = `https://pkgs.k8s.io/core:/stable:/v${minorName(Math.max(...KUBERNETES.map(({ minor }) => minor)))}`;

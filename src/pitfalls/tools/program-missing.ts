@@ -1,9 +1,9 @@
 import type { Cluster } from '../../model/cluster.ts';
 import type { Facts } from '../../model/facts.ts';
 import { listed } from '../../util/text.ts';
-import { advice } from '../advice.ts';
-import { onKnownMachines } from '../hosts.ts';
-import { installing } from '../node-commands.ts';
+import { advice } from '../helpers/advice.ts';
+import { onKnownMachines } from '../helpers/hosts.ts';
+import { installing } from '../helpers/node-commands.ts';
 import type { FixContext, Pitfall } from '../pitfall.ts';
 
 const PACKAGES: Record<string, string> = {

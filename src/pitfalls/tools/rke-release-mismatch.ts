@@ -1,5 +1,5 @@
 import { rkeRegistry } from '../../distros/rke/config.ts';
-import { isWrongRelease, offerFor, offerText, TOOL_PITFALLS } from '../../distros/supply-tools.ts';
+import { isWrongRelease, offerFor, offerText, TOOL_PITFALLS } from '../../distros/supply/tools.ts';
 import type { Cluster } from '../../model/cluster.ts';
 import { listAt, valueAt } from '../../model/spec.ts';
 import type { Forecast, Pitfall } from '../pitfall.ts';

@@ -1,5 +1,5 @@
 import { knownUser } from '../../distros/rke/config.ts';
-import { onKnownMachines } from '../hosts.ts';
+import { onKnownMachines } from '../helpers/hosts.ts';
 import type { Pitfall } from '../pitfall.ts';
 
 export const rkeRootLogin: Pitfall = {

@@ -3,8 +3,8 @@ import { atLeast } from '../../catalog/versions.ts';
 import { clusterKey } from '../../distros/rke/config.ts';
 import { set } from '../../manifests/draft/change.ts';
 import type { Release } from '../../model/cluster.ts';
-import { advice } from '../advice.ts';
-import { engineFor, onKnownMachines } from '../hosts.ts';
+import { advice } from '../helpers/advice.ts';
+import { engineFor, onKnownMachines } from '../helpers/hosts.ts';
 import type { Pitfall } from '../pitfall.ts';
 
 function listAcceptedVersions({ minor, rke }: Release): readonly string[] {

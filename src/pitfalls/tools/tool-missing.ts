@@ -1,4 +1,4 @@
-import { offerFor, offerText, TOOL_PITFALLS, toolsNeeded } from '../../distros/supply-tools.ts';
+import { offerFor, offerText, TOOL_PITFALLS, toolsNeeded } from '../../distros/supply/tools.ts';
 import type { Cluster } from '../../model/cluster.ts';
 import type { Tool } from '../../model/facts.ts';
 import type { Forecast, Pitfall } from '../pitfall.ts';

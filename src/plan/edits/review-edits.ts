@@ -5,7 +5,7 @@ import type { Cluster } from '../../model/cluster.ts';
 import type { Finding } from '../../model/finding.ts';
 import type { Plan } from '../../model/plan.ts';
 import { keyName } from '../../spec/yaml-source.ts';
-import { CONFIG, draftCluster } from '../draft-cluster.ts';
+import { CONFIG, draftCluster } from '../draft/draft-cluster.ts';
 import { type Foreseen, predictAll } from '../predict.ts';
 import { checkKeys, overridesSpec, predictEdits } from './config-edits.ts';
 import { type Edit, type EditedFile, lineOfLost, readEdit } from './edited-file.ts';

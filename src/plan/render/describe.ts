@@ -6,7 +6,7 @@ import { formatCommand, shellLine, shellWord } from '../../model/command.ts';
 import { withPort } from '../../model/destination.ts';
 import { type Action, asRoot, type Condition, OWN_KUBECONFIG, type Secret, type Step } from '../../model/step.ts';
 import { pluralize } from '../../util/text.ts';
-import { findIngressHost } from '../ingress-host.ts';
+import { findIngressHost } from '../draft/ingress-host.ts';
 
 function addonName(choice: Cluster['cni' | 'ingress'], distro: string): string {
   if (choice === null) return 'none added';

@@ -1,5 +1,5 @@
+import { levelOfConfig } from '../../distros/common/level-of-config.ts';
 import { DISTROS } from '../../distros/distros.ts';
-import { levelOfConfig } from '../../distros/level-of-config.ts';
 import type { Level } from '../../model/spec.ts';
 import type { PlanInput } from '../input.ts';
 

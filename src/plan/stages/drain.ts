@@ -1,7 +1,7 @@
 import { DISTROS } from '../../distros/distros.ts';
 import type { Cluster, Node } from '../../model/cluster.ts';
 import { type Action, type ClusterNodes, run, type Step } from '../../model/step.ts';
-import { withoutProofPods } from '../proof.ts';
+import { withoutProofPods } from '../draft/proof.ts';
 
 /** A step's parts, for one that runs where kubectl does. */
 type KubectlStep = Omit<Step, 'phase'>;

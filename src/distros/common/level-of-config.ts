@@ -1,5 +1,5 @@
-import { configEnablesPsp } from '../addons/pod-security.ts';
-import type { Level, Spec } from '../model/spec.ts';
+import { configEnablesPsp } from '../../addons/pod-security.ts';
+import type { Level, Spec } from '../../model/spec.ts';
 
 type Configured = Pick<Spec, 'config' | 'nodes'>;
 

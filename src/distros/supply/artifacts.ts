@@ -1,14 +1,14 @@
-import { listChosenAddons, listNeededCniPlugins, planAddons } from '../addons/chosen.ts';
-import { CNI_PLUGINS } from '../catalog/cni-plugins.ts';
-import { PROOF_IMAGE } from '../catalog/proof-image.ts';
-import type { Artifact } from '../model/artifact.ts';
-import { type Cluster, minorName, type Node } from '../model/cluster.ts';
-import type { DistroId } from '../model/spec.ts';
-import type { Distro } from './distro.ts';
-import { artifactsFor, RUNTIME_FILES } from './node-artifacts.ts';
-import { releaseFiles } from './rancher/artifacts.ts';
-import type { Product } from './rancher/paths.ts';
-import { archOf } from './supply.ts';
+import { listChosenAddons, listNeededCniPlugins, planAddons } from '../../addons/chosen.ts';
+import { CNI_PLUGINS } from '../../catalog/cni-plugins.ts';
+import { PROOF_IMAGE } from '../../catalog/proof-image.ts';
+import type { Artifact } from '../../model/artifact.ts';
+import { type Cluster, minorName, type Node } from '../../model/cluster.ts';
+import type { DistroId } from '../../model/spec.ts';
+import type { Distro } from '../distro.ts';
+import { releaseFiles } from '../rancher/artifacts.ts';
+import type { Product } from '../rancher/paths.ts';
+import { archOf } from './proxy-and-mirrors.ts';
+import { artifactsFor, RUNTIME_FILES } from './uploads.ts';
 
 type NodeArtifacts = (cluster: Cluster, node: Node, distro: Distro) => Artifact[];
 

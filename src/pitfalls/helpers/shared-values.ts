@@ -1,4 +1,4 @@
-import type { Cluster, Node } from '../model/cluster.ts';
+import type { Cluster, Node } from '../../model/cluster.ts';
 
 export interface Shared {
   value: string;

@@ -1,9 +1,9 @@
-import type { Access } from '../addons/addon.ts';
-import { addStep, type Change, textFile } from '../manifests/draft/change.ts';
-import { type Cluster, isRemote, type Node, nodeFile } from '../model/cluster.ts';
-import { asRoot, type KubeconfigSource, OWN_KUBECONFIG, placing, succeeds } from '../model/step.ts';
+import type { Access } from '../../addons/addon.ts';
+import { addStep, type Change, textFile } from '../../manifests/draft/change.ts';
+import { type Cluster, isRemote, type Node, nodeFile } from '../../model/cluster.ts';
+import { asRoot, type KubeconfigSource, OWN_KUBECONFIG, placing, succeeds } from '../../model/step.ts';
+import type { Distro, NodeScript } from '../distro.ts';
 import { apiAddresses, certificateNames } from './address.ts';
-import type { Distro, NodeScript } from './distro.ts';
 
 export function ownAccess(node: string | null, ...kubectl: string[]): Access {
   const kubeconfig = ['--kubeconfig', OWN_KUBECONFIG];

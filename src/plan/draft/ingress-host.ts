@@ -1,7 +1,7 @@
-import { knownAddress } from '../distros/address.ts';
-import { DISTROS } from '../distros/distros.ts';
-import type { Cluster } from '../model/cluster.ts';
-import { LOCAL } from '../model/spec.ts';
+import { knownAddress } from '../../distros/common/address.ts';
+import { DISTROS } from '../../distros/distros.ts';
+import type { Cluster } from '../../model/cluster.ts';
+import { LOCAL } from '../../model/spec.ts';
 
 /** An address or a name at which the ingress answers, if that can be known before it runs. */
 export function findIngressHost(cluster: Cluster): string | undefined {

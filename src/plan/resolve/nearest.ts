@@ -1,12 +1,12 @@
-import { CNIS, INGRESSES } from '../addons/addons.ts';
-import { minorOf } from '../catalog/versions.ts';
-import { DISTROS } from '../distros/distros.ts';
-import { minorName } from '../model/cluster.ts';
-import { DISTRO_IDS, type Spec } from '../model/spec.ts';
-import { listed } from '../util/text.ts';
-import type { PlanInput } from './input.ts';
-import { type Foreseen, isImpossible } from './predict.ts';
-import { resolve } from './resolve/resolve.ts';
+import { CNIS, INGRESSES } from '../../addons/addons.ts';
+import { minorOf } from '../../catalog/versions.ts';
+import { DISTROS } from '../../distros/distros.ts';
+import { minorName } from '../../model/cluster.ts';
+import { DISTRO_IDS, type Spec } from '../../model/spec.ts';
+import { listed } from '../../util/text.ts';
+import type { PlanInput } from '../input.ts';
+import { type Foreseen, isImpossible } from '../predict.ts';
+import { resolve } from './resolve.ts';
 
 type Answers = Partial<Pick<Spec, 'distro' | 'kubernetes' | 'cni' | 'ingress'>>;
 

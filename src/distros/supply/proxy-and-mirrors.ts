@@ -1,8 +1,8 @@
-import { addStep, type Change, textFile } from '../manifests/draft/change.ts';
-import { type Cluster, type Node, nodeFile } from '../model/cluster.ts';
-import { type Credentials, valueAt } from '../model/spec.ts';
-import { type Placement, PROXY_FILE, placing, runAsRoot, type Secret } from '../model/step.ts';
-import { knownAddress } from './address.ts';
+import { addStep, type Change, textFile } from '../../manifests/draft/change.ts';
+import { type Cluster, type Node, nodeFile } from '../../model/cluster.ts';
+import { type Credentials, valueAt } from '../../model/spec.ts';
+import { type Placement, PROXY_FILE, placing, runAsRoot, type Secret } from '../../model/step.ts';
+import { knownAddress } from '../common/address.ts';
 
 /** A file for the folder, and how it gets to its node. */
 export interface Supplied {

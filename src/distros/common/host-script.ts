@@ -1,11 +1,11 @@
 import { posix } from 'node:path';
-import prelude from '../../templates/prelude.sh?raw';
-import folders from '../../templates/prelude-folders.sh?raw';
-import noProxy from '../../templates/prelude-no-proxy.sh?raw';
-import packages from '../../templates/prelude-packages.sh?raw';
-import { addStep, type Change, textFile } from '../manifests/draft/change.ts';
-import { fill } from '../manifests/draft/template.ts';
-import { type Cluster, type Node, nodeFile } from '../model/cluster.ts';
+import prelude from '../../../templates/prelude.sh?raw';
+import folders from '../../../templates/prelude-folders.sh?raw';
+import noProxy from '../../../templates/prelude-no-proxy.sh?raw';
+import packages from '../../../templates/prelude-packages.sh?raw';
+import { addStep, type Change, textFile } from '../../manifests/draft/change.ts';
+import { fill } from '../../manifests/draft/template.ts';
+import { type Cluster, type Node, nodeFile } from '../../model/cluster.ts';
 import {
   type Action,
   asRoot,
@@ -15,7 +15,7 @@ import {
   type Step,
   succeeds,
   type Undo,
-} from '../model/step.ts';
+} from '../../model/step.ts';
 
 const RUN_BACKWARDS = '[ ! -e "$1" ] || { sh -ec "$(tac "$1")" >/dev/null && rm "$1"; }';
 

@@ -1,14 +1,14 @@
-import type { Access } from '../addons/addon.ts';
-import type { PlannedAddon } from '../addons/chosen.ts';
-import { listChosenAddons } from '../addons/chosen.ts';
-import { submitStep, workloadsIn } from '../addons/install/kubectl.ts';
-import type { Distro } from '../distros/distro.ts';
-import { systemNamespaces } from '../distros/pod-security.ts';
-import { addStep, type Change } from '../manifests/draft/change.ts';
-import { type Cluster, countJoiningNodes, type UserManifest } from '../model/cluster.ts';
-import type { Command } from '../model/command.ts';
-import { valueAt } from '../model/spec.ts';
-import type { Condition, Step } from '../model/step.ts';
+import type { Access } from '../../addons/addon.ts';
+import type { PlannedAddon } from '../../addons/chosen.ts';
+import { listChosenAddons } from '../../addons/chosen.ts';
+import { submitStep, workloadsIn } from '../../addons/install/kubectl.ts';
+import { systemNamespaces } from '../../distros/common/pod-security.ts';
+import type { Distro } from '../../distros/distro.ts';
+import { addStep, type Change } from '../../manifests/draft/change.ts';
+import { type Cluster, countJoiningNodes, type UserManifest } from '../../model/cluster.ts';
+import type { Command } from '../../model/command.ts';
+import { valueAt } from '../../model/spec.ts';
+import type { Condition, Step } from '../../model/step.ts';
 import { proofChanges } from './proof.ts';
 
 function sourceOf({ path, form }: UserManifest): string[] {

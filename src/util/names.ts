@@ -1,4 +1,4 @@
-import { listed } from '../util/text.ts';
+import { listed } from './text.ts';
 
 const MOST_NAMED = 4;
 

@@ -1,27 +1,27 @@
-import type { Access } from '../addons/addon.ts';
-import type { PlannedAddon } from '../addons/chosen.ts';
-import { planAddons } from '../addons/chosen.ts';
+import type { Access } from '../../addons/addon.ts';
+import type { PlannedAddon } from '../../addons/chosen.ts';
+import { planAddons } from '../../addons/chosen.ts';
 import {
   admissionConfig,
   configEnablesPsp,
   mechanismOf,
   namespaceChanges,
   policyChanges,
-} from '../addons/pod-security.ts';
-import type { Distro } from '../distros/distro.ts';
-import { provideFile } from '../distros/node-steps.ts';
-import { switchesPspOn, systemNamespaces } from '../distros/pod-security.ts';
-import { proxyChanges } from '../distros/supply.ts';
-import { type Change, textFile } from '../manifests/draft/change.ts';
-import { type Conflict, Draft } from '../manifests/draft/draft.ts';
-import { type Cluster, nodeFile } from '../model/cluster.ts';
-import type { Finding } from '../model/finding.ts';
-import type { Level } from '../model/spec.ts';
-import { formatValue } from '../spec/parse-spec.ts';
-import { keyName } from '../spec/yaml-source.ts';
+} from '../../addons/pod-security.ts';
+import { provideFile } from '../../distros/common/node-steps.ts';
+import { switchesPspOn, systemNamespaces } from '../../distros/common/pod-security.ts';
+import type { Distro } from '../../distros/distro.ts';
+import { proxyChanges } from '../../distros/supply/proxy-and-mirrors.ts';
+import { type Change, textFile } from '../../manifests/draft/change.ts';
+import { type Conflict, Draft } from '../../manifests/draft/draft.ts';
+import { type Cluster, nodeFile } from '../../model/cluster.ts';
+import type { Finding } from '../../model/finding.ts';
+import type { Level } from '../../model/spec.ts';
+import { formatValue } from '../../spec/parse-spec.ts';
+import { keyName } from '../../spec/yaml-source.ts';
+import type { Foreseen } from '../predict.ts';
 import { finalChanges } from './final-steps.ts';
 import { findIngressHost } from './ingress-host.ts';
-import type { Foreseen } from './predict.ts';
 import { userConfig } from './user-config.ts';
 
 const ANSWERS = "the spec's answers";

@@ -1,7 +1,7 @@
-import { type Distro, machinesOf } from '../distros/distro.ts';
-import type { Cluster, Node } from '../model/cluster.ts';
-import { type Engine, engineOf, type Facts, mayHaveSelinux } from '../model/facts.ts';
-import type { Forecast } from './pitfall.ts';
+import { type Distro, machinesOf } from '../../distros/distro.ts';
+import type { Cluster, Node } from '../../model/cluster.ts';
+import { type Engine, engineOf, type Facts, mayHaveSelinux } from '../../model/facts.ts';
+import type { Forecast } from '../pitfall.ts';
 
 type Foresee<F> = (facts: F, node: Node) => Omit<Forecast, 'node'> | undefined;
 

@@ -1,7 +1,7 @@
-import { listChosenAddons, planAddons } from '../addons/chosen.ts';
-import { configEnablesPsp, LAST_WITH_PSP, mechanismOf } from '../addons/pod-security.ts';
-import type { Cluster } from '../model/cluster.ts';
-import type { Distro } from './distro.ts';
+import { listChosenAddons, planAddons } from '../../addons/chosen.ts';
+import { configEnablesPsp, LAST_WITH_PSP, mechanismOf } from '../../addons/pod-security.ts';
+import type { Cluster } from '../../model/cluster.ts';
+import type { Distro } from '../distro.ts';
 
 /** Where the distribution and the add-ons run pods, which need more than any level but `privileged` allows. */
 export function systemNamespaces(cluster: Cluster, distro: Distro): string[] {

@@ -1,7 +1,7 @@
-import { artifactPath } from '../model/artifact.ts';
-import type { Cluster, Node } from '../model/cluster.ts';
-import { type Action, type Condition, NODE_DIR } from '../model/step.ts';
-import { archOf } from './supply.ts';
+import { artifactPath } from '../../model/artifact.ts';
+import type { Cluster, Node } from '../../model/cluster.ts';
+import { type Action, type Condition, NODE_DIR } from '../../model/step.ts';
+import { archOf } from './proxy-and-mirrors.ts';
 
 export const UPLOADS = `${NODE_DIR}/uploads`;
 

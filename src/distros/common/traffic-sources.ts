@@ -1,6 +1,6 @@
 import { isIP } from 'node:net';
-import { isRemote, type Node } from '../model/cluster.ts';
-import { parseDestination } from '../model/destination.ts';
+import { isRemote, type Node } from '../../model/cluster.ts';
+import { parseDestination } from '../../model/destination.ts';
 import { ownFacts } from './address.ts';
 
 /** As a firewall's source, the unspecified address means anywhere. */

@@ -1,7 +1,7 @@
-import type { Access } from '../addons/addon.ts';
-import { PROOF_IMAGE } from '../catalog/proof-image.ts';
-import { addStep, type Change, yamlFile } from '../manifests/draft/change.ts';
-import type { Cluster } from '../model/cluster.ts';
+import type { Access } from '../../addons/addon.ts';
+import { PROOF_IMAGE } from '../../catalog/proof-image.ts';
+import { addStep, type Change, yamlFile } from '../../manifests/draft/change.ts';
+import type { Cluster } from '../../model/cluster.ts';
 
 const FILE = 'proof.yaml';
 const NAMESPACE = 'kubeusher-proof';

@@ -1,8 +1,8 @@
-import type { Distro, DistroService } from '../distros/distro.ts';
-import { DISTROS } from '../distros/distros.ts';
-import { RANCHER_PATHS } from '../distros/rancher/paths.ts';
-import type { OsFamily } from '../model/facts.ts';
-import type { FixContext } from './pitfall.ts';
+import type { Distro, DistroService } from '../../distros/distro.ts';
+import { DISTROS } from '../../distros/distros.ts';
+import { RANCHER_PATHS } from '../../distros/rancher/paths.ts';
+import type { OsFamily } from '../../model/facts.ts';
+import type { FixContext } from '../pitfall.ts';
 
 /** Lines of a fix. What is `false` or `undefined` is left out. */
 export type Advice = string | false | undefined | readonly Advice[];

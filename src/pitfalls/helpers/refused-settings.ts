@@ -1,4 +1,4 @@
-import { fitConfig } from '../../distros/fit-config.ts';
+import { fitConfig } from '../../distros/common/fit-config.ts';
 import { type Cluster, minorName } from '../../model/cluster.ts';
 import type { Forecast } from '../pitfall.ts';
 

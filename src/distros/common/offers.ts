@@ -1,4 +1,4 @@
-import type { Offer } from './distro.ts';
+import type { Offer } from '../distro.ts';
 
 /** Gives the add-on that a spec's answer stands for. `bundled` lists the distribution's own, its default first. */
 export function offerAddon(answer: string, bundled: readonly string[]): Offer {

@@ -1,8 +1,8 @@
-import type { Distro } from '../distros/distro.ts';
-import { append, type Change, set, type Target } from '../manifests/draft/change.ts';
-import type { Cluster } from '../model/cluster.ts';
-import type { Finding } from '../model/finding.ts';
-import { isMap } from '../model/spec.ts';
+import type { Distro } from '../../distros/distro.ts';
+import { append, type Change, set, type Target } from '../../manifests/draft/change.ts';
+import type { Cluster } from '../../model/cluster.ts';
+import type { Finding } from '../../model/finding.ts';
+import { isMap } from '../../model/spec.ts';
 
 /** kubeadm's arguments come as a map or as a list of names and values; the draft holds the map. */
 function asArgumentMap(items: unknown[]): Record<string, unknown[]> {

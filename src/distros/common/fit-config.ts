@@ -1,10 +1,10 @@
 import { stringify } from 'yaml';
-import { ManifestFile } from '../manifests/edit/manifest-file.ts';
-import { configMigration } from '../manifests/migrations/configs/index.ts';
-import { Upgrade } from '../manifests/migrations/migration.ts';
-import type { Finding } from '../model/finding.ts';
-import { type DistroId, isMap, type NativeConfig } from '../model/spec.ts';
-import { findApiVersion } from './kubeadm/settings.ts';
+import { ManifestFile } from '../../manifests/edit/manifest-file.ts';
+import { configMigration } from '../../manifests/migrations/configs/index.ts';
+import { Upgrade } from '../../manifests/migrations/migration.ts';
+import type { Finding } from '../../model/finding.ts';
+import { type DistroId, isMap, type NativeConfig } from '../../model/spec.ts';
+import { findApiVersion } from '../kubeadm/settings.ts';
 
 /** Those about the form of a file, or about its version, which a spec settles by itself. */
 const NOT_ABOUT_SETTINGS = /^(kind-(patch|default)|config-version-pinned)$/;

@@ -1,5 +1,5 @@
-import { atLeast, minorOf } from '../catalog/versions.ts';
-import type { Release } from '../model/cluster.ts';
+import { atLeast, minorOf } from '../../catalog/versions.ts';
+import type { Release } from '../../model/cluster.ts';
 
 export function releasesOf(tags: readonly string[]): Release[] {
   return tags.map((tag) => ({ minor: minorOf(tag), tag }));

@@ -1,13 +1,13 @@
 import { posix } from 'node:path';
-import type { Distro } from '../distros/distro.ts';
-import { dataFolder, disablesServiceLb } from '../distros/rancher/config.ts';
-import type { Product } from '../distros/rancher/paths.ts';
-import { RANCHER_PATHS } from '../distros/rancher/paths.ts';
-import { listBlockingTaints } from '../distros/rancher/taints.ts';
-import type { Cluster } from '../model/cluster.ts';
-import { mayHaveSelinux } from '../model/facts.ts';
-import { listed } from '../util/text.ts';
-import type { Forecast } from './pitfall.ts';
+import type { Distro } from '../../distros/distro.ts';
+import { dataFolder, disablesServiceLb } from '../../distros/rancher/config.ts';
+import type { Product } from '../../distros/rancher/paths.ts';
+import { RANCHER_PATHS } from '../../distros/rancher/paths.ts';
+import { listBlockingTaints } from '../../distros/rancher/taints.ts';
+import type { Cluster } from '../../model/cluster.ts';
+import { mayHaveSelinux } from '../../model/facts.ts';
+import { listed } from '../../util/text.ts';
+import type { Forecast } from '../pitfall.ts';
 
 function predictUnlabelledData(cluster: Cluster, product: Product, label: string): Forecast[] {
   const usual = RANCHER_PATHS[product].service.dataFolder;

@@ -1,6 +1,6 @@
-import { addStep, type Change, textFile } from '../manifests/draft/change.ts';
-import { type Node, nodeFile } from '../model/cluster.ts';
-import { type Action, asRoot, type Condition, placing, succeeds } from '../model/step.ts';
+import { addStep, type Change, textFile } from '../../manifests/draft/change.ts';
+import { type Node, nodeFile } from '../../model/cluster.ts';
+import { type Action, asRoot, type Condition, placing, succeeds } from '../../model/step.ts';
 
 /** A setting goes away with its module, and then there is nothing to put back. */
 const PUT_BACK = '! sysctl -n "$1" >/dev/null 2>&1 || sysctl -w "$1=$2"';

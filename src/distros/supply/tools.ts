@@ -1,5 +1,5 @@
-import { listChosenAddons } from '../addons/chosen.ts';
-import type { Platform } from '../catalog/tool-checksums.ts';
+import { listChosenAddons } from '../../addons/chosen.ts';
+import type { Platform } from '../../catalog/tool-checksums.ts';
 import {
   artifactOf,
   DOWNLOADABLE,
@@ -8,12 +8,12 @@ import {
   kubectlVersion,
   type ToolDownload,
   toolDownload,
-} from '../catalog/tools.ts';
-import { atLeast } from '../catalog/versions.ts';
-import type { Cluster } from '../model/cluster.ts';
-import type { Facts, Tool } from '../model/facts.ts';
-import { LOCAL } from '../model/spec.ts';
-import type { Distro } from './distro.ts';
+} from '../../catalog/tools.ts';
+import { atLeast } from '../../catalog/versions.ts';
+import type { Cluster } from '../../model/cluster.ts';
+import type { Facts, Tool } from '../../model/facts.ts';
+import { LOCAL } from '../../model/spec.ts';
+import type { Distro } from '../distro.ts';
 
 /** The pitfalls that a download mends. They are about the workstation, so no generated file mentions them. */
 export const TOOL_PITFALLS = {

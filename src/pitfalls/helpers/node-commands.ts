@@ -1,11 +1,11 @@
 import { posix } from 'node:path';
-import { DISTROS } from '../distros/distros.ts';
-import { type KindCluster, kindOn } from '../distros/kind/names.ts';
-import { ADMIN_KUBECONFIG, ETCD_CERTIFICATES } from '../distros/kubeadm/places.ts';
-import { formatCommand } from '../model/command.ts';
-import type { OsFamily } from '../model/facts.ts';
+import { DISTROS } from '../../distros/distros.ts';
+import { type KindCluster, kindOn } from '../../distros/kind/names.ts';
+import { ADMIN_KUBECONFIG, ETCD_CERTIFICATES } from '../../distros/kubeadm/places.ts';
+import { formatCommand } from '../../model/command.ts';
+import type { OsFamily } from '../../model/facts.ts';
+import type { FixContext } from '../pitfall.ts';
 import { advice, findDistro, findService } from './advice.ts';
-import type { FixContext } from './pitfall.ts';
 
 /** Where the cluster is not known, a command gets words to replace: kind's default names may be another cluster's. */
 export function kindClusterOf({ kindCluster }: FixContext): KindCluster {

@@ -1,8 +1,8 @@
 import { isIP } from 'node:net';
-import type { Cluster, Node } from '../model/cluster.ts';
-import { parseDestination } from '../model/destination.ts';
-import type { Facts } from '../model/facts.ts';
-import { LOCAL } from '../model/spec.ts';
+import type { Cluster, Node } from '../../model/cluster.ts';
+import { parseDestination } from '../../model/destination.ts';
+import type { Facts } from '../../model/facts.ts';
+import { LOCAL } from '../../model/spec.ts';
 
 /** Assumed facts describe a kind of machine: their address and user are not this node's. */
 export function ownFacts({ facts }: Node): Facts | null {
