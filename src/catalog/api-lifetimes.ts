@@ -22,7 +22,7 @@ const DEVICES = 'DeviceClass ResourceClaim ResourceClaimTemplate ResourceSlice';
  * Old versions, kinds, when they go, and each successor with its first minor. A successor without a group has the
  * old one's. From kubernetes.io's deprecation guide and the lifecycle files of kubernetes/api.
  */
-const TABLE: readonly [old: string, kinds: string, goneIn: Minor, successors: Record<string, Minor>][] = [
+export const API_REMOVALS: readonly [old: string, kinds: string, goneIn: Minor, successors: Record<string, Minor>][] = [
   ['extensions/v1beta1 apps/v1beta1 apps/v1beta2', 'Deployment DaemonSet StatefulSet ReplicaSet', 16, { 'apps/v1': 9 }],
   ['apps/v1beta1 apps/v1beta2', 'ControllerRevision', 16, { 'apps/v1': 9 }],
   ['extensions/v1beta1', 'NetworkPolicy', 16, { 'networking.k8s.io/v1': 8 }],
@@ -76,7 +76,7 @@ const TABLE: readonly [old: string, kinds: string, goneIn: Minor, successors: Re
 ];
 
 const REMOVALS = new Map<string, Map<string, Removal>>();
-for (const [versions, kinds, goneIn, next] of TABLE) {
+for (const [versions, kinds, goneIn, next] of API_REMOVALS) {
   for (const old of versions.split(' ')) {
     const successors = Object.entries(next).map(([name, since]) => ({
       apiVersion: name.includes('/') ? name : old.replace(/[^/]+$/, name),
