@@ -138,3 +138,14 @@ test('the specs in the docs are read', () => {
   expect(specs.length).toBeGreaterThan(0);
   for (const { text } of specs) expect(() => parseSpec(text, 'spec', ADDONS), text).not.toThrow();
 });
+
+test.each(['', ...definedProgram().commands.map((one) => one.name())])(
+  'kubeusher %s --help ends with its examples, and fits 80 columns',
+  async (name) => {
+    const { stdout, exitCode } = await kubeusher(scratch(), [name, '--help'].filter(Boolean));
+    expect(exitCode).toBe(0);
+    expect(stdout.split('\nExamples:').slice(1)).toEqual([expect.stringMatching(`^(\n  # .+\n  kubeusher.*)+$`)]);
+    expect(stdout).toContain(`\n  kubeusher ${name}`);
+    expect(stdout.split('\n').filter((line) => line.length > 80)).toEqual([]);
+  },
+);

@@ -1,0 +1,179 @@
+import { fileURLToPath } from 'node:url';
+import type { Command } from 'commander';
+import { expect, test } from 'vitest';
+import { ADDONS } from '../../src/addons/addons.ts';
+import { API_REMOVALS } from '../../src/catalog/api-lifetimes.ts';
+import { HELM_CHECKSUMS, KIND_CHECKSUMS, KUBECTL_CHECKSUMS } from '../../src/catalog/tool-checksums.ts';
+import { exampleLines } from '../../src/cli/examples.ts';
+import { EXIT } from '../../src/cli/terminal.ts';
+import { DISTROS } from '../../src/distros/distros.ts';
+import { minorName } from '../../src/model/cluster.ts';
+import { inDigits, inMebibytes, MANIFEST_EXTENT, SETTINGS_EXTENT } from '../../src/model/limits.ts';
+import { PITFALLS } from '../../src/pitfalls/pitfalls.ts';
+import { presetSpec } from '../../src/plan/preset-spec.ts';
+import { MAX_NODES } from '../../src/spec/fields.ts';
+import { makeKeyNotes } from '../../src/spec/key-notes.ts';
+import { PRESETS } from '../../src/spec/presets.ts';
+import { read } from '../support/folders.ts';
+import { definedProgram } from './support.ts';
+
+const GENERATED = /(?<=<!-- Generated from .* -->\n)[\s\S]*?(?=<!-- End of the generated part -->)/g;
+const GUIDES: Record<string, string> = {
+  init: 'getting-started.md#the-wizard',
+  detect: 'hosts.md#detecting-a-hosts-facts',
+  generate: 'generated-folder.md',
+  check: 'hosts.md#checking-the-hosts',
+  apply: 'apply.md',
+  doctor: 'troubleshooting.md',
+  explain: 'troubleshooting.md#pitfalls',
+  destroy: 'apply.md#destroying-a-cluster',
+  upgrade: 'upgrade.md',
+  audit: 'pod-security.md#auditing-manifests',
+  import: 'import.md',
+  completion: 'getting-started.md#tab-completion',
+};
+const EXIT_MEANINGS: Record<number, string> = {
+  0: 'The command succeeded, or you declined to continue.',
+  1: 'There is an error finding, such as a cause that `doctor` found. Or a step failed, or `--check` found a file to change.',
+  2: 'The usage or the input is invalid. Or confirmation is needed, and there is neither a terminal nor `--yes`.',
+  130: 'The command was interrupted.',
+};
+
+const code = (text: string) => `\`${text}\``;
+const sentence = (text: string) => text.charAt(0).toUpperCase() + text.slice(1);
+const formatRange = (from: number, to: number) =>
+  from === to ? minorName(to) : `${minorName(from)} to ${minorName(to)}`;
+
+function table(heads: string[], rows: string[][]) {
+  const line = (cells: string[]) => `| ${cells.join(' | ')} |`;
+  return [line(heads), `|${'---|'.repeat(heads.length)}`, ...rows.map(line)].join('\n');
+}
+
+/** Expects `parts` between the page's markers, in order. `--update` writes them there. */
+async function expectParts(page: string, ...parts: string[]) {
+  const path = fileURLToPath(new URL(`../../docs/${page}`, import.meta.url));
+  expect(read(path).match(GENERATED)).toHaveLength(parts.length);
+  await expect(read(path).replace(GENERATED, () => `\n${parts.shift()}\n\n`)).toMatchFileSnapshot(path);
+}
+
+function sectionOf(command: Command) {
+  const name = command.name();
+  const help = command.createHelp();
+  const row = (term: string, text: string) => [code(term), text.replaceAll('<', '\\<')];
+  const rows = [
+    ...command.registeredArguments.map((one) => row(`<${one.name()}>`, one.description)),
+    ...command.options.map(({ flags, description }) => row(flags, description)),
+  ];
+  return [
+    `## ${code(name)}`,
+    `${code(help.commandUsage(command))}: ${command.description()}. See [the guide](${GUIDES[name]}).`,
+    name === 'init'
+      ? "It takes [`generate`'s flags](#generate) as starting answers, and `--plain` in place of `--json`."
+      : table(['Argument or flag', 'Meaning'], rows),
+    ['```sh', ...exampleLines(name), '```'].join('\n'),
+  ].join('\n\n');
+}
+
+test('docs/commands.md has every command, flag and exit code, and the limits on input', async () => {
+  const { commands } = definedProgram();
+  const flagsOf = (name: string) => commands.find((one) => one.name() === name)?.options.map(({ long }) => long);
+  expect(flagsOf('init')).toEqual(flagsOf('generate')?.map((flag) => (flag === '--json' ? '--plain' : flag)));
+  const overview = commands.map((one) => [`[${code(one.name())}](#${one.name()})`, sentence(one.description())]);
+  const exitCodes = Object.values(EXIT).map((exitCode) => [String(exitCode), EXIT_MEANINGS[exitCode]]);
+  expect(exitCodes.map(([exitCode]) => exitCode)).toEqual(Object.keys(EXIT_MEANINGS));
+  const formatLimits = ({ characters, depth, values }: typeof SETTINGS_EXTENT) =>
+    `${inMebibytes(characters)}, ${depth} levels of nesting, and ${inDigits(values)} keys and values`;
+  const limits = [
+    ['A spec, a lock, a facts file, or a config to import', formatLimits(SETTINGS_EXTENT)],
+    ['A manifest file, or stdin', `${formatLimits(MANIFEST_EXTENT)} in the documents that have aliases`],
+    ['Nodes in a spec', String(MAX_NODES)],
+  ];
+  await expectParts(
+    'commands.md',
+    [table(['Command', 'Purpose'], overview), ...commands.map(sectionOf)].join('\n\n'),
+    table(['Code', 'Meaning'], exitCodes),
+    table(['Input', 'Limit'], limits),
+  );
+});
+
+test('docs/spec.md has every key and preset', async () => {
+  const keys = Object.entries(makeKeyNotes(ADDONS)).map(([path, { text, choices, fallback = '' }]) => [
+    code(path),
+    choices === undefined ? text : `${text}: ${choices.map(code).join(', ')}`,
+    fallback,
+  ]);
+  const presets = PRESETS.map((preset) => {
+    const { distro = '', podSecurity = 'privileged' } = presetSpec(preset);
+    return [code(preset.id), preset.description, code(distro), code(podSecurity)];
+  });
+  await expectParts(
+    'spec.md',
+    table(['Key', 'Meaning', 'Default'], keys),
+    table(['Preset', 'Description', '`distro`', '`podSecurity`'], presets),
+  );
+});
+
+test('docs/distributions.md has every distribution and its versions', async () => {
+  const rows = Object.values(DISTROS).map(({ id, summary, releases }) => {
+    const minors = releases.map(({ minor }) => minor);
+    return [code(id), summary, formatRange(Math.min(...minors), Math.max(...minors))];
+  });
+  await expectParts('distributions.md', table(['`distro`', 'When to use it', 'Kubernetes'], rows));
+});
+
+test('docs/addons.md has every add-on and its releases', async () => {
+  const installable = ADDONS.filter(({ installer }) => installer !== undefined);
+  const overview = installable.map(({ slot, name, label, summary, endOfLife, installer, hosts }) => [
+    code(`${slot}: ${name}`),
+    label,
+    endOfLife === undefined ? summary : `${summary}. End of life: ${endOfLife}`,
+    installer?.namespace ? code(installer.namespace.name) : '',
+    hosts?.openPorts?.join(', ') ?? '',
+  ]);
+  const releases = installable.flatMap(({ label, releases }) =>
+    releases
+      ? [[label, releases.map(({ version, from, to }) => `${code(version)} (${formatRange(from, to)})`).join(', ')]]
+      : [],
+  );
+  await expectParts(
+    'addons.md',
+    table(['In the spec', 'Add-on', 'Description', 'Own namespace', 'Ports between nodes'], overview),
+    table(['Add-on', 'Releases (Kubernetes versions)'], releases),
+  );
+});
+
+test('docs/upgrade.md has every removed API version', async () => {
+  const rows = API_REMOVALS.map(([versions, kinds, goneIn, successors]) => [
+    minorName(goneIn),
+    versions.split(' ').map(code).join(', '),
+    kinds.replaceAll(' ', ', '),
+    Object.entries(successors)
+      .map(([version, since]) => `${code(version)} (from ${minorName(since)})`)
+      .join(', ') || 'None',
+  ]);
+  await expectParts('upgrade.md', table(['Removed in', 'API version', 'Kinds', 'Replacement'], rows));
+});
+
+test('docs/catalog.md has every tool release with a pinned checksum', async () => {
+  const tools = { kind: KIND_CHECKSUMS, helm: HELM_CHECKSUMS, kubectl: KUBECTL_CHECKSUMS };
+  const rows = Object.entries(tools).flatMap(([name, checksums]) => {
+    const listPlatforms = (version: string) => Object.keys(checksums[version]).sort().join(', ');
+    const versions = Object.keys(checksums);
+    return [...new Set(versions.map(listPlatforms))].map((platforms) => [
+      name,
+      versions.filter((version) => listPlatforms(version) === platforms).join(', '),
+      platforms,
+    ]);
+  });
+  await expectParts('catalog.md', table(['Tool', 'Releases with a pinned checksum', 'Platforms'], rows));
+});
+
+test('docs/troubleshooting.md has every pitfall', async () => {
+  const rows = PITFALLS.toSorted((a, b) => a.id.localeCompare(b.id, 'en')).map(({ id, title, predict, signs }) => [
+    code(id),
+    title,
+    predict ? 'yes' : '',
+    signs ? 'yes' : '',
+  ]);
+  await expectParts('troubleshooting.md', table(['Id', 'What goes wrong', 'Predicted', 'Diagnosed'], rows));
+});
