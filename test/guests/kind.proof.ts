@@ -22,7 +22,7 @@ const ENGINES = [
     name: 'Podman under SELinux enforcing',
     engine: 'podman',
     kernel: BOOTS.enforcing,
-    // Node needs the boolean under Debian's policy, as docs/install.md says.
+    // Node needs the boolean under Debian's policy, as docs/getting-started.md says.
     prepare: `${INSTALL} podman aardvark-dns; setsebool allow_execmem on`,
     isProtected: '[ "$(getenforce)" = Enforcing ] && podman info | grep -q "selinuxEnabled: true"',
   },
