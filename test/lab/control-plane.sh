@@ -7,11 +7,15 @@ set -eu
 work=$1 bin=$2 minor=$3 data=${LAB_DATA:-$1}
 shift 3
 ip link set lo up
+# These servers are short-lived, and would spend much of their start collecting garbage.
+export GOGC=300
 
 no_plain_port=
 [ "$minor" -ge 24 ] || no_plain_port=yes
 
-"$bin/etcd" --data-dir "$data/etcd" --unsafe-no-fsync >"$work/etcd.log" 2>&1 &
+# Even a lone etcd waits for an election, by default for up to a second.
+"$bin/etcd" --data-dir "$data/etcd" --unsafe-no-fsync --heartbeat-interval=20 --election-timeout=100 \
+  >"$work/etcd.log" 2>&1 &
 "$bin/kube-apiserver" --etcd-servers=http://127.0.0.1:2379 --cert-dir="$work/certs" \
   --bind-address=127.0.0.1 --advertise-address=192.0.2.1 --endpoint-reconciler-type=none \
   --service-account-key-file="$data/key" --service-account-signing-key-file="$data/key" \
@@ -28,9 +32,11 @@ await() {
 }
 
 await /readyz
-# No kubelet reports in, and the tests decide when a node is ready.
+# No kubelet reports in, and the tests decide when a node is ready. At the default of 20 requests a second, the
+# controllers take five seconds to get their accounts.
 "$bin/kube-controller-manager" --kubeconfig="$work/kubeconfig" --leader-elect=false --secure-port=0 \
   ${no_plain_port:+--port=0} --controllers='*,-nodelifecycle' --use-service-account-credentials \
+  --kube-api-qps=500 --kube-api-burst=500 \
   --service-account-private-key-file="$data/key" --flex-volume-plugin-dir="$work/flex" >"$work/manager.log" 2>&1 &
 if [ -n "${LAB_SCHEDULER:-}" ]; then
   # The scheduler lost its plain port one release before the others.
