@@ -1,4 +1,4 @@
-// Sets a cluster up on a real machine, tries it and destroys it; see docs/smoke.md.
+// Sets a cluster up on a real machine, tries it and destroys it; see docs/testing.md.
 import { fileURLToPath } from 'node:url';
 import { runnerImport } from 'vite';
 

@@ -1,4 +1,4 @@
-// npm run lab:charts -- DIR [WORD...]; docs/lab-charts.md describes it.
+// npm run lab:charts -- DIR [WORD...]; docs/testing.md describes it.
 import { spawnSync } from 'node:child_process';
 import { mkdtempSync, rmSync, statSync } from 'node:fs';
 import { tmpdir } from 'node:os';
@@ -20,7 +20,7 @@ function requirePrograms(...names) {
 
 const [given, ...words] = process.argv.slice(2);
 const needed = [...new Set(selectAddons(words).flatMap((addon) => REPOSITORIES[addon] ?? []))];
-const usage = `Usage: npm run lab:charts -- DIR [WORD...]\nDIR holds git clones of ${needed.join(', ')}. See docs/lab-charts.md.`;
+const usage = `Usage: npm run lab:charts -- DIR [WORD...]\nDIR holds git clones of ${needed.join(', ')}. See docs/testing.md.`;
 if (given === undefined || given.startsWith('-')) refuse(usage);
 
 // npm runs its scripts in the package's folder, not where it was called.

@@ -8,12 +8,12 @@ import { exampleLines } from '../../src/cli/examples.ts';
 import { EXIT } from '../../src/cli/terminal.ts';
 import { DISTROS } from '../../src/distros/distros.ts';
 import { minorName } from '../../src/model/cluster.ts';
-import { inDigits, inMebibytes, MANIFEST_EXTENT, SETTINGS_EXTENT } from '../../src/model/limits.ts';
 import { PITFALLS } from '../../src/pitfalls/pitfalls.ts';
 import { presetSpec } from '../../src/plan/preset-spec.ts';
 import { MAX_NODES } from '../../src/spec/fields.ts';
 import { makeKeyNotes } from '../../src/spec/key-notes.ts';
 import { PRESETS } from '../../src/spec/presets.ts';
+import { inDigits, inMebibytes, MANIFEST_EXTENT, SETTINGS_EXTENT } from '../../src/util/limits.ts';
 import { read } from '../support/folders.ts';
 import { definedProgram } from './support.ts';
 
