@@ -1,12 +1,12 @@
 import type { Command } from 'commander';
+import { flagValue } from '../operations/flag-value.ts';
 import { oneOf } from '../spec/fields.ts';
 import { command } from '../ui/lines.ts';
-import { flagValue } from './flag-value.ts';
+import { EXIT, type Report } from '../ui/terminal.ts';
 import { bashScript } from './shells/bash.ts';
 import { fishScript } from './shells/fish.ts';
 import { grammarOf, SHELLS } from './shells/grammar.ts';
 import { zshScript } from './shells/zsh.ts';
-import { EXIT, type Report } from './terminal.ts';
 
 const SCRIPTS = { bash: bashScript, zsh: zshScript, fish: fishScript };
 

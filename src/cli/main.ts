@@ -3,12 +3,12 @@ import { CommanderError } from 'commander';
 import { withoutSecrets } from '../engine/log.ts';
 import { errorCode, errorMessage, InputError, Interrupted } from '../model/errors.ts';
 import type { Finding } from '../model/finding.ts';
+import { standardOutput } from '../operations/standard-input.ts';
 import { fileErrorCause } from '../spec/text-file.ts';
 import { print } from '../ui/print.ts';
 import { findingLines } from '../ui/reports/finding.ts';
+import { EXIT, type Report } from '../ui/terminal.ts';
 import { runProgram } from './program.ts';
-import { standardOutput } from './standard-streams.ts';
-import { EXIT, type Report } from './terminal.ts';
 
 function failure(exitCode: number, finding: Omit<Finding, 'severity'>): Report {
   // A parser or a program may have quoted its input.

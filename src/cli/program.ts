@@ -4,9 +4,9 @@ import { CNIS, INGRESSES } from '../addons/addons.ts';
 import { InputError } from '../model/errors.ts';
 import { DISTRO_IDS, LEVELS } from '../model/spec.ts';
 import { PRESETS } from '../spec/presets.ts';
+import type { Report, Terminal } from '../ui/terminal.ts';
 import { didYouMean } from '../util/text.ts';
 import { examplesText } from './examples.ts';
-import type { Report, Terminal } from './terminal.ts';
 
 const JSON_OPTION = ['--json', 'print one JSON object on stdout'] as const;
 const SARIF_OPTION = ['--sarif <file>', 'also write the findings as SARIF'] as const;
@@ -51,23 +51,23 @@ export function defineProgram(console: Terminal, done: (report: Report) => void)
     program.command('init', { isDefault: true }).description('the wizard, which also runs when no command is given'),
   )
     .option('--plain', 'ask one prompt after another, without screens')
-    .action(async (flags) => done(await (await import('./init.ts')).init(flags, console)));
+    .action(async (flags) => done(await (await import('../ui/wizard/run-wizard.ts')).init(flags, console)));
   program
     .command('detect')
     .description("show a host's facts")
     .option('--root <dir>', 'read a copied file tree, and run nothing')
     .option('--host <destination>', 'probe over ssh')
     .option(...JSON_OPTION)
-    .action(async (flags) => done(await (await import('./detect.ts')).detectCommand(flags, console)));
+    .action(async (flags) => done(await (await import('../operations/detect.ts')).detectCommand(flags, console)));
   withAnswers(program.command('generate').description('write the files; ask nothing, contact no other machine'))
     .option(...JSON_OPTION)
-    .action(async (flags) => done(await (await import('./generate.ts')).generate(flags, console)));
+    .action(async (flags) => done(await (await import('../operations/generate.ts')).generate(flags, console)));
   program
     .command('check')
     .description('probe the nodes, try the ports between them, and change nothing')
     .option(...FILE_OPTION)
     .option(...JSON_OPTION)
-    .action(async (flags) => done(await (await import('./check.ts')).check(flags, console)));
+    .action(async (flags) => done(await (await import('../operations/check.ts')).check(flags, console)));
   program
     .command('apply')
     .description('bring the folder up to date, and set up, grow or upgrade the cluster')
@@ -79,26 +79,28 @@ export function defineProgram(console: Terminal, done: (report: Report) => void)
     .option('--step', 'ask before each step')
     .option('--no-wait', 'leave out waiting for nodes and workloads, and the final proof')
     .option(...JSON_OPTION)
-    .action(async (flags) => done(await (await import('./apply.ts')).apply(flags, console)));
+    .action(async (flags) => done(await (await import('../operations/apply.ts')).apply(flags, console)));
   withOrigin(program.command('doctor'))
     .description('name the cause in a log; with none, examine the cluster')
     .argument('[log...]', 'files, folders, or - for stdin')
     .option(...FILE_OPTION)
     .option('--bundle <file>', 'save what is gathered from the cluster, with secrets removed')
     .option(...JSON_OPTION)
-    .action(async (paths, flags) => done(await (await import('./doctor.ts')).doctor(paths, flags, console)));
+    .action(async (paths, flags) =>
+      done(await (await import('../operations/doctor.ts')).doctor(paths, flags, console)),
+    );
   withOrigin(program.command('explain'))
     .description('say what a pitfall is and how to mend it')
     .argument('[id]', 'as a finding gives it in brackets (default: list them all)')
     .option(...JSON_OPTION)
-    .action(async (id, flags) => done((await import('./explain.ts')).explain(id, flags)));
+    .action(async (id, flags) => done((await import('../operations/explain.ts')).explain(id, flags)));
   program
     .command('destroy')
     .description('remove the cluster and undo the host changes; from an existing one, only what this folder installed')
     .option(...FILE_OPTION)
     .option('-y, --yes', "do not ask for the cluster's name")
     .option(...JSON_OPTION)
-    .action(async (flags) => done(await (await import('./destroy.ts')).destroy(flags, console)));
+    .action(async (flags) => done(await (await import('../operations/destroy.ts')).destroy(flags, console)));
   program
     .command('upgrade')
     .description('migrate manifests and cluster configs, or a generated folder, to a newer Kubernetes')
@@ -112,7 +114,9 @@ export function defineProgram(console: Terminal, done: (report: Report) => void)
     .option(...FILE_OPTION)
     .option(...SARIF_OPTION)
     .option(...JSON_OPTION)
-    .action(async (paths, flags) => done(await (await import('./upgrade.ts')).upgrade(paths, flags, console)));
+    .action(async (paths, flags) =>
+      done(await (await import('../operations/upgrade.ts')).upgrade(paths, flags, console)),
+    );
   program
     .command('audit')
     .description("give Pod Security admission's verdict, offline")
@@ -121,7 +125,7 @@ export function defineProgram(console: Terminal, done: (report: Report) => void)
     .option('--kubernetes <version>', "the policy's version (default: the newest)")
     .option(...SARIF_OPTION)
     .option(...JSON_OPTION)
-    .action(async (paths, flags) => done(await (await import('./audit.ts')).audit(paths, flags, console)));
+    .action(async (paths, flags) => done(await (await import('../operations/audit.ts')).audit(paths, flags, console)));
   program
     .command('import')
     .description('turn a kind, RKE, k3s or RKE2 config into a spec')
@@ -129,7 +133,9 @@ export function defineProgram(console: Terminal, done: (report: Report) => void)
     .option('--distro <distro>', 'whose config it is; rke2 carries an RKE cluster over')
     .option('-o, --output <dir>', 'the folder for the spec (default: ./<name>)')
     .option(...JSON_OPTION)
-    .action(async (file, flags) => done(await (await import('./import.ts')).importCommand(file, flags, console)));
+    .action(async (file, flags) =>
+      done(await (await import('../operations/import.ts')).importCommand(file, flags, console)),
+    );
   program
     .command('completion')
     .description("print the script for a shell's Tab completion")

@@ -8,10 +8,16 @@ import { PassThrough } from 'node:stream';
 import { execa } from 'execa';
 import { describe, expect, onTestFinished, test } from 'vitest';
 import { toolDownload } from '../../src/catalog/tools.ts';
-import { type Consent, missingTools, provideKubectl, provideTools, toolLines } from '../../src/cli/provide-tools.ts';
 import { addToCache, cacheFolder, folderOf, isCached } from '../../src/engine/tools/cache.ts';
 import { checksumIn } from '../../src/engine/tools/checksum.ts';
 import { Interrupted } from '../../src/model/errors.ts';
+import {
+  type Consent,
+  missingTools,
+  provideKubectl,
+  provideTools,
+  toolLines,
+} from '../../src/operations/phases/tools.ts';
 import { hostFacts } from '../support/facts.ts';
 import { contentsOf, edit, scratch } from '../support/folders.ts';
 import { type Answers, inputFor, planned } from '../support/plans.ts';

@@ -1,7 +1,7 @@
 import { mkdirSync, rmSync } from 'node:fs';
-import { isClaimed } from '../../src/engine/ownership.ts';
 import { shellLine } from '../../src/model/command.ts';
 import { Interrupted } from '../../src/model/errors.ts';
+import { isClaimed } from '../../src/operations/guards/ownership.ts';
 import { BLANK, command, type Line } from '../../src/ui/lines.ts';
 import { print, type Stream } from '../../src/ui/print.ts';
 import { BIN } from '../support/cli.ts';

@@ -1,14 +1,14 @@
 import { join } from 'node:path';
 import { Writable } from 'node:stream';
-import { type ApplyFlags, apply } from '../../src/cli/apply.ts';
-import { destroy } from '../../src/cli/destroy.ts';
-import type { Workstation } from '../../src/cli/workstation.ts';
 import type { ApiProbe } from '../../src/engine/kubeconfig/api-endpoint.ts';
 import type { Host } from '../../src/host/host.ts';
 import type { RemoteHost } from '../../src/host/transport/fleet.ts';
 import { InputError } from '../../src/model/errors.ts';
 import type { Facts } from '../../src/model/facts.ts';
 import type { Finding } from '../../src/model/finding.ts';
+import { type ApplyFlags, apply } from '../../src/operations/apply.ts';
+import { destroy } from '../../src/operations/destroy.ts';
+import type { Workstation } from '../../src/operations/workstation.ts';
 
 export const USER_KUBECONFIG = '/home/admin/.kube/config';
 

@@ -1,11 +1,11 @@
 import { render } from 'ink-testing-library';
 import { expect, onTestFinished } from 'vitest';
-import { type AnswerFlags, readInputs } from '../../src/cli/inputs.ts';
-import { scriptOf } from '../../src/cli/wizard-session.ts';
 import type { Facts } from '../../src/model/facts.ts';
+import { type AnswerFlags, readInputs } from '../../src/operations/folder/inputs.ts';
 import { type Look, Prober } from '../../src/questions/prober.ts';
 import { Wizard } from '../../src/ui/wizard/screens/wizard.tsx';
 import type { WizardResult } from '../../src/ui/wizard/script.ts';
+import { scriptOf } from '../../src/ui/wizard/session.ts';
 import { scratch } from './folders.ts';
 
 export const [ENTER, ESC, TAB, UP, DOWN, RIGHT] = ['\r', '\x1b', '\t', '\x1b[A', '\x1b[B', '\x1b[C'];

@@ -1,15 +1,15 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { ADDONS } from '../../src/addons/addons.ts';
-import { readInputs } from '../../src/cli/inputs.ts';
-import { scriptOf } from '../../src/cli/wizard-session.ts';
 import { InputError } from '../../src/model/errors.ts';
+import { readInputs } from '../../src/operations/folder/inputs.ts';
 import { type Look, Prober } from '../../src/questions/prober.ts';
 import { BEGINNING } from '../../src/questions/progress.ts';
 import { parseSpec } from '../../src/spec/parse-spec.ts';
 import { refreshed } from '../../src/ui/wizard/screens/nodes-state.ts';
 import { pressed, stateAt } from '../../src/ui/wizard/screens/state.ts';
 import { viewOf } from '../../src/ui/wizard/screens/view.ts';
+import { scriptOf } from '../../src/ui/wizard/session.ts';
 import { hostFacts } from '../support/facts.ts';
 import { scratch } from '../support/folders.ts';
 

@@ -1,10 +1,10 @@
 import { randomUUID } from 'node:crypto';
 import { DISTROS } from '../../distros/distros.ts';
 import { type Cluster, releaseName } from '../../model/cluster.ts';
+import { fixedOn } from '../../operations/guards/ownership.ts';
 import type { Member } from '../../plan/stages/upgrade-stages.ts';
 import { outputOf } from '../commands.ts';
 import { on, type RunContext } from '../context.ts';
-import { fixedOn } from '../ownership.ts';
 import { LIST_NETWORK } from '../removal/foreign-things.ts';
 import { readIdentity, saveIdentity } from './identity.ts';
 

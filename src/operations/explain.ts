@@ -1,0 +1,54 @@
+import { DENIALS } from '../diagnose/denials.ts';
+import { fixFor } from '../diagnose/diagnosis.ts';
+import { SYMPTOMS } from '../diagnose/symptoms.ts';
+import { pasteable } from '../engine/own-command.ts';
+import { InputError } from '../model/errors.ts';
+import type { Pitfall } from '../pitfalls/pitfall.ts';
+import { PITFALLS } from '../pitfalls/pitfalls.ts';
+import { type Explanation, explanationLines, pitfallListLines } from '../ui/reports/explain.ts';
+import { EXIT, type Report } from '../ui/terminal.ts';
+import { nearest } from '../util/text.ts';
+import { flagClaim, type OriginFlags } from './doctor/origin.ts';
+
+const ALL = [...PITFALLS, ...DENIALS, ...SYMPTOMS].toSorted((a, b) => (a.id < b.id ? -1 : 1));
+
+function explanationOf(pitfall: Pitfall, flags: OriginFlags): Explanation {
+  const { id, title, signs, predict, prevention, sources = [] } = pitfall;
+  const { distro = null, family = null } = flagClaim(flags);
+  return {
+    id,
+    title,
+    predicted: predict !== undefined,
+    recognised: signs !== undefined,
+    cause: signs?.cause,
+    why: signs?.why,
+    ...(signs && fixFor(signs, { distro, family, captured: {} })),
+    prevention,
+    follows: signs?.follows ?? [],
+    leadsTo: ALL.filter((other) => other.signs?.follows?.includes(id)).map((other) => other.id),
+    sources,
+  };
+}
+
+export function explain(asked: string | undefined, flags: OriginFlags): Report {
+  if (asked === undefined) {
+    const pitfalls = ALL.map((pitfall) => explanationOf(pitfall, flags));
+    return { exitCode: EXIT.fine, data: { findings: [], pitfalls }, lines: pitfallListLines(pitfalls) };
+  }
+  // As it stands in a finding: [swap-on].
+  const wanted = asked
+    .trim()
+    .toLowerCase()
+    .replace(/^\[|\]$/g, '');
+  const found = ALL.find(({ id }) => id === wanted);
+  if (found === undefined) {
+    const guess = nearest(
+      wanted,
+      ALL.map(({ id }) => id),
+    );
+    const fix = `${guess === undefined ? '' : `Did you mean ${guess}? `}For a list: ${pasteable('explain')}`;
+    throw new InputError('unknown-pitfall', `No pitfall has the id ${JSON.stringify(asked.slice(0, 60))}.`, fix);
+  }
+  const pitfall = explanationOf(found, flags);
+  return { exitCode: EXIT.fine, data: { findings: [], pitfall }, lines: explanationLines(pitfall) };
+}

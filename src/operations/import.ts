@@ -1,0 +1,139 @@
+import { join, resolve } from 'node:path';
+import { LineCounter } from 'yaml';
+import gitignore from '../../templates/gitignore?raw';
+import { ADDONS } from '../addons/addons.ts';
+import { editorSchemaChanges } from '../engine/folder/editor-schema.ts';
+import { writeFolder } from '../engine/folder/write-folder.ts';
+import { pasteable, specFlag } from '../engine/own-command.ts';
+import { type Imported, importConfig } from '../importers/import-config.ts';
+import { InputError } from '../model/errors.ts';
+import { type Finding, gravestFirst, hasErrors } from '../model/finding.ts';
+import type { DistroId, Spec } from '../model/spec.ts';
+import { LOCAL_DIR } from '../model/step.ts';
+import { PITFALLS } from '../pitfalls/pitfalls.ts';
+import { fitImport } from '../plan/fit-import.ts';
+import { plan } from '../plan/plan.ts';
+import { oneLine } from '../spec/fields.ts';
+import { withCheckedConfig } from '../spec/native-config.ts';
+import { parseSpec, SPEC_FILE } from '../spec/parse-spec.ts';
+import { distroField } from '../spec/schema.ts';
+import { strayText } from '../spec/stray-text.ts';
+import { readTextFile } from '../spec/text-file.ts';
+import { specText } from '../spec/write-spec.ts';
+import { documentsWithinLimits } from '../spec/yaml-limits.ts';
+import { withPlainSpaces } from '../spec/yaml-source.ts';
+import { command, paragraphs } from '../ui/lines.ts';
+import { findingLines } from '../ui/reports/finding.ts';
+import { EXIT, type Report, type Terminal } from '../ui/terminal.ts';
+import { flagValue } from './flag-value.ts';
+
+export interface ImportFlags {
+  distro?: string;
+  output?: string;
+}
+
+function readSource(file: string): string {
+  const given = readTextFile(file, MAX_SETTINGS_BYTES);
+  if (given === null) throw new InputError('unreadable-file', 'There is no such file.', 'Check the path.', { file });
+  const text = withPlainSpaces(given);
+  // It becomes a spec, so it has a spec's limits.
+  documentsWithinLimits(text, file, new LineCounter());
+  return text;
+}
+
+function readIfPossible(path: string): string | null {
+  try {
+    return readTextFile(path, MAX_SETTINGS_BYTES);
+  } catch (error) {
+    // A file that is there but is not valid text must not pass for a missing one.
+    if (error instanceof InputError && error.place.line !== undefined) throw error;
+    return null;
+  }
+}
+
+function importFile(file: string, output: string | undefined, distro: DistroId | undefined): Imported {
+  const text = readSource(file);
+  try {
+    const source = { file, text, output, read: readIfPossible };
+    return fitImport(importConfig(source, distro), source);
+  } catch (error) {
+    const isSyntax = error instanceof InputError && error.id === 'invalid-yaml';
+    const stray = isSyntax ? strayText(text, error.place.line ?? 1) : undefined;
+    throw stray ? new InputError('invalid-yaml', stray.message, stray.fix, { file, line: stray.line }) : error;
+  }
+}
+
+const conflictsIn = (findings: readonly Finding[]): number =>
+  findings.filter(({ id }) => id === 'config-conflict').length;
+
+/** Plans as `generate` would. The source's settings beat a remedy that contradicts them. */
+function tried({ spec: imported, folder }: Imported, file: string): { spec: Spec; findings: Finding[] } {
+  const read = { ...parseSpec(specText(imported), join(folder, SPEC_FILE), ADDONS).spec, distro: imported.distro };
+  let spec = withCheckedConfig(read, () => ({ file }));
+  let result = plan({ spec });
+  const findings: Finding[] = [];
+  for (const { id } of PITFALLS) {
+    if (conflictsIn(result.findings) === 0) break;
+    const without = { ...spec, skip: [...(spec.skip ?? []), id] };
+    const other = plan({ spec: without });
+    if (conflictsIn(other.findings) >= conflictsIn(result.findings)) continue;
+    [spec, result] = [without, other];
+    const message = `A setting in this file contradicts the remedy for ${id}, so the spec skips that remedy.`;
+    const fix = 'To have the remedy, remove it from skip and the setting from config.';
+    findings.push({ id: 'import-remedy-skipped', severity: 'warning', message, fix, file });
+  }
+  const errors = result.findings.filter(({ severity }) => severity === 'error');
+  findings.push(...errors.map((error) => ({ ...error, file: join(folder, SPEC_FILE) })));
+  if (result.cluster !== null && result.files.some(({ path }) => resolve(folder, path) === resolve(file))) {
+    const message = 'generate writes a file of this name in this folder, and does not overwrite yours.';
+    findings.push({ id: 'import-source-in-the-way', severity: 'warning', message, fix: 'Move it away first.', file });
+  }
+  return { spec, findings };
+}
+
+function ignoringSecrets(folder: string): { path: string; text: string }[] {
+  const yours = readTextFile(join(folder, '.gitignore'));
+  if (yours?.split('\n').includes(`${LOCAL_DIR}/`)) return [];
+  return [{ path: '.gitignore', text: yours === null ? gitignore : `${yours.replace(/\n?$/, '\n')}${LOCAL_DIR}/\n` }];
+}
+
+function write({ folder, files }: Imported, text: string): void {
+  const missing = [{ path: SPEC_FILE, text, isSecret: false }, ...files].filter(({ path, text: wanted }) => {
+    const file = join(folder, path);
+    const present = readTextFile(file);
+    if (present === null || present === wanted) return present === null;
+    const message = 'This file exists and differs from the imported one. Nothing was written.';
+    throw new InputError('file-exists', message, 'Name another folder with -o, or move the file away.', { file });
+  });
+  const secrets = missing.filter(({ isSecret }) => isSecret);
+  // No secret lies unignored, and no spec stands without the files it names.
+  if (files.some(({ isSecret }) => isSecret)) writeFolder(folder, ignoringSecrets(folder));
+  writeFolder(folder, secrets, 0o600);
+  writeFolder(folder, [...editorSchemaChanges(folder), ...missing.filter(({ isSecret }) => !isSecret).reverse()]);
+}
+
+export async function importCommand(file: string, flags: ImportFlags, _console: Terminal): Promise<Report> {
+  const distro = flagValue('--distro', flags.distro, distroField);
+  const output = flagValue('--output', flags.output, oneLine) && flags.output;
+  const imported = importFile(file, output, distro);
+  const { spec, findings: foreseen } = tried(imported, file);
+  write(imported, specText(spec));
+
+  const { folder } = imported;
+  const findings = gravestFirst([...imported.findings, ...foreseen]);
+  const isBad = hasErrors(findings);
+  const written = join(folder, SPEC_FILE);
+  return {
+    exitCode: isBad ? EXIT.failed : EXIT.fine,
+    data: { findings, folder, file: written, spec },
+    lines: paragraphs(
+      findingLines(findings.filter(({ severity }) => severity !== 'error')),
+      [{ text: `Wrote ${written}`, tone: 'heading' }],
+      [
+        { text: isBad ? 'Mend the errors in it, then generate the files:' : 'To generate the files:', tone: 'heading' },
+        command(pasteable('generate', ...specFlag(folder))),
+      ],
+    ),
+    problems: findings.filter(({ severity }) => severity === 'error'),
+  };
+}

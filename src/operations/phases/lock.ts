@@ -1,0 +1,72 @@
+import { setMaxListeners } from 'node:events';
+import { resolve } from 'node:path';
+import { DISTROS } from '../../distros/distros.ts';
+import { readSite } from '../../engine/connected-node.ts';
+import type { ClusterContext, RunContext } from '../../engine/context.ts';
+import { openLog } from '../../engine/log.ts';
+import { type LockPlace, takeLocks } from '../../engine/state/lock.ts';
+import { StateStore } from '../../engine/state/state-store.ts';
+import { errorMessage, InputError, Interrupted } from '../../model/errors.ts';
+import type { Finding } from '../../model/finding.ts';
+import type { Plan } from '../../model/plan.ts';
+import { LOCAL_DIR, NODE_DIR } from '../../model/step.ts';
+
+const AGAIN = 'Run it again: what is done is skipped.';
+
+function placesOf({ sites, workstation, folder }: ClusterContext, { cluster }: Plan): LockPlace[] {
+  if (DISTROS[cluster.distro].provider !== 'machines' || sites.size === 0)
+    return [{ host: workstation, folder: resolve(folder, LOCAL_DIR), root: false }];
+  return [...sites].map(([node, { host }]) => ({ host, folder: NODE_DIR, root: true, node }));
+}
+
+/** The plan was made before the locks were taken, and perhaps long before. */
+async function haveRecordsChanged({ sites, signal }: ClusterContext): Promise<boolean> {
+  const looks = [...sites.values()].map(
+    async ({ host, record }) => JSON.stringify((await readSite(host, signal)).record) !== JSON.stringify(record),
+  );
+  return (await Promise.all(looks)).includes(true);
+}
+
+function stopped(id: string, message: string): Finding[] {
+  return [{ id, severity: 'error', message, fix: AGAIN }];
+}
+
+/** Does the work while no other run can. Gives its findings, or why it could not begin or go on. */
+export async function underLock(
+  looking: ClusterContext,
+  plan: Plan,
+  { command, pollMs }: { command: string; pollMs: number },
+  work: (run: RunContext) => Promise<Finding[]>,
+): Promise<{ findings: Finding[]; log: string }> {
+  const log = openLog(looking.folder, command);
+  const places = placesOf(looking, plan);
+  const locks = await takeLocks(places);
+  const guarded = async (lost: AbortSignal): Promise<Finding[]> => {
+    try {
+      if (places[0]?.node !== undefined && (await haveRecordsChanged(looking)))
+        return stopped('locked', 'Another run has changed the cluster since this one looked at it.');
+      const signal = AbortSignal.any([looking.signal, lost]);
+      // Each node's command listens to it.
+      setMaxListeners(0, signal);
+      return await work({
+        ...looking,
+        signal,
+        cluster: plan.cluster,
+        ledgers: new StateStore(looking),
+        log,
+        stepLimitMs: plan.stepLimitMs,
+        pollMs,
+      });
+    } catch (error) {
+      if (looking.signal.aborted) throw new Interrupted();
+      if (lost.aborted)
+        return stopped('locked', 'Another run has taken over the lock, after this one was silent for too long.');
+      if (error instanceof InputError && error.id === 'unreachable-host') return stopped(error.id, error.message);
+      if (error instanceof InputError || error instanceof Interrupted || error instanceof TypeError) throw error;
+      // Such as a record that cannot be written, between two steps.
+      return stopped('step-failed', errorMessage(error));
+    }
+  };
+  const findings = Array.isArray(locks) ? locks : await guarded(locks.lost).finally(() => locks.release());
+  return { findings, log: log.path };
+}

@@ -1,0 +1,102 @@
+import type { ClusterContext } from '../../engine/context.ts';
+import type { Host, RunResult } from '../../host/host.ts';
+import type { RemoteHost } from '../../host/transport/fleet.ts';
+import { complaint } from '../../host/transport/shell-files.ts';
+import { Interrupted } from '../../model/errors.ts';
+import type { Finding } from '../../model/finding.ts';
+import { print } from '../../ui/print.ts';
+import type { Terminal } from '../../ui/terminal.ts';
+import type { Workstation } from '../workstation.ts';
+
+/** `password`: sudo asks for one, and only then tells whether the user may use it. */
+export type RootAccess = { state: 'free' | 'password' } | { state: 'refused'; cause: string };
+
+const TRIES = 3;
+const WRONG_PASSWORD = /try again|incorrect password|incorrect authentication|no password was provided/i;
+// With -k, since a password that sudo remembers now may be forgotten in mid-run.
+const ASK_SUDO = ['sh', '-c', '[ "$(id -u)" = 0 ] || LC_ALL=C sudo -k -n true'];
+const TRY_SUDO = ['sh', '-c', `LC_ALL=C sudo -k -S -p '' true`];
+
+/** Asks for nothing, and changes nothing. */
+export async function rootAccessOf(host: Host, signal: AbortSignal): Promise<RootAccess> {
+  const result = await host.run({ argv: ASK_SUDO }, { signal });
+  if (result.exitCode === 0) return { state: 'free' };
+  if (/password is required|authentication is required/.test(result.stderr)) return { state: 'password' };
+  return { state: 'refused', cause: result.exitCode === 127 ? 'sudo is not installed' : complaint(result) };
+}
+
+export function noRoot(cause: string, fix: string, host?: string): Finding {
+  return {
+    id: 'root-needed',
+    severity: 'error',
+    message: `The steps need root, and ${cause.replace(/\.$/, '')}.`,
+    fix,
+    ...(host && { host }),
+  };
+}
+
+const OTHER_USER = 'Log in as root, or as a user who may use sudo without a terminal.';
+
+/** Nothing else is on sudo's input: after a wrong password it would count the next line as a second one. */
+async function tryPassword(host: RemoteHost, password: string, signal: AbortSignal): Promise<RunResult> {
+  const result = await host.run({ argv: TRY_SUDO }, { signal, input: `${password}\n` });
+  if (result.exitCode === 0) host.setSudoPassword(password);
+  return result;
+}
+
+/** One password is asked for and tried on all. Only a host that refuses it is asked about again. */
+async function askPasswords(waiting: Map<string, RemoteHost>, { stream, signal }: Terminal): Promise<Finding[]> {
+  const { askPassword } = await import('../../ui/plain/prompts.ts');
+  for (const [node, host] of waiting) {
+    for (let tries = 1; waiting.has(node); tries++) {
+      const password = await askPassword(
+        `sudo password on ${host.name}${waiting.size > 1 ? ' (tried on the others too)' : ''}:`,
+        { output: stream, signal },
+      );
+      // On one host first, so that a typing mistake does not count against the user on all of them.
+      const result = await tryPassword(host, password, signal);
+      if (signal.aborted) throw new Interrupted();
+      if (result.exitCode !== 0) {
+        const isWrong = WRONG_PASSWORD.test(result.stderr);
+        if (!isWrong || tries === TRIES)
+          return [noRoot(`sudo refused: ${isWrong ? 'wrong password' : complaint(result)}`, OTHER_USER, node)];
+        print(stream, [{ text: 'sudo refused that password.', tone: 'warning' }]);
+        continue;
+      }
+      waiting.delete(node);
+      await Promise.all(
+        [...waiting].map(
+          async ([name, other]) => (await tryPassword(other, password, signal)).exitCode === 0 && waiting.delete(name),
+        ),
+      );
+    }
+  }
+  return [];
+}
+
+/** Makes sure before the first step that commands can run as root on these nodes; `null` is the workstation. */
+export async function grantRoot(
+  { sites }: ClusterContext,
+  nodes: ReadonlySet<string | null>,
+  console: Terminal,
+  machine: Workstation,
+): Promise<Finding[]> {
+  const remotes = [...sites].flatMap(([node, { remote }]) => (remote && nodes.has(node) ? [{ node, remote }] : []));
+  const access = await Promise.all(
+    remotes.map(async (one) => ({ ...one, ...(await rootAccessOf(one.remote, console.signal)) })),
+  );
+  if (console.signal.aborted) throw new Interrupted();
+  const refusals = access.flatMap((one) => {
+    if (one.state === 'refused') return noRoot(`sudo refused: ${one.cause}`, OTHER_USER, one.node);
+    const fix = 'Run it in a terminal, or let that user use sudo without a password.';
+    return one.state === 'password' && !console.canAsk ? noRoot('sudo asks for a password', fix, one.node) : [];
+  });
+  if (refusals.length > 0) return refusals;
+  if (nodes.size > remotes.length && !(await machine.becomeRoot(console))) {
+    return [
+      noRoot('sudo did not grant it on this machine', 'Run it in a terminal as a user who may use sudo, or as root.'),
+    ];
+  }
+  const waiting = access.filter(({ state }) => state === 'password');
+  return waiting.length === 0 ? [] : askPasswords(new Map(waiting.map(({ node, remote }) => [node, remote])), console);
+}

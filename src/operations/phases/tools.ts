@@ -1,0 +1,166 @@
+import { resolve } from 'node:path';
+import { artifactOf, kubectlVersion, type ToolDownload, toolDownload } from '../../catalog/tools.ts';
+import { minorOf } from '../../catalog/versions.ts';
+import { DISTROS } from '../../distros/distros.ts';
+import { offerFor, platformOf, TOOL_PITFALLS, toolsNeeded } from '../../distros/supply/tools.ts';
+import { addToCache, cacheFolder, folderOf, isCached } from '../../engine/tools/cache.ts';
+import { BASE_URL_VARIABLE, DownloadFailed, mirrored } from '../../engine/tools/download.ts';
+import { workstationProxy } from '../../engine/tools/workstation-proxy.ts';
+import type { Cluster } from '../../model/cluster.ts';
+import { errorCode, errorMessage, InputError } from '../../model/errors.ts';
+import type { Finding } from '../../model/finding.ts';
+import type { PlanInput } from '../../plan/input.ts';
+import type { Line } from '../../ui/lines.ts';
+import { print } from '../../ui/print.ts';
+import type { Terminal } from '../../ui/terminal.ts';
+import { listed } from '../../util/text.ts';
+
+/** `given`: the user has agreed. `ask`: ask now. `none`: only what the cache already has is used. */
+export type Consent = 'given' | 'ask' | 'none';
+
+export interface ToolSetting {
+  /** The generated folder, where the spec's paths start. */
+  folder: string;
+  env: NodeJS.ProcessEnv;
+}
+
+export interface Provided {
+  /** Errors: a tool was declined or could not be had. */
+  findings: Finding[];
+  /** To put first on the PATH of this machine's commands. */
+  folders: string[];
+  /** To add to their environment. They may hold a password, so they never go into a `Command`. */
+  variables: Record<string, string>;
+}
+
+export interface MissingTool extends ToolDownload {
+  /** The file in the spec's `artifacts` that spares the download. */
+  artifact: string | undefined;
+}
+
+type Artifacts = Pick<Cluster, 'artifacts' | 'artifactFiles'>;
+
+function offers(cluster: Cluster): ToolDownload[] {
+  return toolsNeeded(cluster, DISTROS[cluster.distro]).flatMap((tool) => offerFor(cluster, tool) ?? []);
+}
+
+async function uncached(
+  tools: readonly ToolDownload[],
+  { artifacts = '', artifactFiles }: Artifacts,
+  { folder, env }: ToolSetting,
+): Promise<MissingTool[]> {
+  const cached = await Promise.all(tools.map((tool) => isCached(tool, env)));
+  return tools
+    .filter((_, index) => !cached[index])
+    .map((tool) => {
+      const path = artifactOf(tool);
+      return { ...tool, artifact: artifactFiles.includes(path) ? resolve(folder, artifacts, path) : undefined };
+    });
+}
+
+/** What `provideTools` would add to the cache. */
+export function missingTools(cluster: Cluster, setting: ToolSetting): Promise<MissingTool[]> {
+  return uncached(offers(cluster), cluster, setting);
+}
+
+/** For the plan that is shown before consent. */
+export function toolLines(tools: readonly MissingTool[], { env }: ToolSetting): Line[] {
+  if (tools.length === 0) return [];
+  return [
+    { text: `Tools to put into ${cacheFolder(env)}`, tone: 'heading' },
+    ...tools.map(({ name, version, url, artifact }) => ({
+      text: `  ${name} ${version} from ${artifact ?? mirrored(url, env)}`,
+      hang: 4,
+    })),
+  ];
+}
+
+async function agrees(tools: readonly MissingTool[], setting: ToolSetting, console: Terminal): Promise<boolean> {
+  const { stream, signal, canAsk } = console;
+  const names = listed(tools.map(({ name }) => name));
+  if (!canAsk) {
+    const message = `kubeusher asks before it fetches ${names}, and there is no terminal to ask on.`;
+    throw new InputError('consent-needed', message, `Give --yes to go ahead, or install ${names}.`);
+  }
+  print(stream, toolLines(tools, setting));
+  return (await import('../../ui/plain/prompts.ts')).askYesNo(`Fetch ${names}?`, true, { output: stream, signal });
+}
+
+function failure(tool: MissingTool, error: unknown): Finding {
+  if (!(error instanceof DownloadFailed) && errorCode(error) === undefined) throw error;
+  const forFile = `Replace the file with ${tool.url}`;
+  const forUrl = `Try again, install ${tool.name} yourself, or name a mirror in ${BASE_URL_VARIABLE}. Behind a proxy, set HTTPS_PROXY.`;
+  const forDisk = 'Make that path usable, or name another cache in XDG_CACHE_HOME.';
+  return {
+    id: 'tool-download-failed',
+    severity: 'error',
+    message: `${tool.name} ${tool.version} could not be fetched. ${errorMessage(error)}`,
+    fix: error instanceof DownloadFailed ? (tool.artifact === undefined ? forUrl : forFile) : forDisk,
+  };
+}
+
+function declined({ name }: MissingTool): Finding {
+  const fix = `Install it, or run this again and accept.`;
+  return {
+    id: TOOL_PITFALLS.missing,
+    severity: 'error',
+    message: `The steps need ${name}, which was not fetched.`,
+    fix,
+  };
+}
+
+async function provide(
+  tools: readonly ToolDownload[],
+  artifacts: Artifacts,
+  setting: ToolSetting,
+  console: Terminal,
+  consent: Consent,
+): Promise<Omit<Provided, 'variables'>> {
+  const { env } = setting;
+  const missing = await uncached(tools, artifacts, setting);
+  const lacking = new Set(missing.map(({ name }) => name));
+  const findings: Finding[] = [];
+  if (consent === 'ask' && missing.length > 0 && !(await agrees(missing, setting, console))) {
+    findings.push(...missing.map(declined));
+  } else if (consent !== 'none') {
+    for (const tool of missing) {
+      print(console.stream, [{ text: `Fetching ${tool.name} ${tool.version}` }]);
+      try {
+        await addToCache(tool, { env, signal: console.signal }, tool.artifact);
+        lacking.delete(tool.name);
+      } catch (error) {
+        findings.push(failure(tool, error));
+      }
+    }
+  }
+  return { findings, folders: tools.filter(({ name }) => !lacking.has(name)).map((tool) => folderOf(tool, env)) };
+}
+
+/** Makes ready what the steps need on this machine: the tools that it lacks, and the spec's proxy. */
+export async function provideTools(
+  cluster: Cluster,
+  { folder, env }: ToolSetting,
+  console: Terminal,
+  consent: Consent,
+): Promise<Provided> {
+  // Nothing goes out without consent, so a dry run needs no password.
+  const variables = consent === 'none' ? {} : workstationProxy(cluster, folder, env);
+  const setting = { folder, env: { ...env, ...variables } };
+  const { findings, folders } = await provide(offers(cluster), cluster, setting, console, consent);
+  return { findings, folders, variables };
+}
+
+/** For a cluster that is already running, which must be asked for its version before there is a plan. */
+export async function provideKubectl(
+  { spec, lock, workstation, artifactFiles = [] }: PlanInput,
+  setting: ToolSetting,
+  console: Terminal,
+  consent: Consent,
+): Promise<Provided> {
+  const isWanted = workstation?.tools.kubectl.installed === false && !spec.skip?.includes(TOOL_PITFALLS.missing);
+  const platform = isWanted ? platformOf(workstation) : undefined;
+  const minor = spec.kubernetes === undefined ? lock?.release.minor : minorOf(spec.kubernetes);
+  const kubectl = platform && toolDownload('kubectl', kubectlVersion(minor), platform);
+  const artifacts = { artifacts: spec.artifacts, artifactFiles };
+  return { ...(await provide(kubectl ? [kubectl] : [], artifacts, setting, console, consent)), variables: {} };
+}

@@ -1,0 +1,168 @@
+import { existsSync } from 'node:fs';
+import { dirname, isAbsolute, join, normalize, resolve } from 'node:path';
+import { BASE_DIR, type FileChange } from '../../engine/folder/compare-folder.ts';
+import { DRAFT_SUFFIX, writeFolder } from '../../engine/folder/write-folder.ts';
+import { guardLinks } from '../../manifests/edit/links.ts';
+import type { Section } from '../../manifests/edit/manifest-file.ts';
+import { type ReadFile, type Reading, readFiles, STDIN } from '../../manifests/edit/read-files.ts';
+import type { ChangedFile } from '../../manifests/migrations/changed-files.ts';
+import { isRemote } from '../../manifests/migrations/kustomize/kustomization.ts';
+import { withRelatives } from '../../manifests/migrations/kustomize/relatives.ts';
+import type { Target } from '../../manifests/migrations/migration.ts';
+import {
+  type PolicyPlace,
+  REMOVAL_FINDINGS,
+  reportKeptPolicy,
+} from '../../manifests/migrations/pod-security/kept-policies.ts';
+import { findSpecLevel } from '../../manifests/migrations/pod-security/spec-level.ts';
+import { type Upgraded, upgradeFiles } from '../../manifests/migrations/upgrade-files.ts';
+import type { Cluster } from '../../model/cluster.ts';
+import { InputError } from '../../model/errors.ts';
+import { type Finding, hasErrors } from '../../model/finding.ts';
+import type { Level } from '../../model/spec.ts';
+import { readTextFile } from '../../spec/text-file.ts';
+import type { Prepared } from '../folder/prepare.ts';
+import { cutOffWrite, findDraft } from './cut-off-write.ts';
+
+/** What an upgrade would change. Nothing has been written. */
+export interface Work {
+  /** For the diff. */
+  files: { path: string; sections: Section[] }[];
+  /** Each is written whole or not at all. */
+  batches: { folder: string; changes: FileChange[] }[];
+  /** Written last, and only if every batch was. */
+  removal?: { changes: FileChange[]; policies: PolicyPlace[] };
+  findings: Finding[];
+  readable: number;
+}
+
+/** The user's files. `findings` names those that could not be read. */
+export interface Manifests extends Reading {
+  files: (ReadFile & { specLevel?: Level })[];
+  /** What the user or the spec has named. Nothing outside these paths is written. */
+  paths: readonly string[];
+}
+
+export function joinWork(...all: Work[]): Work {
+  return {
+    files: all.flatMap(({ files }) => files),
+    batches: all.flatMap(({ batches }) => batches),
+    removal: all.find(({ removal }) => removal !== undefined)?.removal,
+    findings: all.flatMap(({ findings }) => findings),
+    readable: all.reduce((sum, { readable }) => sum + readable, 0),
+  };
+}
+
+export function manifestWork({ files, findings: errors, paths }: Manifests, choices: Target): Work {
+  const { sources, relatives } = withRelatives(files);
+  const levels = new Map(files.map(({ path, specLevel }) => [path, specLevel]));
+  const target = { ...choices, findSpecLevel: (path: string) => levels.get(path) ?? findSpecLevel(path) };
+  const guard = paths.includes(STDIN) ? undefined : guardLinks(paths);
+  const run = (problems: readonly Finding[]): Upgraded<ReadFile> =>
+    upgradeFiles(sources, relatives, target, { unread: problems.map(({ file = '' }) => file), guard });
+  const toChange = ({ source, text }: ChangedFile<ReadFile>): FileChange => ({
+    path: source.path,
+    text: source.encode(text),
+    keepsHardLinks: true,
+  });
+  const first = run(errors);
+  const [prepared, final] = [first.removal?.prepared ?? [], first.groups].map(
+    (changed) => new Map(changed.flat().map((file) => [file.source.path, file.text])),
+  );
+  const drafts = sources.flatMap((source) => {
+    const draft = findDraft(source.path);
+    if (draft === undefined) return [];
+    const texts = [prepared, final].flatMap((some) => some?.get(source.path) ?? []).map(source.encode);
+    return [{ draft, problems: cutOffWrite(source.path, ...texts) }];
+  });
+  const cutOff = drafts.flatMap(({ problems }) => problems);
+  const { groups, removal, findings, readable } = cutOff.length === 0 ? first : run([...errors, ...cutOff]);
+  const free = groups.filter((group) => !group.some(({ source }) => cutOff.some(({ file }) => file === source.path)));
+  // A draft that holds nothing new would later be taken for the text to keep.
+  const spent = drafts.filter(
+    ({ draft, problems }) => problems.length === 0 && guard?.(draft.slice(0, -DRAFT_SUFFIX.length)) === undefined,
+  );
+  return {
+    files: free.flat().map(({ source: { path }, sections }) => ({ path, sections })),
+    batches: [
+      ...(removal?.prepared ?? free).map((group) => ({ folder: '', changes: group.map(toChange) })),
+      ...spent.map(({ draft }) => ({ folder: '', changes: [{ path: draft, text: null }] })),
+    ],
+    removal: removal && { changes: removal.files.map(toChange), policies: removal.policies },
+    findings: [...findings, ...cutOff],
+    readable,
+  };
+}
+
+/** Generating again, as work. With an error it changes nothing. */
+export function folderWork({ folder, changes, findings }: Prepared): Work {
+  const guard = guardLinks([folder]);
+  const notable = [
+    ...findings.filter(({ severity }) => severity !== 'info'),
+    ...changes.flatMap(({ path, text }) => guard(join(folder, text === null ? dirname(path) : path)) ?? []),
+  ];
+  if (hasErrors(notable)) return { files: [], batches: [], findings: notable, readable: 1 };
+  const files = changes
+    .filter(({ path }) => !path.startsWith('.kubeusher/'))
+    .map(({ path, text }) => {
+      const file = join(folder, path);
+      return { path: file, sections: [{ before: readTextFile(file) ?? '', after: String(text ?? '') }] };
+    });
+  const linked = changes.map((change) => ({ ...change, keepsHardLinks: true }));
+  return { files, batches: [{ folder, changes: linked }], findings: notable, readable: 1 };
+}
+
+export function isGenerated(folder: string, file: string): boolean {
+  const [inside, path] = [`${resolve(folder)}/`, resolve(file)];
+  return path.startsWith(inside) && existsSync(join(folder, BASE_DIR, path.slice(inside.length)));
+}
+
+/** The files that the spec lists under `manifests`. */
+export function ownManifests({ manifests, podSecurity }: Cluster, folder: string): Manifests {
+  const paths = manifests
+    .filter(({ path, form }) => form !== 'missing' && !isRemote(path))
+    .map(({ path }) => (isAbsolute(path) ? path : `./${join(folder, path)}`.replace(/^\.\/(?!-)/, '')));
+  const { files, findings } = readFiles(paths);
+  return {
+    files: files.filter(({ path }) => !isGenerated(folder, path)).map((file) => ({ ...file, specLevel: podSecurity })),
+    findings,
+    paths: [folder, ...paths],
+  };
+}
+
+function writeBatch(folder: string, changes: readonly FileChange[]): Finding[] {
+  try {
+    writeFolder(folder, changes);
+    return [];
+  } catch (error) {
+    if (!(error instanceof InputError)) throw error;
+    const fix = 'It is left as it is. Fix that, and upgrade again.';
+    return [{ id: error.id, severity: 'error', message: error.message, fix, ...error.place }];
+  }
+}
+
+/** Gives an error for each batch that could not be written, and for each policy that stays for that reason. */
+export function writeWork({ batches, removal }: Work): Finding[] {
+  const failures = batches.flatMap(({ folder, changes }) => writeBatch(folder, changes));
+  if (removal === undefined) return failures;
+  if (failures.length === 0) failures.push(...writeBatch('', removal.changes));
+  const paths = failures.map(({ file = '' }) => file);
+  const kept = paths.length === 0 ? [] : removal.policies;
+  return [...failures, ...kept.map((policy) => reportKeptPolicy(policy, paths, 'could not be written'))];
+}
+
+/** The files that were changed despite these failures, and the findings that are still true. */
+export function describeOutcome(work: Work, failures: readonly Finding[]): { changed: string[]; findings: Finding[] } {
+  const paths = work.files.map(({ path }) => path);
+  if (failures.length === 0) return { changed: paths, findings: work.findings };
+  const failed = new Set(failures.flatMap(({ id, file }) => (id === 'psp-kept' ? [] : file)));
+  const batches = work.batches.map(({ folder, changes }) => changes.map(({ path }) => join(folder, path)));
+  const written = new Set(batches.filter((batch) => !batch.some((path) => failed.has(path))).flat());
+  const isWritten = (path = ''): boolean => written.has(normalize(path));
+  return {
+    changed: paths.filter(isWritten),
+    findings: work.findings.filter(
+      ({ id, severity, file }) => !REMOVAL_FINDINGS.includes(id) && (severity !== 'info' || isWritten(file)),
+    ),
+  };
+}

@@ -1,0 +1,82 @@
+import { homedir } from 'node:os';
+import { delimiter, join, resolve } from 'node:path';
+import { type ApiProbe, probeByTls } from '../engine/kubeconfig/api-endpoint.ts';
+import { noProxyFor } from '../engine/tools/workstation-proxy.ts';
+import { detect } from '../host/facts/detect.ts';
+import type { Host } from '../host/host.ts';
+import { Fleet, type RemoteHost } from '../host/transport/fleet.ts';
+import { localHost } from '../host/transport/local-host.ts';
+import { searchPath } from '../host/transport/search-path.ts';
+import { Interrupted } from '../model/errors.ts';
+import type { Facts } from '../model/facts.ts';
+import type { Terminal } from '../ui/terminal.ts';
+import type { Provided } from './phases/tools.ts';
+
+/** All that `apply` uses of the machine that it runs on. */
+export interface Workstation {
+  host: Host;
+  facts(signal: AbortSignal): Promise<Facts>;
+  /** Another machine, by what ssh accepts. */
+  remote(destination: string): RemoteHost;
+  /** Reads such a machine's facts. */
+  probe: typeof detect;
+  probeApi: ApiProbe;
+  /** As the user gave it. */
+  env: NodeJS.ProcessEnv;
+  /** From now on, its commands find these tools first and get these variables. */
+  equip(provided: Omit<Provided, 'findings'>): void;
+  /** Ends its connections. */
+  close(): Promise<void>;
+  /** The user's kubeconfig files. */
+  kubeconfigs: string[];
+  /** Whether commands can run as root from now on. It may ask for a password. */
+  becomeRoot(console: Terminal): Promise<boolean>;
+  pollMs: number;
+}
+
+// Well within the five minutes for which sudo remembers a password.
+const SUDO_REFRESH_MS = 60_000;
+
+async function becomeRoot(host: Host, { canAsk, signal }: Terminal): Promise<boolean> {
+  if (process.geteuid?.() === 0) return true;
+  const isAllowed = async (): Promise<boolean> =>
+    (await host.run({ argv: ['true'], root: true }, { signal })).exitCode === 0;
+  if (!(await isAllowed())) {
+    if (!canAsk) return false;
+    // sudo asks on the terminal itself, so the password never passes through kubeusher.
+    await (await import('execa')).execa('sudo', ['-v'], { stdio: 'inherit', reject: false });
+    if (signal.aborted) throw new Interrupted();
+    if (!(await isAllowed())) return false;
+  }
+  setInterval(() => void host.run({ argv: ['sudo', '-n', '-v'] }), SUDO_REFRESH_MS).unref();
+  return true;
+}
+
+export function createWorkstation(fleet = new Fleet()): Workstation {
+  // Absolute, since the steps run in the generated folder.
+  const listed = (process.env.KUBECONFIG ?? '')
+    .split(delimiter)
+    .filter(Boolean)
+    .map((path) => resolve(path));
+  const env: NodeJS.ProcessEnv = { ...process.env, ...(listed.length > 0 && { KUBECONFIG: listed.join(delimiter) }) };
+  const host = localHost({ env });
+  return {
+    host,
+    facts: (signal) => detect(host, { signal }),
+    remote: (destination) => fleet.host(destination),
+    probe: detect,
+    async probeApi(way, authority, signal): Promise<boolean> {
+      const answers = await probeByTls(way, authority, signal);
+      // The probe knows no proxy, so kubectl must take the same way.
+      if (answers) env.NO_PROXY = noProxyFor(way.address, env) ?? env.NO_PROXY;
+      return answers;
+    },
+    env: process.env,
+    equip: ({ folders, variables }) =>
+      void Object.assign(env, variables, { PATH: [...folders, searchPath(process.env)].join(delimiter) }),
+    close: () => fleet.close(),
+    kubeconfigs: listed.length > 0 ? listed : [join(homedir(), '.kube', 'config')],
+    becomeRoot: (console) => becomeRoot(host, console),
+    pollMs: 2000,
+  };
+}

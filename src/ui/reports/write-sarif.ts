@@ -1,0 +1,23 @@
+import { statSync, writeFileSync } from 'node:fs';
+import { basename, dirname } from 'node:path';
+import { version } from '../../../package.json';
+import { writeFolder } from '../../engine/folder/write-folder.ts';
+import { InputError } from '../../model/errors.ts';
+import type { Finding } from '../../model/finding.ts';
+import { fileErrorCause } from '../../spec/text-file.ts';
+import { sarifOf } from './sarif.ts';
+
+/** A file is replaced whole or not at all. */
+export function writeSarif(file: string, findings: readonly Finding[]): void {
+  const fix = 'Give --sarif a file that you may write.';
+  if (file === '' || file === '-') throw new InputError('usage', '--sarif needs the name of a file.', fix);
+  const text = `${JSON.stringify(sarifOf(findings, version), null, 2)}\n`;
+  try {
+    // A pipe or a device must be written to, not replaced.
+    if (statSync(file, { throwIfNoEntry: false })?.isFile() === false) writeFileSync(file, text);
+    else writeFolder(dirname(file), [{ path: basename(file), text }]);
+  } catch (error) {
+    if (error instanceof InputError) throw error;
+    throw new InputError('unwritable-file', `Cannot write it: ${fileErrorCause(error)}.`, fix, { file });
+  }
+}
