@@ -4,7 +4,7 @@ import { minorOf } from '../catalog/versions.ts';
 import { type Cluster, minorName } from '../model/cluster.ts';
 import { shellLine } from '../model/command.ts';
 import type { Finding } from '../model/finding.ts';
-import { notTheSameCluster, unchangeable } from '../operations/guards/ownership.ts';
+import { checkImmutableSettings, reportOtherCluster } from '../operations/guards/ownership.ts';
 import { overlap } from '../util/cidr.ts';
 import { complaintOf, query } from './commands.ts';
 import type { ClusterContext } from './context.ts';
@@ -138,12 +138,12 @@ export function checkExistingCluster(
     .filter(([, id]) => id !== undefined && given.id !== undefined && id !== given.id)
     .map(([file]) => join(folder, file));
   if (differing.length > 0)
-    return notTheSameCluster(`What the context ${given.context} now leads to`, `delete ${differing.join(' and ')}`);
+    return reportOtherCluster(`What the context ${given.context} now leads to`, `delete ${differing.join(' and ')}`);
   const own = claim?.distro === cluster.distro ? claim : undefined;
   return [
     ...versionFindings(cluster, given),
     ...rangeFindings(cluster, given),
-    ...unchangeable(cluster, own),
+    ...checkImmutableSettings(cluster, own),
     ...namespaceFindings(cluster, given, identity?.namespace ?? own?.namespace),
     ...(identity === undefined ? levelFindings(cluster, own?.podSecurity) : []),
   ];

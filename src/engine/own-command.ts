@@ -12,7 +12,7 @@ function realPathOf(path: string): string | undefined {
 }
 
 /** In a clone, or under npx, no `kubeusher` is on the user's own PATH. */
-export function programWords(): string[] {
+export function getOwnCommand(): string[] {
   const own = realPathOf(process.argv[1] ?? '');
   const folders = (process.env.PATH ?? '').split(delimiter).filter((folder) => !folder.includes('node_modules'));
   if (own === undefined || folders.some((folder) => realPathOf(join(folder, 'kubeusher')) === own))
@@ -22,14 +22,14 @@ export function programWords(): string[] {
 }
 
 /** A kubeusher command that runs as pasted, from where the user stands. */
-export function pasteable(...args: string[]): string {
-  return shellLine([...programWords(), ...args]);
+export function formatOwnCommand(...args: string[]): string {
+  return shellLine([...getOwnCommand(), ...args]);
 }
 
-export function notAnOption(path: string): string {
+export function escapeLeadingDash(path: string): string {
   return path.startsWith('-') ? `./${path}` : path;
 }
 
-export function specFlag(folder: string): string[] {
-  return relative('.', folder) === '' ? [] : ['-f', notAnOption(join(folder, SPEC_FILE))];
+export function formatSpecFlag(folder: string): string[] {
+  return relative('.', folder) === '' ? [] : ['-f', escapeLeadingDash(join(folder, SPEC_FILE))];
 }

@@ -12,7 +12,7 @@ import { stepTitle } from '../ui/reports/plan.ts';
 import type { Terminal } from '../ui/terminal.ts';
 import { listed } from '../util/text.ts';
 import type { RunContext } from './context.ts';
-import { pasteable, specFlag } from './own-command.ts';
+import { formatOwnCommand, formatSpecFlag } from './own-command.ts';
 import { type Outcome, runStep } from './run-step.ts';
 
 export interface Manner {
@@ -97,7 +97,7 @@ export class StageRunner {
     const isDeclined = remote.length > 0 && !(await this.mayGoOn(question));
     if (!isDeclined && !(await this.rebootRemote(run, remote))) return false;
     const left = nodes.filter((node) => isDeclined || !remote.includes(node));
-    const resume = pasteable('apply', ...specFlag(resolve(run.folder)));
+    const resume = formatOwnCommand('apply', ...formatSpecFlag(resolve(run.folder)));
     for (const node of left) {
       const [guard, isRemote] = [running?.get(node), remote.includes(node)];
       // kubeusher cannot reboot the machine that it runs on, but it can take that node's pods off first.

@@ -26,17 +26,17 @@ import { diffOf, foldedSteps, intentLines, lossLines } from '../ui/reports/apply
 import { findingLines } from '../ui/reports/finding.ts';
 import { removalLines } from '../ui/reports/removal.ts';
 import { stepReport, UNCHANGED } from '../ui/reports/steps.ts';
-import { usageLines } from '../ui/reports/usage.ts';
+import { formatUsage } from '../ui/reports/usage.ts';
 import type { Report, Terminal } from '../ui/terminal.ts';
 import { pluralize } from '../util/text.ts';
 import { lockFolders } from './folder/lock-folders.ts';
-import { checkContainers, checkFounder, checkIdentity, claimOf, HALF_CREATED } from './guards/ownership.ts';
+import { buildClaim, checkContainers, checkFounder, checkIdentity, HALF_CREATED } from './guards/ownership.ts';
 import { confirm, consentNeeded } from './phases/confirm.ts';
 import { type Examined, examine } from './phases/inspect.ts';
 import { underLock } from './phases/lock.ts';
 import { getReady } from './phases/prepare-run.ts';
 import { askInTerminal, lookAtCluster, makeInstaller } from './phases/review.ts';
-import { missingTools, toolLines } from './phases/tools.ts';
+import { listMissingTools, toolLines } from './phases/tools.ts';
 import { createWorkstation, type Workstation } from './workstation.ts';
 
 export interface ApplyFlags {
@@ -103,7 +103,7 @@ async function work(
   runner: StageRunner,
 ): Promise<Finding[]> {
   // Before the first step, so that a run that is cut off knows the half-made cluster as its own.
-  saveJournal(run.folder, Object.assign(run.journal, { claim: claimOf(cluster, existing) }));
+  saveJournal(run.folder, Object.assign(run.journal, { claim: buildClaim(cluster, existing) }));
   if (DISTROS[cluster.distro].provider === 'machines') await claimNodes(run, cluster, members);
   await fetchStateFiles(run, cluster);
   const preparing = stages.slice(0, countHostStages(stages));
@@ -157,7 +157,7 @@ async function ship(
   const lines =
     left > 0
       ? [{ text: `Stopped with ${pluralize(left, 'step')} left. Apply again to go on.` }]
-      : usageLines(plan.cluster, looking, isWhole, { toolFolders, env });
+      : formatUsage(plan.cluster, looking, isWhole, { toolFolders, env });
   const data = { ingressUrl: ingressUrl(plan.cluster) };
   return stepReport({ ...account, data }, [BLANK, ...paragraphs(warnings, lines)]);
 }
@@ -189,7 +189,7 @@ async function applyWith(flags: ApplyFlags, console: Terminal, machine: Workstat
   const steps = [...stepsOf(planned.stages), ...outlook.steps];
 
   const setting = { folder: examined.folder, env: machine.env };
-  const missing = await missingTools(result.cluster, setting);
+  const missing = await listMissingTools(result.cluster, setting);
   const tools = toolLines(missing, setting);
   const previews = flags.dryRun ? await previewsOf(looking, steps, changes) : undefined;
   const updated = changes.filter(({ path }) => !path.startsWith('.kubeusher/')).map(({ path }) => path);

@@ -14,7 +14,7 @@ import { type Line, paragraphs } from '../ui/lines.ts';
 import { findingLines } from '../ui/reports/finding.ts';
 import { writeSarif } from '../ui/reports/write-sarif.ts';
 import { EXIT, type Report, type Terminal } from '../ui/terminal.ts';
-import { flagValue } from './flag-value.ts';
+import { parseFlag } from './flag-value.ts';
 import { readStandardInput } from './standard-input.ts';
 
 interface Flags {
@@ -61,9 +61,9 @@ function tally(count: number, refused: number, level: Level): Line {
 }
 
 export async function audit(paths: readonly string[], flags: Flags, { signal }: Terminal): Promise<Report> {
-  const level = flagValue('--level', flags.level, oneOf(LEVELS));
+  const level = parseFlag('--level', flags.level, oneOf(LEVELS));
   const isLatest = flags.kubernetes === 'latest';
-  const version = isLatest ? undefined : flagValue('--kubernetes', flags.kubernetes, kubernetesVersion);
+  const version = isLatest ? undefined : parseFlag('--kubernetes', flags.kubernetes, kubernetesVersion);
   const minor = version === undefined ? undefined : minorOf(version);
 
   const reading = readFiles(paths, paths.includes(STDIN) ? await readStandardInput(signal) : undefined);

@@ -2,7 +2,7 @@ import { checkLive, type LiveResult } from '../check/live.ts';
 import { checkTable, type Row } from '../check/table.ts';
 import { DISTROS } from '../distros/distros.ts';
 import type { ClusterContext } from '../engine/context.ts';
-import { pasteable, specFlag } from '../engine/own-command.ts';
+import { formatOwnCommand, formatSpecFlag } from '../engine/own-command.ts';
 import { Interrupted } from '../model/errors.ts';
 import { type Finding, gravestFirst, hasErrors } from '../model/finding.ts';
 import { isLive, print } from '../ui/print.ts';
@@ -11,7 +11,7 @@ import { EXIT, type Report, type Terminal } from '../ui/terminal.ts';
 import { pluralize } from '../util/text.ts';
 import { examine } from './phases/inspect.ts';
 import { lookAtCluster, makeInstaller } from './phases/review.ts';
-import { noRoot, rootAccessOf } from './phases/root-access.ts';
+import { checkRootAccess, reportNoRoot } from './phases/root-access.ts';
 import { createWorkstation, type Workstation } from './workstation.ts';
 
 interface Flags {
@@ -21,12 +21,12 @@ interface Flags {
 /** Whether `apply` will get root. No password is asked for. */
 async function rootFindings({ sites, signal }: ClusterContext): Promise<Finding[]> {
   const each = [...sites].map(async ([node, { host }]): Promise<Finding[]> => {
-    const access = await rootAccessOf(host, signal);
+    const access = await checkRootAccess(host, signal);
     if (access.state === 'refused')
-      return [noRoot(`sudo refused: ${access.cause}`, 'Log in as root, or as a user who may use sudo.', node)];
+      return [reportNoRoot(`sudo refused: ${access.cause}`, 'Log in as root, or as a user who may use sudo.', node)];
     if (access.state === 'free') return [];
     const fix = 'apply asks for it once, so it needs a terminal. Whether this user may use sudo shows only then.';
-    return [{ ...noRoot('sudo asks for a password', fix, node), severity: 'info' }];
+    return [{ ...reportNoRoot('sudo asks for a password', fix, node), severity: 'info' }];
   });
   return (await Promise.all(each)).flat();
 }
@@ -40,7 +40,7 @@ function report(folder: string, found: readonly Finding[], rows: Row[], paths: L
   return {
     exitCode: hasErrors(findings) ? EXIT.failed : EXIT.fine,
     data: { findings, hosts: rows, ports },
-    lines: checkLines(rows, paths, findings, pasteable('apply', ...specFlag(folder))),
+    lines: checkLines(rows, paths, findings, formatOwnCommand('apply', ...formatSpecFlag(folder))),
   };
 }
 

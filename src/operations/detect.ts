@@ -8,7 +8,7 @@ import { LOCAL } from '../model/spec.ts';
 import { destination } from '../spec/fields.ts';
 import { factsLines } from '../ui/reports/facts.ts';
 import { EXIT, type Report, type Terminal } from '../ui/terminal.ts';
-import { flagValue } from './flag-value.ts';
+import { parseFlag } from './flag-value.ts';
 
 interface Flags {
   root?: string;
@@ -20,7 +20,7 @@ function hostOf({ root, host }: Flags): Host {
     throw new InputError('usage', '--root and --host name two different hosts.', 'Give one of them.');
   }
   if (root !== undefined) return treeHost(root);
-  const name = flagValue('--host', host, destination) ?? LOCAL;
+  const name = parseFlag('--host', host, destination) ?? LOCAL;
   return name === LOCAL ? localHost() : sshHost(name);
 }
 

@@ -12,7 +12,7 @@ import { isLive, print } from '../ui/print.ts';
 import { doctorLines, type Outcome } from '../ui/reports/doctor.ts';
 import { EXIT, type Report, type Terminal } from '../ui/terminal.ts';
 import { pluralize } from '../util/text.ts';
-import { type Claim, flagClaim, type OriginFlags, settle, specClaim } from './doctor/origin.ts';
+import { type Claim, type OriginFlags, readFlagClaim, readSpecClaim, resolveOrigin } from './doctor/origin.ts';
 import { readInputs } from './folder/inputs.ts';
 import type { Workstation } from './workstation.ts';
 
@@ -27,7 +27,7 @@ function report(
   { kindCluster, ...rest }: Pick<Outcome, 'examined' | 'isLive' | 'notes' | 'bundle'> & Pick<Origin, 'kindCluster'>,
   problems: Finding[] = [],
 ): Report {
-  const origin = settle(claims);
+  const origin = resolveOrigin(claims);
   const found = book.findings({ ...origin, kindCluster });
   const isExplained = found.some(({ severity, isSymptom }) => severity === 'error' && !isSymptom);
   const [leads, onlyLogged] = [isExplained ? [] : book.leads(), book.onlyLogged()];
@@ -45,7 +45,7 @@ function report(
 /** A spec that only happens to lie here must not keep a log from being read. */
 function specClaims(flags: Flags, notes: string[]): Claim[] {
   try {
-    return [specClaim(readInputs({ file: flags.file }))];
+    return [readSpecClaim(readInputs({ file: flags.file }))];
   } catch (error) {
     if (flags.file !== undefined || !(error instanceof InputError)) throw error;
     notes.push(`${SPEC_FILE} was left aside: ${errorMessage(error)}`);
@@ -61,7 +61,7 @@ async function fromLogs(paths: readonly string[], flags: Flags, { signal, stream
       'Leave out either it or the logs.',
     );
   const [book, notes, problems] = [new LogCollection(), [] as string[], [] as Finding[]];
-  const [asked, spec] = [flagClaim(flags), specClaims(flags, notes)];
+  const [asked, spec] = [readFlagClaim(flags), specClaims(flags, notes)];
   const nameOf = (file: string): string => (file === STDIN ? 'stdin' : printable(file));
   const onError = (file: string, error: unknown): void => {
     const { message, fix } = unreadable(error);
@@ -109,7 +109,7 @@ function refuseToOverwrite(file: string): void {
 
 async function fromCluster(flags: Flags, console: Terminal, machine: Workstation): Promise<Report> {
   const { bundle } = flags;
-  const [asked, given] = [flagClaim(flags), readInputs({ file: flags.file })];
+  const [asked, given] = [readFlagClaim(flags), readInputs({ file: flags.file })];
   if (bundle !== undefined) refuseToOverwrite(bundle);
   if (isLive(console.stream)) print(console.stream, [{ text: 'Reading the cluster…', tone: 'dim' }]);
   const { gatherFromContext, gatherFromFolder } = await import('./doctor/gather.ts');

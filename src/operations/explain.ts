@@ -1,20 +1,20 @@
 import { DENIALS } from '../diagnose/denials.ts';
 import { fixFor } from '../diagnose/diagnosis.ts';
 import { SYMPTOMS } from '../diagnose/symptoms.ts';
-import { pasteable } from '../engine/own-command.ts';
+import { formatOwnCommand } from '../engine/own-command.ts';
 import { InputError } from '../model/errors.ts';
 import type { Pitfall } from '../pitfalls/pitfall.ts';
 import { PITFALLS } from '../pitfalls/pitfalls.ts';
 import { type Explanation, explanationLines, pitfallListLines } from '../ui/reports/explain.ts';
 import { EXIT, type Report } from '../ui/terminal.ts';
 import { nearest } from '../util/text.ts';
-import { flagClaim, type OriginFlags } from './doctor/origin.ts';
+import { type OriginFlags, readFlagClaim } from './doctor/origin.ts';
 
 const ALL = [...PITFALLS, ...DENIALS, ...SYMPTOMS].toSorted((a, b) => (a.id < b.id ? -1 : 1));
 
 function explanationOf(pitfall: Pitfall, flags: OriginFlags): Explanation {
   const { id, title, signs, predict, prevention, sources = [] } = pitfall;
-  const { distro = null, family = null } = flagClaim(flags);
+  const { distro = null, family = null } = readFlagClaim(flags);
   return {
     id,
     title,
@@ -46,7 +46,7 @@ export function explain(asked: string | undefined, flags: OriginFlags): Report {
       wanted,
       ALL.map(({ id }) => id),
     );
-    const fix = `${guess === undefined ? '' : `Did you mean ${guess}? `}For a list: ${pasteable('explain')}`;
+    const fix = `${guess === undefined ? '' : `Did you mean ${guess}? `}For a list: ${formatOwnCommand('explain')}`;
     throw new InputError('unknown-pitfall', `No pitfall has the id ${JSON.stringify(asked.slice(0, 60))}.`, fix);
   }
   const pitfall = explanationOf(found, flags);

@@ -2,7 +2,7 @@ import { InputError } from '../model/errors.ts';
 import type { Field } from '../spec/fields.ts';
 
 /** A flag is read by the same rules as its key in the spec. */
-export function flagValue<T extends string>(flag: string, text: string | undefined, field: Field<T>): T | undefined {
+export function parseFlag<T extends string>(flag: string, text: string | undefined, field: Field<T>): T | undefined {
   if (text === undefined) return undefined;
   const result = field(text.trim());
   if ('value' in result) return result.value;

@@ -2,7 +2,7 @@ import { join } from 'node:path';
 import { DISTROS } from '../distros/distros.ts';
 import { hasSpecChanged } from '../engine/folder/compare-folder.ts';
 import { writeFolder } from '../engine/folder/write-folder.ts';
-import { notAnOption, pasteable, specFlag } from '../engine/own-command.ts';
+import { escapeLeadingDash, formatOwnCommand, formatSpecFlag } from '../engine/own-command.ts';
 import { detect } from '../host/facts/detect.ts';
 import { localHost } from '../host/transport/local-host.ts';
 import { shellLine } from '../model/command.ts';
@@ -18,9 +18,9 @@ import { EXIT, type Report, type Terminal } from '../ui/terminal.ts';
 import { pluralize } from '../util/text.ts';
 import { type AnswerFlags, type Inputs, readInputs, requireSpec } from './folder/inputs.ts';
 import { lockFolders } from './folder/lock-folders.ts';
-import { knownFacts, wantsProbe } from './folder/node-facts.ts';
-import { withManifestFindings } from './folder/own-manifests.ts';
-import { folderOf, type Prepared, prepare, recordsFolder } from './folder/prepare.ts';
+import { readKnownFacts, wantsProbe } from './folder/node-facts.ts';
+import { addManifestFindings } from './folder/own-manifests.ts';
+import { findRecordsFolder, getFolder, type Prepared, prepareFolder } from './folder/prepare.ts';
 
 const MOST_FILES_NAMED = 10;
 
@@ -46,11 +46,11 @@ function nextLines(plan: Plan, folder: string): Line[] {
       text: `To set the cluster up${lacksHosts ? `, give each node its host in ${SPEC_FILE}, then` : ''}:`,
       tone: 'heading',
     },
-    command(pasteable('apply', ...specFlag(folder))),
+    command(formatOwnCommand('apply', ...formatSpecFlag(folder))),
   ];
   const byHand: Line[] = [
     { text: 'Or type the steps on each machine:', tone: 'heading' },
-    command(shellLine(['cat', notAnOption(join(folder, 'README.md'))])),
+    command(shellLine(['cat', escapeLeadingDash(join(folder, 'README.md'))])),
   ];
   return [
     ...applying,
@@ -88,13 +88,16 @@ export async function generate(flags: AnswerFlags, console: Terminal): Promise<R
   const specOf = (given: Inputs): Spec =>
     requireSpec(given, 'Give --distro, --preset or -f, or run kubeusher alone for the wizard.');
   const first = readInputs(flags);
-  const folder = folderOf(first, specOf(first));
+  const folder = getFolder(first, specOf(first));
   return lockFolders([folder], console, async () => {
     // The spec was read to find the folder, so before the lock. Only the folder's own is read again: -f may name a pipe.
     const given = hasSpecChanged(folder, first.source) ? readInputs(flags) : first;
     const spec = specOf(given);
-    const isProbed = wantsProbe(given, spec, knownFacts(given, spec, recordsFolder(given, spec)));
+    const isProbed = wantsProbe(given, spec, readKnownFacts(given, spec, findRecordsFolder(given, spec)));
     const machine = isProbed ? await detect(localHost(), { signal: console.signal }) : undefined;
-    return writePrepared(withManifestFindings(prepare(given, spec, machine, 'generate'), false), flags.force === true);
+    return writePrepared(
+      addManifestFindings(prepareFolder(given, spec, machine, 'generate'), false),
+      flags.force === true,
+    );
   });
 }

@@ -4,7 +4,7 @@ import gitignore from '../../templates/gitignore?raw';
 import { ADDONS } from '../addons/addons.ts';
 import { editorSchemaChanges } from '../engine/folder/editor-schema.ts';
 import { writeFolder } from '../engine/folder/write-folder.ts';
-import { pasteable, specFlag } from '../engine/own-command.ts';
+import { formatOwnCommand, formatSpecFlag } from '../engine/own-command.ts';
 import { type Imported, importConfig } from '../importers/import-config.ts';
 import { InputError } from '../model/errors.ts';
 import { type Finding, gravestFirst, hasErrors } from '../model/finding.ts';
@@ -25,7 +25,7 @@ import { withPlainSpaces } from '../spec/yaml-source.ts';
 import { command, paragraphs } from '../ui/lines.ts';
 import { findingLines } from '../ui/reports/finding.ts';
 import { EXIT, type Report, type Terminal } from '../ui/terminal.ts';
-import { flagValue } from './flag-value.ts';
+import { parseFlag } from './flag-value.ts';
 
 export interface ImportFlags {
   distro?: string;
@@ -113,8 +113,8 @@ function write({ folder, files }: Imported, text: string): void {
 }
 
 export async function importCommand(file: string, flags: ImportFlags, _console: Terminal): Promise<Report> {
-  const distro = flagValue('--distro', flags.distro, distroField);
-  const output = flagValue('--output', flags.output, oneLine) && flags.output;
+  const distro = parseFlag('--distro', flags.distro, distroField);
+  const output = parseFlag('--output', flags.output, oneLine) && flags.output;
   const imported = importFile(file, output, distro);
   const { spec, findings: foreseen } = tried(imported, file);
   write(imported, specText(spec));
@@ -131,7 +131,7 @@ export async function importCommand(file: string, flags: ImportFlags, _console: 
       [{ text: `Wrote ${written}`, tone: 'heading' }],
       [
         { text: isBad ? 'Mend the errors in it, then generate the files:' : 'To generate the files:', tone: 'heading' },
-        command(pasteable('generate', ...specFlag(folder))),
+        command(formatOwnCommand('generate', ...formatSpecFlag(folder))),
       ],
     ),
     problems: findings.filter(({ severity }) => severity === 'error'),

@@ -16,10 +16,10 @@ import { diffLines, unifiedDiff } from '../ui/reports/diff.ts';
 import { findingLines } from '../ui/reports/finding.ts';
 import { EXIT, type Report, type Terminal } from '../ui/terminal.ts';
 import { pluralize } from '../util/text.ts';
-import { flagValue } from './flag-value.ts';
-import { folderOfSpec, lockFolders } from './folder/lock-folders.ts';
+import { parseFlag } from './flag-value.ts';
+import { findSpecFolder, lockFolders } from './folder/lock-folders.ts';
 import { readStandardInput } from './standard-input.ts';
-import { describeOutcome, isGenerated, joinWork, manifestWork, type Work, writeWork } from './upgrade/work.ts';
+import { describeOutcome, isGenerated, joinWork, planManifestUpgrade, type Work, writeWork } from './upgrade/work.ts';
 
 export interface UpgradeFlags {
   file?: string;
@@ -46,9 +46,9 @@ function targetOf(paths: readonly string[], flags: UpgradeFlags): Target & { ver
     throw usage('-f and paths are two ways to say what to upgrade.', 'Give one of them.');
   if (paths.includes(STDIN) && paths.length > 1)
     throw usage('The result of - goes to stdout, where it would mix with the others.', 'Give - alone.');
-  const version = flagValue('--to', flags.to, kubernetesVersion) ?? '';
+  const version = parseFlag('--to', flags.to, kubernetesVersion) ?? '';
   const to = minorOf(version);
-  const from = minorOf(flagValue('--from', flags.from, kubernetesVersion) ?? version);
+  const from = minorOf(parseFlag('--from', flags.from, kubernetesVersion) ?? version);
   if (to < OLDEST) throw usage(`--to cannot be older than 1.${OLDEST}.`, 'Give the version that the cluster will run.');
   if (from > to) throw usage('--from is newer than --to.', 'Give the version that the cluster runs now as --from.');
   return { version, to, from, enforce: flags.enforce };
@@ -85,7 +85,7 @@ async function gather(
     findings: [reading, ...own].flatMap(({ findings }) => findings),
     paths: [...paths, ...own.flatMap((one) => one.paths)],
   };
-  const work = joinWork(...folders.map((folder) => folder.work), manifestWork(manifests, target));
+  const work = joinWork(...folders.map((folder) => folder.work), planManifestUpgrade(manifests, target));
   work.findings.push(...reading.findings);
   refuseIfAllBad(work.readable, work.findings);
   if (work.readable === 0 && work.findings.length === 0)
@@ -119,7 +119,7 @@ async function runUpgrade(
   const specs = paths.length === 0 ? [flags.file] : reading.files.filter(isSpec).map(({ path }) => path);
   const findUndecided = ({ findings }: Work): Finding[] =>
     canAsk && !flags.check && !isStream ? findings.filter(({ id }) => id === CHOICE_NEEDED) : [];
-  const run = await lockFolders(flags.write ? specs.map(folderOfSpec) : [], console, async (): Promise<Result> => {
+  const run = await lockFolders(flags.write ? specs.map(findSpecFolder) : [], console, async (): Promise<Result> => {
     const gathered = await gather(paths, reading, specs, target);
     if (flags.write) await stopIfInterrupted(signal);
     const writes = flags.write && !isStream && findUndecided(gathered.work).length === 0;

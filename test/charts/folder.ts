@@ -6,7 +6,7 @@ import { localHost } from '../../src/host/transport/local-host.ts';
 import type { Facts } from '../../src/model/facts.ts';
 import type { Plan } from '../../src/model/plan.ts';
 import { readInputs, requireSpec } from '../../src/operations/folder/inputs.ts';
-import { prepare } from '../../src/operations/folder/prepare.ts';
+import { prepareFolder } from '../../src/operations/folder/prepare.ts';
 import { writePrepared } from '../../src/operations/generate.ts';
 import { LOCK_FILE, lockText } from '../../src/spec/lock.ts';
 import { applyOn } from '../support/applying.ts';
@@ -55,7 +55,7 @@ export class Folder {
   /** As the command `generate` does, but with the facts of the host in memory. */
   generate() {
     const given = readInputs({ file: join(this.path, 'kubeusher.yaml') });
-    writePrepared(prepare(given, requireSpec(given, ''), this.facts, 'generate'), false);
+    writePrepared(prepareFolder(given, requireSpec(given, ''), this.facts, 'generate'), false);
   }
 
   /** Throws if the command fails, with the end of its log. */

@@ -13,7 +13,7 @@ import { checksumIn } from '../../src/engine/tools/checksum.ts';
 import { Interrupted } from '../../src/model/errors.ts';
 import {
   type Consent,
-  missingTools,
+  listMissingTools,
   provideKubectl,
   provideTools,
   toolLines,
@@ -77,13 +77,15 @@ describe('a missing tool', () => {
     });
     env.XDG_CACHE_HOME = join(scratch(), "a cache's folder");
     const { cluster } = planned(KIND, lacking('kind'));
-    expect(toolLines(await missingTools(cluster, setting), setting)[1].text).toBe(`  kind v0.32.0 from ${base}${PATH}`);
+    expect(toolLines(await listMissingTools(cluster, setting), setting)[1].text).toBe(
+      `  kind v0.32.0 from ${base}${PATH}`,
+    );
     const { findings, folders } = await provide();
     expect([findings, folders]).toEqual([[], [join(env.XDG_CACHE_HOME, 'kubeusher/tools/kind-v0.32.0-linux-amd64')]]);
     expect((await execa(join(folders[0], 'kind'))).stdout).toBe('ran');
     asked.length = 0;
     for (const consent of ['none', 'ask', 'given'] as const) expect((await provide(consent)).folders).toEqual(folders);
-    expect([await missingTools(cluster, setting), asked]).toEqual([[], []]);
+    expect([await listMissingTools(cluster, setting), asked]).toEqual([[], []]);
   });
 
   test('is never fetched without consent', async () => {

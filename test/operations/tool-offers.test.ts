@@ -4,7 +4,7 @@ import { HELM_CHECKSUMS, KIND_CHECKSUMS, KUBECTL_CHECKSUMS } from '../../src/cat
 import { kubectlVersion } from '../../src/catalog/tools.ts';
 import { minorOf } from '../../src/catalog/versions.ts';
 import { type Facts, TOOLS } from '../../src/model/facts.ts';
-import { missingTools } from '../../src/operations/phases/tools.ts';
+import { listMissingTools } from '../../src/operations/phases/tools.ts';
 import { hostFacts, type Patch } from '../support/facts.ts';
 import { scratch } from '../support/folders.ts';
 import { type Answers, findingFor, planned } from '../support/plans.ts';
@@ -16,7 +16,7 @@ const MAC = { os: { family: 'macos' }, arch: 'arm64' } as const;
 async function offered(answers: Answers, patch: Patch<Facts> = {}) {
   const workstation = hostFacts('debian-13', { tools: BARE, ...patch });
   const { cluster } = planned(answers, hostFacts('debian-13'), { workstation });
-  return missingTools(cluster, { folder: '.', env: { HOME: scratch() } });
+  return listMissingTools(cluster, { folder: '.', env: { HOME: scratch() } });
 }
 
 describe('what is offered', () => {

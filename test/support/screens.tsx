@@ -5,7 +5,7 @@ import { type AnswerFlags, readInputs } from '../../src/operations/folder/inputs
 import { type Look, Prober } from '../../src/questions/prober.ts';
 import { Wizard } from '../../src/ui/wizard/screens/wizard.tsx';
 import type { WizardResult } from '../../src/ui/wizard/script.ts';
-import { scriptOf } from '../../src/ui/wizard/session.ts';
+import { createScript } from '../../src/ui/wizard/session.ts';
 import { scratch } from './folders.ts';
 
 export const [ENTER, ESC, TAB, UP, DOWN, RIGHT] = ['\r', '\x1b', '\t', '\x1b[A', '\x1b[B', '\x1b[C'];
@@ -16,7 +16,7 @@ const noHosts: Look = (host) => Promise.reject(new Error(`this test has no host 
 export async function open(facts: Facts | Promise<Facts>, flags: AnswerFlags = {}, look = noHosts) {
   const seen: { result?: WizardResult; error?: unknown } = {};
   const script = Promise.resolve(facts).then((found) =>
-    scriptOf(readInputs({ output: scratch(), ...flags }), found, new Prober(look)),
+    createScript(readInputs({ output: scratch(), ...flags }), found, new Prober(look)),
   );
   const app = render(
     <Wizard

@@ -9,7 +9,7 @@ import { parseSpec } from '../../src/spec/parse-spec.ts';
 import { refreshed } from '../../src/ui/wizard/screens/nodes-state.ts';
 import { pressed, stateAt } from '../../src/ui/wizard/screens/state.ts';
 import { viewOf } from '../../src/ui/wizard/screens/view.ts';
-import { scriptOf } from '../../src/ui/wizard/session.ts';
+import { createScript } from '../../src/ui/wizard/session.ts';
 import { hostFacts } from '../support/facts.ts';
 import { scratch } from '../support/folders.ts';
 
@@ -36,7 +36,7 @@ test('whatever is pressed, the nodes screen fits, and its nodes make a spec that
   let most = 0;
   const property = fc.asyncProperty(fc.array(move, { minLength: 30, maxLength: 60 }), sizes, async (moves, room) => {
     const prober = new Prober(look);
-    const script = scriptOf(readInputs({ output, preset: 'k3s-ha' }), hostFacts('debian-13'), prober);
+    const script = createScript(readInputs({ output, preset: 'k3s-ha' }), hostFacts('debian-13'), prober);
     const stage = { script, room };
     let state = pressed(stateAt(BEGINNING, script), '', { return: true }, stage);
     for (const one of moves) {

@@ -6,7 +6,7 @@ import type { Cluster } from '../../model/cluster.ts';
 import { errorMessage } from '../../model/errors.ts';
 import type { Finding } from '../../model/finding.ts';
 import { OWN_KUBECONFIG, type Step } from '../../model/step.ts';
-import { notTheSameCluster } from '../../operations/guards/ownership.ts';
+import { reportOtherCluster } from '../../operations/guards/ownership.ts';
 import { type ClusterContext, on } from '../context.ts';
 import { StepError } from '../errors.ts';
 import { type ExistingCluster, parseServerMinor } from '../existing-cluster.ts';
@@ -44,7 +44,7 @@ class OtherCluster extends Error {
 /** For a `catch`: what could not be read stops the run, since it may be somebody's. */
 export function asUnreadable(error: unknown): Finding[] {
   if (error instanceof OtherCluster)
-    return notTheSameCluster(
+    return reportOtherCluster(
       `What the context ${error.context} now leads to`,
       `delete ${join(error.folder, IDENTITY_FILE)}`,
     );

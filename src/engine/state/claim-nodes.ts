@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { DISTROS } from '../../distros/distros.ts';
 import { type Cluster, releaseName } from '../../model/cluster.ts';
-import { fixedOn } from '../../operations/guards/ownership.ts';
+import { listImmutableNodeSettings } from '../../operations/guards/ownership.ts';
 import type { Member } from '../../plan/stages/upgrade-stages.ts';
 import { outputOf } from '../commands.ts';
 import { on, type RunContext } from '../context.ts';
@@ -42,7 +42,7 @@ export async function claimNodes(run: RunContext, cluster: Cluster, members: rea
       hasAgentToken,
       machine: site.machine,
       peers: [...sites.keys()],
-      fixed: fixedOn(cluster, wanted),
+      fixed: listImmutableNodeSettings(cluster, wanted),
       release: member?.release ?? releaseName(cluster.release),
       hasStarted: member !== undefined,
     };

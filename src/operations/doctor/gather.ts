@@ -12,9 +12,9 @@ import { InputError } from '../../model/errors.ts';
 import { plan } from '../../plan/plan.ts';
 import type { Terminal } from '../../ui/terminal.ts';
 import { type Inputs, requireSpec } from '../folder/inputs.ts';
-import { folderOf, inputOf } from '../folder/prepare.ts';
+import { buildPlanInput, getFolder } from '../folder/prepare.ts';
 import { lookingFrom, reachNodes } from '../phases/connect.ts';
-import { grantRoot, rootAccessOf } from '../phases/root-access.ts';
+import { checkRootAccess, grantRoot } from '../phases/root-access.ts';
 import { provideKubectl, provideTools } from '../phases/tools.ts';
 import type { Workstation } from '../workstation.ts';
 import { type ApiAccess, reachOwnApi, tryKubectl } from './api-access.ts';
@@ -44,7 +44,7 @@ async function rootRefusals(
   const refusals = new Map<string, string>();
   const asking = new Set<string>();
   const ask = async ([node, { host }]: [string, { host: Workstation['host'] }]): Promise<void> => {
-    const access = await rootAccessOf(host, console.signal);
+    const access = await checkRootAccess(host, console.signal);
     if (access.state === 'refused') refusals.set(node, `sudo refused: ${access.cause}`);
     if (access.state === 'password') asking.add(node);
   };
@@ -79,10 +79,10 @@ function nodesOf(
 export async function gatherFromFolder(given: Inputs, console: Terminal, machine: Workstation): Promise<Section[]> {
   const { signal } = console;
   const spec = requireSpec(given, 'Name one with -f.');
-  const folder = folderOf(given, spec);
+  const folder = getFolder(given, spec);
   const journal = readJournal(folder);
   const { sites, probed, workstation, findings: unreached } = await reachNodes(spec, console, machine);
-  const { input } = inputOf({ ...given, probed }, spec, workstation, 'apply');
+  const { input } = buildPlanInput({ ...given, probed }, spec, workstation, 'apply');
   const looking = lookingFrom(machine, { sites, folder, journal, signal });
   const [setting, { provider }] = [{ folder, env: machine.env }, DISTROS[spec.distro]];
   if (provider === 'existing') {

@@ -3,9 +3,9 @@ import type { Origin } from '../../diagnose/hints.ts';
 import { DISTROS } from '../../distros/distros.ts';
 import { OS_FAMILIES, type OsFamily } from '../../model/facts.ts';
 import { distroField } from '../../spec/schema.ts';
-import { flagValue } from '../flag-value.ts';
-import { type Inputs, typicalOrRefuse } from '../folder/inputs.ts';
-import { knownFacts } from '../folder/node-facts.ts';
+import { parseFlag } from '../flag-value.ts';
+import { type Inputs, requireTypicalFacts } from '../folder/inputs.ts';
+import { readKnownFacts } from '../folder/node-facts.ts';
 
 export interface OriginFlags {
   distro?: string;
@@ -25,29 +25,29 @@ export interface Settled extends Origin {
   doubts: string[];
 }
 
-export function flagClaim({ distro, os }: OriginFlags): Claim {
+export function readFlagClaim({ distro, os }: OriginFlags): Claim {
   const system = os?.trim().toLowerCase();
   const family = OS_FAMILIES.find((one) => one === system);
   return {
     by: 'the command line',
-    distro: flagValue('--distro', distro, distroField),
-    family: system === undefined ? undefined : (family ?? typicalOrRefuse(system).os.family),
+    distro: parseFlag('--distro', distro, distroField),
+    family: system === undefined ? undefined : (family ?? requireTypicalFacts(system).os.family),
   };
 }
 
-export function specClaim(given: Inputs): Claim {
+export function readSpecClaim(given: Inputs): Claim {
   const { answers, source } = given;
   const { distro } = answers;
   if (source === undefined || distro === undefined) return { by: 'the spec' };
   // The spec of an existing cluster says nothing of what that runs.
   if (DISTROS[distro].provider === 'existing') return { by: source.file };
-  const facts = [...knownFacts(given, { ...answers, distro }, dirname(source.file)).values()];
+  const facts = [...readKnownFacts(given, { ...answers, distro }, dirname(source.file)).values()];
   const [family, other] = new Set<OsFamily | null>(facts.map(({ os }) => os.family));
   return { by: source.file, distro, family: other === undefined ? family : null };
 }
 
 /** The earlier a claim, the more it counts. */
-export function settle(claims: readonly Claim[]): Settled {
+export function resolveOrigin(claims: readonly Claim[]): Settled {
   const { distro = null, by: distroFrom = null } = claims.find((claim) => claim.distro) ?? {};
   // One that is about another cluster says nothing about this one's system.
   const fitting = claims.filter((claim) => (claim.distro ?? distro) === distro);

@@ -16,7 +16,7 @@ import { PRESETS } from '../../spec/presets.ts';
 import { distroField, levelField, makeSlotField } from '../../spec/schema.ts';
 import { readTextFile } from '../../spec/text-file.ts';
 import { didYouMean } from '../../util/text.ts';
-import { flagValue } from '../flag-value.ts';
+import { parseFlag } from '../flag-value.ts';
 
 export interface AnswerFlags {
   file?: string;
@@ -57,7 +57,7 @@ const workerCount: Field = (text) =>
     ? { value: text }
     : { fix: `Give a whole number from 0 to ${MAX_NODES - 1}.` };
 
-export function typicalOrRefuse(os: string, place?: Place): Facts {
+export function requireTypicalFacts(os: string, place?: Place): Facts {
   const facts = typicalFacts(os);
   if (facts !== undefined) return facts;
   const known = TYPICAL_HOSTS.map(({ id }) => id);
@@ -72,7 +72,7 @@ export function typicalOrRefuse(os: string, place?: Place): Facts {
 function assumedFacts({ facts: file, os }: AnswerFlags): Facts | undefined {
   if (file !== undefined && os !== undefined)
     throw new InputError('usage', '--facts and --os are two assumptions.', 'Give one of them.');
-  if (file === undefined) return os === undefined ? undefined : typicalOrRefuse(os.trim().toLowerCase());
+  if (file === undefined) return os === undefined ? undefined : requireTypicalFacts(os.trim().toLowerCase());
   const text = readTextFile(file, MAX_SETTINGS_BYTES);
   if (text === null)
     throw new InputError('unreadable-file', 'There is no such file.', 'Make one with: kubeusher detect --json', {
@@ -97,7 +97,7 @@ function readSpec(file: string): SpecSource | undefined {
 function sourceOf(named: string | undefined): SpecSource | undefined {
   if (named === undefined) return readSpec(SPEC_FILE);
   // The spec's paths start there, and are written into the files.
-  flagValue('--file', named, oneLine);
+  parseFlag('--file', named, oneLine);
   const file = isFolder(named) ? join(named, SPEC_FILE) : named;
   const source = readSpec(file);
   if (source === undefined)
@@ -107,17 +107,17 @@ function sourceOf(named: string | undefined): SpecSource | undefined {
 
 function flagAnswers(flags: AnswerFlags): Partial<Spec> {
   return layered({
-    name: flagValue('--name', flags.name, clusterName),
-    distro: flagValue('--distro', flags.distro, distroField),
-    kubernetes: flagValue('--kubernetes', flags.kubernetes, kubernetesVersion),
-    cni: flagValue('--cni', flags.cni, makeSlotField(ADDONS, 'cni')),
-    podSecurity: flagValue('--pod-security', flags.podSecurity, levelField),
-    ingress: flagValue('--ingress', flags.ingress, makeSlotField(ADDONS, 'ingress')),
+    name: parseFlag('--name', flags.name, clusterName),
+    distro: parseFlag('--distro', flags.distro, distroField),
+    kubernetes: parseFlag('--kubernetes', flags.kubernetes, kubernetesVersion),
+    cni: parseFlag('--cni', flags.cni, makeSlotField(ADDONS, 'cni')),
+    podSecurity: parseFlag('--pod-security', flags.podSecurity, levelField),
+    ingress: parseFlag('--ingress', flags.ingress, makeSlotField(ADDONS, 'ingress')),
   });
 }
 
 function presetAnswers(flags: AnswerFlags, hasAssumption: boolean): Partial<Spec> {
-  const id = flagValue('--preset', flags.preset, oneOf(PRESETS.map((preset) => preset.id)));
+  const id = parseFlag('--preset', flags.preset, oneOf(PRESETS.map((preset) => preset.id)));
   const preset = PRESETS.find((candidate) => candidate.id === id);
   const spec = preset === undefined ? {} : presetSpec(preset);
   return hasAssumption ? withoutSystems(spec) : spec;
@@ -135,10 +135,10 @@ function stacked(...layers: Partial<Spec>[]): Partial<Spec> {
 }
 
 export function readInputs(flags: AnswerFlags): Inputs {
-  const output = flags.output === undefined ? undefined : flagValue('--output', flags.output, oneLine) && flags.output;
+  const output = flags.output === undefined ? undefined : parseFlag('--output', flags.output, oneLine) && flags.output;
   const assumed = assumedFacts(flags);
   const [preset, fromFlags] = [presetAnswers(flags, assumed !== undefined), flagAnswers(flags)];
-  const count = flagValue('--workers', flags.workers, workerCount);
+  const count = parseFlag('--workers', flags.workers, workerCount);
   // A folder that was generated before keeps the answers that are not given again.
   const folder = output ?? fromFlags.name ?? preset.name ?? fromFlags.distro;
   const source =

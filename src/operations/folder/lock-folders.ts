@@ -15,6 +15,6 @@ export function lockFolders<T>(
 }
 
 /** `-f` names a spec or its folder. */
-export function folderOfSpec(named = '.'): string {
+export function findSpecFolder(named = '.'): string {
   return existsSync(join(named, SPEC_FILE)) ? named : dirname(named);
 }

@@ -11,7 +11,7 @@ import { isFailedRead, listUnreadFacts } from '../../model/unread-facts.ts';
 import { factsFile } from '../../plan/plan.ts';
 import { nodesOf } from '../../spec/layers.ts';
 import { readTextFile } from '../../spec/text-file.ts';
-import { type Inputs, typicalOrRefuse } from './inputs.ts';
+import { type Inputs, requireTypicalFacts } from './inputs.ts';
 
 export interface NodeFacts {
   facts: Map<string, Facts>;
@@ -63,11 +63,11 @@ function storedFacts({ source }: Inputs, spec: Spec, folder: string, node: NodeS
 }
 
 /** Without probing: a node's own stored facts, its `os`, the command line's assumption, an earlier assumption. */
-export function knownFacts(given: Inputs, spec: Spec, folder: string): Map<string, Facts> {
+export function readKnownFacts(given: Inputs, spec: Spec, folder: string): Map<string, Facts> {
   const entries = nodesOf(spec).flatMap((node, index): [string, Facts][] => {
     const stored = storedFacts(given, spec, folder, node);
     const typical =
-      node.os === undefined ? undefined : typicalOrRefuse(node.os, given.source?.place(['nodes', index, 'os']));
+      node.os === undefined ? undefined : requireTypicalFacts(node.os, given.source?.place(['nodes', index, 'os']));
     const hadOs =
       node.os === undefined && given.source?.spec.nodes?.some(({ name, os }) => name === node.name && os !== undefined);
     // An earlier assumption stays as it was stored, so that a newer kubeusher gives the same files.

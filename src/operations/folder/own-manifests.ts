@@ -4,7 +4,7 @@ import { mechanismOf } from '../../addons/pod-security.ts';
 import { removalOf } from '../../catalog/api-lifetimes.ts';
 import { DISTROS } from '../../distros/distros.ts';
 import { systemNamespaces } from '../../distros/common/pod-security.ts';
-import { pasteable, specFlag } from '../../engine/own-command.ts';
+import { formatOwnCommand, formatSpecFlag } from '../../engine/own-command.ts';
 import { type KubeObject, ManifestFile, placeOf } from '../../manifests/edit/manifest-file.ts';
 import { faultFinding, type Reading } from '../../manifests/edit/read-files.ts';
 import { workloadsIn } from '../../manifests/migrations/kustomize/built-workloads.ts';
@@ -16,7 +16,7 @@ import type { Workload } from '../../manifests/pod-security/workload.ts';
 import { type Cluster, minorName, type UserManifest } from '../../model/cluster.ts';
 import { type Finding, gravestFirst } from '../../model/finding.ts';
 import { LEVELS } from '../../model/spec.ts';
-import { ownManifests } from '../upgrade/work.ts';
+import { readOwnManifests } from '../upgrade/work.ts';
 import type { Prepared } from './prepare.ts';
 
 /** What kubectl would read. In a kustomization's folder that is not every file, but those that it leads to. */
@@ -28,7 +28,7 @@ function readSent(cluster: Cluster, folder: string): Reading {
         )
       : [{ path, form }],
   );
-  const { files, findings } = ownManifests({ ...cluster, manifests }, folder);
+  const { files, findings } = readOwnManifests({ ...cluster, manifests }, folder);
   return { files: [...files, ...readListed(files)], findings };
 }
 
@@ -72,7 +72,7 @@ function removedApis(
     const removal = removalOf(object.apiVersion, object.kind, minor);
     if (removal === undefined) return [];
     const message = `${object.apiVersion} ${object.kind} is gone from ${minorName(removal.goneIn)}.`;
-    const fix = `Run: ${pasteable('upgrade', ...specFlag(folder), '--to', minorName(minor), '--write')}`;
+    const fix = `Run: ${formatOwnCommand('upgrade', ...formatSpecFlag(folder), '--to', minorName(minor), '--write')}`;
     return [
       { id: 'removed-api-version', severity: 'error', message, fix, ...placeOf(object, object.root.at('apiVersion')) },
     ];
@@ -80,7 +80,7 @@ function removedApis(
 }
 
 /** Adds what the cluster would refuse of the user's own manifests. A person can mend that, so it stops only `apply`. */
-export function withManifestFindings<T extends Prepared>(prepared: T, isApplying: boolean): T {
+export function addManifestFindings<T extends Prepared>(prepared: T, isApplying: boolean): T {
   const { cluster } = prepared.result;
   if (cluster === null || cluster.manifests.length === 0) return prepared;
   const reading = readSent(cluster, prepared.folder);

@@ -30,7 +30,7 @@ import { didYouMean } from '../../util/text.ts';
 import { isClaimed } from '../guards/ownership.ts';
 import { keepEngine } from '../providers/containers.ts';
 import type { Inputs } from './inputs.ts';
-import { knownFacts, type Purpose, withLiveFacts } from './node-facts.ts';
+import { type Purpose, readKnownFacts, withLiveFacts } from './node-facts.ts';
 
 /** A plan, and what writing it would do to its folder. */
 export interface Prepared {
@@ -43,7 +43,7 @@ export interface Prepared {
 
 const KUSTOMIZATIONS = ['kustomization.yaml', 'kustomization.yml', 'Kustomization'];
 
-export function folderOf({ output, source }: Inputs, spec: Spec): string {
+export function getFolder({ output, source }: Inputs, spec: Spec): string {
   const folder = output ?? (source === undefined ? (spec.name ?? spec.distro) : dirname(source.file));
   if (existsSync(folder) && !statSync(folder).isDirectory()) {
     throw new InputError('unwritable-file', 'This is a file, and the output needs a folder.', 'Name another with -o.', {
@@ -54,8 +54,8 @@ export function folderOf({ output, source }: Inputs, spec: Spec): string {
 }
 
 /** Where the lock and the facts are read: a first copy in another folder takes those beside the spec. */
-export function recordsFolder(given: Inputs, spec: Spec): string {
-  const folder = folderOf(given, spec);
+export function findRecordsFolder(given: Inputs, spec: Spec): string {
+  const folder = getFolder(given, spec);
   const beside = dirname(given.source?.file ?? join(folder, LOCK_FILE));
   const hasLock = (some: string): boolean => existsSync(join(some, LOCK_FILE));
   return !hasLock(folder) && (hasLock(beside) || existsSync(join(beside, 'facts'))) ? beside : folder;
@@ -99,17 +99,17 @@ function checked(spec: Spec, { source }: Inputs): Spec {
 }
 
 /** Joins the spec with what its folder has stored. */
-export function inputOf(
+export function buildPlanInput(
   given: Inputs,
   answers: Spec,
   machine: Facts | undefined,
   purpose: Purpose,
 ): { input: PlanInput; findings: Finding[]; moved: MovedSecret[] } {
-  const folder = folderOf(given, answers);
+  const folder = getFolder(given, answers);
   const { spec, moved } = moveSpecSecrets(folder, movedTo(folder, checked(answers, given), given));
-  const lockFile = join(recordsFolder(given, spec), LOCK_FILE);
+  const lockFile = join(findRecordsFolder(given, spec), LOCK_FILE);
   const lockText = readTextFile(lockFile);
-  const known = knownFacts(given, spec, recordsFolder(given, spec));
+  const known = readKnownFacts(given, spec, findRecordsFolder(given, spec));
   const installed = isClaimed(folder, spec);
   // kind's nodes are all on this machine, and have no records of their own.
   const isBegunHere = installed && DISTROS[spec.distro].provider === 'containers';
@@ -168,9 +168,9 @@ function hideEvidence(finding: Finding): Finding {
   return finding.evidence === undefined ? finding : { ...finding, evidence: hideFileSecrets(finding.evidence) };
 }
 
-export function prepare(given: Inputs, spec: Spec, machine: Facts | undefined, purpose: Purpose): Prepared {
-  const folder = folderOf(given, spec);
-  const { input, findings, moved } = inputOf(given, spec, machine, purpose);
+export function prepareFolder(given: Inputs, spec: Spec, machine: Facts | undefined, purpose: Purpose): Prepared {
+  const folder = getFolder(given, spec);
+  const { input, findings, moved } = buildPlanInput(given, spec, machine, purpose);
   const planned = plan(input);
   const { plan: result, moved: commented } = planned.cluster
     ? movePlanComments(folder, planned)

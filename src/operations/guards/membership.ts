@@ -12,8 +12,8 @@ import { NODE_DIR, type Step } from '../../model/step.ts';
 import { startStepOf } from '../../plan/stages/quorum.ts';
 import type { Member } from '../../plan/stages/upgrade-stages.ts';
 import { listed } from '../../util/text.ts';
-import { unchangeable } from './ownership.ts';
-import { memberOf, releaseFindings } from './running-release.ts';
+import { checkImmutableSettings } from './ownership.ts';
+import { checkReleaseChange, readMember } from './running-release.ts';
 
 /** What the nodes say about the cluster that runs on them. */
 export interface Membership {
@@ -137,7 +137,7 @@ function changeFindings(cluster: Cluster, node: Node, record: NodeRecord, isMemb
     return [error('unchangeable', message, 'Add "hasAgentToken": true to that file.')];
   }
   const fixed = { ...record.fixed, distro: record.cluster.distro };
-  if (record.role === role) return unchangeable(cluster, { fixed }, node);
+  if (record.role === role) return checkImmutableSettings(cluster, { fixed }, node);
   return [
     error(
       'unchangeable',
@@ -149,7 +149,7 @@ function changeFindings(cluster: Cluster, node: Node, record: NodeRecord, isMemb
 }
 
 /** Only reads. */
-export async function membershipOf(
+export async function checkMembership(
   looking: ClusterContext,
   cluster: Cluster,
   steps: readonly Step[],
@@ -164,14 +164,14 @@ export async function membershipOf(
       if (record === undefined) return { strangers: unrecorded(file, identity, node, site, runs) };
       const strangers = recordedElsewhere(file, identity, node, record, site);
       if (strangers.length > 0) return { strangers };
-      const members = runs ? [await memberOf(looking, cluster, steps, node, record)] : [];
+      const members = runs ? [await readMember(looking, cluster, steps, node, record)] : [];
       return { findings: changeFindings(cluster, node, record, runs), members };
     }),
   );
   const [strangers, members] = [each.flatMap((one) => one.strangers ?? []), each.flatMap((one) => one.members ?? [])];
   const findings = [
     ...new Map(each.flatMap((one) => one.findings ?? []).map((finding) => [JSON.stringify(finding), finding])).values(),
-    ...releaseFindings(cluster, members),
+    ...checkReleaseChange(cluster, members),
     ...(strangers.length > 0 ? [] : layoutFindings(file, identity, cluster, members, looking)),
   ];
   return { strangers, findings, members };

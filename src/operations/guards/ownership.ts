@@ -16,7 +16,7 @@ import type { Spec } from '../../model/spec.ts';
 import { OWN_KUBECONFIG, type Step } from '../../model/step.ts';
 import { readTextFile } from '../../spec/text-file.ts';
 
-export function claimOf(cluster: Cluster, given?: { id?: string; namespace: string }): Claim {
+export function buildClaim(cluster: Cluster, given?: { id?: string; namespace: string }): Claim {
   const { name, release, cni, network } = cluster;
   const distro = DISTROS[cluster.distro];
   const pods = cni && { cni: cni.name, 'network.podCidr': network.podCidr };
@@ -38,10 +38,10 @@ export function claimOf(cluster: Cluster, given?: { id?: string; namespace: stri
 }
 
 /** What a node records: that of its cluster, and its own. */
-export function fixedOn(cluster: Cluster, node: Node): Record<string, string> {
+export function listImmutableNodeSettings(cluster: Cluster, node: Node): Record<string, string> {
   const distro = DISTROS[cluster.distro];
   return {
-    ...claimOf(cluster).fixed,
+    ...buildClaim(cluster).fixed,
     ...(distro.config.getNodeName && { 'the Node name': distro.config.getNodeName(cluster, node) }),
     ...distro.config.getImmutableNodeSettings?.(cluster, node),
   };
@@ -69,8 +69,15 @@ const WHY_FIXED: Record<string, string> = {
 export const HALF_CREATED = 'half-created';
 const START_ANEW = 'Set it back, or start anew with kubeusher destroy, which loses all that is in the cluster.';
 
-export function unchangeable(cluster: Cluster, claim: Pick<Claim, 'fixed'> | undefined, node?: Node): Finding[] {
-  const wanted = { distro: cluster.distro, ...(node === undefined ? claimOf(cluster).fixed : fixedOn(cluster, node)) };
+export function checkImmutableSettings(
+  cluster: Cluster,
+  claim: Pick<Claim, 'fixed'> | undefined,
+  node?: Node,
+): Finding[] {
+  const wanted = {
+    distro: cluster.distro,
+    ...(node === undefined ? buildClaim(cluster).fixed : listImmutableNodeSettings(cluster, node)),
+  };
   const fix = DISTROS[cluster.distro].lifecycle.planRemoval === undefined ? 'Set it back.' : START_ANEW;
   return Object.entries(wanted).flatMap(([key, value]) => {
     const running = claim?.fixed[key] ?? value;
@@ -80,7 +87,7 @@ export function unchangeable(cluster: Cluster, claim: Pick<Claim, 'fixed'> | und
   });
 }
 
-export function notTheSameCluster(what: string, way: string): Finding[] {
+export function reportOtherCluster(what: string, way: string): Finding[] {
   return refusal(
     'other-cluster',
     `${what} is not the cluster that this folder was applied to.`,
@@ -112,7 +119,7 @@ export async function checkContainers(
       'An earlier run was cut off while kind created the cluster, and kind cannot finish a half-made one.';
     return refusal(HALF_CREATED, message, 'Remove it with kubeusher destroy, then apply again.');
   }
-  const fixed = unchangeable(cluster, run.journal.claim);
+  const fixed = checkImmutableSettings(cluster, run.journal.claim);
   const pending = new Map(changes.flatMap(({ path, text }) => (text === null ? [] : [[path, String(text)]])));
   if (fixed.length > 0 || !hasChangedInputs({ ...run, pending }, start, run.journal.steps[keyOf(start)])) return fixed;
   return refusal(
@@ -143,7 +150,7 @@ export async function checkIdentity(run: ClusterContext, cluster: Cluster, steps
   const way = isShared
     ? `take the line "authority" out of ${join(run.folder, IDENTITY_FILE)}`
     : `delete ${join(run.folder, JOURNAL_FILE)}`;
-  return notTheSameCluster('The one that runs there now', way);
+  return reportOtherCluster('The one that runs there now', way);
 }
 
 /** The first node joins nobody, so once it has been uninstalled by hand it would found a second cluster. */

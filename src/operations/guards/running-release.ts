@@ -54,7 +54,7 @@ async function awaitsReboot(
 }
 
 /** The record says what kubeusher installed, and somebody may have upgraded the node since. */
-export async function memberOf(
+export async function readMember(
   looking: ClusterContext,
   cluster: Cluster,
   steps: readonly Step[],
@@ -81,7 +81,7 @@ export async function memberOf(
 }
 
 /** Why the running cluster cannot move to the release of the plan. */
-export function releaseFindings(cluster: Cluster, members: readonly Member[]): Finding[] {
+export function checkReleaseChange(cluster: Cluster, members: readonly Member[]): Finding[] {
   const refusal = (id: string, message: string, fix: string): Finding[] => [{ id, severity: 'error', message, fix }];
   const wanted = releaseName(cluster.release);
   const others = members.filter(({ isCurrent }) => !isCurrent).map(({ release }) => release);

@@ -13,7 +13,7 @@ export interface Scope {
 const BY_HAND = "The folder's README.md has the steps as commands to type.";
 
 /** `apply` changes the nodes that have a `host`. */
-export function scopeOf({ cluster, steps }: Plan): Scope {
+export function findScope({ cluster, steps }: Plan): Scope {
   const distro = DISTROS[cluster.distro];
   const [first] = cluster.nodes;
   if (distro.provider === 'machines' && !distro.nodes.hasOwnSsh && first.host === undefined) {
@@ -44,6 +44,6 @@ function needsRoot(action: Action): boolean {
 }
 
 /** The nodes on which a step needs root; `null` is the workstation. */
-export function nodesNeedingRoot(steps: readonly Step[]): Set<string | null> {
+export function listNodesNeedingRoot(steps: readonly Step[]): Set<string | null> {
   return new Set(steps.filter(({ actions }) => actions.some(needsRoot)).map(({ node }) => node));
 }

@@ -12,12 +12,12 @@ import type { Member } from '../../plan/stages/upgrade-stages.ts';
 import type { Terminal } from '../../ui/terminal.ts';
 import { readInputs, requireSpec } from '../folder/inputs.ts';
 import { lockFolders } from '../folder/lock-folders.ts';
-import { withManifestFindings } from '../folder/own-manifests.ts';
-import { folderOf, inputOf, type Prepared, prepare } from '../folder/prepare.ts';
-import { type Membership, membershipOf } from '../guards/membership.ts';
+import { addManifestFindings } from '../folder/own-manifests.ts';
+import { buildPlanInput, getFolder, type Prepared, prepareFolder } from '../folder/prepare.ts';
+import { checkMembership, type Membership } from '../guards/membership.ts';
 import { checkContainers } from '../guards/ownership.ts';
 import { readNodeReleases } from '../guards/running-release.ts';
-import { scopeOf } from '../guards/scope.ts';
+import { findScope } from '../guards/scope.ts';
 import type { Workstation } from '../workstation.ts';
 import { lookingFrom, reachNodes, withLogins } from './connect.ts';
 import { type Consent, provideKubectl, provideTools } from './tools.ts';
@@ -45,7 +45,7 @@ async function askHosts(
   const { provider } = DISTROS[cluster.distro];
   if (provider === 'existing') return none;
   if (provider === 'containers') return { ...none, findings: await checkContainers(looking, cluster, steps, changes) };
-  return membershipOf(looking, cluster, steps).catch((error: unknown) => ({
+  return checkMembership(looking, cluster, steps).catch((error: unknown) => ({
     ...none,
     strangers: asUnreachable(error),
   }));
@@ -63,10 +63,10 @@ export async function examine(
 ): Promise<Examined> {
   const read = readInputs({ file: flags.file });
   const asked = requireSpec(read, 'Name one with -f, or make one with the wizard or with kubeusher generate.');
-  const folder = folderOf(read, asked);
+  const folder = getFolder(read, asked);
   const journal = readJournal(folder);
   // Before any login, so that a fault in the spec costs no waiting.
-  const { input } = inputOf(read, asked, undefined, 'apply');
+  const { input } = buildPlanInput(read, asked, undefined, 'apply');
   const reached = await reachNodes(asked, console, machine);
   const { sites, probed, workstation: facts, findings: unreached } = reached;
   const looking = lookingFrom(machine, { sites, folder, journal, signal: console.signal });
@@ -87,7 +87,7 @@ export async function examine(
   if (console.signal.aborted) throw new Interrupted();
 
   const prepared = await lockFolders([folder], console, () =>
-    withManifestFindings(prepare({ ...read, probed, nodeReleases }, spec, facts, 'apply'), true),
+    addManifestFindings(prepareFolder({ ...read, probed, nodeReleases }, spec, facts, 'apply'), true),
   );
   const { result } = prepared;
   if (result.cluster === null)
@@ -101,7 +101,7 @@ export async function examine(
     };
   machine.equip(await provideTools(result.cluster, setting, console, 'none'));
   looking.planned = result.files;
-  const scope = scopeOf(result);
+  const scope = findScope(result);
   const hosts = await askHosts(looking, result, scope.steps, prepared);
   if (console.signal.aborted) throw new Interrupted();
   const strangers = [...unreached, ...hosts.strangers];

@@ -5,7 +5,7 @@ import type { Finding } from '../../model/finding.ts';
 import type { Step } from '../../model/step.ts';
 import type { Terminal } from '../../ui/terminal.ts';
 import { checkIdentity } from '../guards/ownership.ts';
-import { nodesNeedingRoot } from '../guards/scope.ts';
+import { listNodesNeedingRoot } from '../guards/scope.ts';
 import type { Workstation } from '../workstation.ts';
 import type { Examined } from './inspect.ts';
 import { grantRoot } from './root-access.ts';
@@ -20,7 +20,7 @@ export async function getReady(
   machine: Workstation,
 ): Promise<{ obstacles: Finding[]; toolFolders: string[] }> {
   const recorded = DISTROS[cluster.distro].provider === 'machines' ? looking.sites.keys() : [];
-  const refusals = await grantRoot(looking, new Set([...recorded, ...nodesNeedingRoot(steps)]), console, machine);
+  const refusals = await grantRoot(looking, new Set([...recorded, ...listNodesNeedingRoot(steps)]), console, machine);
   if (refusals.length > 0) return { obstacles: refusals, toolFolders: [] };
   const runsHere = steps.some(({ node }) => node === null || looking.sites.get(node)?.remote === undefined);
   const tools = await provideTools(cluster, { folder, env: machine.env }, console, runsHere ? 'given' : 'none');

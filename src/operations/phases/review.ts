@@ -1,7 +1,7 @@
 import { DISTROS } from '../../distros/distros.ts';
 import { Installer, type Outlook, type Questions, usesApi } from '../../engine/inventory/installer.ts';
 import type { Choices } from '../../engine/inventory/survey.ts';
-import { programWords, specFlag } from '../../engine/own-command.ts';
+import { formatSpecFlag, getOwnCommand } from '../../engine/own-command.ts';
 import type { Cluster } from '../../model/cluster.ts';
 import { Interrupted } from '../../model/errors.ts';
 import { hasErrors } from '../../model/finding.ts';
@@ -40,7 +40,7 @@ export function makeInstaller(
   // Containers, and nodes that only rke logs in to, keep no records that would make them members.
   const isRunning =
     members.length > 0 || (cluster.installed && (distro.provider === 'containers' || distro.nodes.hasOwnSsh === true));
-  const apply = [...programWords(), 'apply', ...specFlag(folder)];
+  const apply = [...getOwnCommand(), 'apply', ...formatSpecFlag(folder)];
   return new Installer(looking, { cluster, existing, isRunning, apply, choices, questions });
 }
 

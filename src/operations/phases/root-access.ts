@@ -18,14 +18,14 @@ const ASK_SUDO = ['sh', '-c', '[ "$(id -u)" = 0 ] || LC_ALL=C sudo -k -n true'];
 const TRY_SUDO = ['sh', '-c', `LC_ALL=C sudo -k -S -p '' true`];
 
 /** Asks for nothing, and changes nothing. */
-export async function rootAccessOf(host: Host, signal: AbortSignal): Promise<RootAccess> {
+export async function checkRootAccess(host: Host, signal: AbortSignal): Promise<RootAccess> {
   const result = await host.run({ argv: ASK_SUDO }, { signal });
   if (result.exitCode === 0) return { state: 'free' };
   if (/password is required|authentication is required/.test(result.stderr)) return { state: 'password' };
   return { state: 'refused', cause: result.exitCode === 127 ? 'sudo is not installed' : complaint(result) };
 }
 
-export function noRoot(cause: string, fix: string, host?: string): Finding {
+export function reportNoRoot(cause: string, fix: string, host?: string): Finding {
   return {
     id: 'root-needed',
     severity: 'error',
@@ -59,7 +59,7 @@ async function askPasswords(waiting: Map<string, RemoteHost>, { stream, signal }
       if (result.exitCode !== 0) {
         const isWrong = WRONG_PASSWORD.test(result.stderr);
         if (!isWrong || tries === TRIES)
-          return [noRoot(`sudo refused: ${isWrong ? 'wrong password' : complaint(result)}`, OTHER_USER, node)];
+          return [reportNoRoot(`sudo refused: ${isWrong ? 'wrong password' : complaint(result)}`, OTHER_USER, node)];
         print(stream, [{ text: 'sudo refused that password.', tone: 'warning' }]);
         continue;
       }
@@ -83,18 +83,21 @@ export async function grantRoot(
 ): Promise<Finding[]> {
   const remotes = [...sites].flatMap(([node, { remote }]) => (remote && nodes.has(node) ? [{ node, remote }] : []));
   const access = await Promise.all(
-    remotes.map(async (one) => ({ ...one, ...(await rootAccessOf(one.remote, console.signal)) })),
+    remotes.map(async (one) => ({ ...one, ...(await checkRootAccess(one.remote, console.signal)) })),
   );
   if (console.signal.aborted) throw new Interrupted();
   const refusals = access.flatMap((one) => {
-    if (one.state === 'refused') return noRoot(`sudo refused: ${one.cause}`, OTHER_USER, one.node);
+    if (one.state === 'refused') return reportNoRoot(`sudo refused: ${one.cause}`, OTHER_USER, one.node);
     const fix = 'Run it in a terminal, or let that user use sudo without a password.';
-    return one.state === 'password' && !console.canAsk ? noRoot('sudo asks for a password', fix, one.node) : [];
+    return one.state === 'password' && !console.canAsk ? reportNoRoot('sudo asks for a password', fix, one.node) : [];
   });
   if (refusals.length > 0) return refusals;
   if (nodes.size > remotes.length && !(await machine.becomeRoot(console))) {
     return [
-      noRoot('sudo did not grant it on this machine', 'Run it in a terminal as a user who may use sudo, or as root.'),
+      reportNoRoot(
+        'sudo did not grant it on this machine',
+        'Run it in a terminal as a user who may use sudo, or as root.',
+      ),
     ];
   }
   const waiting = access.filter(({ state }) => state === 'password');

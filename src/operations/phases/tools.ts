@@ -59,7 +59,7 @@ async function uncached(
 }
 
 /** What `provideTools` would add to the cache. */
-export function missingTools(cluster: Cluster, setting: ToolSetting): Promise<MissingTool[]> {
+export function listMissingTools(cluster: Cluster, setting: ToolSetting): Promise<MissingTool[]> {
   return uncached(offers(cluster), cluster, setting);
 }
 

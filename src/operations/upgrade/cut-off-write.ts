@@ -1,6 +1,6 @@
 import { existsSync, lstatSync, realpathSync, statSync } from 'node:fs';
 import { DRAFT_SUFFIX } from '../../engine/folder/write-folder.ts';
-import { notAnOption } from '../../engine/own-command.ts';
+import { escapeLeadingDash } from '../../engine/own-command.ts';
 import { shellLine } from '../../model/command.ts';
 import type { Finding } from '../../model/finding.ts';
 import { readWhole } from '../../spec/text-file.ts';
@@ -16,12 +16,12 @@ export function findDraft(file: string): string | undefined {
  * After a kill between a base and its patches, the base no longer shows what the patches need: only their drafts do.
  * A draft that equals the file, or begins as one of this run's `texts` for it does, holds nothing that would be lost.
  */
-export function cutOffWrite(file: string, ...texts: (Buffer | undefined)[]): Finding[] {
+export function checkCutOffWrite(file: string, ...texts: (Buffer | undefined)[]): Finding[] {
   const draft = findDraft(file);
   if (draft === undefined) return [];
   const left = readWhole(draft);
   if (texts.some((text) => text?.subarray(0, left.length).equals(left)) || left.equals(readWhole(file))) return [];
-  const [from, to] = [notAnOption(draft), notAnOption(draft.slice(0, -DRAFT_SUFFIX.length))];
+  const [from, to] = [escapeLeadingDash(draft), escapeLeadingDash(draft.slice(0, -DRAFT_SUFFIX.length))];
   // Moving the draft would part the file from its hard links.
   const commands =
     statSync(file).nlink > 1

@@ -4,16 +4,16 @@ import { isRemote } from '../../manifests/migrations/kustomize/kustomization.ts'
 import { InputError } from '../../model/errors.ts';
 import { type Finding, hasErrors } from '../../model/finding.ts';
 import { type Inputs, readInputs, requireSpec } from '../folder/inputs.ts';
-import { type Prepared, prepare } from '../folder/prepare.ts';
-import { folderWork, type Manifests, ownManifests, type Work } from './work.ts';
+import { type Prepared, prepareFolder } from '../folder/prepare.ts';
+import { type Manifests, planFolderUpdate, readOwnManifests, type Work } from './work.ts';
 
-export function savedMinor({ source }: Inputs): number | undefined {
+export function getSavedMinor({ source }: Inputs): number | undefined {
   return source?.spec.kubernetes === undefined ? undefined : minorOf(source.spec.kubernetes);
 }
 
 function cautions(given: Inputs, { result: { cluster } }: Prepared): Finding[] {
   if (cluster === null) return [];
-  const from = savedMinor(given) ?? cluster.release.minor;
+  const from = getSavedMinor(given) ?? cluster.release.minor;
   const findings = cluster.manifests.flatMap(({ path }, index): Finding[] => {
     const message = 'This manifest is fetched from elsewhere, so it is neither checked nor changed.';
     const fix = `Check that this release of it supports Kubernetes 1.${cluster.release.minor}.`;
@@ -34,18 +34,18 @@ function cautions(given: Inputs, { result: { cluster } }: Prepared): Finding[] {
 }
 
 /** The work of generating a folder again, and the user's own manifests, which are to be migrated with it. */
-export function workOf(given: Inputs, prepared: Prepared): { work: Work; own: Manifests } {
-  const work = folderWork(prepared);
+export function planFolderUpgrade(given: Inputs, prepared: Prepared): { work: Work; own: Manifests } {
+  const work = planFolderUpdate(prepared);
   const { cluster } = prepared.result;
   if (cluster === null || hasErrors(work.findings)) return { work, own: { files: [], findings: [], paths: [] } };
-  const own = ownManifests(cluster, prepared.folder);
+  const own = readOwnManifests(cluster, prepared.folder);
   return { work: { ...work, findings: [...work.findings, ...cautions(given, prepared), ...own.findings] }, own };
 }
 
 export function regenerate(file: string | undefined, version: string): { work: Work; own: Manifests } {
   const given = readInputs({ file });
   const spec = requireSpec(given, 'Name the files or folders to upgrade, or a spec with -f.');
-  const from = savedMinor(given) ?? 0;
+  const from = getSavedMinor(given) ?? 0;
   if (minorOf(version) < from) {
     const fix = 'For a new cluster of that version, use generate with --kubernetes.';
     throw new InputError(
@@ -57,5 +57,5 @@ export function regenerate(file: string | undefined, version: string): { work: W
   }
   // A pinned release of the same minor stays pinned.
   const kubernetes = version === `1.${from}` ? spec.kubernetes : version;
-  return workOf(given, prepare(given, { ...spec, kubernetes }, undefined, 'generate'));
+  return planFolderUpgrade(given, prepareFolder(given, { ...spec, kubernetes }, undefined, 'generate'));
 }

@@ -22,7 +22,7 @@ import { type Finding, hasErrors } from '../../model/finding.ts';
 import type { Level } from '../../model/spec.ts';
 import { readTextFile } from '../../spec/text-file.ts';
 import type { Prepared } from '../folder/prepare.ts';
-import { cutOffWrite, findDraft } from './cut-off-write.ts';
+import { checkCutOffWrite, findDraft } from './cut-off-write.ts';
 
 /** What an upgrade would change. Nothing has been written. */
 export interface Work {
@@ -53,7 +53,7 @@ export function joinWork(...all: Work[]): Work {
   };
 }
 
-export function manifestWork({ files, findings: errors, paths }: Manifests, choices: Target): Work {
+export function planManifestUpgrade({ files, findings: errors, paths }: Manifests, choices: Target): Work {
   const { sources, relatives } = withRelatives(files);
   const levels = new Map(files.map(({ path, specLevel }) => [path, specLevel]));
   const target = { ...choices, findSpecLevel: (path: string) => levels.get(path) ?? findSpecLevel(path) };
@@ -73,7 +73,7 @@ export function manifestWork({ files, findings: errors, paths }: Manifests, choi
     const draft = findDraft(source.path);
     if (draft === undefined) return [];
     const texts = [prepared, final].flatMap((some) => some?.get(source.path) ?? []).map(source.encode);
-    return [{ draft, problems: cutOffWrite(source.path, ...texts) }];
+    return [{ draft, problems: checkCutOffWrite(source.path, ...texts) }];
   });
   const cutOff = drafts.flatMap(({ problems }) => problems);
   const { groups, removal, findings, readable } = cutOff.length === 0 ? first : run([...errors, ...cutOff]);
@@ -95,7 +95,7 @@ export function manifestWork({ files, findings: errors, paths }: Manifests, choi
 }
 
 /** Generating again, as work. With an error it changes nothing. */
-export function folderWork({ folder, changes, findings }: Prepared): Work {
+export function planFolderUpdate({ folder, changes, findings }: Prepared): Work {
   const guard = guardLinks([folder]);
   const notable = [
     ...findings.filter(({ severity }) => severity !== 'info'),
@@ -118,7 +118,7 @@ export function isGenerated(folder: string, file: string): boolean {
 }
 
 /** The files that the spec lists under `manifests`. */
-export function ownManifests({ manifests, podSecurity }: Cluster, folder: string): Manifests {
+export function readOwnManifests({ manifests, podSecurity }: Cluster, folder: string): Manifests {
   const paths = manifests
     .filter(({ path, form }) => form !== 'missing' && !isRemote(path))
     .map(({ path }) => (isAbsolute(path) ? path : `./${join(folder, path)}`.replace(/^\.\/(?!-)/, '')));

@@ -34,7 +34,7 @@ function tunnelLines(headline: string, { api: { way } }: ClusterContext): Line[]
 }
 
 /** How to use the cluster. `isWhole`: every node was set up, and was seen to be ready. */
-export function usageLines(
+export function formatUsage(
   cluster: Cluster,
   looking: ClusterContext,
   isWhole: boolean,

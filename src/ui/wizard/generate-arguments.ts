@@ -1,5 +1,5 @@
 import { isDeepStrictEqual } from 'node:util';
-import { notAnOption, specFlag } from '../../engine/own-command.ts';
+import { escapeLeadingDash, formatSpecFlag } from '../../engine/own-command.ts';
 import type { Spec } from '../../model/spec.ts';
 import type { AnswerFlags } from '../../operations/folder/inputs.ts';
 import { presetSpec } from '../../plan/preset-spec.ts';
@@ -16,7 +16,7 @@ const FLAGS = {
 } as const;
 
 /** The arguments with which `generate` gives the wizard's files. What no flag can say takes the spec itself. */
-export function generateArguments(
+export function buildGenerateArguments(
   spec: Spec,
   preset: Preset | undefined,
   folder: string,
@@ -34,14 +34,14 @@ export function generateArguments(
   const hasOtherNodes = !isDeepStrictEqual(nodesOf(flagged), nodesOf(spec));
   const rebuilt = hasOtherNodes ? withWorkers(flagged, workers) : flagged;
   const plain = (some: Spec): unknown => JSON.parse(JSON.stringify({ ...some, nodes: nodesOf(some) }));
-  if (!isDeepStrictEqual(plain(rebuilt), plain(spec))) return ['generate', ...specFlag(folder)];
+  if (!isDeepStrictEqual(plain(rebuilt), plain(spec))) return ['generate', ...formatSpecFlag(folder)];
   return [
     'generate',
     ...(preset === undefined ? [] : ['--preset', preset.id]),
     ...keys.filter((key) => spec[key] !== 'default').flatMap((key) => [FLAGS[key], spec[key] ?? '']),
     ...(hasOtherNodes ? ['--workers', String(workers)] : []),
     ...(flags.os === undefined ? [] : ['--os', flags.os]),
-    ...(flags.facts === undefined ? [] : ['--facts', notAnOption(flags.facts)]),
-    ...(folder === spec.name ? [] : ['-o', notAnOption(folder)]),
+    ...(flags.facts === undefined ? [] : ['--facts', escapeLeadingDash(flags.facts)]),
+    ...(folder === spec.name ? [] : ['-o', escapeLeadingDash(folder)]),
   ];
 }

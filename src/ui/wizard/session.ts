@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { catalogAgeNotice } from '../../catalog/age.ts';
-import { pasteable } from '../../engine/own-command.ts';
+import { formatOwnCommand } from '../../engine/own-command.ts';
 import { readJournal } from '../../engine/state/journal.ts';
 import { detect } from '../../host/facts/detect.ts';
 import { Fleet } from '../../host/transport/fleet.ts';
@@ -12,13 +12,13 @@ import type { Spec } from '../../model/spec.ts';
 import { apply } from '../../operations/apply.ts';
 import { type AnswerFlags, type Inputs, readInputs } from '../../operations/folder/inputs.ts';
 import { lockFolders } from '../../operations/folder/lock-folders.ts';
-import { withManifestFindings } from '../../operations/folder/own-manifests.ts';
-import { folderOf, inputOf, type Prepared, prepare } from '../../operations/folder/prepare.ts';
+import { addManifestFindings } from '../../operations/folder/own-manifests.ts';
+import { buildPlanInput, getFolder, type Prepared, prepareFolder } from '../../operations/folder/prepare.ts';
 import { writePrepared } from '../../operations/generate.ts';
-import { unchangeable } from '../../operations/guards/ownership.ts';
-import { scopeOf } from '../../operations/guards/scope.ts';
-import { savedMinor, workOf } from '../../operations/upgrade/folder.ts';
-import { folderWork, manifestWork, type Work, writeWork } from '../../operations/upgrade/work.ts';
+import { checkImmutableSettings } from '../../operations/guards/ownership.ts';
+import { findScope } from '../../operations/guards/scope.ts';
+import { getSavedMinor, planFolderUpgrade } from '../../operations/upgrade/folder.ts';
+import { planFolderUpdate, planManifestUpgrade, type Work, writeWork } from '../../operations/upgrade/work.ts';
 import { createWorkstation } from '../../operations/workstation.ts';
 import { plan } from '../../plan/plan.ts';
 import { endingMenu } from '../../questions/ending.ts';
@@ -34,7 +34,7 @@ import { unifiedDiff } from '../reports/diff.ts';
 import { meaningLines } from '../reports/facts.ts';
 import { reviewPages } from '../reports/plan.ts';
 import { EXIT, type Report, type Terminal } from '../terminal.ts';
-import { generateArguments } from './generate-arguments.ts';
+import { buildGenerateArguments } from './generate-arguments.ts';
 import type { Review, WizardResult, WizardScript } from './script.ts';
 
 export interface Session extends WizardScript {
@@ -51,11 +51,11 @@ function firstError(findings: readonly Finding[]): string | undefined {
 
 /** With a newer version than the saved one, the user's own manifests are migrated too. */
 function proposal(given: Inputs, spec: Spec, machine: Facts): { prepared: Prepared; migration?: Work } {
-  const prepared = prepare(given, spec, machine, 'ask');
+  const prepared = prepareFolder(given, spec, machine, 'ask');
   const to = prepared.result.cluster?.release.minor ?? 0;
-  if (to <= (savedMinor(given) ?? to)) return { prepared: withManifestFindings(prepared, false) };
-  const { work, own } = workOf(given, prepared);
-  const migration = manifestWork(own, { to, from: to });
+  if (to <= (getSavedMinor(given) ?? to)) return { prepared: addManifestFindings(prepared, false) };
+  const { work, own } = planFolderUpgrade(given, prepared);
+  const migration = planManifestUpgrade(own, { to, from: to });
   // What needs a person in those files does not stop the others from being written.
   const notes = migration.findings.map(
     (finding): Finding => (finding.severity === 'error' ? { ...finding, severity: 'warning' } : finding),
@@ -79,30 +79,32 @@ function unreached(prober: Prober, { nodes = [] }: Spec): string | undefined {
 function reviewOf(given: Inputs, spec: Spec, machine: Facts, prober: Prober, force: boolean): Review {
   const { prepared, migration } = proposal(given, spec, machine);
   const { result, findings, folder } = prepared;
-  const { input } = inputOf(given, spec, machine, 'apply');
+  const { input } = buildPlanInput(given, spec, machine, 'apply');
   const applied = plan(input);
-  const scope = applied.cluster === null ? [] : scopeOf(applied).findings;
+  const scope = applied.cluster === null ? [] : findScope(applied).findings;
   const running =
-    applied.cluster !== null && input.installed ? unchangeable(applied.cluster, readJournal(folder).claim) : [];
+    applied.cluster !== null && input.installed
+      ? checkImmutableSettings(applied.cluster, readJournal(folder).claim)
+      : [];
   const obstacles = {
     toWriting: force && result.cluster !== null ? undefined : firstError(findings),
     toApplying: unreached(prober, spec) ?? firstError([...scope, ...running, ...applied.findings, ...findings]),
   };
   const changed = existsSync(join(folder, SPEC_FILE))
-    ? [...folderWork(prepared).files, ...(migration?.files ?? [])]
+    ? [...planFolderUpdate(prepared).files, ...(migration?.files ?? [])]
     : [];
   const diffs = changed.map(({ path, sections }) => unifiedDiff(path, sections));
   return { pages: reviewPages(result, findings, folder, diffs), ending: endingMenu(folder, obstacles) };
 }
 
-export function scriptOf(given: Inputs, machine: Facts, prober: Prober, force = false): WizardScript {
+export function createScript(given: Inputs, machine: Facts, prober: Prober, force = false): WizardScript {
   const situation: Situation = {
     machine: given.assumed ?? machine,
     given: given.answers,
     savedIn: given.source?.file,
     workers: given.workers,
     prober,
-    inputOf: (spec) => inputOf(withProbed(given, prober), spec, machine, 'ask').input,
+    inputOf: (spec) => buildPlanInput(withProbed(given, prober), spec, machine, 'ask').input,
   };
   const ageNotice = catalogAgeNotice(new Date());
   return {
@@ -122,7 +124,7 @@ export async function startSession(flags: AnswerFlags, console: Terminal): Promi
   const prober = new Prober(overSsh(fleet));
   console.signal.addEventListener('abort', () => void prober.stop(), { once: true });
   const conclude = async ({ spec, answers, ending }: WizardResult): Promise<Report> => {
-    const { prepared, migration, written } = await lockFolders([folderOf(given, spec)], console, () => {
+    const { prepared, migration, written } = await lockFolders([getFolder(given, spec)], console, () => {
       const proposed = proposal(withProbed(given, prober), spec, machine);
       return { ...proposed, written: writePrepared(proposed.prepared, flags.force === true) };
     });
@@ -131,7 +133,7 @@ export async function startSession(flags: AnswerFlags, console: Terminal): Promi
     if (problems.length > 0) return { ...written, exitCode: EXIT.failed, problems };
     const migrated = migration?.files.map(({ path }) => path) ?? [];
     if (migrated.length > 0) print(console.stream, [{ text: `Migrated ${migrated.join(', ')}`, hang: 2 }, BLANK]);
-    const oneLine = pasteable(...generateArguments(spec, presetOf({ answers }), prepared.folder, flags));
+    const oneLine = formatOwnCommand(...buildGenerateArguments(spec, presetOf({ answers }), prepared.folder, flags));
     const again: Line[] = [BLANK, { text: 'The same files without the wizard:', tone: 'heading' }, command(oneLine)];
     if (ending === 'write') return { ...written, lines: [...written.lines, ...again] };
 
@@ -147,5 +149,5 @@ export async function startSession(flags: AnswerFlags, console: Terminal): Promi
     await prober.stop();
     await fleet.close();
   };
-  return { ...scriptOf(given, machine, prober, flags.force), conclude, close };
+  return { ...createScript(given, machine, prober, flags.force), conclude, close };
 }
