@@ -1,50 +1,27 @@
 import { setMaxListeners } from 'node:events';
-import { CommanderError } from 'commander';
-import { withoutSecrets } from '../engine/log.ts';
-import { errorCode, errorMessage, InputError, Interrupted } from '../model/errors.ts';
-import type { Finding } from '../model/finding.ts';
-import { standardOutput } from '../operations/standard-input.ts';
+import { fstatSync, writeFileSync } from 'node:fs';
+import { Writable } from 'node:stream';
+import { errorCode } from '../model/errors.ts';
 import { fileErrorCause } from '../spec/text-file.ts';
 import { print } from '../ui/print.ts';
 import { findingLines } from '../ui/reports/finding.ts';
-import { EXIT, type Report } from '../ui/terminal.ts';
+import type { Terminal } from '../ui/terminal.ts';
+import { createTerminal, EXIT } from '../ui/terminal.ts';
 import { runProgram } from './program.ts';
 
-function failure(exitCode: number, finding: Omit<Finding, 'severity'>): Report {
-  // A parser or a program may have quoted its input.
-  const { message, evidence } = finding;
-  const findings: Finding[] = [
-    { severity: 'error', ...finding, message: withoutSecrets(message), evidence: evidence && withoutSecrets(evidence) },
-  ];
-  return { exitCode, data: { findings }, lines: [], problems: findings };
-}
-
-function reportOf(error: unknown): Report {
-  if (error instanceof InputError)
-    return failure(EXIT.usage, { id: error.id, message: error.message, fix: error.fix, ...error.place });
-  if (error instanceof Interrupted) {
-    return failure(EXIT.interrupted, {
-      id: 'interrupted',
-      message: error.message,
-      fix: 'Run it again to go on: what is done is kept.',
-    });
-  }
-  if (error instanceof CommanderError) {
-    const message = error.message.replace(/^error: (.)/, (_, first: string) => first.toUpperCase()).replace('\n', ' ');
-    return failure(EXIT.usage, { id: 'usage', message, fix: 'See kubeusher --help.' });
-  }
-  const { syscall, path } = (error ?? {}) as NodeJS.ErrnoException;
-  if (syscall === 'uv_cwd') {
-    const message = 'The current folder no longer exists.';
-    return failure(EXIT.usage, { id: 'unreadable-file', message, fix: 'Change to one that does.' });
-  }
-  if (path !== undefined && syscall?.startsWith('spawn') === false) {
-    const message = `Cannot use it: ${fileErrorCause(error)}.`;
-    return failure(EXIT.usage, { id: 'unreadable-file', message, fix: 'Mend that, and run it again.', file: path });
-  }
-  const fix = 'This is a fault in kubeusher. Run it again with KUBEUSHER_DEBUG=1, and report what that prints.';
-  const evidence = process.env.KUBEUSHER_DEBUG && error instanceof Error ? error.stack : undefined;
-  return failure(EXIT.failed, { id: 'internal-error', message: errorMessage(error), fix, evidence });
+/** Node's own stream takes a write that a full disk has cut short for a whole one. */
+function openStandardOutput(): Terminal['stream'] {
+  if (process.stdout.isTTY || !fstatSync(1).isFile()) return process.stdout;
+  return new Writable({
+    write(chunk: Buffer, _, done): void {
+      try {
+        writeFileSync(1, chunk);
+        done();
+      } catch (error) {
+        done(error as Error);
+      }
+    },
+  });
 }
 
 function listenForInterrupts(): AbortSignal {
@@ -84,7 +61,7 @@ function failIfAbandoned<T>(work: Promise<T>): Promise<T> {
 }
 
 export async function main(args: readonly string[]): Promise<void> {
-  const stdout = standardOutput();
+  const stdout = openStandardOutput();
   watchForLostOutput(stdout);
   // npm runs its scripts in the package's folder, which is not where the user stands.
   const { npm_lifecycle_event: script, npm_package_name: owner, INIT_CWD } = process.env;
@@ -93,8 +70,10 @@ export async function main(args: readonly string[]): Promise<void> {
   const wantsJson = args.includes('--json');
   const stream = wantsJson ? process.stderr : stdout;
   const canAsk = stream.isTTY === true && process.stdin.isTTY === true;
-  const work = runProgram(args, { stream, canAsk, signal: listenForInterrupts() });
-  const report = await failIfAbandoned(work).catch(reportOf);
+  const work = runProgram(args, createTerminal(stream, listenForInterrupts(), canAsk));
+  const report = await failIfAbandoned(work).catch(async (error: unknown) =>
+    (await import('./failure.ts')).reportFailure(error),
+  );
   if (report === undefined) return;
   if (wantsJson) stdout.write(`${JSON.stringify({ formatVersion: 1, ...report.data }, null, 2)}\n`);
   else print(stdout, report.lines);

@@ -1,5 +1,4 @@
 import * as z from 'zod/mini';
-import type { KindCluster } from '../distros/kind/names.ts';
 import { OS_FAMILIES } from '../model/facts.ts';
 import { hideSecrets } from '../model/secrets/detector.ts';
 import { DISTRO_IDS } from '../model/spec.ts';
@@ -27,8 +26,6 @@ export type Heading = z.output<typeof headingSchema>;
 /** One thing that was gathered from a cluster. */
 export interface Section extends Heading {
   lines?: readonly string[];
-  /** For the fixes of a live diagnosis. It is no part of a bundle, whose text must not reach a command. */
-  kindCluster?: KindCluster;
 }
 
 /** Plain text that a person can check before sharing it. A live diagnosis reads this too, so both give the same. */
@@ -36,7 +33,7 @@ export function bundleText(sections: readonly Section[], hide: (text: string) =>
   // Before cleaning too, which drops the indentation and the escapes that show where a value ends.
   const hideInLines = (lines: readonly string[]): string[] => hide(lines.join('\n')).split('\n');
   const safe = (line: string): string => hide(cleaned(line.slice(0, LONGEST_LINE)));
-  const parts = sections.map(({ lines = [], kindCluster: _, ...heading }) => [
+  const parts = sections.map(({ lines = [], ...heading }) => [
     '',
     `==> ${JSON.stringify(heading, (_, value) => (typeof value === 'string' ? safe(value) : value))} <==`,
     ...hideInLines(lines.map((line) => line.replaceAll('\n', ' ')))

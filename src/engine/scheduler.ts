@@ -1,115 +1,136 @@
 import { resolve } from 'node:path';
 import type { Finding } from '../model/finding.ts';
 import type { Stage, Step } from '../model/step.ts';
-import { confirm } from '../operations/phases/confirm.ts';
-import { commandsOf } from '../plan/render/describe.ts';
-import { makeRebootStep, type RebootGuard } from '../plan/stages/reboots.ts';
+import type { RebootGuard } from '../plan/stages/reboots.ts';
+import { makeRebootStep } from '../plan/stages/reboots.ts';
 import { sideBySide, withoutEmpty } from '../plan/stages/stages.ts';
-import { BLANK, command } from '../ui/lines.ts';
-import { print } from '../ui/print.ts';
-import { showStage } from '../ui/progress.ts';
-import { stepTitle } from '../ui/reports/plan.ts';
-import type { Terminal } from '../ui/terminal.ts';
 import { listed } from '../util/text.ts';
 import type { RunContext } from './context.ts';
 import { formatOwnCommand, formatSpecFlag } from './own-command.ts';
 import { type Outcome, runStep } from './run-step.ts';
 
-export interface Manner {
-  /** Asks before each step, and so runs none side by side. */
-  asksEach?: boolean;
-  /** Reboots need no further consent. */
-  isConsented?: boolean;
-  /** The nodes of the running cluster. */
+export type SchedulerEvent =
+  /** Sent before the user is asked whether to run the step. */
+  | { type: 'step-proposed'; step: Step }
+  | { type: 'stage-started'; stage: Stage }
+  | { type: 'step-started'; step: Step }
+  | { type: 'step-output'; step: Step; line: string }
+  | { type: 'step-ended'; step: Step; state: Outcome['state'] }
+  /** Also sent after an interruption, when a step that has started may never have ended. */
+  | { type: 'stage-ended' };
+
+export interface SchedulerOptions {
+  /** The scheduler waits for the result of `stage-ended`, so that a live view is closed before the next question. */
+  emit(event: SchedulerEvent): void | Promise<void>;
+  confirm(question: string): Promise<boolean>;
+  /** Asks before each step, and so runs none in parallel. */
+  confirmsEachStep?: boolean;
+  /** Reboots nodes without asking. */
+  mayReboot?: boolean;
+  /** The nodes of the running cluster, each with the steps around its reboot. */
   running?: ReadonlyMap<string, RebootGuard>;
 }
 
-/** Runs stages with their progress shown, and keeps what came of each step. */
-export class StageRunner {
+/**
+ * Decides which step runs when. Stages run in order, and the lanes of a stage in parallel. A lane stops at its first
+ * failure, and no later stage starts. Steps that need a reboot run again after it.
+ */
+export class Scheduler {
   readonly outcomes = new Map<Step, Outcome>();
-  private readonly own: Finding[] = [];
+  private readonly rebootFindings: Finding[] = [];
 
-  constructor(
-    private readonly console: Terminal,
-    private readonly manner: Manner = {},
-  ) {}
+  constructor(private readonly options: SchedulerOptions) {}
 
   get findings(): Finding[] {
-    return [...[...this.outcomes.values()].flatMap(({ findings }) => findings), ...this.own];
+    return [...[...this.outcomes.values()].flatMap(({ findings }) => findings), ...this.rebootFindings];
   }
 
-  /** Gives whether all were finished: none failed, and none was declined. */
-  async runAll(run: RunContext, stages: readonly Stage[]): Promise<boolean> {
+  /** Returns whether all steps have finished: none failed, and none was declined. */
+  async runStages(run: RunContext, stages: readonly Stage[]): Promise<boolean> {
     for (const stage of stages) {
-      if (!(await this.runOne(run, stage))) return false;
-      const waiting = stage.flat().filter((step) => this.outcomes.get(step)?.state === 'awaits-reboot');
-      if (waiting.length > 0 && !((await this.reboot(run, waiting)) && (await this.runAll(run, [sideBySide(waiting)]))))
+      if (!(await (this.options.confirmsEachStep ? this.runStepByStep(run, stage) : this.runStage(run, stage))))
         return false;
+      const waiting = stage.flat().filter((step) => this.outcomes.get(step)?.state === 'awaits-reboot');
+      if (waiting.length === 0) continue;
+      if (!(await this.reboot(run, waiting)) || !(await this.runStages(run, [sideBySide(waiting)]))) return false;
     }
     return true;
   }
 
-  private async runOne(run: RunContext, stage: Stage): Promise<boolean> {
-    if (!this.manner.asksEach) return this.show(run, stage);
+  /** Runs the steps as a single lane. */
+  runSteps(run: RunContext, steps: readonly Step[]): Promise<boolean> {
+    return this.runStages(run, withoutEmpty([[steps]]));
+  }
+
+  private async runStepByStep(run: RunContext, stage: Stage): Promise<boolean> {
     for (const step of stage.flat()) {
-      print(this.console.stream, [
-        BLANK,
-        { text: stepTitle(step), tone: 'heading' },
-        ...commandsOf(step).map((text) => command(text)),
-      ]);
-      if (!(await confirm(this.console, 'Run this step?', true)) || !(await this.show(run, [[step]]))) return false;
+      this.options.emit({ type: 'step-proposed', step });
+      if (!(await this.options.confirm('Run this step?')) || !(await this.runStage(run, [[step]]))) return false;
     }
     return true;
   }
 
-  private async show(run: RunContext, stage: Stage): Promise<boolean> {
-    await showStage(this.console.stream, stage, async (step, report) => {
-      const outcome = await runStep(run, step, report);
-      this.outcomes.set(step, outcome);
-      return outcome;
-    });
+  /** Waits for every lane, even after one has thrown, so that no step outlives the locks. */
+  private async runStage(run: RunContext, stage: Stage): Promise<boolean> {
+    this.options.emit({ type: 'stage-started', stage });
+    const lanes = await Promise.allSettled(stage.map((lane) => this.runLane(run, lane)));
+    await this.options.emit({ type: 'stage-ended' });
+    for (const lane of lanes) if (lane.status === 'rejected') throw lane.reason;
     return stage.flat().every((step) => this.outcomes.get(step)?.state !== 'failed');
   }
 
-  private async mayGoOn(question: string): Promise<boolean> {
-    return this.manner.isConsented === true || confirm(this.console, question, true);
+  private async runLane(run: RunContext, lane: readonly Step[]): Promise<void> {
+    const { emit } = this.options;
+    for (const step of lane) {
+      emit({ type: 'step-started', step });
+      const outcome = await runStep(run, step, (line) => emit({ type: 'step-output', step, line }));
+      this.outcomes.set(step, outcome);
+      emit({ type: 'step-ended', step, state: outcome.state });
+      if (outcome.state === 'failed') return;
+    }
+  }
+
+  private async confirmReboot(question: string): Promise<boolean> {
+    return this.options.mayReboot === true || this.options.confirm(question);
   }
 
   /** Nodes that are yet to join reboot side by side. A running cluster loses one node at a time. */
   private async rebootRemote(run: RunContext, nodes: readonly string[]): Promise<boolean> {
-    const { running } = this.manner;
+    const { running } = this.options;
     const fresh = nodes.filter((node) => !running?.has(node)).map(makeRebootStep);
     const inTurn = nodes.flatMap((node) => {
       const guard = running?.get(node);
       return guard === undefined ? [] : [...guard.leave, makeRebootStep(node), ...guard.comeBack];
     });
-    for (const stage of withoutEmpty([sideBySide(fresh), [inTurn]])) if (!(await this.show(run, stage))) return false;
+    for (const stage of withoutEmpty([sideBySide(fresh), [inTurn]]))
+      if (!(await this.runStage(run, stage))) return false;
     return true;
   }
 
   private async reboot(run: RunContext, waiting: readonly Step[]): Promise<boolean> {
-    const { running } = this.manner;
+    const { running } = this.options;
     const nodes = [...new Set(waiting.map(({ node }) => node ?? ''))];
     const remote = nodes.filter((node) => run.sites.get(node)?.remote !== undefined);
     const question = remote.some((node) => running?.get(node)?.drains)
       ? `Drain and reboot ${listed(remote)} now, one node at a time, and go on?`
       : `Reboot ${listed(remote)} now, and go on?`;
-    const isDeclined = remote.length > 0 && !(await this.mayGoOn(question));
+    const isDeclined = remote.length > 0 && !(await this.confirmReboot(question));
     if (!isDeclined && !(await this.rebootRemote(run, remote))) return false;
     const left = nodes.filter((node) => isDeclined || !remote.includes(node));
     const resume = formatOwnCommand('apply', ...formatSpecFlag(resolve(run.folder)));
     for (const node of left) {
       const [guard, isRemote] = [running?.get(node), remote.includes(node)];
       // kubeusher cannot reboot the machine that it runs on, but it can take that node's pods off first.
-      const drains = guard?.drains && !isRemote && !isDeclined && (await this.mayGoOn(`Drain ${node} for its reboot?`));
-      if (drains && !(await this.show(run, [guard.leave]))) return false;
+      const drains =
+        guard?.drains && !isRemote && !isDeclined && (await this.confirmReboot(`Drain ${node} for its reboot?`));
+      if (drains && !(await this.runStage(run, [guard.leave]))) return false;
       const why = waiting.filter((step) => step.node === node).map(({ title }) => `"${title}"`);
       const message = `${isRemote ? 'It' : 'This machine'} must reboot for ${listed(why)} to take effect.`;
       const fix =
         !guard?.drains || drains
           ? `Reboot it with sudo reboot. Then go on from ${process.cwd()} with:\n$ ${resume}`
           : `It is part of the running cluster, and has not been drained. When it may go down, run this from ${process.cwd()}:\n$ ${resume}`;
-      this.own.push({ id: 'reboot-needed', severity: 'error', message, fix, host: node });
+      this.rebootFindings.push({ id: 'reboot-needed', severity: 'error', message, fix, host: node });
     }
     return left.length === 0;
   }

@@ -6,21 +6,26 @@ import { familiesOf } from '../manifests/migrations/kustomize/families.ts';
 import { readListed } from '../manifests/migrations/kustomize/relatives.ts';
 import { auditWorkloads, type Need, namespaceNeeds } from '../manifests/pod-security/audit.ts';
 import type { Workload } from '../manifests/pod-security/workload.ts';
-import { type Finding, hasErrors } from '../model/finding.ts';
+import type { Finding } from '../model/finding.ts';
 import { hideFindingSecrets } from '../model/secrets/findings.ts';
 import { LEVELS, type Level } from '../model/spec.ts';
 import { kubernetesVersion, oneOf } from '../spec/fields.ts';
-import { type Line, paragraphs } from '../ui/lines.ts';
-import { findingLines } from '../ui/reports/finding.ts';
-import { writeSarif } from '../ui/reports/write-sarif.ts';
-import { EXIT, type Report, type Terminal } from '../ui/terminal.ts';
+import type { OperationContext } from './context.ts';
 import { parseFlag } from './flag-value.ts';
 import { readStandardInput } from './standard-input.ts';
 
-interface Flags {
+export interface AuditOptions {
   level?: string;
   kubernetes?: string;
-  sarif?: string;
+}
+
+export interface AuditResult {
+  findings: Finding[];
+  level?: Level;
+  /** Without a level to audit against: the level that each namespace needs. */
+  needs: [string, Need][];
+  workloadCount: number;
+  refusedCount: number;
 }
 
 function templateWarning({ path }: ManifestFile): Finding {
@@ -43,27 +48,15 @@ function patchWarning({ object }: Workload): Finding {
   };
 }
 
-function needLines([namespace, { level, obstacles }]: [string, Need]): Line[] {
-  return [
-    { text: `${namespace}: ${level}`, tone: 'heading' },
-    ...hideFindingSecrets(obstacles).map(({ file, line, message }) => ({
-      text: `  ${file}:${line}: ${message}`,
-      hang: 4,
-    })),
-  ];
-}
-
-function tally(count: number, refused: number, level: Level): Line {
-  const all = count === 1 ? '1 workload' : `${count} workloads`;
-  return refused > 0
-    ? { text: `Level ${level} refuses ${refused} of ${all}.`, tone: 'error' }
-    : { text: `Level ${level} admits ${all}, and refuses none.`, tone: 'good' };
-}
-
-export async function audit(paths: readonly string[], flags: Flags, { signal }: Terminal): Promise<Report> {
-  const level = parseFlag('--level', flags.level, oneOf(LEVELS));
-  const isLatest = flags.kubernetes === 'latest';
-  const version = isLatest ? undefined : parseFlag('--kubernetes', flags.kubernetes, kubernetesVersion);
+/** Gives Pod Security admission's verdict on the workloads in these files, without a cluster. */
+export async function audit(
+  paths: readonly string[],
+  options: AuditOptions,
+  { signal }: OperationContext,
+): Promise<AuditResult> {
+  const level = parseFlag('--level', options.level, oneOf(LEVELS));
+  const isLatest = options.kubernetes === 'latest';
+  const version = isLatest ? undefined : parseFlag('--kubernetes', options.kubernetes, kubernetesVersion);
   const minor = version === undefined ? undefined : minorOf(version);
 
   const reading = readFiles(paths, paths.includes(STDIN) ? await readStandardInput(signal) : undefined);
@@ -81,14 +74,5 @@ export async function audit(paths: readonly string[], flags: Flags, { signal }: 
     ...workloads.filter(({ isPart }) => isPart).map(patchWarning),
     ...unauditedReplacements(families),
   ]);
-  if (flags.sarif !== undefined) writeSarif(flags.sarif, findings);
-
-  const namespaces = Object.fromEntries(needs.map(([name, need]) => [name, need.level]));
-  const summary = level === undefined ? [] : [tally(workloads.length, refusals.length, level)];
-  const closing = workloads.length > 0 ? summary : [{ text: 'Found no pods and no pod templates.' }];
-  return {
-    exitCode: hasErrors(findings) ? EXIT.failed : EXIT.fine,
-    data: level === undefined ? { namespaces, findings } : { findings },
-    lines: paragraphs(...needs.map(needLines), findingLines(findings), closing),
-  };
+  return { findings, level, needs, workloadCount: workloads.length, refusedCount: refusals.length };
 }

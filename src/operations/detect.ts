@@ -4,18 +4,18 @@ import { localHost } from '../host/transport/local-host.ts';
 import { sshHost } from '../host/transport/ssh-host.ts';
 import { treeHost } from '../host/transport/tree-host.ts';
 import { InputError } from '../model/errors.ts';
+import type { Facts } from '../model/facts.ts';
 import { LOCAL } from '../model/spec.ts';
 import { destination } from '../spec/fields.ts';
-import { factsLines } from '../ui/reports/facts.ts';
-import { EXIT, type Report, type Terminal } from '../ui/terminal.ts';
+import type { OperationContext } from './context.ts';
 import { parseFlag } from './flag-value.ts';
 
-interface Flags {
+export interface DetectOptions {
   root?: string;
   host?: string;
 }
 
-function hostOf({ root, host }: Flags): Host {
+function selectHost({ root, host }: DetectOptions): Host {
   if (root !== undefined && host !== undefined) {
     throw new InputError('usage', '--root and --host name two different hosts.', 'Give one of them.');
   }
@@ -24,7 +24,7 @@ function hostOf({ root, host }: Flags): Host {
   return name === LOCAL ? localHost() : sshHost(name);
 }
 
-export async function detectCommand(flags: Flags, { signal }: Terminal): Promise<Report> {
-  const facts = await detect(hostOf(flags), { signal, toolVersions: true });
-  return { exitCode: EXIT.fine, data: facts, lines: factsLines(facts) };
+/** Reads the facts of this machine, of another over ssh, or of a copied file tree. */
+export function detectHost(options: DetectOptions, { signal }: OperationContext): Promise<Facts> {
+  return detect(selectHost(options), { signal, toolVersions: true });
 }

@@ -1,67 +1,91 @@
 import { existsSync, readFileSync, statSync } from 'node:fs';
 import { bundleFormat, bundleText } from '../diagnose/bundle.ts';
 import { printable } from '../diagnose/clean.ts';
+import type { Diagnosed } from '../diagnose/diagnosis.ts';
 import type { Origin } from '../diagnose/hints.ts';
+import type { Lead } from '../diagnose/log-collection.ts';
 import { LogCollection } from '../diagnose/log-collection.ts';
 import { filesAt, STDIN, textOf, unreadable } from '../diagnose/log-files.ts';
 import { hideFileSecrets } from '../engine/log.ts';
 import { errorMessage, InputError, Interrupted } from '../model/errors.ts';
-import { type Finding, hasErrors } from '../model/finding.ts';
+import type { Finding } from '../model/finding.ts';
 import { SPEC_FILE } from '../spec/parse-spec.ts';
-import { isLive, print } from '../ui/print.ts';
-import { doctorLines, type Outcome } from '../ui/reports/doctor.ts';
-import { EXIT, type Report, type Terminal } from '../ui/terminal.ts';
 import { pluralize } from '../util/text.ts';
+import type { OperationContext, Session } from './context.ts';
+import type { Settled } from './doctor/origin.ts';
 import { type Claim, type OriginFlags, readFlagClaim, readSpecClaim, resolveOrigin } from './doctor/origin.ts';
 import { readInputs } from './folder/inputs.ts';
-import type { Workstation } from './workstation.ts';
 
-interface Flags extends OriginFlags {
+export interface DoctorOptions extends OriginFlags {
   file?: string;
   bundle?: string;
 }
 
-function report(
-  book: LogCollection,
+export interface Diagnosis {
+  /** `120 lines`, or `the cluster edge`. */
+  examined: string;
+  isLive: boolean;
+  findings: readonly Diagnosed[];
+  /** A cause was found, and not only symptoms. */
+  isExplained: boolean;
+  leads: readonly Lead[];
+  origin: Settled;
+  unread: readonly { source?: string; host?: string; reason?: string }[];
+  onlyLogged: number;
+  notes: readonly string[];
+  bundle?: string;
+}
+
+export interface DoctorResult {
+  /** Absent if no log could be read. */
+  diagnosis?: Diagnosis;
+  /** About the files that could not be read or written. */
+  problems: Finding[];
+}
+
+function diagnose(
+  logs: LogCollection,
   claims: Claim[],
-  { kindCluster, ...rest }: Pick<Outcome, 'examined' | 'isLive' | 'notes' | 'bundle'> & Pick<Origin, 'kindCluster'>,
-  problems: Finding[] = [],
-): Report {
+  kindCluster?: Origin['kindCluster'],
+): Omit<Diagnosis, 'examined' | 'isLive' | 'notes'> {
   const origin = resolveOrigin(claims);
-  const found = book.findings({ ...origin, kindCluster });
-  const isExplained = found.some(({ severity, isSymptom }) => severity === 'error' && !isSymptom);
-  const [leads, onlyLogged] = [isExplained ? [] : book.leads(), book.onlyLogged()];
-  const unread = book.unread.map(({ source, host, unread }) => ({ source, host, reason: unread }));
-  const findings = [...found, ...problems];
-  const { examined, bundle } = rest;
+  const findings = logs.findings({ ...origin, kindCluster });
+  const isExplained = findings.some(({ severity, isSymptom }) => severity === 'error' && !isSymptom);
+  const unread = logs.unread.map(({ source, host, unread }) => ({ source, host, reason: unread }));
   return {
-    exitCode: hasErrors(findings) ? EXIT.failed : EXIT.fine,
-    data: { findings, firstErrors: leads, examined, origin, unread, deniedButAllowed: onlyLogged, bundle },
-    lines: doctorLines({ ...rest, findings: found, isExplained, leads, origin, unread, onlyLogged }),
-    problems,
+    findings,
+    isExplained,
+    leads: isExplained ? [] : logs.leads(),
+    origin,
+    unread,
+    onlyLogged: logs.onlyLogged(),
   };
 }
 
 /** A spec that only happens to lie here must not keep a log from being read. */
-function specClaims(flags: Flags, notes: string[]): Claim[] {
+function readSpecClaims(options: DoctorOptions, notes: string[]): Claim[] {
   try {
-    return [readSpecClaim(readInputs({ file: flags.file }))];
+    return [readSpecClaim(readInputs({ file: options.file }))];
   } catch (error) {
-    if (flags.file !== undefined || !(error instanceof InputError)) throw error;
+    if (options.file !== undefined || !(error instanceof InputError)) throw error;
     notes.push(`${SPEC_FILE} was left aside: ${errorMessage(error)}`);
     return [];
   }
 }
 
-async function fromLogs(paths: readonly string[], flags: Flags, { signal, stream }: Terminal): Promise<Report> {
-  if (flags.bundle !== undefined)
+async function diagnoseLogs(
+  paths: readonly string[],
+  options: DoctorOptions,
+  { signal, emit }: OperationContext,
+): Promise<DoctorResult> {
+  if (options.bundle !== undefined)
     throw new InputError(
       'usage',
       '--bundle saves what is gathered from a cluster.',
       'Leave out either it or the logs.',
     );
-  const [book, notes, problems] = [new LogCollection(), [] as string[], [] as Finding[]];
-  const [asked, spec] = [readFlagClaim(flags), specClaims(flags, notes)];
+  const [logs, notes, problems] = [new LogCollection(), [] as string[], [] as Finding[]];
+  const [asked, spec] = [readFlagClaim(options), readSpecClaims(options, notes)];
   const nameOf = (file: string): string => (file === STDIN ? 'stdin' : printable(file));
   const onError = (file: string, error: unknown): void => {
     const { message, fix } = unreadable(error);
@@ -71,28 +95,28 @@ async function fromLogs(paths: readonly string[], flags: Flags, { signal, stream
   let read = 0;
   for (const file of files) {
     if (file === STDIN && process.stdin.isTTY)
-      print(stream, [{ text: 'Paste the log, then press Ctrl-D.', tone: 'dim' }]);
-    const before = book.lines;
-    await book.read(textOf(file, signal), nameOf(file)).then(
+      emit({ type: 'message', level: 'hint', text: 'Paste the log, then press Ctrl-D.' });
+    const before = logs.lines;
+    await logs.read(textOf(file, signal), nameOf(file)).then(
       () => read++,
       (error: unknown) => {
         onError(file, error);
-        if (book.lines > before) read++;
+        if (logs.lines > before) read++;
       },
     );
     if (signal.aborted) throw new Interrupted();
   }
   if (read === 0) {
-    if (problems.length > 0) return { exitCode: EXIT.usage, data: { findings: problems }, lines: [], problems };
+    if (problems.length > 0) return { problems };
     throw new InputError('unreadable-file', 'There is no file in it.', 'Name a log.', { file: nameOf(paths[0] ?? '') });
   }
   const own = [
-    { by: 'the bundle', distro: book.recorded },
-    { by: 'the log', ...book.guess() },
+    { by: 'the bundle', distro: logs.recorded },
+    { by: 'the log', ...logs.guess() },
   ];
-  const claims = flags.file === undefined ? [asked, ...own, ...spec] : [asked, ...spec, ...own];
-  const examined = `${pluralize(book.lines, 'line')}${read > 1 ? ` in ${read} files` : ''}`;
-  return report(book, claims, { examined, notes, isLive: false }, problems);
+  const claims = options.file === undefined ? [asked, ...own, ...spec] : [asked, ...spec, ...own];
+  const examined = `${pluralize(logs.lines, 'line')}${read > 1 ? ` in ${read} files` : ''}`;
+  return { diagnosis: { ...diagnose(logs, claims), examined, notes, isLive: false }, problems };
 }
 
 /** The flag takes a value, so `doctor --bundle kubelet.log` is an easy slip. */
@@ -107,42 +131,42 @@ function refuseToOverwrite(file: string): void {
   });
 }
 
-async function fromCluster(flags: Flags, console: Terminal, machine: Workstation): Promise<Report> {
-  const { bundle } = flags;
-  const [asked, given] = [readFlagClaim(flags), readInputs({ file: flags.file })];
+async function diagnoseCluster(options: DoctorOptions, session: Session): Promise<DoctorResult> {
+  const { bundle } = options;
+  const [asked, given] = [readFlagClaim(options), readInputs({ file: options.file })];
   if (bundle !== undefined) refuseToOverwrite(bundle);
-  if (isLive(console.stream)) print(console.stream, [{ text: 'Reading the cluster…', tone: 'dim' }]);
+  session.emit({ type: 'message', level: 'progress', text: 'Reading the cluster…' });
   const { gatherFromContext, gatherFromFolder } = await import('./doctor/gather.ts');
-  const sections = await (given.source === undefined
-    ? gatherFromContext(undefined, console, machine)
-    : gatherFromFolder(given, console, machine));
-  if (console.signal.aborted) throw new Interrupted();
-  const [book, text, problems] = [new LogCollection(), bundleText(sections, hideFileSecrets), [] as Finding[]];
-  await book.read([text]);
+  const { sections, kindCluster } =
+    given.source === undefined
+      ? { sections: await gatherFromContext(undefined, session) }
+      : await gatherFromFolder(given, session);
+  if (session.signal.aborted) throw new Interrupted();
+  const [logs, text, problems] = [new LogCollection(), bundleText(sections, hideFileSecrets), [] as Finding[]];
+  await logs.read([text]);
   if (bundle !== undefined) {
-    await machine.host.write(bundle, text, { mode: 0o600 }).catch((error: unknown) => {
+    await session.workstation.host.write(bundle, text, { mode: 0o600 }).catch((error: unknown) => {
       const message = `${errorMessage(error)}.`;
       problems.push({ id: 'unwritable-file', severity: 'error', message, fix: 'Give --bundle another name.' });
     });
   }
-  const claims = [asked, { by: 'the spec', distro: book.recorded }, { by: 'the cluster', ...book.guess() }];
+  const claims = [asked, { by: 'the spec', distro: logs.recorded }, { by: 'the cluster', ...logs.guess() }];
   const examined = printable(sections[0]?.source ?? 'the cluster');
-  return report(
-    book,
-    claims,
-    {
-      examined,
-      notes: [],
-      isLive: true,
-      kindCluster: sections[0]?.kindCluster,
-      bundle: problems.length === 0 ? bundle : undefined,
-    },
+  const saved = problems.length === 0 ? bundle : undefined;
+  return {
+    diagnosis: { ...diagnose(logs, claims, kindCluster), examined, notes: [], isLive: true, bundle: saved },
     problems,
-  );
+  };
 }
 
-export async function doctor(paths: readonly string[], flags: Flags, console: Terminal): Promise<Report> {
-  if (paths.length > 0) return fromLogs(paths, flags, console);
-  const machine = (await import('./workstation.ts')).createWorkstation();
-  return fromCluster(flags, console, machine).finally(() => machine.close());
+/** Names the cause in these logs. Without any, it gathers them from the cluster. */
+export async function doctor(
+  paths: readonly string[],
+  options: DoctorOptions,
+  context: OperationContext,
+): Promise<DoctorResult> {
+  if (paths.length > 0) return diagnoseLogs(paths, options, context);
+  // Reading a log needs neither ssh nor the planner, so those load only here.
+  const { withSession } = await import('./phases/session.ts');
+  return withSession(context, (session) => diagnoseCluster(options, session));
 }

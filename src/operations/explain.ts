@@ -5,14 +5,27 @@ import { formatOwnCommand } from '../engine/own-command.ts';
 import { InputError } from '../model/errors.ts';
 import type { Pitfall } from '../pitfalls/pitfall.ts';
 import { PITFALLS } from '../pitfalls/pitfalls.ts';
-import { type Explanation, explanationLines, pitfallListLines } from '../ui/reports/explain.ts';
-import { EXIT, type Report } from '../ui/terminal.ts';
 import { nearest } from '../util/text.ts';
 import { type OriginFlags, readFlagClaim } from './doctor/origin.ts';
 
+export interface Explanation {
+  id: string;
+  title: string;
+  predicted: boolean;
+  recognised: boolean;
+  cause?: string;
+  why?: string;
+  fix?: string;
+  commands?: string[];
+  prevention?: string;
+  follows: readonly string[];
+  leadsTo: readonly string[];
+  sources: readonly string[];
+}
+
 const ALL = [...PITFALLS, ...DENIALS, ...SYMPTOMS].toSorted((a, b) => (a.id < b.id ? -1 : 1));
 
-function explanationOf(pitfall: Pitfall, flags: OriginFlags): Explanation {
+function describePitfall(pitfall: Pitfall, flags: OriginFlags): Explanation {
   const { id, title, signs, predict, prevention, sources = [] } = pitfall;
   const { distro = null, family = null } = readFlagClaim(flags);
   return {
@@ -30,11 +43,9 @@ function explanationOf(pitfall: Pitfall, flags: OriginFlags): Explanation {
   };
 }
 
-export function explain(asked: string | undefined, flags: OriginFlags): Report {
-  if (asked === undefined) {
-    const pitfalls = ALL.map((pitfall) => explanationOf(pitfall, flags));
-    return { exitCode: EXIT.fine, data: { findings: [], pitfalls }, lines: pitfallListLines(pitfalls) };
-  }
+/** Explains one pitfall, or all of them if no id is given. */
+export function explain(asked: string | undefined, flags: OriginFlags): Explanation | Explanation[] {
+  if (asked === undefined) return ALL.map((pitfall) => describePitfall(pitfall, flags));
   // As it stands in a finding: [swap-on].
   const wanted = asked
     .trim()
@@ -49,6 +60,5 @@ export function explain(asked: string | undefined, flags: OriginFlags): Report {
     const fix = `${guess === undefined ? '' : `Did you mean ${guess}? `}For a list: ${formatOwnCommand('explain')}`;
     throw new InputError('unknown-pitfall', `No pitfall has the id ${JSON.stringify(asked.slice(0, 60))}.`, fix);
   }
-  const pitfall = explanationOf(found, flags);
-  return { exitCode: EXIT.fine, data: { findings: [], pitfall }, lines: explanationLines(pitfall) };
+  return describePitfall(found, flags);
 }

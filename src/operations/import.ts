@@ -4,10 +4,10 @@ import gitignore from '../../templates/gitignore?raw';
 import { ADDONS } from '../addons/addons.ts';
 import { editorSchemaChanges } from '../engine/folder/editor-schema.ts';
 import { writeFolder } from '../engine/folder/write-folder.ts';
-import { formatOwnCommand, formatSpecFlag } from '../engine/own-command.ts';
 import { type Imported, importConfig } from '../importers/import-config.ts';
 import { InputError } from '../model/errors.ts';
-import { type Finding, gravestFirst, hasErrors } from '../model/finding.ts';
+import { type Finding, gravestFirst } from '../model/finding.ts';
+import { MAX_SETTINGS_BYTES } from '../util/limits.ts';
 import type { DistroId, Spec } from '../model/spec.ts';
 import { LOCAL_DIR } from '../model/step.ts';
 import { PITFALLS } from '../pitfalls/pitfalls.ts';
@@ -22,12 +22,17 @@ import { readTextFile } from '../spec/text-file.ts';
 import { specText } from '../spec/write-spec.ts';
 import { documentsWithinLimits } from '../spec/yaml-limits.ts';
 import { withPlainSpaces } from '../spec/yaml-source.ts';
-import { command, paragraphs } from '../ui/lines.ts';
-import { findingLines } from '../ui/reports/finding.ts';
-import { EXIT, type Report, type Terminal } from '../ui/terminal.ts';
 import { parseFlag } from './flag-value.ts';
 
-export interface ImportFlags {
+export interface ImportResult {
+  findings: Finding[];
+  folder: string;
+  /** The spec that was written. */
+  file: string;
+  spec: Spec;
+}
+
+export interface ImportOptions {
   distro?: string;
   output?: string;
 }
@@ -67,7 +72,7 @@ const conflictsIn = (findings: readonly Finding[]): number =>
   findings.filter(({ id }) => id === 'config-conflict').length;
 
 /** Plans as `generate` would. The source's settings beat a remedy that contradicts them. */
-function tried({ spec: imported, folder }: Imported, file: string): { spec: Spec; findings: Finding[] } {
+function planImported({ spec: imported, folder }: Imported, file: string): { spec: Spec; findings: Finding[] } {
   const read = { ...parseSpec(specText(imported), join(folder, SPEC_FILE), ADDONS).spec, distro: imported.distro };
   let spec = withCheckedConfig(read, () => ({ file }));
   let result = plan({ spec });
@@ -112,28 +117,13 @@ function write({ folder, files }: Imported, text: string): void {
   writeFolder(folder, [...editorSchemaChanges(folder), ...missing.filter(({ isSecret }) => !isSecret).reverse()]);
 }
 
-export async function importCommand(file: string, flags: ImportFlags, _console: Terminal): Promise<Report> {
-  const distro = parseFlag('--distro', flags.distro, distroField);
-  const output = parseFlag('--output', flags.output, oneLine) && flags.output;
+/** Turns a foreign config into a spec, and writes it into a folder. */
+export function importSpec(file: string, options: ImportOptions): ImportResult {
+  const distro = parseFlag('--distro', options.distro, distroField);
+  const output = parseFlag('--output', options.output, oneLine) && options.output;
   const imported = importFile(file, output, distro);
-  const { spec, findings: foreseen } = tried(imported, file);
+  const { spec, findings } = planImported(imported, file);
   write(imported, specText(spec));
-
   const { folder } = imported;
-  const findings = gravestFirst([...imported.findings, ...foreseen]);
-  const isBad = hasErrors(findings);
-  const written = join(folder, SPEC_FILE);
-  return {
-    exitCode: isBad ? EXIT.failed : EXIT.fine,
-    data: { findings, folder, file: written, spec },
-    lines: paragraphs(
-      findingLines(findings.filter(({ severity }) => severity !== 'error')),
-      [{ text: `Wrote ${written}`, tone: 'heading' }],
-      [
-        { text: isBad ? 'Mend the errors in it, then generate the files:' : 'To generate the files:', tone: 'heading' },
-        command(formatOwnCommand('generate', ...formatSpecFlag(folder))),
-      ],
-    ),
-    problems: findings.filter(({ severity }) => severity === 'error'),
-  };
+  return { findings: gravestFirst([...imported.findings, ...findings]), folder, file: join(folder, SPEC_FILE), spec };
 }

@@ -9,10 +9,8 @@ import { localHost } from '../host/transport/local-host.ts';
 import { searchPath } from '../host/transport/search-path.ts';
 import { Interrupted } from '../model/errors.ts';
 import type { Facts } from '../model/facts.ts';
-import type { Terminal } from '../ui/terminal.ts';
-import type { Provided } from './phases/tools.ts';
 
-/** All that `apply` uses of the machine that it runs on. */
+/** All that an operation uses of the machine that it runs on. */
 export interface Workstation {
   host: Host;
   facts(signal: AbortSignal): Promise<Facts>;
@@ -24,20 +22,20 @@ export interface Workstation {
   /** As the user gave it. */
   env: NodeJS.ProcessEnv;
   /** From now on, its commands find these tools first and get these variables. */
-  equip(provided: Omit<Provided, 'findings'>): void;
+  equip(provided: { folders: readonly string[]; variables: Record<string, string> }): void;
   /** Ends its connections. */
   close(): Promise<void>;
   /** The user's kubeconfig files. */
   kubeconfigs: string[];
   /** Whether commands can run as root from now on. It may ask for a password. */
-  becomeRoot(console: Terminal): Promise<boolean>;
+  becomeRoot(canAsk: boolean, signal: AbortSignal): Promise<boolean>;
   pollMs: number;
 }
 
 // Well within the five minutes for which sudo remembers a password.
 const SUDO_REFRESH_MS = 60_000;
 
-async function becomeRoot(host: Host, { canAsk, signal }: Terminal): Promise<boolean> {
+async function becomeRoot(host: Host, canAsk: boolean, signal: AbortSignal): Promise<boolean> {
   if (process.geteuid?.() === 0) return true;
   const isAllowed = async (): Promise<boolean> =>
     (await host.run({ argv: ['true'], root: true }, { signal })).exitCode === 0;
@@ -76,7 +74,7 @@ export function createWorkstation(fleet = new Fleet()): Workstation {
       void Object.assign(env, variables, { PATH: [...folders, searchPath(process.env)].join(delimiter) }),
     close: () => fleet.close(),
     kubeconfigs: listed.length > 0 ? listed : [join(homedir(), '.kube', 'config')],
-    becomeRoot: (console) => becomeRoot(host, console),
+    becomeRoot: (canAsk, signal) => becomeRoot(host, canAsk, signal),
     pollMs: 2000,
   };
 }

@@ -1,6 +1,8 @@
-import { type Menu, menu } from './prompts.ts';
+import type { Choice } from './question.ts';
+import { type Menu, menu } from './question.ts';
 
-export type Ending = 'write' | 'apply' | 'step';
+/** `write`, or the value of an operation to run on the written folder. */
+export type Ending = string;
 
 /** Why the files cannot be written, or the steps not run, where that is so. */
 export interface Obstacles {
@@ -8,7 +10,7 @@ export interface Obstacles {
   toApplying?: string;
 }
 
-export function endingMenu(folder: string, { toWriting, toApplying }: Obstacles): Menu {
+export function endingMenu(folder: string, { toWriting, toApplying }: Obstacles, operations: readonly Choice[]): Menu {
   const unavailable = toWriting ?? toApplying;
   return menu(
     'What now?',
@@ -19,8 +21,7 @@ export function endingMenu(folder: string, { toWriting, toApplying }: Obstacles)
         hint: `Into ${folder}; nothing else changes`,
         unavailable: toWriting,
       },
-      { value: 'apply', label: 'Apply', hint: 'Write them, then set the cluster up', unavailable },
-      { value: 'step', label: 'Apply step by step', hint: 'The same, asking before each step', unavailable },
+      ...operations.map(({ value, label, hint }) => ({ value, label, hint, unavailable })),
     ],
     ['write'],
   );

@@ -1,109 +1,177 @@
+import { Readable } from 'node:stream';
 import type { ListrTask } from 'listr2';
 import type { Outcome } from '../engine/run-step.ts';
+import type { SchedulerEvent } from '../engine/scheduler.ts';
 import type { Stage, Step } from '../model/step.ts';
+import type { CommonEvent, OperationContext, RunEvent } from '../operations/context.ts';
+import { commandsOf } from '../plan/render/describe.ts';
 import { pluralize } from '../util/text.ts';
-import { sanitize } from './lines.ts';
-import { isLive, print, type Stream } from './print.ts';
+import { BLANK, command, sanitize } from './lines.ts';
+import type { Stream } from './print.ts';
+import { isLive, print } from './print.ts';
 import { stepTitle } from './reports/plan.ts';
+import { listLines, removalLines } from './reports/removal.ts';
+import type { Terminal } from './terminal.ts';
 
-export type Perform = (step: Step, report: (line: string) => void) => Promise<Outcome>;
+type StepEvent = Extract<SchedulerEvent, { type: 'step-started' | 'step-output' | 'step-ended' }>;
+
+/** Draws the steps of one stage. */
+interface StageView {
+  draw(event: StepEvent): void;
+  close(): void | Promise<void>;
+}
 
 const QUIET_MS = 30_000;
-const FAILED = new Error('A step failed.');
 
-function elapsedSince(start: number): string {
+function formatElapsed(start: number): string {
   const seconds = Math.round((Date.now() - start) / 1000);
   return seconds < 60 ? `${seconds}s` : `${Math.floor(seconds / 60)}m ${seconds % 60}s`;
 }
 
-async function showPlainly(
-  stream: Stream,
-  lane: readonly Step[],
-  perform: Perform,
-  isOneOfMany: boolean,
-): Promise<void> {
-  for (const step of lane) {
-    const start = Date.now();
-    const say = (text: string): void =>
-      print(stream, [{ text: `  ${isOneOfMany ? `${step.node ?? 'this machine'}: ` : ''}${text}` }]);
-    print(stream, [{ text: `> ${stepTitle(step)}` }]);
-    // CI systems end a job that stays silent.
-    const pulse = setInterval(() => say(`still at it (${elapsedSince(start)})`), QUIET_MS);
-    const report = (line: string): void => {
-      pulse.refresh();
-      say(line);
-    };
-    const { state } = await perform(step, report).finally(() => clearInterval(pulse));
-    say(
-      state === 'skipped'
-        ? 'already done, skipped'
-        : `${state.replace('awaits-reboot', 'done, and awaits a reboot')} (${elapsedSince(start)})`,
-    );
-    if (state === 'failed') return;
-  }
+function openPlainView(stream: Stream, stage: Stage): StageView {
+  const running = new Map<Step, { start: number; heartbeat: NodeJS.Timeout }>();
+  const say = ({ node }: Step, text: string): void =>
+    print(stream, [{ text: `  ${stage.length > 1 ? `${node ?? 'this machine'}: ` : ''}${text}` }]);
+  return {
+    draw(event): void {
+      const { step } = event;
+      const { start = Date.now(), heartbeat } = running.get(step) ?? {};
+      if (event.type === 'step-started') {
+        print(stream, [{ text: `> ${stepTitle(step)}` }]);
+        // CI systems end a job that stays silent.
+        running.set(step, {
+          start,
+          heartbeat: setInterval(() => say(step, `still at it (${formatElapsed(start)})`), QUIET_MS),
+        });
+      } else if (event.type === 'step-output') {
+        heartbeat?.refresh();
+        say(step, event.line);
+      } else {
+        clearInterval(heartbeat);
+        running.delete(step);
+        const state = event.state.replace('awaits-reboot', 'done, and awaits a reboot');
+        say(step, state === 'skipped' ? 'already done, skipped' : `${state} (${formatElapsed(start)})`);
+      }
+    },
+    close(): void {
+      for (const { heartbeat } of running.values()) clearInterval(heartbeat);
+    },
+  };
 }
 
-/** One line for these steps, which shows the one that is under way. */
-function taskOf(stream: Stream, steps: readonly Step[], perform: Perform): ListrTask {
+/** One line of the live view, which shows the step that is running. Its events wait in a queue until listr2 gets to it. */
+interface Row {
+  steps: readonly Step[];
+  events: Readable;
+}
+
+function createTask(stream: Stream, { steps, events }: Row): ListrTask {
   const width = Math.max(20, (stream.columns || 80) - 6);
   const titles = steps.map((step) => sanitize(stepTitle(step)));
   return {
     title: titles[0],
     rendererOptions: { persistentOutput: steps.at(-1)?.waits === true },
     async task(_, task): Promise<void> {
-      const [begun, states] = [Date.now(), [] as Outcome['state'][]];
-      for (const [index, step] of steps.entries()) {
-        const start = Date.now();
-        const showTime = (): void => {
-          task.title = `${titles[index]} (${elapsedSince(start)})`;
-        };
-        const report = (line: string): void => {
-          task.output = sanitize(line)
+      const states: Outcome['state'][] = [];
+      const rowStart = Date.now();
+      let stepStart = rowStart;
+      const showTime = (): void => {
+        task.title = `${titles[states.length]} (${formatElapsed(stepStart)})`;
+      };
+      const clock = setInterval(showTime, 1000);
+      for await (const event of events as AsyncIterable<StepEvent>) {
+        if (event.type === 'step-started') {
+          stepStart = Date.now();
+          clock.refresh();
+          task.title = titles[states.length] ?? '';
+        } else if (event.type === 'step-output') {
+          task.output = sanitize(event.line)
             .trim()
             .slice(0, width * 2);
-        };
-        task.title = titles[index] ?? '';
-        const clock = setInterval(showTime, 1000);
-        states.push((await perform(step, report).finally(() => clearInterval(clock))).state);
-        showTime();
-        if (states.includes('failed')) throw FAILED;
+        } else {
+          showTime();
+          if (event.state === 'failed' || states.push(event.state) === steps.length) break;
+        }
       }
+      clearInterval(clock);
+      // Throwing is how a task gets listr2's failure mark.
+      if (states.length < steps.length) throw new Error('A step failed or was interrupted.');
       const whole = `${titles.at(-1)}${steps.length > 1 ? `, after ${pluralize(steps.length - 1, 'other step')}` : ''}`;
       if (states.every((state) => state === 'skipped')) return task.skip(`${whole}: already done`);
-      task.title = `${whole} (${elapsedSince(begun)})${states.includes('awaits-reboot') ? ', awaits a reboot' : ''}`;
+      task.title = `${whole} (${formatElapsed(rowStart)})${states.includes('awaits-reboot') ? ', awaits a reboot' : ''}`;
     },
   };
 }
 
-async function showLive(stream: Stream & { rows?: number }, stage: Stage, perform: Perform): Promise<void> {
+async function drawRows(stream: Stream & { rows?: number }, rows: readonly Row[], concurrent: boolean): Promise<void> {
   const { Listr } = await import('listr2');
-  const concurrent = stage.length > 1;
-  const tasks = (concurrent ? stage : stage.flat().map((step) => [step])).map((steps) =>
-    taskOf(stream, steps, perform),
-  );
   // What is redrawn must fit the screen, with a line of output for each task.
-  const room = concurrent ? tasks.length : Math.max(1, Math.floor((stream.rows || 24) / 3));
-  for (let first = 0; first < tasks.length; first += room) {
-    const list = new Listr(tasks.slice(first, first + room), {
-      concurrent,
-      exitOnError: !concurrent,
-      collectErrors: 'minimal',
-      // Its own handler would exit at once, with the wrong code and the step's programs still running.
-      registerSignalListeners: false,
-      rendererOptions: { formatOutput: 'truncate', showErrorMessage: false, collapseErrors: false },
-    });
+  const pageSize = concurrent ? rows.length : Math.max(1, Math.floor((stream.rows || 24) / 3));
+  for (let first = 0; first < rows.length; first += pageSize) {
+    const list = new Listr(
+      rows.slice(first, first + pageSize).map((row) => createTask(stream, row)),
+      {
+        concurrent,
+        exitOnError: !concurrent,
+        collectErrors: 'minimal',
+        // Its own handler would exit at once, with the wrong code and the step's programs still running.
+        registerSignalListeners: false,
+        rendererOptions: { formatOutput: 'truncate', showErrorMessage: false, collapseErrors: false },
+      },
+    );
     await list.run().catch(() => {});
-    const thrown = list.errors.map(({ error }) => error);
-    const other = thrown.find((error) => error !== FAILED);
-    if (other !== undefined) throw other;
-    if (thrown.length > 0) return;
+    if (list.errors.length > 0) return;
   }
 }
 
-/** Runs the lanes side by side, each up to its first step that fails. It ends only when all have ended. */
-export async function showStage(stream: Stream, stage: Stage, perform: Perform): Promise<void> {
+/** Parallel lanes get a row each. A single lane gets a row for each step. */
+function openLiveView(stream: Stream, stage: Stage): StageView {
+  const isParallel = stage.length > 1;
+  const rows = (isParallel ? stage : stage.flat().map((step) => [step])).map(
+    (steps): Row => ({ steps, events: new Readable({ objectMode: true, read: () => {} }) }),
+  );
+  const drawn = drawRows(stream, rows, isParallel);
+  return {
+    draw: (event) => void rows.find(({ steps }) => steps.includes(event.step))?.events.push(event),
+    close(): Promise<void> {
+      for (const { events } of rows) events.push(null);
+      return drawn;
+    },
+  };
+}
+
+/** Returns a context that also draws the scheduler's events, and the lists that are shown between its stages. */
+export function withProgress(terminal: Terminal): OperationContext<RunEvent> {
+  const { stream } = terminal;
   // listr2 draws on the process's own stdout only.
-  if (stream === process.stdout && isLive(stream)) return showLive(stream, stage, perform);
-  const lanes = await Promise.allSettled(stage.map((lane) => showPlainly(stream, lane, perform, stage.length > 1)));
-  for (const lane of lanes) if (lane.status === 'rejected') throw lane.reason;
+  const openView = stream === process.stdout && isLive(stream) ? openLiveView : openPlainView;
+  let view: StageView | undefined;
+  const emit = (event: RunEvent | CommonEvent): void | Promise<void> => {
+    switch (event.type) {
+      case 'step-proposed':
+        return print(stream, [
+          BLANK,
+          { text: stepTitle(event.step), tone: 'heading' },
+          ...commandsOf(event.step).map((text) => command(text)),
+        ]);
+      case 'stage-started':
+        view = openView(stream, event.stage);
+        return;
+      case 'step-started':
+      case 'step-output':
+      case 'step-ended':
+        return view?.draw(event);
+      case 'stage-ended':
+        return view?.close();
+      case 'objects-unclaimed': {
+        const heading = 'This folder has applied these, but the cluster does not show that it created them';
+        return print(stream, [...listLines(heading, event.names), BLANK]);
+      }
+      case 'prune-planned':
+        return print(stream, [...removalLines(event.plan), BLANK]);
+      default:
+        return terminal.emit(event);
+    }
+  };
+  return { ...terminal, emit };
 }

@@ -1,19 +1,12 @@
 import type { Finding } from '../model/finding.ts';
+import type { CommonEvent, OperationContext, Prompter, ToolDownloads } from '../operations/context.ts';
 import type { Line } from './lines.ts';
 import type { Stream } from './print.ts';
+import { isLive, print } from './print.ts';
 
 export const EXIT = { fine: 0, failed: 1, usage: 2, interrupted: 130 } as const;
 
-/** How a command talks to its user. */
-export interface Terminal {
-  /** For people: stdout, or stderr when stdout is kept for JSON. */
-  stream: Stream & NodeJS.WritableStream;
-  canAsk: boolean;
-  /** Ends at Ctrl-C. */
-  signal: AbortSignal;
-}
-
-/** What a command gives back. Only `main` prints it and sets the exit code. */
+/** What a command prints when its operation has ended. Only `main` prints it and sets the exit code. */
 export interface Report {
   exitCode: number;
   /** The object for `--json`. */
@@ -21,4 +14,68 @@ export interface Report {
   lines: Line[];
   /** Printed last, to stderr. */
   problems?: readonly Finding[];
+}
+
+/** The context of an operation that talks to a person. */
+export interface Terminal extends OperationContext {
+  /** stdout, or stderr when stdout is kept for JSON. */
+  stream: Stream & NodeJS.WritableStream;
+}
+
+export function formatDownloads({ cacheFolder, tools }: ToolDownloads): Line[] {
+  if (tools.length === 0) return [];
+  return [
+    { text: `Tools to put into ${cacheFolder}`, tone: 'heading' },
+    ...tools.map(({ name, version, source }) => ({ text: `  ${name} ${version} from ${source}`, hang: 4 })),
+  ];
+}
+
+const MESSAGE_TONES = { progress: 'dim', hint: 'dim', info: undefined, warning: 'warning' } as const;
+
+function drawEvent(stream: Stream, event: CommonEvent): void {
+  switch (event.type) {
+    case 'message':
+      if (event.level !== 'progress' || isLive(stream))
+        print(stream, [{ text: event.text, tone: MESSAGE_TONES[event.level] }]);
+      break;
+    case 'folder-busy':
+      // stdout may hold a result.
+      print(process.stderr, [{ text: event.text, tone: 'dim' }]);
+      break;
+    case 'host-key-unknown':
+      print(stream, [
+        { text: event.text, hang: 2 },
+        { text: 'To compare, on that host: ssh-keyscan localhost | ssh-keygen -lf -', tone: 'dim' },
+      ]);
+      break;
+    case 'downloads-proposed':
+      print(stream, formatDownloads(event.downloads));
+  }
+}
+
+function createPrompter(output: NodeJS.WritableStream, signal: AbortSignal): Prompter {
+  const load = (): Promise<typeof import('./plain/prompts.ts')> => import('./plain/prompts.ts');
+  const context = { output, signal };
+  return {
+    confirm: async (question, initial) => (await load()).askYesNo(question, initial, context),
+    askText: async (question) => (await load()).askLine(question, context),
+    askPassword: async (question) => (await load()).askPassword(question, context),
+    choose: async (title, choices) =>
+      String(
+        await (await load()).askMenu(
+          { kind: 'menu', title, choices, initial: choices[0]?.value ?? '' },
+          false,
+          context,
+        ),
+      ),
+  };
+}
+
+export function createTerminal(stream: Terminal['stream'], signal: AbortSignal, canAsk = false): Terminal {
+  return {
+    stream,
+    signal,
+    prompter: canAsk ? createPrompter(stream, signal) : undefined,
+    emit: (event) => drawEvent(stream, event),
+  };
 }

@@ -1,6 +1,7 @@
 import { readdirSync } from 'node:fs';
 import { fileURLToPath } from 'node:url';
 import { defineProgram } from '../../src/cli/program.ts';
+import { createTerminal } from '../../src/ui/terminal.ts';
 import { read } from '../support/folders.ts';
 
 export const ROOT = fileURLToPath(new URL('../..', import.meta.url));
@@ -25,7 +26,7 @@ export class Parsed extends Error {}
 
 /** The commands' definitions. In place of running one, it throws `Parsed` with its name. */
 export function definedProgram() {
-  const program = defineProgram({ stream: process.stderr, canAsk: false, signal: AbortSignal.abort() }, () => {});
+  const program = defineProgram(createTerminal(process.stderr, AbortSignal.abort()), () => {});
   return program.hook('preAction', (_, command) => {
     throw new Parsed(command.name());
   });

@@ -68,7 +68,12 @@ function planNodeSteps(cluster: Cluster, removal: Removal, node: Node, record: N
 }
 
 /** Workers go at once, then the control planes in turn, then what was changed on each host. */
-export function teardownStages({ sites, journal }: ClusterContext, cluster: Cluster, removal: Removal): Stage[] {
+export function teardownStages(
+  { sites, journal }: ClusterContext,
+  cluster: Cluster,
+  removal: Removal,
+  keepsNodeRecords: boolean,
+): Stage[] {
   // Nothing is run on a machine that has no record of this cluster.
   const machines = new Map(
     cluster.nodes.flatMap((node) => {
@@ -76,7 +81,7 @@ export function teardownStages({ sites, journal }: ClusterContext, cluster: Clus
       return record === undefined ? [] : [[node.name, planNodeSteps(cluster, removal, node, record)]];
     }),
   );
-  const isOwn = DISTROS[cluster.distro].provider === 'containers' || sites.size === 0 || machines.size > 0;
+  const isOwn = !keepsNodeRecords || sites.size === 0 || machines.size > 0;
   const own = removal.steps
     .filter(({ node }) => (node === null ? isOwn : machines.has(node)))
     .map((step) => ({ ...step, prepare: machines.get(step.node ?? '')?.prepare }));

@@ -1,11 +1,11 @@
 import { randomUUID } from 'node:crypto';
 import { DISTROS } from '../../distros/distros.ts';
 import { type Cluster, releaseName } from '../../model/cluster.ts';
-import { listImmutableNodeSettings } from '../../operations/guards/ownership.ts';
 import type { Member } from '../../plan/stages/upgrade-stages.ts';
 import { outputOf } from '../commands.ts';
 import { on, type RunContext } from '../context.ts';
 import { LIST_NETWORK } from '../removal/foreign-things.ts';
+import { listImmutableNodeSettings } from './claim.ts';
 import { readIdentity, saveIdentity } from './identity.ts';
 
 /** Before the first step, so that a run that is cut off knows the half-made cluster as its own. */

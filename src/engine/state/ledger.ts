@@ -1,5 +1,5 @@
 import * as z from 'zod/mini';
-import type { Step } from '../../model/step.ts';
+import type { Phase, Step } from '../../model/step.ts';
 
 const changeSchema = z.object({
   /** The id of the step that made it, and its title at the time. */
@@ -42,4 +42,8 @@ export interface Ledger {
 
 export function keyOf({ phase, node, id }: Step): string {
   return `${phase} ${node ?? '-'} ${id}`;
+}
+
+export function hasRecordedPhase({ steps }: Ledger, phase: Phase): boolean {
+  return Object.keys(steps).some((key) => key.startsWith(`${phase} `));
 }

@@ -2,18 +2,17 @@ import { existsSync } from 'node:fs';
 import { hostname } from 'node:os';
 import type { Section } from '../../diagnose/bundle.ts';
 import { type FromApi, gatherFromApi } from '../../diagnose/gather-api.ts';
-import { gatherFromNode, type NodeAccess } from '../../diagnose/gather-node.ts';
-import { DISTROS } from '../../distros/distros.ts';
-import { containerOf, engineName, findKindCluster } from '../../distros/kind/names.ts';
+import { gatherFromNode } from '../../diagnose/gather-node.ts';
+import type { Origin } from '../../diagnose/hints.ts';
+import { findKindCluster } from '../../distros/kind/names.ts';
 import type { ClusterContext } from '../../engine/context.ts';
 import { readJournal } from '../../engine/state/journal.ts';
-import type { Cluster } from '../../model/cluster.ts';
 import { InputError } from '../../model/errors.ts';
 import { plan } from '../../plan/plan.ts';
-import type { Terminal } from '../../ui/terminal.ts';
+import type { Session } from '../context.ts';
 import { type Inputs, requireSpec } from '../folder/inputs.ts';
 import { buildPlanInput, getFolder } from '../folder/prepare.ts';
-import { lookingFrom, reachNodes } from '../phases/connect.ts';
+import { connectNodes } from '../phases/connect.ts';
 import { checkRootAccess, grantRoot } from '../phases/root-access.ts';
 import { provideKubectl, provideTools } from '../phases/tools.ts';
 import type { Workstation } from '../workstation.ts';
@@ -36,58 +35,37 @@ async function askApi(access: ApiAccess): Promise<FromApi> {
 }
 
 /** Why each node that gives no root does not. In a terminal, sudo's password is asked for. */
-async function rootRefusals(
-  looking: ClusterContext,
-  console: Terminal,
-  machine: Workstation,
-): Promise<Map<string, string>> {
+async function findRootRefusals(context: ClusterContext, session: Session): Promise<Map<string, string>> {
   const refusals = new Map<string, string>();
   const asking = new Set<string>();
   const ask = async ([node, { host }]: [string, { host: Workstation['host'] }]): Promise<void> => {
-    const access = await checkRootAccess(host, console.signal);
+    const access = await checkRootAccess(host, session.signal);
     if (access.state === 'refused') refusals.set(node, `sudo refused: ${access.cause}`);
     if (access.state === 'password') asking.add(node);
   };
-  await Promise.all([...looking.sites].map(ask));
-  const isGranted = console.canAsk && (await grantRoot(looking, asking, console, machine)).length === 0;
+  await Promise.all([...context.sites].map(ask));
+  const isGranted = session.prompter && (await grantRoot(context, asking, session)).length === 0;
   for (const node of isGranted ? [] : asking) refusals.set(node, 'sudo asks for a password');
   return refusals;
 }
 
-function nodesOf(
-  cluster: Cluster,
-  { sites }: ClusterContext,
-  refusals: Map<string, string>,
-): (NodeAccess & { known: string })[] {
-  const distro = DISTROS[cluster.distro];
-  return cluster.nodes.flatMap((node) => {
-    const [host, family] = [sites.get(node.name)?.host, node.facts?.os.family ?? undefined];
-    if (host === undefined) return [];
-    const own = { name: node.name, host, family, withoutRoot: refusals.get(node.name) };
-    if (distro.provider === 'machines')
-      return {
-        ...own,
-        known: distro.config.getNodeName?.(cluster, node) ?? node.name,
-        runsOnDocker: distro.requirements.engine === 'docker',
-      };
-    const known = containerOf(cluster, node);
-    return { ...own, known, container: { engine: engineName(cluster), name: known } };
-  });
-}
-
-/** The cluster of a folder. Nothing is changed, in the folder or anywhere else. */
-export async function gatherFromFolder(given: Inputs, console: Terminal, machine: Workstation): Promise<Section[]> {
-  const { signal } = console;
+/** Gathers from the cluster of a folder. Nothing is changed, in the folder or anywhere else. */
+export async function gatherFromFolder(
+  given: Inputs,
+  session: Session,
+): Promise<{ sections: Section[]; kindCluster?: Origin['kindCluster'] }> {
+  const { signal } = session;
   const spec = requireSpec(given, 'Name one with -f.');
   const folder = getFolder(given, spec);
-  const journal = readJournal(folder);
-  const { sites, probed, workstation, findings: unreached } = await reachNodes(spec, console, machine);
-  const { input } = buildPlanInput({ ...given, probed }, spec, workstation, 'apply');
-  const looking = lookingFrom(machine, { sites, folder, journal, signal });
-  const [setting, { provider }] = [{ folder, env: machine.env }, DISTROS[spec.distro]];
-  if (provider === 'existing') {
-    machine.equip(await provideKubectl(input, setting, console, 'none'));
-    return gatherFromContext(spec.context ?? input.lock?.context, console, machine);
+  const { provider, context, probed, workstationFacts, unreached } = await connectNodes(
+    { folder, spec, journal: readJournal(folder) },
+    session,
+  );
+  const { input } = buildPlanInput({ ...given, probed }, spec, workstationFacts, 'apply');
+  const { locateNode } = provider;
+  if (locateNode === undefined) {
+    await provideKubectl(input, folder, session, 'none');
+    return { sections: await gatherFromContext(spec.context ?? input.lock?.context, session) };
   }
   const result = plan(input);
   if (result.cluster === null) {
@@ -95,10 +73,17 @@ export async function gatherFromFolder(given: Inputs, console: Terminal, machine
     throw new InputError(id, message, fix, { file: given.source?.file });
   }
   const { cluster } = result;
-  machine.equip(await provideTools(cluster, setting, console, 'none'));
-  const refusals = provider === 'machines' ? await rootRefusals(looking, console, machine) : new Map();
-  const api = await askApi(await reachOwnApi(looking, result));
-  const nodes = nodesOf(cluster, looking, refusals);
+  await provideTools(cluster, folder, session, 'none');
+  const refusals = provider.hasOwnHosts ? await findRootRefusals(context, session) : undefined;
+  const api = await askApi(await reachOwnApi(context, result));
+  const nodes = cluster.nodes.flatMap((node) => {
+    const { name, facts } = node;
+    const host = context.sites.get(name)?.host;
+    const family = facts?.os.family ?? undefined;
+    return host === undefined
+      ? []
+      : { name, host, family, withoutRoot: refusals?.get(name), ...locateNode(cluster, node) };
+  });
   const logs = await Promise.all(nodes.map((node) => gatherFromNode(node, api.wellNodes.has(node.known), signal)));
   const absent = nodes.filter(({ known }) => api.nodes?.includes(known) === false);
   // Pods and Node objects name a node as the cluster does, and its logs must be tied to those.
@@ -106,22 +91,20 @@ export async function gatherFromFolder(given: Inputs, console: Terminal, machine
     ...section,
     host: nodes.find(({ name }) => name === section.host)?.known,
   });
-  return [
-    { source: `the cluster ${cluster.name}`, distro: cluster.distro, kindCluster: findKindCluster(cluster) },
+  const sections = [
+    { source: `the cluster ${cluster.name}`, distro: cluster.distro },
     ...api.sections,
     ...absent.map(({ known }) => ({ source: 'nodes', lines: [`Node/${known} has not joined the cluster`] })),
     ...unreached.map(({ host, message }) => ({ source: 'logs', host, unread: message })),
     ...logs.flat().map(asKnown),
   ];
+  return { sections, kindCluster: findKindCluster(cluster) };
 }
 
 /** A context of the user's kubeconfig, by default the current one, and this machine if it is one of its nodes. */
-export async function gatherFromContext(
-  pinned: string | undefined,
-  console: Terminal,
-  machine: Workstation,
-): Promise<Section[]> {
-  const [{ signal }, { host }] = [console, machine];
+export async function gatherFromContext(pinned: string | undefined, session: Session): Promise<Section[]> {
+  const { signal, workstation, prompter } = session;
+  const { host } = workstation;
   const words = ['kubectl', ...(pinned === undefined ? [] : [`--context=${pinned}`])];
   const format = '--output=jsonpath={.clusters[0].cluster.server} {.current-context}';
   const view = await host.run({ argv: [...words, 'config', 'view', '--minify', format] }, { signal });
@@ -142,7 +125,9 @@ export async function gatherFromContext(
     const gap = { source: "nodes' journals and denials", unread: 'no spec says how to reach the nodes' };
     return [title, ...api.sections, gap];
   }
-  const withoutRoot = (await machine.becomeRoot(console)) ? undefined : 'sudo did not grant root';
+  const withoutRoot = (await workstation.becomeRoot(prompter !== undefined, signal))
+    ? undefined
+    : 'sudo did not grant root';
   const logs = await gatherFromNode({ name: own, host, withoutRoot }, api.wellNodes.has(own), signal);
   const others = { source: "other nodes' journals and denials", unread: 'no spec says how to reach them' };
   return [title, ...api.sections, ...logs, ...((api.nodes?.length ?? 1) > 1 ? [others] : [])];

@@ -2,16 +2,15 @@ import { existsSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { withFolderLocks } from '../../engine/folder/folder-lock.ts';
 import { SPEC_FILE } from '../../spec/parse-spec.ts';
-import { print } from '../../ui/print.ts';
-import type { Terminal } from '../../ui/terminal.ts';
+import type { OperationContext } from '../context.ts';
 
-/** `withFolderLocks` for a command. It says on stderr that it waits, since stdout may hold a result. */
+/** Runs `work` while no other run writes these folders, and tells the user if it has to wait. */
 export function lockFolders<T>(
   folders: readonly string[],
-  { signal }: Terminal,
+  { signal, emit }: OperationContext,
   work: () => T | Promise<T>,
 ): Promise<T> {
-  return withFolderLocks(folders, { signal, onWait: (text) => print(process.stderr, [{ text, tone: 'dim' }]) }, work);
+  return withFolderLocks(folders, { signal, onWait: (text) => emit({ type: 'folder-busy', text }) }, work);
 }
 
 /** `-f` names a spec or its folder. */

@@ -170,3 +170,19 @@ export function withLiveFacts(
   const standIn = local.map(({ name }) => facts.get(name)).find((own) => own?.assumedFrom !== undefined);
   return { facts, recordedFacts, probedNow, workstation: standIn ?? machine, findings };
 }
+
+/**
+ * A kind cluster stays on the engine that it was created with. If another has since been installed, or is the only one
+ * that answers, `apply` would otherwise create a second cluster there, and `destroy` would find none.
+ */
+export function keepEngine(engine: string | undefined, known: NodeFacts): NodeFacts {
+  const narrow = (facts: Facts): Facts => {
+    const own = facts.engines?.find(({ name }) => name === engine);
+    return own === undefined ? facts : { ...facts, engines: [own] };
+  };
+  return {
+    ...known,
+    facts: new Map([...known.facts].map(([node, facts]) => [node, narrow(facts)])),
+    workstation: known.workstation && narrow(known.workstation),
+  };
+}

@@ -1,14 +1,13 @@
 import { existsSync, statSync } from 'node:fs';
 import { dirname, isAbsolute, join, relative, resolve } from 'node:path';
 import { ADDONS } from '../../addons/addons.ts';
-import { DISTROS } from '../../distros/distros.ts';
 import { type Comparison, reviewFolder } from '../../engine/folder/compare-folder.ts';
 import { readEarlierLevel } from '../../engine/folder/earlier-level.ts';
 import { type MovedSecret, moveSpecSecrets, reportMovedSecrets } from '../../engine/folder/move-secrets.ts';
 import { listPrivateFiles } from '../../engine/folder/private-files.ts';
 import { addSecretChanges, findMissingSecrets, movePlanComments } from '../../engine/folder/review-secrets.ts';
 import { hideFileSecrets } from '../../engine/log.ts';
-import { machinesIn, readIdentity } from '../../engine/state/identity.ts';
+import { readIdentity } from '../../engine/state/identity.ts';
 import type { UserManifest } from '../../model/cluster.ts';
 import { InputError } from '../../model/errors.ts';
 import type { Facts } from '../../model/facts.ts';
@@ -20,17 +19,15 @@ import { PITFALLS } from '../../pitfalls/pitfalls.ts';
 import type { PlanInput } from '../../plan/input.ts';
 import { plan } from '../../plan/plan.ts';
 import { listArtifacts } from '../../spec/artifacts.ts';
-import { nodesOf } from '../../spec/layers.ts';
 import { LOCK_FILE, parseLock } from '../../spec/lock.ts';
 import { withCheckedConfig } from '../../spec/native-config.ts';
 import { formatValue, SPEC_FILE } from '../../spec/parse-spec.ts';
 import { withSupplyMoved } from '../../spec/supply-schema.ts';
 import { readTextFile } from '../../spec/text-file.ts';
 import { didYouMean } from '../../util/text.ts';
-import { isClaimed } from '../guards/ownership.ts';
-import { keepEngine } from '../providers/containers.ts';
+import { getProvider } from '../providers/providers.ts';
 import type { Inputs } from './inputs.ts';
-import { type Purpose, readKnownFacts, withLiveFacts } from './node-facts.ts';
+import { keepEngine, type Purpose, readKnownFacts, withLiveFacts } from './node-facts.ts';
 
 /** A plan, and what writing it would do to its folder. */
 export interface Prepared {
@@ -110,12 +107,9 @@ export function buildPlanInput(
   const lockFile = join(findRecordsFolder(given, spec), LOCK_FILE);
   const lockText = readTextFile(lockFile);
   const known = readKnownFacts(given, spec, findRecordsFolder(given, spec));
-  const installed = isClaimed(folder, spec);
-  // kind's nodes are all on this machine, and have no records of their own.
-  const isBegunHere = installed && DISTROS[spec.distro].provider === 'containers';
-  const begun = isBegunHere ? nodesOf(spec).map(({ name }) => name) : [...machinesIn(readIdentity(folder)).keys()];
+  const { isClaimed: installed, begunNodes: begun, engine } = getProvider(spec).readClaim(folder, spec);
   const live = withLiveFacts(spec, known, { machine, probed: given.probed, begun }, purpose);
-  const { findings, ...facts } = isBegunHere && purpose === 'apply' ? keepEngine(folder, live) : live;
+  const { findings, ...facts } = purpose === 'apply' ? keepEngine(engine, live) : live;
   if (
     given.assumed !== undefined &&
     ![...known.values()].some(({ assumedFrom }) => assumedFrom === given.assumed?.assumedFrom)

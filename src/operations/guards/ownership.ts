@@ -1,59 +1,18 @@
-import { hostname } from 'node:os';
 import { join } from 'node:path';
 import { DISTROS } from '../../distros/distros.ts';
 import { query } from '../../engine/commands.ts';
 import { type ClusterContext, on } from '../../engine/context.ts';
 import type { FileChange } from '../../engine/folder/compare-folder.ts';
 import { authorityOf, type Credentials, credentialsOf } from '../../engine/kubeconfig/kubeconfig.ts';
-import { IDENTITY_FILE, readIdentity } from '../../engine/state/identity.ts';
-import { type Claim, JOURNAL_FILE, readJournal } from '../../engine/state/journal.ts';
+import { buildClaim, listImmutableNodeSettings } from '../../engine/state/claim.ts';
+import type { Claim } from '../../engine/state/journal.ts';
 import { keyOf } from '../../engine/state/ledger.ts';
 import { hasChangedInputs } from '../../engine/steps/bookkeeping.ts';
 import { checkAll } from '../../engine/steps/conditions.ts';
-import { type Cluster, type Node, releaseName } from '../../model/cluster.ts';
+import type { Cluster, Node } from '../../model/cluster.ts';
 import type { Finding } from '../../model/finding.ts';
-import type { Spec } from '../../model/spec.ts';
 import { OWN_KUBECONFIG, type Step } from '../../model/step.ts';
 import { readTextFile } from '../../spec/text-file.ts';
-
-export function buildClaim(cluster: Cluster, given?: { id?: string; namespace: string }): Claim {
-  const { name, release, cni, network } = cluster;
-  const distro = DISTROS[cluster.distro];
-  const pods = cni && { cni: cni.name, 'network.podCidr': network.podCidr };
-  const own = distro.provider !== 'existing' && {
-    cni: cni?.name ?? 'none',
-    ...(distro.lifecycle.upgrade === undefined && { kubernetes: releaseName(release) }),
-    'network.podCidr': network.podCidr,
-    'network.serviceCidr': network.serviceCidr,
-  };
-  return {
-    hostname: hostname(),
-    distro: distro.id,
-    name,
-    fixed: { ...pods, ...own, ...distro.config.getImmutableSettings?.(cluster) },
-    clusterId: given?.id,
-    namespace: given?.namespace,
-    podSecurity: cluster.podSecurity,
-  };
-}
-
-/** What a node records: that of its cluster, and its own. */
-export function listImmutableNodeSettings(cluster: Cluster, node: Node): Record<string, string> {
-  const distro = DISTROS[cluster.distro];
-  return {
-    ...buildClaim(cluster).fixed,
-    ...(distro.config.getNodeName && { 'the Node name': distro.config.getNodeName(cluster, node) }),
-    ...distro.config.getImmutableNodeSettings?.(cluster, node),
-  };
-}
-
-/** Whether an `apply` of this folder has begun to set this cluster up: in any clone, or for containers on this machine. */
-export function isClaimed(folder: string, { distro, name = distro }: Pick<Spec, 'distro' | 'name'>): boolean {
-  const { provider } = DISTROS[distro];
-  if (provider === 'machines') return readIdentity(folder) !== undefined;
-  const { claim } = readJournal(folder);
-  return claim?.hostname === hostname() && claim.distro === distro && (provider === 'existing' || claim.name === name);
-}
 
 function refusal(id: string, message: string, fix: string): Finding[] {
   return [{ id, severity: 'error', message, fix }];
@@ -96,7 +55,7 @@ export function reportOtherCluster(what: string, way: string): Finding[] {
 }
 
 /** The file is emptied before kind starts, and kind writes it last of all. */
-function isHalfCreated({ folder }: ClusterContext): boolean {
+export function isHalfCreated({ folder }: ClusterContext): boolean {
   return readTextFile(join(folder, OWN_KUBECONFIG)) === '';
 }
 
@@ -138,19 +97,21 @@ async function credentialsThere(run: ClusterContext, steps: readonly Step[]): Pr
   return credentialsOf((await query(on(run, node), fetch.from)).stdout);
 }
 
-/** The cluster may have been removed and another put in its place. */
-export async function checkIdentity(run: ClusterContext, cluster: Cluster, steps: readonly Step[]): Promise<Finding[]> {
-  const isShared = DISTROS[cluster.distro].provider === 'machines';
-  // What the journal knows is of the cluster before it.
-  if (!isShared && isHalfCreated(run)) return [];
-  const { contextCluster } = run.journal;
-  const known = isShared ? readIdentity(run.folder)?.authority : contextCluster && authorityOf(contextCluster);
+/**
+ * Compares the running cluster's certificate authority with the `known` one, since the cluster may have been removed
+ * and another put in its place. `howToAccept` says how to make the folder forget the old one.
+ */
+export async function checkAuthority(
+  run: ClusterContext,
+  cluster: Cluster,
+  steps: readonly Step[],
+  known: string | undefined,
+  howToAccept: string,
+): Promise<Finding[]> {
   const there = cluster.installed && known !== undefined ? await credentialsThere(run, steps) : null;
-  if (!there || authorityOf(there.cluster) === known) return [];
-  const way = isShared
-    ? `take the line "authority" out of ${join(run.folder, IDENTITY_FILE)}`
-    : `delete ${join(run.folder, JOURNAL_FILE)}`;
-  return reportOtherCluster('The one that runs there now', way);
+  return !there || authorityOf(there.cluster) === known
+    ? []
+    : reportOtherCluster('The one that runs there now', howToAccept);
 }
 
 /** The first node joins nobody, so once it has been uninstalled by hand it would found a second cluster. */
@@ -164,4 +125,18 @@ export async function checkFounder(run: ClusterContext, cluster: Cluster, steps:
     : 'Restore it from a snapshot, or start anew with kubeusher destroy.';
   const message = 'The cluster has been removed from the first control plane, so it would found a second one.';
   return [{ id: 'founder-wiped', severity: 'error', message, fix: way, host: first.name }];
+}
+
+export function reportCannotDestroy(message: string, fix: string): Finding[] {
+  return refusal('cannot-destroy', message, fix);
+}
+
+/** Another distribution's uninstaller would not remove this cluster, and could remove something else. */
+export function checkRecordedDistro(recorded: string | undefined, distro: string): Finding[] {
+  return recorded === undefined || recorded === distro
+    ? []
+    : reportCannotDestroy(
+        `The cluster was set up with ${recorded}, and the spec says ${distro}.`,
+        'Set it back first.',
+      );
 }

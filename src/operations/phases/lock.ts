@@ -1,6 +1,5 @@
 import { setMaxListeners } from 'node:events';
 import { resolve } from 'node:path';
-import { DISTROS } from '../../distros/distros.ts';
 import { readSite } from '../../engine/connected-node.ts';
 import type { ClusterContext, RunContext } from '../../engine/context.ts';
 import { openLog } from '../../engine/log.ts';
@@ -8,14 +7,14 @@ import { type LockPlace, takeLocks } from '../../engine/state/lock.ts';
 import { StateStore } from '../../engine/state/state-store.ts';
 import { errorMessage, InputError, Interrupted } from '../../model/errors.ts';
 import type { Finding } from '../../model/finding.ts';
-import type { Plan } from '../../model/plan.ts';
 import { LOCAL_DIR, NODE_DIR } from '../../model/step.ts';
+import type { Session } from '../context.ts';
+import type { NodeProvider, PlannedCluster } from '../providers/provider.ts';
 
 const AGAIN = 'Run it again: what is done is skipped.';
 
-function placesOf({ sites, workstation, folder }: ClusterContext, { cluster }: Plan): LockPlace[] {
-  if (DISTROS[cluster.distro].provider !== 'machines' || sites.size === 0)
-    return [{ host: workstation, folder: resolve(folder, LOCAL_DIR), root: false }];
+function listLockPlaces({ sites, workstation, folder }: ClusterContext, { hasOwnHosts }: NodeProvider): LockPlace[] {
+  if (!hasOwnHosts || sites.size === 0) return [{ host: workstation, folder: resolve(folder, LOCAL_DIR), root: false }];
   return [...sites].map(([node, { host }]) => ({ host, folder: NODE_DIR, root: true, node }));
 }
 
@@ -27,44 +26,44 @@ async function haveRecordsChanged({ sites, signal }: ClusterContext): Promise<bo
   return (await Promise.all(looks)).includes(true);
 }
 
-function stopped(id: string, message: string): Finding[] {
+function reportStop(id: string, message: string): Finding[] {
   return [{ id, severity: 'error', message, fix: AGAIN }];
 }
 
-/** Does the work while no other run can. Gives its findings, or why it could not begin or go on. */
-export async function underLock(
-  looking: ClusterContext,
-  plan: Plan,
-  { command, pollMs }: { command: string; pollMs: number },
+/** Runs `work` while no other run can change the cluster. Returns its findings, or why it could not start or finish. */
+export async function runUnderLock(
+  { context, plan, provider }: PlannedCluster,
+  command: string,
+  { workstation: { pollMs } }: Session,
   work: (run: RunContext) => Promise<Finding[]>,
 ): Promise<{ findings: Finding[]; log: string }> {
-  const log = openLog(looking.folder, command);
-  const places = placesOf(looking, plan);
+  const log = openLog(context.folder, command);
+  const places = listLockPlaces(context, provider);
   const locks = await takeLocks(places);
   const guarded = async (lost: AbortSignal): Promise<Finding[]> => {
     try {
-      if (places[0]?.node !== undefined && (await haveRecordsChanged(looking)))
-        return stopped('locked', 'Another run has changed the cluster since this one looked at it.');
-      const signal = AbortSignal.any([looking.signal, lost]);
+      if (places[0]?.node !== undefined && (await haveRecordsChanged(context)))
+        return reportStop('locked', 'Another run has changed the cluster since this one looked at it.');
+      const signal = AbortSignal.any([context.signal, lost]);
       // Each node's command listens to it.
       setMaxListeners(0, signal);
       return await work({
-        ...looking,
+        ...context,
         signal,
         cluster: plan.cluster,
-        ledgers: new StateStore(looking),
+        ledgers: new StateStore(context),
         log,
         stepLimitMs: plan.stepLimitMs,
         pollMs,
       });
     } catch (error) {
-      if (looking.signal.aborted) throw new Interrupted();
+      if (context.signal.aborted) throw new Interrupted();
       if (lost.aborted)
-        return stopped('locked', 'Another run has taken over the lock, after this one was silent for too long.');
-      if (error instanceof InputError && error.id === 'unreachable-host') return stopped(error.id, error.message);
+        return reportStop('locked', 'Another run has taken over the lock, after this one was silent for too long.');
+      if (error instanceof InputError && error.id === 'unreachable-host') return reportStop(error.id, error.message);
       if (error instanceof InputError || error instanceof Interrupted || error instanceof TypeError) throw error;
       // Such as a record that cannot be written, between two steps.
-      return stopped('step-failed', errorMessage(error));
+      return reportStop('step-failed', errorMessage(error));
     }
   };
   const findings = Array.isArray(locks) ? locks : await guarded(locks.lost).finally(() => locks.release());

@@ -1,31 +1,25 @@
-import { DISTROS } from '../../distros/distros.ts';
 import { asUnreachable } from '../../engine/errors.ts';
-import type { Cluster } from '../../model/cluster.ts';
 import type { Finding } from '../../model/finding.ts';
 import type { Step } from '../../model/step.ts';
-import type { Terminal } from '../../ui/terminal.ts';
-import { checkIdentity } from '../guards/ownership.ts';
+import type { Session } from '../context.ts';
 import { listNodesNeedingRoot } from '../guards/scope.ts';
-import type { Workstation } from '../workstation.ts';
-import type { Examined } from './inspect.ts';
+import type { PlannedCluster } from '../providers/provider.ts';
 import { grantRoot } from './root-access.ts';
 import { provideTools } from './tools.ts';
 
-/** Between consent and the first of `steps`: root, the tools, and whether it is still the same cluster. */
-export async function getReady(
-  { looking, folder, steps: planned }: Examined,
-  cluster: Cluster,
+/** Gets what `steps` need once the user has agreed: root and the tools. Then checks that it is still the same cluster. */
+export async function prepareRun(
+  planned: PlannedCluster,
   steps: readonly Step[],
-  console: Terminal,
-  machine: Workstation,
+  session: Session,
 ): Promise<{ obstacles: Finding[]; toolFolders: string[] }> {
-  const recorded = DISTROS[cluster.distro].provider === 'machines' ? looking.sites.keys() : [];
-  const refusals = await grantRoot(looking, new Set([...recorded, ...listNodesNeedingRoot(steps)]), console, machine);
+  const { context, provider, plan } = planned;
+  const withRecords = provider.hasOwnHosts ? context.sites.keys() : [];
+  const refusals = await grantRoot(context, new Set([...withRecords, ...listNodesNeedingRoot(steps)]), session);
   if (refusals.length > 0) return { obstacles: refusals, toolFolders: [] };
-  const runsHere = steps.some(({ node }) => node === null || looking.sites.get(node)?.remote === undefined);
-  const tools = await provideTools(cluster, { folder, env: machine.env }, console, runsHere ? 'given' : 'none');
-  machine.equip(tools);
+  const runsHere = steps.some(({ node }) => node === null || context.sites.get(node)?.remote === undefined);
+  const tools = await provideTools(plan.cluster, context.folder, session, runsHere ? 'given' : 'none');
   const obstacles =
-    tools.findings.length > 0 ? tools.findings : await checkIdentity(looking, cluster, planned).catch(asUnreachable);
-  return { obstacles, toolFolders: tools.folders };
+    tools.findings.length > 0 ? tools.findings : await provider.checkIdentity?.(planned).catch(asUnreachable);
+  return { obstacles: obstacles ?? [], toolFolders: tools.folders };
 }

@@ -1,63 +1,59 @@
 import { DISTROS } from '../../distros/distros.ts';
-import { Installer, type Outlook, type Questions, usesApi } from '../../engine/inventory/installer.ts';
+import type { Outlook, Questions } from '../../engine/inventory/installer.ts';
+import { Installer, usesApi } from '../../engine/inventory/installer.ts';
 import type { Choices } from '../../engine/inventory/survey.ts';
 import { formatSpecFlag, getOwnCommand } from '../../engine/own-command.ts';
 import type { Cluster } from '../../model/cluster.ts';
 import { Interrupted } from '../../model/errors.ts';
 import { hasErrors } from '../../model/finding.ts';
 import type { Step } from '../../model/step.ts';
-import { BLANK } from '../../ui/lines.ts';
-import { isLive, print } from '../../ui/print.ts';
-import { listLines, removalLines } from '../../ui/reports/removal.ts';
-import type { Terminal } from '../../ui/terminal.ts';
-import { confirm } from './confirm.ts';
-import type { Examined } from './inspect.ts';
+import type { OperationContext, RunEvent } from '../context.ts';
+import type { ClusterState } from '../providers/provider.ts';
 
-/** With one of these, the cluster or the files that would be compared are not the right ones. */
-const PREVENTS_LOOKING = ['other-cluster', 'namespace-changed', 'manifest-missing'];
+/** With one of these findings, the cluster or the files that would be compared are not the right ones. */
+const PREVENTS_REVIEW = ['other-cluster', 'namespace-changed', 'manifest-missing'];
 
-export function askInTerminal(console: Terminal): Questions {
+/** Returns the installer's questions, if there is a terminal to ask them on. */
+export function createQuestions({ prompter, emit }: OperationContext<RunEvent>): Questions | undefined {
+  if (prompter === undefined) return undefined;
   return {
     claim(names): Promise<boolean> {
-      const heading = 'This folder has applied these, but the cluster does not show that it created them';
-      print(console.stream, [...listLines(heading, names), BLANK]);
-      return confirm(console, "Are they all this folder's, to change and to remove?", false);
+      emit({ type: 'objects-unclaimed', names });
+      return prompter.confirm("Are they all this folder's, to change and to remove?", false);
     },
     remove(plan): Promise<boolean> {
-      print(console.stream, [...removalLines(plan), BLANK]);
-      return confirm(console, 'The folder no longer wants these. Remove them?', false);
+      emit({ type: 'prune-planned', plan });
+      return prompter.confirm('The folder no longer wants these. Remove them?', false);
     },
   };
 }
 
-export function makeInstaller(
-  { looking, existing, members, folder }: Examined,
+export function createInstaller(
+  { context, existing, members, provider }: ClusterState,
   cluster: Cluster,
-  choices: Choices,
+  choices: Choices = { prune: false, claims: [] },
   questions?: Questions,
 ): Installer {
-  const distro = DISTROS[cluster.distro];
-  // Containers, and nodes that only rke logs in to, keep no records that would make them members.
-  const isRunning =
-    members.length > 0 || (cluster.installed && (distro.provider === 'containers' || distro.nodes.hasOwnSsh === true));
-  const apply = [...getOwnCommand(), 'apply', ...formatSpecFlag(folder)];
-  return new Installer(looking, { cluster, existing, isRunning, apply, choices, questions });
+  // Nodes that keep no records are never members: containers, and those that only rke logs in to.
+  const mayLackRecords = provider.isDisposable || DISTROS[cluster.distro].nodes.hasOwnSsh === true;
+  const isRunning = members.length > 0 || (cluster.installed && mayLackRecords);
+  const apply = [...getOwnCommand(), 'apply', ...formatSpecFlag(context.folder)];
+  return new Installer(context, { cluster, existing, isRunning, apply, choices, questions });
 }
 
-/** Compares the folder with the running cluster, unless the findings so far say that this is the wrong one. */
-export async function lookAtCluster(
+/** Compares the folder with the objects in the cluster, unless the findings so far say that it is the wrong cluster. */
+export async function reviewObjects(
+  { context, findings, changes, existing }: ClusterState,
   installer: Installer,
-  { looking, findings, changes, existing }: Examined,
   steps: readonly Step[],
-  console: Terminal,
+  { emit }: OperationContext,
   wantsPreviews = false,
 ): Promise<Outlook> {
-  const isPrevented = existing ? findings.some(({ id }) => PREVENTS_LOOKING.includes(id)) : hasErrors(findings);
+  const isPrevented = existing ? findings.some(({ id }) => PREVENTS_REVIEW.includes(id)) : hasErrors(findings);
   if (isPrevented) return { findings: [], steps: steps.filter(usesApi), previews: [] };
   // It may download a chart.
-  if (existing && isLive(console.stream))
-    print(console.stream, [{ text: `Comparing with ${existing.context}…`, tone: 'dim' }]);
-  const outlook = await installer.look(looking, steps, changes, wantsPreviews);
-  if (looking.signal.aborted) throw new Interrupted();
+  if (existing) emit({ type: 'message', level: 'progress', text: `Comparing with ${existing.context}…` });
+  const outlook = await installer.look(context, steps, changes, wantsPreviews);
+  if (context.signal.aborted) throw new Interrupted();
   return outlook;
 }

@@ -4,9 +4,7 @@ import type { RemoteHost } from '../../host/transport/fleet.ts';
 import { complaint } from '../../host/transport/shell-files.ts';
 import { Interrupted } from '../../model/errors.ts';
 import type { Finding } from '../../model/finding.ts';
-import { print } from '../../ui/print.ts';
-import type { Terminal } from '../../ui/terminal.ts';
-import type { Workstation } from '../workstation.ts';
+import type { Prompter, Session } from '../context.ts';
 
 /** `password`: sudo asks for one, and only then tells whether the user may use it. */
 export type RootAccess = { state: 'free' | 'password' } | { state: 'refused'; cause: string };
@@ -45,13 +43,15 @@ async function tryPassword(host: RemoteHost, password: string, signal: AbortSign
 }
 
 /** One password is asked for and tried on all. Only a host that refuses it is asked about again. */
-async function askPasswords(waiting: Map<string, RemoteHost>, { stream, signal }: Terminal): Promise<Finding[]> {
-  const { askPassword } = await import('../../ui/plain/prompts.ts');
+async function askPasswords(
+  waiting: Map<string, RemoteHost>,
+  prompter: Prompter,
+  { emit, signal }: Session,
+): Promise<Finding[]> {
   for (const [node, host] of waiting) {
     for (let tries = 1; waiting.has(node); tries++) {
-      const password = await askPassword(
+      const password = await prompter.askPassword(
         `sudo password on ${host.name}${waiting.size > 1 ? ' (tried on the others too)' : ''}:`,
-        { output: stream, signal },
       );
       // On one host first, so that a typing mistake does not count against the user on all of them.
       const result = await tryPassword(host, password, signal);
@@ -60,7 +60,7 @@ async function askPasswords(waiting: Map<string, RemoteHost>, { stream, signal }
         const isWrong = WRONG_PASSWORD.test(result.stderr);
         if (!isWrong || tries === TRIES)
           return [reportNoRoot(`sudo refused: ${isWrong ? 'wrong password' : complaint(result)}`, OTHER_USER, node)];
-        print(stream, [{ text: 'sudo refused that password.', tone: 'warning' }]);
+        emit({ type: 'message', level: 'warning', text: 'sudo refused that password.' });
         continue;
       }
       waiting.delete(node);
@@ -78,21 +78,21 @@ async function askPasswords(waiting: Map<string, RemoteHost>, { stream, signal }
 export async function grantRoot(
   { sites }: ClusterContext,
   nodes: ReadonlySet<string | null>,
-  console: Terminal,
-  machine: Workstation,
+  session: Session,
 ): Promise<Finding[]> {
+  const { prompter, signal, workstation } = session;
   const remotes = [...sites].flatMap(([node, { remote }]) => (remote && nodes.has(node) ? [{ node, remote }] : []));
   const access = await Promise.all(
-    remotes.map(async (one) => ({ ...one, ...(await checkRootAccess(one.remote, console.signal)) })),
+    remotes.map(async (one) => ({ ...one, ...(await checkRootAccess(one.remote, signal)) })),
   );
-  if (console.signal.aborted) throw new Interrupted();
+  if (signal.aborted) throw new Interrupted();
   const refusals = access.flatMap((one) => {
     if (one.state === 'refused') return reportNoRoot(`sudo refused: ${one.cause}`, OTHER_USER, one.node);
     const fix = 'Run it in a terminal, or let that user use sudo without a password.';
-    return one.state === 'password' && !console.canAsk ? reportNoRoot('sudo asks for a password', fix, one.node) : [];
+    return one.state === 'password' && !prompter ? reportNoRoot('sudo asks for a password', fix, one.node) : [];
   });
   if (refusals.length > 0) return refusals;
-  if (nodes.size > remotes.length && !(await machine.becomeRoot(console))) {
+  if (nodes.size > remotes.length && !(await workstation.becomeRoot(prompter !== undefined, signal))) {
     return [
       reportNoRoot(
         'sudo did not grant it on this machine',
@@ -101,5 +101,18 @@ export async function grantRoot(
     ];
   }
   const waiting = access.filter(({ state }) => state === 'password');
-  return waiting.length === 0 ? [] : askPasswords(new Map(waiting.map(({ node, remote }) => [node, remote])), console);
+  return prompter ? askPasswords(new Map(waiting.map(({ node, remote }) => [node, remote])), prompter, session) : [];
+}
+
+/** Checks whether `apply` will get root. No password is asked for. */
+export async function predictRootAccess({ sites, signal }: ClusterContext): Promise<Finding[]> {
+  const each = [...sites].map(async ([node, { host }]): Promise<Finding[]> => {
+    const access = await checkRootAccess(host, signal);
+    if (access.state === 'refused')
+      return [reportNoRoot(`sudo refused: ${access.cause}`, 'Log in as root, or as a user who may use sudo.', node)];
+    if (access.state === 'free') return [];
+    const fix = 'apply asks for it once, so it needs a terminal. Whether this user may use sudo shows only then.';
+    return [{ ...reportNoRoot('sudo asks for a password', fix, node), severity: 'info' }];
+  });
+  return (await Promise.all(each)).flat();
 }

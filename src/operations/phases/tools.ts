@@ -10,10 +10,8 @@ import type { Cluster } from '../../model/cluster.ts';
 import { errorCode, errorMessage, InputError } from '../../model/errors.ts';
 import type { Finding } from '../../model/finding.ts';
 import type { PlanInput } from '../../plan/input.ts';
-import type { Line } from '../../ui/lines.ts';
-import { print } from '../../ui/print.ts';
-import type { Terminal } from '../../ui/terminal.ts';
 import { listed } from '../../util/text.ts';
+import type { Session, ToolDownloads } from '../context.ts';
 
 /** `given`: the user has agreed. `ask`: ask now. `none`: only what the cache already has is used. */
 export type Consent = 'given' | 'ask' | 'none';
@@ -63,27 +61,25 @@ export function listMissingTools(cluster: Cluster, setting: ToolSetting): Promis
   return uncached(offers(cluster), cluster, setting);
 }
 
-/** For the plan that is shown before consent. */
-export function toolLines(tools: readonly MissingTool[], { env }: ToolSetting): Line[] {
-  if (tools.length === 0) return [];
-  return [
-    { text: `Tools to put into ${cacheFolder(env)}`, tone: 'heading' },
-    ...tools.map(({ name, version, url, artifact }) => ({
-      text: `  ${name} ${version} from ${artifact ?? mirrored(url, env)}`,
-      hang: 4,
-    })),
-  ];
+export function describeDownloads(tools: readonly MissingTool[], env: NodeJS.ProcessEnv): ToolDownloads {
+  return {
+    cacheFolder: cacheFolder(env),
+    tools: tools.map(({ name, version, url, artifact }) => ({ name, version, source: artifact ?? mirrored(url, env) })),
+  };
 }
 
-async function agrees(tools: readonly MissingTool[], setting: ToolSetting, console: Terminal): Promise<boolean> {
-  const { stream, signal, canAsk } = console;
+function confirmDownloads(
+  tools: readonly MissingTool[],
+  { env }: ToolSetting,
+  { prompter, emit }: Session,
+): Promise<boolean> {
   const names = listed(tools.map(({ name }) => name));
-  if (!canAsk) {
+  if (prompter === undefined) {
     const message = `kubeusher asks before it fetches ${names}, and there is no terminal to ask on.`;
     throw new InputError('consent-needed', message, `Give --yes to go ahead, or install ${names}.`);
   }
-  print(stream, toolLines(tools, setting));
-  return (await import('../../ui/plain/prompts.ts')).askYesNo(`Fetch ${names}?`, true, { output: stream, signal });
+  emit({ type: 'downloads-proposed', downloads: describeDownloads(tools, env) });
+  return prompter.confirm(`Fetch ${names}?`, true);
 }
 
 function failure(tool: MissingTool, error: unknown): Finding {
@@ -113,20 +109,20 @@ async function provide(
   tools: readonly ToolDownload[],
   artifacts: Artifacts,
   setting: ToolSetting,
-  console: Terminal,
+  session: Session,
   consent: Consent,
 ): Promise<Omit<Provided, 'variables'>> {
   const { env } = setting;
   const missing = await uncached(tools, artifacts, setting);
   const lacking = new Set(missing.map(({ name }) => name));
   const findings: Finding[] = [];
-  if (consent === 'ask' && missing.length > 0 && !(await agrees(missing, setting, console))) {
+  if (consent === 'ask' && missing.length > 0 && !(await confirmDownloads(missing, setting, session))) {
     findings.push(...missing.map(declined));
   } else if (consent !== 'none') {
     for (const tool of missing) {
-      print(console.stream, [{ text: `Fetching ${tool.name} ${tool.version}` }]);
+      session.emit({ type: 'message', level: 'info', text: `Fetching ${tool.name} ${tool.version}` });
       try {
-        await addToCache(tool, { env, signal: console.signal }, tool.artifact);
+        await addToCache(tool, { env, signal: session.signal }, tool.artifact);
         lacking.delete(tool.name);
       } catch (error) {
         findings.push(failure(tool, error));
@@ -139,22 +135,24 @@ async function provide(
 /** Makes ready what the steps need on this machine: the tools that it lacks, and the spec's proxy. */
 export async function provideTools(
   cluster: Cluster,
-  { folder, env }: ToolSetting,
-  console: Terminal,
+  folder: string,
+  session: Session,
   consent: Consent,
 ): Promise<Provided> {
+  const { env } = session.workstation;
   // Nothing goes out without consent, so a dry run needs no password.
   const variables = consent === 'none' ? {} : workstationProxy(cluster, folder, env);
   const setting = { folder, env: { ...env, ...variables } };
-  const { findings, folders } = await provide(offers(cluster), cluster, setting, console, consent);
+  const { findings, folders } = await provide(offers(cluster), cluster, setting, session, consent);
+  session.workstation.equip({ folders, variables });
   return { findings, folders, variables };
 }
 
 /** For a cluster that is already running, which must be asked for its version before there is a plan. */
 export async function provideKubectl(
   { spec, lock, workstation, artifactFiles = [] }: PlanInput,
-  setting: ToolSetting,
-  console: Terminal,
+  folder: string,
+  session: Session,
   consent: Consent,
 ): Promise<Provided> {
   const isWanted = workstation?.tools.kubectl.installed === false && !spec.skip?.includes(TOOL_PITFALLS.missing);
@@ -162,5 +160,11 @@ export async function provideKubectl(
   const minor = spec.kubernetes === undefined ? lock?.release.minor : minorOf(spec.kubernetes);
   const kubectl = platform && toolDownload('kubectl', kubectlVersion(minor), platform);
   const artifacts = { artifacts: spec.artifacts, artifactFiles };
-  return { ...(await provide(kubectl ? [kubectl] : [], artifacts, setting, console, consent)), variables: {} };
+  const setting = { folder, env: session.workstation.env };
+  const provided = {
+    ...(await provide(kubectl ? [kubectl] : [], artifacts, setting, session, consent)),
+    variables: {},
+  };
+  session.workstation.equip(provided);
+  return provided;
 }

@@ -1,21 +1,57 @@
-import { readJournal } from '../../engine/state/journal.ts';
-import type { Facts } from '../../model/facts.ts';
-import type { NodeFacts } from '../folder/node-facts.ts';
+import { hostname } from 'node:os';
+import { join } from 'node:path';
+import { containerOf, engineName } from '../../distros/kind/names.ts';
+import { authorityOf } from '../../engine/kubeconfig/kubeconfig.ts';
+import { JOURNAL_FILE, readJournal } from '../../engine/state/journal.ts';
+import { hasRecordedPhase } from '../../engine/state/ledger.ts';
+import type { Finding } from '../../model/finding.ts';
+import { nodesOf } from '../../spec/layers.ts';
+import { checkAuthority, checkContainers, isHalfCreated } from '../guards/ownership.ts';
+import { sortControlPlanesFirst } from '../phases/log-in.ts';
+import type { FolderClaim, NodeProvider } from './provider.ts';
+import { planTeardown } from './teardown.ts';
 
-/**
- * A kind cluster stays on the engine that it was created with. If another has since been installed, or is the only one
- * that answers, `apply` would otherwise create a second cluster there, and `destroy` would find none.
- */
-export function keepEngine(folder: string, known: NodeFacts): NodeFacts {
-  const { claim, steps } = readJournal(folder);
-  const isCreated = Object.keys(steps).some((key) => key.startsWith('start '));
-  const narrow = (facts: Facts): Facts => {
-    const own = facts.engines?.find(({ name }) => name === claim?.fixed.engine);
-    return isCreated && own !== undefined ? { ...facts, engines: [own] } : facts;
-  };
-  return {
-    ...known,
-    facts: new Map([...known.facts].map(([node, facts]) => [node, narrow(facts)])),
-    workstation: known.workstation && narrow(known.workstation),
-  };
-}
+/** Nodes that are containers on the workstation. They keep no records, so the folder's journal stands for them. */
+export const containersProvider: NodeProvider = {
+  hasOwnHosts: false,
+  isDisposable: true,
+  readClaim(folder, spec): FolderClaim {
+    const { distro, name = distro } = spec;
+    const journal = readJournal(folder);
+    const { claim } = journal;
+    if (claim?.hostname !== hostname() || claim.distro !== distro || claim.name !== name)
+      return { isClaimed: false, begunNodes: [] };
+    const engine = hasRecordedPhase(journal, 'start') ? claim.fixed.engine : undefined;
+    return { isClaimed: true, begunNodes: nodesOf(spec).map((node) => node.name), engine };
+  },
+  connect: async (spec, { workstation: { host } }) => ({
+    sites: new Map(sortControlPlanesFirst(nodesOf(spec)).map(({ name }) => [name, { host }])),
+    probed: new Map(),
+    unreached: [],
+  }),
+  inspect: async ({ context, plan, steps, changes }) => ({
+    strangers: [],
+    findings: await checkContainers(context, plan.cluster, steps, changes),
+    members: [],
+  }),
+  async checkIdentity({ context, plan, steps }): Promise<Finding[]> {
+    // The journal then describes the cluster before this one.
+    if (isHalfCreated(context)) return [];
+    const { contextCluster } = context.journal;
+    return checkAuthority(
+      context,
+      plan.cluster,
+      steps,
+      contextCluster && authorityOf(contextCluster),
+      `delete ${join(context.folder, JOURNAL_FILE)}`,
+    );
+  },
+  // Without its tool, `inspect` could not look for the cluster.
+  checkBeforeApply: async ({ context, plan, steps, changes }, hasNewTools) =>
+    hasNewTools ? checkContainers(context, plan.cluster, steps, changes) : [],
+  planDestruction: planTeardown,
+  locateNode(cluster, node) {
+    const known = containerOf(cluster, node);
+    return { known, container: { engine: engineName(cluster), name: known } };
+  },
+};

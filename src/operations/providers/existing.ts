@@ -1,74 +1,83 @@
+import { hostname } from 'node:os';
+import type { ClusterContext } from '../../engine/context.ts';
+import { queryExistingCluster } from '../../engine/existing-cluster.ts';
 import { asUnreadable } from '../../engine/inventory/connect.ts';
 import { usesApi } from '../../engine/inventory/installer.ts';
 import { isNothing } from '../../engine/inventory/removal.ts';
 import { listSteps } from '../../engine/inventory/schedule.ts';
 import { Uninstaller } from '../../engine/inventory/uninstaller.ts';
-import { StageRunner } from '../../engine/scheduler.ts';
+import { readJournal } from '../../engine/state/journal.ts';
+import { minorName } from '../../model/cluster.ts';
 import { Interrupted } from '../../model/errors.ts';
-import { type Finding, hasErrors } from '../../model/finding.ts';
-import type { Plan } from '../../model/plan.ts';
-import { withoutEmpty } from '../../plan/stages/stages.ts';
-import { BLANK, paragraphs } from '../../ui/lines.ts';
-import { print } from '../../ui/print.ts';
-import { findingLines } from '../../ui/reports/finding.ts';
-import { removalLines } from '../../ui/reports/removal.ts';
-import { stepReport, UNCHANGED } from '../../ui/reports/steps.ts';
-import type { Report, Terminal } from '../../ui/terminal.ts';
-import { consentNeeded, isNamed } from '../phases/confirm.ts';
-import type { Examined } from '../phases/inspect.ts';
-import { underLock } from '../phases/lock.ts';
-import { askInTerminal } from '../phases/review.ts';
-import type { Workstation } from '../workstation.ts';
+import type { Finding } from '../../model/finding.ts';
+import type { PlanInput } from '../../plan/input.ts';
+import type { RunEvent, Session } from '../context.ts';
+import { checkExistingCluster } from '../guards/existing-cluster.ts';
+import { checkRecordedDistro, reportCannotDestroy } from '../guards/ownership.ts';
+import { createQuestions } from '../phases/review.ts';
+import type { Consent } from '../phases/tools.ts';
+import { provideKubectl } from '../phases/tools.ts';
+import type { ClusterState, Destruction, Discovery, FolderClaim, NodeProvider } from './provider.ts';
 
-/** `destroy` on an existing cluster. */
-export async function uninstall(
-  { looking, folder, existing, findings, steps }: Examined,
-  plan: Plan,
-  { yes }: { yes?: boolean },
-  console: Terminal,
-  { pollMs }: Workstation,
-): Promise<Report> {
-  const refuse = (reasons: readonly Finding[]): Report =>
-    stepReport({ folder, findings: reasons, steps: [] }, UNCHANGED);
-  const refuseWith = (message: string, fix: string): Report =>
-    refuse([{ id: 'cannot-destroy', severity: 'error', message, fix }]);
-  const recorded = looking.journal.claim?.distro ?? 'existing';
-  if (recorded !== 'existing')
-    return refuseWith(`The cluster was set up with ${recorded}, and the spec says existing.`, 'Set it back first.');
+async function discover(
+  input: PlanInput,
+  context: ClusterContext,
+  session: Session,
+  consent: Consent,
+): Promise<Discovery> {
+  const { spec, lock, workstation } = input;
+  const { findings, folders } = await provideKubectl(input, context.folder, session, consent);
+  if (workstation?.tools.kubectl.installed === false && folders.length === 0) return { spec, findings };
+  const answer = await queryExistingCluster(context, spec.context ?? lock?.context);
+  if (!('context' in answer)) return { spec, findings: [...findings, answer] };
+  const kubernetes = spec.kubernetes ?? minorName(answer.minor);
+  return { spec: { ...spec, context: answer.context, kubernetes }, existing: answer, findings };
+}
+
+async function planDestruction(
+  { context, plan, existing, findings, steps }: ClusterState,
+  session: Session<RunEvent>,
+  mayAsk: boolean,
+): Promise<Destruction | Finding[]> {
+  const otherDistro = checkRecordedDistro(context.journal.claim?.distro, plan.cluster.distro);
+  if (otherDistro.length > 0) return otherDistro;
   const obstacles = findings.filter(({ id }) => id === 'other-cluster' || id === 'cluster-unreachable');
-  if (obstacles.length > 0) return refuse(obstacles);
+  if (obstacles.length > 0) return obstacles;
   if (existing === undefined)
-    return refuseWith('kubectl is not installed, so the cluster cannot be asked.', 'Install it.');
+    return reportCannotDestroy('kubectl is not installed, so the cluster cannot be asked.', 'Install it.');
 
-  const { context } = existing;
   const uninstaller = new Uninstaller(plan.cluster, existing, steps.filter(usesApi));
   const shown = await uninstaller
-    .look(looking, console.canAsk && !yes ? askInTerminal(console).claim : undefined)
+    .look(context, mayAsk ? createQuestions(session)?.claim : undefined)
     .catch(asUnreadable);
-  if (console.signal.aborted) throw new Interrupted();
-  if (Array.isArray(shown)) return refuse(shown);
-  const account = { folder, findings: shown.findings, steps: listSteps(shown.schedule) };
-  if (isNothing(shown.plan) && !shown.hasInventory) {
-    const text = `This folder has installed nothing in ${context} that it could remove.`;
-    return stepReport(account, paragraphs(findingLines(shown.findings), [{ text }]));
-  }
-
-  const rest = { text: `The cluster ${context} and all else in it stay.` };
-  print(console.stream, [...paragraphs(removalLines(shown.plan), findingLines(shown.findings), [rest]), BLANK]);
-  if (!yes && !console.canAsk) throw consentNeeded('destroy', 'Give --yes to go ahead.');
-  const { name } = plan.cluster;
-  if (!yes && !(await isNamed(`Type the name in the spec, ${name}, to remove these:`, name, console)))
-    return stepReport(account, [{ text: 'That is not its name.' }, ...UNCHANGED]);
-
-  const runner = new StageRunner(console);
-  const { findings: found, log } = await underLock(looking, plan, { command: 'destroy', pollMs }, async (run) => {
-    const done = await uninstaller.uninstall(run, shown.plan, (some) => runner.runAll(run, withoutEmpty([[some]])));
-    account.steps = done.steps;
-    return [...runner.findings, ...done.findings];
-  });
-  const isNew = ({ message, severity }: Finding): boolean =>
-    severity === 'warning' && !shown.findings.some((other) => other.message === message);
-  const text = `What this folder installed is gone from ${context}${found.length > 0 ? ', but for what is named above' : ''}. The folder stays.`;
-  const lines = paragraphs(findingLines(found.filter(isNew)), hasErrors(found) ? [] : [{ text, tone: 'good' }]);
-  return stepReport({ ...account, findings: found, outcomes: runner.outcomes, log }, [BLANK, ...lines]);
+  if (session.signal.aborted) throw new Interrupted();
+  if (Array.isArray(shown)) return shown;
+  return {
+    scope: { kind: 'objects', context: existing.context, plan: shown.plan },
+    isEmpty: isNothing(shown.plan) && !shown.hasInventory,
+    steps: listSteps(shown.schedule),
+    findings: shown.findings,
+    async execute(run, scheduler) {
+      const done = await uninstaller.uninstall(run, shown.plan, (some) => scheduler.runSteps(run, some));
+      return { steps: done.steps, findings: [...scheduler.findings, ...done.findings] };
+    },
+  };
 }
+
+/** A cluster that somebody else built. Only its API is reached, and never its nodes. */
+export const existingProvider: NodeProvider = {
+  hasOwnHosts: false,
+  isDisposable: false,
+  readClaim(folder, { distro }): FolderClaim {
+    const { claim } = readJournal(folder);
+    return { isClaimed: claim?.hostname === hostname() && claim.distro === distro, begunNodes: [] };
+  },
+  connect: async () => ({ sites: new Map(), probed: new Map(), unreached: [] }),
+  discover,
+  inspect: async ({ context, plan, existing }) => ({
+    strangers: [],
+    findings: existing ? checkExistingCluster(context, plan.cluster, existing) : [],
+    members: [],
+  }),
+  planDestruction,
+};

@@ -1,35 +1,28 @@
-import type { Removal } from '../../distros/distro.ts';
-import type { Outlook } from '../../engine/inventory/installer.ts';
+import { locateFinding } from '../../engine/inventory/objects.ts';
 import type { Preview } from '../../engine/steps/previews.ts';
 import { releaseName } from '../../model/cluster.ts';
-import type { Finding } from '../../model/finding.ts';
-import type { Plan } from '../../model/plan.ts';
-import type { Step } from '../../model/step.ts';
-import type { Member } from '../../plan/stages/upgrade-stages.ts';
-import { listed } from '../../util/text.ts';
+import { hasErrors } from '../../model/finding.ts';
+import type { ApplyEvent, ApplyJob } from '../../operations/apply/job.ts';
+import type { ApplyResult } from '../../operations/apply.ts';
+import type { OperationContext } from '../../operations/context.ts';
+import { foldSteps } from '../../operations/phases/fold-steps.ts';
+import { ingressUrl } from '../../plan/render/describe.ts';
+import { listed, pluralize } from '../../util/text.ts';
 import { BLANK, type Line, paragraphs } from '../lines.ts';
+import { print } from '../print.ts';
+import { withProgress } from '../progress.ts';
+import type { Report, Terminal } from '../terminal.ts';
+import { formatDownloads } from '../terminal.ts';
 import { diffLines, unifiedDiff } from './diff.ts';
 import { findingLines } from './finding.ts';
 import { choiceLines, stepLines } from './plan.ts';
 import { removalLines } from './removal.ts';
-
-export interface Intent {
-  plan: Plan;
-  findings: readonly Finding[];
-  members: readonly Member[];
-  steps: readonly Step[];
-  /** The files of the folder that change. */
-  updated: readonly string[];
-  /** About the tools that would be fetched. */
-  tools: readonly Line[];
-  /** For a dry run, which also shows every command. */
-  previews?: readonly Preview[];
-  outlook: Outlook;
-}
+import { formatLosses, reportSteps, UNCHANGED } from './steps.ts';
+import { formatUsage } from './usage.ts';
 
 const SHOWN_FILES = 8;
 
-export function diffOf({ path, before, after }: Preview): string {
+function diffOf({ path, before, after }: Preview): string {
   return unifiedDiff(path, [{ before, after }]);
 }
 
@@ -42,67 +35,74 @@ function previewLines(heading: string, previews: readonly Preview[]): Line[] {
   return lines.length === 0 ? [] : [{ text: heading, tone: 'heading' }, ...lines];
 }
 
-/** The same step on several nodes, said once. */
-export function foldedSteps(steps: readonly Step[]): Step[] {
-  const groups: { step: Step; nodes: string[] }[] = [];
-  for (const step of steps) {
-    const isSideBySide =
-      step.node !== null && ['host', 'install'].includes(step.phase) && !steps.some(({ phase }) => phase === 'upgrade');
-    const group = isSideBySide
-      ? groups.find((one) => one.step.title === step.title && one.step.phase === step.phase)
-      : undefined;
-    if (group === undefined) groups.push({ step, nodes: step.node === null ? [] : [step.node] });
-    else group.nodes.push(step.node ?? '');
-  }
-  const named = (nodes: string[]): string | null =>
-    nodes.length > 4 ? `${nodes[0]} and ${nodes.length - 1} more` : nodes.join(', ') || null;
-  return groups.map(({ step, nodes }) => ({ ...step, node: named(nodes) }));
-}
-
 function updatedLines(paths: readonly string[]): Line[] {
   const shown =
     paths.length > SHOWN_FILES ? [...paths.slice(0, SHOWN_FILES - 1), `${paths.length - SHOWN_FILES + 1} more`] : paths;
   return paths.length === 0 ? [] : [{ text: `Files to bring up to date: ${listed(shown)}`, hang: 2 }];
 }
 
-function upgradeLines({ plan, members }: Intent): Line[] {
+function upgradeLines({ plan, members }: ApplyJob): Line[] {
   const from = [...new Set(members.filter(({ isCurrent }) => !isCurrent).map(({ release }) => release))];
   const text = `This upgrades the running cluster from ${listed(from)} to ${releaseName(plan.cluster.release)}, one node at a time. There is no way back but the snapshot.`;
   return from.length === 0 ? [] : [{ text, tone: 'warning' }];
 }
 
 /** What `apply` shows before it asks. */
-export function intentLines(intent: Intent): Line[] {
-  const { plan, findings, steps, updated, previews, outlook } = intent;
+function formatJob(job: ApplyJob): Line[] {
+  const { plan, findings, shownSteps: steps, changes, previews, outlook } = job;
+  const updated = changes.map(({ path }) => path).filter((path) => !path.startsWith('.kubeusher/'));
   return paragraphs(
     choiceLines(plan),
     findingLines(findings.filter(({ severity }) => severity === 'warning' || (previews && severity === 'info'))),
     updatedLines(updated),
-    intent.tools,
+    formatDownloads(job.downloads),
     previews?.length === 0 ? [{ text: 'No file would change.' }] : previewLines('Files', previews ?? []),
     previewLines('Objects in the cluster', outlook.previews),
     [
       { text: 'Steps (each is skipped if it is already done)', tone: 'heading' },
-      ...(previews ? stepLines(steps, 'commands') : stepLines(foldedSteps(steps), 'titles')),
+      ...(previews ? stepLines(steps, 'commands') : stepLines(foldSteps(steps), 'titles')),
     ],
     outlook.removal ? removalLines(outlook.removal) : [],
-    upgradeLines(intent),
+    upgradeLines(job),
   ).concat(BLANK);
 }
 
-export function lossLines(name: string, { loses }: Pick<Removal, 'loses'>): Line[] {
-  return [
-    { text: `Lost for good with ${name}:`, tone: 'heading' },
-    ...['Every workload, Secret and other object in it', ...loses].map(
-      (text): Line => ({ text: `  - ${text}`, tone: 'warning', hang: 4 }),
-    ),
-  ];
+/** Returns the context that draws the events of `apply` on this terminal. */
+export function watchApply(terminal: Terminal): OperationContext<ApplyEvent> {
+  const progress = withProgress(terminal);
+  return {
+    ...progress,
+    emit(event) {
+      if (event.type === 'apply-planned') return print(terminal.stream, formatJob(event.job));
+      if (event.type !== 'recreation-proposed') return progress.emit(event);
+      const reasons = event.reasons.map(({ message }): Line => ({ text: message, tone: 'warning' }));
+      print(terminal.stream, [...paragraphs(reasons, formatLosses(event.name, event.loses)), BLANK]);
+    },
+  };
 }
 
-/** What `destroy` shows before it asks. */
-export function destroyLines(name: string, removal: Pick<Removal, 'loses'>, steps: readonly Step[]): Line[] {
-  return paragraphs(
-    [{ text: 'Steps', tone: 'heading' }, ...stepLines(foldedSteps(steps), 'titles')],
-    lossLines(name, removal),
-  ).concat(BLANK);
+/** The keys that `--dry-run` adds to the JSON. */
+function listDiffs({ previews, outlook }: ApplyJob): object | undefined {
+  return (
+    previews && {
+      diffs: previews.filter(({ unseen }) => !unseen).map((one) => ({ path: one.path, diff: diffOf(one) })),
+      objectDiffs: outlook.previews
+        .filter(({ unseen }) => !unseen)
+        .map((one) => ({ ...locateFinding(one.ref), diff: diffOf(one) })),
+    }
+  );
+}
+
+export function reportApply(result: ApplyResult): Report {
+  if (result.end === 'unchanged') return reportSteps(result, UNCHANGED, result.job && listDiffs(result.job));
+  const { job, newFindings, steps, outcomes } = result;
+  const warnings = findingLines(newFindings.filter(({ severity }) => severity === 'warning'));
+  if (hasErrors(newFindings)) return reportSteps(result, [BLANK, ...warnings]);
+  const left = steps.filter((step) => !outcomes?.has(step)).length;
+  const isWhole = job.options.wait !== false && !job.findings.some(({ id }) => id === 'steps-left');
+  const lines =
+    left > 0
+      ? [{ text: `Stopped with ${pluralize(left, 'step')} left. Apply again to go on.` }]
+      : formatUsage(job.plan.cluster, job.context, isWhole, result);
+  return reportSteps(result, [BLANK, ...paragraphs(warnings, lines)], { ingressUrl: ingressUrl(job.plan.cluster) });
 }

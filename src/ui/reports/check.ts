@@ -1,9 +1,13 @@
 import type { Tried } from '../../check/port-findings.ts';
 import { CELLS, type Cell, type Row } from '../../check/table.ts';
-import { type Finding, grouped } from '../../model/finding.ts';
+import { formatOwnCommand, formatSpecFlag } from '../../engine/own-command.ts';
+import { type Finding, grouped, hasErrors } from '../../model/finding.ts';
+import type { CheckResult } from '../../operations/check.ts';
 import { listed, pluralize } from '../../util/text.ts';
 import { fitToWidth, measureWidest } from '../columns.ts';
 import { type Line, paragraphs, type Tone } from '../lines.ts';
+import type { Report } from '../terminal.ts';
+import { EXIT } from '../terminal.ts';
 import { findingLines } from './finding.ts';
 
 const WIDTH = 80;
@@ -84,4 +88,16 @@ export function checkLines(
     findingLines(findings.filter(({ severity }) => severity !== 'info')),
     [verdictLine(findings, apply)],
   );
+}
+
+export function reportCheck({ folder, findings, rows, paths }: CheckResult): Report {
+  const ports = paths.map(({ from, to, port, ...verdict }) => {
+    const [number, protocol] = port.split('/');
+    return { from: from.name, to: to.name, port: Number(number), protocol, ...verdict };
+  });
+  return {
+    exitCode: hasErrors(findings) ? EXIT.failed : EXIT.fine,
+    data: { findings, hosts: rows, ports },
+    lines: checkLines(rows, paths, findings, formatOwnCommand('apply', ...formatSpecFlag(folder))),
+  };
 }

@@ -1,24 +1,12 @@
 import type { Diagnosed } from '../../diagnose/diagnosis.ts';
-import type { Origin } from '../../diagnose/hints.ts';
 import type { Lead } from '../../diagnose/log-collection.ts';
+import { hasErrors } from '../../model/finding.ts';
+import type { Diagnosis, DoctorResult } from '../../operations/doctor.ts';
 import { listed, pluralize } from '../../util/text.ts';
 import { type Line, paragraphs } from '../lines.ts';
+import type { Report } from '../terminal.ts';
+import { EXIT } from '../terminal.ts';
 import { fixLines } from './finding.ts';
-
-export interface Outcome {
-  /** `120 lines`, or `the cluster edge`. */
-  examined: string;
-  isLive: boolean;
-  findings: readonly Diagnosed[];
-  /** A cause was found, and not only symptoms. */
-  isExplained: boolean;
-  leads: readonly Lead[];
-  origin: Origin & { distroFrom: string | null; familyFrom: string | null; doubts: readonly string[] };
-  unread: readonly { source?: string; host?: string; reason?: string }[];
-  onlyLogged: number;
-  notes: readonly string[];
-  bundle?: string;
-}
 
 const SHOWN_OF_A_KIND = 3;
 
@@ -66,7 +54,7 @@ function findingBlocks(findings: readonly Diagnosed[]): Line[][] {
   return [...blocks, more.length === 0 ? [] : [{ text: `--json also lists ${listed(more)}.`, tone: 'dim' }]];
 }
 
-function verdictLines({ examined, isLive, findings, isExplained, leads, unread }: Outcome): Line[] {
+function verdictLines({ examined, isLive, findings, isExplained, leads, unread }: Diagnosis): Line[] {
   if (isExplained) return [];
   const isSick = findings.some(({ severity }) => severity === 'error');
   if (isLive && !isSick && leads.length === 0)
@@ -83,7 +71,7 @@ function verdictLines({ examined, isLive, findings, isExplained, leads, unread }
   ];
 }
 
-function originNote({ distro, distroFrom, family, familyFrom, doubts }: Outcome['origin']): string {
+function originNote({ distro, distroFrom, family, familyFrom, doubts }: Diagnosis['origin']): string {
   const parts = [
     distro === null ? 'any distribution' : `${distro} (from ${distroFrom})`,
     family === null ? 'any system' : `the ${family} family (from ${familyFrom})`,
@@ -92,7 +80,7 @@ function originNote({ distro, distroFrom, family, familyFrom, doubts }: Outcome[
   return `The fixes are for ${parts.join(' on ')}${doubt}. To choose, give --distro and --os.`;
 }
 
-export function doctorLines(outcome: Outcome): Line[] {
+function doctorLines(outcome: Diagnosis): Line[] {
   const { findings, origin, unread, onlyLogged, notes, bundle } = outcome;
   const gaps = unread.map(({ source, host, reason }) => ({
     text: `  ${host ? `${host}, ` : ''}${source}: ${reason}`,
@@ -115,4 +103,16 @@ export function doctorLines(outcome: Outcome): Line[] {
         : [{ text: `Saved in ${bundle}, with known forms of secret removed. Read it before you share it.` }]),
     ],
   );
+}
+
+export function reportDoctor({ diagnosis, problems }: DoctorResult): Report {
+  if (diagnosis === undefined) return { exitCode: EXIT.usage, data: { findings: problems }, lines: [], problems };
+  const { leads, examined, origin, unread, onlyLogged, bundle } = diagnosis;
+  const findings = [...diagnosis.findings, ...problems];
+  return {
+    exitCode: hasErrors(findings) ? EXIT.failed : EXIT.fine,
+    data: { findings, firstErrors: leads, examined, origin, unread, deniedButAllowed: onlyLogged, bundle },
+    lines: doctorLines(diagnosis),
+    problems,
+  };
 }

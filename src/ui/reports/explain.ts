@@ -1,21 +1,9 @@
+import type { Explanation } from '../../operations/explain.ts';
 import { listed } from '../../util/text.ts';
 import { type Line, paragraphs } from '../lines.ts';
+import type { Report } from '../terminal.ts';
+import { EXIT } from '../terminal.ts';
 import { fixLines } from './finding.ts';
-
-export interface Explanation {
-  id: string;
-  title: string;
-  predicted: boolean;
-  recognised: boolean;
-  cause?: string;
-  why?: string;
-  fix?: string;
-  commands?: string[];
-  prevention?: string;
-  follows: readonly string[];
-  leadsTo: readonly string[];
-  sources: readonly string[];
-}
 
 function block(heading: string, lines: Line[]): Line[] {
   return lines.length === 0 ? [] : [{ text: heading, tone: 'heading' }, ...lines];
@@ -24,7 +12,7 @@ function block(heading: string, lines: Line[]): Line[] {
 const sentences = (...texts: (string | false | undefined)[]): Line[] =>
   texts.flatMap((text) => (text ? [{ text: `  ${text}` }] : []));
 
-export function explanationLines(pitfall: Explanation): Line[] {
+function explanationLines(pitfall: Explanation): Line[] {
   const { id, title, cause, why, fix, prevention, predicted, recognised, follows, leadsTo, sources } = pitfall;
   return paragraphs(
     [{ text: `${id}: ${title}`, tone: 'heading', hang: 2 }],
@@ -49,6 +37,9 @@ export function explanationLines(pitfall: Explanation): Line[] {
   );
 }
 
-export function pitfallListLines(pitfalls: readonly Explanation[]): Line[] {
-  return pitfalls.map(({ id, title }) => ({ text: `${id}: ${title}`, hang: 4 }));
+export function reportExplain(result: Explanation | Explanation[]): Report {
+  if (!Array.isArray(result))
+    return { exitCode: EXIT.fine, data: { findings: [], pitfall: result }, lines: explanationLines(result) };
+  const lines = result.map(({ id, title }) => ({ text: `${id}: ${title}`, hang: 4 }));
+  return { exitCode: EXIT.fine, data: { findings: [], pitfalls: result }, lines };
 }

@@ -1,6 +1,7 @@
 import { type Engine, engineOf, type Facts, TOOLS } from '../../model/facts.ts';
-import { formatTable } from '../columns.ts';
-import { type Line, paragraphs } from '../lines.ts';
+import { type Line, paragraphs, table } from '../lines.ts';
+import type { Report } from '../terminal.ts';
+import { EXIT } from '../terminal.ts';
 
 const UNKNOWN = 'unknown';
 const TROUBLES = { ready: null, stopped: 'not running', 'permission-denied': 'closed to this user' };
@@ -150,4 +151,8 @@ export function factsLines(facts: Facts): Line[] {
     [securityLine(facts)],
     unknownLines(facts),
   );
+}
+
+export function reportFacts(facts: Facts): Report {
+  return { exitCode: EXIT.fine, data: facts, lines: factsLines(facts) };
 }

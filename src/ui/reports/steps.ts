@@ -1,24 +1,17 @@
-import type { Outcome } from '../../engine/run-step.ts';
-import { type Finding, gravestFirst, hasErrors } from '../../model/finding.ts';
-import type { Step } from '../../model/step.ts';
+import { gravestFirst, hasErrors } from '../../model/finding.ts';
+import type { StepsResult } from '../../operations/phases/schedule.ts';
 import { commandsOf } from '../../plan/render/describe.ts';
 import type { Line } from '../lines.ts';
 import { EXIT, type Report } from '../terminal.ts';
 
 export const UNCHANGED: Line[] = [{ text: 'Nothing was changed.' }];
 
-export interface Account {
-  folder: string;
-  findings: readonly Finding[];
-  steps: readonly Step[];
-  outcomes?: ReadonlyMap<Step, Outcome>;
-  log?: string;
-  /** More keys for `--json`. */
-  data?: object;
-}
-
-/** What `apply` and `destroy` give back. */
-export function stepReport({ folder, findings, steps, outcomes, log, data }: Account, lines: Line[]): Report {
+/** Builds the report of an operation that runs steps. `data` holds more keys for `--json`. */
+export function reportSteps(
+  { folder, findings, steps, outcomes, log }: StepsResult,
+  lines: Line[],
+  data?: object,
+): Report {
   const states = steps.map((step) => {
     const { id, title, node } = step;
     return { id, title, host: node, state: outcomes?.get(step)?.state ?? 'pending', commands: commandsOf(step) };
@@ -29,4 +22,13 @@ export function stepReport({ folder, findings, steps, outcomes, log, data }: Acc
     lines,
     problems: findings.filter(({ severity }) => severity === 'error'),
   };
+}
+
+export function formatLosses(name: string, loses: readonly string[]): Line[] {
+  return [
+    { text: `Lost for good with ${name}:`, tone: 'heading' },
+    ...['Every workload, Secret and other object in it', ...loses].map(
+      (text): Line => ({ text: `  - ${text}`, tone: 'warning', hang: 4 }),
+    ),
+  ];
 }

@@ -2,8 +2,8 @@ import { InputError, Interrupted } from '../../model/errors.ts';
 import type { AnswerFlags } from '../../operations/folder/inputs.ts';
 import { isLive } from '../print.ts';
 import type { Report, Terminal } from '../terminal.ts';
-import type { WizardResult } from './script.ts';
-import type { Session } from './session.ts';
+import type { MenuEntry, WizardResult } from './script.ts';
+import type { WizardSession } from './session.ts';
 
 function assign(variables: NodeJS.ProcessEnv): void {
   for (const [name, value] of Object.entries(variables)) {
@@ -12,7 +12,10 @@ function assign(variables: NodeJS.ProcessEnv): void {
   }
 }
 
-async function drawScreens(begin: () => Promise<Session>, signal: AbortSignal): Promise<WizardResult | undefined> {
+async function drawScreens(
+  begin: () => Promise<WizardSession>,
+  signal: AbortSignal,
+): Promise<WizardResult | undefined> {
   const { CI, CONTINUOUS_INTEGRATION, FORCE_COLOR, NO_COLOR } = process.env;
   // Ink reads these as it loads: with CI set it draws no live frames, and its colours ignore NO_COLOR.
   assign({ CI: undefined, CONTINUOUS_INTEGRATION: undefined, FORCE_COLOR: NO_COLOR ? '0' : FORCE_COLOR });
@@ -23,15 +26,23 @@ async function drawScreens(begin: () => Promise<Session>, signal: AbortSignal): 
   }, signal);
 }
 
-export async function init(flags: AnswerFlags & { plain?: boolean }, console: Terminal): Promise<Report> {
-  const { canAsk, stream, signal } = console;
-  if (!canAsk) {
+export interface WizardFlags extends AnswerFlags {
+  plain?: boolean;
+}
+
+export async function runWizard(
+  flags: WizardFlags,
+  terminal: Terminal,
+  entries: readonly MenuEntry[],
+): Promise<Report> {
+  const { prompter, stream, signal } = terminal;
+  if (prompter === undefined) {
     const fix = 'Without one, use generate: kubeusher generate --preset k3s-single';
     throw new InputError('no-terminal', 'The wizard needs a terminal.', fix);
   }
-  let session: Session | undefined;
-  const begin = async (): Promise<Session> => {
-    session = await (await import('./session.ts')).startSession(flags, console);
+  let session: WizardSession | undefined;
+  const begin = async (): Promise<WizardSession> => {
+    session = await (await import('./session.ts')).startSession(flags, terminal, entries);
     return session;
   };
   try {

@@ -1,0 +1,25 @@
+import { LEVELS } from '../../model/spec.ts';
+import type { AuditOptions } from '../../operations/audit.ts';
+import type { CommandDefinition } from '../command.ts';
+import { JSON_OPTION, SARIF_OPTION } from '../options.ts';
+
+export const auditCommand: CommandDefinition<AuditOptions & { sarif?: string }> = {
+  name: 'audit',
+  description: "give Pod Security admission's verdict, offline",
+  examples: [
+    ['The level that each namespace needs', 'audit manifests/'],
+    ['Exit 1 if a pod would be refused', 'audit manifests/ --level baseline'],
+  ],
+  define: (command) =>
+    command
+      .argument('<path...>', 'files, folders, or - for stdin')
+      .option('--level <level>', `${LEVELS.join(', ')} (default: show the level that each namespace needs)`)
+      .option('--kubernetes <version>', "the policy's version (default: the newest)")
+      .option(...SARIF_OPTION)
+      .option(...JSON_OPTION),
+  async run({ args, flags, terminal }) {
+    const { audit } = await import('../../operations/audit.ts');
+    const { reportAudit } = await import('../../ui/reports/audit.ts');
+    return reportAudit(await audit(args, flags, terminal), flags.sarif);
+  },
+};

@@ -1,0 +1,17 @@
+import type { CommandDefinition } from '../command.ts';
+import { FILE_OPTION, JSON_OPTION } from '../options.ts';
+
+export const checkCommand: CommandDefinition<{ file?: string }> = {
+  name: 'check',
+  description: 'probe the nodes, try the ports between them, and change nothing',
+  examples: [
+    ['Would the cluster in ./k3s work on its hosts?', 'check -f k3s'],
+    ['The same for a script', 'check -f k3s --json'],
+  ],
+  define: (command) => command.option(...FILE_OPTION).option(...JSON_OPTION),
+  async run({ flags, terminal }) {
+    const { check } = await import('../../operations/check.ts');
+    const { reportCheck } = await import('../../ui/reports/check.ts');
+    return reportCheck(await check(flags, terminal));
+  },
+};

@@ -1,0 +1,19 @@
+import type { DestroyOptions } from '../../operations/destroy.ts';
+import type { CommandDefinition } from '../command.ts';
+import { FILE_OPTION, JSON_OPTION } from '../options.ts';
+
+export const destroyCommand: CommandDefinition<DestroyOptions> = {
+  name: 'destroy',
+  description: 'remove the cluster and undo the host changes; from an existing one, only what this folder installed',
+  examples: [["List what would be lost, and ask for the cluster's name", 'destroy -f k3s']],
+  define: (command) =>
+    command
+      .option(...FILE_OPTION)
+      .option('-y, --yes', "do not ask for the cluster's name")
+      .option(...JSON_OPTION),
+  async run({ flags, terminal }) {
+    const { destroy } = await import('../../operations/destroy.ts');
+    const { reportDestroy, watchDestroy } = await import('../../ui/reports/destroy.ts');
+    return reportDestroy(await destroy(flags, watchDestroy(terminal)));
+  },
+};

@@ -1,0 +1,23 @@
+import type { DoctorOptions } from '../../operations/doctor.ts';
+import type { CommandDefinition } from '../command.ts';
+import { addOriginOptions, FILE_OPTION, JSON_OPTION } from '../options.ts';
+
+export const doctorCommand: CommandDefinition<DoctorOptions> = {
+  name: 'doctor',
+  description: 'name the cause in a log; with none, examine the cluster',
+  examples: [
+    ['Name the cause in a log', 'doctor kubelet.log'],
+    ['Examine a cluster, and save what was gathered', 'doctor -f k3s --bundle report.txt'],
+  ],
+  define: (command) =>
+    addOriginOptions(command)
+      .argument('[log...]', 'files, folders, or - for stdin')
+      .option(...FILE_OPTION)
+      .option('--bundle <file>', 'save what is gathered from the cluster, with secrets removed')
+      .option(...JSON_OPTION),
+  async run({ args, flags, terminal }) {
+    const { doctor } = await import('../../operations/doctor.ts');
+    const { reportDoctor } = await import('../../ui/reports/doctor.ts');
+    return reportDoctor(await doctor(args, flags, terminal));
+  },
+};

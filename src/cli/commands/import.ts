@@ -1,0 +1,23 @@
+import type { ImportOptions } from '../../operations/import.ts';
+import type { CommandDefinition } from '../command.ts';
+import { JSON_OPTION } from '../options.ts';
+
+export const importCommand: CommandDefinition<ImportOptions> = {
+  name: 'import',
+  description: 'turn a kind, RKE, k3s or RKE2 config into a spec',
+  examples: [
+    ['Keep the distribution', 'import cluster.yml -o prod'],
+    ["An RKE cluster's settings, for a new one on RKE2", 'import cluster.yml --distro rke2 -o next'],
+  ],
+  define: (command) =>
+    command
+      .argument('<file>', 'kind.yaml, cluster.yml or config.yaml')
+      .option('--distro <distro>', 'whose config it is; rke2 carries an RKE cluster over')
+      .option('-o, --output <dir>', 'the folder for the spec (default: ./<name>)')
+      .option(...JSON_OPTION),
+  async run({ args: [file = ''], flags }) {
+    const { importSpec } = await import('../../operations/import.ts');
+    const { reportImport } = await import('../../ui/reports/import.ts');
+    return reportImport(importSpec(file, flags));
+  },
+};

@@ -1,0 +1,37 @@
+import { hostname } from 'node:os';
+import { DISTROS } from '../../distros/distros.ts';
+import type { Cluster, Node } from '../../model/cluster.ts';
+import { releaseName } from '../../model/cluster.ts';
+import type { Claim } from './journal.ts';
+
+/** Describes the cluster for the journal, with the settings that cannot change while it runs. */
+export function buildClaim(cluster: Cluster, given?: { id?: string; namespace: string }): Claim {
+  const { name, release, cni, network } = cluster;
+  const distro = DISTROS[cluster.distro];
+  const pods = cni && { cni: cni.name, 'network.podCidr': network.podCidr };
+  const own = distro.provider !== 'existing' && {
+    cni: cni?.name ?? 'none',
+    ...(distro.lifecycle.upgrade === undefined && { kubernetes: releaseName(release) }),
+    'network.podCidr': network.podCidr,
+    'network.serviceCidr': network.serviceCidr,
+  };
+  return {
+    hostname: hostname(),
+    distro: distro.id,
+    name,
+    fixed: { ...pods, ...own, ...distro.config.getImmutableSettings?.(cluster) },
+    clusterId: given?.id,
+    namespace: given?.namespace,
+    podSecurity: cluster.podSecurity,
+  };
+}
+
+/** Lists what a node records as unchangeable: its cluster's settings, and its own. */
+export function listImmutableNodeSettings(cluster: Cluster, node: Node): Record<string, string> {
+  const distro = DISTROS[cluster.distro];
+  return {
+    ...buildClaim(cluster).fixed,
+    ...(distro.config.getNodeName && { 'the Node name': distro.config.getNodeName(cluster, node) }),
+    ...distro.config.getImmutableNodeSettings?.(cluster, node),
+  };
+}

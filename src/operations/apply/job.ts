@@ -1,0 +1,98 @@
+import type { Installer, Outlook } from '../../engine/inventory/installer.ts';
+import { usesApi } from '../../engine/inventory/installer.ts';
+import { addFileRemovals } from '../../engine/removal/unwanted-files.ts';
+import type { Preview } from '../../engine/steps/previews.ts';
+import { previewsOf } from '../../engine/steps/previews.ts';
+import type { Finding } from '../../model/finding.ts';
+import { gravestFirst, hasErrors } from '../../model/finding.ts';
+import type { Stage, Step } from '../../model/step.ts';
+import type { Schedule } from '../../plan/stages/apply-stages.ts';
+import { scheduleSteps } from '../../plan/stages/apply-stages.ts';
+import { stepsOf } from '../../plan/stages/stages.ts';
+import type { RunEvent, Session, ToolDownloads } from '../context.ts';
+import { createInstaller, createQuestions, reviewObjects } from '../phases/review.ts';
+import { describeDownloads, listMissingTools } from '../phases/tools.ts';
+import type { ClusterState } from '../providers/provider.ts';
+
+export interface ApplyOptions {
+  file?: string;
+  dryRun?: boolean;
+  yes?: boolean;
+  step?: boolean;
+  prune?: boolean;
+  claim?: string[];
+  /** `false` for `--no-wait`. */
+  wait?: boolean;
+}
+
+/** All that one `apply` is going to do. */
+export interface ApplyJob extends ClusterState, Schedule {
+  options: ApplyOptions;
+  /** They run before `stages`, for a cluster that is created anew. */
+  removals: Stage[];
+  /** The steps that use the API, which run after `stages`. */
+  apiSteps: Step[];
+  installer: Installer;
+  /** How those will run, as far as the cluster could be asked. Its findings are among the job's. */
+  outlook: Outlook;
+  /** The steps of `stages` and of `outlook`, as the user is shown them. */
+  shownSteps: Step[];
+  downloads: ToolDownloads;
+  /** For a dry run, the diffs of the files on the nodes. */
+  previews?: Preview[];
+}
+
+export type ApplyEvent =
+  | RunEvent
+  | { type: 'apply-planned'; job: ApplyJob }
+  | { type: 'recreation-proposed'; name: string; reasons: readonly Finding[]; loses: string[] };
+
+/** Orders the steps, compares the folder with the cluster's objects, and emits the result for the user to read. */
+export async function planJob(
+  state: ClusterState,
+  options: ApplyOptions,
+  session: Session<ApplyEvent>,
+): Promise<ApplyJob> {
+  const {
+    context,
+    members,
+    changes,
+    plan: { cluster },
+  } = state;
+  const { dryRun, yes, wait, prune = false, claim: claims = [] } = options;
+  const wanted = state.steps.filter(({ phase }) => wait !== false || (phase !== 'wait' && phase !== 'proof'));
+  const installer = createInstaller(
+    state,
+    cluster,
+    { prune, claims },
+    yes || dryRun ? undefined : createQuestions(session),
+  );
+  const outlook = await reviewObjects(state, installer, wanted, session, dryRun);
+  // A real run compares them itself in a moment.
+  if (!dryRun) outlook.findings = outlook.findings.filter(({ id }) => id !== 'not-compared');
+  const nodeSteps = addFileRemovals(
+    context,
+    cluster,
+    wanted.filter((step) => !usesApi(step)),
+    changes,
+  );
+  const schedule = scheduleSteps(cluster, nodeSteps, members);
+  const shownSteps = [...stepsOf(schedule.stages), ...outlook.steps];
+  const { env } = session.workstation;
+  const job: ApplyJob = {
+    ...state,
+    ...schedule,
+    findings: gravestFirst([...state.findings, ...outlook.findings]),
+    options,
+    removals: [],
+    apiSteps: wanted.filter(usesApi),
+    installer,
+    outlook,
+    shownSteps,
+    downloads: describeDownloads(await listMissingTools(cluster, { folder: context.folder, env }), env),
+    previews: dryRun ? await previewsOf(context, shownSteps, changes) : undefined,
+  };
+  // Steps that cannot run would only bury the reason.
+  if (dryRun || !hasErrors(job.findings)) session.emit({ type: 'apply-planned', job });
+  return job;
+}

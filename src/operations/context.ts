@@ -1,0 +1,48 @@
+import type { RemovalPlan } from '../engine/inventory/removal.ts';
+import type { SchedulerEvent } from '../engine/scheduler.ts';
+import type { Workstation } from './workstation.ts';
+
+/** Asks the user. Each method throws `Interrupted` on Ctrl-C. */
+export interface Prompter {
+  confirm(question: string, initial: boolean): Promise<boolean>;
+  askText(question: string): Promise<string>;
+  askPassword(question: string): Promise<string>;
+  /** Returns the value of the chosen entry. The first one is preselected. */
+  choose(question: string, choices: { value: string; label: string; hint: string }[]): Promise<string>;
+}
+
+/** The tools that would be downloaded, and where to. */
+export interface ToolDownloads {
+  cacheFolder: string;
+  tools: { name: string; version: string; source: string }[];
+}
+
+/** The events that any operation may emit. */
+export type CommonEvent =
+  /** `progress` only fills a wait, and is left out of a log. */
+  | { type: 'message'; level: 'progress' | 'hint' | 'info' | 'warning'; text: string }
+  | { type: 'folder-busy'; text: string }
+  | { type: 'host-key-unknown'; text: string }
+  | { type: 'downloads-proposed'; downloads: ToolDownloads };
+
+/** The events of an operation that runs steps. */
+export type RunEvent =
+  | SchedulerEvent
+  | { type: 'objects-unclaimed'; names: readonly string[] }
+  | { type: 'prune-planned'; plan: RemovalPlan };
+
+/** All that an operation knows of its caller. `Event` is what it emits besides the common events. */
+export interface OperationContext<Event = never> {
+  /** Absent when there is no terminal to ask on. */
+  prompter?: Prompter;
+  emit: (event: CommonEvent | Event) => void | Promise<void>;
+  /** Aborts on Ctrl-C. */
+  signal: AbortSignal;
+  /** Given by a caller that already has connections to the nodes. */
+  workstation?: Workstation;
+}
+
+/** The context of an operation that runs programs, here or on other machines. */
+export interface Session<Event = never> extends OperationContext<Event> {
+  workstation: Workstation;
+}

@@ -1,0 +1,87 @@
+import { join } from 'node:path';
+import { FIRST_WITH_PSA } from '../../addons/pod-security.ts';
+import type { ClusterContext } from '../../engine/context.ts';
+import type { ExistingCluster } from '../../engine/existing-cluster.ts';
+import { IDENTITY_FILE, readExistingIdentity } from '../../engine/state/identity.ts';
+import { JOURNAL_FILE } from '../../engine/state/journal.ts';
+import type { Cluster } from '../../model/cluster.ts';
+import { minorName } from '../../model/cluster.ts';
+import { shellLine } from '../../model/command.ts';
+import type { Finding } from '../../model/finding.ts';
+import { overlap } from '../../util/cidr.ts';
+import { checkImmutableSettings, reportOtherCluster } from './ownership.ts';
+
+function checkVersion({ release, podSecurity }: Cluster, { minor }: ExistingCluster): Finding[] {
+  if (release.minor === minor) return [];
+  const hasOtherMechanism = release.minor >= FIRST_WITH_PSA !== minor >= FIRST_WITH_PSA;
+  return [
+    {
+      id: 'version-mismatch',
+      // The level would be written in a form that this cluster refuses or ignores.
+      severity: hasOtherMechanism && podSecurity !== 'privileged' ? 'error' : 'warning',
+      message: `The files are for Kubernetes ${minorName(release.minor)}, and the cluster runs ${minorName(minor)}.`,
+      fix: `Set kubernetes: "${minorName(minor)}" in kubeusher.yaml.`,
+    },
+  ];
+}
+
+function checkPodRange({ cni, network }: Cluster, { nodes }: ExistingCluster): Finding[] {
+  const outside = nodes
+    .map((node) => node.spec?.podCIDR)
+    .find((cidr) => cidr?.includes('.') && !overlap(cidr, network.podCidr));
+  if (outside === undefined || (cni?.name !== 'flannel' && cni?.name !== 'canal')) return [];
+  const message = `The cluster has given a node the pod range ${outside}, which is not part of ${network.podCidr}.`;
+  return [
+    { id: 'pod-range-mismatch', severity: 'error', message, fix: "Set network.podCidr to the cluster's own range." },
+  ];
+}
+
+function checkNamespace(
+  { manifests }: Cluster,
+  { context, namespace }: ExistingCluster,
+  recorded = namespace,
+): Finding[] {
+  if (manifests.length === 0 || recorded === namespace) return [];
+  return [
+    {
+      id: 'namespace-changed',
+      severity: 'error',
+      message: `The context's namespace is now ${namespace}, so your manifests would no longer go to ${recorded}.`,
+      fix: `Set it back: ${shellLine(['kubectl', 'config', 'set-context', context, `--namespace=${recorded}`])}`,
+    },
+  ];
+}
+
+/** Release 0.1.0 did not note what a namespace had before, so its labels cannot be taken back. */
+function checkLevel({ podSecurity }: Cluster, earlier: string = podSecurity): Finding[] {
+  if (podSecurity !== 'privileged' || earlier === podSecurity) return [];
+  return [
+    {
+      id: 'level-remains',
+      severity: 'warning',
+      message: `The namespace default keeps the level ${earlier} from the last apply, which did not note what it had before.`,
+      fix: 'Remove its pod-security labels by hand.',
+    },
+  ];
+}
+
+export function checkExistingCluster(
+  { journal: { claim }, folder }: ClusterContext,
+  cluster: Cluster,
+  given: ExistingCluster,
+): Finding[] {
+  const identity = readExistingIdentity(folder);
+  const differing = Object.entries({ [IDENTITY_FILE]: identity?.clusterId, [JOURNAL_FILE]: claim?.clusterId })
+    .filter(([, id]) => id !== undefined && given.id !== undefined && id !== given.id)
+    .map(([file]) => join(folder, file));
+  if (differing.length > 0)
+    return reportOtherCluster(`What the context ${given.context} now leads to`, `delete ${differing.join(' and ')}`);
+  const own = claim?.distro === cluster.distro ? claim : undefined;
+  return [
+    ...checkVersion(cluster, given),
+    ...checkPodRange(cluster, given),
+    ...checkImmutableSettings(cluster, own),
+    ...checkNamespace(cluster, given, identity?.namespace ?? own?.namespace),
+    ...(identity === undefined ? checkLevel(cluster, own?.podSecurity) : []),
+  ];
+}

@@ -1,0 +1,101 @@
+import type { Login } from '../../distros/distro.ts';
+import { DISTROS } from '../../distros/distros.ts';
+import type { ConnectedNode } from '../../engine/connected-node.ts';
+import { readSite } from '../../engine/connected-node.ts';
+import type { RemoteHost } from '../../host/transport/fleet.ts';
+import { isRemote } from '../../model/cluster.ts';
+import { shellLine } from '../../model/command.ts';
+import { InputError } from '../../model/errors.ts';
+import type { Facts } from '../../model/facts.ts';
+import type { Finding } from '../../model/finding.ts';
+import type { NodeSpec, Spec } from '../../model/spec.ts';
+import { nodesOf } from '../../spec/layers.ts';
+import type { Session } from '../context.ts';
+
+export interface ConnectedNodes {
+  /** By node name, the control planes first. */
+  sites: Map<string, ConnectedNode>;
+  /** The facts of the other machines, by their `host`. */
+  probed: Map<string, Facts>;
+  /** One for each node that could not be reached. */
+  unreached: Finding[];
+}
+
+export function sortControlPlanesFirst(nodes: readonly NodeSpec[]): NodeSpec[] {
+  return nodes.toSorted((a, b) => Number(a.role === 'worker') - Number(b.role === 'worker'));
+}
+
+/** `--yes` does not answer this: only a person can compare a fingerprint. */
+async function confirmHostKeys(
+  host: RemoteHost,
+  { prompter, emit, signal }: Session,
+  accepted: string[],
+): Promise<void> {
+  // An earlier answer may have settled it, as for a shared jump host.
+  for (;;) {
+    const key = await host.login({ signal, accepted });
+    if (key === undefined) return;
+    const text = `The host key of ${key.host} is not known: ${key.keyType} ${key.fingerprint}`;
+    if (prompter) emit({ type: 'host-key-unknown', text });
+    if (!(await prompter?.confirm('Trust it from now on?', false))) {
+      const fix = `Check and accept it: run this in a terminal, or ${shellLine(['ssh', host.name])} once.`;
+      throw new InputError('unknown-host-key', text, fix);
+    }
+    accepted.push(key.fingerprint);
+  }
+}
+
+/** Logs in to all nodes that have a host at once, and reads their facts and records. */
+export async function logInToNodes(spec: Spec, session: Session): Promise<ConnectedNodes> {
+  const { signal, workstation } = session;
+  const probed = new Map<string, Facts>();
+  const unreached: Finding[] = [];
+  const accepted: string[] = [];
+  // The logins run in parallel, and their questions one at a time.
+  let lastQuestion: Promise<unknown> = Promise.resolve();
+
+  const logIn = async (node: NodeSpec): Promise<ConnectedNode> => {
+    if (!isRemote(node)) return { host: workstation.host, ...(await readSite(workstation.host, signal)) };
+    const remote = workstation.remote(node.host ?? '');
+    if ((await remote.login({ signal })) !== undefined) {
+      const question = lastQuestion.then(() => confirmHostKeys(remote, session, accepted));
+      lastQuestion = question.catch((error: unknown) =>
+        error instanceof InputError ? undefined : Promise.reject(error),
+      );
+      lastQuestion.catch(() => {});
+      await question;
+    }
+    const [facts, site] = await Promise.all([workstation.probe(remote, { signal }), readSite(remote, signal)]);
+    probed.set(remote.name, facts);
+    return { host: remote, remote, ...site };
+  };
+  const tryToLogIn = async (node: NodeSpec): Promise<[string, ConnectedNode][]> => {
+    try {
+      return [[node.name, await logIn(node)]];
+    } catch (error) {
+      if (!(error instanceof InputError)) throw error;
+      const { id, message, fix, place } = error;
+      unreached.push({ id, severity: 'error', message, fix, host: node.name, ...place });
+      return [];
+    }
+  };
+  const nodes = sortControlPlanesFirst(nodesOf(spec).filter(({ host }) => host !== undefined));
+  const entries = await Promise.all(nodes.map(tryToLogIn));
+  return { sites: new Map(entries.flat()), probed, unreached };
+}
+
+/** For a distribution that logs in by itself. A node of the cluster keeps the address that it has. */
+export async function addLogins(spec: Spec, { sites, probed }: ConnectedNodes): Promise<Spec> {
+  const pin = DISTROS[spec.distro].nodes.withLogins;
+  if (pin === undefined) return spec;
+  const logins = [...sites].flatMap(([node, { remote, record }]) =>
+    remote === undefined || record?.hasStarted ? [] : [{ node, remote }],
+  );
+  const read = logins.map(
+    async ({ node, remote }): Promise<[string, Login]> => [
+      node,
+      { settings: await remote.settings(), address: probed.get(remote.name)?.network.address ?? null },
+    ],
+  );
+  return pin(spec, new Map(await Promise.all(read)));
+}

@@ -1,0 +1,16 @@
+import type { Session } from '../context.ts';
+import { lockFolders } from '../folder/lock-folders.ts';
+import { addManifestFindings } from '../folder/own-manifests.ts';
+import type { Prepared } from '../folder/prepare.ts';
+import { prepareFolder } from '../folder/prepare.ts';
+import type { ClusterConnection } from './connect.ts';
+
+/** Plans for the nodes as they are now, and compares the plan with the folder. Nothing is written. */
+export function planFolder(
+  { inputs, spec, workstationFacts, context }: ClusterConnection,
+  session: Session,
+): Promise<Prepared> {
+  return lockFolders([context.folder], session, () =>
+    addManifestFindings(prepareFolder(inputs, spec, workstationFacts, 'apply'), true),
+  );
+}

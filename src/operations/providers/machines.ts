@@ -1,0 +1,37 @@
+import { join } from 'node:path';
+import { DISTROS } from '../../distros/distros.ts';
+import { asUnreachable } from '../../engine/errors.ts';
+import { IDENTITY_FILE, machinesIn, readIdentity } from '../../engine/state/identity.ts';
+import type { Finding } from '../../model/finding.ts';
+import { checkMembership } from '../guards/membership.ts';
+import { checkAuthority, checkFounder } from '../guards/ownership.ts';
+import { logInToNodes } from '../phases/log-in.ts';
+import type { FolderClaim, NodeProvider } from './provider.ts';
+import { planTeardown } from './teardown.ts';
+
+/** Nodes that are machines: this one, or others that ssh reaches. */
+export const machinesProvider: NodeProvider = {
+  hasOwnHosts: true,
+  isDisposable: false,
+  readClaim(folder): FolderClaim {
+    const identity = readIdentity(folder);
+    return { isClaimed: identity !== undefined, begunNodes: [...machinesIn(identity).keys()] };
+  },
+  connect: logInToNodes,
+  inspect: ({ context, plan, steps }) =>
+    checkMembership(context, plan.cluster, steps).catch((error: unknown) => ({
+      strangers: asUnreachable(error),
+      findings: [],
+      members: [],
+    })),
+  checkIdentity({ context, plan, steps }): Promise<Finding[]> {
+    const howToAccept = `take the line "authority" out of ${join(context.folder, IDENTITY_FILE)}`;
+    return checkAuthority(context, plan.cluster, steps, readIdentity(context.folder)?.authority, howToAccept);
+  },
+  checkBeforeApply: ({ context, plan, steps }) => checkFounder(context, plan.cluster, steps).catch(asUnreachable),
+  planDestruction: planTeardown,
+  locateNode(cluster, node) {
+    const { config, requirements } = DISTROS[cluster.distro];
+    return { known: config.getNodeName?.(cluster, node) ?? node.name, runsOnDocker: requirements.engine === 'docker' };
+  },
+};

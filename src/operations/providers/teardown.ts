@@ -1,0 +1,50 @@
+import { DISTROS } from '../../distros/distros.ts';
+import { asRecorded, forgetCluster, teardownStages } from '../../engine/removal/teardown.ts';
+import { fetchStateFiles } from '../../engine/state/state-files.ts';
+import type { Finding } from '../../model/finding.ts';
+import { stepsOf } from '../../plan/stages/stages.ts';
+import type { Session } from '../context.ts';
+import { checkRecordedDistro } from '../guards/ownership.ts';
+import { prepareRun } from '../phases/prepare-run.ts';
+import type { ClusterState, Destruction } from './provider.ts';
+
+/** What would stop `apply` does not stop `destroy`, but the cluster must be this folder's. */
+function findObstacles({
+  strangers,
+  findings,
+  context: { sites, journal },
+  plan: { cluster },
+}: ClusterState): Finding[] {
+  const gone = '\nIf that machine is gone for good, take its node out of the spec.';
+  if (strangers.length > 0)
+    return strangers.map((one) => (one.id === 'unreachable-host' ? { ...one, fix: one.fix + gone } : one));
+  const recorded = [...sites.values()].find(({ record }) => record)?.record?.cluster.distro ?? journal.claim?.distro;
+  const otherDistro = checkRecordedDistro(recorded, cluster.distro);
+  if (otherDistro.length > 0) return otherDistro;
+  const ids = cluster.installed ? ['node-dropped', 'other-cluster'] : ['cluster-already-present'];
+  return findings.filter(({ id }) => ids.includes(id));
+}
+
+/** Plans the removal of a cluster that the folder built, on machines or in containers. */
+export async function planTeardown(state: ClusterState, session: Session): Promise<Destruction | Finding[]> {
+  const { context, provider } = state;
+  const cluster = asRecorded(context, state.plan.cluster);
+  const obstacles = findObstacles(state);
+  const removal = DISTROS[cluster.distro].lifecycle.planRemoval?.(cluster);
+  if (removal === undefined || obstacles.length > 0) return obstacles;
+  const stages = cluster.installed ? teardownStages(context, cluster, removal, provider.hasOwnHosts) : [];
+  const steps = stepsOf(stages);
+  return {
+    scope: { kind: 'cluster', loses: removal.loses },
+    isEmpty: !cluster.installed,
+    steps,
+    findings: [],
+    prepare: async () => (await prepareRun(state, steps, session)).obstacles,
+    async execute(run, scheduler) {
+      await fetchStateFiles(run, cluster);
+      await run.ledgers.update(run.sites.keys(), (record) => Object.assign(record, { isLeaving: true }));
+      if (await scheduler.runStages(run, stages)) await forgetCluster(run, cluster);
+      return { steps, findings: [...(removal.warnings ?? []), ...scheduler.findings] };
+    },
+  };
+}

@@ -1,0 +1,48 @@
+import { basename, dirname, resolve } from 'node:path';
+import type { ReadFile, Reading } from '../../manifests/edit/read-files.ts';
+import { refuseIfAllBad } from '../../manifests/edit/read-files.ts';
+import type { Target } from '../../manifests/migrations/migration.ts';
+import { InputError } from '../../model/errors.ts';
+import type { Work } from './work.ts';
+import { isGenerated, joinWork, planManifestUpgrade } from './work.ts';
+
+const SPEC_NAME = 'kubeusher.yaml';
+
+export const isSpec = ({ path }: ReadFile): boolean => basename(path) === SPEC_NAME;
+
+/** Works out the changes to the loose files and to the generated folders of `specs`. Nothing is written. */
+export async function gatherWork(
+  paths: readonly string[],
+  reading: Reading,
+  specs: readonly (string | undefined)[],
+  target: Target & { version: string },
+): Promise<{ work: Work; sources: ReadFile[] }> {
+  if (specs.length > 0 && target.from < target.to) {
+    throw new InputError(
+      'usage',
+      `--from cannot hold back generated files: they are made for 1.${target.to} alone.`,
+      'Give only the paths of your own manifests now, and upgrade the folder without --from when the cluster moves.',
+    );
+  }
+  // The planner is loaded only for a generated folder.
+  const folders =
+    specs.length === 0
+      ? []
+      : await import('./folder.ts').then(({ regenerate }) => specs.map((file) => regenerate(file, target.version)));
+  const loose = reading.files.filter(
+    (file) => !isSpec(file) && !specs.some((spec) => isGenerated(dirname(spec ?? ''), file.path)),
+  );
+  const own = folders.map((folder) => folder.own);
+  const files = [...loose, ...own.flatMap((one) => one.files)];
+  const manifests = {
+    files: [...new Map(files.map((file) => [resolve(file.path), file])).values()],
+    findings: [reading, ...own].flatMap(({ findings }) => findings),
+    paths: [...paths, ...own.flatMap((one) => one.paths)],
+  };
+  const work = joinWork(...folders.map((folder) => folder.work), planManifestUpgrade(manifests, target));
+  work.findings.push(...reading.findings);
+  refuseIfAllBad(work.readable, work.findings);
+  if (work.readable === 0 && work.findings.length === 0)
+    throw new InputError('usage', `There is no YAML or JSON in ${paths.join(', ')}.`, 'Check the path.');
+  return { work, sources: manifests.files };
+}

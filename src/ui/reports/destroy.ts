@@ -1,0 +1,60 @@
+import type { Finding } from '../../model/finding.ts';
+import { hasErrors } from '../../model/finding.ts';
+import type { OperationContext } from '../../operations/context.ts';
+import type { DestroyEvent, DestroyResult } from '../../operations/destroy.ts';
+import { foldSteps } from '../../operations/phases/fold-steps.ts';
+import type { Destruction } from '../../operations/providers/provider.ts';
+import type { Line } from '../lines.ts';
+import { BLANK, paragraphs } from '../lines.ts';
+import { print } from '../print.ts';
+import { withProgress } from '../progress.ts';
+import type { Report, Terminal } from '../terminal.ts';
+import { findingLines } from './finding.ts';
+import { stepLines } from './plan.ts';
+import { removalLines } from './removal.ts';
+import { formatLosses, reportSteps, UNCHANGED } from './steps.ts';
+
+function formatDestruction(name: string, { scope, steps, findings }: Destruction): Line[] {
+  if (scope.kind === 'cluster')
+    return paragraphs(
+      [{ text: 'Steps', tone: 'heading' }, ...stepLines(foldSteps(steps), 'titles')],
+      formatLosses(name, scope.loses),
+    );
+  return paragraphs(removalLines(scope.plan), findingLines(findings), [
+    { text: `The cluster ${scope.context} and all else in it stay.` },
+  ]);
+}
+
+/** Returns the context that draws the events of `destroy` on this terminal. */
+export function watchDestroy(terminal: Terminal): OperationContext<DestroyEvent> {
+  const progress = withProgress(terminal);
+  return {
+    ...progress,
+    emit: (event) =>
+      event.type === 'destroy-planned'
+        ? print(terminal.stream, [...formatDestruction(event.name, event.destruction), BLANK])
+        : progress.emit(event),
+  };
+}
+
+export function reportDestroy(result: DestroyResult): Report {
+  if (result.end === 'refused') return reportSteps(result, UNCHANGED);
+  if (result.end === 'declined') return reportSteps(result, [{ text: 'That is not its name.' }, ...UNCHANGED]);
+  const { name, findings, destruction } = result;
+  const { scope } = destruction;
+  if (result.end === 'nothing-to-remove') {
+    const text =
+      scope.kind === 'cluster'
+        ? `This folder has set up no cluster ${name}, so there is nothing to destroy.`
+        : `This folder has installed nothing in ${scope.context} that it could remove.`;
+    return reportSteps(result, paragraphs(findingLines(findings), [{ text }]));
+  }
+  const isNewWarning = ({ message, severity }: Finding): boolean =>
+    severity === 'warning' && !destruction.findings.some((shown) => shown.message === message);
+  const text =
+    scope.kind === 'cluster'
+      ? `${name} is gone. The folder stays, and apply sets it up anew.`
+      : `What this folder installed is gone from ${scope.context}${findings.length > 0 ? ', but for what is named above' : ''}. The folder stays.`;
+  const done: Line[] = hasErrors(findings) ? [] : [{ text, tone: 'good' }];
+  return reportSteps(result, [BLANK, ...paragraphs(findingLines(findings.filter(isNewWarning)), done)]);
+}

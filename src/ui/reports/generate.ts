@@ -1,0 +1,75 @@
+import { join } from 'node:path';
+import { DISTROS } from '../../distros/distros.ts';
+import { escapeLeadingDash, formatOwnCommand, formatSpecFlag } from '../../engine/own-command.ts';
+import { shellLine } from '../../model/command.ts';
+import type { Plan } from '../../model/plan.ts';
+import type { Prepared } from '../../operations/folder/prepare.ts';
+import type { GenerateResult } from '../../operations/generate.ts';
+import { ingressUrl } from '../../plan/render/describe.ts';
+import { SPEC_FILE } from '../../spec/parse-spec.ts';
+import { pluralize } from '../../util/text.ts';
+import type { Line } from '../lines.ts';
+import { command, folderName, paragraphs } from '../lines.ts';
+import type { Report } from '../terminal.ts';
+import { EXIT } from '../terminal.ts';
+import { findingLines } from './finding.ts';
+import { choiceLines } from './plan.ts';
+
+const MOST_FILES_NAMED = 10;
+
+function formatWritten({ folder, changes }: Prepared): Line[] {
+  const visible = changes.filter(({ path }) => !path.startsWith('.kubeusher/'));
+  if (visible.length === 0) return [{ text: `All is up to date in ${folderName(folder)}.`, tone: 'heading' }];
+  const names = visible.map(({ path, text }) => {
+    if (text === null) return `${path} (removed)`;
+    return visible.length > MOST_FILES_NAMED ? path.replace(/^(nodes|facts)\/.*/, '$1/…') : path;
+  });
+  return [
+    { text: `Wrote ${pluralize(visible.length, 'file')} in ${folderName(folder)}`, tone: 'heading' },
+    { text: `  ${[...new Set(names)].join(', ')}`, tone: 'dim' },
+  ];
+}
+
+function formatNextSteps(plan: Plan, folder: string): Line[] {
+  const { nodes, distro } = plan.cluster;
+  const url = ingressUrl(plan.cluster);
+  const lacksHosts = DISTROS[distro].provider === 'machines' && nodes.some(({ host }) => host === undefined);
+  const applying: Line[] = [
+    {
+      text: `To set the cluster up${lacksHosts ? `, give each node its host in ${SPEC_FILE}, then` : ''}:`,
+      tone: 'heading',
+    },
+    command(formatOwnCommand('apply', ...formatSpecFlag(folder))),
+  ];
+  const byHand: Line[] = [
+    { text: 'Or type the steps on each machine:', tone: 'heading' },
+    command(shellLine(['cat', escapeLeadingDash(join(folder, 'README.md'))])),
+  ];
+  return [
+    ...applying,
+    ...(lacksHosts ? byHand : []),
+    ...(url === undefined ? [] : [{ text: `The ingress will answer at ${url}` }]),
+  ];
+}
+
+export function reportGenerate(generated: GenerateResult): Report {
+  const { folder, result, changes, findings, isWritten } = generated;
+  const problems = findings.filter(({ severity }) => severity === 'error');
+  if (result.cluster === null || !isWritten)
+    return {
+      exitCode: EXIT.failed,
+      data: { findings, folder, written: [] },
+      lines: [{ text: 'Nothing was written.' }],
+      problems,
+    };
+  const files = result.files.map(({ path }) => path);
+  const written = changes.map(({ path }) => path).filter((path) => files.includes(path));
+  const others = findingLines(findings.filter(({ severity }) => severity !== 'error'));
+  const nextSteps = problems.length > 0 ? [] : formatNextSteps(result, folder);
+  return {
+    exitCode: problems.length > 0 ? EXIT.failed : EXIT.fine,
+    data: { findings, folder, files, written },
+    lines: paragraphs(choiceLines(result), others, formatWritten(generated), nextSteps),
+    problems,
+  };
+}

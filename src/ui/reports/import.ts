@@ -1,0 +1,25 @@
+import { formatOwnCommand, formatSpecFlag } from '../../engine/own-command.ts';
+import { hasErrors } from '../../model/finding.ts';
+import type { ImportResult } from '../../operations/import.ts';
+import { command, paragraphs } from '../lines.ts';
+import type { Report } from '../terminal.ts';
+import { EXIT } from '../terminal.ts';
+import { findingLines } from './finding.ts';
+
+export function reportImport(result: ImportResult): Report {
+  const { findings, folder, file } = result;
+  const isBad = hasErrors(findings);
+  return {
+    exitCode: isBad ? EXIT.failed : EXIT.fine,
+    data: result,
+    lines: paragraphs(
+      findingLines(findings.filter(({ severity }) => severity !== 'error')),
+      [{ text: `Wrote ${file}`, tone: 'heading' }],
+      [
+        { text: isBad ? 'Mend the errors in it, then generate the files:' : 'To generate the files:', tone: 'heading' },
+        command(formatOwnCommand('generate', ...formatSpecFlag(folder))),
+      ],
+    ),
+    problems: findings.filter(({ severity }) => severity === 'error'),
+  };
+}

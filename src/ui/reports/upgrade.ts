@@ -1,0 +1,69 @@
+import type { Finding } from '../../model/finding.ts';
+import { hasErrors } from '../../model/finding.ts';
+import type { UpgradeOptions, UpgradeResult } from '../../operations/upgrade.ts';
+import { pluralize } from '../../util/text.ts';
+import type { Line } from '../lines.ts';
+import { paragraphs } from '../lines.ts';
+import { print } from '../print.ts';
+import type { Report, Terminal } from '../terminal.ts';
+import { EXIT } from '../terminal.ts';
+import { diffLines, unifiedDiff } from './diff.ts';
+import { findingLines } from './finding.ts';
+
+export interface UpgradeFlags extends UpgradeOptions {
+  sarif?: string;
+  json?: boolean;
+}
+
+/** Each kind of edit once, with how often it is made. */
+function formatEdits(findings: readonly Finding[]): Line[] {
+  const counts = new Map<string, number>();
+  for (const { severity, message, fix } of findings) {
+    const text = fix.startsWith('Nothing more') ? message : `${message} ${fix}`;
+    if (severity === 'info') counts.set(text, (counts.get(text) ?? 0) + 1);
+  }
+  return [...counts].map(([text, count]) => ({ text: `✔ ${count > 1 ? `${count} × ` : ''}${text}`, hang: 2 }));
+}
+
+function formatVerdict({ changed, to, isStream, answer }: UpgradeResult, flags: UpgradeFlags): Line[] {
+  const choice = answer === undefined ? '' : ` --${answer ? '' : 'no-'}enforce`;
+  const files = pluralize(changed.length, 'file');
+  if (changed.length === 0)
+    return [{ text: `No file ${flags.write ? 'was changed' : 'changes'} for Kubernetes 1.${to}.`, tone: 'heading' }];
+  if (isStream && !flags.check) return [];
+  const headline = flags.write
+    ? `Changed ${files} for Kubernetes 1.${to}.`
+    : `${files} would change for Kubernetes 1.${to}. To change ${changed.length > 1 ? 'them' : 'it'}, ${flags.check ? 'give --write in place of --check' : `add --write${choice}`}.`;
+  return [
+    { text: headline, tone: 'heading' },
+    ...(flags.write || flags.check ? changed.map((path) => ({ text: `  ${path}` })) : []),
+  ];
+}
+
+/** A diff or an upgraded document goes straight to the stream, since printing it as lines would change its bytes. */
+export async function reportUpgrade(result: UpgradeResult, flags: UpgradeFlags, { stream }: Terminal): Promise<Report> {
+  const { findings, changed, files, isStream, piped } = result;
+  if (flags.sarif !== undefined) (await import('./write-sarif.ts')).writeSarif(flags.sarif, findings);
+  const exitCode = hasErrors(findings) || (flags.check && changed.length > 0) ? EXIT.failed : EXIT.fine;
+  const diff =
+    flags.write || flags.check || isStream
+      ? ''
+      : files.map(({ path, sections }) => unifiedDiff(path, sections)).join('');
+  if (flags.json) {
+    const written = flags.write === true && !isStream;
+    return { exitCode, data: { findings, changed, written, diff: diff || undefined, output: piped?.text }, lines: [] };
+  }
+  const summary = paragraphs(
+    formatEdits(findings),
+    findingLines(findings.filter(({ severity }) => severity !== 'info')),
+    formatVerdict(result, flags),
+  );
+  if (piped !== undefined) {
+    stream.write(piped.encode(piped.text));
+    print(process.stderr, summary);
+    return { exitCode, data: {}, lines: [] };
+  }
+  // Off a terminal the diff is exact, so that patch can apply it.
+  if (!stream.isTTY && diff !== '') stream.write(`${diff}\n`);
+  return { exitCode, data: {}, lines: paragraphs(stream.isTTY ? diffLines(diff) : [], summary) };
+}
