@@ -7,7 +7,6 @@ import { writeFolder } from '../engine/folder/write-folder.ts';
 import { type Imported, importConfig } from '../importers/import-config.ts';
 import { InputError } from '../model/errors.ts';
 import { type Finding, gravestFirst } from '../model/finding.ts';
-import { MAX_SETTINGS_BYTES } from '../util/limits.ts';
 import type { DistroId, Spec } from '../model/spec.ts';
 import { LOCAL_DIR } from '../model/step.ts';
 import { PITFALLS } from '../pitfalls/pitfalls.ts';
@@ -22,6 +21,7 @@ import { readTextFile } from '../spec/text-file.ts';
 import { specText } from '../spec/write-spec.ts';
 import { documentsWithinLimits } from '../spec/yaml-limits.ts';
 import { withPlainSpaces } from '../spec/yaml-source.ts';
+import { MAX_SETTINGS_BYTES } from '../util/limits.ts';
 import { parseFlag } from './flag-value.ts';
 
 export interface ImportResult {

@@ -1,5 +1,6 @@
 import { Interrupted } from '../model/errors.ts';
 import { tooLarge, unreadable } from '../spec/text-file.ts';
+import { MAX_FILE_BYTES } from '../util/limits.ts';
 
 /** As a stream: a blocking read is deaf to Ctrl-C, and fails on a pipe that another program has set not to block. */
 export async function readStandardInput(signal: AbortSignal): Promise<Buffer> {

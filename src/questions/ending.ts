@@ -1,5 +1,4 @@
-import type { Choice } from './question.ts';
-import { type Menu, menu } from './question.ts';
+import { type Choice, type Menu, menu } from './prompts.ts';
 
 /** `write`, or the value of an operation to run on the written folder. */
 export type Ending = string;

@@ -1,23 +1,19 @@
 import { statSync } from 'node:fs';
 import { join } from 'node:path';
-import { PassThrough } from 'node:stream';
 import { expect, it } from 'vitest';
 import { parse } from 'yaml';
 import type { Finding } from '../../src/model/finding.ts';
 import type { Spec } from '../../src/model/spec.ts';
-import { type ImportFlags, importCommand } from '../../src/operations/import.ts';
+import { type ImportOptions, importSpec } from '../../src/operations/import.ts';
+import { reportImport } from '../../src/ui/reports/import.ts';
 import { kubeusher } from '../support/cli.ts';
 import { contentsOf, read, scratch } from '../support/folders.ts';
 import { sharedPath } from '../support/shared-data.ts';
 
 const K3S = 'write-kubeconfig-mode: 0644\ncluster-init: true\ntoken: hunter2\n';
 
-async function run(file: string, flags: ImportFlags) {
-  const report = await importCommand(file, flags, {
-    stream: new PassThrough(),
-    canAsk: false,
-    signal: new AbortController().signal,
-  });
+async function run(file: string, flags: ImportOptions) {
+  const report = reportImport(importSpec(file, flags));
   return { ...report, data: report.data as { findings: Finding[]; folder: string; file: string; spec: Spec } };
 }
 

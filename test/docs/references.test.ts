@@ -4,8 +4,7 @@ import { expect, test } from 'vitest';
 import { ADDONS } from '../../src/addons/addons.ts';
 import { API_REMOVALS } from '../../src/catalog/api-lifetimes.ts';
 import { HELM_CHECKSUMS, KIND_CHECKSUMS, KUBECTL_CHECKSUMS } from '../../src/catalog/tool-checksums.ts';
-import { exampleLines } from '../../src/cli/examples.ts';
-import { EXIT } from '../../src/cli/terminal.ts';
+import { formatExamples } from '../../src/cli/program.ts';
 import { DISTROS } from '../../src/distros/distros.ts';
 import { minorName } from '../../src/model/cluster.ts';
 import { PITFALLS } from '../../src/pitfalls/pitfalls.ts';
@@ -13,6 +12,7 @@ import { presetSpec } from '../../src/plan/preset-spec.ts';
 import { MAX_NODES } from '../../src/spec/fields.ts';
 import { makeKeyNotes } from '../../src/spec/key-notes.ts';
 import { PRESETS } from '../../src/spec/presets.ts';
+import { EXIT } from '../../src/ui/terminal.ts';
 import { inDigits, inMebibytes, MANIFEST_EXTENT, SETTINGS_EXTENT } from '../../src/util/limits.ts';
 import { read } from '../support/folders.ts';
 import { definedProgram } from './support.ts';
@@ -70,7 +70,7 @@ function sectionOf(command: Command) {
     name === 'init'
       ? "It takes [`generate`'s flags](#generate) as starting answers, and `--plain` in place of `--json`."
       : table(['Argument or flag', 'Meaning'], rows),
-    ['```sh', ...exampleLines(name), '```'].join('\n'),
+    ['```sh', ...formatExamples(name), '```'].join('\n'),
   ].join('\n\n');
 }
 

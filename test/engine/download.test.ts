@@ -13,11 +13,13 @@ import { checksumIn } from '../../src/engine/tools/checksum.ts';
 import { Interrupted } from '../../src/model/errors.ts';
 import {
   type Consent,
+  describeDownloads,
   listMissingTools,
   provideKubectl,
   provideTools,
-  toolLines,
 } from '../../src/operations/phases/tools.ts';
+import { createWorkstation } from '../../src/operations/workstation.ts';
+import { createTerminal, formatDownloads } from '../../src/ui/terminal.ts';
 import { hostFacts } from '../support/facts.ts';
 import { contentsOf, edit, scratch } from '../support/folders.ts';
 import { type Answers, inputFor, planned } from '../support/plans.ts';
@@ -60,12 +62,12 @@ async function setUp(replies: Record<string, Reply> = {}, files: Record<string, 
   const base = `http://${await listening(createServer(replying(replies, asked)))}`;
   const env: NodeJS.ProcessEnv = { PATH: process.env.PATH, HOME: scratch(), KUBEUSHER_TOOLS_URL: base };
   const stop = new AbortController();
-  const console = { stream: new PassThrough(), canAsk: false, signal: stop.signal };
+  const session = { ...createTerminal(new PassThrough(), stop.signal), workstation: { ...createWorkstation(), env } };
   const setting = { folder, env };
   const provide = (consent: Consent = 'given', cluster = planned(KIND, lacking('kind')).cluster) =>
-    provideTools(cluster, setting, console, consent);
+    provideTools(cluster, folder, session, consent);
   const left = () => (existsSync(cacheFolder(env)) ? readdirSync(cacheFolder(env)) : []);
-  return { asked, base, env, folder, setting, console, stop, provide, left };
+  return { asked, base, env, folder, setting, session, stop, provide, left };
 }
 
 describe('a missing tool', () => {
@@ -77,7 +79,7 @@ describe('a missing tool', () => {
     });
     env.XDG_CACHE_HOME = join(scratch(), "a cache's folder");
     const { cluster } = planned(KIND, lacking('kind'));
-    expect(toolLines(await listMissingTools(cluster, setting), setting)[1].text).toBe(
+    expect(formatDownloads(describeDownloads(await listMissingTools(cluster, setting), env))[1].text).toBe(
       `  kind v0.32.0 from ${base}${PATH}`,
     );
     const { findings, folders } = await provide();
@@ -195,9 +197,9 @@ describe('a missing tool', () => {
 
   test("kubectl for an existing cluster is of the spec's minor", async () => {
     const path = '/dl.k8s.io/release/v1.38.0/bin/linux/amd64/kubectl';
-    const { setting, console } = await setUp({ [path]: PROGRAM, [`${path}.sha256`]: sha256(PROGRAM) });
+    const { folder, session } = await setUp({ [path]: PROGRAM, [`${path}.sha256`]: sha256(PROGRAM) });
     const provide = (facts = lacking('kubectl')) =>
-      provideKubectl(inputFor({ distro: 'existing', kubernetes: '1.38' }, facts), setting, console, 'given');
+      provideKubectl(inputFor({ distro: 'existing', kubernetes: '1.38' }, facts), folder, session, 'given');
     expect((await provide()).folders).toEqual([expect.stringContaining('kubectl-v1.38.0-linux-amd64')]);
     expect((await provide(hostFacts('debian-13'))).folders).toEqual([]);
   });

@@ -1,7 +1,7 @@
 import { mkdirSync, rmSync } from 'node:fs';
 import { shellLine } from '../../src/model/command.ts';
 import { Interrupted } from '../../src/model/errors.ts';
-import { isClaimed } from '../../src/operations/guards/ownership.ts';
+import { getProvider } from '../../src/operations/providers/providers.ts';
 import { BLANK, command, type Line } from '../../src/ui/lines.ts';
 import { print, type Stream } from '../../src/ui/print.ts';
 import { BIN } from '../support/cli.ts';
@@ -24,7 +24,8 @@ function nextSteps(run: string): Line[] {
 /** Runs the checks up to the first that fails, prints what each saw, and gives the exit code. */
 export async function runChecks(options: Options, run: string, programs: Programs, stream: Stream) {
   const { folder } = pathsIn(run);
-  const hasCluster = () => isClaimed(folder, { distro: options.distro, name: CLUSTER_NAME });
+  const spec = { distro: options.distro, name: CLUSTER_NAME };
+  const hasCluster = () => getProvider(spec).readClaim(folder, spec).isClaimed;
   if (hasCluster())
     print(stream, [{ text: `An earlier run left its cluster. This one goes on with the spec in ${folder}.` }]);
   else rmSync(run, { recursive: true, force: true });

@@ -6,13 +6,17 @@ import type { RemoteHost } from '../../src/host/transport/fleet.ts';
 import { InputError } from '../../src/model/errors.ts';
 import type { Facts } from '../../src/model/facts.ts';
 import type { Finding } from '../../src/model/finding.ts';
-import { type ApplyFlags, apply } from '../../src/operations/apply.ts';
+import type { ApplyOptions } from '../../src/operations/apply/job.ts';
+import { apply } from '../../src/operations/apply.ts';
 import { destroy } from '../../src/operations/destroy.ts';
 import type { Workstation } from '../../src/operations/workstation.ts';
+import { reportApply, watchApply } from '../../src/ui/reports/apply.ts';
+import { reportDestroy, watchDestroy } from '../../src/ui/reports/destroy.ts';
+import { createTerminal } from '../../src/ui/terminal.ts';
 
 export const USER_KUBECONFIG = '/home/admin/.kube/config';
 
-export interface Options extends ApplyFlags {
+export interface Options extends ApplyOptions {
   command?: 'apply' | 'destroy';
   signal?: AbortSignal;
   isRootGranted?: boolean;
@@ -48,7 +52,7 @@ export async function applyOn(host: Host, facts: Facts, folder: string, options:
       throw new InputError('unreachable-host', `Cannot reach ${destination}.`, 'Check it.');
     return found;
   };
-  const machine: Workstation = {
+  const workstation: Workstation = {
     host,
     facts: async () => facts,
     remote: (destination) => remote(destination).host,
@@ -61,11 +65,12 @@ export async function applyOn(host: Host, facts: Facts, folder: string, options:
     becomeRoot: async () => isRootGranted,
     pollMs,
   };
-  const report = await { apply, destroy }[command](
-    { file: join(folder, 'kubeusher.yaml'), yes: true, ...flags },
-    { stream, canAsk: false, signal },
-    machine,
-  );
+  const terminal = { ...createTerminal(stream, signal), workstation };
+  const allFlags = { file: join(folder, 'kubeusher.yaml'), yes: true, ...flags };
+  const report =
+    command === 'apply'
+      ? reportApply(await apply(allFlags, watchApply(terminal)))
+      : reportDestroy(await destroy(allFlags, watchDestroy(terminal)));
   const data = report.data as {
     findings: Finding[];
     steps: { id: string; host: string | null; state: string }[];

@@ -1,5 +1,7 @@
+import { Command } from 'commander';
 import { render } from 'ink-testing-library';
 import { expect, onTestFinished } from 'vitest';
+import { listMenuEntries } from '../../src/cli/program.ts';
 import type { Facts } from '../../src/model/facts.ts';
 import { type AnswerFlags, readInputs } from '../../src/operations/folder/inputs.ts';
 import { type Look, Prober } from '../../src/questions/prober.ts';
@@ -15,8 +17,9 @@ const noHosts: Look = (host) => Promise.reject(new Error(`this test has no host 
 /** The screens on a machine with these facts, from which `look` reaches the others. */
 export async function open(facts: Facts | Promise<Facts>, flags: AnswerFlags = {}, look = noHosts) {
   const seen: { result?: WizardResult; error?: unknown } = {};
+  const entries = listMenuEntries(new Command());
   const script = Promise.resolve(facts).then((found) =>
-    createScript(readInputs({ output: scratch(), ...flags }), found, new Prober(look)),
+    createScript(readInputs({ output: scratch(), ...flags }), found, new Prober(look), { entries }),
   );
   const app = render(
     <Wizard

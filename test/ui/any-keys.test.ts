@@ -1,6 +1,8 @@
+import { Command } from 'commander';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { ADDONS } from '../../src/addons/addons.ts';
+import { listMenuEntries } from '../../src/cli/program.ts';
 import { InputError } from '../../src/model/errors.ts';
 import { readInputs } from '../../src/operations/folder/inputs.ts';
 import { type Look, Prober } from '../../src/questions/prober.ts';
@@ -36,7 +38,9 @@ test('whatever is pressed, the nodes screen fits, and its nodes make a spec that
   let most = 0;
   const property = fc.asyncProperty(fc.array(move, { minLength: 30, maxLength: 60 }), sizes, async (moves, room) => {
     const prober = new Prober(look);
-    const script = createScript(readInputs({ output, preset: 'k3s-ha' }), hostFacts('debian-13'), prober);
+    const script = createScript(readInputs({ output, preset: 'k3s-ha' }), hostFacts('debian-13'), prober, {
+      entries: listMenuEntries(new Command()),
+    });
     const stage = { script, room };
     let state = pressed(stateAt(BEGINNING, script), '', { return: true }, stage);
     for (const one of moves) {

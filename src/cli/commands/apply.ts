@@ -1,4 +1,5 @@
 import type { ApplyOptions } from '../../operations/apply/job.ts';
+import type { Report } from '../../ui/terminal.ts';
 import type { CommandDefinition } from '../command.ts';
 import { FILE_OPTION, JSON_OPTION } from '../options.ts';
 
@@ -25,7 +26,7 @@ export const applyCommand: CommandDefinition<ApplyOptions> = {
     { value: 'apply', label: 'Apply', hint: 'Write them, then set the cluster up', flags: {} },
     { value: 'step', label: 'Apply step by step', hint: 'The same, asking before each step', flags: { step: true } },
   ],
-  async run({ flags, terminal }) {
+  async run({ flags, terminal }): Promise<Report> {
     const { apply } = await import('../../operations/apply.ts');
     const { reportApply, watchApply } = await import('../../ui/reports/apply.ts');
     return reportApply(await apply(flags, watchApply(terminal)));

@@ -1,5 +1,6 @@
 import { LEVELS } from '../../model/spec.ts';
 import type { AuditOptions } from '../../operations/audit.ts';
+import type { Report } from '../../ui/terminal.ts';
 import type { CommandDefinition } from '../command.ts';
 import { JSON_OPTION, SARIF_OPTION } from '../options.ts';
 
@@ -17,7 +18,7 @@ export const auditCommand: CommandDefinition<AuditOptions & { sarif?: string }> 
       .option('--kubernetes <version>', "the policy's version (default: the newest)")
       .option(...SARIF_OPTION)
       .option(...JSON_OPTION),
-  async run({ args, flags, terminal }) {
+  async run({ args, flags, terminal }): Promise<Report> {
     const { audit } = await import('../../operations/audit.ts');
     const { reportAudit } = await import('../../ui/reports/audit.ts');
     return reportAudit(await audit(args, flags, terminal), flags.sarif);

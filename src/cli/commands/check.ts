@@ -1,3 +1,4 @@
+import type { Report } from '../../ui/terminal.ts';
 import type { CommandDefinition } from '../command.ts';
 import { FILE_OPTION, JSON_OPTION } from '../options.ts';
 
@@ -9,7 +10,7 @@ export const checkCommand: CommandDefinition<{ file?: string }> = {
     ['The same for a script', 'check -f k3s --json'],
   ],
   define: (command) => command.option(...FILE_OPTION).option(...JSON_OPTION),
-  async run({ flags, terminal }) {
+  async run({ flags, terminal }): Promise<Report> {
     const { check } = await import('../../operations/check.ts');
     const { reportCheck } = await import('../../ui/reports/check.ts');
     return reportCheck(await check(flags, terminal));

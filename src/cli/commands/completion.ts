@@ -1,3 +1,4 @@
+import type { Report } from '../../ui/terminal.ts';
 import type { CommandDefinition } from '../command.ts';
 import { JSON_OPTION } from '../options.ts';
 
@@ -10,7 +11,7 @@ export const completionCommand: CommandDefinition = {
     ['For fish', 'completion fish > ~/.config/fish/completions/kubeusher.fish'],
   ],
   define: (command) => command.argument('<shell>', 'bash, zsh, fish').option(...JSON_OPTION),
-  async run({ args: [shell = ''], program }) {
+  async run({ args: [shell = ''], program }): Promise<Report> {
     const { completion } = await import('../completion.ts');
     return completion(shell, program);
   },

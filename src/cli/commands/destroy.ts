@@ -1,4 +1,5 @@
 import type { DestroyOptions } from '../../operations/destroy.ts';
+import type { Report } from '../../ui/terminal.ts';
 import type { CommandDefinition } from '../command.ts';
 import { FILE_OPTION, JSON_OPTION } from '../options.ts';
 
@@ -11,7 +12,7 @@ export const destroyCommand: CommandDefinition<DestroyOptions> = {
       .option(...FILE_OPTION)
       .option('-y, --yes', "do not ask for the cluster's name")
       .option(...JSON_OPTION),
-  async run({ flags, terminal }) {
+  async run({ flags, terminal }): Promise<Report> {
     const { destroy } = await import('../../operations/destroy.ts');
     const { reportDestroy, watchDestroy } = await import('../../ui/reports/destroy.ts');
     return reportDestroy(await destroy(flags, watchDestroy(terminal)));

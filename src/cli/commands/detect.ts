@@ -1,4 +1,5 @@
 import type { DetectOptions } from '../../operations/detect.ts';
+import type { Report } from '../../ui/terminal.ts';
 import type { CommandDefinition } from '../command.ts';
 import { JSON_OPTION } from '../options.ts';
 
@@ -14,7 +15,7 @@ export const detectCommand: CommandDefinition<DetectOptions> = {
       .option('--root <dir>', 'read a copied file tree, and run nothing')
       .option('--host <destination>', 'probe over ssh')
       .option(...JSON_OPTION),
-  async run({ flags, terminal }) {
+  async run({ flags, terminal }): Promise<Report> {
     const { detectHost } = await import('../../operations/detect.ts');
     const { reportFacts } = await import('../../ui/reports/facts.ts');
     return reportFacts(await detectHost(flags, terminal));

@@ -1,4 +1,5 @@
 import type { DoctorOptions } from '../../operations/doctor.ts';
+import type { Report } from '../../ui/terminal.ts';
 import type { CommandDefinition } from '../command.ts';
 import { addOriginOptions, FILE_OPTION, JSON_OPTION } from '../options.ts';
 
@@ -15,7 +16,7 @@ export const doctorCommand: CommandDefinition<DoctorOptions> = {
       .option(...FILE_OPTION)
       .option('--bundle <file>', 'save what is gathered from the cluster, with secrets removed')
       .option(...JSON_OPTION),
-  async run({ args, flags, terminal }) {
+  async run({ args, flags, terminal }): Promise<Report> {
     const { doctor } = await import('../../operations/doctor.ts');
     const { reportDoctor } = await import('../../ui/reports/doctor.ts');
     return reportDoctor(await doctor(args, flags, terminal));

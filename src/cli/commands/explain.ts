@@ -1,4 +1,5 @@
 import type { OriginFlags } from '../../operations/doctor/origin.ts';
+import type { Report } from '../../ui/terminal.ts';
 import type { CommandDefinition } from '../command.ts';
 import { addOriginOptions, JSON_OPTION } from '../options.ts';
 
@@ -13,7 +14,7 @@ export const explainCommand: CommandDefinition<OriginFlags> = {
     addOriginOptions(command)
       .argument('[id]', 'as a finding gives it in brackets (default: list them all)')
       .option(...JSON_OPTION),
-  async run({ args: [id], flags }) {
+  async run({ args: [id], flags }): Promise<Report> {
     const { explain } = await import('../../operations/explain.ts');
     const { reportExplain } = await import('../../ui/reports/explain.ts');
     return reportExplain(explain(id, flags));

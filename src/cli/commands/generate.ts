@@ -1,4 +1,5 @@
 import type { AnswerFlags } from '../../operations/folder/inputs.ts';
+import type { Report } from '../../ui/terminal.ts';
 import type { CommandDefinition } from '../command.ts';
 import { addAnswerOptions, JSON_OPTION } from '../options.ts';
 
@@ -11,7 +12,7 @@ export const generateCommand: CommandDefinition<AnswerFlags> = {
     ['Change one answer; your edits to the files stay', 'generate -f k3s --ingress nginx'],
   ],
   define: (command) => addAnswerOptions(command).option(...JSON_OPTION),
-  async run({ flags, terminal }) {
+  async run({ flags, terminal }): Promise<Report> {
     const { generate } = await import('../../operations/generate.ts');
     const { reportGenerate } = await import('../../ui/reports/generate.ts');
     return reportGenerate(await generate(flags, terminal));

@@ -1,4 +1,5 @@
 import type { ImportOptions } from '../../operations/import.ts';
+import type { Report } from '../../ui/terminal.ts';
 import type { CommandDefinition } from '../command.ts';
 import { JSON_OPTION } from '../options.ts';
 
@@ -15,7 +16,7 @@ export const importCommand: CommandDefinition<ImportOptions> = {
       .option('--distro <distro>', 'whose config it is; rke2 carries an RKE cluster over')
       .option('-o, --output <dir>', 'the folder for the spec (default: ./<name>)')
       .option(...JSON_OPTION),
-  async run({ args: [file = ''], flags }) {
+  async run({ args: [file = ''], flags }): Promise<Report> {
     const { importSpec } = await import('../../operations/import.ts');
     const { reportImport } = await import('../../ui/reports/import.ts');
     return reportImport(importSpec(file, flags));

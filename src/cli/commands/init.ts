@@ -1,3 +1,4 @@
+import type { Report } from '../../ui/terminal.ts';
 import type { WizardFlags } from '../../ui/wizard/run-wizard.ts';
 import type { CommandDefinition } from '../command.ts';
 import { addAnswerOptions } from '../options.ts';
@@ -10,7 +11,7 @@ export const initCommand: CommandDefinition<WizardFlags> = {
     ['Ask line by line, as for a screen reader', 'init --plain'],
   ],
   define: (command) => addAnswerOptions(command).option('--plain', 'ask one prompt after another, without screens'),
-  async run({ flags, terminal, menuEntries }) {
+  async run({ flags, terminal, menuEntries }): Promise<Report> {
     const { runWizard } = await import('../../ui/wizard/run-wizard.ts');
     return runWizard(flags, terminal, menuEntries);
   },

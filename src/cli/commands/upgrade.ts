@@ -1,4 +1,5 @@
 import type { UpgradeFlags } from '../../ui/reports/upgrade.ts';
+import type { Report } from '../../ui/terminal.ts';
 import type { CommandDefinition } from '../command.ts';
 import { FILE_OPTION, JSON_OPTION, SARIF_OPTION } from '../options.ts';
 
@@ -22,7 +23,7 @@ export const upgradeCommand: CommandDefinition<UpgradeFlags> = {
       .option(...FILE_OPTION)
       .option(...SARIF_OPTION)
       .option(...JSON_OPTION),
-  async run({ args, flags, terminal }) {
+  async run({ args, flags, terminal }): Promise<Report> {
     const { upgrade } = await import('../../operations/upgrade.ts');
     const { reportUpgrade } = await import('../../ui/reports/upgrade.ts');
     return reportUpgrade(await upgrade(args, flags, terminal), flags, terminal);

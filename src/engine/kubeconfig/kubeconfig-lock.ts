@@ -1,9 +1,9 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { complaint } from '../../host/transport/shell-files.ts';
 import { shellLine } from '../../model/command.ts';
+import { ownScript } from '../../model/own-script.ts';
 import type { RunContext } from '../context.ts';
 import { StepError } from '../errors.ts';
-import { ownScript } from '../../model/own-script.ts';
 
 const HELD = 3;
 const TRIES = 5;

@@ -2,6 +2,7 @@ import { hostname } from 'node:os';
 import { DISTROS } from '../../distros/distros.ts';
 import type { Cluster, Node } from '../../model/cluster.ts';
 import { releaseName } from '../../model/cluster.ts';
+import type { Finding } from '../../model/finding.ts';
 import type { Claim } from './journal.ts';
 
 /** Describes the cluster for the journal, with the settings that cannot change while it runs. */
@@ -34,4 +35,10 @@ export function listImmutableNodeSettings(cluster: Cluster, node: Node): Record<
     ...(distro.config.getNodeName && { 'the Node name': distro.config.getNodeName(cluster, node) }),
     ...distro.config.getImmutableNodeSettings?.(cluster, node),
   };
+}
+
+/** `howToAccept` says how to make the folder forget the cluster that it has claimed. */
+export function reportOtherCluster(subject: string, howToAccept: string): Finding[] {
+  const message = `${subject} is not the cluster that this folder was applied to.`;
+  return [{ id: 'other-cluster', severity: 'error', message, fix: `If that is as you want it, ${howToAccept}.` }];
 }

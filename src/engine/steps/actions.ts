@@ -11,7 +11,6 @@ import { folderText, type StepContext } from '../context.ts';
 import { StepError } from '../errors.ts';
 import { adopt } from '../kubeconfig/adopt-kubeconfig.ts';
 import { fetchKubeconfig } from '../kubeconfig/fetch-kubeconfig.ts';
-import { ownScript } from '../../model/own-script.ts';
 import { isSupplyStep, removeFiles } from '../removal/unwanted-files.ts';
 import { noteChecksum } from '../state/checksums.ts';
 import { checkAll } from './conditions.ts';

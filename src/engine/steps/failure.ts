@@ -8,7 +8,6 @@ import { ownScript } from '../../model/own-script.ts';
 import type { Step } from '../../model/step.ts';
 import { query, record } from '../commands.ts';
 import type { RunContext, StepContext } from '../context.ts';
-import { ownScript } from '../../model/own-script.ts';
 
 const EVIDENCE_LIMIT_MS = 20_000;
 

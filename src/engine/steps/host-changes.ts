@@ -4,7 +4,6 @@ import { ownScript } from '../../model/own-script.ts';
 import { type Action, NODE_DIR, type Step, type Undo } from '../../model/step.ts';
 import { outputOf } from '../commands.ts';
 import type { StepContext } from '../context.ts';
-import { ownScript } from '../../model/own-script.ts';
 import { planUndo } from '../removal/still-in-use.ts';
 import { JOURNAL_FILE } from '../state/journal.ts';
 import type { HostChange } from '../state/ledger.ts';

@@ -6,7 +6,6 @@ import { parseFacts } from '../../host/facts/facts-file.ts';
 import { TYPICAL_HOSTS, typicalFacts } from '../../host/facts/typical.ts';
 import { InputError, type Place } from '../../model/errors.ts';
 import type { Facts } from '../../model/facts.ts';
-import { MAX_SETTINGS_BYTES } from '../../util/limits.ts';
 import type { Spec } from '../../model/spec.ts';
 import { presetSpec } from '../../plan/preset-spec.ts';
 import { clusterName, type Field, kubernetesVersion, MAX_NODES, oneLine, oneOf } from '../../spec/fields.ts';
@@ -15,6 +14,7 @@ import { parseSpec, SPEC_FILE, type SpecSource } from '../../spec/parse-spec.ts'
 import { PRESETS } from '../../spec/presets.ts';
 import { distroField, levelField, makeSlotField } from '../../spec/schema.ts';
 import { readTextFile } from '../../spec/text-file.ts';
+import { MAX_SETTINGS_BYTES } from '../../util/limits.ts';
 import { didYouMean } from '../../util/text.ts';
 import { parseFlag } from '../flag-value.ts';
 

@@ -2,6 +2,7 @@ import { join } from 'node:path';
 import { FIRST_WITH_PSA } from '../../addons/pod-security.ts';
 import type { ClusterContext } from '../../engine/context.ts';
 import type { ExistingCluster } from '../../engine/existing-cluster.ts';
+import { reportOtherCluster } from '../../engine/state/claim.ts';
 import { IDENTITY_FILE, readExistingIdentity } from '../../engine/state/identity.ts';
 import { JOURNAL_FILE } from '../../engine/state/journal.ts';
 import type { Cluster } from '../../model/cluster.ts';
@@ -9,7 +10,7 @@ import { minorName } from '../../model/cluster.ts';
 import { shellLine } from '../../model/command.ts';
 import type { Finding } from '../../model/finding.ts';
 import { overlap } from '../../util/cidr.ts';
-import { checkImmutableSettings, reportOtherCluster } from './ownership.ts';
+import { checkImmutableSettings } from './ownership.ts';
 
 function checkVersion({ release, podSecurity }: Cluster, { minor }: ExistingCluster): Finding[] {
   if (release.minor === minor) return [];

@@ -4,7 +4,7 @@ import { query } from '../../engine/commands.ts';
 import { type ClusterContext, on } from '../../engine/context.ts';
 import type { FileChange } from '../../engine/folder/compare-folder.ts';
 import { authorityOf, type Credentials, credentialsOf } from '../../engine/kubeconfig/kubeconfig.ts';
-import { buildClaim, listImmutableNodeSettings } from '../../engine/state/claim.ts';
+import { buildClaim, listImmutableNodeSettings, reportOtherCluster } from '../../engine/state/claim.ts';
 import type { Claim } from '../../engine/state/journal.ts';
 import { keyOf } from '../../engine/state/ledger.ts';
 import { hasChangedInputs } from '../../engine/steps/bookkeeping.ts';
@@ -44,14 +44,6 @@ export function checkImmutableSettings(
     const message = `The cluster was set up with ${key} ${running}, and cannot change to ${value} while it runs${why}.`;
     return running === value ? [] : refusal('unchangeable', message, fix);
   });
-}
-
-export function reportOtherCluster(what: string, way: string): Finding[] {
-  return refusal(
-    'other-cluster',
-    `${what} is not the cluster that this folder was applied to.`,
-    `If that is as you want it, ${way}.`,
-  );
 }
 
 /** The file is emptied before kind starts, and kind writes it last of all. */

@@ -8,7 +8,7 @@ import type { Finding } from '../../model/finding.ts';
 import { nodesOf } from '../../spec/layers.ts';
 import { checkAuthority, checkContainers, isHalfCreated } from '../guards/ownership.ts';
 import { sortControlPlanesFirst } from '../phases/log-in.ts';
-import type { FolderClaim, NodeProvider } from './provider.ts';
+import type { FolderClaim, NodeLocation, NodeProvider } from './provider.ts';
 import { planTeardown } from './teardown.ts';
 
 /** Nodes that are containers on the workstation. They keep no records, so the folder's journal stands for them. */
@@ -50,7 +50,7 @@ export const containersProvider: NodeProvider = {
   checkBeforeApply: async ({ context, plan, steps, changes }, hasNewTools) =>
     hasNewTools ? checkContainers(context, plan.cluster, steps, changes) : [],
   planDestruction: planTeardown,
-  locateNode(cluster, node) {
+  locateNode(cluster, node): NodeLocation {
     const known = containerOf(cluster, node);
     return { known, container: { engine: engineName(cluster), name: known } };
   },

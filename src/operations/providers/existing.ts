@@ -17,7 +17,7 @@ import { checkRecordedDistro, reportCannotDestroy } from '../guards/ownership.ts
 import { createQuestions } from '../phases/review.ts';
 import type { Consent } from '../phases/tools.ts';
 import { provideKubectl } from '../phases/tools.ts';
-import type { ClusterState, Destruction, Discovery, FolderClaim, NodeProvider } from './provider.ts';
+import type { ClusterState, Destruction, DestructionResult, Discovery, FolderClaim, NodeProvider } from './provider.ts';
 
 async function discover(
   input: PlanInput,
@@ -57,7 +57,7 @@ async function planDestruction(
     isEmpty: isNothing(shown.plan) && !shown.hasInventory,
     steps: listSteps(shown.schedule),
     findings: shown.findings,
-    async execute(run, scheduler) {
+    async execute(run, scheduler): Promise<DestructionResult> {
       const done = await uninstaller.uninstall(run, shown.plan, (some) => scheduler.runSteps(run, some));
       return { steps: done.steps, findings: [...scheduler.findings, ...done.findings] };
     },

@@ -6,7 +6,7 @@ import type { Finding } from '../../model/finding.ts';
 import { checkMembership } from '../guards/membership.ts';
 import { checkAuthority, checkFounder } from '../guards/ownership.ts';
 import { logInToNodes } from '../phases/log-in.ts';
-import type { FolderClaim, NodeProvider } from './provider.ts';
+import type { FolderClaim, NodeLocation, NodeProvider } from './provider.ts';
 import { planTeardown } from './teardown.ts';
 
 /** Nodes that are machines: this one, or others that ssh reaches. */
@@ -30,7 +30,7 @@ export const machinesProvider: NodeProvider = {
   },
   checkBeforeApply: ({ context, plan, steps }) => checkFounder(context, plan.cluster, steps).catch(asUnreachable),
   planDestruction: planTeardown,
-  locateNode(cluster, node) {
+  locateNode(cluster, node): NodeLocation {
     const { config, requirements } = DISTROS[cluster.distro];
     return { known: config.getNodeName?.(cluster, node) ?? node.name, runsOnDocker: requirements.engine === 'docker' };
   },

@@ -50,6 +50,12 @@ export interface ClusterState extends PlannedCluster, Membership {}
 export type RemovalScope =
   { kind: 'cluster'; loses: string[] } | { kind: 'objects'; context: string; plan: RemovalPlan };
 
+export interface DestructionResult {
+  findings: Finding[];
+  /** The steps as they were run. */
+  steps: Step[];
+}
+
 export interface Destruction {
   scope: RemovalScope;
   isEmpty: boolean;
@@ -58,9 +64,12 @@ export interface Destruction {
   findings: Finding[];
   /** Runs after the user has agreed. Returns the reasons not to start. */
   prepare?(): Promise<Finding[]>;
-  /** Runs under the lock. Returns the steps as they were run. */
-  execute(run: RunContext, scheduler: Scheduler): Promise<{ findings: Finding[]; steps: Step[] }>;
+  /** Runs under the lock. */
+  execute(run: RunContext, scheduler: Scheduler): Promise<DestructionResult>;
 }
+
+/** How `doctor` gets at a node's logs. `known` is the name of its Node object. */
+export type NodeLocation = Pick<NodeAccess, 'runsOnDocker' | 'container'> & { known: string };
 
 /** Where a cluster's nodes come from. An optional member is absent where it does not apply. */
 export interface NodeProvider {
@@ -81,6 +90,5 @@ export interface NodeProvider {
   checkBeforeApply?(planned: PlannedCluster, hasNewTools: boolean): Promise<Finding[]>;
   /** Only reads. Returns findings if nothing may be removed. */
   planDestruction(state: ClusterState, session: Session<RunEvent>, mayAsk: boolean): Promise<Destruction | Finding[]>;
-  /** Says how `doctor` gets at a node's logs. `known` is the name of its Node object. */
-  locateNode?(cluster: Cluster, node: Node): Pick<NodeAccess, 'runsOnDocker' | 'container'> & { known: string };
+  locateNode?(cluster: Cluster, node: Node): NodeLocation;
 }

@@ -6,7 +6,7 @@ import { stepsOf } from '../../plan/stages/stages.ts';
 import type { Session } from '../context.ts';
 import { checkRecordedDistro } from '../guards/ownership.ts';
 import { prepareRun } from '../phases/prepare-run.ts';
-import type { ClusterState, Destruction } from './provider.ts';
+import type { ClusterState, Destruction, DestructionResult } from './provider.ts';
 
 /** What would stop `apply` does not stop `destroy`, but the cluster must be this folder's. */
 function findObstacles({
@@ -40,7 +40,7 @@ export async function planTeardown(state: ClusterState, session: Session): Promi
     steps,
     findings: [],
     prepare: async () => (await prepareRun(state, steps, session)).obstacles,
-    async execute(run, scheduler) {
+    async execute(run, scheduler): Promise<DestructionResult> {
       await fetchStateFiles(run, cluster);
       await run.ledgers.update(run.sites.keys(), (record) => Object.assign(record, { isLeaving: true }));
       if (await scheduler.runStages(run, stages)) await forgetCluster(run, cluster);

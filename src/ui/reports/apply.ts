@@ -72,7 +72,7 @@ export function watchApply(terminal: Terminal): OperationContext<ApplyEvent> {
   const progress = withProgress(terminal);
   return {
     ...progress,
-    emit(event) {
+    emit(event): void | Promise<void> {
       if (event.type === 'apply-planned') return print(terminal.stream, formatJob(event.job));
       if (event.type !== 'recreation-proposed') return progress.emit(event);
       const reasons = event.reasons.map(({ message }): Line => ({ text: message, tone: 'warning' }));

@@ -1,5 +1,6 @@
 import { type Engine, engineOf, type Facts, TOOLS } from '../../model/facts.ts';
-import { type Line, paragraphs, table } from '../lines.ts';
+import { formatTable } from '../columns.ts';
+import { type Line, paragraphs } from '../lines.ts';
 import type { Report } from '../terminal.ts';
 import { EXIT } from '../terminal.ts';
 
