@@ -1,6 +1,6 @@
 import type { Command } from 'commander';
 import type { Report, Terminal } from '../ui/terminal.ts';
-import type { MenuEntry } from '../ui/wizard/script.ts';
+import type { MenuEntry } from '../ui/wizard/menu-entry.ts';
 
 /** What an example is for, and its arguments. */
 export type Example = readonly [purpose: string, args: string];

@@ -2,7 +2,7 @@ import { Command, CommanderError } from 'commander';
 import { version } from '../../package.json';
 import { InputError } from '../model/errors.ts';
 import type { Report, Terminal } from '../ui/terminal.ts';
-import type { MenuEntry } from '../ui/wizard/script.ts';
+import type { MenuEntry } from '../ui/wizard/menu-entry.ts';
 import { didYouMean } from '../util/text.ts';
 import type { Example } from './command.ts';
 import { COMMANDS } from './commands.ts';

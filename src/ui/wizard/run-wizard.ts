@@ -2,7 +2,8 @@ import { InputError, Interrupted } from '../../model/errors.ts';
 import type { AnswerFlags } from '../../operations/folder/inputs.ts';
 import { isLive } from '../print.ts';
 import type { Report, Terminal } from '../terminal.ts';
-import type { MenuEntry, WizardResult } from './script.ts';
+import type { MenuEntry } from './menu-entry.ts';
+import type { WizardResult } from './script.ts';
 import type { WizardSession } from './session.ts';
 
 function assign(variables: NodeJS.ProcessEnv): void {

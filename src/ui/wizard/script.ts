@@ -6,7 +6,6 @@ import type { Choice, Menu } from '../../questions/prompts.ts';
 import type { Answers } from '../../questions/question.ts';
 import type { Line } from '../lines.ts';
 import type { Page } from '../reports/plan.ts';
-import type { Report, Terminal } from '../terminal.ts';
 
 export interface Review {
   pages: Page[];
@@ -30,9 +29,4 @@ export interface WizardResult {
 /** The words after a choice's label. */
 export function noteOf({ hint, unavailable, isEndOfLife }: Choice): string {
   return unavailable ?? `${isEndOfLife ? 'End of life. ' : ''}${hint}`;
-}
-
-/** An operation that the wizard offers to run on the folder once it is written. */
-export interface MenuEntry extends Pick<Choice, 'value' | 'label' | 'hint'> {
-  run(specFile: string, terminal: Terminal): Promise<Report>;
 }

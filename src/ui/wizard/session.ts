@@ -30,7 +30,8 @@ import { reportGenerate } from '../reports/generate.ts';
 import { reviewPages } from '../reports/plan.ts';
 import { EXIT, type Report, type Terminal } from '../terminal.ts';
 import { buildGenerateArguments } from './generate-arguments.ts';
-import type { MenuEntry, Review, WizardResult, WizardScript } from './script.ts';
+import type { MenuEntry } from './menu-entry.ts';
+import type { Review, WizardResult, WizardScript } from './script.ts';
 
 export interface WizardSession extends WizardScript {
   /** Writes the files, and runs the operation that was chosen. */
