@@ -19,6 +19,14 @@ test('keeps the end of an output that is too long', async () => {
   expect([stdout.length, stdout.slice(-4)]).toEqual([MAX_OUTPUT, 'end\n']);
 });
 
+test('breaks an endless line for its reader, and not in the output', async () => {
+  const lengths: number[] = [];
+  const argv = ['head', '-c', '5000000', '/dev/zero'];
+  const { stdout } = await localHost().run({ argv }, { onLine: (line) => lengths.push(line.length) });
+  expect([stdout.length, lengths.reduce((sum, length) => sum + length)]).toEqual([5_000_000, 5_000_000]);
+  expect(Math.max(...lengths)).toBeLessThan(2_000_000);
+});
+
 test('does not throw for a program that cannot start', async () => {
   const text = `${tempTree({ text: '' })}/text`;
   expect((await localHost().run({ argv: [text] })).exitCode).toBe(126);

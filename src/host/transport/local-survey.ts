@@ -21,7 +21,7 @@ import {
 } from '../probe.ts';
 import { kernelFileFromDisk, macsFromDisk } from './kernel-files.ts';
 import { answerFromDisk } from './local-files.ts';
-import { runProbe } from './run-process.ts';
+import { runProcess } from './run-process.ts';
 import { programFinder } from './search-path.ts';
 
 const SYSTEM_VALUES: Record<SystemValue, () => string | number | Promise<number>> = {
@@ -54,7 +54,7 @@ async function kubeconfigs(env: NodeJS.ProcessEnv): Promise<Answer> {
 async function runIfThere(probe: OutputProbe, { env, isOnPath, signal }: Context): Promise<Answer> {
   if (probe.onlyWith !== undefined && !existsSync(probe.onlyWith)) return ABSENT;
   if (!(await isOnPath(probe.argv[0]))) return ABSENT;
-  const result = await runProbe(probe.argv, { env: { ...env, LC_ALL: 'C', ...probe.env }, signal });
+  const result = await runProcess(probe.argv, { env: { ...env, LC_ALL: 'C', ...probe.env }, signal, isReadOnly: true });
   return { state: 'ran', result };
 }
 

@@ -4,7 +4,7 @@ import { errorCode, Interrupted } from '../../model/errors.ts';
 import { printable } from '../facts/draft.ts';
 import type { RunResult } from '../host.ts';
 import { START_MARK } from './remote-script.ts';
-import { runProbe } from './run-process.ts';
+import { runProcess } from './run-process.ts';
 import { LOGIN_LIMIT_MS } from './shell-survey.ts';
 import { CHANGED_KEY, sshFailure } from './ssh-failure.ts';
 import { LOGIN_SHELL_COMMAND, SSH_OPTIONS } from './ssh-host.ts';
@@ -103,7 +103,11 @@ export class SshConnection {
   private async logIn({ signal, accepted = [] }: LoginOptions): Promise<UnknownKey | undefined> {
     const { destination } = this;
     // A connection that the user shares already may have cost them a second factor.
-    const own = await runProbe(['ssh', '-O', 'check', '--', destination], { env: this.env, signal });
+    const own = await runProcess(['ssh', '-O', 'check', '--', destination], {
+      env: this.env,
+      signal,
+      isReadOnly: true,
+    });
     if (signal?.aborted) throw new Interrupted();
     if (own.exitCode === 0) {
       this.route = [];
