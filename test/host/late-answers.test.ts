@@ -11,7 +11,7 @@ import { type Files, tempTree } from './fixtures.ts';
 test('a host that stalls before its probes have started still answers them', async () => {
   const pause = `sleep ${Math.ceil(PROBE_LIMIT_MS / 1000) + 1}`;
   const stalling: Host['run'] = (command, options) => {
-    const input = String(options?.input).replace(/^say 0 begin$/m, `$&; ${pause}`);
+    const input = String(options?.input).replace(/^echo @ku-begun$/m, `$&; ${pause}`);
     expect(input).toContain(pause);
     return localHost().run(command, { ...options, input });
   };

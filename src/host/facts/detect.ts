@@ -60,7 +60,7 @@ function survey(
   if (host.survey) return host.survey(probes, signal, limitMs);
   return shellSurvey((command, options) => host.run(command, options), probes, {
     signal,
-    leastMs: limitMs,
+    retryMs: limitMs,
     unreachable: (result) =>
       new InputError(
         'unreachable-host',

@@ -3,6 +3,7 @@ import type { Host, RunResult } from '../host.ts';
 import {
   ABSENT,
   type Answer,
+  type FileProbe,
   failed,
   found,
   PROBE_LIMIT_MS,
@@ -11,7 +12,8 @@ import {
   subject,
   withFollowUps,
 } from '../probe.ts';
-import { surveyScript, TAG } from './survey-script.ts';
+import { createFrameReader, type Frame } from './frames.ts';
+import { BEGUN, LAUNCHED, surveyScript } from './survey-script.ts';
 
 /** For the connection and the login, which may pass through several jump hosts. */
 export const LOGIN_LIMIT_MS = 30_000;
@@ -20,22 +22,22 @@ export const LOGIN_LIMIT_MS = 30_000;
 const PATIENCE = 3;
 const LONGEST_LIMIT_MS = 60_000;
 
-const REPORT_LINE = new RegExp(`^${TAG} (\\d+) ([a-z]+) ?(.*)$`);
-
-interface Received {
-  out: string[];
-  err: string[];
+/** Takes apart what `head` prints for several files, each under a line with its path. */
+function splitFiles(bytes: Buffer, probes: readonly Probe[]): [Probe, Answer][] {
+  const text = bytes.toString('latin1');
+  const files = probes.filter((probe): probe is FileProbe => probe.kind === 'file' && probe.lines === undefined);
+  const headers = [...text.matchAll(/\n==> (.+) <==\n/g)].filter(([, path]) => files.some((one) => one.path === path));
+  return headers.flatMap(({ 0: header, 1: path, index }, position) => {
+    const answer = found(decodeText(bytes.subarray(index + header.length, headers[position + 1]?.index)));
+    return files.filter((probe) => probe.path === path).map((probe): [Probe, Answer] => [probe, answer]);
+  });
 }
 
-function decoded(hexLines: readonly string[]): string {
-  return decodeText(Buffer.from(hexLines.join('').replace(/\s/g, ''), 'hex'));
-}
-
-function answerOf(probe: Probe, word: string, rest: string, { out, err }: Received): Answer {
-  if (word === 'found') return found(decoded(out));
+function toAnswer(probe: Probe, { word, bytes, program }: Frame): Answer {
+  if (word === 'found') return found(probe.kind === 'system' ? decodeText(bytes).trimEnd() : decodeText(bytes));
   if (word === 'absent') return ABSENT;
-  if (word === 'exit')
-    return { state: 'ran', result: { exitCode: Number(rest), stdout: decoded(out), stderr: decoded(err) } };
+  if (program !== undefined)
+    return { state: 'ran', result: { ...program, stdout: decodeText(program.stdout), stderr: decodeText(bytes) } };
   return failed(
     `Cannot read ${subject(probe)}: ${word === 'denied' ? 'permission denied' : 'it is not a regular file'}.`,
   );
@@ -47,12 +49,15 @@ export async function shellSurvey(
   probes: readonly Probe[],
   {
     signal,
-    leastMs = PROBE_LIMIT_MS,
+    retryMs,
     unreachable,
-  }: { signal?: AbortSignal; leastMs?: number; unreachable: (result: RunResult) => Error },
+  }: { signal?: AbortSignal; retryMs?: number; unreachable: (result: RunResult) => Error },
 ): Promise<Survey> {
   const numbered = probes.flatMap(withFollowUps);
-  const received = numbered.map((): Received => ({ out: [], err: [] }));
+  const leastMs = retryMs ?? PROBE_LIMIT_MS;
+  // One group takes few processes. On the second try each probe is alone, so that only those that hang stay unanswered.
+  const groups = retryMs === undefined ? [probes] : probes.map((probe) => [probe]);
+  const readFrames = createFrameReader();
   const answers = new Map<Probe, Answer>();
   const limit = new AbortController();
   const stop = (): void => limit.abort();
@@ -72,19 +77,20 @@ export async function shellSurvey(
   };
 
   const onLine = (line: string): void => {
-    const [, id, word = '', rest = ''] = REPORT_LINE.exec(line) ?? [];
-    const [probe, parts] = [numbered[Number(id)], received[Number(id)]];
-    if (probe === undefined || parts === undefined) return;
-    const isStage = word === 'begin' || word === 'launched';
-    areLaunched ||= word === 'launched';
-    if (word === 'out' || word === 'err') parts[word].push(rest);
-    else if (!isStage) answers.set(probe, answerOf(probe, word, rest, parts));
+    const answered = readFrames(line).flatMap((frame): [Probe, Answer][] => {
+      const probe = numbered[frame.id];
+      if (frame.word === 'files') return splitFiles(frame.bytes, numbered);
+      return probe === undefined ? [] : [[probe, toAnswer(probe, frame)]];
+    });
+    for (const [probe, answer] of answered) answers.set(probe, answer);
+    areLaunched ||= line === LAUNCHED;
     // A program may be slow on a fast host, so only the other probes tell its pace.
-    if (!limit.signal.aborted && (isStage || probe.kind !== 'output')) allowForPace();
+    const tellsPace = line === BEGUN || line === LAUNCHED || answered.some(([probe]) => probe.kind !== 'output');
+    if (tellsPace && !limit.signal.aborted) allowForPace();
   };
 
   signal?.addEventListener('abort', stop);
-  const result = await run({ argv: ['sh'] }, { input: surveyScript(probes, numbered), signal: limit.signal, onLine });
+  const result = await run({ argv: ['sh'] }, { input: surveyScript(groups, numbered), signal: limit.signal, onLine });
   signal?.removeEventListener('abort', stop);
   clearTimeout(timer);
   const cutOff = !limit.signal.aborted && answers.size < numbered.length && result.exitCode !== 0;

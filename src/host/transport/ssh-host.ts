@@ -91,9 +91,9 @@ export function sshHost(
     name: destination,
     run,
     ...shellFiles(run),
-    async survey(probes, signal, leastMs): ReturnType<typeof shellSurvey> {
+    async survey(probes, signal, retryMs): ReturnType<typeof shellSurvey> {
       await link?.options(signal);
-      return shellSurvey(run, probes, { signal, leastMs, unreachable: (result) => sshFailure(destination, result) });
+      return shellSurvey(run, probes, { signal, retryMs, unreachable: (result) => sshFailure(destination, result) });
     },
   };
 }

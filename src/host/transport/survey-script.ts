@@ -1,110 +1,112 @@
 import { shellLine, shellWord } from '../../model/command.ts';
 import { NETWORK_DEVICES, type OutputProbe, type Probe, RELEASE, type SystemValue, withFollowUps } from '../probe.ts';
+import { FRAME_FUNCTIONS, sendFrames, TAG } from './frames.ts';
+import { MAX_OUTPUT } from './output-buffer.ts';
 
-/** Starts each line of the script's report: `TAG <probe's number> <word> <rest>`. */
-export const TAG = '@ku';
+/** The lines that the script prints before and after it starts its jobs. */
+export const BEGUN = `${TAG}-begun`;
+export const LAUNCHED = `${TAG}-launched`;
 
 const SYSTEM_VALUES: Record<SystemValue, string> = {
-  hostname: 'uname -n',
-  kernel: 'uname -r',
-  machine: 'uname -m',
+  hostname: 'printf %s "$hostname"',
+  kernel: 'printf %s "$release"',
+  machine: 'printf %s "$machine"',
   uid: 'id -u',
   user: 'id -un',
   cpus: 'getconf _NPROCESSORS_ONLN',
-  memoryBytes: 'sysctl -n hw.memsize',
+  memoryBytes: '[ -e /proc/meminfo ] || sysctl -n hw.memsize',
   freeKiB: 'df -Pk /var/lib | { read -r _ && read -r _ _ _ free _ && echo "$free"; }',
 };
 
-// All probes share one pipe, on descriptor 5. Their text travels as short lines of hexadecimal, each written at once,
-// so that parallel probes cannot garble each other, and nothing is written to the host's disk.
-const FUNCTIONS = `
-exec 5>&1 </dev/null
+// Starting a process is most of what a probe costs, so these use the shell's built-ins wherever they can. One `head`
+// reads all whole files: dash's `read` takes a byte at a time, and then gets only the first byte of a file in /proc/sys.
+const FUNCTIONS = `${FRAME_FUNCTIONS}
 LC_ALL=C; export LC_ALL
-say() { echo "${TAG} $*" >&5; }
-send() { od -An -v -tx1 | while read -r bytes; do say "$1" "$2" "$bytes"; done; }
 there() {
   [ -e "$2" ] && return
   above=\${2%/*}
   while [ -n "$above" ] && [ ! -e "$above" ]; do above=\${above%/*}; done
-  if [ -d "$above" ] && [ ! -x "$above" ]; then say "$1" denied; else say "$1" absent; fi
+  if [ -d "$above" ] && [ ! -x "$above" ]; then finish "$1" denied; else finish "$1" absent; fi
   return 1
 }
-readable() { [ -r "$2" ] || { say "$1" denied; return 1; }; }
-regular() { [ -f "$2" ] || { say "$1" irregular; return 1; }; }
-path() { there "$@" && say "$1" found; }
-file() {
-  there "$@" && regular "$@" && readable "$@" || return
-  if [ -n "$3" ]; then grep -E -e "$3" "$2" | send "$1" out; else send "$1" out <"$2"; fi
-  say "$1" found
-}
+readable() { [ -r "$2" ] || { finish "$1" denied; return 1; }; }
+regular() { there "$@" || return; [ -f "$2" ] || { finish "$1" irregular; return 1; }; readable "$@"; }
+path() { there "$@" && finish "$1" found; }
+lines() { regular "$@" || return; grep -E -e "$3" "$2"; finish "$1" found; }
+files() { [ $# = 0 ] || { head -c ${MAX_OUTPUT} /dev/null "$@"; finish 0 files; }; }
 folder() {
   there "$@" && readable "$@" || return
-  if [ -d "$2" ]; then ls -A "$2/" | send "$1" out; say "$1" found; else say "$1" absent; fi
+  [ -d "$2" ] || { finish "$1" absent; return; }
+  for entry in "$2"/.* "$2"/*; do
+    case \${entry##*/} in .|..) continue;; '*'|'.*') [ -e "$entry" ] || continue;; esac
+    printf '%s\\n' "\${entry##*/}"
+  done
+  finish "$1" found
 }
 kernel_file() {
-  id=$1; lines=$2; shift 2
+  id=$1; wanted=$2; shift 2
   for place; do
     [ -f "$place" ] && [ -r "$place" ] || continue
-    case $place in *.gz) installed gzip || continue; gzip -dc;; *) cat;; esac <"$place" | grep -E -e "$lines" | send "$id" out
-    say "$id" found
+    case $place in
+      *.gz) installed gzip || continue; gzip -dc <"$place" | grep -E -e "$wanted";;
+      *) grep -E -e "$wanted" "$place";;
+    esac
+    finish "$id" found
     return
   done
-  say "$id" absent
+  finish "$id" absent
 }
 macs() {
-  for device in ${NETWORK_DEVICES}/*; do read -r mac <"$device/address" && echo "\${device##*/} $mac"; done | send "$1" out
-  say "$1" found
+  for device in ${NETWORK_DEVICES}/*; do read -r mac <"$device/address" && echo "\${device##*/} $mac"; done
+  finish "$1" found
 }
-installed() { command -v "$1" >/dev/null; }
-program() { if installed "$2"; then say "$1" found; else say "$1" absent; fi; }
-value() { [ -z "$2" ] || printf %s "$2" | send "$1" out; say "$1" found; }
+program() { if installed "$2"; then finish "$1" found; else finish "$1" absent; fi; }
 kubeconfig() {
-  set -f; IFS=:; set -- "$1" \${KUBECONFIG:-$HOME/.kube/config}; unset IFS; id=$1; shift
+  set -f; IFS=:; set -- "$1" \${KUBECONFIG:-$HOME/.kube/config}; unset IFS; set +f; id=$1; shift
   for config; do
     [ -f "$config" ] || continue
     readable "$id" "$config" || return
-    grep -e current-context "$config" | send "$id" out
+    grep -e current-context "$config"
   done
-  say "$id" found
+  finish "$id" found
 }
-output() {
-  id=$1; shift
-  out=$({ { "$@" 2>&1 >&6 5>&- 6>&-; printf ' %s' "$?" >&6; } | send "$id" err; } 6>&1)
-  code=\${out##* }
-  printf %s "\${out% *}" | send "$id" out
-  say "$id" exit "$code"
-  [ "$code" = 0 ]
-}
-installed od || { echo "it has no od program" >&2; exit 1; }
-exec 2>/dev/null
-release=$(uname -r)
-say 0 begin
+names=$(uname -nrm); machine=\${names##* }; names=\${names% *}; release=\${names##* }; hostname=\${names% *}
+echo ${BEGUN}
 `;
 
-function outputJob(probe: OutputProbe, idOf: (probe: Probe) => number): string {
-  const skip = (first: Probe): string =>
-    withFollowUps(first)
-      .map((skipped) => `say ${idOf(skipped)} absent`)
-      .join('; ');
-  const { argv, env = {}, onlyWith, followUp } = probe;
-  const condition = `${onlyWith === undefined ? '' : `[ -e ${shellWord(onlyWith)} ] && `}installed ${shellWord(argv[0])}`;
-  const variables = Object.entries(env).map(([name, value]) => `${name}=${value}`);
-  const run = `output ${idOf(probe)} ${shellLine(['env', ...variables, ...argv])}`;
-  const body =
-    followUp === undefined
-      ? run
-      : `if ${run} && case $out in *${shellWord(followUp.unless)}*) false;; esac
-then ${outputJob(followUp.probe, idOf)}; else ${skip(followUp.probe)}; fi`;
-  return `if ${condition}; then ${body}; else ${skip(probe)}; fi`;
+type IdOf = (probe: Probe) => number;
+
+function skipProgram(probe: Probe, idOf: IdOf): string {
+  return withFollowUps(probe)
+    .map((skipped) => `finish ${idOf(skipped)} absent`)
+    .join('; ');
 }
 
-function job(probe: Probe, idOf: (probe: Probe) => number): string {
+function canRun({ argv, onlyWith }: OutputProbe): string {
+  return `${onlyWith === undefined ? '' : `[ -e ${shellWord(onlyWith)} ] && `}installed ${shellWord(argv[0])}`;
+}
+
+/** Each program reports in a stream of its own, since any of them may hang. */
+function runProgram(probe: OutputProbe, idOf: IdOf): string {
+  const { argv, env = {}, followUp } = probe;
+  const variables = Object.entries(env).map(([name, value]) => `${name}=${value}`);
+  const capture = `capture ${idOf(probe)} ${shellLine(['env', ...variables, ...argv])}`;
+  if (followUp === undefined) return sendFrames(capture, idOf(probe));
+  const { probe: next, unless } = followUp;
+  return `{ exec >&5; report=$(${capture}); ${sendFrames(`printf '%s\\n' "$report"`, idOf(probe))}
+if [ "\${report##* }" = 0 ] && case \${report%" ${idOf(probe)} stdout"*} in *${shellWord(unless)}*) false;; esac && ${canRun(next)}
+then ${runProgram(next, idOf)}; else ${sendFrames(`{ ${skipProgram(next, idOf)}; }`, idOf(next))}; fi; }`;
+}
+
+function answerProbe(probe: Probe, idOf: IdOf): string {
   const id = idOf(probe);
   switch (probe.kind) {
     case 'output':
-      return outputJob(probe, idOf);
+      return `if ${canRun(probe)}; then ${runProgram(probe, idOf)} & else ${skipProgram(probe, idOf)}; fi`;
     case 'file':
-      return `file ${id} ${shellLine([probe.path, probe.lines ?? ''])}`;
+      return probe.lines === undefined
+        ? `regular ${id} ${shellWord(probe.path)} && set -- "$@" ${shellWord(probe.path)}`
+        : `lines ${id} ${shellLine([probe.path, probe.lines])}`;
     case 'kernel-file': {
       const places = probe.paths.map((path) => shellWord(path).replace(RELEASE, '"$release"'));
       return `kernel_file ${id} ${shellWord(probe.lines)} ${places.join(' ')}`;
@@ -112,9 +114,9 @@ function job(probe: Probe, idOf: (probe: Probe) => number): string {
     case 'program':
       return `program ${id} ${shellWord(probe.name)}`;
     case 'variable':
-      return `value ${id} "$${probe.name}"`;
+      return `printf %s "$${probe.name}"; finish ${id} found`;
     case 'system':
-      return `value ${id} "$(${SYSTEM_VALUES[probe.value]})"`;
+      return `${SYSTEM_VALUES[probe.value]}; finish ${id} found`;
     case 'kubeconfig':
     case 'macs':
       return `${probe.kind} ${id}`;
@@ -123,9 +125,17 @@ function job(probe: Probe, idOf: (probe: Probe) => number): string {
   }
 }
 
-/** A POSIX shell script that answers all probes in parallel. A probe's number is its place in `numbered`. */
-export function surveyScript(probes: readonly Probe[], numbered: readonly Probe[]): string {
-  const jobs = probes.map((probe) => `{ ${job(probe, (item) => numbered.indexOf(item))}; } &`);
+/**
+ * A POSIX shell script that answers the probes. A probe's id is its place in `numbered`. The groups run in parallel,
+ * and a path that hangs holds up only its own group.
+ */
+export function surveyScript(groups: readonly (readonly Probe[])[], numbered: readonly Probe[]): string {
+  const jobs = groups.map((group, index) => {
+    const programsFirst = group.toSorted((a, b) => Number(b.kind === 'output') - Number(a.kind === 'output'));
+    const lines = programsFirst.map((probe) => answerProbe(probe, (item) => numbered.indexOf(item)));
+    // The group ends its stream before it waits for its programs.
+    return `${sendFrames(`{ ${lines.join('\n')}\nfiles "$@"; exec >&-; wait; }`, `group${index}`)} &`;
+  });
   // In braces, the shell reads the whole script before it lets go of stdin.
-  return `{${FUNCTIONS}${jobs.join('\n')}\nsay 0 launched\nwait\nexit 0\n}\n`;
+  return `{${FUNCTIONS}${jobs.join('\n')}\necho ${LAUNCHED}\nwait\nexit 0\n}\n`;
 }
