@@ -1,5 +1,5 @@
 import type { Command } from '../model/command.ts';
-import type { Probe, Survey } from './probe.ts';
+import type { Probe, ProgramResult, Survey } from './probe.ts';
 
 export interface RunOptions {
   cwd?: string;
@@ -13,13 +13,22 @@ export interface RunOptions {
   onLine?: (line: string) => void;
 }
 
-export interface RunResult {
-  /** 127 when the program is not installed; `null` when it was ended by a signal. */
-  exitCode: number | null;
-  stdout: string;
-  stderr: string;
+export interface RunResult extends ProgramResult {
   /** The host could not be reached, or the connection broke, so this is no answer of the program. */
   isLost?: boolean;
+}
+
+export interface BatchedCommand {
+  command: Command;
+  input?: string;
+}
+
+export interface BatchOptions {
+  signal?: AbortSignal;
+  /** The first command ends before the others start. It always has a result, which may be that of a lost host. */
+  isFirstAlone?: boolean;
+  /** How long the parallel commands may take. */
+  limitMs?: number;
 }
 
 /** Every effect on a machine goes through this. */
@@ -32,6 +41,11 @@ export interface Host {
   write(path: string, text: string, options: { mode: number; root?: boolean }): Promise<void>;
   /** Never throws for a failed program. */
   run(command: Command, options?: RunOptions): Promise<RunResult>;
+  /**
+   * Runs commands in parallel, in one round trip. One that hangs, prints too much or is cut off has no result.
+   * A host whose calls are cheap does not have this.
+   */
+  runBatch?(commands: readonly BatchedCommand[], options?: BatchOptions): Promise<(RunResult | undefined)[]>;
   /** Answers all probes at once, within their time limit. Without it, `detect` sends a shell script through `run`. */
   survey?(probes: readonly Probe[], signal?: AbortSignal, limitMs?: number): Promise<Survey>;
 }

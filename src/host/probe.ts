@@ -1,5 +1,4 @@
 import { shellLine } from '../model/command.ts';
-import type { RunResult } from './host.ts';
 
 /** One limit for all probes together, since they run in parallel. */
 export const PROBE_LIMIT_MS = 2500;
@@ -52,10 +51,17 @@ export type Probe =
   /** The lines that name a current context, from each of the user's kubeconfig files in turn. */
   | { kind: 'kubeconfig' };
 
+export interface ProgramResult {
+  /** 127 when the program is not installed; `null` when it was ended by a signal. */
+  exitCode: number | null;
+  stdout: string;
+  stderr: string;
+}
+
 export type Answer =
   /** A folder's text is its names, one on a line; that of a path or a program is empty. */
   | { state: 'found'; text: string }
-  | { state: 'ran'; result: RunResult }
+  | { state: 'ran'; result: ProgramResult }
   | { state: 'absent' }
   | { state: 'failed'; reason: string };
 

@@ -93,3 +93,45 @@ export function testHostContract(host: () => Host, folder: () => Promise<string>
     expect(await shell(host(), `ls -A '${dir}'`)).toBe('folder');
   });
 }
+
+/** What a host with `runBatch` must do. With `root`, the user may use sudo. */
+export function testBatchContract(host: () => Host, root = false): void {
+  const script = (text: string, input?: string) => ({ command: { argv: ['sh', '-c', text], root }, input });
+
+  test('a batch gives each command the result that it has alone, as the user that it asks for', async () => {
+    const printAll = 'printf "%s|%s|" "$1" "$WORD"; cat; printf problem >&2; exit 255';
+    const commands = [
+      script('cat'),
+      { command: { argv: ['sh', '-c', printAll, 'sh', AWKWARD], env: { WORD: AWKWARD }, root }, input: AWKWARD },
+      script('cat', AWKWARD.repeat(2000)),
+      script('echo "@ku 0 end"; echo "$PATH"'),
+      { command: { argv: ['id', '-u'], root } },
+      { command: { argv: ['id', '-u'] } },
+    ];
+    const alone = await Promise.all(commands.map(({ command, input }) => host().run(command, { input })));
+    expect(await host().runBatch?.(commands)).toEqual(alone);
+    expect(await host().runBatch?.([{ command: { argv: ['no-such-program'] } }])).toMatchObject([{ exitCode: 127 }]);
+  });
+
+  test('a command that hangs in a batch has no result, spoils no other, and is ended', async () => {
+    const file = await shell(host(), 'mktemp', root);
+    const commands = [script(`echo $$ >${file}; echo partial; exec sleep 600`), script('echo whole')];
+    expect(await host().runBatch?.(commands, { limitMs: 3000 })).toEqual([
+      undefined,
+      { exitCode: 0, stdout: 'whole\n', stderr: '' },
+    ]);
+    await expectEnded(host(), await shell(host(), `cat ${file}; rm ${file}`, root));
+  });
+
+  test('the first command of a batch can end before the others start', async () => {
+    const file = await shell(host(), 'mktemp', root);
+    const commands = [script(`sleep 0.3; echo first >${file}; exit 3`), script(`cat ${file}; rm ${file}`)];
+    const results = await host().runBatch?.(commands, { isFirstAlone: true });
+    expect(results).toMatchObject([{ exitCode: 3 }, { exitCode: 0, stdout: 'first\n' }]);
+  });
+
+  test('the input of a batch shows in no process list', async () => {
+    const [result] = (await host().runBatch?.([script('cat /proc/[0-9]*/cmdline; cat', 'join-token-1234')])) ?? [];
+    expect(result?.stdout.match(/join-token-1234/g)).toHaveLength(1);
+  });
+}

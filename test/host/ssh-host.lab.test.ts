@@ -6,7 +6,7 @@ import { sshHost } from '../../src/host/transport/ssh-host.ts';
 import { InputError } from '../../src/model/errors.ts';
 import { useSshd } from '../lab/sshd.ts';
 import { EVENTUALLY } from './fixtures.ts';
-import { expectEnded, shell, testHostContract } from './host-contract.ts';
+import { expectEnded, shell, testBatchContract, testHostContract } from './host-contract.ts';
 
 const sshd = useSshd();
 const as = (destination: string): Host => sshHost(destination, { env: sshd().env });
@@ -31,9 +31,34 @@ async function userWithPrograms(name: string, scripts: Record<string, string>): 
 
 describe('as an ordinary user', () => testHostContract(guest, () => shell(guest(), 'mktemp -d')));
 
+describe.for([
+  ['dash', '/bin/dash', 'ln -s /bin/dash sh'],
+  ['bash', '/bin/bash', 'ln -s /bin/bash sh'],
+  ['busybox', '/bin/busybox', '/bin/busybox --install -s .'],
+] as const)('with %s as sh', ([name, program, install]) => {
+  let host: Host | undefined;
+  test.beforeEach(async ({ skip }) => {
+    if (host !== undefined) return;
+    skip((await root().run({ argv: ['test', '-x', program] })).exitCode !== 0, `${name} is not installed`);
+    await shell(root(), `mkdir -p /opt/lab/batch-${name}-bin && cd /opt/lab/batch-${name}-bin && ${install}`);
+    host = await userWithPrograms(`batch-${name}`, {});
+  });
+  testBatchContract(() => host as Host);
+});
+
+test('a batch that cannot run gives no answer, and its first command the cause', async () => {
+  const commands = [{ command: { argv: ['true'], root: true } }, { command: { argv: ['true'], root: true } }];
+  const lost = as('ssh://node1:2223');
+  expect(await lost.runBatch?.(commands)).toEqual([undefined, undefined]);
+  expect(await lost.runBatch?.(commands, { isFirstAlone: true })).toMatchObject([{ isLost: true }, undefined]);
+  const [refused, next] = (await guest().runBatch?.(commands, { isFirstAlone: true })) ?? [];
+  expect([refused?.exitCode === 0, refused?.stderr, next]).toEqual([false, expect.stringContaining('sudo'), undefined]);
+});
+
 describe('through sudo', () => {
   test.beforeEach(async ({ skip }) => skip((await root().read('/etc/sudoers')) === null, 'sudo is not installed'));
   testHostContract(admin, () => shell(admin(), 'mktemp -d'), true);
+  testBatchContract(admin, true);
 
   test("says so when sudo wants a password, and never takes root's file for a missing one", async () => {
     await shell(root(), 'mkdir -m 700 /tmp/private && echo secret >/tmp/private/file');

@@ -1,7 +1,8 @@
 import { createHash } from 'node:crypto';
 import { rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import type { RunOptions, RunResult } from '../../src/host/host.ts';
+import type { BatchedCommand, BatchOptions, RunOptions, RunResult } from '../../src/host/host.ts';
+import type { Answer, Probe } from '../../src/host/probe.ts';
 import type { RemoteHost } from '../../src/host/transport/fleet.ts';
 import { type Command, formatCommand } from '../../src/model/command.ts';
 import type { SshSettings } from '../../src/model/destination.ts';
@@ -42,6 +43,8 @@ export class ScriptedHost implements RemoteHost {
   readonly scripts: Script[] = [];
   machineId: string;
   boots = 1;
+  /** What would each be one ssh call. */
+  roundTrips = 0;
   isGone = false;
   lockHolder: string | undefined;
   /** The config and release that the running service started with. */
@@ -66,11 +69,13 @@ export class ScriptedHost implements RemoteHost {
   tunnel = async () => {};
 
   async read(path: string) {
+    this.roundTrips++;
     if (this.isGone) throw new Error(`Cannot read ${path}: ${LOST.stderr}`);
     return this.files.get(path) ?? null;
   }
 
   async write(path: string, text: string, { mode = 0o644 } = {}) {
+    this.roundTrips++;
     await this.api.beforeCall(this);
     if (this.isGone) throw new Error(`Cannot write ${path}: ${LOST.stderr}`);
     if (!path.startsWith(NODE_DIR)) this.note(`write ${path}`);
@@ -78,7 +83,28 @@ export class ScriptedHost implements RemoteHost {
     this.modes.set(path, mode);
   }
 
-  async run(given: Command, options: RunOptions = {}): Promise<RunResult> {
+  /** Its facts come from the test, so it answers only the programs that travel with the probe. */
+  async survey(probes: readonly Probe[], signal?: AbortSignal) {
+    this.roundTrips++;
+    const answers = new Map<Probe, Answer>();
+    for (const probe of probes)
+      if (probe.kind === 'output') answers.set(probe, { state: 'ran', result: await this.reply(probe, { signal }) });
+    return { live: true, answers };
+  }
+
+  async runBatch(commands: readonly BatchedCommand[], { signal }: BatchOptions = {}) {
+    this.roundTrips++;
+    const results: RunResult[] = [];
+    for (const { command, input } of commands) results.push(await this.reply(command, { input, signal }));
+    return results;
+  }
+
+  run(command: Command, options: RunOptions = {}): Promise<RunResult> {
+    this.roundTrips++;
+    return this.reply(command, options);
+  }
+
+  private async reply(given: Command, options: RunOptions): Promise<RunResult> {
     const command = { ...given, argv: plainWords(given) };
     await this.api.beforeCall(this);
     // The workstation can always take its own lock away.

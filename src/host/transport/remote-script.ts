@@ -22,6 +22,14 @@ function elevation(password: string | undefined): string {
   return `if [ "$(id -u)" = 0 ]; then "$@"; else ${sudo}; fi`;
 }
 
+/** The command as shell text for `remoteScript`. */
+export function formatRemoteCommand({ argv, env = {} }: Command, { cwd, input }: RunOptions): string {
+  const variables = Object.entries(env).map(([name, value]) => `${name}=${value}`);
+  const enter = cwd === undefined ? '' : `cd -- ${shellWord(cwd)} && `;
+  const feed = input === undefined ? '' : `printf %s ${shellWord(input)} | `;
+  return `${enter}${feed}as_wanted env "PATH=$PATH" ${shellLine([...variables, ...argv])}`;
+}
+
 /**
  * What `sh` on the other side reads from stdin. The command, its input and sudo's password are part of it, so none
  * passes through the login shell, whose quoting is unknown, and the last two show in no process list.
@@ -29,17 +37,7 @@ function elevation(password: string | undefined): string {
  * stdin then stays open as a lifeline. sshd signals nothing when a session without a terminal breaks off, so a
  * watcher waits for the end of stdin, and then ends the session's process group. With `inputFile`, stdin is the input.
  */
-export function remoteScript(
-  { argv, root, env = {} }: Command,
-  { cwd, input, inputFile }: RunOptions,
-  sudoPassword?: string,
-): string {
-  const variables = Object.entries(env).map(([name, value]) => `${name}=${value}`);
-  const feed = input === undefined ? '' : `printf %s ${shellWord(input)} | `;
-  const steps = [
-    ...(cwd === undefined ? [] : [`cd -- ${shellWord(cwd)}`]),
-    `${feed}as_wanted env "PATH=$PATH" ${shellLine([...variables, ...argv])} ${inputFile === undefined ? '' : '<&3 '}3<&-`,
-  ];
+export function remoteScript(text: string, root: boolean, { inputFile }: RunOptions, sudoPassword?: string): string {
   const watch = `{ read -r _ <&3; trap '' TERM; end TERM; sleep 5; end KILL; } >/dev/null 2>&1 & watcher=$!`;
   return `{
 exec 3<&0 </dev/null
@@ -48,7 +46,7 @@ as_wanted() { ${root ? elevation(sudoPassword) : '"$@"'}; }
 end() { as_wanted sh -c "kill -$1 -$$"; kill "-$1" "-$$"; }
 ${inputFile === undefined ? watch : 'watcher='}
 echo ${START_MARK}; echo ${START_MARK} >&2
-${steps.join(' && ')}
+${text} ${inputFile === undefined ? '' : '<&3 '}3<&-
 code=$?
 [ "$code" != 255 ] || echo ${OWN_CODE_MARK} >&2
 exec 2>/dev/null

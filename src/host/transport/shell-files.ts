@@ -1,5 +1,6 @@
 import { statSync } from 'node:fs';
 import { posix } from 'node:path';
+import type { Command } from '../../model/command.ts';
 import type { Host, RunOptions, RunResult } from '../host.ts';
 
 /** The last thing a failed program said. */
@@ -43,11 +44,15 @@ export function upload(host: Host, file: string, to: string, mode: number, signa
   return send(host.run.bind(host), to, { mode, root: true, size: statSync(file).size }, { inputFile: file, signal });
 }
 
+export function readFileCommand(path: string, root?: boolean): Command {
+  return { argv: ['cat', '--', path], env: { LC_ALL: 'C' }, root };
+}
+
 /** `read` and `write` by way of programs, for a host behind ssh or sudo. */
 export function shellFiles(run: Host['run']): Pick<Host, 'read' | 'write'> {
   return {
     async read(path, { root } = {}): Promise<string | null> {
-      const result = await run({ argv: ['cat', '--', path], env: { LC_ALL: 'C' }, root });
+      const result = await run(readFileCommand(path, root));
       if (result.exitCode === 0) return result.stdout;
       // `test -e` could not tell a missing file from one in a folder that may not be entered.
       if (result.exitCode === 1 && /^cat: .*(No such file or directory|Not a directory)/m.test(result.stderr))

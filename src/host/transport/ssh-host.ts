@@ -2,9 +2,10 @@ import { createReadStream } from 'node:fs';
 import { PassThrough } from 'node:stream';
 import { errorMessage } from '../../model/errors.ts';
 import type { Host, RunResult } from '../host.ts';
-import { OWN_CODE_MARK, remoteScript, START_MARK } from './remote-script.ts';
+import { formatRemoteCommand, OWN_CODE_MARK, remoteScript, START_MARK } from './remote-script.ts';
 import { runProcess, type Stream } from './run-process.ts';
 import { searchPath } from './search-path.ts';
+import { type RunShell, runShellBatch } from './shell-batch.ts';
 import { shellFiles } from './shell-files.ts';
 import { shellSurvey } from './shell-survey.ts';
 import { sshFailure } from './ssh-failure.ts';
@@ -47,7 +48,7 @@ export function sshHost(
   destination: string,
   { env = process.env, link }: { env?: NodeJS.ProcessEnv; link?: SshLink } = {},
 ): Host {
-  const run: Host['run'] = async (command, options = {}) => {
+  const runShell: RunShell = async (text, root, options) => {
     const { signal, inputFile, onLine } = options;
     const neverRan = (said: string): RunResult => {
       for (const line of said.split(/\r?\n/)) if (line !== '') onLine?.(line);
@@ -57,7 +58,7 @@ export function sshHost(
     if (typeof shared === 'string') return neverRan(shared);
     const started = new Set<Stream>();
     const input = new PassThrough();
-    input.write(remoteScript(command, options, link?.sudoPassword));
+    input.write(remoteScript(text, root, options, link?.sudoPassword));
     const ssh = [
       'ssh',
       '-o',
@@ -87,9 +88,12 @@ export function sshHost(
     // Even if a forced command or a login shell such as nologin ended well.
     return neverRan(result.stderr + result.stdout);
   };
+  const run: Host['run'] = (command, options = {}) =>
+    runShell(formatRemoteCommand(command, options), command.root === true, options);
   return {
     name: destination,
     run,
+    runBatch: (commands, options) => runShellBatch(runShell, commands, options),
     ...shellFiles(run),
     async survey(probes, signal, retryMs): ReturnType<typeof shellSurvey> {
       await link?.options(signal);
