@@ -52,6 +52,8 @@ export function judge(path: Path, id: number, witnesses: ReadonlyMap<string, Wit
 
   const outcome = sender.tried.get(id);
   if (outcome === 'unable') return notTested(`the sender ${NO_TOOL}`);
+  // More rounds would not help, since the sender looks a name up only once.
+  if (outcome === 'unresolved') return { state: 'blocked', reason: BLOCKS.unresolved };
   if (receiver.isReady && !receiver.listening.has(path.port)) {
     const unheard = withoutListener(path);
     if (outcome === 'connected' && unheard.state === 'held') return { state: 'passes' };

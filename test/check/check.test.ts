@@ -1,8 +1,9 @@
 import { describe, expect, test } from 'vitest';
 import { clockFindings } from '../../src/check/clock-findings.ts';
-import { neededPaths } from '../../src/check/paths.ts';
+import { neededPaths, type Path } from '../../src/check/paths.ts';
 import { checkTable } from '../../src/check/table.ts';
 import { Witness } from '../../src/check/trial.ts';
+import { judge } from '../../src/check/verdict.ts';
 import { DISTROS } from '../../src/distros/distros.ts';
 import type { Finding } from '../../src/model/finding.ts';
 import type { Plan } from '../../src/model/plan.ts';
@@ -37,6 +38,18 @@ describe('the paths to try', () => {
     expect(kubelets.length).toBeLessThan(101 * 35);
     expect(kubelets.filter(({ from }) => from.role === 'control-plane')).toHaveLength(100);
   });
+});
+
+test('a name that does not resolve blocks its path at once, while a timeout is tried again', () => {
+  const nodes = (['control-plane', 'worker'] as const).map((role) => ({ name: role, role, host: `${role}.example` }));
+  const path = pathsOf({ distro: 'k3s', nodes })[0] as Path;
+  const judgeFirstTry = (outcome: string) => {
+    const witness = new Witness();
+    for (const line of [`listening ${path.port}`, 'ready', `tried 0 ${outcome}`]) witness.note(`@trial ${line}`);
+    return judge(path, 0, new Map(nodes.map(({ name }) => [name, witness])));
+  };
+  expect(judgeFirstTry('unresolved')).toEqual({ state: 'blocked', reason: 'that name does not resolve' });
+  expect(judgeFirstTry('timeout')).toMatchObject({ isOpen: true });
 });
 
 describe('clocks', () => {
