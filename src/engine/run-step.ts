@@ -6,6 +6,7 @@ import { complaintOf, execute, record } from './commands.ts';
 import { on, type RunContext, type StepContext } from './context.ts';
 import { HostLost, StepError } from './errors.ts';
 import { withoutSecrets } from './log.ts';
+import { forgetReads } from './read-ahead.ts';
 import { noteScriptWrites } from './state/checksums.ts';
 import { keyOf } from './state/ledger.ts';
 import { perform } from './steps/actions.ts';
@@ -70,6 +71,7 @@ async function watch(
 /** Before the step is on record, so that a run that is cut off here does it next time. */
 async function cleanUp(attempt: StepContext, { cleanUp: commands = [] }: Step): Promise<void> {
   for (const command of commands) {
+    forgetReads(attempt.sites);
     const result = await execute({ ...attempt, report: () => {} }, command);
     if (result.exitCode !== 0) throw new StepError(complaintOf(command, result));
   }
@@ -108,6 +110,7 @@ async function bringAbout(attempt: StepContext, step: Step, progress: Progress):
     await recordDone(attempt, step, digest, false);
     return { state: 'skipped', findings };
   }
+  forgetReads(attempt.sites);
   if (step.waitsFor !== undefined) await watch(attempt, { holds: [step.waitsFor], waits: true }, progress);
   Object.assign(progress, { hasActed: true, seen: undefined });
   if (!hasAskedForReboot) {

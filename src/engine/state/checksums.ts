@@ -3,7 +3,7 @@ import type { ClusterContext, StepContext } from '../context.ts';
 import { digestOf } from './digest.ts';
 
 /** In the format of sha256sum. It is not in the record, since anybody could test guesses at a password against it. */
-const CHECKSUMS = `${NODE_DIR}/written.sha256`;
+export const CHECKSUMS = `${NODE_DIR}/written.sha256`;
 
 /** For each path on a node, the checksums of all that `apply` has written there. */
 export type Checksums = Map<string, Set<string>>;

@@ -2,10 +2,11 @@ import { randomBytes } from 'node:crypto';
 import { readlinkSync } from 'node:fs';
 import { hostname } from 'node:os';
 import script from '../../../templates/node-lock.sh?raw';
-import type { Host, RunResult } from '../../host/host.ts';
+import type { BatchedCommand, Host, RunResult } from '../../host/host.ts';
 import { complaint } from '../../host/transport/shell-files.ts';
 import { errorCode } from '../../model/errors.ts';
 import type { Finding } from '../../model/finding.ts';
+import { ReadAheadHost } from '../read-ahead.ts';
 import { digestOf } from './digest.ts';
 
 /** Where one lock lies. */
@@ -14,6 +15,8 @@ export interface LockPlace {
   folder: string;
   root: boolean;
   node?: string;
+  /** Read in the round trip that takes the lock, once it is held. */
+  reads?: readonly BatchedCommand[];
 }
 
 export interface Locks {
@@ -49,13 +52,16 @@ export function hasEnded(holder: string): boolean {
 }
 
 function call(
-  { host, folder, root }: LockPlace,
+  { host, folder, root, reads = [] }: LockPlace,
   verb: string,
   holders: string[],
   limitMs = CALL_LIMIT_MS,
 ): Promise<RunResult> {
-  const argv = ['sh', '-s', verb, folder, ...holders];
-  return host.run({ argv, root }, { input: script, signal: AbortSignal.timeout(limitMs) });
+  const command = { argv: ['sh', '-s', verb, folder, ...holders], root };
+  const signal = AbortSignal.timeout(limitMs);
+  return verb === 'take' && host instanceof ReadAheadHost
+    ? host.runThenRead({ command, input: script }, reads, signal)
+    : host.run(command, { input: script, signal });
 }
 
 async function take(place: LockPlace, holder: string): Promise<Finding[]> {

@@ -10,6 +10,11 @@ import { saveJournal, writePrivately } from './journal.ts';
 
 const placeOf = (file: string): string => `${NODE_DIR}/state/${file}`;
 
+/** Lists the paths at which the control planes keep their copies of the state files. */
+export function listStateFileCopies({ distro }: Cluster): string[] {
+  return (DISTROS[distro].lifecycle.stateFiles ?? []).map(placeOf);
+}
+
 function keepers({ sites }: ClusterContext, cluster: Cluster): ConnectedNode[] {
   return controlPlanes(cluster).flatMap(({ name }) => sites.get(name) ?? []);
 }

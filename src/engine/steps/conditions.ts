@@ -1,7 +1,8 @@
 import { resolve } from 'node:path';
+import type { BatchedCommand } from '../../host/host.ts';
 import type { Command } from '../../model/command.ts';
 import { hasReferences } from '../../model/secrets/reference.ts';
-import { asRoot, type Condition, succeeds, type WorkloadsReady } from '../../model/step.ts';
+import { asRoot, type Condition, type Secret, type WorkloadsReady } from '../../model/step.ts';
 import { complaintOf, query } from '../commands.ts';
 import { type ClusterContext, folderText, on } from '../context.ts';
 import { isAdopted } from '../kubeconfig/adopt-kubeconfig.ts';
@@ -21,6 +22,43 @@ import { filledText, reveal } from './secrets.ts';
 
 const HOLDS: Verdict = { holds: true, status: '' };
 const fails = (status: string): Verdict => ({ holds: false, status });
+
+const printFile = (path: string): Command => asRoot('cat', '--', path);
+const printMode = (path: string): Command => asRoot('stat', '-c', '%a', '--', path);
+const printChecksum = (path: string): Command => asRoot('sha256sum', '--', path);
+
+/**
+ * The commands with which `check` may ask nodes about a condition of a step on `node`, so that they can be read ahead.
+ * One that is missing here only costs a round trip.
+ */
+export function listConditionReads(
+  condition: Condition,
+  node: string | null,
+): (BatchedCommand & { node: string | null })[] {
+  const onNode = (...commands: Command[]): { node: string | null; command: Command }[] =>
+    commands.map((command) => ({ node, command }));
+  const fromNodes = (...secrets: Secret[]): { node: string; command: Command }[] =>
+    secrets.flatMap((secret) => (secret.from === 'node' ? [{ node: secret.node, command: secret.command }] : []));
+  switch (condition.kind) {
+    case 'succeeds':
+      return [{ node: condition.node ?? node, command: condition.command, input: condition.input }];
+    case 'silent':
+      return onNode(condition.command);
+    case 'installed':
+      return [
+        ...onNode(printFile(condition.to), printMode(condition.to)),
+        ...fromNodes(...Object.values(condition.secrets ?? {})),
+      ];
+    case 'handed-over':
+      return [...onNode(printFile(condition.to)), ...fromNodes(condition.secret)];
+    case 'uploaded':
+      return onNode(printChecksum(condition.to));
+    case 'kubeconfig-current':
+      return condition.remote?.isInFolder ? [] : [{ node: condition.remote?.node ?? node, command: condition.from }];
+    default:
+      return [];
+  }
+}
 
 async function judge(
   run: ClusterContext,
@@ -67,22 +105,22 @@ async function check(run: ClusterContext, condition: Condition): Promise<Verdict
     case 'silent':
       return judge(run, condition.command, (stdout) => (stdout.trim() === '' ? HOLDS : fails('It is still there.')));
     case 'installed': {
-      const { exitCode, stdout } = await query(run, asRoot('cat', '--', condition.to));
+      const { exitCode, stdout } = await query(run, printFile(condition.to));
       if (exitCode !== 0 || stdout !== (await filledText(run, condition)))
         return fails(`${condition.to} differs from ${condition.file}.`);
       // It may have been written with the same secret before that was known as one.
-      const isPrivate = succeeds(['stat', '-c', '%a', '--', condition.to], { root: true, prints: '600' });
+      const isPrivate = { kind: 'succeeds', command: printMode(condition.to), prints: '600' } as const;
       return hasReferences(folderText(run, condition.file)) ? check(run, isPrivate) : HOLDS;
     }
     case 'handed-over': {
-      const { exitCode, stdout } = await query(run, asRoot('cat', '--', condition.to));
+      const { exitCode, stdout } = await query(run, printFile(condition.to));
       return exitCode === 0 && stdout.trim() === (await reveal(run, condition.secret)).trim()
         ? HOLDS
         : fails(`${condition.to} holds another value.`);
     }
     case 'uploaded': {
       const wanted = await sha256Of(resolve(run.folder, condition.file));
-      return judge(run, asRoot('sha256sum', '--', condition.to), (stdout) =>
+      return judge(run, printChecksum(condition.to), (stdout) =>
         stdout.includes(wanted) ? HOLDS : fails(`${condition.to} differs from ${condition.file}.`),
       );
     }

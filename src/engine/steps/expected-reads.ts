@@ -1,0 +1,41 @@
+import type { BatchedCommand } from '../../host/host.ts';
+import { readFileCommand } from '../../host/transport/shell-files.ts';
+import type { Cluster } from '../../model/cluster.ts';
+import type { Command } from '../../model/command.ts';
+import type { Step } from '../../model/step.ts';
+import { READ_RECORD } from '../connected-node.ts';
+import type { ClusterContext } from '../context.ts';
+import { ReadAheadHost } from '../read-ahead.ts';
+import { CHECKSUMS } from '../state/checksums.ts';
+import { listStateFileCopies } from '../state/state-files.ts';
+import { listConditionReads } from './conditions.ts';
+
+/** The reads of the steps' conditions that go to `node`. A worker's step may read the token from a control plane. */
+function listStepReads(steps: readonly Step[], node: string): BatchedCommand[] {
+  return steps
+    .flatMap((step) => step.holds.flatMap((condition) => listConditionReads(condition, step.node)))
+    .filter((read) => read.node === node);
+}
+
+/**
+ * Lets the last checks before the lock share one round trip: `command`, which goes to every node, and the read of the
+ * kubeconfig that identifies the cluster. Earlier answers are dropped, since the user may have taken long to confirm.
+ */
+export function expectReadsBeforeLock({ sites }: ClusterContext, steps: readonly Step[], command: Command): void {
+  const accessSteps = steps.filter(({ phase }) => phase === 'access');
+  for (const [node, { host, record }] of sites)
+    if (host instanceof ReadAheadHost)
+      host.expect(record?.hasStarted ? [{ command }, ...listStepReads(accessSteps, node)] : []);
+}
+
+/** Lists what `apply` reads from a node under the lock if nothing needs to change. A new node always needs changes. */
+export function listReadsUnderLock(
+  { sites }: ClusterContext,
+  cluster: Cluster,
+  steps: readonly Step[],
+  node: string,
+): BatchedCommand[] {
+  if (!sites.get(node)?.record?.hasStarted) return [];
+  const fileReads = [CHECKSUMS, ...listStateFileCopies(cluster)].map((path) => readFileCommand(path, true));
+  return [...[READ_RECORD, ...fileReads].map((command) => ({ command })), ...listStepReads(steps, node)];
+}
