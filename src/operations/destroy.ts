@@ -1,11 +1,9 @@
 import type { OperationContext, RunEvent } from './context.ts';
-import { readInputs } from './folder/inputs.ts';
 import { requirePrompter } from './phases/confirm.ts';
 import { connectCluster } from './phases/connect.ts';
+import { loadRecordedFolder, planFromRecords } from './phases/from-records.ts';
 import { inspectCluster } from './phases/inspect.ts';
-import { loadFolder } from './phases/load.ts';
 import { runUnderLock } from './phases/lock.ts';
-import { planFolder } from './phases/plan.ts';
 import type { StepsResult } from './phases/schedule.ts';
 import { createScheduler } from './phases/schedule.ts';
 import { withSession } from './phases/session.ts';
@@ -32,10 +30,10 @@ async function confirmByName(name: string, { scope }: Destruction, context: Oper
 /** Removes what the folder made: its cluster and host changes, or its objects in an existing cluster. */
 export function destroy(options: DestroyOptions, context: OperationContext<DestroyEvent>): Promise<DestroyResult> {
   return withSession(context, async (session): Promise<DestroyResult> => {
-    const loaded = loadFolder(readInputs({ file: options.file }));
+    const loaded = loadRecordedFolder(options.file);
     const { folder } = loaded;
     const connection = await connectCluster(loaded, session);
-    const state = await inspectCluster(connection, await planFolder(connection, session), session);
+    const state = await inspectCluster(connection, planFromRecords(loaded, connection, session), session);
     if (Array.isArray(state)) return { end: 'refused', folder, findings: state, steps: [] };
 
     const destruction = await state.provider.planDestruction(state, session, !options.yes);

@@ -17,6 +17,7 @@ import {
   statesOf,
 } from '../lab/in-use.ts';
 import { workload } from '../lab/kubelet.ts';
+import { edit } from '../support/folders.ts';
 import { inTerminal } from '../support/terminal.ts';
 
 const cup = (name: string, namespace: string) => ({
@@ -148,6 +149,19 @@ describe('taking things out of a real cluster', () => {
     expect(await names('configmaps', '--all-namespaces', '-l', 'app.kubernetes.io/managed-by=kubeusher')).toEqual([]);
     expect(existsSync(join(own.path, '.kubeusher/cluster.json'))).toBe(false);
     expect((await own.destroy()).json).toMatchObject({ steps: [] });
+  });
+
+  test.for([
+    ['a version that does not exist', (text: string) => text.replace(/^kubernetes: .*/m, 'kubernetes: "1.2"')],
+    ['an add-on that kubeusher does not have', (text: string) => text.replace(/^cni: .*/m, 'cni: weave')],
+  ] as const)('destroy goes by the inventory when the spec has %s', async ([, damage]) => {
+    await theyApply(configMap('not-recorded'));
+    const own = folder({}, [configMap('recorded')]);
+    expect((await own.apply()).exitCode).toBe(0);
+    edit(join(own.path, 'kubeusher.yaml'), damage);
+    own.write(configMap('not-recorded'));
+    expect(await own.destroy()).toMatchObject({ exitCode: 0, stderr: expect.stringContaining('cannot be planned') });
+    expect([await exists('configmap/recorded'), await exists('configmap/not-recorded')]).toEqual([false, true]);
   });
 
   test('a volume claim is deleted only if the plan names it as data that will be lost', async () => {

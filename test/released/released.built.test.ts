@@ -65,6 +65,22 @@ describe.each(CLUSTERS)('%s', (cluster) => {
     expect((await apply({ command: 'destroy' })).errors).toEqual([]);
     expect(inUse()).toEqual([]);
   });
+
+  test.for([{ kubernetes: '1.2' }, { cni: 'weave' }, { podSecurity: 'strictest' }])(
+    'is destroyed with %j in its spec',
+    async (fault) => {
+      const [intact, faulty] = [restored(cluster), restored(cluster)];
+      faulty.change((spec) => Object.assign(spec, fault));
+      const { steps } = await intact.apply({ command: 'destroy' });
+      expect(await faulty.apply({ command: 'destroy' })).toMatchObject({
+        errors: [],
+        steps,
+        printed: expect.stringContaining('cannot be planned'),
+      });
+      expect(faulty.hosts.filter(({ state, files }) => state.has('started') || files.has(RECORD_FILE))).toEqual([]);
+      expect(faulty.world()).toEqual(intact.world());
+    },
+  );
 });
 
 test("a k3s cluster without an agent token takes a worker, and moves to the user's own token", async () => {

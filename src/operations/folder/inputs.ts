@@ -4,6 +4,7 @@ import { ADDONS } from '../../addons/addons.ts';
 import { DISTROS } from '../../distros/distros.ts';
 import { parseFacts } from '../../host/facts/facts-file.ts';
 import { TYPICAL_HOSTS, typicalFacts } from '../../host/facts/typical.ts';
+import type { Lock } from '../../model/cluster.ts';
 import { InputError, type Place } from '../../model/errors.ts';
 import type { Facts } from '../../model/facts.ts';
 import type { Spec } from '../../model/spec.ts';
@@ -39,6 +40,8 @@ export interface Inputs {
   /** The preset, under the spec, under the flags. */
   answers: Partial<Spec>;
   source?: SpecSource;
+  /** Used in place of the folder's lock file. */
+  lock?: Lock;
   output?: string;
   /** For nodes without facts of their own. */
   assumed?: Facts;
@@ -94,11 +97,16 @@ function readSpec(file: string): SpecSource | undefined {
   return text === null ? undefined : parseSpec(text, file, ADDONS);
 }
 
+/** `-f` names a spec or its folder. */
+export function findSpecFile(named = SPEC_FILE): string {
+  return isFolder(named) ? join(named, SPEC_FILE) : named;
+}
+
 function sourceOf(named: string | undefined): SpecSource | undefined {
   if (named === undefined) return readSpec(SPEC_FILE);
   // The spec's paths start there, and are written into the files.
   parseFlag('--file', named, oneLine);
-  const file = isFolder(named) ? join(named, SPEC_FILE) : named;
+  const file = findSpecFile(named);
   const source = readSpec(file);
   if (source === undefined)
     throw new InputError('unreadable-file', 'There is no such file.', 'Check the path after -f.', { file });

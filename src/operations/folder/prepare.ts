@@ -143,7 +143,7 @@ export function buildPlanInput(
   const input: PlanInput = {
     spec,
     source: given.source,
-    lock: lockText === null ? undefined : parseLock(lockText, lockFile, ADDONS),
+    lock: given.lock ?? (lockText === null ? undefined : parseLock(lockText, lockFile, ADDONS)),
     earlierLevel: readEarlierLevel(folder) ?? (given.source && readEarlierLevel(dirname(given.source.file))),
     ...facts,
     manifestForms: new Map(spec.manifests?.map((path) => [path, formOf(folder, path)])),

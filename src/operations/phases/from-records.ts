@@ -1,0 +1,100 @@
+// The phases `load` and `plan` for an operation that only needs the cluster as it was set up, such as `destroy`. They use
+// today's spec if it can be planned, and otherwise what the lock, the journal and the nodes have recorded.
+import { minorOf } from '../../catalog/versions.ts';
+import { withoutSecrets } from '../../engine/log.ts';
+import { readExistingIdentity } from '../../engine/state/identity.ts';
+import { minorName } from '../../model/cluster.ts';
+import { InputError } from '../../model/errors.ts';
+import { gravestFirst } from '../../model/finding.ts';
+import type { Plan } from '../../model/plan.ts';
+import type { Spec } from '../../model/spec.ts';
+import type { PlanInput } from '../../plan/input.ts';
+import { plan } from '../../plan/plan.ts';
+import { nodesOf } from '../../spec/layers.ts';
+import type { OperationContext } from '../context.ts';
+import { findSpecFile, readInputs } from '../folder/inputs.ts';
+import { buildPlanInput, type Prepared } from '../folder/prepare.ts';
+import { isKnownAddon, salvageInputs, tryInput } from '../folder/salvage.ts';
+import { getProvider } from '../providers/providers.ts';
+import type { ClusterConnection } from './connect.ts';
+import { type LoadedFolder, loadFolder } from './load.ts';
+
+export interface RecordedFolder extends LoadedFolder {
+  /** Why the spec could not be read whole. `spec` then lacks the keys that are not valid. */
+  fault?: string;
+}
+
+function hasRecords({ folder, spec }: LoadedFolder): boolean {
+  return getProvider(spec).readClaim(folder, spec).isClaimed || readExistingIdentity(folder) !== undefined;
+}
+
+/** A misspelt `host` is an unknown key, and dropping it would leave that machine running and then forgotten. */
+function reachesRecordedNodes({ folder, spec }: LoadedFolder): boolean {
+  const provider = getProvider(spec);
+  const hasHost = (name: string): boolean =>
+    nodesOf(spec).some((node) => node.name === name && node.host !== undefined);
+  return !provider.hasOwnHosts || provider.readClaim(folder, spec).begunNodes.every(hasHost);
+}
+
+/** Loads a folder. If it has set up a cluster, the faults in its spec that do not matter for finding it are ignored. */
+export function loadRecordedFolder(file: string | undefined): RecordedFolder {
+  try {
+    return loadFolder(readInputs({ file }));
+  } catch (error) {
+    if (!(error instanceof InputError)) throw error;
+    const salvaged = tryInput(() => loadFolder(salvageInputs(findSpecFile(file))));
+    if (salvaged === undefined || !hasRecords(salvaged) || !reachesRecordedNodes(salvaged)) throw error;
+    return { ...salvaged, fault: error.message };
+  }
+}
+
+/** The version and the add-ons that the cluster was set up with. */
+function readRecordedAnswers({ context, existing }: ClusterConnection, input: PlanInput): Partial<Spec> {
+  const lock = input.lock?.distro === input.spec.distro ? input.lock : undefined;
+  const record = [...context.sites.values()].find((node) => node.record)?.record;
+  const { fixed = {} } = record ?? context.journal.claim ?? {};
+  const release = record?.release ?? fixed.kubernetes;
+  const minor = lock?.release.minor ?? (release === undefined ? existing?.minor : minorOf(release));
+  const cni = fixed.cni ?? lock?.cni?.name;
+  return {
+    kubernetes: (lock?.release.exact && lock.release.tag) || (minor === undefined ? undefined : minorName(minor)),
+    cni: isKnownAddon(cni) ? cni : 'none',
+    ingress: lock?.ingress?.name ?? 'none',
+  };
+}
+
+/** Plans with the recorded answers. While that fails, it gives up one more answer: first those that a removal needs least. */
+function planRecordedCluster(connection: ClusterConnection, input: PlanInput): Plan | undefined {
+  const changes: Partial<Spec>[] = [
+    readRecordedAnswers(connection, input),
+    { ingress: 'none' },
+    { kubernetes: undefined },
+    { config: undefined },
+    { cni: 'none' },
+  ];
+  let { spec } = input;
+  for (const change of changes) {
+    spec = { ...spec, ...change };
+    const result = plan({ ...input, spec });
+    if (result.cluster !== null) return result;
+  }
+  return undefined;
+}
+
+/** Plans the cluster for the guards and the removal. The folder is not going to be written, so it is not compared. */
+export function planFromRecords(
+  loaded: RecordedFolder,
+  connection: ClusterConnection,
+  { emit }: OperationContext,
+): Omit<Prepared, 'folder'> {
+  const { input, findings } = buildPlanInput(connection.inputs, connection.spec, connection.workstationFacts, 'apply');
+  const today = plan(input);
+  const fault = loaded.fault ?? (today.cluster === null ? today.findings[0]?.message : undefined);
+  const recorded = fault !== undefined && hasRecords(loaded) ? planRecordedCluster(connection, input) : undefined;
+  if (recorded !== undefined) {
+    const text = `The spec cannot be planned, so the cluster's records are used instead. ${fault}`;
+    emit({ type: 'message', level: 'warning', text: withoutSecrets(text) });
+  }
+  const result = recorded ?? today;
+  return { result, changes: [], onDisk: new Map(), findings: gravestFirst([...findings, ...result.findings]) };
+}
