@@ -44,16 +44,17 @@ const CHANGED_BY_APPLY = [
   'missingPrograms',
 ] as const;
 
-function isLocal({ distro }: Spec, { host }: NodeSpec): boolean {
-  return host === LOCAL || (host === undefined && DISTROS[distro].provider === 'containers');
+const hasContainerNodes = ({ distro }: Spec): boolean => DISTROS[distro].provider === 'containers';
+
+function isLocal(spec: Spec, { host }: NodeSpec): boolean {
+  return host === LOCAL || (host === undefined && hasContainerNodes(spec));
 }
 
 function storedFacts({ source }: Inputs, spec: Spec, folder: string, node: NodeSpec): Facts | undefined {
   const file = join(folder, factsFile(node.name));
   const text = readTextFile(file);
   const facts = text === null ? undefined : parseFacts(text, file);
-  if (facts !== undefined && isOfContainerHost(facts) && DISTROS[spec.distro].provider !== 'containers')
-    return undefined;
+  if (facts !== undefined && isOfContainerHost(facts) && !hasContainerNodes(spec)) return undefined;
   if (facts === undefined || facts.assumedFrom !== undefined || isLocal(spec, node)) return facts;
   // The node was one machine when they were stored, and now it is another.
   const hasMoved = source?.spec.nodes?.some(
@@ -147,7 +148,7 @@ export function withLiveFacts(
 ): NodeFacts {
   const [facts, recordedFacts, findings] = [new Map(known), new Map<string, Facts>(), [] as Finding[]];
   const probedNow = new Set<string>();
-  const onlyRunsContainers = DISTROS[spec.distro].provider === 'containers';
+  const onlyRunsContainers = hasContainerNodes(spec);
   for (const node of nodesOf(spec)) {
     const { name, host = '' } = node;
     const [stored, read] = [known.get(name), isLocal(spec, node) ? machine : probed?.get(host)];
@@ -171,18 +172,10 @@ export function withLiveFacts(
   return { facts, recordedFacts, probedNow, workstation: standIn ?? machine, findings };
 }
 
-/**
- * A kind cluster stays on the engine that it was created with. If another has since been installed, or is the only one
- * that answers, `apply` would otherwise create a second cluster there, and `destroy` would find none.
- */
-export function keepEngine(engine: string | undefined, known: NodeFacts): NodeFacts {
-  const narrow = (facts: Facts): Facts => {
-    const own = facts.engines?.find(({ name }) => name === engine);
-    return own === undefined ? facts : { ...facts, engines: [own] };
-  };
+export function mapNodeFacts(known: NodeFacts, change: (facts: Facts) => Facts): NodeFacts {
   return {
     ...known,
-    facts: new Map([...known.facts].map(([node, facts]) => [node, narrow(facts)])),
-    workstation: known.workstation && narrow(known.workstation),
+    facts: new Map([...known.facts].map(([node, facts]) => [node, change(facts)])),
+    workstation: known.workstation && change(known.workstation),
   };
 }

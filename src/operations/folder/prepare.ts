@@ -27,7 +27,7 @@ import { readTextFile } from '../../spec/text-file.ts';
 import { didYouMean } from '../../util/text.ts';
 import { getProvider } from '../providers/providers.ts';
 import type { Inputs } from './inputs.ts';
-import { keepEngine, type Purpose, readKnownFacts, withLiveFacts } from './node-facts.ts';
+import { mapNodeFacts, type Purpose, readKnownFacts, withLiveFacts } from './node-facts.ts';
 
 /** A plan, and what writing it would do to its folder. */
 export interface Prepared {
@@ -107,9 +107,9 @@ export function buildPlanInput(
   const lockFile = join(findRecordsFolder(given, spec), LOCK_FILE);
   const lockText = readTextFile(lockFile);
   const known = readKnownFacts(given, spec, findRecordsFolder(given, spec));
-  const { isClaimed: installed, begunNodes: begun, engine } = getProvider(spec).readClaim(folder, spec);
+  const { isClaimed: installed, begunNodes: begun, pinFacts } = getProvider(spec).readClaim(folder, spec);
   const live = withLiveFacts(spec, known, { machine, probed: given.probed, begun }, purpose);
-  const { findings, ...facts } = purpose === 'apply' ? keepEngine(engine, live) : live;
+  const { findings, ...facts } = purpose === 'apply' && pinFacts ? mapNodeFacts(live, pinFacts) : live;
   if (
     given.assumed !== undefined &&
     ![...known.values()].some(({ assumedFrom }) => assumedFrom === given.assumed?.assumedFrom)

@@ -9,6 +9,7 @@ import type { Prepared } from '../folder/prepare.ts';
 import { buildPlanInput, getFolder, prepareFolder } from '../folder/prepare.ts';
 import { checkImmutableSettings } from '../guards/ownership.ts';
 import { findScope } from '../guards/scope.ts';
+import { getProvider } from '../providers/providers.ts';
 import { getSavedMinor, planFolderUpgrade } from '../upgrade/folder.ts';
 import type { Work } from '../upgrade/work.ts';
 import { planManifestUpgrade } from '../upgrade/work.ts';
@@ -45,5 +46,5 @@ export function predictApply(given: Inputs, spec: Spec, machine: Facts): Finding
   const immutable = input.installed
     ? checkImmutableSettings(result.cluster, readJournal(getFolder(given, spec)).claim)
     : [];
-  return [...findScope(result).findings, ...immutable, ...result.findings];
+  return [...findScope(result, getProvider(spec)).findings, ...immutable, ...result.findings];
 }

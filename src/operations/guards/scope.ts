@@ -2,6 +2,7 @@ import { DISTROS } from '../../distros/distros.ts';
 import type { Finding } from '../../model/finding.ts';
 import type { Plan } from '../../model/plan.ts';
 import type { Action, Step } from '../../model/step.ts';
+import type { NodeProvider } from '../providers/provider.ts';
 
 export interface Scope {
   isPossible: boolean;
@@ -13,10 +14,10 @@ export interface Scope {
 const BY_HAND = "The folder's README.md has the steps as commands to type.";
 
 /** `apply` changes the nodes that have a `host`. */
-export function findScope({ cluster, steps }: Plan): Scope {
+export function findScope({ cluster, steps }: Plan, { hasOwnHosts }: NodeProvider): Scope {
   const distro = DISTROS[cluster.distro];
   const [first] = cluster.nodes;
-  if (distro.provider === 'machines' && !distro.nodes.hasOwnSsh && first.host === undefined) {
+  if (hasOwnHosts && !distro.nodes.hasOwnSsh && first.host === undefined) {
     const message = `The first control plane, ${first.name}, has no host, so there is no machine to set up.`;
     const fix = `Give it host: user@address, or host: local. ${BY_HAND}`;
     return { isPossible: false, steps, findings: [{ id: 'cannot-apply', severity: 'error', message, fix }] };

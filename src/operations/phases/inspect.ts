@@ -19,7 +19,7 @@ export async function inspectCluster(
   if (plan.cluster === null) return [...unreached, ...prepared.findings];
   await provideTools(plan.cluster, context.folder, session, 'none');
   context.planned = plan.files;
-  const scope = findScope(plan);
+  const scope = findScope(plan, provider);
   const planned = { provider, context, plan, changes, onDisk, steps: scope.steps, existing };
   const membership = await provider.inspect(planned);
   if (session.signal.aborted) throw new Interrupted();

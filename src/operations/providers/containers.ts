@@ -4,12 +4,22 @@ import { containerOf, engineName } from '../../distros/kind/names.ts';
 import { authorityOf } from '../../engine/kubeconfig/kubeconfig.ts';
 import { JOURNAL_FILE, readJournal } from '../../engine/state/journal.ts';
 import { hasRecordedPhase } from '../../engine/state/ledger.ts';
+import type { Facts } from '../../model/facts.ts';
 import type { Finding } from '../../model/finding.ts';
 import { nodesOf } from '../../spec/layers.ts';
 import { checkAuthority, checkContainers, isHalfCreated } from '../guards/ownership.ts';
 import { sortControlPlanesFirst } from '../phases/log-in.ts';
 import type { FolderClaim, NodeLocation, NodeProvider } from './provider.ts';
 import { planTeardown } from './teardown.ts';
+
+/**
+ * A cluster stays on the engine that it was created with. If another has since been installed, or is the only one that
+ * answers, `apply` would otherwise create a second cluster there, and `destroy` would find none.
+ */
+function pinEngine(facts: Facts, name: string | undefined): Facts {
+  const engine = facts.engines?.find((candidate) => candidate.name === name);
+  return engine === undefined ? facts : { ...facts, engines: [engine] };
+}
 
 /** Nodes that are containers on the workstation. They keep no records, so the folder's journal stands for them. */
 export const containersProvider: NodeProvider = {
@@ -22,7 +32,11 @@ export const containersProvider: NodeProvider = {
     if (claim?.hostname !== hostname() || claim.distro !== distro || claim.name !== name)
       return { isClaimed: false, begunNodes: [] };
     const engine = hasRecordedPhase(journal, 'start') ? claim.fixed.engine : undefined;
-    return { isClaimed: true, begunNodes: nodesOf(spec).map((node) => node.name), engine };
+    return {
+      isClaimed: true,
+      begunNodes: nodesOf(spec).map((node) => node.name),
+      pinFacts: (facts) => pinEngine(facts, engine),
+    };
   },
   connect: async (spec, { workstation: { host } }) => ({
     sites: new Map(sortControlPlanesFirst(nodesOf(spec)).map(({ name }) => [name, { host }])),

@@ -5,6 +5,7 @@ import type { Comparison } from '../../engine/folder/compare-folder.ts';
 import type { RemovalPlan } from '../../engine/inventory/removal.ts';
 import type { Scheduler } from '../../engine/scheduler.ts';
 import type { Cluster, Node } from '../../model/cluster.ts';
+import type { Facts } from '../../model/facts.ts';
 import type { Finding } from '../../model/finding.ts';
 import type { Plan } from '../../model/plan.ts';
 import type { Spec } from '../../model/spec.ts';
@@ -21,8 +22,8 @@ export interface FolderClaim {
   isClaimed: boolean;
   /** The nodes that it has begun to change. */
   begunNodes: string[];
-  /** The container engine that the nodes were created on. */
-  engine?: string;
+  /** Narrows a host's facts to what the cluster was created on. */
+  pinFacts?(facts: Facts): Facts;
 }
 
 /** What a running cluster adds to the spec before it is planned. */

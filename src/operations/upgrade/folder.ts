@@ -1,10 +1,10 @@
 import { minorOf } from '../../catalog/versions.ts';
-import { DISTROS } from '../../distros/distros.ts';
 import { isRemote } from '../../manifests/migrations/kustomize/kustomization.ts';
 import { InputError } from '../../model/errors.ts';
 import { type Finding, hasErrors } from '../../model/finding.ts';
 import { type Inputs, readInputs, requireSpec } from '../folder/inputs.ts';
 import { type Prepared, prepareFolder } from '../folder/prepare.ts';
+import { getProvider } from '../providers/providers.ts';
 import { type Manifests, planFolderUpdate, readOwnManifests, type Work } from './work.ts';
 
 export function getSavedMinor({ source }: Inputs): number | undefined {
@@ -21,7 +21,7 @@ function cautions(given: Inputs, { result: { cluster } }: Prepared): Finding[] {
       ? [{ id: 'remote-manifest', severity: 'warning', message, fix, ...given.source?.place(['manifests', index]) }]
       : [];
   });
-  if (cluster.release.minor > from + 1 && DISTROS[cluster.distro].provider === 'machines') {
+  if (cluster.release.minor > from + 1 && getProvider(cluster).hasOwnHosts) {
     const message = `A running cluster cannot go from 1.${from} to 1.${cluster.release.minor} at once.`;
     findings.push({
       id: 'minor-skipped',
