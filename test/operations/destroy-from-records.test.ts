@@ -114,6 +114,14 @@ describe('nothing is changed', () => {
     expect(lab.world()).toEqual(before);
   });
 
+  test('when the spec has none of the recorded nodes', async () => {
+    const lab = await startK3s();
+    set({ nodes: nodesNamed('b') })(lab);
+    const before = [lab.world(), read(lab.folder, '.kubeusher/cluster.json')];
+    expect((await destroy(lab)).errors.map(({ id }) => id)).toEqual(['other-cluster']);
+    expect([lab.world(), read(lab.folder, '.kubeusher/cluster.json')]).toEqual(before);
+  });
+
   test('in a kind cluster of the same name that the folder did not create', async () => {
     const lab = await startKind();
     set({ kubernetes: 'v1.2.3' })(lab);
