@@ -27,14 +27,14 @@ export const READ_RECORD = ownScript('read-record', READ_SITE, [RECORD_FILE], fa
 /** Probes a node behind ssh and reads its record, in one round trip. `alsoRead` is a command that needs no root. */
 export async function connectRemoteNode(
   remote: RemoteHost,
-  probe: (host: Host) => Promise<Facts>,
+  probe: (host: Host, options: { signal: AbortSignal }) => Promise<Facts>,
   alsoRead: Command | undefined,
   signal: AbortSignal,
-): Promise<{ facts: Facts; node: ConnectedNode }> {
+): Promise<{ facts: Facts; connected: ConnectedNode }> {
   const host = new ReadAheadHost(remote);
   host.expect([READ_RECORD, ...(alsoRead ? [alsoRead] : [])].map((command) => ({ command })));
-  const facts = await probe(host);
-  return { facts, node: { host, remote, ...(await readSite(host, signal)) } };
+  const facts = await probe(host, { signal });
+  return { facts, connected: { host, remote, ...(await readSite(host, signal)) } };
 }
 
 /** Needs no root. Throws `InputError`. */

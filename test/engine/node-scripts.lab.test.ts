@@ -1,5 +1,6 @@
 import { describe, expect, test } from 'vitest';
 import type { StepContext } from '../../src/engine/context.ts';
+import { ReadAheadHost } from '../../src/engine/read-ahead.ts';
 import type { HostChange } from '../../src/engine/state/ledger.ts';
 import { type Locks, takeLocks } from '../../src/engine/state/lock.ts';
 import { keepOriginal, undoSteps } from '../../src/engine/steps/host-changes.ts';
@@ -27,6 +28,26 @@ describe('the lock', () => {
     ]);
     await winners(results)[0].release();
     expect(await shell(node(), 'ls /var/lib | grep -cx first || :')).toBe('0');
+  });
+
+  test('is held before the reads of its round trip, and refuses another run all the same', async () => {
+    const command = { argv: ['readlink', '/var/lib/batched/lock'], root: true };
+    const toPlace = () => ({
+      host: new ReadAheadHost(node()),
+      folder: '/var/lib/batched',
+      root: true,
+      reads: [{ command }],
+    });
+    const place = toPlace();
+    const locks = (await takeLocks([place])) as Locks;
+    expect(await takeLocks([toPlace()])).toMatchObject([
+      { message: expect.stringContaining(`process ${process.pid}`) },
+    ]);
+    // Only an answer from the batch can still name the holder.
+    await shell(node(), 'rm /var/lib/batched/lock');
+    expect((await place.host.run(command)).stdout).toContain(` ${process.pid} `);
+    await locks.release();
+    expect((await place.host.run(command)).exitCode).toBe(1);
   });
 
   test.for([

@@ -1,7 +1,8 @@
 import { createHash, randomBytes } from 'node:crypto';
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { afterEach, describe, expect, test } from 'vitest';
+import { afterEach, describe, expect, test, vi } from 'vitest';
+import { connectRemoteNode } from '../../src/engine/connected-node.ts';
 import { detect } from '../../src/host/facts/detect.ts';
 import { Fleet } from '../../src/host/transport/fleet.ts';
 import { upload } from '../../src/host/transport/shell-files.ts';
@@ -9,7 +10,7 @@ import { sshHost } from '../../src/host/transport/ssh-host.ts';
 import { useSshd } from '../lab/sshd.ts';
 import { scratch } from '../support/folders.ts';
 import { EVENTUALLY } from './fixtures.ts';
-import { shell, testHostContract } from './host-contract.ts';
+import { shell, testBatchContract, testHostContract } from './host-contract.ts';
 
 const PASSWORD = `it's "$(a)" \\n %s pass`;
 
@@ -32,6 +33,16 @@ test('facts and all commands share one login', async () => {
   const [facts, ...users] = await Promise.all([detect(host), shell(host, 'id -un'), shell(host, 'id -un')]);
   expect([facts.user.name, ...users]).toEqual(Array(3).fill('lab-guest'));
   await expect.poll(() => sshd().logins(), EVENTUALLY).toBe(before + 1);
+});
+
+test('the record and another read travel with the probe', async () => {
+  const host = connect('lab-guest@node1');
+  const run = vi.spyOn(host, 'run');
+  const runBatch = vi.spyOn(host, 'runBatch');
+  const command = { argv: ['sh', '-c', 'echo "it\'s $(id -un)"'] };
+  const { facts, connected } = await connectRemoteNode(host, detect, command, new AbortController().signal);
+  expect([facts.user.name, (await connected.host.run(command)).stdout]).toEqual(['lab-guest', "it's lab-guest\n"]);
+  expect([run.mock.calls, runBatch.mock.calls]).toEqual([[], []]);
 });
 
 test('a lost connection is told from exit code 255, and the next command logs in again', async () => {
@@ -78,6 +89,7 @@ describe('with a password for sudo', () => {
   });
 
   testHostContract(asker, () => shell(asker(), 'mktemp -d'), true);
+  testBatchContract(asker, true);
 
   test.for(['asker', 'lab-admin'])('it reaches no program, process list or log of %s', async (user) => {
     const argv = ['sh', '-c', 'id -u; cat - /proc/[0-9]*/cmdline /proc/[0-9]*/environ /tmp/sudo.log'];

@@ -8,6 +8,7 @@ import type { Facts } from '../../src/model/facts.ts';
 import type { Finding } from '../../src/model/finding.ts';
 import type { ApplyOptions } from '../../src/operations/apply/job.ts';
 import { apply } from '../../src/operations/apply.ts';
+import type { Prompter } from '../../src/operations/context.ts';
 import { destroy } from '../../src/operations/destroy.ts';
 import type { Workstation } from '../../src/operations/workstation.ts';
 import { reportApply, watchApply } from '../../src/ui/reports/apply.ts';
@@ -25,6 +26,7 @@ export interface Options extends ApplyOptions {
   remotes?: ReadonlyMap<string, { host: RemoteHost & { isGone?: boolean }; facts: Facts }>;
   probeApi?: ApiProbe;
   kubeconfig?: string;
+  prompter?: Prompter;
 }
 
 /** `apply` or `destroy`, without a terminal, on hosts that the test supplies. */
@@ -37,6 +39,7 @@ export async function applyOn(host: Host, facts: Facts, folder: string, options:
     probeApi = async () => true,
     command = 'apply',
     kubeconfig = USER_KUBECONFIG,
+    prompter,
     ...flags
   } = options;
   let printed = '';
@@ -56,7 +59,12 @@ export async function applyOn(host: Host, facts: Facts, folder: string, options:
     host,
     facts: async () => facts,
     remote: (destination) => remote(destination).host,
-    probe: async ({ name }) => remote(name).facts,
+    // The facts are the test's, but the probe's round trip also carries other reads.
+    async probe(node) {
+      const { facts } = remote(node.name);
+      await node.survey?.([]);
+      return facts;
+    },
     probeApi,
     env: { XDG_CACHE_HOME: join(folder, 'no-cache') },
     equip: () => {},
@@ -65,7 +73,7 @@ export async function applyOn(host: Host, facts: Facts, folder: string, options:
     becomeRoot: async () => isRootGranted,
     pollMs,
   };
-  const terminal = { ...createTerminal(stream, signal), workstation };
+  const terminal = { ...createTerminal(stream, signal), prompter, workstation };
   const allFlags = { file: join(folder, 'kubeusher.yaml'), yes: true, ...flags };
   const report =
     command === 'apply'

@@ -18,8 +18,8 @@ function listStepReads(steps: readonly Step[], node: string): BatchedCommand[] {
 }
 
 /**
- * Lets the last checks before the lock share one round trip: `command`, which goes to every node, and the read of the
- * kubeconfig that identifies the cluster. Earlier answers are dropped, since the user may have taken long to confirm.
+ * Lets the checks before the lock share one round trip: `command`, which goes to every node, and the read of the
+ * kubeconfig, with which the cluster is identified and its objects are compared.
  */
 export function expectReadsBeforeLock({ sites }: ClusterContext, steps: readonly Step[], command: Command): void {
   const accessSteps = steps.filter(({ phase }) => phase === 'access');

@@ -1,4 +1,5 @@
 import { DISTROS } from '../../distros/distros.ts';
+import { forgetReads } from '../../engine/read-ahead.ts';
 import { hasErrors } from '../../model/finding.ts';
 import { pluralize } from '../../util/text.ts';
 import type { Prompter, Session } from '../context.ts';
@@ -36,6 +37,8 @@ export async function confirmJob(job: ApplyJob, session: Session<ApplyEvent>): P
   if (yes && !step) return hasErrors(job.findings) ? undefined : job;
   const fix = step ? 'Leave out --step, and give --yes.' : 'Give --yes to go ahead, or --dry-run only to look.';
   const prompter = requirePrompter(session, 'apply', fix);
+  // A node may change while the user reads the plan.
+  forgetReads(job.context.sites);
   if (hasErrors(job.findings)) return offerRecreation(job, prompter, session);
   const question = `Run ${pluralize(foldSteps(job.shownSteps).length, 'step')}${job.existing ? ` on ${job.existing.context}` : ''}?`;
   return step || (await prompter.confirm(question, false)) ? job : undefined;

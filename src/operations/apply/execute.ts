@@ -82,7 +82,9 @@ export async function executeJob(job: ApplyJob, session: Session<RunEvent>): Pro
   const { outcomes } = scheduler;
   const nodeSteps = stepsOf([...job.removals, ...job.stages]);
   let installed: Pick<Outlook, 'findings' | 'steps'> = outlook;
-  const ended = await runUnderLock(job, 'apply', session, async (run) => {
+  // Between two questions, the user may change a node.
+  const readAhead = options.step ? undefined : nodeSteps;
+  const ended = await runUnderLock({ ...job, readAhead }, 'apply', session, async (run) => {
     await noteMissingChecksums(run);
     const changed = await lockFolders([folder], session, () => writeIfUnchanged(folder, job));
     const findings = changed.length > 0 ? changed : await setUpNodes(run, job, scheduler);

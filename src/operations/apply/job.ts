@@ -1,6 +1,7 @@
 import type { Installer, Outlook } from '../../engine/inventory/installer.ts';
 import { usesApi } from '../../engine/inventory/installer.ts';
 import { addFileRemovals } from '../../engine/removal/unwanted-files.ts';
+import { expectReadsBeforeLock } from '../../engine/steps/expected-reads.ts';
 import type { Preview } from '../../engine/steps/previews.ts';
 import { previewsOf } from '../../engine/steps/previews.ts';
 import type { Finding } from '../../model/finding.ts';
@@ -11,6 +12,7 @@ import { scheduleSteps } from '../../plan/stages/apply-stages.ts';
 import { stepsOf } from '../../plan/stages/stages.ts';
 import type { RunEvent, Session, ToolDownloads } from '../context.ts';
 import { createInstaller, createQuestions, reviewObjects } from '../phases/review.ts';
+import { ASK_SUDO } from '../phases/root-access.ts';
 import { describeDownloads, listMissingTools } from '../phases/tools.ts';
 import type { ClusterState } from '../providers/provider.ts';
 
@@ -67,6 +69,7 @@ export async function planJob(
     { prune, claims },
     yes || dryRun ? undefined : createQuestions(session),
   );
+  expectReadsBeforeLock(context, state.steps, ASK_SUDO);
   const outlook = await reviewObjects(state, installer, wanted, session, dryRun);
   // A real run compares them itself in a moment.
   if (!dryRun) outlook.findings = outlook.findings.filter(({ id }) => id !== 'not-compared');

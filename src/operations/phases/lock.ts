@@ -5,17 +5,26 @@ import type { ClusterContext, RunContext } from '../../engine/context.ts';
 import { openLog } from '../../engine/log.ts';
 import { type LockPlace, takeLocks } from '../../engine/state/lock.ts';
 import { StateStore } from '../../engine/state/state-store.ts';
+import { listReadsUnderLock } from '../../engine/steps/expected-reads.ts';
 import { errorMessage, InputError, Interrupted } from '../../model/errors.ts';
 import type { Finding } from '../../model/finding.ts';
-import { LOCAL_DIR, NODE_DIR } from '../../model/step.ts';
+import { LOCAL_DIR, NODE_DIR, type Step } from '../../model/step.ts';
 import type { Session } from '../context.ts';
-import type { NodeProvider, PlannedCluster } from '../providers/provider.ts';
+import type { PlannedCluster } from '../providers/provider.ts';
 
 const AGAIN = 'Run it again: what is done is skipped.';
 
-function listLockPlaces({ sites, workstation, folder }: ClusterContext, { hasOwnHosts }: NodeProvider): LockPlace[] {
-  if (!hasOwnHosts || sites.size === 0) return [{ host: workstation, folder: resolve(folder, LOCAL_DIR), root: false }];
-  return [...sites].map(([node, { host }]) => ({ host, folder: NODE_DIR, root: true, node }));
+function listLockPlaces({ context, plan, provider }: PlannedCluster, readAhead?: readonly Step[]): LockPlace[] {
+  const { sites, workstation, folder } = context;
+  if (!provider.hasOwnHosts || sites.size === 0)
+    return [{ host: workstation, folder: resolve(folder, LOCAL_DIR), root: false }];
+  return [...sites].map(([node, { host }]) => ({
+    host,
+    folder: NODE_DIR,
+    root: true,
+    node,
+    reads: readAhead && listReadsUnderLock(context, plan.cluster, readAhead, node),
+  }));
 }
 
 /** The plan was made before the locks were taken, and perhaps long before. */
@@ -30,15 +39,19 @@ function reportStop(id: string, message: string): Finding[] {
   return [{ id, severity: 'error', message, fix: AGAIN }];
 }
 
-/** Runs `work` while no other run can change the cluster. Returns its findings, or why it could not start or finish. */
+/**
+ * Runs `work` while no other run can change the cluster. Returns its findings, or why it could not start or finish.
+ * The conditions of the steps in `readAhead` are read in the round trip that takes each lock.
+ */
 export async function runUnderLock(
-  { context, plan, provider }: PlannedCluster,
+  planned: PlannedCluster & { readAhead?: readonly Step[] },
   command: string,
   { workstation: { pollMs } }: Session,
   work: (run: RunContext) => Promise<Finding[]>,
 ): Promise<{ findings: Finding[]; log: string }> {
+  const { context, plan, readAhead } = planned;
   const log = openLog(context.folder, command);
-  const places = listLockPlaces(context, provider);
+  const places = listLockPlaces(planned, readAhead);
   const locks = await takeLocks(places);
   const guarded = async (lost: AbortSignal): Promise<Finding[]> => {
     try {

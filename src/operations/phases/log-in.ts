@@ -1,7 +1,7 @@
 import type { Login } from '../../distros/distro.ts';
 import { DISTROS } from '../../distros/distros.ts';
 import type { ConnectedNode } from '../../engine/connected-node.ts';
-import { readSite } from '../../engine/connected-node.ts';
+import { connectRemoteNode, readSite } from '../../engine/connected-node.ts';
 import type { RemoteHost } from '../../host/transport/fleet.ts';
 import { isRemote } from '../../model/cluster.ts';
 import { shellLine } from '../../model/command.ts';
@@ -65,9 +65,10 @@ export async function logInToNodes(spec: Spec, session: Session): Promise<Connec
       lastQuestion.catch(() => {});
       await question;
     }
-    const [facts, site] = await Promise.all([workstation.probe(remote, { signal }), readSite(remote, signal)]);
+    const readVersion = DISTROS[spec.distro].nodes.getVersionCommand?.({ ...node, facts: null });
+    const { facts, connected } = await connectRemoteNode(remote, workstation.probe, readVersion, signal);
     probed.set(remote.name, facts);
-    return { host: remote, remote, ...site };
+    return connected;
   };
   const tryToLogIn = async (node: NodeSpec): Promise<[string, ConnectedNode][]> => {
     try {

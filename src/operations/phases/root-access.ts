@@ -1,7 +1,9 @@
 import type { ClusterContext } from '../../engine/context.ts';
+import { forgetReads } from '../../engine/read-ahead.ts';
 import type { Host, RunResult } from '../../host/host.ts';
 import type { RemoteHost } from '../../host/transport/fleet.ts';
 import { complaint } from '../../host/transport/shell-files.ts';
+import type { Command } from '../../model/command.ts';
 import { Interrupted } from '../../model/errors.ts';
 import type { Finding } from '../../model/finding.ts';
 import type { Prompter, Session } from '../context.ts';
@@ -12,12 +14,12 @@ export type RootAccess = { state: 'free' | 'password' } | { state: 'refused'; ca
 const TRIES = 3;
 const WRONG_PASSWORD = /try again|incorrect password|incorrect authentication|no password was provided/i;
 // With -k, since a password that sudo remembers now may be forgotten in mid-run.
-const ASK_SUDO = ['sh', '-c', '[ "$(id -u)" = 0 ] || LC_ALL=C sudo -k -n true'];
+export const ASK_SUDO: Command = { argv: ['sh', '-c', '[ "$(id -u)" = 0 ] || LC_ALL=C sudo -k -n true'] };
 const TRY_SUDO = ['sh', '-c', `LC_ALL=C sudo -k -S -p '' true`];
 
 /** Asks for nothing, and changes nothing. */
 export async function checkRootAccess(host: Host, signal: AbortSignal): Promise<RootAccess> {
-  const result = await host.run({ argv: ASK_SUDO }, { signal });
+  const result = await host.run(ASK_SUDO, { signal });
   if (result.exitCode === 0) return { state: 'free' };
   if (/password is required|authentication is required/.test(result.stderr)) return { state: 'password' };
   return { state: 'refused', cause: result.exitCode === 127 ? 'sudo is not installed' : complaint(result) };
@@ -81,9 +83,11 @@ export async function grantRoot(
   session: Session,
 ): Promise<Finding[]> {
   const { prompter, signal, workstation } = session;
-  const remotes = [...sites].flatMap(([node, { remote }]) => (remote && nodes.has(node) ? [{ node, remote }] : []));
+  const remotes = [...sites].flatMap(([node, { host, remote }]) =>
+    remote && nodes.has(node) ? [{ node, host, remote }] : [],
+  );
   const access = await Promise.all(
-    remotes.map(async (one) => ({ ...one, ...(await checkRootAccess(one.remote, signal)) })),
+    remotes.map(async (one) => ({ ...one, ...(await checkRootAccess(one.host, signal)) })),
   );
   if (signal.aborted) throw new Interrupted();
   const refusals = access.flatMap((one) => {
@@ -101,6 +105,8 @@ export async function grantRoot(
     ];
   }
   const waiting = access.filter(({ state }) => state === 'password');
+  // A node may change while the user is asked.
+  if (waiting.length > 0) forgetReads(sites);
   return prompter ? askPasswords(new Map(waiting.map(({ node, remote }) => [node, remote])), prompter, session) : [];
 }
 
