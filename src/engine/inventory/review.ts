@@ -2,7 +2,6 @@ import type { Finding } from '../../model/finding.ts';
 import { valueAt } from '../../model/spec.ts';
 import type { Step } from '../../model/step.ts';
 import { type ApplyCommand, checkCollisions, checkSources } from './collisions.ts';
-import { checkDefaultClasses } from './default-classes.ts';
 import { checkDefinitions } from './definitions.ts';
 import type { Held } from './held.ts';
 import { checkIngressUpgrade } from './ingress-upgrades.ts';
@@ -13,6 +12,7 @@ import { formatName, isNamespace, locateFinding, type Resource, toRef } from './
 import { checkPodLevels } from './pod-levels.ts';
 import { checkPodNetwork } from './pod-network.ts';
 import { type Kept, planRemoval, type RemovalPlan } from './removal.ts';
+import { checkDefaultClasses } from './second-default-class.ts';
 import { type Survey, type SurveySetting, surveyCluster } from './survey.ts';
 
 /** What the steps would do to a cluster, and what speaks against it. */
