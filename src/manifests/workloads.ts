@@ -12,7 +12,7 @@ export const POD_AT: ReadonlyMap<string, readonly string[]> = new Map([
   ),
 ]);
 
-/** Where the pod's `metadata` and `spec` are, for Kubernetes's own kinds that have one. */
+/** Returns the path to the pod's `metadata` and `spec`, for the built-in kinds that contain a pod. */
 export function findPodPath({ kind, apiVersion }: { kind: string; apiVersion: string }): readonly string[] | undefined {
   return /^(v1|(apps|batch|extensions)\/.*)$/.test(apiVersion) ? POD_AT.get(kind) : undefined;
 }

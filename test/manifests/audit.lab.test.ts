@@ -11,9 +11,9 @@ import { startControlPlane } from '../lab/control-plane.ts';
 
 const NO_ACCOUNTS = '--disable-admission-plugins=ServiceAccount';
 const DRY_RUN = ['create', '--dry-run=server', '--validate=false', '-f', '-'];
-const listOf = (items: object[]) => ({ apiVersion: 'v1', kind: 'List', items });
+const toList = (items: object[]) => ({ apiVersion: 'v1', kind: 'List', items });
 
-/** Mostly the first, so that a fair share of the pods pass. */
+/** Generates the first value most of the time, so that a fair share of the pods pass. */
 function mostly<T>(usual: T, ...others: unknown[]) {
   return fc.oneof({ arbitrary: fc.constant(usual), weight: 14 }, fc.constantFrom(...others));
 }
@@ -91,7 +91,7 @@ describe('a 1.34 server', () => {
     ['baseline', 18],
     ['restricted', 21],
     ['restricted', 30],
-  ])('gives random pods the same verdict, word for word, at %s:v1.%i', async (level, minor) => {
+  ])('gives random pods the same result, word for word, at %s:v1.%i', async (level, minor) => {
     const namespace = `${level}-${minor}`;
     const labels = {
       'pod-security.kubernetes.io/enforce': level,
@@ -104,18 +104,18 @@ describe('a 1.34 server', () => {
       metadata: { name: `p${index}`, namespace, annotations },
       spec,
     }));
-    const { stdout, stderr } = await server().attempt(DRY_RUN, listOf(pods));
+    const { stdout, stderr } = await server().attempt(DRY_RUN, toList(pods));
     const admitted = [...stdout.matchAll(/^pod\/(\w+) created/gm)].map(([, name]) => [name, 'admitted']);
     const refused = [...stderr.matchAll(/pods "(\w+)" is forbidden: (.*)/g)].map(([, name, why]) => [name, why]);
-    // The others are invalid, and never reach admission.
-    const theirs = Object.fromEntries([...admitted, ...refused]);
-    const ours = pods
-      .filter(({ metadata }) => metadata.name in theirs)
+    // The remaining pods are invalid, and never reach admission.
+    const serverResults = Object.fromEntries([...admitted, ...refused]);
+    const ownResults = pods
+      .filter(({ metadata }) => metadata.name in serverResults)
       .map((pod) => {
         const violations = violationsOf(pod, level, minor);
         return [pod.metadata.name, violations.length > 0 ? refusalText(violations, level, minor) : 'admitted'];
       });
-    expect(Object.fromEntries(ours)).toEqual(theirs);
+    expect(Object.fromEntries(ownResults)).toEqual(serverResults);
     expect(admitted.length).toBeGreaterThan(10);
     expect(refused.length).toBeGreaterThan(50);
   });
@@ -124,15 +124,15 @@ describe('a 1.34 server', () => {
 describe('a 1.20 server with PodSecurityPolicy', () => {
   const flags = [NO_ACCOUNTS, '--enable-admission-plugins=PodSecurityPolicy'];
   const server = useComponent('Kubernetes 1.20', () => startControlPlane(20, flags));
-  const from = (min: number) => ({ rule: 'MustRunAs', ranges: [{ min, max: 9000 }] });
+  const mustRunAsFrom = (min: number) => ({ rule: 'MustRunAs', ranges: [{ min, max: 9000 }] });
   const anything = { rule: 'RunAsAny' };
 
   test.each([
     {
-      runAsUser: from(10),
-      runAsGroup: from(20),
-      fsGroup: from(30),
-      supplementalGroups: from(40),
+      runAsUser: mustRunAsFrom(10),
+      runAsGroup: mustRunAsFrom(20),
+      fsGroup: mustRunAsFrom(30),
+      supplementalGroups: mustRunAsFrom(40),
       seLinux: { rule: 'MustRunAs', seLinuxOptions: { level: 's0:c1,c2' } },
       defaultAddCapabilities: ['CHOWN', 'KILL'],
       readOnlyRootFilesystem: true,
@@ -140,7 +140,7 @@ describe('a 1.20 server with PodSecurityPolicy', () => {
     },
     {
       runAsUser: { rule: 'MustRunAsNonRoot' },
-      fsGroup: { ...from(30), rule: 'MayRunAs' },
+      fsGroup: { ...mustRunAsFrom(30), rule: 'MayRunAs' },
       supplementalGroups: anything,
       seLinux: anything,
       requiredDropCapabilities: ['NET_RAW'],
@@ -165,10 +165,10 @@ describe('a 1.20 server with PodSecurityPolicy', () => {
       roleRef: { kind: 'ClusterRole', name: 'cluster-admin' },
       subjects: [{ kind: 'Group', name: 'system:authenticated' }],
     };
-    const own = { runAsUser: 500, capabilities: { drop: ['KILL'] } };
+    const securityContext = { runAsUser: 500, capabilities: { drop: ['KILL'] } };
     const containers = [
       { name: 'bare', image: 'pause' },
-      { name: 'own', image: 'pause', securityContext: own },
+      { name: 'own', image: 'pause', securityContext },
     ];
     const pod = { apiVersion: 'v1', kind: 'Pod', metadata, spec: { containers } };
     const file = new ManifestFile({
@@ -179,11 +179,11 @@ describe('a 1.20 server with PodSecurityPolicy', () => {
     const written = parseAllDocuments(file.render()).at(-1)?.toJS();
 
     type Spec = { securityContext?: object; containers: { securityContext?: object }[] };
-    const contexts = ({ spec }: { spec: Spec }) => [spec, ...spec.containers].map((holder) => holder.securityContext);
+    const contexts = ({ spec }: { spec: Spec }) => [spec, ...spec.containers].map((owner) => owner.securityContext);
     const admitted = async () => contexts(JSON.parse(await server().kubectl([...DRY_RUN, '--output=json'], pod)));
     await server().kubectl(['delete', 'podsecuritypolicies', '--all']);
     await server().create(policy);
-    // Admission learns of the policy a moment later.
+    // The admission plugin sees the new policy only after a short delay.
     await expect.poll(admitted, { timeout: 20_000 }).toEqual(contexts(written));
   });
 });

@@ -7,7 +7,7 @@ import { workloadOf } from '../../src/manifests/pod-security/workload.ts';
 import type { Level } from '../../src/model/spec.ts';
 import { sharedRecords } from '../support/shared-data.ts';
 
-const objectsOf = (text: string) => new ManifestFile({ path: 'app.yaml', text }).objects;
+const parseObjects = (text: string) => new ManifestFile({ path: 'app.yaml', text }).objects;
 const auditObjects = (objects: KubeObject[], level: Level, minor: number | undefined) =>
   auditWorkloads(
     objects.flatMap((object) => workloadOf(object) ?? []),
@@ -32,11 +32,11 @@ spec:
                 privileged: yes
 `;
 
-test("agrees with every verdict of Kubernetes's own fixtures", (context) => {
+test("agrees with every result in Kubernetes's own fixtures", (context) => {
   type Fixture = { name: string; pod: object; pass: string[]; fail: string[] };
   const fixtures = sharedRecords<Fixture>(context, 'data/pod-security.jsonl');
   const wrong = fixtures.flatMap(({ name, pod, pass, fail }) => {
-    const objects = objectsOf(JSON.stringify(pod));
+    const objects = parseObjects(JSON.stringify(pod));
     const isRefused = (policy: string) => {
       const [level, minor] = policy.split(':v1.');
       return auditObjects(objects, level as Level, Number(minor)).length > 0;
@@ -47,8 +47,8 @@ test("agrees with every verdict of Kubernetes's own fixtures", (context) => {
   expect(wrong).toEqual([]);
 });
 
-test("a refusal has the server's words and the line to change", () => {
-  expect(auditObjects(objectsOf(CRON_JOB), 'baseline', 30)).toMatchObject([
+test("a violation has the API server's wording and the line to change", () => {
+  expect(auditObjects(parseObjects(CRON_JOB), 'baseline', 30)).toMatchObject([
     {
       id: 'podsecurity-violation',
       severity: 'error',
@@ -62,15 +62,15 @@ test("a refusal has the server's words and the line to change", () => {
   ]);
 });
 
-test('an exempt namespace, and the privileged level, refuse nothing', () => {
-  expect(auditObjects(objectsOf(CRON_JOB), 'privileged', undefined)).toEqual([]);
+test('the privileged level rejects nothing', () => {
+  expect(auditObjects(parseObjects(CRON_JOB), 'privileged', undefined)).toEqual([]);
 });
 
-test("a custom kind's pod template is judged", () => {
+test("a custom kind's pod template is checked", () => {
   const rollout = `apiVersion: argoproj.io/v1alpha1
 kind: Rollout
 spec: { template: { spec: { hostPID: true, containers: [{ name: a, image: a }] } } }`;
-  expect(auditObjects(objectsOf(rollout), 'baseline', undefined)).toHaveLength(1);
+  expect(auditObjects(parseObjects(rollout), 'baseline', undefined)).toHaveLength(1);
 });
 
 test("the server's defaults count: host ports on the host's network, and emptyDir for a bare volume", () => {
@@ -86,7 +86,7 @@ test('the latest policy allows the newest sysctls, and no unknown one', () => {
   expect(reasons(withSysctl('kernel.msgmax'), 'baseline')).toEqual(['forbidden sysctls']);
 });
 
-test('a pod of any shape gets a verdict', () => {
+test('a pod of any shape can be checked', () => {
   const keys = fc.constantFrom(
     ...['containers', 'securityContext', 'volumes', 'ports', 'capabilities', 'add', 'drop', 'name', 'annotations'],
     ...['sysctls', 'seccompProfile', 'appArmorProfile', 'seLinuxOptions', 'lifecycle', 'hostNetwork', '__proto__'],
@@ -99,10 +99,10 @@ test('a pod of any shape gets a verdict', () => {
       fc.dictionary(keys, tie('junk'), { maxKeys: 6 }),
     ),
   }));
-  const judged = fc.property(junk, junk, (metadata, spec) => {
-    const objects = objectsOf(JSON.stringify({ apiVersion: 'v1', kind: 'Pod', metadata, spec }));
+  const property = fc.property(junk, junk, (metadata, spec) => {
+    const objects = parseObjects(JSON.stringify({ apiVersion: 'v1', kind: 'Pod', metadata, spec }));
     for (const { message } of auditObjects(objects, 'restricted', undefined))
       expect(message).not.toMatch(/undefined|\[object/);
   });
-  fc.assert(judged, { seed: 1, numRuns: 500 });
+  fc.assert(property, { seed: 1, numRuns: 500 });
 });

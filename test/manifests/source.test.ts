@@ -6,10 +6,10 @@ import { decode } from '../../src/manifests/edit/encoding.ts';
 import { ManifestFile } from '../../src/manifests/edit/manifest-file.ts';
 import { isMap } from '../../src/model/spec.ts';
 
-const fileOf = (text: string) => new ManifestFile({ path: 'a.yaml', text });
+const parseFile = (text: string) => new ManifestFile({ path: 'a.yaml', text });
 
-function edited(text: string, edit: (root: Cursor) => void) {
-  const file = fileOf(text);
+function applyEdit(text: string, edit: (root: Cursor) => void) {
+  const file = parseFile(text);
   edit(file.roots[0]);
   return file.render();
 }
@@ -42,11 +42,11 @@ describe('reading', () => {
     ['{<<: [{p: 1}, {p: 2}]}', { p: 1 }],
     ['{"<<": {p: 1}}', { '<<': { p: 1 } }],
   ])('a: %s is %j, as in Kubernetes', (text, value) => {
-    expect(fileOf(`a: ${text}\n`).roots[0].at('a').value).toEqual(value);
+    expect(parseFile(`a: ${text}\n`).roots[0].at('a').value).toEqual(value);
   });
 
   test('follows aliases and merge keys, and knows the line of each key', () => {
-    const [, root] = fileOf('a: 1\n---\n# c\nbase: &b {x: 1, y: 2}\nuse:\n  <<: *b\n  y: 3\n').roots;
+    const [, root] = parseFile('a: 1\n---\n# c\nbase: &b {x: 1, y: 2}\nuse:\n  <<: *b\n  y: 3\n').roots;
     expect([root.at('use').value, root.at('use', 'y').line, root.at('use', 'absent').line]).toEqual([
       { x: 1, y: 3 },
       7,
@@ -88,26 +88,26 @@ describe('reading', () => {
     fc.assert(
       fc.property(block, fc.constantFrom('\n', '\r\n'), (lines, eol) => {
         const text = `${lines}\n`.replaceAll('\n', eol);
-        expect(fileOf(text).roots[0]?.value).toEqual(parse(text, { version: '1.1' }));
+        expect(parseFile(text).roots[0]?.value).toEqual(parse(text, { version: '1.1' }));
       }),
       { seed: 20261225, numRuns: 3000 },
     );
   });
 
   test('refuses the one layout that its parser would misread', () => {
-    expect(fileOf('- args:\n  -\n- name: b\n').fault?.cause).toContain('empty item');
+    expect(parseFile('- args:\n  -\n- name: b\n').fault?.cause).toContain('empty item');
   });
 
   test('refuses an alias bomb and a loop at once', () => {
     const bomb = Array.from({ length: 12 }, (_, n) => `k${n + 1}: &k${n + 1} [${Array(9).fill(`*k${n}`)}]`).join('\n');
-    expect(fileOf(`k0: &k0 x\n${bomb}`).fault?.cause).toContain('aliases expand');
-    expect(fileOf('a: &a [*a]').fault?.cause).toContain('its own anchor');
+    expect(parseFile(`k0: &k0 x\n${bomb}`).fault?.cause).toContain('aliases expand');
+    expect(parseFile('a: &a [*a]').fault?.cause).toContain('its own anchor');
   });
 
-  test('tells a template from a broken file and from braces in text', () => {
-    expect(fileOf('name: {{ .Values.name }}\n')).toMatchObject({ isTemplate: true, fault: undefined });
-    expect(fileOf('a: 1\n---\nb: [\n')).toMatchObject({ isTemplate: false, fault: { line: 4 }, roots: [] });
-    expect(fileOf('summary: "{{ $labels.job }} is down"\n').isTemplate).toBe(false);
+  test('distinguishes a template from an invalid file and from braces in a string', () => {
+    expect(parseFile('name: {{ .Values.name }}\n')).toMatchObject({ isTemplate: true, fault: undefined });
+    expect(parseFile('a: 1\n---\nb: [\n')).toMatchObject({ isTemplate: false, fault: { line: 4 }, roots: [] });
+    expect(parseFile('summary: "{{ $labels.job }} is down"\n').isTemplate).toBe(false);
   });
 
   test.each([
@@ -115,7 +115,7 @@ describe('reading', () => {
     Buffer.from('\uFEFFa: é\n', 'utf16le'),
     Buffer.from('\uFEFFa: é\n', 'utf16le').swap16(),
     Buffer.from('a: é\r'),
-  ])('gives back the bytes %j', (bytes) => {
+  ])('round-trips the bytes %j', (bytes) => {
     const { text, encode } = decode(bytes, 'a.yaml');
     expect([text.trim(), encode(text)]).toEqual(['a: é', bytes]);
   });
@@ -151,7 +151,7 @@ describe('an edit changes only what it must', () => {
       'x: 0\nnew:\n  deep: # why\n    # inner\n    s: |\n      text\nz: 1\n',
     ],
   ])('%j', (before, edit, after) => {
-    expect(edited(before, edit)).toBe(after);
+    expect(applyEdit(before, edit)).toBe(after);
   });
 });
 
@@ -184,13 +184,13 @@ test('random edits of random documents give the same value as on plain data, and
     fc.record({ op: fc.constantFrom('set', 'remove', 'rename', 'move'), where: fc.nat(), key: word, value }),
     { maxLength: 6 },
   );
-  const holdersOf = (data: unknown, path: (string | number)[]): [object, (string | number)[]][] =>
+  const listCollections = (data: unknown, path: (string | number)[]): [object, (string | number)[]][] =>
     typeof data !== 'object' || data === null
       ? []
       : [
           [data, path],
           ...Object.entries(data).flatMap(([key, item]) =>
-            holdersOf(item, [...path, Array.isArray(data) ? Number(key) : key]),
+            listCollections(item, [...path, Array.isArray(data) ? Number(key) : key]),
           ),
         ];
 
@@ -198,27 +198,30 @@ test('random edits of random documents give the same value as on plain data, and
     fc.property(value, value, fc.constantFrom(...forms), edits, (a, b, form, steps) => {
       const data = JSON.parse(JSON.stringify({ kept: 1, a, b }));
       const text = form(data);
-      const result = edited(text, (root) => {
+      const result = applyEdit(text, (root) => {
         for (const { op, where, key, value: given } of steps) {
-          const holders = holdersOf(data, []);
-          const [holder, path] = holders[where % holders.length];
-          const [at, fresh] = [root.at(...path), JSON.parse(JSON.stringify(given))];
-          if (Array.isArray(holder)) {
+          const collections = listCollections(data, []);
+          const [collection, path] = collections[where % collections.length];
+          const [at, copy] = [root.at(...path), JSON.parse(JSON.stringify(given))];
+          if (Array.isArray(collection)) {
             if (op === 'set') at.append(given);
             else at.at(0).remove();
-            op === 'set' ? holder.push(fresh) : holder.shift();
-          } else if (isMap(holder) && (op === 'set' || (key in holder && !('e' in holder)))) {
+            op === 'set' ? collection.push(copy) : collection.shift();
+          } else if (isMap(collection) && (op === 'set' || (key in collection && !('e' in collection)))) {
             if (op === 'set') at.at(key).set(given);
             else if (op === 'remove') at.at(key).remove();
             else if (op === 'rename') at.at(key).rename('e');
             else at.replaceKeys([key], { e: { inner: at.at(key).take() } });
             Object.assign(
-              holder,
-              { set: { [key]: fresh }, remove: {}, rename: { e: holder[key] }, move: { e: { inner: holder[key] } } }[
-                op
-              ],
+              collection,
+              {
+                set: { [key]: copy },
+                remove: {},
+                rename: { e: collection[key] },
+                move: { e: { inner: collection[key] } },
+              }[op],
             );
-            if (op !== 'set') delete holder[key];
+            if (op !== 'set') delete collection[key];
           }
         }
       });

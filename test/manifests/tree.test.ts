@@ -8,7 +8,7 @@ import { sharedPath } from '../support/shared-data.ts';
 
 const read = (text: string) => load(text, { schema: FAILSAFE_SCHEMA, json: true }) ?? '';
 
-/** Checks that the offsets of each node enclose exactly its text, and returns its value as it is spelled. */
+/** Checks that the offsets of each node enclose exactly its text, and returns its value with all scalars as strings. */
 function checkNode(text: string, node: Node): unknown {
   if (node.type === 'alias') return checkNode(text, node.target);
   const source = text.slice(node.start, node.end);
@@ -29,7 +29,7 @@ function checkNode(text: string, node: Node): unknown {
   return Object.fromEntries(node.pairs.map(({ key, value }) => [nameOf(key), checkNode(text, value)]));
 }
 
-/** Says whether the text parses. If it does, its tree must hold js-yaml's values. */
+/** Returns whether the text parses. If it does, this checks that its tree has the same values as js-yaml gives. */
 function parsesCorrectly(text: string): boolean {
   let root: Node;
   try {
@@ -39,7 +39,7 @@ function parsesCorrectly(text: string): boolean {
     return false;
   }
   const value = checkNode(text, root);
-  // Only our schema lets any tag through, and js-yaml would merge or rename some keys.
+  // Only parseTree's schema allows any tag, and js-yaml would merge or rename some keys.
   if (!/!|<<|\?/.test(text.replaceAll('y?z', ''))) {
     const expected = JSON.parse(JSON.stringify(read(text), (_, part) => part ?? ''));
     expect(value, JSON.stringify(text)).toEqual(expected);
@@ -79,7 +79,7 @@ const document = fc
   .tuple(fc.constantFrom('', '---\n', '--- \n# c\n'), block, fc.constantFrom('', '\n'), fc.constantFrom('\n', '\r\n'))
   .map(([start, body, end, eol]) => (start + body + end).replaceAll('\n', eol));
 
-test('the tree has the right values at the right offsets, and damaged text gives that or a syntax fault', () => {
+test('the tree has the right values at the right offsets, and damaged text gives either that or a syntax error', () => {
   const damage = fc.array(fc.tuple(fc.nat(), fc.nat(2), fc.constantFrom('', ...ODD)), { maxLength: 2 });
   const texts = fc.tuple(document, damage).map(([whole, cuts]) =>
     cuts.reduce((text, [place, length, filling]) => {
@@ -91,14 +91,14 @@ test('the tree has the right values at the right offsets, and damaged text gives
   expect(samples.filter(parsesCorrectly).length).toBeGreaterThan(samples.length / 2);
 });
 
-test('the same holds for real manifests', (context) => {
+test('the tree is also right for real manifests', (context) => {
   const documents = readFiles([sharedPath(context, 'data/legacy')]).files.flatMap(({ text }) =>
     text.split(/^(?=---)/m),
   );
   expect(documents.filter(parsesCorrectly).length).toBeGreaterThan(documents.length * 0.9);
 });
 
-test('deep nesting is a syntax fault, and a huge line does not fill the stack', () => {
+test('deep nesting is a syntax error, and a huge line does not overflow the stack', () => {
   const deep = Array.from({ length: 120 }, (_, depth) => `${' '.repeat(depth)}a:\n`).join('');
   const texts = [
     deep,

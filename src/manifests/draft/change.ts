@@ -2,18 +2,20 @@ import type { Document } from 'yaml';
 import type { KeyPath } from '../../model/spec.ts';
 import type { Step } from '../../model/step.ts';
 
-/** A place in a YAML file of the generated folder. */
+/** The location of a value in a YAML file of the generated folder. */
 export interface Target {
   file: string;
-  /** The `kind` of the document; by default the file's first. */
+  /** The `kind` of the document. The default is the file's first document. */
   document?: string;
   path: KeyPath;
 }
 
-/** Turns a file's documents into the form that its reader wants, once all edits are made. */
+/** Converts a file's documents, after all edits, into the form that the tool which reads the file expects. */
 export type Finish = (documents: Document[]) => Document[];
 
-/** One contribution to a plan, as a value. Add-ons, distributions, the user's `config` and remedies all give these. */
+/**
+ * One change to a draft plan, as plain data. Add-ons, distributions, the user's `config` and remedies all return these.
+ */
 export type Change =
   | { op: 'yaml'; file: string; header?: string; content: string | readonly object[]; finish?: Finish }
   | { op: 'text'; file: string; text: string }
@@ -34,7 +36,7 @@ export function textFile(file: string, text: string): Change {
   return { op: 'text', file, text };
 }
 
-/** A file whose values are defaults: a later change replaces one without a conflict. */
+/** Adds a YAML file. Its values are defaults, so a later change can replace one without a conflict. */
 export function yamlFile(file: string, header: string, content: readonly object[], finish?: Finish): Change {
   return { op: 'yaml', file, header, content, finish };
 }

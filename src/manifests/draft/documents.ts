@@ -2,7 +2,7 @@ import { Document, isMap, isNode, isScalar, type Node, parseAllDocuments } from 
 import type { KeyPath } from '../../model/spec.ts';
 import { commentLines } from './template.ts';
 
-// Kubernetes reads YAML 1.1, where `on`, `0644` and `1_000` are not text unless quoted.
+// Kubernetes reads YAML 1.1, where `on`, `0644` and `1_000` are not strings unless they are quoted.
 const OPTIONS = { compat: 'yaml-1.1', aliasDuplicateObjects: false } as const;
 
 export function documentsOf(content: string | readonly object[]): Document[] {
@@ -24,15 +24,15 @@ export function asComment(text: string): string {
     .join('\n');
 }
 
-/** Puts the text above the key or list item at this path. */
+/** Adds the text as a comment above the key or list item at this path, unless the comment is already there. */
 export function explain(document: Document, path: KeyPath, text: string): void {
   const parent = path.length === 1 ? document.contents : document.getIn(path.slice(0, -1), true);
   const last = path.at(-1);
   const pair = isMap(parent) ? parent.items.find(({ key }) => (isScalar(key) ? key.value : key) === last) : undefined;
   if (pair !== undefined && !isNode(pair.key)) pair.key = nodeOf(document, pair.key);
-  const marker = pair?.key ?? document.getIn(path, true);
-  if (!isNode(marker) || marker.commentBefore?.includes(asComment(text))) return;
-  marker.commentBefore = [marker.commentBefore, asComment(text)].filter(Boolean).join('\n');
+  const commented = pair?.key ?? document.getIn(path, true);
+  if (!isNode(commented) || commented.commentBefore?.includes(asComment(text))) return;
+  commented.commentBefore = [commented.commentBefore, asComment(text)].filter(Boolean).join('\n');
 }
 
 export function yamlText(documents: readonly Document[]): string {

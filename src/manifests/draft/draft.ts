@@ -5,7 +5,7 @@ import { PHASES, type Step } from '../../model/step.ts';
 import type { Change, Finish, Target } from './change.ts';
 import { asComment, documentsOf, explain, nodeOf, yamlText } from './documents.ts';
 
-/** Who asks for a change. The reason becomes a comment above the line that it wrote. */
+/** The source of a change. `reason` becomes a comment above the line that the change writes. */
 export interface Origin {
   owner: string;
   reason?: string;
@@ -16,39 +16,39 @@ export interface Claim {
   value: unknown;
 }
 
-/** Two owners want different values in one place. The first has it. */
+/** Two owners set different values at the same location. The first owner's value is kept. */
 export interface Conflict {
   at: Target;
   first: Claim;
   second: Claim;
 }
 
-type Entry = { text: string } | { documents: Document[]; header?: string; finish?: Finish };
+type DraftFile = { text: string } | { documents: Document[]; header?: string; finish?: Finish };
 
 /** The files and steps of a plan while changes are still being made to them. */
 export class Draft {
   readonly conflicts: Conflict[] = [];
-  /** Every change in its order, with who asked for it. */
+  /** Every change with its origin, in the order in which they were applied. */
   readonly history: { change: Change; origin: Origin }[] = [];
-  private readonly entries = new Map<string, Entry>();
+  private readonly entries = new Map<string, DraftFile>();
   private readonly claims = new Map<string, Claim>();
-  private readonly added = new Map<string, Step>();
+  private readonly addedSteps = new Map<string, Step>();
 
   apply(changes: readonly Change[], origin: Origin): void {
     for (const change of changes) {
       this.history.push({ change, origin });
-      if (change.op === 'step') this.added.set(`${change.step.node} ${change.step.id}`, change.step);
+      if (change.op === 'step') this.addedSteps.set(`${change.step.node} ${change.step.id}`, change.step);
       else if (change.op === 'text') this.entries.set(change.file, { text: change.text });
       else if (change.op === 'yaml')
         this.entries.set(change.file, { ...change, documents: documentsOf(change.content) });
       else if (change.op === 'set') this.set(change.at, change.value, origin);
       else if (change.op === 'append') this.append(change.at, change.value, origin);
-      else this.document(change.at).deleteIn(change.at.path);
+      else this.getDocument(change.at).deleteIn(change.at.path);
     }
   }
 
   read(at: Target): unknown {
-    const node = this.document(at).getIn(at.path, true);
+    const node = this.getDocument(at).getIn(at.path, true);
     return isNode(node) ? node.toJSON() : node;
   }
 
@@ -65,21 +65,26 @@ export class Draft {
     });
   }
 
-  /** Each node is set up whole, in the given order; then come the other steps, by phase. Ties stay as they were added. */
+  /**
+   * Sorts the steps. Each node is set up completely, in the given order, and the other steps follow by phase. Steps
+   * that tie keep the order in which they were added.
+   */
   steps(nodes: readonly string[]): Step[] {
-    const turns = new Map(nodes.map((node, index) => [node, index]));
-    const phaseOf = ({ phase }: Step): number => PHASES.indexOf(phase);
-    const turnOf = (step: Step): number =>
-      (phaseOf(step) <= PHASES.indexOf('start') ? turns.get(step.node ?? '') : undefined) ?? nodes.length;
-    return [...this.added.values()].toSorted((a, b) => turnOf(a) - turnOf(b) || phaseOf(a) - phaseOf(b));
+    const nodeIndexes = new Map(nodes.map((node, index) => [node, index]));
+    const getPhaseIndex = ({ phase }: Step): number => PHASES.indexOf(phase);
+    const getNodeIndex = (step: Step): number =>
+      (getPhaseIndex(step) <= PHASES.indexOf('start') ? nodeIndexes.get(step.node ?? '') : undefined) ?? nodes.length;
+    return [...this.addedSteps.values()].toSorted(
+      (a, b) => getNodeIndex(a) - getNodeIndex(b) || getPhaseIndex(a) - getPhaseIndex(b),
+    );
   }
 
-  private document({ file, document: kind }: Target): Document {
+  private getDocument({ file, document: kind }: Target): Document {
     const entry = this.entries.get(file);
     const documents = entry !== undefined && 'documents' in entry ? entry.documents : [];
-    const found = documents.find((document) => kind === undefined || document.get('kind') === kind);
-    if (found === undefined) throw new Error(`The draft has no ${kind ?? 'document'} in ${file}.`);
-    return found;
+    const match = documents.find((document) => kind === undefined || document.get('kind') === kind);
+    if (match === undefined) throw new Error(`The draft has no ${kind ?? 'document'} in ${file}.`);
+    return match;
   }
 
   private claim(at: Target, second: Claim): boolean {
@@ -93,9 +98,9 @@ export class Draft {
     return true;
   }
 
-  /** Whatever stands where a map is needed gives way to it. */
-  private put(at: Target, value: unknown): void {
-    const document = this.document(at);
+  /** Sets a value, and replaces any parent that is not a collection with a map. */
+  private writeValue(at: Target, value: unknown): void {
+    const document = this.getDocument(at);
     for (let depth = 1; depth < at.path.length; depth++) {
       const parent = at.path.slice(0, depth);
       if (!isCollection(document.getIn(parent, true))) document.setIn(parent, nodeOf(document, {}));
@@ -105,16 +110,16 @@ export class Draft {
 
   private set(at: Target, value: unknown, { owner, reason }: Origin): void {
     if (!this.claim(at, { owner, value })) return;
-    this.put(at, value);
-    if (reason !== undefined) explain(this.document(at), at.path, reason);
+    this.writeValue(at, value);
+    if (reason !== undefined) explain(this.getDocument(at), at.path, reason);
   }
 
   private append(at: Target, value: unknown, { owner, reason }: Origin): void {
-    // In a list of `flag=value`, each flag is a place of its own.
+    // In a list of `flag=value` items, each flag is claimed separately, so two values for one flag conflict.
     const flag = typeof value === 'string' ? /^(?:--)?([\w./-]+)=(.*)$/.exec(value) : null;
     if (flag !== null && !this.claim({ ...at, path: [...at.path, flag[1] ?? ''] }, { owner, value: flag[2] })) return;
-    const document = this.document(at);
-    if (!isSeq(document.getIn(at.path, true))) this.put(at, []);
+    const document = this.getDocument(at);
+    if (!isSeq(document.getIn(at.path, true))) this.writeValue(at, []);
     const items = this.read(at) as unknown[];
     const index = items.findIndex((item) => isDeepStrictEqual(item, value));
     if (index < 0) document.addIn(at.path, nodeOf(document, value));

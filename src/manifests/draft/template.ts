@@ -1,4 +1,6 @@
-/** Fills each `{{name}}`. It does no quoting, so it is only for values from the catalog or a checked field. */
+/**
+ * Replaces each `{{name}}`. It does not quote, so use it only for values from the catalog or from a validated field.
+ */
 export function fill(template: string, values: Readonly<Record<string, string>>): string {
   return template.replace(/\{\{(\w+)\}\}/g, (_, name: string) => {
     const value = values[name];

@@ -24,77 +24,77 @@ export class Cursor {
     return new Cursor(this.document, this.path.slice(0, -1));
   }
 
-  /** The key is there, even if with no value. */
+  /** Whether the key exists, even with no value. */
   get exists(): boolean {
     return this.document.find(this.path) !== undefined;
   }
 
-  /** It has a value other than null. */
+  /** Whether the path has a value other than null. */
   get isSet(): boolean {
-    const node = this.node();
+    const node = this.findNode();
     return node !== undefined && (node.type !== 'scalar' || node.value !== null);
   }
 
   get isMap(): boolean {
-    return this.node()?.type === 'map';
+    return this.findNode()?.type === 'map';
   }
 
-  /** As Kubernetes reads it; `undefined` if it is not there. */
+  /** The value as Kubernetes reads it, or `undefined` if the path does not exist. */
   get value(): unknown {
-    const node = this.node(Number.POSITIVE_INFINITY);
+    const node = this.findNode(Number.POSITIVE_INFINITY);
     return node && plainOf(node);
   }
 
-  /** A scalar as it is spelled, without quotes: `1.20` and `no` stay that. */
+  /** The source text of a scalar, without quotes, so `1.20` and `no` are not turned into a number and a boolean. */
   get text(): string | undefined {
-    const node = this.node();
+    const node = this.findNode();
     return node?.type === 'scalar' && node.value !== null ? node.text : undefined;
   }
 
-  /** Its key as Kubernetes reads it, before it makes text of that. */
+  /** The key as Kubernetes parses it, before it converts the key to a string. */
   get keyValue(): unknown {
     const key = this.document.find(this.path)?.pair?.key;
     return key && plainOf(key);
   }
 
-  /** In the file as it was read. */
+  /** The line number in the original file, before any edit. */
   get line(): number {
     return this.document.lineOf(this.path);
   }
 
   keys(): string[] {
-    const node = this.node(1);
+    const node = this.findNode(1);
     return node?.type === 'map' ? namesOf(node) : [];
   }
 
   items(): Cursor[] {
-    const node = this.node();
+    const node = this.findNode();
     return node?.type === 'list' ? node.items.map((_, index) => this.at(index)) : [];
   }
 
-  /** The booleans and numbers at any depth, and keys such as `on` and `1.10` that are not read as they are spelled. */
+  /** Lists the booleans and numbers at any depth, and the keys that Kubernetes changes, such as `on` and `1.10`. */
   nonStrings(): { at: Cursor; isKey: boolean }[] {
-    const node = this.node(Number.POSITIVE_INFINITY);
+    const node = this.findNode(Number.POSITIVE_INFINITY);
     return (node ? nonStringsIn(node) : []).map(({ path, isKey }) => ({ at: this.at(...path), isKey }));
   }
 
-  /** Creates missing parents. A new key goes after the first of `after` that is there, or else last. */
+  /** Sets the value and creates missing parents. A new key goes after the first key of `after` that exists, or last. */
   set(value: unknown, after: readonly string[] = []): void {
     const { document, path } = this;
-    const spot = document.find(path, Number.POSITIVE_INFINITY);
-    if (spot !== undefined && isDeepStrictEqual(plainOf(spot.node), value)) return;
-    if (spot === undefined) {
+    const match = document.find(path, Number.POSITIVE_INFINITY);
+    if (match !== undefined && isDeepStrictEqual(plainOf(match.node), value)) return;
+    if (match === undefined) {
       this.insert(value, after);
-    } else if (spot.isInherited) {
+    } else if (match.isInherited) {
       this.override(value, after);
     } else {
-      const isRespelled = typeof value !== 'object' && splices.isWord(document.page, spot.node);
-      if (isRespelled) document.queue(path, splices.respell(document.page, spot.node, value));
+      const isInlineScalar = typeof value !== 'object' && splices.isWord(document.page, match.node);
+      if (isInlineScalar) document.queue(path, splices.respell(document.page, match.node, value));
       else this.replace(value);
     }
   }
 
-  /** Sets it only if it has no value, and says whether it did. */
+  /** Sets the value only if there is none yet, and returns whether it did. */
   setDefault(value: unknown, after?: readonly string[]): boolean {
     if (this.isSet) return false;
     this.set(value, after);
@@ -102,25 +102,25 @@ export class Cursor {
   }
 
   append(value: unknown): void {
-    const list = this.node(Number.POSITIVE_INFINITY);
+    const list = this.findNode(Number.POSITIVE_INFINITY);
     if (list?.type === 'list') this.document.queue(this.path, splices.appendItem(this.document.page, list, value));
     else this.set([value]);
   }
 
-  /** Writes a list in brackets, or one of maps in braces, as a block, so that it has room for other blocks. */
+  /** Rewrites a flow list, or a list with flow items, in block style, so that block values can be added to it. */
   unfold(): void {
     const isFlow = (node: Node | undefined): boolean => node !== undefined && 'isFlow' in node && node.isFlow;
-    const list = this.node(Number.POSITIVE_INFINITY);
-    if (list?.type === 'list' && !isFlow(this.parent.node()) && (list.isFlow || list.items.some(isFlow)))
+    const list = this.findNode(Number.POSITIVE_INFINITY);
+    if (list?.type === 'list' && !isFlow(this.parent.findNode()) && (list.isFlow || list.items.some(isFlow)))
       this.replace(this.value);
   }
 
-  /** Puts quotes round an unquoted scalar. */
+  /** Puts quotes around an unquoted scalar. */
   quote(): void {
-    const node = this.node();
+    const node = this.findNode();
     if (node?.type !== 'scalar') return;
     const isAlias = this.document.find(this.path)?.node.type === 'alias';
-    // The anchor's other users may need the number.
+    // Only the alias is replaced, because other uses of the anchor may need the number.
     const { start, end } = isAlias ? (this.document.find(this.path)?.node ?? node) : node;
     this.document.queue(this.path, { start, end, text: JSON.stringify(node.text) });
   }
@@ -133,14 +133,17 @@ export class Cursor {
   rename(key: string): void {
     const { document } = this;
     if (!this.exists) return;
-    while (this.isDoubled()) this.removeOne('first', true);
+    while (this.hasDuplicateKey()) this.removeOne('first', true);
     document.splice(() => {
       const pair = document.find(this.path)?.pair;
       return pair && splices.respell(document.page, pair.key, key);
     });
   }
 
-  /** The value with its spelling and comments, for `set`, `append` or `replaceKeys`. It stays where it is until removed. */
+  /**
+   * Copies the value with its formatting and comments, for `set`, `append` or `replaceKeys`. The original stays until
+   * it is removed.
+   */
   take(): Excerpt | undefined {
     const { map, pair } = this.document.find(this.path, Number.POSITIVE_INFINITY) ?? {};
     if (map === undefined || pair === undefined) return undefined;
@@ -149,37 +152,37 @@ export class Cursor {
     return splices.excerptOf(this.document.page, map, pair);
   }
 
-  /** Its comments stay behind, unless it was taken or `withComments` is set. */
+  /** Removes the entry. Its comments stay, unless `takeExcerpt` has copied them or `withComments` is set. */
   remove({ withComments = false } = {}): void {
-    const keepsComments = !this.wasTaken() && !withComments;
+    const keepsComments = !this.clearTakenMark() && !withComments;
     if (typeof this.path.at(-1) === 'number') this.removeOne('last', keepsComments);
     else while (this.exists) this.removeOne('last', keepsComments);
   }
 
-  /** In this map, puts `entries` where the first of the old keys stood, and removes those. */
+  /** Removes the `old` keys from this map, and puts `entries` where the first of them was. */
   replaceKeys(old: readonly string[], entries: object): void {
     const { document } = this;
     const [first, ...others] = this.keys().filter((key) => old.includes(key));
     if (first === undefined) return;
     for (const key of others) this.at(key).remove();
-    const place = this.at(first);
-    while (place.isDoubled()) place.removeOne('first', true);
+    const firstKey = this.at(first);
+    while (firstKey.hasDuplicateKey()) firstKey.removeOne('first', true);
     document.splice(() => {
-      const { map, pair } = document.find(place.path) ?? {};
-      return map && pair && splices.replacePair(document.page, map, pair, entries, !place.wasTaken());
+      const { map, pair } = document.find(firstKey.path) ?? {};
+      return map && pair && splices.replacePair(document.page, map, pair, entries, !firstKey.clearTakenMark());
     });
   }
 
-  private node(depth = 0): Exclude<Node, AliasNode> | undefined {
-    const spot = this.document.find(this.path, depth);
-    return spot && resolved(spot.node);
+  private findNode(depth = 0): Exclude<Node, AliasNode> | undefined {
+    const match = this.document.find(this.path, depth);
+    return match && resolved(match.node);
   }
 
-  private wasTaken(): boolean {
+  private clearTakenMark(): boolean {
     return this.document.taken?.delete(JSON.stringify(this.path)) ?? false;
   }
 
-  private isDoubled(): boolean {
+  private hasDuplicateKey(): boolean {
     const { map, pair } = this.document.find(this.path) ?? {};
     return map !== undefined && map.pairs.find(({ name }) => name === pair?.name) !== pair;
   }
@@ -193,30 +196,30 @@ export class Cursor {
     });
   }
 
-  /** A key beats the one that a `<<` brings only if it comes after that. */
+  /** Overrides a key that is inherited through `<<`. The new key takes effect only if it comes after the `<<`. */
   private override(value: unknown, after: readonly string[]): void {
     const { document, parent } = this;
     document.splice(() => {
-      const map = parent.node();
-      const beaten = map?.type === 'map' && map.pairs.find(({ name }) => name === this.path.at(-1));
-      return beaten ? splices.removePair(document.page, map, beaten, true) : undefined;
+      const map = parent.findNode();
+      const overridden = map?.type === 'map' && map.pairs.find(({ name }) => name === this.path.at(-1));
+      return overridden ? splices.removePair(document.page, map, overridden, true) : undefined;
     });
-    const map = parent.node();
-    const later = map?.type === 'map' ? map.pairs.slice(map.pairs.findLastIndex(isMerge)) : [];
-    const isLate = (key: string): boolean => later.some(({ name }) => name === key);
-    this.insert(value, after.filter(isLate));
+    const map = parent.findNode();
+    const fromLastMerge = map?.type === 'map' ? map.pairs.slice(map.pairs.findLastIndex(isMerge)) : [];
+    const followsMerge = (key: string): boolean => fromLastMerge.some(({ name }) => name === key);
+    this.insert(value, after.filter(followsMerge));
   }
 
   private insert(value: unknown, after: readonly string[]): void {
     const { document, path, parent } = this;
     const key = path.at(-1) ?? '';
-    const map = parent.node();
+    const map = parent.findNode();
     if (typeof key === 'number') {
       parent.append(value);
     } else if (map?.type === 'map' && map.pairs.length > 0) {
-      const anchor =
+      const previous =
         after.map((name) => map.pairs.find((pair) => pair.name === name)).find(Boolean) ?? map.pairs.at(-1);
-      document.queue(path, splices.insertPairs(document.page, map, anchor as Pair, { [key]: value }));
+      document.queue(path, splices.insertPairs(document.page, map, previous as Pair, { [key]: value }));
     } else {
       parent.set({ [key]: value }, after);
     }
@@ -224,19 +227,19 @@ export class Cursor {
 
   private removeOne(which: 'first' | 'last', keepsComments: boolean): void {
     const { document, path, parent } = this;
-    const spot = document.find(path);
-    const holder = spot?.map ?? spot?.list;
-    const count = holder?.type === 'map' ? holder.pairs.length : holder?.items.length;
-    // A block cannot be empty.
-    const empty = holder?.isFlow === false && count === 1 && (holder.type === 'map' ? {} : []);
-    if (empty && document.find(parent.path)?.node === holder && holder?.anchor === undefined) {
+    const match = document.find(path);
+    const collection = match?.map ?? match?.list;
+    const count = collection?.type === 'map' ? collection.pairs.length : collection?.items.length;
+    // A block collection cannot be empty, so it becomes `{}` or `[]`.
+    const empty = collection?.isFlow === false && count === 1 && (collection.type === 'map' ? {} : []);
+    if (empty && document.find(parent.path)?.node === collection && collection?.anchor === undefined) {
       parent.set(empty);
       return;
     }
     document.splice(() => {
       const { map, pair, list } = document.find(path) ?? {};
       const block = map ?? list;
-      // An anchor stays. The indentation is for a list whose dashes are level with its key.
+      // This keeps the collection's anchor. The indentation is needed for a list whose dashes are not indented.
       if (empty && block) return { start: block.start, end: block.end, text: `  ${JSON.stringify(empty)}` };
       if (list !== undefined) return splices.removeItem(document.page, list, Number(path.at(-1)), keepsComments);
       const chosen = which === 'last' ? pair : map?.pairs.find(({ name }) => name === pair?.name);

@@ -4,13 +4,13 @@ import type { Page, Splice } from './splices.ts';
 import { type ListNode, type MapNode, type Node, type Pair, parseTree, resolved, type Tree } from './tree.ts';
 import { entryOf } from './values.ts';
 
-/** A node and what holds it. */
+/** A node, together with the map or list that contains it. */
 export interface Spot {
   node: Node;
   map?: MapNode;
   pair?: Pair;
   list?: ListNode;
-  /** The key comes from another map, through `<<`. */
+  /** Whether the key is inherited from another map through `<<`. */
   isInherited?: boolean;
 }
 
@@ -19,61 +19,64 @@ interface Edit {
   splice: Splice;
 }
 
-/** Whether one path leads into the other. */
-function isInLine(one: KeyPath, other: KeyPath): boolean {
-  for (let index = 0; index < one.length && index < other.length; index++)
-    if (one[index] !== other[index]) return false;
+/** Whether the paths are equal, or one is a prefix of the other. */
+function isEitherPrefix(first: KeyPath, second: KeyPath): boolean {
+  for (let index = 0; index < first.length && index < second.length; index++)
+    if (first[index] !== second[index]) return false;
   return true;
 }
 
-function step(node: Node, key: string | number): Spot | undefined {
-  const holder = resolved(node);
-  if (holder.type === 'list') {
-    const item = typeof key === 'number' ? holder.items[key] : undefined;
-    return item && { node: item, list: holder };
+function findChild(node: Node, key: string | number): Spot | undefined {
+  const collection = resolved(node);
+  if (collection.type === 'list') {
+    const item = typeof key === 'number' ? collection.items[key] : undefined;
+    return item && { node: item, list: collection };
   }
-  const entry = holder.type === 'map' && typeof key === 'string' ? entryOf(holder, key) : undefined;
-  return entry && { node: entry.pair.value, map: entry.owner, pair: entry.pair, isInherited: entry.owner !== holder };
+  const entry = collection.type === 'map' && typeof key === 'string' ? entryOf(collection, key) : undefined;
+  return (
+    entry && { node: entry.pair.value, map: entry.owner, pair: entry.pair, isInherited: entry.owner !== collection }
+  );
 }
 
-// With indexes, here and above: an iterator costs more than the step, and an object is looked into fifty times.
-function spotAt(root: Node, path: KeyPath): Spot | undefined {
-  let spot: Spot | undefined = { node: root };
-  for (let index = 0; spot !== undefined && index < path.length; index++)
-    spot = step(spot.node, path[index] as string | number);
-  return spot;
+// This loop and the one above use indexes, because an iterator costs more than the lookup itself, and each object is
+// searched about fifty times.
+function findAtPath(root: Node, path: KeyPath): Spot | undefined {
+  let match: Spot | undefined = { node: root };
+  for (let index = 0; match !== undefined && index < path.length; index++)
+    match = findChild(match.node, path[index] as string | number);
+  return match;
 }
 
 /**
- * One YAML or JSON document, edited by splicing its text, so that every other byte stays.
- * Edits in separate places are collected, and the text is parsed again only when one is looked at.
+ * One YAML or JSON document, edited by splicing its text, so that all other bytes are preserved. Edits in separate
+ * places are batched, and the text is parsed again only when an edited path is read.
  */
 export class SourceDocument {
-  /** The paths whose values have been taken as excerpts, comments and all. */
+  /** The paths whose values, with their comments, have been copied as excerpts. */
   taken: Set<string> | undefined;
-  private readonly first: Tree;
-  /** Of `text`; made again when it is needed. */
+  private readonly originalTree: Tree;
+  /** The tree of `text`. After an edit, it is parsed again on demand. */
   private tree: Tree | undefined;
   private text: string;
-  private proven: string | undefined;
-  private cachedPage: Page | undefined;
+  private validatedText: string | undefined;
+  private cachedSource: Page | undefined;
   private pending: Edit[] = [];
 
-  /** Throws `SyntaxFault`. */
+  /** Throws `YamlSyntaxError` if the text is not valid YAML. */
   constructor(
     readonly original: string,
     readonly firstLine: number,
     private readonly eol: string,
-    /** For a part of a larger document, whose habits it follows. */
+    /** Given for a part of a larger document, so that the part follows that document's formatting. */
     private readonly style?: Style,
   ) {
     this.text = original;
-    this.first = parseTree(original);
-    this.tree = this.first;
+    this.originalTree = parseTree(original);
+    this.tree = this.originalTree;
   }
 
   get hasAliases(): boolean {
-    return this.first.hasAliases;
+    return this.originalTree.hasAliases;
   }
 
   private get current(): Tree {
@@ -82,60 +85,61 @@ export class SourceDocument {
   }
 
   get page(): Page {
-    this.cachedPage ??= { text: this.text, style: this.style ?? styleOf(this.text, this.current.root, this.eol) };
-    return this.cachedPage;
+    this.cachedSource ??= { text: this.text, style: this.style ?? styleOf(this.text, this.current.root, this.eol) };
+    return this.cachedSource;
   }
 
   /** `depth` is how far below the path the caller will look. */
   find(path: KeyPath, depth = 0): Spot | undefined {
-    const isEdited = (edit: Edit): boolean => edit.path.length <= path.length + depth && isInLine(edit.path, path);
-    if (this.pending.length > 0 && this.pending.some(isEdited)) this.settle();
-    return spotAt(this.current.root, path);
+    const isEdited = (edit: Edit): boolean =>
+      edit.path.length <= path.length + depth && isEitherPrefix(edit.path, path);
+    if (this.pending.length > 0 && this.pending.some(isEdited)) this.applyPendingEdits();
+    return findAtPath(this.current.root, path);
   }
 
-  /** Whether the path was there before any edit. */
+  /** Whether the path existed before any edit. */
   had(path: KeyPath): boolean {
-    return spotAt(this.first.root, path) !== undefined;
+    return findAtPath(this.originalTree.root, path) !== undefined;
   }
 
-  /** The file's line before any edit: of this path, or of its nearest parent that was there. */
+  /** Returns the line of this path in the original file, or the line of its nearest parent that existed. */
   lineOf(path: KeyPath): number {
-    let spot: Spot = { node: this.first.root };
+    let match: Spot = { node: this.originalTree.root };
     for (const key of path) {
-      const next = step(spot.node, key);
+      const next = findChild(match.node, key);
       if (next === undefined) break;
-      spot = next;
+      match = next;
     }
-    const offset = (spot.pair?.key ?? spot.node).start;
+    const offset = (match.pair?.key ?? match.node).start;
     let line = this.firstLine;
     for (let at = this.original.indexOf('\n'); at >= 0 && at < offset; at = this.original.indexOf('\n', at + 1)) line++;
     return line;
   }
 
-  /** For an edit that touches only the text of this path, and leaves its neighbours' places as they are. */
+  /** Queues an edit that changes only the text of this path, and does not move its siblings to other paths. */
   queue(path: KeyPath, splice: Splice): void {
     this.pending.push({ path, splice });
-    // Through an alias, one place has several paths.
-    if (this.hasAliases) this.settle();
+    // With aliases, several paths lead to the same text, so edits cannot be batched by path.
+    if (this.hasAliases) this.applyPendingEdits();
   }
 
-  /** For any other edit. `plan` is given the document with nothing pending. */
-  splice(plan: () => Splice | undefined): void {
-    this.settle();
-    const splice = plan();
+  /** Makes an edit that `queue` cannot batch. Pending edits are applied before `buildSplice` is called. */
+  splice(buildSplice: () => Splice | undefined): void {
+    this.applyPendingEdits();
+    const splice = buildSplice();
     if (splice !== undefined) this.pending.push({ path: [], splice });
   }
 
-  /** The text with all edits. Parsing it again proves that they left it readable. */
+  /** Returns the text with all edits, and parses it again to check that it is still valid. */
   toString(): string {
-    this.settle();
+    this.applyPendingEdits();
     // The tree is not kept: with thousands of documents it would double the memory.
-    if (this.tree === undefined && this.text !== this.proven) parseTree(this.text);
-    this.proven = this.text;
+    if (this.tree === undefined && this.text !== this.validatedText) parseTree(this.text);
+    this.validatedText = this.text;
     return this.text;
   }
 
-  private settle(): void {
+  private applyPendingEdits(): void {
     if (this.pending.length === 0) return;
     // Where a map and its parent end on the same line, the inner one's new keys come first.
     const ordered = this.pending.toSorted((a, b) => a.splice.start - b.splice.start || b.path.length - a.path.length);
@@ -146,11 +150,13 @@ export class SourceDocument {
       text += this.text.slice(at, start) + replacement;
       at = end;
     }
-    // The parser ends a line there, and the editor would take the next line away with it.
-    if (/\r(?![\r\n])/.test(this.text)) throw new Error('one of its lines ends in a carriage return alone.');
+    // The parser treats a lone carriage return as a line break, but the editor does not, and would delete the next
+    // line.
+    if (/\r(?![\r\n])/.test(this.text))
+      throw new Error('one of its lines ends in a carriage return without a line feed.');
     this.text = text + this.text.slice(at);
     this.pending = [];
-    this.cachedPage = undefined;
+    this.cachedSource = undefined;
     this.tree = undefined;
   }
 }

@@ -4,19 +4,19 @@ import { ManifestFile } from './manifest-file.ts';
 /** YAML inside a string, such as an inline patch. */
 export interface Embedded {
   file: ManifestFile;
-  /** Puts the file's edits back into the string. */
+  /** Writes the file's edits back into the string. */
   save(): void;
 }
 
-/** In place of a scalar that is no literal block. A folded block's first line may end in a comment, which stays. */
-export function quotedInPlaceOf(spelled: string, text: string): string {
-  return JSON.stringify(text) + (/^>\S*([ \t]+#[^\r\n]*)/.exec(spelled)?.[1] ?? '');
+/** Formats the text that replaces any scalar but a literal block. A comment on a folded block's first line is kept. */
+export function quotedInPlaceOf(sourceText: string, text: string): string {
+  return JSON.stringify(text) + (/^>\S*([ \t]+#[^\r\n]*)/.exec(sourceText)?.[1] ?? '');
 }
 
 export function embeddedAt(at: Cursor, path: string): Embedded {
   const { document } = at;
   const original = at.text ?? '';
-  // The blank lines give its findings the lines of the outer file.
+  // The blank lines make the line numbers of findings match the outer file.
   const padding = '\n'.repeat(at.line);
   const file = new ManifestFile({ path, text: padding + original });
   const save = (): void => {
@@ -25,8 +25,8 @@ export function embeddedAt(at: Cursor, path: string): Embedded {
     document.splice(() => {
       const { start = 0, end = 0 } = document.find(at.path)?.node ?? {};
       const { text: outer, style } = document.page;
-      const spelled = outer.slice(start, end);
-      const [, header, indent = ''] = /^(\|[^\r\n]*)\s*?\n( *)\S/.exec(spelled) ?? [];
+      const sourceText = outer.slice(start, end);
+      const [, header, indent = ''] = /^(\|[^\r\n]*)\s*?\n( *)\S/.exec(sourceText) ?? [];
       const lines = text
         .trimEnd()
         .split('\n')
@@ -34,7 +34,7 @@ export function embeddedAt(at: Cursor, path: string): Embedded {
       return {
         start,
         end,
-        text: header === undefined ? quotedInPlaceOf(spelled, text) : [header, ...lines].join(style.eol),
+        text: header === undefined ? quotedInPlaceOf(sourceText, text) : [header, ...lines].join(style.eol),
       };
     });
   };

@@ -9,7 +9,10 @@ function isJson(text: string): boolean {
   }
 }
 
-/** kubectl takes JSON objects that simply follow each other, as `jq` prints them. Gives them if the text is that. */
+/**
+ * Splits JSON objects that follow each other, as `jq` prints them and kubectl accepts them. Returns `undefined` for any
+ * other text.
+ */
 export function splitJsonStream(text: string): string[] | undefined {
   if (!/^\s*\{/.test(text)) return undefined;
   const starts: number[] = [];

@@ -1,11 +1,11 @@
 import { type ListNode, type Node, skipBlanks } from './tree.ts';
 
-/** The habits of a document, which new lines follow. */
+/** The formatting of a document, which new lines follow. */
 export interface Style {
   eol: string;
   /** One level of indentation. */
   unit: string;
-  /** A list's dashes stand to the right of its key. */
+  /** Whether a list's dashes are indented relative to its key. */
   indentsLists: boolean;
   isJson: boolean;
 }
@@ -14,7 +14,7 @@ export function lineStart(text: string, at: number): number {
   return at === 0 ? 0 : text.lastIndexOf('\n', at - 1) + 1;
 }
 
-/** Before the line break. */
+/** Returns the offset just before the line break. */
 export function lineEnd(text: string, at: number): number {
   const end = text.indexOf('\n', at);
   return end < 0 ? text.length : end - Number(end > at && text[end - 1] === '\r');
@@ -28,12 +28,12 @@ export function isFirstOnLine(text: string, at: number): boolean {
   return text.slice(lineStart(text, at), at).trim() === '';
 }
 
-/** The white space that the line begins with. */
+/** Returns the white space at the start of the line. */
 export function indentAt(text: string, at: number): string {
   return /^[ \t]*/.exec(text.slice(lineStart(text, at), at))?.[0] ?? '';
 }
 
-/** The dash of a block list's item. */
+/** Returns the offset of the dash of a block list's item. */
 export function dashOf(text: string, list: ListNode, index: number): number {
   return index === 0 ? list.start : skipBlanks(text, list.items[index - 1]?.end ?? list.start);
 }
@@ -43,22 +43,22 @@ export function childrenOf(node: Node): Node[] {
   return node.type === 'list' ? node.items : [];
 }
 
-/** The comments from `start` to `end`, where `nodes` are all that stands there. */
+/** Returns the comments between `start` and `end`. `nodes` must include every node in that range. */
 export function commentsIn(text: string, start: number, end: number, nodes: readonly Node[]): string[] {
   const comments: string[] = [];
   let at = start;
-  const pass = (to: number): void => {
+  const collectUntil = (to: number): void => {
     comments.push(...(text.slice(at, to).match(/#[^\r\n]*/g) ?? []));
   };
   const visit = (node: Node): void => {
     childrenOf(node).forEach(visit);
     if (node.type !== 'scalar') return;
-    // The first line of a block of text may end in one.
-    pass(/[|>]/.test(text[node.start] ?? '') && node.start < node.end ? lineEnd(text, node.start) : node.start);
+    // The first line of a block scalar may end in a comment.
+    collectUntil(/[|>]/.test(text[node.start] ?? '') && node.start < node.end ? lineEnd(text, node.start) : node.start);
     at = Math.max(at, node.end);
   };
   nodes.forEach(visit);
-  pass(end);
+  collectUntil(end);
   return comments;
 }
 

@@ -3,14 +3,15 @@ import { SourceDocument } from './document.ts';
 import { columnOf, lineEnd } from './layout.ts';
 import type { Node } from './tree.ts';
 
-/** An item of a `List` as a document of its own, so that an edit has only that item parsed again. */
+/** An item of a `List` as a separate document, so that an edit causes only that item to be parsed again. */
 export interface ListItem {
+  /** The item's position in the list's document. */
   place: Cursor;
   root: Cursor;
 }
 
-function spanOf(text: string, node: Node): { start: number; end: number } {
-  // A block's last comment belongs to it.
+function getSpan(text: string, node: Node): { start: number; end: number } {
+  // The comment at the end of a block's last line belongs to the block.
   return { start: node.start, end: 'isFlow' in node && node.isFlow ? node.end : lineEnd(text, node.end) };
 }
 
@@ -20,16 +21,16 @@ export function splitItems(list: Cursor): ListItem[] {
   let [line, counted] = [document.firstLine, 0];
   return list.items().map((place) => {
     const node = document.find(place.path)?.node;
-    // An alias may lead from one item into another.
+    // An alias may refer to another item, so the items of a document with aliases are not split off.
     if (node?.type !== 'map' || document.hasAliases) return { place, root: place };
-    const { start, end } = spanOf(text, node);
+    const { start, end } = getSpan(text, node);
     for (; counted < start; counted++) if (text[counted] === '\n') line++;
     const padding = node.isFlow ? '' : ' '.repeat(columnOf(text, start));
     return { place, root: new Cursor(new SourceDocument(padding + text.slice(start, end), line, style.eol, style)) };
   });
 }
 
-/** Puts the edited items back. They must all be of one list. */
+/** Writes the edited items back into their list. They must all belong to the same list. */
 export function joinItems(items: readonly ListItem[]): void {
   const edited = items.filter(
     ({ place, root }) => root !== place && root.document.toString() !== root.document.original,
@@ -40,7 +41,7 @@ export function joinItems(items: readonly ListItem[]): void {
   const splices = edited.map(({ place, root }) => ({
     path: place.path,
     splice: {
-      ...spanOf(document.page.text, document.find(place.path)?.node as Node),
+      ...getSpan(document.page.text, document.find(place.path)?.node as Node),
       text: root.document.toString().trimStart(),
     },
   }));

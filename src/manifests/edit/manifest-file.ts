@@ -7,16 +7,18 @@ import { joinItems, type ListItem, splitItems } from './list-items.ts';
 import { SyntaxFault } from './tree.ts';
 import { expandedExtent, writtenOut } from './values.ts';
 
-/** A document, or an item of a `List`, that has a `kind`. The names are those that it was read with. */
+/**
+ * A document, or an item of a `List`, that has a `kind`. Its identifying fields keep their values from before any edit.
+ */
 export interface KubeObject {
   file: ManifestFile;
   root: Cursor;
-  /** `''` if it has none. */
+  /** `''` if the object has none. */
   apiVersion: string;
   kind: string;
   name: string;
   namespace: string | undefined;
-  /** Set it, and the object is left out of the file's new text. */
+  /** If this is set, the object is left out of the file's new text. */
   isRemoved: boolean;
 }
 
@@ -28,7 +30,7 @@ export interface Section {
 export interface Fault {
   cause: string;
   line: number;
-  /** It is valid, but too large. */
+  /** The file is valid, but too large. */
   isPastLimit?: boolean;
   readError?: Finding;
 }
@@ -36,13 +38,13 @@ export interface Fault {
 export interface FileText {
   path: string;
   text: string;
-  /** It lies where a template engine will read it, whether or not it parses. */
+  /** The file's name or location marks it as a template, even if it parses as YAML. */
   isTemplate?: boolean;
-  /** Why there is no text, for a file that a kustomization lists and that could not be read. */
+  /** Set for a file that a kustomization lists but that could not be read. */
   readError?: Finding;
 }
 
-/** Where a finding about an object, or a part of it, points. */
+/** Returns the location fields for a finding about an object, or about a part of it. */
 export function placeOf(
   { file, root, kind, name, namespace }: KubeObject,
   at: Cursor = root,
@@ -59,30 +61,30 @@ const DOCUMENT_START = /^(?=---(?:\s|$))/m;
 const TEMPLATE_SYNTAX = /\{\{|\{%|<%|^[ \t]*#@/m;
 const HEADER = /^(?:(?:---.*|%.*|[ \t]*(?:#.*)?)(?:\r?\n|$))*/;
 
-/** Beside this, `%YAML` and comments make no document. */
+/** A part that has only `---`, directives such as `%YAML`, and comments is not a document. */
 const isBlank = (text: string): boolean => !/^[ \t]*[^\s#%]/m.test(text.replace(/^---/, ''));
 
-/** A bare list holds references or settings more often than objects. */
+/** A top-level list holds references or settings more often than objects, so its items must have all three keys. */
 const isWholeObject = (item: Cursor): boolean => ['apiVersion', 'kind', 'metadata'].every((key) => item.at(key).isSet);
 
-/** Objects of a JSON stream may share a line, and a diff needs whole lines. */
-function inWholeLines(sections: readonly Section[]): Section[] {
-  const whole: Section[] = [];
+/** Objects of a JSON stream may share a line, but a diff needs whole lines. */
+function mergeIntoWholeLines(sections: readonly Section[]): Section[] {
+  const merged: Section[] = [];
   for (const section of sections) {
-    const last = whole.at(-1);
-    if (last === undefined || last.before.endsWith('\n')) whole.push(section);
+    const last = merged.at(-1);
+    if (last === undefined || last.before.endsWith('\n')) merged.push(section);
     else Object.assign(last, { before: last.before + section.before, after: last.after + section.after });
   }
-  return whole;
+  return merged;
 }
 
-/** A file of YAML documents, or of JSON. Each document is parsed alone, as Kubernetes does. */
+/** A file of YAML documents, or of JSON. Each document is parsed separately, as Kubernetes does. */
 export class ManifestFile {
   readonly path: string;
   readonly text: string;
   readonly roots: Cursor[] = [];
   readonly objects: KubeObject[] = [];
-  /** A template or a broken file has no roots and no objects, and is never changed. */
+  /** A template, like an invalid file, has no roots and no objects, and is never changed. */
   readonly isTemplate: boolean;
   readonly fault: Fault | undefined;
   private readonly parts: (string | SourceDocument)[] = [];
@@ -107,7 +109,7 @@ export class ManifestFile {
     }
   }
 
-  /** Presents a part of another file's document as a file of its own. Its edits go straight into that document. */
+  /** Presents a part of another file's document as a separate file. Edits go directly into that document. */
   static createView(path: string, root: Cursor): ManifestFile {
     const view = new ManifestFile({ path, text: '' });
     view.roots.push(root);
@@ -115,26 +117,30 @@ export class ManifestFile {
     return view;
   }
 
-  /** Each document before and after all edits. Call this or `render` once: it takes the removed objects out. */
+  /**
+   * Returns each document before and after all edits. Call this or `render` only once, since it deletes removed
+   * objects.
+   */
   sections(): Section[] {
     const removed = this.objects.filter(({ isRemoved }) => isRemoved).map(({ root }) => root);
-    const leaving = new Set(removed);
-    // Inner lists come later, and must be put back first.
+    const removedRoots = new Set(removed);
+    // Nested lists come later in the array, and must be written back first.
     for (const items of this.lists.toReversed()) {
       joinItems(items);
-      for (const { place, root } of items.toReversed()) if (leaving.has(root)) place.remove({ withComments: true });
+      for (const { place, root } of items.toReversed())
+        if (removedRoots.has(root)) place.remove({ withComments: true });
     }
-    const gone = new Set(removed.filter(({ path }) => path.length === 0).map(({ document }) => document));
+    const removedDocuments = new Set(removed.filter(({ path }) => path.length === 0).map(({ document }) => document));
     const sections = this.parts.map((part) => {
       if (typeof part === 'string') return { before: part, after: part };
-      // What stands above a document, a licence for one, may be about the whole file.
-      const header = gone.has(part) ? (HEADER.exec(part.original)?.[0] ?? '') : undefined;
+      // The comments above a removed document, such as a licence, may apply to the whole file, so they are kept.
+      const header = removedDocuments.has(part) ? (HEADER.exec(part.original)?.[0] ?? '') : undefined;
       return {
         before: part.original,
         after: header === undefined ? part.toString() : header.includes('#') ? header : '',
       };
     });
-    return inWholeLines(sections);
+    return mergeIntoWholeLines(sections);
   }
 
   render(): string {
@@ -143,7 +149,7 @@ export class ManifestFile {
       .join('');
   }
 
-  /** The same values with every alias written out. */
+  /** Returns the same values with every alias expanded. */
   withoutAliases(): string {
     return this.roots.map(({ document }) => `---\n${writtenOut(document.find([])?.node)}\n`).join('');
   }
@@ -157,7 +163,7 @@ export class ManifestFile {
       } catch (error) {
         if (!(error instanceof SyntaxFault)) throw error;
         if (error.message.includes('maxDepth')) {
-          const cause = `It has more than the limit of ${MAX_DEPTH} levels of nesting`;
+          const cause = `This file exceeds the limit of ${MAX_DEPTH} levels of nesting`;
           return { cause, line: line + error.line, isPastLimit: true };
         }
         const stream = texts.length === 1 ? splitJsonStream(part) : undefined;
@@ -166,17 +172,20 @@ export class ManifestFile {
       }
       for (let at = part.indexOf('\n'); at >= 0; at = part.indexOf('\n', at + 1)) line++;
     }
-    return this.aliasFault();
+    return this.checkAliasLimit();
   }
 
-  /** For the whole file, since many documents may each stay just below the limit. */
-  private aliasFault(): Fault | undefined {
+  /** The limit applies to the whole file, since many documents could each stay just below it. */
+  private checkAliasLimit(): Fault | undefined {
     const documents = this.parts.filter((part) => typeof part !== 'string').filter(({ hasAliases }) => hasAliases);
     if (documents[0] === undefined) return undefined;
-    const excess = excessOf(expandedExtent(documents.flatMap((one) => one.find([])?.node ?? [])), MANIFEST_EXTENT);
+    const excess = excessOf(
+      expandedExtent(documents.flatMap((document) => document.find([])?.node ?? [])),
+      MANIFEST_EXTENT,
+    );
     return excess === undefined
       ? undefined
-      : { cause: `Its aliases expand to ${excess}`, line: documents[0].firstLine, isPastLimit: true };
+      : { cause: `This file's aliases expand to ${excess}`, line: documents[0].firstLine, isPastLimit: true };
   }
 
   private collect(root: Cursor, implied?: { apiVersion: string; kind: string }): void {
@@ -185,7 +194,7 @@ export class ManifestFile {
     if (!kind) return;
     const [name = '', namespace] = [root.at('metadata', 'name').text, root.at('metadata', 'namespace').text];
     this.objects.push({ file: this, root, apiVersion, kind, name, namespace, isRemoved: false });
-    // The items of a typed list, such as a DeploymentList, may leave out what the list says.
+    // The items of a typed list, such as a DeploymentList, may omit their `kind` and `apiVersion`.
     if (!kind.endsWith('List')) return;
     this.collectItems(root.at('items'), { apiVersion, kind: kind.slice(0, -4) });
   }

@@ -11,16 +11,16 @@ export const STDIN = '-';
 
 const MANIFEST_NAME = /\.(ya?ml|json)$|^Kustomization$/i;
 const TEMPLATE_NAME = /\.(tpl|tmpl|gotmpl|j2|jinja2?|erb|tftpl|jsonnet|libsonnet)$|\.(ya?ml|json)\.(in|sed|template)$/i;
-const NOT_ENTERED = new Set(['.git', '.kubeusher', '.terraform', 'node_modules']);
+const SKIPPED_FOLDERS = new Set(['.git', '.kubeusher', '.terraform', 'node_modules']);
 
 export interface ReadFile extends FileText, Decoded {
-  /** The given folder in which it was found. */
+  /** The input folder in which the file was found. */
   folder?: string;
 }
 
 export interface Reading {
   files: ReadFile[];
-  /** An error for each that could not be read. */
+  /** An error for each path that could not be read. */
   findings: Finding[];
 }
 
@@ -30,62 +30,65 @@ function isInChart(path: string): boolean {
   return at >= 0 && existsSync(join(dirname(full.slice(0, at + 2)), 'Chart.yaml'));
 }
 
-const isSought = (name: string): boolean => MANIFEST_NAME.test(name) || TEMPLATE_NAME.test(name);
+const isManifestName = (name: string): boolean => MANIFEST_NAME.test(name) || TEMPLATE_NAME.test(name);
 
-/** Whether it lies in the folder, but has a name that `readFiles` does not look for. */
+/** Whether the file is inside the folder, but has a name that `readFiles` does not look for. */
 export function isPassedOver(path: string, folder: string): boolean {
-  return resolve(path).startsWith(join(resolve(folder), sep)) && !isSought(basename(path));
+  return resolve(path).startsWith(join(resolve(folder), sep)) && !isManifestName(basename(path));
 }
 
-function readOne(path: string, stdin: Buffer | undefined): ReadFile {
+function readInputFile(path: string, stdin: Buffer | undefined): ReadFile {
   if (path === STDIN && stdin !== undefined) return { path, ...decode(stdin, path) };
   return { path, isTemplate: TEMPLATE_NAME.test(path) || isInChart(path), ...decode(readWhole(path), path) };
 }
 
-/** Files, the manifests and templates anywhere below folders, or `-`. A file that two paths lead to is read once. */
+/**
+ * Reads files, stdin (`-`), and the manifests and templates anywhere below folders. A file is read only once, even if
+ * two paths lead to it.
+ */
 export function readFiles(paths: readonly string[], stdin?: Buffer): Reading {
-  const reading: Reading = { files: [], findings: [] };
+  const result: Reading = { files: [], findings: [] };
   const seen = new Set<string>();
   const visit = (path: string, name?: string, folder?: string): void => {
-    const isWanted = name === undefined || isSought(name);
+    const isWanted = name === undefined || isManifestName(name);
     try {
       const stats = path === STDIN ? undefined : statSync(path);
       if (name !== undefined && !stats?.isDirectory() && !(isWanted && stats?.isFile())) return;
       const identity = stats === undefined || stats.isFIFO() ? path : realpathSync(path);
       if (seen.has(identity)) return;
       seen.add(identity);
-      if (!stats?.isDirectory()) return void reading.files.push({ ...readOne(path, stdin), folder });
+      if (!stats?.isDirectory()) return void result.files.push({ ...readInputFile(path, stdin), folder });
       for (const entry of readdirSync(path).sort())
-        if (!NOT_ENTERED.has(entry)) visit(join(path, entry), entry, folder ?? path);
+        if (!SKIPPED_FOLDERS.has(entry)) visit(join(path, entry), entry, folder ?? path);
     } catch (error) {
       if (!isWanted && !existsSync(path)) return;
       const { id, message, fix, place } = unreadable(path, error);
-      reading.findings.push({ id, severity: 'error', message, fix, ...place });
+      result.findings.push({ id, severity: 'error', message, fix, ...place });
     }
   };
   for (const path of paths) visit(path);
-  return reading;
+  return result;
 }
 
-/** The parser quotes an alias or a tag that it does not know, and that may be a password which starts with `*` or `!`. */
-function withoutExcerpt(cause: string): string {
-  if (/^unidentified alias/.test(cause)) return 'a value that starts with * is an alias, and no anchor has its name';
-  return /\btag\b/.test(cause) ? 'a tag is not valid; a text that starts with ! needs quotes' : cause.slice(0, 200);
+/** The parser's error quotes an unknown alias or tag, which may really be a password that starts with `*` or `!`. */
+function sanitizeParserError(cause: string): string {
+  if (/^unidentified alias/.test(cause)) return 'a value that starts with * is an alias, and no anchor has that name';
+  return /\btag\b/.test(cause) ? 'a tag is not valid; a string that starts with ! needs quotes' : cause.slice(0, 200);
 }
 
 export function faultFinding({ path, text, fault }: ManifestFile): Finding[] {
   if (fault?.readError !== undefined) return [fault.readError];
-  // Folders hold all sorts of JSON, some of it with comments.
+  // Folders contain all sorts of JSON files, some with comments, so only those that look like manifests are reported.
   if (fault === undefined || (/\.json$/i.test(path) && !text.includes('"apiVersion"'))) return [];
   const place = { severity: 'error', file: path, line: fault.line } as const;
   if (fault.isPastLimit)
-    return [{ id: 'past-limit', message: `${fault.cause}.`, fix: 'Make it smaller, or leave it out.', ...place }];
-  const message = `This is not valid YAML: ${withoutExcerpt(fault.cause)}.`;
+    return [{ id: 'past-limit', message: `${fault.cause}.`, fix: 'Make the file smaller, or leave it out.', ...place }];
+  const message = `This is not valid YAML: ${sanitizeParserError(fault.cause)}.`;
   const fix = 'Check the indentation, brackets and quotes on this line and the one before.';
   return [{ id: 'invalid-yaml', message, fix, ...place, ...strayText(text, fault.line) }];
 }
 
-/** One bad file among many is a finding. If it is all that was given, it is bad input. */
+/** One bad file among many is a finding. If it is the only input, this throws an `InputError`. */
 export function refuseIfAllBad(goodFiles: number, findings: readonly Finding[]): void {
   const [only, ...others] = findings;
   if (goodFiles > 0 || only === undefined || others.length > 0) return;

@@ -2,19 +2,19 @@ import { isMap } from '../../model/spec.ts';
 import type { Style } from './layout.ts';
 import { isPlainSafe } from './scalars.ts';
 
-/** A value taken from a document together with its spelling, so that it keeps comments and quotes in a new place. */
+/** A value copied from a document with its source text, so that it keeps its comments and quotes when it is moved. */
 export class Excerpt {
   constructor(
     readonly value: unknown,
-    /** All that follows its key's colon. */
+    /** The source text after its key's colon. */
     readonly text: string,
-    /** Where that key stood. */
+    /** The column of that key. */
     readonly column: number,
-    /** It stood in a block, and may end in a comment. */
+    /** Whether the value was in a block map, where it may end in a comment. */
     readonly isBlock: boolean,
   ) {}
 
-  /** For a key in this column. */
+  /** Returns the text, indented for a key in this column. */
   at(column: number): string {
     const shift = column - this.column;
     const pad = ' '.repeat(Math.max(0, shift));
@@ -29,11 +29,14 @@ export function scalarText(value: unknown, { isJson }: Style): string {
   return typeof value === 'string' && !isJson && isPlainSafe(value) ? value : JSON.stringify(value ?? null);
 }
 
-function entriesOf(value: object): [string, unknown][] {
+function listDefinedEntries(value: object): [string, unknown][] {
   return Object.entries(value).filter((entry) => entry[1] !== undefined);
 }
 
-/** Between brackets: on one line, or with `indent` (that of the line it starts on) as JSON is usually laid out. */
+/**
+ * Formats a value in flow style, on one line. If `indent`, the indentation of its first line, is given, the value is
+ * spread over several lines like JSON.
+ */
 export function flowText(value: unknown, style: Style, indent?: string): string {
   if (value instanceof Excerpt) {
     if (value.isBlock) return flowText(value.value, style, indent);
@@ -50,22 +53,24 @@ export function flowText(value: unknown, style: Style, indent?: string): string 
 }
 
 export function flowPairs(entries: object, style: Style, indent?: string): string[] {
-  return entriesOf(entries).map(([key, item]) => `${scalarText(key, style)}: ${flowText(item, style, indent)}`);
+  return listDefinedEntries(entries).map(
+    ([key, item]) => `${scalarText(key, style)}: ${flowText(item, style, indent)}`,
+  );
 }
 
-function isFilled(value: unknown): value is object {
+function isNonEmptyCollection(value: unknown): value is object {
   return typeof value === 'object' && value !== null && Object.values(value).some((item) => item !== undefined);
 }
 
-/** A list item from its dash on, the dash being in this column. */
+/** Formats a list item, starting with its dash, which is in this column. */
 export function itemText(value: unknown, style: Style, column: number): string {
-  return `- ${isMap(value) && isFilled(value) ? blockPairs(value, style, column + 2) : flowText(value, style)}`;
+  return `- ${isMap(value) && isNonEmptyCollection(value) ? blockPairs(value, style, column + 2) : flowText(value, style)}`;
 }
 
-/** All that follows the colon of a key in this column. */
+/** Formats the text after the colon of a key that is in this column. */
 export function afterColon(value: unknown, style: Style, column: number): string {
   if (value instanceof Excerpt) return value.isBlock ? value.at(column) : ` ${value.at(column).trim()}`;
-  if (!isFilled(value)) return ` ${flowText(value, style)}`;
+  if (!isNonEmptyCollection(value)) return ` ${flowText(value, style)}`;
   const inner = column + (Array.isArray(value) && !style.indentsLists ? 0 : style.unit.length);
   const newLine = style.eol + ' '.repeat(inner);
   return Array.isArray(value)
@@ -73,8 +78,10 @@ export function afterColon(value: unknown, style: Style, column: number): string
     : newLine + blockPairs(value, style, inner);
 }
 
-/** Keys in this column, from the first key on. */
+/** Formats the entries of a block map whose keys are in this column. The first key is not indented. */
 export function blockPairs(entries: object, style: Style, column: number): string {
-  const pairs = entriesOf(entries).map(([key, item]) => `${scalarText(key, style)}:${afterColon(item, style, column)}`);
+  const pairs = listDefinedEntries(entries).map(
+    ([key, item]) => `${scalarText(key, style)}:${afterColon(item, style, column)}`,
+  );
   return pairs.join(style.eol + ' '.repeat(column));
 }

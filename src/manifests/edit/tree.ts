@@ -1,7 +1,7 @@
 import { FAILSAFE_SCHEMA, load, type State, Type, YAMLException } from 'js-yaml';
 import { resolvePlain, type Scalar } from './scalars.ts';
 
-/** Offsets into the document's text. `lead` is before any anchor or tag, `start` after them. */
+/** Offsets into the document's text. `lead` is before any anchor or tag, and `start` is after them. */
 interface Span {
   lead: number;
   start: number;
@@ -12,7 +12,7 @@ interface Span {
 export interface ScalarNode extends Span {
   type: 'scalar';
   value: Scalar;
-  /** As it is spelled, without quotes. */
+  /** The scalar as a string, without quotes and before any conversion to a number or a boolean. */
   text: string;
 }
 
@@ -56,14 +56,14 @@ export class SyntaxFault extends Error {
   }
 }
 
-// Scalars are resolved here, by Kubernetes's rules, and any tag is let through.
+// This file resolves scalars itself, by Kubernetes's rules, so the schema leaves them as strings and allows any tag.
 const anyTag = (['scalar', 'sequence', 'mapping'] as const).map((kind) => new Type('', { kind, multi: true }));
 const SCHEMA = FAILSAFE_SCHEMA.extend({ explicit: anyTag });
-// Not `\s` and `.`: to the parser, a no-break space and a line separator are text.
+// This avoids `\s` and `.`, because the parser treats a no-break space and a Unicode line separator as text.
 const BLANKS = /(?:[ \t\r\n]+|#[^\r\n]*)*/y;
 const PROPERTY = /[&!][^\s,[\]{}]*/y;
 
-/** The offset after any white space and comments. */
+/** Returns the offset after any white space and comments. */
 export function skipBlanks(text: string, from: number): number {
   const next = text.charCodeAt(from);
   if (next > 35) return from;
@@ -82,13 +82,13 @@ function skipProperties(text: string, lead: number): number {
   return at;
 }
 
-function trimmed(text: string, start: number, end: number): number {
+function findTrimmedEnd(text: string, start: number, end: number): number {
   let at = Math.min(end, text.length);
   while (at > start && text.charCodeAt(at - 1) <= 32) at--;
   return at;
 }
 
-function nothingAt(at: number): ScalarNode {
+function createEmptyScalar(at: number): ScalarNode {
   return { type: 'scalar', lead: at, start: at, end: at, value: null, text: '' };
 }
 
@@ -96,50 +96,52 @@ export function resolved(node: Node): Exclude<Node, AliasNode> {
   return node.type === 'alias' ? resolved(node.target) : node;
 }
 
-function pairOf(key: Node, value: Node): Pair {
-  const named = resolved(key);
-  // This is also how `{{ a template's expression }}` parses.
-  if (named.type !== 'scalar') throw new Error('a key is itself a map or a list');
-  // It would pass for a key of the outer map, and what it sets would go unseen.
-  if (named.text[0] === '\u00a0') throw new Error('a line is indented with no-break spaces');
-  return { name: named.text, key, value };
+function createPair(key: Node, value: Node): Pair {
+  const resolvedKey = resolved(key);
+  // A template expression such as `{{ .Values.name }}` also parses as a map that is used as a key.
+  if (resolvedKey.type !== 'scalar') throw new Error('a key is itself a map or a list');
+  // Such a key would be read as a key of the outer map, and the setting would be missed.
+  if (resolvedKey.text[0] === '\u00a0') throw new Error('a line is indented with no-break spaces');
+  return { name: resolvedKey.text, key, value };
 }
 
-/** The parser reports keys and values as one series, without the values that a flow map leaves out. */
-function pairsOf(text: string, children: Node[]): Pair[] {
+/** The parser reports keys and values as one sequence, which has no node for a value that a flow map omits. */
+function buildPairs(text: string, children: Node[]): Pair[] {
   const pairs: Pair[] = [];
   for (let index = 0; index < children.length; index++) {
     const key = children[index] as Node;
     if (key.lead === key.end) continue;
     const value = text[skipBlanks(text, key.end)] === ':' ? children[++index] : undefined;
-    pairs.push(pairOf(key, value ?? nothingAt(key.end)));
+    pairs.push(createPair(key, value ?? createEmptyScalar(key.end)));
   }
-  // A copy, since an array that has grown keeps spare room, and there are millions of them.
+  // The array is copied, because one that has grown keeps spare capacity, and there can be millions of them.
   return pairs.slice();
 }
 
 /** `[a: 1]` is a list of one map. */
-function flowItemsOf(text: string, children: Node[]): Node[] {
+function buildFlowItems(text: string, children: Node[]): Node[] {
   const items: Node[] = [];
   for (let index = 0; index < children.length; index++) {
     const item = children[index] as Node;
     const value = text[skipBlanks(text, item.end)] === ':' ? children[++index] : undefined;
     const { lead, start } = item;
-    items.push(value ? { type: 'map', isFlow: true, lead, start, end: value.end, pairs: [pairOf(item, value)] } : item);
+    items.push(
+      value ? { type: 'map', isFlow: true, lead, start, end: value.end, pairs: [createPair(item, value)] } : item,
+    );
   }
   return items;
 }
 
 /** The parser reports no node for a dash that has nothing after it. */
-function blockItemsOf(text: string, start: number, children: Node[], count: number): Node[] {
+function buildBlockItems(text: string, start: number, children: Node[], count: number): Node[] {
   if (children.length === count) return children.slice();
   const column = (at: number): number => at - text.lastIndexOf('\n', at);
   const items: Node[] = [];
   for (let [dash, index] = [start, 0]; items.length < count; ) {
-    // After an empty item, the parser takes an outer list's dash for one of this list.
+    // After an empty item, the parser mistakes an outer list's dash for one of this list.
     if (column(dash) !== column(start)) throw new Error('an inner list ends in an empty item, which needs a null');
     const child = children[index];
-    const item = child !== undefined && child.lead <= skipBlanks(text, dash + 1) ? child : nothingAt(dash + 1);
+    const item = child !== undefined && child.lead <= skipBlanks(text, dash + 1) ? child : createEmptyScalar(dash + 1);
     if (item === child) index++;
     items.push(item);
     dash = skipProperties(text, skipBlanks(text, item.end));
@@ -150,23 +152,24 @@ function blockItemsOf(text: string, start: number, children: Node[], count: numb
 interface Frame {
   opened: number;
   children: Node[];
-  /** What the parser made of the last child. */
+  /** The value that the parser produced for the last child. */
   lastResult: unknown;
 }
 
 type ParserState = State & { tag: string | null; anchor: string | null };
 
-function scalarOf(text: string, lead: number, start: number, { position, result, tag }: ParserState): ScalarNode {
-  const spelled = String(result ?? '');
+function buildScalar(text: string, lead: number, start: number, { position, result, tag }: ParserState): ScalarNode {
+  const content = String(result ?? '');
   const isResolved = tag === '?' || /^tag:yaml\.org,2002:(int|float|bool|null)$/.test(tag ?? '');
   // With `|+` the blank lines at the end are part of the value.
   const keepsBlanks = (text[start] === '|' || text[start] === '>') && /^.\d?\+/.test(text.slice(start, start + 3));
   const lastBreak = keepsBlanks ? text.lastIndexOf('\n', position - 1) : -1;
-  const end = lastBreak > start ? lastBreak - Number(text[lastBreak - 1] === '\r') : trimmed(text, start, position);
-  return { type: 'scalar', lead, start, end, value: isResolved ? resolvePlain(spelled) : spelled, text: spelled };
+  const end =
+    lastBreak > start ? lastBreak - Number(text[lastBreak - 1] === '\r') : findTrimmedEnd(text, start, position);
+  return { type: 'scalar', lead, start, end, value: isResolved ? resolvePlain(content) : content, text: content };
 }
 
-function nodeOf(
+function buildNode(
   text: string,
   { opened, children, lastResult }: Frame,
   state: ParserState,
@@ -175,30 +178,30 @@ function nodeOf(
   const lead = skipBlanks(text, opened);
   const start = skipProperties(text, lead);
   const { kind, position, result } = state;
-  // Whatever could be a block map's first key is parsed as one, and handed up, without its tag, if no colon follows.
-  const only = children.length === 1 && lastResult === result ? children[0] : undefined;
+  // The parser first tries a node as a block map's first key. If no colon follows, it reuses that node without its tag.
+  const onlyChild = children.length === 1 && lastResult === result ? children[0] : undefined;
   if (kind === 'scalar')
-    return only !== undefined && state.tag === null
-      ? Object.assign(only, { lead })
-      : scalarOf(text, lead, start, state);
+    return onlyChild !== undefined && state.tag === null
+      ? Object.assign(onlyChild, { lead })
+      : buildScalar(text, lead, start, state);
   if (kind === 'mapping' || kind === 'sequence') {
-    if (only !== undefined) return Object.assign(only, { lead });
+    if (onlyChild !== undefined) return Object.assign(onlyChild, { lead });
     const isFlow = text[start] === (kind === 'mapping' ? '{' : '[');
     if (kind === 'sequence') {
-      const items = isFlow ? flowItemsOf(text, children) : blockItemsOf(text, start, children, result.length);
+      const items = isFlow ? buildFlowItems(text, children) : buildBlockItems(text, start, children, result.length);
       return { type: 'list', lead, start, end: isFlow ? position : (items.at(-1)?.end ?? start + 1), isFlow, items };
     }
-    const pairs = pairsOf(text, children);
+    const pairs = buildPairs(text, children);
     return { type: 'map', lead, start, end: isFlow ? position : (pairs.at(-1)?.value.end ?? start), isFlow, pairs };
   }
-  if (text[start] !== '*' || position <= start) return nothingAt(Math.min(opened, text.length));
-  const end = trimmed(text, start, position);
+  if (text[start] !== '*' || position <= start) return createEmptyScalar(Math.min(opened, text.length));
+  const end = findTrimmedEnd(text, start, position);
   const target = anchors.get(text.slice(start + 1, end));
   if (target === undefined) throw new Error('an alias is inside its own anchor');
   return { type: 'alias', lead, start, end, target };
 }
 
-/** One document, with the place of every node. It accepts what Kubernetes accepts, such as a key given twice. */
+/** Parses one document, with the offsets of every node. It accepts what Kubernetes accepts, such as a duplicate key. */
 export function parseTree(text: string): Tree {
   const anchors = new Map<string, Node>();
   const frames: Frame[] = [{ opened: 0, children: [], lastResult: undefined }];
@@ -206,7 +209,7 @@ export function parseTree(text: string): Tree {
   const listener = (event: 'open' | 'close', state: State): void => {
     if (event === 'open') return void frames.push({ opened: state.position, children: [], lastResult: undefined });
     line = state.line;
-    const node = nodeOf(text, frames.pop() as Frame, state as ParserState, anchors);
+    const node = buildNode(text, frames.pop() as Frame, state as ParserState, anchors);
     const { anchor } = state as ParserState;
     if (anchor !== null) anchors.set(anchor, Object.assign(node, { anchor }));
     hasAliases ||= node.type === 'alias';
@@ -220,5 +223,5 @@ export function parseTree(text: string): Tree {
     if (error instanceof YAMLException) throw new SyntaxFault(error.reason, error.mark?.line ?? line);
     throw error instanceof Error ? new SyntaxFault(error.message, line) : error;
   }
-  return { root: frames[0]?.children[0] ?? nothingAt(0), hasAliases };
+  return { root: frames[0]?.children[0] ?? createEmptyScalar(0), hasAliases };
 }

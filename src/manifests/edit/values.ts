@@ -4,7 +4,7 @@ import { childrenOf } from './layout.ts';
 import { type MapNode, type Node, type Pair, resolved, type ScalarNode } from './tree.ts';
 
 export interface Entry {
-  /** The map that spells it out: another one, if it came through `<<`. */
+  /** The map that contains the pair. For a key that is inherited through `<<`, this is the merged map. */
   owner: MapNode;
   pair: Pair;
 }
@@ -14,12 +14,14 @@ export function isMerge({ name, key }: Pair): boolean {
   return name === '<<' && key.end - key.start === name.length;
 }
 
-function mergedMaps({ value }: Pair): MapNode[] {
+function listMergedMaps({ value }: Pair): MapNode[] {
   const source = resolved(value);
   return (source.type === 'list' ? source.items.map(resolved) : [source]).filter((node) => node.type === 'map');
 }
 
-/** As in kubectl, the last to give a key counts, even if it is a `<<`. Within one `<<`, the first map does. */
+/**
+ * As in kubectl, the last occurrence of a key wins, even if it comes from a `<<`. Within one `<<`, the first map wins.
+ */
 export function entryOf(map: MapNode, name: string): Entry | undefined {
   for (let index = map.pairs.length - 1; index >= 0; index--) {
     const pair = map.pairs[index] as Pair;
@@ -27,7 +29,7 @@ export function entryOf(map: MapNode, name: string): Entry | undefined {
       if (pair.name === name) return { owner: map, pair };
       continue;
     }
-    for (const source of mergedMaps(pair)) {
+    for (const source of listMergedMaps(pair)) {
       const entry = entryOf(source, name);
       if (entry !== undefined) return entry;
     }
@@ -37,38 +39,38 @@ export function entryOf(map: MapNode, name: string): Entry | undefined {
 
 export function namesOf({ pairs }: MapNode): string[] {
   if (!pairs.some(isMerge)) return [...new Set(pairs.map(({ name }) => name))];
-  const own = pairs.filter((pair) => !isMerge(pair)).map(({ name }) => name);
-  return [...new Set([...own, ...pairs.filter(isMerge).flatMap(mergedMaps).flatMap(namesOf)])];
+  const direct = pairs.filter((pair) => !isMerge(pair)).map(({ name }) => name);
+  return [...new Set([...direct, ...pairs.filter(isMerge).flatMap(listMergedMaps).flatMap(namesOf)])];
 }
 
 const isNonString = (node: Node): node is ScalarNode =>
   node.type === 'scalar' && typeof node.value !== 'string' && node.value !== null;
 
-/** The booleans and numbers below a node, and the keys that are read as other text than they spell. */
+/** Finds the booleans and numbers below a node, and the keys that Kubernetes reads as a different string. */
 export function nonStringsIn(root: Node): { path: KeyPath; isKey: boolean }[] {
-  const found: { path: KeyPath; isKey: boolean }[] = [];
+  const matches: { path: KeyPath; isKey: boolean }[] = [];
   const path: (string | number)[] = [];
   const enter = (step: string | number, value: Node, key?: Node): void => {
     path.push(step);
-    if (key && isNonString(key) && String(key.value) !== key.text) found.push({ path: [...path], isKey: true });
+    if (key && isNonString(key) && String(key.value) !== key.text) matches.push({ path: [...path], isKey: true });
     visit(resolved(value));
     path.pop();
   };
   const visit = (node: Node): void => {
     if (node.type === 'map') {
       for (const pair of node.pairs)
-        if (isMerge(pair)) mergedMaps(pair).forEach(visit);
+        if (isMerge(pair)) listMergedMaps(pair).forEach(visit);
         else enter(pair.name, pair.value, pair.key);
     } else if (node.type === 'list') {
       node.items.forEach((item, index) => {
         enter(index, item);
       });
     } else if (isNonString(node)) {
-      found.push({ path: [...path], isKey: false });
+      matches.push({ path: [...path], isKey: false });
     }
   };
   visit(root);
-  return found;
+  return matches;
 }
 
 export function plainOf(given: Node): unknown {
@@ -79,12 +81,15 @@ export function plainOf(given: Node): unknown {
   return Object.fromEntries(namesOf(node).map((name) => [name, plainOf(entryOf(node, name)?.pair.value ?? node)]));
 }
 
-/** What they would come to with their aliases written out, without writing them out. */
+/** Measures the size that the nodes would have with their aliases expanded, without expanding them. */
 export function expandedExtent(roots: readonly Node[]): Extent {
   return extentOf(roots, (node) => (node.type === 'scalar' ? node.text : childrenOf(node).map(resolved)));
 }
 
-/** As one line of YAML. Numbers and booleans keep their spelling, which matters once they are quoted. */
+/**
+ * Formats a node as one line of YAML, with its aliases expanded. Numbers and booleans keep their source text, which
+ * matters if they are quoted later.
+ */
 export function writtenOut(given: Node | undefined): string {
   const node = given && resolved(given);
   if (node === undefined) return 'null';

@@ -5,9 +5,9 @@ import type { Upgrade } from './migration.ts';
 
 interface Annotation {
   object: KubeObject;
-  /** The pod or the Service. */
-  holder: Cursor;
-  /** What the pattern captured: a container's name. */
+  /** The pod or Service that has the annotation. */
+  parent: Cursor;
+  /** The container name that the pattern captured. */
   container: string | undefined;
   value: string;
 }
@@ -15,19 +15,21 @@ interface Annotation {
 interface Replacement {
   pattern: RegExp;
   field: string;
-  /** The first target for which it is replaced, and the first minor that takes the field. */
+  /**
+   * `dueIn` is the first target minor that replaces the annotation, and `since` the first minor that accepts the field.
+   */
   dueIn: number;
   since(object: KubeObject): number;
-  /** Says whether the field now holds what the annotation said. */
+  /** Sets the field, and returns whether the annotation could be converted. */
   write(annotation: Annotation): boolean;
 }
 
-function profileWriter(field: string): Replacement['write'] {
-  return ({ holder, container, value }) => {
+function createProfileWriter(field: string): Replacement['write'] {
+  return ({ parent, container, value }) => {
     const owner =
       container === undefined
-        ? holder.at('spec')
-        : containersOf(holder).find((one) => one.at('name').text === container);
+        ? parent.at('spec')
+        : containersOf(parent).find((candidate) => candidate.at('name').text === container);
     const local = /^localhost\/(.+)/.exec(value)?.[1];
     const type = local
       ? 'Localhost'
@@ -40,8 +42,8 @@ function profileWriter(field: string): Replacement['write'] {
   };
 }
 
-function writeSysctls({ holder, value }: Annotation): boolean {
-  const sysctls = holder.at('spec', 'securityContext', 'sysctls');
+function writeSysctls({ parent, value }: Annotation): boolean {
+  const sysctls = parent.at('spec', 'securityContext', 'sysctls');
   const settings = value
     .split(',')
     .filter(Boolean)
@@ -60,8 +62,8 @@ const POD_REPLACEMENTS: readonly Replacement[] = [
     dueIn: 16,
     // Before 1.17 only kube-system could use these classes.
     since: ({ namespace }) => (namespace === 'kube-system' ? 11 : 17),
-    write({ object, holder }): boolean {
-      holder
+    write({ object, parent }): boolean {
+      parent
         .at('spec', 'priorityClassName')
         .setDefault(object.kind === 'DaemonSet' ? 'system-node-critical' : 'system-cluster-critical');
       return true;
@@ -78,21 +80,23 @@ const POD_REPLACEMENTS: readonly Replacement[] = [
     pattern:
       /^(?:seccomp\.security\.alpha\.kubernetes\.io\/pod|container\.seccomp\.security\.alpha\.kubernetes\.io\/(.+))$/,
     field: 'securityContext.seccompProfile',
-    // They work until 1.26, but Pod Security admission reads only the field.
+    // The annotations work until 1.26, but Pod Security admission reads only the field.
     dueIn: 25,
     since: () => 19,
-    write: profileWriter('seccompProfile'),
+    write: createProfileWriter('seccompProfile'),
   },
   {
     pattern: /^container\.apparmor\.security\.beta\.kubernetes\.io\/(.+)$/,
     field: 'securityContext.appArmorProfile',
     dueIn: 30,
     since: () => 30,
-    write: profileWriter('appArmorProfile'),
+    write: createProfileWriter('appArmorProfile'),
   },
 ];
 
-/** No server that can be upgraded acts on these, so setting the field would change what runs. */
+/**
+ * Every Kubernetes version that can be upgraded ignores these annotations, so setting the field would change the pods.
+ */
 const IGNORED: readonly { pattern: RegExp; field: string }[] = [
   { pattern: /^pod\.(alpha|beta)\.kubernetes\.io\/init-containers$/, field: 'initContainers' },
   { pattern: /^pod\.beta\.kubernetes\.io\/hostname$/, field: 'hostname' },
@@ -107,9 +111,9 @@ const SERVICE_REPLACEMENTS: readonly Replacement[] = [
     field: 'publishNotReadyAddresses',
     dueIn: 24,
     since: () => 11,
-    write({ holder, value }): boolean {
+    write({ parent, value }): boolean {
       const isOn = /^(1|t|true)$/i.test(value);
-      if (isOn) holder.at('spec', 'publishNotReadyAddresses').setDefault(true);
+      if (isOn) parent.at('spec', 'publishNotReadyAddresses').setDefault(true);
       return isOn || /^(0|f|false)$/i.test(value);
     },
   },
@@ -118,29 +122,29 @@ const SERVICE_REPLACEMENTS: readonly Replacement[] = [
 function reportIgnored(upgrade: Upgrade, object: KubeObject, at: Cursor, key: string): void {
   const field = IGNORED.find(({ pattern }) => pattern.test(key))?.field;
   if (field === undefined) return;
-  const fix = `If the pods need what it says, put that in spec.${field}. Then delete it.`;
+  const fix = `If the pods need this setting, put it in spec.${field}. Then delete the annotation.`;
   upgrade.report('warning', 'annotation-outdated', object, at, `Kubernetes ignores the annotation ${key}.`, fix);
 }
 
-/** A pod's or a Service's annotations that Kubernetes has given a field. */
+/** Replaces the annotations of a pod or a Service that Kubernetes now has a field for. */
 export function replaceAnnotations(upgrade: Upgrade, object: KubeObject): void {
   const isService = object.kind === 'Service' && object.apiVersion === 'v1';
   const replacements = isService ? SERVICE_REPLACEMENTS : POD_REPLACEMENTS;
-  const holder = isService ? object.root : podOf(object);
-  const annotations = holder?.at('metadata', 'annotations');
-  if (holder === undefined || annotations === undefined) return;
+  const parent = isService ? object.root : podOf(object);
+  const annotations = parent?.at('metadata', 'annotations');
+  if (parent === undefined || annotations === undefined) return;
   for (const key of annotations.keys()) {
     const at = annotations.at(key);
     reportIgnored(upgrade, object, at, key);
     const replacement = replacements.find(({ pattern, dueIn }) => dueIn <= upgrade.target.to && pattern.test(key));
     if (replacement === undefined) continue;
     const { pattern, field, since, write } = replacement;
-    if (!upgrade.isDue(since(object), object, at, `The field ${field}`)) continue;
-    const message = `The annotation ${key} has given way to ${field}.`;
-    // In a patch, a null takes the base's annotation away.
+    if (!upgrade.isDue(since(object), object, at, `Setting the field ${field}`)) continue;
+    const message = `Kubernetes has replaced the annotation ${key} with ${field}.`;
+    // In a patch, a null deletes the base's annotation.
     if (
       (upgrade.partial.has(object) && !at.isSet) ||
-      !write({ object, holder, container: pattern.exec(key)?.[1], value: at.text ?? '' })
+      !write({ object, parent, container: pattern.exec(key)?.[1], value: at.text ?? '' })
     ) {
       upgrade.report(
         'warning',
@@ -148,12 +152,18 @@ export function replaceAnnotations(upgrade: Upgrade, object: KubeObject): void {
         object,
         at,
         message,
-        'Its value or its container is not one that can be carried over: set the field by hand.',
+        "The annotation's value cannot be converted, or its container was not found. Set the field manually.",
       );
       continue;
     }
     at.remove();
     if (annotations.keys().length === 0) annotations.remove();
-    upgrade.changed('annotation-outdated', object, at, message, 'The field is set instead.');
+    upgrade.changed(
+      'annotation-outdated',
+      object,
+      at,
+      `Replaced the annotation ${key} with ${field}.`,
+      'The annotation is deprecated.',
+    );
   }
 }

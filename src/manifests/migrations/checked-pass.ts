@@ -25,37 +25,42 @@ export const isChanged = (sections: readonly Section[] = []): boolean =>
   sections.some(({ before, after }) => before !== after);
 const hasAliases = ({ roots }: ManifestFile): boolean => roots.some(({ document }) => document.hasAliases);
 
-/** An edit under an anchor reaches every alias of it. That is right only if the result equals that of the written-out file. */
-function sharingFaults(texts: readonly FileText[], pass: Pass, target: Target): Map<number, Finding> {
+/**
+ * An edit below an anchor also changes every alias of it. That is correct only if migrating the file with its aliases
+ * expanded gives the same values.
+ */
+function findSharedAnchorErrors(texts: readonly FileText[], pass: Pass, target: Target): Map<number, Finding> {
   const suspects = pass.files.flatMap((file, index) =>
     hasAliases(file) && isChanged(pass.sections[index]) ? index : [],
   );
   if (suspects.length === 0) return new Map();
-  const valuesOf = (text: string): unknown[] => new ManifestFile({ path: '', text }).roots.map(({ value }) => value);
-  const writtenOut = texts.map((file, index) =>
+  const parseValues = (text: string): unknown[] => new ManifestFile({ path: '', text }).roots.map(({ value }) => value);
+  const expandedTexts = texts.map((file, index) =>
     suspects.includes(index) ? { ...file, text: new ManifestFile(file).withoutAliases() } : file,
   );
-  const plain = runPass(writtenOut, target);
+  const expandedPass = runPass(expandedTexts, target);
   const wrong = suspects.filter(
-    (index) => !isDeepStrictEqual(valuesOf(textOf(pass.sections[index])), valuesOf(textOf(plain.sections[index]))),
+    (index) =>
+      !isDeepStrictEqual(parseValues(textOf(pass.sections[index])), parseValues(textOf(expandedPass.sections[index]))),
   );
-  const message = 'It needs a change under an anchor that its aliases must not share, so it is left as it is.';
-  const findingOf = ({ path, text }: FileText): Finding => {
+  const message =
+    'This file needs a change below an anchor that must not apply to its aliases, so it is left unchanged.';
+  const toFinding = ({ path, text }: FileText): Finding => {
     const line = text.slice(0, text.search(/[\s[{,]\*\w/) + 1).split('\n').length;
     return {
       id: 'anchor-shared',
       severity: 'error',
       message,
-      fix: 'Write the aliases out, and upgrade again.',
+      fix: 'Replace the aliases with their values, and run upgrade again.',
       file: path,
       line,
     };
   };
-  return new Map(wrong.map((index) => [index, findingOf(texts[index] as FileText)]));
+  return new Map(wrong.map((index) => [index, toFinding(texts[index] as FileText)]));
 }
 
-/** A fault of ours in one file must not stop the others: it is found by trying each alone. */
-function passWithoutFailures(
+/** An exception in one file must not stop the others. The failing files are found by migrating each file separately. */
+function runPassSkippingFailures(
   texts: readonly FileText[],
   target: Target,
 ): { pass: Pass; failures: Map<number, Finding> } {
@@ -67,12 +72,12 @@ function passWithoutFailures(
       try {
         runPass([text], target);
       } catch (error) {
-        const message = `It could not be edited safely, so it is left as it is: ${errorMessage(error)}`;
+        const message = `This file could not be edited safely, so it is left unchanged: ${errorMessage(error)}`;
         failures.set(index, {
           id: 'edit-failed',
           severity: 'error',
           message,
-          fix: 'Check that its objects have the usual shape, or change it by hand.',
+          fix: 'Check that its objects have the usual structure, or edit the file manually.',
           file: text.path,
         });
       }
@@ -87,9 +92,9 @@ function passWithoutFailures(
   }
 }
 
-/** Migrates all files at once. `faults` has, by index, those whose result must not be used. */
+/** Migrates all files at once. `faults` has an error, by file index, for each file whose result must not be used. */
 export function checkedPass(texts: readonly FileText[], target: Target): { pass: Pass; faults: Map<number, Finding> } {
-  const { pass, failures } = passWithoutFailures(texts, target);
-  const sound = texts.map((text, index) => (failures.has(index) ? { ...text, text: '' } : text));
-  return { pass, faults: new Map([...failures, ...sharingFaults(sound, pass, target)]) };
+  const { pass, failures } = runPassSkippingFailures(texts, target);
+  const usable = texts.map((text, index) => (failures.has(index) ? { ...text, text: '' } : text));
+  return { pass, faults: new Map([...failures, ...findSharedAnchorErrors(usable, pass, target)]) };
 }

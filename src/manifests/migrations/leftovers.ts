@@ -8,7 +8,7 @@ import type { Upgrade } from './migration.ts';
 
 const FIRST_WITHOUT_GIT_VOLUMES = 36;
 
-/** What is in a pod that no edit of the manifest can mend. */
+/** Reports the problems of a pod that `upgrade` cannot fix by editing the manifest. */
 export function checkPod(upgrade: Upgrade, object: KubeObject): void {
   const pod = podOf(object);
   const { to } = upgrade.target;
@@ -20,7 +20,7 @@ export function checkPod(upgrade: Upgrade, object: KubeObject): void {
     if (limits === undefined || line === undefined || line === limits.lines[0] || to <= line.to || seen.has(tag))
       continue;
     seen.add(tag);
-    const fix = `Take the manifest of a current ${limits.label}: a newer image alone may lack rights or settings.`;
+    const fix = `Use the manifest of a current ${limits.label} release, because a newer image may need other permissions or settings.`;
     upgrade.report(
       'warning',
       'image-too-old',
@@ -46,15 +46,15 @@ export function checkPod(upgrade: Upgrade, object: KubeObject): void {
 const OLD_VERSION = /\b[a-z][a-z0-9.]{0,60}\/v\d(?:alpha|beta)\d\b/g;
 const KIND = /^[\s-]*["']?kind["']?\s*[:=]\s*["']?(\w+)/;
 
-function nearestKind(lines: readonly string[], index: number): string | undefined {
-  for (const step of [0, 1, -1, 2, -2, 3, 4, 5, 6]) {
-    const kind = KIND.exec(lines[index + step] ?? '')?.[1];
+function findNearestKind(lines: readonly string[], index: number): string | undefined {
+  for (const offset of [0, 1, -1, 2, -2, 3, 4, 5, 6]) {
+    const kind = KIND.exec(lines[index + offset] ?? '')?.[1];
     if (kind !== undefined) return kind;
   }
   return undefined;
 }
 
-/** Old APIs where only their text can be seen: in a template, or in a manifest inside another file. */
+/** Finds removed API versions that cannot be edited, because they are in a template or embedded in another file. */
 export function findUnreachable(
   { path, text, isTemplate }: ManifestFile,
   to: number,
@@ -62,14 +62,14 @@ export function findUnreachable(
 ): Finding[] {
   if (!isTemplate && !/^[ \t]+(- )?"?apiVersion"?:.*(alpha|beta)/m.test(text)) return [];
   const lines = text.split('\n');
-  // Such a template picks the version by itself.
+  // A template that checks the cluster's capabilities or version may choose the right API version itself.
   const severity = isTemplate && !/Capabilities|semverCompare/.test(text) ? 'error' : 'warning';
   return lines.flatMap((line, index): Finding[] => {
     const isDeclared = isTemplate
       ? !/^\s*#/.test(line)
       : /^[ \t]+(- )?"?apiVersion"?:/.test(line) && !handledLines.has(index + 1);
     const versions = isDeclared ? (line.match(OLD_VERSION) ?? []) : [];
-    const kind = versions.length === 0 ? undefined : nearestKind(lines, index);
+    const kind = versions.length === 0 ? undefined : findNearestKind(lines, index);
     const old = versions.find((version) => removalOf(version, kind, to) !== undefined);
     const removal = old === undefined ? undefined : removalOf(old, kind, to);
     if (removal === undefined) return [];
@@ -78,8 +78,8 @@ export function findUnreachable(
       {
         id: isTemplate ? 'template-outdated' : 'embedded-manifest-outdated',
         severity,
-        message: `${old}${kind ? ` ${kind}` : ''} is gone from 1.${removal.goneIn}, and ${isTemplate ? 'a template' : 'a manifest inside another file'} is not edited.`,
-        fix: `${next ? `Move it to ${next}` : 'Replace it'} by hand. To see the changes, pipe the plain manifest through: kubeusher upgrade - --to 1.${to}`,
+        message: `${old}${kind ? ` ${kind}` : ''} was removed in 1.${removal.goneIn}, and upgrade does not edit ${isTemplate ? 'templates' : 'a manifest inside another file'}.`,
+        fix: `${next ? `Move it to ${next}` : 'Replace it'} manually. To see the changes, pipe the plain manifest through: kubeusher upgrade - --to 1.${to}`,
         file: path,
         line: index + 1,
       },

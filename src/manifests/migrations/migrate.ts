@@ -21,9 +21,9 @@ import { followReferences } from './references.ts';
 import { followRoles } from './roles.ts';
 import { quoteStrings } from './strings.ts';
 
-function remoteFindings({ path, roots }: ManifestFile, family: Family | undefined, to: number): Finding[] {
+function reportRemoteManifests({ path, roots }: ManifestFile, family: Family | undefined, to: number): Finding[] {
   const listed = family?.kustomizations.find(({ file }) => file.path === path)?.remotes;
-  // RKE's cluster.yml has such a list too.
+  // RKE's cluster.yml can also list remote manifests.
   const remotes =
     listed ??
     roots.slice(0, 1).flatMap((root) =>
@@ -35,23 +35,23 @@ function remoteFindings({ path, roots }: ManifestFile, family: Family | undefine
   return remotes.map((at) => ({
     id: 'remote-manifest',
     severity: 'warning',
-    message: `${at.text?.replace(/\/\/[^/@]*@/, '//')} is fetched from elsewhere, so it is neither checked nor changed.`,
-    fix: `Check that this release of it supports Kubernetes 1.${to}.`,
+    message: `${at.text?.replace(/\/\/[^/@]*@/, '//')} is a remote manifest, so it is neither checked nor changed.`,
+    fix: `Check that this release of the manifest supports Kubernetes 1.${to}.`,
     file: path,
     line: at.line,
   }));
 }
 
-/** Edits the files in place, and gives what was done and what is left. */
+/** Edits the files in place, and returns findings for the edits and for the remaining problems. */
 export function migrate(files: readonly ManifestFile[], families: readonly Family[], target: Target): Finding[] {
-  const familyOf = new Map(families.flatMap((family) => [...family.files].map((file) => [file, family] as const)));
+  const familyByFile = new Map(families.flatMap((family) => [...family.files].map((file) => [file, family] as const)));
   const kustomizations = families.flatMap((family) => family.kustomizations);
   const patches = kustomizations.flatMap(patchesIn);
   const upgrade = new Upgrade([...new Set([...files, ...patches])], target);
   const unlisted = findUnlistedPatches(files, families);
   for (const object of [...patches.flatMap(({ objects }) => objects), ...unlisted]) upgrade.partial.add(object);
   upgrade.namespaceOf = ({ file, namespace }) => {
-    const family = familyOf.get(file);
+    const family = familyByFile.get(file);
     return (family && namespaceGivenTo(file, family)) ?? namespace;
   };
 
@@ -64,16 +64,16 @@ export function migrate(files: readonly ManifestFile[], families: readonly Famil
 
   const moves = new Map<KubeObject, Pick<Base, 'hadSelector' | 'movedTo'>>();
   for (const object of objects) {
-    // All that only reads comes before the first edit of most objects, which saves parsing them again.
+    // These steps only read most objects. Running them before the first edit avoids parsing the object again.
     for (const step of [checkPod, followNodeLabels, replaceAnnotations, followReferences, followRoles])
       step(upgrade, object);
     if (unlisted.has(object)) convertUnlistedPatch(upgrade, object);
     if (upgrade.partial.has(object)) continue;
-    if (!familyOf.has(object.file)) {
+    if (!familyByFile.has(object.file)) {
       convertObject(upgrade, object);
       continue;
     }
-    const listedBy = familyOf.get(object.file)?.listedBy.get(object.file);
+    const listedBy = familyByFile.get(object.file)?.listedBy.get(object.file);
     const getsSelector = SELECTING.test(object.kind) && listedBy?.every(setsSelectors) === true;
     const hadSelector = getsSelector || object.root.at('spec', 'selector').isSet;
     moves.set(object, { hadSelector, movedTo: convertObject(upgrade, object, getsSelector) });
@@ -90,8 +90,11 @@ export function migrate(files: readonly ManifestFile[], families: readonly Famil
     compareBuilds();
   }
   for (const object of objects) reportOutdatedTargets(upgrade, object);
-  // Last, because it judges what the patches build.
+  // This comes last, because it checks the workloads as the upgraded patches build them.
   labelNamespaces(upgrade, families);
   for (const { save } of kustomizations.flatMap(({ embedded }) => embedded)) save();
-  return [...upgrade.findings, ...files.flatMap((file) => remoteFindings(file, familyOf.get(file), target.to))];
+  return [
+    ...upgrade.findings,
+    ...files.flatMap((file) => reportRemoteManifests(file, familyByFile.get(file), target.to)),
+  ];
 }

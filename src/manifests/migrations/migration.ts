@@ -8,22 +8,22 @@ export interface Target {
   to: number;
   /** Only changes that a cluster on this minor accepts are made. Without `--from` it equals `to`. */
   from: number;
-  /** Whether namespaces get `enforce` labels, not only `warn` and `audit`. Absent if the user has not chosen. */
+  /** Whether namespaces get `enforce` labels in addition to `warn` and `audit`. Unset if the user has not chosen. */
   enforce?: boolean;
   /** The Pod Security level of the spec that this file belongs to. */
   findSpecLevel?(path: string): Level | undefined;
-  /** What is left out of the move away from PodSecurityPolicy: its last step, or all of it. */
+  /** Which part of the migration from PodSecurityPolicy to skip: only the removal of the policies, or all of it. */
   skips?: 'policy-removal' | 'policy-migration';
 }
 
-/** All the input of one `upgrade`. Migrations edit its objects in place, and say what they did. */
+/** All the input of one `upgrade` run. Migrations edit its objects in place, and report what they did. */
 export class Upgrade {
   readonly findings: Finding[] = [];
   readonly objects: KubeObject[];
-  /** kustomize patches and their like: parts of objects, whose missing fields are somewhere else. */
+  /** Kustomize patches and similar partial objects, whose missing fields are set elsewhere. */
   readonly partial = new Set<KubeObject>();
 
-  /** Where the object ends up, which its kustomization may decide. */
+  /** Returns the namespace that the object is applied to, which its kustomization may set. */
   namespaceOf = (object: KubeObject): string | undefined => object.namespace;
 
   constructor(
@@ -33,20 +33,24 @@ export class Upgrade {
     this.objects = files.flatMap((file) => file.objects);
   }
 
-  /** An edit that was made. */
+  /** Reports an edit. `message` says what was changed, and `fix` gives the reason or details. */
   changed(id: string, object: KubeObject, at: Cursor, message: string, fix: string): void {
     this.report('info', id, object, at, message, fix);
   }
 
-  /** `error`: the target will refuse the object, or it will not work there, and a person must act. */
+  /**
+   * Severity `error` means that the target rejects the object, or that it will not work there, so the user must act.
+   */
   report(severity: Severity, id: string, object: KubeObject, at: Cursor, message: string, fix: string): void {
     this.findings.push({ id, severity, message, fix, ...placeOf(object, at) });
   }
 
-  /** Whether a change that needs this minor can be made now. If not, it is listed with the version that it waits for. */
-  isDue(since: number, object: KubeObject, at: Cursor, what: string): boolean {
+  /**
+   * Returns whether the running cluster accepts a change that needs this minor. If not, reports the change as deferred.
+   */
+  isDue(since: number, object: KubeObject, at: Cursor, change: string): boolean {
     if (since <= this.target.from) return true;
-    const message = `${what} waits for Kubernetes 1.${since}.`;
+    const message = `${change} is deferred until the cluster runs Kubernetes 1.${since}.`;
     this.report(
       'warning',
       'change-deferred',

@@ -8,7 +8,7 @@ const MASTER = 'node-role.kubernetes.io/master';
 const CONTROL_PLANE = 'node-role.kubernetes.io/control-plane';
 const FIRST_WITH_NEW_TAINT = 24;
 
-/** Nodes have the new label from `since`; it is worth changing for a target from `dueIn`. */
+/** Nodes have the new label from minor `since`. The label is replaced if the target is `dueIn` or later. */
 const SUCCESSORS = new Map([
   ['beta.kubernetes.io/os', { label: 'kubernetes.io/os', since: 14, dueIn: 14 }],
   ['beta.kubernetes.io/arch', { label: 'kubernetes.io/arch', since: 14, dueIn: 14 }],
@@ -18,38 +18,46 @@ const SUCCESSORS = new Map([
   [MASTER, { label: CONTROL_PLANE, since: 20, dueIn: FIRST_WITH_NEW_TAINT }],
 ]);
 
-/** Every `key` and `topologyKey` below this place, but for those that select pods. */
-function labelNamesIn(at: Cursor, value: unknown = at.value): Cursor[] {
-  if (Array.isArray(value)) return value.flatMap((item, index) => labelNamesIn(at.at(index), item));
+/** Finds every `key` and `topologyKey` below the cursor, except in selectors for pods and namespaces. */
+function findNodeLabelFields(at: Cursor, value: unknown = at.value): Cursor[] {
+  if (Array.isArray(value)) return value.flatMap((item, index) => findNodeLabelFields(at.at(index), item));
   return Object.entries(isMap(value) ? value : {}).flatMap(([key, item]) => {
     if (key === 'key' || key === 'topologyKey') return [at.at(key)];
-    return key === 'labelSelector' || key === 'namespaceSelector' ? [] : labelNamesIn(at.at(key), item);
+    return key === 'labelSelector' || key === 'namespaceSelector' ? [] : findNodeLabelFields(at.at(key), item);
   });
 }
 
 function renameLabels(upgrade: Upgrade, object: KubeObject, selector: Cursor | undefined, terms: Cursor[]): void {
-  const follow = (old: string, at: Cursor, change: (label: string) => void): void => {
+  const replaceLabel = (old: string, at: Cursor, change: (label: string) => void): void => {
     const next = SUCCESSORS.get(old);
     if (
       next === undefined ||
       upgrade.target.to < next.dueIn ||
-      !upgrade.isDue(next.since, object, at, `The label ${next.label}`)
+      !upgrade.isDue(next.since, object, at, `Switching to the label ${next.label}`)
     )
       return;
     change(next.label);
-    upgrade.changed('label-outdated', object, at, `The node label ${old} is outdated.`, `It is now ${next.label}.`);
+    upgrade.changed(
+      'label-outdated',
+      object,
+      at,
+      `Replaced the node label ${old} with ${next.label}.`,
+      'The old label is deprecated.',
+    );
   };
   for (const key of selector?.keys() ?? []) {
     const at = selector?.at(key) as Cursor;
-    follow(key, at, (label) => (at.parent.at(label).exists ? at.remove() : at.rename(label)));
+    replaceLabel(key, at, (label) => (at.parent.at(label).exists ? at.remove() : at.rename(label)));
   }
-  const names = terms.flatMap((term) => labelNamesIn(term)).map((at) => ({ at, name: at.text ?? '' }));
-  // Terms that name both already serve old and new nodes alike.
-  const single = names.filter(({ name }) => !names.some((other) => other.name === SUCCESSORS.get(name)?.label));
-  for (const { at, name } of single) follow(name, at, (label) => at.set(label));
+  const names = terms.flatMap((term) => findNodeLabelFields(term)).map((at) => ({ at, name: at.text ?? '' }));
+  // Terms that use both labels already match old and new nodes.
+  const withoutSuccessor = names.filter(
+    ({ name }) => !names.some((other) => other.name === SUCCESSORS.get(name)?.label),
+  );
+  for (const { at, name } of withoutSuccessor) replaceLabel(name, at, (label) => at.set(label));
 }
 
-function tolerateBoth(upgrade: Upgrade, object: KubeObject, tolerations: Cursor): void {
+function addControlPlaneToleration(upgrade: Upgrade, object: KubeObject, tolerations: Cursor): void {
   const all = upgrade.target.to < FIRST_WITH_NEW_TAINT ? [] : tolerations.items();
   for (const old of all.filter((toleration) => toleration.at('key').text === MASTER)) {
     const isCovered = all.some((other) => {
@@ -65,8 +73,8 @@ function tolerateBoth(upgrade: Upgrade, object: KubeObject, tolerations: Cursor)
       'toleration-outdated',
       object,
       old,
-      'From 1.24 control planes have the taint control-plane, not only master.',
-      'It now tolerates both.',
+      'Added a toleration for the control-plane taint, next to the one for master.',
+      'Control plane nodes have that taint from 1.24.',
     );
   }
 }
@@ -76,7 +84,7 @@ export function followNodeLabels(upgrade: Upgrade, object: KubeObject): void {
   const spec = podOf(object)?.at('spec');
   if (spec !== undefined) {
     renameLabels(upgrade, object, spec.at('nodeSelector'), [spec.at('affinity'), spec.at('topologySpreadConstraints')]);
-    tolerateBoth(upgrade, object, spec.at('tolerations'));
+    addControlPlaneToleration(upgrade, object, spec.at('tolerations'));
   }
   if (kind === 'StorageClass') renameLabels(upgrade, object, undefined, [root.at('allowedTopologies')]);
   if (kind === 'PersistentVolume') renameLabels(upgrade, object, undefined, [root.at('spec', 'nodeAffinity')]);

@@ -5,7 +5,7 @@ import { findArgoSpec, isFluxKustomization } from './kustomize/gitops.ts';
 import { partsOf } from './kustomize/selection.ts';
 import type { Upgrade } from './migration.ts';
 
-function referencesOf(object: KubeObject): Cursor[] {
+function listReferences(object: KubeObject): Cursor[] {
   const { root, kind } = object;
   const owners = root.at('metadata', 'ownerReferences').items();
   if (isFluxKustomization(object)) return [...owners, ...root.at('spec', 'healthChecks').items()];
@@ -17,36 +17,36 @@ function referencesOf(object: KubeObject): Cursor[] {
   return [...owners, root.at('spec', 'scaleTargetRef'), root.at('spec', 'targetRef'), ...described];
 }
 
-/** Argo CD matches these by group and kind, and `extensions` is the only group that objects leave. */
-function followIgnoredDifferences(upgrade: Upgrade, object: KubeObject): void {
+/** Argo CD matches these entries by group and kind, and `extensions` is the only group that kinds have moved out of. */
+function updateIgnoredDifferences(upgrade: Upgrade, object: KubeObject): void {
   for (const entry of findArgoSpec(object)?.at('ignoreDifferences').items() ?? []) {
     const [at, kind] = [entry.at('group'), entry.at('kind').text ?? ''];
     const next = at.text === 'extensions' ? successorOf('extensions/v1beta1', kind, upgrade.target) : undefined;
-    if (next === undefined || !upgrade.isDue(next.since, object, at, `The reference's move to ${next.apiVersion}`))
+    if (next === undefined || !upgrade.isDue(next.since, object, at, `Changing the reference to ${next.apiVersion}`))
       continue;
     const { group } = partsOf(next.apiVersion);
     at.set(group);
-    const message = `Argo CD ignores differences in each ${kind} of the group extensions.`;
-    upgrade.changed('reference-outdated', object, at, message, `It now names the group ${group}.`);
+    const message = `Changed the group of Argo CD's ignoreDifferences entry for ${kind} from extensions to ${group}.`;
+    upgrade.changed('reference-outdated', object, at, message, 'Argo CD matches the entry by group.');
   }
 }
 
-/** What names an object by `apiVersion` and `kind` follows it. */
+/** Updates references that identify another object by a removed `apiVersion` and its `kind`. */
 export function followReferences(upgrade: Upgrade, object: KubeObject): void {
-  followIgnoredDifferences(upgrade, object);
-  for (const reference of referencesOf(object)) {
+  updateIgnoredDifferences(upgrade, object);
+  for (const reference of listReferences(object)) {
     const [at, kind] = [reference.at('apiVersion'), reference.at('kind').text ?? ''];
     const old = at.text ?? '';
     const next = successorOf(old, kind, upgrade.target);
-    if (next === undefined || !upgrade.isDue(next.since, object, at, `The reference's move to ${next.apiVersion}`))
+    if (next === undefined || !upgrade.isDue(next.since, object, at, `Changing the reference to ${next.apiVersion}`))
       continue;
     at.set(next.apiVersion);
     upgrade.changed(
       'reference-outdated',
       object,
       at,
-      `It refers to ${old} ${kind}.`,
-      `It now refers to ${next.apiVersion}.`,
+      `Changed a reference from ${old} ${kind} to ${next.apiVersion}.`,
+      'The target no longer serves the old API version.',
     );
   }
 }

@@ -12,63 +12,63 @@ const MOVED = [
   { group: 'networking.k8s.io', resources: ['ingresses'], goneIn: 22 },
 ];
 
-/** What the new groups hold beside the moved resources. Naming the group must not grant these. */
-const NEIGHBOURS: Record<string, RegExp> = {
+/** The other resources of each new group. Adding the group to a rule must not grant access to these. */
+const OTHER_RESOURCES: Record<string, RegExp> = {
   apps: /^(\*|statefulsets|controllerrevisions)/,
   'networking.k8s.io': /^(\*|ingressclasses|ipaddresses|servicecidrs)/,
   policy: /^(\*|poddisruptionbudgets)/,
 };
 
-const wordsOf = (list: Cursor): string[] => list.items().map(({ text }) => text ?? '');
-const covers = (list: string[], word: string): boolean => list.includes(word) || list.includes('*');
+const listStrings = (list: Cursor): string[] => list.items().map(({ text }) => text ?? '');
+const covers = (list: string[], value: string): boolean => list.includes(value) || list.includes('*');
 
-function isGranted(rules: Cursor[], group: string, resource: string, by: Cursor): boolean {
-  const names = wordsOf(by.at('resourceNames'));
+function isGranted(rules: Cursor[], group: string, resource: string, original: Cursor): boolean {
+  const names = listStrings(original.at('resourceNames'));
   return rules.some((rule) => {
-    const own = wordsOf(rule.at('resourceNames'));
+    const ruleNames = listStrings(rule.at('resourceNames'));
     return (
-      covers(wordsOf(rule.at('apiGroups')), group) &&
-      covers(wordsOf(rule.at('resources')), resource) &&
-      wordsOf(by.at('verbs')).every((verb) => covers(wordsOf(rule.at('verbs')), verb)) &&
-      (own.length === 0 || (names.length > 0 && names.every((name) => own.includes(name))))
+      covers(listStrings(rule.at('apiGroups')), group) &&
+      covers(listStrings(rule.at('resources')), resource) &&
+      listStrings(original.at('verbs')).every((verb) => covers(listStrings(rule.at('verbs')), verb)) &&
+      (ruleNames.length === 0 || (names.length > 0 && names.every((name) => ruleNames.includes(name))))
     );
   });
 }
 
-/** For each new group, the resources that the role no longer reaches. */
-function lostBy(rule: Cursor, rules: Cursor[], { to, from }: Target): Map<string, string[]> {
-  const named = wordsOf(rule.at('resources'));
+/** Returns, for each new group, the moved resources that the role no longer grants access to. */
+function findLostResources(rule: Cursor, rules: Cursor[], { to, from }: Target): Map<string, string[]> {
+  const named = listStrings(rule.at('resources'));
   const lost = new Map<string, string[]>();
-  // From 1.25 no group has policies.
+  // From 1.25, no group has PodSecurityPolicy.
   for (const { group, resources } of MOVED.filter(
     ({ group, goneIn }) => goneIn <= to && (group !== 'policy' || from < 25),
   )) {
-    const reached = named.includes('*')
+    const granted = named.includes('*')
       ? resources
       : named.filter((name) => resources.includes(name.split('/')[0] ?? ''));
-    const missing = reached.filter((name) => !isGranted(rules, group, name, rule));
+    const missing = granted.filter((name) => !isGranted(rules, group, name, rule));
     if (missing.length > 0) lost.set(group, [...(lost.get(group) ?? []), ...missing]);
   }
   return lost;
 }
 
-/** A rule for the group `extensions` gets the groups that its resources moved to, and no right that it did not have. */
+/** Gives a rule for the group `extensions` the groups that its resources moved to, without adding any permission. */
 export function followRoles(upgrade: Upgrade, object: KubeObject): void {
   if (!object.kind.endsWith('Role') || !object.apiVersion.startsWith('rbac.')) return;
   const list = object.root.at('rules');
   for (const rule of list.items()) {
     const groups = rule.at('apiGroups');
-    const position = wordsOf(groups).indexOf(OLD_GROUP);
-    const lost = position < 0 ? new Map<string, string[]>() : lostBy(rule, list.items(), upgrade.target);
-    const named = wordsOf(rule.at('resources'));
-    const isApart = (group: string): boolean => named.some((name) => NEIGHBOURS[group]?.test(name));
+    const position = listStrings(groups).indexOf(OLD_GROUP);
+    const lost = position < 0 ? new Map<string, string[]>() : findLostResources(rule, list.items(), upgrade.target);
+    const named = listStrings(rule.at('resources'));
+    const needsSeparateRule = (group: string): boolean => named.some((name) => OTHER_RESOURCES[group]?.test(name));
     const stillServed = MOVED.filter(({ goneIn }) => goneIn > upgrade.target.from).flatMap(
       ({ resources }) => resources,
     );
     let isOldNeeded =
-      [...lost.keys()].some(isApart) || named.some((name) => stillServed.includes(name.split('/')[0] ?? ''));
+      [...lost.keys()].some(needsSeparateRule) || named.some((name) => stillServed.includes(name.split('/')[0] ?? ''));
     for (const [group, resources] of lost) {
-      if (isApart(group))
+      if (needsSeparateRule(group))
         list.append({
           apiGroups: [group],
           resources,
@@ -84,8 +84,8 @@ export function followRoles(upgrade: Upgrade, object: KubeObject): void {
       'role-outdated',
       object,
       groups,
-      `A rule grants resources of the group ${OLD_GROUP} that have moved.`,
-      `It now grants them in ${listed([...lost.keys()])}.`,
+      `Updated an RBAC rule to grant its resources in ${listed([...lost.keys()])}.`,
+      `They have moved out of the group ${OLD_GROUP}.`,
     );
   }
 }

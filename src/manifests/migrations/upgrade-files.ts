@@ -8,11 +8,14 @@ import type { Target } from './migration.ts';
 import { concernsPolicies, type PolicyPlace, reportKeptPolicy } from './pod-security/kept-policies.ts';
 import { isPolicy, PSP_REMOVED } from './pod-security/scope.ts';
 
-/** How to write an upgrade that removes policies, so that none goes before every workload has its defaults. */
+/**
+ * The order in which to write an upgrade that removes policies, so that no policy is removed before every workload has
+ * its defaults.
+ */
 export interface PolicyRemoval<T extends FileText> {
-  /** Written first, in place of the final groups: all the changes but the removal. */
+  /** All changes except the removal. These are written first, instead of the final groups. */
   prepared: ChangedFile<T>[][];
-  /** Written last, in this order, with their final text. */
+  /** The files that are written last, in this order, with their final text. */
   files: ChangedFile<T>[];
   policies: PolicyPlace[];
 }
@@ -22,19 +25,19 @@ export interface Upgraded<T extends FileText> {
   groups: ChangedFile<T>[][];
   removal?: PolicyRemoval<T>;
   findings: Finding[];
-  /** How many could be read as YAML or as a template. */
+  /** The number of files that could be read as YAML or as a template. */
   readable: number;
 }
 
-/** What the caller knows of the disk. */
+/** What the caller knows about the files on disk. */
 export interface Obstacles {
-  /** Given paths whose content is unknown. */
+  /** The input paths that could not be read. */
   unread?: readonly string[];
   guard?: WriteGuard;
 }
 
-/** A neighbour's kustomization that shares no file with the input must not affect it. */
-function relatedOnly(sources: readonly FileText[], relatives: readonly FileText[]): FileText[] {
+/** Drops the nearby kustomizations that share no file with the input, because they must not affect the result. */
+function filterRelated(sources: readonly FileText[], relatives: readonly FileText[]): FileText[] {
   if (relatives.length === 0) return [];
   const paths = new Set(sources.map(({ path }) => path));
   const families = familiesOf(
@@ -49,57 +52,60 @@ function relatedOnly(sources: readonly FileText[], relatives: readonly FileText[
   return relatives.filter(({ path }) => related.has(path));
 }
 
-/** A binding is found through its role, and a grant only beside a policy, so this order lets a second run finish. */
+/**
+ * Bindings are removed first, then roles, then policies. A binding is found through its role, and a grant is removed
+ * only with a policy, so this order lets a second run finish an interrupted removal.
+ */
 function rankForRemoval({ objects }: ManifestFile): number {
   return objects.some(isPolicy) ? 2 : Number(objects.some(({ kind }) => kind.endsWith('Role')));
 }
 
-function splitOffRemoval<T extends FileText>(whole: Changes<T>, prepared: Changes<T>): ChangedFile<T>[] {
+function splitOffRemoval<T extends FileText>(complete: Changes<T>, prepared: Changes<T>): ChangedFile<T>[] {
   const texts = new Map(prepared.groups.flat().map(({ source, text }) => [source, text]));
-  const ranks = new Map(whole.pass.files.map((file) => [file.path, rankForRemoval(file)]));
-  const rankOf = ({ source }: ChangedFile<T>): number => ranks.get(source.path) ?? 0;
-  return whole.groups
+  const ranks = new Map(complete.pass.files.map((file) => [file.path, rankForRemoval(file)]));
+  const getRank = ({ source }: ChangedFile<T>): number => ranks.get(source.path) ?? 0;
+  return complete.groups
     .flat()
     .filter(({ source, text }) => text !== texts.get(source))
-    .sort((a, b) => rankOf(a) - rankOf(b));
+    .sort((a, b) => getRank(a) - getRank(b));
 }
 
-/** Pure. `relatives` are files that share a kustomization with the given ones, and must not be changed. */
+/** Upgrades the files in memory. `relatives` share a kustomization with the sources, and must not be changed. */
 export function upgradeFiles<T extends FileText>(
   sources: readonly T[],
   relatives: readonly FileText[],
   target: Target,
   { unread = [], guard }: Obstacles = {},
 ): Upgraded<T> {
-  const related = relatedOnly(sources, relatives);
+  const related = filterRelated(sources, relatives);
   const run = (skips?: Target['skips']): Changes<T> => findChanges(sources, related, { ...target, skips }, guard);
-  const whole = run();
-  const { files } = whole.pass;
+  const complete = run();
+  const { files } = complete.pass;
   const policies = target.to < PSP_REMOVED ? [] : files.flatMap(({ objects }) => objects.filter(isPolicy));
-  if (policies.length === 0) return whole;
+  if (policies.length === 0) return complete;
 
-  const keep = (changes: Changes<T>, paths: readonly string[], reason: string): Upgraded<T> => {
+  const keepPolicies = (changes: Changes<T>, paths: readonly string[], reason: string): Upgraded<T> => {
     const kept = policies.map((policy): Finding => {
       const isDue = target.from >= PSP_REMOVED && sources.some(({ path }) => path === policy.file.path);
       return { ...reportKeptPolicy(placeOf(policy), paths, reason), severity: isDue ? 'error' : 'warning' };
     });
     const isNew = ({ id, file, line }: Finding): boolean =>
       !changes.findings.some((other) => other.id === id && other.file === file && other.line === line);
-    const causes = whole.findings.filter((finding) => STOPPERS.includes(finding.id) && isNew(finding));
+    const causes = complete.findings.filter((finding) => STOPPERS.includes(finding.id) && isNew(finding));
     return { ...changes, findings: [...changes.findings, ...causes, ...kept] };
   };
 
-  // Such a file may hold a policy, a grant or a pod that changes which defaults and which level are right.
-  const unknown = [...unread, ...whole.failed, ...files.flatMap(faultFinding).flatMap(({ file }) => file ?? [])];
-  if (unknown.length > 0) return keep(run('policy-migration'), unknown, 'could not be read');
-  if (!policies.some(({ isRemoved }) => isRemoved)) return whole;
+  // An unreadable file may contain a policy, a grant or a pod that changes the right defaults and Pod Security level.
+  const unknown = [...unread, ...complete.failed, ...files.flatMap(faultFinding).flatMap(({ file }) => file ?? [])];
+  if (unknown.length > 0) return keepPolicies(run('policy-migration'), unknown, 'could not be read');
+  if (!policies.some(({ isRemoved }) => isRemoved)) return complete;
 
   const prepared = run('policy-removal');
-  const unwritten = whole.unwritten.filter(concernsPolicies).map(({ path }) => path);
-  if (unwritten.length > 0) return keep(prepared, unwritten, 'cannot be edited in this run');
+  const unwritten = complete.unwritten.filter(concernsPolicies).map(({ path }) => path);
+  if (unwritten.length > 0) return keepPolicies(prepared, unwritten, 'cannot be edited in this run');
   const places = policies.map((policy) => placeOf(policy));
   return {
-    ...whole,
-    removal: { prepared: prepared.groups, files: splitOffRemoval(whole, prepared), policies: places },
+    ...complete,
+    removal: { prepared: prepared.groups, files: splitOffRemoval(complete, prepared), policies: places },
   };
 }

@@ -5,15 +5,15 @@ import { refusalText } from './verdict.ts';
 import type { Workload } from './workload.ts';
 
 export interface Need {
-  /** The strictest that all the workloads pass. */
+  /** The strictest Pod Security level that all the workloads pass. */
   level: Level;
-  /** The refusals at the next stricter level. */
+  /** The violations at the next stricter level. */
   obstacles: Finding[];
 }
 
-const namespaceOf = ({ namespace }: KubeObject): string => namespace || 'default';
+const getNamespace = ({ namespace }: KubeObject): string => namespace || 'default';
 
-/** One error for each that is refused. With no `minor`, the policy version is `latest`. */
+/** Returns an error for each workload that the level rejects. Without `minor`, the policy version is `latest`. */
 export function auditWorkloads(workloads: readonly Workload[], level: Level, minor: number | undefined): Finding[] {
   return workloads.flatMap((workload): Finding[] => {
     const { object, pod } = workload;
@@ -21,8 +21,8 @@ export function auditWorkloads(workloads: readonly Workload[], level: Level, min
     const [first] = violations;
     if (first === undefined) return [];
     const place = { ...placeOf(object, pod.at(...first.path)), ...first.place };
-    const places = violations.map(({ reason, path, place: given }) => {
-      const { file, line } = given ?? { file: object.file.path, line: pod.at(...path).line };
+    const places = violations.map(({ reason, path, place: patchPlace }) => {
+      const { file, line } = patchPlace ?? { file: object.file.path, line: pod.at(...path).line };
       return `${reason} at line ${line}${file === place.file ? '' : ` of ${file}`}`;
     });
     return [
@@ -30,30 +30,30 @@ export function auditWorkloads(workloads: readonly Workload[], level: Level, min
         id: 'podsecurity-violation',
         severity: 'error',
         message: `${place.object} ${refusalText(violations, level, minor)}.`,
-        fix: `Mend ${places.join(', ')}; or run it in a namespace with a looser level.`,
+        fix: `Fix ${places.join(', ')}; or run the workload in a namespace with a less strict Pod Security level.`,
         ...place,
-        namespace: namespaceOf(object),
+        namespace: getNamespace(object),
       },
     ];
   });
 }
 
-/** The strictest level that they all pass. */
+/** Returns the strictest Pod Security level that all the workloads pass. */
 export function levelOf(workloads: readonly Workload[], minor: number | undefined): Level {
   const fails = (level: Level): boolean => workloads.some(({ violations }) => violations(level, minor).length > 0);
   return fails('baseline') ? 'privileged' : fails('restricted') ? 'baseline' : 'restricted';
 }
 
-function needOf(workloads: readonly Workload[], minor: number | undefined): Need {
+function computeRequirement(workloads: readonly Workload[], minor: number | undefined): Need {
   const level = levelOf(workloads, minor);
   const stricter = LEVELS[LEVELS.indexOf(level) + 1];
   return { level, obstacles: stricter === undefined ? [] : auditWorkloads(workloads, stricter, minor) };
 }
 
-export function groupedBy<T>(items: readonly T[], keyOf: (item: T) => string): Map<string, T[]> {
+export function groupedBy<T>(items: readonly T[], getKey: (item: T) => string): Map<string, T[]> {
   const groups = new Map<string, T[]>();
   for (const item of items) {
-    const key = keyOf(item);
+    const key = getKey(item);
     const group = groups.get(key) ?? [];
     group.push(item);
     groups.set(key, group);
@@ -61,10 +61,14 @@ export function groupedBy<T>(items: readonly T[], keyOf: (item: T) => string): M
   return groups;
 }
 
-/** Sorted by name. A part of an object cannot show that a namespace passes, so it counts only where it fails. */
+/**
+ * The result is sorted by namespace. A partial object cannot prove that a level passes, so it counts only if it fails.
+ */
 export function namespaceNeeds(workloads: readonly Workload[], minor: number | undefined): [string, Need][] {
-  const telling = workloads.filter(({ isPart, violations }) => !isPart || violations('restricted', minor).length > 0);
-  return [...groupedBy(telling, ({ object }) => namespaceOf(object))]
+  const conclusive = workloads.filter(
+    ({ isPart: isPartial, violations }) => !isPartial || violations('restricted', minor).length > 0,
+  );
+  return [...groupedBy(conclusive, ({ object }) => getNamespace(object))]
     .sort(([a], [b]) => (a < b ? -1 : 1))
-    .map(([name, group]) => [name, needOf(group, minor)]);
+    .map(([name, group]) => [name, computeRequirement(group, minor)]);
 }

@@ -14,7 +14,7 @@ const CAPABILITIES = [
 const ipv4 = (since: number, ...names: string[]): [string, number][] =>
   names.map((name) => [`net.ipv4.${name}`, since]);
 
-/** The policy version from which each is allowed. */
+/** The first policy version that allows each sysctl. */
 const SYSCTLS_SINCE: ReadonlyMap<string, number> = new Map([
   ['kernel.shm_rmid_forced', 0],
   ...ipv4(0, 'ip_local_port_range', 'tcp_syncookies', 'ping_group_range', 'ip_unprivileged_port_start'),
@@ -33,35 +33,35 @@ const HANDLERS = [
 ];
 
 const isTrue = ({ value }: Field): boolean => value === true;
-const spelled = ({ path, text }: Field): string => `${path.at(-1)}=${JSON.stringify(text)}`;
+const formatAssignment = ({ path, text }: Field): string => `${path.at(-1)}=${JSON.stringify(text)}`;
 
-function unconfined(profile: Field): Field[] {
+function findUnconfinedType(profile: Field): Field[] {
   const type = profile.at('type');
   return profile.isSet && !['RuntimeDefault', 'Localhost'].includes(type.text) ? [type] : [];
 }
 
-/** The server copies a container's annotation into its field, unless the pod's field says the same. */
-function appArmorTypes({ annotations, own, holders }: Pod): Fault[] {
-  const copies = own.context.at('appArmorProfile', 'type').text !== 'Unconfined';
-  return faultsIn(holders, ({ name, context }) => {
+/** The API server copies a container's annotation into its field, unless the pod's field has the same value. */
+function findAppArmorViolations({ annotations, own: podLevel, holders: podAndContainers }: Pod): Fault[] {
+  const copies = podLevel.context.at('appArmorProfile', 'type').text !== 'Unconfined';
+  return faultsIn(podAndContainers, ({ name, context }) => {
     const profile = context.at('appArmorProfile');
     const annotation = annotations.at(APPARMOR_ANNOTATION + name);
     const isCopied = copies && name !== undefined && !profile.isSet && annotation.text === 'unconfined';
-    return isCopied ? [new Field('Unconfined', annotation.path)] : unconfined(profile);
+    return isCopied ? [new Field('Unconfined', annotation.path)] : findUnconfinedType(profile);
   });
 }
 
 export const appArmor: Check = (pod) => {
-  const faults = appArmorTypes(pod);
+  const offending = findAppArmorViolations(pod);
   const annotations = pod.annotations
     .keys()
     .filter((key) => key.startsWith(APPARMOR_ANNOTATION))
     .map((key) => pod.annotations.at(key))
     .filter(({ text }) => !/^($|runtime\/default$|localhost\/)/.test(text));
-  const values = [...valuesOf(faults), ...annotations.map(spelled).sort()];
-  return violation([...faults, ...annotations], plural('forbidden AppArmor profile', values), () => {
-    const who = [setters(faults), annotations.length > 0 && plural('annotation', annotations)].filter(Boolean);
-    return `${who.join(' and ')} must not set AppArmor profile type to ${quoted(values)}`;
+  const values = [...valuesOf(offending), ...annotations.map(formatAssignment).sort()];
+  return violation([...offending, ...annotations], plural('forbidden AppArmor profile', values), () => {
+    const subjects = [setters(offending), annotations.length > 0 && plural('annotation', annotations)].filter(Boolean);
+    return `${subjects.join(' and ')} must not set AppArmor profile type to ${quoted(values)}`;
   });
 };
 
@@ -74,13 +74,13 @@ export function addedBeyond({ containers }: Pod, allowed: readonly string[]): Fa
   );
 }
 
-export function mustNotAdd(faults: readonly Fault[]): string {
-  return `${setters(faults)} must not include ${quoted(valuesOf(faults))} in securityContext.capabilities.add`;
+export function mustNotAdd(offending: readonly Fault[]): string {
+  return `${setters(offending)} must not include ${quoted(valuesOf(offending))} in securityContext.capabilities.add`;
 }
 
 export const defaultCapabilities: Check = (pod) => {
-  const faults = addedBeyond(pod, CAPABILITIES);
-  return violation(faults, 'non-default capabilities', () => mustNotAdd(faults));
+  const offending = addedBeyond(pod, CAPABILITIES);
+  return violation(offending, 'non-default capabilities', () => mustNotAdd(offending));
 };
 
 export const hostNamespaces: Check = ({ spec }) => {
@@ -99,80 +99,80 @@ export const hostPaths: Check = ({ spec }) => {
 };
 
 export const hostPorts: Check = ({ spec, containers }) => {
-  // On the host's network, the server makes each container port a host port before admission sees the pod.
+  // With `hostNetwork`, the API server makes each container port a host port before admission sees the pod.
   const keys = isTrue(spec.at('hostNetwork')) ? ['hostPort', 'containerPort'] : ['hostPort'];
-  const hostPortOf = (port: Field): Field | [] =>
+  const findHostPort = (port: Field): Field | [] =>
     keys.map((key) => port.at(key)).find(({ isSet, value }) => isSet && value !== 0) ?? [];
-  const faults = faultsIn(containers, ({ root }) => root.at('ports').items().flatMap(hostPortOf));
-  return violation(faults, 'hostPort', () => {
-    const ports = valuesOf(faults);
-    return `${namedUse('container', containerNames(faults))} ${plural('hostPort', ports)} ${ports.join(', ')}`;
+  const offending = faultsIn(containers, ({ root }) => root.at('ports').items().flatMap(findHostPort));
+  return violation(offending, 'hostPort', () => {
+    const ports = valuesOf(offending);
+    return `${namedUse('container', containerNames(offending))} ${plural('hostPort', ports)} ${ports.join(', ')}`;
   });
 };
 
 export const probeHosts: Check = ({ containers }, minor) => {
   if (minor < 34) return undefined;
-  const faults = faultsIn(containers, ({ root }) =>
+  const offending = faultsIn(containers, ({ root }) =>
     HANDLERS.map((keys) => root.at(...keys))
       .filter(({ isSet }) => isSet)
       .flatMap((handler) => [handler.at('httpGet', 'host'), handler.at('tcpSocket', 'host')])
       .filter(({ text }) => text !== ''),
   );
   const reason = 'probe or lifecycle host';
-  const names = sortedSet(containerNames(faults));
-  return violation(faults, reason, () => `${namedUse('container', names)} ${named(reason, valuesOf(faults))}`);
+  const names = sortedSet(containerNames(offending));
+  return violation(offending, reason, () => `${namedUse('container', names)} ${named(reason, valuesOf(offending))}`);
 };
 
 export const privileged: Check = ({ containers }) => {
-  const faults = faultsAt(containers, ['privileged'], isTrue);
-  return violation(faults, 'privileged', () => `${setters(faults)} must not set securityContext.privileged=true`);
+  const offending = faultsAt(containers, ['privileged'], isTrue);
+  return violation(offending, 'privileged', () => `${setters(offending)} must not set securityContext.privileged=true`);
 };
 
 export const defaultProcMount: Check = ({ containers }) => {
-  const faults = faultsAt(containers, ['procMount'], ({ isSet, text }) => isSet && text !== 'Default');
-  const detail = (): string =>
-    `${setters(faults)} must not set securityContext.procMount to ${quoted(valuesOf(faults))}`;
-  return violation(faults, 'procMount', detail);
+  const offending = faultsAt(containers, ['procMount'], ({ isSet, text }) => isSet && text !== 'Default');
+  const describe = (): string =>
+    `${setters(offending)} must not set securityContext.procMount to ${quoted(valuesOf(offending))}`;
+  return violation(offending, 'procMount', describe);
 };
 
 export const procMount: Check = (pod, minor) =>
   isInUserNamespace(pod, minor) ? undefined : defaultProcMount(pod, minor);
 
-export const seLinux: Check = ({ holders }, minor) => {
+export const seLinux: Check = ({ holders: podAndContainers }, minor) => {
   const allowed = ['container_t', 'container_init_t', 'container_kvm_t', minor >= 31 && 'container_engine_t'];
-  const faults = faultsIn(holders, ({ context }) =>
+  const offending = faultsIn(podAndContainers, ({ context }) =>
     ['type', 'user', 'role']
       .map((key) => context.at('seLinuxOptions', key))
       .filter(({ text, path }) => text !== '' && !(path.at(-1) === 'type' && allowed.includes(text))),
   );
-  return violation(faults, 'seLinuxOptions', () => {
-    const of = (key: string): string[] => valuesOf(faults.filter(({ field }) => field.path.at(-1) === key));
+  return violation(offending, 'seLinuxOptions', () => {
+    const listValues = (key: string): string[] => valuesOf(offending.filter(({ field }) => field.path.at(-1) === key));
     const parts = [
-      ...(of('type').length > 0 ? [named('type', of('type'))] : []),
-      ...['user', 'role'].filter((key) => of(key).length > 0).map((key) => `${key} may not be set`),
+      ...(listValues('type').length > 0 ? [named('type', listValues('type'))] : []),
+      ...['user', 'role'].filter((key) => listValues(key).length > 0).map((key) => `${key} may not be set`),
     ];
-    return `${setters(faults)} set forbidden securityContext.seLinuxOptions: ${parts.join('; ')}`;
+    return `${setters(offending)} set forbidden securityContext.seLinuxOptions: ${parts.join('; ')}`;
   });
 };
 
-const seccompAnnotations: Check = ({ annotations, containers }) => {
+const checkSeccompAnnotations: Check = ({ annotations, containers }) => {
   const fields = [SECCOMP_POD_ANNOTATION, ...containers.map(({ name }) => SECCOMP_ANNOTATION + name)]
     .map((key) => annotations.at(key))
     .filter(({ value, text }) => value !== undefined && !/^((runtime|docker)\/default$|localhost\/)/.test(text));
-  const values = sortedSet(fields.map(spelled));
+  const values = sortedSet(fields.map(formatAssignment));
   return violation(fields, 'seccompProfile', () => `forbidden ${plural('annotation', values)} ${values.join(', ')}`);
 };
 
 export const seccomp: Check = (pod, minor) => {
-  if (minor < 19) return seccompAnnotations(pod, minor);
-  const faults = faultsIn(pod.holders, ({ context }) => unconfined(context.at('seccompProfile')));
-  const detail = (): string =>
-    `${setters(faults)} must not set securityContext.seccompProfile.type to ${quoted(valuesOf(faults))}`;
-  return violation(faults, 'seccompProfile', detail);
+  if (minor < 19) return checkSeccompAnnotations(pod, minor);
+  const offending = faultsIn(pod.holders, ({ context }) => findUnconfinedType(context.at('seccompProfile')));
+  const describe = (): string =>
+    `${setters(offending)} must not set securityContext.seccompProfile.type to ${quoted(valuesOf(offending))}`;
+  return violation(offending, 'seccompProfile', describe);
 };
 
-export const sysctls: Check = ({ own }, minor) => {
-  const names = own.context
+export const sysctls: Check = ({ own: podLevel }, minor) => {
+  const names = podLevel.context
     .at('sysctls')
     .items()
     .map((sysctl) => sysctl.at('name'))
@@ -180,8 +180,8 @@ export const sysctls: Check = ({ own }, minor) => {
   return violation(names, 'forbidden sysctls', () => names.map(({ text }) => text).join(', '));
 };
 
-export const hostProcess: Check = ({ holders }) => {
-  const faults = faultsAt(holders, ['windowsOptions', 'hostProcess'], isTrue);
-  const detail = (): string => `${setters(faults)} must not set securityContext.windowsOptions.hostProcess=true`;
-  return violation(faults, 'hostProcess', detail);
+export const hostProcess: Check = ({ holders: podAndContainers }) => {
+  const offending = faultsAt(podAndContainers, ['windowsOptions', 'hostProcess'], isTrue);
+  const describe = (): string => `${setters(offending)} must not set securityContext.windowsOptions.hostProcess=true`;
+  return violation(offending, 'hostProcess', describe);
 };

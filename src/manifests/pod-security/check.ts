@@ -2,14 +2,14 @@ import type { KeyPath } from '../../model/spec.ts';
 import { Field } from './field.ts';
 
 export interface Violation {
-  /** Both are in the API server's words. */
+  /** `reason` and `detail` use the API server's wording. */
   reason: string;
   detail: string;
-  /** The first thing to change, from the pod's root. It need not exist. */
+  /** The path of the first field to change, from the pod's root. The field need not exist. */
   path: KeyPath;
-  /** Something is missing, and nothing that is there is wrong. */
+  /** A required setting is missing, and no existing value is wrong. */
   isOmission?: boolean;
-  /** The patch that brings it in, if the pod's own text does not. */
+  /** The patch that causes the violation, if the pod's own text does not. */
   place?: { file: string; line: number };
 }
 
@@ -26,14 +26,13 @@ export interface Pod {
   annotations: Field;
   own: Holder;
   containers: Holder[];
-  /** The pod, then its containers. */
   holders: Holder[];
 }
 
-/** `minor` is the policy version. */
+/** One Pod Security check. `minor` is the policy version. */
 export type Check = (pod: Pod, minor: number) => Violation | undefined;
 
-/** A field that is at fault, and whose it is. */
+/** A field that violates a check, and the pod or container that has it. */
 export interface Fault {
   holder: Holder;
   field: Field;
@@ -42,34 +41,40 @@ export interface Fault {
 export function readPod(value: unknown): Pod {
   const pod = new Field(value);
   const spec = pod.at('spec');
-  const own = { name: undefined, root: spec, context: spec.at('securityContext') };
+  const podLevel = { name: undefined, root: spec, context: spec.at('securityContext') };
   const containers = ['initContainers', 'containers', 'ephemeralContainers']
     .flatMap((key) => spec.at(key).items())
     .map((root) => ({ name: root.at('name').text, root, context: root.at('securityContext') }));
-  return { spec, annotations: pod.at('metadata', 'annotations'), own, containers, holders: [own, ...containers] };
+  return {
+    spec,
+    annotations: pod.at('metadata', 'annotations'),
+    own: podLevel,
+    containers,
+    holders: [podLevel, ...containers],
+  };
 }
 
-export function faultsIn(holders: readonly Holder[], find: (holder: Holder) => Field[]): Fault[] {
-  return holders.flatMap((holder) => find(holder).map((field) => ({ holder, field })));
+export function faultsIn(owners: readonly Holder[], find: (owner: Holder) => Field[]): Fault[] {
+  return owners.flatMap((owner) => find(owner).map((field) => ({ holder: owner, field })));
 }
 
-/** The holders whose security context has a bad value at these keys. */
-export function faultsAt(holders: readonly Holder[], keys: string[], isBad: (field: Field) => boolean): Fault[] {
-  return faultsIn(holders, ({ context }) => [context.at(...keys)].filter(isBad));
+/** Finds the pod and containers whose security context has a bad value at these keys. */
+export function faultsAt(owners: readonly Holder[], keys: string[], isBad: (field: Field) => boolean): Fault[] {
+  return faultsIn(owners, ({ context }) => [context.at(...keys)].filter(isBad));
 }
 
 export function violation(
-  faults: readonly (Fault | Field)[],
+  offending: readonly (Fault | Field)[],
   reason: string,
-  detail: () => string,
+  describe: () => string,
 ): Violation | undefined {
-  const [first] = faults;
-  return first && { reason, detail: detail(), path: ('field' in first ? first.field : first).path };
+  const [first] = offending;
+  return first && { reason, detail: describe(), path: ('field' in first ? first.field : first).path };
 }
 
-export function omission(faults: readonly Fault[], reason: string, detail: () => string): Violation | undefined {
-  const found = violation(faults, reason, detail);
-  return found && { ...found, isOmission: faults.every(({ field }) => !field.isSet) };
+export function omission(offending: readonly Fault[], reason: string, describe: () => string): Violation | undefined {
+  const result = violation(offending, reason, describe);
+  return result && { ...result, isOmission: offending.every(({ field }) => !field.isSet) };
 }
 
 export function isInUserNamespace({ spec }: Pod, minor: number): boolean {

@@ -1,6 +1,6 @@
 import { isMap, type KeyPath } from '../../model/spec.ts';
 
-/** A plain value that knows its path. What has the wrong type reads as empty, so no input can break a check. */
+/** A plain value with its path. A value of the wrong type reads as empty, so that no input can crash a check. */
 export class Field {
   constructor(
     readonly value: unknown,

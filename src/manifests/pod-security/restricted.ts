@@ -12,31 +12,31 @@ function isWindows({ spec }: Pod, minor: number): boolean {
   return minor >= 25 && spec.at('os', 'name').text === 'windows';
 }
 
-/** The containers for which neither they nor the pod give this setting. */
-function lacking({ own, containers }: Pod, key: string): Fault[] {
-  return own.context.at(key).isSet ? [] : faultsAt(containers, [key], ({ isSet }) => !isSet);
+/** Finds the containers that do not have this setting, and do not inherit it from the pod. */
+function findMissingSetting({ own: podLevel, containers }: Pod, key: string): Fault[] {
+  return podLevel.context.at(key).isSet ? [] : faultsAt(containers, [key], ({ isSet }) => !isSet);
 }
 
 export function volumeTypes(volume: Field): string[] {
   const types = volume.keys().filter((key) => key !== 'name' && !key.startsWith('$') && volume.at(key).isSet);
-  // The server's default.
+  // The API server defaults a volume without a source to `emptyDir`.
   return types.length > 0 ? types : ['emptyDir'];
 }
 
 export const noEscalation: Check = (pod, minor) => {
   if (minor < 8 || isWindows(pod, minor)) return undefined;
-  const faults = faultsAt(pod.containers, ['allowPrivilegeEscalation'], ({ value }) => value !== false);
-  const detail = (): string => `${setters(faults)} must set securityContext.allowPrivilegeEscalation=false`;
-  return omission(faults, 'allowPrivilegeEscalation != false', detail);
+  const offending = faultsAt(pod.containers, ['allowPrivilegeEscalation'], ({ value }) => value !== false);
+  const describe = (): string => `${setters(offending)} must set securityContext.allowPrivilegeEscalation=false`;
+  return omission(offending, 'allowPrivilegeEscalation != false', describe);
 };
 
 export const droppedCapabilities: Check = (pod, minor) => {
   if (isWindows(pod, minor)) return undefined;
-  const kept = faultsAt(pod.containers, ['capabilities', 'drop'], (drop) => !drop.texts().includes('ALL'));
+  const notDropped = faultsAt(pod.containers, ['capabilities', 'drop'], (drop) => !drop.texts().includes('ALL'));
   const added = addedBeyond(pod, ['NET_BIND_SERVICE']);
-  return omission([...added, ...kept], 'unrestricted capabilities', () =>
+  return omission([...added, ...notDropped], 'unrestricted capabilities', () =>
     [
-      kept.length > 0 && `${setters(kept)} must set securityContext.capabilities.drop=["ALL"]`,
+      notDropped.length > 0 && `${setters(notDropped)} must set securityContext.capabilities.drop=["ALL"]`,
       added.length > 0 && mustNotAdd(added),
     ]
       .filter(Boolean)
@@ -61,7 +61,7 @@ export const nonRoot: Check = (pod, minor) => {
   if (isInUserNamespace(pod, minor)) return undefined;
   const reason = 'runAsNonRoot != true';
   const denied = faultsAt(pod.holders, ['runAsNonRoot'], ({ isSet, value }) => isSet && value !== true);
-  const unset = lacking(pod, 'runAsNonRoot');
+  const unset = findMissingSetting(pod, 'runAsNonRoot');
   return (
     violation(denied, reason, () => `${setters(denied)} must not set securityContext.runAsNonRoot=false`) ??
     omission(unset, reason, () => `pod or ${setters(unset)} must set securityContext.runAsNonRoot=true`)
@@ -70,14 +70,14 @@ export const nonRoot: Check = (pod, minor) => {
 
 export const nonRootUser: Check = (pod, minor) => {
   if (minor < 23 || isInUserNamespace(pod, minor)) return undefined;
-  const faults = faultsAt(pod.holders, ['runAsUser'], ({ value }) => value === 0);
-  return violation(faults, 'runAsUser=0', () => `${setters(faults)} must not set runAsUser=0`);
+  const offending = faultsAt(pod.holders, ['runAsUser'], ({ value }) => value === 0);
+  return violation(offending, 'runAsUser=0', () => `${setters(offending)} must not set runAsUser=0`);
 };
 
 export const requiredSeccomp: Check = (pod, minor) => {
   if (isWindows(pod, minor)) return undefined;
-  const unset = lacking(pod, 'seccompProfile');
-  const detail = (): string =>
+  const unset = findMissingSetting(pod, 'seccompProfile');
+  const describe = (): string =>
     `pod or ${setters(unset)} must set securityContext.seccompProfile.type to "RuntimeDefault" or "Localhost"`;
-  return seccomp(pod, minor) ?? omission(unset, 'seccompProfile', detail);
+  return seccomp(pod, minor) ?? omission(unset, 'seccompProfile', describe);
 };

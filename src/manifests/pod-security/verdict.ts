@@ -3,7 +3,7 @@ import * as baseline from './baseline.ts';
 import { type Check, readPod, type Violation } from './check.ts';
 import * as restricted from './restricted.ts';
 
-/** Both lists are in the order in which the server gives its reasons. */
+/** Both lists are in the order in which the API server reports violations. */
 const BASELINE: readonly Check[] = [
   baseline.appArmor,
   baseline.defaultCapabilities,
@@ -29,20 +29,22 @@ const RESTRICTED: readonly { check: Check; since?: number; replaces?: Check }[] 
   { check: restricted.requiredSeccomp, since: 19, replaces: baseline.seccomp },
 ];
 
-function checksOf(level: Level, minor: number): readonly Check[] {
+function listChecks(level: Level, minor: number): readonly Check[] {
   if (level !== 'restricted') return level === 'baseline' ? BASELINE : [];
   const added = RESTRICTED.filter(({ since = 0 }) => since <= minor);
   const kept = BASELINE.filter((check) => !added.some(({ replaces }) => replaces === check));
   return [...kept, ...added.map(({ check }) => check)];
 }
 
-/** Why Pod Security admission refuses a pod or pod template. With no `minor`, the policy version is `latest`. */
+/**
+ * Returns why Pod Security admission rejects a pod or pod template. Without `minor`, the policy version is `latest`.
+ */
 export function violationsOf(value: unknown, level: Level, minor = Number.POSITIVE_INFINITY): Violation[] {
   const pod = readPod(value);
-  return checksOf(level, minor).flatMap((check) => check(pod, minor) ?? []);
+  return listChecks(level, minor).flatMap((check) => check(pod, minor) ?? []);
 }
 
-/** As the server says it. */
+/** Formats the violations exactly as the API server does. */
 export function refusalText(violations: readonly Violation[], level: Level, minor: number | undefined): string {
   const reasons = violations.map(({ reason, detail }) => `${reason} (${detail})`).join(', ');
   return `violates PodSecurity "${level}:${minor === undefined ? 'latest' : `v1.${minor}`}": ${reasons}`;

@@ -8,12 +8,12 @@ export function quoted(items: readonly string[]): string {
   return items.map((item) => `"${item}"`).join(', ');
 }
 
-/** `volume "a"`, or `volumes "a", "b"`. */
+/** Returns `volume "a"`, or `volumes "a", "b"`. */
 export function named(word: string, items: readonly string[]): string {
   return `${plural(word, items)} ${quoted(items)}`;
 }
 
-/** `volume "a" uses`, or `volumes "a", "b" use`. */
+/** Returns `volume "a" uses`, or `volumes "a", "b" use`. */
 export function namedUse(word: string, items: readonly string[]): string {
   return `${named(word, items)} ${items.length === 1 ? 'uses' : 'use'}`;
 }
@@ -22,17 +22,17 @@ export function sortedSet(items: readonly string[]): string[] {
   return [...new Set(items)].sort();
 }
 
-export function valuesOf(faults: readonly Fault[]): string[] {
-  return sortedSet(faults.map(({ field }) => field.text));
+export function valuesOf(offending: readonly Fault[]): string[] {
+  return sortedSet(offending.map(({ field }) => field.text));
 }
 
-export function containerNames(faults: readonly Fault[]): string[] {
-  return [...new Set(faults.map(({ holder }) => holder))].flatMap(({ name }) => name ?? []);
+export function containerNames(offending: readonly Fault[]): string[] {
+  return [...new Set(offending.map(({ holder: owner }) => owner))].flatMap(({ name }) => name ?? []);
 }
 
-/** `pod and containers "a", "b"`. */
-export function setters(faults: readonly Fault[]): string {
-  const names = containerNames(faults);
-  const isPod = faults.some(({ holder }) => holder.name === undefined);
+/** Returns a phrase such as `pod and containers "a", "b"`. */
+export function setters(offending: readonly Fault[]): string {
+  const names = containerNames(offending);
+  const isPod = offending.some(({ holder: owner }) => owner.name === undefined);
   return [isPod && 'pod', names.length > 0 && named('container', names)].filter(Boolean).join(' and ');
 }

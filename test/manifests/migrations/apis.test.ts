@@ -6,7 +6,7 @@ const deployment = (spec = '') => object('extensions/v1beta1', 'Deployment', `sp
 const pod = (metadata: string, spec = '') =>
   `apiVersion: v1\nkind: Pod\nmetadata:\n  name: a\n${metadata}spec:\n  containers:\n    - name: main\n${spec}`;
 const role = (rules: string) => object('rbac.authorization.k8s.io/v1', 'Role', `rules:\n${rules}`);
-const definition = (spec: string, group = 'example.com') =>
+const crd = (spec: string, group = 'example.com') =>
   object(
     'apiextensions.k8s.io/v1beta1',
     'CustomResourceDefinition',
@@ -14,8 +14,8 @@ const definition = (spec: string, group = 'example.com') =>
   );
 const [INGRESS] = OLD_OBJECTS[20];
 
-describe('the smallest diff', () => {
-  test('of a Deployment', () => {
+describe('upgrade makes the smallest diff', () => {
+  test('for a Deployment', () => {
     expect(upgraded(`# mine\n${deployment('  replicas: 2   # two\n')}`).text).toBe(`# mine
 apiVersion: apps/v1
 kind: Deployment
@@ -33,7 +33,7 @@ spec:
 ${TEMPLATE}`);
   });
 
-  test('of an Ingress', () => {
+  test('for an Ingress', () => {
     expect(upgraded(INGRESS).text).toContain(`  defaultBackend: { service: {name: fallback, port: {name: http}} }
   rules:
     - http:
@@ -52,22 +52,22 @@ ${TEMPLATE}`);
     Object.values(OLD_OBJECTS)
       .flat()
       .map((text) => [/kind: (\w+)/.exec(text)?.[1], text]),
-  )('%s is the same as JSON, in a List and with CRLF, and keeps its comments', (_, text) => {
+  )('%s is upgraded the same way as JSON, in a List and with CRLF, and keeps its comments', (_, text) => {
     const { value, text: after, problems } = upgraded(text, { to: 38 });
     expect([value.apiVersion.includes('beta'), problems]).toEqual([false, []]);
     for (const comment of text.match(/# .*/g) ?? []) expect(after).toContain(comment);
     expect(upgraded(text.replaceAll('\n', '\r\n'), { to: 38 }).text).toBe(after.replaceAll('\n', '\r\n'));
     const commented = JSON.stringify(parse(text), null, 2).replace(/\n/g, (_, at) => ` # c${at}.\n`);
     const flow = upgraded(commented, { to: 38 });
-    const commentsOf = (some: string) => new Set(some.match(/# c\d+\./g));
-    expect([flow.value, commentsOf(flow.text)]).toEqual([value, commentsOf(commented)]);
+    const listComments = (source: string) => new Set(source.match(/# c\d+\./g));
+    expect([flow.value, listComments(flow.text)]).toEqual([value, listComments(commented)]);
     for (const indent of [0, 2]) {
       const list = JSON.stringify({ apiVersion: 'v1', kind: 'List', items: [parse(text)] }, null, indent);
       expect(JSON.parse(upgraded(list, { to: 38 }).text).items).toEqual([value]);
     }
   });
 
-  test('of a List, whose items keep their lines and comments', () => {
+  test('for a List, whose items keep their lines and comments', () => {
     const item = (text: string) => text.trimEnd().replace(/^/gm, '  ').replace(' ', '-');
     const list = (...texts: string[]) => `apiVersion: v1\nitems:\n${texts.map(item).join('\n')} # last\nkind: List\n`;
     const { text, findings } = upgraded(list(INGRESS, object('policy/v1beta1', 'PodSecurityPolicy', ''), INGRESS));
@@ -80,7 +80,7 @@ ${TEMPLATE}`);
     ['a bare list', `[${job}, ${job}]`],
     ['JSON objects that follow each other', `${job}\n${job}${job}\n`],
     ['an item that inherits its version', `kind: List\nitems:\n- &first ${job}\n- <<: *first\n  metadata: {name: b}\n`],
-  ])('of %s', (_, text) => {
+  ])('for %s', (_, text) => {
     expect(upgraded(text)).toMatchObject({ text: text.replaceAll('v1beta1', 'v1'), problems: [] });
   });
 
@@ -89,7 +89,7 @@ ${TEMPLATE}`);
     object('apps/v1', 'Deployment', `spec:\n  selector: {matchLabels: {app: web}}\n${TEMPLATE}`),
     '',
     '# only\n---\n',
-  ])('nothing to change in %j', (text) => {
+  ])('and changes nothing in %j', (text) => {
     expect(upgraded(text)).toMatchObject({ text, findings: [] });
   });
 });
@@ -101,7 +101,7 @@ describe('versions', () => {
     'spec:\n  limited:\n    assuredConcurrencyShares: 0\n',
   );
 
-  test('nothing moves to an API that the target lacks, or before it must', () => {
+  test('nothing moves to an API that the target lacks, or before the old API is removed', () => {
     expect(upgraded(INGRESS, { to: 21 }).text).toBe(INGRESS);
     expect(upgraded(flow, { to: 26 }).value).toMatchObject({
       apiVersion: expect.stringContaining('v1beta3'),
@@ -113,7 +113,7 @@ describe('versions', () => {
     );
   });
 
-  test('--from makes what the old cluster accepts, and names the version that the rest waits for', () => {
+  test('--from makes the changes that the old cluster accepts, and names the version that the others need', () => {
     const { values, problems } = upgraded(`${deployment()}---\n${INGRESS}---\n${OLD_OBJECTS[23][0]}`, {
       from: 18,
       to: 25,
@@ -129,10 +129,10 @@ describe('versions', () => {
   });
 });
 
-describe('definitions', () => {
-  test('get a structural schema that keeps unknown fields, with its comments', () => {
+describe('CRDs', () => {
+  test('get a structural schema that keeps unknown fields and comments', () => {
     const { value, text } = upgraded(
-      definition(`  validation:
+      crd(`  validation:
     openAPIV3Schema:
       properties:
         metadata: { description: x }
@@ -166,14 +166,14 @@ describe('definitions', () => {
   });
 
   test("in Kubernetes's own groups are marked unapproved", () => {
-    expect(upgraded(definition('', 'metrics.k8s.io')).value.metadata.annotations).toEqual({
+    expect(upgraded(crd('', 'metrics.k8s.io')).value.metadata.annotations).toEqual({
       'api-approved.kubernetes.io': 'unapproved',
     });
   });
 });
 
-describe('what points at objects, and what has a successor', () => {
-  test('a scale target follows', () => {
+describe('references and outdated fields', () => {
+  test("an autoscaler's scale target is updated", () => {
     const text = object(
       'autoscaling/v1',
       'HorizontalPodAutoscaler',
@@ -182,7 +182,7 @@ describe('what points at objects, and what has a successor', () => {
     expect(upgraded(text).value.spec.scaleTargetRef.apiVersion).toBe('apps/v1');
   });
 
-  test('a role follows, without gaining a right', () => {
+  test('a role gets the new groups, without gaining a permission', () => {
     const rules = (resources: string, target = {}) =>
       upgraded(role(`  - { apiGroups: [extensions], resources: [${resources}], verbs: [get] }\n`), target).value.rules;
     expect(rules('deployments/scale, ingresses')[0].apiGroups).toEqual(['apps', 'networking.k8s.io']);
@@ -214,7 +214,7 @@ describe('what points at objects, and what has a successor', () => {
     expect(upgraded(pod(annotations), { to: 29 }).text).toContain('container.apparmor');
   });
 
-  test('node labels are renamed, and a master toleration gains its twin', () => {
+  test('node labels are renamed, and a master toleration gets a control-plane one', () => {
     const spec = `  nodeSelector: { beta.kubernetes.io/os: linux }
   topologySpreadConstraints: [{ topologyKey: failure-domain.beta.kubernetes.io/zone }]
   tolerations:
@@ -231,7 +231,7 @@ describe('what points at objects, and what has a successor', () => {
     });
   });
 
-  test('text that reads as a boolean or number is quoted as it is spelled', () => {
+  test('a string that reads as a boolean or a number is quoted as it is written', () => {
     const { text } = upgraded(
       pod(
         '  labels: { a: no, b: 1.20, c: 12:30 }\n',
@@ -263,7 +263,7 @@ describe('what points at objects, and what has a successor', () => {
     ['v1', 'ConfigMap', 'data: { 9000: a, true: b }'],
     ['example.com/v1', 'Widget', 'spec: { matchLabels: { a: 1 } }'],
     ['apps/v1', 'ControllerRevision', 'data: { metadata: { labels: { a: 1 } } }'],
-  ])('in %s %s, just what is marked is quoted: %j', (apiVersion, kind, body) => {
+  ])('in %s %s, only the marked values are quoted: %j', (apiVersion, kind, body) => {
     const text = object(apiVersion, kind, body);
     expect(upgraded(text.replaceAll('@', '')).text).toBe(text.replaceAll('@', '"'));
   });
@@ -282,13 +282,13 @@ describe('what points at objects, and what has a successor', () => {
     expect(after('"false"')).toBe(object('v1', 'Service', 'spec:\n  clusterIP: None\n'));
   });
 
-  test("the 0 that stood beside an object metric's average goes", () => {
+  test("a targetValue of 0 next to an object metric's averageValue is removed", () => {
     const metrics = 'spec:\n  metrics: [{ object: { metricName: a, targetValue: 0, averageValue: 5 } }]\n';
     const { value } = upgraded(object('autoscaling/v2beta1', 'HorizontalPodAutoscaler', metrics));
     expect(value.spec.metrics[0].object.target).toEqual({ type: 'AverageValue', averageValue: 5 });
   });
 
-  test('an empty selector, which matched no pod, does not come to match all', () => {
+  test('an empty selector, which matched no pod, does not start to match every pod', () => {
     expect(
       upgraded(object('policy/v1beta1', 'PodDisruptionBudget', 'spec:\n  minAvailable: 1\n  selector: {}\n')).value
         .spec,
@@ -296,12 +296,12 @@ describe('what points at objects, and what has a successor', () => {
   });
 });
 
-describe('what needs a person is a finding with its line', () => {
+describe('a problem that needs a manual edit is a finding with its line', () => {
   const hook = OLD_OBJECTS[20][1].replace('None', 'Unknown');
 
   test.each([
     ['webhook-side-effects', hook, 7],
-    ['schema-not-structural', definition('  validation:\n    openAPIV3Schema:\n      oneOf: [{ type: object }]\n'), 10],
+    ['schema-not-structural', crd('  validation:\n    openAPIV3Schema:\n      oneOf: [{ type: object }]\n'), 10],
     ['signer-missing', object('certificates.k8s.io/v1beta1', 'CertificateSigningRequest', 'spec:\n  request: x\n'), 5],
     ['selector-missing', object('extensions/v1beta1', 'DaemonSet', 'spec:\n  template: {}\n'), 5],
     ['removed-api-version', object('extensions/v1beta1', 'ThirdPartyResource', ''), 1],
@@ -319,14 +319,14 @@ describe('what needs a person is a finding with its line', () => {
     expect(upgraded(text).problems[0]).toMatchObject({ id, file: 'a.yaml', line });
   });
 
-  test('side effects are never guessed, and with --from the object stays whole', () => {
+  test('side effects are never guessed, and with --from the object is left unchanged', () => {
     expect(upgraded(hook).text).toContain('sideEffects: Unknown');
     expect(upgraded(hook, { from: 21, to: 22 }).text).toBe(hook);
   });
 });
 
 describe('anchors', () => {
-  test('stay, and a shared backend is converted once', () => {
+  test('are kept, and a shared backend is converted once', () => {
     const paths =
       '          - { path: /a, backend: &web { serviceName: web, servicePort: 80 } }\n          - { path: /b, backend: *web }\n';
     const { text, value } = upgraded(
@@ -340,7 +340,7 @@ describe('anchors', () => {
     });
   });
 
-  test('a change that one alias must not share is refused', () => {
+  test('a change that must not apply to an alias is refused', () => {
     const text = pod('  labels: &same { beta.kubernetes.io/os: linux }\n', '  nodeSelector: *same\n');
     expect(upgraded(text)).toMatchObject({ text, problems: [{ id: 'anchor-shared', line: 9 }] });
   });

@@ -57,8 +57,8 @@ async function kubeadm(minor: LabMinor, command: 'migrate' | 'validate', text: s
   const file = join(scratch({ 'config.yaml': text }), 'config.yaml');
   const args = ['config', command, command === 'migrate' ? '--old-config' : '--config', file];
   const { failed, stdout, stderr } = await execa(program(MINORS[minor], 'kubeadm'), args, { reject: false });
-  const objections = stderr.split('\n').filter((line) => failed || /strict|unknown|unmarshal|invalid/i.test(line));
-  return { stdout, objections };
+  const errors = stderr.split('\n').filter((line) => failed || /strict|unknown|unmarshal|invalid/i.test(line));
+  return { stdout, objections: errors };
 }
 
 describe('real kubeadm', () => {
@@ -69,8 +69,8 @@ describe('real kubeadm', () => {
     [34, 'v1beta3'],
   ] as const)("1.%i's own migration of %s agrees on every field that is set", async (minor, version) => {
     for (const old of [kubeadmConfig(version, minor), joinConfig(version)]) {
-      const { stdout, objections } = await kubeadm(minor, 'migrate', old);
-      expect(objections).toEqual([]);
+      const { stdout, objections: errors } = await kubeadm(minor, 'migrate', old);
+      expect(errors).toEqual([]);
       expect(documentsIn(stdout)).toMatchObject(documentsIn(upgraded(old, minor).text));
     }
   });
@@ -89,13 +89,13 @@ describe('real kubeadm', () => {
   test("1.34 accepts the upgraded patches of kind's v1alpha3 config", async (context) => {
     const old = readFileSync(sharedPath(context, 'cases/kind-v1alpha3.yaml'), 'utf8');
     const patches = documentsIn(upgraded(old, 34).text)[0].kubeadmConfigPatches.flatMap(documentsIn);
-    const own: Record<string, object> = {
+    const requiredFields: Record<string, object> = {
       InitConfiguration: { localAPIEndpoint: { advertiseAddress: '192.0.2.1' } },
       ClusterConfiguration: { kubernetesVersion: 'v1.34.3' },
     };
     const text = patches
       .map((patch: { kind: string }) =>
-        stringify({ apiVersion: 'kubeadm.k8s.io/v1beta3', ...own[patch.kind], ...patch }),
+        stringify({ apiVersion: 'kubeadm.k8s.io/v1beta3', ...requiredFields[patch.kind], ...patch }),
       )
       .join('---\n');
     expect(text).toContain('max-pods');
@@ -106,7 +106,7 @@ describe('real kubeadm', () => {
 describe('the real components', () => {
   useComponent('kubelet', () => ({ path: program(MINORS[34], 'kubelet') }));
 
-  test.each([20, 25, 34] as const)('of 1.%i list no flag that the catalog has as gone', async (minor) => {
+  test.each([20, 25, 34] as const)('of 1.%i list no flag that the catalog records as removed', async (minor) => {
     for (const component of COMPONENTS) {
       const { all } = await execa(program(MINORS[minor], component), ['--help'], { all: true, reject: false });
       const listed = [...all.matchAll(/^ {2,6}(?:-\w, )?--([\w-]+)/gm)].map(([, name]) => name);

@@ -3,7 +3,7 @@ import { ManifestFile } from '../../../src/manifests/edit/manifest-file.ts';
 import { configMigration } from '../../../src/manifests/migrations/configs/index.ts';
 import { Upgrade } from '../../../src/manifests/migrations/migration.ts';
 
-function once(text: string, to: number, from: number) {
+function upgradeOnce(text: string, to: number, from: number) {
   const file = new ManifestFile({ path: 'config.yaml', text });
   expect(file.fault).toBeUndefined();
   const upgrade = new Upgrade([file], { to, from, enforce: false });
@@ -11,10 +11,10 @@ function once(text: string, to: number, from: number) {
   return { text: file.render(), findings: upgrade.findings };
 }
 
-/** Also checks what must always hold: a second run changes nothing, and no comment is lost. */
+/** Upgrades a config, and also checks that a second run changes nothing and that no comment is lost. */
 export function upgraded(text: string, to: number, from = to) {
-  const result = once(text, to, from);
-  const again = once(result.text, to, from);
+  const result = upgradeOnce(text, to, from);
+  const again = upgradeOnce(result.text, to, from);
   expect(again.text).toBe(result.text);
   expect(again.findings.filter(({ severity }) => severity === 'info')).toEqual([]);
   for (const comment of text.match(/# [^\r\n]*/g) ?? []) expect(result.text).toContain(comment);

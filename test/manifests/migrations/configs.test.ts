@@ -4,8 +4,8 @@ import { parse } from 'yaml';
 import { sharedPath } from '../../support/shared-data.ts';
 import { upgraded } from './configs-support.ts';
 
-/** The two sides of a diff whose lines start with a space, `<` for the old side or `>` for the new. */
-function sides(diff: string) {
+/** Returns the two sides of a diff whose lines start with a space, `<` for the old side or `>` for the new. */
+function splitDiff(diff: string) {
   const side = (without: string) =>
     diff
       .slice(1)
@@ -17,7 +17,7 @@ function sides(diff: string) {
 }
 
 function expectDiff(diff: string, to: number, from = to) {
-  const [before, after] = sides(diff);
+  const [before, after] = splitDiff(diff);
   const crlf = (text: string) => text.replaceAll('\n', '\r\n');
   const result = upgraded(before, to, from);
   expect(result.text).toBe(after);
@@ -108,7 +108,7 @@ ${KIND}
     expect(findings.find(({ id }) => id === 'config-version-pinned')?.fix).toMatch(/node:v1\.34\.\d+@sha256:\w{64}/);
   });
 
-  test('JSON patches follow the arguments into lists', () => {
+  test('JSON patches to arguments are converted to patches to lists', () => {
     const { problems } = expectDiff(
       `
 ${KIND}
@@ -133,7 +133,7 @@ ${KIND}
     expect(problems).toEqual(['11 error kind-patch']);
   });
 
-  test('patches for several versions stay apart, and a broken one is reported', () => {
+  test('patches for several versions stay separate, and an invalid one is reported', () => {
     const diff = `
 ${KIND}
  kubeadmConfigPatches:
@@ -255,7 +255,7 @@ scheduler:
     ['v1alpha3', 34, '', '1 error config-too-old'],
     ['v1beta4', 30, '', '1 error config-too-new'],
     ['v1beta3', 24, 'nodeRegistration: {criSocket: /var/run/dockershim.sock}', '3 error dockershim-removed'],
-  ])('%s for 1.%i with %j needs a person', (version, to, body, problem) => {
+  ])('%s for 1.%i with %j needs a manual edit', (version, to, body, problem) => {
     const text = `apiVersion: kubeadm.k8s.io/${version}\nkind: InitConfiguration\n${body}\n`;
     expect(upgraded(text, to)).toMatchObject({ text, problems: [problem] });
   });

@@ -35,11 +35,14 @@ const SOURCE = { path: 'apps/web', kustomize: PATCHES };
 /** Both controllers add the object's patches to a kustomization of the folder, and build that. */
 async function deploy(cwd: string) {
   const { spec } = parse(read(cwd, 'clusters/staging/web.yaml'));
-  const own = spec.source?.kustomize ?? spec.template?.spec.sources[0].kustomize ?? spec;
+  const settings = spec.source?.kustomize ?? spec.template?.spec.sources[0].kustomize ?? spec;
   const patches = [
-    ...(own.patches ?? []),
-    ...(own.patchesStrategicMerge ?? []).map((patch: object) => ({ patch: stringify(patch) })),
-    ...(own.patchesJson6902 ?? []).map((entry: { patch: object }) => ({ ...entry, patch: stringify(entry.patch) })),
+    ...(settings.patches ?? []),
+    ...(settings.patchesStrategicMerge ?? []).map((patch: object) => ({ patch: stringify(patch) })),
+    ...(settings.patchesJson6902 ?? []).map((entry: { patch: object }) => ({
+      ...entry,
+      patch: stringify(entry.patch),
+    })),
   ];
   const kustomization = stringify({ resources: ['ingress.yaml'], patches });
   return build(scratch({ 'ingress.yaml': read(cwd, 'apps/web/ingress.yaml'), 'kustomization.yaml': kustomization }));
@@ -91,7 +94,7 @@ describe('what Flux and Argo CD deploy', () => {
     expect([(await upgrade(cwd)).finding('target-outdated')?.severity, read(cwd, 'a.yaml')]).toEqual(['warning', text]);
   });
 
-  test('is still watched and ignored under its new name', async () => {
+  test('is still health-checked and ignored under its new API version', async () => {
     const cwd = scratch({
       'argo.yaml': argo({ ignoreDifferences: [{ group: 'extensions', kind: 'DaemonSet' }] }),
       'flux.yaml': flux({ healthChecks: [{ apiVersion: 'apps/v1beta2', kind: 'Deployment', name: 'web' }] }),
@@ -103,15 +106,15 @@ describe('what Flux and Argo CD deploy', () => {
 });
 
 describe('a patch that no kustomization lists', () => {
-  const definition = (body: string) =>
+  const crd = (body: string) =>
     object('apiextensions.k8s.io/v1beta1', 'CustomResourceDefinition', body, 'bolts.example.org');
-  const DEFINITION = definition(
+  const CRD = crd(
     'spec:\n  group: example.org\n  version: v1\n  scope: Cluster\n  names: { kind: Bolt, plural: bolts }\n',
   );
   const deployment = (spec: object) => custom('extensions/v1beta1', 'Deployment', spec);
   const DEPLOYMENT = OLD_OBJECTS[17][0];
   const IMAGE = { spec: { containers: [{ name: 'web', image: 'web:2' }] } };
-  const LIKE_WHOLE = deployment({ template: { metadata: { labels: { tier: 'a' } }, ...IMAGE } });
+  const LOOKS_COMPLETE = deployment({ template: { metadata: { labels: { tier: 'a' } }, ...IMAGE } });
   const hooks = (body: string) =>
     object(
       'admissionregistration.k8s.io/v1beta1',
@@ -120,11 +123,11 @@ describe('a patch that no kustomization lists', () => {
     );
 
   test.each([
-    ['an annotation', DEFINITION, 'more.yaml', definition('  annotations: { a: b }\n'), ''],
+    ['an annotation', CRD, 'more.yaml', crd('  annotations: { a: b }\n'), ''],
     ['replicas', DEPLOYMENT, 'more.yaml', deployment({ replicas: 5 }), ''],
     ['an image', DEPLOYMENT, 'more.yaml', deployment({ template: IMAGE }), ''],
-    ['labels, named as a patch', DEPLOYMENT, 'tier_patch.yaml', LIKE_WHOLE, ''],
-    ['labels, commented out', DEPLOYMENT, 'more.yaml', LIKE_WHOLE, 'patches:\n# - path: more.yaml\n'],
+    ['labels, named as a patch', DEPLOYMENT, 'tier_patch.yaml', LOOKS_COMPLETE, ''],
+    ['labels, commented out', DEPLOYMENT, 'more.yaml', LOOKS_COMPLETE, 'patches:\n# - path: more.yaml\n'],
     [
       "a webhook's selector",
       hooks('    sideEffects: None\n    failurePolicy: Fail\n    clientConfig: { url: "https://example.invalid/" }\n'),
@@ -143,7 +146,7 @@ describe('a patch that no kustomization lists', () => {
     expect([exitCode, read(cwd, 'base.yaml')]).toEqual([0, upgraded(base).text]);
   });
 
-  test('is told from a whole object that none lists', async () => {
+  test('is distinguished from a complete object that no kustomization lists', async () => {
     const cwd = scratch({
       'base.yaml': DEPLOYMENT,
       'copy.yaml': DEPLOYMENT,

@@ -13,7 +13,7 @@ const OBJECT = `{"apiVersion": "example.com/v1", "kind": "Thing", "metadata": {"
   "list": [1, 2, 3], "items": [{"a": 1}, null], "map": {"a": 1, "b": [true]}, "empty": null, "text": "t",
   "a/b": 1, "c~d": 2, "~1": 3, "own": {"constructor": {"a": 1}, "__proto__": {"a": 2}}}}`;
 
-/** The operation, its paths below /spec, and its value as JSON. */
+/** Each case has the operation, its paths below /spec, and its value as JSON. */
 const CASES = `
 add /new 1 · add /text {"a":null} · add /new null · add /new · add / 1 · add /x~1y~0z 1 · add /map/0 1 · add /map/- 1
 add /missing/a 1 · add /empty/a 1 · add /text/a 1 · add /items/1/a 1 · add /items/-2/b 1 · add /items/-/b 1
@@ -47,7 +47,7 @@ test.each([
   ['a path without its first slash', { op: 'add', path: 'spec/new', value: 1 }],
   ['replacing the whole object', { op: 'replace', path: '', value: { ...JSON.parse(OBJECT), spec: 1 } }],
   ['adding the whole object', { op: 'add', path: '', value: JSON.parse(OBJECT) }],
-])('%s gives what kustomize gives', async (_, operation) => {
+])('%s gives the same result as kustomize', async (_, operation) => {
   const folder = scratch({
     'thing.yaml': OBJECT,
     'patch.json': JSON.stringify([operation]),
@@ -55,7 +55,7 @@ test.each([
   });
   const { failed, stdout } = await execa(kubectl().path, ['kustomize', folder], { reject: false });
   const target = JSON.parse(OBJECT);
-  // As JSON, since toEqual takes a `constructor` key for the class.
+  // The values are compared as JSON, since toEqual mistakes a `constructor` key for the class.
   const sorted = (value: unknown) =>
     JSON.stringify(value, (_, part) =>
       part && typeof part === 'object' && !Array.isArray(part)

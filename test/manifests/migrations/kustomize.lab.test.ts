@@ -25,7 +25,7 @@ const tree = (overlay: string, more: Record<string, string> = {}, base = '') => 
 
 const builtin = (kind: string, body: string) => object('builtin', kind, `${body}\n`);
 const operations = (selector: string, ...list: string[]) =>
-  `patches:\n  - ${selector}\n    patch: |-\n${list.map((one) => `      - { ${one} }\n`).join('')}`;
+  `patches:\n  - ${selector}\n    patch: |-\n${list.map((operation) => `      - { ${operation} }\n`).join('')}`;
 const NEW_HOST = `patch: '[{"op":"add","path":"/spec/rules/0/host","value":"prod.example"}]'`;
 const REPLACEMENT = `source: { kind: Ingress, group: extensions }
 targets: [{ select: { group: extensions, kind: Deployment }, fieldPaths: [spec.template.spec.containers.0.image] }]
@@ -92,7 +92,7 @@ test.each([
     }),
   ],
   [
-    'a component, whose patch has a name of its own',
+    'a component, whose patch has an unusual file name',
     tree('components: [more]\n', {
       'more/kustomization.yaml':
         'apiVersion: kustomize.config.k8s.io/v1alpha1\nkind: Component\npatches: [{ path: p.patch }]\n',
@@ -127,7 +127,7 @@ test.each([
     tree(operations(target('Deployment'), 'op: add, path: /spec/strategy, value: { rollingUpdate: { maxSurge: 3 } }')),
   ],
   ['labels for templates', tree('labels:\n  - pairs: { app: shop }\n    includeTemplates: true\n')],
-])('with %s, the upgraded tree builds the upgrade of what it built before', async (_, files) => {
+])('with %s, building the upgraded tree gives the same result as upgrading the old build', async (_, files) => {
   const cwd = scratch(files);
   const before = await build(cwd);
   const { json } = await upgrade(cwd, '.');
@@ -155,13 +155,13 @@ test.each([
     '/spec/metrics/0',
   ],
   [
-    'would come to select a moved object',
+    'would start to select a moved object',
     withCurrent(operations('target: { group: apps }', 'op: add, path: /spec/replicas, value: 9')),
     4,
     'also select Deployment/web',
   ],
   [
-    'would follow its object to where others are',
+    'would also select other objects in the new API group',
     withCurrent(
       operations('target: { group: extensions, kind: Deployment }', 'op: add, path: /spec/replicas, value: 9'),
     ),
@@ -169,7 +169,7 @@ test.each([
     'also select Deployment/api',
   ],
   [
-    'leaves the new selector behind',
+    'would not update the new selector',
     tree(operations(target('Deployment'), 'op: replace, path: /spec/template/metadata, value: { labels: { a: b } }')),
     6,
     'pods do not match',
@@ -182,7 +182,7 @@ test.each([
     5,
     'would not follow',
   ],
-])('an overlay that %s holds the whole family back', async (_, files, line, words) => {
+])('an overlay that %s leaves the whole family unchanged', async (_, files, line, words) => {
   const cwd = scratch(files);
   await build(cwd);
   expect([(await upgrade(cwd, '.')).finding('patch-not-portable'), contentsOf(cwd)]).toMatchObject([
@@ -194,7 +194,7 @@ test.each([
 test.each([
   ['build-differs', tree('commonLabels: { team: a }\n')],
   ['transformer-not-checked', tree('transformers: [t.yaml]\n', { 't.yaml': object('example.com/v1', 'Sed', '') })],
-])('what may build something else is upgraded with the warning %s', async (id, files) => {
+])('an overlay whose build may change is upgraded with the warning %s', async (id, files) => {
   const { exitCode, finding } = await upgrade(scratch(files), '.');
   expect([exitCode, finding(id).severity]).toEqual([0, 'warning']);
 });

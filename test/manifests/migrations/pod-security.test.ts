@@ -25,17 +25,17 @@ const policy = (spec: object, name = 'tight', annotations?: object) => ({
   spec,
 });
 const role = (...rules: object[]) => ({ apiVersion: RBAC, kind: 'ClusterRole', metadata: { name: 'use' }, rules });
-const binding = (subject: object = { kind: 'ServiceAccount', name: 'default' }, home = 'shop') => ({
+const binding = (subject: object = { kind: 'ServiceAccount', name: 'default' }, namespaceName = 'shop') => ({
   apiVersion: RBAC,
   kind: 'RoleBinding',
-  metadata: { name: 'use', namespace: home },
+  metadata: { name: 'use', namespace: namespaceName },
   roleRef: { kind: 'ClusterRole', name: 'use' },
   subjects: [subject],
 });
-const app = (spec: object = {}, home = 'shop') => ({
+const app = (spec: object = {}, namespaceName = 'shop') => ({
   apiVersion: 'apps/v1',
   kind: 'Deployment',
-  metadata: { name: 'web', namespace: home },
+  metadata: { name: 'web', namespace: namespaceName },
   spec: { template: { spec: { containers: [{ name: 'web', image: 'web' }], ...spec } } },
 });
 
@@ -50,9 +50,9 @@ const TIGHT = policy(
 );
 const SHOP = [namespace(), TIGHT, role(USE), binding(), app()];
 
-function once(text: string, target: Partial<Target>, patches: object[]) {
+function migrateOnce(text: string, target: Partial<Target>, patches: object[]) {
   const [file, patch] = [text, yaml(patches)].map(
-    (own, index) => new ManifestFile({ path: `${index}.yaml`, text: own }),
+    (content, index) => new ManifestFile({ path: `${index}.yaml`, text: content }),
   );
   if (!file || !patch) throw new Error('two files were made');
   const upgrade = new Upgrade([file, patch], { to: 34, from: target.to ?? 34, enforce: false, ...target });
@@ -62,27 +62,27 @@ function once(text: string, target: Partial<Target>, patches: object[]) {
   return { text: file.render(), findings: upgrade.findings };
 }
 
-/** Every use also proves that a second run changes nothing. */
+/** Migrates the input, and also checks that a second run changes nothing. */
 function migrated(input: string | object[], target: Partial<Target> = {}, patches: object[] = []) {
   const before = typeof input === 'string' ? input : yaml(input);
-  const { text, findings } = once(before, target, patches);
-  expect(once(text, target, patches).text).toBe(text);
+  const { text, findings } = migrateOnce(before, target, patches);
+  expect(migrateOnce(text, target, patches).text).toBe(text);
   const objects = parseAllDocuments(text).flatMap((document) => document.toJS() ?? []);
-  const of = (kind: string) => objects.find((object) => object.kind === kind);
+  const findKind = (kind: string) => objects.find((object) => object.kind === kind);
   return {
     text,
     findings,
-    of,
+    of: findKind,
     isSame: text === before,
     kinds: objects.map(({ kind }) => kind),
     warnings: findings.filter(({ severity }) => severity === 'warning').map(({ id }) => id),
-    labels: of('Namespace')?.metadata.labels,
-    template: (of('Deployment') ?? of('DaemonSet'))?.spec.template,
+    labels: findKind('Namespace')?.metadata.labels,
+    template: (findKind('Deployment') ?? findKind('DaemonSet'))?.spec.template,
   };
 }
 
 describe('policies and grants', () => {
-  test('go, with the role and binding that served nothing else', () => {
+  test('are removed, with the role and binding that had no other purpose', () => {
     expect(migrated(SHOP)).toMatchObject({ kinds: ['Namespace', 'Deployment'], warnings: ['psp-enforcement-lost'] });
   });
 
@@ -92,16 +92,16 @@ describe('policies and grants', () => {
       { apiGroups: ['*'], resources: ['*'], verbs: ['*'] },
     ];
     const mixed = { ...USE, resources: ['podsecuritypolicies', 'poddisruptionbudgets'] };
-    const { of, kinds } = migrated([TIGHT, role(USE, mixed, ...others), binding()]);
-    expect(of('ClusterRole').rules).toEqual([{ ...USE, resources: ['poddisruptionbudgets'] }, ...others]);
+    const { of: findKind, kinds } = migrated([TIGHT, role(USE, mixed, ...others), binding()]);
+    expect(findKind('ClusterRole').rules).toEqual([{ ...USE, resources: ['poddisruptionbudgets'] }, ...others]);
     expect(kinds).toContain('RoleBinding');
   });
 
-  test('stay for a target that has them', () => {
+  test('are kept for a target that still has PodSecurityPolicy', () => {
     expect(migrated(SHOP, { to: 24 })).toMatchObject({ isSame: true, findings: [] });
   });
 
-  test('wait while the cluster still enforces them, though labels do not', () => {
+  test('are kept while the cluster still enforces them, but labels are added', () => {
     const { kinds, warnings, labels } = migrated(SHOP, { from: 24 });
     expect(kinds).toEqual(SHOP.map(({ kind }) => kind));
     expect(warnings).toEqual(['change-deferred', 'change-deferred']);
@@ -152,15 +152,17 @@ describe("a policy's defaults", () => {
     ['a policy elsewhere', role({ ...USE, resourceNames: ['tight', 'absent'] }), app(), []],
     ['a pod that the policy refuses', role(USE), app({ hostPID: true }), []],
     ['a patch', role(USE), app(), [app({ securityContext: { runAsUser: 7 } })]],
-  ])('are reported where %s leaves doubt', (_, granted, workload, patches) => {
-    const { of, warnings } = migrated([TIGHT, granted, binding(), workload], {}, patches);
-    expect(of('Deployment')).toEqual(workload);
+  ])('are only reported if %s makes them uncertain', (_, granted, workload, patches) => {
+    const { of: findKind, warnings } = migrated([TIGHT, granted, binding(), workload], {}, patches);
+    expect(findKind('Deployment')).toEqual(workload);
     expect(warnings).toContain('psp-default-not-written');
   });
 
-  test('an AppArmor profile takes the form that the cluster knows', () => {
-    const own = policy({}, 'own', { 'apparmor.security.beta.kubernetes.io/defaultProfileName': 'localhost/web' });
-    const input = [own, role(USE), binding(), app()];
+  test('an AppArmor profile is written in the form that the cluster supports', () => {
+    const appArmorPolicy = policy({}, 'own', {
+      'apparmor.security.beta.kubernetes.io/defaultProfileName': 'localhost/web',
+    });
+    const input = [appArmorPolicy, role(USE), binding(), app()];
     expect(migrated(input, { to: 29 }).template.metadata.annotations).toEqual({
       'container.apparmor.security.beta.kubernetes.io/web': 'localhost/web',
     });
@@ -181,9 +183,9 @@ describe('a namespace', () => {
   });
 
   test('keeps its own labels, and the pods that they refuse are reported', () => {
-    const own = labelled('baseline', 'enforce');
-    const { labels, warnings } = migrated([namespace(own), TIGHT, app({ hostPID: true })], { enforce: true });
-    expect(labels).toEqual(own);
+    const existing = labelled('baseline', 'enforce');
+    const { labels, warnings } = migrated([namespace(existing), TIGHT, app({ hostPID: true })], { enforce: true });
+    expect(labels).toEqual(existing);
     expect(warnings).toContain('podsecurity-violation');
   });
 
@@ -194,12 +196,12 @@ describe('a namespace', () => {
     expect([empty.labels, empty.warnings.at(-1)]).toEqual([undefined, 'namespace-not-labelled']);
   });
 
-  test('is judged by what a patch sets, not by what it lacks', () => {
+  test('is checked by what a patch sets, not by what it lacks', () => {
     expect(migrated(SHOP, {}, [app()]).labels[label('warn')]).toBe('restricted');
     expect(migrated(SHOP, { enforce: true }, [app({ hostPID: true })]).labels[label('enforce')]).toBe('privileged');
   });
 
-  test("keeps OpenShift's controller from its labels", () => {
+  test("keeps OpenShift's controller from overwriting its labels", () => {
     const { labels } = migrated([namespace({ 'openshift.io/run-level': '1' }), app({ hostPID: true })], {
       enforce: true,
     });

@@ -26,8 +26,8 @@ const start = (minor: LabMinor) => {
 describe.each([17, 20, 23, 34] as const)('a real 1.%i server that serves both versions', (minor) => {
   const lab = useComponent('the API server', () => start(minor));
 
-  /** As the server has it in the new version, without the bookkeeping whose defaults are left to change. */
-  async function stored(text: string, apiVersion: string, kind: string, name: string) {
+  /** Returns the object as the server stores it in the new version, without the fields whose defaults may change. */
+  async function readStored(text: string, apiVersion: string, kind: string, name: string) {
     const file = join(scratch({ 'a.yaml': text }), 'a.yaml');
     await lab().kubectl(['create', '-f', file]);
     const [group, version] = apiVersion.split('/');
@@ -43,7 +43,7 @@ describe.each([17, 20, 23, 34] as const)('a real 1.%i server that serves both ve
     async (_, old) => {
       const { text, value } = upgraded(old, { to: minor === 34 ? 38 : 34 });
       const names = [value.apiVersion, value.kind, value.metadata.name] as const;
-      expect(await stored(text, ...names)).toEqual(await stored(old, ...names));
+      expect(await readStored(text, ...names)).toEqual(await readStored(old, ...names));
     },
   );
 });
@@ -53,7 +53,7 @@ describe('real manifests of 2019', () => {
     useComponent(`the 1.${minor} API server`, () => start(minor)),
   );
 
-  async function refusals(lab: ControlPlane, folder: string, paths: string[], args: string[]) {
+  async function collectRejections(lab: ControlPlane, folder: string, paths: string[], args: string[]) {
     const texts = contentsOf(folder);
     const objects = paths.flatMap((path) => new ManifestFile({ path, text: texts[path] }).objects);
     for (const name of new Set(objects.flatMap(({ namespace }) => namespace ?? [])))
@@ -73,14 +73,18 @@ describe('real manifests of 2019', () => {
     cpSync(sharedPath(context, 'data/legacy'), folder, { recursive: true });
     const before = contentsOf(folder);
     for (const path of Object.keys(before)) chmodSync(join(folder, path), 0o644);
-    const refusedBefore = await refusals(old(), folder, Object.keys(before), ['apply', '--server-dry-run']);
+    const refusedBefore = await collectRejections(old(), folder, Object.keys(before), ['apply', '--server-dry-run']);
     const accepted = Object.keys(before).filter((path) => !refusedBefore.has(path));
 
     const { json } = await kubeusher(folder, ['upgrade', '.', '--to', '1.34', '--write', '--enforce', '--json']);
     const after = contentsOf(folder);
-    // A file that held only policies has nothing left to refuse.
+    // A file that contained only policies has no object left to apply.
     const withObjects = accepted.filter((path) => new ManifestFile({ path, text: after[path] }).objects.length > 0);
-    const refused = await refusals(current(), folder, withObjects, ['apply', '--dry-run=server', '--validate=strict']);
+    const refused = await collectRejections(current(), folder, withObjects, [
+      'apply',
+      '--dry-run=server',
+      '--validate=strict',
+    ]);
     await context.annotate(
       `1.17 accepts ${accepted.length} of ${Object.keys(before).length}; ${withObjects.length} keep objects; 1.34 refuses ${refused.size}`,
     );

@@ -1,7 +1,7 @@
 import type { Cursor } from '../../edit/cursor.ts';
 import type { Conversion } from './conversion.ts';
 
-// In order of precedence: an object metric had to give targetValue even beside averageValue.
+// These are in order of precedence, because an object metric had to set targetValue even if it set averageValue.
 const TARGETS = [
   ['targetAverageUtilization', 'Utilization', 'averageUtilization'],
   ['targetAverageValue', 'AverageValue', 'averageValue'],
@@ -15,7 +15,7 @@ function convertSource(source: Cursor): void {
   const name = source.at('metricName').take();
   source.replaceKeys(['metricName', 'selector', 'metricSelector'], { metric: { name, selector } });
   const present = TARGETS.filter(([old]) => source.at(old).isSet);
-  // Such a filler is often 0, which v2 refuses.
+  // A value that was set only because it was required is often 0, which v2 rejects.
   const given = present.filter(([old], index) => index === 0 || Number.parseFloat(source.at(old).text ?? '') !== 0);
   const values = Object.fromEntries(given.map(([old, , key]) => [key, source.at(old).take()]));
   source.replaceKeys(
@@ -24,12 +24,12 @@ function convertSource(source: Cursor): void {
   );
 }
 
-export function convertAutoscaler({ object: { apiVersion, root }, spec, did }: Conversion): void {
+export function convertAutoscaler({ object: { apiVersion, root }, spec, did: addDetail }: Conversion): void {
   if (apiVersion !== 'autoscaling/v2beta1') return;
   const metrics = spec.at('metrics').items();
   for (const metric of metrics)
     for (const key of ['resource', 'containerResource', 'pods', 'object', 'external']) convertSource(metric.at(key));
-  // An exported object's readings are in the old form, and the server fills them in anew.
+  // An exported object's current metrics have the old format. The controller fills them in again.
   root.at('status', 'currentMetrics').remove();
-  if (metrics.length > 0) did("its metrics' targets");
+  if (metrics.length > 0) addDetail('converted its metric targets');
 }

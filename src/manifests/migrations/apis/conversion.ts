@@ -1,24 +1,24 @@
 import type { Cursor } from '../../edit/cursor.ts';
 import type { KubeObject } from '../../edit/manifest-file.ts';
 
-/** One object on its way to another API version. */
+/** The context for converting one object to another API version. */
 export interface Conversion {
   object: KubeObject;
   spec: Cursor;
   /** The new `apiVersion`. */
   to: string;
-  /** A patch: what it leaves out is in its base, so it gets no defaults. */
+  /** Whether the object is a patch. A patch gets no defaults, because its base has the fields that it omits. */
   isPartial: boolean;
-  /** Its kustomization gives it a selector. */
+  /** Whether the object's kustomization adds a selector to it. */
   getsSelector: boolean;
-  /** A few words on a field change, for the finding. */
-  did(what: string): void;
+  /** Describes a field change for the finding, as a phrase that starts with a verb in the past tense. */
+  did(detail: string): void;
   warn(id: string, at: Cursor, message: string, fix: string): void;
 }
 
 export type Converter = (conversion: Conversion) => void;
 
-/** What a person must settle before the new version accepts the object. */
+/** A problem that the user must fix before the new API version accepts the object. */
 export interface Obstacle {
   id: string;
   at: Cursor;

@@ -3,7 +3,7 @@ import type { KubeObject } from '../../edit/manifest-file.ts';
 import type { Conversion, Obstacle } from './conversion.ts';
 import { makeStructural, PRESERVE, schemaObstacles } from './structural-schema.ts';
 
-/** What v1beta1 may say once for all versions, and its name within a version. */
+/** The fields that v1beta1 can set once for all versions, mapped to their names within a version. */
 const SHARED = {
   validation: 'schema',
   subresources: 'subresources',
@@ -11,7 +11,7 @@ const SHARED = {
 };
 const APPROVAL = 'api-approved.kubernetes.io';
 
-function schemasOf(spec: Cursor): Cursor[] {
+function listSchemas(spec: Cursor): Cursor[] {
   return [
     spec.at('validation'),
     ...spec
@@ -28,10 +28,10 @@ function moveIntoVersions(spec: Cursor): void {
   const versions = spec.at('versions').items();
   if (versions.length === 0) {
     const version = { name: spec.at('version').take(), served: true, storage: true, ...moved };
-    // Where the long schema stood, so that the short keys after `version` stay above it.
-    const place = spec.at('validation').isSet ? 'validation' : 'version';
+    // `versions` takes the position of the long schema, so that the short keys after `version` stay above it.
+    const replacedKey = spec.at('validation').isSet ? 'validation' : 'version';
     spec.at('versions').remove();
-    spec.replaceKeys([place], { versions: [version] });
+    spec.replaceKeys([replacedKey], { versions: [version] });
   }
   for (const version of versions)
     for (const [name, excerpt] of Object.entries(moved)) version.at(name).setDefault(excerpt);
@@ -54,29 +54,29 @@ function markUnapproved({ object: { root }, spec, warn }: Conversion): void {
     'group-unapproved',
     spec.at('group'),
     `This group belongs to Kubernetes, so v1 needs the annotation ${APPROVAL}.`,
-    'It now says "unapproved". If there is an API review, put its address there.',
+    'The annotation is now set to "unapproved". If the API has been reviewed, put the URL of the review there.',
   );
 }
 
 export function convertDefinition(conversion: Conversion): void {
-  const { spec, isPartial, did } = conversion;
+  const { spec, isPartial, did: addDetail } = conversion;
   const keptUnknown = spec.at('preserveUnknownFields').value !== false;
   if (keptUnknown) spec.at('preserveUnknownFields').remove();
-  for (const holder of [spec, ...spec.at('versions').items()]) {
-    for (const column of holder.at('additionalPrinterColumns').items()) column.at('JSONPath').rename('jsonPath');
+  for (const parent of [spec, ...spec.at('versions').items()]) {
+    for (const column of parent.at('additionalPrinterColumns').items()) column.at('JSONPath').rename('jsonPath');
   }
   moveWebhook(spec.at('conversion'), isPartial);
   if (isPartial) return;
 
-  if (keptUnknown) for (const schema of schemasOf(spec)) makeStructural(schema);
+  if (keptUnknown) for (const schema of listSchemas(spec)) makeStructural(schema);
   spec.at('scope').setDefault('Namespaced', ['group']);
   moveIntoVersions(spec);
   for (const version of spec.at('versions').items())
     version.at('schema', 'openAPIV3Schema').setDefault({ type: 'object', [PRESERVE]: true });
   markUnapproved(conversion);
-  did(`a structural schema for each version${keptUnknown ? ' that keeps unknown fields' : ''}`);
+  addDetail(`gave each version a structural schema${keptUnknown ? ' that keeps unknown fields' : ''}`);
 }
 
 export function definitionObstacles({ root }: KubeObject): Obstacle[] {
-  return schemasOf(root.at('spec')).flatMap((schema) => schemaObstacles(schema));
+  return listSchemas(root.at('spec')).flatMap((schema) => schemaObstacles(schema));
 }

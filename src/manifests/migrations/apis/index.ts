@@ -19,7 +19,7 @@ const rule = (
 ): [string, { convert?: Converter; obstacles?: ObstacleFinder }][] =>
   kinds.split(' ').map((kind) => [kind, { convert, obstacles }]);
 
-/** A kind that is not listed needs only its new `apiVersion`. */
+/** A kind that is not listed here needs only a new `apiVersion`. */
 const RULES = new Map([
   ...rule('Deployment DaemonSet StatefulSet ReplicaSet', convertWorkload, workloadObstacles),
   ...rule('Ingress', convertIngress),
@@ -36,34 +36,38 @@ const RULES = new Map([
   ...rule('ResourceClaim ResourceClaimTemplate ResourceSlice', other.convertDevices),
 ]);
 
-// Their obstacles outlast the conversion, and are then still worth naming.
+// Problems in these groups remain after the conversion, so they are also reported for objects that are already v1.
 const CHECKED_WHEN_CURRENT = /^(admissionregistration|apiextensions|certificates)\.k8s\.io\/v1$/;
 
-/** The newest version that both clusters serve; failing that, the one that comes soonest. */
+/**
+ * Returns the newest API version that both the running cluster and the target serve, or else the earliest successor.
+ */
 export function successorOf(apiVersion: string, kind: string, { to, from }: Target): Successor | undefined {
   const successors = removalOf(apiVersion, kind, to)?.successors.filter(({ since }) => since <= to) ?? [];
   const lasting = successors.filter((next) => removalOf(next.apiVersion, kind, to) === undefined);
-  // A policy that must go in the end still has to be readable until then.
+  // A PodSecurityPolicy has no lasting successor, but the cluster must be able to read it until it is removed.
   const usable = lasting.length > 0 ? lasting : successors;
   return usable.find(({ since }) => since <= from) ?? usable.at(-1);
 }
 
-/** Gives the new `apiVersion`, if the object was moved to one. */
+/**
+ * Converts an object whose API version is removed. Returns the new `apiVersion`, or `undefined` if it was not moved.
+ */
 export function convertObject(upgrade: Upgrade, object: KubeObject, getsSelector = false): string | undefined {
   const { root, apiVersion, kind } = object;
   const { to, from } = upgrade.target;
   const removal = removalOf(apiVersion, kind, to);
   if (removal === undefined && !CHECKED_WHEN_CURRENT.test(apiVersion)) return undefined;
   const isPartial = upgrade.partial.has(object);
-  const { convert, obstacles: find } = RULES.get(kind) ?? {};
-  const obstacles = isPartial || getsSelector ? [] : (find?.(object) ?? []);
-  for (const { id, at, message, fix } of obstacles) upgrade.report('error', id, object, at, message, fix);
+  const { convert, obstacles: findBlockers } = RULES.get(kind) ?? {};
+  const blockers = isPartial || getsSelector ? [] : (findBlockers?.(object) ?? []);
+  for (const { id, at, message, fix } of blockers) upgrade.report('error', id, object, at, message, fix);
   if (removal === undefined) return undefined;
 
   const at = root.at('apiVersion');
-  const gone = `${apiVersion} ${kind} is gone from 1.${removal.goneIn}.`;
+  const removalText = `${apiVersion} ${kind} was removed in 1.${removal.goneIn}.`;
   const next = successorOf(apiVersion, kind, upgrade.target);
-  // Policies have a migration of their own.
+  // PodSecurityPolicy has a separate migration.
   const isPolicy = kind.startsWith('PodSecurityPolicy');
   if (next === undefined && !isPolicy)
     upgrade.report(
@@ -71,19 +75,19 @@ export function convertObject(upgrade: Upgrade, object: KubeObject, getsSelector
       API_REMOVED,
       object,
       at,
-      gone,
-      "No successor is known: check the kind's spelling, or remove it.",
+      removalText,
+      'No replacement is known. Check the spelling of the kind, or remove the object.',
     );
   if (
     next === undefined ||
     (isPolicy && from >= 25) ||
-    !upgrade.isDue(next.since, object, at, `The move to ${next.apiVersion}`)
+    !upgrade.isDue(next.since, object, at, `Moving ${kind} to ${next.apiVersion}`)
   )
     return undefined;
-  // The cluster of --from still takes it as it is, and would not take it half converted.
-  if (obstacles.length > 0 && from < removal.goneIn) return undefined;
+  // The running cluster (--from) still accepts the object as it is, and would reject it half converted.
+  if (blockers.length > 0 && from < removal.goneIn) return undefined;
 
-  const done: string[] = [];
+  const details: string[] = [];
   if (at.exists) at.set(next.apiVersion);
   convert?.({
     object,
@@ -91,15 +95,15 @@ export function convertObject(upgrade: Upgrade, object: KubeObject, getsSelector
     to: next.apiVersion,
     isPartial,
     getsSelector,
-    did: (what) => done.push(what),
+    did: (detail) => details.push(detail),
     warn: (id, where, message, fix) => upgrade.report('warning', id, object, where, message, fix),
   });
   upgrade.changed(
     API_REMOVED,
     object,
     at,
-    gone,
-    `It is now ${next.apiVersion}${done.length > 0 ? `, with ${listed(done)}` : ''}.`,
+    `${listed([`Moved ${kind} to ${next.apiVersion}`, ...details])}.`,
+    removalText,
   );
   return next.apiVersion;
 }

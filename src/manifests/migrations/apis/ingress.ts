@@ -1,7 +1,7 @@
 import type { Cursor } from '../../edit/cursor.ts';
 import type { Conversion } from './conversion.ts';
 
-/** In an Ingress, digits are a port's number even in quotes. */
+/** In an Ingress, a port that consists of digits is a port number, even in quotes. */
 export function portKey(port: Cursor): 'number' | 'name' {
   return /^\d+$/.test(port.text ?? '') ? 'number' : 'name';
 }
@@ -13,8 +13,8 @@ export function convertBackend(backend: Cursor, warn: Conversion['warn']): void 
     warn(
       'port-placeholder',
       port,
-      `${port.text} was taken for a port's name.`,
-      'If it stands for a number, change name to number.',
+      `${port.text} was treated as a port name.`,
+      'If this placeholder stands for a port number, change the key from name to number.',
     );
   }
   const key = portKey(port);
@@ -26,7 +26,7 @@ export function convertBackend(backend: Cursor, warn: Conversion['warn']): void 
 
 export function convertPath(path: Cursor, warn: Conversion['warn']): void {
   convertBackend(path.at('backend'), warn);
-  // The one type that leaves the matching to the controller, as before.
+  // This is the only path type that leaves the matching to the ingress controller, as the old API did.
   if (path.isMap) path.at('pathType').setDefault('ImplementationSpecific', ['path']);
 }
 
@@ -40,7 +40,7 @@ export function convertIngressSpec(spec: Cursor, warn: Conversion['warn']): void
   for (const rule of spec.at('rules').items()) convertRule(rule, warn);
 }
 
-export function convertIngress({ spec, did, warn }: Conversion): void {
+export function convertIngress({ spec, did: addDetail, warn }: Conversion): void {
   convertIngressSpec(spec, warn);
-  did('its backends and path types');
+  addDetail('converted its backends and path types');
 }

@@ -2,13 +2,13 @@ import type { Cursor } from '../../edit/cursor.ts';
 import type { KubeObject } from '../../edit/manifest-file.ts';
 import type { Conversion, Obstacle } from './conversion.ts';
 
-export function convertBudget({ spec, isPartial, did }: Conversion): void {
+export function convertBudget({ spec, isPartial, did: addDetail }: Conversion): void {
   const selector = spec.at('selector');
   const isEmpty =
     selector.isMap && selector.at('matchLabels').keys().length + selector.at('matchExpressions').items().length === 0;
   if (!isEmpty || isPartial) return;
   selector.remove();
-  did('no selector in place of the empty one, which in v1 would match every pod');
+  addDetail('removed its empty selector, which would match every pod in v1');
 }
 
 export function convertEndpointSlice({ object: { root }, warn }: Conversion): void {
@@ -20,8 +20,8 @@ export function convertEndpointSlice({ object: { root }, warn }: Conversion): vo
       warn(
         'topology-dropped',
         topology,
-        `v1 has no place for ${lost.join(', ')}.`,
-        'It is dropped; put it in labels if you need it.',
+        `EndpointSlice v1 has no field for ${lost.join(', ')}.`,
+        'This topology information was dropped. If you need it, put it in labels.',
       );
     for (const [key, old] of Object.entries(moves))
       if (topology.at(old).isSet) endpoint.at(key).setDefault(topology.at(old).text, ['topology']);
@@ -29,20 +29,20 @@ export function convertEndpointSlice({ object: { root }, warn }: Conversion): vo
   }
 }
 
-export function convertPriorityLevel({ spec, to, did }: Conversion): void {
+export function convertPriorityLevel({ spec, to, did: addDetail }: Conversion): void {
   if (to.endsWith('v1beta2')) return;
   spec.at('limited', 'assuredConcurrencyShares').rename('nominalConcurrencyShares');
   const shares = spec.at('limited', 'nominalConcurrencyShares');
   if (shares.value !== 0 || !to.endsWith('/v1')) return;
   shares.set(30);
-  did('the 30 shares that 0 stood for');
+  addDetail('set its concurrency shares to 30, the default that 0 used to mean');
 }
 
 export function convertAccessReview({ spec }: Conversion): void {
   spec.at('group').rename('groups');
 }
 
-/** v1alpha1 named a subject's version where v1 has its group, which has a default. */
+/** A v1alpha1 subject has an `apiVersion`. v1 has `apiGroup` instead, which has a default. */
 export function convertBinding({ object: { root } }: Conversion): void {
   for (const subject of root.at('subjects').items()) subject.at('apiVersion').remove();
 }
@@ -62,7 +62,7 @@ export function signingRequestObstacles({ root }: KubeObject): Obstacle[] {
     {
       id: 'signer-missing',
       at,
-      message: 'v1 needs to know who is to sign this request.',
+      message: 'A v1 CertificateSigningRequest must name its signer.',
       fix: 'Set spec.signerName, such as kubernetes.io/kube-apiserver-client.',
     },
   ];
@@ -70,11 +70,11 @@ export function signingRequestObstacles({ root }: KubeObject): Obstacle[] {
 
 export function eventObstacles({ root }: KubeObject): Obstacle[] {
   const missing = ['action', 'reason', 'reportingController', 'reportingInstance'].filter((key) => !root.at(key).isSet);
-  const refused = root.keys().filter((key) => key.startsWith('deprecated') && root.at(key).isSet);
+  const rejected = root.keys().filter((key) => key.startsWith('deprecated') && root.at(key).isSet);
   const isTyped = /^(Normal|Warning)$/.test(root.at('type').text ?? '');
   const steps = [
     ...missing.map((key) => `set ${key}`),
-    ...refused.map((key) => `remove ${key}`),
+    ...rejected.map((key) => `remove ${key}`),
     ...(isTyped ? [] : ['make type Normal or Warning']),
   ];
   return steps.length === 0
@@ -83,13 +83,13 @@ export function eventObstacles({ root }: KubeObject): Obstacle[] {
         {
           id: 'event-incomplete',
           at: root,
-          message: 'v1 is stricter about events.',
-          fix: `Please ${steps.join(', ')}.`,
+          message: 'This Event does not meet the stricter rules of events.k8s.io/v1.',
+          fix: `Edit the Event: ${steps.join(', ')}.`,
         },
       ];
 }
 
-function taken(at: Cursor, keys: readonly string[]): object {
+function takeExcerpts(at: Cursor, keys: readonly string[]): object {
   return Object.fromEntries(keys.map((key) => [key, at.at(key).take()]));
 }
 
@@ -98,11 +98,11 @@ export function convertDevices({ object: { apiVersion, kind }, spec }: Conversio
   const claim = kind === 'ResourceClaimTemplate' ? spec.at('spec') : spec;
   for (const request of claim.at('devices', 'requests').items()) {
     const keys = request.keys().filter((key) => key !== 'name' && key !== 'firstAvailable' && key !== 'exactly');
-    request.replaceKeys(keys, { exactly: taken(request, keys) });
+    request.replaceKeys(keys, { exactly: takeExcerpts(request, keys) });
   }
   for (const device of kind === 'ResourceSlice' ? spec.at('devices').items() : []) {
     const keys = device.at('basic').keys();
     if (keys.length === 0) device.at('basic').remove();
-    else device.replaceKeys(['basic'], taken(device.at('basic'), keys));
+    else device.replaceKeys(['basic'], takeExcerpts(device.at('basic'), keys));
   }
 }

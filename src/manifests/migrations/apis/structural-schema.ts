@@ -8,8 +8,8 @@ const JUNCTORS = ['allOf', 'anyOf', 'oneOf', 'not'];
 
 type Schema = Record<string, unknown>;
 
-/** The key under which the schema says "an integer or a string", and nothing more. */
-function intOrStringKey(schema: Schema): string | undefined {
+/** Returns the key, `anyOf` or `oneOf`, whose only choices are an integer and a string. */
+function findIntOrStringKey(schema: Schema): string | undefined {
   return ['anyOf', 'oneOf'].find((key) => {
     const choices = schema[key];
     return (
@@ -22,7 +22,7 @@ function intOrStringKey(schema: Schema): string | undefined {
   });
 }
 
-function childrenOf(at: Cursor, schema: Schema): [Cursor, Schema][] {
+function listChildSchemas(at: Cursor, schema: Schema): [Cursor, Schema][] {
   const properties = Object.entries(isMap(schema.properties) ? schema.properties : {});
   const all: [Cursor, unknown][] = [
     ...properties.map(([name, child]): [Cursor, unknown] => [at.at('properties', name), child ?? {}]),
@@ -32,8 +32,8 @@ function childrenOf(at: Cursor, schema: Schema): [Cursor, Schema][] {
   return all.filter((entry): entry is [Cursor, Schema] => isMap(entry[1]));
 }
 
-function complete(at: Cursor, schema: Schema, isRoot: boolean): void {
-  const choiceKey = intOrStringKey(schema);
+function completeSchema(at: Cursor, schema: Schema, isRoot: boolean): void {
+  const choiceKey = findIntOrStringKey(schema);
   if (choiceKey !== undefined && schema.type === undefined && schema[INT_OR_STRING] !== true) {
     at.replaceKeys([choiceKey], { [INT_OR_STRING]: true });
     return;
@@ -42,19 +42,19 @@ function complete(at: Cursor, schema: Schema, isRoot: boolean): void {
   const type = schema.type ?? (isObject ? 'object' : schema.items === undefined ? undefined : 'array');
   if (type !== undefined && schema.type === undefined) at.at('type').set(type, ['description']);
   if (type === 'array' && schema.items === undefined) at.at('items').set({ [PRESERVE]: true }, ['type']);
-  // v1 drops every field that the schema does not list, where v1beta1 kept it.
+  // v1 prunes every field that the schema does not list, whereas v1beta1 kept it.
   const prunes =
     type === 'object' ? !isMap(schema.additionalProperties) : type === undefined && schema[INT_OR_STRING] !== true;
   if (prunes) at.at(PRESERVE).set(true, ['type', 'description']);
-  for (const [child, value] of childrenOf(at, schema)) {
+  for (const [child, value] of listChildSchemas(at, schema)) {
     const name = isRoot && child.parent.path.at(-1) === 'properties' ? child.path.at(-1) : undefined;
     if (name === 'metadata') limitMetadata(child, value);
     else if (name === 'apiVersion' || name === 'kind') child.at('type').setDefault('string');
-    else complete(child, value, false);
+    else completeSchema(child, value, false);
   }
 }
 
-/** Kubernetes checks an object's own metadata itself, and lets a schema limit only its name. */
+/** Kubernetes validates an object's metadata itself, and lets a schema restrict only `name` and `generateName`. */
 function limitMetadata(at: Cursor, schema: Schema): void {
   const names = Object.keys(isMap(schema.properties) ? schema.properties : {});
   const kept: string[] = names.filter((name) => name === 'name' || name === 'generateName');
@@ -68,10 +68,10 @@ function limitMetadata(at: Cursor, schema: Schema): void {
   }
 }
 
-/** Gives every node a type, and keeps the fields that it does not list. */
+/** Gives every node of the schema a type, and makes it preserve the fields that it does not list. */
 export function makeStructural(at: Cursor): void {
   const schema = at.value;
-  if (isMap(schema)) complete(at, schema, true);
+  if (isMap(schema)) completeSchema(at, schema, true);
 }
 
 function isOnlyValidation(part: unknown, outer: Schema): boolean {
@@ -86,21 +86,21 @@ function isOnlyValidation(part: unknown, outer: Schema): boolean {
   );
 }
 
-/** What no rewriting can make structural without changing what the schema accepts. */
+/** Finds the parts that cannot be made structural without changing what the schema accepts. */
 export function schemaObstacles(at: Cursor, schema: unknown = at.value): Obstacle[] {
   if (!isMap(schema)) return [];
-  const isIntOrString = intOrStringKey(schema) !== undefined || schema[INT_OR_STRING] === true;
+  const isIntOrString = findIntOrStringKey(schema) !== undefined || schema[INT_OR_STRING] === true;
   const key = Array.isArray(schema.items)
     ? 'items'
     : JUNCTORS.find((name) => !isIntOrString && !isOnlyValidation(schema[name], schema));
-  const own = (name: string): Obstacle => ({
+  const toBlocker = (name: string): Obstacle => ({
     id: 'schema-not-structural',
     at: at.at(name),
-    message: `v1 needs a structural schema, and this ${name} gives fields a type or shape of its own.`,
+    message: `A v1 CRD needs a structural schema, but this ${name} defines the type or structure of fields itself.`,
     fix: `Give each field one type, outside any ${name}; or replace it with ${PRESERVE}: true.`,
   });
   return [
-    ...(key === undefined ? [] : [own(key)]),
-    ...childrenOf(at, schema).flatMap(([child, value]) => schemaObstacles(child, value)),
+    ...(key === undefined ? [] : [toBlocker(key)]),
+    ...listChildSchemas(at, schema).flatMap(([child, value]) => schemaObstacles(child, value)),
   ];
 }

@@ -8,7 +8,7 @@ const OLD_DEFAULTS = {
   timeoutSeconds: 30,
 };
 
-export function convertWebhooks({ object: { root }, isPartial, did, warn }: Conversion): void {
+export function convertWebhooks({ object: { root }, isPartial, did: addDetail, warn }: Conversion): void {
   const written = new Set<string>();
   for (const webhook of isPartial ? [] : root.at('webhooks').items()) {
     for (const [key, value] of Object.entries(OLD_DEFAULTS)) if (webhook.at(key).setDefault(value)) written.add(key);
@@ -30,7 +30,7 @@ export function convertWebhooks({ object: { root }, isPartial, did, warn }: Conv
       }
     }
   }
-  if (written.size > 0) did(`the old defaults of ${[...written].join(', ')}`);
+  if (written.size > 0) addDetail(`set the old defaults of ${[...written].join(', ')}`);
 }
 
 export function webhookObstacles({ root }: KubeObject): Obstacle[] {
@@ -40,25 +40,25 @@ export function webhookObstacles({ root }: KubeObject): Obstacle[] {
     .items()
     .flatMap((webhook) => {
       const [name, effects] = [webhook.at('name').text, webhook.at('sideEffects')];
-      const obstacles: Obstacle[] = [];
+      const blockers: Obstacle[] = [];
       if (effects.text !== 'None' && effects.text !== 'NoneOnDryRun') {
         const fix =
-          'Set sideEffects: None if it changes nothing outside the request, or NoneOnDryRun if it skips that on a dry run.';
-        obstacles.push({
+          'Set sideEffects: None if the webhook changes nothing outside the request, or NoneOnDryRun if it skips such changes on a dry run.';
+        blockers.push({
           id: 'webhook-side-effects',
           at: effects,
-          message: `v1 needs to know the sideEffects of the webhook ${name}, which only its author can tell.`,
+          message: `In v1, the webhook ${name} must declare its sideEffects, which only its author knows.`,
           fix,
         });
       }
       if (names.has(name))
-        obstacles.push({
+        blockers.push({
           id: 'webhook-name-repeated',
           at: webhook.at('name'),
           message: `Two webhooks are named ${name}.`,
-          fix: 'Give each its own name.',
+          fix: 'Give each webhook a unique name.',
         });
       names.add(name);
-      return obstacles;
+      return blockers;
     });
 }

@@ -2,16 +2,17 @@ import type { Cursor } from '../../edit/cursor.ts';
 import type { KubeObject } from '../../edit/manifest-file.ts';
 import type { Conversion, Obstacle } from './conversion.ts';
 
-/** The kinds that select their pods. */
 export const SELECTING = /^(Deployment|DaemonSet|StatefulSet|ReplicaSet)$/;
 
-/** As text, however they are spelled. A null, which a patch uses to delete a label, stays one. */
+/** Returns the pod template's labels as strings. A null, which a patch uses to delete a label, stays null. */
 export function templateLabels(spec: Cursor): Record<string, string | null> {
   const labels = spec.at('template', 'metadata', 'labels');
   return Object.fromEntries(labels.keys().map((key) => [key, labels.at(key).text ?? null]));
 }
 
-/** Writes out what an `extensions` Deployment had by default, and says whether any was missing. */
+/**
+ * Sets the `maxSurge` and `maxUnavailable` defaults of an `extensions` Deployment. Returns whether either was missing.
+ */
 export function keepSurge(strategy: Cursor): boolean {
   const rolling = strategy.at('rollingUpdate');
   const missing = ['maxSurge', 'maxUnavailable'].filter((key) => !rolling.at(key).isSet);
@@ -21,24 +22,25 @@ export function keepSurge(strategy: Cursor): boolean {
   return true;
 }
 
-function keepRollout({ object: { apiVersion, kind }, spec, did }: Conversion): void {
+function writeOldRolloutDefaults({ object: { apiVersion, kind }, spec, did: addDetail }: Conversion): void {
   const isExtension = apiVersion === 'extensions/v1beta1';
-  if (kind === 'Deployment' && isExtension && keepSurge(spec.at('strategy'))) did('its rollout of one pod at a time');
-  const waitedForDeletes =
+  if (kind === 'Deployment' && isExtension && keepSurge(spec.at('strategy')))
+    addDetail('kept its rollout of one pod at a time');
+  const defaultedToOnDelete =
     (kind === 'DaemonSet' && isExtension) || (kind === 'StatefulSet' && apiVersion === 'apps/v1beta1');
-  if (waitedForDeletes && spec.at('updateStrategy', 'type').setDefault('OnDelete', ['replicas', 'selector']))
-    did('its update strategy OnDelete');
+  if (defaultedToOnDelete && spec.at('updateStrategy', 'type').setDefault('OnDelete', ['replicas', 'selector']))
+    addDetail('kept its update strategy OnDelete');
 }
 
 export function convertWorkload(conversion: Conversion): void {
-  const { spec, isPartial, getsSelector, did } = conversion;
+  const { spec, isPartial, getsSelector, did: addDetail } = conversion;
   for (const key of ['rollbackTo', 'templateGeneration']) spec.at(key).remove();
   if (isPartial || !spec.isMap) return;
   const matchLabels = spec.at('selector').isSet || getsSelector ? {} : templateLabels(spec);
-  keepRollout(conversion);
+  writeOldRolloutDefaults(conversion);
   if (Object.keys(matchLabels).length === 0) return;
   spec.at('selector').set({ matchLabels }, ['replicas']);
-  did('the selector that it had by default');
+  addDetail('added the selector that it had by default');
 }
 
 export function workloadObstacles({ root }: KubeObject): Obstacle[] {
@@ -49,7 +51,7 @@ export function workloadObstacles({ root }: KubeObject): Obstacle[] {
     {
       id: 'selector-missing',
       at: spec,
-      message: 'apps/v1 needs a selector, and the pods have no labels to make one from.',
+      message: 'apps/v1 needs a selector, and the pod template has no labels to build one from.',
       fix,
     },
   ];

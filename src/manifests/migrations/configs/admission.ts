@@ -16,19 +16,19 @@ const POD_SECURITY: Ladder = [
 const AUDIT_V1 = 'audit.k8s.io/v1';
 const OLD_AUDIT_GONE_IN = 24;
 
-export function upgradePodSecurityConfig(scope: Scope, root: Cursor): void {
-  climb(scope, root, POD_SECURITY);
+export function upgradePodSecurityConfig(context: Scope, root: Cursor): void {
+  climb(context, root, POD_SECURITY);
 }
 
-export function upgradeAdmissionConfig(scope: Scope, root: Cursor): void {
-  climb(scope, root, ADMISSION);
-  for (const plugin of root.at('plugins').items()) upgradePodSecurityConfig(scope, plugin.at('configuration'));
+export function upgradeAdmissionConfig(context: Scope, root: Cursor): void {
+  climb(context, root, ADMISSION);
+  for (const plugin of root.at('plugins').items()) upgradePodSecurityConfig(context, plugin.at('configuration'));
 }
 
-/** v1 has the same fields, and is older than any minor that can be upgraded from. */
-export function upgradeAuditPolicy(scope: Scope, root: Cursor): void {
+/** v1 has the same fields, and every minor that can be upgraded from supports it. */
+export function upgradeAuditPolicy(context: Scope, root: Cursor): void {
   const at = root.at('apiVersion');
-  if (scope.to < OLD_AUDIT_GONE_IN || !/^audit\.k8s\.io\/v1(?:alpha|beta)1$/.test(at.text ?? '')) return;
-  scope.changed('config-api-version', at, `Moved the audit policy from ${at.text} to ${AUDIT_V1}.`);
+  if (context.to < OLD_AUDIT_GONE_IN || !/^audit\.k8s\.io\/v1(?:alpha|beta)1$/.test(at.text ?? '')) return;
+  context.changed('config-api-version', at, `Moved the audit policy from ${at.text} to ${AUDIT_V1}.`);
   at.set(AUDIT_V1);
 }

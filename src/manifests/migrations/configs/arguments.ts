@@ -1,9 +1,9 @@
 import type { Cursor } from '../../edit/cursor.ts';
 import { removeWithEmptied } from './edits.ts';
 
-/** One flag of a component, whichever way the file spells it. */
+/** One flag of a component, independent of the syntax that the file uses for it. */
 export interface Argument {
-  /** Without dashes in front. */
+  /** The name without leading dashes. */
   name: string;
   value: string | undefined;
   at: Cursor;
@@ -12,10 +12,10 @@ export interface Argument {
   remove(): void;
 }
 
-/** `name: value` in a map, or a list of `{name, value}`. */
-export function namedArguments(holder: Cursor): Argument[] {
-  const entries = holder.keys().map((name): Argument => {
-    const at = holder.at(name);
+/** Reads arguments from a map of `name: value`, or from a list of `{name, value}`. */
+export function namedArguments(args: Cursor): Argument[] {
+  const entries = args.keys().map((name): Argument => {
+    const at = args.at(name);
     return {
       name,
       value: at.text,
@@ -25,7 +25,7 @@ export function namedArguments(holder: Cursor): Argument[] {
       remove: () => removeWithEmptied(at),
     };
   });
-  const items = holder.items().map(
+  const items = args.items().map(
     (at): Argument => ({
       name: at.at('name').text ?? '',
       value: at.at('value').text,
@@ -38,14 +38,14 @@ export function namedArguments(holder: Cursor): Argument[] {
   return [...entries, ...items];
 }
 
-/** A word such as `--name=value`; `next` holds the value where the two are separate words. */
-function wordArgument(at: Cursor, next?: Cursor): Argument {
+/** Parses a string such as `--name=value`. `next` has the value if it is a separate list item. */
+function parseStringArgument(at: Cursor, next?: Cursor): Argument {
   const [, dashes = '', name = '', value] = /^(-*)([^=]*)(?:=(.*))?$/s.exec(at.text ?? '') ?? [];
   return {
     name,
     value: value ?? next?.text,
     at,
-    setValue: (fresh) => (next === undefined ? at.set(`${dashes}${name}=${fresh}`) : next.set(fresh)),
+    setValue: (newValue) => (next === undefined ? at.set(`${dashes}${name}=${newValue}`) : next.set(newValue)),
     rename: (successor) => at.set(`${dashes}${successor}${value === undefined ? '' : `=${value}`}`),
     remove: () => {
       next?.remove();
@@ -54,17 +54,17 @@ function wordArgument(at: Cursor, next?: Cursor): Argument {
   };
 }
 
-/** k3s and RKE2 take one `name=value`, or a list of them. */
-export function wordArguments(holder: Cursor): Argument[] {
-  return (holder.text === undefined ? holder.items() : [holder]).map((at) => wordArgument(at));
+/** Reads the arguments of k3s and RKE2, which accept one `name=value` or a list of them. */
+export function wordArguments(args: Cursor): Argument[] {
+  return (args.text === undefined ? args.items() : [args]).map((at) => parseStringArgument(at));
 }
 
-/** A container's `command` or `args`. */
-export function commandArguments(holder: Cursor): Argument[] {
-  return holder.items().flatMap((at, index, words) => {
+/** Reads the flags in a container's `command` or `args`. */
+export function commandArguments(args: Cursor): Argument[] {
+  return args.items().flatMap((at, index, words) => {
     if (!at.text?.startsWith('--')) return [];
     const next = words[index + 1];
     const isValue = !at.text.includes('=') && next?.text?.startsWith('-') === false;
-    return [wordArgument(at, isValue ? next : undefined)];
+    return [parseStringArgument(at, isValue ? next : undefined)];
   });
 }

@@ -4,7 +4,7 @@ function isOnlyEntry({ parent }: Cursor): boolean {
   return parent.keys().length + parent.items().length === 1;
 }
 
-/** An alias may depend on it, or it is itself one. */
+/** Whether the node is an alias, or has an anchor that an alias may refer to. */
 function isShared({ document, path }: Cursor): boolean {
   const node = document.find(path)?.node;
   return node?.type === 'alias' || node?.anchor !== undefined;
@@ -17,12 +17,12 @@ export function removeWithEmptied(entry: Cursor): void {
     if (!isOnlyEntry(top) || isShared(top.parent)) break;
     top = top.parent;
   }
-  inlineAliasesOf(entry);
+  inlineAliases(entry);
   top.remove();
 }
 
-/** Writes an anchored scalar out wherever an alias names it, so that the anchor can go. */
-function inlineAliasesOf(entry: Cursor): void {
+/** Replaces each alias of an anchored scalar with its value, so that the anchor can be removed. */
+function inlineAliases(entry: Cursor): void {
   const { document } = entry;
   const anchor = document.find(entry.path)?.node.anchor;
   if (anchor === undefined) return;
@@ -40,7 +40,7 @@ function inlineAliasesOf(entry: Cursor): void {
   visit(root);
 }
 
-/** The tag of an image reference, without any digest. */
+/** Returns the tag of an image reference, without any digest. */
 export function tagOf(image: string | undefined): string | undefined {
   return /:([^:/@]+)(?:@|$)/.exec(image?.replace(/@.*/, '') ?? '')?.[1];
 }

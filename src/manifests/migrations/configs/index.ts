@@ -9,9 +9,9 @@ import { isK3sConfig, isRkeConfig, upgradeK3s, upgradeRke } from './rancher.ts';
 import { Scope } from './scope.ts';
 import { upgradeStaticPod } from './static-pods.ts';
 
-type Upgrader = (scope: Scope, root: Cursor) => void;
+type Upgrader = (context: Scope, root: Cursor) => void;
 
-/** By API group, or by group and kind. */
+/** The key is an API group, or a group and a kind. */
 const UPGRADERS = new Map<string, Upgrader>([
   ['kind.sigs.k8s.io', upgradeKind],
   ['kind.x-k8s.io', upgradeKind],
@@ -25,17 +25,17 @@ const UPGRADERS = new Map<string, Upgrader>([
   ['v1 Pod', upgradeStaticPod],
 ]);
 
-/** These files have no `kind`, so their findings name the distribution in its place. */
-function upgradeKindless(upgrade: Upgrade, file: ManifestFile, root: Cursor): void {
-  const scopeOf = (kind: string): Scope => {
+/** These files have no `kind`, so their findings name the distribution instead. */
+function upgradeConfigWithoutKind(upgrade: Upgrade, file: ManifestFile, root: Cursor): void {
+  const createContext = (kind: string): Scope => {
     const object: KubeObject = { file, root, apiVersion: '', kind, name: '', namespace: undefined, isRemoved: false };
     return new Scope(upgrade, object);
   };
-  if (isK3sConfig(root)) upgradeK3s(scopeOf('k3s or RKE2 config'), root);
-  else if (isRkeConfig(root)) upgradeRke(scopeOf('RKE config'), root);
+  if (isK3sConfig(root)) upgradeK3s(createContext('k3s or RKE2 config'), root);
+  else if (isRkeConfig(root)) upgradeRke(createContext('RKE config'), root);
 }
 
-/** The files that set a cluster up, as opposed to the objects that are applied to it. */
+/** Upgrades the config files that set up a cluster, as opposed to the objects that are applied to it. */
 export const configMigration: Migration = (upgrade) => {
   for (const object of upgrade.objects) {
     const [group = ''] = object.apiVersion.split('/', 1);
@@ -44,6 +44,6 @@ export const configMigration: Migration = (upgrade) => {
   }
   for (const file of upgrade.files) {
     const known = new Set(file.objects.map(({ root }) => root));
-    for (const root of file.roots) if (!known.has(root)) upgradeKindless(upgrade, file, root);
+    for (const root of file.roots) if (!known.has(root)) upgradeConfigWithoutKind(upgrade, file, root);
   }
 };

@@ -7,81 +7,85 @@ import { generatedFor, V1BETA3, V1BETA4 } from './kind-versions.ts';
 import { argumentHolders, dropV1beta2Fields, KUBEADM_GROUP, moveTimeouts, upgradeSettings } from './kubeadm-fields.ts';
 import type { Scope } from './scope.ts';
 
-const kindOf = (patch: Cursor): string | undefined => patch.at('kind').text;
+const getKind = (patch: Cursor): string | undefined => patch.at('kind').text;
 
-/** Kinds that are patched once for each of several kubeadm versions, with those versions. */
-function variantsOf(patches: readonly Cursor[]): Map<string | undefined, string[]> {
+/** Returns the kinds that have a separate patch for each of several kubeadm API versions, with those versions. */
+function findVersionVariants(patches: readonly Cursor[]): Map<string | undefined, string[]> {
   const versions = new Map<string | undefined, string[]>();
   for (const patch of patches) {
     const version = patch.at('apiVersion').text;
     if (version?.startsWith(KUBEADM_GROUP))
-      versions.set(kindOf(patch), [...(versions.get(kindOf(patch)) ?? []), version]);
+      versions.set(getKind(patch), [...(versions.get(getKind(patch)) ?? []), version]);
   }
-  return new Map([...versions].filter(([, own]) => new Set(own).size > 1));
+  return new Map([...versions].filter(([, kindVersions]) => new Set(kindVersions).size > 1));
 }
 
-function upgradeArgumentForms(scope: Scope, patch: Cursor): void {
-  for (const holder of argumentHolders(patch)) {
-    const name = holder.path.join('.');
-    if (holder.items().length > 0 && scope.from < V1BETA4.since) {
-      if (listToMap(holder)) {
-        scope.changed('kind-patch', holder, `Turned ${name} into a map, which fits every version.`);
+function upgradeArgumentForms(context: Scope, patch: Cursor): void {
+  for (const args of argumentHolders(patch)) {
+    const name = args.path.join('.');
+    if (args.items().length > 0 && context.from < V1BETA4.since) {
+      if (listToMap(args)) {
+        context.changed('kind-patch', args, `Turned ${name} into a map, which works with every version.`);
       } else {
         const message = `${name} repeats a name, which kind allows only from Kubernetes 1.${V1BETA4.since}.`;
-        scope.report('error', 'kind-patch', holder, message, 'Give each flag once, in a map.');
+        context.report('error', 'kind-patch', args, message, 'Give each flag once, in a map.');
       }
     }
-    for (const value of quoteValues(holder)) scope.changed('kind-patch', value, `Quoted a value of ${name}.`);
+    for (const value of quoteValues(args)) context.changed('kind-patch', value, `Quoted a value of ${name}.`);
   }
 }
 
-function upgradeKubeadmPatch(scope: Scope, patch: Cursor, all: readonly Cursor[]): void {
+function upgradeKubeadmPatch(context: Scope, patch: Cursor, all: readonly Cursor[]): void {
   const version = patch.at('apiVersion');
   if (version.exists) {
-    scope.changed(
+    context.changed(
       'kind-patch',
       version,
       `Dropped ${version.text} from the patch, so that it matches on every version.`,
     );
     version.remove();
   }
-  upgradeSettings(scope, patch);
-  upgradeArgumentForms(scope, patch);
-  if (scope.from >= V1BETA3.since) dropV1beta2Fields(scope, patch);
+  upgradeSettings(context, patch);
+  upgradeArgumentForms(context, patch);
+  if (context.from >= V1BETA3.since) dropV1beta2Fields(context, patch);
   const timeout = [patch.at('discovery', 'timeout'), patch.at('apiServer', 'timeoutForControlPlane')].find(
     ({ exists }) => exists,
   );
-  if (timeout && scope.needs(V1BETA4.since, timeout, 'Moving this timeout')) moveTimeouts(scope, patch, all);
+  if (timeout && context.needs(V1BETA4.since, timeout, 'Moving this timeout')) moveTimeouts(context, patch, all);
 }
 
-/** Without their versions, all the variants would apply at once. */
-function checkVariant(scope: Scope, patch: Cursor, versions: readonly string[]): void {
-  const { apiVersion } = generatedFor(scope.to);
+/** A variant keeps its `apiVersion`, because without it all the variants would apply at once. */
+function checkVariant(context: Scope, patch: Cursor, versions: readonly string[]): void {
+  const { apiVersion } = generatedFor(context.to);
   if (patch.at('apiVersion').text === apiVersion) {
-    upgradeSettings(scope, patch);
+    upgradeSettings(context, patch);
   } else if (!versions.includes(apiVersion)) {
-    const message = `kind ignores this patch: it writes ${apiVersion} for ${scope.target}.`;
-    const fix = `Keep one of the ${kindOf(patch)} patches that name a version, and upgrade the file again.`;
-    scope.report('error', 'kind-patch', patch.at('apiVersion'), message, fix);
+    const message = `kind ignores this patch, because it generates ${apiVersion} for ${context.target}.`;
+    const fix = `Keep one of the ${getKind(patch)} patches that name a version, and upgrade the file again.`;
+    context.report('error', 'kind-patch', patch.at('apiVersion'), message, fix);
   }
 }
 
 /** kind silently ignores a patch whose `apiVersion` is not the one that it generates. */
-export function upgradeMergePatches(scope: Scope, list: Cursor): void {
-  const texts = list.items().flatMap((item) => openEmbedded(scope, item) ?? []);
-  const patches = texts.flatMap(({ roots }) => roots).filter((patch) => kindOf(patch) !== undefined);
-  const variants = variantsOf(patches);
+export function upgradeMergePatches(context: Scope, list: Cursor): void {
+  const embedded = list.items().flatMap((item) => openEmbedded(context, item) ?? []);
+  const patches = embedded.flatMap(({ roots }) => roots).filter((patch) => getKind(patch) !== undefined);
+  const variants = findVersionVariants(patches);
   for (const patch of patches) {
     const name = patch.at('metadata', 'name');
     if (name.exists) {
-      scope.changed('kind-patch', name, 'Dropped metadata.name from the patch: kind does not match by it.');
+      context.changed(
+        'kind-patch',
+        name,
+        'Dropped metadata.name from the patch, because kind does not match patches by name.',
+      );
       removeWithEmptied(name);
     }
-    const versions = patch.at('apiVersion').exists ? variants.get(kindOf(patch)) : undefined;
-    if (kindOf(patch) === 'KubeletConfiguration') upgradeKubeletConfig(scope, patch);
-    else if (kindOf(patch) === 'KubeProxyConfiguration') upgradeProxyConfig(scope, patch);
-    else if (versions !== undefined) checkVariant(scope, patch, versions);
-    else upgradeKubeadmPatch(scope, patch, patches);
+    const versions = patch.at('apiVersion').exists ? variants.get(getKind(patch)) : undefined;
+    if (getKind(patch) === 'KubeletConfiguration') upgradeKubeletConfig(context, patch);
+    else if (getKind(patch) === 'KubeProxyConfiguration') upgradeProxyConfig(context, patch);
+    else if (versions !== undefined) checkVariant(context, patch, versions);
+    else upgradeKubeadmPatch(context, patch, patches);
   }
-  for (const text of texts) text.save();
+  for (const documents of embedded) documents.save();
 }

@@ -6,7 +6,9 @@ export const V1BETA4 = { apiVersion: `${KUBEADM_GROUP}/v1beta4`, since: 36 };
 const V1BETA1 = { apiVersion: `${KUBEADM_GROUP}/v1beta1`, since: 0 };
 const GENERATED: Ladder = [V1BETA1, { apiVersion: `${KUBEADM_GROUP}/v1beta2`, since: 15 }, V1BETA3, V1BETA4];
 
-/** The kubeadm API that kind writes for a minor. It moves on later than kubeadm does. */
+/**
+ * Returns the kubeadm API version that kind generates for a minor. kind adopts new versions later than kubeadm does.
+ */
 export function generatedFor(minor: number): Ladder[number] {
   return rungFor(GENERATED, minor) ?? V1BETA1;
 }

@@ -12,26 +12,33 @@ const VERSIONS: Ladder = [
   V1BETA4,
 ];
 
-export function upgradeKubeadm(scope: Scope): void {
-  const { object } = scope;
+export function upgradeKubeadm(context: Scope): void {
+  const { object } = context;
   const { root, apiVersion, kind, file } = object;
   if (apiVersion.includes('/v1alpha')) {
-    const fix = 'Convert it with `kubeadm config migrate` of that time, to v1beta1 or later, and upgrade it again.';
-    scope.report('error', 'config-too-old', root.at('apiVersion'), `${scope.target} cannot read ${apiVersion}.`, fix);
+    const fix =
+      'Convert the config to v1beta1 or later with `kubeadm config migrate` from a kubeadm release that still reads it, and upgrade it again.';
+    context.report(
+      'error',
+      'config-too-old',
+      root.at('apiVersion'),
+      `${context.target} cannot read ${apiVersion}.`,
+      fix,
+    );
     return;
   }
-  if (kind === 'ClusterStatus' && scope.from >= V1BETA3.since) {
-    scope.changed('kubeadm-field', root, 'Dropped ClusterStatus, which v1beta3 and later lack.');
+  if (kind === 'ClusterStatus' && context.from >= V1BETA3.since) {
+    context.changed('kubeadm-field', root, 'Dropped ClusterStatus, which v1beta3 and later lack.');
     object.isRemoved = true;
     return;
   }
-  upgradeSettings(scope, root);
-  const entered = climb(scope, root, VERSIONS);
-  if (entered.includes(V1BETA3.apiVersion)) dropV1beta2Fields(scope, root);
-  if (!entered.includes(V1BETA4.apiVersion)) return;
+  upgradeSettings(context, root);
+  const passed = climb(context, root, VERSIONS);
+  if (passed.includes(V1BETA3.apiVersion)) dropV1beta2Fields(context, root);
+  if (!passed.includes(V1BETA4.apiVersion)) return;
   const maps = argumentHolders(root).filter(({ isMap }) => isMap);
   for (const map of maps)
-    scope.changed('kubeadm-field', map, `Turned ${map.path.join('.')} into a list of names and values.`);
+    context.changed('kubeadm-field', map, `Turned ${map.path.join('.')} into a list of names and values.`);
   mapsToLists(maps);
-  moveTimeouts(scope, root, file.roots);
+  moveTimeouts(context, root, file.roots);
 }

@@ -4,11 +4,11 @@ import type { Cursor } from '../../edit/cursor.ts';
 import type { KubeObject } from '../../edit/manifest-file.ts';
 import type { Upgrade } from '../migration.ts';
 
-/** One config within an upgrade: where its findings point, and the minors that it is moved between. */
+/** The context for upgrading one config: the object that its findings point to, and the minors of the upgrade. */
 export class Scope {
   readonly to: number;
   readonly from: number;
-  /** As messages name it. */
+  /** The target as messages name it, such as "Kubernetes 1.34". */
   readonly target: string;
 
   constructor(
@@ -28,18 +28,23 @@ export class Scope {
     this.upgrade.report(severity, id, this.object, at, message, fix);
   }
 
-  /** Whether the target calls for a change that begins with this minor, and the cluster is ready for it. */
-  needs(since: number, at: Cursor, what: string): boolean {
-    return since <= this.to && this.upgrade.isDue(since, this.object, at, what);
+  /**
+   * Returns whether to make a change that starts with this minor: the target needs it, and the running cluster accepts
+   * it. A change that only the running cluster prevents is reported as deferred.
+   */
+  needs(since: number, at: Cursor, change: string): boolean {
+    return since <= this.to && this.upgrade.isDue(since, this.object, at, change);
   }
 
-  /** A setting that was taken out. With `loss`, the cluster behaves differently for it. */
+  /**
+   * Reports a removed setting. With `loss`, the removal changes how the cluster behaves, so the finding is a warning.
+   */
   dropped(id: string, at: Cursor, message: string, loss?: { effect: string; fix: string }): void {
     if (loss === undefined) this.changed(id, at, message);
     else this.report('warning', id, at, `${message} ${loss.effect}`, loss.fix);
   }
 
-  /** Which release to run is the user's choice, so a pinned one is only reported. */
+  /** The user chooses which release to run, so a pinned version is reported but not changed. */
   checkPinnedVersion(at: Cursor, version: string | undefined, fix = `Set it to a release of 1.${this.to}.`): void {
     if (version === undefined || !/^(?:[\w-]+[-/])?v?1\.\d+/.test(version) || minorOf(version) === this.to) return;
     const message = `${at.path.at(-1)} pins Kubernetes 1.${minorOf(version)}, and the target is 1.${this.to}.`;

@@ -5,26 +5,26 @@ import { tagOf } from './edits.ts';
 import { upgradeFlags } from './flags.ts';
 import type { Scope } from './scope.ts';
 
-/** By its program, which may follow a wrapper such as `hyperkube`; without a command, by its image. */
-function componentOf(container: Cursor): Component | undefined {
+/** Detects the component by its binary, which may follow a wrapper such as `hyperkube`, or else by its image. */
+function detectComponent(container: Cursor): Component | undefined {
   const words = container.at('command').items();
   const names =
     words.length > 0
       ? words.map(({ text }) => text)
       : [container.at('image').text?.replace(/(?::[^/]*)?(?:@.*)?$/, '')];
-  const programs = names
+  const binaries = names
     .filter((name) => !name?.startsWith('-'))
     .slice(0, 2)
     .map((name) => name?.split('/').at(-1));
-  return COMPONENTS.find((component) => programs.includes(component));
+  return COMPONENTS.find((component) => binaries.includes(component));
 }
 
-export function upgradeStaticPod(scope: Scope, root: Cursor): void {
+export function upgradeStaticPod(context: Scope, root: Cursor): void {
   for (const container of root.at('spec', 'containers').items()) {
-    const component = componentOf(container);
+    const component = detectComponent(container);
     if (component === undefined) continue;
     const image = container.at('image');
-    scope.checkPinnedVersion(image, tagOf(image.text));
-    upgradeFlags(scope, component, [container.at('command'), container.at('args')].flatMap(commandArguments));
+    context.checkPinnedVersion(image, tagOf(image.text));
+    upgradeFlags(context, component, [container.at('command'), container.at('args')].flatMap(commandArguments));
   }
 }

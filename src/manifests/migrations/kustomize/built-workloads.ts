@@ -9,31 +9,32 @@ import { type Family, namespaceGivenTo } from './families.ts';
 import { patchesIn } from './kustomization.ts';
 import { resourcesOf } from './routes.ts';
 
-/** With `trustsOverlays`, what all of its builds mend is not held against a base. */
-function asBuilt(base: Workload, builds: readonly Build[], trustsOverlays: boolean): Workload {
+/** With `trustsOverlays`, a violation in the base is not reported if every build fixes it. */
+function toBuiltWorkload(base: Workload, builds: readonly Build[], trustsOverlays: boolean): Workload {
   const podPath = base.pod.path.slice(base.object.root.path.length).map(String);
   const violations: Workload['violations'] = (level, minor) => {
-    const judged = ({ value }: Build | Stage): Violation[] =>
+    const checkBuilt = ({ value }: Build | Stage): Violation[] =>
       value === null ? [] : violationsOf(new Field(value).at(...podPath).value, level, minor);
-    const own = violationsOf(base.pod.value, level, minor);
-    const placed = (violation: Violation, { stages }: Build): Violation => {
+    const baseViolations = violationsOf(base.pod.value, level, minor);
+    const locateViolation = (violation: Violation, { stages }: Build): Violation => {
       const isSame = ({ reason }: Violation): boolean => reason === violation.reason;
-      const cause = stages.find((stage) => judged(stage).some(isSame));
-      if (cause === undefined || own.some(isSame)) return { ...violation, path: (own.find(isSame) ?? violation).path };
-      // A patch may have its containers in another order.
+      const cause = stages.find((stage) => checkBuilt(stage).some(isSame));
+      if (cause === undefined || baseViolations.some(isSame))
+        return { ...violation, path: (baseViolations.find(isSame) ?? violation).path };
+      // A patch may list its containers in another order, so the path is cut off at the first index.
       const index = violation.path.findIndex((key) => typeof key === 'number');
       const at = cause.at.at(...podPath, ...violation.path.slice(0, index < 0 ? undefined : index));
       return { ...violation, place: { file: cause.file.path, line: at.line } };
     };
-    const built = builds.flatMap((build) => judged(build).map((violation) => placed(violation, build)));
-    const all = trustsOverlays ? built : [...built, ...own];
+    const built = builds.flatMap((build) => checkBuilt(build).map((violation) => locateViolation(violation, build)));
+    const all = trustsOverlays ? built : [...built, ...baseViolations];
     return all.filter(({ reason }, index) => all.findIndex((other) => other.reason === reason) === index);
   };
   const builtPods = builds.flatMap(({ value }) => (value === null ? [] : [new Field(value).at(...podPath).value]));
   return { ...base, builtPods, violations };
 }
 
-/** The workloads as their kustomizations build them. A patch counts by itself only if no base is there for it. */
+/** Returns the workloads as their kustomizations build them. A patch is listed by itself only if it has no base. */
 export function builtWorkloads(
   objects: readonly KubeObject[],
   families: readonly Family[],
@@ -41,28 +42,30 @@ export function builtWorkloads(
 ): Workload[] {
   const built = new Map<KubeObject, Workload>();
   const applied = new Set<KubeObject | undefined>();
-  const patched = families.filter(({ kustomizations }) => kustomizations.some((one) => patchesIn(one).length > 0));
+  const patched = families.filter(({ kustomizations }) =>
+    kustomizations.some((kustomization) => patchesIn(kustomization).length > 0),
+  );
   for (const resource of patched.flatMap(resourcesOf)) {
     const base = workloadOf(resource.object);
     if (base === undefined) continue;
     const builds = buildsOf(resource);
     const stages = builds.flatMap((build) => build.stages);
     for (const { patch } of stages) applied.add(patch);
-    if (stages.length > 0) built.set(base.object, { ...asBuilt(base, builds, trustsOverlays), isPart: false });
+    if (stages.length > 0) built.set(base.object, { ...toBuiltWorkload(base, builds, trustsOverlays), isPart: false });
   }
   return objects
     .filter((object) => !applied.has(object))
     .flatMap((object) => built.get(object) ?? workloadOf(object, isPatch(object)) ?? []);
 }
 
-/** What these files would send to a cluster, each in the namespace that its kustomizations give it. */
+/** Returns the workloads that these files would deploy, each in the namespace that its kustomizations set. */
 export function workloadsIn(files: readonly ManifestFile[], families: readonly Family[]): Workload[] {
   const patches = new Set(families.flatMap(({ kustomizations }) => kustomizations.flatMap(patchesIn)));
   const objects = [...new Set([...files, ...patches])].flatMap((file) => file.objects);
   const all = builtWorkloads(objects, families, { isPatch: ({ file }) => patches.has(file), trustsOverlays: true });
   return all.map((workload) => {
     const { object } = workload;
-    const family = families.find((one) => one.files.has(object.file));
+    const family = families.find((candidate) => candidate.files.has(object.file));
     const namespace = family && namespaceGivenTo(object.file, family);
     return namespace === undefined ? workload : { ...workload, object: { ...object, namespace } };
   });
@@ -70,9 +73,11 @@ export function workloadsIn(files: readonly ManifestFile[], families: readonly F
 
 const CHECKED_FIELD = /\b(host(Network|PID|IPC|Port|Path|Users)|securityContext)\b/;
 
-/** Replacements are not carried out, so those that may change the verdict are named. */
+/** Replacements are not applied here, so each one that could change the result of the audit gets a warning. */
 export function unauditedReplacements(families: readonly Family[]): Finding[] {
-  const selectors = families.flatMap(({ kustomizations }) => kustomizations.flatMap((one) => one.selectors));
+  const selectors = families.flatMap(({ kustomizations }) =>
+    kustomizations.flatMap((kustomization) => kustomization.selectors),
+  );
   return selectors.flatMap(({ file, paths, isWritten }) =>
     paths
       .filter(({ text = '' }) => isWritten && CHECKED_FIELD.test(text))
@@ -80,8 +85,8 @@ export function unauditedReplacements(families: readonly Family[]): Finding[] {
         ({ text, line }): Finding => ({
           id: 'patch-partly-audited',
           severity: 'warning',
-          message: `This writes ${text} when it is built, and Pod Security is judged without it.`,
-          fix: 'Audit the whole, as in: kubectl kustomize DIR | kubeusher audit -',
+          message: `This writes ${text} when kustomize builds it, and the Pod Security check does not include that value.`,
+          fix: 'Audit the complete build: kubectl kustomize DIR | kubeusher audit -',
           file: file.path,
           line,
         }),

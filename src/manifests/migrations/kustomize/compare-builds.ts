@@ -6,32 +6,33 @@ import { type Build, buildsOf } from './build.ts';
 import { stop } from './following.ts';
 import type { Resource } from './routes.ts';
 
-/** What the server makes of a built workload, in the two things whose defaults change. */
-interface Outcome {
+/** The selector and rollout that the API server gives a built workload. Their defaults depend on the API version. */
+interface EffectiveSettings {
   selector: unknown;
   rollout: string[];
-  /** Why the server refuses it. */
+  /** Why the API server rejects the workload, if it does. */
   fault: string | undefined;
 }
 
-function rolloutOf(spec: Field, kind: string, apiVersion: string): string[] {
+function computeRollout(spec: Field, kind: string, apiVersion: string): string[] {
   const isExtension = apiVersion === 'extensions/v1beta1';
   if (kind !== 'Deployment') {
-    const waits = kind === 'DaemonSet' ? isExtension : kind === 'StatefulSet' && apiVersion === 'apps/v1beta1';
-    return [spec.at('updateStrategy', 'type').text || (waits ? 'OnDelete' : 'RollingUpdate')];
+    const defaultsToOnDelete =
+      kind === 'DaemonSet' ? isExtension : kind === 'StatefulSet' && apiVersion === 'apps/v1beta1';
+    return [spec.at('updateStrategy', 'type').text || (defaultsToOnDelete ? 'OnDelete' : 'RollingUpdate')];
   }
   if (spec.at('strategy', 'type').text === 'Recreate') return ['Recreate'];
   const rolling = spec.at('strategy', 'rollingUpdate');
   return ['maxSurge', 'maxUnavailable'].map((key) => rolling.at(key).text || (isExtension ? '1' : '25%'));
 }
 
-function outcomeOf(value: unknown, kind: string): Outcome {
+function computeEffectiveSettings(value: unknown, kind: string): EffectiveSettings {
   const [apiVersion, spec] = [new Field(value).at('apiVersion').text, new Field(value).at('spec')];
   const labels = spec.at('template', 'metadata', 'labels');
   const byDefault = apiVersion.endsWith('/v1beta1') && labels.isSet ? { matchLabels: labels.value } : undefined;
   const selector = spec.at('selector').value ?? byDefault;
   const wanted = new Field(selector).at('matchLabels');
-  const rollout = rolloutOf(spec, kind, apiVersion);
+  const rollout = computeRollout(spec, kind, apiVersion);
   const fault = [
     selector === undefined && 'no selector',
     wanted.keys().some((key) => wanted.at(key).text !== labels.at(key).text) && 'a selector that its pods do not match',
@@ -40,33 +41,47 @@ function outcomeOf(value: unknown, kind: string): Outcome {
   return { selector, rollout, fault: fault || undefined };
 }
 
-function compare(upgrade: Upgrade, { object }: Resource, before: Build, after: Build): void {
+function compareBuilds(upgrade: Upgrade, { object }: Resource, before: Build, after: Build): void {
   if (before.value === null || after.stages.length === 0) return;
   const { kind, name, root } = object;
-  const [old, fresh] = [outcomeOf(before.value, kind), outcomeOf(after.value, kind)];
-  const failed = before.stages.some(({ isFailed }) => isFailed) ? undefined : after.stages.find((one) => one.isFailed);
+  const [old, upgraded] = [computeEffectiveSettings(before.value, kind), computeEffectiveSettings(after.value, kind)];
+  const failed = before.stages.some(({ isFailed }) => isFailed)
+    ? undefined
+    : after.stages.find((stage) => stage.isFailed);
   if (failed !== undefined)
-    return void stop(upgrade, failed, `After the upgrade this would not apply to ${kind}/${name}.`);
+    return void stop(upgrade, failed, `After the upgrade, this patch would not apply to ${kind}/${name}.`);
   if (old.fault !== undefined) return;
-  if (fresh.fault !== undefined) {
-    const sound = after.stages.findLastIndex(({ value }) => outcomeOf(value, kind).fault === undefined);
-    const message = `After the upgrade this would leave ${kind}/${name} with ${fresh.fault}.`;
-    const fix = 'Write the selector and the strategy into the base, make this change them too, and upgrade again.';
-    return void stop(upgrade, after.stages[sound + 1] ?? { file: object.file, at: root }, message, fix);
+  if (upgraded.fault !== undefined) {
+    const lastValid = after.stages.findLastIndex(
+      ({ value }) => computeEffectiveSettings(value, kind).fault === undefined,
+    );
+    const message = `After the upgrade, this change would leave ${kind}/${name} with ${upgraded.fault}.`;
+    const fix = 'Set the selector and the strategy in the base, make the overlay change them too, and upgrade again.';
+    return void stop(upgrade, after.stages[lastValid + 1] ?? { file: object.file, at: root }, message, fix);
   }
-  const warn = (what: string, fix: string): void =>
-    upgrade.report('warning', 'build-differs', object, root.at('spec'), `An overlay now builds it with ${what}.`, fix);
-  if (!isDeepStrictEqual(old.selector, fresh.selector)) {
+  const warn = (difference: string, fix: string): void =>
+    upgrade.report(
+      'warning',
+      'build-differs',
+      object,
+      root.at('spec'),
+      `An overlay now builds this workload with ${difference}.`,
+      fix,
+    );
+  if (!isDeepStrictEqual(old.selector, upgraded.selector)) {
     warn(
-      `the selector ${JSON.stringify(fresh.selector)}, not ${JSON.stringify(old.selector)}`,
-      'A selector cannot change: patch the old one in, or delete the running object before you apply.',
+      `the selector ${JSON.stringify(upgraded.selector)}, not ${JSON.stringify(old.selector)}`,
+      'A selector is immutable. Add a patch that restores the old one, or delete the running object before you apply.',
     );
   }
-  if (!isDeepStrictEqual(old.rollout, fresh.rollout))
-    warn(`the rollout ${fresh.rollout.join('/')}, not ${old.rollout.join('/')}`, 'Set the strategy in its patch.');
+  if (!isDeepStrictEqual(old.rollout, upgraded.rollout))
+    warn(
+      `the rollout ${upgraded.rollout.join('/')}, not ${old.rollout.join('/')}`,
+      "Set the strategy in the overlay's patch.",
+    );
 }
 
-/** Builds the workloads now. The function that it gives builds them again, and reports what the upgrade changed. */
+/** Builds the workloads before the upgrade. The returned function builds them again, and reports what has changed. */
 export function watchBuilds(upgrade: Upgrade, resources: readonly Resource[]): () => void {
   const workloads = resources.filter(({ object }) => SELECTING.test(object.kind));
   const hasOld = workloads.some(({ object }) => /^(apps|extensions)\/v1beta/.test(object.apiVersion));
@@ -74,6 +89,7 @@ export function watchBuilds(upgrade: Upgrade, resources: readonly Resource[]): (
   const watched = (hasOld ? workloads.filter(hasSteps) : []).map((resource) => ({ resource, old: buildsOf(resource) }));
   return () => {
     for (const { resource, old } of watched)
-      for (const [index, build] of buildsOf(resource).entries()) compare(upgrade, resource, old[index] ?? build, build);
+      for (const [index, build] of buildsOf(resource).entries())
+        compareBuilds(upgrade, resource, old[index] ?? build, build);
   };
 }

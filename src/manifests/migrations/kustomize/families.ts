@@ -6,17 +6,20 @@ import { type Kustomization, kustomizationOf } from './kustomization.ts';
 /** A base with all its overlays and patches. They change together or not at all. */
 export interface Family {
   kustomizations: Kustomization[];
-  /** All of its files, and for each resource the kustomizations that list it. */
   files: Set<ManifestFile>;
+  /** For each resource file, the kustomizations that list it. */
   listedBy: Map<ManifestFile, Kustomization[]>;
 }
 
-/** `withGitOps` adds the patches of Flux and Argo CD objects, whose folder is partly a guess. */
+/**
+ * `withGitOps` includes the patches in Flux and Argo CD objects, although the folder that they apply to is partly
+ * guessed.
+ */
 export function familiesOf(files: readonly ManifestFile[], { withGitOps = false } = {}): Family[] {
   const byPath = new Map(files.map((file) => [resolve(file.path), file]));
   let families: Family[] = [];
-  const own = files.flatMap((file) => kustomizationOf(file, (path) => byPath.get(path)) ?? []);
-  for (const kustomization of [...own, ...(withGitOps ? readGitOpsOverlays(byPath) : [])]) {
+  const kustomizations = files.flatMap((file) => kustomizationOf(file, (path) => byPath.get(path)) ?? []);
+  for (const kustomization of [...kustomizations, ...(withGitOps ? readGitOpsOverlays(byPath) : [])]) {
     const resources = [...kustomization.resources, ...kustomization.components];
     const members = [kustomization.file, ...resources, ...kustomization.helpers];
     const related = families.filter((family) => members.some((file) => family.files.has(file)));
@@ -32,7 +35,7 @@ export function familiesOf(files: readonly ManifestFile[], { withGitOps = false 
   return families;
 }
 
-/** The namespace that the file's objects end up in, if its kustomizations agree on one. */
+/** Returns the namespace that kustomize puts the file's objects in, if all its kustomizations agree on one. */
 export function namespaceGivenTo(
   file: ManifestFile,
   family: Family,
@@ -51,7 +54,7 @@ export function setsSelectors({ steps }: Kustomization): boolean {
   return steps.some((step) => step.type === 'labels' && step.reach === 'selectors');
 }
 
-/** Whether one of its files can depend on the API version or the fields of another. */
+/** Whether one of the family's files can depend on the API version or the fields of another. */
 export function isTied({ kustomizations }: Family): boolean {
   return kustomizations.some(
     ({ steps, selectors }) =>

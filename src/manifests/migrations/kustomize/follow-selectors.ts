@@ -7,62 +7,70 @@ import type { Place, Selector } from './kustomization.ts';
 import { reachesMovedField } from './operations.ts';
 import { fits, fitsLabels, fitsName, fitsType, partsOf, VERSION_KEYS } from './selection.ts';
 
-const versionOf = ({ object, movedTo = object.apiVersion }: Base): string => movedTo;
+const getNewVersion = ({ object, movedTo = object.apiVersion }: Base): string => movedTo;
 
-/** At any stage of any build. */
-function mayFitLabels(selector: Cursor, base: Base): boolean {
+/** Whether the selector matches the object's labels and annotations at any stage of any build. */
+function mayMatchLabels(selector: Cursor, base: Base): boolean {
   if (!selector.at('labelSelector').isSet && !selector.at('annotationSelector').isSet) return true;
   const stages = buildsOf(base).flatMap((build) => build.stages);
   return [base.object.root, ...stages].some(({ value }) => fitsLabels(selector, new Field(value).at('metadata')));
 }
 
-/** What it selected before the upgrade. */
-export function selected(following: Following, selector: Cursor): Base[] {
-  const fitting = following.bases.filter(({ object }) => fitsType(selector, object.kind, object.apiVersion));
-  return narrowed(following, fitting, (base) => fitsName(selector, base) && mayFitLabels(selector, base));
+/** Returns the bases that the selector selected before the upgrade. */
+export function selected(context: Following, selector: Cursor): Base[] {
+  const candidates = context.bases.filter(({ object }) => fitsType(selector, object.kind, object.apiVersion));
+  return narrowed(context, candidates, (base) => fitsName(selector, base) && mayMatchLabels(selector, base));
 }
 
-/** Makes it select the same objects as before, or stops. Only a patch's target takes regular expressions. */
-export function keepSelection(following: Following, place: Place, before: Base[], takesPatterns: boolean): void {
-  const { upgrade, bases } = following;
+/**
+ * Edits the selector so that it selects the same objects as before, or reports that it cannot. Only a patch's target
+ * accepts regular expressions.
+ */
+export function keepSelection(context: Following, place: Place, before: Base[], takesPatterns: boolean): void {
+  const { upgrade, bases } = context;
   const selector = place.at;
   if (!VERSION_KEYS.some((key) => selector.at(key).isSet) || !bases.some(isMoved)) return;
-  const versions = [...new Set(before.map(versionOf))];
+  const versions = [...new Set(before.map(getNewVersion))];
   const edits = VERSION_KEYS.map((key) => ({
     at: selector.at(key),
     values: [...new Set(versions.map((version) => partsOf(version)[key]))],
   })).filter(({ at, values }) => !values.every((value) => fits(at, value)));
   if (!takesPatterns && edits.some(({ values }) => values.length > 1))
-    return void stop(upgrade, place, 'This selects objects that move to different API versions.');
+    return void stop(upgrade, place, 'This selector matches objects that move to different API versions.');
   for (const { at, values } of edits) at.set(values.join('|'));
   if (edits.length > 0) {
-    const message = 'A kustomization selects an object by its old API version.';
-    const fix = `It now names ${versions.join(' and ')}.`;
+    const message = `Changed a kustomization's selector to ${versions.join(' and ')}.`;
+    const fix = 'It selected objects by their old API version.';
     note(upgrade, place, { id: 'reference-outdated', severity: 'info', message, fix });
   }
-  const gained = bases.find(
+  const newlySelected = bases.find(
     (base) =>
       !before.includes(base) &&
-      fitsType(selector, base.object.kind, versionOf(base)) &&
+      fitsType(selector, base.object.kind, getNewVersion(base)) &&
       fitsName(selector, base) &&
-      mayFitLabels(selector, base),
+      mayMatchLabels(selector, base),
   );
-  if (gained === undefined) return;
-  const message = `After the upgrade this would also select ${gained.object.kind}/${gained.object.name}.`;
-  stop(upgrade, place, message, 'Select by name, or take the group and version out if it may apply there too.');
+  if (newlySelected === undefined) return;
+  const message = `After the upgrade, this selector would also select ${newlySelected.object.kind}/${newlySelected.object.name}.`;
+  stop(
+    upgrade,
+    place,
+    message,
+    'Select by name. If it may apply to that object too, remove the group and version instead.',
+  );
 }
 
-export function followSelector(following: Following, selector: Selector): void {
+export function followSelector(context: Following, selector: Selector): void {
   const { file, at, paths, isWritten = false } = selector;
-  const bases = selected(following, at);
+  const bases = selected(context, at);
   for (const path of paths) {
     const { text = '' } = path;
     if (bases.some((base) => isMoved(base) && reachesMovedField(base.object.kind, text)))
-      stop(following.upgrade, { file, at: path }, `This names the field ${text}, which the upgrade moves.`);
+      stop(context.upgrade, { file, at: path }, `This refers to the field ${text}, which the upgrade moves.`);
     if (isWritten && /^\/?spec[./]template[./]metadata[./]labels/.test(text) && bases.some(gotSelector)) {
       const message = `This writes ${text}, which the new selector would not follow.`;
-      stop(following.upgrade, { file, at: path }, message, 'Give the base a selector, and write the value there too.');
+      stop(context.upgrade, { file, at: path }, message, 'Give the base a selector, and write the value there too.');
     }
   }
-  keepSelection(following, selector, bases, false);
+  keepSelection(context, selector, bases, false);
 }

@@ -4,8 +4,8 @@ import { keepSurge, templateLabels } from '../apis/workloads.ts';
 import { type Base, type Following, note } from './following.ts';
 import type { LabelStep } from './kustomization.ts';
 
-// An old workload took its selector and rollout from the patched object. Its base now spells them out,
-// so whatever changes the labels or the strategy must change those too.
+// With an old API version, a workload's default selector and rollout were derived from the patched object. The
+// upgraded base sets them explicitly, so anything that changes the labels or the strategy must change them too.
 
 const LABELS = '/spec/template/metadata/labels';
 const ROLLING = '/spec/strategy/rollingUpdate';
@@ -28,19 +28,19 @@ export function followWorkloadPatch({ root }: KubeObject, bases: readonly Base[]
     keepSurge(spec.at('strategy'));
 }
 
-/** New operations go last, so that the others keep their places. Says whether it changed the patch. */
+/** New operations are appended, so that the others keep their positions. Returns whether the patch was changed. */
 export function followWorkloadOperations(list: Cursor, bases: readonly Base[]): boolean {
   const operations = list.items().map((at) => ({ at, op: at.at('op').text, path: at.at('path').text ?? '' }));
   const touches = (prefix: string): boolean => operations.some(({ path }) => path.startsWith(prefix));
-  const followsLabels = bases.every(gotSelector) && !touches('/spec/selector');
-  const followsSurge = bases.every(hadOldSurge);
+  const updatesSelector = bases.every(gotSelector) && !touches('/spec/selector');
+  const updatesSurge = bases.every(hadOldSurge);
   const added: object[] = [];
   let isEdited = false;
   for (const { at, op, path } of operations) {
     const value = at.at('value');
-    if (followsLabels && `${path}/`.startsWith(`${LABELS}/`) && !at.at('from').exists)
+    if (updatesSelector && `${path}/`.startsWith(`${LABELS}/`) && !at.at('from').exists)
       added.push({ op, path: path.replace(LABELS, '/spec/selector/matchLabels'), value: value.value });
-    if (followsSurge && path === '/spec/strategy' && value.isMap) isEdited = keepSurge(value) || isEdited;
+    if (updatesSurge && path === '/spec/strategy' && value.isMap) isEdited = keepSurge(value) || isEdited;
     if (path === '/spec/strategy/type' && value.text === 'Recreate' && !touches(ROLLING) && bases.every(isRolling))
       added.push({ op: 'remove', path: ROLLING });
   }
@@ -48,13 +48,20 @@ export function followWorkloadOperations(list: Cursor, bases: readonly Base[]): 
   return isEdited || added.length > 0;
 }
 
-/** `includeSelectors` would change the selectors of Services too, so the kinds are named one by one. */
+/**
+ * `includeSelectors` would also change the selectors of Services, so each workload kind is listed in `fields` instead.
+ */
 export function followLabels({ upgrade, bases }: Following, step: LabelStep): void {
   if (step.reach !== 'templates') return;
   for (const kind of new Set(bases.filter(gotSelector).map(({ object }) => object.kind))) {
     if (!bases.every((base) => base.object.kind !== kind || gotSelector(base))) continue;
     step.fields.append({ kind, path: 'spec/selector/matchLabels', create: true });
-    const message = `These labels were part of each ${kind}'s default selector.`;
-    note(upgrade, step, { id: 'patch-outdated', severity: 'info', message, fix: 'They now go into the selector too.' });
+    const message = `Added these labels to the selector of each ${kind}.`;
+    note(upgrade, step, {
+      id: 'patch-outdated',
+      severity: 'info',
+      message,
+      fix: 'They used to be part of its default selector.',
+    });
   }
 }

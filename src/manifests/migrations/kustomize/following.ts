@@ -3,20 +3,20 @@ import type { Upgrade } from '../migration.ts';
 import type { Place } from './kustomization.ts';
 import type { Resource } from './routes.ts';
 
-/** A finding with one of these ids keeps its whole family as it is. */
+/** A finding with one of these ids leaves every file of its family unchanged. */
 export const STOPPERS = ['patch-not-portable', 'patch-without-target'];
 
-/** A resource as it was before the upgrade, and what became of it. */
+/** A resource as it was before the upgrade, and the API version that it was moved to. */
 export interface Base extends Resource {
   hadSelector: boolean;
   movedTo: string | undefined;
 }
 
-/** What one kustomization works on. */
+/** The context for updating one kustomization, with the resources that it applies to. */
 export interface Following {
   upgrade: Upgrade;
   bases: readonly Base[];
-  /** Some resources are out of sight, so a patch may be for one of them. */
+  /** Whether some resources are remote and cannot be read, so that a patch may be meant for one of them. */
   hasRemotes: boolean;
 }
 
@@ -30,12 +30,15 @@ export function stop(
   upgrade: Upgrade,
   place: Place,
   message: string,
-  fix = 'Take it out, upgrade, and put it back for the new fields.',
+  fix = 'Remove this entry, run upgrade, and then add it again, rewritten for the new fields.',
 ): void {
   note(upgrade, place, { id: 'patch-not-portable', severity: 'error', message, fix });
 }
 
-/** A transformer or a patch may have changed the name, so only beside remote resources must it match. */
+/**
+ * Returns the bases whose name matches. If none does, a transformer or a patch may have renamed the object, so all
+ * bases are returned, unless the name could belong to a remote resource.
+ */
 export function narrowed({ hasRemotes }: Following, bases: Base[], isNamed: (base: Base) => boolean): Base[] {
   const named = bases.filter(isNamed);
   return named.length > 0 || hasRemotes ? named : bases;

@@ -20,7 +20,7 @@ function listTargets(object: KubeObject): Cursor[] {
   return [...entries, ...ignored].map((entry) => entry.at('target'));
 }
 
-/** A target that could not follow its objects, since they come from a chart or from another repository. */
+/** Reports patch targets that could not be updated, because their objects come from a chart or another repository. */
 export function reportOutdatedTargets(upgrade: Upgrade, object: KubeObject): void {
   for (const target of listTargets(object)) {
     const kind = target.at('kind').text ?? '';
@@ -28,8 +28,8 @@ export function reportOutdatedTargets(upgrade: Upgrade, object: KubeObject): voi
       .map((old) => successorOf(old, kind, upgrade.target))
       .find(Boolean);
     if (next === undefined || next.since > upgrade.target.from || fitsType(target, kind, next.apiVersion)) continue;
-    const message = `This target selects no ${kind} of ${next.apiVersion}, and these files hold none that it could follow. Once its objects have moved, it is ignored without an error.`;
-    const fix = `Upgrade this file together with those objects, or make it name ${next.apiVersion} when they move.`;
+    const message = `This target does not select a ${kind} of ${next.apiVersion}, and the objects that it selects are not in these files. Once they are upgraded, the target is ignored without an error.`;
+    const fix = `Upgrade this file together with those objects, or change the target to ${next.apiVersion} when they are upgraded.`;
     upgrade.report('warning', 'target-outdated', object, target, message, fix);
   }
 }

@@ -4,13 +4,13 @@ import { type KubeObject, ManifestFile } from '../../edit/manifest-file.ts';
 import { KUSTOMIZATION_NAMES, type Kustomization, readKustomization } from './kustomization.ts';
 import { fits, fitsType } from './selection.ts';
 
-/** By absolute path. */
+/** The key is the absolute path. */
 type Files = ReadonlyMap<string, ManifestFile>;
 
-/** kustomize settings inside a Flux or Argo CD object. */
+/** The kustomize settings inside a Flux or Argo CD object. */
 export interface GitOpsPatches {
   root: Cursor;
-  /** The folder that they apply to, from the top of its repository. */
+  /** The folder that the settings apply to, relative to the root of its repository. */
   path: string;
 }
 
@@ -18,7 +18,7 @@ export function isFluxKustomization({ apiVersion, kind }: KubeObject): boolean {
   return kind === 'Kustomization' && apiVersion.startsWith('kustomize.toolkit.fluxcd.io/');
 }
 
-/** The spec of an Application, or of those that an ApplicationSet makes. */
+/** Returns the spec of an Application, or the spec in an ApplicationSet's template. */
 export function findArgoSpec({ apiVersion, kind, root }: KubeObject): Cursor | undefined {
   if (!apiVersion.startsWith('argoproj.io/')) return undefined;
   if (kind === 'Application') return root.at('spec');
@@ -40,7 +40,7 @@ function findKustomizationIn(folder: string, files: Files): ManifestFile | undef
   return KUSTOMIZATION_NAMES.map((name) => files.get(join(folder, name))).find(Boolean);
 }
 
-/** As Flux reads a folder: its kustomization, or else each YAML file and each kustomization below it. */
+/** Lists a folder as Flux reads it: its kustomization, or else each YAML file and each kustomization below it. */
 function listFolder(folder: string, files: Files): ManifestFile[] {
   const findOutermost = (inner: string): ManifestFile | undefined =>
     (inner === folder ? undefined : findOutermost(dirname(inner))) ?? findKustomizationIn(inner, files);
@@ -50,22 +50,22 @@ function listFolder(folder: string, files: Files): ManifestFile[] {
   return [...new Set(entries)];
 }
 
-/** The top of the repository is not known, so each folder above the object is tried, the nearest first. */
+/** The root of the repository is not known, so each folder above the object is tried, starting with the nearest. */
 function findFolder(above: string, path: string, files: Files): string | undefined {
   const folder = resolve(join(above, path));
-  // `./` would fit any of them, and often means another repository.
+  // `./` would match any of those folders, and often refers to another repository.
   if (folder === above) return undefined;
   if (listFolder(folder, files).length > 0) return folder;
   return dirname(above) === above ? undefined : findFolder(dirname(above), path, files);
 }
 
-/** Where the path leads to none of the files: those with an object that a patch names. */
+/** Lists the files with an object that a patch targets. This is the fallback if the path leads to none of the files. */
 function listTargeted({ steps }: Kustomization, files: Files): ManifestFile[] {
   const isTargeted = ({ apiVersion, kind, name }: KubeObject): boolean =>
     steps.some((step) => {
       if (step.type !== 'patch') return false;
       const { at: target, patch } = step;
-      if (!target.isMap) return patch?.objects.some((one) => one.kind === kind && one.name === name);
+      if (!target.isMap) return patch?.objects.some((object) => object.kind === kind && object.name === name);
       const isSpecific = ['name', 'version'].some((key) => target.at(key).isSet);
       return isSpecific && fitsType(target, kind, apiVersion) && fits(target.at('name'), name);
     });
@@ -77,16 +77,17 @@ function listTargeted({ steps }: Kustomization, files: Files): ManifestFile[] {
 
 /** Flux and Argo CD add their patches to the kustomization of a folder, so each object is read as an overlay of it. */
 export function readGitOpsOverlays(files: Files): Kustomization[] {
-  return [...files].flatMap(([place, file]) =>
+  return [...files].flatMap(([objectPath, file]) =>
     file.objects.flatMap(findGitOpsPatches).flatMap(({ root, path }): Kustomization[] => {
       if (!root.keys().some((key) => key.startsWith('patches'))) return [];
-      const folder = findFolder(dirname(place), path, files);
-      // A file of its own, since a kustomization that lists the object does not work on what that deploys.
-      const own = new ManifestFile({ path: file.path, text: '' });
+      const folder = findFolder(dirname(objectPath), path, files);
+      // The overlay gets a placeholder file, because a kustomization that lists the Flux or Argo CD object does not
+      // apply to the resources that the object deploys.
+      const placeholder = new ManifestFile({ path: file.path, text: '' });
       const overlay = readKustomization(
-        own,
+        placeholder,
         root,
-        (one) => (folder === undefined ? undefined : files.get(one)),
+        (filePath) => (folder === undefined ? undefined : files.get(filePath)),
         folder,
       );
       const resources = folder === undefined ? listTargeted(overlay, files) : listFolder(folder, files);

@@ -2,10 +2,12 @@ import { applyPatch, type Operation, Pointer } from 'rfc6902';
 import { isMap } from '../../../model/spec.ts';
 import type { Field } from '../../pod-security/field.ts';
 
-/** Goes before every key while rfc6902 works, since it skips keys such as `constructor`, which a label may be called. */
+/**
+ * A prefix for every key while rfc6902 runs, because it skips keys such as `constructor`, which is a valid label name.
+ */
 const KEY_PREFIX = '.';
 
-/** Like kustomize, it ignores whatever comes before the first slash. */
+/** Splits a JSON pointer into keys. Like kustomize, it ignores any text before the first slash. */
 export function splitPointer(pointer: string): string[] {
   return Pointer.fromJSON(pointer.replace(/^[^/]*/, '')).tokens.slice(1);
 }
@@ -31,10 +33,10 @@ function resolvePath(root: unknown, path: string, isInsertion: boolean): string 
     }
     if (!Array.isArray(parent)) return undefined;
     const mayAppend = isInsertion && depth === keys.length - 1;
-    const places = parent.length + Number(mayAppend);
-    const given = mayAppend && key === '-' ? -1 : Number(/^[-+]?\d+$/.exec(key)?.[0]);
-    if (!(given >= -places && given < places)) return undefined;
-    pointer.push(String(given < 0 ? given + places : given));
+    const positions = parent.length + Number(mayAppend);
+    const index = mayAppend && key === '-' ? -1 : Number(/^[-+]?\d+$/.exec(key)?.[0]);
+    if (!(index >= -positions && index < positions)) return undefined;
+    pointer.push(String(index < 0 ? index + positions : index));
   }
   return keys.length === 0 ? undefined : pointer.toString();
 }
@@ -43,12 +45,12 @@ function resolvePath(root: unknown, path: string, isInsertion: boolean): string 
 export function applyOperation(target: unknown, operation: Field): unknown {
   const addPrefix = (key: string): string => KEY_PREFIX + key;
   const [op, path, from] = [operation.at('op').text, operation.at('path').text, operation.at('from').text];
-  const given = operation.at('value').value ?? null;
-  if (op === 'replace' && operation.at('path').value === '') return given ?? undefined;
+  const operand = operation.at('value').value ?? null;
+  if (op === 'replace' && operation.at('path').value === '') return operand ?? undefined;
   const root = renameKeys(target, addPrefix);
-  const value = renameKeys(given, addPrefix);
+  const value = renameKeys(operand, addPrefix);
   const apply = (step: Operation): boolean => applyPatch(root, [step])[0] === null;
-  // To kustomize, a key that a map lacks holds null, for everything but its removal.
+  // kustomize treats a key that a map lacks as null, in every operation except `remove`.
   const read = (at: string): unknown => Pointer.fromJSON(at).get(root) ?? null;
   const add = (added: unknown): boolean => {
     const at = resolvePath(root, path, true);

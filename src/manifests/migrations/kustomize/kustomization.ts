@@ -14,29 +14,29 @@ export interface Place {
   at: Cursor;
 }
 
-/** `at` is its target, which need not exist. */
+/** `at` points to the patch's target, which need not exist. */
 export interface PatchStep extends Place {
   type: 'patch';
-  /** A file, or inline text. */
+  /** The patch, from a file or from inline text. */
   patch: ManifestFile | undefined;
 }
 
-/** `at` is the entry. */
+/** `at` points to the entry that sets the labels. */
 export interface LabelStep extends Place {
   type: 'labels';
   pairs: Cursor;
-  /** Where it puts them by itself, beside the places that `fields` lists. */
+  /** Where kustomize puts the labels, in addition to the paths that `fields` lists. */
   reach: 'metadata' | 'templates' | 'selectors';
   fields: Cursor;
 }
 
 export type Step = PatchStep | LabelStep;
 
-/** Any other place that names objects by group and version. */
+/** A place other than a patch's target that selects objects by group and version. */
 export interface Selector extends Place {
-  /** The fields that it reaches into. */
+  /** The paths of the fields that it reads or writes. */
   paths: Cursor[];
-  /** It is a replacement's target, whose value comes from another object. */
+  /** Whether the fields are written, as by a replacement's target, whose value comes from another object. */
   isWritten?: boolean;
 }
 
@@ -47,16 +47,16 @@ export interface Kustomization {
   resources: ManifestFile[];
   components: ManifestFile[];
   remotes: Cursor[];
-  /** In the order in which kustomize applies them. */
+  /** The steps in the order in which kustomize applies them. */
   steps: Step[];
   selectors: Selector[];
   /** The files of its patches, transformers, replacements and configurations. */
   helpers: ManifestFile[];
-  /** Inline patches and transformers, each before the one that holds it. */
+  /** Inline patches and transformers. A nested one comes before the one that contains it, so that it is saved first. */
   embedded: Embedded[];
-  /** Transformers that are programs of their own. */
+  /** Transformers that are external plugins. */
   plugins: KubeObject[];
-  /** It is a part of a Flux or Argo CD object, which patches what a folder builds. */
+  /** Whether this is a part of a Flux or Argo CD object, which patches the build of a folder. */
   isGitOps?: boolean;
 }
 
@@ -65,14 +65,14 @@ export type Lookup = (path: string, isResource: boolean) => ManifestFile | undef
 
 export const isKustomization = ({ path }: ManifestFile): boolean => KUSTOMIZATION_NAMES.includes(basename(path));
 
-/** Flux's beta APIs take an object, or a list of operations, where kustomize takes their text. */
+/** Flux's beta APIs accept an object or a list of operations, whereas kustomize accepts only their text. */
 function findParsedPatch(entry: Cursor): Cursor | undefined {
   if (entry.at('kind').isSet && entry.at('apiVersion').text !== 'builtin') return entry;
   return entry.at('patch', 0).exists ? entry.at('patch') : undefined;
 }
 
-class Reader {
-  readonly found: Pick<Kustomization, 'steps' | 'selectors' | 'helpers' | 'embedded' | 'plugins'> = {
+class KustomizationReader {
+  readonly result: Pick<Kustomization, 'steps' | 'selectors' | 'helpers' | 'embedded' | 'plugins'> = {
     steps: [],
     selectors: [],
     helpers: [],
@@ -81,82 +81,82 @@ class Reader {
   };
 
   constructor(
-    private readonly own: ManifestFile,
+    private readonly kustomizationFile: ManifestFile,
     private readonly lookup: Lookup,
-    /** Where its paths start. */
-    private readonly folder = dirname(own.path),
+    /** The folder that the kustomization's paths are relative to. */
+    private readonly folder = dirname(kustomizationFile.path),
   ) {}
 
-  /** A folder stands for its kustomization. */
-  listed({ text = '' }: Cursor, { from = this.folder, isResource = false } = {}): ManifestFile[] {
+  /** Returns the file that an entry refers to. For a folder, that is its kustomization. */
+  resolveEntry({ text = '' }: Cursor, { from = this.folder, isResource = false } = {}): ManifestFile[] {
     if (text === '' || isRemote(text)) return [];
     const path = resolve(from, text);
     return [path, ...KUSTOMIZATION_NAMES.map((name) => join(path, name))].flatMap(
-      (one) => this.lookup(one, isResource) ?? [],
+      (candidate) => this.lookup(candidate, isResource) ?? [],
     );
   }
 
-  patch(file: ManifestFile, entry: Cursor): void {
+  readPatch(file: ManifestFile, entry: Cursor): void {
     const inline = ['patch', 'jsonOp', 'patches'].map((key) => entry.at(key)).find(({ text }) => text);
     const readText = (): ManifestFile[] =>
-      inline ? [this.inline(file, inline)] : this.named(file, entry.isMap ? entry.at('path') : entry);
+      inline ? [this.openInline(file, inline)] : this.resolveHelper(file, entry.isMap ? entry.at('path') : entry);
     const parsed = findParsedPatch(entry);
     const [patch] = parsed ? [ManifestFile.createView(file.path, parsed)] : readText();
-    this.found.steps.push({ type: 'patch', file, at: entry.at('target'), patch });
+    this.result.steps.push({ type: 'patch', file, at: entry.at('target'), patch });
   }
 
-  labels(file: ManifestFile, at: Cursor, pairs: Cursor, reach: LabelStep['reach'], fields: Cursor): void {
-    if (pairs.keys().length > 0) this.found.steps.push({ type: 'labels', file, at, pairs, reach, fields });
-    this.fieldSpecs(file, fields);
+  readLabels(file: ManifestFile, at: Cursor, pairs: Cursor, reach: LabelStep['reach'], fields: Cursor): void {
+    if (pairs.keys().length > 0) this.result.steps.push({ type: 'labels', file, at, pairs, reach, fields });
+    this.readFieldSpecs(file, fields);
   }
 
-  replacement(file: ManifestFile, entry: Cursor): void {
-    const [other] = this.named(file, entry.at('path'));
-    if (other === undefined) return void this.replacementAt(file, entry);
+  readReplacement(file: ManifestFile, entry: Cursor): void {
+    const [other] = this.resolveHelper(file, entry.at('path'));
+    if (other === undefined) return void this.readReplacementSelectors(file, entry);
     for (const root of other.roots)
-      for (const one of root.isMap ? [root] : root.items()) this.replacementAt(other, one);
+      for (const item of root.isMap ? [root] : root.items()) this.readReplacementSelectors(other, item);
   }
 
-  transformers(entry: Cursor): void {
-    const files = new Set(this.named(this.own, entry));
+  readTransformers(entry: Cursor): void {
+    const files = new Set(this.resolveHelper(this.kustomizationFile, entry));
     for (const file of files) {
-      // Inline text has the path of the kustomization that holds it.
-      const isFolder = isKustomization(file) && file.path !== this.own.path;
-      for (const object of isFolder ? [] : file.objects) this.transformer(object);
+      // Inline text has the path of the kustomization that contains it.
+      const isFolder = isKustomization(file) && file.path !== this.kustomizationFile.path;
+      for (const object of isFolder ? [] : file.objects) this.readTransformer(object);
       const entries = isFolder ? file.roots.flatMap((root) => root.at('resources').items()) : [];
-      for (const inner of entries.flatMap((one) => this.listed(one, { from: dirname(file.path) }))) {
+      for (const inner of entries.flatMap((resource) => this.resolveEntry(resource, { from: dirname(file.path) }))) {
         files.add(inner);
-        this.found.helpers.push(inner);
+        this.result.helpers.push(inner);
       }
     }
   }
 
-  configuration(entry: Cursor): void {
-    for (const file of this.named(this.own, entry)) {
+  readConfiguration(entry: Cursor): void {
+    for (const file of this.resolveHelper(this.kustomizationFile, entry)) {
       for (const list of file.roots.flatMap((root) => root.keys().map((key) => root.at(key)))) {
-        this.fieldSpecs(file, list);
-        for (const item of list.items()) this.fieldSpecs(file, item.at('fieldSpecs'));
+        this.readFieldSpecs(file, list);
+        for (const item of list.items()) this.readFieldSpecs(file, item.at('fieldSpecs'));
       }
     }
   }
 
-  private transformer(object: KubeObject): void {
+  private readTransformer(object: KubeObject): void {
     const { file, root, kind, apiVersion } = object;
-    if (apiVersion !== 'builtin') return void this.found.plugins.push(object);
-    if (kind.startsWith('Patch')) for (const entry of [...root.at('paths').items(), root]) this.patch(file, entry);
-    if (kind === 'LabelTransformer') this.labels(file, root, root.at('labels'), 'metadata', root.at('fieldSpecs'));
-    else this.fieldSpecs(file, root.at('fieldSpecs'));
-    for (const entry of root.at('replacements').items()) this.replacement(file, entry);
+    if (apiVersion !== 'builtin') return void this.result.plugins.push(object);
+    if (kind.startsWith('Patch')) for (const entry of [...root.at('paths').items(), root]) this.readPatch(file, entry);
+    if (kind === 'LabelTransformer') this.readLabels(file, root, root.at('labels'), 'metadata', root.at('fieldSpecs'));
+    else this.readFieldSpecs(file, root.at('fieldSpecs'));
+    for (const entry of root.at('replacements').items()) this.readReplacement(file, entry);
     for (const target of root.at('targets').items())
-      this.found.selectors.push({ file, at: target.at('selector'), paths: [target.at('fieldPath')], isWritten: true });
+      this.result.selectors.push({ file, at: target.at('selector'), paths: [target.at('fieldPath')], isWritten: true });
   }
 
-  private fieldSpecs(file: ManifestFile, list: Cursor): void {
-    for (const at of list.items()) this.found.selectors.push({ file, at, paths: [at.at('path')] });
+  private readFieldSpecs(file: ManifestFile, list: Cursor): void {
+    for (const at of list.items()) this.result.selectors.push({ file, at, paths: [at.at('path')] });
   }
 
-  private replacementAt(file: ManifestFile, entry: Cursor): void {
-    const { selectors } = this.found;
+  private readReplacementSelectors(file: ManifestFile, entry: Cursor): void {
+    const { selectors } = this.result;
     if (entry.at('source').isMap)
       selectors.push({ file, at: entry.at('source'), paths: [entry.at('source', 'fieldPath')] });
     for (const target of entry.at('targets').items()) {
@@ -165,22 +165,25 @@ class Reader {
     }
   }
 
-  private inline(file: ManifestFile, at: Cursor): ManifestFile {
+  private openInline(file: ManifestFile, at: Cursor): ManifestFile {
     const embedded = embeddedAt(at, file.path);
-    this.found.embedded.unshift(embedded);
+    this.result.embedded.unshift(embedded);
     return embedded.file;
   }
 
-  /** What a path leads to, or the text that stands in its place. Even in a transformer, paths start from here. */
-  private named(file: ManifestFile, at: Cursor): ManifestFile[] {
-    if (/^\{|\n/.test(at.text ?? '')) return [this.inline(file, at)];
-    const files = this.listed(at);
-    this.found.helpers.push(...files);
+  /**
+   * Opens inline text, or the files that a path leads to. Paths are relative to the kustomization, even in a
+   * transformer.
+   */
+  private resolveHelper(file: ManifestFile, at: Cursor): ManifestFile[] {
+    if (/^\{|\n/.test(at.text ?? '')) return [this.openInline(file, at)];
+    const files = this.resolveEntry(at);
+    this.result.helpers.push(...files);
     return files;
   }
 }
 
-function reachOf(entry: Cursor): LabelStep['reach'] {
+function getLabelReach(entry: Cursor): LabelStep['reach'] {
   if (entry.at('includeSelectors').value === true) return 'selectors';
   return entry.at('includeTemplates').value === true ? 'templates' : 'metadata';
 }
@@ -191,28 +194,28 @@ export function kustomizationOf(file: ManifestFile, lookup: Lookup): Kustomizati
 }
 
 export function readKustomization(file: ManifestFile, root: Cursor, lookup: Lookup, folder?: string): Kustomization {
-  const reader = new Reader(file, lookup, folder);
-  const entries = (...keys: string[]): Cursor[] => keys.flatMap((key) => root.at(key).items());
+  const reader = new KustomizationReader(file, lookup, folder);
+  const listEntries = (...keys: string[]): Cursor[] => keys.flatMap((key) => root.at(key).items());
   const common = root.at('commonLabels');
-  for (const entry of entries('patchesStrategicMerge', 'patches')) reader.patch(file, entry);
-  for (const entry of entries('labels'))
-    reader.labels(file, entry, entry.at('pairs'), reachOf(entry), entry.at('fields'));
-  reader.labels(file, common, common, 'selectors', common.at('fields'));
-  for (const entry of entries('patchesJson6902')) reader.patch(file, entry);
-  for (const entry of entries('replacements')) reader.replacement(file, entry);
-  for (const entry of entries('transformers')) reader.transformers(entry);
-  for (const entry of entries('configurations')) reader.configuration(entry);
-  for (const entry of entries('vars')) {
+  for (const entry of listEntries('patchesStrategicMerge', 'patches')) reader.readPatch(file, entry);
+  for (const entry of listEntries('labels'))
+    reader.readLabels(file, entry, entry.at('pairs'), getLabelReach(entry), entry.at('fields'));
+  reader.readLabels(file, common, common, 'selectors', common.at('fields'));
+  for (const entry of listEntries('patchesJson6902')) reader.readPatch(file, entry);
+  for (const entry of listEntries('replacements')) reader.readReplacement(file, entry);
+  for (const entry of listEntries('transformers')) reader.readTransformers(entry);
+  for (const entry of listEntries('configurations')) reader.readConfiguration(entry);
+  for (const entry of listEntries('vars')) {
     const paths = ['fieldpath', 'fieldPath'].map((key) => entry.at('fieldref', key));
-    reader.found.selectors.push({ file, at: entry.at('objref'), paths });
+    reader.result.selectors.push({ file, at: entry.at('objref'), paths });
   }
   return {
     file,
     root,
-    resources: entries('resources', 'bases').flatMap((entry) => reader.listed(entry, { isResource: true })),
-    components: entries('components').flatMap((entry) => reader.listed(entry)),
-    remotes: entries('resources', 'bases', 'components').filter(({ text = '' }) => isRemote(text)),
-    ...reader.found,
+    resources: listEntries('resources', 'bases').flatMap((entry) => reader.resolveEntry(entry, { isResource: true })),
+    components: listEntries('components').flatMap((entry) => reader.resolveEntry(entry)),
+    remotes: listEntries('resources', 'bases', 'components').filter(({ text = '' }) => isRemote(text)),
+    ...reader.result,
   };
 }
 

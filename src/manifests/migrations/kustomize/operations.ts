@@ -19,10 +19,12 @@ export function reachesMovedField(kind: string, path: string): boolean {
   return Object.hasOwn(MOVED_FIELDS, kind) && MOVED_FIELDS[kind]?.test(path) === true;
 }
 
-/** A field of a merge patch to a CustomResourceDefinition that has no place of its own in v1. */
+/** Finds a field in a merge patch for a CRD that v1 merges into `spec.versions`. */
 export function findMergedField({ kind, root }: KubeObject): { at: Cursor; message: string } | undefined {
   const keys = kind === 'CustomResourceDefinition' ? root.at('spec').keys() : [];
-  const key = keys.find((one) => /^(versions?|validation|subresources|additionalPrinterColumns)$/.test(one));
+  const key = keys.find((candidate) =>
+    /^(versions?|validation|subresources|additionalPrinterColumns)$/.test(candidate),
+  );
   if (key === undefined) return undefined;
   return {
     at: root.at('spec', key),
@@ -47,12 +49,12 @@ const INGRESS_VALUES: [RegExp, (value: Cursor, warn: Conversion['warn']) => void
   [/\/rules$/, (rules, warn) => rules.items().forEach((rule) => void convertRule(rule, warn))],
 ];
 
-/** One operation of a JSON patch to an Ingress that has moved to v1. */
+/** Converts one operation of a JSON patch for an Ingress that has moved to v1. */
 export function convertIngressOperation(operation: Cursor, warn: Conversion['warn']): void {
   const [path, value] = [operation.at('path').text ?? '', operation.at('value')];
   INGRESS_VALUES.find(([pattern]) => pattern.test(path))?.[1](value, warn);
   if (path.endsWith('/servicePort') && value.isSet) {
-    // The whole port, since the base may have a name where this has a number.
+    // The whole port is replaced, since the base may have a name where the patch has a number.
     value.set({ [portKey(value)]: portKey(value) === 'number' ? Number(value.text) : value.text });
   }
   for (const at of [operation.at('path'), operation.at('from')].filter(({ isSet }) => isSet)) {

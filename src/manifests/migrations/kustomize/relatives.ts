@@ -4,7 +4,7 @@ import { ManifestFile } from '../../edit/manifest-file.ts';
 import { isPassedOver, type ReadFile, readFiles, STDIN } from '../../edit/read-files.ts';
 import { KUSTOMIZATION_NAMES, kustomizationOf, type Lookup } from './kustomization.ts';
 
-// base/ and overlays/prod/ is the usual layout.
+// The usual layout is base/ next to overlays/prod/, which is two levels deep.
 const OVERLAY_DEPTH = 2;
 const REPOSITORY_DEPTH = 5;
 
@@ -16,23 +16,23 @@ function isFile(path: string): boolean {
   }
 }
 
-function foldersBelow(folder: string, depth: number): string[] {
+function listFolders(folder: string, depth: number): string[] {
   try {
     const entries = depth === 0 ? [] : readdirSync(folder, { withFileTypes: true });
     const inner = entries.filter((entry) => entry.isDirectory() && !/^(\.|node_modules$)/.test(entry.name));
-    return [folder, ...inner.flatMap(({ name }) => foldersBelow(join(folder, name), depth - 1))];
+    return [folder, ...inner.flatMap(({ name }) => listFolders(join(folder, name), depth - 1))];
   } catch {
     return [];
   }
 }
 
-/** One that cannot be read still belongs to its kustomization, so it is kept with the reason. */
+/** A file that cannot be read still belongs to its kustomization, so it is returned with the error. */
 function readRelative(path: string): ReadFile {
   const { files, findings } = readFiles([path]);
   return files[0] ?? { path, text: '', encode: (text) => Buffer.from(text), readError: findings[0] };
 }
 
-/** The files that these kustomizations lead to, beside the given ones. */
+/** Reads the files that these kustomizations refer to, directly or indirectly, except the given ones. */
 export function readListed(given: readonly ReadFile[], starts = given.map(({ path }) => resolve(path))): ReadFile[] {
   const queue = new Set(starts.filter((path) => KUSTOMIZATION_NAMES.includes(basename(path))));
   const read = new Map<string, ReadFile | undefined>(given.map((file) => [resolve(file.path), file]));
@@ -44,7 +44,7 @@ export function readListed(given: readonly ReadFile[], starts = given.map(({ pat
     if (file !== undefined) relatives.push(file);
     return file;
   };
-  // Only the paths that a kustomization names are needed here, and a resource names none.
+  // Only the paths that a kustomization refers to are needed here. A resource refers to none, so it is not parsed.
   const lookup: Lookup = (path, isResource) => {
     const file = readOnce(path);
     if (file !== undefined && KUSTOMIZATION_NAMES.includes(basename(path))) queue.add(path);
@@ -70,7 +70,7 @@ function listYamlFiles(folder: string): string[] {
   }
 }
 
-/** The files in these folders that seem to hold a Flux or Argo CD object with patches. */
+/** Reads the files in these folders that seem to contain a Flux or Argo CD object with patches. */
 function readGitOpsFiles(folders: readonly string[], known: readonly ReadFile[]): ReadFile[] {
   const read = new Set(known.map(({ path }) => resolve(path)));
   return [...new Set(folders)]
@@ -83,30 +83,34 @@ function readGitOpsFiles(folders: readonly string[], known: readonly ReadFile[])
     );
 }
 
-/** Files that were not given, yet may belong to a kustomization with those that were. They are only ever read. */
+/** Reads the files that were not given, but may share a kustomization with those that were. They are never written. */
 export function readRelatives(given: readonly ReadFile[]): ReadFile[] {
-  const kustomizationsIn = (folders: readonly string[]): string[] =>
+  const findKustomizations = (folders: readonly string[]): string[] =>
     [...new Set(folders)].flatMap((folder) => KUSTOMIZATION_NAMES.map((name) => join(folder, name))).filter(isFile);
-  const own = [...new Set(given.filter(({ path }) => path !== STDIN).map(({ path }) => dirname(resolve(path))))];
-  const beside = kustomizationsIn(own);
-  const parents = new Set(beside.map((path) => dirname(dirname(path))));
-  const near = [...parents].flatMap((parent) => foldersBelow(parent, OVERLAY_DEPTH));
-  const listed = beside.length === 0 ? [] : readListed(given, [...beside, ...kustomizationsIn(near)]);
-  // Flux and Argo CD objects may lie anywhere in the repository. They matter only if an object moves.
+  const inputFolders = [
+    ...new Set(given.filter(({ path }) => path !== STDIN).map(({ path }) => dirname(resolve(path)))),
+  ];
+  const adjacent = findKustomizations(inputFolders);
+  const parents = new Set(adjacent.map((path) => dirname(dirname(path))));
+  const near = [...parents].flatMap((parent) => listFolders(parent, OVERLAY_DEPTH));
+  const listed = adjacent.length === 0 ? [] : readListed(given, [...adjacent, ...findKustomizations(near)]);
+  // Flux and Argo CD objects can be anywhere in the repository. They matter only if an API version changes.
   if (!given.some(({ text }) => /\/v\d(alpha|beta)\d/.test(text))) return listed;
-  const repositories = new Set(own.flatMap((folder) => findRepository(folder) ?? []));
-  const wide = [...repositories].flatMap((repository) => foldersBelow(repository, REPOSITORY_DEPTH));
-  return [...listed, ...readGitOpsFiles([...near, ...wide], [...given, ...listed])];
+  const repositories = new Set(inputFolders.flatMap((folder) => findRepository(folder) ?? []));
+  const repositoryFolders = [...repositories].flatMap((repository) => listFolders(repository, REPOSITORY_DEPTH));
+  return [...listed, ...readGitOpsFiles([...near, ...repositoryFolders], [...given, ...listed])];
 }
 
-/** Adds what a kustomization lists within a given folder, under a name that the search of the folder passes over. */
+/**
+ * A file that a kustomization lists counts as a source if it is in a given folder and was skipped only for its name.
+ */
 export function withRelatives(given: readonly ReadFile[]): { sources: ReadFile[]; relatives: ReadFile[] } {
   const folders = [...new Set(given.flatMap(({ folder }) => folder ?? []))];
-  const found = { sources: [...given], relatives: [] as ReadFile[] };
+  const result = { sources: [...given], relatives: [] as ReadFile[] };
   for (const file of readRelatives(given)) {
-    const folder = folders.find((one) => isPassedOver(file.path, one));
-    if (folder === undefined) found.relatives.push(file);
-    else found.sources.push({ ...file, path: join(folder, relative(folder, file.path)) });
+    const folder = folders.find((candidate) => isPassedOver(file.path, candidate));
+    if (folder === undefined) result.relatives.push(file);
+    else result.sources.push({ ...file, path: join(folder, relative(folder, file.path)) });
   }
-  return found;
+  return result;
 }

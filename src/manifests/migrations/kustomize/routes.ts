@@ -2,35 +2,43 @@ import type { KubeObject, ManifestFile } from '../../edit/manifest-file.ts';
 import type { Family } from './families.ts';
 import type { Kustomization } from './kustomization.ts';
 
-/** The kustomizations that work on a resource, in order, up to one that no other lists. */
+/** The kustomizations that apply to a resource, in order, up to one that no other kustomization lists. */
 export type Route = Kustomization[];
 
 /** An object that a kustomization lists. */
 export interface Resource {
   object: KubeObject;
   routes: Route[];
-  /** All that it has on any route, since a target may use a former one. */
+  /** Every name and namespace that the object has on any route, since a target may use an earlier one. */
   names: string[];
   namespaces: string[];
 }
 
-/** Its components work first. One that brings the resource itself has done so, and those before it came too early. */
-function withComponents(own: Kustomization, family: Family, entered: readonly ManifestFile[]): Route {
-  const later = own.components.slice(own.components.findLastIndex((file) => entered.includes(file)) + 1);
-  const components = later.flatMap((file) => family.kustomizations.find((one) => one.file === file) ?? []);
-  return [...components.flatMap((component) => withComponents(component, family, [...entered, own.file])), own];
+/**
+ * A kustomization's components apply before it does. If a component adds the resource, that component is already on the
+ * route, and the components before it do not see the resource.
+ */
+function expandComponents(kustomization: Kustomization, family: Family, entered: readonly ManifestFile[]): Route {
+  const later = kustomization.components.slice(
+    kustomization.components.findLastIndex((file) => entered.includes(file)) + 1,
+  );
+  const components = later.flatMap((file) => family.kustomizations.find((candidate) => candidate.file === file) ?? []);
+  return [
+    ...components.flatMap((component) => expandComponents(component, family, [...entered, kustomization.file])),
+    kustomization,
+  ];
 }
 
-function routesOf(file: ManifestFile, family: Family, passed: readonly ManifestFile[] = []): Route[] {
+function listRoutes(file: ManifestFile, family: Family, passed: readonly ManifestFile[] = []): Route[] {
   const entered = [...passed, file];
   const parents = (family.listedBy.get(file) ?? []).filter((parent) => !entered.includes(parent.file));
   if (parents.length === 0) return [[]];
   return parents.flatMap((parent) =>
-    routesOf(parent.file, family, entered).map((rest) => [...withComponents(parent, family, entered), ...rest]),
+    listRoutes(parent.file, family, entered).map((rest) => [...expandComponents(parent, family, entered), ...rest]),
   );
 }
 
-function namesOn(route: Route, first: string): string[] {
+function listNamesAlongRoute(route: Route, first: string): string[] {
   const names = [first];
   for (const { root } of route)
     names.push(`${root.at('namePrefix').text ?? ''}${names.at(-1)}${root.at('nameSuffix').text ?? ''}`);
@@ -38,17 +46,17 @@ function namesOn(route: Route, first: string): string[] {
 }
 
 export function resourcesOf(family: Family): Resource[] {
-  const own = new Set(family.kustomizations.map(({ file }) => file));
+  const kustomizationFiles = new Set(family.kustomizations.map(({ file }) => file));
   return [...family.listedBy.keys()]
-    .filter((file) => !own.has(file))
+    .filter((file) => !kustomizationFiles.has(file))
     .flatMap((file) => {
-      const routes = routesOf(file, family);
-      const given = routes.flat().flatMap(({ root }) => root.at('namespace').text ?? []);
+      const routes = listRoutes(file, family);
+      const routeNamespaces = routes.flat().flatMap(({ root }) => root.at('namespace').text ?? []);
       return file.objects.map((object) => ({
         object,
         routes,
-        names: [...new Set(routes.flatMap((route) => namesOn(route, object.name)))],
-        namespaces: [...new Set([object.namespace ?? 'default', ...given])],
+        names: [...new Set(routes.flatMap((route) => listNamesAlongRoute(route, object.name)))],
+        namespaces: [...new Set([object.namespace ?? 'default', ...routeNamespaces])],
       }));
     });
 }

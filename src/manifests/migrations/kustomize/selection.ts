@@ -8,7 +8,7 @@ export function partsOf(apiVersion: string): Record<(typeof VERSION_KEYS)[number
   return { apiVersion, group, version };
 }
 
-/** A target's fields are regular expressions for the whole value, and an empty one takes any. */
+/** A target's fields are regular expressions that must match the whole value. An empty one matches anything. */
 export function fits({ text: pattern }: Cursor, value: string): boolean {
   if (!pattern || pattern === value) return true;
   try {
@@ -30,7 +30,7 @@ export function fitsName(selector: Cursor, { names, namespaces }: { names: strin
   );
 }
 
-function meets(labels: Field, term: string): boolean {
+function matchesTerm(labels: Field, term: string): boolean {
   const [, not, key = '', operator, values = ''] =
     /^(!?)\s*([^\s!=]+)\s*(==?|!=|in\b|notin\b)?\s*\(?([^)]*)/.exec(term.trim()) ?? [];
   const label = labels.at(key);
@@ -40,9 +40,9 @@ function meets(labels: Field, term: string): boolean {
 }
 
 export function fitsLabels(selector: Cursor, metadata: Field): boolean {
-  const terms = (key: string): string[] => selector.at(key).text?.match(/(?:[^,(]|\([^)]*\))+/g) ?? [];
+  const listTerms = (key: string): string[] => selector.at(key).text?.match(/(?:[^,(]|\([^)]*\))+/g) ?? [];
   return (
-    terms('labelSelector').every((term) => meets(metadata.at('labels'), term)) &&
-    terms('annotationSelector').every((term) => meets(metadata.at('annotations'), term))
+    listTerms('labelSelector').every((term) => matchesTerm(metadata.at('labels'), term)) &&
+    listTerms('annotationSelector').every((term) => matchesTerm(metadata.at('annotations'), term))
   );
 }

@@ -11,7 +11,7 @@ import { findMergedField } from './operations.ts';
 
 const PATCH_IN_NAME = /(?<![a-z])patch(es)?(?![a-z])/i;
 
-/** For the kinds that get defaults: whether it lacks what every version of the API requires. */
+/** Whether an object of a kind that gets defaults lacks a field that every version of its API requires. */
 function lacksRequiredField({ kind, root }: KubeObject): boolean {
   const spec = root.at('spec');
   if (kind === 'CustomResourceDefinition') return !spec.at('group').isSet;
@@ -23,12 +23,14 @@ function lacksRequiredField({ kind, root }: KubeObject): boolean {
       .some((webhook) => !['service', 'url'].some((key) => webhook.at('clientConfig', key).isSet));
   if (!SELECTING.test(kind)) return false;
   const [template, containers] = [spec.at('template'), containersOf(spec.at('template'))];
-  // A template with nothing in it patches nothing, so that is an unfinished workload.
+  // An empty template patches nothing, so the object is an unfinished workload and not a patch.
   if (containers.length === 0) return !template.isMap || template.keys().length > 0;
   return containers.some((container) => !container.at('image').isSet);
 }
 
-/** A whole workload can lack this by mistake, so it marks a patch only where there is something to patch. */
+/**
+ * A complete workload can lack a selector by mistake, so this indicates a patch only if there is something to patch.
+ */
 function lacksSelector({ kind, root }: KubeObject): boolean {
   return (
     SELECTING.test(kind) &&
@@ -37,7 +39,7 @@ function lacksSelector({ kind, root }: KubeObject): boolean {
   );
 }
 
-/** The absolute paths that a kustomization's comments name below one of its `patches` keys. */
+/** Lists the absolute paths that are commented out below one of a kustomization's `patches` keys. */
 function listCommentedPatches({ path, text }: ManifestFile): string[] {
   const blocks = text.split(/^(?=(?:# ?)?\w+:)/m).filter((block) => /^(# ?)?patches\w*:/.test(block));
   return blocks
@@ -45,14 +47,17 @@ function listCommentedPatches({ path, text }: ManifestFile): string[] {
     .map(([, name = '']) => resolve(dirname(path), name));
 }
 
-/** Patches that no kustomization lists, as when its line is commented out. A default in one would replace the base's value. */
+/**
+ * Finds the patches that no kustomization lists, for example because the entry is commented out. They must get no
+ * defaults, which would override the base's values.
+ */
 export function findUnlistedPatches(files: readonly ManifestFile[], families: readonly Family[]): Set<KubeObject> {
   const listed = new Set(families.flatMap((family) => [...family.files]));
   const kustomizations = files.filter(isKustomization);
   const folders = kustomizations.map(({ path }) => join(dirname(resolve(path)), sep));
   const commented = new Set(kustomizations.flatMap(listCommentedPatches));
   const identify = ({ kind, name }: KubeObject): string => `${kind}/${name}`;
-  const namesakes = groupedBy(
+  const sameNamed = groupedBy(
     files.flatMap(({ objects }) => objects),
     identify,
   );
@@ -64,7 +69,7 @@ export function findUnlistedPatches(files: readonly ManifestFile[], families: re
       const isNamedPatch = PATCH_IN_NAME.test(join(basename(dirname(path)), basename(path)));
       return file.objects.filter((object) => {
         if (commented.has(path) || lacksRequiredField(object)) return true;
-        const hasBase = namesakes.get(identify(object))?.some((other) => other.file !== file) === true;
+        const hasBase = sameNamed.get(identify(object))?.some((other) => other.file !== file) === true;
         return (
           (hasBase && isNearKustomization && isNamedPatch) ||
           ((hasBase || isNearKustomization) && lacksSelector(object))

@@ -8,9 +8,9 @@ import { APPARMOR_PREFIX, effective, profileOf, SECCOMP_PREFIX } from './default
 const isTrue = ({ value }: Field): boolean => value === true;
 
 function isInRanges(ranges: Field, { value }: Field): boolean {
-  const holds = (range: Field): boolean =>
+  const containsValue = (range: Field): boolean =>
     Number(range.at('min').value) <= Number(value) && Number(value) <= Number(range.at('max').value);
-  return ranges.items().some(holds);
+  return ranges.items().some(containsValue);
 }
 
 function allowsId(strategy: Field, id: Field): boolean {
@@ -40,29 +40,32 @@ function allowsSysctls(rules: Field, pod: Pod): boolean {
   return !names.some(isMatched('forbiddenSysctls')) && (areSafe || names.some(isMatched('allowedUnsafeSysctls')));
 }
 
-/** `asked` is the profile as a field. With no list, seccomp allows no choice and AppArmor any. */
-function allowsProfile(policy: Field, prefix: string, asked: unknown): boolean {
+/**
+ * `requested` is the profile in the form of a field. Without a list, seccomp allows no profile and AppArmor allows any.
+ */
+function allowsProfile(policy: Field, prefix: string, requested: unknown): boolean {
   const annotations = policy.at('metadata', 'annotations');
   const list = annotations.at(`${prefix}allowedProfileNames`);
-  if (asked === undefined || asked === null || (prefix === APPARMOR_PREFIX && !list.isSet)) return true;
-  return list.text.split(',').some((name) => name === '*' || isDeepStrictEqual(profileOf(name), asked));
+  if (requested === undefined || requested === null || (prefix === APPARMOR_PREFIX && !list.isSet)) return true;
+  return list.text.split(',').some((name) => name === '*' || isDeepStrictEqual(profileOf(name), requested));
 }
 
 function allowsContainer(policy: Field, pod: Pod, container: Holder): boolean {
   const rules = policy.at('spec');
   const { context, root, name } = container;
-  const setting = (key: string): Field => effective(pod, container, key);
+  const getSetting = (key: string): Field => effective(pod, container, key);
   const capabilities = ['allowedCapabilities', 'defaultAddCapabilities'].flatMap((key) => rules.at(key).texts());
   const added = context.at('capabilities', 'add').texts();
   const portKey = isTrue(pod.spec.at('hostNetwork')) ? 'containerPort' : 'hostPort';
   const ports = root.at('ports').items();
   const escalation = context.at('allowPrivilegeEscalation');
   const mayEscalate = rules.at('allowPrivilegeEscalation').value !== false;
-  // The server refuses these beside `allowPrivilegeEscalation: false`, also when a policy has added that.
+  // The API server rejects these together with `allowPrivilegeEscalation: false`, even if a policy has added that.
   const mustEscalate = isTrue(context.at('privileged')) || added.includes('CAP_SYS_ADMIN');
   const escalates = escalation.value ?? rules.at('defaultAllowPrivilegeEscalation').value ?? mayEscalate;
-  const seccomp = setting('seccompProfile').value ?? profileOf(pod.annotations.at(SECCOMP_POD_ANNOTATION).text);
-  const appArmor = setting('appArmorProfile').value ?? profileOf(pod.annotations.at(APPARMOR_ANNOTATION + name).text);
+  const seccomp = getSetting('seccompProfile').value ?? profileOf(pod.annotations.at(SECCOMP_POD_ANNOTATION).text);
+  const appArmor =
+    getSetting('appArmorProfile').value ?? profileOf(pod.annotations.at(APPARMOR_ANNOTATION + name).text);
   return [
     isTrue(rules.at('privileged')) || !isTrue(context.at('privileged')),
     mayEscalate || !isTrue(escalation),
@@ -70,27 +73,29 @@ function allowsContainer(policy: Field, pod: Pod, container: Holder): boolean {
     !isTrue(rules.at('readOnlyRootFilesystem')) || context.at('readOnlyRootFilesystem').value !== false,
     capabilities.includes('*') || added.every((capability) => capabilities.includes(capability)),
     ports.every((port) => !port.at(portKey).value || isInRanges(rules.at('hostPorts'), port.at(portKey))),
-    allowsId(rules.at('runAsUser'), setting('runAsUser')),
-    allowsId(rules.at('runAsGroup'), setting('runAsGroup')),
-    rules.at('runAsUser', 'rule').text !== 'MustRunAsNonRoot' || setting('runAsNonRoot').value !== false,
+    allowsId(rules.at('runAsUser'), getSetting('runAsUser')),
+    allowsId(rules.at('runAsGroup'), getSetting('runAsGroup')),
+    rules.at('runAsUser', 'rule').text !== 'MustRunAsNonRoot' || getSetting('runAsNonRoot').value !== false,
     rules.at('seLinux', 'rule').text !== 'MustRunAs' ||
-      !setting('seLinuxOptions').isSet ||
-      isDeepStrictEqual(setting('seLinuxOptions').value, rules.at('seLinux', 'seLinuxOptions').value),
+      !getSetting('seLinuxOptions').isSet ||
+      isDeepStrictEqual(getSetting('seLinuxOptions').value, rules.at('seLinux', 'seLinuxOptions').value),
     ['', 'Default', ...rules.at('allowedProcMountTypes').texts()].includes(context.at('procMount').text),
     allowsProfile(policy, SECCOMP_PREFIX, seccomp),
     allowsProfile(policy, APPARMOR_PREFIX, appArmor),
   ].every(Boolean);
 }
 
-/** Whether a PodSecurityPolicy lets the pod in, once it has added its defaults. It decides which policy a pod got. */
+/**
+ * Whether a PodSecurityPolicy admits the pod after adding its defaults. This determines which policy a pod was using.
+ */
 export function admits(policy: Field, pod: Pod): boolean {
   const rules = policy.at('spec');
-  const { spec, own, containers } = pod;
-  const [volumes, groups] = [spec.at('volumes').items(), own.context.at('supplementalGroups').items()];
+  const { spec, own: podLevel, containers } = pod;
+  const [volumes, groups] = [spec.at('volumes').items(), podLevel.context.at('supplementalGroups').items()];
   return (
     ['hostNetwork', 'hostPID', 'hostIPC'].every((key) => isTrue(rules.at(key)) || !isTrue(spec.at(key))) &&
     volumes.every((volume) => allowsVolume(rules, volume)) &&
-    allowsId(rules.at('fsGroup'), own.context.at('fsGroup')) &&
+    allowsId(rules.at('fsGroup'), podLevel.context.at('fsGroup')) &&
     groups.every((group) => allowsId(rules.at('supplementalGroups'), group)) &&
     allowsSysctls(rules, pod) &&
     containers.every((container) => allowsContainer(policy, pod, container))

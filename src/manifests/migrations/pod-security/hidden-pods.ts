@@ -9,15 +9,16 @@ import { grantsIn } from './rbac.ts';
 const POD_IN_TEXT =
   /\bcontainers["']?\s*:|\bkind["']?\s*:\s*["']?(Pod|Deployment|(Daemon|Stateful|Replica)Set|ReplicationController|(Cron)?Job)\b/;
 
-/** The service accounts of the workloads that can be read. */
+/** Lists the service accounts of the workloads that can be read. */
 function listAccounts({ objects }: Upgrade): Set<string | undefined> {
   const specs = objects.flatMap((object) => workloadOf(object)?.pod.at('spec') ?? []);
   return new Set(specs.map((spec) => spec.at('serviceAccountName').text ?? spec.at('serviceAccount').text));
 }
 
 /**
- * The templates and encrypted files whose pods may get defaults from one of the policies. Their accounts cannot be
- * read, so a grant counts unless it is for one account that another workload uses and that the file does not name.
+ * Finds the templates and encrypted files whose pods may get defaults from one of the policies. Their service accounts
+ * cannot be read, so a grant counts unless it is for one account that another workload uses and that the file does not
+ * mention.
  */
 export function findHiddenPods(upgrade: Upgrade, policies: readonly KubeObject[]): ManifestFile[] {
   const files = upgrade.files.filter((file) => (file.isTemplate || isSopsFile(file)) && POD_IN_TEXT.test(file.text));
@@ -29,7 +30,7 @@ export function findHiddenPods(upgrade: Upgrade, policies: readonly KubeObject[]
     .filter((grant) => grant.policies.some((name) => mutating.includes(name)))
     .flatMap((grant) => grant.subjects);
   const known = listAccounts(upgrade);
-  const mayReach = (subject: Field, { text }: ManifestFile): boolean => {
+  const mayApplyTo = (subject: Field, { text }: ManifestFile): boolean => {
     const [kind, name] = [subject.at('kind').text, subject.at('name').text];
     if (kind === 'Group') return /^system:(authenticated$|serviceaccounts\b)/.test(name);
     const account = kind === 'User' ? /^system:serviceaccount:.*:(.*)/.exec(name)?.[1] : name;
@@ -37,5 +38,5 @@ export function findHiddenPods(upgrade: Upgrade, policies: readonly KubeObject[]
     const named = (text.match(/\bserviceAccount(Name)?\b.*/g) ?? []).flatMap((line) => line.split(/[^\w.-]+/));
     return account === 'default' || !known.has(account) || named.includes(account);
   };
-  return files.filter((file) => subjects.some((subject) => mayReach(subject, file)));
+  return files.filter((file) => subjects.some((subject) => mayApplyTo(subject, file)));
 }

@@ -8,7 +8,7 @@ import { PSP_REMOVED, wholeObjectsOf } from './scope.ts';
 
 function replacePolicies(upgrade: Upgrade, policies: readonly KubeObject[]): void {
   const { from, enforce, skips } = upgrade.target;
-  // First, because it reads the grants, and because the defaults decide which level a workload passes.
+  // This comes first, because it reads the grants, and because the defaults decide which level a workload passes.
   const inDoubt = injectDefaults(upgrade, policies).map(({ file }) => file);
   const withoutDefaults = [...inDoubt, ...findHiddenPods(upgrade, policies)].map(({ path }) => path);
   if (skips === 'policy-removal') return;
@@ -18,7 +18,7 @@ function replacePolicies(upgrade: Upgrade, policies: readonly KubeObject[]): voi
     upgrade.findings.push(...policies.map((policy) => reportKeptPolicy(placeOf(policy), withoutDefaults, reason)));
   } else if (isDue && enforce === undefined) {
     for (const policy of policies) {
-      const message = `Kubernetes 1.${PSP_REMOVED} no longer enforces PodSecurityPolicy ${policy.name}. It stays until you choose what takes its place.`;
+      const message = `Kubernetes 1.${PSP_REMOVED} no longer enforces PodSecurityPolicy ${policy.name}. The policy is kept until you choose what replaces it.`;
       const fix =
         'Run upgrade with --enforce to have each namespace enforce a Pod Security level, or with --no-enforce to only warn.';
       upgrade.report('error', CHOICE_NEEDED, policy, policy.root, message, fix);
@@ -28,7 +28,7 @@ function replacePolicies(upgrade: Upgrade, policies: readonly KubeObject[]): voi
   }
 }
 
-/** Takes PodSecurityPolicy away. `labelNamespaces` puts Pod Security admission in its place. */
+/** Removes PodSecurityPolicy. `labelNamespaces` replaces it with Pod Security admission. */
 export const podSecurityMigration: Migration = (upgrade) => {
   if (upgrade.target.to < PSP_REMOVED || upgrade.target.skips === 'policy-migration') return;
   const policies = wholeObjectsOf(upgrade, 'PodSecurityPolicy');

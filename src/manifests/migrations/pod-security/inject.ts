@@ -12,40 +12,42 @@ import { patchesOf } from './scope.ts';
 const SECCOMP_FIELD_SINCE = 19;
 const APPARMOR_FIELD_SINCE = 30;
 
-interface Offer {
+interface PolicyCandidate {
   name: string;
   policy: Field;
   defaults: Default[];
 }
 
-/** Admission prefers a policy that takes the pod as it is, and otherwise takes the first by name. */
-function chosenOf(offers: readonly Offer[], pod: Pod): Offer | undefined {
-  const willing = offers.filter(({ policy }) => admits(policy, pod));
-  return willing.find(({ defaults }) => defaults.length === 0) ?? willing[0];
+/** Admission prefers a policy that admits the pod unchanged, and otherwise uses the first by name. */
+function choosePolicy(candidates: readonly PolicyCandidate[], pod: Pod): PolicyCandidate | undefined {
+  const admitting = candidates.filter(({ policy }) => admits(policy, pod));
+  return admitting.find(({ defaults }) => defaults.length === 0) ?? admitting[0];
 }
 
-function isReshapedByPatch(upgrade: Upgrade, { object, pod: place }: Workload, pod: Pod): boolean {
+function isReshapedByPatch(upgrade: Upgrade, { object, pod: podCursor }: Workload, pod: Pod): boolean {
   return patchesOf(upgrade, object).some(({ root }) => {
-    const { spec, holders, containers } = readPod(root.at(...place.path).value);
+    const { spec, holders: podAndContainers, containers } = readPod(root.at(...podCursor.path).value);
     return (
       ['serviceAccountName', 'serviceAccount'].some((key) => spec.at(key).isSet) ||
-      holders.some(({ context }) => context.isSet) ||
+      podAndContainers.some(({ context }) => context.isSet) ||
       containers.some(({ name }) => !pod.containers.some((known) => known.name === name))
     );
   });
 }
 
-/** A pod's and a container's contexts have different fields, so one anchored map cannot take the new ones. */
-function sharesContext({ pod: place }: Workload, { holders }: Pod): boolean {
-  if (!place.document.hasAliases) return false;
-  const [own, ...others] = holders.map(({ context }) => {
-    const spot = place.document.find([...place.path, ...context.path]);
-    return spot && resolved(spot.node);
+/**
+ * The security contexts of a pod and a container have different fields, so a shared anchor cannot take the new ones.
+ */
+function sharesContext({ pod: podCursor }: Workload, { holders: podAndContainers }: Pod): boolean {
+  if (!podCursor.document.hasAliases) return false;
+  const [podContext, ...others] = podAndContainers.map(({ context }) => {
+    const match = podCursor.document.find([...podCursor.path, ...context.path]);
+    return match && resolved(match.node);
   });
-  return own !== undefined && others.includes(own);
+  return podContext !== undefined && others.includes(podContext);
 }
 
-function write(upgrade: Upgrade, { object, pod }: Workload, { name: policy, defaults }: Offer): void {
+function writeDefaults(upgrade: Upgrade, { object, pod }: Workload, { name: policy, defaults }: PolicyCandidate): void {
   const written: Default[] = [];
   let leavesAppArmor = false;
   for (const entry of defaults) {
@@ -65,19 +67,19 @@ function write(upgrade: Upgrade, { object, pod }: Workload, { name: policy, defa
     written.push(entry);
   }
   if (written.length > 0) {
-    const message = `Wrote what PodSecurityPolicy ${policy} adds to its pods: ${namesOf(written)}.`;
-    upgrade.changed('psp-default-written', object, pod.at('spec'), message, 'Pod Security admission adds nothing.');
+    const message = `Added the defaults that PodSecurityPolicy ${policy} gave these pods: ${namesOf(written)}.`;
+    upgrade.changed('psp-default-written', object, pod.at('spec'), message, 'Pod Security admission sets no defaults.');
   }
   if (leavesAppArmor) {
-    const message = `The AppArmor profile runtime/default, which PodSecurityPolicy ${policy} adds, is not written: a node without AppArmor blocks a pod that names it.`;
+    const message = `The AppArmor profile runtime/default, which PodSecurityPolicy ${policy} adds, is not written, because a node without AppArmor blocks a pod that requests it.`;
     const fix = 'Nodes with AppArmor use it by default. Set it yourself only if the pods must not run on other nodes.';
     upgrade.report('warning', 'psp-default-not-written', object, pod.at('spec'), message, fix);
   }
 }
 
 /**
- * Writes into each workload what the policy that admits its pods adds to them, or says why that is not certain.
- * Returns the workloads that would lose those defaults if the policies were removed now.
+ * Writes into each workload the defaults that its policy adds to its pods, or reports why they are uncertain. Returns
+ * the workloads that would lose those defaults if the policies were removed now.
  */
 export function injectDefaults(upgrade: Upgrade, policies: readonly KubeObject[]): KubeObject[] {
   const withoutDefaults: KubeObject[] = [];
@@ -89,29 +91,31 @@ export function injectDefaults(upgrade: Upgrade, policies: readonly KubeObject[]
     const pod = readPod(workload.pod.value);
     const names = policiesFor(upgrade, grants, object, pod.spec);
     const granted = names.flatMap((name) => known.filter((entry) => entry.name === name));
-    const offers = granted.map(({ name, policy }) => ({ name, policy, defaults: defaultsOf(policy, pod) }));
-    const chosen = chosenOf(offers, pod);
+    const candidates = granted.map(({ name, policy }) => ({ name, policy, defaults: defaultsOf(policy, pod) }));
+    const chosen = choosePolicy(candidates, pod);
     const missing = names.filter((name) => !granted.some((entry) => entry.name === name));
-    const atStake = namesOf(offers.flatMap(({ defaults }) => defaults));
+    const defaultNames = namesOf(candidates.flatMap(({ defaults }) => defaults));
     const isPatched = granted.some((entry) => patchesOf(upgrade, entry.object).length > 0);
-    const differs = new Set(offers.map(({ name, defaults }) => JSON.stringify([name, defaults]))).size > names.length;
+    const differs =
+      new Set(candidates.map(({ name, defaults }) => JSON.stringify([name, defaults]))).size > names.length;
     if (chosen?.defaults.length === 0 && !isPatched && !differs) continue;
-    if (atStake === '' && missing.length === 0 && !isPatched) continue;
-    const doubt = [
-      missing.length > 0 && `it may also use ${missing.join(', ')}, which these files do not hold`,
-      (isPatched || differs) && 'these files hold several forms of a policy that it may use',
-      chosen === undefined && 'none of the policies that it may use admits its pods',
-      isReshapedByPatch(upgrade, workload, pod) && 'a patch changes its account, containers or security context',
+    if (defaultNames === '' && missing.length === 0 && !isPatched) continue;
+    const uncertainty = [
+      missing.length > 0 && `the workload may also use ${missing.join(', ')}, which these files do not contain`,
+      (isPatched || differs) && 'these files contain several variants of a policy that the workload may use',
+      chosen === undefined && 'none of the policies that the workload may use admits its pods',
+      isReshapedByPatch(upgrade, workload, pod) &&
+        "a patch changes the workload's service account, containers or security context",
       sharesContext(workload, pod) && 'the pod and a container share one security context through an anchor',
     ].find(Boolean);
-    if (chosen !== undefined && doubt === undefined) {
-      write(upgrade, workload, chosen);
+    if (chosen !== undefined && uncertainty === undefined) {
+      writeDefaults(upgrade, workload, chosen);
       continue;
     }
-    const message = `What a PodSecurityPolicy adds to its pods${atStake && ` (${atStake})`} is not written: ${doubt}.`;
-    const fix = 'Copy the security contexts from a running pod; its annotation kubernetes.io/psp names its policy.';
+    const message = `The defaults that a PodSecurityPolicy adds to these pods${defaultNames && ` (${defaultNames})`} are not written, because ${uncertainty}.`;
+    const fix = 'Copy the security contexts from a running pod. Its annotation kubernetes.io/psp names its policy.';
     upgrade.report('warning', 'psp-default-not-written', object, workload.pod.at('spec'), message, fix);
-    if (chosen !== undefined && atStake !== '') withoutDefaults.push(object);
+    if (chosen !== undefined && defaultNames !== '') withoutDefaults.push(object);
   }
   return withoutDefaults;
 }

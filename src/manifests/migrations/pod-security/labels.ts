@@ -17,23 +17,23 @@ const PREFIX = 'pod-security.kubernetes.io/';
 const MODES = ['enforce', 'audit', 'warn'];
 const OPENSHIFT_SYNC = 'security.openshift.io/scc.podSecurityLabelSync';
 
-/** A namespace as far as the files show it. */
-interface Contents {
+/** What the files show about a namespace. */
+interface NamespaceContents {
   name: string;
   workloads: Workload[];
   level: Level;
 }
 
-/** The label's value, whether the object or a patch gives it. */
-function labelOf(upgrade: Upgrade, namespace: KubeObject, key: string): string | undefined {
-  const forms = [namespace, ...patchesOf(upgrade, namespace)];
-  return forms.map(({ root }) => root.at('metadata', 'labels', key).text).find(Boolean);
+/** Returns the value of a label, from the Namespace object or from a patch. */
+function findLabel(upgrade: Upgrade, namespace: KubeObject, key: string): string | undefined {
+  const objects = [namespace, ...patchesOf(upgrade, namespace)];
+  return objects.map(({ root }) => root.at('metadata', 'labels', key).text).find(Boolean);
 }
 
 const isLooser = (level: Level, other: string | undefined): boolean =>
   LEVELS.indexOf(level) < LEVELS.indexOf(other as Level);
 
-/** Whether each pod that fails `baseline` may use a policy of the input that admits it. */
+/** Whether each pod that fails `baseline` may use a policy in the input that admits it. */
 function isAllowedByPolicies(upgrade: Upgrade, workloads: readonly Workload[]): boolean {
   const { to } = upgrade.target;
   const policies = wholeObjectsOf(upgrade, 'PodSecurityPolicy');
@@ -47,38 +47,44 @@ function isAllowedByPolicies(upgrade: Upgrade, workloads: readonly Workload[]): 
   return workloads
     .filter(({ violations }) => violations('baseline', to).length > 0)
     .every(
-      ({ object, pod, isPart, builtPods = [] }) =>
-        !isPart &&
+      ({ object, pod, isPart: isPartial, builtPods = [] }) =>
+        !isPartial &&
         [pod.value, ...builtPods].every(
           (value) => violationsOf(value, 'baseline', to).length === 0 || isAllowed(object, value),
         ),
     );
 }
 
-/** Why the labels would open the namespace further than the user has asked for, if they would. */
-function findObjection(upgrade: Upgrade, { level, workloads }: Contents, specLevel?: Level): string | undefined {
+/** Returns a reason if the labels would make the namespace less strict than the user has asked for. */
+function findReasonNotToLabel(
+  upgrade: Upgrade,
+  { level, workloads }: NamespaceContents,
+  specLevel?: Level,
+): string | undefined {
   const { enforce } = upgrade.target;
   if (enforce === true) return undefined;
   if (isLooser(level, specLevel)) return `that is below the spec's level, ${specLevel}`;
   if (level !== 'privileged') return undefined;
   if (enforce === false) return '--no-enforce is given';
-  return isAllowedByPolicies(upgrade, workloads) ? undefined : 'no PodSecurityPolicy in these files allowed them';
+  return isAllowedByPolicies(upgrade, workloads)
+    ? undefined
+    : 'no PodSecurityPolicy in these files allowed those workloads';
 }
 
-function modesFor({ target }: Upgrade, level: Level, isLabelled: boolean): string[] {
+function listLabelModes({ target }: Upgrade, level: Level, isLabelled: boolean): string[] {
   const enforces = target.enforce || (level === 'privileged' && !isLabelled);
   return MODES.filter((mode) => enforces || mode !== 'enforce');
 }
 
-/** OpenShift sets the labels itself, from its own constraints, unless it is told not to. */
-function keepFromOpenShift(upgrade: Upgrade, namespace: KubeObject): void {
+/** OpenShift sets the labels itself, from its security context constraints, unless this label turns that off. */
+function disableOpenShiftLabelSync(upgrade: Upgrade, namespace: KubeObject): void {
   const sync = namespace.root.at('metadata', 'labels', OPENSHIFT_SYNC);
   if (sync.text === 'true') {
     const message = 'OpenShift will overwrite the Pod Security labels.';
     upgrade.report('warning', 'namespace-labels-synced', namespace, sync, message, `Set ${OPENSHIFT_SYNC} to "false".`);
   } else if (sync.value !== 'false' && (!sync.isSet || sync.value === false)) {
     sync.set('false');
-    const fix = 'It keeps OpenShift from overwriting the Pod Security labels.';
+    const fix = 'This keeps OpenShift from overwriting the Pod Security labels.';
     upgrade.changed('namespace-labelled', namespace, sync, `Set ${OPENSHIFT_SYNC} to "false".`, fix);
   }
 }
@@ -93,7 +99,7 @@ function writeLabels(upgrade: Upgrade, namespace: KubeObject, name: string, leve
   for (const mode of modes) labels.at(PREFIX + mode).set(level);
   const message = `Labelled namespace ${name} ${level} for ${modes.join(', ')}.`;
   const fix =
-    'Its workloads in these files pass that level; kubeusher audit says what holds them back from a stricter one.';
+    'Its workloads in these files pass that level. kubeusher audit shows what they must change to pass a stricter one.';
   upgrade.changed('namespace-labelled', namespace, labels, message, fix);
   const specLevel = upgrade.target.findSpecLevel?.(namespace.file.path);
   if (!isLooser(level, specLevel)) return;
@@ -102,34 +108,39 @@ function writeLabels(upgrade: Upgrade, namespace: KubeObject, name: string, leve
   upgrade.report('warning', 'namespace-level-lowered', namespace, labels, warning, advice);
 }
 
-/** Says whether it wrote a label. */
-function addLabels(upgrade: Upgrade, namespace: KubeObject, contents: Contents, hadPolicies: boolean): boolean {
+/** Returns whether it wrote a label. */
+function addLabels(
+  upgrade: Upgrade,
+  namespace: KubeObject,
+  contents: NamespaceContents,
+  hadPolicies: boolean,
+): boolean {
   const { name, level } = contents;
-  const existing = (mode: string): string | undefined => labelOf(upgrade, namespace, PREFIX + mode);
-  const isLabelled = MODES.some(existing);
-  // `warn` follows a stricter `enforce`, so a looser label would silence it.
-  if (isLooser(level, existing('enforce')) || (isLabelled && !hadPolicies)) return false;
-  const modes = modesFor(upgrade, level, isLabelled).filter((mode) => existing(mode) === undefined);
+  const findExisting = (mode: string): string | undefined => findLabel(upgrade, namespace, PREFIX + mode);
+  const isLabelled = MODES.some(findExisting);
+  // Without a label, `warn` follows a stricter `enforce`, so a looser `warn` label would turn those warnings off.
+  if (isLooser(level, findExisting('enforce')) || (isLabelled && !hadPolicies)) return false;
+  const modes = listLabelModes(upgrade, level, isLabelled).filter((mode) => findExisting(mode) === undefined);
   if (modes.length === 0) return false;
-  const objection = findObjection(upgrade, contents, upgrade.target.findSpecLevel?.(namespace.file.path));
-  if (objection === undefined) {
+  const reason = findReasonNotToLabel(upgrade, contents, upgrade.target.findSpecLevel?.(namespace.file.path));
+  if (reason === undefined) {
     writeLabels(upgrade, namespace, name, level, modes);
-  } else if (existing('enforce') === undefined) {
-    const message = `The workloads in namespace ${name} need the level ${level}, but it gets no label, since ${objection}. A stricter default level will refuse their pods.`;
-    const fix = 'Change the workloads as kubeusher audit says, or run upgrade with --enforce to write that level.';
+  } else if (findExisting('enforce') === undefined) {
+    const message = `The workloads in namespace ${name} need the Pod Security level ${level}, but the namespace gets no label, since ${reason}. A stricter default level will reject their pods.`;
+    const fix = 'Change the workloads as kubeusher audit suggests, or run upgrade with --enforce to write that level.';
     upgrade.report('warning', 'namespace-not-labelled', namespace, namespace.root, message, fix);
   }
-  return objection === undefined;
+  return reason === undefined;
 }
 
-/** The second step after `--no-enforce`, when the policies are gone: the level that only warned is enforced. */
-function enforceWarnedLevel(upgrade: Upgrade, namespace: KubeObject, { name, workloads }: Contents): boolean {
-  const level = LEVELS.find((one) => one === labelOf(upgrade, namespace, `${PREFIX}warn`));
+/** Enforces the level that only warned so far. This is the step after `--no-enforce`, once the policies are removed. */
+function enforceWarnedLevel(upgrade: Upgrade, namespace: KubeObject, { name, workloads }: NamespaceContents): boolean {
+  const level = LEVELS.find((candidate) => candidate === findLabel(upgrade, namespace, `${PREFIX}warn`));
   if (level === undefined || level === 'privileged' || name === 'kube-system') return false;
-  if (labelOf(upgrade, namespace, `${PREFIX}enforce`) !== undefined) return false;
+  if (findLabel(upgrade, namespace, `${PREFIX}enforce`) !== undefined) return false;
   if (isLooser(levelOf(workloads, upgrade.target.to), level)) {
     const message = `Namespace ${name} warns at the level ${level}, but does not enforce it, since its workloads fail it.`;
-    const fix = `Change them as kubeusher audit --level ${level} says, and upgrade again.`;
+    const fix = `Change the workloads as kubeusher audit --level ${level} suggests, and upgrade again.`;
     upgrade.report('warning', 'namespace-not-labelled', namespace, namespace.root, message, fix);
     return false;
   }
@@ -137,76 +148,88 @@ function enforceWarnedLevel(upgrade: Upgrade, namespace: KubeObject, { name, wor
   return true;
 }
 
-function reportRefusals(upgrade: Upgrade, namespace: KubeObject, { name, workloads }: Contents): void {
-  const enforced = LEVELS.find((level) => level === labelOf(upgrade, namespace, `${PREFIX}enforce`));
+function reportViolations(upgrade: Upgrade, namespace: KubeObject, { name, workloads }: NamespaceContents): void {
+  const enforced = LEVELS.find((level) => level === findLabel(upgrade, namespace, `${PREFIX}enforce`));
   if (enforced === undefined) return;
-  const pinned = /^v1\.(\d+)$/.exec(labelOf(upgrade, namespace, `${PREFIX}enforce-version`) ?? '')?.[1];
+  const pinned = /^v1\.(\d+)$/.exec(findLabel(upgrade, namespace, `${PREFIX}enforce-version`) ?? '')?.[1];
   const minor = Math.min(Number(pinned ?? upgrade.target.to), upgrade.target.to);
-  for (const refusal of auditWorkloads(workloads, enforced, minor)) {
-    const message = `Namespace ${name} keeps its label, under which ${refusal.message}`;
-    upgrade.findings.push({ ...refusal, severity: 'warning', message, namespace: name });
+  for (const violation of auditWorkloads(workloads, enforced, minor)) {
+    const message = `Namespace ${name} keeps its label, under which ${violation.message}`;
+    upgrade.findings.push({ ...violation, severity: 'warning', message, namespace: name });
   }
 }
 
-function reportAbsent(upgrade: Upgrade, { name, level, workloads }: Contents): void {
-  const telling = workloads.find(({ violations }) => violations('baseline', upgrade.target.to).length > 0);
-  const { object } = telling ?? (workloads[0] as Workload);
-  const labels = modesFor(upgrade, level, false).map((mode) => `${PREFIX}${mode}=${level}`);
-  const verdict = level === 'privileged' ? 'need the level privileged' : `pass the level ${level}`;
-  const message = `The workloads in namespace ${name} ${verdict}, but these files hold no Namespace object to label.`;
-  const fix = `Unless it is exempt or labelled, run:\n$ ${shellLine(['kubectl', 'label', 'namespace', name, ...labels])}`;
+function reportMissingNamespace(upgrade: Upgrade, { name, level, workloads }: NamespaceContents): void {
+  const failing = workloads.find(({ violations }) => violations('baseline', upgrade.target.to).length > 0);
+  const { object } = failing ?? (workloads[0] as Workload);
+  const labels = listLabelModes(upgrade, level, false).map((mode) => `${PREFIX}${mode}=${level}`);
+  const levelText = level === 'privileged' ? 'need the level privileged' : `pass the level ${level}`;
+  const message = `The workloads in namespace ${name} ${levelText}, but these files contain no Namespace object to label.`;
+  const fix = `Unless the namespace is exempt or already labelled, run:\n$ ${shellLine(['kubectl', 'label', 'namespace', name, ...labels])}`;
   upgrade.report('warning', 'namespace-not-labelled', object, object.root, message, fix);
 }
 
-function workloadsByNamespace(upgrade: Upgrade, families: readonly Family[]): Map<string, Workload[]> {
+function groupWorkloadsByNamespace(upgrade: Upgrade, families: readonly Family[]): Map<string, Workload[]> {
   const isPatch = (object: KubeObject): boolean => upgrade.partial.has(object);
-  // A base may also be applied by itself, and a label must not keep its pods out.
+  // A base may also be applied by itself, and a label must not block its pods.
   const all = builtWorkloads(upgrade.objects, families, { isPatch, trustsOverlays: false });
-  const whole = all.filter(({ isPart }) => !isPart);
-  // A part can show that a level fails, never that it passes.
-  const telling = all.filter(({ isPart, violations }) => !isPart || violations('restricted', upgrade.target.to)[0]);
-  return groupedBy(telling, ({ object, isPart }) => {
-    const base = isPart ? whole.find((workload) => isPatchOf(object, workload.object)) : undefined;
+  const complete = all.filter(({ isPart: isPartial }) => !isPartial);
+  // A partial object can prove that a level fails, but never that it passes.
+  const conclusive = all.filter(
+    ({ isPart: isPartial, violations }) => !isPartial || violations('restricted', upgrade.target.to)[0],
+  );
+  return groupedBy(conclusive, ({ object, isPart: isPartial }) => {
+    const base = isPartial ? complete.find((workload) => isPatchOf(object, workload.object)) : undefined;
     return namespaceOf(upgrade, base?.object ?? object);
   });
 }
 
-/** Every field that `baseline` limits has one of these words in its path. Judging all pods is a tenth of a run. */
+/**
+ * A quick filter, since checking all pods takes a tenth of the run time. Every field that `baseline` restricts has one
+ * of these words in its path.
+ */
 function mayFailBaseline({ pod, builtPods }: Workload): boolean {
   return builtPods !== undefined || /host|securityContext|security\.(alpha|beta)|\\/.test(pod.document.original);
 }
 
-/** With no policies to replace, only `--enforce` labels a namespace. */
+/** Adds Pod Security labels to namespaces. If there are no policies to replace, only `--enforce` does that. */
 export function labelNamespaces(upgrade: Upgrade, families: readonly Family[] = []): void {
   const { to, enforce, skips } = upgrade.target;
   if (to < PSP_REMOVED || skips === 'policy-migration') return;
   const hadPolicies = wholeObjectsOf(upgrade, 'PodSecurityPolicy').length > 0;
   if (hadPolicies) upgrade.findings.push(...unauditedReplacements(families));
   const declared = groupedBy(wholeObjectsOf(upgrade, 'Namespace'), (object) => namespaceOf(upgrade, object));
-  const inhabited = workloadsByNamespace(upgrade, families);
+  const byNamespace = groupWorkloadsByNamespace(upgrade, families);
   const usesOpenShift = upgrade.objects.some(({ apiVersion }) => apiVersion.includes('.openshift.io/'));
-  for (const [name, workloads] of inhabited) {
+  for (const [name, workloads] of byNamespace) {
     const contents = {
       name,
       workloads,
       level: levelOf(hadPolicies ? workloads : workloads.filter(mayFailBaseline), to),
     };
     const isWanted = contents.level === 'privileged' || (hadPolicies && name !== 'kube-system');
-    if (isWanted && !declared.has(name)) reportAbsent(upgrade, contents);
+    if (isWanted && !declared.has(name)) reportMissingNamespace(upgrade, contents);
     for (const namespace of declared.get(name) ?? []) {
-      reportRefusals(upgrade, namespace, contents);
+      reportViolations(upgrade, namespace, contents);
       const isChanged =
         (isWanted && addLabels(upgrade, namespace, contents, hadPolicies)) ||
         (enforce === true && !hadPolicies && enforceWarnedLevel(upgrade, namespace, contents));
-      if (isChanged && (usesOpenShift || isOpenShift(namespace))) keepFromOpenShift(upgrade, namespace);
+      if (isChanged && (usesOpenShift || isOpenShift(namespace))) disableOpenShiftLabelSync(upgrade, namespace);
     }
   }
   for (const namespace of hadPolicies ? [...declared.values()].flat() : []) {
     const name = namespaceOf(upgrade, namespace);
-    if (inhabited.has(name) || name === 'kube-system' || labelOf(upgrade, namespace, `${PREFIX}enforce`)) continue;
-    const message = `These files hold no workload of namespace ${name}, so nothing shows which level it can take.`;
-    const trial = shellLine(['kubectl', 'label', '--dry-run=server', 'namespace', name, `${PREFIX}enforce=restricted`]);
-    const fix = `Ask the cluster:\n$ ${trial}`;
+    if (byNamespace.has(name) || name === 'kube-system' || findLabel(upgrade, namespace, `${PREFIX}enforce`)) continue;
+    const message = `These files contain no workload of namespace ${name}, so the Pod Security level that it needs is unknown.`;
+    const dryRun = shellLine([
+      'kubectl',
+      'label',
+      '--dry-run=server',
+      'namespace',
+      name,
+      `${PREFIX}enforce=restricted`,
+    ]);
+    const fix = `Test a level against the running pods:\n$ ${dryRun}`;
     upgrade.report('warning', 'namespace-not-labelled', namespace, namespace.root, message, fix);
   }
 }

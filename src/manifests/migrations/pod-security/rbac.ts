@@ -7,7 +7,7 @@ export const PSP_RESOURCE = 'podsecuritypolicies';
 
 /** A binding that lets its subjects use some policies. */
 export interface Grant {
-  /** `undefined` if it holds everywhere. */
+  /** `undefined` if the grant applies to all namespaces. */
   namespace: string | undefined;
   subjects: Field[];
   policies: string[];
@@ -28,14 +28,17 @@ export function refersTo(upgrade: Upgrade, binding: KubeObject, role: KubeObject
   return role.kind === 'ClusterRole' || namespaceOf(upgrade, binding) === namespaceOf(upgrade, role);
 }
 
-/** A rule that names no policy grants `allPolicies`. */
+/** Lists the bindings that grant the use of a policy. A rule that names no policy grants `allPolicies`. */
 export function grantsIn(upgrade: Upgrade, allPolicies: string[]): Grant[] {
-  const namesIn = (rule: Field): string[] => {
+  const listGrantedNames = (rule: Field): string[] => {
     const names = rule.at('resourceNames').texts();
     return names.length > 0 ? names : allPolicies;
   };
   const roles = wholeObjectsOf(upgrade, 'Role', 'ClusterRole')
-    .map((role) => ({ role, names: new Field(role.root.at('rules').value).items().filter(grantsUse).flatMap(namesIn) }))
+    .map((role) => ({
+      role,
+      names: new Field(role.root.at('rules').value).items().filter(grantsUse).flatMap(listGrantedNames),
+    }))
     .filter(({ names }) => names.length > 0);
   return wholeObjectsOf(upgrade, 'RoleBinding', 'ClusterRoleBinding')
     .map((binding) => ({
@@ -49,7 +52,7 @@ export function grantsIn(upgrade: Upgrade, allPolicies: string[]): Grant[] {
     .filter(({ policies }) => policies.length > 0);
 }
 
-/** Sorted by name, which is the order in which admission tries them. */
+/** Lists the policies that a workload may use, sorted by name, which is the order in which admission tries them. */
 export function policiesFor(upgrade: Upgrade, grants: readonly Grant[], object: KubeObject, spec: Field): string[] {
   const namespace = namespaceOf(upgrade, object);
   const account = spec.at('serviceAccountName').text || spec.at('serviceAccount').text || 'default';
@@ -58,9 +61,9 @@ export function policiesFor(upgrade: Upgrade, grants: readonly Grant[], object: 
     const [kind, name] = [subject.at('kind').text, subject.at('name').text];
     if (kind === 'Group') return groups.includes(name);
     if (kind === 'User') return name === `system:serviceaccount:${namespace}:${account}`;
-    // kustomize moves a subject along with its account, so the namespace as written counts too.
-    const home = subject.at('namespace').text || grant.namespace || namespace;
-    return name === account && [namespace, object.namespace ?? 'default'].includes(home);
+    // kustomize moves a subject to the new namespace with its service account, so the original namespace counts too.
+    const subjectNamespace = subject.at('namespace').text || grant.namespace || namespace;
+    return name === account && [namespace, object.namespace ?? 'default'].includes(subjectNamespace);
   };
   const names = grants
     .filter((grant) => (grant.namespace ?? namespace) === namespace)

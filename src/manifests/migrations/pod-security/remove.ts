@@ -6,25 +6,27 @@ import { allDefaultsOf, namesOf } from './defaults.ts';
 import { grantsUse, PSP_RESOURCE, refersTo } from './rbac.ts';
 import { isPatchOf, objectsOf, PSP_REMOVED, wholeObjectsOf } from './scope.ts';
 
-const GONE = `Kubernetes 1.${PSP_REMOVED} has no PodSecurityPolicy.`;
-const DELETE_LIVE = 'Applying the files does not delete it from a cluster: use kubectl delete.';
+const REMOVAL_NOTE = `PodSecurityPolicy was removed in Kubernetes 1.${PSP_REMOVED}.`;
+const DELETE_LIVE = 'Applying the files does not delete it from a cluster, so use kubectl delete.';
 
-const isPolicies = ({ text }: Cursor): boolean => text === PSP_RESOURCE;
-const resourcesOf = (rule: Cursor): Cursor[] => rule.at('resources').items();
+const isPolicyResource = ({ text }: Cursor): boolean => text === PSP_RESOURCE;
+const listRuleResources = (rule: Cursor): Cursor[] => rule.at('resources').items();
 
-/** The rules that name the resource. One that covers it with `*` is about much else. */
-function useRulesOf({ root }: KubeObject): Cursor[] {
+/**
+ * Lists the rules that grant `use` on the resource by name. A rule with `*` also grants much else, so it is ignored.
+ */
+function listUseRules({ root }: KubeObject): Cursor[] {
   const rules = root.at('rules').items();
-  return rules.filter((rule) => resourcesOf(rule).some(isPolicies) && grantsUse(new Field(rule.value)));
+  return rules.filter((rule) => listRuleResources(rule).some(isPolicyResource) && grantsUse(new Field(rule.value)));
 }
 
 function removePolicy(upgrade: Upgrade, policy: KubeObject): void {
   const { root, name } = policy;
   if (!upgrade.isDue(PSP_REMOVED, policy, root, `Removing PodSecurityPolicy ${name}`)) return;
   policy.isRemoved = true;
-  upgrade.changed('psp-removed', policy, root, `Removed PodSecurityPolicy ${name}.`, GONE);
+  upgrade.changed('psp-removed', policy, root, `Removed PodSecurityPolicy ${name}.`, REMOVAL_NOTE);
   const defaults = namesOf(allDefaultsOf(new Field(root.value)));
-  const lost = defaults && ` Pods that these files do not bind to it lose what it added: ${defaults}.`;
+  const lost = defaults && ` Pods that these files do not bind to it lose the defaults that it added: ${defaults}.`;
   const fix = upgrade.target.enforce
     ? 'A Pod Security level is coarser than a policy. For finer rules, use a ValidatingAdmissionPolicy.'
     : 'Once the namespaces raise no warnings, upgrade again with --enforce.';
@@ -33,11 +35,11 @@ function removePolicy(upgrade: Upgrade, policy: KubeObject): void {
 }
 
 function removeGrants(upgrade: Upgrade, role: KubeObject): void {
-  const rules = useRulesOf(role);
+  const rules = listUseRules(role);
   const [first] = rules;
   if (first === undefined || !upgrade.isDue(PSP_REMOVED, role, first, 'Removing the use of PodSecurityPolicy')) return;
-  const whole = rules.filter((rule) => resourcesOf(rule).every(isPolicies));
-  const isEmptied = whole.length === role.root.at('rules').items().length;
+  const policyOnlyRules = rules.filter((rule) => listRuleResources(rule).every(isPolicyResource));
+  const isEmptied = policyOnlyRules.length === role.root.at('rules').items().length;
   if (isEmptied && !upgrade.partial.has(role) && !role.root.at('aggregationRule').isSet) {
     role.isRemoved = true;
     const message = `Removed ${role.kind} ${role.name}, which only granted the use of PodSecurityPolicy.`;
@@ -45,9 +47,15 @@ function removeGrants(upgrade: Upgrade, role: KubeObject): void {
     return;
   }
   for (const rule of rules.toReversed()) {
-    upgrade.changed('psp-grant-removed', role, rule, 'Removed the use of PodSecurityPolicy.', GONE);
-    if (whole.includes(rule)) rule.remove();
-    else for (const resource of resourcesOf(rule).filter(isPolicies).reverse()) resource.remove();
+    upgrade.changed(
+      'psp-grant-removed',
+      role,
+      rule,
+      "Removed a role's permission to use PodSecurityPolicy.",
+      REMOVAL_NOTE,
+    );
+    if (policyOnlyRules.includes(rule)) rule.remove();
+    else for (const resource of listRuleResources(rule).filter(isPolicyResource).reverse()) resource.remove();
   }
 }
 
@@ -63,19 +71,22 @@ function removeBindings(upgrade: Upgrade): void {
   }
 }
 
-/** Removes the policies, their grants, and the roles and bindings that served nothing else. */
+/** Removes the policies, their grants, and the roles and bindings that had no other purpose. */
 export function removePolicies(upgrade: Upgrade, policies: readonly KubeObject[]): void {
   for (const policy of policies) removePolicy(upgrade, policy);
   for (const role of objectsOf(upgrade, 'Role', 'ClusterRole')) removeGrants(upgrade, role);
   removeBindings(upgrade);
 }
 
-/** Their policies are elsewhere and may still be in use, and a grant of nothing does no harm. */
+/**
+ * These grants are only reported: their policies are elsewhere and may still be in use, and an unused grant is
+ * harmless.
+ */
 export function reportStrayGrants(upgrade: Upgrade): void {
   for (const role of objectsOf(upgrade, 'Role', 'ClusterRole')) {
-    for (const rule of useRulesOf(role)) {
-      const message = `This grants the use of a PodSecurityPolicy that these files do not hold. ${GONE}`;
-      const fix = "Upgrade this file together with the policy's, or delete the grant.";
+    for (const rule of listUseRules(role)) {
+      const message = `This rule grants the use of a PodSecurityPolicy that these files do not contain. ${REMOVAL_NOTE}`;
+      const fix = "Upgrade this file together with the policy's file, or delete the grant.";
       upgrade.report('warning', 'psp-grant-left', role, rule, message, fix);
     }
   }
@@ -86,8 +97,8 @@ export function reportOrphanedPatches(upgrade: Upgrade): void {
   for (const patch of upgrade.partial) {
     const isOfPolicy = patch.kind === 'PodSecurityPolicy' && upgrade.target.from >= PSP_REMOVED;
     if (!isOfPolicy && !removed.some((object) => isPatchOf(patch, object))) continue;
-    const message = `This patches ${patch.kind} ${patch.name}, which has to go. ${GONE}`;
-    const fix = 'Take the patch out of its kustomization, then upgrade again.';
+    const message = `This patches ${patch.kind} ${patch.name}, which must be removed. ${REMOVAL_NOTE}`;
+    const fix = 'Remove the patch from its kustomization, and upgrade again.';
     upgrade.report('error', 'patch-without-target', patch, patch.root, message, fix);
   }
 }

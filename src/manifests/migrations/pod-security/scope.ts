@@ -1,23 +1,23 @@
 import type { KubeObject } from '../../edit/manifest-file.ts';
 import type { Upgrade } from '../migration.ts';
 
-/** The minor that has no PodSecurityPolicy any more. */
+/** The first minor without PodSecurityPolicy. */
 export const PSP_REMOVED = 25;
 
 const GROUPS = /^(v1$|(policy|extensions|rbac\.authorization\.k8s\.io)\/)/;
 
 export function namespaceOf(upgrade: Upgrade, object: KubeObject): string {
-  const given = upgrade.namespaceOf(object);
+  const resolved = upgrade.namespaceOf(object);
   // A kustomization's `namespace` renames its Namespace objects too.
-  if (object.kind === 'Namespace') return given && given !== object.namespace ? given : object.name;
-  return given || 'default';
+  if (object.kind === 'Namespace') return resolved && resolved !== object.namespace ? resolved : object.name;
+  return resolved || 'default';
 }
 
 export function isPolicy({ kind, apiVersion }: KubeObject): boolean {
   return kind === 'PodSecurityPolicy' && GROUPS.test(apiVersion);
 }
 
-/** Kubernetes's own objects of these kinds, patches included. */
+/** Lists the built-in objects of these kinds, including patches. */
 export function objectsOf({ objects }: Upgrade, ...kinds: string[]): KubeObject[] {
   return objects.filter(({ kind, apiVersion }) => kinds.includes(kind) && GROUPS.test(apiVersion));
 }

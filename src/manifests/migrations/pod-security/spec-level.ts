@@ -4,7 +4,7 @@ import { LEVELS, type Level } from '../../../model/spec.ts';
 import { ManifestFile } from '../../edit/manifest-file.ts';
 import { readFiles } from '../../edit/read-files.ts';
 
-/** The `podSecurity` of the nearest spec above a file, for manifests that are upgraded without their folder. */
+/** Returns the `podSecurity` of the nearest spec above a file, for manifests that are upgraded without their folder. */
 export function findSpecLevel(path: string): Level | undefined {
   const folder = dirname(resolve(path));
   const spec = join(folder, 'kubeusher.yaml');
