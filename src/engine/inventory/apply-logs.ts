@@ -5,53 +5,53 @@ import { isSameRelease, type ReleaseRef } from './helm-releases.ts';
 import { hasIntentions, type Inventory } from './inventory.ts';
 import type { ObjectRef } from './objects.ts';
 
-/** When a step of an earlier `apply` ran, in milliseconds. */
+/** When a step of an earlier `apply` ran, in milliseconds since the epoch. */
 export interface Period {
   start: number;
   end: number;
 }
 
-/** What the folder's logs say that it created. The cluster must agree on the time before any of it counts. */
+/** What the folder's logs report as created. An entry counts only if its creation time in the cluster matches. */
 export interface Creations {
   /** kubectl prints `kind.group/name`, in lower case and without the namespace. */
   objects: ({ type: string; name: string } & Period)[];
   releases: (ReleaseRef & Period)[];
 }
 
-/** The API server rounds its times down to the second, and its clock is not the workstation's. */
+/** The API server rounds its times down to the second, and its clock may differ from the workstation's. */
 const TOLERANCE_MS = 2000;
-/** Bounds a log's last step, whose end is the file's time, and copying a folder moves that. */
+/** Caps a log's last step. Its end is taken from the file's modification time, which copying the folder changes. */
 const LONGEST_STEP_MS = 10 * 60_000;
 const HELM_UPGRADE = /^\$ (?:env \S+ )?helm (?:.* )?upgrade --install (\S+) .*--namespace (\S+)/;
 
 export function isWithin(time: string | undefined, { start, end }: Period): boolean {
-  const at = Date.parse(time ?? '');
-  return at >= start - TOLERANCE_MS && at <= end + TOLERANCE_MS;
+  const timestamp = Date.parse(time ?? '');
+  return timestamp >= start - TOLERANCE_MS && timestamp <= end + TOLERANCE_MS;
 }
 
 export function formatLoggedType({ group, kind }: Pick<ObjectRef, 'group' | 'kind'>): string {
   return [kind.toLowerCase(), group].filter(Boolean).join('.');
 }
 
-function readCommand(output: string, period: Period, found: Creations): void {
+function collectCreations(output: string, timeRange: Period, creations: Creations): void {
   const results = [...output.matchAll(/^([a-z][\w.-]*)\/(\S+) (created|configured|unchanged)$/gm)];
-  // Of two objects with one name in different namespaces, the log does not say which was the new one.
+  // If two objects in different namespaces share a name, the log does not say which one was created.
   const changed = new Set(
     results.filter(([, , , verb]) => verb !== 'created').map(([, type, name]) => `${type}/${name}`),
   );
   for (const [, type = '', name = ''] of results)
-    if (!changed.has(`${type}/${name}`)) found.objects.push({ type, name, ...period });
+    if (!changed.has(`${type}/${name}`)) creations.objects.push({ type, name, ...timeRange });
   const [, name, namespace] = HELM_UPGRADE.exec(output) ?? [];
   if (name && namespace && output.includes(`Release "${name}" does not exist`))
-    found.releases.push({ name, namespace, ...period });
+    creations.releases.push({ name, namespace, ...timeRange });
 }
 
-/** Each command in the folder's logs, with what it printed and the period of its step. */
+/** Reads each command in the folder's logs, with its output and the time range of its step. */
 function readCommands(folder: string): ({ output: string; isLast: boolean } & Period)[] {
-  const local = join(folder, LOCAL_DIR);
-  const logs = existsSync(local) ? readdirSync(local).filter((one) => /^apply-.*\.log$/.test(one)) : [];
+  const localDir = join(folder, LOCAL_DIR);
+  const logs = existsSync(localDir) ? readdirSync(localDir).filter((fileName) => /^apply-.*\.log$/.test(fileName)) : [];
   return logs.flatMap((name) => {
-    const file = join(local, name);
+    const file = join(localDir, name);
     // A step that runs on a node has that node's name before each line.
     const steps = readFileSync(file, 'utf8')
       .replace(/^[a-z\d][a-z\d.-]*: /gm, '')
@@ -65,13 +65,13 @@ function readCommands(folder: string): ({ output: string; isLast: boolean } & Pe
   });
 }
 
-function readAll(folder: string): Creations {
-  const found: Creations = { objects: [], releases: [] };
-  for (const { output, start, end } of readCommands(folder)) readCommand(output, { start, end }, found);
-  return found;
+function readAllCreations(folder: string): Creations {
+  const creations: Creations = { objects: [], releases: [] };
+  for (const { output, start, end } of readCommands(folder)) collectCreations(output, { start, end }, creations);
+  return creations;
 }
 
-/** When this folder ran helm on which release. The log of a run that was killed does not show when its helm ended. */
+/** Lists when this folder ran helm, and on which release. The log of a killed run does not show when helm ended. */
 export function readHelmRuns(folder: string): (ReleaseRef & Period)[] {
   return readCommands(folder).flatMap(({ output, start, end, isLast }) => {
     const [, name, namespace] = HELM_UPGRADE.exec(output) ?? [];
@@ -81,18 +81,18 @@ export function readHelmRuns(folder: string): (ReleaseRef & Period)[] {
 }
 
 /**
- * The logs speak for what the inventory does not: all of it where there is none, as after release 0.1.0, and otherwise
- * the entries of a run that was cut off.
+ * Reads from the logs what the inventory does not record: everything if there is no inventory, as after kubeusher
+ * 0.1.0, and otherwise only the pending entries of an interrupted run.
  */
 export function readCreations(folder: string, inventory: Inventory | undefined): Creations {
-  if (inventory === undefined) return readAll(folder);
-  const { objects, releases } = hasIntentions(inventory) ? readAll(folder) : { objects: [], releases: [] };
+  if (inventory === undefined) return readAllCreations(folder);
+  const { objects, releases } = hasIntentions(inventory) ? readAllCreations(folder) : { objects: [], releases: [] };
   return {
     objects: objects.filter(({ type, name }) =>
       inventory.objects.some((entry) => !entry.uid && entry.name === name && formatLoggedType(entry) === type),
     ),
-    releases: releases.filter((one) =>
-      inventory.releases.some((entry) => !entry.firstDeployed && isSameRelease(entry, one)),
+    releases: releases.filter((release) =>
+      inventory.releases.some((entry) => !entry.firstDeployed && isSameRelease(entry, release)),
     ),
   };
 }

@@ -8,39 +8,39 @@ import { isResource, type ObjectRef, type Resource, toRef } from './objects.ts';
 
 /** A row of `kubectl api-resources`. */
 export interface ResourceType {
-  /** As kubectl takes it: `deployments.apps`. */
+  /** The name that kubectl accepts, such as `deployments.apps`. */
   name: string;
   group: string;
   kind: string;
   /** Empty before 1.20, whose kubectl prints only the group. */
   apiVersion: string;
   isNamespaced: boolean;
-  /** It can be listed and deleted, so it is something that the cluster stores. */
+  /** Objects of this type can be listed and deleted, which means that the cluster stores them. */
   isStored: boolean;
 }
 
-/** kubectl aligns its columns, and some cells are empty, so the header says where each begins. */
+/** Some cells are empty, so rows are cut at the positions of the header's columns, not at spaces. */
 function parseResourceTypes(table: string): ResourceType[] {
   const [header = '', ...rows] = table.trimEnd().split('\n');
   const columns = [...header.matchAll(/\S+/g)];
   return rows.map((row) => {
-    const cell = (title: string): string => {
+    const readCell = (title: string): string => {
       const index = columns.findIndex(([name]) => name === title);
       return index < 0 ? '' : row.slice(columns[index]?.index, columns[index + 1]?.index).trim();
     };
-    const group = cell('APIGROUP') || (/^(.*)\//.exec(cell('APIVERSION'))?.[1] ?? '');
+    const group = readCell('APIGROUP') || (/^(.*)\//.exec(readCell('APIVERSION'))?.[1] ?? '');
     return {
-      name: [cell('NAME'), group].filter(Boolean).join('.'),
+      name: [readCell('NAME'), group].filter(Boolean).join('.'),
       group,
-      kind: cell('KIND'),
-      apiVersion: cell('APIVERSION'),
-      isNamespaced: cell('NAMESPACED') === 'true',
-      isStored: /\blist\b/.test(cell('VERBS')) && /\bdelete\b/.test(cell('VERBS')),
+      kind: readCell('KIND'),
+      apiVersion: readCell('APIVERSION'),
+      isNamespaced: readCell('NAMESPACED') === 'true',
+      isStored: /\blist\b/.test(readCell('VERBS')) && /\bdelete\b/.test(readCell('VERBS')),
     };
   });
 }
 
-/** What `kubectl get --output json` printed. Text that is cut short is an error, never an empty list. */
+/** Parses the output of `kubectl get --output json`. Truncated output is an error, never an empty list. */
 export function parseResources(json: string): Resource[] {
   if (json.trim() === '') return [];
   try {
@@ -48,23 +48,25 @@ export function parseResources(json: string): Resource[] {
     const items: unknown[] = isMap(value) && Array.isArray(value.items) ? value.items : [value];
     return items.filter(isResource);
   } catch {
-    throw new StepError("kubectl's answer is not whole JSON. It may be too long to read.");
+    throw new StepError("kubectl's output is not complete JSON. It may have been too long to read.");
   }
 }
 
 /** Finds the live object that a reference names. */
 export type Lookup = (ref: ObjectRef) => Resource | undefined;
 
-/** Reads a cluster through kubectl. What cannot be read throws a `Setback`, so that it is never taken as absent. */
+/**
+ * Reads a cluster through kubectl. A failed read throws a `StepError`, so it is never mistaken for a missing object.
+ */
 export class ClusterApi {
   types: ResourceType[] = [];
-  /** kubectl's complaint about API groups that did not answer, such as a metrics server that is down. */
+  /** kubectl's error message about API groups that did not respond, such as that of a metrics server that is down. */
   discoveryFailure: string | undefined;
 
   constructor(
     readonly looking: ClusterContext,
     readonly kubectl: readonly string[],
-    /** For commands that a message gives the user to paste. */
+    /** The kubectl command line to use in messages, for the user to paste. */
     readonly userKubectl: readonly string[],
   ) {}
 
@@ -82,7 +84,7 @@ export class ClusterApi {
     return parseResources(await this.call(['get', ...args, '--output', 'json']));
   }
 
-  /** Call it again after definitions have come or gone. */
+  /** Reads the resource types that the cluster serves. Call it again after CRDs have been added or removed. */
   async discover(): Promise<void> {
     const argv = ['api-resources', '--output', 'wide'];
     const result = await this.attempt(argv);
@@ -91,18 +93,18 @@ export class ClusterApi {
     this.discoveryFailure = result.exitCode === 0 ? undefined : result.stderr.trim();
   }
 
-  /** `undefined` if the cluster has no such kind. */
+  /** Returns `undefined` if the cluster does not serve this kind. */
   findType({ group, kind }: Pick<ObjectRef, 'group' | 'kind'>): ResourceType | undefined {
     const ofKind = this.types.filter((type) => type.kind === kind);
     // The kinds of the group `extensions` have all moved to other groups of Kubernetes.
     const moved = group === 'extensions' ? ofKind.find((type) => /^(apps|policy|.*\.k8s\.io)$/.test(type.group)) : null;
-    const type = ofKind.find((one) => one.group === group) ?? moved ?? undefined;
+    const type = ofKind.find((candidate) => candidate.group === group) ?? moved ?? undefined;
     if (type === undefined && group !== '' && this.discoveryFailure?.includes(` ${group}/`))
-      throw new StepError(`The API group ${group} does not answer.`);
+      throw new StepError(`The API group ${group} is not responding.`);
     return type;
   }
 
-  /** kubectl's argument for an object, such as `deployments.apps/web`. */
+  /** Formats an object as a kubectl argument, such as `deployments.apps/web`. */
   formatArgument(ref: ObjectRef): string {
     return `${this.findType(ref)?.name ?? ref.kind}/${ref.name}`;
   }
@@ -113,10 +115,11 @@ export class ClusterApi {
     const getKey = (ref: ObjectRef): string => `${getNamespace(ref)} ${this.formatArgument(ref)}`;
     const served = refs.filter((ref) => this.findType(ref) !== undefined);
     const live = new Map<string, Resource>();
-    for (const [namespace, some] of groupedBy(served, getNamespace)) {
-      const names = new Set(some.map((ref) => this.formatArgument(ref)));
-      const where = namespace === '' ? [] : [`--namespace=${namespace}`];
-      for (const one of await this.get(...names, ...where, '--ignore-not-found')) live.set(getKey(toRef(one)), one);
+    for (const [namespace, refsInNamespace] of groupedBy(served, getNamespace)) {
+      const names = new Set(refsInNamespace.map((ref) => this.formatArgument(ref)));
+      const namespaceArgs = namespace === '' ? [] : [`--namespace=${namespace}`];
+      for (const object of await this.get(...names, ...namespaceArgs, '--ignore-not-found'))
+        live.set(getKey(toRef(object)), object);
     }
     return (ref) => live.get(getKey(ref));
   }

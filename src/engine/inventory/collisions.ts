@@ -15,20 +15,20 @@ export function formatClaim(apply: ApplyCommand, names: readonly string[]): stri
   return `$ ${shellLine([...apply, '--claim', ...new Set(names)])}`;
 }
 
-/** What the folder has applied before without the cluster showing that it made them. */
-export function listUnclaimed({ held }: Survey): Named[] {
+/** Lists what the folder has applied before, but cannot be shown to have created. */
+export function listUnclaimed({ held: confirmed }: Survey): Named[] {
   return [
-    ...held.releases.flatMap(({ entry }) => (entry.state === 'unclaimed' ? nameRelease(entry) : [])),
-    ...[...held.objects.values()].flatMap(({ entry }) => (entry.state === 'unclaimed' ? entry : [])),
+    ...confirmed.releases.flatMap(({ entry }) => (entry.state === 'unclaimed' ? nameRelease(entry) : [])),
+    ...[...confirmed.objects.values()].flatMap(({ entry }) => (entry.state === 'unclaimed' ? entry : [])),
   ];
 }
 
-function refuseChart(survey: Survey, source: Source, apply: ApplyCommand): Finding[] {
+function checkChartCollisions(scan: Survey, source: Source, apply: ApplyCommand): Finding[] {
   const { chart, step } = source;
   if (chart === undefined) return [];
   const release = nameRelease(chart);
-  const keep = `To keep it, set ${step.phase === 'network' ? 'cni: default' : 'ingress: none'} in kubeusher.yaml.`;
-  if (getReleaseOwnership(survey, source) === 'foreign') {
+  const keep = `To keep the existing one, set ${step.phase === 'network' ? 'cni: default' : 'ingress: none'} in kubeusher.yaml.`;
+  if (getReleaseOwnership(scan.held, source) === 'foreign') {
     const replace = `To replace its values with ${chart.contents.values} and let this folder remove it later:`;
     return [
       {
@@ -40,87 +40,89 @@ function refuseChart(survey: Survey, source: Source, apply: ApplyCommand): Findi
       },
     ];
   }
-  const taken = survey.items.filter((item) => item.source === source && item.ownership === 'foreign');
-  return taken.map(({ ref }) => ({
+  const foreign = scan.items.filter((item) => item.source === source && item.ownership === 'foreign');
+  return foreign.map(({ ref }) => ({
     id: 'foreign-object',
     severity: 'error',
-    message: `The chart ${chart.name} needs the name ${formatName(ref)}, which something else in the cluster has.`,
-    fix: `${keep} Otherwise remove it first, or give the chart's objects other names in ${chart.contents.values}.`,
+    message: `The chart ${chart.name} would create ${formatName(ref)}, which already exists in the cluster and is not part of its release.`,
+    fix: `${keep} Otherwise remove it first, or rename the chart's objects in ${chart.contents.values}.`,
     ...locateFinding(ref),
   }));
 }
 
-function refuseObjects(taken: readonly Item[], apply: ApplyCommand): Finding[] {
+function reportForeignObjects(foreign: readonly Item[], apply: ApplyCommand): Finding[] {
   const claim = formatClaim(
     apply,
-    taken.map(({ ref }) => formatName(ref)),
+    foreign.map(({ ref }) => formatName(ref)),
   );
-  return taken.map(({ ref }) => ({
+  return foreign.map(({ ref }) => ({
     id: 'foreign-object',
     severity: 'error',
-    message: `${formatName(ref)} is in the cluster already, and this folder did not install it.`,
-    fix: `Rename yours, or take it out of the spec. To overwrite it and let this folder remove it later:\n${claim}`,
+    message: `${formatName(ref)} already exists in the cluster, and this folder did not install it.`,
+    fix: `Rename your object, or remove it from the spec. To overwrite the existing one and let this folder remove it later:\n${claim}`,
     ...locateFinding(ref),
   }));
 }
 
-/** The names of the unclaimed things that this run would have to change. */
-async function findChanged(survey: Survey): Promise<Set<string>> {
-  const charts = survey.sources.flatMap((source) =>
-    source.chart?.isCurrent === false && getReleaseOwnership(survey, source) === 'unclaimed' ? source.chart : [],
+/** Returns the names of the unclaimed objects and releases that this run would have to change. */
+async function findChangedUnclaimed(scan: Survey): Promise<Set<string>> {
+  const charts = scan.sources.flatMap((source) =>
+    source.chart?.isCurrent === false && getReleaseOwnership(scan.held, source) === 'unclaimed' ? source.chart : [],
   );
   const changed = new Set(charts.map((chart) => formatName(nameRelease(chart))));
-  for (const source of survey.sources) {
+  for (const source of scan.sources) {
     const { contents } = source;
     if (contents.kind === 'chart') continue;
-    const objects = survey.items.filter((item) => item.source === source && item.ownership === 'unclaimed');
+    const objects = scan.items.filter((item) => item.source === source && item.ownership === 'unclaimed');
     const diff = ['diff', ...(contents.isServerSide ? SERVER_SIDE : []), '-f', '-'];
-    const differs = async (some: readonly Item[]): Promise<boolean> =>
-      (await survey.api.attempt(diff, some.map(({ text }) => text).join('\n'))).exitCode !== 0;
+    const differs = async (items: readonly Item[]): Promise<boolean> =>
+      (await scan.api.attempt(diff, items.map(({ text }) => text).join('\n'))).exitCode !== 0;
     if (objects.length === 0 || !(await differs(objects))) continue;
     for (const item of objects) if (await differs([item])) changed.add(formatName(item.ref));
   }
   return changed;
 }
 
-async function nameUnclaimed(survey: Survey, apply: ApplyCommand): Promise<Finding[]> {
-  const unclaimed = listUnclaimed(survey);
-  const changed = await findChanged(survey);
+async function reportUnclaimed(scan: Survey, apply: ApplyCommand): Promise<Finding[]> {
+  const unclaimed = listUnclaimed(scan);
+  const changed = await findChangedUnclaimed(scan);
   const claim = formatClaim(apply, unclaimed.map(formatName));
-  return unclaimed.map((one) => {
-    const isChanged = changed.has(formatName(one));
-    const result = isChanged ? 'it is not changed as the folder now asks' : 'it is never changed or removed';
+  return unclaimed.map((objectName) => {
+    const isChanged = changed.has(formatName(objectName));
+    const consequence = isChanged ? "the folder's changes cannot be applied to it" : 'it is never changed or removed';
     return {
       id: 'unclaimed',
       severity: isChanged ? 'error' : 'warning',
-      message: `The cluster does not show that this folder created ${formatName(one)}, so ${result}.`,
-      fix: `Take what is somebody else's out of the spec. Claim what is this folder's, leaving out the other names:\n${claim}`,
-      ...locateFinding(one),
+      message: `The cluster does not show that this folder created ${formatName(objectName)}, so ${consequence}.`,
+      fix: `Remove from the spec what belongs to someone else. Claim the rest, leaving the other names out of this command:\n${claim}`,
+      ...locateFinding(objectName),
     };
   });
 }
 
-/** Everything of somebody else's that the steps would overwrite. */
-export async function checkCollisions(survey: Survey, apply: ApplyCommand): Promise<Finding[]> {
-  const taken = survey.items.filter(({ source, ownership }) => ownership === 'foreign' && !source.chart);
+/** Reports every object and release that the steps would overwrite, but that the folder does not own. */
+export async function checkCollisions(scan: Survey, apply: ApplyCommand): Promise<Finding[]> {
+  const foreign = scan.items.filter(({ source, ownership }) => ownership === 'foreign' && !source.chart);
   return [
-    ...survey.sources.flatMap((source) => refuseChart(survey, source, apply)),
-    ...refuseObjects(taken, apply),
-    ...(await nameUnclaimed(survey, apply)),
+    ...scan.sources.flatMap((source) => checkChartCollisions(scan, source, apply)),
+    ...reportForeignObjects(foreign, apply),
+    ...(await reportUnclaimed(scan, apply)),
   ];
 }
 
-/** It must be fetched or needs helm, and before consent there may be neither the proxy's password nor the program. */
+/** Such a step may fail to render before consent, when the proxy's password or helm may not be available yet. */
 function needsDownload({ contents }: Source): boolean {
   return contents.kind === 'chart' || contents.from !== undefined || /^-k |https?:\/\//.test(contents.source.join(' '));
 }
 
-/** Sources whose objects are not known. `isLastLook`: the steps are about to run, so nothing may stay unknown. */
-export function checkSources({ sources, cluster }: Survey, isLastLook: boolean): Finding[] {
+/**
+ * Reports the steps that could not be rendered. In the final review the steps are about to run, so each is an error.
+ */
+export function checkSources({ sources, cluster }: Survey, isFinalReview: boolean): Finding[] {
   return sources.flatMap((source): Finding[] => {
     const { step, failure } = source;
     if (failure === undefined) return [];
-    if (!isLastLook && needsDownload(source)) {
+    if (!isFinalReview && needsDownload(source)) {
       const message = `The objects of "${step.title}" were not compared with the cluster: ${failure.message}`;
       return [
         { id: 'not-compared', severity: 'warning', message, fix: 'apply compares them before it installs anything.' },
@@ -129,6 +131,9 @@ export function checkSources({ sources, cluster }: Survey, isLastLook: boolean):
     const lines = failure.output.split('\n').map(withoutSecrets);
     const causes = recognise(lines, { distro: cluster.distro }).filter(({ severity }) => severity === 'error');
     const message = `"${step.title}" cannot run: ${failure.message}`;
-    return [...causes.slice(0, 2), { id: 'step-failed', severity: 'error', message, fix: 'Fix that and apply again.' }];
+    return [
+      ...causes.slice(0, 2),
+      { id: 'step-failed', severity: 'error', message, fix: 'Fix the error and run apply again.' },
+    ];
   });
 }

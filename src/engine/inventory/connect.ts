@@ -16,15 +16,15 @@ import { ClusterApi } from './cluster-api.ts';
 import { type InventoryPlace, InventoryStore } from './inventory.ts';
 import type { Staging } from './staging.ts';
 
-const SYSTEM = 'kube-system';
+const SYSTEM_NAMESPACE = 'kube-system';
 
 export interface Connection {
   api: ClusterApi;
   minor: number;
-  /** Where objects without a namespace go. */
+  /** The namespace for objects that do not specify one. */
   namespace: string;
   store: InventoryStore;
-  /** For an existing cluster, what the folder is to keep about it. */
+  /** For an existing cluster, the identity to save in the folder. */
   identity?: ExistingIdentity;
 }
 
@@ -32,7 +32,7 @@ export function getAccess(cluster: Cluster): Access {
   return DISTROS[cluster.distro].addons.getContext(cluster).access;
 }
 
-class OtherCluster extends Error {
+class OtherClusterError extends Error {
   constructor(
     readonly context: string,
     readonly folder: string,
@@ -41,45 +41,52 @@ class OtherCluster extends Error {
   }
 }
 
-/** For a `catch`: what could not be read stops the run, since it may be somebody's. */
+/** Turns a failed read into findings that stop the run, since an unread object may belong to someone else. */
 export function asUnreadable(error: unknown): Finding[] {
-  if (error instanceof OtherCluster)
+  if (error instanceof OtherClusterError)
     return reportOtherCluster(
-      `What the context ${error.context} now leads to`,
+      `The cluster that the context ${error.context} now points to`,
       `delete ${join(error.folder, IDENTITY_FILE)}`,
     );
   if (!(error instanceof StepError)) throw error;
-  const message = `What is in the cluster could not be read: ${errorMessage(error)}`;
-  const fix = "kubeusher changes nothing that it cannot tell from other people's things. Fix that and run it again.";
+  const message = `The cluster's objects could not be read: ${errorMessage(error)}`;
+  const fix =
+    'kubeusher changes nothing unless it can check who owns each object. Fix the error and run the command again.';
   return [{ id: 'cluster-unreadable', severity: 'error', message, fix }];
 }
 
-/** Only one folder builds a cluster of containers, so that needs no id. */
-function placeInventory(namespace: string, id: string | undefined): InventoryPlace {
+/** A cluster of containers belongs to a single folder, so its inventory needs no id. */
+function locateInventory(namespace: string, id: string | undefined): InventoryPlace {
   return { namespace, name: id === undefined ? 'kubeusher-inventory' : `kubeusher-inventory-${id}` };
 }
 
-/** kube-system outlasts whatever the folder installs. A user who may not write there has the context's namespace. */
-async function identify(
+/**
+ * The inventory goes into kube-system, which outlives everything that the folder installs. If the user may not write
+ * there, it goes into the context's namespace.
+ */
+async function buildIdentity(
   api: ClusterApi,
   existing: ExistingCluster,
-  known: ExistingIdentity | undefined,
+  savedIdentity: ExistingIdentity | undefined,
 ): Promise<ExistingIdentity> {
-  if (known !== undefined)
-    return { ...known, clusterId: existing.id ?? known.clusterId, namespace: existing.namespace };
+  if (savedIdentity !== undefined)
+    return { ...savedIdentity, clusterId: existing.id ?? savedIdentity.clusterId, namespace: existing.namespace };
   const mayWrite =
-    (await api.attempt(['auth', 'can-i', 'update', 'configmaps', `--namespace=${SYSTEM}`])).exitCode === 0;
+    (await api.attempt(['auth', 'can-i', 'update', 'configmaps', `--namespace=${SYSTEM_NAMESPACE}`])).exitCode === 0;
   return {
     id: readIdentity(api.looking.folder)?.id ?? randomUUID(),
     clusterId: existing.id,
     namespace: existing.namespace,
-    inventoryNamespace: mayWrite ? SYSTEM : existing.namespace,
+    inventoryNamespace: mayWrite ? SYSTEM_NAMESPACE : existing.namespace,
   };
 }
 
-/** Before the steps have run, a fresh clone has no kubeconfig, and one that goes through ssh has no tunnel. */
+/**
+ * Fetches a kubeconfig into the staging folder. Before the steps have run, a fresh clone has no kubeconfig, and a
+ * kubeconfig that goes through ssh has no tunnel.
+ */
 export async function stageKubeconfig(
-  looking: ClusterContext,
+  context: ClusterContext,
   steps: readonly Step[],
   staging: Staging,
 ): Promise<void> {
@@ -87,32 +94,34 @@ export async function stageKubeconfig(
   const source = step?.actions.find((action) => action.kind === 'kubeconfig');
   if (step === undefined || source === undefined) return;
   try {
-    staging.add(OWN_KUBECONFIG, await fetchKubeconfig(on(looking, step.node), source));
+    staging.add(OWN_KUBECONFIG, await fetchKubeconfig(on(context, step.node), source));
   } catch (error) {
-    // It may take a password for sudo, which is asked for only after consent. The folder's own copy may still work.
+    // Fetching may need a sudo password, which is only asked for after consent. The folder's own copy may still work.
     if (!(error instanceof StepError)) throw error;
   }
 }
 
 export async function connect(
-  looking: ClusterContext,
+  context: ClusterContext,
   cluster: Cluster,
   existing: ExistingCluster | undefined,
   redirect: (argument: string) => string,
 ): Promise<Connection> {
   const { kubectl } = getAccess(cluster);
-  const userKubectl = existing ? kubectl : ['kubectl', `--context=${looking.journal.context ?? cluster.name}`];
-  const api = new ClusterApi(on(looking, null), kubectl.map(redirect), userKubectl);
+  const userKubectl = existing ? kubectl : ['kubectl', `--context=${context.journal.context ?? cluster.name}`];
+  const api = new ClusterApi(on(context, null), kubectl.map(redirect), userKubectl);
   if (existing !== undefined) {
-    const known = readExistingIdentity(looking.folder);
-    const identity = await identify(api, existing, known);
-    const store = new InventoryStore(placeInventory(identity.inventoryNamespace, identity.id));
+    const savedIdentity = readExistingIdentity(context.folder);
+    const identity = await buildIdentity(api, existing, savedIdentity);
+    const store = new InventoryStore(locateInventory(identity.inventoryNamespace, identity.id));
     // Where the user may not read kube-system, only the inventory shows that this is the same cluster.
-    const isUnproven = known !== undefined && (known.clusterId === undefined || existing.id === undefined);
-    if (isUnproven && (await store.read(api)) === undefined) throw new OtherCluster(existing.context, looking.folder);
+    const isUnproven =
+      savedIdentity !== undefined && (savedIdentity.clusterId === undefined || existing.id === undefined);
+    if (isUnproven && (await store.read(api)) === undefined)
+      throw new OtherClusterError(existing.context, context.folder);
     return { api, minor: existing.minor, namespace: existing.namespace, store, identity };
   }
-  const answer = await api.call(['get', '--raw', '/version', '--request-timeout=15s']);
-  const store = new InventoryStore(placeInventory(SYSTEM, readIdentity(looking.folder)?.id));
-  return { api, minor: parseServerMinor(answer) ?? cluster.release.minor, namespace: 'default', store };
+  const versionJson = await api.call(['get', '--raw', '/version', '--request-timeout=15s']);
+  const store = new InventoryStore(locateInventory(SYSTEM_NAMESPACE, readIdentity(context.folder)?.id));
+  return { api, minor: parseServerMinor(versionJson) ?? cluster.release.minor, namespace: 'default', store };
 }

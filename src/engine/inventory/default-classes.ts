@@ -2,7 +2,7 @@ import type { ClusterApi } from './cluster-api.ts';
 import { belongsTo, type ReleaseRef } from './helm-releases.ts';
 import type { Resource } from './objects.ts';
 
-/** The classes of which a cluster has one default, which every object that names none gets. */
+/** A cluster has one default class of each of these kinds, which is used by every object that names no class. */
 export const INGRESS_CLASS = {
   group: 'networking.k8s.io',
   kind: 'IngressClass',
@@ -21,20 +21,22 @@ export function isDefaultClass(object: Resource | undefined, { kind, annotation 
 
 export async function listDefaultClasses(api: ClusterApi, classKind: ClassKind): Promise<Resource[]> {
   const type = api.findType(classKind);
-  return type === undefined ? [] : (await api.get(type.name)).filter((one) => isDefaultClass(one, classKind));
+  return type === undefined ? [] : (await api.get(type.name)).filter((object) => isDefaultClass(object, classKind));
 }
 
-/** Whether another IngressClass was the default first, so that this release's class must not be one. */
+/** Whether another IngressClass was the default first, so that this release's class must not be a default. */
 export async function yieldsDefaultClass(
   api: ClusterApi,
   release: ReleaseRef,
-  leaving: readonly ReleaseRef[],
+  releasesToRemove: readonly ReleaseRef[],
 ): Promise<boolean> {
-  const staying = (await listDefaultClasses(api, INGRESS_CLASS)).filter(
-    (one) => !leaving.some((gone) => belongsTo(one, gone)),
+  const remaining = (await listDefaultClasses(api, INGRESS_CLASS)).filter(
+    (ingressClass) => !releasesToRemove.some((removed) => belongsTo(ingressClass, removed)),
   );
-  const since = staying.find((one) => belongsTo(one, release))?.metadata.creationTimestamp;
-  return staying.some(
-    (one) => !belongsTo(one, release) && (since === undefined || (one.metadata.creationTimestamp ?? '') <= since),
+  const ownCreatedAt = remaining.find((ingressClass) => belongsTo(ingressClass, release))?.metadata.creationTimestamp;
+  return remaining.some(
+    (ingressClass) =>
+      !belongsTo(ingressClass, release) &&
+      (ownCreatedAt === undefined || (ingressClass.metadata.creationTimestamp ?? '') <= ownCreatedAt),
   );
 }

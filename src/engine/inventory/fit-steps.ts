@@ -12,34 +12,41 @@ import type { Item, Survey } from './survey.ts';
 
 const joinTexts = (items: readonly Item[]): string => items.map(({ text }) => text).join('\n');
 
-function fitChart(step: Step, chart: ChartState, items: readonly Item[], survey: Survey, access: Access): Step {
-  const skipsDefinitions = items.some(({ isChartDefinition }) => isChartDefinition) ? ['--skip-crds'] : [];
+function adaptChartStep(step: Step, chart: ChartState, items: readonly Item[], scan: Survey, access: Access): Step {
+  const skipCrdsFlag = items.some(({ isChartDefinition: isChartCrd }) => isChartCrd) ? ['--skip-crds'] : [];
   return {
     ...step,
-    // The inventory says whether it is current, so that every clone of the folder gives the same answer.
+    // The inventory decides whether the release is current, so that every clone of the folder agrees.
     inputs: undefined,
     holds: chart.isCurrent ? step.holds : [],
     result: step.holds,
     actions: [
       ...listRecoveryActions(chart.live, access),
-      ...listDefinitionActions(items, survey, access),
-      ...extendHelmCommand(step.actions, [...chart.overrides, ...skipsDefinitions, ...chart.helmFlags]),
+      ...listDefinitionActions(items, scan, access),
+      ...extendHelmCommand(step.actions, [...chart.overrides, ...skipCrdsFlag, ...chart.helmFlags]),
     ],
   };
 }
 
-/** `kubectl apply` would also remove what somebody else's `kubectl apply` wrote, so it never gets their objects. */
-function fitManifests(step: Step, items: readonly Item[], labels: readonly LabelEntry[], { kubectl }: Access): Step {
+/**
+ * Leaves out objects that the folder does not own, since `kubectl apply` would remove fields that their owner applied.
+ */
+function adaptManifestStep(
+  step: Step,
+  items: readonly Item[],
+  labels: readonly LabelEntry[],
+  { kubectl }: Access,
+): Step {
   const sent = items.filter(({ ownership }) => ownership !== 'shared' && ownership !== 'unclaimed');
   const isServerSide = step.installs?.kind === 'manifests' && step.installs.isServerSide === true;
-  // `kubectl diff` sees no change where only a mistyped key differs, and only `kubectl apply` reports the mistake.
+  // `kubectl diff` shows no change if only a mistyped key differs. Only `kubectl apply` reports that mistake.
   const isChanged =
     !isServerSide && sent.some(({ live, object }) => live !== undefined && !wasAppliedFrom(live, object));
   if (sent.length === items.length) return isChanged ? { ...step, holds: [], inputs: undefined } : step;
   const input = joinTexts(sent);
-  const check = (...args: string[]): Condition[] =>
+  const buildConditions = (...args: string[]): Condition[] =>
     sent.length === 0 ? [] : [{ kind: 'succeeds', command: { argv: [...kubectl, ...args, '-f', '-'] }, input }];
-  const labelled = labels.map(({ namespace, field, key, value }): Condition => {
+  const labelConditions = labels.map(({ namespace, field, key, value }): Condition => {
     const matches = `and (eq $key ${JSON.stringify(key)}) (eq $value ${JSON.stringify(value)})`;
     const template = `{{range $key, $value := .metadata.${field}}}{{if ${matches}}}written{{end}}{{end}}`;
     const argv = [...kubectl, 'get', 'namespace', namespace, `--output=go-template=${template}`];
@@ -47,13 +54,13 @@ function fitManifests(step: Step, items: readonly Item[], labels: readonly Label
   });
   const mode = isServerSide ? SERVER_SIDE : [];
   const apply: Action = { kind: 'submit', command: { argv: [...kubectl, 'apply', ...mode, '-f', '-'] }, input };
-  const result = [...labelled, ...check('get', '--output', 'name')];
-  const nothing: Condition = { kind: 'succeeds', command: { argv: [...kubectl, 'get', '--raw', '/version'] } };
-  const holds = [...labelled, ...check('diff', ...mode)];
+  const result = [...labelConditions, ...buildConditions('get', '--output', 'name')];
+  const apiResponds: Condition = { kind: 'succeeds', command: { argv: [...kubectl, 'get', '--raw', '/version'] } };
+  const conditions = [...labelConditions, ...buildConditions('diff', ...mode)];
   return {
     ...step,
     inputs: undefined,
-    holds: isChanged ? [] : holds.length === 0 ? [nothing] : holds,
+    holds: isChanged ? [] : conditions.length === 0 ? [apiResponds] : conditions,
     actions: [
       ...formatLabelCommands(labels).map((args) => run(...kubectl, ...args)),
       ...(sent.length > 0 ? [apply] : []),
@@ -62,7 +69,7 @@ function fitManifests(step: Step, items: readonly Item[], labels: readonly Label
   };
 }
 
-/** In a namespace that others use too, only the release's own workloads are waited for. */
+/** Limits a wait to the release's own workloads, since others may use the namespace too. */
 function narrowQuery(query: readonly string[], { sources, items, api }: Survey): readonly string[] {
   const source = sources.find(({ chart }) => chart && isDeepStrictEqual(query, workloadsIn(chart.namespace)));
   const chart = source?.chart;
@@ -74,22 +81,22 @@ function narrowQuery(query: readonly string[], { sources, items, api }: Survey):
   return names.length === 0 ? query : [...names, '--namespace', chart.namespace];
 }
 
-function fitWait(step: Step, survey: Survey): Step {
-  const fit = (condition: Condition): Condition =>
+function adaptWaitStep(step: Step, scan: Survey): Step {
+  const adapt = (condition: Condition): Condition =>
     condition.kind === 'workloads-ready'
-      ? { ...condition, queries: condition.queries.map((query) => narrowQuery(query, survey)) }
+      ? { ...condition, queries: condition.queries.map((query) => narrowQuery(query, scan)) }
       : condition;
-  return survey.isExisting && step.phase === 'wait' ? { ...step, result: step.result?.map(fit) } : step;
+  return scan.isExisting && step.phase === 'wait' ? { ...step, result: step.result?.map(adapt) } : step;
 }
 
-/** A plan is made without the cluster. This turns each of its steps into one that touches only what is the folder's. */
-export function fitStep(planned: Step, survey: Survey, writes: readonly LabelEntry[], access: Access): Step {
-  const source = survey.sources.find((one) => one.step === planned);
-  if (source === undefined) return fitWait(planned, survey);
+/** Adapts a planned step so that it touches only what the folder owns. The plan itself is made without the cluster. */
+export function fitStep(planned: Step, scan: Survey, writes: readonly LabelEntry[], access: Access): Step {
+  const source = scan.sources.find((candidate) => candidate.step === planned);
+  if (source === undefined) return adaptWaitStep(planned, scan);
   if (source.failure !== undefined) return planned;
   const step = { ...planned, byHand: undefined };
-  const items = survey.items.filter((item) => item.source === source);
-  if (source.chart !== undefined) return fitChart(step, source.chart, items, survey, access);
+  const items = scan.items.filter((item) => item.source === source);
+  if (source.chart !== undefined) return adaptChartStep(step, source.chart, items, scan, access);
   const labels = writes.filter((label) => label.source === step.id);
-  return fitManifests(step, items, labels, access);
+  return adaptManifestStep(step, items, labels, access);
 }

@@ -18,19 +18,19 @@ export interface HeldRelease {
   live: HelmRelease;
 }
 
-/** The entries of an inventory that the cluster still bears out. */
+/** The inventory entries that still match the cluster, with their live objects and releases. */
 export interface Held {
-  /** By UID. */
+  /** Keyed by UID. */
   objects: Map<string, HeldObject>;
   releases: HeldRelease[];
   labels: LabelEntry[];
 }
 
-/** What the steps would send now, which tells the folder's objects after a run that was cut off. */
+/** What the steps would send now. It identifies the folder's objects after an interrupted run. */
 export interface Wanted {
   objects: readonly { ref: ObjectRef; object: Resource }[];
   sources: readonly Source[];
-  /** The ids of steps that have just succeeded, whose objects need no other sign. */
+  /** The ids of the steps that have just succeeded. Their objects are the folder's without further evidence. */
   finished?: ReadonlySet<string>;
 }
 
@@ -38,18 +38,18 @@ export function refOfNamespace(name: string): ObjectRef {
   return { group: '', kind: 'Namespace', name };
 }
 
-export function holdObject(held: Held, live: Resource, source: string, state?: ObjectEntry['state']): void {
-  held.objects.set(getUid(live), { entry: { ...toRef(live), uid: getUid(live), source, state }, live });
+export function holdObject(confirmed: Held, live: Resource, source: string, state?: ObjectEntry['state']): void {
+  confirmed.objects.set(getUid(live), { entry: { ...toRef(live), uid: getUid(live), source, state }, live });
 }
 
 export function holdRelease(
-  held: Held,
+  confirmed: Held,
   live: HelmRelease,
-  more: Pick<ReleaseEntry, 'source' | 'digest' | 'state'>,
+  fields: Pick<ReleaseEntry, 'source' | 'digest' | 'state'>,
 ): void {
   const { namespace, name, firstDeployed } = live;
-  const others = held.releases.filter((one) => !isSameRelease(one.live, live));
-  held.releases = [...others, { entry: { ...more, namespace, name, firstDeployed }, live }];
+  const others = confirmed.releases.filter((release) => !isSameRelease(release.live, live));
+  confirmed.releases = [...others, { entry: { ...fields, namespace, name, firstDeployed }, live }];
 }
 
 export function toInventory({ objects, releases, labels }: Held): Inventory {
@@ -60,17 +60,18 @@ export function toInventory({ objects, releases, labels }: Held): Inventory {
   };
 }
 
-/** helm merges `--set` into the values that it stores, so a value that was set is left out of the comparison. */
-function hasValuesOf({ values }: HelmRelease, chart: ChartState): boolean {
+/** helm merges `--set` into the values that it stores, so the key that kubeusher overrides is not compared. */
+function hasSameValues({ values }: HelmRelease, chart: ChartState): boolean {
   const key = chart.overrides.at(-1)?.replace(/=.*/, '').split('.').at(-1);
-  const drop = (value: unknown): unknown =>
-    JSON.parse(JSON.stringify(value ?? null, (name, one) => (name === key ? undefined : one)));
-  return isDeepStrictEqual(drop(values), drop(chart.values));
+  const omitOverride = (value: unknown): unknown =>
+    JSON.parse(JSON.stringify(value ?? null, (name, child) => (name === key ? undefined : child)));
+  return isDeepStrictEqual(omitOverride(values), omitOverride(chart.values));
 }
 
 /**
- * An entry with a UID holds while its object has that UID. One without was written before a step ran, so the object
- * that is there now is the folder's only if it is what that step sends.
+ * Keeps the entries that still match the cluster. An entry with a UID is valid while its object has that UID. An entry
+ * without one was written before its step ran, so the live object is the folder's only if it matches what the step
+ * sends.
  */
 export async function confirmInventory(
   api: ClusterApi,
@@ -79,77 +80,80 @@ export async function confirmInventory(
   wanted: Wanted,
 ): Promise<Held> {
   const { finished = new Set() } = wanted;
-  const held: Held = { objects: new Map(), releases: [], labels: [] };
+  const confirmed: Held = { objects: new Map(), releases: [], labels: [] };
   for (const entry of inventory.objects) {
     const live = find(entry);
     if (live === undefined || (entry.uid ?? getUid(live)) !== getUid(live)) continue;
-    const isSent = (): boolean =>
-      // Definitions are created without kubectl's annotation, and are never removed while they are in use.
+    const matchesManifest = (): boolean =>
+      // CRDs are created without kubectl's annotation. Assuming ownership is safe, since a CRD in use is never removed.
       isDefinition(entry) ||
       wanted.objects.some(({ ref, object }) => find(ref) === live && wasAppliedFrom(live, object));
-    const isSure = entry.uid !== undefined || finished.has(entry.source) || isSent();
-    holdObject(held, live, entry.source, isSure ? entry.state : 'unclaimed');
+    const isConfirmed = entry.uid !== undefined || finished.has(entry.source) || matchesManifest();
+    holdObject(confirmed, live, entry.source, isConfirmed ? entry.state : 'unclaimed');
   }
   for (const entry of inventory.releases) {
     const chart = wanted.sources.find((source) => source.chart && isSameRelease(source.chart, entry))?.chart;
     const live = chart !== undefined && wanted.finished === undefined ? chart.live : await readRelease(api, entry);
     if (live === undefined || (entry.firstDeployed ?? live.firstDeployed) !== live.firstDeployed) continue;
     const isDone = finished.has(entry.source);
-    const isSure = entry.firstDeployed !== undefined || isDone || (chart !== undefined && hasValuesOf(live, chart));
-    holdRelease(held, live, {
+    const isConfirmed =
+      entry.firstDeployed !== undefined || isDone || (chart !== undefined && hasSameValues(live, chart));
+    holdRelease(confirmed, live, {
       source: entry.source,
       digest: isDone ? chart?.digest : entry.digest,
-      state: isSure ? entry.state : 'unclaimed',
+      state: isConfirmed ? entry.state : 'unclaimed',
     });
   }
-  held.labels = inventory.labels.filter(({ namespace, uid, field, key, value }) => {
+  confirmed.labels = inventory.labels.filter(({ namespace, uid, field, key, value }) => {
     const live = find(refOfNamespace(namespace));
     return live?.metadata.uid === uid && valueAt(live.metadata, field, key) === value;
   });
-  return held;
+  return confirmed;
 }
 
-/** The source of an object that is known only from a log. */
-const EARLIER = 'an earlier apply';
+/** The `source` of an entry that is known only from a log. */
+const EARLIER_APPLY = 'an earlier apply';
 
-/** Adds what the logs say was created, where the cluster shows that it came to be at that very time. */
+/** Records what the logs report as created, provided that its creation time in the cluster matches the log. */
 export async function holdCreations(
   api: ClusterApi,
-  held: Held,
+  confirmed: Held,
   creations: Creations,
   known: readonly Resource[],
 ): Promise<void> {
   const candidates = [...known];
   const getName = (live: Resource): string => `${formatLoggedType(toRef(live))}/${live.metadata.name}`;
   const names = new Set(known.map(getName));
-  // These have been taken out of the manifests since, and the log does not give their namespaces.
+  // Objects that have since been removed from the manifests must be searched for, as the log omits their namespaces.
   for (const { type, name } of creations.objects) {
-    const served = api.types.find((one) => formatLoggedType(one) === type);
+    const served = api.types.find((candidate) => formatLoggedType(candidate) === type);
     if (served === undefined || names.has(`${type}/${name}`)) continue;
     names.add(`${type}/${name}`);
     const selector = `--field-selector=metadata.name=${name}`;
     const list = (...scope: string[]): Promise<Resource[]> => api.get(served.name, selector, ...scope);
-    // A user who is confined to one namespace can only have made it there.
+    // A user who is limited to one namespace can only have created the object there.
     candidates.push(...(await list('--all-namespaces').catch(() => list())));
   }
   for (const live of candidates) {
     const { creationTimestamp } = live.metadata;
     if (
-      creations.objects.some((one) => `${one.type}/${one.name}` === getName(live) && isWithin(creationTimestamp, one))
+      creations.objects.some(
+        (logged) => `${logged.type}/${logged.name}` === getName(live) && isWithin(creationTimestamp, logged),
+      )
     )
-      holdObject(held, live, held.objects.get(getUid(live))?.entry.source ?? EARLIER);
+      holdObject(confirmed, live, confirmed.objects.get(getUid(live))?.entry.source ?? EARLIER_APPLY);
   }
   for (const creation of creations.releases) {
     const live = await readRelease(api, creation);
     if (live === undefined || !isWithin(live.firstDeployed, creation)) continue;
     const source = valuesFile(live.name);
-    holdRelease(held, live, { source });
+    holdRelease(confirmed, live, { source });
     const find = await api.lookUp(live.definitions.map(toRef));
-    // Helm says nothing about the definitions that it creates, so only their age can tell.
-    const began = Math.floor(creation.start / 1000) * 1000;
-    for (const definition of live.definitions.flatMap((one) => find(toRef(one)) ?? [])) {
-      const created = Date.parse(definition.metadata.creationTimestamp ?? '');
-      if (created >= began && created <= Date.parse(live.firstDeployed)) holdObject(held, definition, source);
+    // Helm does not log the CRDs that it creates, so only their creation time identifies them.
+    const startedAt = Math.floor(creation.start / 1000) * 1000;
+    for (const crd of live.definitions.flatMap((manifest) => find(toRef(manifest)) ?? [])) {
+      const created = Date.parse(crd.metadata.creationTimestamp ?? '');
+      if (created >= startedAt && created <= Date.parse(live.firstDeployed)) holdObject(confirmed, crd, source);
     }
   }
 }

@@ -13,7 +13,7 @@ export interface ReleaseRef {
 /** The newest revision of a Helm release. */
 export interface HelmRelease extends ReleaseRef {
   firstDeployed: string;
-  /** When helm began this revision, by its own machine's clock. */
+  /** When helm started this revision, by the clock of the machine that ran helm. */
   lastDeployed: string;
   chartVersion: string;
   status: string;
@@ -22,7 +22,7 @@ export interface HelmRelease extends ReleaseRef {
   values: unknown;
   objects: Resource[];
   hooks: Resource[];
-  /** From the chart's `crds` folder, which Helm creates once and never changes or removes. */
+  /** The CRDs from the chart's `crds` folder, which Helm creates once and never changes or removes. */
   definitions: Resource[];
   /** The Secrets or ConfigMaps in which Helm keeps the revisions, the newest first. */
   records: [Resource, ...Resource[]];
@@ -36,7 +36,7 @@ export function isSameRelease(a: ReleaseRef, b: ReleaseRef): boolean {
   return a.namespace === b.namespace && a.name === b.name;
 }
 
-/** Helm marks each object of a release in this way, and does not touch one that has another's mark. */
+/** Helm puts these annotations on each object of a release, and does not touch an object of another release. */
 export function belongsTo({ metadata: { annotations } }: Resource, { namespace, name }: ReleaseRef): boolean {
   return (
     annotations?.['meta.helm.sh/release-name'] === name && annotations['meta.helm.sh/release-namespace'] === namespace
@@ -47,7 +47,7 @@ export function isHook({ metadata }: Resource): boolean {
   return metadata.annotations?.['helm.sh/hook'] !== undefined;
 }
 
-/** The objects of a chart's YAML. Like Helm, it lets the last of two equal keys win. */
+/** Parses the objects in a chart's YAML. As in Helm, the last of two duplicate keys wins. */
 export function parseChartYaml(text: string): Resource[] {
   return loadAll(text, null, { schema: CORE_SCHEMA, json: true })
     .flatMap((value) => (isMap(value) && Array.isArray(value.items) ? value.items : [value]))
@@ -61,9 +61,10 @@ function decodeRecord(record: Resource): string {
   return gunzipSync(Buffer.from(encoded, 'base64')).toString();
 }
 
-/** The record of the newest revision, with the status `failed`. */
+/** Returns Helm's record of the newest revision, with its status set to `failed`. */
 export function markAsFailed({ records: [record], status }: HelmRelease): Resource {
-  // As text, since JavaScript rounds 64-bit numbers. The release's own status comes before the chart and its values.
+  // Edit the text, since JavaScript rounds 64-bit numbers. The first match is the release's status, which precedes the
+  // chart and its values.
   const json = decodeRecord(record).replace(`"status":"${status}"`, '"status":"failed"');
   const encoded = gzipSync(json).toString('base64');
   return {
@@ -73,7 +74,7 @@ export function markAsFailed({ records: [record], status }: HelmRelease): Resour
   };
 }
 
-/** Reads Helm's own records with kubectl, so that a release is seen where helm is not installed. */
+/** Reads Helm's records with kubectl, so that releases are found even if helm is not installed. */
 export async function readRelease(api: ClusterApi, { namespace, name }: ReleaseRef): Promise<HelmRelease | undefined> {
   const records = await api.get('secrets,configmaps', `--namespace=${namespace}`, `--selector=owner=helm,name=${name}`);
   const getRevision = ({ metadata }: Resource): number => Number(metadata.labels?.version);
@@ -82,7 +83,7 @@ export async function readRelease(api: ClusterApi, { namespace, name }: ReleaseR
   try {
     const release: unknown = JSON.parse(decodeRecord(newest));
     const status = String(valueAt(release, 'info', 'status'));
-    const definitions = listAt(release, 'chart', 'files')
+    const crds = listAt(release, 'chart', 'files')
       .filter((file) => /^crds\/.*\.(ya?ml|json)$/.test(String(valueAt(file, 'name'))))
       .map((file) => Buffer.from(String(valueAt(file, 'data')), 'base64').toString());
     return {
@@ -96,7 +97,7 @@ export async function readRelease(api: ClusterApi, { namespace, name }: ReleaseR
       values: valueAt(release, 'config') ?? {},
       objects: parseChartYaml(String(valueAt(release, 'manifest') ?? '')),
       hooks: listAt(release, 'hooks').flatMap((hook) => parseChartYaml(String(valueAt(hook, 'manifest')))),
-      definitions: definitions.flatMap(parseChartYaml),
+      definitions: crds.flatMap(parseChartYaml),
       records: [newest, ...older],
     };
   } catch {

@@ -11,16 +11,16 @@ const CLASS_ANNOTATION = 'kubernetes.io/ingress.class';
 const FIRST_TRAEFIK_V3 = '28';
 
 /** A chart's version with the values that it is given. */
-interface Revision {
+interface ChartRevision {
   version: string;
   values: unknown;
 }
 
-function servesWithoutClass({ version, values }: Revision): boolean {
+function servesWithoutClass({ version, values }: ChartRevision): boolean {
   return !atLeast(version, '4') || valueAt(values, 'controller', 'watchIngressWithoutClass') === true;
 }
 
-function allowsSnippets({ version, values }: Revision): boolean {
+function allowsSnippets({ version, values }: ChartRevision): boolean {
   const getSetting = (key: string): unknown => valueAt(values, 'controller', 'config', key);
   const chosen = getSetting('allow-snippet-annotations') ?? valueAt(values, 'controller', 'allowSnippetAnnotations');
   const isAllowed = String(chosen ?? !atLeast(version, '4.9')) === 'true';
@@ -31,8 +31,13 @@ function getClass(ingress: Resource): unknown {
   return valueAt(ingress, 'spec', 'ingressClassName') ?? ingress.metadata.annotations?.[CLASS_ANNOTATION];
 }
 
-/** The Ingresses that a new ingress-nginx would no longer serve as they are written. */
-async function checkNginx({ api, isExisting }: Survey, from: Revision, to: Revision, file: string): Promise<Finding[]> {
+/** Reports the Ingresses that the new ingress-nginx would no longer serve as they are written. */
+async function checkNginx(
+  { api, isExisting }: Survey,
+  from: ChartRevision,
+  to: ChartRevision,
+  file: string,
+): Promise<Finding[]> {
   const losesClassless = servesWithoutClass(from) && !servesWithoutClass(to);
   const losesSnippets = allowsSnippets(from) && !allowsSnippets(to);
   if (!losesClassless && !losesSnippets) return [];
@@ -40,7 +45,7 @@ async function checkNginx({ api, isExisting }: Survey, from: Revision, to: Revis
     const ref = toRef(ingress);
     const report = (effect: string, fix: string): Finding => ({
       id: 'ingress-affected',
-      // In an existing cluster, another controller may be the one that serves it.
+      // In an existing cluster, another controller may be serving this Ingress.
       severity: isExisting ? 'warning' : 'error',
       message: `The chart ingress-nginx ${to.version} ${effect}.`,
       fix,
@@ -56,28 +61,31 @@ async function checkNginx({ api, isExisting }: Survey, from: Revision, to: Revis
       findings.push(
         report(
           `does not serve ${formatName(ref)}, which names no class`,
-          `Give it the class first:\n$ ${shellLine([...api.userKubectl, ...annotate])}`,
+          `Set its ingress class first:\n$ ${shellLine([...api.userKubectl, ...annotate])}`,
         ),
       );
     if (losesSnippets && snippet !== undefined && (getClass(ingress) ?? 'nginx') === 'nginx')
       findings.push(
         report(
           `does not accept ${snippet} on ${formatName(ref)}`,
-          `Take that annotation out. If you trust all who can write an Ingress, set controller.allowSnippetAnnotations to true${risk} in ${file} instead.`,
+          `Remove that annotation. If you trust everyone who can create or edit an Ingress, set controller.allowSnippetAnnotations to true${risk} in ${file} instead.`,
         ),
       );
     return findings;
   });
 }
 
-/** What the ingress's next version does differently. It follows the Kubernetes minor, so nobody has chosen it. */
-export async function checkIngressUpgrade(survey: Survey): Promise<Finding[]> {
-  const { name, version } = survey.cluster.ingress ?? {};
+/**
+ * Reports breaking changes in the ingress controller's next version. That version follows from the Kubernetes minor
+ * version, so the user has not chosen it.
+ */
+export async function checkIngressUpgrade(scan: Survey): Promise<Finding[]> {
+  const { name, version } = scan.cluster.ingress ?? {};
   const chartName = name && getAddon(name).installer?.chart?.name;
-  const chart = survey.sources.find((source) => chartName && source.chart?.name === chartName)?.chart;
+  const chart = scan.sources.find((source) => chartName && source.chart?.name === chartName)?.chart;
   if (chart?.live === undefined || version === undefined || chart.live.chartVersion === version) return [];
   const from = { version: chart.live.chartVersion, values: chart.live.values };
-  if (name === 'nginx') return checkNginx(survey, from, { version, values: chart.values }, chart.contents.values);
+  if (name === 'nginx') return checkNginx(scan, from, { version, values: chart.values }, chart.contents.values);
   if (name !== 'traefik' || atLeast(from.version, FIRST_TRAEFIK_V3) || !atLeast(version, FIRST_TRAEFIK_V3)) return [];
   return [
     {

@@ -19,7 +19,7 @@ import { listSteps, runSchedule, scheduleReview } from './schedule.ts';
 import { Staging } from './staging.ts';
 import type { Choices, History } from './survey.ts';
 
-/** The questions of a terminal. Each shows what it is about. */
+/** The questions to ask in a terminal. Each first shows the objects that it is about. */
 export interface Questions {
   claim(names: readonly string[]): Promise<boolean>;
   remove(plan: RemovalPlan): Promise<boolean>;
@@ -28,7 +28,7 @@ export interface Questions {
 export interface InstallerSetting {
   cluster: Cluster;
   existing: ExistingCluster | undefined;
-  /** A cluster that the folder built has been started by an earlier run. */
+  /** The folder builds this cluster, and an earlier run has started it. */
   isRunning: boolean;
   apply: ApplyCommand;
   choices: Choices;
@@ -36,7 +36,7 @@ export interface InstallerSetting {
   questions?: Questions;
 }
 
-/** What is known before anything is changed. */
+/** What an install would do, as far as it is known before anything is changed. */
 export interface Outlook {
   findings: Finding[];
   steps: Step[];
@@ -44,18 +44,18 @@ export interface Outlook {
   previews: ObjectPreview[];
 }
 
-/** How the steps are run and shown. */
+/** Runs the steps and shows their progress. */
 export interface Performer {
-  /** Gives whether all were finished. */
-  runSteps(run: RunContext, steps: readonly Step[]): Promise<boolean>;
+  /** Returns whether all the steps finished. */
+  runSteps(context: RunContext, steps: readonly Step[]): Promise<boolean>;
   hasSucceeded(step: Step): boolean;
   showRemoval(plan: RemovalPlan): void;
 }
 
-/** Errors that an answer in the terminal can lift. */
-const ANSWERABLE = ['unclaimed', 'no-longer-wanted'];
+/** The ids of the errors that the user can resolve by answering a prompt. */
+const ANSWERABLE_ERRORS = ['unclaimed', 'no-longer-wanted'];
 
-/** Whether a step works through the API, on a cluster that runs. */
+/** Whether a step works through the API of a running cluster. */
 export function usesApi({ phase }: Step): boolean {
   return PHASES.indexOf(phase) >= PHASES.indexOf('policy');
 }
@@ -68,7 +68,7 @@ export function findHistory(
   return journal.claim?.distro === 'existing' && readExistingIdentity(folder) === undefined ? 'applied' : 'met';
 }
 
-/** Runs the steps that use the API so that they change only what the folder made, and keeps its inventory. */
+/** Runs the steps that use the API so that they change only what the folder owns, and maintains the inventory. */
 export class Installer {
   private readonly renderer = new ChartRenderer();
   private readonly choices: Choices;
@@ -77,15 +77,15 @@ export class Installer {
   private readonly seen = new Set<string>();
 
   constructor(
-    looking: ClusterContext,
-    private readonly setting: InstallerSetting,
+    context: ClusterContext,
+    private readonly options: InstallerSetting,
   ) {
-    this.choices = { ...setting.choices };
-    this.history = findHistory(looking, setting);
+    this.choices = { ...options.choices };
+    this.history = findHistory(context, options);
   }
 
-  /** Gives whether any of them is new. */
-  private noteSeen(names: readonly string[]): boolean {
+  /** Returns whether any of the names had not been seen before. */
+  private markSeen(names: readonly string[]): boolean {
     const before = this.seen.size;
     for (const name of names) this.seen.add(name);
     return this.seen.size > before;
@@ -93,102 +93,105 @@ export class Installer {
 
   private async review(
     steps: readonly Step[],
-    more: Connection & Pick<ReviewSetting, 'isLastLook' | 'redirect'>,
+    reviewOptions: Omit<ReviewSetting, 'cluster' | 'apply' | 'choices' | 'history' | 'renderer'>,
     show?: Performer['showRemoval'],
   ): Promise<Review> {
-    const { cluster, apply, questions } = this.setting;
+    const { cluster, apply, questions: prompts } = this.options;
     const { choices, history, renderer } = this;
-    const again = (): Promise<Review> => reviewCluster(steps, { ...more, cluster, apply, choices, history, renderer });
-    let review = await again();
-    if (review.findings.some(({ id, severity }) => severity === 'error' && !ANSWERABLE.includes(id))) return review;
+    const runReview = (): Promise<Review> =>
+      reviewCluster(steps, { ...reviewOptions, cluster, apply, choices, history, renderer });
+    let review = await runReview();
+    if (review.findings.some(({ id, severity }) => severity === 'error' && !ANSWERABLE_ERRORS.includes(id)))
+      return review;
 
     const unclaimed = listUnclaimed(review.survey).map(formatName);
-    if (questions && this.noteSeen(unclaimed.map((name) => `claim ${name}`)) && (await questions.claim(unclaimed))) {
+    if (prompts && this.markSeen(unclaimed.map((name) => `claim ${name}`)) && (await prompts.claim(unclaimed))) {
       choices.claims = [...choices.claims, ...unclaimed];
-      review = await again();
+      review = await runReview();
     }
-    const plan = review.removal ?? (questions && (await planPrune(review)));
-    if (plan === undefined || isNothing(plan) || !this.noteSeen(listRemoved(plan))) return review;
-    // With --prune, the plan that is shown before consent names it all.
-    if (questions === undefined || (choices.prune && !more.isLastLook)) {
+    const plan = review.removal ?? (prompts && (await planPrune(review)));
+    if (plan === undefined || isNothing(plan) || !this.markSeen(listRemoved(plan))) return review;
+    // With --prune, the plan that is shown before consent already lists these removals.
+    if (prompts === undefined || (choices.prune && !reviewOptions.isLastLook)) {
       show?.(plan);
       return review;
     }
     const wasPruning = choices.prune;
-    choices.prune = await questions.remove(plan);
-    return choices.prune === wasPruning ? review : again();
+    choices.prune = await prompts.remove(plan);
+    return choices.prune === wasPruning ? review : runReview();
   }
 
-  /** Looks at a cluster that runs already, and asks what there is to ask. It changes nothing. */
+  /** Compares the folder with a cluster that is already running, and asks about claims and pruning. Changes nothing. */
   async look(
-    looking: ClusterContext,
-    all: readonly Step[],
+    context: ClusterContext,
+    allSteps: readonly Step[],
     changes: readonly FileChange[],
     wantsPreviews: boolean,
   ): Promise<Outlook> {
-    const { cluster, existing, isRunning } = this.setting;
-    const steps = all.filter(usesApi);
-    const blind = { findings: [], steps, previews: [] };
-    if (existing === undefined && !isRunning) return blind;
-    const staging = new Staging(looking.folder, changes);
+    const { cluster, existing, isRunning } = this.options;
+    const steps = allSteps.filter(usesApi);
+    const notCompared = { findings: [], steps, previews: [] };
+    if (existing === undefined && !isRunning) return notCompared;
+    const staging = new Staging(context.folder, changes);
     const redirect = (argument: string): string => staging.redirect(argument);
     try {
-      await stageKubeconfig(looking, all, staging);
-      const connection = await connect(looking, cluster, existing, redirect).catch((error: unknown) =>
+      await stageKubeconfig(context, allSteps, staging);
+      const connection = await connect(context, cluster, existing, redirect).catch((error: unknown) =>
         error instanceof StepError && existing === undefined ? error : Promise.reject(error),
       );
       if (connection instanceof StepError) {
         const message = `The folder's objects were not compared with the cluster: ${connection.message}`;
         const fix = 'apply compares them before it installs anything.';
-        return { ...blind, findings: [{ id: 'not-compared', severity: 'warning', message, fix }] };
+        return { ...notCompared, findings: [{ id: 'not-compared', severity: 'warning', message, fix }] };
       }
       const review = await this.review(steps, { ...connection, redirect, isLastLook: false });
-      const { findings, removal, survey, labels } = review;
-      const previews = wantsPreviews ? await previewObjects(survey, labels.writes) : [];
+      const { findings, removal, survey: scan, labels } = review;
+      const previews = wantsPreviews ? await previewObjects(scan, labels.writes) : [];
       return { findings, removal, previews, steps: listSteps(await scheduleReview(review, steps)) };
     } catch (error) {
-      return { ...blind, findings: asUnreadable(error) };
+      return { ...notCompared, findings: asUnreadable(error) };
     } finally {
       staging.remove();
     }
   }
 
-  /** Looks once more, now that the folder is written and the cluster runs, and then runs the steps. */
-  async install(run: RunContext, steps: Step[], performer: Performer): Promise<{ findings: Finding[]; steps: Step[] }> {
-    const { cluster, existing } = this.setting;
+  /** Reviews the cluster again, now that the folder is written and the cluster is running, and then runs the steps. */
+  async install(
+    context: RunContext,
+    steps: Step[],
+    runner: Performer,
+  ): Promise<{ findings: Finding[]; steps: Step[] }> {
+    const { cluster, existing } = this.options;
     const redirect = (argument: string): string => argument;
-    const look = async (): Promise<[Connection, Review]> => {
-      const connection = await connect(run, cluster, existing, redirect);
-      return [
-        connection,
-        await this.review(steps, { ...connection, redirect, isLastLook: true }, performer.showRemoval),
-      ];
+    const connectAndReview = async (): Promise<[Connection, Review]> => {
+      const connection = await connect(context, cluster, existing, redirect);
+      return [connection, await this.review(steps, { ...connection, redirect, isLastLook: true }, runner.showRemoval)];
     };
-    const report = (error: unknown): Finding[] => {
-      run.signal.throwIfAborted();
+    const reportUnreadable = (error: unknown): Finding[] => {
+      context.signal.throwIfAborted();
       return asUnreadable(error);
     };
-    const looked = await look().catch((error: unknown) => ({ findings: report(error) }));
-    if ('findings' in looked) return { ...looked, steps };
-    const [{ api, store, identity }, review] = looked;
+    const reviewed = await connectAndReview().catch((error: unknown) => ({ findings: reportUnreadable(error) }));
+    if ('findings' in reviewed) return { ...reviewed, steps };
+    const [{ api, store, identity }, review] = reviewed;
     if (hasErrors(review.findings)) return { findings: review.findings, steps };
 
     const schedule = await scheduleReview(review, steps);
     const intended = listIntended(review);
-    const isKept = review.survey.hasInventory || !isEmpty(intended) || review.survey.isExisting;
-    if (identity !== undefined) saveExistingIdentity(run.folder, identity);
-    if (isKept) await store.write(api, intended);
+    const needsInventory = review.survey.hasInventory || !isEmpty(intended) || review.survey.isExisting;
+    if (identity !== undefined) saveExistingIdentity(context.folder, identity);
+    if (needsInventory) await store.write(api, intended);
     const kept: Kept[] = [];
-    const isDone = await runSchedule(schedule, (some) => performer.runSteps(run, some), kept);
-    // Before the waiting, which is when people press Ctrl-C.
-    const finished = new Set(listSteps(schedule).flatMap((step) => (performer.hasSucceeded(step) ? step.id : [])));
-    const record = async (): Promise<Finding[]> => {
-      if (isKept && (!isDone || finished.size > 0 || hasIntentions(intended)))
+    const isDone = await runSchedule(schedule, (batch) => runner.runSteps(context, batch), kept);
+    // Record the result before the wait steps, during which users tend to press Ctrl-C.
+    const finished = new Set(listSteps(schedule).flatMap((step) => (runner.hasSucceeded(step) ? step.id : [])));
+    const recordResult = async (): Promise<Finding[]> => {
+      if (needsInventory && (!isDone || finished.size > 0 || hasIntentions(intended)))
         await store.write(api, await settle(api, review.survey, intended, finished));
       return [];
     };
-    const unrecorded = await record().catch(report);
-    if (isDone && unrecorded.length === 0) await performer.runSteps(run, schedule.waits);
-    return { findings: [...review.findings, ...nameKept(kept), ...unrecorded], steps: listSteps(schedule) };
+    const recordErrors = await recordResult().catch(reportUnreadable);
+    if (isDone && recordErrors.length === 0) await runner.runSteps(context, schedule.waits);
+    return { findings: [...review.findings, ...nameKept(kept), ...recordErrors], steps: listSteps(schedule) };
   }
 }

@@ -8,46 +8,51 @@ import { type HelmRelease, isSameRelease, markAsFailed, nameRelease } from './he
 import { formatName, locateFinding } from './objects.ts';
 import { getReleaseOwnership, type Survey } from './survey.ts';
 
-/** Helm's mark on a release that it is working on stays if it is killed, and then no helm upgrades that release. */
+/** If helm is killed, the release keeps its in-progress status, and helm then refuses to upgrade it. */
 function isUnfinished({ status }: HelmRelease): boolean {
   return status.startsWith('pending-') || status === 'uninstalling';
 }
 
-/** Does what helm does when it is stopped in good time. Nothing is rolled back, since the upgrade follows. */
+/**
+ * Marks the revision as failed, as helm does when it is stopped cleanly. No rollback is needed, since an upgrade
+ * follows.
+ */
 export function listRecoveryActions(release: HelmRelease | undefined, { kubectl }: Access): Action[] {
   if (release === undefined || !isUnfinished(release)) return [];
   const input = JSON.stringify(markAsFailed(release));
   return [{ kind: 'submit', command: { argv: [...kubectl, 'replace', '-f', '-'] }, input }];
 }
 
-/** Another helm may still be working on a release, unless this folder began that, or it began long enough ago. */
-export function checkUnfinishedReleases(survey: Survey): Finding[] {
-  const limit = getStepLimit(survey.cluster);
-  return survey.sources.flatMap((source): Finding[] => {
+/**
+ * Another helm process may still be working on a release, unless this folder started the operation or it has timed out.
+ */
+export function checkUnfinishedReleases(scan: Survey): Finding[] {
+  const limit = getStepLimit(scan.cluster);
+  return scan.sources.flatMap((source): Finding[] => {
     const release = source.chart?.live;
-    if (release === undefined || !isUnfinished(release) || getReleaseOwnership(survey, source) !== 'own') return [];
+    if (release === undefined || !isUnfinished(release) || getReleaseOwnership(scan.held, source) !== 'own') return [];
     const waitMs = Date.parse(release.lastDeployed) + durationMs(limit) - Date.now();
-    const isOwnRun = readHelmRuns(survey.api.looking.folder).some(
-      (run) => isSameRelease(run, release) && isWithin(release.lastDeployed, run),
+    const isOwnRun = readHelmRuns(scan.api.looking.folder).some(
+      (helmRun) => isSameRelease(helmRun, release) && isWithin(release.lastDeployed, helmRun),
     );
-    const named = nameRelease(release);
+    const releaseName = nameRelease(release);
     if (isOwnRun || !(waitMs > 0))
       return [
         {
           id: 'release-interrupted',
           severity: 'info',
-          message: `An interrupted run left ${formatName(named)} as ${release.status}.`,
-          fix: 'apply marks that revision as failed, and upgrades the release.',
-          ...locateFinding(named),
+          message: `apply recovers ${formatName(releaseName)}, which an interrupted run left as ${release.status}.`,
+          fix: 'The unfinished revision is marked as failed, and the release is then upgraded.',
+          ...locateFinding(releaseName),
         },
       ];
     return [
       {
         id: 'release-busy',
         severity: 'error',
-        message: `${formatName(named)} is ${release.status}, and another helm may still be working on it.`,
-        fix: `Apply again when that has ended. In ${Math.ceil(waitMs / 60_000)} min it has taken longer than timeouts.step (${limit}), and apply takes it as interrupted.`,
-        ...locateFinding(named),
+        message: `${formatName(releaseName)} is ${release.status}, and another helm process may still be working on it.`,
+        fix: `Run apply again when that process has ended. In ${Math.ceil(waitMs / 60_000)} min it will have exceeded timeouts.step (${limit}), and apply will treat it as interrupted.`,
+        ...locateFinding(releaseName),
       },
     ];
   });

@@ -4,8 +4,8 @@ import { StepError } from '../errors.ts';
 import { parseStored } from '../state/stored.ts';
 import type { ClusterApi } from './cluster-api.ts';
 
-const KEY = 'inventory.json';
-/** The API server's limit for a ConfigMap. */
+const DATA_KEY = 'inventory.json';
+/** The API server's size limit for a ConfigMap. */
 const MAX_BYTES = 1024 * 1024;
 
 const objectSchema = z.object({
@@ -13,13 +13,13 @@ const objectSchema = z.object({
   kind: z.string(),
   namespace: z.optional(z.string()),
   name: z.string(),
-  /** Tells it from a later object of the same name. Absent in an entry that is written before its object is made. */
+  /** Distinguishes the object from a later one of the same name. Absent until the object has been created. */
   uid: z.optional(z.string()),
-  /** The id of the step that applies it. */
+  /** The id of the step that applies the object. */
   source: z.string(),
   /**
-   * Without this, the folder may change and remove it. `built-in`: the distribution made it, so it is changed but
-   * never removed. `unclaimed`: the folder has applied it but may not have made it, so it is left as it is.
+   * If absent, the folder may change and remove the object. `built-in`: the distribution created it, so it is changed
+   * but never removed. `unclaimed`: the folder has applied it but may not have created it, so it is left as it is.
    */
   state: z.optional(z.enum(['built-in', 'unclaimed'])),
 });
@@ -27,24 +27,26 @@ const objectSchema = z.object({
 const releaseSchema = z.object({
   namespace: z.string(),
   name: z.string(),
-  /** Helm keeps this time over upgrades, so it serves as the release's UID. */
+  /** Helm keeps this time across upgrades, so it serves as the release's UID. */
   firstDeployed: z.optional(z.string()),
   source: z.string(),
-  /** Of the chart and the values that were last installed. */
+  /** The digest of the chart and the values that were last installed. */
   digest: z.optional(z.string()),
   state: z.optional(z.literal('unclaimed')),
 });
 
-/** A label or annotation that the folder wrote on a namespace that was there before. */
+/** A label or annotation that the folder wrote on a namespace that already existed. */
 const labelSchema = z.object({
   namespace: z.string(),
   uid: z.string(),
   field: z.enum(['labels', 'annotations']),
   key: z.string(),
   value: z.string(),
-  /** What it had before the folder first wrote it. */
+  /** The key's value before the folder first wrote it. */
   previous: z.optional(z.string()),
-  /** For an `enforce` label with no `previous`: the API server's default level, which the label now hides. */
+  /**
+   * For an `enforce` label without `previous`: the API server's default Pod Security level, which the label overrides.
+   */
   serverDefault: z.optional(z.string()),
   source: z.string(),
 });
@@ -60,7 +62,7 @@ export type ObjectEntry = z.infer<typeof objectSchema>;
 export type ReleaseEntry = z.infer<typeof releaseSchema>;
 export type LabelEntry = z.infer<typeof labelSchema>;
 
-/** What a folder has put into a cluster. A release's own objects are in Helm's record of it. */
+/** What a folder has installed in a cluster. The objects of a release are not listed, since Helm records them. */
 export type Inventory = Omit<z.infer<typeof inventorySchema>, 'formatVersion'>;
 
 export const EMPTY: Inventory = { objects: [], releases: [], labels: [] };
@@ -69,12 +71,12 @@ export function isEmpty({ objects, releases, labels }: Inventory): boolean {
   return objects.length + releases.length + labels.length === 0;
 }
 
-/** Whether it has entries from before a step ran, whose result is not on record. */
+/** Whether some entries were written before their step ran, and the step's result was never recorded. */
 export function hasIntentions({ objects, releases }: Inventory): boolean {
   return objects.some(({ uid }) => uid === undefined) || releases.some(({ firstDeployed }) => !firstDeployed);
 }
 
-/** Where the inventory's ConfigMap is. */
+/** The namespace and name of the inventory's ConfigMap. */
 export interface InventoryPlace {
   namespace: string;
   name: string;
@@ -86,17 +88,18 @@ export class InventoryStore {
 
   constructor(readonly place: InventoryPlace) {}
 
-  private get target(): string[] {
+  private get targetArgs(): string[] {
     return [`configmaps/${this.place.name}`, `--namespace=${this.place.namespace}`, '--ignore-not-found'];
   }
 
   async read(api: ClusterApi): Promise<Inventory | undefined> {
-    const [configMap] = await api.get(...this.target);
-    const text = String(valueAt(configMap, 'data', KEY));
+    const [configMap] = await api.get(...this.targetArgs);
+    const text = String(valueAt(configMap, 'data', DATA_KEY));
     this.stored = configMap && { text, resourceVersion: configMap.metadata.resourceVersion };
-    const where = `the ConfigMap ${this.place.namespace}/${this.place.name}`;
-    const orElse = 'delete it: apply then names what it no longer knows as its own.';
-    return configMap && parseStored(inventorySchema, text, 'inventory', where, orElse);
+    const description = `the ConfigMap ${this.place.namespace}/${this.place.name}`;
+    const alternativeFix =
+      'delete the ConfigMap. apply then lists the objects that it no longer recognizes as installed by this folder.';
+    return configMap && parseStored(inventorySchema, text, 'inventory', description, alternativeFix);
   }
 
   async write(api: ClusterApi, inventory: Inventory): Promise<void> {
@@ -104,22 +107,22 @@ export class InventoryStore {
     if (text === this.stored?.text) return;
     if (Buffer.byteLength(text) > MAX_BYTES)
       throw new StepError(
-        `The inventory of ${inventory.objects.length} objects is over the 1 MiB that a ConfigMap holds. Split the manifests over several folders with distro: existing.`,
+        `The inventory of ${inventory.objects.length} objects exceeds the 1 MiB limit of a ConfigMap. Split the manifests over several folders with distro: existing.`,
       );
     const labels = { 'app.kubernetes.io/managed-by': 'kubeusher' };
     const metadata = { ...this.place, labels, resourceVersion: this.stored?.resourceVersion };
-    const configMap = JSON.stringify({ apiVersion: 'v1', kind: 'ConfigMap', metadata, data: { [KEY]: text } });
+    const configMap = JSON.stringify({ apiVersion: 'v1', kind: 'ConfigMap', metadata, data: { [DATA_KEY]: text } });
     const args = [this.stored ? 'replace' : 'create', '-f', '-', '--output', 'jsonpath={.metadata.resourceVersion}'];
     const resourceVersion = await api.call(args, configMap).catch((error: unknown) => {
       if (error instanceof StepError && /\((Conflict|AlreadyExists)\)/.test(error.message))
-        throw new StepError('Another run of this folder has changed the cluster since this one looked at it.');
+        throw new StepError('Another run of this folder has changed the cluster since this run read it.');
       throw error;
     });
     this.stored = { text, resourceVersion };
   }
 
   async remove(api: ClusterApi): Promise<void> {
-    await api.call(['delete', ...this.target]);
+    await api.call(['delete', ...this.targetArgs]);
     this.stored = undefined;
   }
 }

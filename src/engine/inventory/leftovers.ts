@@ -7,34 +7,40 @@ import { isSameLabel, type LabelPlan } from './namespace-labels.ts';
 import { formatName, getUid, isVolumeClaim, locateFinding, type Named, type Resource, toRef } from './objects.ts';
 import { getReleaseOwnership, isReplacedIngress, type Survey } from './survey.ts';
 
-/** The folder's own things that no step wants any more. Nothing is called that while some step's objects are unknown. */
-export function findLeftovers({ sources, items, held }: Survey, labels: LabelPlan): Held {
+/** Finds the inventory entries that no step wants any more. Finds none while the objects of any step are unknown. */
+export function findLeftovers({ sources, items, held: confirmed }: Survey, labels: LabelPlan): Held {
   if (sources.some(({ failure }) => failure)) return { objects: new Map(), releases: [], labels: [] };
   const wanted = new Set(items.flatMap(({ live }) => (live === undefined ? [] : getUid(live))));
-  // A chart that is current is not rendered, and its definitions stay as long as it does.
+  // A chart that is current is not rendered, and its CRDs stay as long as the chart does.
   const charts = new Set(sources.flatMap(({ step, chart }) => (chart === undefined ? [] : step.id)));
-  // So do those of a release that may be somebody else's.
-  for (const { entry } of held.releases) if (entry.state === 'unclaimed') charts.add(entry.source);
+  // The CRDs of an unclaimed release stay too, since it may belong to someone else.
+  for (const { entry } of confirmed.releases) if (entry.state === 'unclaimed') charts.add(entry.source);
   const decided = [...labels.entries, ...labels.writes];
   return {
-    objects: new Map([...held.objects].filter(([uid, { entry }]) => !wanted.has(uid) && !charts.has(entry.source))),
-    releases: held.releases.filter(({ live }) => !sources.some(({ chart }) => chart && isSameRelease(chart, live))),
-    labels: held.labels.filter((label) => !decided.some((other) => isSameLabel(label, other))),
+    objects: new Map(
+      [...confirmed.objects].filter(([uid, { entry }]) => !wanted.has(uid) && !charts.has(entry.source)),
+    ),
+    releases: confirmed.releases.filter(
+      ({ live }) => !sources.some(({ chart }) => chart && isSameRelease(chart, live)),
+    ),
+    labels: confirmed.labels.filter((label) => !decided.some((other) => isSameLabel(label, other))),
   };
 }
 
-/** Volume claims that `helm upgrade` would delete, because the release's new values no longer have them. */
-export async function findDroppedClaims(survey: Survey): Promise<Resource[]> {
-  const dropped = survey.sources.flatMap((source) => {
+/**
+ * Finds the volume claims that `helm upgrade` would delete, because the release's new values no longer produce them.
+ */
+export async function findDroppedClaims(scan: Survey): Promise<Resource[]> {
+  const dropped = scan.sources.flatMap((source) => {
     const { chart, failure } = source;
-    if (!chart?.live || chart.isCurrent || failure || getReleaseOwnership(survey, source) !== 'own') return [];
+    if (!chart?.live || chart.isCurrent || failure || getReleaseOwnership(scan.held, source) !== 'own') return [];
     const stays = (name: string): boolean =>
-      survey.items.some((item) => item.source === source && isVolumeClaim(item.ref) && item.ref.name === name);
+      scan.items.some((item) => item.source === source && isVolumeClaim(item.ref) && item.ref.name === name);
     return chart.live.objects
       .filter((object) => isVolumeClaim(toRef(object)) && !stays(object.metadata.name))
       .map((object) => ({ ...toRef(object), namespace: object.metadata.namespace || chart.namespace }));
   });
-  const find = await survey.api.lookUp(dropped);
+  const find = await scan.api.lookUp(dropped);
   return dropped.flatMap((ref) => find(ref) ?? []).filter((claim) => !isKeptByHelm(claim));
 }
 
@@ -42,42 +48,42 @@ export function isKeptByHelm({ metadata }: Resource): boolean {
   return metadata.annotations?.['helm.sh/resource-policy']?.trim().toLowerCase() === 'keep';
 }
 
-/** What `apply` says of them when it does not remove them. */
+/** Returns the findings for the leftovers when `apply` does not prune them. */
 export function nameLeftovers(
-  survey: Survey,
+  scan: Survey,
   leftovers: Held,
-  claims: readonly Resource[],
+  volumeClaims: readonly Resource[],
   apply: ApplyCommand,
 ): Finding[] {
   const prune = `$ ${shellLine([...apply, '--prune'])}`;
-  const name = (what: Named, message: string, severity: Finding['severity'] = 'warning'): Finding => ({
+  const report = (objectName: Named, message: string, severity: Finding['severity'] = 'warning'): Finding => ({
     id: 'no-longer-wanted',
     severity,
     message,
     fix: `To remove what this folder no longer wants:\n${prune}`,
-    ...locateFinding(what),
+    ...locateFinding(objectName),
   });
-  const stillThere = (what: Named): Finding =>
-    name(what, `${formatName(what)} is no longer in the folder, and is still in the cluster.`);
+  const reportStillInstalled = (objectName: Named): Finding =>
+    report(objectName, `${formatName(objectName)} is no longer in the folder, but is still in the cluster.`);
   const releases = leftovers.releases.filter(({ entry }) => entry.state === undefined);
   return [
     ...releases.map(({ live }) =>
       // In an existing cluster each ingress gets an address of its own, so two can run side by side.
-      !survey.isExisting && isReplacedIngress(live, survey.cluster)
-        ? name(nameRelease(live), `The new ingress needs ports 80 and 443, which ${live.name} still holds.`, 'error')
-        : stillThere(nameRelease(live)),
+      !scan.isExisting && isReplacedIngress(live, scan.cluster)
+        ? report(nameRelease(live), `The new ingress needs ports 80 and 443, which ${live.name} still uses.`, 'error')
+        : reportStillInstalled(nameRelease(live)),
     ),
     ...[...leftovers.objects.values()]
       .filter(({ entry }) => !entry.state && !releases.some((release) => release.entry.source === entry.source))
-      .map(({ entry }) => stillThere(entry)),
+      .map(({ entry }) => reportStillInstalled(entry)),
     ...leftovers.labels.map(({ namespace, key, value }) =>
-      name(
+      report(
         { kind: 'Namespace', name: namespace },
         `The namespace ${namespace} still has ${key}=${value}, which the folder no longer asks for.`,
       ),
     ),
-    ...claims.map((claim) =>
-      name(toRef(claim), `The chart's new values would delete ${formatName(toRef(claim))} with its data.`, 'error'),
+    ...volumeClaims.map((claim) =>
+      report(toRef(claim), `The chart's new values would delete ${formatName(toRef(claim))} with its data.`, 'error'),
     ),
   ];
 }

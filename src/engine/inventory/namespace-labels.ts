@@ -10,16 +10,16 @@ import { formatName, getUid, isNamespace, LAST_APPLIED, locateFinding, type Reso
 import type { Item, Survey } from './survey.ts';
 
 export const ENFORCE = 'pod-security.kubernetes.io/enforce';
-const MODE = /^pod-security\.kubernetes\.io\/(enforce|audit|warn)$/;
+const MODE_LABEL = /^pod-security\.kubernetes\.io\/(enforce|audit|warn)$/;
 const FIELDS = ['labels', 'annotations'] as const;
 
-/** What the folder writes on the namespaces that were there before. */
+/** The labels and annotations that the folder writes on namespaces that already existed. */
 export interface LabelPlan {
-  /** Every label that is the folder's after this run. */
+  /** Every label that the folder owns after this run. */
   entries: LabelEntry[];
-  /** Those of them that the namespace does not have yet. */
+  /** The labels whose value the namespace does not have yet. */
   writes: LabelEntry[];
-  /** By namespace, an enforced level that stays although the folder asks for a looser one. */
+  /** By namespace, the enforced Pod Security level that stays although the folder asks for a looser one. */
   keptLevels: Map<string, Level>;
   findings: Finding[];
 }
@@ -36,12 +36,12 @@ export function isSameLabel(a: LabelEntry, b: LabelEntry): boolean {
   return a.uid === b.uid && a.field === b.field && a.key === b.key;
 }
 
-/** Admission plugins that come after Pod Security, and so speak only once it has let the pod pass. */
-const LATER_REFUSAL = /denied (the )?request|exceeded quota|failed quota/;
+/** Rejections by admission plugins that run after Pod Security, which therefore has admitted the pod. */
+const LATER_REJECTION = /denied (the )?request|exceeded quota|failed quota/;
 
 /**
- * The level of a namespace with no label is in the API server's own config, which no API shows. A dry run of a pod
- * that fails every level makes the server name it.
+ * The Pod Security level of an unlabelled namespace is set in the API server's config, which no API exposes. A dry run
+ * of a pod that violates both baseline and restricted makes the server name the level.
  */
 export async function probeLevel({ api, minor }: Pick<Survey, 'api' | 'minor'>, namespace: string): Promise<Level> {
   if (minor < FIRST_WITH_PSA) return 'privileged';
@@ -50,14 +50,14 @@ export async function probeLevel({ api, minor }: Pick<Survey, 'api' | 'minor'>, 
   const argv = ['create', '--raw', `/api/v1/namespaces/${namespace}/pods?dryRun=All`, '-f', '-'];
   const result = await api.attempt(argv, JSON.stringify(pod));
   const level = toLevel(/\bviolates PodSecurity "(\w+):/.exec(result.stderr)?.[1]);
-  if (level !== undefined || result.exitCode === 0 || LATER_REFUSAL.test(result.stderr)) return level ?? 'privileged';
+  if (level !== undefined || result.exitCode === 0 || LATER_REJECTION.test(result.stderr)) return level ?? 'privileged';
   throw new StepError(
     `The Pod Security level of the namespace ${namespace} is unknown: ${complaintOf({ argv }, result)}`,
   );
 }
 
 async function planNamespace(
-  survey: Survey,
+  scan: Survey,
   item: Item,
   live: Resource,
   apply: ApplyCommand,
@@ -69,56 +69,56 @@ async function planNamespace(
     const value = valueAt(live.metadata, field, key);
     return typeof value === 'string' ? value : undefined;
   };
-  // A cluster's first namespaces are the folder's own where it built the cluster.
-  const isBuiltIn = !survey.isExisting && /^(default|kube-(system|public|node-lease))$/.test(namespace);
+  // If the folder built the cluster, it owns the initial namespaces.
+  const isBuiltIn = !scan.isExisting && /^(default|kube-(system|public|node-lease))$/.test(namespace);
   const wanted = FIELDS.flatMap((field) =>
     Object.entries(object.metadata[field] ?? {}).map(([key, value]): LabelEntry => {
       const entry = { namespace, uid: getUid(live), field, key, value, source: source.step.id };
-      const held = survey.held.labels.find((one) => isSameLabel(one, entry));
-      return held === undefined ? { ...entry, previous: read(field, key) } : { ...held, ...entry };
+      const ownedLabel = scan.held.labels.find((other) => isSameLabel(other, entry));
+      return ownedLabel === undefined ? { ...entry, previous: read(field, key) } : { ...ownedLabel, ...entry };
     }),
   ).filter(({ key, value }) => key !== LAST_APPLIED && typeof value === 'string');
 
   const enforce = wanted.find(({ key }) => key === ENFORCE);
   if (enforce !== undefined && !isBuiltIn && read('labels', ENFORCE) === undefined) {
-    // Nothing is stricter than restricted, so that may be written where the default is unknown.
-    const assume = (error: unknown): Level | Promise<never> =>
+    // No level is stricter than restricted, so it is safe to write even if the default is unknown.
+    const assumeRestricted = (error: unknown): Level | Promise<never> =>
       enforce.value === 'restricted' && error instanceof StepError ? 'restricted' : Promise.reject(error);
-    enforce.serverDefault = await probeLevel(survey, namespace).catch(assume);
+    enforce.serverDefault = await probeLevel(scan, namespace).catch(assumeRestricted);
   }
-  const floor = isBuiltIn ? undefined : toLevel(enforce?.previous ?? enforce?.serverDefault);
-  if (floor !== undefined && isLooser(enforce?.value, floor)) {
-    plan.keptLevels.set(namespace, floor);
+  const minimumLevel = isBuiltIn ? undefined : toLevel(enforce?.previous ?? enforce?.serverDefault);
+  if (minimumLevel !== undefined && isLooser(enforce?.value, minimumLevel)) {
+    plan.keptLevels.set(namespace, minimumLevel);
     const lower = ['label', '--overwrite', 'namespace', namespace, `${ENFORCE}=${enforce?.value}`];
     plan.findings.push({
       id: 'level-kept',
       severity: 'warning',
-      message: `The namespace ${namespace} enforces ${floor}, and keeps that level although this folder asks for ${enforce?.value}.`,
-      fix: `kubeusher never lowers a level that it did not set. To lower it yourself:\n$ ${shellLine([...survey.api.userKubectl, ...lower])}`,
+      message: `The namespace ${namespace} enforces ${minimumLevel}, and keeps that level although this folder asks for ${enforce?.value}.`,
+      fix: `kubeusher never lowers a Pod Security level that it did not set. To lower it yourself:\n$ ${shellLine([...scan.api.userKubectl, ...lower])}`,
       ...locateFinding(ref),
     });
   }
 
   for (const entry of wanted) {
     const { field, key, previous } = entry;
-    const isMode = field === 'labels' && MODE.test(key);
+    const isMode = field === 'labels' && MODE_LABEL.test(key);
     if (isMode && !isBuiltIn) {
-      if (isLooser(entry.value, previous ?? floor) || (previous === undefined && entry.value === 'privileged')) {
-        // The folder may have raised it earlier, and now goes back as far as it may.
+      if (isLooser(entry.value, previous ?? minimumLevel) || (previous === undefined && entry.value === 'privileged')) {
+        // The folder may have raised the level earlier. It lowers it no further than the previous value.
         if (previous === undefined || read(field, key) === previous) continue;
         entry.value = previous;
       }
     } else if (key === `${ENFORCE}-version` && previous === undefined && enforce?.previous !== undefined) {
-      // An older policy version would loosen the level that was there.
+      // An older policy version would loosen the level that the namespace already had.
       continue;
     } else if (!isMode && (previous ?? entry.value) !== entry.value) {
-      const isAgreed = survey.choices.claims.includes(formatName(ref)) || previous !== read(field, key);
-      if (!isAgreed) {
+      const mayOverwrite = scan.choices.claims.includes(formatName(ref)) || previous !== read(field, key);
+      if (!mayOverwrite) {
         plan.findings.push({
           id: 'foreign-object',
           severity: 'error',
-          message: `The namespace ${namespace} has another value for ${key} among its ${field}, which this folder did not write.`,
-          fix: `Take that key out of your manifest. To overwrite it until destroy puts it back:\n${formatClaim(apply, [formatName(ref)])}`,
+          message: `The namespace ${namespace} has a different value for ${key} in its ${field}, which this folder did not write.`,
+          fix: `Remove that key from your manifest. To overwrite the value until destroy restores it:\n${formatClaim(apply, [formatName(ref)])}`,
           ...locateFinding(ref),
         });
         continue;
@@ -129,15 +129,17 @@ async function planNamespace(
   }
 }
 
-/** On a namespace that was there before, the folder writes single labels, and never a looser Pod Security level. */
-export async function planLabels(survey: Survey, apply: ApplyCommand): Promise<LabelPlan> {
+/**
+ * On a namespace that already existed, the folder writes individual labels, and never lowers the Pod Security level.
+ */
+export async function planLabels(scan: Survey, apply: ApplyCommand): Promise<LabelPlan> {
   const plan: LabelPlan = { entries: [], writes: [], keptLevels: new Map(), findings: [] };
-  for (const item of survey.items)
+  for (const item of scan.items)
     if (item.ownership === 'shared' && item.live !== undefined && isNamespace(item.ref))
-      await planNamespace(survey, item, item.live, apply, plan);
+      await planNamespace(scan, item, item.live, apply, plan);
   // Where two manifests label the same namespace, the later one wins, as it would with kubectl.
   const isLast = (entry: LabelEntry, all: readonly LabelEntry[]): boolean =>
-    all.findLast((one) => isSameLabel(one, entry)) === entry;
+    all.findLast((other) => isSameLabel(other, entry)) === entry;
   const decided = [...plan.entries, ...plan.writes.filter((entry) => !plan.entries.includes(entry))];
   return {
     ...plan,
@@ -146,7 +148,7 @@ export async function planLabels(survey: Survey, apply: ApplyCommand): Promise<L
   };
 }
 
-/** kubectl's arguments that set these labels, or with `undefined` remove them. */
+/** Builds the kubectl arguments that set these labels, or remove those whose value is `undefined`. */
 export function formatLabelCommands(changes: readonly (Omit<LabelEntry, 'value'> & { value?: string })[]): string[][] {
   const commands = new Map<string, string[]>();
   for (const { namespace, field, key, value } of changes) {

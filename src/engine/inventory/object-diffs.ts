@@ -13,19 +13,19 @@ import { resolveRef } from './render.ts';
 import type { Source } from './sources.ts';
 import type { Item, Survey } from './survey.ts';
 
-/** An object as it is and as it would be, as YAML without its secrets. `path` is its name. */
+/** An object before and after the change, as YAML with its secrets hidden. `path` is the object's name. */
 export interface ObjectPreview extends Preview {
   ref: ObjectRef;
 }
 
-/** The server sets these, and they would show a change where there is none. */
-const BOOKKEEPING = ['managedFields', 'resourceVersion', 'generation', 'uid', 'creationTimestamp', 'selfLink'];
+/** The API server sets these fields, so they would show up as changes where there are none. */
+const SERVER_FIELDS = ['managedFields', 'resourceVersion', 'generation', 'uid', 'creationTimestamp', 'selfLink'];
 
-function tidy({ status, ...object }: Resource): Resource {
+function stripServerFields({ status, ...object }: Resource): Resource {
   const copy: Resource = JSON.parse(JSON.stringify(object));
   const metadata: Record<string, unknown> = copy.metadata;
-  for (const key of BOOKKEEPING) delete metadata[key];
-  // It repeats the whole object, a Secret's values included.
+  for (const key of SERVER_FIELDS) delete metadata[key];
+  // This annotation repeats the whole object, including a Secret's values.
   delete copy.metadata.annotations?.[LAST_APPLIED];
   if (Object.keys(copy.metadata.annotations ?? {}).length === 0) delete metadata.annotations;
   return copy;
@@ -38,22 +38,24 @@ function readAt(root: unknown, path: KeyPath): unknown {
   );
 }
 
-/** With `before`, a hidden value says so if it is another than it was. */
+/** If `before` is given, a hidden value that differs from its old value is marked as changed. */
 function formatWithoutSecrets(object: Resource | undefined, before?: Resource): string {
   if (object === undefined) return '';
-  const copy = tidy(object);
-  const earlier = new Map(findSecretScalars(before && tidy(before)).map((one) => [JSON.stringify(one.path), one]));
+  const copy = stripServerFields(object);
+  const earlier = new Map(
+    findSecretScalars(before && stripServerFields(before)).map((scalar) => [JSON.stringify(scalar.path), scalar]),
+  );
   for (const { path, text, ranges } of findSecretScalars(copy)) {
     const [hidden, old] = [hideRanges(text, ranges), earlier.get(JSON.stringify(path))];
-    const isChangedUnseen = old !== undefined && old.text !== text && hideRanges(old.text, old.ranges) === hidden;
+    const hasHiddenChange = old !== undefined && old.text !== text && hideRanges(old.text, old.ranges) === hidden;
     const parent = readAt(copy, path.slice(0, -1));
-    const shown = isChangedUnseen ? hidden.replace(HIDDEN, '[hidden, changed]') : hidden;
-    if (typeof parent === 'object' && parent !== null) Reflect.set(parent, path.at(-1) ?? '', shown);
+    const displayed = hasHiddenChange ? hidden.replace(HIDDEN, '[hidden, changed]') : hidden;
+    if (typeof parent === 'object' && parent !== null) Reflect.set(parent, path.at(-1) ?? '', displayed);
   }
   return stringify(copy, { lineWidth: 0, sortMapEntries: true, aliasDuplicateObjects: false });
 }
 
-function preview(ref: ObjectRef, before: Resource | undefined, after: Resource | undefined): ObjectPreview {
+function buildPreview(ref: ObjectRef, before: Resource | undefined, after: Resource | undefined): ObjectPreview {
   return {
     ref,
     path: formatName(ref),
@@ -62,52 +64,52 @@ function preview(ref: ObjectRef, before: Resource | undefined, after: Resource |
   };
 }
 
-/** The server's dry run of these objects, with its defaults and webhooks. One that it refuses is left out. */
+/** Runs a server-side dry run, which applies defaults and webhooks. Rejected objects are missing from the results. */
 async function dryRun(
   { api, minor }: Survey,
   source: Source,
   items: readonly Item[],
-): Promise<{ results: Resource[]; complaint: string }> {
+): Promise<{ results: Resource[]; error: string }> {
   const { contents, chart } = source;
   const argv = [
     ...['apply', minor < 18 ? '--server-dry-run' : '--dry-run=server', '--output=json', '-f', '-'],
     ...(contents.kind === 'manifests' && contents.isServerSide ? SERVER_SIDE : []),
   ];
-  const place = ({ object, ref, text }: Item): string =>
+  const formatWithNamespace = ({ object, ref, text }: Item): string =>
     chart ? JSON.stringify({ ...object, metadata: { ...object.metadata, namespace: ref.namespace } }) : text;
-  const result = await api.attempt(argv, items.map(place).join('\n'));
-  return { results: parseResources(result.stdout), complaint: complaintOf({ argv }, result) };
+  const result = await api.attempt(argv, items.map(formatWithNamespace).join('\n'));
+  return { results: parseResources(result.stdout), error: complaintOf({ argv }, result) };
 }
 
-async function previewApplied(survey: Survey, source: Source, items: readonly Item[]): Promise<ObjectPreview[]> {
-  // The server cannot try an object whose kind or namespace is yet to come, so that is shown as it is written.
-  const coming = survey.items.filter(({ ref, ownership }) => isNamespace(ref) && ownership === 'new');
-  const canTry = ({ ref, isChartDefinition }: Item): boolean =>
-    !isChartDefinition &&
-    survey.api.findType(ref) !== undefined &&
-    !coming.some((one) => one.ref.name === ref.namespace);
-  const tried = items.filter(canTry);
-  const { results } = tried.length === 0 ? { results: [] } : await dryRun(survey, source, tried);
+async function previewApplied(scan: Survey, source: Source, items: readonly Item[]): Promise<ObjectPreview[]> {
+  // The server cannot dry-run an object whose kind or namespace does not exist yet, so it is shown as written.
+  const newNamespaces = scan.items.filter(({ ref, ownership }) => isNamespace(ref) && ownership === 'new');
+  const canDryRun = ({ ref, isChartDefinition: isChartCrd }: Item): boolean =>
+    !isChartCrd &&
+    scan.api.findType(ref) !== undefined &&
+    !newNamespaces.some((namespace) => namespace.ref.name === ref.namespace);
+  const dryRunItems = items.filter(canDryRun);
+  const { results } = dryRunItems.length === 0 ? { results: [] } : await dryRun(scan, source, dryRunItems);
   const previews: ObjectPreview[] = [];
   for (const item of items) {
     const { ref, live, object } = item;
-    const isIt = (one: Resource): boolean =>
-      formatName(toRef(one)) === formatName(ref) && toRef(one).group === ref.group;
-    const alone = canTry(item) && !results.some(isIt) ? await dryRun(survey, source, [item]) : undefined;
-    const after = results.find(isIt) ?? alone?.results[0];
+    const isSameObject = (result: Resource): boolean =>
+      formatName(toRef(result)) === formatName(ref) && toRef(result).group === ref.group;
+    const singleRun = canDryRun(item) && !results.some(isSameObject) ? await dryRun(scan, source, [item]) : undefined;
+    const after = results.find(isSameObject) ?? singleRun?.results[0];
     if (after === undefined && live !== undefined)
       previews.push({
-        ...preview(ref, undefined, undefined),
-        unseen: `the server's dry run failed: ${alone?.complaint}`,
+        ...buildPreview(ref, undefined, undefined),
+        unseen: `the server's dry run failed: ${singleRun?.error}`,
       });
-    // A chart's definition is thousands of lines of schema that nobody chose.
-    else if (item.isChartDefinition) previews.push(preview(ref, undefined, { ...object, spec: undefined }));
-    else previews.push(preview(ref, live, after ?? object));
+    // A chart's CRD has thousands of lines of schema that the user did not write, so its spec is left out.
+    else if (item.isChartDefinition) previews.push(buildPreview(ref, undefined, { ...object, spec: undefined }));
+    else previews.push(buildPreview(ref, live, after ?? object));
   }
   return previews;
 }
 
-/** Helm patches from the manifest of its last revision to the new one, so that is the change which the server gets. */
+/** Helm computes its patch from the manifests of the last revision and the new one, so the preview compares those. */
 function previewUpgrade({ api }: Survey, { chart }: Source, items: readonly Item[]): ObjectPreview[] {
   const old = chart?.live?.objects ?? [];
   const before = new Map(
@@ -116,20 +118,20 @@ function previewUpgrade({ api }: Survey, { chart }: Source, items: readonly Item
       return [formatName(ref), { ref, object }];
     }),
   );
-  const changed = items.map(({ ref, object }) => preview(ref, before.get(formatName(ref))?.object, object));
+  const changed = items.map(({ ref, object }) => buildPreview(ref, before.get(formatName(ref))?.object, object));
   const dropped = [...before].filter(([name]) => !changed.some(({ path }) => path === name));
-  return [...changed, ...dropped.map(([, { ref, object }]) => preview(ref, object, undefined))];
+  return [...changed, ...dropped.map(([, { ref, object }]) => buildPreview(ref, object, undefined))];
 }
 
-/** The definitions that an upgrade of a chart adds or changes, without their thousands of lines of schema. */
-function previewDefinitions(items: readonly Item[]): ObjectPreview[] {
-  const added = items.filter(({ isChartDefinition, ownership }) => isChartDefinition && ownership === 'new');
+/** Previews the CRDs that a chart upgrade adds or changes, without their thousands of lines of schema. */
+function previewCrds(items: readonly Item[]): ObjectPreview[] {
+  const added = items.filter(({ isChartDefinition: isChartCrd, ownership }) => isChartCrd && ownership === 'new');
   const unseen = "the chart's new schema replaces the old one, and is too long to show";
   return [
-    ...added.map(({ ref, object }) => preview(ref, undefined, { ...object, spec: undefined })),
+    ...added.map(({ ref, object }) => buildPreview(ref, undefined, { ...object, spec: undefined })),
     ...listUpgraded(items)
       .filter(isChangedByChart)
-      .map(({ ref }) => ({ ...preview(ref, undefined, undefined), unseen })),
+      .map(({ ref }) => ({ ...buildPreview(ref, undefined, undefined), unseen })),
   ];
 }
 
@@ -139,33 +141,33 @@ function previewLabels(items: readonly Item[], writes: readonly LabelEntry[]): O
     const after = structuredClone(live);
     for (const { uid, field, key, value } of writes)
       if (uid === getUid(live)) after.metadata[field] = { ...after.metadata[field], [key]: value };
-    return preview(ref, live, after);
+    return buildPreview(ref, live, after);
   });
 }
 
-/** What the steps would change in the cluster. It stores nothing. */
-export async function previewObjects(survey: Survey, writes: readonly LabelEntry[]): Promise<ObjectPreview[]> {
+/** Previews what the steps would change in the cluster, without changing anything. */
+export async function previewObjects(scan: Survey, writes: readonly LabelEntry[]): Promise<ObjectPreview[]> {
   const previews: ObjectPreview[] = [];
-  for (const source of survey.sources) {
-    const all = survey.items.filter((item) => item.source === source && !isHook(item.object));
-    const items = all.filter(({ ownership, isChartDefinition }) =>
-      isChartDefinition ? ownership === 'new' : ownership !== 'shared',
+  for (const source of scan.sources) {
+    const stepItems = scan.items.filter((item) => item.source === source && !isHook(item.object));
+    const items = stepItems.filter(({ ownership, isChartDefinition: isChartCrd }) =>
+      isChartCrd ? ownership === 'new' : ownership !== 'shared',
     );
     const { chart, failure } = source;
     if (failure !== undefined || chart?.isCurrent) continue;
     previews.push(
       ...previewLabels(
-        all.filter(({ ref }) => isNamespace(ref)),
-        writes.filter((one) => one.source === source.step.id),
+        stepItems.filter(({ ref }) => isNamespace(ref)),
+        writes.filter((label) => label.source === source.step.id),
       ),
-      ...(chart?.live ? previewDefinitions(all) : []),
+      ...(chart?.live ? previewCrds(stepItems) : []),
       ...(chart?.live
         ? previewUpgrade(
-            survey,
+            scan,
             source,
             items.filter((item) => !item.isChartDefinition),
           )
-        : await previewApplied(survey, source, items)),
+        : await previewApplied(scan, source, items)),
     );
   }
   return previews.filter(({ before, after, unseen }) => before !== after || unseen !== undefined);

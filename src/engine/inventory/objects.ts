@@ -3,7 +3,7 @@ import { isMap } from '../../model/spec.ts';
 
 export const LAST_APPLIED = 'kubectl.kubernetes.io/last-applied-configuration';
 
-/** An object as a manifest or the API server gives it. */
+/** A Kubernetes object, from a manifest or from the API server. */
 export interface Resource {
   apiVersion: string;
   kind: string;
@@ -21,7 +21,7 @@ export interface Resource {
   [field: string]: unknown;
 }
 
-/** Names an object under any version of its API. The core group is `''`. */
+/** Identifies an object regardless of its API version. The core group is `''`. */
 export interface ObjectRef {
   group: string;
   kind: string;
@@ -61,12 +61,12 @@ export function isVolumeClaim({ group, kind }: ObjectRef): boolean {
   return group === '' && kind === 'PersistentVolumeClaim';
 }
 
-/** `namespace/Kind/name`, as messages print it and `--claim` takes it. */
+/** Formats `namespace/Kind/name`, the form that messages print and `--claim` accepts. */
 export function formatName({ kind, namespace, name }: Named): string {
   return [namespace, kind, name].filter(Boolean).join('/');
 }
 
-/** The keys by which a finding points to it. */
+/** Returns the `object` and `namespace` keys of a finding about this object. */
 export function locateFinding({ kind, namespace, name }: Named): { object: string; namespace?: string } {
   return { object: `${kind}/${name}`, ...(namespace !== undefined && { namespace }) };
 }
@@ -77,7 +77,7 @@ function normalize({ metadata: { namespace, annotations, ...metadata }, ...rest 
   return { ...rest, metadata: { ...metadata, annotations: others } };
 }
 
-/** Whether the last `kubectl apply` of a live object was of this very manifest. */
+/** Whether the last `kubectl apply` of a live object sent exactly this manifest. */
 export function wasAppliedFrom(live: Resource, manifest: Resource): boolean {
   try {
     const applied: unknown = JSON.parse(live.metadata.annotations?.[LAST_APPLIED] ?? '');
@@ -87,9 +87,9 @@ export function wasAppliedFrom(live: Resource, manifest: Resource): boolean {
   }
 }
 
-/** The first few names, for a message that must stay short however many there are. */
-export function listSome(names: readonly string[], most = 5): string {
+/** Joins the first few names and counts the rest, so that a message stays short. */
+export function listSome(names: readonly string[], limit = 5): string {
   const distinct = [...new Set(names)];
-  const rest = distinct.length > most ? ` and ${distinct.length - most} more` : '';
-  return distinct.slice(0, most).join(', ') + rest;
+  const rest = distinct.length > limit ? ` and ${distinct.length - limit} more` : '';
+  return distinct.slice(0, limit).join(', ') + rest;
 }

@@ -9,14 +9,14 @@ import { ENFORCE, isLooser, type LabelPlan, probeLevel, toLevel } from './namesp
 import { formatName, getUid, isNamespace, locateFinding, type Resource, toRef } from './objects.ts';
 import type { Survey } from './survey.ts';
 
-/** A level that a namespace is about to get. */
-interface Raise {
+/** A stricter Pod Security level that a namespace is about to get. */
+interface LevelRaise {
   namespace: Resource;
   level: Level;
 }
 
-/** The server's sentence about a workload that fails the level, or `undefined`. */
-function judgePod(object: Resource, level: Level, minor: number): string | undefined {
+/** Returns the API server's message for a workload that violates the level, or `undefined` if it complies. */
+function describeViolations(object: Resource, level: Level, minor: number): string | undefined {
   const path = findPodPath(object);
   const pod = path && valueAt(object, ...path);
   const violations = pod === undefined ? [] : violationsOf(pod, level, minor);
@@ -25,47 +25,48 @@ function judgePod(object: Resource, level: Level, minor: number): string | undef
 
 function isFinished(object: Resource): boolean {
   const [phase, conditions] = ['phase', 'conditions'].map((key) => valueAt(object, 'status', key));
-  const hasEnded = (one: unknown): boolean =>
-    /^(Complete|Failed)$/.test(String(valueAt(one, 'type'))) && valueAt(one, 'status') === 'True';
+  const hasEnded = (condition: unknown): boolean =>
+    /^(Complete|Failed)$/.test(String(valueAt(condition, 'type'))) && valueAt(condition, 'status') === 'True';
   return phase === 'Succeeded' || phase === 'Failed' || (Array.isArray(conditions) && conditions.some(hasEnded));
 }
 
 /**
- * The server's own dry run of a label looks only at running pods, and names one of each group. This also judges the
- * templates of workloads that have no pod just now, such as a CronJob.
+ * The API server's dry run of a label checks only running pods, and names just one of each group. This also checks the
+ * templates of workloads that have no pod at the moment, such as a CronJob.
  */
-async function checkRaise({ api, items, minor }: Survey, { namespace, level }: Raise): Promise<Finding[]> {
+async function checkRaise({ api, items, minor }: Survey, { namespace, level }: LevelRaise): Promise<Finding[]> {
   const { name, labels } = namespace.metadata;
   const types = api.types.filter(
     ({ group, kind }) => POD_AT.has(kind) && kind !== 'PodTemplate' && /^(|apps|batch)$/.test(group),
   );
   const objects = await api.get(types.map((type) => type.name).join(), `--namespace=${name}`);
   const byUid = new Map(objects.map((object) => [getUid(object), object]));
-  const findTop = (object: Resource, depth = 0): Resource => {
+  const findRootOwner = (object: Resource, depth = 0): Resource => {
     const owner = object.metadata.ownerReferences?.map(({ uid }) => byUid.get(uid)).find(Boolean);
-    return owner === undefined || depth > types.length ? object : findTop(owner, depth + 1);
+    return owner === undefined || depth > types.length ? object : findRootOwner(owner, depth + 1);
   };
-  // The folder's own workloads are judged as they are about to be, with its manifests.
+  // The folder's own workloads are about to be replaced, so their manifests are checked instead.
   const replaced = new Set(items.flatMap(({ live, ownership }) => (live && ownership === 'own' ? getUid(live) : [])));
   const version = Number(/^v1\.(\d+)$/.exec(labels?.[`${ENFORCE}-version`] ?? '')?.[1] ?? minor);
-  const refusals = new Map<Resource, string>();
+  const rejections = new Map<Resource, string>();
   for (const object of objects) {
-    const top = findTop(object);
-    // A pod counts beside its template, since a webhook may have added a container. An old ReplicaSet does not.
-    if (replaced.has(getUid(top)) || isFinished(object) || (top !== object && object.kind !== 'Pod')) continue;
-    const refusal = judgePod(object, level, Math.min(version, minor));
-    if (refusal !== undefined && !refusals.has(top)) refusals.set(top, refusal);
+    const rootOwner = findRootOwner(object);
+    // A pod is checked besides its template, since a webhook may have added a container. An old ReplicaSet is not.
+    if (replaced.has(getUid(rootOwner)) || isFinished(object) || (rootOwner !== object && object.kind !== 'Pod'))
+      continue;
+    const rejection = describeViolations(object, level, Math.min(version, minor));
+    if (rejection !== undefined && !rejections.has(rootOwner)) rejections.set(rootOwner, rejection);
   }
-  return [...refusals].map(([top, refusal]) => ({
+  return [...rejections].map(([rootOwner, rejection]) => ({
     id: 'level-too-strict',
     severity: 'error',
-    message: `${formatName(toRef(top))} could no longer create pods under ${level}: it ${refusal}.`,
-    fix: `Keep a looser level for the namespace ${name}, or first fix or move what is named.`,
-    ...locateFinding(toRef(top)),
+    message: `${formatName(toRef(rootOwner))} could no longer create pods under ${level}: it ${rejection}.`,
+    fix: `Keep a looser Pod Security level for the namespace ${name}, or first fix or move this workload.`,
+    ...locateFinding(toRef(rootOwner)),
   }));
 }
 
-function findLabelRaises({ items }: Survey, { writes }: LabelPlan): Raise[] {
+function findLabelRaises({ items }: Survey, { writes }: LabelPlan): LevelRaise[] {
   return items.flatMap(({ ref, live, object, ownership }) => {
     if (live === undefined || !isNamespace(ref)) return [];
     const written = writes.find(({ uid, key }) => uid === getUid(live) && key === ENFORCE)?.value;
@@ -74,9 +75,9 @@ function findLabelRaises({ items }: Survey, { writes }: LabelPlan): Raise[] {
   });
 }
 
-/** In a cluster that the folder built, the spec's level holds for every namespace that has no label. */
-async function findDefaultRaises(survey: Survey): Promise<Raise[]> {
-  const { api, cluster, items, isExisting } = survey;
+/** In a cluster that the folder built, the spec's Pod Security level applies to every namespace without a label. */
+async function findDefaultRaises(scan: Survey): Promise<LevelRaise[]> {
+  const { api, cluster, items, isExisting } = scan;
   const { podSecurity: level } = cluster;
   if (isExisting || level === 'privileged') return [];
   const exempt = systemNamespaces(cluster, DISTROS[cluster.distro]);
@@ -87,23 +88,23 @@ async function findDefaultRaises(survey: Survey): Promise<Raise[]> {
       !(labels?.[ENFORCE] || deletionTimestamp || exempt.includes(name) || getsLabel(name)),
   );
   const [first] = unlabelled;
-  const isRaised = first !== undefined && isLooser(await probeLevel(survey, first.metadata.name), level);
+  const isRaised = first !== undefined && isLooser(await probeLevel(scan, first.metadata.name), level);
   return isRaised ? unlabelled.map((namespace) => ({ namespace, level })) : [];
 }
 
-/** The folder's own workloads, in a namespace that keeps a stricter level than they were written for. */
-function checkKept({ items, cluster, minor }: Survey, { keptLevels }: LabelPlan): Finding[] {
+/** Checks the folder's workloads in namespaces that keep a stricter level than the folder asks for. */
+function checkKeptLevels({ items, cluster, minor }: Survey, { keptLevels }: LabelPlan): Finding[] {
   const id = 'podsecurity-violation';
   return items.flatMap(({ ref, object }): Finding[] => {
     const level = keptLevels.get(ref.namespace ?? '');
-    const refusal = level && judgePod(object, level, minor);
-    if (refusal === undefined) return [];
+    const rejection = level && describeViolations(object, level, minor);
+    if (rejection === undefined) return [];
     return [
       {
         id,
         severity: cluster.skip.includes(id) ? 'warning' : 'error',
-        message: `${formatName(ref)} ${refusal}.`,
-        fix: `The namespace ${ref.namespace} was there before, and keeps that level. Fix the pod, or lower the level yourself.`,
+        message: `${formatName(ref)} ${rejection}.`,
+        fix: `The namespace ${ref.namespace} already existed, and keeps its Pod Security level. Fix the pod, or lower the level yourself.`,
         ...locateFinding(ref),
       },
     ];
@@ -111,13 +112,14 @@ function checkKept({ items, cluster, minor }: Survey, { keptLevels }: LabelPlan)
 }
 
 /**
- * Refuses a level under which pods that are there could not be created again, and one that the folder's own would
- * fail. `isBeforeNodes`: the API server still runs with its old config, so a new default level can be judged too.
+ * Rejects a Pod Security level under which existing pods could not be recreated, or which the folder's own pods
+ * violate. With `isBeforeNodes`, the API server still runs with its old config, so a new default level can be checked
+ * too.
  */
-export async function checkPodLevels(survey: Survey, labels: LabelPlan, isBeforeNodes: boolean): Promise<Finding[]> {
-  if (survey.minor < FIRST_WITH_PSA) return [];
-  const findings = checkKept(survey, labels);
-  for (const raise of [...findLabelRaises(survey, labels), ...(isBeforeNodes ? await findDefaultRaises(survey) : [])])
-    findings.push(...(await checkRaise(survey, raise)));
+export async function checkPodLevels(scan: Survey, labels: LabelPlan, isBeforeNodes: boolean): Promise<Finding[]> {
+  if (scan.minor < FIRST_WITH_PSA) return [];
+  const findings = checkKeptLevels(scan, labels);
+  for (const raise of [...findLabelRaises(scan, labels), ...(isBeforeNodes ? await findDefaultRaises(scan) : [])])
+    findings.push(...(await checkRaise(scan, raise)));
   return findings;
 }

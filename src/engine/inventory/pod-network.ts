@@ -6,25 +6,30 @@ import { getReleaseOwnership, type Survey } from './survey.ts';
 
 /** Where runtimes look for a CNI's config: `/etc/cni/net.d`, or the same folder below a distribution's own. */
 const CONFIG_FOLDER = /\/cni(\/net\.d)?\/?$/;
-const WELL_KNOWN =
+const WELL_KNOWN_CNI =
   /(^|\/)(kube-)?(flannel|canal|calico-node|cilium|kindnet|weave-net|antrea-agent|kube-router|aws-node)(-ds|d)?([-:@]|$)/;
-/** These write into the same folder, but only add to a pod network or call one. */
-const CHAINED = /multus|istio|linkerd|kuma|consul|whereabouts|sriov/;
+/** These write into the same folder, but only extend or delegate to another CNI. */
+const CHAINED_PLUGIN = /multus|istio|linkerd|kuma|consul|whereabouts|sriov/;
 
-/** A CNI is known by what it does, which is to put its config on each node, and failing that by its name or image. */
+/** Recognizes a CNI by a well-known name or image, or else by its mount of the nodes' CNI config folder. */
 function isCni(daemonSet: Resource): boolean {
   const pod = valueAt(daemonSet, 'spec', 'template', 'spec');
-  const names = [daemonSet.metadata.name, ...listAt(pod, 'containers').map((one) => String(valueAt(one, 'image')))];
-  if (names.some((name) => WELL_KNOWN.test(name))) return true;
+  const names = [
+    daemonSet.metadata.name,
+    ...listAt(pod, 'containers').map((container) => String(valueAt(container, 'image'))),
+  ];
+  if (names.some((name) => WELL_KNOWN_CNI.test(name))) return true;
   const paths = listAt(pod, 'volumes').map((volume) => String(valueAt(volume, 'hostPath', 'path')));
-  return paths.some((path) => CONFIG_FOLDER.test(path)) && !names.some((name) => CHAINED.test(name));
+  return paths.some((path) => CONFIG_FOLDER.test(path)) && !names.some((name) => CHAINED_PLUGIN.test(name));
 }
 
-/** Whether the CNI that the spec asks for is the one that this folder has put there. */
-function isInstalled(survey: Survey): boolean {
+/** Whether this folder has already installed the CNI that the spec asks for. */
+function isInstalled(scan: Survey): boolean {
   const owners = [
-    ...survey.sources.flatMap((source) => (source.step.phase === 'network' ? getReleaseOwnership(survey, source) : [])),
-    ...survey.items.flatMap(({ source, ref, ownership }) =>
+    ...scan.sources.flatMap((source) =>
+      source.step.phase === 'network' ? getReleaseOwnership(scan.held, source) : [],
+    ),
+    ...scan.items.flatMap(({ source, ref, ownership }) =>
       source.step.phase === 'network' && ref.kind === 'DaemonSet' ? ownership : [],
     ),
   ];
@@ -32,21 +37,26 @@ function isInstalled(survey: Survey): boolean {
 }
 
 /** Refuses to add a CNI to an existing cluster that has one, under whatever name. */
-export async function checkPodNetwork(survey: Survey): Promise<Finding[]> {
-  const { api, cluster, isExisting, sources } = survey;
+export async function checkPodNetwork(scan: Survey): Promise<Finding[]> {
+  const { api, cluster, isExisting, sources } = scan;
   const isUnknown = sources.some(({ step, chart, failure }) => step.phase === 'network' && !chart && failure);
-  if (!isExisting || cluster.cni === null || isUnknown || isInstalled(survey)) return [];
-  const refusal = { id: 'second-cni', severity: 'error' } as const;
-  const present = (await api.get('daemonsets.apps', '--all-namespaces')).find(isCni);
-  if (present !== undefined) {
-    const message = `The cluster has the pod network ${formatName(toRef(present))} already, and two break each other.`;
+  if (!isExisting || cluster.cni === null || isUnknown || isInstalled(scan)) return [];
+  const finding = { id: 'second-cni', severity: 'error' } as const;
+  const existingCni = (await api.get('daemonsets.apps', '--all-namespaces')).find(isCni);
+  if (existingCni !== undefined) {
+    const message = `The cluster already has the CNI ${formatName(toRef(existingCni))}, and a second CNI would break pod networking.`;
     return [
-      { ...refusal, message, fix: 'Set cni: default, or remove that one first.', ...locateFinding(toRef(present)) },
+      {
+        ...finding,
+        message,
+        fix: 'Set cni: default, or remove the existing CNI first.',
+        ...locateFinding(toRef(existingCni)),
+      },
     ];
   }
   // A kubelet reports Ready only once it has a CNI config, which k3s and some clouds provide without any pod.
   const ready = (await api.get('nodes')).filter(isReady).map(({ metadata }) => metadata.name);
-  const message = `The cluster has a pod network already, since it has Ready nodes (${listSome(ready)}), and two break each other.`;
-  const fix = 'Set cni: default. If you have removed that network, delete its files from /etc/cni/net.d on each node.';
-  return ready.length === 0 ? [] : [{ ...refusal, message, fix }];
+  const message = `The cluster already has a CNI, since it has Ready nodes (${listSome(ready)}), and a second CNI would break pod networking.`;
+  const fix = 'Set cni: default. If you have removed that CNI, delete its files from /etc/cni/net.d on each node.';
+  return ready.length === 0 ? [] : [{ ...finding, message, fix }];
 }

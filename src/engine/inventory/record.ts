@@ -5,36 +5,38 @@ import { isSameLabel } from './namespace-labels.ts';
 import type { Review } from './review.ts';
 import type { Survey } from './survey.ts';
 
-/** The inventory to store before the steps run, so that a run that is cut off leaves nothing that the next one disowns. */
-export function listIntended({ survey, labels, leftovers, removal }: Review): Inventory {
-  const held = toInventory(survey.held);
-  // Pruning also forgets what is no longer wanted and is not the folder's to remove.
+/**
+ * Builds the inventory to store before the steps run, so that the next run recognizes what an interrupted run created.
+ */
+export function listIntended({ survey: scan, labels, leftovers, removal }: Review): Inventory {
+  const confirmed = toInventory(scan.held);
+  // Pruning also drops the unwanted entries whose objects the folder may not remove.
   const unwanted = toInventory(leftovers);
   const isForgotten = (entry: { state?: string }): boolean =>
     removal !== undefined &&
     entry.state !== undefined &&
-    [...unwanted.objects, ...unwanted.releases].some((one) => one === entry);
-  const added = survey.items.filter(
-    ({ source, ownership, isChartDefinition }) => ownership === 'new' && (!source.chart || isChartDefinition),
+    [...unwanted.objects, ...unwanted.releases].some((other) => other === entry);
+  const added = scan.items.filter(
+    ({ source, ownership, isChartDefinition: isChartCrd }) => ownership === 'new' && (!source.chart || isChartCrd),
   );
-  const charts = survey.sources.flatMap(({ step, chart }) =>
+  const charts = scan.sources.flatMap(({ step, chart }) =>
     chart && !chart.live ? { namespace: chart.namespace, name: chart.name, source: step.id } : [],
   );
-  // A label that gets a new value is listed with both, until the cluster shows which it has.
-  const older = held.labels.filter(
-    (old) => !labels.entries.some((one) => isSameLabel(one, old) && one.value === old.value),
+  // A label whose value changes is listed with both values, until the cluster shows which one it has.
+  const older = confirmed.labels.filter(
+    (old) => !labels.entries.some((label) => isSameLabel(label, old) && label.value === old.value),
   );
   return {
     objects: [
-      ...held.objects.filter((entry) => !isForgotten(entry)),
+      ...confirmed.objects.filter((entry) => !isForgotten(entry)),
       ...added.map(({ ref, source }) => ({ ...ref, source: source.step.id })),
     ],
-    releases: [...held.releases.filter((entry) => !isForgotten(entry)), ...charts],
+    releases: [...confirmed.releases.filter((entry) => !isForgotten(entry)), ...charts],
     labels: [...older, ...labels.entries],
   };
 }
 
-/** What has come of the intended inventory. `finished` are the ids of the steps that have just succeeded. */
+/** Confirms the intended inventory after the steps have run. `finished` has the ids of the steps that succeeded. */
 export async function settle(
   api: ClusterApi,
   { items, sources }: Survey,

@@ -14,7 +14,7 @@ export interface Manifest {
   object: Resource;
   /** The object as JSON. It is kubectl's own text where there is one, since JavaScript rounds 64-bit numbers. */
   text: string;
-  /** It comes from a chart's `crds` folder. */
+  /** The object comes from a chart's `crds` folder. */
   isChartDefinition?: boolean;
 }
 
@@ -22,46 +22,53 @@ export interface Manifest {
 export class RenderError extends StepError {
   constructor(
     message: string,
-    /** All that the program said. */
+    /** The command's whole stderr. */
     readonly output: string,
   ) {
     super(message);
   }
 }
 
-async function capture(looking: ClusterContext, command: Command, input?: string): Promise<string> {
-  const result = await query(looking, command, input);
+async function captureOutput(context: ClusterContext, command: Command, input?: string): Promise<string> {
+  const result = await query(context, command, input);
   if (result.exitCode !== 0) throw new RenderError(complaintOf(command, result), result.stderr);
   return result.stdout;
 }
 
 /** An empty local patch makes kubectl read its files as `apply` does, without needing their kinds on the server. */
 export async function renderManifests(api: ClusterApi, { source, from }: ManifestContents): Promise<Manifest[]> {
-  const { looking, kubectl } = api;
+  const { looking: context, kubectl } = api;
   const argv = [...kubectl, 'patch', '--local', '--type=merge', '--patch={}', '--output=json', ...source];
-  const json = await capture(looking, { argv }, from && (await capture(looking, from)));
+  const json = await captureOutput(context, { argv }, from && (await captureOutput(context, from)));
   return (json.trim() === '' ? [] : (splitJsonStream(json) ?? [json])).flatMap((text) => {
     const object: unknown = JSON.parse(text);
     return isResource(object) ? [{ object, text }] : [];
   });
 }
 
-/** Renders charts for one cluster, and remembers the results, since each costs a download. */
+/** Renders charts for one cluster, and caches the results, since each one costs a download. */
 export class ChartRenderer {
   private readonly rendered = new Map<string, Manifest[]>();
 
-  async render(api: ClusterApi, minor: number, chart: ChartContents, more: readonly string[]): Promise<Manifest[]> {
+  async render(
+    api: ClusterApi,
+    minor: number,
+    chart: ChartContents,
+    extraArgs: readonly string[],
+  ): Promise<Manifest[]> {
     const { name, namespace, source, values } = chart;
-    const args = ['template', name, ...source, '--namespace', namespace, '--values', values, ...more];
+    const args = ['template', name, ...source, '--namespace', namespace, '--values', values, ...extraArgs];
     const key = JSON.stringify([args, minor, folderText(api.looking, values)]);
-    const known = this.rendered.get(key);
-    if (known !== undefined) return known;
+    const cached = this.rendered.get(key);
+    if (cached !== undefined) return cached;
 
-    // helm template asks no cluster, and charts choose their objects by what the cluster serves.
+    // `helm template` does not contact the cluster, but charts choose their objects by the APIs that it serves.
     const kinds = api.types.flatMap(({ apiVersion, kind }) => (apiVersion ? `${apiVersion}/${kind}` : []));
     const served = [...(await api.call(['api-versions'])).split(/\s+/).filter(Boolean), ...kinds];
-    const cluster = [`--kube-version=1.${minor}.0`, ...served.map((one) => `--api-versions=${one}`)];
-    const text = await capture(api.looking, { argv: ['helm', ...args, '--include-crds', '--skip-tests', ...cluster] });
+    const clusterArgs = [`--kube-version=1.${minor}.0`, ...served.map((apiVersion) => `--api-versions=${apiVersion}`)];
+    const text = await captureOutput(api.looking, {
+      argv: ['helm', ...args, '--include-crds', '--skip-tests', ...clusterArgs],
+    });
     const manifests = text.split(/^(?=# Source: )/m).flatMap((part) =>
       parseChartYaml(part).map((object) => ({
         object,
@@ -74,7 +81,7 @@ export class ChartRenderer {
   }
 }
 
-/** Where a manifest's object goes. For a kind that the cluster lacks, a definition among `others` gives its scope. */
+/** Resolves the namespace of a manifest's object. If the cluster lacks its kind, a CRD in `others` gives the scope. */
 export function resolveRef(
   api: ClusterApi,
   object: Resource,
@@ -82,11 +89,11 @@ export function resolveRef(
   others: readonly Resource[],
 ): ObjectRef {
   const ref = toRef(object);
-  const definesIt = (other: Resource): boolean =>
+  const definesKind = (other: Resource): boolean =>
     valueAt(other, 'spec', 'names', 'kind') === ref.kind &&
     valueAt(other, 'spec', 'group') === ref.group &&
     isDefinition(toRef(other));
   const isNamespaced =
-    api.findType(ref)?.isNamespaced ?? valueAt(others.find(definesIt), 'spec', 'scope') !== 'Cluster';
+    api.findType(ref)?.isNamespaced ?? valueAt(others.find(definesKind), 'spec', 'scope') !== 'Cluster';
   return { ...ref, namespace: isNamespaced ? (ref.namespace ?? namespace) : undefined };
 }

@@ -15,67 +15,77 @@ import { type Kept, planRemoval, type RemovalPlan } from './removal.ts';
 import { checkDefaultClasses } from './second-default-class.ts';
 import { type Survey, type SurveySetting, surveyCluster } from './survey.ts';
 
-/** What the steps would do to a cluster, and what speaks against it. */
+/** What the steps would do to a cluster, and the findings about those changes. */
 export interface Review {
   survey: Survey;
   labels: LabelPlan;
   leftovers: Held;
   /** Volume claims that a chart's new values no longer have. */
   droppedClaims: Resource[];
-  /** With `prune`. */
+  /** Set only when pruning. */
   removal?: RemovalPlan;
   findings: Finding[];
 }
 
 export interface ReviewSetting extends SurveySetting {
   apply: ApplyCommand;
-  /** The steps that use the API are next, and those on the nodes have run. */
+  /** The steps on the nodes have run, and those that use the API are next. */
   isLastLook: boolean;
 }
 
 export function nameKept(kept: readonly Kept[]): Finding[] {
-  return kept.map(({ what, reason }) => ({
+  return kept.map(({ what: objectName, reason }) => ({
     id: 'not-removed',
     severity: 'warning',
-    message: `${formatName(what)} stays, because ${reason}.`,
+    message: `${formatName(objectName)} is not removed, because ${reason}.`,
     fix: 'Delete it yourself once nobody needs it.',
-    ...locateFinding(what),
+    ...locateFinding(objectName),
   }));
 }
 
-export async function planPrune({ survey, leftovers, droppedClaims }: Omit<Review, 'findings'>): Promise<RemovalPlan> {
-  const isNeeded = (holder: Resource): boolean =>
-    survey.items.some(({ ref }) =>
-      isNamespace(toRef(holder))
-        ? ref.namespace === holder.metadata.name
-        : ref.group === valueAt(holder, 'spec', 'group') && ref.kind === valueAt(holder, 'spec', 'names', 'kind'),
+export async function planPrune({
+  survey: scan,
+  leftovers,
+  droppedClaims: droppedVolumeClaims,
+}: Omit<Review, 'findings'>): Promise<RemovalPlan> {
+  const isNeeded = (namespaceOrCrd: Resource): boolean =>
+    scan.items.some(({ ref }) =>
+      isNamespace(toRef(namespaceOrCrd))
+        ? ref.namespace === namespaceOrCrd.metadata.name
+        : ref.group === valueAt(namespaceOrCrd, 'spec', 'group') &&
+          ref.kind === valueAt(namespaceOrCrd, 'spec', 'names', 'kind'),
     );
-  const plan = await planRemoval(survey.api, leftovers, isNeeded);
-  return { ...plan, volumes: [...plan.volumes, ...droppedClaims] };
+  const plan = await planRemoval(scan.api, leftovers, isNeeded);
+  return { ...plan, volumes: [...plan.volumes, ...droppedVolumeClaims] };
 }
 
-/** Only reads. Throws a `Setback` for anything that cannot be read. */
-export async function reviewCluster(steps: readonly Step[], setting: ReviewSetting): Promise<Review> {
-  const { apply, isLastLook, choices } = setting;
-  const survey = await surveyCluster(steps, setting);
-  const labels = await planLabels(survey, apply);
-  const leftovers = findLeftovers(survey, labels);
-  const found = { survey, labels, leftovers, droppedClaims: await findDroppedClaims(survey) };
-  const removal = choices.prune ? await planPrune(found) : undefined;
+/** Reviews the steps against the cluster without changing it. Throws a `StepError` if anything cannot be read. */
+export async function reviewCluster(steps: readonly Step[], options: ReviewSetting): Promise<Review> {
+  const { apply, isLastLook: isFinalReview, choices } = options;
+  const scan = await surveyCluster(steps, options);
+  const labels = await planLabels(scan, apply);
+  const leftovers = findLeftovers(scan, labels);
+  const review: Omit<Review, 'findings'> = {
+    survey: scan,
+    labels,
+    leftovers,
+    droppedClaims: await findDroppedClaims(scan),
+  };
+  const removal = choices.prune ? await planPrune(review) : undefined;
   const checks = await Promise.all([
-    checkPodNetwork(survey),
-    checkCollisions(survey, apply),
-    checkDefinitions(survey, apply),
-    checkIngressUpgrade(survey),
-    checkDefaultClasses(survey),
-    checkPodLevels(survey, labels, !isLastLook),
+    checkPodNetwork(scan),
+    checkCollisions(scan, apply),
+    checkDefinitions(scan, apply),
+    checkIngressUpgrade(scan),
+    checkDefaultClasses(scan),
+    checkPodLevels(scan, labels, !isFinalReview),
   ]);
   const findings = [
-    ...checkSources(survey, isLastLook),
+    ...checkSources(scan, isFinalReview),
     ...checks.flat(),
-    ...checkUnfinishedReleases(survey),
+    ...checkUnfinishedReleases(scan),
     ...labels.findings,
-    ...(removal ? nameKept(removal.kept) : nameLeftovers(survey, leftovers, found.droppedClaims, apply)),
+    ...(removal ? nameKept(removal.kept) : nameLeftovers(scan, leftovers, review.droppedClaims, apply)),
   ];
-  return { ...found, removal, findings };
+  return { ...review, removal, findings };
 }

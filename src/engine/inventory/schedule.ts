@@ -10,67 +10,67 @@ import { isReplacedIngress, type Survey } from './survey.ts';
 /** The steps that use the API, in their order. */
 export interface ApiSchedule {
   first: Step[];
-  /** They remove definitions and namespaces. */
+  /** The steps that remove namespaces and CRDs. */
   holders: Step[];
   last: Step[];
-  /** They change nothing that is in the inventory. */
+  /** The steps that wait and test. They change nothing that is in the inventory. */
   waits: Step[];
-  /** Makes `holders` anew, without what has been put to use since the plan was made. */
+  /** Rebuilds `namespacesAndCrds`, leaving out those that have come into use since the plan was made. */
   recheck(): Promise<{ steps: Step[]; kept: Kept[] }>;
 }
 
-/** Runs steps with their progress shown, and gives whether all were finished. */
+/** Runs steps, shows their progress, and returns whether all of them finished. */
 export type RunSteps = (steps: readonly Step[]) => Promise<boolean>;
 
-export function listSteps({ first, holders, last, waits }: ApiSchedule): Step[] {
-  return [...first, ...holders, ...last, ...waits];
+export function listSteps({ first, holders: namespacesAndCrds, last, waits }: ApiSchedule): Step[] {
+  return [...first, ...namespacesAndCrds, ...last, ...waits];
 }
 
-async function hasHelm({ looking }: ClusterApi): Promise<boolean> {
-  return (await looking.host.run({ argv: ['helm', 'version'] }, { signal: looking.signal })).exitCode === 0;
+async function hasHelm({ looking: context }: ClusterApi): Promise<boolean> {
+  return (await context.host.run({ argv: ['helm', 'version'] }, { signal: context.signal })).exitCode === 0;
 }
 
-/** `installs` come before the removals, so that what was only renamed is never missing. */
+/** `installs` come before the removals, so that an object that was only renamed is never missing. */
 export async function scheduleRemoval(
   { api, cluster }: Survey,
   plan: RemovalPlan,
   installs: readonly Step[] = [],
 ): Promise<ApiSchedule> {
-  const maker = new RemovalSteps(
+  const builder = new RemovalSteps(
     api,
     getAccess(cluster),
     plan.batches.some(({ release }) => release) && (await hasHelm(api)),
     cluster,
   );
-  // An ingress must give up its ports and its default class before the next one can have them.
+  // An ingress controller must release its ports and its default class before its replacement can take them.
   const replaced = plan.batches.filter(({ release }) => release && isReplacedIngress(release.live, cluster));
-  const turn = Math.max(
+  const firstAddonIndex = Math.max(
     0,
     installs.findIndex(({ phase }) => phase === 'addons'),
   );
   return {
     first: [
-      ...installs.slice(0, turn),
-      ...replaced.map((batch) => maker.ofBatch(batch)),
-      ...installs.slice(turn),
-      ...plan.batches.filter((batch) => !replaced.includes(batch)).map((batch) => maker.ofBatch(batch)),
+      ...installs.slice(0, firstAddonIndex),
+      ...replaced.map((batch) => builder.ofBatch(batch)),
+      ...installs.slice(firstAddonIndex),
+      ...plan.batches.filter((batch) => !replaced.includes(batch)).map((batch) => builder.ofBatch(batch)),
     ],
-    holders: maker.ofHolders(plan.holders),
-    last: maker.ofLabels(plan.labels),
+    holders: builder.ofHolders(plan.holders),
+    last: builder.ofLabels(plan.labels),
     waits: [],
     async recheck(): ReturnType<ApiSchedule['recheck']> {
       await api.discover();
-      const { holders, kept } = await checkHolders(api, plan.holders, plan.batches);
-      return { steps: maker.ofHolders(holders), kept };
+      const { removable, kept } = await checkHolders(api, plan.holders, plan.batches);
+      return { steps: builder.ofHolders(removable), kept };
     },
   };
 }
 
 /**
- * A cluster that has just been started again shows the statuses from before it stopped. The proof's pods show that its
- * kubelets and controllers are at work, so the workloads count only if they are still ready then.
+ * A cluster that has just been restarted still shows the statuses from before it stopped. The pods of the connectivity
+ * test show that its kubelets and controllers work, so the workloads are checked again after that test.
  */
-function withWorkloadsChecked(step: Step, waits: readonly Step[]): Step {
+function addWorkloadCheck(step: Step, waits: readonly Step[]): Step {
   const workloads = waits.find(({ id }) => id === 'workloads');
   if (step.phase !== 'proof' || workloads === undefined) return step;
   return {
@@ -81,20 +81,23 @@ function withWorkloadsChecked(step: Step, waits: readonly Step[]): Step {
 }
 
 export async function scheduleReview(
-  { survey, labels, removal }: Review,
+  { survey: scan, labels, removal }: Review,
   steps: readonly Step[],
 ): Promise<ApiSchedule> {
-  const fitted = steps.map((step) => fitStep(step, survey, labels.writes, getAccess(survey.cluster)));
-  const waits = fitted.filter(({ phase }) => phase === 'wait' || phase === 'proof');
-  const installs = fitted.filter((step) => !waits.includes(step));
+  const adapted = steps.map((step) => fitStep(step, scan, labels.writes, getAccess(scan.cluster)));
+  const waits = adapted.filter(({ phase }) => phase === 'wait' || phase === 'proof');
+  const installs = adapted.filter((step) => !waits.includes(step));
   const plan = removal ?? { batches: [], holders: [], labels: [], volumes: [], kept: [] };
   return {
-    ...(await scheduleRemoval(survey, plan, installs)),
-    waits: waits.map((step) => withWorkloadsChecked(step, waits)),
+    ...(await scheduleRemoval(scan, plan, installs)),
+    waits: waits.map((step) => addWorkloadCheck(step, waits)),
   };
 }
 
-/** Runs all but the waits, and gives whether they were finished. `schedule.holders` is replaced by what was run in its place. */
+/**
+ * Runs all steps except the waits, and returns whether they finished. Replaces `schedule.namespacesAndCrds` with the
+ * steps that actually ran.
+ */
 export async function runSchedule(schedule: ApiSchedule, runSteps: RunSteps, kept: Kept[]): Promise<boolean> {
   if (schedule.holders.length === 0) return runSteps([...schedule.first, ...schedule.last]);
   if (!(await runSteps(schedule.first))) return false;

@@ -14,30 +14,30 @@ import type { Inventory } from './inventory.ts';
 import { formatName, toRef } from './objects.ts';
 import { type ChartRenderer, type Manifest, RenderError, renderManifests } from './render.ts';
 
-/** A chart step, as the cluster needs it now. */
+/** A chart step, with the state of its release in the cluster. */
 export interface ChartState extends ReleaseRef {
   contents: ChartContents;
   /** The release of this name, whoever installed it. */
   live: HelmRelease | undefined;
   /** The values file, parsed. */
   values: unknown;
-  /** More arguments for helm, which the cluster calls for. */
+  /** Extra helm arguments that the state of the cluster requires. */
   overrides: readonly string[];
-  /** More arguments that the installed helm needs. They do not change what is installed. */
+  /** Extra arguments that the installed version of helm needs. They do not change what is installed. */
   helmFlags: readonly string[];
   digest: string;
   /** The release has this chart and these values already, so the step has nothing to do. */
   isCurrent: boolean;
 }
 
-/** What one step would put into the cluster. */
+/** A step, with the objects that it would send to the cluster. */
 export interface Source {
   step: Step;
   contents: Contents;
-  /** None for a chart that is current. */
+  /** Empty for a chart that is current. */
   manifests: Manifest[];
   chart?: ChartState;
-  /** Why the manifests are not known. */
+  /** Set if the manifests could not be rendered. */
   failure?: RenderError;
 }
 
@@ -46,50 +46,52 @@ export interface SourceSetting {
   minor: number;
   inventory: Inventory;
   choices: { claims: readonly string[] };
-  /** Releases that will be gone before a chart is installed. */
+  /** The releases that will be removed before any chart is installed. */
   leaving: readonly ReleaseRef[];
-  /** Without it, no chart is downloaded, and none has manifests. */
+  /** Without a renderer, no chart is downloaded, and chart steps have no manifests. */
   renderer?: ChartRenderer;
-  /** Points an argument at the file as it will be once the folder is written. */
+  /** Maps a path argument to a file with the content that it will have once the folder is written. */
   redirect(argument: string): string;
 }
 
 /** Adds arguments to the helm command of a chart step. */
-export function extendHelmCommand(actions: readonly Action[], more: readonly string[]): Action[] {
+export function extendHelmCommand(actions: readonly Action[], extraArgs: readonly string[]): Action[] {
   return actions.map((action) =>
     action.kind === 'run'
-      ? { ...action, command: { ...action.command, argv: [...action.command.argv, ...more] } }
+      ? { ...action, command: { ...action.command, argv: [...action.command.argv, ...extraArgs] } }
       : action,
   );
 }
 
-/** Helm 3 refuses the flag that helm 4 needs. A helm that does not run is reported when the chart is rendered. */
-async function findHelmFlags({ looking }: ClusterApi): Promise<string[]> {
-  const { stdout } = await query(looking, { argv: ['helm', 'version', '--short'] });
+/** Helm 3 rejects the flag that Helm 4 needs. If helm cannot run at all, rendering the chart reports that. */
+async function findHelmFlags({ looking: context }: ClusterApi): Promise<string[]> {
+  const { stdout } = await query(context, { argv: ['helm', 'version', '--short'] });
   return Number(/^v?(\d+)/.exec(stdout)?.[1]) >= 4 ? [CLIENT_SIDE] : [];
 }
 
-async function readChart(step: Step, contents: ChartContents, setting: SourceSetting): Promise<ChartState> {
-  const { api, inventory, leaving, choices, redirect } = setting;
+async function readChart(step: Step, contents: ChartContents, options: SourceSetting): Promise<ChartState> {
+  const { api, inventory, leaving: releasesToRemove, choices, redirect } = options;
   const { name, namespace, notDefaultClass } = contents;
   const live = await readRelease(api, contents);
-  const overrides = notDefaultClass && (await yieldsDefaultClass(api, contents, leaving)) ? notDefaultClass : [];
+  const overrides =
+    notDefaultClass && (await yieldsDefaultClass(api, contents, releasesToRemove)) ? notDefaultClass : [];
   const text = folderText(api.looking, redirect(contents.values));
   const pending = new Map([[contents.values, text]]);
-  // These lack the time limit, which is no reason to upgrade a release.
+  // `earlierActions` omit the timeout, since a changed timeout is no reason to upgrade a release.
   const actions = extendHelmCommand(step.earlierActions ?? step.actions, overrides);
   const digest = stepDigest({ ...api.looking, pending }, { ...step, actions });
-  const entry = inventory.releases.find((one) => isSameRelease(one, contents));
-  // Release 0.1.0 kept the digest in the ledger.
-  const recorded = entry === undefined ? new StateStore(api.looking).of(step.node).steps[keyOf(step)] : entry.digest;
-  // A definition that is claimed is upgraded, which takes the chart.
-  const isClaimed = live?.definitions.some((one) => choices.claims.includes(formatName(toRef(one))));
-  const isCurrent = live?.isDeployed === true && recorded === digest && !isClaimed;
+  const entry = inventory.releases.find((release) => isSameRelease(release, contents));
+  // kubeusher 0.1.0 kept the digest in the step state, not in the inventory.
+  const recordedDigest =
+    entry === undefined ? new StateStore(api.looking).of(step.node).steps[keyOf(step)] : entry.digest;
+  // A claimed CRD gets upgraded, so the chart must be rendered even if the release is unchanged.
+  const hasClaimedCrd = live?.definitions.some((crd) => choices.claims.includes(formatName(toRef(crd))));
+  const isCurrent = live?.isDeployed === true && recordedDigest === digest && !hasClaimedCrd;
   const helmFlags = isCurrent ? [] : await findHelmFlags(api);
   return { name, namespace, contents, live, values: parseValues(text), overrides, helmFlags, digest, isCurrent };
 }
 
-/** Values that do not parse are helm's to report, with their line. */
+/** Returns `undefined` for invalid YAML, which helm reports with its line number. */
 function parseValues(text: string): unknown {
   try {
     return load(text, { schema: CORE_SCHEMA, json: true }) ?? {};
@@ -98,8 +100,12 @@ function parseValues(text: string): unknown {
   }
 }
 
-async function render(contents: Contents, chart: ChartState | undefined, setting: SourceSetting): Promise<Manifest[]> {
-  const { api, minor, renderer, redirect } = setting;
+async function renderContents(
+  contents: Contents,
+  chart: ChartState | undefined,
+  options: SourceSetting,
+): Promise<Manifest[]> {
+  const { api, minor, renderer, redirect } = options;
   if (contents.kind === 'chart') {
     const staged = { ...contents, values: redirect(contents.values) };
     return !renderer || !chart || chart.isCurrent ? [] : renderer.render(api, minor, staged, chart.overrides);
@@ -109,13 +115,13 @@ async function render(contents: Contents, chart: ChartState | undefined, setting
   return renderManifests(api, { ...contents, ...staged });
 }
 
-/** The sources of these steps, in their order. */
-export function readSources(steps: readonly Step[], setting: SourceSetting): Promise<Source[]> {
+/** Renders each step that installs something, and keeps the order of the steps. */
+export function readSources(steps: readonly Step[], options: SourceSetting): Promise<Source[]> {
   const read = async (step: Step, contents: Contents): Promise<Source> => {
-    const chart = contents.kind === 'chart' ? await readChart(step, contents, setting) : undefined;
+    const chart = contents.kind === 'chart' ? await readChart(step, contents, options) : undefined;
     try {
-      const manifests = await render(contents, chart, setting);
-      // A webhook may quote a Secret's value in any words, and only a known value can be hidden then.
+      const manifests = await renderContents(contents, chart, options);
+      // A webhook's error may quote a Secret's value in any format, so the log must know the values to hide them.
       keepObjectSecretsOutOfLogs(manifests.map(({ object }) => object));
       return { step, contents, chart, manifests };
     } catch (failure) {

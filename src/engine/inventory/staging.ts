@@ -12,7 +12,7 @@ const INPUT = /^(?:manifests|helm|kustomize)\/[^/]+/;
  */
 export class Staging {
   private root: string | undefined;
-  /** The path that stands in for each path of the folder. */
+  /** Maps each path in the folder to its staged copy. */
   private readonly paths = new Map<string, string>();
 
   constructor(folder: string, changes: readonly FileChange[]) {
@@ -21,11 +21,11 @@ export class Staging {
       if (input === undefined || text === null) continue;
       if (!this.paths.has(input) && input !== path && existsSync(join(folder, input)))
         cpSync(join(folder, input), this.locate(input), { recursive: true, dereference: true });
-      // A kustomization names a file of the spec's `artifacts` by a path from its own folder.
-      const anchored = String(text).replace(/(?<=- )"\.\.\/.*"$/m, (relative) =>
+      // A kustomization refers to a file in the spec's `artifacts` by a relative path, which would break in the copy.
+      const withAbsolutePath = String(text).replace(/(?<=- )"\.\.\/.*"$/m, (relative) =>
         JSON.stringify(resolve(folder, input, JSON.parse(relative))),
       );
-      this.add(path, input === path ? String(text) : anchored);
+      this.add(path, input === path ? String(text) : withAbsolutePath);
       this.paths.set(input, this.locate(input));
     }
   }
@@ -42,7 +42,7 @@ export class Staging {
     this.paths.set(path, file);
   }
 
-  /** A command's argument, pointed at the staged copy if there is one. */
+  /** Returns the path of the staged copy if the argument names a staged file, and otherwise the argument itself. */
   redirect(argument: string): string {
     return this.paths.get(argument) ?? argument;
   }

@@ -22,12 +22,12 @@ import { type ChartRenderer, type Manifest, resolveRef } from './render.ts';
 import { readSources, type Source } from './sources.ts';
 
 /**
- * Whose an object or a release is. `shared` is a namespace or a chart's definition that was there before: it is used,
- * but never replaced or removed. `foreign` is a collision. The inventory's schema explains `built-in` and `unclaimed`.
+ * Who owns an object or a release. `shared` is a namespace or a chart's CRD that already existed: it is used, but never
+ * replaced or removed. `foreign` is a conflict. The inventory's schema explains `built-in` and `unclaimed`.
  */
 export type Ownership = 'new' | 'own' | 'built-in' | 'shared' | 'unclaimed' | 'foreign';
 
-/** An object that the folder wants. */
+/** An object that a step would send, with its live counterpart and its owner. */
 export interface Item extends Manifest {
   source: Source;
   ref: ObjectRef;
@@ -38,13 +38,14 @@ export interface Item extends Manifest {
 /** What the user has agreed to. */
 export interface Choices {
   prune: boolean;
-  /** Names, as `formatName` writes them, that the folder may take as its own. */
+  /** The objects and releases that the folder may take over, in the format of `formatObjectName`. */
   claims: readonly string[];
 }
 
 /**
- * How a cluster came to be without an inventory. `started`: this run started it, so all in it is the distribution's.
- * `applied`: the folder has been applied to it before. `met`: it has not.
+ * Why a cluster has no inventory. `started`: this run started it, so the distribution created everything in it.
+ * `applied`: the folder has been applied to it before. `never-applied`: it is an existing cluster that is new to the
+ * folder.
  */
 export type History = 'started' | 'applied' | 'met';
 
@@ -52,7 +53,7 @@ export interface SurveySetting {
   api: ClusterApi;
   cluster: Cluster;
   minor: number;
-  /** Where objects without a namespace go. */
+  /** The namespace for objects that do not specify one. */
   namespace: string;
   store: InventoryStore;
   history: History;
@@ -61,7 +62,7 @@ export interface SurveySetting {
   redirect(argument: string): string;
 }
 
-/** What the folder wants, what the cluster holds, and whose each thing is. */
+/** The objects that the folder wants, their state in the cluster, and who owns each. */
 export interface Survey extends Pick<SurveySetting, 'api' | 'cluster' | 'minor' | 'choices'> {
   /** The folder did not build this cluster. */
   isExisting: boolean;
@@ -69,23 +70,22 @@ export interface Survey extends Pick<SurveySetting, 'api' | 'cluster' | 'minor' 
   sources: Source[];
   items: Item[];
   held: Held;
-
   find: Lookup;
 }
 
-/** Whether a release is an ingress whose place another one takes, which may be the distribution's own. */
+/** Whether a release is an ingress controller that the spec replaces with another, possibly the bundled one. */
 export function isReplacedIngress({ name }: ReleaseRef, { ingress }: Cluster): boolean {
   const isIngress = ADDONS.some(({ slot, installer }) => slot === 'ingress' && installer?.chart?.name === name);
   return isIngress && ingress !== null && (ingress.bundled || getAddon(ingress.name).installer?.chart?.name !== name);
 }
 
-export function getReleaseOwnership({ held }: Pick<Survey, 'held'>, { chart }: Source): Ownership {
+export function getReleaseOwnership(confirmed: Held, { chart }: Source): Ownership {
   if (chart?.live === undefined) return 'new';
-  const entry = held.releases.find(({ live }) => isSameRelease(live, chart))?.entry;
+  const entry = confirmed.releases.find(({ live }) => isSameRelease(live, chart))?.entry;
   return entry === undefined ? 'foreign' : (entry.state ?? 'own');
 }
 
-/** What Kubernetes itself puts into every namespace. */
+/** Whether Kubernetes itself creates this object in every namespace. */
 export function isNamespaceFixture(object: Resource): boolean {
   const { group, kind, name } = toRef(object);
   const account = object.metadata.annotations?.['kubernetes.io/service-account.name'];
@@ -95,39 +95,46 @@ export function isNamespaceFixture(object: Resource): boolean {
   );
 }
 
-class Judge {
+class OwnershipClassifier {
   private readonly isExisting: boolean;
   private hasOwnCni = false;
 
   constructor(
-    private readonly setting: SurveySetting,
-    private readonly held: Held,
+    private readonly options: SurveySetting,
+    private readonly confirmed: Held,
     private readonly find: Lookup,
-    /** Undefined where the inventory has been kept, and so has the last word. */
+    /** Undefined if the cluster has an inventory, which then decides alone. */
     private readonly history: History | undefined,
   ) {
-    this.isExisting = DISTROS[setting.cluster.distro].provider === 'existing';
+    this.isExisting = DISTROS[options.cluster.distro].provider === 'existing';
   }
 
   private isClaimed(name: string): boolean {
-    return this.setting.choices.claims.includes(name);
+    return this.options.choices.claims.includes(name);
   }
 
-  holdRelease({ step, chart }: Source): void {
+  classifyRelease({ step, chart }: Source): void {
     if (chart?.live === undefined) return;
-    const entry = this.held.releases.find(({ live }) => isSameRelease(live, chart))?.entry;
+    const entry = this.confirmed.releases.find(({ live }) => isSameRelease(live, chart))?.entry;
     const isClaimed = this.isClaimed(formatName(nameRelease(chart)));
     if (entry === undefined && !isClaimed && this.history !== 'applied') return;
     const state = isClaimed ? undefined : entry === undefined ? 'unclaimed' : entry.state;
-    holdRelease(this.held, chart.live, { source: step.id, digest: chart.isCurrent ? chart.digest : undefined, state });
+    holdRelease(this.confirmed, chart.live, {
+      source: step.id,
+      digest: chart.isCurrent ? chart.digest : undefined,
+      state,
+    });
     this.hasOwnCni ||= step.phase === 'network' && state === undefined;
   }
 
-  /** What a cluster's distribution made is the folder's to change, but removing it would break the cluster. */
+  /** The folder may change an object that the distribution created, but removing it would break the cluster. */
   private isBuiltIn({ namespace = '' }: ObjectRef, live: Resource, isClaimed: boolean): boolean {
-    const { cluster } = this.setting;
-    const around = this.find(refOfNamespace(namespace));
-    if (isNamespaceFixture(live) && (!this.isExisting || (around && this.held.objects.has(getUid(around)))))
+    const { cluster } = this.options;
+    const liveNamespace = this.find(refOfNamespace(namespace));
+    if (
+      isNamespaceFixture(live) &&
+      (!this.isExisting || (liveNamespace && this.confirmed.objects.has(getUid(liveNamespace))))
+    )
       return true;
     const isSystem = (): boolean => systemNamespaces(cluster, DISTROS[cluster.distro]).includes(namespace);
     return (
@@ -135,67 +142,68 @@ class Judge {
     );
   }
 
-  judge(item: Omit<Item, 'ownership'>): Ownership {
+  classifyObject(item: Omit<Item, 'ownership'>): Ownership {
     const { source, ref, live, object } = item;
     if (live === undefined) return 'new';
     const { chart, step } = source;
     if (chart !== undefined && !item.isChartDefinition) {
-      const release = getReleaseOwnership({ held: this.held }, source);
-      // What is left of a release whose record is gone is still somebody's.
+      const release = getReleaseOwnership(this.confirmed, source);
+      // An object that is left over from a release whose Helm record is gone still belongs to someone else.
       return release !== 'new' && (belongsTo(live, chart) || (isHook(object) && isHook(live))) ? release : 'foreign';
     }
-    const hold = (state?: 'built-in' | 'unclaimed'): Ownership => {
-      holdObject(this.held, live, step.id, state);
+    const record = (state?: 'built-in' | 'unclaimed'): Ownership => {
+      holdObject(this.confirmed, live, step.id, state);
       return state ?? 'own';
     };
-    const entry = this.held.objects.get(getUid(live))?.entry;
-    if (entry !== undefined && entry.state !== 'unclaimed') return hold(entry.state);
-    if (item.isChartDefinition && this.isClaimed(formatName(ref))) return hold();
+    const entry = this.confirmed.objects.get(getUid(live))?.entry;
+    if (entry !== undefined && entry.state !== 'unclaimed') return record(entry.state);
+    if (item.isChartDefinition && this.isClaimed(formatName(ref))) return record();
     if (isNamespace(ref) || item.isChartDefinition) {
-      this.held.objects.delete(getUid(live));
+      this.confirmed.objects.delete(getUid(live));
       return 'shared';
     }
-    // rke applies the generated manifests itself, before the steps that would put them on record.
-    if (!this.isExisting && step.phase !== 'apps' && wasAppliedFrom(live, object)) return hold();
-    // A CNI's operator creates definitions too, which a later version of its chart then brings along.
-    if (step.phase === 'network' && isDefinition(ref) && this.hasOwnCni) return hold('built-in');
+    // rke applies the generated manifests itself, before the steps that would add them to the inventory.
+    if (!this.isExisting && step.phase !== 'apps' && wasAppliedFrom(live, object)) return record();
+    // A CNI's operator also creates CRDs, which a later version of its chart may include.
+    if (step.phase === 'network' && isDefinition(ref) && this.hasOwnCni) return record('built-in');
     const isClaimed = this.isClaimed(formatName(ref));
-    if (this.isBuiltIn(ref, live, isClaimed)) return hold('built-in');
-    if (isClaimed) return hold();
-    return entry !== undefined || this.history === 'applied' ? hold('unclaimed') : 'foreign';
+    if (this.isBuiltIn(ref, live, isClaimed)) return record('built-in');
+    if (isClaimed) return record();
+    return entry !== undefined || this.history === 'applied' ? record('unclaimed') : 'foreign';
   }
 
   /** Entries that no step wants any more can be claimed too, so that they can be removed. */
-  claimRest(): void {
-    for (const { entry } of [...this.held.objects.values(), ...this.held.releases]) {
+  claimUnwantedEntries(): void {
+    for (const { entry } of [...this.confirmed.objects.values(), ...this.confirmed.releases]) {
       const name = formatName('kind' in entry ? entry : nameRelease(entry));
       if (entry.state === 'unclaimed' && this.isClaimed(name)) entry.state = undefined;
     }
   }
 }
 
-/** Only reads. Throws a `Setback` for anything that cannot be read. */
-export async function surveyCluster(steps: readonly Step[], setting: SurveySetting): Promise<Survey> {
-  const { api, cluster, minor, choices, store } = setting;
+/** Scans the cluster without changing it. Throws a `StepError` if anything cannot be read. */
+export async function surveyCluster(steps: readonly Step[], options: SurveySetting): Promise<Survey> {
+  const { api, cluster, minor, choices, store } = options;
   const [stored] = await Promise.all([store.read(api), api.discover()]);
   const inventory = stored ?? EMPTY;
   const creations = readCreations(api.looking.folder, stored);
   const owned = [...inventory.releases.filter(({ state }) => state === undefined), ...creations.releases];
-  const leaving = choices.prune ? owned.filter((release) => isReplacedIngress(release, cluster)) : [];
+  const releasesToRemove = choices.prune ? owned.filter((release) => isReplacedIngress(release, cluster)) : [];
   const isExisting = DISTROS[cluster.distro].provider === 'existing';
-  // The nodes are upgraded before the charts, and a new chart may refuse the Kubernetes that runs now.
+  // The nodes are upgraded before the charts, and a new chart may reject the Kubernetes version that runs now.
   const chartMinor = isExisting ? minor : Math.max(minor, cluster.release.minor);
-  const sources = await readSources(steps, { ...setting, minor: chartMinor, inventory, leaving });
+  const sources = await readSources(steps, { ...options, minor: chartMinor, inventory, leaving: releasesToRemove });
 
-  const all = sources.flatMap(({ manifests }) => manifests.map(({ object }) => object));
+  const allObjects = sources.flatMap(({ manifests }) => manifests.map(({ object }) => object));
   const wanted = sources.flatMap((source) =>
     source.manifests.map((manifest) => {
-      const ref = resolveRef(api, manifest.object, source.chart?.namespace ?? setting.namespace, all);
+      const ref = resolveRef(api, manifest.object, source.chart?.namespace ?? options.namespace, allObjects);
       return { ...manifest, source, ref };
     }),
   );
   const namespaces = [
-    // Only a fixture needs its namespace read, which a user who is confined to one may not be allowed.
+    // Only a namespace's default objects need the namespace itself, which a user limited to it may not be allowed to
+    // read.
     ...wanted.flatMap(({ object, ref }) => (isNamespaceFixture(object) ? (ref.namespace ?? []) : [])),
     ...inventory.labels.map(({ namespace }) => namespace),
   ];
@@ -204,15 +212,31 @@ export async function surveyCluster(steps: readonly Step[], setting: SurveySetti
     ...inventory.objects,
     ...namespaces.map(refOfNamespace),
   ]);
-  const held = await confirmInventory(api, inventory, find, { objects: wanted, sources });
-  const known = [...wanted.map(({ ref }) => ref), ...inventory.objects].flatMap((ref) => find(ref) ?? []);
-  await holdCreations(api, held, creations, known);
+  const confirmed = await confirmInventory(api, inventory, find, { objects: wanted, sources });
+  const liveObjects = [...wanted.map(({ ref }) => ref), ...inventory.objects].flatMap((ref) => find(ref) ?? []);
+  await holdCreations(api, confirmed, creations, liveObjects);
 
-  const judge = new Judge(setting, held, find, stored === undefined ? setting.history : undefined);
-  for (const source of sources) judge.holdRelease(source);
+  const classifier = new OwnershipClassifier(
+    options,
+    confirmed,
+    find,
+    stored === undefined ? options.history : undefined,
+  );
+  for (const source of sources) classifier.classifyRelease(source);
   const items = wanted
     .map((item) => ({ ...item, live: find(item.ref) }))
-    .map((item): Item => ({ ...item, ownership: judge.judge(item) }));
-  judge.claimRest();
-  return { api, cluster, minor, choices, isExisting, hasInventory: stored !== undefined, sources, items, held, find };
+    .map((item): Item => ({ ...item, ownership: classifier.classifyObject(item) }));
+  classifier.claimUnwantedEntries();
+  return {
+    api,
+    cluster,
+    minor,
+    choices,
+    isExisting,
+    hasInventory: stored !== undefined,
+    sources,
+    items,
+    held: confirmed,
+    find,
+  };
 }

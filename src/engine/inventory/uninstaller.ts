@@ -20,72 +20,75 @@ export interface Uninstallation {
   schedule: ApiSchedule;
   connection: Connection;
   hasInventory: boolean;
-  /** What stays, and why. */
+  /** Findings about what is not removed, with the reasons. */
   findings: Finding[];
 }
 
-/** Takes out of an existing cluster what the folder installed, whatever its spec says today. */
+/** Removes from an existing cluster what the folder installed, regardless of its current spec. */
 export class Uninstaller {
   private claims: readonly string[] = [];
 
   constructor(
     private readonly cluster: Cluster,
     private readonly existing: ExistingCluster,
-    /** They tell the folder's objects where the inventory is missing, or a run was cut off. */
+    /** The steps identify the folder's objects if the inventory is missing or a run was interrupted. */
     private readonly steps: readonly Step[],
   ) {}
 
-  /** Only reads. Throws a `Setback` for anything that cannot be read. */
-  async look(looking: ClusterContext, ask?: Questions['claim']): Promise<Uninstallation> {
+  /** Plans the removal without changing the cluster. Throws a `StepError` if anything cannot be read. */
+  async look(context: ClusterContext, askToClaim?: Questions['claim']): Promise<Uninstallation> {
     const { cluster, existing } = this;
     const redirect = (argument: string): string => argument;
-    const connection = await connect(looking, cluster, existing, redirect);
-    const survey = await surveyCluster(this.steps, {
+    const connection = await connect(context, cluster, existing, redirect);
+    const scan = await surveyCluster(this.steps, {
       ...connection,
       namespace:
-        readExistingIdentity(looking.folder)?.namespace ?? looking.journal.claim?.namespace ?? existing.namespace,
+        readExistingIdentity(context.folder)?.namespace ?? context.journal.claim?.namespace ?? existing.namespace,
       cluster,
       redirect,
-      history: findHistory(looking, { existing, isRunning: true }),
+      history: findHistory(context, { existing, isRunning: true }),
       choices: { prune: false, claims: this.claims },
     });
-    const unclaimed = listUnclaimed(survey);
-    if (unclaimed.length > 0 && (await ask?.(unclaimed.map(formatName)))) {
+    const unclaimed = listUnclaimed(scan);
+    if (unclaimed.length > 0 && (await askToClaim?.(unclaimed.map(formatName)))) {
       this.claims = unclaimed.map(formatName);
-      return this.look(looking);
+      return this.look(context);
     }
-    const plan = await planRemoval(connection.api, survey.held);
-    const doubtful = unclaimed.map((what) => ({
-      what,
-      reason: 'the cluster does not show that this folder created it',
-    }));
-    const schedule = await scheduleRemoval(survey, plan);
+    const plan = await planRemoval(connection.api, scan.held);
+    const keptUnclaimed = unclaimed.map(
+      (objectName): Kept => ({
+        what: objectName,
+        reason: 'the cluster does not show that this folder created it',
+      }),
+    );
+    const schedule = await scheduleRemoval(scan, plan);
     return {
       plan,
       schedule,
       connection,
-      hasInventory: survey.hasInventory,
-      findings: nameKept([...doubtful, ...plan.kept]),
+      hasInventory: scan.hasInventory,
+      findings: nameKept([...keptUnclaimed, ...plan.kept]),
     };
   }
 
-  /** Looks once more, since the user may have taken long to agree, and removes nothing that `agreed` did not name. */
+  /** Plans again, since the user may have taken long to confirm, and removes nothing that is not in `agreed`. */
   async uninstall(
-    run: RunContext,
+    context: RunContext,
     agreed: RemovalPlan,
     runSteps: RunSteps,
   ): Promise<{ findings: Finding[]; steps: Step[] }> {
-    const { plan, schedule, connection, findings } = await this.look(run);
-    const named = new Set(listRemoved(agreed));
-    if (!listRemoved(plan).every((one) => named.has(one))) {
-      const message = 'The cluster has changed since the plan was shown, and more would be removed than it named.';
-      return { findings: [{ id: 'cannot-destroy', severity: 'error', message, fix: 'Run it again.' }], steps: [] };
+    const { plan, schedule, connection, findings } = await this.look(context);
+    const agreedKeys = new Set(listRemoved(agreed));
+    if (!listRemoved(plan).every((key) => agreedKeys.has(key))) {
+      const message =
+        'The cluster has changed since the plan was shown, and more would be removed than the plan listed.';
+      return { findings: [{ id: 'cannot-destroy', severity: 'error', message, fix: 'Run destroy again.' }], steps: [] };
     }
     const kept: Kept[] = [];
     if (await runSchedule(schedule, runSteps, kept)) {
       await connection.store.remove(connection.api);
-      saveExistingIdentity(run.folder, undefined);
-      writeFolder(run.folder, [{ path: JOURNAL_FILE, text: null }]);
+      saveExistingIdentity(context.folder, undefined);
+      writeFolder(context.folder, [{ path: JOURNAL_FILE, text: null }]);
     }
     return { findings: [...findings, ...nameKept(kept)], steps: listSteps(schedule) };
   }
