@@ -4,16 +4,16 @@ import type { Finding } from '../../model/finding.ts';
 import type { Edit } from '../../plan/edits/edited-file.ts';
 import { listStatements } from '../../plan/edits/text-edits.ts';
 
-type Fault = { message: string; line: number } | undefined;
+type SyntaxProblem = { message: string; line: number } | undefined;
 
-// None of these messages quotes the parser's, which may quote the line and a credential in it.
-function checkScript(text: string): Fault {
+// These messages never quote the parser's error, which may quote a line that contains a credential.
+function checkScript(text: string): SyntaxProblem {
   const { status, stderr } = spawnSync('/bin/sh', ['-n'], { input: text, encoding: 'utf8', env: { LC_ALL: 'C' } });
   if (status === 0 || status === null) return undefined;
   return { message: 'sh cannot parse this script.', line: Number(/(\d+):/.exec(stderr)?.[1] ?? 1) };
 }
 
-function checkJson(text: string): Fault {
+function checkJson(text: string): SyntaxProblem {
   try {
     JSON.parse(text);
     return undefined;
@@ -23,20 +23,22 @@ function checkJson(text: string): Fault {
   }
 }
 
-function checkAssignments(text: string): Fault {
-  const other = listStatements(text).find((statement) => !/^;|^[^=\s]+\s*=/.test(statement.text));
-  return other && { message: 'This line does not have the form name=value.', line: other.line };
+function checkAssignments(text: string): SyntaxProblem {
+  const invalid = listStatements(text).find((statement) => !/^;|^[^=\s]+\s*=/.test(statement.text));
+  return invalid && { message: 'This line does not have the form name=value.', line: invalid.line };
 }
 
-const CHECKS: [RegExp, (text: string) => Fault][] = [
+const CHECKS: [RegExp, (text: string) => SyntaxProblem][] = [
   [/\.sh$/, checkScript],
   [/\.(conflist|json)$/, checkJson],
   [/\/sysctl-[^/]*\.conf$|\.env$/, checkAssignments],
 ];
 
-/** Checks an edited file that is not YAML. A node would run a script up to its fault, and stop halfway. */
+/**
+ * Checks the syntax of an edited file that is not YAML. A node would run a script up to the error, and stop halfway.
+ */
 export function checkSyntax({ path, file, shipped }: Edit): Finding[] {
-  const fault = CHECKS.find(([name]) => name.test(path))?.[1](shipped);
-  const fix = 'Correct it, or delete the file to have it generated again.';
-  return fault === undefined ? [] : [{ id: 'invalid-syntax', severity: 'error', fix, file, ...fault }];
+  const problem = CHECKS.find(([name]) => name.test(path))?.[1](shipped);
+  const fix = 'Correct the syntax, or delete the file to have it generated again.';
+  return problem === undefined ? [] : [{ id: 'invalid-syntax', severity: 'error', fix, file, ...problem }];
 }

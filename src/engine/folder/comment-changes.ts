@@ -16,7 +16,7 @@ function listReplacements(base: string[], changed: string[]): (Replacement & { c
   }));
 }
 
-/** Says for each line whether it only explains. In Markdown, that is everything but commands and tables. */
+/** Returns for each line whether it is a comment. In Markdown, everything except code and tables counts as one. */
 function markComments(path: string, lines: readonly string[]): boolean[] {
   let isCode = !path.endsWith('.md');
   return lines.map((line) => {
@@ -25,7 +25,7 @@ function markComments(path: string, lines: readonly string[]): boolean[] {
   });
 }
 
-/** Gives the start and end of each run of comment lines in a part of a file. */
+/** Returns the start and end of each run of comment lines in a part of a file. */
 function findRuns(isComment: readonly boolean[], start: number, end: number): [number, number][] {
   const runs: [number, number][] = [];
   for (let index = start; index < end; index++) {
@@ -37,7 +37,9 @@ function findRuns(isComment: readonly boolean[], start: number, end: number): [n
   return runs;
 }
 
-/** A comment that comes or goes with the lines that it explains is not listed: it is merged with them. */
+/**
+ * Lists the changed comments. One that is added or removed together with its lines is left to the merge of those lines.
+ */
 function listCommentChanges(path: string, base: string[], generated: string[]): Replacement[] {
   const [inBase, inGenerated] = [markComments(path, base), markComments(path, generated)];
   return listReplacements(base, generated).flatMap(({ start, end, lines, changedStart }) => {
@@ -62,7 +64,7 @@ function replaceLines(base: readonly string[], replacements: readonly Replacemen
 }
 
 /**
- * Brings the generated comments into the base and into the user's file before they are merged, so that a reworded
+ * Applies the generated comment changes to the base and to the user's file before they are merged, so that a reworded
  * comment never conflicts with an edit. A comment that the user has changed or removed stays as the user left it.
  */
 export function updateComments(

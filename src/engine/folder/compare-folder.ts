@@ -19,32 +19,32 @@ import { listSecretChanges } from './move-secrets.ts';
 import { DRAFT_SUFFIX, type FileChange, mayHaveCrlf, writeFolder } from './write-folder.ts';
 
 export const BASE_DIR = '.kubeusher/base';
-/** The user's own gain the missing lines. */
+/** These files are not merged: the generated lines that the user's copy lacks are appended to it. */
 const GIT_FILES = ['.gitignore', '.gitattributes'];
 
 export type { FileChange };
 
 export interface Comparison {
-  /** In the order to make them: the inputs first and the copies for merging last, so that the next run ends a killed one. */
+  /** In write order: the inputs first and the merge bases last, so that the next run can complete a killed one. */
   changes: FileChange[];
   findings: Finding[];
   /** The text of each file that was read, by its path in the folder; `null` for one that is missing. */
   onDisk: ReadonlyMap<string, string | null>;
 }
 
-/** It does not follow links, as the `recursive` of some Node releases does. */
-function entriesBelow(folder: string): Dirent[] {
+/** Does not follow symbolic links, unlike the `recursive` option in some Node releases. */
+function listEntriesRecursively(folder: string): Dirent[] {
   try {
     return readdirSync(folder, { withFileTypes: true }).flatMap((entry) =>
-      entry.isDirectory() ? entriesBelow(join(folder, entry.name)) : entry,
+      entry.isDirectory() ? listEntriesRecursively(join(folder, entry.name)) : entry,
     );
   } catch {
     return [];
   }
 }
 
-function filesBelow(folder: string): string[] {
-  return entriesBelow(folder)
+function listFilesRecursively(folder: string): string[] {
+  return listEntriesRecursively(folder)
     .filter((entry) => entry.isFile())
     .map((entry) => relative(folder, join(entry.parentPath, entry.name)));
 }
@@ -61,18 +61,23 @@ function differsOnDisk(file: string, text: string): boolean {
   return existsSync(file) && !readWhole(file).equals(Buffer.from(text));
 }
 
-function withMissingLines(yours: string, generated: string): string {
+function appendMissingLines(yours: string, generated: string): string {
   const present = new Set(yours.split('\n').map((line) => line.trim()));
   const missing = generated.split('\n').filter((line) => line !== '' && !line.startsWith('#') && !present.has(line));
   return missing.length === 0 ? yours : `${yours.replace(/([^\n])$/, '$1\n')}${missing.join('\n')}\n`;
 }
 
-function clashFinding(file: string, whole: string, { line, yours, generated }: Clash, isForeign: boolean): Finding {
+function reportConflict(
+  file: string,
+  fileText: string,
+  { line, yours, generated }: Clash,
+  isForeign: boolean,
+): Finding {
   // Only the lines around a value may show that it is a secret, so the whole file is masked.
-  const masked = withoutSecrets(whole)
+  const masked = withoutSecrets(fileText)
     .split('\n')
     .slice(line - 1, line - 1 + yours.length);
-  const side = (label: string, lines: string[]): string[] =>
+  const formatSide = (label: string, lines: string[]): string[] =>
     (lines.length === 0 ? ['(nothing)'] : lines)
       .slice(0, 12)
       .map((text, index) => `${(index === 0 ? label : '').padEnd(11)}${text}`);
@@ -81,57 +86,59 @@ function clashFinding(file: string, whole: string, { line, yours, generated }: C
     severity: 'error',
     message: isForeign
       ? 'This file differs from the generated one, and kubeusher has no record of writing it.'
-      : 'You edited lines that the new answers change too.',
-    fix: 'To keep yours, generate with --force. To take the generated ones, undo the edit or move the file away.',
+      : 'You edited lines that kubeusher now generates differently.',
+    fix: 'To keep your lines, run generate with --force. To use the generated lines, undo the edit or move the file away.',
     file,
     line,
-    evidence: [...side('yours:', masked), ...side('generated:', generated)].join('\n'),
+    evidence: [...formatSide('yours:', masked), ...formatSide('generated:', generated)].join('\n'),
   };
 }
 
-function saysTheSame(one: string, other: string): boolean {
+function hasSameSettings(first: string, second: string): boolean {
   try {
-    return isDeepStrictEqual(parseSpec(one, SPEC_FILE, ADDONS).spec, parseSpec(other, SPEC_FILE, ADDONS).spec);
+    return isDeepStrictEqual(parseSpec(first, SPEC_FILE, ADDONS).spec, parseSpec(second, SPEC_FILE, ADDONS).spec);
   } catch {
     return false;
   }
 }
 
-function foreignSpec(file: string): Finding {
+function reportForeignSpec(file: string): Finding {
   return {
     id: 'edit-conflict',
     severity: 'error',
-    message: 'This folder has a spec of its own, with other answers.',
-    fix: `Start from it with -f, or choose another name or folder. --force replaces it, and keeps it as ${SPEC_FILE}.yours.`,
+    message: 'This folder already has a spec with different settings.',
+    fix: `Use that spec with -f, or choose another name or folder. --force replaces it, and keeps it as ${SPEC_FILE}.yours.`,
     file,
   };
 }
 
-function warning(id: string, file: string, message: string, fix: string): Finding {
+function makeWarning(id: string, file: string, message: string, fix: string): Finding {
   return { id, severity: 'warning', message, fix, file };
 }
 
-function turnOf({ path }: FileChange): number {
+function getWriteOrder({ path }: FileChange): number {
   const inputs = [`${SPEC_FILE}.yours`, SPEC_FILE, LOCK_FILE, 'facts'];
-  const turn = inputs.indexOf(path.split('/')[0] ?? '');
-  return turn < 0 ? inputs.length : turn;
+  const index = inputs.indexOf(path.split('/')[0] ?? '');
+  return index < 0 ? inputs.length : index;
 }
 
-/** The copies are replaced unasked, so a link among them would have another file overwritten. */
-function refuseLinks(folder: string): void {
+/** The merge bases are replaced without asking, so a symbolic link among them would get another file overwritten. */
+function rejectSymlinks(folder: string): void {
   const base = join(folder, BASE_DIR);
   const isLink = (path: string): boolean => lstatSync(path, { throwIfNoEntry: false })?.isSymbolicLink() === true;
-  const inner = entriesBelow(base).find((entry) => entry.isSymbolicLink());
+  const inner = listEntriesRecursively(base).find((entry) => entry.isSymbolicLink());
   const file = [dirname(base), base].find(isLink) ?? (inner && join(inner.parentPath, inner.name));
   if (file === undefined) return;
-  const message = 'This is a symbolic link, and kubeusher keeps its own copies here.';
-  throw new InputError('unwritable-file', message, 'Put a copy in its place, or remove it.', { file });
+  const message = 'This is a symbolic link, but kubeusher keeps its copies of the generated files here.';
+  throw new InputError('unwritable-file', message, 'Replace the link with a copy of its target, or remove it.', {
+    file,
+  });
 }
 
-/** What it takes to bring the folder up to date, with the user's edits kept. It only reads. */
+/** Computes the changes that bring the folder up to date while keeping the user's edits. Writes nothing. */
 function compareFolder(folder: string, plan: Plan, specFile: string | undefined): Comparison & { edits: Edit[] } {
   const { files, spec } = plan;
-  refuseLinks(folder);
+  rejectSymlinks(folder);
   const onDisk = new Map<string, string | null>();
   const read = (path: string): string | null => {
     const text = readTextFile(join(folder, path));
@@ -143,27 +150,27 @@ function compareFolder(folder: string, plan: Plan, specFile: string | undefined)
   for (const { path, text } of files) {
     const file = join(folder, path);
     if (path === 'README.md' && read(join(BASE_DIR, path)) === null && differsOnDisk(file, text)) {
-      const message = 'This README is not from kubeusher, so it stays.';
-      findings.push(warning('readme-kept', file, message, 'For the steps, run apply with --dry-run.'));
+      const message = 'kubeusher did not write this README, so it is not replaced.';
+      findings.push(makeWarning('readme-kept', file, message, 'To see the steps, run apply with --dry-run.'));
       continue;
     }
     const yours = read(path);
-    // These were read to make the plan, so the plan's text has the user's edits already.
+    // These files were read to make the plan, so the planned text already includes the user's edits.
     const isInput =
       path === LOCK_FILE || path.startsWith('facts/') || (path === SPEC_FILE && isSameFile(file, specFile));
     const isGitFile = GIT_FILES.includes(path);
-    let merged: Merged = { text: isGitFile && yours !== null ? withMissingLines(yours, text) : text, clashes: [] };
+    let merged: Merged = { text: isGitFile && yours !== null ? appendMissingLines(yours, text) : text, clashes: [] };
     if (!isInput && !isGitFile) {
       const base = read(join(BASE_DIR, path));
       if (yours !== null && yours !== text)
         merged = base === null ? clashOf(yours, text) : mergeThreeWays(path, base, yours, text, spec.skip);
-      // The spec on disk must be the one that the files follow from, whatever its comments.
-      if (path === SPEC_FILE && yours !== null && !saysTheSame(merged.text, text)) {
-        findings.push(foreignSpec(file));
+      // Apart from comments, the spec on disk must be the one that the files were generated from.
+      if (path === SPEC_FILE && yours !== null && !hasSameSettings(merged.text, text)) {
+        findings.push(reportForeignSpec(file));
         changes.push({ path: `${path}.yours`, text: yours });
         merged = { text, clashes: [] };
       }
-      findings.push(...merged.clashes.map((clash) => clashFinding(file, yours ?? '', clash, base === null)));
+      findings.push(...merged.clashes.map((conflict) => reportConflict(file, yours ?? '', conflict, base === null)));
       if (base !== text) baseChanges.push({ path: join(BASE_DIR, path), text });
       if (merged.text !== text && path !== SPEC_FILE && path !== 'README.md') {
         const edit = { path, file, planned: text, shipped: merged.text };
@@ -174,13 +181,13 @@ function compareFolder(folder: string, plan: Plan, specFile: string | undefined)
         merged = { ...merged, text: secrets.text };
       }
     }
-    // Reading hides CRLF and a byte order mark, with which a script does not run.
+    // `readTextFile` hides CRLF and a byte order mark, but either one keeps a script from running.
     if (merged.text !== yours || (!mayHaveCrlf(path) && differsOnDisk(file, merged.text)))
       changes.push({ path, text: merged.text });
   }
 
   const planned = new Set(files.map(({ path }) => path));
-  const obsolete = filesBelow(join(folder, BASE_DIR)).filter(
+  const obsolete = listFilesRecursively(join(folder, BASE_DIR)).filter(
     (path) => !planned.has(path) && !path.endsWith(DRAFT_SUFFIX),
   );
   for (const path of obsolete) {
@@ -188,10 +195,10 @@ function compareFolder(folder: string, plan: Plan, specFile: string | undefined)
     if (yours === read(join(BASE_DIR, path))) changes.push({ path, text: null });
     else if (yours !== null) {
       findings.push(
-        warning(
+        makeWarning(
           'file-unused',
           join(folder, path),
-          'It is no longer generated or applied. It stays, since you edited it.',
+          'This file is no longer generated or applied. It is kept because you edited it.',
           'Delete it when you no longer need it.',
         ),
       );
@@ -200,47 +207,48 @@ function compareFolder(folder: string, plan: Plan, specFile: string | undefined)
   }
 
   const isListed = (path: string): boolean =>
-    (spec.manifests ?? []).some((own) => !relative(own, path).startsWith('..'));
-  for (const path of filesBelow(join(folder, 'manifests')).map((name) => `manifests/${name}`)) {
+    (spec.manifests ?? []).some((listedPath) => !relative(listedPath, path).startsWith('..'));
+  for (const path of listFilesRecursively(join(folder, 'manifests')).map((name) => `manifests/${name}`)) {
     if (planned.has(path) || obsolete.includes(path) || isListed(path) || !/\.(ya?ml|json)$/.test(path)) continue;
     findings.push(
-      warning(
+      makeWarning(
         'file-unused',
         join(folder, path),
-        'It is not generated, so it is not applied.',
+        'This file is neither generated nor listed in the spec, so it is not applied.',
         `List it under manifests in ${SPEC_FILE}.`,
       ),
     );
   }
-  const inTurn = changes.toSorted((a, b) => turnOf(a) - turnOf(b));
-  return { changes: [...inTurn, ...editorSchemaChanges(folder), ...baseChanges], findings, onDisk, edits };
+  const ordered = changes.toSorted((a, b) => getWriteOrder(a) - getWriteOrder(b));
+  return { changes: [...ordered, ...editorSchemaChanges(folder), ...baseChanges], findings, onDisk, edits };
 }
 
-/** Whether the folder has another spec than when `source` was read from it, or was looked for in vain. */
+/** Whether the folder's spec has changed since `source` was read from it, or has appeared since none was found. */
 export function hasSpecChanged(folder: string, source: SpecSource | undefined): boolean {
   const file = join(folder, SPEC_FILE);
   return source === undefined ? existsSync(file) : isSameFile(file, source.file) && readTextFile(file) !== source.text;
 }
 
-function changedMeanwhile(file: string): Finding {
+function reportConcurrentChange(file: string): Finding {
   const message = 'This file has changed since this run read it.';
   return { id: 'folder-changed', severity: 'error', message, fix: 'Run the command again.', file };
 }
 
-/** Writes what was planned some time ago, unless a file that the plan rests on has changed. Hold the folder's lock. */
+/**
+ * Writes changes that were computed earlier, unless a file that they depend on has changed since. The caller must hold
+ * the folder's lock.
+ */
 export function writeIfUnchanged(folder: string, { changes, onDisk }: Omit<Comparison, 'findings'>): Finding[] {
   const changed = [...onDisk].find(([path, text]) => readTextFile(join(folder, path)) !== text);
-  if (changed !== undefined) return [changedMeanwhile(join(folder, changed[0]))];
+  if (changed !== undefined) return [reportConcurrentChange(join(folder, changed[0]))];
   writeFolder(folder, changes);
   return [];
 }
 
-/** An error keeps the folder from being written, so the user then needs the lines of the file that is on disk. */
-function withLinesOnDisk(
-  findings: readonly Finding[],
-  edits: readonly Edit[],
-  onDisk: Comparison['onDisk'],
-): Finding[] {
+/**
+ * Maps line numbers in the merged text to the file on disk, since an error keeps the merged text from being written.
+ */
+function mapLinesToDisk(findings: readonly Finding[], edits: readonly Edit[], onDisk: Comparison['onDisk']): Finding[] {
   const byFile = new Map(edits.map((edit) => [edit.file, edit]));
   return findings.map((finding) => {
     const edit = byFile.get(finding.file ?? '');
@@ -249,7 +257,9 @@ function withLinesOnDisk(
   });
 }
 
-/** What writing the plan would do to its folder, with all findings for the files as they will be shipped. It only reads. */
+/**
+ * Computes what writing the plan would change in the folder, with the findings for the merged files. Writes nothing.
+ */
 export function reviewFolder(
   folder: string,
   plan: Plan,
@@ -258,17 +268,19 @@ export function reviewFolder(
 ): Comparison {
   const { edits, findings, changes, onDisk } = compareFolder(folder, plan, source?.file);
   // The wizard and apply read the spec long before this, and the plan's copy would replace a newer one.
-  const stale = source !== undefined && hasSpecChanged(folder, source) ? [changedMeanwhile(source.file)] : [];
-  // Where the merge has kept the user's side, a new remedy is missing although nobody removed it.
-  const repeatsClash = ({ id, file }: Finding): boolean =>
-    id === 'config-conflict' && findings.some((clash) => clash.id === 'edit-conflict' && clash.file === file);
-  const shipped = [
-    ...reviewEdits(plan, edits).filter((finding) => !repeatsClash(finding)),
+  const stale = source !== undefined && hasSpecChanged(folder, source) ? [reportConcurrentChange(source.file)] : [];
+  // If a merge conflict has kept the user's side, a new remedy is missing although the user did not remove it.
+  const repeatsConflict = ({ id, file }: Finding): boolean =>
+    id === 'config-conflict' && findings.some((conflict) => conflict.id === 'edit-conflict' && conflict.file === file);
+  const editFindings = [
+    ...reviewEdits(plan, edits).filter((finding) => !repeatsConflict(finding)),
     ...edits.flatMap(checkSyntax),
     ...(isApplying ? edits.flatMap((edit) => findUnfilledReferences(folder, plan, edit)) : []),
   ];
-  const placed = hasErrors([...shipped, ...findings]) ? withLinesOnDisk(shipped, edits, onDisk) : shipped;
+  const located = hasErrors([...editFindings, ...findings])
+    ? mapLinesToDisk(editFindings, edits, onDisk)
+    : editFindings;
   // Two files may hold the same secret.
   const distinct = [...new Map(changes.map((change) => [change.path, change])).values()];
-  return { changes: distinct, onDisk, findings: [...stale, ...placed, ...findings] };
+  return { changes: distinct, onDisk, findings: [...stale, ...located, ...findings] };
 }

@@ -6,9 +6,9 @@ import { readTextFile } from '../../spec/text-file.ts';
 import { BASE_DIR } from './compare-folder.ts';
 
 /**
- * The Pod Security level of a folder that `generate` or `import` has written to, for when neither its spec nor its
- * lock has one. The generated README states it for every distribution. Without that, the folder was imported
- * when a spec with no level meant `privileged`.
+ * Reads the Pod Security level of a folder that `generate` or `import` has written to, for when neither its spec nor
+ * its lock has one. The generated README states the level for every distribution. A folder without that README was
+ * imported when a spec with no level meant `privileged`.
  */
 export function readEarlierLevel(folder: string): Level | undefined {
   const readme = readTextFile(join(folder, BASE_DIR, 'README.md')) ?? '';

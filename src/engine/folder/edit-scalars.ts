@@ -3,12 +3,12 @@ import { documentsOf, yamlText } from '../../manifests/draft/documents.ts';
 import { mergeThreeWays } from './merge.ts';
 
 /**
- * Gives a scalar a new text. Where nobody chose the old one's style, the new one is quoted as the YAML writer would
- * have quoted it, so that the file has the same bytes as one that was generated with this text.
+ * Sets a scalar's text. If the old text had the default quoting style, the YAML writer chooses the new style, so that
+ * the file has the same bytes as one that was generated with this text.
  */
 export function setScalarText(scalar: Scalar, text: string): void {
-  const usual = parseDocument(stringify(scalar.value, { lineWidth: 0 })).contents;
-  if (isScalar(usual) && usual.type === scalar.type) scalar.type = undefined;
+  const defaultScalar = parseDocument(stringify(scalar.value, { lineWidth: 0 })).contents;
+  if (isScalar(defaultScalar) && defaultScalar.type === scalar.type) scalar.type = undefined;
   scalar.value = text;
 }
 

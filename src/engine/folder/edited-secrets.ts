@@ -18,9 +18,12 @@ export interface SecretsReview {
   findings: Finding[];
 }
 
-const lineAt = (text: string, offset: number): number => text.slice(0, offset).split('\n').length;
+const findLineAt = (text: string, offset: number): number => text.slice(0, offset).split('\n').length;
 
-/** Whether apply hands the file over itself, and so can fill references in. kind, rke and kustomize open some by name. */
+/**
+ * Whether apply sends the file's content itself, and so can fill in references. kind, rke and kustomize open some files
+ * themselves.
+ */
 function canBeFilled({ steps, cluster }: Plan, path: string): boolean {
   if (cluster.distro === 'rke' && path.startsWith('manifests/')) return false;
   return steps
@@ -32,11 +35,13 @@ function canBeFilled({ steps, cluster }: Plan, path: string): boolean {
     });
 }
 
-/** Finds the secrets on the lines that the user wrote. With `onlyComments`, a parser has seen to the rest. */
+/**
+ * Finds the secrets on the lines that the user wrote. With `onlyComments`, the YAML parser has covered the other lines.
+ */
 function findInText(text: string, planned: string, onlyComments: boolean): Range[] {
   const [lines, generated] = [text.split('\n'), new Set(planned.split('\n'))];
-  const isWritten = (line: string): boolean => !generated.has(line) && (!onlyComments || /^\s*#/.test(line));
-  return findSecretRanges(text).filter(({ start }) => isWritten(lines[lineAt(text, start) - 1] ?? ''));
+  const isUserLine = (line: string): boolean => !generated.has(line) && (!onlyComments || /^\s*#/.test(line));
+  return findSecretRanges(text).filter(({ start }) => isUserLine(lines[findLineAt(text, start) - 1] ?? ''));
 }
 
 function moveFromText(folder: string, edit: Edit, { text, moved, findings }: SecretsReview): SecretsReview {
@@ -45,17 +50,17 @@ function moveFromText(folder: string, edit: Edit, { text, moved, findings }: Sec
   const replaced = replaceRanges(text, findInText(text, edit.planned, isYaml(edit.path)), (value, start) => {
     const secret = { path: ['This line'], value, file: reserveSecretFile(folder, name, value, inUse) };
     moved.push(secret);
-    findings.push(...reportMovedSecrets([secret], () => ({ file: edit.file, line: lineAt(text, start) })));
+    findings.push(...reportMovedSecrets([secret], () => ({ file: edit.file, line: findLineAt(text, start) })));
     return formatReference(secret);
   });
   return { text: replaced, moved, findings };
 }
 
-function refuse({ path, file }: Edit, line: number): Finding {
+function reportCredential({ path, file }: Edit, line: number): Finding {
   const fix = /^(manifests|kustomize)\//.test(path)
     ? `Move it to a Secret in a file under ${LOCAL_DIR}/, which git ignores, and list that file under manifests in the spec.`
     : 'Remove it from this file.';
-  const message = 'This line holds a credential, and this folder is meant to be shared.';
+  const message = 'This line contains a credential, but this folder is meant to be shared.';
   return {
     id: 'invalid-config',
     severity: 'error',
@@ -66,25 +71,28 @@ function refuse({ path, file }: Edit, line: number): Finding {
   };
 }
 
-/** Moves the credentials out of an edited file where apply can put them back, and refuses them elsewhere. It writes nothing. */
+/**
+ * Moves the credentials out of an edited file if apply can fill them in again, and otherwise reports them as errors.
+ * Writes nothing.
+ */
 export function reviewSecrets(folder: string, plan: Plan, edit: Edit): SecretsReview {
   const { path, file, planned, shipped } = edit;
   const isParsed = isYaml(path) && readEdit(edit).fault === undefined;
   const inValues = (isParsed ? readDocuments(shipped, file) : []).flatMap(({ value, locate }) =>
     findSecrets(value).map((secret) => ({ ...secret, line: locate(secret.path).line })),
   );
-  // A file that does not parse is left as it is, since no value can be told from the next.
+  // A file that does not parse is left unchanged, since its values cannot be delimited.
   if ((isYaml(path) && !isParsed) || !canBeFilled(plan, path)) {
     const inText = findInText(shipped, planned, isParsed).map(({ start, end }) => ({
       value: shipped.slice(start, end),
-      line: lineAt(shipped, start),
+      line: findLineAt(shipped, start),
     }));
-    const found = [...inValues, ...inText];
-    keepOutOfLogs(...found.map(({ value }) => value));
+    const secrets = [...inValues, ...inText];
+    keepOutOfLogs(...secrets.map(({ value }) => value));
     return {
       text: shipped,
       moved: [],
-      findings: [...new Set(found.map(({ line }) => line))].map((line) => refuse(edit, line)),
+      findings: [...new Set(secrets.map(({ line }) => line))].map((line) => reportCredential(edit, line)),
     };
   }
   const { text, moved } = inValues.length === 0 ? { text: shipped, moved: [] } : moveFileSecrets(folder, path, shipped);
@@ -94,10 +102,10 @@ export function reviewSecrets(folder: string, plan: Plan, edit: Edit): SecretsRe
   return moveFromText(folder, edit, { text, moved, findings });
 }
 
-/** A fresh clone has the references, and not the secrets. Only apply needs them. */
+/** Reports the references that cannot be filled in, as in a fresh clone. Only apply needs the secrets themselves. */
 export function findUnfilledReferences(folder: string, plan: Plan, { path, file, planned, shipped }: Edit): Finding[] {
   return findReferences(shipped).flatMap(({ source, start }): Finding[] => {
-    const line = lineAt(shipped, start);
+    const line = findLineAt(shipped, start);
     if (
       planned.includes(formatReference(source)) ||
       (isYaml(path) && /^\s*#/.test(shipped.split('\n')[line - 1] ?? ''))

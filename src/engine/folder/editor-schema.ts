@@ -17,7 +17,7 @@ export function editorSchemaText(): string {
   return `${JSON.stringify(schema, null, 2)}\n`;
 }
 
-function readOrNothing(file: string): string {
+function readOrEmpty(file: string): string {
   try {
     return readFileSync(file, 'utf8').replaceAll('\r\n', '\n');
   } catch {
@@ -25,8 +25,11 @@ function readOrNothing(file: string): string {
   }
 }
 
-/** The JSON Schema that the spec points editors to, if the folder lacks this release's. It is replaced, never merged. */
+/**
+ * Lists the JSON Schema that the spec points editors to, if the folder's copy is outdated. It is replaced, never
+ * merged.
+ */
 export function editorSchemaChanges(folder: string): { path: string; text: string }[] {
   const text = editorSchemaText();
-  return readOrNothing(join(folder, SCHEMA_FILE)) === text ? [] : [{ path: SCHEMA_FILE, text }];
+  return readOrEmpty(join(folder, SCHEMA_FILE)) === text ? [] : [{ path: SCHEMA_FILE, text }];
 }

@@ -1,8 +1,11 @@
 import type { Facts } from '../../model/facts.ts';
 import { isMap } from '../../model/spec.ts';
 
-/** These change by the minute, with the user who looks, or with the cluster itself; the lock holds what was decided from them. */
-const FLEETING =
+/**
+ * These facts change by the minute, depend on the user who reads them, or are changed by the cluster itself. The lock
+ * stores what was decided from them.
+ */
+const VOLATILE_FACTS =
   /^(assumedFrom|unknown|diskFreeMiB|identity\.productUuid|network\.(addresses|listening|routes)|dns|clusters|leftovers|missing(Modules|Programs)|kubeContext|tools|proxy|modules\.(?!br_netfilter)|cniPlugins|containerd)/;
 
 export interface FactChange {
@@ -11,19 +14,19 @@ export interface FactChange {
   now: unknown;
 }
 
-function leaves(value: unknown, path: string): [string, unknown][] {
+function listLeaves(value: unknown, path: string): [string, unknown][] {
   if (!isMap(value)) return [[path, value]];
-  return Object.entries(value).flatMap(([key, item]) => leaves(item, path === '' ? key : `${path}.${key}`));
+  return Object.entries(value).flatMap(([key, item]) => listLeaves(item, path === '' ? key : `${path}.${key}`));
 }
 
-function lasting({ engines, ...facts }: Facts): Map<string, unknown> {
+function getStableFacts({ engines, ...facts }: Facts): Map<string, unknown> {
   const byName = Object.fromEntries((engines ?? []).map(({ name, ...engine }) => [name, engine]));
-  return new Map(leaves({ ...facts, ...byName }, '').filter(([path]) => !FLEETING.test(path)));
+  return new Map(listLeaves({ ...facts, ...byName }, '').filter(([path]) => !VOLATILE_FACTS.test(path)));
 }
 
-/** What has changed on a host, of the facts that last. */
+/** Lists the stable facts of a host that have changed. */
 export function factChanges(stored: Facts, live: Facts): FactChange[] {
-  const [before, now] = [lasting(stored), lasting(live)];
+  const [before, now] = [getStableFacts(stored), getStableFacts(live)];
   return [...new Set([...before.keys(), ...now.keys()])]
     .map((path) => ({ path, before: before.get(path) ?? null, now: now.get(path) ?? null }))
     .filter((change) => JSON.stringify(change.before) !== JSON.stringify(change.now));

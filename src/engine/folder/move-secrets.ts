@@ -13,19 +13,19 @@ import { reserveSecretFile } from '../steps/secret-files.ts';
 import { editDocuments, setScalarText } from './edit-scalars.ts';
 import type { FileChange } from './write-folder.ts';
 
-/** A secret that has been replaced by a reference, and the file that is to hold it. */
+/** A secret that has been replaced by a reference, and the file that will store it. */
 export interface MovedSecret {
   path: KeyPath;
   file: string;
   value: string;
 }
 
-function nameFile(path: KeyPath): string {
+function chooseFileName(path: KeyPath): string {
   const keys = path.filter((key) => typeof key === 'string' && key !== 'config').slice(-2);
   return keys.join('-').replace(/\W+/g, '-').slice(-60).replace(/^-|-$/g, '') || 'secret';
 }
 
-function listFiles(value: unknown): string[] {
+function listSecretFiles(value: unknown): string[] {
   return listSecretSources(value).flatMap((source) => ('file' in source ? source.file : []));
 }
 
@@ -34,7 +34,7 @@ function listComments(text: string): { offset: number; source: string }[] {
   let [offset, isScalarNext] = [0, false];
   for (const source of new Lexer().lex(text)) {
     if (!isScalarNext && source.startsWith('#')) comments.push({ offset, source });
-    // The lexer's marks are not part of the text.
+    // The lexer's control tokens are not part of the text.
     if (isScalarNext || ![CST.SCALAR, CST.DOCUMENT, CST.FLOW_END].includes(source)) offset += source.length;
     isScalarNext = source === CST.SCALAR;
   }
@@ -49,7 +49,7 @@ function replaceSecrets(
   moved: MovedSecret[],
 ): string {
   return replaceRanges(text, ranges, (value) => {
-    const file = reserveSecretFile(folder, nameFile(path), value, inUse);
+    const file = reserveSecretFile(folder, chooseFileName(path), value, inUse);
     moved.push({ path, file, value });
     return formatReference({ file });
   });
@@ -57,11 +57,11 @@ function replaceSecrets(
 
 /** Returns the spec with references in place of the secrets in its `config` and `manifests`. It writes nothing. */
 export function moveSpecSecrets<T extends Partial<Spec>>(folder: string, spec: T): { spec: T; moved: MovedSecret[] } {
-  // Through JSON, so that what an alias repeats is a copy of its own.
+  // Copy through JSON, so that values that YAML aliases share become separate objects.
   const copy: T = JSON.parse(JSON.stringify(spec));
   const { config, manifests, nodes } = copy;
   const moved: MovedSecret[] = [];
-  const inUse = listFiles(copy);
+  const inUse = listSecretFiles(copy);
   for (const scalar of findSecretScalars({
     config,
     manifests,
@@ -73,10 +73,12 @@ export function moveSpecSecrets<T extends Partial<Spec>>(folder: string, spec: T
   return { spec: moved.length === 0 ? spec : copy, moved };
 }
 
-/** Does the same for the text of a generated file, which must be valid YAML. `fillReferences` gives the old text back. */
+/**
+ * Replaces the secrets in a generated file, which must be valid YAML, with references. `fillReferences` reverses this.
+ */
 export function moveFileSecrets(folder: string, path: string, text: string): { text: string; moved: MovedSecret[] } {
   const moved: MovedSecret[] = [];
-  const inUse = listFiles(text);
+  const inUse = listSecretFiles(text);
   const edited = editDocuments(path, text, (document) => {
     for (const secret of findSecretScalars(document.toJS())) {
       const scalar = document.getIn(secret.path, true);
@@ -86,20 +88,21 @@ export function moveFileSecrets(folder: string, path: string, text: string): { t
   return { text: edited, moved };
 }
 
-/** Does the same for the comments of a spec, where a setting may be commented out. A remark in words is left alone. */
+/** Replaces the secrets in a spec's comments, where a setting may be commented out. Ordinary words are left alone. */
 export function moveCommentSecrets(folder: string, text: string): { text: string; moved: MovedSecret[] } {
   const moved: MovedSecret[] = [];
-  const inUse = listFiles(text);
-  let [result, done] = ['', 0];
+  const inUse = listSecretFiles(text);
+  let [result, copiedUpTo] = ['', 0];
   for (const { offset, source } of listComments(text)) {
     const ranges = findSecretRanges(source).filter(({ start, end }) =>
       /^(?=.*[^a-z.])\S{8,}$/i.test(source.slice(start, end)),
     );
     result +=
-      text.slice(done, offset) + replaceSecrets(folder, { path: ['A comment'], text: source, ranges }, inUse, moved);
-    done = offset + source.length;
+      text.slice(copiedUpTo, offset) +
+      replaceSecrets(folder, { path: ['A comment'], text: source, ranges }, inUse, moved);
+    copiedUpTo = offset + source.length;
   }
-  return { text: result + text.slice(done), moved };
+  return { text: result + text.slice(copiedUpTo), moved };
 }
 
 /** Lists the files to write. They must be written after `.gitignore`, and before any file that refers to them. */
@@ -110,17 +113,17 @@ export function listSecretChanges(folder: string, moved: readonly MovedSecret[])
     .map(([path, value]) => ({ path, text: `${value}\n`, mode: 0o600 }));
 }
 
-/** Gives one warning for each setting that held a secret. */
-export function reportMovedSecrets(moved: readonly MovedSecret[], place: (path: KeyPath) => Place): Finding[] {
+/** Returns one warning for each setting that contained a secret. */
+export function reportMovedSecrets(moved: readonly MovedSecret[], locate: (path: KeyPath) => Place): Finding[] {
   const settings = new Map(moved.map(({ path }) => [keyName(path), path]));
   return [...settings].map(([name, path]) => {
     const files = new Set(moved.filter((secret) => keyName(secret.path) === name).map(({ file }) => file));
     return {
       id: 'secret-moved',
       severity: 'warning',
-      message: `${name} holds a secret. Writing the folder moves it to ${listed([...files])}, which git ignores.`,
+      message: `${name} contains a secret. Writing the folder moves it to ${listed([...files])}, which git ignores.`,
       fix: 'If the secret was ever committed or shared, rotate it. Keep a backup of the new file: apply needs it, also in every other clone.',
-      ...place(path),
+      ...locate(path),
     };
   });
 }

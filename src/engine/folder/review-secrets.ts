@@ -16,8 +16,11 @@ import type { FileChange } from './write-folder.ts';
 const BASE_SPEC = `${BASE_DIR}/${SPEC_FILE}`;
 const REPLACED_SPEC = `${SPEC_FILE}.yours`;
 
-/** Moves the secrets out of a spec that is only kept, and not planned from. One that does not parse stays as it is. */
-function moveKeptSecrets(folder: string, text: string): { text: string; moved: MovedSecret[] } {
+/**
+ * Moves the secrets out of a stored copy of a spec, which is not used for planning. A copy that does not parse is
+ * unchanged.
+ */
+function moveSecretsFromCopy(folder: string, text: string): { text: string; moved: MovedSecret[] } {
   try {
     const source = parseSpec(text, SPEC_FILE, ADDONS);
     const { spec, moved } = moveSpecSecrets(folder, source.spec);
@@ -38,7 +41,10 @@ export function movePlanComments(folder: string, plan: Plan): { plan: Plan; move
   };
 }
 
-/** Adds the moved secrets to a folder's changes, in an order that leaves none lost or unignored if the run is killed. */
+/**
+ * Adds the moved secrets to a folder's changes, in such an order that a killed run neither loses a secret nor exposes
+ * it to git.
+ */
 export function addSecretChanges(
   folder: string,
   planned: readonly FileChange[],
@@ -48,22 +54,23 @@ export function addSecretChanges(
     ...listSecretChanges(folder, moved),
     ...planned.flatMap((change) => {
       if (change.path !== REPLACED_SPEC) return change;
-      const kept = moveKeptSecrets(folder, String(change.text));
+      const kept = moveSecretsFromCopy(folder, String(change.text));
       const others = kept.moved.filter(({ file }) => !moved.some((secret) => secret.file === file));
       return [...listSecretChanges(folder, others), { ...change, text: kept.text }];
     }),
   ];
-  // The copy that is kept for merging is not renewed while the spec itself is the input.
+  // The spec's merge base is not rewritten while the spec itself is the input, so it may still contain secrets.
   if (!changes.some(({ path }) => path === BASE_SPEC)) {
-    const base = moveKeptSecrets(folder, readTextFile(join(folder, BASE_SPEC)) ?? '');
+    const base = moveSecretsFromCopy(folder, readTextFile(join(folder, BASE_SPEC)) ?? '');
     if (base.moved.length > 0) changes.push({ path: BASE_SPEC, text: base.text });
   }
   if (changes.every(({ mode }) => mode === undefined)) return changes;
-  const turnOf = ({ path, mode }: FileChange): number => (path === '.gitignore' ? 0 : mode === undefined ? 2 : 1);
-  return changes.toSorted((a, b) => turnOf(a) - turnOf(b));
+  const getWriteOrder = ({ path, mode }: FileChange): number =>
+    path === '.gitignore' ? 0 : mode === undefined ? 2 : 1;
+  return changes.toSorted((a, b) => getWriteOrder(a) - getWriteOrder(b));
 }
 
-/** Gives an error for each reference of the spec that cannot be filled on this machine. */
+/** Returns an error for each secret reference in the spec that cannot be resolved on the workstation. */
 export function findMissingSecrets(folder: string, spec: Spec): Finding[] {
   return listSecretSources(spec).flatMap((source): Finding[] => {
     try {

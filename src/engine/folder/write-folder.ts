@@ -21,18 +21,21 @@ import { overwriteFile } from '../steps/overwrite-file.ts';
 
 export const DRAFT_SUFFIX = '.kubeusher-new';
 
-/** `text` is `null` for a file to delete; bytes are written as they are. */
+/** A file to write, or to delete if `text` is `null`. A Buffer is written unchanged. */
 export interface FileChange {
   path: string;
   text: string | Buffer | null;
-  /** A file with several hard links is overwritten from its draft, since a rename would part it from them. */
+  /**
+   * If set, a file with several hard links is overwritten in place, since a rename would detach it from the other
+   * links.
+   */
   keepsHardLinks?: boolean;
   /** For a file that only its owner may read. */
   mode?: number;
 }
 
-/** A change that is ready to be made, and to be taken back. */
-interface Staged {
+/** A prepared change, with what is needed to revert it. */
+interface StagedChange {
   file: string;
   target: string;
   isRemoval: boolean;
@@ -49,36 +52,39 @@ export function ifPossible(action: () => void): boolean {
   }
 }
 
-/** It takes the old file's owner and mode, and is at no time open to more users than that. */
-function writeDraft(target: string, content: string | Buffer, old: Stats | undefined, mode?: number): void {
-  const draft = target + DRAFT_SUFFIX;
-  rmSync(draft, { force: true });
-  writeFileSync(draft, content, { mode: mode ?? (old && old.mode & 0o700), flag: 'wx' });
+/** The temporary file gets the old file's owner and mode, and is never accessible to more users than the old file. */
+function writeTempFile(target: string, content: string | Buffer, old: Stats | undefined, mode?: number): void {
+  const tempFile = target + DRAFT_SUFFIX;
+  rmSync(tempFile, { force: true });
+  writeFileSync(tempFile, content, { mode: mode ?? (old && old.mode & 0o700), flag: 'wx' });
   if (old === undefined) return;
-  // Only root may give a file away.
-  ifPossible(() => chownSync(draft, old.uid, old.gid));
-  if (mode === undefined) chmodSync(draft, old.mode);
+  // Only root may change a file's owner.
+  ifPossible(() => chownSync(tempFile, old.uid, old.gid));
+  if (mode === undefined) chmodSync(tempFile, old.mode);
 }
 
-/** A symbolic link stays one. */
-function stagedFor(file: string, isRemoval: boolean, keepsHardLinks = false): Staged {
+/** Resolves a symbolic link, so that its target is written and the link is kept. */
+function stageChange(file: string, isRemoval: boolean, keepsHardLinks = false): StagedChange {
   const stats = statSync(file, { throwIfNoEntry: false });
   const target = stats === undefined || isRemoval ? file : realpathSync(file);
   const old = stats && { stats, bytes: stats.isFile() ? readFileSync(file) : Buffer.of() };
   return { file, target, isRemoval, isInPlace: keepsHardLinks && !isRemoval && (stats?.nlink ?? 0) > 1, old };
 }
 
-/** Whether the file's readers accept CRLF. A Linux host takes any other file as it is, and a script with CRLF does not run. */
+/**
+ * Whether the tools that read this file accept CRLF. Other files go to a Linux host as they are, where CRLF breaks a
+ * script.
+ */
 export function mayHaveCrlf(file: string): boolean {
   return /\.(ya?ml|md|json|tf|lock|gitignore|gitattributes)$/.test(file);
 }
 
-function withOldLineEndings(text: string | Buffer, { file, old }: Staged): string | Buffer {
+function keepLineEndings(text: string | Buffer, { file, old }: StagedChange): string | Buffer {
   const keepsCrlf = typeof text === 'string' && mayHaveCrlf(file) && old?.bytes.includes('\r\n');
   return keepsCrlf ? text.replace(/\r?\n/g, '\r\n') : text;
 }
 
-/** Not with `recursive`, which never returns where a file system refuses new folders as /proc does. */
+/** Avoids `recursive`, which never returns on a file system that refuses new directories, such as /proc. */
 export function makeFolder(path: string, created: string[]): void {
   if (statSync(path, { throwIfNoEntry: false }) !== undefined || dirname(path) === path) return;
   makeFolder(dirname(path), created);
@@ -86,7 +92,7 @@ export function makeFolder(path: string, created: string[]): void {
   created.push(path);
 }
 
-function commit({ target, isRemoval, isInPlace }: Staged): void {
+function commitChange({ target, isRemoval, isInPlace }: StagedChange): void {
   if (isInPlace) {
     overwriteFile(target, readFileSync(target + DRAFT_SUFFIX));
     unlinkSync(target + DRAFT_SUFFIX);
@@ -94,13 +100,13 @@ function commit({ target, isRemoval, isInPlace }: Staged): void {
   else if (existsSync(target)) unlinkSync(target);
 }
 
-function takeBack({ target, old, isInPlace }: Staged): void {
+function revertChange({ target, old, isInPlace }: StagedChange): void {
   if (old === undefined) {
     rmSync(target, { force: true });
   } else if (isInPlace) {
     overwriteFile(target, old.bytes);
   } else {
-    writeDraft(target, old.bytes, old.stats);
+    writeTempFile(target, old.bytes, old.stats);
     renameSync(target + DRAFT_SUFFIX, target);
   }
 }
@@ -111,34 +117,36 @@ function removeEmptyParents(folder: string, path: string): void {
 }
 
 /**
- * Makes all the changes, in their order, or none. Every file is written beside its place first and then renamed,
- * so that even a killed process leaves each file whole.
+ * Makes all the changes in order, or none. Each file is first written under a temporary name and then renamed, so that
+ * even a killed process leaves no partial file.
  */
 export function writeFolder(folder: string, changes: readonly FileChange[], mode?: number): void {
-  const [staged, made, created]: [Staged[], Staged[], string[]] = [[], [], []];
+  const [staged, committed, created]: [StagedChange[], StagedChange[], string[]] = [[], [], []];
   let file = folder;
   try {
     for (const { path, text, keepsHardLinks, mode: ownMode } of changes) {
       file = join(folder, path);
-      const change = stagedFor(file, text === null, keepsHardLinks);
+      const change = stageChange(file, text === null, keepsHardLinks);
       staged.push(change);
       if (text === null) continue;
       if (change.old === undefined) makeFolder(dirname(file), created);
-      writeDraft(change.target, withOldLineEndings(text, change), change.old?.stats, ownMode ?? mode);
+      writeTempFile(change.target, keepLineEndings(text, change), change.old?.stats, ownMode ?? mode);
     }
     for (const change of staged) {
       file = change.file;
-      commit(change);
-      made.push(change);
+      commitChange(change);
+      committed.push(change);
     }
   } catch (error) {
-    const stuck = made.reverse().filter((change) => !ifPossible(() => takeBack(change)));
+    const notReverted = committed.reverse().filter((change) => !ifPossible(() => revertChange(change)));
     for (const { target } of staged) ifPossible(() => unlinkSync(target + DRAFT_SUFFIX));
     for (const path of created.reverse()) ifPossible(() => rmdirSync(path));
     const outcome =
-      stuck.length === 0 ? 'Nothing was changed.' : `These were changed: ${stuck.map((one) => one.file).join(', ')}.`;
-    const message = `Cannot write it: ${fileErrorCause(error)}.`;
-    throw new InputError('unwritable-file', message, `Mend that or choose another folder. ${outcome}`, { file });
+      notReverted.length === 0
+        ? 'Nothing was changed.'
+        : `These files were changed: ${notReverted.map((change) => change.file).join(', ')}.`;
+    const message = `Cannot write this file: ${fileErrorCause(error)}.`;
+    throw new InputError('unwritable-file', message, `Fix the problem, or choose another folder. ${outcome}`, { file });
   }
   for (const { path, text } of changes) if (text === null) removeEmptyParents(folder, path);
 }

@@ -7,9 +7,9 @@ export async function sha256Of(file: string): Promise<string> {
   return hash.digest('hex');
 }
 
-/** Reads a checksum alone, or the line for this name in what `sha256sum` prints. */
+/** Finds a file's checksum in text that is either a bare checksum or the output of `sha256sum`. */
 export function checksumIn(text: string, name: string): string | undefined {
   const lines = text.split(/[\r\n]+/).map((line) => line.trim().split(/\s+\*?/));
-  const found = lines.find(([sum = '', file = name]) => /^[0-9a-f]{64}$/i.test(sum) && file.split('/').at(-1) === name);
-  return found?.[0]?.toLowerCase();
+  const match = lines.find(([sum = '', file = name]) => /^[0-9a-f]{64}$/i.test(sum) && file.split('/').at(-1) === name);
+  return match?.[0]?.toLowerCase();
 }

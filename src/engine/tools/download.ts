@@ -4,42 +4,43 @@ import { InputError, Interrupted } from '../../model/errors.ts';
 export const BASE_URL_VARIABLE = 'KUBEUSHER_TOOLS_URL';
 
 export interface Fetching {
-  /** Its proxy settings, `KUBEUSHER_TOOLS_URL` and `XDG_CACHE_HOME` count. */
+  /** The source of the proxy variables, `KUBEUSHER_TOOLS_URL` and `XDG_CACHE_HOME`. */
   env: NodeJS.ProcessEnv;
   signal?: AbortSignal;
 }
 
-/** A download that did not arrive, or is not what it should be. */
+/** A download failed, or its content is not what was expected. */
 export class DownloadFailed extends Error {}
 
 const MAX_BYTES = 500_000_000;
 
-/** With a base URL, the publisher's host becomes the first folder under it. */
+/** If `KUBEUSHER_TOOLS_URL` is set, moves the URL under it, with the original host name as the first path segment. */
 export function mirrored(url: string, env: NodeJS.ProcessEnv): string {
   const base = env[BASE_URL_VARIABLE]?.trim();
   if (!base) return url;
   const isSafe = /^(https:\/\/[\w[]|http:\/\/(127\.0\.0\.1|localhost|\[::1\])(:\d+)?(\/|$))/.test(base);
   if (!isSafe || /[@?#\s]/.test(base) || !URL.canParse(base)) {
-    const fix = 'Give one such as https://mirror.example.com/tools. A password for it goes into ~/.netrc.';
+    const fix = 'Use a URL such as https://mirror.example.com/tools. If it needs a password, put that in ~/.netrc.';
     throw new InputError('invalid-variable', `${BASE_URL_VARIABLE} is not a plain https URL.`, fix);
   }
   return `${base.replace(/\/+$/, '')}/${url.slice('https://'.length)}`;
 }
 
-/** Through the system's curl, so that proxies and certificate authorities work as the user has set them up. */
-export async function download(url: string, to: string, { env, signal }: Fetching): Promise<void> {
+/** Uses the system's curl, so that proxies and certificate authorities work as the user has configured them. */
+export async function download(url: string, destination: string, { env, signal }: Fetching): Promise<void> {
   const protocols = url.startsWith('https:') ? '=https' : '=http,https';
   const argv = [
     ...['curl', '--fail', '--silent', '--show-error', '--globoff', '--netrc-optional'],
     ...['--location', '--max-redirs', '10', '--proto', protocols, '--proto-redir', protocols],
     ...['--connect-timeout', '30', '--speed-limit', '1', '--speed-time', '60', '--retry', '2'],
-    ...['--max-filesize', String(MAX_BYTES), '--output', to, url],
+    ...['--max-filesize', String(MAX_BYTES), '--output', destination, url],
   ];
   const { exitCode, stderr } = await localHost({ env }).run({ argv }, { signal });
   if (signal?.aborted) throw new Interrupted();
   if (exitCode === 0) return;
   if (exitCode === 127) throw new DownloadFailed('curl is not installed.');
-  // curl quotes a proxy that it cannot parse, password and all.
-  const complaint = /^curl: \(\d+\) (.*)/m.exec(stderr)?.[1]?.replace(/[^\s']*@/g, '') ?? `curl ended with ${exitCode}`;
-  throw new DownloadFailed(`${url}: ${complaint.replace(/\.$/, '')}.`);
+  // curl quotes a proxy URL that it cannot parse, including the password.
+  const reason =
+    /^curl: \(\d+\) (.*)/m.exec(stderr)?.[1]?.replace(/[^\s']*@/g, '') ?? `curl exited with code ${exitCode}`;
+  throw new DownloadFailed(`${url}: ${reason.replace(/\.$/, '')}.`);
 }
