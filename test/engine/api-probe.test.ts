@@ -8,26 +8,26 @@ async function probeSilentServer(signal?: AbortSignal) {
   const server = createServer((client) => client.resume().unref());
   onTestFinished(() => void server.close());
   await once(server.listen(0, '127.0.0.1'), 'listening');
-  const answer = probeByTls(
+  const result = probeByTls(
     { address: '127.0.0.1', port: (server.address() as AddressInfo).port },
     Buffer.of(),
     signal,
   );
   const [client] = await once(server, 'connection');
   await once(client, 'data');
-  return { answer };
+  return { result };
 }
 
 const countSockets = () => process.getActiveResourcesInfo().filter((kind) => kind === 'TCPSocketWrap').length;
 
-test('the program stays alive while it waits for a handshake, and the wait can be called off', async () => {
-  const [before, search] = [countSockets(), new AbortController()];
-  const { answer } = await probeSilentServer(search.signal);
+test('the process stays alive while it waits for a handshake, and the wait can be aborted', async () => {
+  const [before, controller] = [countSockets(), new AbortController()];
+  const { result } = await probeSilentServer(controller.signal);
   expect(countSockets()).toBe(before + 1);
-  search.abort();
-  expect(await answer).toBe(false);
+  controller.abort();
+  expect(await result).toBe(false);
 });
 
 test('a server that stays silent does not count as the API', async () => {
-  expect(await (await probeSilentServer()).answer).toBe(false);
+  expect(await (await probeSilentServer()).result).toBe(false);
 });

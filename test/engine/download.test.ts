@@ -24,15 +24,15 @@ import { hostFacts } from '../support/facts.ts';
 import { contentsOf, edit, scratch } from '../support/folders.ts';
 import { type Answers, inputFor, planned } from '../support/plans.ts';
 
-const PROGRAM = `#!/bin/sh\necho ran\n#${'x'.repeat(100_000)}\n`;
+const BINARY = `#!/bin/sh\necho ran\n#${'x'.repeat(100_000)}\n`;
 const sha256 = (content: string | Buffer) => createHash('sha256').update(content).digest('hex');
 
-// Its kind release has no pinned checksum, so the server's file counts.
+// The kind release for this Kubernetes version has no pinned checksum, so the server's checksum file is used.
 const KIND: Answers = { distro: 'kind', kubernetes: '1.33' };
 const PATH = '/github.com/kubernetes-sigs/kind/releases/download/v0.32.0/kind-linux-amd64';
-const lacking = (tool: string) => hostFacts('debian-13', { tools: { [tool]: { installed: false } } });
+const makeFactsWithout = (tool: string) => hostFacts('debian-13', { tools: { [tool]: { installed: false } } });
 
-async function listening(server: Server) {
+async function listen(server: Server) {
   await new Promise<void>((resolve) => server.listen(0, '127.0.0.1', resolve));
   onTestFinished(() => void server.close().closeAllConnections());
   return `127.0.0.1:${(server.address() as AddressInfo).port}`;
@@ -40,10 +40,10 @@ async function listening(server: Server) {
 
 type Reply = string | Buffer | ((response: ServerResponse) => void);
 
-function replying(replies: Record<string, Reply>, asked: string[] = []): RequestListener {
+function makeListener(replies: Record<string, Reply>, asked: string[] = []): RequestListener {
   const all: Record<string, Reply> = {
-    [PATH]: PROGRAM,
-    [`${PATH}.sha256sum`]: `${sha256(PROGRAM)}  kind-linux-amd64\n`,
+    [PATH]: BINARY,
+    [`${PATH}.sha256sum`]: `${sha256(BINARY)}  kind-linux-amd64\n`,
     ...replies,
   };
   return ({ url = '' }, response) => {
@@ -59,26 +59,26 @@ const redirect = (location: string) => (response: ServerResponse) => response.wr
 async function setUp(replies: Record<string, Reply> = {}, files: Record<string, string> = {}) {
   const asked: string[] = [];
   const folder = scratch(files);
-  const base = `http://${await listening(createServer(replying(replies, asked)))}`;
+  const base = `http://${await listen(createServer(makeListener(replies, asked)))}`;
   const env: NodeJS.ProcessEnv = { PATH: process.env.PATH, HOME: scratch(), KUBEUSHER_TOOLS_URL: base };
   const stop = new AbortController();
   const session = { ...createTerminal(new PassThrough(), stop.signal), workstation: { ...createWorkstation(), env } };
   const setting = { folder, env };
-  const provide = (consent: Consent = 'given', cluster = planned(KIND, lacking('kind')).cluster) =>
+  const provide = (consent: Consent = 'given', cluster = planned(KIND, makeFactsWithout('kind')).cluster) =>
     provideTools(cluster, folder, session, consent);
   const left = () => (existsSync(cacheFolder(env)) ? readdirSync(cacheFolder(env)) : []);
   return { asked, base, env, folder, setting, session, stop, provide, left };
 }
 
 describe('a missing tool', () => {
-  test('is listed, downloaded through redirects, runs, and is not asked for again', async () => {
+  test('is listed, downloaded through redirects, runs, and is not requested again', async () => {
     const { provide, asked, setting, base, env } = await setUp({
       [PATH]: redirect('/once'),
       '/once': redirect('/twice?signature=a'),
-      '/twice': PROGRAM,
+      '/twice': BINARY,
     });
     env.XDG_CACHE_HOME = join(scratch(), "a cache's folder");
-    const { cluster } = planned(KIND, lacking('kind'));
+    const { cluster } = planned(KIND, makeFactsWithout('kind'));
     expect(formatDownloads(describeDownloads(await listMissingTools(cluster, setting), env))[1].text).toBe(
       `  kind v0.32.0 from ${base}${PATH}`,
     );
@@ -97,21 +97,21 @@ describe('a missing tool', () => {
     expect([asked, left()]).toEqual([[], []]);
   });
 
-  const half = PROGRAM.slice(0, 50_000);
+  const half = BINARY.slice(0, 50_000);
   test.each<[string, Record<string, Reply>, string]>([
     [
-      'cut off',
+      'interrupted',
       {
         [PATH]: (response) =>
-          response.writeHead(200, { 'content-length': PROGRAM.length }).write(half, () => response.destroy()),
+          response.writeHead(200, { 'content-length': BINARY.length }).write(half, () => response.destroy()),
       },
       'bytes',
     ],
-    ['cut off unannounced', { [PATH]: half }, `should have ${sha256(PROGRAM)}`],
-    ['corrupt', { [PATH]: PROGRAM.replace('ran', 'bad') }, `should have ${sha256(PROGRAM)}`],
+    ['truncated without a content length', { [PATH]: half }, `should have ${sha256(BINARY)}`],
+    ['corrupt', { [PATH]: BINARY.replace('ran', 'bad') }, `should have ${sha256(BINARY)}`],
     ['empty', { [PATH]: '' }, 'should have'],
     ['gone', { [PATH]: redirect('/gone') }, '404'],
-    ['redirected in a circle', { [PATH]: redirect(PATH) }, 'redirects'],
+    ['redirected in a loop', { [PATH]: redirect(PATH) }, 'redirects'],
     ['without a checksum file', { [`${PATH}.sha256sum`]: redirect('/gone') }, '404'],
     ['with a login page for a checksum', { [`${PATH}.sha256sum`]: '<html>Log in</html>' }, 'has no checksum'],
   ])('%s is one error and leaves nothing', async (_, replies, cause) => {
@@ -123,10 +123,13 @@ describe('a missing tool', () => {
     expect(left()).toEqual([]);
   });
 
-  test("a pinned checksum beats the server's", async () => {
+  test("a pinned checksum takes precedence over the server's", async () => {
     const path = PATH.replace('v0.32.0', 'v0.33.0');
-    const { provide, asked } = await setUp({ [path]: PROGRAM, [`${path}.sha256sum`]: sha256(PROGRAM) });
-    const { findings } = await provide('given', planned({ ...KIND, kubernetes: '1.37' }, lacking('kind')).cluster);
+    const { provide, asked } = await setUp({ [path]: BINARY, [`${path}.sha256sum`]: sha256(BINARY) });
+    const { findings } = await provide(
+      'given',
+      planned({ ...KIND, kubernetes: '1.37' }, makeFactsWithout('kind')).cluster,
+    );
     expect([findings[0].message, asked]).toEqual([expect.stringContaining('should have aee61515'), [path]]);
   });
 
@@ -136,29 +139,29 @@ describe('a missing tool', () => {
     expect(left()).toEqual([]);
   });
 
-  test('runs at the same time all end with the whole program', async () => {
+  test('concurrent runs all end with the complete binary', async () => {
     const waiting: ServerResponse[] = [];
-    const together = (response: ServerResponse) => {
-      if (waiting.push(response) === 3) for (const each of waiting) each.end(PROGRAM);
+    const replyTogether = (response: ServerResponse) => {
+      if (waiting.push(response) === 3) for (const each of waiting) each.end(BINARY);
     };
-    const { provide, env } = await setUp({ [PATH]: together });
+    const { provide, env } = await setUp({ [PATH]: replyTogether });
     const results = await Promise.all([provide(), provide(), provide()]);
     expect(results.map(({ findings, folders }) => [findings, folders.length])).toEqual(Array(3).fill([[], 1]));
     expect(contentsOf(cacheFolder(env))).toEqual({
-      'kind-v0.32.0-linux-amd64/kind': PROGRAM,
-      'kind-v0.32.0-linux-amd64/sha256': sha256(PROGRAM),
+      'kind-v0.32.0-linux-amd64/kind': BINARY,
+      'kind-v0.32.0-linux-amd64/sha256': sha256(BINARY),
     });
   });
 
-  test("a damaged copy is not used but replaced, and a killed run's files go", async () => {
+  test("a damaged copy is not used but replaced, and a killed run's files are removed", async () => {
     const { provide, env, left } = await setUp();
-    const program = join((await provide()).folders[0], 'kind');
-    edit(program, () => half);
+    const binary = join((await provide()).folders[0], 'kind');
+    edit(binary, () => half);
     for (const name of ['old', 'young']) mkdirSync(join(cacheFolder(env), `.unfinished-${name}`));
     utimesSync(join(cacheFolder(env), '.unfinished-old'), 0, 0);
     expect((await provide('none')).folders).toEqual([]);
     await provide();
-    expect(readFileSync(program, 'utf8')).toBe(PROGRAM);
+    expect(readFileSync(binary, 'utf8')).toBe(BINARY);
     expect(left()).toEqual(['.unfinished-young', 'kind-v0.32.0-linux-amd64']);
   });
 
@@ -169,7 +172,7 @@ describe('a missing tool', () => {
   });
 
   test('is unpacked from its archive', async () => {
-    const source = scratch({ 'linux-amd64/helm': PROGRAM, 'linux-amd64/LICENSE': '' });
+    const source = scratch({ 'linux-amd64/helm': BINARY, 'linux-amd64/LICENSE': '' });
     const archive = Buffer.from(
       (await execa('tar', ['-cz', 'linux-amd64'], { cwd: source, encoding: 'buffer', stripFinalNewline: false }))
         .stdout,
@@ -178,36 +181,36 @@ describe('a missing tool', () => {
     const { env } = await setUp({ [path]: archive, [`${path}.sha256sum`]: sha256(archive) });
     const helm = toolDownload('helm', 'v3.20.0', 'linux-amd64') ?? expect.unreachable();
     await addToCache(helm, { env });
-    expect(contentsOf(folderOf(helm, env))).toEqual({ helm: PROGRAM, sha256: sha256(PROGRAM) });
+    expect(contentsOf(folderOf(helm, env))).toEqual({ helm: BINARY, sha256: sha256(BINARY) });
     expect(await isCached(helm, env)).toBe(true);
   });
 
   test('comes from the artifacts, verified, without a request', async () => {
     const file = 'tools/kind-v0.32.0-linux-amd64';
-    const { provide, asked, folder } = await setUp({}, { [`files/${file}`]: PROGRAM });
-    const { cluster } = planned({ ...KIND, artifacts: 'files' }, lacking('kind'), { artifactFiles: [file] });
+    const { provide, asked, folder } = await setUp({}, { [`files/${file}`]: BINARY });
+    const { cluster } = planned({ ...KIND, artifacts: 'files' }, makeFactsWithout('kind'), { artifactFiles: [file] });
     expect((await provide('given', cluster)).findings[0].message).toMatch(
       /\.sha256 is missing\. It is a copy of https:/,
     );
     writeFileSync(join(folder, `files/${file}.sha256`), sha256('other'));
     expect((await provide('given', cluster)).findings[0].message).toContain('should have');
-    writeFileSync(join(folder, `files/${file}.sha256`), `\ufeff${sha256(PROGRAM).toUpperCase()}\r\n`, 'utf16le');
+    writeFileSync(join(folder, `files/${file}.sha256`), `\ufeff${sha256(BINARY).toUpperCase()}\r\n`, 'utf16le');
     expect([(await provide('given', cluster)).folders.length, asked]).toEqual([1, []]);
   });
 
-  test("kubectl for an existing cluster is of the spec's minor", async () => {
+  test("kubectl for an existing cluster has the spec's minor version", async () => {
     const path = '/dl.k8s.io/release/v1.38.0/bin/linux/amd64/kubectl';
-    const { folder, session } = await setUp({ [path]: PROGRAM, [`${path}.sha256`]: sha256(PROGRAM) });
-    const provide = (facts = lacking('kubectl')) =>
+    const { folder, session } = await setUp({ [path]: BINARY, [`${path}.sha256`]: sha256(BINARY) });
+    const provide = (facts = makeFactsWithout('kubectl')) =>
       provideKubectl(inputFor({ distro: 'existing', kubernetes: '1.38' }, facts), folder, session, 'given');
     expect((await provide()).folders).toEqual([expect.stringContaining('kubectl-v1.38.0-linux-amd64')]);
     expect((await provide(hostFacts('debian-13'))).folders).toEqual([]);
   });
 });
 
-describe('the way to the server', () => {
+describe('the connection to the download server', () => {
   test.each(['http://mirror.test', 'http://127.0.0.1.mirror.test', 'file:///tmp', 'https://me:hunter2@mirror.test'])(
-    'is not %s',
+    'rejects the mirror URL %s',
     async (base) => {
       const { provide, env } = await setUp();
       env.KUBEUSHER_TOOLS_URL = base;
@@ -215,15 +218,15 @@ describe('the way to the server', () => {
     },
   );
 
-  test('needs a trusted certificate, and never goes on from https to http', async () => {
+  test('needs a trusted certificate, and never follows a redirect from https to http', async () => {
     const { provide, env, base, asked } = await setUp();
     const keys = scratch();
     const request =
       'req -x509 -newkey rsa:2048 -nodes -keyout key -out cert -subj /CN=test -addext subjectAltName=IP:127.0.0.1';
     await execa('openssl', request.split(' '), { cwd: keys });
     const serve = async (replies: Record<string, Reply>) => {
-      const server = createTlsServer(contentsOf(keys), replying(replies));
-      env.KUBEUSHER_TOOLS_URL = `https://${await listening(server as unknown as Server)}`;
+      const server = createTlsServer(contentsOf(keys), makeListener(replies));
+      env.KUBEUSHER_TOOLS_URL = `https://${await listen(server as unknown as Server)}`;
       return (await provide()).findings.map(({ message }) => message).join();
     };
     expect(await serve({})).toContain('certificate');
@@ -232,25 +235,25 @@ describe('the way to the server', () => {
     expect([await serve({}), asked]).toEqual(['', []]);
   });
 
-  test("leads through the environment's proxy", async () => {
+  test("goes through the environment's proxy", async () => {
     const { provide, env, base, asked } = await setUp();
     const proxied: string[] = [];
-    env.http_proxy = `http://${await listening(createServer(replying({}, proxied)))}`;
+    env.http_proxy = `http://${await listen(createServer(makeListener({}, proxied)))}`;
     expect((await provide()).findings).toEqual([]);
     expect([proxied, asked]).toEqual([[`${base}${PATH}.sha256sum`, base + PATH], []]);
   });
 
-  test("leads through the spec's proxy, whose password shows nowhere", async () => {
+  test("goes through the spec's proxy, whose password is never shown", async () => {
     const { provide, env } = await setUp({}, { login: '\ufeffme:hunter2@/:$"\r\n' });
     const seen: string[] = [];
     const proxy = createServer().on('connect', ({ url, headers }, socket) => {
       seen.push(`${url} ${Buffer.from(headers['proxy-authorization']?.slice(6) ?? '', 'base64')}`);
       socket.end('HTTP/1.1 403 Forbidden\r\n\r\n');
     });
-    const url = `http://${await listening(proxy)}`;
+    const url = `http://${await listen(proxy)}`;
     env.KUBEUSHER_TOOLS_URL = 'https://mirror.invalid';
     const withLogin = (file: string) =>
-      planned({ ...KIND, proxy: { url, credentials: { file } } }, lacking('kind')).cluster;
+      planned({ ...KIND, proxy: { url, credentials: { file } } }, makeFactsWithout('kind')).cluster;
     const { findings, variables } = await provide('given', withLogin('login'));
     expect(seen).toEqual(['mirror.invalid:443 me:hunter2@/:$"']);
     expect(JSON.stringify(findings)).toMatch(/^(?!.*hunter2).*403/);
@@ -259,7 +262,7 @@ describe('the way to the server', () => {
   });
 });
 
-test('a checksum is that of the very name', () => {
+test('a checksum is found only under the exact file name', () => {
   const [a, b] = [sha256('a'), sha256('b')];
   const text = `${a} rke_linux-arm64\r\n${b} *build/bin/rke_linux-arm\r\n`;
   expect(['rke_linux-arm64', 'rke_linux-arm', 'rke'].map((name) => checksumIn(text, name))).toEqual([a, b, undefined]);

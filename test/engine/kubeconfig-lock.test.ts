@@ -8,11 +8,11 @@ import { read, scratch } from '../support/folders.ts';
 import { kubeconfigOf } from '../support/scripted-api.ts';
 import { ScriptedHost } from '../support/scripted-host.ts';
 
-const THEIRS = kubeconfigOf('production', 'production');
+const USER_KUBECONFIG = kubeconfigOf('production', 'production');
 
 /** The cluster is in memory. The user's kubeconfig is a real link to a real file, which a real sh locks. */
 function setUp() {
-  const home = scratch({ "it's/real": THEIRS });
+  const home = scratch({ "it's/real": USER_KUBECONFIG });
   const [link, file] = [join(home, "it's/config"), join(home, "it's/real")];
   symlinkSync('real', link);
   const [host, real, folder] = [new ScriptedHost(), localHost(), scratch({ 'kubeusher.yaml': 'distro: kind\n' })];
@@ -43,14 +43,14 @@ test.for(['link', 'file'] as const)('a kubeconfig whose %s is locked is left alo
   }
 });
 
-test("it is written under the lock, after the other program's change", async () => {
+test("the kubeconfig is written under the lock, after another program's change", async () => {
   const { link, file, real, write, calls, apply } = setUp();
   const run = calls.getMockImplementation() ?? expect.fail();
   writeFileSync(`${link}.lock`, '');
   calls.mockImplementation(async (command, options) => {
     const result = await run(command, options);
     if (command.argv.includes(`${link}.lock`) && result.exitCode !== 0) {
-      writeFileSync(file, THEIRS.replaceAll('production', 'renamed'));
+      writeFileSync(file, USER_KUBECONFIG.replaceAll('production', 'renamed'));
       rmSync(`${link}.lock`);
     }
     return result;

@@ -15,18 +15,18 @@ const sshd = useSshd();
 const node = () => sshHost('node1', { env: sshd().env });
 const script = (text: string, ...args: string[]) => node().run({ argv: ['sh', '-c', text, 'script', ...args] });
 
-describe('the lock', () => {
-  const take = (folder: string) => takeLocks([{ host: node(), folder, root: true, node: 'a' }]);
-  const winners = (results: Awaited<ReturnType<typeof take>>[]) =>
+describe('the lock on a node', () => {
+  const acquire = (folder: string) => takeLocks([{ host: node(), folder, root: true, node: 'a' }]);
+  const listWinners = (results: Awaited<ReturnType<typeof acquire>>[]) =>
     results.filter((result): result is Locks => !Array.isArray(result));
 
-  test('goes to one of several runs, and leaves nothing behind', async () => {
-    const results = await Promise.all([1, 2, 3, 4].map(() => take('/var/lib/first')));
-    expect(winners(results)).toHaveLength(1);
+  test('is acquired by one of several runs, and leaves nothing behind', async () => {
+    const results = await Promise.all([1, 2, 3, 4].map(() => acquire('/var/lib/first')));
+    expect(listWinners(results)).toHaveLength(1);
     expect(results.find(Array.isArray)).toMatchObject([
       { id: 'locked', host: 'a', message: expect.stringContaining(`process ${process.pid}`) },
     ]);
-    await winners(results)[0].release();
+    await listWinners(results)[0].release();
     expect(await shell(node(), 'ls /var/lib | grep -cx first || :')).toBe('0');
   });
 
@@ -53,38 +53,41 @@ describe('the lock', () => {
   test.for([
     [30, 0],
     [200, 1],
-  ])('of a run elsewhere that has been silent for %i s goes to %i of several', async ([seconds, count]) => {
-    const folder = `/var/lib/silent-${seconds}`;
-    await shell(
-      node(),
-      `mkdir ${folder} && cd ${folder} && ln -s 'old elsewhere 7 kim@laptop' lock && echo $(($(date +%s) - ${seconds})) >lock-old`,
-    );
-    const won = winners(await Promise.all([1, 2, 3].map(() => take(folder))));
-    await Promise.all(won.map((locks) => locks.release()));
-    expect(won).toHaveLength(count);
-  });
+  ])(
+    'of a run on another machine that has been silent for %i s is taken over by %i of several runs',
+    async ([seconds, count]) => {
+      const folder = `/var/lib/silent-${seconds}`;
+      await shell(
+        node(),
+        `mkdir ${folder} && cd ${folder} && ln -s 'old elsewhere 7 kim@laptop' lock && echo $(($(date +%s) - ${seconds})) >lock-old`,
+      );
+      const won = listWinners(await Promise.all([1, 2, 3].map(() => acquire(folder))));
+      await Promise.all(won.map((locks) => locks.release()));
+      expect(won).toHaveLength(count);
+    },
+  );
 });
 
-test('files come back with their mode, owner and kind, and folders that were made for them go', async () => {
+test('files are restored with their mode, owner and type, and the folders that were created for them are removed', async () => {
   const odd = `/srv/t/it's $(odd) name`;
   await node().write(odd, 'mine\n', { mode: 0o640 });
   await shell(node(), 'chown lab-guest /srv/t/*; ln -s elsewhere /srv/t/link; mkdir /srv/t/empty');
-  const listing = () => shell(node(), "find /srv/t -printf '%p %y %m %u %l\\n' -type f -exec cat {} ';' | sort");
-  const [before, changes] = [await listing(), [] as HostChange[]];
+  const listFiles = () => shell(node(), "find /srv/t -printf '%p %y %m %u %l\\n' -type f -exec cat {} ';' | sort");
+  const [before, changes] = [await listFiles(), [] as HostChange[]];
   const ledgers = { of: () => ({ changes }), save: async () => {} };
-  const attempt = { host: node(), ledgers, report: () => {} } as unknown as StepContext;
+  const context = { host: node(), ledgers, report: () => {} } as unknown as StepContext;
   for (const path of [odd, '/srv/t/link', '/srv/t/empty/new/deep/one', '/srv/t/empty/new/two', odd]) {
-    await keepOriginal(attempt, { id: 'write', title: 'Write', node: 'a' } as Step, path);
+    await keepOriginal(context, { id: 'write', title: 'Write', node: 'a' } as Step, path);
     await node().write(path, 'ours\n', { mode: 0o644 });
   }
   for (const _ of ['once', 'again']) {
     for (const action of undoSteps(changes, 'a')[0].actions)
       expect('command' in action && (await node().run(action.command))).toMatchObject({ exitCode: 0 });
-    expect(await listing()).toBe(before);
+    expect(await listFiles()).toBe(before);
   }
 });
 
-test("k3s's SQLite files are saved with the token, for root alone", async () => {
+test("k3s's SQLite files are saved with the token, readable only by root", async () => {
   await shell(node(), 'mkdir -p /srv/k3s/server/db && cd /srv/k3s/server && touch token db/state.db db/state.db-wal');
   expect((await script(snapshot, '/srv/k3s', 'before')).exitCode).toBe(0);
   expect(await shell(node(), 'cd /srv/k3s/server/before && stat -c %a . && ls')).toBe(
@@ -92,7 +95,7 @@ test("k3s's SQLite files are saved with the token, for root alone", async () => 
   );
 });
 
-test('an uninstaller that removed itself when it was cut off is run again', async () => {
+test('an uninstaller that removed itself when it was interrupted is run again', async () => {
   const text = "#!/bin/sh\ntrap 'rm -f /usr/local/bin/x-uninstall.sh' EXIT\necho ran\n[ -e /tmp/may-finish ]\n";
   await node().write('/usr/local/bin/x-uninstall.sh', text, { mode: 0o755 });
   const remove = () => script(uninstall, 'x-uninstall.sh', '/tmp/copy.sh', '/tmp/no-guards');

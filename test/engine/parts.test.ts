@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { mergeThreeWays } from '../../src/engine/folder/merge.ts';
+import { type Merged, mergeThreeWays } from '../../src/engine/folder/merge.ts';
 import { withoutSecrets } from '../../src/engine/log.ts';
 import { nodesVerdict, workloadsVerdict } from '../../src/engine/steps/readiness.ts';
 
@@ -7,14 +7,14 @@ describe('a three-way merge', () => {
   const merge = (yours: string, generated: string) => mergeThreeWays('a.yaml', 'a: 1\nb: 2\nc: 3\n', yours, generated);
 
   test('keeps an edit right beside a line that changes', () => {
-    expect(merge('a: 1\n# why\nb: 2\nc: mine\n', 'a: 1\nb: new\nc: 3\n')).toEqual({
+    expect(merge('a: 1\n# why\nb: 2\nc: mine\n', 'a: 1\nb: new\nc: 3\n')).toEqual<Merged>({
       text: 'a: 1\n# why\nb: new\nc: mine\n',
       clashes: [],
     });
   });
 
-  test("keeps the user's side of a clash, and the rest of both", () => {
-    expect(merge('a: mine\nb: 2\nc: 3\n', 'a: new\nb: 2\nc: new\n')).toEqual({
+  test("keeps the user's side of a conflict, and the rest of both", () => {
+    expect(merge('a: mine\nb: 2\nc: 3\n', 'a: new\nb: 2\nc: new\n')).toEqual<Merged>({
       text: 'a: mine\nb: 2\nc: new\n',
       clashes: [{ line: 1, yours: ['a: mine'], generated: ['a: new'] }],
     });
@@ -22,10 +22,10 @@ describe('a three-way merge', () => {
 
   test('keeps what both add at the end, a continued list first', () => {
     const merged = mergeThreeWays('a.yaml', 'l:\n  - x\n', 'l:\n  - x\nmine: 1\n', 'l:\n  - x\n  - y\nnew: 2\n');
-    expect(merged).toEqual({ text: 'l:\n  - x\n  - y\nnew: 2\nmine: 1\n', clashes: [] });
+    expect(merged).toEqual<Merged>({ text: 'l:\n  - x\n  - y\nnew: 2\nmine: 1\n', clashes: [] });
   });
 
-  test('sees a clash when both sides add the same key far apart', () => {
+  test('reports a conflict when both sides add the same key far apart', () => {
     expect(merge('d: mine\na: 1\nb: 2\nc: 3\n', 'a: 1\nb: 2\nc: 3\nd: new\n').clashes).toMatchObject([
       { generated: ['d: new'] },
     ]);
@@ -49,7 +49,7 @@ describe('readiness', () => {
     expect(workloadsVerdict([deployment(rolledOut)], ['coredns']).holds).toBe(true);
   });
 
-  test("does not take an old template's pods, an unseen change or an empty list for ready", () => {
+  test("does not count an old template's pods, an unobserved change or an empty list as ready", () => {
     expect(workloadsVerdict([deployment({ ...rolledOut, replicas: 3 })], []).holds).toBe(false);
     expect(workloadsVerdict([deployment(rolledOut, 2)], []).holds).toBe(false);
     expect(workloadsVerdict([], ['coredns']).holds).toBe(false);
@@ -62,6 +62,6 @@ test.each([
   'kubeadm join --token hunter2 --control-plane',
   'proxy http://me:hunter2@proxy:3128 refused',
   'error when applying patch: {"data":{"password":"hunter2"}}',
-])('a log does not get the secret in: %s', (line) => {
+])('the log hides the secret in: %s', (line) => {
   expect(withoutSecrets(line)).not.toContain('hunter2');
 });

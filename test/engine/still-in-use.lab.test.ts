@@ -1,4 +1,5 @@
-// The undoing runs in a real sh, in the sshd's throw-away root, with stand-ins for all that could change a kernel.
+// The undo steps run in a real sh, in the sshd's throw-away root, with stand-ins for every command that could change
+// the kernel.
 import { beforeEach, describe, expect, test } from 'vitest';
 import type { StepContext } from '../../src/engine/context.ts';
 import { perform } from '../../src/engine/steps/actions.ts';
@@ -22,12 +23,12 @@ beforeEach(async () => {
   expect(await sh('hostname')).toBe('lab-node');
   await sh(`for folder in /usr/local/sbin /usr/local/bin /usr/sbin /usr/bin; do (cd $folder && rm -f ${REPLACED}); done
     rm -rf /etc/sysctl.conf /etc/sysctl.d /var/lib/containerd ${NODE_DIR}; mkdir /etc/sysctl.d ${NODE_DIR}; : >/srv/calls`);
-  const noteCall = 'echo "$(basename "$0") $*" >>/srv/calls';
-  for (const name of ['modprobe', 'systemctl']) await install(name, noteCall);
-  await install('sysctl', `[ "$1" != -n ] || exec echo 1; ${noteCall}`);
+  const recordCall = 'echo "$(basename "$0") $*" >>/srv/calls';
+  for (const name of ['modprobe', 'systemctl']) await install(name, recordCall);
+  await install('sysctl', `[ "$1" != -n ] || exec echo 1; ${recordCall}`);
 });
 
-/** Takes back those steps of a kubeadm node, and gives what was called and said. */
+/** Reverts these steps of a kubeadm node, and returns the commands that were called and what is reported as kept. */
 async function undo(...ids: string[]) {
   const { steps } = planned({ distro: 'kubeadm' }, hostFacts('debian-13'));
   const changes = ids.flatMap((id) =>
@@ -36,7 +37,7 @@ async function undo(...ids: string[]) {
       return undo ? { step: id, title: id, undo: { argv: [...undo.command.argv], remembered } } : [];
     }),
   );
-  const attempt = {
+  const context = {
     host: node(),
     signal: new AbortController().signal,
     output: [],
@@ -45,27 +46,27 @@ async function undo(...ids: string[]) {
   } as unknown as StepContext;
   const findings: Finding[] = [];
   for (const step of undoSteps(changes, 'a'))
-    for (const action of step.actions) await perform(attempt, step, action, (finding) => findings.push(finding));
+    for (const action of step.actions) await perform(context, step, action, (finding) => findings.push(finding));
   const calls = (await sh('cat /srv/calls')).split('\n').filter(Boolean);
   return { calls, stays: findings.map(({ message }) => message.split(',')[0]) };
 }
 
 describe('kernel settings', () => {
-  const PUT_BACK = { calls: ['sysctl -w net.ipv4.ip_forward=0', 'modprobe -r br_netfilter'], stays: [] };
+  const RESTORED = { calls: ['sysctl -w net.ipv4.ip_forward=0', 'modprobe -r br_netfilter'], stays: [] };
 
-  test('get their old values back where nothing else uses them', async () => {
+  test('are restored if nothing else uses them', async () => {
     await install('iptables-save', 'echo "-A INPUT -j ACCEPT"');
     await sh(`cd /etc/sysctl.d; echo net.ipv4.ip_forward=1 >10-a.conf
       printf 'net.ipv4.ip_forward = 0\\n#net.ipv4.ip_forward=1\\n' >99-b.conf`);
-    expect(await undo('br_netfilter', 'sysctl-forward')).toEqual(PUT_BACK);
+    expect(await undo('br_netfilter', 'sysctl-forward')).toEqual(RESTORED);
   });
 
   test.for([
     ['iptables-save', '-A NETAVARK-HOSTPORT-MASQ -m mark --mark 0x2000/0x2000 -j MASQUERADE'],
     ['nft', '\t\tmeta mark & 0x00002000 == 0x00002000 masquerade'],
-  ])('get them back where %s shows only what an idle Podman leaves', async ([name, rule]) => {
+  ])('are restored if %s shows only what an idle Podman leaves', async ([name, rule]) => {
     await install(name, `printf '%s\\n' '${rule}'`);
-    expect(await undo('br_netfilter', 'sysctl-forward')).toEqual(PUT_BACK);
+    expect(await undo('br_netfilter', 'sysctl-forward')).toEqual(RESTORED);
   });
 
   test.for([
@@ -94,8 +95,8 @@ describe('kernel settings', () => {
 describe('the containerd that apply installed', () => {
   const LAYER = '/var/lib/containerd/snapshots/1/fs/tmp';
   const remove = (name: string) => `rm -f /usr/local/bin/${name} /usr/local/bin/${name}.part`;
-  // As release 0.1.0 notes them.
-  const NOTES = {
+  // The undo files as kubeusher 0.1.0 wrote them.
+  const UNDO_FILES = {
     'install-kubeadm': [
       'if command -v containerd >/dev/null; then find /var/lib/containerd -depth -type d -empty -delete 2>/dev/null || true; else rm -rf /var/lib/containerd; fi',
       ...['ctr', 'containerd', 'runc', 'kubeadm'].map(remove),
@@ -105,19 +106,19 @@ describe('the containerd that apply installed', () => {
       'rm -f /etc/containerd/config.toml && systemctl daemon-reload && { ! systemctl cat containerd >/dev/null 2>&1 || { systemctl stop containerd && systemctl disable containerd; }; }',
     ],
   };
-  const left = () =>
+  const listRemaining = () =>
     sh(`cd /usr/local/bin; ls -d containerd ctr kubeadm runc ${LAYER} ${NODE_DIR}/* 2>/dev/null | xargs`);
   beforeEach(async () => {
     for (const name of ['containerd', 'runc', 'kubeadm']) await install(name, '');
     await install('ctr', 'echo k8s.io');
     await sh(`mkdir -p ${LAYER} /var/lib/containerd/io.containerd.runtime.v2.task/k8s.io`);
-    for (const [name, lines] of Object.entries(NOTES))
+    for (const [name, lines] of Object.entries(UNDO_FILES))
       await node().write(`${NODE_DIR}/${name}.undo`, `${lines.join('\n')}\n`, { mode: 0o644 });
   });
 
-  test('goes with its data where only the cluster has used it', async () => {
+  test('is removed with its data if only the cluster has used it', async () => {
     const { calls, stays } = await undo('install', 'containerd');
-    expect([calls.at(-1), stays, await left()]).toEqual(['systemctl disable --now containerd', [], '']);
+    expect([calls.at(-1), stays, await listRemaining()]).toEqual(['systemctl disable --now containerd', [], '']);
   });
 
   test.for([
@@ -127,12 +128,12 @@ describe('the containerd that apply installed', () => {
       "is stopped, and has run somebody's container",
       () => install('ctr', 'exit 1').then(() => sh('mkdir /var/lib/containerd/io.containerd.runtime.v2.task/default')),
     ],
-  ] as const)('is neither stopped nor removed where it %s', async ([, use]) => {
+  ] as const)('is neither stopped nor removed if it %s', async ([, use]) => {
     await use();
     expect(await undo('install', 'containerd')).toEqual({
       calls: ['systemctl daemon-reload'],
       stays: ["containerd runs on with the cluster's settings", 'containerd stays'],
     });
-    expect(await left()).toBe(`${LAYER} containerd ctr runc`);
+    expect(await listRemaining()).toBe(`${LAYER} containerd ctr runc`);
   });
 });
