@@ -4,7 +4,10 @@ const MONTH_MS = (365.25 / 12) * 24 * 60 * 60 * 1000;
 // Kubernetes has three minors a year, so by then there is one that the catalog lacks.
 const OLD_AFTER_MONTHS = 4;
 
-/** What to tell the user once the catalog is old. Only the wizard asks: no generated file may depend on the clock. */
+/**
+ * Returns a notice if the catalog is old. Only the wizard calls this, because no generated file may depend on the
+ * clock.
+ */
 export function catalogAgeNotice(now: Date): string | undefined {
   const months = Math.floor((now.getTime() - Date.parse(CATALOG_DATE)) / MONTH_MS);
   if (months < OLD_AFTER_MONTHS) return undefined;

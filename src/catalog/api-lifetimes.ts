@@ -6,7 +6,7 @@ export interface Successor {
 }
 
 export interface Removal {
-  /** The first minor that no longer serves it. */
+  /** The first minor that no longer serves the kind in this API version. */
   goneIn: Minor;
   /** Newest first; empty if the kind itself is gone. */
   successors: readonly Successor[];
@@ -19,8 +19,9 @@ const ADMISSION_POLICIES = 'ValidatingAdmissionPolicy ValidatingAdmissionPolicyB
 const DEVICES = 'DeviceClass ResourceClaim ResourceClaimTemplate ResourceSlice';
 
 /**
- * Old versions, kinds, when they go, and each successor with its first minor. A successor without a group has the
- * old one's. From kubernetes.io's deprecation guide and the lifecycle files of kubernetes/api.
+ * Each row has the old API versions, their kinds, the minor that removes them, and each successor with its first minor.
+ * A successor without a group stays in the old group. From kubernetes.io's deprecation guide and the lifecycle files of
+ * kubernetes/api.
  */
 export const API_REMOVALS: readonly [old: string, kinds: string, goneIn: Minor, successors: Record<string, Minor>][] = [
   ['extensions/v1beta1 apps/v1beta1 apps/v1beta2', 'Deployment DaemonSet StatefulSet ReplicaSet', 16, { 'apps/v1': 9 }],
@@ -91,16 +92,19 @@ for (const [versions, kinds, goneIn, next] of API_REMOVALS) {
 /** Every API version from which some kind has been or will be removed. */
 export const OLD_API_VERSIONS: readonly string[] = [...REMOVALS.keys()];
 
-/** Set if this minor no longer serves the kind in that version. Without a kind, or for a stray one, the whole version must be gone. */
+/**
+ * Returns the removal if this minor no longer serves the kind in that API version. Without a kind, or for an unlisted
+ * kind of `extensions` or `apps`, it returns one only if the whole API version is gone.
+ */
 export function removalOf(apiVersion: string, kind: string | undefined, minor: Minor): Removal | undefined {
   const kinds = REMOVALS.get(apiVersion);
   if (kinds === undefined) return undefined;
-  const listed = kinds.get(kind?.replace(/List$/, '') ?? '');
+  const kindRemoval = kinds.get(kind?.replace(/List$/, '') ?? '');
   // Other beta versions gain new kinds; these three never will.
-  const isClosed = /^(extensions|apps)\//.test(apiVersion) || kind === undefined;
-  const whole = isClosed
+  const hasFixedKinds = /^(extensions|apps)\//.test(apiVersion) || kind === undefined;
+  const versionRemoval = hasFixedKinds
     ? { goneIn: Math.max(...[...kinds.values()].map(({ goneIn }) => goneIn)), successors: [] }
     : undefined;
-  const removal = listed ?? whole;
+  const removal = kindRemoval ?? versionRemoval;
   return removal !== undefined && removal.goneIn <= minor ? removal : undefined;
 }

@@ -7,5 +7,8 @@ export const CNI_PLUGINS: { version: string; sha256: { amd64: string; arm64: str
   },
 };
 
-/** Its entry point copies the reference plugins into `/host/opt/cni/bin`. The tag is the one in RKE2 v1.36.3+rke2r1. */
+/**
+ * This image's entry point copies the reference plugins into `/host/opt/cni/bin`. The tag is that of RKE2
+ * v1.36.3+rke2r1.
+ */
 export const RKE_CNI_PLUGINS_IMAGE: string = 'docker.io/rancher/hardened-cni-plugins:v1.9.1-build20260717';

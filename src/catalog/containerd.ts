@@ -1,8 +1,8 @@
 import type { Minor } from './types.ts';
 
 /**
- * For a host that has no package of a containerd that its kubelet can use. 2.3 is supported until April 2028, and the
- * static build runs with any C library. The checksums are those that kubernetes-sigs/kubespray pins.
+ * The containerd to install on a host whose packages have none that its kubelet can use. 2.3 is supported until April
+ * 2028, and the static build runs with any C library. The checksums are those that kubernetes-sigs/kubespray pins.
  */
 export const CONTAINERD_ARCHIVE = {
   version: '2.3.4',
@@ -14,24 +14,24 @@ export interface ContainerdNeed {
   from: Minor;
   /** Such as `containerd 2.0 or later`. */
   wanted: string;
-  /** An extended regular expression for the start of each version that does not do. */
+  /** An extended regular expression that matches the start of each unusable version. */
   unusable: string;
 }
 
-const OLDEST_NEED: ContainerdNeed = { from: 0, wanted: 'containerd 1.x', unusable: '[2-9][.]' };
+const OLDEST_REQUIREMENT: ContainerdNeed = { from: 0, wanted: 'containerd 1.x', unusable: '[2-9][.]' };
 
 /** Newest first. From containerd's RELEASES.md, and for 1.38 from KEP-4033. */
-const NEEDS: readonly ContainerdNeed[] = [
-  // The kubelet asks the runtime for its cgroup driver, which no 1.x can tell.
+const REQUIREMENTS: readonly ContainerdNeed[] = [
+  // The kubelet asks the runtime for its cgroup driver, which containerd 1.x cannot report.
   { from: 38, wanted: 'containerd 2.0 or later', unusable: '1[.]' },
   // The kubelet speaks only CRI v1.
   { from: 26, wanted: 'containerd 1.6 or later', unusable: '1[.][0-5][.]' },
-  // It speaks both versions of CRI. Before that it speaks only v1alpha2, which containerd 2 lacks.
+  // The kubelet speaks both versions of CRI. An older one speaks only v1alpha2, which containerd 2 lacks.
   { from: 23, wanted: 'containerd 1.3 or later', unusable: '1[.][0-2][.]' },
 ];
 
 export function findContainerdNeed(minor: Minor): ContainerdNeed {
-  return NEEDS.find(({ from }) => minor >= from) ?? OLDEST_NEED;
+  return REQUIREMENTS.find(({ from }) => minor >= from) ?? OLDEST_REQUIREMENT;
 }
 
 export function isUnusableContainerd(version: string, minor: Minor): boolean {

@@ -2,17 +2,17 @@ import { byMinor } from './flags.ts';
 import type { Minor } from './types.ts';
 
 export interface Gate {
-  /** The first minor that refuses the name. Infinite where none is known, as is `lockedIn`. */
+  /** The first minor that rejects the gate's name. This and `lockedIn` are infinite if no such minor is known. */
   goneIn: Minor;
-  /** The first minor that refuses the other value. */
+  /** The first minor that accepts only `finalValue`. */
   lockedIn: Minor;
-  /** What holds once the gate is locked or gone. */
+  /** Whether the feature is on once the gate is locked or removed. */
   endsOn: boolean;
 }
 
 /**
- * After each minor, the gates that it is the first to lack; after `kept`, gates that are only locked. `!` marks a gate
- * that ends off, and `@` the minor that locks it.
+ * Each minor is followed by the gates that it removed, and `kept` by gates that are locked but not removed. `!` marks a
+ * gate whose final value is false, and `@` the minor that locks it.
  * From the feature gate pages of kubernetes/website (1.35) and, where they differ and for 1.36, from gardener/gardener
  * `pkg/utils/validation/features`. Removals and locks up to 1.30 are checked against kube-apiserver 1.17, 1.18, 1.20 to 1.25,
  * 1.29 and 1.30. 1.37's are from skyhook-io/radar `pkg/upgradereadiness`; 1.38's are not known.
@@ -124,18 +124,21 @@ const KUBEADM_GATES = `
   37: NodeLocalCRISocket !PublicKeysECDSA
 `;
 
-function gatesOf(table: string): (name: string) => Gate | undefined {
+function makeGateLookup(table: string): (name: string) => Gate | undefined {
   let gates: Map<string, Gate> | undefined;
   return (name) => {
     gates ??= new Map(
       [...byMinor(table)].map(([word, goneIn]) => {
-        const [own = '', locked] = word.replace('!', '').split('@');
-        return [own, { goneIn, lockedIn: Number(locked ?? Number.POSITIVE_INFINITY), endsOn: !word.startsWith('!') }];
+        const [gateName = '', locked] = word.replace('!', '').split('@');
+        return [
+          gateName,
+          { goneIn, lockedIn: Number(locked ?? Number.POSITIVE_INFINITY), endsOn: !word.startsWith('!') },
+        ];
       }),
     );
     return gates.get(name);
   };
 }
 
-export const featureGate = gatesOf(COMPONENT_GATES);
-export const kubeadmGate = gatesOf(KUBEADM_GATES);
+export const featureGate = makeGateLookup(COMPONENT_GATES);
+export const kubeadmGate = makeGateLookup(KUBEADM_GATES);

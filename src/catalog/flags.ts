@@ -12,13 +12,13 @@ export type Component = (typeof COMPONENTS)[number];
 export interface RemovedFlag {
   goneIn: Minor;
   successor: { name: string; since: Minor } | undefined;
-  /** With this value the flag asks for what happens without it. */
+  /** With this value, the flag has the same effect as leaving it out. */
   idleValue: string | undefined;
 }
 
 /**
- * After each minor, the flags that it is the first to refuse. From what the programs of 1.17, 1.18, 1.20 to 1.25 and
- * 1.29 to 1.34 list and refuse under `--help`. The minors between follow the component pages of kubernetes/website and
+ * Each minor is followed by the flags that it removed. From what the binaries of 1.17, 1.18, 1.20 to 1.25 and
+ * 1.29 to 1.34 list and reject under `--help`. The minors between follow the component pages of kubernetes/website and
  * siderolabs/go-kubernetes `upgrade/checks.go`, which also gives 1.35 to 1.37, with skyhook-io/radar. 1.38's are not known.
  */
 const FLAGS: Record<Component, string> = {
@@ -103,7 +103,7 @@ const SUCCESSORS: Record<string, RemovedFlag['successor']> = {
   'service-account-api-audiences': { name: 'api-audiences', since: 14 },
 };
 
-const IDLE_VALUES: Record<string, string> = {
+const NO_OP_VALUES: Record<string, string> = {
   'allow-privileged': 'true',
   'cloud-provider': 'external',
   'container-runtime': 'remote',
@@ -145,19 +145,21 @@ const API_VERSIONS = `
   38: resource.k8s.io/v1beta1
 `;
 
-const parsed = new Map<string, Map<string, Minor>>();
+const parsedTables = new Map<string, Map<string, Minor>>();
 
-/** Each word of a table with the minor that heads it, which is infinite under `kept`. Read on first use. */
+/**
+ * Maps each word of a table to the minor that it is listed under, or to infinity under `kept`. The result is cached.
+ */
 export function byMinor(table: string): ReadonlyMap<string, Minor> {
-  const known = parsed.get(table);
-  if (known !== undefined) return known;
+  const cached = parsedTables.get(table);
+  if (cached !== undefined) return cached;
   const words = new Map<string, Minor>();
   let minor = 0;
   for (const word of table.trim().split(/\s+/)) {
     if (!word.endsWith(':')) words.set(word, minor);
     else minor = word === 'kept:' ? Number.POSITIVE_INFINITY : Number.parseInt(word, 10);
   }
-  parsed.set(table, words);
+  parsedTables.set(table, words);
   return words;
 }
 
@@ -167,7 +169,7 @@ export function removedFlags(component: Component): ReadonlyMap<string, Minor> {
 
 export function removedFlag(component: Component, name: string): RemovedFlag | undefined {
   const goneIn = removedFlags(component).get(name);
-  return goneIn === undefined ? undefined : { goneIn, successor: SUCCESSORS[name], idleValue: IDLE_VALUES[name] };
+  return goneIn === undefined ? undefined : { goneIn, successor: SUCCESSORS[name], idleValue: NO_OP_VALUES[name] };
 }
 
 export function admissionPluginGoneIn(name: string): Minor | undefined {

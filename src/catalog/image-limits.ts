@@ -13,8 +13,9 @@ function listLines(limits: Record<string, Minor>): ImageLimits['lines'] {
 }
 
 /**
- * For the images in users' manifests. The newest line of each has no limit: an image can only be too old if there is
- * a newer one. A test holds Calico's and Cilium's lines to the releases of those add-ons.
+ * Version limits for the images in users' manifests. The newest release line of each is never reported, because an
+ * image can be too old only if there is a newer one. A test keeps Calico's and Cilium's lines in step with the releases
+ * of those add-ons.
  */
 export const IMAGE_LIMITS: readonly ImageLimits[] = [
   {

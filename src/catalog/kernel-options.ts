@@ -1,10 +1,10 @@
-/** The kernel's build options that `k3s check-config` and kubeadm's validator ask for, by what depends on them. */
+/** A group of kernel build options that `k3s check-config` and kubeadm's validator ask for. */
 export interface KernelFeature {
-  /** What does not work without it; absent where no node starts. */
+  /** What does not work without these options. Absent if a node cannot start at all without them. */
   costs?: string;
-  /** Without `CONFIG_`. Of those joined by `|`, one is enough. */
+  /** The names without `CONFIG_`. Of alternatives joined by `|`, one is enough. */
   options: readonly string[];
-  /** It matters only under this cgroup version. */
+  /** The options matter only under this cgroup version. */
   cgroups?: 1 | 2;
 }
 
@@ -33,7 +33,7 @@ export const KERNEL_FEATURES: readonly KernelFeature[] = [
   { costs: 'seccomp profiles', options: ['SECCOMP_FILTER'] },
 ];
 
-/** Needed only where the user's config chooses it. */
+/** These options are needed only if the user's config chooses IPVS. */
 export const IPVS_OPTIONS = [
   'IP_VS',
   'IP_VS_NFCT',
@@ -51,7 +51,7 @@ export const KERNEL_OPTIONS: readonly string[] = [
   USER_NAMESPACES_OPTION,
 ];
 
-/** How an option that has alternatives is called in the facts. */
+/** Returns the name under which the facts list an option: the first of its alternatives. */
 export function optionName(option: string): string {
   return option.replace(/\|.*/, '');
 }

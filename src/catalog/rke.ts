@@ -1,8 +1,8 @@
 import type { Minor, RkeRelease } from './types.ts';
 
 /**
- * Newest minor first. The first of a minor is its default: a free one, and one that a provider knows if there is any.
- * From rancher/rke `data/data.json` and release notes, and rancher/terraform-provider-rke `go.mod`.
+ * Newest minor first. The first release of a minor is its default: a free one, and if possible one that the Terraform
+ * provider supports. From rancher/rke `data/data.json` and release notes, and rancher/terraform-provider-rke `go.mod`.
  */
 export const RKE_RELEASES: readonly RkeRelease[] = [
   { tag: 'v1.32.5-rancher1-1', rke: 'v1.8.4', provider: null },
@@ -57,8 +57,8 @@ const DOCKER_TO_20 = ['1.13', '17.03', '17.06', '17.09', '18.06', '18.09', '19.0
 
 /**
  * The Docker versions (major.minor) that RKE accepts up to each minor, ascending. The list is built into the `rke`
- * program, so a row holds only from the program that `since` names. Later programs may accept more.
- * From `data/data.json` of each program in `RKE_RELEASES` up to v1.5.8, and kontainer-driver-metadata as of rke v1.6.3.
+ * binary, so a row applies only from the release that `since` names. Later releases may accept more.
+ * From `data/data.json` of each `rke` in `RKE_RELEASES` up to v1.5.8, and kontainer-driver-metadata as of rke v1.6.3.
  */
 export const RKE_DOCKER: readonly { to: Minor; since: string; versions: readonly string[] }[] = [
   { to: 22, since: 'v1.1.19', versions: DOCKER_TO_20 },
@@ -73,7 +73,7 @@ export const RKE_DOCKER: readonly { to: Minor; since: string; versions: readonly
 const SERVICES = ['etcd', 'kube-api', 'kube-controller', 'scheduler', 'kubelet', 'kubeproxy'];
 
 /**
- * The keys of cluster.yml that not every program in `RKE_RELEASES` has, by the first of those programs that has them.
+ * The keys of cluster.yml that only some `rke` binaries in `RKE_RELEASES` support, listed under the first that does.
  * From `RancherKubernetesEngineConfig` at each tag, without the keys for Cisco ACI and Windows.
  */
 export const RKE_KEYS_SINCE: Readonly<Record<string, readonly string[]>> = {

@@ -1,7 +1,7 @@
 const ENTERPRISE_LINUX = ['centos/7', 'centos/8', 'centos/9'];
 
 /**
- * By package, the folders of its repository that have a stable build. From the release tags and upload scripts of
+ * For each package, the repository directories that have a stable build. From the release tags and upload scripts of
  * k3s-io/k3s-selinux, rancher/rke2-selinux and rancher/rancher-selinux.
  */
 export const SELINUX_BUILDS: Readonly<Record<string, readonly string[]>> = {

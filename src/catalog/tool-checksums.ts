@@ -3,7 +3,7 @@ export type Platform = `${'linux' | 'darwin'}-${'amd64' | 'arm64'}`;
 /** The SHA-256 of a download, by release and platform. As of `CATALOG_DATE`. */
 export type Checksums = Readonly<Record<string, Partial<Record<Platform, string>>>>;
 
-/** Of the archives, from the release notes. The first is the release to download. */
+/** The checksums of helm's archives, from its release notes. The first entry is the release to download. */
 export const HELM_CHECKSUMS: Checksums = {
   'v3.21.4': {
     'linux-amd64': '61f88ab166748cb19604d7884cb100ae9ccb13804ddeb98e08af167eacbb6a14',
@@ -13,7 +13,7 @@ export const HELM_CHECKSUMS: Checksums = {
   },
 };
 
-/** As several unrelated projects pin them. */
+/** The checksums of kind's binaries, as several unrelated projects pin them. */
 export const KIND_CHECKSUMS: Checksums = {
   'v0.33.0': {
     'linux-amd64': 'aee6151561422756b764a4ae28e7f44cda5af5a9eead3cc9985112b1de8d8e0d',

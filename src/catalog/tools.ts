@@ -11,22 +11,22 @@ export interface ToolDownload {
   version: string;
   platform: Platform;
   url: string;
-  /** Where the catalog has none, the publisher's file at `checksumUrl` is asked. */
+  /** If the catalog has no checksum, it is read from the publisher's file at `checksumUrl`. */
   sha256: string | undefined;
   checksumUrl: string;
-  /** The program's path in the download, if that is a `.tar.gz`. */
+  /** The binary's path inside the download, if that is a `.tar.gz`. */
   member?: string;
 }
 
 export const HELM_VERSION: string = Object.keys(HELM_CHECKSUMS)[0] ?? '';
 
-/** For a cluster whose version is not yet known, the newest with a pinned checksum. */
+/** Returns the kubectl version for a minor. If the minor is unknown, it is the newest with a pinned checksum. */
 export function kubectlVersion(minor: Minor | undefined): string {
   const pinned = Object.keys(KUBECTL_CHECKSUMS).find((version) => minor === undefined || minorOf(version) === minor);
   return pinned ?? `v1.${minor}.0`;
 }
 
-// Before these, a Mac with Apple silicon runs the build for Intel. rke has no other.
+// Before these releases, a Mac with Apple silicon runs the Intel build. rke has only that build.
 const FIRST_FOR_APPLE_SILICON: Partial<Record<Downloadable, string>> = {
   kind: 'v0.11.0',
   kubectl: 'v1.21.0',
@@ -34,7 +34,7 @@ const FIRST_FOR_APPLE_SILICON: Partial<Record<Downloadable, string>> = {
 };
 const FIRST_KIND_WITH_CHECKSUMS = 'v0.12.0';
 
-/** `undefined` for a release that cannot be verified. */
+/** Returns `undefined` for a release whose checksum cannot be verified. */
 export function toolDownload(name: Downloadable, version: string, wanted: Platform): ToolDownload | undefined {
   const first = FIRST_FOR_APPLE_SILICON[name];
   const isEmulated = wanted === 'darwin-arm64' && (first === undefined || !atLeast(version, first));
@@ -63,12 +63,15 @@ export function toolDownload(name: Downloadable, version: string, wanted: Platfo
   }
 }
 
-/** `kubectl-v1.36.4-linux-amd64`: its folder in the cache. */
+/** Returns the name of a download's directory in the cache, such as `kubectl-v1.36.4-linux-amd64`. */
 export function downloadId({ name, version, platform }: ToolDownload): string {
   return `${name}-${version}-${platform}`;
 }
 
-/** Its path in a folder of artifacts. Without a pinned checksum, the publisher's file lies beside it as `.sha256`. */
+/**
+ * Returns a download's path in the artifacts directory. If the catalog has no checksum, the publisher's checksum file
+ * is expected beside it as `.sha256`.
+ */
 export function artifactOf(download: ToolDownload): string {
   return `tools/${downloadId(download)}${download.member === undefined ? '' : '.tar.gz'}`;
 }

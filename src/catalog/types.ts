@@ -11,7 +11,9 @@ export interface KubernetesMinor {
 
 export interface KindImage {
   tag: string;
-  /** 64 hex digits. Tags are pushed again for later kind releases; only this ties an image to one. */
+  /**
+   * 64 hex digits. Tags are pushed again for later kind releases, so only the digest ties an image to a kind release.
+   */
   digest: string;
   /** The kind release that it was built for. */
   kind: string;
@@ -20,11 +22,11 @@ export interface KindImage {
 export interface RkeRelease {
   /** The full `kubernetes_version`. */
   tag: string;
-  /** A release of the `rke` program that knows it. */
+  /** A release of the `rke` binary that supports this tag. */
   rke: string;
-  /** A release of the Terraform provider that knows it, if there is one. */
+  /** A release of the Terraform provider that supports this tag, if there is one. */
   provider: string | null;
-  /** It needs an RKE Extended Life subscription. */
+  /** This release needs an RKE Extended Life subscription. */
   paid?: true;
 }
 
@@ -34,6 +36,6 @@ export interface AddonRelease {
   version: string;
   from: Minor;
   to: Minor;
-  /** For an add-on whose manifest kubeusher writes itself. The lock keeps them. */
+  /** The images of an add-on whose manifest kubeusher writes itself. They are stored in the lock. */
   images?: { main: string; plugin: string };
 }

@@ -1,15 +1,18 @@
 import { posix } from 'node:path';
 import type { Supply } from './spec.ts';
 
-/** A file that the spec's folder of `artifacts` must hold. */
+/** A file that must be in the directory that the spec names as `artifacts`. */
 export interface Artifact {
-  /** From that folder. */
+  /** Relative to the artifacts directory. */
   path: string;
-  /** A URL, or a command that fetches it. */
+  /** Where to get the file: a URL, or a command that fetches it. */
   from: string;
 }
 
-/** The way to it from the generated folder. No program takes it for an option or for a repository's name. */
+/**
+ * Returns an artifact's path from the generated folder. It starts with `./`, `../` or `/`, so that no tool mistakes it
+ * for an option or a repository name.
+ */
 export function artifactPath({ artifacts = '.' }: Supply, path: string): string {
   const joined = posix.join(artifacts, path);
   return /^(\.\.)?\//.test(joined) ? joined : `./${joined}`;

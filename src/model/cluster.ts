@@ -13,19 +13,19 @@ import {
 export interface Release {
   /** 36 is Kubernetes 1.36. */
   minor: number;
-  /** `null` when only the distribution can tell: a minor newer than the catalog, or a cluster that already exists. */
+  /** `null` when only the distribution knows the tag: for a minor newer than the catalog, or an existing cluster. */
   tag: string | null;
-  /** The spec named this very release, not its minor. */
+  /** The spec names this exact release, not just its minor. */
   exact?: boolean;
   /** kind's node image, and the kind release that it was built for. */
   image?: { digest: string; kind: string };
-  /** The releases of the `rke` program and of its Terraform provider that know this tag. */
+  /** The releases of the `rke` binary and of its Terraform provider that support this tag. */
   rke?: { program: string; provider: string | null; paid?: boolean };
 }
 
 export interface AddonChoice {
   name: string;
-  /** The distribution installs it; otherwise kubeusher does, at `version`. */
+  /** Whether the distribution installs the add-on. Otherwise kubeusher installs it, at `version`. */
   bundled: boolean;
   version?: string;
   images?: { main: string; plugin: string };
@@ -41,19 +41,21 @@ export interface HostPorts {
   https: number;
 }
 
-/** `kubeusher.lock`: what was resolved, so that a newer catalog or a changed host does not move it. */
+/** `kubeusher.lock`: the resolved choices, stored so that a newer catalog or a changed host does not change them. */
 export interface Lock {
   formatVersion: 1;
   distro: DistroId;
   release: Release;
   cni: AddonChoice | null;
   ingress: AddonChoice | null;
-  /** Where the spec's `default` stands for the choice above, although this release has another default. */
+  /**
+   * The slots in which the spec's `default` still means the locked add-on, although this release has another default.
+   */
   keptDefaults?: Slot[];
-  /** Where the ingress answers on the host. */
+  /** The host ports on which the ingress listens. */
   ingressPorts: HostPorts;
   network: Network;
-  /** For a spec that names no level. The locks of 0.1.0 lack it. */
+  /** The level to use if the spec names none. Locks written by 0.1.0 lack this key. */
   podSecurity?: Level;
   /** Why a default is not the usual one. */
   reasons: { kubernetes?: string; network?: string };
@@ -61,9 +63,9 @@ export interface Lock {
 }
 
 export interface Node extends NodeSpec {
-  /** Of the kernel that its pods run on. `null`: nothing is known. */
+  /** The facts of the kernel that the node's pods run on, or `null` if nothing is known. */
   facts: Facts | null;
-  /** This run has read them, so they are not stored or assumed ones. */
+  /** The facts were read from the host in this run, and are not stored or assumed. */
   isProbedNow?: boolean;
 }
 
@@ -76,23 +78,30 @@ export interface UserManifest {
 /** A spec with every default filled in. */
 export interface Cluster extends Lock, Supply {
   name: string;
-  /** An existing cluster has not yet been asked for its version, so `release` is a guess. */
+  /** The version of an existing cluster has not been read yet, so `release` is a guess. */
   isVersionOpen: boolean;
   podSecurity: Level;
   api: { endpoint?: string; sans: string[] };
   /** Control planes first. */
   nodes: [Node, ...Node[]];
   manifests: UserManifest[];
-  /** What the folder `artifacts` holds, as sorted paths from it: `amd64/kubeadm`. Empty without one. */
+  /**
+   * The files in the artifacts directory, as sorted relative paths such as `amd64/kubeadm`. Empty without `artifacts`.
+   */
   artifactFiles: readonly string[];
   config: NativeConfig;
   skip: string[];
   timeouts?: Spec['timeouts'];
-  /** The machine that runs kubeusher, where it was probed. It shapes findings, never files. */
+  /** The workstation's facts, if they were read. They affect findings, but never generated files. */
   workstation: Facts | null;
-  /** This folder's `apply` has begun to install it, so its ports and files on the hosts are its own. */
+  /**
+   * This folder's `apply` has started to install the cluster, so the ports and files found on the hosts belong to it.
+   */
   installed: boolean;
-  /** On k3s and RKE2, workers join with a token that cannot join a server. Adding one would lock out those that run. */
+  /**
+   * Whether k3s or RKE2 workers join with a separate token that cannot join a server. Adding that token to a running
+   * cluster would lock out its workers.
+   */
   hasAgentToken: boolean;
 }
 
@@ -108,22 +117,24 @@ export function controlPlanes(cluster: Cluster): Node[] {
   return cluster.nodes.filter((node) => node.role === 'control-plane');
 }
 
-/** How long one step may take, written as helm and kubectl also take it. */
+/** Returns how long one step may take, in a format that helm and kubectl also accept. */
 export function getStepLimit({ timeouts }: Pick<Spec, 'timeouts'>): string {
   return timeouts?.step ?? '10m';
 }
 
-/** The nodes that `apply` brings up. Beside nodes with a host, one with none joins when somebody gets to it. */
+/**
+ * Counts the nodes that `apply` brings up. If some nodes have a host, those without one are left for the user to join.
+ */
 export function countJoiningNodes({ nodes }: Cluster): number {
   return nodes.filter(({ host }) => host !== undefined).length || nodes.length;
 }
 
-/** ssh leads to it. */
+/** Whether the node is reached over ssh. */
 export function isRemote({ host }: NodeSpec): boolean {
   return host !== undefined && host !== LOCAL;
 }
 
-/** Where a node's file lies in the generated folder. */
+/** Returns the path of a node's file in the generated folder. */
 export function nodeFile(node: NodeSpec, name: string): string {
   return `nodes/${node.name}/${name}`;
 }

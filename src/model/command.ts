@@ -1,13 +1,13 @@
-/** A program to run, as data: the same value is executed, logged, and printed for a person to type. */
+/** A command as data, so that the same value is executed, logged, and printed for the user to type. */
 export interface Command {
   argv: readonly string[];
-  /** Through sudo, unless the user is root. */
+  /** Runs the command through sudo, unless the user is root. */
   root?: boolean;
-  /** Shown in argv and in logs, so never a secret. */
+  /** These variables appear in argv and in logs, so they must never contain a secret. */
   env?: Readonly<Record<string, string>>;
 }
 
-// zsh takes a word that starts with = for the name of a program.
+// zsh expands a word that starts with = to the path of a command.
 const PLAIN_WORD = /^(?!=)[\w@%+=:,./-]+$/;
 
 /** Quotes a word for a POSIX shell. */
@@ -19,7 +19,7 @@ export function shellLine(words: readonly string[]): string {
   return words.map(shellWord).join(' ');
 }
 
-/** The command as a person would type it. */
+/** Formats the command as the user would type it. */
 export function formatCommand({ argv, root, env = {} }: Command): string {
   const variables = Object.entries(env).map(([name, value]) => `${name}=${value}`);
   return shellLine([...(root ? ['sudo'] : []), ...(variables.length > 0 ? ['env', ...variables] : []), ...argv]);

@@ -17,7 +17,7 @@ export function parseDestination(destination: string): Destination {
   };
 }
 
-/** `host:port`, with an IPv6 address in brackets. */
+/** Returns `host:port`, with an IPv6 address in brackets. */
 export function withPort(host: string, port: number): string {
   return `${host.includes(':') ? `[${host}]` : host}:${port}`;
 }
@@ -27,8 +27,8 @@ export interface SshSettings {
   hostname: string;
   user: string;
   port: string;
-  /** The first of its keys that can be read without a passphrase. With none, it takes an agent. */
+  /** The first identity file that can be read without a passphrase. Without one, an ssh agent is needed. */
   keyFile: string | undefined;
-  /** Its one jump host. */
+  /** The jump host, if the ssh config names exactly one. */
   jump?: SshSettings;
 }

@@ -1,3 +1,4 @@
+/** A location in a file, for messages. */
 export interface Place {
   file?: string;
   line?: number;
@@ -15,14 +16,14 @@ export class InputError extends Error {
   }
 }
 
-/** The user pressed Ctrl-C, or the process was told to end. */
+/** The user pressed Ctrl-C, or the process received a termination signal. */
 export class Interrupted extends Error {
   constructor() {
     super('Interrupted.');
   }
 }
 
-/** The code of a system error, such as `ENOENT`. */
+/** Returns the code of a system error, such as `ENOENT`. */
 export function errorCode(error: unknown): string | undefined {
   return error instanceof Error && 'code' in error && typeof error.code === 'string' ? error.code : undefined;
 }

@@ -7,11 +7,11 @@ export type Tool = (typeof TOOLS)[number];
 /** Docker or Podman. Its kernel, memory and CPUs are those that containers get: on a Mac, the VM's. */
 export interface Engine {
   name: 'docker' | 'podman';
-  /** `ready`: it answered. Otherwise every field below is `null`. */
+  /** `ready` means that the engine responded. In any other state, every field below is `null`. */
   state: 'ready' | 'stopped' | 'permission-denied';
   version: string | null;
   rootless: boolean | null;
-  /** It runs in a virtual machine or on another host (Docker Desktop, Colima, `podman machine`). */
+  /** The engine runs in a virtual machine or on another host (Docker Desktop, Colima, `podman machine`). */
   separateKernel: boolean | null;
   selinux: boolean | null;
   apparmor: boolean | null;
@@ -45,16 +45,16 @@ export interface InstalledCluster {
  */
 export interface Facts {
   formatVersion: 1;
-  /** Set when these facts stand in for a node's own: the `--os` name, or `file` for `--facts`. */
+  /** Set when these facts are assumed and were not read from the node: the `--os` name, or `file` for `--facts`. */
   assumedFrom?: string;
   hostname: string | null;
-  /** What tells one machine from another. Each is a hash, since facts files are shared. */
+  /** The values that identify a machine. Each is hashed, because facts files are shared. */
   identity: {
     /** `/etc/machine-id`. */
     machineId: string | null;
-    /** The firmware's; only root can read it. */
+    /** The firmware's UUID, which only root can read. */
     productUuid: string | null;
-    /** Of the device that the default route leaves by. */
+    /** The MAC address of the default route's interface. */
     mac: string | null;
   };
   os: {
@@ -79,7 +79,7 @@ export interface Facts {
       | null;
     raspberryPi: boolean | null;
     wsl: boolean | null;
-    /** The manager's name (`docker`, `lxc`), or `none`. */
+    /** The container manager that the host itself runs in (`docker`, `lxc`), or `none`. */
     container: string | null;
   };
   /** As Go names it: `amd64`, `arm64`, `arm`. */
@@ -88,11 +88,11 @@ export interface Facts {
   init: 'systemd' | 'openrc' | 'launchd' | 'other' | null;
   user: { name: string | null; root: boolean | null };
   selinux: {
-    /** What the kernel does now. */
+    /** The kernel's current mode. */
     mode: 'enforcing' | 'permissive' | 'disabled' | null;
     /** What `/etc/selinux/config` asks for. */
     configured: 'enforcing' | 'permissive' | 'disabled' | null;
-    /** Those installed of `container-selinux`, `k3s-selinux`, `rke2-selinux` and `rancher-selinux`. */
+    /** Which of `container-selinux`, `k3s-selinux`, `rke2-selinux` and `rancher-selinux` are installed. */
     policyPackages: string[] | null;
   };
   apparmor: { enabled: boolean | null; parser: boolean | null };
@@ -101,61 +101,63 @@ export interface Facts {
   swapMiB: number | null;
   cpus: number | null;
   memoryMiB: number | null;
-  /** Free space where `/var/lib` lies. */
+  /** The free space on the file system that contains `/var/lib`. */
   diskFreeMiB: number | null;
   firewall: 'firewalld' | 'ufw' | 'nftables' | 'none' | null;
   iptables: { flavour: 'nft' | 'legacy' | 'none' | null; version: string | null };
-  /** For the modules that clusters need: loaded or built in. */
+  /** Whether each kernel module that clusters need is loaded or built in. */
   modules: Record<string, boolean | null>;
-  /** Of the modules that pod networks need: neither loaded, built in nor installed for the running kernel. */
+  /** The modules that pod networks need and that are not loaded, built in or installed for the running kernel. */
   missingModules: string[] | null;
-  /** Of the build options that clusters use, without `CONFIG_`: those that the running kernel lacks. */
+  /** The build options that clusters use and the running kernel lacks, without the `CONFIG_` prefix. */
   missingKernelOptions: string[] | null;
   /** The settings that clusters depend on, by their dotted names. */
   sysctls: Record<string, string | null>;
-  /** Those active of `NetworkManager` and `fapolicyd`, and `nm-cloud-setup` if it is enabled. */
+  /** Lists `NetworkManager` and `fapolicyd` if they are active, and `nm-cloud-setup` if it is enabled. */
   services: string[] | null;
   network: {
-    /** The IPv4 address that the default route leaves from. */
+    /** The source IPv4 address of the default route. */
     address: string | null;
-    /** All its IPv4 addresses but the loopback's. */
+    /** All IPv4 addresses of the host, except loopback addresses. */
     addresses: string[] | null;
     listening: ListeningPort[] | null;
     routes: Route[] | null;
   };
   /** The name servers in `/etc/resolv.conf`, and those that systemd-resolved forwards to. */
   dns: { servers: string[] | null; upstream: string[] | null };
-  /** Without user names or passwords; `''` when unset. */
+  /** The proxy variables, without user names or passwords. An unset variable is `''`. */
   proxy: { http: string; https: string; noProxy: string } | null;
   /** In the order that kind tries them. */
   engines: Engine[] | null;
   tools: Record<Tool, { installed: boolean | null; version: string | null }>;
-  /** Of the system's programs that a kubelet or kubeadm calls: those not on the PATH. */
+  /** The system commands that a kubelet or kubeadm calls and that are not on the PATH. */
   missingPrograms: string[] | null;
-  /** The programs in `/opt/cni/bin`. */
+  /** The binaries in `/opt/cni/bin`. */
   cniPlugins: string[] | null;
   clusters: InstalledCluster[] | null;
-  /** Paths that an earlier cluster left, and folders of one that this user cannot look into. */
+  /**
+   * `found` lists paths left by an earlier cluster, and `closed` lists cluster directories that this user cannot read.
+   */
   leftovers: { found: string[] | null; closed: string[] | null };
   /** The kubeconfig's current context; `''` when there is none. */
   kubeContext: string | null;
-  /** The version of the one on the PATH, or `none`. Assumed facts, and those that release 0.1.0 stored, lack the key. */
+  /** The version of the containerd on the PATH, or `none`. Assumed facts, and facts stored by 0.1.0, lack this key. */
   containerd?: string | null;
-  /** Why a fact is `null`, by its dotted path or that of a group that holds it. */
+  /** Why a fact is `null`, keyed by the dotted path of the fact or of the group that contains it. */
   unknown: Record<string, string>;
 }
 
 export const DEFAULT_ROUTE = '0.0.0.0/0';
 
-/** The reason for an unknown `cgroups.version` that is itself a finding. */
+/** This reason for an unknown `cgroups.version` is reported as a finding of its own. */
 export const NO_CGROUPS = 'No cgroups are mounted at /sys/fs/cgroup.';
 
-/** Permissive counts, since it is one command away from enforcing; so does not knowing. */
+/** Permissive mode counts, because it is one command away from enforcing. An unknown mode counts too. */
 export function mayHaveSelinux(facts: Facts | null): boolean {
   return facts?.selinux.mode !== 'disabled';
 }
 
-/** The engine that works, or else the one that is installed. */
+/** Returns the first container engine that responds, or else the first that is installed. */
 export function engineOf(facts: Facts | null): Engine | undefined {
   return facts?.engines?.find((engine) => engine.state === 'ready') ?? facts?.engines?.[0];
 }

@@ -1,10 +1,10 @@
 import type { Place } from './errors.ts';
 
-/** `info` is for what was taken care of. */
+/** `info` is for a problem that kubeusher takes care of, and is shown with a ✔. */
 export type Severity = 'error' | 'warning' | 'info';
 
 export interface Finding extends Place {
-  /** Stable: scripts and the spec's `skip` refer to it. */
+  /** The id must not change, because scripts and the spec's `skip` refer to it. */
   id: string;
   severity: Severity;
   message: string;
@@ -13,7 +13,7 @@ export interface Finding extends Place {
   /** `Kind/name`. */
   object?: string;
   namespace?: string;
-  /** The log line that shows it. */
+  /** The log line that shows the problem. */
   evidence?: string;
 }
 
@@ -27,7 +27,7 @@ export function gravestFirst(findings: readonly Finding[]): Finding[] {
   return findings.toSorted((a, b) => RANK[a.severity] - RANK[b.severity]);
 }
 
-/** The same finding on several hosts, said once. */
+/** Merges findings that differ only in their host. */
 export function grouped(findings: readonly Finding[]): Finding[] {
   const groups = new Map<string, { finding: Finding; hosts: string[] }>();
   for (const { host, ...finding } of findings) {

@@ -9,16 +9,16 @@ export interface PlannedFile {
   text: string;
 }
 
-/** No cluster can be made of these answers; the findings say why. */
+/** The result for a spec that no cluster can be built from. The findings say why. */
 export interface Refusal {
   cluster: null;
   findings: Finding[];
 }
 
-/** Holds no secret and no run-time value. */
+/** A plan contains no secret, and no value that is known only at run time. */
 export interface Plan {
   cluster: Cluster;
-  /** The spec with its defaults spelled out. */
+  /** The spec with its defaults filled in. */
   spec: Spec;
   findings: Finding[];
   files: PlannedFile[];

@@ -15,7 +15,7 @@ export interface AddonName {
   /** Other spellings that a spec may use. */
   aliases?: readonly string[];
   slot: Slot;
-  /** A spec can name only an add-on that has one. */
+  /** A spec can name only an add-on that has an installer. */
   installer?: object;
 }
 
@@ -25,25 +25,25 @@ export function listAnswers(addons: readonly AddonName[], slot: Slot): string[] 
   return ['default', ...names, ...(slot === 'ingress' ? ['none'] : [])];
 }
 
-/** The `host` of the machine that kubeusher runs on. */
+/** The `host` value that means the workstation, the machine that runs kubeusher. */
 export const LOCAL = 'local';
 
-/** A distribution's own keys. */
+/** Settings in the distribution's own config format. */
 export type NativeConfig = Record<string, unknown>;
 
 export interface NodeSpec {
   name: string;
   role: Role;
-  /** `local`, or whatever ssh accepts. Without one, the node only gets files. */
+  /** `local`, or an ssh destination. For a node without a host, files are generated but not applied. */
   host?: string;
-  /** Where the other nodes reach it. */
+  /** The address at which the other nodes reach this node. */
   address?: string;
-  /** A typical host to assume until the node has facts of its own. */
+  /** The typical host to assume until the node's facts have been read. */
   os?: string;
   config?: NativeConfig;
 }
 
-/** Where `user:password` is found when it is needed. A file's path starts at the spec's folder. */
+/** Where `user:password` is read from when it is needed. A file's path is relative to the spec's folder. */
 export type Credentials = { variable: string } | { file: string };
 
 export interface Endpoint {
@@ -51,12 +51,12 @@ export interface Endpoint {
   credentials?: Credentials;
 }
 
-/** How the nodes come by programs and images. */
+/** How the nodes get binaries and images. */
 export interface Supply {
   proxy?: Endpoint & { noProxy?: string[] };
-  /** By the registry that each stands in for, such as `docker.io`. */
+  /** Keyed by the registry that each mirror serves, such as `docker.io`. */
   mirrors?: Record<string, Endpoint>;
-  /** A folder of downloads. With it, the nodes fetch nothing themselves. */
+  /** A directory of downloaded files. When it is set, the nodes download nothing themselves. */
   artifacts?: string;
 }
 
@@ -88,12 +88,12 @@ export function isMap(value: unknown): value is Record<string, unknown> {
   return typeof value === 'object' && value !== null && !Array.isArray(value);
 }
 
-/** `undefined` where the path leaves the maps. */
+/** Follows a path of keys through nested maps. Returns `undefined` if a key is missing or its parent is not a map. */
 export function valueAt(value: unknown, ...path: string[]): unknown {
   return path.reduce((parent, key) => (isMap(parent) ? parent[key] : undefined), value);
 }
 
-/** Empty where the path does not lead to a list. */
+/** Returns the list at a path of keys, or an empty list if there is none. */
 export function listAt(value: unknown, ...path: string[]): unknown[] {
   const list = valueAt(value, ...path);
   return Array.isArray(list) ? list : [];

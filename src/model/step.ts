@@ -1,40 +1,43 @@
 import type { Command } from './command.ts';
 import type { Finding, Severity } from './finding.ts';
 
-/** A value that only `apply` learns, and sends on over stdin. A plan holds just the way to it. */
+/** A reference to a value that only `apply` reads, and sends over stdin. A plan never contains the value itself. */
 export type Secret = (
   | { from: 'variable'; name: string }
   | { from: 'file'; path: string }
-  /** What the command prints there, or the first group of `pattern` in that. */
+  /** The output of a command on that node, or the first group that `pattern` captures in the output. */
   | { from: 'node'; node: string; command: Command; pattern?: string }
 ) & {
-  /** For a `user:password` that goes into a header or a URL. */
+  /** How to encode a `user:password` that goes into a header or a URL. */
   encoding?: 'base64' | 'url';
-  /** It is only a fact of the node, such as the name of an interface, so logs may show it. */
+  /** The value is not sensitive, such as the name of an interface, so logs may show it. */
   isPublic?: boolean;
 };
 
-/** A file of the folder and its place on a host. */
+/** A file of the generated folder, and the path that it is installed to on a host. */
 export interface Placement {
   file: string;
   to: string;
   mode?: number;
-  /** By the text in the file that each replaces, in this order. */
+  /** The secrets to fill in, keyed by the placeholder that each replaces. They are replaced in this order. */
   secrets?: Readonly<Record<string, Secret>>;
 }
 
-/** What `destroy` runs on the node. It must also pass where the action never got done. */
+/** What `destroy` runs on the node to revert an action. It must also succeed if the action never completed. */
 export interface Undo {
   command: Command;
-  /** Run before the action. What it prints becomes the last argument of `command`. */
+  /** Runs before the action. Its output becomes the last argument of `command`. */
   remembering?: Command;
 }
 
-/** Where the workstation may find an API server whose own kubeconfig names it as seen from its node. */
+/**
+ * The addresses at which the workstation may reach an API server. The server's own kubeconfig has only the address as
+ * seen from its node.
+ */
 export interface ApiRoute {
-  /** In the order to try them. If none answers, the way is an ssh tunnel. */
+  /** The addresses are tried in this order. If none responds, an ssh tunnel is needed. */
   addresses: readonly string[];
-  /** Those that its certificate is known to hold. */
+  /** The addresses that the API server's certificate is known to include. */
   certified: readonly string[];
 }
 
@@ -48,64 +51,72 @@ export interface ClusterNodes {
 /** kubeadm reads a config file only in `init`. Later it takes the settings from ConfigMaps of the cluster. */
 export interface KubeadmConfigUpdate {
   kind: 'update-kubeadm-config';
-  /** As root runs it on the step's node. */
+  /** The kubectl command line for root on the step's node. */
   kubectl: readonly string[];
-  /** The first node's config. The cluster gets those of its settings that it lacks. */
+  /** The first node's config file. Any of its settings that the cluster lacks are added. */
   file: string;
-  /** The minor of an upgrade. Without it, only the kubelet's settings are updated, for a node that joins. */
+  /** The target minor of an upgrade. If absent, only the kubelet's settings are updated, for a joining node. */
   upgradeTo?: number;
-  /** Without these settings a kubelet would not start, so the action then fails. */
+  /** The settings that a kubelet needs to start. The action fails if the cluster ends up without them. */
   kubeletNeeds: Readonly<Record<string, boolean>>;
 }
 
-/** Paths without a leading `/` are in the generated folder. Only commands on the workstation run there. */
+/**
+ * One thing that a step does. Relative paths refer to the generated folder, but only commands on the workstation have
+ * it as their working directory.
+ */
 export type Action = (
   | { kind: 'run'; command: Command; stdinFile?: string }
   /** Runs a script of the folder as root, with the node's proxy settings. */
   | { kind: 'script'; file: string; args?: readonly string[]; firstOnPath?: string }
-  /** Run again while the API server says that something it needs is not there yet. */
+  /** Runs a command, and retries while the API server reports that something it needs does not exist yet. */
   | { kind: 'submit'; command: Command; input?: string }
   | { kind: 'pipe'; from: Command; to: Command }
-  /** What it replaces is backed up on the node, and `destroy` puts that back. */
+  /** Installs a file. A file that it replaces is backed up on the node, and `destroy` restores the backup. */
   | ({ kind: 'install'; mode: number } & Placement)
-  /** The same for a file of any size and content. */
+  /** Like `install`, for a large or binary file. */
   | { kind: 'upload'; file: string; to: string; mode: number }
-  /** Writes the secret alone, for root alone. */
+  /** Writes the secret to a file of its own, which only root can read. */
   | { kind: 'hand-over'; secret: Secret; to: string }
-  /** Keeps a copy on the node of a file that a command is about to edit. Its `undo` takes the edit back. */
+  /** Backs up a file on the node before a command edits it. The action's `undo` reverts the edit. */
   | { kind: 'back-up'; path: string }
   /**
-   * Takes away files that earlier runs placed, with their backups, and puts back what they replaced. The step with the
-   * ledger key `invalidates` then runs again.
+   * Removes files that earlier runs installed, restores the files that those replaced, and deletes the backups. The
+   * step whose state key is `invalidates` then runs again.
    */
   | { kind: 'remove-files'; paths: readonly string[]; invalidates?: string; afterwards: readonly Command[] }
   /** Copies each file that `apply` wrote, and that was edited since, into `folder` on the node. */
   | { kind: 'keep-edited'; folder: string; alsoWritten: readonly string[] }
-  /** Runs `command`, unless `test` prints something. Then the user gets `finding` instead. */
+  /** Runs `command`, unless `test` prints something. In that case `finding` is reported instead. */
   | { kind: 'run-unless-found'; test: Command; command: Command; finding: Finding }
-  /** One of kubeusher's own scripts, as root. `name` is its `$0`. */
+  /** Runs one of kubeusher's inline scripts as root. `name` is its `$0`. */
   | { kind: 'own-script'; name: string; text: string; args: readonly string[] }
   | KubeadmConfigUpdate
-  /** Ends when the node is back. */
+  /** Reboots the node, and waits until it is back. */
   | { kind: 'reboot' }
-  /** Writes into each node's record whether it is cordoned. `mayBeDown` is for before a step that may repair the API. */
+  /**
+   * Records whether each node is cordoned. `mayBeDown` tolerates an API server that the step may be about to repair.
+   */
   | ({ kind: 'note-cordons'; mayBeDown?: boolean } & ClusterNodes)
-  /** Cordons or uncordons each node, so that it is as it was noted. */
+  /** Cordons or uncordons each node to match what was recorded. */
   | ({ kind: 'restore-cordons' } & ClusterNodes)
-  /** Keeps what the command prints as the folder's private kubeconfig, and merges that into the user's. */
+  /** Saves the command's output as the folder's private kubeconfig, and merges that into the user's kubeconfig. */
   | ({ kind: 'kubeconfig'; context: string } & KubeconfigSource)
 ) & {
-  /** Where this holds the action is left out, and so is never undone. */
+  /** If this condition is met, the action is skipped, and so is never undone. */
   unless?: Condition;
   undo?: Undo;
 };
 
-/** How an action tells the user something when the run is over. */
+/** Lets an action report a finding, which is shown when the run is over. */
 export type Warn = (finding: Finding) => void;
 
 export interface KubeconfigSource {
   from: Command;
-  /** The node with the API, where that is not the step's own. `from` runs there, unless the file is the folder's. */
+  /**
+   * The API server's node, if that is not the step's node. `from` runs there, unless `isInFolder` says that the
+   * kubeconfig is in the generated folder.
+   */
   remote?: { node: string; isInFolder?: boolean } & ApiRoute;
 }
 
@@ -114,41 +125,43 @@ export interface WorkloadsReady {
   kubectl: readonly string[];
   /** Arguments for `kubectl get`, a list for each call. */
   queries: readonly (readonly string[])[];
-  /** Parts of names that must be among them: a distribution creates some workloads minutes after it starts. */
+  /**
+   * Parts of workload names that must be found, because a distribution creates some workloads minutes after it starts.
+   */
   expected: readonly string[];
-  /** More such arguments, for the user's own manifests. What they find never counts as one of `expected`. */
+  /** Queries for the user's own manifests. The workloads that they find never count towards `expected`. */
   manifests?: readonly (readonly string[])[];
 }
 
 export type Condition =
-  /** Exits 0 and, with `prints`, has that among the words of its output. `node` is for another than the step's. */
+  /** The command exits 0 and, if `prints` is set, outputs that word. `node` overrides the step's node. */
   | { kind: 'succeeds'; command: Command; prints?: string; node?: string; input?: string }
-  /** Exits 0 and prints nothing. */
+  /** The command exits 0 and prints nothing. */
   | { kind: 'silent'; command: Command }
   | ({ kind: 'installed' } & Placement)
   | { kind: 'uploaded'; file: string; to: string }
-  /** The file holds the secret, and nothing else. */
+  /** The file contains the secret and nothing else. */
   | { kind: 'handed-over'; secret: Secret; to: string }
   | ({ kind: 'kubeconfig-current' } & KubeconfigSource)
   | { kind: 'nodes-ready'; kubectl: readonly string[]; count: number }
-  /** With `version`, their kubelets' versions also begin with that. */
+  /** The named nodes are Ready. If `version` is set, each kubelet's version also starts with it. */
   | { kind: 'named-nodes-ready'; kubectl: readonly string[]; names: readonly string[]; version?: string }
-  /** Ready, by a status from the machine's present boot. It also holds while the Node `unlessDown` is not Ready. */
+  /** The nodes have reported Ready since their last boot. Also met while the Node named `unlessDown` is not Ready. */
   | ({ kind: 'ready-since-boot'; unlessDown?: string } & ClusterNodes)
-  /** No node's record has a cordon that is yet to be restored. */
+  /** No node has a recorded cordon state that still has to be restored. */
   | { kind: 'cordons-restored' }
-  /** The others are Ready, or this node is out already. `command` prints the nodes as JSON. */
+  /** The node can go down: the others are Ready, or it is down already. `command` prints the nodes as JSON. */
   | { kind: 'dispensable'; command: Command; name: string; others: readonly string[] }
-  /** All the pods there, and at least this many. */
+  /** The namespace has at least `count` pods, and all of them are ready. */
   | { kind: 'pods-ready'; kubectl: readonly string[]; namespace: string; count: number }
   | WorkloadsReady;
 
 /** Objects that kubectl applies. */
 export interface ManifestContents {
   kind: 'manifests';
-  /** Such as `-f FILE`. */
+  /** The arguments that name the manifests, such as `-f FILE`. */
   source: readonly string[];
-  /** Prints the objects, where `source` is the standard input. */
+  /** The command that prints the objects, if `source` is standard input. */
   from?: Command;
   isServerSide?: boolean;
 }
@@ -184,73 +197,82 @@ export const PHASES = [
 ] as const;
 export type Phase = (typeof PHASES)[number];
 
-/** A wanted state, how to tell that it holds, and what to do when it does not. */
+/** A desired state, the conditions that show it has been reached, and the actions that reach it. */
 export interface Step {
   /** Unique among the steps of a node. */
   id: string;
   title: string;
   phase: Phase;
-  /** The node that it runs on; `null` is the machine that runs kubeusher. */
+  /** The node that the step runs on, or `null` for the workstation. */
   node: string | null;
+  /** The actions are skipped if all of these are met. A step with no conditions and no `inputs` always runs. */
   holds: readonly Condition[];
-  /** With this, it holds only if a finished run is on record with the same actions and these files unchanged. */
+  /**
+   * Files that the step depends on. If set, the step counts as done only if a finished run is recorded with the same
+   * actions and the same content of these files.
+   */
   inputs?: readonly string[];
-  /** Counts as one more input. */
+  /** A value, such as a release, whose change has the same effect as a changed input file. */
   restsOn?: string;
-  /** The actions cannot be repeated. Changed inputs are then a failure, or only a warning, with this as the way on. */
+  /** Set if the actions cannot be repeated. Changed inputs are then only reported, with this severity and next step. */
   ifInputsChanged?: { severity: Severity; fix: string };
-  /** Watched before the actions, until it holds. */
+  /** A condition to wait for before the actions run. */
   waitsFor?: Condition;
-  /** Run just before the actions. Unlike those, they are no part of what is put on record. */
+  /** These run just before `actions`, but are not part of the step's recorded digest. */
   prepare?: readonly Action[];
   actions: readonly Action[];
-  /** Something that the actions create in passing if it is missing. `destroy` then removes it as a step of its own. */
+  /**
+   * Something that the actions create as a side effect if it is missing. `destroy` then removes it in a separate step.
+   */
   alsoCreates?: { id: string; title: string; isMissing: Condition; remove: Command };
-  /** The actions as release 0.1.0 put them on record, where the difference changes nothing on the node. */
+  /** The actions as 0.1.0 recorded them, if they differ in a way that changes nothing on the node. */
   earlierActions?: readonly Action[];
-  /** Files that its scripts may write whole, so that `destroy` can tell whether they were edited since. */
+  /** Files that the step's scripts may overwrite, listed so that `destroy` can detect later edits. */
   writes?: readonly string[];
-  /** What must be seen after the actions, where that is not `holds`: exit code 0 proves little. */
+  /** What to verify after the actions, because exit code 0 proves little. Defaults to `conditions`. */
   result?: readonly Condition[];
-  /** The result takes time, so it is watched until the time limit. */
+  /** The result takes time to appear, so it is polled until the step times out. */
   waits?: boolean;
-  /** For a host step: its node reboots after the actions, always or only if the result is not yet seen. */
+  /** For a host step: reboots the node after the actions, either always or only if the result is not met yet. */
   reboot?: 'always' | 'if-needed';
-  /** What it means for these nodes' records, by default all of them, that it is done. */
+  /** The status to write to these nodes' records when the step is done. `nodes` defaults to all nodes. */
   marks?: { nodes?: readonly string[] } & (
     | { as: 'started' | 'rebooting' | 'rebooted' }
     | { as: 'moving' | 'moved'; release: string }
   );
-  /** What it puts into the cluster. `apply` checks whose that is, and keeps it in the folder's inventory. */
+  /** What the step installs into the cluster. `apply` checks who owns it, and lists it in the folder's inventory. */
   installs?: Contents;
-  /** What to type in place of the actions, where those are safe only once `apply` has looked at the cluster. */
+  /** Commands to show instead of the actions, if those are safe only after `apply` has inspected the cluster. */
   byHand?: readonly string[];
-  /** Run at the end, also after a failure. */
+  /** These run at the end of the step, even after a failure. */
   cleanUp?: readonly Command[];
-  /** Run after a failure or an interruption of the actions. */
+  /** These run if the actions fail or are interrupted. */
   rollBack?: readonly Action[];
   /** Read-only commands whose output explains a failure. */
   evidence?: readonly Command[];
-  /** How to go on after a failure that no pitfall explains. */
+  /** The next step to suggest after a failure that no pitfall explains. */
   advice?: string;
 }
 
-/** Lanes that run side by side, each a list of steps in order. */
+/** Lanes that run in parallel. Each lane is a list of steps that run in order. */
 export type Stage = readonly (readonly Step[])[];
 
-/** What never goes into version control: the journal, logs and keys. */
+/** The directory for what must stay out of version control: the journal, logs and keys. */
 export const LOCAL_DIR = '.kubeusher/local';
 
-/** The folder's private kubeconfig. Steps name it, so the user's current context never redirects them. */
+/** The folder's private kubeconfig. Steps pass it explicitly, so the user's current context never redirects them. */
 export const OWN_KUBECONFIG = `${LOCAL_DIR}/kubeconfig`;
 
-/** On a node: its record, its lock, backups and downloads. `destroy` removes it. */
+/** The directory on a node for its record, lock, backups and downloads. `destroy` removes it. */
 export const NODE_DIR = '/var/lib/kubeusher';
 
-/** On a node, during `destroy`: stand-ins for `ip` and others, which keep an uninstaller from what is not its own. */
+/**
+ * The directory on a node for the wrappers around `ip` and other commands that `destroy` uses to stop an uninstaller
+ * from removing what does not belong to the cluster.
+ */
 export const GUARDS_DIR = `${NODE_DIR}/guards`;
 
-/** On a node: `NAME=value` lines that both sh and systemd read. */
+/** A node's proxy settings, as `NAME=value` lines that both sh and systemd can read. */
 export const PROXY_FILE = '/etc/kubeusher/proxy.env';
 
 export function run(...argv: string[]): Action {
@@ -270,7 +292,7 @@ export function succeeds(argv: readonly string[], options: { prints?: string; ro
   return { kind: 'succeeds', command: { argv, ...(root && { root }) }, ...(prints !== undefined && { prints }) };
 }
 
-/** The parts of a step that copy files of the folder to their places on a host. */
+/** Builds the conditions and actions of a step that installs files of the generated folder on a host. */
 export function placing(...placements: Placement[]): { holds: Condition[]; actions: Action[] } {
   return {
     holds: placements.map((placement) => ({ ...placement, kind: 'installed' })),

@@ -23,14 +23,16 @@ function parseRangeOrAddress(text: string): Cidr | undefined {
   return { network, prefix: network.toByteArray().length * 8 };
 }
 
-/** Whether two ranges or single addresses share an address. Any other text shares none. */
+/** Whether two ranges or single addresses overlap. Text that is neither overlaps nothing. */
 export function overlap(a: string, b: string): boolean {
-  const [one, other] = [parseRangeOrAddress(a), parseRangeOrAddress(b)];
-  if (one === undefined || one.network.kind() !== other?.network.kind()) return false;
-  return one.network.match(other.network, Math.min(one.prefix, other.prefix));
+  const [first, second] = [parseRangeOrAddress(a), parseRangeOrAddress(b)];
+  if (first === undefined || first.network.kind() !== second?.network.kind()) return false;
+  return first.network.match(second.network, Math.min(first.prefix, second.prefix));
 }
 
-/** By convention the cluster's DNS service has the tenth address of the service range, which has at least 32. */
+/**
+ * By convention, the cluster's DNS service has the tenth address of the service range, which has at least 32 addresses.
+ */
 export function dnsAddress(serviceCidr: string): string {
   const bytes = parseCidr(serviceCidr)?.network.toByteArray() ?? [0, 0, 0, 0];
   return ipaddr.fromByteArray(bytes.with(-1, (bytes.at(-1) ?? 0) | 10)).toString();

@@ -1,10 +1,10 @@
 import { listed } from './text.ts';
 
-const MOST_NAMED = 4;
+const MAX_NAMES = 4;
 
-/** "a, b and c", or for many "a, b, c and 7 more". */
+/** Returns "a, b and c", or "a, b, c and 7 more" for a long list. */
 export function namesOf(nodes: readonly { name: string }[]): string {
   const names = nodes.map(({ name }) => name);
-  const shown = MOST_NAMED - 1;
-  return listed(names.length > MOST_NAMED ? [...names.slice(0, shown), `${names.length - shown} more`] : names);
+  const shown = MAX_NAMES - 1;
+  return listed(names.length > MAX_NAMES ? [...names.slice(0, shown), `${names.length - shown} more`] : names);
 }

@@ -2,15 +2,15 @@ import { expect, test } from 'vitest';
 import { catalogAgeNotice } from '../../src/catalog/age.ts';
 import { CATALOG_DATE } from '../../src/catalog/kubernetes.ts';
 
-const after = (days: number) => catalogAgeNotice(new Date(Date.parse(CATALOG_DATE) + days * 86_400_000));
+const getNoticeAfter = (days: number) => catalogAgeNotice(new Date(Date.parse(CATALOG_DATE) + days * 86_400_000));
 
 test.each([-400, 0, 120])('a catalog of %i days is not old', (days) => {
-  expect(after(days)).toBeUndefined();
+  expect(getNoticeAfter(days)).toBeUndefined();
 });
 
 test.each([
   [123, 4],
   [740, 24],
-])('one of %i days is %i months old', (days, months) => {
-  expect(after(days)).toContain(`is ${months} months old`);
+])('a catalog of %i days is %i months old', (days, months) => {
+  expect(getNoticeAfter(days)).toContain(`is ${months} months old`);
 });

@@ -1,5 +1,5 @@
-// A server that answers as the catalog's publishers do, under /HOST/PATH. Every release has all of its files and images,
-// with the names that upstream gives them, until a test takes something away.
+// A mock of the servers that publish the catalog's releases, under /HOST/PATH. Every release has all of its files and
+// images, with upstream's names, unless a test removes one.
 import { once } from 'node:events';
 import { createServer, type IncomingMessage } from 'node:http';
 import type { AddressInfo } from 'node:net';
@@ -10,11 +10,11 @@ export interface Reply {
   status?: number;
   headers?: Record<string, string>;
   body?: string | Buffer;
-  isCut?: boolean;
+  dropsConnection?: boolean;
 }
 
 export interface Publishers {
-  /** By path. A number is a status, and a list is given in turn, its last item for good. */
+  /** Replies by path. A number is a status code. A list is served in order, and its last item repeats. */
   answers: Record<string, string | number | Reply | (number | Reply | undefined)[]>;
   /** Matches the paths of files, the names of images, and packages as `deb kubelet arm64 1.30.2`, that do not exist. */
   absent?: RegExp;
@@ -52,8 +52,8 @@ function serveFile(path: string, { getChecksum }: Publishers): Reply {
   const checksum = getChecksum?.(path.replace(/\.sha256(sum)?$/, '')) ?? '0'.repeat(64);
   const [, arch] = /^sha256sum-(\w+)\.txt$/.exec(name) ?? [];
   const imageTag = tag.replace('+', '-');
-  const programs = [{ amd64: 'k3s', arm: 'k3s-armhf' }[arch] ?? 'k3s-arm64', `rke2.linux-${arch}.tar.gz`];
-  if (arch) return { body: programs.map((program) => `${checksum}  ${program}\n`).join('') };
+  const binaries = [{ amd64: 'k3s', arm: 'k3s-armhf' }[arch] ?? 'k3s-arm64', `rke2.linux-${arch}.tar.gz`];
+  if (arch) return { body: binaries.map((binary) => `${checksum}  ${binary}\n`).join('') };
   if (/sha256/.test(name)) return { body: name === 'kubectl.sha256' ? checksum : `${checksum}  a-file\n` };
   if (name === 'k3s-images.txt') return { body: `docker.io/rancher/klipper-lb:for-${imageTag}\n` };
   const [, set] = /^rke2-images-?([\w-]*)\..*\.txt$/.exec(name) ?? [];
@@ -72,9 +72,9 @@ function serveManifest([host, name, reference]: string[], request: IncomingMessa
     if (request.headers.authorization !== `Bearer ${scope}`) return refuse();
     if (publishers.private?.test(name)) return refuse(',error="insufficient_scope"');
   }
-  const isThere =
+  const exists =
     request.headers.accept?.includes('oci.image.index') && !publishers.absent?.test(`${name}:${reference}`);
-  return isThere ? { headers: { 'docker-content-digest': `sha256:${'0'.repeat(64)}` } } : NOT_FOUND;
+  return exists ? { headers: { 'docker-content-digest': `sha256:${'0'.repeat(64)}` } } : NOT_FOUND;
 }
 
 function listPackages(path: string, packaged: string[]): { name: string; version: string }[] {
@@ -90,7 +90,7 @@ function listPackages(path: string, packaged: string[]): { name: string; version
 function servePackages(path: string, { packaged, absent }: Publishers): Reply {
   const list = (kind: string, architectures: string[]) =>
     listPackages(path, packaged)
-      .flatMap((one) => architectures.map((arch) => ({ ...one, arch })))
+      .flatMap((entry) => architectures.map((arch) => ({ ...entry, arch })))
       .filter(({ name, arch, version }) => !absent?.test(`${kind} ${name} ${arch} ${version}`));
   if (path.endsWith('/deb/Packages')) {
     const stanzas = list('deb', ['amd64', 'arm64']).map(
@@ -132,19 +132,21 @@ function serve(request: IncomingMessage, publishers: Publishers): Reply {
   return PLAIN_FILES.some((pattern) => pattern.test(path)) ? serveFile(path, publishers) : NOT_FOUND;
 }
 
-/** Gives its URL, and the paths that it has been asked for. */
+/** Returns the server's URL, and the paths that have been requested. */
 export async function startPublishers(publishers: Publishers) {
   const asked: string[] = [];
   const server = createServer((request, response) => {
     const path = decodeURIComponent(request.url ?? '');
-    const given = publishers.answers[path];
-    const turn = asked.filter((other) => other === path).length;
-    const answer = Array.isArray(given) ? given.at(Math.min(turn, given.length - 1)) : given;
+    const configured = publishers.answers[path];
+    const requestCount = asked.filter((other) => other === path).length;
+    const answer = Array.isArray(configured)
+      ? configured.at(Math.min(requestCount, configured.length - 1))
+      : configured;
     asked.push(path);
     const reply =
       typeof answer === 'string' ? { body: answer } : typeof answer === 'number' ? { status: answer } : answer;
-    const { status = 200, headers, body, isCut } = reply ?? serve(request, publishers);
-    if (isCut) request.socket.destroy();
+    const { status = 200, headers, body, dropsConnection } = reply ?? serve(request, publishers);
+    if (dropsConnection) request.socket.destroy();
     else response.writeHead(status, headers).end(body);
   }).listen(0, '127.0.0.1');
   onTestFinished(() => void server.close());

@@ -20,7 +20,7 @@ const table = (name: string, ...rows: string[]) =>
 const addon = (version: string) => `{ version: '${version}', from: 29, to: 30 },`;
 const importReal = (name: string) => `import { ${name} as real } from '${ROOT}src/addons/${name}.ts';\n`;
 /** The file of a real add-on with other releases. */
-const withReleases = (name: string, ...rows: string[]) =>
+const makeAddonFile = (name: string, ...rows: string[]) =>
   `${importReal(name)}${table('RELEASES', ...rows)}export const ${name} = { ...real, releases: RELEASES };\n`;
 const listAddons = (...names: string[]) =>
   `${names.map((name) => `import { ${name} } from './${name}.ts';\n`).join('')}export const ADDONS = [${names}];\n`;
@@ -39,13 +39,13 @@ const OLD_TABLES = {
     `{ tag: 'v1.29.2', digest: '${digest('b')}', kind: 'v0.22.0' },`,
   ),
   'addons/addons.ts': listAddons('flannel', 'canal', 'calico', 'cilium', 'traefik', 'nginx'),
-  'addons/calico.ts': withReleases('calico', addon('v3.28.0')),
+  'addons/calico.ts': makeAddonFile('calico', addon('v3.28.0')),
   'addons/canal.ts': `${importReal('canal')}import { calico } from './calico.ts';
 export const canal = { ...real, releases: calico.releases };`,
-  'addons/cilium.ts': withReleases('cilium', addon('1.15.9'), '// Why this one.', addon('1.14.1')),
-  'addons/traefik.ts': withReleases('traefik', addon('27.0.2')),
-  'addons/nginx.ts': withReleases('nginx', addon('4.1.4')),
-  'addons/flannel.ts': withReleases(
+  'addons/cilium.ts': makeAddonFile('cilium', addon('1.15.9'), '// Why this one.', addon('1.14.1')),
+  'addons/traefik.ts': makeAddonFile('traefik', addon('27.0.2')),
+  'addons/nginx.ts': makeAddonFile('nginx', addon('4.1.4')),
+  'addons/flannel.ts': makeAddonFile(
     'flannel',
     "{ images: { main: 'ghcr.io/flannel-io/flannel:v0.25.0', plugin: 'flannel/cni:v1.4.0' } },",
   ),
@@ -74,7 +74,7 @@ const channels = (latest: Record<string, string | undefined>) =>
     data: Object.entries(latest).map(([id, tag]) => ({ id, name: id, latest: tag })),
   });
 const entries = (name: string, versions: string[]) =>
-  `  ${name}:\n${versions.map((one) => `  - { version: ${one}, appVersion: 9.${one}, urls: [${name}-${one}.tgz] }\n`).join('')}`;
+  `  ${name}:\n${versions.map((version) => `  - { version: ${version}, appVersion: 9.${version}, urls: [${name}-${version}.tgz] }\n`).join('')}`;
 const index = (name: string, ...versions: string[]) =>
   `apiVersion: v1\nentries:\n  other:\n  - version: 99.0.0\n${entries(name, versions)}`;
 const image = (tag: string, letter: string) => `\`kindest/node:${tag}@sha256:${digest(letter)}\``;
@@ -127,7 +127,7 @@ const PACKAGED = [
   ...['v1.31.0+rke2r1', 'v1.30.9+rke2r1', ...[1, 2, 3, 4, 5].map((build) => `v1.30.10+rke2r${build}`)],
 ];
 
-/** The script against a server on this machine, which has `UPSTREAM` and these differences from it. */
+/** Runs the script against a local server that serves `UPSTREAM` with these differences. */
 async function refresh(folder: string, { answers, ...more }: Partial<Publishers>, ...args: string[]) {
   const { via, asked } = await startPublishers({ answers: { ...UPSTREAM, ...answers }, packaged: PACKAGED, ...more });
   const script = ['scripts/refresh-catalog.js', '--via', via, '--src', folder, ...args];
@@ -175,7 +175,7 @@ const nextPage = (number: number) => ({
   link: `<https://api.github.com/repositories/1/releases?page=${number}>; rel="next", <https://api.github.com/repositories/1/releases?page=9>; rel="last"`,
 });
 
-test('a release with notes and no files gives way to the newest that has them, also on a later page', async () => {
+test('a release with notes and no files is replaced by the newest that has them, also on a later page', async () => {
   const folder = scratch({ ...OLD_TABLES, 'catalog/rke2.ts': table('RKE2_RELEASES', "'v1.30.10+rke2r4',") });
   const answers = {
     [RKE2]: channels({ 'v1.30': 'v1.30.10+rke2r5', 'v1.31': 'v1.31.0+rke2r1' }),
@@ -195,7 +195,7 @@ test('a release with notes and no files gives way to the newest that has them, a
   expect(stdout).toContain('Locks may hold v1.30.10+rke2r4');
 });
 
-test('a channel that names a known paid release is passed over without a request for it', async () => {
+test('a channel that names a known paid release is skipped without a request for it', async () => {
   const answers = {
     [RKE2]: channels({ 'v1.30': 'v1.30.14+rke2r4' }),
     [RKE2_LIST]: listReleases('v1.30.14+rke2r4', 'v1.30.10+rke2r2'),
@@ -273,7 +273,7 @@ const BINARY = '/github.com/k3s-io/k3s/releases/download/v1.31.1+k3s1/k3s';
 const MANIFEST = '/registry-1.docker.io/v2/rancher/rke2-runtime/manifests/v1.30.10-rke2r1';
 const BUSY = { status: 429, headers: { 'retry-after': '0' } };
 
-test('a server that is busy for a moment is asked again', async () => {
+test('a server that is busy for a moment is retried', async () => {
   const answers = { [BINARY]: [BUSY, { ...BUSY, status: 503 }, undefined] };
   const { stdout, asked } = await refresh(scratch(OLD_TABLES), { answers });
   expect(stdout).toContain("K3S_RELEASES: 'v1.31.1+k3s1'");
@@ -284,7 +284,7 @@ test.each<[string, Publishers['answers'][string], string]>([
   [KIND, { status: 403, headers: { 'x-ratelimit-remaining': '0' } }, 'it answers 403, as its rate limit is used up'],
   [BINARY, BUSY, 'it answers 429'],
   [BINARY, 403, 'it answers 403'],
-  [BINARY, { isCut: true }, 'other side closed'],
+  [BINARY, { dropsConnection: true }, 'other side closed'],
   [BINARY, { headers: { 'content-type': 'text/html' } }, 'it answers with a web page'],
   [BINARY, { status: 302, headers: { location: 'k3s' } }, 'it redirects without end'],
   [MANIFEST, 401, 'it answers 401'],
@@ -312,7 +312,7 @@ test('in the real tables it changes the new rows and the date, and no other byte
     'catalog/kubernetes.ts': read(folder, 'catalog/kubernetes.ts').replace(/(?<=CATALOG_DATE = ')[^']*/, '2020-01-01'),
   });
   const [before, catalog] = [contentsOf(folder), await loadCatalog(folder)];
-  const patched = (version: string) => version.replace(/(?<=^v?\d+\.\d+\.)\d+/, '99');
+  const bumpPatch = (version: string) => version.replace(/(?<=^v?\d+\.\d+\.)\d+/, '99');
   const [minor, k3s, rke2, kind] = ['KUBERNETES', 'K3S_RELEASES', 'RKE2_RELEASES', 'KIND_IMAGES'].map(
     (name) => catalog[name][0],
   );
@@ -327,19 +327,19 @@ test('in the real tables it changes the new rows and the date, and no other byte
   );
   const answers = {
     [`${WEBSITE}/schedule.yaml`]: `schedules: [{ release: 1.${minor.minor}, endOfLifeDate: ${minor.endOfLife} }]`,
-    [`/dl.k8s.io/release/stable-1.${minor.minor}.txt`]: patched(minor.tag),
-    [K3S]: channels({ 'v1.0': patched(k3s) }),
-    [RKE2]: channels({ 'v1.0': patched(rke2) }),
+    [`/dl.k8s.io/release/stable-1.${minor.minor}.txt`]: bumpPatch(minor.tag),
+    [K3S]: channels({ 'v1.0': bumpPatch(k3s) }),
+    [RKE2]: channels({ 'v1.0': bumpPatch(rke2) }),
     [KIND]: JSON.stringify([release('v0.99.0', [`- ${image(kind.tag, 'c')}`])]),
     ...Object.fromEntries(
       charts.map(({ name, repository, version, pins }) => [
         `${repository.slice(7).replace(/\/$/, '')}/index.yaml`,
-        index(name, patched(version), ...pins) + entries('crd.projectcalico.org.v1', pins),
+        index(name, bumpPatch(version), ...pins) + entries('crd.projectcalico.org.v1', pins),
       ]),
     ),
   };
   const tags = [...catalog.KUBERNETES.map(({ tag }: { tag: string }) => tag), ...catalog.RKE2_RELEASES];
-  const packaged = [patched(minor.tag), patched(rke2), ...tags];
+  const packaged = [bumpPatch(minor.tag), bumpPatch(rke2), ...tags];
   const checksums = { helm: catalog.HELM_CHECKSUMS, kind: catalog.KIND_CHECKSUMS, kubectl: catalog.KUBECTL_CHECKSUMS };
   const getChecksum = (path: string) => {
     const [tool = '', version = '', system, arch = ''] = [
@@ -355,7 +355,7 @@ test('in the real tables it changes the new rows and the date, and no other byte
   expect((await refresh(folder, { answers, packaged, getChecksum }, '--write')).stderr).toBe('');
 
   const { CATALOG_DATE } = await loadCatalog(folder);
-  const moved = (text: string, version: string) => text.replace(`'${version}'`, `'${patched(version)}'`);
+  const moved = (text: string, version: string) => text.replace(`'${version}'`, `'${bumpPatch(version)}'`);
   const newImage = `  { tag: '${kind.tag}', digest: '${digest('c')}', kind: 'v0.99.0' },\n`;
   expect(CATALOG_DATE > '2020-01-01').toBe(true);
   expect(contentsOf(folder)).toEqual({

@@ -24,11 +24,11 @@ function countDown(from: number, to: number): number[] {
 }
 
 /** The entries that are not older than the one before them. */
-function outOfOrder(versions: readonly string[]): string[] {
+function listOutOfOrder(versions: readonly string[]): string[] {
   return versions.filter((version, index) => index > 0 && atLeast(version, versions[index - 1] ?? ''));
 }
 
-function defaultsOf<T extends { tag: string }>(rows: readonly T[]): T[] {
+function listDefaults<T extends { tag: string }>(rows: readonly T[]): T[] {
   return rows.filter((row) => rows.find((other) => minorOf(other.tag) === minorOf(row.tag)) === row);
 }
 
@@ -40,7 +40,7 @@ describe('Kubernetes minors', () => {
   it('end on real days, newer ones later', () => {
     const days = KUBERNETES.map((entry) => entry.endOfLife);
     for (const day of [CATALOG_DATE, ...days]) expect(new Date(day).toISOString().slice(0, 10)).toBe(day);
-    expect(outOfOrder(days)).toEqual([]);
+    expect(listOutOfOrder(days)).toEqual([]);
   });
 });
 
@@ -61,9 +61,9 @@ describe.each([
   });
 
   it('name no patch that Kubernetes has not released', () => {
-    const released = (tag: string): boolean =>
+    const isReleased = (tag: string): boolean =>
       KUBERNETES.some((entry) => entry.minor === minorOf(tag) && atLeast(entry.tag, tag.replace(/[+-].*/, '')));
-    expect(tags.filter((tag) => !released(tag))).toEqual([]);
+    expect(tags.filter((tag) => !isReleased(tag))).toEqual([]);
   });
 });
 
@@ -76,7 +76,7 @@ it.each([
 
 describe('kind images', () => {
   it('are ordered by tag, then by kind release', () => {
-    expect(outOfOrder(KIND_IMAGES.map((image) => `${image.tag} ${image.kind}`))).toEqual([]);
+    expect(listOutOfOrder(KIND_IMAGES.map((image) => `${image.tag} ${image.kind}`))).toEqual([]);
   });
 
   it('have a digest that no other tag has', () => {
@@ -88,17 +88,17 @@ describe('kind images', () => {
   });
 
   it('default to a kind release that reads only v1alpha4', () => {
-    expect(defaultsOf(KIND_IMAGES).filter((image) => !atLeast(image.kind, 'v0.9.0'))).toEqual([]);
+    expect(listDefaults(KIND_IMAGES).filter((image) => !atLeast(image.kind, 'v0.9.0'))).toEqual([]);
   });
 
   it('default from 1.21 to images that a current kind runs on cgroup v1', () => {
-    const recent = defaultsOf(KIND_IMAGES).filter((image) => minorOf(image.tag) >= 21);
+    const recent = listDefaults(KIND_IMAGES).filter((image) => minorOf(image.tag) >= 21);
     expect(recent.filter((image) => !atLeast(image.kind, 'v0.20.0'))).toEqual([]);
   });
 });
 
 describe('RKE releases', () => {
-  it('list each tag once, with well-formed program and provider releases', () => {
+  it('list each tag once, with well-formed rke and provider releases', () => {
     expect(new Set(RKE_RELEASES.map((release) => release.tag)).size).toBe(RKE_RELEASES.length);
     for (const release of RKE_RELEASES) {
       expect(release.rke).toMatch(/^v1\.\d+\.\d+$/);
@@ -107,22 +107,22 @@ describe('RKE releases', () => {
   });
 
   it('default to a free tag', () => {
-    expect(defaultsOf(RKE_RELEASES).filter((release) => release.paid)).toEqual([]);
+    expect(listDefaults(RKE_RELEASES).filter((release) => release.paid)).toEqual([]);
   });
 
-  it('default to a tag that a provider knows, except on 1.32, which none does', () => {
-    const without = defaultsOf(RKE_RELEASES).filter((release) => release.provider === null);
+  it('default to a tag that a provider supports, except on 1.32, which none does', () => {
+    const without = listDefaults(RKE_RELEASES).filter((release) => release.provider === null);
     expect(without.map((release) => minorOf(release.tag))).toEqual([32]);
   });
 
-  it('default from 1.23 to a program that can configure Pod Security admission', () => {
-    const recent = defaultsOf(RKE_RELEASES).filter((release) => minorOf(release.tag) >= 23);
+  it('default from 1.23 to an rke that can configure Pod Security admission', () => {
+    const recent = listDefaults(RKE_RELEASES).filter((release) => minorOf(release.tag) >= 23);
     expect(recent.filter((release) => !atLeast(release.rke, 'v1.4.4'))).toEqual([]);
   });
 
   it('accept more Docker versions as the minors rise', () => {
     for (const [index, row] of RKE_DOCKER.entries()) {
-      expect(outOfOrder(row.versions.toReversed())).toEqual([]);
+      expect(listOutOfOrder(row.versions.toReversed())).toEqual([]);
       expect(row.to).toBeGreaterThan(RKE_DOCKER[index - 1]?.to ?? 0);
       expect(row.versions).toEqual(expect.arrayContaining([...(RKE_DOCKER[index - 1]?.versions ?? [])]));
     }
@@ -137,7 +137,7 @@ describe.each([
   { name: 'ingress-nginx', releases: getAddon('nginx').releases, prefix: '', oldest: 15 },
 ])('$name releases', ({ releases, prefix, oldest }) => {
   it('are newest first and spelled as upstream spells them', () => {
-    expect(outOfOrder(releases.map((release) => release.version))).toEqual([]);
+    expect(listOutOfOrder(releases.map((release) => release.version))).toEqual([]);
     for (const release of releases) expect(release.version).toMatch(new RegExp(`^${prefix}\\d+\\.\\d+\\.\\d+$`));
   });
 

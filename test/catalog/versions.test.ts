@@ -2,7 +2,7 @@ import { describe, expect, it } from 'vitest';
 import { CATALOG_DATE, KUBERNETES } from '../../src/catalog/kubernetes.ts';
 import { addonFor, atLeast, endedOn, minorOf } from '../../src/catalog/versions.ts';
 
-describe('minorOf', () => {
+describe('parseMinor', () => {
   it.each([
     ['1.36', 36],
     ['v1.9.11', 9],
@@ -14,7 +14,7 @@ describe('minorOf', () => {
   });
 });
 
-describe('atLeast', () => {
+describe('isAtLeast', () => {
   it.each([
     ['v1.20.0', 'v1.9.9'],
     ['v1.19.16+k3s1', 'v1.19.8+k3s1'],
@@ -32,13 +32,13 @@ describe('atLeast', () => {
     ['v1.19.8+k3s1', 'v1.19.8+k3s1'],
     ['v0.9.0', '0.9.0'],
     ['1.21', 'v1.21.0'],
-  ])('takes %s and %s as equal', (one, other) => {
-    expect(atLeast(one, other)).toBe(true);
-    expect(atLeast(other, one)).toBe(true);
+  ])('takes %s and %s as equal', (first, second) => {
+    expect(atLeast(first, second)).toBe(true);
+    expect(atLeast(second, first)).toBe(true);
   });
 });
 
-describe('endedOn', () => {
+describe('findEndOfLife', () => {
   it('gives the day for a minor whose support is over', () => {
     expect(endedOn(19)).toBe('2021-10-28');
   });
@@ -54,7 +54,7 @@ describe('endedOn', () => {
   });
 });
 
-describe('addonFor', () => {
+describe('findAddonRelease', () => {
   const releases = [
     { version: '3', from: 30, to: 33 },
     { version: '2', from: 27, to: 30 },

@@ -121,7 +121,7 @@ test.each<[string, (string | number)[]]>([
   expect(findSecrets(parse(text))).toEqual([{ path, value: MARK }]);
 });
 
-test('finds nothing in settings that only name, place or switch a secret', () => {
+test('finds nothing in settings that only name, locate or enable a secret', () => {
   const certificate = pem('CERTIFICATE', 'aB3d'.repeat(16));
   const settings = {
     'token-file': '/etc/rancher/token',
@@ -198,7 +198,7 @@ test.for([
   ' ',
   '\\',
   'Bearer a',
-])('gets through 200 kB of %j', (unit) => {
+])('handles 200 kB of %j', (unit) => {
   const text = `token\n${unit.repeat(200_000 / unit.length)}x`;
   expect(hideSecrets(text).split('\n')).toHaveLength(text.split('\n').length);
   expect(findSecrets([`token=${text}`])).not.toEqual([]);

@@ -25,7 +25,7 @@ test.each([
 
 test.each(
   '010.0.0.0/8 0xa.0.0.0/8 10/8 10.1/16 167772160/8 256.0.0.0/8 10.0.0.0/33 10.0.0.0 ::/129 fe80::%eth0/64'.split(' '),
-)('%s is no range, as in Kubernetes', (text) => {
+)('%s is not a range, as in Kubernetes', (text) => {
   expect(parseCidr(text)).toBeUndefined();
 });
 

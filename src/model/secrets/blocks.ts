@@ -7,7 +7,7 @@ interface Line extends Range {
   indent: number;
   startsItem: boolean;
   key?: string;
-  /** Where its value begins. `end` is the end of the last line below it. */
+  /** Where the line's value begins. The inherited `end` is the end of the last line nested below it. */
   valueStart: number;
   lineEnd: number;
   opensBlock: boolean;
@@ -108,7 +108,7 @@ function findValuesBelow(text: string, line: Line): Range[] {
 /** Finds what only the indentation shows: a Secret's values, a variable's value, and values that span lines. */
 export function findSecretsInBlocks(text: string): Range[] {
   if (!text.includes('\n') || !mayNameSecret(text)) return [];
-  // Cut short, so that a long value is not read again for each key that it is nested in.
+  // The text is truncated, so that a long value is not read again for each key that it is nested in.
   const read = (range: Range | undefined): string =>
     range ? text.slice(range.start, Math.min(range.end, range.start + 2000)) : '';
   const ranges: Range[] = [];

@@ -14,7 +14,7 @@ const SECRET_KIND = /\bkind(?:\\{0,15}["'])?: ?(?:\\{0,15}["'])?Secret\b/;
 const LOGIN_PLACEHOLDER = /\{\{credentials:[^\s{}]{1,300}\}\}/dg;
 /** The secret is the last group, or else the whole match. */
 const FRAGMENTS = [
-  // A line of a PEM file whose first line is out of sight, and a PEM file in base64 that may be cut short.
+  // A line of a PEM file without its BEGIN line, and a base64-encoded PEM file that may be truncated.
   /(?<!\S)[A-Za-z\d+/]{64}$(?<![\da-f]{64})|\bLS0tLS1[\w+/=]{20,}/dgm,
   // A Secret in YAML that a log has put on one line.
   /(?<!\.)string_?data:(?:\\{1,8}n| ) *[\w.-]{1,253}: (.*)|\bkind: Secret\b.{0,500}?(?:\\n| )data:(?:\\{1,8}n| ) *[\w.-]{1,253}: (.*)/dgi,
@@ -41,8 +41,8 @@ export function hideRanges(text: string, ranges: readonly Range[]): string {
 }
 
 /**
- * Also finds what only may be a secret. Text that is shown is often a fragment, and hiding too much costs less than
- * refusing too much.
+ * Finds secrets, and also text that might be one. Displayed text is often a fragment, and hiding too much of it does
+ * less harm than rejecting a harmless file would.
  */
 export function findPossibleSecrets(text: string): Range[] {
   return [...findSecretRanges(text), ...findDataDumps(text), ...findMatches(text, FRAGMENTS)];
@@ -70,7 +70,7 @@ function findInScalar(text: string, name: string, isInSecret: boolean): Range[] 
   return findSecretRanges(text);
 }
 
-/** The name that says what a child holds: its key, the `name` beside a `value`, or the flag before an argument. */
+/** Returns the name that describes a child: its key, the `name` beside a `value`, or the flag before an argument. */
 function nameChild(parent: object, key: string | number, parentName: string): string {
   if (isMap(parent)) return key === 'value' && typeof parent.name === 'string' ? parent.name : String(key);
   const [previous, item]: unknown[] = Array.isArray(parent) ? [parent[Number(key) - 1], parent[Number(key)]] : [];
@@ -80,14 +80,14 @@ function nameChild(parent: object, key: string | number, parentName: string): st
 
 /** Finds the scalars of parsed YAML or JSON that hold a secret. What an alias repeats is reported once. */
 export function findSecretScalars(root: unknown): SecretScalar[] {
-  const found: SecretScalar[] = [];
+  const scalars: SecretScalar[] = [];
   const [seen, seenInSecret] = [new Set<object>(), new Set<object>()];
   // The API server leaves out the kind of a list's items.
   const secretItems = new Set<unknown>();
   const visit = (value: unknown, path: KeyPath, name: string, isInSecret: boolean): void => {
     if (typeof value === 'string' || typeof value === 'number' || typeof value === 'bigint') {
       const ranges = findInScalar(String(value), name, isInSecret);
-      if (ranges.length > 0) found.push({ path, text: String(value), ranges });
+      if (ranges.length > 0) scalars.push({ path, text: String(value), ranges });
     }
     const visited = isInSecret ? seenInSecret : seen;
     if (typeof value !== 'object' || value === null || visited.has(value)) return;
@@ -96,16 +96,16 @@ export function findSecretScalars(root: unknown): SecretScalar[] {
     if (isMap(value) && value.kind === 'SecretList') for (const item of [value.items].flat()) secretItems.add(item);
     for (const [key, child] of Array.isArray(value) ? value.entries() : Object.entries(value)) {
       // A reference to a Secret has the same `kind`, but only scalars beside it.
-      const holdsValues =
+      const hasSecretValues =
         isSecretObject &&
         !PUBLIC_KEYS_OF_SECRET.has(String(key)) &&
         (typeof child === 'object' || /data/i.test(String(key)));
       const isGenerated = key === 'literals' && path.at(-2) === 'secretGenerator';
-      visit(child, [...path, key], nameChild(value, key, name), isInSecret || holdsValues || isGenerated);
+      visit(child, [...path, key], nameChild(value, key, name), isInSecret || hasSecretValues || isGenerated);
     }
   };
   visit(root, [], '', false);
-  return found;
+  return scalars;
 }
 
 /**

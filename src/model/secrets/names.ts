@@ -25,12 +25,12 @@ const LOGIN_NAME = /(?:^|-)(?:auth|authorization)$/;
 /** A header's value, `user:password`, or the same in base64; not the name of a method, such as `Webhook`. */
 const LOGIN_VALUE = /^(?:[Bb]asic|[Bb]earer|[Tt]oken) \S|^[^\s:/]+:[^\s/]|^(?=.*[\d=]|.+[A-Z])[\w+/=]{8,}$/;
 
-const SWITCH = /^(?:true|false|yes|no|on|off|null|nil|none|~|enabled|disabled|required|optional)$/i;
+const ON_OFF_VALUE = /^(?:true|false|yes|no|on|off|null|nil|none|~|enabled|disabled|required|optional)$/i;
 const PATH =
   /^(?:\/(?:etc|var|opt|run|srv|usr|mnt|home|root|tmp|data|app|certs?|secrets?|vault|config)|~|\.\.?)\/[\w./@-]*$/;
 const FILE_NAME = /^[\w./-]+\.(?:pem|key|crt|json|ya?ml|conf|txt)$/;
 /** Variables, templates, placeholders, values that are hidden already, and values that SOPS has encrypted. */
-const STAND_IN =
+const PLACEHOLDER =
   /^(?:(?:Basic |Bearer )?(?:\$\{[^{}]*\}|\$\([^()]*\)|\$[A-Z_][A-Z_\d]*|\{\{.*\}\}|<[^<>]*>|__[A-Z][\w.:-]*__)|\[(?:hidden(?:, changed)?|redacted)\]|redacted|\*+|0{6}\.0{16}|0{32,}|ENC\[.*\])$/i;
 const PUBLIC_KEY = /^(?:ssh-(?:rsa|ed25519) |ecdsa-sha2-|-----BEGIN (?:CERTIFICATE|PUBLIC KEY))/;
 
@@ -43,10 +43,10 @@ function splitWords(name: string): string {
     .replace(/^-|-$/g, '');
 }
 
-/** Whether the text only stands for a value, as a variable or a placeholder does. */
+/** Whether the text is a variable or another placeholder instead of a real value. */
 export function isStandIn(value: string): boolean {
   // A bare `$word` in lower case is more likely a password than a variable.
-  return STAND_IN.test(value) && !/^\$\w*[a-z]/.test(value);
+  return PLACEHOLDER.test(value) && !/^\$\w*[a-z]/.test(value);
 }
 
 function looksRandom(value: string): boolean {
@@ -57,14 +57,14 @@ function looksRandom(value: string): boolean {
   );
 }
 
-/** A quick test that lets a caller skip reading the value. */
+/** A quick test of the name alone, which lets a caller skip reading the value. */
 export function mayNameSecret(name: string): boolean {
   return HINT.test(name);
 }
 
 /** Whether a key, a variable or a flag of this name holds a secret when it has this value. */
 export function isSecretSetting(name: string, value: string): boolean {
-  if (!mayNameSecret(name) || value === '' || SWITCH.test(value) || PATH.test(value)) return false;
+  if (!mayNameSecret(name) || value === '' || ON_OFF_VALUE.test(value) || PATH.test(value)) return false;
   if (isStandIn(value) || FILE_NAME.test(value) || PUBLIC_KEY.test(value)) return false;
   // The shell's working directory, and annotations such as `nginx.ingress.kubernetes.io/auth-secret`.
   if ((/^(?:OLD)?PWD$/.test(name) && value.startsWith('/')) || /\/.*secret$/.test(name.slice(-100))) return false;

@@ -6,12 +6,12 @@ const QUOTE = String.raw`(?:\\{0,15}["'])?`;
 const ASSIGNS = String.raw`${QUOTE}[ \t]{0,40}[:=]>?[ \t]{0,40}`;
 /** `name: `, `name=`, `"name":`, and `--name` before a word or a list item, each up to the start of the value. */
 const SETTING = new RegExp(
-  String.raw`(?<![\w.-])(?:(?<name>[\w.-]{1,100})(?<sign>${ASSIGNS})|(?<flag>--?[a-z][\w-]{1,100})(?: (?=[^\s-])|${QUOTE}, ?(?=\\{0,15}["'][^-])|["']?\r?\n[ +-]{0,80}- (?!["']?-)))`,
+  String.raw`(?<![\w.-])(?:(?<name>[\w.-]{1,100})(?<separator>${ASSIGNS})|(?<flag>--?[a-z][\w-]{1,100})(?: (?=[^\s-])|${QUOTE}, ?(?=\\{0,15}["'][^-])|["']?\r?\n[ +-]{0,80}- (?!["']?-)))`,
   'g',
 );
 /** A container's variable in JSON, YAML or Go, up to the start of its value. A log may prefix each line. */
 const NAME_THEN_VALUE = new RegExp(
-  String.raw`\b(?:name|key)${ASSIGNS}${QUOTE}(?<name>[\w.-]{1,100})${QUOTE}(?:[,\s+-]{1,100}|(?:\\{1,8}n *)|,?\r?\n.{0,120}? )${QUOTE}value(?<sign>${ASSIGNS})`,
+  String.raw`\b(?:name|key)${ASSIGNS}${QUOTE}(?<name>[\w.-]{1,100})${QUOTE}(?:[,\s+-]{1,100}|(?:\\{1,8}n *)|,?\r?\n.{0,120}? )${QUOTE}value(?<separator>${ASSIGNS})`,
   'gi',
 );
 const VALUE_THEN_NAME = new RegExp(
@@ -26,7 +26,7 @@ const QUERY_VALUE = /[^\s"'\\&#]*/y;
 const CONNECTION_VALUE = /[^\n";\\]*/y;
 const FLOW_VALUE = /[^\n,}\]]*/y;
 const NESTED = /^(?:[{[]|map\[|\(?[*&]\w+\.|[|>][+\d-]{0,2}\s)/;
-/** These may hold spaces, so their first word alone would pass for a value. */
+/** Placeholders may contain spaces, so their first word alone would be mistaken for a value. */
 const PLACEHOLDER = /^(?:\$\{.*\}|\$\(.*\)|\{\{.*\}\}|<.*>|\[hidden\])/;
 const TERRAFORM_EXPRESSION = /^(?:(?:file|try|sensitive|trimspace|lookup)\(|(?:var|local|each|data)\.\w)/;
 const STARTS_LINE = /(?:^|\n)[ \t#+-]*(?:export )?["']?$/;
@@ -49,25 +49,27 @@ function readQuoted(text: string, at: number): Range | undefined {
   return { start, end: Math.min(end, text.length) };
 }
 
-/** Where an unquoted value ends depends on the syntax around it, which is told from the text before its name. */
-function choosePattern(before: string, name: string, sign: string): RegExp | undefined {
+/** Where an unquoted value ends depends on the syntax around it, which is detected from the text before its name. */
+function choosePattern(before: string, name: string, separator: string): RegExp | undefined {
   const startsLine = STARTS_LINE.test(before);
-  if (sign.includes('=')) {
+  if (separator.includes('=')) {
     if (/[?&]$/.test(before)) return QUERY_VALUE;
     if (/\w; ?$/.test(before) && /^[A-Z]?[a-z]/.test(name)) return CONNECTION_VALUE;
-    return startsLine && !/["']$/.test(before) && (sign !== '=' || name === name.toUpperCase()) ? REST_OF_LINE : WORD;
+    return startsLine && !/["']$/.test(before) && (separator !== '=' || name === name.toUpperCase())
+      ? REST_OF_LINE
+      : WORD;
   }
-  if (/["']/.test(sign) || /\{ ?$|\{.*, ?$|map\[/.test(before)) return FLOW_VALUE;
+  if (/["']/.test(separator) || /\{ ?$|\{.*, ?$|map\[/.test(before)) return FLOW_VALUE;
   // `system:token:abc` and `registry/secret:1.2` are names.
-  if (sign === ':') return /(?:^|\s)$/.test(before) ? WORD : undefined;
+  if (separator === ':') return /(?:^|\s)$/.test(before) ? WORD : undefined;
   return startsLine && !/["']$/.test(before) ? REST_OF_LINE : WORD;
 }
 
-function readUnquoted(text: string, start: number, sign: string, pattern: RegExp | undefined): Range | undefined {
+function readUnquoted(text: string, start: number, separator: string, pattern: RegExp | undefined): Range | undefined {
   const ahead = text.slice(start, start + 200);
   // Nested values are found by their own names, and block scalars by `findSecretsInBlocks`.
-  if (pattern === undefined || PLACEHOLDER.test(ahead) || (sign !== '=' && NESTED.test(ahead))) return undefined;
-  if (sign.endsWith('= ') && TERRAFORM_EXPRESSION.test(ahead)) return undefined;
+  if (pattern === undefined || PLACEHOLDER.test(ahead) || (separator !== '=' && NESTED.test(ahead))) return undefined;
+  if (separator.endsWith('= ') && TERRAFORM_EXPRESSION.test(ahead)) return undefined;
   const [value = ''] = text.slice(start, skipPattern(text, start, pattern)).split(' #');
   return { start, end: start + value.trimEnd().length };
 }
@@ -85,17 +87,17 @@ function findNamedValues(text: string, pattern: RegExp): Range[] {
   const ranges: Range[] = [];
   pattern.lastIndex = 0;
   for (let match = pattern.exec(text); match !== null; match = pattern.exec(text)) {
-    const { flag, name = flag ?? '', sign = ' ' } = match.groups ?? {};
+    const { flag, name = flag ?? '', separator = ' ' } = match.groups ?? {};
     if (!mayNameSecret(name)) continue;
     const at = pattern.lastIndex;
-    // Every name of a secret accepts a random value, so most settings are dismissed without reading theirs.
+    // Any secret's name is accepted with a random value, so this rules out most settings without reading their values.
     if (!isSecretSetting(name, 'Zq8vN2xK7pL4mW9rT5')) continue;
     const before = `${match.index > 80 ? '…' : ''}${text.slice(Math.max(0, match.index - 80), match.index)}`;
-    const unquoted = flag === undefined ? choosePattern(before, name, sign) : WORD;
+    const unquoted = flag === undefined ? choosePattern(before, name, separator) : WORD;
     const quoted = readQuoted(text, at);
-    const range = quoted ?? readUnquoted(text, at, sign, unquoted);
+    const range = quoted ?? readUnquoted(text, at, separator, unquoted);
     if (range === undefined) continue;
-    if (quoted === undefined && unquoted === WORD && sign.startsWith(': ') && continuesSentence(text, name, range))
+    if (quoted === undefined && unquoted === WORD && separator.startsWith(': ') && continuesSentence(text, name, range))
       continue;
     if (isSecretSetting(name, text.slice(range.start, range.end))) ranges.push(range);
     else if (range.end - range.start < 200) continue;

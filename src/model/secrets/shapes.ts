@@ -37,7 +37,7 @@ const SHAPES: readonly RegExp[] = [
   /Using certificate key:\s{0,3}([^\s"]+)/dg,
 ];
 
-/** Logins before a host. They are slow to try, and most text has no `@`. */
+/** Credentials in front of a host name. These patterns are slow, so they are tried only on text that has an `@`. */
 const LOGINS: readonly RegExp[] = [
   // Up to the last `@`, since people leave `@` and `/` in passwords unescaped. A port with a path is no password.
   /:\/\/(?:[^/@\s"':[]{0,200}|[\w.+-]{1,64}@[\w.-]{1,100}):(?!\d{1,5}(?:[/?,]|$|[\s"']))([^\s"]{1,300}?)@(?!sha256:)(?![^\s/"',@]{0,200}@)/dg,
@@ -51,7 +51,7 @@ const LOGINS: readonly RegExp[] = [
 
 const ENCODED_PEM = /\bLS0tLS1[\w+/=]{20,}/g;
 
-/** Finds the secrets that can be told by their form, whatever they are called. */
+/** Finds the secrets that can be recognised by their format, whatever they are called. */
 export function findSecretShapes(text: string): Range[] {
   const ranges = findMatches(text, text.includes('@') ? [...SHAPES, ...LOGINS] : SHAPES).filter(
     ({ start, end }) => !isStandIn(text.slice(start, end)),
