@@ -5,26 +5,26 @@ import type { Spec } from '../model/spec.ts';
 import { oneLine } from './fields.ts';
 import { fileErrorCause } from './text-file.ts';
 
-// `amd64/images/etcd.tar` is the deepest. The limit also ends a loop of links.
+// `amd64/images/etcd.tar` is the deepest path needed. The limit also ends a loop of symbolic links.
 const MAX_DEPTH = 3;
 
-function filesIn(folder: string, depth: number): string[] {
+function listFiles(folder: string, depth: number): string[] {
   return readdirSync(folder)
     .filter((name) => !name.startsWith('.') && 'value' in oneLine(name))
     .flatMap((name) => {
       const entry = statSync(join(folder, name), { throwIfNoEntry: false });
       if (entry?.isFile()) return name;
       if (!entry?.isDirectory() || depth === 1 || name === 'lost+found') return [];
-      return filesIn(join(folder, name), depth - 1).map((path) => `${name}/${path}`);
+      return listFiles(join(folder, name), depth - 1).map((path) => `${name}/${path}`);
     });
 }
 
-/** `PlanInput.artifactFiles`. `folder` is where the spec's paths start. */
+/** Lists the files for `PlanInput.artifactFiles`. The spec's paths are relative to `folder`. */
 export function listArtifacts(folder: string, { artifacts }: Pick<Spec, 'artifacts'>): string[] {
   if (artifacts === undefined) return [];
   const path = resolve(folder, artifacts);
   try {
-    return filesIn(path, MAX_DEPTH).sort();
+    return listFiles(path, MAX_DEPTH).sort();
   } catch (error) {
     if (errorCode(error) === 'ENOENT') return [];
     const message = `The folder of artifacts cannot be read: ${fileErrorCause(error)}.`;

@@ -4,7 +4,10 @@ import { LOCAL } from '../model/spec.ts';
 import { parseCidr } from '../util/cidr.ts';
 import { listed, nearest } from '../util/text.ts';
 
-/** Reads one value of the spec, a flag or an answer: it gives the value in its usual form, or what is expected instead. */
+/**
+ * Parses a value from the spec, a flag or the wizard. Returns the normalized value, or a `fix` that says what is
+ * expected.
+ */
 export type Field<T extends string = string> = (text: string) => { value: T } | { fix: string };
 
 export const MAX_NODES = 500;
@@ -26,7 +29,7 @@ export function oneOf<T extends string>(values: readonly T[], aliases: Record<st
   };
 }
 
-function nameOfAtMost(length: number): Field {
+function makeNameParser(length: number): Field {
   return (text) => {
     const value = text.toLowerCase();
     return value.length <= length && isDnsName(value)
@@ -35,8 +38,8 @@ function nameOfAtMost(length: number): Field {
   };
 }
 
-export const clusterName: Field = nameOfAtMost(MAX_NAME);
-export const nodeName: Field = nameOfAtMost(63);
+export const clusterName: Field = makeNameParser(MAX_NAME);
+export const nodeName: Field = makeNameParser(63);
 
 export const kubernetesVersion: Field = (text) => {
   const bare = text.toLowerCase().replace(/^v/, '');
@@ -63,7 +66,7 @@ export const destination: Field = (text) => {
     : { fix: 'Give local, or a destination as ssh takes it: host, user@host or ssh://user@host:port.' };
 };
 
-function rangeOf(widest: number, narrowest: number): Field {
+function makeRangeParser(widest: number, narrowest: number): Field {
   return (text) => {
     const range = parseCidr(text);
     if (range?.network.kind() !== 'ipv4') return { fix: 'Give one IPv4 range, such as 10.42.0.0/16.' };
@@ -75,8 +78,8 @@ function rangeOf(widest: number, narrowest: number): Field {
 }
 
 // Kubernetes gives each node a /24 and accepts at most 2^16 of them, and at most 2^20 service addresses.
-export const podRange: Field = rangeOf(8, 24);
-export const serviceRange: Field = rangeOf(12, 27);
+export const podRange: Field = makeRangeParser(8, 24);
+export const serviceRange: Field = makeRangeParser(12, 27);
 
 const UNIT_MS: Record<string, number> = { h: 3_600_000, m: 60_000, s: 1000 };
 
@@ -97,7 +100,7 @@ export const oneLine: Field = (text) =>
 
 export const word: Field = (text) => oneLine(text.toLowerCase());
 
-/** A field as part of a schema. Numbers count as text, so an unquoted version or name works. */
+/** Turns a field parser into a zod schema. Numbers count as text, so an unquoted version or name works. */
 export function schemaOf<T extends string>(field: Field<T>): z.ZodMiniType<T> {
   return z.pipe(
     z.unknown(),

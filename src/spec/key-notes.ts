@@ -4,19 +4,21 @@ import { type AddonName, DISTRO_IDS, LEVELS, listAnswers, ROLES } from '../model
 export interface KeyNote {
   text: string;
   choices?: readonly string[];
-  /** What holds when the key is left out. */
+  /** The default, which applies when the key is left out. */
   fallback?: string;
   /** A URL alone may stand for the whole map. */
   mayBeUrl?: boolean;
 }
 
-const credentialNotes = (owner: string): Record<string, KeyNote> => ({
+const makeCredentialDocs = (owner: string): Record<string, KeyNote> => ({
   [`${owner}.credentials`]: { text: 'Where `user:password` is found: `variable` or `file`, not both' },
   [`${owner}.credentials.variable`]: { text: 'The name of an environment variable' },
   [`${owner}.credentials.file`]: { text: "A file; its path starts at the spec's folder" },
 });
 
-/** By path, where `[]` is a list's item and `*` any key of a map. A test holds them to the schema's keys. */
+/**
+ * Keyed by path, where `[]` is a list item and `*` any key of a map. A test checks the paths against the schema's keys.
+ */
 export const makeKeyNotes = (addons: readonly AddonName[]): Readonly<Record<string, KeyNote>> => ({
   version: { text: "The version of this file's format, not of Kubernetes", fallback: '`1`' },
   name: { text: "The cluster's name: up to 40 letters, digits, hyphens and dots", fallback: "The distribution's" },
@@ -61,19 +63,19 @@ export const makeKeyNotes = (addons: readonly AddonName[]): Readonly<Record<stri
   'nodes[].config': { text: "The distribution's own keys, for this node alone" },
   proxy: { text: "The nodes' HTTP proxy: a URL, or a map", mayBeUrl: true },
   'proxy.url': { text: 'An http or https URL, without a user or password' },
-  ...credentialNotes('proxy'),
+  ...makeCredentialDocs('proxy'),
   'proxy.noProxy': { text: 'Names, `.domains`, addresses and ranges that are reached directly' },
   mirrors: { text: 'Mirrors of registries, by the name that images use, such as `docker.io`' },
   'mirrors.*': { text: 'The mirror: a URL, or a map', mayBeUrl: true },
   'mirrors.*.url': { text: 'An http or https URL, without a user or password' },
-  ...credentialNotes('mirrors.*'),
-  artifacts: { text: 'A folder of downloads, for nodes with no way out' },
+  ...makeCredentialDocs('mirrors.*'),
+  artifacts: { text: 'A folder of downloads, for nodes without internet access' },
   manifests: {
     text: "Your own files, folders, kustomizations or URLs, applied last. Paths start at the spec's folder",
   },
   config: { text: "The distribution's own keys, which are checked against the real ones" },
   skip: {
-    text: 'Ids of pitfalls. Their remedy is left out, and what a person could mend no longer stops `apply`',
+    text: 'Ids of pitfalls. Their remedy is left out, and a problem that needs a manual fix no longer stops `apply`',
   },
   timeouts: { text: 'Time limits' },
   'timeouts.step': { text: 'How long one step may take, from `1s` to `24h`', fallback: '`10m`' },

@@ -2,34 +2,36 @@ import { isDeepStrictEqual } from 'node:util';
 import type { Network } from '../model/cluster.ts';
 import { type DistroId, isMap, LOCAL, type NodeSpec, type Spec } from '../model/spec.ts';
 
-function over(below: unknown, above: unknown): unknown {
-  if (!isMap(below) || !isMap(above)) return above ?? below;
-  const keys = new Set([...Object.keys(below), ...Object.keys(above)]);
-  const entries = [...keys].map((key) => [key, over(below[key], above[key])]);
+function mergeLayer(base: unknown, override: unknown): unknown {
+  if (!isMap(base) || !isMap(override)) return override ?? base;
+  const keys = new Set([...Object.keys(base), ...Object.keys(override)]);
+  const entries = [...keys].map((key) => [key, mergeLayer(base[key], override[key])]);
   return Object.fromEntries(entries.filter(([, value]) => value !== undefined));
 }
 
 /** Later layers win, key by key; a list is replaced whole. */
 export function layered(...layers: Partial<Spec>[]): Partial<Spec> {
-  return layers.reduce((below, above) => over(below, above) as Partial<Spec>, {});
+  return layers.reduce((base, override) => mergeLayer(base, override) as Partial<Spec>, {});
 }
 
-/** The nodes of a spec, which by default are one control plane on this machine. */
+/** Lists the nodes of a spec. The default is one control plane on the workstation. */
 export function nodesOf(spec: Spec): NodeSpec[] {
-  // This machine says nothing about the nodes of a cluster that is already running.
+  // The workstation's facts say nothing about the nodes of an existing cluster.
   const host = spec.distro === 'existing' ? {} : { host: LOCAL };
   return spec.nodes ?? [{ name: 'control-plane-1', role: 'control-plane', ...host }];
 }
 
-/** Adds workers that have no host of their own until there are `count`, so the same flag twice gives the same nodes. */
+/**
+ * Adds or removes workers without a host of their own until there are `count`, so repeating the flag changes nothing.
+ */
 export function withWorkers(spec: Spec, count: number): Spec {
   const host = spec.distro === 'kind' ? LOCAL : undefined;
-  const isPlain = (node: NodeSpec): boolean =>
+  const isGeneratedWorker = (node: NodeSpec): boolean =>
     node.role === 'worker' && /^worker-\d+$/.test(node.name) && (node.host ?? host) === host && !node.address;
-  const plain = nodesOf(spec).filter(isPlain);
-  const nodes = nodesOf(spec).filter((node) => !plain.slice(count).includes(node));
+  const generated = nodesOf(spec).filter(isGeneratedWorker);
+  const nodes = nodesOf(spec).filter((node) => !generated.slice(count).includes(node));
   const names = new Set(nodes.map((node) => node.name));
-  for (let number = 1, missing = count - plain.length; missing > 0; number++) {
+  for (let number = 1, missing = count - generated.length; missing > 0; number++) {
     if (names.has(`worker-${number}`)) continue;
     nodes.push({ name: `worker-${number}`, role: 'worker', ...(host && { host }) });
     missing--;
@@ -37,11 +39,11 @@ export function withWorkers(spec: Spec, count: number): Spec {
   return { ...spec, nodes };
 }
 
-/** Keeps what means the same in the other distribution. `usual` are the first one's default ranges. */
-export function withDistro(spec: Partial<Spec>, distro: DistroId, usual: Network | undefined): Partial<Spec> {
+/** Keeps the settings that mean the same in the new distribution. `oldDefaults` are the old one's default ranges. */
+export function withDistro(spec: Partial<Spec>, distro: DistroId, oldDefaults: Network | undefined): Partial<Spec> {
   if (spec.distro === undefined || spec.distro === distro) return { ...spec, distro };
   const minor = spec.kubernetes?.replace(/^v(1\.\d+).*/, '$1');
-  const network = isDeepStrictEqual(spec.network, usual) ? undefined : spec.network;
+  const network = isDeepStrictEqual(spec.network, oldDefaults) ? undefined : spec.network;
   // Only kind has several nodes on one machine.
   const nodes = spec.nodes?.map(({ host, ...node }, index) =>
     host === undefined || (host === LOCAL && index > 0) ? node : { ...node, host },
@@ -51,7 +53,7 @@ export function withDistro(spec: Partial<Spec>, distro: DistroId, usual: Network
   return layered({ ...spec, distro, kubernetes: minor, podSecurity, network, nodes });
 }
 
-/** A preset's system is an example, which --os and --facts beat. */
+/** Drops each node's `os`. In a preset it is only an example, which --os and --facts override. */
 export function withoutSystems(spec: Partial<Spec>): Partial<Spec> {
   return layered({ ...spec, nodes: spec.nodes?.map(({ os: _, ...node }) => node) });
 }

@@ -8,7 +8,7 @@ import { keyName, parseYaml, plainValue } from './yaml-source.ts';
 
 export const LOCK_FILE = 'kubeusher.lock';
 
-// These reach command lines and Terraform, so nothing but what a version or an image name holds.
+// These values reach command lines and Terraform, so only the characters of a version or an image name are allowed.
 const token = z.string().check(z.regex(/^\w[\w./:@+-]*$/));
 const port = z.int().check(z.gte(1), z.lte(65535));
 
@@ -55,14 +55,14 @@ export function parseLock(text: string, file: string, addons: readonly AddonName
   }
   throw new InputError(
     'invalid-lock',
-    path.length === 0 ? 'This is not a lock.' : `The lock's ${keyName(path)} is missing or wrong.`,
-    'Restore the file from version control, or delete it to resolve the versions anew.',
+    path.length === 0 ? 'This is not a kubeusher lock file.' : `The lock's ${keyName(path)} is missing or invalid.`,
+    'Restore the file from version control, or delete it to resolve the versions again.',
     source.place(path),
   );
 }
 
 export function lockText(lock: Lock, addons: readonly AddonName[]): string {
-  // Through the schema, which orders the keys and leaves out whatever else the value carries.
+  // Parsing with the schema orders the keys, and drops the other members of a `Cluster`.
   const body = stringify(makeLockSchema(addons).parse(lock), { lineWidth: 0, aliasDuplicateObjects: false });
-  return `# What kubeusher resolved. Commit it; delete it to resolve the versions anew.\n${body}`;
+  return `# What kubeusher resolved. Commit it; delete it to resolve the versions again.\n${body}`;
 }

@@ -11,12 +11,14 @@ import { didYouMean } from '../util/text.ts';
 import { formatValue } from './parse-spec.ts';
 import { keyName } from './yaml-source.ts';
 
-/** Path to type, and for k3s and RKE2 the roles that know the key. */
+/** Maps each key's path to its type and, for k3s and RKE2, the roles that read the key. */
 const KEYS: Record<DistroId, Readonly<Record<string, string>>> = { kind, k3s, rke2, rke, kubeadm, existing: {} };
 
 const ranges = { 'cluster-cidr': 'network.podCidr', 'service-cidr': 'network.serviceCidr', 'node-name': 'nodes' };
 
-/** Native keys that the spec decides, since other files must agree with them. */
+/**
+ * Maps the native keys that the spec controls to the spec's key. Other generated files must agree with their values.
+ */
 const DECIDED_BY: Record<DistroId, Readonly<Record<string, string>>> = {
   k3s: ranges,
   rke2: { ...ranges, cni: 'cni', 'ingress-controller': 'ingress' },
@@ -44,9 +46,9 @@ const DECIDED_BY: Record<DistroId, Readonly<Record<string, string>>> = {
   existing: {},
 };
 
-// These reach commands, and the comments above them.
+// The values of these keys end up in commands, and in the comments above those commands.
 const PATH_KEY = /(dir|path|file|socket)$/i;
-// The YAML writer leaves these as they are, and Go's YAML takes them for line breaks or refuses them.
+// The YAML writer does not escape these characters, and Go's YAML parser reads them as line breaks or rejects them.
 const UNWRITABLE = /[\x7f-\x9f\u2028\u2029\ufffe\uffff]/;
 const BOOLEANS = new Map(Object.entries({ true: true, yes: true, on: true, false: false, no: false, off: false }));
 
@@ -58,7 +60,7 @@ const EXPECTED: Record<string, string> = {
   map: 'Write keys with values: { key: value }.',
 };
 
-interface Scope {
+interface CheckContext {
   distro: DistroId;
   keys: ReadonlyMap<string, string>;
   /** Set for a node's own config. */
@@ -66,17 +68,17 @@ interface Scope {
   place(path: KeyPath): Place;
 }
 
-function refusal(scope: Scope, path: KeyPath, message: string, fix: string): InputError {
-  return new InputError('invalid-config', message, fix, scope.place(path));
+function makeConfigError(context: CheckContext, path: KeyPath, message: string, fix: string): InputError {
+  return new InputError('invalid-config', message, fix, context.place(path));
 }
 
-function childrenOf(scope: Scope, pattern: string): string[] {
+function listChildKeys(context: CheckContext, pattern: string): string[] {
   const prefix = pattern === '' ? '' : `${pattern}.`;
-  const below = [...scope.keys.keys()].filter((key) => key.startsWith(prefix));
-  return [...new Set(below.map((key) => key.slice(prefix.length).split(/[.[]/)[0] ?? ''))];
+  const descendants = [...context.keys.keys()].filter((key) => key.startsWith(prefix));
+  return [...new Set(descendants.map((key) => key.slice(prefix.length).split(/[.[]/)[0] ?? ''))];
 }
 
-function asType(value: unknown, type: string): unknown {
+function convertToType(value: unknown, type: string): unknown {
   const isScalar = typeof value !== 'object';
   switch (type) {
     case 'string':
@@ -94,69 +96,79 @@ function asType(value: unknown, type: string): unknown {
   }
 }
 
-function checkEntry(scope: Scope, path: KeyPath, pattern: string, given: unknown): unknown {
+function checkEntry(context: CheckContext, path: KeyPath, pattern: string, rawValue: unknown): unknown {
   const key = String(path.at(-1));
-  const [type = 'any', roles] = scope.keys.get(pattern)?.split(' ') ?? [];
-  const decidedBy = new Map(Object.entries(DECIDED_BY[scope.distro])).get(pattern);
-  // `cni` has no answer for these, and an imported cluster must not gain another CNI.
-  const hasNoAnswer = pattern === 'network.plugin' && /^(none|weave|aci)$/.test(String(given));
-  if (decidedBy !== undefined && !hasNoAnswer) {
-    throw refusal(scope, path, `${keyName(path)} follows from the spec.`, `Remove it, and set ${decidedBy} instead.`);
+  const [type = 'any', roles] = context.keys.get(pattern)?.split(' ') ?? [];
+  const decidedBy = new Map(Object.entries(DECIDED_BY[context.distro])).get(pattern);
+  // The spec's `cni` cannot express these plugins, and an imported cluster must not gain a second CNI.
+  const isUnsupportedCni = pattern === 'network.plugin' && /^(none|weave|aci)$/.test(String(rawValue));
+  if (decidedBy !== undefined && !isUnsupportedCni) {
+    throw makeConfigError(
+      context,
+      path,
+      `${keyName(path)} is set by kubeusher from the spec.`,
+      `Remove it, and set ${decidedBy} instead.`,
+    );
   }
   // Other secrets are moved to a file of their own. For these, the distribution reads such a file itself.
-  const fileKey = [`${pattern}-file`, `${pattern}_path`].find((other) => scope.keys.has(other));
-  if (fileKey !== undefined && findSecrets({ [key]: given }).length > 0) {
-    const message = `${keyName(path)} holds a credential, and this folder is meant to be shared.`;
-    throw refusal(scope, path, message, `Name a file in ${fileKey} instead.`);
+  const fileKey = [`${pattern}-file`, `${pattern}_path`].find((other) => context.keys.has(other));
+  if (fileKey !== undefined && findSecrets({ [key]: rawValue }).length > 0) {
+    const message = `${keyName(path)} contains a credential, and this folder is meant to be shared.`;
+    throw makeConfigError(context, path, message, `Name a file in ${fileKey} instead.`);
   }
-  if (scope.node !== undefined && roles?.includes(scope.node.role === 'worker' ? 'agent' : 'server') === false) {
-    throw refusal(scope, path, `${scope.distro} ignores ${key} on a ${scope.node.role} node.`, 'Move it or remove it.');
-  }
-  const value = given === null ? undefined : asType(given, type);
-  if (value === undefined) {
-    throw refusal(
-      scope,
+  if (context.node !== undefined && roles?.includes(context.node.role === 'worker' ? 'agent' : 'server') === false) {
+    throw makeConfigError(
+      context,
       path,
-      `${keyName(path)} cannot be ${formatValue(given)}.`,
+      `${context.distro} ignores ${key} on a ${context.node.role} node.`,
+      'Move it or remove it.',
+    );
+  }
+  const value = rawValue === null ? undefined : convertToType(rawValue, type);
+  if (value === undefined) {
+    throw makeConfigError(
+      context,
+      path,
+      `${keyName(path)} cannot be ${formatValue(rawValue)}.`,
       EXPECTED[type] ?? 'Give it a value.',
     );
   }
   if (typeof value === 'string' && PATH_KEY.test(key) && /^-|\p{Cc}/u.test(value)) {
     const fix = 'Give a path on one line, with no - at its start.';
-    throw refusal(scope, path, `${keyName(path)} cannot be ${formatValue(given)}.`, fix);
+    throw makeConfigError(context, path, `${keyName(path)} cannot be ${formatValue(rawValue)}.`, fix);
   }
-  return checkBelow(scope, path, pattern, value);
+  return checkChildren(context, path, pattern, value);
 }
 
-function checkBelow(scope: Scope, path: KeyPath, pattern: string, value: unknown): unknown {
+function checkChildren(context: CheckContext, path: KeyPath, pattern: string, value: unknown): unknown {
   if (Array.isArray(value))
-    return value.map((item, index) => checkBelow(scope, [...path, index], `${pattern}[]`, item));
-  const known = isMap(value) ? childrenOf(scope, pattern) : [];
+    return value.map((item, index) => checkChildren(context, [...path, index], `${pattern}[]`, item));
+  const known = isMap(value) ? listChildKeys(context, pattern) : [];
   if (!isMap(value) || (known.length === 0 && pattern !== '')) return value;
   const entries = Object.entries(value).map(([key, item]) => {
     const name = [key, '*'].find((candidate) => known.includes(candidate));
     if (name === undefined) {
       const fix = known.length === 0 ? 'Remove it: an existing cluster has no config here.' : didYouMean(key, known);
-      throw refusal(scope, [...path, key], `${scope.distro} has no key ${formatValue(key)}.`, fix);
+      throw makeConfigError(context, [...path, key], `${context.distro} has no key ${formatValue(key)}.`, fix);
     }
-    return [key, checkEntry(scope, [...path, key], pattern === '' ? name : `${pattern}.${name}`, item)];
+    return [key, checkEntry(context, [...path, key], pattern === '' ? name : `${pattern}.${name}`, item)];
   });
   return Object.fromEntries(entries);
 }
 
-function checkCharacters(scope: Scope, path: KeyPath, value: unknown): void {
-  const [found] = UNWRITABLE.exec(`${path.at(-1)}${typeof value === 'string' ? value : ''}`) ?? [];
-  if (found !== undefined) {
-    const code = found.charCodeAt(0).toString(16).toUpperCase().padStart(4, '0');
-    throw refusal(scope, path, `${keyName(path)} holds the invisible character U+${code}.`, 'Remove it.');
+function checkCharacters(context: CheckContext, path: KeyPath, value: unknown): void {
+  const [character] = UNWRITABLE.exec(`${path.at(-1)}${typeof value === 'string' ? value : ''}`) ?? [];
+  if (character !== undefined) {
+    const code = character.charCodeAt(0).toString(16).toUpperCase().padStart(4, '0');
+    throw makeConfigError(context, path, `${keyName(path)} contains the invisible character U+${code}.`, 'Remove it.');
   }
-  // It would reach the cluster as the password.
+  // A mistyped reference would reach the cluster as the literal password.
   if (typeof value === 'string' && /\$\(secret[-_]?(file|var\w*):/i.test(replaceReferences(value, () => ''))) {
     const fix = 'Write $(secretFile:PATH), with no parentheses in the path, or $(secretVariable:NAME).';
-    throw refusal(scope, path, `${keyName(path)} holds a mistyped reference to a secret.`, fix);
+    throw makeConfigError(context, path, `${keyName(path)} contains a mistyped reference to a secret.`, fix);
   }
   const entries = Array.isArray(value) ? value.entries() : Object.entries(isMap(value) ? value : {});
-  for (const [key, item] of entries) checkCharacters(scope, [...path, key], item);
+  for (const [key, item] of entries) checkCharacters(context, [...path, key], item);
 }
 
 /**
@@ -166,11 +178,11 @@ function checkCharacters(scope: Scope, path: KeyPath, value: unknown): void {
 export function withCheckedConfig(spec: Spec, place: (path: KeyPath) => Place): Spec {
   const check = (config: NativeConfig | undefined, path: KeyPath, node?: NodeSpec): { config?: NativeConfig } => {
     if (config === undefined) return {};
-    const scope = { distro: spec.distro, keys: new Map(Object.entries(KEYS[spec.distro])), node, place };
-    checkCharacters(scope, path, config);
+    const context = { distro: spec.distro, keys: new Map(Object.entries(KEYS[spec.distro])), node, place };
+    checkCharacters(context, path, config);
     // Where one file lists all nodes, a node's config is its item of that list.
-    const pattern = node !== undefined && scope.keys.has('nodes') ? 'nodes[]' : '';
-    return { config: checkBelow(scope, path, pattern, config) as NativeConfig };
+    const pattern = node !== undefined && context.keys.has('nodes') ? 'nodes[]' : '';
+    return { config: checkChildren(context, path, pattern, config) as NativeConfig };
   };
   const nodes = spec.nodes?.map((node, index) => ({
     ...node,
@@ -184,7 +196,7 @@ export function isKeyOfRole(distro: DistroId, key: string, role: 'server' | 'age
   return KEYS[distro][key]?.split(' ')[1]?.includes(role) ?? false;
 }
 
-/** The key of the spec that decides this native key, if any does. */
+/** Finds the spec key that controls this native key, if any. */
 export function findDecidingKey(distro: DistroId, path: KeyPath): string | undefined {
   const pattern = keyName(path).replace(/\[\d+\]/g, '[]');
   return new Map(Object.entries(DECIDED_BY[distro])).get(pattern);

@@ -30,8 +30,8 @@ function restoreKeyCase(node: unknown, section: string): void {
   }
 }
 
-/** `1.30` and `0644` mean what they say, not 1.3 and 644. */
-function keepSpelling({ document }: YamlSource): void {
+/** Keeps numbers such as `1.30` and `0644` as written, so that they do not become 1.3 and 644. */
+function keepNumbersAsWritten({ document }: YamlSource): void {
   visit(document, {
     Scalar(_, scalar) {
       if (typeof scalar.value !== 'number' || scalar.source === undefined || String(scalar.value) === scalar.source)
@@ -43,11 +43,11 @@ function keepSpelling({ document }: YamlSource): void {
 }
 
 /** A key with nothing after it counts as absent. */
-function withoutBlanks(value: unknown): unknown {
-  if (Array.isArray(value)) return value.filter((item) => item !== null).map(withoutBlanks);
+function dropEmptyKeys(value: unknown): unknown {
+  if (Array.isArray(value)) return value.filter((item) => item !== null).map(dropEmptyKeys);
   if (!isMap(value)) return value;
   const filled = Object.entries(value).filter(([, item]) => item !== null);
-  return Object.fromEntries(filled.map(([key, item]) => [key, key === 'config' ? item : withoutBlanks(item)]));
+  return Object.fromEntries(filled.map(([key, item]) => [key, key === 'config' ? item : dropEmptyKeys(item)]));
 }
 
 export function formatValue(value: unknown): string {
@@ -60,32 +60,32 @@ export function formatValue(value: unknown): string {
   return text.length > 60 ? `${text.slice(0, 60)}…` : text;
 }
 
-function explain(issue: z.core.$ZodIssue, source: YamlSource): InputError {
+function toInputError(issue: z.core.$ZodIssue, source: YamlSource): InputError {
   const path = issue.path.filter((key) => typeof key !== 'symbol');
-  const refuse = (message: string, fix: string, at: KeyPath = path): InputError =>
+  const makeError = (message: string, fix: string, at: KeyPath = path): InputError =>
     new InputError('invalid-spec', message, fix, source.place(at));
   const mayHoldPassword = path[0] === 'proxy' || path[0] === 'mirrors';
   if (issue.code === 'unrecognized_keys') {
     const key = issue.keys[0] ?? '';
     const known = SPEC_KEYS.get(String(path.at(-1) === 'credentials' ? 'credentials' : (path[0] ?? ''))) ?? [];
     if (mayHoldPassword && !/^[\w-]+$/.test(key)) {
-      return refuse(`${keyName(path)} has an unknown key.`, `Use ${listed(known, 'or')}.`);
+      return makeError(`${keyName(path)} has an unknown key.`, `Use ${listed(known, 'or')}.`);
     }
-    return refuse(`Unknown key ${formatValue(keyName([...path, hideSecrets(key)]))}.`, didYouMean(key, known), [
+    return makeError(`Unknown key ${formatValue(keyName([...path, hideSecrets(key)]))}.`, didYouMean(key, known), [
       ...path,
       key,
     ]);
   }
   if (path[0] === 'version') {
-    return refuse(
+    return makeError(
       `This kubeusher reads specs of version ${SPEC_VERSION}, not ${formatValue(issue.input)}.`,
       'For the Kubernetes version use the key kubernetes. A newer spec needs a newer kubeusher.',
     );
   }
-  const fault = mayHoldPassword ? 'is not valid' : `cannot be ${formatValue(issue.input)}`;
-  const message = `${keyName(path)} ${issue.input === undefined ? 'is missing' : fault}.`;
-  if (issue.code !== 'invalid_type') return refuse(message, issue.message);
-  return refuse(
+  const problem = mayHoldPassword ? 'is not valid' : `cannot be ${formatValue(issue.input)}`;
+  const message = `${keyName(path)} ${issue.input === undefined ? 'is missing' : problem}.`;
+  if (issue.code !== 'invalid_type') return makeError(message, issue.message);
+  return makeError(
     message,
     issue.expected === 'array' ? 'Write a list: [a, b].' : 'Write keys with values: { key: value }.',
   );
@@ -94,8 +94,8 @@ function explain(issue: z.core.$ZodIssue, source: YamlSource): InputError {
 function completeNodes(nodes: Partial<NodeSpec>[], source: YamlSource): NodeSpec[] {
   const names = new Set<string>();
   const hasControlPlane = nodes.some((node) => node.role === 'control-plane');
-  return nodes.map(({ name: given, role, ...rest }, index) => {
-    const name = given ?? `node-${index + 1}`;
+  return nodes.map(({ name: explicitName, role, ...rest }, index) => {
+    const name = explicitName ?? `node-${index + 1}`;
     if (names.has(name)) {
       const place = source.place(['nodes', index]);
       throw new InputError('invalid-spec', `Two nodes are named ${name}.`, 'Give each node its own name.', place);
@@ -108,10 +108,10 @@ function completeNodes(nodes: Partial<NodeSpec>[], source: YamlSource): NodeSpec
 export function parseSpec(text: string, file: string, addons: readonly AddonName[]): SpecSource {
   const source = parseYaml(text, file);
   restoreKeyCase(source.document.contents, '');
-  keepSpelling(source);
-  const value = withoutBlanks(plainValue(source) ?? {});
+  keepNumbersAsWritten(source);
+  const value = dropEmptyKeys(plainValue(source) ?? {});
   if (!isMap(value)) {
-    const fix = 'A spec is keys with values, the shortest being "distro: k3s".';
+    const fix = 'A spec is a YAML map. The shortest one is "distro: k3s".';
     throw new InputError('invalid-spec', 'This is not a spec.', fix, { file, line: 1 });
   }
   if (Array.isArray(value.nodes) && value.nodes.length > MAX_NODES) {
@@ -121,9 +121,9 @@ export function parseSpec(text: string, file: string, addons: readonly AddonName
   if (value.version === String(SPEC_VERSION)) value.version = SPEC_VERSION;
   const result = makeSpecSchema(addons).safeParse(value, { reportInput: true });
   if (!result.success) {
-    // A newer format explains every other complaint, and comes first in the schema.
+    // A newer format would explain every other error, so `version` comes first in the schema.
     const [issue] = result.error.issues;
-    throw issue === undefined ? result.error : explain(issue, source);
+    throw issue === undefined ? result.error : toInputError(issue, source);
   }
   const { nodes, ...rest } = result.data;
   return { ...source, text, spec: { ...rest, ...(nodes?.length ? { nodes: completeNodes(nodes, source) } : {}) } };

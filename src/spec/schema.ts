@@ -17,7 +17,7 @@ export const SPEC_VERSION = 1;
 
 export const distroField: Field<DistroId> = field.oneOf(DISTRO_IDS, { rke1: 'rke' });
 export const levelField: Field<Level> = field.oneOf(LEVELS);
-const roleField = field.oneOf(ROLES, { controlplane: 'control-plane', server: 'control-plane', agent: 'worker' });
+const parseRole = field.oneOf(ROLES, { controlplane: 'control-plane', server: 'control-plane', agent: 'worker' });
 
 export function makeSlotField(addons: readonly AddonName[], slot: Slot): Field {
   const aliases = addons
@@ -28,23 +28,23 @@ export function makeSlotField(addons: readonly AddonName[], slot: Slot): Field {
 
 const optional = <T extends string>(value: Field<T>): z.ZodMiniOptional<z.ZodMiniType<T>> =>
   z.optional(schemaOf(value));
-const listOf = (item: Field): z.ZodMiniOptional<z.ZodMiniType<string[]>> => z.optional(z.array(schemaOf(item)));
+const optionalList = (item: Field): z.ZodMiniOptional<z.ZodMiniType<string[]>> => z.optional(z.array(schemaOf(item)));
 const nativeConfig = z.optional(z.record(z.string(), z.unknown()));
 
 const node = z.strictObject({
   name: optional(field.nodeName),
-  role: optional(roleField),
+  role: optional(parseRole),
   host: optional(field.destination),
   address: optional(field.address),
   os: optional(field.word),
   config: nativeConfig,
 });
 const network = z.strictObject({ podCidr: optional(field.podRange), serviceCidr: optional(field.serviceRange) });
-const api = z.strictObject({ endpoint: optional(field.address), sans: listOf(field.certificateName) });
+const api = z.strictObject({ endpoint: optional(field.address), sans: optionalList(field.certificateName) });
 const timeouts = z.strictObject({ step: optional(field.duration) });
 
 /** Everything is optional here: a preset or a flag may supply the rest, `distro` included. */
-const withoutAddons = z.strictObject({
+const baseSchema = z.strictObject({
   version: z.optional(z.literal(SPEC_VERSION)),
   name: optional(field.clusterName),
   distro: optional(distroField),
@@ -58,15 +58,15 @@ const withoutAddons = z.strictObject({
   proxy: z.optional(proxySchema),
   mirrors: z.optional(mirrorsSchema),
   artifacts: optional(field.oneLine),
-  manifests: listOf(field.oneLine),
+  manifests: optionalList(field.oneLine),
   config: nativeConfig,
-  skip: listOf(field.word),
+  skip: optionalList(field.word),
   timeouts: z.optional(timeouts),
   context: optional(field.oneLine),
 });
 
-export function makeSpecSchema(addons: readonly AddonName[]): typeof withoutAddons {
-  return z.extend(withoutAddons, {
+export function makeSpecSchema(addons: readonly AddonName[]): typeof baseSchema {
+  return z.extend(baseSchema, {
     cni: optional(makeSlotField(addons, 'cni')),
     ingress: optional(makeSlotField(addons, 'ingress')),
   });
@@ -75,7 +75,7 @@ export function makeSpecSchema(addons: readonly AddonName[]): typeof withoutAddo
 /** The keys of the spec (`''`) and of each of its sections, in the order that they are written. */
 export const SPEC_KEYS: ReadonlyMap<string, readonly string[]> = new Map(
   Object.entries({
-    '': withoutAddons,
+    '': baseSchema,
     nodes: node,
     network,
     api,

@@ -3,26 +3,27 @@ import * as z from 'zod/mini';
 import { type Credentials, isMap, type Spec } from '../model/spec.ts';
 import { address, type Field, oneLine, schemaOf } from './fields.ts';
 
-const REFERENCES = 'credentials: { variable: NAME } or { file: PATH }, which holds user:password';
+const CREDENTIALS_SYNTAX = 'credentials: { variable: NAME } or { file: PATH }, which holds user:password';
 
-function urlOf(example: string, mayHavePath: boolean): Field {
+function makeUrlParser(example: string, mayHavePath: boolean): Field {
   return (text) => {
-    if (text.includes('@')) return { fix: `Leave the user and password out of the URL, and add ${REFERENCES}.` };
-    // Nothing that means something to a shell, systemd or TOML.
+    if (text.includes('@'))
+      return { fix: `Leave the user and password out of the URL, and add ${CREDENTIALS_SYNTAX}.` };
+    // Allows no character that is special to a shell, systemd or TOML.
     const isPlain = /^https?:\/\/[\w.:[\]-]+(\/[\w./~-]*)?$/i.test(text) && URL.canParse(text);
     const path = isPlain ? new URL(text).pathname.replace(/\/+$/, '') : '';
     if (!isPlain || (path !== '' && !mayHavePath)) return { fix: `Give an http or https URL, such as ${example}.` };
-    // Not the URL's origin, which drops port 80: for a proxy, curl would then take 1080.
+    // `URL.origin` is not used because it drops port 80, and curl would then assume port 1080 for a proxy.
     return { value: `${text.split('/').slice(0, 3).join('/').toLowerCase()}${path}` };
   };
 }
 
-export const proxyUrl: Field = urlOf('http://proxy.example.com:3128', false);
-export const mirrorUrl: Field = urlOf('https://mirror.example.com', true);
+export const proxyUrl: Field = makeUrlParser('http://proxy.example.com:3128', false);
+export const mirrorUrl: Field = makeUrlParser('https://mirror.example.com', true);
 
 const isHost = (text: string): boolean => 'value' in address(text.replace(/:\d{1,5}$/, ''));
 
-const directTarget: Field = (text) => {
+const parseNoProxyEntry: Field = (text) => {
   const value = text.toLowerCase().replace(/^\*\./, '.');
   const [, start = value, prefix = '0'] = /^(.*)\/(\d{1,3})$/.exec(value) ?? [];
   const isRange = isIP(start) !== 0 && Number(prefix) <= (isIP(start) === 4 ? 32 : 128);
@@ -31,54 +32,57 @@ const directTarget: Field = (text) => {
     : { fix: 'Give a list with one name, .domain, address or range in each item: [.example.com, 10.0.0.0/8].' };
 };
 
-const variableName: Field = (text) =>
+const parseVariableName: Field = (text) =>
   /^[A-Za-z_]\w*$/.test(text) ? { value: text } : { fix: 'Give the name of a variable, without a $.' };
 
 export const credentials = z.strictObject({
-  variable: z.optional(schemaOf(variableName)),
+  variable: z.optional(schemaOf(parseVariableName)),
   file: z.optional(schemaOf(oneLine)),
 });
 
-const reference = z.pipe(
-  z.pipe(z.unknown().check(z.refine(isMap, `Write ${REFERENCES}.`)), credentials),
+const credentialsSchema = z.pipe(
+  z.pipe(z.unknown().check(z.refine(isMap, `Write ${CREDENTIALS_SYNTAX}.`)), credentials),
   z.transform(({ variable, file }, context): Credentials => {
     if (variable !== undefined && file === undefined) return { variable };
     if (file !== undefined && variable === undefined) return { file };
-    context.issues.push({ code: 'custom', message: `Write ${REFERENCES}.`, input: {} });
+    context.issues.push({ code: 'custom', message: `Write ${CREDENTIALS_SYNTAX}.`, input: {} });
     return z.NEVER;
   }),
 );
 
-export const mirror = z.strictObject({ url: schemaOf(mirrorUrl), credentials: z.optional(reference) });
+export const mirror = z.strictObject({ url: schemaOf(mirrorUrl), credentials: z.optional(credentialsSchema) });
 export const proxy = z.strictObject({
   url: schemaOf(proxyUrl),
-  credentials: z.optional(reference),
-  noProxy: z.optional(z.array(schemaOf(directTarget))),
+  credentials: z.optional(credentialsSchema),
+  noProxy: z.optional(z.array(schemaOf(parseNoProxyEntry))),
 });
 
 /** A URL alone stands for `{ url }`. */
-const spelledOut = z.transform((input: unknown): unknown => (typeof input === 'string' ? { url: input } : input));
+const expandUrl = z.transform((input: unknown): unknown => (typeof input === 'string' ? { url: input } : input));
 
-const namesRegistries = (input: unknown): boolean =>
+const hasRegistryKeys = (input: unknown): boolean =>
   !isMap(input) || Object.keys(input).every((key) => key === key.toLowerCase() && isHost(key));
 
-export const proxySchema = z.pipe(spelledOut, proxy);
+export const proxySchema = z.pipe(expandUrl, proxy);
 export const mirrorsSchema = z.pipe(
-  z.unknown().check(z.refine(namesRegistries, 'Name each registry as its images do: docker.io, not a URL.')),
-  z.record(z.string(), z.pipe(spelledOut, mirror)),
+  z.unknown().check(z.refine(hasRegistryKeys, 'Name each registry as its images do: docker.io, not a URL.')),
+  z.record(z.string(), z.pipe(expandUrl, mirror)),
 );
 
-/** The same spec with `moved` applied to the paths of its artifacts and credentials. */
-export function withSupplyMoved(spec: Spec, moved: (path: string) => string): Spec {
-  const withFile = <T extends { credentials?: Credentials }>(endpoint: T): T =>
+/** Returns the spec with `mapPath` applied to the paths of its artifacts and credential files. */
+export function withSupplyMoved(spec: Spec, mapPath: (path: string) => string): Spec {
+  const mapCredentialsFile = <T extends { credentials?: Credentials }>(endpoint: T): T =>
     endpoint.credentials !== undefined && 'file' in endpoint.credentials
-      ? { ...endpoint, credentials: { file: moved(endpoint.credentials.file) } }
+      ? { ...endpoint, credentials: { file: mapPath(endpoint.credentials.file) } }
       : endpoint;
-  const mirrors = Object.entries(spec.mirrors ?? {}).map(([registry, endpoint]) => [registry, withFile(endpoint)]);
+  const mirrors = Object.entries(spec.mirrors ?? {}).map(([registry, endpoint]) => [
+    registry,
+    mapCredentialsFile(endpoint),
+  ]);
   return {
     ...spec,
-    ...(spec.proxy && { proxy: withFile(spec.proxy) }),
+    ...(spec.proxy && { proxy: mapCredentialsFile(spec.proxy) }),
     ...(spec.mirrors && { mirrors: Object.fromEntries(mirrors) }),
-    ...(spec.artifacts !== undefined && { artifacts: moved(spec.artifacts) }),
+    ...(spec.artifacts !== undefined && { artifacts: mapPath(spec.artifacts) }),
   };
 }

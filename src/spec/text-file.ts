@@ -2,7 +2,7 @@ import { closeSync, fstatSync, openSync, readFileSync, readSync } from 'node:fs'
 import { errorCode, errorMessage, InputError } from '../model/errors.ts';
 import { inMebibytes, MAX_FILE_BYTES } from '../util/limits.ts';
 
-/** The encoding that the byte order mark names. Without a mark, text is UTF-8. */
+/** Returns the encoding that the byte order mark names. Without a mark, text is UTF-8. */
 export function encodingOf(bytes: Uint8Array): string {
   if (bytes[0] === 0xff && bytes[1] === 0xfe) return 'utf-16le';
   return bytes[0] === 0xfe && bytes[1] === 0xff ? 'utf-16be' : 'utf-8';
@@ -15,17 +15,20 @@ export function encodeText(text: string, encoding: string): Buffer {
 
 const toLineFeeds = (text: string): string => text.replace(/\r\n?/g, '\n');
 
-/** For text that is only looked at, such as a host's files and output. An invalid byte becomes U+FFFD. */
+/** Decodes text that is never written back, such as a host's files and output. An invalid byte becomes U+FFFD. */
 export function decodeText(bytes: Uint8Array): string {
   return toLineFeeds(new TextDecoder(encodingOf(bytes)).decode(bytes));
 }
 
-/** Decodes a user's file, with its byte order mark and line endings. It refuses bytes that would not be written back. */
+/**
+ * Decodes a user's file, keeping its byte order mark and line endings. Throws if it could not be written back
+ * unchanged.
+ */
 export function decodeFile(bytes: Buffer, file: string): string {
   const encoding = encodingOf(bytes);
   const text = new TextDecoder(encoding, { ignoreBOM: true }).decode(bytes);
   if (!text.includes('\uFFFD') && !text.includes('\0')) return text;
-  // A valid file may hold U+FFFD too, so the invalid byte is the first that does not come back.
+  // A valid file may contain U+FFFD too, so the invalid byte is the first that differs after encoding the text again.
   const encoded = encodeText(text.replace(/\0.*/s, ''), encoding);
   if (encoded.equals(bytes)) return text;
   const offset = bytes.findIndex((byte, index) => byte !== encoded[index]);
@@ -51,7 +54,7 @@ const CAUSES: Record<string, string> = {
   EROFS: 'the file system is read-only',
 };
 
-/** Why a file could not be read or written, in words. */
+/** Says in plain words why a file could not be read or written. */
 export function fileErrorCause(error: unknown): string {
   return CAUSES[errorCode(error) ?? ''] ?? errorMessage(error);
 }
@@ -62,11 +65,11 @@ export function tooLarge(maxBytes: number): Error {
 
 export function unreadable(file: string, error: unknown): InputError {
   if (error instanceof InputError) return error;
-  const message = `Cannot read it: ${fileErrorCause(error)}.`;
+  const message = `Cannot read this file:${fileErrorCause(error)}.`;
   return new InputError('unreadable-file', message, 'Check that this is the file you mean.', { file });
 }
 
-/** A pipe has no size to check, and may have no end. */
+/** Reads in chunks, because a pipe has no size to check and may never end. */
 function readUpTo(descriptor: number, maxBytes: number): Buffer {
   const [chunks, chunk]: [Buffer[], Buffer] = [[], Buffer.allocUnsafe(64 * 1024)];
   for (let size = 0; size <= maxBytes; ) {
@@ -78,7 +81,7 @@ function readUpTo(descriptor: number, maxBytes: number): Buffer {
   throw tooLarge(maxBytes);
 }
 
-/** The bytes of a file, or of a pipe such as `<(helm template .)`. */
+/** Reads the bytes of a file, or of a pipe such as `<(helm template .)`. */
 export function readWhole(file: string, maxBytes: number = MAX_FILE_BYTES): Buffer {
   const descriptor = openSync(file, 'r');
   try {

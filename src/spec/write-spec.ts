@@ -14,10 +14,10 @@ function isFlat(value: unknown): boolean {
   return Array.isArray(items) && items.every((item) => typeof item !== 'object');
 }
 
-function put(document: Document, path: KeyPath, value: unknown): void {
+function setValue(document: Document, path: KeyPath, value: unknown): void {
   const old = document.getIn(path, true);
   if (isScalar(old) && old.value !== null && typeof value !== 'object') {
-    // In place, which keeps the comment beside it.
+    // Changing the value in place keeps the comment beside it.
     old.value = value;
     return;
   }
@@ -43,16 +43,19 @@ function update(document: Document, path: KeyPath, before: unknown, after: unkno
     node.items.splice(after.length);
     for (const [index, item] of after.entries()) update(document, [...path, index], before[index], item);
   } else {
-    put(document, path, after);
+    setValue(document, path, after);
   }
 }
 
-/** A file written by hand gets it once, as it is first spelled out. Editors overlook it at the file's end. */
-function wantsModeline({ spec: before, text }: SpecSource, after: Partial<Spec>): boolean {
+/**
+ * A hand-written spec gets the schema comment once, when its defaults are first filled in. The comment goes at the top,
+ * because editors overlook it at the end of a file.
+ */
+function needsModeline({ spec: before, text }: SpecSource, after: Partial<Spec>): boolean {
   return before.version === undefined && after.version !== undefined && !text.includes(LANGUAGE_SERVER);
 }
 
-/** The text of `kubeusher.yaml`, as an edit of the file that the spec came from, if there was one. */
+/** Returns the text of `kubeusher.yaml`. If the spec came from a file, the result is an edit of that file. */
 export function specText(spec: Partial<Spec>, source?: SpecSource): string {
   const values = new Map(Object.entries(spec));
   const ordered = Object.fromEntries((SPEC_KEYS.get('') ?? []).map((key) => [key, values.get(key)]));
@@ -62,7 +65,7 @@ export function specText(spec: Partial<Spec>, source?: SpecSource): string {
   const isEdit = source !== undefined && isCollection(source.document.contents);
   const document = isEdit ? source.document.clone() : new Document({});
   if (!isEdit) document.commentBefore = HEADER;
-  if (!isEdit || wantsModeline(source, spec))
+  if (!isEdit || needsModeline(source, spec))
     document.commentBefore = [document.commentBefore, MODELINE].filter(Boolean).join('\n');
   update(document, [], isEdit ? source.spec : {}, wanted);
   return document.toString({ lineWidth: 0, verifyAliasOrder: false });

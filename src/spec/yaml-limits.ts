@@ -22,47 +22,48 @@ import {
   SETTINGS_EXTENT,
 } from '../util/limits.ts';
 
-// The parser compares each key with the earlier ones, and looks for each alias among all anchors.
+// These limits keep parsing fast: the parser compares each key with all earlier ones, and searches all anchors for each
+// alias.
 const MAX_ENTRIES = 1000;
 const MAX_ANCHORS_AND_ALIASES = 5000;
 
-function pastLimit(message: string, place: Place): InputError {
+function makeLimitError(message: string, place: Place): InputError {
   return new InputError('past-limit', message, 'Check that this is the file you mean, or make it smaller.', place);
 }
 
 export function checkLength(text: string, file: string): void {
   if (text.length > MAX_SETTINGS_BYTES)
-    throw pastLimit(`It is larger than the limit of ${inMebibytes(MAX_SETTINGS_BYTES)}.`, { file });
+    throw makeLimitError(`This file is larger than the limit of ${inMebibytes(MAX_SETTINGS_BYTES)}.`, { file });
 }
 
-/** The parser also makes an item of a last comma or comment. */
+/** The parser also creates an item for a trailing comma or comment, which is not counted. */
 function hasTooManyEntries({ items }: CST.BlockMap | CST.BlockSequence | CST.FlowCollection): boolean {
   const extra = items[MAX_ENTRIES];
   return extra !== undefined && Boolean(extra.key ?? extra.value ?? items[MAX_ENTRIES + 1]);
 }
 
-/** Stops where a limit is passed, before the slow or recursive part of parsing begins. */
-function* tokensOf(text: string, file: string, lines: LineCounter): Generator<CST.Token> {
+/** Throws as soon as a limit is exceeded, before the slow or recursive part of parsing begins. */
+function* readTokens(text: string, file: string, lines: LineCounter): Generator<CST.Token> {
   const parser = new Parser(lines.addNewLine);
-  const refuse = (what: string, offset: number): InputError =>
-    pastLimit(`This has more than the limit of ${what}.`, { file, line: lines.linePos(offset).line });
-  let marks = 0;
+  const makeError = (limit: string, offset: number): InputError =>
+    makeLimitError(`This file has more than the limit of ${limit}.`, { file, line: lines.linePos(offset).line });
+  let anchorsAndAliases = 0;
   lines.addNewLine(0);
   for (const lexeme of new Lexer().lex(text)) {
     yield* parser.next(lexeme);
     const { stack, offset } = parser;
-    // The document and a scalar lie on the stack too.
-    if (stack.length > MAX_DEPTH + 2) throw refuse(`${MAX_DEPTH} levels of nesting`, offset);
+    // The document and a scalar are on the stack too.
+    if (stack.length > MAX_DEPTH + 2) throw makeError(`${MAX_DEPTH} levels of nesting`, offset);
     const top = stack.at(-1);
     if (CST.isCollection(top) && hasTooManyEntries(top))
-      throw refuse(`${inDigits(MAX_ENTRIES)} entries in one list or map`, top.offset);
-    if (/^[&*]/.test(lexeme) && ++marks > MAX_ANCHORS_AND_ALIASES)
-      throw refuse(`${inDigits(MAX_ANCHORS_AND_ALIASES)} anchors and aliases`, offset);
+      throw makeError(`${inDigits(MAX_ENTRIES)} entries in one list or map`, top.offset);
+    if (/^[&*]/.test(lexeme) && ++anchorsAndAliases > MAX_ANCHORS_AND_ALIASES)
+      throw makeError(`${inDigits(MAX_ANCHORS_AND_ALIASES)} anchors and aliases`, offset);
   }
   yield* parser.end();
 }
 
-function checkExtent(documents: readonly Document[], file: string): void {
+function checkExpandedSize(documents: readonly Document[], file: string): void {
   const [anchors, targets] = [new Map<string, unknown>(), new Map<unknown, unknown>()];
   for (const document of documents) {
     visit(document, {
@@ -72,18 +73,20 @@ function checkExtent(documents: readonly Document[], file: string): void {
       },
     });
   }
-  const partsOf = (node: unknown): string | unknown[] => {
+  const getParts = (node: unknown): string | unknown[] => {
     if (!isCollection(node)) return isScalar(node) ? (node.source ?? '') : '';
     const parts = node.items.flatMap((item) => (isPair(item) ? [item.key, item.value] : [item]));
     return parts.map((part) => targets.get(part) ?? part);
   };
   const roots = documents.map(({ contents }) => contents);
-  const excess = excessOf(extentOf<unknown>(roots, partsOf), SETTINGS_EXTENT);
+  const excess = excessOf(extentOf<unknown>(roots, getParts), SETTINGS_EXTENT);
   if (excess !== undefined)
-    throw pastLimit(`${targets.size > 0 ? 'With its aliases written out, it' : 'It'} has ${excess}.`, { file });
+    throw makeLimitError(`${targets.size > 0 ? 'With its aliases expanded, this file' : 'This file'} has ${excess}.`, {
+      file,
+    });
 }
 
-/** At least one document, each with its own faults of syntax. Throws only for a text that is past a limit. */
+/** Returns at least one document, each with its own syntax errors. Throws only if the text exceeds a limit. */
 export function documentsWithinLimits(
   text: string,
   file: string,
@@ -93,10 +96,10 @@ export function documentsWithinLimits(
   checkLength(text, file);
   const composer = new Composer({ schema, merge: true, logLevel: 'error' });
   const documents: Document.Parsed[] = [];
-  for (const document of composer.compose(tokensOf(text, file, lines), true, text.length)) {
+  for (const document of composer.compose(readTokens(text, file, lines), true, text.length)) {
     if (documents.push(document) > MAX_ENTRIES)
-      throw pastLimit(`It has more than the limit of ${inDigits(MAX_ENTRIES)} documents.`, { file });
+      throw makeLimitError(`This file has more than the limit of ${inDigits(MAX_ENTRIES)} documents.`, { file });
   }
-  checkExtent(documents, file);
+  checkExpandedSize(documents, file);
   return documents;
 }

@@ -4,15 +4,15 @@ import type { KeyPath } from '../model/spec.ts';
 import { strayText } from './stray-text.ts';
 import { documentsWithinLimits } from './yaml-limits.ts';
 
-/** A parsed YAML file that can say on which line a key stands. */
+/** A parsed YAML file that can look up the line of a key. */
 export interface YamlSource {
   file: string;
   document: Document;
-  /** The line of the key, or of its nearest parent that is there. */
+  /** Returns the line of the key or, if the key is missing, of its nearest parent. */
   place(path: KeyPath): Place;
 }
 
-function offsetOf(document: Document, path: KeyPath): number | undefined {
+function findOffset(document: Document, path: KeyPath): number | undefined {
   let node: unknown = document.contents;
   let offset: number | undefined;
   for (const key of path) {
@@ -25,44 +25,46 @@ function offsetOf(document: Document, path: KeyPath): number | undefined {
   return offset;
 }
 
-/** Text copied from a web page has no-break spaces, which YAML does not take for spaces. */
+/** Text copied from a web page has no-break spaces, which YAML does not treat as spaces. */
 export function withPlainSpaces(text: string): string {
   return text.replaceAll('\u00a0', ' ');
 }
 
-/** After a colon the parser quotes the file, and a password that starts with `*`, `!` or `|` is a likely cause. */
+/**
+ * Removes what the parser quotes from the file, because a password that starts with `*`, `!` or `|` is a likely cause.
+ */
 function dropQuotedText(message: string): string {
   return message.replace(/(?<=\S): .*|(?<=escape sequence|directive) .*|(?<=^The) !.*(?= tag)/s, '').slice(0, 200);
 }
 
 export function syntaxFault(text: string, { code, message }: YAMLError, { file, line = 1 }: Place): InputError {
   if (code === 'DUPLICATE_KEY')
-    return new InputError('invalid-yaml', 'This key is there twice.', 'Remove one of the two.', { file, line });
-  const fault = strayText(text, line) ?? {
+    return new InputError('invalid-yaml', 'This key appears twice.', 'Remove one of the two.', { file, line });
+  const problem = strayText(text, line) ?? {
     message: `This is not valid YAML: ${dropQuotedText(message)}.`,
     fix: 'Check the indentation, brackets and quotes on this line and the one before.',
     line,
   };
-  return new InputError('invalid-yaml', fault.message, fault.fix, { file, line: fault.line });
+  return new InputError('invalid-yaml', problem.message, problem.fix, { file, line: problem.line });
 }
 
-/** A `---` with nothing after it. */
+/** Whether the document is only a `---` with nothing after it. */
 const isEmpty = ({ contents }: Document): boolean =>
   isScalar(contents) && contents.source === '' && contents.value === null;
 
-export function parseYaml(given: string, file: string): YamlSource {
-  const [text, lines] = [withPlainSpaces(given), new LineCounter()];
-  const all = documentsWithinLimits(text, file, lines);
-  const at = (offset: number | undefined): Place =>
+export function parseYaml(rawText: string, file: string): YamlSource {
+  const [text, lines] = [withPlainSpaces(rawText), new LineCounter()];
+  const documents = documentsWithinLimits(text, file, lines);
+  const toPlace = (offset: number | undefined): Place =>
     offset === undefined ? { file } : { file, line: lines.linePos(offset).line };
-  const [error] = all.flatMap(({ errors }) => errors);
-  if (error !== undefined) throw syntaxFault(text, error, at(error.pos[0]));
-  const [document = new Document(), second] = all.filter((one) => !isEmpty(one));
+  const [error] = documents.flatMap(({ errors }) => errors);
+  if (error !== undefined) throw syntaxFault(text, error, toPlace(error.pos[0]));
+  const [document = new Document(), second] = documents.filter((candidate) => !isEmpty(candidate));
   if (second !== undefined) {
-    const place = at(second.range[0]);
+    const place = toPlace(second.range[0]);
     throw new InputError('invalid-yaml', 'A second document starts here.', 'Keep one document in the file.', place);
   }
-  return { file, document, place: (path) => at(offsetOf(document, path)) };
+  return { file, document, place: (path) => toPlace(findOffset(document, path)) };
 }
 
 export function plainValue({ document, file }: YamlSource): unknown {
@@ -71,13 +73,13 @@ export function plainValue({ document, file }: YamlSource): unknown {
     return document.toJS({ maxAliasCount: -1 });
   } catch (error) {
     const cause = dropQuotedText(errorMessage(error));
-    throw new InputError('invalid-yaml', `Its aliases cannot be expanded: ${cause}.`, 'Write the values out.', {
+    throw new InputError('invalid-yaml', `This file's aliases cannot be expanded: ${cause}.`, 'Write the values out.', {
       file,
     });
   }
 }
 
-/** `nodes[0].name` */
+/** Formats a path as in `nodes[0].name`. */
 export function keyName(path: KeyPath): string {
   return path
     .map((key) => (typeof key === 'number' ? `[${key}]` : `.${key}`))

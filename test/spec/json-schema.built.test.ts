@@ -11,19 +11,19 @@ import { kubeusher } from '../support/cli.ts';
 import { read, scratch, writeFiles } from '../support/folders.ts';
 
 const schema = JSON.parse(editorSchemaText());
-const validatorOf = (given: object) => new Ajv({ strict: true, allowUnionTypes: true }).compile(given);
-const isValid = validatorOf(schema);
+const compileValidator = (jsonSchema: object) => new Ajv({ strict: true, allowUnionTypes: true }).compile(jsonSchema);
+const isValid = compileValidator(schema);
 
-function describedPaths(node: typeof schema, path = ''): string[] {
+function listDescribedPaths(node: typeof schema, path = ''): string[] {
   const children = [
     ...Object.entries(node.properties ?? {}).map(([key, child]) => [path ? `${path}.${key}` : key, child]),
     ...(node.items ? [[`${path}[]`, node.items]] : []),
     ...(node.additionalProperties ? [[`${path}.*`, node.additionalProperties]] : []),
   ];
-  return children.flatMap(([at, child]) => [...(at.endsWith('[]') ? [] : [at]), ...describedPaths(child, at)]);
+  return children.flatMap(([at, child]) => [...(at.endsWith('[]') ? [] : [at]), ...listDescribedPaths(child, at)]);
 }
 
-function isRead(text: string) {
+function isParsed(text: string) {
   try {
     return parseSpec(text, 'spec', ADDONS) !== undefined;
   } catch {
@@ -31,8 +31,8 @@ function isRead(text: string) {
   }
 }
 
-test('every key of the spec has a note, in its order, and every note a key', () => {
-  expect(Object.keys(makeKeyNotes(ADDONS))).toEqual(describedPaths(schema));
+test('the key docs describe exactly the keys of the spec, in the same order', () => {
+  expect(Object.keys(makeKeyNotes(ADDONS))).toEqual(listDescribedPaths(schema));
 });
 
 test.each([
@@ -55,17 +55,17 @@ test.each([
   ['proxy: { noProxy: [a] }', false],
   ['proxy: { url: "http://p:1", credentials: "user:password" }', false],
   ['mirrors: { docker.io: { url: "https://m", password: x } }', false],
-])('the schema and the parser agree on %s', (line, verdict) => {
+])('the schema and the parser agree on %s', (line, isAccepted) => {
   const text = `distro: k3s\n${line}\n`;
-  expect([isValid(parse(text)), isRead(text)]).toEqual([verdict, verdict]);
+  expect([isValid(parse(text)), isParsed(text)]).toEqual([isAccepted, isAccepted]);
 });
 
-test('every choice that it offers is read, and every preset is valid', () => {
-  const choices = Object.entries(makeKeyNotes(ADDONS)).flatMap(([path, note]) =>
-    (note.choices ?? []).map((choice) => (path === 'nodes[].role' ? `nodes: [role: ${choice}]` : `${path}: ${choice}`)),
+test('every choice that the schema offers is accepted by the parser, and every preset is valid', () => {
+  const choices = Object.entries(makeKeyNotes(ADDONS)).flatMap(([path, doc]) =>
+    (doc.choices ?? []).map((choice) => (path === 'nodes[].role' ? `nodes: [role: ${choice}]` : `${path}: ${choice}`)),
   );
   expect(choices).toContain('cni: cilium');
-  expect(choices.filter((text) => !isRead(text))).toEqual([]);
+  expect(choices.filter((text) => !isParsed(text))).toEqual([]);
   expect(PRESETS.filter(({ text }) => !isValid(parse(text)))).toEqual([]);
 });
 
@@ -73,7 +73,7 @@ function expectEditorsToAccept(folder: string) {
   const text = read(folder, 'kubeusher.yaml');
   const modelines = [...text.matchAll(/^# yaml-language-server: \$schema=(.*)$/gm)];
   expect(modelines).toHaveLength(1);
-  expect(validatorOf(JSON.parse(read(folder, modelines[0][1])))(parse(text))).toBe(true);
+  expect(compileValidator(JSON.parse(read(folder, modelines[0][1])))(parse(text))).toBe(true);
 }
 
 test('a generated spec points editors to a schema beside it, which is renewed without a conflict', async () => {
@@ -85,7 +85,7 @@ test('a generated spec points editors to a schema beside it, which is renewed wi
   expectEditorsToAccept(join(cwd, 'k3s-ha'));
 });
 
-test('a spec written by hand gets the line once, and may lose it for good', async () => {
+test('a hand-written spec gets the schema comment once, and not again after the user removes it', async () => {
   const cwd = scratch({ 'kubeusher.yaml': '# Ours\ndistro: k3s\n' });
   await kubeusher(cwd, ['generate', '--os', 'rocky-9']);
   expectEditorsToAccept(cwd);

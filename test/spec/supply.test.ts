@@ -5,11 +5,11 @@ import { parseSpec } from '../../src/spec/parse-spec.ts';
 import { withSupplyMoved } from '../../src/spec/supply-schema.ts';
 import { specText } from '../../src/spec/write-spec.ts';
 
-const parsed = (text: string) => parseSpec(`distro: k3s\n${text}\n`, 'kubeusher.yaml', ADDONS);
+const parseK3sSpec = (text: string) => parseSpec(`distro: k3s\n${text}\n`, 'kubeusher.yaml', ADDONS);
 
-function refusal(text: string) {
+function getParseError(text: string) {
   try {
-    parsed(text);
+    parseK3sSpec(text);
   } catch (error) {
     const { message, fix, place } = error as Error & { fix: string; place: { line: number } };
     return `${place.line}: ${message} ${fix}`;
@@ -29,19 +29,19 @@ const FULL: Spec = {
 
 describe('proxy, mirrors and artifacts in a spec', () => {
   it('reads short forms and any letter case', () => {
-    const { spec } = parsed(`
+    const { spec } = parseK3sSpec(`
 Proxy: { URL: "HTTP://Proxy.test:80/", Credentials: { Variable: LOGIN }, noproxy: ["*.corp.test", 10.0.0.0/8] }
 mirrors:
   docker.io: { Url: https://mirror.test/v2/hub/, credentials: { FILE: login } }
   registry.test:5000: http://192.0.2.1:5000
 artifacts: downloads`);
     expect(spec).toEqual(FULL);
-    expect(parsed('proxy: http://[2001:db8::1]:3128').spec.proxy).toEqual({ url: 'http://[2001:db8::1]:3128' });
+    expect(parseK3sSpec('proxy: http://[2001:db8::1]:3128').spec.proxy).toEqual({ url: 'http://[2001:db8::1]:3128' });
   });
 
   it('writes back what it reads, and keeps a short form', () => {
     expect(parseSpec(specText(FULL), 'spec', ADDONS).spec).toEqual(FULL);
-    const source = parsed('proxy: http://proxy.test:3128 # the office');
+    const source = parseK3sSpec('proxy: http://proxy.test:3128 # the office');
     expect(specText({ ...source.spec, distro: 'rke2' }, source)).toBe(source.text.replace('k3s', 'rke2'));
   });
 
@@ -60,8 +60,8 @@ artifacts: downloads`);
     'mirrors: { docker.io: "https://mirror.test/?token=hunter2" }',
     'mirrors: { "me:hunter2@docker.io": 3 }',
   ])('refuses without echoing: %s', (text) => {
-    expect(refusal(text)).toMatch(/^2: /);
-    expect(refusal(text)).not.toContain('hunter2');
+    expect(getParseError(text)).toMatch(/^2: /);
+    expect(getParseError(text)).not.toContain('hunter2');
   });
 
   it.each([
@@ -78,10 +78,10 @@ artifacts: downloads`);
     ['mirrors: { "../x": https://m.test }', 'docker.io, not a URL'],
     ['artifacts: [a]', 'artifacts cannot be a list'],
   ])('explains %s', (text, expected) => {
-    expect(refusal(text)).toContain(expected);
+    expect(getParseError(text)).toContain(expected);
   });
 
-  it('moves its paths, and nothing else', () => {
+  it('maps the paths of artifacts and credential files, and changes nothing else', () => {
     expect(withSupplyMoved(FULL, (path) => `../${path}`)).toEqual(
       JSON.parse(JSON.stringify(FULL).replace(/"(login|downloads)"/g, '"../$1"')),
     );
