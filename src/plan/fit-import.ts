@@ -7,17 +7,17 @@ import { minorName } from '../model/cluster.ts';
 import type { Finding } from '../model/finding.ts';
 import { resolve } from './resolve/resolve.ts';
 
-/** Leaves out of an imported spec the flags, feature gates and images that do not fit the release it will get. */
+/** Removes from an imported spec the flags, feature gates and images that do not work with the release it will get. */
 export function fitImport(imported: Imported, { file, text }: Pick<Source, 'file' | 'text'>): Imported {
   const spec = structuredClone(imported.spec);
   const minor = resolve({ spec }).cluster?.release.minor;
   if (minor === undefined) return imported;
 
   const root = new ManifestFile({ path: file, text }).roots.find(({ isSet }) => isSet);
-  const inSource = fitConfigFile(file, text, minor).findings;
-  const ifOpen =
+  const sourceFindings = fitConfigFile(file, text, minor).findings;
+  const versionHint =
     spec.kubernetes === undefined
-      ? ` The file names no version, so this is for ${minorName(minor)}: for an older one, set kubernetes in the spec and put the setting back.`
+      ? ` The file names no version, so ${minorName(minor)} is assumed. For an older version, set kubernetes in the spec and restore the setting.`
       : '';
   const findings: Finding[] = [];
   for (const owner of [spec, ...(spec.nodes ?? [])]) {
@@ -28,7 +28,7 @@ export function fitImport(imported: Imported, { file, text }: Pick<Source, 'file
         id: 'import-dropped',
         severity: 'warning',
         message: `${pin.key} is left out: it pins images of Kubernetes ${minorName(pin.minor)}, and the spec gets ${minorName(minor)}.`,
-        fix: `The release's own images are used.${ifOpen}`,
+        fix: `The release's own images are used.${versionHint}`,
         file,
         line: root?.at(...pin.key.split('.')).line,
       });
@@ -36,14 +36,14 @@ export function fitImport(imported: Imported, { file, text }: Pick<Source, 'file
     const fitted = fitConfig(spec.distro, owner.config, minor);
     owner.config = fitted.config;
     for (const { id, severity, message, fix } of fitted.findings) {
-      const line = inSource.find((finding) => finding.message === message)?.line;
-      // What is idle in the default release may still decide something in the one that the cluster runs.
-      const isInDoubt = severity === 'info' && ifOpen !== '';
+      const line = sourceFindings.find((finding) => finding.message === message)?.line;
+      // A setting that has no effect in the default release may still matter in the release that the cluster runs.
+      const mayStillMatter = severity === 'info' && versionHint !== '';
       findings.push({
         id,
-        severity: isInDoubt ? 'warning' : severity,
+        severity: mayStillMatter ? 'warning' : severity,
         message,
-        fix: isInDoubt ? ifOpen.trim() : fix + ifOpen,
+        fix: mayStillMatter ? versionHint.trim() : fix + versionHint,
         file,
         line,
       });

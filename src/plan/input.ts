@@ -3,32 +3,32 @@ import type { Facts } from '../model/facts.ts';
 import type { Level, Spec } from '../model/spec.ts';
 import type { SpecSource } from '../spec/parse-spec.ts';
 
-/** All that a plan depends on. */
+/** Everything that a plan depends on. */
 export interface PlanInput {
   spec: Spec;
   /** The file that the spec came from, whose comments and layout are kept. */
   source?: SpecSource;
   lock?: Lock;
-  /** The Pod Security level of a folder that kubeusher has written before, for where the lock does not tell. */
+  /** The Pod Security level of a folder that kubeusher wrote earlier. It is used if the lock has no level. */
   earlierLevel?: Level;
   /** By node name. */
   facts?: ReadonlyMap<string, Facts>;
-  /** What to store in place of `facts`, where the two differ only in what changes by the minute. */
+  /** The facts to store instead of `facts`, if the two differ only in values that change by the minute. */
   recordedFacts?: ReadonlyMap<string, Facts>;
   /** The nodes whose `facts` this run has read. */
   probedNow?: ReadonlySet<string>;
   workstation?: Facts;
-  /** What each of the spec's `manifests` is on disk; by default, files. */
+  /** What each of the spec's `manifests` is on disk. The default is `files`. */
   manifestForms?: ReadonlyMap<string, UserManifest['form']>;
-  /** What the spec's folder of `artifacts` holds. */
+  /** The files in the spec's artifacts directory. */
   artifactFiles?: readonly string[];
   /** The files inside the folder that hold secrets, for its `.gitignore`. */
   privateFiles?: readonly string[];
   installed?: boolean;
-  /** The releases of the programs on each node, by node name. They are read only where a paid release is at stake. */
+  /** The releases of the binaries on each node, by node name. They are read only if a paid release is involved. */
   nodeReleases?: ReadonlyMap<string, readonly string[]>;
-  /** By default it has, as every new cluster does. */
+  /** Defaults to true, because every new cluster has an agent token. */
   hasAgentToken?: boolean;
-  /** What a person can still mend is then an error. */
+  /** Whether the plan is about to be applied. A problem that the user has to fix is then an error, not a warning. */
   applying?: boolean;
 }

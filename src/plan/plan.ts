@@ -27,8 +27,8 @@ export function factsFile(node: string): string {
   return `facts/${node}.json`;
 }
 
-function spelledOut(spec: Spec, cluster: Cluster): Spec {
-  const isGiven = DISTROS[spec.distro].provider === 'existing';
+function fillInDefaults(spec: Spec, cluster: Cluster): Spec {
+  const isExisting = DISTROS[spec.distro].provider === 'existing';
   return {
     ...spec,
     version: SPEC_VERSION,
@@ -36,47 +36,47 @@ function spelledOut(spec: Spec, cluster: Cluster): Spec {
     kubernetes: cluster.isVersionOpen ? undefined : (spec.kubernetes ?? minorName(cluster.release.minor)),
     cni: spec.cni ?? 'default',
     podSecurity: cluster.podSecurity,
-    // Named, so that it also outlasts the lock, which is deleted to get a newer patch release.
+    // The ingress is named so that the choice survives when the user deletes the lock to get a newer patch release.
     ingress: cluster.keptDefaults?.includes('ingress')
       ? (cluster.ingress?.name ?? 'none')
       : (spec.ingress ?? 'default'),
     network: cluster.network,
-    nodes: isGiven ? spec.nodes : nodesOf(spec),
+    nodes: isExisting ? spec.nodes : nodesOf(spec),
     timeouts: { step: getStepLimit(spec) },
     context: cluster.context ?? spec.context,
   };
 }
 
-function findingsOf(input: PlanInput, foreseen: readonly Foreseen[]): Finding[] {
-  const nearest = foreseen.some(isImpossible) ? nearestThatWorks(input, foreseen) : undefined;
-  return foreseen.map((item) => {
+function reportPredictions(input: PlanInput, predictions: readonly Foreseen[]): Finding[] {
+  const suggestion = predictions.some(isImpossible) ? nearestThatWorks(input, predictions) : undefined;
+  return predictions.map((item) => {
     const finding = findingOf(item, input.applying ?? false);
     if (!isImpossible(item)) return finding;
     return {
       ...finding,
-      fix: `${finding.fix} ${nearest ?? ''}`.trim() || 'No single other answer mends it: change the nodes.',
+      fix: `${finding.fix} ${suggestion ?? ''}`.trim() || 'No change to a single setting fixes this. Change the nodes.',
     };
   });
 }
 
-function missingManifests({ manifests }: Cluster, { applying, source }: PlanInput): Finding[] {
+function reportMissingManifests({ manifests }: Cluster, { applying, source }: PlanInput): Finding[] {
   return manifests.flatMap(({ path, form }, index) =>
     form === 'missing'
       ? {
           id: 'manifest-missing',
           severity: applying ? 'error' : 'warning',
           message: `manifests lists ${path}, which does not exist.`,
-          fix: "Create it or remove the entry. A path starts at the spec's folder.",
+          fix: "Create it or remove the entry. Paths are relative to the spec's folder.",
           ...source?.place(['manifests', index]),
         }
       : [],
   );
 }
 
-function recordFiles(input: PlanInput, cluster: Cluster, spec: Spec): PlannedFile[] {
+function buildStoredFiles(input: PlanInput, cluster: Cluster, spec: Spec): PlannedFile[] {
   const facts = cluster.nodes.flatMap(({ name }) => {
-    const known = input.recordedFacts?.get(name) ?? input.facts?.get(name);
-    return known === undefined ? [] : { path: factsFile(name), text: factsText(dropPrivateFacts(known)) };
+    const nodeFacts = input.recordedFacts?.get(name) ?? input.facts?.get(name);
+    return nodeFacts === undefined ? [] : { path: factsFile(name), text: factsText(dropPrivateFacts(nodeFacts)) };
   });
   return [
     { path: SPEC_FILE, text: specText(spec, input.source) },
@@ -87,32 +87,32 @@ function recordFiles(input: PlanInput, cluster: Cluster, spec: Spec): PlannedFil
 
 /** Pure: the same input gives the same bytes. A plan with an error among its findings must not be applied. */
 export function plan(input: PlanInput): Plan | Refusal {
-  const { cluster, foreseen } = resolve(input);
-  const foreseenFindings = findingsOf(input, foreseen);
-  if (cluster === null) return { cluster, findings: foreseenFindings };
+  const { cluster, foreseen: predictions } = resolve(input);
+  const predictedFindings = reportPredictions(input, predictions);
+  if (cluster === null) return { cluster, findings: predictedFindings };
 
-  const { draft, findings } = draftCluster(cluster, DISTROS[cluster.distro], foreseen);
-  const spec = spelledOut(input.spec, cluster);
+  const { draft, findings } = draftCluster(cluster, DISTROS[cluster.distro], predictions);
+  const spec = fillInDefaults(input.spec, cluster);
   const steps = draft.steps(cluster.nodes.map(({ name }) => name));
-  const aboutWorkstation: readonly string[] = Object.values(TOOL_PITFALLS);
-  const takenCareOf = foreseen
-    .filter(({ id }) => !aboutWorkstation.includes(id))
+  const workstationPitfalls: readonly string[] = Object.values(TOOL_PITFALLS);
+  const handled = predictions
+    .filter(({ id }) => !workstationPitfalls.includes(id))
     .filter(({ forecast }) => forecast.remedy !== undefined || ['prevented', 'note'].includes(forecast.outlook));
   const readme = readmeText(
     cluster,
-    takenCareOf.map((item) => findingOf(item, false)),
+    handled.map((item) => findingOf(item, false)),
     steps,
   );
   const drafted = draft.files();
-  const depth = ({ path }: PlannedFile): number => Number(path.includes('/'));
+  const getDepth = ({ path }: PlannedFile): number => Number(path.includes('/'));
   return {
     cluster,
     spec,
-    findings: gravestFirst([...foreseenFindings, ...findings, ...missingManifests(cluster, input)]),
+    findings: gravestFirst([...predictedFindings, ...findings, ...reportMissingManifests(cluster, input)]),
     files: [
-      ...drafted.toSorted((a, b) => depth(a) - depth(b) || (a.path < b.path ? -1 : 1)),
+      ...drafted.toSorted((a, b) => getDepth(a) - getDepth(b) || (a.path < b.path ? -1 : 1)),
       { path: 'README.md', text: readme + formatSecretsSection(drafted, spec) },
-      ...recordFiles(input, cluster, spec),
+      ...buildStoredFiles(input, cluster, spec),
       { path: '.gitignore', text: gitignore + formatIgnoredFiles(input.privateFiles) },
       { path: '.gitattributes', text: gitattributes },
     ],

@@ -30,9 +30,9 @@ const combination = fc
   .map(({ os, ...answers }) => inputFor(answers, os === undefined ? undefined : typicalFacts(os)));
 
 const SEEDED = { seed: 20261225, numRuns: 600 };
-const textOf = ({ files }: Plan, path: string) => files.find((file) => file.path === path)?.text ?? '';
+const getFileText = ({ files }: Plan, path: string) => files.find((file) => file.path === path)?.text ?? '';
 
-function expectSoundFiles(result: Plan) {
+function expectValidFiles(result: Plan) {
   const { files, steps, cluster } = result;
   const paths = files.map(({ path }) => path);
   expect(new Set(paths).size).toBe(paths.length);
@@ -70,49 +70,52 @@ function expectSoundFiles(result: Plan) {
   if (hasPspOn) expect(paths).toContain('manifests/10-pod-security-policies.yaml');
 }
 
-test('each combination gives a refusal that names what works, or sound files that its own spec and lock repeat', () => {
-  const seen = { refused: 0, written: 0 };
+test('each combination gives a refusal that names what works, or valid files that its own spec and lock reproduce', () => {
+  const counts = { refused: 0, written: 0 };
   fc.assert(
     fc.property(combination, (input) => {
       const result = plan(input);
       if (result.cluster === null || hasErrors(result.findings)) {
-        seen.refused++;
-        const nearest = /nearest that works is (.*)\.$/.exec(result.findings[0].fix)?.[1];
-        if (nearest === undefined) return void expect(result.findings[0].fix).toMatch(/\w{3}.*\.$/);
-        const answers = Object.fromEntries(nearest.split(/, | and /).map((pair) => pair.split(': ')));
+        counts.refused++;
+        const suggestion = /closest alternative that works is (.*)\.$/.exec(result.findings[0].fix)?.[1];
+        if (suggestion === undefined) return void expect(result.findings[0].fix).toMatch(/\w{3}.*\.$/);
+        const answers = Object.fromEntries(suggestion.split(/, | and /).map((pair) => pair.split(': ')));
         return void expect(hasErrors(plan({ ...input, spec: { ...input.spec, ...answers } }).findings)).toBe(false);
       }
-      seen.written++;
-      expectSoundFiles(result);
-      const source = parseSpec(textOf(result, 'kubeusher.yaml'), 'kubeusher.yaml', ADDONS);
-      const lock = parseLock(textOf(result, 'kubeusher.lock'), 'kubeusher.lock', ADDONS);
+      counts.written++;
+      expectValidFiles(result);
+      const source = parseSpec(getFileText(result, 'kubeusher.yaml'), 'kubeusher.yaml', ADDONS);
+      const lock = parseLock(getFileText(result, 'kubeusher.lock'), 'kubeusher.lock', ADDONS);
       expect(
         (plan({ ...input, spec: { ...source.spec, distro: input.spec.distro }, source, lock }) as Plan).files,
       ).toEqual(result.files);
     }),
     SEEDED,
   );
-  expect(Math.min(seen.refused, seen.written)).toBeGreaterThan(100);
+  expect(Math.min(counts.refused, counts.written)).toBeGreaterThan(100);
 });
 
-/** Dotted paths, down to where the sheet lists no more. */
-function keysOf(value: unknown, known: string[], prefix = ''): string[] {
-  if (Array.isArray(value)) return value.flatMap((item) => keysOf(item, known, prefix.replace(/\.$/, '[].')));
+/** Lists the dotted paths of a value's keys, as deep as the known keys go. */
+function listKeyPaths(value: unknown, known: string[], prefix = ''): string[] {
+  if (Array.isArray(value)) return value.flatMap((item) => listKeyPaths(item, known, prefix.replace(/\.$/, '[].')));
   if (!isMap(value) || !known.some((key) => key.startsWith(prefix))) return [];
-  return Object.entries(value).flatMap(([key, item]) => [prefix + key, ...keysOf(item, known, `${prefix}${key}.`)]);
+  return Object.entries(value).flatMap(([key, item]) => [
+    prefix + key,
+    ...listKeyPaths(item, known, `${prefix}${key}.`),
+  ]);
 }
 
 test('every key for k3s, RKE2 and RKE is a real one, since they ignore the others', (context) => {
-  const sheet = (distro: string) => JSON.parse(read(sharedPath(context, `facts/${distro}-keys.json`)));
-  const sheets = { k3s: sheet('k3s'), rke2: sheet('rke2'), rke: sheet('rke') };
+  const readKeyList = (distro: string) => JSON.parse(read(sharedPath(context, `facts/${distro}-keys.json`)));
+  const keyLists = { k3s: readKeyList('k3s'), rke2: readKeyList('rke2'), rke: readKeyList('rke') };
   const checked = new Set<string>();
   for (const input of fc.sample(combination, SEEDED)) {
     const result = plan(input);
     const { distro } = input.spec;
     if (result.cluster === null || !(distro === 'k3s' || distro === 'rke2' || distro === 'rke')) continue;
-    const { keys } = sheets[distro];
+    const { keys } = keyLists[distro];
     for (const { path, text } of result.files.filter((file) => /(\/config\.yaml|cluster\.yml)$/.test(file.path))) {
-      for (const key of keysOf(documentsIn(text)[0], Object.keys(keys))) {
+      for (const key of listKeyPaths(documentsIn(text)[0], Object.keys(keys))) {
         expect(keys[key], `${distro} ${key}`).toBeDefined();
         if (distro !== 'rke') expect(keys[key].roles, key).toContain(path.includes('worker') ? 'agent' : 'server');
         checked.add(`${distro} ${key}`);

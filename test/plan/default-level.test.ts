@@ -10,13 +10,13 @@ test.each(['kind', 'k3s', 'rke2', 'rke', 'kubeadm'] as const)(
   (distro) => {
     for (const minor of new Set(DISTROS[distro].releases.map((release) => release.minor))) {
       const answers: Answers = { distro, kubernetes: minorName(minor), workers: 1 };
-      const [usual, open] = [answers, { ...answers, podSecurity: 'privileged' } as const].map((each) => {
-        const result = plan(inputFor(each, hostFacts('debian-13')));
+      const [byDefault, privileged] = [answers, { ...answers, podSecurity: 'privileged' } as const].map((variant) => {
+        const result = plan(inputFor(variant, hostFacts('debian-13')));
         const errors = result.findings.filter(({ severity }) => severity === 'error').map(({ id }) => id);
         return { errors, text: result.cluster && result.files.map(({ text }) => text).join('\n') };
       });
-      expect(usual?.errors, answers.kubernetes).toEqual(open?.errors);
-      expect(usual?.text, answers.kubernetes).toContain(minor < 23 ? 'kubeusher-baseline' : 'enforce: baseline');
+      expect(byDefault?.errors, answers.kubernetes).toEqual(privileged?.errors);
+      expect(byDefault?.text, answers.kubernetes).toContain(minor < 23 ? 'kubeusher-baseline' : 'enforce: baseline');
     }
   },
 );

@@ -1,4 +1,4 @@
-// The hosts are in memory. Whatever kubectl does to Nodes, it does to a real API server.
+// The hosts are simulated in memory, but kubectl's calls about Nodes go to a real API server.
 import { describe, expect, onTestFinished, test } from 'vitest';
 import type { Spec } from '../../src/model/spec.ts';
 import { useComponent } from '../lab/component.ts';
@@ -14,9 +14,9 @@ describe('a drain with the real kubectl and a real 1.34 API server', () => {
   const server = useComponent('the API server', () => startControlPlane(34));
   const patchStatus = (object: string, status: object) =>
     server().kubectl(['patch', object, '--subresource=status', '--type=merge', '--patch', JSON.stringify({ status })]);
-  const podsOn = async (node: string) =>
+  const listPodsOn = async (node: string) =>
     (await server().list('pods', '--field-selector', `spec.nodeName=${node}`)).map(({ metadata }) => metadata.name);
-  const cordoned = async () =>
+  const listCordoned = async () =>
     (await server().list('nodes')).filter(({ spec }) => spec.unschedulable).map(({ metadata }) => metadata.name);
 
   /** Each node has a ready pod of a controller that the controller manager does not know, and so leaves alone. */
@@ -38,11 +38,11 @@ describe('a drain with the real kubectl and a real 1.34 API server', () => {
       });
       await patchStatus(`pod/app-${name}`, { phase: 'Running', conditions: READY });
       host.when(/systemctl (reboot|restart)/, async () => {
-        seen.push(`${name} goes with pods [${await podsOn(name)}], cordoned [${await cordoned()}]`);
+        seen.push(`${name} goes with pods [${await listPodsOn(name)}], cordoned [${await listCordoned()}]`);
         return undefined;
       });
     }
-    // A kubelet's news arrive only after the old status has been read once more.
+    // A kubelet's new status appears only after the old status has been read once more.
     const reported = new Map<string, string>();
     lab.workstation.when(/^kubectl .* (get nodes|drain|cordon|uncordon)/, async ({ argv }) => {
       const limit = argv.includes('drain') ? ['--timeout=10s'] : [];
@@ -70,22 +70,22 @@ describe('a drain with the real kubectl and a real 1.34 API server', () => {
       'w2 goes with pods [], cordoned [w2]',
       'w2 reports after get',
     ]);
-    expect([await cordoned(), await podsOn('a')]).toEqual([['w2'], ['app-a']]);
+    expect([await listCordoned(), await listPodsOn('a')]).toEqual([['w2'], ['app-a']]);
   });
 
   test("leaves the user's cordon in an upgrade", async () => {
     const lab = await start();
     await server().kubectl(['cordon', 'w1']);
     lab.change((spec) => Object.assign(spec, { kubernetes: '1.35' }));
-    expect([(await lab.apply()).errors, await cordoned()]).toEqual([[], ['w1']]);
+    expect([(await lab.apply()).errors, await listCordoned()]).toEqual([[], ['w1']]);
     expect(lab.seen).toContain('w2 goes with pods [], cordoned [w1,w2]');
   });
 
-  test('stops at a disruption budget, with the pod running and the node open again', async () => {
+  test('stops at a disruption budget, with the pod running and the node uncordoned', async () => {
     const lab = await start();
     await server().kubectl(['create', 'pdb', 'app', '--selector', 'on=w1', '--min-available', '1']);
     requireReboot(lab, 'w1');
     expect((await lab.apply()).errors.at(-1)?.message).toMatch(/"Drain w1" failed/);
-    expect([lab.seen, await podsOn('w1'), await cordoned()]).toEqual([[], ['app-w1'], []]);
+    expect([lab.seen, await listPodsOn('w1'), await listCordoned()]).toEqual([[], ['app-w1'], []]);
   });
 });

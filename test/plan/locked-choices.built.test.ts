@@ -7,36 +7,36 @@ import { hostFacts } from '../support/facts.ts';
 import { contentsOf, edit, read, scratch } from '../support/folders.ts';
 import { type Answers, findingsFor, planned } from '../support/plans.ts';
 
-async function generatedRke2(more = '') {
-  const cwd = scratch({ 'kubeusher.yaml': `distro: rke2\nkubernetes: "1.35"\n${more}` });
+async function generateRke2(extraSpec = '') {
+  const cwd = scratch({ 'kubeusher.yaml': `distro: rke2\nkubernetes: "1.35"\n${extraSpec}` });
   const run = (...args: string[]) => kubeusher(cwd, [...args, '--json']);
   expect((await run('generate', '--os', 'debian-13')).exitCode).toBe(0);
-  const controller = () => parse(read(cwd, 'nodes/control-plane-1/config.yaml'))['ingress-controller'];
-  return { cwd, run, controller };
+  const readController = () => parse(read(cwd, 'nodes/control-plane-1/config.yaml'))['ingress-controller'];
+  return { cwd, run, controller: readController };
 }
 
 test('the default ingress stays through an upgrade to a minor with another default, until the spec names one', async () => {
-  const { cwd, run, controller } = await generatedRke2();
+  const { cwd, run, controller: readController } = await generateRke2();
   expect((await run('upgrade', '--to', '1.36', '--write')).exitCode).toBe(0);
-  expect(controller()).toBe('ingress-nginx');
+  expect(readController()).toBe('ingress-nginx');
   expect((await run('generate')).json.written).toEqual([]);
   rmSync(join(cwd, 'kubeusher.lock'));
   await run('generate');
-  expect(controller()).toBe('ingress-nginx');
+  expect(readController()).toBe('ingress-nginx');
   await run('generate', '--ingress', 'traefik');
-  expect(controller()).toBe('traefik');
+  expect(readController()).toBe('traefik');
 });
 
 test('an ingress that config switched off is not replaced when the spec is edited to a later minor', async () => {
-  const { cwd, run, controller } = await generatedRke2('config: { disable: [rke2-ingress-nginx] }\n');
+  const { cwd, run, controller: readController } = await generateRke2('config: { disable: [rke2-ingress-nginx] }\n');
   edit(join(cwd, 'kubeusher.yaml'), (text) => text.replace('1.35', '1.36'));
   await run('generate');
   await run('generate');
-  expect(controller()).toBe('none');
+  expect(readController()).toBe('none');
 });
 
 test('an ingress that the new minor no longer bundles is an error, and nothing is written', async () => {
-  const { cwd, run } = await generatedRke2();
+  const { cwd, run } = await generateRke2();
   const before = contentsOf(cwd);
   const { exitCode, finding } = await run('upgrade', '--to', '1.37', '--write');
   expect([exitCode, finding('locked-choice-lost')?.fix]).toEqual([1, expect.stringContaining('ingress: traefik')]);

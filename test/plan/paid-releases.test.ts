@@ -11,7 +11,7 @@ const [PAID, PUBLIC] = ['v1.31.14+rke2r2', 'v1.31.14+rke2r1'];
 const facts = hostFacts('debian-13');
 const TARBALL = ['amd64/rke2.linux-amd64.tar.gz'];
 
-/** What an earlier catalog resolved these answers to. */
+/** Builds the lock that an earlier catalog would have resolved for this version. */
 function makeLock(kubernetes: string, tag: string) {
   const { cluster } = planned({ distro: 'rke2', kubernetes }, facts);
   return { ...cluster, release: { ...cluster.release, tag } };
@@ -30,8 +30,8 @@ test.each([
 
 test.each([
   ['an empty folder of artifacts', { artifactFiles: [] }, PUBLIC],
-  ['artifacts that hold the program', { artifactFiles: TARBALL }, PAID],
-  ['a cluster whose nodes have not been asked', { installed: true }, PAID],
+  ['artifacts that contain the binary', { artifactFiles: TARBALL }, PAID],
+  ['a cluster whose nodes have not been checked', { installed: true }, PAID],
 ])('with %s, the lock gets %s', (_, more, tag) => {
   const spec = { distro: 'rke2', kubernetes: '1.31', artifacts: 'files' } as const;
   const result = planned(spec, facts, { lock: makeLock('1.31', PAID), ...more });
@@ -42,7 +42,7 @@ test('a spec that names a paid release is refused, unless the artifacts supply i
   const spec = { distro: 'rke2', kubernetes: PAID } as const;
   expect(findingFor('release-paid', spec, facts)).toMatchObject({
     severity: 'error',
-    fix: expect.stringContaining('The nearest that works is kubernetes: 1.31.'),
+    fix: expect.stringContaining('The closest alternative that works is kubernetes: 1.31.'),
   });
   const supplied = planned({ ...spec, artifacts: 'files' }, facts, { artifactFiles: TARBALL });
   expect([supplied.cluster.release.tag, supplied.finding('release-paid')]).toEqual([PAID, undefined]);
@@ -53,19 +53,19 @@ const getLockedTag = ({ folder }: Lab) => parse(read(folder, 'kubeusher.lock')).
 const setVersion = (lab: Lab, kubernetes: string) => lab.change((spec) => Object.assign(spec, { kubernetes }));
 const failDownload = (lab: Lab) => lab.host('a').when(/^sh \S+install-rke2\.sh/, { exitCode: 22, stderr: '404' });
 
-/** Leaves the folder and the nodes as a program does whose catalog has the paid release for 1.31. */
+/** Leaves the folder and the nodes as a kubeusher would whose catalog listed the paid release for 1.31. */
 async function applyPaidRelease(lab: Lab) {
-  const unaware = vi.spyOn(PAID_RELEASES, 'includes').mockReturnValue(false);
+  const paidListMock = vi.spyOn(PAID_RELEASES, 'includes').mockReturnValue(false);
   setVersion(lab, PAID);
   const { exitCode } = await lab.apply();
-  unaware.mockRestore();
+  paidListMock.mockRestore();
   setVersion(lab, '1.31');
   edit(join(lab.folder, 'kubeusher.lock'), (text) => text.replace('  exact: true\n', ''));
   expect(getLockedTag(lab)).toBe(PAID);
   return exitCode;
 }
 
-test('a first apply that failed at the download goes on with the public release', async () => {
+test('a first apply that failed at the download continues with the public release', async () => {
   const lab = prepareCluster({ distro: 'rke2', nodes: nodesNamed('a') });
   const restore = failDownload(lab);
   expect(await applyPaidRelease(lab)).toBe(1);
@@ -84,20 +84,23 @@ test('an upgrade that failed at the download, after a drain, is finished with th
   expect(lab.api.state.has('cordoned a')).toBe(false);
 });
 
-test.each(['1.31', PAID])('a cluster that runs the paid release is left as it is by kubernetes: %s', async (asked) => {
-  const lab = prepareCluster({ distro: 'rke2', nodes: nodesNamed('a', 'w1') });
-  expect(await applyPaidRelease(lab)).toBe(0);
-  lab.api.history.length = 0;
-  setVersion(lab, asked);
-  const { errors, findings } = await lab.apply();
-  expect([errors, findings.filter(({ id }) => id === 'release-paid'), listOutages(lab)]).toEqual([[], [], []]);
-  expect([getLockedTag(lab), lab.host('w1').state.has(`version ${PAID}`)]).toEqual([PAID, true]);
+test.each(['1.31', PAID])(
+  'a cluster that runs the paid release is left as it is by kubernetes: %s',
+  async (requested) => {
+    const lab = prepareCluster({ distro: 'rke2', nodes: nodesNamed('a', 'w1') });
+    expect(await applyPaidRelease(lab)).toBe(0);
+    lab.api.history.length = 0;
+    setVersion(lab, requested);
+    const { errors, findings } = await lab.apply();
+    expect([errors, findings.filter(({ id }) => id === 'release-paid'), listOutages(lab)]).toEqual([[], [], []]);
+    expect([getLockedTag(lab), lab.host('w1').state.has(`version ${PAID}`)]).toEqual([PAID, true]);
 
-  lab.change((spec) => Object.assign(spec, { nodes: nodesNamed('a', 'w1', 'w2') }));
-  expect((await lab.apply()).errors).toMatchObject([
-    { id: 'release-paid', message: expect.stringMatching(/on w2\.$/) },
-  ]);
-});
+    lab.change((spec) => Object.assign(spec, { nodes: nodesNamed('a', 'w1', 'w2') }));
+    expect((await lab.apply()).errors).toMatchObject([
+      { id: 'release-paid', message: expect.stringMatching(/on w2\.$/) },
+    ]);
+  },
+);
 
 test('an upgrade to a paid release stops before any change, and destroy still works', async () => {
   const lab = await startCluster({ distro: 'rke2', kubernetes: '1.31', nodes: nodesNamed('a', 'w1') });

@@ -19,7 +19,7 @@ describe('releases', () => {
       );
     }
     expect(findingsFor({ distro, kubernetes: `1.${oldest - 1}` })[0].fix).toBe(
-      `The nearest that works is kubernetes: 1.${oldest}.`,
+      `The closest alternative that works is kubernetes: 1.${oldest}.`,
     );
   });
 
@@ -30,7 +30,7 @@ describe('releases', () => {
     expect(findingsFor({ distro: 'rke', kubernetes: '1.33' })[0].severity).toBe('error');
   });
 
-  test('a tag is looked up, never made up', () => {
+  test('a tag comes from the catalog, and is never guessed', () => {
     expect(planned({ distro: 'rke2', kubernetes: 'v1.30.14' }).cluster.release.tag).toBe('v1.30.14+rke2r2');
     for (const kubernetes of ['v1.34.0', 'v1.34.9+k3s1'])
       expect(findingsFor({ distro: 'rke2', kubernetes })[0].id).toBe('release-unavailable');
@@ -52,7 +52,7 @@ describe('the lock', () => {
     cni: { name: 'calico', bundled: false, version: 'v3.31.0' },
   } as const;
 
-  test("beats a newer catalog, and the running cluster's own routes", () => {
+  test("wins over a newer catalog, and over the running cluster's own routes", () => {
     const running = hostFacts('debian-13', { network: { routes: [{ cidr: '10.42.0.0/24', device: 'veth1' }] } });
     expect(planned(answers, running, { lock, installed: true }).cluster).toMatchObject({
       release: lock.release,
@@ -61,7 +61,7 @@ describe('the lock', () => {
     });
   });
 
-  test('gives way to a changed answer', () => {
+  test('is overridden by a changed spec', () => {
     expect(planned({ ...answers, kubernetes: '1.35' }, undefined, { lock }).cluster).toMatchObject({
       release: { minor: 35 },
       cni: { version: 'v3.32.1' },
@@ -70,11 +70,11 @@ describe('the lock', () => {
 });
 
 describe('ranges and ports', () => {
-  const routed = (...cidrs: string[]) =>
+  const makeRoutedFacts = (...cidrs: string[]) =>
     hostFacts('debian-13', { network: { routes: cidrs.map((cidr) => ({ cidr, device: 'tun0' })) } });
 
   test("a range avoids the host's routes, and reaches the config and the CNI", () => {
-    const result = planned({ distro: 'k3s', cni: 'cilium' }, routed('10.0.0.0/8'));
+    const result = planned({ distro: 'k3s', cni: 'cilium' }, makeRoutedFacts('10.0.0.0/8'));
     expect(result.cluster.network).toEqual({ podCidr: '172.31.0.0/16', serviceCidr: '172.30.0.0/16' });
     expect(result.yaml(`${FIRST}/config.yaml`)).toMatchObject({
       'cluster-cidr': '172.31.0.0/16',
@@ -84,8 +84,8 @@ describe('ranges and ports', () => {
     expect(result.yaml('helm/cilium.values.yaml').ipam.operator.clusterPoolIPv4PodCIDRList).toEqual(['172.31.0.0/16']);
   });
 
-  test("a VPN's halves of the default route are no obstacle, and a node's address is one", () => {
-    expect(planned({ distro: 'k3s' }, routed('0.0.0.0/1')).cluster.network.podCidr).toBe('10.42.0.0/16');
+  test("a VPN's halves of the default route do not move a range, but a node's address does", () => {
+    expect(planned({ distro: 'k3s' }, makeRoutedFacts('0.0.0.0/1')).cluster.network.podCidr).toBe('10.42.0.0/16');
     expect(
       planned({ distro: 'k3s', nodes: [{ name: 'a', role: 'control-plane', host: 'me@10.42.0.7' }] }).cluster.network
         .podCidr,
@@ -131,7 +131,7 @@ describe("the plan follows the user's config", () => {
     );
   });
 
-  test("a patch's volumes do not take the admission config's place on kind", () => {
+  test("a patch's volumes do not replace the admission config's volume on kind", () => {
     const patch = 'kind: ClusterConfiguration\napiServer:\n  extraVolumes: [{ name: audit }]\n';
     const result = planned({ distro: 'kind', podSecurity: 'restricted', config: { kubeadmConfigPatches: [patch] } });
     expect(result.yaml('kind.yaml').kubeadmConfigPatches.at(-1)).toMatch(/name: audit[\s\S]*name: admission/);
@@ -164,13 +164,13 @@ describe("what depends on the distribution's release", () => {
     );
   });
 
-  test("Traefik's Service type moves with chart 40", () => {
+  test("Traefik's Service type moves to another key in chart 40", () => {
     const service = (kubernetes: string) =>
       planned({ distro: 'kubeadm', kubernetes, ingress: 'traefik' }).yaml('helm/traefik.values.yaml').service;
     expect([service('1.24'), service('1.30')]).toEqual([{ type: 'ClusterIP' }, { spec: { type: 'ClusterIP' } }]);
   });
 
-  test('beside an ingress on host ports, Cilium chains portmap, which k3s is given', () => {
+  test('beside an ingress on host ports, Cilium chains portmap, which is installed for k3s', () => {
     const result = planned({ distro: 'k3s', cni: 'cilium' });
     expect(result.yaml('helm/cilium.values.yaml').cni).toEqual({ chainingMode: 'portmap' });
     expect(result.text(`${FIRST}/install-cni-plugins.sh`)).toContain('for plugin in portmap;');
@@ -208,6 +208,6 @@ test.each([
   ['rke', { dns: { provider: 'none' } }, false],
   ['k3s', { disable: ['coredns'] }, false],
   ['rke2', { disable: ['rke2-coredns'] }, false],
-] as const)('%s with the config %j is proved: %s', (distro, config, isProved) => {
-  expect(planned({ distro, config }).paths.includes('proof.yaml')).toBe(isProved);
+] as const)('%s with the config %j gets the connectivity test: %s', (distro, config, isTested) => {
+  expect(planned({ distro, config }).paths.includes('proof.yaml')).toBe(isTested);
 });

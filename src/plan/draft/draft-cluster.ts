@@ -24,20 +24,28 @@ import { finalChanges } from './final-steps.ts';
 import { findIngressHost } from './ingress-host.ts';
 import { userConfig } from './user-config.ts';
 
-const ANSWERS = "the spec's answers";
+// Who set a value in the draft, as conflict messages name them. A remedy's owner is the id of its pitfall.
+const SPEC_OWNER = 'the spec';
 export const CONFIG = 'config';
 
-function securityChanges(cluster: Cluster, distro: Distro, access: Access, addons: readonly PlannedAddon[]): Change[] {
+function buildSecurityChanges(
+  cluster: Cluster,
+  distro: Distro,
+  access: Access,
+  addons: readonly PlannedAddon[],
+): Change[] {
   const mechanism = mechanismOf(cluster);
-  const own = addons.flatMap(({ namespace, podSecurity }): [string, Level][] =>
+  const addonLevels = addons.flatMap(({ namespace, podSecurity }): [string, Level][] =>
     namespace && podSecurity && namespace !== 'kube-system' ? [[namespace, podSecurity]] : [],
   );
-  const levels = new Map(own);
+  const levels = new Map(addonLevels);
   if (mechanism === 'psa' && distro.provider === 'existing') levels.set('default', cluster.podSecurity);
   const exempt = systemNamespaces(cluster, distro);
-  // A distribution's own policies know nothing of our add-ons.
+  // A distribution's own policies do not cover the add-ons that kubeusher installs.
   const needsPolicies =
-    mechanism === 'psp' || switchesPspOn(cluster, distro) || (distro.security.enablesPsp?.(cluster) && own.length > 0);
+    mechanism === 'psp' ||
+    switchesPspOn(cluster, distro) ||
+    (distro.security.enablesPsp?.(cluster) && addonLevels.length > 0);
   return [
     ...namespaceChanges(access, levels, distro.provider === 'existing'),
     ...(needsPolicies
@@ -46,7 +54,7 @@ function securityChanges(cluster: Cluster, distro: Distro, access: Access, addon
   ];
 }
 
-function nodeFiles(cluster: Cluster, distro: Distro, addons: readonly PlannedAddon[]): Change[] {
+function buildAddonNodeFiles(cluster: Cluster, distro: Distro, addons: readonly PlannedAddon[]): Change[] {
   const files = distro.provider === 'existing' ? [] : addons.flatMap((addon) => addon.nodeFile ?? []);
   return files.flatMap(({ name, text, to }) =>
     cluster.nodes.flatMap((node) => [
@@ -56,50 +64,53 @@ function nodeFiles(cluster: Cluster, distro: Distro, addons: readonly PlannedAdd
   );
 }
 
-function conflictFinding({ at, first, second }: Conflict): Finding {
-  const remedy = [first, second].find(({ owner }) => owner !== ANSWERS && owner !== CONFIG)?.owner;
-  const ways = [
+function reportConflict({ at, first, second }: Conflict): Finding {
+  const remedy = [first, second].find(({ owner }) => owner !== SPEC_OWNER && owner !== CONFIG)?.owner;
+  const fixes = [
     ...([first.owner, second.owner].includes(CONFIG) ? ['Remove it from config'] : []),
     ...(remedy ? [`Add ${remedy} to skip`] : []),
   ];
   return {
     id: 'config-conflict',
     severity: 'error',
-    message: `${keyName(at.path)} is ${formatValue(first.value)} by ${first.owner}, and ${formatValue(second.value)} by ${second.owner}.`,
-    fix: `${ways.join(', or: ')}.`,
+    message: `${keyName(at.path)} is set to ${formatValue(first.value)} by ${first.owner}, and to ${formatValue(second.value)} by ${second.owner}.`,
+    fix: `${fixes.join(', or: ')}.`,
     file: at.file,
   };
 }
 
-/** The add-ons, the distribution's config, the user's keys and the remedies, in that order. */
+/** Drafts the add-ons, the distribution's config, the user's config keys and the remedies, in that order. */
 export function draftCluster(
   cluster: Cluster,
   distro: Distro,
-  foreseen: readonly Foreseen[],
+  predictions: readonly Foreseen[],
 ): { draft: Draft; findings: Finding[] } {
   const draft = new Draft();
-  const answers = { owner: ANSWERS };
-  // First, since the other host steps may download.
+  const fromSpec = { owner: SPEC_OWNER };
+  // The proxy comes first, because the other host steps may download files.
   const proxied = distro.provider === 'machines' ? cluster.nodes : [];
-  for (const node of proxied) draft.apply(proxyChanges(cluster, node), answers);
-  const setting = distro.addons.getContext(cluster);
-  const addons = planAddons(cluster, { ...setting, ingressHost: findIngressHost(cluster) });
-  draft.apply(securityChanges(cluster, distro, setting.access, addons), answers);
-  for (const addon of addons) draft.apply(addon.changes, answers);
+  for (const node of proxied) draft.apply(proxyChanges(cluster, node), fromSpec);
+  const addonContext = distro.addons.getContext(cluster);
+  const addons = planAddons(cluster, { ...addonContext, ingressHost: findIngressHost(cluster) });
+  draft.apply(buildSecurityChanges(cluster, distro, addonContext.access, addons), fromSpec);
+  for (const addon of addons) draft.apply(addon.changes, fromSpec);
 
-  const brief = {
+  const configInput = {
     psp: switchesPspOn(cluster, distro) && !configEnablesPsp(cluster),
     admission: mechanismOf(cluster) === 'psa' ? admissionConfig(cluster, systemNamespaces(cluster, distro)) : null,
     manifests: draft.paths().filter((path) => path.startsWith('manifests/')),
   };
-  draft.apply([...distro.config.draft(cluster, brief), ...nodeFiles(cluster, distro, addons)], answers);
+  draft.apply(
+    [...distro.config.draft(cluster, configInput), ...buildAddonNodeFiles(cluster, distro, addons)],
+    fromSpec,
+  );
 
   const config = userConfig(cluster, distro);
   draft.apply(config.changes, { owner: CONFIG });
-  for (const { id, forecast } of foreseen) {
+  for (const { id, forecast } of predictions) {
     const { remedy } = forecast;
     if (remedy !== undefined) draft.apply(remedy.changes(draft), { owner: id, reason: `${remedy.reason} (${id})` });
   }
-  draft.apply(finalChanges(cluster, distro, setting.access, addons), answers);
-  return { draft, findings: [...config.findings, ...draft.conflicts.map(conflictFinding)] };
+  draft.apply(finalChanges(cluster, distro, addonContext.access, addons), fromSpec);
+  return { draft, findings: [...config.findings, ...draft.conflicts.map(reportConflict)] };
 }

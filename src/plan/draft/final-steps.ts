@@ -11,12 +11,12 @@ import { valueAt } from '../../model/spec.ts';
 import type { Condition, Step } from '../../model/step.ts';
 import { proofChanges } from './proof.ts';
 
-function sourceOf({ path, form }: UserManifest): string[] {
+function buildSourceArgs({ path, form }: UserManifest): string[] {
   const argument = path.startsWith('-') ? `./${path}` : path;
   return form === 'kustomization' ? ['-k', argument] : ['--recursive', '-f', argument];
 }
 
-function evidence({ kubectl }: Access, addons: readonly PlannedAddon[]): Command[] {
+function buildEvidenceCommands({ kubectl }: Access, addons: readonly PlannedAddon[]): Command[] {
   const logs = addons
     .flatMap(({ watch }) => watch ?? [])
     .map(({ namespace, selector }) => [
@@ -33,7 +33,7 @@ function evidence({ kubectl }: Access, addons: readonly PlannedAddon[]): Command
   return [...logs, events].map((args) => ({ argv: [...kubectl, ...args] }));
 }
 
-/** Unless the user's `config` leaves CoreDNS out, or kubeadm's add-ons, through which it is reached. */
+/** False if the user's `config` disables CoreDNS, or skips a kubeadm add-on: CoreDNS is reached through kube-proxy. */
 function hasDns({ config }: Cluster): boolean {
   const leftOut = [config.disable, valueAt(config, 'InitConfiguration', 'skipPhases')].flat().join();
   return (
@@ -44,31 +44,31 @@ function hasDns({ config }: Cluster): boolean {
   );
 }
 
-function workloads(
+function buildWorkloadsCondition(
   cluster: Cluster,
   distro: Distro,
   { kubectl }: Access,
   addons: readonly PlannedAddon[],
 ): Condition | undefined {
-  // Of a cluster that was given, only what this folder adds is its business.
-  const isGiven = distro.provider === 'existing';
+  // On an existing cluster, only the workloads that this folder installs are waited for.
+  const isExisting = distro.provider === 'existing';
   const namespaces = [...systemNamespaces(cluster, distro), ...addons.flatMap(({ namespace }) => namespace ?? [])];
-  const system = isGiven
+  const system = isExisting
     ? addons.flatMap(({ watch }) => (watch ? [watch.query] : []))
     : [...new Set(namespaces)].map(workloadsIn);
-  const manifests = cluster.manifests.map(sourceOf);
+  const manifests = cluster.manifests.map(buildSourceArgs);
   const withPods = listChosenAddons(cluster).filter(
     ({ slot, bundled }) => !(slot === 'cni' && bundled && distro.addons.cniInProcess),
   );
   const expected = [
-    ...(!isGiven && hasDns(cluster) ? ['coredns'] : []),
+    ...(!isExisting && hasDns(cluster) ? ['coredns'] : []),
     ...withPods.flatMap(({ workload }) => workload ?? []),
   ];
   const isEmpty = system.length + manifests.length === 0;
   return isEmpty ? undefined : { kind: 'workloads-ready', kubectl, queries: system, manifests, expected };
 }
 
-/** The user's own manifests, the waiting and the proof. */
+/** Builds the last steps: applying the user's manifests, waiting for nodes and workloads, and the connectivity test. */
 export function finalChanges(
   cluster: Cluster,
   distro: Distro,
@@ -76,7 +76,7 @@ export function finalChanges(
   addons: readonly PlannedAddon[],
 ): Change[] {
   const { node, kubectl } = access;
-  const waiting = (id: string, title: string, condition: Condition | undefined): Step[] =>
+  const buildWaitSteps = (id: string, title: string, condition: Condition | undefined): Step[] =>
     condition === undefined
       ? []
       : [
@@ -89,7 +89,7 @@ export function finalChanges(
             actions: [],
             result: [condition],
             waits: true,
-            evidence: evidence(access, addons),
+            evidence: buildEvidenceCommands(access, addons),
           },
         ];
   const count = distro.nodes.hasOwnSsh ? cluster.nodes.length : countJoiningNodes(cluster);
@@ -99,17 +99,21 @@ export function finalChanges(
         id: `own ${manifest.path}`,
         title: `Apply ${manifest.path}`,
         phase: 'apps',
-        source: sourceOf(manifest),
+        source: buildSourceArgs(manifest),
       }),
     ),
-    ...waiting(
+    ...buildWaitSteps(
       'nodes',
       'Wait until the nodes are ready',
       distro.provider === 'existing' ? undefined : { kind: 'nodes-ready', kubectl, count },
     ),
-    ...waiting('workloads', 'Wait until the workloads are ready', workloads(cluster, distro, access, addons)),
+    ...buildWaitSteps(
+      'workloads',
+      'Wait until the workloads are ready',
+      buildWorkloadsCondition(cluster, distro, access, addons),
+    ),
   ];
-  // A cluster that was given is its owner's to prove.
-  const isProvable = distro.provider !== 'existing' && hasDns(cluster);
-  return [...steps.map(addStep), ...(isProvable ? proofChanges(cluster, access, count) : [])];
+  // Testing an existing cluster is left to its owner.
+  const canTestConnectivity = distro.provider !== 'existing' && hasDns(cluster);
+  return [...steps.map(addStep), ...(canTestConnectivity ? proofChanges(cluster, access, count) : [])];
 }

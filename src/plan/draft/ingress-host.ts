@@ -3,7 +3,7 @@ import { DISTROS } from '../../distros/distros.ts';
 import type { Cluster } from '../../model/cluster.ts';
 import { LOCAL } from '../../model/spec.ts';
 
-/** An address or a name at which the ingress answers, if that can be known before it runs. */
+/** Finds an address or name at which the ingress can be reached, if that is known before it runs. */
 export function findIngressHost(cluster: Cluster): string | undefined {
   const distro = DISTROS[cluster.distro];
   const nodes = distro.addons.listIngressNodes?.(cluster) ?? cluster.nodes;

@@ -8,23 +8,24 @@ const NAMESPACE = 'kubeusher-proof';
 const FIRST_WITH_SECCOMP_FIELD = 19;
 
 const HEADER =
-  'The last step applies this, waits until both pods are ready, and deletes it.\n' +
+  'The connectivity test. The last step applies this file, waits until both pods are ready, and deletes them.\n' +
   'If the nodes cannot pull the image, name another copy of busybox.';
 // The first search domain is that of the pod's namespace, whatever the cluster's domain is.
 const RESOLVE = `nslookup -type=a "server.$(awk '/^search/ { print $2 }' /etc/resolv.conf)"`;
 const REACH = 'wget -q -T 5 -O - http://server:8080/hosts';
 
-function container(name: string, ...command: string[]): object {
+function buildContainer(name: string, ...command: string[]): object {
   const securityContext = { allowPrivilegeEscalation: false, capabilities: { drop: ['ALL'] } };
   return { name, image: PROOF_IMAGE, command, securityContext };
 }
 
-const until = (name: string, test: string): object => container(name, 'sh', '-c', `until ${test}; do sleep 3; done`);
+const buildRetryContainer = (name: string, test: string): object =>
+  buildContainer(name, 'sh', '-c', `until ${test}; do sleep 3; done`);
 
-/** Fit for `restricted`. */
-function pod({ release }: Cluster, name: string, isApart: boolean, containers: object): object {
+/** Builds a pod that passes the Pod Security level `restricted`. */
+function buildPod({ release }: Cluster, name: string, usesSeparateNodes: boolean, containers: object): object {
   const seccomp = release.minor >= FIRST_WITH_SECCOMP_FIELD && { seccompProfile: { type: 'RuntimeDefault' } };
-  const apart = { labelSelector: { matchLabels: { app: 'proof' } }, topologyKey: 'kubernetes.io/hostname' };
+  const antiAffinityTerm = { labelSelector: { matchLabels: { app: 'proof' } }, topologyKey: 'kubernetes.io/hostname' };
   const spec = {
     automountServiceAccountToken: false,
     terminationGracePeriodSeconds: 1,
@@ -38,7 +39,9 @@ function pod({ release }: Cluster, name: string, isApart: boolean, containers: o
       'CriticalAddonsOnly',
       'node.kubernetes.io/unschedulable',
     ].map((key) => ({ key, operator: 'Exists' })),
-    ...(isApart && { affinity: { podAntiAffinity: { requiredDuringSchedulingIgnoredDuringExecution: [apart] } } }),
+    ...(usesSeparateNodes && {
+      affinity: { podAntiAffinity: { requiredDuringSchedulingIgnoredDuringExecution: [antiAffinityTerm] } },
+    }),
     ...containers,
   };
   return {
@@ -49,15 +52,17 @@ function pod({ release }: Cluster, name: string, isApart: boolean, containers: o
   };
 }
 
-function objects(cluster: Cluster, isApart: boolean): object[] {
+function buildObjects(cluster: Cluster, usesSeparateNodes: boolean): object[] {
   const service = { selector: { part: 'server' }, ports: [{ port: 8080 }] };
   return [
     { apiVersion: 'v1', kind: 'Namespace', metadata: { name: NAMESPACE } },
     { apiVersion: 'v1', kind: 'Service', metadata: { name: 'server', namespace: NAMESPACE }, spec: service },
-    pod(cluster, 'server', isApart, { containers: [container('answer', 'httpd', '-f', '-p', '8080', '-h', '/etc')] }),
-    pod(cluster, 'client', isApart, {
-      initContainers: [until('resolve-a-name', RESOLVE), until('reach-the-server', REACH)],
-      containers: [container('done', 'sleep', '3600')],
+    buildPod(cluster, 'server', usesSeparateNodes, {
+      containers: [buildContainer('answer', 'httpd', '-f', '-p', '8080', '-h', '/etc')],
+    }),
+    buildPod(cluster, 'client', usesSeparateNodes, {
+      initContainers: [buildRetryContainer('resolve-a-name', RESOLVE), buildRetryContainer('reach-the-server', REACH)],
+      containers: [buildContainer('done', 'sleep', '3600')],
     }),
   ];
 }
@@ -66,36 +71,39 @@ export function withoutProofPods(kubectl: readonly string[]): string[] {
   return [...kubectl, 'delete', 'pods', '--all', '--namespace', NAMESPACE];
 }
 
-/** A pod that becomes ready only after it has resolved a name and reached a pod, on another node if there is one. */
+/**
+ * Builds the connectivity test: a pod that becomes ready only after it has resolved a name and reached a second pod,
+ * which runs on another node if there is one.
+ */
 export function proofChanges(cluster: Cluster, { node, kubectl }: Access, nodeCount: number): Change[] {
   const remove = [...kubectl, 'delete', 'namespace', NAMESPACE, '--ignore-not-found'];
-  const inside = ['--namespace', NAMESPACE];
-  const logs = (name: string): string[] => ['logs', 'client', '--container', name, '--tail=5'];
+  const namespaceArgs = ['--namespace', NAMESPACE];
+  const buildLogsArgs = (name: string): string[] => ['logs', 'client', '--container', name, '--tail=5'];
   return [
-    yamlFile(FILE, HEADER, objects(cluster, nodeCount > 1)),
+    yamlFile(FILE, HEADER, buildObjects(cluster, nodeCount > 1)),
     addStep({
       id: 'proof',
-      title: `Prove that a pod starts, resolves a name and reaches ${nodeCount > 1 ? 'another node' : 'another pod'}`,
+      title: `Test that a pod starts, resolves a name and reaches ${nodeCount > 1 ? 'another node' : 'another pod'}`,
       phase: 'proof',
       node,
       holds: [],
       inputs: [FILE],
       actions: [
-        // The pods of a run that was killed would prove nothing about today.
+        // Pods left by a killed run would say nothing about the cluster's current state.
         { kind: 'run', command: { argv: remove } },
         { kind: 'submit', command: { argv: [...kubectl, 'apply', '-f', FILE] } },
       ],
       result: [{ kind: 'pods-ready', kubectl, namespace: NAMESPACE, count: 2 }],
       waits: true,
-      // A namespace is slow to go, and its pods would hold up a drain.
+      // Deleting a namespace is slow, and its pods would delay a drain, so they are deleted first.
       cleanUp: [{ argv: withoutProofPods(kubectl) }, { argv: [...remove, '--wait=false'] }],
       evidence: [
-        logs('resolve-a-name'),
-        logs('reach-the-server'),
+        buildLogsArgs('resolve-a-name'),
+        buildLogsArgs('reach-the-server'),
         ['get', 'events', '--field-selector', 'type=Warning'],
-      ].map((args) => ({ argv: [...kubectl, ...args, ...inside] })),
+      ].map((args) => ({ argv: [...kubectl, ...args, ...namespaceArgs] })),
       advice:
-        "If it waits at resolve-a-name or reach-the-server, the pod network's ports may be closed between the nodes: kubeusher check tests them.",
+        "If the client pod is stuck at resolve-a-name or reach-the-server, the pod network's ports may be closed between the nodes. Run kubeusher check to test them.",
     }),
   ];
 }

@@ -4,26 +4,28 @@ import type { Cluster } from '../../model/cluster.ts';
 import type { Finding } from '../../model/finding.ts';
 import { isMap } from '../../model/spec.ts';
 
-/** kubeadm's arguments come as a map or as a list of names and values; the draft holds the map. */
-function asArgumentMap(items: unknown[]): Record<string, unknown[]> {
+/** kubeadm's arguments may be a map or a list of names and values. The draft always uses the map. */
+function toArgumentMap(items: unknown[]): Record<string, unknown[]> {
   const values = new Map<string, unknown[]>();
   for (const { name, value } of items.filter(isMap))
     values.set(String(name), [...(values.get(String(name)) ?? []), value]);
   return Object.fromEntries(values);
 }
 
-/** Maps merge key by key and lists grow, so the user's keys join ours. */
-function merging(at: Target, value: unknown): Change[] {
-  const below = (key: string): Target => ({ ...at, path: [...at.path, key] });
+/** Maps are merged key by key and lists are appended to, so the user's keys are added to kubeusher's. */
+function buildMergeChanges(at: Target, value: unknown): Change[] {
+  const getChildTarget = (key: string): Target => ({ ...at, path: [...at.path, key] });
   if (Array.isArray(value) && /^(extraArgs|kubeletExtraArgs)$/.test(String(at.path.at(-1)))) {
-    return Object.entries(asArgumentMap(value)).map(([name, all]) => set(below(name), all.length > 1 ? all : all[0]));
+    return Object.entries(toArgumentMap(value)).map(([name, all]) =>
+      set(getChildTarget(name), all.length > 1 ? all : all[0]),
+    );
   }
   if (Array.isArray(value) && value.length > 0) return value.map((item) => append(at, item));
   if (!isMap(value)) return [set(at, value)];
-  return Object.entries(value).flatMap(([key, item]) => merging(below(key), item));
+  return Object.entries(value).flatMap(([key, item]) => buildMergeChanges(getChildTarget(key), item));
 }
 
-/** The spec's `config`, then each node's own. */
+/** Builds the changes for the spec's `config`, followed by those for each node's `config`. */
 export function userConfig(cluster: Cluster, distro: Distro): { changes: Change[]; findings: Finding[] } {
   const entries = [undefined, ...cluster.nodes].flatMap((node) =>
     Object.entries((node === undefined ? cluster.config : node.config) ?? {}).map(([key, value]) => ({
@@ -34,13 +36,13 @@ export function userConfig(cluster: Cluster, distro: Distro): { changes: Change[
     })),
   );
   return {
-    changes: entries.flatMap(({ targets, value }) => targets.flatMap((target) => merging(target, value))),
+    changes: entries.flatMap(({ targets, value }) => targets.flatMap((target) => buildMergeChanges(target, value))),
     findings: entries
       .filter(({ targets }) => targets.length === 0)
       .map(({ key, node }) => ({
         id: 'config-unused',
         severity: 'warning',
-        message: `config.${key} has no place in the files of ${node === undefined ? 'any node' : 'this node'}.`,
+        message: `config.${key} does not apply to any config file of ${node === undefined ? 'any node' : 'this node'}.`,
         fix: 'Move it or remove it.',
         ...(node && { host: node.name }),
       })),

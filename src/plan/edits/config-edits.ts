@@ -22,15 +22,15 @@ const ADMISSION_KEYS = [
   ...['usernames', 'runtimeClasses', 'namespaces'].map((key) => `exemptions.${key}`),
 ];
 
-/** Where the spec's `config` would hold a value of a distribution's config file. */
+/** The key in the spec's `config` that corresponds to a value in a distribution's config file. */
 interface ConfigKey {
   node?: Node;
   path: KeyPath;
-  /** From the top of the distribution's list of keys. */
+  /** The path from the top of the distribution's config, as the catalog lists its keys. */
   fullPath: KeyPath;
 }
 
-/** An edit as the `config` that would give the same. */
+/** An edit, expressed as the spec `config` that would have the same effect. */
 export interface ConfigEdit extends ConfigKey {
   config: NativeConfig;
   place: Place;
@@ -44,7 +44,9 @@ function findConfigKey({ nodes }: Cluster, file: string, { object, path }: Diffe
     const node = nodes[Number(index)];
     return node === undefined ? { path, fullPath: ['nodes'] } : { node, path: path.slice(2), fullPath: path };
   }
-  const node = nodes.find((one) => [nodeFile(one, 'config.yaml'), nodeFile(one, 'kubeadm.yaml')].includes(file));
+  const node = nodes.find((candidate) =>
+    [nodeFile(candidate, 'config.yaml'), nodeFile(candidate, 'kubeadm.yaml')].includes(file),
+  );
   const fullPath = file.endsWith('kubeadm.yaml') ? [String(object.value.kind), ...path] : path;
   return node && { node, path: fullPath, fullPath };
 }
@@ -56,12 +58,12 @@ function nest(path: KeyPath, value: unknown): NativeConfig {
   ) as NativeConfig;
 }
 
-/** Throws what the spec's `config` would. */
+/** Throws the error that the same value would cause in the spec's `config`. */
 function checkAsConfig({ distro }: Cluster, { node, path }: ConfigKey, added: Difference, file: string): NativeConfig {
   const config = nest(path, added.value);
-  const below = node === undefined ? 1 : 3;
+  const prefixLength = node === undefined ? 1 : 3;
   const place = (at: KeyPath): Place => {
-    const dropped = path.length - (at.length - below);
+    const dropped = path.length - (at.length - prefixLength);
     return { file, line: lineOfAdded({ ...added, path: added.path.slice(0, added.path.length - dropped) }) };
   };
   const spec = withCheckedConfig(
@@ -75,7 +77,7 @@ export function overridesSpec(key: string, decidedBy: string, place: Place): Fin
   return {
     id: 'edit-overrides-spec',
     severity: 'warning',
-    message: `An edit changes ${key}, which follows from the spec. It is applied, but the other files and the steps do not follow it.`,
+    message: `An edit changes ${key}, which kubeusher sets from the spec. The edit is applied, but the other files and the steps still use the spec's value.`,
     fix: `Undo the edit, and change ${decidedBy} in the spec instead.`,
     ...place,
   };
@@ -97,13 +99,13 @@ function checkAdmissionKey(added: Difference, file: string): Finding[] {
   ];
 }
 
-/** Gives each edited key of a distribution's config the checks that the spec's `config` gets. */
+/** Checks each edited key of a distribution's config in the same way as the spec's `config`. */
 export function checkKeys(
   cluster: Cluster,
   { path, file, yaml }: EditedFile,
 ): { findings: Finding[]; edits: ConfigEdit[] } {
   const [findings, edits]: [Finding[], ConfigEdit[]] = [[], []];
-  const isDecided = ({ fullPath }: ConfigKey, line: number): boolean => {
+  const reportIfSetBySpec = ({ fullPath }: ConfigKey, line: number): boolean => {
     const decidedBy =
       findDecidingKey(cluster.distro, fullPath) ?? findDecidingKey(cluster.distro, fullPath.slice(0, -1));
     if (decidedBy !== undefined) findings.push(overridesSpec(keyName(fullPath), decidedBy, { file, line }));
@@ -111,16 +113,16 @@ export function checkKeys(
   };
   for (const lost of yaml?.lost ?? []) {
     const key = findConfigKey(cluster, path, lost);
-    if (key !== undefined) isDecided(key, lineOfLost(lost));
+    if (key !== undefined) reportIfSetBySpec(key, lineOfLost(lost));
   }
   for (const added of yaml?.added ?? []) {
     findings.push(...checkAdmissionKey(added, file));
     const [key, line] = [findConfigKey(cluster, path, added), lineOfAdded(added)];
-    // An empty value leaves the default, which a spec has no need to say.
-    if (key === undefined || added.value === null || isDecided(key, line)) continue;
+    // An empty value keeps the default, so there is nothing to check.
+    if (key === undefined || added.value === null || reportIfSetBySpec(key, line)) continue;
     try {
       const hasSecret = findSecrets(nest(key.path, added.value)).length > 0;
-      // A credential has a check of its own, and must reach no message.
+      // Credentials are checked elsewhere, and must not appear in a message.
       const config = checkAsConfig(cluster, key, hasSecret ? { ...added, value: '' } : added, file);
       if (!hasSecret) edits.push({ ...key, config, place: { file, line } });
     } catch (error) {
@@ -133,9 +135,9 @@ export function checkKeys(
 }
 
 /** Some pitfalls read only the cluster's `config`, and some only a node's, so both get each edit. */
-function withEdits(cluster: Cluster, edits: readonly ConfigEdit[]): Cluster {
-  const merge = (config: NativeConfig | undefined, some: readonly ConfigEdit[]): NativeConfig =>
-    some.reduce<unknown>((below, edit) => mergeValues(below, edit.config, true), config ?? {}) as NativeConfig;
+function applyEdits(cluster: Cluster, edits: readonly ConfigEdit[]): Cluster {
+  const merge = (config: NativeConfig | undefined, selected: readonly ConfigEdit[]): NativeConfig =>
+    selected.reduce<unknown>((below, edit) => mergeValues(below, edit.config, true), config ?? {}) as NativeConfig;
   const nodes = cluster.nodes.map((node) => ({
     ...node,
     config: merge(
@@ -146,20 +148,20 @@ function withEdits(cluster: Cluster, edits: readonly ConfigEdit[]): Cluster {
   return { ...cluster, config: merge(cluster.config, edits), nodes: nodes as Cluster['nodes'] };
 }
 
-/** Asks the pitfalls about each edited key as if the spec's `config` had it, and gives what they then say anew. */
+/** Runs the predictions as if the spec's `config` had each edited key, and returns the findings that are new. */
 export function predictEdits(cluster: Cluster, planned: readonly Foreseen[], edits: readonly ConfigEdit[]): Finding[] {
   const describe = ({ id, forecast: { node, message, fix } }: Foreseen): string =>
     JSON.stringify([id, node?.name, message, fix]);
   const known = new Set(planned.map(describe));
-  const nameOf = ({ path }: ConfigEdit): string => keyName(path.filter((key) => typeof key === 'string'));
-  return [...new Set(edits.map(nameOf))].flatMap((name) => {
-    const alike = edits.filter((edit) => nameOf(edit) === name);
-    const news = predictAll(withEdits(cluster, alike), DISTROS[cluster.distro]).filter(
+  const getKeyName = ({ path }: ConfigEdit): string => keyName(path.filter((key) => typeof key === 'string'));
+  return [...new Set(edits.map(getKeyName))].flatMap((name) => {
+    const sameKey = edits.filter((edit) => getKeyName(edit) === name);
+    const newPredictions = predictAll(applyEdits(cluster, sameKey), DISTROS[cluster.distro]).filter(
       (item) => !known.has(describe(item)),
     );
-    return news.flatMap((item): Finding[] => {
+    return newPredictions.flatMap((item): Finding[] => {
       const finding = findingOf(item, false);
-      const edit = alike.find(({ node }) => node === undefined || (finding.host ?? node.name) === node.name);
+      const edit = sameKey.find(({ node }) => node === undefined || (finding.host ?? node.name) === node.name);
       if (edit === undefined) return [];
       if (finding.severity !== 'info' && item.forecast.remedy === undefined) return [{ ...finding, ...edit.place }];
       const fix = `The steps follow the spec, and not this edit. Move ${name} to config in the spec, so that they take it into account.`;

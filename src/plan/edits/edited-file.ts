@@ -4,11 +4,14 @@ import { hideSecrets } from '../../model/secrets/detector.ts';
 import { type Difference, keepsValue, listDifferences } from './differences.ts';
 import { readObjects, type YamlObject } from './yaml-objects.ts';
 
-/** A generated file that will be shipped with another text than the plan's. */
+/**
+ * A generated file that the user has edited. `planned` is the plan's text, and `shipped` the text that `apply` will
+ * use.
+ */
 export interface Edit {
-  /** In the folder. */
+  /** Relative to the generated folder. */
   path: string;
-  /** As findings name it. */
+  /** The path as findings show it. */
   file: string;
   planned: string;
   shipped: string;
@@ -18,14 +21,14 @@ export interface YamlEdit {
   planned: YamlObject[];
   /** The values that the user has added or changed. */
   added: Difference[];
-  /** The generated values that no longer hold. */
+  /** The generated values that the edit has removed or overridden. */
   lost: Difference[];
 }
 
 export interface EditedFile extends Edit {
-  /** Absent for a file that is not YAML, or has a fault. */
+  /** Absent if the file is not YAML, or cannot be parsed. */
   yaml?: YamlEdit;
-  /** Why it cannot be read. */
+  /** Why the file cannot be parsed. */
   fault?: Finding;
 }
 
@@ -37,9 +40,9 @@ function checkDocuments(planned: readonly YamlObject[], shipped: readonly YamlOb
   };
   const hasKind = ({ value, isPatch }: YamlObject): boolean =>
     isPatch === true || (typeof value.kind === 'string' && typeof value.apiVersion === 'string');
-  const [nameless, second] = [shipped.find((object) => !hasKind(object)), shipped[1]];
+  const [withoutKind, second] = [shipped.find((object) => !hasKind(object)), shipped[1]];
   if (planned.every(hasKind)) {
-    if (nameless) refuse(nameless, 'This document lacks its apiVersion or its kind.', 'Add both, or remove it.');
+    if (withoutKind) refuse(withoutKind, 'This document lacks its apiVersion or its kind.', 'Add both, or remove it.');
   } else if (second !== undefined && planned.length === 1) {
     refuse(second, 'A second document starts here.', 'Keep one document in the file.');
   }
@@ -60,18 +63,18 @@ export function readEdit(edit: Edit): EditedFile {
   } catch (error) {
     if (!(error instanceof InputError)) throw error;
     const { id, message, fix, place } = error;
-    // The limits are ours, and the file's own reader may well take it.
+    // The size limits are kubeusher's, and the program that reads the file may well accept it.
     const severity = id === 'past-limit' ? 'warning' : 'error';
     return { ...edit, fault: { id, severity, message: hideSecrets(message), fix, ...place } };
   }
 }
 
-/** The line in the shipped file of a value that was added. */
+/** Finds the line of an added value in the edited file. */
 export function lineOfAdded({ object, path }: Difference): number {
   return object.locate(path).line;
 }
 
-/** The line in the shipped file where a lost value stood, or that of its nearest parent. */
+/** Finds the line in the edited file where a lost value was, or else the line of its nearest parent. */
 export function lineOfLost({ other }: Difference): number {
   return other.object?.locate(other.path).line ?? 1;
 }

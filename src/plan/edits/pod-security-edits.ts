@@ -8,15 +8,15 @@ import { type Effect, listStatements } from './text-edits.ts';
 import { readObjects } from './yaml-objects.ts';
 
 const ENFORCE = /(^|[./])enforce$/;
-/** These decide nothing about which pods are admitted. */
+/** These keys do not affect which pods are admitted. */
 const NOT_ENFORCING = /(^|[./])((audit|warn)(-version)?|apiVersion)$|^metadata\.labels\.(?!pod-security)/;
-/** Settings of the API server, in any distribution's words, that replace the level or switch admission off. */
+/** API server settings, in any distribution's syntax, that replace the level or turn Pod Security admission off. */
 const OVERRIDES =
   /disable-admission-plugins.*PodSecurity|\bPodSecurity=false|admission-control-config-file|pod_security_configuration/s;
 
-const rankOf = (level: unknown): number => LEVELS.indexOf(level as Level);
+const getStrictness = (level: unknown): number => LEVELS.indexOf(level as Level);
 
-/** The path below the PodSecurityConfiguration that this value belongs to, if it belongs to one. */
+/** Returns this value's path inside a PodSecurityConfiguration, or `undefined` if it is not inside one. */
 export function findAdmissionKey({ object, path }: Difference): string | undefined {
   const depth = path.findIndex(
     (_, at) => valueAt(readPath(object.value, path.slice(0, at)), 'kind') === 'PodSecurityConfiguration',
@@ -24,33 +24,33 @@ export function findAdmissionKey({ object, path }: Difference): string | undefin
   return depth < 0 ? undefined : keyName(path.slice(depth));
 }
 
-function judgeLoss(path: string, lost: Difference): Effect {
+function checkLostValue(path: string, lost: Difference): Effect {
   const [key, now] = [keyName(lost.path), lost.other.value];
   const isCertain =
     path === PSP_FILE
       ? lost.other.object === undefined || (lost.value === false && now === true)
-      : !key.endsWith('enforce-version') && !(ENFORCE.test(key) && rankOf(now) > rankOf(lost.value));
+      : !key.endsWith('enforce-version') && !(ENFORCE.test(key) && getStrictness(now) > getStrictness(lost.value));
   return { line: lineOfLost(lost), ...(isCertain && { setting: formatSetting(lost) }) };
 }
 
-function judgeAddition(path: string, added: Difference, level: Level): Effect[] {
+function checkAddedValue(path: string, added: Difference, level: Level): Effect[] {
   const [key, line] = [keyName(added.path), lineOfAdded(added)];
   if (OVERRIDES.test(`${key}=${added.value}`) && level !== 'privileged')
     return [{ line, setting: `podSecurity: ${level}` }];
   const exempts =
     findAdmissionKey(added)?.startsWith('exemptions.') ||
-    (added.object.value.kind === 'Namespace' && ENFORCE.test(key) && rankOf(added.value) < rankOf(level));
+    (added.object.value.kind === 'Namespace' && ENFORCE.test(key) && getStrictness(added.value) < getStrictness(level));
   return exempts || (path === PSP_FILE && !NOT_ENFORCING.test(key)) ? [{ line }] : [];
 }
 
 /**
- * Judges an edit against the Pod Security level. What carries the level is all that the file would lack without one,
- * so no distribution has to list it. `withoutLevel` is the file's text in such a plan.
+ * Checks how an edit affects the Pod Security level. The settings that enforce the level are found by comparing with
+ * `withoutLevel`, the file's text in a plan without a level, so no distribution has to list them.
  */
 export function judgeLevelEdit(edited: EditedFile, level: Level, withoutLevel: string | undefined): Effect[] {
   const { path, yaml, fault, planned, shipped } = edited;
-  const carriesLevel = planned !== withoutLevel || path === PSP_FILE;
-  if (fault !== undefined) return carriesLevel ? [{ line: fault.line ?? 1 }] : [];
+  const enforcesLevel = planned !== withoutLevel || path === PSP_FILE;
+  if (fault !== undefined) return enforcesLevel ? [{ line: fault.line ?? 1 }] : [];
   if (yaml === undefined) {
     const others = [withoutLevel ?? '', shipped].flatMap(listStatements).map(({ text }) => text);
     const lost = listStatements(planned).find(({ text }) => !others.includes(text));
@@ -58,14 +58,17 @@ export function judgeLevelEdit(edited: EditedFile, level: Level, withoutLevel: s
     const line = lost ? Math.min(lost.line, shipped.split('\n').length) : override?.line;
     return line === undefined ? [] : [{ line }];
   }
-  const carriers = listDifferences(yaml.planned, path === PSP_FILE ? [] : readObjects(withoutLevel ?? '', edited.file));
+  const levelSettings = listDifferences(
+    yaml.planned,
+    path === PSP_FILE ? [] : readObjects(withoutLevel ?? '', edited.file),
+  );
   const losses = yaml.lost.filter(
     (lost) =>
       !NOT_ENFORCING.test(keyName(lost.path)) &&
-      carriers.some(({ object, path: at }) => object === lost.object && keyName(at) === keyName(lost.path)),
+      levelSettings.some(({ object, path: at }) => object === lost.object && keyName(at) === keyName(lost.path)),
   );
   return [
-    ...losses.map((lost) => judgeLoss(path, lost)),
-    ...yaml.added.flatMap((added) => judgeAddition(path, added, level)),
+    ...losses.map((lost) => checkLostValue(path, lost)),
+    ...yaml.added.flatMap((added) => checkAddedValue(path, added, level)),
   ];
 }

@@ -15,15 +15,16 @@ import { type Effect, judgeLaterSysctls } from './text-edits.ts';
 
 type Files = ReadonlyMap<string, EditedFile>;
 
-/** Gives the pitfall's own warning, which takes the place of its ✔, and an error where the edit certainly undoes it. */
+/** Returns the pitfall's warning, which replaces its ✔, and also an error if the edit certainly undoes the remedy. */
 function reportEffect(
-  about: Pick<Finding, 'id' | 'host'>,
+  subject: Pick<Finding, 'id' | 'host'>,
   { what, message, alternative }: Omit<Guarantee, 'changes'>,
   { file, fault }: EditedFile,
   { line, setting }: Effect,
 ): Finding[] {
-  const warn = (fix: string): Finding => ({ ...about, severity: 'warning', message, fix, file, line });
-  if (fault !== undefined) return [warn(`This file cannot be read, so it is not known to keep ${what}.`)];
+  const warn = (fix: string): Finding => ({ ...subject, severity: 'warning', message, fix, file, line });
+  if (fault !== undefined)
+    return [warn(`This file cannot be read, so kubeusher cannot tell whether it keeps ${what}.`)];
   if (setting === undefined)
     return [warn(`Your edit stays, but kubeusher cannot tell whether it keeps ${what}. Check that, or undo the edit.`)];
   const conflict: Finding = {
@@ -35,26 +36,26 @@ function reportEffect(
   return [conflict, warn(`An edit has undone ${what}.`)];
 }
 
-function reviewRemedies(cluster: Cluster, foreseen: readonly Foreseen[], draft: Draft, files: Files): Finding[] {
+function reviewRemedies(cluster: Cluster, predictions: readonly Foreseen[], draft: Draft, files: Files): Finding[] {
   const sysctls = [...files.values()].filter(({ path }) => path.includes('/sysctl-'));
-  return foreseen.flatMap((item) => {
-    const about = { id: item.id, ...(item.forecast.node && { host: item.forecast.node.name }) };
+  return predictions.flatMap((item) => {
+    const subject = { id: item.id, ...(item.forecast.node && { host: item.forecast.node.name }) };
     return listGuarantees(cluster, draft, item).flatMap((guarantee) =>
       guarantee.changes.flatMap((change) => {
-        const own = files.get(fileOf(change) ?? '');
+        const changedFile = files.get(fileOf(change) ?? '');
         const effects = [
-          ...(own === undefined ? [] : [[own, judgeChange(change, own)] as const]),
+          ...(changedFile === undefined ? [] : [[changedFile, judgeChange(change, changedFile)] as const]),
           ...(change.op === 'text' ? sysctls.map((other) => [other, judgeLaterSysctls(change, other)] as const) : []),
         ];
-        return effects.flatMap(([edited, effect]) => (effect ? reportEffect(about, guarantee, edited, effect) : []));
+        return effects.flatMap(([edited, effect]) => (effect ? reportEffect(subject, guarantee, edited, effect) : []));
       }),
     );
   });
 }
 
-function reviewLevel(cluster: Cluster, foreseen: readonly Foreseen[], files: Files): Finding[] {
+function reviewLevel(cluster: Cluster, predictions: readonly Foreseen[], files: Files): Finding[] {
   const { podSecurity: level, distro } = cluster;
-  const { draft } = draftCluster({ ...cluster, podSecurity: 'privileged' }, DISTROS[distro], foreseen);
+  const { draft } = draftCluster({ ...cluster, podSecurity: 'privileged' }, DISTROS[distro], predictions);
   const withoutLevel = new Map(draft.files().map(({ path, text }) => [path, text]));
   const id = mechanismOf(cluster) === 'psa' ? 'podsecurity-violation' : 'psp-no-usable-policy';
   const guarantee = {
@@ -64,13 +65,16 @@ function reviewLevel(cluster: Cluster, foreseen: readonly Foreseen[], files: Fil
   };
   return [...files.values()].flatMap((edited) => {
     const effects = judgeLevelEdit(edited, level, withoutLevel.get(edited.path));
-    // Removing one block loses each of its values, which is one matter.
+    // Removing one block loses each of its values, but is reported only once.
     const effect = effects.find(({ setting }) => setting !== undefined) ?? effects[0];
     return effect === undefined ? [] : reportEffect({ id }, guarantee, edited, effect);
   });
 }
 
-/** The keys that the spec has set, by the owners that the draft has noted. A default may be edited freely. */
+/**
+ * Reports edits of keys that the spec has set, going by the owners recorded in the draft. A default may be edited
+ * freely.
+ */
 function reviewOwnedKeys(draft: Draft, files: Files): Finding[] {
   return draft.history.flatMap(({ change, origin }) => {
     const edited = files.get(fileOf(change) ?? '');
@@ -79,47 +83,54 @@ function reviewOwnedKeys(draft: Draft, files: Files): Finding[] {
       .slice(0, 1)
       .map((lost) => {
         const place = { file: edited.file, line: lineOfLost(lost) };
-        return overridesSpec(keyName(change.at.path), origin.owner === CONFIG ? 'config' : 'the answers', place);
+        return overridesSpec(
+          keyName(change.at.path),
+          origin.owner === CONFIG ? 'config' : 'the matching setting',
+          place,
+        );
       });
   });
 }
 
-function withoutRepeats(findings: readonly Finding[]): Finding[] {
+function dropDuplicates(findings: readonly Finding[]): Finding[] {
   return [...new Map(findings.map((finding) => [JSON.stringify(finding), finding])).values()];
 }
 
-/** Whether a finding about an edit makes this one of the plan untrue. */
-function contradicts(found: Finding, planned: Finding): boolean {
-  // That note says that the files are safe under both security modules.
-  const isSame = found.id === planned.id || (planned.id === 'host-unknown' && /selinux|apparmor/.test(found.id));
+/** Whether a finding about an edit makes one of the plan's findings untrue. */
+function contradicts(editFinding: Finding, planned: Finding): boolean {
+  // `host-unknown` says that the files are safe under both SELinux and AppArmor.
+  const isSame =
+    editFinding.id === planned.id || (planned.id === 'host-unknown' && /selinux|apparmor/.test(editFinding.id));
   return (
-    isSame && planned.severity === 'info' && (found.host === undefined || (planned.host ?? found.host) === found.host)
+    isSame &&
+    planned.severity === 'info' &&
+    (editFinding.host === undefined || (planned.host ?? editFinding.host) === editFinding.host)
   );
 }
 
-/** Returns the plan's findings as they hold for the files with the user's edits, and those about the edits. */
+/** Returns the plan's findings that are still true with the user's edits, and the findings about those edits. */
 export function reviewEdits({ cluster, findings }: Plan, edits: readonly Edit[]): Finding[] {
   if (edits.length === 0) return findings;
-  const foreseen = predictAll(cluster, DISTROS[cluster.distro]);
-  const { draft } = draftCluster(cluster, DISTROS[cluster.distro], foreseen);
+  const predictions = predictAll(cluster, DISTROS[cluster.distro]);
+  const { draft } = draftCluster(cluster, DISTROS[cluster.distro], predictions);
   const drafted = new Set(draft.paths());
   const files: Files = new Map(
     edits.filter(({ path }) => drafted.has(path)).map((edit) => [edit.path, readEdit(edit)]),
   );
 
-  const undone = [...reviewRemedies(cluster, foreseen, draft, files), ...reviewLevel(cluster, foreseen, files)];
+  const undone = [...reviewRemedies(cluster, predictions, draft, files), ...reviewLevel(cluster, predictions, files)];
   const isUnreported = ({ file, line }: Pick<Finding, 'file' | 'line'>): boolean =>
-    !undone.some((found) => found.file === file && found.line === line);
+    !undone.some((editFinding) => editFinding.file === file && editFinding.line === line);
   const keys = [...files.values()].map((edited) => checkKeys(cluster, edited));
   const configEdits = keys.flatMap(({ edits }) => edits).filter(({ place }) => isUnreported(place));
-  const ofPitfalls = [...undone, ...predictEdits(cluster, foreseen, configEdits)];
-  const ofKeys = [...keys.flatMap((checked) => checked.findings), ...reviewOwnedKeys(draft, files)];
+  const pitfallFindings = [...undone, ...predictEdits(cluster, predictions, configEdits)];
+  const keyFindings = [...keys.flatMap((checked) => checked.findings), ...reviewOwnedKeys(draft, files)];
   return [
-    ...findings.filter((planned) => !ofPitfalls.some((found) => contradicts(found, planned))),
-    ...withoutRepeats([
+    ...findings.filter((planned) => !pitfallFindings.some((editFinding) => contradicts(editFinding, planned))),
+    ...dropDuplicates([
       ...[...files.values()].flatMap(({ fault }) => fault ?? []),
-      ...ofPitfalls,
-      ...ofKeys.filter((finding) => finding.severity === 'error' || isUnreported(finding)),
+      ...pitfallFindings,
+      ...keyFindings.filter((finding) => finding.severity === 'error' || isUnreported(finding)),
     ]),
   ];
 }

@@ -6,24 +6,24 @@ export interface TextLine {
   line: number;
 }
 
-/** How an edit bears on what a file was generated for. */
+/** How an edit affects the purpose that a file was generated for. */
 export interface Effect {
   line: number;
-  /** The generated setting that no longer holds. Absent where kubeusher cannot tell what the edit does. */
+  /** The generated setting that the edit has undone. Absent if kubeusher cannot tell what the edit does. */
   setting?: string;
 }
 
-/** The lines that are neither blank nor a comment. In an AppArmor profile, `#include` is no comment. */
+/** Lists the lines that are neither blank nor a comment. In an AppArmor profile, `#include` is not a comment. */
 export function listStatements(text: string): TextLine[] {
   return text
     .split('\n')
-    .map((one, index) => ({ text: one.trim(), line: index + 1 }))
-    .filter((one) => !/^(#(?!include)|$)/.test(one.text));
+    .map((line, index) => ({ text: line.trim(), line: index + 1 }))
+    .filter((line) => !/^(#(?!include)|$)/.test(line.text));
 }
 
 function splitSetting({ text }: TextLine): { key: string; value: string } {
   const [key = '', ...value] = text.split('=');
-  // sysctl takes slashes for dots, and a dash that hides a failure.
+  // sysctl accepts slashes in place of dots, and a leading dash that ignores a failure.
   return {
     key: key
       .trim()
@@ -34,18 +34,18 @@ function splitSetting({ text }: TextLine): { key: string; value: string } {
 }
 
 /** In a file of `key = value` lines, other keys do no harm. */
-function judgeSettings(path: string, planned: readonly TextLine[], shipped: readonly TextLine[]): Effect | undefined {
+function checkSettings(path: string, planned: readonly TextLine[], shipped: readonly TextLine[]): Effect | undefined {
   for (const statement of planned) {
     const { key, value } = splitSetting(statement);
-    const keeps = (one: TextLine): boolean => {
-      const now = splitSetting(one).value;
+    const keepsSetting = (line: TextLine): boolean => {
+      const now = splitSetting(line).value;
       return keepsValue(now, value) || (/\.max_/.test(key) && Number(now) >= Number(value));
     };
-    const alike = shipped.filter((one) => splitSetting(one).key === key);
-    const last = alike.at(-1);
-    if (last !== undefined && keeps(last)) continue;
+    const sameKey = shipped.filter((line) => splitSetting(line).key === key);
+    const last = sameKey.at(-1);
+    if (last !== undefined && keepsSetting(last)) continue;
     // Only for sysctl is it certain that a later line replaces an earlier one.
-    const isCertain = /\/sysctl-/.test(path) || !alike.some(keeps);
+    const isCertain = /\/sysctl-/.test(path) || !sameKey.some(keepsSetting);
     return {
       line: last?.line ?? Math.min(statement.line, shipped.at(-1)?.line ?? 1),
       ...(isCertain && { setting: statement.text }),
@@ -54,10 +54,10 @@ function judgeSettings(path: string, planned: readonly TextLine[], shipped: read
   return undefined;
 }
 
-/** `undefined` for an edit that changes nothing of what was generated. What an edited program does cannot be told. */
+/** Returns `undefined` if the edit leaves everything generated intact. The effect of an edited script is unknown. */
 export function judgeTextEdit(edit: Edit): Effect | undefined {
   const [planned, shipped] = [listStatements(edit.planned), listStatements(edit.shipped)];
-  if (edit.path.endsWith('.conf')) return judgeSettings(edit.path, planned, shipped);
+  if (edit.path.endsWith('.conf')) return checkSettings(edit.path, planned, shipped);
   const changed = shipped.find(({ text }, index) => text !== planned[index]?.text);
   return changed === undefined && shipped.length === planned.length
     ? undefined
@@ -71,5 +71,5 @@ export function judgeLaterSysctls(remedy: { file: string; text: string }, later:
   const shipped = listStatements(later.shipped);
   const keys = shipped.map((statement) => splitSetting(statement).key);
   const repeated = listStatements(remedy.text).filter((statement) => keys.includes(splitSetting(statement).key));
-  return judgeSettings(later.path, repeated, shipped);
+  return checkSettings(later.path, repeated, shipped);
 }

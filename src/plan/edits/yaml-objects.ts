@@ -4,21 +4,21 @@ import { isMap, type KeyPath, valueAt } from '../../model/spec.ts';
 import { documentsWithinLimits } from '../../spec/yaml-limits.ts';
 import { plainValue, syntaxFault } from '../../spec/yaml-source.ts';
 
-/** A document of a generated YAML file, in the form that `Draft` holds it before it is finished for its reader. */
+/** A document of a generated YAML file, normalized to the form that `Draft` uses before it writes the file. */
 export interface YamlObject {
   value: Record<string, unknown>;
-  /** One of kubeadm's documents that kind takes as text. */
+  /** Set for a kubeadm document that is embedded as text in kind's config. */
   isPatch?: boolean;
-  /** The line of the deepest key on this path that is there, and how many keys of the path led to it. */
+  /** Returns the line of the deepest key of this path that exists, and how many keys of the path led to it. */
   locate(path: KeyPath): { line: number; depth: number };
 }
 
 /** Maps merge, and anything else replaces. With `joinsLists`, lists grow instead. */
-export function mergeValues(below: unknown, above: unknown, joinsLists = false): unknown {
-  if (joinsLists && Array.isArray(below) && Array.isArray(above)) return [...below, ...above];
-  if (!isMap(below) || !isMap(above)) return above;
-  const entries = Object.entries(above).map(([key, item]) => [key, mergeValues(below[key], item, joinsLists)]);
-  return { ...below, ...Object.fromEntries(entries) };
+export function mergeValues(base: unknown, override: unknown, joinsLists = false): unknown {
+  if (joinsLists && Array.isArray(base) && Array.isArray(override)) return [...base, ...override];
+  if (!isMap(base) || !isMap(override)) return override;
+  const entries = Object.entries(override).map(([key, item]) => [key, mergeValues(base[key], item, joinsLists)]);
+  return { ...base, ...Object.fromEntries(entries) };
 }
 
 /** kubeadm's arguments become a map, and `key+` of k3s and RKE2 adds to `key`. */
@@ -46,7 +46,9 @@ function locateIn(root: unknown, path: KeyPath): { offset: number; depth: number
       : undefined;
     const items = isSeq(node) ? node.items : [];
     const item =
-      typeof key === 'number' ? items[key] : items.findLast((one) => isMapNode(one) && one.get('name') === key);
+      typeof key === 'number'
+        ? items[key]
+        : items.findLast((candidate) => isMapNode(candidate) && candidate.get('name') === key);
     const marker = pair?.key ?? item;
     if (!isNode(marker)) break;
     [node, offset, depth] = [pair?.value ?? item, marker.range?.[0] ?? offset, depth + 1];
@@ -57,20 +59,21 @@ function locateIn(root: unknown, path: KeyPath): { offset: number; depth: number
 /** Reads the documents as they are written. `linesBefore` is for a text that is embedded in the file. */
 export function readDocuments(text: string, file: string, linesBefore = 0): YamlObject[] {
   const lines = new LineCounter();
-  const lineAt = (offset: number): number => linesBefore + lines.linePos(Math.min(offset, text.trimEnd().length)).line;
+  const findLine = (offset: number): number =>
+    linesBefore + lines.linePos(Math.min(offset, text.trimEnd().length)).line;
   return documentsWithinLimits(text, file, lines).flatMap((document) => {
     const [error] = document.errors;
     if (error !== undefined)
-      throw syntaxFault('\n'.repeat(linesBefore) + text, error, { file, line: lineAt(error.pos[0]) });
+      throw syntaxFault('\n'.repeat(linesBefore) + text, error, { file, line: findLine(error.pos[0]) });
     const locate: YamlObject['locate'] = (path) => {
       const { offset, depth } = locateIn(document.contents, path);
-      return { line: lineAt(offset), depth };
+      return { line: findLine(offset), depth };
     };
     const value = plainValue({ document, file, place: () => ({ file }) });
     if (value === null) return [];
     if (isMap(value)) return { value, locate };
     const fix = 'Write each setting as "key: value", with a plain space after the colon.';
-    throw new InputError('invalid-yaml', 'This is not keys with values.', fix, { file, line: locate([]).line });
+    throw new InputError('invalid-yaml', 'This document is not a YAML map.', fix, { file, line: locate([]).line });
   });
 }
 
@@ -97,14 +100,14 @@ function mergePatches(cluster: YamlObject, file: string): YamlObject[] {
   return [...new Set(patches.map(({ value }) => value.kind))].map((kind) => {
     const layers = patches.filter(({ value }) => value.kind === kind);
     return {
-      value: layers.reduce<unknown>((below, { value }) => mergeValues(below, value), {}) as YamlObject['value'],
+      value: layers.reduce<unknown>((base, { value }) => mergeValues(base, value), {}) as YamlObject['value'],
       isPatch: true,
       locate: (path) => layers.map((layer) => layer.locate(path)).reduce((a, b) => (b.depth >= a.depth ? b : a)),
     };
   });
 }
 
-/** Throws an `InputError` for a text that its reader would not parse. */
+/** Throws an `InputError` for a text that the program which reads the file could not parse. */
 export function readObjects(text: string, file: string): YamlObject[] {
   return parseObjects(text, file).flatMap((object) => {
     if (object.value.kind !== 'Cluster') return object;

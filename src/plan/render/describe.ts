@@ -8,53 +8,53 @@ import { type Action, asRoot, type Condition, OWN_KUBECONFIG, type Secret, type 
 import { pluralize } from '../../util/text.ts';
 import { findIngressHost } from '../draft/ingress-host.ts';
 
-function addonName(choice: Cluster['cni' | 'ingress'], distro: string): string {
+function describeAddon(choice: Cluster['cni' | 'ingress'], distro: string): string {
   if (choice === null) return 'none added';
   return `${getAddon(choice.name).label}${choice.bundled ? `, ${distro}'s own` : choice.version ? ` ${choice.version}` : ''}`;
 }
 
-const because = (value: string, reason: string | undefined): string => (reason ? `${value} (${reason})` : value);
+const appendReason = (value: string, reason: string | undefined): string => (reason ? `${value} (${reason})` : value);
 
-/** What was chosen, as labels and values. */
+/** Describes the cluster's resolved choices, as labels and values. */
 export function choicesOf(cluster: Cluster): [label: string, value: string][] {
   const { release, reasons, network, nodes, podSecurity, context } = cluster;
   const distro = DISTROS[cluster.distro];
-  const isGiven = distro.provider === 'existing';
-  const planes = controlPlanes(cluster).length;
-  const workers = nodes.length > planes ? `, ${pluralize(nodes.length - planes, 'worker')}` : '';
+  const isExisting = distro.provider === 'existing';
+  const controlPlaneCount = controlPlanes(cluster).length;
+  const workers = nodes.length > controlPlaneCount ? `, ${pluralize(nodes.length - controlPlaneCount, 'worker')}` : '';
   const mechanism = { psp: ', by PodSecurityPolicy', psa: ', by Pod Security admission', none: ' (no limits added)' };
-  const ranges = because(`pods ${network.podCidr}, services ${network.serviceCidr}`, reasons.network);
+  const ranges = appendReason(`pods ${network.podCidr}, services ${network.serviceCidr}`, reasons.network);
   const rows: [string, string | false | undefined][] = [
     ['Name', cluster.name],
     ['Distribution', distro.label],
-    ['Context', isGiven && (context ?? 'the current one, pinned at the first apply')],
+    ['Context', isExisting && (context ?? 'the current one, pinned at the first apply')],
     [
       'Kubernetes',
       cluster.isVersionOpen
         ? 'read from the cluster at the first apply'
-        : because(releaseName(release), reasons.kubernetes),
+        : appendReason(releaseName(release), reasons.kubernetes),
     ],
-    ['Nodes', !isGiven && `${pluralize(planes, 'control plane')}${workers}`],
-    ['Network', addonName(cluster.cni, distro.label)],
-    ['Ranges', (!isGiven || cluster.cni !== null) && ranges],
+    ['Nodes', !isExisting && `${pluralize(controlPlaneCount, 'control plane')}${workers}`],
+    ['Network', describeAddon(cluster.cni, distro.label)],
+    ['Ranges', (!isExisting || cluster.cni !== null) && ranges],
     ['Pod security', podSecurity + mechanism[mechanismOf(cluster) ?? 'none']],
-    ['Ingress', addonName(cluster.ingress, distro.label)],
+    ['Ingress', describeAddon(cluster.ingress, distro.label)],
   ];
   return rows.filter((row): row is [string, string] => typeof row[1] === 'string');
 }
 
-/** Where the ingress answers, if that can be known before it runs. */
+/** Finds the ingress's URL, if that is known before it runs. */
 export function ingressUrl(cluster: Cluster): string | undefined {
   const host = findIngressHost(cluster);
   return host && `http://${withPort(host, cluster.ingressPorts.http).replace(/:80$/, '')}/`;
 }
 
-function secretName(secret: Secret): string {
+function describeSecret(secret: Secret): string {
   if (secret.from === 'node') return `what \`${formatCommand(secret.command)}\` prints on ${secret.node}`;
   return secret.from === 'variable' ? `$${secret.name}` : `the text of ${secret.path}`;
 }
 
-function installLine(file: string, to: string, mode: number): string {
+function formatInstallCommand(file: string, to: string, mode: number): string {
   return formatCommand(asRoot('install', '-D', '-m', mode.toString(8), file, to));
 }
 
@@ -73,17 +73,20 @@ export function actionLines(action: Action): string[] {
     case 'pipe':
       return [`${formatCommand(action.from)} | ${formatCommand(action.to)}`];
     case 'upload':
-      return [installLine(action.file, action.to, action.mode)];
+      return [formatInstallCommand(action.file, action.to, action.mode)];
     case 'install':
       return [
-        installLine(action.file, action.to, action.mode),
+        formatInstallCommand(action.file, action.to, action.mode),
         ...Object.entries(action.secrets ?? {}).map(
           ([placeholder, secret]) =>
-            `# In that copy, replace ${placeholder.replace(/0{17,}/, '000…')} from ${secretName(secret)}.`,
+            `# In that copy, replace ${placeholder.replace(/0{17,}/, '000…')} from ${describeSecret(secret)}.`,
         ),
       ];
     case 'hand-over':
-      return [`# Paste ${secretName(action.secret)}, then press Ctrl-D.`, installLine('/dev/stdin', action.to, 0o600)];
+      return [
+        `# Paste ${describeSecret(action.secret)}, then press Ctrl-D.`,
+        formatInstallCommand('/dev/stdin', action.to, 0o600),
+      ];
     case 'back-up':
       return [formatCommand(asRoot('cp', '-p', action.path, `${action.path}.before-kubeusher`))];
     case 'remove-files':
@@ -91,7 +94,7 @@ export function actionLines(action: Action): string[] {
     case 'keep-edited':
       return [`# Copy each file that apply wrote, and that was edited since, into ${action.folder}.`];
     case 'run-unless-found':
-      return ['# Unless something other than the cluster has come to use it:', formatCommand(action.command)];
+      return ['# Run this only if nothing other than the cluster uses what it removes:', formatCommand(action.command)];
     case 'own-script':
       return [`# kubeusher's own script: ${shellLine([action.name, ...action.args])}`];
     case 'update-kubeadm-config':
@@ -115,7 +118,7 @@ export function actionLines(action: Action): string[] {
       return ['# Note which nodes are cordoned (SchedulingDisabled).', shellLine([...action.kubectl, 'get', 'nodes'])];
     case 'restore-cordons':
       return [
-        '# Leave out a node that was cordoned before.',
+        '# Skip any node that was cordoned before.',
         ...action.nodes.map(({ name }) => shellLine([...action.kubectl, 'uncordon', name])),
       ];
     case 'kubeconfig':
@@ -127,10 +130,10 @@ export function actionLines(action: Action): string[] {
   }
 }
 
-function waitLines(condition: Condition): string[] {
+function formatWaitCommands(condition: Condition): string[] {
   if (condition.kind === 'nodes-ready' || condition.kind === 'named-nodes-ready') {
-    const which = 'names' in condition ? condition.names : ['--all'];
-    return [shellLine([...condition.kubectl, 'wait', '--for=condition=Ready', 'nodes', ...which, '--timeout=10m'])];
+    const nodeArgs = 'names' in condition ? condition.names : ['--all'];
+    return [shellLine([...condition.kubectl, 'wait', '--for=condition=Ready', 'nodes', ...nodeArgs, '--timeout=10m'])];
   }
   if (condition.kind === 'pods-ready') {
     const pods = ['pods', '--all', '--namespace', condition.namespace];
@@ -145,12 +148,12 @@ function waitLines(condition: Condition): string[] {
 
 const REBOOTS = { always: '# Then reboot.', 'if-needed': '# Then reboot, if it does not take effect at once.' };
 
-/** The step as a person would type it, in the generated folder. */
+/** Formats a step as the commands that the user would type in the generated folder. */
 export function commandsOf({ byHand, actions, result = [], reboot, cleanUp = [] }: Step): string[] {
   return [
     ...(byHand ?? actions.flatMap(actionLines)),
     ...(reboot === undefined ? [] : [REBOOTS[reboot]]),
-    ...result.flatMap(waitLines),
+    ...result.flatMap(formatWaitCommands),
     ...cleanUp.map(formatCommand),
     // A line break in a value must not end a comment.
   ].map((line) => (line.startsWith('#') ? line.replaceAll('\n', '\n# ') : line));

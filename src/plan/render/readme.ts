@@ -4,18 +4,18 @@ import { type Finding, grouped } from '../../model/finding.ts';
 import { LOCAL_DIR, type Step } from '../../model/step.ts';
 import { choicesOf, commandsOf, ingressUrl } from './describe.ts';
 
-const asText = (text: string): string => text.replace(/[\\`*<[|]/g, '\\$&');
+const escapeMarkdown = (text: string): string => text.replace(/[\\`*<[|]/g, '\\$&');
 
-function reasons(findings: readonly Finding[]): string[] {
+function formatPitfallsSection(findings: readonly Finding[]): string[] {
   if (findings.length === 0) return [];
   const items = grouped(findings).map(
-    ({ id, host, message, fix }) => `- **${id}**${host ? ` (${host})` : ''}: ${asText(`${message} ${fix}`)}`,
+    ({ id, host, message, fix }) => `- **${id}**${host ? ` (${host})` : ''}: ${escapeMarkdown(`${message} ${fix}`)}`,
   );
   return ['## What the steps do about known pitfalls', items.join('\n')];
 }
 
-/** One block for each run of steps on the same machine. */
-function commandBlocks(steps: readonly Step[], hasOneMachine: boolean): string[] {
+/** Formats one code block for each sequence of steps on the same machine. */
+function formatCommandBlocks(steps: readonly Step[], hasOneMachine: boolean): string[] {
   const blocks: { node: string | null; lines: string[] }[] = [];
   for (const step of steps) {
     const node = hasOneMachine ? null : step.node;
@@ -30,24 +30,24 @@ function commandBlocks(steps: readonly Step[], hasOneMachine: boolean): string[]
   ]);
 }
 
-/** `findings` are those that follow from the spec and the stored facts, so that the text is the same on any machine. */
+/** `findings` must depend only on the spec and the stored facts, so that the text is the same on any workstation. */
 export function readmeText(cluster: Cluster, findings: readonly Finding[], steps: readonly Step[]): string {
   const distro = DISTROS[cluster.distro];
   const url = ingressUrl(cluster);
   const hasOneMachine = distro.provider !== 'machines';
   const where = hasOneMachine ? 'in this folder' : 'in a copy of this folder on each machine';
-  const rows = choicesOf(cluster).map(([label, value]) => `| ${label} | ${asText(value)} |`);
+  const rows = choicesOf(cluster).map(([label, value]) => `| ${label} | ${escapeMarkdown(value)} |`);
   const blocks = [
     `# ${cluster.name}`,
     'kubeusher generated this folder from `kubeusher.yaml`. It is safe to commit, and your edits survive `kubeusher generate`.',
     ['| Choice | Value |', '|---|---|', ...rows].join('\n'),
-    ...reasons(findings),
+    ...formatPitfallsSection(findings),
     '## Steps',
     distro.provider === 'machines' && !distro.nodes.hasOwnSsh && cluster.nodes[0].host === undefined
       ? `Give each node a \`host\` and run \`kubeusher apply\` here, or type these ${where}.`
       : `Run \`kubeusher apply\` here, or type the same steps ${where}.`,
-    ...commandBlocks(steps, hasOneMachine),
-    ...(url === undefined ? [] : [`The ingress then answers at ${url}`]),
+    ...formatCommandBlocks(steps, hasOneMachine),
+    ...(url === undefined ? [] : [`The ingress is then reachable at ${url}`]),
   ];
   return `${blocks.join('\n\n')}\n`;
 }

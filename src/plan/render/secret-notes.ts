@@ -5,10 +5,10 @@ import type { Spec } from '../../model/spec.ts';
 /** Returns the lines of `.gitignore` for these files of the folder. */
 export function formatIgnoredFiles(paths: readonly string[] = []): string {
   const lines = paths.map((path) => `/${path.replace(/[\\*?[]| $/g, '\\$&')}\n`);
-  return lines.length === 0 ? '' : `# The spec takes secrets from these\n${lines.join('')}`;
+  return lines.length === 0 ? '' : `# The spec reads secrets from these files\n${lines.join('')}`;
 }
 
-/** Returns the README's section for those who type the steps themselves, if there are references to fill. */
+/** Returns the README's section on filling in secrets manually, or `''` if no file refers to a secret. */
 export function formatSecretsSection(files: readonly PlannedFile[], { manifests = [] }: Spec): string {
   if (![...files.map(({ text }) => text), ...manifests].some(hasReferences)) return '';
   return `

@@ -14,115 +14,120 @@ interface Context {
   lock: Lock | undefined;
 }
 
-/** The place of the CNI or of the ingress in a cluster. */
+/** The CNI slot or the ingress slot: what the spec asks for, what the lock has, and what the distribution offers. */
 interface SlotState {
   key: Slot;
-  answer: string;
+  requested: string;
   locked: AddonChoice | null | undefined;
-  offer(answer: string, release: Release): Offer;
+  getOffer(requested: string, release: Release): Offer;
 }
 
-interface Chosen {
-  /** `undefined` when the answers name something that does not exist. */
+interface SlotResult {
+  /** `undefined` if the spec names something that is not available. */
   choice: AddonChoice | null | undefined;
   /** `default` stands for an earlier choice, which is not this release's default. */
   isKept?: boolean;
-  foreseen: Foreseen[];
+  predictions: Foreseen[];
 }
 
-function refuse(id: string, message: string, fix = ''): Chosen {
-  return { choice: undefined, foreseen: [{ id, forecast: { outlook: 'impossible', message, fix } }] };
+function refuse(id: string, message: string, fix = ''): SlotResult {
+  return { choice: undefined, predictions: [{ id, forecast: { outlook: 'impossible', message, fix } }] };
 }
 
-/** `undefined` if the release brings none, or the user's `config` switches it off. */
-function defaultOf({ input, distro }: Context, slot: SlotState, release: Release): string | undefined {
-  const offer = slot.offer('default', release);
+/** Returns the default add-on's name, or `undefined` if the release has none or the user's `config` disables it. */
+function findDefault({ input, distro }: Context, slot: SlotState, release: Release): string | undefined {
+  const offer = slot.getOffer('default', release);
   const isSwitchedOff = distro.addons.findDisabled?.(input.spec.config ?? {}, release)[slot.key];
   return isSwitchedOff && offer?.bundled ? undefined : offer?.name;
 }
 
-/** Whether `default` is what led to the lock's choice. It then still means that choice, whatever the release. */
+/** Whether the locked add-on was chosen as the default. If so, `default` keeps that meaning on any release. */
 function isLockedDefault(context: Context, slot: SlotState): boolean {
   const { lock } = context;
-  if (lock === undefined || slot.answer !== 'default') return false;
-  return lock.keptDefaults?.includes(slot.key) || slot.locked?.name === defaultOf(context, slot, lock.release);
+  if (lock === undefined || slot.requested !== 'default') return false;
+  return lock.keptDefaults?.includes(slot.key) || slot.locked?.name === findDefault(context, slot, lock.release);
 }
 
 function reportUnbundled(context: Context, slot: SlotState, name: string): Foreseen {
   const { distro, release, lock, input } = context;
   const { label } = getAddon(name);
-  const message = `The lock has ${distro.label}'s own ${label}, which ${releaseName(release)} does not offer for these nodes.`;
+  const message = `The lock pins the ${label} bundled with ${distro.label}, which ${releaseName(release)} does not offer for these nodes.`;
   // A cluster is never downgraded, and one that has not been installed has nothing to lose.
   const mayBeRunning = input.installed || release.minor > (lock?.release.minor ?? release.minor);
-  const usual = slot.offer('default', release)?.name;
-  const forecast: Forecast = mayBeRunning
+  const defaultName = slot.getOffer('default', release)?.name;
+  const prediction: Forecast = mayBeRunning
     ? {
         outlook: 'impossible',
         message,
-        fix: `Name another ${slot.key} in the spec, or delete kubeusher.lock to choose anew. Either removes it from a running cluster.`,
-        instead: usual === name ? undefined : { [slot.key]: usual },
+        fix: `Name another ${slot.key} in the spec, or delete kubeusher.lock to choose again. Either removes the bundled ${label} from a running cluster.`,
+        instead: defaultName === name ? undefined : { [slot.key]: defaultName },
       }
     : {
         outlook: 'risk',
         message,
-        fix: `kubeusher installs ${label} itself. Do not use these files on a cluster that runs the other.`,
+        fix: `kubeusher installs ${label} itself. Do not use these files on a cluster that runs the bundled one.`,
       };
-  return { id: 'locked-choice-lost', forecast };
+  return { id: 'locked-choice-lost', forecast: prediction };
 }
 
-function choose(context: Context, slot: SlotState): Chosen {
+function resolveSlot(context: Context, slot: SlotState): SlotResult {
   const { release, lock } = context;
-  const { key, answer, locked } = slot;
-  const usual = defaultOf(context, slot, release);
+  const { key, requested, locked } = slot;
+  const defaultName = findDefault(context, slot, release);
   const isLocked = isLockedDefault(context, slot);
-  const name = isLocked ? locked?.name : answer === 'default' ? usual : answer;
-  const offer = name === undefined ? null : slot.offer(name, release);
+  const name = isLocked ? locked?.name : requested === 'default' ? defaultName : requested;
+  const offer = name === undefined ? null : slot.getOffer(name, release);
   const wasKept = lock?.keptDefaults?.includes(key) && offer?.name === locked?.name;
-  const isKept = (isLocked || wasKept) && offer?.name !== usual;
-  if (offer === null) return { choice: null, isKept, foreseen: [] };
-  if (offer.bundled && usual === undefined && offer.name === slot.offer('default', release)?.name && !isLocked)
-    return refuse('config-conflict', `${key} is ${answer}, and config switches that off.`, 'Remove it from config.');
+  const isKept = (isLocked || wasKept) && offer?.name !== defaultName;
+  if (offer === null) return { choice: null, isKept, predictions: [] };
+  if (offer.bundled && defaultName === undefined && offer.name === slot.getOffer('default', release)?.name && !isLocked)
+    return refuse(
+      'config-conflict',
+      `${key} is ${requested}, but config disables it.`,
+      'Remove that setting from config.',
+    );
 
-  const same = locked?.name === offer.name ? locked : undefined;
-  // Our own works on every host, so it stays even where the distribution could now bring one.
-  if (same?.bundled === false && lock?.release.minor === release.minor) return { choice: same, isKept, foreseen: [] };
-  const bundled = offer.bundled && same?.bundled !== false;
-  const foreseen = same?.bundled && !bundled ? [reportUnbundled(context, slot, offer.name)] : [];
+  const lockedChoice = locked?.name === offer.name ? locked : undefined;
+  // An add-on that kubeusher installs works on every host, so it stays even if the distribution now bundles one.
+  if (lockedChoice?.bundled === false && lock?.release.minor === release.minor)
+    return { choice: lockedChoice, isKept, predictions: [] };
+  const bundled = offer.bundled && lockedChoice?.bundled !== false;
+  const predictions = lockedChoice?.bundled && !bundled ? [reportUnbundled(context, slot, offer.name)] : [];
   const { releases, label } = getAddon(offer.name);
-  if (bundled || releases === undefined) return { choice: { name: offer.name, bundled }, isKept, foreseen };
-  const own = addonFor(releases, release.minor);
-  if (own === undefined)
+  if (bundled || releases === undefined) return { choice: { name: offer.name, bundled }, isKept, predictions };
+  const addonRelease = addonFor(releases, release.minor);
+  if (addonRelease === undefined)
     return refuse('addon-unavailable', `No known release of ${label} fits Kubernetes ${minorName(release.minor)}.`);
-  const images = own.images && { images: own.images };
-  return { choice: { name: offer.name, bundled, version: own.version, ...images }, isKept, foreseen };
+  const images = addonRelease.images && { images: addonRelease.images };
+  return { choice: { name: offer.name, bundled, version: addonRelease.version, ...images }, isKept, predictions };
 }
 
 /**
- * The CNI and the ingress. Which each one is, and who installs it, stay as the lock has them until the spec's answer
- * changes. Only the version of one that kubeusher installs follows the Kubernetes minor.
+ * Resolves the CNI and the ingress. The locked add-on, and who installs it, stay the same until the spec's value
+ * changes. Only the version of an add-on that kubeusher installs follows the Kubernetes minor.
  */
 export function resolveAddons(
   context: Context,
-  mayMeetSelinux: boolean,
-): { addons?: Pick<Lock, 'cni' | 'ingress' | 'keptDefaults'>; foreseen: Foreseen[] } {
+  mayUseSelinux: boolean,
+): { addons?: Pick<Lock, 'cni' | 'ingress' | 'keptDefaults'>; predictions: Foreseen[] } {
   const { input, distro, lock } = context;
   // SELinux only steers a new cluster away from a bundled CNI. A running one keeps what it has.
-  const avoidsSelinux = mayMeetSelinux && !(input.installed && lock?.cni?.bundled);
-  const cni = choose(context, {
+  const avoidsSelinux = mayUseSelinux && !(input.installed && lock?.cni?.bundled);
+  const cni = resolveSlot(context, {
     key: 'cni',
-    answer: input.spec.cni ?? 'default',
+    requested: input.spec.cni ?? 'default',
     locked: lock?.cni,
-    offer: (answer, release) => distro.addons.chooseCni(answer, release, avoidsSelinux),
+    getOffer: (requested, release) => distro.addons.chooseCni(requested, release, avoidsSelinux),
   });
-  const ingress = choose(context, {
+  const ingress = resolveSlot(context, {
     key: 'ingress',
-    answer: input.spec.ingress ?? 'default',
+    requested: input.spec.ingress ?? 'default',
     locked: lock?.ingress,
-    offer: (answer, release) => distro.addons.chooseIngress(answer, release),
+    getOffer: (requested, release) => distro.addons.chooseIngress(requested, release),
   });
-  const foreseen = [...cni.foreseen, ...ingress.foreseen];
-  if (cni.choice === undefined || ingress.choice === undefined) return { foreseen };
+  const predictions = [...cni.predictions, ...ingress.predictions];
+  if (cni.choice === undefined || ingress.choice === undefined) return { predictions };
   const kept = SLOTS.filter((key) => ({ cni, ingress })[key].isKept);
   const keptDefaults = kept.length > 0 ? kept : undefined;
-  return { addons: { cni: cni.choice, ingress: ingress.choice, keptDefaults }, foreseen };
+  return { addons: { cni: cni.choice, ingress: ingress.choice, keptDefaults }, predictions };
 }

@@ -3,16 +3,16 @@ import { DISTROS } from '../../distros/distros.ts';
 import type { Level } from '../../model/spec.ts';
 import type { PlanInput } from '../input.ts';
 
-function levelOfFolder({ spec, lock, earlierLevel }: PlanInput): Level | undefined {
+function findFolderLevel({ spec, lock, earlierLevel }: PlanInput): Level | undefined {
   if (lock === undefined) return earlierLevel;
-  // Another distribution is a new cluster. A lock without a level is from when the default was privileged.
+  // A different distribution means a new cluster. A lock without a level was written when the default was privileged.
   return lock.distro === spec.distro ? (lock.podSecurity ?? earlierLevel ?? 'privileged') : undefined;
 }
 
-/** The spec's Pod Security level, else the one that its folder has, else the default for a new cluster. */
+/** Returns the spec's Pod Security level, or else the folder's earlier level, or else the default for a new cluster. */
 export function resolveLevel(input: PlanInput): Level {
   const { spec } = input;
   // A cluster that is in use may run pods that a new limit would stop.
   if (DISTROS[spec.distro].provider === 'existing') return spec.podSecurity ?? 'privileged';
-  return spec.podSecurity ?? levelOfFolder(input) ?? levelOfConfig(spec) ?? 'baseline';
+  return spec.podSecurity ?? findFolderLevel(input) ?? levelOfConfig(spec) ?? 'baseline';
 }

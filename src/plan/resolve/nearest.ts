@@ -8,45 +8,50 @@ import type { PlanInput } from '../input.ts';
 import { type Foreseen, isImpossible } from '../predict.ts';
 import { resolve } from './resolve.ts';
 
-type Answers = Partial<Pick<Spec, 'distro' | 'kubernetes' | 'cni' | 'ingress'>>;
+type Settings = Partial<Pick<Spec, 'distro' | 'kubernetes' | 'cni' | 'ingress'>>;
 
-function nearMinors({ distro, kubernetes }: Spec): Answers[] {
+function listMinorsByDistance({ distro, kubernetes }: Spec): Settings[] {
   if (kubernetes === undefined) return [];
   const distance = (minor: number): number => Math.abs(minor - minorOf(kubernetes));
   const minors = [...new Set(DISTROS[distro].releases.map(({ minor }) => minor))];
   return minors.toSorted((a, b) => distance(a) - distance(b)).map((minor) => ({ kubernetes: minorName(minor) }));
 }
 
-/** Another distribution keeps the minor if it has it; an exact release belongs to one distribution. */
-function withDistro(spec: Spec, answers: Answers): Answers[] {
-  const { distro = spec.distro } = answers;
-  if (distro === spec.distro || spec.kubernetes === undefined) return [answers];
-  return nearMinors({ ...spec, distro }).map(({ kubernetes }) =>
-    kubernetes === spec.kubernetes ? answers : { ...answers, kubernetes },
+/**
+ * A change of distribution keeps the minor if possible, but not an exact release, which belongs to one distribution.
+ */
+function listVersionVariants(spec: Spec, settings: Settings): Settings[] {
+  const { distro = spec.distro } = settings;
+  if (distro === spec.distro || spec.kubernetes === undefined) return [settings];
+  return listMinorsByDistance({ ...spec, distro }).map(({ kubernetes }) =>
+    kubernetes === spec.kubernetes ? settings : { ...settings, kubernetes },
   );
 }
 
-/** The smallest change of answers with which nothing is impossible, tried out and not guessed. */
-export function nearestThatWorks(input: PlanInput, foreseen: readonly Foreseen[]): string | undefined {
-  if (foreseen.some(({ forecast }) => forecast.isBeyondAnswers)) return undefined;
+/**
+ * Suggests the smallest change to the spec that makes the cluster possible. Each candidate is resolved to confirm it.
+ */
+export function nearestThatWorks(input: PlanInput, predictions: readonly Foreseen[]): string | undefined {
+  if (predictions.some(({ forecast }) => forecast.isBeyondAnswers)) return undefined;
   const { spec } = input;
-  const changes: Answers[] = [
-    ...foreseen.flatMap(({ forecast }) => forecast.instead ?? []),
-    ...nearMinors(spec),
+  const candidates: Settings[] = [
+    ...predictions.flatMap(({ forecast }) => forecast.instead ?? []),
+    ...listMinorsByDistance(spec),
     ...CNIS.map((cni) => ({ cni })),
     ...INGRESSES.map((ingress) => ({ ingress })),
-    // An existing cluster is no way to get a new one.
+    // `existing` is never suggested, because it does not create a cluster.
     ...DISTRO_IDS.filter((id) => DISTROS[id].provider !== 'existing').map((distro) => ({ distro })),
   ];
-  const found = changes
-    .flatMap((answers) => withDistro(spec, answers))
-    .find((answers) => {
-      const isOtherDistro = (answers.distro ?? spec.distro) !== spec.distro;
-      // `config` is in one distribution's words.
+  const working = candidates
+    .flatMap((settings) => listVersionVariants(spec, settings))
+    .find((settings) => {
+      const isOtherDistro = (settings.distro ?? spec.distro) !== spec.distro;
+      // `config` is specific to one distribution.
       if (isOtherDistro && Object.keys(spec.config ?? {}).length > 0) return false;
-      return !resolve({ ...input, spec: { ...spec, ...answers } }).foreseen.some(isImpossible);
+      return !resolve({ ...input, spec: { ...spec, ...settings } }).foreseen.some(isImpossible);
     });
   return (
-    found && `The nearest that works is ${listed(Object.entries(found).map(([key, value]) => `${key}: ${value}`))}.`
+    working &&
+    `The closest alternative that works is ${listed(Object.entries(working).map(([key, value]) => `${key}: ${value}`))}.`
   );
 }

@@ -5,29 +5,36 @@ import { rangesInUse } from '../../model/ranges-in-use.ts';
 import type { Spec } from '../../model/spec.ts';
 import { overlap } from '../../util/cidr.ts';
 
-const sixteens = (first: number, from: number, count: number): string[] =>
+const listSlash16Ranges = (first: number, from: number, count: number): string[] =>
   Array.from({ length: count }, (_, index) => `${first}.${from + index}.0.0/16`);
 
-// Docker takes 172.17 and up as it needs them, so that block comes late and from its top.
-const SPARE_RANGES = [...sixteens(10, 44, 200), ...sixteens(172, 20, 12).reverse(), ...sixteens(100, 64, 64)];
+// Docker allocates 172.17 and up as it needs them, so that block is tried after 10.x and from the top down.
+const SPARE_RANGES = [
+  ...listSlash16Ranges(10, 44, 200),
+  ...listSlash16Ranges(172, 20, 12).reverse(),
+  ...listSlash16Ranges(100, 64, 64),
+];
 
-/** The spec's ranges, else the lock's, else the distribution's usual ones or the first that the hosts leave free. */
+/**
+ * Uses the spec's ranges, or else the lock's, or else the distribution's defaults. A default that overlaps a network of
+ * the hosts is replaced by the first free spare range.
+ */
 export function resolveNetwork(
   spec: Spec,
   distro: Distro,
   nodes: Node[],
   lock?: Lock,
 ): { network: Network; reason?: string } {
-  const given = { ...lock?.network, ...spec.network };
+  const pinned = { ...lock?.network, ...spec.network };
   const taken = distro.provider === 'existing' ? [] : rangesInUse(nodes, spec.api?.endpoint);
-  for (const cidr of Object.values(given)) taken.push({ cidr, what: `the range ${cidr}` });
+  for (const cidr of Object.values(pinned)) taken.push({ cidr, what: `the range ${cidr}` });
   const reasons: string[] = [];
   const choose = (key: keyof Network): string => {
-    const usual = distro.config.defaultNetwork[key];
-    const clash = given[key] === undefined ? taken.find(({ cidr }) => overlap(cidr, usual)) : undefined;
+    const defaultRange = distro.config.defaultNetwork[key];
+    const clash = pinned[key] === undefined ? taken.find(({ cidr }) => overlap(cidr, defaultRange)) : undefined;
     const spare = clash && SPARE_RANGES.find((range) => !taken.some(({ cidr }) => overlap(cidr, range)));
-    if (clash && spare) reasons.push(`the usual ${usual} overlaps ${clash.what}`);
-    const cidr = given[key] ?? spare ?? usual;
+    if (clash && spare) reasons.push(`the usual ${defaultRange} overlaps ${clash.what}`);
+    const cidr = pinned[key] ?? spare ?? defaultRange;
     taken.push({ cidr, what: `the range ${cidr}` });
     return cidr;
   };
@@ -40,22 +47,22 @@ const WEB_PORTS: HostPorts = { http: 80, https: 443 };
 
 const FIRST_UNPRIVILEGED_PORT = 1024;
 
-/** What publishes the ports of a rootless engine, of any engine on macOS, and of Podman's machine runs as the user. */
+/** A rootless engine, any engine on macOS, and a Podman machine publish ports from a process that runs as the user. */
 function canPublishLowPorts(facts: Facts | null): boolean {
   const engine = engineOf(facts);
   const isPodmanMachine = engine?.name === 'podman' && engine.separateKernel === true;
   return facts?.os.family !== 'macos' && engine?.rootless !== true && !isPodmanMachine;
 }
 
-/** Only a port mapping can move: on a machine of its own, an ingress has 80 and 443. */
+/** Only container nodes can map the ingress to other host ports. On a machine, an ingress always uses 80 and 443. */
 export function resolveIngressPorts(distro: Distro, { facts }: Node, lock?: Lock, isInstalled = false): HostPorts {
   if (distro.provider !== 'containers') return WEB_PORTS;
-  const mayBeLow = canPublishLowPorts(facts);
-  // The lock may come from another machine. A running cluster has its ports, whatever let it take them.
-  if (lock?.ingress && (isInstalled || mayBeLow || lock.ingressPorts.http >= FIRST_UNPRIVILEGED_PORT))
+  const canUseLowPorts = canPublishLowPorts(facts);
+  // The lock may come from another machine, so its low ports may not be usable here. A running cluster keeps its ports.
+  if (lock?.ingress && (isInstalled || canUseLowPorts || lock.ingressPorts.http >= FIRST_UNPRIVILEGED_PORT))
     return lock.ingressPorts;
   const busy = new Set(facts?.network.listening?.filter(({ protocol }) => protocol === 'tcp').map(({ port }) => port));
   const high = Array.from({ length: 100 }, (_, index) => ({ http: 8080 + index, https: 8443 + index }));
-  const candidates = mayBeLow ? [WEB_PORTS, ...high] : high;
+  const candidates = canUseLowPorts ? [WEB_PORTS, ...high] : high;
   return candidates.find(({ http, https }) => !busy.has(http) && !busy.has(https)) ?? WEB_PORTS;
 }

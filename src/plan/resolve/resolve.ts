@@ -12,36 +12,36 @@ import { resolveLevel } from './level.ts';
 import { resolveIngressPorts, resolveNetwork } from './network.ts';
 import { isLockUninstallable, reportPaidRelease } from './paid-release.ts';
 
-/** `cluster` is `null` when the answers name something that does not exist. */
+/** `cluster` is `null` if the spec names something that is not available. */
 export interface Resolved {
   cluster: Cluster | null;
   foreseen: Foreseen[];
 }
 
-function unavailable(id: string, message: string): Resolved {
+function reportUnavailable(id: string, message: string): Resolved {
   return { cluster: null, foreseen: [{ id, forecast: { outlook: 'impossible', message, fix: '' } }] };
 }
 
 function resolveNodes({ spec, facts, probedNow }: PlanInput, distro: Distro): [Node, ...Node[]] {
   const nodes = nodesOf(spec).map((node): Node => {
-    const own = facts?.get(node.name);
+    const hostFacts = facts?.get(node.name);
     const host = distro.provider === 'containers' ? (node.host ?? LOCAL) : node.host;
     return {
       ...node,
       host,
       isProbedNow: probedNow?.has(node.name),
-      facts: own === undefined ? null : (distro.nodes.getKernelFacts?.(own) ?? own),
+      facts: hostFacts === undefined ? null : (distro.nodes.getKernelFacts?.(hostFacts) ?? hostFacts),
     };
   });
   return nodes.toSorted((a, b) => Number(a.role === 'worker') - Number(b.role === 'worker')) as [Node, ...Node[]];
 }
 
-function resolveWith(input: PlanInput, distro: Distro, lock: Lock | undefined, release: Release): Resolved {
+function resolveForRelease(input: PlanInput, distro: Distro, lock: Lock | undefined, release: Release): Resolved {
   const { spec } = input;
   const nodes = resolveNodes(input, distro);
-  const mayMeetSelinux = nodes.some((node) => mayHaveSelinux(node.facts));
-  const { addons, foreseen } = resolveAddons({ input, distro, release, lock }, mayMeetSelinux);
-  if (addons === undefined) return { cluster: null, foreseen };
+  const mayUseSelinux = nodes.some((node) => mayHaveSelinux(node.facts));
+  const { addons, predictions } = resolveAddons({ input, distro, release, lock }, mayUseSelinux);
+  if (addons === undefined) return { cluster: null, foreseen: predictions };
   const { network, reason } = resolveNetwork(spec, distro, nodes, lock);
   const cluster: Cluster = {
     formatVersion: 1,
@@ -71,42 +71,48 @@ function resolveWith(input: PlanInput, distro: Distro, lock: Lock | undefined, r
   };
   return {
     cluster,
-    foreseen: [...foreseen, ...reportPaidRelease(input, distro, release), ...predictAll(cluster, distro)],
+    foreseen: [...predictions, ...reportPaidRelease(input, distro, release), ...predictAll(cluster, distro)],
   };
 }
 
-/** The releases that the spec's version allows, best first. A tag is looked up or taken as given, never made up. */
-function candidates(input: PlanInput, distro: Distro, lock: Lock | undefined): readonly Release[] {
-  const asked = input.spec.kubernetes;
-  const isExact = asked?.startsWith('v') === true;
+/**
+ * Lists the releases that the spec's version allows, best first. A tag comes from the catalog, the lock or the spec,
+ * and is never guessed.
+ */
+function listCandidateReleases(input: PlanInput, distro: Distro, lock: Lock | undefined): readonly Release[] {
+  const requested = input.spec.kubernetes;
+  const isExact = requested?.startsWith('v') === true;
   const fits = ({ minor, tag }: Release): boolean => {
-    if (asked === undefined) return true;
-    return isExact ? tag === asked || tag?.split(/[+-]/)[0] === asked : minor === minorOf(asked);
+    if (requested === undefined) return true;
+    return isExact ? tag === requested || tag?.split(/[+-]/)[0] === requested : minor === minorOf(requested);
   };
   const isLocked = lock !== undefined && fits(lock.release) && (lock.release.exact === true) === isExact;
   if (isLocked && !isLockUninstallable(input, lock.release)) return [lock.release];
-  const listed = distro.releases.filter(fits);
-  const found = listed.length > 0 || asked === undefined ? listed : [distro.findUnlistedRelease?.(asked) ?? []].flat();
-  return isExact ? found.slice(0, 1).map((release) => ({ ...release, exact: true })) : found;
+  const inCatalog = distro.releases.filter(fits);
+  const releases =
+    inCatalog.length > 0 || requested === undefined
+      ? inCatalog
+      : [distro.findUnlistedRelease?.(requested) ?? []].flat();
+  return isExact ? releases.slice(0, 1).map((release) => ({ ...release, exact: true })) : releases;
 }
 
-function reasonToAvoid({ foreseen }: Resolved): string | undefined {
-  const against = foreseen.find(({ forecast }) => forecast.avoid !== undefined || forecast.outlook === 'impossible');
-  return against && (against.forecast.avoid ?? 'later ones do not work with these answers');
+function findReasonToAvoid({ foreseen }: Resolved): string | undefined {
+  const objection = foreseen.find(({ forecast }) => forecast.avoid !== undefined || forecast.outlook === 'impossible');
+  return objection && (objection.forecast.avoid ?? 'later versions do not work with these settings');
 }
 
-/** Fills in every default. With a choice of releases, it takes the newest that the hosts and add-ons suit. */
+/** Fills in every default. If several releases are possible, it picks the newest that suits the hosts and add-ons. */
 export function resolve(input: PlanInput): Resolved {
   const { spec } = input;
   const distro = DISTROS[spec.distro];
   const lock = input.lock?.distro === spec.distro ? input.lock : undefined;
   const tried: Resolved[] = [];
-  for (const release of candidates(input, distro, lock)) {
-    const resolved = resolveWith(input, distro, lock, release);
-    if (reasonToAvoid(resolved) === undefined) {
-      const passedOver = tried.at(-1);
-      if (passedOver && resolved.cluster && !resolved.cluster.isVersionOpen) {
-        resolved.cluster.reasons.kubernetes = reasonToAvoid(passedOver);
+  for (const release of listCandidateReleases(input, distro, lock)) {
+    const resolved = resolveForRelease(input, distro, lock, release);
+    if (findReasonToAvoid(resolved) === undefined) {
+      const rejected = tried.at(-1);
+      if (rejected && resolved.cluster && !resolved.cluster.isVersionOpen) {
+        resolved.cluster.reasons.kubernetes = findReasonToAvoid(rejected);
       }
       return resolved;
     }
@@ -117,6 +123,6 @@ export function resolve(input: PlanInput): Resolved {
   return (
     tried.find(({ foreseen }) => !foreseen.some(isImpossible)) ??
     tried[0] ??
-    unavailable('release-unavailable', message)
+    reportUnavailable('release-unavailable', message)
   );
 }

@@ -9,19 +9,19 @@ import { type Member, stagesWithUpgrade } from './upgrade-stages.ts';
 
 export interface Schedule {
   stages: Stage[];
-  /** The nodes of the running cluster. Whether one must reboot shows only when its host steps have run. */
+  /** A reboot guard for each running node, because whether a node must reboot is known only after its host steps. */
   running: ReadonlyMap<string, RebootGuard>;
 }
 
-/** Puts a plan's steps in order, with those that protect a running cluster. */
+/** Arranges a plan's steps in stages, and adds the steps that protect a running cluster. */
 export function scheduleSteps(cluster: Cluster, planned: readonly Step[], members: readonly Member[]): Schedule {
   const nodes = members.map(({ node }) => node);
   const restarts = restartsOf(cluster, planned, nodes);
   const running = planReboots(cluster, planned, members, restarts);
-  const hasNotes = members.some(({ hasCordonNote }) => hasCordonNote);
+  const hasRecordedCordons = members.some(({ hasCordonNote }) => hasCordonNote);
   const resume = cluster.installed ? DISTROS[cluster.distro].lifecycle.resume?.(cluster) : undefined;
-  const steps = keepCordons(cluster, keepingQuorum(planned, restarts), nodes, hasNotes);
-  // A node that an earlier run left in its reboot is brought back before anything else can go down.
+  const steps = keepCordons(cluster, keepingQuorum(planned, restarts), nodes, hasRecordedCordons);
+  // A node that an earlier run left in the middle of a reboot is brought back before any other node can go down.
   const returning = members
     .filter(({ isAwaitedBack }) => isAwaitedBack)
     .flatMap(({ node }) => running.get(node.name)?.comeBack ?? [])

@@ -3,7 +3,7 @@ import type { Cluster, Node } from '../../model/cluster.ts';
 import { type Action, type ClusterNodes, run, type Step } from '../../model/step.ts';
 import { withoutProofPods } from '../draft/proof.ts';
 
-/** A step's parts, for one that runs where kubectl does. */
+/** A step that runs where kubectl runs. The caller adds its phase. */
 type KubectlStep = Omit<Step, 'phase'>;
 
 const FIRST_WITH_EMPTYDIR_FLAG = 20;
@@ -20,7 +20,10 @@ export function makeKubectlStep(cluster: Cluster, id: string, title: string): Ku
   return { id, title, node: DISTROS[cluster.distro].addons.getContext(cluster).access.node, holds: [], actions: [] };
 }
 
-/** Its pods have nowhere to go. A node without a host may have joined by hand. */
+/**
+ * Whether the cluster has one node, whose pods cannot move. A node without a host counts, as it may have joined
+ * manually.
+ */
 export function isOnlyNode({ nodes }: Cluster, members: readonly Node[]): boolean {
   return members.length === 1 && nodes.every(({ host }) => host !== undefined);
 }
@@ -30,46 +33,50 @@ export function makeDrainStep(cluster: Cluster, members: readonly Node[], node: 
   if (isOnlyNode(cluster, members))
     return makeKubectlStep(cluster, id, `Leave the pods on ${node.name}, the only node`);
   const target = addressNodes(cluster, [node]);
-  const data = cluster.release.minor >= FIRST_WITH_EMPTYDIR_FLAG ? '--delete-emptydir-data' : '--delete-local-data';
+  const deleteDataFlag =
+    cluster.release.minor >= FIRST_WITH_EMPTYDIR_FLAG ? '--delete-emptydir-data' : '--delete-local-data';
   return {
     ...makeKubectlStep(cluster, id, `Drain ${node.name}`),
     actions: [
       run(...withoutProofPods(target.kubectl)),
       { kind: 'note-cordons', ...target },
-      run(...target.kubectl, 'drain', ...target.nodes.map(({ name }) => name), '--ignore-daemonsets', data),
+      run(...target.kubectl, 'drain', ...target.nodes.map(({ name }) => name), '--ignore-daemonsets', deleteDataFlag),
     ],
     rollBack: [{ kind: 'restore-cordons', ...target }],
-    advice: 'A disruption budget or a pod without a controller can hold it up.',
+    advice: 'A PodDisruptionBudget or a pod without a controller can block the drain.',
   };
 }
 
 export function makeUncordonStep(cluster: Cluster, members: readonly Node[], node: Node): KubectlStep {
   const id = `uncordon ${node.name}`;
-  if (isOnlyNode(cluster, members)) return makeKubectlStep(cluster, id, `Note that ${node.name} is back`);
+  if (isOnlyNode(cluster, members)) return makeKubectlStep(cluster, id, `Record that ${node.name} is back`);
   const actions: Action[] = [{ kind: 'restore-cordons', ...addressNodes(cluster, [node]) }];
   return { ...makeKubectlStep(cluster, id, `Uncordon ${node.name}, unless it was cordoned before`), actions };
 }
 
 /**
- * Every `rke up` uncordons all nodes, so the cordons are noted before it runs. A last step restores those, and those
- * of a drain that was killed. `hasNotes` says that a node's record has such a note.
+ * Every `rke up` uncordons all nodes, so the cordons are recorded before it runs. A later step restores them, and also
+ * those of an interrupted drain. `hasRecordedCordons` says that a node's record has a cordon state to restore.
  */
 export function keepCordons(
   cluster: Cluster,
   steps: readonly Step[],
   members: readonly Node[],
-  hasNotes: boolean,
+  hasRecordedCordons: boolean,
 ): Step[] {
-  const isRoller = ({ phase, node }: Step): boolean => phase === 'start' && node === null;
+  const startsAllNodes = ({ phase, node }: Step): boolean => phase === 'start' && node === null;
   const access = steps.findLast(({ phase }) => phase === 'access');
-  if (access === undefined || members.length === 0 || !(hasNotes || steps.some(isRoller))) return [...steps];
+  if (access === undefined || members.length === 0 || !(hasRecordedCordons || steps.some(startsAllNodes)))
+    return [...steps];
   const target = addressNodes(cluster, members);
   const restore: Step = {
-    ...makeKubectlStep(cluster, 'cordons', 'Leave only those nodes cordoned that were cordoned before'),
+    ...makeKubectlStep(cluster, 'cordons', 'Restore which nodes were cordoned'),
     phase: 'policy',
     holds: [{ kind: 'cordons-restored' }],
     actions: [{ kind: 'restore-cordons', ...target }],
   };
   const prepare: Action[] = [...access.actions, { kind: 'note-cordons', mayBeDown: true, ...target }];
-  return steps.flatMap((step) => (step === access ? [step, restore] : isRoller(step) ? { ...step, prepare } : step));
+  return steps.flatMap((step) =>
+    step === access ? [step, restore] : startsAllNodes(step) ? { ...step, prepare } : step,
+  );
 }

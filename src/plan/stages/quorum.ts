@@ -2,11 +2,11 @@ import { DISTROS } from '../../distros/distros.ts';
 import type { Cluster, Node } from '../../model/cluster.ts';
 import { asRoot, type Condition, type Step, succeeds } from '../../model/step.ts';
 
-/** What keeps a running cluster alive while one of its nodes restarts. */
+/** The conditions that keep a running cluster available while one of its nodes restarts. */
 export interface Restart {
-  /** It may go. */
+  /** Met when the node may go down. */
   waitsFor?: Condition;
-  /** It is back. */
+  /** Met when the node is back. */
   result: Condition[];
 }
 
@@ -14,26 +14,26 @@ export function startStepOf(steps: readonly Step[], node: string): Step | undefi
   return steps.findLast((step) => step.phase === 'start' && step.node === node);
 }
 
-function restartOf(cluster: Cluster, steps: readonly Step[], members: readonly Node[], node: Node): Restart {
+function planRestartGuard(cluster: Cluster, steps: readonly Step[], members: readonly Node[], node: Node): Restart {
   const distro = DISTROS[cluster.distro];
   const result = [...(startStepOf(steps, node.name)?.holds ?? [])];
   if (node.role === 'worker' || distro.nodes.getRootKubectl === undefined) return { result };
   const kubectl = [...distro.nodes.getRootKubectl(cluster, node), '--request-timeout=10s'];
-  const nameOf = (one: Node): string => distro.config.getNodeName?.(cluster, one) ?? one.name;
-  const others = members.filter((one) => one !== node && one.role === 'control-plane').map(nameOf);
+  const getNodeName = (member: Node): string => distro.config.getNodeName?.(cluster, member) ?? member.name;
+  const others = members.filter((member) => member !== node && member.role === 'control-plane').map(getNodeName);
   const command = asRoot(...kubectl, 'get', 'nodes', '--output', 'json');
   return {
-    ...(others.length > 0 && { waitsFor: { kind: 'dispensable', command, name: nameOf(node), others } }),
+    ...(others.length > 0 && { waitsFor: { kind: 'dispensable', command, name: getNodeName(node), others } }),
     result: [...result, succeeds([...kubectl, 'get', '--raw', '/readyz'], { root: true })],
   };
 }
 
-/** For each node of the running cluster, by its name. */
+/** Returns a guard for each node of the running cluster, keyed by node name. */
 export function restartsOf(cluster: Cluster, steps: readonly Step[], members: readonly Node[]): Map<string, Restart> {
-  return new Map(members.map((node) => [node.name, restartOf(cluster, steps, members, node)]));
+  return new Map(members.map((node) => [node.name, planRestartGuard(cluster, steps, members, node)]));
 }
 
-/** A control plane takes a changed config only while the others are well. */
+/** Makes a control plane wait until the others are healthy before it restarts with a changed config. */
 export function keepingQuorum(steps: readonly Step[], restarts: ReadonlyMap<string, Restart>): Step[] {
   return steps.map((step) => {
     const waitsFor = step.node === null ? undefined : restarts.get(step.node)?.waitsFor;

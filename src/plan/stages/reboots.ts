@@ -7,36 +7,36 @@ import type { Member } from './upgrade-stages.ts';
 
 /** The steps around the reboot of a node of the running cluster. */
 export interface RebootGuard {
-  /** The cluster's only node is not drained. */
+  /** False for a single-node cluster, which is not drained. */
   drains: boolean;
   leave: Step[];
   comeBack: Step[];
 }
 
-const BY_HAND = 'If the cluster is down anyway, reboot the node yourself with sudo reboot.';
+const MANUAL_REBOOT_ADVICE = 'If the cluster is down anyway, reboot the node yourself with sudo reboot.';
 
 export function makeRebootStep(node: string): Step {
   return { id: 'reboot', title: 'Reboot', phase: 'host', node, holds: [], actions: [{ kind: 'reboot' }] };
 }
 
-function makeLeavingSteps(cluster: Cluster, members: readonly Node[], node: Node): Step[] {
+function makeStepsBeforeReboot(cluster: Cluster, members: readonly Node[], node: Node): Step[] {
   const drain = makeDrainStep(cluster, members, node);
   const others = addressNodes(
     cluster,
     members.filter((other) => other !== node),
   );
-  const [own] = addressNodes(cluster, [node]).nodes;
-  const gate: Step = {
+  const [rebooting] = addressNodes(cluster, [node]).nodes;
+  const healthCheck: Step = {
     ...makeKubectlStep(cluster, `health ${node.name}`, `Check that the nodes other than ${node.name} are ready`),
     phase: 'host',
-    result: [{ kind: 'ready-since-boot', ...others, unlessDown: own?.name }],
+    result: [{ kind: 'ready-since-boot', ...others, unlessDown: rebooting?.name }],
     waits: true,
-    advice: `No other node is rebooted until that one is Ready. ${BY_HAND}`,
+    advice: `No other node is rebooted while a node is not Ready. ${MANUAL_REBOOT_ADVICE}`,
   };
   const marks = { as: 'rebooting', nodes: [node.name] } as const;
   return [
-    ...(others.nodes.length === 0 ? [] : [gate]),
-    { ...drain, phase: 'host', marks, advice: `${drain.advice ?? ''} ${BY_HAND}`.trim() },
+    ...(others.nodes.length === 0 ? [] : [healthCheck]),
+    { ...drain, phase: 'host', marks, advice: `${drain.advice ?? ''} ${MANUAL_REBOOT_ADVICE}`.trim() },
   ];
 }
 
@@ -47,11 +47,11 @@ function makeGuard(
   { node, isMoving }: Member,
   { result }: Restart,
 ): RebootGuard {
-  const common = { phase: 'host', waits: true, advice: 'No other node is rebooted until it is.' } as const;
+  const common = { phase: 'host', waits: true, advice: 'No other node is rebooted until this node is ready.' } as const;
   const services: Step = {
     ...common,
     id: 'services',
-    title: 'Wait until its services run',
+    title: "Wait until the node's services are running",
     node: node.name,
     holds: [],
     actions: [],
@@ -63,22 +63,23 @@ function makeGuard(
     result: [{ kind: 'ready-since-boot', ...addressNodes(cluster, [node]) }],
   };
   // A fresh clone has no kubeconfig yet, and a restart may renew its keys.
-  const access = (): Step[] => inPhase(steps, 'access').map((step) => ({ ...step, advice: BY_HAND }));
+  const copyAccessSteps = (): Step[] =>
+    inPhase(steps, 'access').map((step) => ({ ...step, advice: MANUAL_REBOOT_ADVICE }));
   const marks = { as: 'rebooted', nodes: [node.name] } as const;
   // The only node is not drained, so it can be rebooted while its API server is down.
   const drains = !isOnlyNode(cluster, members);
-  const leave = [...(drains ? access() : []), ...makeLeavingSteps(cluster, members, node)];
-  const returned = [...(result.length === 0 ? [] : [services]), ...access(), ready];
-  // A node in mid-upgrade has been drained, and stays so until the upgrade has seen it back.
-  if (isMoving) return { drains, leave: leave.slice(0, -1), comeBack: returned };
+  const leave = [...(drains ? copyAccessSteps() : []), ...makeStepsBeforeReboot(cluster, members, node)];
+  const recovery = [...(result.length === 0 ? [] : [services]), ...copyAccessSteps(), ready];
+  // A node in the middle of an upgrade is already drained, and stays drained until the upgrade finds it Ready.
+  if (isMoving) return { drains, leave: leave.slice(0, -1), comeBack: recovery };
   return {
     drains,
     leave,
-    comeBack: [...returned, { ...makeUncordonStep(cluster, members, node), phase: 'host', marks }],
+    comeBack: [...recovery, { ...makeUncordonStep(cluster, members, node), phase: 'host', marks }],
   };
 }
 
-/** For each node of the running cluster, by its name. */
+/** Returns a guard for each node of the running cluster, keyed by node name. */
 export function planReboots(
   cluster: Cluster,
   steps: readonly Step[],

@@ -1,7 +1,7 @@
 import type { Cluster } from '../../model/cluster.ts';
 import { PHASES, type Phase, type Stage, type Step } from '../../model/step.ts';
 
-/** A lane for each node. */
+/** Builds a stage with one lane for each node. */
 export function sideBySide(steps: readonly Step[]): Stage {
   return [...new Set(steps.map(({ node }) => node))].map((node) => steps.filter((step) => step.node === node));
 }
@@ -18,21 +18,23 @@ export function stepsOf(stages: readonly Stage[]): Step[] {
   return stages.flat(2);
 }
 
-/** How many of the first stages it takes to have prepared every host. */
+/** Counts the stages, from the first, that must run before every host is prepared. */
 export function countHostStages(stages: readonly Stage[]): number {
   return stages.findLastIndex((stage) => stage.flat().every(({ phase }) => phase === 'host')) + 1;
 }
 
-/** Hosts are prepared and installed side by side. Control planes then start one at a time, and the workers at once. */
+/**
+ * Hosts are prepared and installed in parallel. Control planes then start one at a time, and then all workers at once.
+ */
 export function stagesOf({ nodes }: Cluster, steps: readonly Step[]): Stage[] {
   const workers = nodes.filter(({ role }) => role === 'worker').map(({ name }) => name);
   const starts = inPhase(steps, 'start');
-  const isWorkers = ({ node }: Step): boolean => workers.includes(node ?? '');
+  const runsOnWorker = ({ node }: Step): boolean => workers.includes(node ?? '');
   return withoutEmpty([
     sideBySide(inPhase(steps, 'host')),
     sideBySide(inPhase(steps, 'install')),
-    [starts.filter((step) => !isWorkers(step))],
-    sideBySide(starts.filter(isWorkers)),
+    [starts.filter((step) => !runsOnWorker(step))],
+    sideBySide(starts.filter(runsOnWorker)),
     [inPhase(steps, ...PHASES.slice(PHASES.indexOf('start') + 1))],
   ]);
 }

@@ -4,23 +4,23 @@ import type { Condition, Stage, Step } from '../../model/step.ts';
 import { addressNodes, makeDrainStep, makeUncordonStep } from './drain.ts';
 import { inPhase, sideBySide, stagesOf, withoutEmpty } from './stages.ts';
 
-/** Where a node of the running cluster stands. */
+/** The state of a node of the running cluster. */
 export interface Member {
   node: Node;
   release: string;
-  /** That of its newest program, which is ahead of `release` in mid-upgrade. */
+  /** The release of the node's newest binary, which is ahead of `release` in the middle of an upgrade. */
   newest: string;
-  /** It has been drained, and is not back yet. */
+  /** The node has been drained for an upgrade, and is not back yet. */
   isMoving: boolean;
   isCurrent: boolean;
-  /** It was drained for the plan's release, after a snapshot had been saved. */
+  /** The node was drained for the plan's release, after a snapshot had been saved. */
   hasSnapshot: boolean;
-  /** It was drained for a reboot that is no longer due, and has not been seen Ready since. */
+  /** The node was drained for a reboot that is no longer pending, and has not been seen Ready since. */
   isAwaitedBack: boolean;
   hasCordonNote: boolean;
 }
 
-/** The steps around a node's own, which run where kubectl does. */
+/** Builds the kubectl steps that run before and after each node's own upgrade steps. */
 class RollingUpgrade {
   private readonly nodes: readonly Node[];
   private readonly common: Pick<Step, 'phase' | 'node' | 'holds' | 'actions'>;
@@ -35,15 +35,15 @@ class RollingUpgrade {
     this.common = { phase: 'upgrade', node, holds: [], actions: [] };
   }
 
-  /** Nothing more is moved while a node is unwell. */
-  health(id: string): Step {
+  /** No further node is upgraded while any node is not Ready. */
+  checkHealth(id: string): Step {
     return {
       ...this.common,
       id: `health ${id}`,
       title: 'Check that every node is ready',
-      result: [this.ready(this.nodes)],
+      result: [this.buildReadyCondition(this.nodes)],
       waits: true,
-      advice: 'The upgrade goes no further until that node is Ready.',
+      advice: 'The upgrade does not continue while a node is not Ready.',
     };
   }
 
@@ -52,15 +52,15 @@ class RollingUpgrade {
     return { ...makeDrainStep(this.cluster, this.nodes, node), phase: 'upgrade', marks };
   }
 
-  arrival(nodes: readonly Node[]): Step {
+  waitForRelease(nodes: readonly Node[]): Step {
     const { tag, minor } = this.cluster.release;
     return {
       ...this.common,
       id: `arrive ${nodes.map(({ name }) => name).join(' ')}`,
       title: `Wait until ${nodes.length > 1 ? 'every node' : nodes[0]?.name} is ready on ${this.release}`,
-      result: [this.ready(nodes, tag?.replace(/[+-].*/, '') ?? `v${minorName(minor)}`)],
+      result: [this.buildReadyCondition(nodes, tag?.replace(/[+-].*/, '') ?? `v${minorName(minor)}`)],
       waits: true,
-      advice: 'The upgrade goes no further until it is.',
+      advice: 'The upgrade does not continue until each upgraded node is Ready.',
     };
   }
 
@@ -69,14 +69,16 @@ class RollingUpgrade {
     return { ...makeUncordonStep(this.cluster, this.nodes, node), phase: 'upgrade', marks };
   }
 
-  private ready(nodes: readonly Node[], version?: string): Condition {
+  private buildReadyCondition(nodes: readonly Node[], version?: string): Condition {
     const { kubectl, nodes: named } = addressNodes(this.cluster, nodes);
     return { kind: 'named-nodes-ready', kubectl, names: named.map(({ name }) => name), version };
   }
 }
 
-/** The snapshot of a resumed upgrade has another name, so that it never replaces one from before any node moved. */
-function snapshotSteps(cluster: Cluster, isResumed: boolean): Step[] {
+/**
+ * The snapshot of a resumed upgrade has another name, so that it never replaces the one from before the upgrade began.
+ */
+function buildSnapshotSteps(cluster: Cluster, isResumed: boolean): Step[] {
   const release = releaseName(cluster.release);
   const name = `before-${release.replaceAll('+', '-')}${isResumed ? '-resumed' : ''}`;
   const snapshot = DISTROS[cluster.distro].datastore?.planSnapshot(cluster, name);
@@ -84,18 +86,18 @@ function snapshotSteps(cluster: Cluster, isResumed: boolean): Step[] {
   return snapshot === undefined ? [] : [{ ...step, ...snapshot }];
 }
 
-function ownSteps(cluster: Cluster, steps: readonly Step[], node: Node): Step[] {
-  const usual = inPhase(steps, 'install', 'start').filter((step) => step.node === node.name);
-  const special = DISTROS[cluster.distro].lifecycle.upgrade?.nodeSteps?.(cluster, node);
-  if (special === undefined) return usual;
-  // The new release is a change of their inputs, and one that has been made.
-  const noted = usual.flatMap((step): Step[] =>
+function listNodeUpgradeSteps(cluster: Cluster, steps: readonly Step[], node: Node): Step[] {
+  const installSteps = inPhase(steps, 'install', 'start').filter((step) => step.node === node.name);
+  const upgradeSteps = DISTROS[cluster.distro].lifecycle.upgrade?.nodeSteps?.(cluster, node);
+  if (upgradeSteps === undefined) return installSteps;
+  // The new release changes these steps' inputs, but the upgrade steps have applied that change, so it is no error.
+  const acceptingNewInputs = installSteps.flatMap((step): Step[] =>
     step.ifInputsChanged ? [{ ...step, ifInputsChanged: { ...step.ifInputsChanged, severity: 'info' } }] : [],
   );
-  return [...special, ...noted];
+  return [...upgradeSteps, ...acceptingNewInputs];
 }
 
-/** None where the cluster is yet to be made, or no node is about to join it. */
+/** Returns no step if the cluster does not exist yet, or if no node is about to join it. */
 function listJoinPreparations(cluster: Cluster, steps: readonly Step[], members: readonly Member[]): Step[] {
   const isJoining = ({ name }: Node): boolean =>
     inPhase(steps, 'start').some(({ node }) => node === name) && !members.some(({ node }) => node.name === name);
@@ -104,58 +106,72 @@ function listJoinPreparations(cluster: Cluster, steps: readonly Step[], members:
   return step === undefined ? [] : [step];
 }
 
-/** The stages of a plan on a running cluster: those of `stagesOf`, after any node that is behind has been moved. */
+/**
+ * Plans the stages for a running cluster: it upgrades each node that is behind, then continues as `planStages` does.
+ */
 export function stagesWithUpgrade(cluster: Cluster, steps: readonly Step[], members: readonly Member[]): Stage[] {
   const behind = members
     .filter(({ isCurrent, isMoving }) => !isCurrent || isMoving)
     .toSorted((a, b) => Number(b.isMoving) - Number(a.isMoving));
   if (behind.length === 0) return stagesOf(cluster, [...steps, ...listJoinPreparations(cluster, steps, members)]);
-  const escort = new RollingUpgrade(cluster, members);
+  const upgrade = new RollingUpgrade(cluster, members);
   const access = inPhase(steps, 'access');
   const isResumed = behind.length < members.length || behind.some(({ isMoving }) => isMoving);
-  // Nodes that are ahead prove no snapshot: somebody may have upgraded them by hand.
-  const snapshot = isResumed && members.some(({ hasSnapshot }) => hasSnapshot) ? [] : snapshotSteps(cluster, isResumed);
-  const [halfway] = behind.filter(({ isMoving }) => isMoving);
-  // The node that saves it may be down in the middle of its own upgrade.
-  const isSnapshotLate = snapshot.some(({ node }) => node === halfway?.node.name && halfway.newest !== halfway.release);
-  const [early, late] = isSnapshotLate ? [[], snapshot] : [snapshot, []];
+  // An upgraded node does not prove that a snapshot exists, because the user may have upgraded it manually.
+  const snapshot =
+    isResumed && members.some(({ hasSnapshot }) => hasSnapshot) ? [] : buildSnapshotSteps(cluster, isResumed);
+  const [halfUpgraded] = behind.filter(({ isMoving }) => isMoving);
+  // The node that saves the snapshot may be down in the middle of its own upgrade.
+  const isSnapshotLate = snapshot.some(
+    ({ node }) => node === halfUpgraded?.node.name && halfUpgraded.newest !== halfUpgraded.release,
+  );
+  const [earlySnapshot, lateSnapshot] = isSnapshotLate ? [[], snapshot] : [snapshot, []];
   const nodes = behind.map(({ node }) => node);
   const preparations = DISTROS[cluster.distro].lifecycle.upgrade?.prepare?.(cluster, nodes) ?? [];
-  // A node that was left halfway may be the one with the API, so it comes before all that needs that.
-  const opening = [...(halfway ? [] : [...access, escort.health('first')]), ...early, ...preparations];
-  const rollers = inPhase(steps, 'start').filter(({ node }) => node === null);
+  // A half-upgraded node may run the API server, so it is finished before any step that needs the API.
+  const opening = [
+    ...(halfUpgraded ? [] : [...access, upgrade.checkHealth('first')]),
+    ...earlySnapshot,
+    ...preparations,
+  ];
+  const allNodeSteps = inPhase(steps, 'start').filter(({ node }) => node === null);
   const release = releaseName(cluster.release);
-  const moves: Step[] =
-    rollers.length > 0
+  const upgrades: Step[] =
+    allNodeSteps.length > 0
       ? [
-          ...rollers,
-          ...(halfway ? access : []),
+          ...allNodeSteps,
+          ...(halfUpgraded ? access : []),
           {
-            ...escort.arrival(nodes),
+            ...upgrade.waitForRelease(nodes),
             actions: [{ kind: 'restore-cordons', ...addressNodes(cluster, nodes) }],
             marks: { as: 'moved', nodes: nodes.map(({ name }) => name), release },
           },
         ]
       : behind.flatMap(({ node, isMoving }, index) => [
-          ...(isMoving ? [] : [...(index === 0 ? [] : [escort.health(node.name)]), escort.drain(node)]),
-          ...ownSteps(cluster, steps, node),
+          ...(isMoving ? [] : [...(index === 0 ? [] : [upgrade.checkHealth(node.name)]), upgrade.drain(node)]),
+          ...listNodeUpgradeSteps(cluster, steps, node),
           ...(index === 0 && isMoving ? access : []),
-          escort.arrival([node]),
-          ...(index === 0 ? late : []),
-          escort.uncordon(node),
+          upgrade.waitForRelease([node]),
+          ...(index === 0 ? lateSnapshot : []),
+          upgrade.uncordon(node),
         ]);
-  // rke moves all nodes in one step, and may be cut off with some unwell.
+  // rke upgrades all nodes in one step, and may be interrupted while some are not Ready.
   const marked = opening.map(
     (step, index): Step =>
-      rollers.length > 0 && index === opening.length - 1
+      allNodeSteps.length > 0 && index === opening.length - 1
         ? { ...step, marks: { as: 'moving', nodes: nodes.map(({ name }) => name), release } }
         : step,
   );
-  const isMoved = (step: Step): boolean => step.node === null || nodes.some(({ name }) => name === step.node);
+  const isCoveredByUpgrade = (step: Step): boolean =>
+    step.node === null || nodes.some(({ name }) => name === step.node);
   const rest = steps.filter(
-    (step) => step.phase !== 'host' && !(inPhase([step], 'install', 'start').length > 0 && isMoved(step)),
+    (step) => step.phase !== 'host' && !(inPhase([step], 'install', 'start').length > 0 && isCoveredByUpgrade(step)),
   );
-  // The kubeconfig is looked at again, since a restart may renew its keys.
-  const again = rest.map((step) => (step.phase === 'access' ? { ...step } : step));
-  return withoutEmpty([sideBySide(inPhase(steps, 'host')), [[...marked, ...moves]], ...stagesOf(cluster, again)]);
+  // The kubeconfig is checked again, because a restart may renew its keys.
+  const remaining = rest.map((step) => (step.phase === 'access' ? { ...step } : step));
+  return withoutEmpty([
+    sideBySide(inPhase(steps, 'host')),
+    [[...marked, ...upgrades]],
+    ...stagesOf(cluster, remaining),
+  ]);
 }
