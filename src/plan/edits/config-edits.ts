@@ -165,7 +165,8 @@ export function predictEdits(cluster: Cluster, planned: readonly Foreseen[], edi
       if (edit === undefined) return [];
       if (finding.severity !== 'info' && item.forecast.remedy === undefined) return [{ ...finding, ...edit.place }];
       const fix = `The steps follow the spec, and not this edit. Move ${name} to config in the spec, so that they take it into account.`;
-      return [{ ...finding, severity: 'warning', fix, ...edit.place }];
+      // No remedy is applied for an edit, so the message states the problem and not the resolution.
+      return [{ ...finding, severity: 'warning', message: item.forecast.message, fix, ...edit.place }];
     });
   });
 }
