@@ -1,4 +1,4 @@
-# Two hosts, with a flannel fit for SELinux
+# Two hosts, with flannel set up for SELinux
 version: 1
 name: rke
 distro: rke

@@ -8,7 +8,7 @@ import type { Phase } from '../model/step.ts';
 
 /** How steps reach the cluster. Both commands name their cluster, so the user's current context plays no part. */
 export interface Access {
-  /** Where they run; `null` is the machine that runs kubeusher. */
+  /** The node on which the commands run, or `null` for the workstation. */
   node: string | null;
   kubectl: readonly string[];
   helm: readonly string[];
@@ -18,11 +18,11 @@ export interface Access {
 export interface AddonContext {
   access: Access;
   /**
-   * How traffic from outside finds an ingress: through somebody's load balancer, through k3s's (whose pods take
-   * host ports and forward packets), or on ports 80 and 443 of every node or of the named one.
+   * How outside traffic reaches the ingress controller: through an external load balancer, through k3s's ServiceLB
+   * (whose pods use host ports and forward packets), or on ports 80 and 443 of every node or of the named one.
    */
   exposure: { by: 'load-balancer' | 'service-lb' } | { by: 'host-ports'; hostname?: string };
-  /** An address or a name at which the ingress answers, where the plan knows one. */
+  /** An address or DNS name at which the ingress controller is reachable, if the plan knows one. */
   ingressHost?: string;
 }
 
@@ -37,11 +37,11 @@ export interface Installation {
   changes: Change[];
   /** Replaces the name of the installer's namespace, for a cluster that needs another. */
   namespace?: string;
-  /** What its steps read from the spec's `artifacts` instead of fetching it. */
+  /** The files that the steps read from the spec's `artifacts` instead of downloading them. */
   artifacts?: Artifact[];
   /** A file that every node needs. */
   nodeFile?: { name: string; text: string; to: string };
-  /** Arguments for `kubectl get` that find its workloads, and its pods' label for `kubectl logs`. */
+  /** The arguments for `kubectl get` that find the add-on's workloads, and its pods' selector for `kubectl logs`. */
   watch?: { query: readonly string[]; namespace: string; selector: string };
 }
 
@@ -54,9 +54,9 @@ export interface Chart {
 /** How kubeusher installs an add-on that the distribution does not bundle. */
 export interface Installer {
   phase: Phase;
-  /** Where it is installed, and the Pod Security level that its pods need. */
+  /** The add-on's namespace, and the Pod Security level that its pods need. */
   namespace?: { name: string; podSecurity: Level };
-  /** Its Helm chart. `npm run catalog` takes new releases from this repository. */
+  /** The add-on's Helm chart. `npm run catalog` takes new releases from its repository. */
   chart?: Chart;
   install(cluster: Cluster, context: InstallContext): Installation;
   /**
@@ -64,7 +64,7 @@ export interface Installer {
    * `appVersion` is from the chart repository's index, and `charts` are other charts in that repository.
    */
   listDownloads?(release: AddonRelease, appVersion?: string): { images?: string[]; urls?: string[]; charts?: string[] };
-  /** What its own jobs and pods create in its namespace without an owner, as `Kind/name`. */
+  /** The objects that the add-on's jobs and pods create in its namespace without an owner, as `Kind/name`. */
   createdObjects?: readonly string[];
 }
 
@@ -78,20 +78,20 @@ export interface HostNeeds {
   /** Lists the TCP ports that its pods bind on a node's own network. A bundled add-on has no version. */
   listListeningPorts?(version: string | undefined): readonly number[];
   kernelModules?: readonly KernelModule[];
-  /** Gives the oldest kernel that a release supports, unless this host's kernel has backports that make up for it. */
+  /** Returns the oldest kernel that a release supports, unless this host's kernel has the necessary backports. */
   getMinKernel?(version: string, kernel: string, os: Facts['os']): string | undefined;
-  /** Lists the reference CNI plugins that it calls and does not bring along. */
+  /** Lists the reference CNI plugins that the add-on calls but does not install. */
   listCniPlugins?(cluster: Cluster, context: AddonContext): string[];
   /** Patterns for the network interfaces that NetworkManager must leave alone. */
   interfaces?: readonly string[];
 }
 
-/** What a pod network leaves on a node, for `destroy` to remove. From its manifests and from uninstall scripts. */
+/** What a CNI leaves on a node, for `destroy` to remove. The lists come from its manifests and uninstall scripts. */
 export interface CniTraces {
   devices: readonly string[];
-  /** How the names of its iptables chains begin. */
+  /** The prefixes of the names of its iptables chains. */
   chains: readonly string[];
-  /** How the comments begin of its rules in the built-in chains. */
+  /** The prefixes of the comments on its rules in the built-in chains. */
   comments: readonly string[];
   files: readonly string[];
   /** The `name` in its CNI config, under which the plugins keep addresses and results. */
@@ -101,13 +101,13 @@ export interface CniTraces {
 /** Everything that kubeusher knows about one add-on. It is defined in the file `<name>.ts`, and listed in `addons.ts`. */
 export interface Addon extends AddonName {
   label: string;
-  /** When to pick it, for the wizard's menu. */
+  /** Tells the user, in the wizard's menu, when to pick this add-on. */
   summary: string;
   /** The ISO date on which its maintenance ended. */
   endOfLife?: string;
   /** Newest first. `npm run catalog` rewrites the table named `RELEASES` in the add-on's file. */
   releases?: readonly AddonRelease[];
-  /** Absent for one that only a distribution installs, which a spec cannot name. */
+  /** Absent for an add-on that only a distribution installs. A spec cannot name such an add-on. */
   installer?: Installer;
   /** A part of the name of its main workload, whoever installs it. */
   workload?: string;

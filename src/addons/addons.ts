@@ -15,7 +15,7 @@ export const ADDONS: readonly Addon[] = [flannel, canal, calico, cilium, bridge,
 export const CNIS: readonly string[] = listAnswers(ADDONS, 'cni');
 export const INGRESSES: readonly string[] = listAnswers(ADDONS, 'ingress');
 
-/** The schemas of the spec and the lock let no other name through. */
+/** An unknown name is a bug, because the schemas of the spec and the lock reject it. */
 export function getAddon(name: string): Addon {
   const addon = ADDONS.find((listed) => listed.name === name);
   if (addon === undefined) throw new Error(`There is no add-on named ${name}.`);

@@ -20,6 +20,6 @@ export const bridge: Addon = {
     listCniPlugins: () => ['bridge', 'host-local', 'loopback', 'portmap'],
     interfaces: ['cni0'],
   },
-  // Its config goes with the step that wrote it.
+  // The CNI config is removed when the step that wrote it is undone.
   traces: { devices: ['cni0'], chains: [], comments: [], files: [], networks: ['bridge'] },
 };

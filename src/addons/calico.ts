@@ -9,7 +9,7 @@ import { chartArtifact, chartSource, installChart } from './install/helm.ts';
 import { SERVER_SIDE, workloadsIn } from './install/kubectl.ts';
 import { followsNodeAddresses } from './install/node-addresses.ts';
 
-/** Also the tags of `canal.yaml`, which is not a plain manifest before v3.24. */
+/** These are also the tags of `canal.yaml`, which is not a plain manifest before v3.24. */
 const RELEASES: readonly AddonRelease[] = [
   { version: 'v3.32.1', from: 34, to: 36 },
   { version: 'v3.31.7', from: 32, to: 35 },
@@ -23,20 +23,20 @@ const RELEASES: readonly AddonRelease[] = [
 ];
 
 export const CALICO_CHART = { name: 'tigera-operator', repository: 'https://docs.tigera.io/calico/charts' };
-const DEFINITIONS = { ...CALICO_CHART, name: 'crd.projectcalico.org.v1' };
-const FIRST_WITH_DEFINITIONS_CHART = 'v3.32';
+const CRD_CHART = { ...CALICO_CHART, name: 'crd.projectcalico.org.v1' };
+const FIRST_WITH_CRD_CHART = 'v3.32';
 const NAMESPACE = 'tigera-operator';
 
 export const CALICO_INTERFACES = ['cali*', 'tunl*', 'vxlan.calico', 'vxlan-v6.calico', 'wireguard.cali', 'wg-v6.cali'];
 export const CALICO_FILES = ['/etc/cni/net.d/calico-kubeconfig', '/var/lib/calico', '/var/log/calico'];
 
-/** From v3.32 the definitions are a chart of their own, and too large for a Helm release. */
-function applyDefinitions(cluster: Cluster, { access, version, phase }: InstallContext): Change {
+/** From v3.32, the CRDs are a separate chart, which is too large for a Helm release. */
+function applyCrds(cluster: Cluster, { access, version, phase }: InstallContext): Change {
   const { node, helm, kubectl } = access;
-  const render = [...helm, 'template', 'calico-crds', ...chartSource(cluster, DEFINITIONS, version)];
+  const render = [...helm, 'template', 'calico-crds', ...chartSource(cluster, CRD_CHART, version)];
   return addStep({
     id: 'calico-definitions',
-    title: `Apply the resource definitions of Calico ${version}`,
+    title: `Apply the CRDs of Calico ${version}`,
     phase,
     node,
     holds: [succeeds([...kubectl, 'get', 'customresourcedefinition', 'installations.operator.tigera.io'])],
@@ -68,17 +68,17 @@ function install(cluster: Cluster, context: InstallContext): Installation {
     },
     ...(atLeast(version, 'v3.30') && { goldmane: { enabled: false }, whisker: { enabled: false } }),
   };
-  const hasDefinitionsChart = atLeast(version, FIRST_WITH_DEFINITIONS_CHART);
+  const hasCrdChart = atLeast(version, FIRST_WITH_CRD_CHART);
   const { changes, artifacts } = installChart(cluster, context, {
     ...CALICO_CHART,
     namespace: NAMESPACE,
     values,
     hasOperator: true,
-    hasDefinitions: !hasDefinitionsChart,
+    hasDefinitions: !hasCrdChart,
   });
   return {
-    artifacts: [...artifacts, ...(hasDefinitionsChart ? [chartArtifact(DEFINITIONS, version)] : [])],
-    changes: [...(hasDefinitionsChart ? [applyDefinitions(cluster, context)] : []), ...changes],
+    artifacts: [...artifacts, ...(hasCrdChart ? [chartArtifact(CRD_CHART, version)] : [])],
+    changes: [...(hasCrdChart ? [applyCrds(cluster, context)] : []), ...changes],
     watch: { query: workloadsIn('calico-system'), namespace: 'calico-system', selector: 'k8s-app=calico-node' },
   };
 }
@@ -105,7 +105,7 @@ export const calico: Addon = {
     install,
     listDownloads: ({ version }) => ({
       images: [`quay.io/calico/node:${version}`],
-      charts: atLeast(version, FIRST_WITH_DEFINITIONS_CHART) ? [DEFINITIONS.name] : [],
+      charts: atLeast(version, FIRST_WITH_CRD_CHART) ? [CRD_CHART.name] : [],
     }),
   },
   workload: 'calico-node',

@@ -18,8 +18,10 @@ const FOLDER = 'kustomize/canal';
 const KUSTOMIZATION = `${FOLDER}/kustomization.yaml`;
 const PATCH = `${FOLDER}/canal-config.yaml`;
 
-/** `apply -k` reads no file outside its folder, and only `kustomize` can be told to. */
-function fromOutside({ kubectl }: Access): Pick<Step, 'holds' | 'inputs' | 'actions' | 'result' | 'installs'> {
+/** The artifacts are outside the kustomization's folder. `kubectl kustomize` can read them, but `apply -k` cannot. */
+function planApplyFromArtifacts({
+  kubectl,
+}: Access): Pick<Step, 'holds' | 'inputs' | 'actions' | 'result' | 'installs'> {
   const from = { argv: [...kubectl, 'kustomize', '--load-restrictor', 'LoadRestrictionsNone', FOLDER] };
   const holds = [succeeds([...kubectl, 'get', 'daemonset/canal', '--namespace', NAMESPACE])];
   const actions = [{ kind: 'pipe', from, to: { argv: [...kubectl, 'apply', '-f', '-'] } }] as const;
@@ -48,7 +50,7 @@ function install(cluster: Cluster, { access, exposure, version, phase }: Install
       ),
       { op: 'yaml', file: PATCH, content: fill(config, { podCidr: cluster.network.podCidr }) },
       ...(exposure.by === 'service-lb' ? [] : [upstreamCniConfig]),
-      addStep({ ...step, ...(isLocal && fromOutside(access)) }),
+      addStep({ ...step, ...(isLocal && planApplyFromArtifacts(access)) }),
     ],
     watch: { query: ['daemonset/canal', '--namespace', NAMESPACE], namespace: NAMESPACE, selector: 'k8s-app=canal' },
   };

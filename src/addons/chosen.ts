@@ -24,7 +24,7 @@ export function planAddons(cluster: Cluster, context: AddonContext): PlannedAddo
   });
 }
 
-/** Lists the reference CNI plugins that the nodes need. A distribution brings those of its bundled add-ons. */
+/** Lists the reference CNI plugins that the nodes need. A distribution installs those of its bundled add-ons. */
 export function listNeededCniPlugins(cluster: Cluster, context: AddonContext): string[] {
   return listChosenAddons(cluster).flatMap(({ hosts, bundled }) =>
     bundled ? [] : (hosts?.listCniPlugins?.(cluster, context) ?? []),

@@ -24,16 +24,16 @@ function chainsPortmap({ ingress }: Cluster, { exposure }: AddonContext): boolea
   return ingress !== null && exposure.by !== 'load-balancer';
 }
 
-/** For a distribution's own Cilium, whose version is not known, only those that every version has. */
+/** The version of a bundled Cilium is unknown, so it gets only the ports that every version uses. */
 function listListeningPorts(version: string | undefined): number[] {
-  const since = (first: string, port: number): number[] => (version && atLeast(version, first) ? [port] : []);
+  const portSince = (first: string, port: number): number[] => (version && atLeast(version, first) ? [port] : []);
   return [
     // The nodes' health checks, Hubble, the operator's and the agent's probes, and their gops servers.
     ...[4240, 4244, 9234, 9879, 9890, 9891],
     // Envoy's metrics, the operator's metrics, and Envoy's probes.
-    ...since('1.14', 9964),
-    ...since('1.15', 9963),
-    ...since('1.16', 9878),
+    ...portSince('1.14', 9964),
+    ...portSince('1.15', 9963),
+    ...portSince('1.16', 9878),
   ];
 }
 
@@ -41,7 +41,7 @@ function install(cluster: Cluster, context: InstallContext): Installation {
   const values = {
     // The chart's own range, 10.0.0.0/8, covers the usual service ranges and many real networks.
     ipam: { mode: 'cluster-pool', operator: { clusterPoolIPv4PodCIDRList: [cluster.network.podCidr] } },
-    // Two operators do not share a node.
+    // Two replicas of the operator cannot run on one node.
     operator: { replicas: Math.min(countJoiningNodes(cluster), 2) },
     ...(chainsPortmap(cluster, context) && { cni: { chainingMode: 'portmap' } }),
   };

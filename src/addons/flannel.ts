@@ -41,10 +41,10 @@ export const FLANNEL_DEVICES = [
   'flannel-wg-v6',
 ];
 
-/** flanneld takes an address as the name of the device that has it. Its own choice is the default route's. */
+/** flanneld accepts an address in place of a device name. By default it uses the default route's device. */
 const NODE_DEVICE = { name: 'FLANNELD_IFACE', valueFrom: { fieldRef: { fieldPath: 'status.hostIP' } } };
 
-/** A place in the spec of flannel's pods. */
+/** Locates a path in the pod spec of flannel's DaemonSet. */
 export function flannelPod(...path: KeyPath): Target {
   return { file: FILE, document: 'DaemonSet', path: ['spec', 'template', 'spec', ...path] };
 }
@@ -53,13 +53,13 @@ export function hasOwnFlannel({ cni }: Cluster): boolean {
   return cni?.name === 'flannel' && !cni.bundled;
 }
 
-/** A distribution's own flannel, whose version is not known, has no health server. */
+/** A bundled flannel, whose version is unknown, has no health server. */
 function listListeningPorts(version: string | undefined): number[] {
   return version !== undefined && atLeast(version, FIRST_WITH_READINESS) ? [HEALTH_PORT] : [];
 }
 
 /** Without a probe, a flannel that keeps crashing counts as ready between crashes. */
-function readiness(): Change[] {
+function addReadinessProbe(): Change[] {
   return [
     append(flannelPod('containers', 0, 'args'), `--healthz-port=${HEALTH_PORT}`),
     set(flannelPod('containers', 0, 'readinessProbe'), { httpGet: { path: '/readyz', port: HEALTH_PORT } }),
@@ -80,7 +80,7 @@ function install(cluster: Cluster, { access, version, phase }: InstallContext): 
     namespace,
     changes: [
       { op: 'yaml', file: FILE, content },
-      ...(atLeast(version, FIRST_WITH_READINESS) ? readiness() : []),
+      ...(atLeast(version, FIRST_WITH_READINESS) ? addReadinessProbe() : []),
       ...(followsNodeAddresses(cluster) ? [append(flannelPod('containers', 0, 'env'), NODE_DEVICE)] : []),
       manifestStep(access, FILE, phase),
     ],

@@ -17,14 +17,14 @@ const RELEASES: readonly AddonRelease[] = [
   { version: '4.3.0', from: 22, to: 25 },
   { version: '4.2.5', from: 20, to: 24 },
   { version: '4.1.4', from: 19, to: 23 },
-  // Upstream lists no tests below 1.19. These two reach as far down as the chart and the controller accept.
+  // Upstream lists no tests below 1.19. These two ranges go as far back as the chart and the controller accept.
   { version: '3.41.0', from: 16, to: 21 },
   { version: '2.16.0', from: 15, to: 15 },
 ];
 
 function install(cluster: Cluster, context: InstallContext): Installation {
   const { exposure, version } = context;
-  const onNodes = exposure.by === 'host-ports' && {
+  const hostPortValues = exposure.by === 'host-ports' && {
     kind: 'DaemonSet',
     hostPort: { enabled: true },
     service: { type: 'ClusterIP' },
@@ -34,15 +34,15 @@ function install(cluster: Cluster, context: InstallContext): Installation {
     admissionWebhooks: { patch: { tolerations: CONTROL_PLANE_TAINTS } },
     ...getPlacement(exposure.hostname),
   };
-  const onKind = cluster.distro === 'kind' && {
+  const kindValues = cluster.distro === 'kind' && {
     extraArgs: { 'publish-status-address': 'localhost' },
-    // By default there is a worker with 32 threads for each core, which passes Podman's pids limit on a large machine.
+    // The default, a worker with 32 threads for each core, exceeds Podman's pids limit on a large machine.
     config: { 'worker-processes': '2' },
   };
   // Charts before 4 serve every Ingress and need no class.
-  const asDefault = atLeast(version, '4') && { ingressClassResource: { default: true } };
-  const values = { controller: { ...onKind, ...asDefault, ...onNodes } };
-  const defaultClassKey = asDefault ? 'controller.ingressClassResource.default' : undefined;
+  const defaultClassValues = atLeast(version, '4') && { ingressClassResource: { default: true } };
+  const values = { controller: { ...kindValues, ...defaultClassValues, ...hostPortValues } };
+  const defaultClassKey = defaultClassValues ? 'controller.ingressClassResource.default' : undefined;
   return installIngress(cluster, context, { ...CHART, namespace: NAMESPACE, values, defaultClassKey });
 }
 

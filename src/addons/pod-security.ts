@@ -21,13 +21,13 @@ const FIRST_WITH_EPHEMERAL_VOLUMES = 19;
 const RBAC = 'rbac.authorization.k8s.io';
 const MODES = ['enforce', 'audit', 'warn'];
 
-/** The mechanism that carries the spec's level. */
+/** Returns what enforces the spec's Pod Security level: PodSecurityPolicy or Pod Security admission. */
 export function mechanismOf({ podSecurity, release }: Cluster): 'psp' | 'psa' | null {
   if (podSecurity === 'privileged') return null;
   return release.minor >= FIRST_WITH_PSA ? 'psa' : 'psp';
 }
 
-/** Whether the user's own `config` switches PSP admission on, in any distribution's words. */
+/** Whether the user's `config` enables PSP admission, in any distribution's syntax. */
 export function configEnablesPsp({ config, nodes = [] }: Pick<Spec, 'config' | 'nodes'>): boolean {
   const text = JSON.stringify([config, ...nodes.map((node) => node.config)]);
   return /enable-admission-plugins(?:","value)?[\s"'\\:=]+[\w,]*PodSecurityPolicy|"pod_security_policy":true/.test(
@@ -50,8 +50,8 @@ export function admissionConfig({ podSecurity, release }: Cluster, exempt: reado
   return { apiVersion: 'apiserver.config.k8s.io/v1', kind: 'AdmissionConfiguration', plugins };
 }
 
-/** `kubectl apply` on a namespace that is there would remove other people's labels, and might lower its level. */
-function labelByHand({ kubectl }: Access, name: string, level: Level): string {
+/** `kubectl apply` on an existing namespace would remove other labels, and might lower its Pod Security level. */
+function formatLabelCommand({ kubectl }: Access, name: string, level: Level): string {
   const labels = MODES.map((mode) => `pod-security.kubernetes.io/${mode}=${level}`);
   const label = shellLine([...kubectl, 'label', 'namespace', name, ...labels]);
   return name === 'default' ? label : `${shellLine([...kubectl, 'create', 'namespace', name])} && ${label}`;
@@ -64,9 +64,9 @@ export function namespaceChanges(access: Access, levels: ReadonlyMap<string, Lev
     kind: 'Namespace',
     metadata: { name, labels: Object.fromEntries(MODES.map((mode) => [`pod-security.kubernetes.io/${mode}`, level])) },
   }));
-  const note = `# These do what ${NAMESPACES_FILE} says, but replace no label that is there.`;
+  const note = `# These commands have the effect of ${NAMESPACES_FILE}, but replace no existing label.`;
   const byHand = isExisting
-    ? [note, ...[...levels].map(([name, level]) => labelByHand(access, name, level))]
+    ? [note, ...[...levels].map(([name, level]) => formatLabelCommand(access, name, level))]
     : undefined;
   return [
     yamlFile(NAMESPACES_FILE, 'Namespaces, each with the Pod Security level that its pods need.', namespaces),
@@ -74,7 +74,7 @@ export function namespaceChanges(access: Access, levels: ReadonlyMap<string, Lev
   ];
 }
 
-function binding(name: string, role: string, groups: readonly string[]): object {
+function buildBinding(name: string, role: string, groups: readonly string[]): object {
   return {
     apiVersion: `${RBAC}/v1`,
     kind: 'ClusterRoleBinding',
@@ -84,11 +84,11 @@ function binding(name: string, role: string, groups: readonly string[]): object 
   };
 }
 
-/** The role has one name for both levels, so that applying a stricter level takes the looser one away. */
-function forEverybody(level: 'baseline' | 'restricted', minor: number): Document[] {
+/** The role has the same name for both levels, so that applying a stricter level revokes the looser one. */
+function buildDefaultPolicy(level: 'baseline' | 'restricted', minor: number): Document[] {
   // An API server refuses a policy that names a kind of volume which it does not know.
   const policy = { baseline, restricted }[level];
-  const known = minor >= FIRST_WITH_EPHEMERAL_VOLUMES ? policy : policy.replace(' ephemeral,', '');
+  const supported = minor >= FIRST_WITH_EPHEMERAL_VOLUMES ? policy : policy.replace(' ephemeral,', '');
   const rule = { apiGroups: ['policy'], resources: ['podsecuritypolicies'], verbs: ['use'] };
   const role = {
     apiVersion: `${RBAC}/v1`,
@@ -96,17 +96,20 @@ function forEverybody(level: 'baseline' | 'restricted', minor: number): Document
     metadata: { name: 'kubeusher:psp:everybody' },
     rules: [{ ...rule, resourceNames: [`kubeusher-${level}`] }],
   };
-  return [...documentsOf(known), ...documentsOf([role, binding('everybody', 'everybody', ['system:authenticated'])])];
+  return [
+    ...documentsOf(supported),
+    ...documentsOf([role, buildBinding('everybody', 'everybody', ['system:authenticated'])]),
+  ];
 }
 
 /** With `privileged`, ordinary pods are left to the distribution's or the user's own policies. */
 export function policyChanges(access: Access, level: Level, exempt: readonly string[], minor: number): Change[] {
-  // By group and not by a RoleBinding, since an operator creates some of these namespaces later.
+  // The binding names groups, because a RoleBinding needs its namespace, and an operator creates some of these later.
   const accounts = exempt.filter((name) => name !== 'kube-system').map((name) => `system:serviceaccounts:${name}`);
   const documents = [
     ...documentsOf(system),
-    ...documentsOf(accounts.length > 0 ? [binding('add-ons', 'privileged', accounts)] : []),
-    ...(level === 'privileged' ? [] : forEverybody(level, minor)),
+    ...documentsOf(accounts.length > 0 ? [buildBinding('add-ons', 'privileged', accounts)] : []),
+    ...(level === 'privileged' ? [] : buildDefaultPolicy(level, minor)),
   ];
   return [textFile(PSP_FILE, yamlText(documents)), manifestStep(access, PSP_FILE, 'policy')];
 }

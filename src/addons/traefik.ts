@@ -16,21 +16,21 @@ const RELEASES: readonly AddonRelease[] = [
 
 /** Fills an Ingress's ADDRESS. Traefik copies a load balancer's, and cannot look up the nodes that it runs on. */
 function publishAddress({ exposure, ingressHost, version }: InstallContext): object {
-  const provider = (kubernetesIngress: object): object => ({ providers: { kubernetesIngress } });
+  const toProviderValues = (kubernetesIngress: object): object => ({ providers: { kubernetesIngress } });
   if (exposure.by !== 'host-ports')
-    return atLeast(version, '39') ? {} : provider({ publishedService: { enabled: true } });
+    return atLeast(version, '39') ? {} : toProviderValues({ publishedService: { enabled: true } });
   if (ingressHost === undefined) return {};
   const key = isIP(ingressHost) === 0 ? 'hostname' : 'ip';
   const publishedService = { enabled: false };
-  if (atLeast(version, '41')) return provider({ publishedService, ingressEndpoint: { [key]: ingressHost } });
+  if (atLeast(version, '41')) return toProviderValues({ publishedService, ingressEndpoint: { [key]: ingressHost } });
   const additionalArguments = [`--providers.kubernetesingress.ingressendpoint.${key}=${ingressHost}`];
-  return { ...provider({ publishedService }), additionalArguments };
+  return { ...toProviderValues({ publishedService }), additionalArguments };
 }
 
 function install(cluster: Cluster, context: InstallContext): Installation {
   const { exposure, version } = context;
   const internal = { type: 'ClusterIP' };
-  const onNodes = exposure.by === 'host-ports' && {
+  const hostPortValues = exposure.by === 'host-ports' && {
     deployment: { kind: 'DaemonSet' },
     // A second pod cannot take the same host ports. Before 1.21 a DaemonSet has no surge, and null removes the chart's.
     updateStrategy: { rollingUpdate: { maxUnavailable: 1, maxSurge: cluster.release.minor >= 21 ? 0 : null } },
@@ -40,10 +40,10 @@ function install(cluster: Cluster, context: InstallContext): Installation {
   };
   // Before 1.18, Kubernetes has neither IngressClasses nor this field of the chart's pod.
   const hasClass = cluster.release.minor >= 18;
-  const general = hasClass
+  const classValues = hasClass
     ? { ingressClass: { enabled: true, isDefaultClass: true } }
     : { ingressClass: { enabled: false }, podSecurityContext: { fsGroupChangePolicy: null } };
-  const values = { ...publishAddress(context), ...general, ...onNodes };
+  const values = { ...publishAddress(context), ...classValues, ...hostPortValues };
   return installIngress(cluster, context, {
     ...CHART,
     namespace: NAMESPACE,

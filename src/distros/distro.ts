@@ -12,7 +12,7 @@ export type Offer = Pick<AddonChoice, 'name' | 'bundled'> | null;
 
 /** What the rest of the plan asks of the distribution's config. */
 export interface Brief {
-  /** Switch PodSecurityPolicy admission on. */
+  /** Whether to enable PodSecurityPolicy admission. */
   psp: boolean;
   /** The API server's AdmissionConfiguration. */
   admission: object | null;
@@ -20,35 +20,37 @@ export interface Brief {
   manifests: readonly string[];
 }
 
-/** What one machine must offer. */
+/** The resources and ports that one node's host must have. */
 export interface Needs {
   memoryMiB: number;
   cpus: number;
-  /** TCP ports that it listens on. */
+  /** The TCP ports that the node listens on. */
   listens: readonly number[];
-  /** What the other nodes must reach, beside the CNI's ports: `6443/tcp`. On a control plane the API is first. */
+  /**
+   * The ports that other nodes must reach besides the CNI's, such as `6443/tcp`. A control plane's API port is first.
+   */
   open: readonly string[];
 }
 
 export interface KubeletSetting {
   flag: string;
-  /** The same, in a KubeletConfiguration. */
+  /** The flag's name in a KubeletConfiguration. */
   field: string;
   value: boolean;
-  /** kubeadm's check that would still refuse the host. */
+  /** The kubeadm preflight check that would still reject the host, and so must be ignored. */
   preflight: string;
 }
 
 export interface SelinuxPolicy {
   package: string;
-  /** A file that it installs. */
+  /** A file that the package installs, which shows that it is present. */
   module: string;
   repository: string;
-  /** The build for Fedora CoreOS; `stand-in` when it is another system's. */
+  /** The build to use on Fedora CoreOS. `isForOtherOs` is set if it was built for another system. */
   ostree: { build: string; standIn?: boolean } | null;
 }
 
-/** A script that a node runs as root, and a test that it is no longer needed. */
+/** A script that a node runs as root. `test` is a command that succeeds if the script is not needed. */
 export interface NodeScript {
   name: string;
   title: string;
@@ -58,47 +60,47 @@ export interface NodeScript {
 
 export interface Login {
   settings: SshSettings;
-  /** The node's own, by its facts. */
+  /** The node's address according to its facts. */
   address: string | null;
 }
 
 export type Snapshot = Pick<Step, 'node' | 'actions' | 'result'>;
 
-/** How a running cluster moves to the release of the plan, where that takes more than its usual steps. */
+/** How a running cluster is upgraded to the plan's release, where that takes more than the usual steps. */
 export interface Upgrading {
   /** Checks and changes that come before any of these nodes is drained. */
   prepare?(cluster: Cluster, nodes: readonly Node[]): Step[];
-  /** What moves one drained node, in place of its `install` and `start` steps. By default those do. */
+  /** Plans the steps that upgrade one drained node. By default, its `install` and `start` steps do that. */
   nodeSteps?(cluster: Cluster, node: Node): Step[];
 }
 
 export interface Removal {
-  /** What goes with the cluster, for a person to read first. */
+  /** The data that is deleted with the cluster, for the user to read before confirming. */
   loses: string[];
-  /** In order. Each is skipped where nothing is left to remove. */
+  /** The uninstall steps, in order. Each is skipped if nothing is left to remove. */
   steps: Step[];
-  /** The config folders that go with the cluster, and patterns for what the cluster itself has put into them. */
+  /** The config folders that the uninstaller deletes, and patterns for the cluster's own files in them. */
   wipes?: { folders: string[]; own: string[] };
-  /** Host files that go or are replaced, and that were written by a script of `apply`, which may have left no checksum. */
+  /** Host files that are deleted or replaced, and that a script of `apply` wrote, perhaps with no recorded checksum. */
   scriptFiles?: string[];
-  /** What each node does before and after an uninstaller that runs on the workstation. */
+  /** Plans what a node does before and after an uninstaller that runs on the workstation. */
   onNode?(node: Node): { before: Action; after: Step };
-  /** About what `destroy` cannot remove. */
+  /** Warnings about what `destroy` cannot remove. */
   warnings?: Finding[];
 }
 
 /** The config files of a distribution, and how other parts of the plan change them. */
 export interface DistroConfig {
   defaultNetwork: Network;
-  /** Gives its config files, and the steps up to a working kubeconfig. */
-  draft(cluster: Cluster, brief: Brief): Change[];
-  /** Says where a top-level key of the user's `config` goes, for the whole spec or for one node. */
+  /** Drafts the config files, and the steps up to a working kubeconfig. */
+  draft(cluster: Cluster, options: Brief): Change[];
+  /** Finds where in the config files a top-level key of the user's `config` goes, for the whole spec or one node. */
   findTargets(cluster: Cluster, key: string, node?: Node): Target[];
-  /** Gives the name of the Node object, which `config` can change. */
+  /** Returns the name of the Node object, which `config` can change. */
   getNodeName?(cluster: Cluster, node: Node): string;
-  /** Gives what a running cluster cannot change besides its CNI and address ranges, by its key in the spec. */
+  /** Returns the settings that a running cluster cannot change, besides its CNI and address ranges, by spec key. */
   getImmutableSettings?(cluster: Cluster): Record<string, string>;
-  /** The same for one node. `destroy` takes each `config.<key>` from the node's record, and not from today's spec. */
+  /** Returns a node's immutable settings. `destroy` takes each `config.<key>` from the node's record, not the spec. */
   getImmutableNodeSettings?(cluster: Cluster, node: Node): Record<string, string>;
   setKubeletOption?(cluster: Cluster, node: Node, setting: KubeletSetting): Change[];
   moveFlexVolumes?(cluster: Cluster, folder: string): Change[];
@@ -106,22 +108,22 @@ export interface DistroConfig {
 
 /** What a distribution bundles, and what the add-ons need to know about it. */
 export interface DistroAddons {
-  chooseCni(answer: string, release: Release, mayHaveSelinux: boolean): Offer;
-  chooseIngress(answer: string, release: Release): Offer;
-  /** Says whether the user's `config` disables the default CNI or ingress. */
+  chooseCni(setting: string, release: Release, mayHaveSelinux: boolean): Offer;
+  chooseIngress(setting: string, release: Release): Offer;
+  /** Detects whether the user's `config` disables the default CNI or ingress. */
   findDisabled?(config: NativeConfig, release: Release): { cni?: boolean; ingress?: boolean };
-  /** Stops the ingress that it would start beside the chosen one. */
+  /** Disables the bundled ingress controller, which would otherwise run beside the chosen one. */
   disableBundledIngress?(cluster: Cluster): { label: string; changes: Change[] } | undefined;
   getContext(cluster: Cluster): AddonContext;
-  /** Lists where its own pods run, besides kube-system. */
+  /** Lists the namespaces of the distribution's own pods, besides kube-system. */
   listNamespaces(cluster: Cluster): string[];
-  /** Its bundled CNI has no pods to wait for. */
+  /** The bundled CNI runs inside the distribution's process, so it has no pods to wait for. */
   cniInProcess?: boolean;
-  /** Where there are workers, its control planes run no ingress. */
+  /** If the cluster has workers, the control planes run no ingress controller. */
   ingressOnWorkers?: boolean;
-  /** Lists the nodes on whose ports the ingress is sure to answer, where that may not be all of them. */
+  /** Lists the nodes that are certain to serve ingress traffic, if that may not be all of them. */
   listIngressNodes?(cluster: Cluster): Node[];
-  /** The plugins that its nodes come with in /opt/cni/bin. */
+  /** The CNI plugins that the nodes come with in /opt/cni/bin. */
   cniPlugins: readonly string[] | 'all';
   /** An image that adds the plugins, for nodes on which kubeusher runs no script. */
   cniPluginsImage?: string;
@@ -130,42 +132,42 @@ export interface DistroAddons {
 /** What a distribution needs from the nodes and from the workstation. */
 export interface DistroRequirements {
   getNodeNeeds(cluster: Cluster, node: Node): Needs;
-  /** The programs that its steps call on the workstation. */
+  /** The tools that the steps run on the workstation. */
   tools: readonly Tool[];
   listArchitectures?(release: Release): readonly string[];
-  /** The oldest Linux kernel that its documentation supports. */
+  /** The oldest Linux kernel that the distribution's documentation supports. */
   minKernel?: string;
   initSystems?: readonly string[];
-  /** It does not load the bridge module or enable IP forwarding by itself. */
+  /** The distribution neither loads the bridge module nor enables IP forwarding itself. */
   needsKernelSettings?: boolean;
   refusesSwap?: boolean;
-  /** Its nodes run on Docker or Podman. */
+  /** The container engine that the nodes run on. `any` means Docker or Podman. */
   engine?: 'any' | 'docker';
 }
 
 /** How a distribution works with SELinux, AppArmor and PodSecurityPolicy. */
 export interface DistroSecurity {
-  /** SELinux on a host can confine its pods. */
+  /** SELinux on a host can confine the cluster's pods. */
   confinesPods?: boolean;
   getSelinuxPolicy?(release: Release): SelinuxPolicy | undefined;
   enableSelinux?(node: Node): Change[];
-  /** Gives the first release with signal rules in its AppArmor profile, if this one lacks them. */
+  /** Finds the first release whose AppArmor profile has signal rules, if this release lacks them. */
   findApparmorFix?(release: Release): string | undefined;
-  /** Says whether it enables PSP admission by itself, with a policy of its own for everybody. */
+  /** Whether the distribution enables PSP admission itself, with a policy of its own for all users. */
   enablesPsp?(cluster: Cluster): boolean;
 }
 
-/** How programs are run on a distribution's nodes. */
+/** How commands are run on a distribution's nodes. */
 export interface DistroNodes {
-  /** Its own program logs in to the nodes from the workstation, without reading ssh's config. */
+  /** The distribution's own tool logs in to the nodes from the workstation, without reading ssh's config. */
   hasOwnSsh?: boolean;
-  /** Adds to the spec what that program needs to log in to these nodes as ssh does. */
+  /** Adds to the spec the settings with which that tool logs in to these nodes as ssh does. */
   withLogins?(spec: Spec, logins: ReadonlyMap<string, Login>): Spec;
-  /** Gives kubectl as root runs it on a control plane, against that node's own API server. */
+  /** Returns the kubectl command that root runs on a control plane, against that node's own API server. */
   getRootKubectl?(cluster: Cluster, node: Node): string[];
-  /** Gives a command that prints the versions of its programs on a node, and needs no root. */
+  /** Returns a command that prints the versions of the distribution's binaries on a node, and needs no root. */
   getVersionCommand?(node: Node): Command;
-  /** Gives the facts of the kernel that its pods run on, where that is not simply the host's. */
+  /** Returns the facts of the kernel that the pods run on, where that may not be the host's kernel. */
   getKernelFacts?(host: Facts): Facts;
   /** This and `runScript` are for nodes that are not reached by copying a file or running `sudo sh`. */
   provideFile?(cluster: Cluster, node: Node, file: string, to: string): Change[];
@@ -176,12 +178,12 @@ export interface DistroNodes {
 export interface DistroLifecycle {
   /** Absent where a running cluster cannot be upgraded. */
   upgrade?: Upgrading;
-  /** Gives the step that a running cluster needs before these nodes join it. */
+  /** Returns the step that a running cluster needs before these nodes join it. */
   prepareJoin?(cluster: Cluster, nodes: readonly Node[]): Step;
-  /** Gives the step that starts the nodes of a stopped cluster, where they do not start by themselves. */
+  /** Returns the step that starts the nodes of a stopped cluster, if they do not start by themselves. */
   resume?(cluster: Cluster): Step;
   planRemoval?(cluster: Cluster): Removal;
-  /** Files with keys that its program keeps in the folder. The nodes keep a copy for other clones of the folder. */
+  /** Files with keys that the distribution's tool writes into the folder. The nodes keep a copy for other clones. */
   stateFiles?: readonly string[];
 }
 
@@ -191,7 +193,7 @@ export interface DistroDatastore {
   folder: string;
   /** The default files with which a client reaches etcd. Absent where etcd's own container has etcdctl set up. */
   certificates?: { ca: string; cert: string; key: string };
-  /** `name` is fit for a file. Gives `undefined` for an external datastore. */
+  /** `name` is safe as a file name. Returns `undefined` for an external datastore. */
   planSnapshot(cluster: Cluster, name: string): Snapshot | undefined;
 }
 
@@ -199,11 +201,11 @@ export interface DistroDatastore {
 export interface DistroService {
   program: string;
   units: Record<Role, string>;
-  /** Where a control plane's unit reads its environment. */
+  /** The file from which a control plane's unit reads its environment. */
   environmentFile: string;
   configFolder: string;
   configFile: string;
-  /** The default, which the user's `config` can change. */
+  /** The default data folder, which the user's `config` can change. */
   dataFolder: string;
   /** The command that runs crictl against its containerd. */
   crictl: string;
@@ -223,14 +225,14 @@ export type ProviderId = 'machines' | 'containers' | 'existing';
 export interface Distro {
   id: DistroId;
   label: string;
-  /** When to pick it. */
+  /** Tells the user when to pick this distribution. */
   summary: string;
   endOfLife?: string;
   provider: ProviderId;
   /** Newest first; the first of a minor version is its default. */
   releases: readonly Release[];
   /** Resolves a version that the catalog lacks, if the distribution can. */
-  findUnlistedRelease?(asked: string): Release | undefined;
+  findUnlistedRelease?(requested: string): Release | undefined;
 
   config: DistroConfig;
   addons: DistroAddons;
@@ -239,11 +241,11 @@ export interface Distro {
   nodes: DistroNodes;
   lifecycle: DistroLifecycle;
   paths: DistroPaths;
-  /** Absent where kubeusher does not manage it. */
+  /** Absent if kubeusher does not manage the datastore. */
   datastore?: DistroDatastore;
 }
 
-/** One node for each kernel that kubeusher prepares. */
+/** Lists one node for each host that kubeusher prepares. Nodes that are containers share a host. */
 export function machinesOf({ nodes }: Cluster, { provider }: Distro): Node[] {
   return { containers: nodes.slice(0, 1), machines: nodes, existing: [] }[provider];
 }

@@ -19,27 +19,27 @@ const FACTS = hostFacts('rocky-9');
 const RKE2_KUBECONFIG = '/etc/rancher/rke2/rke2.yaml';
 const OPEN_POLICY = 'global-unrestricted-psp-rolebinding';
 
-/** The API server's flags, read from the generated config as its distribution would. */
-function serverFlags(spec: Spec, folder: string) {
+/** Reads the API server's flags from the generated config, as its distribution would. */
+function listServerFlags(spec: Spec, folder: string) {
   const result = planned(spec, FACTS);
-  const fromFile = (text: string) => {
+  const writeAdmissionFile = (text: string) => {
     writeFiles(folder, { 'server/admission.yaml': text });
     return `--admission-control-config-file=${join(folder, 'server/admission.yaml')}`;
   };
-  const local = (flag: string) =>
-    flag.startsWith('admission-control') ? fromFile(result.text(`${FIRST}/admission.yaml`)) : `--${flag}`;
+  const toLocalFlag = (flag: string) =>
+    flag.startsWith('admission-control') ? writeAdmissionFile(result.text(`${FIRST}/admission.yaml`)) : `--${flag}`;
   if (spec.distro === 'rke')
-    return [fromFile(stringify(result.yaml('cluster.yml').services['kube-api'].admission_configuration))];
+    return [writeAdmissionFile(stringify(result.yaml('cluster.yml').services['kube-api'].admission_configuration))];
   if (spec.distro === 'kind') {
     const [patch] = documentsIn(result.yaml('kind.yaml').kubeadmConfigPatches[0]);
-    return Object.entries(patch.apiServer.extraArgs).map(([name, value]) => local(`${name}=${value}`));
+    return Object.entries(patch.apiServer.extraArgs).map(([name, value]) => toLocalFlag(`${name}=${value}`));
   }
   const builtIn = spec.distro === 'rke2' ? ['enable-admission-plugins=NodeRestriction,PodSecurityPolicy'] : [];
-  return [...builtIn, ...(result.yaml(`${FIRST}/config.yaml`)['kube-apiserver-arg'] ?? [])].map(local);
+  return [...builtIn, ...(result.yaml(`${FIRST}/config.yaml`)['kube-apiserver-arg'] ?? [])].map(toLocalFlag);
 }
 
-/** What a distribution has made by the time that its installer returns. */
-async function bringUp(lab: ControlPlane, spec: Spec) {
+/** Creates the objects that a distribution has created by the time its installer returns. */
+async function createDistroObjects(lab: ControlPlane, spec: Spec) {
   await addNode(lab, 'node-1');
   await lab.create(
     workload('Deployment', 'kube-system', 'coredns'),
@@ -61,12 +61,12 @@ async function bringUp(lab: ControlPlane, spec: Spec) {
   }
 }
 
-/** The installers are stand-ins; kubectl and helm are real. */
-function hostBeside(lab: ControlPlane, spec: Spec) {
+/** The installers are faked, but kubectl and helm are real. */
+function createScriptedHost(lab: ControlPlane, spec: Spec) {
   const [host, real] = [new ScriptedHost(), localHost({ env: lab.env })];
   host.api.kubeconfig = lab.kubeconfig;
   host.onStart = async () => {
-    await bringUp(lab, spec);
+    await createDistroObjects(lab, spec);
   };
   host.when(/^(\S*kubectl|k3s kubectl|helm) /, ({ argv }, { cwd, signal, input }) => {
     if (argv.includes('kube_config_cluster.yml')) return undefined;
@@ -89,16 +89,16 @@ const STRICT_CONTEXT = {
 };
 const STRICT_POD = { containers: [{ name: 'main', image: 'example.invalid/app', securityContext: STRICT_CONTEXT }] };
 
-/** Through a controller, since the admin may use every PodSecurityPolicy. */
-async function verdictOn(lab: ControlPlane, name: string, pod: object) {
+/** The pod is created through a controller, since the admin may use every PodSecurityPolicy. */
+async function tryToCreatePod(lab: ControlPlane, name: string, pod: object) {
   await lab.create(workload('Deployment', 'default', name, pod));
-  const verdict = async () => {
+  const readAdmissionResult = async () => {
     if ((await lab.list('pods', '--selector', `app=${name}`)).length > 0) return 'admitted';
     const [{ status }] = await lab.list('deployments', '--field-selector', `metadata.name=${name}`);
     return status.conditions?.find(({ type }: { type: string }) => type === 'ReplicaFailure')?.message;
   };
-  await expect.poll(verdict, { timeout: 60_000, interval: 300 }).toBeDefined();
-  return verdict();
+  await expect.poll(readAdmissionResult, { timeout: 60_000, interval: 300 }).toBeDefined();
+  return readAdmissionResult();
 }
 
 const CASES: [LabMinor, Spec][] = [
@@ -109,15 +109,15 @@ const CASES: [LabMinor, Spec][] = [
   [34, { distro: 'k3s', podSecurity: 'baseline', cni: 'cilium', ingress: 'nginx' }],
 ];
 
-describe.each(CASES)('a real 1.%i API server under %j', (minor, answers) => {
-  const spec = { ...answers, kubernetes: `1.${minor}`, timeouts: { step: '100s' } };
+describe.each(CASES)('a real 1.%i API server under %j', (minor, settings) => {
+  const spec = { ...settings, kubernetes: `1.${minor}`, timeouts: { step: '100s' } };
   const folder = mkdtempSync(join(tmpdir(), 'kubeusher-test-'));
   afterAll(() => rmSync(folder, { recursive: true }));
-  const lab = useComponent('the API server', () => startControlPlane(minor, serverFlags(spec, folder)));
+  const lab = useComponent('the API server', () => startControlPlane(minor, listServerFlags(spec, folder)));
 
   test('apply ends with every system and add-on pod admitted and ready, and a second one changes nothing', async () => {
     writeFiles(folder, { 'kubeusher.yaml': stringify(spec) });
-    const host = hostBeside(lab(), spec);
+    const host = createScriptedHost(lab(), spec);
     const first = await withKubelet(lab(), () => applyOn(host, FACTS, folder, { pollMs: 300 }));
     expect(first.errors).toEqual([]);
     const pods = await lab().list('pods', '--all-namespaces');
@@ -135,12 +135,12 @@ describe.each(CASES)('a real 1.%i API server under %j', (minor, answers) => {
     expect((await createMirrorPod(lab(), 'node-1')).stderr).toBe('');
   });
 
-  test('pods in default are held to the level', async () => {
+  test('the Pod Security level is enforced in the default namespace', async () => {
     const refused = /violates PodSecurity|PodSecurityPolicy: unable to admit pod/;
-    expect(await verdictOn(lab(), 'on-the-host', HOST_POD)).toMatch(refused);
-    expect(await verdictOn(lab(), 'as-root', ORDINARY_POD)).toMatch(
+    expect(await tryToCreatePod(lab(), 'on-the-host', HOST_POD)).toMatch(refused);
+    expect(await tryToCreatePod(lab(), 'as-root', ORDINARY_POD)).toMatch(
       spec.podSecurity === 'baseline' ? 'admitted' : refused,
     );
-    expect(await verdictOn(lab(), 'strict', STRICT_POD)).toBe('admitted');
+    expect(await tryToCreatePod(lab(), 'strict', STRICT_POD)).toBe('admitted');
   });
 });

@@ -19,11 +19,11 @@ const NODES: Spec['nodes'] = ['a', 'b', 'c', 'd'].map((name, index) => ({
   address: `192.0.2.${index + 1}`,
 }));
 
-const folderOf = ({ files }: ReturnType<typeof planned>) =>
+const writeFolder = ({ files }: ReturnType<typeof planned>) =>
   scratch(Object.fromEntries(files.map(({ path, text }) => [path, text])));
 
-/** Everything that kubeadm objects to. Before `config validate`, `config migrate` reads and checks every document. */
-async function kubeadmObjections(minor: LabMinor, text: string) {
+/** Lists kubeadm's errors. In releases without `config validate`, `config migrate` reads and checks every document. */
+async function listKubeadmErrors(minor: LabMinor, text: string) {
   const file = join(scratch({ 'config.yaml': text }), 'config.yaml');
   const args = minor >= 28 ? ['config', 'validate', '--config', file] : ['config', 'migrate', '--old-config', file];
   const { failed, stderr } = await execa(program(MINORS[minor], 'kubeadm'), args, { reject: false });
@@ -33,9 +33,9 @@ async function kubeadmObjections(minor: LabMinor, text: string) {
 describe('real kubeadm', () => {
   useComponent('kubeadm', () => ({ path: program(MINORS[34], 'kubeadm') }));
 
-  test.each(LAB_MINORS)('1.%i objects to a misspelled key, so its silence means something', async (minor) => {
+  test.each(LAB_MINORS)('1.%i rejects a misspelled key, which shows that it checks the config', async (minor) => {
     const text = planned({ distro: 'kubeadm', kubernetes: `1.${minor}`, nodes: NODES }).text('nodes/a/kubeadm.yaml');
-    expect((await kubeadmObjections(minor, text.replace('podSubnet', 'podSubnett'))).join()).toContain('podSubnett');
+    expect((await listKubeadmErrors(minor, text.replace('podSubnet', 'podSubnett'))).join()).toContain('podSubnett');
   });
 
   test.each(LAB_MINORS)('1.%i accepts the config of every node', async (minor) => {
@@ -65,13 +65,16 @@ describe('real kubeadm', () => {
     ];
     const texts = plans.flatMap(({ files }) => files.filter(({ path }) => path.endsWith('kubeadm.yaml')));
     expect(texts).toHaveLength(5);
-    for (const { text } of texts) expect(await kubeadmObjections(minor, text)).toEqual([]);
+    for (const { text } of texts) expect(await listKubeadmErrors(minor, text)).toEqual([]);
   });
 
-  /** RFC 7386, as kind applies it. */
-  const merged = (base: unknown, patch: unknown): unknown =>
+  /** Applies a JSON merge patch (RFC 7386), as kind does. */
+  const mergePatch = (base: unknown, patch: unknown): unknown =>
     isMap(base) && isMap(patch)
-      ? { ...base, ...Object.fromEntries(Object.entries(patch).map(([key, value]) => [key, merged(base[key], value)])) }
+      ? {
+          ...base,
+          ...Object.fromEntries(Object.entries(patch).map(([key, value]) => [key, mergePatch(base[key], value)])),
+        }
       : patch;
 
   test.each(LAB_MINORS)("1.%i accepts kind's patches once they are merged", async (minor) => {
@@ -81,13 +84,13 @@ describe('real kubeadm', () => {
       podSecurity: 'restricted',
       api: { sans: ['dev.example.com'] },
     });
-    // The kubelet's patch is for 1.35 and later, whose kubeadm cannot be had; the field is as old as 1.31.
+    // The kubelet's patch is for 1.35 and later, whose kubeadm the lab lacks. The field exists since 1.31.
     const onCgroupV1 = planned({ distro: 'kind', kubernetes: '1.35' }, hostFacts('rocky-8'));
     const patches = [result, ...(minor >= 31 ? [onCgroupV1] : [])]
       .flatMap(({ yaml }) => yaml('kind.yaml').kubeadmConfigPatches)
       .flatMap(documentsIn);
     const apiVersion = `kubeadm.k8s.io/${minor >= 23 ? 'v1beta3' : 'v1beta2'}`;
-    const own = [
+    const kindDefaults = [
       { apiVersion, kind: 'InitConfiguration', localAPIEndpoint: { advertiseAddress: '192.0.2.1' } },
       {
         apiVersion,
@@ -98,20 +101,20 @@ describe('real kubeadm', () => {
       { apiVersion: 'kubelet.config.k8s.io/v1beta1', kind: 'KubeletConfiguration', failSwapOn: false },
     ];
     expect(
-      patches.every((patch) => patch.apiVersion === undefined && own.some(({ kind }) => kind === patch.kind)),
+      patches.every((patch) => patch.apiVersion === undefined && kindDefaults.some(({ kind }) => kind === patch.kind)),
     ).toBe(true);
-    const text = own
-      .map((document) => stringify(patches.filter(({ kind }) => kind === document.kind).reduce(merged, document)))
+    const text = kindDefaults
+      .map((document) => stringify(patches.filter(({ kind }) => kind === document.kind).reduce(mergePatch, document)))
       .join('---\n');
     expect(text).toMatch(/admission-control-config-file|PodSecurityPolicy/);
-    expect(await kubeadmObjections(minor, text)).toEqual([]);
+    expect(await listKubeadmErrors(minor, text)).toEqual([]);
   });
 });
 
 describe('real kind', () => {
   const create = useKind();
 
-  test('refuses an unknown key, so its silence means something', async () => {
+  test('rejects an unknown key, which shows that it checks the config', async () => {
     const text = planned({ distro: 'kind' }).text('kind.yaml');
     expect(await create(scratch({ 'kind.yaml': text.replace('podSubnet', 'podSubnett') }))).toContain(
       'unable to decode config',
@@ -135,11 +138,11 @@ describe('real kind', () => {
       name: '1.20',
       config: { featureGates: { SomeGate: true }, kubeadmConfigPatches: ['kind: InitConfiguration\n'] },
     },
-  ])('accepts %j', async (answers) => {
-    const result = planned(answers, hostFacts('rocky-8'));
-    const said = await create(folderOf(result));
-    expect(said).toContain(`Creating cluster "${result.cluster.name}"`);
-    expect(said).toContain(`Ensuring node image (kindest/node:${result.cluster.release.tag})`);
+  ])('accepts %j', async (spec) => {
+    const result = planned(spec, hostFacts('rocky-8'));
+    const output = await create(writeFolder(result));
+    expect(output).toContain(`Creating cluster "${result.cluster.name}"`);
+    expect(output).toContain(`Ensuring node image (kindest/node:${result.cluster.release.tag})`);
   });
 });
 
@@ -196,8 +199,8 @@ describe('the host files', () => {
       { firewall: 'firewalld', selinux: { mode: 'enforcing' } },
       ['extend-reference-policy', 'firewall', 'install-kubeadm', 'label-control-plane'],
     ],
-  ])('the scripts of %j, and the commands in the README, are sound POSIX shell', async (answers, patch, names) => {
-    const result = planned(answers, patch && hostFacts('debian-13', patch));
+  ])('the scripts of %j, and the commands in the README, are valid POSIX shell', async (spec, patch, names) => {
+    const result = planned(spec, patch && hostFacts('debian-13', patch));
     const scripts = result.paths.filter(
       (path) => path.startsWith(`nodes/${result.cluster.nodes[0].name}/`) && path.endsWith('.sh'),
     );
@@ -206,7 +209,7 @@ describe('the host files', () => {
     // SC2024 and SC2174: the kubeconfig is meant to be the user's, and only the deepest folder private.
     const args = ['--shell=sh', '--exclude=SC2024,SC2174', ...scripts, '-'];
     expect(
-      (await execa(shellcheck().path, args, { cwd: folderOf(result), input: commands, reject: false })).stdout,
+      (await execa(shellcheck().path, args, { cwd: writeFolder(result), input: commands, reject: false })).stdout,
     ).toBe('');
   });
 });
@@ -219,7 +222,7 @@ describe('the real apparmor_parser', () => {
 
   test('compiles the corrected profile', async () => {
     const result = planned({ distro: 'k3s', kubernetes: 'v1.19.5+k3s1' }, hostFacts('sles-15.2'));
-    const file = join(folderOf(result), 'nodes/control-plane-1/cri-containerd.apparmor.d');
+    const file = join(writeFolder(result), 'nodes/control-plane-1/cri-containerd.apparmor.d');
     const compile = ['--skip-kernel-load', '--skip-cache', '--quiet', file];
     expect((await execa(parser().path, compile, { cwd: dirname(file), reject: false })).exitCode).toBe(0);
   });

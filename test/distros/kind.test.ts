@@ -4,9 +4,9 @@ import { docker, hostFacts } from '../support/facts.ts';
 import { planned } from '../support/plans.ts';
 
 describe("the ports of kind's ingress", () => {
-  const answers = { distro: 'kind', ingress: 'traefik' } as const;
-  const portsOn = (facts: Facts, more = {}) =>
-    planned(answers, facts, more)
+  const spec = { distro: 'kind', ingress: 'traefik' } as const;
+  const listHostPorts = (facts: Facts, input = {}) =>
+    planned(spec, facts, input)
       .yaml('kind.yaml')
       .nodes[0].extraPortMappings.map(({ hostPort }) => hostPort);
   const podmanMachine = docker({ name: 'podman', separateKernel: true });
@@ -16,19 +16,19 @@ describe("the ports of kind's ingress", () => {
     "Podman's machine on Linux": hostFacts('debian-13', { engines: [podmanMachine] }),
     'a rootless Docker': hostFacts('debian-13', { engines: [docker({ rootless: true })] }),
   });
-  const lockOn = (facts: Facts) => planned(answers, facts).cluster;
+  const makeLock = (facts: Facts) => planned(spec, facts).cluster;
 
   test.for(unprivileged)('are high ones with %s, even if the lock has others', ([, facts]) => {
-    expect(portsOn(facts)).toEqual([8080, 8443]);
-    expect(portsOn(facts, { lock: lockOn(hostFacts('debian-13')) })).toEqual([8080, 8443]);
+    expect(listHostPorts(facts)).toEqual([8080, 8443]);
+    expect(listHostPorts(facts, { lock: makeLock(hostFacts('debian-13')) })).toEqual([8080, 8443]);
   });
 
   test.for(unprivileged)('stay as they are for a cluster that runs on %s', ([, facts]) => {
-    expect(portsOn(facts, { lock: lockOn(hostFacts('debian-13')), installed: true })).toEqual([80, 443]);
+    expect(listHostPorts(facts, { lock: makeLock(hostFacts('debian-13')), installed: true })).toEqual([80, 443]);
   });
 
-  test('stay high on a machine that could take the low ones', () => {
-    expect(portsOn(hostFacts('debian-13'), { lock: lockOn(hostFacts('macos')) })).toEqual([8080, 8443]);
+  test('stay high on a machine that could bind the low ones', () => {
+    expect(listHostPorts(hostFacts('debian-13'), { lock: makeLock(hostFacts('macos')) })).toEqual([8080, 8443]);
   });
 });
 

@@ -21,7 +21,7 @@ interface Package {
   files?: Record<string, string>;
 }
 
-/** Repositories that were signed in 2020, and their key as it was published then and after its life was extended. */
+/** Publishes repositories that were signed in 2020, and their key both before and after its expiry was extended. */
 function publishRepositories() {
   const home = mkdtempSync(join(tmpdir(), 'kubeusher-lab-'));
   const gpg = (time: string, ...args: string[]) =>
@@ -86,14 +86,15 @@ function publishRepositories() {
 
 const web = useComponent('apt and gpg', publishRepositories);
 
-/** Every minor serves the expired key, but for these. */
+/** Every minor version serves the expired key, except those in `withExtendedKey`. */
 function makeHost(...withExtendedKey: number[]) {
   const host = makePackageHost('ID=debian\nVERSION_CODENAME=trixie', 'apt');
   const { system, minors, expired, extended } = web();
-  const folderOf = (minor: unknown) => `web/pkgs.k8s.io/core:/stable:/v1.${minor}/deb`;
-  for (const [minor, folder] of Object.entries(minors)) cpSync(folder, host.at(folderOf(minor)), { recursive: true });
+  const getRepositoryFolder = (minor: unknown) => `web/pkgs.k8s.io/core:/stable:/v1.${minor}/deb`;
+  for (const [minor, folder] of Object.entries(minors))
+    cpSync(folder, host.at(getRepositoryFolder(minor)), { recursive: true });
   for (const { minor } of KUBERNETES)
-    host.write(`${folderOf(minor)}/Release.key`, withExtendedKey.includes(minor) ? extended : expired);
+    host.write(`${getRepositoryFolder(minor)}/Release.key`, withExtendedKey.includes(minor) ? extended : expired);
   cpSync(system, host.at('web/system'), { recursive: true });
   host.write('etc/apt/system.asc', extended);
   host.write(
@@ -103,7 +104,7 @@ function makeHost(...withExtendedKey: number[]) {
   host.publishContainerd();
   return {
     ...host,
-    folderOf,
+    getRepositoryFolder,
     listPackages: () => host.run('dpkg-query --show').stdout.replaceAll('\t', '=').replaceAll('\n', ' '),
     printContainerd: () => host.run('containerd --version').stdout.split(' ')[2],
   };
@@ -120,7 +121,7 @@ describe("pkgs.k8s.io's key, with the real apt", () => {
     expect([host.listPackages(), host.read(KEY_FILE), host.read(LIST_FILE)]).toEqual(['', undefined, undefined]);
   });
 
-  test('a key that somebody has renewed stays, and one that has expired is replaced', () => {
+  test('a key that the user has renewed is kept, and one that has expired is replaced', () => {
     const renewed = makeHost();
     renewed.write(KEY_FILE, web().extended);
     expect(renewed.install('v1.27.16')).toMatchObject(succeeded);
@@ -130,7 +131,7 @@ describe("pkgs.k8s.io's key, with the real apt", () => {
     expect([renewed.read(KEY_FILE), stale.read(KEY_FILE)]).toEqual([web().extended, web().extended]);
   });
 
-  test("with no key that works, apt's reason is shown, and the host's own updates go on working", () => {
+  test("with no key that works, apt's reason is shown, and the host's own updates keep working", () => {
     const host = makeHost();
     for (const args of [undefined, ['check']])
       expect(host.install('v1.27.16', args)).toMatchObject({
@@ -143,7 +144,7 @@ describe("pkgs.k8s.io's key, with the real apt", () => {
 
   test('a repository that was changed after it was signed is refused', () => {
     const host = makeHost(NEWEST);
-    const signed = `${host.folderOf(27)}/InRelease`;
+    const signed = `${host.getRepositoryFolder(27)}/InRelease`;
     host.write(signed, host.read(signed)?.replace('Date:', 'Label: changed\nDate:') ?? '');
     expect(host.install('v1.27.16').stderr).toContain('BADSIG');
     expect(host.listPackages()).not.toContain('kubeadm');
@@ -153,7 +154,7 @@ describe("pkgs.k8s.io's key, with the real apt", () => {
 describe('containerd 1.x under Kubernetes 1.38, with the real apt and dpkg', () => {
   const ARCHIVED = `v${CONTAINERD_ARCHIVE.version}`;
 
-  test('the one that an earlier apply installed is replaced, keeps its config, and goes at destroy', () => {
+  test('the one that an earlier apply installed is replaced, keeps its config, and is removed by destroy', () => {
     const host = makeHost(NEWEST);
     expect(host.install('v1.35.2')).toMatchObject(succeeded);
     host.write('etc/containerd/config.toml', '# as configured\n');
@@ -178,7 +179,7 @@ describe('containerd 1.x under Kubernetes 1.38, with the real apt and dpkg', () 
     expect(host.listPackages()).toBe('podman=5 runc=1.1');
   });
 
-  test("somebody else's stays, and nothing is installed", () => {
+  test('a containerd that kubeusher did not install is kept, and nothing is installed', () => {
     const host = makeHost(NEWEST);
     host.run('apt-get update && apt-get install --yes containerd');
     for (const args of [['check'], undefined])
@@ -189,7 +190,7 @@ describe('containerd 1.x under Kubernetes 1.38, with the real apt and dpkg', () 
     expect(host.listPackages()).toBe('containerd=1.7.24 runc=1.1');
   });
 
-  test('our own stays once Docker uses it, or where the archive is not the pinned one', () => {
+  test("kubeusher's containerd is kept if Docker uses it, or if the archive has the wrong checksum", () => {
     const host = makeHost(NEWEST);
     host.install('v1.35.2');
     writeFileSync(host.publishContainerd(), 'damaged');

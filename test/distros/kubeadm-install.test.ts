@@ -85,14 +85,14 @@ describe("rpm's copy of the key", () => {
     );
   });
 
-  test('stays where the install fails for another reason', () => {
+  test('is kept if the install fails for another reason', () => {
     const host = makeHost('renewed by hand');
     host.write('offline', '');
     expect([host.install('v1.27.16').exitCode, host.read('key')]).toEqual([1, 'renewed by hand']);
   });
 });
 
-test('from artifacts, an upgrade replaces our containerd only with an archive that suits the new release', () => {
+test('from artifacts, an upgrade replaces containerd only with an archive that suits the new release', () => {
   const host = makeRpmHost('ID=rocky\nVERSION_ID=9.6');
   const UPLOADS = 'var/lib/kubeusher/uploads';
   for (const path of ['usr/bin/iptables', 'opt/cni/bin/loopback', `${UPLOADS}/runc`, `${UPLOADS}/kubeadm`])
@@ -128,10 +128,13 @@ describe("the host's containerd", () => {
     expect(finding?.severity).toBe(severity);
   });
 
-  test('moves the default release, and only that of kubeadm', () => {
-    const minorOn = (distro: 'kubeadm' | 'k3s', version: string) =>
+  test('changes the default release, but only for kubeadm', () => {
+    const getDefaultMinor = (distro: 'kubeadm' | 'k3s', version: string) =>
       planned({ distro }, withContainerd(version)).cluster.release.minor;
-    expect([minorOn('kubeadm', '1.6.20'), minorOn('k3s', '1.6.20')]).toEqual([37, minorOn('k3s', 'none')]);
+    expect([getDefaultMinor('kubeadm', '1.6.20'), getDefaultMinor('k3s', '1.6.20')]).toEqual([
+      37,
+      getDefaultMinor('k3s', 'none'),
+    ]);
   });
 
   test('is a fact that stored files may lack, and they are written back without it', () => {
@@ -161,7 +164,7 @@ describe('a release that cannot be installed from packages', () => {
     expect(finding).toMatchObject({ severity: 'error', fix: expect.stringMatching(fix) });
   });
 
-  test('a 32-bit Raspberry Pi is sent to k3s from 1.27', () => {
+  test('a 32-bit Raspberry Pi is advised to use k3s from 1.27', () => {
     const find = (kubernetes: string) =>
       findingFor(ID, { distro: 'kubeadm', kubernetes }, hostFacts('debian-12', { arch: 'arm' }));
     expect([find('1.26'), find('1.27')]).toMatchObject([
@@ -170,11 +173,11 @@ describe('a release that cannot be installed from packages', () => {
     ]);
   });
 
-  test('is accepted with artifacts, with skip, and on a cluster that runs', () => {
-    const find = (answers: object, more = {}) =>
-      findingFor(ID, { distro: 'kubeadm', kubernetes: '1.31', ...answers }, hostFacts('debian-13'), {
+  test('is accepted with artifacts, with skip, and on a running cluster', () => {
+    const find = (spec: object, input = {}) =>
+      findingFor(ID, { distro: 'kubeadm', kubernetes: '1.31', ...spec }, hostFacts('debian-13'), {
         applying: true,
-        ...more,
+        ...input,
       })?.severity;
     expect([find({ artifacts: 'downloads' }), find({ skip: [ID] }), find({}, { installed: true })]).toEqual([
       undefined,

@@ -13,7 +13,7 @@ test("the real kubeadm makes a join token in admin.conf's cluster, whatever root
   const home = scratch({
     'admin.conf': lab().kubeconfig,
     '.kube/config': lab().kubeconfig.replace(':6443', ':6444'),
-    // It enters the server's network, as the lab's kubectl does.
+    // This wrapper enters the server's network namespace, as the lab's kubectl does.
     kubeadm: read(lab().env.HOME, 'bin/kubectl').replace('/kubectl ', '/kubeadm '),
   });
   const { steps } = planned({ distro: 'kubeadm', kubernetes: 'v1.34.3', nodes: nodesNamed('a', 'w1') });
@@ -23,7 +23,7 @@ test("the real kubeadm makes a join token in admin.conf's cluster, whatever root
     .flatMap((secret) => (secret.from === 'node' ? [secret.command.argv] : []));
   const inHome = args.map((word) => word.replace('/etc/kubernetes', home));
   const env = { HOME: home, PATH: '/usr/bin:/bin' };
-  // It fails after it has made the token, since the lab's kubeconfig has no certificate authority to print.
+  // kubeadm fails after it has created the token, since the lab's kubeconfig has no certificate authority to print.
   await execa('sh', [join(home, 'kubeadm'), ...inHome], { env, extendEnv: false, reject: false });
   const tokens = await lab().list('secrets', '--namespace', 'kube-system');
   expect(tokens.flatMap(({ data }) => data.description ?? []).map(atob)).toEqual(['joins w1']);

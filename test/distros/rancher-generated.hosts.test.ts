@@ -47,29 +47,29 @@ const describeHost = (os: string) =>
     },
   });
 
-/** The files that the plan puts on a node before its service starts, by their paths there. */
-function listPlacedFiles({ steps, files }: Plan, node: string) {
+/** Lists the files that the plan installs on a node before its service starts, by their paths there. */
+function listInstalledFiles({ steps, files }: Plan, node: string) {
   const actions = steps
     .filter((step) => step.node === node && step.phase === 'install')
     .flatMap((step) => step.actions);
-  const placed = actions.filter((action) => action.kind === 'install');
-  return Object.fromEntries(placed.map(({ file, to }) => [to, files.find(({ path }) => path === file)?.text]));
+  const installs = actions.filter((action) => action.kind === 'install');
+  return Object.fromEntries(installs.map(({ file, to }) => [to, files.find(({ path }) => path === file)?.text]));
 }
 
-/** What each node would derive. Throws where a stand-in refuses. */
+/** Returns the settings that each node would run with. Throws if a stand-in rejects them. */
 function startNodes(result: Plan) {
   const { distro, release, nodes } = result.cluster;
   let cluster: object | undefined;
   return nodes.map(({ name, role, address = '192.0.2.11' }) => {
     const devices = { nat: ['10.0.2.15'], private: [address], storage: ['172.16.0.5'] };
     const argv = [distro, role === 'worker' ? 'agent' : 'server'];
-    const node = checkCommand(release.tag, argv, { files: listPlacedFiles(result, name), devices, cluster });
+    const node = checkCommand(release.tag, argv, { files: listInstalledFiles(result, name), devices, cluster });
     cluster ??= node.cluster;
     return node;
   });
 }
 
-/** The plans for those of the answers that kubeusher does not refuse. */
+/** Plans each variant of the spec, and leaves out those that kubeusher rejects. */
 const planEach = (base: Spec, variants: Partial<Spec>[], os = 'debian-12') =>
   variants
     .map((variant) => plan(inputFor({ ...base, ...variant }, describeHost(os))))
@@ -137,16 +137,16 @@ describe.for(PRODUCTS)('$distro', ({ distro, tags, datastore }) => {
 
     test('has published every file that an air gap needs', async () => {
       const variants = [...CNIS.map((cni) => ({ cni })), ...INGRESSES.map((ingress) => ({ ingress }))];
-      const asked = planEach({ ...base, artifacts: 'downloads' }, variants).flatMap(({ cluster }) => {
+      const required = planEach({ ...base, artifacts: 'downloads' }, variants).flatMap(({ cluster }) => {
         const { program, images } = releaseFiles(distro, cluster, cluster.nodes[0]);
         return [program, ...images].map(({ path }) => path.replace('amd64/', ''));
       });
-      expect(asked).not.toEqual([]);
-      expect(await listPublished(distro, kubernetes)).toEqual(expect.arrayContaining(asked));
+      expect(required).not.toEqual([]);
+      expect(await listPublished(distro, kubernetes)).toEqual(expect.arrayContaining(required));
     });
 
     test('takes the snapshot command that comes before an upgrade', async () => {
-      // The program only notes its arguments, and its data-dir keeps the script away from this machine's own.
+      // The fake binary only records its arguments, and its data-dir keeps the script away from this machine's data.
       const folder = scratch({
         help: describeFlags({ product: distro, tag: kubernetes }, 'etcd-snapshot'),
         [distro]: '#!/bin/sh\ncase "$*" in *--help) cat help ;; *) echo "$*" >call ;; esac\n',
@@ -161,7 +161,7 @@ describe.for(PRODUCTS)('$distro', ({ distro, tags, datastore }) => {
       });
 
       const argv = [distro, ...read(folder, 'call').trim().split(' ')];
-      const { minor, flags, dataDir } = checkCommand(kubernetes, argv, { files: listPlacedFiles(result, 'node1') });
+      const { minor, flags, dataDir } = checkCommand(kubernetes, argv, { files: listInstalledFiles(result, 'node1') });
       expect({ name: flags.name, dataDir }).toEqual({ name: 'before', dataDir: folder });
       if (distro === 'k3s' && minor >= 27) expect(flags['etcd-server']).toBe('https://127.0.0.1:7443');
     });

@@ -16,19 +16,19 @@ const BASICS = 'awk cat chmod cp env grep gzip mkdir mv rm sed sh sha256sum tar 
 const PROXY = { url: 'http://proxy.test:3128' };
 const INSTALLER = 'echo "installer $*"; env | grep -i -e ^INSTALL_ -e ^https_proxy; cat';
 
-/** A scratch folder as a node's root: absolute paths are moved into it, and it has only these programs. */
-function node(standIns: Record<string, string> = {}, files: Record<string, string> = {}) {
+/** Creates a fake node in a scratch folder. Absolute paths are moved into it, and it has only these commands. */
+function createNode(fakeCommands: Record<string, string> = {}, files: Record<string, string> = {}) {
   const root = scratch({ 'bin/.keep': '', ...files });
-  const moved = (text: string) => text.replace(/(?<=^|[\s=':])\/(sys|etc|usr|run|var|opt)\//g, `${root}/$1/`);
+  const relocatePaths = (text: string) => text.replace(/(?<=^|[\s=':])\/(sys|etc|usr|run|var|opt)\//g, `${root}/$1/`);
   const addProgram = (path: string, body: string) => {
     writeFiles(root, { [path]: `#!/bin/sh\n${body}\n` });
     chmodSync(join(root, path), 0o755);
   };
-  for (const [name, body] of Object.entries({ uname: 'echo x86_64', ...standIns })) addProgram(`bin/${name}`, body);
+  for (const [name, body] of Object.entries({ uname: 'echo x86_64', ...fakeCommands })) addProgram(`bin/${name}`, body);
   for (const name of BASICS)
     symlinkSync(existsSync(`/usr/bin/${name}`) ? `/usr/bin/${name}` : `/bin/${name}`, join(root, 'bin', name));
   const run = ([program, ...args]: readonly string[], input = '') =>
-    execa(program, args.map(moved), {
+    execa(program, args.map(relocatePaths), {
       cwd: root,
       env: { PATH: join(root, 'bin') },
       extendEnv: false,
@@ -36,7 +36,7 @@ function node(standIns: Record<string, string> = {}, files: Record<string, strin
       input,
       all: true,
     });
-  const holds = async ({ holds }: Step) => {
+  const isStepDone = async ({ holds }: Step) => {
     const results = holds.map(async (condition) => {
       if (condition.kind !== 'succeeds') throw new Error(condition.kind);
       const { failed, stdout } = await run(condition.command.argv);
@@ -44,22 +44,22 @@ function node(standIns: Record<string, string> = {}, files: Record<string, strin
     });
     return !(await Promise.all(results)).includes(false);
   };
-  const act = async (result: ReturnType<typeof planned>, id: string, folder = '') => {
-    for (const action of stepOf(result, id).actions) {
+  const runActions = async (result: ReturnType<typeof planned>, id: string, folder = '') => {
+    for (const action of findStep(result, id).actions) {
       if (action.kind === 'upload') writeFiles(root, { [action.to]: readFileSync(join(folder, action.file)) });
-      if (action.kind === 'install') writeFiles(root, { [action.to]: moved(result.text(action.file)) });
-      // Over stdin, so that an installer that reads it would swallow the rest.
+      if (action.kind === 'install') writeFiles(root, { [action.to]: relocatePaths(result.text(action.file)) });
+      // The script comes over stdin, so an installer that reads stdin would swallow the rest of it.
       if (action.kind === 'script')
-        return run(['sh', '-s', '--', ...(action.args ?? [])], moved(result.text(action.file)));
+        return run(['sh', '-s', '--', ...(action.args ?? [])], relocatePaths(result.text(action.file)));
     }
     return undefined;
   };
-  return { root, holds, act, addProgram, run };
+  return { root, isStepDone, runActions, addProgram, run };
 }
 
-const stepOf = ({ steps }: ReturnType<typeof planned>, id: string) =>
+const findStep = ({ steps }: ReturnType<typeof planned>, id: string) =>
   steps.find((step) => step.id === id) ?? expect.unreachable();
-const downloader = (flag: string) =>
+const fakeDownloader = (flag: string) =>
   `while [ "$1" != ${flag} ]; do shift; done; echo "fetched $3 through \${https_proxy:-nothing}"; echo '${INSTALLER}' >"$2"`;
 
 describe('from the network', () => {
@@ -69,12 +69,12 @@ describe('from the network', () => {
   ])('%s and the installer get the proxy, and the installer its release and role', async (name, flag) => {
     const result = planned({ distro: 'k3s', kubernetes: 'v1.36.3+k3s1', proxy: PROXY });
     const copy = 'etc/systemd/system/k3s.service.env';
-    const { act, root } = node(
-      { [name]: downloader(flag) },
+    const { runActions, root } = createNode(
+      { [name]: fakeDownloader(flag) },
       { [copy]: "K3S_A='b'\nHTTPS_PROXY='old'\nno_proxy='old'\n" },
     );
-    await act(result, 'proxy');
-    expect((await act(result, 'install'))?.stdout.split('\n')).toEqual(
+    await runActions(result, 'proxy');
+    expect((await runActions(result, 'install'))?.stdout.split('\n')).toEqual(
       expect.arrayContaining([
         `fetched https://get.k3s.io through ${PROXY.url}`,
         'installer server',
@@ -87,11 +87,11 @@ describe('from the network', () => {
     expect(result.commands.join()).not.toContain('proxy.test');
   });
 
-  test('an earlier download is not run after a failed one, and no downloader is said in words', async () => {
+  test('an earlier download is not run after a failed one, and a missing downloader is explained', async () => {
     const result = planned({ distro: 'rke2' });
-    const failing = node({ curl: 'exit 6' }, { 'var/lib/kubeusher/install-rke2.sh': INSTALLER });
-    expect(await failing.act(result, 'install')).toMatchObject({ exitCode: 6, stdout: '' });
-    expect((await node().act(result, 'install'))?.stderr).toContain('Neither curl nor wget');
+    const failing = createNode({ curl: 'exit 6' }, { 'var/lib/kubeusher/install-rke2.sh': INSTALLER });
+    expect(await failing.runActions(result, 'install')).toMatchObject({ exitCode: 6, stdout: '' });
+    expect((await createNode().runActions(result, 'install'))?.stderr).toContain('Neither curl nor wget');
   });
 
   test.each([
@@ -100,16 +100,16 @@ describe('from the network', () => {
     ['v1.36.3+k3s1', 'v1.35.7+k3s1', false],
     ['1.37', 'v1.37.2+k3s1', true],
     ['1.37', 'v1.36.3+k3s1', false],
-  ])('for %s, an installed %s holds: %s', async (kubernetes, installed, expected) => {
-    const { holds, addProgram } = node({ systemctl: '' });
+  ])('for %s, an installed %s counts as done: %s', async (kubernetes, installed, expected) => {
+    const { isStepDone, addProgram } = createNode({ systemctl: '' });
     addProgram('opt/bin/k3s', `echo 'k3s version ${installed} (0a1b2c)'; echo 'go version go1.37.1'`);
-    expect(await holds(stepOf(planned({ distro: 'k3s', kubernetes }), 'install'))).toBe(expected);
+    expect(await isStepDone(findStep(planned({ distro: 'k3s', kubernetes }), 'install'))).toBe(expected);
   });
 
   test("OpenRC's service exports the proxy", async () => {
     const result = planned({ distro: 'k3s', proxy: PROXY }, hostFacts('debian-13', { init: 'openrc' }));
-    const { act, run } = node();
-    for (const id of ['proxy', 'service-proxy']) await act(result, id);
+    const { runActions, run } = createNode();
+    for (const id of ['proxy', 'service-proxy']) await runActions(result, id);
     expect((await run(['sh', '-c', '. /etc/conf.d/k3s; env'])).stdout).toContain(`HTTP_PROXY=${PROXY.url}`);
   });
 });
@@ -141,22 +141,22 @@ describe.each([
           .digest('hex')}  ${name}\r\n`,
     );
     writeFiles(arch, { 'sha256sum-arm64.txt': sums.join('') });
-    const answers: Answers = {
+    const spec: Answers = {
       distro,
       kubernetes: tag,
       artifacts: 'my files',
       config: { 'data-dir': "/var/it's data" },
     };
-    const result = planned(answers, hostFacts('debian-13', { arch: 'arm64' }), {
-      artifactFiles: listArtifacts(folder, answers),
+    const result = planned(spec, hostFacts('debian-13', { arch: 'arm64' }), {
+      artifactFiles: listArtifacts(folder, spec),
       applying: true,
     });
-    const host = node({ systemctl: '' });
-    return { ...host, arch, result, install: () => host.act(result, 'install', folder) };
+    const host = createNode({ systemctl: '' });
+    return { ...host, arch, result, install: () => host.runActions(result, 'install', folder) };
   }
 
-  test('puts the images and the program in place, and tells the installer to fetch nothing', async () => {
-    const { install, root, holds, result } = await setUp();
+  test('installs the images and the binary, and tells the installer to fetch nothing', async () => {
+    const { install, root, isStepDone, result } = await setUp();
     const { exitCode, stdout } = (await install()) ?? {};
     expect([exitCode, stdout]).toEqual([
       0,
@@ -164,8 +164,8 @@ describe.each([
     ]);
     expect(read(root, "var/it's data/agent/images", images)).toBe('images');
     expect(readdirSync(join(root, 'var/lib/kubeusher/uploads'))).toEqual([]);
-    // RKE2's program is unpacked by its installer, which here only reports.
-    expect(await holds(stepOf(result, 'install'))).toBe(distro === 'k3s');
+    // RKE2's binary is unpacked by its installer, and the fake installer only prints its arguments.
+    expect(await isStepDone(findStep(result, 'install'))).toBe(distro === 'k3s');
   });
 
   test.each([program, images, 'sha256sum-arm64.txt'])('installs nothing if %s is damaged', async (name) => {
@@ -190,13 +190,13 @@ describe.each([
   });
 });
 
-describe("RKE2's method", () => {
+describe("RKE2's install method", () => {
   const ROCKY = (version: string) => ({
     'etc/os-release': `ID=rocky\nVERSION_ID=${version}\n`,
     'etc/redhat-release': '',
   });
   const install = (kubernetes: string, files: Record<string, string>, programs: Record<string, string> = {}) =>
-    node({ curl: downloader('-o'), yum: '', rpm: 'exit 1', ...programs }, files).act(
+    createNode({ curl: fakeDownloader('-o'), yum: '', rpm: 'exit 1', ...programs }, files).runActions(
       planned({ distro: 'rke2', kubernetes }),
       'install',
     );
@@ -235,7 +235,7 @@ test.each([
   ['a tarball', 'exit 1', ''],
   ['the RPMs', '', 'yum\nsemodule\n'],
 ])("after %s, RKE2's uninstaller gets its prefix, and the real yum only for RPMs", async (_, rpm, called) => {
-  const { run, addProgram, root } = node(
+  const { run, addProgram, root } = createNode(
     { rpm, yum: 'echo yum', semodule: 'echo semodule' },
     { 'var/lib/kubeusher/.keep': '' },
   );
@@ -253,17 +253,17 @@ test('RKE2 1.19 gets its images unpacked', async () => {
   await execa('sh', ['-c', 'tar -czf rke2.linux-amd64.tar.gz -C ../.. bin && sha256sum *.gz >sha256sum-amd64.txt'], {
     cwd: arch,
   });
-  const answers = { distro: 'rke2', kubernetes: '1.19', artifacts: 'files' } as const;
-  const result = planned(answers, undefined, { artifactFiles: listArtifacts(folder, answers) });
-  const { act, root } = node();
-  expect(await act(result, 'install', folder)).toMatchObject({ exitCode: 0 });
+  const spec = { distro: 'rke2', kubernetes: '1.19', artifacts: 'files' } as const;
+  const result = planned(spec, undefined, { artifactFiles: listArtifacts(folder, spec) });
+  const { runActions, root } = createNode();
+  expect(await runActions(result, 'install', folder)).toMatchObject({ exitCode: 0 });
   expect(readdirSync(join(root, 'var/lib/rancher/rke2/agent/images'))).toEqual([images]);
   expect(read(root, 'var/lib/rancher/rke2/agent/images', images)).toBe('images');
 });
 
-describe('what only the node can tell', () => {
-  async function fillConfig(result: ReturnType<typeof planned>, host: ReturnType<typeof node>) {
-    const [action] = stepOf(result, 'config').actions;
+describe('values that are looked up on the node', () => {
+  async function fillConfig(result: ReturnType<typeof planned>, host: ReturnType<typeof createNode>) {
+    const [action] = findStep(result, 'config').actions;
     let text = result.text(`${FIRST}/config.yaml`);
     for (const [placeholder, source] of Object.entries((action.kind === 'install' && action.secrets) || {}))
       if (source.from === 'node') text = text.replace(placeholder, (await host.run(source.command.argv)).stdout);
@@ -274,7 +274,10 @@ describe('what only the node can tell', () => {
     const nodes = [{ name: 'control-plane-1', role: 'control-plane', address: '192.0.2.11' } as const];
     const ip =
       '[ "$*" != "-o -4 address show to 192.0.2.11" ] || echo "3: enp0s8    inet 192.0.2.11/24 scope global enp0s8"';
-    expect(await fillConfig(planned({ distro: 'k3s', nodes }), node({ ip }))).toHaveProperty('flannel-iface', 'enp0s8');
+    expect(await fillConfig(planned({ distro: 'k3s', nodes }), createNode({ ip }))).toHaveProperty(
+      'flannel-iface',
+      'enp0s8',
+    );
   });
 
   test.each([
@@ -285,6 +288,6 @@ describe('what only the node can tell', () => {
       planned({ distro: 'rke2' }, hostFacts('flatcar')),
       planned({ distro: 'rke2', skip: ['selinux-policy-rpm-missing'] }, hostFacts('rocky-9')),
     ])
-      expect(await fillConfig(result, node({}, { 'sys/fs/selinux/policy': types }))).toMatchObject({ selinux });
+      expect(await fillConfig(result, createNode({}, { 'sys/fs/selinux/policy': types }))).toMatchObject({ selinux });
   });
 });

@@ -12,7 +12,7 @@ const NAT = '10.0.2.15';
 const MACHINES = {
   a: { eth0: [NAT], eth1: ['192.0.2.11'], virbr0: ['198.51.100.1'] },
   b: { enp0s3: [NAT], enp0s8: ['192.0.2.12'], virbr0: ['198.51.100.1'] },
-  /** It has no address in the spec, and needs none. */
+  /** This node has no address in the spec, and needs none. */
   c: { ens5: ['192.0.2.13'] },
 };
 const NODES: NodeSpec[] = [
@@ -24,22 +24,22 @@ const NODES: NodeSpec[] = [
 function describeMachine(devices: Record<string, string[]>) {
   const entries = Object.entries(devices);
   const [[first, [address]]] = entries;
-  const subnets = entries.map(([device, [own]]) => ({ cidr: own.replace(/\d+$/, '0/24'), device }));
+  const subnets = entries.map(([device, [deviceAddress]]) => ({ cidr: deviceAddress.replace(/\d+$/, '0/24'), device }));
   const routes = [{ cidr: '0.0.0.0/0', device: first }, ...subnets];
   return hostFacts('debian-13', { network: { address, addresses: Object.values(devices).flat(), routes } });
 }
 const PROBED = new Map(Object.entries(MACHINES).map(([name, devices]) => [name, describeMachine(devices)]));
 
-/** Gives each node the files that the steps place before it starts, and lets the stand-in read them. */
-function startAll(answers: Answers, facts = PROBED) {
-  const result = planned(answers, undefined, { facts });
+/** Gives each node the files that the steps install before it starts, and lets the stand-in read them. */
+function startAll(spec: Answers, facts = PROBED) {
+  const result = planned(spec, undefined, { facts });
   let cluster: unknown;
   return result.cluster.nodes.map(({ name, role }) => {
-    const placed = result.steps
+    const installs = result.steps
       .filter(({ node, phase }) => node === name && phase === 'install')
       .flatMap(({ actions }) => actions.filter((action) => action.kind === 'install'));
-    const files = Object.fromEntries(placed.map(({ file, to }) => [to, result.text(file)]));
-    const command = [answers.distro, role === 'worker' ? 'agent' : 'server'];
+    const files = Object.fromEntries(installs.map(({ file, to }) => [to, result.text(file)]));
+    const command = [spec.distro, role === 'worker' ? 'agent' : 'server'];
     const started = checkCommand(result.cluster.release.tag, command, { files, devices: MACHINES[name], cluster });
     cluster = started.cluster;
     return started;
@@ -52,8 +52,8 @@ const listMinors = (distro: 'k3s' | 'rke2', cni: 'flannel' | 'canal' | 'calico' 
     .map(({ minor }) => `1.${minor}`);
 
 describe("each node's tunnel ends at its address", () => {
-  const readTunnels = (answers: Answers, facts = PROBED) =>
-    startAll({ nodes: NODES, ...answers }, facts).map(({ tunnel }) => tunnel.address);
+  const readTunnels = (spec: Answers, facts = PROBED) =>
+    startAll({ nodes: NODES, ...spec }, facts).map(({ tunnel }) => tunnel.address);
   const WANTED = ['192.0.2.11', '192.0.2.12', '192.0.2.13'];
 
   test.each([
@@ -108,7 +108,7 @@ test.each([
   }
 });
 
-test("RKE2's chart values are placed before the first start, and a second apply changes nothing", async () => {
+test("RKE2's chart values are written before the first start, and a second apply changes nothing", async () => {
   const { apply, api, workstation } = setUp({
     distro: 'rke2',
     cni: 'cilium',

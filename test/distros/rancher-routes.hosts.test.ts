@@ -10,16 +10,16 @@ import { FIRST, planned } from '../support/plans.ts';
 
 const [RPM, TARBALL, IN_OPT] = ['/usr/bin/rke2', '/usr/local/bin/rke2', '/opt/rke2/bin/rke2'];
 const UNITS = ['/usr/lib', '/usr/local/lib', '/etc'].map((top) => `${top}/systemd/system/rke2-server.service`);
-const findPrograms = (node: LoneNode) => node.findExisting(RPM, TARBALL, IN_OPT);
-const findTraces = (node: LoneNode, ...more: string[]) =>
+const findBinaries = (node: LoneNode) => node.findExisting(RPM, TARBALL, IN_OPT);
+const findLeftovers = (node: LoneNode, ...more: string[]) =>
   node.findExisting(RPM, TARBALL, IN_OPT, ...UNITS, '/etc/rancher/rke2', '/var/lib/rancher/rke2/server', ...more);
-const tagOf = (distro: 'k3s' | 'rke2', minor: string) =>
+const findTag = (distro: 'k3s' | 'rke2', minor: string) =>
   DISTROS[distro].releases.find(({ tag }) => tag?.startsWith(`v${minor}.`))?.tag ?? expect.unreachable();
 
 async function writeArtifacts(folder: string, distro: 'k3s' | 'rke2', minor: string) {
   const downloads = join(folder, 'downloads');
   mkdirSync(join(downloads, 'amd64'), { recursive: true });
-  await writeRelease(join(downloads, 'amd64'), distro, tagOf(distro, minor));
+  await writeRelease(join(downloads, 'amd64'), distro, findTag(distro, minor));
   copyFileSync(
     new URL(`../lab/stand-ins/web/get.${distro}.io`, import.meta.url),
     join(downloads, `install-${distro}.sh`),
@@ -32,12 +32,12 @@ describe('RKE2', () => {
     ['sles-16', '1.34', RPM],
     ['fedora-coreos', '1.34', TARBALL],
     ['flatcar', '1.20', IN_OPT],
-  ] as const)('on %s, %s starts as %s, and destroy leaves nothing', async ([os, kubernetes, program], context) => {
+  ] as const)('on %s, %s starts as %s, and destroy leaves nothing', async ([os, kubernetes, binary], context) => {
     const { node, apply, destroy } = await startLoneCluster(context, { os }, { distro: 'rke2', kubernetes });
     await apply();
-    expect(await findPrograms(node)).toEqual([program]);
+    expect(await findBinaries(node)).toEqual([binary]);
     await destroy();
-    expect(await findTraces(node)).toEqual([]);
+    expect(await findLeftovers(node)).toEqual([]);
   });
 
   test.for([
@@ -46,12 +46,12 @@ describe('RKE2', () => {
   ] as const)('on %s, an upgrade from %s ends with just the tarball', async ([os, before], context) => {
     const { node, apply, change } = await startLoneCluster(context, { os }, { distro: 'rke2', kubernetes: '1.31' });
     await apply();
-    expect(await findPrograms(node)).toEqual([before]);
+    expect(await findBinaries(node)).toEqual([before]);
     const token = await node.run('cat /var/lib/rancher/rke2/server/token');
     change({ kubernetes: '1.32' });
     await apply();
-    expect(await findPrograms(node)).toEqual([TARBALL]);
-    expect(await node.run(`${TARBALL} --version`)).toContain(tagOf('rke2', '1.32'));
+    expect(await findBinaries(node)).toEqual([TARBALL]);
+    expect(await node.run(`${TARBALL} --version`)).toContain(findTag('rke2', '1.32'));
     expect(await node.run('systemctl is-enabled rke2-server')).toBe('enabled');
     expect(await node.run('cat /var/lib/rancher/rke2/server/token')).toBe(token);
   });
@@ -64,13 +64,13 @@ describe('RKE2', () => {
     await writeArtifacts(folder, 'rke2', spec.kubernetes);
     change({ artifacts: 'downloads' });
     await apply();
-    expect([await findPrograms(node), await node.run('systemctl is-enabled rke2-server')]).toEqual([
+    expect([await findBinaries(node), await node.run('systemctl is-enabled rke2-server')]).toEqual([
       [TARBALL],
       'enabled',
     ]);
   });
 
-  test("destroy after a tarball spares the user's own policy and their files in the data-dir", async (context) => {
+  test("destroy after a tarball keeps the user's own policy and their files in the data-dir", async (context) => {
     const config = { 'data-dir': '/srv/data' };
     const facts = { selinux: { policyPackages: ['rke2-selinux'] } };
     const spec = { distro: 'rke2', kubernetes: '1.23', config } as const;
@@ -80,7 +80,7 @@ describe('RKE2', () => {
       semanage fcontext -a -e /var/lib/rancher/rke2 /srv/data; restorecon -R /srv/data`);
     await apply();
     await destroy();
-    expect([await findTraces(node), await node.run('ls /srv/data')]).toEqual([[], 'mine']);
+    expect([await findLeftovers(node), await node.run('ls /srv/data')]).toEqual([[], 'mine']);
     expect(await node.run('rpm -q --quiet rke2-selinux && semodule -l')).toContain('rke2');
   });
 
@@ -101,7 +101,7 @@ test.for([
   ['k3s', '1.34'],
   ['rke2', '1.34'],
   ['rke2', '1.19'],
-] as const)('%s %s starts from artifacts on a node with no way out', async ([distro, kubernetes], context) => {
+] as const)('%s %s starts from artifacts on a node with no internet access', async ([distro, kubernetes], context) => {
   const spec = { distro, kubernetes, artifacts: 'downloads', config: { 'data-dir': "/srv/it's data" } };
   const { node, apply, folder } = await startLoneCluster(context, { internet: 'none' }, spec);
   await writeArtifacts(folder, distro, kubernetes);

@@ -1,4 +1,4 @@
-// rke cannot be had here. The DaemonSets have the names and the fields that matter of those in kontainer-driver-metadata's
+// The lab has no rke. The DaemonSets copy the names and the relevant fields from kontainer-driver-metadata's
 // pkg/rke/templates, and `kubectl apply` is what rke's job runs. The script runs in the sshd's throw-away root.
 import { beforeEach, describe, expect, test } from 'vitest';
 import { sshHost } from '../../src/host/transport/ssh-host.ts';
@@ -30,19 +30,23 @@ function planBehindNat(
   return planned({ distro: 'rke', kubernetes: '1.31', nodes: nodes.map(change), ...spec }, undefined, { facts });
 }
 
-const stepsOf = ({ steps }) => steps.map(({ id }) => id).filter((id) => id.includes('-address'));
+const listAddressSteps = ({ steps }) => steps.map(({ id }) => id).filter((id) => id.includes('-address'));
 const KUBELET_STEPS = ['node-address.sh', 'node-address.sh', 'node-address n0', 'node-address n1'];
 
-test('only what would take another address gets a step', () => {
-  expect(stepsOf(planBehindNat())).toEqual([...KUBELET_STEPS, 'cni-address']);
-  expect(stepsOf(planBehindNat({ cni: 'cilium' }))).toEqual(KUBELET_STEPS);
-  expect(stepsOf(planBehindNat({ config: { network: { options: { canal_iface: 'eth1' } } } }))).toEqual(KUBELET_STEPS);
+test('a kubelet or CNI gets a step only if it would use another address', () => {
+  expect(listAddressSteps(planBehindNat())).toEqual([...KUBELET_STEPS, 'cni-address']);
+  expect(listAddressSteps(planBehindNat({ cni: 'cilium' }))).toEqual(KUBELET_STEPS);
+  expect(listAddressSteps(planBehindNat({ config: { network: { options: { canal_iface: 'eth1' } } } }))).toEqual(
+    KUBELET_STEPS,
+  );
   const withPublicHost = (node) => ({ ...node, host: node.host.replace('192.168.56', '203.0.113') });
-  expect(stepsOf(planBehindNat({}, withPublicHost))).toEqual(['cni-address']);
-  expect(stepsOf(planBehindNat({}, undefined, (own) => own))).toEqual([]);
-  expect(stepsOf(planBehindNat({ cni: 'calico' }, undefined, (own) => own))).toEqual(['cni-address']);
+  expect(listAddressSteps(planBehindNat({}, withPublicHost))).toEqual(['cni-address']);
+  expect(listAddressSteps(planBehindNat({}, undefined, (nodeAddress) => nodeAddress))).toEqual([]);
+  expect(listAddressSteps(planBehindNat({ cni: 'calico' }, undefined, (nodeAddress) => nodeAddress))).toEqual([
+    'cni-address',
+  ]);
   const beforeNat = (node) => ({ ...node, address: node.address.replace('192.168.56', '203.0.113') });
-  expect(stepsOf(planBehindNat({}, beforeNat))).toEqual([]);
+  expect(listAddressSteps(planBehindNat({}, beforeNat))).toEqual([]);
 });
 
 describe('on a real API server', () => {
@@ -70,10 +74,10 @@ describe('on a real API server', () => {
     });
   }
 
-  /** Its arguments and variables as the kubelet expands them, where a variable knows only those before it. */
+  /** Returns the container's arguments and variables as the kubelet expands them: a variable sees only earlier ones. */
   async function startContainer(cni: string) {
-    const found = await server().kubectl(['get', 'daemonset', CONTAINERS[cni][0], '-n', 'kube-system', '-o', 'json']);
-    const { env, args = [] } = JSON.parse(found).spec.template.spec.containers.find(({ name }) => name !== 'other');
+    const json = await server().kubectl(['get', 'daemonset', CONTAINERS[cni][0], '-n', 'kube-system', '-o', 'json']);
+    const { env, args = [] } = JSON.parse(json).spec.template.spec.containers.find(({ name }) => name !== 'other');
     const values = {};
     const expand = (text) => text.replace(/\$\((\w+)\)/g, (whole, name) => values[name] ?? whole);
     for (const { name, value = '', valueFrom } of env)
@@ -81,8 +85,9 @@ describe('on a real API server', () => {
     return [...args.map(expand), ...Object.entries(values).map((entry) => entry.join('='))];
   }
 
-  const ask = ({ command }) => server().kubectl(command.argv.slice(3));
-  const holds = async ({ holds: [condition] }) => (await ask(condition)).split(' ').includes(condition.prints);
+  const runKubectl = ({ command }) => server().kubectl(command.argv.slice(3));
+  const isStepDone = async ({ holds: [condition] }) =>
+    (await runKubectl(condition)).split(' ').includes(condition.prints);
 
   test.each([
     ['flannel', 'FLANNELD_IFACE=192.168.56.10'],
@@ -92,13 +97,13 @@ describe('on a real API server', () => {
     const step = planBehindNat({ cni }).steps.find(({ id }) => id === 'cni-address');
     await applyTemplate(cni, 'old');
     for (const action of step?.actions ?? []) {
-      expect(await holds(step)).toBe(false);
-      await ask(action);
+      expect(await isStepDone(step)).toBe(false);
+      await runKubectl(action);
     }
     expect(await startContainer(cni)).toContain(setting);
     await applyTemplate(cni, 'new');
     expect(await startContainer(cni)).toEqual(expect.arrayContaining([setting, 'SINCE_new=true']));
-    expect(await holds(step)).toBe(true);
+    expect(await isStepDone(step)).toBe(true);
   });
 
   test("the pod network waits for each node's own address", async () => {
@@ -107,7 +112,7 @@ describe('on a real API server', () => {
     for (const address of ['10.0.2.15', '192.168.56.11']) {
       const patch = JSON.stringify({ status: { addresses: [{ type: 'InternalIP', address }] } });
       await server().kubectl(['patch', 'node/n1', '--subresource=status', '--type=merge', '--patch', patch]);
-      expect(await holds(step)).toBe(address !== '10.0.2.15');
+      expect(await isStepDone(step)).toBe(address !== '10.0.2.15');
     }
   });
 });

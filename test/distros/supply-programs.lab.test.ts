@@ -10,17 +10,17 @@ import { documentsIn, planned } from '../support/plans.ts';
 
 type Planned = ReturnType<typeof planned>;
 
-/** The generated folder, with `../my files` beside it. */
-function folderOf({ files }: Planned) {
+/** Writes the generated folder into a subfolder, so that `../my files` can be beside it. */
+function writeFolder({ files }: Planned) {
   return join(scratch(Object.fromEntries(files.map(({ path, text }) => [`edge/${path}`, text]))), 'edge');
 }
 
-function rendering({ steps }: Planned, id: string) {
+function getRenderArgs({ steps }: Planned, id: string) {
   const [action] = steps.find((step) => step.id === id)?.actions ?? [];
   return action.kind === 'pipe' ? action.from.argv.slice(1) : expect.unreachable();
 }
 
-describe('real programs read the artifacts', () => {
+describe('real tools read the artifacts', () => {
   const programs = useComponent('helm, kubectl and shellcheck', () => ({
     helm: program('tools', 'helm'),
     kubectl: program(MINORS[34], 'kubectl'),
@@ -29,7 +29,7 @@ describe('real programs read the artifacts', () => {
 
   test('helm finds a chart under the name that it packs it with', async () => {
     const result = planned({ distro: 'kind', kubernetes: '1.35', cni: 'calico', artifacts: '../my files' });
-    const cwd = folderOf(result);
+    const cwd = writeFolder(result);
     const chart = scratch({
       'Chart.yaml': stringify({
         apiVersion: 'v2',
@@ -39,14 +39,14 @@ describe('real programs read the artifacts', () => {
       'templates/a.yaml': 'kind: FromTheArtifacts',
     });
     await execa(programs().helm, ['package', chart, '--destination', '../my files/charts'], { cwd });
-    const { stdout } = await execa(programs().helm, rendering(result, 'calico-definitions'), { cwd });
+    const { stdout } = await execa(programs().helm, getRenderArgs(result, 'calico-definitions'), { cwd });
     expect(stdout).toContain('FromTheArtifacts');
   });
 
   test.each(['relative', 'absolute'])("kustomize patches Canal's manifest at a %s path", async (form) => {
     const artifacts = form === 'relative' ? '../my: files' : scratch();
     const result = planned({ distro: 'kind', cni: 'canal', artifacts, network: { podCidr: '10.77.0.0/16' } });
-    const cwd = folderOf(result);
+    const cwd = writeFolder(result);
     const upstream = {
       apiVersion: 'v1',
       kind: 'ConfigMap',
@@ -56,17 +56,21 @@ describe('real programs read the artifacts', () => {
       [`manifests/canal-${result.cluster.cni?.version}.yaml`]: stringify({ ...upstream, data: { masquerade: 'true' } }),
     });
     const [{ data }] = documentsIn(
-      (await execa(programs().kubectl, rendering(result, 'kustomize/canal'), { cwd })).stdout,
+      (await execa(programs().kubectl, getRenderArgs(result, 'kustomize/canal'), { cwd })).stdout,
     );
     expect([JSON.parse(data['net-conf.json']).Network, data.masquerade]).toEqual(['10.77.0.0/16', 'true']);
   });
 
   test.each(['k3s', 'rke2'] as const)("shellcheck passes %s's scripts", async (distro) => {
     for (const artifacts of [undefined, 'files']) {
-      const answers = { distro, artifacts, proxy: { url: 'http://proxy.test:3128' } };
-      const result = planned(answers, hostFacts('debian-13'));
+      const spec = { distro, artifacts, proxy: { url: 'http://proxy.test:3128' } };
+      const result = planned(spec, hostFacts('debian-13'));
       const scripts = result.paths.filter((path) => path.endsWith('.sh'));
-      const { all } = await execa(programs().shellcheck, scripts, { cwd: folderOf(result), reject: false, all: true });
+      const { all } = await execa(programs().shellcheck, scripts, {
+        cwd: writeFolder(result),
+        reject: false,
+        all: true,
+      });
       expect(all).toBe('');
     }
   });

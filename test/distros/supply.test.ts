@@ -17,8 +17,8 @@ const mirrors = {
   'ghcr.io': { url: 'http://192.0.2.9:5000', credentials: { file: 'login' } },
 };
 
-const said = (id: string, answers: Answers, patch: Patch<Facts> = {}, artifactFiles: string[] = []) =>
-  findingsFor(answers, hostFacts('debian-13', patch), { artifactFiles, applying: true })
+const listMessages = (id: string, spec: Answers, patch: Patch<Facts> = {}, artifactFiles: string[] = []) =>
+  findingsFor(spec, hostFacts('debian-13', patch), { artifactFiles, applying: true })
     .filter((finding) => finding.id === id)
     .map(({ severity, message, fix }) => `${severity}: ${message} ${fix}`);
 
@@ -38,9 +38,9 @@ describe('a proxy', () => {
     }
   });
 
-  test("is not for the cluster's own traffic", () => {
-    const answers = { api: { endpoint: 'k8s.test' }, config: { 'cluster-domain': 'edge.local' } };
-    const text = planned({ distro: 'k3s', proxy, nodes: NODES, ...answers }).text('nodes/b/proxy.env');
+  test("is not used for the cluster's own traffic", () => {
+    const spec = { api: { endpoint: 'k8s.test' }, config: { 'cluster-domain': 'edge.local' } };
+    const text = planned({ distro: 'k3s', proxy, nodes: NODES, ...spec }).text('nodes/b/proxy.env');
     expect(text).toContain('\nhttps_proxy="http://{{credentials:proxy}}@proxy.test:3128"\n');
     expect(text).toContain(
       '\nNO_PROXY="localhost,127.0.0.1,127.0.0.0/8,::1,10.42.0.0/16,10.43.0.0/16,a,192.0.2.1,b,192.0.2.2,k8s.test,.svc,.edge.local,.corp.test"\n',
@@ -57,32 +57,34 @@ describe('a proxy', () => {
     );
   });
 
-  test('needs no root for kind, and changes what kind is made from', () => {
+  test('needs no root for kind, and is named in kind.yaml', () => {
     const result = planned({ distro: 'kind', proxy });
     expect(result.commands.join()).not.toContain('sudo');
     expect(result.text('kind.yaml')).toContain(proxy.url);
   });
 
-  const behind = (noProxy = '') => ({ proxy: { http: '', https: 'proxy.test:3128', noProxy } });
+  const withProxyFacts = (noProxy = '') => ({ proxy: { http: '', https: 'proxy.test:3128', noProxy } });
   const remote: Answers = { distro: 'k3s', proxy, nodes: NODES.slice(0, 1) };
   test.each<[Answers, Patch<Facts>, RegExp[]]>([
-    [{ distro: 'k3s' }, behind(), [/^warning.*proxy: http:\/\/proxy.test:3128$/]],
-    [{ distro: 'k3s', proxy }, behind(), []],
-    [{ distro: 'k3s', artifacts: 'files' }, behind(), []],
-    [{ distro: 'kind' }, behind(), []],
+    [{ distro: 'k3s' }, withProxyFacts(), [/^warning.*proxy: http:\/\/proxy.test:3128$/]],
+    [{ distro: 'k3s', proxy }, withProxyFacts(), []],
+    [{ distro: 'k3s', artifacts: 'files' }, withProxyFacts(), []],
+    [{ distro: 'kind' }, withProxyFacts(), []],
     [{ distro: 'kind', proxy: { url: 'http://localhost:3128' } }, {}, [/Docker/, /node itself/]],
     [{ distro: 'kind', proxy }, {}, [/Docker/, /^warning.*password/]],
     [{ distro: 'existing', proxy }, {}, [/not used/]],
-    [remote, behind('orp.test,192.0.3.0/24'), [/add to NO_PROXY: a.corp.test,192.0.2.1$/]],
-    [remote, behind('corp.test, 192.0.2.0/24'), []],
-    [remote, behind('*'), []],
-  ])('proxy-bypassed: %j on %j', (answers, patch, expected) => {
-    expect(said('proxy-bypassed', answers, patch)).toEqual(expected.map((pattern) => expect.stringMatching(pattern)));
+    [remote, withProxyFacts('orp.test,192.0.3.0/24'), [/add to NO_PROXY: a.corp.test,192.0.2.1$/]],
+    [remote, withProxyFacts('corp.test, 192.0.2.0/24'), []],
+    [remote, withProxyFacts('*'), []],
+  ])('proxy-bypassed: %j on %j', (spec, patch, expected) => {
+    expect(listMessages('proxy-bypassed', spec, patch)).toEqual(
+      expected.map((pattern) => expect.stringMatching(pattern)),
+    );
   });
 });
 
 describe('mirrors', () => {
-  test('are registries.yaml on k3s, with the login put in on the way', () => {
+  test('are registries.yaml on k3s, with the credentials filled in by apply', () => {
     const result = planned({ distro: 'k3s', mirrors });
     expect(result.yaml(`${FIRST}/registries.yaml`)).toEqual({
       mirrors: {
@@ -118,7 +120,7 @@ describe('mirrors', () => {
     expect(patch).toContain('.registry.mirrors."docker.io"]\nendpoint = ["https://mirror.test/v2/hub"]');
   });
 
-  test('give RKE its default registry, and a warning for what it cannot take', () => {
+  test('give RKE its default registry, and a warning for a mirror that it cannot use', () => {
     const result = planned({ distro: 'rke', mirrors });
     expect(result.yaml('cluster.yml').private_registries).toEqual([{ url: 'mirror.test/hub', is_default: true }]);
     expect(result.finding('registry-unreachable')?.message).toContain('The mirror of ghcr.io is not used');
@@ -129,17 +131,17 @@ describe('mirrors', () => {
 });
 
 describe('artifacts', () => {
-  const missing = (answers: Answers, patch?: Patch<Facts>, files?: string[]) =>
-    said('artifact-missing', { ...answers, artifacts: 'files' }, patch, files);
+  const listMissing = (spec: Answers, patch?: Patch<Facts>, files?: string[]) =>
+    listMessages('artifact-missing', { ...spec, artifacts: 'files' }, patch, files);
 
   test('each missing file is named with its URL', () => {
     const release = 'https://github.com/k3s-io/k3s/releases/download/v1.36.3%2Bk3s1';
-    expect(missing({ distro: 'k3s', kubernetes: 'v1.36.3+k3s1', workers: 1 }, { arch: 'arm' })).toEqual([
+    expect(listMissing({ distro: 'k3s', kubernetes: 'v1.36.3+k3s1', workers: 1 }, { arch: 'arm' })).toEqual([
       'error: files/install-k3s.sh is missing. Get it from https://get.k3s.io',
       ...['sha256sum-arm.txt', 'k3s-armhf', 'k3s-airgap-images-arm.tar.zst'].map(
         (name) => `error: files/arm/${name} is missing. Get it from ${release}/${name}`,
       ),
-      expect.stringMatching(/^warning: The images of the final proof \(\S+busybox.* files\/arm\/images/),
+      expect.stringMatching(/^warning: The images of the connectivity test \(\S+busybox.* files\/arm\/images/),
     ]);
   });
 
@@ -151,14 +153,14 @@ describe('artifacts', () => {
     [{ ingress: 'traefik' }, ['rke2-images'], ['rke2-images-traefik']],
     [{ ingress: 'nginx', kubernetes: '1.36' }, ['rke2-images'], ['rke2-images-ingress-nginx']],
     [{ mirrors }, [], []],
-  ])('RKE2 with %j and %j lacks %j', (answers, has, lacks) => {
+  ])('RKE2 with %j and %j lacks %j', (spec, has, lacks) => {
     const files = has.map((name) => `amd64/${name}.linux-amd64.tar.gz`);
-    const lines = missing({ distro: 'rke2', kubernetes: '1.35', ...answers }, {}, files);
+    const lines = listMissing({ distro: 'rke2', kubernetes: '1.35', ...spec }, {}, files);
     expect(lines.flatMap((line) => /files\/amd64\/(rke2-images[\w-]*)/.exec(line)?.[1] ?? [])).toEqual(lacks);
   });
 
-  test("kubeadm needs its three programs, and perhaps a runtime; kubeusher's own flannel on RKE2 the plugins", () => {
-    const lines = missing({ distro: 'kubeadm', kubernetes: 'v1.34.11' }, {}, ['amd64/kubeadm', 'amd64/runc.amd64']);
+  test("kubeadm needs its three binaries and perhaps a runtime, and kubeusher's flannel on RKE2 needs the CNI plugins", () => {
+    const lines = listMissing({ distro: 'kubeadm', kubernetes: 'v1.34.11' }, {}, ['amd64/kubeadm', 'amd64/runc.amd64']);
     expect(lines.filter((line) => line.startsWith('error'))).toEqual(
       ['kubelet', 'kubectl'].map(
         (name) =>
@@ -168,30 +170,34 @@ describe('artifacts', () => {
     expect(lines.join('\n')).toMatch(
       /warning: files.amd64.containerd.*\n.*cni-plugins.*\n.*images of Kubernetes, flannel and/,
     );
-    expect(missing({ distro: 'kubeadm', kubernetes: '1.31' }).join()).toContain('crictl');
+    expect(listMissing({ distro: 'kubeadm', kubernetes: '1.31' }).join()).toContain('crictl');
     const flannel: Answers = { distro: 'rke2', kubernetes: '1.24', cni: 'flannel' };
-    expect(missing(flannel).join()).toContain('plugins/releases/download/v1.9.1/cni-plugins-linux-amd64-v1.9.1.tgz');
-    expect(missing(flannel, {}, ['amd64/cni-plugins.tgz']).join()).not.toContain('cni-plugins');
+    expect(listMissing(flannel).join()).toContain(
+      'plugins/releases/download/v1.9.1/cni-plugins-linux-amd64-v1.9.1.tgz',
+    );
+    expect(listMissing(flannel, {}, ['amd64/cni-plugins.tgz']).join()).not.toContain('cni-plugins');
   });
 
   test('a host with SELinux needs the policy package', () => {
     const patch = { os: { family: 'redhat' }, selinux: { mode: 'enforcing' } } as const;
-    expect(missing({ distro: 'k3s' }, patch).join()).toContain('files/amd64/k3s-selinux-*.rpm is missing');
-    expect(missing({ distro: 'k3s' }, patch, ['amd64/k3s-selinux-1.6-1.el9.noarch.rpm']).join()).not.toContain('rpm');
+    expect(listMissing({ distro: 'k3s' }, patch).join()).toContain('files/amd64/k3s-selinux-*.rpm is missing');
+    expect(listMissing({ distro: 'k3s' }, patch, ['amd64/k3s-selinux-1.6-1.el9.noarch.rpm']).join()).not.toContain(
+      'rpm',
+    );
   });
 
   test('add-ons need their charts and images, and no command names a URL', () => {
-    const answers: Answers = { distro: 'k3s', kubernetes: '1.35', cni: 'calico', ingress: 'nginx' };
-    const lines = missing(answers).join('\n');
+    const spec: Answers = { distro: 'k3s', kubernetes: '1.35', cni: 'calico', ingress: 'nginx' };
+    const lines = listMissing(spec).join('\n');
     for (const name of ['tigera-operator', 'crd.projectcalico.org.v1', 'ingress-nginx']) {
       expect(lines).toMatch(new RegExp(`files/charts/${name}-\\S+.tgz is missing.*helm pull ${name} --repo https:`));
     }
     expect(lines).toContain(
-      'warning: The images of Calico, ingress-nginx and the final proof (registry.k8s.io/e2e-test-images/busybox:',
+      'warning: The images of Calico, ingress-nginx and the connectivity test (registry.k8s.io/e2e-test-images/busybox:',
     );
     const artifactFiles = ['amd64/images/calico.tar', 'arm64/images/other.tar'];
-    expect(missing(answers, {}, artifactFiles).join()).not.toContain('warning');
-    const commands = planned({ ...answers, artifacts: '-files' }, hostFacts('debian-13'), {
+    expect(listMissing(spec, {}, artifactFiles).join()).not.toContain('warning');
+    const commands = planned({ ...spec, artifacts: '-files' }, hostFacts('debian-13'), {
       artifactFiles,
     }).commands.join('\n');
     expect(commands).toContain(' ./-files/amd64/images/calico.tar /var/lib/rancher/k3s/agent/images/calico.tar');

@@ -17,16 +17,16 @@ const runTofu = (cwd: string, args: string[], input = '') =>
 
 /** The provider cannot be downloaded here, so its resource becomes a local value, and each block in that a list. */
 function replaceProvider(cwd: string) {
-  const asValue = (body: string) =>
+  const toValue = (body: string) =>
     body.replace(
       /^( +)(\w+) \{$([\s\S]*?)^\1\}/gm,
-      (_, indent, name, inner) => `${name} = [{${asValue(inner)}${indent}}]`,
+      (_, indent, name, inner) => `${name} = [{${toValue(inner)}${indent}}]`,
     );
   edit(join(cwd, 'main.tf'), (text) =>
     text
       .replace(/^(terraform|output "kubeconfig") \{[\s\S]*?^\}/gm, '')
       .replace(/^resource "rke_cluster" "cluster" \{([\s\S]*?)^\}/m, (_, body) => {
-        return `locals {\n  arguments = {${asValue(body.replace(/^ *depends_on.*/m, ''))}}\n}`;
+        return `locals {\n  arguments = {${toValue(body.replace(/^ *depends_on.*/m, ''))}}\n}`;
       }),
   );
   return async (expression: string) => {
@@ -49,10 +49,10 @@ async function evaluate(spec: object) {
   return compute;
 }
 
-/** A folder for two nodes whose Docker is newer than any rke knows, and what each way of building makes of it. */
-function prepareFolder(kubernetes: string, more: object = {}) {
+/** Generates a folder for two nodes whose Docker is newer than any rke supports, to be read by rke and by Terraform. */
+function prepareFolder(kubernetes: string, settings: object = {}) {
   const facts = hostFacts('debian-13', { engines: [docker({ version: '28.5.1' })] });
-  const plan = planned({ distro: 'rke', kubernetes, workers: 1, podSecurity: 'privileged', ...more }, facts);
+  const plan = planned({ distro: 'rke', kubernetes, workers: 1, podSecurity: 'privileged', ...settings }, facts);
   const cwd = scratch(Object.fromEntries(plan.files.map(({ path, text }) => [path, text])));
   const provider = /^ +version = "(.*)"/m.exec(plan.text('main.tf'))?.[1] ?? '';
   const compute = replaceProvider(cwd);
@@ -137,20 +137,30 @@ test('a changed manifest changes an argument, so that Terraform runs rke again',
   expect(await compute('local.arguments')).not.toEqual(before);
 });
 
-test.each(['1.23', '1.31'])('main.tf for %s gives the API server its level as a file', async (kubernetes) => {
-  const own = { extra_args: { 'audit-log-maxage': '9' }, extra_binds: ['/srv/a:/a'] };
-  const compute = await evaluate({ kubernetes, podSecurity: 'baseline', config: { services: { 'kube-api': own } } });
-  const built = applyWithProvider(kubernetes === '1.23' ? '1.4.3' : '1.7.5', await compute('local.arguments'));
-  const api = built.services['kube-api'];
-  const file = api.extra_args['admission-control-config-file'];
-  expect(api).toMatchObject({ extra_args: own.extra_args, extra_binds: ['/srv/a:/a', `${file}:${file}:ro,z`] });
-  expect(await compute('local.admission_file')).toBe(file);
-  expect(parse(await compute('local.admission')).plugins[0]).toMatchObject({
-    name: 'PodSecurity',
-    configuration: { defaults: { enforce: 'baseline' } },
-  });
-  expect(built.kubernetes_version).toContain(`v${kubernetes}.`);
-});
+test.each(['1.23', '1.31'])(
+  'main.tf for %s gives the API server its Pod Security config as a file',
+  async (kubernetes) => {
+    const apiSettings = { extra_args: { 'audit-log-maxage': '9' }, extra_binds: ['/srv/a:/a'] };
+    const compute = await evaluate({
+      kubernetes,
+      podSecurity: 'baseline',
+      config: { services: { 'kube-api': apiSettings } },
+    });
+    const built = applyWithProvider(kubernetes === '1.23' ? '1.4.3' : '1.7.5', await compute('local.arguments'));
+    const api = built.services['kube-api'];
+    const file = api.extra_args['admission-control-config-file'];
+    expect(api).toMatchObject({
+      extra_args: apiSettings.extra_args,
+      extra_binds: ['/srv/a:/a', `${file}:${file}:ro,z`],
+    });
+    expect(await compute('local.admission_file')).toBe(file);
+    expect(parse(await compute('local.admission')).plugins[0]).toMatchObject({
+      name: 'PodSecurity',
+      configuration: { defaults: { enforce: 'baseline' } },
+    });
+    expect(built.kubernetes_version).toContain(`v${kubernetes}.`);
+  },
+);
 
 test.each(['privileged', 'baseline'])(
   'main.tf fills in the secrets of cluster.yml at the level %s',

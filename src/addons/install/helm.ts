@@ -12,11 +12,11 @@ export const CLIENT_SIDE = '--server-side=false';
 export interface ChartSettings extends Chart {
   namespace: string;
   values: object;
-  /** For an ingress: the key of its values that makes its IngressClass the default. */
+  /** For an ingress controller, the key of the value that makes its IngressClass the default. */
   defaultClassKey?: string;
-  /** It has a `crds` folder. */
+  /** The chart has a `crds` folder. */
   hasDefinitions?: boolean;
-  /** Its pods write to objects of the release. */
+  /** The chart's pods modify objects of the Helm release. */
   hasOperator?: boolean;
 }
 
@@ -29,21 +29,23 @@ export function chartArtifact({ name, repository }: Chart, version: string): Art
   return { path: `charts/${name}-${version}.tgz`, from };
 }
 
-/** How helm's arguments name it. */
+/** Builds the helm arguments that name the chart, in its repository or among the artifacts. */
 export function chartSource(cluster: Cluster, chart: Chart, version: string): string[] {
   return cluster.artifacts === undefined
     ? [chart.name, '--repo', chart.repository, '--version', version]
     : [artifactPath(cluster, chartArtifact(chart, version).path)];
 }
 
-/** A helm command that waits for the chart's hooks. Helm's own limit for that is five minutes. */
+/** Builds a helm command that waits for the chart's hooks until the step's timeout. Helm's default is five minutes. */
 export function makeHelmCommand(cluster: Cluster, argv: readonly string[]): Command {
   // Helm 4 watches in a way that a server before 1.19 neither refuses nor understands, and would wait for ever.
   const env = cluster.release.minor < 19 && { env: { KUBE_FEATURE_WatchListClient: 'false' } };
   return { argv: [...argv, '--timeout', getStepLimit(cluster)], ...env };
 }
 
-/** What `apply` does besides the chart's command, once it has looked at the cluster and at helm. */
+/**
+ * Lists notes for the README about what `apply` does besides running helm, depending on the cluster and helm's version.
+ */
 function listChartNotes(
   cluster: Cluster,
   { access: { kubectl }, version }: InstallContext,
@@ -74,8 +76,8 @@ export function installChart(
   const upgrade = [...helm, 'upgrade', '--install', ...args];
   const command = makeHelmCommand(cluster, upgrade);
   const notDefaultClass = chart.defaultClassKey === undefined ? undefined : ['--set', `${chart.defaultClassKey}=false`];
-  // Unlike `upgrade --install`, this refuses a release that is there.
-  const besideOthers = [
+  // Unlike `upgrade --install`, `install` refuses to replace an existing release.
+  const onExistingCluster = [
     formatCommand(makeHelmCommand(cluster, [...helm, 'install', ...args, ...(notDefaultClass ?? [])])),
     '# To change it later, write upgrade in place of install.',
     ...(notDefaultClass
@@ -97,7 +99,7 @@ export function installChart(
       earlierActions: [run(...upgrade)],
       installs: { kind: 'chart', name, namespace, source, values: file, notDefaultClass },
       byHand: [
-        ...(cluster.distro === 'existing' ? besideOthers : [formatCommand(command)]),
+        ...(cluster.distro === 'existing' ? onExistingCluster : [formatCommand(command)]),
         ...listChartNotes(cluster, context, chart),
       ],
     }),

@@ -9,7 +9,9 @@ export const CONTROL_PLANE_TAINTS = ['control-plane', 'master'].map((role) => ({
   effect: 'NoSchedule',
 }));
 
-/** Gives the chart values that let an ingress run on control planes, and on the named node alone if there is one. */
+/**
+ * Builds the chart values that let an ingress controller run on control planes, and only on `hostname` if it is set.
+ */
 export function getPlacement(hostname: string | undefined): object {
   return {
     ...(hostname !== undefined && { nodeSelector: { 'kubernetes.io/hostname': hostname } }),

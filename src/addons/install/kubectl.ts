@@ -2,20 +2,20 @@ import { addStep, type Change } from '../../manifests/draft/change.ts';
 import { type Phase, type Step, succeeds } from '../../model/step.ts';
 import type { Access } from '../addon.ts';
 
-/** For resource definitions, which are too large for kubectl's annotation. Helm or an operator wrote them before. */
+/** The flags for CRDs, which are too large for kubectl's annotation, and whose fields Helm or an operator may own. */
 export const SERVER_SIDE: readonly string[] = ['--server-side', '--force-conflicts'];
 
-interface Submission {
+interface ApplyOptions {
   id: string;
   title: string;
   phase: Phase;
-  /** Such as `-f FILE`. */
+  /** The arguments that name the manifests, such as `-f FILE`. */
   source: readonly string[];
 }
 
-export function submitStep({ node, kubectl }: Access, { source, ...naming }: Submission): Step {
+export function submitStep({ node, kubectl }: Access, { source, ...labels }: ApplyOptions): Step {
   return {
-    ...naming,
+    ...labels,
     node,
     holds: [succeeds([...kubectl, 'diff', ...source])],
     actions: [{ kind: 'submit', command: { argv: [...kubectl, 'apply', ...source] } }],

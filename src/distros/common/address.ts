@@ -4,7 +4,7 @@ import { parseDestination } from '../../model/destination.ts';
 import type { Facts } from '../../model/facts.ts';
 import { LOCAL } from '../../model/spec.ts';
 
-/** Assumed facts describe a kind of machine: their address and user are not this node's. */
+/** Ignores assumed facts, which describe a typical host: their address and user are not this node's. */
 export function ownFacts({ facts }: Node): Facts | null {
   return facts?.assumedFrom === undefined ? facts : null;
 }
@@ -14,28 +14,28 @@ export function knownAddress(node: Node): string | undefined {
   return node.address ?? ownFacts(node)?.network.address ?? sshName;
 }
 
-/** A name under `.invalid` is well-formed, and can never reach a wrong machine. */
+/** Falls back to a name under `.invalid`, which is well-formed and can never reach the wrong host. */
 export function addressOf(node: Node): string {
   return knownAddress(node) ?? `${node.name}.invalid`;
 }
 
-/** The address that the spec gives, if it is an IP address. */
+/** Returns the node's `address` from the spec, if that is an IP address and not a DNS name. */
 export function givenIp({ address }: Node): string | undefined {
   return address !== undefined && isIP(address) !== 0 ? address : undefined;
 }
 
-/** Where the other nodes find the API. */
+/** Returns the address at which the other nodes reach the API server. */
 export function apiAddress({ api, nodes }: Cluster): string {
   return api.endpoint ?? addressOf(nodes[0]);
 }
 
-/** Every name that the API's certificate needs beside its defaults. */
+/** Lists the SANs that the API server's certificate needs besides its defaults. */
 export function certificateNames({ api, nodes }: Cluster): string[] {
-  const joinedAt = nodes.length > 1 ? knownAddress(nodes[0]) : undefined;
-  return [...new Set([api.endpoint ?? joinedAt, ...api.sans])].filter((name) => name !== undefined);
+  const joinAddress = nodes.length > 1 ? knownAddress(nodes[0]) : undefined;
+  return [...new Set([api.endpoint ?? joinAddress, ...api.sans])].filter((name) => name !== undefined);
 }
 
-/** Where the workstation may find the API, the most lasting first. */
+/** Lists the addresses at which the workstation may reach the API server, the most stable first. */
 export function apiAddresses({ api, nodes: [first] }: Cluster): string[] {
   const sshName = first.host === undefined ? undefined : parseDestination(first.host).hostname;
   return [...new Set([api.endpoint, sshName, knownAddress(first)])].filter((address) => address !== undefined);

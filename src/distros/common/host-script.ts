@@ -17,15 +17,15 @@ import {
   type Undo,
 } from '../../model/step.ts';
 
-const RUN_BACKWARDS = '[ ! -e "$1" ] || { sh -ec "$(tac "$1")" >/dev/null && rm "$1"; }';
+const RUN_UNDO_LOG = '[ ! -e "$1" ] || { sh -ec "$(tac "$1")" >/dev/null && rm "$1"; }';
 
-/** A script for a node that notes there how to take back just what it has changed. */
+/** A script that runs on a node, and records there the commands that undo exactly what it has changed. */
 export interface HostScript {
   file: string;
   text: string;
   change: Change;
   undo: Undo;
-  /** No run of it was cut off. */
+  /** Met unless a run of the script was interrupted. */
   finished: Condition;
   run(...args: string[]): Action;
 }
@@ -34,7 +34,7 @@ export function shellTest(line: string, ...args: string[]): Condition {
   return succeeds(['sh', '-c', line, ...(args.length > 0 ? ['sh', ...args] : [])], { root: true });
 }
 
-/** `values` are put in as they are, so each must come from the catalog or a checked field. */
+/** `values` are inserted without quoting, so each must come from the catalog or a validated field. */
 export function hostScript(
   { artifacts }: Cluster,
   node: Node,
@@ -50,7 +50,7 @@ export function hostScript(
     noProxy: noProxy.trimEnd(),
     ...values,
   });
-  const undo = { command: asRoot('sh', '-c', RUN_BACKWARDS, 'sh', `${NODE_DIR}/${name}.undo`) };
+  const undo = { command: asRoot('sh', '-c', RUN_UNDO_LOG, 'sh', `${NODE_DIR}/${name}.undo`) };
   return {
     file,
     text,
@@ -63,14 +63,14 @@ export function hostScript(
 
 type ScriptStep = Pick<Step, 'title' | 'holds'> & Partial<Step>;
 
-/** The script and a host step that runs it. */
+/** Adds the script to the folder, with a step that runs it. The default phase is `host`. */
 export function scriptChanges(node: Node, script: HostScript, step: ScriptStep): Change[] {
   const id = posix.basename(script.file);
   const holds = [...step.holds, script.finished];
   return [script.change, addStep({ id, phase: 'host', node: node.name, actions: [script.run()], ...step, holds })];
 }
 
-/** The same for a script that stays on the node, where its argument `check` tells whether there is something to do. */
+/** Adds a script that stays installed on the node. With the argument `check`, it fails if there is work to do. */
 export function placedScriptChanges(
   node: Node,
   script: HostScript,

@@ -1,25 +1,25 @@
 import { configEnablesPsp } from '../../addons/pod-security.ts';
 import type { Level, Spec } from '../../model/spec.ts';
 
-type Configured = Pick<Spec, 'config' | 'nodes'>;
+type SpecWithConfig = Pick<Spec, 'config' | 'nodes'>;
 
-const OWN_ADMISSION =
+const ADMISSION_SETTING =
   /admission-control-config-file|pod-security-admission-config-file|"pod_security_configuration"|"name":"PodSecurity"/;
 
-/** Whether the user's `config` gives the API server a Pod Security configuration, in any distribution's words. */
-export function configSetsAdmission({ config, nodes = [] }: Configured): boolean {
-  return OWN_ADMISSION.test(JSON.stringify([config, ...nodes.map((node) => node.config)]));
+/** Whether the user's `config` gives the API server a Pod Security configuration, in any distribution's syntax. */
+export function configSetsAdmission({ config, nodes = [] }: SpecWithConfig): boolean {
+  return ADMISSION_SETTING.test(JSON.stringify([config, ...nodes.map((node) => node.config)]));
 }
 
-export function hasCisProfile({ config, nodes = [] }: Configured): boolean {
-  return [config, ...nodes.map((node) => node.config)].some((keys) => String(keys?.profile).startsWith('cis'));
+export function hasCisProfile({ config, nodes = [] }: SpecWithConfig): boolean {
+  return [config, ...nodes.map((node) => node.config)].some((settings) => String(settings?.profile).startsWith('cis'));
 }
 
 /**
- * The value of `podSecurity` that leaves in force what the user's `config` sets up, if it sets up anything.
- * `privileged` writes no configuration, so it does not replace the user's own.
+ * Returns the value of `podSecurity` that keeps the Pod Security settings of the user's `config` in force, if it has
+ * any. `privileged` writes no configuration, so it does not replace the user's.
  */
-export function levelOfConfig({ config = {}, nodes = [] }: Configured): Level | undefined {
+export function levelOfConfig({ config = {}, nodes = [] }: SpecWithConfig): Level | undefined {
   if (configSetsAdmission({ config, nodes }) || configEnablesPsp({ config, nodes })) return 'privileged';
   return hasCisProfile({ config, nodes }) ? 'restricted' : undefined;
 }

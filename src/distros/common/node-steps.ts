@@ -10,41 +10,46 @@ export function ownAccess(node: string | null, ...kubectl: string[]): Access {
   return { node, kubectl: [...kubectl, ...kubeconfig], helm: ['helm', ...kubeconfig] };
 }
 
-/** The first node's own kubectl, unless ssh leads there: then the workstation's, which can read the user's manifests. */
+/** Uses the first node's kubectl, unless that node is remote: only the workstation's can read the user's manifests. */
 export function firstNodeAccess({ nodes: [first] }: Cluster, ...kubectl: string[]): Access {
   return isRemote(first) ? ownAccess(null, 'kubectl') : ownAccess(first.name, ...kubectl);
 }
 
 export function kubeconfigStep({ node, kubectl }: Access, source: KubeconfigSource, context: string): Change[] {
-  const answers = succeeds([...kubectl, 'get', 'namespace', 'kube-system', '--output', 'name']);
+  const apiResponds = succeeds([...kubectl, 'get', 'namespace', 'kube-system', '--output', 'name']);
   return [
     addStep({
       id: 'kubeconfig',
       title: 'Add the cluster to your kubeconfig',
       phase: 'access',
       node,
-      holds: [{ kind: 'kubeconfig-current', ...source }, answers],
+      holds: [{ kind: 'kubeconfig-current', ...source }, apiResponds],
       actions: [{ kind: 'kubeconfig', ...source, context }],
-      result: [answers],
+      result: [apiResponds],
       waits: true,
     }),
   ];
 }
 
-function wayTo(cluster: Cluster, more?: { isInFolder: true }): Pick<KubeconfigSource, 'remote'> {
+function describeRemoteApi(cluster: Cluster, location?: { isInFolder: true }): Pick<KubeconfigSource, 'remote'> {
   const [first] = cluster.nodes;
-  const remote = { node: first.name, addresses: apiAddresses(cluster), certified: certificateNames(cluster), ...more };
+  const remote = {
+    node: first.name,
+    addresses: apiAddresses(cluster),
+    certified: certificateNames(cluster),
+    ...location,
+  };
   return isRemote(first) ? { remote } : {};
 }
 
-/** The kubeconfig that the distribution leaves on the first node. */
+/** Describes a kubeconfig that the distribution writes on the first node. */
 export function kubeconfigAt(cluster: Cluster, path: string): KubeconfigSource {
-  return { from: asRoot('cat', path), ...wayTo(cluster) };
+  return { from: asRoot('cat', path), ...describeRemoteApi(cluster) };
 }
 
-/** One that its program leaves in the folder. */
+/** Describes a kubeconfig that the distribution's command-line tool writes into the folder. */
 export function kubeconfigInFolder(cluster: Cluster, file: string): KubeconfigSource {
-  return { from: { argv: ['cat', file] }, ...wayTo(cluster, { isInFolder: true }) };
+  return { from: { argv: ['cat', file] }, ...describeRemoteApi(cluster, { isInFolder: true }) };
 }
 
 export function provideFile(cluster: Cluster, distro: Distro, node: Node, file: string, to: string): Change[] {

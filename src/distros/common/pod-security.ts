@@ -3,13 +3,13 @@ import { configEnablesPsp, LAST_WITH_PSP, mechanismOf } from '../../addons/pod-s
 import type { Cluster } from '../../model/cluster.ts';
 import type { Distro } from '../distro.ts';
 
-/** Where the distribution and the add-ons run pods, which need more than any level but `privileged` allows. */
+/** Lists the namespaces of the distribution's and the add-ons' pods, which need the `privileged` Pod Security level. */
 export function systemNamespaces(cluster: Cluster, distro: Distro): string[] {
   // An exemption would override a namespace's label, so under Pod Security admission only privileged add-ons get one.
-  const own = planAddons(cluster, distro.addons.getContext(cluster))
+  const addonNamespaces = planAddons(cluster, distro.addons.getContext(cluster))
     .filter(({ podSecurity }) => podSecurity === 'privileged' || mechanismOf(cluster) !== 'psa')
     .flatMap(({ namespace }) => namespace ?? []);
-  const operated = listChosenAddons(cluster).flatMap(({ operatorNamespaces = [] }) => operatorNamespaces);
+  const managedByOperators = listChosenAddons(cluster).flatMap(({ operatorNamespaces = [] }) => operatorNamespaces);
   // The pods of ServiceLB, the load balancer of k3s and RKE2, have host ports.
   const serviceLb = [cluster, ...cluster.nodes].flatMap(({ config }) => config?.['servicelb-namespace'] ?? []);
   return [
@@ -17,15 +17,15 @@ export function systemNamespaces(cluster: Cluster, distro: Distro): string[] {
       'kube-system',
       ...distro.addons.listNamespaces(cluster),
       ...serviceLb.map(String),
-      ...own,
-      ...operated,
+      ...addonNamespaces,
+      ...managedByOperators,
     ]),
   ];
 }
 
-/** PSP admission is on because of the spec, so nothing but the plan supplies policies. */
+/** Whether the spec, and not the distribution, enables PSP admission, so that only the plan can supply policies. */
 export function switchesPspOn(cluster: Cluster, distro: Distro): boolean {
-  const isAsked =
+  const isEnabled =
     mechanismOf(cluster) === 'psp' || (cluster.release.minor <= LAST_WITH_PSP && configEnablesPsp(cluster));
-  return isAsked && distro.security.enablesPsp?.(cluster) !== true;
+  return isEnabled && distro.security.enablesPsp?.(cluster) !== true;
 }

@@ -5,24 +5,29 @@ export function releasesOf(tags: readonly string[]): Release[] {
   return tags.map((tag) => ({ minor: minorOf(tag), tag }));
 }
 
-/** For a change that was made on several lines at once: `firsts` names its first release on each, oldest first. */
-export function since({ minor, tag }: Release, ...firsts: string[]): boolean {
-  const first = firsts.find((candidate) => minorOf(candidate) === minor);
+/**
+ * Whether a release has a change that was backported. `firstTags` has its first release in each minor, oldest first.
+ */
+export function since({ minor, tag }: Release, ...firstTags: string[]): boolean {
+  const first = firstTags.find((candidate) => minorOf(candidate) === minor);
   if (first !== undefined) return tag === null || atLeast(tag, first);
-  return firsts.every((candidate) => minorOf(candidate) < minor);
+  return firstTags.every((candidate) => minorOf(candidate) < minor);
 }
 
-/** For a distribution that finds a minor's newest release by itself, and takes any tag of the right form. */
-export function resolvedUpstream(listed: readonly Release[], tagForm: RegExp): (asked: string) => Release | undefined {
-  return (asked) => {
-    const minor = minorOf(asked);
+/** For a distribution whose installer finds a minor's newest release itself, and accepts any well-formed tag. */
+export function resolvedUpstream(
+  listed: readonly Release[],
+  tagPattern: RegExp,
+): (requested: string) => Release | undefined {
+  return (requested) => {
+    const minor = minorOf(requested);
     if (listed.every((release) => minor < release.minor)) return undefined;
-    if (!asked.startsWith('v')) return { minor, tag: null };
-    return tagForm.test(asked) ? { minor, tag: asked } : undefined;
+    if (!requested.startsWith('v')) return { minor, tag: null };
+    return tagPattern.test(requested) ? { minor, tag: requested } : undefined;
   };
 }
 
-/** The first release of this line with a fix, if this release is older. */
-export function fixedIn(release: Release, ...firsts: string[]): string | undefined {
-  return since(release, ...firsts) ? undefined : firsts.find((first) => minorOf(first) === release.minor);
+/** Returns the first release of the same minor that has a fix, or `undefined` if this release has it or none does. */
+export function fixedIn(release: Release, ...firstTags: string[]): string | undefined {
+  return since(release, ...firstTags) ? undefined : firstTags.find((first) => minorOf(first) === release.minor);
 }

@@ -2,26 +2,26 @@ import { addStep, type Change, textFile } from '../../manifests/draft/change.ts'
 import { type Node, nodeFile } from '../../model/cluster.ts';
 import { type Action, asRoot, type Condition, placing, succeeds } from '../../model/step.ts';
 
-/** A setting goes away with its module, and then there is nothing to put back. */
-const PUT_BACK = '! sysctl -n "$1" >/dev/null 2>&1 || sysctl -w "$1=$2"';
+/** A setting disappears when its module is unloaded, and then there is nothing to restore. */
+const RESTORE_VALUE = '! sysctl -n "$1" >/dev/null 2>&1 || sysctl -w "$1=$2"';
 
 function isSet([key, value]: [string, string]): Condition {
   return succeeds(['sysctl', '-n', key], { prints: value });
 }
 
-function setNow([key, value]: [string, string]): Action {
+function buildSetAction([key, value]: [string, string]): Action {
   return {
     kind: 'run',
     command: asRoot('sysctl', '-w', `${key}=${value}`),
     unless: isSet([key, value]),
-    undo: { command: asRoot('sh', '-c', PUT_BACK, 'sh', key), remembering: asRoot('sysctl', '-n', key) },
+    undo: { command: asRoot('sh', '-c', RESTORE_VALUE, 'sh', key), remembering: asRoot('sysctl', '-n', key) },
   };
 }
 
 /** Sets kernel settings now and at every boot. */
 export function sysctlChanges(node: Node, name: string, title: string, values: Record<string, string>): Change[] {
   const file = nodeFile(node, `sysctl-${name}.conf`);
-  // The last file by name wins, and hardened hosts switch forwarding off as late as 99-sysctl.conf.
+  // The last file in name order wins, and hardened hosts disable forwarding as late as 99-sysctl.conf.
   const to = `/etc/sysctl.d/99-zz-kubeusher-${name}.conf`;
   const { holds, actions } = placing({ file, to });
   const settings = Object.entries(values);
@@ -33,7 +33,7 @@ export function sysctlChanges(node: Node, name: string, title: string, values: R
       phase: 'host',
       node: node.name,
       holds: [...holds, ...settings.map(isSet)],
-      actions: [...actions, ...settings.map(setNow)],
+      actions: [...actions, ...settings.map(buildSetAction)],
     }),
   ];
 }

@@ -3,7 +3,7 @@ import { minorOf } from '../../catalog/versions.ts';
 import { offerAddon } from '../common/offers.ts';
 import type { Distro } from '../distro.ts';
 
-const OLDEST = Math.min(...KUBERNETES.map(({ minor }) => minor));
+const OLDEST_MINOR = Math.min(...KUBERNETES.map(({ minor }) => minor));
 
 export const existing: Distro = {
   id: 'existing',
@@ -11,19 +11,20 @@ export const existing: Distro = {
   summary: 'Add to the cluster that kubectl points at',
   provider: 'existing',
   releases: KUBERNETES.map(({ minor }) => ({ minor, tag: null })),
-  findUnlistedRelease: (asked) => (minorOf(asked) < OLDEST ? undefined : { minor: minorOf(asked), tag: null }),
+  findUnlistedRelease: (requested) =>
+    minorOf(requested) < OLDEST_MINOR ? undefined : { minor: minorOf(requested), tag: null },
   config: {
     defaultNetwork: { podCidr: '10.244.0.0/16', serviceCidr: '10.96.0.0/12' },
     draft: () => [],
     findTargets: () => [],
   },
   addons: {
-    chooseCni: (answer) => offerAddon(answer, []),
-    chooseIngress: (answer) => offerAddon(answer, []),
+    chooseCni: (setting) => offerAddon(setting, []),
+    chooseIngress: (setting) => offerAddon(setting, []),
     getContext: ({ context }) => ({
       access: {
         node: null,
-        // With `=`, so that no context's name can be read as an option.
+        // The `=` keeps a context's name from being read as an option.
         kubectl: ['kubectl', ...(context === undefined ? [] : [`--context=${context}`])],
         helm: ['helm', ...(context === undefined ? [] : [`--kube-context=${context}`])],
       },

@@ -1,4 +1,4 @@
-import snapshot from '../../../templates/k3s-snapshot.sh?raw';
+import snapshotScript from '../../../templates/k3s-snapshot.sh?raw';
 import type { AddonContext } from '../../addons/addon.ts';
 import { K3S_RELEASES } from '../../catalog/k3s.ts';
 import { append, type Change, set } from '../../manifests/draft/change.ts';
@@ -35,41 +35,41 @@ function getUnit({ role }: Node): string {
   return RANCHER_PATHS.k3s.service.units[role];
 }
 
-function apiPort(cluster: Cluster): number {
+function getApiPort(cluster: Cluster): number {
   return Number(configured(cluster, cluster.nodes[0], 'https-listen-port') ?? 6443);
 }
 
-/** Where nodes join, and where snapshots are asked for. */
-function supervisorPort(cluster: Cluster): number {
-  return Number(configured(cluster, cluster.nodes[0], 'supervisor-port') ?? apiPort(cluster));
+/** Returns the port at which nodes join and snapshots are requested. */
+function getSupervisorPort(cluster: Cluster): number {
+  return Number(configured(cluster, cluster.nodes[0], 'supervisor-port') ?? getApiPort(cluster));
 }
 
-function setting(cluster: Cluster): AddonContext {
+function getAddonContext(cluster: Cluster): AddonContext {
   return { access: firstNodeAccess(cluster, 'k3s', 'kubectl'), exposure: { by: 'service-lb' } };
 }
 
-function installer(node: Node): Installer {
+function describeInstaller(node: Node): Installer {
   return {
     product: 'k3s',
     label: 'k3s',
     service: getUnit(node),
-    // Starting and the SELinux policy are steps of their own, where a failure can be told apart.
+    // Starting the service and installing the SELinux policy are separate steps, so that a failure shows its cause.
     env: { INSTALL_K3S_SKIP_START: 'true', INSTALL_K3S_SELINUX_WARN: 'true' },
     args: [roleOf(node)],
     folders: ['/usr/local/bin', '/opt/bin'],
   };
 }
 
-function nodeChanges(cluster: Cluster, node: Node, brief: Brief): Change[] {
+function draftNode(cluster: Cluster, node: Node, options: Brief): Change[] {
   const chosen = chooseFlannelInterface(cluster, node);
   const [name, lookup] = typeof chosen === 'object' ? [chosen.placeholder, chosen] : [chosen];
   return [
     ...(name === undefined ? [] : [set(configKey(node, 'flannel-iface'), name)]),
-    ...nodeSteps(cluster, node, brief, installer(node), lookup),
+    ...nodeSteps(cluster, node, options, describeInstaller(node), lookup),
   ];
 }
 
-function changes(cluster: Cluster, brief: Brief): Change[] {
+function draftCluster(cluster: Cluster, options: Brief): Change[] {
   const { cni, ingress, nodes, name } = cluster;
   const withoutFlannel = [
     ...onServers(cluster, set, 'flannel-backend', 'none'),
@@ -77,28 +77,32 @@ function changes(cluster: Cluster, brief: Brief): Change[] {
   ];
   const pspArgument = 'enable-admission-plugins=NodeRestriction,PodSecurityPolicy';
   return [
-    ...configFiles('k3s', supervisorPort(cluster), cluster, brief.admission),
+    ...configFiles('k3s', getSupervisorPort(cluster), cluster, options.admission),
     ...(controlPlanes(cluster).length > 1 ? [set(configKey(nodes[0], 'cluster-init'), true)] : []),
     ...(cni?.bundled ? [] : withoutFlannel),
     ...(ingress === null ? onServers(cluster, append, 'disable', 'traefik') : []),
-    ...(brief.psp ? onServers(cluster, append, 'kube-apiserver-arg', pspArgument) : []),
-    ...(brief.admission === null ? [] : admissionArgument('k3s', cluster)),
-    ...nodes.flatMap((node) => nodeChanges(cluster, node, brief)),
-    ...kubeconfigStep(setting(cluster).access, kubeconfigAt(cluster, findKubeconfig('k3s', cluster, nodes[0])), name),
+    ...(options.psp ? onServers(cluster, append, 'kube-apiserver-arg', pspArgument) : []),
+    ...(options.admission === null ? [] : admissionArgument('k3s', cluster)),
+    ...nodes.flatMap((node) => draftNode(cluster, node, options)),
+    ...kubeconfigStep(
+      getAddonContext(cluster).access,
+      kubeconfigAt(cluster, findKubeconfig('k3s', cluster, nodes[0])),
+      name,
+    ),
   ];
 }
 
-function needs(cluster: Cluster, { role }: Node): Needs {
+function getNodeRequirements(cluster: Cluster, { role }: Node): Needs {
   const usesWireguard = String(cluster.config['flannel-backend']).startsWith('wireguard');
   const open = ['10250/tcp', ...(usesWireguard ? ['51820/udp'] : [])];
   if (role === 'worker') return { memoryMiB: 512, cpus: 1, listens: [10250], open };
-  const [port, hasEtcd] = [apiPort(cluster), controlPlanes(cluster).length > 1];
-  const ports = [...new Set([port, supervisorPort(cluster)])];
+  const [port, hasEtcd] = [getApiPort(cluster), controlPlanes(cluster).length > 1];
+  const ports = [...new Set([port, getSupervisorPort(cluster)])];
   return {
     memoryMiB: 2048,
     cpus: 2,
     listens: [...ports, port + 1, 10250, ...(hasEtcd ? [2379, 2380] : [])],
-    open: [...ports.map((one) => `${one}/tcp`), ...open, ...(hasEtcd ? ['2379-2380/tcp'] : [])],
+    open: [...ports.map((number) => `${number}/tcp`), ...open, ...(hasEtcd ? ['2379-2380/tcp'] : [])],
   };
 }
 
@@ -115,13 +119,13 @@ export const k3s: Distro = {
   config: {
     ...shared.config,
     defaultNetwork: { podCidr: '10.42.0.0/16', serviceCidr: '10.43.0.0/16' },
-    draft: changes,
+    draft: draftCluster,
   },
   addons: {
-    chooseCni: (answer) => offerAddon(answer, ['flannel']),
-    chooseIngress: (answer) => offerAddon(answer, ['traefik']),
+    chooseCni: (setting) => offerAddon(setting, ['flannel']),
+    chooseIngress: (setting) => offerAddon(setting, ['traefik']),
     findDisabled: (config) => ({ cni: config['flannel-backend'] === 'none', ingress: disables(config, 'traefik') }),
-    getContext: setting,
+    getContext: getAddonContext,
     listNamespaces: () => [],
     cniInProcess: true,
     listIngressNodes: (cluster) => (disablesServiceLb(cluster) ? [] : listUntaintedNodes('k3s', cluster)),
@@ -132,7 +136,7 @@ export const k3s: Distro = {
     }),
   },
   requirements: {
-    getNodeNeeds: needs,
+    getNodeNeeds: getNodeRequirements,
     tools: ['curl'],
     listArchitectures: () => ['amd64', 'arm64', 'arm'],
     initSystems: ['systemd', 'openrc'],
@@ -160,7 +164,10 @@ export const k3s: Distro = {
     ...getDatastorePaths('k3s'),
     planSnapshot(cluster, name): Snapshot | undefined {
       const [first] = cluster.nodes;
-      const text = fill(snapshot, { verb: chooseSnapshotVerb(cluster), port: String(supervisorPort(cluster)) });
+      const text = fill(snapshotScript, {
+        verb: chooseSnapshotVerb(cluster),
+        port: String(getSupervisorPort(cluster)),
+      });
       const save = runAsRoot('sh', '-c', text, 'snapshot', dataFolder('k3s', cluster, first), name);
       return hasOwnDatastore(cluster) ? { node: first.name, actions: [save] } : undefined;
     },

@@ -11,7 +11,7 @@ import { CONTAINERD_HOSTS, mirrorHosts } from '../supply/proxy-and-mirrors.ts';
 export const KIND_FILE = 'kind.yaml';
 const LOOPBACK = '127.0.0.1';
 const REGISTRY_TABLE = 'plugins."io.containerd.grpc.v1.cri".registry';
-// Earlier images list mirrors in containerd's config, and it refuses both ways at once.
+// Earlier images list mirrors in containerd's config, and containerd rejects that together with hosts files.
 const FIRST_WITH_HOSTS_FILES = 'v0.18.0';
 
 export function mount(cluster: Cluster, node: Node, file: string, to: string): Change {
@@ -19,36 +19,41 @@ export function mount(cluster: Cluster, node: Node, file: string, to: string): C
   return append(at, { hostPath: `./${file}`, containerPath: to, readOnly: true });
 }
 
-function asPatch(document: Document): Scalar {
+function toPatch(document: Document): Scalar {
   return Object.assign(new Scalar(yamlText([document])), { type: Scalar.BLOCK_LITERAL });
 }
 
-/** A patch replaces a list. So where the user's has volumes for the API server too, a last one lists both. */
-function joinedVolumes(ours: readonly Document[], given: readonly unknown[]): Document[] {
-  const volumesOf = (patches: readonly Document[]): unknown[] => {
+/** A patch replaces a whole list. So if the user's patches also add API server volumes, a final patch lists both. */
+function mergeExtraVolumes(generated: readonly Document[], userPatches: readonly unknown[]): Document[] {
+  const listVolumes = (patches: readonly Document[]): unknown[] => {
     const list = patches.map((patch) => patch.getIn(['apiServer', 'extraVolumes'])).findLast(isSeq);
     return list?.toJSON() ?? [];
   };
-  const [own, theirs] = [volumesOf(ours), volumesOf(given.map((patch) => parseDocument(String(patch))))];
-  if (own.length === 0 || theirs.length === 0) return [];
-  return documentsOf([{ kind: 'ClusterConfiguration', apiServer: { extraVolumes: [...theirs, ...own] } }]);
+  const [generatedVolumes, userVolumes] = [
+    listVolumes(generated),
+    listVolumes(userPatches.map((patch) => parseDocument(String(patch)))),
+  ];
+  if (generatedVolumes.length === 0 || userVolumes.length === 0) return [];
+  return documentsOf([
+    { kind: 'ClusterConfiguration', apiServer: { extraVolumes: [...userVolumes, ...generatedVolumes] } },
+  ]);
 }
 
 /**
- * The draft holds kubeadm's documents after kind's own; kind wants them as strings. They have maps for
- * arguments and no apiVersion, the one form that matches whichever kubeadm version kind generates.
+ * The draft has kubeadm's documents after kind's own, but kind expects them as strings. They have maps for arguments
+ * and no apiVersion, the only form that matches every kubeadm API version that kind generates.
  */
 function embedPatches([config, ...patches]: Document[]): Document[] {
   if (config === undefined) return [];
-  const texts = patches.filter(({ contents }) => isMap(contents) && contents.items.length > 1).map(asPatch);
-  const given = config.get('kubeadmConfigPatches');
-  const own = isSeq(given) ? given.items : [];
-  const items = [...texts, ...own, ...joinedVolumes(patches, own).map(asPatch)];
+  const texts = patches.filter(({ contents }) => isMap(contents) && contents.items.length > 1).map(toPatch);
+  const userPatches = config.get('kubeadmConfigPatches');
+  const userItems = isSeq(userPatches) ? userPatches.items : [];
+  const items = [...texts, ...userItems, ...mergeExtraVolumes(patches, userItems).map(toPatch)];
   if (items.length > 0) config.set('kubeadmConfigPatches', Object.assign(new YAMLSeq(), { items }));
   return [config];
 }
 
-function nodeEntry({ release, ingress, ingressPorts, nodes }: Cluster, node: Node): object {
+function buildNodeEntry({ release, ingress, ingressPorts, nodes }: Cluster, node: Node): object {
   const extraPortMappings = [
     { containerPort: 80, hostPort: ingressPorts.http, listenAddress: LOOPBACK },
     { containerPort: 443, hostPort: ingressPorts.https, listenAddress: LOOPBACK },
@@ -60,7 +65,7 @@ function nodeEntry({ release, ingress, ingressPorts, nodes }: Cluster, node: Nod
   };
 }
 
-function admissionChanges(cluster: Cluster, admission: object): Change[] {
+function buildAdmissionChanges(cluster: Cluster, admission: object): Change[] {
   const perNode = controlPlanes(cluster).flatMap((node) => [
     yamlFile(nodeFile(node, ADMISSION_FILE), ADMISSION_HEADER, [admission]),
     mount(cluster, node, nodeFile(node, ADMISSION_FILE), ADMISSION_PATH),
@@ -68,8 +73,8 @@ function admissionChanges(cluster: Cluster, admission: object): Change[] {
   return [...perNode, ...enableAdmission(KIND_FILE)];
 }
 
-function mirrorChanges(cluster: Cluster): Change[] {
-  // The nodes read the folder as it is, so nothing can put credentials in.
+function buildMirrorChanges(cluster: Cluster): Change[] {
+  // The nodes mount the folder's files directly, so `apply` cannot fill in credentials.
   const mirrors = Object.entries(cluster.mirrors ?? {}).map(([registry, { url }]) => [registry, { url }] as const);
   if (mirrors.length === 0) return [];
   const patch = (toml: string): Change => append({ file: KIND_FILE, path: ['containerdConfigPatches'] }, toml);
@@ -85,11 +90,11 @@ function mirrorChanges(cluster: Cluster): Change[] {
   ];
 }
 
-/** The nodes get the proxy only when they are made, so naming it here also makes a change of it show. */
-function proxyNote({ proxy }: Cluster): string {
+/** The nodes get the proxy only when they are created. Naming it in the file's header makes a change visible. */
+function formatProxyNote({ proxy }: Cluster): string {
   if (proxy === undefined) return '';
-  const direct = proxy.noProxy?.length ? `, and NO_PROXY to ${proxy.noProxy.join(',')}` : '';
-  return ` Set HTTP_PROXY and HTTPS_PROXY to ${proxy.url}${direct}: kind hands them on to the nodes.`;
+  const noProxyNote = proxy.noProxy?.length ? `, and NO_PROXY to ${proxy.noProxy.join(',')}` : '';
+  return ` Set HTTP_PROXY and HTTPS_PROXY to ${proxy.url}${noProxyNote}: kind passes them on to the nodes.`;
 }
 
 export function configChanges(cluster: Cluster, { psp, admission }: Brief): Change[] {
@@ -99,11 +104,11 @@ export function configChanges(cluster: Cluster, { psp, admission }: Brief): Chan
     apiVersion: 'kind.x-k8s.io/v1alpha4',
     name,
     networking: { podSubnet: network.podCidr, serviceSubnet: network.serviceCidr },
-    nodes: cluster.nodes.map((node) => nodeEntry(cluster, node)),
+    nodes: cluster.nodes.map((node) => buildNodeEntry(cluster, node)),
   };
-  const header = `The node image was built for kind ${release.image?.kind}. Run kind in this folder: the paths start here.${proxyNote(cluster)}`;
+  const header = `The node image was built for kind ${release.image?.kind}. Run kind in this folder, because the paths are relative to it.${formatProxyNote(cluster)}`;
   const names = [api.endpoint ?? [], api.sans].flat();
-  // Before v0.32 a patch replaces kind's own two names.
+  // Before kind v0.32, a patch replaces kind's own two SANs, so they are repeated.
   const certificate = set(clusterConfiguration(KIND_FILE, 'apiServer', 'certSANs'), ['localhost', LOOPBACK, ...names]);
   return [
     yamlFile(
@@ -114,8 +119,8 @@ export function configChanges(cluster: Cluster, { psp, admission }: Brief): Chan
     ),
     ...(cni?.bundled ? [] : [set({ file: KIND_FILE, path: ['networking', 'disableDefaultCNI'] }, true)]),
     ...(names.length > 0 ? [certificate] : []),
-    ...mirrorChanges(cluster),
+    ...buildMirrorChanges(cluster),
     ...(psp ? [enablePsp(KIND_FILE)] : []),
-    ...(admission === null ? [] : admissionChanges(cluster, admission)),
+    ...(admission === null ? [] : buildAdmissionChanges(cluster, admission)),
   ];
 }

@@ -15,78 +15,79 @@ import { configChanges, KIND_FILE, mount } from './config.ts';
 import { containerOf, engineName, kindOn } from './names.ts';
 import { describeNetwork } from './network.ts';
 
-function kindCommand(cluster: Cluster, ...args: string[]): Command {
+function buildCommand(cluster: Cluster, ...args: string[]): Command {
   return kindOn(engineName(cluster), ...args);
 }
 
-function setting(cluster: Cluster): AddonContext {
+function getAddonContext(cluster: Cluster): AddonContext {
   const exposure = { by: 'host-ports', hostname: containerOf(cluster, cluster.nodes[0]) } as const;
   return { access: ownAccess(null, 'kubectl'), exposure };
 }
 
-/** Succeeds only if kind answers and does not list the cluster. `wrap` puts that test into a longer shell line. */
-function testGone(cluster: Cluster, wrap = (test: string): string => test): Command {
-  const { argv, env } = kindCommand(cluster, 'get', 'clusters');
+/** Succeeds only if kind responds and does not list the cluster. `wrap` embeds that test in a longer shell line. */
+function buildIsDeletedCommand(cluster: Cluster, wrap = (test: string): string => test): Command {
+  const { argv, env } = buildCommand(cluster, 'get', 'clusters');
   const test = `all=$(${shellLine(argv)}) && ! printf '%s\\n' "$all" | grep -qxF -- "$0"`;
   return { argv: ['sh', '-c', wrap(test), cluster.name], env };
 }
 
-/** Runs the shell line if the cluster is gone, and otherwise does nothing. */
-function runIfGone(cluster: Cluster, line: string): Action {
-  return { kind: 'run', command: testGone(cluster, (test) => `if ${test}; then ${line}; fi`) };
+/** Runs the shell line only if the cluster does not exist. */
+function runIfDeleted(cluster: Cluster, line: string): Action {
+  return { kind: 'run', command: buildIsDeletedCommand(cluster, (test) => `if ${test}; then ${line}; fi`) };
 }
 
-function changes(cluster: Cluster, brief: Brief): Change[] {
-  const named = ['--name', cluster.name];
-  const kubeconfig = kindCommand(cluster, 'get', 'kubeconfig', ...named);
-  const create = kindCommand(
+function draftCluster(cluster: Cluster, options: Brief): Change[] {
+  const nameFlag = ['--name', cluster.name];
+  const kubeconfig = buildCommand(cluster, 'get', 'kubeconfig', ...nameFlag);
+  const create = buildCommand(
     cluster,
     'create',
     'cluster',
-    ...named,
+    ...nameFlag,
     '--config',
     KIND_FILE,
     '--kubeconfig',
     OWN_KUBECONFIG,
   );
-  const remove = formatCommand(kindCommand(cluster, 'delete', 'cluster', ...named));
-  const mounted = brief.admission === null ? [] : controlPlanes(cluster).map((node) => nodeFile(node, ADMISSION_FILE));
+  const remove = formatCommand(buildCommand(cluster, 'delete', 'cluster', ...nameFlag));
+  const mounted =
+    options.admission === null ? [] : controlPlanes(cluster).map((node) => nodeFile(node, ADMISSION_FILE));
   return [
-    ...configChanges(cluster, brief),
+    ...configChanges(cluster, options),
     addStep({
       id: 'create',
       title: `Create the kind cluster ${cluster.name}`,
       phase: 'start',
       node: null,
-      // The first also holds for a stopped cluster.
+      // The first condition is also met by a stopped cluster.
       holds: [
-        { kind: 'succeeds', command: kindCommand(cluster, 'get', 'clusters'), prints: cluster.name },
+        { kind: 'succeeds', command: buildCommand(cluster, 'get', 'clusters'), prints: cluster.name },
         { kind: 'succeeds', command: kubeconfig },
       ],
       inputs: [KIND_FILE, ...mounted],
       ifInputsChanged: {
         severity: 'error',
-        fix: `Undo the change, or delete the cluster with all that is in it: ${remove}`,
+        fix: `Undo the change, or delete the cluster and everything in it: ${remove}`,
       },
-      // kind writes this file last of all, so while it is empty the cluster is half made.
-      prepare: [runIfGone(cluster, `umask 077; : >${OWN_KUBECONFIG}`)],
+      // kind writes this file last, so an empty file marks a partly created cluster.
+      prepare: [runIfDeleted(cluster, `umask 077; : >${OWN_KUBECONFIG}`)],
       actions: [{ kind: 'run', command: create }],
-      rollBack: [runIfGone(cluster, `rm -f ${OWN_KUBECONFIG}`)],
+      rollBack: [runIfDeleted(cluster, `rm -f ${OWN_KUBECONFIG}`)],
       alsoCreates: describeNetwork(engineName(cluster)),
-      advice: `If a half-made cluster is left, remove it: ${remove}`,
+      advice: `If a partly created cluster remains, remove it: ${remove}`,
     }),
-    ...kubeconfigStep(setting(cluster).access, { from: kubeconfig }, `kind-${cluster.name}`),
+    ...kubeconfigStep(getAddonContext(cluster).access, { from: kubeconfig }, `kind-${cluster.name}`),
   ];
 }
 
-/** kind has no command for this. Podman's nodes stay down after a reboot, and Docker's after `docker stop`. */
-function resume(cluster: Cluster): Step {
+/** kind cannot start stopped nodes. Podman's stay down after a reboot, and Docker's after `docker stop`. */
+function planResume(cluster: Cluster): Step {
   const engine = engineName(cluster);
-  const list = (...states: string[]): Command => {
+  const listContainers = (...states: string[]): Command => {
     const filters = [`label=io.x-k8s.kind.cluster=${cluster.name}`, ...states.map((state) => `status=${state}`)];
     return { argv: [engine, 'ps', '--all', '--quiet', ...filters.flatMap((filter) => ['--filter', filter])] };
   };
-  const each = (verb: string, from: Command): Action => ({
+  const runOnEach = (verb: string, from: Command): Action => ({
     kind: 'pipe',
     from,
     to: { argv: ['xargs', engine, verb] },
@@ -97,22 +98,22 @@ function resume(cluster: Cluster): Step {
     title: `Start the stopped nodes of ${cluster.name}`,
     phase: 'host',
     node: null,
-    holds: [{ kind: 'silent', command: list('created', 'exited', 'paused') }],
-    actions: [each('unpause', list('paused')), each('start', list('created', 'exited'))],
+    holds: [{ kind: 'silent', command: listContainers('created', 'exited', 'paused') }],
+    actions: [runOnEach('unpause', listContainers('paused')), runOnEach('start', listContainers('created', 'exited'))],
   };
 }
 
-function removal(cluster: Cluster): Removal {
+function planRemoval(cluster: Cluster): Removal {
   const step: Step = {
     id: 'uninstall',
     title: `Delete the kind cluster ${cluster.name}`,
     phase: 'start',
     node: null,
-    holds: [{ kind: 'succeeds', command: testGone(cluster) }],
+    holds: [{ kind: 'succeeds', command: buildIsDeletedCommand(cluster) }],
     actions: [
       {
         kind: 'run',
-        command: kindCommand(cluster, 'delete', 'cluster', '--name', cluster.name, '--kubeconfig', OWN_KUBECONFIG),
+        command: buildCommand(cluster, 'delete', 'cluster', '--name', cluster.name, '--kubeconfig', OWN_KUBECONFIG),
       },
     ],
   };
@@ -135,8 +136,8 @@ function runScript(cluster: Cluster, node: Node, { name, title, text, test }: No
   ];
 }
 
-/** Where the engine runs in a virtual machine, only the engine knows the kernel that counts. */
-function nodeFacts(host: Facts): Facts {
+/** If the container engine runs in a virtual machine, only the engine knows the kernel that the nodes use. */
+function getKernelFacts(host: Facts): Facts {
   const engine = engineOf(host);
   if (host.os.family !== 'macos' && engine?.separateKernel !== true) return host;
   return {
@@ -163,7 +164,7 @@ export const kind: Distro = {
   releases: KIND_IMAGES.map(({ tag, ...image }) => ({ minor: minorOf(tag), tag, image })),
   config: {
     defaultNetwork: { podCidr: '10.244.0.0/16', serviceCidr: '10.96.0.0/16' },
-    draft: changes,
+    draft: draftCluster,
     findTargets: ({ nodes }, key, node) => [
       { file: KIND_FILE, path: node === undefined ? [key] : ['nodes', nodes.indexOf(node), key] },
     ],
@@ -173,36 +174,36 @@ export const kind: Distro = {
     ],
   },
   addons: {
-    chooseCni: (answer) => offerAddon(answer, ['kindnet']),
-    chooseIngress: (answer) => offerAddon(answer, []),
+    chooseCni: (setting) => offerAddon(setting, ['kindnet']),
+    chooseIngress: (setting) => offerAddon(setting, []),
     findDisabled: ({ networking }) => ({ cni: isMap(networking) && networking.disableDefaultCNI === true }),
-    getContext: setting,
+    getContext: getAddonContext,
     listNamespaces: () => ['local-path-storage'],
     cniPlugins: ['host-local', 'loopback', 'portmap', 'ptp'],
   },
   requirements: {
     getNodeNeeds: (cluster) => ({
-      // An estimate: kind states no minimum.
+      // This is an estimate, because kind states no minimum.
       memoryMiB: cluster.nodes.reduce((sum, { role }) => sum + (role === 'worker' ? 512 : 1024), 0),
       cpus: 1,
       listens: [],
       open: [],
     }),
     tools: ['kind', 'kubectl'],
-    // For cgroup namespaces.
+    // kind needs cgroup namespaces.
     minKernel: '4.6',
     listArchitectures: () => ['amd64', 'arm64'],
     engine: 'any',
   },
   security: {},
   nodes: {
-    getKernelFacts: nodeFacts,
+    getKernelFacts,
     provideFile: (cluster, node, file, to) => [mount(cluster, node, file, to)],
     runScript,
   },
   lifecycle: {
-    resume,
-    planRemoval: removal,
+    resume: planResume,
+    planRemoval,
   },
   paths: {},
 };

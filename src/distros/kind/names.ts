@@ -6,11 +6,11 @@ import { engineOf } from '../../model/facts.ts';
 export interface KindCluster {
   name: string;
   engine: string;
-  /** The container of its first node. */
+  /** The container of the first node. */
   container: string;
 }
 
-/** kind's name for the node and its container: `edge-worker`, `edge-worker2`. */
+/** Returns kind's name for the node and its container, such as `edge-worker` or `edge-worker2`. */
 export function containerOf({ name, nodes }: Cluster, node: Node): string {
   const position = nodes.filter(({ role }) => role === node.role).indexOf(node) + 1;
   return `${name}-${node.role}${position > 1 ? position : ''}`;
@@ -26,6 +26,6 @@ export function findKindCluster(cluster: Cluster): KindCluster | undefined {
 }
 
 export function kindOn(engine: string, ...args: string[]): Command {
-  // Left alone, kind takes a Docker that is installed and stopped over a Podman that works.
+  // By default, kind prefers a Docker that is installed but stopped to a Podman that works.
   return { argv: ['kind', ...args], ...(engine === 'podman' && { env: { KIND_EXPERIMENTAL_PROVIDER: 'podman' } }) };
 }

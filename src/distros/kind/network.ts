@@ -1,7 +1,7 @@
 import type { Command } from '../../model/command.ts';
 import type { Step } from '../../model/step.ts';
 
-/** All of kind's clusters share it. The first one creates it, and `kind delete cluster` never removes it. */
+/** All kind clusters share this network. The first one creates it, and `kind delete cluster` never removes it. */
 const NETWORK = 'kind';
 export const KIND_NETWORK_STEP = 'kind-network';
 
@@ -18,7 +18,7 @@ export function describeNetwork(engine: string): Step['alsoCreates'] {
   };
 }
 
-/** Docker itself would remove the network of a stopped container, which then cannot start again. */
+/** Includes stopped containers: Docker would remove their network, and then they could not start again. */
 export function listNetworkUsers(engine: string): Command {
   return { argv: [engine, 'ps', '--all', '--quiet', '--filter', `network=${NETWORK}`] };
 }

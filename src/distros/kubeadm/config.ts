@@ -9,9 +9,9 @@ import type { Brief, KubeletSetting } from '../distro.ts';
 import { SOCKET } from './places.ts';
 import { enableAdmission, enablePsp, findApiVersion, KUBE_PROXY_API, KUBELET_API } from './settings.ts';
 
-const PORT = 6443;
+const API_PORT = 6443;
 
-/** Well-formed, so that kubeadm can check a file that holds no credentials. */
+/** The placeholders are well-formed, so that kubeadm can validate a file that contains no credentials. */
 export const PLACEHOLDERS = {
   token: `${'0'.repeat(6)}.${'0'.repeat(16)}`,
   caHash: `sha256:${'0'.repeat(64)}`,
@@ -28,24 +28,24 @@ export function kindsOf(cluster: Cluster, node: Node): string[] {
     : ['JoinConfiguration'];
 }
 
-function argumentItems(document: Document, { key, value }: Pair): unknown[] {
-  const given: unknown[] = isSeq(value) ? value.toJSON() : [isScalar(value) ? value.value : value];
-  return given.map((item) => {
+function toArgumentItems(document: Document, { key, value }: Pair): unknown[] {
+  const values: unknown[] = isSeq(value) ? value.toJSON() : [isScalar(value) ? value.value : value];
+  return values.map((item) => {
     const node = nodeOf(document, { name: String(key), value: String(item) });
     node.commentBefore = isScalar(key) ? key.commentBefore : undefined;
     return node;
   });
 }
 
-/** The draft holds arguments as maps. v1beta4 wants a list of names and values, the older versions text values. */
-function finishFor(apiVersion: string): Finish {
+/** The draft has arguments as maps. v1beta4 expects a list of names and values, and older versions string values. */
+function createArgumentConverter(apiVersion: string): Finish {
   return (documents) => {
     for (const document of documents) {
       visit(document, {
         Pair(_, pair) {
           if (!/^(extraArgs|kubeletExtraArgs)$/.test(String(pair.key)) || !isMap(pair.value)) return;
           if (apiVersion.endsWith('v1beta4')) {
-            const items = pair.value.items.flatMap((item) => argumentItems(document, item));
+            const items = pair.value.items.flatMap((item) => toArgumentItems(document, item));
             pair.value = Object.assign(new YAMLSeq(), { items });
           } else {
             for (const item of pair.value.items) {
@@ -63,7 +63,7 @@ function finishFor(apiVersion: string): Finish {
 
 const JOIN_NOTE = 'The zeros are placeholders. Fill them in on the node only: the real values are credentials.';
 
-function registration(cluster: Cluster, node: Node): object {
+function buildNodeRegistration(cluster: Cluster, node: Node): object {
   const ip = givenIp(node);
   return {
     name: node.name,
@@ -74,24 +74,29 @@ function registration(cluster: Cluster, node: Node): object {
   };
 }
 
-function localEndpoint(node: Node): object {
+function buildLocalEndpoint(node: Node): object {
   const ip = givenIp(node);
-  return { localAPIEndpoint: { ...(ip !== undefined && { advertiseAddress: ip }), bindPort: PORT } };
+  return { localAPIEndpoint: { ...(ip !== undefined && { advertiseAddress: ip }), bindPort: API_PORT } };
 }
 
 export function controlPlaneEndpoint(cluster: Cluster): string | undefined {
   const isShared = cluster.api.endpoint !== undefined || controlPlanes(cluster).length > 1;
-  return isShared ? withPort(apiAddress(cluster), PORT) : undefined;
+  return isShared ? withPort(apiAddress(cluster), API_PORT) : undefined;
 }
 
-function initDocuments(cluster: Cluster, node: Node, apiVersion: string): object[] {
+function buildInitDocuments(cluster: Cluster, node: Node, apiVersion: string): object[] {
   const { name, release, network, api } = cluster;
-  // The certificate is made once, so it names from the start the address that a later node joins at.
-  const joinedAt = isRemote(node) && api.endpoint === undefined ? (knownAddress(node) ?? []) : [];
-  const certSANs = [...new Set([joinedAt, certificateNames(cluster)].flat())];
+  // The certificate is created only once, so it must already name the address at which later nodes will join.
+  const joinAddress = isRemote(node) && api.endpoint === undefined ? (knownAddress(node) ?? []) : [];
+  const certSANs = [...new Set([joinAddress, certificateNames(cluster)].flat())];
   const endpoint = controlPlaneEndpoint(cluster);
   return [
-    { apiVersion, kind: 'InitConfiguration', ...localEndpoint(node), nodeRegistration: registration(cluster, node) },
+    {
+      apiVersion,
+      kind: 'InitConfiguration',
+      ...buildLocalEndpoint(node),
+      nodeRegistration: buildNodeRegistration(cluster, node),
+    },
     {
       apiVersion,
       kind: 'ClusterConfiguration',
@@ -106,19 +111,19 @@ function initDocuments(cluster: Cluster, node: Node, apiVersion: string): object
   ];
 }
 
-function joinDocument(cluster: Cluster, node: Node, apiVersion: string): object {
+function buildJoinDocument(cluster: Cluster, node: Node, apiVersion: string): object {
   const { token, caHash, certificateKey } = PLACEHOLDERS;
   const bootstrapToken = {
-    apiServerEndpoint: withPort(apiAddress(cluster), PORT),
+    apiServerEndpoint: withPort(apiAddress(cluster), API_PORT),
     token,
     caCertHashes: [caHash],
   };
   return {
     apiVersion,
     kind: 'JoinConfiguration',
-    nodeRegistration: registration(cluster, node),
+    nodeRegistration: buildNodeRegistration(cluster, node),
     discovery: { bootstrapToken },
-    ...(node.role === 'control-plane' && { controlPlane: { ...localEndpoint(node), certificateKey } }),
+    ...(node.role === 'control-plane' && { controlPlane: { ...buildLocalEndpoint(node), certificateKey } }),
   };
 }
 
@@ -127,9 +132,9 @@ export function configChanges(cluster: Cluster, { psp, admission }: Brief): Chan
   const [first] = cluster.nodes;
   const configs = cluster.nodes.map((node) => {
     const documents =
-      node === first ? initDocuments(cluster, node, apiVersion) : [joinDocument(cluster, node, apiVersion)];
+      node === first ? buildInitDocuments(cluster, node, apiVersion) : [buildJoinDocument(cluster, node, apiVersion)];
     const header = `For kubeadm ${node === first ? 'init' : 'join'} on ${node.name}`;
-    return yamlFile(configFile(node), header, documents, finishFor(apiVersion));
+    return yamlFile(configFile(node), header, documents, createArgumentConverter(apiVersion));
   });
   if (admission === null) return [...configs, ...(psp ? [enablePsp(configFile(first))] : [])];
   const files = controlPlanes(cluster).map((node) =>
@@ -144,7 +149,7 @@ export function ignorePreflightCheck(node: Node, name: string): Change {
 
 export function kubeletChanges(cluster: Cluster, node: Node, { field, value, preflight }: KubeletSetting): Change[] {
   return [
-    // Every kubelet takes this from the cluster, which gets it from the first node's config.
+    // Every kubelet reads this setting from the cluster, which gets it from the first node's config.
     set({ file: configFile(cluster.nodes[0]), document: 'KubeletConfiguration', path: [field] }, value),
     ignorePreflightCheck(node, preflight),
   ];

@@ -36,14 +36,14 @@ export function makeContainerdRestart(cluster: Cluster, node: Node): Step {
 export function containerdChanges(cluster: Cluster, node: Node): Change[] {
   const mirrors = mirrorHosts(cluster, `nodes/${node.name}`);
   const hasProxy = cluster.proxy !== undefined;
-  const supplied = [...mirrors, ...(hasProxy ? ['containerd', 'kubelet'].map((unit) => proxyDropIn(node, unit)) : [])];
-  const { holds, actions } = placing(...supplied.map(({ placement }) => placement));
+  const files = [...mirrors, ...(hasProxy ? ['containerd', 'kubelet'].map((unit) => proxyDropIn(node, unit)) : [])];
+  const { holds, actions } = placing(...files.map(({ placement }) => placement));
   const script = makeScript(cluster, node);
   return [
-    ...supplied.map(({ change }) => change),
+    ...files.map(({ change }) => change),
     ...scriptChanges(node, script, {
       id: 'containerd',
-      title: 'Set containerd up for the kubelet',
+      title: 'Configure containerd for the kubelet',
       phase: 'install',
       holds: [
         ...holds,

@@ -14,12 +14,12 @@ import {
 
 function planSnapshot(cluster: Cluster, name: string): Snapshot | undefined {
   const [first] = cluster.nodes;
-  // An etcd that runs elsewhere is its owner's to save, and kubeadm does not upgrade it.
+  // The owner of an external etcd must back it up, and kubeadm does not upgrade it.
   if (configured(cluster, 'ClusterConfiguration', 'etcd', 'external')) return undefined;
   // The pod has etcdctl and no shell, and its data folder is the only one that it shares with the host.
-  const [written, kept] = [`${etcdData(cluster)}/${name}.db`, `${NODE_DIR}/snapshots/${name}.db`];
+  const [savedPath, finalPath] = [`${etcdData(cluster)}/${name}.db`, `${NODE_DIR}/snapshots/${name}.db`];
   const pki = `${certificates(cluster)}/etcd`;
-  const inEtcd = [
+  const execInEtcd = [
     '--kubeconfig',
     ADMIN_KUBECONFIG,
     '--namespace',
@@ -28,20 +28,20 @@ function planSnapshot(cluster: Cluster, name: string): Snapshot | undefined {
     `etcd-${nodeName(cluster, first)}`,
     '--',
   ];
-  const access = [
+  const tlsFlags = [
     `--cacert=${pki}/ca.crt`,
     `--cert=${pki}/healthcheck-client.crt`,
     `--key=${pki}/healthcheck-client.key`,
   ];
-  const save = ['etcdctl', '--endpoints=https://127.0.0.1:2379', ...access, 'snapshot', 'save', written];
+  const save = ['etcdctl', '--endpoints=https://127.0.0.1:2379', ...tlsFlags, 'snapshot', 'save', savedPath];
   return {
     node: first.name,
     actions: [
-      runAsRoot(programOn(first, 'kubectl'), ...inEtcd, ...save),
+      runAsRoot(programOn(first, 'kubectl'), ...execInEtcd, ...save),
       runAsRoot('install', '-d', '-m', '700', `${NODE_DIR}/snapshots`),
-      runAsRoot('mv', written, kept),
+      runAsRoot('mv', savedPath, finalPath),
     ],
-    result: [succeeds(['test', '-s', kept], { root: true })],
+    result: [succeeds(['test', '-s', finalPath], { root: true })],
   };
 }
 

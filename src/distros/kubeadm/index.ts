@@ -17,14 +17,14 @@ import { swapChanges } from './swap.ts';
 
 const releases = releasesOf(KUBERNETES.map(({ tag }) => tag));
 
-function setting(cluster: Cluster): AddonContext {
+function getAddonContext(cluster: Cluster): AddonContext {
   return { access: firstNodeAccess(cluster, programOn(cluster.nodes[0], 'kubectl')), exposure: { by: 'host-ports' } };
 }
 
-function nodeChanges(cluster: Cluster, node: Node, brief: Brief): Change[] {
+function draftNode(cluster: Cluster, node: Node, options: Brief): Change[] {
   return [
     ...swapChanges(cluster, node),
-    ...configStep(cluster, node, brief),
+    ...configStep(cluster, node, options),
     ...installChanges(cluster, node),
     ...containerdChanges(cluster, node),
     ...imageSteps(cluster, node).map(addStep),
@@ -42,10 +42,10 @@ export const kubeadm: Distro = {
   findUnlistedRelease: resolvedUpstream(releases, /^v[\d.]+$/),
   config: {
     defaultNetwork: { podCidr: '10.244.0.0/16', serviceCidr: '10.96.0.0/12' },
-    draft: (cluster, brief) => [
-      ...configChanges(cluster, brief),
-      ...cluster.nodes.flatMap((node) => nodeChanges(cluster, node, brief)),
-      ...kubeconfigStep(setting(cluster).access, kubeconfigAt(cluster, ADMIN_KUBECONFIG), cluster.name),
+    draft: (cluster, options) => [
+      ...configChanges(cluster, options),
+      ...cluster.nodes.flatMap((node) => draftNode(cluster, node, options)),
+      ...kubeconfigStep(getAddonContext(cluster).access, kubeconfigAt(cluster, ADMIN_KUBECONFIG), cluster.name),
     ],
     findTargets: (cluster, document, only) =>
       (only === undefined ? cluster.nodes : [only])
@@ -61,11 +61,11 @@ export const kubeadm: Distro = {
     setKubeletOption: kubeletChanges,
   },
   addons: {
-    chooseCni: (answer) => offerAddon(answer === 'default' ? 'flannel' : answer, []),
-    chooseIngress: (answer) => offerAddon(answer, []),
-    getContext: setting,
+    chooseCni: (setting) => offerAddon(setting === 'default' ? 'flannel' : setting, []),
+    chooseIngress: (setting) => offerAddon(setting, []),
+    getContext: getAddonContext,
     listNamespaces: () => [],
-    // The package kubernetes-cni.
+    // The package kubernetes-cni installs them.
     cniPlugins: 'all',
   },
   requirements: {
@@ -88,7 +88,7 @@ export const kubeadm: Distro = {
     confinesPods: true,
   },
   nodes: {
-    // The file names the stable address, which answers while this node does not.
+    // admin.conf names the shared endpoint, which responds even while this node's API server is down.
     getRootKubectl: (cluster, node) => [
       programOn(node, 'kubectl'),
       '--kubeconfig',

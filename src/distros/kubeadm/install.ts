@@ -1,9 +1,9 @@
 import { posix } from 'node:path';
 import containerdInUse from '../../../templates/containerd-in-use.sh?raw';
-import fromPackages from '../../../templates/install-kubeadm.sh?raw';
+import packagesScript from '../../../templates/install-kubeadm.sh?raw';
 import containerdPrelude from '../../../templates/prelude-containerd.sh?raw';
 import programsPrelude from '../../../templates/prelude-programs.sh?raw';
-import fromArtifacts from '../../../templates/unpack-kubeadm.sh?raw';
+import artifactsScript from '../../../templates/unpack-kubeadm.sh?raw';
 import { CONTAINERD_ARCHIVE, findContainerdNeed, isUnusableContainerd } from '../../catalog/containerd.ts';
 import { KUBERNETES } from '../../catalog/kubernetes.ts';
 import { addStep, type Change } from '../../manifests/draft/change.ts';
@@ -32,17 +32,17 @@ const REPOSITORIES = ['kubernetes', 'docker'].flatMap((name) => [
 
 const HAS_STARTED = `[ -s /etc/kubernetes/kubelet.conf ] && [ ! -e ${NODE_DIR}/start-kubeadm.unfinished ]`;
 
-type Installing = Pick<Step, 'holds' | 'actions' | 'writes'>;
+type InstallStepParts = Pick<Step, 'holds' | 'actions' | 'writes'>;
 
 const MAINTAINED_MINORS = 3;
 
-/** The minors whose copy of the signing key is tried, the newest first. */
+/** Lists the minor versions whose copy of the repository's signing key is tried, the newest first. */
 function listKeyMinors({ release }: Cluster): number[] {
   const maintained = KUBERNETES.slice(0, MAINTAINED_MINORS).map(({ minor }) => minor);
   return [...new Set([...maintained, release.minor])].toSorted((a, b) => b - a);
 }
 
-/** The version in the name of the archive that the artifacts have for this node; `''` where the name has none. */
+/** Reads the version from the name of this node's containerd archive. Returns `''` if the name has no version. */
 export function findSuppliedContainerd(cluster: Cluster, node: Node): string | undefined {
   const [archive] = artifactsFor(cluster, node, RUNTIME_FILES['containerd.tar.gz']);
   return archive && (/\d+\.\d+\.\d+/.exec(posix.basename(archive.file))?.[0] ?? '');
@@ -64,8 +64,8 @@ function formatContainerdPrelude(cluster: Cluster, node: Node): string {
   }).trimEnd();
 }
 
-function installer(cluster: Cluster, node: Node): HostScript {
-  const template = cluster.artifacts === undefined ? fromPackages : fromArtifacts;
+function buildInstallScript(cluster: Cluster, node: Node): HostScript {
+  const template = cluster.artifacts === undefined ? packagesScript : artifactsScript;
   return hostScript(cluster, node, 'install-kubeadm', template, {
     from: UPLOADS,
     programs: fill(programsPrelude, { bin: binFolder(node) }).trimEnd(),
@@ -81,41 +81,44 @@ function formatRelease({ release }: Cluster): string {
   return release.tag ?? `v${minorName(release.minor)}`;
 }
 
-function isAtRelease({ release }: Cluster, node: Node, program: Program): Condition {
-  const argv = [programOn(node, program), ...VERSION_ARGUMENTS[program]];
+function isAtRelease({ release }: Cluster, node: Node, binary: Program): Condition {
+  const argv = [programOn(node, binary), ...VERSION_ARGUMENTS[binary]];
   return release.tag === null
     ? shellTest(`"$@" | grep -qF v${minorName(release.minor)}.`, ...argv)
     : succeeds(argv, { prints: release.tag });
 }
 
-/** It also holds where the shell test `unless` does. */
+/** The condition is also met if the shell test `unless` succeeds. */
 function hasUsableContainerd({ release }: Cluster, node: Node, unless = 'false'): Condition {
   const line = `${unless} || ! PATH=$PATH:/usr/local/bin:${binFolder(node)} containerd --version | grep -Eq "$1"`;
   return shellTest(line, ` v?${findContainerdNeed(release.minor).unusable}`);
 }
 
-function uploadsFor(cluster: Cluster, node: Node, programs: readonly Program[]): Upload[] {
+function listUploads(cluster: Cluster, node: Node, binaries: readonly Program[]): Upload[] {
   const runtime = Object.entries(RUNTIME_FILES).flatMap(([name, pattern]) =>
     artifactsFor(cluster, node, pattern)
       .slice(0, 1)
       .map(({ file }) => ({ file, to: `${UPLOADS}/${name}` })),
   );
-  return [...runtime, ...artifactsFor(cluster, node, new RegExp(`^(${programs.join('|')})$`))];
+  return [...runtime, ...artifactsFor(cluster, node, new RegExp(`^(${binaries.join('|')})$`))];
 }
 
-/** The parts of a step that bring these programs to the release of the plan. */
-function installing(cluster: Cluster, node: Node, ...programs: Program[]): Installing {
-  const script = installer(cluster, node);
+/** Plans the parts of a step that install the plan's release of these binaries. */
+function planBinaryInstall(cluster: Cluster, node: Node, ...binaries: Program[]): InstallStepParts {
+  const script = buildInstallScript(cluster, node);
   return {
-    holds: [...programs.map((program) => isAtRelease(cluster, node, program)), script.finished],
-    actions: [...uploadsFor(cluster, node, programs).map(upload), script.run(formatRelease(cluster), ...programs)],
+    holds: [...binaries.map((binary) => isAtRelease(cluster, node, binary)), script.finished],
+    actions: [...listUploads(cluster, node, binaries).map(upload), script.run(formatRelease(cluster), ...binaries)],
     writes: cluster.artifacts === undefined ? REPOSITORIES : UNITS,
   };
 }
 
-/** The same in an upgrade. The programs go when `install` is undone, after containerd has its own config back. */
-export function replacing(cluster: Cluster, node: Node, ...programs: Program[]): Installing {
-  const { holds, actions, writes } = installing(cluster, node, ...programs);
+/**
+ * Upgrades these binaries, with no undo of its own. They are removed when the `install` step is undone, after
+ * containerd's config has been restored.
+ */
+export function replacing(cluster: Cluster, node: Node, ...binaries: Program[]): InstallStepParts {
+  const { holds, actions, writes } = planBinaryInstall(cluster, node, ...binaries);
   return {
     holds: [...holds, hasUsableContainerd(cluster, node)],
     actions: actions.map(({ undo: _, ...action }) => action),
@@ -123,7 +126,7 @@ export function replacing(cluster: Cluster, node: Node, ...programs: Program[]):
   };
 }
 
-/** Stops an upgrade, before any node is drained, where apt refuses the repository or containerd cannot be replaced. */
+/** Stops an upgrade, before any node is drained, if apt rejects the repository or containerd cannot be replaced. */
 export function makeInstallCheck(cluster: Cluster, node: Node): Step {
   return {
     id: 'check-install',
@@ -131,14 +134,16 @@ export function makeInstallCheck(cluster: Cluster, node: Node): Step {
     phase: 'upgrade',
     node: node.name,
     holds: [],
-    actions: [{ kind: 'script', file: installer(cluster, node).file, args: [formatRelease(cluster), 'check'] }],
+    actions: [
+      { kind: 'script', file: buildInstallScript(cluster, node).file, args: [formatRelease(cluster), 'check'] },
+    ],
   };
 }
 
 export function installChanges(cluster: Cluster, node: Node): Change[] {
-  const { holds, ...rest } = installing(cluster, node, 'kubeadm', 'kubelet', 'kubectl');
+  const { holds, ...rest } = planBinaryInstall(cluster, node, 'kubeadm', 'kubelet', 'kubectl');
   return [
-    installer(cluster, node).change,
+    buildInstallScript(cluster, node).change,
     addStep({
       id: 'install',
       title: `Install containerd and Kubernetes ${releaseName(cluster.release)}`,
@@ -146,7 +151,7 @@ export function installChanges(cluster: Cluster, node: Node): Change[] {
       node: node.name,
       holds: [
         ...holds,
-        // Under a node that runs, containerd is replaced only in an upgrade, after a drain.
+        // On a running node, containerd is replaced only in an upgrade, after a drain.
         hasUsableContainerd(cluster, node, HAS_STARTED),
         succeeds(['systemctl', 'cat', 'containerd']),
         succeeds(['systemctl', 'is-enabled', 'kubelet'], { prints: 'enabled' }),
@@ -159,32 +164,32 @@ export function installChanges(cluster: Cluster, node: Node): Change[] {
   ];
 }
 
-/** Not every release of ctr unpacks an archive itself. */
-function importing(node: Node, { to }: Upload): Action {
+/** The archive is decompressed first, because not every release of ctr can do that. */
+function buildImportAction(node: Node, { to }: Upload): Action {
   const ctr = ['ctr', '--namespace', 'k8s.io', 'images', 'import'];
-  const unpacker = Object.entries(UNPACKERS).find(([ending]) => to.endsWith(ending))?.[1];
+  const unpacker = Object.entries(UNPACKERS).find(([extension]) => to.endsWith(extension))?.[1];
   if (unpacker === undefined && !node.facts?.os.immutable) return runAsRoot(...ctr, to);
   const line = `PATH=$PATH:${binFolder(node)}; ${unpacker ? `${unpacker} -dc` : 'cat'} "$1" | ${ctr.join(' ')} -`;
   return runAsRoot('sh', '-c', line, 'sh', to);
 }
 
-/** None without images in the folder of artifacts. */
+/** Returns no step if the artifacts folder has no images for this node. */
 export function imageSteps(cluster: Cluster, node: Node): Step[] {
   const images = artifactsFor(cluster, node, /^images\/[^/]+\.(tar(\.\w+)?|tgz)$/).toReversed();
   if (images.length === 0) return [];
-  // The mark goes before an archive is replaced, and comes back only once containerd has taken it.
-  const mark = `${UPLOADS}/images.imported`;
+  // The marker is removed before an archive is replaced, and is written again only after containerd has imported it.
+  const markerFile = `${UPLOADS}/images.imported`;
   return [
     {
       id: 'images',
       title: 'Load the images into containerd',
       phase: 'install',
       node: node.name,
-      holds: [succeeds(['test', '-e', mark], { root: true }), ...images.map(uploaded)],
+      holds: [succeeds(['test', '-e', markerFile], { root: true }), ...images.map(uploaded)],
       actions: [
-        runAsRoot('rm', '-f', mark),
-        ...images.flatMap((image) => [upload(image), importing(node, image)]),
-        runAsRoot('touch', mark),
+        runAsRoot('rm', '-f', markerFile),
+        ...images.flatMap((image) => [upload(image), buildImportAction(node, image)]),
+        runAsRoot('touch', markerFile),
       ],
     },
   ];

@@ -11,7 +11,7 @@ import { imageSteps, makeInstallCheck, replacing } from './install.ts';
 import { ADMIN_KUBECONFIG, configured, etcdData, findNodeKind, programOn, SOCKET } from './places.ts';
 import { ignoresSystemVerification, needsCgroupV1, SYSTEM_VERIFICATION } from './preflight.ts';
 
-const OWN_FILES = [
+const CLUSTER_FILES = [
   ...['admin', 'super-admin', 'controller-manager', 'scheduler', 'kubelet', 'bootstrap-kubelet'].map(
     (name) => `${name}.conf`,
   ),
@@ -21,20 +21,20 @@ const OWN_FILES = [
   .map((name) => `/etc/kubernetes/${name}`)
   .concat(`${CONTAINERD_CONFIG}*`);
 
-function upgradeScript(cluster: Cluster, node: Node): HostScript {
+function buildUpgradeScript(cluster: Cluster, node: Node): HostScript {
   return hostScript(cluster, node, 'upgrade-kubeadm', upgradeTemplate);
 }
 
-function resetScript(cluster: Cluster, node: Node): HostScript {
+function buildResetScript(cluster: Cluster, node: Node): HostScript {
   return hostScript(cluster, node, 'reset-kubeadm', resetTemplate, { socket: SOCKET });
 }
 
-/** The files that an upgrade and `destroy` run. */
+/** Adds the scripts that an upgrade and `destroy` run. */
 export function lifecycleFiles(cluster: Cluster, node: Node): Change[] {
-  return [upgradeScript(cluster, node).change, resetScript(cluster, node).change];
+  return [buildUpgradeScript(cluster, node).change, buildResetScript(cluster, node).change];
 }
 
-/** What `init` and `join` took from the node's config, and an upgrade takes only as flags. */
+/** Lists the settings that `init` and `join` read from the node's config, but an upgrade accepts only as flags. */
 function listUpgradeFlags(cluster: Cluster, node: Node): string[] {
   const patches = [node, cluster]
     .map((owner) => configured(owner, findNodeKind(cluster, node), 'patches', 'directory'))
@@ -45,7 +45,7 @@ function listUpgradeFlags(cluster: Cluster, node: Node): string[] {
   ];
 }
 
-/** With `upgradeTo` it comes before these nodes are upgraded, and without it before they join. */
+/** The step runs before these nodes are upgraded if `upgradeTo` is set, and otherwise before they join. */
 export function makeConfigUpdateStep(cluster: Cluster, nodes: readonly Node[], upgradeTo?: number): Step {
   const [first] = cluster.nodes;
   const file = configFile(first);
@@ -57,7 +57,7 @@ export function makeConfigUpdateStep(cluster: Cluster, nodes: readonly Node[], u
     phase: upgradeTo === undefined ? 'install' : 'upgrade',
     node: first.name,
     holds: [],
-    // With this on record, a resumed upgrade does not ask an API server that may be down.
+    // With inputs, the step is recorded, so a resumed upgrade does not query an API server that may be down.
     ...(upgradeTo !== undefined && { inputs: [file] }),
     actions: [{ kind: 'update-kubeadm-config', kubectl, file, upgradeTo, kubeletNeeds }],
   };
@@ -68,26 +68,26 @@ function prepare(cluster: Cluster, nodes: readonly Node[]): Step[] {
   return [...checks, makeConfigUpdateStep(cluster, cluster.nodes, cluster.release.minor)];
 }
 
-function nodeSteps(cluster: Cluster, node: Node): Step[] {
+function planNodeSteps(cluster: Cluster, node: Node): Step[] {
   const release = releaseName(cluster.release);
-  const where = { phase: 'upgrade', node: node.name } as const;
+  const common = { phase: 'upgrade', node: node.name } as const;
   const [upgraded, restarted] = [`${NODE_DIR}/upgraded-to-${release}`, `${NODE_DIR}/kubelet-runs-${release}`];
   const exists = (path: string): Condition => succeeds(['test', '-e', path], { root: true });
   const args = [node === cluster.nodes[0] ? 'apply' : 'node', upgraded, ...listUpgradeFlags(cluster, node)];
   const kubelet = replacing(cluster, node, 'kubelet', 'kubectl');
   return [
-    { ...where, id: 'upgrade-kubeadm', title: `Install kubeadm ${release}`, ...replacing(cluster, node, 'kubeadm') },
+    { ...common, id: 'upgrade-kubeadm', title: `Install kubeadm ${release}`, ...replacing(cluster, node, 'kubeadm') },
     makeContainerdRestart(cluster, node),
-    ...imageSteps(cluster, node).map((step) => ({ ...step, ...where, id: 'upgrade-images' })),
+    ...imageSteps(cluster, node).map((step) => ({ ...step, ...common, id: 'upgrade-images' })),
     {
-      ...where,
+      ...common,
       id: 'upgrade-node',
-      title: `Move the ${node.role === 'worker' ? "kubelet's settings" : 'control plane'} to ${release}`,
+      title: `Upgrade the ${node.role === 'worker' ? "kubelet's settings" : 'control plane'} to ${release}`,
       holds: [exists(upgraded)],
-      actions: [{ kind: 'script', file: upgradeScript(cluster, node).file, args }],
+      actions: [{ kind: 'script', file: buildUpgradeScript(cluster, node).file, args }],
     },
     {
-      ...where,
+      ...common,
       id: 'upgrade-kubelet',
       title: `Install and restart the kubelet ${release}`,
       writes: kubelet.writes,
@@ -98,16 +98,16 @@ function nodeSteps(cluster: Cluster, node: Node): Step[] {
   ];
 }
 
-export const upgrading: Upgrading = { prepare, nodeSteps };
+export const upgrading: Upgrading = { prepare, nodeSteps: planNodeSteps };
 
-/** The packages go afterwards, when the step that installed them is undone. */
+/** The packages are removed afterwards, when the step that installed them is undone. */
 export function removal(cluster: Cluster): Removal {
-  const traces = ['kubelet.conf', 'bootstrap-kubelet.conf', 'manifests/kube-apiserver.yaml'].map(
+  const clusterFiles = ['kubelet.conf', 'bootstrap-kubelet.conf', 'manifests/kube-apiserver.yaml'].map(
     (name) => `/etc/kubernetes/${name}`,
   );
   const isClean = shellTest(
     'for path; do [ ! -e "$path" ] || exit 1; done',
-    ...traces,
+    ...clusterFiles,
     `${NODE_DIR}/start-kubeadm.unfinished`,
   );
   return {
@@ -115,11 +115,11 @@ export function removal(cluster: Cluster): Removal {
       `etcd's data in ${etcdData(cluster)}, and its snapshots in ${NODE_DIR}/snapshots`,
       "The cluster's certificates and the pods' emptyDir volumes; hostPath and local volumes stay",
     ],
-    wipes: { folders: ['/etc/kubernetes', '/etc/containerd'], own: OWN_FILES },
+    wipes: { folders: ['/etc/kubernetes', '/etc/containerd'], own: CLUSTER_FILES },
     scriptFiles: [CONTAINERD_CONFIG],
-    // Control planes come first in the list, and each needs the first node to leave etcd.
+    // The first node is reset last, because the other control planes need it in order to leave etcd.
     steps: cluster.nodes.toReversed().map((node) => {
-      const script = resetScript(cluster, node);
+      const script = buildResetScript(cluster, node);
       return {
         id: 'uninstall',
         title: 'Reset the node',
@@ -133,14 +133,19 @@ export function removal(cluster: Cluster): Removal {
   };
 }
 
-/** kubeadm writes these into the certificates and the API server's pod once. A second control plane needs an endpoint. */
+/**
+ * kubeadm writes these settings only once, into the certificates and the API server's pod. A second control plane can
+ * join only if an endpoint was set from the start.
+ */
 export function fixed(cluster: Cluster): Record<string, string> {
-  const given = (...path: string[]): unknown => configured(cluster, 'ClusterConfiguration', ...path);
+  const getSetting = (...path: string[]): unknown => configured(cluster, 'ClusterConfiguration', ...path);
   return {
     'api.endpoint': String(
-      given('controlPlaneEndpoint') ?? controlPlaneEndpoint(cluster) ?? 'unset, which allows one control plane',
+      getSetting('controlPlaneEndpoint') ?? controlPlaneEndpoint(cluster) ?? 'unset, which allows one control plane',
     ),
     podSecurity: cluster.podSecurity,
-    'config.ClusterConfiguration.networking.dnsDomain': String(given('networking', 'dnsDomain') ?? 'cluster.local'),
+    'config.ClusterConfiguration.networking.dnsDomain': String(
+      getSetting('networking', 'dnsDomain') ?? 'cluster.local',
+    ),
   };
 }

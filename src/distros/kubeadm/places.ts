@@ -10,37 +10,37 @@ export const ETCD_CERTIFICATES = {
   cert: `${PKI}/etcd/server.crt`,
   key: `${PKI}/etcd/server.key`,
 };
-/** It stays on the first node, where it holds no secret; a joining node has it only while it joins. */
+/** The config stays on the first node, where it has no secret. Other nodes have theirs only while they join. */
 export const CONFIG_PATH = '/etc/kubeusher/kubeadm.yaml';
 
-/** What the user's `config` says at a path that begins with a kind. */
+/** Reads the user's `config` at a path that begins with a document's kind. */
 export function configured({ config }: Pick<Node, 'config'>, ...path: string[]): unknown {
   return valueAt(config, ...path);
 }
 
-/** The same for a ClusterConfiguration's path or image name, which scripts take without quoting. */
+/** Reads a path or image name from the ClusterConfiguration, if it is safe for scripts to use without quoting. */
 export function configuredWord(cluster: Cluster, ...path: string[]): string | undefined {
   const value = configured(cluster, 'ClusterConfiguration', ...path);
   return typeof value === 'string' && /^[\w./:-]+$/.test(value) ? value : undefined;
 }
 
-/** The kind of the document that holds a node's own settings. */
+/** Returns the kind of the document that has a node's own settings. */
 export function findNodeKind(cluster: Cluster, node: Node): string {
   return node.name === cluster.nodes[0].name ? 'InitConfiguration' : 'JoinConfiguration';
 }
 
-/** The name of its Node object, which the node's `config` may change. */
+/** Returns the name of the Node object, which the user's `config` may change. */
 export function nodeName(cluster: Cluster, node: Node): string {
-  const given = [node, cluster].map((owner) =>
+  const values = [node, cluster].map((owner) =>
     configured(owner, findNodeKind(cluster, node), 'nodeRegistration', 'name'),
   );
-  return given.find((name): name is string => typeof name === 'string' && /^[\w.-]+$/.test(name)) ?? node.name;
+  return values.find((name): name is string => typeof name === 'string' && /^[\w.-]+$/.test(name)) ?? node.name;
 }
 
 export function apiPort(cluster: Cluster, node: Node): number {
   const parent = node.name === cluster.nodes[0].name ? ['InitConfiguration'] : ['JoinConfiguration', 'controlPlane'];
-  const given = [node, cluster].map((owner) => configured(owner, ...parent, 'localAPIEndpoint', 'bindPort'));
-  return given.find((port) => typeof port === 'number') ?? 6443;
+  const values = [node, cluster].map((owner) => configured(owner, ...parent, 'localAPIEndpoint', 'bindPort'));
+  return values.find((port) => typeof port === 'number') ?? 6443;
 }
 
 export function etcdData(cluster: Cluster): string {
@@ -51,7 +51,7 @@ export function certificates(cluster: Cluster): string {
   return configuredWord(cluster, 'certificatesDir') ?? PKI;
 }
 
-/** The packages' own place where it can be written: sudo searches it, and SELinux policies know the programs there. */
+/** Prefers /usr/bin, as the packages do: sudo searches it, and SELinux policies know the binaries there. */
 export function binFolder({ facts }: Node): string {
   if (!facts?.os.immutable) return '/usr/bin';
   return facts.os.family === 'flatcar' ? '/opt/bin' : '/usr/local/bin';

@@ -7,7 +7,7 @@ import { findNodeKind } from './places.ts';
 export const SYSTEM_VERIFICATION = 'SystemVerification';
 export const FIRST_TO_REFUSE_CGROUP_V1 = 35;
 
-/** Enterprise Linux keeps one kernel for life, so its version tells even where the kernel's is not known. */
+/** Each Enterprise Linux release keeps one kernel version, so the kernel can be inferred if it was not probed. */
 const ENTERPRISE_KERNELS: Record<string, string> = { 7: '3.10', 8: '4.18.el8' };
 
 export function findKernel({ kernel, os }: Facts): string | null {
@@ -26,10 +26,12 @@ export function refusesKernel({ release: { minor } }: Cluster, { facts }: Node):
 
 /** An upgrade repeats this check of the host, and does not read the `ignorePreflightErrors` of `init` or `join`. */
 export function ignoresSystemVerification(cluster: Cluster, node: Node): boolean {
-  const asked = [cluster, node].flatMap(({ config }) =>
+  const ignored = [cluster, node].flatMap(({ config }) =>
     listAt(config, findNodeKind(cluster, node), 'nodeRegistration', 'ignorePreflightErrors'),
   );
-  const isAsked = asked.some((name) => /^(all|SystemVerification)$/i.test(String(name)));
+  const isIgnoredByUser = ignored.some((name) => /^(all|SystemVerification)$/i.test(String(name)));
   // Older releases do not run the check in an upgrade, and the oldest refuse the flag.
-  return (isAsked && cluster.release.minor >= 32) || needsCgroupV1(cluster, node) || refusesKernel(cluster, node);
+  return (
+    (isIgnoredByUser && cluster.release.minor >= 32) || needsCgroupV1(cluster, node) || refusesKernel(cluster, node)
+  );
 }

@@ -1,6 +1,6 @@
+// kind and kubeadm share these settings, because both are configured through kubeadm's documents.
 import { append, type Change, set, type Target } from '../../manifests/draft/change.ts';
 
-/** What kind and kubeadm share: both are configured through kubeadm's documents. */
 export const ADMISSION_PATH = '/etc/kubeusher/admission.yaml';
 export const PLUGINS_WITH_PSP = 'NodeRestriction,PodSecurityPolicy';
 export const KUBELET_API = 'kubelet.config.k8s.io/v1beta1';

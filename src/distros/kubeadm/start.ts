@@ -12,8 +12,12 @@ import { ADMISSION_PATH } from './settings.ts';
 const JOIN_CONFIG_PATH = '/etc/kubeusher/kubeadm-join.yaml';
 
 /** The longer placeholders come first, since the key's zeros are also part of the hash's. */
-function joinSecrets({ nodes: [first] }: Cluster, node: Node, tokenFlags: readonly string[]): Record<string, Secret> {
-  const printed = (pattern: string, ...args: string[]): Secret => ({
+function buildJoinSecrets(
+  { nodes: [first] }: Cluster,
+  node: Node,
+  tokenFlags: readonly string[],
+): Record<string, Secret> {
+  const readFromKubeadm = (pattern: string, ...args: string[]): Secret => ({
     from: 'node',
     node: first.name,
     command: asRoot(programOn(first, 'kubeadm'), ...args),
@@ -31,15 +35,15 @@ function joinSecrets({ nodes: [first] }: Cluster, node: Node, tokenFlags: readon
   ];
   const upload = ['init', 'phase', 'upload-certs', '--upload-certs', '--config', CONFIG_PATH];
   return {
-    [PLACEHOLDERS.caHash]: printed('(sha256:[0-9a-f]{64})', ...token),
+    [PLACEHOLDERS.caHash]: readFromKubeadm('(sha256:[0-9a-f]{64})', ...token),
     ...(node.role === 'control-plane' && {
-      [PLACEHOLDERS.certificateKey]: printed('certificate key:\\s+([0-9a-f]{64})', ...upload),
+      [PLACEHOLDERS.certificateKey]: readFromKubeadm('certificate key:\\s+([0-9a-f]{64})', ...upload),
     }),
-    [PLACEHOLDERS.token]: printed('--token ([a-z0-9]{6}\\.[a-z0-9]{16})', ...token),
+    [PLACEHOLDERS.token]: readFromKubeadm('--token ([a-z0-9]{6}\\.[a-z0-9]{16})', ...token),
   };
 }
 
-/** The first node's config is kept current there, since every later control plane's certificates are sent with it. */
+/** The first node's copy of its config is kept current, because `upload-certs` reads it for each new control plane. */
 export function configStep(cluster: Cluster, node: Node, { admission }: Brief): Change[] {
   const placements: Placement[] = [
     ...(node === cluster.nodes[0] ? [{ file: configFile(node), to: CONFIG_PATH, mode: 0o600 }] : []),
@@ -57,14 +61,14 @@ export function startChanges(cluster: Cluster, node: Node): Change[] {
   const values = { node: nodeName(cluster, node), socket: SOCKET, etcdData: etcdData(cluster) };
   const script = hostScript(cluster, node, 'start-kubeadm', template, values);
   const file = configFile(node);
-  const join = (...tokenFlags: string[]): Action[] => [
-    { kind: 'install', file, to: JOIN_CONFIG_PATH, mode: 0o600, secrets: joinSecrets(cluster, node, tokenFlags) },
+  const buildJoinActions = (...tokenFlags: string[]): Action[] => [
+    { kind: 'install', file, to: JOIN_CONFIG_PATH, mode: 0o600, secrets: buildJoinSecrets(cluster, node, tokenFlags) },
     { kind: 'script', file: script.file, args: ['join', JOIN_CONFIG_PATH] },
   ];
   // Of the kubeadm commands that kubeusher runs, `token` alone prefers $KUBECONFIG and ~/.kube/config to admin.conf.
   const actions: Action[] = isFirst
     ? [{ kind: 'script', file: script.file, args: ['init', CONFIG_PATH] }]
-    : join('--kubeconfig', ADMIN_KUBECONFIG);
+    : buildJoinActions('--kubeconfig', ADMIN_KUBECONFIG);
   return scriptChanges(node, script, {
     id: 'start',
     title: isFirst ? 'Create the control plane' : 'Join the cluster',
@@ -74,10 +78,10 @@ export function startChanges(cluster: Cluster, node: Node): Change[] {
     inputs: [file],
     ifInputsChanged: {
       severity: 'warning',
-      fix: `kubeadm reads it only when a node ${isFirst ? 'is created' : 'joins'}. ${isFirst ? 'An upgrade adds new settings of the control plane and the kubelet. Make any other' : 'Make the same'} change in the running cluster: https://kubernetes.io/docs/tasks/administer-cluster/kubeadm/kubeadm-reconfigure/`,
+      fix: `kubeadm reads this file only when a node ${isFirst ? 'is created' : 'joins'}. ${isFirst ? 'An upgrade adds new settings of the control plane and the kubelet. Make any other' : 'Make the same'} change in the running cluster: https://kubernetes.io/docs/tasks/administer-cluster/kubeadm/kubeadm-reconfigure/`,
     },
     actions,
-    ...(!isFirst && { earlierActions: join(), cleanUp: [asRoot('rm', '-f', JOIN_CONFIG_PATH)] }),
+    ...(!isFirst && { earlierActions: buildJoinActions(), cleanUp: [asRoot('rm', '-f', JOIN_CONFIG_PATH)] }),
     evidence: ['kubelet', 'containerd'].map((unit) =>
       asRoot('journalctl', '--unit', unit, '--lines', '100', '--no-pager'),
     ),

@@ -8,12 +8,12 @@ import { PLUGINS_WITH_PSP } from './settings.ts';
 /** kubeadm's documents by their kinds, as a spec's `config` has them. */
 export type KubeadmConfig = Record<'ClusterConfiguration' | 'KubeletConfiguration', NativeConfig>;
 
-/** What the cluster's ConfigMaps should hold, and how that differs from the folder's config. */
+/** The config that the cluster's ConfigMaps should have, and how it differs from the folder's config. */
 export interface ConfigUpdate {
   config: KubeadmConfig;
   /** The dotted paths at which the cluster keeps a value of its own. */
   differing: string[];
-  /** About the settings that were dropped or renamed, since the new release refuses them. */
+  /** Findings about the settings that were dropped or renamed because the new release rejects them. */
   refused: Finding[];
 }
 
@@ -28,7 +28,7 @@ function isNamedList(value: unknown): value is NativeConfig[] {
   return Array.isArray(value) && value.every((item) => isMap(item) && 'name' in item);
 }
 
-/** A stored value stays, since its owner may have set it in the cluster. Its path is added to `differing`. */
+/** Keeps a stored value, since the user may have set it in the cluster. If it differs, `differing` gets its path. */
 function addMissing(stored: unknown, wanted: unknown, path: string, differing: string[]): unknown {
   if (stored === undefined || stored === null) return wanted;
   if (isMap(stored) && isMap(wanted)) {
@@ -56,22 +56,22 @@ function toArgumentMap(items: readonly NativeConfig[]): NativeConfig {
   return Object.fromEntries(items.map(({ name }) => [name, listValues(name).join(',')]));
 }
 
-/** The parts of a ClusterConfiguration from which an upgrade rewrites the control plane's pods. */
-function pickComponentSettings(wanted: NativeConfig, takesLists: boolean): NativeConfig {
-  const keys = ['extraArgs', 'extraVolumes', ...(takesLists ? ['extraEnvs'] : [])];
+/** Picks the parts of a ClusterConfiguration from which an upgrade rewrites the control plane's pods. */
+function pickComponentSettings(wanted: NativeConfig, usesLists: boolean): NativeConfig {
+  const keys = ['extraArgs', 'extraVolumes', ...(usesLists ? ['extraEnvs'] : [])];
   const components = COMPONENTS.flatMap((component) => {
     const settings = keys.flatMap((key) => {
       const value = valueAt(wanted, component, key);
       if (value === undefined) return [];
-      return [[key, key === 'extraArgs' && !takesLists && isNamedList(value) ? toArgumentMap(value) : value]];
+      return [[key, key === 'extraArgs' && !usesLists && isNamedList(value) ? toArgumentMap(value) : value]];
     });
     return settings.length > 0 ? [[component, Object.fromEntries(settings)]] : [];
   });
   return Object.fromEntries(components);
 }
 
-/** From 1.23 the spec's level is enforced by Pod Security admission, so the plugin that enforced it until then goes. */
-function dropOwnPsp(stored: NativeConfig, wanted: NativeConfig): NativeConfig {
+/** From 1.23, Pod Security admission enforces the spec's level, so the PSP plugin that kubeusher enabled is removed. */
+function dropGeneratedPspPlugin(stored: NativeConfig, wanted: NativeConfig): NativeConfig {
   const [args, wantedArgs] = [stored, wanted].map((config) => valueAt(config, 'apiServer', 'extraArgs'));
   if (!isMap(args) || !isMap(wantedArgs) || !isMap(stored.apiServer)) return stored;
   const { 'enable-admission-plugins': plugins, ...others } = args;
@@ -82,7 +82,9 @@ function dropOwnPsp(stored: NativeConfig, wanted: NativeConfig): NativeConfig {
   return isReplaced ? { ...stored, apiServer: { ...stored.apiServer, extraArgs: others } } : stored;
 }
 
-/** Takes out the flags, feature gates and fields that this minor refuses, as `kubeusher upgrade` does in a file. */
+/**
+ * Removes the flags, feature gates and fields that this minor version rejects, as `kubeusher upgrade` does in a file.
+ */
 function dropRefused(stored: KubeadmConfig, minor: number): Pick<ConfigUpdate, 'config' | 'refused'> {
   const { apiVersion, kind, kubernetesVersion, ...cluster } = stored.ClusterConfiguration;
   const { apiVersion: kubeletVersion, kind: kubeletKind, ...kubelet } = stored.KubeletConfiguration;
@@ -91,11 +93,11 @@ function dropRefused(stored: KubeadmConfig, minor: number): Pick<ConfigUpdate, '
     { ClusterConfiguration: cluster, KubeletConfiguration: kubelet },
     minor,
   );
-  const readFitted = (key: string): NativeConfig => (isMap(config?.[key]) ? config[key] : {});
+  const readMigrated = (key: string): NativeConfig => (isMap(config?.[key]) ? config[key] : {});
   return {
     config: {
-      ClusterConfiguration: { apiVersion, kind, kubernetesVersion, ...readFitted('ClusterConfiguration') },
-      KubeletConfiguration: { apiVersion: kubeletVersion, kind: kubeletKind, ...readFitted('KubeletConfiguration') },
+      ClusterConfiguration: { apiVersion, kind, kubernetesVersion, ...readMigrated('ClusterConfiguration') },
+      KubeletConfiguration: { apiVersion: kubeletVersion, kind: kubeletKind, ...readMigrated('KubeletConfiguration') },
     },
     refused: findings,
   };
@@ -115,9 +117,9 @@ export function updateForJoin(stored: KubeadmConfig, wanted: KubeadmConfig): Con
 
 /** An upgrade takes the settings of the kubelets and of the control plane from the cluster. */
 export function updateForUpgrade(stored: KubeadmConfig, wanted: KubeadmConfig, minor: number): ConfigUpdate {
-  const takesLists = !/v1beta[1-3]$/.test(String(stored.ClusterConfiguration.apiVersion));
-  const settings = pickComponentSettings(wanted.ClusterConfiguration, takesLists);
-  const withoutPsp = { ...stored, ClusterConfiguration: dropOwnPsp(stored.ClusterConfiguration, settings) };
+  const usesLists = !/v1beta[1-3]$/.test(String(stored.ClusterConfiguration.apiVersion));
+  const settings = pickComponentSettings(wanted.ClusterConfiguration, usesLists);
+  const withoutPsp = { ...stored, ClusterConfiguration: dropGeneratedPspPlugin(stored.ClusterConfiguration, settings) };
   const { config: accepted, refused } = dropRefused(withoutPsp, minor);
   const { config, differing } = updateForJoin(accepted, wanted);
   const cluster = addMissing(config.ClusterConfiguration, settings, 'ClusterConfiguration', differing);

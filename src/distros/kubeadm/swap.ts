@@ -11,12 +11,12 @@ const SERVICES = ['dphys-swapfile', 'zramswap', 'zram-config', 'zram-swap', 'sys
   (name) => `${name}.service`,
 );
 
-/** The user has said that the hosts keep their swap. */
+/** Whether the spec asks to leave swap on. */
 export function keepsSwap(cluster: Cluster): boolean {
   return cluster.skip.includes('swap-on') || configured(cluster, 'KubeletConfiguration', 'failSwapOn') === false;
 }
 
-/** Also where swap is off now: after a plain `swapoff`, it is back at the next boot and stops the kubelet. */
+/** Applies even if swap is off now: after a plain `swapoff`, it returns at the next boot and stops the kubelet. */
 export function swapChanges(cluster: Cluster, node: Node): Change[] {
   if (keepsSwap(cluster)) return kubeletChanges(cluster, node, ACCEPT_SWAP);
   const script = hostScript(cluster, node, 'swap-off', template, {
@@ -36,6 +36,6 @@ export function swapChanges(cluster: Cluster, node: Node): Change[] {
       ),
     ],
     actions: [{ kind: 'back-up', path: '/etc/fstab', unless: noFstabLine }, script.run()],
-    advice: 'To keep swap, add swap-on to skip: the kubelet is then told to accept it.',
+    advice: 'To keep swap, add swap-on to skip: the kubelet is then configured to allow swap.',
   });
 }

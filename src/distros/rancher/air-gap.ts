@@ -11,9 +11,9 @@ import { needsPlainTar, releaseFiles } from './artifacts.ts';
 import { dataFolder } from './config.ts';
 import type { Product } from './paths.ts';
 
-/** One way to put the program on a node. */
+/** A way to install k3s or RKE2 on a node: from the network, or from artifacts. */
 export interface Method {
-  /** A template, whose `before`, `args` and `after` are still to be filled. */
+  /** The script's template, in which `before`, `args` and `after` are still to be filled. */
   script: string;
   values: Record<string, string>;
   env: Record<string, string>;
@@ -23,19 +23,21 @@ export interface Method {
 
 const STAGING = `${UPLOADS}/release`;
 
-const nameOf = ({ path }: Pick<Artifact, 'path'>): string => posix.basename(path);
+const getFileName = ({ path }: Pick<Artifact, 'path'>): string => posix.basename(path);
 
-function upload(cluster: Cluster, path: string, to: string): Action & { unless: Condition } {
+function buildUpload(cluster: Cluster, path: string, to: string): Action & { unless: Condition } {
   const file = artifactPath(cluster, path);
   return { kind: 'upload', file, to, mode: 0o644, unless: { kind: 'uploaded', file, to } };
 }
 
-function imagesFolder(product: Product, cluster: Cluster, node: Node): string {
+function getImagesFolder(product: Product, cluster: Cluster, node: Node): string {
   return `${dataFolder(product, cluster, node)}/agent/images`;
 }
 
-/** Without a download, k3s's installer expects the binary in its place, and leaves its SELinux label alone. */
-const PLACE_K3S = `
+/**
+ * With the download skipped, k3s's installer expects the binary to be installed, and does not set its SELinux label.
+ */
+const INSTALL_K3S_BINARY = `
 bin=/usr/local/bin
 mkdir -p "$bin" 2>/dev/null && [ -w "$bin" ] || bin=/opt/bin
 mkdir -p "$bin"
@@ -51,7 +53,7 @@ const UNPACK_ARCHIVE = `# This release reads only uncompressed archives.
   case $archive in *.gz) gzip -df "$archive" ;; esac
   mv -f "\${archive%.gz}" "$images/"`;
 
-function preparation(product: Product, program: string): string {
+function formatUnpackCommands(product: Product, program: string): string {
   const unpack =
     product === 'k3s'
       ? [`cp ${program} program/k3s`, 'chmod 755 program/k3s', 'check_release program/k3s']
@@ -62,38 +64,42 @@ function preparation(product: Product, program: string): string {
 export function fromArtifacts(product: Product, cluster: Cluster, node: Node): Method {
   const { release } = cluster;
   const { installer, checksums, program, images } = releaseFiles(product, cluster, node);
-  const folder = imagesFolder(product, cluster, node);
+  const folder = getImagesFolder(product, cluster, node);
   const isUnpacked = needsPlainTar(product, release);
-  const placed = images.map(nameOf).map((name) => (isUnpacked ? name.replace(/\.gz$/, '') : name));
+  const installedArchives = images.map(getFileName).map((name) => (isUnpacked ? name.replace(/\.gz$/, '') : name));
   return {
     script: installScript,
     values: {
       staging: STAGING,
       imagesFolder: shellWord(folder),
-      checksums: nameOf(checksums),
-      program: nameOf(program),
-      archives: images.map(nameOf).join(' '),
+      checksums: getFileName(checksums),
+      program: getFileName(program),
+      archives: images.map(getFileName).join(' '),
       release: releaseName(release),
       releasePattern: release.tag ?? `v${minorName(release.minor)}.*`,
-      prepare: preparation(product, nameOf(program)),
+      prepare: formatUnpackCommands(product, getFileName(program)),
       placeArchive: isUnpacked ? UNPACK_ARCHIVE : MOVE_ARCHIVE,
-      place: product === 'k3s' ? PLACE_K3S : '',
+      place: product === 'k3s' ? INSTALL_K3S_BINARY : '',
     },
     env: product === 'k3s' ? { INSTALL_K3S_SKIP_DOWNLOAD: 'true' } : { INSTALL_RKE2_ARTIFACT_PATH: STAGING },
     uploads: [
-      upload(cluster, installer.path, `${STAGING}/install.sh`),
-      ...[checksums, program, ...images].map((file) => upload(cluster, file.path, `${STAGING}/${nameOf(file)}`)),
+      buildUpload(cluster, installer.path, `${STAGING}/install.sh`),
+      ...[checksums, program, ...images].map((file) =>
+        buildUpload(cluster, file.path, `${STAGING}/${getFileName(file)}`),
+      ),
     ],
-    holds: placed.map((name) => succeeds(['test', '-s', `${folder}/${name}`], { root: true })),
+    holds: installedArchives.map((name) => succeeds(['test', '-s', `${folder}/${name}`], { root: true })),
   };
 }
 
-/** Uploads the user's own archives, which the service imports when it starts. */
+/** Uploads the user's own image archives, which the service imports when it starts. */
 export function imageChanges(product: Product, cluster: Cluster, node: Node): Change[] {
-  const folder = imagesFolder(product, cluster, node);
-  const actions = ownImages(cluster, node).map((path) => upload(cluster, path, `${folder}/${nameOf({ path })}`));
+  const folder = getImagesFolder(product, cluster, node);
+  const actions = ownImages(cluster, node).map((path) =>
+    buildUpload(cluster, path, `${folder}/${getFileName({ path })}`),
+  );
   const holds = actions.map(({ unless }) => unless);
   const step = { id: 'images', title: 'Upload your image archives', node: node.name, holds, actions };
-  // A host step, so that an upgrade finds them there.
+  // The upload is in the `host` phase, so that the images are on the node before an upgrade.
   return actions.length === 0 ? [] : [addStep({ ...step, phase: 'host' })];
 }

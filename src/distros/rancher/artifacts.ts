@@ -15,7 +15,7 @@ export interface ReleaseFiles {
 
 const REPOSITORIES: Record<Product, string> = { k3s: 'k3s-io/k3s', rke2: 'rancher/rke2' };
 const K3S_BINARIES: Record<string, string> = { amd64: 'k3s', arm: 'k3s-armhf' };
-const ARCHIVE_ENDINGS = ['.tar.zst', '.tar.gz', '.tar'];
+const ARCHIVE_EXTENSIONS = ['.tar.zst', '.tar.gz', '.tar'];
 const FIRST_WITH_ZSTD = 21;
 
 /** Before 1.20, RKE2 looks for its own runtime image only in files that end in .tar, and publishes none. */
@@ -31,39 +31,45 @@ function describeSource(product: Product, { minor, tag }: Release, name: string)
     : `${releases}/download/${encodeURIComponent(tag)}/${name}`;
 }
 
-/** For each set of images, the archives that hold it, the likeliest first. */
-function rke2Archives({ cni, ingress, release }: Cluster): string[][] {
+/** Lists, for each set of images, the archives that contain it, the most likely first. */
+function listRke2Archives({ cni, ingress, release }: Cluster): string[][] {
   const [coreAndCanal, core] = ['rke2-images', 'rke2-images-core'];
   const hasOtherCni = cni?.bundled === true && cni.name !== 'canal';
-  const isIngressApart = ingress?.bundled === true && ingress.name === (release.minor >= 36 ? 'nginx' : 'traefik');
+  const hasSeparateIngressArchive =
+    ingress?.bundled === true && ingress.name === (release.minor >= 36 ? 'nginx' : 'traefik');
   return [
     hasOtherCni ? [core, coreAndCanal] : [coreAndCanal, core],
     ...(cni?.bundled ? [[...(hasOtherCni ? [] : [coreAndCanal]), `rke2-images-${cni.name}`]] : []),
-    ...(isIngressApart ? [[`rke2-images-${ingress.name === 'nginx' ? 'ingress-nginx' : 'traefik'}`]] : []),
+    ...(hasSeparateIngressArchive ? [[`rke2-images-${ingress.name === 'nginx' ? 'ingress-nginx' : 'traefik'}`]] : []),
   ];
 }
 
 export function releaseFiles(product: Product, cluster: Cluster, node: Node): ReleaseFiles {
   const { release, artifactFiles, mirrors } = cluster;
   const arch = archOf(node);
-  const file = (name: string): Artifact => ({ path: `${arch}/${name}`, from: describeSource(product, release, name) });
+  const toArtifact = (name: string): Artifact => ({
+    path: `${arch}/${name}`,
+    from: describeSource(product, release, name),
+  });
   const isK3s = product === 'k3s';
-  const sets = isK3s
+  const imageSets = isK3s
     ? [[`k3s-airgap-images-${arch}`]]
-    : rke2Archives(cluster).map((names) => names.map((name) => `${name}.linux-${arch}`));
-  const usualEnding = release.minor >= FIRST_WITH_ZSTD ? '.tar.zst' : isK3s ? '.tar' : '.tar.gz';
-  // A node can be relied on to have gzip, and not zstd.
-  const endings = ARCHIVE_ENDINGS.filter((ending) => ending !== '.tar.zst' || !needsPlainTar(product, release));
-  const archives = sets.flatMap((stems) => {
-    const names = stems.flatMap((stem) => endings.map((ending) => stem + ending));
-    // Both keep their images on docker.io, so a mirror of that can stand in for an archive.
-    const wanted = mirrors?.['docker.io'] === undefined ? `${stems[0]}${usualEnding}` : [];
+    : listRke2Archives(cluster).map((names) => names.map((name) => `${name}.linux-${arch}`));
+  const defaultExtension = release.minor >= FIRST_WITH_ZSTD ? '.tar.zst' : isK3s ? '.tar' : '.tar.gz';
+  // An archive that the node must unpack cannot be zstd: only gzip is on every node.
+  const extensions = ARCHIVE_EXTENSIONS.filter(
+    (extension) => extension !== '.tar.zst' || !needsPlainTar(product, release),
+  );
+  const archives = imageSets.flatMap((stems) => {
+    const names = stems.flatMap((stem) => extensions.map((extension) => stem + extension));
+    // k3s and RKE2 publish their images on docker.io, so a mirror of that registry makes an archive optional.
+    const wanted = mirrors?.['docker.io'] === undefined ? `${stems[0]}${defaultExtension}` : [];
     return names.find((name) => artifactFiles.includes(`${arch}/${name}`)) ?? wanted;
   });
   return {
     installer: { path: `install-${product}.sh`, from: `https://get.${product}.io` },
-    checksums: file(`sha256sum-${arch}.txt`),
-    program: file(isK3s ? (K3S_BINARIES[arch] ?? `k3s-${arch}`) : `rke2.linux-${arch}.tar.gz`),
-    images: [...new Set(archives)].map(file),
+    checksums: toArtifact(`sha256sum-${arch}.txt`),
+    program: toArtifact(isK3s ? (K3S_BINARIES[arch] ?? `k3s-${arch}`) : `rke2.linux-${arch}.tar.gz`),
+    images: [...new Set(archives)].map(toArtifact),
   };
 }

@@ -18,8 +18,8 @@ export function configKey(node: Node, key: string): Target {
   return { file: nodeFile(node, 'config.yaml'), path: [key] };
 }
 
-export function onServers(cluster: Cluster, op: typeof set, key: string, value: unknown): Change[] {
-  return controlPlanes(cluster).map((node) => op(configKey(node, key), value));
+export function onServers(cluster: Cluster, buildChange: typeof set, key: string, value: unknown): Change[] {
+  return controlPlanes(cluster).map((node) => buildChange(configKey(node, key), value));
 }
 
 export function hostPath(product: Product, name: string): string {
@@ -29,11 +29,11 @@ export function hostPath(product: Product, name: string): string {
 export function configFiles(product: Product, joinPort: number, cluster: Cluster, admission: object | null): Change[] {
   const { network, nodes } = cluster;
   const names = certificateNames(cluster);
-  const joining = {
+  const joinSettings = {
     server: `https://${withPort(apiAddress(cluster), joinPort)}`,
     'token-file': hostPath(product, 'token'),
   };
-  const serving = {
+  const serverSettings = {
     'cluster-cidr': network.podCidr,
     'service-cidr': network.serviceCidr,
     'cluster-dns': dnsAddress(network.serviceCidr),
@@ -41,7 +41,11 @@ export function configFiles(product: Product, joinPort: number, cluster: Cluster
   };
   const configs = nodes.map((node) => {
     const values = { 'node-name': node.name, 'node-ip': givenIp(node) };
-    const config = { ...values, ...(node !== nodes[0] && joining), ...(node.role === 'control-plane' && serving) };
+    const config = {
+      ...values,
+      ...(node !== nodes[0] && joinSettings),
+      ...(node.role === 'control-plane' && serverSettings),
+    };
     return yamlFile(nodeFile(node, 'config.yaml'), `${hostPath(product, 'config.yaml')} on ${node.name}`, [config]);
   });
   if (admission === null) return configs;
@@ -56,13 +60,13 @@ export function admissionArgument(product: Product, cluster: Cluster): Change[] 
   return onServers(cluster, append, 'kube-apiserver-arg', argument);
 }
 
-interface SharedTraits {
+interface SharedDistroParts {
   config: Pick<DistroConfig, 'findTargets' | 'getImmutableNodeSettings' | 'setKubeletOption'>;
   security: DistroSecurity;
   nodes: DistroNodes;
 }
 
-export function sharedTraits(product: Product): SharedTraits {
+export function sharedTraits(product: Product): SharedDistroParts {
   return {
     config: {
       findTargets: ({ nodes }, key, only) =>
@@ -71,7 +75,7 @@ export function sharedTraits(product: Product): SharedTraits {
           .map((node) => configKey(node, key)),
       getImmutableNodeSettings: (cluster, node) => ({
         'config.data-dir': dataFolder(product, cluster, node),
-        // Not the endpoint itself, which holds a password and may move.
+        // The endpoint itself is not recorded, because it contains a password and may change.
         ...(node.role === 'control-plane' && {
           'the datastore': configured(cluster, node, 'datastore-endpoint') === undefined ? 'embedded' : 'external',
         }),
@@ -87,7 +91,7 @@ export function sharedTraits(product: Product): SharedTraits {
   };
 }
 
-/** A key of the user's `config`, as this node gets it. */
+/** Reads a key of the user's `config`. The node's value overrides the cluster's. */
 export function configured({ config }: Cluster, node: Node, key: string): unknown {
   return node.config?.[key] ?? config[key];
 }
@@ -96,7 +100,7 @@ export function dataFolder(product: Product, cluster: Cluster, node: Node): stri
   return String(configured(cluster, node, 'data-dir') ?? RANCHER_PATHS[product].service.dataFolder);
 }
 
-/** Where a server leaves the administrator's kubeconfig. */
+/** Returns the path at which a server writes the administrator's kubeconfig. */
 export function findKubeconfig(product: Product, cluster: Cluster, node: Node): string {
   return String(configured(cluster, node, 'write-kubeconfig') ?? RANCHER_PATHS[product].kubeconfig);
 }

@@ -15,15 +15,19 @@ export interface Installer {
   service: string;
   env: Record<string, string>;
   args: string[];
-  /** Where the script may put the program. */
+  /** The folders in which the install script may put the binary. */
   folders: string[];
-  /** Lines of sh to run just before it. They may add to "$@", which is its environment. */
+  /** Shell lines to run just before the install script. They may add to "$@", which becomes its environment. */
   before?: string;
-  /** What to wait for, where starting the service does not wait by itself. */
+  /** The condition to wait for, if starting the service returns before it is ready. */
   isUp?: Condition;
 }
 
-function isInstalled({ release }: Cluster, node: Node, { product, service, folders }: Installer): Condition[] {
+function listInstalledConditions(
+  { release }: Cluster,
+  node: Node,
+  { product, service, folders }: Installer,
+): Condition[] {
   const version = `PATH="$PATH:${folders.join(':')}" ${product} --version`;
   const unit = node.facts?.init === 'openrc' ? ['test', '-e', `/etc/init.d/${service}`] : ['systemctl', 'cat', service];
   const isRelease =
@@ -33,7 +37,7 @@ function isInstalled({ release }: Cluster, node: Node, { product, service, folde
   return [isRelease, succeeds(unit)];
 }
 
-function fromNetwork(product: Product, { release }: Cluster): Method {
+function planOnlineInstall(product: Product, { release }: Cluster): Method {
   const prefix = `INSTALL_${product.toUpperCase()}`;
   const env =
     release.tag === null
@@ -42,33 +46,33 @@ function fromNetwork(product: Product, { release }: Cluster): Method {
   return { script: onlineScript, values: { nodeDir: NODE_DIR, proxyFile: PROXY_FILE }, env, uploads: [], holds: [] };
 }
 
-function withoutCopiedProxy({ proxy }: Cluster, { product, service }: Installer): string {
+function formatProxyCleanup({ proxy }: Cluster, { product, service }: Installer): string {
   if (proxy === undefined || product !== 'k3s') return '';
   return `
-# The installer keeps a copy of the proxy settings, which would outlive a change of them.
+# The installer keeps a copy of the proxy settings, which would go stale when they change.
 for copy in /etc/systemd/system/${service}.service.env ${hostPath(product, `${service}.env`)}; do
   [ ! -e "$copy" ] || sed -i -E '/^(NO_PROXY|HTTPS?_PROXY|no_proxy|https?_proxy)=/d' "$copy"
 done
 `;
 }
 
-/** k3s's installer writes these, and its uninstaller removes them. RKE2's units are part of its release. */
+/** k3s's installer writes these files, and its uninstaller removes them. RKE2's units are part of its release. */
 export function serviceFiles(product: Product, service: string): string[] {
   const unit = `/etc/systemd/system/${service}.service`;
   return product === 'k3s' ? [unit, `${unit}.env`, `/etc/init.d/${service}`] : [];
 }
 
-function installChanges(cluster: Cluster, node: Node, installer: Installer): Change[] {
+function buildInstallChanges(cluster: Cluster, node: Node, installer: Installer): Change[] {
   const { product, label } = installer;
   const method =
-    cluster.artifacts === undefined ? fromNetwork(product, cluster) : fromArtifacts(product, cluster, node);
+    cluster.artifacts === undefined ? planOnlineInstall(product, cluster) : fromArtifacts(product, cluster, node);
   const file = nodeFile(node, `install-${product}.sh`);
   const text = fill(method.script, {
     ...method.values,
     product,
     args: installer.args.map((arg) => ` ${shellWord(arg)}`).join(''),
     before: installer.before === undefined ? '' : `\n${installer.before}`,
-    after: withoutCopiedProxy(cluster, installer),
+    after: formatProxyCleanup(cluster, installer),
   });
   const args = Object.entries({ ...installer.env, ...method.env }).map(([name, value]) => `${name}=${value}`);
   return [
@@ -78,14 +82,14 @@ function installChanges(cluster: Cluster, node: Node, installer: Installer): Cha
       title: `Install ${label} ${releaseName(cluster.release)}`,
       phase: 'install',
       node: node.name,
-      holds: [...isInstalled(cluster, node, installer), ...method.holds],
+      holds: [...listInstalledConditions(cluster, node, installer), ...method.holds],
       actions: [...method.uploads, { kind: 'script', file, args }],
       writes: serviceFiles(product, installer.service),
     }),
   ];
 }
 
-/** All that puts the program on a node, and tells its service where to fetch from. */
+/** Plans the changes that install k3s or RKE2 on a node, and give its service the proxy and the mirrors. */
 export function installation(cluster: Cluster, node: Node, installer: Installer): ServiceChanges {
   const { product, service } = installer;
   const parts = [registries(cluster, node, product), serviceProxy(cluster, node, service)];
@@ -93,7 +97,7 @@ export function installation(cluster: Cluster, node: Node, installer: Installer)
     changes: [
       ...imageChanges(product, cluster, node),
       ...parts.flatMap(({ changes }) => changes),
-      ...installChanges(cluster, node, installer),
+      ...buildInstallChanges(cluster, node, installer),
     ],
     inputs: parts.flatMap(({ inputs }) => inputs),
   };

@@ -2,7 +2,7 @@ import type { Node } from '../../model/cluster.ts';
 import type { Command } from '../../model/command.ts';
 import type { Secret } from '../../model/step.ts';
 
-/** A value of config.yaml that only its node can tell. The file has the placeholder, and `apply` fills it in. */
+/** A value in config.yaml that must be looked up on its node. The file has a placeholder, which `apply` fills in. */
 export interface Lookup {
   placeholder: string;
   source: Secret;

@@ -8,12 +8,15 @@ interface RancherPaths {
   kubeconfig: string;
 }
 
-function makePaths(product: Product, own: Pick<DistroService, 'units' | 'environmentFile' | 'crictl'>): RancherPaths {
+function makePaths(
+  product: Product,
+  specific: Pick<DistroService, 'units' | 'environmentFile' | 'crictl'>,
+): RancherPaths {
   const configFolder = `/etc/rancher/${product}`;
   const configFile = `${configFolder}/config.yaml`;
   const dataFolder = `/var/lib/rancher/${product}`;
   return {
-    service: { program: product, configFolder, configFile, dataFolder, ...own },
+    service: { program: product, configFolder, configFile, dataFolder, ...specific },
     kubeconfig: `${configFolder}/${product}.yaml`,
   };
 }

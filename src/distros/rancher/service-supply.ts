@@ -13,7 +13,7 @@ export interface ServiceChanges {
 
 const NONE: ServiceChanges = { changes: [], inputs: [] };
 
-function openrcProxy(node: Node, service: string): Supplied {
+function buildOpenrcProxyFile(node: Node, service: string): Supplied {
   const [file, to] = [nodeFile(node, `${service}-proxy.conf`), `/etc/conf.d/${service}`];
   const text = `# ${to} on ${node.name}\nset -a\n[ ! -r ${PROXY_FILE} ] || . ${PROXY_FILE}\nset +a\n`;
   return { change: textFile(file, text), placement: { file, to } };
@@ -22,15 +22,15 @@ function openrcProxy(node: Node, service: string): Supplied {
 export function serviceProxy({ proxy }: Cluster, node: Node, service: string): ServiceChanges {
   if (proxy === undefined) return NONE;
   const isOpenrc = node.facts?.init === 'openrc';
-  const { change, placement } = (isOpenrc ? openrcProxy : proxyDropIn)(node, service);
+  const { change, placement } = (isOpenrc ? buildOpenrcProxyFile : proxyDropIn)(node, service);
   const { holds, actions } = placing(placement);
   const step = addStep({
     id: 'service-proxy',
-    title: `Give ${service} the proxy`,
+    title: `Configure the proxy for ${service}`,
     phase: 'install',
     node: node.name,
     holds,
-    // So that a run that was cut off before the reload is not taken for a finished one.
+    // With inputs, the step must be recorded as done, so a run that was interrupted before the reload repeats it.
     inputs: [placement.file],
     actions: [...actions, ...(isOpenrc ? [] : [runAsRoot('systemctl', 'daemon-reload')])],
   });

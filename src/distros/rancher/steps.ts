@@ -8,7 +8,7 @@ import { type Installer, installation } from './install.ts';
 import type { Lookup } from './lookups.ts';
 import { agentTokenConfig, tokenSteps } from './tokens.ts';
 
-function serviceControl(
+function planServiceStart(
   { artifacts }: Cluster,
   node: Node,
   { product, service }: Installer,
@@ -25,7 +25,7 @@ function serviceControl(
     product === 'rke2' && artifacts !== undefined ? [succeeds(['systemctl', 'is-enabled', service])] : [];
   return {
     holds: [succeeds(['systemctl', 'is-active', service], { prints: 'active' }), ...isEnabled],
-    // A restart, since neither product reads a changed config by itself.
+    // The service is restarted, because neither k3s nor RKE2 reloads a changed config.
     actions: [runAsRoot('systemctl', 'enable', service), runAsRoot('systemctl', 'restart', service)],
     evidence: [{ argv: ['journalctl', '--unit', service, '--lines', '200', '--no-pager'], root: true }],
   };
@@ -65,7 +65,7 @@ export function nodeSteps(
       inputs: [...placements.map(({ file }) => file), ...inputs],
       restsOn: releaseName(cluster.release),
       marks: { as: 'started', nodes: [node.name] },
-      ...serviceControl(cluster, node, installer),
+      ...planServiceStart(cluster, node, installer),
       ...(isUp && { result: [isUp], waits: true }),
     }),
   ];

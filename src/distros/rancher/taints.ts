@@ -1,11 +1,11 @@
 import type { Cluster, Node } from '../../model/cluster.ts';
 import type { Product } from './paths.ts';
 
-/** What k3s's packaged manifests and ServiceLB tolerate. RKE2's ingress and metrics-server tolerate nothing. */
+/** The taints that k3s's packaged manifests and ServiceLB tolerate. RKE2's ingress and metrics-server tolerate none. */
 const TOLERATED_BY_K3S =
   /^(CriticalAddonsOnly[=:]|node-role\.kubernetes\.io\/(control-plane|master)(=.*)?:NoSchedule$)/;
 
-/** The taints from the user's `config` that keep some of the distribution's own pods off this node. */
+/** Lists the taints from the user's `config` that keep some of the distribution's own pods off this node. */
 export function listBlockingTaints(product: Product, cluster: Cluster, node: Node): string[] {
   return [cluster.config['node-taint'], node.config?.['node-taint']]
     .flat()

@@ -9,60 +9,67 @@ import type { Product } from './paths.ts';
 const MAKE_AGENT_TOKEN = `sed -n "s/^K10[0-9a-f]*::node://p" "$1/agent-token" 2>/dev/null | grep . || od -An -N24 -tx1 /dev/urandom | tr -d " \\n"`;
 
 // server/agent-token is a link to the server's token unless an agent token is set, and releases before August 2022 do
-// not write it. There the long form is put together from the hash of the certificate authority and the file $2.
+// not write it. For those, the full token is built from the CA's hash and the password in the file $2.
 const PRINT_WORKER_TOKEN = `if [ -f "$1/agent-token" ] && [ ! -L "$1/agent-token" ]; then cat "$1/agent-token"; elif [ -z "$2" ]; then cat "$1/token"; else hash=$(cut -d: -f1 "$1/token") && password=$(cat "$2") && printf "%s::node:%s" "$hash" "$password"; fi`;
 
 function setsOwnAgentToken(cluster: Cluster): boolean {
   return ['agent-token', 'agent-token-file'].some((key) => configured(cluster, cluster.nodes[0], key) !== undefined);
 }
 
-function agentTokenFile(product: Product, cluster: Cluster, server: Node): string | undefined {
+function findAgentTokenFile(product: Product, cluster: Cluster, server: Node): string | undefined {
   const [first] = cluster.nodes;
-  const own = configured(cluster, server, 'agent-token-file') ?? configured(cluster, first, 'agent-token-file');
-  if (own !== undefined) return String(own);
+  const userFile = configured(cluster, server, 'agent-token-file') ?? configured(cluster, first, 'agent-token-file');
+  if (userFile !== undefined) return String(userFile);
   return cluster.hasAgentToken && !setsOwnAgentToken(cluster) ? hostPath(product, 'agent-token') : undefined;
 }
 
 /** Every server needs the same agent token: one that starts without it accepts only the server's token again. */
 export function agentTokenConfig(product: Product, cluster: Cluster, node: Node): Change[] {
-  const file = controlPlanes(cluster).includes(node) ? agentTokenFile(product, cluster, node) : undefined;
+  const file = controlPlanes(cluster).includes(node) ? findAgentTokenFile(product, cluster, node) : undefined;
   const isInSpec = configured(cluster, node, 'agent-token-file') !== undefined;
   return file === undefined || isInSpec ? [] : [set(configKey(node, 'agent-token-file'), file)];
 }
 
-/** The first server makes the server's token. The long form of a token also pins the cluster's certificate authority. */
+/** The first server generates the server token. The full form of a token also pins the cluster's CA. */
 export function tokenSteps(product: Product, cluster: Cluster, node: Node): Step[] {
   const [first] = cluster.nodes;
   const server = `${dataFolder(product, cluster, first)}/server`;
-  const printed = (command: Command): Secret => ({ from: 'node', node: first.name, command });
-  const handOver = (id: string, title: string, command: Command, to: string): Step => ({
+  const readFromFirstNode = (command: Command): Secret => ({ from: 'node', node: first.name, command });
+  const buildWriteStep = (id: string, title: string, command: Command, to: string): Step => ({
     id,
     title,
     phase: 'start',
     node: node.name,
     holds: [succeeds(['test', '-s', to], { root: true })],
-    actions: [{ kind: 'hand-over', secret: printed(command), to }],
+    actions: [{ kind: 'hand-over', secret: readFromFirstNode(command), to }],
   });
-  const [source, joinFile] = [agentTokenFile(product, cluster, first), hostPath(product, 'token')];
+  const [source, joinFile] = [findAgentTokenFile(product, cluster, first), hostPath(product, 'token')];
   const fetchJoinToken = (command: Command): Step =>
-    handOver('token', `Fetch the join token from ${first.name}`, command, joinFile);
+    buildWriteStep('token', `Fetch the join token from ${first.name}`, command, joinFile);
   if (node.role === 'worker') {
     const command = asRoot('sh', '-c', PRINT_WORKER_TOKEN, 'worker-token', server, source ?? '');
     const isSeparate = cluster.hasAgentToken || setsOwnAgentToken(cluster);
     // A worker that still has the server's token would be refused at its next start.
-    const isCurrent = { kind: 'handed-over', secret: printed(command), to: joinFile } as const;
+    const isCurrent = { kind: 'handed-over', secret: readFromFirstNode(command), to: joinFile } as const;
     return [{ ...fetchJoinToken(command), ...(isSeparate && { holds: [isCurrent] }) }];
   }
   if (node === first) {
-    const make = asRoot('sh', '-c', MAKE_AGENT_TOKEN, 'agent-token', server);
-    const isOurs = source !== undefined && !setsOwnAgentToken(cluster);
-    return isOurs ? [handOver('agent-token', 'Make the token for workers', make, source)] : [];
+    const generate = asRoot('sh', '-c', MAKE_AGENT_TOKEN, 'agent-token', server);
+    const isGenerated = source !== undefined && !setsOwnAgentToken(cluster);
+    return isGenerated ? [buildWriteStep('agent-token', 'Create the join token for workers', generate, source)] : [];
   }
-  const target = agentTokenFile(product, cluster, node);
+  const target = findAgentTokenFile(product, cluster, node);
   return [
     fetchJoinToken(asRoot('cat', `${server}/token`)),
     ...(source === undefined || target === undefined
       ? []
-      : [handOver('agent-token', `Fetch the workers' token from ${first.name}`, asRoot('cat', '--', source), target)]),
+      : [
+          buildWriteStep(
+            'agent-token',
+            `Fetch the workers' token from ${first.name}`,
+            asRoot('cat', '--', source),
+            target,
+          ),
+        ]),
   ];
 }

@@ -13,10 +13,10 @@ import { FIRST_WITH_CRI_DOCKERD, terraformText } from './terraform.ts';
 
 export const CLUSTER_FILE = 'cluster.yml';
 
-/** RKE's own CNIs that a spec has no answer for. */
+/** RKE's bundled CNIs that the spec's `cni` cannot name. */
 export const OTHER_PLUGINS: readonly unknown[] = ['weave', 'aci'];
 
-/** With such a plugin in the user's `config`, the pod network is not kubeusher's to set up or wait for. */
+/** If the user's `config` chooses such a plugin, kubeusher neither sets up the pod network nor waits for it. */
 export function switchesOff(config: NativeConfig): { cni: boolean } {
   return { cni: ['none', ...OTHER_PLUGINS].includes(valueAt(config, 'network', 'plugin')) };
 }
@@ -25,44 +25,50 @@ export function clusterKey(...path: KeyPath): Target {
   return { file: CLUSTER_FILE, path };
 }
 
-function destinationOf({ host }: Node): Partial<Destination> {
+function getSshDestination({ host }: Node): Partial<Destination> {
   return host === undefined || host === LOCAL ? {} : parseDestination(host);
 }
 
 /** rke does not read ssh's config, so it needs the user's name. */
 export function knownUser(node: Node): string | undefined {
-  const isCore = node.facts?.os.variant === 'coreos' || node.facts?.os.family === 'flatcar';
-  const given = node.config?.user;
-  return typeof given === 'string'
-    ? given
-    : (destinationOf(node).user ?? ownFacts(node)?.user.name ?? (isCore ? 'core' : undefined));
+  const hasCoreUser = node.facts?.os.variant === 'coreos' || node.facts?.os.family === 'flatcar';
+  const user = node.config?.user;
+  return typeof user === 'string'
+    ? user
+    : (getSshDestination(node).user ?? ownFacts(node)?.user.name ?? (hasCoreUser ? 'core' : undefined));
 }
 
-/** The roles that a node's `config` adds to. A control plane whose `config` names either of its two has only those. */
+/**
+ * Lists the roles to which a node's `config` adds. If that names `controlplane` or `etcd` for a control plane, the node
+ * has only the roles that it names.
+ */
 export function defaultRoles({ role, config }: NodeSpec, hasWorkers: boolean): string[] {
   if (role === 'worker') return ['worker'];
-  const isListed = [config?.role].flat().some((given) => given === 'controlplane' || given === 'etcd');
+  const isListed = [config?.role].flat().some((listed) => listed === 'controlplane' || listed === 'etcd');
   return isListed ? [] : ['controlplane', 'etcd', ...(hasWorkers ? [] : ['worker'])];
 }
 
-/** rke logs in at `address`. The nodes talk at `internal_address`, or at `address` without one. */
+/** rke logs in at `address`. The nodes communicate at `internal_address`, or at `address` if there is none. */
 export function planAddresses(node: Node): { address: string; internal_address?: string } {
-  const { hostname = '' } = destinationOf(node);
+  const { hostname = '' } = getSshDestination(node);
   const isReachedElsewhere = isIP(hostname) !== 0 && givenIp(node) !== undefined && hostname !== node.address;
   return isReachedElsewhere ? { address: hostname, internal_address: node.address } : { address: addressOf(node) };
 }
 
-function nodeEntry(cluster: Cluster, node: Node): object {
+function buildNodeEntry(cluster: Cluster, node: Node): object {
   return {
     ...planAddresses(node),
     hostname_override: node.name,
     user: knownUser(node) ?? 'rke',
-    port: destinationOf(node).port,
+    port: getSshDestination(node).port,
     role: defaultRoles(node, controlPlanes(cluster).length < cluster.nodes.length),
   };
 }
 
-/** rke can take its own images, all on docker.io, from one other registry. Its password would be in cluster.yml. */
+/**
+ * rke can pull its images, all on docker.io, from one other registry. A mirror with credentials is not used, because
+ * its password would be in cluster.yml.
+ */
 export function rkeRegistry({ mirrors }: Cluster): string | undefined {
   const mirror = mirrors?.['docker.io'];
   if (mirror === undefined || mirror.credentials !== undefined) return undefined;
@@ -71,9 +77,9 @@ export function rkeRegistry({ mirrors }: Cluster): string | undefined {
   return host && host + prefix;
 }
 
-/** One worker at a time. metrics-server has an emptyDir volume, so no drain finishes without `delete_local_data`. */
+/** Upgrades one worker at a time. metrics-server has an emptyDir volume, so a drain needs `delete_local_data`. */
 function planUpgradeStrategy({ rke }: Release): object {
-  // Older programs drop `delete_local_data` when they fill in a default, so their defaults are written out.
+  // Older rke releases drop `delete_local_data` when they fill in a default, so their defaults are written out.
   const defaults = atLeast(rke?.program ?? '', 'v1.5.8') ? {} : { grace_period: -1, timeout: 120 };
   return {
     max_unavailable_worker: '1',
@@ -93,7 +99,7 @@ export function configChanges(cluster: Cluster, { psp, admission, manifests }: B
     kubernetes_version: release.tag,
     ...(release.minor >= FIRST_WITH_CRI_DOCKERD && { enable_cri_dockerd: true }),
     ssh_key_path: DEFAULT_KEY,
-    nodes: cluster.nodes.map((node) => nodeEntry(cluster, node)),
+    nodes: cluster.nodes.map((node) => buildNodeEntry(cluster, node)),
     ...(sans.length > 0 && { authentication: { strategy: 'x509', sans } }),
     ...(registry !== undefined && { private_registries: [{ url: registry, is_default: true }] }),
     network: { plugin: cni?.bundled ? cni.name : 'none' },
@@ -104,14 +110,14 @@ export function configChanges(cluster: Cluster, { psp, admission, manifests }: B
       kubelet: { cluster_dns_server: dnsAddress(network.serviceCidr) },
     },
     ...(cluster.nodes.length > 1 && !keepsOwnStrategy && { upgrade_strategy: planUpgradeStrategy(release) }),
-    // So that every later `rke up`, and Terraform, ship them too.
+    // With the manifests listed here, every later `rke up` applies them too, and so does Terraform.
     ...(manifests.length > 0 && { addons_include: manifests.map((file) => `./${file}`) }),
   };
-  const header = `For rke ${release.rke?.program}. Run it in this folder: the paths start here.`;
+  const header = `For rke ${release.rke?.program}. Run rke in this folder, because the paths are relative to it.`;
   return [
     yamlFile(CLUSTER_FILE, header, [config]),
     textFile('main.tf', terraformText(cluster, admission !== null)),
-    // As a change of its own, so that another plugin in the user's `config` is a conflict.
+    // The plugin is set again in a separate change, so that another plugin in the user's `config` is a conflict.
     ...(cni === null ? [] : [set(clusterKey('network', 'plugin'), config.network.plugin)]),
     ...(psp ? [set(clusterKey('services', 'kube-api', 'pod_security_policy'), true)] : []),
     ...(admission === null ? [] : [set(clusterKey('services', 'kube-api', 'admission_configuration'), admission)]),

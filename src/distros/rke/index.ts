@@ -16,20 +16,20 @@ import { removal } from './removal.ts';
 const STATE_FILE = 'cluster.rkestate';
 const KUBECONFIG = `kube_config_${CLUSTER_FILE}`;
 
-function setting(): AddonContext {
+function getAddonContext(): AddonContext {
   return { access: ownAccess(null, 'kubectl'), exposure: { by: 'host-ports' } };
 }
 
-/** Asked on the node where ssh leads there, since behind a jump host rke's own kubeconfig reaches nothing. */
+/** A remote cluster is checked on its first node, because rke's kubeconfig cannot reach an API behind a jump host. */
 function isUp({ nodes: [first] }: Cluster): Condition {
   if (!isRemote(first)) return succeeds(['kubectl', '--kubeconfig', KUBECONFIG, 'get', 'namespace', 'kube-system']);
   const command = asRoot('docker', 'inspect', '--format', '{{.State.Running}}', 'kube-apiserver');
   return { kind: 'succeeds', command, prints: 'true', node: first.name };
 }
 
-function changes(cluster: Cluster, brief: Brief): Change[] {
+function draftCluster(cluster: Cluster, options: Brief): Change[] {
   return [
-    ...configChanges(cluster, brief),
+    ...configChanges(cluster, options),
     ...cluster.nodes.map((node) => addStep(checkContainerNames(cluster, node))),
     addStep({
       id: 'create',
@@ -42,7 +42,7 @@ function changes(cluster: Cluster, brief: Brief): Change[] {
       marks: { as: 'started' },
       advice: `rke logs in to every node, this machine too, with the user and ssh_key_path in ${CLUSTER_FILE}.`,
     }),
-    ...kubeconfigStep(setting().access, kubeconfigInFolder(cluster, KUBECONFIG), cluster.name),
+    ...kubeconfigStep(getAddonContext().access, kubeconfigInFolder(cluster, KUBECONFIG), cluster.name),
   ];
 }
 
@@ -61,7 +61,7 @@ export const rke: Distro = {
   summary: 'Only if you must stay on it',
   endOfLife: '2025-07-31',
   provider: 'machines',
-  // Those that need a subscription are never a minor's default.
+  // Releases that need a subscription are sorted last within their minor, so that they are not its default.
   releases: RKE_RELEASES.map(({ tag, rke: program, ...rest }) => ({
     minor: minorOf(tag),
     tag,
@@ -69,19 +69,19 @@ export const rke: Distro = {
   })).toSorted((a, b) => b.minor - a.minor || Number(a.rke.paid ?? false) - Number(b.rke.paid ?? false)),
   config: {
     defaultNetwork: { podCidr: '10.42.0.0/16', serviceCidr: '10.43.0.0/16' },
-    draft: changes,
+    draft: draftCluster,
     findTargets: ({ nodes }, key, node) => [
       node === undefined ? clusterKey(key) : clusterKey('nodes', nodes.indexOf(node), key),
     ],
     moveFlexVolumes,
   },
   addons: {
-    // Its own flannel has no SELinux type to 1.20, and from 1.21 one that needs a package which not every host can have.
-    chooseCni: (answer, _, mayHaveSelinux) =>
-      offerAddon(answer, mayHaveSelinux ? ['canal', 'calico'] : ['canal', 'calico', 'flannel']),
-    chooseIngress: (answer) => offerAddon(answer, ['nginx']),
+    // RKE's flannel has no SELinux type up to 1.20. From 1.21 its type needs a package that not every host can install.
+    chooseCni: (setting, _, mayHaveSelinux) =>
+      offerAddon(setting, mayHaveSelinux ? ['canal', 'calico'] : ['canal', 'calico', 'flannel']),
+    chooseIngress: (setting) => offerAddon(setting, ['nginx']),
     findDisabled: switchesOff,
-    getContext: setting,
+    getContext: getAddonContext,
     listNamespaces: ({ ingress }) => (ingress?.bundled ? ['ingress-nginx'] : []),
     ingressOnWorkers: true,
     cniPlugins: [],

@@ -15,7 +15,7 @@ export function runSpareContainers(node: Node, ...args: string[]): Action & { ki
   return { kind: 'own-script', name: SCRIPT_NAME, text: spareContainers, args: [findDockerSocket(node), ...args] };
 }
 
-/** The containers that `rke up` replaces or removes on this node. */
+/** Lists the containers that `rke up` replaces or removes on this node. */
 function listContainerNames(cluster: Cluster, node: Node): string[] {
   const hasWorkers = controlPlanes(cluster).length < cluster.nodes.length;
   const roles = [...defaultRoles(node, hasWorkers), ...listAt(node.config, 'role')];
@@ -28,14 +28,14 @@ function listContainerNames(cluster: Cluster, node: Node): string[] {
   ];
 }
 
-/** Its action is its test once more, so that the step fails with the script's message. */
+/** The step's action repeats its condition, so that the step fails with the script's message. */
 export function checkContainerNames(cluster: Cluster, node: Node): Step {
   const names = listContainerNames(cluster, node);
   const check = runSpareContainers(node, 'check', ...names);
   return {
     id: 'container-names',
-    title: 'Check that rke will replace no container of yours',
-    // An upgrade runs no step of the later phases before its rke up.
+    title: 'Check that rke will not replace any of your containers',
+    // In an upgrade, no step of a later phase runs before `rke up`.
     phase: 'host',
     node: node.name,
     holds: [{ kind: 'succeeds', command: ownScript(check.name, check.text, check.args) }],

@@ -10,8 +10,8 @@ interface AddressPatch {
 }
 
 /**
- * cluster.yml can name only one device for all nodes, and none for Calico. These add only what RKE's templates lack,
- * so the `kubectl apply` of a later `rke up` leaves them in place.
+ * cluster.yml can name only one device for all nodes, and none for Calico. These patches add only what RKE's templates
+ * lack, so the `kubectl apply` of a later `rke up` leaves them in place.
  */
 const PATCHES: Record<string, AddressPatch> = {
   flannel: {
@@ -50,7 +50,7 @@ export function planCniAddressStep(cluster: Cluster, kubectl: readonly string[])
     title: "Make the pod network use each node's address",
     phase: 'network',
     node: null,
-    // By the variable's name alone, so that a value that somebody has set by hand stays.
+    // Only the variable's name is checked, so that a value that was set manually is kept.
     holds: [succeeds([...kubectl, 'get', ...target, variables], { prints: container.env.at(-1)?.name })],
     actions: [run(...kubectl, 'patch', ...target, '--patch', body)],
   };

@@ -8,8 +8,8 @@ import type { Removal } from '../distro.ts';
 import { CLUSTER_FILE } from './config.ts';
 import { findDockerSocket, runSpareContainers } from './other-containers.ts';
 
-/** What rke itself writes to /etc/kubernetes. */
-const OWN_FILES = [
+/** The files that rke itself writes to /etc/kubernetes. */
+const CLUSTER_FILES = [
   'ssl/*',
   '.tmp/*',
   'admission.yaml',
@@ -18,13 +18,13 @@ const OWN_FILES = [
   'kube-api-authn-webhook.yaml',
 ].map((name) => `*/etc/kubernetes/${name}`);
 
-/** Where rke may keep its folders, without a last slash. It takes /opt/rke by itself on CoreOS and Flatcar. */
+/** Lists the prefixes of rke's folders, without a trailing slash. rke chooses /opt/rke on CoreOS and Flatcar. */
 function listPrefixes({ config }: Cluster): string[] {
   const prefixes = ['/', '/opt/rke', String(config.prefix_path ?? '/')];
   return [...new Set(prefixes.map((prefix) => posix.resolve('/', prefix).replace(/\/$/, '')))];
 }
 
-/** `rke remove` stops no pod, and deletes other people's containers that have the names of its own. */
+/** `rke remove` stops no pod, and deletes unrelated containers that have the same names as its own. */
 function planNodeRemoval(cluster: Cluster, node: Node): { before: Action; after: Step } {
   const args = [findDockerSocket(node), `${NODE_DIR}/kubelet-folders`, ...listPrefixes(cluster)];
   return {
@@ -43,12 +43,12 @@ function planNodeRemoval(cluster: Cluster, node: Node): { before: Action; after:
   };
 }
 
-function warnOfPods({ name }: Node): Finding {
+function buildRunningPodsWarning({ name }: Node): Finding {
   return {
     id: 'not-removed',
     severity: 'warning',
-    message: 'The node has no host in the spec, so only rke reaches it, and rke leaves its pods running.',
-    fix: 'Reboot it. Then remove its containers named k8s_… and its /var/lib/kubelet.',
+    message: 'The node has no host in the spec, so kubeusher cannot clean it up, and rke leaves its pods running.',
+    fix: 'Reboot the node. Then remove its containers named k8s_… and /var/lib/kubelet.',
     host: name,
   };
 }
@@ -59,7 +59,7 @@ export function removal(cluster: Cluster): Removal {
     title: 'Remove the cluster with rke',
     phase: 'start',
     node: null,
-    // Not by the missing state file: a run that was cut off may have fetched that again.
+    // The state file cannot show whether this step is done: after an interruption, it may have been fetched again.
     holds: [],
     actions: [run('rke', 'remove', '--force', '--config', CLUSTER_FILE)],
   };
@@ -69,8 +69,11 @@ export function removal(cluster: Cluster): Removal {
       "The cluster's certificates and the pods' emptyDir volumes; hostPath and local volumes stay",
     ],
     steps: [step],
-    wipes: { folders: listPrefixes(cluster).map((prefix) => shellWord(`${prefix}/etc/kubernetes`)), own: OWN_FILES },
+    wipes: {
+      folders: listPrefixes(cluster).map((prefix) => shellWord(`${prefix}/etc/kubernetes`)),
+      own: CLUSTER_FILES,
+    },
     onNode: (node) => planNodeRemoval(cluster, node),
-    warnings: cluster.nodes.filter(({ host }) => host === undefined).map(warnOfPods),
+    warnings: cluster.nodes.filter(({ host }) => host === undefined).map(buildRunningPodsWarning),
   };
 }

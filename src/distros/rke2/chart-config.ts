@@ -9,30 +9,31 @@ import { shellTest } from '../common/host-script.ts';
 import { dataFolder } from '../rancher/config.ts';
 import type { ChartValues } from './cni-values.ts';
 
-/** The values begin with this for as long as they are ours, so whoever replaces them also takes the object over. */
-const MARK = '# From kubeusher.';
-const PRINT_IF_FOREIGN = `{{if ne (printf "%.${MARK.length}s" .spec.valuesContent) "${MARK}"}}foreign{{end}}`;
+/** The values start with this marker while kubeusher manages them, so whoever replaces them takes the object over. */
+const MARKER = '# From kubeusher.';
+const PRINT_IF_FOREIGN = `{{if ne (printf "%.${MARKER.length}s" .spec.valuesContent) "${MARKER}"}}foreign{{end}}`;
 const RELABEL = '! command -v restorecon >/dev/null || restorecon -R "$1"';
 
 /**
- * RKE2 applies its manifests folder when it starts, so with the file there the chart is never installed with its own
- * values. The file must not stay: RKE2 would apply it at every start, over a HelmChartConfig of the user's.
+ * RKE2 applies its manifests folder when it starts, so with the file there, the chart is never installed with its
+ * default values. The file must not stay: RKE2 would apply it at every start, over the user's own HelmChartConfig.
  */
-function planFirstStart(cluster: Cluster, chart: string, file: string): [place: Step, remove: Step] {
+function planFirstStart(cluster: Cluster, chart: string, file: string): [install: Step, remove: Step] {
   const [first] = cluster.nodes;
   const data = dataFolder('rke2', cluster, first);
   const server = `${data}/server`;
-  // Files are applied in the order of their names, so one of the user's for the same chart comes later and wins.
+  // Files are applied in name order, so the user's file for the same chart comes later and wins.
   const to = `${server}/manifests/00-kubeusher-${chart}.yaml`;
   const { holds, actions } = placing({ file, to });
   return [
     {
       id: 'first-chart-config',
-      title: `Give ${chart} its values for the first start`,
+      title: `Write the values of ${chart} for the first start`,
       phase: 'install',
       node: first.name,
       holds: [succeeds(['test', '-s', `${server}/token`], { root: true })],
-      // On CoreOS the policy's package cannot make these folders, and ours would get a label that etcd may not write.
+      // On CoreOS, the policy package cannot create these folders, and etcd may not write to the label that they get
+      // here.
       actions: [...actions, ...(mayHaveSelinux(first.facts) ? [runAsRoot('sh', '-c', RELABEL, 'relabel', data)] : [])],
       result: holds,
     },
@@ -47,28 +48,29 @@ function planFirstStart(cluster: Cluster, chart: string, file: string): [place: 
   ];
 }
 
-function planUpdate({ node, kubectl }: Access, chart: string, file: string, otherwise: string): Step {
+function planUpdate({ node, kubectl }: Access, chart: string, file: string, consequence: string): Step {
   const get = [...kubectl, 'get', 'helmchartconfigs.helm.cattle.io', '--namespace', 'kube-system'];
   const exists = succeeds([...get, chart]);
   return {
     id: file,
-    title: `Apply ${file}, unless the cluster has your own`,
+    title: `Apply ${file}, unless the cluster has your own HelmChartConfig`,
     phase: 'network',
     node,
     holds: [exists],
     inputs: [file],
-    // RKE2 defines the kind a moment after its API answers.
+    // RKE2 creates the CRD a moment after its API starts to respond.
     waitsFor: succeeds(get),
     actions: [
       {
         kind: 'run-unless-found',
         test: { argv: [...get, chart, '--ignore-not-found', `--output=go-template=${PRINT_IF_FOREIGN}`] },
         command: { argv: [...kubectl, 'apply', '-f', file] },
+        // This text is part of the step's digest, so rewording it makes the step run again.
         finding: {
           id: 'chart-config-kept',
           severity: 'warning',
           message: `The cluster has a HelmChartConfig ${chart} of your own, which stays as it is.`,
-          fix: `See that it has the values of ${file}. Without them, ${otherwise}.`,
+          fix: `See that it has the values of ${file}. Without them, ${consequence}.`,
         },
       },
     ],
@@ -79,23 +81,23 @@ function planUpdate({ node, kubectl }: Access, chart: string, file: string, othe
   };
 }
 
-/** A HelmChartConfig for one of RKE2's own charts, and the steps that put it into the cluster. */
+/** Adds a HelmChartConfig for one of RKE2's bundled charts, and the steps that apply it. */
 export function configureChart(
   cluster: Cluster,
   access: Access,
   chart: string,
-  { values, otherwise }: ChartValues,
+  { values, otherwise: consequence }: ChartValues,
 ): Change[] {
   const file = `helm/${chart}.yaml`;
   const object = {
     apiVersion: 'helm.cattle.io/v1',
     kind: 'HelmChartConfig',
     metadata: { name: chart, namespace: 'kube-system' },
-    spec: { valuesContent: `${MARK} In the cluster, remove this line to keep your changes.\n${stringify(values)}` },
+    spec: { valuesContent: `${MARKER} In the cluster, remove this line to keep your changes.\n${stringify(values)}` },
   };
-  const [place, remove] = planFirstStart(cluster, chart, file);
+  const [install, remove] = planFirstStart(cluster, chart, file);
   return [
-    yamlFile(file, `Values for RKE2's own chart ${chart}. Without them, ${otherwise}.`, [object]),
-    ...[place, planUpdate(access, chart, file, otherwise), remove].map(addStep),
+    yamlFile(file, `Values for RKE2's own chart ${chart}. Without them, ${consequence}.`, [object]),
+    ...[install, planUpdate(access, chart, file, consequence), remove].map(addStep),
   ];
 }

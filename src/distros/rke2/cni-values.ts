@@ -3,7 +3,7 @@ import { type Cluster, countJoiningNodes, type Node, type Release } from '../../
 import { ownFacts } from '../common/address.ts';
 import { since } from '../common/releases.ts';
 
-/** Values for one of RKE2's own charts, and what goes wrong without them. */
+/** Values for one of RKE2's bundled charts. `consequence` says what goes wrong without them. */
 export interface ChartValues {
   values: object;
   otherwise: string;
@@ -15,9 +15,9 @@ function listAddresses(nodes: readonly Node[]): string[] {
   return nodes.flatMap(({ address = '' }) => (isIPv4(address) ? address : []));
 }
 
-/** Helm replaces a list whole, so the chart's own arguments must be repeated. From rancher/rke2-charts. */
+/** Helm replaces a whole list, so the chart's default arguments must be repeated. They are from rancher/rke2-charts. */
 function listDefaultArguments(name: string, release: Release): string[] {
-  const isCanalSince = (...firsts: string[]): boolean => name === 'canal' && since(release, ...firsts);
+  const isCanalSince = (...firstTags: string[]): boolean => name === 'canal' && since(release, ...firstTags);
   return [
     '--ip-masq',
     '--kube-subnet-mgr',
@@ -33,7 +33,7 @@ function listDefaultArguments(name: string, release: Release): string[] {
  */
 function makeFlannelValues({ nodes, release }: Cluster, name: string): ChartValues | undefined {
   const addresses = listAddresses(nodes.filter((node) => node.address !== ownFacts(node)?.network.address));
-  const args = [...listDefaultArguments(name, release), ...[...addresses, ''].map((one) => `--iface=${one}`)];
+  const args = [...listDefaultArguments(name, release), ...[...addresses, ''].map((address) => `--iface=${address}`)];
   return addresses.length === 0 ? undefined : { values: { flannel: { args } }, otherwise: WRONG_INTERFACE };
 }
 
@@ -47,17 +47,17 @@ function makeCalicoValues({ nodes, release }: Cluster): ChartValues | undefined 
   return { values: { installation: { calicoNetwork } }, otherwise: WRONG_INTERFACE };
 }
 
-/** Cilium's tunnels end at the Node's own address, so only its operator needs a value. Two never share a node. */
+/** Cilium's tunnels already use the Node's address, so only its operator needs a value: two replicas need two nodes. */
 function makeCiliumValues(cluster: Cluster): ChartValues {
   const values = { operator: { replicas: Math.min(countJoiningNodes(cluster), 2) } };
   return {
-    // At first, Cilium's chart lay inside RKE2's.
+    // In early releases, Cilium's chart is a subchart of RKE2's.
     values: since(cluster.release, 'v1.21.5') ? values : { cilium: values },
     otherwise: 'cilium-operator needs two nodes to become ready',
   };
 }
 
-/** `undefined` where the chart's own values are right. */
+/** Returns `undefined` if the chart's default values are right. */
 export function makeCniValues(cluster: Cluster, name: string): ChartValues | undefined {
   if (name === 'cilium') return makeCiliumValues(cluster);
   return name === 'calico' ? makeCalicoValues(cluster) : makeFlannelValues(cluster, name);

@@ -37,16 +37,16 @@ const releases = releasesOf(RKE2_RELEASES);
 const hasCniKey = (release: Release): boolean => since(release, 'v1.20.7');
 const hasIngressKey = (release: Release): boolean => since(release, 'v1.27.16', 'v1.28.12', 'v1.29.7', 'v1.30.3');
 
-function bundledCnis(release: Release, mayHaveSelinux: boolean): string[] {
-  // Its flannel chart failed under SELinux at first; the releases that brought the ingress key are well past the fix.
+function listBundledCnis(release: Release, mayHaveSelinux: boolean): string[] {
+  // RKE2's flannel chart first failed under SELinux. The releases that added the ingress key are well past the fix.
   const hasFlannel = mayHaveSelinux
     ? hasIngressKey(release)
     : since(release, 'v1.26.14', 'v1.27.11', 'v1.28.7', 'v1.29.2');
-  const offered = { canal: true, cilium: hasCniKey(release), calico: release.minor >= 21, flannel: hasFlannel };
-  return (['canal', 'cilium', 'calico', 'flannel'] as const).filter((name) => offered[name]);
+  const isBundled = { canal: true, cilium: hasCniKey(release), calico: release.minor >= 21, flannel: hasFlannel };
+  return (['canal', 'cilium', 'calico', 'flannel'] as const).filter((name) => isBundled[name]);
 }
 
-function bundledIngresses(release: Release): string[] {
+function listBundledIngresses(release: Release): string[] {
   if (release.minor >= 37) return ['traefik'];
   if (release.minor === 36) return ['traefik', 'nginx'];
   return since(release, 'v1.30.3') ? ['nginx', 'traefik'] : ['nginx'];
@@ -56,26 +56,26 @@ function getUnit({ role }: Node): string {
   return RANCHER_PATHS.rke2.service.units[role];
 }
 
-function kubectlOn(cluster: Cluster, node: Node): string {
+function getKubectlPath(cluster: Cluster, node: Node): string {
   return `${dataFolder('rke2', cluster, node)}/bin/kubectl`;
 }
 
-function rootKubectl(cluster: Cluster, node: Node): string[] {
-  return [kubectlOn(cluster, node), '--kubeconfig', findKubeconfig('rke2', cluster, node)];
+function getRootKubectl(cluster: Cluster, node: Node): string[] {
+  return [getKubectlPath(cluster, node), '--kubeconfig', findKubeconfig('rke2', cluster, node)];
 }
 
-function setting(cluster: Cluster): AddonContext {
+function getAddonContext(cluster: Cluster): AddonContext {
   return {
-    access: firstNodeAccess(cluster, kubectlOn(cluster, cluster.nodes[0])),
+    access: firstNodeAccess(cluster, getKubectlPath(cluster, cluster.nodes[0])),
     exposure: { by: 'host-ports' },
   };
 }
 
-function installer(cluster: Cluster, node: Node): Installer {
+function describeInstaller(cluster: Cluster, node: Node): Installer {
   const { release, artifacts } = cluster;
   // Before 1.21 the unit counts as started at once, before there is a token or a kubeconfig.
   const startsAtOnce = release.minor < 21 && node.role === 'control-plane';
-  const isUp = succeeds([...rootKubectl(cluster, node), 'get', '--raw', '/readyz'], { root: true });
+  const isUp = succeeds([...getRootKubectl(cluster, node), 'get', '--raw', '/readyz'], { root: true });
   const repositories = artifacts === undefined ? listRpmRepositories(release).join(' ') : '';
   return {
     product: 'rke2',
@@ -90,45 +90,47 @@ function installer(cluster: Cluster, node: Node): Installer {
   };
 }
 
-function cniChanges(cluster: Cluster): Change[] {
+function buildCniChanges(cluster: Cluster): Change[] {
   const { cni, release } = cluster;
   if (hasCniKey(release)) return onServers(cluster, set, 'cni', cni?.bundled ? cni.name : 'none');
   return cni?.bundled ? [] : onServers(cluster, append, 'disable', 'rke2-canal');
 }
 
-function cniChartChanges(cluster: Cluster): Change[] {
+function buildCniChartChanges(cluster: Cluster): Change[] {
   const { cni } = cluster;
   if (!cni?.bundled) return [];
   const values = makeCniValues(cluster, cni.name);
-  return values === undefined ? [] : configureChart(cluster, setting(cluster).access, `rke2-${cni.name}`, values);
+  return values === undefined
+    ? []
+    : configureChart(cluster, getAddonContext(cluster).access, `rke2-${cni.name}`, values);
 }
 
-function noIngress(cluster: Cluster): Change[] {
+function disableIngress(cluster: Cluster): Change[] {
   return hasIngressKey(cluster.release)
     ? onServers(cluster, set, 'ingress-controller', 'none')
     : onServers(cluster, append, 'disable', 'rke2-ingress-nginx');
 }
 
-function ingressChanges(cluster: Cluster): Change[] {
+function buildIngressChanges(cluster: Cluster): Change[] {
   const { ingress, release } = cluster;
-  if (ingress === null) return noIngress(cluster);
+  if (ingress === null) return disableIngress(cluster);
   const controller = ingress.name === 'nginx' ? 'ingress-nginx' : ingress.name;
   return ingress.bundled && hasIngressKey(release) ? onServers(cluster, set, 'ingress-controller', controller) : [];
 }
 
-function admissionChanges(cluster: Cluster): Change[] {
+function buildAdmissionChanges(cluster: Cluster): Change[] {
   return cluster.release.minor > LAST_WITH_PSP
     ? onServers(cluster, set, 'pod-security-admission-config-file', hostPath('rke2', ADMISSION_FILE))
     : admissionArgument('rke2', cluster);
 }
 
-/** RKE2 binds everybody to a policy that allows all. It does so once, so the binding stays away. */
-function withoutOpenPolicy(cluster: Cluster): Change {
-  const { node, kubectl } = setting(cluster).access;
+/** RKE2 binds all users to a policy that admits every pod. It does so only once, so a deleted binding stays deleted. */
+function unbindUnrestrictedPsp(cluster: Cluster): Change {
+  const { node, kubectl } = getAddonContext(cluster).access;
   const binding = 'clusterrolebinding/global-unrestricted-psp-rolebinding';
   return addStep({
     id: 'open-policy',
-    title: "Unbind RKE2's policy that admits every pod",
+    title: "Unbind RKE2's unrestricted PodSecurityPolicy",
     phase: 'addons',
     node,
     holds: [{ kind: 'silent', command: { argv: [...kubectl, 'get', binding, '--ignore-not-found'] } }],
@@ -136,26 +138,29 @@ function withoutOpenPolicy(cluster: Cluster): Change {
   });
 }
 
-function changes(cluster: Cluster, brief: Brief): Change[] {
+function draftCluster(cluster: Cluster, options: Brief): Change[] {
   return [
-    ...configFiles('rke2', 9345, cluster, brief.admission),
-    ...cniChanges(cluster),
-    ...ingressChanges(cluster),
-    ...(brief.admission === null ? [] : admissionChanges(cluster)),
+    ...configFiles('rke2', 9345, cluster, options.admission),
+    ...buildCniChanges(cluster),
+    ...buildIngressChanges(cluster),
+    ...(options.admission === null ? [] : buildAdmissionChanges(cluster)),
     ...cluster.nodes.flatMap((node) =>
-      nodeSteps(cluster, node, brief, installer(cluster, node), lookUpSelinux(cluster, node)),
+      nodeSteps(cluster, node, options, describeInstaller(cluster, node), lookUpSelinux(cluster, node)),
     ),
-    ...cniChartChanges(cluster),
+    ...buildCniChartChanges(cluster),
     ...kubeconfigStep(
-      setting(cluster).access,
+      getAddonContext(cluster).access,
       kubeconfigAt(cluster, findKubeconfig('rke2', cluster, cluster.nodes[0])),
       cluster.name,
     ),
-    ...(mechanismOf(cluster) === 'psp' ? [withoutOpenPolicy(cluster)] : []),
+    ...(mechanismOf(cluster) === 'psp' ? [unbindUnrestrictedPsp(cluster)] : []),
   ];
 }
 
-/** Where the benchmark's scanner runs. RKE2's own configuration for the CIS profile exempts it, and ours replaces that. */
+/**
+ * Lists the CIS scanner's namespace. RKE2's admission config for the CIS profile exempts it, and kubeusher's config
+ * replaces RKE2's.
+ */
 function listScannerNamespaces(cluster: Cluster): string[] {
   const { release } = cluster;
   if (!hasCisProfile(cluster) || release.minor <= LAST_WITH_PSP) return [];
@@ -165,11 +170,11 @@ function listScannerNamespaces(cluster: Cluster): string[] {
 function listIngressNodes(cluster: Cluster): Node[] {
   const { ingress, release } = cluster;
   const nodes = listUntaintedNodes('rke2', cluster);
-  // In 1.18 it is one pod, on whichever node the scheduler picks.
+  // In 1.18, the bundled ingress controller is a single pod, on whichever node the scheduler picks.
   return ingress?.bundled && release.minor === 18 && nodes.length > 1 ? [] : nodes;
 }
 
-function needs({ cni }: Cluster, { role }: Node): Needs {
+function getNodeRequirements({ cni }: Cluster, { role }: Node): Needs {
   const open = ['10250/tcp', ...(cni?.name === 'flannel' && cni.bundled ? ['4789/udp'] : [])];
   const server = { listens: [6443, 9345, 2379, 2380, 10250], open: ['6443/tcp', '9345/tcp', '2379-2381/tcp', ...open] };
   return { memoryMiB: 4096, cpus: 2, ...(role === 'worker' ? { listens: [10250], open } : server) };
@@ -187,26 +192,26 @@ export const rke2: Distro = {
   config: {
     ...shared.config,
     defaultNetwork: { podCidr: '10.42.0.0/16', serviceCidr: '10.43.0.0/16' },
-    draft: changes,
+    draft: draftCluster,
   },
   addons: {
-    chooseCni: (answer, release, mayHaveSelinux) => offerAddon(answer, bundledCnis(release, mayHaveSelinux)),
-    chooseIngress: (answer, release) => offerAddon(answer, bundledIngresses(release)),
+    chooseCni: (setting, release, mayHaveSelinux) => offerAddon(setting, listBundledCnis(release, mayHaveSelinux)),
+    chooseIngress: (setting, release) => offerAddon(setting, listBundledIngresses(release)),
     findDisabled: (config, { minor }) => ({
       cni: disables(config, 'rke2-canal'),
       ingress: disables(config, minor >= 36 ? 'rke2-traefik' : 'rke2-ingress-nginx'),
     }),
-    getContext: setting,
+    getContext: getAddonContext,
     listNamespaces: listScannerNamespaces,
     listIngressNodes,
     cniPlugins: [],
     disableBundledIngress: (cluster) => ({
       label: cluster.release.minor >= 36 ? 'Traefik' : 'ingress-nginx',
-      changes: noIngress(cluster),
+      changes: disableIngress(cluster),
     }),
   },
   requirements: {
-    getNodeNeeds: needs,
+    getNodeNeeds: getNodeRequirements,
     tools: ['curl'],
     listArchitectures: (release) => (since(release, 'v1.27.3') ? ['amd64', 'arm64'] : ['amd64']),
     initSystems: ['systemd'],
@@ -224,7 +229,7 @@ export const rke2: Distro = {
   },
   nodes: {
     ...shared.nodes,
-    getRootKubectl: rootKubectl,
+    getRootKubectl,
   },
   lifecycle: {
     upgrade: {},

@@ -1,13 +1,13 @@
 import type { Cluster, Node, Release } from '../../model/cluster.ts';
 import { since } from '../common/releases.ts';
 
-/** The hardening profile that the user's `config` gives this node. */
+/** Returns the `profile` that the user's `config` sets for this node. */
 export function profileOf({ config }: Cluster, node: Node): string | undefined {
   const profile = node.config?.profile ?? config.profile;
   return typeof profile === 'string' && profile !== '' ? profile : undefined;
 }
 
-/** The values that this release accepts, the best first. Any other is fatal at start. */
+/** Lists the profiles that this release accepts, the preferred one first. RKE2 does not start with any other. */
 export function profilesOf(release: Release): string[] {
   if (release.minor <= 24) return since(release, 'v1.20.5') ? ['cis-1.6', 'cis-1.5'] : ['cis-1.5'];
   if (since(release, 'v1.30.14', 'v1.31.10', 'v1.32.6', 'v1.33.2')) return ['cis', 'etcd'];

@@ -5,7 +5,7 @@ import { ownFacts } from '../common/address.ts';
 import { configured } from '../rancher/config.ts';
 import { type Lookup, lookUpOnNode } from '../rancher/lookups.ts';
 
-/** A policy that cannot be read is a failure, since `false` would take the confinement off a running node. */
+/** Fails if the policy cannot be read, because printing `false` would turn confinement off on a running node. */
 const PRINT_IS_LOADED =
   '[ -e /sys/fs/selinux/policy ] && grep -qa rke2_service_db_t /sys/fs/selinux/policy; case $? in 0) echo true ;; 1) echo false ;; *) exit 1 ;; esac';
 
@@ -19,9 +19,9 @@ export function willHavePolicy({ skip }: Cluster, { facts }: Node): boolean {
   return !skip.includes('selinux-policy-rpm-missing') && (family == null || family === 'redhat' || family === 'suse');
 }
 
-/** The value of `selinux`, where no step installs the policy and the user may have loaded it. */
+/** Looks up the value of `selinux` on the node, if no step installs the policy but the user may have loaded it. */
 export function lookUpSelinux(cluster: Cluster, node: Node): Lookup | undefined {
-  // The config for a host that is only assumed should work as it is, with nothing to fill in.
+  // With assumed facts, the config should work as generated, with no placeholder to fill in.
   const mayBeLoaded = ownFacts(node) !== null || cluster.skip.includes('selinux-policy-rpm-missing');
   const isWanted = mayBeLoaded && mayHaveSelinux(node.facts) && !cluster.skip.includes('selinux-unused');
   return isWanted && !willHavePolicy(cluster, node) && configured(cluster, node, 'selinux') === undefined

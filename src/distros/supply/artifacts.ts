@@ -10,9 +10,9 @@ import type { Product } from '../rancher/paths.ts';
 import { archOf } from './proxy-and-mirrors.ts';
 import { artifactsFor, RUNTIME_FILES } from './uploads.ts';
 
-type NodeArtifacts = (cluster: Cluster, node: Node, distro: Distro) => Artifact[];
+type ArtifactLister = (cluster: Cluster, node: Node, distro: Distro) => Artifact[];
 
-function cniPlugins(cluster: Cluster, node: Node): Artifact[] {
+function listCniPluginArtifacts(cluster: Cluster, node: Node): Artifact[] {
   if (artifactsFor(cluster, node, RUNTIME_FILES['cni-plugins.tgz']).length > 0) return [];
   const { version } = CNI_PLUGINS;
   const name = `cni-plugins-linux-${archOf(node)}-${version}.tgz`;
@@ -20,14 +20,16 @@ function cniPlugins(cluster: Cluster, node: Node): Artifact[] {
   return [{ path: `${archOf(node)}/${name}`, from }];
 }
 
-function ofRancher(product: Product): NodeArtifacts {
+function createRancherLister(product: Product): ArtifactLister {
   return (cluster, node, distro) => [
     ...Object.values(releaseFiles(product, cluster, node)).flat(),
-    ...(listNeededCniPlugins(cluster, distro.addons.getContext(cluster)).length > 0 ? cniPlugins(cluster, node) : []),
+    ...(listNeededCniPlugins(cluster, distro.addons.getContext(cluster)).length > 0
+      ? listCniPluginArtifacts(cluster, node)
+      : []),
   ];
 }
 
-function ofKubeadm({ release }: Cluster, node: Node): Artifact[] {
+function listKubeadmArtifacts({ release }: Cluster, node: Node): Artifact[] {
   return ['kubeadm', 'kubelet', 'kubectl'].map((name) => ({
     path: `${archOf(node)}/${name}`,
     from:
@@ -37,10 +39,10 @@ function ofKubeadm({ release }: Cluster, node: Node): Artifact[] {
   }));
 }
 
-const BY_DISTRO: Partial<Record<DistroId, NodeArtifacts>> = {
-  k3s: ofRancher('k3s'),
-  rke2: ofRancher('rke2'),
-  kubeadm: ofKubeadm,
+const LISTERS: Partial<Record<DistroId, ArtifactLister>> = {
+  k3s: createRancherLister('k3s'),
+  rke2: createRancherLister('rke2'),
+  kubeadm: listKubeadmArtifacts,
 };
 
 const FIRST_WITHOUT_CRICTL = 32;
@@ -51,7 +53,7 @@ const KUBEADM_RUNTIME = [
   ['cni-plugins*.tgz', RUNTIME_FILES['cni-plugins.tgz'], 'containernetworking/plugins'],
 ] as const;
 
-/** What the folder lacks of the files that a node needs only if it has no such program of its own. */
+/** Lists the container runtime's files that the artifacts lack. A node needs each only if it is not yet installed. */
 export function runtimeAbsent(cluster: Cluster, node: Node): Artifact[] {
   return (cluster.distro === 'kubeadm' ? KUBEADM_RUNTIME : [])
     .filter(([name]) => !name.startsWith('crictl') || cluster.release.minor < FIRST_WITHOUT_CRICTL)
@@ -59,19 +61,19 @@ export function runtimeAbsent(cluster: Cluster, node: Node): Artifact[] {
     .map(([name, , project]) => ({ path: `${archOf(node)}/${name}`, from: `https://github.com/${project}/releases` }));
 }
 
-/** Whose images are in none of the release's archives. */
+/** Lists the components whose images are in none of the release's archives. */
 export function imagesNotShipped(cluster: Cluster): string[] {
   const addons = listChosenAddons(cluster)
     .filter(({ bundled, releases }) => !bundled && releases !== undefined)
     .map(({ label }) => label);
-  return [...(cluster.distro === 'kubeadm' ? ['Kubernetes'] : []), ...addons, `the final proof (${PROOF_IMAGE})`];
+  return [...(cluster.distro === 'kubeadm' ? ['Kubernetes'] : []), ...addons, `the connectivity test (${PROOF_IMAGE})`];
 }
 
-/** Every file that the steps take from the folder of artifacts, once. */
+/** Lists every file that the steps read from the artifacts folder, without duplicates. */
 export function artifactsNeeded(cluster: Cluster, distro: Distro): Artifact[] {
-  const all = [
-    ...cluster.nodes.flatMap((node) => BY_DISTRO[distro.id]?.(cluster, node, distro) ?? []),
+  const artifacts = [
+    ...cluster.nodes.flatMap((node) => LISTERS[distro.id]?.(cluster, node, distro) ?? []),
     ...planAddons(cluster, distro.addons.getContext(cluster)).flatMap(({ artifacts = [] }) => artifacts),
   ];
-  return [...new Map(all.map((artifact) => [artifact.path, artifact])).values()];
+  return [...new Map(artifacts.map((artifact) => [artifact.path, artifact])).values()];
 }

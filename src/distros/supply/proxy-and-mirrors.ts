@@ -4,7 +4,7 @@ import { type Credentials, valueAt } from '../../model/spec.ts';
 import { type Placement, PROXY_FILE, placing, runAsRoot, type Secret } from '../../model/step.ts';
 import { knownAddress } from '../common/address.ts';
 
-/** A file for the folder, and how it gets to its node. */
+/** A generated file, and where it is installed on its node. */
 export interface Supplied {
   change: Change;
   placement: Placement;
@@ -18,20 +18,20 @@ export function secretOf(credentials: Credentials, encoding: Secret['encoding'])
     : { from: 'file', path: credentials.file, encoding };
 }
 
-/** What stands in a file of the folder where `apply` puts the credentials. */
+/** Formats the placeholder that `apply` replaces with the credentials when it installs a file. */
 export function placeholder(owner: string): string {
   return `{{credentials:${owner}}}`;
 }
 
-function clusterDomain({ config }: Cluster): string {
-  const given =
+function getClusterDomain({ config }: Cluster): string {
+  const domain =
     config['cluster-domain'] ??
     valueAt(config, 'ClusterConfiguration', 'networking', 'dnsDomain') ??
     valueAt(config, 'services', 'kubelet', 'cluster_domain');
-  return typeof given === 'string' && /^[\w.-]+$/.test(given) ? given : 'cluster.local';
+  return typeof domain === 'string' && /^[\w.-]+$/.test(domain) ? domain : 'cluster.local';
 }
 
-/** All that a node must reach without the proxy. */
+/** Lists the hosts, domains and ranges that a node must reach without the proxy. */
 export function noProxyList(cluster: Cluster): string[] {
   const { network, nodes, api, proxy } = cluster;
   const entries = [
@@ -41,19 +41,19 @@ export function noProxyList(cluster: Cluster): string[] {
     ...nodes.flatMap((node) => [node.name, knownAddress(node)]),
     api.endpoint,
     '.svc',
-    `.${clusterDomain(cluster)}`,
+    `.${getClusterDomain(cluster)}`,
     ...(proxy?.noProxy ?? []),
   ];
   return [...new Set(entries)].filter((entry) => entry !== undefined);
 }
 
-/** In both letter cases: Go prefers the upper, and curl reads `http_proxy` only in the lower. */
-export function proxyVariables(url: string, direct: readonly string[]): Record<string, string> {
-  const upper = Object.entries({ HTTP_PROXY: url, HTTPS_PROXY: url, NO_PROXY: direct.join(',') });
+/** Sets each variable in both cases: Go prefers upper case, and curl reads `http_proxy` only in lower case. */
+export function proxyVariables(url: string, noProxy: readonly string[]): Record<string, string> {
+  const upper = Object.entries({ HTTP_PROXY: url, HTTPS_PROXY: url, NO_PROXY: noProxy.join(',') });
   return Object.fromEntries([...upper, ...upper.map(([name, value]) => [name.toLowerCase(), value])]);
 }
 
-/** The folder's copy of `PROXY_FILE`. A service that reads it lists this among its step's `inputs`. */
+/** Returns the folder's copy of `PROXY_FILE`. The step that starts a service lists it among its `inputs`. */
 export function proxyFile(node: Node): string {
   return nodeFile(node, 'proxy.env');
 }
@@ -77,12 +77,12 @@ export function proxyChanges(cluster: Cluster, node: Node): Change[] {
       node: node.name,
       ...placing({ file, to: PROXY_FILE, mode: 0o600, ...secrets }),
     }),
-    ...(node.facts?.os.packageManager === 'rpm-ostree' ? giveOstreeProxy(node) : []),
+    ...(node.facts?.os.packageManager === 'rpm-ostree' ? buildOstreeProxyChanges(node) : []),
   ];
 }
 
-/** `rpm-ostree` only asks its daemon to download, and that has an environment of its own. */
-function giveOstreeProxy(node: Node): Change[] {
+/** `rpm-ostree` leaves downloads to its daemon, which has an environment of its own. */
+function buildOstreeProxyChanges(node: Node): Change[] {
   const { change, placement } = proxyDropIn(node, 'rpm-ostreed');
   const { holds, actions } = placing(placement);
   const restart = [runAsRoot('systemctl', 'daemon-reload'), runAsRoot('systemctl', 'try-restart', 'rpm-ostreed')];
@@ -90,7 +90,7 @@ function giveOstreeProxy(node: Node): Change[] {
     change,
     addStep({
       id: 'ostree-proxy',
-      title: 'Give rpm-ostree the proxy',
+      title: 'Configure the proxy for rpm-ostree',
       phase: 'host',
       node: node.name,
       holds,
@@ -100,7 +100,7 @@ function giveOstreeProxy(node: Node): Change[] {
   ];
 }
 
-/** A systemd drop-in that gives a service the proxy. systemd reads it after `daemon-reload`. */
+/** Builds a systemd drop-in that gives a service the proxy settings. systemd reads it after `daemon-reload`. */
 export function proxyDropIn(node: Node, service: string): Supplied {
   const file = nodeFile(node, `${service}-proxy.conf`);
   const to = `/etc/systemd/system/${service}.service.d/kubeusher-proxy.conf`;
@@ -111,8 +111,8 @@ export function proxyDropIn(node: Node, service: string): Supplied {
 }
 
 /**
- * A `hosts.toml` for each mirror, under `folder` of the generated folder. containerd reads them at every pull,
- * once its `config_path` is `CONTAINERD_HOSTS`, and falls back to the registry itself.
+ * Builds a `hosts.toml` for each mirror, under `folder` in the generated folder. Once its `config_path` is
+ * `CONTAINERD_HOSTS`, containerd reads them at every pull, and falls back to the registry itself.
  */
 export function mirrorHosts({ mirrors = {} }: Cluster, folder: string): Supplied[] {
   return Object.entries(mirrors).map(([registry, { url, credentials }]) => {
@@ -137,12 +137,11 @@ export function mirrorHosts({ mirrors = {} }: Cluster, folder: string): Supplied
   });
 }
 
-/** Its folder among the artifacts. Until the node is probed, the commonest. */
+/** The architecture also names the node's subfolder of the artifacts. Until the node is probed, amd64 is assumed. */
 export function archOf({ facts }: Node): string {
   return facts?.arch ?? 'amd64';
 }
 
-/** The user's own image archives for this node. */
 export function ownImages({ artifactFiles }: Cluster, node: Node): string[] {
   return artifactFiles.filter(
     (path) => path.startsWith(`${archOf(node)}/images/`) && /\.(tar(\.\w+)?|tgz)$/.test(path),

@@ -15,7 +15,7 @@ import type { Facts, Tool } from '../../model/facts.ts';
 import { LOCAL } from '../../model/spec.ts';
 import type { Distro } from '../distro.ts';
 
-/** The pitfalls that a download mends. They are about the workstation, so no generated file mentions them. */
+/** The pitfalls that a download fixes. They are about the workstation, so no generated file mentions them. */
 export const TOOL_PITFALLS = {
   missing: 'tool-missing',
   kind: 'kind-release-mismatch',
@@ -27,32 +27,32 @@ export function platformOf({ os, arch }: Facts): Platform | undefined {
   return `${os.family === 'macos' ? 'darwin' : 'linux'}-${arch}`;
 }
 
-/** The programs that steps call on the machine that runs kubeusher. */
+/** Lists the tools that the steps run on the workstation. */
 export function toolsNeeded(cluster: Cluster, distro: Distro): Tool[] {
   const isOnWorkstation = distro.addons.getContext(cluster).access.node === null;
   if (!isOnWorkstation && cluster.nodes[0].host !== LOCAL) return [];
   const needsHelm = listChosenAddons(cluster).some(
     ({ bundled, installer }) => !bundled && installer?.chart !== undefined,
   );
-  // The nodes' own programs are their steps' business, and for a download wget does as well as curl.
-  const own = DOWNLOADABLE.filter((tool) => distro.requirements.tools.includes(tool));
-  const tools: (Tool | false)[] = [...own, isOnWorkstation && 'kubectl', needsHelm && 'helm'];
+  // The steps install the nodes' binaries themselves, and curl is not required because wget works too.
+  const distroTools = DOWNLOADABLE.filter((tool) => distro.requirements.tools.includes(tool));
+  const tools: (Tool | false)[] = [...distroTools, isOnWorkstation && 'kubectl', needsHelm && 'helm'];
   return [...new Set(tools)].filter((tool) => tool !== false);
 }
 
-function versionFor({ release, isVersionOpen }: Cluster, tool: Downloadable): string | undefined {
+function getRequiredVersion({ release, isVersionOpen }: Cluster, tool: Downloadable): string | undefined {
   const kubectl = kubectlVersion(isVersionOpen ? undefined : release.minor);
   return { kind: release.image?.kind, rke: release.rke?.program, kubectl, helm: HELM_VERSION }[tool];
 }
 
-/** The installed kind is older than the node image, or the installed rke is not the release's. */
+/** Whether the installed kind is older than the node image needs, or the installed rke does not match the release. */
 export function isWrongRelease(cluster: Cluster, tool: 'kind' | 'rke'): boolean {
-  const [installed, wanted] = [cluster.workstation?.tools[tool].version, versionFor(cluster, tool)];
+  const [installed, wanted] = [cluster.workstation?.tools[tool].version, getRequiredVersion(cluster, tool)];
   if (installed == null || wanted === undefined) return false;
   return tool === 'kind' ? !atLeast(installed, wanted) : installed.replace(/^v?/, 'v') !== wanted;
 }
 
-/** What `apply` offers in place of a tool that is missing or of the wrong release, if it can offer anything. */
+/** Finds the download that `apply` offers for a tool that is missing or has the wrong version, if there is one. */
 export function offerFor(cluster: Cluster, tool: Tool): ToolDownload | undefined {
   const { workstation, skip, artifactFiles } = cluster;
   const name = DOWNLOADABLE.find((known) => known === tool);
@@ -61,7 +61,7 @@ export function offerFor(cluster: Cluster, tool: Tool): ToolDownload | undefined
     workstation.tools[name].installed === false
       ? !skip.includes(TOOL_PITFALLS.missing)
       : (name === 'kind' || name === 'rke') && isWrongRelease(cluster, name) && !skip.includes(TOOL_PITFALLS[name]);
-  const [platform, version] = [platformOf(workstation), versionFor(cluster, name)];
+  const [platform, version] = [platformOf(workstation), getRequiredVersion(cluster, name)];
   const download = isWanted && platform && version ? toolDownload(name, version, platform) : undefined;
   const canFetch = workstation.tools.curl.installed !== false;
   return download && (canFetch || artifactFiles.includes(artifactOf(download))) ? download : undefined;

@@ -14,13 +14,13 @@ export const RUNTIME_FILES = {
   'container-selinux.rpm': /^container-selinux[^/]*\.rpm$/,
 };
 
-/** A file of the folder of artifacts, and its place on a node. */
+/** A file in the artifacts folder, and its destination on a node. */
 export interface Upload {
   file: string;
   to: string;
 }
 
-/** The files for this node's architecture whose paths below it match, the newest release first. */
+/** Finds the files in the subfolder for this node's architecture that match the pattern, the newest release first. */
 export function artifactsFor(cluster: Cluster, node: Node, pattern: RegExp): Upload[] {
   const folder = `${archOf(node)}/`;
   return cluster.artifactFiles
