@@ -1,4 +1,4 @@
-  # Each node's tunnel ends at its own address, not on the device of its default route.
+  # Makes each node's tunnel use the node's own address, not the device of its default route.
   - patch: |
       apiVersion: apps/v1
       kind: DaemonSet

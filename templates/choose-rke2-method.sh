@@ -1,4 +1,4 @@
-# Left to itself, the installer takes RPMs wherever it finds yum, whether or not there are any for this host.
+# By default, the installer uses RPMs wherever it finds yum, even if there are none for this host.
 repositories='{{repositories}}'
 
 print_rpm_system() (
@@ -11,18 +11,19 @@ print_rpm_system() (
   elif [ "${ID:-} ${VARIANT_ID:-} $major" = 'sles server 16' ]; then
     echo slemicro
   elif command -v yum >/dev/null && { [ -r /etc/redhat-release ] || [ -r /etc/system-release ]; }; then
-    # Fedora and Amazon Linux 2023 take the build for version 8.
+    # Fedora and Amazon Linux 2023 use the build for version 8.
     if [ "$major" -gt 20 ]; then echo centos/8; else echo "centos/$major"; fi
   fi
 )
 
 method=tar
-# A node stays with its tarball, whose program and units would hide those of an RPM.
+# A node that has the tarball keeps using it, because its binary and units would hide those of an RPM.
 if [ ! -e /usr/local/bin/rke2 ] && [ ! -e /opt/rke2/bin/rke2 ] && [ -r /etc/os-release ]; then
   case " $repositories " in *" $(print_rpm_system)/$(uname -m) "*) method=rpm ;; esac
 fi
 if [ $method = tar ] && rpm -q rke2-common >/dev/null 2>&1; then
-  # The installer refuses a tarball beside the RPMs. Their scripts would kill the pods, and the data is not theirs.
+  # The installer refuses a tarball while the RPMs are installed. Their removal scripts would kill the pods, so they are
+  # skipped. The cluster's data is not part of the RPMs.
   echo 'This release is installed from its tarball, so the RPMs of the earlier one are removed.' >&2
   systemctl disable '{{service}}'
   for package in rke2-server rke2-agent rke2-common; do

@@ -1,5 +1,5 @@
 #!/bin/sh
-# Sets containerd up for the kubelet, and keeps all its other settings, on which Docker may rely. Run as root.
+# Configures containerd for the kubelet, and keeps all its other settings, on which Docker may rely. Run as root.
 set -eu
 
 {{prelude}}
@@ -8,7 +8,7 @@ config=/etc/containerd/config.toml
 draft=$state/containerd.toml
 before=$state/containerd-before.toml
 
-# Takes a table's name, a key and its value. Quotes in the name do not count: containerd has used both kinds.
+# Arguments: a table's name, a key and its value. Quotes in the name are ignored, as containerd has used both kinds.
 set_key() {
   awk -v table="[$1]" -v key="$2" -v value="$3" '
     function bare(text) { gsub(/["\047 \t]/, "", text); return text }
@@ -21,7 +21,7 @@ set_key() {
   mv "$draft.part" "$draft"
 }
 
-# Takes a dump, and leaves it as the draft with CRI on. containerd 1 lists the file itself among its imports.
+# Writes a config dump to $draft with CRI enabled, and without the import of the file itself that containerd 1 lists.
 adopt() {
   sed -E -e "/^disabled_plugins/s/[\"'](cri|io\\.containerd\\.(grpc\\.v1\\.cri|cri\\.v1\\.[a-z]+))[\"'],? ?//g" \
     -e "/^imports/s#[\"']($config|$draft)[\"'],? ?##" "$1" >"$draft"
@@ -30,13 +30,13 @@ adopt() {
 begin
 # The file may hold a registry's password.
 umask 077
-# A dump holds the host's own settings in the format of the installed containerd. That of early 2.0 drops older ones.
+# A dump has the host's settings in the installed containerd's format. Early 2.0 drops older settings from a dump.
 case $(containerd --version) in *' 2.0.'* | *' v2.0.'*) verb=migrate ;; *) verb=dump ;; esac
-# 1.7 dumps nothing without a file, and neither its archive nor every package brings one.
+# containerd 1.7 dumps nothing without a config file, which its archive and some packages do not include.
 [ -e $config ] || verb=default
 containerd config $verb >"$draft.part"
 adopt "$draft.part"
-# Once more, since a dump leaves out the defaults of a plugin that is off.
+# Dump again, because a dump leaves out the defaults of a disabled plugin.
 containerd --config "$draft" config dump >"$draft.part"
 adopt "$draft.part"
 
@@ -62,7 +62,7 @@ if ! grep -Eq "^ *bin_dirs? = .*[\"']/opt/cni/bin/?[\"']" "$draft"; then
 fi
 mirrors='{{mirrors}}'
 [ -z "$mirrors" ] || set_key "$images.registry" config_path "\"$mirrors\""
-# containerd's default is another release of it, which an air-gapped node does not have.
+# containerd defaults to another version of the pause image, which an air-gapped node does not have.
 pause=$(kubeadm config images list --kubernetes-version "$(kubeadm version -o short)" --image-repository '{{repository}}' | grep /pause:) || true
 [ -z "$pause" ] || set_key "$sandbox_table" "$sandbox_key" "\"$pause\""
 

@@ -1,11 +1,11 @@
 #!/bin/sh
-# Switches a Raspberry Pi's memory cgroup on from the next boot. Run as root.
+# Enables a Raspberry Pi's memory cgroup from the next boot. Run as root.
 set -eu
 
 {{prelude}}
 
 for file in {{files}} ''; do
-  # Newer systems leave a note at the old place.
+  # On newer systems, the file at the old path contains only a note.
   ! grep -qs 'root=' "$file" || break
 done
 [ -n "$file" ] || fail "None of these holds the kernel's command line: {{files}}"

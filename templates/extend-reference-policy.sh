@@ -1,6 +1,6 @@
 #!/bin/sh
 # Debian's SELinux policy, the reference policy, confines containerd and the kubelet too, and lacks rules for both.
-# This adds them. They stay confined, and so do containers. Run as root.
+# This script adds the rules. containerd, the kubelet and the containers all stay confined. Run as root.
 # With the argument `check` it changes nothing, and fails if there is something to do.
 set -eu
 
@@ -33,7 +33,7 @@ rules() {
 END
 }
 
-# No other policy has this type.
+# Only the reference policy has this type.
 printf system_u:object_r:kubernetes_tmpfs_t:s0 2>/dev/null >/sys/fs/selinux/context || exit 0
 
 module=kubeusher_kubeadm
@@ -47,7 +47,7 @@ if [ "${1:-}" = check ]; then
 fi
 
 begin
-# Made by kubeadm, it would have the label of /var/lib, where the kubelet may not write.
+# If kubeadm created this folder, it would get the label of /var/lib, where the kubelet may not write.
 install -d -m 700 /var/lib/kubelet
 restorecon /var/lib/kubelet
 if ! $is_loaded; then
@@ -55,7 +55,7 @@ if ! $is_loaded; then
   will_undo "! semodule --list-modules | grep -qx $module || semodule --remove $module"
   rules >$file
   semodule --install $file
-  # What an etcd wrote before has its pod's categories.
+  # Data that etcd wrote earlier has the SELinux categories of its old pod.
   [ ! -d '{{etcdData}}/member' ] || chcon -R --range s0 '{{etcdData}}'
 fi
 finish

@@ -2,7 +2,7 @@ device=$(ip -o addr show | awk -v address='{{address}}' 'index($4 "/", address "
 [ -n "$device" ] || device=$(ip route show default | sed -n '1s/.* dev \([^ ]*\).*/\1/p')
 zone=$(firewall-cmd --get-zone-of-interface="$device" 2>/dev/null) || zone=$(firewall-cmd --get-default-zone)
 
-# firewalld saves a zone as a copy of the system's, which hides that from then on. It goes again if it says the same.
+# firewalld saves a changed zone as a copy that hides the system's file. The undo removes the copy if both are equal.
 claim_copy() {
   copy=/etc/firewalld/zones/$1.xml
   tidy="[ \"\$(sort $copy 2>&1)\" != \"\$(sort /usr/lib/firewalld/zones/$1.xml 2>&1)\" ] || rm -f $copy $copy.old"
@@ -10,7 +10,7 @@ claim_copy() {
   [ "$mode" = check ] || [ -e "$copy" ] || will_undo "$tidy"
 }
 
-# In the saved and in the running rules, instead of --reload, which drops those of Docker and the CNI.
+# Adds a rule to both the permanent and the runtime config, because --reload would drop Docker's and the CNI's rules.
 add() {
   claim_copy "$1"
   query="--zone=$1 --query-$2='$3'" addition="--zone=$1 --add-$2='$3'" removal="--zone=$1 --remove-$2='$3'"
@@ -29,6 +29,6 @@ allow_from() {
   case $2 in ipip) what='protocol value="4"' ;; *) what="port port=\"${2%/*}\" protocol=\"${2#*/}\"" ;; esac
   add "$zone" rich-rule "rule family=\"$family\" source address=\"$1\" $what accept"
 }
-# The zone `trusted` also forwards, and firewalld forwards by itself what a host port has redirected.
+# The zone `trusted` also allows forwarding, and firewalld itself forwards traffic that a host port has redirected.
 trust() { add trusted source "$1"; }
 forward() { :; }

@@ -2,9 +2,9 @@ present=$(ufw show added)
 present=$(printf '%s\n' "$present" | sed -E "s/ comment '.*//; s/ log(-all)? / /")
 lists() { printf '%s\n' "$present" | grep -qxF -- "$1"; }
 
-# Takes `ufw` or `ufw route`, and the rest of the rule in the form that `ufw show added` prints.
+# Arguments: `ufw` or `ufw route`, and the rest of the rule in the form that `ufw show added` prints.
 add() {
-  # ufw would replace such a rule with ours.
+  # ufw would silently replace such a rule with the new one.
   for action in deny reject limit; do
     ! lists "$1 $action $2" || fail "The rule \`$1 $action $2\` stands in the cluster's way. Delete it, or add firewall-blocks-api to skip."
   done

@@ -15,7 +15,7 @@ unresolved=false
 newline='
 '
 
-# Takes whether the rule is there, the command that adds it, and the one that takes it back.
+# Arguments: whether the rule exists, the command that adds it, and the command that removes it.
 ensure() {
   wanted=$wanted$3$newline
   ! $1 || return 0
@@ -36,10 +36,10 @@ allow_from_name() {
 
 rules
 
-# While a name does not resolve, any rule for a single address may be for that node, so those stay.
+# While a name does not resolve, any rule for a single address may be for that node, so such rules are kept.
 if $unresolved; then wanted=$wanted$(grep -sE 'source address=|allow from [^ /]+( |$)' "$undo" || true)$newline; fi
 
-# What an earlier run added for a node or a port that the cluster no longer has.
+# Remove the rules that an earlier run added for a node or a port that the cluster no longer has.
 [ -e "$undo" ] || exit 0
 stale=$(grep -vxF -- "${wanted%"$newline"}" "$undo") || exit 0
 [ "$mode" != check ] || fail 'Some rules are no longer needed.'

@@ -1,5 +1,5 @@
 #!/bin/sh
-# Where AppArmor is on, containerd starts no container without apparmor_parser. Run as root.
+# Installs apparmor_parser, without which containerd starts no container while AppArmor is enabled. Run as root.
 set -eu
 
 {{prelude}}

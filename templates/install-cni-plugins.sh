@@ -1,6 +1,6 @@
 #!/bin/sh
-# Adds the reference CNI plugins {{version}} that this node lacks, `bridge` among them. Run as root.
-# Argument: an archive of them to use in place of a download.
+# Installs the reference CNI plugins {{version}} that this node lacks, such as `bridge`. Run as root.
+# Argument: an archive of the plugins to use instead of a download.
 set -eu
 
 {{prelude}}

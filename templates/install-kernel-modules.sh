@@ -9,14 +9,14 @@ set -eu
 begin
 kernel=$(uname -r)
 if [ "$manager" = apt-get ]; then
-  # The second one, such as linux-modules-extra-raspi, follows later kernels where the flavour has it.
+  # The second package, such as linux-modules-extra-raspi, tracks later kernels. Not every kernel flavour has one.
   set -- "linux-modules-extra-$kernel" "linux-modules-extra-${kernel##*-}"
   claim "$@"
   install_packages "$@" || install_packages "$1" || install_packages "$2"
 else
   case $kernel in *uek*) package='kernel-uek-modules-extra' ;; *) package='kernel-modules-extra' ;; esac
   claim "$package"
-  # Once the running kernel has left the repository, a newer one comes along, and needs a reboot.
+  # If the repository no longer has the running kernel, this installs a newer one, which needs a reboot.
   install_packages "$package-$kernel" || install_packages "$package"
 fi
 finish

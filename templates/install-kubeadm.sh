@@ -1,7 +1,7 @@
 #!/bin/sh
-# Installs containerd, where the host has none, and Kubernetes' programs from pkgs.k8s.io. Run as root.
-# Arguments: the release, such as v1.34.3 or v1.34, and the programs.
-# With `check` in place of the programs, it only fails if the host's containerd or apt would stop the install.
+# Installs containerd, if the host has none, and the Kubernetes binaries from pkgs.k8s.io. Run as root.
+# Arguments: the release, such as v1.34.3 or v1.34, and the names of the binaries.
+# With `check` instead of the binaries, it only checks that the host's containerd and apt allow the install.
 set -eu
 
 {{prelude}}
@@ -21,7 +21,7 @@ is_check=false
 minor=$(echo "$version" | cut -d. -f2)
 stable=https://pkgs.k8s.io/core:/stable:
 base=$stable/v1.$minor
-# One key signs every minor. Its life is extended, but a minor that is no longer published serves it as it was then.
+# One key signs every minor version. Its expiry gets extended, but an unmaintained minor still serves the old copy.
 rpm_key=$stable/v1.{{newestMinor}}/rpm/repodata/repomd.xml.key
 apt_keys=$(for one in {{keyMinors}}; do echo "$stable/v1.$one/deb/Release.key"; done)
 # shellcheck source=/dev/null
@@ -32,7 +32,7 @@ download() {
   curl --fail --silent --show-error --location --retry 3 --output "$1" "$2"
 }
 
-# Whether apt verifies the repository with the key in $trial. It starts from no lists, since with old ones it only warns.
+# Tests whether apt verifies the repository with the key in $trial. With old package lists, apt would only warn.
 is_verified() {
   rm -rf "$trial/lists"
   mkdir -p "$trial/lists/partial"
@@ -41,7 +41,7 @@ is_verified() {
     -o "Dir::State::Lists=$trial/lists" -o Dir::Cache::pkgcache= -o Dir::Cache::srcpkgcache= >"$trial/log" 2>&1
 }
 
-# Leaves in $trial the first key that apt accepts: the host's own, which somebody may have renewed, or one from these URLs.
+# Puts into $trial the first key that apt accepts: the host's, which may have been renewed, or one from these URLs.
 find_apt_key() {
   if [ -s "$key" ] && cp "$key" "$trial/key.asc" && is_verified; then return; fi
   for url; do
@@ -52,7 +52,7 @@ find_apt_key() {
   fail "apt cannot verify ${source%% *} with any key that could be had, so that repository is not added."
 }
 
-# Takes a name, a URL, the suite, and the URLs of its key. A check goes as far as finding a key.
+# Arguments: a name, a URL, the suite, and the URLs of the key. With `check`, it stops once it has found a key.
 add_apt_repository() {
   list=/etc/apt/sources.list.d/kubeusher-$1.list key=/etc/apt/keyrings/kubeusher-$1.asc source="$2 $3"
   trial=/var/lib/apt/kubeusher-$1
@@ -72,7 +72,7 @@ add_apt_repository() {
   rm -rf "$trial"
 }
 
-# dnf does not fetch a key again that rpm already has, even when that copy has expired. Takes the packages.
+# dnf does not download a key that rpm already has, even if that copy has expired. Arguments: the packages.
 install_with_current_key() {
   log=$state/dnf.log
   { install_packages "$@" 2>&1 && rm "$log"; } | tee "$log"
@@ -86,7 +86,7 @@ install_with_current_key() {
   install_packages "$@"
 }
 
-# Installs nothing where the only package would replace the host's runc, which Podman and Buildah may need.
+# Installs nothing if the only available package would replace the host's runc, which Podman and Buildah may need.
 install_containerd_package() {
   docker=https://download.docker.com/linux package=containerd major=${VERSION_ID:-}
   major=${major%%.*}
@@ -146,7 +146,7 @@ if [ -e /sys/fs/selinux/enforce ] && [ "$manager" != apt-get ] && ! is_installed
   claim container-selinux
   install_packages container-selinux
 fi
-# One that is there stays, since replacing it would take Docker away.
+# An installed containerd is kept, because replacing it would remove Docker.
 has containerd || install_containerd_package
 
 claim kubernetes-cni cri-tools kubectl kubelet kubeadm
@@ -183,7 +183,7 @@ case $manager in
     zypper --non-interactive addlock "$@"
     ;;
   *)
-    # The exclusion holds them. The cache would still be that of the last minor.
+    # The exclusion pins the packages' versions. The cache is expired because it may still be for the previous minor.
     add_rpm_repository kubernetes "$base/rpm/" "$rpm_key" 'exclude=kubelet kubeadm kubectl cri-tools kubernetes-cni'
     "$manager" clean expire-cache
     case $manager in yum) lift=--disableexcludes ;; *) lift=--setopt=disable_excludes ;; esac
@@ -194,7 +194,7 @@ set +f
 
 # This comes last, since it stops the containerd that it replaces.
 if ! has containerd || is_unusable containerd; then install_containerd_archive; fi
-# The archive has no runc. apt would take the one that came with a package of containerd for unused.
+# The archive has no runc, and apt would treat the runc that came with containerd's package as unused.
 if grep -qsF " $bin/containerd.part" "$undo" && grep -qs ' runc$' "$undo"; then install_packages runc; fi
 
 systemctl daemon-reload

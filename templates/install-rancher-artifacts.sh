@@ -19,7 +19,7 @@ verify() {
     fail "The artifact $1 does not match {{checksums}}."
 }
 
-# The names of these files are the same in every release.
+# The artifacts have the same file names in every release, so the binary is asked for its version.
 check_release() {
   found=$("$1" --version 2>/dev/null | awk 'NR == 1 { print $3 }')
   case $found in
@@ -45,7 +45,7 @@ for archive in $archives; do
 done
 if command -v restorecon >/dev/null; then restorecon -R "$images" || true; fi
 {{place}}{{before}}
-# A clone with core.autocrlf gives it CRLF, which sh cannot read.
+# In a clone with core.autocrlf, the installer has CRLF line endings, which sh cannot read.
 tr -d '\r' <install.sh >installer.sh
 env "$@" sh installer.sh{{args}} </dev/null
 {{after}}

@@ -1,6 +1,6 @@
 #!/bin/sh
-# Installs {{package}}, without which SELinux denies what the cluster's own programs need. Run as root.
-# Arguments: package files to install in place of a download.
+# Installs {{package}}, without which SELinux blocks the cluster's own components. Run as root.
+# Arguments: package files to install instead of a download.
 set -eu
 
 {{prelude}}
@@ -23,7 +23,7 @@ elif [ -e /run/ostree-booted ]; then
 elif [ "$major" -le 7 ]; then
   build=centos/7
 elif [ "$major" -eq 8 ] || [ "$major" -gt 20 ]; then
-  # Fedora and Amazon Linux 2023 take the build for version 8.
+  # Fedora and Amazon Linux 2023 use the build for version 8.
   build=centos/8
 elif [ "$major" -eq 9 ]; then
   build=centos/9
@@ -40,7 +40,7 @@ else
   case $manager in
     rpm-ostree) rpm-ostree install --idempotent --cache-only "$@" ;;
     transactional-update)
-      # Its snapshot sees /var/cache, and not /var/lib.
+      # transactional-update's snapshot can read /var/cache, but not /var/lib.
       mkdir -p /var/cache/kubeusher
       cp "$@" /var/cache/kubeusher/
       transactional-update --non-interactive --no-selfupdate --continue run rpm --upgrade --replacepkgs /var/cache/kubeusher/*.rpm

@@ -23,7 +23,7 @@ for _ in 1 2 3 4 5; do
   mkdir "$copy.part"
   cp -p "$server/token" "$server/db/state.db" "$copy.part/"
   [ ! -e "$server/db/state.db-wal" ] || cp -p "$server/db/state.db-wal" "$copy.part/"
-  # k3s goes on writing. The two files fit together unless SQLite has meanwhile moved its log into the database.
+  # k3s keeps writing. The two copies are consistent unless SQLite has meanwhile moved its log into the database.
   if cmp -s "$server/db/state.db" "$copy.part/state.db"; then
     rm -rf "$copy"
     mv "$copy.part" "$copy"

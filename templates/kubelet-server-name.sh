@@ -1,5 +1,5 @@
 #!/bin/sh
-# Has the kubelet of a kind control plane reach its API server by the node's name, which outlasts a change of address.
+# Makes the kubelet of a kind control plane reach its API server by the node's name, which survives an address change.
 # Run in the node.
 set -eu
 

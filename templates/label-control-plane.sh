@@ -9,10 +9,10 @@ set -eu
 
 begin
 for path; do
-  # kubeadm's files take the label of the folder that they are made in.
+  # kubeadm's files inherit the label of the folder in which they are created.
   [ -e "$path" ] || install -d -m 700 "$path"
   will_undo "[ ! -e '$path' ] || restorecon -RF '$path'"
-  # So that a relabelling of the whole disk keeps it. Fedora CoreOS has no semanage.
+  # The semanage rule keeps the label when the whole disk is relabelled. Fedora CoreOS has no semanage.
   rule="$path(/.*)?"
   if has semanage && ! semanage fcontext --list --locallist | grep -qF "$rule"; then
     will_undo "semanage fcontext --delete '$rule' 2>/dev/null || true"

@@ -1,5 +1,5 @@
 #!/bin/sh
-# Notes what a host has before it gets a cluster, and what could later be taken for the cluster's. Run as root.
+# Records the devices, chains and files that a host has before the cluster, so that destroy keeps them. Run as root.
 set -eu
 PATH=$PATH:/usr/sbin:/sbin
 umask 022

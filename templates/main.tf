@@ -1,4 +1,4 @@
-# The same cluster through Terraform. Use either this or `rke up`, since each keeps its own state.
+# Builds the same cluster with Terraform. Use either this or `rke up`, since each keeps its own state.
 terraform {
   required_providers {
     rke = {
@@ -16,7 +16,7 @@ variable "secrets" {
 }
 
 locals {
-  # cluster.yml may refer to secrets. They are filled into its JSON form, where any text has a safe spelling.
+  # cluster.yml may refer to secrets. They are filled into its JSON form, where any text can be escaped safely.
   source = jsonencode(yamldecode(file("${path.module}/cluster.yml")))
   filled = join("", [
     for part in regexall("\\$\\(secretFile:(?P<file>[^()]+)\\)|\\$\\(secretVariable:(?P<name>\\w+)\\)|(?P<text>[^$]+|\\$)", local.source) :

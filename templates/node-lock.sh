@@ -1,7 +1,8 @@
 #!/bin/sh
-# The lock that keeps two runs apart: a symbolic link that names its holder, and a file with the holder's last sign of life.
+# Keeps two runs from changing a node at once. The lock is a symbolic link that names its holder, and a file with the
+# time of the holder's last heartbeat.
 #   take DIR HOLDER [DEAD HOLDER], renew DIR HOLDER, release DIR HOLDER
-# Exits 3 if another has it, and prints that holder and the seconds since its last sign.
+# Exits 3 if another run has the lock, and prints that holder and the seconds since its last heartbeat.
 set -eu
 verb=$1 dir=$2 holder=$3 dead=${4:-}
 sign() { echo "$dir/lock-${1%% *}"; }
@@ -23,7 +24,7 @@ case $verb in
   take)
     mkdir -p "$dir"
     live
-    # Of several that find the holder dead, only one can make this folder.
+    # If several runs find the holder dead, only one of them can create this folder.
     if [ -n "$dead" ] && mkdir "$(sign "$dead").over" 2>/dev/null && [ "$(current)" = "$dead" ]; then
       rm -f "$dir/lock" "$(sign "$dead")"
     fi

@@ -26,12 +26,12 @@ fi
 
 recent_denials $((${minutes:-60} * 60)) | show denials
 
-# These cannot be asked for their last minutes.
+# The logs below cannot be filtered by time.
 [ -z "$minutes" ] || exit 0
 show_files /var/log/k3s.log /var/log/k3s-agent.log /var/lib/rancher/rke2/agent/logs/kubelet.log \
   /var/lib/rancher/k3s/agent/containerd/containerd.log /var/lib/rancher/rke2/agent/containerd/containerd.log
 
-# Without an API server, kubectl cannot fetch the logs that say why there is none.
+# While the API server is down, kubectl cannot fetch the logs that explain why.
 lines=200
 for pod in etcd kube-apiserver; do
   # shellcheck disable=SC2012 # The kubelet chooses these names.

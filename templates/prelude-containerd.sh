@@ -1,4 +1,4 @@
-# Takes the program. The kubelet of this release needs {{wanted}}.
+# Argument: a containerd binary. The kubelet of this release needs {{wanted}}.
 is_unusable() { "$1" --version | grep -Eq ' v?{{unusable}}'; }
 
 find_own_containerd_package() {
@@ -15,7 +15,7 @@ list_other_containerd_users() (
 {{inUse}}
 )
 
-# Fails where the host has a containerd that the kubelet cannot use, and that this script may not replace.
+# Fails if the host has a containerd that the kubelet cannot use, and that this script may not replace.
 check_containerd() {
   has containerd && is_unusable containerd || return 0
   trouble="This host has containerd $(containerd --version | cut -d' ' -f3), and this Kubernetes needs {{wanted}}."
@@ -33,29 +33,29 @@ add_containerd_unit() {
     Type=notify Delegate=yes KillMode=process LimitCORE=infinity LimitNPROC=infinity TasksMax=infinity OOMScoreAdjust=-999
 }
 
-# Its config outlasts the package. Unlike apt and dnf, dpkg and rpm remove nothing else with it.
+# Keeps containerd's config. Unlike apt and dnf, dpkg and rpm remove no other package along with it.
 remove_own_containerd_package() {
   package=$(find_own_containerd_package) config=/etc/containerd/config.toml kept=$state/containerd-kept.toml
   if [ -n "$package" ]; then
     [ -e "$kept" ] || [ ! -e $config ] || cp -p $config "$kept"
     if [ "$manager" = apt-get ]; then dpkg --purge "$package"; else rpm --erase "$package"; fi
-    # From there, the next update of runc would bring containerd.io back.
+    # With Docker's repository, the next update of runc would install containerd.io again.
     rm -f /etc/yum.repos.d/kubeusher-docker.repo $config.rpmsave
   fi
   [ ! -e "$kept" ] || { install -D -m 600 "$kept" $config && rm "$kept"; }
 }
 
-# Installs the release that is unpacked in $work, in place of one that this script has installed. Containers go on running.
+# Installs the release that is unpacked in $work, replacing one that this script installed. Containers keep running.
 put_containerd() {
   ! is_unusable "$work/bin/containerd" || fail 'The archive of containerd is of another release: this Kubernetes needs {{wanted}}.'
   remove_own_containerd_package
-  # It is started again with a config that the new release has checked.
+  # containerd is started again later, with a config that the new release has validated.
   ! systemctl is-active --quiet containerd || systemctl stop containerd
   systemctl daemon-reload
   mv "$work/bin/containerd" "$work/containerd"
   for file in "$work"/bin/*; do put "$file" "$bin/${file##*/}"; done
   add_containerd_unit "$bin/containerd"
-  # The daemon comes last, as the sign that all is there.
+  # The daemon is installed last, so its presence shows that the install is complete.
   put "$work/containerd" "$bin/containerd"
   hash -r
 }

@@ -17,7 +17,7 @@ is_installed() {
   esac
 }
 
-# Those that the host lacks are removed again at destroy, unless another package has come to need them.
+# `kubeusher destroy` removes the packages that the host does not have yet, unless another package needs them by then.
 claim() {
   for claimed; do
     ! is_installed "$claimed" || continue
@@ -40,13 +40,13 @@ claim() {
   done
 }
 
-# On an image-based system they are there only after the next boot.
+# On an image-based system, the packages are available only after the next boot.
 install_packages() {
   ! $is_air_gapped || echo "The folder of artifacts cannot supply this, so the host's repositories are asked: $*" >&2
   case $manager in
     apt-get)
       export DEBIAN_FRONTEND=noninteractive
-      # apt refuses to go on after a run that was cut off.
+      # apt refuses to continue after an interrupted run.
       [ -z "$(ls /var/lib/dpkg/updates 2>/dev/null)" ] || dpkg --force-confold --configure --pending
       # One stale repository of the host's fails the update, and need not stop the install.
       apt-get update || true
@@ -64,7 +64,7 @@ install_packages() {
   esac
 }
 
-# Takes a name, a URL, the URL of its key, and further lines for the file.
+# Arguments: a name, a URL, the URL of the key, and further lines for the file.
 add_rpm_repository() {
   repository=/etc/yum.repos.d/kubeusher-$1.repo
   ! has zypper || repository=/etc/zypp/repos.d/kubeusher-$1.repo

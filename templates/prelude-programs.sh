@@ -2,7 +2,7 @@ bin='{{bin}}'
 work=$state/unpacked
 search="Environment=PATH=/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin:$bin"
 
-# Never half a file, and a program that runs goes on running.
+# Installs a file atomically, so that it is never partly written and a running binary keeps running.
 put() {
   if ! grep -qsF " $2 $2.part" "$undo"; then
     if [ -e "$2" ]; then
@@ -23,7 +23,7 @@ unpack() {
   [ -e "$1" ] && { tar -xzf "$1" -C "$work" || fail "${1##*/} is not a whole archive."; }
 }
 
-# Takes a service's name and the lines of its section [Service], unless the host has a unit for it.
+# Adds a unit, unless the host has one. Arguments: the service's name and the lines of its [Service] section.
 add_unit() {
   service=$1
   shift

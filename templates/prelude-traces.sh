@@ -3,7 +3,7 @@ state='{{state}}'
 before=$state/before-cluster
 networks='{{networks}}'
 
-# A node that release 0.1.0 set up has no such list. There the names and addresses decide alone.
+# A node that release 0.1.0 set up has no such list. On such a node, only the names and addresses decide.
 was_there() { grep -qsxF -- "$1" "$before"; }
 
 in_pod_range='function in_pod_range(address,  part, number) {
@@ -12,7 +12,7 @@ in_pod_range='function in_pod_range(address,  part, number) {
   return number >= {{first}} && number <= {{last}}
 }'
 
-# Whether a line of the input is an IPv4 address outside the pod range.
+# Tests whether a line of the input is an IPv4 address outside the pod range.
 has_foreign_address() {
   awk "$in_pod_range"'
     /^[0-9]+\.[0-9]+\.[0-9]+\.[0-9]+/ && !in_pod_range($0) { found = 1 }
@@ -24,7 +24,7 @@ remove_network_files() {
   for path in {{files}}; do was_there "$path" || rm -rf -- "$1$path"; done
   for network in $networks; do
     store=/var/lib/cni/networks/$network
-    # nerdctl's own network is also named bridge. From a store that is shared, only the pods' addresses go.
+    # nerdctl's network is also named bridge. From a shared store, only the pods' addresses are removed.
     for lease in "$1$store"/*.*.*.*; do
       if [ ! -f "$lease" ] || was_there "${lease#"$1"}" || echo "${lease##*/}" | has_foreign_address; then continue; fi
       container=$(head -n 1 "$lease" | tr -d '\r/')

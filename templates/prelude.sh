@@ -6,8 +6,8 @@ unfinished=$state/{{name}}.unfinished
 
 has() { command -v "$1" >/dev/null; }
 fail() { echo "$*" >&2 && exit 1; }
-# Notes a command before the change that it takes back. `kubeusher destroy` runs them, last first.
+# Records the command that undoes a change, before the change is made. `kubeusher destroy` runs them in reverse order.
 will_undo() { grep -qsxF -- "$1" "$undo" || printf '%s\n' "$1" >>"$undo"; }
-# Between these two, a run that is cut off leaves a mark, so that the next one does not skip it.
+# A run that is interrupted between begin and finish leaves a marker file, so that the next run repeats the script.
 begin() { mkdir -p "$state" && touch "$unfinished"; }
 finish() { rm -f "$unfinished"; }

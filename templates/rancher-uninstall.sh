@@ -1,21 +1,22 @@
 #!/bin/sh
-# Runs an uninstaller of k3s or RKE2: rancher-uninstall.sh NAME PLACE_FOR_A_COPY FOLDER_OF_GUARDS. Run as root.
+# Runs an uninstaller of k3s or RKE2: rancher-uninstall.sh NAME PATH_FOR_A_COPY WRAPPERS_FOLDER. Run as root.
 set -eu
 copy=$2 guards=$3
 PATH=$guards:$PATH:/usr/local/bin:/opt/bin:/opt/rke2/bin
 
-# It removes itself even when it is cut off, so a copy is kept for the next try, with the prefix that it was under.
+# The uninstaller deletes itself even when interrupted, so a copy and its install prefix are kept for the next try.
 if found=$(command -v "$1"); then
   echo "${found%/bin/*}" >"$copy.prefix"
   cp "$found" "$copy.part" && mv "$copy.part" "$copy"
 fi
 
 if [ "$1" = rke2-uninstall.sh ]; then
-  # It guesses the prefix from the host's system, wrongly for a tarball on some of them.
+  # RKE2's uninstaller guesses the prefix from the host's OS, which is wrong for a tarball on some systems.
   prefix=$(cat "$copy.prefix" 2>/dev/null || true)
   case $prefix in /usr | /usr/local | /opt/rke2) export INSTALL_RKE2_ROOT="$prefix" ;; esac
   if ! rpm -q rke2-common >/dev/null 2>&1; then
-    # Even then it runs yum, which cannot write on CoreOS, and unloads an SELinux policy that it did not bring.
+    # Even for a tarball it runs yum, which cannot write on CoreOS, and unloads an SELinux policy that it did not
+    # install.
     mkdir -p "$guards/tarball"
     for program in yum semodule; do
       echo '#!/bin/sh' >"$guards/tarball/$program"
@@ -25,9 +26,9 @@ if [ "$1" = rke2-uninstall.sh ]; then
   fi
 fi
 
-# Not the copy where that can be helped: RKE2's looks beside itself for the script that stops the pods.
+# Prefer the original to the copy: RKE2's uninstaller looks in its own folder for the script that stops the pods.
 sh "${found:-$copy}"
-# Before 1.27, RKE2's removes only the usual data folder.
+# Before 1.27, RKE2's uninstaller removes only the default data folder.
 if [ -d "${RKE2_DATA_DIR:-}" ]; then (cd "$RKE2_DATA_DIR" && rm -rf --one-file-system agent bin data server); fi
 # Before 1.21, it leaves the units of a tarball in /opt/rke2.
 if [ "${INSTALL_RKE2_ROOT:-}" = /opt/rke2 ]; then

@@ -7,7 +7,7 @@ since() {
   awk -v from="$(($(date +%s) - $1))" 'match($0, /audit\([0-9]+/) && substr($0, RSTART + 6, RLENGTH - 6) + 0 >= from'
 }
 
-# Prints the denials of the last so many seconds. Where auditd runs, they are in its log alone.
+# Prints the denials of the last $1 seconds. If auditd runs, they are only in its log.
 recent_denials() {
   {
     tail -q -n 20000 /var/log/audit/audit.log.1 /var/log/audit/audit.log | since "$1" | denials ||

@@ -1,5 +1,5 @@
 #!/bin/sh
-# Removes the devices, packet rules and files of this cluster's pod network, and nobody else's. Run as root.
+# Removes the devices, firewall rules and files of this cluster's pod network, and no others. Run as root.
 set -eu
 
 {{traces}}
@@ -7,7 +7,7 @@ set -eu
 devices='{{devices}}'
 for device in $devices; do
   if was_there "device $device" || ! ip link show "$device" >/dev/null 2>&1; then continue; fi
-  # Podman and CRI-O also make a cni0, and flannel also runs without Kubernetes.
+  # Podman and CRI-O also create a cni0, and flannel also runs without Kubernetes.
   case $device in cni0 | flannel*)
     if ip -4 -o address show dev "$device" | awk '{ print $4 }' | has_foreign_address; then
       echo "$device stays, since its address is outside the pod range."
@@ -18,14 +18,14 @@ for device in $devices; do
   ip link delete "$device"
 done
 
-# RKE's Calico sends through the kernel's own tunl0, which cannot be deleted. 12 stands for its routing daemon, BIRD.
-# Asked for that device by name, the kernel would load its module and create it.
+# RKE's Calico uses the kernel's own tunl0, which cannot be deleted. Protocol 12 is its routing daemon, BIRD.
+# Querying that device by name would make the kernel load its module and create it.
 if ip -o link show | grep -q '^[0-9]*: tunl0[:@]'; then
   ip route flush root {{podCidr}} protocol 12
   ip address flush dev tunl0 to {{podCidr}}
 fi
 
-# The CNI plugins make a chain for each container, whoever runs it. Its rules name its network or its address.
+# The CNI plugins create a chain for each container of any runtime. The rules name the container's network or address.
 without_own_rules() {
   awk -v before="$before" -v networks="$networks" "$in_pod_range"'
     function target(  i) {

@@ -1,6 +1,7 @@
 #!/bin/sh
 # Removes what `rke remove` leaves on a node: the pods' containers, and the kubelet's mounts and files. Run as root.
-# Arguments: Docker's socket, a file for notes, and each prefix_path that rke may have used, where / is empty.
+# Arguments: Docker's socket, a file in which to record the kubelet's folders, and each prefix_path that rke may have
+# used, with an empty string for /.
 set -eu
 PATH=$PATH:/usr/sbin:/sbin:/usr/local/bin:/opt/bin:/snap/bin
 command -v docker >/dev/null || exit 0
@@ -23,17 +24,17 @@ list_containers() {
   printf '%s\n' "$found" | grep -E -- "$pattern" || true
 }
 
-# An `rke up` that was cut off leaves these. A kubelet among them would start the pods again.
+# An interrupted `rke up` leaves these containers. A kubelet among them would start the pods again.
 renamed=$(list_containers '^old-' --filter label=io.rancher.rke.container.name)
 helpers=$(list_containers '^rke-((etcd|cp|worker)-port-listener|port-checker|log-linker|log-cleaner)$')
 # shellcheck disable=SC2086
 [ -z "$renamed$helpers" ] || docker rm --force --volumes $renamed $helpers >/dev/null
 
-# An image that was committed from a pod passes the label on, so the name counts too.
+# An image that was committed from a pod inherits the label, so the name is checked too.
 pods=$(list_containers '^k8s_' --filter label=io.kubernetes.docker.type)
 touch "$notes"
 if [ -n "$pods" ]; then
-  # Each container's termination log shows where the kubelet's folder really is. The note is for a second try.
+  # Each container's termination log shows where the kubelet's folder really is. That is recorded for a second try.
   # shellcheck disable=SC2086
   mounts=$(docker inspect --format '{{range .Mounts}}{{println .Destination .Source}}{{end}}' $pods)
   printf '%s\n' "$mounts" | sed -n 's|^/dev/termination-log \(/.*\)/pods/[^/]*/containers/[^/]*/[^/]*$|\1|p' | sort -u >>"$notes"
@@ -53,7 +54,7 @@ list_mounts() {
   done </proc/self/mounts | LC_ALL=C sort
 }
 
-# A volume's data lies elsewhere, so nothing is deleted until all is unmounted. A folder that is itself a mount stays.
+# A volume's data is stored elsewhere, so everything is unmounted before deleting. A folder that is a mount is kept.
 remove_path() {
   [ -e "$1" ] || return 0
   path=$(readlink -f -- "$1")
@@ -61,7 +62,7 @@ remove_path() {
     outermost=$(printf '%s\n' "$mounted" | head -n 1)
     # Otherwise the mounts inside a bound folder would also be unmounted where that folder really is.
     case $mounted in *"$outermost"/*) mount --make-rslave "$outermost" ;; esac
-    # Lazily, since the server of a network volume may have been one of the pods.
+    # Unmount lazily, since the server of a network volume may have been one of the pods.
     umount --lazy --no-canonicalize "$outermost" || fail "$outermost cannot be unmounted, so $path stays."
   done
   if [ ! -d "$path" ]; then rm -f -- "$path" && return; fi
@@ -73,7 +74,7 @@ for prefix; do
   printf '%s\n' "$prefix/var/lib/kubelet" >>"$notes"
   remove_path "$prefix/var/lib/cri-dockerd"
 done
-# By name, since the user may keep files there, such as seccomp profiles, or have chosen a folder that others share.
+# Delete only known names: the user may keep files there, such as seccomp profiles, or have chosen a shared folder.
 sort -u "$notes" | while IFS= read -r folder; do
   for name in pods plugins plugins_registry pod-resources device-plugins volumeplugins pki checkpoints config.json \
     cpu_manager_state memory_manager_state dra_manager_state; do

@@ -1,5 +1,5 @@
 #!/bin/sh
-# Takes this node out of its cluster, with its pods. Run as root.
+# Removes this node from its cluster, and deletes its pods. Run as root.
 set -eu
 
 {{prelude}}
@@ -8,7 +8,8 @@ begin
 if has kubeadm; then kubeadm reset --force --cri-socket '{{socket}}'; fi
 systemctl stop kubelet 2>/dev/null || true
 
-# kubeadm gives up on a pod that is slow to stop, and containerd can lose track of a pod's shim. Docker has another namespace.
+# kubeadm gives up on a pod that is slow to stop, and containerd can lose track of a pod's shim. Docker's containers are
+# in another namespace, and are not affected.
 socket='{{socket}}'
 socket=${socket#unix://}
 if [ -S "$socket" ] && has ctr; then

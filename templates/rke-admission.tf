@@ -20,7 +20,7 @@ locals {
   api_with_file = merge({ for key, value in local.api : key => value if key != "admission_configuration" }, {
     extra_args  = merge({ admission-control-config-file = local.admission_file }, try(local.api.extra_args, {}))
     extra_binds = concat(try(local.api.extra_binds, []), ["${local.admission_file}:${local.admission_file}:ro,z"])
-    # With this, rke restarts the API server when the file changes.
+    # The checksum makes rke restart the API server when the file changes.
     extra_env = concat(try(local.api.extra_env, []), ["ADMISSION_CHECKSUM=${sha256(local.admission)}"])
   })
   cluster_yaml = yamlencode(merge(local.config, {
@@ -28,7 +28,7 @@ locals {
   }))
 }
 
-# It logs in as rke does. It needs Terraform 1.4 or later, and sudo without a password.
+# This resource logs in as rke does. It needs Terraform 1.4 or later, and sudo without a password.
 resource "terraform_data" "admission" {
   for_each         = { for node in local.config.nodes : node.address => node if contains(node.role, "controlplane") }
   triggers_replace = local.admission

@@ -4,13 +4,13 @@ set -eu
 PATH=$PATH:/usr/sbin:/sbin
 now=$(sysctl -n "$1" 2>/dev/null) || exit 0
 
-# kubeusher's own file is gone by now. In the others, the last line for a key wins.
+# kubeusher's own file has already been removed. In the others, the last line for a key wins.
 grep -hs '' /etc/sysctl.d/*.conf /etc/sysctl.conf | awk -F= -v key="$1" -v now="$now" '
   { gsub(/[ \t\r]/, ""); sub(/^-/, ""); gsub("/", ".") }
   $1 == key { value = $2 }
   END { if (value == now) print "The host sets it at every boot." }'
 
-# Docker, Podman, libvirt and VPNs switch forwarding on only when they start. The cluster's own rules are gone by now.
+# Docker, Podman, libvirt and VPNs enable forwarding only when they start. The cluster's rules are already removed.
 # Podman leaves its rule for the mark 0x2000, which serves published ports, when its last container has gone.
 case $1 in net.ipv4.ip_forward | net.bridge.*)
   { iptables-save || true; nft list ruleset || true; } 2>/dev/null |

@@ -1,5 +1,6 @@
 #!/bin/sh
-# rke replaces and deletes containers by their names, whoever made them. This spares those that are not rke's. Run as root.
+# rke replaces and deletes containers by name, whoever created them. This protects those that are not rke's. Run as
+# root.
 # Arguments: Docker's socket, and `set-aside` before `rke remove`, `put-back` after it, or `check` and names before `rke up`.
 set -eu
 PATH=$PATH:/usr/local/bin:/opt/bin:/snap/bin

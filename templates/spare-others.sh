@@ -1,6 +1,6 @@
 #!/bin/sh
-# Protects from the distribution's uninstaller what is not the cluster's. Run as root.
-# Arguments: `set-aside` and the files that apply has placed, before the uninstaller; `put-back` at the end.
+# Protects everything that does not belong to the cluster from the distribution's uninstaller. Run as root.
+# Arguments: `set-aside` and the files that apply has installed, before the uninstaller; `put-back` at the end.
 set -eu
 
 {{traces}}
@@ -8,7 +8,7 @@ set -eu
 aside=$state/others
 umask 022
 
-# These two take a path, the root that it is copied from, and the root that it is copied to.
+# Both functions take a path, the root that it is copied from, and the root that it is copied to.
 copy_folder() {
   [ -d "$3$1/" ] || { copy_folder "${1%/*}" "$2" "$3" && mkdir -m "$(stat -L -c %a "$2$1")" "$3$1"; }
 }
@@ -34,7 +34,7 @@ if [ "$1" = put-back ]; then
 fi
 shift
 
-# The uninstallers delete devices, rules and namespaces by their names. These guards, first on their PATH, ignore that.
+# The uninstallers delete devices, rules and namespaces by name. These wrappers, first on their PATH, skip such calls.
 guard() {
   real=$(command -v "$1") || return 0
   printf '%s\n' '#!/bin/sh' "$2" "exec '$real' \"\$@\"" >"{{guards}}/$1"
@@ -53,10 +53,10 @@ guard ip "case \"\$*\" in 'link del'*) exit 0 ;; 'netns del'*) ! grep -qxF \"/ru
 guard umount "for word; do shift; grep -qxF -- \"\$word\" $spared || set -- \"\$@\" \"\$word\"; done
 case \"\$*\" in '' | -f | --) exit 0 ;; esac"
 for tool in iptables-restore ip6tables-restore; do guard "$tool" 'exec cat >/dev/null'; done
-# That of k3s also withdraws the routes that the host advertises in Tailscale, even where k3s has set none.
+# k3s's uninstaller also withdraws the routes that the host advertises in Tailscale, even if k3s has set none.
 grep -rqs '^vpn-auth' /etc/rancher/k3s || guard tailscale 'exit 0'
 
-# They also wipe whole folders, in which others keep files. A second try keeps the copies of the first.
+# The uninstallers also delete whole folders that contain other software's files. A second try keeps the first copies.
 [ ! -e "$aside" ] || exit 0
 draft=$aside.part
 rm -rf "$draft"
@@ -74,7 +74,7 @@ set_aside() {
 
 set_aside /etc/cni/net.d /var/lib/cni/networks /var/lib/cni/results {{folders}}
 remove_network_files "$draft"
-# A pod network that stays needs its plugins.
+# Another CNI config that remains still needs its plugins.
 if [ -n "$(find "$draft/etc/cni/net.d" -name '*.conf*' 2>/dev/null)" ]; then
   set_aside /opt/cni/bin
 else

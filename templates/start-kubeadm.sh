@@ -1,5 +1,5 @@
 #!/bin/sh
-# Runs `kubeadm init` or `kubeadm join`, and recovers from one that was cut off. Run as root.
+# Runs `kubeadm init` or `kubeadm join`, and recovers from an interrupted run. Run as root.
 # Arguments: init or join, and the config.
 set -eu
 
@@ -11,12 +11,13 @@ verb=$1 config=$2
 home=/etc/kubernetes
 own_certificates=$state/own-pki
 
-# A kubeadm whose connection was cut may still be at work.
+# A kubeadm from an earlier, lost connection may still be running.
 mkdir -p "$state"
 exec 9>"$state/kubeadm.lock"
 flock 9
 
-# The API has then taken this kubelet in. `init` writes the file at once, and points it at that certificate only later.
+# Tests whether the API server has accepted this kubelet. `init` writes kubelet.conf at once, but points it at the
+# kubelet's own certificate only later.
 is_member() {
   [ -s $home/kubelet.conf ] && { [ "$verb" = join ] || grep -q kubelet-client-current $home/kubelet.conf; }
 }
@@ -28,7 +29,7 @@ has_state() {
 do_the_rest() {
   if [ "$verb" = join ]; then
     kubeadm join --config "$config" --skip-phases preflight,control-plane-prepare,kubelet-start
-    # The last thing that the skipped phases do. Some releases cannot upgrade a node without it.
+    # The skipped phases end by adding this annotation. Some releases cannot upgrade a node without it.
     kubectl --kubeconfig $home/kubelet.conf annotate --overwrite node '{{node}}' 'kubeadm.alpha.kubernetes.io/cri-socket={{socket}}'
   else
     for addon in coredns kube-proxy; do
@@ -40,7 +41,7 @@ do_the_rest() {
 if [ ! -e "$unfinished" ]; then
   [ ! -s $home/kubelet.conf ] || exit 0
   ! has_state || fail "This node holds a cluster's data but no $home/kubelet.conf. It is not reset: restore that file, or run kubeadm reset yourself."
-  # A reset would take the certificate authority that somebody has put there.
+  # A reset would delete a certificate authority that the user has put there, so it is copied first.
   rm -rf "$own_certificates"
   [ -z "$(ls -A $home/pki 2>/dev/null)" ] || cp -a $home/pki "$own_certificates"
   begin

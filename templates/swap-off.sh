@@ -5,7 +5,7 @@ set -eu
 {{prelude}}
 
 begin
-# Noted first, so that it is undone last, once the units that make a zram device are back.
+# These commands are recorded first so that they run last, after the units that create a zram device are restored.
 grep '^/' /proc/swaps | while read -r area _ _ _ priority; do
   quoted=$(printf '%s' "$area" | sed "s/\\\\040/ /g; s/'/'\\\\''/g; s/.*/'&'/")
   case $priority in -*) option= ;; *) option="-p $priority" ;; esac
@@ -27,7 +27,7 @@ for name in '*.swap' {{services}}; do
   done
 done
 
-# What is left comes from a generator, such as that for zram or for a partition of the swap type.
+# Any remaining swap unit comes from a systemd generator, such as the one for zram or for swap partitions.
 if ls /run/systemd/generator*/swap.target.*/*.swap >/dev/null 2>&1 && [ ! -L /etc/systemd/system/swap.target ]; then
   will_undo 'systemctl unmask swap.target'
   systemctl mask swap.target

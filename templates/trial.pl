@@ -1,4 +1,4 @@
-# Listens and sends as trial.sh describes. It uses only what Debian's perl-base has.
+# Listens and sends as port-test.sh describes. It uses only what Debian's perl-base has.
 use strict;
 use IO::Select;
 use IO::Socket::INET;

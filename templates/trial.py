@@ -1,4 +1,4 @@
-# Listens and sends as trial.sh describes. It also runs on the Python 2.7 of Enterprise Linux 7.
+# Listens and sends as port-test.sh describes. It also runs on the Python 2.7 of Enterprise Linux 7.
 import errno, os, re, select, signal, socket, sys, time
 
 nonce, limit, ports, targets = sys.argv[1:]

@@ -1,9 +1,9 @@
-# What one node does for `check`, without root and without writing a file. It is given:
+# One node's part of the port test of `check`. It needs no root and writes no file. It is given these variables:
 #   names    to look up
 #   ports    to listen on, such as 6443/tcp
 #   targets  NUMBER,ADDRESS,PORT/PROTOCOL: it sends "$nonce NUMBER" to each, round after round
-#   limit    the seconds after which everything ends, even if nobody ends it
-#   perl, python  the same as the functions below, for the hosts that have one of them
+#   limit    the seconds after which every process exits, even if nothing stops it
+#   perl, python  scripts that replace the functions below, on hosts that have either language
 exec </dev/null 2>/dev/null
 LC_ALL=C; export LC_ALL
 set -f
@@ -38,7 +38,7 @@ listen() {
   fi
 }
 
-# Takes a target's four parts, and prints how it went.
+# Arguments: a target's four parts. Prints the result.
 send() {
   if has bash && has timeout; then
     said=$(timeout 2 bash -c 'printf "\n%s\n" "$0" >"$1"' "$nonce $1" "/dev/$4/$2/$3" 2>&1)
@@ -65,7 +65,7 @@ exec 4>&1
     listen "${port%/*}" "${port#*/}" &
     started="$started $!:$port"
   done
-  # One that could not have its port has ended by now.
+  # A listener that could not bind its port has exited by now.
   sleep 1
   running=
   for listener in $started; do

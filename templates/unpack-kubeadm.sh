@@ -1,7 +1,7 @@
 #!/bin/sh
-# Installs Kubernetes' programs, and what the host lacks of containerd, from files on this node. Run as root.
-# Arguments: the release and the programs.
-# With `check` in place of the programs, it only fails if the host's containerd would stop the install.
+# Installs the Kubernetes binaries, and any missing part of the container runtime, from files on this node. Run as root.
+# Arguments: the release and the names of the binaries.
+# With `check` instead of the binaries, it only checks that the host's containerd allows the install.
 set -eu
 
 {{prelude}}
@@ -21,7 +21,7 @@ from='{{from}}'
 minor=$(echo "$1" | cut -d. -f2)
 shift
 
-# Puts those files of a folder into another that are not there yet.
+# Installs the executables from the folder $1 that the folder $2 does not have yet.
 put_missing() {
   for file in "$1"/*; do
     [ ! -x "$file" ] || [ -e "$2/${file##*/}" ] || put "$file" "$2/${file##*/}"
@@ -40,7 +40,7 @@ if [ -e /sys/fs/selinux/enforce ] && has rpm && [ "$manager" != apt-get ] && ! i
   fi
 fi
 
-# What kubeadm's packages would have brought along.
+# kubeadm's packages would have installed these dependencies.
 has iptables || { claim iptables && install_packages iptables; }
 if [ "$minor" -lt 32 ] && ! has conntrack; then
   case $manager in apt-get) package=conntrack ;; *) package=conntrack-tools ;; esac
@@ -48,7 +48,7 @@ if [ "$minor" -lt 32 ] && ! has conntrack; then
   install_packages "$package"
 fi
 
-# One that is there stays if the kubelet can use it, since Docker may use it too.
+# An installed containerd is kept if the kubelet can use it, since Docker may use it too.
 if ! has containerd || is_unusable containerd; then
   unpack "$from/containerd.tar.gz" || fail 'The host has no containerd, and the artifacts have no containerd*.tar.gz for it.'
   put_containerd
@@ -59,7 +59,7 @@ if ! has runc; then
 fi
 if ! has crictl && unpack "$from/crictl.tar.gz"; then put "$work/crictl" "$bin/crictl"; fi
 if unpack "$from/cni-plugins.tgz"; then put_missing "$work" /opt/cni/bin; fi
-# Where the systems' own packages keep them.
+# The operating systems' own packages install the CNI plugins in these folders.
 for folder in /usr/lib/cni /usr/libexec/cni; do put_missing "$folder" /opt/cni/bin; done
 [ -x /opt/cni/bin/loopback ] || fail 'The host has no CNI plugins, and the artifacts have no cni-plugins*.tgz for it.'
 rm -rf "$work"

@@ -1,6 +1,6 @@
 #!/bin/sh
-# Moves this node's control plane and kubelet settings to the release of the installed kubeadm. Run as root.
-# Arguments: `apply` on the first node and `node` on the others, a file to make when it is done, and flags for kubeadm.
+# Upgrades this node's control plane and kubelet settings to the release of the installed kubeadm. Run as root.
+# Arguments: `apply` on the first node and `node` on the others, a file to create on success, and flags for kubeadm.
 set -eu
 
 {{prelude}}
