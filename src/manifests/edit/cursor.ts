@@ -88,8 +88,8 @@ export class Cursor {
     } else if (match.isInherited) {
       this.override(value, after);
     } else {
-      const isInlineScalar = typeof value !== 'object' && splices.isWord(document.page, match.node);
-      if (isInlineScalar) document.queue(path, splices.respell(document.page, match.node, value));
+      const canReplaceScalar = typeof value !== 'object' && splices.isWord(document.page, match.node);
+      if (canReplaceScalar) document.queue(path, splices.respell(document.page, match.node, value));
       else this.replace(value);
     }
   }

@@ -152,8 +152,7 @@ export class SourceDocument {
     }
     // The parser treats a lone carriage return as a line break, but the editor does not, and would delete the next
     // line.
-    if (/\r(?![\r\n])/.test(this.text))
-      throw new Error('one of its lines ends in a carriage return without a line feed.');
+    if (/\r(?![\r\n])/.test(this.text)) throw new Error('one of its lines ends in a carriage return alone.');
     this.text = text + this.text.slice(at);
     this.pending = [];
     this.cachedSource = undefined;

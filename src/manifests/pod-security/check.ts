@@ -34,7 +34,7 @@ export type Check = (pod: Pod, minor: number) => Violation | undefined;
 
 /** A field that violates a check, and the pod or container that has it. */
 export interface Fault {
-  holder: Holder;
+  owner: Holder;
   field: Field;
 }
 
@@ -55,7 +55,7 @@ export function readPod(value: unknown): Pod {
 }
 
 export function faultsIn(owners: readonly Holder[], find: (owner: Holder) => Field[]): Fault[] {
-  return owners.flatMap((owner) => find(owner).map((field) => ({ holder: owner, field })));
+  return owners.flatMap((owner) => find(owner).map((field) => ({ owner, field })));
 }
 
 /** Finds the pod and containers whose security context has a bad value at these keys. */

@@ -27,12 +27,12 @@ export function valuesOf(offending: readonly Fault[]): string[] {
 }
 
 export function containerNames(offending: readonly Fault[]): string[] {
-  return [...new Set(offending.map(({ holder: owner }) => owner))].flatMap(({ name }) => name ?? []);
+  return [...new Set(offending.map(({ owner }) => owner))].flatMap(({ name }) => name ?? []);
 }
 
 /** Returns a phrase such as `pod and containers "a", "b"`. */
 export function setters(offending: readonly Fault[]): string {
   const names = containerNames(offending);
-  const isPod = offending.some(({ holder: owner }) => owner.name === undefined);
+  const isPod = offending.some(({ owner }) => owner.name === undefined);
   return [isPod && 'pod', names.length > 0 && named('container', names)].filter(Boolean).join(' and ');
 }

@@ -24,7 +24,7 @@ export function upgradeProxyConfig(context: Scope, root: Cursor): void {
   for (const { path, goneIn } of REMOVED_PROXY_FIELDS) {
     const [at, name] = [root.at(...path), path.join('.')];
     if (!at.exists || !context.needs(goneIn, at, `Dropping ${name}`)) continue;
-    context.changed('config-field-removed', at, `Dropped kube-proxy's ${name}, which was removed in 1.${goneIn}.`);
+    context.changed('config-field-removed', at, `Dropped kube-proxy's ${name}, which is gone from 1.${goneIn}.`);
     removeWithEmptied(at);
   }
   const mode = root.at('mode');

@@ -31,11 +31,7 @@ function upgradeRemovedFlag(context: Scope, component: Component, argument: Argu
   const subject = `${component}'s --${name}`;
   if (successor !== undefined && !all.some((other) => other.name === successor.name)) {
     if (!context.needs(successor.since, at, `Renaming ${subject}`)) return;
-    context.changed(
-      'flag-renamed',
-      at,
-      `Renamed ${subject}, which was removed in 1.${goneIn}, to --${successor.name}.`,
-    );
+    context.changed('flag-renamed', at, `Renamed ${subject}, which is gone from 1.${goneIn}, to --${successor.name}.`);
     argument.rename(successor.name);
   } else if (context.needs(goneIn, at, `Dropping ${subject}`)) {
     const loss = { effect: 'Its setting no longer applies.', fix: 'Check that nothing relies on the old setting.' };
@@ -43,7 +39,7 @@ function upgradeRemovedFlag(context: Scope, component: Component, argument: Argu
     context.dropped(
       'flag-removed',
       at,
-      `Dropped ${subject}, which was removed in 1.${goneIn}.`,
+      `Dropped ${subject}, which is gone from 1.${goneIn}.`,
       isHarmless ? undefined : loss,
     );
     argument.remove();

@@ -44,7 +44,7 @@ export function isRkeConfig(root: Cursor): boolean {
 function dropPodSecurityPolicy(context: Scope, at: Cursor): void {
   const goneIn = admissionPluginGoneIn('PodSecurityPolicy');
   if (!at.exists || goneIn === undefined || !context.needs(goneIn, at, 'Dropping pod_security_policy')) return;
-  const message = `Dropped pod_security_policy, because PodSecurityPolicy was removed in 1.${goneIn}.`;
+  const message = `Dropped pod_security_policy, because PodSecurityPolicy is gone from 1.${goneIn}.`;
   context.dropped('admission-plugin-removed', at, message, at.value === true ? POD_SECURITY_POLICY_LOSS : undefined);
   removeWithEmptied(at);
 }

@@ -4,7 +4,10 @@ import type { Cursor } from '../../edit/cursor.ts';
 import type { KubeObject } from '../../edit/manifest-file.ts';
 import type { Upgrade } from '../migration.ts';
 
-/** The context for upgrading one config: the object that its findings point to, and the minors of the upgrade. */
+/**
+ * The context for upgrading one config: the object that its findings point to, and the minors of the upgrade.
+ * Other code parses the messages of the form "Dropped (or Renamed) SETTING … from 1.N", so keep that form.
+ */
 export class Scope {
   readonly to: number;
   readonly from: number;

@@ -20,7 +20,7 @@ function createGateRule(lookUp: (name: string) => Gate | undefined): Verdict {
     // Until a gate is locked, it still has an effect on the running cluster.
     const hasNoEffect = !differsFromFinal && gate.lockedIn <= context.from;
     if (!hasNoEffect && !context.needs(rejectedFrom, at, `Dropping the feature gate ${name}`)) return false;
-    const reason = gate.goneIn <= context.to ? `was removed in 1.${gate.goneIn}` : `is locked from 1.${gate.lockedIn}`;
+    const reason = gate.goneIn <= context.to ? `is gone from 1.${gate.goneIn}` : `is locked from 1.${gate.lockedIn}`;
     const loss = {
       effect: gate.endsOn
         ? 'It was off, and can no longer be turned off.'
@@ -53,7 +53,7 @@ export function pluginVerdict(isEnabled: boolean): Verdict {
       name === 'PodSecurityPolicy'
         ? POD_SECURITY_POLICY_LOSS
         : { effect: 'Its enforcement is lost.', fix: 'If you rely on it, use an admission policy or a webhook.' };
-    const message = `Dropped the admission plugin ${name}, which was removed in 1.${goneIn}.`;
+    const message = `Dropped the admission plugin ${name}, which is gone from 1.${goneIn}.`;
     context.dropped('admission-plugin-removed', at, message, isEnabled ? loss : undefined);
     return true;
   };
@@ -63,7 +63,7 @@ export const dropsApi: Verdict = (context, at, name, value) => {
   const goneIn = apiVersionGoneIn(name.split('/', 2).join('/'));
   if (goneIn === undefined || !context.needs(goneIn, at, `Dropping ${name} from the runtime config`)) return false;
   const loss = { effect: 'The API server can no longer serve it.', fix: 'Check that no client still uses it.' };
-  const message = `Dropped ${name} from the runtime config, because that API was removed in 1.${goneIn}.`;
+  const message = `Dropped ${name} from the runtime config, because that API is gone from 1.${goneIn}.`;
   context.dropped('runtime-config-removed', at, message, isOn(value) ? loss : undefined);
   return true;
 };
