@@ -176,8 +176,13 @@ function listIngressNodes(cluster: Cluster): Node[] {
 
 function getNodeRequirements({ cni }: Cluster, { role }: Node): Needs {
   const open = ['10250/tcp', ...(cni?.name === 'flannel' && cni.bundled ? ['4789/udp'] : [])];
-  const server = { listens: [6443, 9345, 2379, 2380, 10250], open: ['6443/tcp', '9345/tcp', '2379-2381/tcp', ...open] };
-  return { memoryMiB: 4096, cpus: 2, ...(role === 'worker' ? { listens: [10250], open } : server) };
+  const resources = { memoryMiB: 4096, cpus: 2 };
+  if (role === 'worker') return { ...resources, listens: [10250], open };
+  return {
+    ...resources,
+    listens: [6443, 9345, 2379, 2380, 10250],
+    open: ['6443/tcp', '9345/tcp', '2379-2381/tcp', ...open],
+  };
 }
 
 const shared = sharedTraits('rke2');
