@@ -65,7 +65,7 @@ test("a node's IPv6 addresses, routes and name servers are in use", () => {
 test.each([
   ['fd00:1::/64', undefined],
   ['fd00:1:0::5', undefined],
-  ['fd00:2::/64', 'Unless that is meant, add to NO_PROXY: fd00:1::5'],
+  ['fd00:2::/64', 'Unless you intend that, add to NO_PROXY: fd00:1::5'],
 ])('the plan compares an IPv6 server with NO_PROXY=%s', (noProxy, fix) => {
   const workstation = hostFacts('ubuntu-24.04', { proxy: { https: 'http://proxy.test:3128', noProxy } });
   const nodes = [{ name: 'a', role: 'control-plane' as const, host: 'ssh://[fd00:1::5]' }];
