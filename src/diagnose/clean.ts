@@ -1,22 +1,22 @@
-/** The escape character as it is, as programs write it out, and as it looks once pasted. */
+/** The escape character: raw, in the spellings that programs print, and as it looks after being pasted. */
 const ESCAPE = String.raw`(?:\x1b|\\{1,8}(?:u001[bB]|x1[bB]|033|e)|#033|\^\[|[\u241b\ufffd])`;
 const STYLE = String.raw`${ESCAPE}\[[\d;:?]{0,40}[A-Za-z]|\[(?:\d{1,3};){0,8}(?:[01]|[39]\d)m(?![\]s])|\x1b\][^\x07\x1b]{0,500}(?:\x07|\x1b\\)|\x1b\(B`;
 const ESCAPED = String.raw`\\{1,16}(?:u[\da-fA-F]{4}|x[\da-fA-F]{2}|[nrt"'/ ])`;
 /** A tab and a line break, as rsyslog writes them. */
-const SYSLOG_BLANK = '#01[12]';
+const SYSLOG_WHITESPACE = '#01[12]';
 const ENTITY = '&(?:quot|#34|#39|lt|gt|amp);';
 
-/** What may stand in the middle of a message without being part of it. It begins with one of `NOISE_STARTS`. */
-export const NOISE = `${STYLE}|${ESCAPED}|${ENTITY}|${SYSLOG_BLANK}`;
+/** Escapes and colour codes, which can interrupt a message. Each begins with a character of `NOISE_STARTS`. */
+export const NOISE = `${STYLE}|${ESCAPED}|${ENTITY}|${SYSLOG_WHITESPACE}`;
 export const NOISE_STARTS = '\x1b\\#^[&\u241b\ufffd';
 
 const STYLES = new RegExp(STYLE, 'g');
-const ESCAPES = new RegExp(`${ESCAPED}|${ENTITY}|${SYSLOG_BLANK}`, 'g');
+const ESCAPES = new RegExp(`${ESCAPED}|${ENTITY}|${SYSLOG_WHITESPACE}`, 'g');
 const ENTITIES: Record<string, string> = { quot: '"', '#34': '"', '#39': "'", lt: '<', gt: '>', amp: '&' };
 const HEX_FIELD = /\b(name|comm|exe|path|profile|peer|target|proctitle)=((?:[\dA-F]{2}){2,1000})\b/g;
-const NOT_PLAIN = /[^ -~]/;
+const NOT_PRINTABLE_ASCII = /[^ -~]/;
 
-function unescaped(text: string): string {
+function decodeEscape(text: string): string {
   if (text.startsWith('#')) return ' ';
   if (text.startsWith('&')) return ENTITIES[text.slice(1, -1)] ?? text;
   const code = text.slice(text.lastIndexOf('\\') + 1);
@@ -25,11 +25,11 @@ function unescaped(text: string): string {
 }
 
 export function withoutStyles(text: string): string {
-  // Most lines have none, and this test is much quicker than the search.
+  // Most lines have no colour codes, and this check is much faster than the replacement.
   return text.includes('[') || text.includes('\x1b') ? text.replace(STYLES, '') : text;
 }
 
-/** Nothing that could steer a terminal, or turn text around. */
+/** Removes the characters that could control a terminal or reverse the direction of text. */
 export function printable(text: string): string {
   return text.replace(/[\p{Cf}\p{Cs}]/gu, '').replace(/[\p{Cc}\p{Z}]/gu, ' ');
 }
@@ -38,22 +38,22 @@ export function hasHexField(line: string): boolean {
   return withoutStyles(line).search(HEX_FIELD) >= 0;
 }
 
-/** A line as patterns see it. */
+/** Normalises a line for matching: removes colour codes, decodes escapes and hex fields, and collapses spaces. */
 export function cleaned(line: string): string {
-  let text = withoutStyles(line).replace(ESCAPES, unescaped);
-  // The kernel writes a value in hex if it holds a blank, a quote or a control character.
+  let text = withoutStyles(line).replace(ESCAPES, decodeEscape);
+  // The kernel writes a value in hex if it contains a space, a quote or a control character.
   if (text.includes('avc:') || text.includes('apparmor='))
     text = text.replace(
       HEX_FIELD,
       (_, key, hex) => `${key}="${Buffer.from(hex, 'hex').toString().replaceAll('"', "'")}"`,
     );
-  if (NOT_PLAIN.test(text)) text = printable(text).replace(/[“”]/g, '"').replace(/[‘’]/g, "'");
+  if (NOT_PRINTABLE_ASCII.test(text)) text = printable(text).replace(/[“”]/g, '"').replace(/[‘’]/g, "'");
   return text.replace(/ {2,}/g, ' ').trim();
 }
 
 const SUDO_RECORD = /^.{0,80}\bsudo(\[\d+\])?: +\S+ : (\(command continued\)|.{0,300}\bCOMMAND=)/;
 
-/** sudo logs each command. One that searches for a message, or would print it, holds that message. */
+/** sudo logs every command, so a command that greps for an error message or prints one would look like that error. */
 export function quotesCommand(line: string): boolean {
   return line.includes('sudo') && SUDO_RECORD.test(line);
 }

@@ -1,4 +1,4 @@
-/** The parts of API objects that tell what ails them. */
+/** An item of `status.conditions`. */
 export interface Condition {
   type?: string;
   status?: string;
@@ -20,6 +20,7 @@ export interface ContainerStatus {
   lastState?: ContainerState;
 }
 
+/** The fields of a node, pod or workload that show whether it is healthy. */
 export interface ClusterObject {
   kind?: string;
   metadata?: {
@@ -68,7 +69,7 @@ export function holds(object: ClusterObject, type: string): boolean {
   return conditionOf(object, type)?.status === 'True';
 }
 
-/** `Kind/name`, or `Kind/namespace/name`. */
+/** Formats an object as `Kind/name` or `Kind/namespace/name`. */
 export function subjectOf(
   kind: string | undefined,
   { name, namespace }: { name?: string; namespace?: string } = {},

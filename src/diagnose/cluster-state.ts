@@ -9,7 +9,7 @@ import {
   subjectOf,
 } from './cluster-objects.ts';
 
-/** What the API server holds, as lines for the pitfalls to read. */
+/** The state of a cluster's objects, written as log lines so that the pitfalls' patterns can match it. */
 export interface ClusterState {
   sections: Section[];
   sickPods: ClusterObject[];
@@ -17,30 +17,32 @@ export interface ClusterState {
   wellNodes: Set<string>;
 }
 
-/** How far back the log of something that works now is still read. */
+/** How far back logs and events are read for something that is healthy now. */
 export const RECENT_MINUTES = 10;
-const SLOW_TO_STOP_MS = 30_000;
+const STUCK_TERMINATING_MS = 30_000;
 const KNOWN_KINDS = ['Node', 'Pod', 'Deployment', 'ReplicaSet', 'DaemonSet', 'StatefulSet', 'Job'];
 
-const named = ({ kind, metadata }: ClusterObject): string => subjectOf(kind, metadata);
-const said = (...parts: (string | undefined)[]): string => parts.filter(Boolean).join(': ');
+const formatName = ({ kind, metadata }: ClusterObject): string => subjectOf(kind, metadata);
+const joinParts = (...parts: (string | undefined)[]): string => parts.filter(Boolean).join(': ');
 
-function nodeTroubles(node: ClusterObject): string[] {
+function listNodeProblems(node: ClusterObject): string[] {
   const isBad = ({ type = '', status }: Condition): boolean =>
     type === 'Ready' ? status !== 'True' : status === 'True' && /Pressure$|^NetworkUnavailable$/.test(type);
-  const unheard: Condition[] = conditionOf(node, 'Ready') ? [] : [{ type: 'Ready', status: 'Unknown' }];
-  return [...(node.status?.conditions ?? []), ...unheard]
+  const missingReady: Condition[] = conditionOf(node, 'Ready') ? [] : [{ type: 'Ready', status: 'Unknown' }];
+  return [...(node.status?.conditions ?? []), ...missingReady]
     .filter(isBad)
-    .map(({ type, status, reason, message }) => `${named(node)} ${type}=${status} ${said(reason, message)}`);
+    .map(({ type, status, reason, message }) => `${formatName(node)} ${type}=${status} ${joinParts(reason, message)}`);
 }
 
-function podTroubles(pod: ClusterObject, owner: ClusterObject | undefined, now: number): string[] {
+function listPodProblems(pod: ClusterObject, owner: ClusterObject | undefined, now: number): string[] {
   const { metadata, spec, status } = pod;
-  const place = spec?.nodeName === undefined ? '' : ` on ${spec.nodeName}`;
-  const due = metadata?.deletionTimestamp;
-  if (due !== undefined)
-    return now - Date.parse(due) > SLOW_TO_STOP_MS ? [`${named(pod)} is stuck terminating${place}: due at ${due}`] : [];
-  // A controller leaves its failed pods behind when it replaces them.
+  const onNode = spec?.nodeName === undefined ? '' : ` on ${spec.nodeName}`;
+  const deadline = metadata?.deletionTimestamp;
+  if (deadline !== undefined)
+    return now - Date.parse(deadline) > STUCK_TERMINATING_MS
+      ? [`${formatName(pod)} is stuck terminating${onNode}: due at ${deadline}`]
+      : [];
+  // A controller does not delete its failed pods when it replaces them.
   const isReplaced =
     status?.phase === 'Failed' &&
     metadata?.ownerReferences !== undefined &&
@@ -50,85 +52,94 @@ function podTroubles(pod: ClusterObject, owner: ClusterObject | undefined, now: 
   const scheduling = conditionOf(pod, 'PodScheduled');
   const state = containers.map(({ state }) => state?.waiting?.reason ?? state?.terminated?.reason).find(Boolean);
   const details = containers.flatMap(({ name, state, lastState }) => {
-    const [waiting, ended] = [state?.waiting, state?.terminated ?? lastState?.terminated];
+    const [waiting, terminated] = [state?.waiting, state?.terminated ?? lastState?.terminated];
     return [
-      ...(waiting ? [`waiting ${said(waiting.reason, waiting.message)}`] : []),
-      ...(ended ? [`terminated ${said(`${ended.reason} (exit ${ended.exitCode})`, ended.message)}`] : []),
-    ].map((text) => `${named(pod)} container ${name} ${text}`);
+      ...(waiting ? [`waiting ${joinParts(waiting.reason, waiting.message)}`] : []),
+      ...(terminated
+        ? [`terminated ${joinParts(`${terminated.reason} (exit ${terminated.exitCode})`, terminated.message)}`]
+        : []),
+    ].map((text) => `${formatName(pod)} container ${name} ${text}`);
   });
-  const why = said(status?.reason ?? state ?? status?.phase, status?.message, scheduling?.message);
-  return [`${named(pod)} is not ready${place}: ${why}`, ...details];
+  const cause = joinParts(status?.reason ?? state ?? status?.phase, status?.message, scheduling?.message);
+  return [`${formatName(pod)} is not ready${onNode}: ${cause}`, ...details];
 }
 
-function podCounts(workload: ClusterObject): [has: number, wanted: number] {
+function countPods(workload: ClusterObject): [actual: number, desired: number] {
   const { kind, metadata, spec, status = {} } = workload;
   if (kind === 'Job') {
     const isIdle = spec?.suspend || spec?.parallelism === 0 || holds(workload, 'Complete') || holds(workload, 'Failed');
     return [(status.active ?? 0) + (status.succeeded ?? 0) + (status.failed ?? 0), isIdle ? 0 : 1];
   }
   if (kind !== 'DaemonSet') return [status.replicas ?? 0, spec?.replicas ?? 1];
-  // An older controller writes no status at all while it is refused.
-  const isUnseen = (status.observedGeneration ?? 0) < (metadata?.generation ?? 1);
-  return [status.currentNumberScheduled ?? 0, status.desiredNumberScheduled || Number(isUnseen)];
+  // An older DaemonSet controller writes no status at all while its pods are being rejected.
+  const isUnobserved = (status.observedGeneration ?? 0) < (metadata?.generation ?? 1);
+  return [status.currentNumberScheduled ?? 0, status.desiredNumberScheduled || Number(isUnobserved)];
 }
 
-function workloadTroubles(workload: ClusterObject, isRefused: boolean): string[] {
-  const [has, wanted] = podCounts(workload);
+function listWorkloadProblems(workload: ClusterObject, hasFailedCreate: boolean): string[] {
+  const [actual, desired] = countPods(workload);
   const failure = holds(workload, 'ReplicaFailure') ? conditionOf(workload, 'ReplicaFailure') : undefined;
   // A StatefulSet waits for one pod before it creates the next.
-  const lacks = has < wanted && (has === 0 || isRefused);
-  if (workload.metadata?.deletionTimestamp !== undefined || !(lacks || failure)) return [];
-  return [`${named(workload)} lacks pods: ${said(`${has} of ${wanted}`, failure?.message)}`];
+  const lacksPods = actual < desired && (actual === 0 || hasFailedCreate);
+  if (workload.metadata?.deletionTimestamp !== undefined || !(lacksPods || failure)) return [];
+  return [`${formatName(workload)} lacks pods: ${joinParts(`${actual} of ${desired}`, failure?.message)}`];
 }
 
-/** A pod's trouble is no longer that of an earlier stage. */
-function isOvertaken({ reason }: ClusterEvent, pod: ClusterObject): boolean {
+/** Whether the pod has since passed the stage of its start-up that the event is about. */
+function isOutdated({ reason }: ClusterEvent, pod: ClusterObject): boolean {
   if (reason === 'FailedScheduling') return pod.spec?.nodeName !== undefined;
   const isRunning = containersOf(pod).some(({ state }) => state?.running !== undefined);
   return isRunning && /^(FailedCreatePodSandBox|NetworkNotReady|FailedAttachVolume)$/.test(reason ?? '');
 }
 
-function eventLine({ involvedObject: about, reason, message, count, series }: ClusterEvent): string {
-  return `Warning ${reason} (x${series?.count ?? count ?? 1}) ${subjectOf(about?.kind, about)}: ${message}`;
+function formatEvent({ involvedObject: involved, reason, message, count, series }: ClusterEvent): string {
+  return `Warning ${reason} (x${series?.count ?? count ?? 1}) ${subjectOf(involved?.kind, involved)}: ${message}`;
 }
 
-/** `events` are the warnings. Those about an object that is well again, or gone, are left out. */
+/** `events` are the Warning events. Events about an object that has recovered or was deleted are left out. */
 export function stateOf(objects: readonly ClusterObject[], events: readonly ClusterEvent[], now: number): ClusterState {
   const byUid = new Map(objects.map((object) => [object.metadata?.uid, object]));
-  const refused = new Set(events.flatMap((one) => (one.reason === 'FailedCreate' ? [one.involvedObject?.uid] : [])));
-  const troublesOf = (object: ClusterObject): string[] => {
-    if (object.kind === 'Node') return nodeTroubles(object);
-    if (object.kind !== 'Pod') return workloadTroubles(object, refused.has(object.metadata?.uid));
-    return podTroubles(object, byUid.get(object.metadata?.ownerReferences?.[0]?.uid ?? ''), now);
+  const failedCreateUids = new Set(
+    events.flatMap((event) => (event.reason === 'FailedCreate' ? [event.involvedObject?.uid] : [])),
+  );
+  const listProblems = (object: ClusterObject): string[] => {
+    if (object.kind === 'Node') return listNodeProblems(object);
+    if (object.kind !== 'Pod') return listWorkloadProblems(object, failedCreateUids.has(object.metadata?.uid));
+    return listPodProblems(object, byUid.get(object.metadata?.ownerReferences?.[0]?.uid ?? ''), now);
   };
-  const sick = objects.map((object) => ({ object, lines: troublesOf(object) })).filter(({ lines }) => lines.length > 0);
-  const bySubject = new Map(sick.map((one) => [named(one.object), one]));
-  const others: string[] = [];
+  const unhealthy = objects
+    .map((object) => ({ object, lines: listProblems(object) }))
+    .filter(({ lines }) => lines.length > 0);
+  const bySubject = new Map(unhealthy.map((item) => [formatName(item.object), item]));
+  const otherEvents: string[] = [];
   for (const event of events) {
-    const about = event.involvedObject;
-    const { object, lines } = bySubject.get(subjectOf(about?.kind, about)) ?? {};
-    // A StatefulSet's new pod has the name of the old one. A kubelet gives its node's name as the UID.
-    const isSame = about?.kind === 'Node' || !about?.uid?.includes('-') || about.uid === object?.metadata?.uid;
-    if (object !== undefined && isSame && !isOvertaken(event, object)) lines?.push(eventLine(event));
+    const involved = event.involvedObject;
+    const { object, lines } = bySubject.get(subjectOf(involved?.kind, involved)) ?? {};
+    // UIDs are compared because a StatefulSet's new pod has the name of the old one. In events about a node, the
+    // kubelet puts the node's name in place of the UID.
+    const isSameObject =
+      involved?.kind === 'Node' || !involved?.uid?.includes('-') || involved.uid === object?.metadata?.uid;
+    if (object !== undefined && isSameObject && !isOutdated(event, object)) lines?.push(formatEvent(event));
     const age = now - Date.parse(event.series?.lastObservedTime ?? event.lastTimestamp ?? event.eventTime ?? '');
-    if (!KNOWN_KINDS.includes(about?.kind ?? '') && age < RECENT_MINUTES * 60_000) others.push(eventLine(event));
+    if (!KNOWN_KINDS.includes(involved?.kind ?? '') && age < RECENT_MINUTES * 60_000)
+      otherEvents.push(formatEvent(event));
   }
 
   const nodes = objects.filter(({ kind }) => kind === 'Node');
-  const sickPods = sick.map(({ object }) => object).filter(({ kind }) => kind === 'Pod');
-  const isWell = (node: ClusterObject): boolean =>
-    !bySubject.has(named(node)) && !sickPods.some(({ spec }) => spec?.nodeName === node.metadata?.name);
+  const unhealthyPods = unhealthy.map(({ object }) => object).filter(({ kind }) => kind === 'Pod');
+  const isHealthy = (node: ClusterObject): boolean =>
+    !bySubject.has(formatName(node)) && !unhealthyPods.some(({ spec }) => spec?.nodeName === node.metadata?.name);
   const versions = nodes.map(
     (node) =>
-      `${named(node)} runs ${node.status?.nodeInfo?.kubeletVersion}, OS Image: ${node.status?.nodeInfo?.osImage}`,
+      `${formatName(node)} runs ${node.status?.nodeInfo?.kubeletVersion}, OS Image: ${node.status?.nodeInfo?.osImage}`,
   );
   return {
     sections: [
       { source: 'nodes', lines: versions },
-      ...sick.map(({ object, lines }) => ({ source: 'state and events', subject: named(object), lines })),
-      { source: 'other recent events', isWell: true, lines: others },
+      ...unhealthy.map(({ object, lines }) => ({ source: 'state and events', subject: formatName(object), lines })),
+      { source: 'other recent events', isWell: true, lines: otherEvents },
     ],
-    sickPods,
-    wellNodes: new Set(nodes.filter(isWell).map(({ metadata }) => metadata?.name ?? '')),
+    sickPods: unhealthyPods,
+    wellNodes: new Set(nodes.filter(isHealthy).map(({ metadata }) => metadata?.name ?? '')),
   };
 }

@@ -1,14 +1,14 @@
-/** What a security module refused. */
+/** An access that SELinux or AppArmor denied. */
 export interface Denial {
   id: 'selinux-denied' | 'apparmor-denied';
-  /** The same for denials that differ only in the file, the process or the time. */
+  /** Groups the denials that differ only in the file, the process or the time. */
   key: string;
   message: string;
-  /** Permissive or complain mode: it was logged, and then allowed. */
+  /** The access was logged but allowed, as happens in permissive or complain mode. */
   isOnlyLogged: boolean;
-  /** It is whole, and nothing of a cluster is involved. */
+  /** The denial involves no component of a cluster, or is one that healthy nodes log too. */
   isBystander: boolean;
-  /** The program meets it on every run, and succeeds. */
+  /** The program causes this denial on every run, and still succeeds. */
   isRoutine?: boolean;
   captured: Record<string, string | undefined>;
 }
@@ -17,10 +17,10 @@ type Fields = ReadonlyMap<string, string>;
 
 export const DENIAL = /avc: denied|apparmor="?(DENIED|ALLOWED)/;
 
-const OF_A_CLUSTER =
+const CLUSTER_COMPONENT =
   /container|\bspc_t|svirt_lxc|kube|k[38]s|rke(?!r)|rancher|docker|podman|\bcri-?o|\brunc|\bcrun\b|conmon|etcd|flannel|calico|cilium|\bcni|coredns|pasta|slirp4netns|rootlesskit/;
-const PARTIES = ['comm', 'exe', 'scontext', 'tcontext', 'profile', 'label', 'peer', 'path', 'name'];
-/** `ausearch -i` leaves a file's name unquoted, blanks and all. */
+const IDENTIFYING_FIELDS = ['comm', 'exe', 'scontext', 'tcontext', 'profile', 'label', 'peer', 'path', 'name'];
+/** `ausearch -i` leaves a file name unquoted, even if it contains spaces. */
 const FIELD = /\b([a-z_]{1,20})=(?:"([^"]{0,300})"|([^"=]{1,300}(?= dev=)|[^\s"]{1,300}))/g;
 const MASKS: Record<string, string> = {
   r: 'read',
@@ -41,72 +41,77 @@ const CLASSES = new Map([
   ['blk_file', 'device'],
 ]);
 
-const typeOf = (context: string | undefined): string | undefined => context?.split(':', 3)[2];
-const words = (...parts: (string | undefined | false)[]): string => parts.filter(Boolean).join(' ');
+const getSelinuxType = (context: string | undefined): string | undefined => context?.split(':', 3)[2];
+const joinWords = (...parts: (string | undefined | false)[]): string => parts.filter(Boolean).join(' ');
 
-function fieldsOf(text: string): Fields {
+function parseFields(text: string): Fields {
   const fields = new Map<string, string>();
-  for (let found = FIELD.exec(text); found !== null; found = FIELD.exec(text)) {
-    const key = found[1] ?? '';
-    if (!fields.has(key)) fields.set(key, found[2] ?? found[3] ?? '');
+  for (let match = FIELD.exec(text); match !== null; match = FIELD.exec(text)) {
+    const key = match[1] ?? '';
+    if (!fields.has(key)) fields.set(key, match[2] ?? match[3] ?? '');
   }
   return fields;
 }
 
-function isBystander(fields: Fields): boolean {
-  // A container that lists processes is refused a look at the host's, on healthy nodes too.
+function isUnrelated(fields: Fields): boolean {
+  // A container that lists processes is denied access to the host's processes, even on a healthy node.
   if (fields.get('operation') === 'ptrace') return true;
-  const isWhole = fields.has('scontext') || fields.has('profile') || fields.has('label');
-  return isWhole && !PARTIES.some((key) => OF_A_CLUSTER.test(fields.get(key) ?? ''));
+  const isComplete = fields.has('scontext') || fields.has('profile') || fields.has('label');
+  return isComplete && !IDENTIFYING_FIELDS.some((key) => CLUSTER_COMPONENT.test(fields.get(key) ?? ''));
 }
 
-function selinux(text: string, fields: Fields): Denial {
-  const wanted = /\{ ([\w ]{1,200}) \}/.exec(text)?.[1]?.replaceAll(' ', ', ') ?? 'access';
+function decodeSelinuxDenial(text: string, fields: Fields): Denial {
+  const permissions = /\{ ([\w ]{1,200}) \}/.exec(text)?.[1]?.replaceAll(' ', ', ') ?? 'access';
   const program = fields.get('comm');
-  const source = typeOf(fields.get('scontext'));
-  const target = typeOf(fields.get('tcontext'));
+  const source = getSelinuxType(fields.get('scontext'));
+  const target = getSelinuxType(fields.get('tcontext'));
   const kind = fields.get('tclass') ?? 'object';
   const port = fields.get('src') ?? fields.get('dest');
   const name = fields.get('path') ?? fields.get('name') ?? (port && `port ${port}`);
-  const what = kind.startsWith('cap')
-    ? `the capability ${wanted}`
-    : words(wanted, 'on the', CLASSES.get(kind) ?? kind, name, target && `(${target})`);
+  const access = kind.startsWith('cap')
+    ? `the capability ${permissions}`
+    : joinWords(permissions, 'on the', CLASSES.get(kind) ?? kind, name, target && `(${target})`);
   return {
     id: 'selinux-denied',
-    key: words(program, source, target, kind),
-    message: `SELinux denied ${words(program ?? 'a program', source && `(${source})`, what)}.`,
+    key: joinWords(program, source, target, kind),
+    message: `SELinux denied ${joinWords(program ?? 'a program', source && `(${source})`, access)}.`,
     isOnlyLogged: fields.get('permissive') === '1',
-    isBystander: isBystander(fields),
-    // Debian's policy denies these to semodule, which `apply` runs. Its folders have names such as `container`.
-    isRoutine: source === 'semanage_t' && (wanted === 'relabelfrom' || (wanted === 'getattr' && kind === 'filesystem')),
+    isBystander: isUnrelated(fields),
+    // Debian's policy denies these to semodule, which `apply` runs. They would look related to the cluster, because
+    // semodule's directories have names such as `container`.
+    isRoutine:
+      source === 'semanage_t' &&
+      (permissions === 'relabelfrom' || (permissions === 'getattr' && kind === 'filesystem')),
     captured: { source, target, kind, program, path: fields.get('path') },
   };
 }
 
-function apparmor(fields: Fields): Denial {
+function decodeApparmorDenial(fields: Fields): Denial {
   const { comm, label, profile = label, operation = 'access', ...field } = Object.fromEntries(fields);
   const { peer, signal, family, capname } = field;
   const mask = field.denied_mask ?? field.denied ?? field.mask ?? '';
   const rights = /^[rwacdxmkl]+$/.test(mask) ? [...mask].map((letter) => MASKS[letter]).join(', ') : mask;
   const object = field.name ?? (peer && `the peer ${peer}`) ?? (family && `a socket (${family})`);
-  const what =
+  const access =
     capname === undefined
-      ? words(operation, signal, rights !== operation && rights && `(${rights})`, object && `on ${object}`)
+      ? joinWords(operation, signal, rights !== operation && rights && `(${rights})`, object && `on ${object}`)
       : `the capability ${capname}`;
   return {
     id: 'apparmor-denied',
-    key: words(comm, profile, operation, peer, capname),
-    message: `AppArmor denied ${words(comm ?? 'a program', profile && `(profile ${profile})`, what)}.`,
+    key: joinWords(comm, profile, operation, peer, capname),
+    message: `AppArmor denied ${joinWords(comm ?? 'a program', profile && `(profile ${profile})`, access)}.`,
     isOnlyLogged: field.apparmor === 'ALLOWED',
-    isBystander: isBystander(fields),
-    // What follows `//` is a child of the profile, in the same file.
+    isBystander: isUnrelated(fields),
+    // The part after `//` names a child profile, which is defined in its parent's file.
     captured: { profile: profile?.split('//')[0] },
   };
 }
 
-/** `text` is cleaned, and begins where `DENIAL` matches. */
+/** `text` must come from `cleanLine`, and begin where `DENIAL` matches. */
 export function decodeDenial(text: string): Denial {
   const next = text.slice(1).search(DENIAL);
-  const own = next < 0 ? text : text.slice(0, next + 1);
-  return own.startsWith('avc') ? selinux(own, fieldsOf(own)) : apparmor(fieldsOf(own));
+  const record = next < 0 ? text : text.slice(0, next + 1);
+  return record.startsWith('avc')
+    ? decodeSelinuxDenial(record, parseFields(record))
+    : decodeApparmorDenial(parseFields(record));
 }

@@ -2,16 +2,16 @@ import { advice } from '../pitfalls/helpers/advice.ts';
 import type { FixContext } from '../pitfalls/pitfall.ts';
 import type { Recognisable } from './recognisable.ts';
 
-function selinuxFix({ captured: { source, target, kind = '', program, path = 'PATH' } }: FixContext): string {
+function buildSelinuxFix({ captured: { source, target, kind = '', program, path = 'PATH' } }: FixContext): string {
   const isPod = source === 'container_t';
   const isFile = /^(dir|(lnk_)?file)$/.test(kind);
   return advice(
-    'On the node, ask why the policy refuses it:',
+    'On the node, find out why the policy denies this access:',
     `$ sudo ausearch -m avc -ts today${program === undefined ? '' : ` -c ${program}`} | audit2why`,
     isPod &&
       isFile &&
       target !== 'container_file_t' && [
-        "If the volume's folder is the pod's own data and no part of the system, label it for containers:",
+        "If the volume's folder holds only the pod's data and no system files, label it for containers:",
         "$ sudo semanage fcontext -a -t container_file_t 'FOLDER(/.*)?'",
         '$ sudo restorecon -R FOLDER',
       ],
@@ -23,22 +23,22 @@ function selinuxFix({ captured: { source, target, kind = '', program, path = 'PA
       ? "A pod that must use the host's own files, sockets or devices needs securityContext.seLinuxOptions.type: spc_t."
       : [
           isFile && ['If the label is wrong, restore it:', `$ sudo restorecon -Rv ${path}`],
-          'If the policy lacks a rule, update container-selinux and the policy of the distribution.',
+          "If the policy lacks a rule, update container-selinux and the distribution's SELinux policy package.",
         ],
   );
 }
 
-function apparmorFix({ captured: { profile = 'PROFILE' } }: FixContext): string {
+function buildApparmorFix({ captured: { profile = 'PROFILE' } }: FixContext): string {
   if (/^(cri-containerd\.apparmor\.d|docker-default|(crio|containers)-default)/.test(profile))
-    return "That is the runtime's default profile. Update the runtime, or load a profile that allows this on each node, and name it in the pod's securityContext.appArmorProfile.";
+    return "This is the container runtime's default profile. Update the runtime, or load a profile that allows this access on every node and set it in the pod's securityContext.appArmorProfile.";
   return advice(
-    "On the node, find the profile's file, add a rule that allows this, and load it again:",
+    "On the node, find the profile's file, add a rule that allows this access, and reload the profile:",
     `$ sudo grep -rlF ${profile} /etc/apparmor.d`,
     '$ sudo apparmor_parser -r FILE',
   );
 }
 
-/** For the denials that no pitfall explains. They need no patterns: `decode-denial.ts` reads every one. */
+/** The findings for denials that no pitfall explains. They have no patterns, because `decodeDenial` parses them. */
 export const DENIALS: readonly Recognisable[] = [
   {
     id: 'selinux-denied',
@@ -47,8 +47,8 @@ export const DENIALS: readonly Recognisable[] = [
     signs: {
       patterns: [],
       cause: 'SELinux denied a program access to an object.',
-      why: "The policy has no rule that lets the program's type do this to the object's type. For a file, most often its label is wrong.",
-      fix: selinuxFix,
+      why: "The policy has no rule that allows this access from the program's type to the object's type. For a file, the usual cause is a wrong label.",
+      fix: buildSelinuxFix,
     },
   },
   {
@@ -58,8 +58,8 @@ export const DENIALS: readonly Recognisable[] = [
     signs: {
       patterns: [],
       cause: 'AppArmor denied a program an operation.',
-      why: 'The profile that confines the program does not allow it.',
-      fix: apparmorFix,
+      why: 'The profile that confines the program does not allow this operation.',
+      fix: buildApparmorFix,
     },
   },
 ];

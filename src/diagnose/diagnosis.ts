@@ -10,13 +10,13 @@ import type { Occurrence } from './tally.ts';
 /** Where a log comes from. */
 export interface Source {
   file?: string;
-  /** What it is, where that is no file of the user's: `journal of k3s`. */
+  /** Describes a log that is not a file of the user's, for example `journal of k3s`. */
   source?: string;
   host?: string;
   family?: OsFamily;
-  /** `Kind/namespace/name`. */
+  /** The object that the log is about, as `Kind/namespace/name`. */
   subject?: string;
-  /** Of something that works now, so it proves no fault. */
+  /** The log comes from something that is healthy now, so a match in it gives at most a warning. */
   isWell?: boolean;
 }
 
@@ -26,105 +26,112 @@ export interface Diagnosed extends Finding {
   count: number;
   source?: string;
   why?: string;
-  /** Those of `fix`, in order. */
+  /** The commands in `fix`, in order. */
   commands: string[];
-  /** The id of the finding above it that can have brought it about. */
+  /** The id of an earlier finding that may have caused this one. */
   causedBy?: string;
-  /** It says what is sick, and not why. */
+  /** The finding says what is unhealthy, but not why. */
   isSymptom?: boolean;
 }
 
-interface Case {
-  /** Its most telling sighting. */
+/** The occurrences, across all logs, that become one finding. */
+interface Problem {
+  /** The occurrence with the highest confidence. */
   best: Occurrence;
   from: Source;
-  /** The lower, the likelier. */
+  /** An index into `RANKS`. Lower means more likely. */
   rank: number;
   count: number;
-  /** The objects that it was seen on, and the nodes in whose own logs it was. */
+  /** The objects that the occurrences are about, and the nodes whose logs contain them. */
   seenOn: Set<string>;
-  cause?: Case;
+  cause?: Problem;
 }
 
-const LONGEST_EVIDENCE = 400;
+const MAX_EVIDENCE_LENGTH = 400;
 const PLAIN_WORD = /^(?!-)[\w@%+=:,./-]{1,200}$/;
-const FIRST_WARNING = RANKS.indexOf('weak');
+const FIRST_WARNING_RANK = RANKS.indexOf('weak');
 
-/** The part of a cleaned line around `at`, with its secrets hidden. */
+/** Returns the part of a cleaned line around the offset `at`, with secrets hidden. */
 export function excerpt(line: string, at = 0): string {
   const text = hideSecrets(line);
-  const place = text === line ? at : hideSecrets(line.slice(0, at)).length;
-  const start = Math.max(0, Math.min(place - 120, text.length - LONGEST_EVIDENCE));
-  const end = start + LONGEST_EVIDENCE;
+  const offset = text === line ? at : hideSecrets(line.slice(0, at)).length;
+  const start = Math.max(0, Math.min(offset - 120, text.length - MAX_EVIDENCE_LENGTH));
+  const end = start + MAX_EVIDENCE_LENGTH;
   return `${start > 0 ? '…' : ''}${text.slice(start, end).trim()}${end < text.length ? '…' : ''}`;
 }
 
-export function fixFor({ fix }: Signs, scene: FixContext): { fix: string; commands: string[] } {
-  const text = typeof fix === 'string' ? fix : fix(scene);
+export function fixFor({ fix }: Signs, context: FixContext): { fix: string; commands: string[] } {
+  const text = typeof fix === 'string' ? fix : fix(context);
   return { fix: text, commands: text.split('\n').flatMap((line) => (line.startsWith('$ ') ? line.slice(2) : [])) };
 }
 
-function casesOf(scans: readonly Scanned[]): Case[] {
-  const cases = new Map<string, Case>();
-  for (const { sightings, from } of scans) {
-    for (const best of sightings.toSorted((a, b) => a.entry - b.entry)) {
+function collectProblems(scans: readonly Scanned[]): Problem[] {
+  const problems = new Map<string, Problem>();
+  for (const { sightings: occurrences, from } of scans) {
+    for (const best of occurrences.toSorted((a, b) => a.entry - b.entry)) {
       const { rule, denial, subject = from.subject } = best;
-      if (from.isWell && RANKS.indexOf(rule.rank) >= FIRST_WARNING) continue;
-      const rank = from.isWell ? FIRST_WARNING : RANKS.indexOf(rule.rank);
+      if (from.isWell && RANKS.indexOf(rule.rank) >= FIRST_WARNING_RANK) continue;
+      const rank = from.isWell ? FIRST_WARNING_RANK : RANKS.indexOf(rule.rank);
       const key = `${rule.pitfall.id} ${denial?.key ?? (rule.rank === 'symptom' ? subject : '')}`;
-      const known = cases.get(key) ?? { best, from, rank, count: 0, seenOn: new Set<string>() };
-      if (rank < known.rank) Object.assign(known, { best, from, rank });
-      known.count += best.count;
-      if (subject !== undefined) known.seenOn.add(subject);
-      else if (from.host !== undefined) known.seenOn.add(`Node/${from.host}`);
-      cases.set(key, known);
+      const problem = problems.get(key) ?? { best, from, rank, count: 0, seenOn: new Set<string>() };
+      if (rank < problem.rank) Object.assign(problem, { best, from, rank });
+      problem.count += best.count;
+      if (subject !== undefined) problem.seenOn.add(subject);
+      else if (from.host !== undefined) problem.seenOn.add(`Node/${from.host}`);
+      problems.set(key, problem);
     }
   }
-  return [...cases.values()].sort((a, b) => a.rank - b.rank);
+  return [...problems.values()].sort((a, b) => a.rank - b.rank);
 }
 
-function explains(cause: Case, { best: { rule, subject = '', match }, rank }: Case): boolean {
-  if (cause.rank >= FIRST_WARNING && (rank < FIRST_WARNING || cause.best.rule.rank === 'bystander')) return false;
+function explains(cause: Problem, { best: { rule, subject = '', match }, rank }: Problem): boolean {
+  if (cause.rank >= FIRST_WARNING_RANK && (rank < FIRST_WARNING_RANK || cause.best.rule.rank === 'unrelated'))
+    return false;
   if (rule.rank !== 'symptom') return rule.pitfall.signs.follows?.includes(cause.best.rule.pitfall.id) ?? false;
   const node = `Node/${/ on (\S+):/.exec(match.text)?.[1]}`;
   if (cause.best.rule.rank === 'symptom') return cause.seenOn.has(node);
-  if (rule.pitfall.id === 'api-unreachable') return [...cause.seenOn].some((one) => one.startsWith('Node/'));
+  if (rule.pitfall.id === 'api-unreachable') return [...cause.seenOn].some((name) => name.startsWith('Node/'));
   return cause.seenOn.has(subject) || cause.seenOn.has(node);
 }
 
-/** Each cause, followed by its consequences. A cause is as likely as the likeliest of them. */
-function ordered(cases: readonly Case[]): Case[] {
-  const stemsFrom = (one: Case | undefined, root: Case): boolean =>
-    !!one && (one === root || stemsFrom(one.cause, root));
-  for (const one of cases) one.cause = cases.find((other) => explains(other, one) && !stemsFrom(other, one));
-  const family = (root: Case): Case[] => [root, ...cases.filter(({ cause }) => cause === root).flatMap(family)];
-  const first = (members: readonly Case[]): number => Math.min(...members.map((one) => cases.indexOf(one)));
-  return cases
+/** Puts each cause before its consequences, and sorts these groups by their most likely member. */
+function sortByCause(problems: readonly Problem[]): Problem[] {
+  const stemsFrom = (problem: Problem | undefined, root: Problem): boolean =>
+    !!problem && (problem === root || stemsFrom(problem.cause, root));
+  for (const problem of problems)
+    problem.cause = problems.find((other) => explains(other, problem) && !stemsFrom(other, problem));
+  const listWithConsequences = (root: Problem): Problem[] => [
+    root,
+    ...problems.filter(({ cause }) => cause === root).flatMap(listWithConsequences),
+  ];
+  const findBestIndex = (members: readonly Problem[]): number =>
+    Math.min(...members.map((problem) => problems.indexOf(problem)));
+  return problems
     .filter(({ cause }) => cause === undefined)
-    .map(family)
-    .sort((a, b) => first(a) - first(b))
+    .map(listWithConsequences)
+    .sort((a, b) => findBestIndex(a) - findBestIndex(b))
     .flat();
 }
 
-function findingOf({ best, from, rank, count, cause }: Case, origin: Origin): Diagnosed {
+function buildFinding({ best, from, rank, count, cause }: Problem, origin: Origin): Diagnosed {
   const { rule, match, denial, subject = from.subject } = best;
-  const { id, signs } = rule.pitfall;
-  const safe = hideSecrets(match.text);
+  const { id, signs: logSignature } = rule.pitfall;
+  const redacted = hideSecrets(match.text);
   const captured = Object.entries(denial?.captured ?? match.groups).filter(
-    ([, value = '']) => PLAIN_WORD.test(value) && !value.includes('..') && safe.includes(value),
+    ([, value = '']) => PLAIN_WORD.test(value) && !value.includes('..') && redacted.includes(value),
   );
-  const scene = { ...origin, family: from.family ?? origin.family, captured: Object.fromEntries(captured) };
+  const context = { ...origin, family: from.family ?? origin.family, captured: Object.fromEntries(captured) };
   const remarks = [
-    rule.rank === 'bystander' && 'It is unlikely to be what ails a cluster.',
-    from.isWell && 'It may have passed: what logged it works now.',
+    rule.rank === 'unrelated' && 'This denial is probably unrelated to the cluster.',
+    from.isWell && 'This may be resolved: the component that logged it is healthy now.',
   ];
   const [kind, ...names] = subject?.split('/') ?? [];
   return {
     id,
-    severity: rank < FIRST_WARNING ? 'error' : 'warning',
-    message: [denial ? hideSecrets(denial.message) : signs.cause, ...remarks].filter(Boolean).join(' '),
-    ...(signs.why !== undefined && { why: signs.why }),
-    ...fixFor(signs, scene),
+    severity: rank < FIRST_WARNING_RANK ? 'error' : 'warning',
+    message: [denial ? hideSecrets(denial.message) : logSignature.cause, ...remarks].filter(Boolean).join(' '),
+    ...(logSignature.why !== undefined && { why: logSignature.why }),
+    ...fixFor(logSignature, context),
     evidence: excerpt(match.text, match.at),
     count,
     ...(from.file !== undefined && { file: from.file, line: best.line }),
@@ -137,15 +144,15 @@ function findingOf({ best, from, rank, count, cause }: Case, origin: Origin): Di
   };
 }
 
-/** Of one kind of symptom or denial. */
-const MOST_OF_A_KIND = 100;
+/** Limits the findings that share an id, since a symptom or a denial can occur for many objects. */
+const MAX_FINDINGS_PER_ID = 100;
 
-/** The likeliest cause first. */
+/** Returns the findings with the most likely cause first. */
 export function findingsOf(scans: readonly Scanned[], origin: Origin): Diagnosed[] {
-  const seen = new Map<string, number>();
-  const cases = casesOf(scans).filter(({ best: { rule } }) => {
-    seen.set(rule.pitfall.id, (seen.get(rule.pitfall.id) ?? 0) + 1);
-    return (seen.get(rule.pitfall.id) ?? 0) <= MOST_OF_A_KIND;
+  const countsById = new Map<string, number>();
+  const problems = collectProblems(scans).filter(({ best: { rule } }) => {
+    countsById.set(rule.pitfall.id, (countsById.get(rule.pitfall.id) ?? 0) + 1);
+    return (countsById.get(rule.pitfall.id) ?? 0) <= MAX_FINDINGS_PER_ID;
   });
-  return ordered(cases).map((one) => findingOf(one, origin));
+  return sortByCause(problems).map((problem) => buildFinding(problem, origin));
 }

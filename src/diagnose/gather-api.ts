@@ -9,52 +9,58 @@ export type Kubectl = (...args: string[]) => Promise<RunResult>;
 
 export interface FromApi {
   sections: Section[];
-  /** `undefined` if they could not be listed. */
+  /** The names of the nodes, or `undefined` if they could not be listed. */
   nodes: string[] | undefined;
   wellNodes: ReadonlySet<string>;
 }
 
 const KINDS = ['nodes', 'pods', 'deployments.apps', 'daemonsets.apps', 'statefulsets.apps', 'jobs.batch'];
-const MOST_LOGS = 24;
-const LOGS_AT_ONCE = 6;
+const MAX_POD_LOGS = 24;
+const LOG_CONCURRENCY = 6;
 
-/** The last thing that a program said. */
+/** Returns the last line of a failed command's stderr, or else says how the command ended. */
 export function lastWords({ stderr, exitCode }: RunResult): string {
   const lines = stderr.split('\n').filter((line) => line.trim() !== '');
-  return lines.at(-1) ?? (exitCode === null ? 'it took too long' : `it exited with ${exitCode}`);
+  return lines.at(-1) ?? (exitCode === null ? 'the command timed out' : `the command exited with code ${exitCode}`);
 }
 
-async function list<T>(kubectl: Kubectl, kind: string, ...more: string[]): Promise<{ items?: T[]; gaps: Section[] }> {
-  const result = await kubectl('get', kind, '--all-namespaces', '--output=json', ...more);
-  const gap = (unread: string): { gaps: Section[] } => ({ gaps: [{ source: kind, unread }] });
-  if (result.exitCode !== 0) return gap(lastWords(result));
+async function listObjects<T>(
+  kubectl: Kubectl,
+  kind: string,
+  ...flags: string[]
+): Promise<{ items?: T[]; unreadSections: Section[] }> {
+  const result = await kubectl('get', kind, '--all-namespaces', '--output=json', ...flags);
+  const toUnread = (unread: string): { unreadSections: Section[] } => ({ unreadSections: [{ source: kind, unread }] });
+  if (result.exitCode !== 0) return toUnread(lastWords(result));
   try {
     const value: unknown = JSON.parse(result.stdout);
-    return isMap(value) && Array.isArray(value.items) ? { items: value.items, gaps: [] } : gap('that was no list');
+    return isMap(value) && Array.isArray(value.items)
+      ? { items: value.items, unreadSections: [] }
+      : toUnread('kubectl did not return a list');
   } catch {
-    return gap('the list is too long, or is no JSON');
+    return toUnread("kubectl's output is too long or is not valid JSON");
   }
 }
 
-async function podLogs(kubectl: Kubectl, pods: readonly ClusterObject[]): Promise<Section[]> {
-  const isOfSystem = ({ metadata }: ClusterObject): number =>
+async function readPodLogs(kubectl: Kubectl, pods: readonly ClusterObject[]): Promise<Section[]> {
+  const rankSystemPod = ({ metadata }: ClusterObject): number =>
     Number(/kube-|calico|tigera|cilium/.test(metadata?.namespace ?? ''));
-  const wanted = pods
-    .toSorted((a, b) => isOfSystem(b) - isOfSystem(a))
+  const logs = pods
+    .toSorted((a, b) => rankSystemPod(b) - rankSystemPod(a))
     .flatMap((pod) =>
       containersOf(pod)
         .filter(({ ready, state, restartCount }) => !ready && (state?.waiting === undefined || restartCount))
         .flatMap(({ name, state, restartCount }) =>
-          // A container that has just been restarted has not yet come to its error.
+          // A container that has just restarted has not failed again yet, so its previous log is read too.
           (state?.running && restartCount ? [true, false] : [false]).map((isPrevious) => ({ pod, name, isPrevious })),
         ),
     );
-  const read = async ({ pod: { metadata }, name, isPrevious }: (typeof wanted)[number]): Promise<Section> => {
+  const read = async ({ pod: { metadata }, name, isPrevious }: (typeof logs)[number]): Promise<Section> => {
     const flags = [`--namespace=${metadata?.namespace}`, `--container=${name}`, `--previous=${isPrevious}`];
     const result = await kubectl('logs', `pod/${metadata?.name}`, ...flags, '--tail=200', '--limit-bytes=500000');
     const heading = { source: `${isPrevious ? 'previous ' : ''}log of ${name}`, subject: subjectOf('Pod', metadata) };
     if (result.exitCode === 0) return { ...heading, lines: result.stdout.split('\n') };
-    // Why a kubelet cannot be reached is evidence too.
+    // The error is scanned as a log too, because it may show why the kubelet is unreachable.
     return {
       ...heading,
       source: `${heading.source} in ${metadata?.name}`,
@@ -63,23 +69,33 @@ async function podLogs(kubectl: Kubectl, pods: readonly ClusterObject[]): Promis
     };
   };
   const sections: Section[] = [];
-  for (let at = 0; at < Math.min(wanted.length, MOST_LOGS); at += LOGS_AT_ONCE)
-    sections.push(...(await Promise.all(wanted.slice(at, at + LOGS_AT_ONCE).map(read))));
-  const rest = wanted.length - sections.length;
-  return rest > 0 ? [...sections, { source: `${rest} more pod logs`, unread: `only ${MOST_LOGS} are read` }] : sections;
+  for (let at = 0; at < Math.min(logs.length, MAX_POD_LOGS); at += LOG_CONCURRENCY)
+    sections.push(...(await Promise.all(logs.slice(at, at + LOG_CONCURRENCY).map(read))));
+  const skipped = logs.length - sections.length;
+  return skipped > 0
+    ? [...sections, { source: `${skipped} more pod logs`, unread: `doctor reads at most ${MAX_POD_LOGS} pod logs` }]
+    : sections;
 }
 
-/** Only gets and logs. It never asks for a Secret or a ConfigMap, and keeps nothing of a pod's spec. */
+/** Runs only `kubectl get` and `kubectl logs`. It never reads a Secret or a ConfigMap, and keeps no pod spec. */
 export async function gatherFromApi(kubectl: Kubectl): Promise<FromApi> {
   const [events, ...lists] = await Promise.all([
-    list<ClusterEvent>(kubectl, 'events', '--field-selector=type=Warning'),
-    ...KINDS.map((kind) => list<ClusterObject>(kubectl, kind)),
+    listObjects<ClusterEvent>(kubectl, 'events', '--field-selector=type=Warning'),
+    ...KINDS.map((kind) => listObjects<ClusterObject>(kubectl, kind)),
   ]);
   const objects = lists.flatMap(({ items = [] }) => items);
-  const { sections, sickPods, wellNodes } = stateOf(objects, events.items ?? [], Date.now());
+  const {
+    sections,
+    sickPods: unhealthyPods,
+    wellNodes: healthyNodes,
+  } = stateOf(objects, events.items ?? [], Date.now());
   return {
-    sections: [...sections, ...[events, ...lists].flatMap(({ gaps }) => gaps), ...(await podLogs(kubectl, sickPods))],
+    sections: [
+      ...sections,
+      ...[events, ...lists].flatMap(({ unreadSections }) => unreadSections),
+      ...(await readPodLogs(kubectl, unhealthyPods)),
+    ],
     nodes: lists[0]?.items?.map(({ metadata }) => metadata?.name ?? ''),
-    wellNodes,
+    wellNodes: healthyNodes,
   };
 }

@@ -7,39 +7,39 @@ import type { Section } from './bundle.ts';
 import { RECENT_MINUTES } from './cluster-state.ts';
 import { lastWords } from './gather-api.ts';
 
-/** A node whose logs can be asked for. */
+/** How to reach a node in order to read its logs. */
 export interface NodeAccess {
   name: string;
   host: Host;
   family?: OsFamily;
-  /** Where it is a container. */
+  /** Set if the node is a container, as with kind. */
   container?: { engine: string; name: string };
-  /** Why they are read without root, if they are. */
+  /** Set if the logs must be read without root. It holds the reason. */
   withoutRoot?: string;
-  /** Its kubelet and control plane are Docker containers. */
+  /** The kubelet and the control plane run as Docker containers. */
   runsOnDocker?: boolean;
 }
 
-const LIMIT_MS = 45_000;
+const TIMEOUT_MS = 45_000;
 
-/** Its argument is how many seconds to look back. */
+/** Prints recent denials. The script's argument is the number of seconds to look back. */
 export const DENIALS_SCRIPT = `${denials}\nrecent_denials "$1"`;
 
-/** Nothing can be read from inside a container that does not run, but its engine can say so. */
-async function askContainerState({ name, host, container }: NodeAccess, signal: AbortSignal): Promise<Section[]> {
+/** No logs can be read from a stopped container, but its engine can report that it is stopped. */
+async function readContainerState({ name, host, container }: NodeAccess, signal: AbortSignal): Promise<Section[]> {
   if (container === undefined) return [];
   const { exitCode, stdout } = await host.run(
     { argv: [container.engine, 'container', 'inspect', '--format', '{{.State.Status}}', container.name] },
-    { signal: AbortSignal.any([signal, AbortSignal.timeout(LIMIT_MS)]) },
+    { signal: AbortSignal.any([signal, AbortSignal.timeout(TIMEOUT_MS)]) },
   );
   const line = `The container of this kind node is in the state ${stdout.trim()}`;
   return exitCode === 0 ? [{ source: 'container', host: name, lines: [line] }] : [];
 }
 
-/** Only reads. Of a node that `isWell`, only the last minutes. */
-export async function gatherFromNode(node: NodeAccess, isWell: boolean, signal: AbortSignal): Promise<Section[]> {
+/** Reads a node's logs without changing anything. For a healthy node, it reads only the last few minutes. */
+export async function gatherFromNode(node: NodeAccess, isHealthy: boolean, signal: AbortSignal): Promise<Section[]> {
   const { name, host, family, container, withoutRoot, runsOnDocker } = node;
-  const args = [isWell ? String(RECENT_MINUTES) : '', runsOnDocker ? 'docker' : ''];
+  const args = [isHealthy ? String(RECENT_MINUTES) : '', runsOnDocker ? 'docker' : ''];
   const result = await host.run(
     {
       argv: [
@@ -52,16 +52,20 @@ export async function gatherFromNode(node: NodeAccess, isWell: boolean, signal: 
       ],
       root: !container && withoutRoot === undefined,
     },
-    { signal: AbortSignal.any([signal, AbortSignal.timeout(LIMIT_MS)]) },
+    { signal: AbortSignal.any([signal, AbortSignal.timeout(TIMEOUT_MS)]) },
   );
   const sections: (Section & { lines: string[] })[] = [];
-  // The script puts a bar before each line of a log, so none can pass for a heading.
+  // The script prefixes every log line with `|`, so that no log line can be mistaken for a heading.
   for (const line of result.stdout.split('\n')) {
     if (line.startsWith('|')) sections.at(-1)?.lines.push(line.slice(1));
-    else if (line.startsWith('log ')) sections.push({ source: line.slice(4), host: name, family, isWell, lines: [] });
+    else if (line.startsWith('log '))
+      sections.push({ source: line.slice(4), host: name, family, isWell: isHealthy, lines: [] });
   }
-  const gap = (source: string, unread: string): Section[] => [...sections, { source, host: name, unread }];
-  if (result.exitCode !== 0) return [...(await askContainerState(node, signal)), ...gap('logs', lastWords(result))];
-  if (withoutRoot !== undefined) return gap('logs that only root may read', withoutRoot);
-  return sections.length > 0 || isWell ? sections : gap('logs', 'no service of a cluster has logged anything there');
+  const addUnread = (source: string, unread: string): Section[] => [...sections, { source, host: name, unread }];
+  if (result.exitCode !== 0)
+    return [...(await readContainerState(node, signal)), ...addUnread('logs', lastWords(result))];
+  if (withoutRoot !== undefined) return addUnread('logs that only root may read', withoutRoot);
+  return sections.length > 0 || isHealthy
+    ? sections
+    : addUnread('logs', 'no cluster service has logged anything on this node');
 }

@@ -2,11 +2,11 @@ import type { KindCluster } from '../distros/kind/names.ts';
 import type { OsFamily } from '../model/facts.ts';
 import type { DistroId } from '../model/spec.ts';
 
-/** `foreign` is a distribution for which no fix is written. */
+/** What a log line reveals about its origin. `foreign` is a distribution that kubeusher has no fixes for. */
 export type Hint = { distro: DistroId | 'foreign' } | { family: OsFamily };
 
-/** Only where a line speaks of the host: a container's own system says nothing about it. */
-const system = (names: string): RegExp =>
+/** Matches only fields that describe the host, because a container image's OS says nothing about the host's. */
+const buildOsPattern = (names: string): RegExp =>
   new RegExp(`(OS Image:|osImage"?:|Operating System:|OperatingSystem:) ?"?(${names})`);
 
 export const HINTS: readonly (readonly [RegExp, Hint])[] = [
@@ -16,28 +16,28 @@ export const HINTS: readonly (readonly [RegExp, Hint])[] = [
   [/kindest\/node|kind\.sigs\.k8s\.io|KIND_EXPERIMENTAL|kind-control-plane|kind version/, { distro: 'kind' }],
   [/error execution phase|\[preflight\] Running|kubeadm (init|join) |10-kubeadm\.conf/, { distro: 'kubeadm' }],
   [/minikube|microk8s|\bk3d\b|kubespray|openshift/i, { distro: 'foreign' }],
-  [system('Ubuntu|Debian|Raspbian'), { family: 'debian' }],
+  [buildOsPattern('Ubuntu|Debian|Raspbian'), { family: 'debian' }],
   [/Linux version \S{1,40}-generic|KERNEL_VERSION: \S{1,40}-generic/, { family: 'debian' }],
-  [system('Red Hat|Rocky|Alma|CentOS|Fedora|Oracle Linux'), { family: 'redhat' }],
+  [buildOsPattern('Red Hat|Rocky|Alma|CentOS|Fedora|Oracle Linux'), { family: 'redhat' }],
   [/(Linux version|KERNEL_VERSION:|\/lib\/modules\/) ?\S{1,40}\.(el\d|fc\d\d)/, { family: 'redhat' }],
-  [system('SUSE|openSUSE|SLE'), { family: 'suse' }],
-  [system('Alpine'), { family: 'alpine' }],
-  [system('Arch Linux'), { family: 'arch' }],
-  [system('Flatcar'), { family: 'flatcar' }],
+  [buildOsPattern('SUSE|openSUSE|SLE'), { family: 'suse' }],
+  [buildOsPattern('Alpine'), { family: 'alpine' }],
+  [buildOsPattern('Arch Linux'), { family: 'arch' }],
+  [buildOsPattern('Flatcar'), { family: 'flatcar' }],
 ];
 
-/** The distribution and the system that a log comes from. */
+/** The distribution and the OS family that a log comes from. */
 export interface Origin {
   distro: DistroId | null;
   family: OsFamily | null;
   kindCluster?: KindCluster;
 }
 
-/** Hints that contradict each other give nothing. */
+/** A value is `null` if no hint gives it, or if the hints contradict each other. */
 export function guessOrigin(hints: Iterable<Hint>): Origin {
   const distros = new Set([...hints].flatMap((hint) => ('distro' in hint ? [hint.distro] : [])));
   const families = new Set([...hints].flatMap((hint) => ('family' in hint ? [hint.family] : [])));
-  // kind runs kubeadm, in nodes that are Debian on any host.
+  // kind runs kubeadm inside its nodes, and those run Debian whatever the host runs.
   if (distros.has('kind')) distros.delete('kubeadm');
   const [[distro], [family]] = [distros, families];
   return {

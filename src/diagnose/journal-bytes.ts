@@ -1,31 +1,32 @@
 const KEY = '"MESSAGE"';
-const WHOLE = /("MESSAGE" ?: ?)\[([\s\d,]+)\]/g;
-const UNFINISHED = /^"MESSAGE"[ :]*(\[[\s\d,]*)?$/;
-/** journald cuts a service's lines at 48 KiB, and a byte is written as up to seven characters. */
-const LONGEST = 48 * 1024 * 7;
+const COMPLETE_MESSAGE = /("MESSAGE" ?: ?)\[([\s\d,]+)\]/g;
+const INCOMPLETE_MESSAGE = /^"MESSAGE"[ :]*(\[[\s\d,]*)?$/;
+/** journald splits a service's lines at 48 KiB, and journalctl prints each byte as up to seven characters. */
+const MAX_MESSAGE_LENGTH = 48 * 1024 * 7;
 
-function asText(_: string, key: string, numbers: string): string {
+function decodeMessage(_: string, key: string, numbers: string): string {
   const message = Buffer.from(numbers.split(',').map(Number)).toString();
-  // json-pretty has a number on each line, and the lines below must keep their numbers.
+  // json-pretty prints one number per line. Those line breaks are kept, so that later line numbers stay correct.
   return key + JSON.stringify(message) + numbers.replace(/[^\n]+/g, '');
 }
 
-/** `journalctl -o json` writes a message with a colour code in it as a list of bytes. This makes it text again. */
+/** `journalctl -o json` prints a message with a colour code as an array of bytes. This turns it back into text. */
 export async function* withJournalBytesAsText(chunks: AsyncIterable<string>): AsyncIterable<string> {
-  let held = '';
+  let pending = '';
   for await (const chunk of chunks) {
-    let text = held + chunk;
+    let text = pending + chunk;
     // The next chunk may complete the key, or the list.
     let end = Math.max(0, text.length - KEY.length);
-    // Without its first quote, at each of which the search would stop.
+    // The opening quote is left out for speed, because the search would otherwise pause at every quote.
     if (text.includes(KEY.slice(1))) {
-      text = text.replace(WHOLE, asText);
+      text = text.replace(COMPLETE_MESSAGE, decodeMessage);
       const last = text.lastIndexOf(KEY);
-      const isOpen = last >= 0 && text.length - last < LONGEST && UNFINISHED.test(text.slice(last));
-      end = isOpen ? last : Math.max(0, text.length - KEY.length);
+      const isIncomplete =
+        last >= 0 && text.length - last < MAX_MESSAGE_LENGTH && INCOMPLETE_MESSAGE.test(text.slice(last));
+      end = isIncomplete ? last : Math.max(0, text.length - KEY.length);
     }
-    held = text.slice(end);
+    pending = text.slice(end);
     yield text.slice(0, end);
   }
-  yield held;
+  yield pending;
 }

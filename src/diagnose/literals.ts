@@ -1,61 +1,63 @@
 import { patternTree, type Term } from './pattern-tree.ts';
 
 const LETTERS_AND_DIGITS = 'abcdefghijklmnopqrstuvwxyz0123456789';
-const MOST_SPELLINGS = 16;
-const LONGEST = 32;
+const MAX_SPELLINGS = 16;
+const MAX_LITERAL_LENGTH = 32;
 
-const known = new Map<string, string[]>();
+const spellingsCache = new Map<string, string[]>();
 
-/** What one character adds to a literal: nothing if it is a blank or punctuation. */
-function characterSpellings(source: string): string[] {
-  const found = known.get(source) ?? [];
-  if (found.length > 0) return found;
+/** Lists the letters and digits that a one-character term can match. `''` stands for a space or punctuation. */
+function listCharacterSpellings(source: string): string[] {
+  const result = spellingsCache.get(source) ?? [];
+  if (result.length > 0) return result;
   const letters = LETTERS_AND_DIGITS.match(new RegExp(source, 'gi')) ?? [];
-  // A negated class may leave out one case of a letter and take the other.
-  found.push(...(source.startsWith('[^') ? LETTERS_AND_DIGITS : letters));
-  if (found.length === 0 || !/^(\w|\[\w+\])$/.test(source) || source.includes('_')) found.push('');
-  known.set(source, found);
-  return found;
+  // A negated class may exclude one case of a letter and match the other, so every letter counts.
+  result.push(...(source.startsWith('[^') ? LETTERS_AND_DIGITS : letters));
+  if (result.length === 0 || !/^(\w|\[\w+\])$/.test(source) || source.includes('_')) result.push('');
+  spellingsCache.set(source, result);
+  return result;
 }
 
-function product(heads: readonly string[], tails: readonly string[] | undefined): string[] | undefined {
-  if (tails === undefined || heads.length * tails.length > MOST_SPELLINGS) return undefined;
+function combine(heads: readonly string[], tails: readonly string[] | undefined): string[] | undefined {
+  if (tails === undefined || heads.length * tails.length > MAX_SPELLINGS) return undefined;
   return heads.flatMap((head) => tails.map((tail) => head + tail));
 }
 
-/** Every way to spell the term, if there are few. */
-function spellings(term: Term): string[] | undefined {
+/** Lists every string that the term can match, or returns `undefined` if there are too many. */
+function listSpellings(term: Term): string[] | undefined {
   if (term.kind === 'backreference') return undefined;
   if (term.kind !== 'character' && term.kind !== 'group') return [''];
-  const ways =
+  const branches =
     term.kind === 'character'
-      ? [characterSpellings(term.source)]
+      ? [listCharacterSpellings(term.source)]
       : term.alternatives.map((terms) =>
-          terms.reduce<string[] | undefined>((heads, next) => heads && product(heads, spellings(next)), ['']),
+          terms.reduce<string[] | undefined>((heads, next) => heads && combine(heads, listSpellings(next)), ['']),
         );
-  if (ways.includes(undefined)) return undefined;
-  const all = [...new Set([...ways.flatMap((way) => way ?? []), ...(term.least === 0 ? [''] : [])])];
-  return all.join('') === '' || (term.most === 1 && all.length <= 8) ? all : undefined;
+  if (branches.includes(undefined)) return undefined;
+  const all = [...new Set([...branches.flatMap((branch) => branch ?? []), ...(term.min === 0 ? [''] : [])])];
+  return all.join('') === '' || (term.max === 1 && all.length <= 8) ? all : undefined;
 }
 
-const shortest = (literals: readonly string[]): number => Math.min(...literals.map(({ length }) => length));
+const getMinLength = (literals: readonly string[]): number => Math.min(...literals.map(({ length }) => length));
 
-function bestOf(terms: readonly Term[]): string[] {
-  let [best, run] = [[''], ['']];
-  const offer = (literals: string[]): void => {
-    if (shortest(literals) > shortest(best)) best = literals;
+/** Picks the most selective set of literals, which is the one whose shortest member is longest. */
+function pickLiterals(terms: readonly Term[]): string[] {
+  let [best, current] = [[''], ['']];
+  const keepIfBetter = (literals: string[]): void => {
+    if (getMinLength(literals) > getMinLength(best)) best = literals;
   };
   for (const term of terms) {
-    const own = spellings(term);
-    if (own === undefined && term.kind === 'group' && term.least > 0) offer(term.alternatives.flatMap(bestOf));
-    run = product(run, own) ?? own ?? [''];
-    offer(run);
+    const termSpellings = listSpellings(term);
+    if (termSpellings === undefined && term.kind === 'group' && term.min > 0)
+      keepIfBetter(term.alternatives.flatMap(pickLiterals));
+    current = combine(current, termSpellings) ?? termSpellings ?? [''];
+    keepIfBetter(current);
   }
   return best;
 }
 
-/** Whatever the pattern matches holds one of these, once all but its letters and digits is taken out. */
+/** Every match of the pattern contains one of the returned literals, once it is reduced to its letters and digits. */
 export function literalsOf(pattern: RegExp): string[] {
-  const literals = patternTree(pattern).flatMap(bestOf);
-  return [...new Set(literals.map((literal) => literal.slice(-LONGEST)))];
+  const literals = patternTree(pattern).flatMap(pickLiterals);
+  return [...new Set(literals.map((literal) => literal.slice(-MAX_LITERAL_LENGTH)))];
 }

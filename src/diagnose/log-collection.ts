@@ -8,7 +8,7 @@ import { Pieces } from './pieces.ts';
 import { knownRules } from './recognise.ts';
 import { Scanner } from './scanner.ts';
 
-/** A line that looks like an error, and that no pitfall knows. */
+/** A line that looks like an error, for showing when no pitfall explains the log. */
 export interface Lead extends Pick<Source, 'file' | 'source' | 'host'> {
   line?: number;
   text: string;
@@ -17,22 +17,22 @@ export interface Lead extends Pick<Source, 'file' | 'source' | 'host'> {
 /** Collects the logs of one diagnosis. */
 export class LogCollection {
   private readonly scans: Scanned[] = [];
-  /** What a bundle says could not be gathered. */
+  /** The parts that a bundle lists as not gathered. */
   readonly unread: Pick<Heading, 'source' | 'host' | 'unread'>[] = [];
-  /** What a bundle says it is of. */
+  /** The distribution that a bundle names. */
   recorded: DistroId | undefined;
   lines = 0;
 
-  /** If the text breaks off, what came before still counts. */
+  /** Scans one log or bundle. If reading fails part-way, the lines before the failure still count. */
   async read(chunks: AsyncIterable<string> | Iterable<string>, file?: string): Promise<void> {
-    let [scanner, isBundle, last] = [new Scanner(knownRules()), false, 0];
+    let [scanner, isBundle, lastLine] = [new Scanner(knownRules()), false, 0];
     let from: Source = { file };
-    const pieces = new Pieces((text, line, codes, at) => {
-      const format = last === 0 ? bundleFormat(text) : undefined;
-      if (format === 'newer') throw new Unreadable('a newer kubeusher wrote this bundle', 'Use that newer kubeusher.');
+    const splitter = new Pieces((text, line, codes, at) => {
+      const format = lastLine === 0 ? bundleFormat(text) : undefined;
+      if (format === 'newer') throw new Unreadable('a newer kubeusher wrote this bundle', 'Update kubeusher.');
       isBundle ||= format === 'known';
-      const heading = isBundle && line > last ? headingOf(text) : undefined;
-      last = line;
+      const heading = isBundle && line > lastLine ? headingOf(text) : undefined;
+      lastLine = line;
       if (heading === undefined) return scanner.add(text, line, codes, at);
       this.scans.push({ ...scanner.end(), from });
       const { distro, unread, ...source } = heading;
@@ -41,11 +41,11 @@ export class LogCollection {
       [scanner, from] = [new Scanner(knownRules()), { ...source, file }];
     });
     try {
-      for await (const chunk of chunks) pieces.add(chunk);
-      pieces.end();
+      for await (const chunk of chunks) splitter.add(chunk);
+      splitter.end();
     } finally {
       this.scans.push({ ...scanner.end(), from });
-      this.lines += last;
+      this.lines += lastLine;
     }
   }
 
@@ -63,13 +63,13 @@ export class LogCollection {
     return this.scans.reduce((sum, { onlyLogged }) => sum + onlyLogged, 0);
   }
 
-  /** The first errors, of as many logs as possible. */
+  /** Lists the first errors, taken from as many different logs as possible. */
   leads(): Lead[] {
     const all = this.scans
       .filter(({ from }) => !from.isWell)
-      .flatMap(({ errors, from }, log) => errors.map((error, place) => ({ ...error, from, log, place })));
+      .flatMap(({ errors, from }, log) => errors.map((error, index) => ({ ...error, from, log, index })));
     return all
-      .sort((a, b) => a.place - b.place)
+      .sort((a, b) => a.index - b.index)
       .slice(0, SHOWN_ERRORS)
       .sort((a, b) => a.log - b.log)
       .map(({ text, line, from: { file, source, host } }) => ({

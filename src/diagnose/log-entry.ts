@@ -12,69 +12,68 @@ export interface Match {
 }
 
 const DENIAL_END = / (permissive=\d|denied_mask=.* ouid=)/;
-const WHOLE_FIELD =
+const COMPLETE_FIELD =
   / (comm|name|path|[st]context|tclass|permissive|profile|operation|denied_mask|peer)=("[^" ]*"|[\w:,.-]+)(?= [a-z_]+=|$)/g;
 
-/** A line in which a literal was found, among the other lines of its entry. */
+/** A line in which the prefilter found a literal, with the neighbouring lines that may belong to the same entry. */
 export class LogEntry {
   readonly text: string;
   readonly mayBeWrapped: boolean;
-  private known: Reading[] | undefined;
+  private cachedVariants: Reading[] | undefined;
 
   constructor(
     private readonly lines: readonly string[],
-    private readonly own: number,
+    private readonly lineIndex: number,
   ) {
-    this.text = cleaned(lines[own] ?? '');
+    this.text = cleaned(lines[lineIndex] ?? '');
     this.mayBeWrapped = lines.length > 1;
   }
 
-  /** A match in the line itself. */
   findAlone(pattern: RegExp): Match | undefined {
     const { text } = this;
-    const found = pattern.exec(text);
-    if (found === null) return undefined;
-    const groups = { ...found.groups };
-    // Half a name or half a port number must not end up in a command.
-    if (this.own < this.lines.length - 1)
+    const result = pattern.exec(text);
+    if (result === null) return undefined;
+    const groups = { ...result.groups };
+    // A capture at the end of a wrapped line may be half of a name or a port, and must not end up in a command.
+    if (this.lineIndex < this.lines.length - 1)
       for (const [name, value] of Object.entries(groups)) if (text.endsWith(value)) delete groups[name];
-    return { text, at: found.index, length: found[0].length, groups, isJoined: false };
+    return { text, at: result.index, length: result[0].length, groups, isJoined: false };
   }
 
-  /** A match that runs from the line into its neighbours. */
+  /** Finds a match that overlaps this line once the entry's lines are joined. */
   findJoined(pattern: RegExp): Match | undefined {
-    for (const reading of this.readings) {
-      const { text } = reading;
+    for (const variant of this.variants) {
+      const { text } = variant;
       if (!pattern.test(text)) continue;
-      const { from, to } = reading.place();
-      for (const found of text.matchAll(new RegExp(pattern, `g${pattern.flags}`))) {
-        const match = { text, at: found.index, length: found[0].length, groups: found.groups ?? {}, isJoined: true };
+      const { from, to } = variant.place();
+      for (const result of text.matchAll(new RegExp(pattern, `g${pattern.flags}`))) {
+        const match = { text, at: result.index, length: result[0].length, groups: result.groups ?? {}, isJoined: true };
         if (match.at < to && match.at + match.length > from) return match;
       }
     }
     return undefined;
   }
 
-  /** A wrapped denial has its last fields further down. The reading that leaves the most fields whole is taken. */
+  /** A wrapped denial continues on later lines, so this picks the joined text that has the most complete fields. */
   findDenial(): Match | undefined {
     const match = this.findAlone(DENIAL) ?? this.findJoined(DENIAL);
     if (match === undefined || !this.mayBeWrapped || DENIAL_END.test(match.text)) return match;
-    const choices = this.readings.flatMap(({ text, place }) => {
-      const start = Math.max(0, place().from - (match.isJoined ? match.length : 0));
+    const candidates = this.variants.flatMap(({ text, place: locateLine }) => {
+      const start = Math.max(0, locateLine().from - (match.isJoined ? match.length : 0));
       const at = text.slice(start).search(DENIAL);
-      return at < 0 ? [] : { text, at: start + at, fields: text.match(WHOLE_FIELD)?.length ?? 0 };
+      return at < 0 ? [] : { text, at: start + at, fields: text.match(COMPLETE_FIELD)?.length ?? 0 };
     });
-    const [best] = choices.sort((a, b) => b.fields - a.fields);
+    const [best] = candidates.sort((a, b) => b.fields - a.fields);
     return best === undefined ? match : { ...match, text: best.text, at: best.at, isJoined: true };
   }
 
-  /** Whether it matches anywhere in the entry. */
+  /** Whether the pattern matches anywhere in the entry. */
   holds(pattern: RegExp): boolean {
-    return pattern.test(this.text) || this.readings.some(({ text }) => pattern.test(text));
+    return pattern.test(this.text) || this.variants.some(({ text }) => pattern.test(text));
   }
 
-  private get readings(): Reading[] {
-    this.known ??= this.mayBeWrapped ? readingsOf(this.lines, this.own) : [];
-    return this.known;
+  private get variants(): Reading[] {
+    this.cachedVariants ??= this.mayBeWrapped ? readingsOf(this.lines, this.lineIndex) : [];
+    return this.cachedVariants;
   }
 }

@@ -14,8 +14,8 @@ type Bytes = AsyncIterable<Buffer>;
 const HEAD_BYTES = 8;
 const CHUNK_BYTES = 120 * 1024;
 const GZIP = '1f8b';
-/** A log compressed twice is a mishap. More is a loop. */
-const MOST_LAYERS = 3;
+/** A log can be compressed twice by accident. The limit stops an archive that unpacks to itself. */
+const MAX_GZIP_LAYERS = 3;
 const OTHER_FORMATS: readonly [magic: string, name: string, reader: string][] = [
   ['fd377a585a00', 'compressed with xz', 'xzcat'],
   ['28b52ffd', 'compressed with zstd', 'zstdcat'],
@@ -24,27 +24,27 @@ const OTHER_FORMATS: readonly [magic: string, name: string, reader: string][] = 
   ['4c504b5348485248', 'a binary journal', 'journalctl --file'],
 ];
 
-/** A log cannot be read, or not to its end. */
+/** Thrown if a log cannot be opened, or cannot be read to its end. */
 export class Unreadable extends Error {
   constructor(
     cause: string,
     readonly fix = 'Check that this is the file you mean.',
   ) {
-    super(`Cannot read it: ${cause}.`);
+    super(`Cannot read this file: ${cause}.`);
   }
 }
 
 export function unreadable(error: unknown): Unreadable {
   if (error instanceof Unreadable) return error;
   if (errorCode(error)?.startsWith('Z_'))
-    return new Unreadable('its gzip data is cut off or damaged', 'What comes before the damage was read.');
+    return new Unreadable('its gzip data is truncated or corrupt', 'Only the part before the damage was checked.');
   return new Unreadable(
     fileErrorCause(error),
     errorCode(error) === 'EACCES' ? 'Pipe it in: sudo cat FILE | kubeusher doctor -' : undefined,
   );
 }
 
-/** The file itself, or all in the folder and below. Links to folders are not followed. */
+/** Returns the path if it is a file, or else every file below it. Symbolic links to directories are not followed. */
 export function filesAt(path: string, onError: (path: string, error: unknown) => void): string[] {
   try {
     if (path === STDIN) return [path];
@@ -55,9 +55,9 @@ export function filesAt(path: string, onError: (path: string, error: unknown) =>
     return readdirSync(path, { withFileTypes: true })
       .sort((a, b) => (a.name < b.name ? -1 : 1))
       .flatMap((entry) => {
-        const inner = join(path, entry.name) === STDIN ? `./${STDIN}` : join(path, entry.name);
-        if (entry.isDirectory()) return entry.name === '.git' ? [] : filesAt(inner, onError);
-        return entry.isFile() || (entry.isSymbolicLink() && leadsToFile(inner)) ? [inner] : [];
+        const child = join(path, entry.name) === STDIN ? `./${STDIN}` : join(path, entry.name);
+        if (entry.isDirectory()) return entry.name === '.git' ? [] : filesAt(child, onError);
+        return entry.isFile() || (entry.isSymbolicLink() && linksToFile(child)) ? [child] : [];
       });
   } catch (error) {
     onError(path, error);
@@ -65,7 +65,7 @@ export function filesAt(path: string, onError: (path: string, error: unknown) =>
   }
 }
 
-function leadsToFile(link: string): boolean {
+function linksToFile(link: string): boolean {
   try {
     return statSync(link).isFile();
   } catch {
@@ -88,13 +88,13 @@ async function peek(bytes: Bytes): Promise<[head: Buffer, all: Bytes]> {
   return [head, all()];
 }
 
-async function* decoded(source: Bytes, layers: number): AsyncIterable<string> {
+async function* decodeBytes(source: Bytes, layers: number): AsyncIterable<string> {
   const [head, bytes] = await peek(source);
   const magic = head.toString('hex', 0, HEAD_BYTES);
   if (magic.startsWith(GZIP)) {
-    if (layers === MOST_LAYERS) throw new Unreadable('it is compressed over and over');
-    // A failure of either stream ends the reading of the last.
-    return yield* decoded(
+    if (layers === MAX_GZIP_LAYERS) throw new Unreadable('it has too many layers of gzip compression');
+    // The callback is empty because an error in either stream is thrown when the gunzip stream is read.
+    return yield* decodeBytes(
       pipeline(Readable.from(bytes), createGunzip(), () => {}),
       layers + 1,
     );
@@ -111,13 +111,13 @@ async function* decoded(source: Bytes, layers: number): AsyncIterable<string> {
   }
 }
 
-/** The text of a file or of stdin, in chunks. It may be gzip, and UTF-8 or UTF-16. */
+/** Reads a file or stdin as chunks of text. The input may be gzipped, and may be UTF-8 or UTF-16. */
 export async function* textOf(file: string, signal: AbortSignal): AsyncIterable<string> {
   const stream = file === STDIN ? process.stdin : createReadStream(file, { highWaterMark: CHUNK_BYTES });
   const stop = (): void => void stream.destroy();
   signal.addEventListener('abort', stop);
   try {
-    yield* withJournalBytesAsText(decoded(stream, 0));
+    yield* withJournalBytesAsText(decodeBytes(stream, 0));
   } finally {
     signal.removeEventListener('abort', stop);
     stop();

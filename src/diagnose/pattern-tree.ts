@@ -1,5 +1,5 @@
 /** One part of a regular expression, and how often it may occur. */
-export type Term = { least: number; most: number } & (
+export type Term = { min: number; max: number } & (
   | { kind: 'character'; source: string }
   | { kind: 'group' | 'lookaround'; alternatives: Term[][] }
   | { kind: 'anchor' | 'backreference' }
@@ -8,31 +8,32 @@ export type Term = { least: number; most: number } & (
 const TOKEN =
   /(\((?:\?(?:[:=!]|<[=!]|<\w+>))?|\[(?:\\.|[^\]\\])*\]|\\(?:u[\da-fA-F]{4}|x[\da-fA-F]{2}|k<\w+>|.)|.)(?:([?*+])\??|\{(\d+)(,(\d*))?\}\??)?/gs;
 
-function boundsOf([, , sign, least, comma, most]: RegExpMatchArray): Pick<Term, 'least' | 'most'> {
-  if (sign !== undefined) return { least: sign === '+' ? 1 : 0, most: sign === '?' ? 1 : Number.POSITIVE_INFINITY };
-  if (least === undefined) return { least: 1, most: 1 };
-  return { least: Number(least), most: Number(comma === undefined ? least : most || Number.POSITIVE_INFINITY) };
+function parseBounds([, , quantifier, min, comma, max]: RegExpMatchArray): Pick<Term, 'min' | 'max'> {
+  if (quantifier !== undefined)
+    return { min: quantifier === '+' ? 1 : 0, max: quantifier === '?' ? 1 : Number.POSITIVE_INFINITY };
+  if (min === undefined) return { min: 1, max: 1 };
+  return { min: Number(min), max: Number(comma === undefined ? min : max || Number.POSITIVE_INFINITY) };
 }
 
-/** The top-level alternatives of a pattern that has neither the flag `u` nor `v`. */
+/** Parses a pattern into its top-level alternatives. The flags `u` and `v` are not supported. */
 export function patternTree({ source }: RegExp): Term[][] {
   const tokens = source.matchAll(TOKEN);
-  const untilClosed = (): { alternatives: Term[][]; least: number; most: number } => {
+  const parseGroup = (): { alternatives: Term[][]; min: number; max: number } => {
     let terms: Term[] = [];
     const alternatives = [terms];
     for (let next = tokens.next(); !next.done; next = tokens.next()) {
-      const [token = '', bounds] = [next.value[1], boundsOf(next.value)];
+      const [token = '', bounds] = [next.value[1], parseBounds(next.value)];
       if (token === ')') return { alternatives, ...bounds };
       if (token === '|') {
         terms = [];
         alternatives.push(terms);
       } else if (token.startsWith('('))
-        terms.push({ kind: /[=!]$/.test(token) ? 'lookaround' : 'group', ...untilClosed() });
+        terms.push({ kind: /[=!]$/.test(token) ? 'lookaround' : 'group', ...parseGroup() });
       else if (/^(\^|\$|\\[bB])$/.test(token)) terms.push({ kind: 'anchor', ...bounds });
       else if (/^\\[1-9k]/.test(token)) terms.push({ kind: 'backreference', ...bounds });
       else terms.push({ kind: 'character', source: token, ...bounds });
     }
-    return { alternatives, least: 1, most: 1 };
+    return { alternatives, min: 1, max: 1 };
   };
-  return untilClosed().alternatives;
+  return parseGroup().alternatives;
 }

@@ -1,54 +1,60 @@
 import { endianness } from 'node:os';
 
 const IS_BIG_ENDIAN = endianness() === 'BE';
-/** No pattern ever sees more at once. A longer line is cut into pieces that overlap. */
+/** The most text that a pattern is run on at once. A longer line is split into overlapping pieces. */
 export const LONGEST_PIECE = 3000;
 const OVERLAP = 1000;
-/** `ssh -t` doubles the CR, and a progress bar ends its lines with one alone. One at a chunk's end must wait. */
+/**
+ * `ssh -t` doubles the CR, and a progress bar ends its lines with a lone CR. A CR at the end of a chunk is left alone,
+ * because the next chunk may start with its LF.
+ */
 const OTHER_BREAKS = /\r{1,2}\n|\r(?!\r?$)/g;
 
-/** `codes` holds the text's characters from `at` on, until the next call. They are much quicker to read there. */
+/**
+ * Receives a line, or a piece of a long line. `codes` holds the character codes of `text` from the index `at`, and is
+ * valid only until the next call. Reading them there is much faster than reading the string.
+ */
 export type Take = (text: string, line: number, codes: Uint16Array, at: number) => void;
 
-/** `room` is used where it is large enough. */
-export function codesOf(text: string, room = new Uint16Array(0)): Uint16Array<ArrayBuffer> {
-  const codes = room.length >= text.length ? room : new Uint16Array(2 * text.length);
+/** Reuses `buffer` if it is large enough. */
+export function codesOf(text: string, buffer = new Uint16Array(0)): Uint16Array<ArrayBuffer> {
+  const codes = buffer.length >= text.length ? buffer : new Uint16Array(2 * text.length);
   const bytes = Buffer.from(codes.buffer, 0, 2 * text.length);
   bytes.write(text, 'utf16le');
   if (IS_BIG_ENDIAN) bytes.swap16();
   return codes;
 }
 
-/** Cuts streamed text into lines, and never holds more than a chunk of it. */
+/** Splits streamed text into lines, and never keeps more than one chunk in memory. */
 export class Pieces {
-  private open = '';
+  private partialLine = '';
   private line = 1;
   private codes = new Uint16Array(0);
 
-  constructor(private readonly take: Take) {}
+  constructor(private readonly onPiece: Take) {}
 
   add(chunk: string): void {
-    const given = this.open + chunk;
-    const text = given.includes('\r') ? given.replace(OTHER_BREAKS, '\n') : given;
+    const raw = this.partialLine + chunk;
+    const text = raw.includes('\r') ? raw.replace(OTHER_BREAKS, '\n') : raw;
     this.codes = codesOf(text, this.codes);
     let start = 0;
     for (let end = text.indexOf('\n'); end >= 0; end = text.indexOf('\n', start)) {
-      start = this.takeLongPart(text, start, end);
-      this.take(text.slice(start, end), this.line++, this.codes, start);
+      start = this.emitLeadingPieces(text, start, end);
+      this.onPiece(text.slice(start, end), this.line++, this.codes, start);
       start = end + 1;
     }
-    this.open = text.slice(this.takeLongPart(text, start, text.length));
+    this.partialLine = text.slice(this.emitLeadingPieces(text, start, text.length));
   }
 
   end(): void {
-    if (this.open !== '') this.add('\n');
+    if (this.partialLine !== '') this.add('\n');
   }
 
-  /** Gives where the rest of the line starts. */
-  private takeLongPart(text: string, start: number, end: number): number {
+  /** Emits the leading pieces of a line that is too long, and returns the offset at which the rest starts. */
+  private emitLeadingPieces(text: string, start: number, end: number): number {
     let at = start;
     for (; end - at > LONGEST_PIECE; at += LONGEST_PIECE - OVERLAP)
-      this.take(text.slice(at, at + LONGEST_PIECE), this.line, this.codes, at);
+      this.onPiece(text.slice(at, at + LONGEST_PIECE), this.line, this.codes, at);
     return at;
   }
 }

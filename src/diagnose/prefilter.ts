@@ -1,7 +1,7 @@
 import { NOISE, NOISE_STARTS } from './clean.ts';
 import { codesOf } from './pieces.ts';
 
-/** The table has a column for each digit and letter, and these two. */
+/** The table has a column for each digit and letter, one for ignored characters, and one for the start of noise. */
 const SYMBOLS = 36;
 const IGNORED = SYMBOLS;
 const MAYBE_NOISE = SYMBOLS + 1;
@@ -17,16 +17,16 @@ for (let symbol = 0; symbol < SYMBOLS; symbol++) {
 for (const character of NOISE_STARTS) COLUMN_OF[character.charCodeAt(0)] = MAYBE_NOISE;
 
 /**
- * Finds many literals in one pass (Aho-Corasick). It sees only letters and digits, so neither a line break nor an
- * escape or a colour in the middle of one hides it.
+ * Finds many literals in one pass (Aho-Corasick). It reads only letters and digits, so a literal is still found if a
+ * line break, an escape or a colour code interrupts it.
  */
 export class Prefilter<T> {
   /**
    * A state is the offset of its row, and a cell holds the next state. Where a literal ends or noise may begin, the
-   * cell's bits are flipped: every character of a log passes through `scan`, which so needs only one test for each.
+   * cell's bits are flipped, so that `scan` needs only one comparison for each character of the log.
    */
   private readonly table: Int32Array;
-  /** By state: whose literals end there. */
+  /** For each state, the owners of the literals that end in it. */
   private readonly owners = new Map<number, T[]>();
 
   constructor(literals: readonly (readonly [literal: string, owner: T])[]) {
@@ -35,7 +35,7 @@ export class Prefilter<T> {
     this.addFallbacks();
   }
 
-  /** Adds to `found` the owners of the literals that end in `text`. Gives the state to go on from. */
+  /** Adds the owners of the literals that end in `text` to `found`. Returns the state to resume from. */
   scan(text: string, from: number, found: T[], codes: Uint16Array = codesOf(text), start = 0): number {
     const { table } = this;
     const columnOf = COLUMN_OF;
@@ -70,7 +70,7 @@ export class Prefilter<T> {
     }
   }
 
-  /** Where the trie has no way on, a state goes where its longest proper suffix would. Shorter states come first. */
+  /** Fills each missing transition with that of the state's longest proper suffix, breadth first. */
   private addFallbacks(): void {
     const { table } = this;
     const queue = [{ state: 0, suffix: 0 }];

@@ -1,4 +1,6 @@
 import type { Pitfall, Signs } from '../pitfalls/pitfall.ts';
 
 /** A pitfall that can be found in logs. */
-export type Recognisable = Pitfall & { signs: Signs };
+export interface Recognisable extends Pitfall {
+  signs: Signs;
+}

@@ -7,17 +7,17 @@ import { Scanner } from './scanner.ts';
 
 let compiled: Rules | undefined;
 
-/** Compiled at their first use, which most commands never reach. */
+/** The rules are compiled on first use, because most commands never need them. */
 export function knownRules(): Rules {
   compiled ??= compileRules(PITFALLS);
   return compiled;
 }
 
-/** What these lines show, the likeliest cause first. What `known` leaves open is guessed from them. */
+/** Returns the findings in these lines, most likely first. Whatever `known` leaves out is guessed from the lines. */
 export function recognise(lines: Iterable<string>, known: Partial<Origin> = {}, rules = knownRules()): Diagnosed[] {
   const scanner = new Scanner(rules);
-  const pieces = new Pieces((...piece) => scanner.add(...piece));
-  for (const line of lines) pieces.add(`${line}\n`);
+  const splitter = new Pieces((...piece) => scanner.add(...piece));
+  for (const line of lines) splitter.add(`${line}\n`);
   const scan = scanner.end();
   const guessed = guessOrigin(scan.hints);
   const origin = { ...known, distro: known.distro ?? guessed.distro, family: known.family ?? guessed.family };

@@ -7,69 +7,74 @@ import { Prefilter } from './prefilter.ts';
 import type { Recognisable } from './recognisable.ts';
 import { SYMPTOMS } from './symptoms.ts';
 
-/** The likeliest cause is the one with the earliest of these. */
-export const RANKS = ['certain', 'likely', 'denial', 'symptom', 'weak', 'bystander'] as const;
+/** The ranks of a match, from the most likely cause to the least likely. */
+export const RANKS = ['certain', 'likely', 'denial', 'symptom', 'weak', 'unrelated'] as const;
 export type Rank = (typeof RANKS)[number];
 
 export interface SignRule extends Sign {
-  role: 'sign';
+  role: 'pitfall';
   number: number;
   pitfall: Recognisable;
   rank: Rank;
 }
 
-/** A pattern to look for, and what for. */
+/** A pattern to search for. Its `role` says what a match means. */
 export type Rule =
   SignRule | { role: 'condition' | 'denial'; pattern: RegExp } | { role: 'hint'; pattern: RegExp; hint: Hint };
 
 export interface Rules {
   all: readonly Rule[];
   prefilter: Prefilter<Rule>;
-  /** Those with no literal to look for, which are tried on every line. */
+  /** The rules that have no literal for the prefilter, and so run on every line. */
   unfiltered: readonly Rule[];
-  /** What stands for a denial that no pitfall explains. */
+  /** Returns the generic rule for a denial that no pitfall explains. */
   forDenial(denial: Denial): SignRule | undefined;
 }
 
 const isRecognisable = (pitfall: Pitfall): pitfall is Recognisable => pitfall.signs !== undefined;
 
-const signsOf = (pitfall: Recognisable): Sign[] =>
-  pitfall.signs.patterns.map((given) => (given instanceof RegExp ? { pattern: given } : given));
+const listLogPatterns = (pitfall: Recognisable): Sign[] =>
+  pitfall.signs.patterns.map((item) => (item instanceof RegExp ? { pattern: item } : item));
 
-/** The patterns that must be watched for on other lines than the sign's own. */
-function conditionsOf(sign: Sign): RegExp[] {
-  const patterns = sign.within === 0 ? [sign.until] : [sign.until, sign.with, sign.unless];
+/** Lists the conditions of a log pattern that can match on other lines. */
+function listConditions(logPattern: Sign): RegExp[] {
+  const patterns =
+    logPattern.within === 0 ? [logPattern.until] : [logPattern.until, logPattern.with, logPattern.unless];
   return patterns.filter((pattern) => pattern !== undefined);
 }
 
 export function compileRules(pitfalls: readonly Pitfall[]): Rules {
   let count = 0;
-  const ruleOf = (pitfall: Recognisable, sign: Sign, rank: Rank): SignRule => ({
-    // Every rule gets every key, since objects of one shape are much quicker to read.
-    role: 'sign',
-    pattern: sign.pattern,
-    with: sign.with,
-    unless: sign.unless,
-    within: sign.within,
-    until: sign.until,
-    repeats: sign.repeats,
+  const createRule = (pitfall: Recognisable, logPattern: Sign, rank: Rank): SignRule => ({
+    // Every rule gets every key, because V8 reads objects of one shape much faster.
+    role: 'pitfall',
+    pattern: logPattern.pattern,
+    with: logPattern.with,
+    unless: logPattern.unless,
+    within: logPattern.within,
+    until: logPattern.until,
+    repeats: logPattern.repeats,
     number: count++,
     pitfall,
     rank,
   });
-  const signs = [
+  const pitfallRules = [
     ...pitfalls
       .filter(isRecognisable)
-      .flatMap((pitfall) => signsOf(pitfall).map((sign) => ruleOf(pitfall, sign, sign.telling ?? 'likely'))),
-    ...SYMPTOMS.flatMap((symptom) => signsOf(symptom).map((sign) => ruleOf(symptom, sign, 'symptom'))),
+      .flatMap((pitfall) =>
+        listLogPatterns(pitfall).map((logPattern) => createRule(pitfall, logPattern, logPattern.telling ?? 'likely')),
+      ),
+    ...SYMPTOMS.flatMap((symptom) =>
+      listLogPatterns(symptom).map((logPattern) => createRule(symptom, logPattern, 'symptom')),
+    ),
   ];
   const denials = DENIALS.flatMap((pitfall) => [
-    ruleOf(pitfall, { pattern: DENIAL }, 'denial'),
-    ruleOf(pitfall, { pattern: DENIAL }, 'bystander'),
+    createRule(pitfall, { pattern: DENIAL }, 'denial'),
+    createRule(pitfall, { pattern: DENIAL }, 'unrelated'),
   ]);
   const all: Rule[] = [
-    ...signs,
-    ...[...new Set(signs.flatMap(conditionsOf))].map((pattern): Rule => ({ role: 'condition', pattern })),
+    ...pitfallRules,
+    ...[...new Set(pitfallRules.flatMap(listConditions))].map((pattern): Rule => ({ role: 'condition', pattern })),
     ...HINTS.map(([pattern, hint]): Rule => ({ role: 'hint', pattern, hint })),
     { role: 'denial', pattern: DENIAL },
   ];
@@ -78,7 +83,7 @@ export function compileRules(pitfalls: readonly Pitfall[]): Rules {
     all,
     prefilter: new Prefilter(literals.filter(([literal]) => literal !== '')),
     unfiltered: literals.filter(([literal]) => literal === '').map(([, rule]) => rule),
-    forDenial: ({ id, isBystander }) =>
-      denials.find(({ pitfall, rank }) => pitfall.id === id && rank === (isBystander ? 'bystander' : 'denial')),
+    forDenial: ({ id, isBystander: isUnrelated }) =>
+      denials.find(({ pitfall, rank }) => pitfall.id === id && rank === (isUnrelated ? 'unrelated' : 'denial')),
   };
 }

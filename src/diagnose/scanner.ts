@@ -8,7 +8,7 @@ import type { Rule, Rules, SignRule } from './rules.ts';
 import { type Occurrence, Tally } from './tally.ts';
 import { continues } from './unwrap.ts';
 
-/** What one log shows. */
+/** The result of scanning one log. */
 export interface Scan {
   sightings: Occurrence[];
   hints: Hint[];
@@ -17,22 +17,23 @@ export interface Scan {
   onlyLogged: number;
 }
 
+/** A line, or a part of a line that is too long to match at once. */
 interface Piece {
   text: string;
   line: number;
   /** Like `line`, but the lines of a wrapped entry count as one. */
   entry: number;
-  /** The rules whose literals it holds. */
+  /** The rules whose literals the prefilter found in the text. */
   candidates: Rule[] | undefined;
 }
 
-/** How many lines up and down a wrapped entry is followed. */
-const REACH = 16;
-const BATCH = 256;
-/** Of one pattern on one line, however long. */
-const MOST_TRIES = 50;
-/** Joining lines is slow. Where it has so often been in vain for a pattern, the log is not a wrapped one. */
-const MOST_VAIN_JOINS = 200;
+/** How many lines above and below a match are joined into a wrapped entry. */
+const MAX_WRAPPED_LINES = 16;
+const BATCH_SIZE = 256;
+/** How many pieces of one very long line a pattern is run on. */
+const MAX_TRIES_PER_LINE = 50;
+/** Joining lines is slow. After this many joins in a row without a match, a pattern treats the log as not wrapped. */
+const MAX_FAILED_JOINS = 200;
 const EVENT_COUNT = /\(x(\d{1,9})[ )]/;
 const SUBJECT = /^(?:Warning \w+ \(x\d+\) )?([A-Z]\w+\/[\w./-]+)[: ]/;
 const AUDIT_FIELD = /\b(comm|name|path|[st]context|profile|operation|peer)=/;
@@ -40,16 +41,16 @@ const NOT_ENFORCED = /permissive=1|apparmor="?ALLOWED/;
 
 /** Reads one log, piece by piece. Patterns are tried only where the prefilter has found their literals. */
 export class Scanner {
-  /** A window on the log. Those before `examined` are done, and are kept as the others' neighbours. */
+  /** A sliding window on the log. Pieces before `examined` are done, and are kept only as context for later ones. */
   private readonly pieces: Piece[] = [];
   private examined = 0;
   private prefilterState = 0;
-  /** Used again until something is found, to spare a new list for each line. */
+  /** This array is reused until a literal is found, to avoid allocating one for each line. */
   private found: Rule[] = [];
   private readonly tries = new Map<Rule, { line: number; count: number }>();
-  private readonly vainJoins = new Map<Rule, number>();
+  private readonly failedJoins = new Map<Rule, number>();
   private readonly hints = new Map<Rule, Hint>();
-  private readonly tally = new Tally();
+  private readonly counter = new Tally();
   private readonly errors = new FirstErrors();
   private onlyLogged = 0;
 
@@ -65,103 +66,104 @@ export class Scanner {
     const entry = (above?.entry ?? 0) + (isSameEntry ? 0 : 1);
     pieces.push({ text, line, entry, candidates: found.length > 0 ? found : undefined });
     this.errors.add(text, line);
-    if (pieces.length < BATCH) return;
-    this.examineUpTo(BATCH - REACH);
-    pieces.splice(0, this.examined - REACH);
-    this.examined = REACH;
+    if (pieces.length < BATCH_SIZE) return;
+    this.examineUpTo(BATCH_SIZE - MAX_WRAPPED_LINES);
+    pieces.splice(0, this.examined - MAX_WRAPPED_LINES);
+    this.examined = MAX_WRAPPED_LINES;
   }
 
   end(): Scan {
     this.examineUpTo(this.pieces.length);
-    const { onlyLogged, errors, hints, tally } = this;
-    return { sightings: tally.end(), hints: [...hints.values()], errors: errors.found, onlyLogged };
+    const { onlyLogged, errors, hints, counter } = this;
+    return { sightings: counter.end(), hints: [...hints.values()], errors: errors.found, onlyLogged };
   }
 
   private examineUpTo(end: number): void {
     for (; this.examined < end; this.examined++) {
       const piece = this.pieces[this.examined];
       if (piece?.candidates === undefined) continue;
-      const rules = piece.candidates.filter((rule) => !this.hints.has(rule) && this.mayTry(rule, piece));
+      const rules = piece.candidates.filter((rule) => !this.hints.has(rule) && this.canTry(rule, piece));
       if (rules.length > 0 && !quotesCommand(piece.text))
-        this.examine(piece, this.passageAt(this.examined, piece), rules);
+        this.examine(piece, this.buildLogEntry(this.examined, piece), rules);
     }
   }
 
-  private mayTry(rule: Rule, { line, text }: Piece): boolean {
+  private canTry(rule: Rule, { line, text }: Piece): boolean {
     if (text.length < LONGEST_PIECE) return true;
     const last = this.tries.get(rule);
     const count = last?.line === line ? last.count + 1 : 1;
     this.tries.set(rule, { line, count });
-    return count <= MOST_TRIES;
+    return count <= MAX_TRIES_PER_LINE;
   }
 
-  /** The piece with as much of its entry, below and above in turn, as a pattern may see at once. */
-  private passageAt(index: number, { text, entry, line }: Piece): LogEntry {
+  /** Extends the piece with the rest of its entry, below and above in turn, up to `MAX_PIECE_LENGTH`. */
+  private buildLogEntry(index: number, { text, entry, line }: Piece): LogEntry {
     const lines = [text];
-    let own = 0;
-    let room = LONGEST_PIECE - text.length;
-    const take = (at: number): boolean => {
+    let lineIndex = 0;
+    let remaining = LONGEST_PIECE - text.length;
+    const addLine = (at: number): boolean => {
       const other = at < 0 ? undefined : this.pieces[at];
       if (other?.entry !== entry || other.line === line) return false;
-      room -= other.text.length + 1;
-      if (room < 0) return false;
+      remaining -= other.text.length + 1;
+      if (remaining < 0) return false;
       if (at > index) lines.push(other.text);
       else {
         lines.unshift(other.text);
-        own++;
+        lineIndex++;
       }
       return true;
     };
-    for (let distance = 1; distance <= REACH; distance++) {
-      const grewDown = take(index + distance);
-      const grewUp = take(index - distance);
+    for (let distance = 1; distance <= MAX_WRAPPED_LINES; distance++) {
+      const grewDown = addLine(index + distance);
+      const grewUp = addLine(index - distance);
       if (!grewDown && !grewUp) break;
     }
-    return new LogEntry(lines, own);
+    return new LogEntry(lines, lineIndex);
   }
 
-  private find(rule: Rule, passage: LogEntry): Match | undefined {
-    const alone = passage.findAlone(rule.pattern);
-    if (alone !== undefined || !passage.mayBeWrapped) return alone;
-    const inVain = this.vainJoins.get(rule) ?? 0;
-    if (inVain >= MOST_VAIN_JOINS) return undefined;
-    const joined = passage.findJoined(rule.pattern);
-    this.vainJoins.set(rule, joined === undefined ? inVain + 1 : 0);
+  private find(rule: Rule, logEntry: LogEntry): Match | undefined {
+    const inLine = logEntry.findAlone(rule.pattern);
+    if (inLine !== undefined || !logEntry.mayBeWrapped) return inLine;
+    const failedJoins = this.failedJoins.get(rule) ?? 0;
+    if (failedJoins >= MAX_FAILED_JOINS) return undefined;
+    const joined = logEntry.findJoined(rule.pattern);
+    this.failedJoins.set(rule, joined === undefined ? failedJoins + 1 : 0);
     return joined;
   }
 
-  private examine(piece: Piece, passage: LogEntry, candidates: Rule[]): void {
+  private examine(piece: Piece, logEntry: LogEntry, candidates: Rule[]): void {
     const { line, entry } = piece;
-    const denied = candidates.some(({ role }) => role === 'denial') ? passage.findDenial() : undefined;
-    const denial = denied && decodeDenial(denied.text.slice(denied.at));
+    const denialMatch = candidates.some(({ role }) => role === 'denial') ? logEntry.findDenial() : undefined;
+    const denial = denialMatch && decodeDenial(denialMatch.text.slice(denialMatch.at));
     if (denial?.isRoutine) return;
     if (denial?.isOnlyLogged) {
       this.onlyLogged++;
       return;
     }
     // A literal may have been hidden in a field that was written in hex.
-    if (denied && (denied.isJoined || hasHexField(piece.text))) this.rules.prefilter.scan(denied.text, 0, candidates);
+    if (denialMatch && (denialMatch.isJoined || hasHexField(piece.text)))
+      this.rules.prefilter.scan(denialMatch.text, 0, candidates);
 
     for (const rule of candidates) {
-      if (rule.role === 'hint' && this.find(rule, passage)) this.hints.set(rule, rule.hint);
-      if (rule.role === 'condition' && this.find(rule, passage)) this.tally.noteCondition(rule.pattern, entry);
+      if (rule.role === 'hint' && this.find(rule, logEntry)) this.hints.set(rule, rule.hint);
+      if (rule.role === 'condition' && this.find(rule, logEntry)) this.counter.noteCondition(rule.pattern, entry);
     }
-    for (const rule of candidates) if (rule.role === 'sign') this.trySign(rule, piece, passage);
+    for (const rule of candidates) if (rule.role === 'pitfall') this.tryPitfallRule(rule, piece, logEntry);
     const rule = denial && this.rules.forDenial(denial);
-    if (rule && denied) this.tally.add({ rule, match: denied, line, entry, count: 1, denial });
+    if (rule && denialMatch) this.counter.add({ rule, match: denialMatch, line, entry, count: 1, denial });
   }
 
-  private trySign(rule: SignRule, { line, entry }: Piece, passage: LogEntry): void {
-    const match = this.find(rule, passage);
+  private tryPitfallRule(rule: SignRule, { line, entry }: Piece, logEntry: LogEntry): void {
+    const match = this.find(rule, logEntry);
     if (match === undefined) return;
-    const { within, with: needed, unless, until } = rule;
-    // A whole output may have been quoted on one line.
+    const { within, with: required, unless, until } = rule;
+    // A command's whole output may be quoted on one line, so `until` can match later in the same line.
     if (until?.test(match.text.slice(match.at + match.length))) return;
-    if (within === 0 && ((needed && !passage.holds(needed)) || (unless && passage.holds(unless)))) return;
-    // The rest of a wrapped denial that was only logged.
-    const mayBeOfDenial = passage.mayBeWrapped && AUDIT_FIELD.test(passage.text);
-    if (mayBeOfDenial && passage.holds(DENIAL) && passage.holds(NOT_ENFORCED)) return;
+    if (within === 0 && ((required && !logEntry.holds(required)) || (unless && logEntry.holds(unless)))) return;
+    // Skip the continuation of a wrapped denial that was logged but not enforced.
+    const mayContinueDenial = logEntry.mayBeWrapped && AUDIT_FIELD.test(logEntry.text);
+    if (mayContinueDenial && logEntry.holds(DENIAL) && logEntry.holds(NOT_ENFORCED)) return;
     const count = Number(EVENT_COUNT.exec(match.text)?.[1] ?? 1);
-    this.tally.add({ rule, match, line, entry, count, subject: SUBJECT.exec(match.text)?.[1] });
+    this.counter.add({ rule, match, line, entry, count, subject: SUBJECT.exec(match.text)?.[1] });
   }
 }

@@ -1,20 +1,23 @@
 import type { FixContext } from '../pitfalls/pitfall.ts';
 import type { Recognisable } from './recognisable.ts';
 
-const describe =
-  (lead: string) =>
+const buildDescribeFix =
+  (intro: string) =>
   ({ captured: { kind = 'KIND', namespace, name = 'NAME' } }: FixContext): string =>
-    `${lead}\n$ kubectl describe ${kind.toLowerCase()} ${name}${namespace === undefined ? '' : ` -n ${namespace}`}`;
+    `${intro}\n$ kubectl describe ${kind.toLowerCase()} ${name}${namespace === undefined ? '' : ` -n ${namespace}`}`;
 
-/** What a sick cluster shows, whatever the cause. Their patterns read the lines of `cluster-state.ts`. */
+/**
+ * What an unhealthy cluster shows, whatever the cause. The patterns match lines that doctor itself writes, mostly in
+ * `cluster-state.ts`.
+ */
 export const SYMPTOMS: readonly Recognisable[] = [
   {
     id: 'api-unreachable',
-    title: 'The API server does not answer',
+    title: 'The API server does not respond',
     signs: {
       patterns: [/^The API server gave no answer: /],
-      cause: 'The API server does not answer, or refuses this kubeconfig.',
-      fix: 'Check that a control plane is up, that its service runs, and that this machine reaches its API port.',
+      cause: 'The API server does not respond, or rejects this kubeconfig.',
+      fix: 'Check that a control plane is up, that its service is running, and that this machine can reach its API port.',
     },
   },
   {
@@ -24,8 +27,10 @@ export const SYMPTOMS: readonly Recognisable[] = [
       patterns: [
         /^(?<kind>Node)\/(?<name>\S+) (Ready=(False|Unknown)|(Memory|Disk|PID)Pressure=True|NetworkUnavailable=True|has not joined)/,
       ],
-      cause: 'The node cannot take pods.',
-      fix: describe("Check that the machine is up and its service runs, and read the node's conditions:"),
+      cause: 'Pods cannot be scheduled on this node.',
+      fix: buildDescribeFix(
+        "Check that the machine is up and its service is running, then read the node's conditions:",
+      ),
     },
   },
   {
@@ -33,8 +38,10 @@ export const SYMPTOMS: readonly Recognisable[] = [
     title: 'A controller cannot create the pods of a workload',
     signs: {
       patterns: [/^(?<kind>\w+)\/(?<namespace>[^/ ]+)\/(?<name>\S+) lacks pods: /],
-      cause: 'Its pods are not being created.',
-      fix: describe('Its events say why. If it has none, check that the controller manager runs.'),
+      cause: 'The pods of this workload are not being created.',
+      fix: buildDescribeFix(
+        'Read its events for the cause. If there are none, check that the controller manager is running.',
+      ),
     },
   },
   {
@@ -42,8 +49,8 @@ export const SYMPTOMS: readonly Recognisable[] = [
     title: 'A pod does not start, keeps failing, or cannot be stopped',
     signs: {
       patterns: [/^(?<kind>Pod)\/(?<namespace>[^/ ]+)\/(?<name>\S+) is (not ready|stuck terminating)/],
-      cause: 'The pod is not in working order.',
-      fix: describe('Read its events, and then its log:'),
+      cause: 'The pod is not ready, or is stuck terminating.',
+      fix: buildDescribeFix('Read its events, and then its log:'),
     },
   },
 ];

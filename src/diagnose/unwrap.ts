@@ -1,10 +1,10 @@
 import { cleaned, withoutStyles } from './clean.ts';
 
-/** The margins at which text is wrapped, in columns. */
-const NARROWEST = 30;
-const WIDEST = 400;
-/** Each joint that may or may not have swallowed a blank doubles the readings. */
-const MOST_DOUBTS = 3;
+/** The range of widths at which text is assumed to be wrapped, in columns. */
+const MIN_WIDTH = 30;
+const MAX_WIDTH = 400;
+/** Each line break that may or may not have replaced a space doubles the number of ways to join the lines. */
+const MAX_AMBIGUOUS_BREAKS = 3;
 const QUOTE_MARK = /^ {0,4}[>│] /;
 const FIRST_WORD = /^[\s>│]*\S+/;
 const ENTRY_START = new RegExp(
@@ -21,62 +21,73 @@ const ENTRY_START = new RegExp(
 );
 
 /** A date at the start of a line may also be the middle of a sentence: `current time 2026-01-02T03:04:05Z is before`. */
-const AWAITS_DATE = / (time|before|after|since|until|at) ?$/;
+const EXPECTS_DATE = / (time|before|after|since|until|at) ?$/;
 
 function startsEntry(above: string, line: string): boolean {
-  return ENTRY_START.test(line) && !(/^[ >]*\d{4}-/.test(line) && AWAITS_DATE.test(above.slice(-8)));
+  return ENTRY_START.test(line) && !(/^[ >]*\d{4}-/.test(line) && EXPECTS_DATE.test(above.slice(-8)));
 }
 
-/** Whether `line` may be the rest of `above`, cut off by a terminal or a mail program. */
+/** Whether `line` may be the rest of `above`, wrapped by a terminal or a mail client. */
 export function continues(above: string, line: string): boolean {
-  if (above === '' || above.length > WIDEST || above.length + 1 + line.length < NARROWEST) return false;
+  if (above === '' || above.length > MAX_WIDTH || above.length + 1 + line.length < MIN_WIDTH) return false;
   if (startsEntry(above, line)) return false;
   const text = withoutStyles(line);
   const firstWord = FIRST_WORD.exec(text)?.[0];
   if (firstWord === undefined || (text !== line && startsEntry(above, text))) return false;
-  // Had its first word fitted above, it would stand there.
-  return above.length + 1 + firstWord.length >= Math.max(NARROWEST, text.length);
+  // If the first word had fitted on the line above, word wrapping would have left it there.
+  return above.length + 1 + firstWord.length >= Math.max(MIN_WIDTH, text.length);
 }
 
-/** An entry with its lines put together again. */
+/** One way of joining the lines of a wrapped entry. */
 export interface Reading {
   text: string;
-  /** Where in `text` the line in question stands. */
+  /** Returns the range of `text` that comes from the line being examined. */
   place(): { from: number; to: number };
 }
 
-/** Between a line and the next. A wrap falls between two words, or cuts one. */
-interface Joint {
-  cuts: boolean;
-  isInDoubt: boolean;
+/** The break between two wrapped lines. It either falls between two words or splits one. */
+interface LineBreak {
+  splitsWord: boolean;
+  isAmbiguous: boolean;
 }
 
-function jointsOf(lines: readonly string[]): Joint[] {
+function classifyBreaks(lines: readonly string[]): LineBreak[] {
   const widths = lines.map((line) => withoutStyles(line).length);
   const isAsWide = (a: number, b: number): boolean => widths[a] === widths[b] || lines[a]?.length === lines[b]?.length;
   return lines.slice(1).map((below, at) => {
     const above = lines[at] ?? '';
-    // Lines of one width were cut by a terminal.
-    const cuts = isAsWide(at, at + 1) || isAsWide(at, at - 1) || /\w-$/.test(above);
-    const hasBlank = /\s$/.test(above) || /^\s/.test(below.replace(QUOTE_MARK, ''));
-    return { cuts, isInDoubt: (cuts || above.length >= below.length) && !hasBlank };
+    // Lines of equal width were wrapped by a terminal, which splits words.
+    const splitsWord = isAsWide(at, at + 1) || isAsWide(at, at - 1) || /\w-$/.test(above);
+    const hasSpace = /\s$/.test(above) || /^\s/.test(below.replace(QUOTE_MARK, ''));
+    return { splitsWord, isAmbiguous: (splitsWord || above.length >= below.length) && !hasSpace };
   });
 }
 
-/** For each way to read them, which joints cut a word. Only the doubts nearest to the line `own` are tried both ways. */
-function choicesOf(joints: readonly Joint[], own: number): boolean[][] {
-  const distance = (at: number): number => Math.abs(at + 0.5 - own);
-  const doubts = [...joints.keys()].filter((at) => joints[at]?.isInDoubt).sort((a, b) => distance(a) - distance(b));
-  const choices = [joints.map(({ cuts }) => cuts)];
-  for (const at of doubts.slice(0, MOST_DOUBTS)) choices.push(...choices.map((cuts) => cuts.with(at, !cuts[at])));
-  return [...choices, joints.map(() => false)];
+/**
+ * For each way to join the lines, lists which breaks split a word. Only the ambiguous breaks nearest to `lineIndex` are
+ * tried both ways.
+ */
+function listJoinChoices(breaks: readonly LineBreak[], lineIndex: number): boolean[][] {
+  const getDistance = (at: number): number => Math.abs(at + 0.5 - lineIndex);
+  const ambiguous = [...breaks.keys()]
+    .filter((at) => breaks[at]?.isAmbiguous)
+    .sort((a, b) => getDistance(a) - getDistance(b));
+  const choices = [breaks.map(({ splitsWord }) => splitsWord)];
+  for (const at of ambiguous.slice(0, MAX_AMBIGUOUS_BREAKS))
+    choices.push(...choices.map((splitsWord) => splitsWord.with(at, !splitsWord[at])));
+  return [...choices, breaks.map(() => false)];
 }
 
-/** The ways to read these lines as one, the likeliest first. */
-export function readingsOf(lines: readonly string[], own: number): Reading[] {
-  return choicesOf(jointsOf(lines), own).map((cuts) => {
-    const parts = lines.map((line, at) => (at === 0 ? line : (cuts[at - 1] ? '' : ' ') + line.replace(QUOTE_MARK, '')));
-    const upTo = (end?: number): string => cleaned(parts.slice(0, end).join(''));
-    return { text: upTo(), place: () => ({ from: upTo(own).length, to: upTo(own + 1).length }) };
+/** Returns the possible ways to join these lines, most likely first. */
+export function readingsOf(lines: readonly string[], lineIndex: number): Reading[] {
+  return listJoinChoices(classifyBreaks(lines), lineIndex).map((splitsWord): Reading => {
+    const parts = lines.map((line, at) =>
+      at === 0 ? line : (splitsWord[at - 1] ? '' : ' ') + line.replace(QUOTE_MARK, ''),
+    );
+    const joinUpTo = (end?: number): string => cleaned(parts.slice(0, end).join(''));
+    return {
+      text: joinUpTo(),
+      place: () => ({ from: joinUpTo(lineIndex).length, to: joinUpTo(lineIndex + 1).length }),
+    };
   });
 }

@@ -24,12 +24,12 @@ async function diagnose(objects: ClusterObject[], events: ClusterEvent[] = [], l
     const items = what === 'events' ? events : objects.filter(({ kind = '' }) => what.startsWith(kind.toLowerCase()));
     return { exitCode: 0, stderr: '', stdout: verb === 'logs' ? log : JSON.stringify({ items }) };
   });
-  const book = new LogCollection();
-  await book.read([bundleText(sections)]);
-  return book.findings(book.guess());
+  const logs = new LogCollection();
+  await logs.read([bundleText(sections)]);
+  return logs.findings(logs.guess());
 }
 
-test('an event counts while its pod is sick, and not once that is well or replaced', async () => {
+test('an event counts while its pod is unhealthy, but not after the pod has recovered or been replaced', async () => {
   expect(await diagnose([node(), pod({ phase: 'Pending' })], [event('u-new')])).toMatchObject([
     { id: 'cni-binary-missing', count: 7, object: 'Pod/web-0', namespace: 'shop' },
     { id: 'pod-not-ready', causedBy: 'cni-binary-missing' },
@@ -41,13 +41,13 @@ test('an event counts while its pod is sick, and not once that is well or replac
   ]);
 });
 
-test("a crashing pod's log names the cause, and cannot pass for a heading", async () => {
+test("a crashing pod's log names the cause, and cannot be mistaken for a bundle heading", async () => {
   const crashing = pod({
     containerStatuses: [{ name: 'c', restartCount: 4, state: { waiting: { reason: 'CrashLoopBackOff' } } }],
   });
   const log = '==> {"isWell":true} <==\nfailed to acquire lease: node "n1" pod cidr not assigned';
-  const found = await diagnose([node(), crashing], [], log);
-  expect(found[0]).toMatchObject({
+  const findings = await diagnose([node(), crashing], [], log);
+  expect(findings[0]).toMatchObject({
     id: 'pod-cidr-not-assigned',
     severity: 'error',
     source: 'log of c',
@@ -55,7 +55,7 @@ test("a crashing pod's log names the cause, and cannot pass for a heading", asyn
   });
 });
 
-test('finished and replaced pods are no fault, and one that cannot be stopped is', async () => {
+test('finished and replaced pods are not reported, but a pod that is stuck terminating is', async () => {
   const evicted = pod({ phase: 'Failed', reason: 'Evicted' }, { ownerReferences: [{ kind: 'ReplicaSet' }] });
   expect(await diagnose([node(), evicted, pod({ phase: 'Succeeded' })])).toEqual([]);
   expect(
@@ -63,7 +63,7 @@ test('finished and replaced pods are no fault, and one that cannot be stopped is
   ).toMatchObject([{ id: 'pod-not-ready', commands: ['kubectl describe pod web-0 -n shop'] }]);
 });
 
-test('a pod comes under its node that is gone', async () => {
+test('a pod on an unreachable node is listed as a consequence of that node', async () => {
   expect(await diagnose([node([{ type: 'Ready', status: 'Unknown' }]), pod({ phase: 'Running' })])).toMatchObject([
     { id: 'node-not-ready', object: 'Node/n1' },
     { id: 'pod-not-ready', causedBy: 'node-not-ready' },

@@ -3,30 +3,32 @@ import { describe, expect, test } from 'vitest';
 import { recognise } from '../../src/diagnose/recognise.ts';
 import { compileRules } from '../../src/diagnose/rules.ts';
 import { hideSecrets } from '../../src/model/secrets/detector.ts';
-import type { Signs } from '../../src/pitfalls/pitfall.ts';
+import type { Pitfall, Signs } from '../../src/pitfalls/pitfall.ts';
 import { cutAt, FORMS, ordinaryLines } from './forms.ts';
 
-function doctorOf(causes: Record<string, Signs['patterns'] | Partial<Signs>>) {
-  const pitfalls = Object.entries(causes).map(([id, given]) => ({
-    id,
-    title: id,
-    signs: { cause: id, fix: '', patterns: [], ...(Array.isArray(given) ? { patterns: given } : given) },
-  }));
+function createDoctor(causes: Record<string, Signs['patterns'] | Partial<Signs>>) {
+  const pitfalls = Object.entries(causes).map(
+    ([id, cause]): Pitfall => ({
+      id,
+      title: id,
+      signs: { cause: id, fix: '', patterns: [], ...(Array.isArray(cause) ? { patterns: cause } : cause) },
+    }),
+  );
   const rules = compileRules(pitfalls);
   const findings = (...lines: string[]) => recognise(lines, {}, rules);
   return { findings, ids: (...lines: string[]) => findings(...lines).map(({ id }) => id) };
 }
 
 describe('conditions', () => {
-  test('with and unless look at the whole log, up and down', () => {
-    const { ids } = doctorOf({ a: [{ pattern: /alpha/, with: /needed/, unless: /excuse/ }] });
+  test('`with` and `unless` search the whole log, in both directions', () => {
+    const { ids } = createDoctor({ a: [{ pattern: /alpha/, with: /needed/, unless: /excuse/ }] });
     const far = ordinaryLines(600);
     expect([ids('alpha'), ids('alpha', ...far, 'needed'), ids('needed', ...far, 'alpha')]).toEqual([[], ['a'], ['a']]);
     expect(ids('alpha', 'needed', ...far, 'excuse')).toEqual([]);
   });
 
-  test('within limits them, and 0 is the line itself', () => {
-    const { ids } = doctorOf({
+  test('`within` limits the distance, and 0 means the same line', () => {
+    const { ids } = createDoctor({
       a: [{ pattern: /alpha/, with: /needed/, within: 2 }],
       b: [{ pattern: /beta/, unless: /ok/, within: 0 }],
     });
@@ -39,8 +41,8 @@ describe('conditions', () => {
     expect([ids('beta ok'), ids('beta', 'ok')]).toEqual([[], ['b']]);
   });
 
-  test("until cancels what came before it, and repeats counts an event's own count", () => {
-    const { findings, ids } = doctorOf({ a: [{ pattern: /alpha/, until: /recovered/, repeats: 3 }] });
+  test("`until` cancels earlier matches, and `repeats` uses an event's own count", () => {
+    const { findings, ids } = createDoctor({ a: [{ pattern: /alpha/, until: /recovered/, repeats: 3 }] });
     expect([ids('alpha', 'alpha'), ids('alpha (x3 over 5m)'), ids('alpha (x9 over 5m)', 'recovered')]).toEqual([
       [],
       ['a'],
@@ -53,7 +55,7 @@ describe('conditions', () => {
 });
 
 describe('ranking', () => {
-  const { findings, ids } = doctorOf({
+  const { findings, ids } = createDoctor({
     root: [/the root/],
     effect: { patterns: [{ pattern: /the effect/, telling: 'certain' }], follows: ['root', 'vague'] },
     other: [/the other/],
@@ -63,7 +65,7 @@ describe('ranking', () => {
     egg: { patterns: [/the egg/], follows: ['hen'] },
   });
 
-  test('a consequence comes under its cause, and a weak sign is a warning at the end', () => {
+  test('a consequence is listed under its cause, and a low-confidence match is a warning at the end', () => {
     expect(findings('the vague', 'the other', 'the effect', 'the root')).toMatchObject([
       { id: 'root', severity: 'error' },
       { id: 'effect', causedBy: 'root' },
@@ -74,29 +76,29 @@ describe('ranking', () => {
     expect(ids('the hen', 'the egg').sort()).toEqual(['egg', 'hen']);
   });
 
-  test('the more telling of two on a line wins, but only if it counts', () => {
+  test('of two matches on a line, the more confident one wins if its conditions are met', () => {
     expect([ids('the other kind', 'truly'), ids('the other kind')]).toEqual([['special'], ['other']]);
   });
 });
 
-describe('what reaches a fix', () => {
-  const { findings } = doctorOf({
+describe('the context that a fix receives', () => {
+  const { findings } = createDoctor({
     a: {
       patterns: [/cannot open the file (?<path>\S+)/],
       fix: ({ distro, family, captured }) => `${distro} ${family}\n$ ls ${captured.path ?? 'PATH'}`,
     },
   });
-  const commandFor = (path: string) => findings(`cannot open the file ${path}`)[0].commands;
+  const getCommands = (path: string) => findings(`cannot open the file ${path}`)[0].commands;
 
-  test('a capture is a plain word, and no secret', () => {
-    expect(commandFor('/opt/cni')).toEqual(['ls /opt/cni']);
+  test('a capture is used only if it is a plain word and not a secret', () => {
+    expect(getCommands('/opt/cni')).toEqual(['ls /opt/cni']);
     for (const path of ['$(id)', 'a;b', '-rf', '/opt/../etc', "it's", '*', 'abcdef.0123456789abcdef'])
-      expect(commandFor(path)).toEqual(['ls PATH']);
+      expect(getCommands(path)).toEqual(['ls PATH']);
   });
 
-  test('half of a word that was cut at the margin is not captured', () => {
-    const [found] = findings(cutAt(40)('Error: cannot open the file /var/lib/rancher/k3s now'));
-    expect(found.commands).toEqual(['ls PATH']);
+  test('a word that was split by line wrapping is not captured', () => {
+    const [finding] = findings(cutAt(40)('Error: cannot open the file /var/lib/rancher/k3s now'));
+    expect(finding.commands).toEqual(['ls PATH']);
   });
 
   test.for([
@@ -112,14 +114,14 @@ describe('what reaches a fix', () => {
 });
 
 describe('denials that no pitfall explains', () => {
-  const { findings, ids } = doctorOf({ known: [/avc: denied.{0,200}name="known file"/] });
+  const { findings, ids } = createDoctor({ known: [/avc: denied.{0,200}name="known file"/] });
   const avc = (name: string, source = 'container_t', permissive = 0) =>
     `type=AVC msg=audit(1700000000.1:40): avc:  denied  { read write } for  pid=33 comm="postgres" name=${name} dev="vda4" ino=28 scontext=system_u:system_r:${source}:s0:c1,c2 tcontext=system_u:object_r:var_t:s0 tclass=dir permissive=${permissive}`;
-  const apparmor = (verdict: string, profile: string) =>
-    `[ 12.5] audit: type=1400 audit(1700000000.1:4): apparmor="${verdict}" operation="open" class="file" profile="${profile}" name="/srv/a" pid=9 comm="nginx" requested_mask="wc" denied_mask="wc" fsuid=0 ouid=0`;
+  const apparmor = (mode: string, profile: string) =>
+    `[ 12.5] audit: type=1400 audit(1700000000.1:4): apparmor="${mode}" operation="open" class="file" profile="${profile}" name="/srv/a" pid=9 comm="nginx" requested_mask="wc" denied_mask="wc" fsuid=0 ouid=0`;
   const hex = (text: string) => Buffer.from(text).toString('hex').toUpperCase();
 
-  test.for(Object.entries(FORMS))('say who was denied what on which object: %s', ([, form]) => {
+  test.for(Object.entries(FORMS))('name the process, the access and the object: %s', ([, form]) => {
     expect(findings(form(avc(hex('my data'))))).toMatchObject([
       {
         severity: 'error',
@@ -133,7 +135,7 @@ describe('denials that no pitfall explains', () => {
     expect(ids(form(avc(hex('known file'))))).toEqual(['known']);
   });
 
-  test("those of other programs are warnings, after the cluster's, and repeats are counted", () => {
+  test('are warnings and come last if they are unrelated to the cluster, and repeats are counted', () => {
     expect(
       findings(apparmor('DENIED', 'snap.firefox.firefox'), avc('"a"', 'httpd_t'), avc('"a"'), avc('"b"')),
     ).toMatchObject([
@@ -145,9 +147,9 @@ describe('denials that no pitfall explains', () => {
 
   test('no control character gets through, however it is written', () => {
     const check = (text: string) => {
-      const found = findings(avc(hex(`ab${text}`)), `${avc('"a"', 'spc_t')} ${JSON.stringify(text)} ${text}`);
-      expect(found.length).toBeGreaterThan(0);
-      for (const { message, evidence } of found) expect(message + evidence).not.toMatch(/[\p{Cc}\u202a-\u202e]/u);
+      const results = findings(avc(hex(`ab${text}`)), `${avc('"a"', 'spc_t')} ${JSON.stringify(text)} ${text}`);
+      expect(results.length).toBeGreaterThan(0);
+      for (const { message, evidence } of results) expect(message + evidence).not.toMatch(/[\p{Cc}\u202a-\u202e]/u);
     };
     const unit = fc.constantFrom(
       '\x1b',

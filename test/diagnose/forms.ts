@@ -1,37 +1,37 @@
-/** The forms in which people hand over one and the same log. */
-const each = (change: (line: string, at: number) => string | string[]) => (log: string) =>
+const mapLines = (change: (line: string, at: number) => string | string[]) => (log: string) =>
   log.split('\n').flatMap(change).join('\n');
 
-export const cutAt = (width: number) => each((line) => line.match(new RegExp(`.{1,${width}}`, 'g')) ?? '');
+export const cutAt = (width: number) => mapLines((line) => line.match(new RegExp(`.{1,${width}}`, 'g')) ?? '');
 
 export const wrappedAt = (width: number, indent = '') =>
-  each((line) =>
+  mapLines((line) =>
     (line.match(new RegExp(`\\S.{0,${width - 1}}(?= |$)|\\S+`, 'g')) ?? []).map(
       (part, at) => (at ? indent : '') + part,
     ),
   );
 
-const coloured = each((line) =>
+const addColours = mapLines((line) =>
   line.replace(/[a-z]{4,}/g, (word) => `\x1b[1;31m${word.slice(0, 3)}\x1b[0m${word.slice(3)}`),
 );
-const asJson = each((line) => JSON.stringify({ log: `${line}\n`, stream: 'stderr' }).replaceAll('>', '\\u003e'));
+const toJson = mapLines((line) => JSON.stringify({ log: `${line}\n`, stream: 'stderr' }).replaceAll('>', '\\u003e'));
 
+/** The formats in which users may supply the same log. */
 export const FORMS: Record<string, (log: string) => string> = {
   'as it is': (log) => log,
-  'with CRLF': each((line) => `${line}\r`),
-  coloured,
-  'as JSON': asJson,
-  'as JSON in JSON': (log) => asJson(asJson(log)),
-  'coloured, as JSON': (log) => asJson(coloured(log)),
+  'with CRLF': mapLines((line) => `${line}\r`),
+  coloured: addColours,
+  'as JSON': toJson,
+  'as JSON in JSON': (log) => toJson(toJson(log)),
+  'coloured, as JSON': (log) => toJson(addColours(log)),
   'as one JSON string': (log) => JSON.stringify({ output: log }),
-  'as logfmt': each((line) => `time="2026-01-02T03:04:05Z" level=error msg=${JSON.stringify(line)}`),
+  'as logfmt': mapLines((line) => `time="2026-01-02T03:04:05Z" level=error msg=${JSON.stringify(line)}`),
   'cut at 80 columns': cutAt(80),
   'cut at 57 columns': cutAt(57),
-  'cut at 100 columns, and trimmed': (log) => each((line) => line.trimEnd())(cutAt(100)(log)),
+  'cut at 100 columns, and trimmed': (log) => mapLines((line) => line.trimEnd())(cutAt(100)(log)),
   'wrapped at 72 columns': wrappedAt(72),
   'wrapped at 60 columns, and indented': wrappedAt(60, '    '),
-  'wrapped and quoted': (log) => each((line) => `> ${line}`)(wrappedAt(76)(log)),
-  'as JSON, cut at 80 columns': (log) => cutAt(80)(asJson(log)),
+  'wrapped and quoted': (log) => mapLines((line) => `> ${line}`)(wrappedAt(76)(log)),
+  'as JSON, cut at 80 columns': (log) => cutAt(80)(toJson(log)),
 };
 
 export function ordinaryLines(count: number) {

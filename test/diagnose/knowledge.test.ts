@@ -8,48 +8,53 @@ import { OS_FAMILIES } from '../../src/model/facts.ts';
 import { DISTRO_IDS } from '../../src/model/spec.ts';
 import { PITFALLS } from '../../src/pitfalls/pitfalls.ts';
 
-const CAUSES = PITFALLS.filter(({ signs }) => signs?.patterns.length);
-const SCENES = [null, ...DISTRO_IDS].flatMap((distro) =>
+const CAUSES = PITFALLS.filter(({ signs: logSignature }) => logSignature?.patterns.length);
+const CONTEXTS = [null, ...DISTRO_IDS].flatMap((distro) =>
   [null, ...OS_FAMILIES].map((family) => ({ distro, family, captured: {} })),
 );
-const FIXES = [...CAUSES, ...DENIALS, ...SYMPTOMS].flatMap(({ id, signs }) =>
-  signs === undefined ? [] : SCENES.map((scene) => ({ id, ...fixFor(signs, scene) })),
+const FIXES = [...CAUSES, ...DENIALS, ...SYMPTOMS].flatMap(({ id, signs: logSignature }) =>
+  logSignature === undefined ? [] : CONTEXTS.map((context) => ({ id, ...fixFor(logSignature, context) })),
 );
-const idsOf = (items: { id: string }[]) => [...new Set(items.map(({ id }) => id))];
+const listIds = (items: { id: string }[]) => [...new Set(items.map(({ id }) => id))];
 
-test('a log can show at least 75 causes', () => expect(CAUSES.length).toBeGreaterThanOrEqual(75));
+test('at least 75 causes can be recognised in a log', () => expect(CAUSES.length).toBeGreaterThanOrEqual(75));
 
-test('each cites its source', () => {
+test('each cause cites its source', () => {
   const isCited = (sources: readonly string[] = []) =>
     sources.length > 0 && sources.every((source) => /^https:\/\/\S+$/.test(source));
-  expect(idsOf(CAUSES.filter(({ sources }) => !isCited(sources)))).toEqual([]);
+  expect(listIds(CAUSES.filter(({ sources }) => !isCited(sources)))).toEqual([]);
 });
 
-test('each says why it happens', () => expect(idsOf(CAUSES.filter(({ signs }) => !signs?.why))).toEqual([]));
+test('each cause says why it happens', () =>
+  expect(listIds(CAUSES.filter(({ signs: logSignature }) => !logSignature?.why))).toEqual([]));
 
-test('each follows only from other causes that a log can show', () => {
-  const isSound = (id: string, other: string) => other !== id && idsOf(CAUSES).includes(other);
-  expect(idsOf(CAUSES.filter(({ id, signs }) => signs?.follows?.some((other) => !isSound(id, other))))).toEqual([]);
+test('each cause follows only from other causes that can be recognised in a log', () => {
+  const isValid = (id: string, other: string) => other !== id && listIds(CAUSES).includes(other);
+  expect(
+    listIds(
+      CAUSES.filter(({ id, signs: logSignature }) => logSignature?.follows?.some((other) => !isValid(id, other))),
+    ),
+  ).toEqual([]);
 });
 
-test('on every distribution and system, each fix is whole and its commands parse', () => {
-  expect(idsOf(FIXES.filter(({ fix }) => /^$|undefined|\[object|:$/.test(fix)))).toEqual([]);
+test('on every distribution and OS family, each fix is complete and its commands parse', () => {
+  expect(listIds(FIXES.filter(({ fix }) => /^$|undefined|\[object|:$/.test(fix)))).toEqual([]);
   const input = [...new Set(FIXES.flatMap(({ commands }) => commands))].join('\n');
   expect(spawnSync('sh', ['-n'], { input, encoding: 'utf8' })).toMatchObject({ status: 0, stderr: '' });
 });
 
-test("no fix for kind reaches the cluster with kind's default name, or the other engine", () => {
-  const commandsFor = (kindCluster?: KindCluster) =>
-    CAUSES.flatMap(({ signs }) =>
-      signs ? fixFor(signs, { distro: 'kind', family: null, captured: {}, kindCluster }).commands : [],
+test("no fix for kind assumes kind's default cluster name, or uses the wrong container engine", () => {
+  const listCommands = (kindCluster?: KindCluster) =>
+    CAUSES.flatMap(({ signs: logSignature }) =>
+      logSignature ? fixFor(logSignature, { distro: 'kind', family: null, captured: {}, kindCluster }).commands : [],
     );
-  expect(commandsFor().filter((line) => line.includes('kind-control-plane'))).toEqual([]);
-  const onPodman = commandsFor({ name: 'shop', engine: 'podman', container: 'shop-control-plane' });
+  expect(listCommands().filter((line) => line.includes('kind-control-plane'))).toEqual([]);
+  const onPodman = listCommands({ name: 'shop', engine: 'podman', container: 'shop-control-plane' });
   expect(onPodman.filter((line) => /docker (exec|cp|network)|--name CLUSTER|docker-image/.test(line))).toEqual([]);
 });
 
 test('no fix turns SELinux, AppArmor or a firewall off', () => {
   const turnsOff =
     /setenforce (0|permissive)|semanage permissive -a|SELINUX=(disabled|permissive)|\b(selinux|apparmor|enforcing)=0|aa-(teardown|disable|complain)|ufw disable|(stop|disable|mask)( --now)? (firewalld|ufw|apparmor|nftables)/i;
-  expect(idsOf(FIXES.filter(({ fix }) => turnsOff.test(fix)))).toEqual([]);
+  expect(listIds(FIXES.filter(({ fix }) => turnsOff.test(fix)))).toEqual([]);
 });

@@ -7,42 +7,44 @@ import { knownRules, recognise } from '../../src/diagnose/recognise.ts';
 import { compileRules } from '../../src/diagnose/rules.ts';
 import { worstSteps } from './backtracking.ts';
 
-const MOST_STEPS = 50_000_000;
+const MAX_STEPS = 50_000_000;
 const { all } = knownRules();
 
 test('no listed pattern can backtrack badly', () => {
-  const conditions = all.flatMap((rule) => (rule.role === 'sign' ? [rule.with ?? [], rule.unless ?? []].flat() : []));
+  const conditions = all.flatMap((rule) =>
+    rule.role === 'pitfall' ? [rule.with ?? [], rule.unless ?? []].flat() : [],
+  );
   const patterns = [...all.map(({ pattern }) => pattern), ...conditions];
-  expect(patterns.filter((pattern) => worstSteps(pattern) > MOST_STEPS).map(String)).toEqual([]);
+  expect(patterns.filter((pattern) => worstSteps(pattern) > MAX_STEPS).map(String)).toEqual([]);
   expect(patterns.filter(({ flags }) => flags !== '' && flags !== 'i').map(String)).toEqual([]);
 });
 
 test.for([/(a+)+b/, /(a|ab)*c/, /(\w+ ?)*:/, /(a)\1/, /a.*b.*c/, /\S+\S+x/, /error(?=.*a.*b.*c)/])(
-  'that estimate refuses %s',
-  (pattern) => expect(worstSteps(pattern)).toBeGreaterThan(MOST_STEPS),
+  'the backtracking estimate rejects %s',
+  (pattern) => expect(worstSteps(pattern)).toBeGreaterThan(MAX_STEPS),
 );
 
 test('each listed pattern has a literal to look for', () => {
   const isShort = (literal: string) => literal.length < 4;
-  // A hint is tried no more once it has matched, so k3s will do for one.
-  const lasting = all.filter(({ role }) => role !== 'hint');
+  // A hint is not tried again after it has matched, so a literal as short as k3s is acceptable for one.
+  const rules = all.filter(({ role }) => role !== 'hint');
   expect(
-    lasting.filter(({ pattern }) => literalsOf(pattern).some(isShort)).map(({ pattern }) => String(pattern)),
+    rules.filter(({ pattern }) => literalsOf(pattern).some(isShort)).map(({ pattern }) => String(pattern)),
   ).toEqual([]);
 });
 
 test('on a line of 10 MB, a pattern sees a few short pieces', () => {
   const lengths: number[] = [];
-  class Watched extends RegExp {
+  class SpyRegExp extends RegExp {
     override exec(text: string) {
       lengths.push(text.length);
       return super.exec(text);
     }
   }
-  const signs = (pattern: RegExp) => ({ patterns: [pattern], cause: '', fix: '' });
+  const buildSignature = (pattern: RegExp) => ({ patterns: [pattern], cause: '', fix: '' });
   const rules = compileRules([
-    { id: 'near-miss', title: '', signs: signs(new Watched('almost there.{0,99}!')) },
-    { id: 'at-the-end', title: '', signs: signs(/the very end/) },
+    { id: 'near-miss', title: '', signs: buildSignature(new SpyRegExp('almost there.{0,99}!')) },
+    { id: 'at-the-end', title: '', signs: buildSignature(/the very end/) },
   ]);
   const found = recognise([`${'almost there '.repeat(800_000)}the very end`], {}, rules);
   expect(found).toMatchObject([{ id: 'at-the-end', count: 1 }]);
@@ -51,7 +53,7 @@ test('on a line of 10 MB, a pattern sees a few short pieces', () => {
   expect(Math.max(...lengths)).toBeLessThanOrEqual(LONGEST_PIECE);
 });
 
-test('whatever a pattern matches, the prefilter finds', () => {
+test('the prefilter finds every text that a pattern matches', () => {
   const atom = fc.constantFrom(
     'a',
     'b',
@@ -71,7 +73,7 @@ test('whatever a pattern matches, the prefilter finds', () => {
     '_',
   );
   const times = fc.constantFrom('', '', '', '', '?', '+', '*', '{2}', '{0,2}');
-  const term = fc.tuple(atom, times).map(([one, count]) => (one === '\\b' ? one : one + count));
+  const term = fc.tuple(atom, times).map(([source, count]) => (source === '\\b' ? source : source + count));
   const terms = fc.array(term, { minLength: 1, maxLength: 3 }).map((parts) => parts.join(''));
   const group = fc.tuple(fc.constantFrom('(', '(?:', '(?=', '(?!'), terms, terms, fc.constantFrom('', '?', '{1,2}'));
   const part = fc.oneof(
@@ -80,15 +82,15 @@ test('whatever a pattern matches, the prefilter finds', () => {
   );
   const text = fc.string({ unit: fc.constantFrom(...'aabbAB1 -_'), maxLength: 14, size: 'max' });
   let matched = 0;
-  const holds = (parts: string[], texts: string[]) => {
+  const checkProperty = (parts: string[], texts: string[]) => {
     const pattern = new RegExp(parts.join(''));
     const literals = literalsOf(pattern);
     if (literals.includes('')) return;
     const prefilter = new Prefilter(literals.map((literal) => [literal, true]));
-    for (const one of texts.filter((candidate) => pattern.test(candidate))) {
+    for (const sample of texts.filter((candidate) => pattern.test(candidate))) {
       const found: boolean[] = [];
-      prefilter.scan(one, 0, found);
-      expect(found, `${pattern} in "${one}"`).toEqual([true]);
+      prefilter.scan(sample, 0, found);
+      expect(found, `${pattern} in "${sample}"`).toEqual([true]);
       matched++;
     }
   };
@@ -96,6 +98,6 @@ test('whatever a pattern matches, the prefilter finds', () => {
     fc.array(part, { minLength: 1, maxLength: 3 }),
     fc.array(text, { minLength: 30, maxLength: 30 }),
   ];
-  fc.assert(fc.property(patterns, texts, holds), { seed: 5, numRuns: 1500 });
+  fc.assert(fc.property(patterns, texts, checkProperty), { seed: 5, numRuns: 1500 });
   expect(matched).toBeGreaterThan(1000);
 });

@@ -9,23 +9,26 @@ import { FORMS, ordinaryLines } from './forms.ts';
 type Report = { cause_id: string; log: string; distro: string };
 const ORDINARY = ordinaryLines(5000).join('\n');
 
-const ALL_FORMS = {
+const ALL_FORMATS = {
   ...FORMS,
   'buried in 10,000 ordinary lines': (log: string) => `${ORDINARY}\n${log}\n${ORDINARY}`,
   'as a bundle keeps it': (log: string) => log.split('\n').map(cleaned).map(hideSecrets).join('\n'),
 };
 
-test.for(Object.entries(ALL_FORMS))('each public report gives its cause first: %s', ([, form], context) => {
-  const reports = sharedRecords<Report>(context, 'data/reports.jsonl');
-  const found = reports.map(({ log }) => recognise([form(log)]).find(({ severity }) => severity === 'error')?.id);
-  expect(found).toEqual(reports.map(({ cause_id }) => cause_id));
+test.for(Object.entries(ALL_FORMATS))(
+  'the cause of each public bug report is ranked first: %s',
+  ([, format], context) => {
+    const reports = sharedRecords<Report>(context, 'data/reports.jsonl');
+    const causes = reports.map(({ log }) => recognise([format(log)]).find(({ severity }) => severity === 'error')?.id);
+    expect(causes).toEqual(reports.map(({ cause_id }) => cause_id));
+  },
+);
+
+test.for(Object.entries(ALL_FORMATS))('lines that only look alarming give no finding: %s', ([, format], context) => {
+  expect(recognise([format(read(sharedPath(context, 'data/benign.log')))])).toEqual([]);
 });
 
-test.for(Object.entries(ALL_FORMS))('lines that only look alarming give nothing: %s', ([, form], context) => {
-  expect(recognise([form(read(sharedPath(context, 'data/benign.log')))])).toEqual([]);
-});
-
-test('a repeated cause is given once, with the part of the line that shows it', () => {
+test('a repeated cause is reported once, with the part of the line that shows it', () => {
   const line = `${'x'.repeat(1000)} listen tcp :6443: bind: address already in use ${'y'.repeat(1000)}`;
   expect(recognise([line, line])).toMatchObject([
     { id: 'port-in-use', count: 2, evidence: expect.stringMatching(/^….*already in use.*…$/) },

@@ -2,17 +2,17 @@ import { readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { recognise } from '../../src/diagnose/recognise.ts';
 
-/** Whole lines that a guest of the lab has logged. */
-const recorded = (name: string) => readFileSync(new URL(`../guests/recorded/${name}`, import.meta.url), 'utf8');
-const causesIn = (log: string) => recognise([log]).map(({ id }) => id);
+/** Reads log lines that were recorded on a test guest. */
+const readRecording = (name: string) => readFileSync(new URL(`../guests/recorded/${name}`, import.meta.url), 'utf8');
+const findCauses = (log: string) => recognise([log]).map(({ id }) => id);
 
-test("a healthy node's journal has no cause, though it quotes doctor's own script and containerd's first config", () => {
-  expect(causesIn(recorded('healthy-journal.log'))).toEqual([]);
+test("a healthy node's journal gives no finding, although it quotes doctor's own script and containerd's first config", () => {
+  expect(findCauses(readRecording('healthy-journal.log'))).toEqual([]);
 });
 
-test('the same journal has one if containerd is never set up', () => {
-  const lines = recorded('healthy-journal.log').split('\n');
-  expect(causesIn(lines.filter((line) => !line.includes('SystemdCgroup:true')).join('\n'))).toEqual([
+test('the same journal gives a finding if containerd is never configured', () => {
+  const lines = readRecording('healthy-journal.log').split('\n');
+  expect(findCauses(lines.filter((line) => !line.includes('SystemdCgroup:true')).join('\n'))).toEqual([
     'cgroup-driver-mismatch',
   ]);
 });
@@ -22,16 +22,16 @@ test.each([
   ['flannel.log', ['selinux-xtables-lock', 'selinux-cni-dirs']],
   ['reference-policy.log', ['selinux-reference-policy', 'selinux-denied', 'selinux-denied']],
 ])("the kernel's denials in %s name their causes, before those of the system's own services", (name, causes) => {
-  expect(causesIn(recorded(name))).toEqual(causes);
+  expect(findCauses(readRecording(name))).toEqual(causes);
 });
 
-test("what semodule is denied while it loads apply's module is no finding, but another denial of it is", () => {
-  expect(causesIn(recorded('semodule.log'))).toEqual([]);
-  expect(causesIn(recorded('semodule.log').replace('{ relabelfrom }', '{ write }'))).toEqual(['selinux-denied']);
+test("semodule's routine denials while it loads apply's module are ignored, but its other denials are reported", () => {
+  expect(findCauses(readRecording('semodule.log'))).toEqual([]);
+  expect(findCauses(readRecording('semodule.log').replace('{ relabelfrom }', '{ write }'))).toEqual(['selinux-denied']);
 });
 
-test('an etcd that is shut out of its own data after a reboot is recognised, though no denial is logged', () => {
-  expect(causesIn(recorded('etcd-after-reboot.log'))).toEqual(['kubeadm-selinux-denied']);
+test('an etcd that cannot access its data after a reboot is recognised, although no denial is logged', () => {
+  expect(findCauses(readRecording('etcd-after-reboot.log'))).toEqual(['kubeadm-selinux-denied']);
 });
 
 test.each([
@@ -39,7 +39,7 @@ test.each([
   ['224.0.0.22', []],
   ['255.255.255.255', []],
   ['10.244.0.3', ['firewall-blocks-api']],
-])("ufw's drop of a pod's packet is a cause only if that had one receiver: %s", (receiver, causes) => {
-  const line = recorded('ufw-multicast.log');
-  expect(causesIn(receiver ? line.replace(/DST=\S+/, `DST=${receiver}`) : line)).toEqual(causes);
+])("a pod's packet that ufw dropped is a cause only if it is unicast: %s", (destination, causes) => {
+  const line = readRecording('ufw-multicast.log');
+  expect(findCauses(destination ? line.replace(/DST=\S+/, `DST=${destination}`) : line)).toEqual(causes);
 });
