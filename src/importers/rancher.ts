@@ -23,16 +23,16 @@ import { filterKnownKeys, type Keys, reportSecret } from './common/known-keys.ts
 
 const KEYS: Record<Product, Keys> = { k3s, rke2 };
 const JOIN_PORT: Record<Product, number> = { k3s: 6443, rke2: 9345 };
-const OF_ONE_NODE =
+const PER_NODE_KEYS =
   /^(node-.*|server|cluster-init|cluster-reset.*|(advertise|bind|apiserver-bind)-address|disable-(agent|apiserver|controller-manager|scheduler|etcd))$/;
 const ADMISSION_FLAG = /^(?:--)?admission-control-config-file=/;
 
 export function dropInFix(product: Product, key: string): string {
-  return `On the node, put ${key} with its value in ${hostPath(product, 'config.yaml.d/credentials.yaml')}, readable by root alone.`;
+  return `On the node, put ${key} with its value in ${hostPath(product, 'config.yaml.d/credentials.yaml')}, readable only by root.`;
 }
 
-/** `key+` appends to `key`. */
-function joinAppended({ root }: Job): void {
+/** Merges each `key+` into `key`, which is how k3s and RKE2 append to a list. */
+function mergeAppendedKeys({ root }: Job): void {
   for (const entry of root.open.filter(({ key }) => key.endsWith('+'))) {
     const base = root.at(entry.key.slice(0, -1));
     entry.path = base.path;
@@ -43,7 +43,7 @@ function joinAppended({ root }: Job): void {
   }
 }
 
-function referToSecret(job: Job, product: Product, entry: Entry): void {
+function replaceSecret(job: Job, product: Product, entry: Entry): void {
   const key = String(entry.path[0]);
   const reference = `${key}-file`;
   if (!Object.hasOwn(KEYS[product], reference)) {
@@ -60,19 +60,19 @@ function referToSecret(job: Job, product: Product, entry: Entry): void {
   reportSecret(
     job,
     entry,
-    `The spec has ${reference}. Copy ${saved} to ${target} on the node, readable by root alone.`,
+    `The spec uses ${reference} instead. Copy ${saved} to ${target} on the node, readable only by root.`,
   );
 }
 
 function takeCni(job: Job): void {
   const backend = job.root.at('flannel-backend');
-  const fix = 'Set cni to the one you run, or list its manifest under manifests.';
+  const fix = 'Set cni in the spec to the CNI that you use, or list its manifest under manifests.';
   if (backend.text === 'none') job.differs(backend, 'flannel-backend is none, and the file names no other CNI.', fix);
   const entry = job.root.at('cni');
   if (String(entry.value) === 'none') {
     job.differs(entry, 'cni is none, and the file names no other CNI.', fix);
     entry.take();
-    // A spec says so by switching the default one off.
+    // A spec expresses "no CNI" by disabling the default one.
     const disable = new Entry(['disable'], entry.line);
     disable.setItems([...new Set([...job.root.at('disable').takeWords(), 'rke2-canal'])]);
     job.root.children.push(disable);
@@ -81,8 +81,9 @@ function takeCni(job: Job): void {
   for (const word of entry.takeWords()) {
     const cni = accepted(makeSlotField(ADDONS, 'cni'), word);
     if (cni !== undefined && job.spec.cni === undefined) job.spec.cni = cni;
-    else if (word === 'none') job.differs(entry, 'cni lists none beside others, which a spec cannot say.', fix);
-    else job.differs(entry, `cni lists ${word}, which a spec cannot hold.`, 'Add it to the generated config.yaml.');
+    else if (word === 'none')
+      job.differs(entry, 'cni lists none together with other CNIs, which a spec does not support.', fix);
+    else job.differs(entry, `cni lists ${word}, which a spec cannot express.`, 'Add it to the generated config.yaml.');
   }
 }
 
@@ -92,15 +93,20 @@ function takeIngress(job: Job, product: Product): void {
     const ingress = accepted(makeSlotField(ADDONS, 'ingress'), word);
     if (ingress !== undefined && job.spec.ingress === undefined) job.spec.ingress = ingress;
     else
-      job.differs(entry, `${entry.name} lists ${word}, which a spec cannot hold.`, 'Add it to the generated config.');
+      job.differs(
+        entry,
+        `${entry.name} lists ${word}, which a spec cannot express.`,
+        'Add it to the generated config.',
+      );
   }
-  const own = product === 'k3s' ? 'traefik' : 'rke2-ingress-nginx';
+  const bundledIngress = product === 'k3s' ? 'traefik' : 'rke2-ingress-nginx';
   const disable = job.root.at('disable');
   const words = disable.open.flatMap((item) => item.takeWords());
-  if (words.includes(own)) job.spec.ingress ??= 'none';
-  // k3s's is written again from `ingress`; RKE2 may say the same with another key.
-  const left = words.filter((word) => word !== 'traefik' || product !== 'k3s');
-  if (left.length > 0) disable.setItems(left);
+  if (words.includes(bundledIngress)) job.spec.ingress ??= 'none';
+  // On k3s, `generate` writes this item from `ingress`. RKE2's item is kept, because `generate` may use another key
+  // there.
+  const stillDisabled = words.filter((word) => word !== 'traefik' || product !== 'k3s');
+  if (stillDisabled.length > 0) disable.setItems(stillDisabled);
 }
 
 function takePodSecurity(job: Job, product: Product): void {
@@ -110,7 +116,11 @@ function takePodSecurity(job: Job, product: Product): void {
     if (path === undefined) continue;
     const level = path === hostPath(product, ADMISSION_FILE) ? levelIn(job.readBeside(ADMISSION_FILE)) : undefined;
     if (level === undefined) {
-      job.note(entry, `${entry.name} names a file that generate does not write.`, `Keep ${path} on every server.`);
+      job.note(
+        entry,
+        `Kept ${entry.name}, which names a file that generate does not write.`,
+        `Make sure that ${path} exists on every server.`,
+      );
     } else {
       job.spec.podSecurity = level;
       entry.take();
@@ -118,7 +128,7 @@ function takePodSecurity(job: Job, product: Product): void {
   }
 }
 
-/** A spec's ranges are IPv4 only, and a node does not start with an address of a family that has no range. */
+/** A spec has only IPv4 ranges, and a node fails to start with an IPv6 address if there is no IPv6 range. */
 function dropIpv6Addresses(job: Job): void {
   for (const entry of [job.root.at('node-ip'), job.root.at('node-external-ip'), job.root.at('cluster-dns')]) {
     const words = [entry.value ?? []]
@@ -130,11 +140,11 @@ function dropIpv6Addresses(job: Job): void {
     const kept = words.filter((word) => isIP(word) !== 6);
     if (kept.length > 0) entry.setItems(kept);
     else entry.take();
-    const message = `${entry.name} loses its IPv6 address, since a spec has no IPv6 range.`;
+    const message = `The IPv6 address in ${entry.name} is left out, because a spec has no IPv6 range.`;
     job.differs(
       entry,
       message,
-      'For two address families, add it and the ranges to the generated config; the edit is kept.',
+      'For dual-stack, add the address and the IPv6 ranges to the generated config. generate keeps your edit.',
     );
   }
 }
@@ -143,35 +153,36 @@ function checkProfile(job: Job): void {
   const entry = job.root.at('profile');
   const known = [...new Set(DISTROS.rke2.releases.flatMap(profilesOf))];
   if (entry.text !== undefined && !known.includes(entry.text))
-    job.drop(entry, 'no release of RKE2 starts with it', didYouMean(entry.text, known));
+    job.drop(entry, 'no RKE2 release accepts this profile', didYouMean(entry.text, known));
 }
 
-/** The node that this one joins, of which the file tells only the address. */
-function takeJoined(job: Job, product: Product, node: NodeSpec): NodeSpec {
+/** Returns a placeholder for the server that this node joins. The file gives only that server's address. */
+function takeJoinedServer(job: Job, product: Product, node: NodeSpec): NodeSpec {
   const server = job.root.at('server');
   const url = URL.canParse(server.text ?? '') ? new URL(server.text ?? '') : undefined;
   const endpoint = accepted(address, url?.hostname.replace(/^\[|\]$/g, ''));
   if (endpoint !== undefined) job.spec.api = { ...job.spec.api, endpoint };
   if (endpoint !== undefined && server.text === `https://${withPort(endpoint, JOIN_PORT[product])}`) server.take();
   const name = node.name === 'control-plane-1' ? 'control-plane-0' : 'control-plane-1';
-  const why = node.role === 'worker' ? 'it has no key that only servers read' : 'it has keys that only servers read';
+  const reason = node.role === 'worker' ? 'the file has no server-only keys' : 'the file has server-only keys';
   job.differs(
     server,
-    `This node joins a server, which the spec lists as ${name} with no host. It is a ${node.role}, since ${why}.`,
+    `This node joins a server, which the spec lists as ${name} with no host. This node is a ${node.role}, because ${reason}.`,
     "Check the role, and add the first server's settings and version.",
   );
   return { name, role: 'control-plane' };
 }
 
-/** The config.yaml of one k3s or RKE2 node. */
+/** Imports the config.yaml of one k3s or RKE2 node. */
 export function importRancher(job: Job, product: Product): void {
   const { root, spec } = job;
   const { label } = DISTROS[product];
-  joinAppended(job);
+  mergeAppendedKeys(job);
   const secrets = filterKnownKeys(job, KEYS[product], label);
-  const joins = root.at('server').exists;
-  const isAgent = joins && [...root.open, ...secrets].every(({ path }) => isKeyOfRole(product, `${path[0]}`, 'agent'));
-  for (const secret of secrets) referToSecret(job, product, secret);
+  const isJoining = root.at('server').exists;
+  const isAgent =
+    isJoining && [...root.open, ...secrets].every(({ path }) => isKeyOfRole(product, `${path[0]}`, 'agent'));
+  for (const secret of secrets) replaceSecret(job, product, secret);
   for (const entry of isAgent ? [] : root.open.filter(({ key }) => !isKeyOfRole(product, key, 'server')))
     job.drop(entry, `${label} ignores it on a server`, "Put it in a worker's config.");
 
@@ -187,23 +198,25 @@ export function importRancher(job: Job, product: Product): void {
   takePodSecurity(job, product);
   checkProfile(job);
 
-  const fallback = isAgent ? 'worker-1' : `control-plane-${joins ? 2 : 1}`;
+  const fallback = isAgent ? 'worker-1' : `control-plane-${isJoining ? 2 : 1}`;
   const [name, ip] = [root.at('node-name'), root.at('node-ip')];
   const role = isAgent ? 'worker' : 'control-plane';
   const node: NodeSpec = { name: nameOfNode(job, name, fallback, []), role, host: LOCAL };
   if (name.take() === undefined) {
-    const message = `The node is named ${node.name}, where ${label} alone would take the host's name.`;
-    job.note(root, message, 'For a node that is already running, give it its present name in the spec.');
+    const message = `Named the node ${node.name}. Without kubeusher, ${label} would use the hostname.`;
+    job.note(root, message, 'If the node is already running, set its current name in the spec.');
   }
   if (isIP(String(ip.value)) !== 0) node.address = accepted(address, ip.takeWords()[0]);
-  spec.nodes = joins ? [takeJoined(job, product, node), node] : [node];
-  const own = root.open.filter(({ key }) => isAgent || OF_ONE_NODE.test(key) || (joins && key === 'token-file'));
-  node.config = asConfig(Object.fromEntries(own.map((entry) => [entry.key, entry.take()])));
+  spec.nodes = isJoining ? [takeJoinedServer(job, product, node), node] : [node];
+  const nodeEntries = root.open.filter(
+    ({ key }) => isAgent || PER_NODE_KEYS.test(key) || (isJoining && key === 'token-file'),
+  );
+  node.config = asConfig(Object.fromEntries(nodeEntries.map((entry) => [entry.key, entry.take()])));
   spec.config = asConfig(root.take());
 
   job.note(
     root,
-    `This file names no version, and ${basename(job.source.file)}.d and the service's own flags are not read.`,
-    'For a cluster that is already running, set kubernetes in the spec and add those settings to config.',
+    `Imported only this file, which names no version. ${basename(job.source.file)}.d and the service's flags were not read.`,
+    'If the cluster is already running, set kubernetes in the spec and add those settings to config.',
   );
 }

@@ -20,14 +20,15 @@ export function notImportable(file: string, message: string): InputError {
   return new InputError('not-importable', message, fix, { file });
 }
 
-function onlyOne(products: readonly Product[]): Product | undefined {
+function pickIfUnique(products: readonly Product[]): Product | undefined {
   return products.length === 1 ? products[0] : undefined;
 }
 
-function productOf(keys: readonly string[], { file, text }: Source): Product {
-  const ownersOf = (key: string): Product[] => PRODUCTS.filter((product) => Object.hasOwn(KEYS[product], key));
-  const namedIn = (part: string): Product | undefined =>
-    onlyOne(
+function detectProduct(keys: readonly string[], { file, text }: Source): Product {
+  const listProductsWithKey = (key: string): Product[] =>
+    PRODUCTS.filter((product) => Object.hasOwn(KEYS[product], key));
+  const findProductInName = (part: string): Product | undefined =>
+    pickIfUnique(
       PRODUCTS.filter((product) =>
         part
           .toLowerCase()
@@ -36,40 +37,48 @@ function productOf(keys: readonly string[], { file, text }: Source): Product {
       ),
     );
   const product =
-    onlyOne([...new Set(keys.flatMap((key) => onlyOne(ownersOf(key)) ?? []))]) ??
-    resolve(file).split(/[\\/]/).map(namedIn).findLast(Boolean) ??
-    onlyOne(PRODUCTS.filter((candidate) => text.includes(`/rancher/${candidate}/`)));
+    pickIfUnique([...new Set(keys.flatMap((key) => pickIfUnique(listProductsWithKey(key)) ?? []))]) ??
+    resolve(file).split(/[\\/]/).map(findProductInName).findLast(Boolean) ??
+    pickIfUnique(PRODUCTS.filter((candidate) => text.includes(`/rancher/${candidate}/`)));
   if (product !== undefined) return product;
   const message = 'This could be the config of k3s or of RKE2.';
   throw new InputError('ambiguous-distro', message, 'Add --distro k3s or --distro rke2.', { file });
 }
 
-function formatOf(root: Entry, source: Source, asked: DistroId | undefined): Format {
+function detectFormat(root: Entry, source: Source, requestedDistro: DistroId | undefined): Format {
   const { file } = source;
   const apiVersion = root.at('apiVersion').text ?? '';
   if (root.at('kind').text === 'Cluster' && KIND_VERSIONS.includes(apiVersion)) return 'kind';
-  if (apiVersion.startsWith('kind.')) throw notImportable(file, "Of kind's configs, v1alpha3 and v1alpha4 are read.");
-  if (apiVersion.startsWith('kubeadm.')) throw notImportable(file, 'This is a kubeadm config, which is not imported.');
+  if (apiVersion.startsWith('kind.'))
+    throw notImportable(file, 'Only v1alpha3 and v1alpha4 kind configs can be imported.');
+  if (apiVersion.startsWith('kubeadm.'))
+    throw notImportable(file, 'This is a kubeadm config, which cannot be imported.');
   if (apiVersion !== '' || root.at('kind').exists)
     throw notImportable(file, 'This is a Kubernetes object, not the config of a distribution.');
-  if (root.at('distro').exists) throw notImportable(file, 'This is a spec already: generate reads it.');
+  if (root.at('distro').exists) throw notImportable(file, 'This is already a spec, so you can pass it to generate.');
   if (root.at('kubernetes_version').exists || root.at('nodes').open.some((node) => node.at('address').exists))
     return 'rke';
 
   const keys = root.shape === 'map' ? root.open.map(({ key }) => key.replace(/\+$/, '')) : [];
   const known = keys.filter((key) => Object.hasOwn(k3s, key) || Object.hasOwn(rke2, key));
-  const named = PRODUCTS.find((product) => product === asked);
-  // Many programs have a `debug` or a `server`, so one such key among others says nothing.
-  const isTelling = named !== undefined || known.some((key) => key.includes('-')) || known.length * 2 >= keys.length;
-  if (known.length === 0 || !isTelling) throw notImportable(file, 'This is not the config of a distribution.');
-  return named ?? productOf(known, source);
+  const requestedProduct = PRODUCTS.find((product) => product === requestedDistro);
+  // Many programs have a `debug` or `server` key, so one such key among unknown ones proves nothing.
+  const isConclusive =
+    requestedProduct !== undefined || known.some((key) => key.includes('-')) || known.length * 2 >= keys.length;
+  if (known.length === 0 || !isConclusive) throw notImportable(file, 'This is not the config of a distribution.');
+  return requestedProduct ?? detectProduct(known, source);
 }
 
-/** What the file is, and the distribution of the spec that it becomes. */
-export function recognise(root: Entry, source: Source, asked?: DistroId): { format: Format; distro: DistroId } {
-  const format = formatOf(root, source, asked);
+/** Detects the file's format, and the distribution of the spec to create from it. */
+export function recognise(
+  root: Entry,
+  source: Source,
+  requestedDistro?: DistroId,
+): { format: Format; distro: DistroId } {
+  const format = detectFormat(root, source, requestedDistro);
   const targets: DistroId[] = format === 'rke' ? ['rke', 'rke2'] : [format];
-  if (asked === undefined || targets.includes(asked)) return { format, distro: asked ?? format };
-  const message = `This config of ${format} cannot become a spec for ${asked}.`;
+  if (requestedDistro === undefined || targets.includes(requestedDistro))
+    return { format, distro: requestedDistro ?? format };
+  const message = `This ${format} config cannot be converted to a spec for ${requestedDistro}.`;
   throw new InputError('usage', message, `Use --distro ${listed(targets, 'or')}.`, { file: source.file });
 }

@@ -17,31 +17,37 @@ const KIND = { kind: 'Cluster', apiVersion: 'kind.x-k8s.io/v1alpha4' };
 const NODE = { address: '192.0.2.1', user: 'ops', role: ['controlplane', 'etcd', 'worker'] };
 const SECRET = 'hunter2hunter2';
 
-/** The import, and the plan for its spec as `generate` reads that from disk. */
-function imported(
+/** Imports the source, then plans the resulting spec as `generate` would after reading it from disk. */
+function importAndPlan(
   source: string | object,
   distro?: DistroId,
   file = '/in/source.yaml',
-  beside: Record<string, string> = {},
+  otherFiles: Record<string, string> = {},
 ) {
   const text = typeof source === 'string' ? source : stringify(source, { aliasDuplicateObjects: false });
-  const result = importConfig({ file, text, output: '/out', read: (path) => beside[path] ?? null }, distro);
+  const result = importConfig({ file, text, output: '/out', read: (path) => otherFiles[path] ?? null }, distro);
   const read = { ...parseSpec(specText(result.spec), 'spec', ADDONS).spec, distro: result.spec.distro };
   const generated = planned(withCheckedConfig(read, () => ({})));
-  const said = (id: string) => result.findings.filter((finding) => finding.id === id);
+  const findingsWithId = (id: string) => result.findings.filter((finding) => finding.id === id);
   const shared = result.files.filter(({ isSecret }) => !isSecret);
-  return { ...result, text, generated, said, visible: JSON.stringify([result.spec, result.findings, shared]) };
+  return {
+    ...result,
+    text,
+    generated,
+    findingsWithId,
+    visible: JSON.stringify([result.spec, result.findings, shared]),
+  };
 }
 
-describe('recognising', () => {
+describe('format detection', () => {
   it.each([
     ['flannel-iface: eth1', '/rke2/config.yaml', 'k3s'],
     ['{tls-san: a, tokn: b, selnux: true}', '/k3s/config.yaml', 'k3s'],
     ['profile: cis', '/k3s/config.yaml', 'rke2'],
     ['selinux: true', '/k3s/etc/rancher/rke2/config.yaml', 'rke2'],
     ['token-file: /etc/rancher/k3s/token', '/config.yaml', 'k3s'],
-  ])('takes %s in %s for %s', (text, file, distro) => {
-    expect(imported(text, undefined, file).spec.distro).toBe(distro);
+  ])('detects %s in %s as %s', (text, file, distro) => {
+    expect(importAndPlan(text, undefined, file).spec.distro).toBe(distro);
   });
 
   it.each([
@@ -49,23 +55,23 @@ describe('recognising', () => {
     ['apiVersion: kubeadm.k8s.io/v1beta3\nkind: ClusterConfiguration', /kubeadm config/],
     ['apiVersion: v1\nkind: Pod', /Kubernetes object/],
     ['services: {web: {image: nginx}}', /not the config/],
-    ['distro: k3s', /spec already/],
+    ['distro: k3s', /already a spec/],
     ['# nothing', /no settings/],
     ['ELF\0{{', /not a text file/],
     ['[a, b]', /not the config/],
     [`token: *${SECRET}`, /^This is not valid YAML\.$/],
   ])('refuses %j', (text, message) => {
-    expect(() => imported(text)).toThrow(message);
+    expect(() => importAndPlan(text)).toThrow(message);
   });
 
-  it('refuses a distribution that the source cannot become', () => {
-    expect(() => imported(KIND, 'rke2')).toThrow(/cannot become/);
+  it('refuses a distribution that the source cannot be converted to', () => {
+    expect(() => importAndPlan(KIND, 'rke2')).toThrow(/cannot be converted/);
   });
 });
 
 describe('k3s and RKE2', () => {
-  it('carries a server over, with its spelling', () => {
-    const { spec, generated, said, files, visible } = imported(
+  it('imports a server and keeps values as they are written', () => {
+    const { spec, generated, findingsWithId, files, visible } = importAndPlan(
       [
         'write-kubeconfig-mode: 0644',
         `token: ${SECRET}`,
@@ -93,29 +99,35 @@ describe('k3s and RKE2', () => {
       'node-ip': '192.0.2.1',
       'kube-apiserver-arg': ['v=2'],
     });
-    expect(said('import-credential').map(({ line }) => line)).toEqual([2, 10, 11]);
-    expect(said('import-unknown-key')).toMatchObject([{ line: 12, fix: 'Did you mean flannel-backend?' }]);
+    expect(findingsWithId('import-credential').map(({ line }) => line)).toEqual([2, 10, 11]);
+    expect(findingsWithId('import-unknown-key')).toMatchObject([{ line: 12, fix: 'Did you mean flannel-backend?' }]);
     expect(files).toEqual([{ path: '.kubeusher/local/token', text: `${SECRET}\n`, isSecret: true }]);
     expect(visible).not.toContain(SECRET);
   });
 
-  it.each(['https://lb.example.com:9345', 'https://lb.example.com'])('makes a worker of an agent of %s', (server) => {
-    const { spec, generated } = imported({ server, token: SECRET, 'node-label': ['a=b'] }, 'rke2');
-    expect(spec.nodes?.map(({ role }) => role)).toEqual(['control-plane', 'worker']);
-    expect(generated.yaml('nodes/worker-1/config.yaml')).toMatchObject({ server, 'node-label': ['a=b'] });
-    expect(generated.yaml(`${FIRST}/config.yaml`)).not.toHaveProperty('node-label');
-  });
+  it.each(['https://lb.example.com:9345', 'https://lb.example.com'])(
+    'imports an agent that joins %s as a worker',
+    (server) => {
+      const { spec, generated } = importAndPlan({ server, token: SECRET, 'node-label': ['a=b'] }, 'rke2');
+      expect(spec.nodes?.map(({ role }) => role)).toEqual(['control-plane', 'worker']);
+      expect(generated.yaml('nodes/worker-1/config.yaml')).toMatchObject({ server, 'node-label': ['a=b'] });
+      expect(generated.yaml(`${FIRST}/config.yaml`)).not.toHaveProperty('node-label');
+    },
+  );
 
-  it('reports what a spec cannot hold', () => {
-    const { spec, said } = imported({ cni: ['multus', 'cilium'], 'cluster-cidr': 'fd00::/56,10.60.0.0/16' });
+  it('reports what a spec cannot express', () => {
+    const { spec, findingsWithId } = importAndPlan({
+      cni: ['multus', 'cilium'],
+      'cluster-cidr': 'fd00::/56,10.60.0.0/16',
+    });
     expect(spec).toMatchObject({ cni: 'cilium', network: { podCidr: '10.60.0.0/16' } });
-    expect(said('import-differs').map(({ line }) => line)).toEqual([1, 4]);
+    expect(findingsWithId('import-differs').map(({ line }) => line)).toEqual([1, 4]);
   });
 });
 
 describe('kind', () => {
-  it('renews old patches, and keeps mounts leading to their files', () => {
-    const { spec, generated } = imported({
+  it('migrates old patches, and keeps mounts pointing to the same files', () => {
+    const { spec, generated } = importAndPlan({
       kind: 'Cluster',
       apiVersion: 'kind.sigs.k8s.io/v1alpha3',
       nodes: [{ image: 'kindest/node:v1.16.3', extraMounts: [{ hostPath: 'data', containerPath: '/data' }] }],
@@ -140,7 +152,7 @@ describe('kind', () => {
   });
 
   it('keeps an image that the catalog lacks', () => {
-    const { spec, generated } = imported({ ...KIND, nodes: [{ image: 'example.com/node:v1.30.99' }] });
+    const { spec, generated } = importAndPlan({ ...KIND, nodes: [{ image: 'example.com/node:v1.30.99' }] });
     expect(spec.kubernetes).toBe('1.30');
     expect(generated.yaml('kind.yaml').nodes[0].image).toBe('example.com/node:v1.30.99');
   });
@@ -182,8 +194,8 @@ describe('RKE', () => {
     addons_include: ['apps/web.yaml', 'https://example.com/a.yaml', `https://me:${SECRET}@example.com/b.yaml`],
   };
 
-  it('comes back from generate', () => {
-    const { spec, generated, files, visible } = imported(source);
+  it('keeps its settings through import and generate', () => {
+    const { spec, generated, files, visible } = importAndPlan(source);
     expect(spec).toMatchObject({ name: 'prod', podSecurity: 'restricted' });
     expect(spec.nodes?.map(({ host }) => host)).toEqual(['ssh://ops@w.example.com:2222', 'ops@192.0.2.1']);
     expect(spec.manifests).toEqual([
@@ -209,8 +221,8 @@ describe('RKE', () => {
     expect(visible).not.toContain(SECRET);
   });
 
-  it('carries over to RKE2', () => {
-    const { generated, said, visible, files } = imported(source, 'rke2');
+  it('is converted to RKE2', () => {
+    const { generated, findingsWithId, visible, files } = importAndPlan(source, 'rke2');
     expect(generated.cluster.release.minor).toBe(28);
     expect(generated.yaml('nodes/cp/config.yaml')).toMatchObject({
       cni: 'calico',
@@ -233,25 +245,28 @@ describe('RKE', () => {
       'kubelet-arg': ['max-pods=200'],
     });
     expect(files.map(({ path }) => path)).toContain('files/audit-policy.yaml');
-    expect(said('import-no-equivalent')).toMatchObject([{ message: expect.stringContaining('network.mtu') }]);
+    expect(findingsWithId('import-no-equivalent')).toMatchObject([{ message: expect.stringContaining('network.mtu') }]);
     expect(visible).not.toContain(SECRET);
   });
 
   it('reports a minor that RKE2 lacks', () => {
-    const { spec, said } = imported({ kubernetes_version: 'v1.16.15-rancher1-4', nodes: [NODE] }, 'rke2');
+    const { spec, findingsWithId } = importAndPlan(
+      { kubernetes_version: 'v1.16.15-rancher1-4', nodes: [NODE] },
+      'rke2',
+    );
     expect(spec.kubernetes).toBe('1.18');
-    expect(said('import-version')).toMatchObject([{ severity: 'warning', line: 1 }]);
+    expect(findingsWithId('import-version')).toMatchObject([{ severity: 'warning', line: 1 }]);
   });
 
   it('keeps split roles on RKE2, and reports them on RKE', () => {
     const nodes = ['controlplane', 'etcd', 'worker'].map((role, n) => ({ address: `192.0.2.${n + 1}`, role: [role] }));
-    const { generated } = imported({ nodes }, 'rke2');
+    const { generated } = importAndPlan({ nodes }, 'rke2');
     expect(generated.yaml('nodes/192.0.2.1/config.yaml')).toMatchObject({
       'disable-etcd': true,
       server: 'https://192.0.2.2:9345',
     });
     expect(generated.yaml('nodes/192.0.2.2/config.yaml')).toMatchObject({ 'disable-apiserver': true });
-    expect(imported({ nodes }).said('import-differs')).toHaveLength(2);
+    expect(importAndPlan({ nodes }).findingsWithId('import-differs')).toHaveLength(2);
   });
 });
 
@@ -261,17 +276,17 @@ it.each<[Answers, string]>([
   [{ distro: 'k3s', podSecurity: 'restricted', ingress: 'none', api: { sans: ['a.example'] } }, `${FIRST}/config.yaml`],
   [{ distro: 'rke2', podSecurity: 'baseline', cni: 'cilium', config: { profile: 'cis' } }, `${FIRST}/config.yaml`],
   [{ distro: 'rke', kubernetes: '1.30', podSecurity: 'baseline', cni: 'flannel', workers: 1 }, 'cluster.yml'],
-])('generates its own file again from %j', (answers, file) => {
-  const first = planned(answers);
-  const beside = first.files.flatMap(({ path, text }) => [
+])('a file generated from %j is the same after import and generate', (settings, file) => {
+  const first = planned(settings);
+  const otherFiles = first.files.flatMap(({ path, text }) => [
     [`/in/${path}`, text],
     [`/in/.kubeusher/base/${path}`, text],
   ]);
-  const { generated } = imported(first.text(file), undefined, `/in/${file}`, Object.fromEntries(beside));
+  const { generated } = importAndPlan(first.text(file), undefined, `/in/${file}`, Object.fromEntries(otherFiles));
   expect(generated.yaml(file)).toEqual(first.yaml(file));
 });
 
-describe('every real key', () => {
+describe('every known key', () => {
   const SAMPLES: Record<string, (mark: number) => unknown> = {
     string: (mark) => `m${mark}`,
     int: (mark) => mark,
@@ -281,11 +296,11 @@ describe('every real key', () => {
   };
   const IS_SECRET = /(^|[._-])(token|password|secret[-_]key|access[-_]key|ssh_key)$|Secret$|Password$/;
 
-  function put(holder: Record<string, unknown>, [part = '', ...rest]: string[], value: unknown): void {
+  function setAtPath(parent: Record<string, unknown>, [part = '', ...rest]: string[], value: unknown): void {
     const key = part.replace('[]', '').replace('*', 'any');
-    if (rest.length === 0) holder[key] = value;
-    else holder[key] ??= part.endsWith('[]') ? [{}] : {};
-    if (rest.length > 0) put([holder[key]].flat()[0] as Record<string, unknown>, rest, value);
+    if (rest.length === 0) parent[key] = value;
+    else parent[key] ??= part.endsWith('[]') ? [{}] : {};
+    if (rest.length > 0) setAtPath([parent[key]].flat()[0] as Record<string, unknown>, rest, value);
   }
 
   it.each<[string, DistroId, Record<string, string>, object]>([
@@ -295,43 +310,43 @@ describe('every real key', () => {
     ['RKE', 'rke', rkeKeys, { nodes: [{ ...NODE, address: '192.0.2.2' }, NODE] }],
     ['RKE', 'rke2', rkeKeys, { nodes: [{ ...NODE, address: '192.0.2.2' }, NODE] }],
   ])(
-    'of %s reaches the files for %s or a finding, and no credential does',
+    'of %s appears in the files for %s or in a finding, and no credential does',
     (label, distro, keys, base) => {
       const all = Object.keys(keys);
       const leaves = all.filter(
         (key) => !all.some((other) => other.startsWith(`${key}.`) || other.startsWith(`${key}[`)),
       );
       const isConverted = label === 'RKE' && distro === 'rke2';
-      const holds = (chosen: string[]): void => {
+      const checkKeys = (chosen: string[]): void => {
         const source = structuredClone(base) as Record<string, unknown>;
         const samples = chosen.map((key, index) => {
           const [mark, type] = [700_000 + index, keys[key]?.split(' ')[0] ?? ''];
-          put(source, key.split('.'), SAMPLES[type]?.(mark));
+          setAtPath(source, key.split('.'), SAMPLES[type]?.(mark));
           return { key, mark, type, name: key.split('.').at(-1) ?? '' };
         });
-        const { text, findings, files, generated, visible } = imported(source, distro);
+        const { text, findings, files, generated, visible } = importAndPlan(source, distro);
         const written = [...generated.files, ...files].map((file) => file.text).join('\n');
         const lines = text.split('\n');
         const lost = samples.filter(({ key, mark, type, name }) => {
           if (IS_SECRET.test(key) && type === 'string') expect(visible, key).not.toContain(`${mark}`);
-          // These switches only steer other keys on the way to RKE2, where the test above follows them.
+          // In a conversion to RKE2, these booleans only affect other keys. The RKE2 test above covers them.
           if (type === 'bool' && isConverted && /(enabled|is_default|fail_swap_on)$/.test(key)) return false;
           const trace = type === 'bool' ? `${name}: true` : `${mark}`;
           const line = lines.findIndex((candidate) => candidate.includes(trace)) + 1;
-          const naming = new RegExp(`(^|[ .(])${name}([ ,.)[:]|$)`);
+          const namePattern = new RegExp(`(^|[ .(])${name}([ ,.)[:]|$)`);
           const isReported = findings.some(
             (finding) =>
               finding.file &&
               finding.line &&
               finding.line <= line + (type === 'bool' ? lines.length : 0) &&
-              naming.test(finding.message),
+              namePattern.test(finding.message),
           );
           return !written.includes(trace) && !isReported;
         });
         expect(lost.map(({ key }) => key)).toEqual([]);
       };
-      holds(leaves);
-      fc.assert(fc.property(fc.shuffledSubarray(leaves, { minLength: 1, maxLength: 30 }), holds), {
+      checkKeys(leaves);
+      fc.assert(fc.property(fc.shuffledSubarray(leaves, { minLength: 1, maxLength: 30 }), checkKeys), {
         seed: 3,
         numRuns: 60,
       });

@@ -2,7 +2,7 @@ import { ADDONS } from '../../addons/addons.ts';
 import { ManifestFile } from '../../manifests/edit/manifest-file.ts';
 import { isMap, LEVELS, type Level } from '../../model/spec.ts';
 
-// Those of the distributions and their add-ons, which `generate` exempts wherever they are in use.
+// The namespaces of the distributions and their add-ons, which `generate` exempts wherever they are in use.
 const SYSTEM_NAMESPACES = [
   'kube-system',
   'local-path-storage',
@@ -12,24 +12,24 @@ const SYSTEM_NAMESPACES = [
   ]),
 ];
 
-function entriesOf(value: unknown): [string, unknown][] {
+function listEntries(value: unknown): [string, unknown][] {
   return Object.entries(isMap(value) ? value : {});
 }
 
-/** The level of an AdmissionConfiguration that says no more than `podSecurity` can. */
+/** Returns the Pod Security level of an AdmissionConfiguration, unless it has settings that `podSecurity` lacks. */
 export function levelOf(admission: unknown): Level | undefined {
   const [plugin, ...others]: unknown[] = isMap(admission) && Array.isArray(admission.plugins) ? admission.plugins : [];
   if (others.length > 0 || !isMap(plugin) || plugin.name !== 'PodSecurity' || !isMap(plugin.configuration))
     return undefined;
   const { defaults, exemptions } = plugin.configuration;
   const level = LEVELS.find((known) => isMap(defaults) && defaults.enforce === known);
-  const isUniform = entriesOf(defaults).every(
+  const isUniform = listEntries(defaults).every(
     ([key, value]) => value === (key.endsWith('-version') ? 'latest' : level),
   );
-  const sparesOnlySystem = entriesOf(exemptions).every(([key, names]) =>
+  const exemptsOnlySystem = listEntries(exemptions).every(([key, names]) =>
     [names ?? []].flat().every((name) => key === 'namespaces' && SYSTEM_NAMESPACES.includes(String(name))),
   );
-  return isUniform && sparesOnlySystem ? level : undefined;
+  return isUniform && exemptsOnlySystem ? level : undefined;
 }
 
 export function levelIn(text: string | null): Level | undefined {

@@ -14,68 +14,80 @@ import type { Entry } from './entry.ts';
 import { accepted, type Job } from './job.ts';
 
 export function takeName(job: Job, entry: Entry): void {
-  const given = entry.takeText();
-  if (given === undefined) return;
-  const plain = given
+  const original = entry.takeText();
+  if (original === undefined) return;
+  const slug = original
     .replace(/[^a-z0-9]+/gi, '-')
     .slice(0, 40)
     .replace(/^-|-$/g, '');
-  job.spec.name = accepted(clusterName, given) ?? accepted(clusterName, plain) ?? job.spec.name;
-  if (job.spec.name !== given)
-    job.differs(entry, `${entry.name} is not a name that a spec takes, so it is ${job.spec.name}.`, 'Check name.');
+  job.spec.name = accepted(clusterName, original) ?? accepted(clusterName, slug) ?? job.spec.name;
+  if (job.spec.name !== original)
+    job.differs(
+      entry,
+      `${entry.name} is not a valid cluster name, so the cluster is named ${job.spec.name}.`,
+      'Check name in the spec.',
+    );
 }
 
-/** The source's name for a node if the spec takes it, else the fallback; never one that is in use. */
+/**
+ * Returns the source's name for a node if it is valid, or else the fallback. A name in use gets a numbered fallback.
+ */
 export function nameOfNode(job: Job, entry: Entry, fallback: string, others: readonly NodeSpec[]): string {
   const wanted = accepted(nodeName, entry.text) ?? fallback;
   let name = wanted;
   for (let number = 2; others.some((node) => node.name === name); number++) name = `${fallback}-${number}`;
   if (entry.text !== undefined && name !== entry.text.toLowerCase())
-    job.differs(entry, `${entry.name} cannot name a node in a spec, so the node is ${name}.`, 'Check its name.');
+    job.differs(
+      entry,
+      `${entry.name} is not a valid, unique node name, so the node is named ${name}.`,
+      "Check the node's name in the spec.",
+    );
   return name;
 }
 
-/** An absent range is written out too: left open, `generate` may choose another than the source meant. */
-export function takeRange(job: Job, key: keyof Network, entry: Entry, usual?: string): void {
+/** A missing range is written to the spec too, because `generate` might otherwise choose a different default. */
+export function takeRange(job: Job, key: keyof Network, entry: Entry, defaultRange?: string): void {
   const field = key === 'podCidr' ? podRange : serviceRange;
   const words = entry.takeWords();
   const range =
     words.length === 0
-      ? (usual ?? DISTROS[job.spec.distro].config.defaultNetwork[key])
+      ? (defaultRange ?? DISTROS[job.spec.distro].config.defaultNetwork[key])
       : words.map((word) => accepted(field, word)).find((word) => word !== undefined);
   if (range === undefined) {
     const result = field(words[0] ?? '');
-    job.drop(entry, `network.${key} cannot hold it`, 'fix' in result ? result.fix : '');
+    job.drop(entry, `it is not a valid value for network.${key}`, 'fix' in result ? result.fix : '');
     return;
   }
   job.spec.network = { ...job.spec.network, [key]: range };
   if (words.length > 1) {
-    const fix = 'For two address families, add the other range to the generated config; the edit is kept.';
-    job.differs(entry, `${entry.name} has several ranges, and a spec holds one: ${range}.`, fix);
+    const fix = 'For dual-stack, add the other range to the generated config. generate keeps your edit.';
+    job.differs(entry, `${entry.name} has several ranges, but a spec supports only one, so it uses ${range}.`, fix);
   }
 }
 
 export function takeSans(job: Job, entry: Entry): void {
   const sans = entry.open.flatMap((item) => {
     const names = item.takeWords().map((word) => accepted(certificateName, word));
-    if (names.includes(undefined)) job.drop(item, 'it is no IP address or DNS name', 'Add the name to api.sans.');
+    if (names.includes(undefined)) job.drop(item, 'it is not an IP address or a DNS name', 'Add the name to api.sans.');
     return names.filter((name) => name !== undefined);
   });
   if (sans.length > 0) job.spec.api = { ...job.spec.api, sans: [...new Set(sans)] };
 }
 
-/** The exact release where the catalog has it, else the nearest that is not older: a cluster cannot be downgraded. */
+/**
+ * Chooses the exact release if the catalog has it, or else the next newer one, since a cluster cannot be downgraded.
+ */
 export function chooseVersion(job: Job, entry: Entry, version: string): void {
   const { releases, label } = DISTROS[job.spec.distro];
   if (releases.some(({ tag }) => tag === version)) {
     job.spec.kubernetes = version;
     return;
   }
-  // The numbers after the patch count one distribution's builds, and mean nothing to another.
-  const least = job.spec.distro === 'rke' ? version : version.replace(/[+-].*/, '');
+  // The suffix after the patch version numbers one distribution's builds, and means nothing to another.
+  const minimum = job.spec.distro === 'rke' ? version : version.replace(/[+-].*/, '');
   const tags = releases.flatMap(({ tag }) => tag ?? []);
-  const [nearest] = tags.filter((tag) => atLeast(tag, least)).sort((a, b) => (atLeast(a, b) ? 1 : -1));
-  const asked = minorOf(version);
+  const [nearest] = tags.filter((tag) => atLeast(tag, minimum)).sort((a, b) => (atLeast(a, b) ? 1 : -1));
+  const requestedMinor = minorOf(version);
   if (nearest === undefined) {
     job.spec.kubernetes = accepted(kubernetesVersion, version);
     const message = `${entry.name} is newer than every ${label} release that kubeusher knows.`;
@@ -84,22 +96,22 @@ export function chooseVersion(job: Job, entry: Entry, version: string): void {
       'import-version',
       entry,
       message,
-      'Update kubeusher. Only for a new cluster, choose an older kubernetes.',
+      'Update kubeusher. For a new cluster, you can instead set kubernetes to an older version.',
     );
     return;
   }
   const minor = minorOf(nearest);
-  // With a minor alone, generate may take any of its releases.
-  const isMinorSafe = tags.every((tag) => minorOf(tag) !== minor || atLeast(tag, least));
+  // If the spec names only a minor version, `generate` may choose any release of it.
+  const isMinorSafe = tags.every((tag) => minorOf(tag) !== minor || atLeast(tag, minimum));
   job.spec.kubernetes = isMinorSafe ? minorName(minor) : nearest;
-  if (minor === asked) {
+  if (minor === requestedMinor) {
     job.note(
       entry,
-      `${entry.name} becomes kubernetes: "${job.spec.kubernetes}", since kubeusher does not have that very release.`,
+      `Converted ${entry.name} to kubernetes: "${job.spec.kubernetes}", because the catalog lacks that exact release.`,
     );
     return;
   }
-  const message = `${entry.name} asks for Kubernetes ${minorName(asked)}, and kubeusher has no ${label} release of it that is as new, so the spec has ${minorName(minor)}.`;
+  const message = `${entry.name} asks for Kubernetes ${minorName(requestedMinor)}, but kubeusher has no ${label} release of that minor version that is new enough, so the spec uses ${minorName(minor)}.`;
   const fix = `Check your manifests with: kubeusher upgrade PATH --to ${minorName(minor)}`;
   job.report('warning', 'import-version', entry, message, fix);
 }

@@ -3,10 +3,13 @@ import type { KeyPath } from '../../model/spec.ts';
 
 export type Scalar = string | number | boolean;
 
-/** A key or list item of the source. Importers take what they have a place for, so what is left cannot be overlooked. */
+/**
+ * A key or list item of the file being imported. An importer takes (consumes) each entry that it converts, so whatever
+ * remains can be copied to `config` or reported, and nothing is lost silently.
+ */
 export class Entry {
   scalar: Scalar | undefined;
-  /** The scalar as the source spells it. */
+  /** The scalar as it is written in the source. */
   text: string | undefined;
   children: Entry[] = [];
   shape: 'scalar' | 'list' | 'map' | 'none' = 'none';
@@ -22,9 +25,9 @@ export class Entry {
     const { text } = cursor;
     if (text !== undefined) {
       const value = cursor.value;
-      // `0644` and `1.20` mean what they say.
-      const isFaithful = typeof value === 'boolean' || (typeof value === 'number' && String(value) === text);
-      entry.set(isFaithful ? value : text);
+      // Values such as `0644` and `1.20` stay text, because parsing them as numbers would change them.
+      const isLossless = typeof value === 'boolean' || (typeof value === 'number' && String(value) === text);
+      entry.set(isLossless ? value : text);
       entry.text = text;
     } else if (cursor.isSet) {
       entry.shape = cursor.isMap ? 'map' : 'list';
@@ -37,32 +40,35 @@ export class Entry {
     return String(this.path.at(-1) ?? '');
   }
 
-  /** For messages. A key ends at its first odd character, since `{token:abc}` makes a key of a value. */
+  /**
+   * The path, for messages. A key is cut at its first unusual character, because a typo such as `{token:abc}` makes a
+   * secret value part of the key.
+   */
   get name(): string {
-    const part = (key: string | number): string =>
+    const formatKey = (key: string | number): string =>
       typeof key === 'number' ? `[${key}]` : `.${key.replace(/[^\w./+-].*/s, '…').slice(0, 80)}`;
-    return this.path.map(part).join('').replace(/^\./, '');
+    return this.path.map(formatKey).join('').replace(/^\./, '');
   }
 
   get exists(): boolean {
     return this.shape !== 'none' && !this.isTaken;
   }
 
-  /** The children that nobody has taken. */
+  /** The children that have not been taken. */
   get open(): Entry[] {
     return this.isTaken ? [] : this.children.filter(({ isTaken }) => !isTaken);
   }
 
-  /** What is left of it; `undefined` once all of it is taken. */
+  /** The value without the parts that were taken, or `undefined` if all of it was taken. */
   get value(): unknown {
     if (this.isTaken) return undefined;
     if (this.shape === 'scalar' || this.shape === 'none') return this.scalar ?? null;
-    const left = this.open.map(({ key, value }) => [key, value] as const).filter(([, value]) => value !== undefined);
-    if (left.length === 0 && this.children.length > 0) return undefined;
-    return this.shape === 'map' ? Object.fromEntries(left) : left.map(([, value]) => value);
+    const pairs = this.open.map(({ key, value }) => [key, value] as const).filter(([, value]) => value !== undefined);
+    if (pairs.length === 0 && this.children.length > 0) return undefined;
+    return this.shape === 'map' ? Object.fromEntries(pairs) : pairs.map(([, value]) => value);
   }
 
-  /** A key that is absent or taken gives an empty entry, at the line of its parent. */
+  /** Looks up a nested key. A key that is absent or taken gives an empty entry with its parent's line number. */
   at(...keys: string[]): Entry {
     return keys.reduce<Entry>(
       (parent, key) => parent.open.find((child) => child.key === key) ?? new Entry([...parent.path, key], parent.line),
@@ -76,7 +82,7 @@ export class Entry {
     this.text = String(scalar);
   }
 
-  /** Makes a list of a scalar, with an item for each text. */
+  /** Turns the entry into a list with one item for each text. */
   setItems(texts: readonly string[]): void {
     this.shape = 'list';
     this.scalar = undefined;
@@ -98,7 +104,7 @@ export class Entry {
     return this.take() === undefined ? undefined : this.text;
   }
 
-  /** The items of a list, also where one item joins several with commas. */
+  /** Takes the items of a list, splitting any item that joins several values with commas. */
   takeWords(): string[] {
     const words = [this.take() ?? []].flat().flatMap((item) => String(item).split(','));
     return words.map((word) => word.trim()).filter((word) => word !== '');

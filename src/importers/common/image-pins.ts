@@ -2,9 +2,9 @@ import { minorOf } from '../../catalog/versions.ts';
 import { isMap, type NativeConfig, valueAt } from '../../model/spec.ts';
 
 export interface ImagePin {
-  /** The key that pins it, as the source spells it. */
+  /** The key that pins the image, as it is written in the source. */
   key: string;
-  /** The Kubernetes minor that it was chosen for. */
+  /** The Kubernetes minor version that the image belongs to. */
   minor: number;
   remove(): void;
 }
@@ -12,25 +12,28 @@ export interface ImagePin {
 const RKE_SERVICES = ['kube-api', 'kube-controller', 'scheduler', 'kubelet', 'kubeproxy'];
 const RKE2_IMAGE = /^(kube-(apiserver|controller-manager|scheduler|proxy)|runtime)-image$/;
 
-/** The Kubernetes version in the tag of one of its own components' images. */
+/** Reads the Kubernetes version from the tag of a component's image. */
 export function readImageVersion(image: unknown): string | undefined {
   return /:(v1\.\d+\.\d+[\w.-]*)(?:@|$)/.exec(String(image))?.[1];
 }
 
-/** The images in the `config` of RKE or RKE2 that belong to one Kubernetes minor. `sourceVersion` is the file's own. */
+/**
+ * Lists the images in an RKE or RKE2 `config` that belong to one Kubernetes minor version. `sourceVersion` is the
+ * version that the imported file names.
+ */
 export function listImagePins(config: NativeConfig, sourceVersion: string | undefined): ImagePin[] {
-  const pin = (owner: unknown, name: string, key: string, version: string | undefined): ImagePin[] =>
+  const findPin = (owner: unknown, name: string, key: string, version: string | undefined): ImagePin[] =>
     isMap(owner) && name in owner && version !== undefined
       ? [{ key, minor: minorOf(version), remove: () => void delete owner[name] }]
       : [];
-  const ofRke2 = Object.keys(config)
+  const rke2Pins = Object.keys(config)
     .filter((key) => RKE2_IMAGE.test(key))
-    .flatMap((key) => pin(config, key, key, readImageVersion(config[key])));
-  const ofServices = RKE_SERVICES.flatMap((name) => {
+    .flatMap((key) => findPin(config, key, key, readImageVersion(config[key])));
+  const servicePins = RKE_SERVICES.flatMap((name) => {
     const service = valueAt(config, 'services', name);
-    return pin(service, 'image', `services.${name}.image`, readImageVersion(valueAt(service, 'image')));
+    return findPin(service, 'image', `services.${name}.image`, readImageVersion(valueAt(service, 'image')));
   });
-  // RKE's system images are one set: those of etcd, DNS and the CNI were chosen for the same release.
-  const setVersion = readImageVersion(valueAt(config, 'system_images', 'kubernetes')) ?? sourceVersion;
-  return [...ofRke2, ...ofServices, ...pin(config, 'system_images', 'system_images', setVersion)];
+  // RKE's system images form one set: the etcd, DNS and CNI images were chosen for the same release.
+  const systemImagesVersion = readImageVersion(valueAt(config, 'system_images', 'kubernetes')) ?? sourceVersion;
+  return [...rke2Pins, ...servicePins, ...findPin(config, 'system_images', 'system_images', systemImagesVersion)];
 }

@@ -5,14 +5,14 @@ import { LOCAL_DIR } from '../../model/step.ts';
 import type { Field } from '../../spec/fields.ts';
 import type { Entry } from './entry.ts';
 
-export const NOTHING_TO_DO = 'Nothing to do.';
+export const NOTHING_TO_DO = 'No action is needed.';
 
 export interface Source {
   file: string;
   text: string;
   /** The folder for the spec, if the user names one. */
   output?: string;
-  /** Another file that the source names; `null` if it cannot be read. */
+  /** Reads another file that the source refers to. Returns `null` if it cannot be read. */
   read(path: string): string | null;
 }
 
@@ -22,7 +22,7 @@ export interface ImportedFile {
   isSecret: boolean;
 }
 
-/** One import while it is made: the spec so far, the files beside it, and what to tell the user. */
+/** An import in progress: the spec so far, the files to write next to it, and the findings. */
 export class Job {
   readonly spec: Spec;
   readonly findings: Finding[] = [];
@@ -36,7 +36,7 @@ export class Job {
     this.spec = { version: 1, name: distro, distro };
   }
 
-  /** Final once the spec has its name. */
+  /** The output folder. It can change until the spec's name is set. */
   get folder(): string {
     return this.source.output ?? this.spec.name ?? this.spec.distro;
   }
@@ -45,13 +45,13 @@ export class Job {
     this.findings.push({ id, severity, message, fix, file: this.source.file, line });
   }
 
-  /** The entry is left out of the spec. */
+  /** Leaves the entry out of the spec, with a warning. */
   drop(entry: Entry, reason: string, fix: string): void {
     entry.take();
     this.report('warning', 'import-dropped', entry, `${entry.name} is left out: ${reason}.`, fix);
   }
 
-  /** The entry is in the spec, but does not mean quite the same there. */
+  /** Warns that the entry was imported, but has a slightly different meaning in the spec. */
   differs(entry: Entry, message: string, fix: string): void {
     this.report('warning', 'import-differs', entry, message, fix);
   }
@@ -60,7 +60,7 @@ export class Job {
     this.report('info', 'import-note', entry, message, fix);
   }
 
-  /** Gives the file's path from the spec's folder. */
+  /** Returns the file's path relative to the spec's folder. */
   saveSecret(name: string, text: string): string {
     const path = `${LOCAL_DIR}/${name}`;
     this.files.push({ path, text, isSecret: true });
@@ -76,15 +76,15 @@ export class Job {
     return this.source.read(resolve(dirname(this.source.file), path));
   }
 
-  /** A path that starts at the source's folder, as one that starts at the spec's. */
+  /** Converts a path relative to the source's folder into one relative to the spec's folder. */
   rebased(path: string): string {
     if (isAbsolute(path) || /^(~|https?:\/\/)/.test(path)) return path;
-    const moved = relative(this.folder, resolve(dirname(this.source.file), path));
-    return moved.startsWith('../') ? moved : `./${moved}`;
+    const relativePath = relative(this.folder, resolve(dirname(this.source.file), path));
+    return relativePath.startsWith('../') ? relativePath : `./${relativePath}`;
   }
 }
 
-/** The text in the spec's form, if the spec accepts it. */
+/** Returns the normalised value if the field accepts the text, or else `undefined`. */
 export function accepted<T extends string>(field: Field<T>, text: string | undefined): T | undefined {
   const result = text === undefined ? undefined : field(text.trim());
   return result !== undefined && 'value' in result ? result.value : undefined;

@@ -20,43 +20,49 @@ function renameOldKeys(job: Job): void {
   const patches = job.root.at('kubeadmConfigPatchesJson6902');
   patches.path = ['kubeadmConfigPatchesJSON6902'];
   for (const entry of patches.open.flatMap((patch) => [patch.at('name'), patch.at('namespace')]))
-    if (entry.take() !== undefined) job.note(entry, `${entry.name} is left out: kind matches a patch without it.`);
+    if (entry.take() !== undefined)
+      job.note(entry, `Removed ${entry.name}, because kind matches the patch without it.`);
 }
 
-/** Its patches and feature gates were written for a Kubernetes of its time, and may stop a later one. */
-function chooseVersionOfV1alpha3(job: Job, apiVersion: Entry): void {
+/** A v1alpha3 config's patches and feature gates were written for an old Kubernetes, and may break a newer one. */
+function chooseV1alpha3Version(job: Job, apiVersion: Entry): void {
   const images = KIND_IMAGES.filter(({ kind }) => !atLeast(kind, FIRST_WITHOUT_V1ALPHA3));
   const minor = minorName(Math.max(...images.map(({ tag }) => minorOf(tag))));
   job.spec.kubernetes = minor;
-  const message = `No node names an image, so the spec has Kubernetes ${minor}, as the last kind that reads v1alpha3.`;
+  const message = `No node names an image, so the spec uses Kubernetes ${minor}, like the last kind release that reads v1alpha3.`;
   job.report(
     'warning',
     'import-version',
     apiVersion,
     message,
-    'After generate, move on with: kubeusher upgrade --to V',
+    'After generate, move to a newer version with: kubeusher upgrade --to V',
   );
 }
 
 function takeImages(job: Job, images: readonly Entry[]): void {
-  const versionOf = ({ text = '' }: Entry): string | undefined => /:(v1\.\d+\.\d+)/.exec(text)?.[1];
-  const [first] = images.filter(versionOf);
-  const version = first && versionOf(first);
+  const readVersion = ({ text = '' }: Entry): string | undefined => /:(v1\.\d+\.\d+)/.exec(text)?.[1];
+  const [first] = images.filter(readVersion);
+  const version = first && readVersion(first);
   if (first === undefined || version === undefined) {
-    for (const image of images) job.differs(image, `${image.name} tells no version.`, 'Set kubernetes to its minor.');
+    for (const image of images)
+      job.differs(
+        image,
+        `${image.name} has no Kubernetes version in its tag.`,
+        "Set kubernetes in the spec to the image's minor version.",
+      );
     return;
   }
   const known = KIND_IMAGES.find(({ tag }) => tag === version);
-  // An image that the catalog lacks stays on its node, so the minor only has to agree with it.
+  // An image that is not in the catalog stays in its node's config, so the spec only needs the same minor version.
   if (known === undefined && KIND_IMAGES.some(({ tag }) => minorOf(tag) === minorOf(version)))
     job.spec.kubernetes = minorName(minorOf(version));
   else chooseVersion(job, first, version);
-  const isMoved = minorOf(job.spec.kubernetes ?? version) !== minorOf(version);
-  const generated = known ? [`kindest/node:${version}`, `kindest/node:${version}@sha256:${known.digest}`] : [];
+  const isOtherMinor = minorOf(job.spec.kubernetes ?? version) !== minorOf(version);
+  const defaultImages = known ? [`kindest/node:${version}`, `kindest/node:${version}@sha256:${known.digest}`] : [];
   for (const image of images) {
-    if (isMoved) job.drop(image, 'the spec has another version', 'Check kubernetes.');
-    else if (generated.includes(image.text ?? '')) image.take();
-    else job.note(image, `${image.name} stays in the node's config, where it beats kubernetes.`);
+    if (isOtherMinor) job.drop(image, 'the spec uses a different Kubernetes version', 'Check kubernetes in the spec.');
+    else if (defaultImages.includes(image.text ?? '')) image.take();
+    else job.note(image, `Kept ${image.name} in the node's config, where it overrides the spec's kubernetes version.`);
   }
 }
 
@@ -78,18 +84,22 @@ function takeMounts(job: Job, node: Entry): void {
 function takeRole(job: Job, entry: Entry): Role {
   const role = entry.takeText() ?? 'control-plane';
   if (role === 'control-plane' || role === 'worker') return role;
-  job.differs(entry, `${entry.name} is neither control-plane nor worker, so the node is a worker.`, 'Check its role.');
+  job.differs(
+    entry,
+    `${entry.name} is neither control-plane nor worker, so the node is a worker.`,
+    "Check the node's role in the spec.",
+  );
   return 'worker';
 }
 
 export function importKind(job: Job): void {
   const { root, spec } = job;
   const apiVersion = root.at('apiVersion');
-  const isOld = apiVersion.takeText() === KIND_V1ALPHA3;
+  const isV1alpha3 = apiVersion.takeText() === KIND_V1ALPHA3;
   root.at('kind').take();
   renameOldKeys(job);
   const nodes = root.at('nodes');
-  // A bare dash is a control plane.
+  // kind treats an empty list item as a control plane.
   for (const node of nodes.open) if (node.shape === 'none') node.shape = 'map';
   for (const secret of filterKnownKeys(job, keys, 'kind')) reportSecret(job, secret, ADD_WITH_REFERENCE);
 
@@ -97,27 +107,27 @@ export function importKind(job: Job): void {
   const networking = root.at('networking');
   const family = networking.at('ipFamily');
   if ((family.text ?? 'ipv4') !== 'ipv4')
-    job.drop(family, 'a spec holds IPv4 ranges only', `Set it and its ranges in the generated ${KIND_FILE}.`);
+    job.drop(family, 'a spec supports only IPv4 ranges', `Set it and its ranges in the generated ${KIND_FILE}.`);
   takeRange(job, 'podCidr', networking.at('podSubnet'));
-  takeRange(job, 'serviceCidr', networking.at('serviceSubnet'), isOld ? V1ALPHA3_SERVICE_RANGE : undefined);
-  const noCni = networking.at('disableDefaultCNI');
-  if (noCni.scalar === true) {
-    const fix = 'Set cni to the one you run, or list its manifest under manifests.';
-    job.differs(noCni, `${noCni.name} is set, and the file names no other CNI.`, fix);
-  } else noCni.take();
+  takeRange(job, 'serviceCidr', networking.at('serviceSubnet'), isV1alpha3 ? V1ALPHA3_SERVICE_RANGE : undefined);
+  const disableCni = networking.at('disableDefaultCNI');
+  if (disableCni.scalar === true) {
+    const fix = 'Set cni in the spec to the CNI that you use, or list its manifest under manifests.';
+    job.differs(disableCni, `${disableCni.name} is set, and the file names no other CNI.`, fix);
+  } else disableCni.take();
 
   const images = nodes.open.map((node) => node.at('image')).filter(({ exists }) => exists);
-  if (isOld && images.length === 0) chooseVersionOfV1alpha3(job, apiVersion);
+  if (isV1alpha3 && images.length === 0) chooseV1alpha3Version(job, apiVersion);
   else takeImages(job, images);
   for (const node of nodes.open) takeMounts(job, node);
   for (const owner of [root, ...nodes.open]) renewPatches(job, owner);
 
   const counts: Record<Role, number> = { 'control-plane': 0, worker: 0 };
-  const listed = nodes.open.map((node): NodeSpec => {
+  const nodeSpecs = nodes.open.map((node): NodeSpec => {
     const role = takeRole(job, node.at('role'));
     return { name: `${role}-${++counts[role]}`, role, host: LOCAL, config: asConfig(node.take()) };
   });
   nodes.take();
-  if (listed.length > 0) spec.nodes = listed;
+  if (nodeSpecs.length > 0) spec.nodes = nodeSpecs;
   spec.config = asConfig(root.take());
 }

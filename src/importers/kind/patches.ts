@@ -6,15 +6,15 @@ import type { Job } from '../common/job.ts';
 
 const ARGUMENTS = /^(extraArgs|kubeletExtraArgs)$/;
 
-/** Arguments as a map of strings, which every kubeadm version takes. `false` if a name comes twice. */
-function mapArguments(patch: Document): boolean {
-  let fits = true;
+/** Converts arguments to a map of strings, which works with every kubeadm version. Returns `false` on a duplicate. */
+function convertArgumentsToMaps(patch: Document): boolean {
+  let isConvertible = true;
   visit(patch, {
     Pair(_, pair) {
       if (!isScalar(pair.key) || !ARGUMENTS.test(String(pair.key.value))) return;
       if (isSeq(pair.value)) {
         const entries = pair.value.items.filter(isMap).map((item) => [item.get('name'), item.get('value', true)]);
-        if (new Set(entries.map(([name]) => name)).size < pair.value.items.length) fits = false;
+        if (new Set(entries.map(([name]) => name)).size < pair.value.items.length) isConvertible = false;
         else pair.value = patch.createNode(Object.fromEntries(entries));
       }
       for (const { value } of isMap(pair.value) ? pair.value.items : []) {
@@ -24,10 +24,10 @@ function mapArguments(patch: Document): boolean {
       }
     },
   });
-  return fits;
+  return isConvertible;
 }
 
-/** What `podSecurity` writes again. */
+/** Removes the admission settings that `generate` writes from `podSecurity`. */
 function removeAdmission(patch: Document): void {
   const removeIfEmpty = (...path: string[]): void => {
     const node = patch.getIn(path);
@@ -36,21 +36,22 @@ function removeAdmission(patch: Document): void {
   const flag = ['apiServer', 'extraArgs', 'admission-control-config-file'];
   if (patch.getIn(flag) === ADMISSION_PATH) patch.deleteIn(flag);
   const volumes = patch.getIn(['apiServer', 'extraVolumes']);
-  if (isSeq(volumes)) volumes.items = volumes.items.filter((v) => !isMap(v) || v.get('hostPath') !== ADMISSION_PATH);
+  if (isSeq(volumes))
+    volumes.items = volumes.items.filter((volume) => !isMap(volume) || volume.get('hostPath') !== ADMISSION_PATH);
   removeIfEmpty('apiServer', 'extraArgs');
   removeIfEmpty('apiServer', 'extraVolumes');
   removeIfEmpty('apiServer');
 }
 
-function renewMergePatch(job: Job, entry: Entry): void {
+function migrateMergePatch(job: Job, entry: Entry): void {
   const patch = parseDocument(entry.text ?? '');
   if (patch.errors.length > 0 || !isMap(patch.contents)) {
-    job.drop(entry, 'it is not one YAML document with keys', 'Correct it and import again.');
+    job.drop(entry, 'it is not a single YAML document that contains a map', 'Correct it and import again.');
     return;
   }
-  if (!mapArguments(patch)) {
-    const message = `${entry.name} gives an argument twice, which only the kubeadm of Kubernetes 1.36 and later takes.`;
-    job.differs(entry, message, 'For an older one, give each argument once, in a map.');
+  if (!convertArgumentsToMaps(patch)) {
+    const message = `${entry.name} repeats an argument, which works only with Kubernetes 1.36 and later.`;
+    job.differs(entry, message, 'For an older version, give each argument once, in a map.');
     return;
   }
   const removed = ['apiVersion', 'metadata'].filter((key) => patch.delete(key));
@@ -58,21 +59,27 @@ function renewMergePatch(job: Job, entry: Entry): void {
   if (patch.contents.items.length === 1 && patch.has('kind')) entry.take();
   entry.set(yamlText([patch]));
   if (removed.length > 0)
-    job.note(entry, `${entry.name} loses ${removed.join(' and ')}, so that it matches whatever kind generates.`);
+    job.note(
+      entry,
+      `Removed ${removed.join(' and ')} from ${entry.name}, so that the patch matches every kubeadm version.`,
+    );
 }
 
-function renewJsonPatch(job: Job, entry: Entry): void {
+function migrateJsonPatch(job: Job, entry: Entry): void {
   const removed = ['group', 'version'].filter((key) => entry.at(key).take() !== undefined);
   if (removed.length > 0)
-    job.note(entry, `${entry.name} loses ${removed.join(' and ')}, so that it matches whatever kind generates.`);
+    job.note(
+      entry,
+      `Removed ${removed.join(' and ')} from ${entry.name}, so that the patch matches every kubeadm version.`,
+    );
   if (/extraArgs/i.test(entry.at('patch').text ?? '')) {
-    const message = `${entry.name} changes arguments, which are a map to Kubernetes 1.35 and a list from 1.36.`;
-    job.differs(entry, message, 'Write it as a map under kubeadmConfigPatches, which fits both.');
+    const message = `${entry.name} changes arguments, which are a map up to Kubernetes 1.35 and a list from 1.36.`;
+    job.differs(entry, message, 'Write it as a map under kubeadmConfigPatches, which works with both.');
   }
 }
 
-/** kind ignores a patch whose apiVersion is not the one it generates, and says nothing. */
+/** Makes patches independent of the kubeadm version, because kind silently ignores one with another apiVersion. */
 export function renewPatches(job: Job, owner: Entry): void {
-  for (const patch of owner.at('kubeadmConfigPatches').open) renewMergePatch(job, patch);
-  for (const patch of owner.at('kubeadmConfigPatchesJSON6902').open) renewJsonPatch(job, patch);
+  for (const patch of owner.at('kubeadmConfigPatches').open) migrateMergePatch(job, patch);
+  for (const patch of owner.at('kubeadmConfigPatchesJSON6902').open) migrateJsonPatch(job, patch);
 }

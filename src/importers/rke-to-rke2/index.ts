@@ -11,30 +11,36 @@ import { add, COMPONENTS, S3_KEYS, takeServices } from './services.ts';
 
 const NO_WORKLOADS = 'CriticalAddonsOnly=true:NoExecute';
 
-/** Where a setting that config.yaml has no key for is made instead. The first match counts. */
-const ELSEWHERE: readonly [RegExp, string][] = [
-  [/ssh_|^bastion_host/, 'kubeusher reaches nodes with your own ssh: set keys and jump hosts in ~/.ssh/config.'],
-  [/^private_registries/, `Put registries and their logins in ${hostPath('rke2', 'registries.yaml')} on every node.`],
+/** What to do instead, for settings that RKE2's config.yaml has no key for. The first match is used. */
+const ALTERNATIVES: readonly [RegExp, string][] = [
+  [/ssh_|^bastion_host/, 'kubeusher uses your own ssh client, so set keys and jump hosts in ~/.ssh/config.'],
+  [
+    /^private_registries/,
+    `Put registries and their credentials in ${hostPath('rke2', 'registries.yaml')} on every node.`,
+  ],
   [/^cloud_provider/, "Put the provider's settings in a file on every node, and name it in cloud-provider-config."],
   [/^(network|ingress|dns|monitoring)/, "Set it in a HelmChartConfig for RKE2's chart, and list that under manifests."],
   [/pod_security/, 'Set podSecurity in the spec.'],
-  [/extra_binds/, "RKE2's kubelet sees the whole host, and its other mounts take only ro or rw."],
-  [/^services/, "If you need it, give the component's own flag in config, as in kube-apiserver-arg."],
+  [
+    /extra_binds/,
+    "RKE2's kubelet needs no mounts, and mounts for its other components accept only the options ro and rw.",
+  ],
+  [/^services/, "If you need it, add the component's flag under config, for example in kube-apiserver-arg."],
 ];
 
-function elsewhere({ name }: Entry): string {
-  return ELSEWHERE.find(([pattern]) => pattern.test(name))?.[1] ?? 'Check that you can do without it.';
+function findAlternative({ name }: Entry): string {
+  return ALTERNATIVES.find(([pattern]) => pattern.test(name))?.[1] ?? 'Check that you do not need this setting.';
 }
 
-function secretFix(secret: Entry): string {
+function buildSecretFix(secret: Entry): string {
   const [section, service, list] = secret.path.map(String);
   const component = section === 'services' ? COMPONENTS.get(service ?? '') : undefined;
   const s3Key = secret.path.includes('s3backupconfig') ? S3_KEYS.get(secret.key) : undefined;
   if (s3Key !== undefined) return dropInFix('rke2', s3Key);
   if (component !== undefined && list?.startsWith('extra_args')) return dropInFix('rke2', `${component}-arg+`);
-  if (component === undefined || list !== 'extra_env') return elsewhere(secret);
+  if (component === undefined || list !== 'extra_env') return findAlternative(secret);
   return component === 'kubelet'
-    ? 'On the node, set it in /etc/default/rke2-server or rke2-agent, readable by root alone.'
+    ? 'On the node, set it in /etc/default/rke2-server or rke2-agent, readable only by root.'
     : dropInFix('rke2', `${component}-extra-env+`);
 }
 
@@ -45,30 +51,37 @@ function takeTaint(taint: Entry): string[] {
   return [`${key}${value === undefined ? '' : `=${value}`}:${taint.at('effect').takeText() ?? 'NoSchedule'}`];
 }
 
-function configOf({ node, entry, roles, outerAddress }: RkeNode, hasWorkers: boolean): NativeConfig {
+function buildNodeConfig(
+  { node, entry, roles, outerAddress: externalAddress }: RkeNode,
+  hasWorkers: boolean,
+): NativeConfig {
   const config: NativeConfig = {};
-  if (outerAddress !== undefined)
-    add(config, isIP(outerAddress) ? 'node-external-ip' : 'node-external-dns', [outerAddress]);
+  if (externalAddress !== undefined)
+    add(config, isIP(externalAddress) ? 'node-external-ip' : 'node-external-dns', [externalAddress]);
   const labels = entry.at('labels').open.map((label) => `${label.key}=${label.takeText() ?? ''}`);
   add(config, 'node-label', labels);
   add(config, 'node-taint', entry.at('taints').open.flatMap(takeTaint));
   if (node.role === 'worker') return config;
   // RKE2's servers run workloads unless they are tainted.
   if (hasWorkers && !roles.includes('worker')) add(config, 'node-taint', [NO_WORKLOADS]);
-  const absent = [
+  const disabled = [
     ...(roles.includes('controlplane') ? [] : ['apiserver', 'controller-manager', 'scheduler']),
     ...(roles.includes('etcd') ? [] : ['etcd']),
   ];
-  return { ...config, ...Object.fromEntries(absent.map((component) => [`disable-${component}`, true])) };
+  return { ...config, ...Object.fromEntries(disabled.map((component) => [`disable-${component}`, true])) };
 }
 
 function takeNodes(job: Job, nodes: readonly RkeNode[]): void {
   const hasWorkers = nodes.some(({ roles }) => roles.includes('worker'));
   for (const item of nodes) {
-    item.node.config = asConfig(configOf(item, hasWorkers));
-    const reserved = [item.node.config?.['node-label'] ?? []].flat().join().includes('node-role.kubernetes.io/');
+    item.node.config = asConfig(buildNodeConfig(item, hasWorkers));
+    const hasReservedLabel = [item.node.config?.['node-label'] ?? []]
+      .flat()
+      .join()
+      .includes('node-role.kubernetes.io/');
     const fix = 'Remove it from node-label, and set it with kubectl label.';
-    if (reserved) job.differs(item.entry, `The kubelet of ${item.node.name} refuses a node-role label.`, fix);
+    if (hasReservedLabel)
+      job.differs(item.entry, `The kubelet of ${item.node.name} would refuse to start with a node-role label.`, fix);
   }
   // The first server starts etcd, and kubectl runs on it.
   const rank = ({ roles }: RkeNode): number =>
@@ -78,12 +91,12 @@ function takeNodes(job: Job, nodes: readonly RkeNode[]): void {
   if (first === undefined) return;
   job.spec.nodes = sorted.map(({ node }) => node);
   if (!first.roles.includes('etcd') || !first.roles.includes('controlplane')) {
-    const message = `No node has both etcd and controlplane, and apply expects both on the first, ${first.node.name}.`;
-    job.differs(first.roleEntry, message, 'Remove the disable- keys from its config.');
+    const message = `No node has both the etcd and controlplane roles, but apply expects both on the first node, ${first.node.name}.`;
+    job.differs(first.roleEntry, message, 'Remove the disable-* keys from the config of that node.');
   }
 }
 
-function takeBundled(job: Job, config: NativeConfig): void {
+function takeBundledComponents(job: Job, config: NativeConfig): void {
   const { root } = job;
   const charts = [
     [root.at('dns', 'provider'), 'coredns'],
@@ -101,30 +114,30 @@ function takeBundled(job: Job, config: NativeConfig): void {
   registry?.at('is_default').take();
 }
 
-/** One finding for each key that is left, or for a whole map of plain values. */
-function dropRest(job: Job, entry: Entry): void {
+/** Reports each remaining key. A map of scalars gets one finding for all its keys. */
+function reportRemainingKeys(job: Job, entry: Entry): void {
   if (entry.value === undefined) return;
   const isFlat = entry.path.length > 0 && entry.open.every(({ shape }) => shape === 'scalar');
   if (!isFlat) {
-    for (const child of entry.open) dropRest(job, child);
+    for (const child of entry.open) reportRemainingKeys(job, child);
     return;
   }
   const names = entry.shape === 'map' ? entry.open.map(({ name }) => name.slice(entry.name.length + 1)) : [];
   const [only] = names.length === 1 ? entry.open : [];
   const subject = only?.name ?? (names.length === 0 ? entry.name : `${entry.name} (${names.join(', ')})`);
   const message = `${subject} has no equivalent in RKE2's config.yaml.`;
-  job.report('warning', 'import-no-equivalent', only ?? entry, message, elsewhere(only ?? entry));
+  job.report('warning', 'import-no-equivalent', only ?? entry, message, findAlternative(only ?? entry));
 }
 
-/** A new RKE2 cluster with the settings of an RKE one. */
+/** Builds the spec of a new RKE2 cluster from the settings of an RKE cluster. */
 export function importRkeAsRke2(job: Job): void {
-  for (const secret of filterKnownKeys(job, keys, 'RKE')) reportSecret(job, secret, secretFix(secret));
+  for (const secret of filterKnownKeys(job, keys, 'RKE')) reportSecret(job, secret, buildSecretFix(secret));
   const config: NativeConfig = {};
   takeNodes(job, takeAnswers(job));
   takeServices(job, config);
-  takeBundled(job, config);
+  takeBundledComponents(job, config);
   job.spec.config = asConfig(config);
-  dropRest(job, job.root);
-  const message = 'This spec sets up a new RKE2 cluster. It does not convert a running RKE one.';
+  reportRemainingKeys(job, job.root);
+  const message = 'Converted the settings to a spec for a new RKE2 cluster. A running RKE cluster is not migrated.';
   job.note(job.root, message, 'Use other machines, or back up the workloads and run rke remove first.');
 }

@@ -7,7 +7,7 @@ import type { NativeConfig } from '../../model/spec.ts';
 import type { Entry } from '../common/entry.ts';
 import type { Job } from '../common/job.ts';
 
-/** RKE's name of a service, and RKE2's. */
+/** Maps each RKE service to its component name in RKE2. */
 export const COMPONENTS: ReadonlyMap<string, string> = new Map([
   ['etcd', 'etcd'],
   ['kube-api', 'kube-apiserver'],
@@ -32,24 +32,24 @@ export function add(config: NativeConfig, key: string, items: readonly unknown[]
   if (items.length > 0) config[key] = [config[key] ?? [], items].flat();
 }
 
-/** Saves a file that the servers need, and gives its path on them. */
-function serverFile(job: Job, entry: Entry, name: string, text: string): string {
+/** Saves a file that the servers need, and returns its path on the servers. */
+function saveServerFile(job: Job, entry: Entry, name: string, text: string): string {
   const [saved, target] = [join(job.folder, job.save(`files/${name}`, text)), hostPath('rke2', name)];
-  const message = `${entry.name} is a file in RKE2, which apply does not ship.`;
+  const message = `${entry.name} must be a separate file in RKE2, and apply does not copy it to the nodes.`;
   job.report('warning', 'import-node-file', entry, message, `Copy ${saved} to ${target} on every server.`);
   return target;
 }
 
-function yamlServerFile(job: Job, entry: Entry, name: string): string | undefined {
+function saveYamlServerFile(job: Job, entry: Entry, name: string): string | undefined {
   const value = entry.take();
-  return value instanceof Object ? serverFile(job, entry, name, yamlText(documentsOf([value]))) : undefined;
+  return value instanceof Object ? saveServerFile(job, entry, name, yamlText(documentsOf([value]))) : undefined;
 }
 
 function takeComponent(service: Entry, component: string, config: NativeConfig): void {
   const flags = [...service.at('extra_args').open, ...service.at('extra_args_array').open];
-  const given = flags.flatMap((flag) => [flag.take() ?? []].flat().map((value) => `${flag.key}=${value}`));
-  add(config, `${component}-arg`, given);
-  // RKE2's kubelet is no container.
+  const args = flags.flatMap((flag) => [flag.take() ?? []].flat().map((value) => `${flag.key}=${value}`));
+  add(config, `${component}-arg`, args);
+  // RKE2's kubelet does not run in a container, so it has no keys for variables or mounts.
   if (component === 'kubelet') return;
   add(config, `${component}-extra-env`, [service.at('extra_env').take() ?? []].flat());
   const binds = service.at('extra_binds').open.filter(({ text = '' }) => /^[^:]+:[^:]+(:r[ow])?$/.test(text));
@@ -57,7 +57,7 @@ function takeComponent(service: Entry, component: string, config: NativeConfig):
   add(config, `${component}-extra-mount`, mounts);
 }
 
-function cronOf(hours: number): string | undefined {
+function toCronSchedule(hours: number): string | undefined {
   if (!Number.isInteger(hours) || hours <= 0) return undefined;
   if (hours === 24) return '0 0 * * *';
   return 24 % hours === 0 ? `0 */${hours} * * *` : undefined;
@@ -66,24 +66,29 @@ function cronOf(hours: number): string | undefined {
 function takeBackups(job: Job, backup: Entry, config: NativeConfig): void {
   if (backup.at('enabled').take() === false) config['etcd-disable-snapshots'] = true;
   const interval = backup.at('interval_hours');
-  config['etcd-snapshot-schedule-cron'] = cronOf(Number(interval.scalar));
+  config['etcd-snapshot-schedule-cron'] = toCronSchedule(Number(interval.scalar));
   if (interval.take() !== undefined && config['etcd-snapshot-schedule-cron'] === undefined)
-    job.drop(interval, 'no cron line has that interval', 'Set etcd-snapshot-schedule-cron in config.');
+    job.drop(interval, 'no cron schedule has that interval', 'Set etcd-snapshot-schedule-cron in config.');
   config['etcd-snapshot-retention'] = backup.at('retention').take();
   const s3 = backup.at('s3backupconfig');
   if (s3.at('bucket_name').exists) config['etcd-s3'] = true;
   for (const [key, name] of S3_KEYS) config[name] = s3.at(key).take();
   const authority = s3.at('custom_ca');
-  if (authority.exists) config['etcd-s3-endpoint-ca'] = serverFile(job, authority, 's3-ca.pem', `${authority.take()}`);
+  if (authority.exists)
+    config['etcd-s3-endpoint-ca'] = saveServerFile(job, authority, 's3-ca.pem', `${authority.take()}`);
 }
 
 function takeAudit(job: Job, audit: Entry, config: NativeConfig): void {
   const enabled = audit.at('enabled');
   if (enabled.take() !== true) return;
   const settings = audit.at('configuration');
-  config['audit-policy-file'] = yamlServerFile(job, settings.at('policy'), 'audit-policy.yaml');
+  config['audit-policy-file'] = saveYamlServerFile(job, settings.at('policy'), 'audit-policy.yaml');
   if (config['audit-policy-file'] === undefined)
-    job.drop(enabled, 'RKE2 logs only with a policy, and this file has none', 'Name one in audit-policy-file.');
+    job.drop(
+      enabled,
+      'RKE2 needs a policy to write an audit log, and this file has none',
+      'Set audit-policy-file in config.',
+    );
   for (const [key, flag] of Object.entries(AUDIT_FLAGS)) {
     const value = settings.at(key).take();
     if (value !== undefined) add(config, 'kube-apiserver-arg', [`audit-log-${flag}=${value}`]);
@@ -93,12 +98,13 @@ function takeAudit(job: Job, audit: Entry, config: NativeConfig): void {
 function takeApi(job: Job, api: Entry, config: NativeConfig): void {
   config['service-node-port-range'] = api.at('service_node_port_range').take();
   takeAudit(job, api.at('audit_log'), config);
-  const admission = yamlServerFile(job, api.at('admission_configuration'), 'admission-config.yaml');
+  const admission = saveYamlServerFile(job, api.at('admission_configuration'), 'admission-config.yaml');
   if (job.spec.kubernetes === undefined || minorOf(job.spec.kubernetes) > LAST_WITH_PSP)
     config['pod-security-admission-config-file'] = admission;
   else if (admission !== undefined) add(config, 'kube-apiserver-arg', [`admission-control-config-file=${admission}`]);
   const encryption = api.at('secrets_encryption_config', 'enabled');
-  if (encryption.take() !== undefined) job.note(encryption, `${encryption.name} is left out: RKE2 always encrypts.`);
+  if (encryption.take() !== undefined)
+    job.note(encryption, `Left out ${encryption.name}, because RKE2 always encrypts Secrets.`);
 }
 
 export function takeServices(job: Job, config: NativeConfig): void {

@@ -19,16 +19,16 @@ const ROLES = ['controlplane', 'etcd', 'worker'];
 
 export interface RkeNode {
   node: NodeSpec;
-  /** What is left of its item in `nodes`. */
+  /** The node's item in `nodes`, with the keys that have not been taken. */
   entry: Entry;
   roleEntry: Entry;
   roles: string[];
-  /** Where ssh reaches it, if the other nodes reach it elsewhere. */
+  /** The address that ssh uses, if it differs from the one that the other nodes use. */
   outerAddress?: string;
 }
 
 function takeNode(job: Job, entry: Entry, others: readonly NodeSpec[]): RkeNode {
-  const [given, inner, override, user, port, roleEntry] = [
+  const [addressEntry, internalEntry, override, user, port, roleEntry] = [
     entry.at('address'),
     entry.at('internal_address'),
     entry.at('hostname_override'),
@@ -36,45 +36,47 @@ function takeNode(job: Job, entry: Entry, others: readonly NodeSpec[]): RkeNode 
     entry.at('port'),
     entry.at('role'),
   ];
-  const [outer, internal] = [given, inner].map((part) => {
+  const [external, internal] = [addressEntry, internalEntry].map((part) => {
     const value = accepted(address, part.text);
     if (part.take() !== undefined && value === undefined)
-      job.drop(part, 'it is no IP address or DNS name', "Set the node's host and address.");
+      job.drop(part, 'it is not an IP address or a DNS name', "Set the node's host and address.");
     return value;
   });
   const words = roleEntry.takeWords();
   const roles = ROLES.filter((role) => words.includes(role));
   if (words.some((word) => !ROLES.includes(word)))
-    job.differs(roleEntry, `${roleEntry.name} has a role that RKE lacks.`, 'Use controlplane, etcd or worker.');
-  // As in RKE, a node with no other name goes by its address.
-  const name = nameOfNode(job, override.exists ? override : given, `node-${others.length + 1}`, others);
+    job.differs(roleEntry, `${roleEntry.name} has a role that RKE does not know.`, 'Use controlplane, etcd or worker.');
+  // As in RKE, a node without `hostname_override` is named after its address.
+  const name = nameOfNode(job, override.exists ? override : addressEntry, `node-${others.length + 1}`, others);
   override.take();
   const role = roles.some((known) => known !== 'worker') ? 'control-plane' : 'worker';
 
   const login = user.text === undefined ? '' : `${user.text}@`;
-  const isUsualPort = (port.text ?? '22') === '22';
-  const place = isUsualPort ? `${login}${outer}` : `ssh://${login}${withPort(outer ?? '', Number(port.text))}`;
-  // `generate` writes such an address for a node that has no host yet.
-  const isReal = outer !== undefined && !outer.endsWith('.invalid');
-  const host = isReal && /^\d+$/.test(port.text ?? '22') ? accepted(destination, place) : undefined;
+  const isDefaultPort = (port.text ?? '22') === '22';
+  const sshDestination = isDefaultPort
+    ? `${login}${external}`
+    : `ssh://${login}${withPort(external ?? '', Number(port.text))}`;
+  // `generate` writes an address that ends in .invalid for a node that has no host yet.
+  const isReal = external !== undefined && !external.endsWith('.invalid');
+  const host = isReal && /^\d+$/.test(port.text ?? '22') ? accepted(destination, sshDestination) : undefined;
   if (host !== undefined) for (const part of [user, port]) part.take();
-  const node: NodeSpec = { name, role, host, address: internal ?? (isReal ? outer : undefined) };
-  return { node, entry, roleEntry, roles, outerAddress: node.address !== outer && isReal ? outer : undefined };
+  const node: NodeSpec = { name, role, host, address: internal ?? (isReal ? external : undefined) };
+  return { node, entry, roleEntry, roles, outerAddress: node.address !== external && isReal ? external : undefined };
 }
 
 function takeVersion(job: Job): void {
   const entry = job.root.at('kubernetes_version');
   const version = entry.takeText();
   if (version === undefined) {
-    const message = 'kubernetes_version is not set, so generate takes the newest that suits the hosts.';
+    const message = 'kubernetes_version is not set, so generate picks the newest version that suits the hosts.';
     job.report('warning', 'import-version', entry, message, 'For a running cluster, set kubernetes to its version.');
   } else if (/^v?1\.\d+/.test(version)) {
-    // rke runs the pinned image, whatever the version says.
+    // rke runs the pinned image, whatever `kubernetes_version` says.
     const image = job.root.at('system_images', 'kubernetes');
     const pinned = readImageVersion(image.text);
     if (pinned !== undefined && minorOf(pinned) > minorOf(version)) chooseVersion(job, image, pinned);
     else chooseVersion(job, entry, version);
-  } else job.drop(entry, 'it is no Kubernetes version', 'Set kubernetes in the spec.');
+  } else job.drop(entry, 'it is not a Kubernetes version', 'Set kubernetes in the spec.');
 }
 
 function takeCni(job: Job): void {
@@ -83,24 +85,28 @@ function takeCni(job: Job): void {
   job.spec.cni = ['canal', 'calico', 'flannel'].includes(plugin)
     ? accepted(makeSlotField(ADDONS, 'cni'), plugin)
     : undefined;
-  // An add-on that generate wrote is written again from the answer.
+  // A CNI manifest that `generate` wrote is dropped, because it will be written again from `cni`.
   const addons = plugin === 'none' ? job.root.at('addons_include').open : [];
   for (const addon of addons.filter(({ text = '' }) => wasGenerated(job, text))) {
     const cni = accepted(makeSlotField(ADDONS, 'cni'), /(canal|flannel)[^/]*$/.exec(addon.text ?? '')?.[1]);
     if (cni === undefined) continue;
     job.spec.cni = cni;
-    job.drop(addon, `it is the CNI, which cni: ${cni} installs`, 'Carry over what you changed in it.');
+    job.drop(
+      addon,
+      `it is the CNI manifest, which cni: ${cni} installs`,
+      'Repeat your edits in the generated manifest.',
+    );
   }
   if (job.spec.cni !== undefined) {
     entry.take();
   } else if (plugin === 'none' || (job.spec.distro === 'rke' && OTHER_PLUGINS.includes(plugin))) {
-    const message = `${entry.name} stays ${plugin}, so kubeusher installs no pod network and opens no port for one.`;
+    const message = `${entry.name} stays ${plugin}, so kubeusher installs no pod network and opens no ports for one.`;
     job.differs(entry, message, "Open your CNI's ports between the nodes, or for a new cluster set cni.");
   } else {
     job.drop(
       entry,
-      `${DISTROS[job.spec.distro].label} has no such plugin, so the spec has Canal`,
-      'Set cni to the one you want.',
+      `${DISTROS[job.spec.distro].label} has no such plugin, so the spec uses Canal`,
+      'Set cni in the spec to the CNI that you want.',
     );
   }
 }
@@ -109,7 +115,7 @@ function takeIngress(job: Job): void {
   const entry = job.root.at('ingress', 'provider');
   const provider = entry.takeText() ?? 'nginx';
   job.spec.ingress = provider === 'nginx' ? 'nginx' : 'none';
-  if (provider !== job.spec.ingress) job.drop(entry, 'RKE knows nginx and none', 'Set ingress in the spec.');
+  if (provider !== job.spec.ingress) job.drop(entry, 'RKE supports only nginx and none', 'Set ingress in the spec.');
 }
 
 function takeRanges(job: Job, services: Entry): void {
@@ -127,18 +133,18 @@ function takeRanges(job: Job, services: Entry): void {
 
 function takePodSecurity(job: Job, api: Entry): void {
   const { spec } = job;
-  const [named, admission] = [api.at('pod_security_configuration'), api.at('admission_configuration')];
+  const [levelEntry, admission] = [api.at('pod_security_configuration'), api.at('admission_configuration')];
   if (api.at('pod_security_policy').scalar === false) api.at('pod_security_policy').take();
-  // On an older release the same answer would mean PodSecurityPolicy.
+  // On an older release, `podSecurity` would turn on PodSecurityPolicy instead.
   if (spec.kubernetes !== undefined && minorOf(spec.kubernetes) < FIRST_WITH_PSA) return;
-  const entry = admission.exists ? admission : named;
-  spec.podSecurity = admission.exists ? levelOf(admission.value) : accepted(levelField, named.text);
+  const entry = admission.exists ? admission : levelEntry;
+  spec.podSecurity = admission.exists ? levelOf(admission.value) : accepted(levelField, levelEntry.text);
   if (spec.podSecurity === undefined) return;
   entry.take();
-  job.note(entry, `${entry.name} becomes podSecurity: ${spec.podSecurity}, with the system's namespaces exempt.`);
+  job.note(entry, `Converted ${entry.name} to podSecurity: ${spec.podSecurity}, which exempts the system namespaces.`);
 }
 
-/** What a cluster.yml says of the spec's own keys, whichever distribution the spec is for. */
+/** Takes the settings of a cluster.yml that have their own keys in the spec, for both RKE and RKE2. */
 export function takeAnswers(job: Job): RkeNode[] {
   const { root, spec } = job;
   takeName(job, root.at('cluster_name'));
@@ -151,13 +157,13 @@ export function takeAnswers(job: Job): RkeNode[] {
   takePodSecurity(job, root.at('services', 'kube-api'));
   takeAddons(job);
   const nodes: RkeNode[] = [];
-  const listed: NodeSpec[] = [];
+  const nodeSpecs: NodeSpec[] = [];
   for (const entry of root.at('nodes').open) {
-    const taken = takeNode(job, entry, listed);
+    const taken = takeNode(job, entry, nodeSpecs);
     nodes.push(taken);
-    listed.push(taken.node);
+    nodeSpecs.push(taken.node);
   }
-  // Without nodes a spec means this machine, which the source never said.
-  spec.nodes = listed.length > 0 ? listed : [{ name: 'control-plane-1', role: 'control-plane' }];
+  // A spec without nodes means the workstation, which the source did not ask for.
+  spec.nodes = nodeSpecs.length > 0 ? nodeSpecs : [{ name: 'control-plane-1', role: 'control-plane' }];
   return nodes;
 }

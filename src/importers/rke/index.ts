@@ -15,7 +15,7 @@ function rebaseKeyPaths(job: Job, owner: Entry): void {
     if (entry.text !== undefined) entry.set(job.rebased(entry.text));
 }
 
-function referToSecret(job: Job, secret: Entry, owners: ReadonlyMap<Entry, string>): void {
+function replaceSecret(job: Job, secret: Entry, owners: ReadonlyMap<Entry, string>): void {
   const [owner, name] = [...owners].find(([{ children }]) => children.includes(secret)) ?? [];
   if (owner === undefined || secret.key !== 'ssh_key') {
     reportSecret(job, secret, ADD_WITH_REFERENCE);
@@ -23,38 +23,51 @@ function referToSecret(job: Job, secret: Entry, owners: ReadonlyMap<Entry, strin
   }
   const path = job.saveSecret(`ssh-key-${name}`, `${secret.text?.trimEnd()}\n`);
   const unused = owner.at('ssh_key_path');
-  if (unused.take() !== undefined) job.note(unused, `${unused.name} is replaced, since ssh_key beats it.`);
+  if (unused.take() !== undefined)
+    job.note(unused, `Replaced ${unused.name}, because ssh_key takes precedence over it.`);
   const reference = new Entry([...owner.path, 'ssh_key_path'], secret.line);
   reference.set(`./${path}`);
   owner.children.push(reference);
-  reportSecret(job, secret, `ssh_key_path names ${join(job.folder, path)}. Bring it to every machine that runs rke.`);
+  reportSecret(
+    job,
+    secret,
+    `ssh_key_path now points to ${join(job.folder, path)}. Copy that file to every machine that runs rke.`,
+  );
 }
 
-function configOf(job: Job, { node, entry, roleEntry, roles, outerAddress }: RkeNode, hasWorkers: boolean): object {
-  const written = defaultRoles(node, hasWorkers);
-  const wouldGain = written.some((role) => !roles.includes(role));
+function buildNodeConfig(
+  job: Job,
+  { node, entry, roleEntry, roles, outerAddress: externalAddress }: RkeNode,
+  hasWorkers: boolean,
+): object {
+  const generatedRoles = defaultRoles(node, hasWorkers);
+  const wouldGainRole = generatedRoles.some((role) => !roles.includes(role));
   if (node.role === 'control-plane' && !(roles.includes('controlplane') && roles.includes('etcd'))) {
-    const message = `${node.name} keeps its roles, but its checks and firewall rules are those of a whole control plane.`;
+    const message = `${node.name} keeps its roles, but gets the checks and firewall rules of a node with both controlplane and etcd.`;
     job.differs(roleEntry, message, NOTHING_TO_DO);
   }
-  const more = wouldGain ? roles : roles.filter((role) => !written.includes(role));
-  // `generate` tells the two addresses apart only when both are IP addresses.
-  const isNamed = outerAddress !== undefined && [outerAddress, node.address ?? ''].some((text) => isIP(text) === 0);
+  const configRoles = wouldGainRole ? roles : roles.filter((role) => !generatedRoles.includes(role));
+  // `generate` writes separate addresses only if both are IP addresses, so hostnames must be kept in `config`.
+  const hasHostname =
+    externalAddress !== undefined && [externalAddress, node.address ?? ''].some((text) => isIP(text) === 0);
   return {
-    ...(isNamed && { address: outerAddress, internal_address: node.address }),
-    ...(more.length > 0 && { role: more }),
+    ...(hasHostname && { address: externalAddress, internal_address: node.address }),
+    ...(configRoles.length > 0 && { role: configRoles }),
     ...asConfig(entry.take()),
   };
 }
 
-/** For several nodes `generate` drains one at a time and deletes local data, so rke's own defaults are written out. */
-function keepUpgradeStrategy({ upgrade_strategy: given }: NativeConfig): NativeConfig {
-  if (!isMap(given)) return {};
-  const drainInput = isMap(given.node_drain_input) ? given.node_drain_input : {};
+/**
+ * Writes out rke's own defaults, because for several nodes `generate` would otherwise drain them one at a time and
+ * delete local data.
+ */
+function keepUpgradeStrategy({ upgrade_strategy: strategy }: NativeConfig): NativeConfig {
+  if (!isMap(strategy)) return {};
+  const drainInput = isMap(strategy.node_drain_input) ? strategy.node_drain_input : {};
   return {
     max_unavailable_worker: '10%',
     drain: false,
-    ...given,
+    ...strategy,
     node_drain_input: { delete_local_data: false, ...drainInput },
   };
 }
@@ -67,19 +80,19 @@ export function importRke(job: Job): void {
   const owners = new Map(nodes.map(({ entry, node }) => [entry, `node-${node.name}`]));
   owners.set(root.at('bastion_host'), 'bastion');
   for (const owner of [root, ...owners.keys()]) rebaseKeyPaths(job, owner);
-  for (const secret of secrets) referToSecret(job, secret, owners);
+  for (const secret of secrets) replaceSecret(job, secret, owners);
 
   const psp = root.at('services', 'kube-api', 'pod_security_policy');
   if (psp.exists && minorOf(spec.kubernetes ?? '') > LAST_WITH_PSP)
-    job.drop(psp, 'this Kubernetes has no PodSecurityPolicy', 'Set podSecurity instead.');
+    job.drop(psp, 'this Kubernetes version has no PodSecurityPolicy', 'Set podSecurity instead.');
   if (plugin.text === 'flannel') {
     const message =
-      "Where a node may have SELinux, generate replaces RKE's own flannel, and network.options does not reach ours.";
-    const fix = "For a running cluster without SELinux, give the nodes' os before the first generate.";
+      "If a node may have SELinux, generate replaces RKE's bundled flannel, and network.options does not apply to the replacement.";
+    const fix = "For a running cluster without SELinux, set each node's os before the first generate.";
     job.differs(plugin, message, fix);
   }
   const hasWorkers = nodes.some(({ node }) => node.role === 'worker');
-  for (const item of nodes) item.node.config = asConfig(configOf(job, item, hasWorkers));
+  for (const item of nodes) item.node.config = asConfig(buildNodeConfig(job, item, hasWorkers));
   root.at('nodes').take();
   // apply looks for the API server on the first node.
   const hasApi = ({ roles }: RkeNode): number => Number(roles.includes('controlplane'));
