@@ -12,110 +12,120 @@ import type { Moment, Prompt, Question, Situation } from './question.ts';
 import { isCustom } from './start.ts';
 
 const ID = 'hosts';
-const MOST_NAMED = 3;
+const MAX_NAMED_HOSTS = 3;
 
-const planesIn = (nodes: readonly NodeSpec[]): NodeSpec[] => nodes.filter(({ role }) => role === 'control-plane');
-const savedNodes = ({ savedIn, given }: Situation): NodeSpec[] => (savedIn === undefined ? [] : nodesIn(given));
+const listControlPlanes = (nodes: readonly NodeSpec[]): NodeSpec[] =>
+  nodes.filter(({ role }) => role === 'control-plane');
+const listSavedNodes = ({ savedIn, given: initialSpec }: Situation): NodeSpec[] =>
+  savedIn === undefined ? [] : nodesIn(initialSpec);
 
-function named({ machine, prober }: Situation, roster: NodeDrafts): NodeSpec[] {
+function buildNamedNodes({ machine: workstation, prober }: Situation, drafts: NodeDrafts): NodeSpec[] {
   const probed = prober.facts();
-  return nodesOn(roster, (host) => (host === LOCAL ? machine : probed.get(host))?.hostname);
+  return nodesOn(drafts, (host) => (host === LOCAL ? workstation : probed.get(host))?.hostname);
 }
 
-/** While the distribution is open, the hosts are held against the one that asks least. The API's address comes later. */
-function judged(spec: Partial<Spec>, nodes: NodeSpec[]): Spec {
+/**
+ * Builds the spec that the hosts are checked against. Until a distribution is chosen it uses k3s, which has the lowest
+ * requirements. The API endpoint is a placeholder, because it is asked for later.
+ */
+function buildSpecToCheck(spec: Partial<Spec>, nodes: NodeSpec[]): Spec {
   const base: Partial<Spec> = getProviderId(spec) === 'machines' ? spec : { name: spec.name, distro: 'k3s' };
   return complete({ ...base, nodes, api: { endpoint: 'api.invalid' } });
 }
 
-/** A missing tool, or an old version, is for later screens. */
+/** Problems such as a missing tool or an old version are left to later screens. */
 function isAboutNodes(item: Foreseen): boolean {
   const { outlook, node } = item.forecast;
   if (outlook === 'impossible' || item.id === 'control-plane-not-redundant') return true;
   return node !== undefined && (outlook === 'risk' || needsMending(item));
 }
 
-function troublesOf(foreseen: readonly Foreseen[]): Trouble[] {
-  return foreseen.map(({ forecast: { message, fix } }) => ({ message, fix }));
+function toNodeProblems(predictions: readonly Foreseen[]): Trouble[] {
+  return predictions.map(({ forecast: { message, fix } }) => ({ message, fix }));
 }
 
-function obstacleOf(rows: readonly NodeRow[], subjects: readonly Subject[]): NodesView['obstacle'] {
+function findObstacle(rows: readonly NodeRow[], nodeContexts: readonly Subject[]): NodesView['obstacle'] {
   for (const kind of ['unknown-key', 'failed']) {
-    const subject = subjects[rows.findIndex(({ reach, isKept }) => reach?.is === kind && !isKept)];
-    if (subject !== undefined) return nodeDialog(subject, true);
+    const nodeContext =
+      nodeContexts[rows.findIndex(({ reach: status, isKept: isFilesOnly }) => status?.is === kind && !isFilesOnly)];
+    if (nodeContext !== undefined) return nodeDialog(nodeContext, true);
   }
-  const probing = rows.filter(({ reach }) => reach?.is === 'probing').map(({ node }) => node.name);
+  const probing = rows.filter(({ reach: status }) => status?.is === 'probing').map(({ node }) => node.name);
   if (probing.length > 0)
-    return `Still probing ${probing.length > MOST_NAMED ? `${probing.length} hosts` : listed(probing)}.`;
-  return planesIn(rows.map(({ node }) => node)).length === 0 ? 'Make one node a control plane.' : undefined;
+    return `Still probing ${probing.length > MAX_NAMED_HOSTS ? `${probing.length} hosts` : listed(probing)}.`;
+  return listControlPlanes(rows.map(({ node }) => node)).length === 0
+    ? 'Make at least one node a control plane.'
+    : undefined;
 }
 
-function boardOf({ situation, spec }: Moment, roster: NodeDrafts): NodesView {
-  const { prober } = situation;
-  prober.watch(roster.entries.flatMap(({ host }) => (host === undefined || host === LOCAL ? [] : host)));
-  const nodes = named(situation, roster);
-  const input = situation.inputOf(judged(spec, nodes));
-  const open = resolve(input).foreseen.filter(isAboutNodes);
-  const subjects = nodes.map(
-    (node, index): Subject => ({ roster, nodes, node, index, prober, facts: input.facts?.get(node.name) }),
+function buildNodesView({ situation: wizard, spec }: Moment, drafts: NodeDrafts): NodesView {
+  const { prober } = wizard;
+  prober.watch(drafts.entries.flatMap(({ host }) => (host === undefined || host === LOCAL ? [] : host)));
+  const nodes = buildNamedNodes(wizard, drafts);
+  const input = wizard.inputOf(buildSpecToCheck(spec, nodes));
+  const predictions = resolve(input).foreseen.filter(isAboutNodes);
+  const nodeContexts = nodes.map(
+    (node, index): Subject => ({ roster: drafts, nodes, node, index, prober, facts: input.facts?.get(node.name) }),
   );
-  const rows = subjects.map(
-    (subject): NodeRow => ({
-      node: subject.node,
-      reach: prober.reachOf(subject.node.host),
-      facts: subject.facts,
-      isKept: roster.entries[subject.index]?.isKept === true,
-      troubles: troublesOf(open.filter(({ forecast }) => forecast.node?.name === subject.node.name)),
-      dialog: () => nodeDialog(subject, false),
+  const rows = nodeContexts.map(
+    (nodeContext): NodeRow => ({
+      node: nodeContext.node,
+      reach: prober.reachOf(nodeContext.node.host),
+      facts: nodeContext.facts,
+      isKept: drafts.entries[nodeContext.index]?.isKept === true,
+      troubles: toNodeProblems(predictions.filter(({ forecast }) => forecast.node?.name === nodeContext.node.name)),
+      dialog: () => nodeDialog(nodeContext, false),
     }),
   );
   return {
     rows,
-    troubles: troublesOf(open.filter(({ forecast }) => forecast.node === undefined)),
-    adding: addingDialog(roster),
-    obstacle: obstacleOf(rows, subjects),
+    troubles: toNodeProblems(predictions.filter(({ forecast }) => forecast.node === undefined)),
+    adding: addingDialog(drafts),
+    obstacle: findObstacle(rows, nodeContexts),
   };
 }
 
-/** It is asked once: as early as it is known that there are other machines, so that their facts steer the rest. */
+/** Asked once, as soon as it is known that there are remote nodes, so that their facts inform the later questions. */
 export const hosts: Question = {
   id: ID,
-  applies: (moment) =>
-    !moment.asked.includes(ID) &&
-    elsewhere(moment.spec).length > 0 &&
-    (getProviderId(moment.spec) === 'machines' ||
-      (isCustom(moment) && moment.answers.where === 'others' && !moment.asked.includes('distro'))),
-  prompt(moment): Prompt {
-    const { situation, spec, answers } = moment;
-    const fresh = rosterOf(nodesIn(spec), savedNodes(situation));
+  applies: (context) =>
+    !context.asked.includes(ID) &&
+    elsewhere(context.spec).length > 0 &&
+    (getProviderId(context.spec) === 'machines' ||
+      (isCustom(context) && context.answers.where === 'others' && !context.asked.includes('distro'))),
+  prompt(context): Prompt {
+    const { situation: wizard, spec, answers } = context;
+    const fresh = rosterOf(nodesIn(spec), listSavedNodes(wizard));
     const earlier = answers[ID];
     return {
       kind: 'nodes',
       title: 'Which machines?',
       initial: JSON.stringify(earlier === undefined ? fresh : resumed(fresh, JSON.parse(earlier))),
-      boardOf: (value) => boardOf(moment, JSON.parse(value)),
-      onChange: (listener) => situation.prober.onChange(listener),
-      settled: () => situation.prober.settled(),
+      boardOf: (value) => buildNodesView(context, JSON.parse(value)),
+      onChange: (listener) => wizard.prober.onChange(listener),
+      settled: () => wizard.prober.settled(),
     };
   },
-  answer: ({ situation, spec }, value) => ({ ...spec, nodes: named(situation, JSON.parse(value)) }),
+  answer: ({ situation: wizard, spec }, value) => ({ ...spec, nodes: buildNamedNodes(wizard, JSON.parse(value)) }),
 };
 
 export const endpoint: Question = {
   id: 'endpoint',
-  applies(moment): boolean {
-    const { situation, spec } = moment;
-    const isNew = planesIn(savedNodes(situation)).length < 2 && spec.api?.endpoint === undefined;
-    return getProviderId(spec) === 'machines' && planesIn(nodesIn(spec)).length > 1 && (isCustom(moment) || isNew);
+  applies(context): boolean {
+    const { situation: wizard, spec } = context;
+    const isNew = listControlPlanes(listSavedNodes(wizard)).length < 2 && spec.api?.endpoint === undefined;
+    return (
+      getProviderId(spec) === 'machines' && listControlPlanes(nodesIn(spec)).length > 1 && (isCustom(context) || isNew)
+    );
   },
   prompt({ spec }): Prompt {
-    const first = planesIn(nodesIn(spec))[0]?.name;
+    const first = listControlPlanes(nodesIn(spec))[0]?.name;
     return {
       kind: 'text',
       title: "What is the API's stable address?",
       hint: [
-        'A name or IP of yours that leads to all control planes, as a load balancer does.',
-        `It goes into the API's certificate. With ${NONE}, kubectl and new nodes reach the cluster only while ${first} is up.`,
+        "A DNS name or IP that reaches all control planes, such as a load balancer's.",
+        `It is added to the API certificate. With ${NONE}, kubectl and new nodes reach the cluster only while ${first} is up.`,
       ].join('\n'),
       initial: spec.api?.endpoint ?? NONE,
       check: (text) => (text === '' || text.toLowerCase() === NONE ? { value: NONE } : address(text)),

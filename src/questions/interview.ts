@@ -3,7 +3,7 @@ import { endpoint, hosts } from './hosts.ts';
 import { nodes, system, where } from './machines.ts';
 import { complete } from './outlook.ts';
 import type { Progress } from './progress.ts';
-import type { Prompt, Question, Situation } from './question.ts';
+import type { Moment, Prompt, Question, Situation } from './question.ts';
 import { cni, distro, ingress, name, newerVersion, podSecurity, version } from './software.ts';
 import { start } from './start.ts';
 
@@ -19,7 +19,7 @@ const QUESTIONS: readonly Question[] = [
   podSecurity,
   ingress,
   nodes,
-  // For a cluster that starts on this machine, the others are known only now.
+  // If the first node is the workstation, it is known only now whether there are remote nodes too.
   hosts,
   endpoint,
   name,
@@ -27,25 +27,25 @@ const QUESTIONS: readonly Question[] = [
 
 export type Turn = { id: string; prompt: Prompt } | { spec: Spec };
 
-function startingOn(prompt: Prompt, earlier: string | undefined): Prompt {
-  // It has taken the earlier answer up by itself.
+function withEarlierAnswer(prompt: Prompt, earlier: string | undefined): Prompt {
+  // The nodes prompt restores its earlier answer by itself.
   if (prompt.kind === 'nodes') return prompt;
-  const isOpen =
+  const isAvailable =
     prompt.kind === 'text' || prompt.choices.some(({ value, unavailable }) => value === earlier && !unavailable);
-  return earlier !== undefined && isOpen ? { ...prompt, initial: earlier } : prompt;
+  return earlier !== undefined && isAvailable ? { ...prompt, initial: earlier } : prompt;
 }
 
-/** The question to ask now, or the spec when none is left. */
-export function turnOf(situation: Situation, { answers, depth }: Progress): Turn {
-  let spec = situation.given;
+/** Replays the answers so far, and returns the next question, or the finished spec if none is left. */
+export function turnOf(wizard: Situation, { answers, depth }: Progress): Turn {
+  let spec = wizard.given;
   const asked: string[] = [];
   for (const question of QUESTIONS) {
-    const moment = { situation, answers, asked: [...asked], spec };
-    if (!question.applies(moment)) continue;
+    const context: Moment = { situation: wizard, answers, asked: [...asked], spec };
+    if (!question.applies(context)) continue;
     const value = answers[question.id];
     if (asked.length === depth || value === undefined)
-      return { id: question.id, prompt: startingOn(question.prompt(moment), value) };
-    spec = question.answer(moment, value);
+      return { id: question.id, prompt: withEarlierAnswer(question.prompt(context), value) };
+    spec = question.answer(context, value);
     asked.push(question.id);
   }
   return { spec: complete(spec) };

@@ -8,7 +8,7 @@ import type { Prober } from './prober.ts';
 import type { Choice, Menu, TextPrompt } from './prompts.ts';
 import { systemChoices, UNKNOWN } from './systems.ts';
 
-/** One node of the roster, with what its dialogs need. */
+/** One node of the nodes screen, with everything that its dialogs need. */
 export interface Subject {
   roster: NodeDrafts;
   nodes: readonly NodeSpec[];
@@ -18,184 +18,207 @@ export interface Subject {
   prober: Prober;
 }
 
-type Outcome = string | Dialog;
-type Action = Choice & { does(): Outcome };
+type DialogResult = string | Dialog;
+type MenuAction = Choice & { run(): DialogResult };
 
 export const NONE = 'none';
 const HOST_FORMS = 'host, user@host or ssh://user@host:port';
 
-const edited = ({ roster, index }: Subject, change: Entry): string => JSON.stringify(changed(roster, index, change));
+const editNode = ({ roster: drafts, index }: Subject, change: Entry): string =>
+  JSON.stringify(changed(drafts, index, change));
 
-/** An address, or nothing. The plain prompts need a word for that, since an empty line takes their default. */
+/** Accepts an address or nothing. The plain prompts need the word "none", because an empty line takes the default. */
 const optionalAddress: Field = (text) => (text === '' || text.toLowerCase() === NONE ? { value: '' } : address(text));
 
-function hostAmong(others: readonly Entry[]): Field {
+function createHostField(others: readonly Entry[]): Field {
   return (text) => {
     const result = destination(text);
-    // ssh would take host:2222 for the name of a host.
+    // ssh would treat all of `host:2222` as a hostname.
     const [, host, port] = /^([^:]+):(\d+)$/.exec(text) ?? [];
-    if (port !== undefined) return { fix: `With a port, write ssh://${host}:${port}.` };
+    if (port !== undefined) return { fix: `To give a port, write ssh://${host}:${port}.` };
     if ('fix' in result || text === 'ssh')
-      return { fix: `${text || 'That'} is not a host. Give ${HOST_FORMS}; options belong in ~/.ssh/config.` };
-    return others.some((other) => other.host === result.value) ? { fix: `${text} is a node already.` } : result;
+      return { fix: `${text || 'That'} is not a host. Use ${HOST_FORMS}, and put ssh options in ~/.ssh/config.` };
+    return others.some((other) => other.host === result.value) ? { fix: `${text} is already a node.` } : result;
   };
 }
 
-export function addingDialog(roster: NodeDrafts): Dialog<TextPrompt> {
+export function addingDialog(drafts: NodeDrafts): Dialog<TextPrompt> {
   const check: Field = (text) => {
-    const placed = roster.entries.filter(({ host }) => host !== undefined);
+    const withKnownHost = drafts.entries.filter(({ host }) => host !== undefined);
     for (const word of text.split(/[\s,]+/).filter(Boolean)) {
-      const result = hostAmong(placed)(word);
+      const result = createHostField(withKnownHost)(word);
       if ('fix' in result) return result;
-      if (placed.push({ host: result.value }) > MAX_NODES) return { fix: `Give at most ${MAX_NODES} hosts.` };
+      if (withKnownHost.push({ host: result.value }) > MAX_NODES) return { fix: `Enter at most ${MAX_NODES} hosts.` };
     }
-    const added = placed.filter((entry) => !roster.entries.includes(entry));
+    const added = withKnownHost.filter((entry) => !drafts.entries.includes(entry));
     return { value: added.map(({ host }) => host).join(' ') };
   };
-  const hint = 'Type hosts as ssh takes them: admin@192.0.2.10 web2. local is this machine.';
+  const hint = 'Type ssh hosts, such as admin@192.0.2.10 web2, or local for this machine.';
   return {
     prompt: { kind: 'text', title: 'Which hosts?', hint, initial: '', check },
-    answer: (value) => JSON.stringify(withHosts(roster, value.split(' ').filter(Boolean))),
+    answer: (value) => JSON.stringify(withHosts(drafts, value.split(' ').filter(Boolean))),
   };
 }
 
-function textDialog(prompt: Omit<TextPrompt, 'kind'>, answer: (value: string) => string): Dialog {
+function buildTextDialog(prompt: Omit<TextPrompt, 'kind'>, answer: (value: string) => string): Dialog {
   return { prompt: { kind: 'text', ...prompt }, answer };
 }
 
-/** It starts on `initial`, or else on the first action. */
-function actionDialog(title: string, about: string[], actions: Action[], initial?: string): Dialog {
-  const choices = actions.map(({ does: _, ...choice }) => choice);
+/** The cursor starts on `initial`, or else on the first action. */
+function buildActionDialog(title: string, about: string[], actions: MenuAction[], initial?: string): Dialog {
+  const choices = actions.map(({ run: _, ...choice }) => choice);
   const prompt: Menu = { kind: 'menu', title, about, choices, initial: initial ?? choices[0]?.value ?? '' };
-  const dialog: Dialog = { prompt, answer: (value) => actions.find((one) => one.value === value)?.does() ?? dialog };
+  const dialog: Dialog = {
+    prompt,
+    answer: (value) => actions.find((action) => action.value === value)?.run() ?? dialog,
+  };
   return dialog;
 }
 
-function systemDialog(subject: Subject, change: Entry = {}): Dialog {
-  const { name, os = UNKNOWN } = subject.node;
-  const listed = systemChoices('Not known');
-  const choices = listed.some(({ value }) => value === os) ? listed : [{ value: os, label: os, hint: '' }, ...listed];
+function buildOsDialog(context: Subject, change: Entry = {}): Dialog {
+  const { name, os = UNKNOWN } = context.node;
+  const systems = systemChoices('Unknown');
+  const choices = systems.some(({ value }) => value === os)
+    ? systems
+    : [{ value: os, label: os, hint: '' }, ...systems];
   return {
-    prompt: { kind: 'menu', title: `Which system does ${name} run?`, choices, initial: os },
-    answer: (value) => edited(subject, { ...change, os: value === UNKNOWN ? undefined : value }),
+    prompt: { kind: 'menu', title: `Which OS does ${name} run?`, choices, initial: os },
+    answer: (value) => editNode(context, { ...change, os: value === UNKNOWN ? undefined : value }),
   };
 }
 
-function keep(subject: Subject): Action {
-  const hasStored = subject.facts !== undefined && subject.facts.assumedFrom === undefined;
+function buildKeepAction(context: Subject): MenuAction {
+  const hasStored = context.facts !== undefined && context.facts.assumedFrom === undefined;
   return {
     value: 'keep',
     label: 'Keep it, files only',
-    hint: `With ${hasStored ? 'its stored facts' : 'an assumed system'}; apply once it answers`,
-    does: () => (hasStored ? edited(subject, { isKept: true }) : systemDialog(subject, { isKept: true })),
+    hint: `Uses ${hasStored ? 'its stored facts' : 'an assumed OS'}; apply when it is reachable`,
+    run: () => (hasStored ? editNode(context, { isKept: true }) : buildOsDialog(context, { isKept: true })),
   };
 }
 
-function editHost({ roster, nodes, node, index }: Subject): Action {
+function buildHostAction({ roster: drafts, nodes, node, index }: Subject): MenuAction {
   const prompt = {
-    title: `Where is ${node.name}?`,
-    hint: `Give ${HOST_FORMS}; ${LOCAL} is this machine.`,
+    title: `Which host should ${node.name} use?`,
+    hint: `Type ${HOST_FORMS}, or ${LOCAL} for this machine.`,
     initial: node.host ?? '',
-    check: hostAmong(nodes.filter((other) => other !== node)),
+    check: createHostField(nodes.filter((other) => other !== node)),
   };
-  const answer = (host: string): string => JSON.stringify(host === node.host ? roster : withHost(roster, index, host));
+  const answer = (host: string): string => JSON.stringify(host === node.host ? drafts : withHost(drafts, index, host));
   return {
     value: 'host',
     label: 'Edit the host',
     hint: node.host ?? 'None yet',
-    does: () => textDialog(prompt, answer),
+    run: () => buildTextDialog(prompt, answer),
   };
 }
 
-function rename(subject: Subject): Action {
-  const { nodes, node } = subject;
+function buildRenameAction(context: Subject): MenuAction {
+  const { nodes, node } = context;
   const check: Field = (text) => {
     const result = nodeName(text);
     const isTaken = 'value' in result && nodes.some((other) => other !== node && other.name === result.value);
     return isTaken ? { fix: 'Another node has that name.' } : result;
   };
-  const hint = 'Its name in Kubernetes, and that of its files.';
-  const prompt = { title: `What is ${node.name} to be called?`, hint, initial: node.name, check };
-  const does = (): Dialog => textDialog(prompt, (name) => edited(subject, { name, isStandIn: false }));
-  return { value: 'name', label: 'Rename', hint: 'In Kubernetes and in the files', does };
+  const hint = 'The name is used for the Kubernetes node and for its generated files.';
+  const prompt = { title: `What is the new name for ${node.name}?`, hint, initial: node.name, check };
+  const run = (): Dialog => buildTextDialog(prompt, (name) => editNode(context, { name, isStandIn: false }));
+  return { value: 'name', label: 'Rename', hint: 'Change its name in Kubernetes and in the files', run };
 }
 
-function editAddress(subject: Subject): Action {
-  const { node, facts } = subject;
-  const own = facts?.assumedFrom === undefined ? facts?.network.address : undefined;
+function buildAddressAction(context: Subject): MenuAction {
+  const { node, facts } = context;
+  const detected = facts?.assumedFrom === undefined ? facts?.network.address : undefined;
   const prompt = {
-    title: `Where do the other nodes reach ${node.name}?`,
-    hint: `For a host with several networks. Empty, or ${NONE}, leaves it to the host.`,
+    title: `At which address do the other nodes reach ${node.name}?`,
+    hint: `For a host with several networks. Type ${NONE} to use its default address.`,
     initial: node.address ?? '',
     check: optionalAddress,
   };
   return {
     value: 'address',
     label: 'Set its address',
-    hint: `Where the other nodes reach it${(node.address ?? own) ? `: now ${node.address ?? own}` : ''}`,
-    does: () => textDialog(prompt, (value) => edited(subject, { address: value || undefined })),
+    hint: `Used by the other nodes${(node.address ?? detected) ? ` (now ${node.address ?? detected})` : ''}`,
+    run: () => buildTextDialog(prompt, (value) => editNode(context, { address: value || undefined })),
   };
 }
 
-function switchRole({ roster, node, index }: Subject): Action {
+function buildRoleAction({ roster: drafts, node, index }: Subject): MenuAction {
   const isWorker = node.role === 'worker';
   return {
     value: 'role',
     label: `Make it a ${isWorker ? 'control plane' : 'worker'}`,
-    hint: isWorker ? 'It then runs the API and etcd' : 'It then runs only your pods',
-    does: () => JSON.stringify(withRole(roster, index, isWorker ? 'control-plane' : 'worker')),
+    hint: isWorker ? 'Runs the API server and etcd' : 'Runs only your pods',
+    run: () => JSON.stringify(withRole(drafts, index, isWorker ? 'control-plane' : 'worker')),
   };
 }
 
-function remove({ roster, index }: Subject): Action {
-  const hint = 'From this list; the machine is not touched';
-  return { value: 'remove', label: 'Remove', hint, does: () => JSON.stringify(without(roster, index)) };
+function buildRemoveAction({ roster: drafts, index }: Subject): MenuAction {
+  const hint = 'Only from this list; the machine is not changed';
+  return { value: 'remove', label: 'Remove', hint, run: () => JSON.stringify(without(drafts, index)) };
 }
 
-/** One cause, such as a key that the agent lacks, often stops several hosts. */
-function retry(subject: Subject, host: string): Action {
-  const { prober, nodes } = subject;
+/** Retries every failed host, because one cause, such as a key missing from ssh-agent, often affects several. */
+function buildRetryAction(context: Subject, host: string): MenuAction {
+  const { prober, nodes } = context;
   const failed = nodes.flatMap((node) => (prober.reachOf(node.host)?.is === 'failed' && node.host) || []);
   const hosts = failed.includes(host) ? failed : [host];
-  const does = (): string => {
-    for (const one of hosts) prober.retry(one);
-    return edited(subject, { isKept: false });
+  const run = (): string => {
+    for (const target of hosts) prober.retry(target);
+    return editNode(context, { isKept: false });
   };
-  const hint = hosts.length > 1 ? `All ${hosts.length} that gave no login` : 'After mending something';
-  return { value: 'retry', label: 'Probe again', hint, does };
+  const hint =
+    hosts.length > 1 ? `Retries all ${hosts.length} hosts that failed` : 'After you have fixed something on the host';
+  return { value: 'retry', label: 'Probe again', hint, run };
 }
 
-/** Enter alone never trusts a key. */
-function keyDialog(subject: Subject, key: UnknownKey): Dialog {
-  const does = (): string => {
-    subject.prober.trust(key);
-    return edited(subject, { isKept: false });
+/** The cursor starts on "keep", so that pressing Enter alone never trusts a key. */
+function buildHostKeyDialog(context: Subject, key: UnknownKey): Dialog {
+  const run = (): string => {
+    context.prober.trust(key);
+    return editNode(context, { isKept: false });
   };
   const about = [
     `ssh does not know ${key.host} yet. Its ${key.keyType} key is`,
     `  ${key.fingerprint}`,
-    'Compare it with what its provider shows, or its own console for:',
+    "Compare it with what your provider shows, or run this on the host's console:",
     `  ssh-keygen -lf /etc/ssh/ssh_host_${key.keyType.toLowerCase()}_key.pub`,
   ];
-  const trust = { value: 'trust', label: 'Trust this key', hint: 'ssh adds it to your known hosts', does };
-  const actions = [trust, keep(subject), editHost(subject), remove(subject)];
-  return actionDialog(`Do you trust this key, to reach ${subject.node.host}?`, about, actions, 'keep');
+  const trust = { value: 'trust', label: 'Trust this key', hint: 'ssh adds it to your known_hosts file', run };
+  const actions = [trust, buildKeepAction(context), buildHostAction(context), buildRemoveAction(context)];
+  return buildActionDialog(`Trust this host key to connect to ${context.node.host}?`, about, actions, 'keep');
 }
 
-/** Where the node is holding things up, it starts on the action that lets the wizard go on. */
-export function nodeDialog(subject: Subject, isObstacle: boolean): Dialog {
-  const { node, prober, roster, index } = subject;
-  const reach = prober.reachOf(node.host);
-  if (reach?.is === 'unknown-key' && !roster.entries[index]?.isKept) return keyDialog(subject, reach.key);
-  const edits = [switchRole(subject), rename(subject), editHost(subject), editAddress(subject)];
-  const again = node.host === undefined || reach === undefined ? [] : [retry(subject, node.host)];
-  const title = `What about ${node.name}?`;
-  if (reach?.is === 'failed') {
-    const mending = [...again, editHost(subject), remove(subject), keep(subject)];
-    const actions = isObstacle ? mending : [...mending, ...edits.filter(({ value }) => value !== 'host')];
-    return actionDialog(title, [reach.message, reach.fix], actions, isObstacle ? 'keep' : undefined);
+/** If the node blocks the wizard, the cursor starts on the action that lets it continue. */
+export function nodeDialog(context: Subject, isObstacle: boolean): Dialog {
+  const { node, prober, roster: drafts, index } = context;
+  const status = prober.reachOf(node.host);
+  if (status?.is === 'unknown-key' && !drafts.entries[index]?.isKept) return buildHostKeyDialog(context, status.key);
+  const edits = [
+    buildRoleAction(context),
+    buildRenameAction(context),
+    buildHostAction(context),
+    buildAddressAction(context),
+  ];
+  const retryActions = node.host === undefined || status === undefined ? [] : [buildRetryAction(context, node.host)];
+  const title = `What do you want to do with ${node.name}?`;
+  if (status?.is === 'failed') {
+    const recoveryActions = [
+      ...retryActions,
+      buildHostAction(context),
+      buildRemoveAction(context),
+      buildKeepAction(context),
+    ];
+    const actions = isObstacle
+      ? recoveryActions
+      : [...recoveryActions, ...edits.filter(({ value }) => value !== 'host')];
+    return buildActionDialog(title, [status.message, status.fix], actions, isObstacle ? 'keep' : undefined);
   }
-  const hint = node.os ?? 'Not known now';
-  const assume = { value: 'os', label: 'Assume a system', hint, does: () => systemDialog(subject) };
-  return actionDialog(title, [], [...edits, ...(node.host === undefined ? [assume] : again), remove(subject)]);
+  const hint = node.os ?? 'Currently unknown';
+  const assume = { value: 'os', label: 'Assume an OS', hint, run: () => buildOsDialog(context) };
+  return buildActionDialog(
+    title,
+    [],
+    [...edits, ...(node.host === undefined ? [assume] : retryActions), buildRemoveAction(context)],
+  );
 }

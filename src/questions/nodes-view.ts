@@ -3,9 +3,9 @@ import type { NodeSpec } from '../model/spec.ts';
 import type { Reach } from './prober.ts';
 import type { Menu, TextPrompt } from './prompts.ts';
 
-/** A question about one node. Its answer gives the nodes screen's new value, or leads to another question. */
-export interface Dialog<Asked extends Menu | TextPrompt = Menu | TextPrompt> {
-  prompt: Asked;
+/** A question about one node. `answer` returns the new value of the nodes screen, or a follow-up dialog. */
+export interface Dialog<DialogPrompt extends Menu | TextPrompt = Menu | TextPrompt> {
+  prompt: DialogPrompt;
   answer(value: string): string | Dialog;
 }
 
@@ -16,32 +16,32 @@ export interface Trouble {
 
 export interface NodeRow {
   node: NodeSpec;
-  /** Absent for this machine, and for a node without a host. */
+  /** The state of the probe. It is absent for the workstation and for a node without a host. */
   reach?: Reach;
-  /** Probed, stored or assumed. */
+  /** The node's facts, which may be probed, stored or assumed. */
   facts?: Facts;
   isKept: boolean;
   troubles: Trouble[];
-  /** What can be done with it. */
+  /** Returns the menu of actions for this node. */
   dialog(): Dialog;
 }
 
-/** The nodes as they stand at one moment. */
+/** A snapshot of the nodes screen. */
 export interface NodesView {
   rows: NodeRow[];
-  /** What is wrong with the nodes as a whole. */
+  /** Problems that do not belong to a single node. */
   troubles: Trouble[];
   adding: Dialog<TextPrompt>;
-  /** What must be settled before going on: a question, or a thing to wait for or to mend. */
+  /** What blocks the next screen: a dialog to answer, or a message about something to wait for or fix. */
   obstacle?: Dialog | string;
 }
 
-/** Its value changes through the board's dialogs, and the board also changes as hosts answer. */
+/** The prompt of the nodes screen. Dialogs change its value, and its view also changes as probes finish. */
 export interface NodesPrompt {
   kind: 'nodes';
   title: string;
   initial: string;
-  /** Starts probing the hosts that are new. */
+  /** Builds the view for a value, and starts probing any new hosts in it. */
   boardOf(value: string): NodesView;
   onChange(listener: () => void): () => void;
   settled(): Promise<void>;

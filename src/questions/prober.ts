@@ -4,24 +4,24 @@ import type { UnknownKey } from '../host/transport/ssh-connection.ts';
 import { errorMessage, InputError } from '../model/errors.ts';
 import type { Facts } from '../model/facts.ts';
 
-/** Logs in and reads the facts, or stops at a key whose fingerprint is not among `accepted`. */
+/** Logs in and reads the host's facts. Returns the host key instead if it is unknown and not in `accepted`. */
 export type Look = (host: string, options: { signal: AbortSignal; accepted: string[] }) => Promise<Facts | UnknownKey>;
 
-// By default sshd, and so a jump host, starts to drop logins when ten are under way.
-const LOGINS_AT_ONCE = 8;
+// By default, sshd starts to drop connections when ten logins are in progress, and a jump host sees them all.
+const MAX_CONCURRENT_LOGINS = 8;
 
-/** The connections stay open in the fleet, for `apply`. */
+/** The connections stay open in the fleet, so that `apply` can reuse them. */
 export function overSsh(fleet: Fleet): Look {
   const waiting: (() => void)[] = [];
-  let free = LOGINS_AT_ONCE;
+  let freeSlots = MAX_CONCURRENT_LOGINS;
   return async (destination, { signal, accepted }) => {
-    if (free-- <= 0) await new Promise<void>((resolve) => waiting.push(resolve));
+    if (freeSlots-- <= 0) await new Promise<void>((resolve) => waiting.push(resolve));
     let key: UnknownKey | undefined;
     try {
       signal.throwIfAborted();
       key = await fleet.host(destination).login({ signal, accepted });
     } finally {
-      free++;
+      freeSlots++;
       waiting.shift()?.();
     }
     return key ?? detect(fleet.host(destination), { signal });
@@ -34,27 +34,27 @@ export type Reach =
   | { is: 'unknown-key'; key: UnknownKey }
   | { is: 'failed'; message: string; fix: string };
 
-interface Attempt {
-  reach: Reach;
+interface ProbeAttempt {
+  status: Reach;
   accepted: string[];
   controller: AbortController;
   ended: Promise<void>;
 }
 
-function failure(host: string, error: unknown): Reach {
+function toFailedStatus(host: string, error: unknown): Reach {
   return error instanceof InputError
     ? { is: 'failed', message: error.message, fix: error.fix }
     : { is: 'failed', message: `Cannot probe ${host}: ${errorMessage(error)}`, fix: 'Try again.' };
 }
 
-/** Probes hosts in the background, and remembers how each went. */
+/** Probes hosts in the background, and remembers each result. */
 export class Prober {
-  private readonly attempts = new Map<string, Attempt>();
+  private readonly attempts = new Map<string, ProbeAttempt>();
   private readonly listeners = new Set<() => void>();
 
-  constructor(private readonly look: Look) {}
+  constructor(private readonly probe: Look) {}
 
-  /** Starts on those that are new, and forgets all others. */
+  /** Starts probing the hosts that are new, and cancels and forgets those that are not listed. */
   watch(hosts: readonly string[]): void {
     for (const [host, { controller }] of this.attempts) {
       if (hosts.includes(host)) continue;
@@ -65,29 +65,29 @@ export class Prober {
   }
 
   retry(host: string): void {
-    const { reach, accepted = [] } = this.attempts.get(host) ?? {};
-    if (reach?.is !== 'probing') this.start(host, accepted);
+    const { status, accepted = [] } = this.attempts.get(host) ?? {};
+    if (status?.is !== 'probing') this.start(host, accepted);
   }
 
-  /** For every host that waits at this key, as those behind one jump host do. */
+  /** Probes again every host that is waiting for this key, such as all the hosts behind one jump host. */
   trust({ host: owner, fingerprint }: UnknownKey): void {
-    for (const [host, { reach, accepted }] of this.attempts) {
-      if (reach.is === 'unknown-key' && reach.key.host === owner && reach.key.fingerprint === fingerprint)
+    for (const [host, { status, accepted }] of this.attempts) {
+      if (status.is === 'unknown-key' && status.key.host === owner && status.key.fingerprint === fingerprint)
         this.start(host, [...accepted, fingerprint]);
     }
   }
 
   reachOf(host: string | undefined): Reach | undefined {
-    return host === undefined ? undefined : this.attempts.get(host)?.reach;
+    return host === undefined ? undefined : this.attempts.get(host)?.status;
   }
 
   facts(): Map<string, Facts> {
     return new Map(
-      [...this.attempts].flatMap(([host, { reach }]) => (reach.is === 'probed' ? [[host, reach.facts]] : [])),
+      [...this.attempts].flatMap(([host, { status }]) => (status.is === 'probed' ? [[host, status.facts]] : [])),
     );
   }
 
-  /** Gives the function that ends the listening. */
+  /** Returns a function that unsubscribes the listener. */
   onChange(listener: () => void): () => void {
     this.listeners.add(listener);
     return () => void this.listeners.delete(listener);
@@ -104,17 +104,18 @@ export class Prober {
 
   private start(host: string, accepted: string[]): void {
     const controller = new AbortController();
-    const ended = this.look(host, { signal: controller.signal, accepted })
+    const ended = this.probe(host, { signal: controller.signal, accepted })
       .then(
-        (found): Reach => ('fingerprint' in found ? { is: 'unknown-key', key: found } : { is: 'probed', facts: found }),
-        (error) => failure(host, error),
+        (result): Reach =>
+          'fingerprint' in result ? { is: 'unknown-key', key: result } : { is: 'probed', facts: result },
+        (error) => toFailedStatus(host, error),
       )
-      .then((reach) => {
+      .then((status) => {
         if (controller.signal.aborted) return;
-        attempt.reach = reach;
+        attempt.status = status;
         for (const listener of this.listeners) listener();
       });
-    const attempt: Attempt = { reach: { is: 'probing' }, accepted, controller, ended };
+    const attempt: ProbeAttempt = { status: { is: 'probing' }, accepted, controller, ended };
     this.attempts.set(host, attempt);
   }
 }

@@ -1,6 +1,6 @@
 import type { Answers } from './question.ts';
 
-/** `answers` remembers every answer, also those that going back has put ahead of `depth`. */
+/** `answers` keeps every answer, including those beyond `depth` after the user has gone back. */
 export interface Progress {
   answers: Answers;
   /** How many questions are answered. */
@@ -10,13 +10,13 @@ export interface Progress {
 export const BEGINNING: Progress = { answers: {}, depth: 0 };
 
 export function answered({ answers, depth }: Progress, id: string, value: string): Progress {
-  // The first answer picks the preset, and another preset brings its own name. Typed hosts are worth keeping.
+  // Another preset brings its own name, so changing the first answer discards the others, except for the typed hosts.
   const { hosts } = answers;
   const kept = depth === 0 && answers[id] !== value ? { ...(hosts && { hosts }) } : answers;
   return { answers: { ...kept, [id]: value }, depth: depth + 1 };
 }
 
-/** Keeps an answer that is not finished, for when its question comes again. */
+/** Saves an unfinished answer, so that it is restored when its question is shown again. */
 export function drafted(progress: Progress, id: string, value: string): Progress {
   return { ...progress, answers: { ...progress.answers, [id]: value } };
 }

@@ -3,20 +3,20 @@ import type { Field } from '../spec/fields.ts';
 export interface Choice {
   value: string;
   label: string;
-  /** When to pick it. */
+  /** A short note on when to pick this choice. */
   hint: string;
   isRecommended?: boolean;
   isEndOfLife?: boolean;
-  /** Why it cannot work. It is then shown, and cannot be picked. */
+  /** Why the choice cannot work. Such a choice is shown, but cannot be picked. */
   unavailable?: string;
-  /** What a person must mend before it can be applied. */
+  /** What the user must fix before this choice can be applied. */
   caveats?: string[];
 }
 
 export interface Menu {
   kind: 'menu';
   title: string;
-  /** What to know before choosing. */
+  /** Lines of explanation, shown above the choices. */
   about?: string[];
   choices: Choice[];
   initial: string;
@@ -30,12 +30,15 @@ export interface TextPrompt {
   check: Field;
 }
 
-/** Starts on `current`, else on the first of `preferred` that can work, which is also the one to recommend. */
+/**
+ * Recommends the first available choice in `preferred`. The cursor starts on `current` if that is available, or else on
+ * the recommendation.
+ */
 export function menu(title: string, choices: Choice[], preferred: readonly string[], current?: string): Menu {
-  const open = choices.filter(({ unavailable }) => unavailable === undefined).map(({ value }) => value);
-  const recommended = preferred.find((value) => open.includes(value)) ?? open[0];
-  // What holds whatever is chosen is no help in choosing; the review says it.
-  const isGeneral = (caveat: string): boolean =>
+  const available = choices.filter(({ unavailable }) => unavailable === undefined).map(({ value }) => value);
+  const recommended = preferred.find((value) => available.includes(value)) ?? available[0];
+  // A caveat that applies to every choice does not help with choosing, so it is left to the review screen.
+  const isCommon = (caveat: string): boolean =>
     choices.every(({ unavailable, caveats }) => unavailable || caveats?.includes(caveat));
   return {
     kind: 'menu',
@@ -43,8 +46,8 @@ export function menu(title: string, choices: Choice[], preferred: readonly strin
     choices: choices.map((choice) => ({
       ...choice,
       isRecommended: choice.value === recommended,
-      caveats: choice.caveats?.filter((caveat) => !isGeneral(caveat)),
+      caveats: choice.caveats?.filter((caveat) => !isCommon(caveat)),
     })),
-    initial: current !== undefined && open.includes(current) ? current : (recommended ?? ''),
+    initial: current !== undefined && available.includes(current) ? current : (recommended ?? ''),
   };
 }

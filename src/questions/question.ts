@@ -10,31 +10,31 @@ export type Prompt = Menu | TextPrompt | NodesPrompt;
 /** What the wizard knows before it asks anything. */
 export interface Situation {
   machine: Facts;
-  /** From a saved spec and the flags. */
+  /** The settings from a saved spec and from the flags. */
   given: Partial<Spec>;
-  /** The file that `given` was saved in. */
+  /** The file of the saved spec, if there is one. */
   savedIn?: string;
   /** How many workers the flags ask for. */
   workers?: number;
   prober: Prober;
-  /** The spec with the facts of this machine and of those probed, and whatever its folder has stored. */
+  /** Combines a spec with the facts of the workstation and the probed hosts, and with what its folder has stored. */
   inputOf(spec: Spec): PlanInput;
 }
 
 export type Answers = Readonly<Record<string, string>>;
 
-/** The wizard at one question: `spec` holds what was given, with the answers so far. */
+/** The wizard's state at one question. `spec` is the initial spec with the answers so far applied. */
 export interface Moment {
   situation: Situation;
   answers: Answers;
-  /** The ids of the questions that led here. */
+  /** The ids of the questions that were asked before this one. */
   asked: readonly string[];
   spec: Partial<Spec>;
 }
 
 export interface Question {
   id: string;
-  applies(moment: Moment): boolean;
-  prompt(moment: Moment): Prompt;
-  answer(moment: Moment, value: string): Partial<Spec>;
+  applies(context: Moment): boolean;
+  prompt(context: Moment): Prompt;
+  answer(context: Moment, value: string): Partial<Spec>;
 }

@@ -21,33 +21,39 @@ export function presetOf({ answers }: Pick<Moment, 'answers'>): Preset | undefin
   return PRESETS.find(({ id }) => id === answers.start);
 }
 
-/** The distributions to recommend on this machine, best first. kind changes the least, so it leads where it can run. */
-export function suitedTo(machine: Facts): DistroId[] {
-  const isServer = machine.init === 'systemd' || machine.init === 'openrc';
-  const isTaken = machine.clusters?.some(({ distro }) => distro !== 'kind') === true;
-  const isKindReady = engineOf(machine)?.state === 'ready' && machine.tools.kind.installed === true;
+/**
+ * Lists the distributions to recommend on the workstation, best first. kind leads if it can run, because it changes the
+ * host the least.
+ */
+export function suitedTo(workstation: Facts): DistroId[] {
+  const isServer = workstation.init === 'systemd' || workstation.init === 'openrc';
+  const hasCluster = workstation.clusters?.some(({ distro }) => distro !== 'kind') === true;
+  const isKindReady = engineOf(workstation)?.state === 'ready' && workstation.tools.kind.installed === true;
   if (isKindReady) return ['kind'];
-  if (isServer && !isTaken) return ['k3s', 'kind'];
-  return machine.kubeContext ? ['existing', 'kind'] : ['kind'];
+  if (isServer && !hasCluster) return ['k3s', 'kind'];
+  return workstation.kubeContext ? ['existing', 'kind'] : ['kind'];
 }
 
-function fromPreset({ given, workers, machine }: Situation, preset: Preset): Partial<Spec> {
-  const own = presetSpec(preset);
-  const spec = complete(layered(machine.assumedFrom === undefined ? own : withoutSystems(own), given));
+function buildSpecFromPreset(
+  { given: initialSpec, workers, machine: workstation }: Situation,
+  preset: Preset,
+): Partial<Spec> {
+  const base = presetSpec(preset);
+  const spec = complete(layered(workstation.assumedFrom === undefined ? base : withoutSystems(base), initialSpec));
   return workers === undefined ? spec : withWorkers(spec, workers);
 }
 
-function presetChoice(situation: Situation, preset: Preset): Choice {
-  const spec = complete(fromPreset(situation, preset));
+function buildPresetChoice(wizard: Situation, preset: Preset): Choice {
+  const spec = complete(buildSpecFromPreset(wizard, preset));
   const isEndOfLife = DISTROS[spec.distro].endOfLife !== undefined;
-  return { value: preset.id, label: preset.id, hint: preset.description, isEndOfLife, ...outlookOf(situation, spec) };
+  return { value: preset.id, label: preset.id, hint: preset.description, isEndOfLife, ...outlookOf(wizard, spec) };
 }
 
-/** Offered where the saved answers name a version. */
-function upgradeChoice({ distro = 'kind', kubernetes }: Partial<Spec>): Choice[] {
+/** The upgrade choice is offered only if the saved spec names a version. */
+function buildUpgradeChoice({ distro = 'kind', kubernetes }: Partial<Spec>): Choice[] {
   if (kubernetes === undefined) return [];
   const hasNewer = DISTROS[distro].releases.some(({ minor }) => minor > minorOf(kubernetes));
-  const unavailable = hasNewer ? undefined : `No newer ${DISTROS[distro].label} is known.`;
+  const unavailable = hasNewer ? undefined : `kubeusher knows no newer ${DISTROS[distro].label} release.`;
   return [
     { value: UPGRADE, label: 'Upgrade', hint: 'Move the files and your manifests to a newer Kubernetes', unavailable },
   ];
@@ -56,23 +62,25 @@ function upgradeChoice({ distro = 'kind', kubernetes }: Partial<Spec>): Choice[]
 export const start: Question = {
   id: 'start',
   applies: () => true,
-  prompt({ situation }): Prompt {
-    const { given, savedIn, machine } = situation;
-    if (given.distro !== undefined) {
-      const what = [given.distro, given.kubernetes, given.name && `named ${given.name}`].filter(Boolean).join(', ');
+  prompt({ situation: wizard }): Prompt {
+    const { given: initialSpec, savedIn, machine: workstation } = wizard;
+    if (initialSpec.distro !== undefined) {
+      const summary = [initialSpec.distro, initialSpec.kubernetes, initialSpec.name && `named ${initialSpec.name}`]
+        .filter(Boolean)
+        .join(', ');
       const choices = [
-        { value: AS_GIVEN, label: 'Review them', hint: what },
+        { value: AS_GIVEN, label: 'Review them', hint: summary },
         { value: CUSTOM, label: 'Change them', hint: 'Go through the questions, starting from these answers' },
-        ...(savedIn === undefined ? [] : upgradeChoice(given)),
+        ...(savedIn === undefined ? [] : buildUpgradeChoice(initialSpec)),
       ];
       return menu(
-        savedIn === undefined ? 'Your options are the answers so far.' : `There are saved answers in ${savedIn}.`,
+        savedIn === undefined ? 'Your flags have answered some questions.' : `There are saved answers in ${savedIn}.`,
         choices,
         [AS_GIVEN],
       );
     }
-    const presets = PRESETS.map((preset) => presetChoice(situation, preset));
-    const preferred = suitedTo(machine).flatMap(
+    const presets = PRESETS.map((preset) => buildPresetChoice(wizard, preset));
+    const preferred = suitedTo(workstation).flatMap(
       (distro) => PRESETS.find(({ id }) => id.startsWith(`${distro}-`))?.id ?? [],
     );
     const rank = ({ value, unavailable }: Choice): number => (unavailable ? 2 : value === preferred[0] ? 0 : 1);
@@ -83,8 +91,8 @@ export const start: Question = {
       preferred,
     );
   },
-  answer({ situation, spec }, value): Partial<Spec> {
+  answer({ situation: wizard, spec }, value): Partial<Spec> {
     const preset = presetOf({ answers: { start: value } });
-    return preset === undefined ? spec : fromPreset(situation, preset);
+    return preset === undefined ? spec : buildSpecFromPreset(wizard, preset);
   },
 };

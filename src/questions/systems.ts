@@ -4,17 +4,19 @@ import type { Choice } from './prompts.ts';
 
 export const UNKNOWN = 'unknown';
 
-function securityOf({ selinux, apparmor, os }: Facts): string {
+function describeSecurity({ selinux, apparmor, os }: Facts): string {
   const module =
     selinux.mode === 'disabled' ? (apparmor.enabled ? 'AppArmor' : 'No security module') : `SELinux ${selinux.mode}`;
   return `${module}${os.immutable ? ', read-only /usr' : ''}`;
 }
 
-/** The systems that a node may be assumed to run. */
+/** Lists the operating systems that can be assumed for a node that has not been probed. */
 export function systemChoices(unknownLabel: string): Choice[] {
   const systems = TYPICAL_HOSTS.flatMap(({ id, label }): Choice[] => {
     const facts = typicalFacts(id);
-    return facts === undefined || facts.os.family === 'macos' ? [] : [{ value: id, label, hint: securityOf(facts) }];
+    return facts === undefined || facts.os.family === 'macos'
+      ? []
+      : [{ value: id, label, hint: describeSecurity(facts) }];
   });
-  return [{ value: UNKNOWN, label: unknownLabel, hint: 'Safe under both SELinux and AppArmor' }, ...systems];
+  return [{ value: UNKNOWN, label: unknownLabel, hint: 'Works with both SELinux and AppArmor' }, ...systems];
 }

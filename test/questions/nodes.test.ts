@@ -14,17 +14,17 @@ let servers = 0;
 const server = (hostname: string, os = 'debian-13', patch: Patch<Facts> = {}) =>
   hostFacts(os, { hostname, network: { address: `192.0.2.${(servers++ % 250) + 1}` }, ...patch });
 
-/** Any host that is not listed is a Debian server of that name. */
-const answering =
+/** A fake probe. Any host that is not listed responds as a Debian server of that name. */
+const fakeProbe =
   (hosts: Record<string, Facts | Error> = {}): Look =>
   async (host) => {
-    const found = hosts[host] ?? server(host);
-    if (found instanceof Error) throw found;
-    return found;
+    const result = hosts[host] ?? server(host);
+    if (result instanceof Error) throw result;
+    return result;
   };
 
-async function openOn(start: string[], look: Look, flags = {}) {
-  const wizard = await open(LAPTOP, flags, look);
+async function openOn(start: string[], probe: Look, flags = {}) {
+  const wizard = await open(LAPTOP, flags, probe);
   await wizard.choose(...start);
   await wizard.sees('Which machines?');
   const add = async (hosts: string) => {
@@ -40,14 +40,14 @@ async function openOn(start: string[], look: Look, flags = {}) {
 
 const CUSTOM = ['custom', 'Other machines'];
 
-test('each host is probed as it is added, while the screen takes keys, and gets its own row', async () => {
+test('each host is probed as it is added, while the screen still accepts input, and gets its own row', async () => {
   let answer = (_: Facts) => {};
-  const others = answering({ 'root@b': server('db.example.com', 'rocky-9', { arch: 'arm64', memoryMiB: 512 }) });
+  const others = fakeProbe({ 'root@b': server('db.example.com', 'rocky-9', { arch: 'arm64', memoryMiB: 512 }) });
   const slow = new Promise<Facts>((resolve) => {
     answer = resolve;
   });
-  const look: Look = (host, options) => (host === 'slow' ? slow : others(host, options));
-  const { frame, press, sees } = await openOn(['k3s-ha'], look);
+  const probe: Look = (host, options) => (host === 'slow' ? slow : others(host, options));
+  const { frame, press, sees } = await openOn(['k3s-ha'], probe);
   await press('slow, root@b', ENTER);
   await sees(/… slow +control plane +probing slow…\n +! db +control plane +rocky 9\S* +arm64 +SELinux +0.5 GB/);
   expect(frame()).toContain('! db: k3s needs about');
@@ -84,31 +84,31 @@ test.each([
 });
 
 test.each(['k3s-ha', 'rke-selinux'])('Enter alone finishes %s, with files only', async (preset) => {
-  const { finish } = await openOn([preset], answering());
+  const { finish } = await openOn([preset], fakeProbe());
   const { nodes, api } = await finish();
   expect([nodes?.[0]?.name, nodes?.some(({ host }) => host), api]).toEqual(['control-plane-1', false, undefined]);
 });
 
-describe('the facts of every host steer', () => {
+describe('the facts of every host affect', () => {
   test('the version', async () => {
-    const look = answering({ c: server('c', 'rocky-8', { cgroups: { version: 1 } }) });
-    const { frame, press, choose, add } = await openOn(CUSTOM, look);
+    const probe = fakeProbe({ c: server('c', 'rocky-8', { cgroups: { version: 1 } }) });
+    const { frame, press, choose, add } = await openOn(CUSTOM, probe);
     await add('a b c');
     await press(ENTER);
     await choose('k3s');
     expect(frame()).toMatch(/› 1\.34 +★/);
   });
 
-  test('the distribution, also where a preset had chosen one that cannot work', async () => {
-    const look = answering({ power: server('power', 'debian-13', { arch: 'ppc64le' }) });
-    const { frame, press, add } = await openOn(['k3s-ha'], look);
+  test('the distribution, even if a preset had chosen one that cannot work', async () => {
+    const probe = fakeProbe({ power: server('power', 'debian-13', { arch: 'ppc64le' }) });
+    const { frame, press, add } = await openOn(['k3s-ha'], probe);
     await add('a power');
     await press(ENTER, ENTER);
     expect(frame()).toMatch(/k3s +✖ power: .* not built for ppc64le[\s\S]*› kubeadm +★/);
   });
 
   test('the review, what is prevented, and the files', async () => {
-    const { frame, press, add } = await openOn(['k3s-ha'], answering({ b: server('b', 'rocky-9') }));
+    const { frame, press, add } = await openOn(['k3s-ha'], fakeProbe({ b: server('b', 'rocky-9') }));
     await add('a b c');
     await press(ENTER, ENTER, ENTER, '\x1b[F');
     expect(frame()).toMatch(/b +control plane, b, rocky 9\S*, amd64, SELinux/);
@@ -119,10 +119,10 @@ describe('the facts of every host steer', () => {
   });
 });
 
-describe('a host that does not answer', () => {
-  async function withRefusal() {
+describe('an unreachable host', () => {
+  async function openWithRefusedHost() {
     const hosts: Record<string, Error> = { b: REFUSED };
-    const wizard = await openOn(CUSTOM, answering(hosts));
+    const wizard = await openOn(CUSTOM, fakeProbe(hosts));
     await wizard.add('a b');
     expect(wizard.frame()).toMatch(/✖ b +worker +Connection refused[\s\S]*Start sshd\./);
     await wizard.press(ENTER);
@@ -130,7 +130,7 @@ describe('a host that does not answer', () => {
   }
 
   test('can be tried again', async () => {
-    const { choose, sees, hosts } = await withRefusal();
+    const { choose, sees, hosts } = await openWithRefusedHost();
     delete hosts.b;
     await choose('Probe again');
     await sees(/✔ b +worker +debian 13/);
@@ -138,7 +138,7 @@ describe('a host that does not answer', () => {
 
   test('is tried again with the others that failed', async () => {
     const hosts: Record<string, Error> = { a: REFUSED, b: REFUSED };
-    const { add, press, choose, sees } = await openOn(CUSTOM, (host, options) => answering(hosts)(host, options));
+    const { add, press, choose, sees } = await openOn(CUSTOM, (host, options) => fakeProbe(hosts)(host, options));
     await add('a b');
     await press(ENTER);
     for (const host of ['a', 'b']) delete hosts[host];
@@ -147,22 +147,22 @@ describe('a host that does not answer', () => {
   });
 
   test('can be corrected', async () => {
-    const { choose, press, sees, frame } = await withRefusal();
+    const { choose, press, sees, frame } = await openWithRefusedHost();
     await choose('Edit the host');
     await press('a', ENTER);
-    expect(frame()).toContain('a is a node already');
+    expect(frame()).toContain('a is already a node');
     await press('2', ENTER);
     await sees(/✔ a2 +worker/);
   });
 
   test('can be removed', async () => {
-    const { choose, finish } = await withRefusal();
+    const { choose, finish } = await openWithRefusedHost();
     await choose('Remove');
     expect((await finish()).nodes).toEqual([{ name: 'a', role: 'control-plane', host: 'a' }]);
   });
 
-  test('can be kept with an assumed system, and then apply is not offered', async () => {
-    const { choose, press, frame, finish } = await withRefusal();
+  test('can be kept with an assumed OS, and then apply is not offered', async () => {
+    const { choose, press, frame, finish } = await openWithRefusedHost();
     await choose('Keep it', 'Ubuntu 22.04');
     expect(frame()).toMatch(/✔ a .*debian 13.*\n +- b +worker +not reached: files only, assuming ubuntu-22.04/);
     while (!frame().includes('What now?')) await press(ENTER);
@@ -174,12 +174,12 @@ describe('a host that does not answer', () => {
 describe('an unknown key', () => {
   function behindJumpHost() {
     const asked: string[] = [];
-    const look: Look = async (host, { accepted }) => {
+    const probe: Look = async (host, { accepted }) => {
       asked.push(...accepted);
       const unknown = ['jump', host].find((name) => !accepted.includes(`SHA256:of-${name}`));
       return unknown ? { host: unknown, keyType: 'ED25519', fingerprint: `SHA256:of-${unknown}` } : server(host);
     };
-    return { look, asked };
+    return { look: probe, asked };
   }
 
   test("is shown and confirmed; a jump host's only once", async () => {
@@ -198,8 +198,8 @@ describe('an unknown key', () => {
   });
 
   test('is never trusted by Enter alone, which still reaches the end', async () => {
-    const { look, asked } = behindJumpHost();
-    const { add, finish } = await openOn(['k3s-ha'], look);
+    const { look: probe, asked } = behindJumpHost();
+    const { add, finish } = await openOn(['k3s-ha'], probe);
     await add('a b c');
     expect([(await finish()).nodes?.length, asked]).toEqual([3, []]);
   });
@@ -209,30 +209,30 @@ test.each([
   ['-oProxyCommand=x', '-oProxyCommand=x is not a host'],
   ['ssh admin@a', 'ssh is not a host'],
   ['admin@a:2222', 'write ssh://admin@a:2222'],
-  ['a b a', 'a is a node already'],
-  ['local LOCAL', 'LOCAL is a node already'],
-])('%s is refused, and nothing is probed', async (text, complaint) => {
+  ['a b a', 'a is already a node'],
+  ['local LOCAL', 'LOCAL is already a node'],
+])('%s is refused, and nothing is probed', async (text, message) => {
   const probed: string[] = [];
   const { press, frame } = await openOn(CUSTOM, async (host) => server(String(probed.push(host))));
   await press(text, ENTER);
-  expect([frame(), probed]).toEqual([expect.stringContaining(complaint), []]);
+  expect([frame(), probed]).toEqual([expect.stringContaining(message), []]);
 });
 
-test('names are valid and unique, whatever the hosts call themselves', async () => {
-  const own = {
+test('names are valid and unique, whatever the hostnames are', async () => {
+  const hostnames = {
     '192.0.2.1': 'ubuntu',
     'u@db.one': 'ubuntu',
     'ssh://db.two:22': 'localhost',
     '2001:db8::1': '',
     e: '101',
   };
-  const look = answering(
+  const probe = fakeProbe(
     Object.fromEntries(
-      Object.entries(own).map(([host, name]) => [host, server(host, 'debian-13', { hostname: name })]),
+      Object.entries(hostnames).map(([host, name]) => [host, server(host, 'debian-13', { hostname: name })]),
     ),
   );
-  const { add, finish } = await openOn(['k3s-ha'], look);
-  await add(Object.keys(own).join(' '));
+  const { add, finish } = await openOn(['k3s-ha'], probe);
+  await add(Object.keys(hostnames).join(' '));
   expect((await finish()).nodes?.map(({ name, role }) => `${name} ${role}`)).toEqual([
     'node-192-0-2-1 control-plane',
     'db control-plane',
@@ -243,7 +243,7 @@ test('names are valid and unique, whatever the hosts call themselves', async () 
 });
 
 test('a role, a name and an address can be changed, and the other nodes stay as they are', async () => {
-  const { add, press, choose, frame, finish } = await openOn(CUSTOM, answering());
+  const { add, press, choose, frame, finish } = await openOn(CUSTOM, fakeProbe());
   await add('a b c d');
   await press(UP, UP, ENTER);
   await choose('Make it a worker');
@@ -262,20 +262,20 @@ test('a role, a name and an address can be changed, and the other nodes stay as 
   ).toEqual(['a control-plane', 'b control-plane', 'c worker', 'aux worker 10.0.0.4', 'e worker']);
 });
 
-test('it does not go on without a control plane', async () => {
-  const { add, press, choose, frame } = await openOn(CUSTOM, answering());
+test('the wizard does not continue without a control plane', async () => {
+  const { add, press, choose, frame } = await openOn(CUSTOM, fakeProbe());
   await add('a');
   await press(UP, ENTER);
   await choose('Make it a worker');
   await press(TAB, ENTER);
-  expect(frame()).toContain('Make one node a control plane.');
+  expect(frame()).toContain('Make at least one node a control plane.');
 });
 
 test('Esc keeps the hosts, also for another preset, and does not probe them again', async () => {
   const probed: string[] = [];
   const { add, press, choose, frame } = await openOn(['k3s-ha'], (host, options) => {
     probed.push(host);
-    return answering()(host, options);
+    return fakeProbe()(host, options);
   });
   await add('a b local');
   await press(ENTER, ESC);
@@ -286,7 +286,7 @@ test('Esc keeps the hosts, also for another preset, and does not probe them agai
 });
 
 test('a cluster that starts on this machine is asked for its other nodes after their number', async () => {
-  const { choose, press, sees } = await open(LAPTOP, {}, answering());
+  const { choose, press, sees } = await open(LAPTOP, {}, fakeProbe());
   await choose('custom', 'This machine', 'k3s');
   await press(ENTER, ENTER, ENTER, ENTER);
   await choose('1 control plane, 1 worker');
@@ -309,7 +309,7 @@ test('saved nodes are probed again, and keep their names, order and settings', a
     'facts/zed.json': factsText(server('z', 'debian-12')),
     'facts/away.json': factsText(server('b', 'rocky-9')),
   });
-  const { add, sees, press, finish } = await openOn(['Review them'], answering({ b: REFUSED }), { output });
+  const { add, sees, press, finish } = await openOn(['Review them'], fakeProbe({ b: REFUSED }), { output });
   await sees(/✔ zed +worker +debian 13.*\n +✔ boss.*\n +✖ away/);
   await add('l new');
   await press(ENTER, ENTER);
@@ -321,9 +321,9 @@ test('saved nodes are probed again, and keep their names, order and settings', a
   ]);
 });
 
-test('twenty nodes scroll within the screen, and trouble out of sight is told', async () => {
+test('twenty nodes scroll within the screen, and problems that are scrolled out of view are mentioned', async () => {
   const hosts = Array.from({ length: 20 }, (_, index) => `n${index + 1}`);
-  const { app, add, press, frame } = await openOn(CUSTOM, answering({ n2: REFUSED }));
+  const { app, add, press, frame } = await openOn(CUSTOM, fakeProbe({ n2: REFUSED }));
   await add(hosts.join(' '));
   expect(frame()).toMatch(/3 control planes, 17 workers[\s\S]*✔ n20[\s\S]*of 20; of the others, 1 with trouble/);
   await press('\x1b[H');
