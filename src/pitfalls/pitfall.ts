@@ -7,97 +7,100 @@ import type { OsFamily } from '../model/facts.ts';
 import type { DistroId, Spec } from '../model/spec.ts';
 
 export type Outlook =
-  /** The plan takes care of it. */
+  /** The plan prevents the problem. */
   | 'prevented'
+  /** Nothing will fail, but the user should know what the plan does. */
   | 'note'
-  /** It may go wrong, or is unwise. */
+  /** The setup may fail, or is unwise. */
   | 'risk'
-  /** It will go wrong unless a person mends the host: a warning when generating, an error when applying. */
+  /** The setup will fail unless the user fixes the host. This is a warning when generating, and an error when applying. */
   | 'mendable'
-  /** These answers cannot work. */
+  /** The spec cannot work. */
   | 'impossible';
 
 export interface Remedy {
-  /** Left as a comment above each line that it writes. */
+  /** This is written as a comment above each line that the remedy adds. */
   reason: string;
   changes(draft: Draft): Change[];
 }
 
 export interface Forecast {
   outlook: Outlook;
-  /** What would go wrong. */
+  /** Describes the problem. It must also be true when the remedy is skipped, or undone by an edit. */
   message: string;
-  /** What is done about it, or what to do. */
+  /** Says what kubeusher does about the problem. A ✔ shows this instead of `message`, so `prevented` needs it. */
+  resolution?: string;
+  /** Says what the user should do. After a `resolution`, it gives details or the way to opt out. */
   fix: string;
   node?: Node;
   remedy?: Remedy;
-  /** A default Kubernetes version steers clear of it, for this reason. */
+  /** If this is set, the Kubernetes release is not chosen as the default, and this text is shown as the reason. */
   avoid?: string;
-  /** Answers to try first in the search for the nearest that work. */
+  /** These settings are tried first in the search for the nearest spec that works. */
   instead?: Partial<Spec>;
   /** No other distribution, version, CNI or ingress would help, so none is tried. */
   isBeyondAnswers?: boolean;
 }
 
-/** A pattern, and when a line that matches it counts. */
+/** A regular expression, with the conditions under which a matching log line counts. */
 export interface Sign {
   pattern: RegExp;
   /**
-   * `certain`: the line names this cause and no other. `likely`, the default: it nearly always means this.
+   * `certain`: the line names this cause and no other. `likely`, the default: the line nearly always means this cause.
    * `weak`: other causes give the same line, so it is only a warning and comes last.
    */
   telling?: 'certain' | 'likely' | 'weak';
-  /** Counts only if this matches somewhere in the same log too. */
+  /** The line counts only if this matches somewhere in the same log too. */
   with?: RegExp;
-  /** Does not count if this matches somewhere in the same log. */
+  /** The line does not count if this matches somewhere in the same log. */
   unless?: RegExp;
   /** `with` and `unless` look only this many lines up and down. 0 is the line itself. */
   within?: number;
-  /** Does not count if this matches further down: the trouble has passed. */
+  /** The line does not count if this matches further down, which shows that the problem has passed. */
   until?: RegExp;
-  /** Counts only when it has happened this often, for what a healthy start also prints a few times. */
+  /** The line counts only after this many occurrences, because a healthy start prints some errors a few times. */
   repeats?: number;
 }
 
-/** What is known about where a log comes from. With `null`, a fix must be right for any. */
+/** What is known about where a log comes from. With `null`, the fix must be right for every distribution or OS. */
 export interface FixContext {
   distro: DistroId | null;
   family: OsFamily | null;
-  /** Known for a folder's own kind cluster, and not from a log. */
+  /** This is known only for a kind cluster that the folder installed, and never from a log. */
   kindCluster?: KindCluster;
-  /** The pattern's named groups. Only plain words are here, which are safe in a command as they stand. */
+  /** The pattern's named groups. They hold only plain words, which are safe in a command without quoting. */
   captured: Readonly<Record<string, string | undefined>>;
 }
 
-/** How it shows in a log. */
+/** How a pitfall is recognised in a log, and what `doctor` says about it. */
 export interface Signs {
-  /** Each is tried on one line at a time, with no colours or escapes and with single spaces. */
+  /** Each pattern is tried on one line at a time, with no colours or escapes and with single spaces. */
   patterns: readonly (RegExp | Sign)[];
   /** What is wrong, in one sentence. */
   cause: string;
-  /** Why it happens. */
+  /** Why the problem happens. */
   why?: string;
   /** A line that starts with `$ ` is a command to copy. */
-  fix: string | ((scene: FixContext) => string);
-  /** The ids of pitfalls that can bring this one about. Where a log shows both, this is ranked under that. */
+  fix: string | ((context: FixContext) => string);
+  /** The ids of pitfalls that can cause this one. If a log shows both, this one is ranked under its cause. */
   follows?: readonly string[];
 }
 
-/** One known way for a set-up to fail. */
+/** One known way for a setup to fail. */
 export interface Pitfall {
   id: string;
   /** What goes wrong, for the docs. */
   title: string;
-  /** The URLs of the reports, docs or source that it rests on. */
+  /** The URLs of the reports, docs or source code that the pitfall is based on. */
   sources?: readonly string[];
-  /** How the plan rules it out by construction, with no finding. For the docs and `explain`. */
+  /** How every plan avoids the pitfall without a finding. The docs and `explain` show this. */
   prevention?: string;
-  /** Limits `predict` to clusters whose nodes come from these providers. It does not limit `signs`. */
+  /** Limits `predict` to clusters whose nodes come from these providers. It does not limit `logSignature`. */
   providers?: readonly ProviderId[];
   /** Limits `predict` to these distributions in the same way. */
   distros?: readonly DistroId[];
   predict?(cluster: Cluster, distro: Distro): Forecast[];
   signs?: Signs;
-  /** The spec's `skip` cannot soften it. */
+  /** The spec's `skip` has no effect on this pitfall. */
   firm?: boolean;
 }

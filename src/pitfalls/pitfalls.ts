@@ -166,7 +166,8 @@ import { toolMissing } from './tools/tool-missing.ts';
 
 /**
  * Findings come in this order, remedies are applied in it, and their host steps run in it.
- * So what adds an init container comes before what labels them all, and the AppArmor parser before the profile.
+ * So a remedy that adds an init container comes before the one that labels all init containers, and the AppArmor
+ * parser comes before the profile.
  */
 export const PITFALLS: readonly Pitfall[] = [
   nodeLayout,

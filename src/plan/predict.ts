@@ -9,11 +9,11 @@ export interface Foreseen {
   forecast: Forecast;
 }
 
-/** What the spec's `skip` leaves of a forecast: a warning, with no remedy. */
-function declined(id: string, forecast: Forecast): Forecast {
-  const { outlook, message, node, remedy } = forecast;
-  if (remedy === undefined && outlook !== 'mendable') return forecast;
-  return { outlook: 'risk', message, node, fix: `Nothing is done about it, since skip lists ${id}.` };
+/** Turns the prediction of a pitfall that the spec skips into a warning with no remedy. */
+function applySkip(id: string, prediction: Forecast): Forecast {
+  const { outlook, message, node, remedy } = prediction;
+  if (remedy === undefined && outlook !== 'mendable') return prediction;
+  return { outlook: 'risk', message, node, fix: `kubeusher does nothing about this, because skip lists ${id}.` };
 }
 
 function appliesTo({ providers, distros }: Pitfall, { provider, id }: Distro): boolean {
@@ -22,9 +22,9 @@ function appliesTo({ providers, distros }: Pitfall, { provider, id }: Distro): b
 
 export function predictAll(cluster: Cluster, distro: Distro): Foreseen[] {
   return PITFALLS.filter((pitfall) => appliesTo(pitfall, distro)).flatMap(({ id, predict, firm }) =>
-    (predict?.(cluster, distro) ?? []).map((forecast) => ({
+    (predict?.(cluster, distro) ?? []).map((prediction) => ({
       id,
-      forecast: cluster.skip.includes(id) && !firm ? declined(id, forecast) : forecast,
+      forecast: cluster.skip.includes(id) && !firm ? applySkip(id, prediction) : prediction,
     })),
   );
 }
@@ -41,6 +41,8 @@ export function findingOf({ id, forecast }: Foreseen, applying: boolean): Findin
     mendable: applying ? 'error' : 'warning',
     impossible: 'error',
   };
-  const { outlook, message, fix, node } = forecast;
-  return { id, severity: severities[outlook], message, fix, ...(node && { host: node.name }) };
+  const { outlook, resolution, fix, node } = forecast;
+  const severity = severities[outlook];
+  const message = severity === 'info' ? (resolution ?? forecast.message) : forecast.message;
+  return { id, severity, message, fix, ...(node && { host: node.name }) };
 }

@@ -6,7 +6,7 @@ test.each([
   ['rocky-8', '4.18.0-553.el8_10.x86_64', undefined],
   ['ubuntu-20.04', '5.4.0-200-generic', undefined],
   ['ubuntu-18.04', '4.15.0-213-generic', 'warning'],
-])("Calico on %s is judged by Calico's own list of systems", (os, kernel, severity) => {
+])("Calico on %s is checked against Calico's own list of supported systems", (os, kernel, severity) => {
   const finding = findingFor('kernel-too-old', { distro: 'k3s', cni: 'calico' }, hostFacts(os, { kernel }));
   expect(finding?.severity).toBe(severity);
 });

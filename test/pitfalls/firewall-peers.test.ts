@@ -74,7 +74,7 @@ describe.each(['ufw', 'firewalld'] as const)('%s', (firewall) => {
   });
 
   test.each([{}, { address: 'c.example.com' }])(
-    'takes back an earlier rule to anywhere, with the peer %j',
+    'removes an earlier rule that was open to everyone, with the peer %j',
     async (peer) => {
       const { run, etcdIsOpenTo } = nodeWithStandIns();
       const script = scriptWith(peer);

@@ -5,15 +5,15 @@ import { docker, hostFacts } from '../support/facts.ts';
 import { type Answers, documentsIn, FIRST, findingFor, flannelPodOf, planned } from '../support/plans.ts';
 import { sharedPath } from '../support/shared-data.ts';
 
-const tree = (context: TestContext, name: string) => detect(treeHost(sharedPath(context, `cases/hosts/${name}`)));
-const typesOf = (pod: Record<string, { securityContext?: { seLinuxOptions?: { type: string } } }[]>) =>
+const detectTree = (context: TestContext, name: string) => detect(treeHost(sharedPath(context, `cases/hosts/${name}`)));
+const listSelinuxTypes = (pod: Record<string, { securityContext?: { seLinuxOptions?: { type: string } } }[]>) =>
   [...pod.initContainers, ...pod.containers].map(({ securityContext }) => securityContext?.seLinuxOptions?.type);
 
 describe('flannel under SELinux', () => {
   const rke: Answers = { distro: 'rke', kubernetes: 'v1.20.8-rancher1-1', cni: 'flannel', workers: 1 };
 
   function expectWorkingFlannel(result: ReturnType<typeof planned>) {
-    expect(typesOf(flannelPodOf(result))).toEqual(['spc_t', 'spc_t', 'spc_t', 'spc_t']);
+    expect(listSelinuxTypes(flannelPodOf(result))).toEqual(['spc_t', 'spc_t', 'spc_t', 'spc_t']);
     expect(result.yaml('cluster.yml')).toMatchObject({
       network: { plugin: 'none' },
       addons_include: [
@@ -26,7 +26,7 @@ describe('flannel under SELinux', () => {
     expect(result.text('main.tf')).toContain('version = "1.2.3"');
   }
 
-  test('RKE on CoreOS ships a flannel of its own with every `rke up`, init containers included', () => {
+  test('RKE on CoreOS installs the generated flannel with every `rke up`, init containers included', () => {
     const result = planned(rke, hostFacts('fedora-coreos'));
     expectWorkingFlannel(result);
     expect(result.text('manifests/20-flannel.yaml')).toMatch(
@@ -35,8 +35,8 @@ describe('flannel under SELinux', () => {
     expect(result.commands).toContain('sudo systemctl enable docker.service');
   });
 
-  test("the same holds for the reporter's host", async (context) => {
-    expectWorkingFlannel(planned(rke, await tree(context, 'fcos-34')));
+  test('the same applies to the host from the original report', async (context) => {
+    expectWorkingFlannel(planned(rke, await detectTree(context, 'fcos-34')));
   });
 
   test('from 1.22 RKE on CoreOS is refused, and RKE2 is offered', () => {
@@ -47,7 +47,7 @@ describe('flannel under SELinux', () => {
     );
     expect(finding).toMatchObject({
       severity: 'error',
-      fix: expect.stringContaining('nearest that works is distro: rke2'),
+      fix: expect.stringContaining('closest alternative that works is distro: rke2'),
     });
     expect(planned({ distro: 'rke' }, hostFacts('fedora-coreos')).cluster.release.minor).toBe(21);
   });
@@ -70,13 +70,13 @@ describe('flannel under SELinux', () => {
     );
     expect(planned(rke, hostFacts('debian-13')).yaml('cluster.yml').network.plugin).toBe('flannel');
     for (const facts of [hostFacts('rocky-9', { selinux: { mode: 'permissive' } }), undefined]) {
-      expect(typesOf(flannelPodOf(planned(kubeadm, facts)))).toEqual(['spc_t', 'spc_t', 'spc_t']);
+      expect(listSelinuxTypes(flannelPodOf(planned(kubeadm, facts)))).toEqual(['spc_t', 'spc_t', 'spc_t']);
     }
   });
 
-  test('a config file that says enforcing does not make a host one with SELinux', async (context) => {
+  test('a host does not count as having SELinux only because a config file says enforcing', async (context) => {
     expect(
-      planned({ distro: 'kubeadm' }, await tree(context, 'debian-13')).text('manifests/20-flannel.yaml'),
+      planned({ distro: 'kubeadm' }, await detectTree(context, 'debian-13')).text('manifests/20-flannel.yaml'),
     ).not.toContain('spc_t');
   });
 });
@@ -91,7 +91,7 @@ describe('ingress-nginx under AppArmor', () => {
     ['rke2', 'v1.19.7+rke2r1', 'v1.19.8+rke2r1', 'rke2-server'],
   ] as const)('%s %s gets a corrected profile before its service starts', (distro, kubernetes, fixed, service) => {
     const result = planned({ distro, kubernetes }, sles);
-    expect(result.finding('apparmor-signal-denied')?.message).toContain(fixed);
+    expect(result.finding('apparmor-signal-denied')?.fix).toContain(fixed);
     const profile = result.text(`${FIRST}/cri-containerd.apparmor.d`);
     for (const rule of [
       '(send,receive) peer=cri-containerd.apparmor.d',
@@ -100,19 +100,21 @@ describe('ingress-nginx under AppArmor', () => {
     ]) {
       expect(profile).toContain(`signal ${rule},`);
     }
-    const at = (part: string) => result.commands.findIndex((line) => line.includes(part));
-    expect(at('apparmor_parser --replace')).toBeGreaterThan(at(`/etc/systemd/system/${service}.service.d/`));
-    expect(at('apparmor_parser --replace')).toBeLessThan(at(`systemctl restart ${service}`));
+    const findCommand = (part: string) => result.commands.findIndex((line) => line.includes(part));
+    expect(findCommand('apparmor_parser --replace')).toBeGreaterThan(
+      findCommand(`/etc/systemd/system/${service}.service.d/`),
+    );
+    expect(findCommand('apparmor_parser --replace')).toBeLessThan(findCommand(`systemctl restart ${service}`));
     expect(result.text(`${FIRST}/apparmor.conf`)).toMatch(
       /^ExecStartPre=.*apparmor_parser --replace \/etc\/apparmor\.d\//m,
     );
     expect(planned({ distro, kubernetes: fixed }, sles).finding('apparmor-signal-denied')).toBeUndefined();
   });
 
-  test("the reporter's host gets it", async (context) => {
-    expect(planned({ distro: 'k3s', kubernetes: 'v1.19.5+k3s1' }, await tree(context, 'sles-15.2')).paths).toContain(
-      `${FIRST}/cri-containerd.apparmor.d`,
-    );
+  test('the host from the original report gets the corrected profile', async (context) => {
+    expect(
+      planned({ distro: 'k3s', kubernetes: 'v1.19.5+k3s1' }, await detectTree(context, 'sles-15.2')).paths,
+    ).toContain(`${FIRST}/cri-containerd.apparmor.d`);
   });
 
   test('a minor resolves to a fixed release, even where the lock holds an affected one', () => {
@@ -132,13 +134,13 @@ describe('ingress-nginx under AppArmor', () => {
     expect(steps.slice(0, 2).map(({ id }) => id)).toEqual(['install-apparmor-parser.sh', 'apparmor-profile']);
   });
 
-  test('a host without AppArmor gets nothing of it', () => {
+  test('a host without AppArmor gets no AppArmor files', () => {
     expect(planned({ distro: 'k3s', kubernetes: 'v1.19.5+k3s1' }, hostFacts('rocky-8')).paths.join()).not.toContain(
       'apparmor',
     );
   });
 
-  test("nginx on k3s disables Traefik, beside the user's own list", () => {
+  test("nginx on k3s adds Traefik to the user's own disable list", () => {
     const result = planned(
       { distro: 'k3s', kubernetes: '1.19', ingress: 'nginx', config: { disable: ['metrics-server'] } },
       sles,
@@ -162,7 +164,7 @@ describe('flannel on 1.25 and later', () => {
     });
   });
 
-  test('the overwrite is announced, and can be declined only where the host has the program', () => {
+  test('the overwrite is announced, and can be skipped only if the host has the binary', () => {
     expect(planned({ distro: 'kubeadm' }).finding('flannel-plugin-overwrite')?.fix).toContain('overwrites');
     const kept = planned(declined, hostFacts('debian-13', { cniPlugins: ['bridge', 'flannel'] }));
     expect(JSON.stringify(flannelPodOf(kept))).not.toContain('/opt/cni/bin/flannel');
@@ -171,15 +173,15 @@ describe('flannel on 1.25 and later', () => {
     ).toBe('error');
   });
 
-  test('bridge serves one node with no image, and is refused for more', () => {
-    const one = planned({ distro: 'kubeadm', cni: 'bridge' });
-    expect(JSON.parse(one.text(`${FIRST}/10-bridge.conflist`)).plugins[0].ipam.ranges).toEqual([
+  test('bridge works on one node with no image, and is refused for more', () => {
+    const result = planned({ distro: 'kubeadm', cni: 'bridge' });
+    expect(JSON.parse(result.text(`${FIRST}/10-bridge.conflist`)).plugins[0].ipam.ranges).toEqual([
       [{ subnet: '10.244.0.0/16' }],
     ]);
-    expect(one.paths.filter((path) => path.startsWith('manifests/'))).toEqual([]);
+    expect(result.paths.filter((path) => path.startsWith('manifests/'))).toEqual([]);
     expect(findingFor('bridge-single-node', { distro: 'kubeadm', cni: 'bridge', workers: 1 })).toMatchObject({
       severity: 'error',
-      fix: 'The nearest that works is cni: flannel.',
+      fix: 'The closest alternative that works is cni: flannel.',
     });
   });
 });
@@ -229,7 +231,7 @@ describe('kind with PodSecurityPolicy', () => {
     'kind: ClusterConfiguration\napiServer:\n  extraArgs:\n    enable-admission-plugins: NodeRestriction,PodSecurityPolicy\n';
 
   test.each<Partial<Answers>>([{ podSecurity: 'restricted' }, { config: { kubeadmConfigPatches: [patch] } }])(
-    'switched on by %j, it comes with policies that demand no profile, and early pods are recreated',
+    'enabled by %j, it comes with policies that require no profile, and early pods are recreated',
     (more) => {
       const result = planned({ distro: 'kind', kubernetes: '1.15', workers: 3, ...more }, desktop);
       expect(result.yaml('kind.yaml').kubeadmConfigPatches).toHaveLength(1);

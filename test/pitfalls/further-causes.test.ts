@@ -12,10 +12,10 @@ import { findingFor } from '../support/plans.ts';
 import { sharedRecords } from '../support/shared-data.ts';
 import { ERRORS, HARMLESS, NO_NETWORK, WARNINGS } from './further-causes.ts';
 
-const logsOf = (id: string) => [...(ERRORS[id] ?? []), ...(WARNINGS[id] ?? [])];
-const FURTHER = PITFALLS.filter(({ id }) => logsOf(id).length > 0);
+const getLogs = (id: string) => [...(ERRORS[id] ?? []), ...(WARNINGS[id] ?? [])];
+const FURTHER = PITFALLS.filter(({ id }) => getLogs(id).length > 0);
 const SHAPES = ['as it is', 'coloured, as JSON', 'wrapped at 72 columns'];
-const ids = (log: string) => recognise([log]).map(({ id }) => id);
+const recogniseIds = (log: string) => recognise([log]).map(({ id }) => id);
 
 test.for([
   ...Object.entries(ERRORS).map(([id, logs]) => ({ id, logs, severity: 'error' })),
@@ -26,18 +26,18 @@ test.for([
       expect(recognise([FORMS[shape](log)])[0], `${shape}: ${log}`).toMatchObject({ id, severity });
 });
 
-test('what is harmless gives nothing', () => {
-  expect(HARMLESS.map((log) => [log.slice(0, 200), ids(log)] as const).filter(([, found]) => found.length > 0)).toEqual(
-    [],
-  );
+test('harmless logs give no findings', () => {
+  expect(
+    HARMLESS.map((log) => [log.slice(0, 200), recogniseIds(log)] as const).filter(([, found]) => found.length > 0),
+  ).toEqual([]);
 });
 
-test('every pattern has a log above that it matches', () => {
+test('every pattern matches one of the sample logs', () => {
   const withoutRemedy = PITFALLS.slice(PITFALLS.findIndex(({ id }) => id === 'end-of-life') + 1);
   expect(withoutRemedy.filter((pitfall) => !FURTHER.includes(pitfall)).map(({ id }) => id)).toEqual([]);
   const untried = FURTHER.flatMap(({ id, signs }) => {
-    const lines = logsOf(id).flatMap((log) => log.split('\n').map(cleaned));
-    const patterns = (signs?.patterns ?? []).map((sign) => ('pattern' in sign ? sign.pattern : sign));
+    const lines = getLogs(id).flatMap((log) => log.split('\n').map(cleaned));
+    const patterns = (signs?.patterns ?? []).map((entry) => ('pattern' in entry ? entry.pattern : entry));
     return patterns.filter((pattern) => !lines.some((line) => pattern.test(line))).map(String);
   });
   expect(untried).toEqual([]);
@@ -49,12 +49,12 @@ test('each cites a source, says why, and follows only causes that a log can show
   expect(FURTHER.flatMap(({ signs }) => signs?.follows ?? []).filter((id) => !recognised.has(id))).toEqual([]);
 });
 
-test('on every distribution and system, a fix is whole and its commands parse', () => {
+test('on every distribution and OS, each fix is complete and its commands parse', () => {
   const distros = [null, 'kind', 'k3s', 'rke2', 'rke', 'kubeadm', 'existing'] as const;
-  const scenes = distros.flatMap((distro) =>
+  const contexts = distros.flatMap((distro) =>
     [null, ...OS_FAMILIES].map((family) => ({ distro, family, captured: {} })),
   );
-  const fixes = FURTHER.flatMap(({ signs }) => (signs ? scenes.map((scene) => fixFor(signs, scene)) : []));
+  const fixes = FURTHER.flatMap(({ signs }) => (signs ? contexts.map((context) => fixFor(signs, context)) : []));
   expect(fixes.filter(({ fix }) => /^$|undefined|\[object|:$/.test(fix))).toEqual([]);
   const input = [...new Set(fixes.flatMap(({ commands }) => commands))].join('\n');
   expect(spawnSync('sh', ['-n'], { input, encoding: 'utf8' })).toMatchObject({ status: 0, stderr: '' });
@@ -72,7 +72,7 @@ test.for([
   ['etcd-quota-full', { distro: 'rke' }, 'docker exec etcd etcdctl alarm disarm'],
   ['kubeconfig-stale', { distro: 'kind' }, 'kind export kubeconfig --name CLUSTER'],
 ] as const)('the fix of %s on %j has: %s', ([id, origin, command]) => {
-  expect(recognise([logsOf(id)[0]], origin)[0].commands).toContain(command);
+  expect(recognise([getLogs(id)[0]], origin)[0].commands).toContain(command);
 });
 
 test.for([
@@ -84,15 +84,15 @@ test.for([
   ['containerd-config-invalid', 'runtime-not-running'],
   ['conntrack-limit-denied', 'cilium-api-unreachable'],
   ['kind-docker-init', 'kind-node-not-booting'],
-])('%s is put above %s, which the log shows first', ([cause, effect]) => {
-  const found = recognise([logsOf(effect)[0], logsOf(cause)[0]]);
+])('%s is ranked above %s, which the log shows first', ([cause, effect]) => {
+  const found = recognise([getLogs(effect)[0], getLogs(cause)[0]]);
   expect(found).toMatchObject([{ id: cause }, { id: effect, causedBy: cause }]);
 });
 
-test('a reported cause stays first behind the lines that any broken cluster gives', (context) => {
+test('a reported cause still ranks first after the lines that any broken cluster logs', (context) => {
   const reports = sharedRecords<{ cause_id: string; log: string }>(context, 'data/reports.jsonl');
   const noise = Object.values(WARNINGS).flat().join('\n');
-  const first = (before: string, log: string) => ids(`${before}\n${log}`)[0];
+  const first = (before: string, log: string) => recogniseIds(`${before}\n${log}`)[0];
   const known = reports.filter(({ cause_id, log }) =>
     recognise([log]).some(({ id, severity }) => id === cause_id && severity === 'error'),
   );
@@ -110,13 +110,13 @@ test.for<[Spec['config'], string | undefined]>([
   [{ 'node-label': 'tier=edge,kubernetes.io/role=agent' }, 'error'],
   [{ 'node-label': ['node.kubernetes.io/role=agent', 'topology.kubernetes.io/zone=a'] }, undefined],
   [{}, undefined],
-])('a role among the labels of %j is foreseen as %s', ([config, severity]) => {
+])('a role among the labels of %j is predicted as %s', ([config, severity]) => {
   for (const distro of ['k3s', 'rke2'] as const)
     expect(findingFor('node-label-reserved', { distro, config }, hostFacts('debian-13'))?.severity).toBe(severity);
 });
 
-test('a missing /dev/kmsg is foreseen only in LXC', () => {
-  const foreseen = (container: string) =>
+test('a missing /dev/kmsg is predicted only in LXC', () => {
+  const predictIn = (container: string) =>
     findingFor('kmsg-missing', { distro: 'k3s' }, hostFacts('debian-13', { os: { container } }));
-  expect([foreseen('lxc')?.severity, foreseen('none')?.severity]).toEqual(['warning', undefined]);
+  expect([predictIn('lxc')?.severity, predictIn('none')?.severity]).toEqual(['warning', undefined]);
 });

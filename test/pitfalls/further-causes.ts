@@ -440,7 +440,7 @@ export const WARNINGS: Record<string, string[]> = {
   'storage-class-missing': [unscheduled('pod has unbound immediate PersistentVolumeClaims.')],
 };
 
-/** What a healthy cluster prints, mostly while it starts, and what only resembles a sign. */
+/** These are logs of a healthy cluster, mostly while it starts, and lines that only resemble a log pattern. */
 export const HARMLESS: string[] = [
   times(12, WAITS_FOR_NETWORK),
   `${times(80, WAITS_FOR_NETWORK)}\n"Fast updating node status as it just became ready"`,

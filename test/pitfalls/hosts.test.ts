@@ -17,7 +17,7 @@ const planes = (count: number) =>
 const k3s: Answers = { distro: 'k3s' };
 const kind: Answers = { distro: 'kind' };
 
-describe('each is foreseen on the host that has it, and not on a healthy one', () => {
+describe('each pitfall is predicted on the host that has it, and not on a healthy one', () => {
   test.each<[string, Answers, Patch<Facts>, generating: Severity, applying: Severity]>([
     ['low-memory', k3s, { memoryMiB: 900 }, 'warning', 'error'],
     ['kernel-too-old', { ...k3s, cni: 'cilium' }, { kernel: '5.3.18-22-default' }, 'warning', 'warning'],
@@ -99,7 +99,7 @@ test("Debian's SELinux policy gets its rules between the install and the start, 
   expect(order('rocky-9')).toEqual(['install', 'start']);
 });
 
-describe('answers that are unwise or impossible on any host', () => {
+describe('specs that are unwise or impossible on any host', () => {
   test.each<[string, Answers, Severity]>([
     ['node-layout', { ...k3s, nodes: [{ name: 'a', role: 'worker' }] }, 'error'],
     ['node-layout', { ...k3s, nodes: planes(2).map((node) => ({ ...node, host: 'local' })) }, 'error'],
@@ -153,7 +153,7 @@ describe('cgroups', () => {
     });
   });
 
-  test('a later minor is told to start anyway', () => {
+  test('on a later minor, the kubelet is configured to start anyway', () => {
     expect(planned({ ...k3s, kubernetes: '1.35' }, onV1).yaml(`${FIRST}/config.yaml`)['kubelet-arg']).toEqual([
       'fail-cgroupv1=false',
     ]);
@@ -199,7 +199,7 @@ describe('remedies', () => {
         ),
       ),
     );
-    expect(result.text('README.md')).toContain('safe under both SELinux and AppArmor');
+    expect(result.text('README.md')).toContain('work under both SELinux and AppArmor');
   });
 
   test('an installed policy is not installed again', () => {
@@ -235,7 +235,7 @@ describe('remedies', () => {
     };
     const worker = { name: 'w', role: 'worker', address: '192.0.2.9' } as const;
 
-    test('opens the API to all, and the inner ports to the other nodes alone', () => {
+    test('opens the API to everyone, and the internal ports only to the other nodes', () => {
       const nodes = [...planes(1), worker];
       expect(rules({ ...k3s, nodes: planes(1) })).toEqual(['allow 6443/tcp']);
       expect(rules({ ...k3s, nodes })).toEqual([
@@ -249,7 +249,7 @@ describe('remedies', () => {
       ]);
     });
 
-    test('opens etcd to the other control planes alone', () => {
+    test('opens etcd only to the other control planes', () => {
       const etcd = (count: number) =>
         rules({ distro: 'kubeadm', nodes: [...planes(count), worker] })?.filter((rule) => rule.includes('2379'));
       expect(etcd(3)).toEqual(['allow_from 192.0.2.2 2379-2380/tcp', 'allow_from 192.0.2.3 2379-2380/tcp']);
@@ -270,7 +270,7 @@ describe('remedies', () => {
     });
   });
 
-  test('skip declines a remedy with a warning, but never lets a cluster be installed over', () => {
+  test('skip turns a remedy into a warning, but never allows an install over an existing cluster', () => {
     const result = planned(
       { ...k3s, skip: ['selinux-unused', 'low-memory'] },
       hostFacts('rocky-9', { memoryMiB: 900 }),
@@ -291,7 +291,7 @@ describe('remedies', () => {
   test.each<[Answers, string]>([
     [{ ...k3s, config: { selinux: false } }, 'selinux-unused'],
     [{ ...k3s, kubernetes: '1.35', config: { 'kubelet-arg': ['fail-cgroupv1=true'] } }, 'cgroup-v1-refused'],
-    [{ ...k3s, cni: 'calico', config: { 'flannel-backend': 'host-gw' } }, "the spec's answers"],
+    [{ ...k3s, cni: 'calico', config: { 'flannel-backend': 'host-gw' } }, 'by the spec,'],
   ])('%j conflicts with %s', (answers, other) => {
     expect(findingFor('config-conflict', answers, hostFacts('rocky-8'))).toMatchObject({
       severity: 'error',

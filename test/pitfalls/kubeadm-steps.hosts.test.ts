@@ -97,7 +97,7 @@ describe('on a host', () => {
       /--disableexcludes=kubeusher-kubernetes kubeadm-1.34.3 /,
     ],
     ['ID=sles\nVERSION_ID=15.6', ['rpm', 'zypper'], 'v1.34.3', 'containerd', /addlock kubeadm kubelet kubectl/],
-  ])('the packages come and go on %j', async (osRelease, managers, kubernetes, runtime, call) => {
+  ])('the packages are installed and removed on %j', async (osRelease, managers, kubernetes, runtime, call) => {
     const host = await freshHost(managers, { osRelease });
     await host.fake('curl', KEY);
     await host.run(SELINUX_ON);
@@ -192,7 +192,7 @@ describe('on a host', () => {
         sed s/@VERSION@/v1.34.3/ /lab/own/node-programs >$path && chmod 755 $path; done
       tar -czf containerd-2.tar.gz -C /tmp bin && tar -czf cni-plugins-v1.tgz -C /tmp loopback
       echo a >images/a.tar && echo b | gzip >images/b.tar.gz`);
-    // These units run the programs themselves, which the stand-ins cannot be.
+    // These units run the real binaries, which the fakes cannot replace.
     await host.fake(
       'systemctl',
       'case $* in *restart* | stop*) ;; "is-active containerd") echo active ;; *) exec /usr/bin/systemctl "$@" ;; esac',
@@ -220,7 +220,7 @@ describe('on a host', () => {
     ['a', 'late', ['init', 'init phase addon coredns', 'init phase addon kube-proxy']],
     ['w', 'early', ['join', 'reset', 'join']],
     ['b', 'late', ['join', 'join']],
-  ])('a start of %s that is cut off %s goes on with %j', async (node, point, calls) => {
+  ])('a start of %s that is interrupted %s resumes with %j', async (node, point, calls) => {
     const host = await installed();
     await host.run(`echo ${point} >/lab/cut; mkdir -p /etc/kubernetes/pki; echo mine >/etc/kubernetes/pki/ca.key`);
     const start = () => host.runSteps(plan(), host.stepsOf(plan(), ['start'], node));
@@ -268,7 +268,7 @@ describe('on a host', () => {
     expect(await host.state()).toBe(host.before);
   });
 
-  test("the control plane's folders are labelled for good, and a rule of the user's stays", async () => {
+  test("the control plane's directories are labelled permanently, and the user's own rule stays", async () => {
     const host = await freshHost();
     const result = planned({ distro: 'kubeadm' }, hostFacts('rocky-9'));
     expect(await host.apply(result, 'selinux-labels')).toEqual([]);

@@ -29,7 +29,7 @@ const WATCHED = '/etc /opt /boot /srv /usr/bin /usr/sbin /usr/lib/systemd /var/l
 const STATE = `find ${WATCHED} \\( -type f -o -type l \\) -cnewer /lab/settings ! -name '*-' ! -name .pwd.lock -printf '%m %l ' -exec cksum {} \\; 2>/dev/null | sort -k3
 cat /proc/swaps; ls /sys/module; grep -r '' /proc/sys/vm /proc/sys/net /proc/sys/kernel/panic* | sort`;
 
-/** A lab host in a throw-away root, and the least that runs a plan's steps on it and takes them back. */
+/** Opens a lab host in a throw-away root, with a minimal runner that applies a plan's steps and reverts them. */
 async function openHost(lab: Awaited<ReturnType<typeof startHosts>>, standIns: readonly string[]) {
   const [host] = lab.hosts;
   const own = (name: string) => readFileSync(new URL(`stand-ins/${name}`, import.meta.url), 'utf8');
@@ -44,9 +44,9 @@ async function openHost(lab: Awaited<ReturnType<typeof startHosts>>, standIns: r
     mkdir -p /srv/packages /srv/held /srv/needed /srv/rules /etc/yum.repos.d /etc/zypp/repos.d; touch /srv/rules/saved /srv/rules/running`);
 
   const line = ({ argv }: Command, ...more: string[]) => shellLine([...argv, ...more]);
-  const undoings: string[][] = [];
+  const undoStack: string[][] = [];
 
-  async function holds(plan: Planned, condition: Condition) {
+  async function isMet(plan: Planned, condition: Condition) {
     if (condition.kind === 'installed')
       return (await host.attempt(`cat ${condition.to}`)).stdout === plan.text(condition.file);
     if (condition.kind === 'uploaded')
@@ -56,8 +56,8 @@ async function openHost(lab: Awaited<ReturnType<typeof startHosts>>, standIns: r
     return !failed && (condition.prints === undefined || stdout.split(/\s+/).includes(condition.prints));
   }
 
-  async function allHold(plan: Planned, conditions: readonly Condition[]) {
-    for (const condition of conditions) if (!(await holds(plan, condition))) return false;
+  async function areAllMet(plan: Planned, conditions: readonly Condition[]) {
+    for (const condition of conditions) if (!(await isMet(plan, condition))) return false;
     return true;
   }
 
@@ -71,13 +71,13 @@ async function openHost(lab: Awaited<ReturnType<typeof startHosts>>, standIns: r
     }
   }
 
-  /** Whether it had to act. */
+  /** Runs a step, and returns whether it had anything to do. */
   async function runStep(plan: Planned, step: Step) {
-    if (await allHold(plan, step.holds)) return false;
+    if (await areAllMet(plan, step.holds)) return false;
     const [files, commands]: string[][] = [[], []];
     try {
       for (const action of step.actions) {
-        if (action.unless !== undefined && (await holds(plan, action.unless))) continue;
+        if (action.unless !== undefined && (await isMet(plan, action.unless))) continue;
         const { command, remembering } = action.undo ?? {};
         const remembered = remembering ? [(await host.run(line(remembering))).trim()] : [];
         if (command) commands.unshift(line(command, ...remembered));
@@ -85,10 +85,10 @@ async function openHost(lab: Awaited<ReturnType<typeof startHosts>>, standIns: r
         await perform(plan, action);
       }
     } finally {
-      undoings.unshift([...files, ...commands]);
+      undoStack.unshift([...files, ...commands]);
     }
     for (const command of step.cleanUp ?? []) await host.run(line(command));
-    if (step.reboot === undefined) expect(await allHold(plan, step.holds), step.title).toBe(true);
+    if (step.reboot === undefined) expect(await areAllMet(plan, step.holds), step.title).toBe(true);
     return true;
   }
 
@@ -103,8 +103,8 @@ async function openHost(lab: Awaited<ReturnType<typeof startHosts>>, standIns: r
   const state = () => host.run(STATE);
 
   async function undo() {
-    // Twice, since a destroy may be cut off.
-    for (const command of undoings.splice(0).flat()) await host.run(`${command} && ${command}`);
+    // Each undo runs twice, because an interrupted destroy repeats it.
+    for (const command of undoStack.splice(0).flat()) await host.run(`${command} && ${command}`);
     await host.run(`rm -rf ${NODE_DIR}`);
   }
 
@@ -117,18 +117,18 @@ async function openHost(lab: Awaited<ReturnType<typeof startHosts>>, standIns: r
     apply: (plan: Planned, ...ids: string[]) => run(plan, stepsOf(plan, ids)),
     called: async (pattern: RegExp) =>
       (await host.calls()).map(({ call }) => call).filter((call) => pattern.test(call)),
-    /** A program that notes its calls. */
+    /** Installs a fake command that records its calls. */
     fake: (name: string, body = '') =>
       host.run(
         `cat >/usr/local/bin/${name} && chmod 755 /usr/local/bin/${name}`,
         `#!/bin/sh\n. /lab/stand-ins/lib/common.sh\n${body}\n`,
       ),
-    /** Runs the steps, sees that a second run does nothing, lets the test look, and sees that undoing leaves no trace. */
-    async roundTrip(plan: Planned, ids: string[], look: () => Promise<unknown>) {
+    /** Runs the steps, checks that a second run does nothing, calls `inspect`, and checks that undoing leaves no trace. */
+    async roundTrip(plan: Planned, ids: string[], inspect: () => Promise<unknown>) {
       const before = await state();
       expect(await run(plan, stepsOf(plan, ids))).toEqual(ids);
       expect(await run(plan, stepsOf(plan, ids))).toEqual([]);
-      await look();
+      await inspect();
       await undo();
       expect(await state()).toBe(before);
       expect(await host.unknownCalls()).toEqual([]);
@@ -139,7 +139,7 @@ async function openHost(lab: Awaited<ReturnType<typeof startHosts>>, standIns: r
 export const APT = ['apt-get', 'apt-mark', 'dpkg', 'dpkg-query'];
 export const SELINUX_ON = 'mkdir -p /lab/kernel/sys/fs/selinux && printf 1 >/lab/kernel/sys/fs/selinux/enforce';
 
-/** Gives a function that starts a fresh host with just these package managers and firewalls. */
+/** Returns a function that starts a fresh host with only these package managers and firewalls. */
 export function useFreshHost() {
   let skip: (reason: string) => never;
   let stop = async () => {};

@@ -115,17 +115,17 @@ test('a healthy host, and a typical one of any system, has none of them', () => 
   }
 });
 
-test("k3s is told to use its own iptables where the host's is faulty", () => {
+test("k3s is configured to use its bundled iptables if the host's is faulty", () => {
   const result = planned(K3S, hostFacts('debian-13', { iptables: { flavour: 'nft', version: '1.8.4' } }));
   expect(result.yaml(`${FIRST}/config.yaml`)['prefer-bundled-bin']).toBe(true);
 });
 
-test("an installed cluster's files are no leftovers", () => {
+test("an installed cluster's files are not leftovers", () => {
   const facts = hostFacts('debian-13', { leftovers: { found: ['/var/lib/etcd'] } });
   expect(findingFor('leftover-files', KUBEADM, facts, { installed: true })).toBeUndefined();
 });
 
-test('a taken port stops a node that is yet to join an installed cluster, and no member', () => {
+test('a port in use stops a node that has yet to join an installed cluster, but not a member', () => {
   const network = { listening: [{ port: 10250, protocol: 'tcp' as const, address: '::' }] };
   const on = (clusters: Facts['clusters']) =>
     findingFor('port-in-use', K3S, hostFacts('debian-13', { network, clusters }), { installed: true });
@@ -160,12 +160,12 @@ describe('across hosts', () => {
     [{ identity: { productUuid: 'aa' } }, 'duplicate-machine-id warning'],
     [{ identity: { mac: 'aa' } }, 'duplicate-machine-id warning'],
     [{ network: { address: '10.0.2.15' } }, 'duplicate-address error'],
-  ])('%j on two of three is named on those two, unless it is only assumed', ([same, expected]) => {
+  ])('%j on two of three is reported on those two, unless it is only assumed', ([same, expected]) => {
     expect(duplicates([same, {}, same])).toEqual([`${expected} n0`, `${expected} n2`]);
     expect(duplicates([same, {}, { ...same, assumedFrom: 'file' }])).toEqual([]);
   });
 
-  test("addresses in the spec mend Vagrant's shared one", () => {
+  test("addresses in the spec fix Vagrant's shared address", () => {
     const natted = { network: { address: '10.0.2.15' } };
     expect(duplicates([natted, natted], ['192.168.56.2', '192.168.56.3'])).toEqual([]);
   });

@@ -41,7 +41,7 @@ describe("the ingress's URL", () => {
   });
 });
 
-test("a taint that leaves the distribution's own pods no node is reported", () => {
+test("a taint that leaves no node for the distribution's own pods is reported", () => {
   const tainted = { ...SERVER, config: { 'node-taint': ['CriticalAddonsOnly=true:NoExecute'] } };
   const find = (distro: 'k3s' | 'rke2', worker: NodeSpec) =>
     findingFor('config-undermines', { distro, nodes: [tainted, worker] });
@@ -115,8 +115,8 @@ describe('nodes behind one NAT', () => {
     expect([find({}), find({ nodes: named })?.message]).toEqual([undefined, expect.stringContaining('10.0.2.15')]);
   });
 
-  test("may not be by the user's own pod network", () => {
-    expect(find({ config: { 'flannel-backend': 'none' } })?.message).toContain('your own pod network');
+  test("may not be told apart by the user's own CNI", () => {
+    expect(find({ config: { 'flannel-backend': 'none' } })?.message).toContain('your own CNI');
   });
 });
 

@@ -26,7 +26,7 @@ test.for([
   ['firewall-blocks-api', 'dial tcp 10.96.0.1:443: i/o timeout'],
   ['podsecurity-violation', 'Warning: would violate PodSecurity "restricted:latest": runAsNonRoot != true'],
   ['selinux-local-path', 'failed to create volume pvc-0a1b2c3d: create process timeout after 120 seconds'],
-])('%s is only a warning for what has other causes too: %s', ([id, line = '']) => {
+])('%s is only a warning for a line that has other causes too: %s', ([id, line = '']) => {
   expect(recognise([line])).toContainEqual(expect.objectContaining({ id, severity: 'warning' }));
 });
 
@@ -57,11 +57,11 @@ describe('a fix', () => {
     ['port-in-use', 2, {}, 'sudo ss -ltunp sport = :2380'],
     ['selinux-local-path', 3, {}, 'sudo restorecon -RF /var/lib/rancher/k3s/storage'],
     ['selinux-policy-rpm-missing', 2, { family: 'redhat' }, 'sudo dnf install container-selinux rke2-selinux'],
-  ])('of %s fits the line and the scene', ([id, wording, scene, command]) => {
-    expect(recognise([WORDINGS[id][wording]], scene)[0].commands).toContain(command);
+  ])('of %s fits the log line and its context', ([id, wording, context, command]) => {
+    expect(recognise([WORDINGS[id][wording]], context)[0].commands).toContain(command);
   });
 
-  test("does not relabel a folder of the system's that a log names", () => {
+  test('does not relabel a system directory that a log names', () => {
     const [{ commands }] = recognise(["mkdir: can't create directory '/var/pvc-0a1b2c3d': Permission denied"]);
     expect(commands).toContain('sudo restorecon -RF /opt/local-path-provisioner');
   });
@@ -73,14 +73,14 @@ describe('a fix', () => {
     }
   });
 
-  test('has commands in every scene, which a shell can read and which switch no protection off', () => {
+  test('has commands in every context, which are valid shell and turn no protection off', () => {
     const commands = new Set<string>();
     for (const { id, signs } of REPORTED) {
       for (const distro of [null, 'kind', 'k3s', 'rke2', 'rke', 'kubeadm', 'existing'] as const) {
         for (const family of [null, ...OS_FAMILIES]) {
-          const found = signs && fixFor(signs, { distro, family, captured: {} });
-          expect(found?.fix, `${id} ${distro} ${family}`).toMatch(/^(?!.*undefined).{20}/s);
-          for (const command of found?.commands ?? []) commands.add(command);
+          const result = signs && fixFor(signs, { distro, family, captured: {} });
+          expect(result?.fix, `${id} ${distro} ${family}`).toMatch(/^(?!.*undefined).{20}/s);
+          for (const command of result?.commands ?? []) commands.add(command);
         }
       }
     }

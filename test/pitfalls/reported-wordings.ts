@@ -1,4 +1,4 @@
-/** Composed from the programs' format strings, with other names and releases than the public reports have. */
+/** These logs are composed from the programs' format strings, with other names and releases than in the public reports. */
 const PULL = 'failed to pull and unpack image "quay.io/shop/web:2": failed to resolve reference "quay.io/shop/web:2"';
 const HEAD = 'failed to do request: Head "https://quay.io/v2/shop/web/manifests/2"';
 const KUBELET_DOWN = "[kubelet-check] It seems like the kubelet isn't running or healthy.";
@@ -226,7 +226,7 @@ export const WORDINGS: Record<string, string[]> = {
   ],
 };
 
-/** Each shares words with the cause beside it, and is not that cause. */
+/** Each log shares words with the pitfall beside it, but has a different cause. */
 export const LOOKALIKES: [id: string, log: string][] = [
   ['apparmor-signal-denied', signal('snap.firefox.firefox', 'snap.cups.cupsd')],
   [

@@ -9,10 +9,10 @@ test.each([
   ['v1.28.8', '26.1.4', true],
   ['1.28', '26.1.4', undefined],
 ])(
-  'the rke that builds %s is told to ignore Docker %s only if that is not on its own list',
-  (kubernetes, version, told) => {
+  'the rke that builds %s is set to ignore Docker %s only if that version is not on its list',
+  (kubernetes, version, isIgnored) => {
     const facts = hostFacts('debian-13', { engines: [docker({ version })] });
-    expect(planned({ distro: 'rke', kubernetes }, facts).yaml('cluster.yml').ignore_docker_version).toBe(told);
+    expect(planned({ distro: 'rke', kubernetes }, facts).yaml('cluster.yml').ignore_docker_version).toBe(isIgnored);
   },
 );
 

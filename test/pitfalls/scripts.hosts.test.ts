@@ -17,20 +17,23 @@ describe('kernel settings', () => {
     });
   });
 
-  test('a module and a value that the host had stay', async () => {
+  test('a module and a value that the host already had are kept', async () => {
     const host = await freshHost();
     await host.run('modprobe br_netfilter && sysctl -w net.ipv4.ip_forward=1');
     await host.roundTrip(kubeadm(), ['br_netfilter', 'sysctl-forward'], async () => {});
   });
 
-  test.each(['true', 'groupadd -r -g 777 etcd'])("CIS's user and settings come and go, after `%s`", async (setUp) => {
-    const host = await freshHost();
-    await host.run(`touch /etc/subuid /etc/subgid /etc/gshadow; ${setUp}`);
-    const plan = planned({ distro: 'rke2', podSecurity: 'restricted', config: { profile: 'cis' } });
-    await host.roundTrip(plan, ['sysctl-cis', 'etcd-user'], async () =>
-      expect(await host.run('id -gn etcd; sysctl -n kernel.panic')).toBe('etcd\n10\n'),
-    );
-  });
+  test.each(['true', 'groupadd -r -g 777 etcd'])(
+    "CIS's user and settings are added and reverted, after `%s`",
+    async (setUp) => {
+      const host = await freshHost();
+      await host.run(`touch /etc/subuid /etc/subgid /etc/gshadow; ${setUp}`);
+      const plan = planned({ distro: 'rke2', podSecurity: 'restricted', config: { profile: 'cis' } });
+      await host.roundTrip(plan, ['sysctl-cis', 'etcd-user'], async () =>
+        expect(await host.run('id -gn etcd; sysctl -n kernel.panic')).toBe('etcd\n10\n'),
+      );
+    },
+  );
 });
 
 describe('swap', () => {
@@ -128,7 +131,7 @@ describe('the firewall', () => {
     );
   });
 
-  test("a denial of the user's is not overwritten", async () => {
+  test("the user's own deny rule is not overwritten", async () => {
     const host = await freshHost(['ufw']);
     await host.write('/srv/rules/saved', 'ufw deny 6443/tcp\n');
     await expect(host.apply(plan('ufw'), 'firewall')).rejects.toThrow(
@@ -158,7 +161,7 @@ describe('packages', () => {
   test.each([
     [APT, 'apparmor'],
     [['zypper', 'rpm'], 'apparmor-parser'],
-  ])('the AppArmor parser comes and goes with %j', async (managers, name) => {
+  ])('the AppArmor parser is installed and removed with %j', async (managers, name) => {
     const host = await freshHost(managers);
     expect(await host.apply(parser(), 'install-apparmor-parser.sh')).toEqual([]);
     await host.run(APPARMOR);
@@ -167,7 +170,7 @@ describe('packages', () => {
     );
   });
 
-  test('one whose install was cut off is still ours, and one that another package needs stays', async () => {
+  test('a package whose install was interrupted is still removed, and one that another package needs stays', async () => {
     const host = await freshHost(APT);
     await host.run(`${APPARMOR}; touch /lab/cut`);
     await expect(host.apply(parser(), 'install-apparmor-parser.sh')).rejects.toThrow('Terminated');
@@ -186,7 +189,7 @@ describe('packages', () => {
     ['ID=centos\nVERSION_ID=7', 'yum', 'yum.repos.d', 'centos/7'],
     ['ID=sles\nVERSION_ID=16.0', 'zypper', 'zypp/repos.d', 'slemicro'],
     ['ID=fedora\nVERSION_ID=42', 'rpm-ostree', 'yum.repos.d', 'coreos'],
-  ])('the SELinux policy on %j comes and goes with %s', async (osRelease, manager, folder, build) => {
+  ])('the SELinux policy on %j is installed and removed with %s', async (osRelease, manager, folder, build) => {
     const host = await freshHost(['rpm', manager], { osRelease });
     expect(await host.apply(planned(k3s), 'install-selinux-policy.sh')).toEqual([]);
     await host.run(
@@ -225,7 +228,7 @@ describe('CNI plugins', () => {
     'mkdir -p /lab/downloads/amd64; cd /tmp; for name in bridge host-local loopback portmap other; do echo new >$name; done; tar -czf /lab/downloads/amd64/cni-plugins-1.tgz bridge host-local loopback portmap other';
   const CURL = 'while [ "$1" != --output ]; do shift; done; cp /lab/downloads/amd64/cni-plugins-1.tgz "$2"';
 
-  test("come from the artifacts with no download, and the host's own stay", async () => {
+  test("come from the artifacts with no download, and the host's own plugins stay", async () => {
     const host = await freshHost();
     await host.run(`${ARCHIVE}; install -D /bin/true /opt/cni/bin/portmap`);
     const plan = planned({ ...k3s, cni: 'bridge', artifacts: 'downloads' }, undefined, {

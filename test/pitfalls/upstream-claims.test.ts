@@ -47,9 +47,9 @@ test("k3s's servers may differ in disable-kube-proxy, and RKE2's may not", () =>
   expect(findingFor('critical-config-mismatch', { distro: 'rke2', nodes })?.severity).toBe('error');
 });
 
-function getAdvice(id: string, scene: Partial<FixContext>) {
+function getAdvice(id: string, context: Partial<FixContext>) {
   const signs = PITFALLS.find((pitfall) => pitfall.id === id)?.signs as Signs;
-  return fixFor(signs, { distro: null, family: null, captured: {}, ...scene });
+  return fixFor(signs, { distro: null, family: null, captured: {}, ...context });
 }
 
 test('a full etcd is compacted before it is defragmented, since that alone frees nothing', () => {
@@ -63,7 +63,7 @@ test.each<[string, Partial<FixContext>, RegExp]>([
   ['join-token-invalid', { distro: 'kind' }, /kind delete cluster --name CLUSTER/],
   ['calico-bgp-down', {}, /nodeAddressAutodetectionV4/],
   ['cni-interface-missing', {}, /nodeAddressAutodetectionV4/],
-])('the advice of %s on %j matches %s', (id, scene, pattern) => {
-  const { fix, commands } = getAdvice(id, scene);
+])('the advice of %s on %j matches %s', (id, context, pattern) => {
+  const { fix, commands } = getAdvice(id, context);
   expect([fix, ...commands].join('\n')).toMatch(pattern);
 });

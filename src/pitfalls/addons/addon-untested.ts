@@ -4,7 +4,7 @@ import type { Forecast, Pitfall } from '../pitfall.ts';
 
 export const addonUntested: Pitfall = {
   id: 'addon-untested',
-  title: 'No release of the CNI or ingress is tested with so new a Kubernetes',
+  title: 'No release of the CNI or ingress is tested against this Kubernetes version yet',
   predict: (cluster) =>
     listChosenAddons(cluster).flatMap(({ label, releases, version }): Forecast[] => {
       const last = releases?.find((release) => release.version === version)?.to;
@@ -13,8 +13,8 @@ export const addonUntested: Pitfall = {
         {
           outlook: 'risk',
           message: `${label} ${version} is tested only up to Kubernetes ${minorName(last)}.`,
-          fix: `For a tested pair, choose Kubernetes ${minorName(last)}.`,
-          avoid: `${label} is not tested with later ones`,
+          fix: `For a tested combination, choose Kubernetes ${minorName(last)}.`,
+          avoid: `${label} is not tested with later versions`,
         },
       ];
     }),

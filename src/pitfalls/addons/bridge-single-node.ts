@@ -7,8 +7,8 @@ export const bridgeSingleNode: Pitfall = {
     if (cni?.name !== 'bridge' || (nodes.length === 1 && distro.provider !== 'existing')) return [];
     const message =
       nodes.length > 1
-        ? `bridge works on one node only: pods on these ${nodes.length} nodes could not reach each other.`
-        : "bridge is a file on the node, and kubeusher does not touch an existing cluster's nodes.";
+        ? `The bridge CNI works on one node only: pods on these ${nodes.length} nodes could not reach each other.`
+        : 'The bridge CNI needs a file on the node, and kubeusher does not change the nodes of an existing cluster.';
     return [{ outlook: 'impossible', message, fix: '', instead: { cni: 'flannel' } }];
   },
 };

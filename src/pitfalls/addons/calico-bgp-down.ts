@@ -16,9 +16,9 @@ export const calicoBgpDown: Pitfall = {
       { pattern: NO_SESSION, with: /\(x\d\d|combined from similar events/, within: 0 },
       { pattern: NO_SESSION, repeats: 6 },
     ],
-    cause: 'Calico cannot reach the nodes that the line names over BGP.',
-    why: 'TCP port 179 is closed between them, one is down, or Calico took the address of the wrong device.',
-    fix: "Open TCP port 179 between the nodes. If these are not the nodes' shared addresses, set nodeAddressAutodetectionV4 to { kubernetes: NodeInternalIP } in the operator's Installation, or without the operator IP_AUTODETECTION_METHOD to kubernetes-internal-ip. Calico has taken:\n$ kubectl get nodes -o yaml | grep projectcalico.org/IPv4Address",
+    cause: 'Calico cannot reach the nodes named in the log line over BGP.',
+    why: 'TCP port 179 is closed between the nodes, a node is down, or Calico picked the address of the wrong interface.',
+    fix: "Open TCP port 179 between the nodes. If Calico's addresses are not on the nodes' shared network, set nodeAddressAutodetectionV4 to { kubernetes: NodeInternalIP } in the operator's Installation. Without the operator, set IP_AUTODETECTION_METHOD to kubernetes-internal-ip. Show the addresses that Calico picked:\n$ kubectl get nodes -o yaml | grep projectcalico.org/IPv4Address",
     follows: ['firewall-blocks-api', 'duplicate-address', 'cni-interface-missing', 'nm-cloud-setup'],
   },
 };

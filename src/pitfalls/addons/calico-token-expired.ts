@@ -10,8 +10,8 @@ export const calicoTokenExpired: Pitfall = {
   signs: {
     patterns: [/error getting ClusterInformation: (connection is unauthorized: )?Unauthorized/],
     cause: "The API server refuses the token of Calico's CNI plugin.",
-    why: 'calico-node keeps it fresh in /etc/cni/net.d/calico-kubeconfig. It runs out when that pod misses a renewal, has CALICO_MANAGE_CNI=false, or has been uninstalled.',
-    fix: "Restart calico-node, or on Canal the canal pods. If Calico is gone, move its files out of /etc/cni/net.d.\n$ kubectl delete pods --all-namespaces -l 'k8s-app in (calico-node,canal)'",
+    why: 'calico-node renews the token in /etc/cni/net.d/calico-kubeconfig. The token expires when that pod misses a renewal, has CALICO_MANAGE_CNI=false, or has been uninstalled.',
+    fix: "Restart calico-node, or on Canal the canal pods. If Calico was uninstalled, move its files out of /etc/cni/net.d.\n$ kubectl delete pods --all-namespaces -l 'k8s-app in (calico-node,canal)'",
     follows: ['clock-skew'],
   },
 };

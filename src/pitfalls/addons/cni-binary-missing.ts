@@ -15,7 +15,7 @@ import { advice } from '../helpers/advice.ts';
 import { inKindNode } from '../helpers/node-commands.ts';
 import type { FixContext, Forecast, Pitfall } from '../pitfall.ts';
 
-function byInitContainer(image: string): Change[] {
+function buildInitContainerChanges(image: string): Change[] {
   const container = {
     name: 'install-reference-plugins',
     image,
@@ -25,13 +25,13 @@ function byInitContainer(image: string): Change[] {
   return [append(flannelPod('initContainers'), container)];
 }
 
-function archiveFor(cluster: Cluster, distro: Distro, node: Node): Upload[] {
+function findArchive(cluster: Cluster, distro: Distro, node: Node): Upload[] {
   return distro.provider === 'machines'
     ? artifactsFor(cluster, node, RUNTIME_FILES['cni-plugins.tgz']).slice(0, 1)
     : [];
 }
 
-function byScript(cluster: Cluster, distro: Distro, plugins: string[]): Change[] {
+function buildScriptChanges(cluster: Cluster, distro: Distro, plugins: string[]): Change[] {
   const values = { version: CNI_PLUGINS.version, ...CNI_PLUGINS.sha256, plugins: plugins.join(' ') };
   const test = ['ls', ...plugins.map((plugin) => `/opt/cni/bin/${plugin}`)];
   const title = 'Add the missing CNI plugins';
@@ -39,40 +39,44 @@ function byScript(cluster: Cluster, distro: Distro, plugins: string[]): Change[]
     const script = hostScript(cluster, node, 'install-cni-plugins', template, values);
     if (distro.provider !== 'machines')
       return runScript(cluster, distro, node, { name: 'install-cni-plugins.sh', title, text: script.text, test });
-    const archive = archiveFor(cluster, distro, node);
+    const archive = findArchive(cluster, distro, node);
     const actions = [...archive.map(upload), script.run(...archive.map(({ to }) => to))];
     return scriptChanges(node, script, { title, holds: [succeeds(test, { root: true })], actions });
   });
 }
 
-function howAdded(cluster: Cluster, distro: Distro, image: string | undefined): Pick<Forecast, 'outlook' | 'fix'> {
-  if (image) return { outlook: 'prevented', fix: 'An init container adds what is missing.' };
+function describeInstall(
+  cluster: Cluster,
+  distro: Distro,
+  image: string | undefined,
+): Pick<Forecast, 'outlook' | 'fix'> {
+  if (image) return { outlook: 'prevented', fix: 'An init container copies the missing plugins onto each node.' };
   if (cluster.artifacts === undefined)
-    return { outlook: 'prevented', fix: 'A step downloads what is missing and checks its checksum.' };
-  if (cluster.nodes.every((node) => archiveFor(cluster, distro, node).length > 0))
-    return { outlook: 'prevented', fix: 'A step adds what is missing from the artifacts.' };
-  const instead = distro.provider === 'machines' ? ' To avoid that, put cni-plugins*.tgz among the artifacts.' : '';
-  return { outlook: 'risk', fix: `A step downloads what is missing, which needs the network.${instead}` };
+    return { outlook: 'prevented', fix: 'The step downloads the missing plugins and verifies their checksum.' };
+  if (cluster.nodes.every((node) => findArchive(cluster, distro, node).length > 0))
+    return { outlook: 'prevented', fix: 'The step takes the missing plugins from the artifacts.' };
+  const instead = distro.provider === 'machines' ? ' To avoid that, add cni-plugins*.tgz to the artifacts.' : '';
+  return { outlook: 'risk', fix: `A step downloads the missing plugins, which needs network access.${instead}` };
 }
 
-function addPlugin(scene: FixContext): string {
-  const { plugin = '', folder = '/opt/cni/bin' } = scene.captured;
+function formatPluginFix(context: FixContext): string {
+  const { plugin = '', folder = '/opt/cni/bin' } = context.captured;
   const elsewhere =
     !folder.startsWith('/opt/cni/bin') &&
-    `The runtime looks in ${folder}, and CNIs install into /opt/cni/bin: set its CNI folder (bin_dir in containerd) to that.`;
+    `The runtime looks in ${folder}, but CNIs install into /opt/cni/bin. Set the runtime's CNI directory (bin_dir in containerd) to /opt/cni/bin.`;
   if (/^(flannel|calico|cilium|multus|weave|antrea)/.test(plugin)) {
     return advice(
       elsewhere,
-      `The CNI's own pod installs ${plugin}. See that it runs on that node and read its init containers' logs. If that CNI is gone, remove its file from /etc/cni/net.d.`,
+      `The CNI's own pod installs ${plugin}. Check that the pod runs on that node, and read the logs of its init containers. If that CNI was uninstalled, remove its file from /etc/cni/net.d.`,
       '$ kubectl get pods --all-namespaces -o wide',
     );
   }
   const { version } = CNI_PLUGINS;
   const archive = `https://github.com/containernetworking/plugins/releases/download/${version}/cni-plugins-linux-amd64-${version}.tgz`;
-  const shell = scene.distro === 'kind' ? inKindNode(scene, '-i') : 'sudo';
+  const shell = context.distro === 'kind' ? inKindNode(context, '-i') : 'sudo';
   return advice(
     elsewhere,
-    'Add the reference plugins on every node (on ARM, with arm64 for amd64):',
+    'Add the reference plugins on every node (on ARM, replace amd64 with arm64):',
     `$ ${shell} mkdir -p /opt/cni/bin`,
     `$ curl -fsSL ${archive} | ${shell} tar -xz --skip-old-files -C /opt/cni/bin`,
   );
@@ -92,14 +96,16 @@ export const cniBinaryMissing: Pitfall = {
       distro.addons.cniPlugins === 'all' ? [] : needed.filter((plugin) => !distro.addons.cniPlugins.includes(plugin));
     if (cluster.cni === null || missing.length === 0) return [];
     const image = hasOwnFlannel(cluster) ? distro.addons.cniPluginsImage : undefined;
-    const plugins = `the plugin${missing.length > 1 ? 's' : ''} ${listed(missing)}`;
+    const plugins = `the CNI plugin${missing.length > 1 ? 's' : ''} ${listed(missing)}`;
+    const { label } = getAddon(cluster.cni.name);
     return [
       {
-        ...howAdded(cluster, distro, image),
-        message: `With ${getAddon(cluster.cni.name).label}, pods cannot start without ${plugins}, which ${distro.label}'s nodes lack.`,
+        ...describeInstall(cluster, distro, image),
+        message: `With ${label}, pods cannot start without ${plugins}, which ${distro.label}'s nodes lack.`,
+        resolution: `Added ${image ? 'an init container' : 'a step'} that installs ${plugins}, which ${label} needs and ${distro.label}'s nodes lack.`,
         remedy: {
           reason: `${distro.label} leaves /opt/cni/bin empty.`,
-          changes: () => (image ? byInitContainer(image) : byScript(cluster, distro, needed)),
+          changes: () => (image ? buildInitContainerChanges(image) : buildScriptChanges(cluster, distro, needed)),
         },
       },
     ];
@@ -111,9 +117,9 @@ export const cniBinaryMissing: Pitfall = {
       /(fork\/exec|stat) (?<folder>\/opt\/cni\/bin)\/(?<plugin>[\w.-]{1,60}): no such file/,
       /could not find "(?<plugin>bridge|portmap|loopback|host-local|flannel|ptp)" plugin/,
     ],
-    cause: "The pod network calls a plugin that is not in the runtime's plugin folder.",
-    why: 'A CNI installs only its own plugin, and counts on the reference ones, such as loopback, bridge and portmap, being there. Some packages also have the runtime look in another folder than /opt/cni/bin.',
-    fix: addPlugin,
+    cause: "The pod network calls a plugin that is not in the runtime's plugin directory.",
+    why: 'A CNI installs only its own plugin, and expects the reference plugins, such as loopback, bridge and portmap, to be there. Some packages also make the runtime look in a directory other than /opt/cni/bin.',
+    fix: formatPluginFix,
     follows: ['selinux-cni-dirs'],
   },
 };

@@ -10,12 +10,12 @@ export const cniNotReady: Pitfall = {
     'https://github.com/kubernetes/website/blob/main/content/en/docs/setup/production-environment/tools/kubeadm/troubleshooting-kubeadm.md',
     'https://github.com/containerd/containerd/blob/main/internal/cri/server/status.go',
   ],
-  prevention: 'The plan installs a CNI, and warns if config switches it off.',
+  prevention: 'The plan installs a CNI, and warns if config disables it.',
   signs: {
     patterns: [
-      // The node's present state, and not a line of its history.
+      // This matches the node's current condition, and not a line of its history.
       new RegExp(`Ready[ =]False.{0,100}KubeletNotReady.{0,300}(${NO_CONFIG})`),
-      // Every node says this each five seconds until its CNI has started.
+      // Every node logs this every five seconds until its CNI has started.
       {
         pattern: new RegExp(`Container runtime network not ready.{0,200}(${NO_CONFIG})`),
         telling: 'weak',
@@ -23,9 +23,9 @@ export const cniNotReady: Pitfall = {
         until: /just became ready|(event="|status is now: )NodeReady/,
       },
     ],
-    cause: 'No pod network has written its config on the node.',
-    why: 'kubeadm installs none. Once one is installed, its pod on each node writes the config, so that pod has to start first.',
-    fix: 'Install a CNI: choose one with cni in the spec. If there is one, find out why its pod on this node does not run:\n$ kubectl get daemonsets,pods --all-namespaces -o wide',
+    cause: 'No CNI has written its config on the node.',
+    why: 'kubeadm does not install a CNI. Once a CNI is installed, its pod on each node writes the config, so that pod has to start first.',
+    fix: 'Install a CNI by setting cni in the spec. If one is installed, find out why its pod is not running on this node:\n$ kubectl get daemonsets,pods --all-namespaces -o wide',
     follows: CNI_BREAKERS,
   },
 };

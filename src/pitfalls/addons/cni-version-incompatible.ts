@@ -9,12 +9,12 @@ export const cniVersionIncompatible: Pitfall = {
   signs: {
     patterns: [/incompatible CNI versions/],
     cause: "A CNI plugin does not know the cniVersion of the node's network config.",
-    why: 'Plugins from before their release 1.0.0 do not know version 1.0.0, which newer configs and containerd ask for.',
-    fix: (scene) =>
+    why: 'Plugins older than release 1.0.0 do not support cniVersion 1.0.0, which newer configs and containerd ask for.',
+    fix: (context) =>
       advice(
-        'Update the programs in /opt/cni/bin from https://github.com/containernetworking/plugins/releases, or lower cniVersion to one that the line lists:',
+        'Update the plugins in /opt/cni/bin from https://github.com/containernetworking/plugins/releases, or lower cniVersion to a version listed in the log line:',
         '$ sudo grep -r cniVersion /etc/cni/net.d',
-        restartRuntime(scene),
+        restartRuntime(context),
       ),
   },
 };

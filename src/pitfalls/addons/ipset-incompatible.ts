@@ -10,8 +10,8 @@ export const ipsetIncompatible: Pitfall = {
   ],
   signs: {
     patterns: [/Kernel and userspace incompatible: settype/],
-    cause: "The ipset program in the pod cannot read an IP set in the host's kernel.",
+    cause: "The ipset command in the pod cannot read an IP set in the host's kernel.",
     why: "A newer ipset, such as the host's own or that of kube-proxy in IPVS mode, has written a set in a newer format.",
-    fix: 'Upgrade Calico, and keep other programs from writing its sets. A reboot of the node clears them. This shows their formats:\n$ sudo ipset list -terse',
+    fix: 'Upgrade Calico, and keep other programs from writing its sets. A reboot of the node clears them. Show their formats:\n$ sudo ipset list -terse',
   },
 };

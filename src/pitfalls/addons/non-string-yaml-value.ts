@@ -3,7 +3,8 @@ import type { Pitfall } from '../pitfall.ts';
 
 export const nonStringYamlValue: Pitfall = {
   id: 'non-string-yaml-value',
-  title: 'An unquoted `false` or number stands where Kubernetes needs text; generated files quote every such value',
+  title:
+    'An unquoted `false` or number is used where Kubernetes needs a string; generated files quote every such value',
   sources: [
     'https://github.com/mesosphere/kommander-applications/pull/244',
     'https://github.com/helm/helm/issues/9077',
@@ -21,7 +22,7 @@ export const nonStringYamlValue: Pitfall = {
       /cannot convert (int64|float64|bool) to string|unrecognized type: string/,
     ],
     cause: 'A label, annotation or env value is unquoted, so YAML reads it as a boolean or a number.',
-    why: 'Kubernetes takes only text there, and converts nothing. Beside true, false and numbers, it also reads yes, no, on and off as booleans.',
+    why: 'Kubernetes accepts only strings there, and does not convert other types. Besides true, false and numbers, it also reads yes, no, on and off as booleans.',
     fix: advice(
       'Put the value in quotes: "false". In a Helm chart, pipe it through quote, or pass it with --set-string.',
       'To find such values in your own files:',

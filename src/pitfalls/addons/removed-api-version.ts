@@ -3,7 +3,7 @@ import { minorName } from '../../model/cluster.ts';
 import { advice } from '../helpers/advice.ts';
 import type { Pitfall } from '../pitfall.ts';
 
-/** Only groups that Kubernetes itself serves: for any other, such as gateway.networking.k8s.io, a CRD is missing. */
+/** This lists only the groups that Kubernetes itself serves. For any other, such as gateway.networking.k8s.io, a CRD is missing. */
 const OLD_API = String.raw`(extensions|apps|policy|batch|autoscaling|(admissionregistration|apiextensions|apiregistration|authentication|authorization|rbac\.authorization|certificates|coordination|discovery|events|flowcontrol\.apiserver|networking|node|scheduling|storage)\.k8s\.io)/v\d(alpha|beta)\d`;
 const OLD_KINDS = String.raw`Ingress|IngressClass|CronJob|PodSecurityPolicy|PodDisruptionBudget|EndpointSlice|CustomResourceDefinition|HorizontalPodAutoscaler|Deployment|DaemonSet|ReplicaSet|StatefulSet|CSI\w{1,15}|VolumeAttachment|CertificateSigningRequest|\w{8,10}WebhookConfiguration|FlowSchema`;
 
@@ -20,9 +20,9 @@ export const removedApiVersion: Pitfall = {
       ? [
           {
             outlook: 'impossible',
-            message: `config switches PodSecurityPolicy on, and the API server of ${minorName(cluster.release.minor)} does not start with it.`,
+            message: `config enables PodSecurityPolicy, and the API server of ${minorName(cluster.release.minor)} does not start with it.`,
             fix: 'Remove it from config and set podSecurity instead.',
-            avoid: 'config uses PodSecurityPolicy, which later ones lack',
+            avoid: 'config uses PodSecurityPolicy, which later versions lack',
           },
         ]
       : [],
@@ -40,11 +40,11 @@ export const removedApiVersion: Pitfall = {
       /plugin "PodSecurityPolicy" is unknown|unknown admission plugin: PodSecurityPolicy/,
     ],
     cause: 'The manifest or program uses an API version that this Kubernetes does not serve.',
-    why: 'Beta APIs are removed some releases after their successor comes: those of workloads in 1.16, of Ingress, RBAC and CRDs in 1.22, and PodSecurityPolicy and that of CronJob in 1.25. "Ensure CRDs are installed first" does not apply to them.',
+    why: 'Beta APIs are removed a few releases after their successor appears: the workload APIs in 1.16, those of Ingress, RBAC and CRDs in 1.22, and PodSecurityPolicy and the beta CronJob in 1.25. The hint "ensure CRDs are installed first" does not apply to them.',
     fix: advice(
-      "For another project's manifest, chart or program, take its current release. Your own files can be migrated:",
+      "For another project's manifest, chart or program, use its current release. Your own files can be migrated:",
       '$ kubeusher upgrade PATH --to VERSION --write',
-      "If it is Helm's stored release that has the old API, its plugin mapkubeapis rewrites that:",
+      "If the old API is in Helm's stored release, rewrite it with the Helm plugin mapkubeapis:",
       '$ helm mapkubeapis RELEASE --namespace NAMESPACE',
     ),
   },

@@ -11,8 +11,8 @@ export const rkeAddonJobFailed: Pitfall = {
     // The job's own log has the cause.
     patterns: [{ pattern: /Failed to get job complete status for job (?<job>[\w-]{1,63})/, telling: 'weak' }],
     cause: "An add-on's job did not finish in time.",
-    why: 'rke waits 45 seconds. The image may still be downloading, no node may take the pod, or the manifest is refused.',
+    why: 'rke waits 45 seconds. The image may still be downloading, no node may accept the pod, or the manifest may have been rejected.',
     fix: ({ captured: { job = 'JOB' } }) =>
-      `Read what became of it. If it was only slow, raise addon_job_timeout in cluster.yml and run rke up again.\n$ kubectl -n kube-system describe pods -l job-name=${job}\n$ kubectl -n kube-system logs -l job-name=${job}`,
+      `Check what happened to the job. If it was only slow, raise addon_job_timeout in cluster.yml and run rke up again.\n$ kubectl -n kube-system describe pods -l job-name=${job}\n$ kubectl -n kube-system logs -l job-name=${job}`,
   },
 };

@@ -2,7 +2,7 @@ import type { Pitfall } from '../pitfall.ts';
 
 export const storageClassMissing: Pitfall = {
   id: 'storage-class-missing',
-  title: 'A claim for a volume stays pending, since the cluster has no default storage class',
+  title: 'A PersistentVolumeClaim stays Pending, because the cluster has no default storage class',
   sources: ['https://github.com/kubernetes/website/issues/26943', 'https://github.com/rancher/rancher/issues/13442'],
   signs: {
     patterns: [
@@ -10,7 +10,7 @@ export const storageClassMissing: Pitfall = {
         pattern: /no persistent volumes available for this claim and no storage class is set/,
         unless: /Successfully provisioned volume/,
       },
-      // Also while a volume is being made.
+      // This is also logged while a volume is being provisioned.
       {
         pattern: /pod has unbound (immediate )?PersistentVolumeClaims/,
         telling: 'weak',
@@ -18,7 +18,7 @@ export const storageClassMissing: Pitfall = {
       },
     ],
     cause: "Nothing provides a volume for the pod's claim.",
-    why: 'kind and k3s bring a storage class. kubeadm, RKE and RKE2 bring none.',
+    why: 'kind and k3s include a storage class. kubeadm, RKE and RKE2 do not.',
     fix: 'Install a provisioner, and make its class the default:\n$ kubectl get storageclasses\n$ kubectl annotate storageclass NAME storageclass.kubernetes.io/is-default-class=true',
     follows: ['selinux-local-path'],
   },

@@ -3,7 +3,7 @@ import type { Pitfall } from '../pitfall.ts';
 
 export const webhookUnreachable: Pitfall = {
   id: 'webhook-unreachable',
-  title: 'An admission webhook does not answer, so the objects that it checks are refused',
+  title: 'An admission webhook does not respond, so the objects that it checks are refused',
   sources: [
     'https://github.com/kubernetes/ingress-nginx/issues/5401',
     'https://github.com/rancher/rke2/issues/3958',
@@ -20,9 +20,9 @@ export const webhookUnreachable: Pitfall = {
         within: 0,
       },
     ],
-    cause: 'The API server cannot reach the admission webhook that the line names.',
-    why: 'With "no endpoints" or "not found", its pod is down or was uninstalled without its registration. A timeout means that the pod network does not pass between the nodes.',
-    fix: "Get its pod running, or open the pod network's ports between the nodes. Delete its registration only if its program is gone for good.\n$ kubectl get validatingwebhookconfigurations,mutatingwebhookconfigurations\n$ kubeusher check",
+    cause: 'The API server cannot reach the admission webhook named in the log line.',
+    why: 'With "no endpoints" or "not found", the webhook\'s pod is down, or was uninstalled while its configuration stayed. A timeout means that pod traffic does not pass between the nodes.',
+    fix: "Get the webhook's pod running, or open the pod network's ports between the nodes. Delete the webhook configuration only if its application was uninstalled permanently.\n$ kubectl get validatingwebhookconfigurations,mutatingwebhookconfigurations\n$ kubeusher check",
     follows: ['cni-not-ready', 'cni-agent-down', 'calico-bgp-down', 'port-blocked', ...CNI_BREAKERS],
   },
 };

@@ -1,15 +1,15 @@
 import { type Advice, advice, byDistro } from '../helpers/advice.ts';
 import type { FixContext, Pitfall } from '../pitfall.ts';
 
-const renewal = (scene: FixContext): Advice =>
-  byDistro(scene, {
+const describeRenewal = (context: FixContext): Advice =>
+  byDistro(context, {
     kubeadm: [
-      "On each control plane, renew them, then restart its static pods and copy admin.conf again. A kubelet's own certificate is not among them: join that node again.",
+      "On each control plane, renew the certificates, then restart the static pods and copy admin.conf again. This does not renew a kubelet's own certificate: for that, join the node again.",
       '$ sudo kubeadm certs check-expiration',
       '$ sudo kubeadm certs renew all',
     ],
     rancher: ({ units }) => [
-      `A restart renews them. Do the servers first, then ${units.worker} on the workers:`,
+      `A restart renews the certificates. Restart the servers first, then ${units.worker} on the workers:`,
       `$ sudo systemctl restart ${units['control-plane']}`,
     ],
     kind: 'Delete the cluster and create it again.',
@@ -18,7 +18,7 @@ const renewal = (scene: FixContext): Advice =>
 
 export const certificateExpired: Pitfall = {
   id: 'certificate-expired',
-  title: "The cluster's certificates have run out, as they do after a year",
+  title: "The cluster's certificates have expired, as they do after a year",
   sources: [
     'https://github.com/kubernetes/kubernetes/issues/102556',
     'https://github.com/kubernetes/kubeadm/issues/2054',
@@ -27,7 +27,7 @@ export const certificateExpired: Pitfall = {
   signs: {
     patterns: [
       {
-        // Apart, since a wrapped line that begins with the time reads as an entry of its own.
+        // The time is matched separately, because a wrapped line that begins with it is read as a new log entry.
         pattern: /T\d\d:\d\d:\d\d\S{1,6} is after/,
         with: /certificate has expired/,
         unless: /\/manifests\/|[Pp]ull|webhook/,
@@ -36,11 +36,11 @@ export const certificateExpired: Pitfall = {
       /part of the existing bootstrap client certificate (in \S{1,200} )?is expired/i,
     ],
     cause: 'A certificate of the cluster has expired.',
-    why: 'Those of kubeadm, k3s and RKE2 last a year, and those of RKE ten. kubeadm renews them only at an upgrade, and k3s and RKE2 only at a start.',
-    fix: (scene) =>
+    why: 'The certificates of kubeadm, k3s and RKE2 last one year, and those of RKE ten years. kubeadm renews them only during an upgrade, and k3s and RKE2 only when they start.',
+    fix: (context) =>
       advice(
-        'First see that the time in the line is right: a clock that is ahead gives the same line.',
-        renewal(scene),
+        'First check that the current time in the log line is correct, because a clock that is ahead causes the same error.',
+        describeRenewal(context),
       ),
     follows: ['clock-skew'],
   },

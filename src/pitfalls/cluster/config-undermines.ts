@@ -9,7 +9,7 @@ const FIRST_WITH_V1BETA4 = 31;
 const ONLY_IN_V1BETA4 =
   /^(dryRun|timeouts|encryptionAlgorithm|(ca)?[cC]ertificateValidityPeriod|proxy|dns\.disabled|nodeRegistration\.imagePullSerial)$/;
 
-function tooNewForKubeadm({ config, nodes, release }: Cluster): Forecast[] {
+function predictNewerKubeadmKeys({ config, nodes, release }: Cluster): Forecast[] {
   if (release.minor >= FIRST_WITH_V1BETA4) return [];
   const documents = [config, ...nodes.map((node) => node.config ?? {})]
     .flatMap(Object.entries)
@@ -22,42 +22,42 @@ function tooNewForKubeadm({ config, nodes, release }: Cluster): Forecast[] {
   );
   const key = keys.find((name) => ONLY_IN_V1BETA4.test(name));
   const message = `config has ${key}, which the kubeadm of ${minorName(release.minor)} does not know.`;
-  return key === undefined ? [] : [{ outlook: 'impossible', message, fix: 'Remove it.' }];
+  return key === undefined ? [] : [{ outlook: 'impossible', message, fix: 'Remove it from config.' }];
 }
 
 export const configUndermines: Pitfall = {
   id: 'config-undermines',
-  title: "A real key under `config` does not fit this release or host, or changes what the spec's answers say",
+  title: 'A key under `config` does not fit this release or host, or contradicts the rest of the spec',
   predict(cluster, distro): Forecast[] {
     const { config, cni, manifests, podSecurity } = cluster;
-    const forecasts = [...tooNewForKubeadm(cluster), ...predictRancherConfig(cluster, distro)];
-    const risk = (message: string, fix: string): number => forecasts.push({ outlook: 'risk', message, fix });
+    const predictions = [...predictNewerKubeadmKeys(cluster), ...predictRancherConfig(cluster, distro)];
+    const addRisk = (message: string, fix: string): number => predictions.push({ outlook: 'risk', message, fix });
     if (
       cni === null &&
       distro.provider !== 'existing' &&
       !OTHER_PLUGINS.includes(valueAt(config, 'network', 'plugin')) &&
       manifests.length === 0
     ) {
-      risk(
-        'config switches the pod network off, so no node becomes ready.',
+      addRisk(
+        'config disables the pod network, so no node becomes Ready.',
         'Choose a cni, or list your own under manifests.',
       );
     }
     if (configSetsAdmission(cluster)) {
       if (podSecurity !== 'privileged') {
-        risk(
-          `config has a Pod Security configuration of its own, so ${podSecurity} may not be what is enforced.`,
-          'Remove it from config, or set podSecurity: privileged to leave the level to it.',
+        addRisk(
+          `config has its own Pod Security configuration, so ${podSecurity} may not be the level that is enforced.`,
+          'Remove that configuration from config, or set podSecurity: privileged to let it decide the level.',
         );
       }
     } else if (hasCisProfile(cluster) && podSecurity !== 'restricted') {
-      risk(
+      addRisk(
         podSecurity === 'privileged'
-          ? 'The CIS profile holds pods to restricted, although podSecurity says privileged.'
+          ? 'The CIS profile enforces restricted, although podSecurity is privileged.'
           : 'podSecurity: baseline admits pods that the CIS profile would refuse.',
         'Set podSecurity: restricted.',
       );
     }
-    return forecasts;
+    return predictions;
   },
 };

@@ -5,7 +5,7 @@ import type { Forecast, Pitfall } from '../pitfall.ts';
 
 const CLUSTER_WIDE =
   /^(cluster-(dns|domain)|disable-(cloud-controller|helm-controller|network-policy)|egress-selector-mode|embedded-registry|flannel-(backend|external-ip|ipv6-masq)|secrets-encryption(-provider)?|supervisor-metrics)$/;
-const fix = "Set it in the spec's own config, which every server gets.";
+const fix = "Set it in the spec's top-level config, which applies to every server.";
 
 export const criticalConfigMismatch: Pitfall = {
   id: 'critical-config-mismatch',
@@ -34,13 +34,13 @@ export const criticalConfigMismatch: Pitfall = {
       /This is the local CriticalControlArgs/,
     ],
     cause: 'A cluster-wide setting differs between the servers.',
-    why: "A server that joins compares its ranges, DNS, flannel and disable- settings with the cluster's, and stops if one differs. The lines above the error name them.",
+    why: "A joining server compares its ranges and its DNS, flannel and disable-* settings with the cluster's, and stops if one differs. The log lines above the error name those settings.",
     fix: (context) => {
       const { configFile, units } = findService(context) ?? RANCHER_PATHS.k3s.service;
       return advice(
-        'Give this server the same values as the first. In a spec, put them in its own config, which every server gets. To compare, on each:',
+        'Give this server the same values as the first server. In a spec, put them in the top-level config, which applies to every server. To compare, run on each server:',
         `$ sudo cat ${configFile}; systemctl cat ${units['control-plane']}`,
-        'Then, on this one:',
+        'Then, on this server:',
         `$ sudo systemctl restart ${units['control-plane']}`,
       );
     },

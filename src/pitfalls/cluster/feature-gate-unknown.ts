@@ -9,12 +9,12 @@ export const featureGateUnknown: Pitfall = {
   predict: (cluster) => predictRefusedSettings(cluster, /^feature-gate-removed$/),
   signs: {
     patterns: [
-      // As a warning, it comes from a program that carries on.
+      // When this is logged as a warning, the component keeps running.
       { pattern: /unrecognized feature gate: \w/, unless: /\bW\d{4} \d\d:/, within: 0 },
       /cannot set feature gate \w{1,80} to (true|false), feature is locked to/,
     ],
     cause: 'A Kubernetes component exits on a feature gate that it does not accept.',
     why: 'A gate is locked when its feature becomes stable, and removed a few releases later.',
-    fix: "Take the gate out of the cluster's config. This shows what else a release refuses:\n$ kubeusher upgrade FILE --to VERSION",
+    fix: "Remove the gate from the cluster's config. List what else a release refuses:\n$ kubeusher upgrade FILE --to VERSION",
   },
 };

@@ -3,8 +3,8 @@ import { restartKubelet } from '../helpers/node-commands.ts';
 import { predictRefusedSettings } from '../helpers/refused-settings.ts';
 import type { FixContext, Pitfall } from '../pitfall.ts';
 
-function where(scene: FixContext): string {
-  const service = findService(scene);
+function listFlagLocations(context: FixContext): string {
+  const service = findService(context);
   if (service) return `${service.configFolder} /etc/systemd/system`;
   return '/var/lib/kubelet/kubeadm-flags.env /etc/default/kubelet /etc/sysconfig/kubelet /etc/systemd/system /etc/kubernetes/manifests';
 }
@@ -24,18 +24,18 @@ export const flagUnknown: Pitfall = {
         with: /kube-(apiserver|controller-manager|scheduler|proxy)/,
         within: 3,
       },
-      // All that a control-plane pod logs, and what kubectl or helm say of a typing mistake.
+      // A control-plane pod logs only this line, but kubectl and helm print it for a typo too.
       { pattern: /Error: unknown flag: --(?<flag>[\w-]{1,80})/, telling: 'weak', unless: /--help/, within: 2 },
     ],
-    cause: 'A program exits on a flag that it does not know.',
-    why: 'Kubernetes removes flags some releases after they are deprecated, and an upgrade leaves them in the files.',
-    fix: (scene) =>
-      scene.distro === 'kind' || scene.distro === 'rke'
-        ? "Take it out of the cluster's config. This shows what else a release refuses:\n$ kubeusher upgrade FILE --to VERSION"
+    cause: 'A component exits because it does not know a flag.',
+    why: 'Kubernetes removes flags some releases after they are deprecated, and an upgrade leaves them in the config files.',
+    fix: (context) =>
+      context.distro === 'kind' || context.distro === 'rke'
+        ? "Remove the flag from the cluster's config. List what else a release refuses:\n$ kubeusher upgrade FILE --to VERSION"
         : advice(
-            'Find it and take it out:',
-            `$ sudo grep -rsn -e ${scene.captured.flag ?? 'FLAG'} ${where(scene)}`,
-            restartKubelet(scene),
+            'Find the flag and remove it:',
+            `$ sudo grep -rsn -e ${context.captured.flag ?? 'FLAG'} ${listFlagLocations(context)}`,
+            restartKubelet(context),
           ),
   },
 };

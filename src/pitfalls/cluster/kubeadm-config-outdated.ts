@@ -8,10 +8,10 @@ export const kubeadmConfigOutdated: Pitfall = {
   signs: {
     patterns: [/your configuration file uses an old API spec/],
     cause: "This kubeadm no longer reads the config's apiVersion.",
-    why: 'Each kubeadm reads only the last one or two.',
+    why: 'Each kubeadm release reads only the last one or two API versions.',
     fix: ({ distro }) =>
       distro === 'kind'
-        ? 'kind writes that config, and this one is too old for the node image. Update kind.'
-        : 'Convert the file, without the older kubeadm that the line asks for:\n$ kubeusher upgrade FILE --to VERSION --write',
+        ? 'kind writes that config, and this kind is too old for the node image. Update kind.'
+        : 'Convert the file. You do not need the older kubeadm that the log line asks for:\n$ kubeusher upgrade FILE --to VERSION --write',
   },
 };

@@ -3,7 +3,7 @@ import type { Pitfall } from '../pitfall.ts';
 
 export const kubeadmVersionSkew: Pitfall = {
   id: 'kubeadm-version-skew',
-  title: 'kubeadm, the kubelet and the control plane are of releases that do not go together',
+  title: 'The versions of kubeadm, the kubelet and the control plane are not compatible',
   sources: [
     'https://github.com/kubernetes/kubernetes/blob/master/cmd/kubeadm/app/util/config/common.go',
     'https://github.com/kubernetes/kubernetes/blob/master/cmd/kubeadm/app/preflight/checks.go',
@@ -15,13 +15,13 @@ export const kubeadmVersionSkew: Pitfall = {
       /this version of kubeadm only supports deploying clusters with the control plane version/,
       /is too high; kubeadm can upgrade only \d minor version at a time/,
     ],
-    cause: "This node's kubeadm or kubelet does not fit the control plane's release.",
-    why: 'kubeadm handles its own minor and the one before, and a kubelet may not be newer than the API server. Packages that are not held move on by themselves.',
+    cause: "This node's kubeadm or kubelet is not compatible with the control plane's version.",
+    why: 'kubeadm supports its own minor version and the one before, and a kubelet may not be newer than the API server. Packages that are not held are upgraded with the rest of the system.',
     fix: ({ family }) =>
       advice(
-        "Install both in the control plane's minor, and upgrade one minor at a time. Compare:",
+        "Install kubeadm and the kubelet in the control plane's minor version, and upgrade one minor at a time. Compare the versions:",
         '$ kubeadm version -o short && kubelet --version && kubectl version',
-        family === 'debian' && 'Then hold them:\n$ sudo apt-mark hold kubeadm kubelet kubectl',
+        family === 'debian' && 'Then hold the packages:\n$ sudo apt-mark hold kubeadm kubelet kubectl',
       ),
   },
 };

@@ -10,16 +10,16 @@ export const kubeletCertificateSelfSigned: Pitfall = {
     'https://github.com/kubernetes-sigs/metrics-server/blob/master/README.md',
   ],
   signs: {
-    // More telling than the same words about the API server's certificate.
+    // This is certain, so that it ranks above x509-san-missing, which matches the same words.
     patterns: [
       { pattern: /:10250\/(metrics\/resource|stats\/summary).{0,200}doesn't contain any IP SANs/, telling: 'certain' },
     ],
     cause: "The kubelet's certificate does not name the node's address.",
-    why: "On kubeadm and kind a kubelet signs its own, and metrics-server accepts only one from the cluster's authority.",
-    fix: (scene) =>
+    why: "On kubeadm and kind, a kubelet signs its own certificate, and metrics-server accepts only certificates from the cluster's CA.",
+    fix: (context) =>
       advice(
         "Set serverTLSBootstrap: true in each node's /var/lib/kubelet/config.yaml and in the KubeletConfiguration. Then approve the nodes' requests, now and at each renewal:",
-        restartKubelet(scene),
+        restartKubelet(context),
         '$ kubectl get csr',
         '$ kubectl certificate approve NAME',
       ),

@@ -10,11 +10,11 @@ export const kubeletCheckpointStale: Pitfall = {
     patterns: [/drain this node and delete the (?<manager>CPU|memory) manager checkpoint file/],
     cause: 'The kubelet refuses the state that its CPU or memory manager saved.',
     why: "The manager's policy was changed, or the file was damaged.",
-    fix: (scene) =>
+    fix: (context) =>
       advice(
         'Drain the node, then delete the file:',
-        `$ sudo rm /var/lib/kubelet/${scene.captured.manager === 'memory' ? 'memory' : 'cpu'}_manager_state`,
-        restartKubelet(scene),
+        `$ sudo rm /var/lib/kubelet/${context.captured.manager === 'memory' ? 'memory' : 'cpu'}_manager_state`,
+        restartKubelet(context),
       ),
   },
 };

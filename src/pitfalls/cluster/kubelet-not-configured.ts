@@ -2,7 +2,7 @@ import type { Pitfall } from '../pitfall.ts';
 
 export const kubeletNotConfigured: Pitfall = {
   id: 'kubelet-not-configured',
-  title: 'The kubelet restarts without end, since kubeadm has not written its config',
+  title: 'The kubelet keeps restarting, because kubeadm has not written its config',
   sources: [
     'https://github.com/kubernetes/kubernetes/issues/65888',
     'https://github.com/kubernetes/website/issues/17555',
@@ -16,8 +16,8 @@ export const kubeletNotConfigured: Pitfall = {
         until: /Kubelet version|Client rotation is on|server\.go:\d+\] Version: v1|Started kubelet("|$)/,
       },
     ],
-    cause: 'kubeadm init or join has not got as far as the kubelet on this node.',
+    cause: 'kubeadm init or join has not configured the kubelet on this node yet.',
     why: 'The package starts the kubelet at once, and it fails until kubeadm writes /var/lib/kubelet/config.yaml.',
-    fix: 'Run kubeadm init or join here. If that failed, its own output has the cause.',
+    fix: 'Run kubeadm init or join on this node. If that command failed, its output shows the cause.',
   },
 };

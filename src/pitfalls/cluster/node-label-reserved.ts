@@ -4,10 +4,10 @@ import { onEachMachine } from '../helpers/hosts.ts';
 import { restartKubelet } from '../helpers/node-commands.ts';
 import type { Pitfall } from '../pitfall.ts';
 
-/** The part of the reserved domains that people ask for, and that no kubelet since 1.16 accepts. */
+/** These are the reserved labels that users commonly set. No kubelet since 1.16 accepts them. */
 const ROLE = /^(node-role\.kubernetes\.io\/|kubernetes\.io\/role(=|$))/;
 
-const fix = "Take it out of the node's labels, and set it once the node has joined";
+const fix = "Remove the label from the node's config, and set it after the node has joined";
 
 export const nodeLabelReserved: Pitfall = {
   id: 'node-label-reserved',
@@ -40,7 +40,7 @@ export const nodeLabelReserved: Pitfall = {
     ],
     cause: 'The kubelet refuses a label under kubernetes.io or k8s.io.',
     why: 'A node that could give itself a role could attract pods and their secrets.',
-    fix: (scene) =>
-      advice(`${fix}:`, restartKubelet(scene), `$ kubectl label node NODE ${scene.captured.label ?? 'LABEL'}=true`),
+    fix: (context) =>
+      advice(`${fix}:`, restartKubelet(context), `$ kubectl label node NODE ${context.captured.label ?? 'LABEL'}=true`),
   },
 };

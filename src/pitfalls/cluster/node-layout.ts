@@ -8,7 +8,7 @@ const impossible = (message: string, fix: string): Forecast[] => [
 
 export const nodeLayout: Pitfall = {
   id: 'node-layout',
-  title: 'The nodes have no control plane, share a machine, or are not where the distribution puts them',
+  title: 'The nodes have no control plane, share a machine, or have a host that the distribution cannot use',
   predict(cluster, distro): Forecast[] {
     const { nodes } = cluster;
     if (controlPlanes(cluster).length === 0) {
@@ -17,17 +17,17 @@ export const nodeLayout: Pitfall = {
     if (distro.provider === 'containers') {
       const remote = nodes.find(({ host = LOCAL }) => host !== LOCAL);
       if (remote === undefined) return [];
-      const message = `${distro.label}'s nodes are containers on this machine, and ${remote.name} is on ${remote.host}.`;
-      return [{ outlook: 'impossible', message, fix: 'Remove its host.' }];
+      const message = `${distro.label}'s nodes are containers on this machine, but ${remote.name} is on ${remote.host}.`;
+      return [{ outlook: 'impossible', message, fix: "Remove that node's host from the spec." }];
     }
     const taken = new Map<string, string>();
     for (const { name, host, address } of nodes) {
-      for (const place of [host && `host ${host}`, address && `address ${address}`]) {
-        if (!place) continue;
-        const other = taken.get(place);
+      for (const location of [host && `host ${host}`, address && `address ${address}`]) {
+        if (!location) continue;
+        const other = taken.get(location);
         if (other !== undefined)
-          return impossible(`${other} and ${name} have the same ${place}.`, 'Give each node its own machine.');
-        taken.set(place, name);
+          return impossible(`${other} and ${name} have the same ${location}.`, 'Give each node its own machine.');
+        taken.set(location, name);
       }
     }
     return [];

@@ -13,7 +13,7 @@ export const nodeNameInvalid: Pitfall = {
       /(nodeRegistration\.name|Node "[^"]{1,253}" is invalid: \[?metadata\.name): Invalid value: "[^"]{1,253}": a (lowercase RFC 1123|DNS-1123) subdomain/,
     ],
     cause: "Kubernetes does not accept the node's name.",
-    why: 'It comes from the host name, which may hold an underscore or other signs that a DNS name may not.',
+    why: 'The node is named after its host, and a host name may contain an underscore or other characters that a DNS name may not.',
     fix: 'Give the node, or the host, a name of lower-case letters, digits and hyphens:\n$ sudo hostnamectl set-hostname NAME',
   },
 };

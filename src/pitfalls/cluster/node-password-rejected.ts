@@ -3,14 +3,14 @@ import type { Pitfall } from '../pitfall.ts';
 
 export const nodePasswordRejected: Pitfall = {
   id: 'node-password-rejected',
-  title: 'k3s or RKE2 knows this node name with another password',
+  title: 'k3s or RKE2 has a different password stored for this node name',
   sources: [
     'https://github.com/k3s-io/k3s/issues/802',
     'https://github.com/k3s-io/k3s/issues/12782',
     'https://github.com/rancher/rke2/issues/616',
   ],
   prevention:
-    "Each node joins under its name in the spec, where no two are the same, and not under its host's name. That does not cover a machine that is installed anew under an old name.",
+    'Each node joins under its unique name in the spec, and not under its host name. This does not cover a machine that is reinstalled under an old name.',
   signs: {
     patterns: [
       { pattern: /Node password validation failed for '(?<node>[^' ]{1,253})'/i, telling: 'certain' },
@@ -24,13 +24,13 @@ export const nodePasswordRejected: Pitfall = {
       /\/v1-(k3s|rke2)\/(serving|client)-kubelet\.crt: 403 Forbidden/,
     ],
     cause: 'The cluster already knows a node of this name, with another password.',
-    why: 'At its first start a node makes a password in /etc/rancher/node/password, and the server keeps it under the name. A second machine of that name, or the same one installed anew, has another.',
+    why: "When it first starts, a node generates a password in /etc/rancher/node/password, and the server stores it under the node's name. A second machine with that name, or the same machine after a reinstall, has a different password.",
     fix: ({ distro, captured: { node = 'NODE' } }) =>
       advice(
-        'If another machine has this name, give this one its own with node-name. If it replaces an old one, make the cluster forget that:',
+        'If another machine has this name, give this one a unique node-name. If this machine replaces an old node, remove the old node and its password:',
         `$ kubectl delete node ${node} --ignore-not-found`,
         `$ kubectl -n kube-system delete secret --ignore-not-found ${(distro === 'k3s' || distro === 'rke2' ? [distro] : ['k3s', 'rke2']).map((name) => `${node}.node-password.${name}`).join(' ')}`,
-        "Before 1.20, remove its line from server/cred/node-passwd in each server's data folder instead.",
+        "Before 1.20, remove the node's line from server/cred/node-passwd in each server's data folder instead.",
       ),
   },
 };

@@ -14,8 +14,8 @@ export const nodesFull: Pitfall = {
         unless: /Successfully assigned/,
       },
     ],
-    cause: 'No node that may take the pod has room for its requests.',
+    cause: "No eligible node has room for the pod's requests.",
     why: 'The scheduler adds up what pods request, not what they use, so an idle node can be full.',
-    fix: "Lower the pod's resources.requests, or add a node. This shows what is taken:\n$ kubectl describe nodes | grep -A8 'Allocated resources'",
+    fix: "Lower the pod's resources.requests, or add a node. Show what is already allocated:\n$ kubectl describe nodes | grep -A8 'Allocated resources'",
   },
 };

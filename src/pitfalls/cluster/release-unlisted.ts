@@ -14,7 +14,7 @@ export const releaseUnlisted: Pitfall = {
       {
         outlook: 'risk',
         message: `${releaseName(release)} is newer than the catalog of ${CATALOG_DATE}, so kubeusher cannot confirm it or know its pitfalls.`,
-        fix: `The files are those for the newest that it knows${release.tag === null ? ', and the exact release is found at install time' : ''}.`,
+        fix: `The files are generated as for the newest known release${release.tag === null ? ', and the exact release is looked up at install time' : ''}.`,
       },
     ];
   },

@@ -9,7 +9,7 @@ export const tokenCaMismatch: Pitfall = {
     'https://github.com/kubernetes/kubeadm/issues/2471',
     'https://github.com/k3s-io/k3s/blob/0566d4571ef8e44fdc87aee1ddf42667256f5e84/pkg/clientaccess/token.go',
   ],
-  prevention: '`apply` gets the hash from the first control plane when a node joins, so it is never an old one.',
+  prevention: '`apply` gets the hash from the first control plane when a node joins, so the hash is never out of date.',
   signs: {
     patterns: [
       { pattern: /token CA hash does not match/, telling: 'certain' },
@@ -17,12 +17,12 @@ export const tokenCaMismatch: Pitfall = {
       /none of the public keys \S{1,400} are pinned|public key sha256:\w{1,64} not pinned/,
       /invalid discovery token CA certificate hash/,
     ],
-    cause: 'The server presents another CA than the one whose hash the node was given.',
-    why: 'Each new install makes a new CA, so a token or join command from before it no longer fits. Otherwise the address leads to another cluster, or to a load balancer that ends TLS itself.',
-    fix: (scene) =>
+    cause: "The server's CA does not match the CA hash that the node was given.",
+    why: 'Each new install creates a new CA, so an earlier token or join command no longer matches. Otherwise the address leads to another cluster, or to a load balancer that terminates TLS.',
+    fix: (context) =>
       advice(
-        'Check that the address is that of the cluster you mean. Then take the hash from it again.',
-        byDistro(scene, {
+        'Check that the address belongs to the intended cluster. Then get the hash from that cluster again.',
+        byDistro(context, {
           kubeadm: [
             'On a control plane:',
             '$ sudo kubeadm token create --print-join-command --kubeconfig /etc/kubernetes/admin.conf',

@@ -1,23 +1,23 @@
 import { advice, byDistro } from '../helpers/advice.ts';
 import type { FixContext, Pitfall } from '../pitfall.ts';
 
-function fix(scene: FixContext): string {
-  const { name = 'NAME' } = scene.captured;
+function fix(context: FixContext): string {
+  const { name = 'NAME' } = context.captured;
   return advice(
-    `Connect by a name that the certificate has. Or, if it is the API server's, add ${name} to it: in a spec, under api.sans.`,
-    byDistro(scene, {
+    `Connect with a name that is in the certificate. Or, if it is the API server's certificate, add ${name} to it. In a spec, list the name under api.sans.`,
+    byDistro(context, {
       kubeadm: [
-        'Add it to apiServer.certSANs in the config that the cluster was made with. Then on each control plane:',
+        'Add the name to apiServer.certSANs in the config that the cluster was created with. Then on each control plane:',
         '$ sudo mv /etc/kubernetes/pki/apiserver.crt /etc/kubernetes/pki/apiserver.key /root/',
         '$ sudo kubeadm init phase certs apiserver --config kubeadm.yaml',
         '$ sudo crictl stop "$(sudo crictl ps -q --name kube-apiserver)"',
       ],
       rancher: ({ units, configFile }) => [
-        `Add it to tls-san in ${configFile} on each server, then:`,
+        `Add the name to tls-san in ${configFile} on each server, then:`,
         `$ sudo systemctl restart ${units['control-plane']}`,
       ],
-      kind: 'Add it to apiServer.certSANs in a patch of the ClusterConfiguration, and create the cluster again.',
-      rke: ['Add it to authentication.sans in cluster.yml, then:', '$ rke up'],
+      kind: 'Add the name to apiServer.certSANs in a patch of the ClusterConfiguration, and create the cluster again.',
+      rke: ['Add the name to authentication.sans in cluster.yml, then:', '$ rke up'],
     }),
   );
 }
@@ -39,7 +39,7 @@ export const x509SanMissing: Pitfall = {
       /tls: "\S{1,45}" does not match any of DNSNames/,
     ],
     cause: "The server's certificate does not list the name or address that the client used.",
-    why: "A certificate is made for the names known at that time. A load balancer's, a public address behind NAT, or an address that has changed since is not among them.",
+    why: "A certificate lists the names that were known when it was issued. That leaves out a load balancer's address, a public address in front of a NAT, and an address that has changed since.",
     fix,
   },
 };

@@ -7,12 +7,12 @@ export const datastoreFilesNewer: Pitfall = {
   sources: ['https://github.com/rancher/rke2/issues/4034'],
   signs: {
     patterns: [/newer than (the )?datastore and could cause a cluster outage/],
-    cause: 'The files that the line names differ from their copies in the datastore, and are newer.',
-    why: 'They were edited, copied in or made anew, and the server will not choose between the two.',
-    fix: (scene) =>
+    cause: 'The files named in the log line are newer than their copies in the datastore, and differ from them.',
+    why: 'The files were edited, copied in or regenerated, and the server does not choose between the two versions.',
+    fix: (context) =>
       advice(
         'Move those files to a safe place. At its next start, the server writes them again from the datastore.',
-        byDistro(scene, { rancher: ({ units }) => `$ sudo systemctl restart ${units['control-plane']}` }),
+        byDistro(context, { rancher: ({ units }) => `$ sudo systemctl restart ${units['control-plane']}` }),
       ),
     follows: ['clock-skew'],
   },

@@ -3,7 +3,7 @@ import type { Pitfall } from '../pitfall.ts';
 
 export const etcdAddressChanged: Pitfall = {
   id: 'etcd-address-changed',
-  title: 'A k3s or RKE2 server has another address than the one that etcd knows it by',
+  title: "A k3s or RKE2 server's address differs from the one registered in etcd",
   sources: ['https://github.com/rancher/rke2/issues/5651', 'https://github.com/k3s-io/k3s/issues/4296'],
   signs: {
     patterns: [
@@ -14,12 +14,12 @@ export const etcdAddressChanged: Pitfall = {
     ],
     cause: "The server's address has changed since it joined etcd.",
     why: 'etcd knows each member by its address, which DHCP or a new default route can change.',
-    fix: (scene) =>
+    fix: (context) =>
       advice(
-        'Give the host its old address back, and pin it with node-ip. Or, if other servers work, delete this node and join it again.',
-        byDistro(scene, {
+        "Restore the host's old address, and pin it with node-ip. Or, if other servers are healthy, delete this node and join it again.",
+        byDistro(context, {
           rancher: ({ program, units }) => [
-            'Only if it is the sole server, make etcd take the new address:',
+            'Only if this is the sole server, reset etcd so that it uses the new address:',
             `$ sudo systemctl stop ${units['control-plane']}`,
             `$ sudo ${program} server --cluster-reset`,
             `$ sudo systemctl start ${units['control-plane']}`,

@@ -9,11 +9,11 @@ export const etcdClusterMismatch: Pitfall = {
   signs: {
     patterns: [/cluster ID mismatch/],
     cause: 'Two etcd members that talk to each other belong to different clusters.',
-    why: 'One started a cluster of its own, or kept its old data when the others were reset or restored from a snapshot.',
-    fix: (scene) =>
+    why: 'One member started its own cluster, or kept its old data when the others were reset or restored from a snapshot.',
+    fix: (context) =>
       advice(
-        `Find the node whose cluster id differs. Stop it, move ${describeEtcdFolder(scene)} away there, and join it again. On each control plane:`,
-        `$ ${formatEtcdctl(scene)} endpoint status -w fields | grep ClusterID`,
+        `Find the node whose cluster ID differs. On that node, stop the service, move ${describeEtcdFolder(context)} away, and join again. To compare the IDs, run on each control plane:`,
+        `$ ${formatEtcdctl(context)} endpoint status -w fields | grep ClusterID`,
       ),
   },
 };

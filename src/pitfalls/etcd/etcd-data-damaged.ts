@@ -18,13 +18,13 @@ export const etcdDataDamaged: Pitfall = {
     ],
     cause: 'etcd cannot read its own data.',
     why: 'The disk lost writes that it had confirmed, or filled up, or some of the files were copied or deleted.',
-    fix: (scene) => {
-      const service = findService(scene);
+    fix: (context) => {
+      const service = findService(context);
       return advice(
-        `Keep a copy of ${describeEtcdFolder(scene)}. If most control planes still work, remove this member and join it again without its data. Otherwise restore a snapshot, which loses what changed since.`,
+        `Keep a copy of ${describeEtcdFolder(context)}. If most control planes still work, remove this member and join it again without its data. Otherwise restore a snapshot, which loses all changes made after it.`,
         service &&
           `$ sudo ${service.program} server --cluster-reset --cluster-reset-restore-path=SNAPSHOT  # with the service stopped`,
-        scene.distro === 'rke' && '$ rke etcd snapshot-restore --name SNAPSHOT',
+        context.distro === 'rke' && '$ rke etcd snapshot-restore --name SNAPSHOT',
       );
     },
     follows: ['low-disk'],

@@ -22,10 +22,10 @@ export const etcdDiskSlow: Pitfall = {
       { pattern: SLOW_WRITE, repeats: 10, telling: 'weak' },
     ],
     cause: "etcd's writes take over a second to reach the disk.",
-    why: 'Every change waits for that. SD cards, spinning disks and disks that other work keeps busy are too slow.',
-    fix: (scene) => {
-      const folder = findService(scene) ? describeEtcdFolder(scene) : "etcd's data";
-      return `Put ${folder} on an SSD of its own, or move other work off that disk. This shows how long writes wait:\n$ iostat -dx 5 3`;
+    why: 'Every change to the cluster waits for such a write. SD cards, spinning disks and disks shared with other heavy work are too slow.',
+    fix: (context) => {
+      const folder = findService(context) ? describeEtcdFolder(context) : "etcd's data";
+      return `Put ${folder} on a dedicated SSD, or move other work off that disk. Show how long writes wait:\n$ iostat -dx 5 3`;
     },
   },
 };

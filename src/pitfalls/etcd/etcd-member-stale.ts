@@ -4,7 +4,7 @@ import type { Pitfall } from '../pitfall.ts';
 
 export const etcdMemberStale: Pitfall = {
   id: 'etcd-member-stale',
-  title: 'A control plane cannot join, since etcd still lists its former self or has removed it',
+  title: 'A control plane cannot join, because etcd still lists its old member or has removed it',
   sources: [
     'https://github.com/k3s-io/k3s/issues/10408',
     'https://github.com/k3s-io/k3s/issues/4210',
@@ -18,12 +18,12 @@ export const etcdMemberStale: Pitfall = {
       /the member has been permanently removed from the cluster/,
     ],
     cause: "This node's data and etcd's list of members do not agree.",
-    why: 'A control plane that was wiped or rebuilt is still a member under its name and address. One that was removed cannot come back with its old data.',
-    fix: (scene) =>
+    why: 'A control plane that was wiped or rebuilt is still a member under its name and address. A member that was removed cannot rejoin with its old data.',
+    fix: (context) =>
       advice(
         "If another machine has this name, rename this one. Otherwise, on a control plane that works, remove the old member. Then move this node's etcd data away and join it again.",
-        `$ ${formatEtcdctl(scene)} member list`,
-        `$ ${formatEtcdctl(scene)} member remove ID`,
+        `$ ${formatEtcdctl(context)} member list`,
+        `$ ${formatEtcdctl(context)} member remove ID`,
       ),
     follows: ['duplicate-address', 'node-password-rejected'],
   },

@@ -5,14 +5,14 @@ const RECOVERED = /published local member|ready to serve client requests|elected
 
 export const etcdNoQuorum: Pitfall = {
   id: 'etcd-no-quorum',
-  title: "Half or more of etcd's members are down, so it serves nothing",
+  title: "Half or more of etcd's members are down, so etcd serves no requests",
   sources: [
     'https://github.com/etcd-io/etcd/blob/main/server/etcdserver/server.go',
     'https://github.com/rancher/rke2-docs/blob/main/docs/datastore/backup_restore.md',
   ],
   prevention: 'The plan warns of an even number of control planes.',
   signs: {
-    // An election, or members that start one after the other, give a few of these.
+    // A few of these lines are normal during an election, or when members start one after the other.
     patterns: [
       {
         pattern: /failed to publish local member to cluster through raft|publish error: etcdserver: request timed out/,
@@ -21,15 +21,15 @@ export const etcdNoQuorum: Pitfall = {
       },
       { pattern: /etcdserver: no leader/, repeats: 20, telling: 'weak', until: RECOVERED },
     ],
-    cause: 'etcd has no majority of its members.',
-    why: 'It needs more than half of them: both of two, or two of three. A member that is gone counts until it is removed.',
-    fix: (scene) => {
-      const service = findService(scene);
+    cause: 'etcd has lost its quorum.',
+    why: 'etcd needs more than half of its members: both of two, or two of three. A lost member still counts until it is removed.',
+    fix: (context) => {
+      const service = findService(context);
       return advice(
         'Start the other control planes, and open ports 2379 and 2380 between them.',
         service === undefined
-          ? 'If they are lost for good, restore a snapshot.'
-          : `Only if they are lost for good, stop the service and make this server the sole member:\n$ sudo ${service.program} server --cluster-reset`,
+          ? 'If they are lost permanently, restore a snapshot.'
+          : `Only if they are lost permanently, stop the service and make this server the sole member:\n$ sudo ${service.program} server --cluster-reset`,
       );
     },
     follows: [

@@ -4,7 +4,7 @@ import { RANCHER_PATHS } from '../../distros/rancher/paths.ts';
 import type { OsFamily } from '../../model/facts.ts';
 import type { FixContext } from '../pitfall.ts';
 
-/** Lines of a fix. What is `false` or `undefined` is left out. */
+/** The lines of a fix. Items that are `false` or `undefined` are left out. */
 export type Advice = string | false | undefined | readonly Advice[];
 
 export function advice(...parts: Advice[]): string {
@@ -14,12 +14,12 @@ export function advice(...parts: Advice[]): string {
     .join('\n');
 }
 
-/** Gives `undefined` where a log does not tell the distribution. A fix must then be right for any. */
+/** Returns `undefined` if the log does not show the distribution. The fix must then be right for all of them. */
 export function findDistro({ distro }: FixContext): Distro | undefined {
   return distro === null ? undefined : DISTROS[distro];
 }
 
-/** Gives the units and paths of k3s or RKE2. */
+/** Returns the units and paths of k3s or RKE2. */
 export function findService(context: FixContext): DistroService | undefined {
   return findDistro(context)?.paths.service;
 }
@@ -31,7 +31,7 @@ interface ByDistro {
   rke?: Advice;
 }
 
-/** Picks the advice for the distribution. Where that is not known, it gives all of them, each under its name. */
+/** Picks the advice for the distribution. If that is not known, it returns the advice for each one under its name. */
 export function byDistro(context: FixContext, { rancher, ...others }: ByDistro): Advice {
   const { distro } = context;
   const service = findService(context);
@@ -59,10 +59,12 @@ const FAMILY_NAMES: Record<OsFamily, string> = {
   other: 'other systems',
 };
 
-/** That of the scene's system, or else `other`. Where it is not known, those of the three common ones. */
+/** Picks the advice for the OS family, or else `other`. If the family is not known, it returns the three common ones. */
 export function byFamily({ family }: FixContext, cases: Partial<Record<OsFamily, Advice>>): Advice {
   if (family !== null) return cases[family] ?? cases.other;
-  return (['debian', 'redhat', 'suse'] as const).map((one) => cases[one] && [`On ${FAMILY_NAMES[one]}:`, cases[one]]);
+  return (['debian', 'redhat', 'suse'] as const).map(
+    (name) => cases[name] && [`On ${FAMILY_NAMES[name]}:`, cases[name]],
+  );
 }
 
 export function restartService({ units }: DistroService): Advice {
@@ -72,23 +74,23 @@ export function restartService({ units }: DistroService): Advice {
   ];
 }
 
-/** For now and for every boot. */
+/** Returns the commands that set these sysctls now and at every boot. */
 export function setSysctls(name: string, settings: Record<string, string>): Advice {
   const lines = Object.entries(settings).map(([key, value]) => `'${key} = ${value}'`);
   return [`$ printf '%s\\n' ${lines.join(' ')} | sudo tee /etc/sysctl.d/99-${name}.conf`, '$ sudo sysctl --system'];
 }
 
-export function bootWith(scene: FixContext, words: string): Advice {
-  const edit = `Add ${words} to GRUB_CMDLINE_LINUX in /etc/default/grub, then:`;
-  return byFamily(scene, {
+export function bootWith(context: FixContext, kernelArgs: string): Advice {
+  const edit = `Add ${kernelArgs} to GRUB_CMDLINE_LINUX in /etc/default/grub, then:`;
+  return byFamily(context, {
     debian: [edit, '$ sudo update-grub && sudo reboot'],
-    redhat: `$ sudo grubby --update-kernel=ALL --args='${words}' && sudo reboot`,
+    redhat: `$ sudo grubby --update-kernel=ALL --args='${kernelArgs}' && sudo reboot`,
     suse: [edit, '$ sudo grub2-mkconfig -o /boot/grub2/grub.cfg && sudo reboot'],
-    other: `Add ${words} to the kernel's command line, and reboot.`,
+    other: `Add ${kernelArgs} to the kernel's command line, and reboot.`,
   });
 }
 
-/** So that the label also outlasts a relabelling of the disk. */
+/** Uses semanage instead of chcon, so that the label survives a relabelling of the disk. */
 export function labelForContainers(folder: string): Advice {
   return [
     `$ sudo mkdir -p ${folder}`,

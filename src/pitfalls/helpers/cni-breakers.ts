@@ -1,4 +1,4 @@
-/** The ids of what can keep a CNI's own pod from running, and so shows first as a node or pod without a network. */
+/** These pitfalls can keep a CNI's own pod from running, so they first appear as a node or pod without a network. */
 export const CNI_BREAKERS: readonly string[] = [
   'apparmor-parser-missing',
   'br-netfilter-missing',

@@ -7,31 +7,31 @@ import type { OsFamily } from '../../model/facts.ts';
 import type { FixContext } from '../pitfall.ts';
 import { advice, findDistro, findService } from './advice.ts';
 
-/** Where the cluster is not known, a command gets words to replace: kind's default names may be another cluster's. */
+/** If the cluster is not known, this returns placeholders, because kind's default names may belong to another cluster. */
 export function kindClusterOf({ kindCluster }: FixContext): KindCluster {
   return kindCluster ?? { name: 'CLUSTER', engine: 'docker', container: 'NODE' };
 }
 
-/** kind's command, for the scene's cluster. */
-export function kindLine(scene: FixContext, ...args: string[]): string {
-  const { name, engine } = kindClusterOf(scene);
+/** Formats a kind command for the cluster that the log comes from. */
+export function kindLine(context: FixContext, ...args: string[]): string {
+  const { name, engine } = kindClusterOf(context);
   return `$ ${formatCommand(kindOn(engine, ...args, '--name', name))}`;
 }
 
 /** `kind load docker-image` calls docker, whatever the engine. */
-export function loadingIntoKind(scene: FixContext): string {
-  if (kindClusterOf(scene).engine === 'docker') return kindLine(scene, 'load', 'docker-image', 'IMAGE');
-  return advice('$ podman save --output image.tar IMAGE', kindLine(scene, 'load', 'image-archive', 'image.tar'));
+export function loadingIntoKind(context: FixContext): string {
+  if (kindClusterOf(context).engine === 'docker') return kindLine(context, 'load', 'docker-image', 'IMAGE');
+  return advice('$ podman save --output image.tar IMAGE', kindLine(context, 'load', 'image-archive', 'image.tar'));
 }
 
-/** The words that run a command in a kind node. */
-export function inKindNode(scene: FixContext, ...flags: string[]): string {
-  const { engine, container } = kindClusterOf(scene);
+/** Formats the prefix that runs a command inside a kind node. */
+export function inKindNode(context: FixContext, ...flags: string[]): string {
+  const { engine, container } = kindClusterOf(context);
   return [engine, 'exec', ...flags, container].join(' ');
 }
 
-/** Restarts a part of a node, which on k3s and RKE2 has no service of its own. */
-function restart(context: FixContext, unit: 'kubelet' | 'containerd'): string {
+/** Formats the command that restarts the kubelet or containerd. On k3s and RKE2, these have no service of their own. */
+function formatRestart(context: FixContext, unit: 'kubelet' | 'containerd'): string {
   const distro = findDistro(context);
   if (distro === undefined || distro.provider === 'existing') {
     const others = Object.values(DISTROS).flatMap(({ paths }) => Object.values(paths.service?.units ?? {}));
@@ -49,8 +49,8 @@ function restart(context: FixContext, unit: 'kubelet' | 'containerd'): string {
   return `$ sudo systemctl restart ${unit}`;
 }
 
-export const restartKubelet = (context: FixContext): string => restart(context, 'kubelet');
-export const restartRuntime = (context: FixContext): string => restart(context, 'containerd');
+export const restartKubelet = (context: FixContext): string => formatRestart(context, 'kubelet');
+export const restartRuntime = (context: FixContext): string => formatRestart(context, 'containerd');
 
 export function pruneImages(context: FixContext): string {
   if (findDistro(context)?.requirements.engine !== undefined) return '$ docker image prune';
@@ -65,13 +65,13 @@ const INSTALLERS: Partial<Record<OsFamily, string>> = {
   alpine: 'apk add',
 };
 
-/** Nothing, where the system is not known or has no packages. */
+/** Returns `undefined` if the OS is not known or has no package manager. */
 export function installing({ family }: FixContext, name: string): string | undefined {
   const installer = family === null ? undefined : INSTALLERS[family];
   return installer && `$ sudo ${installer} ${name}`;
 }
 
-/** Gives etcdctl as it is called on a control plane, with kubeadm's paths where no others are known. */
+/** Formats the etcdctl command for a control plane, with kubeadm's paths if no others are known. */
 export function formatEtcdctl(context: FixContext): string {
   const datastore = findDistro(context)?.datastore;
   if (datastore && datastore.certificates === undefined) return 'docker exec etcd etcdctl';
@@ -80,7 +80,7 @@ export function formatEtcdctl(context: FixContext): string {
 }
 
 export function describeEtcdFolder(context: FixContext): string {
-  return findDistro(context)?.datastore?.folder ?? "etcd's data folder";
+  return findDistro(context)?.datastore?.folder ?? "etcd's data directory";
 }
 
 /** The copy gets a name of its own, so that no other cluster's entry is lost. */

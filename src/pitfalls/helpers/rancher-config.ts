@@ -16,12 +16,12 @@ function predictUnlabelledData(cluster: Cluster, product: Product, label: string
     .map((node) => ({
       outlook: 'risk',
       node,
-      message: `${label}'s SELinux policy does not cover another data-dir${product === 'rke2' ? ', so its containers are denied their files' : ''}.`,
+      message: `${label}'s SELinux policy does not cover another data-dir${product === 'rke2' ? ', so its containers are denied access to their files' : ''}.`,
       fix: `Mount the disk at ${usual} instead.`,
     }));
 }
 
-/** Nodes with no host may have been joined by hand, so this is never more than a risk. */
+/** Nodes with no host may have been joined manually, so this is only a risk. */
 function predictUnschedulable(cluster: Cluster, product: Product, label: string): Forecast[] {
   const withHost = cluster.nodes.filter(({ host }) => host !== undefined);
   const taints = (withHost.length > 0 ? withHost : cluster.nodes).map((node) =>
@@ -31,7 +31,7 @@ function predictUnschedulable(cluster: Cluster, product: Product, label: string)
   return [
     {
       outlook: 'risk',
-      message: `Every node that apply sets up is tainted, and some of ${label}'s own pods, such as metrics-server, do not tolerate ${listed([...new Set(taints.flat())], 'or')}. apply would wait for them in vain.`,
+      message: `Every node that apply sets up is tainted, and some of ${label}'s own pods, such as metrics-server, do not tolerate ${listed([...new Set(taints.flat())], 'or')}. apply would time out waiting for them.`,
       fix: 'Add a worker with a host and without the taint, or remove node-taint from config.',
     },
   ];
@@ -43,12 +43,13 @@ function predictUnexposedIngress(cluster: Cluster): Forecast[] {
     {
       outlook: cluster.manifests.length > 0 ? 'note' : 'risk',
       message: 'config disables servicelb, so the ingress is not on ports 80 and 443 of the nodes.',
-      fix: 'Its Service gets an address only from a load balancer of your own, such as MetalLB under manifests.',
+      resolution: 'Left servicelb disabled, as config asks, so the ingress is not on ports 80 and 443 of the nodes.',
+      fix: 'The Service of the ingress gets an address only from a load balancer of your own, such as MetalLB under manifests.',
     },
   ];
 }
 
-/** What real keys in the user's `config` do to k3s and RKE2. */
+/** Predicts the problems that keys in the user's `config` cause on k3s and RKE2. */
 export function predictRancherConfig(cluster: Cluster, { id, label }: Distro): Forecast[] {
   if (id !== 'k3s' && id !== 'rke2') return [];
   return [

@@ -2,7 +2,7 @@ import { fitConfig } from '../../distros/common/fit-config.ts';
 import { type Cluster, minorName } from '../../model/cluster.ts';
 import type { Forecast } from '../pitfall.ts';
 
-/** The settings in the user's `config` that `upgrade` would drop or rename for this release, by its findings' ids. */
+/** Reports the settings in `config` that `upgrade` would drop or rename for this release. `ids` selects its findings. */
 export function predictRefusedSettings(cluster: Cluster, ids: RegExp): Forecast[] {
   const { distro, release } = cluster;
   const findings = [cluster, ...cluster.nodes].flatMap(

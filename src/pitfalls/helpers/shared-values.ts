@@ -2,11 +2,11 @@ import type { Cluster, Node } from '../../model/cluster.ts';
 
 export interface Shared {
   value: string;
-  /** Two or more. */
+  /** There are always two or more nodes. */
   nodes: Node[];
 }
 
-/** The values that several machines have in common. */
+/** Lists the values that several machines have in common. */
 export function sharedValues(cluster: Cluster, read: (node: Node) => string | null | undefined): Shared[] {
   const byValue = new Map<string, Node[]>();
   for (const node of cluster.nodes) {

@@ -3,26 +3,26 @@ import { listed } from '../../util/text.ts';
 import { onKnownMachines } from '../helpers/hosts.ts';
 import type { Pitfall } from '../pitfall.ts';
 
-/** Beside memory, which has a pitfall of its own. */
+/** The memory controller is needed too, but memory-cgroup-missing reports it. */
 const NEEDED = ['cpu', 'cpuset', 'pids'];
 const KUBEADM_ON_V1 = ['cpuacct', 'devices', 'freezer'];
 
 const fix =
-  "Remove cgroup_disable from the kernel's command line and reboot. In a container, have its manager delegate them.";
+  "Remove cgroup_disable from the kernel's command line and reboot. If the node is a container, have its container manager delegate the controllers.";
 
 export const cgroupControllerMissing: Pitfall = {
   id: 'cgroup-controller-missing',
-  title: 'No cgroups are mounted, or a controller that the kubelet needs is off',
+  title: 'No cgroups are mounted, or a controller that the kubelet needs is disabled',
   sources: ['https://github.com/kubernetes/system-validators/blob/main/validators/cgroup_validator_linux.go'],
   providers: ['machines'],
   predict: (cluster, distro) =>
     onKnownMachines(cluster, distro, ({ cgroups: { version, controllers }, unknown }) => {
-      // Only a risk: under OpenRC, the cluster's service starts the one that mounts them.
+      // This is only a risk, because under OpenRC the cluster's service starts the service that mounts the cgroups.
       if (unknown['cgroups.version'] === NO_CGROUPS) {
         return {
           outlook: 'risk',
           message: NO_CGROUPS,
-          fix: 'Mount them at boot. With OpenRC: sudo rc-update add cgroups',
+          fix: 'Mount the cgroups at boot. With OpenRC: sudo rc-update add cgroups',
         };
       }
       if (version === null || controllers === null) return undefined;
@@ -31,15 +31,15 @@ export const cgroupControllerMissing: Pitfall = {
       if (missing.length === 0) return undefined;
       return {
         outlook: 'mendable',
-        message: `The kubelet needs cgroup controllers that are off: ${listed(missing)}.`,
+        message: `The kubelet needs cgroup controllers that are disabled: ${listed(missing)}.`,
         fix,
       };
     }),
   signs: {
     patterns: [/missing required cgroups: (?!memory( |$))\w/, /failed to find (cpu|cpuset|pids) cgroup \(v2\)/],
-    cause: 'A cgroup controller that the kubelet needs is off.',
+    cause: 'A cgroup controller that the kubelet needs is disabled.',
     why: 'The kubelet limits pods through cgroups. A kernel can be built or booted without a controller, and a container or a user session gets only those that are delegated to it.',
-    fix: `${fix} This lists those that are on:\n$ cat /sys/fs/cgroup/cgroup.controllers`,
+    fix: `${fix} List the enabled controllers:\n$ cat /sys/fs/cgroup/cgroup.controllers`,
     follows: ['memory-cgroup-missing', 'cgroup-v2-old-kubelet', 'kind-rootless-delegation'],
   },
 };

@@ -2,8 +2,8 @@ import { isMap } from '../../model/spec.ts';
 import { advice, byDistro, restartService } from '../helpers/advice.ts';
 import type { FixContext, Forecast, Pitfall } from '../pitfall.ts';
 
-/** From here on the kubelet takes the runtime's driver, but only from a runtime that tells it: containerd 2 does. */
-const FIRST_TO_ASK = 31;
+/** From this minor on, the kubelet asks the runtime for its cgroup driver. containerd answers only from version 2. */
+const FIRST_TO_QUERY_RUNTIME = 31;
 
 const ON_DOCKER = [
   'For Docker, add "exec-opts": ["native.cgroupdriver=systemd"] to /etc/docker/daemon.json, then:',
@@ -15,12 +15,12 @@ const ON_CONTAINERD = [
 ];
 const ON_CRI_O = ['For CRI-O, set cgroup_manager = "systemd" under /etc/crio, then:', '$ sudo systemctl restart crio'];
 
-function fix(scene: FixContext): string {
-  const runtime = { docker: ON_DOCKER, 'cri-o': ON_CRI_O, cgroupsPath: ON_CONTAINERD }[scene.captured.runtime ?? ''];
+function fix(context: FixContext): string {
+  const runtime = { docker: ON_DOCKER, 'cri-o': ON_CRI_O, cgroupsPath: ON_CONTAINERD }[context.captured.runtime ?? ''];
   return advice(
-    'Give both the driver systemd, which is the right one on a host that runs systemd.',
-    scene.distro !== 'kind' && (runtime ?? [ON_CONTAINERD, ON_DOCKER]),
-    byDistro(scene, {
+    'Set both the kubelet and the runtime to the systemd driver, which is the right one on a host that runs systemd.',
+    context.distro !== 'kind' && (runtime ?? [ON_CONTAINERD, ON_DOCKER]),
+    byDistro(context, {
       kubeadm: [
         'Set cgroupDriver: systemd in /var/lib/kubelet/config.yaml, drop any --cgroup-driver flag, then:',
         '$ sudo systemctl restart kubelet',
@@ -29,7 +29,7 @@ function fix(scene: FixContext): string {
         `Add cgroup-driver=systemd to kubelet-arg in ${service.configFile}.`,
         restartService(service),
       ],
-      kind: 'Use a node image from the notes of your kind release, and patch neither driver.',
+      kind: 'Use a node image from the release notes of your kind version, and do not patch either driver.',
       rke: ['Set cgroup-driver: systemd under services.kubelet.extra_args in cluster.yml, then:', '$ rke up'],
     }),
   );
@@ -45,17 +45,17 @@ export const cgroupDriverMismatch: Pitfall = {
     'https://github.com/kubernetes/kubernetes/issues/110177',
   ],
   prevention:
-    'With kubeadm, the kubelet and containerd are both set to systemd. The other distributions set both by themselves.',
+    'With kubeadm, the kubelet and containerd are both set to the systemd driver. The other distributions configure both themselves.',
   distros: ['kubeadm'],
   predict({ config, release }): Forecast[] {
     const { KubeletConfiguration: kubelet } = config;
     if (!isMap(kubelet) || kubelet.cgroupDriver !== 'cgroupfs') return [];
-    const mayAsk = release.minor >= FIRST_TO_ASK;
+    const queriesRuntime = release.minor >= FIRST_TO_QUERY_RUNTIME;
     return [
       {
-        outlook: mayAsk ? 'risk' : 'impossible',
+        outlook: queriesRuntime ? 'risk' : 'impossible',
         isBeyondAnswers: true,
-        message: `config gives the kubelet the cgroup driver cgroupfs, and containerd is set to systemd, so no pod starts${mayAsk ? ' before containerd 2' : ''}.`,
+        message: `config sets the kubelet's cgroup driver to cgroupfs, but containerd uses systemd, so no pod starts${queriesRuntime ? ' before containerd 2' : ''}.`,
         fix: 'Remove cgroupDriver from config.',
       },
     ];
@@ -68,13 +68,13 @@ export const cgroupDriverMismatch: Pitfall = {
       { pattern: /(?<runtime>cri-o) configured with (systemd|cgroupfs) cgroup manager, but/, telling: 'certain' },
       /cgroup-parent for systemd cgroup should be a valid slice/,
       /invalid slice name: \/?kubepods/,
-      // cgroupfs has made a folder of the name that was meant for systemd.
+      // The cgroupfs driver has created a directory with a name that was meant for systemd.
       /\/kubepods-[\w-]{1,70}\.slice:cri-containerd:/,
-      // The second is runc's option: containerd 1 also prints an unused setting of that name, which is always false.
+      // The second form is runc's option. containerd 1 also prints an unused setting of that name, which is always false.
       {
         pattern: /SystemdCgroup = false|SystemdCgroup:false\]/,
         with: /cgroupDriver"?: ?"?systemd/i,
-        // A package starts containerd with its defaults, before anybody has set it up.
+        // The package starts containerd with its defaults, before it has been configured.
         until: /SystemdCgroup = true|SystemdCgroup:true\]/,
       },
       {

@@ -5,7 +5,7 @@ import { onKnownMachines } from '../helpers/hosts.ts';
 import type { Pitfall } from '../pitfall.ts';
 
 // The catalog's sources do not say whether later kubelets still have the setting.
-const LAST_KNOWN_TO_RELENT = 37;
+const LAST_KNOWN_WITH_SETTING = 37;
 const SETTING = { flag: 'fail-cgroupv1', field: 'failCgroupV1', value: false, preflight: SYSTEM_VERIFICATION };
 const REBOOT = 'boot with systemd.unified_cgroup_hierarchy=1';
 
@@ -21,12 +21,13 @@ export const cgroupV1Refused: Pitfall = {
     onKnownMachines(cluster, distro, ({ cgroups }, node) => {
       const { minor } = cluster.release;
       if (cgroups.version !== 1 || minor < FIRST_TO_REFUSE_CGROUP_V1) return undefined;
-      const isSure = minor <= LAST_KNOWN_TO_RELENT;
+      const hasSetting = minor <= LAST_KNOWN_WITH_SETTING;
       return {
-        outlook: isSure ? 'prevented' : 'risk',
+        outlook: hasSetting ? 'prevented' : 'risk',
         message: `This host uses cgroup v1, on which the kubelet of ${minorName(minor)} refuses to start.`,
-        fix: `It is told to start anyway${isSure ? '' : ', which this release may no longer allow'}. For the long run, ${REBOOT}.`,
-        avoid: 'later ones refuse cgroup v1, which the host uses',
+        resolution: `Configured the kubelet to accept this host's cgroup v1, which ${minorName(minor)} refuses by default.`,
+        fix: `${hasSetting ? '' : 'The kubelet is configured to start anyway, but this release may no longer allow that. '}In the long run, ${REBOOT}.`,
+        avoid: 'later versions refuse cgroup v1, which the host uses',
         remedy: {
           reason: 'The host uses cgroup v1.',
           changes: () => distro.config.setKubeletOption?.(cluster, node, SETTING) ?? [],
@@ -49,13 +50,13 @@ export const cgroupV1Refused: Pitfall = {
       },
     ],
     cause: 'From 1.35 the kubelet refuses a host with cgroup v1.',
-    why: 'Its setting failCgroupV1 is now on by default. RHEL 8, Ubuntu 20.04, Amazon Linux 2 and older WSL boot with cgroup v1.',
-    fix: (scene) =>
+    why: 'The kubelet setting failCgroupV1 is now on by default. RHEL 8, Ubuntu 20.04, Amazon Linux 2 and older WSL boot with cgroup v1.',
+    fix: (context) =>
       advice(
         'Boot the host with cgroup v2.',
-        bootWith(scene, 'systemd.unified_cgroup_hierarchy=1'),
+        bootWith(context, 'systemd.unified_cgroup_hierarchy=1'),
         'Until then, choose Kubernetes 1.34, or let the kubelet start anyway.',
-        byDistro(scene, {
+        byDistro(context, {
           kubeadm:
             'Set failCgroupV1: false in the KubeletConfiguration, and add --ignore-preflight-errors=SystemVerification.',
           rancher: (service) => [

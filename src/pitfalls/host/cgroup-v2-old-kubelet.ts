@@ -17,7 +17,7 @@ export const cgroupV2OldKubelet: Pitfall = {
   predict: (cluster, distro) =>
     onKnownMachines(cluster, distro, ({ cgroups }) => {
       const { release } = cluster;
-      // Before it starts the kubelet, k3s makes a test of its own, which learned cgroup v2 later.
+      // k3s runs its own cgroup check before it starts the kubelet, and that check gained cgroup v2 support later.
       const [name, first, minor] = distro.id === 'k3s' ? ['k3s', 'v1.20.4', '1.20'] : ['Kubernetes', 'v1.19.0', '1.19'];
       if (cgroups.version !== 2 || since(release, first)) return undefined;
       return {
@@ -29,7 +29,7 @@ export const cgroupV2OldKubelet: Pitfall = {
   signs: {
     patterns: [
       /mountpoint for (cpu|cpuacct|cpuset|devices) not found/,
-      // All at once: a single one that is missing has been switched off.
+      // Several controllers must be missing at once. A single missing one has only been disabled.
       { pattern: /Cgroup subsystem not mounted: \[\w{3,7} \w{3,7} \w{3,7} \w{3,7}\]/, telling: 'certain' },
       /Failed to start ContainerManager.{0,10}failed to get rootfs info: unable to find data in memory cache/,
       /cgroup mountpoint does not exist|cannot find cgroup mount destination|Devices cgroup isn't mounted/,
@@ -43,11 +43,11 @@ export const cgroupV2OldKubelet: Pitfall = {
       { pattern: /Failed to mount cgroup at \/sys\/fs\/cgroup\/systemd/, telling: 'weak' },
     ],
     cause: 'This kubelet or its runtime is too old for cgroup v2.',
-    why: 'It looks for a mount of each controller, as cgroup v1 has them. Fedora 31, Debian 11, Ubuntu 21.10, RHEL 9 and later ones boot with cgroup v2, which has one mount for all.',
-    fix: (scene) =>
+    why: 'It looks for a separate mount of each controller, as in cgroup v1. Fedora 31, Debian 11, Ubuntu 21.10, RHEL 9 and later systems boot with cgroup v2, which has one mount for all controllers.',
+    fix: (context) =>
       advice(
-        'Choose Kubernetes 1.19 or later (k3s 1.20.4, Docker 20.10). If you must keep this one, boot with cgroup v1.',
-        bootWith(scene, 'systemd.unified_cgroup_hierarchy=0'),
+        'Choose Kubernetes 1.19 or later (k3s 1.20.4, Docker 20.10). If you must keep this version, boot with cgroup v1.',
+        bootWith(context, 'systemd.unified_cgroup_hierarchy=0'),
       ),
   },
 };

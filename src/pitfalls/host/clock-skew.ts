@@ -2,9 +2,9 @@ import { advice } from '../helpers/advice.ts';
 import type { Pitfall } from '../pitfall.ts';
 
 export const SET_THE_CLOCKS =
-  'Have every clock set from the network: sudo timedatectl set-ntp true, or install chrony.';
+  "Synchronise every node's clock over the network: sudo timedatectl set-ntp true, or install chrony.";
 
-/** No fact shows it: src/check reads the clocks. */
+/** The facts do not include the time, so this has no prediction. src/check reads the clocks. */
 export const clockSkew: Pitfall = {
   id: 'clock-skew',
   title: "The nodes' clocks differ; `check` compares them",
@@ -18,22 +18,23 @@ export const clockSkew: Pitfall = {
     patterns: [
       { pattern: /not yet valid: current time \S{1,40} is before/, telling: 'certain' },
       /current time \d[\d\-:TZ+. ]{18,36} is before|\d is before \d{4}-|Z is before \d{4}-/,
-      // Before Go 1.14 the message did not say which.
+      // Before Go 1.14, the message did not say whether the certificate had expired or was not yet valid.
       { pattern: /certificate has expired or is not yet valid/, unless: /yet valid: |is after/, within: 0 },
       /certificate is not yet valid/,
       /prober found high clock drift|the clock difference against peer \w{1,16} is too high/,
       /token (is not valid yet|not valid yet|used before issued|(is )?issued in the future)/i,
       /Release file for \S{1,200} is not valid yet/,
     ],
-    cause: "A machine's clock is wrong, or was when a certificate or token was made.",
-    why: 'Certificates and tokens count from the moment they were made, so to a clock that is behind they lie in the future. Boards without a battery and virtual machines that were suspended start that way.',
-    fix: (scene) =>
+    cause: "A machine's clock is wrong, or was wrong when a certificate or token was issued.",
+    why: 'Certificates and tokens are valid from the moment they are issued, so a machine whose clock is behind rejects them. Boards without a clock battery and virtual machines that were suspended start with such a clock.',
+    fix: (context) =>
       advice(
-        'On every node, have the clock set from the network, and compare:',
-        scene.family === 'alpine' ? '$ sudo setup-ntp chrony' : '$ sudo timedatectl set-ntp true',
+        'On every node, synchronise the clock over the network, then compare the times:',
+        context.family === 'alpine' ? '$ sudo setup-ntp chrony' : '$ sudo timedatectl set-ntp true',
         '$ date -u',
-        scene.distro === 'kind' && "kind's nodes have the engine's clock: restart its virtual machine, if it has one.",
-        'If the clocks are right now, wait until the time that the line names, or make the certificates anew. A line that names no time may also be of one that has expired.',
+        context.distro === 'kind' &&
+          "kind's nodes use the container engine's clock. If the engine runs in a virtual machine, restart that machine.",
+        'If the clocks are already correct, wait until the time in the log line, or regenerate the certificates. If the line gives no time, the certificate may have expired instead.',
       ),
   },
 };

@@ -4,7 +4,7 @@ import type { Pitfall } from '../pitfall.ts';
 
 export const containerdConfigInvalid: Pitfall = {
   id: 'containerd-config-invalid',
-  title: 'containerd refuses its config',
+  title: 'containerd rejects its config',
   sources: [
     'https://github.com/containerd/containerd/blob/main/cmd/containerd/server/config/config.go',
     'https://github.com/containerd/containerd/blob/main/internal/cri/config/config.go',
@@ -17,16 +17,16 @@ export const containerdConfigInvalid: Pitfall = {
       /no corresponding runtime configured in `/,
     ],
     cause: "containerd's config has a mistake, so it or its CRI plugin does not start.",
-    why: 'Often a pasted table that is there twice, or settings for another release of containerd. Inline mirrors and config_path exclude each other.',
-    fix: (scene) => {
-      const service = findService(scene);
-      if (scene.distro === 'kind')
-        return "Mend containerdConfigPatches in kind's config as the line says, and create the cluster again.";
+    why: 'The usual cause is a duplicated TOML table, or settings for another release of containerd. Inline mirrors and config_path cannot be used together.',
+    fix: (context) => {
+      const service = findService(context);
+      if (context.distro === 'kind')
+        return "Correct containerdConfigPatches in kind's config as the log line says, and recreate the cluster.";
       return advice(
         service
-          ? `Mend the template in ${service.dataFolder}/agent/etc/containerd as the line says, or move it away.`
-          : 'Mend /etc/containerd/config.toml as the line says. This checks its syntax:\n$ sudo containerd config dump >/dev/null',
-        restartRuntime(scene),
+          ? `Correct the template in ${service.dataFolder}/agent/etc/containerd as the log line says, or move it away.`
+          : 'Correct /etc/containerd/config.toml as the log line says, then check its syntax:\n$ sudo containerd config dump >/dev/null',
+        restartRuntime(context),
       );
     },
   },

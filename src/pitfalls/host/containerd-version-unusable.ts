@@ -14,29 +14,29 @@ function predictOnNode(cluster: Cluster, node: Node): Forecast | undefined {
   if (supplied !== undefined && isUnusableContainerd(supplied, minor) && (isUnusable || installed === 'none'))
     return {
       outlook: 'mendable',
-      message: `${need}, and the artifacts have ${supplied}.`,
+      message: `${need}, but the artifacts have ${supplied}.`,
       fix: 'Get another archive from https://github.com/containerd/containerd/releases',
     };
   if (!isUnusable) return undefined;
-  const message = `${need}, and the host has ${installed}.`;
-  // Only the node's own notes, which need root, tell who installed it.
+  const message = `${need}, but the host has ${installed}.`;
+  // Only the records on the node, which need root to read, show who installed containerd.
   if (cluster.installed)
     return {
       outlook: 'risk',
       message,
-      fix: 'An upgrade replaces it if kubeusher installed it and nothing else uses it. Otherwise replace it yourself: apply stops before it drains a node.',
+      fix: 'An upgrade replaces containerd if kubeusher installed it and nothing else uses it. Otherwise apply stops before it drains a node, and you must replace containerd yourself.',
     };
   return {
     outlook: 'mendable',
     message,
-    fix: 'kubeusher does not replace a containerd that it did not install. Replace or remove it, or choose another Kubernetes.',
-    avoid: "later ones need a newer containerd than the host's",
+    fix: 'kubeusher does not replace a containerd that it did not install. Replace or remove it, or choose another Kubernetes version.',
+    avoid: "later versions need a newer containerd than the host's",
   };
 }
 
 export const containerdVersionUnusable: Pitfall = {
   id: 'containerd-version-unusable',
-  title: "The kubelet cannot use the host's release of containerd, as from 1.38 any 1.x",
+  title: "The kubelet cannot use the host's containerd version, such as any 1.x from Kubernetes 1.38",
   sources: [
     'https://github.com/kubernetes/enhancements/tree/master/keps/sig-node/4033-group-driver-detection-over-cri',
     'https://github.com/kubernetes/kubeadm/issues/3229',
@@ -51,9 +51,9 @@ export const containerdVersionUnusable: Pitfall = {
       { pattern: /\[ERROR ContainerRuntimeVersion\]: You must update your container runtime/, telling: 'certain' },
     ],
     cause: "The kubelet cannot use the host's release of containerd.",
-    why: 'From 1.38 it asks the runtime for the cgroup driver, which containerd can tell only from 2.0. From 1.26 it needs containerd 1.6, and before 1.23 it cannot use containerd 2.',
+    why: 'From 1.38 the kubelet asks the runtime for the cgroup driver, which containerd reports only from 2.0. From 1.26 the kubelet needs containerd 1.6, and before 1.23 it cannot use containerd 2.',
     fix: advice(
-      'Install the release that the line asks for, and restart containerd. Check first that Docker, if the host has it, runs on that release.',
+      'Install the version that the log line asks for, and restart containerd. If the host has Docker, first check that Docker supports that version.',
       '$ containerd --version',
     ),
   },

@@ -6,7 +6,7 @@ export const duplicateHostname: Pitfall = {
   id: 'duplicate-hostname',
   title: 'Two hosts have the same host name',
   sources: ['https://github.com/kubernetes/kubernetes/blob/master/cmd/kubeadm/app/cmd/phases/join/kubelet.go'],
-  // Only a risk, since every config names its node.
+  // This is only a risk, because every generated config sets the node's name.
   providers: ['machines'],
   predict: (cluster) =>
     sharedValues(cluster, (node) => ownFacts(node)?.hostname?.toLowerCase()).flatMap(({ value, nodes }) =>
@@ -14,16 +14,16 @@ export const duplicateHostname: Pitfall = {
         (node): Forecast => ({
           outlook: 'risk',
           node,
-          message: `${nodes.length} hosts are named ${value}. Kubernetes uses the spec's names, but logs and whatever asks the host will mix them up.`,
-          fix: 'On each, run: sudo hostnamectl set-hostname NAME',
+          message: `${nodes.length} hosts are named ${value}. Kubernetes uses the names in the spec, but logs and tools that read the host name will confuse these hosts.`,
+          fix: 'On each host, run: sudo hostnamectl set-hostname NAME',
         }),
       ),
     ),
   signs: {
     patterns: [/a Node with name "(?<name>[^"]{1,253})" and status "\w{1,20}" already exists in the cluster/],
     cause: 'The cluster already has a node of this name.',
-    why: 'A node takes its host name unless it is given another, and cloned machines share theirs.',
+    why: 'A node is named after its host unless it is given another name, and cloned machines have the same host name.',
     fix: ({ captured: { name = 'NAME' } }) =>
-      `Give this node another name. If it replaces the one that has the name, remove that first:\n$ kubectl delete node ${name}`,
+      `Give this node another name. If it replaces the existing node, delete that node first:\n$ kubectl delete node ${name}`,
   },
 };

@@ -7,7 +7,7 @@ const IDENTIFIERS = [
   {
     key: 'machineId',
     what: '/etc/machine-id, from which systemd derives DHCP leases and the MAC addresses of the pod network',
-    fix: 'On all but one, run this and reboot: sudo rm -f /etc/machine-id /var/lib/dbus/machine-id && sudo systemd-machine-id-setup',
+    fix: 'On all but one of them, run this and reboot: sudo rm -f /etc/machine-id /var/lib/dbus/machine-id && sudo systemd-machine-id-setup',
   },
   {
     key: 'productUuid',
@@ -16,8 +16,8 @@ const IDENTIFIERS = [
   },
   {
     key: 'mac',
-    what: 'MAC address on the device of their default route',
-    fix: 'Unless each has that network to itself, as behind NAT, give each its own MAC address.',
+    what: 'MAC address on the interface of their default route',
+    fix: 'Give each host its own MAC address, unless each is alone on that network, as behind NAT.',
   },
 ] as const;
 

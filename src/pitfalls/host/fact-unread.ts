@@ -8,10 +8,10 @@ import type { Forecast, Pitfall } from '../pitfall.ts';
 const ID = 'fact-unread';
 
 /**
- * Without one of these, the plan prepares for the worse case or only lacks a warning. A host that lets only root read
- * it can therefore still be set up. Any fact that is not listed stops the run.
+ * Without one of these facts, the plan prepares for the worse case or only lacks a warning. A host that lets only root
+ * read them can therefore still be set up. Any other unread fact stops the run.
  */
-const PLANNED_WITHOUT =
+const OPTIONAL_FACTS =
   /^(selinux|apparmor|seccomp|swapMiB|sysctls|cniPlugins|iptables|identity|dns|leftovers|diskFreeMiB|missingKernelOptions|containerd|tools\.\w+\.version)\b/;
 const UNUSED_BY_CONTAINERS = /^(firewall|services|identity|cniPlugins|missingPrograms)\b/;
 
@@ -22,12 +22,12 @@ function isUsedOnNode({ path }: UnreadFact, distro: Distro): boolean {
   return distro.provider !== 'containers' || !UNUSED_BY_CONTAINERS.test(path);
 }
 
-/** Those of a node's facts that the plan uses and that could not be read. */
+/** Lists the facts of a node that the plan uses and that could not be read. */
 export function listUnreadOnNode({ facts }: Node, distro: Distro): UnreadFact[] {
   return facts === null ? [] : listUnreadFacts(facts).filter((fact) => isUsedOnNode(fact, distro));
 }
 
-/** The same for the machine that runs kubeusher. */
+/** Lists the facts of the workstation that the plan uses and that could not be read. */
 export function listUnreadOnWorkstation(cluster: Cluster, distro: Distro): UnreadFact[] {
   const tools = toolsNeeded(cluster, distro).map((tool) => `tools.${tool}.`);
   const isUsed = ({ path }: UnreadFact): boolean =>
@@ -37,10 +37,10 @@ export function listUnreadOnWorkstation(cluster: Cluster, distro: Distro): Unrea
   return cluster.workstation === null ? [] : listUnreadFacts(cluster.workstation).filter(isUsed);
 }
 
-function describe(cluster: Cluster, unread: readonly UnreadFact[], isFresh: boolean): Forecast[] {
-  // Once the cluster is installed, its own closed folders are what hides the marks of a cluster.
+function predictUnread(cluster: Cluster, unread: readonly UnreadFact[], isFresh: boolean): Forecast[] {
+  // Once the cluster is installed, its own root-only directories are the reason why `clusters` cannot be read.
   const isNeeded = ({ path, isLate }: UnreadFact): boolean =>
-    isLate || !(PLANNED_WITHOUT.test(path) || (path === 'clusters' && cluster.installed));
+    isLate || !(OPTIONAL_FACTS.test(path) || (path === 'clusters' && cluster.installed));
   return [...new Set(unread.map(({ reason }) => reason))].map((reason): Forecast => {
     const facts = unread.filter((fact) => fact.reason === reason);
     const message = `Could not read ${listed([...new Set(facts.map(({ path }) => path))])}. ${reason.replace(/\.?$/, '.')}`;
@@ -48,25 +48,27 @@ function describe(cluster: Cluster, unread: readonly UnreadFact[], isFresh: bool
       return {
         outlook: 'risk',
         message,
-        fix: 'What depends on it is not checked. Let this user read it, or log in as root.',
+        fix: 'The checks that depend on this are skipped. Give this user read access, or log in as root.',
       };
-    const remedy = facts.some(({ isLate }) => isLate) ? 'Make it answer' : 'Make that work for this user';
+    const nextStep = facts.some(({ isLate }) => isLate)
+      ? 'Fix the command that hangs'
+      : 'Make it readable for this user';
     if (!isFresh)
-      return { outlook: 'mendable', message, fix: 'These files may lack a step. apply reads the host again.' };
+      return { outlook: 'mendable', message, fix: 'The generated files may lack a step. apply reads the host again.' };
     return {
       outlook: cluster.skip.includes(ID) ? 'mendable' : 'impossible',
       message,
-      fix: `Without it the plan could lack a step. ${remedy}, and run this again.`,
+      fix: `Without this information the plan could lack a step. ${nextStep}, and run this again.`,
       isBeyondAnswers: true,
     };
   });
 }
 
-/** A firewall that is on needs a step, so not knowing it is never harmless, whatever the reason. */
-function describeUnknownFirewall({ facts }: Node, distro: Distro, unread: readonly UnreadFact[]): Forecast[] {
+/** An active firewall needs a step, so an unknown firewall state is never harmless, whatever the reason. */
+function predictUnknownFirewall({ facts }: Node, distro: Distro, unread: readonly UnreadFact[]): Forecast[] {
   const isUnknown = facts !== null && facts.assumedFrom === undefined && facts.firewall === null;
   if (distro.provider !== 'machines' || !isUnknown || unread.some(({ path }) => path === 'firewall')) return [];
-  const message = `Whether a firewall is on is not known. ${facts.unknown.firewall ?? ''}`.trim();
+  const message = `It is not known whether a firewall is on. ${facts.unknown.firewall ?? ''}`.trim();
   return [{ outlook: 'mendable', message, fix: `Open the cluster's ports yourself, and add ${ID} to skip.` }];
 }
 
@@ -80,12 +82,12 @@ export const factUnread: Pitfall = {
       const unread = listUnreadOnNode(node, distro).filter(
         ({ path }) => !isShared || !onWorkstation.some((fact) => fact.path === path),
       );
-      const forecasts = [
-        ...describe(cluster, unread, node.isProbedNow === true),
-        ...describeUnknownFirewall(node, distro, unread),
+      const predictions = [
+        ...predictUnread(cluster, unread, node.isProbedNow === true),
+        ...predictUnknownFirewall(node, distro, unread),
       ];
-      return forecasts.map((forecast) => (isShared ? forecast : { ...forecast, node }));
+      return predictions.map((prediction) => (isShared ? prediction : { ...prediction, node }));
     });
-    return [...describe(cluster, onWorkstation, cluster.workstation?.assumedFrom === undefined), ...onNodes];
+    return [...predictUnread(cluster, onWorkstation, cluster.workstation?.assumedFrom === undefined), ...onNodes];
   },
 };

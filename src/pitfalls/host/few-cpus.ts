@@ -2,7 +2,7 @@ import { onKnownMachines } from '../helpers/hosts.ts';
 import type { Pitfall } from '../pitfall.ts';
 
 const fix =
-  "Give it more. To try anyway, list NumCPU under nodeRegistration.ignorePreflightErrors in the spec's config.";
+  "Give the host more CPUs. To try anyway, list NumCPU under nodeRegistration.ignorePreflightErrors in the spec's config.";
 
 export const fewCpus: Pitfall = {
   id: 'few-cpus',
@@ -12,15 +12,17 @@ export const fewCpus: Pitfall = {
     onKnownMachines(cluster, distro, ({ cpus }, node) => {
       const needed = distro.requirements.getNodeNeeds(cluster, node).cpus;
       if (cpus === null || cpus >= needed) return undefined;
-      const message = `${distro.label} asks for ${needed} CPUs, and the host has ${cpus}.`;
+      const message = `${distro.label} asks for ${needed} CPUs, but the host has ${cpus}.`;
       const isRefused =
         distro.id === 'kubeadm' && !/"(NumCPU|all)"/i.test(JSON.stringify([cluster.config, node.config]));
-      return isRefused ? { outlook: 'mendable', message, fix } : { outlook: 'risk', message, fix: 'Give it more.' };
+      return isRefused
+        ? { outlook: 'mendable', message, fix }
+        : { outlook: 'risk', message, fix: 'Give the host more CPUs.' };
     }),
   signs: {
     patterns: [/\[ERROR NumCPU\]/],
     cause: 'kubeadm refuses a control plane with one CPU.',
-    why: "The control plane's own pods ask for most of one CPU, so little else would be scheduled.",
+    why: "The control plane's own pods request most of one CPU, so little else could be scheduled.",
     fix,
   },
 };

@@ -24,7 +24,8 @@ export const inotifyLimits: Pitfall = {
       return {
         outlook: 'prevented',
         message: `${cluster.nodes.length} nodes share this host's low inotify limits, and may fail with "too many open files".`,
-        fix: 'A step raises them.',
+        resolution: `Added a step that raises this host's inotify limits, so that its ${cluster.nodes.length} nodes do not fail with "too many open files".`,
+        fix: 'To keep the current limits, add inotify-limits to skip.',
         remedy: { reason, changes: () => sysctlChanges(node, 'inotify', reason, Object.fromEntries(low)) },
       };
     }),
@@ -35,11 +36,11 @@ export const inotifyLimits: Pitfall = {
       /(failed complete|allocate manager object|start cAdvisor|command failed).{0,40}too many open files/i,
       /inotify (watch limit reached|instance limit reached|resources exhausted)|limit (of|on the number of) inotify/i,
       /System limit for number of file watchers reached/,
-      // With these it is the limit on a process's descriptors.
+      // With these words, the error is about a process's limit on file descriptors instead.
       { pattern: /too many open files/i, unless: /accept|socket|dial |pipe|open \//, within: 0, telling: 'weak' },
     ],
     cause: 'The host has run out of inotify instances or watches.',
-    why: 'The kernel reports the first as "too many open files" and the second as "no space left on device". Both are counted for each user, so all containers that run as root share them, as do all the nodes of kind.',
+    why: 'The kernel reports the first as "too many open files" and the second as "no space left on device". Both limits are per user, so all containers that run as root share them, and so do all kind nodes.',
     fix: ({ distro }) =>
       advice(
         `Raise the limits ${distro === 'kind' ? "on the host, or in the engine's virtual machine" : 'on the node'}, then restart what failed:`,

@@ -12,15 +12,15 @@ import type { Pitfall } from '../pitfall.ts';
 
 const reason = 'Install the kernel modules for the pod network';
 
-/** Those that this system's smallest install leaves out, for a host that has not told which it lacks. */
-function packagedApart({ os }: Facts): string[] {
+/** Lists the modules that a minimal install of this OS leaves out. It is used when the host's own list is unknown. */
+function listSeparatelyPackagedModules({ os }: Facts): string[] {
   const version = Number.parseFloat(os.versionId ?? '');
   const isEnterprise = os.family === 'redhat' && os.id !== 'fedora' && os.id !== 'amzn';
   if (isEnterprise && version >= 10) return ['br_netfilter', 'xt_conntrack', 'xt_comment'];
   return os.raspberryPi && os.id === 'ubuntu' && version >= 21.1 && version < 24 ? ['vxlan'] : [];
 }
 
-function install(cluster: Cluster, node: Node, modules: string[]): Change[] {
+function buildInstallChanges(cluster: Cluster, node: Node, modules: string[]): Change[] {
   const script = hostScript(cluster, node, 'install-kernel-modules', template, { modules: modules.join(', ') });
   const holds = modules.map((module) => succeeds(['modprobe', '--dry-run', module], { root: true }));
   return scriptChanges(node, script, { title: reason, holds, reboot: 'if-needed' });
@@ -33,9 +33,9 @@ export const kernelModulesMissing: Pitfall = {
   providers: ['machines'],
   predict: (cluster, distro) =>
     onKnownMachines(cluster, distro, (facts, node) => {
-      // A pod network that the user brings may use VXLAN too.
+      // A CNI that the user installs may use VXLAN too.
       const usesVxlan = cluster.cni === null || usesKernelModule(cluster, 'vxlan');
-      const modules = (facts.missingModules ?? packagedApart(facts)).filter(
+      const modules = (facts.missingModules ?? listSeparatelyPackagedModules(facts)).filter(
         (module) => module !== 'vxlan' || usesVxlan,
       );
       if (modules.length === 0) return undefined;
@@ -49,8 +49,11 @@ export const kernelModulesMissing: Pitfall = {
       return {
         outlook: isAirGapped && missingModules ? 'risk' : 'prevented',
         message,
-        fix: `A step installs the package with the extra modules${isAirGapped ? ', which needs the network' : ''}.`,
-        remedy: { reason, changes: () => install(cluster, node, modules) },
+        resolution: `Added a step that installs the kernel's extra modules, because the pod network needs ${listed(modules)}.`,
+        fix: isAirGapped
+          ? 'A step installs the package with the extra modules, which needs network access.'
+          : "The package comes from the host's own repositories.",
+        remedy: { reason, changes: () => buildInstallChanges(cluster, node, modules) },
       };
     }),
   signs: {
@@ -58,7 +61,7 @@ export const kernelModulesMissing: Pitfall = {
       /Module vxlan not found|Module xt_\w{1,20} not found/,
       /Extension \w{1,20} revision 0 not supported, missing kernel module/,
       /(Error registering network|flannel exited|failed to register flannel network): (failed to create vxlan device: )?operation not supported/,
-      // The services try to load these even where they are built in.
+      // k3s and RKE2 try to load these modules even where they are built into the kernel.
       {
         pattern: /Module (br_netfilter|overlay) not found/,
         telling: 'weak',
@@ -66,11 +69,11 @@ export const kernelModulesMissing: Pitfall = {
       },
     ],
     cause: 'A kernel module that the pod network needs is not installed for the running kernel.',
-    why: "Ubuntu for the Raspberry Pi and Enterprise Linux 10 keep some in a package of their own. An update can also remove the running kernel's modules.",
-    fix: (scene) =>
+    why: "Ubuntu for the Raspberry Pi and Enterprise Linux 10 ship some modules in a separate package. An update can also remove the running kernel's modules.",
+    fix: (context) =>
       advice(
         'Reboot if the kernel was updated since the host started. Otherwise install its extra modules:',
-        byFamily(scene, {
+        byFamily(context, {
           debian: '$ sudo apt-get install linux-modules-extra-$(uname -r)  # on Ubuntu',
           redhat: '$ sudo dnf install kernel-modules-extra-$(uname -r)',
         }),

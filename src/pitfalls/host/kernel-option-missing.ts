@@ -30,8 +30,8 @@ export const kernelOptionMissing: Pitfall = {
     }),
   signs: {
     patterns: [{ pattern: /unexpected kernel config: CONFIG_/, unless: /\[WARNING /, within: 0 }],
-    cause: 'The kernel was built without an option that kubeadm asks for.',
-    why: 'Kernels for boards and from hosting companies often leave out namespaces, cgroups or parts of netfilter.',
+    cause: 'The kernel was built without an option that kubeadm requires.',
+    why: 'Kernels for single-board computers and from hosting providers often leave out namespaces, cgroups or parts of netfilter.',
     fix,
     follows: ['memory-cgroup-missing'],
   },

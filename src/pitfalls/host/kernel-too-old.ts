@@ -8,27 +8,32 @@ import type { Facts } from '../../model/facts.ts';
 import { onKnownMachines } from '../helpers/hosts.ts';
 import type { Pitfall } from '../pitfall.ts';
 
-interface KernelDemand {
-  who: string;
-  least: string;
-  /** The change of answers that would drop the demand. */
-  instead: string;
+interface KernelRequirement {
+  component: string;
+  minimum: string;
+  /** The change to the spec that would remove the requirement. */
+  alternative: string;
 }
 
-function findUnmetDemand(cluster: Cluster, distro: Distro, kernel: string, { os }: Facts): KernelDemand | undefined {
+function findUnmetRequirement(
+  cluster: Cluster,
+  distro: Distro,
+  kernel: string,
+  { os }: Facts,
+): KernelRequirement | undefined {
   const ofAddons = listChosenAddons(cluster).flatMap(({ label, slot, version, hosts }) => {
-    const least = version && hosts?.getMinKernel?.(version, kernel, os);
-    return least ? { who: `${label} ${version}`, least, instead: `${slot}: default` } : [];
+    const minimum = version && hosts?.getMinKernel?.(version, kernel, os);
+    return minimum ? { component: `${label} ${version}`, minimum, alternative: `${slot}: default` } : [];
   });
-  // Until 1.31 kubeadm takes any kernel from 3.10, and `refusesKernel` covers the next two minors.
-  const least = distro.id !== 'kubeadm' || cluster.release.minor >= 34 ? distro.requirements.minKernel : undefined;
-  const own = least ? [{ who: distro.label, least, instead: 'another distribution' }] : [];
-  return [...own, ...ofAddons].find((demand) => !atLeast(kernel, demand.least));
+  // Up to 1.31 kubeadm accepts any kernel from 3.10, and `refusesKernel` covers the next two minors.
+  const minimum = distro.id !== 'kubeadm' || cluster.release.minor >= 34 ? distro.requirements.minKernel : undefined;
+  const ofDistro = minimum ? [{ component: distro.label, minimum, alternative: 'another distribution' }] : [];
+  return [...ofDistro, ...ofAddons].find((requirement) => !atLeast(kernel, requirement.minimum));
 }
 
 export const kernelTooOld: Pitfall = {
   id: 'kernel-too-old',
-  title: "The host's kernel is older than the distribution or the CNI asks for",
+  title: "The host's kernel is older than the distribution or the CNI requires",
   sources: [
     'https://github.com/kubernetes-sigs/kind/blob/main/site/content/docs/user/known-issues.md',
     'https://github.com/kubernetes/system-validators/blob/main/validators/kernel_validator.go',
@@ -40,18 +45,18 @@ export const kernelTooOld: Pitfall = {
         return {
           outlook: 'risk',
           message: `kubeadm ${minorName(cluster.release.minor)} refuses a kernel before Linux 4.19, and the host has ${kernel}.`,
-          fix: 'It is told to go on, as 1.34 and later do by themselves. For the long run, use a newer system.',
+          fix: 'kubeadm is configured to ignore this check, which is only a warning from 1.34. In the long run, use a newer OS.',
           remedy: {
             reason: "The host's kernel is older than 4.19.",
             changes: () => [ignorePreflightCheck(node, SYSTEM_VERIFICATION)],
           },
         };
-      const demand = kernel === null ? undefined : findUnmetDemand(cluster, distro, kernel, facts);
-      if (demand === undefined) return undefined;
+      const requirement = kernel === null ? undefined : findUnmetRequirement(cluster, distro, kernel, facts);
+      if (requirement === undefined) return undefined;
       return {
         outlook: 'risk',
-        message: `${demand.who} asks for Linux ${demand.least} or later, and the host has ${kernel}.`,
-        fix: `Use a newer system, or ${demand.instead}.`,
+        message: `${requirement.component} asks for Linux ${requirement.minimum} or later, but the host has ${kernel}.`,
+        fix: `Use a newer OS, or ${requirement.alternative}.`,
       };
     }),
   signs: {
@@ -61,7 +66,7 @@ export const kernelTooOld: Pitfall = {
     ],
     cause: "The host's kernel is too old.",
     why: 'kind needs cgroup namespaces, which Enterprise Linux 7 lacks, and kubeadm 1.32 and 1.33 refuse a kernel before 4.19.',
-    fix: 'Use a newer system, or a virtual machine with one. The running kernel is:\n$ uname -r',
+    fix: 'Use a newer OS, or a virtual machine that runs one. Show the running kernel:\n$ uname -r',
     follows: ['cgroup-v1-refused'],
   },
 };

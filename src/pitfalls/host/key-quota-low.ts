@@ -9,7 +9,7 @@ const fix = `Put ${SETTING}=1000000 in a file in /etc/sysctl.d, and load it with
 
 export const keyQuotaLow: Pitfall = {
   id: 'key-quota-low',
-  title: 'root may hold too few kernel keys, of which each container takes one',
+  title: "root's quota of kernel keys is too low, and each container uses one key",
   sources: ['https://github.com/opencontainers/runc/blob/main/libcontainer/keys/keyctl.go'],
   predict: (cluster, distro) =>
     onKnownMachines(cluster, distro, ({ sysctls }) => {
@@ -20,9 +20,9 @@ export const keyQuotaLow: Pitfall = {
   signs: {
     patterns: [/(could not|unable to) create session key: disk quota exceeded/],
     cause: 'The quota of kernel keys is used up.',
-    why: 'runc gives each container a keyring. The disk has nothing to do with it. Without root, or in an unprivileged container, the far smaller kernel.keys.maxkeys applies.',
+    why: 'runc gives each container a keyring, so despite its wording the error is not about the disk. Without root, or in an unprivileged container, the far smaller kernel.keys.maxkeys applies.',
     fix: advice(
-      'Raise both on the machine that runs the kernel:',
+      'Raise both quotas on the machine that runs the kernel:',
       setSysctls('keys', { [SETTING]: '1000000', 'kernel.keys.maxkeys': '20000' }),
     ),
   },

@@ -16,7 +16,7 @@ export const kindRootlessDelegation: Pitfall = {
       if (typeof engine !== 'object' || !engine.rootless) return undefined;
       if (engine.cgroupVersion !== 1 && cluster.release.minor >= 22) return undefined;
       const need = engine.cgroupVersion === 1 ? 'cgroup v2' : 'Kubernetes 1.22 or later';
-      const message = `${engine.name} is rootless, and then kind needs ${need}.`;
+      const message = `With rootless ${engine.name}, kind needs ${need}.`;
       return { outlook: 'mendable', message, fix: `Use ${need}, or an engine that runs as root.` };
     }),
   signs: {
@@ -33,13 +33,13 @@ export const kindRootlessDelegation: Pitfall = {
       },
     ],
     cause: "The rootless engine's cgroup lacks controllers that kind needs.",
-    why: "A node runs systemd and a kubelet, which need the cpu, memory and pids controllers of cgroup v2. systemd hands a user only some of them, and a terminal's own scope may have fewer still.",
+    why: "A node runs systemd and a kubelet, which need the cpu, memory and pids controllers of cgroup v2. systemd delegates only some of them to a user, and a terminal's scope may have even fewer.",
     fix: advice(
-      'The host must run cgroup v2. Have systemd delegate its controllers, and log in again:',
+      'The host must run cgroup v2. Make systemd delegate the controllers, and log in again:',
       '$ sudo mkdir -p /etc/systemd/system/user@.service.d',
       "$ printf '[Service]\\nDelegate=yes\\n' | sudo tee /etc/systemd/system/user@.service.d/delegate.conf",
       '$ sudo systemctl daemon-reload',
-      'If kind still refuses, run it, or kubeusher, in a scope of its own:',
+      'If kind still fails, run kind or kubeusher in its own systemd scope:',
       '$ systemd-run --scope --user -p Delegate=yes kind create cluster',
     ),
   },

@@ -2,7 +2,7 @@ import { onKnownMachines } from '../helpers/hosts.ts';
 import type { Pitfall } from '../pitfall.ts';
 
 const fix =
-  "Use a virtual machine, or add to the container's config on its host and restart it: lxc.mount.entry = /dev/kmsg dev/kmsg none defaults,bind,create=file";
+  "Use a virtual machine. Or add this line to the container's config on the LXC host, and restart the container: lxc.mount.entry = /dev/kmsg dev/kmsg none defaults,bind,create=file";
 
 export const kmsgMissing: Pitfall = {
   id: 'kmsg-missing',
@@ -26,7 +26,7 @@ export const kmsgMissing: Pitfall = {
   signs: {
     patterns: [/(failed to create kubelet:|Failed to start OOM watcher) open \/dev\/kmsg: /],
     cause: "The kubelet cannot open the kernel's log, /dev/kmsg.",
-    why: 'It reads there which processes were killed for memory. A container has that device only if it is given it.',
+    why: 'The kubelet reads that log to learn which processes were killed for lack of memory. A container has the device only if it is passed in.',
     fix,
   },
 };

@@ -12,26 +12,30 @@ export const leftoverFiles: Pitfall = {
   distros: ['kubeadm'],
   predict: (cluster, distro) =>
     onKnownMachines(cluster, distro, ({ leftovers, clusters }, { role }) => {
-      // A whole cluster has a pitfall of its own.
+      // A complete cluster is reported by cluster-already-present.
       if (cluster.installed || clusters?.some((other) => other.distro !== 'kind')) return undefined;
-      const matters = (path: string): boolean => role === 'control-plane' || path !== '/var/lib/etcd';
-      const [found = [], closed = []] = [leftovers.found?.filter(matters), leftovers.closed?.filter(matters)];
+      const isRelevant = (path: string): boolean => role === 'control-plane' || path !== '/var/lib/etcd';
+      const [found = [], closed = []] = [leftovers.found?.filter(isRelevant), leftovers.closed?.filter(isRelevant)];
       if (found.length > 0) {
-        return { outlook: 'mendable', message: `kubeadm refuses what an earlier cluster left: ${listed(found)}.`, fix };
+        return {
+          outlook: 'mendable',
+          message: `kubeadm refuses to overwrite what an earlier cluster left: ${listed(found)}.`,
+          fix,
+        };
       }
       if (closed.length === 0) return undefined;
       return {
         outlook: 'risk',
-        message: `kubeadm needs ${listed(closed)} empty, and only root can look there.`,
-        fix: `Look with: sudo ls -A ${shellLine(closed)}`,
+        message: `kubeadm needs ${listed(closed)} to be empty, and only root can check that.`,
+        fix: `Check with: sudo ls -A ${shellLine(closed)}`,
       };
     }),
   signs: {
     patterns: [/\[ERROR (File|Dir)Available-/],
     cause: 'An earlier cluster left files that kubeadm refuses to overwrite.',
-    why: 'An init or join has run here before, even if it failed.',
+    why: 'kubeadm init or join has run on this host before, even if it failed.',
     fix: "If nothing of that cluster is needed any more, remove it. This deletes the node's etcd data and certificates.\n$ sudo kubeadm reset",
-    // Where both show, that cluster still runs.
+    // If the log shows both, the earlier cluster is still running.
     follows: ['port-in-use'],
   },
 };

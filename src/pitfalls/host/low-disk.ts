@@ -3,15 +3,15 @@ import { onKnownMachines } from '../helpers/hosts.ts';
 import { pruneImages } from '../helpers/node-commands.ts';
 import type { Pitfall } from '../pitfall.ts';
 
-// Estimates: no distribution states a minimum.
+// These are estimates, because no distribution states a minimum.
 const TO_INSTALL_MIB = 1024;
 const TO_RUN_MIB = 5 * 1024;
 
-const fix = 'Free some space there, or mount a larger disk.';
+const fix = 'Free some space in /var/lib, or mount a larger disk.';
 
 export const lowDisk: Pitfall = {
   id: 'low-disk',
-  title: 'There is too little room in /var/lib for the images and the datastore',
+  title: 'There is too little space in /var/lib for the images and the datastore',
   sources: ['https://github.com/kubernetes-sigs/kind/blob/main/site/content/docs/user/known-issues.md'],
   predict: (cluster, distro) =>
     onKnownMachines(cluster, distro, (facts) => {
@@ -21,7 +21,11 @@ export const lowDisk: Pitfall = {
       const left = `/var/lib has under ${Math.floor(free / 1024) + 1} GB free`;
       return free < TO_INSTALL_MIB && !cluster.installed
         ? { outlook: 'mendable', message: `${left}, too little for the cluster's own images.`, fix }
-        : { outlook: 'risk', message: `${left}. Images soon fill that, and the kubelet then evicts pods.`, fix };
+        : {
+            outlook: 'risk',
+            message: `${left}. Images will soon fill that space, and the kubelet then evicts pods.`,
+            fix,
+          };
     }),
   signs: {
     patterns: [
@@ -31,8 +35,8 @@ export const lowDisk: Pitfall = {
       /must evict pod\(s\) to reclaim("? resourceName=| )"?(ephemeral-storage|inodes)/,
     ],
     cause: "The node's disk is full, or nearly so.",
-    why: 'Once only a small share of it is free, the kubelet evicts pods and takes no new ones.',
+    why: 'When little disk space is left, the kubelet evicts pods and accepts no new ones.',
     fix: (context) =>
-      `Free some space in /var/lib, or mount a larger disk. Unless the node is air-gapped, unused images can go:\n$ df -h /var/lib\n${pruneImages(context)}`,
+      `Free some space in /var/lib, or mount a larger disk. Unless the node is air-gapped, you can remove unused images:\n$ df -h /var/lib\n${pruneImages(context)}`,
   },
 };

@@ -2,10 +2,10 @@ import { engineOf } from '../../model/facts.ts';
 import { onKnownMachines } from '../helpers/hosts.ts';
 import type { Pitfall } from '../pitfall.ts';
 
-// The kernel keeps some for itself, so a "2 GB" machine reports less.
+// The kernel reserves some memory, so a "2 GB" machine reports less.
 const USABLE_SHARE = 0.85;
 
-const gigabytes = (mebibytes: number): string => `${Number((mebibytes / 1024).toFixed(1))} GB`;
+const formatGigabytes = (mebibytes: number): string => `${Number((mebibytes / 1024).toFixed(1))} GB`;
 
 export const lowMemory: Pitfall = {
   id: 'low-memory',
@@ -23,8 +23,8 @@ export const lowMemory: Pitfall = {
       const what = isShared ? `${distro.label} with ${cluster.nodes.length} node(s)` : distro.label;
       return {
         outlook: 'mendable',
-        message: `${what} needs about ${gigabytes(needed)} of memory, and ${where} has ${gigabytes(facts.memoryMiB)}.`,
-        fix: `Give it more${isShared && cluster.nodes.length > 1 ? ', or use fewer nodes' : ''}. To try anyway, add low-memory to skip.`,
+        message: `${what} needs about ${formatGigabytes(needed)} of memory, but ${where} has ${formatGigabytes(facts.memoryMiB)}.`,
+        fix: `Add memory${isShared && cluster.nodes.length > 1 ? ', or use fewer nodes' : ''}. To try anyway, add low-memory to skip.`,
       };
     }),
   signs: {
@@ -33,7 +33,7 @@ export const lowMemory: Pitfall = {
     why: 'kubeadm refuses a control plane with less than about 2 GB, and a kubelet evicts pods when memory runs out.',
     fix: ({ distro }) =>
       distro === 'kind'
-        ? "Give Docker's or Podman's virtual machine more, or use fewer nodes."
-        : 'Give it more, or set memory limits on the pods that take it.\n$ free -h',
+        ? "Give Docker's or Podman's virtual machine more memory, or use fewer nodes."
+        : 'Give the node more memory, or set memory limits on the pods that use the most.\n$ free -h',
   },
 };

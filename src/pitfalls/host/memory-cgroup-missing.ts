@@ -15,7 +15,7 @@ const FILES = ['/boot/firmware/cmdline.txt', '/boot/firmware/current/cmdline.txt
 const IS_ON = 'cd /sys/fs/cgroup && { grep -qsw memory cgroup.controllers || [ -e memory/memory.stat ]; }';
 const reason = 'Switch the memory cgroup on';
 
-function onRaspberryPi(cluster: Cluster, node: Node): Change[] {
+function buildRaspberryPiChanges(cluster: Cluster, node: Node): Change[] {
   const values = { files: FILES.join(' '), arguments: ARGUMENTS };
   const script = hostScript(cluster, node, 'enable-memory-cgroup', template, values);
   const backUps = FILES.map((path): Action => ({ kind: 'back-up', path, unless: shellTest('[ ! -e "$1" ]', path) }));
@@ -25,7 +25,7 @@ function onRaspberryPi(cluster: Cluster, node: Node): Change[] {
 
 export const memoryCgroupMissing: Pitfall = {
   id: 'memory-cgroup-missing',
-  title: 'The memory cgroup is off, as on a fresh Raspberry Pi',
+  title: 'The memory cgroup is disabled, as on a fresh Raspberry Pi',
   sources: [
     'https://github.com/DieterReuter/image-builder-rpi64/pull/91',
     'https://github.com/k3s-io/k3s/issues/10755',
@@ -35,13 +35,14 @@ export const memoryCgroupMissing: Pitfall = {
   predict: (cluster, distro) =>
     onKnownMachines(cluster, distro, ({ cgroups, os }, node) => {
       if (cgroups.controllers?.includes('memory') !== false) return undefined;
-      const message = 'The memory cgroup is off, and the kubelet does not start without it.';
+      const message = 'The memory cgroup is disabled, and the kubelet does not start without it.';
       if (!os.raspberryPi) return { outlook: 'mendable', message, fix };
       return {
         outlook: 'prevented',
         message,
-        fix: `A step adds ${ARGUMENTS} to cmdline.txt, and asks for a reboot.`,
-        remedy: { reason, changes: () => onRaspberryPi(cluster, node) },
+        resolution: 'Added a step that enables the memory cgroup, because the kubelet does not start without it.',
+        fix: `The step adds ${ARGUMENTS} to cmdline.txt, and asks for a reboot.`,
+        remedy: { reason, changes: () => buildRaspberryPiChanges(cluster, node) },
       };
     }),
   signs: {
@@ -59,17 +60,17 @@ export const memoryCgroupMissing: Pitfall = {
       /kernel does not support (cgroup )?memory limit|WARNING: No memory limit support/,
       { pattern: /Disabling memory control group subsystem/, until: /Enabling memory control group subsystem/ },
     ],
-    cause: 'The memory cgroup is off.',
-    why: "The kubelet needs it to limit and count a pod's memory. The kernels of Raspberry Pi OS and of some other boards leave it off unless their command line asks for it.",
-    fix: (scene) =>
+    cause: 'The memory cgroup is disabled.',
+    why: "The kubelet needs it to limit and measure a pod's memory. The kernels of Raspberry Pi OS and of some other boards disable it unless the kernel command line enables it.",
+    fix: (context) =>
       advice(
-        (scene.family === null || scene.family === 'debian') && [
-          'On a Raspberry Pi, add it to the one line of cmdline.txt (before Debian 12, that lies in /boot):',
+        (context.family === null || context.family === 'debian') && [
+          'On a Raspberry Pi, append the arguments to the single line of cmdline.txt (before Debian 12, the file is in /boot):',
           `$ sudo sed -i '1 s/$/ ${ARGUMENTS}/' /boot/firmware/cmdline.txt && sudo reboot`,
         ],
-        scene.family === null
+        context.family === null
           ? `Elsewhere: ${fix}`
-          : [scene.family === 'debian' && 'With GRUB:', bootWith(scene, ARGUMENTS)],
+          : [context.family === 'debian' && 'With GRUB:', bootWith(context, ARGUMENTS)],
       ),
   },
 };

@@ -3,7 +3,7 @@ import type { Pitfall } from '../pitfall.ts';
 
 export const pidsLimitReached: Pitfall = {
   id: 'pids-limit-reached',
-  title: 'A container may not start any more processes or threads',
+  title: 'A container cannot start any more processes or threads',
   sources: [
     'https://github.com/kubernetes-sigs/kind/issues/3451',
     'https://github.com/kubernetes/ingress-nginx/issues/10765',
@@ -14,7 +14,7 @@ export const pidsLimitReached: Pitfall = {
       /cgroup: fork rejected by pids controller/,
     ],
     cause: 'A container has reached its limit of processes and threads.',
-    why: 'ingress-nginx starts a worker for each core, and each worker starts its own threads, so it gets there first on a large machine.',
+    why: 'ingress-nginx starts a worker for each core, and each worker starts its own threads, so on a large machine it is usually the first to reach the limit.',
     fix: ({ distro }) =>
       advice(
         "For ingress-nginx, set controller.config.worker-processes to a small number in the chart's values.",

@@ -7,7 +7,7 @@ const FOLDER = '/opt/kubernetes/kubelet-plugins/volume/exec/';
 
 export const readOnlyUsr: Pitfall = {
   id: 'read-only-usr',
-  title: 'The flex-volume folder cannot be made under a read-only /usr',
+  title: 'The flex-volume directory cannot be created under a read-only /usr',
   sources: [
     'https://github.com/kubernetes/kubeadm/issues/2031',
     'https://github.com/k3s-io/k3s/issues/1683',
@@ -25,23 +25,24 @@ export const readOnlyUsr: Pitfall = {
     return [
       {
         outlook: 'prevented',
-        message: '/usr is read-only, so the usual folder for flex-volume plugins cannot be made.',
-        fix: `It is moved to ${FOLDER}.`,
-        remedy: { reason: 'The usual place is under /usr, which is read-only.', changes: () => changes },
+        message: '/usr is read-only, so the default directory for flex-volume plugins cannot be created.',
+        resolution: 'Moved the directory for flex-volume plugins out of /usr, which is read-only.',
+        fix: `The plugins now go in ${FOLDER}.`,
+        remedy: { reason: 'The default directory is under /usr, which is read-only.', changes: () => changes },
       },
     ];
   },
   signs: {
     patterns: [
-      // The kubelet says so too, and carries on.
+      // The kubelet logs the same error, but keeps running.
       {
         pattern: /mkdir \/usr\/libexec\/kubernetes\S{0,80}: read-only file system/i,
         unless: /dynamic plugin prober/,
         within: 0,
       },
     ],
-    cause: 'The flex-volume folder lies under /usr, which is read-only on this host.',
-    why: 'The controller manager and Calico mount that folder from the host, and the runtime cannot make it.',
-    fix: `Give the node its os in the spec and generate again. By hand, set the controller manager's flex-volume-plugin-dir and Calico's flexVolumePath to ${FOLDER}.`,
+    cause: 'The flex-volume directory is under /usr, which is read-only on this host.',
+    why: 'The controller manager and Calico mount that directory from the host, and the runtime cannot create it.',
+    fix: `Set the node's os in the spec and generate again. To fix it manually, set the controller manager's flex-volume-plugin-dir and Calico's flexVolumePath to ${FOLDER}.`,
   },
 };

@@ -11,7 +11,7 @@ export const rootDeviceUnknown: Pitfall = {
   signs: {
     patterns: [/Failed to start ContainerManager.{0,30}failed to get rootfs info/],
     cause: 'The kubelet cannot find the device that holds /var/lib/kubelet.',
-    why: "It measures free space through the device's file, which a container does not have. Btrfs and encrypted disks hide which one it is.",
+    why: 'The kubelet measures free space through the device file, which a container does not have. Btrfs and encrypted disks hide which device it is.',
     fix: ({ distro }) =>
       advice(
         distro === 'kind' || distro === null

@@ -11,17 +11,17 @@ export const runtimeNotRunning: Pitfall = {
         pattern:
           /dial unix:? \S{0,60}\/(?<runtime>containerd|crio|cri-dockerd)\.sock: connect: (no such file or directory|connection refused)/,
         with: /container runtime is not running|failed to create new CRI runtime service|failed to run Kubelet/,
-        // crictl tries several sockets, and one that answers at all has another fault.
+        // crictl tries several sockets. If one of them answers at all, the problem is a different one.
         unless: /code = Unimplemented/,
         within: 4,
         until: /Started kubelet("|$)/,
       },
     ],
     cause: "Nothing listens on the container runtime's socket.",
-    why: 'The runtime is not installed, is stopped or exits at once, or the node is given the socket of another.',
+    why: "The runtime is not installed, is stopped or exits at once, or the node is configured with another runtime's socket.",
     fix: ({ captured: { runtime = 'containerd' } }) => {
       const unit = runtime === 'cri-dockerd' ? 'cri-docker' : runtime;
-      return `Install it if it is missing, start it, and read why it stops:\n$ sudo systemctl enable --now ${unit}\n$ sudo journalctl -u ${unit} -n 30`;
+      return `Install the runtime if it is missing, start it, and read its log if it stops:\n$ sudo systemctl enable --now ${unit}\n$ sudo journalctl -u ${unit} -n 30`;
     },
     follows: ['containerd-config-invalid', 'containerd-cri-disabled'],
   },

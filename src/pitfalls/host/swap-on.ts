@@ -8,36 +8,42 @@ export const swapOn: Pitfall = {
   title: "kubeadm's kubelet refuses a host with swap; the other distributions accept it",
   sources: ['https://github.com/kubevirt/kubevirt/issues/478', 'https://github.com/kubernetes/kubeadm/issues/2580'],
   predict: (cluster, distro) =>
-    // The remedy is among kubeadm's own steps, since either outcome needs one: no swap, or a kubelet that accepts it.
+    // The remedy is one of kubeadm's own steps, because both choices need a change: no swap, or a kubelet that accepts it.
     onEachMachine(cluster, distro, (facts) => {
       if (!distro.requirements.refusesSwap || facts?.swapMiB === 0) return undefined;
       const message = `Swap ${facts?.swapMiB ? 'is' : 'may be'} on, and by default the kubelet refuses to start with it.`;
       return keepsSwap(cluster)
-        ? { outlook: 'note', message, fix: 'As the spec asks, the host keeps its swap, and the kubelet accepts it.' }
+        ? {
+            outlook: 'note',
+            message,
+            resolution: 'Configured the kubelet to accept swap, because the spec asks to keep it.',
+            fix: "The host's swap is left as it is.",
+          }
         : {
             outlook: 'prevented',
             message,
-            fix: 'A step turns it off, now and at every boot. To keep it, skip swap-on.',
+            resolution: 'Added a step that turns swap off, because the kubelet refuses to start with it.',
+            fix: 'Swap also stays off after a reboot. To keep swap, add swap-on to skip.',
           };
     }),
   signs: {
     patterns: [
       { pattern: /running with swap on is not supported/i, unless: /\[WARNING Swap\]/, within: 0, telling: 'certain' },
       /\[ERROR Swap\]|set --fail-swap-on flag to false|\/proc\/swaps contained: /,
-      // From 1.23 kubeadm only warns, and then waits in vain for the kubelet.
+      // From 1.23 kubeadm only warns, and then times out waiting for the kubelet.
       {
         pattern: /\[WARNING Swap\]/,
         with: /kubelet (isn't running or healthy|is not healthy after)|waiting for the kubelet to start: /,
       },
     ],
     cause: 'Swap is on, and the kubelet is set to refuse it.',
-    why: 'That is its default. swapoff lasts only until the next boot, so this often shows after a reboot, as an API server that does not come back.',
+    why: 'The kubelet refuses swap by default. swapoff lasts only until the next boot, so this often appears after a reboot, when the API server does not come back.',
     fix: ({ family }) =>
       advice(
-        'Turn it off, now and at every boot. To keep it instead, set failSwapOn: false for the kubelet.',
+        'Turn swap off, now and at every boot. To keep it instead, set failSwapOn: false for the kubelet.',
         '$ sudo swapoff -a',
         String.raw`$ sudo sed -i.bak -E '/^[^#]\S*\s+\S+\s+swap\s/s/^/#/' /etc/fstab`,
-        family !== 'alpine' && ['Where it is not in /etc/fstab, as with zram:', '$ sudo systemctl mask swap.target'],
+        family !== 'alpine' && ['If the swap is not in /etc/fstab, as with zram:', '$ sudo systemctl mask swap.target'],
         `$ sudo ${family === 'alpine' ? 'rc-service kubelet restart' : 'systemctl restart kubelet'}`,
       ),
   },

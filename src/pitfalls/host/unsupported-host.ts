@@ -3,7 +3,7 @@ import type { Pitfall } from '../pitfall.ts';
 
 export const unsupportedHost: Pitfall = {
   id: 'unsupported-host',
-  title: "The distribution does not run on the host's system, processor or init system",
+  title: "The distribution does not support the host's OS, CPU architecture or init system",
   sources: [
     'https://github.com/k3s-io/k3s/blob/master/install.sh',
     'https://github.com/rancher/rke2/blob/master/install.sh',
@@ -11,7 +11,7 @@ export const unsupportedHost: Pitfall = {
   predict: (cluster, distro) =>
     onKnownMachines(cluster, distro, ({ os, arch, init }) => {
       if (os.family === 'macos' && distro.provider === 'machines') {
-        const message = `${distro.label} needs Linux, and this host runs macOS.`;
+        const message = `${distro.label} needs Linux, but this host runs macOS.`;
         return { outlook: 'impossible', message, fix: '', instead: { distro: 'kind' } };
       }
       if (arch !== null && distro.requirements.listArchitectures?.(cluster.release).includes(arch) === false) {
@@ -22,8 +22,8 @@ export const unsupportedHost: Pitfall = {
       const isContainer = os.container !== null && os.container !== 'none';
       return {
         outlook: 'mendable',
-        message: `${distro.label} runs as a service of ${distro.requirements.initSystems.join(' or ')}, and this ${isContainer ? 'container' : 'host'} has none.`,
-        fix: os.wsl ? inWsl : 'Apply it on a machine or virtual machine that has.',
+        message: `${distro.label} needs ${distro.requirements.initSystems.join(' or ')} to run its service, which this ${isContainer ? 'container' : 'host'} does not have.`,
+        fix: os.wsl ? inWsl : 'Use a machine or virtual machine that boots with a supported init system.',
       };
     }),
   signs: {
@@ -31,8 +31,8 @@ export const unsupportedHost: Pitfall = {
       /Can not find systemd or openrc|System has not been booted with systemd/,
       /\[ERROR\] [Uu]nsupported architecture/,
     ],
-    cause: 'The host has no service manager to run the cluster, or a processor that it is not built for.',
-    why: 'A container, and WSL unless it is told to, does not start systemd.',
+    cause: 'The host has no service manager to run the cluster, or its CPU architecture is not supported.',
+    why: 'Containers do not start systemd, and WSL starts it only when configured to.',
     fix: 'Use an amd64 or arm64 machine that boots with systemd, or kind. In WSL, put systemd=true under [boot] in /etc/wsl.conf, then run wsl.exe --shutdown.',
   },
 };

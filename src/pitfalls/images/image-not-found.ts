@@ -4,7 +4,7 @@ import type { Pitfall } from '../pitfall.ts';
 
 export const imageNotFound: Pitfall = {
   id: 'image-not-found',
-  title: 'The registry, or a node that may not pull, does not have the image',
+  title: 'The image is not in the registry, or not on a node that is not allowed to pull it',
   sources: [
     'https://github.com/containerd/containerd/blob/main/client/pull.go',
     'https://github.com/kubernetes-sigs/kind/blob/main/site/content/docs/user/quick-start.md',
@@ -17,12 +17,12 @@ export const imageNotFound: Pitfall = {
     ],
     cause: 'There is no image of that name and tag where the node looks.',
     why: 'The tag is mistyped, was never pushed or has been deleted, or the image is only on the machine that built it.',
-    fix: (scene) =>
+    fix: (context) =>
       advice(
         'Correct the name and tag, or push the image.',
-        scene.distro === 'kind' && ['For one that you built here:', loadingIntoKind(scene)],
-        scene.distro === 'k3s' &&
-          'For one that you built here, on each node:\n$ docker save IMAGE | sudo k3s ctr images import -',
+        context.distro === 'kind' && ['For a locally built image:', loadingIntoKind(context)],
+        context.distro === 'k3s' &&
+          'For a locally built image, run on each node:\n$ docker save IMAGE | sudo k3s ctr images import -',
       ),
     follows: ['registry-ca-untrusted', 'registry-unreachable'],
   },

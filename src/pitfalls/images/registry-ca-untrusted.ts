@@ -3,30 +3,33 @@ import { inKindNode, kindClusterOf } from '../helpers/node-commands.ts';
 import type { FixContext, Pitfall } from '../pitfall.ts';
 import { FAILED_PULL, OF_A_PULL } from './registry-unreachable.ts';
 
-/** Outside a pull, these words are far more often about the API server's certificate. */
+/** Outside an image pull, this error is far more often about the API server's certificate. */
 const UNTRUSTED = /certificate signed by unknown authority|x509: .{0,100}certificate is not trusted/;
 
-function fix(scene: FixContext): string {
-  const { engine, container } = kindClusterOf(scene);
-  const trust = byFamily(scene, {
+function fix(context: FixContext): string {
+  const { engine, container } = kindClusterOf(context);
+  const trust = byFamily(context, {
     debian: '$ sudo cp ca.crt /usr/local/share/ca-certificates/registry.crt && sudo update-ca-certificates',
     redhat: '$ sudo cp ca.crt /etc/pki/ca-trust/source/anchors/registry.crt && sudo update-ca-trust',
     suse: '$ sudo cp ca.crt /etc/pki/trust/anchors/registry.crt && sudo update-ca-certificates',
-    other: "Add it to the system's store of trusted certificates.",
+    other: "Add ca.crt to the system's store of trusted certificates.",
   });
   return advice(
     'Get the root certificate, as ca.crt, from whoever runs the registry or the proxy, and have every node trust it.',
-    scene.distro !== 'kind' && trust,
-    byDistro(scene, {
-      kubeadm: ['Restart the runtime, which reads them only at its start:', '$ sudo systemctl restart containerd'],
+    context.distro !== 'kind' && trust,
+    byDistro(context, {
+      kubeadm: [
+        'Restart the runtime, which reads the trusted certificates only when it starts:',
+        '$ sudo systemctl restart containerd',
+      ],
       rancher: ({ units, configFolder }) => [
-        `Or name it as the registry's tls.ca_file under configs in ${configFolder}/registries.yaml. Then (on a worker, ${units.worker}):`,
+        `Or set the file as the registry's tls.ca_file under configs in ${configFolder}/registries.yaml. Then (on a worker, ${units.worker}):`,
         `$ sudo systemctl restart ${units['control-plane']}`,
       ],
       kind: [
-        "Nodes do not share the host's store. For each:",
+        "kind nodes do not share the host's trust store. For each node:",
         `$ ${engine} cp ca.crt ${container}:/usr/local/share/ca-certificates/registry.crt`,
-        `$ ${inKindNode(scene)} sh -c 'update-ca-certificates && systemctl restart containerd'`,
+        `$ ${inKindNode(context)} sh -c 'update-ca-certificates && systemctl restart containerd'`,
       ],
       rke: '$ sudo systemctl restart docker',
     }),
@@ -35,7 +38,7 @@ function fix(scene: FixContext): string {
 
 export const registryCaUntrusted: Pitfall = {
   id: 'registry-ca-untrusted',
-  title: "The nodes do not trust a registry's certificate, or that of a proxy that opens TLS",
+  title: 'The nodes do not trust the certificate of a registry, or of a proxy that intercepts TLS',
   sources: ['https://github.com/k3d-io/k3d/issues/1246', 'https://github.com/kubernetes-sigs/kind/issues/3663'],
   signs: {
     patterns: [
@@ -48,7 +51,7 @@ export const registryCaUntrusted: Pitfall = {
       },
     ],
     cause: "The registry's certificate is signed by a CA that the node does not trust.",
-    why: "A private registry often has a CA of its own. If it is a public one, a company's proxy opens the TLS connection and signs it again.",
+    why: 'A private registry often has its own CA. If the registry is public, a corporate proxy is intercepting the TLS connection and signing it with its own certificate.',
     fix,
   },
 };

@@ -2,12 +2,12 @@ import { advice } from '../helpers/advice.ts';
 import { loadingIntoKind } from '../helpers/node-commands.ts';
 import type { Pitfall } from '../pitfall.ts';
 
-/** containerd notes a mirror's refusal, and goes on to the registry itself. */
+/** containerd logs a mirror's refusal, and then tries the registry itself. */
 const TRYING_NEXT = /trying next host/;
 
 export const registryLoginRefused: Pitfall = {
   id: 'registry-login-refused',
-  title: 'The registry wants a login for the image, or has no such repository',
+  title: 'The registry requires a login for the image, or has no such repository',
   sources: [
     'https://github.com/containerd/containerd/blob/main/core/remotes/docker/resolver.go',
     'https://github.com/kubernetes-sigs/kind/blob/main/site/content/docs/user/known-issues.md',
@@ -23,13 +23,13 @@ export const registryLoginRefused: Pitfall = {
     ],
     cause: 'The registry refuses the pull: the image is private, or its name is wrong.',
     why: 'Nodes do not share your docker login or your local images. A name without a registry means Docker Hub.',
-    fix: (scene) =>
+    fix: (context) =>
       advice(
-        "Check the image's name. For a private one, make a secret in the pod's namespace, and list it under imagePullSecrets:",
+        "Check the image's name. For a private image, create a secret in the pod's namespace, and list it under imagePullSecrets:",
         '$ kubectl create secret generic registry-login --type kubernetes.io/dockerconfigjson --from-file .dockerconfigjson=FILE',
-        scene.distro === 'kind' && [
-          'For one that you built here, load it, and give it a tag other than latest:',
-          loadingIntoKind(scene),
+        context.distro === 'kind' && [
+          'For a locally built image, give it a tag other than latest, and load it:',
+          loadingIntoKind(context),
         ],
       ),
     follows: ['registry-ca-untrusted', 'registry-unreachable'],

@@ -12,8 +12,8 @@ export const registryRateLimited: Pitfall = {
       /toomanyrequests: |reached your (unauthenticated )?pull rate limit/,
       /\/v2\/\S{1,300}: 429 Too Many Requests/,
     ],
-    cause: "The registry's limit on pulls is used up.",
-    why: 'Docker Hub counts pulls without a login by address, so all nodes behind one NAT share the allowance.',
+    cause: "The registry's pull rate limit has been reached.",
+    why: 'Docker Hub counts anonymous pulls by IP address, so all nodes behind one NAT share the limit.',
     fix: 'Wait, or pull with a login or through a mirror: set docker.io under mirrors in the spec, or give the pod an imagePullSecret.',
   },
 };

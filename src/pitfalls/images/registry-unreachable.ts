@@ -6,41 +6,41 @@ import { advice, byDistro } from '../helpers/advice.ts';
 import { inKindNode } from '../helpers/node-commands.ts';
 import type { Forecast, Pitfall } from '../pitfall.ts';
 
-/** The mirrors that the distribution cannot be told of. */
-function unused(cluster: Cluster, distro: Distro): Forecast[] {
+/** Warns about the mirrors that the distribution cannot be configured to use. */
+function predictUnusedMirrors(cluster: Cluster, distro: Distro): Forecast[] {
   const mirrors = Object.entries(cluster.mirrors ?? {});
-  const about = (some: typeof mirrors, forecast: (names: string) => Forecast): Forecast[] =>
-    some.length === 0 ? [] : [forecast(listed(some.map(([registry]) => registry)))];
+  const predictFor = (unused: typeof mirrors, predict: (names: string) => Forecast): Forecast[] =>
+    unused.length === 0 ? [] : [predict(listed(unused.map(([registry]) => registry)))];
   if (distro.provider === 'existing') {
     const message = 'kubeusher does not set up the nodes of an existing cluster, so mirrors is not used.';
-    return about(mirrors, () => ({ outlook: 'risk', message, fix: 'Remove it.' }));
+    return predictFor(mirrors, () => ({ outlook: 'risk', message, fix: 'Remove mirrors from the spec.' }));
   }
   if (distro.provider === 'containers') {
-    return about(
+    return predictFor(
       mirrors.filter(([, { credentials }]) => credentials !== undefined),
       (names) => ({
         outlook: 'risk',
-        message: `kind's nodes read the generated folder, which holds no password, so they do not log in to the mirror of ${names}.`,
-        fix: 'Let the mirror serve them without a login.',
+        message: `kind's nodes do not log in to the mirror of ${names}, because they read the generated folder, which contains no passwords.`,
+        fix: 'Allow anonymous pulls from the mirror.',
       }),
     );
   }
   if (distro.requirements.engine === undefined) return [];
-  return about(
+  return predictFor(
     mirrors.filter(([registry]) => registry !== 'docker.io' || rkeRegistry(cluster) === undefined),
     (names) => ({
       outlook: 'risk',
-      message: `The mirror of ${names} is not used: RKE takes only one of docker.io, over https and without credentials.`,
-      fix: "Set it up in each node's Docker, or name the mirror in the images.",
+      message: `The mirror of ${names} is not used: RKE supports only a mirror of docker.io, over https and without credentials.`,
+      fix: "Configure the mirror in each node's Docker, or put its address in the image names.",
     }),
   );
 }
 
-/** A line about an image or a chart, as containerd, Docker, CRI-O, Podman and Helm word it. */
+/** Matches a log line about pulling an image or a chart, in the words of containerd, Docker, CRI-O, Podman and Helm. */
 export const OF_A_PULL =
   /pull (and unpack |sandbox |the )?image|PullImage|ImagePull|(error|failed) (to )?pull|from daemon: (Get|Head) |failed to (resolve (reference|image)|do request|authorize)|ping(ing)? (attempt|\w{1,12} registry)|initializing source docker:|https?:\/\/[^/ ]{1,253}\/(v2\/|v1\/_ping)|chart repository/i;
 
-/** People break the long line of a failed pull at its colons. Then this stands just above its reason. */
+/** Users often wrap the long line of a failed pull at its colons, which puts this text just above the reason. */
 export const FAILED_PULL = /failed to (pull (and unpack )?image|resolve reference|do request)/i;
 
 const NO_ANSWER =
@@ -54,7 +54,7 @@ export const registryUnreachable: Pitfall = {
     'https://github.com/kubernetes/kubeadm/issues/684',
     'https://github.com/kubernetes/kubeadm/issues/2936',
   ],
-  predict: unused,
+  predict: predictUnusedMirrors,
   signs: {
     patterns: [
       { pattern: NO_ANSWER, with: OF_A_PULL, unless: /dial unix/, within: 0 },
@@ -65,21 +65,24 @@ export const registryUnreachable: Pitfall = {
       /wget: (unable to resolve host|bad address|can't connect to remote host|download timed out)/,
       { pattern: /\[ERROR ImagePull\]: failed to pull image \S{1,300} exit status 1/, telling: 'weak' },
     ],
-    cause: 'A download failed: the host cannot reach the server that the line names.',
-    why: "The runtime pulls images by itself, with the node's DNS and routes. As a service it does not see a proxy that is set in your shell.",
-    fix: (scene) =>
+    cause: 'A download failed, because the host cannot reach the server named in the log line.',
+    why: "The runtime pulls images itself, with the node's DNS and routes. It runs as a service, so it does not see a proxy that is set in your shell.",
+    fix: (context) =>
       advice(
-        "Check the host's network and DNS. Any HTTP status from this means that the way is open:",
-        `$ ${scene.distro === 'kind' ? `${inKindNode(scene)} ` : ''}curl -sSI https://REGISTRY/v2/`,
-        'Where it has no direct way out, set proxy, mirrors or artifacts in the spec. By hand, set HTTPS_PROXY and NO_PROXY for the runtime.',
-        byDistro(scene, {
-          kubeadm: ['As Environment= lines:', '$ sudo systemctl edit containerd && sudo systemctl restart containerd'],
+        "Check the host's network and DNS. Any HTTP status from this command means that the server is reachable:",
+        `$ ${context.distro === 'kind' ? `${inKindNode(context)} ` : ''}curl -sSI https://REGISTRY/v2/`,
+        'If the host has no direct internet access, set proxy, mirrors or artifacts in the spec. To fix it manually, set HTTPS_PROXY and NO_PROXY for the runtime.',
+        byDistro(context, {
+          kubeadm: [
+            'Add them as Environment= lines:',
+            '$ sudo systemctl edit containerd && sudo systemctl restart containerd',
+          ],
           rancher: ({ units, environmentFile, configFolder }) => [
-            `They go in ${environmentFile}, or a mirror in ${configFolder}/registries.yaml. Then:`,
+            `Put them in ${environmentFile}, or add a mirror to ${configFolder}/registries.yaml. Then:`,
             `$ sudo systemctl restart ${units['control-plane']}`,
           ],
           kind: 'Export them before the cluster is created.',
-          rke: ['As Environment= lines:', '$ sudo systemctl edit docker && sudo systemctl restart docker'],
+          rke: ['Add them as Environment= lines:', '$ sudo systemctl edit docker && sudo systemctl restart docker'],
         }),
       ),
     follows: ['proxy-bypassed', 'default-route-missing'],

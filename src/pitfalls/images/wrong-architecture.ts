@@ -2,7 +2,7 @@ import type { Pitfall } from '../pitfall.ts';
 
 export const wrongArchitecture: Pitfall = {
   id: 'wrong-architecture',
-  title: "An image or program is built for another processor than the node's",
+  title: "An image or binary is built for a different CPU architecture than the node's",
   sources: [
     'https://github.com/containerd/containerd/blob/main/core/images/handlers.go',
     'https://github.com/kubernetes-sigs/kind/blob/main/site/content/docs/user/known-issues.md',
@@ -12,8 +12,8 @@ export const wrongArchitecture: Pitfall = {
       /no match for platform in manifest|no matching manifest for linux\/\w{1,20}(\/v\d)? in the manifest list/,
       /(exec \/\S{1,200}:|exec user process caused:?) "?exec format error/,
     ],
-    cause: "The image or program is not built for this node's processor.",
-    why: 'An image has only the architectures that it was built for, by default that of the machine that built it. A script with no #! line and a damaged file fail in the same words.',
-    fix: "Use or build an image for the nodes' architecture, or keep the pod to nodes that fit with kubernetes.io/arch:\n$ kubectl get nodes -L kubernetes.io/arch",
+    cause: "The image or binary is not built for this node's CPU architecture.",
+    why: 'An image supports only the architectures that it was built for, by default that of the build machine. A script with no #! line and a damaged file cause the same error.',
+    fix: "Use or build an image for the nodes' architecture, or restrict the pod to matching nodes with the label kubernetes.io/arch:\n$ kubectl get nodes -L kubernetes.io/arch",
   },
 };

@@ -6,7 +6,7 @@ import type { Pitfall } from '../pitfall.ts';
 
 export const addressNotOnHost: Pitfall = {
   id: 'address-not-on-host',
-  title: "A node's address in the spec is on none of its devices, as a cloud's public one is",
+  title: "A node's address in the spec is on none of its interfaces, as with a cloud's public address",
   sources: [
     'https://github.com/kubernetes/kubernetes/blob/master/pkg/kubelet/nodestatus/setters.go',
     'https://github.com/kubernetes/kubeadm/issues/1390',
@@ -14,7 +14,7 @@ export const addressNotOnHost: Pitfall = {
   providers: ['machines'],
   predict: (cluster, distro) =>
     onKnownMachines(cluster, distro, (_, node) => {
-      // rke's address is where it logs in, which may lie before a NAT.
+      // For rke, the address is where it logs in, which may be in front of a NAT.
       if (distro.nodes.hasOwnSsh) return undefined;
       const { address = '' } = node;
       const own = ownFacts(node)?.network.addresses;
@@ -22,7 +22,7 @@ export const addressNotOnHost: Pitfall = {
       return {
         outlook: 'mendable',
         message: `The host does not have the address ${address}, so neither etcd nor the kubelet can use it.`,
-        fix: `${own.length > 0 ? `Set its address to ${listed(own, 'or')}` : 'Give the host that address'}. A public address belongs in api.endpoint or api.sans.`,
+        fix: `${own.length > 0 ? `Set the node's address to ${listed(own, 'or')}` : 'Give the host that address'}. A public address belongs in api.endpoint or api.sans.`,
       };
     }),
   signs: {
@@ -30,8 +30,8 @@ export const addressNotOnHost: Pitfall = {
       /node IP: "[^"]{1,50}" not found in the host's network interfaces/,
       /listen tcp4? [\d.]{7,15}:(2379|2380|6443|9345|10250): bind: cannot assign requested address/,
     ],
-    cause: "The node's address is on none of the host's devices.",
-    why: "A cloud translates a public address outside the host, and DHCP may have handed out another. Programs can listen only on the host's own.",
-    fix: "Set the node's address to one of these. A public address belongs in api.endpoint or api.sans.\n$ ip -brief address",
+    cause: "The node's address is on none of the host's interfaces.",
+    why: "A cloud translates a public address outside the host, and DHCP may have assigned a new address. A process can listen only on the host's own addresses.",
+    fix: "Set the node's address to one that this command lists. A public address belongs in api.endpoint or api.sans.\n$ ip -brief address",
   },
 };

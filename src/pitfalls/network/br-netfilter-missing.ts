@@ -14,11 +14,11 @@ const LOAD: Action = {
   kind: 'run',
   command: asRoot('modprobe', 'br_netfilter'),
   unless: IS_LOADED,
-  // It stays where something else has come to use it.
+  // The module stays loaded if something else has started to use it.
   undo: { command: asRoot('sh', '-c', 'modprobe -r br_netfilter || true') },
 };
 
-function loadModule(node: Node): Change[] {
+function buildLoadChanges(node: Node): Change[] {
   const file = nodeFile(node, 'modules.conf');
   const { holds, actions } = placing({ file, to: '/etc/modules-load.d/kubeusher.conf' });
   return [
@@ -45,20 +45,24 @@ export const brNetfilterMissing: Pitfall = {
   ],
   predict: (cluster, distro) =>
     onEachMachine(cluster, distro, (facts, node) => {
-      // Even if it is loaded now: nothing says that it will be after a reboot.
-      const isHostsJob = distro.requirements.needsKernelSettings === true;
+      // This applies even if the module is loaded now, because it may not be after a reboot.
+      const needsHostSetup = distro.requirements.needsKernelSettings === true;
       // kind's own network and the other CNIs route to each pod, with no bridge.
       const hasBridge = usesKernelModule(cluster, 'br_netfilter');
-      const stopsServices = distro.provider === 'containers' && hasBridge && facts?.modules.br_netfilter === false;
-      if (!isHostsJob && !stopsServices) return undefined;
-      const setting = isHostsJob
+      const breaksServices = distro.provider === 'containers' && hasBridge && facts?.modules.br_netfilter === false;
+      if (!needsHostSetup && !breaksServices) return undefined;
+      const setting = needsHostSetup
         ? sysctlChanges(node, 'bridge', 'Pass bridged traffic through iptables', { [SYSCTL]: '1' })
         : [];
       return {
         outlook: 'prevented',
         message: `The pod network needs the kernel module br_netfilter, which ${distro.label} does not load.`,
-        fix: 'A step loads it, now and at every boot.',
-        remedy: { reason: 'The pod network needs br_netfilter.', changes: () => [...loadModule(node), ...setting] },
+        resolution: `Added a step that loads the kernel module br_netfilter, which the pod network needs and ${distro.label} does not load.`,
+        fix: 'The module is also loaded at every boot.',
+        remedy: {
+          reason: 'The pod network needs br_netfilter.',
+          changes: () => [...buildLoadChanges(node), ...setting],
+        },
       };
     }),
   signs: {
@@ -67,15 +71,15 @@ export const brNetfilterMissing: Pitfall = {
       /bridge-nf-call-ip6?tables.{0,3} (does not exist|no such file|contents are not set|is an unknown key)/i,
       /\[ERROR FileContent--proc-sys-net-bridge/,
       /missing br-netfilter module or unset/i,
-      // A pod on the same bridge answers directly, and no rule puts the Service's address back.
+      // A pod on the same bridge replies directly, and no rule rewrites the source back to the Service's address.
       /reply from unexpected source: [\d.]{7,15}#53, expected/,
       { pattern: /bridge-nf-call-iptables( is disabled| ?= ?0)/, telling: 'weak' },
     ],
-    cause: 'The kernel module br_netfilter is not loaded, or is switched off.',
-    why: 'Without it, iptables does not see the packets between pods on one bridge, so a Service whose pod is on the same node does not answer. kubeadm and flannel test for it.',
+    cause: 'The kernel module br_netfilter is not loaded, or its sysctl is off.',
+    why: 'Without it, iptables does not see the packets between pods on one bridge, so a Service whose pod is on the same node does not answer. kubeadm and flannel check for it.',
     fix: ({ distro }) =>
       advice(
-        `Load it ${distro === 'kind' ? 'on the host' : 'on every node'}, now and at every boot:`,
+        `Load the module ${distro === 'kind' ? 'on the host' : 'on every node'}, now and at every boot:`,
         '$ sudo modprobe br_netfilter && echo br_netfilter | sudo tee /etc/modules-load.d/br_netfilter.conf',
         setSysctls('bridge', { [SYSCTL]: '1' }),
       ),

@@ -4,7 +4,7 @@ import type { Pitfall } from '../pitfall.ts';
 
 export const conntrackLimitDenied: Pitfall = {
   id: 'conntrack-limit-denied',
-  title: "kube-proxy in a container may not raise the kernel's limit of tracked connections",
+  title: "kube-proxy in a container is not allowed to raise the kernel's conntrack limit",
   sources: [
     'https://github.com/kubernetes-sigs/kind/issues/2240',
     'https://github.com/k3d-io/k3d/issues/612',
@@ -12,7 +12,7 @@ export const conntrackLimitDenied: Pitfall = {
   ],
   signs: {
     patterns: [
-      // k3s tries it first, and carries on.
+      // k3s tries to set the limit first, and keeps running if that fails.
       {
         pattern: /open \/proc\/sys\/net\/netfilter\/nf_conntrack_max: permission denied/,
         unless: /Failed to set sysctl/,
@@ -20,14 +20,17 @@ export const conntrackLimitDenied: Pitfall = {
       },
       /\/sys\/module\/nf_conntrack\/parameters\/hashsize: (read-only file system|operation not supported|permission denied)/,
     ],
-    cause: 'kube-proxy exits because it may not set nf_conntrack_max.',
+    cause: 'kube-proxy exits because it is not allowed to set nf_conntrack_max.',
     why: "Since Linux 5.12.2 only the host's own network namespace may set it, and this node is a container.",
-    fix: (scene) => {
-      if (scene.distro === 'kind') return 'Update kind to v0.11 or later, and create the cluster again.';
-      const service = findService(scene);
+    fix: (context) => {
+      if (context.distro === 'kind') return 'Update kind to v0.11 or later, and create the cluster again.';
+      const service = findService(context);
       return service === undefined
-        ? 'Set conntrack.maxPerCore to 0, so that it leaves the limit alone:\n$ kubectl -n kube-system edit configmap kube-proxy\n$ kubectl -n kube-system rollout restart daemonset kube-proxy'
-        : advice(`Add conntrack-max-per-core=0 under kube-proxy-arg in ${service.configFile}.`, restartKubelet(scene));
+        ? 'Set conntrack.maxPerCore to 0, so that kube-proxy leaves the limit alone:\n$ kubectl -n kube-system edit configmap kube-proxy\n$ kubectl -n kube-system rollout restart daemonset kube-proxy'
+        : advice(
+            `Add conntrack-max-per-core=0 under kube-proxy-arg in ${service.configFile}.`,
+            restartKubelet(context),
+          );
     },
   },
 };

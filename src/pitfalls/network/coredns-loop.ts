@@ -4,25 +4,25 @@ import { inKindNode } from '../helpers/node-commands.ts';
 import type { Pitfall } from '../pitfall.ts';
 
 const fix =
-  "Name a server that pods can reach in /etc/resolv.conf, or in a file of its own that the kubelet's resolv-conf points to.";
+  "Add a name server that pods can reach to /etc/resolv.conf, or to a separate file that the kubelet's resolv-conf points to.";
 
 const isLoopback = (address: string): boolean => address.startsWith('127.') || address === '::1';
 
 export const corednsLoop: Pitfall = {
   id: 'coredns-loop',
-  title: "The host's only name server is on its loopback, so CoreDNS forwards queries to itself",
+  title: "The host's only name server is a loopback address, so CoreDNS forwards queries to itself",
   sources: ['https://github.com/kubernetes-sigs/kind/issues/1975', 'https://github.com/coredns/coredns/issues/2087'],
   providers: ['machines'],
   predict: (cluster, distro) =>
     onKnownMachines(cluster, distro, ({ dns: { servers, upstream } }, node) => {
       if (servers === null || upstream === null) return undefined;
-      // The distributions take systemd-resolved's own list in place of its stub.
+      // The distributions use systemd-resolved's upstream servers instead of its stub address.
       if (![...servers, ...upstream].every(isLoopback)) return undefined;
       if (/resolv-?conf/i.test(JSON.stringify([cluster.config, node.config]))) return undefined;
-      const has =
+      const listedServers =
         servers.length === 0 ? 'no name server' : `only ${servers.join(', ')}, which in a pod is the pod itself`;
-      const outcome = distro.id === 'k3s' || distro.id === 'rke2' ? 'ask 8.8.8.8 instead' : 'fail to start';
-      return { outlook: 'risk', message: `/etc/resolv.conf names ${has}. CoreDNS will ${outcome}.`, fix };
+      const outcome = distro.id === 'k3s' || distro.id === 'rke2' ? 'use 8.8.8.8 instead' : 'fail to start';
+      return { outlook: 'risk', message: `/etc/resolv.conf lists ${listedServers}. CoreDNS will ${outcome}.`, fix };
     }),
   signs: {
     patterns: [
@@ -36,11 +36,11 @@ export const corednsLoop: Pitfall = {
       },
     ],
     cause: 'CoreDNS forwards its queries to itself.',
-    why: "It asks the name servers of the node's resolv.conf. One on the loopback, such as systemd-resolved's 127.0.0.53 or a local dnsmasq, is in a pod the pod itself.",
-    fix: (scene) =>
+    why: "CoreDNS forwards to the name servers in the node's resolv.conf. Inside a pod, a loopback address, such as systemd-resolved's 127.0.0.53 or a local dnsmasq, is the pod itself.",
+    fix: (context) =>
       advice(
         'Give the kubelet a resolv.conf with servers that pods can reach. Without systemd-resolved, write such a file yourself.',
-        byDistro(scene, {
+        byDistro(context, {
           kubeadm: [
             'Set resolvConf: /run/systemd/resolve/resolv.conf in /var/lib/kubelet/config.yaml, then:',
             '$ sudo systemctl restart kubelet',
@@ -50,12 +50,12 @@ export const corednsLoop: Pitfall = {
             restartService(service),
           ],
           kind: [
-            "A node takes its servers from the engine: set dns in Docker's daemon.json, and create the cluster again. To see them:",
-            `$ ${inKindNode(scene)} cat /etc/resolv.conf`,
+            "A node gets its name servers from the container engine. Set dns in Docker's daemon.json, and recreate the cluster. Show the node's servers:",
+            `$ ${inKindNode(context)} cat /etc/resolv.conf`,
           ],
           rke: ['Set resolv-conf under services.kubelet.extra_args in cluster.yml, then:', '$ rke up'],
         }),
-        'Last, start CoreDNS anew:',
+        'Finally, restart CoreDNS:',
         '$ kubectl -n kube-system delete pod -l k8s-app=kube-dns',
       ),
   },

@@ -2,13 +2,14 @@ import { DEFAULT_ROUTE } from '../../model/facts.ts';
 import { onKnownMachines } from '../helpers/hosts.ts';
 import type { Pitfall } from '../pitfall.ts';
 
-const fix = 'Add one, even if it leads nowhere: sudo ip route add default dev DEVICE metric 1000. Then make it last.';
+const fix =
+  'Add a default route, even one that leads nowhere: sudo ip route add default dev DEVICE metric 1000. Then make the route permanent.';
 
 const NO_ROUTE = /no default routes found in|unable to select an IP from default routes|unable to find default route/i;
 
 export const defaultRouteMissing: Pitfall = {
   id: 'default-route-missing',
-  title: 'The host has no default route, as is usual in an air gap',
+  title: 'The host has no default route, as is common in an air-gapped network',
   sources: [
     'https://github.com/kubernetes/apimachinery/blob/master/pkg/util/net/interface.go',
     'https://github.com/flannel-io/flannel/blob/master/pkg/ip/iface.go',
@@ -17,19 +18,19 @@ export const defaultRouteMissing: Pitfall = {
   predict: (cluster, distro) =>
     onKnownMachines(cluster, distro, ({ network }) => {
       if (network.routes?.some(({ cidr }) => cidr === DEFAULT_ROUTE) !== false) return undefined;
-      // Not certain: there may be one in another table.
+      // This is only a risk, because another routing table may have a default route.
       const message =
-        "The host has no IPv4 default route. Without one, nothing finds the node's address or reaches a Service.";
+        "The host has no IPv4 default route. Without one, the node's address cannot be detected and Services cannot be reached.";
       return { outlook: 'risk', message, fix };
     }),
   signs: {
     patterns: [
       { pattern: NO_ROUTE, unless: /WARNING: could not obtain a bind address/, within: 0 },
-      // kubeadm carries on from there, and some of its commands need no address.
+      // kubeadm continues after this warning, and some of its commands need no address.
       { pattern: NO_ROUTE, telling: 'weak' },
     ],
     cause: 'The host has no default route.',
-    why: "Kubernetes and flannel take the node's address from the device of the default route, and a packet for a Service needs some route before it is redirected.",
-    fix: "Add one, even if it leads nowhere, and make it last in the host's network settings:\n$ sudo ip route add default dev DEVICE metric 1000",
+    why: "Kubernetes and flannel take the node's address from the interface of the default route, and a packet for a Service needs some route before it is redirected.",
+    fix: "Add a default route, even one that leads nowhere, and make it permanent in the host's network settings:\n$ sudo ip route add default dev DEVICE metric 1000",
   },
 };

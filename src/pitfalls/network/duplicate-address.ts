@@ -6,32 +6,33 @@ import { sharedValues } from '../helpers/shared-values.ts';
 import type { Forecast, Pitfall } from '../pitfall.ts';
 
 function predictNodeAddresses(cluster: Cluster, distro: Distro): Forecast[] {
-  // A kubelet is given only an IP address. With a DNS name, it takes that of the default route.
-  const registered = (node: Node): string | undefined => (distro.nodes.hasOwnSsh ? node.address : givenIp(node));
+  // A kubelet can be given only an IP address. If the spec has a DNS name, the kubelet uses the default route's address.
+  const getRegisteredAddress = (node: Node): string | undefined =>
+    distro.nodes.hasOwnSsh ? node.address : givenIp(node);
   return (
-    sharedValues(cluster, (node) => registered(node) ?? ownFacts(node)?.network.address)
-      // Where the spec alone says so, node-layout refuses it.
-      .filter(({ nodes }) => nodes.some((node) => registered(node) === undefined))
+    sharedValues(cluster, (node) => getRegisteredAddress(node) ?? ownFacts(node)?.network.address)
+      // Duplicates that come from the spec alone are reported by node-layout.
+      .filter(({ nodes }) => nodes.some((node) => getRegisteredAddress(node) === undefined))
       .flatMap(({ value, nodes }) =>
         nodes.map((node) => ({
           outlook: 'mendable',
           node,
-          message: `${namesOf(nodes)} would each be known as ${value}, so they could not reach each other.`,
-          fix: 'In kubeusher.yaml, give each node its own machine, and as its address the IP address on the network that they share.',
+          message: `${namesOf(nodes)} would all register as ${value}, so they could not reach each other.`,
+          fix: 'In kubeusher.yaml, give each node its own machine, and set its address to its IP address on the network that the nodes share.',
         })),
       )
   );
 }
 
-/** `address` reaches only the pod networks that kubeusher sets up. */
+/** A node's `address` is passed only to the CNIs that kubeusher installs. */
 function predictTunnelAddresses(cluster: Cluster): Forecast[] {
   if (cluster.cni !== null) return [];
   return sharedValues(cluster, (node) => ownFacts(node)?.network.address)
     .filter(({ nodes }) => nodes.every((node) => givenIp(node) !== undefined))
     .map(({ value, nodes }) => ({
       outlook: 'risk',
-      message: `The default routes of ${namesOf(nodes)} all leave from ${value}, which your own pod network may take for each of them.`,
-      fix: "Set it to use the Node's own address.",
+      message: `The default routes of ${namesOf(nodes)} all use the address ${value}, so your own CNI may pick that address for each of them.`,
+      fix: 'Configure the CNI to use the address of the Node object.',
     }));
 }
 
@@ -50,7 +51,7 @@ export const duplicateAddress: Pitfall = {
       /initial cluster \S{1,600} has duplicate url/,
     ],
     cause: 'Two nodes claim the same address.',
-    why: "Behind the NAT of Vagrant or VirtualBox each machine's first device is 10.0.2.15, and a bridge can have one address on every host. A node that was renamed also leaves its address behind.",
-    fix: 'Give each node, as its address, the one on the network that they share, and delete a Node that is gone. Compare:\n$ kubectl get nodes -o wide',
+    why: "Behind the NAT of Vagrant or VirtualBox, each machine's first interface is 10.0.2.15, and a bridge can have the same address on every host. A node that was renamed also leaves its address behind.",
+    fix: "Set each node's address to its address on the network that the nodes share, and delete any Node that no longer exists. Compare the addresses:\n$ kubectl get nodes -o wide",
   },
 };

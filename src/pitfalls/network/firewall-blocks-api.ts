@@ -19,7 +19,7 @@ import { OF_A_PULL } from '../images/registry-unreachable.ts';
 import type { FixContext, Forecast, Pitfall } from '../pitfall.ts';
 
 const DRIVERS = { firewalld, ufw };
-/** RKE2's nodes join here, and through a load balancer they come from its address. */
+/** RKE2 nodes join on this port. Behind a load balancer, they connect from the load balancer's address. */
 const JOIN_PORT = '9345/tcp';
 
 interface Openings {
@@ -29,24 +29,24 @@ interface Openings {
 }
 
 /** Only control planes talk to etcd. */
-function uses({ role }: Node, port: string): boolean {
+function usesPort({ role }: Node, port: string): boolean {
   return role === 'control-plane' || !port.startsWith('2379');
 }
 
-function openings(cluster: Cluster, distro: Distro, node: Node): Openings {
+function listOpenings(cluster: Cluster, distro: Distro, node: Node): Openings {
   const { cni, nodes, api, ingress } = cluster;
   const { open } = distro.requirements.getNodeNeeds(cluster, node);
-  const outer = open.filter(
+  const publicPorts = open.filter(
     (port, index) => node.role === 'control-plane' && (index === 0 || (port === JOIN_PORT && api.endpoint)),
   );
   const peers = nodes.filter((other) => other !== node);
-  const needed = [...open, ...listAddonPorts(cluster)].filter((port) => peers.some((peer) => uses(peer, port)));
-  const inner = [...new Set(needed)].filter((port) => !outer.includes(port));
-  const toAll = [...outer, ...(ingress === null ? [] : ['80/tcp', '443/tcp'])];
-  // RKE's own Calico wraps packets in IP instead of VXLAN.
-  const wrapsInIp =
-    inner.length > 0 && distro.requirements.engine === 'docker' && cni?.name === 'calico' && cni.bundled;
-  return { toAll, toPeers: [...inner, ...(wrapsInIp ? ['ipip'] : [])], peers };
+  const needed = [...open, ...listAddonPorts(cluster)].filter((port) => peers.some((peer) => usesPort(peer, port)));
+  const peerPorts = [...new Set(needed)].filter((port) => !publicPorts.includes(port));
+  const toAll = [...publicPorts, ...(ingress === null ? [] : ['80/tcp', '443/tcp'])];
+  // RKE's bundled Calico uses IP-in-IP instead of VXLAN.
+  const usesIpInIp =
+    peerPorts.length > 0 && distro.requirements.engine === 'docker' && cni?.name === 'calico' && cni.bundled;
+  return { toAll, toPeers: [...peerPorts, ...(usesIpInIp ? ['ipip'] : [])], peers };
 }
 
 /** ufw lists an IPv6 address in its shortest form, and the script finds its rules in that list. */
@@ -54,26 +54,26 @@ function normalizeSource(source: string): string {
   return isIP(source) === 6 ? new SocketAddress({ address: source, family: 'ipv6' }).address : source;
 }
 
-function rulesText({ network, ingress }: Cluster, { toAll, toPeers, peers }: Openings): string {
+function formatRules({ network, ingress }: Cluster, { toAll, toPeers, peers }: Openings): string {
   const rules = [
     ...toAll.map((port) => ['allow', port]),
     ...peers.flatMap((peer) =>
       sourcesOf(peer).flatMap((source) =>
         toPeers
-          .filter((port) => uses(peer, port))
+          .filter((port) => usesPort(peer, port))
           .map((port) => [isIP(source) === 0 ? 'allow_from_name' : 'allow_from', normalizeSource(source), port]),
       ),
     ),
     ['trust', network.podCidr],
     ['trust', network.serviceCidr],
     ['forward', 'from', network.podCidr],
-    // What reaches the ingress's host ports is forwarded to its pod.
+    // Traffic to the ingress's host ports is forwarded to its pod.
     ...(ingress === null ? [] : [['forward', 'to', network.podCidr]]),
   ];
   return [...new Set(rules.map((rule) => `  ${shellLine(rule)}`))].join('\n');
 }
 
-function opening(
+function buildFirewallChanges(
   cluster: Cluster,
   node: Node,
   firewall: keyof typeof DRIVERS,
@@ -86,49 +86,50 @@ function opening(
   const script = hostScript(cluster, node, 'firewall', template, {
     firewall,
     driver,
-    rules: rulesText(cluster, wanted),
+    rules: formatRules(cluster, wanted),
   });
   return placedScriptChanges(node, script, { id: 'firewall', title, phase: 'host' });
 }
 
-/** The project whose documentation asks for this firewall to be off, if the cluster has one. */
-function findObjector({ cni }: Cluster, distro: Distro, firewall: keyof typeof DRIVERS): string | undefined {
+/** Finds a project in this cluster whose documentation asks for the firewall to be off. */
+function findConflictingProject({ cni }: Cluster, distro: Distro, firewall: keyof typeof DRIVERS): string | undefined {
   if (distro.id === 'rke2' && firewall === 'firewalld') return distro.label;
-  // Calico, which is also half of Canal, asks that of every program that manages iptables.
+  // Calico, which is also part of Canal, asks this of every tool that manages iptables.
   return cni?.name === 'calico' || cni?.name === 'canal' ? calico.label : undefined;
 }
 
 function predictOpenings(cluster: Cluster, distro: Distro): Forecast[] {
   return onKnownMachines(cluster, distro, ({ firewall }, node) => {
     if (firewall === null || firewall === 'none') return undefined;
-    const wanted = openings(cluster, distro, node);
+    const wanted = listOpenings(cluster, distro, node);
     const { toAll, toPeers, peers } = wanted;
     const from = peers.every((peer) => sourcesOf(peer).length > 0)
       ? 'the other nodes'
       : 'the nodes whose address is known';
-    const what = [
+    const allowed = [
       ...(toAll.length > 0 ? [toAll.join(', ')] : []),
       ...(toPeers.length > 0 ? [`${toPeers.join(', ')} from ${from}`] : []),
       `all from ${cluster.network.podCidr} and ${cluster.network.serviceCidr}`,
     ].join('; ');
     const message = `${firewall} is on, and may drop the traffic of pods and of other nodes.`;
-    if (firewall === 'nftables') return { outlook: 'risk', message, fix: `Check that its rules allow ${what}.` };
+    if (firewall === 'nftables') return { outlook: 'risk', message, fix: `Check that its rules allow ${allowed}.` };
     const reason = `Let the cluster's traffic through ${firewall}`;
-    const remedy = { reason, changes: () => opening(cluster, node, firewall, wanted, reason) };
-    const fix = `A step allows ${what}. The firewall stays on.`;
-    const objector = findObjector(cluster, distro, firewall);
-    if (objector === undefined) return { outlook: 'prevented', message, fix, remedy };
+    const remedy = { reason, changes: () => buildFirewallChanges(cluster, node, firewall, wanted, reason) };
+    const fix = `A step allows ${allowed}. The firewall stays on.`;
+    const project = findConflictingProject(cluster, distro, firewall);
+    const resolution = `Added a step that opens the cluster's ports in ${firewall}, so that pods and other nodes are not blocked.`;
+    if (project === undefined) return { outlook: 'prevented', message, resolution, fix, remedy };
     return {
       outlook: 'risk',
-      message: `${firewall} is on, and ${objector}'s documentation asks for it to be off, since their rules can conflict.`,
+      message: `${firewall} is on, and ${project}'s documentation asks for it to be off, because their rules can conflict.`,
       fix: `${fix} If pods still cannot reach each other, filter outside the host instead of with ${firewall}.`,
       remedy,
     };
   });
 }
 
-/** The cluster's ports are opened to addresses only, so a node without one cannot reach them. */
-function predictShutOut({ nodes }: Cluster): Forecast[] {
+/** The cluster's ports are opened only to known addresses, so a node without one cannot reach them. */
+function predictBlockedNodes({ nodes }: Cluster): Forecast[] {
   return nodes
     .filter((node) => sourcesOf(node).length === 0 && nodes.some((other) => other !== node && getsFirewallRules(other)))
     .map((node) => ({
@@ -139,15 +140,15 @@ function predictShutOut({ nodes }: Cluster): Forecast[] {
     }));
 }
 
-/** How ufw and firewalld log a packet. */
+/** Matches the log line of ufw or firewalld for a blocked packet. */
 const REJECTED = /\[UFW BLOCK\]|(FINAL|filter_(IN|FWD)_\w{1,30})_(REJECT|DROP): /;
-/** Multicast and broadcast, which every new pod sends and no cluster needs. */
-const TO_MANY = / DST=(ff[\da-f]{2}:|2(2[4-9]|3\d)\.|255\.255\.255\.255 )/;
+/** Every new pod sends such packets, and no cluster needs them. */
+const MULTICAST_OR_BROADCAST = / DST=(ff[\da-f]{2}:|2(2[4-9]|3\d)\.|255\.255\.255\.255 )/;
 
-function openUp(scene: FixContext): string {
-  const { distro } = scene;
+function formatFirewallFix(context: FixContext): string {
+  const { distro } = context;
   if (distro === 'kind') {
-    const { engine } = kindClusterOf(scene);
+    const { engine } = kindClusterOf(context);
     const ranges = engine === 'podman' ? '.Subnets' : '.IPAM.Config';
     return advice(
       "Let the host's firewall accept kind's network. With firewalld:",
@@ -174,9 +175,9 @@ function openUp(scene: FixContext): string {
   ];
   return advice(
     "On every node, allow the API's port and the cluster's pod and service ranges. The firewall stays on.",
-    scene.family === 'debian' && withUfw,
-    (scene.family === 'redhat' || scene.family === 'suse') && withFirewalld,
-    !['debian', 'redhat', 'suse'].includes(scene.family ?? '') && [
+    context.family === 'debian' && withUfw,
+    (context.family === 'redhat' || context.family === 'suse') && withFirewalld,
+    !['debian', 'redhat', 'suse'].includes(context.family ?? '') && [
       'With firewalld:',
       withFirewalld,
       'With ufw:',
@@ -196,7 +197,7 @@ export const firewallBlocksApi: Pitfall = {
     'https://docs.tigera.io/calico/latest/getting-started/kubernetes/requirements',
   ],
   providers: ['machines'],
-  predict: (cluster, distro) => [...predictOpenings(cluster, distro), ...predictShutOut(cluster)],
+  predict: (cluster, distro) => [...predictOpenings(cluster, distro), ...predictBlockedNodes(cluster)],
   signs: {
     patterns: [
       {
@@ -206,8 +207,13 @@ export const firewallBlocksApi: Pitfall = {
       },
       /(port |:)6443( after \d+ ms)?[:;] No route to host/,
       /not able to connect to the following ports: \[[^\]]{0,200}:6443/,
-      { pattern: REJECTED, with: /DPT=(6443|9345) | IN=(cni0|flannel|cali|cilium|lxc)/, unless: TO_MANY, within: 0 },
-      // ufw drops where firewalld rejects. So does a pod network that is broken in any other way.
+      {
+        pattern: REJECTED,
+        with: /DPT=(6443|9345) | IN=(cni0|flannel|cali|cilium|lxc)/,
+        unless: MULTICAST_OR_BROADCAST,
+        within: 0,
+      },
+      // ufw drops packets where firewalld rejects them. A pod network that is broken in another way also times out.
       {
         pattern: /dial tcp ([\d.]{3,11}\.0\.1:443|\S{3,47}:6443): (i\/o timeout|connect: connection timed out)/,
         unless: OF_A_PULL,
@@ -221,8 +227,8 @@ export const firewallBlocksApi: Pitfall = {
       },
     ],
     cause: 'A firewall rejects the traffic to the API server.',
-    why: 'firewalld answers what it rejects with "no route to host", and ufw stays silent. Pods reach the API through the node, so its firewall must accept their range too. A control plane that is switched off gives the same line.',
-    fix: openUp,
+    why: 'firewalld rejects packets with "no route to host", and ufw drops them silently. Pods reach the API server through the node, so the node\'s firewall must accept the pod range too. A control plane that is powered off causes the same error.',
+    fix: formatFirewallFix,
     follows: ['ip-forward-off', 'br-netfilter-missing', 'nm-cloud-setup', 'iptables-legacy-on-nft-host'],
   },
 };

@@ -13,13 +13,14 @@ export const ipForwardOff: Pitfall = {
   ],
   predict: (cluster, distro) =>
     onEachMachine(cluster, distro, (_, node) => {
-      // Docker switches it on by itself.
+      // Docker enables forwarding itself.
       if (!distro.requirements.needsKernelSettings || distro.requirements.engine !== undefined) return undefined;
       const reason = "Forward the pods' packets";
       return {
         outlook: 'prevented',
-        message: `Pods need IP forwarding, which ${distro.label} does not switch on.`,
-        fix: 'A step sets it, now and at every boot.',
+        message: `Pods need IP forwarding, which ${distro.label} does not enable.`,
+        resolution: `Added a step that enables IP forwarding, which pods need and ${distro.label} does not enable.`,
+        fix: 'The setting is also applied at every boot.',
         remedy: { reason, changes: () => sysctlChanges(node, 'forward', reason, { 'net.ipv4.ip_forward': '1' }) },
       };
     }),
@@ -28,20 +29,20 @@ export const ipForwardOff: Pitfall = {
       /(ip_forward|\/forwarding) contents are not set to 1/,
       /\[ERROR FileContent--proc-sys-net-ipv[46]-/,
       /IPv4 forwarding is disabled|ip_forward is not enabled/,
-      // k3s's load balancer traces its script, which ends so.
+      // k3s's load balancer traces its script, and the trace ends with these lines.
       { pattern: /\+ cat (?<inPod>\/proc\/sys\/net\/ipv4\/ip_forward)/, with: /\+ exit 1$/, within: 2 },
       { pattern: /net\.ipv4\.ip_forward ?= ?0/, telling: 'weak' },
     ],
     cause: 'IP forwarding is off.',
-    why: "A node routes its pods' packets, which Linux does not do by default. Hardening baselines also switch it off again whenever their settings are loaded.",
+    why: "A node routes its pods' packets, which Linux does not do by default. Hardening baselines also turn forwarding off again whenever their settings are loaded.",
     fix: ({ captured: { inPod } }) =>
       advice(
-        'Switch it on, on every node, now and at every boot:',
-        // Named to be read after 99-sysctl.conf, which is /etc/sysctl.conf.
+        'Enable it on every node, now and at every boot:',
+        // The name sorts after 99-sysctl.conf, which is /etc/sysctl.conf, so this file wins.
         setSysctls('zz-forward', { 'net.ipv4.ip_forward': '1' }),
-        'If it goes off again, take the line that sets it to 0 out of /etc/sysctl.conf. For IPv6, set net.ipv6.conf.all.forwarding too.',
+        'If forwarding is turned off again, remove the line that sets it to 0 from /etc/sysctl.conf. For IPv6, set net.ipv6.conf.all.forwarding too.',
         inPod !== undefined &&
-          'This line is from inside a pod, where Calico switches it off unless its config has allow_ip_forwarding.',
+          'This log line comes from inside a pod, where Calico turns forwarding off unless its config has allow_ip_forwarding.',
       ),
   },
 };

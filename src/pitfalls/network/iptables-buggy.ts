@@ -6,7 +6,7 @@ import type { Pitfall } from '../pitfall.ts';
 
 const KEY = 'prefer-bundled-bin';
 
-function knowsKey({ minor, tag }: Release): boolean {
+function supportsKey({ minor, tag }: Release): boolean {
   return minor > 25 || (minor >= 24 && atLeast(tag ?? '0', minor === 24 ? 'v1.24.9' : 'v1.25.5'));
 }
 
@@ -17,18 +17,19 @@ export const iptablesBuggy: Pitfall = {
   predict: (cluster, distro) =>
     onKnownMachines(cluster, distro, ({ iptables: { flavour, version } }, node) => {
       if (flavour !== 'nft' || !/^1\.8\.[0-4]$/.test(version ?? '')) return undefined;
-      const message = `The host's iptables ${version} does not find its own rules, so copies pile up until the node is slow.`;
+      const message = `The host's iptables ${version} does not find its own rules, so duplicates pile up until the node is slow.`;
       const chosen = node.config?.[KEY] ?? cluster.config[KEY];
       if (chosen === true) return undefined;
-      if (distro.id !== 'k3s' || chosen !== undefined || !knowsKey(cluster.release)) {
+      if (distro.id !== 'k3s' || chosen !== undefined || !supportsKey(cluster.release)) {
         return { outlook: 'risk', message, fix: 'Update iptables, or switch the host to iptables-legacy.' };
       }
       return {
         outlook: 'prevented',
         message,
-        fix: 'k3s is told to use the iptables that it brings.',
+        resolution: `Configured k3s to use its bundled iptables, because the host's iptables ${version} piles up duplicate rules.`,
+        fix: `The config sets ${KEY}: true. The host's iptables is not changed.`,
         remedy: {
-          reason: `The host's iptables ${version} piles up copies of rules.`,
+          reason: `The host's iptables ${version} piles up duplicate rules.`,
           changes: () => distro.config.findTargets(cluster, KEY, node).map((at) => set(at, true)),
         },
       };

@@ -4,11 +4,11 @@ import { advice, byFamily } from '../helpers/advice.ts';
 import { onKnownMachines } from '../helpers/hosts.ts';
 import type { Pitfall } from '../pitfall.ts';
 
-/** From here on a kernel is built without the legacy tables, unless its maker asks for them. */
-const FIRST_WITHOUT = '6.17';
+/** From this version on, a kernel is built without the legacy tables unless its vendor enables them. */
+const FIRST_WITHOUT_LEGACY_TABLES = '6.17';
 
 function mayLackLegacyTables({ kernel, modules }: Facts): boolean {
-  return modules.ip_tables === false && kernel !== null && atLeast(kernel, FIRST_WITHOUT);
+  return modules.ip_tables === false && kernel !== null && atLeast(kernel, FIRST_WITHOUT_LEGACY_TABLES);
 }
 
 export const iptablesLegacyOnNftHost: Pitfall = {
@@ -25,12 +25,12 @@ export const iptablesLegacyOnNftHost: Pitfall = {
       if (facts.iptables.flavour !== 'legacy' || !mayLackLegacyTables(facts)) return undefined;
       return {
         outlook: 'risk',
-        message: `The host's iptables is the legacy one. Its module ip_tables is not loaded, and Linux ${facts.kernel} may be built without it.`,
+        message: `The host uses iptables-legacy. Its module ip_tables is not loaded, and Linux ${facts.kernel} may be built without it.`,
         fix: 'If sudo modprobe ip_tables fails, switch the host to iptables-nft.',
       };
     }),
   signs: {
-    // Not ip6tables, which says the same on any host without IPv6.
+    // ip6tables is left out, because it prints the same error on any host without IPv6.
     patterns: [
       { pattern: /\(legacy\): can't initialize iptables table .\w{3,8}.: Table does not exist/, telling: 'certain' },
       { pattern: /can't initialize iptables table/, unless: /Permission denied|Operation not permitted/, within: 0 },
@@ -40,13 +40,13 @@ export const iptablesLegacyOnNftHost: Pitfall = {
       /could not insert '(ip_tables|iptable_nat|iptable_filter)'/,
     ],
     cause: 'A program runs the legacy iptables, whose tables the kernel has not loaded or does not have.',
-    why: 'iptables comes in two flavours, legacy and nft. Newer systems load, or even build, only what nft needs, and a container can neither load a module nor use the iptables of the host.',
-    fix: (scene) =>
+    why: "iptables has two backends, legacy and nft. Newer systems load, or even build, only what nft needs, and a container can neither load a module nor use the host's iptables.",
+    fix: (context) =>
       advice(
         'If the kernel still has the legacy tables, load them on the host, now and at every boot:',
         "$ sudo modprobe -a ip_tables iptable_filter iptable_nat && printf '%s\\n' ip_tables iptable_filter iptable_nat | sudo tee /etc/modules-load.d/iptables-legacy.conf",
-        'If it has not, move what printed the line to a release that uses iptables-nft, and the host too.',
-        byFamily(scene, {
+        'Otherwise, upgrade the component that logged the error to a release that uses iptables-nft, and switch the host too.',
+        byFamily(context, {
           debian: '$ sudo update-alternatives --set iptables /usr/sbin/iptables-nft',
           redhat: '$ sudo dnf install iptables-nft && sudo alternatives --set iptables /usr/sbin/iptables-nft',
           suse: '$ sudo zypper install iptables-backend-nft',

@@ -6,7 +6,7 @@ import type { Forecast, Pitfall } from '../pitfall.ts';
 
 /** From this minor on, kubeadm writes a control plane's own address into its kubelet.conf. */
 const FIRST_WITH_ADDRESS = 33;
-/** The node images of this kind put a new address into that file when they start. */
+/** From this kind release on, node images update the address in that file when they start. */
 const FIRST_THAT_UPDATES_IT = 'v0.30.0';
 
 const SCRIPT = {
@@ -18,7 +18,7 @@ const SCRIPT = {
 
 export const kindKubeletAddress: Pitfall = {
   id: 'kind-kubelet-address',
-  title: 'A kind control plane stays NotReady when it starts again with another address',
+  title: 'A kind control plane stays NotReady when it restarts with a different address',
   sources: [
     'https://github.com/kubernetes-sigs/kind/issues/3989',
     'https://github.com/kubernetes-sigs/kind/pull/3957',
@@ -27,7 +27,7 @@ export const kindKubeletAddress: Pitfall = {
   predict(cluster, distro): Forecast[] {
     const { image, minor } = cluster.release;
     if (image === undefined || minor < FIRST_WITH_ADDRESS) return [];
-    // Which kind has built an image of the user's own is not known.
+    // It is not known which kind release built a custom image.
     const nodes = controlPlanes(cluster).filter(
       ({ config }) => config?.image !== undefined || !atLeast(image.kind, FIRST_THAT_UPDATES_IT),
     );
@@ -35,10 +35,12 @@ export const kindKubeletAddress: Pitfall = {
     return [
       {
         outlook: 'prevented',
-        message: `A node image from before kind ${FIRST_THAT_UPDATES_IT} stays NotReady when its container starts again with another address.`,
-        fix: "A step has the kubelet use the node's name.",
+        message: `A node image from before kind ${FIRST_THAT_UPDATES_IT} stays NotReady when its container restarts with a different address.`,
+        resolution:
+          'Added a step that points the kubelet at its API server by name, so that the node still becomes Ready after its address changes.',
+        fix: `Node images from kind ${FIRST_THAT_UPDATES_IT} or later do not need this step.`,
         remedy: {
-          reason: 'The node may get another address.',
+          reason: "The node's address may change.",
           changes: () => nodes.flatMap((node) => runScript(cluster, distro, node, SCRIPT)),
         },
       },

@@ -7,7 +7,7 @@ import type { Pitfall } from '../pitfall.ts';
 
 const reason = "Keep NetworkManager off the pod network's interfaces";
 
-function leaveAlone(node: Node, interfaces: readonly string[]): Change[] {
+function buildUnmanagedChanges(node: Node, interfaces: readonly string[]): Change[] {
   const file = nodeFile(node, 'network-manager.conf');
   const { holds, actions } = placing({ file, to: '/etc/NetworkManager/conf.d/zz-kubeusher.conf' });
   const devices = interfaces.map((name) => `interface-name:${name}`).join(';');
@@ -39,9 +39,11 @@ export const networkManagerInterferes: Pitfall = {
       if (interfaces.length === 0 || !services?.includes('NetworkManager')) return undefined;
       return {
         outlook: 'prevented',
-        message: "NetworkManager runs, and may take over the pod network's interfaces and remove their routes.",
-        fix: 'A step tells it to leave them alone.',
-        remedy: { reason, changes: () => leaveAlone(node, interfaces) },
+        message: "NetworkManager is running, and may take over the pod network's interfaces and remove their routes.",
+        resolution:
+          "Added a step that makes NetworkManager ignore the pod network's interfaces, so that it does not remove their routes.",
+        fix: "NetworkManager keeps managing the host's other interfaces.",
+        remedy: { reason, changes: () => buildUnmanagedChanges(node, interfaces) },
       };
     }),
 };

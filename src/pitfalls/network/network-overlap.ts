@@ -5,11 +5,12 @@ import type { Forecast, Pitfall } from '../pitfall.ts';
 
 export const networkOverlap: Pitfall = {
   id: 'network-overlap',
-  title: "The pod or service range overlaps the other, or one of the hosts' networks",
+  title: "The pod and service ranges overlap each other, or one of the hosts' networks",
   sources: ['https://github.com/flannel-io/flannel/issues/844'],
   predict(cluster, distro): Forecast[] {
     const { network, api, installed } = cluster;
-    const fix = 'Choose another range under network, or remove it there and delete kubeusher.lock to have one found.';
+    const fix =
+      'Choose another range under network. Or remove the range from the spec and delete kubeusher.lock, so that kubeusher picks a free one.';
     if (overlap(network.podCidr, network.serviceCidr)) {
       const message = `The pod range ${network.podCidr} overlaps the service range ${network.serviceCidr}.`;
       return [
@@ -23,7 +24,7 @@ export const networkOverlap: Pitfall = {
     }
     if (installed || distro.provider === 'existing') return [];
     const isOwnMachine = distro.provider === 'machines';
-    const places = [
+    const rangesByNode = [
       { inUse: rangesInUse([], api.endpoint), node: undefined },
       ...machinesOf(cluster, distro).map((node) => ({
         inUse: rangesInUse([node]),
@@ -31,7 +32,7 @@ export const networkOverlap: Pitfall = {
       })),
     ];
     return Object.entries(network).flatMap(([key, range]) =>
-      places.flatMap(({ inUse, node }): Forecast[] => {
+      rangesByNode.flatMap(({ inUse, node }): Forecast[] => {
         const used = inUse.find(({ cidr }) => overlap(cidr, range));
         if (used === undefined) return [];
         const message = `network.${key} ${range} overlaps ${used.what}, which pods could then not reach.`;
@@ -42,8 +43,8 @@ export const networkOverlap: Pitfall = {
   signs: {
     patterns: [/failed to add vxlanRoute \([^)]{1,100}\): invalid argument/],
     cause: 'The pod range overlaps a network that the host already has.',
-    why: "The kernel refuses flannel's route to another node when a device of the host, such as docker0 or an old cni0, has an address there.",
-    fix: 'Find that device, and remove or renumber it. For a new cluster, choose another network.podCidr.\n$ ip route',
+    why: "The kernel rejects flannel's route to another node when a host interface, such as docker0 or an old cni0, has an address in that range.",
+    fix: 'Find that interface, and remove it or change its address. For a new cluster, choose another network.podCidr.\n$ ip route',
     follows: ['cni-bridge-stale'],
   },
 };

@@ -13,7 +13,7 @@ function isOff(unit: string): Condition {
   return shellTest('[ "$(systemctl is-enabled "$1" 2>/dev/null)" != enabled ]', unit);
 }
 
-function disable(node: Node): Change {
+function buildDisableStep(node: Node): Change {
   return addStep({
     id: 'nm-cloud-setup',
     title: reason,
@@ -26,14 +26,14 @@ function disable(node: Node): Change {
       unless: isOff(unit),
       undo: { command: asRoot('systemctl', 'enable', unit) },
     })),
-    // Nothing else takes away the routing rules that it has added.
+    // Only a reboot removes the routing rules that nm-cloud-setup has added.
     reboot: 'always',
   });
 }
 
 export const nmCloudSetup: Pitfall = {
   id: 'nm-cloud-setup',
-  title: 'nm-cloud-setup breaks pod routing, and many k3s and RKE2 units refuse to start beside it',
+  title: 'nm-cloud-setup breaks pod routing, and many k3s and RKE2 units refuse to start while it is enabled',
   sources: [
     'https://github.com/rancher/rke2/issues/1670',
     'https://github.com/k3s-io/k3s/pull/3465',
@@ -44,29 +44,30 @@ export const nmCloudSetup: Pitfall = {
       distro.paths.service !== undefined && services?.includes('nm-cloud-setup')
         ? {
             outlook: 'prevented',
-            message: `nm-cloud-setup is enabled. It can break pod routing, and many ${distro.label} releases refuse to start beside it.`,
-            fix: 'A step disables it, and asks for a reboot.',
-            remedy: { reason, changes: () => [disable(node)] },
+            message: `nm-cloud-setup is enabled. It can break pod routing, and many ${distro.label} releases refuse to start while it is enabled.`,
+            resolution: `Added a step that disables nm-cloud-setup, because it can break pod routing and keep ${distro.label} from starting.`,
+            fix: 'The step asks for a reboot, which removes the routing rules of nm-cloud-setup.',
+            remedy: { reason, changes: () => [buildDisableStep(node)] },
           }
         : undefined,
     ),
   signs: {
     patterns: [
       { pattern: /nm-cloud-setup\.service[^(]{0,40}\(code=exited, status=1\b/, telling: 'certain' },
-      // Every start logs this line. Only when the unit fails right after it did the check fail.
+      // Every start logs this line. The check has failed only if the unit fails right after it.
       {
         pattern: /\+ \S{0,20}systemctl is-enabled --quiet nm-cloud-setup/,
         with: /control process exited, code=exited|\+ exit 1$/i,
         unless: /Failed to get unit file state for nm-cloud-setup/,
         within: 3,
       },
-      // Its routing rules, as `ip rule` lists them.
+      // These are nm-cloud-setup's routing rules, as `ip rule` lists them.
       /30[24]\d\d: from [\d.]{7,15} lookup 30[24]\d\d/,
     ],
     cause: 'nm-cloud-setup is enabled.',
-    why: "On cloud images of RHEL it adds routing rules that send the pods' packets out of the node. The units of many k3s and RKE2 releases test for it, and refuse to start.",
+    why: "On cloud images of RHEL it adds routing rules that send the pods' packets out of the node. The units of many k3s and RKE2 releases check for it, and refuse to start.",
     fix: advice(
-      'Disable it. Only a reboot takes its rules away:',
+      'Disable it and reboot, because only a reboot removes its rules:',
       `$ sudo systemctl disable --now ${UNITS.join(' ')}`,
       '$ sudo reboot',
     ),

@@ -10,15 +10,15 @@ export const nodeAddressMissing: Pitfall = {
   providers: ['machines'],
   predict: (cluster, distro) =>
     onEachMachine(cluster, distro, (_, node) => {
-      const isJoinedAt = node === cluster.nodes[0] && cluster.nodes.length > 1 && cluster.api.endpoint === undefined;
-      const lacks =
-        (distro.nodes.hasOwnSsh || isJoinedAt) && knownAddress(node) === undefined
+      const isJoinTarget = node === cluster.nodes[0] && cluster.nodes.length > 1 && cluster.api.endpoint === undefined;
+      const missingField =
+        (distro.nodes.hasOwnSsh || isJoinTarget) && knownAddress(node) === undefined
           ? 'address'
           : distro.nodes.hasOwnSsh && !knownUser(node) && 'user';
-      if (!lacks) return undefined;
+      if (!missingField) return undefined;
       return {
         outlook: 'mendable',
-        message: `The node's ${lacks} is not known, so the files hold a placeholder.`,
+        message: `The node's ${missingField} is not known, so the generated files contain a placeholder.`,
         fix: `In kubeusher.yaml, give the node host: user@address${distro.nodes.hasOwnSsh ? '' : ', or an address if it only gets files'}, and generate again.`,
       };
     }),

@@ -6,7 +6,7 @@ const NODE_PREFIX = 24;
 
 export const podCidrNotAssigned: Pitfall = {
   id: 'pod-cidr-not-assigned',
-  title: 'A node gets no part of the pod range',
+  title: 'A node is not assigned a subnet of the pod range',
   sources: [
     'https://github.com/flannel-io/flannel/issues/728',
     'https://github.com/projectcalico/calico/issues/2418',
@@ -15,7 +15,7 @@ export const podCidrNotAssigned: Pitfall = {
   predict({ network, nodes }): Forecast[] {
     const room = 2 ** (NODE_PREFIX - (parseCidr(network.podCidr)?.prefix ?? 0));
     if (nodes.length <= room) return [];
-    const message = `Each node takes a /${NODE_PREFIX} of the pod range, so ${network.podCidr} has room for ${room}, not ${nodes.length}.`;
+    const message = `Each node takes a /${NODE_PREFIX} of the pod range, so ${network.podCidr} has room for ${room} node(s), not ${nodes.length}.`;
     const prefix = NODE_PREFIX - Math.ceil(Math.log2(nodes.length));
     return [
       {
@@ -38,18 +38,18 @@ export const podCidrNotAssigned: Pitfall = {
       },
       { pattern: /most likely due to lack of PodCIDR/, until: /Updating Pod CIDR|Setting Pod CIDR/ },
     ],
-    cause: 'The node has no part of the pod range, which the pod network needs.',
-    why: 'The controller manager gives each node a /24, but only if it was told the range, as by --pod-network-cidr of kubeadm init, and only while the range has room.',
-    fix: (scene) =>
+    cause: 'The node has no pod CIDR, which the pod network needs.',
+    why: 'The controller manager gives each node a /24, but only if it knows the pod range, for example from kubeadm init --pod-network-cidr, and only while the range has room.',
+    fix: (context) =>
       advice(
-        'See which nodes have one:',
+        'See which nodes have a pod CIDR:',
         '$ kubectl get nodes -o custom-columns=NAME:.metadata.name,RANGE:.spec.podCIDR',
-        "If some have, the range is too small, and a larger one needs a new cluster. If none has, give the controller manager the CNI's range.",
-        byDistro(scene, {
+        "If only some nodes have one, the range is too small, and a larger range needs a new cluster. If no node has one, give the controller manager the CNI's range.",
+        byDistro(context, {
           kubeadm:
             'Add --allocate-node-cidrs=true and --cluster-cidr=RANGE to /etc/kubernetes/manifests/kube-controller-manager.yaml on each control plane.',
           rancher: ({ configFile }) =>
-            `It is cluster-cidr in ${configFile}. Take allocate-node-cidrs=false out of any controller's arguments.`,
+            `The range is cluster-cidr in ${configFile}. Remove allocate-node-cidrs=false from any controller's arguments.`,
           kind: 'Set networking.podSubnet, and create the cluster again.',
           rke: ['Set services.kube-controller.cluster_cidr in cluster.yml, then:', '$ rke up'],
         }),

@@ -1,9 +1,9 @@
 import type { Pitfall } from '../pitfall.ts';
 
-/** No fact shows it: src/check tries the ports. */
+/** The facts do not show this, so it has no prediction. src/check tests the ports. */
 export const portBlocked: Pitfall = {
   id: 'port-blocked',
-  title: 'A port that the cluster needs does not pass between two nodes; `check` tries them',
+  title: 'A port that the cluster needs is blocked between two nodes; `check` tests the ports',
   sources: [
     'https://github.com/rancher/rke/blob/release/v1.6/cluster/network.go',
     'https://github.com/rancher/rke2-docs/blob/main/docs/install/requirements.md',
@@ -16,7 +16,7 @@ export const portBlocked: Pitfall = {
     ],
     cause: 'Something between two nodes blocks a port that the cluster needs, or the other node is down.',
     why: "etcd uses 2379 and 2380, RKE2's nodes join at 9345, and logs and metrics come from the kubelet's 10250.",
-    fix: "Open the port between the nodes, in the hosts' firewalls and the cloud's security groups. This tries each port between each two nodes:\n$ kubeusher check",
+    fix: "Open the port between the nodes, in the hosts' firewalls and the cloud's security groups. Test every port between every pair of nodes:\n$ kubeusher check",
     follows: ['firewall-blocks-api', 'nm-cloud-setup'],
   },
 };

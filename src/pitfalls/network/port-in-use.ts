@@ -7,8 +7,8 @@ import { onKnownMachines } from '../helpers/hosts.ts';
 import { kindClusterOf } from '../helpers/node-commands.ts';
 import type { Forecast, Pitfall } from '../pitfall.ts';
 
-/** Another overlay network, such as Docker Swarm's, may have the CNI's UDP port. */
-function busyTunnel(cluster: Cluster, { listening }: Facts['network']): Forecast | undefined {
+/** Another overlay network, such as Docker Swarm's, may be using the CNI's UDP port. */
+function predictBusyTunnelPort(cluster: Cluster, { listening }: Facts['network']): Forecast | undefined {
   const needed = listChosenAddons(cluster).flatMap(({ hosts }) => hosts?.openPorts ?? []);
   const taken = listening?.find(({ port, protocol }) => protocol === 'udp' && needed.includes(`${port}/udp`));
   if (taken === undefined) return undefined;
@@ -16,16 +16,16 @@ function busyTunnel(cluster: Cluster, { listening }: Facts['network']): Forecast
     // Two VXLAN devices can share a port.
     outlook: 'risk',
     message: `Port ${taken.port}/udp, which the pod network needs, is already in use.`,
-    fix: `To see by what: sudo ss -lunp sport = :${taken.port}; ip -d link show type vxlan`,
+    fix: `To see what uses it: sudo ss -lunp sport = :${taken.port}; ip -d link show type vxlan`,
   };
 }
 
-/** rke tries its test listeners on nodes that already run, and kube-proxy goes on without a port that it only reserves. */
+/** rke tries its test listeners on nodes that already run, and kube-proxy continues without a port that it only reserves. */
 const HARMLESS = /Can't start Docker container \[rke-\w{1,10}-port-listener|skipping (it|this nodePort)/;
 
 export const portInUse: Pitfall = {
   id: 'port-in-use',
-  title: 'Another program holds a port that the cluster or its ingress needs',
+  title: 'Another process uses a port that the cluster or its ingress needs',
   sources: [
     'https://github.com/k3s-io/k3s-ansible/issues/122',
     'https://github.com/rancher/rancher/issues/32026',
@@ -33,9 +33,10 @@ export const portInUse: Pitfall = {
   ],
   predict: (cluster, distro) =>
     onKnownMachines(cluster, distro, ({ network, clusters }, node) => {
-      // A cluster that is there holds these ports itself, and has a pitfall of its own.
-      const onMachine = distro.provider === 'machines' ? clusters?.some((other) => other.distro !== 'kind') : undefined;
-      if (onMachine ?? cluster.installed) return undefined;
+      // An existing cluster uses these ports itself, and cluster-already-present reports it.
+      const hasCluster =
+        distro.provider === 'machines' ? clusters?.some((other) => other.distro !== 'kind') : undefined;
+      if (hasCluster ?? cluster.installed) return undefined;
       const web = cluster.ingress === null ? [] : [cluster.ingressPorts.http, cluster.ingressPorts.https];
       // A kind node has a network of its own.
       const listeners = (distro.provider === 'machines' ? listChosenAddons(cluster) : []).map(
@@ -45,13 +46,15 @@ export const portInUse: Pitfall = {
       const busy = [...distro.requirements.getNodeNeeds(cluster, node).listens, ...agents, ...web].filter((needed) =>
         network.listening?.some(({ port, protocol }) => port === needed && protocol === 'tcp'),
       );
-      if (busy.length === 0) return distro.provider === 'machines' ? busyTunnel(cluster, network) : undefined;
-      const orElse = busy.every((port) => web.includes(port)) ? ', or choose ingress: none' : '';
-      const user = listeners.find(({ ports }) => busy.every((port) => ports.includes(port)))?.label ?? distro.label;
+      if (busy.length === 0)
+        return distro.provider === 'machines' ? predictBusyTunnelPort(cluster, network) : undefined;
+      const alternative = busy.every((port) => web.includes(port)) ? ', or choose ingress: none' : '';
+      const component =
+        listeners.find(({ ports }) => busy.every((port) => ports.includes(port)))?.label ?? distro.label;
       return {
         outlook: 'mendable',
-        message: `Another program listens on port ${listed(busy.map(String))}, which ${user} needs.`,
-        fix: `Stop it${orElse}. To see which it is: sudo ss -ltnp sport = :${busy[0]}`,
+        message: `Another process listens on port ${listed(busy.map(String))}, which ${component} needs.`,
+        fix: `Stop that process${alternative}. To identify it: sudo ss -ltnp sport = :${busy[0]}`,
       };
     }),
   signs: {
@@ -71,20 +74,20 @@ export const portInUse: Pitfall = {
       },
       /Only one usage of each socket address/,
     ],
-    cause: 'Another program holds a port that is needed.',
-    why: 'It is often a cluster that is already there: an earlier kubeadm init, another distribution, or a k3s agent beside its server, which has one built in. On 80 and 443 it is a web server or another ingress.',
-    fix: (scene) => {
-      const { distro } = scene;
-      const { port } = scene.captured;
+    cause: 'Another process is using a port that the cluster needs.',
+    why: 'The process often belongs to an existing cluster: an earlier kubeadm init, another distribution, or a k3s agent on the same host as a server, which has an agent built in. On ports 80 and 443 it is a web server or another ingress.',
+    fix: (context) => {
+      const { distro } = context;
+      const { port } = context.captured;
       return advice(
-        'See which program it is, and stop it or move one of the two:',
+        'Identify the process, then stop it or change one of the two ports:',
         `$ sudo ss -ltunp${port === undefined ? '' : ` sport = :${port}`}`,
         distro === 'kind' && [
-          'If it is the engine, another container publishes the port:',
-          `$ ${kindClusterOf(scene).engine} ps${port === undefined ? '' : ` | grep -F :${port}-`}`,
+          'If the process is the container engine, another container publishes the port:',
+          `$ ${kindClusterOf(context).engine} ps${port === undefined ? '' : ` | grep -F :${port}-`}`,
         ],
         distro === 'kubeadm' &&
-          'If it is left from an earlier kubeadm init whose cluster you do not need, kubeadm reset removes that.',
+          'If the process is left from an earlier kubeadm init, and you do not need that cluster, remove it with kubeadm reset.',
       );
     },
   },

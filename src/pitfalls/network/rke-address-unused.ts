@@ -15,12 +15,12 @@ import type { Forecast, Pitfall } from '../pitfall.ts';
 interface GivenAddress {
   node: Node;
   ip: string;
-  /** Only where a node's two addresses in cluster.yml differ does rke give its kubelet `--node-ip`. */
+  /** rke gives a kubelet `--node-ip` only if the node's two addresses in cluster.yml differ. */
   hasNodeIp: boolean;
   isOfDefaultRoute: boolean;
 }
 
-/** The addresses that the spec chooses for the nodes' traffic, without those that lie before a NAT. */
+/** Lists the addresses that the spec chooses for the nodes' traffic, except those in front of a NAT. */
 function listGivenAddresses({ nodes }: Cluster): GivenAddress[] {
   return nodes.flatMap((node) => {
     const { address, internal_address: inner } = { ...planAddresses(node), ...node.config };
@@ -57,7 +57,7 @@ function planHostsLine(
       actions: [],
       waits: true,
       byHand: [shellLine(query)],
-      advice: `Its kubelet takes the address that the name ${name} resolves to on the node, as ${script.file} arranges. If ${ip} lies before a NAT, add rke-address-unused to skip.`,
+      advice: `The kubelet uses the address that ${name} resolves to on the node, which ${script.file} sets. If ${ip} is in front of a NAT, add rke-address-unused to skip.`,
     }),
   ];
 }
@@ -75,8 +75,9 @@ function predictKubelet(cluster: Cluster, given: GivenAddress, kubectl: readonly
       outlook: 'prevented',
       node,
       message:
-        "rke does not tell the kubelet the address at which it logs in, so the node would register with its default route's.",
-      fix: "A step adds the node's name and address to /etc/hosts, where the kubelet looks first.",
+        "rke does not pass the node's address to the kubelet, so the node would register with the address of its default route.",
+      resolution: `Added a step that makes the node register with ${given.ip}, because rke does not pass that address to the kubelet.`,
+      fix: "The step adds the node's name and address to /etc/hosts, where the kubelet looks first.",
       remedy: { reason, changes: () => planHostsLine(cluster, given, name, kubectl) },
     },
   ];
@@ -87,12 +88,14 @@ function predictCni(cluster: Cluster, given: readonly GivenAddress[], kubectl: r
   if (cluster.cni === null || step === undefined) return [];
   const isCalico = cluster.cni.name === 'calico';
   if (!given.some(({ isOfDefaultRoute }) => isCalico || !isOfDefaultRoute)) return [];
-  const taken = isCalico ? 'the first device that it finds' : "the default route's device";
+  const defaultInterface = isCalico ? 'the first interface that it finds' : "the default route's interface";
+  const { label } = getAddon(cluster.cni.name);
   return [
     {
       outlook: 'prevented',
-      message: `RKE's own ${getAddon(cluster.cni.name).label} would take ${taken}, whatever the node's address is.`,
-      fix: 'A step after rke up patches its DaemonSet. After Terraform, run that step from the README.',
+      message: `RKE's bundled ${label} would use ${defaultInterface}, whatever the node's address is.`,
+      resolution: `Added a step that makes RKE's bundled ${label} use each node's address, instead of ${defaultInterface}.`,
+      fix: 'The step patches the DaemonSet after rke up. If you use Terraform, run that step from the README.',
       remedy: { reason: step.title, changes: () => [addStep(step)] },
     },
   ];
@@ -100,7 +103,7 @@ function predictCni(cluster: Cluster, given: readonly GivenAddress[], kubectl: r
 
 export const rkeAddressUnused: Pitfall = {
   id: 'rke-address-unused',
-  title: "RKE's kubelet and CNIs choose a device by themselves, whatever address a node has in cluster.yml",
+  title: "RKE's kubelet and CNIs choose an interface themselves, whatever address a node has in cluster.yml",
   sources: [
     'https://github.com/rancher/rke/blob/v1.6.3/cluster/plan.go',
     'https://github.com/rancher/rke1-docs/blob/main/docs/config-options/nodes/nodes.md',
@@ -111,6 +114,9 @@ export const rkeAddressUnused: Pitfall = {
     if (cluster.nodes.length === 1) return [];
     const { kubectl } = distro.addons.getContext(cluster).access;
     const given = listGivenAddresses(cluster);
-    return [...given.flatMap((one) => predictKubelet(cluster, one, kubectl)), ...predictCni(cluster, given, kubectl)];
+    return [
+      ...given.flatMap((address) => predictKubelet(cluster, address, kubectl)),
+      ...predictCni(cluster, given, kubectl),
+    ];
   },
 };

@@ -3,13 +3,13 @@ import type { Pitfall } from '../pitfall.ts';
 
 export const vxlanPortTaken: Pitfall = {
   id: 'vxlan-port-taken',
-  title: "Another CNI's VXLAN device holds the port of this one's",
+  title: "Another CNI's VXLAN interface uses the port that this CNI needs",
   sources: [
     'https://github.com/cilium/cilium/issues/8990',
     'https://github.com/flannel-io/flannel/blob/master/pkg/backend/vxlan/device.go',
   ],
   signs: {
-    // The words are also those of a port in use.
+    // These are certain, so that they rank above port-in-use, which matches the same words.
     patterns: [
       {
         pattern: /failed to set interface flannel[\w.-]{1,10} to UP state: address already in use/,
@@ -23,14 +23,14 @@ export const vxlanPortTaken: Pitfall = {
         within: 2,
       },
     ],
-    cause: 'Another VXLAN device already has the UDP port of the pod network.',
-    why: 'flannel and Cilium both use port 8472, and the device of either stays after it is uninstalled.',
-    fix: (scene) =>
+    cause: "Another VXLAN interface already uses the pod network's UDP port.",
+    why: 'flannel and Cilium both use port 8472, and each leaves its interface behind when it is uninstalled.',
+    fix: (context) =>
       advice(
-        'Run one CNI only, and delete the device of the other:',
+        "Run only one CNI, and delete the other CNI's interface:",
         '$ ip -details link show type vxlan',
         '$ sudo ip link delete DEVICE',
-        scene.distro === 'k3s' &&
+        context.distro === 'k3s' &&
           'For another CNI on k3s, set flannel-backend: none and disable-network-policy: true on every server.',
       ),
   },

@@ -8,7 +8,7 @@ import type { Pitfall } from '../pitfall.ts';
 
 const title = 'Install apparmor_parser';
 
-function install(cluster: Cluster, node: Node): Change[] {
+function buildInstallChanges(cluster: Cluster, node: Node): Change[] {
   return scriptChanges(node, hostScript(cluster, node, 'install-apparmor-parser', template), {
     title,
     holds: [shellTest('! grep -qs Y /sys/module/apparmor/parameters/enabled || test -x /sbin/apparmor_parser')],
@@ -18,7 +18,7 @@ function install(cluster: Cluster, node: Node): Change[] {
 
 export const apparmorParserMissing: Pitfall = {
   id: 'apparmor-parser-missing',
-  title: 'AppArmor is on without its parser, and no container starts',
+  title: 'AppArmor is on but its parser is missing, so no container starts',
   sources: ['https://github.com/rancher/rke2/issues/1773', 'https://github.com/rancher/k3os/issues/702'],
   providers: ['machines'],
   predict: (cluster, distro) =>
@@ -26,12 +26,14 @@ export const apparmorParserMissing: Pitfall = {
       if (facts?.apparmor.enabled === false || facts?.apparmor.parser) return undefined;
       const isMissing = facts?.apparmor.parser === false;
       const isAirGapped = cluster.artifacts !== undefined;
-      const source = isAirGapped ? ", from the host's repositories and not from the artifacts" : '';
       return {
         outlook: isMissing && isAirGapped ? 'risk' : 'prevented',
-        message: 'Where AppArmor is on, no container starts without apparmor_parser.',
-        fix: `A step installs it first${isMissing ? '' : ', if it is missing'}${source}. AppArmor stays on.`,
-        remedy: { reason: title, changes: () => install(cluster, node) },
+        message: 'On a host with AppArmor, no container starts without apparmor_parser.',
+        resolution: `Added a step that installs apparmor_parser${isMissing ? '' : ' if it is missing'}, because containers need it on a host with AppArmor.`,
+        fix: isAirGapped
+          ? "A step installs it from the host's repositories, and not from the artifacts. AppArmor stays on."
+          : 'AppArmor stays on.',
+        remedy: { reason: title, changes: () => buildInstallChanges(cluster, node) },
       };
     }),
   signs: {
@@ -42,20 +44,20 @@ export const apparmorParserMissing: Pitfall = {
       },
       /but apparmor_parser missing|get apparmor_parser version: exec/,
       /apparmor_parser --version` failed with output: ?$/,
-      // The runtime and the kubelet take a host without the parser for one without AppArmor.
+      // The runtime and the kubelet treat a host without the parser as a host without AppArmor.
       /failed to generate apparmor spec opts: apparmor is not supported/,
       { pattern: /Cannot enforce AppArmor: AppArmor is not enabled on the host/, telling: 'weak' },
     ],
     cause: 'AppArmor is on and its parser is not installed, so the runtime cannot load a profile.',
-    why: 'The runtime loads its default profile with apparmor_parser before it starts a container. Minimal images have AppArmor on in the kernel, and leave that program out.',
-    fix: (scene) =>
+    why: 'The runtime loads its default profile with apparmor_parser before it starts a container. Minimal images have AppArmor on in the kernel, and leave the parser out.',
+    fix: (context) =>
       advice(
-        "Install it on every node, then restart the runtime or the distribution's service.",
-        byFamily(scene, {
+        "Install the parser on every node, then restart the runtime or the distribution's service.",
+        byFamily(context, {
           debian: '$ sudo apt-get install apparmor',
           suse: [
             '$ sudo zypper install apparmor-parser',
-            'On SLE Micro and MicroOS: transactional-update pkg install, and a reboot.',
+            'On SLE Micro and MicroOS, use transactional-update pkg install, and reboot.',
           ],
           arch: '$ sudo pacman -S apparmor',
           alpine: '$ sudo apk add apparmor',

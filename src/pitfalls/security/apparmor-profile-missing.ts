@@ -7,8 +7,8 @@ export const apparmorProfileMissing: Pitfall = {
   signs: {
     patterns: [/apparmor profile not found \S/, /Cannot enforce AppArmor: profile "[^"]{1,200}" is not loaded/],
     cause: "The pod's AppArmor profile is not loaded on its node.",
-    why: 'Kubernetes does not ship profiles. Each node that may get the pod has to load it at boot.',
-    fix: 'Put the profile into /etc/apparmor.d on each node and load it, or give the pod the type RuntimeDefault.\n$ sudo apparmor_parser -r /etc/apparmor.d/PROFILE',
+    why: 'Kubernetes does not distribute profiles. Every node that may run the pod has to load the profile at boot.',
+    fix: 'Put the profile into /etc/apparmor.d on each node and load it, or set the profile type of the pod to RuntimeDefault.\n$ sudo apparmor_parser -r /etc/apparmor.d/PROFILE',
     follows: ['apparmor-parser-missing'],
   },
 };

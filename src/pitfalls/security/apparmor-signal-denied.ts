@@ -13,7 +13,7 @@ const PATH = `/etc/apparmor.d/${NAME}`;
 
 const COUNT_LOADED = `cat /sys/kernel/security/apparmor/profiles 2>/dev/null | grep -c '^${NAME} '`;
 
-/** The file is the host's own again, or gone. A profile that was loaded before may still confine other containers. */
+/** This runs after the file has been restored or removed. A profile that was loaded before may still confine other containers. */
 const UNLOAD: Undo = {
   remembering: asRoot('sh', '-c', `${COUNT_LOADED} || true`),
   command: asRoot(
@@ -25,7 +25,7 @@ const UNLOAD: Undo = {
   ),
 };
 
-function loadProfile(node: Node, service: string): Change[] {
+function buildProfileChanges(node: Node, service: string): Change[] {
   const profileFile = { file: nodeFile(node, NAME), to: PATH };
   const dropInFile = {
     file: nodeFile(node, 'apparmor.conf'),
@@ -79,8 +79,9 @@ export const apparmorSignalDenied: Pitfall = {
       return {
         outlook: 'prevented',
         message: `The AppArmor profile of ${cluster.release.tag} forbids signals, so nginx cannot reload and pods hang in Terminating. The first fixed release is ${fixed}.`,
-        fix: 'A corrected profile is loaded before the service starts and at every boot. Containers stay confined.',
-        remedy: { reason: 'The stock profile forbids signals.', changes: () => loadProfile(node, service) },
+        resolution: `Added a step that loads a corrected AppArmor profile, because the one in ${cluster.release.tag} keeps nginx from reloading and pods from stopping.`,
+        fix: `The profile is loaded before the service starts and at every boot, and containers stay confined. The first fixed release is ${fixed}.`,
+        remedy: { reason: 'The stock profile forbids signals.', changes: () => buildProfileChanges(node, service) },
       };
     }),
   signs: {
@@ -97,21 +98,21 @@ export const apparmorSignalDenied: Pitfall = {
       /(unknown error after kill|(cannot|could not|failed to) (kill|stop) (running )?container).{0,400}permission denied/i,
     ],
     cause: "The runtime's AppArmor profile does not allow this signal.",
-    why: "Old profiles have no signal rule at all, so nginx cannot signal its workers. Since AppArmor 4, as on Ubuntu 24.04, runc has a profile of its own, from which the container's must accept signals too, or no pod can be stopped.",
-    fix: (scene) =>
+    why: "Old profiles have no signal rule at all, so nginx cannot signal its workers. Since AppArmor 4, as on Ubuntu 24.04, runc has its own profile. The container's profile must accept signals from it too, or no pod can be stopped.",
+    fix: (context) =>
       advice(
-        'Move to a runtime with a corrected profile. AppArmor stays on.',
-        byDistro(scene, {
+        'Upgrade to a runtime with a corrected profile. AppArmor stays on.',
+        byDistro(context, {
           kubeadm: [
-            'Update containerd, and reboot, since it keeps a profile that is already loaded.',
-            byFamily(scene, {
-              // A pattern, since apt fails on the name containerd.io where Docker's repository is not listed.
+            'Update containerd, and reboot, because containerd keeps a profile that is already loaded.',
+            byFamily(context, {
+              // This uses a pattern, because apt fails on the name containerd.io if Docker's repository is not configured.
               debian: "$ sudo apt-get update && sudo apt-get install --only-upgrade '^containerd([.]io)?$'",
               suse: '$ sudo zypper update containerd',
             }),
           ],
           rancher: () => [
-            'Move to the newest release and reboot. For an old release, kubeusher loads a corrected profile:',
+            'Upgrade to the newest release and reboot. For an old release, kubeusher loads a corrected profile:',
             '$ kubeusher apply',
           ],
           kind: 'Update Docker or Podman on the host, and reboot.',

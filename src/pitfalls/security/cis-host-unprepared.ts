@@ -16,11 +16,11 @@ const KERNEL_DEFAULTS = {
   'kernel.panic_on_oops': '1',
 };
 
-/** userdel takes a group of the same name along, also one that was there before. */
+/** userdel also removes a group of the same name, even one that existed before, so the group is added back. */
 const REMOVE_USER =
   '! id etcd >/dev/null 2>&1 || { userdel etcd && { getent group etcd || groupadd -r -g "$1" etcd; }; }';
 
-function etcdUser(node: Node): Change {
+function buildEtcdUserStep(node: Node): Change {
   const [hasUser, hasGroup] = [succeeds(['id', 'etcd']), succeeds(['getent', 'group', 'etcd'])];
   return addStep({
     id: 'etcd-user',
@@ -50,7 +50,8 @@ function etcdUser(node: Node): Change {
 
 export const cisHostUnprepared: Pitfall = {
   id: 'cis-host-unprepared',
-  title: 'A CIS profile is fatal at start without its kernel settings and etcd user, or under another name',
+  title:
+    'A CIS profile stops the node from starting if its kernel settings or etcd user are missing, or its name is wrong',
   sources: [
     'https://github.com/rancher/rke2/blob/master/pkg/cli/cmds/profile_linux.go',
     'https://github.com/rancher/rke2-docs/blob/main/docs/security/hardening_guide.md',
@@ -61,20 +62,24 @@ export const cisHostUnprepared: Pitfall = {
       const accepted = profilesOf(cluster.release);
       if (profile !== undefined && !accepted.includes(profile)) {
         const message = `${distro.label} ${releaseName(cluster.release)} does not start with profile: ${profile}.`;
-        return { outlook: 'impossible', message, fix: `It accepts ${listed(accepted, 'or')}.` };
+        return { outlook: 'impossible', message, fix: `This release accepts ${listed(accepted, 'or')}.` };
       }
       const isProtected =
         (node.config?.['protect-kernel-defaults'] ?? cluster.config['protect-kernel-defaults']) === true;
       const reason = 'Set the kernel defaults that CIS asks for';
+      const needsSysctls = isProtected || profile?.startsWith('cis');
+      const needsEtcdUser = profile !== undefined && node.role === 'control-plane';
       const changes = [
-        ...(isProtected || profile?.startsWith('cis') ? sysctlChanges(node, 'cis', reason, KERNEL_DEFAULTS) : []),
-        ...(profile !== undefined && node.role === 'control-plane' ? [etcdUser(node)] : []),
+        ...(needsSysctls ? sysctlChanges(node, 'cis', reason, KERNEL_DEFAULTS) : []),
+        ...(needsEtcdUser ? [buildEtcdUserStep(node)] : []),
       ];
       if (changes.length === 0) return undefined;
+      const needs = [...(needsSysctls ? ['the CIS kernel settings'] : []), ...(needsEtcdUser ? ['the user etcd'] : [])];
       return {
         outlook: 'prevented',
-        message: `Hardened, ${distro.label} refuses to start on a host that is not prepared for it.`,
-        fix: 'Steps set the kernel defaults and, for etcd, add its user.',
+        message: `A hardened ${distro.label} refuses to start on a host without ${listed(needs)}.`,
+        resolution: `Added steps that set up ${listed(needs)}, because a hardened ${distro.label} refuses to start otherwise.`,
+        fix: 'If you prepare the host yourself, add cis-host-unprepared to skip.',
         remedy: { reason, changes: () => changes },
       };
     }),
@@ -83,15 +88,15 @@ export const cisHostUnprepared: Pitfall = {
       /invalid kernel (parameter value|flag:) (vm|kernel)[./]/i,
       /missing required: (user: unknown user|group: unknown group) etcd/,
     ],
-    cause: 'The CIS profile finds a kernel setting or the user etcd missing.',
-    why: 'With a CIS profile or protect-kernel-defaults, the node checks these and refuses to change them itself.',
-    fix: (scene) =>
+    cause: 'A kernel setting or the user etcd, which the CIS profile requires, is missing.',
+    why: 'With a CIS profile or protect-kernel-defaults, the node checks for these but does not set them up itself.',
+    fix: (context) =>
       advice(
-        'Set the profile under config in the spec, so that kubeusher prepares the host. By hand:',
+        'Set the profile under config in the spec, so that kubeusher prepares the host. To prepare it manually:',
         setSysctls('cis', KERNEL_DEFAULTS),
-        (scene.distro === 'rke2' || scene.distro === null) &&
+        (context.distro === 'rke2' || context.distro === null) &&
           '$ sudo useradd -r -s /sbin/nologin -M -U etcd  # on an RKE2 server',
-        restartKubelet(scene),
+        restartKubelet(context),
       ),
   },
 };

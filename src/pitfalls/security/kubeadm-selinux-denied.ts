@@ -14,7 +14,7 @@ const ARE_LABELLED =
   '[ -e /sys/fs/selinux/enforce ] || exit 0; for path; do stat -c %C "$path" | grep -q :container_file_t: || exit 1; done';
 const reason = "Label the control plane's files for SELinux";
 
-function label(cluster: Cluster, node: Node): Change[] {
+function buildLabelChanges(cluster: Cluster, node: Node): Change[] {
   const paths = [
     HOME,
     ...[certificates(cluster)].filter((path) => !path.startsWith(`${HOME}/`)),
@@ -25,7 +25,7 @@ function label(cluster: Cluster, node: Node): Change[] {
   return scriptChanges(node, script, {
     id: 'selinux-labels',
     title: reason,
-    // The type comes with container-selinux.
+    // The SELinux type container_file_t is installed with container-selinux.
     phase: 'install',
     holds: [shellTest(ARE_LABELLED, ...paths)],
     actions: [script.run(...paths)],
@@ -34,7 +34,7 @@ function label(cluster: Cluster, node: Node): Change[] {
 
 export const kubeadmSelinuxDenied: Pitfall = {
   id: 'kubeadm-selinux-denied',
-  title: "SELinux denies kubeadm's control plane its own files",
+  title: "SELinux denies kubeadm's control plane access to its own files",
   sources: [
     'https://github.com/kubernetes/kubeadm/issues/1654',
     'https://github.com/kubernetes/kubeadm/issues/107',
@@ -47,8 +47,10 @@ export const kubeadmSelinuxDenied: Pitfall = {
       return {
         outlook: 'prevented',
         message: 'Under SELinux, etcd cannot write its data, and the API server cannot read its certificates.',
-        fix: 'A step labels their folders container_file_t. SELinux stays on, and both stay confined.',
-        remedy: { reason, changes: () => label(cluster, node) },
+        resolution:
+          "Added a step that labels the control plane's files for SELinux, so that etcd can write its data and the API server can read its certificates.",
+        fix: 'The label is container_file_t. SELinux stays on, and both components stay confined.',
+        remedy: { reason, changes: () => buildLabelChanges(cluster, node) },
       };
     }),
   signs: {
@@ -59,12 +61,12 @@ export const kubeadmSelinuxDenied: Pitfall = {
         unless: /permissive=1/,
         within: 0,
       },
-      // A wrong owner gives the same lines. Debian's policy logs no denial for the second.
+      // A wrong file owner causes the same errors. Debian's policy logs no denial for the second one.
       { pattern: /cannot access data directory.{0,120}permission denied/, telling: 'weak' },
       { pattern: /failed to create snapshot directory.{0,200}permission denied/, telling: 'weak' },
     ],
     cause: "SELinux does not let the control plane's containers use their files on the host.",
-    why: "They run as container_t, and kubeadm does not label the folders that it mounts into them. Under Debian's policy etcd's files also keep the categories of the pod that wrote them, and each boot brings a pod with others.",
-    fix: `On each control plane, label them. SELinux stays on.\n$ sudo chcon -R -t container_file_t -l s0 ${HOME} /var/lib/etcd\nOn Debian and Ubuntu, also run kubeusher apply, whose policy module makes that last.`,
+    why: "The containers run as container_t, and kubeadm does not label the directories that it mounts into them. Under Debian's policy, etcd's files also keep the SELinux categories of the pod that wrote them, and after each boot the new pod has different categories.",
+    fix: `On each control plane, label the files. SELinux stays on.\n$ sudo chcon -R -t container_file_t -l s0 ${HOME} /var/lib/etcd\nOn Debian and Ubuntu, also run kubeusher apply, whose policy module makes the labels permanent.`,
   },
 };

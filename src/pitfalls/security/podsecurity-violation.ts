@@ -14,7 +14,7 @@ function predictServiceLb({ distro, release, podSecurity, config }: Cluster): Fo
   return [
     {
       outlook: 'risk',
-      message: `Under ${podSecurity}, k3s ${releaseName(release)} gives no address to a LoadBalancer Service outside the system's namespaces.`,
+      message: `Under ${podSecurity}, k3s ${releaseName(release)} gives no address to a LoadBalancer Service outside the system namespaces.`,
       fix: 'Reach your apps through the ingress, which is not affected, or use the newest release of 1.23 or later.',
     },
   ];
@@ -30,7 +30,7 @@ export const podsecurityViolation: Pitfall = {
   predict(cluster, distro): Forecast[] {
     if (mechanismOf(cluster) !== 'psa') return predictServiceLb(cluster);
     if (distro.provider === 'existing') {
-      const message = `${cluster.podSecurity} is enforced in the namespace default only: a level for all namespaces is a setting of the API server.`;
+      const message = `Labelled only the namespace default to enforce ${cluster.podSecurity}, because a cluster-wide Pod Security level is a setting of the API server.`;
       return [{ outlook: 'note', message, fix: 'Give your other namespaces the same labels.' }];
     }
     const exempt = systemNamespaces(cluster, distro);
@@ -38,7 +38,8 @@ export const podsecurityViolation: Pitfall = {
       {
         outlook: 'prevented',
         message: `Under ${cluster.podSecurity}, the cluster's own pods would be refused.`,
-        fix: `Only ${listed(exempt)} ${exempt.length > 1 ? 'are' : 'is'} exempt.`,
+        resolution: `Exempted ${listed(exempt)} from ${cluster.podSecurity}, so that system pods can start.`,
+        fix: `Every other namespace enforces ${cluster.podSecurity}, unless its own label sets another level.`,
       },
       ...predictServiceLb(cluster),
     ];
@@ -47,7 +48,7 @@ export const podsecurityViolation: Pitfall = {
     patterns: [
       { pattern: /violates PodSecurity "?(?<level>baseline|restricted)/, telling: 'certain' },
       /is forbidden: violates PodSecurity/,
-      // A warning when a workload is applied. Its pods are refused only if that level is enforced too.
+      // This warning appears when a workload is applied. Its pods are refused only if that level is also enforced.
       {
         pattern: /would violate PodSecurity "?(?<level>baseline|restricted)/,
         unless: /audit-violations/,
@@ -56,12 +57,12 @@ export const podsecurityViolation: Pitfall = {
       },
     ],
     cause: "A pod asks for more than its namespace's Pod Security level allows.",
-    why: "The level comes from the namespace's label, or else from the API server's default, which RKE2's CIS profile sets to restricted. A workload is accepted all the same, and only its pods are refused.",
+    why: "The level comes from the namespace's label, or else from the API server's default, which RKE2's CIS profile sets to restricted. The workload itself is still accepted, and only its pods are refused.",
     fix: ({ captured: { level = 'restricted' } }) =>
       advice(
-        'Change what the line names. This lists all that the level refuses in your files:',
+        'Change the fields named in the log line. List everything in your files that this level refuses:',
         `$ kubeusher audit PATH --level ${level}`,
-        'If the pod needs it, as those of a CNI or a storage driver do, give its namespace the level that admits it:',
+        'If the pod needs those privileges, as a CNI or a storage driver does, set its namespace to a level that admits it:',
         `$ kubectl label --overwrite namespace NAMESPACE pod-security.kubernetes.io/enforce=${level === 'baseline' ? 'privileged' : 'baseline'}`,
       ),
   },

@@ -7,8 +7,8 @@ import { run } from '../../model/step.ts';
 import { advice } from '../helpers/advice.ts';
 import type { Forecast, Pitfall } from '../pitfall.ts';
 
-/** Their controllers wait longer after each refusal, and a pod admitted by another policy keeps its demands. */
-function recreateEarlyPods(cluster: Cluster, distro: Distro): Change[] {
+/** Controllers back off after each refusal, and a pod that another policy admitted keeps that policy's restrictions. */
+function buildRecreateChanges(cluster: Cluster, distro: Distro): Change[] {
   const { node, kubectl } = distro.addons.getContext(cluster).access;
   return [
     addStep({
@@ -25,7 +25,7 @@ function recreateEarlyPods(cluster: Cluster, distro: Distro): Change[] {
 
 const ONLY_SYSTEM_PODS: Forecast = {
   outlook: 'risk',
-  message: 'config switches PodSecurityPolicy on, and no policy admits ordinary pods.',
+  message: 'config enables PodSecurityPolicy, but no policy admits ordinary pods.',
   fix: 'List your own policies under manifests.',
 };
 
@@ -55,15 +55,20 @@ export const pspNoUsablePolicy: Pitfall = {
   predict(cluster, distro): Forecast[] {
     if (!switchesPspOn(cluster, distro)) return [];
     if (distro.provider === 'existing') {
-      const message = `The policies for ${cluster.podSecurity} take effect only if the API server has PodSecurityPolicy admission on.`;
-      return [{ outlook: 'note', message, fix: 'Check its --enable-admission-plugins.' }];
+      const message = `Added PodSecurityPolicies for ${cluster.podSecurity}. They take effect only if the API server has PodSecurityPolicy admission on.`;
+      return [{ outlook: 'note', message, fix: "Check the API server's --enable-admission-plugins." }];
     }
     if (cannotJoinControlPlanes(cluster)) return [NO_MIRROR_PODS];
     const prevented: Forecast = {
       outlook: 'prevented',
       message: 'With PodSecurityPolicy admission on and no policy, kube-proxy and CoreDNS get no pods.',
-      fix: 'Policies and bindings for the system are applied first, and pods that came too early are recreated.',
-      remedy: { reason: 'Pods may have come before their policy.', changes: () => recreateEarlyPods(cluster, distro) },
+      resolution:
+        'Added PodSecurityPolicies and bindings for the system pods, so that kube-proxy and CoreDNS can start.',
+      fix: 'The policies are applied first, and a step recreates the pods that were created before them.',
+      remedy: {
+        reason: 'Pods may have come before their policy.',
+        changes: () => buildRecreateChanges(cluster, distro),
+      },
     };
     return mechanismOf(cluster) === 'psp' || cluster.manifests.length > 0 ? [prevented] : [prevented, ONLY_SYSTEM_PODS];
   },
@@ -73,11 +78,11 @@ export const pspNoUsablePolicy: Pitfall = {
       /PodSecurityPolicy: unable to (admit|validate) pod|unable to validate against any pod security policy/,
     ],
     cause: 'No PodSecurityPolicy that this pod may use admits it.',
-    why: "With that admission plugin on, a pod needs a policy that allows it, and its service account or its creator needs the right to use that policy. With no policy at all, even the cluster's own pods are refused.",
+    why: "With that admission plugin on, a pod needs a policy that allows it, and its service account or its creator needs permission to use that policy. With no policy at all, even the cluster's own pods are refused.",
     fix: advice(
-      'See which policies there are. If none, podSecurity in the spec has kubeusher add them:',
+      'List the policies. If there are none, set podSecurity in the spec, and kubeusher adds them:',
       '$ kubectl get podsecuritypolicies',
-      "If the line lists fields, change those. If its list is empty, bind the pod's service account to a policy:",
+      "If the log line lists fields, change those fields. If its list is empty, bind the pod's service account to a policy:",
       '$ kubectl -n NAMESPACE create role use-psp --verb=use --resource=podsecuritypolicies.policy --resource-name=POLICY',
       '$ kubectl -n NAMESPACE create rolebinding use-psp --role=use-psp --serviceaccount=NAMESPACE:ACCOUNT',
     ),

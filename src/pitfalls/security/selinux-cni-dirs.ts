@@ -27,9 +27,11 @@ export const selinuxCniDirs: Pitfall = {
           {
             outlook: 'prevented',
             message: "Under SELinux, flannel's init containers cannot write to /opt/cni/bin and /etc/cni/net.d.",
-            fix: 'They run as spc_t too.',
+            resolution:
+              "Set flannel's init containers to run as the SELinux type spc_t, so that they can write to /opt/cni/bin and /etc/cni/net.d.",
+            fix: 'SELinux stays on.',
             remedy: {
-              reason: "As container_t, SELinux denies it the host's CNI folders.",
+              reason: "As container_t, this container may not write to the host's CNI directories under SELinux.",
               changes: labelInitContainers,
             },
           },
@@ -48,10 +50,10 @@ export const selinuxCniDirs: Pitfall = {
       /\/host\/opt\/cni\/bin is (non-|not )writeable/,
       /open \/run\/flannel\/\.?subnet\.env: permission denied/,
     ],
-    cause: "SELinux does not let an ordinary container write to the host's CNI folders.",
-    why: "A CNI's init containers copy its plugin and config onto the node. Unless privileged they run as container_t, and /opt/cni and /etc/cni have the labels of system files. Without SELinux, the same line means that root does not own the folder.",
+    cause: "SELinux does not let an ordinary container write to the host's CNI directories.",
+    why: "A CNI's init containers copy its plugin and config onto the node. Unless they are privileged, they run as container_t, and /opt/cni and /etc/cni are labelled as system files. Without SELinux, the same error means that root does not own the directory.",
     fix: advice(
-      "Give the CNI's containers that write there securityContext.seLinuxOptions.type: spc_t. Or, on every node, label the folders for containers:",
+      'Set securityContext.seLinuxOptions.type: spc_t on the CNI containers that write there. Or, on every node, label the directories for containers:',
       labelForContainers('/opt/cni'),
       labelForContainers('/etc/cni'),
     ),

@@ -5,24 +5,25 @@ import { onEachMachine } from '../helpers/hosts.ts';
 import type { FixContext, Pitfall } from '../pitfall.ts';
 
 const KEY = 'default-local-storage-path';
-const OF_K3S = `${RANCHER_PATHS.k3s.service.dataFolder}/storage`;
+const K3S_STORAGE_FOLDER = `${RANCHER_PATHS.k3s.service.dataFolder}/storage`;
 
 function fix({ distro, captured }: FixContext): string {
-  const usual = distro === 'k3s' ? OF_K3S : '/opt/local-path-provisioner';
-  // Only a folder that is plainly for volumes: an old helper pod sees any as /data, and /var must keep its labels.
+  const usual = distro === 'k3s' ? K3S_STORAGE_FOLDER : '/opt/local-path-provisioner';
+  // Relabel only a directory that is clearly for volumes. An old helper pod sees any as /data, and /var must keep its labels.
   const folder = /^\/[^/]+\/.*(local-path|storage|volumes)[^/]*$/.test(captured.folder ?? '')
     ? captured.folder
     : undefined;
   return advice(
-    (distro === 'k3s' || distro === 'rke2') && `Update ${distro}-selinux, whose newer releases label the usual folder.`,
-    `On every node, label the provisioner's folder for containers${folder === undefined ? ' (its ConfigMap local-path-config names it)' : ''}:`,
+    (distro === 'k3s' || distro === 'rke2') &&
+      `Update ${distro}-selinux, whose newer releases label the default directory.`,
+    `On every node, label the provisioner's directory for containers${folder === undefined ? ' (its ConfigMap local-path-config names it)' : ''}:`,
     labelForContainers(folder ?? usual),
   );
 }
 
 export const selinuxLocalPath: Pitfall = {
   id: 'selinux-local-path',
-  title: "SELinux keeps the local-path provisioner from making a volume's folder",
+  title: "SELinux keeps the local-path provisioner from creating a volume's directory",
   sources: [
     'https://github.com/SUSE/elemental/issues/480',
     'https://github.com/rancher/rke2-selinux/issues/62',
@@ -30,17 +31,17 @@ export const selinuxLocalPath: Pitfall = {
     'https://github.com/rancher/local-path-provisioner/issues/398',
     'https://github.com/k3s-io/k3s-selinux/blob/10a7aa9286d22ffeeb3f89789b2152171fa8159e/policy/centos9/k3s.fc',
   ],
-  prevention: `With k3s, a step installs k3s-selinux, which labels ${OF_K3S}. kind's nodes do not confine their pods, and the other distributions come without the provisioner.`,
+  prevention: `With k3s, a step installs k3s-selinux, which labels ${K3S_STORAGE_FOLDER}. kind's nodes do not confine their pods, and the other distributions come without the provisioner.`,
   distros: ['k3s'],
   predict: (cluster, distro) =>
     onEachMachine(cluster, distro, (facts, node) => {
       const folder = node.config?.[KEY] ?? cluster.config[KEY];
       if (typeof folder !== 'string' || !mayHaveSelinux(facts)) return undefined;
-      if (`${folder}/`.startsWith(`${OF_K3S}/`)) return undefined;
+      if (`${folder}/`.startsWith(`${K3S_STORAGE_FOLDER}/`)) return undefined;
       return {
         outlook: 'risk',
-        message: `k3s's SELinux policy does not cover ${folder}, so no local-path volume can be made there.`,
-        fix: `Label that folder container_file_t with semanage fcontext, or mount the disk at ${OF_K3S} instead.`,
+        message: `k3s's SELinux policy does not cover ${folder}, so no local-path volume can be created there.`,
+        fix: `Label that directory container_file_t with semanage fcontext, or mount the disk at ${K3S_STORAGE_FOLDER} instead.`,
       };
     }),
   signs: {
@@ -51,8 +52,8 @@ export const selinuxLocalPath: Pitfall = {
       /avc: denied .{0,100}comm="?(mkdir|rm|chmod)"? name="?(pvc-[\da-f]{8}|storage"? )/,
       { pattern: /failed to (create|delete) volume \S{1,100} create process timeout after/, telling: 'weak' },
     ],
-    cause: 'SELinux does not let the local-path provisioner write to its folder on the node.',
-    why: 'A helper pod makes and removes the folder of each volume. As an ordinary container it may only write where the label is container_file_t, whatever the owner and mode.',
+    cause: 'SELinux does not let the local-path provisioner write to its directory on the node.',
+    why: 'A helper pod creates and removes the directory of each volume. As an ordinary container, it may write only to files labelled container_file_t, whatever their owner and mode.',
     fix,
     follows: ['selinux-policy-rpm-missing'],
   },

@@ -10,20 +10,20 @@ import { advice, byFamily } from '../helpers/advice.ts';
 import { engineFor, onEachMachine } from '../helpers/hosts.ts';
 import type { FixContext, Forecast, Pitfall, Remedy } from '../pitfall.ts';
 
-/** None unless the policy itself is among the artifacts. */
-function packageFiles(cluster: Cluster, node: Node, policy: SelinuxPolicy): Upload[] {
-  const newest = (name: string): Upload[] =>
+/** Lists the RPMs to upload. The list is empty unless the policy package itself is among the artifacts. */
+function listPackageFiles(cluster: Cluster, node: Node, policy: SelinuxPolicy): Upload[] {
+  const findNewest = (name: string): Upload[] =>
     artifactsFor(cluster, node, new RegExp(`^${name}[^/]*\\.rpm$`)).slice(0, 1);
-  const own = newest(policy.package);
+  const policyFiles = findNewest(policy.package);
   const hasBase = node.facts?.selinux.policyPackages?.includes('container-selinux');
-  return own.length === 0 || hasBase ? own : [...newest('container-selinux'), ...own];
+  return policyFiles.length === 0 || hasBase ? policyFiles : [...findNewest('container-selinux'), ...policyFiles];
 }
 
 function hasBuild(policy: SelinuxPolicy, build: string): boolean {
   return SELINUX_BUILDS[policy.package]?.includes(build) === true;
 }
 
-function installing(cluster: Cluster, node: Node, policy: SelinuxPolicy): Remedy {
+function buildInstallRemedy(cluster: Cluster, node: Node, policy: SelinuxPolicy): Remedy {
   const { module, repository, ostree } = policy;
   const values = {
     package: policy.package,
@@ -38,7 +38,7 @@ function installing(cluster: Cluster, node: Node, policy: SelinuxPolicy): Remedy
     reason: title,
     changes(): Change[] {
       const script = hostScript(cluster, node, 'install-selinux-policy', template, values);
-      const files = packageFiles(cluster, node, policy);
+      const files = listPackageFiles(cluster, node, policy);
       return scriptChanges(node, script, {
         title,
         holds: [shellTest('[ ! -e /sys/fs/selinux/enforce ] || [ -e "$1" ]', module)],
@@ -49,17 +49,17 @@ function installing(cluster: Cluster, node: Node, policy: SelinuxPolicy): Remedy
   };
 }
 
-function foresee(cluster: Cluster, distro: Distro, node: Node, policy: SelinuxPolicy): Forecast {
+function predictOnNode(cluster: Cluster, distro: Distro, node: Node, policy: SelinuxPolicy): Forecast {
   const { os, selinux } = node.facts ?? {};
   const needs = `Under SELinux, ${distro.label} ${minorName(cluster.release.minor)} needs the package ${policy.package}`;
   const lacks = `${needs}, which is not built for ${os?.name ?? 'this system'}.`;
   const isImageBased = os?.immutable === true && os.family !== 'suse';
   if (isImageBased && policy.ostree === null) {
-    const avoid = `later ones need ${policy.package}, which ${os.name ?? 'the host'} cannot have`;
+    const avoid = `later versions need ${policy.package}, which ${os.name ?? 'the host'} cannot install`;
     return {
       outlook: 'impossible',
       message: lacks,
-      fix: 'SELinux can stay on with RKE2.',
+      fix: 'RKE2 runs on this OS with SELinux on.',
       avoid,
       instead: { distro: 'rke2' },
     };
@@ -68,14 +68,15 @@ function foresee(cluster: Cluster, distro: Distro, node: Node, policy: SelinuxPo
     const fix = `Build and load the policy from its source, then add ${selinuxPolicyRpmMissing.id} to skip.`;
     return { outlook: selinux?.mode === 'enforcing' ? 'mendable' : 'risk', message: lacks, fix };
   }
-  const remedy = installing(cluster, node, policy);
-  if (cluster.artifacts !== undefined && packageFiles(cluster, node, policy).length === 0) {
-    const fix = `A step downloads it, which needs the network. To avoid that, put ${policy.package}*.rpm among the artifacts.`;
-    return { outlook: selinux?.mode ? 'risk' : 'prevented', message: `${needs}.`, fix, remedy };
+  const remedy = buildInstallRemedy(cluster, node, policy);
+  const resolution = `Added a step that installs the package ${policy.package}, which ${distro.label} needs under SELinux.`;
+  if (cluster.artifacts !== undefined && listPackageFiles(cluster, node, policy).length === 0) {
+    const fix = `A step downloads the package, which needs network access. To avoid that, add ${policy.package}*.rpm to the artifacts.`;
+    return { outlook: selinux?.mode ? 'risk' : 'prevented', message: `${needs}.`, resolution, fix, remedy };
   }
   if (isImageBased && policy.ostree?.standIn) {
     const fix =
-      'A step layers the build for Enterprise Linux, which its makers do not test here, and asks for a reboot.';
+      'A step layers the Enterprise Linux build, which Rancher does not test on this OS, and asks for a reboot.';
     return { outlook: 'risk', message: lacks, fix, remedy };
   }
   if (os?.family === 'suse' && !os.id?.startsWith('opensuse') && !hasBuild(policy, 'slemicro')) {
@@ -83,8 +84,8 @@ function foresee(cluster: Cluster, distro: Distro, node: Node, policy: SelinuxPo
       'A step installs the build for openSUSE MicroOS, which may need a newer selinux-policy than the host has.';
     return { outlook: 'risk', message: lacks, fix, remedy };
   }
-  const fix = `A step installs it first${os?.immutable ? ', and asks for a reboot' : ''}.`;
-  return { outlook: 'prevented', message: `${needs}.`, fix, remedy };
+  const fix = `The step runs before ${distro.label} is installed${os?.immutable ? ', and asks for a reboot' : ''}. SELinux stays on.`;
+  return { outlook: 'prevented', message: `${needs}.`, resolution, fix, remedy };
 }
 
 function predictOwnPolicy(cluster: Cluster, distro: Distro): Forecast[] {
@@ -93,7 +94,9 @@ function predictOwnPolicy(cluster: Cluster, distro: Distro): Forecast[] {
     const engine = facts === null ? undefined : engineFor(cluster, distro, facts);
     const isUnlabelled = typeof engine === 'object' && engine.selinux === false;
     if (policy === undefined || !mayHaveSelinux(facts) || isUnlabelled) return undefined;
-    return facts?.selinux.policyPackages?.includes(policy.package) ? undefined : foresee(cluster, distro, node, policy);
+    return facts?.selinux.policyPackages?.includes(policy.package)
+      ? undefined
+      : predictOnNode(cluster, distro, node, policy);
   });
 }
 
@@ -110,18 +113,18 @@ function predictCalicoPolicy({ cni, nodes }: Cluster, distro: Distro): Forecast[
   ];
 }
 
-function installPolicy(scene: FixContext): string {
-  const { distro, captured } = scene;
+function formatInstallFix(context: FixContext): string {
+  const { distro, captured } = context;
   const product = [captured.product, distro === 'rke' ? 'rancher' : distro].find((name) =>
     /^(k3s|rke2|rancher)$/.test(name ?? ''),
   );
   const packages = `container-selinux ${product ?? 'k3s'}-selinux`;
   return advice(
-    `Install it from the repository at rpm.rancher.io, as kubeusher apply does${product ? '' : ' (for RKE2 it is rke2-selinux, for RKE rancher-selinux)'}. container-selinux comes from the system's own.`,
-    byFamily(scene, {
+    `Install the policy from the repository at rpm.rancher.io, as kubeusher apply does${product ? '' : ' (for RKE2 it is rke2-selinux, for RKE rancher-selinux)'}. container-selinux comes from the OS's own repository.`,
+    byFamily(context, {
       redhat: `$ sudo dnf install ${packages}`,
       suse: `$ sudo zypper install ${packages}`,
-      other: 'It is built only for systems that use RPM. Elsewhere, build it from its source.',
+      other: 'The policy is packaged only as an RPM. On other systems, build it from source.',
     }),
     'On an image-based system, use rpm-ostree or transactional-update, and reboot. Then run the installer again, which labels its files.',
   );
@@ -153,7 +156,7 @@ export const selinuxPolicyRpmMissing: Pitfall = {
       /\/attr\/(keycreate|exec): invalid argument/,
     ],
     cause: "The distribution's SELinux policy is not loaded.",
-    why: 'k3s, RKE2 and RKE keep their programs and data where container-selinux does not expect them, so each has a policy package that builds on it. A tarball or an air-gapped install does not bring that.',
-    fix: installPolicy,
+    why: 'k3s, RKE2 and RKE keep their binaries and data where container-selinux does not expect them, so each has its own policy package on top of container-selinux. A tarball or an air-gapped install does not include that package.',
+    fix: formatInstallFix,
   },
 };

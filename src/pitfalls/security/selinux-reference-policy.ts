@@ -10,9 +10,9 @@ import type { Pitfall } from '../pitfall.ts';
 
 const title = 'Add the SELinux rules that containerd and the kubelet need';
 
-function extend(cluster: Cluster, node: Node): Change[] {
+function buildPolicyChanges(cluster: Cluster, node: Node): Change[] {
   const script = hostScript(cluster, node, 'extend-reference-policy', template, { etcdData: etcdData(cluster) });
-  // After the install, which notes whether the kubelet's folder was there before.
+  // This runs after the install step, which records whether the kubelet's directory existed before.
   return placedScriptChanges(node, script, { id: 'selinux-rules', title, phase: 'install' });
 }
 
@@ -27,9 +27,11 @@ export const selinuxReferencePolicy: Pitfall = {
       return {
         outlook: 'prevented',
         message:
-          "Under Debian's SELinux policy, containerd cannot mount a pod's volumes, nor the kubelet write its state.",
-        fix: 'A step adds a small policy module for the two. SELinux stays on, and containers stay confined.',
-        remedy: { reason: title, changes: () => extend(cluster, node) },
+          "Under Debian's SELinux policy, containerd cannot mount a pod's volumes, and the kubelet cannot write its state.",
+        resolution:
+          "Added a step that extends Debian's SELinux policy, so that containerd can mount volumes and the kubelet can write its state.",
+        fix: 'The step loads a small policy module. SELinux stays on, and containers stay confined.',
+        remedy: { reason: title, changes: () => buildPolicyChanges(cluster, node) },
       };
     }),
   signs: {
@@ -38,13 +40,13 @@ export const selinuxReferencePolicy: Pitfall = {
       { pattern: /:dockerd_t:\S{1,40} tcontext=\S{1,40}:kubernetes_tmpfs_t:/ },
       { pattern: /:kubelet_t:\S{1,40} tcontext=\S{1,40}:var_lib_t:/ },
     ],
-    cause: 'The SELinux reference policy denies containerd or the kubelet what a pod needs.',
-    why: "Unlike Fedora's, the policy of Debian and Ubuntu confines both. It lets containerd neither mount most host paths nor label a pod's token, and kubeadm gives the kubelet's folder the wrong label.",
+    cause: 'The SELinux reference policy denies containerd or the kubelet an access that pods need.',
+    why: "Unlike Fedora's policy, that of Debian and Ubuntu confines containerd and the kubelet. containerd may neither mount most host paths nor label a pod's token, and kubeadm gives the kubelet's directory the wrong label.",
     fix: advice(
-      'On every node, mend the label and allow the mounts. SELinux stays on.',
+      'On every node, correct the label and allow the mounts. SELinux stays on.',
       '$ sudo restorecon -R /var/lib/kubelet',
       '$ sudo setsebool -P container_mounton_non_security on',
-      "The pods' tokens need a policy module. Run on the node, this writes a script that adds it, nodes/*/extend-reference-policy.sh:",
+      "The pods' tokens also need a policy module. Run this on the node to generate nodes/*/extend-reference-policy.sh, which adds the module:",
       '$ kubeusher generate --distro kubeadm -o selinux-rules',
     ),
   },

@@ -13,7 +13,7 @@ function predictWithoutPolicy(cluster: Cluster, node: Node): Forecast | undefine
     return {
       outlook: 'risk',
       message,
-      fix: 'Load it first: with selinux: true in config, etcd does not start without it.',
+      fix: 'Load the policy first. With selinux: true in config, etcd does not start without it.',
     };
   if (configured(cluster, node, 'selinux') !== undefined) return undefined;
   const lookup = lookUpSelinux(cluster, node);
@@ -21,12 +21,12 @@ function predictWithoutPolicy(cluster: Cluster, node: Node): Forecast | undefine
     return {
       outlook: 'risk',
       message,
-      fix: 'Its config leaves out selinux: true, which would keep etcd from starting.',
+      fix: 'The generated config leaves out selinux: true, which would keep etcd from starting.',
     };
   return {
     outlook: 'risk',
     message,
-    fix: 'apply writes selinux: true only where it finds the policy loaded. RKE2 reads that when it starts.',
+    fix: 'apply sets selinux: true only on hosts where the policy is loaded. RKE2 reads the setting when it starts.',
     remedy: {
       reason: "true if RKE2's policy is loaded, and otherwise false.",
       changes: () => [set(configKey(node, 'selinux'), lookup.placeholder)],
@@ -40,8 +40,9 @@ function predictOnNode(cluster: Cluster, distro: Distro, node: Node): Forecast |
   return (
     changes && {
       outlook: 'prevented',
-      message: `On an SELinux host, ${distro.label} does not confine its containers unless told to.`,
-      fix: 'Its config says selinux: true.',
+      message: `On an SELinux host, ${distro.label} does not confine its containers by default.`,
+      resolution: `Set selinux: true in ${distro.label}'s config, so that SELinux confines its containers.`,
+      fix: 'To leave the containers unconfined, add selinux-unused to skip.',
       remedy: { reason: 'Without this, SELinux does not confine the containers.', changes: () => changes },
     }
   );
@@ -49,7 +50,7 @@ function predictOnNode(cluster: Cluster, distro: Distro, node: Node): Forecast |
 
 export const selinuxUnused: Pitfall = {
   id: 'selinux-unused',
-  title: 'k3s and RKE2 leave their containers unlabelled unless told to use SELinux',
+  title: 'k3s and RKE2 leave their containers unlabelled unless they are configured to use SELinux',
   predict: (cluster, distro) =>
     onEachMachine(cluster, distro, (facts, node) =>
       mayHaveSelinux(facts) ? predictOnNode(cluster, distro, node) : undefined,

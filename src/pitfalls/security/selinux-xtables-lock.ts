@@ -9,7 +9,7 @@ const AS_SPC = { spec: { template: { spec: { containers: [CONTAINER] } } } };
 
 export const selinuxXtablesLock: Pitfall = {
   id: 'selinux-xtables-lock',
-  title: 'SELinux keeps flannel from the iptables lock, and no pod gets a network',
+  title: 'SELinux denies flannel the iptables lock, so no pod gets a network',
   sources: [
     'https://github.com/coreos/fedora-coreos-tracker/issues/927',
     'https://github.com/rancher-archives/rke/issues/2620',
@@ -20,7 +20,9 @@ export const selinuxXtablesLock: Pitfall = {
           {
             outlook: 'prevented',
             message: 'Under SELinux, a stock flannel cannot open /run/xtables.lock, and no pod gets a network.',
-            fix: 'flannel alone runs as the SELinux type spc_t. SELinux stays on.',
+            resolution:
+              'Set flannel to run as the SELinux type spc_t, so that it can open /run/xtables.lock and set up the pod network.',
+            fix: 'SELinux stays on, and other pods stay confined.',
             remedy: {
               reason: 'As container_t, SELinux denies flannel the lock /run/xtables.lock.',
               changes: () => [set(flannelPod('containers', 0, 'securityContext', 'seLinuxOptions'), { type: 'spc_t' })],
@@ -35,13 +37,13 @@ export const selinuxXtablesLock: Pitfall = {
       /:container_t:\S{1,40} tcontext=\S{0,40}:iptables_var_run_t/,
     ],
     cause: "SELinux does not let an ordinary container open the host's iptables lock.",
-    why: 'flannel and its like mount /run/xtables.lock to take turns with the host. As container_t they may not open it, whatever their capabilities, and relabelling it only moves the denial. The pod looks healthy, and writes no rule.',
+    why: "flannel and similar CNIs mount /run/xtables.lock to coordinate with the host's iptables. As container_t they may not open it, whatever their capabilities, and relabelling the file only moves the denial. The pod looks healthy, but writes no rules.",
     fix: ({ distro }) =>
       advice(
         'Run the network pods as the SELinux type spc_t, as the generated flannel does. SELinux stays on. For a stock flannel:',
         `$ kubectl -n ${distro === 'rke' ? 'kube-system' : 'kube-flannel'} patch daemonset ${distro === 'rke' ? 'kube-flannel' : 'kube-flannel-ds'} -p '${JSON.stringify(AS_SPC)}'`,
         distro === 'rke' &&
-          "rke up may put its own back: to keep the change, set the network's plugin to none and apply flannel yourself.",
+          'rke up may restore its own DaemonSet. To keep the change, set the network plugin to none and apply flannel yourself.',
       ),
   },
 };

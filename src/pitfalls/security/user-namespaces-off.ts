@@ -18,13 +18,13 @@ export const userNamespacesOff: Pitfall = {
       const isLeftOut = missingKernelOptions?.includes(USER_NAMESPACES_OPTION);
       if (!isLeftOut && sysctls[SETTING] !== '0') return undefined;
       const atBoot = kernel?.includes('.el7') ? ', and boot with user_namespace.enable=1' : '';
-      const way = isLeftOut
+      const nextStep = isLeftOut
         ? `boot a kernel with CONFIG_${USER_NAMESPACES_OPTION}`
         : `raise ${SETTING} in /etc/sysctl.d${atBoot}`;
       return {
         outlook: 'risk',
         message: 'User namespaces are off, so pods with hostUsers: false and rootless builds will not start.',
-        fix: `If you need those, ${way}.`,
+        fix: `If you need those, ${nextStep}.`,
       };
     }),
   signs: {
@@ -35,7 +35,7 @@ export const userNamespacesOff: Pitfall = {
     cause: 'A container asks for a user namespace, and the host allows none.',
     why: `Enterprise Linux 7 and some hardened hosts set ${SETTING} to 0, and a kernel can be built without them.`,
     fix: advice(
-      'Take hostUsers: false out of the pod, or allow them:',
+      'Remove hostUsers: false from the pod, or allow user namespaces:',
       setSysctls('user-namespaces', { [SETTING]: '28633' }),
     ),
   },

@@ -27,7 +27,8 @@ export const dockerNotEnabled: Pitfall = {
       return {
         outlook: 'prevented',
         message: 'This system starts Docker only on demand, so the node would stay down after a reboot.',
-        fix: 'A step enables docker.service.',
+        resolution: 'Added a step that enables docker.service, so that the node comes back after a reboot.',
+        fix: 'By default, this OS starts Docker only on demand.',
         remedy: { reason: step.title, changes: () => [addStep(step)] },
       };
     }),

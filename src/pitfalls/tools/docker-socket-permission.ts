@@ -2,12 +2,12 @@ import { advice } from '../helpers/advice.ts';
 import { engineFor, onKnownMachines } from '../helpers/hosts.ts';
 import type { Pitfall } from '../pitfall.ts';
 
-const cause = "This user may not use Docker's socket.";
+const cause = "This user has no permission to use Docker's socket.";
 const fix = 'Run sudo usermod -aG docker "$USER", and log in again.';
 
 export const dockerSocketPermission: Pitfall = {
   id: 'docker-socket-permission',
-  title: "The user may not use Docker's socket",
+  title: "The user has no permission to use Docker's socket",
   sources: [
     'https://github.com/kubernetes-sigs/kind/issues/860',
     'https://github.com/rancher/rke/blob/40c5dd465677305662bc0471bfb9cf6ccf966782/hosts/dialer.go',
@@ -26,12 +26,12 @@ export const dockerSocketPermission: Pitfall = {
       /fetching server API version.{0,60}Permission denied/,
     ],
     cause,
-    why: 'The socket belongs to root and the group docker. A new member has the group only after a new login. Whoever has it can become root.',
+    why: 'The socket belongs to root and the group docker. A new member gets the group only after logging in again. Any member of that group can become root.',
     fix: ({ distro }) =>
       advice(
         distro === 'rke' ? 'On every node, as the user that cluster.yml names:' : 'Join the group docker:',
         '$ sudo usermod -aG docker "$USER"',
-        'Log in again, and see that this works without sudo:',
+        'Log in again, and check that this works without sudo:',
         '$ docker ps',
       ),
   },

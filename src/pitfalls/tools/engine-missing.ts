@@ -1,7 +1,7 @@
 import { engineFor, onKnownMachines } from '../helpers/hosts.ts';
 import type { FixContext, Pitfall } from '../pitfall.ts';
 
-function startEngine({ family, captured: { podman } }: FixContext): string {
+function formatStartFix({ family, captured: { podman } }: FixContext): string {
   if (podman !== undefined) return "Start Podman's machine:\n$ podman machine start";
   const start =
     family === 'macos'
@@ -9,7 +9,7 @@ function startEngine({ family, captured: { podman } }: FixContext): string {
       : family === 'alpine'
         ? 'sudo rc-service docker start'
         : 'sudo systemctl enable --now docker';
-  return `Install Docker if it is missing (https://docs.docker.com/engine/install/), start it, and see that it answers:\n$ ${start}\n$ docker info`;
+  return `Install Docker if it is missing (https://docs.docker.com/engine/install/), start it, and check that it responds:\n$ ${start}\n$ docker info`;
 }
 
 export const engineMissing: Pitfall = {
@@ -31,7 +31,7 @@ export const engineMissing: Pitfall = {
       const start = facts.os.family === 'macos' ? onMac : `sudo systemctl start ${engine.name}`;
       return {
         outlook: 'mendable',
-        message: `${distro.label} needs ${engine.name}, which does not answer.`,
+        message: `${distro.label} needs ${engine.name}, which is not responding.`,
         fix: `Start it: ${start}`,
       };
     }),
@@ -43,8 +43,8 @@ export const engineMissing: Pitfall = {
       /exec: "docker": executable file not found/,
     ],
     cause: 'Docker or Podman is not installed, or not running.',
-    why: "kind's nodes and RKE's components are containers. rke says the same when it cannot reach the node at all.",
-    fix: startEngine,
+    why: "kind's nodes and RKE's components are containers. rke prints the same error when it cannot reach the node at all.",
+    fix: formatStartFix,
     follows: ['docker-socket-permission', 'rke-login-failed', 'cgroup-driver-mismatch', 'iptables-legacy-on-nft-host'],
   },
 };

@@ -2,7 +2,7 @@ import { atLeast } from '../../catalog/versions.ts';
 import { isWrongRelease, offerFor, offerText, TOOL_PITFALLS } from '../../distros/supply/tools.ts';
 import type { Forecast, Pitfall } from '../pitfall.ts';
 
-// The first to read `name` in a v1alpha4 config.
+// This is the first release that reads `name` in a v1alpha4 config.
 const OLDEST_KIND = 'v0.9.0';
 const INSTALL = 'https://kind.sigs.k8s.io/docs/user/quick-start/#installation';
 
@@ -19,7 +19,14 @@ export const kindReleaseMismatch: Pitfall = {
     if (builtFor === undefined) return [];
     if (!atLeast(builtFor, OLDEST_KIND)) {
       const message = `The image of ${release.tag} was built for kind ${builtFor}, which is too old to read this config, and a newer kind may not run it.`;
-      return [{ outlook: 'risk', message, fix: 'Give only the minor as kubernetes.', avoid: 'its image is too old' }];
+      return [
+        {
+          outlook: 'risk',
+          message,
+          fix: 'Set kubernetes to a minor version, without the patch number.',
+          avoid: 'its image is too old',
+        },
+      ];
     }
     const installed = workstation?.tools.kind.version;
     if (installed == null || !isWrongRelease(cluster, 'kind')) return [];
@@ -29,9 +36,12 @@ export const kindReleaseMismatch: Pitfall = {
     return [
       {
         outlook: offer ? 'prevented' : isFatal ? 'mendable' : 'risk',
-        message: `The image of ${release.tag} was built for kind ${builtFor}, and the installed ${installed} ${isFatal ? 'cannot' : 'may not'} run it.`,
-        fix: offer ? offerText(offer) : `Update kind: ${INSTALL}`,
-        avoid: `later ones were built for a newer kind than the installed ${installed}`,
+        message: `The image of ${release.tag} was built for kind ${builtFor}, and the installed kind ${installed} ${isFatal ? 'cannot' : 'may not'} run it.`,
+        resolution: offer && offerText(offer),
+        fix: offer
+          ? `The image of ${release.tag} was built for kind ${builtFor}, and the installed kind ${installed} is older.`
+          : `Update kind: ${INSTALL}`,
+        avoid: `later versions were built for a newer kind than the installed ${installed}`,
       },
     ];
   },
@@ -42,6 +52,6 @@ export const kindReleaseMismatch: Pitfall = {
     ],
     cause: 'This kind is too old for the node image.',
     why: "kind reads the config of the image's containerd, whose format changes between releases.",
-    fix: `Update kind (${INSTALL}), or use an image that its own release notes list. Yours is:\n$ kind version`,
+    fix: `Update kind (${INSTALL}), or use an image from the release notes of your kind version. Show your version:\n$ kind version`,
   },
 };

@@ -6,10 +6,10 @@ import type { Forecast, Pitfall } from '../pitfall.ts';
 
 const ID = 'kubeadm-packages-unavailable';
 const FIRST_PACKAGED = 24;
-/** The repositories of earlier minors were last published with signatures of version 3. */
+/** The repositories of earlier minors were last published with OpenPGP version 3 signatures. */
 export const FIRST_WITH_NEW_SIGNATURE = 32;
 const MANAGERS = ['apt', 'dnf', 'yum', 'zypper'];
-const SUPPLY = 'put the programs into a folder and name it as artifacts in the spec';
+const SUPPLY_BINARIES = 'put the binaries into a folder and set it as artifacts in the spec';
 
 /** From kubernetes/release `pkg/consts/main.go`. Kubernetes has had no build for 32-bit Arm since 1.27. */
 function isBuiltFor(arch: string, minor: number): boolean {
@@ -28,11 +28,11 @@ export const kubeadmPackagesUnavailable: Pitfall = {
   distros: ['kubeadm'],
   predict(cluster, distro): Forecast[] {
     if (cluster.artifacts !== undefined) return [];
-    // A host may have the programs already: where the cluster runs, where its owner skips this, or where nothing is known.
-    const mayHavePrograms =
+    // A host may already have the binaries if the cluster is installed, the user skips this pitfall, or no facts are known.
+    const mayHaveBinaries =
       cluster.installed || cluster.skip.includes(ID) || cluster.nodes.every(({ facts }) => facts === null);
-    const outlook = mayHavePrograms ? 'mendable' : 'impossible';
-    // Its hosts may have got their packages elsewhere, or under an earlier Debian.
+    const outlook = mayHaveBinaries ? 'mendable' : 'impossible';
+    // The hosts of an installed cluster may have got their packages elsewhere, or under an earlier Debian.
     const unlessRunning = cluster.installed ? 'risk' : outlook;
     const { minor } = cluster.release;
     const release = releaseName(cluster.release);
@@ -41,7 +41,7 @@ export const kubeadmPackagesUnavailable: Pitfall = {
       const first = cluster.nodes.some(({ facts }) => facts !== null && refusesOldSignature(facts))
         ? FIRST_WITH_NEW_SIGNATURE
         : FIRST_PACKAGED;
-      return [{ outlook, message, fix: `Choose 1.${first} or later, or ${SUPPLY}.` }];
+      return [{ outlook, message, fix: `Choose 1.${first} or later, or ${SUPPLY_BINARIES}.` }];
     }
     return onKnownMachines(cluster, distro, (facts) => {
       const { immutable, packageManager, name } = facts.os;
@@ -49,21 +49,21 @@ export const kubeadmPackagesUnavailable: Pitfall = {
         return {
           outlook,
           message: `apply cannot install the packages of pkgs.k8s.io on ${name ?? 'this system'}.`,
-          fix: `Choose k3s or RKE2, or ${SUPPLY}.`,
+          fix: `Choose k3s or RKE2, or ${SUPPLY_BINARIES}.`,
           instead: { distro: 'k3s' },
         };
       if (facts.arch !== null && !isBuiltFor(facts.arch, minor))
         return {
           outlook: unlessRunning,
           message: `pkgs.k8s.io has no packages of ${release} for ${facts.arch}.`,
-          fix: `Use a system for amd64 or arm64, or ${SUPPLY}.`,
+          fix: `Use a system for amd64 or arm64, or ${SUPPLY_BINARIES}.`,
           instead: { distro: 'k3s' },
         };
       if (minor >= FIRST_WITH_NEW_SIGNATURE || !refusesOldSignature(facts)) return undefined;
       return {
         outlook: unlessRunning,
-        message: `apt on ${name ?? 'this system'} refuses the old kind of signature that the packages of ${release} have.`,
-        fix: `Choose 1.${FIRST_WITH_NEW_SIGNATURE} or later, or ${SUPPLY}.`,
+        message: `apt on ${name ?? 'this system'} rejects the old signature format of the packages of ${release}.`,
+        fix: `Choose 1.${FIRST_WITH_NEW_SIGNATURE} or later, or ${SUPPLY_BINARIES}.`,
       };
     });
   },
@@ -73,10 +73,10 @@ export const kubeadmPackagesUnavailable: Pitfall = {
       /(No match for argument|Unable to locate package):? kube(adm|let|ctl)/,
     ],
     cause: 'The package repository does not have this release of Kubernetes, or could not be reached.',
-    why: `pkgs.k8s.io has a repository for each minor from 1.${FIRST_PACKAGED}, and each holds only its own releases.`,
+    why: `pkgs.k8s.io has a repository for each minor from 1.${FIRST_PACKAGED}, and each contains only its own releases.`,
     fix: ({ family }) =>
       advice(
-        `Check that the node reaches pkgs.k8s.io and lists the minor's repository, or ${SUPPLY}.`,
+        `Check that the node reaches pkgs.k8s.io and lists the minor's repository, or ${SUPPLY_BINARIES}.`,
         family === 'debian' && '$ sudo apt-get update && apt-cache madison kubeadm',
         family === 'redhat' && "$ dnf list --showduplicates --setopt='disable_excludes=all,*' kubeadm",
       ),

@@ -12,7 +12,7 @@ export const kubeconfigMissing: Pitfall = {
   ],
   prevention: 'apply adds the cluster to your kubeconfig.',
   signs: {
-    // A cluster that failed to start has written none.
+    // These are weak, because a cluster that failed to start has not written a kubeconfig either.
     patterns: [
       { pattern: /The connection to the server localhost:8080 was refused/, telling: 'weak' },
       {
@@ -22,7 +22,7 @@ export const kubeconfigMissing: Pitfall = {
       },
     ],
     cause: 'kubectl or helm found no kubeconfig with a current context.',
-    why: 'localhost:8080 is only their default. They read KUBECONFIG or ~/.kube/config, and under sudo those of root.',
-    fix: (scene) => advice('If the cluster has started, get its kubeconfig.', copyKubeconfig(scene)),
+    why: "localhost:8080 is only their default address. They read KUBECONFIG or ~/.kube/config, and under sudo they read root's kubeconfig.",
+    fix: (context) => advice('If the cluster has started, get its kubeconfig.', copyKubeconfig(context)),
   },
 };

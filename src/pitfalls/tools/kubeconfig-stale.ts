@@ -4,7 +4,7 @@ import type { Pitfall } from '../pitfall.ts';
 
 export const kubeconfigStale: Pitfall = {
   id: 'kubeconfig-stale',
-  title: 'The kubeconfig is that of an earlier cluster at the same address',
+  title: 'The kubeconfig belongs to an earlier cluster at the same address',
   sources: [
     'https://github.com/kubernetes/website/blob/main/content/en/docs/setup/production-environment/tools/kubeadm/troubleshooting-kubeadm.md',
   ],
@@ -13,9 +13,9 @@ export const kubeconfigStale: Pitfall = {
     patterns: [
       /Unable to connect to the server: (tls: failed to verify certificate: )?x509: certificate signed by unknown authority/,
     ],
-    cause: "The server's certificate is not from the authority in this kubeconfig.",
-    why: 'A cluster that is made again has a new authority, and the old copy of its kubeconfig stays. A proxy that opens TLS gives the same line.',
-    fix: (scene) => advice("Get the cluster's present kubeconfig.", copyKubeconfig(scene)),
+    cause: "The server's certificate is not signed by the CA in this kubeconfig.",
+    why: 'A recreated cluster has a new CA, but the old copy of its kubeconfig remains. A proxy that intercepts TLS causes the same error.',
+    fix: (context) => advice("Get the cluster's current kubeconfig.", copyKubeconfig(context)),
     follows: ['token-ca-mismatch', 'proxy-bypassed'],
   },
 };

@@ -4,7 +4,7 @@ import type { Pitfall } from '../pitfall.ts';
 
 export const kubeconfigUnreadable: Pitfall = {
   id: 'kubeconfig-unreadable',
-  title: "The cluster's own kubeconfig is for root alone",
+  title: "Only root can read the cluster's kubeconfig",
   sources: ['https://github.com/k3s-io/k3s/issues/3969', 'https://github.com/k3s-io/k3s/issues/389'],
   prevention: 'apply adds the cluster to your kubeconfig.',
   signs: {
@@ -12,9 +12,9 @@ export const kubeconfigUnreadable: Pitfall = {
       /error loading config file "[^"]{1,200}": open \S{1,200}: permission denied/i,
       /Unable to read \S{1,100}, please start server with --write-kubeconfig-mode/,
     ],
-    cause: 'This user may not read the kubeconfig.',
-    why: 'It gives full control of the cluster, so only root may.',
-    fix: (scene) =>
-      advice('Take a copy of your own, and leave the original closed to other users.', copyKubeconfig(scene)),
+    cause: 'This user has no permission to read the kubeconfig.',
+    why: 'The kubeconfig gives full control of the cluster, so only root may read it.',
+    fix: (context) =>
+      advice('Make your own copy, and keep the original unreadable for other users.', copyKubeconfig(context)),
   },
 };

@@ -6,8 +6,8 @@ export const kubectlTooOld: Pitfall = {
   sources: ['https://github.com/kubernetes-sigs/kind/blob/main/site/content/docs/user/known-issues.md'],
   signs: {
     patterns: [/SchemaError\(io\.k8s\.\S{1,200}\): invalid object doesn't have additional properties/],
-    cause: "This kubectl cannot read the cluster's API description.",
+    cause: "This kubectl cannot read the cluster's OpenAPI schema.",
     why: 'kubectl works with servers one minor older or newer. Docker Desktop can put an old one first on the PATH.',
-    fix: "Install a kubectl of the server's minor, and see that it is the one that runs:\n$ kubectl version\n$ which -a kubectl",
+    fix: "Install a kubectl of the server's minor version, and check that it comes first on the PATH:\n$ kubectl version\n$ which -a kubectl",
   },
 };

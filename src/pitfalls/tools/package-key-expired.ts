@@ -12,22 +12,22 @@ export const packageKeyExpired: Pitfall = {
   signs: {
     patterns: [
       /EXPKEYSIG \w{16} isv:kubernetes/,
-      // As apt from Debian 13 and rpm from Fedora 38 say it. Both name the key only by its id.
+      // These are the messages of apt from Debian 13 and rpm from Fedora 38. Both name the key only by its ID.
       { pattern: /The primary key is not live|certificate is not alive/, with: /234654DA9A296436/, within: 2 },
     ],
-    cause: 'The key that signs the packages of pkgs.k8s.io has expired, as this host knows it.',
-    why: 'One key signs every minor, and its life is extended from time to time. A host keeps the copy that it was given, and a minor that is no longer published goes on serving the expired one.',
+    cause: "This host's copy of the key that signs the packages of pkgs.k8s.io has expired.",
+    why: 'One key signs every minor version, and its expiry date is extended from time to time. A host keeps the copy that it downloaded, and the repository of a minor that is no longer published keeps serving the expired copy.',
     fix: ({ family }) =>
       advice(
-        'Fetch it again from the newest minor, which may be a later one than below. kubeusher apply keeps a key that works.',
+        'Download the key again from the repository of the newest minor version, which may be later than the one below. kubeusher apply keeps a key that works.',
         family !== 'redhat' &&
           family !== 'suse' && [
-            "With apt, FILE is what the repository's signed-by names, or /etc/apt/keyrings/kubeusher-kubernetes.asc if it is not listed:",
+            "With apt, FILE is the path in the repository's signed-by, or /etc/apt/keyrings/kubeusher-kubernetes.asc if the repository is not listed:",
             '$ grep -rn pkgs.k8s.io /etc/apt',
             `$ curl -fsSL ${NEWEST}/deb/Release.key | sudo tee FILE  # for a .gpg file: | sudo gpg --dearmor --yes -o FILE`,
           ],
         family !== 'debian' && [
-          'With rpm, remove the KEY that the first command names, since rpm does not update it:',
+          'With rpm, remove the KEY that the first command prints, because rpm does not update it:',
           "$ rpm -q gpg-pubkey --qf '%{NAME}-%{VERSION}-%{RELEASE} %{SUMMARY}\\n' | grep isv:kubernetes",
           `$ sudo rpm --erase KEY && sudo rpm --import ${NEWEST}/rpm/repodata/repomd.xml.key`,
         ],

@@ -16,7 +16,7 @@ export const packageRepositoryRetired: Pitfall = {
     why: 'pkgs.k8s.io has replaced it, with one repository for each minor. Many guides still give the old one.',
     fix: ({ family }) =>
       advice(
-        'Delete the entry that this finds. kubeusher apply adds the new one.',
+        'Delete the repository entry that this search finds. kubeusher apply adds the new repository.',
         family !== 'redhat' && '$ grep -rn kubernetes-xenial /etc/apt',
         family !== 'debian' && '$ grep -rn kubernetes-el7 /etc/yum.repos.d',
       ),

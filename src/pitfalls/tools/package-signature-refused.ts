@@ -3,7 +3,7 @@ import { FIRST_WITH_NEW_SIGNATURE } from './kubeadm-packages-unavailable.ts';
 
 export const packageSignatureRefused: Pitfall = {
   id: 'package-signature-refused',
-  title: "From Debian 13, apt refuses the old kind of signature on pkgs.k8s.io's older minors",
+  title: 'From Debian 13, apt rejects the old signature format of older minor versions on pkgs.k8s.io',
   sources: [
     'https://github.com/kubernetes/release/issues/3869',
     'https://github.com/kubernetes/kubernetes/issues/133098',
@@ -19,8 +19,8 @@ export const packageSignatureRefused: Pitfall = {
         telling: 'certain',
       },
     ],
-    cause: "apt refuses the kind of signature that this minor's repository on pkgs.k8s.io has.",
-    why: `From Debian 13, apt checks signatures with sqv, which has refused their version 3 since February 2026. The minors before 1.${FIRST_WITH_NEW_SIGNATURE} are no longer published, so they keep it. A newer key does not help.`,
-    fix: `Choose Kubernetes 1.${FIRST_WITH_NEW_SIGNATURE} or later, or put the programs into a folder and name it as artifacts in the spec. Then delete the old minor's entry, which this finds:\n$ grep -rn pkgs.k8s.io /etc/apt`,
+    cause: "apt rejects the signature format of this minor version's repository on pkgs.k8s.io.",
+    why: `From Debian 13, apt checks signatures with sqv, which has rejected version 3 signatures since February 2026. The minors before 1.${FIRST_WITH_NEW_SIGNATURE} are no longer published, so they keep those signatures. A newer key does not help.`,
+    fix: `Choose Kubernetes 1.${FIRST_WITH_NEW_SIGNATURE} or later, or put the binaries into a folder and set it as artifacts in the spec. Then delete the old minor's repository entry, which this search finds:\n$ grep -rn pkgs.k8s.io /etc/apt`,
   },
 };

@@ -13,8 +13,8 @@ const PACKAGES: Record<string, string> = {
   iptables: 'iptables',
 };
 
-/** What kubeadm's preflight insists on, less what the kubelet's package depends on where a step installs that. */
-function forKubeadm({ release, artifacts }: Cluster, { os, tools }: Facts): string[] {
+/** Lists the commands that kubeadm's preflight requires, except those that a step installs along with the kubelet's package. */
+function listKubeadmCommands({ release, artifacts }: Cluster, { os, tools }: Facts): string[] {
   const getsPackages =
     !tools.kubeadm.installed &&
     artifacts === undefined &&
@@ -24,7 +24,7 @@ function forKubeadm({ release, artifacts }: Cluster, { os, tools }: Facts): stri
   return isOld ? ['conntrack', 'ip', 'iptables', 'mount', 'nsenter'] : ['cp', 'losetup', 'mount'];
 }
 
-function packageOf({ family, captured: { program } }: FixContext): string | undefined {
+function findPackage({ family, captured: { program } }: FixContext): string | undefined {
   if (program === 'conntrack') return family === 'debian' ? program : 'conntrack-tools';
   if (program === 'ip') return family === 'redhat' ? 'iproute' : 'iproute2';
   if (program === 'crictl') return 'cri-tools';
@@ -34,20 +34,24 @@ function packageOf({ family, captured: { program } }: FixContext): string | unde
 
 export const programMissing: Pitfall = {
   id: 'program-missing',
-  title: 'The host lacks a system program that kubeadm or the kubelet calls',
+  title: 'The host lacks a system command that kubeadm or the kubelet calls',
   sources: [
     'https://github.com/kubernetes/kubernetes/blob/master/cmd/kubeadm/app/preflight/checks.go',
     'https://github.com/rancher/rke2-docs/blob/main/docs/known_issues.md',
   ],
   predict: (cluster, distro) =>
     onKnownMachines(cluster, distro, (facts) => {
-      // k3s brings its own, and the kubelets of RKE and kind run in images that have them.
+      // k3s bundles these commands, and the kubelets of RKE and kind run in images that have them.
       const needed =
-        distro.id === 'kubeadm' ? forKubeadm(cluster, facts) : distro.id === 'rke2' ? ['iptables', 'mount'] : [];
+        distro.id === 'kubeadm'
+          ? listKubeadmCommands(cluster, facts)
+          : distro.id === 'rke2'
+            ? ['iptables', 'mount']
+            : [];
       const missing = needed.filter((name) => facts.missingPrograms?.includes(name));
       if (missing.length === 0) return undefined;
       const packages = new Set(missing.map((name) => PACKAGES[name] ?? 'util-linux'));
-      const fix = `Install from the system's packages: ${[...packages].join('; ')}.`;
+      const fix = `Install these OS packages: ${[...packages].join('; ')}.`;
       return distro.id === 'rke2' && !missing.includes('mount')
         ? { outlook: 'risk', message: 'The host has no iptables, without which no pod with a hostPort starts.', fix }
         : { outlook: 'mendable', message: `${distro.label} needs ${listed(missing)}, which the host lacks.`, fix };
@@ -57,13 +61,13 @@ export const programMissing: Pitfall = {
       /\[ERROR FileExisting-(?<program>\w{1,30})\]/,
       /failed to open iptables: exec: "(?<program>iptables)": executable file not found/,
     ],
-    cause: 'The host lacks a system program that the cluster calls.',
-    why: 'Minimal systems leave out programs that kubeadm, the kubelet and the CNI plugins expect on the host.',
-    fix: (scene) => {
-      const name = packageOf(scene);
+    cause: 'The host lacks a system command that the cluster calls.',
+    why: 'Minimal systems leave out commands that kubeadm, the kubelet and the CNI plugins expect on the host.',
+    fix: (context) => {
+      const name = findPackage(context);
       return advice(
-        `Install ${scene.captured.program ?? 'the program that the line names'} from the system's packages.`,
-        name && installing(scene, name),
+        `Install ${context.captured.program ?? 'the command named in the log line'} from the OS's packages.`,
+        name && installing(context, name),
       );
     },
   },

@@ -3,11 +3,11 @@ import { atLeast } from '../../catalog/versions.ts';
 import { listAt, type NativeConfig, valueAt } from '../../model/spec.ts';
 import type { Forecast, Pitfall } from '../pitfall.ts';
 
-/** From this program on, rke builds the admission config itself, and takes only these plugins from cluster.yml. */
+/** From this release on, rke builds the admission config itself, and takes only `KEPT_PLUGINS` from cluster.yml. */
 const FIRST_TO_DROP_PLUGINS = 'v1.4.11';
 const KEPT_PLUGINS: readonly unknown[] = ['EventRateLimit', 'PodSecurity'];
 
-/** A list on the way stands for each of its items. */
+/** Looks up a dotted key. If the path passes through a list, any item of the list may have the key. */
 function hasKey(config: NativeConfig, key: string): boolean {
   const values = key
     .split('.')
@@ -24,7 +24,7 @@ function predictNewerKeys(config: NativeConfig, program: string): Forecast[] {
         .map((key) => ({
           outlook: 'risk',
           message: `rke ${program}, which builds this release, ignores ${key}.`,
-          fix: `Remove it, or choose a Kubernetes release that is built by rke ${since} or later.`,
+          fix: `Remove the key, or choose a Kubernetes release that is built by rke ${since} or later.`,
         })),
     );
 }
@@ -37,13 +37,13 @@ function predictDroppedPlugins(config: NativeConfig, program: string): Forecast[
     .map((name) => ({
       outlook: 'risk',
       message: `rke ${program} leaves the plugin ${JSON.stringify(name)} out of admission_configuration, while main.tf keeps it.`,
-      fix: 'Put the whole admission config on each control plane, and name that file in services.kube-api.extra_args as admission-control-config-file.',
+      fix: 'Put the whole admission config on each control plane, and set admission-control-config-file in services.kube-api.extra_args to that file.',
     }));
 }
 
 export const rkeKeyIgnored: Pitfall = {
   id: 'rke-key-ignored',
-  title: 'rke silently ignores the keys of cluster.yml that are newer than itself, and most admission plugins',
+  title: 'rke silently ignores the keys of cluster.yml that are newer than its release, and most admission plugins',
   sources: [
     'https://github.com/rancher/rke/blob/v1.6.3/types/rke_types.go',
     'https://github.com/rancher/rke/blob/v1.6.3/cluster/hosts.go',

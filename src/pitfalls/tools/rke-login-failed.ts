@@ -14,8 +14,8 @@ export const rkeLoginFailed: Pitfall = {
       /Error while reading SSH key file/,
     ],
     cause: 'rke cannot log in to the node.',
-    why: 'It has an ssh client of its own, which does not read ~/.ssh/config and cannot ask for a passphrase.',
-    fix: 'Check address, port, user and ssh_key_path in cluster.yml. For a key with a passphrase, load it with ssh-add and set ssh_agent_auth: true. This must work:\n$ ssh -F none -i KEY USER@ADDRESS docker ps',
+    why: 'rke has its own ssh client, which does not read ~/.ssh/config and cannot ask for a passphrase.',
+    fix: 'Check address, port, user and ssh_key_path in cluster.yml. For a key with a passphrase, load it with ssh-add and set ssh_agent_auth: true. This command must work:\n$ ssh -F none -i KEY USER@ADDRESS docker ps',
     follows: ['docker-socket-permission'],
   },
 };

@@ -10,8 +10,8 @@ export const rkeRootLogin: Pitfall = {
       distro.requirements.engine === 'docker' && os.family === 'redhat' && knownUser(node) === 'root'
         ? {
             outlook: 'risk',
-            message: "rke's makers rule out logging in as root on this system.",
-            fix: "Give the node's host a user who is in the group docker.",
+            message: "RKE's documentation rules out logging in as root on this OS.",
+            fix: "In the node's host setting, log in as another user who is in the group docker.",
           }
         : undefined,
     ),

@@ -5,7 +5,7 @@ import type { Forecast, Pitfall } from '../pitfall.ts';
 
 const MAX_DRAIN_SECONDS = 10_800;
 
-/** These have Kubernetes' own types, which the provider cannot write out again, and it has no argument for them. */
+/** These keys have Kubernetes types that the provider cannot serialise again, and it has no argument for them. */
 const EMPTIED_KEYS = ['extra_envs', 'extra_volumes', 'extra_volume_mounts'].map((key) => `ingress.${key}`);
 const UNREADABLE_KEYS = ['network', 'ingress', 'monitoring', 'dns', 'dns.nodelocal'].map(
   (addon) => `${addon}.update_strategy.rollingUpdate`,
@@ -17,7 +17,7 @@ function hasItems(config: NativeConfig, key: string): boolean {
 }
 
 /** rke adds the plugin for `pod_security_configuration` only to an admission config that it writes itself. */
-function losesLevel(api: unknown): boolean {
+function losesPodSecurityLevel(api: unknown): boolean {
   return (
     valueAt(api, 'pod_security_configuration') === 'restricted' &&
     valueAt(api, 'admission_configuration') !== undefined &&
@@ -37,14 +37,14 @@ function describeDifferences(config: NativeConfig): string[] {
     ...(valueAt(config, 'restore', 'restore') === true
       ? ["restores etcd's snapshot at every update while restore.restore is true"]
       : []),
-    ...(losesLevel(valueAt(config, 'services', 'kube-api'))
+    ...(losesPodSecurityLevel(valueAt(config, 'services', 'kube-api'))
       ? ['does not apply pod_security_configuration together with admission_configuration']
       : []),
   ];
 }
 
 function predictDifferences({ config, release }: Cluster): Forecast[] {
-  const forecasts = describeDifferences(config).map(
+  const predictions = describeDifferences(config).map(
     (difference): Forecast => ({
       outlook: 'risk',
       message: `main.tf does not build the cluster in cluster.yml, because RKE's Terraform provider ${difference}.`,
@@ -52,7 +52,7 @@ function predictDifferences({ config, release }: Cluster): Forecast[] {
     }),
   );
   if (findProvider(release) === undefined) {
-    forecasts.push({
+    predictions.push({
       outlook: 'risk',
       message: `No release of RKE's Terraform provider is known to have ${release.tag}, so main.tf may be refused.`,
       fix: 'kubeusher apply and rke up are not affected. To use Terraform, set kubernetes to a minor up to "1.31".',
@@ -60,18 +60,20 @@ function predictDifferences({ config, release }: Cluster): Forecast[] {
   }
   // This also reports the key in an edited cluster.yml, which main.tf was not generated for.
   if (valueAt(config, 'services', 'kube-api', 'admission_configuration') !== undefined) {
-    forecasts.push({
+    predictions.push({
       outlook: 'prevented',
       message: "RKE's Terraform provider fails on admission_configuration.",
-      fix: 'main.tf copies it to each control plane as a file.',
+      resolution:
+        "Made main.tf copy admission_configuration to each control plane as a file, because RKE's Terraform provider fails on that key.",
+      fix: 'kubeusher apply and rke up are not affected.',
     });
   }
-  return forecasts;
+  return predictions;
 }
 
 export const rkeTerraformDiffers: Pitfall = {
   id: 'rke-terraform-differs',
-  title: "RKE's Terraform provider cannot carry everything that cluster.yml can say",
+  title: "RKE's Terraform provider does not support everything in cluster.yml",
   sources: [
     'https://github.com/rancher/terraform-provider-rke/blob/v1.7.5/rke/structure_rke_cluster.go',
     'https://github.com/rancher/terraform-provider-rke/blob/v1.7.5/rke/resource_rke_cluster.go',

@@ -14,7 +14,7 @@ function listAcceptedVersions({ minor, rke }: Release): readonly string[] {
 
 export const rkeUnsupportedDocker: Pitfall = {
   id: 'rke-unsupported-docker',
-  title: 'rke stops at a Docker version that is not on its list',
+  title: 'rke refuses a Docker version that is not on its list of supported versions',
   sources: [
     'https://github.com/rancher-archives/rke/issues/168',
     'https://github.com/rancher/rke/blob/40c5dd465677305662bc0471bfb9cf6ccf966782/hosts/tunnel.go',
@@ -26,23 +26,23 @@ export const rkeUnsupportedDocker: Pitfall = {
       const accepted = listAcceptedVersions(cluster.release);
       if (version === null || accepted.some((line) => version.startsWith(`${line}.`))) return undefined;
       const reason = `Docker ${version} is not known to be on rke's list.`;
-      // rke-tools' entrypoint.sh asks for that version, and its cri-dockerd for 1.42.
+      // rke-tools' entrypoint.sh requests Docker API version 1.24, and its cri-dockerd requests 1.42.
       const api = atLeast(version, '29')
-        ? ' From Docker 29 on, its kubelet may also need "min-api-version": "1.24" in /etc/docker/daemon.json.'
+        ? ' From Docker 29 on, the kubelet may also need "min-api-version": "1.24" in /etc/docker/daemon.json.'
         : '';
       return {
         outlook: 'risk',
-        message: `${reason} rke stops at a version that is not.`,
-        fix: `rke is told to go on.${api} If it then fails, use Docker ${accepted.at(-1)}.`,
+        message: `${reason} By default, rke refuses an unlisted version.`,
+        fix: `The config sets ignore_docker_version, so rke continues.${api} If rke then fails, use Docker ${accepted.at(-1)}.`,
         remedy: { reason, changes: () => [set(clusterKey('ignore_docker_version'), true)] },
       };
     }),
   signs: {
     patterns: [{ pattern: /Unsupported Docker version found/i, telling: 'certain' }],
-    cause: "The node's Docker is not on rke's list.",
-    why: 'Each rke release knows the Docker versions of its day, and refuses a later one. It reports that as a failure of the SSH tunnel, although the login worked.',
+    cause: "The node's Docker version is not on rke's list of supported versions.",
+    why: 'Each rke release supports the Docker versions that existed at the time, and refuses later ones. rke reports this as a failure of the SSH tunnel, although the login worked.',
     fix: advice(
-      'Install a version that the line names. Or set ignore_docker_version: true, in cluster.yml or under config in the spec, as this does for one run:',
+      'Install a version named in the log line. Or set ignore_docker_version: true, in cluster.yml or under config in the spec. This flag does the same for one run:',
       '$ rke up --ignore-docker-version',
     ),
   },

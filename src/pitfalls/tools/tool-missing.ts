@@ -3,7 +3,7 @@ import type { Cluster } from '../../model/cluster.ts';
 import type { Tool } from '../../model/facts.ts';
 import type { Forecast, Pitfall } from '../pitfall.ts';
 
-function whereToGet({ release }: Cluster): Partial<Record<Tool, string>> {
+function getInstallUrls({ release }: Cluster): Partial<Record<Tool, string>> {
   return {
     kubectl: 'https://kubernetes.io/docs/tasks/tools/',
     helm: 'https://helm.sh/docs/intro/install/',
@@ -12,20 +12,20 @@ function whereToGet({ release }: Cluster): Partial<Record<Tool, string>> {
   };
 }
 
-function foresee(cluster: Cluster, tool: Tool): Forecast {
+function predictMissingTool(cluster: Cluster, tool: Tool): Forecast {
   const message = `The steps need ${tool}, which is not installed.`;
   const offer = offerFor(cluster, tool);
-  if (offer !== undefined) return { outlook: 'prevented', message, fix: offerText(offer) };
+  if (offer !== undefined) return { outlook: 'prevented', message, resolution: offerText(offer), fix: message };
   const lacksCurl = cluster.workstation?.tools.curl.installed === false;
-  const start = lacksCurl ? `Install curl, with which apply downloads tools, or ${tool} itself` : 'Install it';
-  return { outlook: 'mendable', message, fix: `${start}: ${whereToGet(cluster)[tool]}` };
+  const start = lacksCurl ? `Install curl, so that apply can download tools, or install ${tool} itself` : 'Install it';
+  return { outlook: 'mendable', message, fix: `${start}: ${getInstallUrls(cluster)[tool]}` };
 }
 
 export const toolMissing: Pitfall = {
   id: TOOL_PITFALLS.missing,
-  title: 'A program that the steps call is not installed',
+  title: 'A tool that the steps call is not installed',
   predict: (cluster, distro) =>
     toolsNeeded(cluster, distro)
       .filter((tool) => cluster.workstation?.tools[tool].installed === false)
-      .map((tool) => foresee(cluster, tool)),
+      .map((tool) => predictMissingTool(cluster, tool)),
 };

@@ -11,30 +11,32 @@ import { type Effect, judgeTextEdit } from './text-edits.ts';
 
 const HARDENING_KEYS = ['profile', 'protect-kernel-defaults'];
 
-/** Changes that a pitfall's finding rests on, with the words for an edit that undoes them. */
+/** The changes that a pitfall's finding depends on, with the text to show when an edit undoes them. */
 export interface Guarantee {
   changes: readonly Change[];
-  /** What the changes amount to. */
+  /** Names the changes in a message, such as "the remedy for swap-on". */
   what: string;
-  /** What is at stake without them. */
+  /** Describes the problem that returns without the changes. */
   message: string;
-  /** The proper way to do without them. */
+  /** Tells the user the supported way to opt out. */
   alternative: string;
 }
 
-/** Lists a pitfall's remedy, and what its finding rests on beside that. */
+/** Lists a pitfall's remedy, and any other changes that its finding depends on. */
 export function listGuarantees(cluster: Cluster, draft: Draft, { id, forecast }: Foreseen): Guarantee[] {
   const { node, outlook, remedy, message } = forecast;
-  const own = {
+  const ofRemedy = {
     changes: remedy?.changes(draft) ?? [],
     what: `the remedy for ${id}`,
     message,
     alternative: `To go without that remedy, add ${id} to skip.`,
   };
-  // Its remedy is among kubeadm's own steps, and skip only chooses the other of two.
+  // The remedy for swap is one of kubeadm's own steps, and skip only switches between turning swap off and accepting it.
   if (node !== undefined && id === 'swap-on' && (outlook === 'prevented' || outlook === 'note'))
-    return [{ ...own, changes: swapChanges(cluster, node), alternative: 'The spec decides whether swap is kept.' }];
-  if (node === undefined || id !== 'cis-host-unprepared' || remedy === undefined) return [own];
+    return [
+      { ...ofRemedy, changes: swapChanges(cluster, node), alternative: 'The spec decides whether swap is kept.' },
+    ];
+  if (node === undefined || id !== 'cis-host-unprepared' || remedy === undefined) return [ofRemedy];
   const hardening = {
     changes: HARDENING_KEYS.flatMap((key) =>
       DISTROS[cluster.distro].config
@@ -45,14 +47,14 @@ export function listGuarantees(cluster: Cluster, draft: Draft, { id, forecast }:
     message: "The spec's config asks for a hardened node.",
     alternative: "To go without it, change the spec's config.",
   };
-  return [own, hardening];
+  return [ofRemedy, hardening];
 }
 
 export function fileOf(change: Change): string | undefined {
   return 'at' in change ? change.at.file : 'file' in change ? change.file : undefined;
 }
 
-/** Lists the values of this change that the edit has taken away. Another image, such as a mirror's, is no loss. */
+/** Lists the values of this change that the edit has removed. A different image, such as a mirror's, does not count. */
 export function listLosses(change: Change, { yaml }: EditedFile): Difference[] {
   if (yaml === undefined || change.op === 'step' || change.op === 'remove') return [];
   if (!('at' in change)) return yaml.lost;
@@ -65,21 +67,21 @@ export function listLosses(change: Change, { yaml }: EditedFile): Difference[] {
   );
 }
 
-/** `selinux: true`, or `disable: traefik` for an item of a list. */
+/** Formats a setting as `selinux: true`, or as `disable: traefik` for an item of a list. */
 export function formatSetting({ path, value }: Difference): string {
   return `${keyName(typeof path.at(-1) === 'number' ? path.slice(0, -1) : path)}: ${String(value)}`;
 }
 
-/** `undefined` if the file as it is shipped still has this change. */
+/** Finds how an edit affects this change. Returns `undefined` if the edited file still has the change. */
 export function judgeChange(change: Change, edited: EditedFile): Effect | undefined {
   if (edited.fault !== undefined) return { line: edited.fault.line ?? 1 };
   if (edited.yaml === undefined) return judgeTextEdit(edited);
   const [lost] = listLosses(change, edited);
   if (lost !== undefined) return { line: lineOfLost(lost), setting: formatSetting(lost) };
-  // A switch that the plan leaves to its default, which is on.
+  // The plan leaves some switches unset because they default to on, so an edit that adds `false` undoes the change.
   const isUnset = change.op === 'set' && change.value === undefined;
-  const off = edited.yaml.added.find(
+  const disabled = edited.yaml.added.find(
     ({ path, value }) => isUnset && startsWith(path, change.at.path) && value === false,
   );
-  return off && { line: lineOfAdded(off), setting: formatSetting({ ...off, value: true }) };
+  return disabled && { line: lineOfAdded(disabled), setting: formatSetting({ ...disabled, value: true }) };
 }
