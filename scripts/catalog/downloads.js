@@ -11,7 +11,7 @@ const FIRST_PACKAGED = 24;
 
 /** `product` is kubeusher's own code, so that the files and architectures are the ones that it offers. */
 export function createDownloadChecks(check, catalog, product, chartIndexes) {
-  const { ADDONS, minorOf } = catalog;
+  const { ADDONS, parseMinor } = catalog;
 
   /** With each CNI and each ingress that the release bundles, since RKE2 has an archive of images for each. */
   function listBundledChoices({ addons }, release) {
@@ -41,10 +41,10 @@ export function createDownloadChecks(check, catalog, product, chartIndexes) {
 
   function checkRancher(id, tag) {
     if (catalog.isPaidRelease(tag)) return ['public files, as PAID_RELEASES says'];
-    const [distro, release] = [product.DISTROS[id], { minor: minorOf(tag), tag }];
-    const checkFiles = ({ checksums, program, images }) => [
-      check.checksum(checksums.from, program.from.split('/').at(-1)),
-      check.file(program.from),
+    const [distro, release] = [product.DISTROS[id], { minor: parseMinor(tag), tag }];
+    const checkFiles = ({ checksums, binary, images }) => [
+      check.checksum(checksums.from, binary.from.split('/').at(-1)),
+      check.file(binary.from),
       ...images.flatMap(({ from }) => [
         check.file(from),
         // Without artifacts, the nodes pull the images that the archive holds.
@@ -55,17 +55,17 @@ export function createDownloadChecks(check, catalog, product, chartIndexes) {
       .listArchitectures(release)
       .flatMap((arch) =>
         listBundledChoices(distro, release).map((choice) =>
-          product.releaseFiles(id, { release, artifactFiles: [], ...choice }, { facts: { arch } }),
+          product.listReleaseFiles(id, { release, artifactFiles: [], ...choice }, { facts: { arch } }),
         ),
       );
     return collect([...files.flatMap(checkFiles), ...(id === 'rke2' ? checkRke2Rpms(release) : [])]);
   }
 
   function checkKubernetes(tag) {
-    const repository = `https://pkgs.k8s.io/core:/stable:/v1.${minorOf(tag)}`;
+    const repository = `https://pkgs.k8s.io/core:/stable:/v1.${parseMinor(tag)}`;
     const checkProgram = (name, arch) => [
       check.file(`https://dl.k8s.io/release/${tag}/bin/linux/${arch}/${name}`),
-      ...(minorOf(tag) < FIRST_PACKAGED
+      ...(parseMinor(tag) < FIRST_PACKAGED
         ? []
         : [
             check.deb(`${repository}/deb`, name, arch, tag.slice(1)),
@@ -79,7 +79,7 @@ export function createDownloadChecks(check, catalog, product, chartIndexes) {
   }
 
   function checkTool(name, version, checksums = {}) {
-    const downloads = PLATFORMS.flatMap((platform) => product.toolDownload(name, version, platform) ?? []);
+    const downloads = PLATFORMS.flatMap((platform) => product.findToolDownload(name, version, platform) ?? []);
     return collect(
       downloads.flatMap(({ url, checksumUrl, platform }) => [
         check.file(url),
@@ -152,7 +152,7 @@ export function createDownloadChecks(check, catalog, product, chartIndexes) {
       ...checkCniPlugins(catalog.CNI_PLUGINS),
       ...checkSelinuxPolicies(),
       ...checkPinnedAddons(),
-      ...[catalog.RKE_CNI_PLUGINS_IMAGE, catalog.PROOF_IMAGE].map(check.image),
+      ...[catalog.RKE_CNI_PLUGINS_IMAGE, catalog.CONNECTIVITY_TEST_IMAGE].map(check.image),
     ]);
   }
 

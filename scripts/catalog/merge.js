@@ -12,8 +12,8 @@ function listPatchesFrom(tag) {
 }
 
 export async function merge(catalog, upstream, downloads) {
-  const { atLeast, minorOf, isPaidRelease } = catalog;
-  const newestFirst = (a, b) => Number(atLeast(b, a)) - Number(atLeast(a, b));
+  const { isAtLeast, parseMinor, isPaidRelease } = catalog;
+  const newestFirst = (a, b) => Number(isAtLeast(b, a)) - Number(isAtLeast(a, b));
   const [skipped, broken, forAPerson] = [[], [], []];
 
   /** The first of `candidates` that lacks nothing. A minor or line that has a pin is never dropped. */
@@ -36,15 +36,15 @@ export async function merge(catalog, upstream, downloads) {
 
   /** One tag for each minor, down to the table's oldest. `listOlder` gives pages of the tags to fall back to. */
   async function chooseTags(table, own, listed, listOlder, check) {
-    const all = [...own, ...listed].filter((tag) => minorOf(tag) >= minorOf(own.at(-1))).sort(newestFirst);
-    const tags = [...new Set(all.map(minorOf))].map((minor) => {
-      const [newest, pinned] = [all, own].map((tags) => tags.find((tag) => minorOf(tag) === minor));
+    const all = [...own, ...listed].filter((tag) => parseMinor(tag) >= parseMinor(own.at(-1))).sort(newestFirst);
+    const tags = [...new Set(all.map(parseMinor))].map((minor) => {
+      const [newest, pinned] = [all, own].map((tags) => tags.find((tag) => parseMinor(tag) === minor));
       async function* listCandidates() {
         yield newest;
         for await (const page of listOlder(newest)) {
-          for (const tag of page.filter((tag) => atLeast(newest, tag)).sort(newestFirst)) {
+          for (const tag of page.filter((tag) => isAtLeast(newest, tag)).sort(newestFirst)) {
             // The pin has its turn also where the publisher's list lacks it.
-            if (pinned !== undefined && atLeast(pinned, tag)) yield pinned;
+            if (pinned !== undefined && isAtLeast(pinned, tag)) yield pinned;
             yield tag;
           }
         }
@@ -65,8 +65,8 @@ export async function merge(catalog, upstream, downloads) {
       downloads.checkKubernetes,
     );
     return tags.map((tag) => {
-      const minor = minorOf(tag);
-      const daysIn = (rows) => rows.filter((row) => minorOf(row.tag) === minor).map(({ endOfLife }) => endOfLife);
+      const minor = parseMinor(tag);
+      const daysIn = (rows) => rows.filter((row) => parseMinor(row.tag) === minor).map(({ endOfLife }) => endOfLife);
       // A patch after the end has a row of its own upstream, but support ended on the first day.
       const [endOfLife] = [...daysIn(upstream.kubernetes).sort(), ...daysIn(catalog.KUBERNETES)];
       if (minor > catalog.KUBERNETES[0].minor)
@@ -76,12 +76,12 @@ export async function merge(catalog, upstream, downloads) {
   }
 
   async function chooseRancher(table, id) {
-    const listOlder = (tag) => upstream.listTags(id, minorOf(tag));
+    const listOlder = (tag) => upstream.listTags(id, parseMinor(tag));
     const tags = await chooseTags(table, catalog[table], upstream[id], listOlder, (tag) =>
       downloads.checkRancher(id, tag),
     );
     const withdrawn = catalog[table].filter(
-      (pin) => !tags.some((tag) => minorOf(tag) === minorOf(pin) && atLeast(tag, pin)),
+      (pin) => !tags.some((tag) => parseMinor(tag) === parseMinor(pin) && isAtLeast(tag, pin)),
     );
     for (const pin of withdrawn.filter((pin) => !isPaidRelease(pin)))
       forAPerson.push(`Locks may hold ${pin}: if it is for paying customers only, add it to PAID_RELEASES.`);
@@ -94,7 +94,7 @@ export async function merge(catalog, upstream, downloads) {
     const [newestKind] = own.map(({ kind }) => kind).sort(newestFirst);
     const keyOf = ({ tag, kind }) => `${tag} ${kind}`;
     const added = upstream.kind.filter(
-      ({ tag, kind }) => atLeast(kind, newestKind) && minorOf(tag) >= minorOf(own.at(-1).tag),
+      ({ tag, kind }) => isAtLeast(kind, newestKind) && parseMinor(tag) >= parseMinor(own.at(-1).tag),
     );
     // Of two with the same tag and kind, the table's comes first.
     const all = [...new Map([...own, ...added].map((image) => [keyOf(image) + image.digest, image])).values()];
@@ -102,7 +102,7 @@ export async function merge(catalog, upstream, downloads) {
     const usable = all.filter((_, index) => missing[index].length === 0);
     for (const [index, image] of all.entries()) {
       if (usable.includes(image)) continue;
-      const isNeeded = own.includes(image) && !usable.some(({ tag }) => minorOf(tag) === minorOf(image.tag));
+      const isNeeded = own.includes(image) && !usable.some(({ tag }) => parseMinor(tag) === parseMinor(image.tag));
       (isNeeded ? broken : skipped).push(
         describeMissing('KIND_IMAGES', `${image.tag} for kind ${image.kind}`, missing[index]),
       );

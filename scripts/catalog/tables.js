@@ -16,7 +16,7 @@ const READ_ONLY_FILES = [
   'rke.ts',
   'cni-plugins.ts',
   'tool-checksums.ts',
-  'proof-image.ts',
+  'connectivity-test-image.ts',
   'paid-releases.ts',
   'versions.ts',
 ];

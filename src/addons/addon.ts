@@ -3,11 +3,11 @@ import type { Change } from '../manifests/draft/change.ts';
 import type { Artifact } from '../model/artifact.ts';
 import type { Cluster } from '../model/cluster.ts';
 import type { Facts } from '../model/facts.ts';
-import type { AddonName, Level } from '../model/spec.ts';
+import type { AddonName, PodSecurityLevel } from '../model/spec.ts';
 import type { Phase } from '../model/step.ts';
 
 /** How steps reach the cluster. Both commands name their cluster, so the user's current context plays no part. */
-export interface Access {
+export interface ClusterAccess {
   /** The node on which the commands run, or `null` for the workstation. */
   node: string | null;
   kubectl: readonly string[];
@@ -16,7 +16,7 @@ export interface Access {
 
 /** What a distribution tells the add-ons about itself. */
 export interface AddonContext {
-  access: Access;
+  access: ClusterAccess;
   /**
    * How outside traffic reaches the ingress controller: through an external load balancer, through k3s's ServiceLB
    * (whose pods use host ports and forward packets), or on ports 80 and 443 of every node or of the named one.
@@ -33,7 +33,7 @@ export interface InstallContext extends AddonContext {
 }
 
 /** What installing an add-on adds to a plan. */
-export interface Installation {
+export interface AddonInstallation {
   changes: Change[];
   /** Replaces the name of the installer's namespace, for a cluster that needs another. */
   namespace?: string;
@@ -52,13 +52,13 @@ export interface Chart {
 }
 
 /** How kubeusher installs an add-on that the distribution does not bundle. */
-export interface Installer {
+export interface AddonInstaller {
   phase: Phase;
   /** The add-on's namespace, and the Pod Security level that its pods need. */
-  namespace?: { name: string; podSecurity: Level };
+  namespace?: { name: string; podSecurity: PodSecurityLevel };
   /** The add-on's Helm chart. `npm run catalog` takes new releases from its repository. */
   chart?: Chart;
-  install(cluster: Cluster, context: InstallContext): Installation;
+  install(cluster: Cluster, context: InstallContext): AddonInstallation;
   /**
    * Lists what a release downloads besides the chart, so that `npm run catalog` can check that it is public.
    * `appVersion` is from the chart repository's index, and `charts` are other charts in that repository.
@@ -72,7 +72,7 @@ export interface Installer {
 export type KernelModule = 'vxlan' | 'br_netfilter';
 
 /** What an add-on needs from the hosts, whoever installs it. The pitfalls check and provide these. */
-export interface HostNeeds {
+export interface AddonHostRequirements {
   /** The ports that must be open between the nodes, such as `8472/udp`. */
   openPorts?: readonly string[];
   /** Lists the TCP ports that its pods bind on a node's own network. A bundled add-on has no version. */
@@ -87,7 +87,7 @@ export interface HostNeeds {
 }
 
 /** What a CNI leaves on a node, for `destroy` to remove. The lists come from its manifests and uninstall scripts. */
-export interface CniTraces {
+export interface CniLeftovers {
   devices: readonly string[];
   /** The prefixes of the names of its iptables chains. */
   chains: readonly string[];
@@ -108,11 +108,11 @@ export interface Addon extends AddonName {
   /** Newest first. `npm run catalog` rewrites the table named `RELEASES` in the add-on's file. */
   releases?: readonly AddonRelease[];
   /** Absent for an add-on that only a distribution installs. A spec cannot name such an add-on. */
-  installer?: Installer;
+  installer?: AddonInstaller;
   /** A part of the name of its main workload, whoever installs it. */
   workload?: string;
   /** The namespaces where its operator runs privileged pods, whoever installs it. */
   operatorNamespaces?: readonly string[];
-  hosts?: HostNeeds;
-  traces?: CniTraces;
+  hosts?: AddonHostRequirements;
+  leftovers?: CniLeftovers;
 }

@@ -1,4 +1,4 @@
-import { listAnswers, type Slot } from '../model/spec.ts';
+import { listSlotChoices, type Slot } from '../model/spec.ts';
 import type { Addon } from './addon.ts';
 import { bridge } from './bridge.ts';
 import { calico } from './calico.ts';
@@ -12,8 +12,8 @@ import { traefik } from './traefik.ts';
 /** Menus, help and the schema offer the add-ons of each slot in this order. */
 export const ADDONS: readonly Addon[] = [flannel, canal, calico, cilium, bridge, kindnet, traefik, nginx];
 
-export const CNIS: readonly string[] = listAnswers(ADDONS, 'cni');
-export const INGRESSES: readonly string[] = listAnswers(ADDONS, 'ingress');
+export const CNIS: readonly string[] = listSlotChoices(ADDONS, 'cni');
+export const INGRESSES: readonly string[] = listSlotChoices(ADDONS, 'ingress');
 
 /** An unknown name is a bug, because the schemas of the spec and the lock reject it. */
 export function getAddon(name: string): Addon {

@@ -1,11 +1,11 @@
 import template from '../../templates/bridge.conflist?raw';
-import { fill } from '../manifests/draft/template.ts';
+import { fillTemplate } from '../manifests/draft/template.ts';
 import type { Cluster } from '../model/cluster.ts';
-import type { Addon, Installation } from './addon.ts';
+import type { Addon, AddonInstallation } from './addon.ts';
 
-function install({ network }: Cluster): Installation {
+function install({ network }: Cluster): AddonInstallation {
   const name = '10-bridge.conflist';
-  const text = fill(template, { podCidr: network.podCidr });
+  const text = fillTemplate(template, { podCidr: network.podCidr });
   return { changes: [], nodeFile: { name, text, to: `/etc/cni/net.d/${name}` } };
 }
 
@@ -21,5 +21,5 @@ export const bridge: Addon = {
     interfaces: ['cni0'],
   },
   // The CNI config is removed when the step that wrote it is undone.
-  traces: { devices: ['cni0'], chains: [], comments: [], files: [], networks: ['bridge'] },
+  leftovers: { devices: ['cni0'], chains: [], comments: [], files: [], networks: ['bridge'] },
 };

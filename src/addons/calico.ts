@@ -1,12 +1,12 @@
 import type { AddonRelease } from '../catalog/types.ts';
-import { atLeast } from '../catalog/versions.ts';
+import { isAtLeast } from '../catalog/versions.ts';
 import { addStep, type Change } from '../manifests/draft/change.ts';
 import type { Cluster } from '../model/cluster.ts';
 import type { Facts } from '../model/facts.ts';
 import { succeeds } from '../model/step.ts';
-import type { Addon, Installation, InstallContext } from './addon.ts';
-import { chartArtifact, chartSource, installChart } from './install/helm.ts';
-import { SERVER_SIDE, workloadsIn } from './install/kubectl.ts';
+import type { Addon, AddonInstallation, InstallContext } from './addon.ts';
+import { buildChartSourceArgs, describeChartArtifact, installChart } from './install/helm.ts';
+import { buildWorkloadQuery, SERVER_SIDE } from './install/kubectl.ts';
 import { followsNodeAddresses } from './install/node-addresses.ts';
 
 /** These are also the tags of `canal.yaml`, which is not a plain manifest before v3.24. */
@@ -33,13 +33,13 @@ export const CALICO_FILES = ['/etc/cni/net.d/calico-kubeconfig', '/var/lib/calic
 /** From v3.32, the CRDs are a separate chart, which is too large for a Helm release. */
 function applyCrds(cluster: Cluster, { access, version, phase }: InstallContext): Change {
   const { node, helm, kubectl } = access;
-  const render = [...helm, 'template', 'calico-crds', ...chartSource(cluster, CRD_CHART, version)];
+  const render = [...helm, 'template', 'calico-crds', ...buildChartSourceArgs(cluster, CRD_CHART, version)];
   return addStep({
     id: 'calico-definitions',
     title: `Apply the CRDs of Calico ${version}`,
     phase,
     node,
-    holds: [succeeds([...kubectl, 'get', 'customresourcedefinition', 'installations.operator.tigera.io'])],
+    conditions: [succeeds([...kubectl, 'get', 'customresourcedefinition', 'installations.operator.tigera.io'])],
     inputs: [],
     installs: { kind: 'manifests', source: ['-f', '-'], from: { argv: render }, isServerSide: true },
     actions: [
@@ -52,7 +52,7 @@ function applyCrds(cluster: Cluster, { access, version, phase }: InstallContext)
   });
 }
 
-function install(cluster: Cluster, context: InstallContext): Installation {
+function install(cluster: Cluster, context: InstallContext): AddonInstallation {
   const { exposure, version } = context;
   const values = {
     installation: {
@@ -66,20 +66,20 @@ function install(cluster: Cluster, context: InstallContext): Installation {
         ...(exposure.by === 'service-lb' && { containerIPForwarding: 'Enabled' }),
       },
     },
-    ...(atLeast(version, 'v3.30') && { goldmane: { enabled: false }, whisker: { enabled: false } }),
+    ...(isAtLeast(version, 'v3.30') && { goldmane: { enabled: false }, whisker: { enabled: false } }),
   };
-  const hasCrdChart = atLeast(version, FIRST_WITH_CRD_CHART);
+  const hasCrdChart = isAtLeast(version, FIRST_WITH_CRD_CHART);
   const { changes, artifacts } = installChart(cluster, context, {
     ...CALICO_CHART,
     namespace: NAMESPACE,
     values,
     hasOperator: true,
-    hasDefinitions: !hasCrdChart,
+    hasCrds: !hasCrdChart,
   });
   return {
-    artifacts: [...artifacts, ...(hasCrdChart ? [chartArtifact(CRD_CHART, version)] : [])],
+    artifacts: [...artifacts, ...(hasCrdChart ? [describeChartArtifact(CRD_CHART, version)] : [])],
     changes: [...(hasCrdChart ? [applyCrds(cluster, context)] : []), ...changes],
-    watch: { query: workloadsIn('calico-system'), namespace: 'calico-system', selector: 'k8s-app=calico-node' },
+    watch: { query: buildWorkloadQuery('calico-system'), namespace: 'calico-system', selector: 'k8s-app=calico-node' },
   };
 }
 
@@ -87,9 +87,9 @@ function install(cluster: Cluster, context: InstallContext): Installation {
 function getMinKernel(version: string, kernel: string, { id, versionId }: Facts['os']): string | undefined {
   const isListed =
     kernel.includes('.el8') ||
-    (id === 'ubuntu' && atLeast(versionId ?? '', '20.04')) ||
-    (id === 'debian' && atLeast(versionId ?? '', '10'));
-  return atLeast(version, 'v3.29') && !isListed ? '5.10' : undefined;
+    (id === 'ubuntu' && isAtLeast(versionId ?? '', '20.04')) ||
+    (id === 'debian' && isAtLeast(versionId ?? '', '10'));
+  return isAtLeast(version, 'v3.29') && !isListed ? '5.10' : undefined;
 }
 
 export const calico: Addon = {
@@ -105,7 +105,7 @@ export const calico: Addon = {
     install,
     listDownloads: ({ version }) => ({
       images: [`quay.io/calico/node:${version}`],
-      charts: atLeast(version, FIRST_WITH_CRD_CHART) ? [CRD_CHART.name] : [],
+      charts: isAtLeast(version, FIRST_WITH_CRD_CHART) ? [CRD_CHART.name] : [],
     }),
   },
   workload: 'calico-node',
@@ -118,7 +118,7 @@ export const calico: Addon = {
     getMinKernel,
     interfaces: CALICO_INTERFACES,
   },
-  traces: {
+  leftovers: {
     devices: ['vxlan.calico', 'vxlan-v6.calico'],
     chains: ['cali-'],
     comments: ['cali:'],

@@ -3,14 +3,14 @@ import config from '../../templates/canal-config.yaml?raw';
 import kustomization from '../../templates/canal-kustomization.yaml?raw';
 import nodeDevice from '../../templates/canal-node-device.yaml?raw';
 import { addStep, type Change, textFile } from '../manifests/draft/change.ts';
-import { fill } from '../manifests/draft/template.ts';
-import { artifactPath } from '../model/artifact.ts';
+import { fillTemplate } from '../manifests/draft/template.ts';
+import { getArtifactPath } from '../model/artifact.ts';
 import type { Cluster } from '../model/cluster.ts';
 import { type Step, succeeds } from '../model/step.ts';
-import type { Access, Addon, Installation, InstallContext } from './addon.ts';
+import type { Addon, AddonInstallation, ClusterAccess, InstallContext } from './addon.ts';
 import { CALICO_FILES, CALICO_INTERFACES, calico } from './calico.ts';
 import { FLANNEL_DEVICES } from './flannel.ts';
-import { submitStep } from './install/kubectl.ts';
+import { buildKubectlApplyStep } from './install/kubectl.ts';
 import { followsNodeAddresses } from './install/node-addresses.ts';
 
 const NAMESPACE = 'kube-system';
@@ -21,34 +21,39 @@ const PATCH = `${FOLDER}/canal-config.yaml`;
 /** The artifacts are outside the kustomization's folder. `kubectl kustomize` can read them, but `apply -k` cannot. */
 function planApplyFromArtifacts({
   kubectl,
-}: Access): Pick<Step, 'holds' | 'inputs' | 'actions' | 'result' | 'installs'> {
+}: ClusterAccess): Pick<Step, 'conditions' | 'inputs' | 'actions' | 'result' | 'installs'> {
   const from = { argv: [...kubectl, 'kustomize', '--load-restrictor', 'LoadRestrictionsNone', FOLDER] };
-  const holds = [succeeds([...kubectl, 'get', 'daemonset/canal', '--namespace', NAMESPACE])];
+  const conditions = [succeeds([...kubectl, 'get', 'daemonset/canal', '--namespace', NAMESPACE])];
   const actions = [{ kind: 'pipe', from, to: { argv: [...kubectl, 'apply', '-f', '-'] } }] as const;
   const installs = { kind: 'manifests', source: ['-f', '-'], from } as const;
-  return { holds, inputs: [KUSTOMIZATION, PATCH], actions, result: holds, installs };
+  return { conditions, inputs: [KUSTOMIZATION, PATCH], actions, result: conditions, installs };
 }
 
 function getManifestUrl(version: string): string {
   return `https://raw.githubusercontent.com/projectcalico/calico/${version}/manifests/canal.yaml`;
 }
 
-function install(cluster: Cluster, { access, exposure, version, phase }: InstallContext): Installation {
+function install(cluster: Cluster, { access, exposure, version, phase }: InstallContext): AddonInstallation {
   const from = getManifestUrl(version);
   const artifact = { path: `manifests/canal-${version}.yaml`, from };
   const isLocal = cluster.artifacts !== undefined;
-  const path = artifactPath(cluster, artifact.path);
+  const path = getArtifactPath(cluster, artifact.path);
   const resource = isLocal ? JSON.stringify(posix.isAbsolute(path) ? path : posix.join('../..', path)) : from;
-  const step = submitStep(access, { id: FOLDER, title: `Apply Canal ${version}`, phase, source: ['-k', FOLDER] });
+  const step = buildKubectlApplyStep(access, {
+    id: FOLDER,
+    title: `Apply Canal ${version}`,
+    phase,
+    source: ['-k', FOLDER],
+  });
   const upstreamCniConfig: Change = { op: 'remove', at: { file: PATCH, path: ['data', 'cni_network_config'] } };
   return {
     artifacts: [artifact],
     changes: [
       textFile(
         KUSTOMIZATION,
-        fill(kustomization, { version, resource }) + (followsNodeAddresses(cluster) ? nodeDevice : ''),
+        fillTemplate(kustomization, { version, resource }) + (followsNodeAddresses(cluster) ? nodeDevice : ''),
       ),
-      { op: 'yaml', file: PATCH, content: fill(config, { podCidr: cluster.network.podCidr }) },
+      { op: 'yaml', file: PATCH, content: fillTemplate(config, { podCidr: cluster.network.podCidr }) },
       ...(exposure.by === 'service-lb' ? [] : [upstreamCniConfig]),
       addStep({ ...step, ...(isLocal && planApplyFromArtifacts(access)) }),
     ],
@@ -76,7 +81,7 @@ export const canal: Addon = {
     getMinKernel: calico.hosts?.getMinKernel,
     interfaces: ['flannel*', ...CALICO_INTERFACES],
   },
-  traces: {
+  leftovers: {
     devices: FLANNEL_DEVICES,
     chains: ['FLANNEL-', 'cali-'],
     comments: ['flanneld ', 'cali:'],

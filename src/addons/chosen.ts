@@ -1,12 +1,12 @@
 import type { AddonChoice, Cluster } from '../model/cluster.ts';
-import type { Level } from '../model/spec.ts';
-import type { Addon, AddonContext, Installation, KernelModule } from './addon.ts';
+import type { PodSecurityLevel } from '../model/spec.ts';
+import type { Addon, AddonContext, AddonInstallation, KernelModule } from './addon.ts';
 import { getAddon } from './addons.ts';
 
 export type ChosenAddon = Addon & AddonChoice;
 
-export interface PlannedAddon extends Installation {
-  podSecurity?: Level;
+export interface PlannedAddon extends AddonInstallation {
+  podSecurity?: PodSecurityLevel;
 }
 
 /** Lists a cluster's add-ons, bundled or not, each with what the lock says about it. */

@@ -1,7 +1,7 @@
 import type { AddonRelease } from '../catalog/types.ts';
-import { atLeast } from '../catalog/versions.ts';
+import { isAtLeast } from '../catalog/versions.ts';
 import { type Cluster, countJoiningNodes } from '../model/cluster.ts';
-import type { Addon, AddonContext, Installation, InstallContext } from './addon.ts';
+import type { Addon, AddonContext, AddonInstallation, InstallContext } from './addon.ts';
 import { installChart } from './install/helm.ts';
 
 const CHART = { name: 'cilium', repository: 'https://helm.cilium.io/' };
@@ -26,7 +26,7 @@ function chainsPortmap({ ingress }: Cluster, { exposure }: AddonContext): boolea
 
 /** The version of a bundled Cilium is unknown, so it gets only the ports that every version uses. */
 function listListeningPorts(version: string | undefined): number[] {
-  const portSince = (first: string, port: number): number[] => (version && atLeast(version, first) ? [port] : []);
+  const portSince = (first: string, port: number): number[] => (version && isAtLeast(version, first) ? [port] : []);
   return [
     // The nodes' health checks, Hubble, the operator's and the agent's probes, and their gops servers.
     ...[4240, 4244, 9234, 9879, 9890, 9891],
@@ -37,7 +37,7 @@ function listListeningPorts(version: string | undefined): number[] {
   ];
 }
 
-function install(cluster: Cluster, context: InstallContext): Installation {
+function install(cluster: Cluster, context: InstallContext): AddonInstallation {
   const values = {
     // The chart's own range, 10.0.0.0/8, covers the usual service ranges and many real networks.
     ipam: { mode: 'cluster-pool', operator: { clusterPoolIPv4PodCIDRList: [cluster.network.podCidr] } },
@@ -70,11 +70,11 @@ export const cilium: Addon = {
     listListeningPorts,
     kernelModules: ['vxlan'],
     // Red Hat's 4.18 has what it needs.
-    getMinKernel: (version, kernel) => (atLeast(version, '1.18') && !kernel.includes('.el8') ? '5.10' : undefined),
+    getMinKernel: (version, kernel) => (isAtLeast(version, '1.18') && !kernel.includes('.el8') ? '5.10' : undefined),
     listCniPlugins: (cluster, context) => (chainsPortmap(cluster, context) ? ['portmap'] : []),
     interfaces: ['cilium_*', 'lxc*'],
   },
-  traces: {
+  leftovers: {
     devices: ['cilium_host', 'cilium_net', 'cilium_vxlan', 'cilium_wg0'],
     chains: ['CILIUM_', 'OLD_CILIUM_'],
     comments: [],

@@ -1,12 +1,12 @@
 import template from '../../templates/flannel.yaml?raw';
 import type { AddonRelease } from '../catalog/types.ts';
-import { atLeast } from '../catalog/versions.ts';
-import { append, type Change, set, type Target } from '../manifests/draft/change.ts';
-import { fill } from '../manifests/draft/template.ts';
+import { isAtLeast } from '../catalog/versions.ts';
+import { append, type Change, set, type YamlLocation } from '../manifests/draft/change.ts';
+import { fillTemplate } from '../manifests/draft/template.ts';
 import type { Cluster } from '../model/cluster.ts';
 import type { KeyPath } from '../model/spec.ts';
-import type { Addon, Installation, InstallContext } from './addon.ts';
-import { manifestStep } from './install/kubectl.ts';
+import type { Addon, AddonInstallation, InstallContext } from './addon.ts';
+import { addManifestStep } from './install/kubectl.ts';
 import { followsNodeAddresses } from './install/node-addresses.ts';
 
 const RELEASES: readonly AddonRelease[] = [
@@ -45,44 +45,44 @@ export const FLANNEL_DEVICES = [
 const NODE_DEVICE = { name: 'FLANNELD_IFACE', valueFrom: { fieldRef: { fieldPath: 'status.hostIP' } } };
 
 /** Locates a path in the pod spec of flannel's DaemonSet. */
-export function flannelPod(...path: KeyPath): Target {
+export function locateInFlannelPod(...path: KeyPath): YamlLocation {
   return { file: FILE, document: 'DaemonSet', path: ['spec', 'template', 'spec', ...path] };
 }
 
-export function hasOwnFlannel({ cni }: Cluster): boolean {
+export function installsFlannel({ cni }: Cluster): boolean {
   return cni?.name === 'flannel' && !cni.bundled;
 }
 
 /** A bundled flannel, whose version is unknown, has no health server. */
 function listListeningPorts(version: string | undefined): number[] {
-  return version !== undefined && atLeast(version, FIRST_WITH_READINESS) ? [HEALTH_PORT] : [];
+  return version !== undefined && isAtLeast(version, FIRST_WITH_READINESS) ? [HEALTH_PORT] : [];
 }
 
 /** Without a probe, a flannel that keeps crashing counts as ready between crashes. */
 function addReadinessProbe(): Change[] {
   return [
-    append(flannelPod('containers', 0, 'args'), `--healthz-port=${HEALTH_PORT}`),
-    set(flannelPod('containers', 0, 'readinessProbe'), { httpGet: { path: '/readyz', port: HEALTH_PORT } }),
+    append(locateInFlannelPod('containers', 0, 'args'), `--healthz-port=${HEALTH_PORT}`),
+    set(locateInFlannelPod('containers', 0, 'readinessProbe'), { httpGet: { path: '/readyz', port: HEALTH_PORT } }),
   ];
 }
 
-function install(cluster: Cluster, { access, version, phase }: InstallContext): Installation {
+function install(cluster: Cluster, { access, version, phase }: InstallContext): AddonInstallation {
   // Before 1.17, only kube-system may use the system's priority classes.
   const namespace = cluster.release.minor >= 17 ? NAMESPACE : 'kube-system';
-  const content = fill(template, {
+  const content = fillTemplate(template, {
     version,
     namespace,
     podCidr: cluster.network.podCidr,
     image: cluster.cni?.images?.main ?? '',
-    copy: atLeast(version, 'v0.28.6') ? '/opt/bin/install-conf' : 'cp, -f',
+    copy: isAtLeast(version, 'v0.28.6') ? '/opt/bin/install-conf' : 'cp, -f',
   });
   return {
     namespace,
     changes: [
       { op: 'yaml', file: FILE, content },
-      ...(atLeast(version, FIRST_WITH_READINESS) ? addReadinessProbe() : []),
-      ...(followsNodeAddresses(cluster) ? [append(flannelPod('containers', 0, 'env'), NODE_DEVICE)] : []),
-      manifestStep(access, FILE, phase),
+      ...(isAtLeast(version, FIRST_WITH_READINESS) ? addReadinessProbe() : []),
+      ...(followsNodeAddresses(cluster) ? [append(locateInFlannelPod('containers', 0, 'env'), NODE_DEVICE)] : []),
+      addManifestStep(access, FILE, phase),
     ],
     watch: { query: ['daemonset/kube-flannel-ds', '--namespace', namespace], namespace, selector: 'app=flannel' },
   };
@@ -108,7 +108,7 @@ export const flannel: Addon = {
     listCniPlugins: () => ['bridge', 'host-local', 'loopback', 'portmap'],
     interfaces: ['flannel*', 'cni0'],
   },
-  traces: {
+  leftovers: {
     devices: ['cni0', ...FLANNEL_DEVICES],
     chains: ['FLANNEL-'],
     comments: ['flanneld '],

@@ -1,8 +1,8 @@
 import type { AddonRelease } from '../catalog/types.ts';
-import { atLeast } from '../catalog/versions.ts';
+import { isAtLeast } from '../catalog/versions.ts';
 import type { Cluster } from '../model/cluster.ts';
-import type { Addon, Installation, InstallContext } from './addon.ts';
-import { CONTROL_PLANE_TAINTS, getPlacement, installIngress } from './install/ingress.ts';
+import type { Addon, AddonInstallation, InstallContext } from './addon.ts';
+import { buildSchedulingValues, CONTROL_PLANE_TOLERATIONS, installIngress } from './install/ingress.ts';
 
 const CHART = { name: 'ingress-nginx', repository: 'https://kubernetes.github.io/ingress-nginx' };
 const NAMESPACE = 'ingress-nginx';
@@ -22,7 +22,7 @@ const RELEASES: readonly AddonRelease[] = [
   { version: '2.16.0', from: 15, to: 15 },
 ];
 
-function install(cluster: Cluster, context: InstallContext): Installation {
+function install(cluster: Cluster, context: InstallContext): AddonInstallation {
   const { exposure, version } = context;
   const hostPortValues = exposure.by === 'host-ports' && {
     kind: 'DaemonSet',
@@ -31,8 +31,8 @@ function install(cluster: Cluster, context: InstallContext): Installation {
     // An Ingress's ADDRESS is then that of the controller's nodes, not the Service's inside the cluster.
     publishService: { enabled: false },
     // Helm waits for these jobs, and the control plane may be the only node.
-    admissionWebhooks: { patch: { tolerations: CONTROL_PLANE_TAINTS } },
-    ...getPlacement(exposure.hostname),
+    admissionWebhooks: { patch: { tolerations: CONTROL_PLANE_TOLERATIONS } },
+    ...buildSchedulingValues(exposure.hostname),
   };
   const kindValues = cluster.distro === 'kind' && {
     extraArgs: { 'publish-status-address': 'localhost' },
@@ -40,7 +40,7 @@ function install(cluster: Cluster, context: InstallContext): Installation {
     config: { 'worker-processes': '2' },
   };
   // Charts before 4 serve every Ingress and need no class.
-  const defaultClassValues = atLeast(version, '4') && { ingressClassResource: { default: true } };
+  const defaultClassValues = isAtLeast(version, '4') && { ingressClassResource: { default: true } };
   const values = { controller: { ...kindValues, ...defaultClassValues, ...hostPortValues } };
   const defaultClassKey = defaultClassValues ? 'controller.ingressClassResource.default' : undefined;
   return installIngress(cluster, context, { ...CHART, namespace: NAMESPACE, values, defaultClassKey });

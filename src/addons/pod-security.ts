@@ -3,12 +3,12 @@ import baseline from '../../templates/psp-baseline.yaml?raw';
 import restricted from '../../templates/psp-restricted.yaml?raw';
 import system from '../../templates/psp-system.yaml?raw';
 import { type Change, textFile, yamlFile } from '../manifests/draft/change.ts';
-import { documentsOf, yamlText } from '../manifests/draft/documents.ts';
+import { formatYamlDocuments, toYamlDocuments } from '../manifests/draft/documents.ts';
 import type { Cluster } from '../model/cluster.ts';
-import { shellLine } from '../model/command.ts';
-import type { Level, Spec } from '../model/spec.ts';
-import type { Access } from './addon.ts';
-import { manifestStep } from './install/kubectl.ts';
+import { formatShellLine } from '../model/command.ts';
+import type { PodSecurityLevel, Spec } from '../model/spec.ts';
+import type { ClusterAccess } from './addon.ts';
+import { addManifestStep } from './install/kubectl.ts';
 
 export const FIRST_WITH_PSA = 23;
 export const LAST_WITH_PSP = 24;
@@ -22,7 +22,7 @@ const RBAC = 'rbac.authorization.k8s.io';
 const MODES = ['enforce', 'audit', 'warn'];
 
 /** Returns what enforces the spec's Pod Security level: PodSecurityPolicy or Pod Security admission. */
-export function mechanismOf({ podSecurity, release }: Cluster): 'psp' | 'psa' | null {
+export function getPodSecurityMechanism({ podSecurity, release }: Cluster): 'psp' | 'psa' | null {
   if (podSecurity === 'privileged') return null;
   return release.minor >= FIRST_WITH_PSA ? 'psa' : 'psp';
 }
@@ -35,7 +35,7 @@ export function configEnablesPsp({ config, nodes = [] }: Pick<Spec, 'config' | '
   );
 }
 
-export function admissionConfig({ podSecurity, release }: Cluster, exempt: readonly string[]): object {
+export function buildAdmissionConfig({ podSecurity, release }: Cluster, exempt: readonly string[]): object {
   const defaults = MODES.flatMap((mode) => [
     [mode, podSecurity],
     [`${mode}-version`, 'latest'],
@@ -51,13 +51,17 @@ export function admissionConfig({ podSecurity, release }: Cluster, exempt: reado
 }
 
 /** `kubectl apply` on an existing namespace would remove other labels, and might lower its Pod Security level. */
-function formatLabelCommand({ kubectl }: Access, name: string, level: Level): string {
+function formatLabelCommand({ kubectl }: ClusterAccess, name: string, level: PodSecurityLevel): string {
   const labels = MODES.map((mode) => `pod-security.kubernetes.io/${mode}=${level}`);
-  const label = shellLine([...kubectl, 'label', 'namespace', name, ...labels]);
-  return name === 'default' ? label : `${shellLine([...kubectl, 'create', 'namespace', name])} && ${label}`;
+  const label = formatShellLine([...kubectl, 'label', 'namespace', name, ...labels]);
+  return name === 'default' ? label : `${formatShellLine([...kubectl, 'create', 'namespace', name])} && ${label}`;
 }
 
-export function namespaceChanges(access: Access, levels: ReadonlyMap<string, Level>, isExisting: boolean): Change[] {
+export function buildNamespaceChanges(
+  access: ClusterAccess,
+  levels: ReadonlyMap<string, PodSecurityLevel>,
+  isExisting: boolean,
+): Change[] {
   if (levels.size === 0) return [];
   const namespaces = [...levels].map(([name, level]) => ({
     apiVersion: 'v1',
@@ -65,12 +69,12 @@ export function namespaceChanges(access: Access, levels: ReadonlyMap<string, Lev
     metadata: { name, labels: Object.fromEntries(MODES.map((mode) => [`pod-security.kubernetes.io/${mode}`, level])) },
   }));
   const note = `# These commands have the effect of ${NAMESPACES_FILE}, but replace no existing label.`;
-  const byHand = isExisting
+  const manualCommands = isExisting
     ? [note, ...[...levels].map(([name, level]) => formatLabelCommand(access, name, level))]
     : undefined;
   return [
     yamlFile(NAMESPACES_FILE, 'Namespaces, each with the Pod Security level that its pods need.', namespaces),
-    manifestStep(access, NAMESPACES_FILE, 'policy', byHand),
+    addManifestStep(access, NAMESPACES_FILE, 'policy', manualCommands),
   ];
 }
 
@@ -97,19 +101,24 @@ function buildDefaultPolicy(level: 'baseline' | 'restricted', minor: number): Do
     rules: [{ ...rule, resourceNames: [`kubeusher-${level}`] }],
   };
   return [
-    ...documentsOf(supported),
-    ...documentsOf([role, buildBinding('everybody', 'everybody', ['system:authenticated'])]),
+    ...toYamlDocuments(supported),
+    ...toYamlDocuments([role, buildBinding('everybody', 'everybody', ['system:authenticated'])]),
   ];
 }
 
 /** With `privileged`, ordinary pods are left to the distribution's or the user's own policies. */
-export function policyChanges(access: Access, level: Level, exempt: readonly string[], minor: number): Change[] {
+export function buildPspChanges(
+  access: ClusterAccess,
+  level: PodSecurityLevel,
+  exempt: readonly string[],
+  minor: number,
+): Change[] {
   // The binding names groups, because a RoleBinding needs its namespace, and an operator creates some of these later.
   const accounts = exempt.filter((name) => name !== 'kube-system').map((name) => `system:serviceaccounts:${name}`);
   const documents = [
-    ...documentsOf(system),
-    ...documentsOf(accounts.length > 0 ? [buildBinding('add-ons', 'privileged', accounts)] : []),
+    ...toYamlDocuments(system),
+    ...toYamlDocuments(accounts.length > 0 ? [buildBinding('add-ons', 'privileged', accounts)] : []),
     ...(level === 'privileged' ? [] : buildDefaultPolicy(level, minor)),
   ];
-  return [textFile(PSP_FILE, yamlText(documents)), manifestStep(access, PSP_FILE, 'policy')];
+  return [textFile(PSP_FILE, formatYamlDocuments(documents)), addManifestStep(access, PSP_FILE, 'policy')];
 }

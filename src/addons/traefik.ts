@@ -1,9 +1,9 @@
 import { isIP } from 'node:net';
 import type { AddonRelease } from '../catalog/types.ts';
-import { atLeast } from '../catalog/versions.ts';
+import { isAtLeast } from '../catalog/versions.ts';
 import type { Cluster } from '../model/cluster.ts';
-import type { Addon, Installation, InstallContext } from './addon.ts';
-import { getPlacement, installIngress } from './install/ingress.ts';
+import type { Addon, AddonInstallation, InstallContext } from './addon.ts';
+import { buildSchedulingValues, installIngress } from './install/ingress.ts';
 
 const CHART = { name: 'traefik', repository: 'https://traefik.github.io/charts' };
 const NAMESPACE = 'traefik';
@@ -18,16 +18,16 @@ const RELEASES: readonly AddonRelease[] = [
 function publishAddress({ exposure, ingressHost, version }: InstallContext): object {
   const toProviderValues = (kubernetesIngress: object): object => ({ providers: { kubernetesIngress } });
   if (exposure.by !== 'host-ports')
-    return atLeast(version, '39') ? {} : toProviderValues({ publishedService: { enabled: true } });
+    return isAtLeast(version, '39') ? {} : toProviderValues({ publishedService: { enabled: true } });
   if (ingressHost === undefined) return {};
   const key = isIP(ingressHost) === 0 ? 'hostname' : 'ip';
   const publishedService = { enabled: false };
-  if (atLeast(version, '41')) return toProviderValues({ publishedService, ingressEndpoint: { [key]: ingressHost } });
+  if (isAtLeast(version, '41')) return toProviderValues({ publishedService, ingressEndpoint: { [key]: ingressHost } });
   const additionalArguments = [`--providers.kubernetesingress.ingressendpoint.${key}=${ingressHost}`];
   return { ...toProviderValues({ publishedService }), additionalArguments };
 }
 
-function install(cluster: Cluster, context: InstallContext): Installation {
+function install(cluster: Cluster, context: InstallContext): AddonInstallation {
   const { exposure, version } = context;
   const internal = { type: 'ClusterIP' };
   const hostPortValues = exposure.by === 'host-ports' && {
@@ -35,8 +35,8 @@ function install(cluster: Cluster, context: InstallContext): Installation {
     // A second pod cannot take the same host ports. Before 1.21 a DaemonSet has no surge, and null removes the chart's.
     updateStrategy: { rollingUpdate: { maxUnavailable: 1, maxSurge: cluster.release.minor >= 21 ? 0 : null } },
     ports: { web: { hostPort: 80 }, websecure: { hostPort: 443 } },
-    service: atLeast(version, '40') ? { spec: internal } : internal,
-    ...getPlacement(exposure.hostname),
+    service: isAtLeast(version, '40') ? { spec: internal } : internal,
+    ...buildSchedulingValues(exposure.hostname),
   };
   // Before 1.18, Kubernetes has neither IngressClasses nor this field of the chart's pod.
   const hasClass = cluster.release.minor >= 18;
@@ -48,7 +48,7 @@ function install(cluster: Cluster, context: InstallContext): Installation {
     ...CHART,
     namespace: NAMESPACE,
     values,
-    hasDefinitions: true,
+    hasCrds: true,
     defaultClassKey: hasClass ? 'ingressClass.isDefaultClass' : undefined,
   });
 }

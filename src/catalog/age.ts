@@ -8,7 +8,7 @@ const OLD_AFTER_MONTHS = 4;
  * Returns a notice if the catalog is old. Only the wizard calls this, because no generated file may depend on the
  * clock.
  */
-export function catalogAgeNotice(now: Date): string | undefined {
+export function describeCatalogAge(now: Date): string | undefined {
   const months = Math.floor((now.getTime() - Date.parse(CATALOG_DATE)) / MONTH_MS);
   if (months < OLD_AFTER_MONTHS) return undefined;
   return `The list of releases is ${months} months old. Update kubeusher for newer ones.`;

@@ -5,9 +5,9 @@ export interface Successor {
   since: Minor;
 }
 
-export interface Removal {
+export interface ApiRemoval {
   /** The first minor that no longer serves the kind in this API version. */
-  goneIn: Minor;
+  removedIn: Minor;
   /** Newest first; empty if the kind itself is gone. */
   successors: readonly Successor[];
 }
@@ -23,7 +23,12 @@ const DEVICES = 'DeviceClass ResourceClaim ResourceClaimTemplate ResourceSlice';
  * A successor without a group stays in the old group. From kubernetes.io's deprecation guide and the lifecycle files of
  * kubernetes/api.
  */
-export const API_REMOVALS: readonly [old: string, kinds: string, goneIn: Minor, successors: Record<string, Minor>][] = [
+export const API_REMOVALS: readonly [
+  old: string,
+  kinds: string,
+  removedIn: Minor,
+  successors: Record<string, Minor>,
+][] = [
   ['extensions/v1beta1 apps/v1beta1 apps/v1beta2', 'Deployment DaemonSet StatefulSet ReplicaSet', 16, { 'apps/v1': 9 }],
   ['apps/v1beta1 apps/v1beta2', 'ControllerRevision', 16, { 'apps/v1': 9 }],
   ['extensions/v1beta1', 'NetworkPolicy', 16, { 'networking.k8s.io/v1': 8 }],
@@ -76,15 +81,15 @@ export const API_REMOVALS: readonly [old: string, kinds: string, goneIn: Minor, 
   ['resource.k8s.io/v1beta2', DEVICES, 39, { v1: 34 }],
 ];
 
-const REMOVALS = new Map<string, Map<string, Removal>>();
-for (const [versions, kinds, goneIn, next] of API_REMOVALS) {
+const REMOVALS = new Map<string, Map<string, ApiRemoval>>();
+for (const [versions, kinds, removedIn, next] of API_REMOVALS) {
   for (const old of versions.split(' ')) {
     const successors = Object.entries(next).map(([name, since]) => ({
       apiVersion: name.includes('/') ? name : old.replace(/[^/]+$/, name),
       since,
     }));
-    const byKind = REMOVALS.get(old) ?? new Map<string, Removal>();
-    for (const kind of kinds.split(' ')) byKind.set(kind, { goneIn, successors });
+    const byKind = REMOVALS.get(old) ?? new Map<string, ApiRemoval>();
+    for (const kind of kinds.split(' ')) byKind.set(kind, { removedIn, successors });
     REMOVALS.set(old, byKind);
   }
 }
@@ -96,15 +101,15 @@ export const OLD_API_VERSIONS: readonly string[] = [...REMOVALS.keys()];
  * Returns the removal if this minor no longer serves the kind in that API version. Without a kind, or for an unlisted
  * kind of `extensions` or `apps`, it returns one only if the whole API version is gone.
  */
-export function removalOf(apiVersion: string, kind: string | undefined, minor: Minor): Removal | undefined {
+export function findApiRemoval(apiVersion: string, kind: string | undefined, minor: Minor): ApiRemoval | undefined {
   const kinds = REMOVALS.get(apiVersion);
   if (kinds === undefined) return undefined;
   const kindRemoval = kinds.get(kind?.replace(/List$/, '') ?? '');
   // Other beta versions gain new kinds; these three never will.
   const hasFixedKinds = /^(extensions|apps)\//.test(apiVersion) || kind === undefined;
   const versionRemoval = hasFixedKinds
-    ? { goneIn: Math.max(...[...kinds.values()].map(({ goneIn }) => goneIn)), successors: [] }
+    ? { removedIn: Math.max(...[...kinds.values()].map(({ removedIn }) => removedIn)), successors: [] }
     : undefined;
   const removal = kindRemoval ?? versionRemoval;
-  return removal !== undefined && removal.goneIn <= minor ? removal : undefined;
+  return removal !== undefined && removal.removedIn <= minor ? removal : undefined;
 }

@@ -10,7 +10,7 @@ export const CONTAINERD_ARCHIVE = {
   arm64: 'ad21f456a69bca9c183a8bde892a7576d5d09ae88b3e376a47bde4a886037ab3',
 };
 
-export interface ContainerdNeed {
+export interface ContainerdRequirement {
   from: Minor;
   /** Such as `containerd 2.0 or later`. */
   wanted: string;
@@ -18,10 +18,10 @@ export interface ContainerdNeed {
   unusable: string;
 }
 
-const OLDEST_REQUIREMENT: ContainerdNeed = { from: 0, wanted: 'containerd 1.x', unusable: '[2-9][.]' };
+const OLDEST_REQUIREMENT: ContainerdRequirement = { from: 0, wanted: 'containerd 1.x', unusable: '[2-9][.]' };
 
 /** Newest first. From containerd's RELEASES.md, and for 1.38 from KEP-4033. */
-const REQUIREMENTS: readonly ContainerdNeed[] = [
+const REQUIREMENTS: readonly ContainerdRequirement[] = [
   // The kubelet asks the runtime for its cgroup driver, which containerd 1.x cannot report.
   { from: 38, wanted: 'containerd 2.0 or later', unusable: '1[.]' },
   // The kubelet speaks only CRI v1.
@@ -30,10 +30,10 @@ const REQUIREMENTS: readonly ContainerdNeed[] = [
   { from: 23, wanted: 'containerd 1.3 or later', unusable: '1[.][0-2][.]' },
 ];
 
-export function findContainerdNeed(minor: Minor): ContainerdNeed {
+export function findContainerdRequirement(minor: Minor): ContainerdRequirement {
   return REQUIREMENTS.find(({ from }) => minor >= from) ?? OLDEST_REQUIREMENT;
 }
 
 export function isUnusableContainerd(version: string, minor: Minor): boolean {
-  return new RegExp(`^v?${findContainerdNeed(minor).unusable}`).test(version);
+  return new RegExp(`^v?${findContainerdRequirement(minor).unusable}`).test(version);
 }

@@ -1,13 +1,13 @@
-import { byMinor } from './flags.ts';
+import { parseMinorTable } from './flags.ts';
 import type { Minor } from './types.ts';
 
-export interface Gate {
+export interface FeatureGate {
   /** The first minor that rejects the gate's name. This and `lockedIn` are infinite if no such minor is known. */
-  goneIn: Minor;
+  removedIn: Minor;
   /** The first minor that accepts only `finalValue`. */
   lockedIn: Minor;
   /** Whether the feature is on once the gate is locked or removed. */
-  endsOn: boolean;
+  finalValue: boolean;
 }
 
 /**
@@ -124,15 +124,15 @@ const KUBEADM_GATES = `
   37: NodeLocalCRISocket !PublicKeysECDSA
 `;
 
-function makeGateLookup(table: string): (name: string) => Gate | undefined {
-  let gates: Map<string, Gate> | undefined;
+function makeGateLookup(table: string): (name: string) => FeatureGate | undefined {
+  let gates: Map<string, FeatureGate> | undefined;
   return (name) => {
     gates ??= new Map(
-      [...byMinor(table)].map(([word, goneIn]) => {
+      [...parseMinorTable(table)].map(([word, removedIn]) => {
         const [gateName = '', locked] = word.replace('!', '').split('@');
         return [
           gateName,
-          { goneIn, lockedIn: Number(locked ?? Number.POSITIVE_INFINITY), endsOn: !word.startsWith('!') },
+          { removedIn, lockedIn: Number(locked ?? Number.POSITIVE_INFINITY), finalValue: !word.startsWith('!') },
         ];
       }),
     );
@@ -140,5 +140,5 @@ function makeGateLookup(table: string): (name: string) => Gate | undefined {
   };
 }
 
-export const featureGate = makeGateLookup(COMPONENT_GATES);
-export const kubeadmGate = makeGateLookup(KUBEADM_GATES);
+export const findFeatureGate = makeGateLookup(COMPONENT_GATES);
+export const findKubeadmGate = makeGateLookup(KUBEADM_GATES);

@@ -10,10 +10,10 @@ export const COMPONENTS = [
 export type Component = (typeof COMPONENTS)[number];
 
 export interface RemovedFlag {
-  goneIn: Minor;
+  removedIn: Minor;
   successor: { name: string; since: Minor } | undefined;
   /** With this value, the flag has the same effect as leaving it out. */
-  idleValue: string | undefined;
+  noOpValue: string | undefined;
 }
 
 /**
@@ -150,7 +150,7 @@ const parsedTables = new Map<string, Map<string, Minor>>();
 /**
  * Maps each word of a table to the minor that it is listed under, or to infinity under `kept`. The result is cached.
  */
-export function byMinor(table: string): ReadonlyMap<string, Minor> {
+export function parseMinorTable(table: string): ReadonlyMap<string, Minor> {
   const cached = parsedTables.get(table);
   if (cached !== undefined) return cached;
   const words = new Map<string, Minor>();
@@ -163,19 +163,21 @@ export function byMinor(table: string): ReadonlyMap<string, Minor> {
   return words;
 }
 
-export function removedFlags(component: Component): ReadonlyMap<string, Minor> {
-  return byMinor(FLAGS[component]);
+export function listRemovedFlags(component: Component): ReadonlyMap<string, Minor> {
+  return parseMinorTable(FLAGS[component]);
 }
 
-export function removedFlag(component: Component, name: string): RemovedFlag | undefined {
-  const goneIn = removedFlags(component).get(name);
-  return goneIn === undefined ? undefined : { goneIn, successor: SUCCESSORS[name], idleValue: NO_OP_VALUES[name] };
+export function findRemovedFlag(component: Component, name: string): RemovedFlag | undefined {
+  const removedIn = listRemovedFlags(component).get(name);
+  return removedIn === undefined
+    ? undefined
+    : { removedIn, successor: SUCCESSORS[name], noOpValue: NO_OP_VALUES[name] };
 }
 
-export function admissionPluginGoneIn(name: string): Minor | undefined {
-  return byMinor(ADMISSION_PLUGINS).get(name);
+export function findAdmissionPluginRemoval(name: string): Minor | undefined {
+  return parseMinorTable(ADMISSION_PLUGINS).get(name);
 }
 
-export function apiVersionGoneIn(groupVersion: string): Minor | undefined {
-  return byMinor(API_VERSIONS).get(groupVersion);
+export function findApiVersionRemoval(groupVersion: string): Minor | undefined {
+  return parseMinorTable(API_VERSIONS).get(groupVersion);
 }

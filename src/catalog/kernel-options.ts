@@ -1,7 +1,7 @@
 /** A group of kernel build options that `k3s check-config` and kubeadm's validator ask for. */
 export interface KernelFeature {
   /** What does not work without these options. Absent if a node cannot start at all without them. */
-  costs?: string;
+  neededFor?: string;
   /** The names without `CONFIG_`. Of alternatives joined by `|`, one is enough. */
   options: readonly string[];
   /** The options matter only under this cgroup version. */
@@ -18,7 +18,7 @@ export const KERNEL_FEATURES: readonly KernelFeature[] = [
   { cgroups: 1, options: ['CGROUP_CPUACCT', 'CGROUP_DEVICE', 'CGROUP_FREEZER'] },
   { cgroups: 2, options: ['CGROUP_BPF'] },
   {
-    costs: 'Services and network policies',
+    neededFor: 'Services and network policies',
     // With nftables behind iptables, the old tables are not needed, and new kernels leave them out.
     options: [
       ...['NF_NAT', 'IP_NF_FILTER|NFT_COMPAT', 'IP_NF_NAT|NFT_COMPAT', 'IP_NF_TARGET_REJECT|NFT_REJECT', 'IP_SET'],
@@ -26,11 +26,11 @@ export const KERNEL_FEATURES: readonly KernelFeature[] = [
       ...['ADDRTYPE', 'COMMENT', 'CONNTRACK', 'MULTIPORT', 'STATISTIC'].map((match) => `NETFILTER_XT_MATCH_${match}`),
     ],
   },
-  { costs: 'the pod network', options: ['BRIDGE', 'BRIDGE_NETFILTER', 'VXLAN'] },
-  { costs: "containerd's image store", options: ['OVERLAY_FS|OVERLAYFS_FS'] },
-  { costs: 'ext4 volumes', options: ['EXT4_FS', 'EXT4_FS_POSIX_ACL', 'EXT4_FS_SECURITY'] },
-  { costs: 'CPU limits', options: ['CFS_BANDWIDTH'] },
-  { costs: 'seccomp profiles', options: ['SECCOMP_FILTER'] },
+  { neededFor: 'the pod network', options: ['BRIDGE', 'BRIDGE_NETFILTER', 'VXLAN'] },
+  { neededFor: "containerd's image store", options: ['OVERLAY_FS|OVERLAYFS_FS'] },
+  { neededFor: 'ext4 volumes', options: ['EXT4_FS', 'EXT4_FS_POSIX_ACL', 'EXT4_FS_SECURITY'] },
+  { neededFor: 'CPU limits', options: ['CFS_BANDWIDTH'] },
+  { neededFor: 'seccomp profiles', options: ['SECCOMP_FILTER'] },
 ];
 
 /** These options are needed only if the user's config chooses IPVS. */
@@ -52,6 +52,6 @@ export const KERNEL_OPTIONS: readonly string[] = [
 ];
 
 /** Returns the name under which the facts list an option: the first of its alternatives. */
-export function optionName(option: string): string {
+export function getOptionName(option: string): string {
   return option.replace(/\|.*/, '');
 }

@@ -1,2 +1,2 @@
 /** Kubernetes's own copy of busybox: it is built for every architecture, and its registry has no limit on pulls. */
-export const PROOF_IMAGE = 'registry.k8s.io/e2e-test-images/busybox:1.36.1-1';
+export const CONNECTIVITY_TEST_IMAGE = 'registry.k8s.io/e2e-test-images/busybox:1.36.1-1';

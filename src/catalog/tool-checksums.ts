@@ -1,10 +1,10 @@
 export type Platform = `${'linux' | 'darwin'}-${'amd64' | 'arm64'}`;
 
 /** The SHA-256 of a download, by release and platform. As of `CATALOG_DATE`. */
-export type Checksums = Readonly<Record<string, Partial<Record<Platform, string>>>>;
+export type ToolChecksums = Readonly<Record<string, Partial<Record<Platform, string>>>>;
 
 /** The checksums of helm's archives, from its release notes. The first entry is the release to download. */
-export const HELM_CHECKSUMS: Checksums = {
+export const HELM_CHECKSUMS: ToolChecksums = {
   'v3.21.4': {
     'linux-amd64': '61f88ab166748cb19604d7884cb100ae9ccb13804ddeb98e08af167eacbb6a14',
     'linux-arm64': 'b54c04b4e0b2540bbdc08c17a121dab70e9a2ed0de5705528fec68a5fd3b85a7',
@@ -14,7 +14,7 @@ export const HELM_CHECKSUMS: Checksums = {
 };
 
 /** The checksums of kind's binaries, as several unrelated projects pin them. */
-export const KIND_CHECKSUMS: Checksums = {
+export const KIND_CHECKSUMS: ToolChecksums = {
   'v0.33.0': {
     'linux-amd64': 'aee6151561422756b764a4ae28e7f44cda5af5a9eead3cc9985112b1de8d8e0d',
     'linux-arm64': '20022bee6cfcd5086cb7234d218e3454e6090022f2a8f55d1fa7fcf42c3867a2',
@@ -24,7 +24,7 @@ export const KIND_CHECKSUMS: Checksums = {
 };
 
 /** The release to download for each minor. To 1.36 as kubespray pins them; 1.37 as several unrelated projects do. */
-export const KUBECTL_CHECKSUMS: Checksums = {
+export const KUBECTL_CHECKSUMS: ToolChecksums = {
   'v1.37.0': {
     'linux-amd64': '6129359f4e1f3848a5572ccb0b26cf28b8ca08cef38c95a765b2f64a2c961a2f',
     'linux-arm64': '922df28df248cc00a9e025f947704f1d1482de64ece54cfe57e61f19eaf1eef3',

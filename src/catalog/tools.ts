@@ -1,13 +1,13 @@
 import { HELM_CHECKSUMS, KIND_CHECKSUMS, KUBECTL_CHECKSUMS, type Platform } from './tool-checksums.ts';
 import type { Minor } from './types.ts';
-import { atLeast, minorOf } from './versions.ts';
+import { isAtLeast, parseMinor } from './versions.ts';
 
-export const DOWNLOADABLE = ['kind', 'rke', 'kubectl', 'helm'] as const;
-export type Downloadable = (typeof DOWNLOADABLE)[number];
+export const DOWNLOADABLE_TOOLS = ['kind', 'rke', 'kubectl', 'helm'] as const;
+export type DownloadableTool = (typeof DOWNLOADABLE_TOOLS)[number];
 
 /** One release of a tool for one platform. */
 export interface ToolDownload {
-  name: Downloadable;
+  name: DownloadableTool;
   version: string;
   platform: Platform;
   url: string;
@@ -21,13 +21,13 @@ export interface ToolDownload {
 export const HELM_VERSION: string = Object.keys(HELM_CHECKSUMS)[0] ?? '';
 
 /** Returns the kubectl version for a minor. If the minor is unknown, it is the newest with a pinned checksum. */
-export function kubectlVersion(minor: Minor | undefined): string {
-  const pinned = Object.keys(KUBECTL_CHECKSUMS).find((version) => minor === undefined || minorOf(version) === minor);
+export function chooseKubectlVersion(minor: Minor | undefined): string {
+  const pinned = Object.keys(KUBECTL_CHECKSUMS).find((version) => minor === undefined || parseMinor(version) === minor);
   return pinned ?? `v1.${minor}.0`;
 }
 
 // Before these releases, a Mac with Apple silicon runs the Intel build. rke has only that build.
-const FIRST_FOR_APPLE_SILICON: Partial<Record<Downloadable, string>> = {
+const FIRST_FOR_APPLE_SILICON: Partial<Record<DownloadableTool, string>> = {
   kind: 'v0.11.0',
   kubectl: 'v1.21.0',
   helm: 'v3.6.0',
@@ -35,14 +35,14 @@ const FIRST_FOR_APPLE_SILICON: Partial<Record<Downloadable, string>> = {
 const FIRST_KIND_WITH_CHECKSUMS = 'v0.12.0';
 
 /** Returns `undefined` for a release whose checksum cannot be verified. */
-export function toolDownload(name: Downloadable, version: string, wanted: Platform): ToolDownload | undefined {
+export function findToolDownload(name: DownloadableTool, version: string, wanted: Platform): ToolDownload | undefined {
   const first = FIRST_FOR_APPLE_SILICON[name];
-  const isEmulated = wanted === 'darwin-arm64' && (first === undefined || !atLeast(version, first));
+  const isEmulated = wanted === 'darwin-arm64' && (first === undefined || !isAtLeast(version, first));
   const platform = isEmulated ? 'darwin-amd64' : wanted;
   const release = { name, version, platform };
   switch (name) {
     case 'kind': {
-      if (!atLeast(version, FIRST_KIND_WITH_CHECKSUMS)) return undefined;
+      if (!isAtLeast(version, FIRST_KIND_WITH_CHECKSUMS)) return undefined;
       const url = `https://github.com/kubernetes-sigs/kind/releases/download/${version}/kind-${platform}`;
       return { ...release, url, sha256: KIND_CHECKSUMS[version]?.[platform], checksumUrl: `${url}.sha256sum` };
     }
@@ -64,7 +64,7 @@ export function toolDownload(name: Downloadable, version: string, wanted: Platfo
 }
 
 /** Returns the name of a download's directory in the cache, such as `kubectl-v1.36.4-linux-amd64`. */
-export function downloadId({ name, version, platform }: ToolDownload): string {
+export function formatDownloadId({ name, version, platform }: ToolDownload): string {
   return `${name}-${version}-${platform}`;
 }
 
@@ -72,6 +72,6 @@ export function downloadId({ name, version, platform }: ToolDownload): string {
  * Returns a download's path in the artifacts directory. If the catalog has no checksum, the publisher's checksum file
  * is expected beside it as `.sha256`.
  */
-export function artifactOf(download: ToolDownload): string {
-  return `tools/${downloadId(download)}${download.member === undefined ? '' : '.tar.gz'}`;
+export function getToolArtifactPath(download: ToolDownload): string {
+  return `tools/${formatDownloadId(download)}${download.member === undefined ? '' : '.tar.gz'}`;
 }

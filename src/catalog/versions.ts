@@ -6,7 +6,7 @@ function listNumbers(version: string): number[] {
 }
 
 /** Returns the minor of a version such as `1.36` or `v1.36.3+k3s1`. */
-export function minorOf(version: string): Minor {
+export function parseMinor(version: string): Minor {
   return listNumbers(version)[1] ?? 0;
 }
 
@@ -14,7 +14,7 @@ export function minorOf(version: string): Minor {
  * Compares number by number. Semantic versioning would not do: it ignores `+k3s2`
  * and puts `-rancher1-1` before the release that it is built on.
  */
-export function atLeast(version: string, minimum: string): boolean {
+export function isAtLeast(version: string, minimum: string): boolean {
   const actual = listNumbers(version);
   for (const [index, number] of listNumbers(minimum).entries()) {
     const compared = actual[index] ?? 0;
@@ -24,13 +24,13 @@ export function atLeast(version: string, minimum: string): boolean {
 }
 
 /** Returns the day on which upstream support ended, or `undefined` if it had not ended by the catalog's date. */
-export function endedOn(minor: Minor): string | undefined {
+export function findEndOfLife(minor: Minor): string | undefined {
   const day = KUBERNETES.find((entry) => entry.minor === minor)?.endOfLife;
   return day !== undefined && day < CATALOG_DATE ? day : undefined;
 }
 
 /** Finds the newest release tested against this minor. A minor newer than all of them gets the newest release. */
-export function addonFor<T extends AddonRelease>(releases: readonly T[], minor: Minor): T | undefined {
+export function findAddonRelease<T extends AddonRelease>(releases: readonly T[], minor: Minor): T | undefined {
   const tested = releases.find((release) => release.from <= minor && minor <= release.to);
   return tested ?? (releases.every((release) => release.to < minor) ? releases[0] : undefined);
 }

@@ -1,5 +1,5 @@
 import type { Finding } from '../model/finding.ts';
-import { clockSkew, SET_THE_CLOCKS } from '../pitfalls/host/clock-skew.ts';
+import { CLOCK_SYNC_FIX, clockSkew } from '../pitfalls/host/clock-skew.ts';
 import type { Offset } from './trial.ts';
 
 /** From here on etcd warns. */
@@ -31,7 +31,7 @@ export function clockFindings(offsets: ReadonlyMap<string, Offset>): Finding[] {
     .sort(([, a], [, b]) => Math.abs(a.least) - Math.abs(b.least));
   if (middle === undefined) return [];
   const [name, reference] = middle;
-  const common = { id: clockSkew.id, fix: SET_THE_CLOCKS };
+  const common = { id: clockSkew.id, fix: CLOCK_SYNC_FIX };
   const findings = [...offsets].flatMap(([host, offset]): Finding[] => {
     const ahead = lead(offset, reference);
     if (Math.abs(ahead) <= NOTICED_MS) return [];

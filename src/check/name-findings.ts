@@ -1,6 +1,6 @@
 import { isIP } from 'node:net';
-import { ownFacts } from '../distros/common/address.ts';
-import { getsFirewallRules, sourcesOf } from '../distros/common/traffic-sources.ts';
+import { getProbedFacts } from '../distros/common/address.ts';
+import { getsFirewallRules, listTrafficSources } from '../distros/common/traffic-sources.ts';
 import type { Distro } from '../distros/distro.ts';
 import type { Cluster, Node } from '../model/cluster.ts';
 import type { Finding } from '../model/finding.ts';
@@ -27,12 +27,12 @@ export function lookupsOf({ api: { endpoint }, nodes }: Cluster, distro: Distro,
     });
   }
   const peers = getsFirewallRules(node) ? nodes.filter((other) => other !== node) : [];
-  for (const name of new Set(peers.flatMap(sourcesOf).filter((source) => isIP(source) === 0))) {
+  for (const name of new Set(peers.flatMap(listTrafficSources).filter((source) => isIP(source) === 0))) {
     const message = `${name} does not resolve, so the firewall does not open the cluster's ports to that name.`;
     const fix = "Add it to DNS or to /etc/hosts on every node, or give that node's address as an IP address.";
     lookups.push({ name, failure: { id: firewallBlocksApi.id, severity: 'warning', message, fix, host: node.name } });
   }
-  const hostname = ownFacts(node)?.hostname;
+  const hostname = getProbedFacts(node)?.hostname;
   if (isKubeadm && hostname && /^\w[\w.-]*$/.test(hostname)) {
     const message = "The host's own name does not resolve, so kubeadm warns and sudo may wait for it.";
     const fix = "Add a line with the host's address and name to /etc/hosts.";

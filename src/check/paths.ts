@@ -24,7 +24,9 @@ function singly(range: string): string[] {
 
 function portsOf(cluster: Cluster, distro: Distro, node: Node): string[] {
   return [
-    ...new Set([...distro.requirements.getNodeNeeds(cluster, node).open, ...listAddonPorts(cluster)].flatMap(singly)),
+    ...new Set(
+      [...distro.requirements.getNodeRequirements(cluster, node).openPorts, ...listAddonPorts(cluster)].flatMap(singly),
+    ),
   ];
 }
 

@@ -2,8 +2,8 @@ import type { Cluster, Node } from '../model/cluster.ts';
 import type { Finding } from '../model/finding.ts';
 import type { Step } from '../model/step.ts';
 import { portBlocked } from '../pitfalls/network/port-blocked.ts';
-import { namesOf } from '../util/names.ts';
-import { listed } from '../util/text.ts';
+import { formatNodeNames } from '../util/names.ts';
+import { joinWords } from '../util/text.ts';
 import type { Path } from './paths.ts';
 import { testedAddress, type Verdict } from './verdict.ts';
 
@@ -24,7 +24,7 @@ function groups<T>(items: readonly T[], keyOf: (item: T) => string): [T, ...T[]]
 
 function portsIn(paths: readonly Path[]): string {
   const ports = [...new Set(paths.map(({ port }) => port))];
-  return listed(ports.sort((a, b) => Number.parseInt(a, 10) - Number.parseInt(b, 10)));
+  return joinWords(ports.sort((a, b) => Number.parseInt(a, 10) - Number.parseInt(b, 10)));
 }
 
 /** One entry for the ports of a node that fail alike for the same senders. */
@@ -59,7 +59,7 @@ function blockedFindings({ installed }: Cluster, paths: readonly Unproven[], ste
     ({ to, reason, senders, ports }): Finding => ({
       id,
       severity: 'error',
-      message: `${listed(ports)} from ${namesOf(senders)} to ${to.name} (${testedAddress(to)}) ${ports.length > 1 ? 'are' : 'is'} blocked: ${reason}.`,
+      message: `${joinWords(ports)} from ${formatNodeNames(senders)} to ${to.name} (${testedAddress(to)}) ${ports.length > 1 ? 'are' : 'is'} blocked: ${reason}.`,
       fix: "Allow it in the hosts' own rules and in whatever lies between them, such as a cloud's security group. If the nodes share another network, set their address to that.",
       host: to.name,
     }),

@@ -3,8 +3,8 @@ import perl from '../../templates/trial.pl?raw';
 import python from '../../templates/trial.py?raw';
 import script from '../../templates/trial.sh?raw';
 import type { Host } from '../host/host.ts';
-import { shellWord } from '../model/command.ts';
-import { Interrupted } from '../model/errors.ts';
+import { quoteShellWord } from '../model/command.ts';
+import { InterruptedError } from '../model/errors.ts';
 
 /** For the slowest node to log in and listen. */
 const READY_LIMIT_MS = 20_000;
@@ -85,7 +85,7 @@ function scriptFor({ names, listens, targets }: Part, nonce: string): string {
     perl,
     python,
   };
-  const assignments = Object.entries(given).map(([name, value]) => `${name}=${shellWord(value)}\n`);
+  const assignments = Object.entries(given).map(([name, value]) => `${name}=${quoteShellWord(value)}\n`);
   // In braces, the shell reads the whole script before it lets go of stdin.
   return `{\n${assignments.join('')}${script}exit 0\n}\n`;
 }
@@ -130,6 +130,6 @@ export async function runTrial(
 
   for (const stop of stops) stop.abort();
   await Promise.all(runs);
-  if (signal?.aborted) throw new Interrupted();
+  if (signal?.aborted) throw new InterruptedError();
   return witnesses;
 }

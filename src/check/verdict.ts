@@ -1,4 +1,4 @@
-import { knownAddress, ownFacts } from '../distros/common/address.ts';
+import { findNodeAddress, getProbedFacts } from '../distros/common/address.ts';
 import type { Node } from '../model/cluster.ts';
 import type { Path } from './paths.ts';
 import type { Outcome, Witness } from './trial.ts';
@@ -26,12 +26,12 @@ const FIRST_USER_PORT = 1024;
 
 /** Its ports are its own even while it restarts, so nothing else may listen on them. */
 export function runsCluster(node: Node): boolean {
-  return ownFacts(node)?.clusters?.some(({ distro }) => distro !== 'kind') === true;
+  return getProbedFacts(node)?.clusters?.some(({ distro }) => distro !== 'kind') === true;
 }
 
 /** An IPv4 address or a name. */
 export function testedAddress(node: Node): string | undefined {
-  const address = knownAddress(node);
+  const address = findNodeAddress(node);
   return address !== undefined && /^[\w.-]+$/.test(address) ? address : undefined;
 }
 

@@ -1,6 +1,6 @@
 import type { Command } from 'commander';
 import { parseFlag } from '../operations/flag-value.ts';
-import { oneOf } from '../spec/fields.ts';
+import { makeChoiceParser } from '../spec/fields.ts';
 import { command } from '../ui/lines.ts';
 import { EXIT, type Report } from '../ui/terminal.ts';
 import { bashScript } from './shells/bash.ts';
@@ -12,7 +12,7 @@ const SCRIPTS = { bash: bashScript, zsh: zshScript, fish: fishScript };
 
 /** The scripts hold every word, so a Tab starts no program. */
 export function completion(asked: string, program: Command): Report {
-  const shell = parseFlag('The shell', asked, oneOf(SHELLS)) ?? 'bash';
+  const shell = parseFlag('The shell', asked, makeChoiceParser(SHELLS)) ?? 'bash';
   const script = SCRIPTS[shell](grammarOf(program));
   return {
     exitCode: EXIT.fine,

@@ -1,8 +1,8 @@
 import { CommanderError } from 'commander';
 import { withoutSecrets } from '../engine/log.ts';
-import { errorMessage, InputError, Interrupted } from '../model/errors.ts';
+import { getErrorMessage, InputError, InterruptedError } from '../model/errors.ts';
 import type { Finding } from '../model/finding.ts';
-import { fileErrorCause } from '../spec/text-file.ts';
+import { describeFileError } from '../spec/text-file.ts';
 import type { Report } from '../ui/terminal.ts';
 import { EXIT } from '../ui/terminal.ts';
 
@@ -19,7 +19,7 @@ function buildReport(exitCode: number, finding: Omit<Finding, 'severity'>): Repo
 export function reportFailure(error: unknown): Report {
   if (error instanceof InputError)
     return buildReport(EXIT.usage, { id: error.id, message: error.message, fix: error.fix, ...error.place });
-  if (error instanceof Interrupted) {
+  if (error instanceof InterruptedError) {
     return buildReport(EXIT.interrupted, {
       id: 'interrupted',
       message: error.message,
@@ -36,10 +36,10 @@ export function reportFailure(error: unknown): Report {
     return buildReport(EXIT.usage, { id: 'unreadable-file', message, fix: 'Change to one that does.' });
   }
   if (path !== undefined && syscall?.startsWith('spawn') === false) {
-    const message = `Cannot use it: ${fileErrorCause(error)}.`;
+    const message = `Cannot use it: ${describeFileError(error)}.`;
     return buildReport(EXIT.usage, { id: 'unreadable-file', message, fix: 'Mend that, and run it again.', file: path });
   }
   const fix = 'This is a fault in kubeusher. Run it again with KUBEUSHER_DEBUG=1, and report what that prints.';
   const evidence = process.env.KUBEUSHER_DEBUG && error instanceof Error ? error.stack : undefined;
-  return buildReport(EXIT.failed, { id: 'internal-error', message: errorMessage(error), fix, evidence });
+  return buildReport(EXIT.failed, { id: 'internal-error', message: getErrorMessage(error), fix, evidence });
 }

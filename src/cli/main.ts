@@ -1,8 +1,8 @@
 import { setMaxListeners } from 'node:events';
 import { fstatSync, writeFileSync } from 'node:fs';
 import { Writable } from 'node:stream';
-import { errorCode } from '../model/errors.ts';
-import { fileErrorCause } from '../spec/text-file.ts';
+import { getErrorCode } from '../model/errors.ts';
+import { describeFileError } from '../spec/text-file.ts';
 import { print } from '../ui/print.ts';
 import { findingLines } from '../ui/reports/finding.ts';
 import type { Terminal } from '../ui/terminal.ts';
@@ -35,7 +35,7 @@ function listenForInterrupts(): AbortSignal {
 }
 
 /** A reader that has gone, as after `| head`, is no reason to stop halfway through a change. */
-const hasReaderGone = (error: unknown): boolean => ['EPIPE', 'EIO', 'ECONNRESET'].includes(errorCode(error) ?? '');
+const hasReaderGone = (error: unknown): boolean => ['EPIPE', 'EIO', 'ECONNRESET'].includes(getErrorCode(error) ?? '');
 
 function watchForLostOutput(stdout: NodeJS.WritableStream): void {
   const onError = (error: unknown): void => {
@@ -45,7 +45,7 @@ function watchForLostOutput(stdout: NodeJS.WritableStream): void {
     stream.on('error', onError);
   stdout.once('error', (error) => {
     if (hasReaderGone(error)) return;
-    const message = `The output is not complete: ${fileErrorCause(error)}.`;
+    const message = `The output is not complete: ${describeFileError(error)}.`;
     const fix = 'Do not use it. Mend that, and run it again.';
     print(process.stderr, findingLines([{ id: 'unwritable-output', severity: 'error', message, fix }]));
   });

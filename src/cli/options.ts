@@ -1,6 +1,6 @@
 import type { Command } from 'commander';
 import { CNIS, INGRESSES } from '../addons/addons.ts';
-import { DISTRO_IDS, LEVELS } from '../model/spec.ts';
+import { DISTRO_IDS, POD_SECURITY_LEVELS } from '../model/spec.ts';
 import { PRESETS } from '../spec/presets.ts';
 
 export const JSON_OPTION = ['--json', 'print one JSON object on stdout'] as const;
@@ -20,7 +20,7 @@ export function addAnswerOptions(command: Command): Command {
       'a minor such as 1.36, or an exact release (default: the newest that suits the hosts)',
     )
     .option('--cni <cni>', CNIS.join(', '))
-    .option('--pod-security <level>', LEVELS.join(', '))
+    .option('--pod-security <level>', POD_SECURITY_LEVELS.join(', '))
     .option('--ingress <ingress>', INGRESSES.join(', '))
     .option('--workers <count>', 'have this many workers, with no host yet unless on kind')
     .option('--facts <file>', 'assume these facts, from detect --json, for nodes that have none')

@@ -2,14 +2,14 @@ import * as z from 'zod/mini';
 import { OS_FAMILIES } from '../model/facts.ts';
 import { hideSecrets } from '../model/secrets/detector.ts';
 import { DISTRO_IDS } from '../model/spec.ts';
-import { cleaned } from './clean.ts';
+import { cleanLine } from './clean.ts';
 
 const FORMAT = 1;
 const LONGEST_LINE = 8000;
 const FIRST_LINE = /^\ufeff?# kubeusher doctor bundle (\d+)\s*$/;
 const HEADING = /^==> (\{.*\}) <==\s*$/;
 
-const text = z.optional(z.pipe(z.string(), z.transform(cleaned)));
+const text = z.optional(z.pipe(z.string(), z.transform(cleanLine)));
 const headingSchema = z.object({
   source: text,
   host: text,
@@ -32,7 +32,7 @@ export interface Section extends Heading {
 export function bundleText(sections: readonly Section[], hide: (text: string) => string = hideSecrets): string {
   // Before cleaning too, which drops the indentation and the escapes that show where a value ends.
   const hideInLines = (lines: readonly string[]): string[] => hide(lines.join('\n')).split('\n');
-  const safe = (line: string): string => hide(cleaned(line.slice(0, LONGEST_LINE)));
+  const safe = (line: string): string => hide(cleanLine(line.slice(0, LONGEST_LINE)));
   const parts = sections.map(({ lines = [], ...heading }) => [
     '',
     `==> ${JSON.stringify(heading, (_, value) => (typeof value === 'string' ? safe(value) : value))} <==`,

@@ -24,36 +24,36 @@ function decodeEscape(text: string): string {
   return 'nrt'.includes(code) ? ' ' : code;
 }
 
-export function withoutStyles(text: string): string {
+export function stripStyles(text: string): string {
   // Most lines have no colour codes, and this check is much faster than the replacement.
   return text.includes('[') || text.includes('\x1b') ? text.replace(STYLES, '') : text;
 }
 
 /** Removes the characters that could control a terminal or reverse the direction of text. */
-export function printable(text: string): string {
+export function toPrintable(text: string): string {
   return text.replace(/[\p{Cf}\p{Cs}]/gu, '').replace(/[\p{Cc}\p{Z}]/gu, ' ');
 }
 
 export function hasHexField(line: string): boolean {
-  return withoutStyles(line).search(HEX_FIELD) >= 0;
+  return stripStyles(line).search(HEX_FIELD) >= 0;
 }
 
 /** Normalises a line for matching: removes colour codes, decodes escapes and hex fields, and collapses spaces. */
-export function cleaned(line: string): string {
-  let text = withoutStyles(line).replace(ESCAPES, decodeEscape);
+export function cleanLine(line: string): string {
+  let text = stripStyles(line).replace(ESCAPES, decodeEscape);
   // The kernel writes a value in hex if it contains a space, a quote or a control character.
   if (text.includes('avc:') || text.includes('apparmor='))
     text = text.replace(
       HEX_FIELD,
       (_, key, hex) => `${key}="${Buffer.from(hex, 'hex').toString().replaceAll('"', "'")}"`,
     );
-  if (NOT_PRINTABLE_ASCII.test(text)) text = printable(text).replace(/[“”]/g, '"').replace(/[‘’]/g, "'");
+  if (NOT_PRINTABLE_ASCII.test(text)) text = toPrintable(text).replace(/[“”]/g, '"').replace(/[‘’]/g, "'");
   return text.replace(/ {2,}/g, ' ').trim();
 }
 
 const SUDO_RECORD = /^.{0,80}\bsudo(\[\d+\])?: +\S+ : (\(command continued\)|.{0,300}\bCOMMAND=)/;
 
 /** sudo logs every command, so a command that greps for an error message or prints one would look like that error. */
-export function quotesCommand(line: string): boolean {
+export function isSudoCommandRecord(line: string): boolean {
   return line.includes('sudo') && SUDO_RECORD.test(line);
 }

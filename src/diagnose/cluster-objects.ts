@@ -1,5 +1,5 @@
 /** An item of `status.conditions`. */
-export interface Condition {
+export interface StatusCondition {
   type?: string;
   status?: string;
   reason?: string;
@@ -36,7 +36,7 @@ export interface ClusterObject {
     phase?: string;
     reason?: string;
     message?: string;
-    conditions?: Condition[];
+    conditions?: StatusCondition[];
     nodeInfo?: { kubeletVersion?: string; osImage?: string };
     initContainerStatuses?: ContainerStatus[];
     containerStatuses?: ContainerStatus[];
@@ -61,22 +61,22 @@ export interface ClusterEvent {
   series?: { count?: number; lastObservedTime?: string };
 }
 
-export function conditionOf({ status }: ClusterObject, type: string): Condition | undefined {
+export function findCondition({ status }: ClusterObject, type: string): StatusCondition | undefined {
   return status?.conditions?.find((condition) => condition.type === type);
 }
 
-export function holds(object: ClusterObject, type: string): boolean {
-  return conditionOf(object, type)?.status === 'True';
+export function isConditionTrue(object: ClusterObject, type: string): boolean {
+  return findCondition(object, type)?.status === 'True';
 }
 
 /** Formats an object as `Kind/name` or `Kind/namespace/name`. */
-export function subjectOf(
+export function formatSubject(
   kind: string | undefined,
   { name, namespace }: { name?: string; namespace?: string } = {},
 ): string {
   return [kind, kind !== 'Node' && namespace, name].filter(Boolean).join('/');
 }
 
-export function containersOf({ status }: ClusterObject): ContainerStatus[] {
+export function listContainerStatuses({ status }: ClusterObject): ContainerStatus[] {
   return [...(status?.initContainerStatuses ?? []), ...(status?.containerStatuses ?? [])];
 }

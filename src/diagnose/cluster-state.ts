@@ -2,19 +2,19 @@ import type { Section } from './bundle.ts';
 import {
   type ClusterEvent,
   type ClusterObject,
-  type Condition,
-  conditionOf,
-  containersOf,
-  holds,
-  subjectOf,
+  findCondition,
+  formatSubject,
+  isConditionTrue,
+  listContainerStatuses,
+  type StatusCondition,
 } from './cluster-objects.ts';
 
 /** The state of a cluster's objects, written as log lines so that the pitfalls' patterns can match it. */
 export interface ClusterState {
   sections: Section[];
-  sickPods: ClusterObject[];
+  unhealthyPods: ClusterObject[];
   /** The nodes that are Ready, and whose pods all are. */
-  wellNodes: Set<string>;
+  healthyNodes: Set<string>;
 }
 
 /** How far back logs and events are read for something that is healthy now. */
@@ -22,13 +22,13 @@ export const RECENT_MINUTES = 10;
 const STUCK_TERMINATING_MS = 30_000;
 const KNOWN_KINDS = ['Node', 'Pod', 'Deployment', 'ReplicaSet', 'DaemonSet', 'StatefulSet', 'Job'];
 
-const formatName = ({ kind, metadata }: ClusterObject): string => subjectOf(kind, metadata);
+const formatName = ({ kind, metadata }: ClusterObject): string => formatSubject(kind, metadata);
 const joinParts = (...parts: (string | undefined)[]): string => parts.filter(Boolean).join(': ');
 
 function listNodeProblems(node: ClusterObject): string[] {
-  const isBad = ({ type = '', status }: Condition): boolean =>
+  const isBad = ({ type = '', status }: StatusCondition): boolean =>
     type === 'Ready' ? status !== 'True' : status === 'True' && /Pressure$|^NetworkUnavailable$/.test(type);
-  const missingReady: Condition[] = conditionOf(node, 'Ready') ? [] : [{ type: 'Ready', status: 'Unknown' }];
+  const missingReady: StatusCondition[] = findCondition(node, 'Ready') ? [] : [{ type: 'Ready', status: 'Unknown' }];
   return [...(node.status?.conditions ?? []), ...missingReady]
     .filter(isBad)
     .map(({ type, status, reason, message }) => `${formatName(node)} ${type}=${status} ${joinParts(reason, message)}`);
@@ -46,10 +46,10 @@ function listPodProblems(pod: ClusterObject, owner: ClusterObject | undefined, n
   const isReplaced =
     status?.phase === 'Failed' &&
     metadata?.ownerReferences !== undefined &&
-    (owner?.kind !== 'Job' || holds(owner, 'Complete'));
-  if (holds(pod, 'Ready') || status?.phase === 'Succeeded' || isReplaced) return [];
-  const containers = containersOf(pod).filter(({ ready }) => !ready);
-  const scheduling = conditionOf(pod, 'PodScheduled');
+    (owner?.kind !== 'Job' || isConditionTrue(owner, 'Complete'));
+  if (isConditionTrue(pod, 'Ready') || status?.phase === 'Succeeded' || isReplaced) return [];
+  const containers = listContainerStatuses(pod).filter(({ ready }) => !ready);
+  const scheduling = findCondition(pod, 'PodScheduled');
   const state = containers.map(({ state }) => state?.waiting?.reason ?? state?.terminated?.reason).find(Boolean);
   const details = containers.flatMap(({ name, state, lastState }) => {
     const [waiting, terminated] = [state?.waiting, state?.terminated ?? lastState?.terminated];
@@ -67,7 +67,11 @@ function listPodProblems(pod: ClusterObject, owner: ClusterObject | undefined, n
 function countPods(workload: ClusterObject): [actual: number, desired: number] {
   const { kind, metadata, spec, status = {} } = workload;
   if (kind === 'Job') {
-    const isIdle = spec?.suspend || spec?.parallelism === 0 || holds(workload, 'Complete') || holds(workload, 'Failed');
+    const isIdle =
+      spec?.suspend ||
+      spec?.parallelism === 0 ||
+      isConditionTrue(workload, 'Complete') ||
+      isConditionTrue(workload, 'Failed');
     return [(status.active ?? 0) + (status.succeeded ?? 0) + (status.failed ?? 0), isIdle ? 0 : 1];
   }
   if (kind !== 'DaemonSet') return [status.replicas ?? 0, spec?.replicas ?? 1];
@@ -78,7 +82,7 @@ function countPods(workload: ClusterObject): [actual: number, desired: number] {
 
 function listWorkloadProblems(workload: ClusterObject, hasFailedCreate: boolean): string[] {
   const [actual, desired] = countPods(workload);
-  const failure = holds(workload, 'ReplicaFailure') ? conditionOf(workload, 'ReplicaFailure') : undefined;
+  const failure = isConditionTrue(workload, 'ReplicaFailure') ? findCondition(workload, 'ReplicaFailure') : undefined;
   // A StatefulSet waits for one pod before it creates the next.
   const lacksPods = actual < desired && (actual === 0 || hasFailedCreate);
   if (workload.metadata?.deletionTimestamp !== undefined || !(lacksPods || failure)) return [];
@@ -88,16 +92,20 @@ function listWorkloadProblems(workload: ClusterObject, hasFailedCreate: boolean)
 /** Whether the pod has since passed the stage of its start-up that the event is about. */
 function isOutdated({ reason }: ClusterEvent, pod: ClusterObject): boolean {
   if (reason === 'FailedScheduling') return pod.spec?.nodeName !== undefined;
-  const isRunning = containersOf(pod).some(({ state }) => state?.running !== undefined);
+  const isRunning = listContainerStatuses(pod).some(({ state }) => state?.running !== undefined);
   return isRunning && /^(FailedCreatePodSandBox|NetworkNotReady|FailedAttachVolume)$/.test(reason ?? '');
 }
 
 function formatEvent({ involvedObject: involved, reason, message, count, series }: ClusterEvent): string {
-  return `Warning ${reason} (x${series?.count ?? count ?? 1}) ${subjectOf(involved?.kind, involved)}: ${message}`;
+  return `Warning ${reason} (x${series?.count ?? count ?? 1}) ${formatSubject(involved?.kind, involved)}: ${message}`;
 }
 
 /** `events` are the Warning events. Events about an object that has recovered or was deleted are left out. */
-export function stateOf(objects: readonly ClusterObject[], events: readonly ClusterEvent[], now: number): ClusterState {
+export function describeClusterState(
+  objects: readonly ClusterObject[],
+  events: readonly ClusterEvent[],
+  now: number,
+): ClusterState {
   const byUid = new Map(objects.map((object) => [object.metadata?.uid, object]));
   const failedCreateUids = new Set(
     events.flatMap((event) => (event.reason === 'FailedCreate' ? [event.involvedObject?.uid] : [])),
@@ -114,7 +122,7 @@ export function stateOf(objects: readonly ClusterObject[], events: readonly Clus
   const otherEvents: string[] = [];
   for (const event of events) {
     const involved = event.involvedObject;
-    const { object, lines } = bySubject.get(subjectOf(involved?.kind, involved)) ?? {};
+    const { object, lines } = bySubject.get(formatSubject(involved?.kind, involved)) ?? {};
     // UIDs are compared because a StatefulSet's new pod has the name of the old one. In events about a node, the
     // kubelet puts the node's name in place of the UID.
     const isSameObject =
@@ -139,7 +147,7 @@ export function stateOf(objects: readonly ClusterObject[], events: readonly Clus
       ...unhealthy.map(({ object, lines }) => ({ source: 'state and events', subject: formatName(object), lines })),
       { source: 'other recent events', isWell: true, lines: otherEvents },
     ],
-    sickPods: unhealthyPods,
-    wellNodes: new Set(nodes.filter(isHealthy).map(({ metadata }) => metadata?.name ?? '')),
+    unhealthyPods,
+    healthyNodes: new Set(nodes.filter(isHealthy).map(({ metadata }) => metadata?.name ?? '')),
   };
 }

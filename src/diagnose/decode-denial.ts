@@ -7,7 +7,7 @@ export interface Denial {
   /** The access was logged but allowed, as happens in permissive or complain mode. */
   isOnlyLogged: boolean;
   /** The denial involves no component of a cluster, or is one that healthy nodes log too. */
-  isBystander: boolean;
+  isUnrelated: boolean;
   /** The program causes this denial on every run, and still succeeds. */
   isRoutine?: boolean;
   captured: Record<string, string | undefined>;
@@ -76,7 +76,7 @@ function decodeSelinuxDenial(text: string, fields: Fields): Denial {
     key: joinWords(program, source, target, kind),
     message: `SELinux denied ${joinWords(program ?? 'a program', source && `(${source})`, access)}.`,
     isOnlyLogged: fields.get('permissive') === '1',
-    isBystander: isUnrelated(fields),
+    isUnrelated: isUnrelated(fields),
     // Debian's policy denies these to semodule, which `apply` runs. They would look related to the cluster, because
     // semodule's directories have names such as `container`.
     isRoutine:
@@ -101,7 +101,7 @@ function decodeApparmorDenial(fields: Fields): Denial {
     key: joinWords(comm, profile, operation, peer, capname),
     message: `AppArmor denied ${joinWords(comm ?? 'a program', profile && `(profile ${profile})`, access)}.`,
     isOnlyLogged: field.apparmor === 'ALLOWED',
-    isBystander: isUnrelated(fields),
+    isUnrelated: isUnrelated(fields),
     // The part after `//` names a child profile, which is defined in its parent's file.
     captured: { profile: profile?.split('//')[0] },
   };

@@ -1,14 +1,14 @@
 import type { OsFamily } from '../model/facts.ts';
 import type { Finding } from '../model/finding.ts';
 import { hideSecrets } from '../model/secrets/detector.ts';
-import type { FixContext, Signs } from '../pitfalls/pitfall.ts';
+import type { FixContext, LogSignature } from '../pitfalls/pitfall.ts';
 import type { Origin } from './hints.ts';
 import { RANKS } from './rules.ts';
-import type { Scan } from './scanner.ts';
+import type { LogScan } from './scanner.ts';
 import type { Occurrence } from './tally.ts';
 
 /** Where a log comes from. */
-export interface Source {
+export interface LogSource {
   file?: string;
   /** Describes a log that is not a file of the user's, for example `journal of k3s`. */
   source?: string;
@@ -20,9 +20,9 @@ export interface Source {
   isWell?: boolean;
 }
 
-export type Scanned = Scan & { from: Source };
+export type ScannedLog = LogScan & { from: LogSource };
 
-export interface Diagnosed extends Finding {
+export interface DiagnosisFinding extends Finding {
   count: number;
   source?: string;
   why?: string;
@@ -38,7 +38,7 @@ export interface Diagnosed extends Finding {
 interface Problem {
   /** The occurrence with the highest confidence. */
   best: Occurrence;
-  from: Source;
+  from: LogSource;
   /** An index into `RANKS`. Lower means more likely. */
   rank: number;
   count: number;
@@ -52,7 +52,7 @@ const PLAIN_WORD = /^(?!-)[\w@%+=:,./-]{1,200}$/;
 const FIRST_WARNING_RANK = RANKS.indexOf('weak');
 
 /** Returns the part of a cleaned line around the offset `at`, with secrets hidden. */
-export function excerpt(line: string, at = 0): string {
+export function extractEvidence(line: string, at = 0): string {
   const text = hideSecrets(line);
   const offset = text === line ? at : hideSecrets(line.slice(0, at)).length;
   const start = Math.max(0, Math.min(offset - 120, text.length - MAX_EVIDENCE_LENGTH));
@@ -60,14 +60,14 @@ export function excerpt(line: string, at = 0): string {
   return `${start > 0 ? '…' : ''}${text.slice(start, end).trim()}${end < text.length ? '…' : ''}`;
 }
 
-export function fixFor({ fix }: Signs, context: FixContext): { fix: string; commands: string[] } {
+export function buildFix({ fix }: LogSignature, context: FixContext): { fix: string; commands: string[] } {
   const text = typeof fix === 'string' ? fix : fix(context);
   return { fix: text, commands: text.split('\n').flatMap((line) => (line.startsWith('$ ') ? line.slice(2) : [])) };
 }
 
-function collectProblems(scans: readonly Scanned[]): Problem[] {
+function collectProblems(scans: readonly ScannedLog[]): Problem[] {
   const problems = new Map<string, Problem>();
-  for (const { sightings: occurrences, from } of scans) {
+  for (const { occurrences, from } of scans) {
     for (const best of occurrences.toSorted((a, b) => a.entry - b.entry)) {
       const { rule, denial, subject = from.subject } = best;
       if (from.isWell && RANKS.indexOf(rule.rank) >= FIRST_WARNING_RANK) continue;
@@ -87,7 +87,7 @@ function collectProblems(scans: readonly Scanned[]): Problem[] {
 function explains(cause: Problem, { best: { rule, subject = '', match }, rank }: Problem): boolean {
   if (cause.rank >= FIRST_WARNING_RANK && (rank < FIRST_WARNING_RANK || cause.best.rule.rank === 'unrelated'))
     return false;
-  if (rule.rank !== 'symptom') return rule.pitfall.signs.follows?.includes(cause.best.rule.pitfall.id) ?? false;
+  if (rule.rank !== 'symptom') return rule.pitfall.logSignature.follows?.includes(cause.best.rule.pitfall.id) ?? false;
   const node = `Node/${/ on (\S+):/.exec(match.text)?.[1]}`;
   if (cause.best.rule.rank === 'symptom') return cause.seenOn.has(node);
   if (rule.pitfall.id === 'api-unreachable') return [...cause.seenOn].some((name) => name.startsWith('Node/'));
@@ -113,9 +113,9 @@ function sortByCause(problems: readonly Problem[]): Problem[] {
     .flat();
 }
 
-function buildFinding({ best, from, rank, count, cause }: Problem, origin: Origin): Diagnosed {
+function buildFinding({ best, from, rank, count, cause }: Problem, origin: Origin): DiagnosisFinding {
   const { rule, match, denial, subject = from.subject } = best;
-  const { id, signs: logSignature } = rule.pitfall;
+  const { id, logSignature } = rule.pitfall;
   const redacted = hideSecrets(match.text);
   const captured = Object.entries(denial?.captured ?? match.groups).filter(
     ([, value = '']) => PLAIN_WORD.test(value) && !value.includes('..') && redacted.includes(value),
@@ -131,8 +131,8 @@ function buildFinding({ best, from, rank, count, cause }: Problem, origin: Origi
     severity: rank < FIRST_WARNING_RANK ? 'error' : 'warning',
     message: [denial ? hideSecrets(denial.message) : logSignature.cause, ...remarks].filter(Boolean).join(' '),
     ...(logSignature.why !== undefined && { why: logSignature.why }),
-    ...fixFor(logSignature, context),
-    evidence: excerpt(match.text, match.at),
+    ...buildFix(logSignature, context),
+    evidence: extractEvidence(match.text, match.at),
     count,
     ...(from.file !== undefined && { file: from.file, line: best.line }),
     ...(from.source !== undefined && { source: from.source }),
@@ -148,7 +148,7 @@ function buildFinding({ best, from, rank, count, cause }: Problem, origin: Origi
 const MAX_FINDINGS_PER_ID = 100;
 
 /** Returns the findings with the most likely cause first. */
-export function findingsOf(scans: readonly Scanned[], origin: Origin): Diagnosed[] {
+export function buildFindings(scans: readonly ScannedLog[], origin: Origin): DiagnosisFinding[] {
   const countsById = new Map<string, number>();
   const problems = collectProblems(scans).filter(({ best: { rule } }) => {
     countsById.set(rule.pitfall.id, (countsById.get(rule.pitfall.id) ?? 0) + 1);

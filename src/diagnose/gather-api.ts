@@ -1,17 +1,17 @@
 import type { RunResult } from '../host/host.ts';
 import { isMap } from '../model/spec.ts';
 import type { Section } from './bundle.ts';
-import { type ClusterEvent, type ClusterObject, containersOf, subjectOf } from './cluster-objects.ts';
-import { stateOf } from './cluster-state.ts';
+import { type ClusterEvent, type ClusterObject, formatSubject, listContainerStatuses } from './cluster-objects.ts';
+import { describeClusterState } from './cluster-state.ts';
 
 /** Runs kubectl against the cluster. */
 export type Kubectl = (...args: string[]) => Promise<RunResult>;
 
-export interface FromApi {
+export interface GatheredFromApi {
   sections: Section[];
   /** The names of the nodes, or `undefined` if they could not be listed. */
   nodes: string[] | undefined;
-  wellNodes: ReadonlySet<string>;
+  healthyNodes: ReadonlySet<string>;
 }
 
 const KINDS = ['nodes', 'pods', 'deployments.apps', 'daemonsets.apps', 'statefulsets.apps', 'jobs.batch'];
@@ -19,7 +19,7 @@ const MAX_POD_LOGS = 24;
 const LOG_CONCURRENCY = 6;
 
 /** Returns the last line of a failed command's stderr, or else says how the command ended. */
-export function lastWords({ stderr, exitCode }: RunResult): string {
+export function getLastErrorLine({ stderr, exitCode }: RunResult): string {
   const lines = stderr.split('\n').filter((line) => line.trim() !== '');
   return lines.at(-1) ?? (exitCode === null ? 'the command timed out' : `the command exited with code ${exitCode}`);
 }
@@ -31,7 +31,7 @@ async function listObjects<T>(
 ): Promise<{ items?: T[]; unreadSections: Section[] }> {
   const result = await kubectl('get', kind, '--all-namespaces', '--output=json', ...flags);
   const toUnread = (unread: string): { unreadSections: Section[] } => ({ unreadSections: [{ source: kind, unread }] });
-  if (result.exitCode !== 0) return toUnread(lastWords(result));
+  if (result.exitCode !== 0) return toUnread(getLastErrorLine(result));
   try {
     const value: unknown = JSON.parse(result.stdout);
     return isMap(value) && Array.isArray(value.items)
@@ -48,7 +48,7 @@ async function readPodLogs(kubectl: Kubectl, pods: readonly ClusterObject[]): Pr
   const logs = pods
     .toSorted((a, b) => rankSystemPod(b) - rankSystemPod(a))
     .flatMap((pod) =>
-      containersOf(pod)
+      listContainerStatuses(pod)
         .filter(({ ready, state, restartCount }) => !ready && (state?.waiting === undefined || restartCount))
         .flatMap(({ name, state, restartCount }) =>
           // A container that has just restarted has not failed again yet, so its previous log is read too.
@@ -58,14 +58,17 @@ async function readPodLogs(kubectl: Kubectl, pods: readonly ClusterObject[]): Pr
   const read = async ({ pod: { metadata }, name, isPrevious }: (typeof logs)[number]): Promise<Section> => {
     const flags = [`--namespace=${metadata?.namespace}`, `--container=${name}`, `--previous=${isPrevious}`];
     const result = await kubectl('logs', `pod/${metadata?.name}`, ...flags, '--tail=200', '--limit-bytes=500000');
-    const heading = { source: `${isPrevious ? 'previous ' : ''}log of ${name}`, subject: subjectOf('Pod', metadata) };
+    const heading = {
+      source: `${isPrevious ? 'previous ' : ''}log of ${name}`,
+      subject: formatSubject('Pod', metadata),
+    };
     if (result.exitCode === 0) return { ...heading, lines: result.stdout.split('\n') };
     // The error is scanned as a log too, because it may show why the kubelet is unreachable.
     return {
       ...heading,
       source: `${heading.source} in ${metadata?.name}`,
-      unread: lastWords(result),
-      lines: [lastWords(result)],
+      unread: getLastErrorLine(result),
+      lines: [getLastErrorLine(result)],
     };
   };
   const sections: Section[] = [];
@@ -78,17 +81,13 @@ async function readPodLogs(kubectl: Kubectl, pods: readonly ClusterObject[]): Pr
 }
 
 /** Runs only `kubectl get` and `kubectl logs`. It never reads a Secret or a ConfigMap, and keeps no pod spec. */
-export async function gatherFromApi(kubectl: Kubectl): Promise<FromApi> {
+export async function gatherFromApi(kubectl: Kubectl): Promise<GatheredFromApi> {
   const [events, ...lists] = await Promise.all([
     listObjects<ClusterEvent>(kubectl, 'events', '--field-selector=type=Warning'),
     ...KINDS.map((kind) => listObjects<ClusterObject>(kubectl, kind)),
   ]);
   const objects = lists.flatMap(({ items = [] }) => items);
-  const {
-    sections,
-    sickPods: unhealthyPods,
-    wellNodes: healthyNodes,
-  } = stateOf(objects, events.items ?? [], Date.now());
+  const { sections, unhealthyPods, healthyNodes } = describeClusterState(objects, events.items ?? [], Date.now());
   return {
     sections: [
       ...sections,
@@ -96,6 +95,6 @@ export async function gatherFromApi(kubectl: Kubectl): Promise<FromApi> {
       ...(await readPodLogs(kubectl, unhealthyPods)),
     ],
     nodes: lists[0]?.items?.map(({ metadata }) => metadata?.name ?? ''),
-    wellNodes: healthyNodes,
+    healthyNodes,
   };
 }

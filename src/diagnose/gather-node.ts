@@ -1,11 +1,11 @@
 import template from '../../templates/node-logs.sh?raw';
 import denials from '../../templates/recent-denials.sh?raw';
 import type { Host } from '../host/host.ts';
-import { fill } from '../manifests/draft/template.ts';
+import { fillTemplate } from '../manifests/draft/template.ts';
 import type { OsFamily } from '../model/facts.ts';
 import type { Section } from './bundle.ts';
 import { RECENT_MINUTES } from './cluster-state.ts';
-import { lastWords } from './gather-api.ts';
+import { getLastErrorLine } from './gather-api.ts';
 
 /** How to reach a node in order to read its logs. */
 export interface NodeAccess {
@@ -46,7 +46,7 @@ export async function gatherFromNode(node: NodeAccess, isHealthy: boolean, signa
         ...(container ? [container.engine, 'exec', container.name] : []),
         'sh',
         '-c',
-        fill(template, { denials }),
+        fillTemplate(template, { denials }),
         'node-logs',
         ...args,
       ],
@@ -63,7 +63,7 @@ export async function gatherFromNode(node: NodeAccess, isHealthy: boolean, signa
   }
   const addUnread = (source: string, unread: string): Section[] => [...sections, { source, host: name, unread }];
   if (result.exitCode !== 0)
-    return [...(await readContainerState(node, signal)), ...addUnread('logs', lastWords(result))];
+    return [...(await readContainerState(node, signal)), ...addUnread('logs', getLastErrorLine(result))];
   if (withoutRoot !== undefined) return addUnread('logs that only root may read', withoutRoot);
   return sections.length > 0 || isHealthy
     ? sections

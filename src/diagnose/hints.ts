@@ -3,13 +3,13 @@ import type { OsFamily } from '../model/facts.ts';
 import type { DistroId } from '../model/spec.ts';
 
 /** What a log line reveals about its origin. `foreign` is a distribution that kubeusher has no fixes for. */
-export type Hint = { distro: DistroId | 'foreign' } | { family: OsFamily };
+export type OriginHint = { distro: DistroId | 'foreign' } | { family: OsFamily };
 
 /** Matches only fields that describe the host, because a container image's OS says nothing about the host's. */
 const buildOsPattern = (names: string): RegExp =>
   new RegExp(`(OS Image:|osImage"?:|Operating System:|OperatingSystem:) ?"?(${names})`);
 
-export const HINTS: readonly (readonly [RegExp, Hint])[] = [
+export const ORIGIN_HINTS: readonly (readonly [RegExp, OriginHint])[] = [
   [/\bk3s\[\d|\/rancher\/k3s\/|\.\d+\+k3s\d|k3s-selinux|k3s(-agent)?\.service|\/bin\/k3s\b/, { distro: 'k3s' }],
   [/\brke2\[\d|\/rancher\/rke2\/|\+rke2r\d|rke2-(server|agent|selinux)/, { distro: 'rke2' }],
   [/Building Kubernetes cluster|rancher\/(hyperkube|rke-tools)|\] Setup tunnel for host/, { distro: 'rke' }],
@@ -34,7 +34,7 @@ export interface Origin {
 }
 
 /** A value is `null` if no hint gives it, or if the hints contradict each other. */
-export function guessOrigin(hints: Iterable<Hint>): Origin {
+export function guessOrigin(hints: Iterable<OriginHint>): Origin {
   const distros = new Set([...hints].flatMap((hint) => ('distro' in hint ? [hint.distro] : [])));
   const families = new Set([...hints].flatMap((hint) => ('family' in hint ? [hint.family] : [])));
   // kind runs kubeadm inside its nodes, and those run Debian whatever the host runs.

@@ -11,7 +11,7 @@ function decodeMessage(_: string, key: string, numbers: string): string {
 }
 
 /** `journalctl -o json` prints a message with a colour code as an array of bytes. This turns it back into text. */
-export async function* withJournalBytesAsText(chunks: AsyncIterable<string>): AsyncIterable<string> {
+export async function* decodeJournalBytes(chunks: AsyncIterable<string>): AsyncIterable<string> {
   let pending = '';
   for await (const chunk of chunks) {
     let text = pending + chunk;

@@ -1,4 +1,4 @@
-import { patternTree, type Term } from './pattern-tree.ts';
+import { type PatternTerm, parsePattern } from './pattern-tree.ts';
 
 const LETTERS_AND_DIGITS = 'abcdefghijklmnopqrstuvwxyz0123456789';
 const MAX_SPELLINGS = 16;
@@ -24,7 +24,7 @@ function combine(heads: readonly string[], tails: readonly string[] | undefined)
 }
 
 /** Lists every string that the term can match, or returns `undefined` if there are too many. */
-function listSpellings(term: Term): string[] | undefined {
+function listSpellings(term: PatternTerm): string[] | undefined {
   if (term.kind === 'backreference') return undefined;
   if (term.kind !== 'character' && term.kind !== 'group') return [''];
   const branches =
@@ -41,7 +41,7 @@ function listSpellings(term: Term): string[] | undefined {
 const getMinLength = (literals: readonly string[]): number => Math.min(...literals.map(({ length }) => length));
 
 /** Picks the most selective set of literals, which is the one whose shortest member is longest. */
-function pickLiterals(terms: readonly Term[]): string[] {
+function pickLiterals(terms: readonly PatternTerm[]): string[] {
   let [best, current] = [[''], ['']];
   const keepIfBetter = (literals: string[]): void => {
     if (getMinLength(literals) > getMinLength(best)) best = literals;
@@ -57,7 +57,7 @@ function pickLiterals(terms: readonly Term[]): string[] {
 }
 
 /** Every match of the pattern contains one of the returned literals, once it is reduced to its letters and digits. */
-export function literalsOf(pattern: RegExp): string[] {
-  const literals = patternTree(pattern).flatMap(pickLiterals);
+export function extractLiterals(pattern: RegExp): string[] {
+  const literals = parsePattern(pattern).flatMap(pickLiterals);
   return [...new Set(literals.map((literal) => literal.slice(-MAX_LITERAL_LENGTH)))];
 }

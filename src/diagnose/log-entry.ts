@@ -1,8 +1,8 @@
-import { cleaned } from './clean.ts';
+import { cleanLine } from './clean.ts';
 import { DENIAL } from './decode-denial.ts';
-import { type Reading, readingsOf } from './unwrap.ts';
+import { type JoinedText, joinWrappedLines } from './unwrap.ts';
 
-export interface Match {
+export interface LogMatch {
   /** The cleaned line, or the whole entry if it was wrapped. */
   text: string;
   at: number;
@@ -19,17 +19,17 @@ const COMPLETE_FIELD =
 export class LogEntry {
   readonly text: string;
   readonly mayBeWrapped: boolean;
-  private cachedVariants: Reading[] | undefined;
+  private cachedVariants: JoinedText[] | undefined;
 
   constructor(
     private readonly lines: readonly string[],
     private readonly lineIndex: number,
   ) {
-    this.text = cleaned(lines[lineIndex] ?? '');
+    this.text = cleanLine(lines[lineIndex] ?? '');
     this.mayBeWrapped = lines.length > 1;
   }
 
-  findAlone(pattern: RegExp): Match | undefined {
+  findInLine(pattern: RegExp): LogMatch | undefined {
     const { text } = this;
     const result = pattern.exec(text);
     if (result === null) return undefined;
@@ -41,11 +41,11 @@ export class LogEntry {
   }
 
   /** Finds a match that overlaps this line once the entry's lines are joined. */
-  findJoined(pattern: RegExp): Match | undefined {
+  findAcrossLines(pattern: RegExp): LogMatch | undefined {
     for (const variant of this.variants) {
       const { text } = variant;
       if (!pattern.test(text)) continue;
-      const { from, to } = variant.place();
+      const { from, to } = variant.locateLine();
       for (const result of text.matchAll(new RegExp(pattern, `g${pattern.flags}`))) {
         const match = { text, at: result.index, length: result[0].length, groups: result.groups ?? {}, isJoined: true };
         if (match.at < to && match.at + match.length > from) return match;
@@ -55,10 +55,10 @@ export class LogEntry {
   }
 
   /** A wrapped denial continues on later lines, so this picks the joined text that has the most complete fields. */
-  findDenial(): Match | undefined {
-    const match = this.findAlone(DENIAL) ?? this.findJoined(DENIAL);
+  findDenial(): LogMatch | undefined {
+    const match = this.findInLine(DENIAL) ?? this.findAcrossLines(DENIAL);
     if (match === undefined || !this.mayBeWrapped || DENIAL_END.test(match.text)) return match;
-    const candidates = this.variants.flatMap(({ text, place: locateLine }) => {
+    const candidates = this.variants.flatMap(({ text, locateLine }) => {
       const start = Math.max(0, locateLine().from - (match.isJoined ? match.length : 0));
       const at = text.slice(start).search(DENIAL);
       return at < 0 ? [] : { text, at: start + at, fields: text.match(COMPLETE_FIELD)?.length ?? 0 };
@@ -68,12 +68,12 @@ export class LogEntry {
   }
 
   /** Whether the pattern matches anywhere in the entry. */
-  holds(pattern: RegExp): boolean {
+  matches(pattern: RegExp): boolean {
     return pattern.test(this.text) || this.variants.some(({ text }) => pattern.test(text));
   }
 
-  private get variants(): Reading[] {
-    this.cachedVariants ??= this.mayBeWrapped ? readingsOf(this.lines, this.lineIndex) : [];
+  private get variants(): JoinedText[] {
+    this.cachedVariants ??= this.mayBeWrapped ? joinWrappedLines(this.lines, this.lineIndex) : [];
     return this.cachedVariants;
   }
 }

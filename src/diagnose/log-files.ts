@@ -3,9 +3,9 @@ import { join } from 'node:path';
 import { pipeline, Readable } from 'node:stream';
 import { StringDecoder } from 'node:string_decoder';
 import { createGunzip } from 'node:zlib';
-import { errorCode } from '../model/errors.ts';
-import { encodingOf, fileErrorCause } from '../spec/text-file.ts';
-import { withJournalBytesAsText } from './journal-bytes.ts';
+import { getErrorCode } from '../model/errors.ts';
+import { describeFileError, detectEncoding } from '../spec/text-file.ts';
+import { decodeJournalBytes } from './journal-bytes.ts';
 
 export const STDIN = '-';
 
@@ -25,7 +25,7 @@ const OTHER_FORMATS: readonly [magic: string, name: string, reader: string][] = 
 ];
 
 /** Thrown if a log cannot be opened, or cannot be read to its end. */
-export class Unreadable extends Error {
+export class UnreadableLogError extends Error {
   constructor(
     cause: string,
     readonly fix = 'Check that this is the file you mean.',
@@ -34,29 +34,32 @@ export class Unreadable extends Error {
   }
 }
 
-export function unreadable(error: unknown): Unreadable {
-  if (error instanceof Unreadable) return error;
-  if (errorCode(error)?.startsWith('Z_'))
-    return new Unreadable('its gzip data is truncated or corrupt', 'Only the part before the damage was checked.');
-  return new Unreadable(
-    fileErrorCause(error),
-    errorCode(error) === 'EACCES' ? 'Pipe it in: sudo cat FILE | kubeusher doctor -' : undefined,
+export function toUnreadableLogError(error: unknown): UnreadableLogError {
+  if (error instanceof UnreadableLogError) return error;
+  if (getErrorCode(error)?.startsWith('Z_'))
+    return new UnreadableLogError(
+      'its gzip data is truncated or corrupt',
+      'Only the part before the damage was checked.',
+    );
+  return new UnreadableLogError(
+    describeFileError(error),
+    getErrorCode(error) === 'EACCES' ? 'Pipe it in: sudo cat FILE | kubeusher doctor -' : undefined,
   );
 }
 
 /** Returns the path if it is a file, or else every file below it. Symbolic links to directories are not followed. */
-export function filesAt(path: string, onError: (path: string, error: unknown) => void): string[] {
+export function listLogFiles(path: string, onError: (path: string, error: unknown) => void): string[] {
   try {
     if (path === STDIN) return [path];
     const stats = statSync(path);
     const isDevice = stats.isBlockDevice() || (stats.isCharacterDevice() && !/^\/dev\/(stdin|null)$/.test(path));
-    if (isDevice) throw new Unreadable('it is a device');
+    if (isDevice) throw new UnreadableLogError('it is a device');
     if (!stats.isDirectory()) return [path];
     return readdirSync(path, { withFileTypes: true })
       .sort((a, b) => (a.name < b.name ? -1 : 1))
       .flatMap((entry) => {
         const child = join(path, entry.name) === STDIN ? `./${STDIN}` : join(path, entry.name);
-        if (entry.isDirectory()) return entry.name === '.git' ? [] : filesAt(child, onError);
+        if (entry.isDirectory()) return entry.name === '.git' ? [] : listLogFiles(child, onError);
         return entry.isFile() || (entry.isSymbolicLink() && linksToFile(child)) ? [child] : [];
       });
   } catch (error) {
@@ -92,7 +95,7 @@ async function* decodeBytes(source: Bytes, layers: number): AsyncIterable<string
   const [head, bytes] = await peek(source);
   const magic = head.toString('hex', 0, HEAD_BYTES);
   if (magic.startsWith(GZIP)) {
-    if (layers === MAX_GZIP_LAYERS) throw new Unreadable('it has too many layers of gzip compression');
+    if (layers === MAX_GZIP_LAYERS) throw new UnreadableLogError('it has too many layers of gzip compression');
     // The callback is empty because an error in either stream is thrown when the gunzip stream is read.
     return yield* decodeBytes(
       pipeline(Readable.from(bytes), createGunzip(), () => {}),
@@ -100,8 +103,9 @@ async function* decodeBytes(source: Bytes, layers: number): AsyncIterable<string
     );
   }
   const [, format, reader] = OTHER_FORMATS.find(([start]) => magic.startsWith(start)) ?? [];
-  if (format !== undefined) throw new Unreadable(`it is ${format}`, `Pipe it in: ${reader} FILE | kubeusher doctor -`);
-  const encoding = encodingOf(head);
+  if (format !== undefined)
+    throw new UnreadableLogError(`it is ${format}`, `Pipe it in: ${reader} FILE | kubeusher doctor -`);
+  const encoding = detectEncoding(head);
   if (encoding === 'utf-8') {
     const decoder = new StringDecoder('utf8');
     for await (const chunk of bytes) yield decoder.write(chunk);
@@ -112,12 +116,12 @@ async function* decodeBytes(source: Bytes, layers: number): AsyncIterable<string
 }
 
 /** Reads a file or stdin as chunks of text. The input may be gzipped, and may be UTF-8 or UTF-16. */
-export async function* textOf(file: string, signal: AbortSignal): AsyncIterable<string> {
+export async function* readLogText(file: string, signal: AbortSignal): AsyncIterable<string> {
   const stream = file === STDIN ? process.stdin : createReadStream(file, { highWaterMark: CHUNK_BYTES });
   const stop = (): void => void stream.destroy();
   signal.addEventListener('abort', stop);
   try {
-    yield* withJournalBytesAsText(decodeBytes(stream, 0));
+    yield* decodeJournalBytes(decodeBytes(stream, 0));
   } finally {
     signal.removeEventListener('abort', stop);
     stop();

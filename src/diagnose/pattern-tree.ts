@@ -1,14 +1,14 @@
 /** One part of a regular expression, and how often it may occur. */
-export type Term = { min: number; max: number } & (
+export type PatternTerm = { min: number; max: number } & (
   | { kind: 'character'; source: string }
-  | { kind: 'group' | 'lookaround'; alternatives: Term[][] }
+  | { kind: 'group' | 'lookaround'; alternatives: PatternTerm[][] }
   | { kind: 'anchor' | 'backreference' }
 );
 
 const TOKEN =
   /(\((?:\?(?:[:=!]|<[=!]|<\w+>))?|\[(?:\\.|[^\]\\])*\]|\\(?:u[\da-fA-F]{4}|x[\da-fA-F]{2}|k<\w+>|.)|.)(?:([?*+])\??|\{(\d+)(,(\d*))?\}\??)?/gs;
 
-function parseBounds([, , quantifier, min, comma, max]: RegExpMatchArray): Pick<Term, 'min' | 'max'> {
+function parseBounds([, , quantifier, min, comma, max]: RegExpMatchArray): Pick<PatternTerm, 'min' | 'max'> {
   if (quantifier !== undefined)
     return { min: quantifier === '+' ? 1 : 0, max: quantifier === '?' ? 1 : Number.POSITIVE_INFINITY };
   if (min === undefined) return { min: 1, max: 1 };
@@ -16,10 +16,10 @@ function parseBounds([, , quantifier, min, comma, max]: RegExpMatchArray): Pick<
 }
 
 /** Parses a pattern into its top-level alternatives. The flags `u` and `v` are not supported. */
-export function patternTree({ source }: RegExp): Term[][] {
+export function parsePattern({ source }: RegExp): PatternTerm[][] {
   const tokens = source.matchAll(TOKEN);
-  const parseGroup = (): { alternatives: Term[][]; min: number; max: number } => {
-    let terms: Term[] = [];
+  const parseGroup = (): { alternatives: PatternTerm[][]; min: number; max: number } => {
+    let terms: PatternTerm[] = [];
     const alternatives = [terms];
     for (let next = tokens.next(); !next.done; next = tokens.next()) {
       const [token = '', bounds] = [next.value[1], parseBounds(next.value)];

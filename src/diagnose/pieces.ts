@@ -2,7 +2,7 @@ import { endianness } from 'node:os';
 
 const IS_BIG_ENDIAN = endianness() === 'BE';
 /** The most text that a pattern is run on at once. A longer line is split into overlapping pieces. */
-export const LONGEST_PIECE = 3000;
+export const MAX_PIECE_LENGTH = 3000;
 const OVERLAP = 1000;
 /**
  * `ssh -t` doubles the CR, and a progress bar ends its lines with a lone CR. A CR at the end of a chunk is left alone,
@@ -14,10 +14,10 @@ const OTHER_BREAKS = /\r{1,2}\n|\r(?!\r?$)/g;
  * Receives a line, or a piece of a long line. `codes` holds the character codes of `text` from the index `at`, and is
  * valid only until the next call. Reading them there is much faster than reading the string.
  */
-export type Take = (text: string, line: number, codes: Uint16Array, at: number) => void;
+export type PieceHandler = (text: string, line: number, codes: Uint16Array, at: number) => void;
 
 /** Reuses `buffer` if it is large enough. */
-export function codesOf(text: string, buffer = new Uint16Array(0)): Uint16Array<ArrayBuffer> {
+export function toCharCodes(text: string, buffer = new Uint16Array(0)): Uint16Array<ArrayBuffer> {
   const codes = buffer.length >= text.length ? buffer : new Uint16Array(2 * text.length);
   const bytes = Buffer.from(codes.buffer, 0, 2 * text.length);
   bytes.write(text, 'utf16le');
@@ -26,17 +26,17 @@ export function codesOf(text: string, buffer = new Uint16Array(0)): Uint16Array<
 }
 
 /** Splits streamed text into lines, and never keeps more than one chunk in memory. */
-export class Pieces {
+export class LineSplitter {
   private partialLine = '';
   private line = 1;
   private codes = new Uint16Array(0);
 
-  constructor(private readonly onPiece: Take) {}
+  constructor(private readonly onPiece: PieceHandler) {}
 
   add(chunk: string): void {
     const raw = this.partialLine + chunk;
     const text = raw.includes('\r') ? raw.replace(OTHER_BREAKS, '\n') : raw;
-    this.codes = codesOf(text, this.codes);
+    this.codes = toCharCodes(text, this.codes);
     let start = 0;
     for (let end = text.indexOf('\n'); end >= 0; end = text.indexOf('\n', start)) {
       start = this.emitLeadingPieces(text, start, end);
@@ -53,8 +53,8 @@ export class Pieces {
   /** Emits the leading pieces of a line that is too long, and returns the offset at which the rest starts. */
   private emitLeadingPieces(text: string, start: number, end: number): number {
     let at = start;
-    for (; end - at > LONGEST_PIECE; at += LONGEST_PIECE - OVERLAP)
-      this.onPiece(text.slice(at, at + LONGEST_PIECE), this.line, this.codes, at);
+    for (; end - at > MAX_PIECE_LENGTH; at += MAX_PIECE_LENGTH - OVERLAP)
+      this.onPiece(text.slice(at, at + MAX_PIECE_LENGTH), this.line, this.codes, at);
     return at;
   }
 }

@@ -1,5 +1,5 @@
 import { NOISE, NOISE_STARTS } from './clean.ts';
-import { codesOf } from './pieces.ts';
+import { toCharCodes } from './pieces.ts';
 
 /** The table has a column for each digit and letter, one for ignored characters, and one for the start of noise. */
 const SYMBOLS = 36;
@@ -36,7 +36,7 @@ export class Prefilter<T> {
   }
 
   /** Adds the owners of the literals that end in `text` to `found`. Returns the state to resume from. */
-  scan(text: string, from: number, found: T[], codes: Uint16Array = codesOf(text), start = 0): number {
+  scan(text: string, from: number, found: T[], codes: Uint16Array = toCharCodes(text), start = 0): number {
     const { table } = this;
     const columnOf = COLUMN_OF;
     const end = start + text.length;

@@ -1,6 +1,6 @@
-import type { Pitfall, Signs } from '../pitfalls/pitfall.ts';
+import type { LogSignature, Pitfall } from '../pitfalls/pitfall.ts';
 
 /** A pitfall that can be found in logs. */
-export interface Recognisable extends Pitfall {
-  signs: Signs;
+export interface RecognisablePitfall extends Pitfall {
+  logSignature: LogSignature;
 }

@@ -1,25 +1,29 @@
 import { PITFALLS } from '../pitfalls/pitfalls.ts';
-import { type Diagnosed, findingsOf } from './diagnosis.ts';
+import { buildFindings, type DiagnosisFinding } from './diagnosis.ts';
 import { guessOrigin, type Origin } from './hints.ts';
-import { Pieces } from './pieces.ts';
-import { compileRules, type Rules } from './rules.ts';
-import { Scanner } from './scanner.ts';
+import { LineSplitter } from './pieces.ts';
+import { compileRules, type LogRules } from './rules.ts';
+import { LogScanner } from './scanner.ts';
 
-let compiled: Rules | undefined;
+let compiled: LogRules | undefined;
 
 /** The rules are compiled on first use, because most commands never need them. */
-export function knownRules(): Rules {
+export function getLogRules(): LogRules {
   compiled ??= compileRules(PITFALLS);
   return compiled;
 }
 
 /** Returns the findings in these lines, most likely first. Whatever `known` leaves out is guessed from the lines. */
-export function recognise(lines: Iterable<string>, known: Partial<Origin> = {}, rules = knownRules()): Diagnosed[] {
-  const scanner = new Scanner(rules);
-  const splitter = new Pieces((...piece) => scanner.add(...piece));
+export function diagnoseLines(
+  lines: Iterable<string>,
+  known: Partial<Origin> = {},
+  rules = getLogRules(),
+): DiagnosisFinding[] {
+  const scanner = new LogScanner(rules);
+  const splitter = new LineSplitter((...piece) => scanner.add(...piece));
   for (const line of lines) splitter.add(`${line}\n`);
   const scan = scanner.end();
   const guessed = guessOrigin(scan.hints);
   const origin = { ...known, distro: known.distro ?? guessed.distro, family: known.family ?? guessed.family };
-  return findingsOf([{ ...scan, from: {} }], origin);
+  return buildFindings([{ ...scan, from: {} }], origin);
 }

@@ -1,51 +1,51 @@
-import type { Pitfall, Sign } from '../pitfalls/pitfall.ts';
+import type { LogPattern, Pitfall } from '../pitfalls/pitfall.ts';
 import { DENIAL, type Denial } from './decode-denial.ts';
 import { DENIALS } from './denials.ts';
-import { HINTS, type Hint } from './hints.ts';
-import { literalsOf } from './literals.ts';
+import { ORIGIN_HINTS, type OriginHint } from './hints.ts';
+import { extractLiterals } from './literals.ts';
 import { Prefilter } from './prefilter.ts';
-import type { Recognisable } from './recognisable.ts';
+import type { RecognisablePitfall } from './recognisable.ts';
 import { SYMPTOMS } from './symptoms.ts';
 
 /** The ranks of a match, from the most likely cause to the least likely. */
 export const RANKS = ['certain', 'likely', 'denial', 'symptom', 'weak', 'unrelated'] as const;
 export type Rank = (typeof RANKS)[number];
 
-export interface SignRule extends Sign {
+export interface PitfallRule extends LogPattern {
   role: 'pitfall';
-  number: number;
-  pitfall: Recognisable;
+  index: number;
+  pitfall: RecognisablePitfall;
   rank: Rank;
 }
 
 /** A pattern to search for. Its `role` says what a match means. */
-export type Rule =
-  SignRule | { role: 'condition' | 'denial'; pattern: RegExp } | { role: 'hint'; pattern: RegExp; hint: Hint };
+export type LogRule =
+  PitfallRule | { role: 'condition' | 'denial'; pattern: RegExp } | { role: 'hint'; pattern: RegExp; hint: OriginHint };
 
-export interface Rules {
-  all: readonly Rule[];
-  prefilter: Prefilter<Rule>;
+export interface LogRules {
+  all: readonly LogRule[];
+  prefilter: Prefilter<LogRule>;
   /** The rules that have no literal for the prefilter, and so run on every line. */
-  unfiltered: readonly Rule[];
+  unfiltered: readonly LogRule[];
   /** Returns the generic rule for a denial that no pitfall explains. */
-  forDenial(denial: Denial): SignRule | undefined;
+  findDenialRule(denial: Denial): PitfallRule | undefined;
 }
 
-const isRecognisable = (pitfall: Pitfall): pitfall is Recognisable => pitfall.signs !== undefined;
+const isRecognisable = (pitfall: Pitfall): pitfall is RecognisablePitfall => pitfall.logSignature !== undefined;
 
-const listLogPatterns = (pitfall: Recognisable): Sign[] =>
-  pitfall.signs.patterns.map((item) => (item instanceof RegExp ? { pattern: item } : item));
+const listLogPatterns = (pitfall: RecognisablePitfall): LogPattern[] =>
+  pitfall.logSignature.patterns.map((item) => (item instanceof RegExp ? { pattern: item } : item));
 
 /** Lists the conditions of a log pattern that can match on other lines. */
-function listConditions(logPattern: Sign): RegExp[] {
+function listConditions(logPattern: LogPattern): RegExp[] {
   const patterns =
     logPattern.within === 0 ? [logPattern.until] : [logPattern.until, logPattern.with, logPattern.unless];
   return patterns.filter((pattern) => pattern !== undefined);
 }
 
-export function compileRules(pitfalls: readonly Pitfall[]): Rules {
+export function compileRules(pitfalls: readonly Pitfall[]): LogRules {
   let count = 0;
-  const createRule = (pitfall: Recognisable, logPattern: Sign, rank: Rank): SignRule => ({
+  const createRule = (pitfall: RecognisablePitfall, logPattern: LogPattern, rank: Rank): PitfallRule => ({
     // Every rule gets every key, because V8 reads objects of one shape much faster.
     role: 'pitfall',
     pattern: logPattern.pattern,
@@ -54,7 +54,7 @@ export function compileRules(pitfalls: readonly Pitfall[]): Rules {
     within: logPattern.within,
     until: logPattern.until,
     repeats: logPattern.repeats,
-    number: count++,
+    index: count++,
     pitfall,
     rank,
   });
@@ -62,7 +62,9 @@ export function compileRules(pitfalls: readonly Pitfall[]): Rules {
     ...pitfalls
       .filter(isRecognisable)
       .flatMap((pitfall) =>
-        listLogPatterns(pitfall).map((logPattern) => createRule(pitfall, logPattern, logPattern.telling ?? 'likely')),
+        listLogPatterns(pitfall).map((logPattern) =>
+          createRule(pitfall, logPattern, logPattern.confidence ?? 'likely'),
+        ),
       ),
     ...SYMPTOMS.flatMap((symptom) =>
       listLogPatterns(symptom).map((logPattern) => createRule(symptom, logPattern, 'symptom')),
@@ -72,18 +74,18 @@ export function compileRules(pitfalls: readonly Pitfall[]): Rules {
     createRule(pitfall, { pattern: DENIAL }, 'denial'),
     createRule(pitfall, { pattern: DENIAL }, 'unrelated'),
   ]);
-  const all: Rule[] = [
+  const all: LogRule[] = [
     ...pitfallRules,
-    ...[...new Set(pitfallRules.flatMap(listConditions))].map((pattern): Rule => ({ role: 'condition', pattern })),
-    ...HINTS.map(([pattern, hint]): Rule => ({ role: 'hint', pattern, hint })),
+    ...[...new Set(pitfallRules.flatMap(listConditions))].map((pattern): LogRule => ({ role: 'condition', pattern })),
+    ...ORIGIN_HINTS.map(([pattern, hint]): LogRule => ({ role: 'hint', pattern, hint })),
     { role: 'denial', pattern: DENIAL },
   ];
-  const literals = all.flatMap((rule) => literalsOf(rule.pattern).map((literal) => [literal, rule] as const));
+  const literals = all.flatMap((rule) => extractLiterals(rule.pattern).map((literal) => [literal, rule] as const));
   return {
     all,
     prefilter: new Prefilter(literals.filter(([literal]) => literal !== '')),
     unfiltered: literals.filter(([literal]) => literal === '').map(([, rule]) => rule),
-    forDenial: ({ id, isBystander: isUnrelated }) =>
+    findDenialRule: ({ id, isUnrelated }) =>
       denials.find(({ pitfall, rank }) => pitfall.id === id && rank === (isUnrelated ? 'unrelated' : 'denial')),
   };
 }

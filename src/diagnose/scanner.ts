@@ -1,20 +1,20 @@
-import { hasHexField, quotesCommand } from './clean.ts';
+import { hasHexField, isSudoCommandRecord } from './clean.ts';
 import { DENIAL, decodeDenial } from './decode-denial.ts';
 import { FirstErrors } from './first-errors.ts';
-import type { Hint } from './hints.ts';
-import { LogEntry, type Match } from './log-entry.ts';
-import { LONGEST_PIECE } from './pieces.ts';
-import type { Rule, Rules, SignRule } from './rules.ts';
-import { type Occurrence, Tally } from './tally.ts';
-import { continues } from './unwrap.ts';
+import type { OriginHint } from './hints.ts';
+import { LogEntry, type LogMatch } from './log-entry.ts';
+import { MAX_PIECE_LENGTH } from './pieces.ts';
+import type { LogRule, LogRules, PitfallRule } from './rules.ts';
+import { type Occurrence, OccurrenceCounter } from './tally.ts';
+import { isContinuation } from './unwrap.ts';
 
 /** The result of scanning one log. */
-export interface Scan {
-  sightings: Occurrence[];
-  hints: Hint[];
-  errors: FirstErrors['found'];
+export interface LogScan {
+  occurrences: Occurrence[];
+  hints: OriginHint[];
+  errors: FirstErrors['errors'];
   /** How many denials were logged and not enforced. */
-  onlyLogged: number;
+  allowedDenials: number;
 }
 
 /** A line, or a part of a line that is too long to match at once. */
@@ -24,7 +24,7 @@ interface Piece {
   /** Like `line`, but the lines of a wrapped entry count as one. */
   entry: number;
   /** The rules whose literals the prefilter found in the text. */
-  candidates: Rule[] | undefined;
+  candidates: LogRule[] | undefined;
 }
 
 /** How many lines above and below a match are joined into a wrapped entry. */
@@ -40,26 +40,26 @@ const AUDIT_FIELD = /\b(comm|name|path|[st]context|profile|operation|peer)=/;
 const NOT_ENFORCED = /permissive=1|apparmor="?ALLOWED/;
 
 /** Reads one log, piece by piece. Patterns are tried only where the prefilter has found their literals. */
-export class Scanner {
+export class LogScanner {
   /** A sliding window on the log. Pieces before `examined` are done, and are kept only as context for later ones. */
   private readonly pieces: Piece[] = [];
   private examined = 0;
   private prefilterState = 0;
   /** This array is reused until a literal is found, to avoid allocating one for each line. */
-  private found: Rule[] = [];
-  private readonly tries = new Map<Rule, { line: number; count: number }>();
-  private readonly failedJoins = new Map<Rule, number>();
-  private readonly hints = new Map<Rule, Hint>();
-  private readonly counter = new Tally();
+  private found: LogRule[] = [];
+  private readonly tries = new Map<LogRule, { line: number; count: number }>();
+  private readonly failedJoins = new Map<LogRule, number>();
+  private readonly hints = new Map<LogRule, OriginHint>();
+  private readonly counter = new OccurrenceCounter();
   private readonly errors = new FirstErrors();
   private onlyLogged = 0;
 
-  constructor(private readonly rules: Rules) {}
+  constructor(private readonly rules: LogRules) {}
 
   add(text: string, line: number, codes: Uint16Array, at: number): void {
     const { found, rules, pieces } = this;
     const above = pieces.at(-1);
-    const isSameEntry = above !== undefined && (above.line === line || continues(above.text, text));
+    const isSameEntry = above !== undefined && (above.line === line || isContinuation(above.text, text));
     this.prefilterState = rules.prefilter.scan(text, isSameEntry ? this.prefilterState : 0, found, codes, at);
     if (rules.unfiltered.length > 0) found.push(...rules.unfiltered);
     if (found.length > 0) this.found = [];
@@ -72,10 +72,10 @@ export class Scanner {
     this.examined = MAX_WRAPPED_LINES;
   }
 
-  end(): Scan {
+  end(): LogScan {
     this.examineUpTo(this.pieces.length);
-    const { onlyLogged, errors, hints, counter } = this;
-    return { sightings: counter.end(), hints: [...hints.values()], errors: errors.found, onlyLogged };
+    const { onlyLogged: allowedDenials, errors, hints, counter } = this;
+    return { occurrences: counter.end(), hints: [...hints.values()], errors: errors.errors, allowedDenials };
   }
 
   private examineUpTo(end: number): void {
@@ -83,13 +83,13 @@ export class Scanner {
       const piece = this.pieces[this.examined];
       if (piece?.candidates === undefined) continue;
       const rules = piece.candidates.filter((rule) => !this.hints.has(rule) && this.canTry(rule, piece));
-      if (rules.length > 0 && !quotesCommand(piece.text))
+      if (rules.length > 0 && !isSudoCommandRecord(piece.text))
         this.examine(piece, this.buildLogEntry(this.examined, piece), rules);
     }
   }
 
-  private canTry(rule: Rule, { line, text }: Piece): boolean {
-    if (text.length < LONGEST_PIECE) return true;
+  private canTry(rule: LogRule, { line, text }: Piece): boolean {
+    if (text.length < MAX_PIECE_LENGTH) return true;
     const last = this.tries.get(rule);
     const count = last?.line === line ? last.count + 1 : 1;
     this.tries.set(rule, { line, count });
@@ -100,7 +100,7 @@ export class Scanner {
   private buildLogEntry(index: number, { text, entry, line }: Piece): LogEntry {
     const lines = [text];
     let lineIndex = 0;
-    let remaining = LONGEST_PIECE - text.length;
+    let remaining = MAX_PIECE_LENGTH - text.length;
     const addLine = (at: number): boolean => {
       const other = at < 0 ? undefined : this.pieces[at];
       if (other?.entry !== entry || other.line === line) return false;
@@ -121,17 +121,17 @@ export class Scanner {
     return new LogEntry(lines, lineIndex);
   }
 
-  private find(rule: Rule, logEntry: LogEntry): Match | undefined {
-    const inLine = logEntry.findAlone(rule.pattern);
+  private find(rule: LogRule, logEntry: LogEntry): LogMatch | undefined {
+    const inLine = logEntry.findInLine(rule.pattern);
     if (inLine !== undefined || !logEntry.mayBeWrapped) return inLine;
     const failedJoins = this.failedJoins.get(rule) ?? 0;
     if (failedJoins >= MAX_FAILED_JOINS) return undefined;
-    const joined = logEntry.findJoined(rule.pattern);
+    const joined = logEntry.findAcrossLines(rule.pattern);
     this.failedJoins.set(rule, joined === undefined ? failedJoins + 1 : 0);
     return joined;
   }
 
-  private examine(piece: Piece, logEntry: LogEntry, candidates: Rule[]): void {
+  private examine(piece: Piece, logEntry: LogEntry, candidates: LogRule[]): void {
     const { line, entry } = piece;
     const denialMatch = candidates.some(({ role }) => role === 'denial') ? logEntry.findDenial() : undefined;
     const denial = denialMatch && decodeDenial(denialMatch.text.slice(denialMatch.at));
@@ -146,23 +146,23 @@ export class Scanner {
 
     for (const rule of candidates) {
       if (rule.role === 'hint' && this.find(rule, logEntry)) this.hints.set(rule, rule.hint);
-      if (rule.role === 'condition' && this.find(rule, logEntry)) this.counter.noteCondition(rule.pattern, entry);
+      if (rule.role === 'condition' && this.find(rule, logEntry)) this.counter.recordCondition(rule.pattern, entry);
     }
     for (const rule of candidates) if (rule.role === 'pitfall') this.tryPitfallRule(rule, piece, logEntry);
-    const rule = denial && this.rules.forDenial(denial);
+    const rule = denial && this.rules.findDenialRule(denial);
     if (rule && denialMatch) this.counter.add({ rule, match: denialMatch, line, entry, count: 1, denial });
   }
 
-  private tryPitfallRule(rule: SignRule, { line, entry }: Piece, logEntry: LogEntry): void {
+  private tryPitfallRule(rule: PitfallRule, { line, entry }: Piece, logEntry: LogEntry): void {
     const match = this.find(rule, logEntry);
     if (match === undefined) return;
     const { within, with: required, unless, until } = rule;
     // A command's whole output may be quoted on one line, so `until` can match later in the same line.
     if (until?.test(match.text.slice(match.at + match.length))) return;
-    if (within === 0 && ((required && !logEntry.holds(required)) || (unless && logEntry.holds(unless)))) return;
+    if (within === 0 && ((required && !logEntry.matches(required)) || (unless && logEntry.matches(unless)))) return;
     // Skip the continuation of a wrapped denial that was logged but not enforced.
     const mayContinueDenial = logEntry.mayBeWrapped && AUDIT_FIELD.test(logEntry.text);
-    if (mayContinueDenial && logEntry.holds(DENIAL) && logEntry.holds(NOT_ENFORCED)) return;
+    if (mayContinueDenial && logEntry.matches(DENIAL) && logEntry.matches(NOT_ENFORCED)) return;
     const count = Number(EVENT_COUNT.exec(match.text)?.[1] ?? 1);
     this.counter.add({ rule, match, line, entry, count, subject: SUBJECT.exec(match.text)?.[1] });
   }

@@ -1,5 +1,5 @@
 import type { FixContext } from '../pitfalls/pitfall.ts';
-import type { Recognisable } from './recognisable.ts';
+import type { RecognisablePitfall } from './recognisable.ts';
 
 const buildDescribeFix =
   (intro: string) =>
@@ -10,11 +10,11 @@ const buildDescribeFix =
  * What an unhealthy cluster shows, whatever the cause. The patterns match lines that doctor itself writes, mostly in
  * `cluster-state.ts`.
  */
-export const SYMPTOMS: readonly Recognisable[] = [
+export const SYMPTOMS: readonly RecognisablePitfall[] = [
   {
     id: 'api-unreachable',
     title: 'The API server does not respond',
-    signs: {
+    logSignature: {
       patterns: [/^The API server gave no answer: /],
       cause: 'The API server does not respond, or rejects this kubeconfig.',
       fix: 'Check that a control plane is up, that its service is running, and that this machine can reach its API port.',
@@ -23,7 +23,7 @@ export const SYMPTOMS: readonly Recognisable[] = [
   {
     id: 'node-not-ready',
     title: 'A node is not Ready, is short of a resource, or has not joined',
-    signs: {
+    logSignature: {
       patterns: [
         /^(?<kind>Node)\/(?<name>\S+) (Ready=(False|Unknown)|(Memory|Disk|PID)Pressure=True|NetworkUnavailable=True|has not joined)/,
       ],
@@ -36,7 +36,7 @@ export const SYMPTOMS: readonly Recognisable[] = [
   {
     id: 'workload-without-pods',
     title: 'A controller cannot create the pods of a workload',
-    signs: {
+    logSignature: {
       patterns: [/^(?<kind>\w+)\/(?<namespace>[^/ ]+)\/(?<name>\S+) lacks pods: /],
       cause: 'The pods of this workload are not being created.',
       fix: buildDescribeFix(
@@ -47,7 +47,7 @@ export const SYMPTOMS: readonly Recognisable[] = [
   {
     id: 'pod-not-ready',
     title: 'A pod does not start, keeps failing, or cannot be stopped',
-    signs: {
+    logSignature: {
       patterns: [/^(?<kind>Pod)\/(?<namespace>[^/ ]+)\/(?<name>\S+) is (not ready|stuck terminating)/],
       cause: 'The pod is not ready, or is stuck terminating.',
       fix: buildDescribeFix('Read its events, and then its log:'),

@@ -1,10 +1,10 @@
 import type { Denial } from './decode-denial.ts';
-import type { Match } from './log-entry.ts';
-import { RANKS, type SignRule } from './rules.ts';
+import type { LogMatch } from './log-entry.ts';
+import { type PitfallRule, RANKS } from './rules.ts';
 
 export interface Occurrence {
-  rule: SignRule;
-  match: Match;
+  rule: PitfallRule;
+  match: LogMatch;
   line: number;
   /** Like `line`, but the lines of a wrapped entry count as one. */
   entry: number;
@@ -24,10 +24,10 @@ interface PendingLine {
 /** Bounds memory use. Past this many groups, further objects and denials are counted together. */
 const MAX_GROUPS = 2000;
 
-const listConditions = ({ with: required, unless }: SignRule): RegExp[] =>
+const listConditions = ({ with: required, unless }: PitfallRule): RegExp[] =>
   [required, unless].filter((pattern) => !!pattern);
 
-function meetsConditions({ with: required, unless }: SignRule, seen: { has(pattern: RegExp): boolean }): boolean {
+function meetsConditions({ with: required, unless }: PitfallRule, seen: { has(pattern: RegExp): boolean }): boolean {
   return (required === undefined || seen.has(required)) && (unless === undefined || !seen.has(unless));
 }
 
@@ -48,13 +48,13 @@ function pickBestRanked(occurrences: readonly Occurrence[]): Occurrence[] {
 }
 
 /** Counts the occurrences in one log and applies their conditions. Its memory use does not grow with the log. */
-export class Tally {
+export class OccurrenceCounter {
   private pending: PendingLine[] = [];
   /** For each set of rules that matched together, the first such line and the total count. */
   private readonly groups = new Map<string, Occurrence[]>();
   private readonly lastSeen = new Map<RegExp, number>();
 
-  noteCondition(pattern: RegExp, entry: number): void {
+  recordCondition(pattern: RegExp, entry: number): void {
     this.flushPending(entry);
     this.lastSeen.set(pattern, entry);
     const isUnresolved = ({ rule }: Occurrence): boolean => rule.until !== pattern;
@@ -97,7 +97,7 @@ export class Tally {
   /** Returns the occurrences whose conditions are met, which is known only at the end of the log. */
   end(): Occurrence[] {
     this.flushPending(Number.POSITIVE_INFINITY);
-    const totals = new Map<SignRule, number>();
+    const totals = new Map<PitfallRule, number>();
     for (const { rule, count } of [...this.groups.values()].flat()) totals.set(rule, (totals.get(rule) ?? 0) + count);
     const isConfirmed = ({ rule }: Occurrence): boolean =>
       (totals.get(rule) ?? 0) >= (rule.repeats ?? 1) &&
@@ -124,7 +124,7 @@ export class Tally {
     if (occurrences.length === 0) return;
     const isFull = this.groups.size >= MAX_GROUPS;
     const key = occurrences
-      .map(({ rule, denial, subject }) => (isFull ? rule.number : `${rule.number} ${denial?.key ?? subject}`))
+      .map(({ rule, denial, subject }) => (isFull ? rule.index : `${rule.index} ${denial?.key ?? subject}`))
       .join('\n');
     const group = this.groups.get(key);
     if (group === undefined) this.groups.set(structuredClone(key), occurrences.map(cloneOccurrence));

@@ -1,4 +1,4 @@
-import { cleaned, withoutStyles } from './clean.ts';
+import { cleanLine, stripStyles } from './clean.ts';
 
 /** The range of widths at which text is assumed to be wrapped, in columns. */
 const MIN_WIDTH = 30;
@@ -28,10 +28,10 @@ function startsEntry(above: string, line: string): boolean {
 }
 
 /** Whether `line` may be the rest of `above`, wrapped by a terminal or a mail client. */
-export function continues(above: string, line: string): boolean {
+export function isContinuation(above: string, line: string): boolean {
   if (above === '' || above.length > MAX_WIDTH || above.length + 1 + line.length < MIN_WIDTH) return false;
   if (startsEntry(above, line)) return false;
-  const text = withoutStyles(line);
+  const text = stripStyles(line);
   const firstWord = FIRST_WORD.exec(text)?.[0];
   if (firstWord === undefined || (text !== line && startsEntry(above, text))) return false;
   // If the first word had fitted on the line above, word wrapping would have left it there.
@@ -39,10 +39,10 @@ export function continues(above: string, line: string): boolean {
 }
 
 /** One way of joining the lines of a wrapped entry. */
-export interface Reading {
+export interface JoinedText {
   text: string;
   /** Returns the range of `text` that comes from the line being examined. */
-  place(): { from: number; to: number };
+  locateLine(): { from: number; to: number };
 }
 
 /** The break between two wrapped lines. It either falls between two words or splits one. */
@@ -52,7 +52,7 @@ interface LineBreak {
 }
 
 function classifyBreaks(lines: readonly string[]): LineBreak[] {
-  const widths = lines.map((line) => withoutStyles(line).length);
+  const widths = lines.map((line) => stripStyles(line).length);
   const isAsWide = (a: number, b: number): boolean => widths[a] === widths[b] || lines[a]?.length === lines[b]?.length;
   return lines.slice(1).map((below, at) => {
     const above = lines[at] ?? '';
@@ -79,15 +79,15 @@ function listJoinChoices(breaks: readonly LineBreak[], lineIndex: number): boole
 }
 
 /** Returns the possible ways to join these lines, most likely first. */
-export function readingsOf(lines: readonly string[], lineIndex: number): Reading[] {
-  return listJoinChoices(classifyBreaks(lines), lineIndex).map((splitsWord): Reading => {
+export function joinWrappedLines(lines: readonly string[], lineIndex: number): JoinedText[] {
+  return listJoinChoices(classifyBreaks(lines), lineIndex).map((splitsWord): JoinedText => {
     const parts = lines.map((line, at) =>
       at === 0 ? line : (splitsWord[at - 1] ? '' : ' ') + line.replace(QUOTE_MARK, ''),
     );
-    const joinUpTo = (end?: number): string => cleaned(parts.slice(0, end).join(''));
+    const joinUpTo = (end?: number): string => cleanLine(parts.slice(0, end).join(''));
     return {
       text: joinUpTo(),
-      place: () => ({ from: joinUpTo(lineIndex).length, to: joinUpTo(lineIndex + 1).length }),
+      locateLine: () => ({ from: joinUpTo(lineIndex).length, to: joinUpTo(lineIndex + 1).length }),
     };
   });
 }

@@ -1,5 +1,5 @@
 import type { AddonContext } from '../addons/addon.ts';
-import type { Change, Target } from '../manifests/draft/change.ts';
+import type { Change, YamlLocation } from '../manifests/draft/change.ts';
 import type { AddonChoice, Cluster, Network, Node, Release } from '../model/cluster.ts';
 import type { Command } from '../model/command.ts';
 import type { SshSettings } from '../model/destination.ts';
@@ -8,10 +8,10 @@ import type { Finding } from '../model/finding.ts';
 import type { DistroId, NativeConfig, Role, Spec } from '../model/spec.ts';
 import type { Action, Step } from '../model/step.ts';
 
-export type Offer = Pick<AddonChoice, 'name' | 'bundled'> | null;
+export type ResolvedAddon = Pick<AddonChoice, 'name' | 'bundled'> | null;
 
 /** What the rest of the plan asks of the distribution's config. */
-export interface Brief {
+export interface ConfigOptions {
   /** Whether to enable PodSecurityPolicy admission. */
   psp: boolean;
   /** The API server's AdmissionConfiguration. */
@@ -21,15 +21,15 @@ export interface Brief {
 }
 
 /** The resources and ports that one node's host must have. */
-export interface Needs {
+export interface NodeRequirements {
   memoryMiB: number;
   cpus: number;
   /** The TCP ports that the node listens on. */
-  listens: readonly number[];
+  listeningPorts: readonly number[];
   /**
    * The ports that other nodes must reach besides the CNI's, such as `6443/tcp`. A control plane's API port is first.
    */
-  open: readonly string[];
+  openPorts: readonly string[];
 }
 
 export interface KubeletSetting {
@@ -47,7 +47,7 @@ export interface SelinuxPolicy {
   module: string;
   repository: string;
   /** The build to use on Fedora CoreOS. `isForOtherOs` is set if it was built for another system. */
-  ostree: { build: string; standIn?: boolean } | null;
+  ostree: { build: string; isForOtherOs?: boolean } | null;
 }
 
 /** A script that a node runs as root. `test` is a command that succeeds if the script is not needed. */
@@ -58,33 +58,33 @@ export interface NodeScript {
   test: readonly string[];
 }
 
-export interface Login {
+export interface SshLogin {
   settings: SshSettings;
   /** The node's address according to its facts. */
   address: string | null;
 }
 
-export type Snapshot = Pick<Step, 'node' | 'actions' | 'result'>;
+export type SnapshotPlan = Pick<Step, 'node' | 'actions' | 'result'>;
 
 /** How a running cluster is upgraded to the plan's release, where that takes more than the usual steps. */
-export interface Upgrading {
+export interface DistroUpgrade {
   /** Checks and changes that come before any of these nodes is drained. */
   prepare?(cluster: Cluster, nodes: readonly Node[]): Step[];
   /** Plans the steps that upgrade one drained node. By default, its `install` and `start` steps do that. */
-  nodeSteps?(cluster: Cluster, node: Node): Step[];
+  planNodeSteps?(cluster: Cluster, node: Node): Step[];
 }
 
-export interface Removal {
+export interface UninstallPlan {
   /** The data that is deleted with the cluster, for the user to read before confirming. */
-  loses: string[];
+  dataLost: string[];
   /** The uninstall steps, in order. Each is skipped if nothing is left to remove. */
   steps: Step[];
   /** The config folders that the uninstaller deletes, and patterns for the cluster's own files in them. */
-  wipes?: { folders: string[]; own: string[] };
+  deletedConfig?: { folders: string[]; clusterFiles: string[] };
   /** Host files that are deleted or replaced, and that a script of `apply` wrote, perhaps with no recorded checksum. */
   scriptFiles?: string[];
   /** Plans what a node does before and after an uninstaller that runs on the workstation. */
-  onNode?(node: Node): { before: Action; after: Step };
+  planNodeCleanup?(node: Node): { before: Action; after: Step };
   /** Warnings about what `destroy` cannot remove. */
   warnings?: Finding[];
 }
@@ -93,9 +93,9 @@ export interface Removal {
 export interface DistroConfig {
   defaultNetwork: Network;
   /** Drafts the config files, and the steps up to a working kubeconfig. */
-  draft(cluster: Cluster, options: Brief): Change[];
+  draft(cluster: Cluster, options: ConfigOptions): Change[];
   /** Finds where in the config files a top-level key of the user's `config` goes, for the whole spec or one node. */
-  findTargets(cluster: Cluster, key: string, node?: Node): Target[];
+  findTargets(cluster: Cluster, key: string, node?: Node): YamlLocation[];
   /** Returns the name of the Node object, which `config` can change. */
   getNodeName?(cluster: Cluster, node: Node): string;
   /** Returns the settings that a running cluster cannot change, besides its CNI and address ranges, by spec key. */
@@ -108,8 +108,8 @@ export interface DistroConfig {
 
 /** What a distribution bundles, and what the add-ons need to know about it. */
 export interface DistroAddons {
-  chooseCni(setting: string, release: Release, mayHaveSelinux: boolean): Offer;
-  chooseIngress(setting: string, release: Release): Offer;
+  chooseCni(setting: string, release: Release, mayHaveSelinux: boolean): ResolvedAddon;
+  chooseIngress(setting: string, release: Release): ResolvedAddon;
   /** Detects whether the user's `config` disables the default CNI or ingress. */
   findDisabled?(config: NativeConfig, release: Release): { cni?: boolean; ingress?: boolean };
   /** Disables the bundled ingress controller, which would otherwise run beside the chosen one. */
@@ -131,7 +131,7 @@ export interface DistroAddons {
 
 /** What a distribution needs from the nodes and from the workstation. */
 export interface DistroRequirements {
-  getNodeNeeds(cluster: Cluster, node: Node): Needs;
+  getNodeRequirements(cluster: Cluster, node: Node): NodeRequirements;
   /** The tools that the steps run on the workstation. */
   tools: readonly Tool[];
   listArchitectures?(release: Release): readonly string[];
@@ -162,7 +162,7 @@ export interface DistroNodes {
   /** The distribution's own tool logs in to the nodes from the workstation, without reading ssh's config. */
   hasOwnSsh?: boolean;
   /** Adds to the spec the settings with which that tool logs in to these nodes as ssh does. */
-  withLogins?(spec: Spec, logins: ReadonlyMap<string, Login>): Spec;
+  withLogins?(spec: Spec, logins: ReadonlyMap<string, SshLogin>): Spec;
   /** Returns the kubectl command that root runs on a control plane, against that node's own API server. */
   getRootKubectl?(cluster: Cluster, node: Node): string[];
   /** Returns a command that prints the versions of the distribution's binaries on a node, and needs no root. */
@@ -177,12 +177,12 @@ export interface DistroNodes {
 /** What happens to a cluster after it was created. */
 export interface DistroLifecycle {
   /** Absent where a running cluster cannot be upgraded. */
-  upgrade?: Upgrading;
+  upgrade?: DistroUpgrade;
   /** Returns the step that a running cluster needs before these nodes join it. */
   prepareJoin?(cluster: Cluster, nodes: readonly Node[]): Step;
   /** Returns the step that starts the nodes of a stopped cluster, if they do not start by themselves. */
   resume?(cluster: Cluster): Step;
-  planRemoval?(cluster: Cluster): Removal;
+  planRemoval?(cluster: Cluster): UninstallPlan;
   /** Files with keys that the distribution's tool writes into the folder. The nodes keep a copy for other clones. */
   stateFiles?: readonly string[];
 }
@@ -194,12 +194,12 @@ export interface DistroDatastore {
   /** The default files with which a client reaches etcd. Absent where etcd's own container has etcdctl set up. */
   certificates?: { ca: string; cert: string; key: string };
   /** `name` is safe as a file name. Returns `undefined` for an external datastore. */
-  planSnapshot(cluster: Cluster, name: string): Snapshot | undefined;
+  planSnapshot(cluster: Cluster, name: string): SnapshotPlan | undefined;
 }
 
 /** One service that runs the control plane, the kubelet and its own containerd, as with k3s and RKE2. */
 export interface DistroService {
-  program: string;
+  binary: string;
   units: Record<Role, string>;
   /** The file from which a control plane's unit reads its environment. */
   environmentFile: string;
@@ -246,6 +246,6 @@ export interface Distro {
 }
 
 /** Lists one node for each host that kubeusher prepares. Nodes that are containers share a host. */
-export function machinesOf({ nodes }: Cluster, { provider }: Distro): Node[] {
+export function listHostNodes({ nodes }: Cluster, { provider }: Distro): Node[] {
   return { containers: nodes.slice(0, 1), machines: nodes, existing: [] }[provider];
 }

@@ -2,9 +2,9 @@ import type { Host } from '../host/host.ts';
 import type { RemoteHost } from '../host/transport/fleet.ts';
 import { complaint } from '../host/transport/shell-files.ts';
 import type { Command } from '../model/command.ts';
-import { InputError, Interrupted } from '../model/errors.ts';
+import { InputError, InterruptedError } from '../model/errors.ts';
 import type { Facts } from '../model/facts.ts';
-import { ownScript } from '../model/own-script.ts';
+import { buildScriptCommand } from '../model/own-script.ts';
 import { ReadAheadHost } from './read-ahead.ts';
 import { digestOf } from './state/digest.ts';
 import { type NodeRecord, parseRecord, RECORD_FILE } from './state/node-record.ts';
@@ -22,7 +22,7 @@ export interface ConnectedNode {
 const READ_SITE = `echo "$(cat /etc/machine-id /var/lib/dbus/machine-id 2>/dev/null | head -n 1)"
 if [ -e "$1" ] || { [ -d "\${1%/*}" ] && [ ! -x "\${1%/*}" ]; }; then cat -- "$1"; fi`;
 
-export const READ_RECORD = ownScript('read-record', READ_SITE, [RECORD_FILE], false);
+export const READ_RECORD = buildScriptCommand('read-record', READ_SITE, [RECORD_FILE], false);
 
 /** Probes a node behind ssh and reads its record, in one round trip. `alsoRead` is a command that needs no root. */
 export async function connectRemoteNode(
@@ -40,7 +40,7 @@ export async function connectRemoteNode(
 /** Needs no root. Throws `InputError`. */
 export async function readSite(host: Host, signal: AbortSignal): Promise<Pick<ConnectedNode, 'machine' | 'record'>> {
   const result = await host.run(READ_RECORD, { signal });
-  if (signal.aborted) throw new Interrupted();
+  if (signal.aborted) throw new InterruptedError();
   if (result.exitCode !== 0) {
     const fix = result.isLost ? 'Check that the host is up.' : 'Make it readable by all: it holds no secret.';
     throw new InputError('unreachable-host', `Cannot read ${RECORD_FILE} on ${host.name}: ${complaint(result)}`, fix);

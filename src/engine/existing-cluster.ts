@@ -1,4 +1,4 @@
-import { minorOf } from '../catalog/versions.ts';
+import { parseMinor } from '../catalog/versions.ts';
 import type { Finding } from '../model/finding.ts';
 import { complaintOf, query } from './commands.ts';
 import type { ClusterContext } from './context.ts';
@@ -22,7 +22,7 @@ function unreachable(message: string, fix: string): Finding {
 /** The minor in an API server's answer to `/version`. */
 export function parseServerMinor(answer: string): number | undefined {
   const version = /"gitVersion":\s*"(v1\.\d+)/.exec(answer)?.[1];
-  return version === undefined ? undefined : minorOf(version);
+  return version === undefined ? undefined : parseMinor(version);
 }
 
 /** Only reads. `pinned` is the spec's context; without one it takes the current context, this once. */

@@ -3,9 +3,9 @@ import { join } from 'node:path';
 import { InputError } from '../model/errors.ts';
 import { findPossibleSecrets, findSecrets, hideRanges } from '../model/secrets/detector.ts';
 import type { Range } from '../model/secrets/range.ts';
-import { valueAt } from '../model/spec.ts';
+import { getValueAt } from '../model/spec.ts';
 import { LOCAL_DIR } from '../model/step.ts';
-import { fileErrorCause } from '../spec/text-file.ts';
+import { describeFileError } from '../spec/text-file.ts';
 import { findEchoedObjects } from './echoes.ts';
 
 export interface Log {
@@ -38,7 +38,7 @@ export function keepOutOfLogs(...secrets: string[]): void {
  */
 export function keepObjectSecretsOutOfLogs(objects: readonly unknown[]): void {
   const names = objects
-    .flatMap((object) => ['name', 'namespace'].map((key) => valueAt(object, 'metadata', key)))
+    .flatMap((object) => ['name', 'namespace'].map((key) => getValueAt(object, 'metadata', key)))
     .join(' ');
   for (const { path, value } of findSecrets(objects)) {
     const values = path.at(-2) === 'data' ? [value, Buffer.from(value, 'base64').toString()] : [value];
@@ -75,7 +75,7 @@ export function openLog(folder: string, command: string): Log {
   } catch (error) {
     throw new InputError(
       'unwritable-file',
-      `Cannot write the log: ${fileErrorCause(error)}.`,
+      `Cannot write the log: ${describeFileError(error)}.`,
       'Mend that and apply again.',
       { file: path },
     );

@@ -1,6 +1,6 @@
 import { realpathSync } from 'node:fs';
 import { delimiter, join, relative } from 'node:path';
-import { shellLine } from '../model/command.ts';
+import { formatShellLine } from '../model/command.ts';
 import { SPEC_FILE } from '../spec/parse-spec.ts';
 
 function realPathOf(path: string): string | undefined {
@@ -23,7 +23,7 @@ export function getOwnCommand(): string[] {
 
 /** A kubeusher command that runs as pasted, from where the user stands. */
 export function formatOwnCommand(...args: string[]): string {
-  return shellLine([...getOwnCommand(), ...args]);
+  return formatShellLine([...getOwnCommand(), ...args]);
 }
 
 export function escapeLeadingDash(path: string): string {

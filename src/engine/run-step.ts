@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { errorMessage, Interrupted } from '../model/errors.ts';
+import { getErrorMessage, InterruptedError } from '../model/errors.ts';
 import type { Finding } from '../model/finding.ts';
 import type { Action, Step } from '../model/step.ts';
 import { complaintOf, execute, record } from './commands.ts';
@@ -39,8 +39,8 @@ interface Progress {
 /** `undefined` if there is something to do; otherwise what to say about doing nothing. */
 async function whyNothing(attempt: StepContext, step: Step): Promise<Finding[] | undefined> {
   const recorded = attempt.ledgers.of(step.node).steps[keyOf(step)];
-  if ((step.holds.length === 0 && step.inputs === undefined) || recorded === BEGUN) return undefined;
-  if (!(await checkAll(attempt, step.holds)).holds) return undefined;
+  if ((step.conditions.length === 0 && step.inputs === undefined) || recorded === BEGUN) return undefined;
+  if (!(await checkAll(attempt, step.conditions)).holds) return undefined;
   if (step.inputs === undefined || recorded === stepDigest(attempt, step)) return [];
   if (step.ifInputsChanged === undefined) return undefined;
   // With no record, a run was cut off between the actions and the ledger.
@@ -52,18 +52,18 @@ async function whyNothing(attempt: StepContext, step: Step): Promise<Finding[] |
 
 async function watch(
   attempt: StepContext,
-  step: Pick<Step, 'holds' | 'result' | 'waits'>,
+  step: Pick<Step, 'conditions' | 'result' | 'waitsForResult'>,
   progress: Progress,
 ): Promise<Verdict> {
   for (;;) {
-    const verdict = await checkAll(attempt, step.result ?? step.holds);
+    const verdict = await checkAll(attempt, step.result ?? step.conditions);
     attempt.signal.throwIfAborted();
     if (verdict.status !== '' && verdict.status !== progress.seen?.status)
       attempt.report(record(attempt, verdict.status));
     // A wait's last line stays on the screen, and must not be a complaint that has passed.
     else if (verdict.holds && verdict.status === '' && progress.seen?.status) attempt.report('ready');
     progress.seen = verdict;
-    if (verdict.holds || !step.waits) return verdict;
+    if (verdict.holds || !step.waitsForResult) return verdict;
     await sleep(attempt.pollMs, undefined, { signal: attempt.signal });
   }
 }
@@ -111,7 +111,8 @@ async function bringAbout(attempt: StepContext, step: Step, progress: Progress):
     return { state: 'skipped', findings };
   }
   forgetReads(attempt.sites);
-  if (step.waitsFor !== undefined) await watch(attempt, { holds: [step.waitsFor], waits: true }, progress);
+  if (step.waitsFor !== undefined)
+    await watch(attempt, { conditions: [step.waitsFor], waitsForResult: true }, progress);
   Object.assign(progress, { hasActed: true, seen: undefined });
   if (!hasAskedForReboot) {
     // The kubeconfig is no change to the cluster.
@@ -149,7 +150,7 @@ async function explain(
   const last = seen?.status ?? attempt.output.at(-1);
   const cause = isLate
     ? `it timed out after ${run.stepLimitMs / 1000} s${last ? `, at: ${last}` : '.'}`
-    : withoutSecrets(errorMessage(error));
+    : withoutSecrets(getErrorMessage(error));
   attempt.log.write(`Failed: ${cause}`);
   const failed = (lines: readonly string[], ...advice: (string | undefined | false)[]): Outcome => ({
     state: 'failed',
@@ -164,7 +165,7 @@ async function explain(
   if (error instanceof HostLost) return failed([], 'Check that the host is up.');
   if (!hasActed) return failed([], !isLate && step.ifInputsChanged?.fix);
   // Earlier states of a wait are history.
-  if (seen !== undefined && step.waits) attempt.output = [seen.status];
+  if (seen !== undefined && step.waitsForResult) attempt.output = [seen.status];
   await gatherEvidence({ ...attempt, signal: run.signal }, step, seen?.suspects ?? []);
   return failed(attempt.output, step.advice, isLate && 'If it is only slow, raise timeouts.step in kubeusher.yaml.');
 }
@@ -199,7 +200,7 @@ export async function runStep(run: RunContext, step: Step, report: (line: string
     if (progress.hasActed) await cleanUp({ ...attempt, signal }, step).catch(() => {});
     if (progress.hasActed)
       await performAll({ ...attempt, signal }, step, step.rollBack ?? [], progress).catch(() => {});
-    if (outcome === undefined) throw new Interrupted();
+    if (outcome === undefined) throw new InterruptedError();
     return withWarnings(outcome);
   } finally {
     clearTimeout(timer);

@@ -3,8 +3,8 @@ import type { Finding } from '../model/finding.ts';
 import type { Stage, Step } from '../model/step.ts';
 import type { RebootGuard } from '../plan/stages/reboots.ts';
 import { makeRebootStep } from '../plan/stages/reboots.ts';
-import { sideBySide, withoutEmpty } from '../plan/stages/stages.ts';
-import { listed } from '../util/text.ts';
+import { dropEmptyStages, toParallelStage } from '../plan/stages/stages.ts';
+import { joinWords } from '../util/text.ts';
 import type { RunContext } from './context.ts';
 import { formatOwnCommand, formatSpecFlag } from './own-command.ts';
 import { type Outcome, runStep } from './run-step.ts';
@@ -52,14 +52,14 @@ export class Scheduler {
         return false;
       const waiting = stage.flat().filter((step) => this.outcomes.get(step)?.state === 'awaits-reboot');
       if (waiting.length === 0) continue;
-      if (!(await this.reboot(run, waiting)) || !(await this.runStages(run, [sideBySide(waiting)]))) return false;
+      if (!(await this.reboot(run, waiting)) || !(await this.runStages(run, [toParallelStage(waiting)]))) return false;
     }
     return true;
   }
 
   /** Runs the steps as a single lane. */
   runSteps(run: RunContext, steps: readonly Step[]): Promise<boolean> {
-    return this.runStages(run, withoutEmpty([[steps]]));
+    return this.runStages(run, dropEmptyStages([[steps]]));
   }
 
   private async runStepByStep(run: RunContext, stage: Stage): Promise<boolean> {
@@ -100,9 +100,9 @@ export class Scheduler {
     const fresh = nodes.filter((node) => !running?.has(node)).map(makeRebootStep);
     const inTurn = nodes.flatMap((node) => {
       const guard = running?.get(node);
-      return guard === undefined ? [] : [...guard.leave, makeRebootStep(node), ...guard.comeBack];
+      return guard === undefined ? [] : [...guard.beforeReboot, makeRebootStep(node), ...guard.afterReboot];
     });
-    for (const stage of withoutEmpty([sideBySide(fresh), [inTurn]]))
+    for (const stage of dropEmptyStages([toParallelStage(fresh), [inTurn]]))
       if (!(await this.runStage(run, stage))) return false;
     return true;
   }
@@ -112,8 +112,8 @@ export class Scheduler {
     const nodes = [...new Set(waiting.map(({ node }) => node ?? ''))];
     const remote = nodes.filter((node) => run.sites.get(node)?.remote !== undefined);
     const question = remote.some((node) => running?.get(node)?.drains)
-      ? `Drain and reboot ${listed(remote)} now, one node at a time, and go on?`
-      : `Reboot ${listed(remote)} now, and go on?`;
+      ? `Drain and reboot ${joinWords(remote)} now, one node at a time, and go on?`
+      : `Reboot ${joinWords(remote)} now, and go on?`;
     const isDeclined = remote.length > 0 && !(await this.confirmReboot(question));
     if (!isDeclined && !(await this.rebootRemote(run, remote))) return false;
     const left = nodes.filter((node) => isDeclined || !remote.includes(node));
@@ -123,9 +123,9 @@ export class Scheduler {
       // kubeusher cannot reboot the machine that it runs on, but it can take that node's pods off first.
       const drains =
         guard?.drains && !isRemote && !isDeclined && (await this.confirmReboot(`Drain ${node} for its reboot?`));
-      if (drains && !(await this.runStage(run, [guard.leave]))) return false;
+      if (drains && !(await this.runStage(run, [guard.beforeReboot]))) return false;
       const why = waiting.filter((step) => step.node === node).map(({ title }) => `"${title}"`);
-      const message = `${isRemote ? 'It' : 'This machine'} must reboot for ${listed(why)} to take effect.`;
+      const message = `${isRemote ? 'It' : 'This machine'} must reboot for ${joinWords(why)} to take effect.`;
       const fix =
         !guard?.drains || drains
           ? `Reboot it with sudo reboot. Then go on from ${process.cwd()} with:\n$ ${resume}`

@@ -1,4 +1,4 @@
-import { shellLine } from '../model/command.ts';
+import { formatShellLine } from '../model/command.ts';
 
 /** One limit for all probes together, since they run in parallel. */
 export const PROBE_LIMIT_MS = 2500;
@@ -100,6 +100,6 @@ export function subject(probe: Probe): string {
   if (probe.kind === 'kernel-file') return probe.paths[0].replace(RELEASE, '<release>');
   if (probe.kind === 'macs') return NETWORK_DEVICES;
   if ('name' in probe) return probe.name;
-  if (probe.kind === 'output') return `\`${shellLine(probe.argv)}\``;
+  if (probe.kind === 'output') return `\`${formatShellLine(probe.argv)}\``;
   return probe.kind === 'system' ? `the system's ${probe.value}` : 'the kubeconfig';
 }

@@ -5,35 +5,35 @@ import { ADMISSION_FILE } from '../addons/pod-security.ts';
 import k3s from '../catalog/keys/k3s.json';
 import rke2 from '../catalog/keys/rke2.json';
 import { DISTROS } from '../distros/distros.ts';
-import { hostPath } from '../distros/rancher/config.ts';
-import type { Product } from '../distros/rancher/paths.ts';
-import { profilesOf } from '../distros/rke2/profile.ts';
-import { withPort } from '../model/destination.ts';
+import { getConfigPath } from '../distros/rancher/config.ts';
+import type { RancherProduct } from '../distros/rancher/paths.ts';
+import { listHardeningProfiles } from '../distros/rke2/profile.ts';
+import { joinHostPort } from '../model/destination.ts';
 import { LOCAL, type NodeSpec } from '../model/spec.ts';
-import { address } from '../spec/fields.ts';
+import { parseAddress } from '../spec/fields.ts';
 import { isKeyOfRole } from '../spec/native-config.ts';
-import { makeSlotField } from '../spec/schema.ts';
-import { dnsAddress } from '../util/cidr.ts';
+import { makeSlotParser } from '../spec/schema.ts';
+import { getDnsAddress } from '../util/cidr.ts';
 import { didYouMean } from '../util/text.ts';
-import { levelIn } from './common/admission.ts';
-import { nameOfNode, takeRange, takeSans } from './common/answers.ts';
-import { Entry } from './common/entry.ts';
-import { accepted, asConfig, type Job } from './common/job.ts';
-import { filterKnownKeys, type Keys, reportSecret } from './common/known-keys.ts';
+import { parseAdmissionLevel } from './common/admission.ts';
+import { chooseNodeName, takeRange, takeSans } from './common/answers.ts';
+import { ConfigEntry } from './common/entry.ts';
+import { type ImportJob, parseIfValid, toNativeConfig } from './common/job.ts';
+import { filterKnownKeys, type KeyTypes, reportSecret } from './common/known-keys.ts';
 
-const KEYS: Record<Product, Keys> = { k3s, rke2 };
-const JOIN_PORT: Record<Product, number> = { k3s: 6443, rke2: 9345 };
+const KEYS: Record<RancherProduct, KeyTypes> = { k3s, rke2 };
+const JOIN_PORT: Record<RancherProduct, number> = { k3s: 6443, rke2: 9345 };
 const PER_NODE_KEYS =
   /^(node-.*|server|cluster-init|cluster-reset.*|(advertise|bind|apiserver-bind)-address|disable-(agent|apiserver|controller-manager|scheduler|etcd))$/;
 const ADMISSION_FLAG = /^(?:--)?admission-control-config-file=/;
 
-export function dropInFix(product: Product, key: string): string {
-  return `On the node, put ${key} with its value in ${hostPath(product, 'config.yaml.d/credentials.yaml')}, readable only by root.`;
+export function buildDropInFix(product: RancherProduct, key: string): string {
+  return `On the node, put ${key} with its value in ${getConfigPath(product, 'config.yaml.d/credentials.yaml')}, readable only by root.`;
 }
 
 /** Merges each `key+` into `key`, which is how k3s and RKE2 append to a list. */
-function mergeAppendedKeys({ root }: Job): void {
-  for (const entry of root.open.filter(({ key }) => key.endsWith('+'))) {
+function mergeAppendedKeys({ root }: ImportJob): void {
+  for (const entry of root.remaining.filter(({ key }) => key.endsWith('+'))) {
     const base = root.at(entry.key.slice(0, -1));
     entry.path = base.path;
     if (!base.exists) continue;
@@ -43,16 +43,16 @@ function mergeAppendedKeys({ root }: Job): void {
   }
 }
 
-function replaceSecret(job: Job, product: Product, entry: Entry): void {
+function replaceSecret(job: ImportJob, product: RancherProduct, entry: ConfigEntry): void {
   const key = String(entry.path[0]);
   const reference = `${key}-file`;
   if (!Object.hasOwn(KEYS[product], reference)) {
-    reportSecret(job, entry, dropInFix(product, KEYS[product][key]?.startsWith('list') ? `${key}+` : key));
+    reportSecret(job, entry, buildDropInFix(product, KEYS[product][key]?.startsWith('list') ? `${key}+` : key));
     return;
   }
-  const target = job.root.at(reference).text ?? hostPath(product, key);
+  const target = job.root.at(reference).text ?? getConfigPath(product, key);
   if (!job.root.at(reference).exists) {
-    const added = new Entry([reference], entry.line);
+    const added = new ConfigEntry([reference], entry.line);
     added.set(target);
     job.root.children.push(added);
   }
@@ -64,36 +64,42 @@ function replaceSecret(job: Job, product: Product, entry: Entry): void {
   );
 }
 
-function takeCni(job: Job): void {
+function takeCni(job: ImportJob): void {
   const backend = job.root.at('flannel-backend');
   const fix = 'Set cni in the spec to the CNI that you use, or list its manifest under manifests.';
-  if (backend.text === 'none') job.differs(backend, 'flannel-backend is none, and the file names no other CNI.', fix);
+  if (backend.text === 'none')
+    job.reportDifference(backend, 'flannel-backend is none, and the file names no other CNI.', fix);
   const entry = job.root.at('cni');
   if (String(entry.value) === 'none') {
-    job.differs(entry, 'cni is none, and the file names no other CNI.', fix);
+    job.reportDifference(entry, 'cni is none, and the file names no other CNI.', fix);
     entry.take();
     // A spec expresses "no CNI" by disabling the default one.
-    const disable = new Entry(['disable'], entry.line);
+    const disable = new ConfigEntry(['disable'], entry.line);
     disable.setItems([...new Set([...job.root.at('disable').takeWords(), 'rke2-canal'])]);
     job.root.children.push(disable);
     return;
   }
   for (const word of entry.takeWords()) {
-    const cni = accepted(makeSlotField(ADDONS, 'cni'), word);
+    const cni = parseIfValid(makeSlotParser(ADDONS, 'cni'), word);
     if (cni !== undefined && job.spec.cni === undefined) job.spec.cni = cni;
     else if (word === 'none')
-      job.differs(entry, 'cni lists none together with other CNIs, which a spec does not support.', fix);
-    else job.differs(entry, `cni lists ${word}, which a spec cannot express.`, 'Add it to the generated config.yaml.');
+      job.reportDifference(entry, 'cni lists none together with other CNIs, which a spec does not support.', fix);
+    else
+      job.reportDifference(
+        entry,
+        `cni lists ${word}, which a spec cannot express.`,
+        'Add it to the generated config.yaml.',
+      );
   }
 }
 
-function takeIngress(job: Job, product: Product): void {
+function takeIngress(job: ImportJob, product: RancherProduct): void {
   const entry = job.root.at('ingress-controller');
   for (const word of entry.takeWords()) {
-    const ingress = accepted(makeSlotField(ADDONS, 'ingress'), word);
+    const ingress = parseIfValid(makeSlotParser(ADDONS, 'ingress'), word);
     if (ingress !== undefined && job.spec.ingress === undefined) job.spec.ingress = ingress;
     else
-      job.differs(
+      job.reportDifference(
         entry,
         `${entry.name} lists ${word}, which a spec cannot express.`,
         'Add it to the generated config.',
@@ -101,7 +107,7 @@ function takeIngress(job: Job, product: Product): void {
   }
   const bundledIngress = product === 'k3s' ? 'traefik' : 'rke2-ingress-nginx';
   const disable = job.root.at('disable');
-  const words = disable.open.flatMap((item) => item.takeWords());
+  const words = disable.remaining.flatMap((item) => item.takeWords());
   if (words.includes(bundledIngress)) job.spec.ingress ??= 'none';
   // On k3s, `generate` writes this item from `ingress`. RKE2's item is kept, because `generate` may use another key
   // there.
@@ -109,14 +115,17 @@ function takeIngress(job: Job, product: Product): void {
   if (stillDisabled.length > 0) disable.setItems(stillDisabled);
 }
 
-function takePodSecurity(job: Job, product: Product): void {
-  const flags = job.root.at('kube-apiserver-arg').open.filter(({ text = '' }) => ADMISSION_FLAG.test(text));
+function takePodSecurity(job: ImportJob, product: RancherProduct): void {
+  const flags = job.root.at('kube-apiserver-arg').remaining.filter(({ text = '' }) => ADMISSION_FLAG.test(text));
   for (const entry of [...flags, job.root.at('pod-security-admission-config-file')]) {
     const path = entry.text?.replace(ADMISSION_FLAG, '');
     if (path === undefined) continue;
-    const level = path === hostPath(product, ADMISSION_FILE) ? levelIn(job.readBeside(ADMISSION_FILE)) : undefined;
+    const level =
+      path === getConfigPath(product, ADMISSION_FILE)
+        ? parseAdmissionLevel(job.readRelativeFile(ADMISSION_FILE))
+        : undefined;
     if (level === undefined) {
-      job.note(
+      job.reportNote(
         entry,
         `Kept ${entry.name}, which names a file that generate does not write.`,
         `Make sure that ${path} exists on every server.`,
@@ -129,7 +138,7 @@ function takePodSecurity(job: Job, product: Product): void {
 }
 
 /** A spec has only IPv4 ranges, and a node fails to start with an IPv6 address if there is no IPv6 range. */
-function dropIpv6Addresses(job: Job): void {
+function dropIpv6Addresses(job: ImportJob): void {
   for (const entry of [job.root.at('node-ip'), job.root.at('node-external-ip'), job.root.at('cluster-dns')]) {
     const words = [entry.value ?? []]
       .flat()
@@ -141,7 +150,7 @@ function dropIpv6Addresses(job: Job): void {
     if (kept.length > 0) entry.setItems(kept);
     else entry.take();
     const message = `The IPv6 address in ${entry.name} is left out, because a spec has no IPv6 range.`;
-    job.differs(
+    job.reportDifference(
       entry,
       message,
       'For dual-stack, add the address and the IPv6 ranges to the generated config. generate keeps your edit.',
@@ -149,23 +158,23 @@ function dropIpv6Addresses(job: Job): void {
   }
 }
 
-function checkProfile(job: Job): void {
+function checkProfile(job: ImportJob): void {
   const entry = job.root.at('profile');
-  const known = [...new Set(DISTROS.rke2.releases.flatMap(profilesOf))];
+  const known = [...new Set(DISTROS.rke2.releases.flatMap(listHardeningProfiles))];
   if (entry.text !== undefined && !known.includes(entry.text))
     job.drop(entry, 'no RKE2 release accepts this profile', didYouMean(entry.text, known));
 }
 
 /** Returns a placeholder for the server that this node joins. The file gives only that server's address. */
-function takeJoinedServer(job: Job, product: Product, node: NodeSpec): NodeSpec {
+function takeJoinedServer(job: ImportJob, product: RancherProduct, node: NodeSpec): NodeSpec {
   const server = job.root.at('server');
   const url = URL.canParse(server.text ?? '') ? new URL(server.text ?? '') : undefined;
-  const endpoint = accepted(address, url?.hostname.replace(/^\[|\]$/g, ''));
+  const endpoint = parseIfValid(parseAddress, url?.hostname.replace(/^\[|\]$/g, ''));
   if (endpoint !== undefined) job.spec.api = { ...job.spec.api, endpoint };
-  if (endpoint !== undefined && server.text === `https://${withPort(endpoint, JOIN_PORT[product])}`) server.take();
+  if (endpoint !== undefined && server.text === `https://${joinHostPort(endpoint, JOIN_PORT[product])}`) server.take();
   const name = node.name === 'control-plane-1' ? 'control-plane-0' : 'control-plane-1';
   const reason = node.role === 'worker' ? 'the file has no server-only keys' : 'the file has server-only keys';
-  job.differs(
+  job.reportDifference(
     server,
     `This node joins a server, which the spec lists as ${name} with no host. This node is a ${node.role}, because ${reason}.`,
     "Check the role, and add the first server's settings and version.",
@@ -174,16 +183,16 @@ function takeJoinedServer(job: Job, product: Product, node: NodeSpec): NodeSpec 
 }
 
 /** Imports the config.yaml of one k3s or RKE2 node. */
-export function importRancher(job: Job, product: Product): void {
+export function importRancher(job: ImportJob, product: RancherProduct): void {
   const { root, spec } = job;
   const { label } = DISTROS[product];
   mergeAppendedKeys(job);
   const secrets = filterKnownKeys(job, KEYS[product], label);
   const isJoining = root.at('server').exists;
   const isAgent =
-    isJoining && [...root.open, ...secrets].every(({ path }) => isKeyOfRole(product, `${path[0]}`, 'agent'));
+    isJoining && [...root.remaining, ...secrets].every(({ path }) => isKeyOfRole(product, `${path[0]}`, 'agent'));
   for (const secret of secrets) replaceSecret(job, product, secret);
-  for (const entry of isAgent ? [] : root.open.filter(({ key }) => !isKeyOfRole(product, key, 'server')))
+  for (const entry of isAgent ? [] : root.remaining.filter(({ key }) => !isKeyOfRole(product, key, 'server')))
     job.drop(entry, `${label} ignores it on a server`, "Put it in a worker's config.");
 
   dropIpv6Addresses(job);
@@ -191,7 +200,7 @@ export function importRancher(job: Job, product: Product): void {
   takeRange(job, 'serviceCidr', root.at('service-cidr'));
   const serviceCidr = spec.network?.serviceCidr;
   const dns = root.at('cluster-dns');
-  if (serviceCidr !== undefined && String(dns.value) === dnsAddress(serviceCidr)) dns.take();
+  if (serviceCidr !== undefined && String(dns.value) === getDnsAddress(serviceCidr)) dns.take();
   takeSans(job, root.at('tls-san'));
   takeCni(job);
   takeIngress(job, product);
@@ -201,20 +210,20 @@ export function importRancher(job: Job, product: Product): void {
   const fallback = isAgent ? 'worker-1' : `control-plane-${isJoining ? 2 : 1}`;
   const [name, ip] = [root.at('node-name'), root.at('node-ip')];
   const role = isAgent ? 'worker' : 'control-plane';
-  const node: NodeSpec = { name: nameOfNode(job, name, fallback, []), role, host: LOCAL };
+  const node: NodeSpec = { name: chooseNodeName(job, name, fallback, []), role, host: LOCAL };
   if (name.take() === undefined) {
     const message = `Named the node ${node.name}. Without kubeusher, ${label} would use the hostname.`;
-    job.note(root, message, 'If the node is already running, set its current name in the spec.');
+    job.reportNote(root, message, 'If the node is already running, set its current name in the spec.');
   }
-  if (isIP(String(ip.value)) !== 0) node.address = accepted(address, ip.takeWords()[0]);
+  if (isIP(String(ip.value)) !== 0) node.address = parseIfValid(parseAddress, ip.takeWords()[0]);
   spec.nodes = isJoining ? [takeJoinedServer(job, product, node), node] : [node];
-  const nodeEntries = root.open.filter(
+  const nodeEntries = root.remaining.filter(
     ({ key }) => isAgent || PER_NODE_KEYS.test(key) || (isJoining && key === 'token-file'),
   );
-  node.config = asConfig(Object.fromEntries(nodeEntries.map((entry) => [entry.key, entry.take()])));
-  spec.config = asConfig(root.take());
+  node.config = toNativeConfig(Object.fromEntries(nodeEntries.map((entry) => [entry.key, entry.take()])));
+  spec.config = toNativeConfig(root.take());
 
-  job.note(
+  job.reportNote(
     root,
     `Imported only this file, which names no version. ${basename(job.source.file)}.d and the service's flags were not read.`,
     'If the cluster is already running, set kubernetes in the spec and add those settings to config.',

@@ -1,33 +1,33 @@
 import { resolve } from 'node:path';
 import k3s from '../catalog/keys/k3s.json';
 import rke2 from '../catalog/keys/rke2.json';
-import type { Product } from '../distros/rancher/paths.ts';
+import type { RancherProduct } from '../distros/rancher/paths.ts';
 import { InputError } from '../model/errors.ts';
 import type { DistroId } from '../model/spec.ts';
-import { listed } from '../util/text.ts';
-import type { Entry } from './common/entry.ts';
-import type { Source } from './common/job.ts';
+import { joinWords } from '../util/text.ts';
+import type { ConfigEntry } from './common/entry.ts';
+import type { ImportSource } from './common/job.ts';
 
-export type Format = 'kind' | 'rke' | Product;
+export type ConfigFormat = 'kind' | 'rke' | RancherProduct;
 
 export const KIND_V1ALPHA3 = 'kind.sigs.k8s.io/v1alpha3';
 const KIND_VERSIONS = [KIND_V1ALPHA3, 'kind.x-k8s.io/v1alpha4'];
-const PRODUCTS: readonly Product[] = ['k3s', 'rke2'];
+const PRODUCTS: readonly RancherProduct[] = ['k3s', 'rke2'];
 const KEYS = { k3s, rke2 };
 
-export function notImportable(file: string, message: string): InputError {
+export function createNotImportableError(file: string, message: string): InputError {
   const fix = 'Give a kind config, an RKE cluster.yml, or the config.yaml of k3s or RKE2.';
   return new InputError('not-importable', message, fix, { file });
 }
 
-function pickIfUnique(products: readonly Product[]): Product | undefined {
+function pickIfUnique(products: readonly RancherProduct[]): RancherProduct | undefined {
   return products.length === 1 ? products[0] : undefined;
 }
 
-function detectProduct(keys: readonly string[], { file, text }: Source): Product {
-  const listProductsWithKey = (key: string): Product[] =>
+function detectProduct(keys: readonly string[], { file, text }: ImportSource): RancherProduct {
+  const listProductsWithKey = (key: string): RancherProduct[] =>
     PRODUCTS.filter((product) => Object.hasOwn(KEYS[product], key));
-  const findProductInName = (part: string): Product | undefined =>
+  const findProductInName = (part: string): RancherProduct | undefined =>
     pickIfUnique(
       PRODUCTS.filter((product) =>
         part
@@ -45,40 +45,42 @@ function detectProduct(keys: readonly string[], { file, text }: Source): Product
   throw new InputError('ambiguous-distro', message, 'Add --distro k3s or --distro rke2.', { file });
 }
 
-function detectFormat(root: Entry, source: Source, requestedDistro: DistroId | undefined): Format {
+function detectFormat(root: ConfigEntry, source: ImportSource, requestedDistro: DistroId | undefined): ConfigFormat {
   const { file } = source;
   const apiVersion = root.at('apiVersion').text ?? '';
   if (root.at('kind').text === 'Cluster' && KIND_VERSIONS.includes(apiVersion)) return 'kind';
   if (apiVersion.startsWith('kind.'))
-    throw notImportable(file, 'Only v1alpha3 and v1alpha4 kind configs can be imported.');
+    throw createNotImportableError(file, 'Only v1alpha3 and v1alpha4 kind configs can be imported.');
   if (apiVersion.startsWith('kubeadm.'))
-    throw notImportable(file, 'This is a kubeadm config, which cannot be imported.');
+    throw createNotImportableError(file, 'This is a kubeadm config, which cannot be imported.');
   if (apiVersion !== '' || root.at('kind').exists)
-    throw notImportable(file, 'This is a Kubernetes object, not the config of a distribution.');
-  if (root.at('distro').exists) throw notImportable(file, 'This is already a spec, so you can pass it to generate.');
-  if (root.at('kubernetes_version').exists || root.at('nodes').open.some((node) => node.at('address').exists))
+    throw createNotImportableError(file, 'This is a Kubernetes object, not the config of a distribution.');
+  if (root.at('distro').exists)
+    throw createNotImportableError(file, 'This is already a spec, so you can pass it to generate.');
+  if (root.at('kubernetes_version').exists || root.at('nodes').remaining.some((node) => node.at('address').exists))
     return 'rke';
 
-  const keys = root.shape === 'map' ? root.open.map(({ key }) => key.replace(/\+$/, '')) : [];
+  const keys = root.shape === 'map' ? root.remaining.map(({ key }) => key.replace(/\+$/, '')) : [];
   const known = keys.filter((key) => Object.hasOwn(k3s, key) || Object.hasOwn(rke2, key));
   const requestedProduct = PRODUCTS.find((product) => product === requestedDistro);
   // Many programs have a `debug` or `server` key, so one such key among unknown ones proves nothing.
   const isConclusive =
     requestedProduct !== undefined || known.some((key) => key.includes('-')) || known.length * 2 >= keys.length;
-  if (known.length === 0 || !isConclusive) throw notImportable(file, 'This is not the config of a distribution.');
+  if (known.length === 0 || !isConclusive)
+    throw createNotImportableError(file, 'This is not the config of a distribution.');
   return requestedProduct ?? detectProduct(known, source);
 }
 
 /** Detects the file's format, and the distribution of the spec to create from it. */
-export function recognise(
-  root: Entry,
-  source: Source,
+export function detectConfigFormat(
+  root: ConfigEntry,
+  source: ImportSource,
   requestedDistro?: DistroId,
-): { format: Format; distro: DistroId } {
+): { format: ConfigFormat; distro: DistroId } {
   const format = detectFormat(root, source, requestedDistro);
   const targets: DistroId[] = format === 'rke' ? ['rke', 'rke2'] : [format];
   if (requestedDistro === undefined || targets.includes(requestedDistro))
     return { format, distro: requestedDistro ?? format };
   const message = `This ${format} config cannot be converted to a spec for ${requestedDistro}.`;
-  throw new InputError('usage', message, `Use --distro ${listed(targets, 'or')}.`, { file: source.file });
+  throw new InputError('usage', message, `Use --distro ${joinWords(targets, 'or')}.`, { file: source.file });
 }

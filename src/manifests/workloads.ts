@@ -3,7 +3,7 @@ import type { KubeObject } from './edit/manifest-file.ts';
 
 const TEMPLATE = ['spec', 'template'];
 
-export const POD_AT: ReadonlyMap<string, readonly string[]> = new Map([
+export const POD_PATHS: ReadonlyMap<string, readonly string[]> = new Map([
   ['Pod', []],
   ['PodTemplate', ['template']],
   ['CronJob', ['spec', 'jobTemplate', ...TEMPLATE]],
@@ -14,14 +14,14 @@ export const POD_AT: ReadonlyMap<string, readonly string[]> = new Map([
 
 /** Returns the path to the pod's `metadata` and `spec`, for the built-in kinds that contain a pod. */
 export function findPodPath({ kind, apiVersion }: { kind: string; apiVersion: string }): readonly string[] | undefined {
-  return /^(v1|(apps|batch|extensions)\/.*)$/.test(apiVersion) ? POD_AT.get(kind) : undefined;
+  return /^(v1|(apps|batch|extensions)\/.*)$/.test(apiVersion) ? POD_PATHS.get(kind) : undefined;
 }
 
-export function podOf(object: KubeObject): Cursor | undefined {
+export function findPod(object: KubeObject): Cursor | undefined {
   const path = findPodPath(object);
   return path && object.root.at(...path);
 }
 
-export function containersOf(pod: Cursor): Cursor[] {
+export function listPodContainers(pod: Cursor): Cursor[] {
   return ['initContainers', 'containers', 'ephemeralContainers'].flatMap((key) => pod.at('spec', key).items());
 }

@@ -13,7 +13,7 @@ export interface Artifact {
  * Returns an artifact's path from the generated folder. It starts with `./`, `../` or `/`, so that no tool mistakes it
  * for an option or a repository name.
  */
-export function artifactPath({ artifacts = '.' }: Supply, path: string): string {
+export function getArtifactPath({ artifacts = '.' }: Supply, path: string): string {
   const joined = posix.join(artifacts, path);
   return /^(\.\.)?\//.test(joined) ? joined : `./${joined}`;
 }

@@ -1,10 +1,10 @@
 import type { Facts } from './facts.ts';
 import {
   type DistroId,
-  type Level,
   LOCAL,
   type NativeConfig,
   type NodeSpec,
+  type PodSecurityLevel,
   type Slot,
   type Spec,
   type Supply,
@@ -56,7 +56,7 @@ export interface Lock {
   ingressPorts: HostPorts;
   network: Network;
   /** The level to use if the spec names none. Locks written by 0.1.0 lack this key. */
-  podSecurity?: Level;
+  podSecurity?: PodSecurityLevel;
   /** Why a default is not the usual one. */
   reasons: { kubernetes?: string; network?: string };
   context?: string;
@@ -79,8 +79,8 @@ export interface UserManifest {
 export interface Cluster extends Lock, Supply {
   name: string;
   /** The version of an existing cluster has not been read yet, so `release` is a guess. */
-  isVersionOpen: boolean;
-  podSecurity: Level;
+  isVersionUnknown: boolean;
+  podSecurity: PodSecurityLevel;
   api: { endpoint?: string; sans: string[] };
   /** Control planes first. */
   nodes: [Node, ...Node[]];
@@ -105,20 +105,20 @@ export interface Cluster extends Lock, Supply {
   hasAgentToken: boolean;
 }
 
-export function minorName(minor: number): string {
+export function formatMinor(minor: number): string {
   return `1.${minor}`;
 }
 
-export function releaseName(release: Release): string {
-  return release.tag ?? minorName(release.minor);
+export function formatReleaseName(release: Release): string {
+  return release.tag ?? formatMinor(release.minor);
 }
 
-export function controlPlanes(cluster: Cluster): Node[] {
+export function listControlPlanes(cluster: Cluster): Node[] {
   return cluster.nodes.filter((node) => node.role === 'control-plane');
 }
 
 /** Returns how long one step may take, in a format that helm and kubectl also accept. */
-export function getStepLimit({ timeouts }: Pick<Spec, 'timeouts'>): string {
+export function getStepTimeout({ timeouts }: Pick<Spec, 'timeouts'>): string {
   return timeouts?.step ?? '10m';
 }
 
@@ -135,6 +135,6 @@ export function isRemote({ host }: NodeSpec): boolean {
 }
 
 /** Returns the path of a node's file in the generated folder. */
-export function nodeFile(node: NodeSpec, name: string): string {
+export function getNodeFilePath(node: NodeSpec, name: string): string {
   return `nodes/${node.name}/${name}`;
 }

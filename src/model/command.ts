@@ -11,16 +11,16 @@ export interface Command {
 const PLAIN_WORD = /^(?!=)[\w@%+=:,./-]+$/;
 
 /** Quotes a word for a POSIX shell. */
-export function shellWord(word: string): string {
+export function quoteShellWord(word: string): string {
   return PLAIN_WORD.test(word) ? word : `'${word.replaceAll("'", `'\\''`)}'`;
 }
 
-export function shellLine(words: readonly string[]): string {
-  return words.map(shellWord).join(' ');
+export function formatShellLine(words: readonly string[]): string {
+  return words.map(quoteShellWord).join(' ');
 }
 
 /** Formats the command as the user would type it. */
 export function formatCommand({ argv, root, env = {} }: Command): string {
   const variables = Object.entries(env).map(([name, value]) => `${name}=${value}`);
-  return shellLine([...(root ? ['sudo'] : []), ...(variables.length > 0 ? ['env', ...variables] : []), ...argv]);
+  return formatShellLine([...(root ? ['sudo'] : []), ...(variables.length > 0 ? ['env', ...variables] : []), ...argv]);
 }

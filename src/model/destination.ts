@@ -18,7 +18,7 @@ export function parseDestination(destination: string): Destination {
 }
 
 /** Returns `host:port`, with an IPv6 address in brackets. */
-export function withPort(host: string, port: number): string {
+export function joinHostPort(host: string, port: number): string {
   return `${host.includes(':') ? `[${host}]` : host}:${port}`;
 }
 

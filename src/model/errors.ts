@@ -17,17 +17,17 @@ export class InputError extends Error {
 }
 
 /** The user pressed Ctrl-C, or the process received a termination signal. */
-export class Interrupted extends Error {
+export class InterruptedError extends Error {
   constructor() {
     super('Interrupted.');
   }
 }
 
 /** Returns the code of a system error, such as `ENOENT`. */
-export function errorCode(error: unknown): string | undefined {
+export function getErrorCode(error: unknown): string | undefined {
   return error instanceof Error && 'code' in error && typeof error.code === 'string' ? error.code : undefined;
 }
 
-export function errorMessage(error: unknown): string {
+export function getErrorMessage(error: unknown): string {
   return error instanceof Error ? error.message : String(error);
 }

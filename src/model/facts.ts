@@ -158,6 +158,6 @@ export function mayHaveSelinux(facts: Facts | null): boolean {
 }
 
 /** Returns the first container engine that responds, or else the first that is installed. */
-export function engineOf(facts: Facts | null): Engine | undefined {
+export function findEngine(facts: Facts | null): Engine | undefined {
   return facts?.engines?.find((engine) => engine.state === 'ready') ?? facts?.engines?.[0];
 }

@@ -23,12 +23,12 @@ export function hasErrors(findings: readonly Finding[]): boolean {
 
 const RANK: Record<Severity, number> = { error: 0, warning: 1, info: 2 };
 
-export function gravestFirst(findings: readonly Finding[]): Finding[] {
+export function sortBySeverity(findings: readonly Finding[]): Finding[] {
   return findings.toSorted((a, b) => RANK[a.severity] - RANK[b.severity]);
 }
 
 /** Merges findings that differ only in their host. */
-export function grouped(findings: readonly Finding[]): Finding[] {
+export function groupAcrossHosts(findings: readonly Finding[]): Finding[] {
   const groups = new Map<string, { finding: Finding; hosts: string[] }>();
   for (const { host, ...finding } of findings) {
     const key = JSON.stringify(finding);

@@ -10,7 +10,7 @@ export interface PlannedFile {
 }
 
 /** The result for a spec that no cluster can be built from. The findings say why. */
-export interface Refusal {
+export interface RefusedPlan {
   cluster: null;
   findings: Finding[];
 }
@@ -23,5 +23,5 @@ export interface Plan {
   findings: Finding[];
   files: PlannedFile[];
   steps: Step[];
-  stepLimitMs: number;
+  stepTimeoutMs: number;
 }

@@ -7,7 +7,7 @@ export interface RangeInUse {
   /** A range, or a single address. */
   cidr: string;
   /** What uses the range, worded for a message. */
-  what: string;
+  description: string;
 }
 
 const POD_DEVICE = /^(cni|flannel|cali|cilium|lxc[0-9a-f_]{4}|tunl|vxlan\.calico|kube-)/;
@@ -21,14 +21,14 @@ function listSingleAddresses(name: string, facts: Node['facts']): RangeInUse[] {
   );
   const servers = [...(facts.dns.servers ?? []), ...(facts.dns.upstream ?? [])];
   return [
-    ...(hostAddresses ?? []).map((address) => ({ cidr: address, what: `the address ${address} of ${name}` })),
-    ...servers.map((address) => ({ cidr: address, what: `the name server ${address}` })),
+    ...(hostAddresses ?? []).map((address) => ({ cidr: address, description: `the address ${address} of ${name}` })),
+    ...servers.map((address) => ({ cidr: address, description: `the name server ${address}` })),
   ].filter(({ cidr }) => isIP(cidr));
 }
 
 /** Lists the networks and addresses that the nodes use or route to. A cluster's ranges must not overlap them. */
-export function rangesInUse(nodes: readonly Node[], endpoint = ''): RangeInUse[] {
-  const api: RangeInUse | 0 = isIP(endpoint) && { cidr: endpoint, what: `the API's address ${endpoint}` };
+export function listRangesInUse(nodes: readonly Node[], endpoint = ''): RangeInUse[] {
+  const api: RangeInUse | 0 = isIP(endpoint) && { cidr: endpoint, description: `the API's address ${endpoint}` };
   const nodeRanges = nodes.flatMap(({ name, address, host, facts }): RangeInUse[] => {
     const addresses = [address ?? '', parseDestination(host ?? '').hostname].filter(isIP);
     // A VPN replaces the default route with two /1 routes, which no range could avoid.
@@ -36,8 +36,8 @@ export function rangesInUse(nodes: readonly Node[], endpoint = ''): RangeInUse[]
       ({ cidr, device }) => (parseCidr(cidr)?.prefix ?? 0) > 1 && !POD_DEVICE.test(device),
     );
     return [
-      ...addresses.map((nodeAddress) => ({ cidr: nodeAddress, what: `the address ${nodeAddress} of ${name}` })),
-      ...(routes ?? []).map(({ cidr, device }) => ({ cidr, what: `the route to ${cidr} on ${device}` })),
+      ...addresses.map((nodeAddress) => ({ cidr: nodeAddress, description: `the address ${nodeAddress} of ${name}` })),
+      ...(routes ?? []).map(({ cidr, device }) => ({ cidr, description: `the route to ${cidr} on ${device}` })),
       ...listSingleAddresses(name, facts),
     ];
   });

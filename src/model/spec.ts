@@ -1,11 +1,11 @@
 export const DISTRO_IDS = ['kind', 'k3s', 'rke2', 'rke', 'kubeadm', 'existing'] as const;
-export const LEVELS = ['privileged', 'baseline', 'restricted'] as const;
+export const POD_SECURITY_LEVELS = ['privileged', 'baseline', 'restricted'] as const;
 /** The keys of the spec that each pick one add-on. */
 export const SLOTS = ['cni', 'ingress'] as const;
 export const ROLES = ['control-plane', 'worker'] as const;
 
 export type DistroId = (typeof DISTRO_IDS)[number];
-export type Level = (typeof LEVELS)[number];
+export type PodSecurityLevel = (typeof POD_SECURITY_LEVELS)[number];
 export type Slot = (typeof SLOTS)[number];
 export type Role = (typeof ROLES)[number];
 
@@ -20,7 +20,7 @@ export interface AddonName {
 }
 
 /** Lists the values that a spec can give for a slot. */
-export function listAnswers(addons: readonly AddonName[], slot: Slot): string[] {
+export function listSlotChoices(addons: readonly AddonName[], slot: Slot): string[] {
   const names = addons.filter((addon) => addon.slot === slot && addon.installer).map(({ name }) => name);
   return ['default', ...names, ...(slot === 'ingress' ? ['none'] : [])];
 }
@@ -69,7 +69,7 @@ export interface Spec extends Supply {
   kubernetes?: string;
   /** An add-on's name, or `default`. */
   cni?: string;
-  podSecurity?: Level;
+  podSecurity?: PodSecurityLevel;
   /** An add-on's name, `default` or `none`. */
   ingress?: string;
   network?: { podCidr?: string; serviceCidr?: string };
@@ -89,12 +89,12 @@ export function isMap(value: unknown): value is Record<string, unknown> {
 }
 
 /** Follows a path of keys through nested maps. Returns `undefined` if a key is missing or its parent is not a map. */
-export function valueAt(value: unknown, ...path: string[]): unknown {
+export function getValueAt(value: unknown, ...path: string[]): unknown {
   return path.reduce((parent, key) => (isMap(parent) ? parent[key] : undefined), value);
 }
 
 /** Returns the list at a path of keys, or an empty list if there is none. */
-export function listAt(value: unknown, ...path: string[]): unknown[] {
-  const list = valueAt(value, ...path);
+export function getListAt(value: unknown, ...path: string[]): unknown[] {
+  const list = getValueAt(value, ...path);
   return Array.isArray(list) ? list : [];
 }

@@ -206,14 +206,14 @@ export interface Step {
   /** The node that the step runs on, or `null` for the workstation. */
   node: string | null;
   /** The actions are skipped if all of these are met. A step with no conditions and no `inputs` always runs. */
-  holds: readonly Condition[];
+  conditions: readonly Condition[];
   /**
    * Files that the step depends on. If set, the step counts as done only if a finished run is recorded with the same
    * actions and the same content of these files.
    */
   inputs?: readonly string[];
   /** A value, such as a release, whose change has the same effect as a changed input file. */
-  restsOn?: string;
+  extraInput?: string;
   /** Set if the actions cannot be repeated. Changed inputs are then only reported, with this severity and next step. */
   ifInputsChanged?: { severity: Severity; fix: string };
   /** A condition to wait for before the actions run. */
@@ -232,18 +232,18 @@ export interface Step {
   /** What to verify after the actions, because exit code 0 proves little. Defaults to `conditions`. */
   result?: readonly Condition[];
   /** The result takes time to appear, so it is polled until the step times out. */
-  waits?: boolean;
+  waitsForResult?: boolean;
   /** For a host step: reboots the node after the actions, either always or only if the result is not met yet. */
   reboot?: 'always' | 'if-needed';
   /** The status to write to these nodes' records when the step is done. `nodes` defaults to all nodes. */
-  marks?: { nodes?: readonly string[] } & (
+  marksNodes?: { nodes?: readonly string[] } & (
     | { as: 'started' | 'rebooting' | 'rebooted' }
-    | { as: 'moving' | 'moved'; release: string }
+    | { as: 'upgrading' | 'upgraded'; release: string }
   );
   /** What the step installs into the cluster. `apply` checks who owns it, and lists it in the folder's inventory. */
   installs?: Contents;
   /** Commands to show instead of the actions, if those are safe only after `apply` has inspected the cluster. */
-  byHand?: readonly string[];
+  manualCommands?: readonly string[];
   /** These run at the end of the step, even after a failure. */
   cleanUp?: readonly Command[];
   /** These run if the actions fail or are interrupted. */
@@ -261,7 +261,7 @@ export type Stage = readonly (readonly Step[])[];
 export const LOCAL_DIR = '.kubeusher/local';
 
 /** The folder's private kubeconfig. Steps pass it explicitly, so the user's current context never redirects them. */
-export const OWN_KUBECONFIG = `${LOCAL_DIR}/kubeconfig`;
+export const FOLDER_KUBECONFIG = `${LOCAL_DIR}/kubeconfig`;
 
 /** The directory on a node for its record, lock, backups and downloads. `destroy` removes it. */
 export const NODE_DIR = '/var/lib/kubeusher';
@@ -293,9 +293,9 @@ export function succeeds(argv: readonly string[], options: { prints?: string; ro
 }
 
 /** Builds the conditions and actions of a step that installs files of the generated folder on a host. */
-export function placing(...placements: Placement[]): { holds: Condition[]; actions: Action[] } {
+export function planFileInstall(...placements: Placement[]): { conditions: Condition[]; actions: Action[] } {
   return {
-    holds: placements.map((placement) => ({ ...placement, kind: 'installed' })),
+    conditions: placements.map((placement) => ({ ...placement, kind: 'installed' })),
     actions: placements.map(({ mode = 0o644, ...placement }) => ({ kind: 'install', ...placement, mode })),
   };
 }

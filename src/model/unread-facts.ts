@@ -6,7 +6,7 @@ export interface UnreadFact {
   path: string;
   reason: string;
   /** The probe timed out, so another try may succeed. */
-  isLate: boolean;
+  isTimeout: boolean;
 }
 
 // Facts files store only the reason's text, so these patterns must match the wording of the probes in src/host.
@@ -22,5 +22,5 @@ export function isFailedRead(reason: string): boolean {
 export function listUnreadFacts({ unknown }: Facts): UnreadFact[] {
   return Object.entries(unknown)
     .filter(([path, reason]) => isFailedRead(reason) && !NOT_NEEDED.includes(path))
-    .map(([path, reason]) => ({ path, reason, isLate: TIMED_OUT.test(reason) }));
+    .map(([path, reason]) => ({ path, reason, isTimeout: TIMED_OUT.test(reason) }));
 }

@@ -1,15 +1,18 @@
-import { minorOf } from '../catalog/versions.ts';
-import { ManifestFile, placeOf } from '../manifests/edit/manifest-file.ts';
-import { faultFinding, readFiles, refuseIfAllBad, STDIN } from '../manifests/edit/read-files.ts';
-import { unauditedReplacements, workloadsIn } from '../manifests/migrations/kustomize/built-workloads.ts';
-import { familiesOf } from '../manifests/migrations/kustomize/families.ts';
-import { readListed } from '../manifests/migrations/kustomize/relatives.ts';
-import { auditWorkloads, type Need, namespaceNeeds } from '../manifests/pod-security/audit.ts';
+import { parseMinor } from '../catalog/versions.ts';
+import { locateObject, ManifestFile } from '../manifests/edit/manifest-file.ts';
+import { readFiles, reportParseFailure, STDIN_PATH, throwIfOnlyInputIsBad } from '../manifests/edit/read-files.ts';
+import {
+  listDeployedWorkloads,
+  reportUnauditedReplacements,
+} from '../manifests/migrations/kustomize/built-workloads.ts';
+import { groupIntoFamilies } from '../manifests/migrations/kustomize/families.ts';
+import { readListedFiles } from '../manifests/migrations/kustomize/relatives.ts';
+import { auditWorkloads, type LevelRequirement, listNamespaceRequirements } from '../manifests/pod-security/audit.ts';
 import type { Workload } from '../manifests/pod-security/workload.ts';
 import type { Finding } from '../model/finding.ts';
 import { hideFindingSecrets } from '../model/secrets/findings.ts';
-import { LEVELS, type Level } from '../model/spec.ts';
-import { kubernetesVersion, oneOf } from '../spec/fields.ts';
+import { POD_SECURITY_LEVELS, type PodSecurityLevel } from '../model/spec.ts';
+import { makeChoiceParser, parseKubernetesVersion } from '../spec/fields.ts';
 import type { OperationContext } from './context.ts';
 import { parseFlag } from './flag-value.ts';
 import { readStandardInput } from './standard-input.ts';
@@ -21,9 +24,9 @@ export interface AuditOptions {
 
 export interface AuditResult {
   findings: Finding[];
-  level?: Level;
+  level?: PodSecurityLevel;
   /** Without a level to audit against: the level that each namespace needs. */
-  needs: [string, Need][];
+  needs: [string, LevelRequirement][];
   workloadCount: number;
   refusedCount: number;
 }
@@ -44,7 +47,7 @@ function patchWarning({ object }: Workload): Finding {
     severity: 'warning',
     message: 'This is only part of an object, so it is judged by what it sets, not by what it lacks.',
     fix: 'Audit the whole, as in: kubectl kustomize DIR | kubeusher audit -',
-    ...placeOf(object),
+    ...locateObject(object),
   };
 }
 
@@ -54,25 +57,25 @@ export async function audit(
   options: AuditOptions,
   { signal }: OperationContext,
 ): Promise<AuditResult> {
-  const level = parseFlag('--level', options.level, oneOf(LEVELS));
+  const level = parseFlag('--level', options.level, makeChoiceParser(POD_SECURITY_LEVELS));
   const isLatest = options.kubernetes === 'latest';
-  const version = isLatest ? undefined : parseFlag('--kubernetes', options.kubernetes, kubernetesVersion);
-  const minor = version === undefined ? undefined : minorOf(version);
+  const version = isLatest ? undefined : parseFlag('--kubernetes', options.kubernetes, parseKubernetesVersion);
+  const minor = version === undefined ? undefined : parseMinor(version);
 
-  const reading = readFiles(paths, paths.includes(STDIN) ? await readStandardInput(signal) : undefined);
-  const files = [...reading.files, ...readListed(reading.files)].map((file) => new ManifestFile(file));
-  const unreadable = [...reading.findings, ...files.flatMap(faultFinding)];
-  refuseIfAllBad(files.filter(({ fault }) => fault === undefined).length, unreadable);
-  const families = familiesOf(files);
-  const workloads = workloadsIn(files, families);
+  const reading = readFiles(paths, paths.includes(STDIN_PATH) ? await readStandardInput(signal) : undefined);
+  const files = [...reading.files, ...readListedFiles(reading.files)].map((file) => new ManifestFile(file));
+  const unreadable = [...reading.findings, ...files.flatMap(reportParseFailure)];
+  throwIfOnlyInputIsBad(files.filter(({ fault }) => fault === undefined).length, unreadable);
+  const families = groupIntoFamilies(files);
+  const workloads = listDeployedWorkloads(files, families);
   const refusals = level === undefined ? [] : auditWorkloads(workloads, level, minor);
-  const needs = level === undefined ? namespaceNeeds(workloads, minor) : [];
+  const needs = level === undefined ? listNamespaceRequirements(workloads, minor) : [];
   const findings = hideFindingSecrets([
     ...unreadable,
     ...refusals,
     ...files.filter(({ isTemplate }) => isTemplate).map(templateWarning),
-    ...workloads.filter(({ isPart }) => isPart).map(patchWarning),
-    ...unauditedReplacements(families),
+    ...workloads.filter(({ isPartial }) => isPartial).map(patchWarning),
+    ...reportUnauditedReplacements(families),
   ]);
   return { findings, level, needs, workloadCount: workloads.length, refusedCount: refusals.length };
 }

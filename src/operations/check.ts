@@ -2,9 +2,9 @@ import type { LiveResult } from '../check/live.ts';
 import { checkLive } from '../check/live.ts';
 import type { Row } from '../check/table.ts';
 import { checkTable } from '../check/table.ts';
-import { Interrupted } from '../model/errors.ts';
+import { InterruptedError } from '../model/errors.ts';
 import type { Finding } from '../model/finding.ts';
-import { gravestFirst } from '../model/finding.ts';
+import { sortBySeverity } from '../model/finding.ts';
 import { pluralize } from '../util/text.ts';
 import type { OperationContext, Session } from './context.ts';
 import { readInputs } from './folder/inputs.ts';
@@ -45,7 +45,7 @@ async function checkNodes(state: ClusterState, session: Session): Promise<Omit<C
     provider.hasOwnHosts ? predictRootAccess(context) : [],
     reviewObjects(state, createInstaller(state, cluster), steps, session),
   ]);
-  if (session.signal.aborted) throw new Interrupted();
+  if (session.signal.aborted) throw new InterruptedError();
   // What the plan would do on a host that it could not read is only a guess.
   const isGuess = ({ severity, host }: Finding): boolean =>
     severity === 'info' && host !== undefined && provider.hasOwnHosts && !hosts.has(host);
@@ -57,7 +57,7 @@ async function checkNodes(state: ClusterState, session: Session): Promise<Omit<C
   ];
   const reached = new Set(existing === undefined ? hosts.keys() : cluster.nodes.map(({ name }) => name));
   return {
-    findings: gravestFirst(findings),
+    findings: sortBySeverity(findings),
     rows: checkTable(cluster, { findings, live, reached }),
     paths: live.paths,
   };
@@ -71,7 +71,7 @@ export function check(options: { file?: string }, context: OperationContext): Pr
     const connection = await connectCluster(loaded, session);
     const prepared = await planFolder(connection, session);
     const state = await inspectCluster(connection, prepared, session);
-    if (Array.isArray(state)) return { folder: loaded.folder, findings: gravestFirst(state), rows: [], paths: [] };
+    if (Array.isArray(state)) return { folder: loaded.folder, findings: sortBySeverity(state), rows: [], paths: [] };
     return { folder: loaded.folder, ...(await checkNodes(state, session)) };
   });
 }

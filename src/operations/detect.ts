@@ -6,7 +6,7 @@ import { treeHost } from '../host/transport/tree-host.ts';
 import { InputError } from '../model/errors.ts';
 import type { Facts } from '../model/facts.ts';
 import { LOCAL } from '../model/spec.ts';
-import { destination } from '../spec/fields.ts';
+import { parseNodeHost } from '../spec/fields.ts';
 import type { OperationContext } from './context.ts';
 import { parseFlag } from './flag-value.ts';
 
@@ -20,7 +20,7 @@ function selectHost({ root, host }: DetectOptions): Host {
     throw new InputError('usage', '--root and --host name two different hosts.', 'Give one of them.');
   }
   if (root !== undefined) return treeHost(root);
-  const name = parseFlag('--host', host, destination) ?? LOCAL;
+  const name = parseFlag('--host', host, parseNodeHost) ?? LOCAL;
   return name === LOCAL ? localHost() : sshHost(name);
 }
 

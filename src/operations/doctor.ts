@@ -1,13 +1,13 @@
 import { existsSync, readFileSync, statSync } from 'node:fs';
 import { bundleFormat, bundleText } from '../diagnose/bundle.ts';
-import { printable } from '../diagnose/clean.ts';
-import type { Diagnosed } from '../diagnose/diagnosis.ts';
+import { toPrintable } from '../diagnose/clean.ts';
+import type { DiagnosisFinding } from '../diagnose/diagnosis.ts';
 import type { Origin } from '../diagnose/hints.ts';
-import type { Lead } from '../diagnose/log-collection.ts';
+import type { UnexplainedError } from '../diagnose/log-collection.ts';
 import { LogCollection } from '../diagnose/log-collection.ts';
-import { filesAt, STDIN, textOf, unreadable } from '../diagnose/log-files.ts';
+import { listLogFiles, readLogText, STDIN, toUnreadableLogError } from '../diagnose/log-files.ts';
 import { hideFileSecrets } from '../engine/log.ts';
-import { errorMessage, InputError, Interrupted } from '../model/errors.ts';
+import { getErrorMessage, InputError, InterruptedError } from '../model/errors.ts';
 import type { Finding } from '../model/finding.ts';
 import { SPEC_FILE } from '../spec/parse-spec.ts';
 import { pluralize } from '../util/text.ts';
@@ -25,10 +25,10 @@ export interface Diagnosis {
   /** `120 lines`, or `the cluster edge`. */
   examined: string;
   isLive: boolean;
-  findings: readonly Diagnosed[];
+  findings: readonly DiagnosisFinding[];
   /** A cause was found, and not only symptoms. */
   isExplained: boolean;
-  leads: readonly Lead[];
+  leads: readonly UnexplainedError[];
   origin: Settled;
   unread: readonly { source?: string; host?: string; reason?: string }[];
   onlyLogged: number;
@@ -49,16 +49,16 @@ function diagnose(
   kindCluster?: Origin['kindCluster'],
 ): Omit<Diagnosis, 'examined' | 'isLive' | 'notes'> {
   const origin = resolveOrigin(claims);
-  const findings = logs.findings({ ...origin, kindCluster });
+  const findings = logs.listFindings({ ...origin, kindCluster });
   const isExplained = findings.some(({ severity, isSymptom }) => severity === 'error' && !isSymptom);
   const unread = logs.unread.map(({ source, host, unread }) => ({ source, host, reason: unread }));
   return {
     findings,
     isExplained,
-    leads: isExplained ? [] : logs.leads(),
+    leads: isExplained ? [] : logs.listFirstErrors(),
     origin,
     unread,
-    onlyLogged: logs.onlyLogged(),
+    onlyLogged: logs.countAllowedDenials(),
   };
 }
 
@@ -68,7 +68,7 @@ function readSpecClaims(options: DoctorOptions, notes: string[]): Claim[] {
     return [readSpecClaim(readInputs({ file: options.file }))];
   } catch (error) {
     if (options.file !== undefined || !(error instanceof InputError)) throw error;
-    notes.push(`${SPEC_FILE} was left aside: ${errorMessage(error)}`);
+    notes.push(`${SPEC_FILE} was left aside: ${getErrorMessage(error)}`);
     return [];
   }
 }
@@ -86,36 +86,36 @@ async function diagnoseLogs(
     );
   const [logs, notes, problems] = [new LogCollection(), [] as string[], [] as Finding[]];
   const [asked, spec] = [readFlagClaim(options), readSpecClaims(options, notes)];
-  const nameOf = (file: string): string => (file === STDIN ? 'stdin' : printable(file));
+  const nameOf = (file: string): string => (file === STDIN ? 'stdin' : toPrintable(file));
   const onError = (file: string, error: unknown): void => {
-    const { message, fix } = unreadable(error);
-    problems.push({ id: 'unreadable-file', severity: 'error', message: printable(message), fix, file: nameOf(file) });
+    const { message, fix } = toUnreadableLogError(error);
+    problems.push({ id: 'unreadable-file', severity: 'error', message: toPrintable(message), fix, file: nameOf(file) });
   };
-  const files = [...new Set(paths.flatMap((path) => filesAt(path, onError)))];
+  const files = [...new Set(paths.flatMap((path) => listLogFiles(path, onError)))];
   let read = 0;
   for (const file of files) {
     if (file === STDIN && process.stdin.isTTY)
       emit({ type: 'message', level: 'hint', text: 'Paste the log, then press Ctrl-D.' });
-    const before = logs.lines;
-    await logs.read(textOf(file, signal), nameOf(file)).then(
+    const before = logs.lineCount;
+    await logs.read(readLogText(file, signal), nameOf(file)).then(
       () => read++,
       (error: unknown) => {
         onError(file, error);
-        if (logs.lines > before) read++;
+        if (logs.lineCount > before) read++;
       },
     );
-    if (signal.aborted) throw new Interrupted();
+    if (signal.aborted) throw new InterruptedError();
   }
   if (read === 0) {
     if (problems.length > 0) return { problems };
     throw new InputError('unreadable-file', 'There is no file in it.', 'Name a log.', { file: nameOf(paths[0] ?? '') });
   }
   const own = [
-    { by: 'the bundle', distro: logs.recorded },
-    { by: 'the log', ...logs.guess() },
+    { by: 'the bundle', distro: logs.bundleDistro },
+    { by: 'the log', ...logs.guessOrigin() },
   ];
   const claims = options.file === undefined ? [asked, ...own, ...spec] : [asked, ...spec, ...own];
-  const examined = `${pluralize(logs.lines, 'line')}${read > 1 ? ` in ${read} files` : ''}`;
+  const examined = `${pluralize(logs.lineCount, 'line')}${read > 1 ? ` in ${read} files` : ''}`;
   return { diagnosis: { ...diagnose(logs, claims), examined, notes, isLive: false }, problems };
 }
 
@@ -141,17 +141,17 @@ async function diagnoseCluster(options: DoctorOptions, session: Session): Promis
     given.source === undefined
       ? { sections: await gatherFromContext(undefined, session) }
       : await gatherFromFolder(given, session);
-  if (session.signal.aborted) throw new Interrupted();
+  if (session.signal.aborted) throw new InterruptedError();
   const [logs, text, problems] = [new LogCollection(), bundleText(sections, hideFileSecrets), [] as Finding[]];
   await logs.read([text]);
   if (bundle !== undefined) {
     await session.workstation.host.write(bundle, text, { mode: 0o600 }).catch((error: unknown) => {
-      const message = `${errorMessage(error)}.`;
+      const message = `${getErrorMessage(error)}.`;
       problems.push({ id: 'unwritable-file', severity: 'error', message, fix: 'Give --bundle another name.' });
     });
   }
-  const claims = [asked, { by: 'the spec', distro: logs.recorded }, { by: 'the cluster', ...logs.guess() }];
-  const examined = printable(sections[0]?.source ?? 'the cluster');
+  const claims = [asked, { by: 'the spec', distro: logs.bundleDistro }, { by: 'the cluster', ...logs.guessOrigin() }];
+  const examined = toPrintable(sections[0]?.source ?? 'the cluster');
   const saved = problems.length === 0 ? bundle : undefined;
   return {
     diagnosis: { ...diagnose(logs, claims, kindCluster), examined, notes: [], isLive: true, bundle: saved },

@@ -1,11 +1,11 @@
 import { DENIALS } from '../diagnose/denials.ts';
-import { fixFor } from '../diagnose/diagnosis.ts';
+import { buildFix } from '../diagnose/diagnosis.ts';
 import { SYMPTOMS } from '../diagnose/symptoms.ts';
 import { formatOwnCommand } from '../engine/own-command.ts';
 import { InputError } from '../model/errors.ts';
 import type { Pitfall } from '../pitfalls/pitfall.ts';
 import { PITFALLS } from '../pitfalls/pitfalls.ts';
-import { nearest } from '../util/text.ts';
+import { findClosestWord } from '../util/text.ts';
 import { type OriginFlags, readFlagClaim } from './doctor/origin.ts';
 
 export interface Explanation {
@@ -26,19 +26,19 @@ export interface Explanation {
 const ALL = [...PITFALLS, ...DENIALS, ...SYMPTOMS].toSorted((a, b) => (a.id < b.id ? -1 : 1));
 
 function describePitfall(pitfall: Pitfall, flags: OriginFlags): Explanation {
-  const { id, title, signs, predict, prevention, sources = [] } = pitfall;
+  const { id, title, logSignature, predict, prevention, sources = [] } = pitfall;
   const { distro = null, family = null } = readFlagClaim(flags);
   return {
     id,
     title,
     predicted: predict !== undefined,
-    recognised: signs !== undefined,
-    cause: signs?.cause,
-    why: signs?.why,
-    ...(signs && fixFor(signs, { distro, family, captured: {} })),
+    recognised: logSignature !== undefined,
+    cause: logSignature?.cause,
+    why: logSignature?.why,
+    ...(logSignature && buildFix(logSignature, { distro, family, captured: {} })),
     prevention,
-    follows: signs?.follows ?? [],
-    leadsTo: ALL.filter((other) => other.signs?.follows?.includes(id)).map((other) => other.id),
+    follows: logSignature?.follows ?? [],
+    leadsTo: ALL.filter((other) => other.logSignature?.follows?.includes(id)).map((other) => other.id),
     sources,
   };
 }
@@ -53,7 +53,7 @@ export function explain(asked: string | undefined, flags: OriginFlags): Explanat
     .replace(/^\[|\]$/g, '');
   const found = ALL.find(({ id }) => id === wanted);
   if (found === undefined) {
-    const guess = nearest(
+    const guess = findClosestWord(
       wanted,
       ALL.map(({ id }) => id),
     );

@@ -1,8 +1,12 @@
 import { InputError } from '../model/errors.ts';
-import type { Field } from '../spec/fields.ts';
+import type { FieldParser } from '../spec/fields.ts';
 
 /** A flag is read by the same rules as its key in the spec. */
-export function parseFlag<T extends string>(flag: string, text: string | undefined, field: Field<T>): T | undefined {
+export function parseFlag<T extends string>(
+  flag: string,
+  text: string | undefined,
+  field: FieldParser<T>,
+): T | undefined {
   if (text === undefined) return undefined;
   const result = field(text.trim());
   if ('value' in result) return result.value;

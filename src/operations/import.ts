@@ -2,25 +2,25 @@ import { join, resolve } from 'node:path';
 import { LineCounter } from 'yaml';
 import gitignore from '../../templates/gitignore?raw';
 import { ADDONS } from '../addons/addons.ts';
-import { editorSchemaChanges } from '../engine/folder/editor-schema.ts';
+import { listEditorSchemaChanges } from '../engine/folder/editor-schema.ts';
 import { writeFolder } from '../engine/folder/write-folder.ts';
-import { type Imported, importConfig } from '../importers/import-config.ts';
+import { type ImportedConfig, importConfig } from '../importers/import-config.ts';
 import { InputError } from '../model/errors.ts';
-import { type Finding, gravestFirst } from '../model/finding.ts';
+import { type Finding, sortBySeverity } from '../model/finding.ts';
 import type { DistroId, Spec } from '../model/spec.ts';
 import { LOCAL_DIR } from '../model/step.ts';
 import { PITFALLS } from '../pitfalls/pitfalls.ts';
 import { fitImport } from '../plan/fit-import.ts';
 import { plan } from '../plan/plan.ts';
-import { oneLine } from '../spec/fields.ts';
-import { withCheckedConfig } from '../spec/native-config.ts';
+import { parseSingleLine } from '../spec/fields.ts';
+import { checkNativeConfig } from '../spec/native-config.ts';
 import { parseSpec, SPEC_FILE } from '../spec/parse-spec.ts';
-import { distroField } from '../spec/schema.ts';
-import { strayText } from '../spec/stray-text.ts';
+import { parseDistro } from '../spec/schema.ts';
+import { findStrayText } from '../spec/stray-text.ts';
 import { readTextFile } from '../spec/text-file.ts';
-import { specText } from '../spec/write-spec.ts';
-import { documentsWithinLimits } from '../spec/yaml-limits.ts';
-import { withPlainSpaces } from '../spec/yaml-source.ts';
+import { formatSpec } from '../spec/write-spec.ts';
+import { parseDocumentsWithinLimits } from '../spec/yaml-limits.ts';
+import { replaceNoBreakSpaces } from '../spec/yaml-source.ts';
 import { MAX_SETTINGS_BYTES } from '../util/limits.ts';
 import { parseFlag } from './flag-value.ts';
 
@@ -40,9 +40,9 @@ export interface ImportOptions {
 function readSource(file: string): string {
   const given = readTextFile(file, MAX_SETTINGS_BYTES);
   if (given === null) throw new InputError('unreadable-file', 'There is no such file.', 'Check the path.', { file });
-  const text = withPlainSpaces(given);
+  const text = replaceNoBreakSpaces(given);
   // It becomes a spec, so it has a spec's limits.
-  documentsWithinLimits(text, file, new LineCounter());
+  parseDocumentsWithinLimits(text, file, new LineCounter());
   return text;
 }
 
@@ -56,14 +56,14 @@ function readIfPossible(path: string): string | null {
   }
 }
 
-function importFile(file: string, output: string | undefined, distro: DistroId | undefined): Imported {
+function importFile(file: string, output: string | undefined, distro: DistroId | undefined): ImportedConfig {
   const text = readSource(file);
   try {
     const source = { file, text, output, read: readIfPossible };
     return fitImport(importConfig(source, distro), source);
   } catch (error) {
     const isSyntax = error instanceof InputError && error.id === 'invalid-yaml';
-    const stray = isSyntax ? strayText(text, error.place.line ?? 1) : undefined;
+    const stray = isSyntax ? findStrayText(text, error.place.line ?? 1) : undefined;
     throw stray ? new InputError('invalid-yaml', stray.message, stray.fix, { file, line: stray.line }) : error;
   }
 }
@@ -72,9 +72,9 @@ const conflictsIn = (findings: readonly Finding[]): number =>
   findings.filter(({ id }) => id === 'config-conflict').length;
 
 /** Plans as `generate` would. The source's settings beat a remedy that contradicts them. */
-function planImported({ spec: imported, folder }: Imported, file: string): { spec: Spec; findings: Finding[] } {
-  const read = { ...parseSpec(specText(imported), join(folder, SPEC_FILE), ADDONS).spec, distro: imported.distro };
-  let spec = withCheckedConfig(read, () => ({ file }));
+function planImported({ spec: imported, folder }: ImportedConfig, file: string): { spec: Spec; findings: Finding[] } {
+  const read = { ...parseSpec(formatSpec(imported), join(folder, SPEC_FILE), ADDONS).spec, distro: imported.distro };
+  let spec = checkNativeConfig(read, () => ({ file }));
   let result = plan({ spec });
   const findings: Finding[] = [];
   for (const { id } of PITFALLS) {
@@ -102,7 +102,7 @@ function ignoringSecrets(folder: string): { path: string; text: string }[] {
   return [{ path: '.gitignore', text: yours === null ? gitignore : `${yours.replace(/\n?$/, '\n')}${LOCAL_DIR}/\n` }];
 }
 
-function write({ folder, files }: Imported, text: string): void {
+function write({ folder, files }: ImportedConfig, text: string): void {
   const missing = [{ path: SPEC_FILE, text, isSecret: false }, ...files].filter(({ path, text: wanted }) => {
     const file = join(folder, path);
     const present = readTextFile(file);
@@ -114,16 +114,16 @@ function write({ folder, files }: Imported, text: string): void {
   // No secret lies unignored, and no spec stands without the files it names.
   if (files.some(({ isSecret }) => isSecret)) writeFolder(folder, ignoringSecrets(folder));
   writeFolder(folder, secrets, 0o600);
-  writeFolder(folder, [...editorSchemaChanges(folder), ...missing.filter(({ isSecret }) => !isSecret).reverse()]);
+  writeFolder(folder, [...listEditorSchemaChanges(folder), ...missing.filter(({ isSecret }) => !isSecret).reverse()]);
 }
 
 /** Turns a foreign config into a spec, and writes it into a folder. */
 export function importSpec(file: string, options: ImportOptions): ImportResult {
-  const distro = parseFlag('--distro', options.distro, distroField);
-  const output = parseFlag('--output', options.output, oneLine) && options.output;
+  const distro = parseFlag('--distro', options.distro, parseDistro);
+  const output = parseFlag('--output', options.output, parseSingleLine) && options.output;
   const imported = importFile(file, output, distro);
   const { spec, findings } = planImported(imported, file);
-  write(imported, specText(spec));
+  write(imported, formatSpec(spec));
   const { folder } = imported;
-  return { findings: gravestFirst([...imported.findings, ...findings]), folder, file: join(folder, SPEC_FILE), spec };
+  return { findings: sortBySeverity([...imported.findings, ...findings]), folder, file: join(folder, SPEC_FILE), spec };
 }

@@ -1,13 +1,13 @@
 import { setImmediate } from 'node:timers/promises';
 import { KUBERNETES } from '../catalog/kubernetes.ts';
-import { minorOf } from '../catalog/versions.ts';
-import { type ReadFile, readFiles, STDIN } from '../manifests/edit/read-files.ts';
-import type { Target } from '../manifests/migrations/migration.ts';
+import { parseMinor } from '../catalog/versions.ts';
+import { type InputFile, readFiles, STDIN_PATH } from '../manifests/edit/read-files.ts';
+import type { UpgradeTarget } from '../manifests/migrations/migration.ts';
 import { CHOICE_NEEDED } from '../manifests/migrations/pod-security/kept-policies.ts';
-import { InputError, Interrupted } from '../model/errors.ts';
-import { type Finding, gravestFirst } from '../model/finding.ts';
+import { InputError, InterruptedError } from '../model/errors.ts';
+import { type Finding, sortBySeverity } from '../model/finding.ts';
 import { hideFindingSecrets } from '../model/secrets/findings.ts';
-import { kubernetesVersion } from '../spec/fields.ts';
+import { parseKubernetesVersion } from '../spec/fields.ts';
 import type { OperationContext } from './context.ts';
 import { parseFlag } from './flag-value.ts';
 import { findSpecFolder, lockFolders } from './folder/lock-folders.ts';
@@ -35,7 +35,7 @@ export interface UpgradeResult {
   /** The input came from stdin. */
   isStream: boolean;
   /** That input after the upgrade. It is the document itself, so its secrets stay. */
-  piped?: Pick<ReadFile, 'text' | 'encode'>;
+  piped?: Pick<InputFile, 'text' | 'encode'>;
   /** The user's answer to whether levels are enforced, which the next run needs as a flag. */
   answer?: boolean;
 }
@@ -46,16 +46,16 @@ function usage(message: string, fix: string): InputError {
   return new InputError('usage', message, fix);
 }
 
-function parseTarget(paths: readonly string[], options: UpgradeOptions): Target & { version: string } {
+function parseTarget(paths: readonly string[], options: UpgradeOptions): UpgradeTarget & { version: string } {
   if (options.write && options.check)
     throw usage('--write changes files, and --check promises not to.', 'Give one of them.');
   if (options.file !== undefined && paths.length > 0)
     throw usage('-f and paths are two ways to say what to upgrade.', 'Give one of them.');
-  if (paths.includes(STDIN) && paths.length > 1)
+  if (paths.includes(STDIN_PATH) && paths.length > 1)
     throw usage('The result of - goes to stdout, where it would mix with the others.', 'Give - alone.');
-  const version = parseFlag('--to', options.to, kubernetesVersion) ?? '';
-  const to = minorOf(version);
-  const from = minorOf(parseFlag('--from', options.from, kubernetesVersion) ?? version);
+  const version = parseFlag('--to', options.to, parseKubernetesVersion) ?? '';
+  const to = parseMinor(version);
+  const from = parseMinor(parseFlag('--from', options.from, parseKubernetesVersion) ?? version);
   if (to < OLDEST) throw usage(`--to cannot be older than 1.${OLDEST}.`, 'Give the version that the cluster will run.');
   if (from > to) throw usage('--from is newer than --to.', 'Give the version that the cluster runs now as --from.');
   return { version, to, from, enforce: options.enforce };
@@ -65,12 +65,12 @@ function parseTarget(paths: readonly string[], options: UpgradeOptions): Target 
 async function stopIfInterrupted(signal: AbortSignal): Promise<void> {
   await setImmediate();
   await setImmediate();
-  if (signal.aborted) throw new Interrupted();
+  if (signal.aborted) throw new InterruptedError();
 }
 
 interface Result {
   work: Work;
-  sources: ReadFile[];
+  sources: InputFile[];
   failures: Finding[];
 }
 
@@ -78,11 +78,11 @@ interface Result {
 async function migrate(
   paths: readonly string[],
   options: UpgradeOptions,
-  target: Target & { version: string },
+  target: UpgradeTarget & { version: string },
   context: OperationContext,
 ): Promise<Result & { answer?: boolean }> {
   const { signal, prompter } = context;
-  const isStream = paths.includes(STDIN);
+  const isStream = paths.includes(STDIN_PATH);
   const reading = readFiles(paths, isStream ? await readStandardInput(signal) : undefined);
   const specs = paths.length === 0 ? [options.file] : reading.files.filter(isSpec).map(({ path }) => path);
   const findUndecided = ({ findings }: Work): Finding[] =>
@@ -107,7 +107,7 @@ function byPlace({ file: a = '', line: x = 0 }: Finding, { file: b = '', line: y
   return a === b ? x - y : a < b ? -1 : 1;
 }
 
-function warnOfUnknownRelease({ to }: Target): Finding[] {
+function warnOfUnknownRelease({ to }: UpgradeTarget): Finding[] {
   const message = `The catalog ends at 1.${NEWEST}, so later removals may be missed.`;
   return to > NEWEST ? [{ id: 'release-unlisted', severity: 'warning', message, fix: 'Update kubeusher.' }] : [];
 }
@@ -122,9 +122,9 @@ export async function upgrade(
   const { work, sources, failures, answer } = await migrate(paths, options, target, context);
   const { changed, findings: found } = describeOutcome(work, failures);
   const findings = hideFindingSecrets(
-    gravestFirst([...failures, ...warnOfUnknownRelease(target), ...found.toSorted(byPlace)]),
+    sortBySeverity([...failures, ...warnOfUnknownRelease(target), ...found.toSorted(byPlace)]),
   );
-  const isStream = paths.includes(STDIN);
+  const isStream = paths.includes(STDIN_PATH);
   const [source] = isStream && !options.check ? sources : [];
   const piped = source && {
     encode: source.encode,

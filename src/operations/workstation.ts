@@ -1,13 +1,13 @@
 import { homedir } from 'node:os';
 import { delimiter, join, resolve } from 'node:path';
 import { type ApiProbe, probeByTls } from '../engine/kubeconfig/api-endpoint.ts';
-import { noProxyFor } from '../engine/tools/workstation-proxy.ts';
+import { suggestNoProxy } from '../engine/tools/workstation-proxy.ts';
 import { detect } from '../host/facts/detect.ts';
 import type { Host } from '../host/host.ts';
 import { Fleet, type RemoteHost } from '../host/transport/fleet.ts';
 import { localHost } from '../host/transport/local-host.ts';
 import { searchPath } from '../host/transport/search-path.ts';
-import { Interrupted } from '../model/errors.ts';
+import { InterruptedError } from '../model/errors.ts';
 import type { Facts } from '../model/facts.ts';
 
 /** All that an operation uses of the machine that it runs on. */
@@ -43,7 +43,7 @@ async function becomeRoot(host: Host, canAsk: boolean, signal: AbortSignal): Pro
     if (!canAsk) return false;
     // sudo asks on the terminal itself, so the password never passes through kubeusher.
     await (await import('execa')).execa('sudo', ['-v'], { stdio: 'inherit', reject: false });
-    if (signal.aborted) throw new Interrupted();
+    if (signal.aborted) throw new InterruptedError();
     if (!(await isAllowed())) return false;
   }
   setInterval(() => void host.run({ argv: ['sudo', '-n', '-v'] }), SUDO_REFRESH_MS).unref();
@@ -66,7 +66,7 @@ export function createWorkstation(fleet = new Fleet()): Workstation {
     async probeApi(way, authority, signal): Promise<boolean> {
       const answers = await probeByTls(way, authority, signal);
       // The probe knows no proxy, so kubectl must take the same way.
-      if (answers) env.NO_PROXY = noProxyFor(way.address, env) ?? env.NO_PROXY;
+      if (answers) env.NO_PROXY = suggestNoProxy(way.address, env) ?? env.NO_PROXY;
       return answers;
     },
     env: process.env,

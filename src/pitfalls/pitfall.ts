@@ -1,12 +1,12 @@
 import type { Distro, ProviderId } from '../distros/distro.ts';
 import type { KindCluster } from '../distros/kind/names.ts';
 import type { Change } from '../manifests/draft/change.ts';
-import type { Draft } from '../manifests/draft/draft.ts';
+import type { PlanDraft } from '../manifests/draft/draft.ts';
 import type { Cluster, Node } from '../model/cluster.ts';
 import type { OsFamily } from '../model/facts.ts';
 import type { DistroId, Spec } from '../model/spec.ts';
 
-export type Outlook =
+export type PredictionKind =
   /** The plan prevents the problem. */
   | 'prevented'
   /** Nothing will fail, but the user should know what the plan does. */
@@ -14,18 +14,18 @@ export type Outlook =
   /** The setup may fail, or is unwise. */
   | 'risk'
   /** The setup will fail unless the user fixes the host. This is a warning when generating, and an error when applying. */
-  | 'mendable'
+  | 'fixable'
   /** The spec cannot work. */
   | 'impossible';
 
 export interface Remedy {
   /** This is written as a comment above each line that the remedy adds. */
   reason: string;
-  changes(draft: Draft): Change[];
+  changes(draft: PlanDraft): Change[];
 }
 
-export interface Forecast {
-  outlook: Outlook;
+export interface Prediction {
+  kind: PredictionKind;
   /** Describes the problem. It must also be true when the remedy is skipped, or undone by an edit. */
   message: string;
   /** Says what kubeusher does about the problem. A ✔ shows this instead of `message`, so `prevented` needs it. */
@@ -35,21 +35,21 @@ export interface Forecast {
   node?: Node;
   remedy?: Remedy;
   /** If this is set, the Kubernetes release is not chosen as the default, and this text is shown as the reason. */
-  avoid?: string;
+  reasonToAvoidRelease?: string;
   /** These settings are tried first in the search for the nearest spec that works. */
-  instead?: Partial<Spec>;
+  alternative?: Partial<Spec>;
   /** No other distribution, version, CNI or ingress would help, so none is tried. */
-  isBeyondAnswers?: boolean;
+  hasNoAlternative?: boolean;
 }
 
 /** A regular expression, with the conditions under which a matching log line counts. */
-export interface Sign {
+export interface LogPattern {
   pattern: RegExp;
   /**
    * `certain`: the line names this cause and no other. `likely`, the default: the line nearly always means this cause.
    * `weak`: other causes give the same line, so it is only a warning and comes last.
    */
-  telling?: 'certain' | 'likely' | 'weak';
+  confidence?: 'certain' | 'likely' | 'weak';
   /** The line counts only if this matches somewhere in the same log too. */
   with?: RegExp;
   /** The line does not count if this matches somewhere in the same log. */
@@ -73,9 +73,9 @@ export interface FixContext {
 }
 
 /** How a pitfall is recognised in a log, and what `doctor` says about it. */
-export interface Signs {
+export interface LogSignature {
   /** Each pattern is tried on one line at a time, with no colours or escapes and with single spaces. */
-  patterns: readonly (RegExp | Sign)[];
+  patterns: readonly (RegExp | LogPattern)[];
   /** What is wrong, in one sentence. */
   cause: string;
   /** Why the problem happens. */
@@ -99,8 +99,8 @@ export interface Pitfall {
   providers?: readonly ProviderId[];
   /** Limits `predict` to these distributions in the same way. */
   distros?: readonly DistroId[];
-  predict?(cluster: Cluster, distro: Distro): Forecast[];
-  signs?: Signs;
+  predict?(cluster: Cluster, distro: Distro): Prediction[];
+  logSignature?: LogSignature;
   /** The spec's `skip` has no effect on this pitfall. */
-  firm?: boolean;
+  isUnskippable?: boolean;
 }

@@ -1,23 +1,26 @@
-import { fitConfig, fitConfigFile } from '../distros/common/fit-config.ts';
+import { migrateConfigFile, migrateSpecConfig } from '../distros/common/fit-config.ts';
 import { listImagePins } from '../importers/common/image-pins.ts';
-import type { Source } from '../importers/common/job.ts';
-import type { Imported } from '../importers/import-config.ts';
+import type { ImportSource } from '../importers/common/job.ts';
+import type { ImportedConfig } from '../importers/import-config.ts';
 import { ManifestFile } from '../manifests/edit/manifest-file.ts';
-import { minorName } from '../model/cluster.ts';
+import { formatMinor } from '../model/cluster.ts';
 import type { Finding } from '../model/finding.ts';
 import { resolve } from './resolve/resolve.ts';
 
 /** Removes from an imported spec the flags, feature gates and images that do not work with the release it will get. */
-export function fitImport(imported: Imported, { file, text }: Pick<Source, 'file' | 'text'>): Imported {
+export function fitImport(
+  imported: ImportedConfig,
+  { file, text }: Pick<ImportSource, 'file' | 'text'>,
+): ImportedConfig {
   const spec = structuredClone(imported.spec);
   const minor = resolve({ spec }).cluster?.release.minor;
   if (minor === undefined) return imported;
 
   const root = new ManifestFile({ path: file, text }).roots.find(({ isSet }) => isSet);
-  const sourceFindings = fitConfigFile(file, text, minor).findings;
+  const sourceFindings = migrateConfigFile(file, text, minor).findings;
   const versionHint =
     spec.kubernetes === undefined
-      ? ` The file names no version, so ${minorName(minor)} is assumed. For an older version, set kubernetes in the spec and restore the setting.`
+      ? ` The file names no version, so ${formatMinor(minor)} is assumed. For an older version, set kubernetes in the spec and restore the setting.`
       : '';
   const findings: Finding[] = [];
   for (const owner of [spec, ...(spec.nodes ?? [])]) {
@@ -27,13 +30,13 @@ export function fitImport(imported: Imported, { file, text }: Pick<Source, 'file
       findings.push({
         id: 'import-dropped',
         severity: 'warning',
-        message: `${pin.key} is left out: it pins images of Kubernetes ${minorName(pin.minor)}, and the spec gets ${minorName(minor)}.`,
+        message: `${pin.key} is left out: it pins images of Kubernetes ${formatMinor(pin.minor)}, and the spec gets ${formatMinor(minor)}.`,
         fix: `The release's own images are used.${versionHint}`,
         file,
         line: root?.at(...pin.key.split('.')).line,
       });
     }
-    const fitted = fitConfig(spec.distro, owner.config, minor);
+    const fitted = migrateSpecConfig(spec.distro, owner.config, minor);
     owner.config = fitted.config;
     for (const { id, severity, message, fix } of fitted.findings) {
       const line = sourceFindings.find((finding) => finding.message === message)?.line;

@@ -1,6 +1,6 @@
 import type { Lock, UserManifest } from '../model/cluster.ts';
 import type { Facts } from '../model/facts.ts';
-import type { Level, Spec } from '../model/spec.ts';
+import type { PodSecurityLevel, Spec } from '../model/spec.ts';
 import type { SpecSource } from '../spec/parse-spec.ts';
 
 /** Everything that a plan depends on. */
@@ -10,7 +10,7 @@ export interface PlanInput {
   source?: SpecSource;
   lock?: Lock;
   /** The Pod Security level of a folder that kubeusher wrote earlier. It is used if the lock has no level. */
-  earlierLevel?: Level;
+  earlierLevel?: PodSecurityLevel;
   /** By node name. */
   facts?: ReadonlyMap<string, Facts>;
   /** The facts to store instead of `facts`, if the two differ only in values that change by the minute. */

@@ -5,25 +5,25 @@ import { DISTROS } from '../distros/distros.ts';
 import { TOOL_PITFALLS } from '../distros/supply/tools.ts';
 import { factsText } from '../host/facts/facts-file.ts';
 import { dropPrivateFacts } from '../host/facts/private-facts.ts';
-import { type Cluster, getStepLimit, minorName } from '../model/cluster.ts';
-import { type Finding, gravestFirst } from '../model/finding.ts';
-import type { Plan, PlannedFile, Refusal } from '../model/plan.ts';
+import { type Cluster, formatMinor, getStepTimeout } from '../model/cluster.ts';
+import { type Finding, sortBySeverity } from '../model/finding.ts';
+import type { Plan, PlannedFile, RefusedPlan } from '../model/plan.ts';
 import type { Spec } from '../model/spec.ts';
-import { durationMs } from '../spec/fields.ts';
-import { nodesOf } from '../spec/layers.ts';
-import { LOCK_FILE, lockText } from '../spec/lock.ts';
+import { toMilliseconds } from '../spec/fields.ts';
+import { listSpecNodes } from '../spec/layers.ts';
+import { formatLock, LOCK_FILE } from '../spec/lock.ts';
 import { SPEC_FILE } from '../spec/parse-spec.ts';
 import { SPEC_VERSION } from '../spec/schema.ts';
-import { specText } from '../spec/write-spec.ts';
+import { formatSpec } from '../spec/write-spec.ts';
 import { draftCluster } from './draft/draft-cluster.ts';
 import type { PlanInput } from './input.ts';
-import { type Foreseen, findingOf, isImpossible } from './predict.ts';
-import { readmeText } from './render/readme.ts';
+import { isImpossible, type PredictedPitfall, toFinding } from './predict.ts';
+import { formatReadme } from './render/readme.ts';
 import { formatIgnoredFiles, formatSecretsSection } from './render/secret-notes.ts';
-import { nearestThatWorks } from './resolve/nearest.ts';
+import { suggestWorkingSettings } from './resolve/nearest.ts';
 import { resolve } from './resolve/resolve.ts';
 
-export function factsFile(node: string): string {
+export function getFactsFilePath(node: string): string {
   return `facts/${node}.json`;
 }
 
@@ -33,7 +33,7 @@ function fillInDefaults(spec: Spec, cluster: Cluster): Spec {
     ...spec,
     version: SPEC_VERSION,
     name: cluster.name,
-    kubernetes: cluster.isVersionOpen ? undefined : (spec.kubernetes ?? minorName(cluster.release.minor)),
+    kubernetes: cluster.isVersionUnknown ? undefined : (spec.kubernetes ?? formatMinor(cluster.release.minor)),
     cni: spec.cni ?? 'default',
     podSecurity: cluster.podSecurity,
     // The ingress is named so that the choice survives when the user deletes the lock to get a newer patch release.
@@ -41,16 +41,16 @@ function fillInDefaults(spec: Spec, cluster: Cluster): Spec {
       ? (cluster.ingress?.name ?? 'none')
       : (spec.ingress ?? 'default'),
     network: cluster.network,
-    nodes: isExisting ? spec.nodes : nodesOf(spec),
-    timeouts: { step: getStepLimit(spec) },
+    nodes: isExisting ? spec.nodes : listSpecNodes(spec),
+    timeouts: { step: getStepTimeout(spec) },
     context: cluster.context ?? spec.context,
   };
 }
 
-function reportPredictions(input: PlanInput, predictions: readonly Foreseen[]): Finding[] {
-  const suggestion = predictions.some(isImpossible) ? nearestThatWorks(input, predictions) : undefined;
+function reportPredictions(input: PlanInput, predictions: readonly PredictedPitfall[]): Finding[] {
+  const suggestion = predictions.some(isImpossible) ? suggestWorkingSettings(input, predictions) : undefined;
   return predictions.map((item) => {
-    const finding = findingOf(item, input.applying ?? false);
+    const finding = toFinding(item, input.applying ?? false);
     if (!isImpossible(item)) return finding;
     return {
       ...finding,
@@ -76,39 +76,41 @@ function reportMissingManifests({ manifests }: Cluster, { applying, source }: Pl
 function buildStoredFiles(input: PlanInput, cluster: Cluster, spec: Spec): PlannedFile[] {
   const facts = cluster.nodes.flatMap(({ name }) => {
     const nodeFacts = input.recordedFacts?.get(name) ?? input.facts?.get(name);
-    return nodeFacts === undefined ? [] : { path: factsFile(name), text: factsText(dropPrivateFacts(nodeFacts)) };
+    return nodeFacts === undefined
+      ? []
+      : { path: getFactsFilePath(name), text: factsText(dropPrivateFacts(nodeFacts)) };
   });
   return [
-    { path: SPEC_FILE, text: specText(spec, input.source) },
-    { path: LOCK_FILE, text: lockText(cluster, ADDONS) },
+    { path: SPEC_FILE, text: formatSpec(spec, input.source) },
+    { path: LOCK_FILE, text: formatLock(cluster, ADDONS) },
     ...facts,
   ];
 }
 
 /** Pure: the same input gives the same bytes. A plan with an error among its findings must not be applied. */
-export function plan(input: PlanInput): Plan | Refusal {
-  const { cluster, foreseen: predictions } = resolve(input);
+export function plan(input: PlanInput): Plan | RefusedPlan {
+  const { cluster, predictions } = resolve(input);
   const predictedFindings = reportPredictions(input, predictions);
   if (cluster === null) return { cluster, findings: predictedFindings };
 
   const { draft, findings } = draftCluster(cluster, DISTROS[cluster.distro], predictions);
   const spec = fillInDefaults(input.spec, cluster);
-  const steps = draft.steps(cluster.nodes.map(({ name }) => name));
+  const steps = draft.orderSteps(cluster.nodes.map(({ name }) => name));
   const workstationPitfalls: readonly string[] = Object.values(TOOL_PITFALLS);
   const handled = predictions
     .filter(({ id }) => !workstationPitfalls.includes(id))
-    .filter(({ forecast }) => forecast.remedy !== undefined || ['prevented', 'note'].includes(forecast.outlook));
-  const readme = readmeText(
+    .filter(({ prediction }) => prediction.remedy !== undefined || ['prevented', 'note'].includes(prediction.kind));
+  const readme = formatReadme(
     cluster,
-    handled.map((item) => findingOf(item, false)),
+    handled.map((item) => toFinding(item, false)),
     steps,
   );
-  const drafted = draft.files();
+  const drafted = draft.renderFiles();
   const getDepth = ({ path }: PlannedFile): number => Number(path.includes('/'));
   return {
     cluster,
     spec,
-    findings: gravestFirst([...predictedFindings, ...findings, ...reportMissingManifests(cluster, input)]),
+    findings: sortBySeverity([...predictedFindings, ...findings, ...reportMissingManifests(cluster, input)]),
     files: [
       ...drafted.toSorted((a, b) => getDepth(a) - getDepth(b) || (a.path < b.path ? -1 : 1)),
       { path: 'README.md', text: readme + formatSecretsSection(drafted, spec) },
@@ -117,6 +119,6 @@ export function plan(input: PlanInput): Plan | Refusal {
       { path: '.gitattributes', text: gitattributes },
     ],
     steps,
-    stepLimitMs: durationMs(getStepLimit(spec)),
+    stepTimeoutMs: toMilliseconds(getStepTimeout(spec)),
   };
 }

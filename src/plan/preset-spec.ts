@@ -3,6 +3,6 @@ import type { Spec } from '../model/spec.ts';
 import { parseSpec } from '../spec/parse-spec.ts';
 import type { Preset } from '../spec/presets.ts';
 
-export function presetSpec(preset: Preset): Partial<Spec> {
+export function parsePreset(preset: Preset): Partial<Spec> {
   return parseSpec(preset.text, `preset ${preset.id}`, ADDONS).spec;
 }

@@ -1,4 +1,4 @@
-import { type Choice, type Menu, menu } from './prompts.ts';
+import { buildMenu, type Choice, type Menu } from './prompts.ts';
 
 /** `write`, or the value of an operation to run on the written folder. */
 export type Ending = string;
@@ -11,7 +11,7 @@ export interface Obstacles {
 
 export function endingMenu(folder: string, { toWriting, toApplying }: Obstacles, operations: readonly Choice[]): Menu {
   const unavailable = toWriting ?? toApplying;
-  return menu(
+  return buildMenu(
     'What now?',
     [
       {

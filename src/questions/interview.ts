@@ -1,31 +1,39 @@
 import type { Spec } from '../model/spec.ts';
-import { endpoint, hosts } from './hosts.ts';
-import { nodes, system, where } from './machines.ts';
-import { complete } from './outlook.ts';
-import type { Progress } from './progress.ts';
-import type { Moment, Prompt, Question, Situation } from './question.ts';
-import { cni, distro, ingress, name, newerVersion, podSecurity, version } from './software.ts';
-import { start } from './start.ts';
+import { endpointQuestion, hostsQuestion } from './hosts.ts';
+import { locationQuestion, nodeCountQuestion, osQuestion } from './machines.ts';
+import { completeSpec } from './outlook.ts';
+import type { WizardProgress } from './progress.ts';
+import type { Prompt, Question, QuestionContext, WizardContext } from './question.ts';
+import {
+  cniQuestion,
+  distroQuestion,
+  ingressQuestion,
+  nameQuestion,
+  podSecurityQuestion,
+  upgradeVersionQuestion,
+  versionQuestion,
+} from './software.ts';
+import { startQuestion } from './start.ts';
 
 const QUESTIONS: readonly Question[] = [
-  start,
-  where,
-  hosts,
-  newerVersion,
-  system,
-  distro,
-  version,
-  cni,
-  podSecurity,
-  ingress,
-  nodes,
+  startQuestion,
+  locationQuestion,
+  hostsQuestion,
+  upgradeVersionQuestion,
+  osQuestion,
+  distroQuestion,
+  versionQuestion,
+  cniQuestion,
+  podSecurityQuestion,
+  ingressQuestion,
+  nodeCountQuestion,
   // If the first node is the workstation, it is known only now whether there are remote nodes too.
-  hosts,
-  endpoint,
-  name,
+  hostsQuestion,
+  endpointQuestion,
+  nameQuestion,
 ];
 
-export type Turn = { id: string; prompt: Prompt } | { spec: Spec };
+export type NextTurn = { id: string; prompt: Prompt } | { spec: Spec };
 
 function withEarlierAnswer(prompt: Prompt, earlier: string | undefined): Prompt {
   // The nodes prompt restores its earlier answer by itself.
@@ -36,11 +44,11 @@ function withEarlierAnswer(prompt: Prompt, earlier: string | undefined): Prompt 
 }
 
 /** Replays the answers so far, and returns the next question, or the finished spec if none is left. */
-export function turnOf(wizard: Situation, { answers, depth }: Progress): Turn {
-  let spec = wizard.given;
+export function getNextTurn(wizard: WizardContext, { answers, depth }: WizardProgress): NextTurn {
+  let spec = wizard.initialSpec;
   const asked: string[] = [];
   for (const question of QUESTIONS) {
-    const context: Moment = { situation: wizard, answers, asked: [...asked], spec };
+    const context: QuestionContext = { wizard, answers, asked: [...asked], spec };
     if (!question.applies(context)) continue;
     const value = answers[question.id];
     if (asked.length === depth || value === undefined)
@@ -48,5 +56,5 @@ export function turnOf(wizard: Situation, { answers, depth }: Progress): Turn {
     spec = question.answer(context, value);
     asked.push(question.id);
   }
-  return { spec: complete(spec) };
+  return { spec: completeSpec(spec) };
 }

@@ -1,36 +1,39 @@
 import { DISTROS } from '../distros/distros.ts';
 import { LOCAL, type NodeSpec, type Role, type Spec } from '../model/spec.ts';
-import { nodesOf } from '../spec/layers.ts';
+import { listSpecNodes } from '../spec/layers.ts';
 import { pluralize } from '../util/text.ts';
-import { complete, outlookOf } from './outlook.ts';
-import { menu } from './prompts.ts';
-import type { Moment, Prompt, Question } from './question.ts';
-import { isCustom, presetOf } from './start.ts';
-import { systemChoices, UNKNOWN } from './systems.ts';
+import { checkChoice, completeSpec } from './outlook.ts';
+import { buildMenu } from './prompts.ts';
+import type { Prompt, Question, QuestionContext } from './question.ts';
+import { getChosenPreset, isCustom } from './start.ts';
+import { listOsChoices, UNKNOWN_OS } from './systems.ts';
 
-export const nodesIn = (spec: Partial<Spec>): NodeSpec[] => nodesOf(complete(spec));
-export const elsewhere = (spec: Partial<Spec>): NodeSpec[] => nodesIn(spec).filter(({ host }) => host !== LOCAL);
+export const listCurrentNodes = (spec: Partial<Spec>): NodeSpec[] => listSpecNodes(completeSpec(spec));
+export const listRemoteNodes = (spec: Partial<Spec>): NodeSpec[] =>
+  listCurrentNodes(spec).filter(({ host }) => host !== LOCAL);
 export const getProviderId = ({ distro }: Partial<Spec>): string | undefined => distro && DISTROS[distro].provider;
 const listNodesWithoutHost = (spec: Partial<Spec>): NodeSpec[] =>
-  nodesIn(spec).filter(({ host }) => host === undefined);
-const isPresetOrCustom = (context: Moment): boolean => isCustom(context) || presetOf(context) !== undefined;
+  listCurrentNodes(spec).filter(({ host }) => host === undefined);
+const isPresetOrCustom = (context: QuestionContext): boolean =>
+  isCustom(context) || getChosenPreset(context) !== undefined;
 
 /** Whether any node has a remote host. If so, the nodes are fixed, and a later question cannot change their number. */
-export function hasHosts(spec: Partial<Spec>): boolean {
-  return elsewhere(spec).some(({ host }) => host !== undefined);
+export function hasRemoteHosts(spec: Partial<Spec>): boolean {
+  return listRemoteNodes(spec).some(({ host }) => host !== undefined);
 }
 
-export function isHere(spec: Partial<Spec>): boolean {
+export function startsOnWorkstation(spec: Partial<Spec>): boolean {
   return spec.nodes === undefined || spec.nodes[0]?.host === LOCAL;
 }
 
-const getLocation = (spec: Partial<Spec>): string => (isHere(spec) && !hasHosts(spec) ? 'here' : 'others');
+const getLocation = (spec: Partial<Spec>): string =>
+  startsOnWorkstation(spec) && !hasRemoteHosts(spec) ? 'here' : 'others';
 
-export const where: Question = {
+export const locationQuestion: Question = {
   id: 'where',
   applies: isCustom,
   prompt: ({ spec }) =>
-    menu(
+    buildMenu(
       'Where should the cluster run?',
       [
         { value: 'here', label: 'This machine', hint: 'Or an existing cluster in your kubeconfig' },
@@ -42,8 +45,8 @@ export const where: Question = {
   answer({ spec }, value): Partial<Spec> {
     if (getLocation(spec) === value) return spec;
     // The workstation is already one of the nodes.
-    if (value === 'here' && nodesIn(spec).some(({ host }) => host === LOCAL)) return spec;
-    const moved = nodesIn(spec).map(({ host, os, address, ...node }, index): NodeSpec => {
+    if (value === 'here' && listCurrentNodes(spec).some(({ host }) => host === LOCAL)) return spec;
+    const moved = listCurrentNodes(spec).map(({ host, os, address, ...node }, index): NodeSpec => {
       if (value === 'here' && index === 0) return { ...node, host: LOCAL };
       return host === LOCAL ? node : { ...node, host, os, address };
     });
@@ -51,17 +54,17 @@ export const where: Question = {
   },
 };
 
-export const system: Question = {
+export const osQuestion: Question = {
   id: 'os',
   // The question is skipped if --os or --facts has answered it.
   applies: (context) =>
     isPresetOrCustom(context) &&
-    !isHere(context.spec) &&
+    !startsOnWorkstation(context.spec) &&
     listNodesWithoutHost(context.spec).length > 0 &&
-    context.situation.machine.assumedFrom === undefined,
+    context.wizard.workstation.assumedFrom === undefined,
   prompt({ spec }): Prompt {
-    const systems = systemChoices('Unknown or mixed');
-    const saved = [...new Set(listNodesWithoutHost(spec).map(({ os = UNKNOWN }) => os))];
+    const systems = listOsChoices('Unknown or mixed');
+    const saved = [...new Set(listNodesWithoutHost(spec).map(({ os = UNKNOWN_OS }) => os))];
     const isListed = saved.length === 1 && systems.some(({ value }) => value === saved[0]);
     const choices = [
       ...(isListed ? [] : [{ value: 'saved', label: 'Keep as is', hint: saved.join(', ') }]),
@@ -69,13 +72,13 @@ export const system: Question = {
     ];
     const current = (isListed && saved[0]) || 'saved';
     const which =
-      listNodesWithoutHost(spec).length < nodesIn(spec).length ? 'the nodes without a host' : 'the machines';
-    return menu(`Which OS do ${which} run?`, choices, [current], current);
+      listNodesWithoutHost(spec).length < listCurrentNodes(spec).length ? 'the nodes without a host' : 'the machines';
+    return buildMenu(`Which OS do ${which} run?`, choices, [current], current);
   },
   answer({ spec }, value): Partial<Spec> {
     if (value === 'saved') return spec;
-    const os = value === UNKNOWN ? undefined : value;
-    return { ...spec, nodes: nodesIn(spec).map((node) => (node.host === undefined ? { ...node, os } : node)) };
+    const os = value === UNKNOWN_OS ? undefined : value;
+    return { ...spec, nodes: listCurrentNodes(spec).map((node) => (node.host === undefined ? { ...node, os } : node)) };
   },
 };
 
@@ -86,7 +89,7 @@ function formatLayout(nodes: readonly NodeSpec[]): string {
 
 /** Keeps the existing nodes. A new node gets the first node's OS, or is local if the nodes are containers. */
 function withLayout(spec: Partial<Spec>, layout: string): Partial<Spec> {
-  const existing = nodesIn(spec);
+  const existing = listCurrentNodes(spec);
   if (formatLayout(existing) === layout) return spec;
   const defaults = getProviderId(spec) === 'containers' ? { host: LOCAL } : { os: existing[0]?.os };
   const names = new Set(existing.map(({ name }) => name));
@@ -109,20 +112,21 @@ const LAYOUTS = {
   '3+3': 'Typical for production',
 };
 
-export const nodes: Question = {
+export const nodeCountQuestion: Question = {
   id: 'nodes',
-  applies: (context) => isCustom(context) && getProviderId(context.spec) !== 'existing' && !hasHosts(context.spec),
-  prompt({ situation: wizard, spec }): Prompt {
-    const given = formatLayout(nodesIn(spec));
+  applies: (context) =>
+    isCustom(context) && getProviderId(context.spec) !== 'existing' && !hasRemoteHosts(context.spec),
+  prompt({ wizard, spec }): Prompt {
+    const given = formatLayout(listCurrentNodes(spec));
     const current = wizard.workers === undefined ? given : `${given.split('+')[0]}+${wizard.workers}`;
     const choices = Object.entries({ [current]: 'The current setting', ...LAYOUTS })
       .toSorted(([a], [b]) => a.localeCompare(b, 'en', { numeric: true }))
       .map(([value, hint]) => {
         const [controlPlanes = 1, workers = 0] = value.split('+').map(Number);
         const label = `${pluralize(controlPlanes, 'control plane')}${workers > 0 ? `, ${pluralize(workers, 'worker')}` : ''}`;
-        return { value, label, hint, ...outlookOf(wizard, withLayout(spec, value)) };
+        return { value, label, hint, ...checkChoice(wizard, withLayout(spec, value)) };
       });
-    return menu('How many nodes?', choices, ['1+0'], current);
+    return buildMenu('How many nodes?', choices, ['1+0'], current);
   },
   answer: ({ spec }, value) => withLayout(spec, value),
 };

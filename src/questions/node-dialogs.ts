@@ -1,16 +1,24 @@
 import type { UnknownKey } from '../host/transport/ssh-connection.ts';
 import type { Facts } from '../model/facts.ts';
 import { LOCAL, type NodeSpec } from '../model/spec.ts';
-import { address, destination, type Field, MAX_NODES, nodeName } from '../spec/fields.ts';
-import { changed, type Entry, type NodeDrafts, withHost, withHosts, without, withRole } from './node-drafts.ts';
+import { type FieldParser, MAX_NODES, parseAddress, parseNodeHost, parseNodeName } from '../spec/fields.ts';
+import {
+  addHosts,
+  assignHost,
+  assignRole,
+  type NodeDraft,
+  type NodeDrafts,
+  removeNodeDraft,
+  updateNodeDraft,
+} from './node-drafts.ts';
 import type { Dialog } from './nodes-view.ts';
 import type { Prober } from './prober.ts';
 import type { Choice, Menu, TextPrompt } from './prompts.ts';
-import { systemChoices, UNKNOWN } from './systems.ts';
+import { listOsChoices, UNKNOWN_OS } from './systems.ts';
 
 /** One node of the nodes screen, with everything that its dialogs need. */
-export interface Subject {
-  roster: NodeDrafts;
+export interface NodeDialogContext {
+  drafts: NodeDrafts;
   nodes: readonly NodeSpec[];
   node: NodeSpec;
   index: number;
@@ -21,18 +29,19 @@ export interface Subject {
 type DialogResult = string | Dialog;
 type MenuAction = Choice & { run(): DialogResult };
 
-export const NONE = 'none';
+export const NO_ADDRESS = 'none';
 const HOST_FORMS = 'host, user@host or ssh://user@host:port';
 
-const editNode = ({ roster: drafts, index }: Subject, change: Entry): string =>
-  JSON.stringify(changed(drafts, index, change));
+const editNode = ({ drafts, index }: NodeDialogContext, change: NodeDraft): string =>
+  JSON.stringify(updateNodeDraft(drafts, index, change));
 
 /** Accepts an address or nothing. The plain prompts need the word "none", because an empty line takes the default. */
-const optionalAddress: Field = (text) => (text === '' || text.toLowerCase() === NONE ? { value: '' } : address(text));
+const optionalAddress: FieldParser = (text) =>
+  text === '' || text.toLowerCase() === NO_ADDRESS ? { value: '' } : parseAddress(text);
 
-function createHostField(others: readonly Entry[]): Field {
+function createHostField(others: readonly NodeDraft[]): FieldParser {
   return (text) => {
-    const result = destination(text);
+    const result = parseNodeHost(text);
     // ssh would treat all of `host:2222` as a hostname.
     const [, host, port] = /^([^:]+):(\d+)$/.exec(text) ?? [];
     if (port !== undefined) return { fix: `To give a port, write ssh://${host}:${port}.` };
@@ -42,8 +51,8 @@ function createHostField(others: readonly Entry[]): Field {
   };
 }
 
-export function addingDialog(drafts: NodeDrafts): Dialog<TextPrompt> {
-  const check: Field = (text) => {
+export function buildAddHostsDialog(drafts: NodeDrafts): Dialog<TextPrompt> {
+  const check: FieldParser = (text) => {
     const withKnownHost = drafts.entries.filter(({ host }) => host !== undefined);
     for (const word of text.split(/[\s,]+/).filter(Boolean)) {
       const result = createHostField(withKnownHost)(word);
@@ -56,7 +65,7 @@ export function addingDialog(drafts: NodeDrafts): Dialog<TextPrompt> {
   const hint = 'Type ssh hosts, such as admin@192.0.2.10 web2, or local for this machine.';
   return {
     prompt: { kind: 'text', title: 'Which hosts?', hint, initial: '', check },
-    answer: (value) => JSON.stringify(withHosts(drafts, value.split(' ').filter(Boolean))),
+    answer: (value) => JSON.stringify(addHosts(drafts, value.split(' ').filter(Boolean))),
   };
 }
 
@@ -75,36 +84,37 @@ function buildActionDialog(title: string, about: string[], actions: MenuAction[]
   return dialog;
 }
 
-function buildOsDialog(context: Subject, change: Entry = {}): Dialog {
-  const { name, os = UNKNOWN } = context.node;
-  const systems = systemChoices('Unknown');
+function buildOsDialog(context: NodeDialogContext, change: NodeDraft = {}): Dialog {
+  const { name, os = UNKNOWN_OS } = context.node;
+  const systems = listOsChoices('Unknown');
   const choices = systems.some(({ value }) => value === os)
     ? systems
     : [{ value: os, label: os, hint: '' }, ...systems];
   return {
     prompt: { kind: 'menu', title: `Which OS does ${name} run?`, choices, initial: os },
-    answer: (value) => editNode(context, { ...change, os: value === UNKNOWN ? undefined : value }),
+    answer: (value) => editNode(context, { ...change, os: value === UNKNOWN_OS ? undefined : value }),
   };
 }
 
-function buildKeepAction(context: Subject): MenuAction {
+function buildKeepAction(context: NodeDialogContext): MenuAction {
   const hasStored = context.facts !== undefined && context.facts.assumedFrom === undefined;
   return {
     value: 'keep',
     label: 'Keep it, files only',
     hint: `Uses ${hasStored ? 'its stored facts' : 'an assumed OS'}; apply when it is reachable`,
-    run: () => (hasStored ? editNode(context, { isKept: true }) : buildOsDialog(context, { isKept: true })),
+    run: () => (hasStored ? editNode(context, { isFilesOnly: true }) : buildOsDialog(context, { isFilesOnly: true })),
   };
 }
 
-function buildHostAction({ roster: drafts, nodes, node, index }: Subject): MenuAction {
+function buildHostAction({ drafts, nodes, node, index }: NodeDialogContext): MenuAction {
   const prompt = {
     title: `Which host should ${node.name} use?`,
     hint: `Type ${HOST_FORMS}, or ${LOCAL} for this machine.`,
     initial: node.host ?? '',
     check: createHostField(nodes.filter((other) => other !== node)),
   };
-  const answer = (host: string): string => JSON.stringify(host === node.host ? drafts : withHost(drafts, index, host));
+  const answer = (host: string): string =>
+    JSON.stringify(host === node.host ? drafts : assignHost(drafts, index, host));
   return {
     value: 'host',
     label: 'Edit the host',
@@ -113,25 +123,25 @@ function buildHostAction({ roster: drafts, nodes, node, index }: Subject): MenuA
   };
 }
 
-function buildRenameAction(context: Subject): MenuAction {
+function buildRenameAction(context: NodeDialogContext): MenuAction {
   const { nodes, node } = context;
-  const check: Field = (text) => {
-    const result = nodeName(text);
+  const check: FieldParser = (text) => {
+    const result = parseNodeName(text);
     const isTaken = 'value' in result && nodes.some((other) => other !== node && other.name === result.value);
     return isTaken ? { fix: 'Another node has that name.' } : result;
   };
   const hint = 'The name is used for the Kubernetes node and for its generated files.';
   const prompt = { title: `What is the new name for ${node.name}?`, hint, initial: node.name, check };
-  const run = (): Dialog => buildTextDialog(prompt, (name) => editNode(context, { name, isStandIn: false }));
+  const run = (): Dialog => buildTextDialog(prompt, (name) => editNode(context, { name, hasPlaceholderName: false }));
   return { value: 'name', label: 'Rename', hint: 'Change its name in Kubernetes and in the files', run };
 }
 
-function buildAddressAction(context: Subject): MenuAction {
+function buildAddressAction(context: NodeDialogContext): MenuAction {
   const { node, facts } = context;
   const detected = facts?.assumedFrom === undefined ? facts?.network.address : undefined;
   const prompt = {
     title: `At which address do the other nodes reach ${node.name}?`,
-    hint: `For a host with several networks. Type ${NONE} to use its default address.`,
+    hint: `For a host with several networks. Type ${NO_ADDRESS} to use its default address.`,
     initial: node.address ?? '',
     check: optionalAddress,
   };
@@ -143,29 +153,29 @@ function buildAddressAction(context: Subject): MenuAction {
   };
 }
 
-function buildRoleAction({ roster: drafts, node, index }: Subject): MenuAction {
+function buildRoleAction({ drafts, node, index }: NodeDialogContext): MenuAction {
   const isWorker = node.role === 'worker';
   return {
     value: 'role',
     label: `Make it a ${isWorker ? 'control plane' : 'worker'}`,
     hint: isWorker ? 'Runs the API server and etcd' : 'Runs only your pods',
-    run: () => JSON.stringify(withRole(drafts, index, isWorker ? 'control-plane' : 'worker')),
+    run: () => JSON.stringify(assignRole(drafts, index, isWorker ? 'control-plane' : 'worker')),
   };
 }
 
-function buildRemoveAction({ roster: drafts, index }: Subject): MenuAction {
+function buildRemoveAction({ drafts, index }: NodeDialogContext): MenuAction {
   const hint = 'Only from this list; the machine is not changed';
-  return { value: 'remove', label: 'Remove', hint, run: () => JSON.stringify(without(drafts, index)) };
+  return { value: 'remove', label: 'Remove', hint, run: () => JSON.stringify(removeNodeDraft(drafts, index)) };
 }
 
 /** Retries every failed host, because one cause, such as a key missing from ssh-agent, often affects several. */
-function buildRetryAction(context: Subject, host: string): MenuAction {
+function buildRetryAction(context: NodeDialogContext, host: string): MenuAction {
   const { prober, nodes } = context;
-  const failed = nodes.flatMap((node) => (prober.reachOf(node.host)?.is === 'failed' && node.host) || []);
+  const failed = nodes.flatMap((node) => (prober.getStatus(node.host)?.state === 'failed' && node.host) || []);
   const hosts = failed.includes(host) ? failed : [host];
   const run = (): string => {
     for (const target of hosts) prober.retry(target);
-    return editNode(context, { isKept: false });
+    return editNode(context, { isFilesOnly: false });
   };
   const hint =
     hosts.length > 1 ? `Retries all ${hosts.length} hosts that failed` : 'After you have fixed something on the host';
@@ -173,10 +183,10 @@ function buildRetryAction(context: Subject, host: string): MenuAction {
 }
 
 /** The cursor starts on "keep", so that pressing Enter alone never trusts a key. */
-function buildHostKeyDialog(context: Subject, key: UnknownKey): Dialog {
+function buildHostKeyDialog(context: NodeDialogContext, key: UnknownKey): Dialog {
   const run = (): string => {
     context.prober.trust(key);
-    return editNode(context, { isKept: false });
+    return editNode(context, { isFilesOnly: false });
   };
   const about = [
     `ssh does not know ${key.host} yet. Its ${key.keyType} key is`,
@@ -190,10 +200,11 @@ function buildHostKeyDialog(context: Subject, key: UnknownKey): Dialog {
 }
 
 /** If the node blocks the wizard, the cursor starts on the action that lets it continue. */
-export function nodeDialog(context: Subject, isObstacle: boolean): Dialog {
-  const { node, prober, roster: drafts, index } = context;
-  const status = prober.reachOf(node.host);
-  if (status?.is === 'unknown-key' && !drafts.entries[index]?.isKept) return buildHostKeyDialog(context, status.key);
+export function buildNodeDialog(context: NodeDialogContext, isObstacle: boolean): Dialog {
+  const { node, prober, drafts, index } = context;
+  const status = prober.getStatus(node.host);
+  if (status?.state === 'unknown-key' && !drafts.entries[index]?.isFilesOnly)
+    return buildHostKeyDialog(context, status.key);
   const edits = [
     buildRoleAction(context),
     buildRenameAction(context),
@@ -202,7 +213,7 @@ export function nodeDialog(context: Subject, isObstacle: boolean): Dialog {
   ];
   const retryActions = node.host === undefined || status === undefined ? [] : [buildRetryAction(context, node.host)];
   const title = `What do you want to do with ${node.name}?`;
-  if (status?.is === 'failed') {
+  if (status?.state === 'failed') {
     const recoveryActions = [
       ...retryActions,
       buildHostAction(context),

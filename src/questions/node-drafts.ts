@@ -3,37 +3,41 @@ import { parseDestination } from '../model/destination.ts';
 import { LOCAL, type NodeSpec, type Role } from '../model/spec.ts';
 
 /** A node on the nodes screen. A missing name or role is derived from the hosts. */
-export interface Entry extends Partial<NodeSpec> {
+export interface NodeDraft extends Partial<NodeSpec> {
   /** The name is a placeholder, and is replaced when the node gets a host. */
-  isStandIn?: boolean;
+  hasPlaceholderName?: boolean;
   /** The host cannot be probed, and the user chose to keep the node and only generate its files. */
-  isKept?: boolean;
+  isFilesOnly?: boolean;
 }
 
 /** The state that the nodes screen edits. It is kept as JSON among the wizard's answers. */
 export interface NodeDrafts {
-  entries: Entry[];
+  entries: NodeDraft[];
   /** The number of control planes. If unset, it is one, or three once there are at least three nodes. */
-  planes?: number;
+  controlPlanes?: number;
   /** The nodes that the screen opened with. */
-  start: NodeSpec[];
+  initialNodes: NodeSpec[];
 }
 
 const MAX_NAME_LENGTH = 58;
-const DEFAULT_NODE: Entry = { name: 'control-plane-1', role: 'control-plane', isStandIn: true };
+const DEFAULT_NODE: NodeDraft = { name: 'control-plane-1', role: 'control-plane', hasPlaceholderName: true };
 
-const countControlPlanes = (nodes: readonly Entry[]): number =>
+const countControlPlanes = (nodes: readonly NodeDraft[]): number =>
   nodes.filter(({ role }) => role === 'control-plane').length;
 
 /** `saved` lists the nodes of a spec on disk, which keep their names. */
-export function rosterOf(initialNodes: NodeSpec[], saved: readonly NodeSpec[]): NodeDrafts {
+export function createNodeDrafts(initialNodes: NodeSpec[], saved: readonly NodeSpec[]): NodeDrafts {
   const entries = initialNodes.map(
-    (node): Entry => ({ ...node, isStandIn: node.host === undefined && !saved.some(({ name }) => name === node.name) }),
+    (node): NodeDraft => ({
+      ...node,
+      hasPlaceholderName: node.host === undefined && !saved.some(({ name }) => name === node.name),
+    }),
   );
   return {
     entries,
-    start: initialNodes,
-    planes: entries.length === 1 && entries[0]?.isStandIn ? undefined : countControlPlanes(initialNodes),
+    initialNodes,
+    controlPlanes:
+      entries.length === 1 && entries[0]?.hasPlaceholderName ? undefined : countControlPlanes(initialNodes),
   };
 }
 
@@ -51,7 +55,7 @@ function toNodeName(hostname: string): string {
 type HostnameLookup = (host: string) => string | null | undefined;
 
 /** Prefers a machine's hostname, unless it is `localhost` or is shared, as it is by clones of one image. */
-function chooseNames(entries: readonly Entry[], getHostname: HostnameLookup): string[] {
+function chooseNames(entries: readonly NodeDraft[], getHostname: HostnameLookup): string[] {
   const hostnames = entries.map(({ host }) => toNodeName((host && getHostname(host)) || 'localhost'));
   const taken = new Set(entries.map(({ name }) => name));
   return entries.map(({ name, host = LOCAL }, index) => {
@@ -66,12 +70,12 @@ function chooseNames(entries: readonly Entry[], getHostname: HostnameLookup): st
   });
 }
 
-function chooseRoles({ entries, planes: controlPlanes = entries.length < 3 ? 1 : 3 }: NodeDrafts): Role[] {
+function chooseRoles({ entries, controlPlanes = entries.length < 3 ? 1 : 3 }: NodeDrafts): Role[] {
   let missing = controlPlanes - countControlPlanes(entries);
   return entries.map(({ role }) => role ?? (missing-- > 0 ? 'control-plane' : 'worker'));
 }
 
-export function nodesOn(drafts: NodeDrafts, getHostname: HostnameLookup): NodeSpec[] {
+export function toNodeSpecs(drafts: NodeDrafts, getHostname: HostnameLookup): NodeSpec[] {
   const [names, roles] = [chooseNames(drafts.entries, getHostname), chooseRoles(drafts)];
   return drafts.entries.map(({ host, address, os, config }, index) => ({
     name: names[index] ?? '',
@@ -80,40 +84,41 @@ export function nodesOn(drafts: NodeDrafts, getHostname: HostnameLookup): NodeSp
   }));
 }
 
-export function changed(drafts: NodeDrafts, index: number, change: Entry): NodeDrafts {
+export function updateNodeDraft(drafts: NodeDrafts, index: number, change: NodeDraft): NodeDrafts {
   return { ...drafts, entries: drafts.entries.map((entry, at) => (at === index ? { ...entry, ...change } : entry)) };
 }
 
 /** Clears the assumed OS, because it described the node's previous host. */
-export function withHost(drafts: NodeDrafts, index: number, host: string): NodeDrafts {
-  const { isStandIn: hasPlaceholderName, name } = drafts.entries[index] ?? {};
-  return changed(drafts, index, {
+export function assignHost(drafts: NodeDrafts, index: number, host: string): NodeDrafts {
+  const { hasPlaceholderName, name } = drafts.entries[index] ?? {};
+  return updateNodeDraft(drafts, index, {
     host,
     name: hasPlaceholderName ? undefined : name,
     os: undefined,
-    isStandIn: false,
-    isKept: false,
+    hasPlaceholderName: false,
+    isFilesOnly: false,
   });
 }
 
 /** Assigns each host to the first node that has none, or else adds a node for it. */
-export function withHosts(drafts: NodeDrafts, hosts: readonly string[]): NodeDrafts {
+export function addHosts(drafts: NodeDrafts, hosts: readonly string[]): NodeDrafts {
   let result = drafts;
   for (const host of hosts) {
     const freeIndex = result.entries.findIndex((entry) => entry.host === undefined);
-    result = freeIndex < 0 ? { ...result, entries: [...result.entries, { host }] } : withHost(result, freeIndex, host);
+    result =
+      freeIndex < 0 ? { ...result, entries: [...result.entries, { host }] } : assignHost(result, freeIndex, host);
   }
   return result;
 }
 
 /** Pins the roles of the other nodes too, so that they do not change on the screen. */
-export function withRole(drafts: NodeDrafts, index: number, role: Role): NodeDrafts {
+export function assignRole(drafts: NodeDrafts, index: number, role: Role): NodeDrafts {
   const roles = chooseRoles(drafts).with(index, role);
   const entries = drafts.entries.map((entry, at) => ({ ...entry, role: roles[at] }));
-  return { ...drafts, entries, planes: countControlPlanes(entries) };
+  return { ...drafts, entries, controlPlanes: countControlPlanes(entries) };
 }
 
-export function without(drafts: NodeDrafts, index: number): NodeDrafts {
+export function removeNodeDraft(drafts: NodeDrafts, index: number): NodeDrafts {
   const entries = drafts.entries.toSpliced(index, 1);
   return { ...drafts, entries: entries.length > 0 ? entries : [DEFAULT_NODE] };
 }
@@ -122,10 +127,10 @@ export function without(drafts: NodeDrafts, index: number): NodeDrafts {
  * Returns the earlier drafts. If other answers have changed the nodes since then, it returns the fresh drafts with the
  * hosts that the user typed earlier.
  */
-export function resumed(fresh: NodeDrafts, earlier: NodeDrafts): NodeDrafts {
-  if (JSON.stringify(fresh.start) === JSON.stringify(earlier.start)) return earlier;
-  const initialHosts = new Set([...earlier.start, ...fresh.start].map(({ host }) => host));
-  return withHosts(
+export function resumeNodeDrafts(fresh: NodeDrafts, earlier: NodeDrafts): NodeDrafts {
+  if (JSON.stringify(fresh.initialNodes) === JSON.stringify(earlier.initialNodes)) return earlier;
+  const initialHosts = new Set([...earlier.initialNodes, ...fresh.initialNodes].map(({ host }) => host));
+  return addHosts(
     fresh,
     earlier.entries.flatMap(({ host }) => (host === undefined || initialHosts.has(host) ? [] : host)),
   );

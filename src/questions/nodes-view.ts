@@ -1,6 +1,6 @@
 import type { Facts } from '../model/facts.ts';
 import type { NodeSpec } from '../model/spec.ts';
-import type { Reach } from './prober.ts';
+import type { ProbeStatus } from './prober.ts';
 import type { Menu, TextPrompt } from './prompts.ts';
 
 /** A question about one node. `answer` returns the new value of the nodes screen, or a follow-up dialog. */
@@ -9,7 +9,7 @@ export interface Dialog<DialogPrompt extends Menu | TextPrompt = Menu | TextProm
   answer(value: string): string | Dialog;
 }
 
-export interface Trouble {
+export interface NodeProblem {
   message: string;
   fix: string;
 }
@@ -17,21 +17,21 @@ export interface Trouble {
 export interface NodeRow {
   node: NodeSpec;
   /** The state of the probe. It is absent for the workstation and for a node without a host. */
-  reach?: Reach;
+  status?: ProbeStatus;
   /** The node's facts, which may be probed, stored or assumed. */
   facts?: Facts;
-  isKept: boolean;
-  troubles: Trouble[];
+  isFilesOnly: boolean;
+  problems: NodeProblem[];
   /** Returns the menu of actions for this node. */
-  dialog(): Dialog;
+  openDialog(): Dialog;
 }
 
 /** A snapshot of the nodes screen. */
 export interface NodesView {
   rows: NodeRow[];
   /** Problems that do not belong to a single node. */
-  troubles: Trouble[];
-  adding: Dialog<TextPrompt>;
+  problems: NodeProblem[];
+  addHostsDialog: Dialog<TextPrompt>;
   /** What blocks the next screen: a dialog to answer, or a message about something to wait for or fix. */
   obstacle?: Dialog | string;
 }
@@ -42,7 +42,7 @@ export interface NodesPrompt {
   title: string;
   initial: string;
   /** Builds the view for a value, and starts probing any new hosts in it. */
-  boardOf(value: string): NodesView;
+  buildView(value: string): NodesView;
   onChange(listener: () => void): () => void;
-  settled(): Promise<void>;
+  waitForProbes(): Promise<void>;
 }

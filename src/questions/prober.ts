@@ -1,17 +1,20 @@
 import { detect } from '../host/facts/detect.ts';
 import type { Fleet } from '../host/transport/fleet.ts';
 import type { UnknownKey } from '../host/transport/ssh-connection.ts';
-import { errorMessage, InputError } from '../model/errors.ts';
+import { getErrorMessage, InputError } from '../model/errors.ts';
 import type { Facts } from '../model/facts.ts';
 
 /** Logs in and reads the host's facts. Returns the host key instead if it is unknown and not in `accepted`. */
-export type Look = (host: string, options: { signal: AbortSignal; accepted: string[] }) => Promise<Facts | UnknownKey>;
+export type ProbeHost = (
+  host: string,
+  options: { signal: AbortSignal; accepted: string[] },
+) => Promise<Facts | UnknownKey>;
 
 // By default, sshd starts to drop connections when ten logins are in progress, and a jump host sees them all.
 const MAX_CONCURRENT_LOGINS = 8;
 
 /** The connections stay open in the fleet, so that `apply` can reuse them. */
-export function overSsh(fleet: Fleet): Look {
+export function createSshProbe(fleet: Fleet): ProbeHost {
   const waiting: (() => void)[] = [];
   let freeSlots = MAX_CONCURRENT_LOGINS;
   return async (destination, { signal, accepted }) => {
@@ -28,23 +31,23 @@ export function overSsh(fleet: Fleet): Look {
   };
 }
 
-export type Reach =
-  | { is: 'probing' }
-  | { is: 'probed'; facts: Facts }
-  | { is: 'unknown-key'; key: UnknownKey }
-  | { is: 'failed'; message: string; fix: string };
+export type ProbeStatus =
+  | { state: 'probing' }
+  | { state: 'probed'; facts: Facts }
+  | { state: 'unknown-key'; key: UnknownKey }
+  | { state: 'failed'; message: string; fix: string };
 
 interface ProbeAttempt {
-  status: Reach;
+  status: ProbeStatus;
   accepted: string[];
   controller: AbortController;
   ended: Promise<void>;
 }
 
-function toFailedStatus(host: string, error: unknown): Reach {
+function toFailedStatus(host: string, error: unknown): ProbeStatus {
   return error instanceof InputError
-    ? { is: 'failed', message: error.message, fix: error.fix }
-    : { is: 'failed', message: `Cannot probe ${host}: ${errorMessage(error)}`, fix: 'Try again.' };
+    ? { state: 'failed', message: error.message, fix: error.fix }
+    : { state: 'failed', message: `Cannot probe ${host}: ${getErrorMessage(error)}`, fix: 'Try again.' };
 }
 
 /** Probes hosts in the background, and remembers each result. */
@@ -52,7 +55,7 @@ export class Prober {
   private readonly attempts = new Map<string, ProbeAttempt>();
   private readonly listeners = new Set<() => void>();
 
-  constructor(private readonly probe: Look) {}
+  constructor(private readonly probe: ProbeHost) {}
 
   /** Starts probing the hosts that are new, and cancels and forgets those that are not listed. */
   watch(hosts: readonly string[]): void {
@@ -66,24 +69,24 @@ export class Prober {
 
   retry(host: string): void {
     const { status, accepted = [] } = this.attempts.get(host) ?? {};
-    if (status?.is !== 'probing') this.start(host, accepted);
+    if (status?.state !== 'probing') this.start(host, accepted);
   }
 
   /** Probes again every host that is waiting for this key, such as all the hosts behind one jump host. */
   trust({ host: owner, fingerprint }: UnknownKey): void {
     for (const [host, { status, accepted }] of this.attempts) {
-      if (status.is === 'unknown-key' && status.key.host === owner && status.key.fingerprint === fingerprint)
+      if (status.state === 'unknown-key' && status.key.host === owner && status.key.fingerprint === fingerprint)
         this.start(host, [...accepted, fingerprint]);
     }
   }
 
-  reachOf(host: string | undefined): Reach | undefined {
+  getStatus(host: string | undefined): ProbeStatus | undefined {
     return host === undefined ? undefined : this.attempts.get(host)?.status;
   }
 
-  facts(): Map<string, Facts> {
+  getFacts(): Map<string, Facts> {
     return new Map(
-      [...this.attempts].flatMap(([host, { status }]) => (status.is === 'probed' ? [[host, status.facts]] : [])),
+      [...this.attempts].flatMap(([host, { status }]) => (status.state === 'probed' ? [[host, status.facts]] : [])),
     );
   }
 
@@ -93,21 +96,21 @@ export class Prober {
     return () => void this.listeners.delete(listener);
   }
 
-  async settled(): Promise<void> {
+  async waitForProbes(): Promise<void> {
     await Promise.all([...this.attempts.values()].map(({ ended }) => ended));
   }
 
   async stop(): Promise<void> {
     for (const { controller } of this.attempts.values()) controller.abort();
-    await this.settled();
+    await this.waitForProbes();
   }
 
   private start(host: string, accepted: string[]): void {
     const controller = new AbortController();
     const ended = this.probe(host, { signal: controller.signal, accepted })
       .then(
-        (result): Reach =>
-          'fingerprint' in result ? { is: 'unknown-key', key: result } : { is: 'probed', facts: result },
+        (result): ProbeStatus =>
+          'fingerprint' in result ? { state: 'unknown-key', key: result } : { state: 'probed', facts: result },
         (error) => toFailedStatus(host, error),
       )
       .then((status) => {
@@ -115,7 +118,7 @@ export class Prober {
         attempt.status = status;
         for (const listener of this.listeners) listener();
       });
-    const attempt: ProbeAttempt = { status: { is: 'probing' }, accepted, controller, ended };
+    const attempt: ProbeAttempt = { status: { state: 'probing' }, accepted, controller, ended };
     this.attempts.set(host, attempt);
   }
 }

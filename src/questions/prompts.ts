@@ -1,4 +1,4 @@
-import type { Field } from '../spec/fields.ts';
+import type { FieldParser } from '../spec/fields.ts';
 
 export interface Choice {
   value: string;
@@ -27,14 +27,14 @@ export interface TextPrompt {
   title: string;
   hint: string;
   initial: string;
-  check: Field;
+  check: FieldParser;
 }
 
 /**
  * Recommends the first available choice in `preferred`. The cursor starts on `current` if that is available, or else on
  * the recommendation.
  */
-export function menu(title: string, choices: Choice[], preferred: readonly string[], current?: string): Menu {
+export function buildMenu(title: string, choices: Choice[], preferred: readonly string[], current?: string): Menu {
   const available = choices.filter(({ unavailable }) => unavailable === undefined).map(({ value }) => value);
   const recommended = preferred.find((value) => available.includes(value)) ?? available[0];
   // A caveat that applies to every choice does not help with choosing, so it is left to the review screen.

@@ -2,7 +2,7 @@ import { TYPICAL_HOSTS, typicalFacts } from '../host/facts/typical.ts';
 import type { Facts } from '../model/facts.ts';
 import type { Choice } from './prompts.ts';
 
-export const UNKNOWN = 'unknown';
+export const UNKNOWN_OS = 'unknown';
 
 function describeSecurity({ selinux, apparmor, os }: Facts): string {
   const module =
@@ -11,12 +11,12 @@ function describeSecurity({ selinux, apparmor, os }: Facts): string {
 }
 
 /** Lists the operating systems that can be assumed for a node that has not been probed. */
-export function systemChoices(unknownLabel: string): Choice[] {
+export function listOsChoices(unknownLabel: string): Choice[] {
   const systems = TYPICAL_HOSTS.flatMap(({ id, label }): Choice[] => {
     const facts = typicalFacts(id);
     return facts === undefined || facts.os.family === 'macos'
       ? []
       : [{ value: id, label, hint: describeSecurity(facts) }];
   });
-  return [{ value: UNKNOWN, label: unknownLabel, hint: 'Works with both SELinux and AppArmor' }, ...systems];
+  return [{ value: UNKNOWN_OS, label: unknownLabel, hint: 'Works with both SELinux and AppArmor' }, ...systems];
 }

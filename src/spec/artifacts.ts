@@ -1,16 +1,16 @@
 import { readdirSync, statSync } from 'node:fs';
 import { join, resolve } from 'node:path';
-import { errorCode, InputError } from '../model/errors.ts';
+import { getErrorCode, InputError } from '../model/errors.ts';
 import type { Spec } from '../model/spec.ts';
-import { oneLine } from './fields.ts';
-import { fileErrorCause } from './text-file.ts';
+import { parseSingleLine } from './fields.ts';
+import { describeFileError } from './text-file.ts';
 
 // `amd64/images/etcd.tar` is the deepest path needed. The limit also ends a loop of symbolic links.
 const MAX_DEPTH = 3;
 
 function listFiles(folder: string, depth: number): string[] {
   return readdirSync(folder)
-    .filter((name) => !name.startsWith('.') && 'value' in oneLine(name))
+    .filter((name) => !name.startsWith('.') && 'value' in parseSingleLine(name))
     .flatMap((name) => {
       const entry = statSync(join(folder, name), { throwIfNoEntry: false });
       if (entry?.isFile()) return name;
@@ -26,8 +26,8 @@ export function listArtifacts(folder: string, { artifacts }: Pick<Spec, 'artifac
   try {
     return listFiles(path, MAX_DEPTH).sort();
   } catch (error) {
-    if (errorCode(error) === 'ENOENT') return [];
-    const message = `The folder of artifacts cannot be read: ${fileErrorCause(error)}.`;
+    if (getErrorCode(error) === 'ENOENT') return [];
+    const message = `The folder of artifacts cannot be read: ${describeFileError(error)}.`;
     throw new InputError('unreadable-file', message, 'Set artifacts to a folder that you can read.', { file: path });
   }
 }

@@ -2,13 +2,13 @@ import { isIP } from 'node:net';
 import * as z from 'zod/mini';
 import { LOCAL } from '../model/spec.ts';
 import { parseCidr } from '../util/cidr.ts';
-import { listed, nearest } from '../util/text.ts';
+import { findClosestWord, joinWords } from '../util/text.ts';
 
 /**
  * Parses a value from the spec, a flag or the wizard. Returns the normalized value, or a `fix` that says what is
  * expected.
  */
-export type Field<T extends string = string> = (text: string) => { value: T } | { fix: string };
+export type FieldParser<T extends string = string> = (text: string) => { value: T } | { fix: string };
 
 export const MAX_NODES = 500;
 // kind appends "-control-plane" and a number to it, and a host name ends at 63 characters.
@@ -19,17 +19,20 @@ function isDnsName(text: string): boolean {
   return text.length <= 253 && text.split('.').every((label) => LABEL.test(label));
 }
 
-export function oneOf<T extends string>(values: readonly T[], aliases: Record<string, T> = {}): Field<T> {
+export function makeChoiceParser<T extends string>(
+  values: readonly T[],
+  aliases: Record<string, T> = {},
+): FieldParser<T> {
   return (text) => {
     const word = text.toLowerCase();
     const value = values.find((known) => known === word) ?? new Map(Object.entries(aliases)).get(word);
     if (value !== undefined) return { value };
-    const guess = nearest(word, values);
-    return { fix: `${guess === undefined ? '' : `Did you mean ${guess}? `}Use ${listed(values, 'or')}.` };
+    const guess = findClosestWord(word, values);
+    return { fix: `${guess === undefined ? '' : `Did you mean ${guess}? `}Use ${joinWords(values, 'or')}.` };
   };
 }
 
-function makeNameParser(length: number): Field {
+function makeNameParser(length: number): FieldParser {
   return (text) => {
     const value = text.toLowerCase();
     return value.length <= length && isDnsName(value)
@@ -38,17 +41,17 @@ function makeNameParser(length: number): Field {
   };
 }
 
-export const clusterName: Field = makeNameParser(MAX_NAME);
-export const nodeName: Field = makeNameParser(63);
+export const parseClusterName: FieldParser = makeNameParser(MAX_NAME);
+export const parseNodeName: FieldParser = makeNameParser(63);
 
-export const kubernetesVersion: Field = (text) => {
+export const parseKubernetesVersion: FieldParser = (text) => {
   const bare = text.toLowerCase().replace(/^v/, '');
   if (/^1\.(0|[1-9]\d?)$/.test(bare)) return { value: bare };
   if (/^1\.[1-9]\d?\.(0|[1-9]\d{0,2})(\+k3s\d+|\+rke2r\d+|-rancher\d+-\d+)?$/.test(bare)) return { value: `v${bare}` };
   return { fix: 'Give a minor such as 1.36, or an exact release such as v1.36.3+k3s1.' };
 };
 
-export const address: Field = (text) => {
+export const parseAddress: FieldParser = (text) => {
   const value = text.toLowerCase();
   const isName = isDnsName(value) && !/^[\d.]+$/.test(value);
   return isIP(value) !== 0 || isName
@@ -56,17 +59,17 @@ export const address: Field = (text) => {
     : { fix: 'Give an IP address or a DNS name, without a scheme or a port.' };
 };
 
-export const certificateName: Field = (text) =>
-  text.startsWith('*.') && 'value' in address(text.slice(2)) ? { value: text.toLowerCase() } : address(text);
+export const parseCertificateName: FieldParser = (text) =>
+  text.startsWith('*.') && 'value' in parseAddress(text.slice(2)) ? { value: text.toLowerCase() } : parseAddress(text);
 
-export const destination: Field = (text) => {
+export const parseNodeHost: FieldParser = (text) => {
   if (text.toLowerCase() === LOCAL) return { value: LOCAL };
   return /^(ssh:\/\/)?(\w[\w.@\\-]*@)?[\w[][\w.:%[\]-]*$/.test(text)
     ? { value: text }
     : { fix: 'Give local, or a destination as ssh takes it: host, user@host or ssh://user@host:port.' };
 };
 
-function makeRangeParser(widest: number, narrowest: number): Field {
+function makeRangeParser(widest: number, narrowest: number): FieldParser {
   return (text) => {
     const range = parseCidr(text);
     if (range?.network.kind() !== 'ipv4') return { fix: 'Give one IPv4 range, such as 10.42.0.0/16.' };
@@ -78,30 +81,30 @@ function makeRangeParser(widest: number, narrowest: number): Field {
 }
 
 // Kubernetes gives each node a /24 and accepts at most 2^16 of them, and at most 2^20 service addresses.
-export const podRange: Field = makeRangeParser(8, 24);
-export const serviceRange: Field = makeRangeParser(12, 27);
+export const parsePodRange: FieldParser = makeRangeParser(8, 24);
+export const parseServiceRange: FieldParser = makeRangeParser(12, 27);
 
 const UNIT_MS: Record<string, number> = { h: 3_600_000, m: 60_000, s: 1000 };
 
-export function durationMs(text: string): number {
+export function toMilliseconds(text: string): number {
   const parts = [...text.matchAll(/(\d+)([hms])/g)];
   return parts.reduce((sum, [, count, unit = 's']) => sum + Number(count) * (UNIT_MS[unit] ?? 0), 0);
 }
 
-export const duration: Field = (text) => {
+export const parseDuration: FieldParser = (text) => {
   const value = text.toLowerCase();
-  return /^(\d+[hms])+$/.test(value) && durationMs(value) > 0 && durationMs(value) <= durationMs('24h')
+  return /^(\d+[hms])+$/.test(value) && toMilliseconds(value) > 0 && toMilliseconds(value) <= toMilliseconds('24h')
     ? { value }
     : { fix: 'Give a time from 1s to 24h with its unit, such as 90s, 10m or 1h30m.' };
 };
 
-export const oneLine: Field = (text) =>
+export const parseSingleLine: FieldParser = (text) =>
   text !== '' && !/[\p{Cc}\p{Zl}\p{Zp}]/u.test(text) ? { value: text } : { fix: 'Give one line of text.' };
 
-export const word: Field = (text) => oneLine(text.toLowerCase());
+export const parseLowerCaseLine: FieldParser = (text) => parseSingleLine(text.toLowerCase());
 
 /** Turns a field parser into a zod schema. Numbers count as text, so an unquoted version or name works. */
-export function schemaOf<T extends string>(field: Field<T>): z.ZodMiniType<T> {
+export function toSchema<T extends string>(field: FieldParser<T>): z.ZodMiniType<T> {
   return z.pipe(
     z.unknown(),
     z.transform((input, context) => {

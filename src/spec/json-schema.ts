@@ -1,6 +1,6 @@
 import * as z from 'zod/mini';
 import type { AddonName } from '../model/spec.ts';
-import { type KeyNote, makeKeyNotes } from './key-notes.ts';
+import { type KeyDoc, makeKeyDocs } from './key-notes.ts';
 import { makeSpecSchema } from './schema.ts';
 
 /**
@@ -24,7 +24,7 @@ function findStructure(schema: Schema): Schema | undefined {
   return ['unknown', 'transform'].includes(schema._zod.def.type) ? undefined : schema;
 }
 
-function convertSchema(schema: Schema, path: string, docs: Record<string, KeyNote>, suggestions: Suggestions): object {
+function convertSchema(schema: Schema, path: string, docs: Record<string, KeyDoc>, suggestions: Suggestions): object {
   const convertChild = (child: Schema, childPath: string): object => {
     const { text, fallback } = docs[childPath] ?? {};
     const description = text && `${text}.${fallback === undefined ? '' : ` Default: ${fallback}.`}`;
@@ -58,12 +58,12 @@ function convertSchema(schema: Schema, path: string, docs: Record<string, KeyNot
 /**
  * Uses draft 7, the newest that every YAML editor reads. It covers keys, types and choices; `generate` checks the rest.
  */
-export function jsonSchemaOf(addons: readonly AddonName[], suggestions: Suggestions): object {
+export function buildJsonSchema(addons: readonly AddonName[], suggestions: Suggestions): object {
   return {
     $schema: 'http://json-schema.org/draft-07/schema#',
     title: 'kubeusher.yaml',
     description: 'What a cluster should be.',
-    ...convertSchema(makeSpecSchema(addons), '', makeKeyNotes(addons), suggestions),
+    ...convertSchema(makeSpecSchema(addons), '', makeKeyDocs(addons), suggestions),
     required: ['distro'],
   };
 }

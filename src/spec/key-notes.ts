@@ -1,7 +1,7 @@
-import { type AddonName, DISTRO_IDS, LEVELS, listAnswers, ROLES } from '../model/spec.ts';
+import { type AddonName, DISTRO_IDS, listSlotChoices, POD_SECURITY_LEVELS, ROLES } from '../model/spec.ts';
 
 /** What an editor's hover and docs/spec.md say about a key. `text` and `fallback` are Markdown. */
-export interface KeyNote {
+export interface KeyDoc {
   text: string;
   choices?: readonly string[];
   /** The default, which applies when the key is left out. */
@@ -10,7 +10,7 @@ export interface KeyNote {
   mayBeUrl?: boolean;
 }
 
-const makeCredentialDocs = (owner: string): Record<string, KeyNote> => ({
+const makeCredentialDocs = (owner: string): Record<string, KeyDoc> => ({
   [`${owner}.credentials`]: { text: 'Where `user:password` is found: `variable` or `file`, not both' },
   [`${owner}.credentials.variable`]: { text: 'The name of an environment variable' },
   [`${owner}.credentials.file`]: { text: "A file; its path starts at the spec's folder" },
@@ -19,7 +19,7 @@ const makeCredentialDocs = (owner: string): Record<string, KeyNote> => ({
 /**
  * Keyed by path, where `[]` is a list item and `*` any key of a map. A test checks the paths against the schema's keys.
  */
-export const makeKeyNotes = (addons: readonly AddonName[]): Readonly<Record<string, KeyNote>> => ({
+export const makeKeyDocs = (addons: readonly AddonName[]): Readonly<Record<string, KeyDoc>> => ({
   version: { text: "The version of this file's format, not of Kubernetes", fallback: '`1`' },
   name: { text: "The cluster's name: up to 40 letters, digits, hyphens and dots", fallback: "The distribution's" },
   distro: { text: 'The distribution, or a cluster that you have', choices: DISTRO_IDS },
@@ -29,15 +29,15 @@ export const makeKeyNotes = (addons: readonly AddonName[]): Readonly<Record<stri
   },
   cni: {
     text: 'The pod network (`bridge` is for one node only)',
-    choices: listAnswers(addons, 'cni'),
+    choices: listSlotChoices(addons, 'cni'),
     fallback: '`default`',
   },
   podSecurity: {
     text: 'The Pod Security level that pods must meet',
-    choices: LEVELS,
+    choices: POD_SECURITY_LEVELS,
     fallback: "`baseline` for a new cluster, the folder's own level once it has one, and `privileged` for `existing`",
   },
-  ingress: { text: 'The ingress controller', choices: listAnswers(addons, 'ingress'), fallback: '`default`' },
+  ingress: { text: 'The ingress controller', choices: listSlotChoices(addons, 'ingress'), fallback: '`default`' },
   network: {
     text: "The cluster's own ranges",
     fallback: "The distribution's, or the first that the nodes' routes and addresses leave free",

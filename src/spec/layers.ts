@@ -10,12 +10,12 @@ function mergeLayer(base: unknown, override: unknown): unknown {
 }
 
 /** Later layers win, key by key; a list is replaced whole. */
-export function layered(...layers: Partial<Spec>[]): Partial<Spec> {
+export function mergeSpecLayers(...layers: Partial<Spec>[]): Partial<Spec> {
   return layers.reduce((base, override) => mergeLayer(base, override) as Partial<Spec>, {});
 }
 
 /** Lists the nodes of a spec. The default is one control plane on the workstation. */
-export function nodesOf(spec: Spec): NodeSpec[] {
+export function listSpecNodes(spec: Spec): NodeSpec[] {
   // The workstation's facts say nothing about the nodes of an existing cluster.
   const host = spec.distro === 'existing' ? {} : { host: LOCAL };
   return spec.nodes ?? [{ name: 'control-plane-1', role: 'control-plane', ...host }];
@@ -24,12 +24,12 @@ export function nodesOf(spec: Spec): NodeSpec[] {
 /**
  * Adds or removes workers without a host of their own until there are `count`, so repeating the flag changes nothing.
  */
-export function withWorkers(spec: Spec, count: number): Spec {
+export function setWorkerCount(spec: Spec, count: number): Spec {
   const host = spec.distro === 'kind' ? LOCAL : undefined;
   const isGeneratedWorker = (node: NodeSpec): boolean =>
     node.role === 'worker' && /^worker-\d+$/.test(node.name) && (node.host ?? host) === host && !node.address;
-  const generated = nodesOf(spec).filter(isGeneratedWorker);
-  const nodes = nodesOf(spec).filter((node) => !generated.slice(count).includes(node));
+  const generated = listSpecNodes(spec).filter(isGeneratedWorker);
+  const nodes = listSpecNodes(spec).filter((node) => !generated.slice(count).includes(node));
   const names = new Set(nodes.map((node) => node.name));
   for (let number = 1, missing = count - generated.length; missing > 0; number++) {
     if (names.has(`worker-${number}`)) continue;
@@ -40,7 +40,11 @@ export function withWorkers(spec: Spec, count: number): Spec {
 }
 
 /** Keeps the settings that mean the same in the new distribution. `oldDefaults` are the old one's default ranges. */
-export function withDistro(spec: Partial<Spec>, distro: DistroId, oldDefaults: Network | undefined): Partial<Spec> {
+export function convertToDistro(
+  spec: Partial<Spec>,
+  distro: DistroId,
+  oldDefaults: Network | undefined,
+): Partial<Spec> {
   if (spec.distro === undefined || spec.distro === distro) return { ...spec, distro };
   const minor = spec.kubernetes?.replace(/^v(1\.\d+).*/, '$1');
   const network = isDeepStrictEqual(spec.network, oldDefaults) ? undefined : spec.network;
@@ -50,10 +54,10 @@ export function withDistro(spec: Partial<Spec>, distro: DistroId, oldDefaults: N
   );
   // For an existing cluster, `privileged` only says that kubeusher sets no level.
   const podSecurity = spec.distro === 'existing' && spec.podSecurity === 'privileged' ? undefined : spec.podSecurity;
-  return layered({ ...spec, distro, kubernetes: minor, podSecurity, network, nodes });
+  return mergeSpecLayers({ ...spec, distro, kubernetes: minor, podSecurity, network, nodes });
 }
 
 /** Drops each node's `os`. In a preset it is only an example, which --os and --facts override. */
-export function withoutSystems(spec: Partial<Spec>): Partial<Spec> {
-  return layered({ ...spec, nodes: spec.nodes?.map(({ os: _, ...node }) => node) });
+export function dropNodeOs(spec: Partial<Spec>): Partial<Spec> {
+  return mergeSpecLayers({ ...spec, nodes: spec.nodes?.map(({ os: _, ...node }) => node) });
 }

@@ -2,9 +2,9 @@ import { stringify } from 'yaml';
 import * as z from 'zod/mini';
 import type { AddonChoice, Lock } from '../model/cluster.ts';
 import { InputError } from '../model/errors.ts';
-import { type AddonName, DISTRO_IDS, LEVELS, SLOTS, type Slot } from '../model/spec.ts';
-import { kubernetesVersion, oneLine, podRange, schemaOf, serviceRange } from './fields.ts';
-import { keyName, parseYaml, plainValue } from './yaml-source.ts';
+import { type AddonName, DISTRO_IDS, POD_SECURITY_LEVELS, SLOTS, type Slot } from '../model/spec.ts';
+import { parseKubernetesVersion, parsePodRange, parseServiceRange, parseSingleLine, toSchema } from './fields.ts';
+import { formatKeyPath, parseYaml, readYamlValue } from './yaml-source.ts';
 
 export const LOCK_FILE = 'kubeusher.lock';
 
@@ -27,7 +27,7 @@ function makeLockSchema(addons: readonly AddonName[]): z.ZodMiniType<Lock> {
     distro: z.enum(DISTRO_IDS),
     release: z.object({
       minor: z.int(),
-      tag: z.nullable(schemaOf(kubernetesVersion)),
+      tag: z.nullable(toSchema(parseKubernetesVersion)),
       exact: z.optional(z.boolean()),
       image: z.optional(z.object({ digest: z.string().check(z.regex(/^[0-9a-f]{64}$/)), kind: token })),
       rke: z.optional(z.object({ program: token, provider: z.nullable(token), paid: z.optional(z.boolean()) })),
@@ -36,16 +36,16 @@ function makeLockSchema(addons: readonly AddonName[]): z.ZodMiniType<Lock> {
     ingress: z.nullable(makeChoiceSchema(addons, 'ingress')),
     keptDefaults: z.optional(z.array(z.enum(SLOTS))),
     ingressPorts: z.object({ http: port, https: port }),
-    network: z.object({ podCidr: schemaOf(podRange), serviceCidr: schemaOf(serviceRange) }),
-    podSecurity: z.optional(z.enum(LEVELS)),
+    network: z.object({ podCidr: toSchema(parsePodRange), serviceCidr: toSchema(parseServiceRange) }),
+    podSecurity: z.optional(z.enum(POD_SECURITY_LEVELS)),
     reasons: z.object({ kubernetes: z.optional(z.string()), network: z.optional(z.string()) }),
-    context: z.optional(schemaOf(oneLine)),
+    context: z.optional(toSchema(parseSingleLine)),
   });
 }
 
 export function parseLock(text: string, file: string, addons: readonly AddonName[]): Lock {
   const source = parseYaml(text, file);
-  const result = makeLockSchema(addons).safeParse(plainValue(source), { reportInput: true });
+  const result = makeLockSchema(addons).safeParse(readYamlValue(source), { reportInput: true });
   if (result.success) return result.data;
   const [issue] = result.error.issues;
   const path = issue?.path.filter((key) => typeof key !== 'symbol') ?? [];
@@ -55,13 +55,15 @@ export function parseLock(text: string, file: string, addons: readonly AddonName
   }
   throw new InputError(
     'invalid-lock',
-    path.length === 0 ? 'This is not a kubeusher lock file.' : `The lock's ${keyName(path)} is missing or invalid.`,
+    path.length === 0
+      ? 'This is not a kubeusher lock file.'
+      : `The lock's ${formatKeyPath(path)} is missing or invalid.`,
     'Restore the file from version control, or delete it to resolve the versions again.',
     source.place(path),
   );
 }
 
-export function lockText(lock: Lock, addons: readonly AddonName[]): string {
+export function formatLock(lock: Lock, addons: readonly AddonName[]): string {
   // Parsing with the schema orders the keys, and drops the other members of a `Cluster`.
   const body = stringify(makeLockSchema(addons).parse(lock), { lineWidth: 0, aliasDuplicateObjects: false });
   return `# What kubeusher resolved. Commit it; delete it to resolve the versions again.\n${body}`;

@@ -9,7 +9,7 @@ import { replaceReferences } from '../model/secrets/reference.ts';
 import { type DistroId, isMap, type KeyPath, type NativeConfig, type NodeSpec, type Spec } from '../model/spec.ts';
 import { didYouMean } from '../util/text.ts';
 import { formatValue } from './parse-spec.ts';
-import { keyName } from './yaml-source.ts';
+import { formatKeyPath } from './yaml-source.ts';
 
 /** Maps each key's path to its type and, for k3s and RKE2, the roles that read the key. */
 const KEYS: Record<DistroId, Readonly<Record<string, string>>> = { kind, k3s, rke2, rke, kubeadm, existing: {} };
@@ -106,14 +106,14 @@ function checkEntry(context: CheckContext, path: KeyPath, pattern: string, rawVa
     throw makeConfigError(
       context,
       path,
-      `${keyName(path)} is set by kubeusher from the spec.`,
+      `${formatKeyPath(path)} is set by kubeusher from the spec.`,
       `Remove it, and set ${decidedBy} instead.`,
     );
   }
   // Other secrets are moved to a file of their own. For these, the distribution reads such a file itself.
   const fileKey = [`${pattern}-file`, `${pattern}_path`].find((other) => context.keys.has(other));
   if (fileKey !== undefined && findSecrets({ [key]: rawValue }).length > 0) {
-    const message = `${keyName(path)} contains a credential, and this folder is meant to be shared.`;
+    const message = `${formatKeyPath(path)} contains a credential, and this folder is meant to be shared.`;
     throw makeConfigError(context, path, message, `Name a file in ${fileKey} instead.`);
   }
   if (context.node !== undefined && roles?.includes(context.node.role === 'worker' ? 'agent' : 'server') === false) {
@@ -129,13 +129,13 @@ function checkEntry(context: CheckContext, path: KeyPath, pattern: string, rawVa
     throw makeConfigError(
       context,
       path,
-      `${keyName(path)} cannot be ${formatValue(rawValue)}.`,
+      `${formatKeyPath(path)} cannot be ${formatValue(rawValue)}.`,
       EXPECTED[type] ?? 'Give it a value.',
     );
   }
   if (typeof value === 'string' && PATH_KEY.test(key) && /^-|\p{Cc}/u.test(value)) {
     const fix = 'Give a path on one line, with no - at its start.';
-    throw makeConfigError(context, path, `${keyName(path)} cannot be ${formatValue(rawValue)}.`, fix);
+    throw makeConfigError(context, path, `${formatKeyPath(path)} cannot be ${formatValue(rawValue)}.`, fix);
   }
   return checkChildren(context, path, pattern, value);
 }
@@ -160,12 +160,17 @@ function checkCharacters(context: CheckContext, path: KeyPath, value: unknown): 
   const [character] = UNWRITABLE.exec(`${path.at(-1)}${typeof value === 'string' ? value : ''}`) ?? [];
   if (character !== undefined) {
     const code = character.charCodeAt(0).toString(16).toUpperCase().padStart(4, '0');
-    throw makeConfigError(context, path, `${keyName(path)} contains the invisible character U+${code}.`, 'Remove it.');
+    throw makeConfigError(
+      context,
+      path,
+      `${formatKeyPath(path)} contains the invisible character U+${code}.`,
+      'Remove it.',
+    );
   }
   // A mistyped reference would reach the cluster as the literal password.
   if (typeof value === 'string' && /\$\(secret[-_]?(file|var\w*):/i.test(replaceReferences(value, () => ''))) {
     const fix = 'Write $(secretFile:PATH), with no parentheses in the path, or $(secretVariable:NAME).';
-    throw makeConfigError(context, path, `${keyName(path)} contains a mistyped reference to a secret.`, fix);
+    throw makeConfigError(context, path, `${formatKeyPath(path)} contains a mistyped reference to a secret.`, fix);
   }
   const entries = Array.isArray(value) ? value.entries() : Object.entries(isMap(value) ? value : {});
   for (const [key, item] of entries) checkCharacters(context, [...path, key], item);
@@ -175,7 +180,7 @@ function checkCharacters(context: CheckContext, path: KeyPath, value: unknown): 
  * Checks `config` against the distribution's real keys, since k3s, RKE2 and RKE ignore a typo,
  * and gives each value the type that the distribution expects.
  */
-export function withCheckedConfig(spec: Spec, place: (path: KeyPath) => Place): Spec {
+export function checkNativeConfig(spec: Spec, place: (path: KeyPath) => Place): Spec {
   const check = (config: NativeConfig | undefined, path: KeyPath, node?: NodeSpec): { config?: NativeConfig } => {
     if (config === undefined) return {};
     const context = { distro: spec.distro, keys: new Map(Object.entries(KEYS[spec.distro])), node, place };
@@ -198,6 +203,6 @@ export function isKeyOfRole(distro: DistroId, key: string, role: 'server' | 'age
 
 /** Finds the spec key that controls this native key, if any. */
 export function findDecidingKey(distro: DistroId, path: KeyPath): string | undefined {
-  const pattern = keyName(path).replace(/\[\d+\]/g, '[]');
+  const pattern = formatKeyPath(path).replace(/\[\d+\]/g, '[]');
   return new Map(Object.entries(DECIDED_BY[distro])).get(pattern);
 }

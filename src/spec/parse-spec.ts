@@ -3,10 +3,10 @@ import type * as z from 'zod/mini';
 import { InputError } from '../model/errors.ts';
 import { HIDDEN, hideSecrets } from '../model/secrets/detector.ts';
 import { type AddonName, isMap, type KeyPath, type NodeSpec, type Spec } from '../model/spec.ts';
-import { didYouMean, listed } from '../util/text.ts';
+import { didYouMean, joinWords } from '../util/text.ts';
 import { MAX_NODES } from './fields.ts';
 import { makeSpecSchema, SPEC_KEYS, SPEC_VERSION } from './schema.ts';
-import { keyName, parseYaml, plainValue, type YamlSource } from './yaml-source.ts';
+import { formatKeyPath, parseYaml, readYamlValue, type YamlSource } from './yaml-source.ts';
 
 export const SPEC_FILE = 'kubeusher.yaml';
 
@@ -69,12 +69,13 @@ function toInputError(issue: z.core.$ZodIssue, source: YamlSource): InputError {
     const key = issue.keys[0] ?? '';
     const known = SPEC_KEYS.get(String(path.at(-1) === 'credentials' ? 'credentials' : (path[0] ?? ''))) ?? [];
     if (mayHoldPassword && !/^[\w-]+$/.test(key)) {
-      return makeError(`${keyName(path)} has an unknown key.`, `Use ${listed(known, 'or')}.`);
+      return makeError(`${formatKeyPath(path)} has an unknown key.`, `Use ${joinWords(known, 'or')}.`);
     }
-    return makeError(`Unknown key ${formatValue(keyName([...path, hideSecrets(key)]))}.`, didYouMean(key, known), [
-      ...path,
-      key,
-    ]);
+    return makeError(
+      `Unknown key ${formatValue(formatKeyPath([...path, hideSecrets(key)]))}.`,
+      didYouMean(key, known),
+      [...path, key],
+    );
   }
   if (path[0] === 'version') {
     return makeError(
@@ -83,7 +84,7 @@ function toInputError(issue: z.core.$ZodIssue, source: YamlSource): InputError {
     );
   }
   const problem = mayHoldPassword ? 'is not valid' : `cannot be ${formatValue(issue.input)}`;
-  const message = `${keyName(path)} ${issue.input === undefined ? 'is missing' : problem}.`;
+  const message = `${formatKeyPath(path)} ${issue.input === undefined ? 'is missing' : problem}.`;
   if (issue.code !== 'invalid_type') return makeError(message, issue.message);
   return makeError(
     message,
@@ -109,7 +110,7 @@ export function parseSpec(text: string, file: string, addons: readonly AddonName
   const source = parseYaml(text, file);
   restoreKeyCase(source.document.contents, '');
   keepNumbersAsWritten(source);
-  const value = dropEmptyKeys(plainValue(source) ?? {});
+  const value = dropEmptyKeys(readYamlValue(source) ?? {});
   if (!isMap(value)) {
     const fix = 'A spec is a YAML map. The shortest one is "distro: k3s".';
     throw new InputError('invalid-spec', 'This is not a spec.', fix, { file, line: 1 });

@@ -3,72 +3,80 @@ import {
   type AddonName,
   DISTRO_IDS,
   type DistroId,
-  LEVELS,
-  type Level,
-  listAnswers,
+  listSlotChoices,
+  POD_SECURITY_LEVELS,
+  type PodSecurityLevel,
   ROLES,
   type Slot,
 } from '../model/spec.ts';
 import * as field from './fields.ts';
-import { type Field, schemaOf } from './fields.ts';
-import { credentials, mirror, mirrorsSchema, proxy, proxySchema } from './supply-schema.ts';
+import { type FieldParser, toSchema } from './fields.ts';
+import { credentialsMapSchema, mirrorMapSchema, mirrorsSchema, proxyMapSchema, proxySchema } from './supply-schema.ts';
 
 export const SPEC_VERSION = 1;
 
-export const distroField: Field<DistroId> = field.oneOf(DISTRO_IDS, { rke1: 'rke' });
-export const levelField: Field<Level> = field.oneOf(LEVELS);
-const parseRole = field.oneOf(ROLES, { controlplane: 'control-plane', server: 'control-plane', agent: 'worker' });
+export const parseDistro: FieldParser<DistroId> = field.makeChoiceParser(DISTRO_IDS, { rke1: 'rke' });
+export const parsePodSecurityLevel: FieldParser<PodSecurityLevel> = field.makeChoiceParser(POD_SECURITY_LEVELS);
+const parseRole = field.makeChoiceParser(ROLES, {
+  controlplane: 'control-plane',
+  server: 'control-plane',
+  agent: 'worker',
+});
 
-export function makeSlotField(addons: readonly AddonName[], slot: Slot): Field {
+export function makeSlotParser(addons: readonly AddonName[], slot: Slot): FieldParser {
   const aliases = addons
     .filter((addon) => addon.slot === slot)
     .flatMap(({ name, aliases = [] }) => aliases.map((alias) => [alias, name]));
-  return field.oneOf(listAnswers(addons, slot), Object.fromEntries(aliases));
+  return field.makeChoiceParser(listSlotChoices(addons, slot), Object.fromEntries(aliases));
 }
 
-const optional = <T extends string>(value: Field<T>): z.ZodMiniOptional<z.ZodMiniType<T>> =>
-  z.optional(schemaOf(value));
-const optionalList = (item: Field): z.ZodMiniOptional<z.ZodMiniType<string[]>> => z.optional(z.array(schemaOf(item)));
+const optional = <T extends string>(value: FieldParser<T>): z.ZodMiniOptional<z.ZodMiniType<T>> =>
+  z.optional(toSchema(value));
+const optionalList = (item: FieldParser): z.ZodMiniOptional<z.ZodMiniType<string[]>> =>
+  z.optional(z.array(toSchema(item)));
 const nativeConfig = z.optional(z.record(z.string(), z.unknown()));
 
 const node = z.strictObject({
-  name: optional(field.nodeName),
+  name: optional(field.parseNodeName),
   role: optional(parseRole),
-  host: optional(field.destination),
-  address: optional(field.address),
-  os: optional(field.word),
+  host: optional(field.parseNodeHost),
+  address: optional(field.parseAddress),
+  os: optional(field.parseLowerCaseLine),
   config: nativeConfig,
 });
-const network = z.strictObject({ podCidr: optional(field.podRange), serviceCidr: optional(field.serviceRange) });
-const api = z.strictObject({ endpoint: optional(field.address), sans: optionalList(field.certificateName) });
-const timeouts = z.strictObject({ step: optional(field.duration) });
+const network = z.strictObject({
+  podCidr: optional(field.parsePodRange),
+  serviceCidr: optional(field.parseServiceRange),
+});
+const api = z.strictObject({ endpoint: optional(field.parseAddress), sans: optionalList(field.parseCertificateName) });
+const timeouts = z.strictObject({ step: optional(field.parseDuration) });
 
 /** Everything is optional here: a preset or a flag may supply the rest, `distro` included. */
 const baseSchema = z.strictObject({
   version: z.optional(z.literal(SPEC_VERSION)),
-  name: optional(field.clusterName),
-  distro: optional(distroField),
-  kubernetes: optional(field.kubernetesVersion),
-  cni: optional(field.word),
-  podSecurity: optional(levelField),
-  ingress: optional(field.word),
+  name: optional(field.parseClusterName),
+  distro: optional(parseDistro),
+  kubernetes: optional(field.parseKubernetesVersion),
+  cni: optional(field.parseLowerCaseLine),
+  podSecurity: optional(parsePodSecurityLevel),
+  ingress: optional(field.parseLowerCaseLine),
   network: z.optional(network),
   api: z.optional(api),
   nodes: z.optional(z.array(node)),
   proxy: z.optional(proxySchema),
   mirrors: z.optional(mirrorsSchema),
-  artifacts: optional(field.oneLine),
-  manifests: optionalList(field.oneLine),
+  artifacts: optional(field.parseSingleLine),
+  manifests: optionalList(field.parseSingleLine),
   config: nativeConfig,
-  skip: optionalList(field.word),
+  skip: optionalList(field.parseLowerCaseLine),
   timeouts: z.optional(timeouts),
-  context: optional(field.oneLine),
+  context: optional(field.parseSingleLine),
 });
 
 export function makeSpecSchema(addons: readonly AddonName[]): typeof baseSchema {
   return z.extend(baseSchema, {
-    cni: optional(makeSlotField(addons, 'cni')),
-    ingress: optional(makeSlotField(addons, 'ingress')),
+    cni: optional(makeSlotParser(addons, 'cni')),
+    ingress: optional(makeSlotParser(addons, 'ingress')),
   });
 }
 
@@ -80,8 +88,8 @@ export const SPEC_KEYS: ReadonlyMap<string, readonly string[]> = new Map(
     network,
     api,
     timeouts,
-    proxy,
-    mirrors: mirror,
-    credentials,
+    proxy: proxyMapSchema,
+    mirrors: mirrorMapSchema,
+    credentials: credentialsMapSchema,
   }).map(([section, { shape }]) => [section, Object.keys(shape)]),
 );

@@ -1,4 +1,4 @@
-export interface Stray {
+export interface StrayText {
   message: string;
   fix: string;
   line: number;
@@ -28,7 +28,7 @@ const TAB: Rule = [/^ *\t/m, 'This line is indented with a tab.', 'Indent with s
 /**
  * Explains why a text did not parse. Only lines near the error count, because these patterns may also occur in a value.
  */
-export function strayText(text: string, errorLine: number): Stray | undefined {
+export function findStrayText(text: string, errorLine: number): StrayText | undefined {
   const isJson = /^\s*[[{]/.test(text);
   const first = Math.max(0, errorLine - 3);
   const near = text

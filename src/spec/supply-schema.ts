@@ -1,11 +1,11 @@
 import { isIP } from 'node:net';
 import * as z from 'zod/mini';
 import { type Credentials, isMap, type Spec } from '../model/spec.ts';
-import { address, type Field, oneLine, schemaOf } from './fields.ts';
+import { type FieldParser, parseAddress, parseSingleLine, toSchema } from './fields.ts';
 
 const CREDENTIALS_SYNTAX = 'credentials: { variable: NAME } or { file: PATH }, which holds user:password';
 
-function makeUrlParser(example: string, mayHavePath: boolean): Field {
+function makeUrlParser(example: string, mayHavePath: boolean): FieldParser {
   return (text) => {
     if (text.includes('@'))
       return { fix: `Leave the user and password out of the URL, and add ${CREDENTIALS_SYNTAX}.` };
@@ -18,12 +18,12 @@ function makeUrlParser(example: string, mayHavePath: boolean): Field {
   };
 }
 
-export const proxyUrl: Field = makeUrlParser('http://proxy.example.com:3128', false);
-export const mirrorUrl: Field = makeUrlParser('https://mirror.example.com', true);
+export const parseProxyUrl: FieldParser = makeUrlParser('http://proxy.example.com:3128', false);
+export const parseMirrorUrl: FieldParser = makeUrlParser('https://mirror.example.com', true);
 
-const isHost = (text: string): boolean => 'value' in address(text.replace(/:\d{1,5}$/, ''));
+const isHost = (text: string): boolean => 'value' in parseAddress(text.replace(/:\d{1,5}$/, ''));
 
-const parseNoProxyEntry: Field = (text) => {
+const parseNoProxyEntry: FieldParser = (text) => {
   const value = text.toLowerCase().replace(/^\*\./, '.');
   const [, start = value, prefix = '0'] = /^(.*)\/(\d{1,3})$/.exec(value) ?? [];
   const isRange = isIP(start) !== 0 && Number(prefix) <= (isIP(start) === 4 ? 32 : 128);
@@ -32,16 +32,16 @@ const parseNoProxyEntry: Field = (text) => {
     : { fix: 'Give a list with one name, .domain, address or range in each item: [.example.com, 10.0.0.0/8].' };
 };
 
-const parseVariableName: Field = (text) =>
+const parseVariableName: FieldParser = (text) =>
   /^[A-Za-z_]\w*$/.test(text) ? { value: text } : { fix: 'Give the name of a variable, without a $.' };
 
-export const credentials = z.strictObject({
-  variable: z.optional(schemaOf(parseVariableName)),
-  file: z.optional(schemaOf(oneLine)),
+export const credentialsMapSchema = z.strictObject({
+  variable: z.optional(toSchema(parseVariableName)),
+  file: z.optional(toSchema(parseSingleLine)),
 });
 
 const credentialsSchema = z.pipe(
-  z.pipe(z.unknown().check(z.refine(isMap, `Write ${CREDENTIALS_SYNTAX}.`)), credentials),
+  z.pipe(z.unknown().check(z.refine(isMap, `Write ${CREDENTIALS_SYNTAX}.`)), credentialsMapSchema),
   z.transform(({ variable, file }, context): Credentials => {
     if (variable !== undefined && file === undefined) return { variable };
     if (file !== undefined && variable === undefined) return { file };
@@ -50,11 +50,14 @@ const credentialsSchema = z.pipe(
   }),
 );
 
-export const mirror = z.strictObject({ url: schemaOf(mirrorUrl), credentials: z.optional(credentialsSchema) });
-export const proxy = z.strictObject({
-  url: schemaOf(proxyUrl),
+export const mirrorMapSchema = z.strictObject({
+  url: toSchema(parseMirrorUrl),
   credentials: z.optional(credentialsSchema),
-  noProxy: z.optional(z.array(schemaOf(parseNoProxyEntry))),
+});
+export const proxyMapSchema = z.strictObject({
+  url: toSchema(parseProxyUrl),
+  credentials: z.optional(credentialsSchema),
+  noProxy: z.optional(z.array(toSchema(parseNoProxyEntry))),
 });
 
 /** A URL alone stands for `{ url }`. */
@@ -63,14 +66,14 @@ const expandUrl = z.transform((input: unknown): unknown => (typeof input === 'st
 const hasRegistryKeys = (input: unknown): boolean =>
   !isMap(input) || Object.keys(input).every((key) => key === key.toLowerCase() && isHost(key));
 
-export const proxySchema = z.pipe(expandUrl, proxy);
+export const proxySchema = z.pipe(expandUrl, proxyMapSchema);
 export const mirrorsSchema = z.pipe(
   z.unknown().check(z.refine(hasRegistryKeys, 'Name each registry as its images do: docker.io, not a URL.')),
-  z.record(z.string(), z.pipe(expandUrl, mirror)),
+  z.record(z.string(), z.pipe(expandUrl, mirrorMapSchema)),
 );
 
 /** Returns the spec with `mapPath` applied to the paths of its artifacts and credential files. */
-export function withSupplyMoved(spec: Spec, mapPath: (path: string) => string): Spec {
+export function mapSupplyPaths(spec: Spec, mapPath: (path: string) => string): Spec {
   const mapCredentialsFile = <T extends { credentials?: Credentials }>(endpoint: T): T =>
     endpoint.credentials !== undefined && 'file' in endpoint.credentials
       ? { ...endpoint, credentials: { file: mapPath(endpoint.credentials.file) } }

@@ -1,9 +1,9 @@
 import { closeSync, fstatSync, openSync, readFileSync, readSync } from 'node:fs';
-import { errorCode, errorMessage, InputError } from '../model/errors.ts';
-import { inMebibytes, MAX_FILE_BYTES } from '../util/limits.ts';
+import { getErrorCode, getErrorMessage, InputError } from '../model/errors.ts';
+import { formatMebibytes, MAX_FILE_BYTES } from '../util/limits.ts';
 
 /** Returns the encoding that the byte order mark names. Without a mark, text is UTF-8. */
-export function encodingOf(bytes: Uint8Array): string {
+export function detectEncoding(bytes: Uint8Array): string {
   if (bytes[0] === 0xff && bytes[1] === 0xfe) return 'utf-16le';
   return bytes[0] === 0xfe && bytes[1] === 0xff ? 'utf-16be' : 'utf-8';
 }
@@ -17,7 +17,7 @@ const toLineFeeds = (text: string): string => text.replace(/\r\n?/g, '\n');
 
 /** Decodes text that is never written back, such as a host's files and output. An invalid byte becomes U+FFFD. */
 export function decodeText(bytes: Uint8Array): string {
-  return toLineFeeds(new TextDecoder(encodingOf(bytes)).decode(bytes));
+  return toLineFeeds(new TextDecoder(detectEncoding(bytes)).decode(bytes));
 }
 
 /**
@@ -25,7 +25,7 @@ export function decodeText(bytes: Uint8Array): string {
  * unchanged.
  */
 export function decodeFile(bytes: Buffer, file: string): string {
-  const encoding = encodingOf(bytes);
+  const encoding = detectEncoding(bytes);
   const text = new TextDecoder(encoding, { ignoreBOM: true }).decode(bytes);
   if (!text.includes('\uFFFD') && !text.includes('\0')) return text;
   // A valid file may contain U+FFFD too, so the invalid byte is the first that differs after encoding the text again.
@@ -55,17 +55,17 @@ const CAUSES: Record<string, string> = {
 };
 
 /** Says in plain words why a file could not be read or written. */
-export function fileErrorCause(error: unknown): string {
-  return CAUSES[errorCode(error) ?? ''] ?? errorMessage(error);
+export function describeFileError(error: unknown): string {
+  return CAUSES[getErrorCode(error) ?? ''] ?? getErrorMessage(error);
 }
 
-export function tooLarge(maxBytes: number): Error {
-  return new Error(`it is larger than the limit of ${inMebibytes(maxBytes)}`);
+export function makeTooLargeError(maxBytes: number): Error {
+  return new Error(`it is larger than the limit of ${formatMebibytes(maxBytes)}`);
 }
 
-export function unreadable(file: string, error: unknown): InputError {
+export function makeUnreadableError(file: string, error: unknown): InputError {
   if (error instanceof InputError) return error;
-  const message = `Cannot read this file:${fileErrorCause(error)}.`;
+  const message = `Cannot read this file:${describeFileError(error)}.`;
   return new InputError('unreadable-file', message, 'Check that this is the file you mean.', { file });
 }
 
@@ -78,17 +78,17 @@ function readUpTo(descriptor: number, maxBytes: number): Buffer {
     chunks.push(Buffer.from(chunk.subarray(0, count)));
     size += count;
   }
-  throw tooLarge(maxBytes);
+  throw makeTooLargeError(maxBytes);
 }
 
 /** Reads the bytes of a file, or of a pipe such as `<(helm template .)`. */
-export function readWhole(file: string, maxBytes: number = MAX_FILE_BYTES): Buffer {
+export function readFileBytes(file: string, maxBytes: number = MAX_FILE_BYTES): Buffer {
   const descriptor = openSync(file, 'r');
   try {
     const stats = fstatSync(descriptor);
     if ((stats.isCharacterDevice() && file !== '/dev/stdin') || stats.isBlockDevice())
       throw new Error('it is a device');
-    if (stats.size > maxBytes) throw tooLarge(maxBytes);
+    if (stats.size > maxBytes) throw makeTooLargeError(maxBytes);
     return stats.size > 0 ? readFileSync(descriptor) : readUpTo(descriptor, maxBytes);
   } finally {
     closeSync(descriptor);
@@ -98,9 +98,9 @@ export function readWhole(file: string, maxBytes: number = MAX_FILE_BYTES): Buff
 /** Reads a user's file, with `\n` and no byte order mark; `null` if there is none. */
 export function readTextFile(file: string, maxBytes: number = MAX_FILE_BYTES): string | null {
   try {
-    return toLineFeeds(decodeFile(readWhole(file, maxBytes), file)).replace(/^\uFEFF/, '');
+    return toLineFeeds(decodeFile(readFileBytes(file, maxBytes), file)).replace(/^\uFEFF/, '');
   } catch (error) {
-    if (errorCode(error) === 'ENOENT') return null;
-    throw unreadable(file, error);
+    if (getErrorCode(error) === 'ENOENT') return null;
+    throw makeUnreadableError(file, error);
   }
 }

@@ -56,7 +56,7 @@ function needsModeline({ spec: before, text }: SpecSource, after: Partial<Spec>)
 }
 
 /** Returns the text of `kubeusher.yaml`. If the spec came from a file, the result is an edit of that file. */
-export function specText(spec: Partial<Spec>, source?: SpecSource): string {
+export function formatSpec(spec: Partial<Spec>, source?: SpecSource): string {
   const values = new Map(Object.entries(spec));
   const ordered = Object.fromEntries((SPEC_KEYS.get('') ?? []).map((key) => [key, values.get(key)]));
   const wanted: unknown = JSON.parse(JSON.stringify(ordered));

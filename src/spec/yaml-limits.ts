@@ -13,13 +13,13 @@ import {
 } from 'yaml';
 import { InputError, type Place } from '../model/errors.ts';
 import {
-  excessOf,
-  extentOf,
-  inDigits,
-  inMebibytes,
+  describeExceededLimit,
+  formatCount,
+  formatMebibytes,
   MAX_DEPTH,
   MAX_SETTINGS_BYTES,
-  SETTINGS_EXTENT,
+  measureExpandedSize,
+  SETTINGS_SIZE_LIMIT,
 } from '../util/limits.ts';
 
 // These limits keep parsing fast: the parser compares each key with all earlier ones, and searches all anchors for each
@@ -33,7 +33,7 @@ function makeLimitError(message: string, place: Place): InputError {
 
 export function checkLength(text: string, file: string): void {
   if (text.length > MAX_SETTINGS_BYTES)
-    throw makeLimitError(`This file is larger than the limit of ${inMebibytes(MAX_SETTINGS_BYTES)}.`, { file });
+    throw makeLimitError(`This file is larger than the limit of ${formatMebibytes(MAX_SETTINGS_BYTES)}.`, { file });
 }
 
 /** The parser also creates an item for a trailing comma or comment, which is not counted. */
@@ -56,9 +56,9 @@ function* readTokens(text: string, file: string, lines: LineCounter): Generator<
     if (stack.length > MAX_DEPTH + 2) throw makeError(`${MAX_DEPTH} levels of nesting`, offset);
     const top = stack.at(-1);
     if (CST.isCollection(top) && hasTooManyEntries(top))
-      throw makeError(`${inDigits(MAX_ENTRIES)} entries in one list or map`, top.offset);
+      throw makeError(`${formatCount(MAX_ENTRIES)} entries in one list or map`, top.offset);
     if (/^[&*]/.test(lexeme) && ++anchorsAndAliases > MAX_ANCHORS_AND_ALIASES)
-      throw makeError(`${inDigits(MAX_ANCHORS_AND_ALIASES)} anchors and aliases`, offset);
+      throw makeError(`${formatCount(MAX_ANCHORS_AND_ALIASES)} anchors and aliases`, offset);
   }
   yield* parser.end();
 }
@@ -79,7 +79,7 @@ function checkExpandedSize(documents: readonly Document[], file: string): void {
     return parts.map((part) => targets.get(part) ?? part);
   };
   const roots = documents.map(({ contents }) => contents);
-  const excess = excessOf(extentOf<unknown>(roots, getParts), SETTINGS_EXTENT);
+  const excess = describeExceededLimit(measureExpandedSize<unknown>(roots, getParts), SETTINGS_SIZE_LIMIT);
   if (excess !== undefined)
     throw makeLimitError(`${targets.size > 0 ? 'With its aliases expanded, this file' : 'This file'} has ${excess}.`, {
       file,
@@ -87,7 +87,7 @@ function checkExpandedSize(documents: readonly Document[], file: string): void {
 }
 
 /** Returns at least one document, each with its own syntax errors. Throws only if the text exceeds a limit. */
-export function documentsWithinLimits(
+export function parseDocumentsWithinLimits(
   text: string,
   file: string,
   lines: LineCounter,
@@ -98,7 +98,7 @@ export function documentsWithinLimits(
   const documents: Document.Parsed[] = [];
   for (const document of composer.compose(readTokens(text, file, lines), true, text.length)) {
     if (documents.push(document) > MAX_ENTRIES)
-      throw makeLimitError(`This file has more than the limit of ${inDigits(MAX_ENTRIES)} documents.`, { file });
+      throw makeLimitError(`This file has more than the limit of ${formatCount(MAX_ENTRIES)} documents.`, { file });
   }
   checkExpandedSize(documents, file);
   return documents;

@@ -1,8 +1,8 @@
 import { Document, isMap, isNode, isScalar, isSeq, LineCounter, type YAMLError } from 'yaml';
-import { errorMessage, InputError, type Place } from '../model/errors.ts';
+import { getErrorMessage, InputError, type Place } from '../model/errors.ts';
 import type { KeyPath } from '../model/spec.ts';
-import { strayText } from './stray-text.ts';
-import { documentsWithinLimits } from './yaml-limits.ts';
+import { findStrayText } from './stray-text.ts';
+import { parseDocumentsWithinLimits } from './yaml-limits.ts';
 
 /** A parsed YAML file that can look up the line of a key. */
 export interface YamlSource {
@@ -26,7 +26,7 @@ function findOffset(document: Document, path: KeyPath): number | undefined {
 }
 
 /** Text copied from a web page has no-break spaces, which YAML does not treat as spaces. */
-export function withPlainSpaces(text: string): string {
+export function replaceNoBreakSpaces(text: string): string {
   return text.replaceAll('\u00a0', ' ');
 }
 
@@ -37,10 +37,10 @@ function dropQuotedText(message: string): string {
   return message.replace(/(?<=\S): .*|(?<=escape sequence|directive) .*|(?<=^The) !.*(?= tag)/s, '').slice(0, 200);
 }
 
-export function syntaxFault(text: string, { code, message }: YAMLError, { file, line = 1 }: Place): InputError {
+export function makeSyntaxError(text: string, { code, message }: YAMLError, { file, line = 1 }: Place): InputError {
   if (code === 'DUPLICATE_KEY')
     return new InputError('invalid-yaml', 'This key appears twice.', 'Remove one of the two.', { file, line });
-  const problem = strayText(text, line) ?? {
+  const problem = findStrayText(text, line) ?? {
     message: `This is not valid YAML: ${dropQuotedText(message)}.`,
     fix: 'Check the indentation, brackets and quotes on this line and the one before.',
     line,
@@ -53,12 +53,12 @@ const isEmpty = ({ contents }: Document): boolean =>
   isScalar(contents) && contents.source === '' && contents.value === null;
 
 export function parseYaml(rawText: string, file: string): YamlSource {
-  const [text, lines] = [withPlainSpaces(rawText), new LineCounter()];
-  const documents = documentsWithinLimits(text, file, lines);
+  const [text, lines] = [replaceNoBreakSpaces(rawText), new LineCounter()];
+  const documents = parseDocumentsWithinLimits(text, file, lines);
   const toPlace = (offset: number | undefined): Place =>
     offset === undefined ? { file } : { file, line: lines.linePos(offset).line };
   const [error] = documents.flatMap(({ errors }) => errors);
-  if (error !== undefined) throw syntaxFault(text, error, toPlace(error.pos[0]));
+  if (error !== undefined) throw makeSyntaxError(text, error, toPlace(error.pos[0]));
   const [document = new Document(), second] = documents.filter((candidate) => !isEmpty(candidate));
   if (second !== undefined) {
     const place = toPlace(second.range[0]);
@@ -67,12 +67,12 @@ export function parseYaml(rawText: string, file: string): YamlSource {
   return { file, document, place: (path) => toPlace(findOffset(document, path)) };
 }
 
-export function plainValue({ document, file }: YamlSource): unknown {
+export function readYamlValue({ document, file }: YamlSource): unknown {
   try {
     // Parsing has checked what the aliases expand to.
     return document.toJS({ maxAliasCount: -1 });
   } catch (error) {
-    const cause = dropQuotedText(errorMessage(error));
+    const cause = dropQuotedText(getErrorMessage(error));
     throw new InputError('invalid-yaml', `This file's aliases cannot be expanded: ${cause}.`, 'Write the values out.', {
       file,
     });
@@ -80,7 +80,7 @@ export function plainValue({ document, file }: YamlSource): unknown {
 }
 
 /** Formats a path as in `nodes[0].name`. */
-export function keyName(path: KeyPath): string {
+export function formatKeyPath(path: KeyPath): string {
   return path
     .map((key) => (typeof key === 'number' ? `[${key}]` : `.${key}`))
     .join('')

@@ -4,7 +4,7 @@ import type { Outcome } from '../engine/run-step.ts';
 import type { SchedulerEvent } from '../engine/scheduler.ts';
 import type { Stage, Step } from '../model/step.ts';
 import type { CommonEvent, OperationContext, RunEvent } from '../operations/context.ts';
-import { commandsOf } from '../plan/render/describe.ts';
+import { formatStepCommands } from '../plan/render/describe.ts';
 import { pluralize } from '../util/text.ts';
 import { BLANK, command, sanitize } from './lines.ts';
 import type { Stream } from './print.ts';
@@ -70,7 +70,7 @@ function createTask(stream: Stream, { steps, events }: Row): ListrTask {
   const titles = steps.map((step) => sanitize(stepTitle(step)));
   return {
     title: titles[0],
-    rendererOptions: { persistentOutput: steps.at(-1)?.waits === true },
+    rendererOptions: { persistentOutput: steps.at(-1)?.waitsForResult === true },
     async task(_, task): Promise<void> {
       const states: Outcome['state'][] = [];
       const rowStart = Date.now();
@@ -152,7 +152,7 @@ export function withProgress(terminal: Terminal): OperationContext<RunEvent> {
         return print(stream, [
           BLANK,
           { text: stepTitle(event.step), tone: 'heading' },
-          ...commandsOf(event.step).map((text) => command(text)),
+          ...formatStepCommands(event.step).map((text) => command(text)),
         ]);
       case 'stage-started':
         view = openView(stream, event.stage);

@@ -33,7 +33,7 @@ export function overlap(a: string, b: string): boolean {
 /**
  * By convention, the cluster's DNS service has the tenth address of the service range, which has at least 32 addresses.
  */
-export function dnsAddress(serviceCidr: string): string {
+export function getDnsAddress(serviceCidr: string): string {
   const bytes = parseCidr(serviceCidr)?.network.toByteArray() ?? [0, 0, 0, 0];
   return ipaddr.fromByteArray(bytes.with(-1, (bytes.at(-1) ?? 0) | 10)).toString();
 }

@@ -7,30 +7,33 @@ export const MAX_FILE_BYTES = 64 * MEBIBYTE;
 export const MAX_DEPTH = 100;
 
 /** The size of a value with its YAML aliases expanded. */
-export interface Extent {
+export interface ExpandedSize {
   values: number;
   characters: number;
   depth: number;
 }
 
-export const SETTINGS_EXTENT: Extent = { values: 100_000, characters: MAX_SETTINGS_BYTES, depth: MAX_DEPTH };
+export const SETTINGS_SIZE_LIMIT: ExpandedSize = { values: 100_000, characters: MAX_SETTINGS_BYTES, depth: MAX_DEPTH };
 /** The combined limit for all documents of one file that have aliases. */
-export const MANIFEST_EXTENT: Extent = { values: 2_000_000, characters: MAX_FILE_BYTES, depth: MAX_DEPTH };
+export const MANIFEST_SIZE_LIMIT: ExpandedSize = { values: 2_000_000, characters: MAX_FILE_BYTES, depth: MAX_DEPTH };
 
-const INFINITE_SIZE: Extent = { values: Infinity, characters: Infinity, depth: Infinity };
+const INFINITE_SIZE: ExpandedSize = { values: Infinity, characters: Infinity, depth: Infinity };
 
 /** Adds thousands separators. `toLocaleString` is avoided because its locale data is slow to load. */
-export const inDigits = (count: number): string => String(count).replace(/\B(?=(\d{3})+$)/g, ',');
-export const inMebibytes = (bytes: number): string => `${bytes / MEBIBYTE} MiB`;
+export const formatCount = (count: number): string => String(count).replace(/\B(?=(\d{3})+$)/g, ',');
+export const formatMebibytes = (bytes: number): string => `${bytes / MEBIBYTE} MiB`;
 
 /**
  * Measures a tree as if its aliases were expanded. Each node is visited once, because a few lines of aliases can expand
  * to billions. `getParts` returns a scalar's text, or a collection's keys and values with each alias replaced by its
  * target.
  */
-export function extentOf<Node>(roots: readonly Node[], getParts: (node: Node) => string | readonly Node[]): Extent {
-  const cache = new Map<Node, Extent>();
-  const measure = (node: Node): Extent => {
+export function measureExpandedSize<Node>(
+  roots: readonly Node[],
+  getParts: (node: Node) => string | readonly Node[],
+): ExpandedSize {
+  const cache = new Map<Node, ExpandedSize>();
+  const measure = (node: Node): ExpandedSize => {
     const cached = cache.get(node);
     if (cached !== undefined) return cached;
     const parts = getParts(node);
@@ -42,7 +45,7 @@ export function extentOf<Node>(roots: readonly Node[], getParts: (node: Node) =>
     cache.set(node, size);
     return size;
   };
-  const sumSizes = (nodes: readonly Node[]): Extent => {
+  const sumSizes = (nodes: readonly Node[]): ExpandedSize => {
     const sum = { values: 0, characters: 0, depth: 0 };
     for (const node of nodes) {
       const { values, characters, depth } = measure(node);
@@ -56,8 +59,13 @@ export function extentOf<Node>(roots: readonly Node[], getParts: (node: Node) =>
 }
 
 /** Describes the first limit that is exceeded, in words that can follow "it has". */
-export function excessOf({ values, characters, depth }: Extent, limit: Extent): string | undefined {
+export function describeExceededLimit(
+  { values, characters, depth }: ExpandedSize,
+  limit: ExpandedSize,
+): string | undefined {
   if (depth > limit.depth) return `more than the limit of ${limit.depth} levels of nesting`;
-  if (values > limit.values) return `more than the limit of ${inDigits(limit.values)} keys and values`;
-  return characters > limit.characters ? `more than the limit of ${inMebibytes(limit.characters)} of text` : undefined;
+  if (values > limit.values) return `more than the limit of ${formatCount(limit.values)} keys and values`;
+  return characters > limit.characters
+    ? `more than the limit of ${formatMebibytes(limit.characters)} of text`
+    : undefined;
 }

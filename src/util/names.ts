@@ -1,10 +1,10 @@
-import { listed } from './text.ts';
+import { joinWords } from './text.ts';
 
 const MAX_NAMES = 4;
 
 /** Returns "a, b and c", or "a, b, c and 7 more" for a long list. */
-export function namesOf(nodes: readonly { name: string }[]): string {
+export function formatNodeNames(nodes: readonly { name: string }[]): string {
   const names = nodes.map(({ name }) => name);
   const shown = MAX_NAMES - 1;
-  return listed(names.length > MAX_NAMES ? [...names.slice(0, shown), `${names.length - shown} more`] : names);
+  return joinWords(names.length > MAX_NAMES ? [...names.slice(0, shown), `${names.length - shown} more`] : names);
 }

@@ -1,7 +1,7 @@
 import { closest, distance } from 'fastest-levenshtein';
 
 /** Finds the known word that a mistyped one most likely means, if any is close. */
-export function nearest(word: string, known: readonly string[]): string | undefined {
+export function findClosestWord(word: string, known: readonly string[]): string | undefined {
   if (known.length === 0 || word.length > 100) return undefined;
   const normalize = (text: string): string => text.toLowerCase().replace(/[-_]/g, '');
   const best = closest(normalize(word), known.map(normalize));
@@ -12,7 +12,7 @@ export function nearest(word: string, known: readonly string[]): string | undefi
 }
 
 /** Joins words as "a, b and c" or "a, b or c". */
-export function listed(words: readonly string[], conjunction: 'and' | 'or' = 'and'): string {
+export function joinWords(words: readonly string[], conjunction: 'and' | 'or' = 'and'): string {
   return words.length < 2 ? words.join('') : `${words.slice(0, -1).join(', ')} ${conjunction} ${words.at(-1)}`;
 }
 
@@ -20,9 +20,9 @@ export function listed(words: readonly string[], conjunction: 'and' | 'or' = 'an
  * Returns the next step for an unknown word: it suggests the closest known word, or lists them all if there are few.
  */
 export function didYouMean(word: string, known: readonly string[]): string {
-  const guess = nearest(word, known);
+  const guess = findClosestWord(word, known);
   if (guess !== undefined) return `Did you mean ${guess}?`;
-  return known.length > 0 && known.length <= 30 ? `Use ${listed(known, 'or')}.` : 'Correct it or remove it.';
+  return known.length > 0 && known.length <= 30 ? `Use ${joinWords(known, 'or')}.` : 'Correct it or remove it.';
 }
 
 export function pluralize(count: number, noun: string): string {

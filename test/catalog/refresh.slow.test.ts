@@ -63,7 +63,7 @@ export const canal = { ...real, releases: calico.releases };`,
     'export const KIND_CHECKSUMS = {};',
     "export const KUBECTL_CHECKSUMS = { 'v1.29.2': {} };",
   ].join('\n'),
-  'catalog/proof-image.ts': read(ROOT, 'src/catalog/proof-image.ts'),
+  'catalog/connectivity-test-image.ts': read(ROOT, 'src/catalog/connectivity-test-image.ts'),
   'catalog/paid-releases.ts': read(ROOT, 'src/catalog/paid-releases.ts'),
   'catalog/versions.ts': read(ROOT, 'src/catalog/versions.ts'),
 };

@@ -13,7 +13,7 @@ import { KIND_IMAGES } from '../../src/catalog/kind.ts';
 import { CATALOG_DATE, KUBERNETES } from '../../src/catalog/kubernetes.ts';
 import { RKE_DOCKER, RKE_RELEASES } from '../../src/catalog/rke.ts';
 import { RKE2_RELEASES } from '../../src/catalog/rke2.ts';
-import { addonFor, atLeast, minorOf } from '../../src/catalog/versions.ts';
+import { findAddonRelease, isAtLeast, parseMinor } from '../../src/catalog/versions.ts';
 
 const SHA256 = /^[0-9a-f]{64}$/;
 const IMAGE = /^[a-z0-9.-]+(\/[a-z0-9-]+)+:v\d[\w.-]+$/;
@@ -25,16 +25,16 @@ function countDown(from: number, to: number): number[] {
 
 /** The entries that are not older than the one before them. */
 function listOutOfOrder(versions: readonly string[]): string[] {
-  return versions.filter((version, index) => index > 0 && atLeast(version, versions[index - 1] ?? ''));
+  return versions.filter((version, index) => index > 0 && isAtLeast(version, versions[index - 1] ?? ''));
 }
 
 function listDefaults<T extends { tag: string }>(rows: readonly T[]): T[] {
-  return rows.filter((row) => rows.find((other) => minorOf(other.tag) === minorOf(row.tag)) === row);
+  return rows.filter((row) => rows.find((other) => parseMinor(other.tag) === parseMinor(row.tag)) === row);
 }
 
 describe('Kubernetes minors', () => {
   it('each have a tag of their own minor', () => {
-    expect(KUBERNETES.map((entry) => minorOf(entry.tag))).toEqual(MINORS);
+    expect(KUBERNETES.map((entry) => parseMinor(entry.tag))).toEqual(MINORS);
   });
 
   it('end on real days, newer ones later', () => {
@@ -56,13 +56,13 @@ describe.each([
   });
 
   it(`run from the newest minor down to 1.${oldest} without a gap`, () => {
-    const runs = tags.map(minorOf).filter((minor, index, all) => minor !== all[index - 1]);
+    const runs = tags.map(parseMinor).filter((minor, index, all) => minor !== all[index - 1]);
     expect(runs).toEqual(countDown(Math.max(...runs), oldest));
   });
 
   it('name no patch that Kubernetes has not released', () => {
     const isReleased = (tag: string): boolean =>
-      KUBERNETES.some((entry) => entry.minor === minorOf(tag) && atLeast(entry.tag, tag.replace(/[+-].*/, '')));
+      KUBERNETES.some((entry) => entry.minor === parseMinor(tag) && isAtLeast(entry.tag, tag.replace(/[+-].*/, '')));
     expect(tags.filter((tag) => !isReleased(tag))).toEqual([]);
   });
 });
@@ -71,7 +71,7 @@ it.each([
   ['k3s', K3S_RELEASES],
   ['RKE2', RKE2_RELEASES],
 ])('%s has one tag for each minor', (_, tags) => {
-  expect(new Set(tags.map(minorOf)).size).toBe(tags.length);
+  expect(new Set(tags.map(parseMinor)).size).toBe(tags.length);
 });
 
 describe('kind images', () => {
@@ -88,12 +88,12 @@ describe('kind images', () => {
   });
 
   it('default to a kind release that reads only v1alpha4', () => {
-    expect(listDefaults(KIND_IMAGES).filter((image) => !atLeast(image.kind, 'v0.9.0'))).toEqual([]);
+    expect(listDefaults(KIND_IMAGES).filter((image) => !isAtLeast(image.kind, 'v0.9.0'))).toEqual([]);
   });
 
   it('default from 1.21 to images that a current kind runs on cgroup v1', () => {
-    const recent = listDefaults(KIND_IMAGES).filter((image) => minorOf(image.tag) >= 21);
-    expect(recent.filter((image) => !atLeast(image.kind, 'v0.20.0'))).toEqual([]);
+    const recent = listDefaults(KIND_IMAGES).filter((image) => parseMinor(image.tag) >= 21);
+    expect(recent.filter((image) => !isAtLeast(image.kind, 'v0.20.0'))).toEqual([]);
   });
 });
 
@@ -112,12 +112,12 @@ describe('RKE releases', () => {
 
   it('default to a tag that a provider supports, except on 1.32, which none does', () => {
     const without = listDefaults(RKE_RELEASES).filter((release) => release.provider === null);
-    expect(without.map((release) => minorOf(release.tag))).toEqual([32]);
+    expect(without.map((release) => parseMinor(release.tag))).toEqual([32]);
   });
 
   it('default from 1.23 to an rke that can configure Pod Security admission', () => {
-    const recent = listDefaults(RKE_RELEASES).filter((release) => minorOf(release.tag) >= 23);
-    expect(recent.filter((release) => !atLeast(release.rke, 'v1.4.4'))).toEqual([]);
+    const recent = listDefaults(RKE_RELEASES).filter((release) => parseMinor(release.tag) >= 23);
+    expect(recent.filter((release) => !isAtLeast(release.rke, 'v1.4.4'))).toEqual([]);
   });
 
   it('accept more Docker versions as the minors rise', () => {
@@ -151,7 +151,7 @@ describe.each([
   });
 
   it(`serve every minor from 1.${oldest}, and none before`, () => {
-    expect(MINORS.filter((minor) => addonFor(releases, minor))).toEqual(countDown(Math.max(...MINORS), oldest));
+    expect(MINORS.filter((minor) => findAddonRelease(releases, minor))).toEqual(countDown(Math.max(...MINORS), oldest));
   });
 });
 

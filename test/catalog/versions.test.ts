@@ -1,6 +1,6 @@
 import { describe, expect, it } from 'vitest';
 import { CATALOG_DATE, KUBERNETES } from '../../src/catalog/kubernetes.ts';
-import { addonFor, atLeast, endedOn, minorOf } from '../../src/catalog/versions.ts';
+import { findAddonRelease, findEndOfLife, isAtLeast, parseMinor } from '../../src/catalog/versions.ts';
 
 describe('parseMinor', () => {
   it.each([
@@ -10,7 +10,7 @@ describe('parseMinor', () => {
     ['v1.20.8-rancher1-1', 20],
     ['stable', 0],
   ])('reads %s as %i', (version, minor) => {
-    expect(minorOf(version)).toBe(minor);
+    expect(parseMinor(version)).toBe(minor);
   });
 });
 
@@ -24,8 +24,8 @@ describe('isAtLeast', () => {
     ['v1.20.15-rancher2-1', 'v1.20.15-rancher1-4'],
     ['v1.21.1', '1.21'],
   ])('puts %s after %s', (newer, older) => {
-    expect(atLeast(newer, older)).toBe(true);
-    expect(atLeast(older, newer)).toBe(false);
+    expect(isAtLeast(newer, older)).toBe(true);
+    expect(isAtLeast(older, newer)).toBe(false);
   });
 
   it.each([
@@ -33,24 +33,24 @@ describe('isAtLeast', () => {
     ['v0.9.0', '0.9.0'],
     ['1.21', 'v1.21.0'],
   ])('takes %s and %s as equal', (first, second) => {
-    expect(atLeast(first, second)).toBe(true);
-    expect(atLeast(second, first)).toBe(true);
+    expect(isAtLeast(first, second)).toBe(true);
+    expect(isAtLeast(second, first)).toBe(true);
   });
 });
 
 describe('findEndOfLife', () => {
   it('gives the day for a minor whose support is over', () => {
-    expect(endedOn(19)).toBe('2021-10-28');
+    expect(findEndOfLife(19)).toBe('2021-10-28');
   });
 
   it("gives nothing for the minors still supported on the catalog's date", () => {
     const supported = KUBERNETES.filter((entry) => new Date(entry.endOfLife) >= new Date(CATALOG_DATE));
     expect(supported).not.toEqual([]);
-    for (const entry of supported) expect(endedOn(entry.minor)).toBeUndefined();
+    for (const entry of supported) expect(findEndOfLife(entry.minor)).toBeUndefined();
   });
 
   it('gives nothing for a minor newer than the catalog', () => {
-    expect(endedOn(99)).toBeUndefined();
+    expect(findEndOfLife(99)).toBeUndefined();
   });
 });
 
@@ -69,6 +69,6 @@ describe('findAddonRelease', () => {
     ['a gap between ranges', 25, undefined],
     ['a minor before every range', 19, undefined],
   ])('handles %s', (_, minor, version) => {
-    expect(addonFor(releases, minor)?.version).toBe(version);
+    expect(findAddonRelease(releases, minor)?.version).toBe(version);
   });
 });

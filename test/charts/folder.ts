@@ -8,7 +8,7 @@ import type { Plan } from '../../src/model/plan.ts';
 import { readInputs, requireSpec } from '../../src/operations/folder/inputs.ts';
 import { prepareFolder } from '../../src/operations/folder/prepare.ts';
 import { writePrepared } from '../../src/operations/generate.ts';
-import { LOCK_FILE, lockText } from '../../src/spec/lock.ts';
+import { formatLock, LOCK_FILE } from '../../src/spec/lock.ts';
 import { applyOn } from '../support/applying.ts';
 import { writeFiles } from '../support/folders.ts';
 import { ScriptedHost } from '../support/scripted-host.ts';
@@ -45,7 +45,7 @@ export class Folder {
   write(planned: Plan) {
     writeFiles(this.path, {
       'kubeusher.yaml': stringify(planned.spec),
-      [LOCK_FILE]: lockText(planned.cluster, ADDONS),
+      [LOCK_FILE]: formatLock(planned.cluster, ADDONS),
     });
     this.facts = getFacts(planned.spec);
     this.host.api.kubeconfig = this.cluster.server.kubeconfig;

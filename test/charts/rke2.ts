@@ -3,7 +3,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { execa } from 'execa';
 import { parse } from 'yaml';
-import { minorOf } from '../../src/catalog/versions.ts';
+import { parseMinor } from '../../src/catalog/versions.ts';
 import type { LabMinor } from '../lab/programs.ts';
 import { planned } from '../support/plans.ts';
 import type { Api } from './api.ts';
@@ -61,7 +61,7 @@ function generate(tag: string, cni: string) {
 
 /** RKE2 cannot run here, so this installs its chart with helm, with the values of the generated HelmChartConfig. */
 export async function checkRke2Chart(validator: Api, tag: string, cni: string, downloads: readonly Download[]) {
-  const minor = minorOf(tag) as LabMinor;
+  const minor = parseMinor(tag) as LabMinor;
   const { values, exempt } = generate(tag, cni);
   const rendering = { file: downloads[0].file, args: [`--kube-version=1.${minor}.0`, ...GLOBALS] };
   expectNone('the values', await checkValues(validator, rendering, values, await readDefinitions(downloads)));

@@ -1,4 +1,4 @@
-import { minorOf } from '../../src/catalog/versions.ts';
+import { parseMinor } from '../../src/catalog/versions.ts';
 import type { Spec } from '../../src/model/spec.ts';
 import { plan } from '../../src/plan/plan.ts';
 import { docker, hostFacts } from '../support/facts.ts';
@@ -13,7 +13,7 @@ export const FACTS = hostFacts('debian-13');
 const OLD_FACTS = hostFacts('debian-13', { cgroups: { version: 1 }, engines: [docker({ cgroupVersion: 1 })] });
 
 /** Old kubelets do not know cgroup v2, and new ones refuse v1. */
-export const getFacts = ({ kubernetes }: Spec) => (minorOf(kubernetes) < 25 ? OLD_FACTS : FACTS);
+export const getFacts = ({ kubernetes }: Spec) => (parseMinor(kubernetes) < 25 ? OLD_FACTS : FACTS);
 export const NODE_NAMES = { existing: 'only', kubeadm: 'only', kind: 'lab-control-plane', k3s: 'only' };
 
 function listNodes(distro: Distro): Spec['nodes'] {

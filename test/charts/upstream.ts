@@ -1,7 +1,7 @@
 import { execFileSync } from 'node:child_process';
 import { existsSync, mkdirSync, mkdtempSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { atLeast } from '../../src/catalog/versions.ts';
+import { isAtLeast } from '../../src/catalog/versions.ts';
 import { CACHE, HELMS, program } from '../lab/programs.ts';
 import { findGitDir, REPOSITORIES } from './checkouts.js';
 
@@ -112,7 +112,7 @@ export class Upstream {
       case 'calico': {
         // Calico's Makefile gives the charts their versions in the same way.
         const flags = ['--version', version, '--app-version', version];
-        return ['tigera-operator', ...(atLeast(version, 'v3.32') ? ['crd.projectcalico.org.v1'] : [])].map((folder) =>
+        return ['tigera-operator', ...(isAtLeast(version, 'v3.32') ? ['crd.projectcalico.org.v1'] : [])].map((folder) =>
           chart('https://docs.tigera.io/calico/charts', folder, (name) =>
             this.pack(addon, version, name, [`charts/${folder}`, 'libcalico-go/config/crd'], flags),
           ),

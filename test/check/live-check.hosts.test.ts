@@ -5,8 +5,8 @@ import { checkLive } from '../../src/check/live.ts';
 import { detect } from '../../src/host/facts/detect.ts';
 import type { Host } from '../../src/host/host.ts';
 import { sshHost } from '../../src/host/transport/ssh-host.ts';
-import { shellLine } from '../../src/model/command.ts';
-import { Interrupted } from '../../src/model/errors.ts';
+import { formatShellLine } from '../../src/model/command.ts';
+import { InterruptedError } from '../../src/model/errors.ts';
 import type { Plan } from '../../src/model/plan.ts';
 import type { Spec } from '../../src/model/spec.ts';
 import { plan } from '../../src/plan/plan.ts';
@@ -26,7 +26,7 @@ describe('the live checks, on real hosts', () => {
 
   function logins(): Map<string, Host> {
     const { workstation } = lab();
-    const ssh = `#!/bin/sh\nexec ${shellLine(workstation.enter())} /usr/bin/ssh "$@"\n`;
+    const ssh = `#!/bin/sh\nexec ${formatShellLine(workstation.enter())} /usr/bin/ssh "$@"\n`;
     writeFileSync(join(workstation.home, 'ssh'), ssh, { mode: 0o755 });
     const env = { ...workstation.env, PATH: `${workstation.home}:/usr/bin:/bin` };
     return new Map(NODES.map(({ name }) => [name, sshHost(name, { env })]));
@@ -177,7 +177,7 @@ describe('the live checks, on real hosts', () => {
     const checking = checkLive((await planFor()).cluster, logins(), { signal: stop.signal });
     await expect.poll(() => lab().host('a').run('ss -Hltn')).toContain(':6443');
     stop.abort();
-    await expect(checking).rejects.toBeInstanceOf(Interrupted);
+    await expect(checking).rejects.toBeInstanceOf(InterruptedError);
     await expectNothingLeft();
   });
 

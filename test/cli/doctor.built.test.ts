@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { gzipSync } from 'node:zlib';
 import { execa } from 'execa';
 import { describe, expect, test } from 'vitest';
-import { ordinaryLines } from '../diagnose/forms.ts';
+import { buildOrdinaryLines } from '../diagnose/forms.ts';
 import { BIN, kubeusher } from '../support/cli.ts';
 import { read, scratch } from '../support/folders.ts';
 
@@ -54,7 +54,7 @@ describe('doctor with logs', () => {
   });
 
   test('what comes before the end of a cut-off gzip file counts', async () => {
-    const whole = gzipSync(LOG + ordinaryLines(20_000).join('\n'));
+    const whole = gzipSync(LOG + buildOrdinaryLines(20_000).join('\n'));
     const { json } = await doctor({ cut: whole.subarray(0, -1000) }, 'cut', '--json');
     expect(json.findings).toMatchObject([{ id: 'swap-on' }, { id: 'unreadable-file' }]);
   });

@@ -1,14 +1,14 @@
-import { patternTree, type Term } from '../../src/diagnose/pattern-tree.ts';
-import { LONGEST_PIECE } from '../../src/diagnose/pieces.ts';
+import { type PatternTerm, parsePattern } from '../../src/diagnose/pattern-tree.ts';
+import { MAX_PIECE_LENGTH } from '../../src/diagnose/pieces.ts';
 
 const ALPHABET = Array.from({ length: 96 }, (_, n) => String.fromCharCode(32 + n)).join('');
 const listCharacters = (source: string) => ALPHABET.match(new RegExp(source, 'gi')) ?? [];
-const isRepeat = ({ max }: Term) => max > 1;
-const listDescendants = (term: Term): Term[] =>
+const isRepeat = ({ max }: PatternTerm) => max > 1;
+const listDescendants = (term: PatternTerm): PatternTerm[] =>
   'alternatives' in term ? term.alternatives.flat().flatMap((child) => [child, ...listDescendants(child)]) : [];
 
 /** Lists the characters that a match of these terms can begin with. */
-function listFirstCharacters(terms: readonly Term[]): string[] {
+function listFirstCharacters(terms: readonly PatternTerm[]): string[] {
   const [term, ...rest] = terms;
   if (term === undefined) return [];
   const skipped =
@@ -20,7 +20,7 @@ function listFirstCharacters(terms: readonly Term[]): string[] {
 }
 
 /** Returns the smallest distance between two offsets at which these terms can match: the period of their literal. */
-function computeSpacing(terms: readonly Term[]): number {
+function computeSpacing(terms: readonly PatternTerm[]): number {
   const literal: string[][] = [];
   for (const [at, term] of terms.entries()) {
     if (term.kind === 'anchor') continue;
@@ -37,12 +37,12 @@ function computeSpacing(terms: readonly Term[]): number {
 }
 
 /** Counts the steps needed to try every path through these terms from one offset. */
-function countSteps(terms: readonly Term[]): number {
+function countSteps(terms: readonly PatternTerm[]): number {
   const [term, ...rest] = terms;
   if (term === undefined) return 1;
   if (term.kind === 'backreference') return Number.POSITIVE_INFINITY;
   if (term.kind === 'anchor') return 1 + countSteps(rest);
-  const max = Math.min(term.max, LONGEST_PIECE);
+  const max = Math.min(term.max, MAX_PIECE_LENGTH);
   if (term.kind === 'character') {
     const canBacktrack =
       term.max > term.min &&
@@ -54,7 +54,7 @@ function countSteps(terms: readonly Term[]): number {
   if (term.kind === 'lookaround')
     return alternatives.reduce((sum, branch) => sum + countSteps(branch), countSteps(rest));
   if (isRepeat(term)) {
-    const isAmbiguous = (child: Term) =>
+    const isAmbiguous = (child: PatternTerm) =>
       child.max > child.min || ('alternatives' in child && child.alternatives.length > 1);
     if (alternatives.length > 1 || listDescendants(term).some(isAmbiguous)) return Number.POSITIVE_INFINITY;
     return max * (countSteps(alternatives[0]) + countSteps(rest));
@@ -67,7 +67,7 @@ function countSteps(terms: readonly Term[]): number {
 }
 
 /** Estimates an upper bound on the steps that a pattern takes on the worst input of the maximum length. */
-export function worstSteps(pattern: RegExp): number {
-  const steps = patternTree(pattern).map((terms) => (LONGEST_PIECE / computeSpacing(terms)) * countSteps(terms));
+export function estimateWorstCaseSteps(pattern: RegExp): number {
+  const steps = parsePattern(pattern).map((terms) => (MAX_PIECE_LENGTH / computeSpacing(terms)) * countSteps(terms));
   return Math.round(steps.reduce((a, b) => a + b));
 }

@@ -26,7 +26,7 @@ async function diagnose(objects: ClusterObject[], events: ClusterEvent[] = [], l
   });
   const logs = new LogCollection();
   await logs.read([bundleText(sections)]);
-  return logs.findings(logs.guess());
+  return logs.listFindings(logs.guessOrigin());
 }
 
 test('an event counts while its pod is unhealthy, but not after the pod has recovered or been replaced', async () => {

@@ -1,28 +1,28 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { recognise } from '../../src/diagnose/recognise.ts';
+import { diagnoseLines } from '../../src/diagnose/recognise.ts';
 import { compileRules } from '../../src/diagnose/rules.ts';
 import { hideSecrets } from '../../src/model/secrets/detector.ts';
-import type { Pitfall, Signs } from '../../src/pitfalls/pitfall.ts';
-import { cutAt, FORMS, ordinaryLines } from './forms.ts';
+import type { LogSignature, Pitfall } from '../../src/pitfalls/pitfall.ts';
+import { buildOrdinaryLines, hardWrapAt, LOG_FORMATS } from './forms.ts';
 
-function createDoctor(causes: Record<string, Signs['patterns'] | Partial<Signs>>) {
+function createDoctor(causes: Record<string, LogSignature['patterns'] | Partial<LogSignature>>) {
   const pitfalls = Object.entries(causes).map(
     ([id, cause]): Pitfall => ({
       id,
       title: id,
-      signs: { cause: id, fix: '', patterns: [], ...(Array.isArray(cause) ? { patterns: cause } : cause) },
+      logSignature: { cause: id, fix: '', patterns: [], ...(Array.isArray(cause) ? { patterns: cause } : cause) },
     }),
   );
   const rules = compileRules(pitfalls);
-  const findings = (...lines: string[]) => recognise(lines, {}, rules);
+  const findings = (...lines: string[]) => diagnoseLines(lines, {}, rules);
   return { findings, ids: (...lines: string[]) => findings(...lines).map(({ id }) => id) };
 }
 
 describe('conditions', () => {
   test('`with` and `unless` search the whole log, in both directions', () => {
     const { ids } = createDoctor({ a: [{ pattern: /alpha/, with: /needed/, unless: /excuse/ }] });
-    const far = ordinaryLines(600);
+    const far = buildOrdinaryLines(600);
     expect([ids('alpha'), ids('alpha', ...far, 'needed'), ids('needed', ...far, 'alpha')]).toEqual([[], ['a'], ['a']]);
     expect(ids('alpha', 'needed', ...far, 'excuse')).toEqual([]);
   });
@@ -57,10 +57,10 @@ describe('conditions', () => {
 describe('ranking', () => {
   const { findings, ids } = createDoctor({
     root: [/the root/],
-    effect: { patterns: [{ pattern: /the effect/, telling: 'certain' }], follows: ['root', 'vague'] },
+    effect: { patterns: [{ pattern: /the effect/, confidence: 'certain' }], follows: ['root', 'vague'] },
     other: [/the other/],
-    vague: [{ pattern: /the vague/, telling: 'weak' }],
-    special: [{ pattern: /the other kind/, telling: 'certain', with: /truly/ }],
+    vague: [{ pattern: /the vague/, confidence: 'weak' }],
+    special: [{ pattern: /the other kind/, confidence: 'certain', with: /truly/ }],
     hen: { patterns: [/the hen/], follows: ['egg'] },
     egg: { patterns: [/the egg/], follows: ['hen'] },
   });
@@ -97,7 +97,7 @@ describe('the context that a fix receives', () => {
   });
 
   test('a word that was split by line wrapping is not captured', () => {
-    const [finding] = findings(cutAt(40)('Error: cannot open the file /var/lib/rancher/k3s now'));
+    const [finding] = findings(hardWrapAt(40)('Error: cannot open the file /var/lib/rancher/k3s now'));
     expect(finding.commands).toEqual(['ls PATH']);
   });
 
@@ -121,7 +121,7 @@ describe('denials that no pitfall explains', () => {
     `[ 12.5] audit: type=1400 audit(1700000000.1:4): apparmor="${mode}" operation="open" class="file" profile="${profile}" name="/srv/a" pid=9 comm="nginx" requested_mask="wc" denied_mask="wc" fsuid=0 ouid=0`;
   const hex = (text: string) => Buffer.from(text).toString('hex').toUpperCase();
 
-  test.for(Object.entries(FORMS))('name the process, the access and the object: %s', ([, form]) => {
+  test.for(Object.entries(LOG_FORMATS))('name the process, the access and the object: %s', ([, form]) => {
     expect(findings(form(avc(hex('my data'))))).toMatchObject([
       {
         severity: 'error',

@@ -1,9 +1,9 @@
 const mapLines = (change: (line: string, at: number) => string | string[]) => (log: string) =>
   log.split('\n').flatMap(change).join('\n');
 
-export const cutAt = (width: number) => mapLines((line) => line.match(new RegExp(`.{1,${width}}`, 'g')) ?? '');
+export const hardWrapAt = (width: number) => mapLines((line) => line.match(new RegExp(`.{1,${width}}`, 'g')) ?? '');
 
-export const wrappedAt = (width: number, indent = '') =>
+export const wordWrapAt = (width: number, indent = '') =>
   mapLines((line) =>
     (line.match(new RegExp(`\\S.{0,${width - 1}}(?= |$)|\\S+`, 'g')) ?? []).map(
       (part, at) => (at ? indent : '') + part,
@@ -16,7 +16,7 @@ const addColours = mapLines((line) =>
 const toJson = mapLines((line) => JSON.stringify({ log: `${line}\n`, stream: 'stderr' }).replaceAll('>', '\\u003e'));
 
 /** The formats in which users may supply the same log. */
-export const FORMS: Record<string, (log: string) => string> = {
+export const LOG_FORMATS: Record<string, (log: string) => string> = {
   'as it is': (log) => log,
   'with CRLF': mapLines((line) => `${line}\r`),
   coloured: addColours,
@@ -25,16 +25,16 @@ export const FORMS: Record<string, (log: string) => string> = {
   'coloured, as JSON': (log) => toJson(addColours(log)),
   'as one JSON string': (log) => JSON.stringify({ output: log }),
   'as logfmt': mapLines((line) => `time="2026-01-02T03:04:05Z" level=error msg=${JSON.stringify(line)}`),
-  'cut at 80 columns': cutAt(80),
-  'cut at 57 columns': cutAt(57),
-  'cut at 100 columns, and trimmed': (log) => mapLines((line) => line.trimEnd())(cutAt(100)(log)),
-  'wrapped at 72 columns': wrappedAt(72),
-  'wrapped at 60 columns, and indented': wrappedAt(60, '    '),
-  'wrapped and quoted': (log) => mapLines((line) => `> ${line}`)(wrappedAt(76)(log)),
-  'as JSON, cut at 80 columns': (log) => cutAt(80)(toJson(log)),
+  'cut at 80 columns': hardWrapAt(80),
+  'cut at 57 columns': hardWrapAt(57),
+  'cut at 100 columns, and trimmed': (log) => mapLines((line) => line.trimEnd())(hardWrapAt(100)(log)),
+  'wrapped at 72 columns': wordWrapAt(72),
+  'wrapped at 60 columns, and indented': wordWrapAt(60, '    '),
+  'wrapped and quoted': (log) => mapLines((line) => `> ${line}`)(wordWrapAt(76)(log)),
+  'as JSON, cut at 80 columns': (log) => hardWrapAt(80)(toJson(log)),
 };
 
-export function ordinaryLines(count: number) {
+export function buildOrdinaryLines(count: number) {
   const kinds = [
     (n: number) =>
       `Jan 02 10:34:46 node-1 kubelet[812]: I0102 10:34:46.${n} 812 reconciler.go:${n % 400}] "Volume attached" pod="shop/web-${n}"`,

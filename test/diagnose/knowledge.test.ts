@@ -1,19 +1,19 @@
 import { spawnSync } from 'node:child_process';
 import { expect, test } from 'vitest';
 import { DENIALS } from '../../src/diagnose/denials.ts';
-import { fixFor } from '../../src/diagnose/diagnosis.ts';
+import { buildFix } from '../../src/diagnose/diagnosis.ts';
 import { SYMPTOMS } from '../../src/diagnose/symptoms.ts';
 import type { KindCluster } from '../../src/distros/kind/names.ts';
 import { OS_FAMILIES } from '../../src/model/facts.ts';
 import { DISTRO_IDS } from '../../src/model/spec.ts';
 import { PITFALLS } from '../../src/pitfalls/pitfalls.ts';
 
-const CAUSES = PITFALLS.filter(({ signs: logSignature }) => logSignature?.patterns.length);
+const CAUSES = PITFALLS.filter(({ logSignature }) => logSignature?.patterns.length);
 const CONTEXTS = [null, ...DISTRO_IDS].flatMap((distro) =>
   [null, ...OS_FAMILIES].map((family) => ({ distro, family, captured: {} })),
 );
-const FIXES = [...CAUSES, ...DENIALS, ...SYMPTOMS].flatMap(({ id, signs: logSignature }) =>
-  logSignature === undefined ? [] : CONTEXTS.map((context) => ({ id, ...fixFor(logSignature, context) })),
+const FIXES = [...CAUSES, ...DENIALS, ...SYMPTOMS].flatMap(({ id, logSignature }) =>
+  logSignature === undefined ? [] : CONTEXTS.map((context) => ({ id, ...buildFix(logSignature, context) })),
 );
 const listIds = (items: { id: string }[]) => [...new Set(items.map(({ id }) => id))];
 
@@ -26,14 +26,12 @@ test('each cause cites its source', () => {
 });
 
 test('each cause says why it happens', () =>
-  expect(listIds(CAUSES.filter(({ signs: logSignature }) => !logSignature?.why))).toEqual([]));
+  expect(listIds(CAUSES.filter(({ logSignature }) => !logSignature?.why))).toEqual([]));
 
 test('each cause follows only from other causes that can be recognised in a log', () => {
   const isValid = (id: string, other: string) => other !== id && listIds(CAUSES).includes(other);
   expect(
-    listIds(
-      CAUSES.filter(({ id, signs: logSignature }) => logSignature?.follows?.some((other) => !isValid(id, other))),
-    ),
+    listIds(CAUSES.filter(({ id, logSignature }) => logSignature?.follows?.some((other) => !isValid(id, other)))),
   ).toEqual([]);
 });
 
@@ -45,8 +43,8 @@ test('on every distribution and OS family, each fix is complete and its commands
 
 test("no fix for kind assumes kind's default cluster name, or uses the wrong container engine", () => {
   const listCommands = (kindCluster?: KindCluster) =>
-    CAUSES.flatMap(({ signs: logSignature }) =>
-      logSignature ? fixFor(logSignature, { distro: 'kind', family: null, captured: {}, kindCluster }).commands : [],
+    CAUSES.flatMap(({ logSignature }) =>
+      logSignature ? buildFix(logSignature, { distro: 'kind', family: null, captured: {}, kindCluster }).commands : [],
     );
   expect(listCommands().filter((line) => line.includes('kind-control-plane'))).toEqual([]);
   const onPodman = listCommands({ name: 'shop', engine: 'podman', container: 'shop-control-plane' });

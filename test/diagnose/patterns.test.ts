@@ -1,27 +1,27 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { literalsOf } from '../../src/diagnose/literals.ts';
-import { LONGEST_PIECE } from '../../src/diagnose/pieces.ts';
+import { extractLiterals } from '../../src/diagnose/literals.ts';
+import { MAX_PIECE_LENGTH } from '../../src/diagnose/pieces.ts';
 import { Prefilter } from '../../src/diagnose/prefilter.ts';
-import { knownRules, recognise } from '../../src/diagnose/recognise.ts';
+import { diagnoseLines, getLogRules } from '../../src/diagnose/recognise.ts';
 import { compileRules } from '../../src/diagnose/rules.ts';
-import { worstSteps } from './backtracking.ts';
+import { estimateWorstCaseSteps } from './backtracking.ts';
 
 const MAX_STEPS = 50_000_000;
-const { all } = knownRules();
+const { all } = getLogRules();
 
 test('no listed pattern can backtrack badly', () => {
   const conditions = all.flatMap((rule) =>
     rule.role === 'pitfall' ? [rule.with ?? [], rule.unless ?? []].flat() : [],
   );
   const patterns = [...all.map(({ pattern }) => pattern), ...conditions];
-  expect(patterns.filter((pattern) => worstSteps(pattern) > MAX_STEPS).map(String)).toEqual([]);
+  expect(patterns.filter((pattern) => estimateWorstCaseSteps(pattern) > MAX_STEPS).map(String)).toEqual([]);
   expect(patterns.filter(({ flags }) => flags !== '' && flags !== 'i').map(String)).toEqual([]);
 });
 
 test.for([/(a+)+b/, /(a|ab)*c/, /(\w+ ?)*:/, /(a)\1/, /a.*b.*c/, /\S+\S+x/, /error(?=.*a.*b.*c)/])(
   'the backtracking estimate rejects %s',
-  (pattern) => expect(worstSteps(pattern)).toBeGreaterThan(MAX_STEPS),
+  (pattern) => expect(estimateWorstCaseSteps(pattern)).toBeGreaterThan(MAX_STEPS),
 );
 
 test('each listed pattern has a literal to look for', () => {
@@ -29,7 +29,7 @@ test('each listed pattern has a literal to look for', () => {
   // A hint is not tried again after it has matched, so a literal as short as k3s is acceptable for one.
   const rules = all.filter(({ role }) => role !== 'hint');
   expect(
-    rules.filter(({ pattern }) => literalsOf(pattern).some(isShort)).map(({ pattern }) => String(pattern)),
+    rules.filter(({ pattern }) => extractLiterals(pattern).some(isShort)).map(({ pattern }) => String(pattern)),
   ).toEqual([]);
 });
 
@@ -43,14 +43,14 @@ test('on a line of 10 MB, a pattern sees a few short pieces', () => {
   }
   const buildSignature = (pattern: RegExp) => ({ patterns: [pattern], cause: '', fix: '' });
   const rules = compileRules([
-    { id: 'near-miss', title: '', signs: buildSignature(new SpyRegExp('almost there.{0,99}!')) },
-    { id: 'at-the-end', title: '', signs: buildSignature(/the very end/) },
+    { id: 'near-miss', title: '', logSignature: buildSignature(new SpyRegExp('almost there.{0,99}!')) },
+    { id: 'at-the-end', title: '', logSignature: buildSignature(/the very end/) },
   ]);
-  const found = recognise([`${'almost there '.repeat(800_000)}the very end`], {}, rules);
+  const found = diagnoseLines([`${'almost there '.repeat(800_000)}the very end`], {}, rules);
   expect(found).toMatchObject([{ id: 'at-the-end', count: 1 }]);
   expect(lengths.length).toBeGreaterThan(0);
   expect(lengths.length).toBeLessThan(60);
-  expect(Math.max(...lengths)).toBeLessThanOrEqual(LONGEST_PIECE);
+  expect(Math.max(...lengths)).toBeLessThanOrEqual(MAX_PIECE_LENGTH);
 });
 
 test('the prefilter finds every text that a pattern matches', () => {
@@ -84,7 +84,7 @@ test('the prefilter finds every text that a pattern matches', () => {
   let matched = 0;
   const checkProperty = (parts: string[], texts: string[]) => {
     const pattern = new RegExp(parts.join(''));
-    const literals = literalsOf(pattern);
+    const literals = extractLiterals(pattern);
     if (literals.includes('')) return;
     const prefilter = new Prefilter(literals.map((literal) => [literal, true]));
     for (const sample of texts.filter((candidate) => pattern.test(candidate))) {

@@ -1,10 +1,10 @@
 import { readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
-import { recognise } from '../../src/diagnose/recognise.ts';
+import { diagnoseLines } from '../../src/diagnose/recognise.ts';
 
 /** Reads log lines that were recorded on a test guest. */
 const readRecording = (name: string) => readFileSync(new URL(`../guests/recorded/${name}`, import.meta.url), 'utf8');
-const findCauses = (log: string) => recognise([log]).map(({ id }) => id);
+const findCauses = (log: string) => diagnoseLines([log]).map(({ id }) => id);
 
 test("a healthy node's journal gives no finding, although it quotes doctor's own script and containerd's first config", () => {
   expect(findCauses(readRecording('healthy-journal.log'))).toEqual([]);

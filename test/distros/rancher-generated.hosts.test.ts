@@ -9,11 +9,11 @@ import { CNIS, INGRESSES } from '../../src/addons/addons.ts';
 import { K3S_RELEASES } from '../../src/catalog/k3s.ts';
 import { RKE2_RELEASES } from '../../src/catalog/rke2.ts';
 import { k3s } from '../../src/distros/k3s/index.ts';
-import { releaseFiles } from '../../src/distros/rancher/artifacts.ts';
+import { listReleaseFiles } from '../../src/distros/rancher/artifacts.ts';
 import { rke2 } from '../../src/distros/rke2/index.ts';
-import { shellLine } from '../../src/model/command.ts';
+import { formatShellLine } from '../../src/model/command.ts';
 import type { Plan } from '../../src/model/plan.ts';
-import { LEVELS, type Spec } from '../../src/model/spec.ts';
+import { POD_SECURITY_LEVELS, type Spec } from '../../src/model/spec.ts';
 import { plan } from '../../src/plan/plan.ts';
 import { PRESETS } from '../../src/spec/presets.ts';
 import { listPublished, startLoneNode } from '../lab/lone-node.ts';
@@ -84,7 +84,7 @@ describe.for(PRODUCTS)('$distro', ({ distro, tags, datastore }) => {
       const url = 'https://example.invalid';
       const plans = [
         ...planEach(base, [
-          ...LEVELS.map((podSecurity) => ({ podSecurity })),
+          ...POD_SECURITY_LEVELS.map((podSecurity) => ({ podSecurity })),
           { api: { endpoint: 'api.example', sans: ['192.0.2.100'] }, network: { serviceCidr: '10.96.0.0/12' } },
           { proxy: { url }, mirrors: { 'docker.io': { url } }, artifacts: 'downloads' },
           ...presets,
@@ -138,8 +138,8 @@ describe.for(PRODUCTS)('$distro', ({ distro, tags, datastore }) => {
     test('has published every file that an air gap needs', async () => {
       const variants = [...CNIS.map((cni) => ({ cni })), ...INGRESSES.map((ingress) => ({ ingress }))];
       const required = planEach({ ...base, artifacts: 'downloads' }, variants).flatMap(({ cluster }) => {
-        const { program, images } = releaseFiles(distro, cluster, cluster.nodes[0]);
-        return [program, ...images].map(({ path }) => path.replace('amd64/', ''));
+        const { binary, images } = listReleaseFiles(distro, cluster, cluster.nodes[0]);
+        return [binary, ...images].map(({ path }) => path.replace('amd64/', ''));
       });
       expect(required).not.toEqual([]);
       expect(await listPublished(distro, kubernetes)).toEqual(expect.arrayContaining(required));
@@ -173,10 +173,10 @@ describe.for(PRODUCTS)('$distro', ({ distro, tags, datastore }) => {
       const result = planned({ distro, kubernetes, nodes: NODES }, describeHost('debian-12'));
       // The roles take turns, since the scripts differ in nothing else.
       const [name, role] = index % 2 === 0 ? ['node1', 'server'] : ['node4', 'agent'];
-      const { actions, holds } = result.steps.find((step) => step.node === name && step.id === 'install');
+      const { actions, conditions } = result.steps.find((step) => step.node === name && step.id === 'install');
       const [{ file, args }] = actions;
-      await node.run(`cat >/tmp/script && ${shellLine(['sh', '/tmp/script', ...args])}`, result.text(file));
-      const printed = await node.run(holds.map(({ command }) => shellLine(command.argv)).join(' && '));
+      await node.run(`cat >/tmp/script && ${formatShellLine(['sh', '/tmp/script', ...args])}`, result.text(file));
+      const printed = await node.run(conditions.map(({ command }) => formatShellLine(command.argv)).join(' && '));
       expect(printed).toContain(`${distro} version ${kubernetes} `);
       expect(printed).toMatch(new RegExp(`^ExecStart=\\S+/${distro} ${role}$`, 'm'));
     }

@@ -36,8 +36,8 @@ function createNode(fakeCommands: Record<string, string> = {}, files: Record<str
       input,
       all: true,
     });
-  const isStepDone = async ({ holds }: Step) => {
-    const results = holds.map(async (condition) => {
+  const isStepDone = async ({ conditions }: Step) => {
+    const results = conditions.map(async (condition) => {
       if (condition.kind !== 'succeeds') throw new Error(condition.kind);
       const { failed, stdout } = await run(condition.command.argv);
       return !failed && (condition.prints === undefined || stdout.split(/\s/).includes(condition.prints));

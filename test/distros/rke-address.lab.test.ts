@@ -86,7 +86,7 @@ describe('on a real API server', () => {
   }
 
   const runKubectl = ({ command }) => server().kubectl(command.argv.slice(3));
-  const isStepDone = async ({ holds: [condition] }) =>
+  const isStepDone = async ({ conditions: [condition] }) =>
     (await runKubectl(condition)).split(' ').includes(condition.prints);
 
   test.each([

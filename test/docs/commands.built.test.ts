@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { execa } from 'execa';
 import { expect, test } from 'vitest';
 import { ADDONS } from '../../src/addons/addons.ts';
-import { shellLine } from '../../src/model/command.ts';
+import { formatShellLine } from '../../src/model/command.ts';
 import { parseSpec } from '../../src/spec/parse-spec.ts';
 import { BIN, kubeusher } from '../support/cli.ts';
 import { scratch, writeFiles } from '../support/folders.ts';
@@ -42,7 +42,7 @@ const FOLDERS = {
 };
 // Shell functions, so kubeusher does not take them for installed programs.
 const PRELUDE = `set -e
-kubeusher() { ${shellLine([process.execPath, BIN])} "$@"; }
+kubeusher() { ${formatShellLine([process.execPath, BIN])} "$@"; }
 helm() { cat manifests/web.yaml; }
 journalctl() { cat kubelet.log; }
 kubectl() { if [ "$1" = kustomize ]; then helm; else journalctl; fi; }`;

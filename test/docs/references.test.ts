@@ -6,14 +6,14 @@ import { API_REMOVALS } from '../../src/catalog/api-lifetimes.ts';
 import { HELM_CHECKSUMS, KIND_CHECKSUMS, KUBECTL_CHECKSUMS } from '../../src/catalog/tool-checksums.ts';
 import { formatExamples } from '../../src/cli/program.ts';
 import { DISTROS } from '../../src/distros/distros.ts';
-import { minorName } from '../../src/model/cluster.ts';
+import { formatMinor } from '../../src/model/cluster.ts';
 import { PITFALLS } from '../../src/pitfalls/pitfalls.ts';
-import { presetSpec } from '../../src/plan/preset-spec.ts';
+import { parsePreset } from '../../src/plan/preset-spec.ts';
 import { MAX_NODES } from '../../src/spec/fields.ts';
-import { makeKeyNotes } from '../../src/spec/key-notes.ts';
+import { makeKeyDocs } from '../../src/spec/key-notes.ts';
 import { PRESETS } from '../../src/spec/presets.ts';
 import { EXIT } from '../../src/ui/terminal.ts';
-import { inDigits, inMebibytes, MANIFEST_EXTENT, SETTINGS_EXTENT } from '../../src/util/limits.ts';
+import { formatCount, formatMebibytes, MANIFEST_SIZE_LIMIT, SETTINGS_SIZE_LIMIT } from '../../src/util/limits.ts';
 import { read } from '../support/folders.ts';
 import { definedProgram } from './support.ts';
 
@@ -42,7 +42,7 @@ const EXIT_MEANINGS: Record<number, string> = {
 const code = (text: string) => `\`${text}\``;
 const sentence = (text: string) => text.charAt(0).toUpperCase() + text.slice(1);
 const formatRange = (from: number, to: number) =>
-  from === to ? minorName(to) : `${minorName(from)} to ${minorName(to)}`;
+  from === to ? formatMinor(to) : `${formatMinor(from)} to ${formatMinor(to)}`;
 
 function table(heads: string[], rows: string[][]) {
   const line = (cells: string[]) => `| ${cells.join(' | ')} |`;
@@ -81,11 +81,11 @@ test('docs/commands.md has every command, flag and exit code, and the limits on 
   const overview = commands.map((one) => [`[${code(one.name())}](#${one.name()})`, sentence(one.description())]);
   const exitCodes = Object.values(EXIT).map((exitCode) => [String(exitCode), EXIT_MEANINGS[exitCode]]);
   expect(exitCodes.map(([exitCode]) => exitCode)).toEqual(Object.keys(EXIT_MEANINGS));
-  const formatLimits = ({ characters, depth, values }: typeof SETTINGS_EXTENT) =>
-    `${inMebibytes(characters)}, ${depth} levels of nesting, and ${inDigits(values)} keys and values`;
+  const formatLimits = ({ characters, depth, values }: typeof SETTINGS_SIZE_LIMIT) =>
+    `${formatMebibytes(characters)}, ${depth} levels of nesting, and ${formatCount(values)} keys and values`;
   const limits = [
-    ['A spec, a lock, a facts file, or a config to import', formatLimits(SETTINGS_EXTENT)],
-    ['A manifest file, or stdin', `${formatLimits(MANIFEST_EXTENT)} in the documents that have aliases`],
+    ['A spec, a lock, a facts file, or a config to import', formatLimits(SETTINGS_SIZE_LIMIT)],
+    ['A manifest file, or stdin', `${formatLimits(MANIFEST_SIZE_LIMIT)} in the documents that have aliases`],
     ['Nodes in a spec', String(MAX_NODES)],
   ];
   await expectParts(
@@ -97,13 +97,13 @@ test('docs/commands.md has every command, flag and exit code, and the limits on 
 });
 
 test('docs/spec.md has every key and preset', async () => {
-  const keys = Object.entries(makeKeyNotes(ADDONS)).map(([path, { text, choices, fallback = '' }]) => [
+  const keys = Object.entries(makeKeyDocs(ADDONS)).map(([path, { text, choices, fallback = '' }]) => [
     code(path),
     choices === undefined ? text : `${text}: ${choices.map(code).join(', ')}`,
     fallback,
   ]);
   const presets = PRESETS.map((preset) => {
-    const { distro = '', podSecurity = 'privileged' } = presetSpec(preset);
+    const { distro = '', podSecurity = 'privileged' } = parsePreset(preset);
     return [code(preset.id), preset.description, code(distro), code(podSecurity)];
   });
   await expectParts(
@@ -143,12 +143,12 @@ test('docs/addons.md has every add-on and its releases', async () => {
 });
 
 test('docs/upgrade.md has every removed API version', async () => {
-  const rows = API_REMOVALS.map(([versions, kinds, goneIn, successors]) => [
-    minorName(goneIn),
+  const rows = API_REMOVALS.map(([versions, kinds, removedIn, successors]) => [
+    formatMinor(removedIn),
     versions.split(' ').map(code).join(', '),
     kinds.replaceAll(' ', ', '),
     Object.entries(successors)
-      .map(([version, since]) => `${code(version)} (from ${minorName(since)})`)
+      .map(([version, since]) => `${code(version)} (from ${formatMinor(since)})`)
       .join(', ') || 'None',
   ]);
   await expectParts('upgrade.md', table(['Removed in', 'API version', 'Kinds', 'Replacement'], rows));
@@ -169,11 +169,8 @@ test('docs/catalog.md has every tool release with a pinned checksum', async () =
 });
 
 test('docs/troubleshooting.md has every pitfall', async () => {
-  const rows = PITFALLS.toSorted((a, b) => a.id.localeCompare(b.id, 'en')).map(({ id, title, predict, signs }) => [
-    code(id),
-    title,
-    predict ? 'yes' : '',
-    signs ? 'yes' : '',
-  ]);
+  const rows = PITFALLS.toSorted((a, b) => a.id.localeCompare(b.id, 'en')).map(
+    ({ id, title, predict, logSignature }) => [code(id), title, predict ? 'yes' : '', logSignature ? 'yes' : ''],
+  );
   await expectParts('troubleshooting.md', table(['Id', 'What goes wrong', 'Predicted', 'Diagnosed'], rows));
 });

@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { type Merged, mergeThreeWays } from '../../src/engine/folder/merge.ts';
+import { type MergeResult, mergeThreeWays } from '../../src/engine/folder/merge.ts';
 
 const text = (...lines: string[]) => `${lines.join('\n')}\n`;
 const BASE = text('# Old heading', 'a: 1', '# Old reason', 'b: 2', 'c: 3');
@@ -20,12 +20,12 @@ test.for([
   ['the comment removed with its key', BASE.replace('# Old reason\nb: 2\n', ''), text('a: 1', '# A new note', 'c: 3')],
   ['a file that has the new comments already', `${REWORDED}mine: 1\n`, `${REWORDED}mine: 1\n`],
 ])('a reworded comment does not conflict with an edit: %s', ([, yours, merged]) => {
-  expect(mergeThreeWays('config.yaml', BASE, yours, REWORDED)).toEqual<Merged>({ text: merged, clashes: [] });
+  expect(mergeThreeWays('config.yaml', BASE, yours, REWORDED)).toEqual<MergeResult>({ text: merged, conflicts: [] });
 });
 
 test("a value that both sides change still conflicts, at its line in the user's file", () => {
   const generated = text('# One', '# Two', '# Three', 'a: 1', '# A new reason', 'b: 5', 'c: 3');
-  expect(mergeThreeWays('config.yaml', BASE, BASE.replace('b: 2', 'b: 9'), generated).clashes).toEqual([
+  expect(mergeThreeWays('config.yaml', BASE, BASE.replace('b: 2', 'b: 9'), generated).conflicts).toEqual([
     { line: 4, yours: ['b: 9'], generated: ['b: 5'] },
   ]);
 });
@@ -35,16 +35,11 @@ test("in the README, the user's sentence wins over a reworded one, and a command
   const base = readme('Old.', 'kind create');
   expect(
     mergeThreeWays('README.md', base, readme('Mine.', 'kind create'), readme('New.', 'kind make')),
-  ).toEqual<Merged>({
+  ).toEqual<MergeResult>({
     text: readme('Mine.', 'kind make'),
-    clashes: [],
+    conflicts: [],
   });
-  const { clashes: conflicts } = mergeThreeWays(
-    'README.md',
-    base,
-    readme('Old.', 'kind mine'),
-    readme('New.', 'kind make'),
-  );
+  const { conflicts } = mergeThreeWays('README.md', base, readme('Old.', 'kind mine'), readme('New.', 'kind make'));
   expect(conflicts).toEqual([{ line: 6, yours: ['kind mine'], generated: ['kind make'] }]);
 });
 
@@ -64,7 +59,7 @@ test("whatever happens to the generated comments, the user's values and comments
     ]);
     const merged = mergeThreeWays('config.yaml', text(...base), text(...yours), text(...generated));
     const dropGenerated = (lines: string[]) => lines.filter((line) => !/^(# old|# new|$)/.test(line));
-    expect(merged.clashes).toEqual([]);
+    expect(merged.conflicts).toEqual([]);
     expect(dropGenerated(merged.text.split('\n'))).toEqual(dropGenerated(yours));
   });
   fc.assert(property, { seed: 20270101, numRuns: 500 });

@@ -7,10 +7,10 @@ import { join } from 'node:path';
 import { PassThrough } from 'node:stream';
 import { execa } from 'execa';
 import { describe, expect, onTestFinished, test } from 'vitest';
-import { toolDownload } from '../../src/catalog/tools.ts';
-import { addToCache, cacheFolder, folderOf, isCached } from '../../src/engine/tools/cache.ts';
-import { checksumIn } from '../../src/engine/tools/checksum.ts';
-import { Interrupted } from '../../src/model/errors.ts';
+import { findToolDownload } from '../../src/catalog/tools.ts';
+import { addToCache, getCacheFolder, getToolFolder, isCached } from '../../src/engine/tools/cache.ts';
+import { findChecksum } from '../../src/engine/tools/checksum.ts';
+import { InterruptedError } from '../../src/model/errors.ts';
 import {
   type Consent,
   describeDownloads,
@@ -66,7 +66,7 @@ async function setUp(replies: Record<string, Reply> = {}, files: Record<string, 
   const setting = { folder, env };
   const provide = (consent: Consent = 'given', cluster = planned(KIND, makeFactsWithout('kind')).cluster) =>
     provideTools(cluster, folder, session, consent);
-  const left = () => (existsSync(cacheFolder(env)) ? readdirSync(cacheFolder(env)) : []);
+  const left = () => (existsSync(getCacheFolder(env)) ? readdirSync(getCacheFolder(env)) : []);
   return { asked, base, env, folder, setting, session, stop, provide, left };
 }
 
@@ -135,7 +135,7 @@ describe('a missing tool', () => {
 
   test('Ctrl-C in the middle leaves nothing', async () => {
     const { provide, left, stop } = await setUp({ [PATH]: (response) => response.write(half, () => stop.abort()) });
-    await expect(provide()).rejects.toBeInstanceOf(Interrupted);
+    await expect(provide()).rejects.toBeInstanceOf(InterruptedError);
     expect(left()).toEqual([]);
   });
 
@@ -147,7 +147,7 @@ describe('a missing tool', () => {
     const { provide, env } = await setUp({ [PATH]: replyTogether });
     const results = await Promise.all([provide(), provide(), provide()]);
     expect(results.map(({ findings, folders }) => [findings, folders.length])).toEqual(Array(3).fill([[], 1]));
-    expect(contentsOf(cacheFolder(env))).toEqual({
+    expect(contentsOf(getCacheFolder(env))).toEqual({
       'kind-v0.32.0-linux-amd64/kind': BINARY,
       'kind-v0.32.0-linux-amd64/sha256': sha256(BINARY),
     });
@@ -157,8 +157,8 @@ describe('a missing tool', () => {
     const { provide, env, left } = await setUp();
     const binary = join((await provide()).folders[0], 'kind');
     edit(binary, () => half);
-    for (const name of ['old', 'young']) mkdirSync(join(cacheFolder(env), `.unfinished-${name}`));
-    utimesSync(join(cacheFolder(env), '.unfinished-old'), 0, 0);
+    for (const name of ['old', 'young']) mkdirSync(join(getCacheFolder(env), `.unfinished-${name}`));
+    utimesSync(join(getCacheFolder(env), '.unfinished-old'), 0, 0);
     expect((await provide('none')).folders).toEqual([]);
     await provide();
     expect(readFileSync(binary, 'utf8')).toBe(BINARY);
@@ -179,9 +179,9 @@ describe('a missing tool', () => {
     );
     const path = '/get.helm.sh/helm-v3.20.0-linux-amd64.tar.gz';
     const { env } = await setUp({ [path]: archive, [`${path}.sha256sum`]: sha256(archive) });
-    const helm = toolDownload('helm', 'v3.20.0', 'linux-amd64') ?? expect.unreachable();
+    const helm = findToolDownload('helm', 'v3.20.0', 'linux-amd64') ?? expect.unreachable();
     await addToCache(helm, { env });
-    expect(contentsOf(folderOf(helm, env))).toEqual({ helm: BINARY, sha256: sha256(BINARY) });
+    expect(contentsOf(getToolFolder(helm, env))).toEqual({ helm: BINARY, sha256: sha256(BINARY) });
     expect(await isCached(helm, env)).toBe(true);
   });
 
@@ -265,5 +265,9 @@ describe('the connection to the download server', () => {
 test('a checksum is found only under the exact file name', () => {
   const [a, b] = [sha256('a'), sha256('b')];
   const text = `${a} rke_linux-arm64\r\n${b} *build/bin/rke_linux-arm\r\n`;
-  expect(['rke_linux-arm64', 'rke_linux-arm', 'rke'].map((name) => checksumIn(text, name))).toEqual([a, b, undefined]);
+  expect(['rke_linux-arm64', 'rke_linux-arm', 'rke'].map((name) => findChecksum(text, name))).toEqual([
+    a,
+    b,
+    undefined,
+  ]);
 });

@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { type Merged, mergeThreeWays } from '../../src/engine/folder/merge.ts';
+import { type MergeResult, mergeThreeWays } from '../../src/engine/folder/merge.ts';
 import { withoutSecrets } from '../../src/engine/log.ts';
 import { nodesVerdict, workloadsVerdict } from '../../src/engine/steps/readiness.ts';
 
@@ -7,26 +7,26 @@ describe('a three-way merge', () => {
   const merge = (yours: string, generated: string) => mergeThreeWays('a.yaml', 'a: 1\nb: 2\nc: 3\n', yours, generated);
 
   test('keeps an edit right beside a line that changes', () => {
-    expect(merge('a: 1\n# why\nb: 2\nc: mine\n', 'a: 1\nb: new\nc: 3\n')).toEqual<Merged>({
+    expect(merge('a: 1\n# why\nb: 2\nc: mine\n', 'a: 1\nb: new\nc: 3\n')).toEqual<MergeResult>({
       text: 'a: 1\n# why\nb: new\nc: mine\n',
-      clashes: [],
+      conflicts: [],
     });
   });
 
   test("keeps the user's side of a conflict, and the rest of both", () => {
-    expect(merge('a: mine\nb: 2\nc: 3\n', 'a: new\nb: 2\nc: new\n')).toEqual<Merged>({
+    expect(merge('a: mine\nb: 2\nc: 3\n', 'a: new\nb: 2\nc: new\n')).toEqual<MergeResult>({
       text: 'a: mine\nb: 2\nc: new\n',
-      clashes: [{ line: 1, yours: ['a: mine'], generated: ['a: new'] }],
+      conflicts: [{ line: 1, yours: ['a: mine'], generated: ['a: new'] }],
     });
   });
 
   test('keeps what both add at the end, a continued list first', () => {
     const merged = mergeThreeWays('a.yaml', 'l:\n  - x\n', 'l:\n  - x\nmine: 1\n', 'l:\n  - x\n  - y\nnew: 2\n');
-    expect(merged).toEqual<Merged>({ text: 'l:\n  - x\n  - y\nnew: 2\nmine: 1\n', clashes: [] });
+    expect(merged).toEqual<MergeResult>({ text: 'l:\n  - x\n  - y\nnew: 2\nmine: 1\n', conflicts: [] });
   });
 
   test('reports a conflict when both sides add the same key far apart', () => {
-    expect(merge('d: mine\na: 1\nb: 2\nc: 3\n', 'a: 1\nb: 2\nc: 3\nd: new\n').clashes).toMatchObject([
+    expect(merge('d: mine\na: 1\nb: 2\nc: 3\n', 'a: 1\nb: 2\nc: 3\nd: new\n').conflicts).toMatchObject([
       { generated: ['d: new'] },
     ]);
   });

@@ -1,5 +1,5 @@
 import { stringify } from 'yaml';
-import { PROOF_IMAGE } from '../../src/catalog/proof-image.ts';
+import { CONNECTIVITY_TEST_IMAGE } from '../../src/catalog/proof-image.ts';
 import { writeFiles } from '../support/folders.ts';
 import type { Guest } from './guest.ts';
 import { ARTIFACTS, RELEASE } from './image.ts';
@@ -69,6 +69,6 @@ const RESTRICTED = {
 /** It prints what confines it. */
 export function podNamed(name: string, securityContext: object = RESTRICTED) {
   const command = ['sh', '-c', 'cat /proc/self/attr/current; echo; exec sleep 86400'];
-  const containers = [{ name, image: PROOF_IMAGE, command, securityContext }];
+  const containers = [{ name, image: CONNECTIVITY_TEST_IMAGE, command, securityContext }];
   return { apiVersion: 'v1', kind: 'Pod', metadata: { name }, spec: { terminationGracePeriodSeconds: 1, containers } };
 }

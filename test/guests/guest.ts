@@ -6,7 +6,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { fileURLToPath } from 'node:url';
 import { execa } from 'execa';
 import { afterAll, beforeAll } from 'vitest';
-import { shellLine } from '../../src/model/command.ts';
+import { formatShellLine } from '../../src/model/command.ts';
 import { holdNamespaces } from '../lab/hosts-namespace.ts';
 import { IMAGE, LOCK, PROGRAMS } from './image.ts';
 
@@ -66,7 +66,7 @@ function writeTools(dir: string) {
   writeFileSync(join(dir, 'config'), [...config, `UserKnownHostsFile "${dir}/known_hosts"`, ''].join('\n'));
   writeFileSync(join(dir, 'known_hosts'), `${ADDRESS} ${readFileSync(join(IMAGE, 'host-key.pub'), 'utf8')}`);
   mkdirSync(join(dir, 'bin'));
-  const ssh = shellLine(['/usr/bin/ssh', '-F', join(dir, 'config')]);
+  const ssh = formatShellLine(['/usr/bin/ssh', '-F', join(dir, 'config')]);
   writeFileSync(join(dir, 'bin/ssh'), `#!/bin/sh\nexec ${ssh} "$@"\n`, { mode: 0o755 });
   symlinkSync(join(PROGRAMS, 'kubectl'), join(dir, 'bin/kubectl'));
 }

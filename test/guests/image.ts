@@ -3,7 +3,7 @@ import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { execa } from 'execa';
-import { PROOF_IMAGE } from '../../src/catalog/proof-image.ts';
+import { CONNECTIVITY_TEST_IMAGE } from '../../src/catalog/proof-image.ts';
 import { installPackages } from '../lab/install.ts';
 import { CACHE } from '../lab/programs.ts';
 
@@ -34,7 +34,7 @@ export const ARTIFACTS = join(IMAGE, 'artifacts');
 function recipe() {
   const scripts = readdirSync(SCRIPTS).map((name) => readFileSync(join(SCRIPTS, name), 'utf8'));
   return createHash('sha256')
-    .update(JSON.stringify([scripts, PACKAGES, PROOF_IMAGE]))
+    .update(JSON.stringify([scripts, PACKAGES, CONNECTIVITY_TEST_IMAGE]))
     .digest('hex');
 }
 
@@ -63,7 +63,7 @@ async function build() {
   const script = (name: string, ...args: string[]) =>
     execa('unshare', ['--mount', '--pid', '--fork', '--kill-child', '--mount-proc', join(SCRIPTS, name), ...args], {
       stdio: ['ignore', 2, 2],
-      env: { PROOF_IMAGE, MIRROR },
+      env: { PROOF_IMAGE: CONNECTIVITY_TEST_IMAGE, MIRROR },
     });
   await script('root.sh', root);
   await script('artifacts.sh', root, PROGRAMS, IMAGE);

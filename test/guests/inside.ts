@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import { shellLine } from '../../src/model/command.ts';
+import { formatShellLine } from '../../src/model/command.ts';
 import { setup as installPrograms } from '../lab/install.ts';
 import { CACHE, MINORS } from '../lab/programs.ts';
 import { LAB, startGuestWithCheckout } from './checkout.ts';
@@ -41,7 +41,7 @@ export async function runInside(command: string[]) {
   const guest = await startGuestWithCheckout(BOOTS.neither, programs);
   try {
     await guest.run(PREPARE);
-    const script = `cd ${LAB}/checkout && exec ${shellLine(['env', ...ENVIRONMENT, ...command])} 1>&2`;
+    const script = `cd ${LAB}/checkout && exec ${formatShellLine(['env', ...ENVIRONMENT, ...command])} 1>&2`;
     const { exitCode } = await guest.beside(['ssh', '-o', 'BatchMode=yes', 'root@node1', script], { isShown: true });
     return exitCode ?? 1;
   } finally {

@@ -1,5 +1,5 @@
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
-import { shellLine } from '../../src/model/command.ts';
+import { formatShellLine } from '../../src/model/command.ts';
 import { program } from '../lab/programs.ts';
 import { LAB, startGuestWithCheckout } from './checkout.ts';
 import { podNamed } from './cluster-spec.ts';
@@ -33,7 +33,7 @@ describe.each(ENGINES)('a kind cluster on $name', ({ engine, kernel, prepare, is
   let guest: Guest;
   let fresh: string[];
   const attempt = (command: string[], input?: string) =>
-    guest.beside(['ssh', 'root@node1', `cd ${FOLDER} && PATH=${LAB}/bin:$PATH ${shellLine(command)}`], {
+    guest.beside(['ssh', 'root@node1', `cd ${FOLDER} && PATH=${LAB}/bin:$PATH ${formatShellLine(command)}`], {
       input,
       isShown: Boolean(process.env.KUBEUSHER_LAB_SHOW),
     });

@@ -7,7 +7,7 @@ import { type DetectOptions, detect } from '../../src/host/facts/detect.ts';
 import { unexplained } from '../../src/host/facts/facts-file.ts';
 import type { Host } from '../../src/host/host.ts';
 import { localHost } from '../../src/host/transport/local-host.ts';
-import { Interrupted } from '../../src/model/errors.ts';
+import { InterruptedError } from '../../src/model/errors.ts';
 import { type Facts, TOOLS } from '../../src/model/facts.ts';
 import { EVENTUALLY, isRunning, printsJson, standIns, tempTree } from './fixtures.ts';
 
@@ -179,7 +179,7 @@ describe.for([
     const outcome = factsWith({ docker: 'touch "$HOME/asked"; sleep 600' }, { HOME }, { signal: interrupt.signal });
     await expect.poll(() => existsSync(join(HOME, 'asked')), EVENTUALLY).toBe(true);
     interrupt.abort();
-    await expect(outcome).rejects.toBeInstanceOf(Interrupted);
+    await expect(outcome).rejects.toBeInstanceOf(InterruptedError);
   });
 
   test('strips credentials from the proxy settings', async () => {

@@ -5,7 +5,7 @@ import { expect, onTestFinished } from 'vitest';
 import { detect } from '../../src/host/facts/detect.ts';
 import { unexplained } from '../../src/host/facts/facts-file.ts';
 import { treeHost } from '../../src/host/transport/tree-host.ts';
-import { shellWord } from '../../src/model/command.ts';
+import { quoteShellWord } from '../../src/model/command.ts';
 import type { Facts } from '../../src/model/facts.ts';
 
 /** By path: a file's content, or a link. A path that ends in `/` is a folder. */
@@ -39,7 +39,7 @@ export function standIns(scripts: Record<string, string>): string {
 }
 
 export function printsJson(value: unknown): string {
-  return `printf '%s\\n' ${shellWord(JSON.stringify(value))}`;
+  return `printf '%s\\n' ${quoteShellWord(JSON.stringify(value))}`;
 }
 
 /** A process that has ended may linger as a zombie, where nothing reaps orphans. */

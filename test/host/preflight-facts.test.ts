@@ -1,7 +1,7 @@
 import { release } from 'node:os';
 import { gzipSync } from 'node:zlib';
 import { expect, test } from 'vitest';
-import { KERNEL_OPTIONS, optionName } from '../../src/catalog/kernel-options.ts';
+import { getOptionName, KERNEL_OPTIONS } from '../../src/catalog/kernel-options.ts';
 import { Answers } from '../../src/host/facts/answers.ts';
 import { leftovers } from '../../src/host/facts/topics/leftovers.ts';
 import { exists, failed, found, type KernelFileProbe, RELEASE } from '../../src/host/probe.ts';
@@ -12,7 +12,7 @@ import { factsOf, tempTree } from './fixtures.ts';
 const KERNEL = { 'proc/sys/kernel/osrelease': '6.1.0-9\n' };
 
 const configWithout = (...names: string[]) =>
-  KERNEL_OPTIONS.map(optionName)
+  KERNEL_OPTIONS.map(getOptionName)
     .map((name, index) => (names.includes(name) ? `# CONFIG_${name} is not set` : `CONFIG_${name}=${'ym'[index % 2]}`))
     .join('\n');
 

@@ -8,9 +8,9 @@ import rkeKeys from '../../src/catalog/keys/rke.json';
 import rke2Keys from '../../src/catalog/keys/rke2.json';
 import { importConfig } from '../../src/importers/import-config.ts';
 import type { DistroId } from '../../src/model/spec.ts';
-import { withCheckedConfig } from '../../src/spec/native-config.ts';
+import { checkNativeConfig } from '../../src/spec/native-config.ts';
 import { parseSpec } from '../../src/spec/parse-spec.ts';
-import { specText } from '../../src/spec/write-spec.ts';
+import { formatSpec } from '../../src/spec/write-spec.ts';
 import { type Answers, FIRST, planned } from '../support/plans.ts';
 
 const KIND = { kind: 'Cluster', apiVersion: 'kind.x-k8s.io/v1alpha4' };
@@ -26,8 +26,8 @@ function importAndPlan(
 ) {
   const text = typeof source === 'string' ? source : stringify(source, { aliasDuplicateObjects: false });
   const result = importConfig({ file, text, output: '/out', read: (path) => otherFiles[path] ?? null }, distro);
-  const read = { ...parseSpec(specText(result.spec), 'spec', ADDONS).spec, distro: result.spec.distro };
-  const generated = planned(withCheckedConfig(read, () => ({})));
+  const read = { ...parseSpec(formatSpec(result.spec), 'spec', ADDONS).spec, distro: result.spec.distro };
+  const generated = planned(checkNativeConfig(read, () => ({})));
   const findingsWithId = (id: string) => result.findings.filter((finding) => finding.id === id);
   const shared = result.files.filter(({ isSecret }) => !isSecret);
   return {

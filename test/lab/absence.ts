@@ -1,4 +1,4 @@
-import { errorMessage } from '../../src/model/errors.ts';
+import { getErrorMessage } from '../../src/model/errors.ts';
 
 /** Thrown by a component that starts only on request. Its tests skip even where the lab is required. */
 class NotRequested extends Error {}
@@ -11,7 +11,7 @@ export function requireLabHostsRequested(): void {
 
 /** Why the tests of a component that did not start are skipped. Throws where they must fail. */
 export function reasonToSkip(name: string, error: unknown): string {
-  const cause = `${name} cannot start: ${errorMessage(error)}`;
+  const cause = `${name} cannot start: ${getErrorMessage(error)}`;
   if (process.env.KUBEUSHER_LAB === 'required' && !(error instanceof NotRequested)) throw new Error(cause);
   return cause;
 }

@@ -6,7 +6,7 @@ import { dirname, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { execa } from 'execa';
 import { stringify } from 'yaml';
-import { shellLine } from '../../src/model/command.ts';
+import { formatShellLine } from '../../src/model/command.ts';
 import { HELMS, type HelmMajor, type LabMinor, MINORS, program } from './programs.ts';
 
 const here = (name: string) => fileURLToPath(new URL(name, import.meta.url));
@@ -32,7 +32,7 @@ for word; do
   if [ -n "\${skip:-}" ]; then skip=; continue; fi
   case $word in
     --repo | --version) skip=yes ;;
-    *) if [ "\${1:-}" = --repo ]; then set -- "$@" ${shellLine([here('chart')])}; else set -- "$@" "$word"; fi ;;
+    *) if [ "\${1:-}" = --repo ]; then set -- "$@" ${formatShellLine([here('chart')])}; else set -- "$@" "$word"; fi ;;
   esac
 done
 exec ${helm} "$@"
@@ -96,7 +96,7 @@ export async function startControlPlane(
   });
 
   const enter = ['nsenter', `--net=/proc/${holder.pid}/ns/net`];
-  const inside = (path: string) => shellLine([...enter, path]);
+  const inside = (path: string) => formatShellLine([...enter, path]);
   const passOn = (path: string) => `#!/bin/sh\nexec ${inside(path)} "$@"\n`;
   mkdirSync(join(work, 'bin'));
   writeFileSync(join(work, 'bin/kubectl'), passOn(join(bin, 'kubectl')), { mode: 0o755 });

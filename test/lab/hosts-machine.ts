@@ -3,7 +3,7 @@ import { mkdirSync, mkdtempSync, readFileSync, realpathSync, writeFileSync } fro
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { execa } from 'execa';
-import { shellWord } from '../../src/model/command.ts';
+import { quoteShellWord } from '../../src/model/command.ts';
 import { holdNamespaces } from './hosts-namespace.ts';
 import { CACHE } from './programs.ts';
 
@@ -62,7 +62,7 @@ async function writeLabFolder(lab: string, site: Site, options: HostOptions): Pr
   };
   const files = {
     settings: Object.entries(settings)
-      .map(([name, value]) => `${name}=${shellWord(value)}\n`)
+      .map(([name, value]) => `${name}=${quoteShellWord(value)}\n`)
       .join(''),
     hosts: site.hostsFile,
     'os-release': options.osRelease ?? DEBIAN,
@@ -104,7 +104,7 @@ export async function startMachine(site: Site, options: HostOptions, links: [Lin
     run,
     attempt,
     write: (path: string, text: string) =>
-      run(`mkdir -p "$(dirname ${shellWord(path)})" && cat >${shellWord(path)}`, text),
+      run(`mkdir -p "$(dirname ${quoteShellWord(path)})" && cat >${quoteShellWord(path)}`, text),
     /** Its root as this process sees it. Only for reading: an absolute link in there leads to this machine. */
     root: async () => `/proc/${await holder.up()}/root`,
     /** Makes a stand-in wait at `install`, `server`, `agent`, `init` or `join`, until it is released. */

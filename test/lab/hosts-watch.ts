@@ -1,11 +1,11 @@
 import { createHash } from 'node:crypto';
 import { lstatSync, readdirSync, readFileSync, readlinkSync } from 'node:fs';
 import { join } from 'node:path';
-import { shellLine } from '../../src/model/command.ts';
+import { formatShellLine } from '../../src/model/command.ts';
 import type { Plan } from '../../src/model/plan.ts';
 import type { Spec } from '../../src/model/spec.ts';
 import { plan } from '../../src/plan/plan.ts';
-import { restartsOf } from '../../src/plan/stages/quorum.ts';
+import { planRestartGuards } from '../../src/plan/stages/quorum.ts';
 import { inputFor } from '../support/plans.ts';
 import type { Lab, LabHost } from './hosts.ts';
 
@@ -76,7 +76,7 @@ export async function history({ hosts }: Lab, pattern: RegExp, since = 0) {
 /** What a control plane's own API server says to the commands that guard its restart. */
 export async function restartAnswers(lab: Lab, spec: Spec, name: string) {
   const { cluster } = plan(inputFor(spec)) as Plan;
-  const { waitsFor, result = [] } = restartsOf(cluster, [], cluster.nodes).get(name) ?? {};
+  const { waitsFor, result = [] } = planRestartGuards(cluster, [], cluster.nodes).get(name) ?? {};
   const commands = [waitsFor, ...result].flatMap((one) => (one && 'command' in one ? [one.command] : []));
-  return Promise.all(commands.map(({ argv }) => lab.host(name).run(shellLine(argv))));
+  return Promise.all(commands.map(({ argv }) => lab.host(name).run(formatShellLine(argv))));
 }

@@ -3,7 +3,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { execa } from 'execa';
-import { shellLine } from '../../src/model/command.ts';
+import { formatShellLine } from '../../src/model/command.ts';
 import { requireLabHostsRequested } from './absence.ts';
 import { type HostOptions, type LabHost, type Link, makeKey, type Site, startMachine } from './hosts-machine.ts';
 import { holdNamespaces } from './hosts-namespace.ts';
@@ -48,7 +48,7 @@ const JUMP_LINKS: [Link, Link] = [
 ];
 
 function sshConfig(hosts: HostOptions[], { jump, delaySeconds }: LabOptions): string {
-  const delay = shellLine([process.execPath, fileURLToPath(new URL('hosts-delay.mjs', import.meta.url))]);
+  const delay = formatShellLine([process.execPath, fileURLToPath(new URL('hosts-delay.mjs', import.meta.url))]);
   const direct = delaySeconds ? [`ProxyCommand ${delay} ${delaySeconds} %h %p`] : [];
   const block = (name: string, address: string, user: string, route: string[]) =>
     [`Host ${name}`, `HostName ${address}`, `User ${user}`, ...route].join('\n  ');

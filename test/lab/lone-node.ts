@@ -5,7 +5,7 @@ import { dirname, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { execa } from 'execa';
 import type { TestContext } from 'vitest';
-import { shellWord } from '../../src/model/command.ts';
+import { quoteShellWord } from '../../src/model/command.ts';
 import { reasonToSkip, requireLabHostsRequested } from './absence.ts';
 import { holdNamespaces } from './hosts-namespace.ts';
 import { SYSTEMS, type System, writeSystemScript } from './lone-systems.ts';
@@ -38,7 +38,7 @@ function writeLabFolder(lab: string, system: System, { internet = 'direct' }: Lo
     MOUNT_POINTS: system.mountPoints.join(' '),
   };
   const files = {
-    settings: Object.entries(settings).reduce((text, [name, value]) => `${text}${name}=${shellWord(value)}\n`, ''),
+    settings: Object.entries(settings).reduce((text, [name, value]) => `${text}${name}=${quoteShellWord(value)}\n`, ''),
     hosts: '127.0.0.1 localhost node1\n',
     'os-release': system.osRelease,
     system: writeSystemScript(system),
@@ -96,10 +96,10 @@ export async function startLoneNode({ skip, onTestFinished }: TestContext, optio
     /** Runs a shell script as root, and gives what it printed. Throws if it fails. */
     run,
     write: (path: string, content: string | Uint8Array) =>
-      run(`mkdir -p ${shellWord(dirname(path))} && cat >${shellWord(path)}`, content),
+      run(`mkdir -p ${quoteShellWord(dirname(path))} && cat >${quoteShellWord(path)}`, content),
     /** Those of the paths that exist. */
     findExisting: async (...paths: string[]) =>
-      (await attempt(`ls -dU ${paths.map(shellWord).join(' ')}`)).stdout.split('\n').filter(Boolean),
+      (await attempt(`ls -dU ${paths.map(quoteShellWord).join(' ')}`)).stdout.split('\n').filter(Boolean),
     /** What the last start of k3s or RKE2 derived: `flags`, `address`, `tunnel`, `workloads` and more. */
     readDerived: async () => JSON.parse(await run('cat /lab/log/node.json')),
     /** The output of every unit. */

@@ -5,7 +5,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { execa } from 'execa';
 import { stringify } from 'yaml';
-import { shellLine } from '../../src/model/command.ts';
+import { formatShellLine } from '../../src/model/command.ts';
 import { writeFiles } from '../support/folders.ts';
 import type { ControlPlane } from './control-plane.ts';
 import { HELMS, type HelmMajor, program } from './programs.ts';
@@ -37,7 +37,7 @@ for word; do
   if [ "\${last:-}" = --repo ]; then set -- "$@" http://127.0.0.1:${PORT}; else set -- "$@" "$word"; fi
   last=$word
 done
-exec ${shellLine([...lab.enter, program(HELMS[major], 'helm')])} "$@"
+exec ${formatShellLine([...lab.enter, program(HELMS[major], 'helm')])} "$@"
 `;
 }
 

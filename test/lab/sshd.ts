@@ -3,7 +3,7 @@ import { existsSync, mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
-import { shellLine } from '../../src/model/command.ts';
+import { formatShellLine } from '../../src/model/command.ts';
 import { useComponent } from './component.ts';
 
 const SCRIPT = fileURLToPath(new URL('sshd.sh', import.meta.url));
@@ -36,7 +36,7 @@ function writeClient(dir: string, pid: number): void {
   writeFileSync(join(dir, 'config'), `${config.join('\n')}\n`);
   writeFileSync(join(dir, 'known_hosts'), `lab ${readFileSync(join(dir, 'host.pub'), 'utf8')}`);
   mkdirSync(join(dir, 'bin'));
-  const ssh = shellLine(['nsenter', `--net=/proc/${pid}/ns/net`, '/usr/bin/ssh', '-F', join(dir, 'config')]);
+  const ssh = formatShellLine(['nsenter', `--net=/proc/${pid}/ns/net`, '/usr/bin/ssh', '-F', join(dir, 'config')]);
   writeFileSync(join(dir, 'bin/ssh'), `#!/bin/sh\nexec ${ssh} "$@"\n`, { mode: 0o755 });
 }
 

@@ -3,7 +3,7 @@
 // (expandRKECluster, patchRKEClusterYaml), structure_rke_cluster_node.go and resource_rke_cluster.go (getRKEClusterConfig),
 // and in the rancher/rke of its go.mod, cluster/cluster.go (ParseConfig), cluster/defaults.go and data/data.json.
 import { parse } from 'yaml';
-import { atLeast, minorOf } from '../../src/catalog/versions.ts';
+import { isAtLeast, parseMinor } from '../../src/catalog/versions.ts';
 
 /** The default is the last of `newest` where none is given. The data of 1.7.5 was not seen, so it has that of rke v1.7.3. */
 const PROVIDERS = {
@@ -31,9 +31,9 @@ const PROVIDERS = {
 /** rke's data keeps every earlier release. */
 function knowsRelease(provider: string, tag: string) {
   return Object.entries(PROVIDERS)
-    .filter(([version]) => atLeast(provider, version))
+    .filter(([version]) => isAtLeast(provider, version))
     .flatMap(([, { newest }]) => newest.split(' '))
-    .some((known) => minorOf(known) === minorOf(tag) && atLeast(known, tag));
+    .some((known) => parseMinor(known) === parseMinor(tag) && isAtLeast(known, tag));
 }
 
 const DRAIN_DEFAULTS = {
@@ -52,7 +52,7 @@ export function readAsRke(rke: string, text: string) {
   // If one of these is missing, parseNodeDrainInput reads the rest again by their JSON names.
   if (!['ignore_daemonsets', 'timeout', 'grace_period'].every((key) => key in given)) {
     drainInput.ignore_daemonsets = true;
-    if (!atLeast(rke, 'v1.5.8')) drainInput.delete_local_data = false;
+    if (!isAtLeast(rke, 'v1.5.8')) drainInput.delete_local_data = false;
   }
   config.upgrade_strategy = {
     max_unavailable_worker: String(config.upgrade_strategy?.max_unavailable_worker || '10%'),
@@ -60,10 +60,10 @@ export function readAsRke(rke: string, text: string) {
     drain: config.upgrade_strategy?.drain ?? false,
     node_drain_input: drainInput,
   };
-  if (atLeast(rke, 'v1.6.0')) delete config.services['kube-api'].pod_security_policy;
+  if (isAtLeast(rke, 'v1.6.0')) delete config.services['kube-api'].pod_security_policy;
   config.ignore_docker_version ??= false;
   config.ssh_agent_auth ??= false;
-  config.enable_cri_dockerd ??= minorOf(config.kubernetes_version) >= 24;
+  config.enable_cri_dockerd ??= parseMinor(config.kubernetes_version) >= 24;
   return config;
 }
 
@@ -111,7 +111,7 @@ function writeOut(config) {
  */
 export function applyWithProvider(provider: string, args, earlier?) {
   const { rke, newest, default: fallback = `v${newest.split(' ').at(-1)}` } = PROVIDERS[provider];
-  const hasCriArgument = atLeast(provider, '1.4.3');
+  const hasCriArgument = isAtLeast(provider, '1.4.3');
   refuseUnknown(args, [
     ...['cluster_yaml', 'kubernetes_version', 'ignore_docker_version', 'ssh_agent_auth', 'upgrade_strategy'],
     ...(hasCriArgument ? ['enable_cri_dockerd'] : []),
@@ -120,11 +120,11 @@ export function applyWithProvider(provider: string, args, earlier?) {
   config.kubernetes_version = args.kubernetes_version ?? fallback;
   if (!knowsRelease(provider, config.kubernetes_version)) throw new Error('expected kubernetes_version to be one of');
   for (const key of ['ignore_docker_version', ...(hasCriArgument ? ['enable_cri_dockerd'] : [])]) {
-    if (!atLeast(provider, '1.5.1') || config[key] == null) config[key] = args[key] ?? false;
+    if (!isAtLeast(provider, '1.5.1') || config[key] == null) config[key] = args[key] ?? false;
   }
   if (args.ssh_agent_auth ?? earlier?.ssh_agent_auth) config.ssh_agent_auth = true;
   config.upgrade_strategy = expandUpgradeStrategy(args.upgrade_strategy);
-  if (minorOf(config.kubernetes_version) >= 24 && config.enable_cri_dockerd === false)
+  if (parseMinor(config.kubernetes_version) >= 24 && config.enable_cri_dockerd === false)
     throw new Error('requires enable_cri_dockerd to be set to true');
   return readAsRke(rke, writeOut(config));
 }

@@ -3,9 +3,9 @@ import { describe, expect, test } from 'vitest';
 import { parseAllDocuments, stringify } from 'yaml';
 import { ManifestFile } from '../../src/manifests/edit/manifest-file.ts';
 import { Upgrade } from '../../src/manifests/migrations/migration.ts';
-import { podSecurityMigration } from '../../src/manifests/migrations/pod-security/index.ts';
-import { refusalText, violationsOf } from '../../src/manifests/pod-security/verdict.ts';
-import type { Level } from '../../src/model/spec.ts';
+import { migratePodSecurityPolicies } from '../../src/manifests/migrations/pod-security/index.ts';
+import { findViolations, formatViolations } from '../../src/manifests/pod-security/verdict.ts';
+import type { PodSecurityLevel } from '../../src/model/spec.ts';
 import { useComponent } from '../lab/component.ts';
 import { startControlPlane } from '../lab/control-plane.ts';
 
@@ -85,7 +85,7 @@ const POD = fc.record({
 describe('a 1.34 server', () => {
   const server = useComponent('Kubernetes 1.34', () => startControlPlane(34, [NO_ACCOUNTS]));
 
-  test.each<[Level, number]>([
+  test.each<[PodSecurityLevel, number]>([
     ['baseline', 34],
     ['restricted', 34],
     ['baseline', 18],
@@ -112,8 +112,8 @@ describe('a 1.34 server', () => {
     const ownResults = pods
       .filter(({ metadata }) => metadata.name in serverResults)
       .map((pod) => {
-        const violations = violationsOf(pod, level, minor);
-        return [pod.metadata.name, violations.length > 0 ? refusalText(violations, level, minor) : 'admitted'];
+        const violations = findViolations(pod, level, minor);
+        return [pod.metadata.name, violations.length > 0 ? formatViolations(violations, level, minor) : 'admitted'];
       });
     expect(Object.fromEntries(ownResults)).toEqual(serverResults);
     expect(admitted.length).toBeGreaterThan(10);
@@ -175,7 +175,7 @@ describe('a 1.20 server with PodSecurityPolicy', () => {
       path: 'a.yaml',
       text: [policy, binding, pod].map((o) => stringify(o)).join('---\n'),
     });
-    podSecurityMigration(new Upgrade([file], { to: 25, from: 25, enforce: false }));
+    migratePodSecurityPolicies(new Upgrade([file], { to: 25, from: 25, enforce: false }));
     const written = parseAllDocuments(file.render()).at(-1)?.toJS();
 
     type Spec = { securityContext?: object; containers: { securityContext?: object }[] };

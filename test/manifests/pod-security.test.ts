@@ -2,20 +2,20 @@ import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { type KubeObject, ManifestFile } from '../../src/manifests/edit/manifest-file.ts';
 import { auditWorkloads } from '../../src/manifests/pod-security/audit.ts';
-import { violationsOf } from '../../src/manifests/pod-security/verdict.ts';
-import { workloadOf } from '../../src/manifests/pod-security/workload.ts';
-import type { Level } from '../../src/model/spec.ts';
+import { findViolations } from '../../src/manifests/pod-security/verdict.ts';
+import { toWorkload } from '../../src/manifests/pod-security/workload.ts';
+import type { PodSecurityLevel } from '../../src/model/spec.ts';
 import { sharedRecords } from '../support/shared-data.ts';
 
 const parseObjects = (text: string) => new ManifestFile({ path: 'app.yaml', text }).objects;
-const auditObjects = (objects: KubeObject[], level: Level, minor: number | undefined) =>
+const auditObjects = (objects: KubeObject[], level: PodSecurityLevel, minor: number | undefined) =>
   auditWorkloads(
-    objects.flatMap((object) => workloadOf(object) ?? []),
+    objects.flatMap((object) => toWorkload(object) ?? []),
     level,
     minor,
   );
-const reasons = (spec: object, level: Level, minor?: number) =>
-  violationsOf({ spec }, level, minor).map(({ reason }) => reason);
+const reasons = (spec: object, level: PodSecurityLevel, minor?: number) =>
+  findViolations({ spec }, level, minor).map(({ reason }) => reason);
 
 const CRON_JOB = `apiVersion: batch/v1
 kind: CronJob
@@ -39,7 +39,7 @@ test("agrees with every result in Kubernetes's own fixtures", (context) => {
     const objects = parseObjects(JSON.stringify(pod));
     const isRefused = (policy: string) => {
       const [level, minor] = policy.split(':v1.');
-      return auditObjects(objects, level as Level, Number(minor)).length > 0;
+      return auditObjects(objects, level as PodSecurityLevel, Number(minor)).length > 0;
     };
     return [...pass.filter(isRefused), ...fail.filter((policy) => !isRefused(policy))].map((at) => `${name} ${at}`);
   });

@@ -2,7 +2,7 @@ import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { parse, stringify } from 'yaml';
 import type { Cursor } from '../../src/manifests/edit/cursor.ts';
-import { decode } from '../../src/manifests/edit/encoding.ts';
+import { decodeManifest } from '../../src/manifests/edit/encoding.ts';
 import { ManifestFile } from '../../src/manifests/edit/manifest-file.ts';
 import { isMap } from '../../src/model/spec.ts';
 
@@ -116,7 +116,7 @@ describe('reading', () => {
     Buffer.from('\uFEFFa: é\n', 'utf16le').swap16(),
     Buffer.from('a: é\r'),
   ])('round-trips the bytes %j', (bytes) => {
-    const { text, encode } = decode(bytes, 'a.yaml');
+    const { text, encode } = decodeManifest(bytes, 'a.yaml');
     expect([text.trim(), encode(text)]).toEqual(['a: é', bytes]);
   });
 });
@@ -147,7 +147,7 @@ describe('an edit changes only what it must', () => {
     ['a: |+\n  x\n\n', (root) => root.at('b').set(1), 'a: |+\n  x\n\nb: 1\n'],
     [
       'x: 0\nold: # why\n  # inner\n  s: |\n    text\nz: 1\n',
-      (root) => root.replaceKeys(['old'], { new: { deep: root.at('old').take() } }),
+      (root) => root.replaceKeys(['old'], { new: { deep: root.at('old').takeExcerpt() } }),
       'x: 0\nnew:\n  deep: # why\n    # inner\n    s: |\n      text\nz: 1\n',
     ],
   ])('%j', (before, edit, after) => {
@@ -211,7 +211,7 @@ test('random edits of random documents give the same value as on plain data, and
             if (op === 'set') at.at(key).set(given);
             else if (op === 'remove') at.at(key).remove();
             else if (op === 'rename') at.at(key).rename('e');
-            else at.replaceKeys([key], { e: { inner: at.at(key).take() } });
+            else at.replaceKeys([key], { e: { inner: at.at(key).takeExcerpt() } });
             Object.assign(
               collection,
               {

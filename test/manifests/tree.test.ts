@@ -2,20 +2,20 @@ import fc from 'fast-check';
 import { FAILSAFE_SCHEMA, load } from 'js-yaml';
 import { expect, test } from 'vitest';
 import { readFiles } from '../../src/manifests/edit/read-files.ts';
-import { resolvePlain } from '../../src/manifests/edit/scalars.ts';
-import { type Node, parseTree, SyntaxFault } from '../../src/manifests/edit/tree.ts';
+import { parsePlainScalar } from '../../src/manifests/edit/scalars.ts';
+import { parseTree, type YamlNode, YamlSyntaxError } from '../../src/manifests/edit/tree.ts';
 import { sharedPath } from '../support/shared-data.ts';
 
 const read = (text: string) => load(text, { schema: FAILSAFE_SCHEMA, json: true }) ?? '';
 
 /** Checks that the offsets of each node enclose exactly its text, and returns its value with all scalars as strings. */
-function checkNode(text: string, node: Node): unknown {
+function checkNode(text: string, node: YamlNode): unknown {
   if (node.type === 'alias') return checkNode(text, node.target);
   const source = text.slice(node.start, node.end);
   if (node.type === 'scalar') {
     if (/[\r\n]/.test(source) || /^[|>]/.test(source) || node.lead < node.start) return node.text;
     const isQuoted = /^["']/.test(source);
-    const expected = isQuoted ? [read(source), node.text] : [source, resolvePlain(source)];
+    const expected = isQuoted ? [read(source), node.text] : [source, parsePlainScalar(source)];
     if (node.text !== expected[0] || !Object.is(node.value, expected[1]))
       expect([node.text, node.value]).toEqual(expected);
     return node.text;
@@ -25,17 +25,17 @@ function checkNode(text: string, node: Node): unknown {
   if (offsets.some((offset, index) => offset < offsets[index - 1]))
     expect.fail(`Out of order: ${JSON.stringify(text)}`);
   if (node.type === 'list') return node.items.map((item) => checkNode(text, item));
-  const nameOf = (key: Node) => (key.start === key.end ? 'null' : checkNode(text, key));
+  const nameOf = (key: YamlNode) => (key.start === key.end ? 'null' : checkNode(text, key));
   return Object.fromEntries(node.pairs.map(({ key, value }) => [nameOf(key), checkNode(text, value)]));
 }
 
 /** Returns whether the text parses. If it does, this checks that its tree has the same values as js-yaml gives. */
 function parsesCorrectly(text: string): boolean {
-  let root: Node;
+  let root: YamlNode;
   try {
     ({ root } = parseTree(text));
   } catch (error) {
-    expect(error).toBeInstanceOf(SyntaxFault);
+    expect(error).toBeInstanceOf(YamlSyntaxError);
     return false;
   }
   const value = checkNode(text, root);

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { afterEach, describe, expect, test, vi } from 'vitest';
 import { parse } from 'yaml';
 import { RECORD_FILE } from '../../src/engine/state/node-record.ts';
-import { Interrupted } from '../../src/model/errors.ts';
+import { InterruptedError } from '../../src/model/errors.ts';
 import type { NodeSpec, Spec } from '../../src/model/spec.ts';
 import { type Options, USER_KUBECONFIG } from '../support/applying.ts';
 import { contentsOf, edit, read } from '../support/folders.ts';
@@ -478,7 +478,7 @@ describe.for<[string, Options['command'], () => Promise<Lab>]>([
         };
         await lab
           .apply({ command, signal: controller.signal })
-          .catch((error) => expect(error).toBeInstanceOf(Interrupted));
+          .catch((error) => expect(error).toBeInstanceOf(InterruptedError));
         for (const host of lab.hosts) host.isGone = false;
         Object.assign(lab.api, { lockAge: 100, beforeCall: async () => {} });
         expect([cut, (await lab.apply({ command })).errors]).toEqual([cut, []]);

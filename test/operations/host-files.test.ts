@@ -1,6 +1,6 @@
 import { afterEach, beforeEach, describe, expect, test, vi } from 'vitest';
 import { RECORD_FILE } from '../../src/engine/state/node-record.ts';
-import { Interrupted } from '../../src/model/errors.ts';
+import { InterruptedError } from '../../src/model/errors.ts';
 import type { Spec } from '../../src/model/spec.ts';
 import { NODE_DIR } from '../../src/model/step.ts';
 import { contentsOf, read } from '../support/folders.ts';
@@ -121,7 +121,7 @@ describe('a proxy that is taken out', () => {
       });
       takeOut(lab, 'proxy');
       lab.api.beforeCall = async () => void (++count === cut && controller.abort());
-      await lab.apply({ signal: controller.signal }).catch((error) => expect(error).toBeInstanceOf(Interrupted));
+      await lab.apply({ signal: controller.signal }).catch((error) => expect(error).toBeInstanceOf(InterruptedError));
       isCut = controller.signal.aborted;
       lab.api.beforeCall = async () => {};
       expect([cut, await troublesOf(lab), startedWith]).toEqual([cut, [], []]);

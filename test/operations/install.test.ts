@@ -2,7 +2,7 @@ import { existsSync, rmSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { parse, stringify } from 'yaml';
-import { Interrupted } from '../../src/model/errors.ts';
+import { InterruptedError } from '../../src/model/errors.ts';
 import type { Spec } from '../../src/model/spec.ts';
 import { NODE_DIR } from '../../src/model/step.ts';
 import { applyOn, USER_KUBECONFIG } from '../support/applying.ts';
@@ -66,7 +66,7 @@ describe.each(INSTALLS)('%j on %s', (spec, os) => {
       const { host, apply } = setUp(spec, facts);
       const controller = new AbortController();
       host.when(/./, () => void (host.changes.length >= cut && controller.abort()));
-      await apply({ signal: controller.signal }).catch((error) => expect(error).toBeInstanceOf(Interrupted));
+      await apply({ signal: controller.signal }).catch((error) => expect(error).toBeInstanceOf(InterruptedError));
       expect((await apply()).errors).toEqual([]);
       expect(endOf(host)).toEqual(endOf(clean.host));
     }

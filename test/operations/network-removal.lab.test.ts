@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { beforeEach, describe, expect, onTestFinished, test, vi } from 'vitest';
 import { upload } from '../../src/host/transport/shell-files.ts';
 import { sshHost } from '../../src/host/transport/ssh-host.ts';
-import { shellWord } from '../../src/model/command.ts';
+import { quoteShellWord } from '../../src/model/command.ts';
 import type { Spec } from '../../src/model/spec.ts';
 import { shell } from '../host/host-contract.ts';
 import { reasonToSkip } from '../lab/absence.ts';
@@ -122,10 +122,10 @@ async function add({ files, devices, rules }: Things) {
     ...Object.fromEntries(Object.entries(devices).map(([name, address]) => [`/srv/network/devices/${name}`, address])),
   };
   const writes = Object.entries(all).map(
-    ([path, text]) => `echo ${shellWord(text)} | install -D -m 640 /dev/stdin ${shellWord(path)}`,
+    ([path, text]) => `echo ${quoteShellWord(text)} | install -D -m 640 /dev/stdin ${quoteShellWord(path)}`,
   );
   const appends = rules.map(
-    (rule) => `grep -qxF -- ${shellWord(rule)} rules || printf '%s\\n' ${shellWord(rule)} >>rules`,
+    (rule) => `grep -qxF -- ${quoteShellWord(rule)} rules || printf '%s\\n' ${quoteShellWord(rule)} >>rules`,
   );
   await sh(['set -e; cd /srv/network', ...writes, ...appends].join('\n'));
 }

@@ -1,6 +1,6 @@
 import { describe, expect, test } from 'vitest';
 import { RECORD_FILE } from '../../src/engine/state/node-record.ts';
-import { Interrupted } from '../../src/model/errors.ts';
+import { InterruptedError } from '../../src/model/errors.ts';
 import type { Spec } from '../../src/model/spec.ts';
 import { applyOn } from '../support/applying.ts';
 import { hostFacts } from '../support/facts.ts';
@@ -205,7 +205,7 @@ describe.for<[string, (lab: Lab) => unknown]>([
       };
       await lab
         .apply({ wait: false, signal: controller.signal })
-        .catch((error) => expect(error).toBeInstanceOf(Interrupted));
+        .catch((error) => expect(error).toBeInstanceOf(InterruptedError));
       for (const host of lab.hosts) host.isGone = false;
       Object.assign(lab.api, { lockAge: 100, beforeCall: async () => {} });
       const { errors } = await lab.apply({ wait: false });

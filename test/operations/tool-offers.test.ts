@@ -1,8 +1,8 @@
 import { describe, expect, test } from 'vitest';
 import { KUBERNETES } from '../../src/catalog/kubernetes.ts';
 import { HELM_CHECKSUMS, KIND_CHECKSUMS, KUBECTL_CHECKSUMS } from '../../src/catalog/tool-checksums.ts';
-import { kubectlVersion } from '../../src/catalog/tools.ts';
-import { minorOf } from '../../src/catalog/versions.ts';
+import { chooseKubectlVersion } from '../../src/catalog/tools.ts';
+import { parseMinor } from '../../src/catalog/versions.ts';
 import { type Facts, TOOLS } from '../../src/model/facts.ts';
 import { listMissingTools } from '../../src/operations/phases/tools.ts';
 import { hostFacts, type Patch } from '../support/facts.ts';
@@ -77,7 +77,7 @@ test.each<[string, Answers, Patch<Facts>, fix: string]>([
 });
 
 test('every minor has its kubectl, and no two downloads share a checksum', () => {
-  for (const { minor } of KUBERNETES) expect(minorOf(kubectlVersion(minor))).toBe(minor);
+  for (const { minor } of KUBERNETES) expect(parseMinor(chooseKubectlVersion(minor))).toBe(minor);
   const sums = [HELM_CHECKSUMS, KIND_CHECKSUMS, KUBECTL_CHECKSUMS].flatMap(Object.values).flatMap(Object.values);
   expect([...new Set(sums)].filter((sum) => /^[0-9a-f]{64}$/.test(sum))).toEqual(sums);
 });

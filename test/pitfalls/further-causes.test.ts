@@ -1,12 +1,12 @@
 import { spawnSync } from 'node:child_process';
 import { expect, test } from 'vitest';
-import { cleaned } from '../../src/diagnose/clean.ts';
-import { fixFor } from '../../src/diagnose/diagnosis.ts';
-import { recognise } from '../../src/diagnose/recognise.ts';
+import { cleanLine } from '../../src/diagnose/clean.ts';
+import { buildFix } from '../../src/diagnose/diagnosis.ts';
+import { diagnoseLines } from '../../src/diagnose/recognise.ts';
 import { OS_FAMILIES } from '../../src/model/facts.ts';
 import type { Spec } from '../../src/model/spec.ts';
 import { PITFALLS } from '../../src/pitfalls/pitfalls.ts';
-import { FORMS } from '../diagnose/forms.ts';
+import { LOG_FORMATS } from '../diagnose/forms.ts';
 import { hostFacts } from '../support/facts.ts';
 import { findingFor } from '../support/plans.ts';
 import { sharedRecords } from '../support/shared-data.ts';
@@ -15,7 +15,7 @@ import { ERRORS, HARMLESS, NO_NETWORK, WARNINGS } from './further-causes.ts';
 const getLogs = (id: string) => [...(ERRORS[id] ?? []), ...(WARNINGS[id] ?? [])];
 const FURTHER = PITFALLS.filter(({ id }) => getLogs(id).length > 0);
 const SHAPES = ['as it is', 'coloured, as JSON', 'wrapped at 72 columns'];
-const recogniseIds = (log: string) => recognise([log]).map(({ id }) => id);
+const recogniseIds = (log: string) => diagnoseLines([log]).map(({ id }) => id);
 
 test.for([
   ...Object.entries(ERRORS).map(([id, logs]) => ({ id, logs, severity: 'error' })),
@@ -23,7 +23,7 @@ test.for([
 ])('$id comes first, as $severity', ({ id, logs, severity }) => {
   for (const log of logs)
     for (const shape of SHAPES)
-      expect(recognise([FORMS[shape](log)])[0], `${shape}: ${log}`).toMatchObject({ id, severity });
+      expect(diagnoseLines([LOG_FORMATS[shape](log)])[0], `${shape}: ${log}`).toMatchObject({ id, severity });
 });
 
 test('harmless logs give no findings', () => {
@@ -35,18 +35,22 @@ test('harmless logs give no findings', () => {
 test('every pattern matches one of the sample logs', () => {
   const withoutRemedy = PITFALLS.slice(PITFALLS.findIndex(({ id }) => id === 'end-of-life') + 1);
   expect(withoutRemedy.filter((pitfall) => !FURTHER.includes(pitfall)).map(({ id }) => id)).toEqual([]);
-  const untried = FURTHER.flatMap(({ id, signs }) => {
-    const lines = getLogs(id).flatMap((log) => log.split('\n').map(cleaned));
-    const patterns = (signs?.patterns ?? []).map((entry) => ('pattern' in entry ? entry.pattern : entry));
+  const untried = FURTHER.flatMap(({ id, logSignature }) => {
+    const lines = getLogs(id).flatMap((log) => log.split('\n').map(cleanLine));
+    const patterns = (logSignature?.patterns ?? []).map((entry) => ('pattern' in entry ? entry.pattern : entry));
     return patterns.filter((pattern) => !lines.some((line) => pattern.test(line))).map(String);
   });
   expect(untried).toEqual([]);
 });
 
 test('each cites a source, says why, and follows only causes that a log can show', () => {
-  const recognised = new Set(PITFALLS.filter(({ signs }) => signs !== undefined).map(({ id }) => id));
-  expect(FURTHER.filter(({ sources, signs }) => !sources?.length || !signs?.why).map(({ id }) => id)).toEqual([]);
-  expect(FURTHER.flatMap(({ signs }) => signs?.follows ?? []).filter((id) => !recognised.has(id))).toEqual([]);
+  const recognised = new Set(PITFALLS.filter(({ logSignature }) => logSignature !== undefined).map(({ id }) => id));
+  expect(
+    FURTHER.filter(({ sources, logSignature }) => !sources?.length || !logSignature?.why).map(({ id }) => id),
+  ).toEqual([]);
+  expect(
+    FURTHER.flatMap(({ logSignature }) => logSignature?.follows ?? []).filter((id) => !recognised.has(id)),
+  ).toEqual([]);
 });
 
 test('on every distribution and OS, each fix is complete and its commands parse', () => {
@@ -54,7 +58,9 @@ test('on every distribution and OS, each fix is complete and its commands parse'
   const contexts = distros.flatMap((distro) =>
     [null, ...OS_FAMILIES].map((family) => ({ distro, family, captured: {} })),
   );
-  const fixes = FURTHER.flatMap(({ signs }) => (signs ? contexts.map((context) => fixFor(signs, context)) : []));
+  const fixes = FURTHER.flatMap(({ logSignature }) =>
+    logSignature ? contexts.map((context) => buildFix(logSignature, context)) : [],
+  );
   expect(fixes.filter(({ fix }) => /^$|undefined|\[object|:$/.test(fix))).toEqual([]);
   const input = [...new Set(fixes.flatMap(({ commands }) => commands))].join('\n');
   expect(spawnSync('sh', ['-n'], { input, encoding: 'utf8' })).toMatchObject({ status: 0, stderr: '' });
@@ -72,7 +78,7 @@ test.for([
   ['etcd-quota-full', { distro: 'rke' }, 'docker exec etcd etcdctl alarm disarm'],
   ['kubeconfig-stale', { distro: 'kind' }, 'kind export kubeconfig --name CLUSTER'],
 ] as const)('the fix of %s on %j has: %s', ([id, origin, command]) => {
-  expect(recognise([getLogs(id)[0]], origin)[0].commands).toContain(command);
+  expect(diagnoseLines([getLogs(id)[0]], origin)[0].commands).toContain(command);
 });
 
 test.for([
@@ -85,7 +91,7 @@ test.for([
   ['conntrack-limit-denied', 'cilium-api-unreachable'],
   ['kind-docker-init', 'kind-node-not-booting'],
 ])('%s is ranked above %s, which the log shows first', ([cause, effect]) => {
-  const found = recognise([getLogs(effect)[0], getLogs(cause)[0]]);
+  const found = diagnoseLines([getLogs(effect)[0], getLogs(cause)[0]]);
   expect(found).toMatchObject([{ id: cause }, { id: effect, causedBy: cause }]);
 });
 
@@ -94,7 +100,7 @@ test('a reported cause still ranks first after the lines that any broken cluster
   const noise = Object.values(WARNINGS).flat().join('\n');
   const first = (before: string, log: string) => recogniseIds(`${before}\n${log}`)[0];
   const known = reports.filter(({ cause_id, log }) =>
-    recognise([log]).some(({ id, severity }) => id === cause_id && severity === 'error'),
+    diagnoseLines([log]).some(({ id, severity }) => id === cause_id && severity === 'error'),
   );
   expect(known.map(({ log }) => first(noise, log))).toEqual(known.map(({ cause_id }) => cause_id));
 

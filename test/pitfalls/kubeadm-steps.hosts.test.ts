@@ -1,6 +1,6 @@
 import { describe, expect, test } from 'vitest';
 import { kubeadm } from '../../src/distros/kubeadm/index.ts';
-import { actionLines } from '../../src/plan/render/describe.ts';
+import { formatAction } from '../../src/plan/render/describe.ts';
 import { hostFacts } from '../support/facts.ts';
 import { type Answers, planned } from '../support/plans.ts';
 import { APT, SELINUX_ON, useFreshHost } from './on-host.ts';
@@ -58,7 +58,7 @@ describe('the plan', () => {
       InitConfiguration: { nodeRegistration: { name: 'other' } },
       ClusterConfiguration: { etcd: { local: { dataDir: '/data' } } },
     });
-    const lines = renamed?.actions.flatMap(actionLines);
+    const lines = renamed?.actions.flatMap(formatAction);
     expect(lines?.[0]).toMatch(/exec etcd-other -- etcdctl .* snapshot save \/data\/before.db$/);
     expect(lines?.at(-1)).toBe('sudo mv /data/before.db /var/lib/kubeusher/snapshots/before.db');
     expect(
@@ -245,7 +245,7 @@ describe('on a host', () => {
     const host = await installed();
     await host.apply(plan(), 'start');
     const newer = plan({ kubernetes: 'v1.35.2' });
-    const steps = kubeadm.lifecycle.upgrade?.nodeSteps?.(newer.cluster, newer.cluster.nodes[0]) ?? [];
+    const steps = kubeadm.lifecycle.upgrade?.planNodeSteps?.(newer.cluster, newer.cluster.nodes[0]) ?? [];
     await host.runSteps(newer, steps);
     expect(
       (await host.called(/install.*1\.35|^kubeadm upgrade|restart kubelet/)).map((call) =>

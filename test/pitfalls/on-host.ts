@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { posix } from 'node:path';
 import { afterEach, beforeEach, expect } from 'vitest';
-import { type Command, shellLine } from '../../src/model/command.ts';
+import { type Command, formatShellLine } from '../../src/model/command.ts';
 import { type Action, type Condition, NODE_DIR, type Step } from '../../src/model/step.ts';
 import { reasonToSkip } from '../lab/absence.ts';
 import { type HostOptions, startHosts } from '../lab/hosts.ts';
@@ -43,7 +43,7 @@ async function openHost(lab: Awaited<ReturnType<typeof startHosts>>, standIns: r
   await host.run(`chmod 755 /lab/own/*; ${links.join('; ')}
     mkdir -p /srv/packages /srv/held /srv/needed /srv/rules /etc/yum.repos.d /etc/zypp/repos.d; touch /srv/rules/saved /srv/rules/running`);
 
-  const line = ({ argv }: Command, ...more: string[]) => shellLine([...argv, ...more]);
+  const line = ({ argv }: Command, ...more: string[]) => formatShellLine([...argv, ...more]);
   const undoStack: string[][] = [];
 
   async function isMet(plan: Planned, condition: Condition) {
@@ -67,13 +67,13 @@ async function openHost(lab: Awaited<ReturnType<typeof startHosts>>, standIns: r
     if (action.kind === 'upload') await host.run(`install -D ${posix.join('/lab', action.file)} ${action.to}`);
     if (action.kind === 'script') {
       await host.write('/lab/script', plan.text(action.file));
-      await host.run(shellLine(['sh', '/lab/script', ...(action.args ?? [])]));
+      await host.run(formatShellLine(['sh', '/lab/script', ...(action.args ?? [])]));
     }
   }
 
   /** Runs a step, and returns whether it had anything to do. */
   async function runStep(plan: Planned, step: Step) {
-    if (await areAllMet(plan, step.holds)) return false;
+    if (await areAllMet(plan, step.conditions)) return false;
     const [files, commands]: string[][] = [[], []];
     try {
       for (const action of step.actions) {
@@ -88,7 +88,7 @@ async function openHost(lab: Awaited<ReturnType<typeof startHosts>>, standIns: r
       undoStack.unshift([...files, ...commands]);
     }
     for (const command of step.cleanUp ?? []) await host.run(line(command));
-    if (step.reboot === undefined) expect(await areAllMet(plan, step.holds), step.title).toBe(true);
+    if (step.reboot === undefined) expect(await areAllMet(plan, step.conditions), step.title).toBe(true);
     return true;
   }
 

@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { recognise } from '../../src/diagnose/recognise.ts';
+import { diagnoseLines } from '../../src/diagnose/recognise.ts';
 import { TYPICAL_HOSTS, typicalFacts } from '../../src/host/facts/typical.ts';
 import { type Facts, NO_CGROUPS } from '../../src/model/facts.ts';
 import type { NodeSpec, Spec } from '../../src/model/spec.ts';
@@ -187,5 +187,5 @@ test.for([
     'x509: certificate has expired or is not yet valid: current time 2026-01-01T00:00:00Z is before 2026-01-02T00:00:00Z',
   ],
 ])('%s alone is recognised in: %s', ([id, line = '']) => {
-  expect(recognise([line]).map((finding) => finding.id)).toEqual([id]);
+  expect(diagnoseLines([line]).map((finding) => finding.id)).toEqual([id]);
 });

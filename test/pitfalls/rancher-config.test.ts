@@ -1,7 +1,7 @@
 import { describe, expect, test } from 'vitest';
 import { typicalFacts } from '../../src/host/facts/typical.ts';
 import type { NodeSpec } from '../../src/model/spec.ts';
-import { ingressUrl } from '../../src/plan/render/describe.ts';
+import { findIngressUrl } from '../../src/plan/render/describe.ts';
 import { hostFacts } from '../support/facts.ts';
 import { type Answers, FIRST, findingFor, planned } from '../support/plans.ts';
 import { setUp } from '../support/scripted-cluster.ts';
@@ -10,7 +10,7 @@ const [DEBIAN, ROCKY] = [hostFacts('debian-13'), hostFacts('rocky-9')];
 const SERVER: NodeSpec = { name: 'a', role: 'control-plane', host: 'a', address: '192.0.2.10' };
 const WORKER: NodeSpec = { name: 'b', role: 'worker', host: 'b', address: '192.0.2.11' };
 const findUndermining = (answers: Answers, facts = DEBIAN) => findingFor('config-undermines', answers, facts);
-const readUrl = (answers: Answers) => ingressUrl(planned(answers).cluster);
+const readUrl = (answers: Answers) => findIngressUrl(planned(answers).cluster);
 
 test.each(['k3s', 'rke2'] as const)("%s's policy does not cover another data-dir", (distro) => {
   const at = (folder: string) => ({ distro, config: { 'data-dir': folder } });

@@ -1,7 +1,7 @@
 import { spawnSync } from 'node:child_process';
 import { describe, expect, test } from 'vitest';
-import { fixFor } from '../../src/diagnose/diagnosis.ts';
-import { recognise } from '../../src/diagnose/recognise.ts';
+import { buildFix } from '../../src/diagnose/diagnosis.ts';
+import { diagnoseLines } from '../../src/diagnose/recognise.ts';
 import { type Facts, OS_FAMILIES } from '../../src/model/facts.ts';
 import type { Spec } from '../../src/model/spec.ts';
 import type { FixContext } from '../../src/pitfalls/pitfall.ts';
@@ -11,10 +11,10 @@ import { FIRST, findingFor, planned } from '../support/plans.ts';
 import { LOOKALIKES, WORDINGS } from './reported-wordings.ts';
 
 const REPORTED = PITFALLS.filter(({ id }) => id in WORDINGS);
-const idsIn = (log: string) => recognise([log]).map(({ id }) => id);
+const idsIn = (log: string) => diagnoseLines([log]).map(({ id }) => id);
 
 test.for(Object.entries(WORDINGS))('%s comes first in each of its wordings', ([id, logs]) => {
-  const firsts = logs.map((log) => recognise([log]).map((finding) => `${finding.severity} ${finding.id}`)[0]);
+  const firsts = logs.map((log) => diagnoseLines([log]).map((finding) => `${finding.severity} ${finding.id}`)[0]);
   expect(firsts).toEqual(logs.map(() => `error ${id}`));
 });
 
@@ -27,7 +27,7 @@ test.for([
   ['podsecurity-violation', 'Warning: would violate PodSecurity "restricted:latest": runAsNonRoot != true'],
   ['selinux-local-path', 'failed to create volume pvc-0a1b2c3d: create process timeout after 120 seconds'],
 ])('%s is only a warning for a line that has other causes too: %s', ([id, line = '']) => {
-  expect(recognise([line])).toContainEqual(expect.objectContaining({ id, severity: 'warning' }));
+  expect(diagnoseLines([line])).toContainEqual(expect.objectContaining({ id, severity: 'warning' }));
 });
 
 test.for([
@@ -36,7 +36,7 @@ test.for([
   ['ip-forward-off', 'firewall-blocks-api'],
   ['clock-skew', 'join-token-invalid'],
 ])('%s is ranked above %s, which the log shows first', ([cause = '', effect = '']) => {
-  expect(recognise([WORDINGS[effect][0], '', WORDINGS[cause][0]])).toMatchObject([
+  expect(diagnoseLines([WORDINGS[effect][0], '', WORDINGS[cause][0]])).toMatchObject([
     { id: cause },
     { id: effect, causedBy: cause },
   ]);
@@ -58,27 +58,27 @@ describe('a fix', () => {
     ['selinux-local-path', 3, {}, 'sudo restorecon -RF /var/lib/rancher/k3s/storage'],
     ['selinux-policy-rpm-missing', 2, { family: 'redhat' }, 'sudo dnf install container-selinux rke2-selinux'],
   ])('of %s fits the log line and its context', ([id, wording, context, command]) => {
-    expect(recognise([WORDINGS[id][wording]], context)[0].commands).toContain(command);
+    expect(diagnoseLines([WORDINGS[id][wording]], context)[0].commands).toContain(command);
   });
 
   test('does not relabel a system directory that a log names', () => {
-    const [{ commands }] = recognise(["mkdir: can't create directory '/var/pvc-0a1b2c3d': Permission denied"]);
+    const [{ commands }] = diagnoseLines(["mkdir: can't create directory '/var/pvc-0a1b2c3d': Permission denied"]);
     expect(commands).toContain('sudo restorecon -RF /opt/local-path-provisioner');
   });
 
   test("names no other distribution's files where the distribution is known", () => {
-    for (const { id, signs } of REPORTED) {
-      const text = signs && fixFor(signs, { distro: 'rke2', family: 'suse', captured: {} }).fix;
+    for (const { id, logSignature } of REPORTED) {
+      const text = logSignature && buildFix(logSignature, { distro: 'rke2', family: 'suse', captured: {} }).fix;
       expect(text, id).not.toMatch(/rancher\/k3s|kubeadm (init|token|reset)|kind-control-plane|rke up$|apt-get|dnf /m);
     }
   });
 
   test('has commands in every context, which are valid shell and turn no protection off', () => {
     const commands = new Set<string>();
-    for (const { id, signs } of REPORTED) {
+    for (const { id, logSignature } of REPORTED) {
       for (const distro of [null, 'kind', 'k3s', 'rke2', 'rke', 'kubeadm', 'existing'] as const) {
         for (const family of [null, ...OS_FAMILIES]) {
-          const result = signs && fixFor(signs, { distro, family, captured: {} });
+          const result = logSignature && buildFix(logSignature, { distro, family, captured: {} });
           expect(result?.fix, `${id} ${distro} ${family}`).toMatch(/^(?!.*undefined).{20}/s);
           for (const command of result?.commands ?? []) commands.add(command);
         }
@@ -94,9 +94,13 @@ describe('a fix', () => {
 
 test('each has sources, a reason, and follows only pitfalls that exist', () => {
   expect(REPORTED.map(({ id }) => id).sort()).toEqual(Object.keys(WORDINGS));
-  expect(REPORTED.filter(({ sources, signs }) => !sources?.length || !signs?.why).map(({ id }) => id)).toEqual([]);
+  expect(
+    REPORTED.filter(({ sources, logSignature }) => !sources?.length || !logSignature?.why).map(({ id }) => id),
+  ).toEqual([]);
   const ids = PITFALLS.map(({ id }) => id);
-  expect(REPORTED.flatMap(({ signs }) => signs?.follows ?? []).filter((id) => !ids.includes(id))).toEqual([]);
+  expect(REPORTED.flatMap(({ logSignature }) => logSignature?.follows ?? []).filter((id) => !ids.includes(id))).toEqual(
+    [],
+  );
 });
 
 describe('before anything is installed', () => {

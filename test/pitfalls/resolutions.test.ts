@@ -27,7 +27,9 @@ test.for<Answers>([
 ])('every prevented pitfall of %j has a resolution and a fix', (spec) => {
   const prevented = ['debian-13', 'rocky-8', 'sles-15.2']
     .flatMap((os) => predictAll(planned(spec, hostFacts(os)).cluster, DISTROS[spec.distro]))
-    .filter(({ forecast }) => forecast.outlook === 'prevented');
+    .filter(({ prediction }) => prediction.kind === 'prevented');
   expect(prevented).not.toEqual([]);
-  expect(prevented.filter(({ forecast }) => !forecast.resolution || !forecast.fix).map(({ id }) => id)).toEqual([]);
+  expect(prevented.filter(({ prediction }) => !prediction.resolution || !prediction.fix).map(({ id }) => id)).toEqual(
+    [],
+  );
 });

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
-import { fixFor } from '../../src/diagnose/diagnosis.ts';
-import type { FixContext, Signs } from '../../src/pitfalls/pitfall.ts';
+import { buildFix } from '../../src/diagnose/diagnosis.ts';
+import type { FixContext, LogSignature } from '../../src/pitfalls/pitfall.ts';
 import { PITFALLS } from '../../src/pitfalls/pitfalls.ts';
 import { hostFacts } from '../support/facts.ts';
 import { type Answers, findingFor, planned } from '../support/plans.ts';
@@ -48,8 +48,8 @@ test("k3s's servers may differ in disable-kube-proxy, and RKE2's may not", () =>
 });
 
 function getAdvice(id: string, context: Partial<FixContext>) {
-  const signs = PITFALLS.find((pitfall) => pitfall.id === id)?.signs as Signs;
-  return fixFor(signs, { distro: null, family: null, captured: {}, ...context });
+  const signs = PITFALLS.find((pitfall) => pitfall.id === id)?.logSignature as LogSignature;
+  return buildFix(signs, { distro: null, family: null, captured: {}, ...context });
 }
 
 test('a full etcd is compacted before it is defragmented, since that alone frees nothing', () => {

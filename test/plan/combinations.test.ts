@@ -4,9 +4,9 @@ import { ADDONS, CNIS, INGRESSES } from '../../src/addons/addons.ts';
 import { TYPICAL_HOSTS, typicalFacts } from '../../src/host/facts/typical.ts';
 import { hasErrors } from '../../src/model/finding.ts';
 import type { Plan } from '../../src/model/plan.ts';
-import { DISTRO_IDS, isMap, LEVELS } from '../../src/model/spec.ts';
+import { DISTRO_IDS, isMap, POD_SECURITY_LEVELS } from '../../src/model/spec.ts';
 import { plan } from '../../src/plan/plan.ts';
-import { commandsOf } from '../../src/plan/render/describe.ts';
+import { formatStepCommands } from '../../src/plan/render/describe.ts';
 import { parseLock } from '../../src/spec/lock.ts';
 import { parseSpec } from '../../src/spec/parse-spec.ts';
 import { overlap } from '../../src/util/cidr.ts';
@@ -23,7 +23,7 @@ const combination = fc
       { nil: undefined },
     ),
     cni: fc.constantFrom(...CNIS),
-    podSecurity: fc.constantFrom(...LEVELS),
+    podSecurity: fc.constantFrom(...POD_SECURITY_LEVELS),
     ingress: fc.constantFrom(...INGRESSES),
     workers: fc.integer({ min: 0, max: 2 }),
   })
@@ -53,7 +53,7 @@ function expectValidFiles(result: Plan) {
   }
   const named =
     steps
-      .flatMap(commandsOf)
+      .flatMap(formatStepCommands)
       .join(' ')
       .match(/(?<= )(nodes|manifests|helm)\/\S+(?<![,.])/g) ?? [];
   expect(paths).toEqual(expect.arrayContaining(named));

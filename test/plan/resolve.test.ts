@@ -1,6 +1,6 @@
 import { describe, expect, test } from 'vitest';
-import { presetSpec } from '../../src/plan/preset-spec.ts';
-import { ingressUrl } from '../../src/plan/render/describe.ts';
+import { parsePreset } from '../../src/plan/preset-spec.ts';
+import { findIngressUrl } from '../../src/plan/render/describe.ts';
 import { PRESETS } from '../../src/spec/presets.ts';
 import { docker, hostFacts } from '../support/facts.ts';
 import { type Answers, FIRST, findingsFor, planned } from '../support/plans.ts';
@@ -94,7 +94,7 @@ describe('ranges and ports', () => {
 
   test("kind maps the ingress's ports, higher ones if 80 is taken or the engine is rootless", () => {
     const url = (patch: object) =>
-      ingressUrl(planned({ distro: 'kind', ingress: 'traefik' }, hostFacts('debian-13', patch)).cluster);
+      findIngressUrl(planned({ distro: 'kind', ingress: 'traefik' }, hostFacts('debian-13', patch)).cluster);
     expect(url({})).toBe('http://localhost/');
     expect(url({ engines: [docker({ rootless: true })] })).toBe('http://localhost:8080/');
     expect(url({ network: { listening: [80, 8080].map((port) => ({ port, protocol: 'tcp', address: '::' })) } })).toBe(
@@ -196,7 +196,7 @@ describe("what depends on the distribution's release", () => {
 
 test.each(PRESETS)('the preset $id gives a plan under SELinux and under AppArmor', (preset) => {
   for (const os of ['rocky-9', 'ubuntu-24.04'])
-    expect(planned(presetSpec(preset) as Answers, hostFacts(os)).steps.length).toBeGreaterThan(1);
+    expect(planned(parsePreset(preset) as Answers, hostFacts(os)).steps.length).toBeGreaterThan(1);
 });
 
 test.each([

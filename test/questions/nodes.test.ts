@@ -2,7 +2,7 @@ import { describe, expect, test } from 'vitest';
 import { factsText } from '../../src/host/facts/facts-file.ts';
 import { InputError } from '../../src/model/errors.ts';
 import type { Facts } from '../../src/model/facts.ts';
-import type { Look } from '../../src/questions/prober.ts';
+import type { ProbeHost } from '../../src/questions/prober.ts';
 import { hostFacts, type Patch } from '../support/facts.ts';
 import { scratch } from '../support/folders.ts';
 import { ENTER, ESC, open, RIGHT, TAB, UP } from '../support/screens.tsx';
@@ -16,14 +16,14 @@ const server = (hostname: string, os = 'debian-13', patch: Patch<Facts> = {}) =>
 
 /** A fake probe. Any host that is not listed responds as a Debian server of that name. */
 const fakeProbe =
-  (hosts: Record<string, Facts | Error> = {}): Look =>
+  (hosts: Record<string, Facts | Error> = {}): ProbeHost =>
   async (host) => {
     const result = hosts[host] ?? server(host);
     if (result instanceof Error) throw result;
     return result;
   };
 
-async function openOn(start: string[], probe: Look, flags = {}) {
+async function openOn(start: string[], probe: ProbeHost, flags = {}) {
   const wizard = await open(LAPTOP, flags, probe);
   await wizard.choose(...start);
   await wizard.sees('Which machines?');
@@ -46,7 +46,7 @@ test('each host is probed as it is added, while the screen still accepts input, 
   const slow = new Promise<Facts>((resolve) => {
     answer = resolve;
   });
-  const probe: Look = (host, options) => (host === 'slow' ? slow : others(host, options));
+  const probe: ProbeHost = (host, options) => (host === 'slow' ? slow : others(host, options));
   const { frame, press, sees } = await openOn(['k3s-ha'], probe);
   await press('slow, root@b', ENTER);
   await sees(/… slow +control plane +probing slow…\n +! db +control plane +rocky 9\S* +arm64 +SELinux +0.5 GB/);
@@ -174,7 +174,7 @@ describe('an unreachable host', () => {
 describe('an unknown key', () => {
   function behindJumpHost() {
     const asked: string[] = [];
-    const probe: Look = async (host, { accepted }) => {
+    const probe: ProbeHost = async (host, { accepted }) => {
       asked.push(...accepted);
       const unknown = ['jump', host].find((name) => !accepted.includes(`SHA256:of-${name}`));
       return unknown ? { host: unknown, keyType: 'ED25519', fingerprint: `SHA256:of-${unknown}` } : server(host);

@@ -2,20 +2,20 @@ import { createHash } from 'node:crypto';
 import { hostname } from 'node:os';
 import { fileURLToPath } from 'node:url';
 import { CommanderError } from 'commander';
-import { InputError, Interrupted } from '../../src/model/errors.ts';
+import { InputError, InterruptedError } from '../../src/model/errors.ts';
 import { LOCAL } from '../../src/model/spec.ts';
 import { BLANK } from '../../src/ui/lines.ts';
 import { askYesNo } from '../../src/ui/plain/prompts.ts';
 import { print } from '../../src/ui/print.ts';
 import { findingLines } from '../../src/ui/reports/finding.ts';
-import { listed } from '../../src/util/text.ts';
+import { joinWords } from '../../src/util/text.ts';
 import { pathsIn } from './checks.ts';
 import { type Options, parseOptions } from './options.ts';
 import { realPrograms } from './programs.ts';
 import { runChecks } from './run.ts';
 
 async function askForConsent({ distro, hosts, yes }: Options) {
-  const machines = listed(hosts.map((host) => (host === LOCAL ? `this machine (${hostname()})` : host)));
+  const machines = joinWords(hosts.map((host) => (host === LOCAL ? `this machine (${hostname()})` : host)));
   print(process.stdout, [
     { text: `This installs ${distro} on ${machines}, tries it, and uninstalls it.`, tone: 'heading' },
     { text: 'It changes settings as root and may reboot, without asking again.' },
@@ -48,7 +48,7 @@ export async function main(args: string[], cwd: string) {
     return await runChecks(options, run, realPrograms(pathsIn(run).kubeconfig, interrupts.signal), process.stdout);
   } catch (error) {
     if (error instanceof CommanderError) return error.exitCode === 0 ? 0 : 2;
-    if (error instanceof Interrupted) return 130;
+    if (error instanceof InterruptedError) return 130;
     if (!(error instanceof InputError)) throw error;
     const { id, message, fix, place } = error;
     print(process.stderr, findingLines([{ id, severity: 'error', message, fix, ...place }]));

@@ -2,8 +2,8 @@ import { resolve } from 'node:path';
 import { Command, Option } from 'commander';
 import { ADDONS, CNIS, INGRESSES } from '../../src/addons/addons.ts';
 import { InputError } from '../../src/model/errors.ts';
-import { DISTRO_IDS, type DistroId, LEVELS, LOCAL, type Spec } from '../../src/model/spec.ts';
-import { nodesOf } from '../../src/spec/layers.ts';
+import { DISTRO_IDS, type DistroId, LOCAL, POD_SECURITY_LEVELS, type Spec } from '../../src/model/spec.ts';
+import { listSpecNodes } from '../../src/spec/layers.ts';
 import { parseSpec } from '../../src/spec/parse-spec.ts';
 import { readTextFile } from '../../src/spec/text-file.ts';
 
@@ -38,7 +38,7 @@ function defineCommand() {
     .option('--kubernetes <version>', 'a minor such as 1.36, or an exact release')
     .addOption(new Option('--cni <cni>', 'the pod network').choices(CNIS))
     .addOption(new Option('--ingress <ingress>', 'traefik for a distribution that has none').choices(INGRESSES))
-    .addOption(new Option('--pod-security <level>', 'the Pod Security level').choices(LEVELS))
+    .addOption(new Option('--pod-security <level>', 'the Pod Security level').choices(POD_SECURITY_LEVELS))
     .option('-y, --yes', 'do not ask; the machine can be lost')
     .exitOverride();
 }
@@ -57,7 +57,7 @@ export function parseOptions(args: string[], cwd: string): Options {
   const spec = file ? readSpec(file) : given.distro && parseSpec(text, '--host', ADDONS).spec;
   if (!DISTROS.includes(spec?.distro))
     throw refuse('The run needs a distribution that it can set up.', `Name one of ${DISTROS.join(', ')}.`, file);
-  const named = nodesOf(spec as Spec).flatMap(({ host }) => host ?? []);
+  const named = listSpecNodes(spec as Spec).flatMap(({ host }) => host ?? []);
   if (spec.distro === 'kind' && named.some((host) => host !== LOCAL))
     throw refuse('kind runs only on the machine that runs kubeusher.', 'Start the run on that machine, with no host.');
   const hosts = spec.distro === 'kind' ? [LOCAL] : [...new Set(named)];

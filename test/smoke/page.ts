@@ -1,5 +1,5 @@
 import { stringify } from 'yaml';
-import { PROOF_IMAGE } from '../../src/catalog/proof-image.ts';
+import { CONNECTIVITY_TEST_IMAGE } from '../../src/catalog/proof-image.ts';
 
 const NAMESPACE = 'kubeusher-smoke';
 const PORT = 8080;
@@ -25,7 +25,7 @@ export function pageManifest(text: string, minor: number) {
   const [metadata, labels] = [{ name: 'page', namespace: NAMESPACE }, { app: 'page' }];
   const container = {
     name: 'page',
-    image: PROOF_IMAGE,
+    image: CONNECTIVITY_TEST_IMAGE,
     command: ['sh', '-c', `echo "$0" >/www/index.html && exec httpd -f -p ${PORT} -h /www`, text],
     readinessProbe: { tcpSocket: { port: PORT } },
     volumeMounts: [{ name: 'www', mountPath: '/www' }],

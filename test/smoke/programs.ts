@@ -1,6 +1,6 @@
 import { execa } from 'execa';
-import { shellLine } from '../../src/model/command.ts';
-import { Interrupted } from '../../src/model/errors.ts';
+import { formatShellLine } from '../../src/model/command.ts';
+import { InterruptedError } from '../../src/model/errors.ts';
 import { LOCAL } from '../../src/model/spec.ts';
 import { BIN } from '../support/cli.ts';
 import { CheckFailed, type Programs } from './checks.ts';
@@ -8,7 +8,7 @@ import { CheckFailed, type Programs } from './checks.ts';
 /** The built program, curl and ssh. The cluster goes into `kubeconfig`, so that the user's own stays as it is. */
 export function realPrograms(kubeconfig: string, signal: AbortSignal): Programs {
   const stopIfInterrupted = () => {
-    if (signal.aborted) throw new Interrupted();
+    if (signal.aborted) throw new InterruptedError();
   };
   return {
     async kubeusher(...args) {
@@ -25,7 +25,7 @@ export function realPrograms(kubeconfig: string, signal: AbortSignal): Programs 
     },
     async get(url, host) {
       const curl = ['curl', '--silent', '--show-error', '--globoff', '--noproxy', '*', '--max-time', '5', url];
-      const [program, ...args] = host === LOCAL ? curl : ['ssh', '--', host, shellLine(curl)];
+      const [program, ...args] = host === LOCAL ? curl : ['ssh', '--', host, formatShellLine(curl)];
       const { failed, stdout, stderr, shortMessage } = await execa(program, args, { stdin: 'ignore', reject: false });
       stopIfInterrupted();
       return { hasAnswered: !failed, text: failed ? stderr || String(shortMessage) : stdout };

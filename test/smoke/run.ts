@@ -1,6 +1,6 @@
 import { mkdirSync, rmSync } from 'node:fs';
-import { shellLine } from '../../src/model/command.ts';
-import { Interrupted } from '../../src/model/errors.ts';
+import { formatShellLine } from '../../src/model/command.ts';
+import { InterruptedError } from '../../src/model/errors.ts';
 import { getProvider } from '../../src/operations/providers/providers.ts';
 import { BLANK, command, type Line } from '../../src/ui/lines.ts';
 import { print, type Stream } from '../../src/ui/print.ts';
@@ -11,7 +11,7 @@ import type { Options } from './options.ts';
 function nextSteps(run: string): Line[] {
   const { folder, kubeconfig } = pathsIn(run);
   const kubeusher = (...args: string[]) =>
-    command(shellLine(['env', `KUBECONFIG=${kubeconfig}`, 'node', BIN, ...args, '-f', folder]));
+    command(formatShellLine(['env', `KUBECONFIG=${kubeconfig}`, 'node', BIN, ...args, '-f', folder]));
   return [
     { text: 'What was set up is still there. The same command takes the run up again.' },
     { text: 'To gather the logs for a report, with secrets removed:' },
@@ -48,9 +48,9 @@ export async function runChecks(options: Options, run: string, programs: Program
       if ('saw' in result) add('✔', `${result.saw}${seconds > 0 ? ` (${seconds} s)` : ''}`, 'good');
       else add('!', `not shown: ${result.notShown}`, 'warning');
     } catch (error) {
-      if (!(error instanceof CheckFailed || error instanceof Interrupted)) throw error;
+      if (!(error instanceof CheckFailed || error instanceof InterruptedError)) throw error;
       add('✖', error.message, 'error');
-      exitCode = error instanceof Interrupted ? 130 : 1;
+      exitCode = error instanceof InterruptedError ? 130 : 1;
     }
   }
   print(stream, [BLANK, { text: `Smoke test of ${options.distro}`, tone: 'heading' }, ...summary]);

@@ -3,14 +3,14 @@ import Ajv from 'ajv';
 import { expect, test } from 'vitest';
 import { parse } from 'yaml';
 import { ADDONS } from '../../src/addons/addons.ts';
-import { editorSchemaText } from '../../src/engine/folder/editor-schema.ts';
-import { makeKeyNotes } from '../../src/spec/key-notes.ts';
+import { formatEditorSchema } from '../../src/engine/folder/editor-schema.ts';
+import { makeKeyDocs } from '../../src/spec/key-notes.ts';
 import { parseSpec } from '../../src/spec/parse-spec.ts';
 import { PRESETS } from '../../src/spec/presets.ts';
 import { kubeusher } from '../support/cli.ts';
 import { read, scratch, writeFiles } from '../support/folders.ts';
 
-const schema = JSON.parse(editorSchemaText());
+const schema = JSON.parse(formatEditorSchema());
 const compileValidator = (jsonSchema: object) => new Ajv({ strict: true, allowUnionTypes: true }).compile(jsonSchema);
 const isValid = compileValidator(schema);
 
@@ -32,7 +32,7 @@ function isParsed(text: string) {
 }
 
 test('the key docs describe exactly the keys of the spec, in the same order', () => {
-  expect(Object.keys(makeKeyNotes(ADDONS))).toEqual(listDescribedPaths(schema));
+  expect(Object.keys(makeKeyDocs(ADDONS))).toEqual(listDescribedPaths(schema));
 });
 
 test.each([
@@ -61,7 +61,7 @@ test.each([
 });
 
 test('every choice that the schema offers is accepted by the parser, and every preset is valid', () => {
-  const choices = Object.entries(makeKeyNotes(ADDONS)).flatMap(([path, doc]) =>
+  const choices = Object.entries(makeKeyDocs(ADDONS)).flatMap(([path, doc]) =>
     (doc.choices ?? []).map((choice) => (path === 'nodes[].role' ? `nodes: [role: ${choice}]` : `${path}: ${choice}`)),
   );
   expect(choices).toContain('cni: cilium');

@@ -2,8 +2,8 @@ import { describe, expect, it } from 'vitest';
 import { ADDONS } from '../../src/addons/addons.ts';
 import type { Spec } from '../../src/model/spec.ts';
 import { parseSpec } from '../../src/spec/parse-spec.ts';
-import { withSupplyMoved } from '../../src/spec/supply-schema.ts';
-import { specText } from '../../src/spec/write-spec.ts';
+import { mapSupplyPaths } from '../../src/spec/supply-schema.ts';
+import { formatSpec } from '../../src/spec/write-spec.ts';
 
 const parseK3sSpec = (text: string) => parseSpec(`distro: k3s\n${text}\n`, 'kubeusher.yaml', ADDONS);
 
@@ -40,9 +40,9 @@ artifacts: downloads`);
   });
 
   it('writes back what it reads, and keeps a short form', () => {
-    expect(parseSpec(specText(FULL), 'spec', ADDONS).spec).toEqual(FULL);
+    expect(parseSpec(formatSpec(FULL), 'spec', ADDONS).spec).toEqual(FULL);
     const source = parseK3sSpec('proxy: http://proxy.test:3128 # the office');
-    expect(specText({ ...source.spec, distro: 'rke2' }, source)).toBe(source.text.replace('k3s', 'rke2'));
+    expect(formatSpec({ ...source.spec, distro: 'rke2' }, source)).toBe(source.text.replace('k3s', 'rke2'));
   });
 
   it.each([
@@ -82,7 +82,7 @@ artifacts: downloads`);
   });
 
   it('maps the paths of artifacts and credential files, and changes nothing else', () => {
-    expect(withSupplyMoved(FULL, (path) => `../${path}`)).toEqual(
+    expect(mapSupplyPaths(FULL, (path) => `../${path}`)).toEqual(
       JSON.parse(JSON.stringify(FULL).replace(/"(login|downloads)"/g, '"../$1"')),
     );
   });

@@ -6,8 +6,8 @@ import type { Plan } from '../../src/model/plan.ts';
 import type { Spec } from '../../src/model/spec.ts';
 import type { PlanInput } from '../../src/plan/input.ts';
 import { plan } from '../../src/plan/plan.ts';
-import { commandsOf } from '../../src/plan/render/describe.ts';
-import { nodesOf, withWorkers } from '../../src/spec/layers.ts';
+import { formatStepCommands } from '../../src/plan/render/describe.ts';
+import { listSpecNodes, setWorkerCount } from '../../src/spec/layers.ts';
 
 export const FIRST = 'nodes/control-plane-1';
 
@@ -15,8 +15,13 @@ export type Answers = Spec & { workers?: number };
 
 /** Every node has these facts; without them, nothing is known. */
 export function inputFor({ workers, ...answers }: Answers, facts?: Facts, more: Partial<PlanInput> = {}): PlanInput {
-  const spec = workers === undefined ? answers : withWorkers(answers, workers);
-  return { spec, facts: new Map(facts && nodesOf(spec).map(({ name }) => [name, facts])), workstation: facts, ...more };
+  const spec = workers === undefined ? answers : setWorkerCount(answers, workers);
+  return {
+    spec,
+    facts: new Map(facts && listSpecNodes(spec).map(({ name }) => [name, facts])),
+    workstation: facts,
+    ...more,
+  };
 }
 
 export function findingsFor(answers: Answers, facts?: Facts, more?: Partial<PlanInput>) {
@@ -57,7 +62,7 @@ export function planned(answers: Answers, facts?: Facts, more?: Partial<PlanInpu
     yaml: (path: string, kind?: string) =>
       documentsIn(text(path)).find((document) => kind === undefined || document.kind === kind),
     finding: (id: string) => findings.find((finding) => finding.id === id),
-    commands: steps.flatMap(commandsOf),
+    commands: steps.flatMap(formatStepCommands),
   };
 }
 

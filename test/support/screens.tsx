@@ -4,7 +4,7 @@ import { expect, onTestFinished } from 'vitest';
 import { listMenuEntries } from '../../src/cli/program.ts';
 import type { Facts } from '../../src/model/facts.ts';
 import { type AnswerFlags, readInputs } from '../../src/operations/folder/inputs.ts';
-import { type Look, Prober } from '../../src/questions/prober.ts';
+import { type ProbeHost, Prober } from '../../src/questions/prober.ts';
 import { Wizard } from '../../src/ui/wizard/screens/wizard.tsx';
 import type { WizardResult } from '../../src/ui/wizard/script.ts';
 import { createScript } from '../../src/ui/wizard/session.ts';
@@ -12,7 +12,7 @@ import { scratch } from './folders.ts';
 
 export const [ENTER, ESC, TAB, UP, DOWN, RIGHT] = ['\r', '\x1b', '\t', '\x1b[A', '\x1b[B', '\x1b[C'];
 
-const noHosts: Look = (host) => Promise.reject(new Error(`this test has no host ${host}`));
+const noHosts: ProbeHost = (host) => Promise.reject(new Error(`this test has no host ${host}`));
 
 /** The screens on a machine with these facts, from which `look` reaches the others. */
 export async function open(facts: Facts | Promise<Facts>, flags: AnswerFlags = {}, look = noHosts) {

@@ -6,7 +6,7 @@ import type { Answer, Probe } from '../../src/host/probe.ts';
 import type { RemoteHost } from '../../src/host/transport/fleet.ts';
 import { type Command, formatCommand } from '../../src/model/command.ts';
 import type { SshSettings } from '../../src/model/destination.ts';
-import { NODE_DIR, OWN_KUBECONFIG } from '../../src/model/step.ts';
+import { FOLDER_KUBECONFIG, NODE_DIR } from '../../src/model/step.ts';
 import { ScriptedApi } from './scripted-api.ts';
 import { answerInventory } from './scripted-inventory.ts';
 
@@ -138,8 +138,8 @@ export class ScriptedHost implements RemoteHost {
   private markCreation([, , script = '', name]: readonly string[], cwd = ''): Reply {
     if (!script.startsWith('if all=$(kind get clusters)')) return undefined;
     if (this.state.has(`kind ${name}`)) return {};
-    if (script.includes('rm -f')) rmSync(join(cwd, OWN_KUBECONFIG), { force: true });
-    else writeFileSync(join(cwd, OWN_KUBECONFIG), '', { mode: 0o600 });
+    if (script.includes('rm -f')) rmSync(join(cwd, FOLDER_KUBECONFIG), { force: true });
+    else writeFileSync(join(cwd, FOLDER_KUBECONFIG), '', { mode: 0o600 });
     return {};
   }
 
@@ -308,7 +308,7 @@ export class ScriptedHost implements RemoteHost {
       if (this.state.has(`kind ${argv[4]}`))
         return no(`ERROR: node(s) already exist for a cluster with the name "${argv[4]}"`);
       this.state.add('network kind');
-      writeFileSync(join(cwd, OWN_KUBECONFIG), this.api.kubeconfig, { mode: 0o600 });
+      writeFileSync(join(cwd, FOLDER_KUBECONFIG), this.api.kubeconfig, { mode: 0o600 });
       return this.start(`kind ${argv[4]}`);
     }
     if (/^rke up/.test(line)) {

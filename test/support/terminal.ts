@@ -1,7 +1,7 @@
 import { execFileSync, spawnSync } from 'node:child_process';
 import { join } from 'node:path';
 import { expect, onTestFinished } from 'vitest';
-import { shellLine } from '../../src/model/command.ts';
+import { formatShellLine } from '../../src/model/command.ts';
 import { BIN } from './cli.ts';
 import { scratch } from './folders.ts';
 
@@ -39,7 +39,7 @@ export async function inTerminal(
     LANG: 'C.UTF-8',
     ...env,
   });
-  const program = shellLine([
+  const program = formatShellLine([
     ...ONE_CORE,
     ...through,
     'env',

@@ -1,9 +1,9 @@
 import { expect } from 'vitest';
 import { ManifestFile } from '../../src/manifests/edit/manifest-file.ts';
-import type { Target } from '../../src/manifests/migrations/migration.ts';
+import type { UpgradeTarget } from '../../src/manifests/migrations/migration.ts';
 import { upgradeFiles } from '../../src/manifests/migrations/upgrade-files.ts';
 
-function once(files: Record<string, string>, target: Target) {
+function once(files: Record<string, string>, target: UpgradeTarget) {
   const { groups, findings } = upgradeFiles(
     Object.entries(files).map(([path, text]) => ({ path, text })),
     [],
@@ -18,14 +18,14 @@ function once(files: Record<string, string>, target: Target) {
 /** Also checks that a second run changes nothing. */
 export function upgradedFiles(
   files: Record<string, string>,
-  { to = 34, from = to, enforce = false }: Partial<Target> = {},
+  { to = 34, from = to, enforce = false }: Partial<UpgradeTarget> = {},
 ) {
   const result = once(files, { to, from, enforce });
   expect(once(result.files, { to, from, enforce }).files).toEqual(result.files);
   return { ...result, problems: result.findings.filter(({ severity }) => severity !== 'info') };
 }
 
-export function upgraded(text: string, target?: Partial<Target>) {
+export function upgraded(text: string, target?: Partial<UpgradeTarget>) {
   const { files, ...rest } = upgradedFiles({ 'a.yaml': text }, target);
   const values = new ManifestFile({ path: '', text: files['a.yaml'] }).roots.map(({ value }) =>
     JSON.parse(JSON.stringify(value)),

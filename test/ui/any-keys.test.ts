@@ -5,8 +5,8 @@ import { ADDONS } from '../../src/addons/addons.ts';
 import { listMenuEntries } from '../../src/cli/program.ts';
 import { InputError } from '../../src/model/errors.ts';
 import { readInputs } from '../../src/operations/folder/inputs.ts';
-import { type Look, Prober } from '../../src/questions/prober.ts';
-import { BEGINNING } from '../../src/questions/progress.ts';
+import { type ProbeHost, Prober } from '../../src/questions/prober.ts';
+import { INITIAL_PROGRESS } from '../../src/questions/progress.ts';
 import { parseSpec } from '../../src/spec/parse-spec.ts';
 import { refreshed } from '../../src/ui/wizard/screens/nodes-state.ts';
 import { pressed, stateAt } from '../../src/ui/wizard/screens/state.ts';
@@ -15,7 +15,7 @@ import { createScript } from '../../src/ui/wizard/session.ts';
 import { hostFacts } from '../support/facts.ts';
 import { scratch } from '../support/folders.ts';
 
-const look: Look = async (host, { accepted }) => {
+const look: ProbeHost = async (host, { accepted }) => {
   if (host.includes('down')) throw new InputError('unreachable-host', `Cannot reach ${host} over ssh: no.`, 'Mend it.');
   if (host.includes('new') && accepted.length === 0) return { host, keyType: 'RSA', fingerprint: 'SHA256:x' };
   return hostFacts(host.includes('a') ? 'rocky-9' : 'debian-13', { hostname: host.slice(-2) });
@@ -42,11 +42,11 @@ test('whatever is pressed, the nodes screen fits, and its nodes make a spec that
       entries: listMenuEntries(new Command()),
     });
     const stage = { script, room };
-    let state = pressed(stateAt(BEGINNING, script), '', { return: true }, stage);
+    let state = pressed(stateAt(INITIAL_PROGRESS, script), '', { return: true }, stage);
     for (const one of moves) {
       if (typeof one === 'string') state = pressed(state, one, {}, stage);
       state = pressed(state, '', typeof one === 'string' ? { return: true } : one, stage);
-      await prober.settled();
+      await prober.waitForProbes();
       if (state.is === 'question' && state.id !== 'start') state = pressed(state, '', { escape: true }, stage);
       if (state.is === 'question') state = pressed(state, '', { return: true }, stage);
       if (state.is !== 'nodes') return;

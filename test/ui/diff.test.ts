@@ -2,16 +2,16 @@ import { applyPatch } from 'diff';
 import { execa } from 'execa';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import type { Section } from '../../src/manifests/edit/manifest-file.ts';
+import type { FileSection } from '../../src/manifests/edit/manifest-file.ts';
 import { diffLines, unifiedDiff } from '../../src/ui/reports/diff.ts';
 import { read, scratch } from '../support/folders.ts';
 
-const join = (sections: Section[], side: keyof Section) => sections.map((section) => section[side]).join('');
+const join = (sections: FileSection[], side: keyof FileSection) => sections.map((section) => section[side]).join('');
 const keep = (text: string) => ({ before: text, after: text });
 const SIX = 'a\nb\nc\nd\ne\nf\n';
 
 /** Applies the diffs of all the files with one run of each program. A file without old text does not exist yet. */
-async function expectToApply(files: Record<string, Section[]>) {
+async function expectToApply(files: Record<string, FileSection[]>) {
   const entries = Object.entries(files);
   const input = entries.map(([path, sections]) => unifiedDiff(path, sections)).join('');
   for (const [program, ...args] of ['git apply -p0', 'patch -p0 --fuzz=0 --binary --force'].map((one) =>

@@ -1,8 +1,8 @@
 import { expect, test } from 'vitest';
 import type { Node } from '../../src/model/cluster.ts';
-import { rangesInUse } from '../../src/model/ranges-in-use.ts';
-import { podRange } from '../../src/spec/fields.ts';
-import { dnsAddress, overlap, parseCidr } from '../../src/util/cidr.ts';
+import { listRangesInUse } from '../../src/model/ranges-in-use.ts';
+import { parsePodRange } from '../../src/spec/fields.ts';
+import { getDnsAddress, overlap, parseCidr } from '../../src/util/cidr.ts';
 import { hostFacts } from '../support/facts.ts';
 import { findingFor } from '../support/plans.ts';
 
@@ -30,7 +30,7 @@ test.each(
 });
 
 test('a pod range is IPv4, and starts at its first address', () => {
-  expect(['10.42.0.0/16', '10.42.1.1/16', 'fd00::/16'].map(podRange)).toEqual([
+  expect(['10.42.0.0/16', '10.42.1.1/16', 'fd00::/16'].map(parsePodRange)).toEqual([
     { value: '10.42.0.0/16' },
     { fix: expect.stringContaining('Did you mean 10.42.0.0/16?') },
     { fix: expect.stringContaining('one IPv4 range') },
@@ -38,7 +38,7 @@ test('a pod range is IPv4, and starts at its first address', () => {
 });
 
 test('the DNS service has the tenth address', () => {
-  expect(['10.43.0.0/16', '10.0.0.224/27', 'fd00:43::/112'].map(dnsAddress)).toEqual([
+  expect(['10.43.0.0/16', '10.0.0.224/27', 'fd00:43::/112'].map(getDnsAddress)).toEqual([
     '10.43.0.10',
     '10.0.0.234',
     'fd00:43::a',
@@ -50,8 +50,8 @@ test("a node's IPv6 addresses, routes and name servers are in use", () => {
     network: { addresses: ['fd00:2::5'], routes: [{ cidr: 'fd00:3::/64', device: 'eth0' }] },
     dns: { servers: ['fd00:4::53'] },
   };
-  const inUse = rangesInUse([{ name: 'a', host: 'ssh://[fd00:1::5]:22', facts } as Node], 'fd00:5::1');
-  const findUse = (group: number) => inUse.find(({ cidr }) => overlap(cidr, `fd00:${group}::/56`))?.what;
+  const inUse = listRangesInUse([{ name: 'a', host: 'ssh://[fd00:1::5]:22', facts } as Node], 'fd00:5::1');
+  const findUse = (group: number) => inUse.find(({ cidr }) => overlap(cidr, `fd00:${group}::/56`))?.description;
   expect([1, 2, 3, 4, 5, 6].map(findUse)).toEqual([
     'the address fd00:1::5 of a',
     'the address fd00:2::5 of a',

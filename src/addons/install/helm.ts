@@ -1,9 +1,9 @@
 import { addStep, yamlFile } from '../../manifests/draft/change.ts';
-import { type Artifact, artifactPath } from '../../model/artifact.ts';
-import { type Cluster, getStepLimit } from '../../model/cluster.ts';
+import { type Artifact, getArtifactPath } from '../../model/artifact.ts';
+import { type Cluster, getStepTimeout } from '../../model/cluster.ts';
 import { type Command, formatCommand } from '../../model/command.ts';
 import { run, succeeds } from '../../model/step.ts';
-import type { Chart, Installation, InstallContext } from '../addon.ts';
+import type { AddonInstallation, Chart, InstallContext } from '../addon.ts';
 import { SERVER_SIDE } from './kubectl.ts';
 
 /** Makes helm 4 patch objects as helm 3 does. Otherwise it fails on any field that an operator has since written. */
@@ -15,32 +15,32 @@ export interface ChartSettings extends Chart {
   /** For an ingress controller, the key of the value that makes its IngressClass the default. */
   defaultClassKey?: string;
   /** The chart has a `crds` folder. */
-  hasDefinitions?: boolean;
+  hasCrds?: boolean;
   /** The chart's pods modify objects of the Helm release. */
   hasOperator?: boolean;
 }
 
-export function valuesFile(chart: string): string {
+export function getValuesFile(chart: string): string {
   return `helm/${chart}.values.yaml`;
 }
 
-export function chartArtifact({ name, repository }: Chart, version: string): Artifact {
+export function describeChartArtifact({ name, repository }: Chart, version: string): Artifact {
   const from = `its repository: helm pull ${name} --repo ${repository} --version ${version}`;
   return { path: `charts/${name}-${version}.tgz`, from };
 }
 
 /** Builds the helm arguments that name the chart, in its repository or among the artifacts. */
-export function chartSource(cluster: Cluster, chart: Chart, version: string): string[] {
+export function buildChartSourceArgs(cluster: Cluster, chart: Chart, version: string): string[] {
   return cluster.artifacts === undefined
     ? [chart.name, '--repo', chart.repository, '--version', version]
-    : [artifactPath(cluster, chartArtifact(chart, version).path)];
+    : [getArtifactPath(cluster, describeChartArtifact(chart, version).path)];
 }
 
 /** Builds a helm command that waits for the chart's hooks until the step's timeout. Helm's default is five minutes. */
 export function makeHelmCommand(cluster: Cluster, argv: readonly string[]): Command {
   // Helm 4 watches in a way that a server before 1.19 neither refuses nor understands, and would wait for ever.
   const env = cluster.release.minor < 19 && { env: { KUBE_FEATURE_WatchListClient: 'false' } };
-  return { argv: [...argv, '--timeout', getStepLimit(cluster)], ...env };
+  return { argv: [...argv, '--timeout', getStepTimeout(cluster)], ...env };
 }
 
 /**
@@ -51,11 +51,11 @@ function listChartNotes(
   { access: { kubectl }, version }: InstallContext,
   chart: ChartSettings,
 ): string[] {
-  const show = formatCommand({ argv: ['helm', 'show', 'crds', ...chartSource(cluster, chart, version)] });
+  const show = formatCommand({ argv: ['helm', 'show', 'crds', ...buildChartSourceArgs(cluster, chart, version)] });
   const apply = formatCommand({ argv: [...kubectl, 'apply', ...SERVER_SIDE, '-f', '-'] });
   return [
     ...(chart.hasOperator ? [`# With helm 4, add ${CLIENT_SIDE}.`] : []),
-    ...(chart.hasDefinitions
+    ...(chart.hasCrds
       ? ["# Helm never upgrades the chart's CRDs. Before an upgrade, if they are yours:", `#   ${show} | ${apply}`]
       : []),
   ];
@@ -66,12 +66,12 @@ export function installChart(
   cluster: Cluster,
   context: InstallContext,
   chart: ChartSettings,
-): Required<Pick<Installation, 'changes' | 'artifacts'>> {
+): Required<Pick<AddonInstallation, 'changes' | 'artifacts'>> {
   const { version, phase } = context;
   const { node, helm } = context.access;
   const { name, repository, namespace } = chart;
-  const file = valuesFile(name);
-  const source = chartSource(cluster, chart, version);
+  const file = getValuesFile(name);
+  const source = buildChartSourceArgs(cluster, chart, version);
   const args = [name, ...source, '--namespace', namespace, '--values', file];
   const upgrade = [...helm, 'upgrade', '--install', ...args];
   const command = makeHelmCommand(cluster, upgrade);
@@ -93,16 +93,16 @@ export function installChart(
       title: `Install the chart ${name} ${version}`,
       phase,
       node,
-      holds: [succeeds(listDeployed, { prints: name })],
+      conditions: [succeeds(listDeployed, { prints: name })],
       inputs: [file],
       actions: [{ kind: 'run', command }],
       earlierActions: [run(...upgrade)],
       installs: { kind: 'chart', name, namespace, source, values: file, notDefaultClass },
-      byHand: [
+      manualCommands: [
         ...(cluster.distro === 'existing' ? onExistingCluster : [formatCommand(command)]),
         ...listChartNotes(cluster, context, chart),
       ],
     }),
   ];
-  return { changes, artifacts: [chartArtifact(chart, version)] };
+  return { changes, artifacts: [describeChartArtifact(chart, version)] };
 }

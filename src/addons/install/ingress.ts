@@ -1,9 +1,9 @@
 import type { Cluster } from '../../model/cluster.ts';
-import type { Installation, InstallContext } from '../addon.ts';
+import type { AddonInstallation, InstallContext } from '../addon.ts';
 import { type ChartSettings, installChart } from './helm.ts';
-import { workloadsIn } from './kubectl.ts';
+import { buildWorkloadQuery } from './kubectl.ts';
 
-export const CONTROL_PLANE_TAINTS = ['control-plane', 'master'].map((role) => ({
+export const CONTROL_PLANE_TOLERATIONS = ['control-plane', 'master'].map((role) => ({
   key: `node-role.kubernetes.io/${role}`,
   operator: 'Exists',
   effect: 'NoSchedule',
@@ -12,17 +12,17 @@ export const CONTROL_PLANE_TAINTS = ['control-plane', 'master'].map((role) => ({
 /**
  * Builds the chart values that let an ingress controller run on control planes, and only on `hostname` if it is set.
  */
-export function getPlacement(hostname: string | undefined): object {
+export function buildSchedulingValues(hostname: string | undefined): object {
   return {
     ...(hostname !== undefined && { nodeSelector: { 'kubernetes.io/hostname': hostname } }),
-    tolerations: CONTROL_PLANE_TAINTS,
+    tolerations: CONTROL_PLANE_TOLERATIONS,
   };
 }
 
-export function installIngress(cluster: Cluster, context: InstallContext, chart: ChartSettings): Installation {
+export function installIngress(cluster: Cluster, context: InstallContext, chart: ChartSettings): AddonInstallation {
   const { name, namespace } = chart;
   return {
     ...installChart(cluster, context, chart),
-    watch: { query: workloadsIn(namespace), namespace, selector: `app.kubernetes.io/name=${name}` },
+    watch: { query: buildWorkloadQuery(namespace), namespace, selector: `app.kubernetes.io/name=${name}` },
   };
 }

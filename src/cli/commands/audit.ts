@@ -1,4 +1,4 @@
-import { LEVELS } from '../../model/spec.ts';
+import { POD_SECURITY_LEVELS } from '../../model/spec.ts';
 import type { AuditOptions } from '../../operations/audit.ts';
 import type { Report } from '../../ui/terminal.ts';
 import type { CommandDefinition } from '../command.ts';
@@ -14,7 +14,10 @@ export const auditCommand: CommandDefinition<AuditOptions & { sarif?: string }> 
   define: (command) =>
     command
       .argument('<path...>', 'files, folders, or - for stdin')
-      .option('--level <level>', `${LEVELS.join(', ')} (default: show the level that each namespace needs)`)
+      .option(
+        '--level <level>',
+        `${POD_SECURITY_LEVELS.join(', ')} (default: show the level that each namespace needs)`,
+      )
       .option('--kubernetes <version>', "the policy's version (default: the newest)")
       .option(...SARIF_OPTION)
       .option(...JSON_OPTION),

@@ -1,8 +1,9 @@
 import template from '../../../templates/completion.bash?raw';
-import { shellWord } from '../../model/command.ts';
+import { quoteShellWord } from '../../model/command.ts';
 import type { Flag, Grammar, Subcommand, Values } from './grammar.ts';
 
-const offerOf = (values: Values): string => shellWord(typeof values === 'string' ? `@${values}` : values.join(' '));
+const offerOf = (values: Values): string =>
+  quoteShellWord(typeof values === 'string' ? `@${values}` : values.join(' '));
 
 function branchOf(pattern: string, flags: readonly Flag[], argument: Subcommand['argument']): string[] {
   const taking = flags.flatMap(({ names, values }) =>

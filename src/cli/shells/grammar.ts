@@ -4,8 +4,8 @@ import { KUBERNETES } from '../../catalog/kubernetes.ts';
 import { DENIALS } from '../../diagnose/denials.ts';
 import { SYMPTOMS } from '../../diagnose/symptoms.ts';
 import { TYPICAL_HOSTS } from '../../host/facts/typical.ts';
-import { minorName } from '../../model/cluster.ts';
-import { DISTRO_IDS, LEVELS } from '../../model/spec.ts';
+import { formatMinor } from '../../model/cluster.ts';
+import { DISTRO_IDS, POD_SECURITY_LEVELS } from '../../model/spec.ts';
 import { PITFALLS } from '../../pitfalls/pitfalls.ts';
 import { PRESETS } from '../../spec/presets.ts';
 
@@ -48,9 +48,9 @@ function valuesOf(command: string, placeholder: string): Values {
     ['count', 'text'],
     ['preset', PRESETS.map(({ id }) => id)],
     ['distro', command === 'import' ? DISTRO_IDS.filter((id) => id !== 'kubeadm' && id !== 'existing') : DISTRO_IDS],
-    ['version', KUBERNETES.map(({ minor }) => minorName(minor))],
+    ['version', KUBERNETES.map(({ minor }) => formatMinor(minor))],
     ['cni', CNIS],
-    ['level', LEVELS],
+    ['level', POD_SECURITY_LEVELS],
     ['ingress', INGRESSES],
     ['os', TYPICAL_HOSTS.map(({ id }) => id)],
     ['id', [...PITFALLS, ...DENIALS, ...SYMPTOMS].map(({ id }) => id).sort()],

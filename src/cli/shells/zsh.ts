@@ -1,4 +1,4 @@
-import { shellWord } from '../../model/command.ts';
+import { quoteShellWord } from '../../model/command.ts';
 import type { Flag, Grammar, Subcommand, Values } from './grammar.ts';
 
 const ACTIONS = { files: '_files', folders: '_files -/', hosts: '_hosts', text: ' ' };
@@ -17,7 +17,7 @@ function specsOf({ names, description, values }: Flag): string[] {
 
 function argumentsCall({ flags, argument }: Pick<Subcommand, 'flags' | 'argument'>): string {
   const last = argument === undefined ? [] : [`${argument.repeats ? '*' : '1'}:argument:${actionOf(argument.values)}`];
-  return ['_arguments -S', ...[...flags.flatMap(specsOf), ...last].map(shellWord)].join(' \\\n        ');
+  return ['_arguments -S', ...[...flags.flatMap(specsOf), ...last].map(quoteShellWord)].join(' \\\n        ');
 }
 
 export function zshScript({ flags, commands }: Grammar): string {
@@ -26,7 +26,7 @@ export function zshScript({ flags, commands }: Grammar): string {
 
 _kubeusher() {
   local -a subcommands=(
-${commands.map(({ name, description }) => `    ${shellWord(`${name}:${description}`)}`).join('\n')}
+${commands.map(({ name, description }) => `    ${quoteShellWord(`${name}:${description}`)}`).join('\n')}
   )
   local subcommand=$words[2]
   if [[ $subcommand != -* ]]; then

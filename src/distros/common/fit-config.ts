@@ -1,6 +1,6 @@
 import { stringify } from 'yaml';
 import { ManifestFile } from '../../manifests/edit/manifest-file.ts';
-import { configMigration } from '../../manifests/migrations/configs/index.ts';
+import { migrateConfigs } from '../../manifests/migrations/configs/index.ts';
 import { Upgrade } from '../../manifests/migrations/migration.ts';
 import type { Finding } from '../../model/finding.ts';
 import { type DistroId, isMap, type NativeConfig } from '../../model/spec.ts';
@@ -16,10 +16,10 @@ const IDENTIFYING_KEYS: Partial<Record<DistroId, NativeConfig>> = {
 };
 
 /** Removes from a distribution's config file the settings that this minor version rejects, as `upgrade` does. */
-export function fitConfigFile(path: string, text: string, minor: number): { text: string; findings: Finding[] } {
+export function migrateConfigFile(path: string, text: string, minor: number): { text: string; findings: Finding[] } {
   const file = new ManifestFile({ path, text });
   const upgrade = new Upgrade([file], { to: minor, from: minor });
-  configMigration(upgrade);
+  migrateConfigs(upgrade);
   return { text: file.render(), findings: upgrade.findings.filter(({ id }) => !IGNORED_FINDING_IDS.test(id)) };
 }
 
@@ -33,7 +33,7 @@ function migrateDocument(identifyingKeys: NativeConfig, config: NativeConfig, mi
     { ...identifyingKeys, ...config },
     { aliasDuplicateObjects: false, lineWidth: 0, version: '1.1' },
   );
-  const { text, findings } = fitConfigFile('config', original, minor);
+  const { text, findings } = migrateConfigFile('config', original, minor);
   if (findings.length === 0) return { config, findings };
   const migrated = new ManifestFile({ path: 'config', text }).roots[0]?.value;
   const entries = Object.entries(isMap(migrated) ? migrated : {}).filter(([key]) => key in config);
@@ -57,7 +57,7 @@ function migrateKubeadmDocuments(config: NativeConfig, minor: number): MigratedC
 }
 
 /** Removes unsupported flags, feature gates, plugins and APIs from the `config` of a spec or of one of its nodes. */
-export function fitConfig(distro: DistroId, config: NativeConfig | undefined, minor: number): MigratedConfig {
+export function migrateSpecConfig(distro: DistroId, config: NativeConfig | undefined, minor: number): MigratedConfig {
   if (config === undefined || Object.keys(config).length === 0) return { config, findings: [] };
   return distro === 'kubeadm'
     ? migrateKubeadmDocuments(config, minor)

@@ -4,14 +4,14 @@ import folders from '../../../templates/prelude-folders.sh?raw';
 import noProxy from '../../../templates/prelude-no-proxy.sh?raw';
 import packages from '../../../templates/prelude-packages.sh?raw';
 import { addStep, type Change, textFile } from '../../manifests/draft/change.ts';
-import { fill } from '../../manifests/draft/template.ts';
-import { type Cluster, type Node, nodeFile } from '../../model/cluster.ts';
+import { fillTemplate } from '../../manifests/draft/template.ts';
+import { type Cluster, getNodeFilePath, type Node } from '../../model/cluster.ts';
 import {
   type Action,
   asRoot,
   type Condition,
   NODE_DIR,
-  placing,
+  planFileInstall,
   type Step,
   succeeds,
   type Undo,
@@ -26,26 +26,26 @@ export interface HostScript {
   change: Change;
   undo: Undo;
   /** Met unless a run of the script was interrupted. */
-  finished: Condition;
+  isFinished: Condition;
   run(...args: string[]): Action;
 }
 
-export function shellTest(line: string, ...args: string[]): Condition {
+export function buildShellCondition(line: string, ...args: string[]): Condition {
   return succeeds(['sh', '-c', line, ...(args.length > 0 ? ['sh', ...args] : [])], { root: true });
 }
 
 /** `values` are inserted without quoting, so each must come from the catalog or a validated field. */
-export function hostScript(
+export function buildHostScript(
   { artifacts }: Cluster,
   node: Node,
   name: string,
   template: string,
   values: Readonly<Record<string, string>> = {},
 ): HostScript {
-  const file = nodeFile(node, `${name}.sh`);
-  const text = fill(template, {
-    prelude: fill(prelude, { state: NODE_DIR, name }).trimEnd(),
-    packages: fill(packages, { isAirGapped: String(artifacts !== undefined) }).trimEnd(),
+  const file = getNodeFilePath(node, `${name}.sh`);
+  const text = fillTemplate(template, {
+    prelude: fillTemplate(prelude, { state: NODE_DIR, name }).trimEnd(),
+    packages: fillTemplate(packages, { isAirGapped: String(artifacts !== undefined) }).trimEnd(),
     folders: folders.trimEnd(),
     noProxy: noProxy.trimEnd(),
     ...values,
@@ -56,34 +56,34 @@ export function hostScript(
     text,
     change: textFile(file, text),
     undo,
-    finished: succeeds(['test', '!', '-e', `${NODE_DIR}/${name}.unfinished`], { root: true }),
+    isFinished: succeeds(['test', '!', '-e', `${NODE_DIR}/${name}.unfinished`], { root: true }),
     run: (...args) => ({ kind: 'script', file, ...(args.length > 0 && { args }), undo }),
   };
 }
 
-type ScriptStep = Pick<Step, 'title' | 'holds'> & Partial<Step>;
+type ScriptStep = Pick<Step, 'title' | 'conditions'> & Partial<Step>;
 
 /** Adds the script to the folder, with a step that runs it. The default phase is `host`. */
-export function scriptChanges(node: Node, script: HostScript, step: ScriptStep): Change[] {
+export function buildHostScriptChanges(node: Node, script: HostScript, step: ScriptStep): Change[] {
   const id = posix.basename(script.file);
-  const holds = [...step.holds, script.finished];
-  return [script.change, addStep({ id, phase: 'host', node: node.name, actions: [script.run()], ...step, holds })];
+  const conditions = [...step.conditions, script.isFinished];
+  return [script.change, addStep({ id, phase: 'host', node: node.name, actions: [script.run()], ...step, conditions })];
 }
 
 /** Adds a script that stays installed on the node. With the argument `check`, it fails if there is work to do. */
-export function placedScriptChanges(
+export function buildInstalledScriptChanges(
   node: Node,
   script: HostScript,
   step: Pick<Step, 'id' | 'title' | 'phase'>,
 ): Change[] {
   const to = `${NODE_DIR}/${posix.basename(script.file)}`;
-  const { holds, actions } = placing({ file: script.file, to });
+  const { conditions, actions } = planFileInstall({ file: script.file, to });
   return [
     script.change,
     addStep({
       ...step,
       node: node.name,
-      holds: [...holds, succeeds(['sh', to, 'check'], { root: true })],
+      conditions: [...conditions, succeeds(['sh', to, 'check'], { root: true })],
       actions: [...actions, { kind: 'run', command: asRoot('sh', to), undo: script.undo }],
     }),
   ];

@@ -1,5 +1,5 @@
 import { configEnablesPsp } from '../../addons/pod-security.ts';
-import type { Level, Spec } from '../../model/spec.ts';
+import type { PodSecurityLevel, Spec } from '../../model/spec.ts';
 
 type SpecWithConfig = Pick<Spec, 'config' | 'nodes'>;
 
@@ -19,7 +19,7 @@ export function hasCisProfile({ config, nodes = [] }: SpecWithConfig): boolean {
  * Returns the value of `podSecurity` that keeps the Pod Security settings of the user's `config` in force, if it has
  * any. `privileged` writes no configuration, so it does not replace the user's.
  */
-export function levelOfConfig({ config = {}, nodes = [] }: SpecWithConfig): Level | undefined {
+export function inferPodSecurityLevel({ config = {}, nodes = [] }: SpecWithConfig): PodSecurityLevel | undefined {
   if (configSetsAdmission({ config, nodes }) || configEnablesPsp({ config, nodes })) return 'privileged';
   return hasCisProfile({ config, nodes }) ? 'restricted' : undefined;
 }

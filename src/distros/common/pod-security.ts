@@ -1,13 +1,13 @@
 import { listChosenAddons, planAddons } from '../../addons/chosen.ts';
-import { configEnablesPsp, LAST_WITH_PSP, mechanismOf } from '../../addons/pod-security.ts';
+import { configEnablesPsp, getPodSecurityMechanism, LAST_WITH_PSP } from '../../addons/pod-security.ts';
 import type { Cluster } from '../../model/cluster.ts';
 import type { Distro } from '../distro.ts';
 
 /** Lists the namespaces of the distribution's and the add-ons' pods, which need the `privileged` Pod Security level. */
-export function systemNamespaces(cluster: Cluster, distro: Distro): string[] {
+export function listSystemNamespaces(cluster: Cluster, distro: Distro): string[] {
   // An exemption would override a namespace's label, so under Pod Security admission only privileged add-ons get one.
   const addonNamespaces = planAddons(cluster, distro.addons.getContext(cluster))
-    .filter(({ podSecurity }) => podSecurity === 'privileged' || mechanismOf(cluster) !== 'psa')
+    .filter(({ podSecurity }) => podSecurity === 'privileged' || getPodSecurityMechanism(cluster) !== 'psa')
     .flatMap(({ namespace }) => namespace ?? []);
   const managedByOperators = listChosenAddons(cluster).flatMap(({ operatorNamespaces = [] }) => operatorNamespaces);
   // The pods of ServiceLB, the load balancer of k3s and RKE2, have host ports.
@@ -24,8 +24,8 @@ export function systemNamespaces(cluster: Cluster, distro: Distro): string[] {
 }
 
 /** Whether the spec, and not the distribution, enables PSP admission, so that only the plan can supply policies. */
-export function switchesPspOn(cluster: Cluster, distro: Distro): boolean {
+export function needsGeneratedPsps(cluster: Cluster, distro: Distro): boolean {
   const isEnabled =
-    mechanismOf(cluster) === 'psp' || (cluster.release.minor <= LAST_WITH_PSP && configEnablesPsp(cluster));
+    getPodSecurityMechanism(cluster) === 'psp' || (cluster.release.minor <= LAST_WITH_PSP && configEnablesPsp(cluster));
   return isEnabled && distro.security.enablesPsp?.(cluster) !== true;
 }

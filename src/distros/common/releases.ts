@@ -1,26 +1,26 @@
-import { atLeast, minorOf } from '../../catalog/versions.ts';
+import { isAtLeast, parseMinor } from '../../catalog/versions.ts';
 import type { Release } from '../../model/cluster.ts';
 
-export function releasesOf(tags: readonly string[]): Release[] {
-  return tags.map((tag) => ({ minor: minorOf(tag), tag }));
+export function toReleases(tags: readonly string[]): Release[] {
+  return tags.map((tag) => ({ minor: parseMinor(tag), tag }));
 }
 
 /**
  * Whether a release has a change that was backported. `firstTags` has its first release in each minor, oldest first.
  */
-export function since({ minor, tag }: Release, ...firstTags: string[]): boolean {
-  const first = firstTags.find((candidate) => minorOf(candidate) === minor);
-  if (first !== undefined) return tag === null || atLeast(tag, first);
-  return firstTags.every((candidate) => minorOf(candidate) < minor);
+export function isReleaseSince({ minor, tag }: Release, ...firstTags: string[]): boolean {
+  const first = firstTags.find((candidate) => parseMinor(candidate) === minor);
+  if (first !== undefined) return tag === null || isAtLeast(tag, first);
+  return firstTags.every((candidate) => parseMinor(candidate) < minor);
 }
 
 /** For a distribution whose installer finds a minor's newest release itself, and accepts any well-formed tag. */
-export function resolvedUpstream(
+export function createUnlistedReleaseFinder(
   listed: readonly Release[],
   tagPattern: RegExp,
 ): (requested: string) => Release | undefined {
   return (requested) => {
-    const minor = minorOf(requested);
+    const minor = parseMinor(requested);
     if (listed.every((release) => minor < release.minor)) return undefined;
     if (!requested.startsWith('v')) return { minor, tag: null };
     return tagPattern.test(requested) ? { minor, tag: requested } : undefined;
@@ -28,6 +28,8 @@ export function resolvedUpstream(
 }
 
 /** Returns the first release of the same minor that has a fix, or `undefined` if this release has it or none does. */
-export function fixedIn(release: Release, ...firstTags: string[]): string | undefined {
-  return since(release, ...firstTags) ? undefined : firstTags.find((first) => minorOf(first) === release.minor);
+export function findReleaseWithFix(release: Release, ...firstTags: string[]): string | undefined {
+  return isReleaseSince(release, ...firstTags)
+    ? undefined
+    : firstTags.find((first) => parseMinor(first) === release.minor);
 }

@@ -1,6 +1,6 @@
 import { addStep, type Change, textFile } from '../../manifests/draft/change.ts';
-import { type Node, nodeFile } from '../../model/cluster.ts';
-import { type Action, asRoot, type Condition, placing, succeeds } from '../../model/step.ts';
+import { getNodeFilePath, type Node } from '../../model/cluster.ts';
+import { type Action, asRoot, type Condition, planFileInstall, succeeds } from '../../model/step.ts';
 
 /** A setting disappears when its module is unloaded, and then there is nothing to restore. */
 const RESTORE_VALUE = '! sysctl -n "$1" >/dev/null 2>&1 || sysctl -w "$1=$2"';
@@ -19,11 +19,11 @@ function buildSetAction([key, value]: [string, string]): Action {
 }
 
 /** Sets kernel settings now and at every boot. */
-export function sysctlChanges(node: Node, name: string, title: string, values: Record<string, string>): Change[] {
-  const file = nodeFile(node, `sysctl-${name}.conf`);
+export function buildSysctlChanges(node: Node, name: string, title: string, values: Record<string, string>): Change[] {
+  const file = getNodeFilePath(node, `sysctl-${name}.conf`);
   // The last file in name order wins, and hardened hosts disable forwarding as late as 99-sysctl.conf.
   const to = `/etc/sysctl.d/99-zz-kubeusher-${name}.conf`;
-  const { holds, actions } = placing({ file, to });
+  const { conditions, actions } = planFileInstall({ file, to });
   const settings = Object.entries(values);
   return [
     textFile(file, `# ${title}\n${settings.map(([key, value]) => `${key} = ${value}\n`).join('')}`),
@@ -32,7 +32,7 @@ export function sysctlChanges(node: Node, name: string, title: string, values: R
       title,
       phase: 'host',
       node: node.name,
-      holds: [...holds, ...settings.map(isSet)],
+      conditions: [...conditions, ...settings.map(isSet)],
       actions: [...actions, ...settings.map(buildSetAction)],
     }),
   ];

@@ -1,7 +1,7 @@
 import { isIP } from 'node:net';
 import { isRemote, type Node } from '../../model/cluster.ts';
 import { parseDestination } from '../../model/destination.ts';
-import { ownFacts } from './address.ts';
+import { getProbedFacts } from './address.ts';
 
 /** As the source in a firewall rule, the unspecified address would allow traffic from anywhere. */
 const LOOPBACK_OR_UNSPECIFIED = /^(127\.|0\.0\.0\.0$|[0:]+1?$)/;
@@ -13,10 +13,12 @@ function listSshAddresses(node: Node): string[] {
 }
 
 /** Lists the IP addresses and the DNS name from which a node's traffic may come, as far as they are known. */
-export function sourcesOf(node: Node): string[] {
+export function listTrafficSources(node: Node): string[] {
   const configured = [node.config?.['node-ip'], node.config?.internal_address].flat().join().split(',');
   // A CNI may send from the default route's address, whatever address the spec has.
-  const addresses = [...configured, ownFacts(node)?.network.address ?? ''].filter((address) => isIP(address) !== 0);
+  const addresses = [...configured, getProbedFacts(node)?.network.address ?? ''].filter(
+    (address) => isIP(address) !== 0,
+  );
   const known = [node.address ?? [], addresses].flat();
   return [...new Set(known.length > 0 ? known : listSshAddresses(node))].filter(
     (source) => !LOOPBACK_OR_UNSPECIFIED.test(source),

@@ -1,6 +1,6 @@
 import { KUBERNETES } from '../../catalog/kubernetes.ts';
-import { minorOf } from '../../catalog/versions.ts';
-import { offerAddon } from '../common/offers.ts';
+import { parseMinor } from '../../catalog/versions.ts';
+import { resolveAddonName } from '../common/offers.ts';
 import type { Distro } from '../distro.ts';
 
 const OLDEST_MINOR = Math.min(...KUBERNETES.map(({ minor }) => minor));
@@ -12,15 +12,15 @@ export const existing: Distro = {
   provider: 'existing',
   releases: KUBERNETES.map(({ minor }) => ({ minor, tag: null })),
   findUnlistedRelease: (requested) =>
-    minorOf(requested) < OLDEST_MINOR ? undefined : { minor: minorOf(requested), tag: null },
+    parseMinor(requested) < OLDEST_MINOR ? undefined : { minor: parseMinor(requested), tag: null },
   config: {
     defaultNetwork: { podCidr: '10.244.0.0/16', serviceCidr: '10.96.0.0/12' },
     draft: () => [],
     findTargets: () => [],
   },
   addons: {
-    chooseCni: (setting) => offerAddon(setting, []),
-    chooseIngress: (setting) => offerAddon(setting, []),
+    chooseCni: (setting) => resolveAddonName(setting, []),
+    chooseIngress: (setting) => resolveAddonName(setting, []),
     getContext: ({ context }) => ({
       access: {
         node: null,
@@ -34,7 +34,7 @@ export const existing: Distro = {
     cniPlugins: 'all',
   },
   requirements: {
-    getNodeNeeds: () => ({ memoryMiB: 0, cpus: 0, listens: [], open: [] }),
+    getNodeRequirements: () => ({ memoryMiB: 0, cpus: 0, listeningPorts: [], openPorts: [] }),
     tools: ['kubectl'],
   },
   security: {

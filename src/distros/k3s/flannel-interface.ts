@@ -2,9 +2,9 @@ import { isIPv4 } from 'node:net';
 import type { Cluster, Node } from '../../model/cluster.ts';
 import { DEFAULT_ROUTE, type Route } from '../../model/facts.ts';
 import { overlap, parseCidr } from '../../util/cidr.ts';
-import { ownFacts } from '../common/address.ts';
-import { configured } from '../rancher/config.ts';
-import { type Lookup, lookUpOnNode } from '../rancher/lookups.ts';
+import { getProbedFacts } from '../common/address.ts';
+import { getRancherSetting } from '../rancher/config.ts';
+import { lookUpOnNode, type NodeLookup } from '../rancher/lookups.ts';
 
 /** With any of these keys, the user's `config` already chooses the interface of the pod network. */
 const INTERFACE_SETTINGS = ['flannel-iface', 'flannel-external-ip', 'vpn-auth', 'vpn-auth-file'];
@@ -22,10 +22,10 @@ function findDevices(routes: readonly Route[], address: string): string[] {
  * Chooses the value of `flannel-iface`. k3s's flannel ignores `node-ip` and uses the default route's interface, and
  * another can only be given by name. Returns `undefined` if the default interface is the right one.
  */
-export function chooseFlannelInterface(cluster: Cluster, node: Node): string | Lookup | undefined {
+export function chooseFlannelInterface(cluster: Cluster, node: Node): string | NodeLookup | undefined {
   const { address = '' } = node;
-  const isChosen = INTERFACE_SETTINGS.some((key) => configured(cluster, node, key));
-  const network = ownFacts(node)?.network;
+  const isChosen = INTERFACE_SETTINGS.some((key) => getRancherSetting(cluster, node, key));
+  const network = getProbedFacts(node)?.network;
   if (!cluster.cni?.bundled || isChosen || !isIPv4(address) || address === network?.address) return undefined;
   const routes = network?.routes ?? [];
   const [device, ...others] = findDevices(routes, address);

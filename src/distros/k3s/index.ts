@@ -2,111 +2,111 @@ import snapshotScript from '../../../templates/k3s-snapshot.sh?raw';
 import type { AddonContext } from '../../addons/addon.ts';
 import { K3S_RELEASES } from '../../catalog/k3s.ts';
 import { append, type Change, set } from '../../manifests/draft/change.ts';
-import { fill } from '../../manifests/draft/template.ts';
-import { type Cluster, controlPlanes, type Node } from '../../model/cluster.ts';
+import { fillTemplate } from '../../manifests/draft/template.ts';
+import { type Cluster, listControlPlanes, type Node } from '../../model/cluster.ts';
 import { runAsRoot } from '../../model/step.ts';
-import { firstNodeAccess, kubeconfigAt, kubeconfigStep } from '../common/node-steps.ts';
-import { offerAddon } from '../common/offers.ts';
-import { fixedIn, releasesOf, resolvedUpstream } from '../common/releases.ts';
-import type { Brief, Distro, Needs, Snapshot } from '../distro.ts';
+import { buildKubeconfigChanges, chooseClusterAccess, describeKubeconfigOnNode } from '../common/node-steps.ts';
+import { resolveAddonName } from '../common/offers.ts';
+import { createUnlistedReleaseFinder, findReleaseWithFix, toReleases } from '../common/releases.ts';
+import type { ConfigOptions, Distro, NodeRequirements, SnapshotPlan } from '../distro.ts';
 import {
-  admissionArgument,
-  configFiles,
-  configKey,
-  configured,
-  dataFolder,
-  disables,
+  buildAdmissionArgument,
+  buildRancherConfigFiles,
+  buildSharedDistroParts,
+  changeOnServers,
   disablesServiceLb,
   findKubeconfig,
-  onServers,
-  roleOf,
-  sharedTraits,
+  getDataFolder,
+  getRancherSetting,
+  isComponentDisabled,
+  locateConfigKey,
+  toRancherRole,
 } from '../rancher/config.ts';
-import type { Installer } from '../rancher/install.ts';
-import { chooseSnapshotVerb, hasOwnDatastore, removalOf } from '../rancher/lifecycle.ts';
+import type { RancherInstaller } from '../rancher/install.ts';
+import { chooseSnapshotVerb, hasEmbeddedDatastore, planRancherRemoval } from '../rancher/lifecycle.ts';
 import { getDatastorePaths, RANCHER_PATHS } from '../rancher/paths.ts';
-import { nodeSteps } from '../rancher/steps.ts';
+import { buildRancherNodeChanges } from '../rancher/steps.ts';
 import { listUntaintedNodes } from '../rancher/taints.ts';
 import { chooseFlannelInterface } from './flannel-interface.ts';
 
-const releases = releasesOf(K3S_RELEASES);
+const releases = toReleases(K3S_RELEASES);
 
 function getUnit({ role }: Node): string {
   return RANCHER_PATHS.k3s.service.units[role];
 }
 
 function getApiPort(cluster: Cluster): number {
-  return Number(configured(cluster, cluster.nodes[0], 'https-listen-port') ?? 6443);
+  return Number(getRancherSetting(cluster, cluster.nodes[0], 'https-listen-port') ?? 6443);
 }
 
 /** Returns the port at which nodes join and snapshots are requested. */
 function getSupervisorPort(cluster: Cluster): number {
-  return Number(configured(cluster, cluster.nodes[0], 'supervisor-port') ?? getApiPort(cluster));
+  return Number(getRancherSetting(cluster, cluster.nodes[0], 'supervisor-port') ?? getApiPort(cluster));
 }
 
 function getAddonContext(cluster: Cluster): AddonContext {
-  return { access: firstNodeAccess(cluster, 'k3s', 'kubectl'), exposure: { by: 'service-lb' } };
+  return { access: chooseClusterAccess(cluster, 'k3s', 'kubectl'), exposure: { by: 'service-lb' } };
 }
 
-function describeInstaller(node: Node): Installer {
+function describeInstaller(node: Node): RancherInstaller {
   return {
     product: 'k3s',
     label: 'k3s',
     service: getUnit(node),
     // Starting the service and installing the SELinux policy are separate steps, so that a failure shows its cause.
     env: { INSTALL_K3S_SKIP_START: 'true', INSTALL_K3S_SELINUX_WARN: 'true' },
-    args: [roleOf(node)],
-    folders: ['/usr/local/bin', '/opt/bin'],
+    args: [toRancherRole(node)],
+    binFolders: ['/usr/local/bin', '/opt/bin'],
   };
 }
 
-function draftNode(cluster: Cluster, node: Node, options: Brief): Change[] {
+function draftNode(cluster: Cluster, node: Node, options: ConfigOptions): Change[] {
   const chosen = chooseFlannelInterface(cluster, node);
   const [name, lookup] = typeof chosen === 'object' ? [chosen.placeholder, chosen] : [chosen];
   return [
-    ...(name === undefined ? [] : [set(configKey(node, 'flannel-iface'), name)]),
-    ...nodeSteps(cluster, node, options, describeInstaller(node), lookup),
+    ...(name === undefined ? [] : [set(locateConfigKey(node, 'flannel-iface'), name)]),
+    ...buildRancherNodeChanges(cluster, node, options, describeInstaller(node), lookup),
   ];
 }
 
-function draftCluster(cluster: Cluster, options: Brief): Change[] {
+function draftCluster(cluster: Cluster, options: ConfigOptions): Change[] {
   const { cni, ingress, nodes, name } = cluster;
   const withoutFlannel = [
-    ...onServers(cluster, set, 'flannel-backend', 'none'),
-    ...onServers(cluster, set, 'disable-network-policy', true),
+    ...changeOnServers(cluster, set, 'flannel-backend', 'none'),
+    ...changeOnServers(cluster, set, 'disable-network-policy', true),
   ];
   const pspArgument = 'enable-admission-plugins=NodeRestriction,PodSecurityPolicy';
   return [
-    ...configFiles('k3s', getSupervisorPort(cluster), cluster, options.admission),
-    ...(controlPlanes(cluster).length > 1 ? [set(configKey(nodes[0], 'cluster-init'), true)] : []),
+    ...buildRancherConfigFiles('k3s', getSupervisorPort(cluster), cluster, options.admission),
+    ...(listControlPlanes(cluster).length > 1 ? [set(locateConfigKey(nodes[0], 'cluster-init'), true)] : []),
     ...(cni?.bundled ? [] : withoutFlannel),
-    ...(ingress === null ? onServers(cluster, append, 'disable', 'traefik') : []),
-    ...(options.psp ? onServers(cluster, append, 'kube-apiserver-arg', pspArgument) : []),
-    ...(options.admission === null ? [] : admissionArgument('k3s', cluster)),
+    ...(ingress === null ? changeOnServers(cluster, append, 'disable', 'traefik') : []),
+    ...(options.psp ? changeOnServers(cluster, append, 'kube-apiserver-arg', pspArgument) : []),
+    ...(options.admission === null ? [] : buildAdmissionArgument('k3s', cluster)),
     ...nodes.flatMap((node) => draftNode(cluster, node, options)),
-    ...kubeconfigStep(
+    ...buildKubeconfigChanges(
       getAddonContext(cluster).access,
-      kubeconfigAt(cluster, findKubeconfig('k3s', cluster, nodes[0])),
+      describeKubeconfigOnNode(cluster, findKubeconfig('k3s', cluster, nodes[0])),
       name,
     ),
   ];
 }
 
-function getNodeRequirements(cluster: Cluster, { role }: Node): Needs {
+function getNodeRequirements(cluster: Cluster, { role }: Node): NodeRequirements {
   const usesWireguard = String(cluster.config['flannel-backend']).startsWith('wireguard');
-  const open = ['10250/tcp', ...(usesWireguard ? ['51820/udp'] : [])];
-  if (role === 'worker') return { memoryMiB: 512, cpus: 1, listens: [10250], open };
-  const [port, hasEtcd] = [getApiPort(cluster), controlPlanes(cluster).length > 1];
+  const openPorts = ['10250/tcp', ...(usesWireguard ? ['51820/udp'] : [])];
+  if (role === 'worker') return { memoryMiB: 512, cpus: 1, listeningPorts: [10250], openPorts };
+  const [port, hasEtcd] = [getApiPort(cluster), listControlPlanes(cluster).length > 1];
   const ports = [...new Set([port, getSupervisorPort(cluster)])];
   return {
     memoryMiB: 2048,
     cpus: 2,
-    listens: [...ports, port + 1, 10250, ...(hasEtcd ? [2379, 2380] : [])],
-    open: [...ports.map((number) => `${number}/tcp`), ...open, ...(hasEtcd ? ['2379-2380/tcp'] : [])],
+    listeningPorts: [...ports, port + 1, 10250, ...(hasEtcd ? [2379, 2380] : [])],
+    openPorts: [...ports.map((number) => `${number}/tcp`), ...openPorts, ...(hasEtcd ? ['2379-2380/tcp'] : [])],
   };
 }
 
-const shared = sharedTraits('k3s');
+const shared = buildSharedDistroParts('k3s');
 
 export const k3s: Distro = {
   id: 'k3s',
@@ -115,16 +115,19 @@ export const k3s: Distro = {
   provider: 'machines',
   releases,
   // v1.19.1 is the first to read config.yaml.
-  findUnlistedRelease: resolvedUpstream(releases, /^v(?!1\.19\.0\+).*\+k3s\d+$/),
+  findUnlistedRelease: createUnlistedReleaseFinder(releases, /^v(?!1\.19\.0\+).*\+k3s\d+$/),
   config: {
     ...shared.config,
     defaultNetwork: { podCidr: '10.42.0.0/16', serviceCidr: '10.43.0.0/16' },
     draft: draftCluster,
   },
   addons: {
-    chooseCni: (setting) => offerAddon(setting, ['flannel']),
-    chooseIngress: (setting) => offerAddon(setting, ['traefik']),
-    findDisabled: (config) => ({ cni: config['flannel-backend'] === 'none', ingress: disables(config, 'traefik') }),
+    chooseCni: (setting) => resolveAddonName(setting, ['flannel']),
+    chooseIngress: (setting) => resolveAddonName(setting, ['traefik']),
+    findDisabled: (config) => ({
+      cni: config['flannel-backend'] === 'none',
+      ingress: isComponentDisabled(config, 'traefik'),
+    }),
     getContext: getAddonContext,
     listNamespaces: () => [],
     cniInProcess: true,
@@ -132,11 +135,11 @@ export const k3s: Distro = {
     cniPlugins: [],
     disableBundledIngress: (cluster) => ({
       label: 'Traefik',
-      changes: onServers(cluster, append, 'disable', 'traefik'),
+      changes: changeOnServers(cluster, append, 'disable', 'traefik'),
     }),
   },
   requirements: {
-    getNodeNeeds: getNodeRequirements,
+    getNodeRequirements,
     tools: ['curl'],
     listArchitectures: () => ['amd64', 'arm64', 'arm'],
     initSystems: ['systemd', 'openrc'],
@@ -149,7 +152,7 @@ export const k3s: Distro = {
       repository: 'https://rpm.rancher.io/k3s/stable/common',
       ostree: { build: 'coreos' },
     }),
-    findApparmorFix: (release) => fixedIn(release, 'v1.19.8+k3s1', 'v1.20.4+k3s1'),
+    findApparmorFix: (release) => findReleaseWithFix(release, 'v1.19.8+k3s1', 'v1.20.4+k3s1'),
   },
   nodes: {
     ...shared.nodes,
@@ -157,19 +160,19 @@ export const k3s: Distro = {
   },
   lifecycle: {
     upgrade: {},
-    planRemoval: (cluster) => removalOf('k3s', cluster, (node) => `${getUnit(node)}-uninstall.sh`),
+    planRemoval: (cluster) => planRancherRemoval('k3s', cluster, (node) => `${getUnit(node)}-uninstall.sh`),
   },
   paths: RANCHER_PATHS.k3s,
   datastore: {
     ...getDatastorePaths('k3s'),
-    planSnapshot(cluster, name): Snapshot | undefined {
+    planSnapshot(cluster, name): SnapshotPlan | undefined {
       const [first] = cluster.nodes;
-      const text = fill(snapshotScript, {
+      const text = fillTemplate(snapshotScript, {
         verb: chooseSnapshotVerb(cluster),
         port: String(getSupervisorPort(cluster)),
       });
-      const save = runAsRoot('sh', '-c', text, 'snapshot', dataFolder('k3s', cluster, first), name);
-      return hasOwnDatastore(cluster) ? { node: first.name, actions: [save] } : undefined;
+      const save = runAsRoot('sh', '-c', text, 'snapshot', getDataFolder('k3s', cluster, first), name);
+      return hasEmbeddedDatastore(cluster) ? { node: first.name, actions: [save] } : undefined;
     },
   },
 };

@@ -1,12 +1,12 @@
 import { type Document, isMap, isSeq, parseDocument, Scalar, YAMLSeq } from 'yaml';
 import { ADMISSION_FILE, ADMISSION_HEADER } from '../../addons/pod-security.ts';
-import { atLeast } from '../../catalog/versions.ts';
+import { isAtLeast } from '../../catalog/versions.ts';
 import { append, type Change, set, yamlFile } from '../../manifests/draft/change.ts';
-import { documentsOf, yamlText } from '../../manifests/draft/documents.ts';
-import { type Cluster, controlPlanes, type Node, nodeFile } from '../../model/cluster.ts';
-import type { Brief } from '../distro.ts';
-import { ADMISSION_PATH, clusterConfiguration, enableAdmission, enablePsp } from '../kubeadm/settings.ts';
-import { CONTAINERD_HOSTS, mirrorHosts } from '../supply/proxy-and-mirrors.ts';
+import { formatYamlDocuments, toYamlDocuments } from '../../manifests/draft/documents.ts';
+import { type Cluster, getNodeFilePath, listControlPlanes, type Node } from '../../model/cluster.ts';
+import type { ConfigOptions } from '../distro.ts';
+import { ADMISSION_PATH, enableAdmission, enablePsp, locateInClusterConfiguration } from '../kubeadm/settings.ts';
+import { buildMirrorHostsFiles, CONTAINERD_HOSTS } from '../supply/proxy-and-mirrors.ts';
 
 export const KIND_FILE = 'kind.yaml';
 const LOOPBACK = '127.0.0.1';
@@ -14,13 +14,13 @@ const REGISTRY_TABLE = 'plugins."io.containerd.grpc.v1.cri".registry';
 // Earlier images list mirrors in containerd's config, and containerd rejects that together with hosts files.
 const FIRST_WITH_HOSTS_FILES = 'v0.18.0';
 
-export function mount(cluster: Cluster, node: Node, file: string, to: string): Change {
+export function buildKindMount(cluster: Cluster, node: Node, file: string, to: string): Change {
   const at = { file: KIND_FILE, path: ['nodes', cluster.nodes.indexOf(node), 'extraMounts'] };
   return append(at, { hostPath: `./${file}`, containerPath: to, readOnly: true });
 }
 
 function toPatch(document: Document): Scalar {
-  return Object.assign(new Scalar(yamlText([document])), { type: Scalar.BLOCK_LITERAL });
+  return Object.assign(new Scalar(formatYamlDocuments([document])), { type: Scalar.BLOCK_LITERAL });
 }
 
 /** A patch replaces a whole list. So if the user's patches also add API server volumes, a final patch lists both. */
@@ -34,7 +34,7 @@ function mergeExtraVolumes(generated: readonly Document[], userPatches: readonly
     listVolumes(userPatches.map((patch) => parseDocument(String(patch)))),
   ];
   if (generatedVolumes.length === 0 || userVolumes.length === 0) return [];
-  return documentsOf([
+  return toYamlDocuments([
     { kind: 'ClusterConfiguration', apiServer: { extraVolumes: [...userVolumes, ...generatedVolumes] } },
   ]);
 }
@@ -66,9 +66,9 @@ function buildNodeEntry({ release, ingress, ingressPorts, nodes }: Cluster, node
 }
 
 function buildAdmissionChanges(cluster: Cluster, admission: object): Change[] {
-  const perNode = controlPlanes(cluster).flatMap((node) => [
-    yamlFile(nodeFile(node, ADMISSION_FILE), ADMISSION_HEADER, [admission]),
-    mount(cluster, node, nodeFile(node, ADMISSION_FILE), ADMISSION_PATH),
+  const perNode = listControlPlanes(cluster).flatMap((node) => [
+    yamlFile(getNodeFilePath(node, ADMISSION_FILE), ADMISSION_HEADER, [admission]),
+    buildKindMount(cluster, node, getNodeFilePath(node, ADMISSION_FILE), ADMISSION_PATH),
   ]);
   return [...perNode, ...enableAdmission(KIND_FILE)];
 }
@@ -78,14 +78,16 @@ function buildMirrorChanges(cluster: Cluster): Change[] {
   const mirrors = Object.entries(cluster.mirrors ?? {}).map(([registry, { url }]) => [registry, { url }] as const);
   if (mirrors.length === 0) return [];
   const patch = (toml: string): Change => append({ file: KIND_FILE, path: ['containerdConfigPatches'] }, toml);
-  if (!atLeast(cluster.release.image?.kind ?? '', FIRST_WITH_HOSTS_FILES)) {
+  if (!isAtLeast(cluster.release.image?.kind ?? '', FIRST_WITH_HOSTS_FILES)) {
     return mirrors.map(([registry, { url }]) =>
       patch(`[${REGISTRY_TABLE}.mirrors."${registry}"]\nendpoint = ["${url}"]\n`),
     );
   }
   return [
-    ...mirrorHosts({ ...cluster, mirrors: Object.fromEntries(mirrors) }, 'containerd').map(({ change }) => change),
-    ...cluster.nodes.map((node) => mount(cluster, node, 'containerd/certs.d', CONTAINERD_HOSTS)),
+    ...buildMirrorHostsFiles({ ...cluster, mirrors: Object.fromEntries(mirrors) }, 'containerd').map(
+      ({ change }) => change,
+    ),
+    ...cluster.nodes.map((node) => buildKindMount(cluster, node, 'containerd/certs.d', CONTAINERD_HOSTS)),
     patch(`[${REGISTRY_TABLE}]\nconfig_path = "${CONTAINERD_HOSTS}"\n`),
   ];
 }
@@ -97,7 +99,7 @@ function formatProxyNote({ proxy }: Cluster): string {
   return ` Set HTTP_PROXY and HTTPS_PROXY to ${proxy.url}${noProxyNote}: kind passes them on to the nodes.`;
 }
 
-export function configChanges(cluster: Cluster, { psp, admission }: Brief): Change[] {
+export function buildKindConfigChanges(cluster: Cluster, { psp, admission }: ConfigOptions): Change[] {
   const { name, release, network, cni, api } = cluster;
   const config = {
     kind: 'Cluster',
@@ -109,7 +111,11 @@ export function configChanges(cluster: Cluster, { psp, admission }: Brief): Chan
   const header = `The node image was built for kind ${release.image?.kind}. Run kind in this folder, because the paths are relative to it.${formatProxyNote(cluster)}`;
   const names = [api.endpoint ?? [], api.sans].flat();
   // Before kind v0.32, a patch replaces kind's own two SANs, so they are repeated.
-  const certificate = set(clusterConfiguration(KIND_FILE, 'apiServer', 'certSANs'), ['localhost', LOOPBACK, ...names]);
+  const certificate = set(locateInClusterConfiguration(KIND_FILE, 'apiServer', 'certSANs'), [
+    'localhost',
+    LOOPBACK,
+    ...names,
+  ]);
   return [
     yamlFile(
       KIND_FILE,

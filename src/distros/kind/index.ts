@@ -1,33 +1,33 @@
 import type { AddonContext } from '../../addons/addon.ts';
 import { ADMISSION_FILE } from '../../addons/pod-security.ts';
 import { KIND_IMAGES } from '../../catalog/kind.ts';
-import { minorOf } from '../../catalog/versions.ts';
+import { parseMinor } from '../../catalog/versions.ts';
 import { addStep, type Change, set, textFile } from '../../manifests/draft/change.ts';
-import { type Cluster, controlPlanes, type Node, nodeFile } from '../../model/cluster.ts';
-import { type Command, formatCommand, shellLine } from '../../model/command.ts';
-import { engineOf, type Facts } from '../../model/facts.ts';
+import { type Cluster, getNodeFilePath, listControlPlanes, type Node } from '../../model/cluster.ts';
+import { type Command, formatCommand, formatShellLine } from '../../model/command.ts';
+import { type Facts, findEngine } from '../../model/facts.ts';
 import { isMap } from '../../model/spec.ts';
-import { type Action, OWN_KUBECONFIG, type Step, succeeds } from '../../model/step.ts';
-import { kubeconfigStep, ownAccess } from '../common/node-steps.ts';
-import { offerAddon } from '../common/offers.ts';
-import type { Brief, Distro, NodeScript, Removal } from '../distro.ts';
-import { configChanges, KIND_FILE, mount } from './config.ts';
-import { containerOf, engineName, kindOn } from './names.ts';
+import { type Action, FOLDER_KUBECONFIG, type Step, succeeds } from '../../model/step.ts';
+import { buildClusterAccess, buildKubeconfigChanges } from '../common/node-steps.ts';
+import { resolveAddonName } from '../common/offers.ts';
+import type { ConfigOptions, Distro, NodeScript, UninstallPlan } from '../distro.ts';
+import { buildKindConfigChanges, buildKindMount, KIND_FILE } from './config.ts';
+import { buildKindCommand, getEngineName, getKindContainerName } from './names.ts';
 import { describeNetwork } from './network.ts';
 
 function buildCommand(cluster: Cluster, ...args: string[]): Command {
-  return kindOn(engineName(cluster), ...args);
+  return buildKindCommand(getEngineName(cluster), ...args);
 }
 
 function getAddonContext(cluster: Cluster): AddonContext {
-  const exposure = { by: 'host-ports', hostname: containerOf(cluster, cluster.nodes[0]) } as const;
-  return { access: ownAccess(null, 'kubectl'), exposure };
+  const exposure = { by: 'host-ports', hostname: getKindContainerName(cluster, cluster.nodes[0]) } as const;
+  return { access: buildClusterAccess(null, 'kubectl'), exposure };
 }
 
 /** Succeeds only if kind responds and does not list the cluster. `wrap` embeds that test in a longer shell line. */
 function buildIsDeletedCommand(cluster: Cluster, wrap = (test: string): string => test): Command {
   const { argv, env } = buildCommand(cluster, 'get', 'clusters');
-  const test = `all=$(${shellLine(argv)}) && ! printf '%s\\n' "$all" | grep -qxF -- "$0"`;
+  const test = `all=$(${formatShellLine(argv)}) && ! printf '%s\\n' "$all" | grep -qxF -- "$0"`;
   return { argv: ['sh', '-c', wrap(test), cluster.name], env };
 }
 
@@ -36,7 +36,7 @@ function runIfDeleted(cluster: Cluster, line: string): Action {
   return { kind: 'run', command: buildIsDeletedCommand(cluster, (test) => `if ${test}; then ${line}; fi`) };
 }
 
-function draftCluster(cluster: Cluster, options: Brief): Change[] {
+function draftCluster(cluster: Cluster, options: ConfigOptions): Change[] {
   const nameFlag = ['--name', cluster.name];
   const kubeconfig = buildCommand(cluster, 'get', 'kubeconfig', ...nameFlag);
   const create = buildCommand(
@@ -47,20 +47,20 @@ function draftCluster(cluster: Cluster, options: Brief): Change[] {
     '--config',
     KIND_FILE,
     '--kubeconfig',
-    OWN_KUBECONFIG,
+    FOLDER_KUBECONFIG,
   );
   const remove = formatCommand(buildCommand(cluster, 'delete', 'cluster', ...nameFlag));
   const mounted =
-    options.admission === null ? [] : controlPlanes(cluster).map((node) => nodeFile(node, ADMISSION_FILE));
+    options.admission === null ? [] : listControlPlanes(cluster).map((node) => getNodeFilePath(node, ADMISSION_FILE));
   return [
-    ...configChanges(cluster, options),
+    ...buildKindConfigChanges(cluster, options),
     addStep({
       id: 'create',
       title: `Create the kind cluster ${cluster.name}`,
       phase: 'start',
       node: null,
       // The first condition is also met by a stopped cluster.
-      holds: [
+      conditions: [
         { kind: 'succeeds', command: buildCommand(cluster, 'get', 'clusters'), prints: cluster.name },
         { kind: 'succeeds', command: kubeconfig },
       ],
@@ -70,19 +70,19 @@ function draftCluster(cluster: Cluster, options: Brief): Change[] {
         fix: `Undo the change, or delete the cluster and everything in it: ${remove}`,
       },
       // kind writes this file last, so an empty file marks a partly created cluster.
-      prepare: [runIfDeleted(cluster, `umask 077; : >${OWN_KUBECONFIG}`)],
+      prepare: [runIfDeleted(cluster, `umask 077; : >${FOLDER_KUBECONFIG}`)],
       actions: [{ kind: 'run', command: create }],
-      rollBack: [runIfDeleted(cluster, `rm -f ${OWN_KUBECONFIG}`)],
-      alsoCreates: describeNetwork(engineName(cluster)),
+      rollBack: [runIfDeleted(cluster, `rm -f ${FOLDER_KUBECONFIG}`)],
+      alsoCreates: describeNetwork(getEngineName(cluster)),
       advice: `If a partly created cluster remains, remove it: ${remove}`,
     }),
-    ...kubeconfigStep(getAddonContext(cluster).access, { from: kubeconfig }, `kind-${cluster.name}`),
+    ...buildKubeconfigChanges(getAddonContext(cluster).access, { from: kubeconfig }, `kind-${cluster.name}`),
   ];
 }
 
 /** kind cannot start stopped nodes. Podman's stay down after a reboot, and Docker's after `docker stop`. */
 function planResume(cluster: Cluster): Step {
-  const engine = engineName(cluster);
+  const engine = getEngineName(cluster);
   const listContainers = (...states: string[]): Command => {
     const filters = [`label=io.x-k8s.kind.cluster=${cluster.name}`, ...states.map((state) => `status=${state}`)];
     return { argv: [engine, 'ps', '--all', '--quiet', ...filters.flatMap((filter) => ['--filter', filter])] };
@@ -98,31 +98,31 @@ function planResume(cluster: Cluster): Step {
     title: `Start the stopped nodes of ${cluster.name}`,
     phase: 'host',
     node: null,
-    holds: [{ kind: 'silent', command: listContainers('created', 'exited', 'paused') }],
+    conditions: [{ kind: 'silent', command: listContainers('created', 'exited', 'paused') }],
     actions: [runOnEach('unpause', listContainers('paused')), runOnEach('start', listContainers('created', 'exited'))],
   };
 }
 
-function planRemoval(cluster: Cluster): Removal {
+function planRemoval(cluster: Cluster): UninstallPlan {
   const step: Step = {
     id: 'uninstall',
     title: `Delete the kind cluster ${cluster.name}`,
     phase: 'start',
     node: null,
-    holds: [{ kind: 'succeeds', command: buildIsDeletedCommand(cluster) }],
+    conditions: [{ kind: 'succeeds', command: buildIsDeletedCommand(cluster) }],
     actions: [
       {
         kind: 'run',
-        command: buildCommand(cluster, 'delete', 'cluster', '--name', cluster.name, '--kubeconfig', OWN_KUBECONFIG),
+        command: buildCommand(cluster, 'delete', 'cluster', '--name', cluster.name, '--kubeconfig', FOLDER_KUBECONFIG),
       },
     ],
   };
-  return { loses: ['The data of its volumes, and the images loaded into it'], steps: [step] };
+  return { dataLost: ['The data of its volumes, and the images loaded into it'], steps: [step] };
 }
 
 function runScript(cluster: Cluster, node: Node, { name, title, text, test }: NodeScript): Change[] {
-  const file = nodeFile(node, name);
-  const [engine, container] = [engineName(cluster), containerOf(cluster, node)];
+  const file = getNodeFilePath(node, name);
+  const [engine, container] = [getEngineName(cluster), getKindContainerName(cluster, node)];
   return [
     textFile(file, text),
     addStep({
@@ -130,7 +130,7 @@ function runScript(cluster: Cluster, node: Node, { name, title, text, test }: No
       title: `${title} in ${container}`,
       phase: 'policy',
       node: null,
-      holds: [succeeds([engine, 'exec', container, ...test])],
+      conditions: [succeeds([engine, 'exec', container, ...test])],
       actions: [{ kind: 'run', command: { argv: [engine, 'exec', '-i', container, 'sh', '-s'] }, stdinFile: file }],
     }),
   ];
@@ -138,7 +138,7 @@ function runScript(cluster: Cluster, node: Node, { name, title, text, test }: No
 
 /** If the container engine runs in a virtual machine, only the engine knows the kernel that the nodes use. */
 function getKernelFacts(host: Facts): Facts {
-  const engine = engineOf(host);
+  const engine = findEngine(host);
   if (host.os.family !== 'macos' && engine?.separateKernel !== true) return host;
   return {
     ...host,
@@ -161,33 +161,33 @@ export const kind: Distro = {
   label: 'kind',
   summary: 'To learn or test: containers, gone in one command',
   provider: 'containers',
-  releases: KIND_IMAGES.map(({ tag, ...image }) => ({ minor: minorOf(tag), tag, image })),
+  releases: KIND_IMAGES.map(({ tag, ...image }) => ({ minor: parseMinor(tag), tag, image })),
   config: {
     defaultNetwork: { podCidr: '10.244.0.0/16', serviceCidr: '10.96.0.0/16' },
     draft: draftCluster,
     findTargets: ({ nodes }, key, node) => [
       { file: KIND_FILE, path: node === undefined ? [key] : ['nodes', nodes.indexOf(node), key] },
     ],
-    getImmutableSettings: (cluster) => ({ engine: engineName(cluster) }),
+    getImmutableSettings: (cluster) => ({ engine: getEngineName(cluster) }),
     setKubeletOption: (_, __, { field, value }) => [
       set({ file: KIND_FILE, document: 'KubeletConfiguration', path: [field] }, value),
     ],
   },
   addons: {
-    chooseCni: (setting) => offerAddon(setting, ['kindnet']),
-    chooseIngress: (setting) => offerAddon(setting, []),
+    chooseCni: (setting) => resolveAddonName(setting, ['kindnet']),
+    chooseIngress: (setting) => resolveAddonName(setting, []),
     findDisabled: ({ networking }) => ({ cni: isMap(networking) && networking.disableDefaultCNI === true }),
     getContext: getAddonContext,
     listNamespaces: () => ['local-path-storage'],
     cniPlugins: ['host-local', 'loopback', 'portmap', 'ptp'],
   },
   requirements: {
-    getNodeNeeds: (cluster) => ({
+    getNodeRequirements: (cluster) => ({
       // This is an estimate, because kind states no minimum.
       memoryMiB: cluster.nodes.reduce((sum, { role }) => sum + (role === 'worker' ? 512 : 1024), 0),
       cpus: 1,
-      listens: [],
-      open: [],
+      listeningPorts: [],
+      openPorts: [],
     }),
     tools: ['kind', 'kubectl'],
     // kind needs cgroup namespaces.
@@ -198,7 +198,7 @@ export const kind: Distro = {
   security: {},
   nodes: {
     getKernelFacts,
-    provideFile: (cluster, node, file, to) => [mount(cluster, node, file, to)],
+    provideFile: (cluster, node, file, to) => [buildKindMount(cluster, node, file, to)],
     runScript,
   },
   lifecycle: {

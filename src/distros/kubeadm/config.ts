@@ -1,28 +1,35 @@
 import { type Document, isMap, isScalar, isSeq, type Pair, visit, YAMLSeq } from 'yaml';
 import { ADMISSION_FILE, ADMISSION_HEADER } from '../../addons/pod-security.ts';
-import { append, type Change, type Finish, set, yamlFile } from '../../manifests/draft/change.ts';
-import { explain, nodeOf } from '../../manifests/draft/documents.ts';
-import { type Cluster, controlPlanes, isRemote, minorName, type Node, nodeFile } from '../../model/cluster.ts';
-import { withPort } from '../../model/destination.ts';
-import { apiAddress, certificateNames, givenIp, knownAddress } from '../common/address.ts';
-import type { Brief, KubeletSetting } from '../distro.ts';
-import { SOCKET } from './places.ts';
+import { append, type Change, type DocumentTransform, set, yamlFile } from '../../manifests/draft/change.ts';
+import { addYamlComment, createYamlNode } from '../../manifests/draft/documents.ts';
+import {
+  type Cluster,
+  formatMinor,
+  getNodeFilePath,
+  isRemote,
+  listControlPlanes,
+  type Node,
+} from '../../model/cluster.ts';
+import { joinHostPort } from '../../model/destination.ts';
+import { findNodeAddress, findSpecIp, getApiAddress, listCertificateNames } from '../common/address.ts';
+import type { ConfigOptions, KubeletSetting } from '../distro.ts';
+import { CONTAINERD_SOCKET } from './places.ts';
 import { enableAdmission, enablePsp, findApiVersion, KUBE_PROXY_API, KUBELET_API } from './settings.ts';
 
 const API_PORT = 6443;
 
 /** The placeholders are well-formed, so that kubeadm can validate a file that contains no credentials. */
-export const PLACEHOLDERS = {
+export const JOIN_PLACEHOLDERS = {
   token: `${'0'.repeat(6)}.${'0'.repeat(16)}`,
   caHash: `sha256:${'0'.repeat(64)}`,
   certificateKey: '0'.repeat(64),
 };
 
-export function configFile(node: Node): string {
-  return nodeFile(node, 'kubeadm.yaml');
+export function getKubeadmConfigFile(node: Node): string {
+  return getNodeFilePath(node, 'kubeadm.yaml');
 }
 
-export function kindsOf(cluster: Cluster, node: Node): string[] {
+export function listDocumentKinds(cluster: Cluster, node: Node): string[] {
   return node === cluster.nodes[0]
     ? ['InitConfiguration', 'ClusterConfiguration', 'KubeletConfiguration', 'KubeProxyConfiguration']
     : ['JoinConfiguration'];
@@ -31,14 +38,14 @@ export function kindsOf(cluster: Cluster, node: Node): string[] {
 function toArgumentItems(document: Document, { key, value }: Pair): unknown[] {
   const values: unknown[] = isSeq(value) ? value.toJSON() : [isScalar(value) ? value.value : value];
   return values.map((item) => {
-    const node = nodeOf(document, { name: String(key), value: String(item) });
+    const node = createYamlNode(document, { name: String(key), value: String(item) });
     node.commentBefore = isScalar(key) ? key.commentBefore : undefined;
     return node;
   });
 }
 
 /** The draft has arguments as maps. v1beta4 expects a list of names and values, and older versions string values. */
-function createArgumentConverter(apiVersion: string): Finish {
+function createArgumentConverter(apiVersion: string): DocumentTransform {
   return (documents) => {
     for (const document of documents) {
       visit(document, {
@@ -49,12 +56,12 @@ function createArgumentConverter(apiVersion: string): Finish {
             pair.value = Object.assign(new YAMLSeq(), { items });
           } else {
             for (const item of pair.value.items) {
-              item.value = nodeOf(document, String(isSeq(item.value) ? item.value.toJSON() : item.value));
+              item.value = createYamlNode(document, String(isSeq(item.value) ? item.value.toJSON() : item.value));
             }
           }
         },
       });
-      if (document.has('discovery')) explain(document, ['discovery'], JOIN_NOTE);
+      if (document.has('discovery')) addYamlComment(document, ['discovery'], JOIN_NOTE);
     }
     // A document with only its apiVersion and kind sets nothing.
     return documents.filter(({ contents }) => isMap(contents) && contents.items.length > 2);
@@ -64,32 +71,32 @@ function createArgumentConverter(apiVersion: string): Finish {
 const JOIN_NOTE = 'The zeros are placeholders. Fill them in on the node only: the real values are credentials.';
 
 function buildNodeRegistration(cluster: Cluster, node: Node): object {
-  const ip = givenIp(node);
+  const ip = findSpecIp(node);
   return {
     name: node.name,
-    criSocket: SOCKET,
+    criSocket: CONTAINERD_SOCKET,
     ...(ip !== undefined && { kubeletExtraArgs: { 'node-ip': ip } }),
     // With no worker, the control planes must run the workloads.
-    ...(controlPlanes(cluster).length === cluster.nodes.length && { taints: [] }),
+    ...(listControlPlanes(cluster).length === cluster.nodes.length && { taints: [] }),
   };
 }
 
 function buildLocalEndpoint(node: Node): object {
-  const ip = givenIp(node);
+  const ip = findSpecIp(node);
   return { localAPIEndpoint: { ...(ip !== undefined && { advertiseAddress: ip }), bindPort: API_PORT } };
 }
 
-export function controlPlaneEndpoint(cluster: Cluster): string | undefined {
-  const isShared = cluster.api.endpoint !== undefined || controlPlanes(cluster).length > 1;
-  return isShared ? withPort(apiAddress(cluster), API_PORT) : undefined;
+export function findControlPlaneEndpoint(cluster: Cluster): string | undefined {
+  const isShared = cluster.api.endpoint !== undefined || listControlPlanes(cluster).length > 1;
+  return isShared ? joinHostPort(getApiAddress(cluster), API_PORT) : undefined;
 }
 
 function buildInitDocuments(cluster: Cluster, node: Node, apiVersion: string): object[] {
   const { name, release, network, api } = cluster;
   // The certificate is created only once, so it must already name the address at which later nodes will join.
-  const joinAddress = isRemote(node) && api.endpoint === undefined ? (knownAddress(node) ?? []) : [];
-  const certSANs = [...new Set([joinAddress, certificateNames(cluster)].flat())];
-  const endpoint = controlPlaneEndpoint(cluster);
+  const joinAddress = isRemote(node) && api.endpoint === undefined ? (findNodeAddress(node) ?? []) : [];
+  const certSANs = [...new Set([joinAddress, listCertificateNames(cluster)].flat())];
+  const endpoint = findControlPlaneEndpoint(cluster);
   return [
     {
       apiVersion,
@@ -101,7 +108,7 @@ function buildInitDocuments(cluster: Cluster, node: Node, apiVersion: string): o
       apiVersion,
       kind: 'ClusterConfiguration',
       clusterName: name,
-      kubernetesVersion: release.tag ?? `stable-${minorName(release.minor)}`,
+      kubernetesVersion: release.tag ?? `stable-${formatMinor(release.minor)}`,
       ...(endpoint !== undefined && { controlPlaneEndpoint: endpoint }),
       networking: { podSubnet: network.podCidr, serviceSubnet: network.serviceCidr },
       ...(certSANs.length > 0 && { apiServer: { certSANs } }),
@@ -112,9 +119,9 @@ function buildInitDocuments(cluster: Cluster, node: Node, apiVersion: string): o
 }
 
 function buildJoinDocument(cluster: Cluster, node: Node, apiVersion: string): object {
-  const { token, caHash, certificateKey } = PLACEHOLDERS;
+  const { token, caHash, certificateKey } = JOIN_PLACEHOLDERS;
   const bootstrapToken = {
-    apiServerEndpoint: withPort(apiAddress(cluster), API_PORT),
+    apiServerEndpoint: joinHostPort(getApiAddress(cluster), API_PORT),
     token,
     caCertHashes: [caHash],
   };
@@ -127,30 +134,34 @@ function buildJoinDocument(cluster: Cluster, node: Node, apiVersion: string): ob
   };
 }
 
-export function configChanges(cluster: Cluster, { psp, admission }: Brief): Change[] {
+export function buildKubeadmConfigChanges(cluster: Cluster, { psp, admission }: ConfigOptions): Change[] {
   const apiVersion = findApiVersion('InitConfiguration', cluster.release.minor);
   const [first] = cluster.nodes;
   const configs = cluster.nodes.map((node) => {
     const documents =
       node === first ? buildInitDocuments(cluster, node, apiVersion) : [buildJoinDocument(cluster, node, apiVersion)];
     const header = `For kubeadm ${node === first ? 'init' : 'join'} on ${node.name}`;
-    return yamlFile(configFile(node), header, documents, createArgumentConverter(apiVersion));
+    return yamlFile(getKubeadmConfigFile(node), header, documents, createArgumentConverter(apiVersion));
   });
-  if (admission === null) return [...configs, ...(psp ? [enablePsp(configFile(first))] : [])];
-  const files = controlPlanes(cluster).map((node) =>
-    yamlFile(nodeFile(node, ADMISSION_FILE), ADMISSION_HEADER, [admission]),
+  if (admission === null) return [...configs, ...(psp ? [enablePsp(getKubeadmConfigFile(first))] : [])];
+  const files = listControlPlanes(cluster).map((node) =>
+    yamlFile(getNodeFilePath(node, ADMISSION_FILE), ADMISSION_HEADER, [admission]),
   );
-  return [...configs, ...files, ...enableAdmission(configFile(first))];
+  return [...configs, ...files, ...enableAdmission(getKubeadmConfigFile(first))];
 }
 
 export function ignorePreflightCheck(node: Node, name: string): Change {
-  return append({ file: configFile(node), path: ['nodeRegistration', 'ignorePreflightErrors'] }, name);
+  return append({ file: getKubeadmConfigFile(node), path: ['nodeRegistration', 'ignorePreflightErrors'] }, name);
 }
 
-export function kubeletChanges(cluster: Cluster, node: Node, { field, value, preflight }: KubeletSetting): Change[] {
+export function buildKubeletChanges(
+  cluster: Cluster,
+  node: Node,
+  { field, value, preflight }: KubeletSetting,
+): Change[] {
   return [
     // Every kubelet reads this setting from the cluster, which gets it from the first node's config.
-    set({ file: configFile(cluster.nodes[0]), document: 'KubeletConfiguration', path: [field] }, value),
+    set({ file: getKubeadmConfigFile(cluster.nodes[0]), document: 'KubeletConfiguration', path: [field] }, value),
     ignorePreflightCheck(node, preflight),
   ];
 }

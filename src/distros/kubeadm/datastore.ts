@@ -1,31 +1,31 @@
 import type { Cluster } from '../../model/cluster.ts';
 import { NODE_DIR, runAsRoot, succeeds } from '../../model/step.ts';
-import type { DistroDatastore, Snapshot } from '../distro.ts';
+import type { DistroDatastore, SnapshotPlan } from '../distro.ts';
 import {
   ADMIN_KUBECONFIG,
-  certificates,
-  configured,
   ETCD_CERTIFICATES,
   ETCD_FOLDER,
-  etcdData,
-  nodeName,
-  programOn,
+  getBinaryPath,
+  getCertificatesFolder,
+  getEtcdDataFolder,
+  getKubeadmNodeName,
+  getKubeadmSetting,
 } from './places.ts';
 
-function planSnapshot(cluster: Cluster, name: string): Snapshot | undefined {
+function planSnapshot(cluster: Cluster, name: string): SnapshotPlan | undefined {
   const [first] = cluster.nodes;
   // The owner of an external etcd must back it up, and kubeadm does not upgrade it.
-  if (configured(cluster, 'ClusterConfiguration', 'etcd', 'external')) return undefined;
+  if (getKubeadmSetting(cluster, 'ClusterConfiguration', 'etcd', 'external')) return undefined;
   // The pod has etcdctl and no shell, and its data folder is the only one that it shares with the host.
-  const [savedPath, finalPath] = [`${etcdData(cluster)}/${name}.db`, `${NODE_DIR}/snapshots/${name}.db`];
-  const pki = `${certificates(cluster)}/etcd`;
+  const [savedPath, finalPath] = [`${getEtcdDataFolder(cluster)}/${name}.db`, `${NODE_DIR}/snapshots/${name}.db`];
+  const pki = `${getCertificatesFolder(cluster)}/etcd`;
   const execInEtcd = [
     '--kubeconfig',
     ADMIN_KUBECONFIG,
     '--namespace',
     'kube-system',
     'exec',
-    `etcd-${nodeName(cluster, first)}`,
+    `etcd-${getKubeadmNodeName(cluster, first)}`,
     '--',
   ];
   const tlsFlags = [
@@ -37,7 +37,7 @@ function planSnapshot(cluster: Cluster, name: string): Snapshot | undefined {
   return {
     node: first.name,
     actions: [
-      runAsRoot(programOn(first, 'kubectl'), ...execInEtcd, ...save),
+      runAsRoot(getBinaryPath(first, 'kubectl'), ...execInEtcd, ...save),
       runAsRoot('install', '-d', '-m', '700', `${NODE_DIR}/snapshots`),
       runAsRoot('mv', savedPath, finalPath),
     ],
@@ -45,4 +45,4 @@ function planSnapshot(cluster: Cluster, name: string): Snapshot | undefined {
   };
 }
 
-export const datastore: DistroDatastore = { folder: ETCD_FOLDER, certificates: ETCD_CERTIFICATES, planSnapshot };
+export const kubeadmDatastore: DistroDatastore = { folder: ETCD_FOLDER, certificates: ETCD_CERTIFICATES, planSnapshot };

@@ -2,34 +2,43 @@ import type { AddonContext } from '../../addons/addon.ts';
 import { KUBERNETES } from '../../catalog/kubernetes.ts';
 import { addStep, type Change, set } from '../../manifests/draft/change.ts';
 import type { Cluster, Node } from '../../model/cluster.ts';
-import { firstNodeAccess, kubeconfigAt, kubeconfigStep } from '../common/node-steps.ts';
-import { offerAddon } from '../common/offers.ts';
-import { releasesOf, resolvedUpstream } from '../common/releases.ts';
-import type { Brief, Distro } from '../distro.ts';
-import { configChanges, configFile, kindsOf, kubeletChanges } from './config.ts';
-import { containerdChanges } from './containerd.ts';
-import { datastore } from './datastore.ts';
-import { imageSteps, installChanges } from './install.ts';
-import { fixed, lifecycleFiles, makeConfigUpdateStep, removal, upgrading } from './lifecycle.ts';
-import { ADMIN_KUBECONFIG, apiPort, nodeName, programOn } from './places.ts';
-import { configStep, startChanges } from './start.ts';
-import { swapChanges } from './swap.ts';
+import { buildKubeconfigChanges, chooseClusterAccess, describeKubeconfigOnNode } from '../common/node-steps.ts';
+import { resolveAddonName } from '../common/offers.ts';
+import { createUnlistedReleaseFinder, toReleases } from '../common/releases.ts';
+import type { ConfigOptions, Distro } from '../distro.ts';
+import { buildKubeadmConfigChanges, buildKubeletChanges, getKubeadmConfigFile, listDocumentKinds } from './config.ts';
+import { buildContainerdChanges } from './containerd.ts';
+import { kubeadmDatastore } from './datastore.ts';
+import { buildImageImportSteps, buildKubeadmInstallChanges } from './install.ts';
+import {
+  buildLifecycleScripts,
+  getKubeadmImmutableSettings,
+  kubeadmUpgrade,
+  makeConfigUpdateStep,
+  planKubeadmRemoval,
+} from './lifecycle.ts';
+import { ADMIN_KUBECONFIG, getBinaryPath, getKubeadmApiPort, getKubeadmNodeName } from './places.ts';
+import { buildConfigInstallChanges, buildStartChanges } from './start.ts';
+import { buildSwapChanges } from './swap.ts';
 
-const releases = releasesOf(KUBERNETES.map(({ tag }) => tag));
+const releases = toReleases(KUBERNETES.map(({ tag }) => tag));
 
 function getAddonContext(cluster: Cluster): AddonContext {
-  return { access: firstNodeAccess(cluster, programOn(cluster.nodes[0], 'kubectl')), exposure: { by: 'host-ports' } };
+  return {
+    access: chooseClusterAccess(cluster, getBinaryPath(cluster.nodes[0], 'kubectl')),
+    exposure: { by: 'host-ports' },
+  };
 }
 
-function draftNode(cluster: Cluster, node: Node, options: Brief): Change[] {
+function draftNode(cluster: Cluster, node: Node, options: ConfigOptions): Change[] {
   return [
-    ...swapChanges(cluster, node),
-    ...configStep(cluster, node, options),
-    ...installChanges(cluster, node),
-    ...containerdChanges(cluster, node),
-    ...imageSteps(cluster, node).map(addStep),
-    ...startChanges(cluster, node),
-    ...lifecycleFiles(cluster, node),
+    ...buildSwapChanges(cluster, node),
+    ...buildConfigInstallChanges(cluster, node, options),
+    ...buildKubeadmInstallChanges(cluster, node),
+    ...buildContainerdChanges(cluster, node),
+    ...buildImageImportSteps(cluster, node).map(addStep),
+    ...buildStartChanges(cluster, node),
+    ...buildLifecycleScripts(cluster, node),
   ];
 }
 
@@ -39,44 +48,48 @@ export const kubeadm: Distro = {
   summary: 'Plain upstream Kubernetes, with nothing added',
   provider: 'machines',
   releases,
-  findUnlistedRelease: resolvedUpstream(releases, /^v[\d.]+$/),
+  findUnlistedRelease: createUnlistedReleaseFinder(releases, /^v[\d.]+$/),
   config: {
     defaultNetwork: { podCidr: '10.244.0.0/16', serviceCidr: '10.96.0.0/12' },
     draft: (cluster, options) => [
-      ...configChanges(cluster, options),
+      ...buildKubeadmConfigChanges(cluster, options),
       ...cluster.nodes.flatMap((node) => draftNode(cluster, node, options)),
-      ...kubeconfigStep(getAddonContext(cluster).access, kubeconfigAt(cluster, ADMIN_KUBECONFIG), cluster.name),
+      ...buildKubeconfigChanges(
+        getAddonContext(cluster).access,
+        describeKubeconfigOnNode(cluster, ADMIN_KUBECONFIG),
+        cluster.name,
+      ),
     ],
     findTargets: (cluster, document, only) =>
       (only === undefined ? cluster.nodes : [only])
-        .filter((node) => kindsOf(cluster, node).includes(document))
-        .map((node) => ({ file: configFile(node), document, path: [] })),
-    getNodeName: nodeName,
-    getImmutableSettings: fixed,
+        .filter((node) => listDocumentKinds(cluster, node).includes(document))
+        .map((node) => ({ file: getKubeadmConfigFile(node), document, path: [] })),
+    getNodeName: getKubeadmNodeName,
+    getImmutableSettings: getKubeadmImmutableSettings,
     moveFlexVolumes: ({ nodes }, folder) => {
-      const file = configFile(nodes[0]);
+      const file = getKubeadmConfigFile(nodes[0]);
       const path = ['controllerManager', 'extraArgs', 'flex-volume-plugin-dir'];
       return [set({ file, document: 'ClusterConfiguration', path }, folder)];
     },
-    setKubeletOption: kubeletChanges,
+    setKubeletOption: buildKubeletChanges,
   },
   addons: {
-    chooseCni: (setting) => offerAddon(setting === 'default' ? 'flannel' : setting, []),
-    chooseIngress: (setting) => offerAddon(setting, []),
+    chooseCni: (setting) => resolveAddonName(setting === 'default' ? 'flannel' : setting, []),
+    chooseIngress: (setting) => resolveAddonName(setting, []),
     getContext: getAddonContext,
     listNamespaces: () => [],
     // The package kubernetes-cni installs them.
     cniPlugins: 'all',
   },
   requirements: {
-    getNodeNeeds: (_, { role }) =>
+    getNodeRequirements: (_, { role }) =>
       role === 'worker'
-        ? { memoryMiB: 2048, cpus: 1, listens: [10250], open: ['10250/tcp'] }
+        ? { memoryMiB: 2048, cpus: 1, listeningPorts: [10250], openPorts: ['10250/tcp'] }
         : {
             memoryMiB: 2048,
             cpus: 2,
-            listens: [6443, 2379, 2380, 10250, 10257, 10259],
-            open: ['6443/tcp', '2379-2380/tcp', '10250/tcp'],
+            listeningPorts: [6443, 2379, 2380, 10250, 10257, 10259],
+            openPorts: ['6443/tcp', '2379-2380/tcp', '10250/tcp'],
           },
     tools: [],
     minKernel: '5.4',
@@ -90,21 +103,25 @@ export const kubeadm: Distro = {
   nodes: {
     // admin.conf names the shared endpoint, which responds even while this node's API server is down.
     getRootKubectl: (cluster, node) => [
-      programOn(node, 'kubectl'),
+      getBinaryPath(node, 'kubectl'),
       '--kubeconfig',
       ADMIN_KUBECONFIG,
-      `--server=https://127.0.0.1:${apiPort(cluster, node)}`,
+      `--server=https://127.0.0.1:${getKubeadmApiPort(cluster, node)}`,
       '--tls-server-name=kubernetes',
     ],
     getVersionCommand: (node) => ({
-      argv: ['sh', '-c', `${programOn(node, 'kubeadm')} version -o short; ${programOn(node, 'kubelet')} --version`],
+      argv: [
+        'sh',
+        '-c',
+        `${getBinaryPath(node, 'kubeadm')} version -o short; ${getBinaryPath(node, 'kubelet')} --version`,
+      ],
     }),
   },
   lifecycle: {
-    upgrade: upgrading,
+    upgrade: kubeadmUpgrade,
     prepareJoin: makeConfigUpdateStep,
-    planRemoval: removal,
+    planRemoval: planKubeadmRemoval,
   },
   paths: { kubeconfig: ADMIN_KUBECONFIG },
-  datastore,
+  datastore: kubeadmDatastore,
 };

@@ -1,14 +1,21 @@
 import resetTemplate from '../../../templates/reset-kubeadm.sh?raw';
 import upgradeTemplate from '../../../templates/upgrade-kubeadm.sh?raw';
 import type { Change } from '../../manifests/draft/change.ts';
-import { type Cluster, type Node, releaseName } from '../../model/cluster.ts';
+import { type Cluster, formatReleaseName, type Node } from '../../model/cluster.ts';
 import { asRoot, type Condition, GUARDS_DIR, NODE_DIR, runAsRoot, type Step, succeeds } from '../../model/step.ts';
-import { type HostScript, hostScript, shellTest } from '../common/host-script.ts';
-import type { Removal, Upgrading } from '../distro.ts';
-import { configFile, controlPlaneEndpoint } from './config.ts';
+import { buildHostScript, buildShellCondition, type HostScript } from '../common/host-script.ts';
+import type { DistroUpgrade, UninstallPlan } from '../distro.ts';
+import { findControlPlaneEndpoint, getKubeadmConfigFile } from './config.ts';
 import { CONTAINERD_CONFIG, makeContainerdRestart } from './containerd.ts';
-import { imageSteps, makeInstallCheck, replacing } from './install.ts';
-import { ADMIN_KUBECONFIG, configured, etcdData, findNodeKind, programOn, SOCKET } from './places.ts';
+import { buildImageImportSteps, makeInstallCheck, planBinaryUpgrade } from './install.ts';
+import {
+  ADMIN_KUBECONFIG,
+  CONTAINERD_SOCKET,
+  findNodeKind,
+  getBinaryPath,
+  getEtcdDataFolder,
+  getKubeadmSetting,
+} from './places.ts';
 import { ignoresSystemVerification, needsCgroupV1, SYSTEM_VERIFICATION } from './preflight.ts';
 
 const CLUSTER_FILES = [
@@ -22,22 +29,22 @@ const CLUSTER_FILES = [
   .concat(`${CONTAINERD_CONFIG}*`);
 
 function buildUpgradeScript(cluster: Cluster, node: Node): HostScript {
-  return hostScript(cluster, node, 'upgrade-kubeadm', upgradeTemplate);
+  return buildHostScript(cluster, node, 'upgrade-kubeadm', upgradeTemplate);
 }
 
 function buildResetScript(cluster: Cluster, node: Node): HostScript {
-  return hostScript(cluster, node, 'reset-kubeadm', resetTemplate, { socket: SOCKET });
+  return buildHostScript(cluster, node, 'reset-kubeadm', resetTemplate, { socket: CONTAINERD_SOCKET });
 }
 
 /** Adds the scripts that an upgrade and `destroy` run. */
-export function lifecycleFiles(cluster: Cluster, node: Node): Change[] {
+export function buildLifecycleScripts(cluster: Cluster, node: Node): Change[] {
   return [buildUpgradeScript(cluster, node).change, buildResetScript(cluster, node).change];
 }
 
 /** Lists the settings that `init` and `join` read from the node's config, but an upgrade accepts only as flags. */
 function listUpgradeFlags(cluster: Cluster, node: Node): string[] {
   const patches = [node, cluster]
-    .map((owner) => configured(owner, findNodeKind(cluster, node), 'patches', 'directory'))
+    .map((owner) => getKubeadmSetting(owner, findNodeKind(cluster, node), 'patches', 'directory'))
     .find((folder) => typeof folder === 'string');
   return [
     ...(ignoresSystemVerification(cluster, node) ? [`--ignore-preflight-errors=${SYSTEM_VERIFICATION}`] : []),
@@ -48,15 +55,15 @@ function listUpgradeFlags(cluster: Cluster, node: Node): string[] {
 /** The step runs before these nodes are upgraded if `upgradeTo` is set, and otherwise before they join. */
 export function makeConfigUpdateStep(cluster: Cluster, nodes: readonly Node[], upgradeTo?: number): Step {
   const [first] = cluster.nodes;
-  const file = configFile(first);
-  const kubectl = [programOn(first, 'kubectl'), '--kubeconfig', ADMIN_KUBECONFIG];
+  const file = getKubeadmConfigFile(first);
+  const kubectl = [getBinaryPath(first, 'kubectl'), '--kubeconfig', ADMIN_KUBECONFIG];
   const kubeletNeeds = { ...(nodes.some((node) => needsCgroupV1(cluster, node)) && { failCgroupV1: false }) };
   return {
     id: 'update-config',
-    title: `Update the cluster's settings for ${upgradeTo === undefined ? 'the nodes that join' : releaseName(cluster.release)}`,
+    title: `Update the cluster's settings for ${upgradeTo === undefined ? 'the nodes that join' : formatReleaseName(cluster.release)}`,
     phase: upgradeTo === undefined ? 'install' : 'upgrade',
     node: first.name,
-    holds: [],
+    conditions: [],
     // With inputs, the step is recorded, so a resumed upgrade does not query an API server that may be down.
     ...(upgradeTo !== undefined && { inputs: [file] }),
     actions: [{ kind: 'update-kubeadm-config', kubectl, file, upgradeTo, kubeletNeeds }],
@@ -69,21 +76,26 @@ function prepare(cluster: Cluster, nodes: readonly Node[]): Step[] {
 }
 
 function planNodeSteps(cluster: Cluster, node: Node): Step[] {
-  const release = releaseName(cluster.release);
+  const release = formatReleaseName(cluster.release);
   const common = { phase: 'upgrade', node: node.name } as const;
   const [upgraded, restarted] = [`${NODE_DIR}/upgraded-to-${release}`, `${NODE_DIR}/kubelet-runs-${release}`];
   const exists = (path: string): Condition => succeeds(['test', '-e', path], { root: true });
   const args = [node === cluster.nodes[0] ? 'apply' : 'node', upgraded, ...listUpgradeFlags(cluster, node)];
-  const kubelet = replacing(cluster, node, 'kubelet', 'kubectl');
+  const kubelet = planBinaryUpgrade(cluster, node, 'kubelet', 'kubectl');
   return [
-    { ...common, id: 'upgrade-kubeadm', title: `Install kubeadm ${release}`, ...replacing(cluster, node, 'kubeadm') },
+    {
+      ...common,
+      id: 'upgrade-kubeadm',
+      title: `Install kubeadm ${release}`,
+      ...planBinaryUpgrade(cluster, node, 'kubeadm'),
+    },
     makeContainerdRestart(cluster, node),
-    ...imageSteps(cluster, node).map((step) => ({ ...step, ...common, id: 'upgrade-images' })),
+    ...buildImageImportSteps(cluster, node).map((step) => ({ ...step, ...common, id: 'upgrade-images' })),
     {
       ...common,
       id: 'upgrade-node',
       title: `Upgrade the ${node.role === 'worker' ? "kubelet's settings" : 'control plane'} to ${release}`,
-      holds: [exists(upgraded)],
+      conditions: [exists(upgraded)],
       actions: [{ kind: 'script', file: buildUpgradeScript(cluster, node).file, args }],
     },
     {
@@ -91,31 +103,31 @@ function planNodeSteps(cluster: Cluster, node: Node): Step[] {
       id: 'upgrade-kubelet',
       title: `Install and restart the kubelet ${release}`,
       writes: kubelet.writes,
-      holds: [...kubelet.holds, exists(restarted)],
+      conditions: [...kubelet.conditions, exists(restarted)],
       actions: [...kubelet.actions, runAsRoot('systemctl', 'restart', 'kubelet'), runAsRoot('touch', restarted)],
       evidence: [asRoot('journalctl', '--unit', 'kubelet', '--lines', '100', '--no-pager')],
     },
   ];
 }
 
-export const upgrading: Upgrading = { prepare, nodeSteps: planNodeSteps };
+export const kubeadmUpgrade: DistroUpgrade = { prepare, planNodeSteps };
 
 /** The packages are removed afterwards, when the step that installed them is undone. */
-export function removal(cluster: Cluster): Removal {
+export function planKubeadmRemoval(cluster: Cluster): UninstallPlan {
   const clusterFiles = ['kubelet.conf', 'bootstrap-kubelet.conf', 'manifests/kube-apiserver.yaml'].map(
     (name) => `/etc/kubernetes/${name}`,
   );
-  const isClean = shellTest(
+  const isClean = buildShellCondition(
     'for path; do [ ! -e "$path" ] || exit 1; done',
     ...clusterFiles,
     `${NODE_DIR}/start-kubeadm.unfinished`,
   );
   return {
-    loses: [
-      `etcd's data in ${etcdData(cluster)}, and its snapshots in ${NODE_DIR}/snapshots`,
+    dataLost: [
+      `etcd's data in ${getEtcdDataFolder(cluster)}, and its snapshots in ${NODE_DIR}/snapshots`,
       "The cluster's certificates and the pods' emptyDir volumes; hostPath and local volumes stay",
     ],
-    wipes: { folders: ['/etc/kubernetes', '/etc/containerd'], own: CLUSTER_FILES },
+    deletedConfig: { folders: ['/etc/kubernetes', '/etc/containerd'], clusterFiles: CLUSTER_FILES },
     scriptFiles: [CONTAINERD_CONFIG],
     // The first node is reset last, because the other control planes need it in order to leave etcd.
     steps: cluster.nodes.toReversed().map((node) => {
@@ -125,7 +137,7 @@ export function removal(cluster: Cluster): Removal {
         title: 'Reset the node',
         phase: 'install',
         node: node.name,
-        holds: [isClean, script.finished],
+        conditions: [isClean, script.isFinished],
         // The script in a folder from release 0.1.0 deletes devices and rules by their names.
         actions: [{ kind: 'script', file: script.file, firstOnPath: GUARDS_DIR }],
       };
@@ -137,11 +149,13 @@ export function removal(cluster: Cluster): Removal {
  * kubeadm writes these settings only once, into the certificates and the API server's pod. A second control plane can
  * join only if an endpoint was set from the start.
  */
-export function fixed(cluster: Cluster): Record<string, string> {
-  const getSetting = (...path: string[]): unknown => configured(cluster, 'ClusterConfiguration', ...path);
+export function getKubeadmImmutableSettings(cluster: Cluster): Record<string, string> {
+  const getSetting = (...path: string[]): unknown => getKubeadmSetting(cluster, 'ClusterConfiguration', ...path);
   return {
     'api.endpoint': String(
-      getSetting('controlPlaneEndpoint') ?? controlPlaneEndpoint(cluster) ?? 'unset, which allows one control plane',
+      getSetting('controlPlaneEndpoint') ??
+        findControlPlaneEndpoint(cluster) ??
+        'unset, which allows one control plane',
     ),
     podSecurity: cluster.podSecurity,
     'config.ClusterConfiguration.networking.dnsDomain': String(

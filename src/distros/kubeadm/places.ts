@@ -1,7 +1,7 @@
 import type { Cluster, Node } from '../../model/cluster.ts';
-import { valueAt } from '../../model/spec.ts';
+import { getValueAt } from '../../model/spec.ts';
 
-export const SOCKET = 'unix:///run/containerd/containerd.sock';
+export const CONTAINERD_SOCKET = 'unix:///run/containerd/containerd.sock';
 export const ADMIN_KUBECONFIG = '/etc/kubernetes/admin.conf';
 export const ETCD_FOLDER = '/var/lib/etcd';
 const PKI = '/etc/kubernetes/pki';
@@ -11,16 +11,16 @@ export const ETCD_CERTIFICATES = {
   key: `${PKI}/etcd/server.key`,
 };
 /** The config stays on the first node, where it has no secret. Other nodes have theirs only while they join. */
-export const CONFIG_PATH = '/etc/kubeusher/kubeadm.yaml';
+export const KUBEADM_CONFIG_PATH = '/etc/kubeusher/kubeadm.yaml';
 
 /** Reads the user's `config` at a path that begins with a document's kind. */
-export function configured({ config }: Pick<Node, 'config'>, ...path: string[]): unknown {
-  return valueAt(config, ...path);
+export function getKubeadmSetting({ config }: Pick<Node, 'config'>, ...path: string[]): unknown {
+  return getValueAt(config, ...path);
 }
 
 /** Reads a path or image name from the ClusterConfiguration, if it is safe for scripts to use without quoting. */
-export function configuredWord(cluster: Cluster, ...path: string[]): string | undefined {
-  const value = configured(cluster, 'ClusterConfiguration', ...path);
+export function getShellSafeSetting(cluster: Cluster, ...path: string[]): string | undefined {
+  const value = getKubeadmSetting(cluster, 'ClusterConfiguration', ...path);
   return typeof value === 'string' && /^[\w./:-]+$/.test(value) ? value : undefined;
 }
 
@@ -30,33 +30,33 @@ export function findNodeKind(cluster: Cluster, node: Node): string {
 }
 
 /** Returns the name of the Node object, which the user's `config` may change. */
-export function nodeName(cluster: Cluster, node: Node): string {
+export function getKubeadmNodeName(cluster: Cluster, node: Node): string {
   const values = [node, cluster].map((owner) =>
-    configured(owner, findNodeKind(cluster, node), 'nodeRegistration', 'name'),
+    getKubeadmSetting(owner, findNodeKind(cluster, node), 'nodeRegistration', 'name'),
   );
   return values.find((name): name is string => typeof name === 'string' && /^[\w.-]+$/.test(name)) ?? node.name;
 }
 
-export function apiPort(cluster: Cluster, node: Node): number {
+export function getKubeadmApiPort(cluster: Cluster, node: Node): number {
   const parent = node.name === cluster.nodes[0].name ? ['InitConfiguration'] : ['JoinConfiguration', 'controlPlane'];
-  const values = [node, cluster].map((owner) => configured(owner, ...parent, 'localAPIEndpoint', 'bindPort'));
+  const values = [node, cluster].map((owner) => getKubeadmSetting(owner, ...parent, 'localAPIEndpoint', 'bindPort'));
   return values.find((port) => typeof port === 'number') ?? 6443;
 }
 
-export function etcdData(cluster: Cluster): string {
-  return configuredWord(cluster, 'etcd', 'local', 'dataDir') ?? ETCD_FOLDER;
+export function getEtcdDataFolder(cluster: Cluster): string {
+  return getShellSafeSetting(cluster, 'etcd', 'local', 'dataDir') ?? ETCD_FOLDER;
 }
 
-export function certificates(cluster: Cluster): string {
-  return configuredWord(cluster, 'certificatesDir') ?? PKI;
+export function getCertificatesFolder(cluster: Cluster): string {
+  return getShellSafeSetting(cluster, 'certificatesDir') ?? PKI;
 }
 
 /** Prefers /usr/bin, as the packages do: sudo searches it, and SELinux policies know the binaries there. */
-export function binFolder({ facts }: Node): string {
+export function getBinFolder({ facts }: Node): string {
   if (!facts?.os.immutable) return '/usr/bin';
   return facts.os.family === 'flatcar' ? '/opt/bin' : '/usr/local/bin';
 }
 
-export function programOn(node: Node, name: string): string {
-  return node.facts?.os.immutable ? `${binFolder(node)}/${name}` : name;
+export function getBinaryPath(node: Node, name: string): string {
+  return node.facts?.os.immutable ? `${getBinFolder(node)}/${name}` : name;
 }

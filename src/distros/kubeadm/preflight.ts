@@ -1,7 +1,7 @@
-import { atLeast } from '../../catalog/versions.ts';
+import { isAtLeast } from '../../catalog/versions.ts';
 import type { Cluster, Node } from '../../model/cluster.ts';
 import type { Facts } from '../../model/facts.ts';
-import { listAt } from '../../model/spec.ts';
+import { getListAt } from '../../model/spec.ts';
 import { findNodeKind } from './places.ts';
 
 export const SYSTEM_VERIFICATION = 'SystemVerification';
@@ -21,13 +21,13 @@ export function needsCgroupV1({ release }: Cluster, { facts }: Node): boolean {
 /** kubeadm 1.32 and 1.33 have system-validators 1.9, for which a kernel before 4.19 is an error. Later ones only warn. */
 export function refusesKernel({ release: { minor } }: Cluster, { facts }: Node): boolean {
   const kernel = facts && findKernel(facts);
-  return (minor === 32 || minor === 33) && kernel !== null && !atLeast(kernel, '4.19');
+  return (minor === 32 || minor === 33) && kernel !== null && !isAtLeast(kernel, '4.19');
 }
 
 /** An upgrade repeats this check of the host, and does not read the `ignorePreflightErrors` of `init` or `join`. */
 export function ignoresSystemVerification(cluster: Cluster, node: Node): boolean {
   const ignored = [cluster, node].flatMap(({ config }) =>
-    listAt(config, findNodeKind(cluster, node), 'nodeRegistration', 'ignorePreflightErrors'),
+    getListAt(config, findNodeKind(cluster, node), 'nodeRegistration', 'ignorePreflightErrors'),
   );
   const isIgnoredByUser = ignored.some((name) => /^(all|SystemVerification)$/i.test(String(name)));
   // Older releases do not run the check in an upgrade, and the oldest refuse the flag.

@@ -1,5 +1,5 @@
 // kind and kubeadm share these settings, because both are configured through kubeadm's documents.
-import { append, type Change, set, type Target } from '../../manifests/draft/change.ts';
+import { append, type Change, set, type YamlLocation } from '../../manifests/draft/change.ts';
 
 export const ADMISSION_PATH = '/etc/kubeusher/admission.yaml';
 export const PLUGINS_WITH_PSP = 'NodeRestriction,PodSecurityPolicy';
@@ -12,12 +12,12 @@ export function findApiVersion(kind: string, minor: number): string {
   return `kubeadm.k8s.io/${minor >= 31 ? 'v1beta4' : minor >= 22 ? 'v1beta3' : 'v1beta2'}`;
 }
 
-export function clusterConfiguration(file: string, ...path: string[]): Target {
+export function locateInClusterConfiguration(file: string, ...path: string[]): YamlLocation {
   return { file, document: 'ClusterConfiguration', path };
 }
 
 export function enablePsp(file: string): Change {
-  const at = clusterConfiguration(file, 'apiServer', 'extraArgs', 'enable-admission-plugins');
+  const at = locateInClusterConfiguration(file, 'apiServer', 'extraArgs', 'enable-admission-plugins');
   return set(at, PLUGINS_WITH_PSP);
 }
 
@@ -25,7 +25,11 @@ export function enablePsp(file: string): Change {
 export function enableAdmission(file: string): Change[] {
   const volume = { name: 'admission', hostPath: ADMISSION_PATH, mountPath: ADMISSION_PATH };
   return [
-    set(clusterConfiguration(file, 'apiServer', 'extraArgs', 'admission-control-config-file'), ADMISSION_PATH),
-    append(clusterConfiguration(file, 'apiServer', 'extraVolumes'), { ...volume, readOnly: true, pathType: 'File' }),
+    set(locateInClusterConfiguration(file, 'apiServer', 'extraArgs', 'admission-control-config-file'), ADMISSION_PATH),
+    append(locateInClusterConfiguration(file, 'apiServer', 'extraVolumes'), {
+      ...volume,
+      readOnly: true,
+      pathType: 'File',
+    }),
   ];
 }

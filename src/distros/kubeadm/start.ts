@@ -1,12 +1,19 @@
 import template from '../../../templates/start-kubeadm.sh?raw';
 import { ADMISSION_FILE } from '../../addons/pod-security.ts';
 import { addStep, type Change } from '../../manifests/draft/change.ts';
-import { type Cluster, type Node, nodeFile } from '../../model/cluster.ts';
-import { type Action, asRoot, type Placement, placing, type Secret, succeeds } from '../../model/step.ts';
-import { hostScript, scriptChanges } from '../common/host-script.ts';
-import type { Brief } from '../distro.ts';
-import { configFile, PLACEHOLDERS } from './config.ts';
-import { ADMIN_KUBECONFIG, CONFIG_PATH, etcdData, nodeName, programOn, SOCKET } from './places.ts';
+import { type Cluster, getNodeFilePath, type Node } from '../../model/cluster.ts';
+import { type Action, asRoot, type Placement, planFileInstall, type Secret, succeeds } from '../../model/step.ts';
+import { buildHostScript, buildHostScriptChanges } from '../common/host-script.ts';
+import type { ConfigOptions } from '../distro.ts';
+import { getKubeadmConfigFile, JOIN_PLACEHOLDERS } from './config.ts';
+import {
+  ADMIN_KUBECONFIG,
+  CONTAINERD_SOCKET,
+  getBinaryPath,
+  getEtcdDataFolder,
+  getKubeadmNodeName,
+  KUBEADM_CONFIG_PATH,
+} from './places.ts';
 import { ADMISSION_PATH } from './settings.ts';
 
 const JOIN_CONFIG_PATH = '/etc/kubeusher/kubeadm-join.yaml';
@@ -20,7 +27,7 @@ function buildJoinSecrets(
   const readFromKubeadm = (pattern: string, ...args: string[]): Secret => ({
     from: 'node',
     node: first.name,
-    command: asRoot(programOn(first, 'kubeadm'), ...args),
+    command: asRoot(getBinaryPath(first, 'kubeadm'), ...args),
     pattern,
   });
   const token = [
@@ -33,48 +40,52 @@ function buildJoinSecrets(
     '--print-join-command',
     ...tokenFlags,
   ];
-  const upload = ['init', 'phase', 'upload-certs', '--upload-certs', '--config', CONFIG_PATH];
+  const upload = ['init', 'phase', 'upload-certs', '--upload-certs', '--config', KUBEADM_CONFIG_PATH];
   return {
-    [PLACEHOLDERS.caHash]: readFromKubeadm('(sha256:[0-9a-f]{64})', ...token),
+    [JOIN_PLACEHOLDERS.caHash]: readFromKubeadm('(sha256:[0-9a-f]{64})', ...token),
     ...(node.role === 'control-plane' && {
-      [PLACEHOLDERS.certificateKey]: readFromKubeadm('certificate key:\\s+([0-9a-f]{64})', ...upload),
+      [JOIN_PLACEHOLDERS.certificateKey]: readFromKubeadm('certificate key:\\s+([0-9a-f]{64})', ...upload),
     }),
-    [PLACEHOLDERS.token]: readFromKubeadm('--token ([a-z0-9]{6}\\.[a-z0-9]{16})', ...token),
+    [JOIN_PLACEHOLDERS.token]: readFromKubeadm('--token ([a-z0-9]{6}\\.[a-z0-9]{16})', ...token),
   };
 }
 
 /** The first node's copy of its config is kept current, because `upload-certs` reads it for each new control plane. */
-export function configStep(cluster: Cluster, node: Node, { admission }: Brief): Change[] {
+export function buildConfigInstallChanges(cluster: Cluster, node: Node, { admission }: ConfigOptions): Change[] {
   const placements: Placement[] = [
-    ...(node === cluster.nodes[0] ? [{ file: configFile(node), to: CONFIG_PATH, mode: 0o600 }] : []),
+    ...(node === cluster.nodes[0] ? [{ file: getKubeadmConfigFile(node), to: KUBEADM_CONFIG_PATH, mode: 0o600 }] : []),
     ...(admission !== null && node.role === 'control-plane'
-      ? [{ file: nodeFile(node, ADMISSION_FILE), to: ADMISSION_PATH }]
+      ? [{ file: getNodeFilePath(node, ADMISSION_FILE), to: ADMISSION_PATH }]
       : []),
   ];
   if (placements.length === 0) return [];
   const title = "Write the control plane's config";
-  return [addStep({ id: 'config', title, phase: 'host', node: node.name, ...placing(...placements) })];
+  return [addStep({ id: 'config', title, phase: 'host', node: node.name, ...planFileInstall(...placements) })];
 }
 
-export function startChanges(cluster: Cluster, node: Node): Change[] {
+export function buildStartChanges(cluster: Cluster, node: Node): Change[] {
   const isFirst = node === cluster.nodes[0];
-  const values = { node: nodeName(cluster, node), socket: SOCKET, etcdData: etcdData(cluster) };
-  const script = hostScript(cluster, node, 'start-kubeadm', template, values);
-  const file = configFile(node);
+  const values = {
+    node: getKubeadmNodeName(cluster, node),
+    socket: CONTAINERD_SOCKET,
+    etcdData: getEtcdDataFolder(cluster),
+  };
+  const script = buildHostScript(cluster, node, 'start-kubeadm', template, values);
+  const file = getKubeadmConfigFile(node);
   const buildJoinActions = (...tokenFlags: string[]): Action[] => [
     { kind: 'install', file, to: JOIN_CONFIG_PATH, mode: 0o600, secrets: buildJoinSecrets(cluster, node, tokenFlags) },
     { kind: 'script', file: script.file, args: ['join', JOIN_CONFIG_PATH] },
   ];
   // Of the kubeadm commands that kubeusher runs, `token` alone prefers $KUBECONFIG and ~/.kube/config to admin.conf.
   const actions: Action[] = isFirst
-    ? [{ kind: 'script', file: script.file, args: ['init', CONFIG_PATH] }]
+    ? [{ kind: 'script', file: script.file, args: ['init', KUBEADM_CONFIG_PATH] }]
     : buildJoinActions('--kubeconfig', ADMIN_KUBECONFIG);
-  return scriptChanges(node, script, {
+  return buildHostScriptChanges(node, script, {
     id: 'start',
     title: isFirst ? 'Create the control plane' : 'Join the cluster',
     phase: 'start',
-    holds: [succeeds(['test', '-s', '/etc/kubernetes/kubelet.conf'], { root: true })],
-    marks: { as: 'started', nodes: [node.name] },
+    conditions: [succeeds(['test', '-s', '/etc/kubernetes/kubelet.conf'], { root: true })],
+    marksNodes: { as: 'started', nodes: [node.name] },
     inputs: [file],
     ifInputsChanged: {
       severity: 'warning',

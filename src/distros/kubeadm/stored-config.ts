@@ -1,8 +1,8 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { Finding } from '../../model/finding.ts';
-import { isMap, type NativeConfig, valueAt } from '../../model/spec.ts';
-import { durationMs } from '../../spec/fields.ts';
-import { fitConfig } from '../common/fit-config.ts';
+import { getValueAt, isMap, type NativeConfig } from '../../model/spec.ts';
+import { toMilliseconds } from '../../spec/fields.ts';
+import { migrateSpecConfig } from '../common/fit-config.ts';
 import { PLUGINS_WITH_PSP } from './settings.ts';
 
 /** kubeadm's documents by their kinds, as a spec's `config` has them. */
@@ -21,7 +21,7 @@ const COMPONENTS = ['apiServer', 'controllerManager', 'scheduler'];
 
 /** kubeadm stores `60s` as `1m0s`. */
 function normalize(value: unknown): unknown {
-  return typeof value === 'string' && /^(\d+[hms])+$/.test(value) ? durationMs(value) : value;
+  return typeof value === 'string' && /^(\d+[hms])+$/.test(value) ? toMilliseconds(value) : value;
 }
 
 function isNamedList(value: unknown): value is NativeConfig[] {
@@ -61,7 +61,7 @@ function pickComponentSettings(wanted: NativeConfig, usesLists: boolean): Native
   const keys = ['extraArgs', 'extraVolumes', ...(usesLists ? ['extraEnvs'] : [])];
   const components = COMPONENTS.flatMap((component) => {
     const settings = keys.flatMap((key) => {
-      const value = valueAt(wanted, component, key);
+      const value = getValueAt(wanted, component, key);
       if (value === undefined) return [];
       return [[key, key === 'extraArgs' && !usesLists && isNamedList(value) ? toArgumentMap(value) : value]];
     });
@@ -72,7 +72,7 @@ function pickComponentSettings(wanted: NativeConfig, usesLists: boolean): Native
 
 /** From 1.23, Pod Security admission enforces the spec's level, so the PSP plugin that kubeusher enabled is removed. */
 function dropGeneratedPspPlugin(stored: NativeConfig, wanted: NativeConfig): NativeConfig {
-  const [args, wantedArgs] = [stored, wanted].map((config) => valueAt(config, 'apiServer', 'extraArgs'));
+  const [args, wantedArgs] = [stored, wanted].map((config) => getValueAt(config, 'apiServer', 'extraArgs'));
   if (!isMap(args) || !isMap(wantedArgs) || !isMap(stored.apiServer)) return stored;
   const { 'enable-admission-plugins': plugins, ...others } = args;
   const isReplaced =
@@ -88,7 +88,7 @@ function dropGeneratedPspPlugin(stored: NativeConfig, wanted: NativeConfig): Nat
 function dropRefused(stored: KubeadmConfig, minor: number): Pick<ConfigUpdate, 'config' | 'refused'> {
   const { apiVersion, kind, kubernetesVersion, ...cluster } = stored.ClusterConfiguration;
   const { apiVersion: kubeletVersion, kind: kubeletKind, ...kubelet } = stored.KubeletConfiguration;
-  const { config, findings } = fitConfig(
+  const { config, findings } = migrateSpecConfig(
     'kubeadm',
     { ClusterConfiguration: cluster, KubeletConfiguration: kubelet },
     minor,

@@ -1,31 +1,31 @@
 import { isPaidRelease } from '../../catalog/paid-releases.ts';
 import type { Artifact } from '../../model/artifact.ts';
-import { type Cluster, minorName, type Node, type Release } from '../../model/cluster.ts';
-import { archOf } from '../supply/proxy-and-mirrors.ts';
-import type { Product } from './paths.ts';
+import { type Cluster, formatMinor, type Node, type Release } from '../../model/cluster.ts';
+import { getNodeArch } from '../supply/proxy-and-mirrors.ts';
+import type { RancherProduct } from './paths.ts';
 
 /** The files of a release that one node installs from. */
 export interface ReleaseFiles {
   installer: Artifact;
   checksums: Artifact;
   /** k3s's binary, or RKE2's tarball. */
-  program: Artifact;
+  binary: Artifact;
   images: Artifact[];
 }
 
-const REPOSITORIES: Record<Product, string> = { k3s: 'k3s-io/k3s', rke2: 'rancher/rke2' };
+const REPOSITORIES: Record<RancherProduct, string> = { k3s: 'k3s-io/k3s', rke2: 'rancher/rke2' };
 const K3S_BINARIES: Record<string, string> = { amd64: 'k3s', arm: 'k3s-armhf' };
 const ARCHIVE_EXTENSIONS = ['.tar.zst', '.tar.gz', '.tar'];
 const FIRST_WITH_ZSTD = 21;
 
 /** Before 1.20, RKE2 looks for its own runtime image only in files that end in .tar, and publishes none. */
-export function needsPlainTar(product: Product, { minor }: Release): boolean {
+export function needsPlainTar(product: RancherProduct, { minor }: Release): boolean {
   return product === 'rke2' && minor < 20;
 }
 
-function describeSource(product: Product, { minor, tag }: Release, name: string): string {
+function describeSource(product: RancherProduct, { minor, tag }: Release, name: string): string {
   const releases = `https://github.com/${REPOSITORIES[product]}/releases`;
-  if (tag === null) return `a release of ${minorName(minor)} at ${releases}`;
+  if (tag === null) return `a release of ${formatMinor(minor)} at ${releases}`;
   return isPaidRelease(tag)
     ? `SUSE Rancher Prime's downloads for ${tag}`
     : `${releases}/download/${encodeURIComponent(tag)}/${name}`;
@@ -44,9 +44,9 @@ function listRke2Archives({ cni, ingress, release }: Cluster): string[][] {
   ];
 }
 
-export function releaseFiles(product: Product, cluster: Cluster, node: Node): ReleaseFiles {
+export function listReleaseFiles(product: RancherProduct, cluster: Cluster, node: Node): ReleaseFiles {
   const { release, artifactFiles, mirrors } = cluster;
-  const arch = archOf(node);
+  const arch = getNodeArch(node);
   const toArtifact = (name: string): Artifact => ({
     path: `${arch}/${name}`,
     from: describeSource(product, release, name),
@@ -69,7 +69,7 @@ export function releaseFiles(product: Product, cluster: Cluster, node: Node): Re
   return {
     installer: { path: `install-${product}.sh`, from: `https://get.${product}.io` },
     checksums: toArtifact(`sha256sum-${arch}.txt`),
-    program: toArtifact(isK3s ? (K3S_BINARIES[arch] ?? `k3s-${arch}`) : `rke2.linux-${arch}.tar.gz`),
+    binary: toArtifact(isK3s ? (K3S_BINARIES[arch] ?? `k3s-${arch}`) : `rke2.linux-${arch}.tar.gz`),
     images: [...new Set(archives)].map(toArtifact),
   };
 }

@@ -1,63 +1,70 @@
 import { ADMISSION_FILE, ADMISSION_HEADER } from '../../addons/pod-security.ts';
-import { append, type Change, set, type Target, yamlFile } from '../../manifests/draft/change.ts';
-import { type Cluster, controlPlanes, type Node, nodeFile } from '../../model/cluster.ts';
-import { withPort } from '../../model/destination.ts';
+import { append, type Change, set, type YamlLocation, yamlFile } from '../../manifests/draft/change.ts';
+import { type Cluster, getNodeFilePath, listControlPlanes, type Node } from '../../model/cluster.ts';
+import { joinHostPort } from '../../model/destination.ts';
 import type { NativeConfig } from '../../model/spec.ts';
 import { isKeyOfRole } from '../../spec/native-config.ts';
-import { dnsAddress } from '../../util/cidr.ts';
-import { apiAddress, certificateNames, givenIp } from '../common/address.ts';
+import { getDnsAddress } from '../../util/cidr.ts';
+import { findSpecIp, getApiAddress, listCertificateNames } from '../common/address.ts';
 import type { DistroConfig, DistroNodes, DistroSecurity } from '../distro.ts';
-import type { Product } from './paths.ts';
+import type { RancherProduct } from './paths.ts';
 import { RANCHER_PATHS } from './paths.ts';
 
-export function roleOf({ role }: Node): 'server' | 'agent' {
+export function toRancherRole({ role }: Node): 'server' | 'agent' {
   return role === 'worker' ? 'agent' : 'server';
 }
 
-export function configKey(node: Node, key: string): Target {
-  return { file: nodeFile(node, 'config.yaml'), path: [key] };
+export function locateConfigKey(node: Node, key: string): YamlLocation {
+  return { file: getNodeFilePath(node, 'config.yaml'), path: [key] };
 }
 
-export function onServers(cluster: Cluster, buildChange: typeof set, key: string, value: unknown): Change[] {
-  return controlPlanes(cluster).map((node) => buildChange(configKey(node, key), value));
+export function changeOnServers(cluster: Cluster, buildChange: typeof set, key: string, value: unknown): Change[] {
+  return listControlPlanes(cluster).map((node) => buildChange(locateConfigKey(node, key), value));
 }
 
-export function hostPath(product: Product, name: string): string {
+export function getConfigPath(product: RancherProduct, name: string): string {
   return `${RANCHER_PATHS[product].service.configFolder}/${name}`;
 }
 
-export function configFiles(product: Product, joinPort: number, cluster: Cluster, admission: object | null): Change[] {
+export function buildRancherConfigFiles(
+  product: RancherProduct,
+  joinPort: number,
+  cluster: Cluster,
+  admission: object | null,
+): Change[] {
   const { network, nodes } = cluster;
-  const names = certificateNames(cluster);
+  const names = listCertificateNames(cluster);
   const joinSettings = {
-    server: `https://${withPort(apiAddress(cluster), joinPort)}`,
-    'token-file': hostPath(product, 'token'),
+    server: `https://${joinHostPort(getApiAddress(cluster), joinPort)}`,
+    'token-file': getConfigPath(product, 'token'),
   };
   const serverSettings = {
     'cluster-cidr': network.podCidr,
     'service-cidr': network.serviceCidr,
-    'cluster-dns': dnsAddress(network.serviceCidr),
+    'cluster-dns': getDnsAddress(network.serviceCidr),
     ...(names.length > 0 && { 'tls-san': names }),
   };
   const configs = nodes.map((node) => {
-    const values = { 'node-name': node.name, 'node-ip': givenIp(node) };
+    const values = { 'node-name': node.name, 'node-ip': findSpecIp(node) };
     const config = {
       ...values,
       ...(node !== nodes[0] && joinSettings),
       ...(node.role === 'control-plane' && serverSettings),
     };
-    return yamlFile(nodeFile(node, 'config.yaml'), `${hostPath(product, 'config.yaml')} on ${node.name}`, [config]);
+    return yamlFile(getNodeFilePath(node, 'config.yaml'), `${getConfigPath(product, 'config.yaml')} on ${node.name}`, [
+      config,
+    ]);
   });
   if (admission === null) return configs;
-  const files = controlPlanes(cluster).map((node) =>
-    yamlFile(nodeFile(node, ADMISSION_FILE), ADMISSION_HEADER, [admission]),
+  const files = listControlPlanes(cluster).map((node) =>
+    yamlFile(getNodeFilePath(node, ADMISSION_FILE), ADMISSION_HEADER, [admission]),
   );
   return [...configs, ...files];
 }
 
-export function admissionArgument(product: Product, cluster: Cluster): Change[] {
-  const argument = `admission-control-config-file=${hostPath(product, ADMISSION_FILE)}`;
-  return onServers(cluster, append, 'kube-apiserver-arg', argument);
+export function buildAdmissionArgument(product: RancherProduct, cluster: Cluster): Change[] {
+  const argument = `admission-control-config-file=${getConfigPath(product, ADMISSION_FILE)}`;
+  return changeOnServers(cluster, append, 'kube-apiserver-arg', argument);
 }
 
 interface SharedDistroParts {
@@ -66,23 +73,26 @@ interface SharedDistroParts {
   nodes: DistroNodes;
 }
 
-export function sharedTraits(product: Product): SharedDistroParts {
+export function buildSharedDistroParts(product: RancherProduct): SharedDistroParts {
   return {
     config: {
       findTargets: ({ nodes }, key, only) =>
         (only === undefined ? nodes : [only])
-          .filter((node) => isKeyOfRole(product, key, roleOf(node)))
-          .map((node) => configKey(node, key)),
+          .filter((node) => isKeyOfRole(product, key, toRancherRole(node)))
+          .map((node) => locateConfigKey(node, key)),
       getImmutableNodeSettings: (cluster, node) => ({
-        'config.data-dir': dataFolder(product, cluster, node),
+        'config.data-dir': getDataFolder(product, cluster, node),
         // The endpoint itself is not recorded, because it contains a password and may change.
         ...(node.role === 'control-plane' && {
-          'the datastore': configured(cluster, node, 'datastore-endpoint') === undefined ? 'embedded' : 'external',
+          'the datastore':
+            getRancherSetting(cluster, node, 'datastore-endpoint') === undefined ? 'embedded' : 'external',
         }),
       }),
-      setKubeletOption: (_, node, { flag, value }) => [append(configKey(node, 'kubelet-arg'), `${flag}=${value}`)],
+      setKubeletOption: (_, node, { flag, value }) => [
+        append(locateConfigKey(node, 'kubelet-arg'), `${flag}=${value}`),
+      ],
     },
-    security: { confinesPods: true, enableSelinux: (node) => [set(configKey(node, 'selinux'), true)] },
+    security: { confinesPods: true, enableSelinux: (node) => [set(locateConfigKey(node, 'selinux'), true)] },
     nodes: {
       getVersionCommand: () => ({
         argv: ['sh', '-c', `PATH="$PATH:/usr/local/bin:/opt/bin:/opt/rke2/bin" ${product} --version`],
@@ -92,24 +102,24 @@ export function sharedTraits(product: Product): SharedDistroParts {
 }
 
 /** Reads a key of the user's `config`. The node's value overrides the cluster's. */
-export function configured({ config }: Cluster, node: Node, key: string): unknown {
+export function getRancherSetting({ config }: Cluster, node: Node, key: string): unknown {
   return node.config?.[key] ?? config[key];
 }
 
-export function dataFolder(product: Product, cluster: Cluster, node: Node): string {
-  return String(configured(cluster, node, 'data-dir') ?? RANCHER_PATHS[product].service.dataFolder);
+export function getDataFolder(product: RancherProduct, cluster: Cluster, node: Node): string {
+  return String(getRancherSetting(cluster, node, 'data-dir') ?? RANCHER_PATHS[product].service.dataFolder);
 }
 
 /** Returns the path at which a server writes the administrator's kubeconfig. */
-export function findKubeconfig(product: Product, cluster: Cluster, node: Node): string {
-  return String(configured(cluster, node, 'write-kubeconfig') ?? RANCHER_PATHS[product].kubeconfig);
+export function findKubeconfig(product: RancherProduct, cluster: Cluster, node: Node): string {
+  return String(getRancherSetting(cluster, node, 'write-kubeconfig') ?? RANCHER_PATHS[product].kubeconfig);
 }
 
-export function disables(config: NativeConfig, component: string): boolean {
+export function isComponentDisabled(config: NativeConfig, component: string): boolean {
   return [config.disable].flat().join().split(',').includes(component);
 }
 
 /** k3s's ServiceLB is what puts its ingress on ports 80 and 443 of the nodes. */
 export function disablesServiceLb(cluster: Cluster): boolean {
-  return [cluster, ...controlPlanes(cluster)].some(({ config = {} }) => disables(config, 'servicelb'));
+  return [cluster, ...listControlPlanes(cluster)].some(({ config = {} }) => isComponentDisabled(config, 'servicelb'));
 }

@@ -1,22 +1,22 @@
 import onlineScript from '../../../templates/install-rancher.sh?raw';
 import { addStep, type Change, textFile } from '../../manifests/draft/change.ts';
-import { fill } from '../../manifests/draft/template.ts';
-import { type Cluster, minorName, type Node, nodeFile, releaseName } from '../../model/cluster.ts';
-import { shellWord } from '../../model/command.ts';
+import { fillTemplate } from '../../manifests/draft/template.ts';
+import { type Cluster, formatMinor, formatReleaseName, getNodeFilePath, type Node } from '../../model/cluster.ts';
+import { quoteShellWord } from '../../model/command.ts';
 import { type Condition, NODE_DIR, PROXY_FILE, succeeds } from '../../model/step.ts';
-import { fromArtifacts, imageChanges, type Method } from './air-gap.ts';
-import { hostPath } from './config.ts';
-import type { Product } from './paths.ts';
-import { registries, type ServiceChanges, serviceProxy } from './service-supply.ts';
+import { buildImageUploadChanges, type InstallMethod, planArtifactInstall } from './air-gap.ts';
+import { getConfigPath } from './config.ts';
+import type { RancherProduct } from './paths.ts';
+import { planRegistriesFile, planServiceProxy, type ServiceChanges } from './service-supply.ts';
 
-export interface Installer {
-  product: Product;
+export interface RancherInstaller {
+  product: RancherProduct;
   label: string;
   service: string;
   env: Record<string, string>;
   args: string[];
   /** The folders in which the install script may put the binary. */
-  folders: string[];
+  binFolders: string[];
   /** Shell lines to run just before the install script. They may add to "$@", which becomes its environment. */
   before?: string;
   /** The condition to wait for, if starting the service returns before it is ready. */
@@ -26,51 +26,57 @@ export interface Installer {
 function listInstalledConditions(
   { release }: Cluster,
   node: Node,
-  { product, service, folders }: Installer,
+  { product, service, binFolders }: RancherInstaller,
 ): Condition[] {
-  const version = `PATH="$PATH:${folders.join(':')}" ${product} --version`;
+  const version = `PATH="$PATH:${binFolders.join(':')}" ${product} --version`;
   const unit = node.facts?.init === 'openrc' ? ['test', '-e', `/etc/init.d/${service}`] : ['systemctl', 'cat', service];
   const isRelease =
     release.tag === null
-      ? succeeds(['sh', '-c', `${version} | grep -F ' v${minorName(release.minor)}.'`])
+      ? succeeds(['sh', '-c', `${version} | grep -F ' v${formatMinor(release.minor)}.'`])
       : succeeds(['sh', '-c', version], { prints: release.tag });
   return [isRelease, succeeds(unit)];
 }
 
-function planOnlineInstall(product: Product, { release }: Cluster): Method {
+function planOnlineInstall(product: RancherProduct, { release }: Cluster): InstallMethod {
   const prefix = `INSTALL_${product.toUpperCase()}`;
   const env =
     release.tag === null
-      ? { [`${prefix}_CHANNEL`]: `v${minorName(release.minor)}` }
+      ? { [`${prefix}_CHANNEL`]: `v${formatMinor(release.minor)}` }
       : { [`${prefix}_VERSION`]: release.tag };
-  return { script: onlineScript, values: { nodeDir: NODE_DIR, proxyFile: PROXY_FILE }, env, uploads: [], holds: [] };
+  return {
+    script: onlineScript,
+    values: { nodeDir: NODE_DIR, proxyFile: PROXY_FILE },
+    env,
+    uploads: [],
+    conditions: [],
+  };
 }
 
-function formatProxyCleanup({ proxy }: Cluster, { product, service }: Installer): string {
+function formatProxyCleanup({ proxy }: Cluster, { product, service }: RancherInstaller): string {
   if (proxy === undefined || product !== 'k3s') return '';
   return `
 # The installer keeps a copy of the proxy settings, which would go stale when they change.
-for copy in /etc/systemd/system/${service}.service.env ${hostPath(product, `${service}.env`)}; do
+for copy in /etc/systemd/system/${service}.service.env ${getConfigPath(product, `${service}.env`)}; do
   [ ! -e "$copy" ] || sed -i -E '/^(NO_PROXY|HTTPS?_PROXY|no_proxy|https?_proxy)=/d' "$copy"
 done
 `;
 }
 
 /** k3s's installer writes these files, and its uninstaller removes them. RKE2's units are part of its release. */
-export function serviceFiles(product: Product, service: string): string[] {
+export function listServiceFiles(product: RancherProduct, service: string): string[] {
   const unit = `/etc/systemd/system/${service}.service`;
   return product === 'k3s' ? [unit, `${unit}.env`, `/etc/init.d/${service}`] : [];
 }
 
-function buildInstallChanges(cluster: Cluster, node: Node, installer: Installer): Change[] {
+function buildInstallChanges(cluster: Cluster, node: Node, installer: RancherInstaller): Change[] {
   const { product, label } = installer;
   const method =
-    cluster.artifacts === undefined ? planOnlineInstall(product, cluster) : fromArtifacts(product, cluster, node);
-  const file = nodeFile(node, `install-${product}.sh`);
-  const text = fill(method.script, {
+    cluster.artifacts === undefined ? planOnlineInstall(product, cluster) : planArtifactInstall(product, cluster, node);
+  const file = getNodeFilePath(node, `install-${product}.sh`);
+  const text = fillTemplate(method.script, {
     ...method.values,
     product,
-    args: installer.args.map((arg) => ` ${shellWord(arg)}`).join(''),
+    args: installer.args.map((arg) => ` ${quoteShellWord(arg)}`).join(''),
     before: installer.before === undefined ? '' : `\n${installer.before}`,
     after: formatProxyCleanup(cluster, installer),
   });
@@ -79,23 +85,23 @@ function buildInstallChanges(cluster: Cluster, node: Node, installer: Installer)
     textFile(file, `${text.trimEnd()}\n`),
     addStep({
       id: 'install',
-      title: `Install ${label} ${releaseName(cluster.release)}`,
+      title: `Install ${label} ${formatReleaseName(cluster.release)}`,
       phase: 'install',
       node: node.name,
-      holds: [...listInstalledConditions(cluster, node, installer), ...method.holds],
+      conditions: [...listInstalledConditions(cluster, node, installer), ...method.conditions],
       actions: [...method.uploads, { kind: 'script', file, args }],
-      writes: serviceFiles(product, installer.service),
+      writes: listServiceFiles(product, installer.service),
     }),
   ];
 }
 
 /** Plans the changes that install k3s or RKE2 on a node, and give its service the proxy and the mirrors. */
-export function installation(cluster: Cluster, node: Node, installer: Installer): ServiceChanges {
+export function planRancherInstall(cluster: Cluster, node: Node, installer: RancherInstaller): ServiceChanges {
   const { product, service } = installer;
-  const parts = [registries(cluster, node, product), serviceProxy(cluster, node, service)];
+  const parts = [planRegistriesFile(cluster, node, product), planServiceProxy(cluster, node, service)];
   return {
     changes: [
-      ...imageChanges(product, cluster, node),
+      ...buildImageUploadChanges(product, cluster, node),
       ...parts.flatMap(({ changes }) => changes),
       ...buildInstallChanges(cluster, node, installer),
     ],

@@ -1,7 +1,7 @@
 import type { DistroDatastore, DistroService } from '../distro.ts';
 
 /** k3s and RKE2 share their code for configuration, and so most of their keys and paths. */
-export type Product = 'k3s' | 'rke2';
+export type RancherProduct = 'k3s' | 'rke2';
 
 interface RancherPaths {
   service: DistroService;
@@ -9,19 +9,19 @@ interface RancherPaths {
 }
 
 function makePaths(
-  product: Product,
+  product: RancherProduct,
   specific: Pick<DistroService, 'units' | 'environmentFile' | 'crictl'>,
 ): RancherPaths {
   const configFolder = `/etc/rancher/${product}`;
   const configFile = `${configFolder}/config.yaml`;
   const dataFolder = `/var/lib/rancher/${product}`;
   return {
-    service: { program: product, configFolder, configFile, dataFolder, ...specific },
+    service: { binary: product, configFolder, configFile, dataFolder, ...specific },
     kubeconfig: `${configFolder}/${product}.yaml`,
   };
 }
 
-export const RANCHER_PATHS: Readonly<Record<Product, RancherPaths>> = {
+export const RANCHER_PATHS: Readonly<Record<RancherProduct, RancherPaths>> = {
   k3s: makePaths('k3s', {
     units: { 'control-plane': 'k3s', worker: 'k3s-agent' },
     environmentFile: '/etc/systemd/system/k3s.service.env',
@@ -34,7 +34,7 @@ export const RANCHER_PATHS: Readonly<Record<Product, RancherPaths>> = {
   }),
 };
 
-export function getDatastorePaths(product: Product): Pick<DistroDatastore, 'folder' | 'certificates'> {
+export function getDatastorePaths(product: RancherProduct): Pick<DistroDatastore, 'folder' | 'certificates'> {
   const server = `${RANCHER_PATHS[product].service.dataFolder}/server`;
   const tls = `${server}/tls/etcd`;
   return {

@@ -1,21 +1,21 @@
 import { ADMISSION_FILE } from '../../addons/pod-security.ts';
 import { addStep, type Change } from '../../manifests/draft/change.ts';
-import { type Cluster, type Node, nodeFile, releaseName } from '../../model/cluster.ts';
-import { placing, runAsRoot, type Step, succeeds } from '../../model/step.ts';
-import type { Brief } from '../distro.ts';
-import { hostPath } from './config.ts';
-import { type Installer, installation } from './install.ts';
-import type { Lookup } from './lookups.ts';
-import { agentTokenConfig, tokenSteps } from './tokens.ts';
+import { type Cluster, formatReleaseName, getNodeFilePath, type Node } from '../../model/cluster.ts';
+import { planFileInstall, runAsRoot, type Step, succeeds } from '../../model/step.ts';
+import type { ConfigOptions } from '../distro.ts';
+import { getConfigPath } from './config.ts';
+import { planRancherInstall, type RancherInstaller } from './install.ts';
+import type { NodeLookup } from './lookups.ts';
+import { buildAgentTokenChanges, buildTokenSteps } from './tokens.ts';
 
 function planServiceStart(
   { artifacts }: Cluster,
   node: Node,
-  { product, service }: Installer,
-): Pick<Step, 'holds' | 'actions' | 'evidence'> {
+  { product, service }: RancherInstaller,
+): Pick<Step, 'conditions' | 'actions' | 'evidence'> {
   if (node.facts?.init === 'openrc') {
     return {
-      holds: [succeeds(['rc-service', service, 'status'])],
+      conditions: [succeeds(['rc-service', service, 'status'])],
       actions: [runAsRoot('rc-service', service, 'restart')],
       evidence: [{ argv: ['tail', '-n', '200', `/var/log/${service}.log`], root: true }],
     };
@@ -24,49 +24,49 @@ function planServiceStart(
   const isEnabled =
     product === 'rke2' && artifacts !== undefined ? [succeeds(['systemctl', 'is-enabled', service])] : [];
   return {
-    holds: [succeeds(['systemctl', 'is-active', service], { prints: 'active' }), ...isEnabled],
+    conditions: [succeeds(['systemctl', 'is-active', service], { prints: 'active' }), ...isEnabled],
     // The service is restarted, because neither k3s nor RKE2 reloads a changed config.
     actions: [runAsRoot('systemctl', 'enable', service), runAsRoot('systemctl', 'restart', service)],
     evidence: [{ argv: ['journalctl', '--unit', service, '--lines', '200', '--no-pager'], root: true }],
   };
 }
 
-export function nodeSteps(
+export function buildRancherNodeChanges(
   cluster: Cluster,
   node: Node,
-  { admission }: Brief,
-  installer: Installer,
-  lookup?: Lookup,
+  { admission }: ConfigOptions,
+  installer: RancherInstaller,
+  lookup?: NodeLookup,
 ): Change[] {
   const { product, service, isUp } = installer;
   const names = admission !== null && node.role === 'control-plane' ? ['config.yaml', ADMISSION_FILE] : ['config.yaml'];
   const placements = names.map((name) => ({
-    file: nodeFile(node, name),
-    to: hostPath(product, name),
+    file: getNodeFilePath(node, name),
+    to: getConfigPath(product, name),
     ...(lookup !== undefined && name === 'config.yaml' && { secrets: { [lookup.placeholder]: lookup.source } }),
   }));
-  const { changes, inputs } = installation(cluster, node, installer);
+  const { changes, inputs } = planRancherInstall(cluster, node, installer);
   return [
     addStep({
       id: 'config',
-      title: `Write ${hostPath(product, 'config.yaml')}`,
+      title: `Write ${getConfigPath(product, 'config.yaml')}`,
       phase: 'install',
       node: node.name,
-      ...placing(...placements),
+      ...planFileInstall(...placements),
     }),
     ...changes,
-    ...agentTokenConfig(product, cluster, node),
-    ...tokenSteps(product, cluster, node).map(addStep),
+    ...buildAgentTokenChanges(product, cluster, node),
+    ...buildTokenSteps(product, cluster, node).map(addStep),
     addStep({
       id: 'start',
       title: `Start ${service}`,
       phase: 'start',
       node: node.name,
       inputs: [...placements.map(({ file }) => file), ...inputs],
-      restsOn: releaseName(cluster.release),
-      marks: { as: 'started', nodes: [node.name] },
+      extraInput: formatReleaseName(cluster.release),
+      marksNodes: { as: 'started', nodes: [node.name] },
       ...planServiceStart(cluster, node, installer),
-      ...(isUp && { result: [isUp], waits: true }),
+      ...(isUp && { result: [isUp], waitsForResult: true }),
     }),
   ];
 }

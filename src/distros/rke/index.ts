@@ -1,23 +1,23 @@
 import type { AddonContext } from '../../addons/addon.ts';
 import { RKE_CNI_PLUGINS_IMAGE } from '../../catalog/cni-plugins.ts';
 import { RKE_RELEASES } from '../../catalog/rke.ts';
-import { minorOf } from '../../catalog/versions.ts';
+import { parseMinor } from '../../catalog/versions.ts';
 import { addStep, type Change, set } from '../../manifests/draft/change.ts';
 import { type Cluster, isRemote } from '../../model/cluster.ts';
 import { asRoot, type Condition, run, succeeds } from '../../model/step.ts';
-import { kubeconfigInFolder, kubeconfigStep, ownAccess } from '../common/node-steps.ts';
-import { offerAddon } from '../common/offers.ts';
-import type { Brief, Distro } from '../distro.ts';
-import { CLUSTER_FILE, clusterKey, configChanges, switchesOff } from './config.ts';
+import { buildClusterAccess, buildKubeconfigChanges, describeKubeconfigInFolder } from '../common/node-steps.ts';
+import { resolveAddonName } from '../common/offers.ts';
+import type { ConfigOptions, Distro } from '../distro.ts';
+import { buildRkeConfigChanges, findDisabledRkeAddons, locateInClusterFile, RKE_CLUSTER_FILE } from './config.ts';
 import { withLogins } from './login.ts';
-import { checkContainerNames } from './other-containers.ts';
-import { removal } from './removal.ts';
+import { buildContainerNameCheck } from './other-containers.ts';
+import { planRkeRemoval } from './removal.ts';
 
 const STATE_FILE = 'cluster.rkestate';
-const KUBECONFIG = `kube_config_${CLUSTER_FILE}`;
+const KUBECONFIG = `kube_config_${RKE_CLUSTER_FILE}`;
 
 function getAddonContext(): AddonContext {
-  return { access: ownAccess(null, 'kubectl'), exposure: { by: 'host-ports' } };
+  return { access: buildClusterAccess(null, 'kubectl'), exposure: { by: 'host-ports' } };
 }
 
 /** A remote cluster is checked on its first node, because rke's kubeconfig cannot reach an API behind a jump host. */
@@ -27,30 +27,30 @@ function isUp({ nodes: [first] }: Cluster): Condition {
   return { kind: 'succeeds', command, prints: 'true', node: first.name };
 }
 
-function draftCluster(cluster: Cluster, options: Brief): Change[] {
+function draftCluster(cluster: Cluster, options: ConfigOptions): Change[] {
   return [
-    ...configChanges(cluster, options),
-    ...cluster.nodes.map((node) => addStep(checkContainerNames(cluster, node))),
+    ...buildRkeConfigChanges(cluster, options),
+    ...cluster.nodes.map((node) => addStep(buildContainerNameCheck(cluster, node))),
     addStep({
       id: 'create',
       title: 'Build the cluster with rke',
       phase: 'start',
       node: null,
-      holds: [isUp(cluster)],
-      inputs: [CLUSTER_FILE],
-      actions: [run('rke', 'up', '--config', CLUSTER_FILE)],
-      marks: { as: 'started' },
-      advice: `rke logs in to every node, this machine too, with the user and ssh_key_path in ${CLUSTER_FILE}.`,
+      conditions: [isUp(cluster)],
+      inputs: [RKE_CLUSTER_FILE],
+      actions: [run('rke', 'up', '--config', RKE_CLUSTER_FILE)],
+      marksNodes: { as: 'started' },
+      advice: `rke logs in to every node, this machine too, with the user and ssh_key_path in ${RKE_CLUSTER_FILE}.`,
     }),
-    ...kubeconfigStep(getAddonContext().access, kubeconfigInFolder(cluster, KUBECONFIG), cluster.name),
+    ...buildKubeconfigChanges(getAddonContext().access, describeKubeconfigInFolder(cluster, KUBECONFIG), cluster.name),
   ];
 }
 
 function moveFlexVolumes({ cni }: Cluster, folder: string): Change[] {
   const hasDriver = cni?.bundled === true && (cni.name === 'canal' || cni.name === 'calico');
-  const driver = clusterKey('network', 'options', `${cni?.name}_flex_volume_plugin_dir`);
+  const driver = locateInClusterFile('network', 'options', `${cni?.name}_flex_volume_plugin_dir`);
   return [
-    set(clusterKey('services', 'kube-controller', 'extra_args', 'flex-volume-plugin-dir'), folder),
+    set(locateInClusterFile('services', 'kube-controller', 'extra_args', 'flex-volume-plugin-dir'), folder),
     ...(hasDriver ? [set(driver, `${folder}nodeagent~uds`)] : []),
   ];
 }
@@ -63,7 +63,7 @@ export const rke: Distro = {
   provider: 'machines',
   // Releases that need a subscription are sorted last within their minor, so that they are not its default.
   releases: RKE_RELEASES.map(({ tag, rke: program, ...rest }) => ({
-    minor: minorOf(tag),
+    minor: parseMinor(tag),
     tag,
     rke: { program, ...rest },
   })).toSorted((a, b) => b.minor - a.minor || Number(a.rke.paid ?? false) - Number(b.rke.paid ?? false)),
@@ -71,16 +71,16 @@ export const rke: Distro = {
     defaultNetwork: { podCidr: '10.42.0.0/16', serviceCidr: '10.43.0.0/16' },
     draft: draftCluster,
     findTargets: ({ nodes }, key, node) => [
-      node === undefined ? clusterKey(key) : clusterKey('nodes', nodes.indexOf(node), key),
+      node === undefined ? locateInClusterFile(key) : locateInClusterFile('nodes', nodes.indexOf(node), key),
     ],
     moveFlexVolumes,
   },
   addons: {
     // RKE's flannel has no SELinux type up to 1.20. From 1.21 its type needs a package that not every host can install.
     chooseCni: (setting, _, mayHaveSelinux) =>
-      offerAddon(setting, mayHaveSelinux ? ['canal', 'calico'] : ['canal', 'calico', 'flannel']),
-    chooseIngress: (setting) => offerAddon(setting, ['nginx']),
-    findDisabled: switchesOff,
+      resolveAddonName(setting, mayHaveSelinux ? ['canal', 'calico'] : ['canal', 'calico', 'flannel']),
+    chooseIngress: (setting) => resolveAddonName(setting, ['nginx']),
+    findDisabled: findDisabledRkeAddons,
     getContext: getAddonContext,
     listNamespaces: ({ ingress }) => (ingress?.bundled ? ['ingress-nginx'] : []),
     ingressOnWorkers: true,
@@ -88,18 +88,18 @@ export const rke: Distro = {
     cniPluginsImage: RKE_CNI_PLUGINS_IMAGE,
     disableBundledIngress: () => ({
       label: 'ingress-nginx',
-      changes: [set(clusterKey('ingress', 'provider'), 'none')],
+      changes: [set(locateInClusterFile('ingress', 'provider'), 'none')],
     }),
   },
   requirements: {
-    getNodeNeeds: (_, { role }) =>
+    getNodeRequirements: (_, { role }) =>
       role === 'worker'
-        ? { memoryMiB: 1024, cpus: 1, listens: [10250], open: ['10250/tcp'] }
+        ? { memoryMiB: 1024, cpus: 1, listeningPorts: [10250], openPorts: ['10250/tcp'] }
         : {
             memoryMiB: 2048,
             cpus: 1,
-            listens: [6443, 2379, 2380, 10250],
-            open: ['6443/tcp', '2379-2380/tcp', '10250/tcp'],
+            listeningPorts: [6443, 2379, 2380, 10250],
+            openPorts: ['6443/tcp', '2379-2380/tcp', '10250/tcp'],
           },
     tools: ['rke', 'kubectl'],
     needsKernelSettings: true,
@@ -123,7 +123,7 @@ export const rke: Distro = {
   },
   lifecycle: {
     upgrade: {},
-    planRemoval: removal,
+    planRemoval: planRkeRemoval,
     stateFiles: [STATE_FILE, KUBECONFIG],
   },
   paths: {},
@@ -131,7 +131,7 @@ export const rke: Distro = {
     folder: '/var/lib/etcd',
     planSnapshot: (_, name) => ({
       node: null,
-      actions: [run('rke', 'etcd', 'snapshot-save', '--config', CLUSTER_FILE, '--name', name)],
+      actions: [run('rke', 'etcd', 'snapshot-save', '--config', RKE_CLUSTER_FILE, '--name', name)],
     }),
   },
 };

@@ -1,8 +1,8 @@
 import type { SshSettings } from '../../model/destination.ts';
 import type { NativeConfig, NodeSpec, Spec } from '../../model/spec.ts';
-import type { Login } from '../distro.ts';
+import type { SshLogin } from '../distro.ts';
 
-export const DEFAULT_KEY = '~/.ssh/id_rsa';
+export const DEFAULT_SSH_KEY = '~/.ssh/id_rsa';
 
 function buildKeyConfig({ keyFile }: SshSettings): NativeConfig {
   return keyFile === undefined ? { ssh_agent_auth: true } : { ssh_key_path: keyFile };
@@ -10,13 +10,13 @@ function buildKeyConfig({ keyFile }: SshSettings): NativeConfig {
 
 function buildSharedConfig(config: NativeConfig, settings: SshSettings): NativeConfig {
   const { jump, keyFile } = settings;
-  const hasKey = 'ssh_key_path' in config || 'ssh_agent_auth' in config || keyFile === DEFAULT_KEY;
+  const hasKey = 'ssh_key_path' in config || 'ssh_agent_auth' in config || keyFile === DEFAULT_SSH_KEY;
   const bastion = jump && { address: jump.hostname, port: jump.port, user: jump.user, ...buildKeyConfig(jump) };
   return { ...(!hasKey && buildKeyConfig(settings)), ...(bastion && { bastion_host: bastion }), ...config };
 }
 
 /** rke logs in at `address`, and the nodes communicate at `internal_address`. */
-function withNodeLogin(node: NodeSpec, { settings: { hostname, port }, address }: Login): NodeSpec {
+function withNodeLogin(node: NodeSpec, { settings: { hostname, port }, address }: SshLogin): NodeSpec {
   const internalAddress = node.address ?? address;
   const isElsewhere = internalAddress !== null && internalAddress !== hostname && node.config?.address === undefined;
   const loginConfig = {
@@ -27,7 +27,7 @@ function withNodeLogin(node: NodeSpec, { settings: { hostname, port }, address }
 }
 
 /** Copies ssh's settings into the spec, because rke does not read ssh's config. The user's own values are kept. */
-export function withLogins(spec: Spec, logins: ReadonlyMap<string, Login>): Spec {
+export function withLogins(spec: Spec, logins: ReadonlyMap<string, SshLogin>): Spec {
   const [first] = logins.values();
   if (first === undefined) return spec;
   const config = buildSharedConfig(spec.config ?? {}, first.settings);

@@ -1,9 +1,9 @@
 import spareContainers from '../../../templates/spare-containers.sh?raw';
-import { type Cluster, controlPlanes, type Node } from '../../model/cluster.ts';
-import { ownScript } from '../../model/own-script.ts';
-import { listAt } from '../../model/spec.ts';
+import { type Cluster, listControlPlanes, type Node } from '../../model/cluster.ts';
+import { buildScriptCommand } from '../../model/own-script.ts';
+import { getListAt } from '../../model/spec.ts';
 import type { Action, Step } from '../../model/step.ts';
-import { defaultRoles } from './config.ts';
+import { listDefaultRoles } from './config.ts';
 
 const SCRIPT_NAME = 'spare-containers';
 
@@ -11,14 +11,14 @@ export function findDockerSocket({ config }: Node): string {
   return String(config?.docker_socket ?? '/var/run/docker.sock');
 }
 
-export function runSpareContainers(node: Node, ...args: string[]): Action & { kind: 'own-script' } {
+export function buildSpareContainersAction(node: Node, ...args: string[]): Action & { kind: 'own-script' } {
   return { kind: 'own-script', name: SCRIPT_NAME, text: spareContainers, args: [findDockerSocket(node), ...args] };
 }
 
 /** Lists the containers that `rke up` replaces or removes on this node. */
 function listContainerNames(cluster: Cluster, node: Node): string[] {
-  const hasWorkers = controlPlanes(cluster).length < cluster.nodes.length;
-  const roles = [...defaultRoles(node, hasWorkers), ...listAt(node.config, 'role')];
+  const hasWorkers = listControlPlanes(cluster).length < cluster.nodes.length;
+  const roles = [...listDefaultRoles(node, hasWorkers), ...getListAt(node.config, 'role')];
   const isControlPlane = roles.includes('controlplane');
   return [
     ...['kubelet', 'kube-proxy', 'service-sidekick'],
@@ -29,17 +29,17 @@ function listContainerNames(cluster: Cluster, node: Node): string[] {
 }
 
 /** The step's action repeats its condition, so that the step fails with the script's message. */
-export function checkContainerNames(cluster: Cluster, node: Node): Step {
+export function buildContainerNameCheck(cluster: Cluster, node: Node): Step {
   const names = listContainerNames(cluster, node);
-  const check = runSpareContainers(node, 'check', ...names);
+  const check = buildSpareContainersAction(node, 'check', ...names);
   return {
     id: 'container-names',
     title: 'Check that rke will not replace any of your containers',
     // In an upgrade, no step of a later phase runs before `rke up`.
     phase: 'host',
     node: node.name,
-    holds: [{ kind: 'succeeds', command: ownScript(check.name, check.text, check.args) }],
+    conditions: [{ kind: 'succeeds', command: buildScriptCommand(check.name, check.text, check.args) }],
     actions: [check],
-    byHand: [`# Rename any container of your own that has one of these names: ${names.join(', ')}.`],
+    manualCommands: [`# Rename any container of your own that has one of these names: ${names.join(', ')}.`],
   };
 }

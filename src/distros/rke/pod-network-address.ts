@@ -1,5 +1,5 @@
 import type { Cluster } from '../../model/cluster.ts';
-import { valueAt } from '../../model/spec.ts';
+import { getValueAt } from '../../model/spec.ts';
 import { run, type Step, succeeds } from '../../model/step.ts';
 
 const NODE_IP = { name: 'NODE_IP', valueFrom: { fieldRef: { fieldPath: 'status.hostIP' } } };
@@ -31,8 +31,8 @@ const PATCHES: Record<string, AddressPatch> = {
 
 function namesDevice({ config }: Cluster, cni: string): boolean {
   return Boolean(
-    valueAt(config, 'network', 'options', `${cni}_iface`) ??
-      valueAt(config, 'network', `${cni}_network_provider`, 'iface'),
+    getValueAt(config, 'network', 'options', `${cni}_iface`) ??
+      getValueAt(config, 'network', `${cni}_network_provider`, 'iface'),
   );
 }
 
@@ -51,7 +51,7 @@ export function planCniAddressStep(cluster: Cluster, kubectl: readonly string[])
     phase: 'network',
     node: null,
     // Only the variable's name is checked, so that a value that was set manually is kept.
-    holds: [succeeds([...kubectl, 'get', ...target, variables], { prints: container.env.at(-1)?.name })],
+    conditions: [succeeds([...kubectl, 'get', ...target, variables], { prints: container.env.at(-1)?.name })],
     actions: [run(...kubectl, 'patch', ...target, '--patch', body)],
   };
 }

@@ -1,12 +1,12 @@
 import { posix } from 'node:path';
 import removePods from '../../../templates/remove-rke-pods.sh?raw';
 import type { Cluster, Node } from '../../model/cluster.ts';
-import { shellWord } from '../../model/command.ts';
+import { quoteShellWord } from '../../model/command.ts';
 import type { Finding } from '../../model/finding.ts';
 import { type Action, NODE_DIR, run, type Step } from '../../model/step.ts';
-import type { Removal } from '../distro.ts';
-import { CLUSTER_FILE } from './config.ts';
-import { findDockerSocket, runSpareContainers } from './other-containers.ts';
+import type { UninstallPlan } from '../distro.ts';
+import { RKE_CLUSTER_FILE } from './config.ts';
+import { buildSpareContainersAction, findDockerSocket } from './other-containers.ts';
 
 /** The files that rke itself writes to /etc/kubernetes. */
 const CLUSTER_FILES = [
@@ -28,15 +28,15 @@ function listPrefixes({ config }: Cluster): string[] {
 function planNodeRemoval(cluster: Cluster, node: Node): { before: Action; after: Step } {
   const args = [findDockerSocket(node), `${NODE_DIR}/kubelet-folders`, ...listPrefixes(cluster)];
   return {
-    before: runSpareContainers(node, 'set-aside'),
+    before: buildSpareContainersAction(node, 'set-aside'),
     after: {
       id: 'remove-pods',
       title: "Remove the pods' containers, and the kubelet's mounts and files",
       phase: 'host',
       node: node.name,
-      holds: [],
+      conditions: [],
       actions: [
-        runSpareContainers(node, 'put-back'),
+        buildSpareContainersAction(node, 'put-back'),
         { kind: 'own-script', name: 'remove-rke-pods', text: removePods, args },
       ],
     },
@@ -53,27 +53,27 @@ function buildRunningPodsWarning({ name }: Node): Finding {
   };
 }
 
-export function removal(cluster: Cluster): Removal {
+export function planRkeRemoval(cluster: Cluster): UninstallPlan {
   const step: Step = {
     id: 'uninstall',
     title: 'Remove the cluster with rke',
     phase: 'start',
     node: null,
     // The state file cannot show whether this step is done: after an interruption, it may have been fetched again.
-    holds: [],
-    actions: [run('rke', 'remove', '--force', '--config', CLUSTER_FILE)],
+    conditions: [],
+    actions: [run('rke', 'remove', '--force', '--config', RKE_CLUSTER_FILE)],
   };
   return {
-    loses: [
+    dataLost: [
       "etcd's data in /var/lib/etcd; its snapshots in /opt/rke/etcd-snapshots stay",
       "The cluster's certificates and the pods' emptyDir volumes; hostPath and local volumes stay",
     ],
     steps: [step],
-    wipes: {
-      folders: listPrefixes(cluster).map((prefix) => shellWord(`${prefix}/etc/kubernetes`)),
-      own: CLUSTER_FILES,
+    deletedConfig: {
+      folders: listPrefixes(cluster).map((prefix) => quoteShellWord(`${prefix}/etc/kubernetes`)),
+      clusterFiles: CLUSTER_FILES,
     },
-    onNode: (node) => planNodeRemoval(cluster, node),
+    planNodeCleanup: (node) => planNodeRemoval(cluster, node),
     warnings: cluster.nodes.filter(({ host }) => host === undefined).map(buildRunningPodsWarning),
   };
 }

@@ -1,12 +1,12 @@
 import { stringify } from 'yaml';
-import type { Access } from '../../addons/addon.ts';
+import type { ClusterAccess } from '../../addons/addon.ts';
 import { addStep, type Change, yamlFile } from '../../manifests/draft/change.ts';
 import type { Cluster } from '../../model/cluster.ts';
-import { shellLine } from '../../model/command.ts';
+import { formatShellLine } from '../../model/command.ts';
 import { mayHaveSelinux } from '../../model/facts.ts';
-import { placing, runAsRoot, type Step, succeeds } from '../../model/step.ts';
-import { shellTest } from '../common/host-script.ts';
-import { dataFolder } from '../rancher/config.ts';
+import { planFileInstall, runAsRoot, type Step, succeeds } from '../../model/step.ts';
+import { buildShellCondition } from '../common/host-script.ts';
+import { getDataFolder } from '../rancher/config.ts';
 import type { ChartValues } from './cni-values.ts';
 
 /** The values start with this marker while kubeusher manages them, so whoever replaces them takes the object over. */
@@ -20,35 +20,35 @@ const RELABEL = '! command -v restorecon >/dev/null || restorecon -R "$1"';
  */
 function planFirstStart(cluster: Cluster, chart: string, file: string): [install: Step, remove: Step] {
   const [first] = cluster.nodes;
-  const data = dataFolder('rke2', cluster, first);
+  const data = getDataFolder('rke2', cluster, first);
   const server = `${data}/server`;
   // Files are applied in name order, so the user's file for the same chart comes later and wins.
   const to = `${server}/manifests/00-kubeusher-${chart}.yaml`;
-  const { holds, actions } = placing({ file, to });
+  const { conditions, actions } = planFileInstall({ file, to });
   return [
     {
       id: 'first-chart-config',
       title: `Write the values of ${chart} for the first start`,
       phase: 'install',
       node: first.name,
-      holds: [succeeds(['test', '-s', `${server}/token`], { root: true })],
+      conditions: [succeeds(['test', '-s', `${server}/token`], { root: true })],
       // On CoreOS, the policy package cannot create these folders, and etcd may not write to the label that they get
       // here.
       actions: [...actions, ...(mayHaveSelinux(first.facts) ? [runAsRoot('sh', '-c', RELABEL, 'relabel', data)] : [])],
-      result: holds,
+      result: conditions,
     },
     {
       id: 'drop-first-chart-config',
       title: `Remove the values of ${chart} from the manifests folder`,
       phase: 'network',
       node: first.name,
-      holds: [shellTest('[ ! -e "$1" ]', to)],
+      conditions: [buildShellCondition('[ ! -e "$1" ]', to)],
       actions: [{ kind: 'remove-files', paths: [to], afterwards: [] }],
     },
   ];
 }
 
-function planUpdate({ node, kubectl }: Access, chart: string, file: string, consequence: string): Step {
+function planUpdate({ node, kubectl }: ClusterAccess, chart: string, file: string, consequence: string): Step {
   const get = [...kubectl, 'get', 'helmchartconfigs.helm.cattle.io', '--namespace', 'kube-system'];
   const exists = succeeds([...get, chart]);
   return {
@@ -56,7 +56,7 @@ function planUpdate({ node, kubectl }: Access, chart: string, file: string, cons
     title: `Apply ${file}, unless the cluster has your own HelmChartConfig`,
     phase: 'network',
     node,
-    holds: [exists],
+    conditions: [exists],
     inputs: [file],
     // RKE2 creates the CRD a moment after its API starts to respond.
     waitsFor: succeeds(get),
@@ -74,9 +74,9 @@ function planUpdate({ node, kubectl }: Access, chart: string, file: string, cons
         },
       },
     ],
-    byHand: [
-      `# Only if \`${shellLine([...get, chart])}\` finds none of your own:`,
-      shellLine([...kubectl, 'apply', '-f', file]),
+    manualCommands: [
+      `# Only if \`${formatShellLine([...get, chart])}\` finds none of your own:`,
+      formatShellLine([...kubectl, 'apply', '-f', file]),
     ],
   };
 }
@@ -84,9 +84,9 @@ function planUpdate({ node, kubectl }: Access, chart: string, file: string, cons
 /** Adds a HelmChartConfig for one of RKE2's bundled charts, and the steps that apply it. */
 export function configureChart(
   cluster: Cluster,
-  access: Access,
+  access: ClusterAccess,
   chart: string,
-  { values, otherwise: consequence }: ChartValues,
+  { values, consequence }: ChartValues,
 ): Change[] {
   const file = `helm/${chart}.yaml`;
   const object = {

@@ -1,12 +1,12 @@
 import { isIPv4 } from 'node:net';
 import { type Cluster, countJoiningNodes, type Node, type Release } from '../../model/cluster.ts';
-import { ownFacts } from '../common/address.ts';
-import { since } from '../common/releases.ts';
+import { getProbedFacts } from '../common/address.ts';
+import { isReleaseSince } from '../common/releases.ts';
 
 /** Values for one of RKE2's bundled charts. `consequence` says what goes wrong without them. */
 export interface ChartValues {
   values: object;
-  otherwise: string;
+  consequence: string;
 }
 
 const WRONG_INTERFACE = "the pod network may not use the nodes' addresses";
@@ -17,7 +17,7 @@ function listAddresses(nodes: readonly Node[]): string[] {
 
 /** Helm replaces a whole list, so the chart's default arguments must be repeated. They are from rancher/rke2-charts. */
 function listDefaultArguments(name: string, release: Release): string[] {
-  const isCanalSince = (...firstTags: string[]): boolean => name === 'canal' && since(release, ...firstTags);
+  const isCanalSince = (...firstTags: string[]): boolean => name === 'canal' && isReleaseSince(release, ...firstTags);
   return [
     '--ip-masq',
     '--kube-subnet-mgr',
@@ -32,19 +32,19 @@ function listDefaultArguments(name: string, release: Release): string[] {
  * `regexIface` stops flanneld on a node that does not match.
  */
 function makeFlannelValues({ nodes, release }: Cluster, name: string): ChartValues | undefined {
-  const addresses = listAddresses(nodes.filter((node) => node.address !== ownFacts(node)?.network.address));
+  const addresses = listAddresses(nodes.filter((node) => node.address !== getProbedFacts(node)?.network.address));
   const args = [...listDefaultArguments(name, release), ...[...addresses, ''].map((address) => `--iface=${address}`)];
-  return addresses.length === 0 ? undefined : { values: { flannel: { args } }, otherwise: WRONG_INTERFACE };
+  return addresses.length === 0 ? undefined : { values: { flannel: { args } }, consequence: WRONG_INTERFACE };
 }
 
 /** Calico takes the first interface that it finds, which need not even be that of the default route. */
 function makeCalicoValues({ nodes, release }: Cluster): ChartValues | undefined {
   const [address] = listAddresses(nodes);
   if (address === undefined) return undefined;
-  const method = since(release, 'v1.23.7') ? { kubernetes: 'NodeInternalIP' } : { canReach: address };
+  const method = isReleaseSince(release, 'v1.23.7') ? { kubernetes: 'NodeInternalIP' } : { canReach: address };
   // The operator writes `firstFound: true` into a running cluster, and refuses two methods.
   const calicoNetwork = { nodeAddressAutodetectionV4: { firstFound: false, ...method } };
-  return { values: { installation: { calicoNetwork } }, otherwise: WRONG_INTERFACE };
+  return { values: { installation: { calicoNetwork } }, consequence: WRONG_INTERFACE };
 }
 
 /** Cilium's tunnels already use the Node's address, so only its operator needs a value: two replicas need two nodes. */
@@ -52,8 +52,8 @@ function makeCiliumValues(cluster: Cluster): ChartValues {
   const values = { operator: { replicas: Math.min(countJoiningNodes(cluster), 2) } };
   return {
     // In early releases, Cilium's chart is a subchart of RKE2's.
-    values: since(cluster.release, 'v1.21.5') ? values : { cilium: values },
-    otherwise: 'cilium-operator needs two nodes to become ready',
+    values: isReleaseSince(cluster.release, 'v1.21.5') ? values : { cilium: values },
+    consequence: 'cilium-operator needs two nodes to become ready',
   };
 }
 

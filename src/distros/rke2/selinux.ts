@@ -1,9 +1,9 @@
 import type { Cluster, Node } from '../../model/cluster.ts';
 import { mayHaveSelinux } from '../../model/facts.ts';
 import { asRoot } from '../../model/step.ts';
-import { ownFacts } from '../common/address.ts';
-import { configured } from '../rancher/config.ts';
-import { type Lookup, lookUpOnNode } from '../rancher/lookups.ts';
+import { getProbedFacts } from '../common/address.ts';
+import { getRancherSetting } from '../rancher/config.ts';
+import { lookUpOnNode, type NodeLookup } from '../rancher/lookups.ts';
 
 /** Fails if the policy cannot be read, because printing `false` would turn confinement off on a running node. */
 const PRINT_IS_LOADED =
@@ -20,11 +20,11 @@ export function willHavePolicy({ skip }: Cluster, { facts }: Node): boolean {
 }
 
 /** Looks up the value of `selinux` on the node, if no step installs the policy but the user may have loaded it. */
-export function lookUpSelinux(cluster: Cluster, node: Node): Lookup | undefined {
+export function lookUpSelinux(cluster: Cluster, node: Node): NodeLookup | undefined {
   // With assumed facts, the config should work as generated, with no placeholder to fill in.
-  const mayBeLoaded = ownFacts(node) !== null || cluster.skip.includes('selinux-policy-rpm-missing');
+  const mayBeLoaded = getProbedFacts(node) !== null || cluster.skip.includes('selinux-policy-rpm-missing');
   const isWanted = mayBeLoaded && mayHaveSelinux(node.facts) && !cluster.skip.includes('selinux-unused');
-  return isWanted && !willHavePolicy(cluster, node) && configured(cluster, node, 'selinux') === undefined
+  return isWanted && !willHavePolicy(cluster, node) && getRancherSetting(cluster, node, 'selinux') === undefined
     ? lookUpOnNode(node, 'selinux', asRoot('sh', '-c', PRINT_IS_LOADED))
     : undefined;
 }

@@ -1,28 +1,28 @@
 import { listChosenAddons, listNeededCniPlugins, planAddons } from '../../addons/chosen.ts';
 import { CNI_PLUGINS } from '../../catalog/cni-plugins.ts';
-import { PROOF_IMAGE } from '../../catalog/proof-image.ts';
+import { CONNECTIVITY_TEST_IMAGE } from '../../catalog/proof-image.ts';
 import type { Artifact } from '../../model/artifact.ts';
-import { type Cluster, minorName, type Node } from '../../model/cluster.ts';
+import { type Cluster, formatMinor, type Node } from '../../model/cluster.ts';
 import type { DistroId } from '../../model/spec.ts';
 import type { Distro } from '../distro.ts';
-import { releaseFiles } from '../rancher/artifacts.ts';
-import type { Product } from '../rancher/paths.ts';
-import { archOf } from './proxy-and-mirrors.ts';
-import { artifactsFor, RUNTIME_FILES } from './uploads.ts';
+import { listReleaseFiles } from '../rancher/artifacts.ts';
+import type { RancherProduct } from '../rancher/paths.ts';
+import { getNodeArch } from './proxy-and-mirrors.ts';
+import { findNodeArtifacts, RUNTIME_FILES } from './uploads.ts';
 
 type ArtifactLister = (cluster: Cluster, node: Node, distro: Distro) => Artifact[];
 
 function listCniPluginArtifacts(cluster: Cluster, node: Node): Artifact[] {
-  if (artifactsFor(cluster, node, RUNTIME_FILES['cni-plugins.tgz']).length > 0) return [];
+  if (findNodeArtifacts(cluster, node, RUNTIME_FILES['cni-plugins.tgz']).length > 0) return [];
   const { version } = CNI_PLUGINS;
-  const name = `cni-plugins-linux-${archOf(node)}-${version}.tgz`;
+  const name = `cni-plugins-linux-${getNodeArch(node)}-${version}.tgz`;
   const from = `https://github.com/containernetworking/plugins/releases/download/${version}/${name}`;
-  return [{ path: `${archOf(node)}/${name}`, from }];
+  return [{ path: `${getNodeArch(node)}/${name}`, from }];
 }
 
-function createRancherLister(product: Product): ArtifactLister {
+function createRancherLister(product: RancherProduct): ArtifactLister {
   return (cluster, node, distro) => [
-    ...Object.values(releaseFiles(product, cluster, node)).flat(),
+    ...Object.values(listReleaseFiles(product, cluster, node)).flat(),
     ...(listNeededCniPlugins(cluster, distro.addons.getContext(cluster)).length > 0
       ? listCniPluginArtifacts(cluster, node)
       : []),
@@ -31,11 +31,11 @@ function createRancherLister(product: Product): ArtifactLister {
 
 function listKubeadmArtifacts({ release }: Cluster, node: Node): Artifact[] {
   return ['kubeadm', 'kubelet', 'kubectl'].map((name) => ({
-    path: `${archOf(node)}/${name}`,
+    path: `${getNodeArch(node)}/${name}`,
     from:
       release.tag === null
-        ? `a release of ${minorName(release.minor)} at https://kubernetes.io/releases/download/`
-        : `https://dl.k8s.io/release/${release.tag}/bin/linux/${archOf(node)}/${name}`,
+        ? `a release of ${formatMinor(release.minor)} at https://kubernetes.io/releases/download/`
+        : `https://dl.k8s.io/release/${release.tag}/bin/linux/${getNodeArch(node)}/${name}`,
   }));
 }
 
@@ -54,23 +54,30 @@ const KUBEADM_RUNTIME = [
 ] as const;
 
 /** Lists the container runtime's files that the artifacts lack. A node needs each only if it is not yet installed. */
-export function runtimeAbsent(cluster: Cluster, node: Node): Artifact[] {
+export function listMissingRuntimeArtifacts(cluster: Cluster, node: Node): Artifact[] {
   return (cluster.distro === 'kubeadm' ? KUBEADM_RUNTIME : [])
     .filter(([name]) => !name.startsWith('crictl') || cluster.release.minor < FIRST_WITHOUT_CRICTL)
-    .filter(([, pattern]) => artifactsFor(cluster, node, pattern).length === 0)
-    .map(([name, , project]) => ({ path: `${archOf(node)}/${name}`, from: `https://github.com/${project}/releases` }));
+    .filter(([, pattern]) => findNodeArtifacts(cluster, node, pattern).length === 0)
+    .map(([name, , project]) => ({
+      path: `${getNodeArch(node)}/${name}`,
+      from: `https://github.com/${project}/releases`,
+    }));
 }
 
 /** Lists the components whose images are in none of the release's archives. */
-export function imagesNotShipped(cluster: Cluster): string[] {
+export function listComponentsWithoutImages(cluster: Cluster): string[] {
   const addons = listChosenAddons(cluster)
     .filter(({ bundled, releases }) => !bundled && releases !== undefined)
     .map(({ label }) => label);
-  return [...(cluster.distro === 'kubeadm' ? ['Kubernetes'] : []), ...addons, `the connectivity test (${PROOF_IMAGE})`];
+  return [
+    ...(cluster.distro === 'kubeadm' ? ['Kubernetes'] : []),
+    ...addons,
+    `the connectivity test (${CONNECTIVITY_TEST_IMAGE})`,
+  ];
 }
 
 /** Lists every file that the steps read from the artifacts folder, without duplicates. */
-export function artifactsNeeded(cluster: Cluster, distro: Distro): Artifact[] {
+export function listRequiredArtifacts(cluster: Cluster, distro: Distro): Artifact[] {
   const artifacts = [
     ...cluster.nodes.flatMap((node) => LISTERS[distro.id]?.(cluster, node, distro) ?? []),
     ...planAddons(cluster, distro.addons.getContext(cluster)).flatMap(({ artifacts = [] }) => artifacts),

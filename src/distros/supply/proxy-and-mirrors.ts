@@ -1,44 +1,44 @@
 import { addStep, type Change, textFile } from '../../manifests/draft/change.ts';
-import { type Cluster, type Node, nodeFile } from '../../model/cluster.ts';
-import { type Credentials, valueAt } from '../../model/spec.ts';
-import { type Placement, PROXY_FILE, placing, runAsRoot, type Secret } from '../../model/step.ts';
-import { knownAddress } from '../common/address.ts';
+import { type Cluster, getNodeFilePath, type Node } from '../../model/cluster.ts';
+import { type Credentials, getValueAt } from '../../model/spec.ts';
+import { type Placement, PROXY_FILE, planFileInstall, runAsRoot, type Secret } from '../../model/step.ts';
+import { findNodeAddress } from '../common/address.ts';
 
 /** A generated file, and where it is installed on its node. */
-export interface Supplied {
+export interface InstalledFile {
   change: Change;
   placement: Placement;
 }
 
 export const CONTAINERD_HOSTS = '/etc/containerd/certs.d';
 
-export function secretOf(credentials: Credentials, encoding: Secret['encoding']): Secret {
+export function toCredentialsSecret(credentials: Credentials, encoding: Secret['encoding']): Secret {
   return 'variable' in credentials
     ? { from: 'variable', name: credentials.variable, encoding }
     : { from: 'file', path: credentials.file, encoding };
 }
 
 /** Formats the placeholder that `apply` replaces with the credentials when it installs a file. */
-export function placeholder(owner: string): string {
+export function formatCredentialsPlaceholder(owner: string): string {
   return `{{credentials:${owner}}}`;
 }
 
 function getClusterDomain({ config }: Cluster): string {
   const domain =
     config['cluster-domain'] ??
-    valueAt(config, 'ClusterConfiguration', 'networking', 'dnsDomain') ??
-    valueAt(config, 'services', 'kubelet', 'cluster_domain');
+    getValueAt(config, 'ClusterConfiguration', 'networking', 'dnsDomain') ??
+    getValueAt(config, 'services', 'kubelet', 'cluster_domain');
   return typeof domain === 'string' && /^[\w.-]+$/.test(domain) ? domain : 'cluster.local';
 }
 
 /** Lists the hosts, domains and ranges that a node must reach without the proxy. */
-export function noProxyList(cluster: Cluster): string[] {
+export function listNoProxyEntries(cluster: Cluster): string[] {
   const { network, nodes, api, proxy } = cluster;
   const entries = [
     ...['localhost', '127.0.0.1', '127.0.0.0/8', '::1'],
     network.podCidr,
     network.serviceCidr,
-    ...nodes.flatMap((node) => [node.name, knownAddress(node)]),
+    ...nodes.flatMap((node) => [node.name, findNodeAddress(node)]),
     api.endpoint,
     '.svc',
     `.${getClusterDomain(cluster)}`,
@@ -48,26 +48,28 @@ export function noProxyList(cluster: Cluster): string[] {
 }
 
 /** Sets each variable in both cases: Go prefers upper case, and curl reads `http_proxy` only in lower case. */
-export function proxyVariables(url: string, noProxy: readonly string[]): Record<string, string> {
+export function buildProxyVariables(url: string, noProxy: readonly string[]): Record<string, string> {
   const upper = Object.entries({ HTTP_PROXY: url, HTTPS_PROXY: url, NO_PROXY: noProxy.join(',') });
   return Object.fromEntries([...upper, ...upper.map(([name, value]) => [name.toLowerCase(), value])]);
 }
 
 /** Returns the folder's copy of `PROXY_FILE`. The step that starts a service lists it among its `inputs`. */
-export function proxyFile(node: Node): string {
-  return nodeFile(node, 'proxy.env');
+export function getProxyFile(node: Node): string {
+  return getNodeFilePath(node, 'proxy.env');
 }
 
 /** Writes `PROXY_FILE`, if there is a proxy. */
-export function proxyChanges(cluster: Cluster, node: Node): Change[] {
+export function buildProxyChanges(cluster: Cluster, node: Node): Change[] {
   if (cluster.proxy === undefined) return [];
   const { url, credentials } = cluster.proxy;
-  const withUser = credentials === undefined ? url : url.replace('://', `://${placeholder('proxy')}@`);
-  const lines = Object.entries(proxyVariables(withUser, noProxyList(cluster))).map(
+  const withUser = credentials === undefined ? url : url.replace('://', `://${formatCredentialsPlaceholder('proxy')}@`);
+  const lines = Object.entries(buildProxyVariables(withUser, listNoProxyEntries(cluster))).map(
     ([name, value]) => `${name}="${value}"\n`,
   );
-  const file = proxyFile(node);
-  const secrets = credentials && { secrets: { [placeholder('proxy')]: secretOf(credentials, 'url') } };
+  const file = getProxyFile(node);
+  const secrets = credentials && {
+    secrets: { [formatCredentialsPlaceholder('proxy')]: toCredentialsSecret(credentials, 'url') },
+  };
   return [
     textFile(file, `# ${PROXY_FILE} on ${node.name}\n${lines.join('')}`),
     addStep({
@@ -75,7 +77,7 @@ export function proxyChanges(cluster: Cluster, node: Node): Change[] {
       title: 'Write the proxy settings',
       phase: 'host',
       node: node.name,
-      ...placing({ file, to: PROXY_FILE, mode: 0o600, ...secrets }),
+      ...planFileInstall({ file, to: PROXY_FILE, mode: 0o600, ...secrets }),
     }),
     ...(node.facts?.os.packageManager === 'rpm-ostree' ? buildOstreeProxyChanges(node) : []),
   ];
@@ -83,8 +85,8 @@ export function proxyChanges(cluster: Cluster, node: Node): Change[] {
 
 /** `rpm-ostree` leaves downloads to its daemon, which has an environment of its own. */
 function buildOstreeProxyChanges(node: Node): Change[] {
-  const { change, placement } = proxyDropIn(node, 'rpm-ostreed');
-  const { holds, actions } = placing(placement);
+  const { change, placement } = buildProxyDropIn(node, 'rpm-ostreed');
+  const { conditions, actions } = planFileInstall(placement);
   const restart = [runAsRoot('systemctl', 'daemon-reload'), runAsRoot('systemctl', 'try-restart', 'rpm-ostreed')];
   return [
     change,
@@ -93,16 +95,16 @@ function buildOstreeProxyChanges(node: Node): Change[] {
       title: 'Configure the proxy for rpm-ostree',
       phase: 'host',
       node: node.name,
-      holds,
-      inputs: [proxyFile(node), placement.file],
+      conditions,
+      inputs: [getProxyFile(node), placement.file],
       actions: [...actions, ...restart],
     }),
   ];
 }
 
 /** Builds a systemd drop-in that gives a service the proxy settings. systemd reads it after `daemon-reload`. */
-export function proxyDropIn(node: Node, service: string): Supplied {
-  const file = nodeFile(node, `${service}-proxy.conf`);
+export function buildProxyDropIn(node: Node, service: string): InstalledFile {
+  const file = getNodeFilePath(node, `${service}-proxy.conf`);
   const to = `/etc/systemd/system/${service}.service.d/kubeusher-proxy.conf`;
   return {
     change: textFile(file, `# ${to} on ${node.name}\n[Service]\nEnvironmentFile=-${PROXY_FILE}\n`),
@@ -114,7 +116,7 @@ export function proxyDropIn(node: Node, service: string): Supplied {
  * Builds a `hosts.toml` for each mirror, under `folder` in the generated folder. Once its `config_path` is
  * `CONTAINERD_HOSTS`, containerd reads them at every pull, and falls back to the registry itself.
  */
-export function mirrorHosts({ mirrors = {} }: Cluster, folder: string): Supplied[] {
+export function buildMirrorHostsFiles({ mirrors = {} }: Cluster, folder: string): InstalledFile[] {
   return Object.entries(mirrors).map(([registry, { url, credentials }]) => {
     const table = `host.${JSON.stringify(url)}`;
     const lines = [
@@ -123,12 +125,14 @@ export function mirrorHosts({ mirrors = {} }: Cluster, folder: string): Supplied
       'capabilities = ["pull", "resolve"]',
       // As in k3s and RKE2, a path is the root of the registry's API, so no /v2 is added to it.
       ...(new URL(url).pathname === '/' ? [] : ['override_path = true']),
-      ...(credentials ? [`[${table}.header]`, `authorization = "Basic ${placeholder(registry)}"`] : []),
+      ...(credentials
+        ? [`[${table}.header]`, `authorization = "Basic ${formatCredentialsPlaceholder(registry)}"`]
+        : []),
     ];
     const file = `${folder}/certs.d/${registry}/hosts.toml`;
     const secret = credentials && {
       mode: 0o600,
-      secrets: { [placeholder(registry)]: secretOf(credentials, 'base64') },
+      secrets: { [formatCredentialsPlaceholder(registry)]: toCredentialsSecret(credentials, 'base64') },
     };
     return {
       change: textFile(file, `${lines.join('\n')}\n`),
@@ -138,12 +142,12 @@ export function mirrorHosts({ mirrors = {} }: Cluster, folder: string): Supplied
 }
 
 /** The architecture also names the node's subfolder of the artifacts. Until the node is probed, amd64 is assumed. */
-export function archOf({ facts }: Node): string {
+export function getNodeArch({ facts }: Node): string {
   return facts?.arch ?? 'amd64';
 }
 
-export function ownImages({ artifactFiles }: Cluster, node: Node): string[] {
+export function listUserImageArchives({ artifactFiles }: Cluster, node: Node): string[] {
   return artifactFiles.filter(
-    (path) => path.startsWith(`${archOf(node)}/images/`) && /\.(tar(\.\w+)?|tgz)$/.test(path),
+    (path) => path.startsWith(`${getNodeArch(node)}/images/`) && /\.(tar(\.\w+)?|tgz)$/.test(path),
   );
 }

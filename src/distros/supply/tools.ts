@@ -1,15 +1,15 @@
 import { listChosenAddons } from '../../addons/chosen.ts';
 import type { Platform } from '../../catalog/tool-checksums.ts';
 import {
-  artifactOf,
-  DOWNLOADABLE,
-  type Downloadable,
+  chooseKubectlVersion,
+  DOWNLOADABLE_TOOLS,
+  type DownloadableTool,
+  findToolDownload,
+  getToolArtifactPath,
   HELM_VERSION,
-  kubectlVersion,
   type ToolDownload,
-  toolDownload,
 } from '../../catalog/tools.ts';
-import { atLeast } from '../../catalog/versions.ts';
+import { isAtLeast } from '../../catalog/versions.ts';
 import type { Cluster } from '../../model/cluster.ts';
 import type { Facts, Tool } from '../../model/facts.ts';
 import { LOCAL } from '../../model/spec.ts';
@@ -22,26 +22,26 @@ export const TOOL_PITFALLS = {
   rke: 'rke-release-mismatch',
 } as const;
 
-export function platformOf({ os, arch }: Facts): Platform | undefined {
+export function findToolPlatform({ os, arch }: Facts): Platform | undefined {
   if (arch !== 'amd64' && arch !== 'arm64') return undefined;
   return `${os.family === 'macos' ? 'darwin' : 'linux'}-${arch}`;
 }
 
 /** Lists the tools that the steps run on the workstation. */
-export function toolsNeeded(cluster: Cluster, distro: Distro): Tool[] {
+export function listRequiredTools(cluster: Cluster, distro: Distro): Tool[] {
   const isOnWorkstation = distro.addons.getContext(cluster).access.node === null;
   if (!isOnWorkstation && cluster.nodes[0].host !== LOCAL) return [];
   const needsHelm = listChosenAddons(cluster).some(
     ({ bundled, installer }) => !bundled && installer?.chart !== undefined,
   );
   // The steps install the nodes' binaries themselves, and curl is not required because wget works too.
-  const distroTools = DOWNLOADABLE.filter((tool) => distro.requirements.tools.includes(tool));
+  const distroTools = DOWNLOADABLE_TOOLS.filter((tool) => distro.requirements.tools.includes(tool));
   const tools: (Tool | false)[] = [...distroTools, isOnWorkstation && 'kubectl', needsHelm && 'helm'];
   return [...new Set(tools)].filter((tool) => tool !== false);
 }
 
-function getRequiredVersion({ release, isVersionOpen }: Cluster, tool: Downloadable): string | undefined {
-  const kubectl = kubectlVersion(isVersionOpen ? undefined : release.minor);
+function getRequiredVersion({ release, isVersionUnknown }: Cluster, tool: DownloadableTool): string | undefined {
+  const kubectl = chooseKubectlVersion(isVersionUnknown ? undefined : release.minor);
   return { kind: release.image?.kind, rke: release.rke?.program, kubectl, helm: HELM_VERSION }[tool];
 }
 
@@ -49,24 +49,24 @@ function getRequiredVersion({ release, isVersionOpen }: Cluster, tool: Downloada
 export function isWrongRelease(cluster: Cluster, tool: 'kind' | 'rke'): boolean {
   const [installed, wanted] = [cluster.workstation?.tools[tool].version, getRequiredVersion(cluster, tool)];
   if (installed == null || wanted === undefined) return false;
-  return tool === 'kind' ? !atLeast(installed, wanted) : installed.replace(/^v?/, 'v') !== wanted;
+  return tool === 'kind' ? !isAtLeast(installed, wanted) : installed.replace(/^v?/, 'v') !== wanted;
 }
 
 /** Finds the download that `apply` offers for a tool that is missing or has the wrong version, if there is one. */
-export function offerFor(cluster: Cluster, tool: Tool): ToolDownload | undefined {
+export function findToolDownloadOffer(cluster: Cluster, tool: Tool): ToolDownload | undefined {
   const { workstation, skip, artifactFiles } = cluster;
-  const name = DOWNLOADABLE.find((known) => known === tool);
+  const name = DOWNLOADABLE_TOOLS.find((known) => known === tool);
   if (workstation === null || name === undefined) return undefined;
   const isWanted =
     workstation.tools[name].installed === false
       ? !skip.includes(TOOL_PITFALLS.missing)
       : (name === 'kind' || name === 'rke') && isWrongRelease(cluster, name) && !skip.includes(TOOL_PITFALLS[name]);
-  const [platform, version] = [platformOf(workstation), getRequiredVersion(cluster, name)];
-  const download = isWanted && platform && version ? toolDownload(name, version, platform) : undefined;
+  const [platform, version] = [findToolPlatform(workstation), getRequiredVersion(cluster, name)];
+  const download = isWanted && platform && version ? findToolDownload(name, version, platform) : undefined;
   const canFetch = workstation.tools.curl.installed !== false;
-  return download && (canFetch || artifactFiles.includes(artifactOf(download))) ? download : undefined;
+  return download && (canFetch || artifactFiles.includes(getToolArtifactPath(download))) ? download : undefined;
 }
 
-export function offerText({ name, version }: ToolDownload): string {
+export function formatDownloadOffer({ name, version }: ToolDownload): string {
   return `apply offers to put ${name} ${version} into your cache, and uses it from there.`;
 }

@@ -1,9 +1,9 @@
-import { artifactPath } from '../../model/artifact.ts';
+import { getArtifactPath } from '../../model/artifact.ts';
 import type { Cluster, Node } from '../../model/cluster.ts';
 import { type Action, type Condition, NODE_DIR } from '../../model/step.ts';
-import { archOf } from './proxy-and-mirrors.ts';
+import { getNodeArch } from './proxy-and-mirrors.ts';
 
-export const UPLOADS = `${NODE_DIR}/uploads`;
+export const UPLOADS_DIR = `${NODE_DIR}/uploads`;
 
 /** Patterns for the container runtime's files among the artifacts, by the names that kubeadm's script uses. */
 export const RUNTIME_FILES = {
@@ -21,18 +21,18 @@ export interface Upload {
 }
 
 /** Finds the files in the subfolder for this node's architecture that match the pattern, the newest release first. */
-export function artifactsFor(cluster: Cluster, node: Node, pattern: RegExp): Upload[] {
-  const folder = `${archOf(node)}/`;
+export function findNodeArtifacts(cluster: Cluster, node: Node, pattern: RegExp): Upload[] {
+  const folder = `${getNodeArch(node)}/`;
   return cluster.artifactFiles
     .filter((path) => path.startsWith(folder) && pattern.test(path.slice(folder.length)))
     .toSorted((a, b) => b.localeCompare(a, 'en', { numeric: true }))
-    .map((path) => ({ file: artifactPath(cluster, path), to: `${UPLOADS}/${path.slice(folder.length)}` }));
+    .map((path) => ({ file: getArtifactPath(cluster, path), to: `${UPLOADS_DIR}/${path.slice(folder.length)}` }));
 }
 
-export function upload(file: Upload): Action {
-  return { kind: 'upload', ...file, mode: 0o600, unless: uploaded(file) };
+export function toUploadAction(file: Upload): Action {
+  return { kind: 'upload', ...file, mode: 0o600, unless: toUploadedCondition(file) };
 }
 
-export function uploaded(file: Upload): Condition {
+export function toUploadedCondition(file: Upload): Condition {
   return { kind: 'uploaded', ...file };
 }

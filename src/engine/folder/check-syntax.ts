@@ -1,7 +1,7 @@
 import { spawnSync } from 'node:child_process';
-import { errorMessage } from '../../model/errors.ts';
+import { getErrorMessage } from '../../model/errors.ts';
 import type { Finding } from '../../model/finding.ts';
-import type { Edit } from '../../plan/edits/edited-file.ts';
+import type { FileEdit } from '../../plan/edits/edited-file.ts';
 import { listStatements } from '../../plan/edits/text-edits.ts';
 
 type SyntaxProblem = { message: string; line: number } | undefined;
@@ -18,7 +18,7 @@ function checkJson(text: string): SyntaxProblem {
     JSON.parse(text);
     return undefined;
   } catch (error) {
-    const offset = Number(/at position (\d+)/.exec(errorMessage(error))?.[1] ?? text.length);
+    const offset = Number(/at position (\d+)/.exec(getErrorMessage(error))?.[1] ?? text.length);
     return { message: 'This is not valid JSON.', line: text.slice(0, offset).trimEnd().split('\n').length };
   }
 }
@@ -37,7 +37,7 @@ const CHECKS: [RegExp, (text: string) => SyntaxProblem][] = [
 /**
  * Checks the syntax of an edited file that is not YAML. A node would run a script up to the error, and stop halfway.
  */
-export function checkSyntax({ path, file, shipped }: Edit): Finding[] {
+export function checkSyntax({ path, file, shipped }: FileEdit): Finding[] {
   const problem = CHECKS.find(([name]) => name.test(path))?.[1](shipped);
   const fix = 'Correct the syntax, or delete the file to have it generated again.';
   return problem === undefined ? [] : [{ id: 'invalid-syntax', severity: 'error', fix, file, ...problem }];

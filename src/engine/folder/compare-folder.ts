@@ -5,18 +5,24 @@ import { ADDONS } from '../../addons/addons.ts';
 import { InputError } from '../../model/errors.ts';
 import { type Finding, hasErrors } from '../../model/finding.ts';
 import type { Plan } from '../../model/plan.ts';
-import type { Edit } from '../../plan/edits/edited-file.ts';
+import type { FileEdit } from '../../plan/edits/edited-file.ts';
 import { reviewEdits } from '../../plan/edits/review-edits.ts';
 import { LOCK_FILE } from '../../spec/lock.ts';
 import { parseSpec, SPEC_FILE, type SpecSource } from '../../spec/parse-spec.ts';
-import { readTextFile, readWhole } from '../../spec/text-file.ts';
+import { readFileBytes, readTextFile } from '../../spec/text-file.ts';
 import { withoutSecrets } from '../log.ts';
 import { checkSyntax } from './check-syntax.ts';
-import { findUnfilledReferences, reviewSecrets } from './edited-secrets.ts';
-import { editorSchemaChanges } from './editor-schema.ts';
-import { type Clash, clashOf, findLineBeforeMerge, type Merged, mergeThreeWays } from './merge.ts';
+import { findUnfilledReferences, reviewEditedSecrets } from './edited-secrets.ts';
+import { listEditorSchemaChanges } from './editor-schema.ts';
+import {
+  findLineBeforeMerge,
+  type MergeConflict,
+  type MergeResult,
+  mergeThreeWays,
+  toWholeFileConflict,
+} from './merge.ts';
 import { listSecretChanges } from './move-secrets.ts';
-import { DRAFT_SUFFIX, type FileChange, mayHaveCrlf, writeFolder } from './write-folder.ts';
+import { type FileChange, mayHaveCrlf, TEMP_FILE_SUFFIX, writeFolder } from './write-folder.ts';
 
 export const BASE_DIR = '.kubeusher/base';
 /** These files are not merged: the generated lines that the user's copy lacks are appended to it. */
@@ -24,7 +30,7 @@ const GIT_FILES = ['.gitignore', '.gitattributes'];
 
 export type { FileChange };
 
-export interface Comparison {
+export interface FolderComparison {
   /** In write order: the inputs first and the merge bases last, so that the next run can complete a killed one. */
   changes: FileChange[];
   findings: Finding[];
@@ -58,7 +64,7 @@ function isSameFile(a: string, b: string | undefined): boolean {
 }
 
 function differsOnDisk(file: string, text: string): boolean {
-  return existsSync(file) && !readWhole(file).equals(Buffer.from(text));
+  return existsSync(file) && !readFileBytes(file).equals(Buffer.from(text));
 }
 
 function appendMissingLines(yours: string, generated: string): string {
@@ -70,7 +76,7 @@ function appendMissingLines(yours: string, generated: string): string {
 function reportConflict(
   file: string,
   fileText: string,
-  { line, yours, generated }: Clash,
+  { line, yours, generated }: MergeConflict,
   isForeign: boolean,
 ): Finding {
   // Only the lines around a value may show that it is a secret, so the whole file is masked.
@@ -136,7 +142,11 @@ function rejectSymlinks(folder: string): void {
 }
 
 /** Computes the changes that bring the folder up to date while keeping the user's edits. Writes nothing. */
-function compareFolder(folder: string, plan: Plan, specFile: string | undefined): Comparison & { edits: Edit[] } {
+function compareFolder(
+  folder: string,
+  plan: Plan,
+  specFile: string | undefined,
+): FolderComparison & { edits: FileEdit[] } {
   const { files, spec } = plan;
   rejectSymlinks(folder);
   const onDisk = new Map<string, string | null>();
@@ -145,7 +155,7 @@ function compareFolder(folder: string, plan: Plan, specFile: string | undefined)
     onDisk.set(path, text);
     return text;
   };
-  const [changes, baseChanges, findings, edits]: [FileChange[], FileChange[], Finding[], Edit[]] = [[], [], [], []];
+  const [changes, baseChanges, findings, edits]: [FileChange[], FileChange[], Finding[], FileEdit[]] = [[], [], [], []];
 
   for (const { path, text } of files) {
     const file = join(folder, path);
@@ -159,22 +169,25 @@ function compareFolder(folder: string, plan: Plan, specFile: string | undefined)
     const isInput =
       path === LOCK_FILE || path.startsWith('facts/') || (path === SPEC_FILE && isSameFile(file, specFile));
     const isGitFile = GIT_FILES.includes(path);
-    let merged: Merged = { text: isGitFile && yours !== null ? appendMissingLines(yours, text) : text, clashes: [] };
+    let merged: MergeResult = {
+      text: isGitFile && yours !== null ? appendMissingLines(yours, text) : text,
+      conflicts: [],
+    };
     if (!isInput && !isGitFile) {
       const base = read(join(BASE_DIR, path));
       if (yours !== null && yours !== text)
-        merged = base === null ? clashOf(yours, text) : mergeThreeWays(path, base, yours, text, spec.skip);
+        merged = base === null ? toWholeFileConflict(yours, text) : mergeThreeWays(path, base, yours, text, spec.skip);
       // Apart from comments, the spec on disk must be the one that the files were generated from.
       if (path === SPEC_FILE && yours !== null && !hasSameSettings(merged.text, text)) {
         findings.push(reportForeignSpec(file));
         changes.push({ path: `${path}.yours`, text: yours });
-        merged = { text, clashes: [] };
+        merged = { text, conflicts: [] };
       }
-      findings.push(...merged.clashes.map((conflict) => reportConflict(file, yours ?? '', conflict, base === null)));
+      findings.push(...merged.conflicts.map((conflict) => reportConflict(file, yours ?? '', conflict, base === null)));
       if (base !== text) baseChanges.push({ path: join(BASE_DIR, path), text });
       if (merged.text !== text && path !== SPEC_FILE && path !== 'README.md') {
         const edit = { path, file, planned: text, shipped: merged.text };
-        const secrets = reviewSecrets(folder, plan, edit);
+        const secrets = reviewEditedSecrets(folder, plan, edit);
         changes.push(...listSecretChanges(folder, secrets.moved));
         findings.push(...secrets.findings);
         edits.push({ ...edit, shipped: secrets.text });
@@ -188,7 +201,7 @@ function compareFolder(folder: string, plan: Plan, specFile: string | undefined)
 
   const planned = new Set(files.map(({ path }) => path));
   const obsolete = listFilesRecursively(join(folder, BASE_DIR)).filter(
-    (path) => !planned.has(path) && !path.endsWith(DRAFT_SUFFIX),
+    (path) => !planned.has(path) && !path.endsWith(TEMP_FILE_SUFFIX),
   );
   for (const path of obsolete) {
     const yours = read(path);
@@ -220,7 +233,7 @@ function compareFolder(folder: string, plan: Plan, specFile: string | undefined)
     );
   }
   const ordered = changes.toSorted((a, b) => getWriteOrder(a) - getWriteOrder(b));
-  return { changes: [...ordered, ...editorSchemaChanges(folder), ...baseChanges], findings, onDisk, edits };
+  return { changes: [...ordered, ...listEditorSchemaChanges(folder), ...baseChanges], findings, onDisk, edits };
 }
 
 /** Whether the folder's spec has changed since `source` was read from it, or has appeared since none was found. */
@@ -238,7 +251,7 @@ function reportConcurrentChange(file: string): Finding {
  * Writes changes that were computed earlier, unless a file that they depend on has changed since. The caller must hold
  * the folder's lock.
  */
-export function writeIfUnchanged(folder: string, { changes, onDisk }: Omit<Comparison, 'findings'>): Finding[] {
+export function writeIfUnchanged(folder: string, { changes, onDisk }: Omit<FolderComparison, 'findings'>): Finding[] {
   const changed = [...onDisk].find(([path, text]) => readTextFile(join(folder, path)) !== text);
   if (changed !== undefined) return [reportConcurrentChange(join(folder, changed[0]))];
   writeFolder(folder, changes);
@@ -248,7 +261,11 @@ export function writeIfUnchanged(folder: string, { changes, onDisk }: Omit<Compa
 /**
  * Maps line numbers in the merged text to the file on disk, since an error keeps the merged text from being written.
  */
-function mapLinesToDisk(findings: readonly Finding[], edits: readonly Edit[], onDisk: Comparison['onDisk']): Finding[] {
+function mapLinesToDisk(
+  findings: readonly Finding[],
+  edits: readonly FileEdit[],
+  onDisk: FolderComparison['onDisk'],
+): Finding[] {
   const byFile = new Map(edits.map((edit) => [edit.file, edit]));
   return findings.map((finding) => {
     const edit = byFile.get(finding.file ?? '');
@@ -265,7 +282,7 @@ export function reviewFolder(
   plan: Plan,
   source: SpecSource | undefined,
   isApplying = false,
-): Comparison {
+): FolderComparison {
   const { edits, findings, changes, onDisk } = compareFolder(folder, plan, source?.file);
   // The wizard and apply read the spec long before this, and the plan's copy would replace a newer one.
   const stale = source !== undefined && hasSpecChanged(folder, source) ? [reportConcurrentChange(source.file)] : [];

@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
-import { LEVELS, type Level } from '../../model/spec.ts';
+import { POD_SECURITY_LEVELS, type PodSecurityLevel } from '../../model/spec.ts';
 import { SCHEMA_FILE } from '../../spec/json-schema.ts';
 import { readTextFile } from '../../spec/text-file.ts';
 import { BASE_DIR } from './compare-folder.ts';
@@ -10,8 +10,8 @@ import { BASE_DIR } from './compare-folder.ts';
  * its lock has one. The generated README states the level for every distribution. A folder without that README was
  * imported when a spec with no level meant `privileged`.
  */
-export function readEarlierLevel(folder: string): Level | undefined {
+export function readEarlierPodSecurityLevel(folder: string): PodSecurityLevel | undefined {
   const readme = readTextFile(join(folder, BASE_DIR, 'README.md')) ?? '';
-  const stated = LEVELS.find((level) => readme.includes(`| Pod security | ${level}`));
+  const stated = POD_SECURITY_LEVELS.find((level) => readme.includes(`| Pod security | ${level}`));
   return stated ?? (existsSync(join(folder, SCHEMA_FILE)) ? 'privileged' : undefined);
 }

@@ -1,5 +1,5 @@
 import { type Document, isScalar, parseDocument, type Scalar, stringify } from 'yaml';
-import { documentsOf, yamlText } from '../../manifests/draft/documents.ts';
+import { formatYamlDocuments, toYamlDocuments } from '../../manifests/draft/documents.ts';
 import { mergeThreeWays } from './merge.ts';
 
 /**
@@ -14,10 +14,10 @@ export function setScalarText(scalar: Scalar, text: string): void {
 
 /** Edits the documents of a generated YAML file. The lines that do not change keep the layout that the user gave them. */
 export function editDocuments(path: string, text: string, edit: (document: Document) => void): string {
-  const documents = documentsOf(text);
-  const before = yamlText(documents);
+  const documents = toYamlDocuments(text);
+  const before = formatYamlDocuments(documents);
   for (const document of documents) edit(document);
-  const after = yamlText(documents);
+  const after = formatYamlDocuments(documents);
   const merged = mergeThreeWays(path, before, text, after);
-  return merged.clashes.length === 0 ? merged.text : after;
+  return merged.conflicts.length === 0 ? merged.text : after;
 }

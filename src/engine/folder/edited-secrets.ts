@@ -5,7 +5,7 @@ import { findSecretRanges, findSecrets } from '../../model/secrets/detector.ts';
 import { type Range, replaceRanges } from '../../model/secrets/range.ts';
 import { findReferences, formatReference } from '../../model/secrets/reference.ts';
 import { LOCAL_DIR } from '../../model/step.ts';
-import { type Edit, isYaml, readEdit } from '../../plan/edits/edited-file.ts';
+import { type FileEdit, isYaml, readEdit } from '../../plan/edits/edited-file.ts';
 import { readDocuments } from '../../plan/edits/yaml-objects.ts';
 import { keepOutOfLogs } from '../log.ts';
 import { readSecret, reserveSecretFile } from '../steps/secret-files.ts';
@@ -44,7 +44,7 @@ function findInText(text: string, planned: string, onlyComments: boolean): Range
   return findSecretRanges(text).filter(({ start }) => isUserLine(lines[findLineAt(text, start) - 1] ?? ''));
 }
 
-function moveFromText(folder: string, edit: Edit, { text, moved, findings }: SecretsReview): SecretsReview {
+function moveFromText(folder: string, edit: FileEdit, { text, moved, findings }: SecretsReview): SecretsReview {
   const inUse = findReferences(text).flatMap(({ source }) => ('file' in source ? source.file : []));
   const name = edit.path.replace(/^.*\//, '').replace(/\W+/g, '-');
   const replaced = replaceRanges(text, findInText(text, edit.planned, isYaml(edit.path)), (value, start) => {
@@ -56,7 +56,7 @@ function moveFromText(folder: string, edit: Edit, { text, moved, findings }: Sec
   return { text: replaced, moved, findings };
 }
 
-function reportCredential({ path, file }: Edit, line: number): Finding {
+function reportCredential({ path, file }: FileEdit, line: number): Finding {
   const fix = /^(manifests|kustomize)\//.test(path)
     ? `Move it to a Secret in a file under ${LOCAL_DIR}/, which git ignores, and list that file under manifests in the spec.`
     : 'Remove it from this file.';
@@ -75,9 +75,9 @@ function reportCredential({ path, file }: Edit, line: number): Finding {
  * Moves the credentials out of an edited file if apply can fill them in again, and otherwise reports them as errors.
  * Writes nothing.
  */
-export function reviewSecrets(folder: string, plan: Plan, edit: Edit): SecretsReview {
+export function reviewEditedSecrets(folder: string, plan: Plan, edit: FileEdit): SecretsReview {
   const { path, file, planned, shipped } = edit;
-  const isParsed = isYaml(path) && readEdit(edit).fault === undefined;
+  const isParsed = isYaml(path) && readEdit(edit).parseError === undefined;
   const inValues = (isParsed ? readDocuments(shipped, file) : []).flatMap(({ value, locate }) =>
     findSecrets(value).map((secret) => ({ ...secret, line: locate(secret.path).line })),
   );
@@ -103,7 +103,11 @@ export function reviewSecrets(folder: string, plan: Plan, edit: Edit): SecretsRe
 }
 
 /** Reports the references that cannot be filled in, as in a fresh clone. Only apply needs the secrets themselves. */
-export function findUnfilledReferences(folder: string, plan: Plan, { path, file, planned, shipped }: Edit): Finding[] {
+export function findUnfilledReferences(
+  folder: string,
+  plan: Plan,
+  { path, file, planned, shipped }: FileEdit,
+): Finding[] {
   return findReferences(shipped).flatMap(({ source, start }): Finding[] => {
     const line = findLineAt(shipped, start);
     if (

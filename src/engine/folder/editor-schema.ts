@@ -4,10 +4,10 @@ import { ADDONS } from '../../addons/addons.ts';
 import { TYPICAL_HOSTS } from '../../host/facts/typical.ts';
 import { LOCAL } from '../../model/spec.ts';
 import { PITFALLS } from '../../pitfalls/pitfalls.ts';
-import { jsonSchemaOf, SCHEMA_FILE } from '../../spec/json-schema.ts';
+import { buildJsonSchema, SCHEMA_FILE } from '../../spec/json-schema.ts';
 
-export function editorSchemaText(): string {
-  const schema = jsonSchemaOf(ADDONS, {
+export function formatEditorSchema(): string {
+  const schema = buildJsonSchema(ADDONS, {
     'nodes[].host': [LOCAL],
     'nodes[].os': TYPICAL_HOSTS.map(({ id }) => id),
     'skip[]': PITFALLS.filter(({ predict }) => predict !== undefined)
@@ -29,7 +29,7 @@ function readOrEmpty(file: string): string {
  * Lists the JSON Schema that the spec points editors to, if the folder's copy is outdated. It is replaced, never
  * merged.
  */
-export function editorSchemaChanges(folder: string): { path: string; text: string }[] {
-  const text = editorSchemaText();
+export function listEditorSchemaChanges(folder: string): { path: string; text: string }[] {
+  const text = formatEditorSchema();
   return readOrEmpty(join(folder, SCHEMA_FILE)) === text ? [] : [{ path: SCHEMA_FILE, text }];
 }

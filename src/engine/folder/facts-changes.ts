@@ -25,7 +25,7 @@ function getStableFacts({ engines, ...facts }: Facts): Map<string, unknown> {
 }
 
 /** Lists the stable facts of a host that have changed. */
-export function factChanges(stored: Facts, live: Facts): FactChange[] {
+export function listFactChanges(stored: Facts, live: Facts): FactChange[] {
   const [before, now] = [getStableFacts(stored), getStableFacts(live)];
   return [...new Set([...before.keys(), ...now.keys()])]
     .map((path) => ({ path, before: before.get(path) ?? null, now: now.get(path) ?? null }))

@@ -2,9 +2,9 @@ import { randomBytes, randomInt } from 'node:crypto';
 import { mkdirSync, readdirSync, rmdirSync, statSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { Interrupted } from '../../model/errors.ts';
+import { InterruptedError } from '../../model/errors.ts';
 import { DEAD_AFTER_S, hasEnded, processSpace } from '../state/lock.ts';
-import { ifPossible, makeFolder } from './write-folder.ts';
+import { makeFolder, tryAction } from './write-folder.ts';
 
 /**
  * A run creates an empty marker directory, which git never commits, and has the lock if it then sees no other marker.
@@ -14,7 +14,7 @@ const MARKER = '.kubeusher-writing';
 // Another run may create the folder, or remove the one that it created, just as this run adds its marker.
 const MARKER_ATTEMPTS = 3;
 
-export interface Waiting {
+export interface LockWaitOptions {
   signal: AbortSignal;
   /** Called once, with a message for the user, if the wait is long enough to be noticed. */
   onWait(message: string): void;
@@ -31,7 +31,7 @@ function isStale(folder: string, marker: string): boolean {
 function findOtherRun(folder: string, ownMarker: string): string | undefined {
   const others = readdirSync(folder).filter((name) => name.startsWith(`${MARKER}_`) && name !== ownMarker);
   const stale = others.filter((marker) => isStale(folder, marker));
-  for (const marker of stale) ifPossible(() => rmdirSync(join(folder, marker)));
+  for (const marker of stale) tryAction(() => rmdirSync(join(folder, marker)));
   return others.find((marker) => !stale.includes(marker));
 }
 
@@ -39,14 +39,14 @@ function findOtherRun(folder: string, ownMarker: string): string | undefined {
  * Adds the directories that it creates to `created`. An unwritable folder needs no lock: the later write reports the
  * error.
  */
-async function lockFolder(folder: string, created: string[], { signal, onWait }: Waiting): Promise<void> {
+async function lockFolder(folder: string, created: string[], { signal, onWait }: LockWaitOptions): Promise<void> {
   const ownMarker = [MARKER, randomBytes(4).toString('hex'), processSpace(), process.pid].join('_');
   const createMarker = (): void => {
     makeFolder(folder, created);
     mkdirSync(join(folder, ownMarker));
   };
   let notifyAt = Date.now() + WAIT_NOTICE_MS;
-  while (Array.from({ length: MARKER_ATTEMPTS }).some(() => ifPossible(createMarker))) {
+  while (Array.from({ length: MARKER_ATTEMPTS }).some(() => tryAction(createMarker))) {
     created.push(join(folder, ownMarker));
     const other = findOtherRun(folder, ownMarker);
     if (other === undefined) return;
@@ -58,7 +58,7 @@ async function lockFolder(folder: string, created: string[], { signal, onWait }:
     }
     // The delay is random so that two runs that saw each other's markers do not collide again.
     await sleep(randomInt(20, 120));
-    if (signal.aborted) throw new Interrupted();
+    if (signal.aborted) throw new InterruptedError();
   }
 }
 
@@ -68,7 +68,7 @@ async function lockFolder(folder: string, created: string[], { signal, onWait }:
  */
 export async function withFolderLocks<T>(
   folders: readonly string[],
-  waitOptions: Waiting,
+  waitOptions: LockWaitOptions,
   work: () => T | Promise<T>,
 ): Promise<T> {
   const created: string[] = [];
@@ -78,6 +78,6 @@ export async function withFolderLocks<T>(
       await lockFolder(folder, created, waitOptions);
     return await work();
   } finally {
-    for (const path of created.reverse()) ifPossible(() => rmdirSync(path));
+    for (const path of created.reverse()) tryAction(() => rmdirSync(path));
   }
 }

@@ -2,17 +2,17 @@ import { diff3Merge, diffIndices } from 'node-diff3';
 import { parseAllDocuments } from 'yaml';
 import { updateComments } from './comment-changes.ts';
 
-export interface Clash {
+export interface MergeConflict {
   /** The line number in the user's file. */
   line: number;
   yours: string[];
   generated: string[];
 }
 
-export interface Merged {
+export interface MergeResult {
   /** The merged text, with the user's side of each conflict. */
   text: string;
-  clashes: Clash[];
+  conflicts: MergeConflict[];
 }
 
 /**
@@ -49,14 +49,14 @@ function mergeAddedLines(yours: string[], generated: string[]): string[] {
 }
 
 /** Keeps the user's whole text, and reports a single conflict at the first difference. */
-export function clashOf(yours: string, generated: string): Merged {
+export function toWholeFileConflict(yours: string, generated: string): MergeResult {
   const [first] = diffIndices(yours.split('\n'), generated.split('\n'));
   const conflict = {
     line: (first?.buffer1[0] ?? 0) + 1,
     yours: first?.buffer1Content ?? [],
     generated: first?.buffer2Content ?? [],
   };
-  return { text: yours, clashes: [conflict] };
+  return { text: yours, conflicts: [conflict] };
 }
 
 function isValidYaml(text: string): boolean {
@@ -83,10 +83,10 @@ export function mergeThreeWays(
   yours: string,
   generated: string,
   skip: readonly string[] = [],
-): Merged {
-  if (yours === base || yours === generated) return { text: generated, clashes: [] };
-  if (generated === base) return { text: yours, clashes: [] };
-  const conflicts: Clash[] = [];
+): MergeResult {
+  if (yours === base || yours === generated) return { text: generated, conflicts: [] };
+  if (generated === base) return { text: yours, conflicts: [] };
+  const conflicts: MergeConflict[] = [];
   const isYaml = /\.ya?ml$/.test(path);
   const updated = updateComments(path, base.split('\n'), yours.split('\n'), generated.split('\n'));
   const findLine = (index: number): number => findLineBeforeMerge(yours, updated.yours.join('\n'), index + 1);
@@ -104,7 +104,7 @@ export function mergeThreeWays(
   const text = lines.join('\n');
   // Edits that are far apart can still conflict: both sides may add the same key.
   const isBroken = isYaml && !isValidYaml(text) && isValidYaml(yours);
-  return isBroken ? clashOf(yours, text) : { text, clashes: conflicts };
+  return isBroken ? toWholeFileConflict(yours, text) : { text, conflicts };
 }
 
 /** Finds the line of `yours` that became this line of the merged text, or else the nearest one. */

@@ -7,8 +7,8 @@ import { findSecretRanges, findSecretScalars, type SecretScalar } from '../../mo
 import { replaceRanges } from '../../model/secrets/range.ts';
 import { formatReference, listSecretSources } from '../../model/secrets/reference.ts';
 import type { KeyPath, Spec } from '../../model/spec.ts';
-import { keyName } from '../../spec/yaml-source.ts';
-import { listed } from '../../util/text.ts';
+import { formatKeyPath } from '../../spec/yaml-source.ts';
+import { joinWords } from '../../util/text.ts';
 import { reserveSecretFile } from '../steps/secret-files.ts';
 import { editDocuments, setScalarText } from './edit-scalars.ts';
 import type { FileChange } from './write-folder.ts';
@@ -115,13 +115,13 @@ export function listSecretChanges(folder: string, moved: readonly MovedSecret[])
 
 /** Returns one warning for each setting that contained a secret. */
 export function reportMovedSecrets(moved: readonly MovedSecret[], locate: (path: KeyPath) => Place): Finding[] {
-  const settings = new Map(moved.map(({ path }) => [keyName(path), path]));
+  const settings = new Map(moved.map(({ path }) => [formatKeyPath(path), path]));
   return [...settings].map(([name, path]) => {
-    const files = new Set(moved.filter((secret) => keyName(secret.path) === name).map(({ file }) => file));
+    const files = new Set(moved.filter((secret) => formatKeyPath(secret.path) === name).map(({ file }) => file));
     return {
       id: 'secret-moved',
       severity: 'warning',
-      message: `${name} contains a secret. Writing the folder moves it to ${listed([...files])}, which git ignores.`,
+      message: `${name} contains a secret. Writing the folder moves it to ${joinWords([...files])}, which git ignores.`,
       fix: 'If the secret was ever committed or shared, rotate it. Keep a backup of the new file: apply needs it, also in every other clone.',
       ...locate(path),
     };

@@ -7,7 +7,7 @@ import { listSecretSources } from '../../model/secrets/reference.ts';
 import type { Spec } from '../../model/spec.ts';
 import { parseSpec, SPEC_FILE } from '../../spec/parse-spec.ts';
 import { readTextFile } from '../../spec/text-file.ts';
-import { specText } from '../../spec/write-spec.ts';
+import { formatSpec } from '../../spec/write-spec.ts';
 import { readSecret } from '../steps/secret-files.ts';
 import { BASE_DIR } from './compare-folder.ts';
 import { listSecretChanges, type MovedSecret, moveCommentSecrets, moveSpecSecrets } from './move-secrets.ts';
@@ -24,7 +24,7 @@ function moveSecretsFromCopy(folder: string, text: string): { text: string; move
   try {
     const source = parseSpec(text, SPEC_FILE, ADDONS);
     const { spec, moved } = moveSpecSecrets(folder, source.spec);
-    const comments = moveCommentSecrets(folder, moved.length === 0 ? text : specText(spec, source));
+    const comments = moveCommentSecrets(folder, moved.length === 0 ? text : formatSpec(spec, source));
     return { text: comments.text, moved: [...moved, ...comments.moved] };
   } catch (error) {
     if (error instanceof InputError) return { text, moved: [] };
@@ -33,7 +33,7 @@ function moveSecretsFromCopy(folder: string, text: string): { text: string; move
 }
 
 /** Returns the plan with the secrets moved out of its spec's comments too. */
-export function movePlanComments(folder: string, plan: Plan): { plan: Plan; moved: MovedSecret[] } {
+export function movePlanCommentSecrets(folder: string, plan: Plan): { plan: Plan; moved: MovedSecret[] } {
   const { text, moved } = moveCommentSecrets(folder, plan.files.find(({ path }) => path === SPEC_FILE)?.text ?? '');
   return {
     plan: { ...plan, files: plan.files.map((file) => (file.path === SPEC_FILE ? { ...file, text } : file)) },

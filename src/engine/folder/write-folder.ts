@@ -16,10 +16,10 @@ import {
 import { dirname, join } from 'node:path';
 import { InputError } from '../../model/errors.ts';
 import { LOCAL_DIR } from '../../model/step.ts';
-import { fileErrorCause } from '../../spec/text-file.ts';
+import { describeFileError } from '../../spec/text-file.ts';
 import { overwriteFile } from '../steps/overwrite-file.ts';
 
-export const DRAFT_SUFFIX = '.kubeusher-new';
+export const TEMP_FILE_SUFFIX = '.kubeusher-new';
 
 /** A file to write, or to delete if `text` is `null`. A Buffer is written unchanged. */
 export interface FileChange {
@@ -43,7 +43,7 @@ interface StagedChange {
   old: { stats: Stats; bytes: Buffer } | undefined;
 }
 
-export function ifPossible(action: () => void): boolean {
+export function tryAction(action: () => void): boolean {
   try {
     action();
     return true;
@@ -54,12 +54,12 @@ export function ifPossible(action: () => void): boolean {
 
 /** The temporary file gets the old file's owner and mode, and is never accessible to more users than the old file. */
 function writeTempFile(target: string, content: string | Buffer, old: Stats | undefined, mode?: number): void {
-  const tempFile = target + DRAFT_SUFFIX;
+  const tempFile = target + TEMP_FILE_SUFFIX;
   rmSync(tempFile, { force: true });
   writeFileSync(tempFile, content, { mode: mode ?? (old && old.mode & 0o700), flag: 'wx' });
   if (old === undefined) return;
   // Only root may change a file's owner.
-  ifPossible(() => chownSync(tempFile, old.uid, old.gid));
+  tryAction(() => chownSync(tempFile, old.uid, old.gid));
   if (mode === undefined) chmodSync(tempFile, old.mode);
 }
 
@@ -94,9 +94,9 @@ export function makeFolder(path: string, created: string[]): void {
 
 function commitChange({ target, isRemoval, isInPlace }: StagedChange): void {
   if (isInPlace) {
-    overwriteFile(target, readFileSync(target + DRAFT_SUFFIX));
-    unlinkSync(target + DRAFT_SUFFIX);
-  } else if (!isRemoval) renameSync(target + DRAFT_SUFFIX, target);
+    overwriteFile(target, readFileSync(target + TEMP_FILE_SUFFIX));
+    unlinkSync(target + TEMP_FILE_SUFFIX);
+  } else if (!isRemoval) renameSync(target + TEMP_FILE_SUFFIX, target);
   else if (existsSync(target)) unlinkSync(target);
 }
 
@@ -107,13 +107,13 @@ function revertChange({ target, old, isInPlace }: StagedChange): void {
     overwriteFile(target, old.bytes);
   } else {
     writeTempFile(target, old.bytes, old.stats);
-    renameSync(target + DRAFT_SUFFIX, target);
+    renameSync(target + TEMP_FILE_SUFFIX, target);
   }
 }
 
 function removeEmptyParents(folder: string, path: string): void {
   let parent = dirname(path);
-  while (parent !== '.' && ifPossible(() => rmdirSync(join(folder, parent)))) parent = dirname(parent);
+  while (parent !== '.' && tryAction(() => rmdirSync(join(folder, parent)))) parent = dirname(parent);
 }
 
 /**
@@ -138,14 +138,14 @@ export function writeFolder(folder: string, changes: readonly FileChange[], mode
       committed.push(change);
     }
   } catch (error) {
-    const notReverted = committed.reverse().filter((change) => !ifPossible(() => revertChange(change)));
-    for (const { target } of staged) ifPossible(() => unlinkSync(target + DRAFT_SUFFIX));
-    for (const path of created.reverse()) ifPossible(() => rmdirSync(path));
+    const notReverted = committed.reverse().filter((change) => !tryAction(() => revertChange(change)));
+    for (const { target } of staged) tryAction(() => unlinkSync(target + TEMP_FILE_SUFFIX));
+    for (const path of created.reverse()) tryAction(() => rmdirSync(path));
     const outcome =
       notReverted.length === 0
         ? 'Nothing was changed.'
         : `These files were changed: ${notReverted.map((change) => change.file).join(', ')}.`;
-    const message = `Cannot write this file: ${fileErrorCause(error)}.`;
+    const message = `Cannot write this file: ${describeFileError(error)}.`;
     throw new InputError('unwritable-file', message, `Fix the problem, or choose another folder. ${outcome}`, { file });
   }
   for (const { path, text } of changes) if (text === null) removeEmptyParents(folder, path);

@@ -2,20 +2,20 @@ import { existsSync, readdirSync, readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { LOCAL_DIR } from '../../model/step.ts';
 import { isSameRelease, type ReleaseRef } from './helm-releases.ts';
-import { hasIntentions, type Inventory } from './inventory.ts';
+import { hasPendingEntries, type Inventory } from './inventory.ts';
 import type { ObjectRef } from './objects.ts';
 
 /** When a step of an earlier `apply` ran, in milliseconds since the epoch. */
-export interface Period {
+export interface TimeRange {
   start: number;
   end: number;
 }
 
 /** What the folder's logs report as created. An entry counts only if its creation time in the cluster matches. */
-export interface Creations {
+export interface LoggedCreations {
   /** kubectl prints `kind.group/name`, in lower case and without the namespace. */
-  objects: ({ type: string; name: string } & Period)[];
-  releases: (ReleaseRef & Period)[];
+  objects: ({ type: string; name: string } & TimeRange)[];
+  releases: (ReleaseRef & TimeRange)[];
 }
 
 /** The API server rounds its times down to the second, and its clock may differ from the workstation's. */
@@ -24,7 +24,7 @@ const TOLERANCE_MS = 2000;
 const LONGEST_STEP_MS = 10 * 60_000;
 const HELM_UPGRADE = /^\$ (?:env \S+ )?helm (?:.* )?upgrade --install (\S+) .*--namespace (\S+)/;
 
-export function isWithin(time: string | undefined, { start, end }: Period): boolean {
+export function isWithinTimeRange(time: string | undefined, { start, end }: TimeRange): boolean {
   const timestamp = Date.parse(time ?? '');
   return timestamp >= start - TOLERANCE_MS && timestamp <= end + TOLERANCE_MS;
 }
@@ -33,7 +33,7 @@ export function formatLoggedType({ group, kind }: Pick<ObjectRef, 'group' | 'kin
   return [kind.toLowerCase(), group].filter(Boolean).join('.');
 }
 
-function collectCreations(output: string, timeRange: Period, creations: Creations): void {
+function collectCreations(output: string, timeRange: TimeRange, creations: LoggedCreations): void {
   const results = [...output.matchAll(/^([a-z][\w.-]*)\/(\S+) (created|configured|unchanged)$/gm)];
   // If two objects in different namespaces share a name, the log does not say which one was created.
   const changed = new Set(
@@ -47,7 +47,7 @@ function collectCreations(output: string, timeRange: Period, creations: Creation
 }
 
 /** Reads each command in the folder's logs, with its output and the time range of its step. */
-function readCommands(folder: string): ({ output: string; isLast: boolean } & Period)[] {
+function readCommands(folder: string): ({ output: string; isLast: boolean } & TimeRange)[] {
   const localDir = join(folder, LOCAL_DIR);
   const logs = existsSync(localDir) ? readdirSync(localDir).filter((fileName) => /^apply-.*\.log$/.test(fileName)) : [];
   return logs.flatMap((name) => {
@@ -65,14 +65,14 @@ function readCommands(folder: string): ({ output: string; isLast: boolean } & Pe
   });
 }
 
-function readAllCreations(folder: string): Creations {
-  const creations: Creations = { objects: [], releases: [] };
+function readAllCreations(folder: string): LoggedCreations {
+  const creations: LoggedCreations = { objects: [], releases: [] };
   for (const { output, start, end } of readCommands(folder)) collectCreations(output, { start, end }, creations);
   return creations;
 }
 
 /** Lists when this folder ran helm, and on which release. The log of a killed run does not show when helm ended. */
-export function readHelmRuns(folder: string): (ReleaseRef & Period)[] {
+export function readHelmRuns(folder: string): (ReleaseRef & TimeRange)[] {
   return readCommands(folder).flatMap(({ output, start, end, isLast }) => {
     const [, name, namespace] = HELM_UPGRADE.exec(output) ?? [];
     const wasKilled = isLast && !/^(STATUS|Error|Failed): /m.test(output);
@@ -84,9 +84,9 @@ export function readHelmRuns(folder: string): (ReleaseRef & Period)[] {
  * Reads from the logs what the inventory does not record: everything if there is no inventory, as after kubeusher
  * 0.1.0, and otherwise only the pending entries of an interrupted run.
  */
-export function readCreations(folder: string, inventory: Inventory | undefined): Creations {
+export function readLoggedCreations(folder: string, inventory: Inventory | undefined): LoggedCreations {
   if (inventory === undefined) return readAllCreations(folder);
-  const { objects, releases } = hasIntentions(inventory) ? readAllCreations(folder) : { objects: [], releases: [] };
+  const { objects, releases } = hasPendingEntries(inventory) ? readAllCreations(folder) : { objects: [], releases: [] };
   return {
     objects: objects.filter(({ type, name }) =>
       inventory.objects.some((entry) => !entry.uid && entry.name === name && formatLoggedType(entry) === type),

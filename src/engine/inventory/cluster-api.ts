@@ -1,10 +1,10 @@
 import type { RunResult } from '../../host/host.ts';
-import { groupedBy } from '../../manifests/pod-security/audit.ts';
+import { groupBy } from '../../manifests/pod-security/audit.ts';
 import { isMap } from '../../model/spec.ts';
 import { complaintOf, query } from '../commands.ts';
 import type { ClusterContext } from '../context.ts';
 import { StepError } from '../errors.ts';
-import { isResource, type ObjectRef, type Resource, toRef } from './objects.ts';
+import { isResourceObject, type ObjectRef, type ResourceObject, toObjectRef } from './objects.ts';
 
 /** A row of `kubectl api-resources`. */
 export interface ResourceType {
@@ -41,19 +41,19 @@ function parseResourceTypes(table: string): ResourceType[] {
 }
 
 /** Parses the output of `kubectl get --output json`. Truncated output is an error, never an empty list. */
-export function parseResources(json: string): Resource[] {
+export function parseResourceObjects(json: string): ResourceObject[] {
   if (json.trim() === '') return [];
   try {
     const value: unknown = JSON.parse(json);
     const items: unknown[] = isMap(value) && Array.isArray(value.items) ? value.items : [value];
-    return items.filter(isResource);
+    return items.filter(isResourceObject);
   } catch {
     throw new StepError("kubectl's output is not complete JSON. It may have been too long to read.");
   }
 }
 
 /** Finds the live object that a reference names. */
-export type Lookup = (ref: ObjectRef) => Resource | undefined;
+export type ObjectLookup = (ref: ObjectRef) => ResourceObject | undefined;
 
 /**
  * Reads a cluster through kubectl. A failed read throws a `StepError`, so it is never mistaken for a missing object.
@@ -64,30 +64,30 @@ export class ClusterApi {
   discoveryFailure: string | undefined;
 
   constructor(
-    readonly looking: ClusterContext,
+    readonly context: ClusterContext,
     readonly kubectl: readonly string[],
     /** The kubectl command line to use in messages, for the user to paste. */
     readonly userKubectl: readonly string[],
   ) {}
 
-  attempt(args: readonly string[], input?: string): Promise<RunResult> {
-    return query(this.looking, { argv: [...this.kubectl, ...args] }, input);
+  tryCall(args: readonly string[], input?: string): Promise<RunResult> {
+    return query(this.context, { argv: [...this.kubectl, ...args] }, input);
   }
 
   async call(args: readonly string[], input?: string): Promise<string> {
-    const result = await this.attempt(args, input);
+    const result = await this.tryCall(args, input);
     if (result.exitCode !== 0) throw new StepError(complaintOf({ argv: ['kubectl', ...args] }, result));
     return result.stdout;
   }
 
-  async get(...args: string[]): Promise<Resource[]> {
-    return parseResources(await this.call(['get', ...args, '--output', 'json']));
+  async get(...args: string[]): Promise<ResourceObject[]> {
+    return parseResourceObjects(await this.call(['get', ...args, '--output', 'json']));
   }
 
   /** Reads the resource types that the cluster serves. Call it again after CRDs have been added or removed. */
   async discover(): Promise<void> {
     const argv = ['api-resources', '--output', 'wide'];
-    const result = await this.attempt(argv);
+    const result = await this.tryCall(argv);
     this.types = parseResourceTypes(result.stdout);
     if (this.types.length === 0) throw new StepError(complaintOf({ argv: ['kubectl', ...argv] }, result));
     this.discoveryFailure = result.exitCode === 0 ? undefined : result.stderr.trim();
@@ -110,16 +110,16 @@ export class ClusterApi {
   }
 
   /** Reads these objects, with one call for each namespace. */
-  async lookUp(refs: readonly ObjectRef[]): Promise<Lookup> {
+  async lookUp(refs: readonly ObjectRef[]): Promise<ObjectLookup> {
     const getNamespace = (ref: ObjectRef): string => (this.findType(ref)?.isNamespaced ? (ref.namespace ?? '') : '');
     const getKey = (ref: ObjectRef): string => `${getNamespace(ref)} ${this.formatArgument(ref)}`;
     const served = refs.filter((ref) => this.findType(ref) !== undefined);
-    const live = new Map<string, Resource>();
-    for (const [namespace, refsInNamespace] of groupedBy(served, getNamespace)) {
+    const live = new Map<string, ResourceObject>();
+    for (const [namespace, refsInNamespace] of groupBy(served, getNamespace)) {
       const names = new Set(refsInNamespace.map((ref) => this.formatArgument(ref)));
       const namespaceArgs = namespace === '' ? [] : [`--namespace=${namespace}`];
       for (const object of await this.get(...names, ...namespaceArgs, '--ignore-not-found'))
-        live.set(getKey(toRef(object)), object);
+        live.set(getKey(toObjectRef(object)), object);
     }
     return (ref) => live.get(getKey(ref));
   }

@@ -1,42 +1,42 @@
 import { SERVER_SIDE } from '../../addons/install/kubectl.ts';
-import { recognise } from '../../diagnose/recognise.ts';
-import { shellLine } from '../../model/command.ts';
+import { diagnoseLines } from '../../diagnose/recognise.ts';
+import { formatShellLine } from '../../model/command.ts';
 import type { Finding } from '../../model/finding.ts';
 import { withoutSecrets } from '../log.ts';
-import { nameRelease } from './helm-releases.ts';
-import { formatName, locateFinding, type Named } from './objects.ts';
-import type { Source } from './sources.ts';
-import { getReleaseOwnership, type Item, type Survey } from './survey.ts';
+import { toReleaseName } from './helm-releases.ts';
+import { formatObjectName, getFindingLocation, type ObjectName } from './objects.ts';
+import type { StepSource } from './sources.ts';
+import { type ClusterScan, getReleaseOwnership, type ScannedItem } from './survey.ts';
 
 /** The command that runs `apply` on this folder, before any flag. */
 export type ApplyCommand = readonly string[];
 
-export function formatClaim(apply: ApplyCommand, names: readonly string[]): string {
-  return `$ ${shellLine([...apply, '--claim', ...new Set(names)])}`;
+export function formatClaimCommand(apply: ApplyCommand, names: readonly string[]): string {
+  return `$ ${formatShellLine([...apply, '--claim', ...new Set(names)])}`;
 }
 
 /** Lists what the folder has applied before, but cannot be shown to have created. */
-export function listUnclaimed({ held: confirmed }: Survey): Named[] {
+export function listUnclaimed({ confirmed }: ClusterScan): ObjectName[] {
   return [
-    ...confirmed.releases.flatMap(({ entry }) => (entry.state === 'unclaimed' ? nameRelease(entry) : [])),
+    ...confirmed.releases.flatMap(({ entry }) => (entry.state === 'unclaimed' ? toReleaseName(entry) : [])),
     ...[...confirmed.objects.values()].flatMap(({ entry }) => (entry.state === 'unclaimed' ? entry : [])),
   ];
 }
 
-function checkChartCollisions(scan: Survey, source: Source, apply: ApplyCommand): Finding[] {
+function checkChartCollisions(scan: ClusterScan, source: StepSource, apply: ApplyCommand): Finding[] {
   const { chart, step } = source;
   if (chart === undefined) return [];
-  const release = nameRelease(chart);
+  const release = toReleaseName(chart);
   const keep = `To keep the existing one, set ${step.phase === 'network' ? 'cni: default' : 'ingress: none'} in kubeusher.yaml.`;
-  if (getReleaseOwnership(scan.held, source) === 'foreign') {
+  if (getReleaseOwnership(scan.confirmed, source) === 'foreign') {
     const replace = `To replace its values with ${chart.contents.values} and let this folder remove it later:`;
     return [
       {
         id: 'foreign-release',
         severity: 'error',
         message: `The namespace ${chart.namespace} has a Helm release ${chart.name} that this folder did not install.`,
-        fix: [`${keep} ${replace}`, formatClaim(apply, [formatName(release)])].join('\n'),
-        ...locateFinding(release),
+        fix: [`${keep} ${replace}`, formatClaimCommand(apply, [formatObjectName(release)])].join('\n'),
+        ...getFindingLocation(release),
       },
     ];
   }
@@ -44,64 +44,66 @@ function checkChartCollisions(scan: Survey, source: Source, apply: ApplyCommand)
   return foreign.map(({ ref }) => ({
     id: 'foreign-object',
     severity: 'error',
-    message: `The chart ${chart.name} would create ${formatName(ref)}, which already exists in the cluster and is not part of its release.`,
+    message: `The chart ${chart.name} would create ${formatObjectName(ref)}, which already exists in the cluster and is not part of its release.`,
     fix: `${keep} Otherwise remove it first, or rename the chart's objects in ${chart.contents.values}.`,
-    ...locateFinding(ref),
+    ...getFindingLocation(ref),
   }));
 }
 
-function reportForeignObjects(foreign: readonly Item[], apply: ApplyCommand): Finding[] {
-  const claim = formatClaim(
+function reportForeignObjects(foreign: readonly ScannedItem[], apply: ApplyCommand): Finding[] {
+  const claim = formatClaimCommand(
     apply,
-    foreign.map(({ ref }) => formatName(ref)),
+    foreign.map(({ ref }) => formatObjectName(ref)),
   );
   return foreign.map(({ ref }) => ({
     id: 'foreign-object',
     severity: 'error',
-    message: `${formatName(ref)} already exists in the cluster, and this folder did not install it.`,
+    message: `${formatObjectName(ref)} already exists in the cluster, and this folder did not install it.`,
     fix: `Rename your object, or remove it from the spec. To overwrite the existing one and let this folder remove it later:\n${claim}`,
-    ...locateFinding(ref),
+    ...getFindingLocation(ref),
   }));
 }
 
 /** Returns the names of the unclaimed objects and releases that this run would have to change. */
-async function findChangedUnclaimed(scan: Survey): Promise<Set<string>> {
+async function findChangedUnclaimed(scan: ClusterScan): Promise<Set<string>> {
   const charts = scan.sources.flatMap((source) =>
-    source.chart?.isCurrent === false && getReleaseOwnership(scan.held, source) === 'unclaimed' ? source.chart : [],
+    source.chart?.isCurrent === false && getReleaseOwnership(scan.confirmed, source) === 'unclaimed'
+      ? source.chart
+      : [],
   );
-  const changed = new Set(charts.map((chart) => formatName(nameRelease(chart))));
+  const changed = new Set(charts.map((chart) => formatObjectName(toReleaseName(chart))));
   for (const source of scan.sources) {
     const { contents } = source;
     if (contents.kind === 'chart') continue;
     const objects = scan.items.filter((item) => item.source === source && item.ownership === 'unclaimed');
     const diff = ['diff', ...(contents.isServerSide ? SERVER_SIDE : []), '-f', '-'];
-    const differs = async (items: readonly Item[]): Promise<boolean> =>
-      (await scan.api.attempt(diff, items.map(({ text }) => text).join('\n'))).exitCode !== 0;
+    const differs = async (items: readonly ScannedItem[]): Promise<boolean> =>
+      (await scan.api.tryCall(diff, items.map(({ text }) => text).join('\n'))).exitCode !== 0;
     if (objects.length === 0 || !(await differs(objects))) continue;
-    for (const item of objects) if (await differs([item])) changed.add(formatName(item.ref));
+    for (const item of objects) if (await differs([item])) changed.add(formatObjectName(item.ref));
   }
   return changed;
 }
 
-async function reportUnclaimed(scan: Survey, apply: ApplyCommand): Promise<Finding[]> {
+async function reportUnclaimed(scan: ClusterScan, apply: ApplyCommand): Promise<Finding[]> {
   const unclaimed = listUnclaimed(scan);
   const changed = await findChangedUnclaimed(scan);
-  const claim = formatClaim(apply, unclaimed.map(formatName));
+  const claim = formatClaimCommand(apply, unclaimed.map(formatObjectName));
   return unclaimed.map((objectName) => {
-    const isChanged = changed.has(formatName(objectName));
+    const isChanged = changed.has(formatObjectName(objectName));
     const consequence = isChanged ? "the folder's changes cannot be applied to it" : 'it is never changed or removed';
     return {
       id: 'unclaimed',
       severity: isChanged ? 'error' : 'warning',
-      message: `The cluster does not show that this folder created ${formatName(objectName)}, so ${consequence}.`,
+      message: `The cluster does not show that this folder created ${formatObjectName(objectName)}, so ${consequence}.`,
       fix: `Remove from the spec what belongs to someone else. Claim the rest, leaving the other names out of this command:\n${claim}`,
-      ...locateFinding(objectName),
+      ...getFindingLocation(objectName),
     };
   });
 }
 
 /** Reports every object and release that the steps would overwrite, but that the folder does not own. */
-export async function checkCollisions(scan: Survey, apply: ApplyCommand): Promise<Finding[]> {
+export async function checkCollisions(scan: ClusterScan, apply: ApplyCommand): Promise<Finding[]> {
   const foreign = scan.items.filter(({ source, ownership }) => ownership === 'foreign' && !source.chart);
   return [
     ...scan.sources.flatMap((source) => checkChartCollisions(scan, source, apply)),
@@ -111,14 +113,14 @@ export async function checkCollisions(scan: Survey, apply: ApplyCommand): Promis
 }
 
 /** Such a step may fail to render before consent, when the proxy's password or helm may not be available yet. */
-function needsDownload({ contents }: Source): boolean {
+function needsDownload({ contents }: StepSource): boolean {
   return contents.kind === 'chart' || contents.from !== undefined || /^-k |https?:\/\//.test(contents.source.join(' '));
 }
 
 /**
  * Reports the steps that could not be rendered. In the final review the steps are about to run, so each is an error.
  */
-export function checkSources({ sources, cluster }: Survey, isFinalReview: boolean): Finding[] {
+export function checkRenderFailures({ sources, cluster }: ClusterScan, isFinalReview: boolean): Finding[] {
   return sources.flatMap((source): Finding[] => {
     const { step, failure } = source;
     if (failure === undefined) return [];
@@ -129,7 +131,7 @@ export function checkSources({ sources, cluster }: Survey, isFinalReview: boolea
       ];
     }
     const lines = failure.output.split('\n').map(withoutSecrets);
-    const causes = recognise(lines, { distro: cluster.distro }).filter(({ severity }) => severity === 'error');
+    const causes = diagnoseLines(lines, { distro: cluster.distro }).filter(({ severity }) => severity === 'error');
     const message = `"${step.title}" cannot run: ${failure.message}`;
     return [
       ...causes.slice(0, 2),

@@ -1,11 +1,11 @@
 import { randomUUID } from 'node:crypto';
 import { join } from 'node:path';
-import type { Access } from '../../addons/addon.ts';
+import type { ClusterAccess } from '../../addons/addon.ts';
 import { DISTROS } from '../../distros/distros.ts';
 import type { Cluster } from '../../model/cluster.ts';
-import { errorMessage } from '../../model/errors.ts';
+import { getErrorMessage } from '../../model/errors.ts';
 import type { Finding } from '../../model/finding.ts';
-import { OWN_KUBECONFIG, type Step } from '../../model/step.ts';
+import { FOLDER_KUBECONFIG, type Step } from '../../model/step.ts';
 import { type ClusterContext, on } from '../context.ts';
 import { StepError } from '../errors.ts';
 import { type ExistingCluster, parseServerMinor } from '../existing-cluster.ts';
@@ -13,12 +13,12 @@ import { fetchKubeconfig } from '../kubeconfig/fetch-kubeconfig.ts';
 import { reportOtherCluster } from '../state/claim.ts';
 import { type ExistingIdentity, IDENTITY_FILE, readExistingIdentity, readIdentity } from '../state/identity.ts';
 import { ClusterApi } from './cluster-api.ts';
-import { type InventoryPlace, InventoryStore } from './inventory.ts';
-import type { Staging } from './staging.ts';
+import { type InventoryLocation, InventoryStore } from './inventory.ts';
+import type { StagingFolder } from './staging.ts';
 
 const SYSTEM_NAMESPACE = 'kube-system';
 
-export interface Connection {
+export interface ApiConnection {
   api: ClusterApi;
   minor: number;
   /** The namespace for objects that do not specify one. */
@@ -28,7 +28,7 @@ export interface Connection {
   identity?: ExistingIdentity;
 }
 
-export function getAccess(cluster: Cluster): Access {
+export function getAccess(cluster: Cluster): ClusterAccess {
   return DISTROS[cluster.distro].addons.getContext(cluster).access;
 }
 
@@ -42,21 +42,21 @@ class OtherClusterError extends Error {
 }
 
 /** Turns a failed read into findings that stop the run, since an unread object may belong to someone else. */
-export function asUnreadable(error: unknown): Finding[] {
+export function toUnreadableFindings(error: unknown): Finding[] {
   if (error instanceof OtherClusterError)
     return reportOtherCluster(
       `The cluster that the context ${error.context} now points to`,
       `delete ${join(error.folder, IDENTITY_FILE)}`,
     );
   if (!(error instanceof StepError)) throw error;
-  const message = `The cluster's objects could not be read: ${errorMessage(error)}`;
+  const message = `The cluster's objects could not be read: ${getErrorMessage(error)}`;
   const fix =
     'kubeusher changes nothing unless it can check who owns each object. Fix the error and run the command again.';
   return [{ id: 'cluster-unreadable', severity: 'error', message, fix }];
 }
 
 /** A cluster of containers belongs to a single folder, so its inventory needs no id. */
-function locateInventory(namespace: string, id: string | undefined): InventoryPlace {
+function locateInventory(namespace: string, id: string | undefined): InventoryLocation {
   return { namespace, name: id === undefined ? 'kubeusher-inventory' : `kubeusher-inventory-${id}` };
 }
 
@@ -72,9 +72,9 @@ async function buildIdentity(
   if (savedIdentity !== undefined)
     return { ...savedIdentity, clusterId: existing.id ?? savedIdentity.clusterId, namespace: existing.namespace };
   const mayWrite =
-    (await api.attempt(['auth', 'can-i', 'update', 'configmaps', `--namespace=${SYSTEM_NAMESPACE}`])).exitCode === 0;
+    (await api.tryCall(['auth', 'can-i', 'update', 'configmaps', `--namespace=${SYSTEM_NAMESPACE}`])).exitCode === 0;
   return {
-    id: readIdentity(api.looking.folder)?.id ?? randomUUID(),
+    id: readIdentity(api.context.folder)?.id ?? randomUUID(),
     clusterId: existing.id,
     namespace: existing.namespace,
     inventoryNamespace: mayWrite ? SYSTEM_NAMESPACE : existing.namespace,
@@ -88,25 +88,25 @@ async function buildIdentity(
 export async function stageKubeconfig(
   context: ClusterContext,
   steps: readonly Step[],
-  staging: Staging,
+  staging: StagingFolder,
 ): Promise<void> {
   const step = steps.find(({ phase }) => phase === 'access');
   const source = step?.actions.find((action) => action.kind === 'kubeconfig');
   if (step === undefined || source === undefined) return;
   try {
-    staging.add(OWN_KUBECONFIG, await fetchKubeconfig(on(context, step.node), source));
+    staging.add(FOLDER_KUBECONFIG, await fetchKubeconfig(on(context, step.node), source));
   } catch (error) {
     // Fetching may need a sudo password, which is only asked for after consent. The folder's own copy may still work.
     if (!(error instanceof StepError)) throw error;
   }
 }
 
-export async function connect(
+export async function connectToCluster(
   context: ClusterContext,
   cluster: Cluster,
   existing: ExistingCluster | undefined,
   redirect: (argument: string) => string,
-): Promise<Connection> {
+): Promise<ApiConnection> {
   const { kubectl } = getAccess(cluster);
   const userKubectl = existing ? kubectl : ['kubectl', `--context=${context.journal.context ?? cluster.name}`];
   const api = new ClusterApi(on(context, null), kubectl.map(redirect), userKubectl);

@@ -1,6 +1,6 @@
 import type { ClusterApi } from './cluster-api.ts';
-import { belongsTo, type ReleaseRef } from './helm-releases.ts';
-import type { Resource } from './objects.ts';
+import { belongsToRelease, type ReleaseRef } from './helm-releases.ts';
+import type { ResourceObject } from './objects.ts';
 
 /** A cluster has one default class of each of these kinds, which is used by every object that names no class. */
 export const INGRESS_CLASS = {
@@ -15,28 +15,29 @@ export const STORAGE_CLASS = {
 };
 type ClassKind = typeof INGRESS_CLASS;
 
-export function isDefaultClass(object: Resource | undefined, { kind, annotation }: ClassKind): boolean {
+export function isDefaultClass(object: ResourceObject | undefined, { kind, annotation }: ClassKind): boolean {
   return object?.kind === kind && object.metadata.annotations?.[annotation] === 'true';
 }
 
-export async function listDefaultClasses(api: ClusterApi, classKind: ClassKind): Promise<Resource[]> {
+export async function listDefaultClasses(api: ClusterApi, classKind: ClassKind): Promise<ResourceObject[]> {
   const type = api.findType(classKind);
   return type === undefined ? [] : (await api.get(type.name)).filter((object) => isDefaultClass(object, classKind));
 }
 
 /** Whether another IngressClass was the default first, so that this release's class must not be a default. */
-export async function yieldsDefaultClass(
+export async function hasEarlierDefaultClass(
   api: ClusterApi,
   release: ReleaseRef,
   releasesToRemove: readonly ReleaseRef[],
 ): Promise<boolean> {
   const remaining = (await listDefaultClasses(api, INGRESS_CLASS)).filter(
-    (ingressClass) => !releasesToRemove.some((removed) => belongsTo(ingressClass, removed)),
+    (ingressClass) => !releasesToRemove.some((removed) => belongsToRelease(ingressClass, removed)),
   );
-  const ownCreatedAt = remaining.find((ingressClass) => belongsTo(ingressClass, release))?.metadata.creationTimestamp;
+  const ownCreatedAt = remaining.find((ingressClass) => belongsToRelease(ingressClass, release))?.metadata
+    .creationTimestamp;
   return remaining.some(
     (ingressClass) =>
-      !belongsTo(ingressClass, release) &&
+      !belongsToRelease(ingressClass, release) &&
       (ownCreatedAt === undefined || (ingressClass.metadata.creationTimestamp ?? '') <= ownCreatedAt),
   );
 }

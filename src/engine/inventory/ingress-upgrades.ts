@@ -1,11 +1,11 @@
 import { getAddon } from '../../addons/addons.ts';
-import { atLeast } from '../../catalog/versions.ts';
-import { shellLine } from '../../model/command.ts';
+import { isAtLeast } from '../../catalog/versions.ts';
+import { formatShellLine } from '../../model/command.ts';
 import type { Finding } from '../../model/finding.ts';
-import { valueAt } from '../../model/spec.ts';
-import { nameRelease } from './helm-releases.ts';
-import { formatName, locateFinding, type Resource, toRef } from './objects.ts';
-import type { Survey } from './survey.ts';
+import { getValueAt } from '../../model/spec.ts';
+import { toReleaseName } from './helm-releases.ts';
+import { formatObjectName, getFindingLocation, type ResourceObject, toObjectRef } from './objects.ts';
+import type { ClusterScan } from './survey.ts';
 
 const CLASS_ANNOTATION = 'kubernetes.io/ingress.class';
 const FIRST_TRAEFIK_V3 = '28';
@@ -17,23 +17,23 @@ interface ChartRevision {
 }
 
 function servesWithoutClass({ version, values }: ChartRevision): boolean {
-  return !atLeast(version, '4') || valueAt(values, 'controller', 'watchIngressWithoutClass') === true;
+  return !isAtLeast(version, '4') || getValueAt(values, 'controller', 'watchIngressWithoutClass') === true;
 }
 
 function allowsSnippets({ version, values }: ChartRevision): boolean {
-  const getSetting = (key: string): unknown => valueAt(values, 'controller', 'config', key);
-  const chosen = getSetting('allow-snippet-annotations') ?? valueAt(values, 'controller', 'allowSnippetAnnotations');
-  const isAllowed = String(chosen ?? !atLeast(version, '4.9')) === 'true';
-  return isAllowed && (!atLeast(version, '4.12') || getSetting('annotations-risk-level') === 'Critical');
+  const getSetting = (key: string): unknown => getValueAt(values, 'controller', 'config', key);
+  const chosen = getSetting('allow-snippet-annotations') ?? getValueAt(values, 'controller', 'allowSnippetAnnotations');
+  const isAllowed = String(chosen ?? !isAtLeast(version, '4.9')) === 'true';
+  return isAllowed && (!isAtLeast(version, '4.12') || getSetting('annotations-risk-level') === 'Critical');
 }
 
-function getClass(ingress: Resource): unknown {
-  return valueAt(ingress, 'spec', 'ingressClassName') ?? ingress.metadata.annotations?.[CLASS_ANNOTATION];
+function getClass(ingress: ResourceObject): unknown {
+  return getValueAt(ingress, 'spec', 'ingressClassName') ?? ingress.metadata.annotations?.[CLASS_ANNOTATION];
 }
 
 /** Reports the Ingresses that the new ingress-nginx would no longer serve as they are written. */
 async function checkNginx(
-  { api, isExisting }: Survey,
+  { api, isExisting }: ClusterScan,
   from: ChartRevision,
   to: ChartRevision,
   file: string,
@@ -42,32 +42,32 @@ async function checkNginx(
   const losesSnippets = allowsSnippets(from) && !allowsSnippets(to);
   if (!losesClassless && !losesSnippets) return [];
   return (await api.get('ingresses.networking.k8s.io', '--all-namespaces')).flatMap((ingress) => {
-    const ref = toRef(ingress);
+    const ref = toObjectRef(ingress);
     const report = (effect: string, fix: string): Finding => ({
       id: 'ingress-affected',
       // In an existing cluster, another controller may be serving this Ingress.
       severity: isExisting ? 'warning' : 'error',
       message: `The chart ingress-nginx ${to.version} ${effect}.`,
       fix,
-      ...locateFinding(ref),
+      ...getFindingLocation(ref),
     });
     const annotate = ['annotate', `ingress/${ref.name}`, `--namespace=${ref.namespace}`, `${CLASS_ANNOTATION}=nginx`];
     const snippet = Object.keys(ingress.metadata.annotations ?? {}).find((key) =>
       /^nginx\.ingress\.kubernetes\.io\/.*-snippet$/.test(key),
     );
-    const risk = atLeast(to.version, '4.12') ? ', and controller.config.annotations-risk-level to Critical,' : '';
+    const risk = isAtLeast(to.version, '4.12') ? ', and controller.config.annotations-risk-level to Critical,' : '';
     const findings: Finding[] = [];
     if (losesClassless && getClass(ingress) === undefined)
       findings.push(
         report(
-          `does not serve ${formatName(ref)}, which names no class`,
-          `Set its ingress class first:\n$ ${shellLine([...api.userKubectl, ...annotate])}`,
+          `does not serve ${formatObjectName(ref)}, which names no class`,
+          `Set its ingress class first:\n$ ${formatShellLine([...api.userKubectl, ...annotate])}`,
         ),
       );
     if (losesSnippets && snippet !== undefined && (getClass(ingress) ?? 'nginx') === 'nginx')
       findings.push(
         report(
-          `does not accept ${snippet} on ${formatName(ref)}`,
+          `does not accept ${snippet} on ${formatObjectName(ref)}`,
           `Remove that annotation. If you trust everyone who can create or edit an Ingress, set controller.allowSnippetAnnotations to true${risk} in ${file} instead.`,
         ),
       );
@@ -79,14 +79,15 @@ async function checkNginx(
  * Reports breaking changes in the ingress controller's next version. That version follows from the Kubernetes minor
  * version, so the user has not chosen it.
  */
-export async function checkIngressUpgrade(scan: Survey): Promise<Finding[]> {
+export async function checkIngressUpgrade(scan: ClusterScan): Promise<Finding[]> {
   const { name, version } = scan.cluster.ingress ?? {};
   const chartName = name && getAddon(name).installer?.chart?.name;
   const chart = scan.sources.find((source) => chartName && source.chart?.name === chartName)?.chart;
   if (chart?.live === undefined || version === undefined || chart.live.chartVersion === version) return [];
   const from = { version: chart.live.chartVersion, values: chart.live.values };
   if (name === 'nginx') return checkNginx(scan, from, { version, values: chart.values }, chart.contents.values);
-  if (name !== 'traefik' || atLeast(from.version, FIRST_TRAEFIK_V3) || !atLeast(version, FIRST_TRAEFIK_V3)) return [];
+  if (name !== 'traefik' || isAtLeast(from.version, FIRST_TRAEFIK_V3) || !isAtLeast(version, FIRST_TRAEFIK_V3))
+    return [];
   return [
     {
       id: 'traefik-v3',
@@ -94,7 +95,7 @@ export async function checkIngressUpgrade(scan: Survey): Promise<Finding[]> {
       message:
         'This upgrades Traefik from v2 to v3, which reads routing rules differently: Headers() and paths with {placeholders} no longer match.',
       fix: 'Check your routes first: https://doc.traefik.io/traefik/migrate/v2-to-v3-details/',
-      ...locateFinding(nameRelease(chart)),
+      ...getFindingLocation(toReleaseName(chart)),
     },
   ];
 }

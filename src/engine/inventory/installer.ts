@@ -7,37 +7,37 @@ import type { ExistingCluster } from '../existing-cluster.ts';
 import type { FileChange } from '../folder/compare-folder.ts';
 import { readExistingIdentity, saveExistingIdentity } from '../state/identity.ts';
 import { type ApplyCommand, listUnclaimed } from './collisions.ts';
-import { asUnreadable, type Connection, connect, stageKubeconfig } from './connect.ts';
-import { hasIntentions, isEmpty } from './inventory.ts';
+import { type ApiConnection, connectToCluster, stageKubeconfig, toUnreadableFindings } from './connect.ts';
+import { hasPendingEntries, isInventoryEmpty } from './inventory.ts';
 import { type ObjectPreview, previewObjects } from './object-diffs.ts';
-import { formatName } from './objects.ts';
-import { listIntended, settle } from './record.ts';
-import { isNothing, type Kept, listRemoved, type RemovalPlan } from './removal.ts';
+import { formatObjectName } from './objects.ts';
+import { buildFinalInventory, buildIntendedInventory } from './record.ts';
+import { isRemovalEmpty, type KeptObject, listRemovalKeys, type RemovalPlan } from './removal.ts';
 import { ChartRenderer } from './render.ts';
-import { nameKept, planPrune, type Review, type ReviewSetting, reviewCluster } from './review.ts';
-import { listSteps, runSchedule, scheduleReview } from './schedule.ts';
-import { Staging } from './staging.ts';
-import type { Choices, History } from './survey.ts';
+import { type ClusterReview, planPrune, type ReviewOptions, reportKept, reviewCluster } from './review.ts';
+import { listScheduledSteps, runApiSchedule, scheduleReview } from './schedule.ts';
+import { StagingFolder } from './staging.ts';
+import type { ClusterHistory, OwnershipChoices } from './survey.ts';
 
 /** The questions to ask in a terminal. Each first shows the objects that it is about. */
-export interface Questions {
+export interface OwnershipPrompts {
   claim(names: readonly string[]): Promise<boolean>;
   remove(plan: RemovalPlan): Promise<boolean>;
 }
 
-export interface InstallerSetting {
+export interface InstallerOptions {
   cluster: Cluster;
   existing: ExistingCluster | undefined;
   /** The folder builds this cluster, and an earlier run has started it. */
   isRunning: boolean;
   apply: ApplyCommand;
-  choices: Choices;
+  choices: OwnershipChoices;
   /** Absent without a terminal, and with `--yes`. */
-  questions?: Questions;
+  prompts?: OwnershipPrompts;
 }
 
 /** What an install would do, as far as it is known before anything is changed. */
-export interface Outlook {
+export interface InstallPreview {
   findings: Finding[];
   steps: Step[];
   removal?: RemovalPlan;
@@ -45,7 +45,7 @@ export interface Outlook {
 }
 
 /** Runs the steps and shows their progress. */
-export interface Performer {
+export interface InstallRunner {
   /** Returns whether all the steps finished. */
   runSteps(context: RunContext, steps: readonly Step[]): Promise<boolean>;
   hasSucceeded(step: Step): boolean;
@@ -60,28 +60,30 @@ export function usesApi({ phase }: Step): boolean {
   return PHASES.indexOf(phase) >= PHASES.indexOf('policy');
 }
 
-export function findHistory(
+export function findClusterHistory(
   { folder, journal }: ClusterContext,
-  { existing, isRunning }: Pick<InstallerSetting, 'existing' | 'isRunning'>,
-): History {
+  { existing, isRunning }: Pick<InstallerOptions, 'existing' | 'isRunning'>,
+): ClusterHistory {
   if (existing === undefined) return isRunning ? 'applied' : 'started';
-  return journal.claim?.distro === 'existing' && readExistingIdentity(folder) === undefined ? 'applied' : 'met';
+  return journal.claim?.distro === 'existing' && readExistingIdentity(folder) === undefined
+    ? 'applied'
+    : 'never-applied';
 }
 
 /** Runs the steps that use the API so that they change only what the folder owns, and maintains the inventory. */
 export class Installer {
   private readonly renderer = new ChartRenderer();
-  private readonly choices: Choices;
-  private readonly history: History;
+  private readonly choices: OwnershipChoices;
+  private readonly history: ClusterHistory;
   /** What the user has been shown or asked about, so that nothing is asked twice. */
   private readonly seen = new Set<string>();
 
   constructor(
     context: ClusterContext,
-    private readonly options: InstallerSetting,
+    private readonly options: InstallerOptions,
   ) {
     this.choices = { ...options.choices };
-    this.history = findHistory(context, options);
+    this.history = findClusterHistory(context, options);
   }
 
   /** Returns whether any of the names had not been seen before. */
@@ -93,26 +95,26 @@ export class Installer {
 
   private async review(
     steps: readonly Step[],
-    reviewOptions: Omit<ReviewSetting, 'cluster' | 'apply' | 'choices' | 'history' | 'renderer'>,
-    show?: Performer['showRemoval'],
-  ): Promise<Review> {
-    const { cluster, apply, questions: prompts } = this.options;
+    reviewOptions: Omit<ReviewOptions, 'cluster' | 'apply' | 'choices' | 'history' | 'renderer'>,
+    show?: InstallRunner['showRemoval'],
+  ): Promise<ClusterReview> {
+    const { cluster, apply, prompts } = this.options;
     const { choices, history, renderer } = this;
-    const runReview = (): Promise<Review> =>
+    const runReview = (): Promise<ClusterReview> =>
       reviewCluster(steps, { ...reviewOptions, cluster, apply, choices, history, renderer });
     let review = await runReview();
     if (review.findings.some(({ id, severity }) => severity === 'error' && !ANSWERABLE_ERRORS.includes(id)))
       return review;
 
-    const unclaimed = listUnclaimed(review.survey).map(formatName);
+    const unclaimed = listUnclaimed(review.scan).map(formatObjectName);
     if (prompts && this.markSeen(unclaimed.map((name) => `claim ${name}`)) && (await prompts.claim(unclaimed))) {
       choices.claims = [...choices.claims, ...unclaimed];
       review = await runReview();
     }
     const plan = review.removal ?? (prompts && (await planPrune(review)));
-    if (plan === undefined || isNothing(plan) || !this.markSeen(listRemoved(plan))) return review;
+    if (plan === undefined || isRemovalEmpty(plan) || !this.markSeen(listRemovalKeys(plan))) return review;
     // With --prune, the plan that is shown before consent already lists these removals.
-    if (prompts === undefined || (choices.prune && !reviewOptions.isLastLook)) {
+    if (prompts === undefined || (choices.prune && !reviewOptions.isFinalReview)) {
       show?.(plan);
       return review;
     }
@@ -122,21 +124,21 @@ export class Installer {
   }
 
   /** Compares the folder with a cluster that is already running, and asks about claims and pruning. Changes nothing. */
-  async look(
+  async preview(
     context: ClusterContext,
     allSteps: readonly Step[],
     changes: readonly FileChange[],
     wantsPreviews: boolean,
-  ): Promise<Outlook> {
+  ): Promise<InstallPreview> {
     const { cluster, existing, isRunning } = this.options;
     const steps = allSteps.filter(usesApi);
     const notCompared = { findings: [], steps, previews: [] };
     if (existing === undefined && !isRunning) return notCompared;
-    const staging = new Staging(context.folder, changes);
+    const staging = new StagingFolder(context.folder, changes);
     const redirect = (argument: string): string => staging.redirect(argument);
     try {
       await stageKubeconfig(context, allSteps, staging);
-      const connection = await connect(context, cluster, existing, redirect).catch((error: unknown) =>
+      const connection = await connectToCluster(context, cluster, existing, redirect).catch((error: unknown) =>
         error instanceof StepError && existing === undefined ? error : Promise.reject(error),
       );
       if (connection instanceof StepError) {
@@ -144,12 +146,12 @@ export class Installer {
         const fix = 'apply compares them before it installs anything.';
         return { ...notCompared, findings: [{ id: 'not-compared', severity: 'warning', message, fix }] };
       }
-      const review = await this.review(steps, { ...connection, redirect, isLastLook: false });
-      const { findings, removal, survey: scan, labels } = review;
+      const review = await this.review(steps, { ...connection, redirect, isFinalReview: false });
+      const { findings, removal, scan, labels } = review;
       const previews = wantsPreviews ? await previewObjects(scan, labels.writes) : [];
-      return { findings, removal, previews, steps: listSteps(await scheduleReview(review, steps)) };
+      return { findings, removal, previews, steps: listScheduledSteps(await scheduleReview(review, steps)) };
     } catch (error) {
-      return { ...notCompared, findings: asUnreadable(error) };
+      return { ...notCompared, findings: toUnreadableFindings(error) };
     } finally {
       staging.remove();
     }
@@ -159,17 +161,20 @@ export class Installer {
   async install(
     context: RunContext,
     steps: Step[],
-    runner: Performer,
+    runner: InstallRunner,
   ): Promise<{ findings: Finding[]; steps: Step[] }> {
     const { cluster, existing } = this.options;
     const redirect = (argument: string): string => argument;
-    const connectAndReview = async (): Promise<[Connection, Review]> => {
-      const connection = await connect(context, cluster, existing, redirect);
-      return [connection, await this.review(steps, { ...connection, redirect, isLastLook: true }, runner.showRemoval)];
+    const connectAndReview = async (): Promise<[ApiConnection, ClusterReview]> => {
+      const connection = await connectToCluster(context, cluster, existing, redirect);
+      return [
+        connection,
+        await this.review(steps, { ...connection, redirect, isFinalReview: true }, runner.showRemoval),
+      ];
     };
     const reportUnreadable = (error: unknown): Finding[] => {
       context.signal.throwIfAborted();
-      return asUnreadable(error);
+      return toUnreadableFindings(error);
     };
     const reviewed = await connectAndReview().catch((error: unknown) => ({ findings: reportUnreadable(error) }));
     if ('findings' in reviewed) return { ...reviewed, steps };
@@ -177,21 +182,26 @@ export class Installer {
     if (hasErrors(review.findings)) return { findings: review.findings, steps };
 
     const schedule = await scheduleReview(review, steps);
-    const intended = listIntended(review);
-    const needsInventory = review.survey.hasInventory || !isEmpty(intended) || review.survey.isExisting;
+    const intended = buildIntendedInventory(review);
+    const needsInventory = review.scan.hasInventory || !isInventoryEmpty(intended) || review.scan.isExisting;
     if (identity !== undefined) saveExistingIdentity(context.folder, identity);
     if (needsInventory) await store.write(api, intended);
-    const kept: Kept[] = [];
-    const isDone = await runSchedule(schedule, (batch) => runner.runSteps(context, batch), kept);
+    const kept: KeptObject[] = [];
+    const isDone = await runApiSchedule(schedule, (batch) => runner.runSteps(context, batch), kept);
     // Record the result before the wait steps, during which users tend to press Ctrl-C.
-    const finished = new Set(listSteps(schedule).flatMap((step) => (runner.hasSucceeded(step) ? step.id : [])));
+    const finished = new Set(
+      listScheduledSteps(schedule).flatMap((step) => (runner.hasSucceeded(step) ? step.id : [])),
+    );
     const recordResult = async (): Promise<Finding[]> => {
-      if (needsInventory && (!isDone || finished.size > 0 || hasIntentions(intended)))
-        await store.write(api, await settle(api, review.survey, intended, finished));
+      if (needsInventory && (!isDone || finished.size > 0 || hasPendingEntries(intended)))
+        await store.write(api, await buildFinalInventory(api, review.scan, intended, finished));
       return [];
     };
     const recordErrors = await recordResult().catch(reportUnreadable);
     if (isDone && recordErrors.length === 0) await runner.runSteps(context, schedule.waits);
-    return { findings: [...review.findings, ...nameKept(kept), ...recordErrors], steps: listSteps(schedule) };
+    return {
+      findings: [...review.findings, ...reportKept(kept), ...recordErrors],
+      steps: listScheduledSteps(schedule),
+    };
   }
 }

@@ -1,5 +1,5 @@
 import * as z from 'zod/mini';
-import { valueAt } from '../../model/spec.ts';
+import { getValueAt } from '../../model/spec.ts';
 import { StepError } from '../errors.ts';
 import { parseStored } from '../state/stored.ts';
 import type { ClusterApi } from './cluster-api.ts';
@@ -65,19 +65,19 @@ export type LabelEntry = z.infer<typeof labelSchema>;
 /** What a folder has installed in a cluster. The objects of a release are not listed, since Helm records them. */
 export type Inventory = Omit<z.infer<typeof inventorySchema>, 'formatVersion'>;
 
-export const EMPTY: Inventory = { objects: [], releases: [], labels: [] };
+export const EMPTY_INVENTORY: Inventory = { objects: [], releases: [], labels: [] };
 
-export function isEmpty({ objects, releases, labels }: Inventory): boolean {
+export function isInventoryEmpty({ objects, releases, labels }: Inventory): boolean {
   return objects.length + releases.length + labels.length === 0;
 }
 
 /** Whether some entries were written before their step ran, and the step's result was never recorded. */
-export function hasIntentions({ objects, releases }: Inventory): boolean {
+export function hasPendingEntries({ objects, releases }: Inventory): boolean {
   return objects.some(({ uid }) => uid === undefined) || releases.some(({ firstDeployed }) => !firstDeployed);
 }
 
 /** The namespace and name of the inventory's ConfigMap. */
-export interface InventoryPlace {
+export interface InventoryLocation {
   namespace: string;
   name: string;
 }
@@ -86,17 +86,17 @@ export interface InventoryPlace {
 export class InventoryStore {
   private stored: { text: string; resourceVersion: string | undefined } | undefined;
 
-  constructor(readonly place: InventoryPlace) {}
+  constructor(readonly location: InventoryLocation) {}
 
   private get targetArgs(): string[] {
-    return [`configmaps/${this.place.name}`, `--namespace=${this.place.namespace}`, '--ignore-not-found'];
+    return [`configmaps/${this.location.name}`, `--namespace=${this.location.namespace}`, '--ignore-not-found'];
   }
 
   async read(api: ClusterApi): Promise<Inventory | undefined> {
     const [configMap] = await api.get(...this.targetArgs);
-    const text = String(valueAt(configMap, 'data', DATA_KEY));
+    const text = String(getValueAt(configMap, 'data', DATA_KEY));
     this.stored = configMap && { text, resourceVersion: configMap.metadata.resourceVersion };
-    const description = `the ConfigMap ${this.place.namespace}/${this.place.name}`;
+    const description = `the ConfigMap ${this.location.namespace}/${this.location.name}`;
     const alternativeFix =
       'delete the ConfigMap. apply then lists the objects that it no longer recognizes as installed by this folder.';
     return configMap && parseStored(inventorySchema, text, 'inventory', description, alternativeFix);
@@ -110,7 +110,7 @@ export class InventoryStore {
         `The inventory of ${inventory.objects.length} objects exceeds the 1 MiB limit of a ConfigMap. Split the manifests over several folders with distro: existing.`,
       );
     const labels = { 'app.kubernetes.io/managed-by': 'kubeusher' };
-    const metadata = { ...this.place, labels, resourceVersion: this.stored?.resourceVersion };
+    const metadata = { ...this.location, labels, resourceVersion: this.stored?.resourceVersion };
     const configMap = JSON.stringify({ apiVersion: 'v1', kind: 'ConfigMap', metadata, data: { [DATA_KEY]: text } });
     const args = [this.stored ? 'replace' : 'create', '-f', '-', '--output', 'jsonpath={.metadata.resourceVersion}'];
     const resourceVersion = await api.call(args, configMap).catch((error: unknown) => {

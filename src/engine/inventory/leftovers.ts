@@ -1,14 +1,22 @@
-import { shellLine } from '../../model/command.ts';
+import { formatShellLine } from '../../model/command.ts';
 import type { Finding } from '../../model/finding.ts';
 import type { ApplyCommand } from './collisions.ts';
-import type { Held } from './held.ts';
-import { isSameRelease, nameRelease } from './helm-releases.ts';
+import type { ConfirmedInventory } from './held.ts';
+import { isSameRelease, toReleaseName } from './helm-releases.ts';
 import { isSameLabel, type LabelPlan } from './namespace-labels.ts';
-import { formatName, getUid, isVolumeClaim, locateFinding, type Named, type Resource, toRef } from './objects.ts';
-import { getReleaseOwnership, isReplacedIngress, type Survey } from './survey.ts';
+import {
+  formatObjectName,
+  getFindingLocation,
+  getUid,
+  isVolumeClaim,
+  type ObjectName,
+  type ResourceObject,
+  toObjectRef,
+} from './objects.ts';
+import { type ClusterScan, getReleaseOwnership, isReplacedIngress } from './survey.ts';
 
 /** Finds the inventory entries that no step wants any more. Finds none while the objects of any step are unknown. */
-export function findLeftovers({ sources, items, held: confirmed }: Survey, labels: LabelPlan): Held {
+export function findLeftovers({ sources, items, confirmed }: ClusterScan, labels: LabelPlan): ConfirmedInventory {
   if (sources.some(({ failure }) => failure)) return { objects: new Map(), releases: [], labels: [] };
   const wanted = new Set(items.flatMap(({ live }) => (live === undefined ? [] : getUid(live))));
   // A chart that is current is not rendered, and its CRDs stay as long as the chart does.
@@ -30,48 +38,48 @@ export function findLeftovers({ sources, items, held: confirmed }: Survey, label
 /**
  * Finds the volume claims that `helm upgrade` would delete, because the release's new values no longer produce them.
  */
-export async function findDroppedClaims(scan: Survey): Promise<Resource[]> {
+export async function findDroppedVolumeClaims(scan: ClusterScan): Promise<ResourceObject[]> {
   const dropped = scan.sources.flatMap((source) => {
     const { chart, failure } = source;
-    if (!chart?.live || chart.isCurrent || failure || getReleaseOwnership(scan.held, source) !== 'own') return [];
+    if (!chart?.live || chart.isCurrent || failure || getReleaseOwnership(scan.confirmed, source) !== 'own') return [];
     const stays = (name: string): boolean =>
       scan.items.some((item) => item.source === source && isVolumeClaim(item.ref) && item.ref.name === name);
     return chart.live.objects
-      .filter((object) => isVolumeClaim(toRef(object)) && !stays(object.metadata.name))
-      .map((object) => ({ ...toRef(object), namespace: object.metadata.namespace || chart.namespace }));
+      .filter((object) => isVolumeClaim(toObjectRef(object)) && !stays(object.metadata.name))
+      .map((object) => ({ ...toObjectRef(object), namespace: object.metadata.namespace || chart.namespace }));
   });
   const find = await scan.api.lookUp(dropped);
   return dropped.flatMap((ref) => find(ref) ?? []).filter((claim) => !isKeptByHelm(claim));
 }
 
-export function isKeptByHelm({ metadata }: Resource): boolean {
+export function isKeptByHelm({ metadata }: ResourceObject): boolean {
   return metadata.annotations?.['helm.sh/resource-policy']?.trim().toLowerCase() === 'keep';
 }
 
 /** Returns the findings for the leftovers when `apply` does not prune them. */
-export function nameLeftovers(
-  scan: Survey,
-  leftovers: Held,
-  volumeClaims: readonly Resource[],
+export function reportLeftovers(
+  scan: ClusterScan,
+  leftovers: ConfirmedInventory,
+  volumeClaims: readonly ResourceObject[],
   apply: ApplyCommand,
 ): Finding[] {
-  const prune = `$ ${shellLine([...apply, '--prune'])}`;
-  const report = (objectName: Named, message: string, severity: Finding['severity'] = 'warning'): Finding => ({
+  const prune = `$ ${formatShellLine([...apply, '--prune'])}`;
+  const report = (objectName: ObjectName, message: string, severity: Finding['severity'] = 'warning'): Finding => ({
     id: 'no-longer-wanted',
     severity,
     message,
     fix: `To remove what this folder no longer wants:\n${prune}`,
-    ...locateFinding(objectName),
+    ...getFindingLocation(objectName),
   });
-  const reportStillInstalled = (objectName: Named): Finding =>
-    report(objectName, `${formatName(objectName)} is no longer in the folder, but is still in the cluster.`);
+  const reportStillInstalled = (objectName: ObjectName): Finding =>
+    report(objectName, `${formatObjectName(objectName)} is no longer in the folder, but is still in the cluster.`);
   const releases = leftovers.releases.filter(({ entry }) => entry.state === undefined);
   return [
     ...releases.map(({ live }) =>
       // In an existing cluster each ingress gets an address of its own, so two can run side by side.
       !scan.isExisting && isReplacedIngress(live, scan.cluster)
-        ? report(nameRelease(live), `The new ingress needs ports 80 and 443, which ${live.name} still uses.`, 'error')
-        : reportStillInstalled(nameRelease(live)),
+        ? report(toReleaseName(live), `The new ingress needs ports 80 and 443, which ${live.name} still uses.`, 'error')
+        : reportStillInstalled(toReleaseName(live)),
     ),
     ...[...leftovers.objects.values()]
       .filter(({ entry }) => !entry.state && !releases.some((release) => release.entry.source === entry.source))
@@ -83,7 +91,11 @@ export function nameLeftovers(
       ),
     ),
     ...volumeClaims.map((claim) =>
-      report(toRef(claim), `The chart's new values would delete ${formatName(toRef(claim))} with its data.`, 'error'),
+      report(
+        toObjectRef(claim),
+        `The chart's new values would delete ${formatObjectName(toObjectRef(claim))} with its data.`,
+        'error',
+      ),
     ),
   ];
 }

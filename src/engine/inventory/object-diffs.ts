@@ -4,14 +4,22 @@ import { findSecretScalars, HIDDEN, hideRanges } from '../../model/secrets/detec
 import { isMap, type KeyPath } from '../../model/spec.ts';
 import { complaintOf } from '../commands.ts';
 import type { Preview } from '../steps/previews.ts';
-import { parseResources } from './cluster-api.ts';
-import { isChangedByChart, listUpgraded } from './definitions.ts';
-import { isHook } from './helm-releases.ts';
+import { parseResourceObjects } from './cluster-api.ts';
+import { isChangedByChart, listUpgradedCrds } from './definitions.ts';
+import { isHelmHook } from './helm-releases.ts';
 import type { LabelEntry } from './inventory.ts';
-import { formatName, getUid, isNamespace, LAST_APPLIED, type ObjectRef, type Resource, toRef } from './objects.ts';
-import { resolveRef } from './render.ts';
-import type { Source } from './sources.ts';
-import type { Item, Survey } from './survey.ts';
+import {
+  formatObjectName,
+  getUid,
+  isNamespace,
+  LAST_APPLIED,
+  type ObjectRef,
+  type ResourceObject,
+  toObjectRef,
+} from './objects.ts';
+import { resolveObjectRef } from './render.ts';
+import type { StepSource } from './sources.ts';
+import type { ClusterScan, ScannedItem } from './survey.ts';
 
 /** An object before and after the change, as YAML with its secrets hidden. `path` is the object's name. */
 export interface ObjectPreview extends Preview {
@@ -21,8 +29,8 @@ export interface ObjectPreview extends Preview {
 /** The API server sets these fields, so they would show up as changes where there are none. */
 const SERVER_FIELDS = ['managedFields', 'resourceVersion', 'generation', 'uid', 'creationTimestamp', 'selfLink'];
 
-function stripServerFields({ status, ...object }: Resource): Resource {
-  const copy: Resource = JSON.parse(JSON.stringify(object));
+function stripServerFields({ status, ...object }: ResourceObject): ResourceObject {
+  const copy: ResourceObject = JSON.parse(JSON.stringify(object));
   const metadata: Record<string, unknown> = copy.metadata;
   for (const key of SERVER_FIELDS) delete metadata[key];
   // This annotation repeats the whole object, including a Secret's values.
@@ -39,7 +47,7 @@ function readAt(root: unknown, path: KeyPath): unknown {
 }
 
 /** If `before` is given, a hidden value that differs from its old value is marked as changed. */
-function formatWithoutSecrets(object: Resource | undefined, before?: Resource): string {
+function formatWithoutSecrets(object: ResourceObject | undefined, before?: ResourceObject): string {
   if (object === undefined) return '';
   const copy = stripServerFields(object);
   const earlier = new Map(
@@ -55,10 +63,14 @@ function formatWithoutSecrets(object: Resource | undefined, before?: Resource): 
   return stringify(copy, { lineWidth: 0, sortMapEntries: true, aliasDuplicateObjects: false });
 }
 
-function buildPreview(ref: ObjectRef, before: Resource | undefined, after: Resource | undefined): ObjectPreview {
+function buildPreview(
+  ref: ObjectRef,
+  before: ResourceObject | undefined,
+  after: ResourceObject | undefined,
+): ObjectPreview {
   return {
     ref,
-    path: formatName(ref),
+    path: formatObjectName(ref),
     before: formatWithoutSecrets(before),
     after: formatWithoutSecrets(after, before),
   };
@@ -66,25 +78,29 @@ function buildPreview(ref: ObjectRef, before: Resource | undefined, after: Resou
 
 /** Runs a server-side dry run, which applies defaults and webhooks. Rejected objects are missing from the results. */
 async function dryRun(
-  { api, minor }: Survey,
-  source: Source,
-  items: readonly Item[],
-): Promise<{ results: Resource[]; error: string }> {
+  { api, minor }: ClusterScan,
+  source: StepSource,
+  items: readonly ScannedItem[],
+): Promise<{ results: ResourceObject[]; error: string }> {
   const { contents, chart } = source;
   const argv = [
     ...['apply', minor < 18 ? '--server-dry-run' : '--dry-run=server', '--output=json', '-f', '-'],
     ...(contents.kind === 'manifests' && contents.isServerSide ? SERVER_SIDE : []),
   ];
-  const formatWithNamespace = ({ object, ref, text }: Item): string =>
+  const formatWithNamespace = ({ object, ref, text }: ScannedItem): string =>
     chart ? JSON.stringify({ ...object, metadata: { ...object.metadata, namespace: ref.namespace } }) : text;
-  const result = await api.attempt(argv, items.map(formatWithNamespace).join('\n'));
-  return { results: parseResources(result.stdout), error: complaintOf({ argv }, result) };
+  const result = await api.tryCall(argv, items.map(formatWithNamespace).join('\n'));
+  return { results: parseResourceObjects(result.stdout), error: complaintOf({ argv }, result) };
 }
 
-async function previewApplied(scan: Survey, source: Source, items: readonly Item[]): Promise<ObjectPreview[]> {
+async function previewApplied(
+  scan: ClusterScan,
+  source: StepSource,
+  items: readonly ScannedItem[],
+): Promise<ObjectPreview[]> {
   // The server cannot dry-run an object whose kind or namespace does not exist yet, so it is shown as written.
   const newNamespaces = scan.items.filter(({ ref, ownership }) => isNamespace(ref) && ownership === 'new');
-  const canDryRun = ({ ref, isChartDefinition: isChartCrd }: Item): boolean =>
+  const canDryRun = ({ ref, isChartCrd }: ScannedItem): boolean =>
     !isChartCrd &&
     scan.api.findType(ref) !== undefined &&
     !newNamespaces.some((namespace) => namespace.ref.name === ref.namespace);
@@ -93,8 +109,8 @@ async function previewApplied(scan: Survey, source: Source, items: readonly Item
   const previews: ObjectPreview[] = [];
   for (const item of items) {
     const { ref, live, object } = item;
-    const isSameObject = (result: Resource): boolean =>
-      formatName(toRef(result)) === formatName(ref) && toRef(result).group === ref.group;
+    const isSameObject = (result: ResourceObject): boolean =>
+      formatObjectName(toObjectRef(result)) === formatObjectName(ref) && toObjectRef(result).group === ref.group;
     const singleRun = canDryRun(item) && !results.some(isSameObject) ? await dryRun(scan, source, [item]) : undefined;
     const after = results.find(isSameObject) ?? singleRun?.results[0];
     if (after === undefined && live !== undefined)
@@ -103,39 +119,39 @@ async function previewApplied(scan: Survey, source: Source, items: readonly Item
         unseen: `the server's dry run failed: ${singleRun?.error}`,
       });
     // A chart's CRD has thousands of lines of schema that the user did not write, so its spec is left out.
-    else if (item.isChartDefinition) previews.push(buildPreview(ref, undefined, { ...object, spec: undefined }));
+    else if (item.isChartCrd) previews.push(buildPreview(ref, undefined, { ...object, spec: undefined }));
     else previews.push(buildPreview(ref, live, after ?? object));
   }
   return previews;
 }
 
 /** Helm computes its patch from the manifests of the last revision and the new one, so the preview compares those. */
-function previewUpgrade({ api }: Survey, { chart }: Source, items: readonly Item[]): ObjectPreview[] {
+function previewUpgrade({ api }: ClusterScan, { chart }: StepSource, items: readonly ScannedItem[]): ObjectPreview[] {
   const old = chart?.live?.objects ?? [];
   const before = new Map(
     old.map((object) => {
-      const ref = resolveRef(api, object, chart?.namespace ?? '', old);
-      return [formatName(ref), { ref, object }];
+      const ref = resolveObjectRef(api, object, chart?.namespace ?? '', old);
+      return [formatObjectName(ref), { ref, object }];
     }),
   );
-  const changed = items.map(({ ref, object }) => buildPreview(ref, before.get(formatName(ref))?.object, object));
+  const changed = items.map(({ ref, object }) => buildPreview(ref, before.get(formatObjectName(ref))?.object, object));
   const dropped = [...before].filter(([name]) => !changed.some(({ path }) => path === name));
   return [...changed, ...dropped.map(([, { ref, object }]) => buildPreview(ref, object, undefined))];
 }
 
 /** Previews the CRDs that a chart upgrade adds or changes, without their thousands of lines of schema. */
-function previewCrds(items: readonly Item[]): ObjectPreview[] {
-  const added = items.filter(({ isChartDefinition: isChartCrd, ownership }) => isChartCrd && ownership === 'new');
+function previewCrds(items: readonly ScannedItem[]): ObjectPreview[] {
+  const added = items.filter(({ isChartCrd, ownership }) => isChartCrd && ownership === 'new');
   const unseen = "the chart's new schema replaces the old one, and is too long to show";
   return [
     ...added.map(({ ref, object }) => buildPreview(ref, undefined, { ...object, spec: undefined })),
-    ...listUpgraded(items)
+    ...listUpgradedCrds(items)
       .filter(isChangedByChart)
       .map(({ ref }) => ({ ...buildPreview(ref, undefined, undefined), unseen })),
   ];
 }
 
-function previewLabels(items: readonly Item[], writes: readonly LabelEntry[]): ObjectPreview[] {
+function previewLabels(items: readonly ScannedItem[], writes: readonly LabelEntry[]): ObjectPreview[] {
   return items.flatMap(({ ref, live, ownership }) => {
     if (live === undefined || ownership !== 'shared') return [];
     const after = structuredClone(live);
@@ -146,11 +162,11 @@ function previewLabels(items: readonly Item[], writes: readonly LabelEntry[]): O
 }
 
 /** Previews what the steps would change in the cluster, without changing anything. */
-export async function previewObjects(scan: Survey, writes: readonly LabelEntry[]): Promise<ObjectPreview[]> {
+export async function previewObjects(scan: ClusterScan, writes: readonly LabelEntry[]): Promise<ObjectPreview[]> {
   const previews: ObjectPreview[] = [];
   for (const source of scan.sources) {
-    const stepItems = scan.items.filter((item) => item.source === source && !isHook(item.object));
-    const items = stepItems.filter(({ ownership, isChartDefinition: isChartCrd }) =>
+    const stepItems = scan.items.filter((item) => item.source === source && !isHelmHook(item.object));
+    const items = stepItems.filter(({ ownership, isChartCrd }) =>
       isChartCrd ? ownership === 'new' : ownership !== 'shared',
     );
     const { chart, failure } = source;
@@ -165,7 +181,7 @@ export async function previewObjects(scan: Survey, writes: readonly LabelEntry[]
         ? previewUpgrade(
             scan,
             source,
-            items.filter((item) => !item.isChartDefinition),
+            items.filter((item) => !item.isChartCrd),
           )
         : await previewApplied(scan, source, items)),
     );

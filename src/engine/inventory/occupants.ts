@@ -1,12 +1,12 @@
-import { valueAt } from '../../model/spec.ts';
+import { getValueAt } from '../../model/spec.ts';
 import { StepError } from '../errors.ts';
 import type { ClusterApi } from './cluster-api.ts';
-import { getGroup, getUid, type Resource, toRef } from './objects.ts';
-import { isNamespaceFixture } from './survey.ts';
+import { getApiGroup, getUid, type ResourceObject, toObjectRef } from './objects.ts';
+import { isNamespaceDefault } from './survey.ts';
 
 /** Finds what is deleted along with the removed objects, and what else would be lost with a namespace or a CRD. */
-export class Occupants {
-  private readonly listed = new Map<string, Promise<Resource[]>>();
+export class DeletionImpact {
+  private readonly listed = new Map<string, Promise<ResourceObject[]>>();
 
   constructor(
     private readonly api: ClusterApi,
@@ -15,7 +15,7 @@ export class Occupants {
   ) {}
 
   /** Lists every stored object in a namespace, except events. */
-  private listNamespace(name: string): Promise<Resource[]> {
+  private listNamespace(name: string): Promise<ResourceObject[]> {
     const types = this.api.types.filter((type) => type.isNamespaced && type.isStored && type.kind !== 'Event');
     const listed = this.listed.get(name) ?? this.api.get(types.map((type) => type.name).join(), `--namespace=${name}`);
     this.listed.set(name, listed);
@@ -26,10 +26,12 @@ export class Occupants {
    * Returns a namespace's objects, and a predicate for those that will be deleted. The garbage collector deletes an
    * object once all its owners are gone.
    */
-  async readGoing(namespace: string): Promise<{ objects: Resource[]; isGoing(object: Resource): boolean }> {
+  async readNamespace(
+    namespace: string,
+  ): Promise<{ objects: ResourceObject[]; willBeDeleted(object: ResourceObject): boolean }> {
     const objects = await this.listNamespace(namespace);
     const byUid = new Map(objects.map((object) => [getUid(object), object]));
-    const willBeDeleted = (object: Resource, seen: readonly Resource[] = []): boolean => {
+    const willBeDeleted = (object: ResourceObject, seen: readonly ResourceObject[] = []): boolean => {
       const { ownerReferences = [], deletionTimestamp, annotations } = object.metadata;
       if (this.removed.has(getUid(object)) || deletionTimestamp !== undefined) return true;
       // Before 1.24 each ServiceAccount gets a token, which a controller deletes with it.
@@ -37,22 +39,24 @@ export class Occupants {
       const isOwnerDeleted = ({ apiVersion, kind, uid }: (typeof ownerReferences)[number]): boolean => {
         const owner = byUid.get(uid);
         if (owner !== undefined) return !seen.includes(owner) && willBeDeleted(owner, [...seen, object]);
-        return this.removed.has(uid) || this.api.findType({ group: getGroup(apiVersion), kind })?.isNamespaced === true;
+        return (
+          this.removed.has(uid) || this.api.findType({ group: getApiGroup(apiVersion), kind })?.isNamespaced === true
+        );
       };
       return ownerReferences.length > 0 && ownerReferences.every(isOwnerDeleted);
     };
-    return { objects, isGoing: (object) => willBeDeleted(object) };
+    return { objects, willBeDeleted: (object) => willBeDeleted(object) };
   }
 
   /**
    * Lists the other objects that deleting the namespace would delete. `createdByAddon` has the `Kind/name` of the
    * objects that an add-on creates at run time, which do not count.
    */
-  async inNamespace(name: string, createdByAddon: readonly string[]): Promise<Resource[]> {
+  async listOthersInNamespace(name: string, createdByAddon: readonly string[]): Promise<ResourceObject[]> {
     if (this.api.discoveryFailure !== undefined) throw new StepError(this.api.discoveryFailure.split('\n').at(-1));
-    const { objects, isGoing: willBeDeleted } = await this.readGoing(name);
+    const { objects, willBeDeleted } = await this.readNamespace(name);
     // A controller keeps the Endpoints of a Service under the same name, without an owner.
-    const isOfDeletedService = ({ kind, metadata }: Resource): boolean =>
+    const isOfDeletedService = ({ kind, metadata }: ResourceObject): boolean =>
       kind === 'Endpoints' &&
       objects.some(
         (other) => other.kind === 'Service' && other.metadata.name === metadata.name && willBeDeleted(other),
@@ -60,26 +64,26 @@ export class Occupants {
     return objects.filter(
       (object) =>
         !willBeDeleted(object) &&
-        !isNamespaceFixture(object) &&
+        !isNamespaceDefault(object) &&
         !isOfDeletedService(object) &&
         !createdByAddon.includes(`${object.kind}/${object.metadata.name}`),
     );
   }
 
   /** Lists the other custom resources that deleting the CRD would delete. */
-  async ofDefinition(crd: Resource): Promise<Resource[]> {
-    const isNamespaced = valueAt(crd, 'spec', 'scope') === 'Namespaced';
+  async listOthersOfCrd(crd: ResourceObject): Promise<ResourceObject[]> {
+    const isNamespaced = getValueAt(crd, 'spec', 'scope') === 'Namespaced';
     const resources = await this.api.get(crd.metadata.name, ...(isNamespaced ? ['--all-namespaces'] : []));
-    const others: Resource[] = [];
+    const others: ResourceObject[] = [];
     for (const resource of resources) {
-      const { namespace } = toRef(resource);
+      const { namespace } = toObjectRef(resource);
       const owners = resource.metadata.ownerReferences ?? [];
       if (this.removed.has(getUid(resource))) continue;
       const willBeDeleted =
         owners.length > 0 &&
         (namespace === undefined
           ? owners.every(({ uid }) => this.removed.has(uid))
-          : (await this.readGoing(namespace)).isGoing(resource));
+          : (await this.readNamespace(namespace)).willBeDeleted(resource));
       if (!willBeDeleted) others.push(resource);
     }
     return others;

@@ -1,8 +1,8 @@
 import type { Finding } from '../../model/finding.ts';
-import { listAt, valueAt } from '../../model/spec.ts';
+import { getListAt, getValueAt } from '../../model/spec.ts';
 import { isReady } from '../steps/readiness.ts';
-import { formatName, listSome, locateFinding, type Resource, toRef } from './objects.ts';
-import { getReleaseOwnership, type Survey } from './survey.ts';
+import { formatObjectName, formatShortList, getFindingLocation, type ResourceObject, toObjectRef } from './objects.ts';
+import { type ClusterScan, getReleaseOwnership } from './survey.ts';
 
 /** Where runtimes look for a CNI's config: `/etc/cni/net.d`, or the same folder below a distribution's own. */
 const CONFIG_FOLDER = /\/cni(\/net\.d)?\/?$/;
@@ -12,22 +12,22 @@ const WELL_KNOWN_CNI =
 const CHAINED_PLUGIN = /multus|istio|linkerd|kuma|consul|whereabouts|sriov/;
 
 /** Recognizes a CNI by a well-known name or image, or else by its mount of the nodes' CNI config folder. */
-function isCni(daemonSet: Resource): boolean {
-  const pod = valueAt(daemonSet, 'spec', 'template', 'spec');
+function isCni(daemonSet: ResourceObject): boolean {
+  const pod = getValueAt(daemonSet, 'spec', 'template', 'spec');
   const names = [
     daemonSet.metadata.name,
-    ...listAt(pod, 'containers').map((container) => String(valueAt(container, 'image'))),
+    ...getListAt(pod, 'containers').map((container) => String(getValueAt(container, 'image'))),
   ];
   if (names.some((name) => WELL_KNOWN_CNI.test(name))) return true;
-  const paths = listAt(pod, 'volumes').map((volume) => String(valueAt(volume, 'hostPath', 'path')));
+  const paths = getListAt(pod, 'volumes').map((volume) => String(getValueAt(volume, 'hostPath', 'path')));
   return paths.some((path) => CONFIG_FOLDER.test(path)) && !names.some((name) => CHAINED_PLUGIN.test(name));
 }
 
 /** Whether this folder has already installed the CNI that the spec asks for. */
-function isInstalled(scan: Survey): boolean {
+function isInstalled(scan: ClusterScan): boolean {
   const owners = [
     ...scan.sources.flatMap((source) =>
-      source.step.phase === 'network' ? getReleaseOwnership(scan.held, source) : [],
+      source.step.phase === 'network' ? getReleaseOwnership(scan.confirmed, source) : [],
     ),
     ...scan.items.flatMap(({ source, ref, ownership }) =>
       source.step.phase === 'network' && ref.kind === 'DaemonSet' ? ownership : [],
@@ -37,26 +37,26 @@ function isInstalled(scan: Survey): boolean {
 }
 
 /** Refuses to add a CNI to an existing cluster that has one, under whatever name. */
-export async function checkPodNetwork(scan: Survey): Promise<Finding[]> {
+export async function checkPodNetwork(scan: ClusterScan): Promise<Finding[]> {
   const { api, cluster, isExisting, sources } = scan;
   const isUnknown = sources.some(({ step, chart, failure }) => step.phase === 'network' && !chart && failure);
   if (!isExisting || cluster.cni === null || isUnknown || isInstalled(scan)) return [];
   const finding = { id: 'second-cni', severity: 'error' } as const;
   const existingCni = (await api.get('daemonsets.apps', '--all-namespaces')).find(isCni);
   if (existingCni !== undefined) {
-    const message = `The cluster already has the CNI ${formatName(toRef(existingCni))}, and a second CNI would break pod networking.`;
+    const message = `The cluster already has the CNI ${formatObjectName(toObjectRef(existingCni))}, and a second CNI would break pod networking.`;
     return [
       {
         ...finding,
         message,
         fix: 'Set cni: default, or remove the existing CNI first.',
-        ...locateFinding(toRef(existingCni)),
+        ...getFindingLocation(toObjectRef(existingCni)),
       },
     ];
   }
   // A kubelet reports Ready only once it has a CNI config, which k3s and some clouds provide without any pod.
   const ready = (await api.get('nodes')).filter(isReady).map(({ metadata }) => metadata.name);
-  const message = `The cluster already has a CNI, since it has Ready nodes (${listSome(ready)}), and a second CNI would break pod networking.`;
+  const message = `The cluster already has a CNI, since it has Ready nodes (${formatShortList(ready)}), and a second CNI would break pod networking.`;
   const fix = 'Set cni: default. If you have removed that CNI, delete its files from /etc/cni/net.d on each node.';
   return ready.length === 0 ? [] : [{ ...finding, message, fix }];
 }

@@ -1,15 +1,15 @@
 import type { ClusterApi } from './cluster-api.ts';
-import { confirmInventory, refOfNamespace, toInventory } from './held.ts';
+import { confirmInventory, toInventory, toNamespaceRef } from './held.ts';
 import type { Inventory } from './inventory.ts';
 import { isSameLabel } from './namespace-labels.ts';
-import type { Review } from './review.ts';
-import type { Survey } from './survey.ts';
+import type { ClusterReview } from './review.ts';
+import type { ClusterScan } from './survey.ts';
 
 /**
  * Builds the inventory to store before the steps run, so that the next run recognizes what an interrupted run created.
  */
-export function listIntended({ survey: scan, labels, leftovers, removal }: Review): Inventory {
-  const confirmed = toInventory(scan.held);
+export function buildIntendedInventory({ scan, labels, leftovers, removal }: ClusterReview): Inventory {
+  const confirmed = toInventory(scan.confirmed);
   // Pruning also drops the unwanted entries whose objects the folder may not remove.
   const unwanted = toInventory(leftovers);
   const isForgotten = (entry: { state?: string }): boolean =>
@@ -17,7 +17,7 @@ export function listIntended({ survey: scan, labels, leftovers, removal }: Revie
     entry.state !== undefined &&
     [...unwanted.objects, ...unwanted.releases].some((other) => other === entry);
   const added = scan.items.filter(
-    ({ source, ownership, isChartDefinition: isChartCrd }) => ownership === 'new' && (!source.chart || isChartCrd),
+    ({ source, ownership, isChartCrd }) => ownership === 'new' && (!source.chart || isChartCrd),
   );
   const charts = scan.sources.flatMap(({ step, chart }) =>
     chart && !chart.live ? { namespace: chart.namespace, name: chart.name, source: step.id } : [],
@@ -37,16 +37,16 @@ export function listIntended({ survey: scan, labels, leftovers, removal }: Revie
 }
 
 /** Confirms the intended inventory after the steps have run. `finished` has the ids of the steps that succeeded. */
-export async function settle(
+export async function buildFinalInventory(
   api: ClusterApi,
-  { items, sources }: Survey,
+  { items, sources }: ClusterScan,
   intended: Inventory,
   finished: ReadonlySet<string>,
 ): Promise<Inventory> {
   await api.discover();
   const find = await api.lookUp([
     ...intended.objects,
-    ...intended.labels.map(({ namespace }) => refOfNamespace(namespace)),
+    ...intended.labels.map(({ namespace }) => toNamespaceRef(namespace)),
   ]);
   return toInventory(await confirmInventory(api, intended, find, { objects: items, sources, finished }));
 }

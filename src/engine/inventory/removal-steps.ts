@@ -1,42 +1,42 @@
-import type { Access } from '../../addons/addon.ts';
+import type { ClusterAccess } from '../../addons/addon.ts';
 import { makeHelmCommand } from '../../addons/install/helm.ts';
-import { groupedBy } from '../../manifests/pod-security/audit.ts';
+import { groupBy } from '../../manifests/pod-security/audit.ts';
 import type { Cluster } from '../../model/cluster.ts';
 import { type Action, run, type Step } from '../../model/step.ts';
 import { pluralize } from '../../util/text.ts';
 import type { ClusterApi } from './cluster-api.ts';
 import type { LabelEntry } from './inventory.ts';
-import { formatLabelCommands } from './namespace-labels.ts';
-import { isNamespace, type Resource, toRef } from './objects.ts';
-import type { Batch } from './removal.ts';
+import { buildLabelCommands } from './namespace-labels.ts';
+import { isNamespace, type ResourceObject, toObjectRef } from './objects.ts';
+import type { RemovalBatch } from './removal.ts';
 
 /**
  * Turns a removal plan into steps. `kubectl delete` waits until its objects are gone, so the steps need no `result`.
  */
-export class RemovalSteps {
+export class RemovalStepBuilder {
   constructor(
     private readonly api: ClusterApi,
-    private readonly access: Access,
+    private readonly access: ClusterAccess,
     private readonly hasHelm: boolean,
     private readonly cluster: Cluster,
   ) {}
 
   private makeStep(id: string, title: string, actions: Action[]): Step {
     const advice = 'If an object is stuck in deletion, it has a finalizer whose controller is not running.';
-    return { id: `remove ${id}`, title, phase: 'apps', node: this.access.node, holds: [], actions, advice };
+    return { id: `remove ${id}`, title, phase: 'apps', node: this.access.node, conditions: [], actions, advice };
   }
 
-  private buildDeletions(objects: readonly Resource[]): Action[] {
-    return [...groupedBy(objects, ({ metadata }) => metadata.namespace ?? '')].map(([namespace, group]) => {
-      const names = group.map((object) => this.api.formatArgument(toRef(object)));
+  private buildDeletions(objects: readonly ResourceObject[]): Action[] {
+    return [...groupBy(objects, ({ metadata }) => metadata.namespace ?? '')].map(([namespace, group]) => {
+      const names = group.map((object) => this.api.formatArgument(toObjectRef(object)));
       const namespaceArgs = namespace === '' ? [] : ['--namespace', namespace];
       return run(...this.access.kubectl, 'delete', '--ignore-not-found', ...namespaceArgs, ...names);
     });
   }
 
-  ofBatch({ source, objects, release, isWholeRelease }: Batch): Step {
+  buildBatchStep({ source, objects, release, isWholeRelease }: RemovalBatch): Step {
     // A custom resource may have a finalizer, so it is deleted while its controller still runs.
-    const isCustom = (object: Resource): boolean => /\..*(?<!\.k8s\.io)$/.test(toRef(object).group);
+    const isCustom = (object: ResourceObject): boolean => /\..*(?<!\.k8s\.io)$/.test(toObjectRef(object).group);
     const deletions = [
       ...this.buildDeletions(objects.filter(isCustom)),
       ...this.buildDeletions(objects.filter((object) => !isCustom(object))),
@@ -59,18 +59,18 @@ export class RemovalSteps {
     ]);
   }
 
-  ofHolders(namespacesAndCrds: readonly Resource[]): Step[] {
-    const namespaces = namespacesAndCrds.filter((namespaceOrCrd) => isNamespace(toRef(namespaceOrCrd)));
+  buildNamespaceAndCrdSteps(namespacesAndCrds: readonly ResourceObject[]): Step[] {
+    const namespaces = namespacesAndCrds.filter((namespaceOrCrd) => isNamespace(toObjectRef(namespaceOrCrd)));
     const crds = namespacesAndCrds.filter((namespaceOrCrd) => !namespaces.includes(namespaceOrCrd));
-    const remove = (id: string, noun: string, group: readonly Resource[]): Step[] =>
+    const remove = (id: string, noun: string, group: readonly ResourceObject[]): Step[] =>
       group.length === 0
         ? []
         : [this.makeStep(id, `Remove ${pluralize(group.length, noun)}`, this.buildDeletions(group))];
     return [...remove('definitions', 'CRD', crds), ...remove('namespaces', 'namespace', namespaces)];
   }
 
-  ofLabels(labels: readonly LabelEntry[]): Step[] {
-    const commands = formatLabelCommands(labels.map((label) => ({ ...label, value: label.previous })));
+  buildLabelSteps(labels: readonly LabelEntry[]): Step[] {
+    const commands = buildLabelCommands(labels.map((label) => ({ ...label, value: label.previous })));
     const actions = commands.map((args) => run(...this.access.kubectl, ...args));
     return labels.length === 0 ? [] : [this.makeStep('labels', "Restore the namespaces' labels", actions)];
   }

@@ -1,30 +1,30 @@
 import { ADDONS } from '../../addons/addons.ts';
-import { groupedBy } from '../../manifests/pod-security/audit.ts';
-import { listAt, valueAt } from '../../model/spec.ts';
+import { groupBy } from '../../manifests/pod-security/audit.ts';
+import { getListAt, getValueAt } from '../../model/spec.ts';
 import { HostLost, StepError } from '../errors.ts';
 import type { ClusterApi } from './cluster-api.ts';
-import type { Held, HeldRelease } from './held.ts';
-import { belongsTo, isHook, nameRelease } from './helm-releases.ts';
+import type { ConfirmedInventory, ConfirmedRelease } from './held.ts';
+import { belongsToRelease, isHelmHook, toReleaseName } from './helm-releases.ts';
 import type { LabelEntry } from './inventory.ts';
 import { isKeptByHelm } from './leftovers.ts';
 import {
-  formatName,
+  formatObjectName,
+  formatShortList,
   getUid,
-  isDefinition,
+  isCrd,
   isNamespace,
-  listSome,
-  type Named,
-  type Resource,
-  toRef,
+  type ObjectName,
+  type ResourceObject,
+  toObjectRef,
 } from './objects.ts';
-import { Occupants } from './occupants.ts';
-import { resolveRef } from './render.ts';
+import { DeletionImpact } from './occupants.ts';
+import { resolveObjectRef } from './render.ts';
 
 /** Objects that are removed together: those of one manifest step, or of one release. */
-export interface Batch {
+export interface RemovalBatch {
   source: string;
-  objects: Resource[];
-  release?: HeldRelease;
+  objects: ResourceObject[];
+  release?: ConfirmedRelease;
   /**
    * `helm uninstall` would delete exactly these objects. It is unsafe otherwise: it deletes by name, even what is in
    * use.
@@ -32,60 +32,60 @@ export interface Batch {
   isWholeRelease?: boolean;
 }
 
-export interface Kept {
-  what: Named;
+export interface KeptObject {
+  objectName: ObjectName;
   reason: string;
 }
 
 /** What `destroy` or `--prune` would do. */
 export interface RemovalPlan {
   /** In the reverse order of installation. */
-  batches: Batch[];
+  batches: RemovalBatch[];
   /** Deleting a namespace or a CRD deletes all its objects, so these are checked again just before they are deleted. */
-  holders: Resource[];
+  namespacesAndCrds: ResourceObject[];
   labels: LabelEntry[];
   /** Volume claims and volumes, whose data is lost. */
-  volumes: Resource[];
-  kept: Kept[];
+  volumes: ResourceObject[];
+  kept: KeptObject[];
 }
 
-export function isNothing({ batches, holders: namespacesAndCrds, labels, volumes }: RemovalPlan): boolean {
+export function isRemovalEmpty({ batches, namespacesAndCrds, labels, volumes }: RemovalPlan): boolean {
   return batches.length + namespacesAndCrds.length + labels.length + volumes.length === 0;
 }
 
 /**
  * Returns a key for each thing that the plan removes, so that a later plan can be compared with what the user has seen.
  */
-export function listRemoved({ batches, holders: namespacesAndCrds, labels, volumes }: RemovalPlan): string[] {
+export function listRemovalKeys({ batches, namespacesAndCrds, labels, volumes }: RemovalPlan): string[] {
   return [
-    ...batches.flatMap(({ release }) => (release ? formatName(nameRelease(release.live)) : [])),
+    ...batches.flatMap(({ release }) => (release ? formatObjectName(toReleaseName(release.live)) : [])),
     ...[...batches.flatMap(({ objects }) => objects), ...namespacesAndCrds, ...volumes].map(getUid),
     ...labels.map(({ namespace, key }) => `${namespace} ${key}`),
   ];
 }
 
-function isNamespaceOrCrd(object: Resource): boolean {
-  return isNamespace(toRef(object)) || isDefinition(toRef(object));
+function isNamespaceOrCrd(object: ResourceObject): boolean {
+  return isNamespace(toObjectRef(object)) || isCrd(toObjectRef(object));
 }
 
-function describeObjects(objects: readonly Resource[]): string {
+function describeObjects(objects: readonly ResourceObject[]): string {
   const uids = new Set(objects.map(getUid));
   const rootOwners = objects.filter(({ metadata }) => !metadata.ownerReferences?.some(({ uid }) => uids.has(uid)));
-  return listSome(
-    (rootOwners.length > 0 ? rootOwners : objects).map((object) => formatName(toRef(object))),
+  return formatShortList(
+    (rootOwners.length > 0 ? rootOwners : objects).map((object) => formatObjectName(toObjectRef(object))),
     3,
   );
 }
 
-async function readReleaseBatch(api: ClusterApi, release: HeldRelease, kept: Kept[]): Promise<Batch> {
+async function readReleaseBatch(api: ClusterApi, release: ConfirmedRelease, kept: KeptObject[]): Promise<RemovalBatch> {
   const { live, entry } = release;
   const manifests = [...live.objects, ...live.hooks];
-  const refs = manifests.map((object) => resolveRef(api, object, live.namespace, manifests));
+  const refs = manifests.map((object) => resolveObjectRef(api, object, live.namespace, manifests));
   const find = await api.lookUp(refs);
   const liveObjects = [...new Set(refs.flatMap((ref) => find(ref) ?? []))];
-  const own = liveObjects.filter((object) => belongsTo(object, live) || isHook(object));
+  const own = liveObjects.filter((object) => belongsToRelease(object, live) || isHelmHook(object));
   for (const object of own.filter(isKeptByHelm))
-    kept.push({ what: toRef(object), reason: 'its chart sets helm.sh/resource-policy: keep' });
+    kept.push({ objectName: toObjectRef(object), reason: 'its chart sets helm.sh/resource-policy: keep' });
   const objects = own.filter((object) => !isKeptByHelm(object));
   return {
     source: entry.source,
@@ -95,10 +95,10 @@ async function readReleaseBatch(api: ClusterApi, release: HeldRelease, kept: Kep
   };
 }
 
-function mountsClaim(pod: Resource, claim: Resource): boolean {
+function mountsClaim(pod: ResourceObject, claim: ResourceObject): boolean {
   const isClaimVolume = (volume: unknown): boolean =>
-    valueAt(volume, 'persistentVolumeClaim', 'claimName') === claim.metadata.name;
-  return pod.kind === 'Pod' && listAt(pod, 'spec', 'volumes').some(isClaimVolume);
+    getValueAt(volume, 'persistentVolumeClaim', 'claimName') === claim.metadata.name;
+  return pod.kind === 'Pod' && getListAt(pod, 'spec', 'volumes').some(isClaimVolume);
 }
 
 /**
@@ -107,10 +107,10 @@ function mountsClaim(pod: Resource, claim: Resource): boolean {
  */
 async function findVolumeClaims(
   api: ClusterApi,
-  impact: Occupants,
-  removed: readonly Resource[],
-): Promise<{ lost: Resource[]; inUse: Map<string, string> }> {
-  const [lost, inUse] = [[] as Resource[], new Map<string, string>()];
+  impact: DeletionImpact,
+  removed: readonly ResourceObject[],
+): Promise<{ lost: ResourceObject[]; inUse: Map<string, string> }> {
+  const [lost, inUse] = [[] as ResourceObject[], new Map<string, string>()];
   const uids = new Set(removed.map(getUid));
   // These kinds own no volume claims, and a user who has created only these may not be allowed to list claims.
   const mayOwn = removed.filter(
@@ -121,7 +121,7 @@ async function findVolumeClaims(
       (claim) => uids.has(getUid(claim)) || claim.metadata.ownerReferences !== undefined,
     );
     if (claims.length === 0) continue;
-    const { objects, isGoing: willBeDeleted } = await impact.readGoing(namespace);
+    const { objects, willBeDeleted } = await impact.readNamespace(namespace);
     for (const claim of claims.filter(
       (candidate) => !candidate.metadata.deletionTimestamp && willBeDeleted(candidate),
     )) {
@@ -138,31 +138,31 @@ async function findVolumeClaims(
 /**
  * Splits namespaces and CRDs into those that contain nothing else and those that must stay. An unreadable one stays.
  */
-export async function checkHolders(
+export async function checkNamespacesAndCrds(
   api: ClusterApi,
-  namespacesAndCrds: readonly Resource[],
-  batches: readonly Batch[],
-): Promise<{ removable: Resource[]; kept: Kept[] }> {
+  namespacesAndCrds: readonly ResourceObject[],
+  batches: readonly RemovalBatch[],
+): Promise<{ removable: ResourceObject[]; kept: KeptObject[] }> {
   const removed = batches.flatMap(({ objects, release }) => [...objects, ...(release?.live.records ?? [])]);
-  const impact = new Occupants(api, new Set(removed.map(getUid)));
-  const findReasonToKeep = async (namespaceOrCrd: Resource): Promise<string | undefined> => {
+  const impact = new DeletionImpact(api, new Set(removed.map(getUid)));
+  const findReasonToKeep = async (namespaceOrCrd: ResourceObject): Promise<string | undefined> => {
     const { name } = namespaceOrCrd.metadata;
     const installer = ADDONS.find((addon) => addon.installer?.namespace?.name === name)?.installer;
     try {
-      const others = isNamespace(toRef(namespaceOrCrd))
-        ? await impact.inNamespace(name, installer?.createdObjects ?? [])
-        : await impact.ofDefinition(namespaceOrCrd);
+      const others = isNamespace(toObjectRef(namespaceOrCrd))
+        ? await impact.listOthersInNamespace(name, installer?.createdObjects ?? [])
+        : await impact.listOthersOfCrd(namespaceOrCrd);
       return others.length === 0 ? undefined : `it still contains ${describeObjects(others)}`;
     } catch (error) {
       if (!(error instanceof StepError) || error instanceof HostLost) throw error;
       return `its contents cannot be read (${error.message})`;
     }
   };
-  const result = { removable: [] as Resource[], kept: [] as Kept[] };
+  const result = { removable: [] as ResourceObject[], kept: [] as KeptObject[] };
   for (const namespaceOrCrd of namespacesAndCrds) {
     const reason = await findReasonToKeep(namespaceOrCrd);
     if (reason === undefined) result.removable.push(namespaceOrCrd);
-    else result.kept.push({ what: toRef(namespaceOrCrd), reason });
+    else result.kept.push({ objectName: toObjectRef(namespaceOrCrd), reason });
   }
   return result;
 }
@@ -170,20 +170,20 @@ export async function checkHolders(
 /** Plans the removal of the entries that the folder owns. `isNeeded` spares a namespace or CRD that is still in use. */
 export async function planRemoval(
   api: ClusterApi,
-  entries: Held,
-  isNeeded: (namespaceOrCrd: Resource) => boolean = () => false,
+  entries: ConfirmedInventory,
+  isNeeded: (namespaceOrCrd: ResourceObject) => boolean = () => false,
 ): Promise<RemovalPlan> {
-  const kept: Kept[] = [];
+  const kept: KeptObject[] = [];
   const unclaimed = entries.releases.flatMap(({ entry }) => (entry.state === undefined ? [] : entry.source));
   const own = [...entries.objects.values()].filter(({ entry }) => !entry.state && !unclaimed.includes(entry.source));
-  const manifests = [...groupedBy(own, ({ entry }) => entry.source)]
-    .map(([source, group]): Batch => ({ source, objects: group.map(({ live }) => live) }))
+  const manifests = [...groupBy(own, ({ entry }) => entry.source)]
+    .map(([source, group]): RemovalBatch => ({ source, objects: group.map(({ live }) => live) }))
     .reverse();
-  const releases: Batch[] = [];
+  const releases: RemovalBatch[] = [];
   for (const release of entries.releases)
     if (release.entry.state === undefined) releases.push(await readReleaseBatch(api, release, kept));
   // The user's manifests may depend on the add-ons, and every pod needs the pod network until it has stopped.
-  const isAddon = ({ source }: Batch): boolean => /^(manifests|kustomize)\//.test(source);
+  const isAddon = ({ source }: RemovalBatch): boolean => /^(manifests|kustomize)\//.test(source);
   const allBatches = [
     ...manifests.filter((batch) => !isAddon(batch)),
     ...releases.reverse(),
@@ -191,20 +191,24 @@ export async function planRemoval(
   ];
 
   const objects = allBatches.flatMap((batch) => batch.objects);
-  const { lost, inUse } = await findVolumeClaims(api, new Occupants(api, new Set(objects.map(getUid))), objects);
-  const isVolume = (object: Resource): boolean => object.apiVersion === 'v1' && object.kind === 'PersistentVolume';
+  const { lost, inUse } = await findVolumeClaims(api, new DeletionImpact(api, new Set(objects.map(getUid))), objects);
+  const isVolume = (object: ResourceObject): boolean =>
+    object.apiVersion === 'v1' && object.kind === 'PersistentVolume';
   const lostClaimUids = new Set(lost.map(getUid));
   for (const volume of objects.filter(isVolume)) {
-    const claim = valueAt(volume, 'spec', 'claimRef');
-    if (valueAt(volume, 'status', 'phase') === 'Bound' && !lostClaimUids.has(String(valueAt(claim, 'uid'))))
-      inUse.set(getUid(volume), `the claim ${valueAt(claim, 'namespace')}/${valueAt(claim, 'name')} is bound to it`);
+    const claim = getValueAt(volume, 'spec', 'claimRef');
+    if (getValueAt(volume, 'status', 'phase') === 'Bound' && !lostClaimUids.has(String(getValueAt(claim, 'uid'))))
+      inUse.set(
+        getUid(volume),
+        `the claim ${getValueAt(claim, 'namespace')}/${getValueAt(claim, 'name')} is bound to it`,
+      );
   }
   for (const object of objects) {
     const reason =
       inUse.get(getUid(object)) ?? (isNamespaceOrCrd(object) && isNeeded(object) && 'the folder still uses it');
-    if (reason) kept.push({ what: toRef(object), reason });
+    if (reason) kept.push({ objectName: toObjectRef(object), reason });
   }
-  const isFree = (object: Resource): boolean => !inUse.has(getUid(object));
+  const isFree = (object: ResourceObject): boolean => !inUse.has(getUid(object));
   const batches = allBatches
     .map((batch) => ({
       ...batch,
@@ -212,14 +216,14 @@ export async function planRemoval(
       isWholeRelease: batch.isWholeRelease && batch.objects.every(isFree),
     }))
     .filter((batch) => batch.objects.length > 0 || batch.release !== undefined);
-  const checked = await checkHolders(
+  const checked = await checkNamespacesAndCrds(
     api,
     objects.filter((object) => isNamespaceOrCrd(object) && !isNeeded(object)),
     batches,
   );
   return {
     batches,
-    holders: checked.removable,
+    namespacesAndCrds: checked.removable,
     labels: entries.labels,
     volumes: [...lost, ...objects.filter((object) => isVolume(object) && isFree(object))],
     kept: [...kept, ...checked.kept],

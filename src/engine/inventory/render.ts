@@ -1,21 +1,21 @@
 import { splitJsonStream } from '../../manifests/edit/json-stream.ts';
 import type { Command } from '../../model/command.ts';
-import { valueAt } from '../../model/spec.ts';
+import { getValueAt } from '../../model/spec.ts';
 import type { ChartContents, ManifestContents } from '../../model/step.ts';
 import { complaintOf, query } from '../commands.ts';
 import { type ClusterContext, folderText } from '../context.ts';
 import { StepError } from '../errors.ts';
 import type { ClusterApi } from './cluster-api.ts';
 import { parseChartYaml } from './helm-releases.ts';
-import { isDefinition, isResource, type ObjectRef, type Resource, toRef } from './objects.ts';
+import { isCrd, isResourceObject, type ObjectRef, type ResourceObject, toObjectRef } from './objects.ts';
 
 /** An object that a step would send. */
-export interface Manifest {
-  object: Resource;
+export interface RenderedManifest {
+  object: ResourceObject;
   /** The object as JSON. It is kubectl's own text where there is one, since JavaScript rounds 64-bit numbers. */
   text: string;
   /** The object comes from a chart's `crds` folder. */
-  isChartDefinition?: boolean;
+  isChartCrd?: boolean;
 }
 
 /** The files of a step cannot be turned into objects. */
@@ -36,29 +36,32 @@ async function captureOutput(context: ClusterContext, command: Command, input?: 
 }
 
 /** An empty local patch makes kubectl read its files as `apply` does, without needing their kinds on the server. */
-export async function renderManifests(api: ClusterApi, { source, from }: ManifestContents): Promise<Manifest[]> {
-  const { looking: context, kubectl } = api;
+export async function renderManifests(
+  api: ClusterApi,
+  { source, from }: ManifestContents,
+): Promise<RenderedManifest[]> {
+  const { context, kubectl } = api;
   const argv = [...kubectl, 'patch', '--local', '--type=merge', '--patch={}', '--output=json', ...source];
   const json = await captureOutput(context, { argv }, from && (await captureOutput(context, from)));
   return (json.trim() === '' ? [] : (splitJsonStream(json) ?? [json])).flatMap((text) => {
     const object: unknown = JSON.parse(text);
-    return isResource(object) ? [{ object, text }] : [];
+    return isResourceObject(object) ? [{ object, text }] : [];
   });
 }
 
 /** Renders charts for one cluster, and caches the results, since each one costs a download. */
 export class ChartRenderer {
-  private readonly rendered = new Map<string, Manifest[]>();
+  private readonly rendered = new Map<string, RenderedManifest[]>();
 
   async render(
     api: ClusterApi,
     minor: number,
     chart: ChartContents,
     extraArgs: readonly string[],
-  ): Promise<Manifest[]> {
+  ): Promise<RenderedManifest[]> {
     const { name, namespace, source, values } = chart;
     const args = ['template', name, ...source, '--namespace', namespace, '--values', values, ...extraArgs];
-    const key = JSON.stringify([args, minor, folderText(api.looking, values)]);
+    const key = JSON.stringify([args, minor, folderText(api.context, values)]);
     const cached = this.rendered.get(key);
     if (cached !== undefined) return cached;
 
@@ -66,7 +69,7 @@ export class ChartRenderer {
     const kinds = api.types.flatMap(({ apiVersion, kind }) => (apiVersion ? `${apiVersion}/${kind}` : []));
     const served = [...(await api.call(['api-versions'])).split(/\s+/).filter(Boolean), ...kinds];
     const clusterArgs = [`--kube-version=1.${minor}.0`, ...served.map((apiVersion) => `--api-versions=${apiVersion}`)];
-    const text = await captureOutput(api.looking, {
+    const text = await captureOutput(api.context, {
       argv: ['helm', ...args, '--include-crds', '--skip-tests', ...clusterArgs],
     });
     const manifests = text.split(/^(?=# Source: )/m).flatMap((part) =>
@@ -82,18 +85,18 @@ export class ChartRenderer {
 }
 
 /** Resolves the namespace of a manifest's object. If the cluster lacks its kind, a CRD in `others` gives the scope. */
-export function resolveRef(
+export function resolveObjectRef(
   api: ClusterApi,
-  object: Resource,
+  object: ResourceObject,
   namespace: string,
-  others: readonly Resource[],
+  others: readonly ResourceObject[],
 ): ObjectRef {
-  const ref = toRef(object);
-  const definesKind = (other: Resource): boolean =>
-    valueAt(other, 'spec', 'names', 'kind') === ref.kind &&
-    valueAt(other, 'spec', 'group') === ref.group &&
-    isDefinition(toRef(other));
+  const ref = toObjectRef(object);
+  const definesKind = (other: ResourceObject): boolean =>
+    getValueAt(other, 'spec', 'names', 'kind') === ref.kind &&
+    getValueAt(other, 'spec', 'group') === ref.group &&
+    isCrd(toObjectRef(other));
   const isNamespaced =
-    api.findType(ref)?.isNamespaced ?? valueAt(others.find(definesKind), 'spec', 'scope') !== 'Cluster';
+    api.findType(ref)?.isNamespaced ?? getValueAt(others.find(definesKind), 'spec', 'scope') !== 'Cluster';
   return { ...ref, namespace: isNamespaced ? (ref.namespace ?? namespace) : undefined };
 }

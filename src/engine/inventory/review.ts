@@ -1,91 +1,91 @@
 import type { Finding } from '../../model/finding.ts';
-import { valueAt } from '../../model/spec.ts';
+import { getValueAt } from '../../model/spec.ts';
 import type { Step } from '../../model/step.ts';
-import { type ApplyCommand, checkCollisions, checkSources } from './collisions.ts';
-import { checkDefinitions } from './definitions.ts';
-import type { Held } from './held.ts';
+import { type ApplyCommand, checkCollisions, checkRenderFailures } from './collisions.ts';
+import { checkCrdUpgrades } from './definitions.ts';
+import type { ConfirmedInventory } from './held.ts';
 import { checkIngressUpgrade } from './ingress-upgrades.ts';
 import { checkUnfinishedReleases } from './interrupted-releases.ts';
-import { findDroppedClaims, findLeftovers, nameLeftovers } from './leftovers.ts';
+import { findDroppedVolumeClaims, findLeftovers, reportLeftovers } from './leftovers.ts';
 import { type LabelPlan, planLabels } from './namespace-labels.ts';
-import { formatName, isNamespace, locateFinding, type Resource, toRef } from './objects.ts';
-import { checkPodLevels } from './pod-levels.ts';
+import { formatObjectName, getFindingLocation, isNamespace, type ResourceObject, toObjectRef } from './objects.ts';
+import { checkPodSecurityLevels } from './pod-levels.ts';
 import { checkPodNetwork } from './pod-network.ts';
-import { type Kept, planRemoval, type RemovalPlan } from './removal.ts';
+import { type KeptObject, planRemoval, type RemovalPlan } from './removal.ts';
 import { checkDefaultClasses } from './second-default-class.ts';
-import { type Survey, type SurveySetting, surveyCluster } from './survey.ts';
+import { type ClusterScan, type ScanOptions, scanCluster } from './survey.ts';
 
 /** What the steps would do to a cluster, and the findings about those changes. */
-export interface Review {
-  survey: Survey;
+export interface ClusterReview {
+  scan: ClusterScan;
   labels: LabelPlan;
-  leftovers: Held;
+  leftovers: ConfirmedInventory;
   /** Volume claims that a chart's new values no longer have. */
-  droppedClaims: Resource[];
+  droppedVolumeClaims: ResourceObject[];
   /** Set only when pruning. */
   removal?: RemovalPlan;
   findings: Finding[];
 }
 
-export interface ReviewSetting extends SurveySetting {
+export interface ReviewOptions extends ScanOptions {
   apply: ApplyCommand;
   /** The steps on the nodes have run, and those that use the API are next. */
-  isLastLook: boolean;
+  isFinalReview: boolean;
 }
 
-export function nameKept(kept: readonly Kept[]): Finding[] {
-  return kept.map(({ what: objectName, reason }) => ({
+export function reportKept(kept: readonly KeptObject[]): Finding[] {
+  return kept.map(({ objectName, reason }) => ({
     id: 'not-removed',
     severity: 'warning',
-    message: `${formatName(objectName)} is not removed, because ${reason}.`,
+    message: `${formatObjectName(objectName)} is not removed, because ${reason}.`,
     fix: 'Delete it yourself once nobody needs it.',
-    ...locateFinding(objectName),
+    ...getFindingLocation(objectName),
   }));
 }
 
 export async function planPrune({
-  survey: scan,
+  scan,
   leftovers,
-  droppedClaims: droppedVolumeClaims,
-}: Omit<Review, 'findings'>): Promise<RemovalPlan> {
-  const isNeeded = (namespaceOrCrd: Resource): boolean =>
+  droppedVolumeClaims,
+}: Omit<ClusterReview, 'findings'>): Promise<RemovalPlan> {
+  const isNeeded = (namespaceOrCrd: ResourceObject): boolean =>
     scan.items.some(({ ref }) =>
-      isNamespace(toRef(namespaceOrCrd))
+      isNamespace(toObjectRef(namespaceOrCrd))
         ? ref.namespace === namespaceOrCrd.metadata.name
-        : ref.group === valueAt(namespaceOrCrd, 'spec', 'group') &&
-          ref.kind === valueAt(namespaceOrCrd, 'spec', 'names', 'kind'),
+        : ref.group === getValueAt(namespaceOrCrd, 'spec', 'group') &&
+          ref.kind === getValueAt(namespaceOrCrd, 'spec', 'names', 'kind'),
     );
   const plan = await planRemoval(scan.api, leftovers, isNeeded);
   return { ...plan, volumes: [...plan.volumes, ...droppedVolumeClaims] };
 }
 
 /** Reviews the steps against the cluster without changing it. Throws a `StepError` if anything cannot be read. */
-export async function reviewCluster(steps: readonly Step[], options: ReviewSetting): Promise<Review> {
-  const { apply, isLastLook: isFinalReview, choices } = options;
-  const scan = await surveyCluster(steps, options);
+export async function reviewCluster(steps: readonly Step[], options: ReviewOptions): Promise<ClusterReview> {
+  const { apply, isFinalReview, choices } = options;
+  const scan = await scanCluster(steps, options);
   const labels = await planLabels(scan, apply);
   const leftovers = findLeftovers(scan, labels);
-  const review: Omit<Review, 'findings'> = {
-    survey: scan,
+  const review: Omit<ClusterReview, 'findings'> = {
+    scan,
     labels,
     leftovers,
-    droppedClaims: await findDroppedClaims(scan),
+    droppedVolumeClaims: await findDroppedVolumeClaims(scan),
   };
   const removal = choices.prune ? await planPrune(review) : undefined;
   const checks = await Promise.all([
     checkPodNetwork(scan),
     checkCollisions(scan, apply),
-    checkDefinitions(scan, apply),
+    checkCrdUpgrades(scan, apply),
     checkIngressUpgrade(scan),
     checkDefaultClasses(scan),
-    checkPodLevels(scan, labels, !isFinalReview),
+    checkPodSecurityLevels(scan, labels, !isFinalReview),
   ]);
   const findings = [
-    ...checkSources(scan, isFinalReview),
+    ...checkRenderFailures(scan, isFinalReview),
     ...checks.flat(),
     ...checkUnfinishedReleases(scan),
     ...labels.findings,
-    ...(removal ? nameKept(removal.kept) : nameLeftovers(scan, leftovers, review.droppedClaims, apply)),
+    ...(removal ? reportKept(removal.kept) : reportLeftovers(scan, leftovers, review.droppedVolumeClaims, apply)),
   ];
   return { ...review, removal, findings };
 }

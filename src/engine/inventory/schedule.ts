@@ -1,42 +1,42 @@
 import type { Step } from '../../model/step.ts';
 import type { ClusterApi } from './cluster-api.ts';
 import { getAccess } from './connect.ts';
-import { fitStep } from './fit-steps.ts';
-import { checkHolders, type Kept, type RemovalPlan } from './removal.ts';
-import { RemovalSteps } from './removal-steps.ts';
-import type { Review } from './review.ts';
-import { isReplacedIngress, type Survey } from './survey.ts';
+import { adaptStep } from './fit-steps.ts';
+import { checkNamespacesAndCrds, type KeptObject, type RemovalPlan } from './removal.ts';
+import { RemovalStepBuilder } from './removal-steps.ts';
+import type { ClusterReview } from './review.ts';
+import { type ClusterScan, isReplacedIngress } from './survey.ts';
 
 /** The steps that use the API, in their order. */
 export interface ApiSchedule {
   first: Step[];
   /** The steps that remove namespaces and CRDs. */
-  holders: Step[];
+  namespacesAndCrds: Step[];
   last: Step[];
   /** The steps that wait and test. They change nothing that is in the inventory. */
   waits: Step[];
   /** Rebuilds `namespacesAndCrds`, leaving out those that have come into use since the plan was made. */
-  recheck(): Promise<{ steps: Step[]; kept: Kept[] }>;
+  recheck(): Promise<{ steps: Step[]; kept: KeptObject[] }>;
 }
 
 /** Runs steps, shows their progress, and returns whether all of them finished. */
 export type RunSteps = (steps: readonly Step[]) => Promise<boolean>;
 
-export function listSteps({ first, holders: namespacesAndCrds, last, waits }: ApiSchedule): Step[] {
+export function listScheduledSteps({ first, namespacesAndCrds, last, waits }: ApiSchedule): Step[] {
   return [...first, ...namespacesAndCrds, ...last, ...waits];
 }
 
-async function hasHelm({ looking: context }: ClusterApi): Promise<boolean> {
+async function hasHelm({ context }: ClusterApi): Promise<boolean> {
   return (await context.host.run({ argv: ['helm', 'version'] }, { signal: context.signal })).exitCode === 0;
 }
 
 /** `installs` come before the removals, so that an object that was only renamed is never missing. */
 export async function scheduleRemoval(
-  { api, cluster }: Survey,
+  { api, cluster }: ClusterScan,
   plan: RemovalPlan,
   installs: readonly Step[] = [],
 ): Promise<ApiSchedule> {
-  const builder = new RemovalSteps(
+  const builder = new RemovalStepBuilder(
     api,
     getAccess(cluster),
     plan.batches.some(({ release }) => release) && (await hasHelm(api)),
@@ -51,17 +51,17 @@ export async function scheduleRemoval(
   return {
     first: [
       ...installs.slice(0, firstAddonIndex),
-      ...replaced.map((batch) => builder.ofBatch(batch)),
+      ...replaced.map((batch) => builder.buildBatchStep(batch)),
       ...installs.slice(firstAddonIndex),
-      ...plan.batches.filter((batch) => !replaced.includes(batch)).map((batch) => builder.ofBatch(batch)),
+      ...plan.batches.filter((batch) => !replaced.includes(batch)).map((batch) => builder.buildBatchStep(batch)),
     ],
-    holders: builder.ofHolders(plan.holders),
-    last: builder.ofLabels(plan.labels),
+    namespacesAndCrds: builder.buildNamespaceAndCrdSteps(plan.namespacesAndCrds),
+    last: builder.buildLabelSteps(plan.labels),
     waits: [],
     async recheck(): ReturnType<ApiSchedule['recheck']> {
       await api.discover();
-      const { removable, kept } = await checkHolders(api, plan.holders, plan.batches);
-      return { steps: builder.ofHolders(removable), kept };
+      const { removable, kept } = await checkNamespacesAndCrds(api, plan.namespacesAndCrds, plan.batches);
+      return { steps: builder.buildNamespaceAndCrdSteps(removable), kept };
     },
   };
 }
@@ -81,13 +81,13 @@ function addWorkloadCheck(step: Step, waits: readonly Step[]): Step {
 }
 
 export async function scheduleReview(
-  { survey: scan, labels, removal }: Review,
+  { scan, labels, removal }: ClusterReview,
   steps: readonly Step[],
 ): Promise<ApiSchedule> {
-  const adapted = steps.map((step) => fitStep(step, scan, labels.writes, getAccess(scan.cluster)));
+  const adapted = steps.map((step) => adaptStep(step, scan, labels.writes, getAccess(scan.cluster)));
   const waits = adapted.filter(({ phase }) => phase === 'wait' || phase === 'proof');
   const installs = adapted.filter((step) => !waits.includes(step));
-  const plan = removal ?? { batches: [], holders: [], labels: [], volumes: [], kept: [] };
+  const plan = removal ?? { batches: [], namespacesAndCrds: [], labels: [], volumes: [], kept: [] };
   return {
     ...(await scheduleRemoval(scan, plan, installs)),
     waits: waits.map((step) => addWorkloadCheck(step, waits)),
@@ -98,11 +98,11 @@ export async function scheduleReview(
  * Runs all steps except the waits, and returns whether they finished. Replaces `schedule.namespacesAndCrds` with the
  * steps that actually ran.
  */
-export async function runSchedule(schedule: ApiSchedule, runSteps: RunSteps, kept: Kept[]): Promise<boolean> {
-  if (schedule.holders.length === 0) return runSteps([...schedule.first, ...schedule.last]);
+export async function runApiSchedule(schedule: ApiSchedule, runSteps: RunSteps, kept: KeptObject[]): Promise<boolean> {
+  if (schedule.namespacesAndCrds.length === 0) return runSteps([...schedule.first, ...schedule.last]);
   if (!(await runSteps(schedule.first))) return false;
   const rechecked = await schedule.recheck();
-  schedule.holders = rechecked.steps;
+  schedule.namespacesAndCrds = rechecked.steps;
   kept.push(...rechecked.kept);
-  return runSteps([...schedule.holders, ...schedule.last]);
+  return runSteps([...schedule.namespacesAndCrds, ...schedule.last]);
 }

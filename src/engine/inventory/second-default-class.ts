@@ -1,11 +1,11 @@
-import { shellLine } from '../../model/command.ts';
+import { formatShellLine } from '../../model/command.ts';
 import type { Finding } from '../../model/finding.ts';
 import { INGRESS_CLASS, isDefaultClass, listDefaultClasses, STORAGE_CLASS } from './default-classes.ts';
-import { locateFinding } from './objects.ts';
-import type { Survey } from './survey.ts';
+import { getFindingLocation } from './objects.ts';
+import type { ClusterScan } from './survey.ts';
 
 /** Reports a class in the user's manifests that would become a second default. */
-export async function checkDefaultClasses({ api, items, isExisting }: Survey): Promise<Finding[]> {
+export async function checkDefaultClasses({ api, items, isExisting }: ClusterScan): Promise<Finding[]> {
   const findings: Finding[] = [];
   // In a cluster that the folder built, the default StorageClass comes from the distribution, and may be replaced.
   for (const classKind of isExisting ? [INGRESS_CLASS, STORAGE_CLASS] : [INGRESS_CLASS]) {
@@ -26,8 +26,8 @@ export async function checkDefaultClasses({ api, items, isExisting }: Survey): P
       id: 'second-default-class',
       severity: 'error',
       message: `${kind}/${added.ref.name} would become a second default besides ${other.metadata.name}, so other users' new objects could be assigned to it.`,
-      fix: `Remove the annotation ${annotation} from your manifest. To change the default, first run:\n$ ${shellLine(unsetDefault)}`,
-      ...locateFinding(added.ref),
+      fix: `Remove the annotation ${annotation} from your manifest. To change the default, first run:\n$ ${formatShellLine(unsetDefault)}`,
+      ...getFindingLocation(added.ref),
     });
   }
   return findings;

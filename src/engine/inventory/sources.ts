@@ -8,11 +8,11 @@ import { keyOf } from '../state/ledger.ts';
 import { StateStore } from '../state/state-store.ts';
 import { stepDigest } from '../steps/bookkeeping.ts';
 import type { ClusterApi } from './cluster-api.ts';
-import { yieldsDefaultClass } from './default-classes.ts';
-import { type HelmRelease, isSameRelease, type ReleaseRef, readRelease } from './helm-releases.ts';
+import { hasEarlierDefaultClass } from './default-classes.ts';
+import { type HelmRelease, isSameRelease, type ReleaseRef, readHelmRelease } from './helm-releases.ts';
 import type { Inventory } from './inventory.ts';
-import { formatName, toRef } from './objects.ts';
-import { type ChartRenderer, type Manifest, RenderError, renderManifests } from './render.ts';
+import { formatObjectName, toObjectRef } from './objects.ts';
+import { type ChartRenderer, RenderError, type RenderedManifest, renderManifests } from './render.ts';
 
 /** A chart step, with the state of its release in the cluster. */
 export interface ChartState extends ReleaseRef {
@@ -31,23 +31,23 @@ export interface ChartState extends ReleaseRef {
 }
 
 /** A step, with the objects that it would send to the cluster. */
-export interface Source {
+export interface StepSource {
   step: Step;
   contents: Contents;
   /** Empty for a chart that is current. */
-  manifests: Manifest[];
+  manifests: RenderedManifest[];
   chart?: ChartState;
   /** Set if the manifests could not be rendered. */
   failure?: RenderError;
 }
 
-export interface SourceSetting {
+export interface SourceOptions {
   api: ClusterApi;
   minor: number;
   inventory: Inventory;
   choices: { claims: readonly string[] };
   /** The releases that will be removed before any chart is installed. */
-  leaving: readonly ReleaseRef[];
+  releasesToRemove: readonly ReleaseRef[];
   /** Without a renderer, no chart is downloaded, and chart steps have no manifests. */
   renderer?: ChartRenderer;
   /** Maps a path argument to a file with the content that it will have once the folder is written. */
@@ -64,28 +64,28 @@ export function extendHelmCommand(actions: readonly Action[], extraArgs: readonl
 }
 
 /** Helm 3 rejects the flag that Helm 4 needs. If helm cannot run at all, rendering the chart reports that. */
-async function findHelmFlags({ looking: context }: ClusterApi): Promise<string[]> {
+async function findHelmFlags({ context }: ClusterApi): Promise<string[]> {
   const { stdout } = await query(context, { argv: ['helm', 'version', '--short'] });
   return Number(/^v?(\d+)/.exec(stdout)?.[1]) >= 4 ? [CLIENT_SIDE] : [];
 }
 
-async function readChart(step: Step, contents: ChartContents, options: SourceSetting): Promise<ChartState> {
-  const { api, inventory, leaving: releasesToRemove, choices, redirect } = options;
+async function readChart(step: Step, contents: ChartContents, options: SourceOptions): Promise<ChartState> {
+  const { api, inventory, releasesToRemove, choices, redirect } = options;
   const { name, namespace, notDefaultClass } = contents;
-  const live = await readRelease(api, contents);
+  const live = await readHelmRelease(api, contents);
   const overrides =
-    notDefaultClass && (await yieldsDefaultClass(api, contents, releasesToRemove)) ? notDefaultClass : [];
-  const text = folderText(api.looking, redirect(contents.values));
+    notDefaultClass && (await hasEarlierDefaultClass(api, contents, releasesToRemove)) ? notDefaultClass : [];
+  const text = folderText(api.context, redirect(contents.values));
   const pending = new Map([[contents.values, text]]);
   // `earlierActions` omit the timeout, since a changed timeout is no reason to upgrade a release.
   const actions = extendHelmCommand(step.earlierActions ?? step.actions, overrides);
-  const digest = stepDigest({ ...api.looking, pending }, { ...step, actions });
+  const digest = stepDigest({ ...api.context, pending }, { ...step, actions });
   const entry = inventory.releases.find((release) => isSameRelease(release, contents));
   // kubeusher 0.1.0 kept the digest in the step state, not in the inventory.
   const recordedDigest =
-    entry === undefined ? new StateStore(api.looking).of(step.node).steps[keyOf(step)] : entry.digest;
+    entry === undefined ? new StateStore(api.context).of(step.node).steps[keyOf(step)] : entry.digest;
   // A claimed CRD gets upgraded, so the chart must be rendered even if the release is unchanged.
-  const hasClaimedCrd = live?.definitions.some((crd) => choices.claims.includes(formatName(toRef(crd))));
+  const hasClaimedCrd = live?.crds.some((crd) => choices.claims.includes(formatObjectName(toObjectRef(crd))));
   const isCurrent = live?.isDeployed === true && recordedDigest === digest && !hasClaimedCrd;
   const helmFlags = isCurrent ? [] : await findHelmFlags(api);
   return { name, namespace, contents, live, values: parseValues(text), overrides, helmFlags, digest, isCurrent };
@@ -103,8 +103,8 @@ function parseValues(text: string): unknown {
 async function renderContents(
   contents: Contents,
   chart: ChartState | undefined,
-  options: SourceSetting,
-): Promise<Manifest[]> {
+  options: SourceOptions,
+): Promise<RenderedManifest[]> {
   const { api, minor, renderer, redirect } = options;
   if (contents.kind === 'chart') {
     const staged = { ...contents, values: redirect(contents.values) };
@@ -116,8 +116,8 @@ async function renderContents(
 }
 
 /** Renders each step that installs something, and keeps the order of the steps. */
-export function readSources(steps: readonly Step[], options: SourceSetting): Promise<Source[]> {
-  const read = async (step: Step, contents: Contents): Promise<Source> => {
+export function readStepSources(steps: readonly Step[], options: SourceOptions): Promise<StepSource[]> {
+  const read = async (step: Step, contents: Contents): Promise<StepSource> => {
     const chart = contents.kind === 'chart' ? await readChart(step, contents, options) : undefined;
     try {
       const manifests = await renderContents(contents, chart, options);

@@ -10,7 +10,7 @@ const INPUT = /^(?:manifests|helm|kustomize)\/[^/]+/;
  * A private temporary folder with the files that `apply` is about to write, so that kubectl and helm can read them
  * before the user has agreed to any change.
  */
-export class Staging {
+export class StagingFolder {
   private root: string | undefined;
   /** Maps each path in the folder to its staged copy. */
   private readonly paths = new Map<string, string>();

@@ -1,25 +1,32 @@
 import { ADDONS, getAddon } from '../../addons/addons.ts';
-import { systemNamespaces } from '../../distros/common/pod-security.ts';
+import { listSystemNamespaces } from '../../distros/common/pod-security.ts';
 import { DISTROS } from '../../distros/distros.ts';
 import type { Cluster } from '../../model/cluster.ts';
 import type { Step } from '../../model/step.ts';
-import { readCreations } from './apply-logs.ts';
-import type { ClusterApi, Lookup } from './cluster-api.ts';
-import { confirmInventory, type Held, holdCreations, holdObject, holdRelease, refOfNamespace } from './held.ts';
-import { belongsTo, isHook, isSameRelease, nameRelease, type ReleaseRef } from './helm-releases.ts';
-import { EMPTY, type InventoryStore } from './inventory.ts';
+import { readLoggedCreations } from './apply-logs.ts';
+import type { ClusterApi, ObjectLookup } from './cluster-api.ts';
 import {
-  formatName,
+  type ConfirmedInventory,
+  confirmInventory,
+  recordLoggedCreations,
+  recordObject,
+  recordRelease,
+  toNamespaceRef,
+} from './held.ts';
+import { belongsToRelease, isHelmHook, isSameRelease, type ReleaseRef, toReleaseName } from './helm-releases.ts';
+import { EMPTY_INVENTORY, type InventoryStore } from './inventory.ts';
+import {
+  formatObjectName,
   getUid,
-  isDefinition,
+  isCrd,
   isNamespace,
   type ObjectRef,
-  type Resource,
-  toRef,
+  type ResourceObject,
+  toObjectRef,
   wasAppliedFrom,
 } from './objects.ts';
-import { type ChartRenderer, type Manifest, resolveRef } from './render.ts';
-import { readSources, type Source } from './sources.ts';
+import { type ChartRenderer, type RenderedManifest, resolveObjectRef } from './render.ts';
+import { readStepSources, type StepSource } from './sources.ts';
 
 /**
  * Who owns an object or a release. `shared` is a namespace or a chart's CRD that already existed: it is used, but never
@@ -28,15 +35,15 @@ import { readSources, type Source } from './sources.ts';
 export type Ownership = 'new' | 'own' | 'built-in' | 'shared' | 'unclaimed' | 'foreign';
 
 /** An object that a step would send, with its live counterpart and its owner. */
-export interface Item extends Manifest {
-  source: Source;
+export interface ScannedItem extends RenderedManifest {
+  source: StepSource;
   ref: ObjectRef;
-  live: Resource | undefined;
+  live: ResourceObject | undefined;
   ownership: Ownership;
 }
 
 /** What the user has agreed to. */
-export interface Choices {
+export interface OwnershipChoices {
   prune: boolean;
   /** The objects and releases that the folder may take over, in the format of `formatObjectName`. */
   claims: readonly string[];
@@ -47,30 +54,30 @@ export interface Choices {
  * `applied`: the folder has been applied to it before. `never-applied`: it is an existing cluster that is new to the
  * folder.
  */
-export type History = 'started' | 'applied' | 'met';
+export type ClusterHistory = 'started' | 'applied' | 'never-applied';
 
-export interface SurveySetting {
+export interface ScanOptions {
   api: ClusterApi;
   cluster: Cluster;
   minor: number;
   /** The namespace for objects that do not specify one. */
   namespace: string;
   store: InventoryStore;
-  history: History;
-  choices: Choices;
+  history: ClusterHistory;
+  choices: OwnershipChoices;
   renderer?: ChartRenderer;
   redirect(argument: string): string;
 }
 
 /** The objects that the folder wants, their state in the cluster, and who owns each. */
-export interface Survey extends Pick<SurveySetting, 'api' | 'cluster' | 'minor' | 'choices'> {
+export interface ClusterScan extends Pick<ScanOptions, 'api' | 'cluster' | 'minor' | 'choices'> {
   /** The folder did not build this cluster. */
   isExisting: boolean;
   hasInventory: boolean;
-  sources: Source[];
-  items: Item[];
-  held: Held;
-  find: Lookup;
+  sources: StepSource[];
+  items: ScannedItem[];
+  confirmed: ConfirmedInventory;
+  find: ObjectLookup;
 }
 
 /** Whether a release is an ingress controller that the spec replaces with another, possibly the bundled one. */
@@ -79,15 +86,15 @@ export function isReplacedIngress({ name }: ReleaseRef, { ingress }: Cluster): b
   return isIngress && ingress !== null && (ingress.bundled || getAddon(ingress.name).installer?.chart?.name !== name);
 }
 
-export function getReleaseOwnership(confirmed: Held, { chart }: Source): Ownership {
+export function getReleaseOwnership(confirmed: ConfirmedInventory, { chart }: StepSource): Ownership {
   if (chart?.live === undefined) return 'new';
   const entry = confirmed.releases.find(({ live }) => isSameRelease(live, chart))?.entry;
   return entry === undefined ? 'foreign' : (entry.state ?? 'own');
 }
 
 /** Whether Kubernetes itself creates this object in every namespace. */
-export function isNamespaceFixture(object: Resource): boolean {
-  const { group, kind, name } = toRef(object);
+export function isNamespaceDefault(object: ResourceObject): boolean {
+  const { group, kind, name } = toObjectRef(object);
   const account = object.metadata.annotations?.['kubernetes.io/service-account.name'];
   const isToken = kind === 'Secret' && account === 'default' && /^default-token-\w{5}$/.test(name);
   return (
@@ -100,11 +107,11 @@ class OwnershipClassifier {
   private hasOwnCni = false;
 
   constructor(
-    private readonly options: SurveySetting,
-    private readonly confirmed: Held,
-    private readonly find: Lookup,
+    private readonly options: ScanOptions,
+    private readonly confirmed: ConfirmedInventory,
+    private readonly find: ObjectLookup,
     /** Undefined if the cluster has an inventory, which then decides alone. */
-    private readonly history: History | undefined,
+    private readonly history: ClusterHistory | undefined,
   ) {
     this.isExisting = DISTROS[options.cluster.distro].provider === 'existing';
   }
@@ -113,13 +120,13 @@ class OwnershipClassifier {
     return this.options.choices.claims.includes(name);
   }
 
-  classifyRelease({ step, chart }: Source): void {
+  classifyRelease({ step, chart }: StepSource): void {
     if (chart?.live === undefined) return;
     const entry = this.confirmed.releases.find(({ live }) => isSameRelease(live, chart))?.entry;
-    const isClaimed = this.isClaimed(formatName(nameRelease(chart)));
+    const isClaimed = this.isClaimed(formatObjectName(toReleaseName(chart)));
     if (entry === undefined && !isClaimed && this.history !== 'applied') return;
     const state = isClaimed ? undefined : entry === undefined ? 'unclaimed' : entry.state;
-    holdRelease(this.confirmed, chart.live, {
+    recordRelease(this.confirmed, chart.live, {
       source: step.id,
       digest: chart.isCurrent ? chart.digest : undefined,
       state,
@@ -128,45 +135,47 @@ class OwnershipClassifier {
   }
 
   /** The folder may change an object that the distribution created, but removing it would break the cluster. */
-  private isBuiltIn({ namespace = '' }: ObjectRef, live: Resource, isClaimed: boolean): boolean {
+  private isBuiltIn({ namespace = '' }: ObjectRef, live: ResourceObject, isClaimed: boolean): boolean {
     const { cluster } = this.options;
-    const liveNamespace = this.find(refOfNamespace(namespace));
+    const liveNamespace = this.find(toNamespaceRef(namespace));
     if (
-      isNamespaceFixture(live) &&
+      isNamespaceDefault(live) &&
       (!this.isExisting || (liveNamespace && this.confirmed.objects.has(getUid(liveNamespace))))
     )
       return true;
-    const isSystem = (): boolean => systemNamespaces(cluster, DISTROS[cluster.distro]).includes(namespace);
+    const isSystem = (): boolean => listSystemNamespaces(cluster, DISTROS[cluster.distro]).includes(namespace);
     return (
       this.history === 'started' || (isClaimed && (namespace === 'kube-system' || (!this.isExisting && isSystem())))
     );
   }
 
-  classifyObject(item: Omit<Item, 'ownership'>): Ownership {
+  classifyObject(item: Omit<ScannedItem, 'ownership'>): Ownership {
     const { source, ref, live, object } = item;
     if (live === undefined) return 'new';
     const { chart, step } = source;
-    if (chart !== undefined && !item.isChartDefinition) {
+    if (chart !== undefined && !item.isChartCrd) {
       const release = getReleaseOwnership(this.confirmed, source);
       // An object that is left over from a release whose Helm record is gone still belongs to someone else.
-      return release !== 'new' && (belongsTo(live, chart) || (isHook(object) && isHook(live))) ? release : 'foreign';
+      return release !== 'new' && (belongsToRelease(live, chart) || (isHelmHook(object) && isHelmHook(live)))
+        ? release
+        : 'foreign';
     }
     const record = (state?: 'built-in' | 'unclaimed'): Ownership => {
-      holdObject(this.confirmed, live, step.id, state);
+      recordObject(this.confirmed, live, step.id, state);
       return state ?? 'own';
     };
     const entry = this.confirmed.objects.get(getUid(live))?.entry;
     if (entry !== undefined && entry.state !== 'unclaimed') return record(entry.state);
-    if (item.isChartDefinition && this.isClaimed(formatName(ref))) return record();
-    if (isNamespace(ref) || item.isChartDefinition) {
+    if (item.isChartCrd && this.isClaimed(formatObjectName(ref))) return record();
+    if (isNamespace(ref) || item.isChartCrd) {
       this.confirmed.objects.delete(getUid(live));
       return 'shared';
     }
     // rke applies the generated manifests itself, before the steps that would add them to the inventory.
     if (!this.isExisting && step.phase !== 'apps' && wasAppliedFrom(live, object)) return record();
     // A CNI's operator also creates CRDs, which a later version of its chart may include.
-    if (step.phase === 'network' && isDefinition(ref) && this.hasOwnCni) return record('built-in');
-    const isClaimed = this.isClaimed(formatName(ref));
+    if (step.phase === 'network' && isCrd(ref) && this.hasOwnCni) return record('built-in');
+    const isClaimed = this.isClaimed(formatObjectName(ref));
     if (this.isBuiltIn(ref, live, isClaimed)) return record('built-in');
     if (isClaimed) return record();
     return entry !== undefined || this.history === 'applied' ? record('unclaimed') : 'foreign';
@@ -175,46 +184,46 @@ class OwnershipClassifier {
   /** Entries that no step wants any more can be claimed too, so that they can be removed. */
   claimUnwantedEntries(): void {
     for (const { entry } of [...this.confirmed.objects.values(), ...this.confirmed.releases]) {
-      const name = formatName('kind' in entry ? entry : nameRelease(entry));
+      const name = formatObjectName('kind' in entry ? entry : toReleaseName(entry));
       if (entry.state === 'unclaimed' && this.isClaimed(name)) entry.state = undefined;
     }
   }
 }
 
 /** Scans the cluster without changing it. Throws a `StepError` if anything cannot be read. */
-export async function surveyCluster(steps: readonly Step[], options: SurveySetting): Promise<Survey> {
+export async function scanCluster(steps: readonly Step[], options: ScanOptions): Promise<ClusterScan> {
   const { api, cluster, minor, choices, store } = options;
   const [stored] = await Promise.all([store.read(api), api.discover()]);
-  const inventory = stored ?? EMPTY;
-  const creations = readCreations(api.looking.folder, stored);
+  const inventory = stored ?? EMPTY_INVENTORY;
+  const creations = readLoggedCreations(api.context.folder, stored);
   const owned = [...inventory.releases.filter(({ state }) => state === undefined), ...creations.releases];
   const releasesToRemove = choices.prune ? owned.filter((release) => isReplacedIngress(release, cluster)) : [];
   const isExisting = DISTROS[cluster.distro].provider === 'existing';
   // The nodes are upgraded before the charts, and a new chart may reject the Kubernetes version that runs now.
   const chartMinor = isExisting ? minor : Math.max(minor, cluster.release.minor);
-  const sources = await readSources(steps, { ...options, minor: chartMinor, inventory, leaving: releasesToRemove });
+  const sources = await readStepSources(steps, { ...options, minor: chartMinor, inventory, releasesToRemove });
 
   const allObjects = sources.flatMap(({ manifests }) => manifests.map(({ object }) => object));
   const wanted = sources.flatMap((source) =>
     source.manifests.map((manifest) => {
-      const ref = resolveRef(api, manifest.object, source.chart?.namespace ?? options.namespace, allObjects);
+      const ref = resolveObjectRef(api, manifest.object, source.chart?.namespace ?? options.namespace, allObjects);
       return { ...manifest, source, ref };
     }),
   );
   const namespaces = [
     // Only a namespace's default objects need the namespace itself, which a user limited to it may not be allowed to
     // read.
-    ...wanted.flatMap(({ object, ref }) => (isNamespaceFixture(object) ? (ref.namespace ?? []) : [])),
+    ...wanted.flatMap(({ object, ref }) => (isNamespaceDefault(object) ? (ref.namespace ?? []) : [])),
     ...inventory.labels.map(({ namespace }) => namespace),
   ];
   const find = await api.lookUp([
     ...wanted.map(({ ref }) => ref),
     ...inventory.objects,
-    ...namespaces.map(refOfNamespace),
+    ...namespaces.map(toNamespaceRef),
   ]);
   const confirmed = await confirmInventory(api, inventory, find, { objects: wanted, sources });
   const liveObjects = [...wanted.map(({ ref }) => ref), ...inventory.objects].flatMap((ref) => find(ref) ?? []);
-  await holdCreations(api, confirmed, creations, liveObjects);
+  await recordLoggedCreations(api, confirmed, creations, liveObjects);
 
   const classifier = new OwnershipClassifier(
     options,
@@ -225,7 +234,7 @@ export async function surveyCluster(steps: readonly Step[], options: SurveySetti
   for (const source of sources) classifier.classifyRelease(source);
   const items = wanted
     .map((item) => ({ ...item, live: find(item.ref) }))
-    .map((item): Item => ({ ...item, ownership: classifier.classifyObject(item) }));
+    .map((item): ScannedItem => ({ ...item, ownership: classifier.classifyObject(item) }));
   classifier.claimUnwantedEntries();
   return {
     api,
@@ -236,7 +245,7 @@ export async function surveyCluster(steps: readonly Step[], options: SurveySetti
     hasInventory: stored !== undefined,
     sources,
     items,
-    held: confirmed,
+    confirmed,
     find,
   };
 }

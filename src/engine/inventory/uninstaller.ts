@@ -7,18 +7,18 @@ import { writeFolder } from '../folder/write-folder.ts';
 import { readExistingIdentity, saveExistingIdentity } from '../state/identity.ts';
 import { JOURNAL_FILE } from '../state/journal.ts';
 import { listUnclaimed } from './collisions.ts';
-import { type Connection, connect } from './connect.ts';
-import { findHistory, type Questions } from './installer.ts';
-import { formatName } from './objects.ts';
-import { type Kept, listRemoved, planRemoval, type RemovalPlan } from './removal.ts';
-import { nameKept } from './review.ts';
-import { type ApiSchedule, listSteps, type RunSteps, runSchedule, scheduleRemoval } from './schedule.ts';
-import { surveyCluster } from './survey.ts';
+import { type ApiConnection, connectToCluster } from './connect.ts';
+import { findClusterHistory, type OwnershipPrompts } from './installer.ts';
+import { formatObjectName } from './objects.ts';
+import { type KeptObject, listRemovalKeys, planRemoval, type RemovalPlan } from './removal.ts';
+import { reportKept } from './review.ts';
+import { type ApiSchedule, listScheduledSteps, type RunSteps, runApiSchedule, scheduleRemoval } from './schedule.ts';
+import { scanCluster } from './survey.ts';
 
-export interface Uninstallation {
+export interface UninstallPreview {
   plan: RemovalPlan;
   schedule: ApiSchedule;
-  connection: Connection;
+  connection: ApiConnection;
   hasInventory: boolean;
   /** Findings about what is not removed, with the reasons. */
   findings: Finding[];
@@ -36,28 +36,28 @@ export class Uninstaller {
   ) {}
 
   /** Plans the removal without changing the cluster. Throws a `StepError` if anything cannot be read. */
-  async look(context: ClusterContext, askToClaim?: Questions['claim']): Promise<Uninstallation> {
+  async preview(context: ClusterContext, askToClaim?: OwnershipPrompts['claim']): Promise<UninstallPreview> {
     const { cluster, existing } = this;
     const redirect = (argument: string): string => argument;
-    const connection = await connect(context, cluster, existing, redirect);
-    const scan = await surveyCluster(this.steps, {
+    const connection = await connectToCluster(context, cluster, existing, redirect);
+    const scan = await scanCluster(this.steps, {
       ...connection,
       namespace:
         readExistingIdentity(context.folder)?.namespace ?? context.journal.claim?.namespace ?? existing.namespace,
       cluster,
       redirect,
-      history: findHistory(context, { existing, isRunning: true }),
+      history: findClusterHistory(context, { existing, isRunning: true }),
       choices: { prune: false, claims: this.claims },
     });
     const unclaimed = listUnclaimed(scan);
-    if (unclaimed.length > 0 && (await askToClaim?.(unclaimed.map(formatName)))) {
-      this.claims = unclaimed.map(formatName);
-      return this.look(context);
+    if (unclaimed.length > 0 && (await askToClaim?.(unclaimed.map(formatObjectName)))) {
+      this.claims = unclaimed.map(formatObjectName);
+      return this.preview(context);
     }
-    const plan = await planRemoval(connection.api, scan.held);
+    const plan = await planRemoval(connection.api, scan.confirmed);
     const keptUnclaimed = unclaimed.map(
-      (objectName): Kept => ({
-        what: objectName,
+      (objectName): KeptObject => ({
+        objectName,
         reason: 'the cluster does not show that this folder created it',
       }),
     );
@@ -67,7 +67,7 @@ export class Uninstaller {
       schedule,
       connection,
       hasInventory: scan.hasInventory,
-      findings: nameKept([...keptUnclaimed, ...plan.kept]),
+      findings: reportKept([...keptUnclaimed, ...plan.kept]),
     };
   }
 
@@ -77,19 +77,19 @@ export class Uninstaller {
     agreed: RemovalPlan,
     runSteps: RunSteps,
   ): Promise<{ findings: Finding[]; steps: Step[] }> {
-    const { plan, schedule, connection, findings } = await this.look(context);
-    const agreedKeys = new Set(listRemoved(agreed));
-    if (!listRemoved(plan).every((key) => agreedKeys.has(key))) {
+    const { plan, schedule, connection, findings } = await this.preview(context);
+    const agreedKeys = new Set(listRemovalKeys(agreed));
+    if (!listRemovalKeys(plan).every((key) => agreedKeys.has(key))) {
       const message =
         'The cluster has changed since the plan was shown, and more would be removed than the plan listed.';
       return { findings: [{ id: 'cannot-destroy', severity: 'error', message, fix: 'Run destroy again.' }], steps: [] };
     }
-    const kept: Kept[] = [];
-    if (await runSchedule(schedule, runSteps, kept)) {
+    const kept: KeptObject[] = [];
+    if (await runApiSchedule(schedule, runSteps, kept)) {
       await connection.store.remove(connection.api);
       saveExistingIdentity(context.folder, undefined);
       writeFolder(context.folder, [{ path: JOURNAL_FILE, text: null }]);
     }
-    return { findings: [...findings, ...nameKept(kept)], steps: listSteps(schedule) };
+    return { findings: [...findings, ...reportKept(kept)], steps: listScheduledSteps(schedule) };
   }
 }

@@ -1,6 +1,6 @@
 import { realpathSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
-import { OWN_KUBECONFIG } from '../../model/step.ts';
+import { FOLDER_KUBECONFIG } from '../../model/step.ts';
 import { readTextFile } from '../../spec/text-file.ts';
 import type { ClusterContext, RunContext } from '../context.ts';
 import { StepError } from '../errors.ts';
@@ -48,7 +48,7 @@ export async function isAdopted(run: ClusterContext, fetched: string): Promise<b
   const [credentials, { context }] = [credentialsOf(fetched), run.journal];
   if (credentials === undefined || context === undefined) return false;
   return (
-    readTextFile(join(run.folder, OWN_KUBECONFIG)) === fetched &&
+    readTextFile(join(run.folder, FOLDER_KUBECONFIG)) === fetched &&
     (await merged(run, credentials, context)).change === undefined
   );
 }
@@ -63,7 +63,7 @@ export async function adopt(run: RunContext, fetched: string, wanted: string): P
     name = result.name;
     return result.change;
   });
-  writePrivately(run.folder, OWN_KUBECONFIG, fetched);
+  writePrivately(run.folder, FOLDER_KUBECONFIG, fetched);
   saveJournal(run.folder, Object.assign(run.journal, { context: name, contextCluster: credentials.cluster }));
   const identity = readIdentity(run.folder);
   if (identity !== undefined) saveIdentity(run.folder, { ...identity, authority: authorityOf(credentials.cluster) });

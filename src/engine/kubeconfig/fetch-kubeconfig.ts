@@ -1,6 +1,6 @@
 import { parseDocument } from 'yaml';
-import { withPort } from '../../model/destination.ts';
-import { errorCode } from '../../model/errors.ts';
+import { joinHostPort } from '../../model/destination.ts';
+import { getErrorCode } from '../../model/errors.ts';
 import type { KubeconfigSource } from '../../model/step.ts';
 import { outputOf } from '../commands.ts';
 import { type ClusterContext, on } from '../context.ts';
@@ -26,7 +26,7 @@ async function tunnelWay(
     try {
       await host.tunnel({ localPort: port, remotePort });
     } catch (error) {
-      if (errorCode(error) !== 'EADDRINUSE') throw error;
+      if (getErrorCode(error) !== 'EADDRINUSE') throw error;
       // It may be the user's own tunnel, from the last run.
       if (!(await run.api.probe(way, authority))) continue;
     }
@@ -70,7 +70,7 @@ export async function fetchKubeconfig(run: ClusterContext, { from, remote }: Kub
   run.api.way ??= await findWay(run, remote, cluster);
   const { address, port, serverName } = run.api.way;
   const document = parseDocument(text);
-  document.setIn(['clusters', 0, 'cluster', 'server'], `https://${withPort(address, port)}`);
+  document.setIn(['clusters', 0, 'cluster', 'server'], `https://${joinHostPort(address, port)}`);
   if (serverName !== undefined) document.setIn(['clusters', 0, 'cluster', 'tls-server-name'], serverName);
   return document.toString({ lineWidth: 0, indentSeq: false });
 }

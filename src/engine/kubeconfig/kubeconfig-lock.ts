@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { complaint } from '../../host/transport/shell-files.ts';
-import { shellLine } from '../../model/command.ts';
-import { ownScript } from '../../model/own-script.ts';
+import { formatShellLine } from '../../model/command.ts';
+import { buildScriptCommand } from '../../model/own-script.ts';
 import type { RunContext } from '../context.ts';
 import { StepError } from '../errors.ts';
 
@@ -15,11 +15,11 @@ const TAKE = `mkdir -p -- "\${1%/*}" || exit
 /** No signal ends these commands, since a lock that is taken and forgotten stops every kubectl that writes. */
 async function takeLock({ workstation, signal, pollMs }: RunContext, lock: string): Promise<void> {
   for (let tries = 1; ; tries++) {
-    const result = await workstation.run(ownScript('lock-kubeconfig', TAKE, [lock], false));
+    const result = await workstation.run(buildScriptCommand('lock-kubeconfig', TAKE, [lock], false));
     if (result.exitCode === 0) return;
     if (result.exitCode !== HELD) throw new StepError(`Cannot create ${lock}: ${complaint(result)}`);
     if (tries === TRIES) {
-      const remove = shellLine(['rm', '-f', lock]);
+      const remove = formatShellLine(['rm', '-f', lock]);
       throw new StepError(
         `Another program has locked your kubeconfig, so it was left as it is. If no kubectl or kind is running, remove the lock: ${remove}`,
       );
@@ -45,6 +45,7 @@ export async function withKubeconfigLock<T>(
     }
     return await work();
   } finally {
-    if (taken.length > 0) await run.workstation.run(ownScript('unlock-kubeconfig', 'rm -f -- "$@"', taken, false));
+    if (taken.length > 0)
+      await run.workstation.run(buildScriptCommand('unlock-kubeconfig', 'rm -f -- "$@"', taken, false));
   }
 }

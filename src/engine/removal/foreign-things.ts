@@ -2,20 +2,20 @@ import listNetwork from '../../../templates/list-network.sh?raw';
 import tracesPrelude from '../../../templates/prelude-traces.sh?raw';
 import removePodNetwork from '../../../templates/remove-pod-network.sh?raw';
 import spareOthers from '../../../templates/spare-others.sh?raw';
-import type { CniTraces } from '../../addons/addon.ts';
+import type { CniLeftovers } from '../../addons/addon.ts';
 import { ADDONS } from '../../addons/addons.ts';
-import type { Removal } from '../../distros/distro.ts';
+import type { UninstallPlan } from '../../distros/distro.ts';
 import { DISTROS } from '../../distros/distros.ts';
-import { fill } from '../../manifests/draft/template.ts';
+import { fillTemplate } from '../../manifests/draft/template.ts';
 import type { Cluster, Node } from '../../model/cluster.ts';
-import { type Command, shellLine } from '../../model/command.ts';
-import { ownScript } from '../../model/own-script.ts';
+import { type Command, formatShellLine } from '../../model/command.ts';
+import { buildScriptCommand } from '../../model/own-script.ts';
 import { type Action, GUARDS_DIR, NODE_DIR } from '../../model/step.ts';
 import { parseCidr } from '../../util/cidr.ts';
 import type { NodeRecord } from '../state/node-record.ts';
 
 /** kube-proxy, the kubelet and containerd, and add-ons that run only on Kubernetes. */
-const KUBERNETES_TRACES: CniTraces = {
+const KUBERNETES_TRACES: CniLeftovers = {
   devices: ['kube-ipvs0', 'nodelocaldns'],
   chains: ['KUBE-'],
   comments: ['KUBE-ROUTER'],
@@ -24,7 +24,11 @@ const KUBERNETES_TRACES: CniTraces = {
 };
 
 /** Run once, before anything is installed on a node. */
-export const LIST_NETWORK: Command = ownScript('list-network', fill(listNetwork, { state: NODE_DIR }), []);
+export const LIST_NETWORK: Command = buildScriptCommand(
+  'list-network',
+  fillTemplate(listNetwork, { state: NODE_DIR }),
+  [],
+);
 
 /** The actions with which `destroy` takes the cluster's things off a node, and leaves those of others. */
 export interface NodeCleanUp {
@@ -34,20 +38,27 @@ export interface NodeCleanUp {
 }
 
 /** By the record, since the spec may have changed. A CNI that the user brought can be any of the known ones. */
-function listTraces({ distro, cni }: Cluster, { fixed }: NodeRecord): CniTraces[] {
-  const known = ADDONS.flatMap(({ name, traces = [] }) => (fixed.cni === name || fixed.cni === 'none' ? traces : []));
+function listTraces({ distro, cni }: Cluster, { fixed }: NodeRecord): CniLeftovers[] {
+  const known = ADDONS.flatMap(({ name, leftovers = [] }) =>
+    fixed.cni === name || fixed.cni === 'none' ? leftovers : [],
+  );
   // k3s keeps the config of its own flannel in its data folder.
   const isInProcess = DISTROS[distro].addons.cniInProcess === true && cni?.bundled === true;
-  const withoutConfig = (traces: CniTraces): CniTraces => ({
+  const withoutConfig = (traces: CniLeftovers): CniLeftovers => ({
     ...traces,
     files: traces.files.filter((path) => !path.startsWith('/etc/')),
   });
   return [KUBERNETES_TRACES, ...known.map((traces) => (isInProcess ? withoutConfig(traces) : traces))];
 }
 
-export function planNodeCleanUp(cluster: Cluster, { wipes }: Removal, node: Node, record: NodeRecord): NodeCleanUp {
+export function planNodeCleanUp(
+  cluster: Cluster,
+  { deletedConfig }: UninstallPlan,
+  node: Node,
+  record: NodeRecord,
+): NodeCleanUp {
   const all = listTraces(cluster, record);
-  const join = (key: keyof CniTraces, separator: string): string =>
+  const join = (key: keyof CniLeftovers, separator: string): string =>
     [...new Set(all.flatMap((traces) => traces[key]))].join(separator);
   const podCidr = record.fixed['network.podCidr'] ?? cluster.network.podCidr;
   const { network, prefix = 32 } = parseCidr(podCidr) ?? {};
@@ -58,24 +69,24 @@ export function planNodeCleanUp(cluster: Cluster, { wipes }: Removal, node: Node
   const values = {
     state: NODE_DIR,
     guards: GUARDS_DIR,
-    traces: fill(tracesPrelude, {
+    traces: fillTemplate(tracesPrelude, {
       state: NODE_DIR,
       networks: join('networks', ' '),
       files: join('files', ' '),
       ...range,
     }),
-    podCidr: shellLine([podCidr]),
+    podCidr: formatShellLine([podCidr]),
     devices: join('devices', ' '),
     chains: join('chains', '|'),
     comments: join('comments', '|'),
-    folders: wipes?.folders.join(' ') ?? '',
-    own: wipes?.own.join(' | ') ?? "''",
-    plugins: shellLine(plugins),
+    folders: deletedConfig?.folders.join(' ') ?? '',
+    own: deletedConfig?.clusterFiles.join(' | ') ?? "''",
+    plugins: formatShellLine(plugins),
   };
   const script = (name: string, template: string, args: string[] = []): Action => ({
     kind: 'own-script',
     name,
-    text: fill(template, values),
+    text: fillTemplate(template, values),
     args,
   });
   return {

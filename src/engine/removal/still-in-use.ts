@@ -3,7 +3,7 @@ import settingInUse from '../../../templates/setting-in-use.sh?raw';
 import { KIND_NETWORK_STEP, listNetworkUsers } from '../../distros/kind/network.ts';
 import type { Command } from '../../model/command.ts';
 import type { Finding } from '../../model/finding.ts';
-import { ownScript } from '../../model/own-script.ts';
+import { buildScriptCommand } from '../../model/own-script.ts';
 import { type Action, NODE_DIR } from '../../model/step.ts';
 import type { HostChange } from '../state/ledger.ts';
 
@@ -38,7 +38,7 @@ export function planUndo({ step, undo }: HostChange, command: Command, node: str
     return { kind: 'run-unless-found', test, command, finding };
   };
   const unlessSet = (key: string, what: string): Action =>
-    unlessInUse(ownScript('setting-in-use', settingInUse, [key]), what, KERNEL_FIX);
+    unlessInUse(buildScriptCommand('setting-in-use', settingInUse, [key]), what, KERNEL_FIX);
 
   if (step.startsWith('sysctl-')) return [unlessSet(subject, `${subject} keeps its value`)];
   if (step === 'br_netfilter') return [unlessSet('net.bridge.bridge-nf-call-iptables', 'br_netfilter stays loaded')];
@@ -49,7 +49,7 @@ export function planUndo({ step, undo }: HostChange, command: Command, node: str
   const around = AROUND_CONTAINERD[subject];
   if (around === undefined) return [{ kind: 'run', command }];
   return [
-    unlessInUse(ownScript('containerd-in-use', containerdInUse, []), around.what, around.fix),
+    unlessInUse(buildScriptCommand('containerd-in-use', containerdInUse, []), around.what, around.fix),
     // It finds nothing left to do where the action before it has run.
     { kind: 'own-script', name: 'undo-around-containerd', text: UNDO_EDITED, args: [subject, around.edit] },
   ];

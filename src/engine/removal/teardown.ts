@@ -1,8 +1,8 @@
-import type { Removal } from '../../distros/distro.ts';
+import type { UninstallPlan } from '../../distros/distro.ts';
 import { DISTROS } from '../../distros/distros.ts';
 import type { Cluster, Node } from '../../model/cluster.ts';
-import { type Action, asRoot, NODE_DIR, OWN_KUBECONFIG, type Stage, type Step } from '../../model/step.ts';
-import { sideBySide, withoutEmpty } from '../../plan/stages/stages.ts';
+import { type Action, asRoot, FOLDER_KUBECONFIG, NODE_DIR, type Stage, type Step } from '../../model/step.ts';
+import { dropEmptyStages, toParallelStage } from '../../plan/stages/stages.ts';
 import { outputOf } from '../commands.ts';
 import { type ClusterContext, on, type RunContext } from '../context.ts';
 import { writeFolder } from '../folder/write-folder.ts';
@@ -39,7 +39,7 @@ interface NodeSteps {
 const KEPT_DIR = '/var/backups/kubeusher';
 
 function makeStep(id: string, title: string, node: string | null, ...actions: Action[]): Step {
-  return { id, title, phase: 'host', node, holds: [], actions };
+  return { id, title, phase: 'host', node, conditions: [], actions };
 }
 
 function makeKeepStep(node: string | null, name: string, alsoWritten: readonly string[], ...more: Action[]): Step {
@@ -48,10 +48,10 @@ function makeKeepStep(node: string | null, name: string, alsoWritten: readonly s
 }
 
 /** What a machine does before its uninstaller, and after it. */
-function planNodeSteps(cluster: Cluster, removal: Removal, node: Node, record: NodeRecord): NodeSteps {
+function planNodeSteps(cluster: Cluster, removal: UninstallPlan, node: Node, record: NodeRecord): NodeSteps {
   const { setAside, removeNetwork, putBack } = planNodeCleanUp(cluster, removal, node, record);
   const copies = `${record.cluster.name}-${record.cluster.id.slice(0, 8)}`.replace(/[^\w.-]/g, '_');
-  const own = removal.onNode?.(node);
+  const own = removal.planNodeCleanup?.(node);
   const guards = [setAside, ...(own === undefined ? [] : [own.before])];
   // Cilium's devices and rules can cut a host off when its agent stops, so they also go before the pods do.
   const prepare = ['cilium', 'none'].includes(record.fixed.cni ?? '') ? [removeNetwork] : [];
@@ -71,7 +71,7 @@ function planNodeSteps(cluster: Cluster, removal: Removal, node: Node, record: N
 export function teardownStages(
   { sites, journal }: ClusterContext,
   cluster: Cluster,
-  removal: Removal,
+  removal: UninstallPlan,
   keepsNodeRecords: boolean,
 ): Stage[] {
   // Nothing is run on a machine that has no record of this cluster.
@@ -89,9 +89,9 @@ export function teardownStages(
     cluster.nodes.some(({ name, role }) => name === node && role === 'worker');
   const hasFiles = journal.changes.some(({ file }) => file !== undefined);
   const here = [...(hasFiles ? [makeKeepStep(null, cluster.name, [])] : []), ...undoSteps(journal.changes, null)];
-  return withoutEmpty([
+  return dropEmptyStages([
     [...machines.values()].map(({ before }) => before),
-    sideBySide(own.filter(isWorkers)),
+    toParallelStage(own.filter(isWorkers)),
     [own.filter((step) => !isWorkers(step))],
     [...[...machines.values()].map(({ after }) => after), here],
     [...machines.values()].map(({ last }) => last),
@@ -105,7 +105,7 @@ export async function forgetCluster(run: RunContext, { distro }: Cluster): Promi
   for (const [node, { record }] of [...run.sites].reverse()) {
     if (record !== undefined) await outputOf(on(run, node), asRoot('rm', '-rf', NODE_DIR));
   }
-  const files = [OWN_KUBECONFIG, ...(DISTROS[distro].lifecycle.stateFiles ?? []), IDENTITY_FILE, JOURNAL_FILE];
+  const files = [FOLDER_KUBECONFIG, ...(DISTROS[distro].lifecycle.stateFiles ?? []), IDENTITY_FILE, JOURNAL_FILE];
   writeFolder(
     run.folder,
     files.map((path) => ({ path, text: null })),

@@ -1,7 +1,7 @@
 import { DISTROS } from '../../distros/distros.ts';
 import type { Cluster } from '../../model/cluster.ts';
 import { type Action, asRoot, type Step, type Warn } from '../../model/step.ts';
-import { startStepOf } from '../../plan/stages/quorum.ts';
+import { findStartStep } from '../../plan/stages/quorum.ts';
 import { outputOf, record, runOrFail } from '../commands.ts';
 import { type ClusterContext, folderText, type StepContext } from '../context.ts';
 import type { FileChange } from '../folder/compare-folder.ts';
@@ -24,7 +24,7 @@ function makeRemovalStep(node: string, what: string, phase: Step['phase'], remov
   const id = `unwanted ${what} files`;
   return removal.paths.length === 0
     ? []
-    : [{ id, title, phase, node, holds: [], actions: [{ kind: 'remove-files', ...removal }] }];
+    : [{ id, title, phase, node, conditions: [], actions: [{ kind: 'remove-files', ...removal }] }];
 }
 
 /** k3s and RKE2 restart in their own step, which waits until the cluster can spare the node. */
@@ -68,7 +68,7 @@ export function addFileRemovals(
         node,
         'proxy and mirror',
         'host',
-        planRestart(cluster, startStepOf(steps, node), unwanted(isSupplyStep)),
+        planRestart(cluster, findStartStep(steps, node), unwanted(isSupplyStep)),
       ),
     );
     // These go only when the service no longer runs with a config that names them.

@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { DISTROS } from '../../distros/distros.ts';
-import { type Cluster, releaseName } from '../../model/cluster.ts';
+import { type Cluster, formatReleaseName } from '../../model/cluster.ts';
 import type { Member } from '../../plan/stages/upgrade-stages.ts';
 import { outputOf } from '../commands.ts';
 import { on, type RunContext } from '../context.ts';
@@ -43,7 +43,7 @@ export async function claimNodes(run: RunContext, cluster: Cluster, members: rea
       machine: site.machine,
       peers: [...sites.keys()],
       fixed: listImmutableNodeSettings(cluster, wanted),
-      release: member?.release ?? releaseName(cluster.release),
+      release: member?.release ?? formatReleaseName(cluster.release),
       hasStarted: member !== undefined,
     };
   }

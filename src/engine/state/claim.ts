@@ -1,7 +1,7 @@
 import { hostname } from 'node:os';
 import { DISTROS } from '../../distros/distros.ts';
 import type { Cluster, Node } from '../../model/cluster.ts';
-import { releaseName } from '../../model/cluster.ts';
+import { formatReleaseName } from '../../model/cluster.ts';
 import type { Finding } from '../../model/finding.ts';
 import type { Claim } from './journal.ts';
 
@@ -12,7 +12,7 @@ export function buildClaim(cluster: Cluster, given?: { id?: string; namespace: s
   const pods = cni && { cni: cni.name, 'network.podCidr': network.podCidr };
   const own = distro.provider !== 'existing' && {
     cni: cni?.name ?? 'none',
-    ...(distro.lifecycle.upgrade === undefined && { kubernetes: releaseName(release) }),
+    ...(distro.lifecycle.upgrade === undefined && { kubernetes: formatReleaseName(release) }),
     'network.podCidr': network.podCidr,
     'network.serviceCidr': network.serviceCidr,
   };

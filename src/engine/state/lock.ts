@@ -4,7 +4,7 @@ import { hostname } from 'node:os';
 import script from '../../../templates/node-lock.sh?raw';
 import type { BatchedCommand, Host, RunResult } from '../../host/host.ts';
 import { complaint } from '../../host/transport/shell-files.ts';
-import { errorCode } from '../../model/errors.ts';
+import { getErrorCode } from '../../model/errors.ts';
 import type { Finding } from '../../model/finding.ts';
 import { ReadAheadHost } from '../read-ahead.ts';
 import { digestOf } from './digest.ts';
@@ -47,7 +47,7 @@ export function hasEnded(holder: string): boolean {
     process.kill(Number(pid), 0);
     return false;
   } catch (error) {
-    return errorCode(error) === 'ESRCH';
+    return getErrorCode(error) === 'ESRCH';
   }
 }
 

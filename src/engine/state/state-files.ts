@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import { DISTROS } from '../../distros/distros.ts';
-import { type Cluster, controlPlanes } from '../../model/cluster.ts';
+import { type Cluster, listControlPlanes } from '../../model/cluster.ts';
 import { LOCAL_DIR, NODE_DIR } from '../../model/step.ts';
 import { readTextFile } from '../../spec/text-file.ts';
 import type { ConnectedNode } from '../connected-node.ts';
@@ -16,7 +16,7 @@ export function listStateFileCopies({ distro }: Cluster): string[] {
 }
 
 function keepers({ sites }: ClusterContext, cluster: Cluster): ConnectedNode[] {
-  return controlPlanes(cluster).flatMap(({ name }) => sites.get(name) ?? []);
+  return listControlPlanes(cluster).flatMap(({ name }) => sites.get(name) ?? []);
 }
 
 function noteShared({ folder, journal }: ClusterContext, file: string, text: string): void {

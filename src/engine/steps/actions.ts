@@ -1,11 +1,11 @@
 import { resolve } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { upload } from '../../host/transport/shell-files.ts';
-import { type Command, shellWord } from '../../model/command.ts';
-import { ownScript } from '../../model/own-script.ts';
+import { type Command, quoteShellWord } from '../../model/command.ts';
+import { buildScriptCommand } from '../../model/own-script.ts';
 import { hasReferences } from '../../model/secrets/reference.ts';
 import { type Action, asRoot, NODE_DIR, type Placement, PROXY_FILE, type Step, type Warn } from '../../model/step.ts';
-import { actionLines } from '../../plan/render/describe.ts';
+import { formatAction } from '../../plan/render/describe.ts';
 import { complaintOf, execute, outputOf, query, runOrFail } from '../commands.ts';
 import { folderText, type StepContext } from '../context.ts';
 import { StepError } from '../errors.ts';
@@ -88,9 +88,9 @@ async function act(attempt: StepContext, step: Step, action: Action, warn: Warn)
     case 'run':
       return runOrFail(attempt, action.command, action.stdinFile && filledScript(attempt, action.stdinFile));
     case 'script': {
-      const path = action.firstOnPath === undefined ? '' : `PATH=${shellWord(action.firstOnPath)}:$PATH; `;
-      const command = ownScript(action.file, path + RUN_STDIN, action.args ?? []);
-      return runOrFail(attempt, command, filledScript(attempt, action.file), actionLines(action)[0]);
+      const path = action.firstOnPath === undefined ? '' : `PATH=${quoteShellWord(action.firstOnPath)}:$PATH; `;
+      const command = buildScriptCommand(action.file, path + RUN_STDIN, action.args ?? []);
+      return runOrFail(attempt, command, filledScript(attempt, action.file), formatAction(action)[0]);
     }
     case 'submit':
       return submit(attempt, action.command, action.input);
@@ -116,7 +116,12 @@ async function act(attempt: StepContext, step: Step, action: Action, warn: Warn)
       // Not a condition, since a test that fails or is cut off must stop the step.
       return (await outputOf(attempt, action.test)) === '' ? runOrFail(attempt, action.command) : warn(action.finding);
     case 'own-script':
-      return runOrFail(attempt, ownScript(action.name, action.text, action.args), undefined, actionLines(action)[0]);
+      return runOrFail(
+        attempt,
+        buildScriptCommand(action.name, action.text, action.args),
+        undefined,
+        formatAction(action)[0],
+      );
     case 'update-kubeadm-config':
       return updateKubeadmConfig(attempt, action, warn);
     case 'reboot':

@@ -10,11 +10,11 @@ type Reading = Pick<ClusterContext, 'folder'> & {
 };
 
 /** Comments are left out, and secrets are filled in: rewording a comment or moving a secret must not restart a service. */
-export function stepDigest(run: Reading, { actions, inputs = [], restsOn }: Step): string {
+export function stepDigest(run: Reading, { actions, inputs = [], extraInput }: Step): string {
   const texts = inputs.map((file) =>
     fillReferences(run.folder, file, run.pending?.get(file) ?? folderText(run, file)).replace(/^[ \t]*#( .*)?\n/gm, ''),
   );
-  return digestOf(JSON.stringify([actions, texts, restsOn]));
+  return digestOf(JSON.stringify([actions, texts, extraInput]));
 }
 
 export function hasChangedInputs(run: Reading, step: Step, recorded: string | undefined): boolean {
@@ -44,14 +44,15 @@ export async function recordDone(
   if (hasActed && step.phase === 'start') forget(ledger, PHASES.slice(PHASES.indexOf('start') + 1));
   if (step.inputs === undefined) delete ledger.steps[keyOf(step)];
   else ledger.steps[keyOf(step)] = digest;
-  const { marks } = step;
-  await ledgers.update(marks === undefined ? [] : (marks.nodes ?? sites.keys()), (record) => {
-    if (marks?.as === 'started') record.hasStarted = true;
-    if (marks?.as === 'rebooting') record.isRebooting = true;
-    if (marks?.as === 'rebooted') record.isRebooting = undefined;
-    if (marks?.as === 'moving') Object.assign(record, { movingTo: marks.release, snapshotFor: marks.release });
-    if (marks?.as === 'moved')
-      Object.assign(record, { release: marks.release, movingTo: undefined, wasCordoned: undefined });
+  const { marksNodes } = step;
+  await ledgers.update(marksNodes === undefined ? [] : (marksNodes.nodes ?? sites.keys()), (record) => {
+    if (marksNodes?.as === 'started') record.hasStarted = true;
+    if (marksNodes?.as === 'rebooting') record.isRebooting = true;
+    if (marksNodes?.as === 'rebooted') record.isRebooting = undefined;
+    if (marksNodes?.as === 'upgrading')
+      Object.assign(record, { movingTo: marksNodes.release, snapshotFor: marksNodes.release });
+    if (marksNodes?.as === 'upgraded')
+      Object.assign(record, { release: marksNodes.release, movingTo: undefined, wasCordoned: undefined });
   });
   await ledgers.save(step.node);
 }

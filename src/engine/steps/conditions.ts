@@ -7,7 +7,7 @@ import { complaintOf, query } from '../commands.ts';
 import { type ClusterContext, folderText, on } from '../context.ts';
 import { isAdopted } from '../kubeconfig/adopt-kubeconfig.ts';
 import { fetchKubeconfig } from '../kubeconfig/fetch-kubeconfig.ts';
-import { sha256Of } from '../tools/checksum.ts';
+import { computeFileSha256 } from '../tools/checksum.ts';
 import { checkReadySinceBoot, listNodesCommand } from './node-status.ts';
 import {
   type ApiObject,
@@ -119,7 +119,7 @@ async function check(run: ClusterContext, condition: Condition): Promise<Verdict
         : fails(`${condition.to} holds another value.`);
     }
     case 'uploaded': {
-      const wanted = await sha256Of(resolve(run.folder, condition.file));
+      const wanted = await computeFileSha256(resolve(run.folder, condition.file));
       return judge(run, printChecksum(condition.to), (stdout) =>
         stdout.includes(wanted) ? HOLDS : fails(`${condition.to} differs from ${condition.file}.`),
       );

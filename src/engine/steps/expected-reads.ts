@@ -13,7 +13,7 @@ import { listConditionReads } from './conditions.ts';
 /** The reads of the steps' conditions that go to `node`. A worker's step may read the token from a control plane. */
 function listStepReads(steps: readonly Step[], node: string): BatchedCommand[] {
   return steps
-    .flatMap((step) => step.holds.flatMap((condition) => listConditionReads(condition, step.node)))
+    .flatMap((step) => step.conditions.flatMap((condition) => listConditionReads(condition, step.node)))
     .filter((read) => read.node === node);
 }
 

@@ -1,10 +1,10 @@
 import { DENIALS_SCRIPT } from '../../diagnose/gather-node.ts';
-import { recognise } from '../../diagnose/recognise.ts';
+import { diagnoseLines } from '../../diagnose/recognise.ts';
 import { findKindCluster } from '../../distros/kind/names.ts';
 import type { Command } from '../../model/command.ts';
 import type { Facts } from '../../model/facts.ts';
 import type { Finding } from '../../model/finding.ts';
-import { ownScript } from '../../model/own-script.ts';
+import { buildScriptCommand } from '../../model/own-script.ts';
 import type { Step } from '../../model/step.ts';
 import { query, record } from '../commands.ts';
 import type { RunContext, StepContext } from '../context.ts';
@@ -20,7 +20,7 @@ function denialsDuring(attempt: StepContext, step: Step): Command[] {
   const seconds = String(Math.ceil((Date.now() - attempt.startedAt) / 1000) + 1);
   const facts = factsOf(attempt, step);
   const isConfined = facts?.selinux.mode === 'enforcing' || facts?.apparmor.enabled === true;
-  return isConfined ? [ownScript('denials', DENIALS_SCRIPT, [seconds])] : [];
+  return isConfined ? [buildScriptCommand('denials', DENIALS_SCRIPT, [seconds])] : [];
 }
 
 /** Adds what the step's `evidence` prints, and what its node has denied meanwhile, to the attempt's output. */
@@ -54,7 +54,7 @@ export function failureFindings(
   };
   const family = factsOf(run, step)?.os.family;
   const origin = { distro: run.cluster.distro, family, kindCluster: findKindCluster(run.cluster) };
-  const causes = recognise([...lines, cause], origin)
+  const causes = diagnoseLines([...lines, cause], origin)
     .filter(({ severity }) => severity === 'error')
     .slice(0, 2);
   // With no known cause, the cluster's or the service's last complaint is the best lead.

@@ -1,6 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { Command } from '../../model/command.ts';
-import { ownScript } from '../../model/own-script.ts';
+import { buildScriptCommand } from '../../model/own-script.ts';
 import { type Action, NODE_DIR, type Step, type Undo } from '../../model/step.ts';
 import { outputOf } from '../commands.ts';
 import type { StepContext } from '../context.ts';
@@ -39,12 +39,12 @@ async function note(
 
 /** Only root can enter the folders that are made for the copy. Gives whether there was a file. */
 export async function copyOnNode(attempt: StepContext, path: string, copy: string): Promise<boolean> {
-  return (await outputOf(attempt, ownScript('back-up', BACK_UP, [path, copy]))).trim() === 'kept';
+  return (await outputOf(attempt, buildScriptCommand('back-up', BACK_UP, [path, copy]))).trim() === 'kept';
 }
 
 /** Removes the dated copies of a file. */
 export async function dropCopies(attempt: StepContext, path: string): Promise<void> {
-  await outputOf(attempt, ownScript('drop-copies', `rm -f -- ${BACKUPS}/[0-9]*"$1"`, [path]));
+  await outputOf(attempt, buildScriptCommand('drop-copies', `rm -f -- ${BACKUPS}/[0-9]*"$1"`, [path]));
 }
 
 /** Keeps a dated copy, which `destroy` does not put back. */
@@ -58,7 +58,7 @@ export async function keepOriginal(attempt: StepContext, step: Step, path: strin
   if (path.startsWith(`${NODE_DIR}/`)) return true;
   if (attempt.ledgers.of(step.node).changes.some(({ file }) => file?.path === path)) return false;
   const backup = `${BACKUPS}/original${path}`;
-  const said = (await outputOf(attempt, ownScript('back-up', BACK_UP, [path, backup]))).trim();
+  const said = (await outputOf(attempt, buildScriptCommand('back-up', BACK_UP, [path, backup]))).trim();
   if (said === 'kept') attempt.report(`${path} is backed up as ${backup}`);
   await note(attempt, step, {
     file: { path, ...(said === 'kept' ? { backup } : said !== '' && { madeFolder: said }) },
@@ -75,7 +75,7 @@ export async function noteUndo(attempt: StepContext, step: Step, { command, reme
 }
 
 export function restoreFile({ path, backup = '', madeFolder = '' }: NonNullable<HostChange['file']>): Command {
-  return ownScript('restore', RESTORE, [path, backup, madeFolder]);
+  return buildScriptCommand('restore', RESTORE, [path, backup, madeFolder]);
 }
 
 function wayBack(change: HostChange, node: string | null): Action[] {
@@ -92,6 +92,6 @@ export function undoSteps(changes: readonly HostChange[], node: string | null): 
     const inOrder = [...own.filter(({ file }) => file), ...own.filter(({ file }) => !file)];
     const actions = inOrder.flatMap((change) => wayBack(change, node));
     const advice = `To give up on it, take the step ${id} out of "changes" in ${node === null ? JOURNAL_FILE : RECORD_FILE}.`;
-    return { id: `undo ${id}`, title: `Undo: ${own[0]?.title}`, phase: 'host', node, holds: [], actions, advice };
+    return { id: `undo ${id}`, title: `Undo: ${own[0]?.title}`, phase: 'host', node, conditions: [], actions, advice };
   });
 }

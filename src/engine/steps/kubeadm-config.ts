@@ -1,11 +1,11 @@
 import { isDeepStrictEqual } from 'node:util';
 import { parse, parseAllDocuments, stringify } from 'yaml';
-import { minorOf } from '../../catalog/versions.ts';
+import { parseMinor } from '../../catalog/versions.ts';
 import { type KubeadmConfig, updateForJoin, updateForUpgrade } from '../../distros/kubeadm/stored-config.ts';
-import { minorName } from '../../model/cluster.ts';
-import { isMap, listAt, type NativeConfig, valueAt } from '../../model/spec.ts';
+import { formatMinor } from '../../model/cluster.ts';
+import { getListAt, getValueAt, isMap, type NativeConfig } from '../../model/spec.ts';
 import { asRoot, type KubeadmConfigUpdate, type Warn } from '../../model/step.ts';
-import { listed } from '../../util/text.ts';
+import { joinWords } from '../../util/text.ts';
 import { outputOf, runOrFail } from '../commands.ts';
 import { folderText, type StepContext } from '../context.ts';
 import { StepError } from '../errors.ts';
@@ -29,8 +29,8 @@ function formatEditCommand(name: string): string {
 /** The first of these names that exists. */
 function findDocument(configMaps: readonly unknown[], names: readonly string[], key: string): StoredDocument {
   for (const name of names) {
-    const configMap = configMaps.find((item) => valueAt(item, 'metadata', 'name') === name);
-    const document: unknown = parse(String(valueAt(configMap, 'data', key) ?? ''), YAML_OPTIONS);
+    const configMap = configMaps.find((item) => getValueAt(item, 'metadata', 'name') === name);
+    const document: unknown = parse(String(getValueAt(configMap, 'data', key) ?? ''), YAML_OPTIONS);
     if (isMap(configMap) && isMap(document)) return { name, key, configMap, document };
   }
   throw new StepError(
@@ -57,10 +57,10 @@ export async function updateKubeadmConfig(
   const { file, upgradeTo, kubeletNeeds } = action;
   const kubectl = [...action.kubectl, '--namespace', 'kube-system'];
   const listing = await outputOf(attempt, asRoot(...kubectl, 'get', 'configmaps', '--output', 'json'));
-  const configMaps = listAt(JSON.parse(listing), 'items');
+  const configMaps = getListAt(JSON.parse(listing), 'items');
   const cluster = findDocument(configMaps, ['kubeadm-config'], 'ClusterConfiguration');
   // Before 1.24 each minor has a ConfigMap of its own.
-  const running = minorName(minorOf(String(cluster.document.kubernetesVersion)));
+  const running = formatMinor(parseMinor(String(cluster.document.kubernetesVersion)));
   const kubelet = findDocument(configMaps, ['kubelet-config', `kubelet-config-${running}`], 'kubelet');
   const stored = { ClusterConfiguration: cluster.document, KubeletConfiguration: kubelet.document };
   const wanted = readWanted(attempt, file);
@@ -102,7 +102,7 @@ export async function updateKubeadmConfig(
     warn({
       id: 'change-not-applied',
       severity: 'warning',
-      message: `The cluster keeps its own value of ${listed(differing)}, which differs from ${file}.`,
+      message: `The cluster keeps its own value of ${joinWords(differing)}, which differs from ${file}.`,
       fix: 'Change the spec to match, or the cluster: https://kubernetes.io/docs/tasks/administer-cluster/kubeadm/kubeadm-reconfigure/',
     });
 }

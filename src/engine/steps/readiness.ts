@@ -1,9 +1,9 @@
 import {
-  type Condition,
   type ContainerStatus,
-  holds as conditionHolds,
-  conditionOf,
-  containersOf,
+  isConditionTrue as conditionHolds,
+  findCondition,
+  listContainerStatuses,
+  type StatusCondition,
 } from '../../diagnose/cluster-objects.ts';
 import { isMap } from '../../model/spec.ts';
 
@@ -25,7 +25,7 @@ export interface ApiObject {
     nodeInfo?: { kubeletVersion?: string };
     initContainerStatuses?: ContainerStatus[];
     containerStatuses?: ContainerStatus[];
-    conditions?: Condition[];
+    conditions?: StatusCondition[];
     observedGeneration?: number;
     replicas?: number;
     readyReplicas?: number;
@@ -54,7 +54,7 @@ export function isReady(object: ApiObject): boolean {
 export function nodesVerdict(nodes: readonly ApiObject[], count: number): Verdict {
   const ready = nodes.filter(isReady).length;
   const waiting = nodes.find((node) => !isReady(node));
-  const why = waiting && conditionOf(waiting, 'Ready')?.message;
+  const why = waiting && findCondition(waiting, 'Ready')?.message;
   // More may have joined than this run set up; they are not its business.
   return { holds: ready >= count, status: `nodes ${ready}/${Math.max(count, nodes.length)}${why ? `: ${why}` : ''}` };
 }
@@ -66,7 +66,8 @@ export function namedNodesVerdict(
   const troubles = names.flatMap((name) => {
     const node = nodes.find(({ metadata }) => metadata?.name === name);
     if (node === undefined) return `${name} is not in the cluster`;
-    if (!isReady(node)) return [`${name} is not Ready`, conditionOf(node, 'Ready')?.message].filter(Boolean).join(': ');
+    if (!isReady(node))
+      return [`${name} is not Ready`, findCondition(node, 'Ready')?.message].filter(Boolean).join(': ');
     const running = node.status?.nodeInfo?.kubeletVersion ?? '';
     return version === undefined || `${running.replace(/[+-].*/, '')}.`.startsWith(`${version}.`)
       ? []
@@ -77,10 +78,10 @@ export function namedNodesVerdict(
 
 /** What a pod is waiting for: its first container that is not done or ready, or a node. */
 function holdUpOf(pod: ApiObject): string {
-  const container = containersOf(pod).find(({ ready }) => !ready);
+  const container = listContainerStatuses(pod).find(({ ready }) => !ready);
   const why =
     container === undefined
-      ? [conditionOf(pod, 'PodScheduled')?.message ?? 'not started']
+      ? [findCondition(pod, 'PodScheduled')?.message ?? 'not started']
       : [container.name, container.state?.waiting?.reason];
   return [pod.metadata?.name, ...why].filter(Boolean).join(': ');
 }
@@ -122,7 +123,7 @@ function countOf(object: ApiObject): Count | undefined {
   // A Deployment's old pods count as ready until the last of them is gone.
   const isRolledOut =
     spec?.updateStrategy?.type === 'OnDelete' || (updated >= wanted && (status.replicas ?? 0) <= updated);
-  const failure = conditionOf(object, 'ReplicaFailure');
+  const failure = findCondition(object, 'ReplicaFailure');
   return {
     name,
     ready,

@@ -1,5 +1,5 @@
 import { resolve } from 'node:path';
-import { errorMessage } from '../../model/errors.ts';
+import { getErrorMessage } from '../../model/errors.ts';
 import type { Finding } from '../../model/finding.ts';
 import type { Placement, Secret, Step } from '../../model/step.ts';
 import { readTextFile } from '../../spec/text-file.ts';
@@ -57,7 +57,7 @@ export async function missingCredentials(run: ClusterContext, steps: readonly St
     .flatMap(({ actions }) => actions)
     .flatMap((action) => (action.kind === 'install' ? Object.values(action.secrets ?? {}) : []))
     .filter(({ from }) => from !== 'node');
-  const messages = await Promise.all(secrets.map((secret) => reveal(run, secret).then(() => [], errorMessage)));
+  const messages = await Promise.all(secrets.map((secret) => reveal(run, secret).then(() => [], getErrorMessage)));
   return [...new Set(messages.flat())].map((message) => ({
     id: 'credentials-missing',
     severity: 'error',

@@ -14,35 +14,36 @@ import {
 } from 'node:fs/promises';
 import { homedir } from 'node:os';
 import { basename, isAbsolute, join } from 'node:path';
-import { downloadId, type ToolDownload } from '../../catalog/tools.ts';
+import { formatDownloadId, type ToolDownload } from '../../catalog/tools.ts';
 import { localHost } from '../../host/transport/local-host.ts';
-import { Interrupted } from '../../model/errors.ts';
+import { InterruptedError } from '../../model/errors.ts';
 import { readTextFile } from '../../spec/text-file.ts';
-import { checksumIn, sha256Of } from './checksum.ts';
-import { DownloadFailed, download, type Fetching, mirrored } from './download.ts';
+import { computeFileSha256, findChecksum } from './checksum.ts';
+import { DownloadError, type DownloadOptions, download, toMirrorUrl } from './download.ts';
 
 const WORK_FOLDER_PREFIX = '.unfinished-';
 const DAY_MS = 86_400_000;
 /** The file that stores the checksum of the verified and unpacked binary. */
 const CHECKSUM_FILE = 'sha256';
 
-export function cacheFolder({ XDG_CACHE_HOME: cacheHome = '', HOME }: NodeJS.ProcessEnv): string {
+export function getCacheFolder({ XDG_CACHE_HOME: cacheHome = '', HOME }: NodeJS.ProcessEnv): string {
   return join(isAbsolute(cacheHome) ? cacheHome : join(HOME || homedir(), '.cache'), 'kubeusher', 'tools');
 }
 
 /** Returns the folder that contains the tool's binary, to be added to PATH. */
-export function folderOf(tool: ToolDownload, env: NodeJS.ProcessEnv): string {
-  return join(cacheFolder(env), downloadId(tool));
+export function getToolFolder(tool: ToolDownload, env: NodeJS.ProcessEnv): string {
+  return join(getCacheFolder(env), formatDownloadId(tool));
 }
 
 /** Whether the tool's binary is in the cache, and still has the checksum that was verified. */
 export async function isCached(tool: ToolDownload, env: NodeJS.ProcessEnv): Promise<boolean> {
-  const folder = folderOf(tool, env);
+  const folder = getToolFolder(tool, env);
   try {
     await access(join(folder, tool.name), constants.X_OK);
     const pinned = tool.member === undefined ? tool.sha256 : undefined;
     return (
-      (await sha256Of(join(folder, tool.name))) === (pinned ?? (await readFile(join(folder, CHECKSUM_FILE), 'utf8')))
+      (await computeFileSha256(join(folder, tool.name))) ===
+      (pinned ?? (await readFile(join(folder, CHECKSUM_FILE), 'utf8')))
     );
   } catch {
     return false;
@@ -62,26 +63,31 @@ async function removeStaleWorkFolders(cache: string): Promise<void> {
 async function readPublishedChecksum(
   tool: ToolDownload,
   workFolder: string,
-  options: Fetching,
+  options: DownloadOptions,
   artifact?: string,
 ): Promise<string> {
-  const source = artifact === undefined ? mirrored(tool.checksumUrl, options.env) : `${artifact}.sha256`;
+  const source = artifact === undefined ? toMirrorUrl(tool.checksumUrl, options.env) : `${artifact}.sha256`;
   const file = artifact === undefined ? join(workFolder, 'checksums') : source;
   if (artifact === undefined) await download(source, file, options);
   const text = artifact === undefined ? await readFile(file, 'utf8') : readTextFile(file);
-  if (text === null) throw new DownloadFailed(`${source} is missing. It is a copy of ${tool.checksumUrl}.`);
-  const sum = checksumIn(text, basename(tool.url));
-  if (sum === undefined) throw new DownloadFailed(`${source} has no checksum for ${basename(tool.url)}.`);
+  if (text === null) throw new DownloadError(`${source} is missing. It is a copy of ${tool.checksumUrl}.`);
+  const sum = findChecksum(text, basename(tool.url));
+  if (sum === undefined) throw new DownloadError(`${source} has no checksum for ${basename(tool.url)}.`);
   return sum;
 }
 
-async function unpack(archive: string, member: string, workFolder: string, { env, signal }: Fetching): Promise<string> {
+async function unpack(
+  archive: string,
+  member: string,
+  workFolder: string,
+  { env, signal }: DownloadOptions,
+): Promise<string> {
   const { exitCode, stderr } = await localHost({ env }).run(
     { argv: ['tar', '-xzf', archive, '-C', workFolder, member] },
     { signal },
   );
-  if (signal?.aborted) throw new Interrupted();
-  if (exitCode !== 0) throw new DownloadFailed(`tar cannot unpack ${member}: ${stderr.trim().split('\n')[0]}`);
+  if (signal?.aborted) throw new InterruptedError();
+  if (exitCode !== 0) throw new DownloadError(`tar cannot unpack ${member}: ${stderr.trim().split('\n')[0]}`);
   return join(workFolder, member);
 }
 
@@ -89,9 +95,9 @@ async function unpack(archive: string, member: string, workFolder: string, { env
  * Downloads a tool into the cache, or copies it from the file `artifact`. Only a verified binary is renamed into place,
  * so a failure leaves nothing behind, and concurrent runs write the same bytes.
  */
-export async function addToCache(tool: ToolDownload, options: Fetching, artifact?: string): Promise<void> {
-  const source = artifact ?? mirrored(tool.url, options.env);
-  const cache = cacheFolder(options.env);
+export async function addToCache(tool: ToolDownload, options: DownloadOptions, artifact?: string): Promise<void> {
+  const source = artifact ?? toMirrorUrl(tool.url, options.env);
+  const cache = getCacheFolder(options.env);
   await mkdir(cache, { recursive: true, mode: 0o700 });
   await removeStaleWorkFolders(cache);
   const workFolder = await mkdtemp(join(cache, WORK_FOLDER_PREFIX));
@@ -99,14 +105,14 @@ export async function addToCache(tool: ToolDownload, options: Fetching, artifact
     const expected = tool.sha256 ?? (await readPublishedChecksum(tool, workFolder, options, artifact));
     const file = join(workFolder, 'download');
     await (artifact === undefined ? download(source, file, options) : copyFile(source, file));
-    const actual = await sha256Of(file);
+    const actual = await computeFileSha256(file);
     if (actual !== expected) {
-      throw new DownloadFailed(`${source} has the SHA-256 ${actual}, and should have ${expected}.`);
+      throw new DownloadError(`${source} has the SHA-256 ${actual}, and should have ${expected}.`);
     }
     const binary = tool.member === undefined ? file : await unpack(file, tool.member, workFolder, options);
     await chmod(binary, 0o755);
-    await writeFile(join(workFolder, CHECKSUM_FILE), binary === file ? actual : await sha256Of(binary));
-    const folder = folderOf(tool, options.env);
+    await writeFile(join(workFolder, CHECKSUM_FILE), binary === file ? actual : await computeFileSha256(binary));
+    const folder = getToolFolder(tool, options.env);
     await mkdir(folder, { recursive: true });
     await rename(join(workFolder, CHECKSUM_FILE), join(folder, CHECKSUM_FILE));
     await rename(binary, join(folder, tool.name));

@@ -1,21 +1,21 @@
 import { localHost } from '../../host/transport/local-host.ts';
-import { InputError, Interrupted } from '../../model/errors.ts';
+import { InputError, InterruptedError } from '../../model/errors.ts';
 
 export const BASE_URL_VARIABLE = 'KUBEUSHER_TOOLS_URL';
 
-export interface Fetching {
+export interface DownloadOptions {
   /** The source of the proxy variables, `KUBEUSHER_TOOLS_URL` and `XDG_CACHE_HOME`. */
   env: NodeJS.ProcessEnv;
   signal?: AbortSignal;
 }
 
 /** A download failed, or its content is not what was expected. */
-export class DownloadFailed extends Error {}
+export class DownloadError extends Error {}
 
 const MAX_BYTES = 500_000_000;
 
 /** If `KUBEUSHER_TOOLS_URL` is set, moves the URL under it, with the original host name as the first path segment. */
-export function mirrored(url: string, env: NodeJS.ProcessEnv): string {
+export function toMirrorUrl(url: string, env: NodeJS.ProcessEnv): string {
   const base = env[BASE_URL_VARIABLE]?.trim();
   if (!base) return url;
   const isSafe = /^(https:\/\/[\w[]|http:\/\/(127\.0\.0\.1|localhost|\[::1\])(:\d+)?(\/|$))/.test(base);
@@ -27,7 +27,7 @@ export function mirrored(url: string, env: NodeJS.ProcessEnv): string {
 }
 
 /** Uses the system's curl, so that proxies and certificate authorities work as the user has configured them. */
-export async function download(url: string, destination: string, { env, signal }: Fetching): Promise<void> {
+export async function download(url: string, destination: string, { env, signal }: DownloadOptions): Promise<void> {
   const protocols = url.startsWith('https:') ? '=https' : '=http,https';
   const argv = [
     ...['curl', '--fail', '--silent', '--show-error', '--globoff', '--netrc-optional'],
@@ -36,11 +36,11 @@ export async function download(url: string, destination: string, { env, signal }
     ...['--max-filesize', String(MAX_BYTES), '--output', destination, url],
   ];
   const { exitCode, stderr } = await localHost({ env }).run({ argv }, { signal });
-  if (signal?.aborted) throw new Interrupted();
+  if (signal?.aborted) throw new InterruptedError();
   if (exitCode === 0) return;
-  if (exitCode === 127) throw new DownloadFailed('curl is not installed.');
+  if (exitCode === 127) throw new DownloadError('curl is not installed.');
   // curl quotes a proxy URL that it cannot parse, including the password.
   const reason =
     /^curl: \(\d+\) (.*)/m.exec(stderr)?.[1]?.replace(/[^\s']*@/g, '') ?? `curl exited with code ${exitCode}`;
-  throw new DownloadFailed(`${url}: ${reason.replace(/\.$/, '')}.`);
+  throw new DownloadError(`${url}: ${reason.replace(/\.$/, '')}.`);
 }

@@ -1,5 +1,5 @@
 import { resolve } from 'node:path';
-import { noProxyList, proxyVariables } from '../../distros/supply/proxy-and-mirrors.ts';
+import { buildProxyVariables, listNoProxyEntries } from '../../distros/supply/proxy-and-mirrors.ts';
 import type { Cluster } from '../../model/cluster.ts';
 import { InputError } from '../../model/errors.ts';
 import { type Credentials, LOCAL } from '../../model/spec.ts';
@@ -24,19 +24,19 @@ function readUserInfo(credentials: Credentials, folder: string, env: NodeJS.Proc
  * on it: downloads, helm, and kind, which passes the proxy on to its nodes. Otherwise the workstation keeps its own
  * settings. The values may contain a password.
  */
-export function workstationProxy(cluster: Cluster, folder: string, env: NodeJS.ProcessEnv): Record<string, string> {
+export function getWorkstationProxy(cluster: Cluster, folder: string, env: NodeJS.ProcessEnv): Record<string, string> {
   if (cluster.proxy === undefined || cluster.nodes[0].host !== LOCAL) return {};
   const { url, credentials } = cluster.proxy;
   const withUser =
     credentials === undefined ? url : url.replace('://', `://${readUserInfo(credentials, folder, env)}@`);
-  return proxyVariables(withUser, noProxyList(cluster));
+  return buildProxyVariables(withUser, listNoProxyEntries(cluster));
 }
 
 /**
  * Returns a NO_PROXY value that lets kubectl reach this address directly, if it would otherwise go through the user's
  * proxy.
  */
-export function noProxyFor(address: string, env: NodeJS.ProcessEnv): string | undefined {
+export function suggestNoProxy(address: string, env: NodeJS.ProcessEnv): string | undefined {
   const exempt = (env.NO_PROXY || env.no_proxy || '')
     .split(',')
     .map((entry) => entry.trim())

@@ -1,4 +1,4 @@
-import { InputError, Interrupted } from '../../model/errors.ts';
+import { InputError, InterruptedError } from '../../model/errors.ts';
 import type { Facts } from '../../model/facts.ts';
 import type { Host } from '../host.ts';
 import { type Probe, RETRY_LIMIT_MS, type Survey, withFollowUps } from '../probe.ts';
@@ -81,12 +81,12 @@ async function surveyWithRetry(host: Host, probes: readonly Probe[], signal: Abo
 
 /** Reads a host's facts without root. Throws `InputError` if it cannot be reached, and `Interrupted` on abort. */
 export async function detect(host: Host, { signal, toolVersions = false }: DetectOptions = {}): Promise<Facts> {
-  if (signal?.aborted) throw new Interrupted();
+  if (signal?.aborted) throw new InterruptedError();
   const topics = [...TOPICS, tools(toolVersions)];
   const answers = new Answers(
     await surveyWithRetry(host, [...PLATFORM_PROBES, ...topics.flatMap(({ probes }) => probes)], signal),
   );
-  if (signal?.aborted) throw new Interrupted();
+  if (signal?.aborted) throw new InterruptedError();
   const draft = unknownDraft('No probe reads it.');
   for (const topic of topics) Object.assign(draft, topic.interpret(answers));
   return settle(draft);

@@ -1,11 +1,11 @@
 import { LineCounter } from 'yaml';
-import { errorMessage, InputError, type Place } from '../../model/errors.ts';
+import { getErrorMessage, InputError, type Place } from '../../model/errors.ts';
 import type { Facts } from '../../model/facts.ts';
 import { isMap, type KeyPath } from '../../model/spec.ts';
-import { strayText } from '../../spec/stray-text.ts';
-import { checkLength, documentsWithinLimits } from '../../spec/yaml-limits.ts';
-import { keyName, parseYaml, withPlainSpaces } from '../../spec/yaml-source.ts';
-import { nearest } from '../../util/text.ts';
+import { findStrayText } from '../../spec/stray-text.ts';
+import { checkLength, parseDocumentsWithinLimits } from '../../spec/yaml-limits.ts';
+import { formatKeyPath, parseYaml, replaceNoBreakSpaces } from '../../spec/yaml-source.ts';
+import { findClosestWord } from '../../util/text.ts';
 import { printable, sortedKeys } from './draft.ts';
 import { factsSchema } from './facts-schema.ts';
 
@@ -13,7 +13,7 @@ const MAKE_ONE = 'Make it with `kubeusher detect --json` on the host.';
 const NOT_FACTS = ['formatVersion', 'assumedFrom', 'unknown'];
 
 function yamlFaultAt(text: string, file: string): number | undefined {
-  return documentsWithinLimits(text, file, new LineCounter(), 'json')[0]?.errors[0]?.pos[0];
+  return parseDocumentsWithinLimits(text, file, new LineCounter(), 'json')[0]?.errors[0]?.pos[0];
 }
 
 function parseJson(text: string, file: string): unknown {
@@ -21,11 +21,11 @@ function parseJson(text: string, file: string): unknown {
   try {
     return JSON.parse(text);
   } catch (error) {
-    const message = errorMessage(error);
+    const message = getErrorMessage(error);
     // V8 gives a position for some faults only. JSON is YAML too, and that parser always gives one.
     const position = /at position (\d+)/.exec(message)?.[1] ?? yamlFaultAt(text, file);
     const line = position === undefined ? undefined : text.trimEnd().slice(0, Number(position)).split('\n').length;
-    const stray = strayText(text, line ?? 1);
+    const stray = findStrayText(text, line ?? 1);
     if (stray !== undefined)
       throw new InputError('invalid-facts', stray.message, stray.fix, { file, line: stray.line });
     const cause = printable(message.replace(/( in JSON)? at position.*|, (\.\.\.)?".*/s, ''));
@@ -56,7 +56,7 @@ function mistypedKey(given: unknown, parsed: unknown, path: KeyPath): { path: Ke
       const inner = mistypedKey(given[key], parsed[key], [...path, key]);
       if (inner !== undefined) return inner;
     } else {
-      const meant = key.length > 2 ? nearest(key, missing) : undefined;
+      const meant = key.length > 2 ? findClosestWord(key, missing) : undefined;
       if (meant !== undefined) return { path: [...path, key], meant };
     }
   }
@@ -82,7 +82,7 @@ export function unexplained(facts: Facts): string[] {
 
 /** Reads the output of `detect --json`, or any part of it. */
 export function parseFacts(source: string, file: string): Facts {
-  const text = withPlainSpaces(source.replace(/^\uFEFF/, ''));
+  const text = replaceNoBreakSpaces(source.replace(/^\uFEFF/, ''));
   checkLength(text, file);
   const refuse = (message: string, fix: string, path: KeyPath = []): InputError =>
     new InputError('invalid-facts', printable(message), fix, placeOf(text, file, path));
@@ -99,13 +99,13 @@ export function parseFacts(source: string, file: string): Facts {
     const [issue] = result.error.issues;
     const path = issue?.path.filter((key) => typeof key !== 'symbol') ?? [];
     const fault = issue?.input === undefined ? 'is missing' : `cannot be ${shown(issue.input)}`;
-    throw refuse(`${keyName(path)} ${fault}.`, issue?.message ?? MAKE_ONE, path);
+    throw refuse(`${formatKeyPath(path)} ${fault}.`, issue?.message ?? MAKE_ONE, path);
   }
   const facts: Facts = result.data;
   if (!statesAFact(given, facts)) throw refuse('This JSON holds no fact about a host.', MAKE_ONE);
   const typo = mistypedKey(given, facts, []);
   if (typo !== undefined)
-    throw refuse(`There is no fact ${keyName(typo.path)}.`, `Did you mean ${typo.meant}?`, typo.path);
+    throw refuse(`There is no fact ${formatKeyPath(typo.path)}.`, `Did you mean ${typo.meant}?`, typo.path);
   const reasons = Object.fromEntries(unexplained(facts).map((path) => [path, 'The facts file does not say.']));
   return { ...facts, unknown: sortedKeys({ ...facts.unknown, ...reasons }) };
 }

@@ -1,6 +1,6 @@
 import * as z from 'zod/mini';
 import { OS_FAMILIES, TOOLS } from '../../model/facts.ts';
-import { oneOf, schemaOf } from '../../spec/fields.ts';
+import { makeChoiceParser, toSchema } from '../../spec/fields.ts';
 import { parseCidr } from '../../util/cidr.ts';
 import { keyed, printable, sortedKeys } from './draft.ts';
 import { MODULES, SYSCTLS } from './kernel-names.ts';
@@ -33,7 +33,7 @@ const cidr = z.pipe(
 );
 
 function choice<const T extends string>(values: readonly T[]): z.ZodMiniType<T> {
-  return schemaOf(oneOf(values));
+  return toSchema(makeChoiceParser(values));
 }
 
 function fact<T>(schema: z.ZodMiniType<T>): z.ZodMiniType<T | null> {

@@ -1,15 +1,15 @@
 import { closeSync, constants, fstatSync, openSync, readdirSync, readSync, statSync } from 'node:fs';
 import { mkdir, open, rename, rm } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
-import { errorCode } from '../../model/errors.ts';
-import { decodeText, fileErrorCause } from '../../spec/text-file.ts';
+import { getErrorCode } from '../../model/errors.ts';
+import { decodeText, describeFileError } from '../../spec/text-file.ts';
 import { ABSENT, type Answer, failed, found } from '../probe.ts';
 import { MAX_OUTPUT } from './output-buffer.ts';
 
 const chunk = Buffer.allocUnsafe(64 * 1024);
 
 function isMissing(error: unknown): boolean {
-  return errorCode(error) === 'ENOENT' || errorCode(error) === 'ENOTDIR';
+  return getErrorCode(error) === 'ENOENT' || getErrorCode(error) === 'ENOTDIR';
 }
 
 /** Reads in chunks, since files in /proc have no size, and never waits on a pipe or a device. */
@@ -41,7 +41,7 @@ export async function readLocalFile(path: string, locate: Locate = asItIs): Prom
     return readBytes(locate(path)).toString('utf8');
   } catch (error) {
     if (isMissing(error)) return null;
-    throw new Error(`Cannot read ${path}: ${fileErrorCause(error)}`, { cause: error });
+    throw new Error(`Cannot read ${path}: ${describeFileError(error)}`, { cause: error });
   }
 }
 
@@ -62,7 +62,7 @@ export async function writeLocalFile(path: string, text: string, mode: number): 
     await rename(draft, path);
   } catch (error) {
     await rm(draft, { force: true }).catch(() => {});
-    throw new Error(`Cannot write ${path}: ${fileErrorCause(error)}`, { cause: error });
+    throw new Error(`Cannot write ${path}: ${describeFileError(error)}`, { cause: error });
   }
 }
 
@@ -78,6 +78,6 @@ export function answerFromDisk(
     if (kind === 'folder') return found(readdirSync(place).join('\n'));
     return found();
   } catch (error) {
-    return isMissing(error) ? ABSENT : failed(`Cannot read ${path}: ${fileErrorCause(error)}.`);
+    return isMissing(error) ? ABSENT : failed(`Cannot read ${path}: ${describeFileError(error)}.`);
   }
 }

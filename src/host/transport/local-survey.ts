@@ -4,7 +4,7 @@ import { stat, statfs } from 'node:fs/promises';
 import { cpus, homedir, hostname, machine, release, totalmem, userInfo } from 'node:os';
 import { delimiter, join } from 'node:path';
 import { setImmediate } from 'node:timers/promises';
-import { errorMessage } from '../../model/errors.ts';
+import { getErrorMessage } from '../../model/errors.ts';
 import {
   ABSENT,
   type Answer,
@@ -92,7 +92,7 @@ export async function localSurvey(
 
   const ask = async (probe: Probe): Promise<void> => {
     const reply = await answer(probe, context).catch((error) =>
-      failed(`Cannot read ${subject(probe)}: ${errorMessage(error)}.`),
+      failed(`Cannot read ${subject(probe)}: ${getErrorMessage(error)}.`),
     );
     if (limit.signal.aborted) return;
     answers.set(probe, reply);

@@ -1,6 +1,6 @@
 import { spawnSync } from 'node:child_process';
 import { readdirSync, readFileSync } from 'node:fs';
-import { errorCode } from '../../model/errors.ts';
+import { getErrorCode } from '../../model/errors.ts';
 
 const HELPER_LIMIT_MS = 1000;
 const MAX_WALKS = 5;
@@ -52,7 +52,7 @@ export function signalAll(
       process.kill(pid, `SIG${signal}`);
       return false;
     } catch (error) {
-      return errorCode(error) === 'EPERM';
+      return getErrorCode(error) === 'EPERM';
     }
   });
   if (refused.length === 0 || sudoEnv === undefined) return;

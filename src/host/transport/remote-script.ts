@@ -1,4 +1,4 @@
-import { type Command, shellLine, shellWord } from '../../model/command.ts';
+import { type Command, formatShellLine, quoteShellWord } from '../../model/command.ts';
 import type { RunOptions } from '../host.ts';
 import { EXTRA_FOLDERS } from './search-path.ts';
 
@@ -18,16 +18,16 @@ function elevation(password: string | undefined): string {
   const sudo =
     password === undefined
       ? 'sudo -n "$@"'
-      : `{ printf '%s\\n' ${shellWord(password)} ${PASSWORD_END}; cat; } | sudo -k -S -p '' sh -c ${shellWord(SKIP_PASSWORD)} sh "$@"`;
+      : `{ printf '%s\\n' ${quoteShellWord(password)} ${PASSWORD_END}; cat; } | sudo -k -S -p '' sh -c ${quoteShellWord(SKIP_PASSWORD)} sh "$@"`;
   return `if [ "$(id -u)" = 0 ]; then "$@"; else ${sudo}; fi`;
 }
 
 /** The command as shell text for `remoteScript`. */
 export function formatRemoteCommand({ argv, env = {} }: Command, { cwd, input }: RunOptions): string {
   const variables = Object.entries(env).map(([name, value]) => `${name}=${value}`);
-  const enter = cwd === undefined ? '' : `cd -- ${shellWord(cwd)} && `;
-  const feed = input === undefined ? '' : `printf %s ${shellWord(input)} | `;
-  return `${enter}${feed}as_wanted env "PATH=$PATH" ${shellLine([...variables, ...argv])}`;
+  const enter = cwd === undefined ? '' : `cd -- ${quoteShellWord(cwd)} && `;
+  const feed = input === undefined ? '' : `printf %s ${quoteShellWord(input)} | `;
+  return `${enter}${feed}as_wanted env "PATH=$PATH" ${formatShellLine([...variables, ...argv])}`;
 }
 
 /**

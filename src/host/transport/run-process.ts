@@ -3,7 +3,7 @@ import { createReadStream, existsSync } from 'node:fs';
 import type { Socket } from 'node:net';
 import type { Readable } from 'node:stream';
 import type { Subprocess } from 'execa';
-import { errorCode, errorMessage } from '../../model/errors.ts';
+import { getErrorCode, getErrorMessage } from '../../model/errors.ts';
 import type { RunOptions, RunResult } from '../host.ts';
 import { OutputBuffer } from './output-buffer.ts';
 import { signalAll, signalTree } from './process-tree.ts';
@@ -28,8 +28,8 @@ const MAX_LINE = 1024 * 1024;
 /** As a shell reports it. */
 function notStarted(name: string, error: unknown, { cwd, onLine }: ProcessOptions): RunResult {
   const noFolder = cwd !== undefined && !existsSync(cwd);
-  const missing = !noFolder && errorCode(error) === 'ENOENT';
-  const cause = missing ? 'command not found' : (errorCode(error) ?? errorMessage(error));
+  const missing = !noFolder && getErrorCode(error) === 'ENOENT';
+  const cause = missing ? 'command not found' : (getErrorCode(error) ?? getErrorMessage(error));
   const line = noFolder ? `${cwd}: no such folder` : `${name}: ${cause}`;
   onLine?.(line, 'stderr');
   return { exitCode: missing ? 127 : 126, stdout: '', stderr: `${line}\n` };

@@ -1,4 +1,4 @@
-import { type Command, shellLine, shellWord } from '../../model/command.ts';
+import { type Command, formatShellLine, quoteShellWord } from '../../model/command.ts';
 import type { BatchedCommand, BatchOptions, RunOptions, RunResult } from '../host.ts';
 import { createFrameReader, FRAME_FUNCTIONS, sendFrames, TAG } from './frames.ts';
 
@@ -10,18 +10,18 @@ const STARTED = `${TAG}-started`;
 export type RunShell = (text: string, root: boolean, options: RunOptions) => Promise<RunResult>;
 
 function formatInvocation({ argv, env = {} }: Command): string {
-  return shellLine(['env', ...Object.entries(env).map(([name, value]) => `${name}=${value}`), ...argv]);
+  return formatShellLine(['env', ...Object.entries(env).map(([name, value]) => `${name}=${value}`), ...argv]);
 }
 
 /** The commands of one user share a shell, so that sudo runs once. The shell reads them and their inputs from stdin. */
 function formatSharedShell(commands: readonly BatchedCommand[], all: readonly BatchedCommand[]): string {
   const jobs = commands.map((job) => {
     const id = all.indexOf(job);
-    const feed = job.input === undefined ? '' : `printf %s ${shellWord(job.input)} | `;
+    const feed = job.input === undefined ? '' : `printf %s ${quoteShellWord(job.input)} | `;
     return `job${id}() { ${feed}${formatInvocation(job.command)}; }\n${sendFrames(`capture ${id} job${id}`, id)} &`;
   });
   const script = `{${FRAME_FUNCTIONS}${jobs.join('\n')}\nwait\nexit 0\n}\n`;
-  return `printf %s ${shellWord(script)} | ${commands[0]?.command.root ? 'as_wanted ' : ''}env "PATH=$PATH" sh`;
+  return `printf %s ${quoteShellWord(script)} | ${commands[0]?.command.root ? 'as_wanted ' : ''}env "PATH=$PATH" sh`;
 }
 
 /** `Host.runBatch`, for any host that has a shell. */

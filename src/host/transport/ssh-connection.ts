@@ -1,6 +1,6 @@
 import { type ChildProcessWithoutNullStreams, spawn } from 'node:child_process';
 import type { Socket } from 'node:net';
-import { errorCode, Interrupted } from '../../model/errors.ts';
+import { getErrorCode, InterruptedError } from '../../model/errors.ts';
 import { printable } from '../facts/draft.ts';
 import type { RunResult } from '../host.ts';
 import { START_MARK } from './remote-script.ts';
@@ -49,7 +49,7 @@ function untilAnswer(
       resolve({
         ...said,
         exitCode: 127,
-        stderr: `ssh: ${errorCode(error) === 'ENOENT' ? 'command not found' : error}`,
+        stderr: `ssh: ${getErrorCode(error) === 'ENOENT' ? 'command not found' : error}`,
       }),
     );
     signal.addEventListener('abort', () => resolve({ ...said, exitCode: null }), { once: true });
@@ -108,7 +108,7 @@ export class SshConnection {
       signal,
       isReadOnly: true,
     });
-    if (signal?.aborted) throw new Interrupted();
+    if (signal?.aborted) throw new InterruptedError();
     if (own.exitCode === 0) {
       this.route = [];
       return undefined;
@@ -134,7 +134,7 @@ export class SshConnection {
       return undefined;
     }
     this.close();
-    if (signal?.aborted) throw new Interrupted();
+    if (signal?.aborted) throw new InterruptedError();
     const key = CHANGED_KEY.test(said.stderr) ? undefined : unknownKeyIn(said.stderr);
     if (key !== undefined && !accepted.includes(key.fingerprint)) return key;
     throw sshFailure(destination, { ...said, exitCode: exitCode === undefined ? 255 : exitCode });

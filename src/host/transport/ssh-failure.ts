@@ -1,4 +1,4 @@
-import { shellWord } from '../../model/command.ts';
+import { quoteShellWord } from '../../model/command.ts';
 import { InputError } from '../../model/errors.ts';
 import { linesOf } from '../facts/answers.ts';
 import { printable } from '../facts/draft.ts';
@@ -42,6 +42,6 @@ export function sshFailure(destination: string, result: RunResult): InputError {
   return new InputError(
     'unreachable-host',
     `Cannot reach ${name} over ssh: ${cause}.`,
-    fix.replace('%', () => shellWord(name)),
+    fix.replace('%', () => quoteShellWord(name)),
   );
 }

@@ -1,6 +1,6 @@
 import { createReadStream } from 'node:fs';
 import { PassThrough } from 'node:stream';
-import { errorMessage } from '../../model/errors.ts';
+import { getErrorMessage } from '../../model/errors.ts';
 import type { Host, RunResult } from '../host.ts';
 import { formatRemoteCommand, OWN_CODE_MARK, remoteScript, START_MARK } from './remote-script.ts';
 import { runProcess, type Stream } from './run-process.ts';
@@ -54,7 +54,7 @@ export function sshHost(
       for (const line of said.split(/\r?\n/)) if (line !== '') onLine?.(line);
       return { exitCode: signal?.aborted ? null : SSH_FAILED, stdout: '', stderr: said, isLost: true };
     };
-    const shared = await link?.options(signal).catch(errorMessage);
+    const shared = await link?.options(signal).catch(getErrorMessage);
     if (typeof shared === 'string') return neverRan(shared);
     const started = new Set<Stream>();
     const input = new PassThrough();

@@ -1,4 +1,4 @@
-import { shellLine, shellWord } from '../../model/command.ts';
+import { formatShellLine, quoteShellWord } from '../../model/command.ts';
 import { NETWORK_DEVICES, type OutputProbe, type Probe, RELEASE, type SystemValue, withFollowUps } from '../probe.ts';
 import { FRAME_FUNCTIONS, sendFrames, TAG } from './frames.ts';
 import { MAX_OUTPUT } from './output-buffer.ts';
@@ -83,18 +83,18 @@ function skipProgram(probe: Probe, idOf: IdOf): string {
 }
 
 function canRun({ argv, onlyWith }: OutputProbe): string {
-  return `${onlyWith === undefined ? '' : `[ -e ${shellWord(onlyWith)} ] && `}installed ${shellWord(argv[0])}`;
+  return `${onlyWith === undefined ? '' : `[ -e ${quoteShellWord(onlyWith)} ] && `}installed ${quoteShellWord(argv[0])}`;
 }
 
 /** Each program reports in a stream of its own, since any of them may hang. */
 function runProgram(probe: OutputProbe, idOf: IdOf): string {
   const { argv, env = {}, followUp } = probe;
   const variables = Object.entries(env).map(([name, value]) => `${name}=${value}`);
-  const capture = `capture ${idOf(probe)} ${shellLine(['env', ...variables, ...argv])}`;
+  const capture = `capture ${idOf(probe)} ${formatShellLine(['env', ...variables, ...argv])}`;
   if (followUp === undefined) return sendFrames(capture, idOf(probe));
   const { probe: next, unless } = followUp;
   return `{ exec >&5; report=$(${capture}); ${sendFrames(`printf '%s\\n' "$report"`, idOf(probe))}
-if [ "\${report##* }" = 0 ] && case \${report%" ${idOf(probe)} stdout"*} in *${shellWord(unless)}*) false;; esac && ${canRun(next)}
+if [ "\${report##* }" = 0 ] && case \${report%" ${idOf(probe)} stdout"*} in *${quoteShellWord(unless)}*) false;; esac && ${canRun(next)}
 then ${runProgram(next, idOf)}; else ${sendFrames(`{ ${skipProgram(next, idOf)}; }`, idOf(next))}; fi; }`;
 }
 
@@ -105,14 +105,14 @@ function answerProbe(probe: Probe, idOf: IdOf): string {
       return `if ${canRun(probe)}; then ${runProgram(probe, idOf)} & else ${skipProgram(probe, idOf)}; fi`;
     case 'file':
       return probe.lines === undefined
-        ? `regular ${id} ${shellWord(probe.path)} && set -- "$@" ${shellWord(probe.path)}`
-        : `lines ${id} ${shellLine([probe.path, probe.lines])}`;
+        ? `regular ${id} ${quoteShellWord(probe.path)} && set -- "$@" ${quoteShellWord(probe.path)}`
+        : `lines ${id} ${formatShellLine([probe.path, probe.lines])}`;
     case 'kernel-file': {
-      const places = probe.paths.map((path) => shellWord(path).replace(RELEASE, '"$release"'));
-      return `kernel_file ${id} ${shellWord(probe.lines)} ${places.join(' ')}`;
+      const places = probe.paths.map((path) => quoteShellWord(path).replace(RELEASE, '"$release"'));
+      return `kernel_file ${id} ${quoteShellWord(probe.lines)} ${places.join(' ')}`;
     }
     case 'program':
-      return `program ${id} ${shellWord(probe.name)}`;
+      return `program ${id} ${quoteShellWord(probe.name)}`;
     case 'variable':
       return `printf %s "$${probe.name}"; finish ${id} found`;
     case 'system':
@@ -121,7 +121,7 @@ function answerProbe(probe: Probe, idOf: IdOf): string {
     case 'macs':
       return `${probe.kind} ${id}`;
     default:
-      return `${probe.kind} ${id} ${shellWord(probe.path)}`;
+      return `${probe.kind} ${id} ${quoteShellWord(probe.path)}`;
   }
 }
 

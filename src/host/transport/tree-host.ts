@@ -1,7 +1,7 @@
 import { lstatSync, readlinkSync, statSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { InputError } from '../../model/errors.ts';
-import { fileErrorCause } from '../../spec/text-file.ts';
+import { describeFileError } from '../../spec/text-file.ts';
 import type { Host } from '../host.ts';
 import { ABSENT, type Answer, failed, file, found, type Probe, subject, withFollowUps } from '../probe.ts';
 import { kernelFileFromDisk, macsFromDisk } from './kernel-files.ts';
@@ -19,7 +19,7 @@ function checkTree(dir: string): void {
     if (!statSync(dir).isDirectory()) throw new Error('it is not a folder');
     isTree = SIGNS_OF_A_HOST.some((sign) => lstatSync(join(dir, sign), { throwIfNoEntry: false }) !== undefined);
   } catch (error) {
-    throw refuse(`Cannot read it: ${fileErrorCause(error)}.`);
+    throw refuse(`Cannot read it: ${describeFileError(error)}.`);
   }
   if (!isTree) throw refuse("This is not a copy of a host's files: it has no etc/os-release, proc or sys.");
 }

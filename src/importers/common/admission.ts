@@ -1,6 +1,6 @@
 import { ADDONS } from '../../addons/addons.ts';
 import { ManifestFile } from '../../manifests/edit/manifest-file.ts';
-import { isMap, LEVELS, type Level } from '../../model/spec.ts';
+import { isMap, POD_SECURITY_LEVELS, type PodSecurityLevel } from '../../model/spec.ts';
 
 // The namespaces of the distributions and their add-ons, which `generate` exempts wherever they are in use.
 const SYSTEM_NAMESPACES = [
@@ -17,12 +17,12 @@ function listEntries(value: unknown): [string, unknown][] {
 }
 
 /** Returns the Pod Security level of an AdmissionConfiguration, unless it has settings that `podSecurity` lacks. */
-export function levelOf(admission: unknown): Level | undefined {
+export function readAdmissionLevel(admission: unknown): PodSecurityLevel | undefined {
   const [plugin, ...others]: unknown[] = isMap(admission) && Array.isArray(admission.plugins) ? admission.plugins : [];
   if (others.length > 0 || !isMap(plugin) || plugin.name !== 'PodSecurity' || !isMap(plugin.configuration))
     return undefined;
   const { defaults, exemptions } = plugin.configuration;
-  const level = LEVELS.find((known) => isMap(defaults) && defaults.enforce === known);
+  const level = POD_SECURITY_LEVELS.find((known) => isMap(defaults) && defaults.enforce === known);
   const isUniform = listEntries(defaults).every(
     ([key, value]) => value === (key.endsWith('-version') ? 'latest' : level),
   );
@@ -32,6 +32,6 @@ export function levelOf(admission: unknown): Level | undefined {
   return isUniform && exemptsOnlySystem ? level : undefined;
 }
 
-export function levelIn(text: string | null): Level | undefined {
-  return text === null ? undefined : levelOf(new ManifestFile({ path: '', text }).roots[0]?.value);
+export function parseAdmissionLevel(text: string | null): PodSecurityLevel | undefined {
+  return text === null ? undefined : readAdmissionLevel(new ManifestFile({ path: '', text }).roots[0]?.value);
 }

@@ -1,28 +1,28 @@
-import { atLeast, minorOf } from '../../catalog/versions.ts';
+import { isAtLeast, parseMinor } from '../../catalog/versions.ts';
 import { DISTROS } from '../../distros/distros.ts';
-import { minorName, type Network } from '../../model/cluster.ts';
+import { formatMinor, type Network } from '../../model/cluster.ts';
 import type { NodeSpec } from '../../model/spec.ts';
 import {
-  certificateName,
-  clusterName,
-  kubernetesVersion,
-  nodeName,
-  podRange,
-  serviceRange,
+  parseCertificateName,
+  parseClusterName,
+  parseKubernetesVersion,
+  parseNodeName,
+  parsePodRange,
+  parseServiceRange,
 } from '../../spec/fields.ts';
-import type { Entry } from './entry.ts';
-import { accepted, type Job } from './job.ts';
+import type { ConfigEntry } from './entry.ts';
+import { type ImportJob, parseIfValid } from './job.ts';
 
-export function takeName(job: Job, entry: Entry): void {
+export function takeName(job: ImportJob, entry: ConfigEntry): void {
   const original = entry.takeText();
   if (original === undefined) return;
   const slug = original
     .replace(/[^a-z0-9]+/gi, '-')
     .slice(0, 40)
     .replace(/^-|-$/g, '');
-  job.spec.name = accepted(clusterName, original) ?? accepted(clusterName, slug) ?? job.spec.name;
+  job.spec.name = parseIfValid(parseClusterName, original) ?? parseIfValid(parseClusterName, slug) ?? job.spec.name;
   if (job.spec.name !== original)
-    job.differs(
+    job.reportDifference(
       entry,
       `${entry.name} is not a valid cluster name, so the cluster is named ${job.spec.name}.`,
       'Check name in the spec.',
@@ -32,12 +32,17 @@ export function takeName(job: Job, entry: Entry): void {
 /**
  * Returns the source's name for a node if it is valid, or else the fallback. A name in use gets a numbered fallback.
  */
-export function nameOfNode(job: Job, entry: Entry, fallback: string, others: readonly NodeSpec[]): string {
-  const wanted = accepted(nodeName, entry.text) ?? fallback;
+export function chooseNodeName(
+  job: ImportJob,
+  entry: ConfigEntry,
+  fallback: string,
+  others: readonly NodeSpec[],
+): string {
+  const wanted = parseIfValid(parseNodeName, entry.text) ?? fallback;
   let name = wanted;
   for (let number = 2; others.some((node) => node.name === name); number++) name = `${fallback}-${number}`;
   if (entry.text !== undefined && name !== entry.text.toLowerCase())
-    job.differs(
+    job.reportDifference(
       entry,
       `${entry.name} is not a valid, unique node name, so the node is named ${name}.`,
       "Check the node's name in the spec.",
@@ -46,13 +51,13 @@ export function nameOfNode(job: Job, entry: Entry, fallback: string, others: rea
 }
 
 /** A missing range is written to the spec too, because `generate` might otherwise choose a different default. */
-export function takeRange(job: Job, key: keyof Network, entry: Entry, defaultRange?: string): void {
-  const field = key === 'podCidr' ? podRange : serviceRange;
+export function takeRange(job: ImportJob, key: keyof Network, entry: ConfigEntry, defaultRange?: string): void {
+  const field = key === 'podCidr' ? parsePodRange : parseServiceRange;
   const words = entry.takeWords();
   const range =
     words.length === 0
       ? (defaultRange ?? DISTROS[job.spec.distro].config.defaultNetwork[key])
-      : words.map((word) => accepted(field, word)).find((word) => word !== undefined);
+      : words.map((word) => parseIfValid(field, word)).find((word) => word !== undefined);
   if (range === undefined) {
     const result = field(words[0] ?? '');
     job.drop(entry, `it is not a valid value for network.${key}`, 'fix' in result ? result.fix : '');
@@ -61,13 +66,17 @@ export function takeRange(job: Job, key: keyof Network, entry: Entry, defaultRan
   job.spec.network = { ...job.spec.network, [key]: range };
   if (words.length > 1) {
     const fix = 'For dual-stack, add the other range to the generated config. generate keeps your edit.';
-    job.differs(entry, `${entry.name} has several ranges, but a spec supports only one, so it uses ${range}.`, fix);
+    job.reportDifference(
+      entry,
+      `${entry.name} has several ranges, but a spec supports only one, so it uses ${range}.`,
+      fix,
+    );
   }
 }
 
-export function takeSans(job: Job, entry: Entry): void {
-  const sans = entry.open.flatMap((item) => {
-    const names = item.takeWords().map((word) => accepted(certificateName, word));
+export function takeSans(job: ImportJob, entry: ConfigEntry): void {
+  const sans = entry.remaining.flatMap((item) => {
+    const names = item.takeWords().map((word) => parseIfValid(parseCertificateName, word));
     if (names.includes(undefined)) job.drop(item, 'it is not an IP address or a DNS name', 'Add the name to api.sans.');
     return names.filter((name) => name !== undefined);
   });
@@ -77,7 +86,7 @@ export function takeSans(job: Job, entry: Entry): void {
 /**
  * Chooses the exact release if the catalog has it, or else the next newer one, since a cluster cannot be downgraded.
  */
-export function chooseVersion(job: Job, entry: Entry, version: string): void {
+export function chooseVersion(job: ImportJob, entry: ConfigEntry, version: string): void {
   const { releases, label } = DISTROS[job.spec.distro];
   if (releases.some(({ tag }) => tag === version)) {
     job.spec.kubernetes = version;
@@ -86,10 +95,10 @@ export function chooseVersion(job: Job, entry: Entry, version: string): void {
   // The suffix after the patch version numbers one distribution's builds, and means nothing to another.
   const minimum = job.spec.distro === 'rke' ? version : version.replace(/[+-].*/, '');
   const tags = releases.flatMap(({ tag }) => tag ?? []);
-  const [nearest] = tags.filter((tag) => atLeast(tag, minimum)).sort((a, b) => (atLeast(a, b) ? 1 : -1));
-  const requestedMinor = minorOf(version);
+  const [nearest] = tags.filter((tag) => isAtLeast(tag, minimum)).sort((a, b) => (isAtLeast(a, b) ? 1 : -1));
+  const requestedMinor = parseMinor(version);
   if (nearest === undefined) {
-    job.spec.kubernetes = accepted(kubernetesVersion, version);
+    job.spec.kubernetes = parseIfValid(parseKubernetesVersion, version);
     const message = `${entry.name} is newer than every ${label} release that kubeusher knows.`;
     job.report(
       'error',
@@ -100,18 +109,18 @@ export function chooseVersion(job: Job, entry: Entry, version: string): void {
     );
     return;
   }
-  const minor = minorOf(nearest);
+  const minor = parseMinor(nearest);
   // If the spec names only a minor version, `generate` may choose any release of it.
-  const isMinorSafe = tags.every((tag) => minorOf(tag) !== minor || atLeast(tag, minimum));
-  job.spec.kubernetes = isMinorSafe ? minorName(minor) : nearest;
+  const isMinorSafe = tags.every((tag) => parseMinor(tag) !== minor || isAtLeast(tag, minimum));
+  job.spec.kubernetes = isMinorSafe ? formatMinor(minor) : nearest;
   if (minor === requestedMinor) {
-    job.note(
+    job.reportNote(
       entry,
       `Converted ${entry.name} to kubernetes: "${job.spec.kubernetes}", because the catalog lacks that exact release.`,
     );
     return;
   }
-  const message = `${entry.name} asks for Kubernetes ${minorName(requestedMinor)}, but kubeusher has no ${label} release of that minor version that is new enough, so the spec uses ${minorName(minor)}.`;
-  const fix = `Check your manifests with: kubeusher upgrade PATH --to ${minorName(minor)}`;
+  const message = `${entry.name} asks for Kubernetes ${formatMinor(requestedMinor)}, but kubeusher has no ${label} release of that minor version that is new enough, so the spec uses ${formatMinor(minor)}.`;
+  const fix = `Check your manifests with: kubeusher upgrade PATH --to ${formatMinor(minor)}`;
   job.report('warning', 'import-version', entry, message, fix);
 }

@@ -1,5 +1,5 @@
 import { findSecrets } from '../../model/secrets/detector.ts';
-import type { Entry } from './entry.ts';
+import type { ConfigEntry } from './entry.ts';
 
 /**
  * The RKE keys that hold a private key, or a file that contains one. Each is treated as one secret, so that an importer
@@ -14,12 +14,12 @@ export function isSecretKey(pattern: string, type: string): boolean {
 }
 
 /** Checks free text, such as an argument, a variable, a URL, or embedded YAML or TOML. */
-export function holdsSecret(text: string): boolean {
+export function containsSecret(text: string): boolean {
   return findSecrets(text).length > 0;
 }
 
 /** Checks an item below a key with free-form content, such as `extra_args`. */
-export function isSecretItem(entry: Entry): boolean {
+export function isSecretItem(entry: ConfigEntry): boolean {
   const setting =
     entry.shape === 'map'
       ? { name: entry.at('name').text, value: entry.at('value').text }

@@ -7,11 +7,11 @@ export type Scalar = string | number | boolean;
  * A key or list item of the file being imported. An importer takes (consumes) each entry that it converts, so whatever
  * remains can be copied to `config` or reported, and nothing is lost silently.
  */
-export class Entry {
+export class ConfigEntry {
   scalar: Scalar | undefined;
   /** The scalar as it is written in the source. */
   text: string | undefined;
-  children: Entry[] = [];
+  children: ConfigEntry[] = [];
   shape: 'scalar' | 'list' | 'map' | 'none' = 'none';
   isTaken = false;
 
@@ -20,8 +20,8 @@ export class Entry {
     readonly line: number,
   ) {}
 
-  static from(cursor: Cursor): Entry {
-    const entry = new Entry(cursor.path, cursor.line);
+  static from(cursor: Cursor): ConfigEntry {
+    const entry = new ConfigEntry(cursor.path, cursor.line);
     const { text } = cursor;
     if (text !== undefined) {
       const value = cursor.value;
@@ -31,7 +31,9 @@ export class Entry {
       entry.text = text;
     } else if (cursor.isSet) {
       entry.shape = cursor.isMap ? 'map' : 'list';
-      entry.children = (cursor.isMap ? cursor.keys().map((key) => cursor.at(key)) : cursor.items()).map(Entry.from);
+      entry.children = (cursor.isMap ? cursor.keys().map((key) => cursor.at(key)) : cursor.items()).map(
+        ConfigEntry.from,
+      );
     }
     return entry;
   }
@@ -55,7 +57,7 @@ export class Entry {
   }
 
   /** The children that have not been taken. */
-  get open(): Entry[] {
+  get remaining(): ConfigEntry[] {
     return this.isTaken ? [] : this.children.filter(({ isTaken }) => !isTaken);
   }
 
@@ -63,15 +65,18 @@ export class Entry {
   get value(): unknown {
     if (this.isTaken) return undefined;
     if (this.shape === 'scalar' || this.shape === 'none') return this.scalar ?? null;
-    const pairs = this.open.map(({ key, value }) => [key, value] as const).filter(([, value]) => value !== undefined);
+    const pairs = this.remaining
+      .map(({ key, value }) => [key, value] as const)
+      .filter(([, value]) => value !== undefined);
     if (pairs.length === 0 && this.children.length > 0) return undefined;
     return this.shape === 'map' ? Object.fromEntries(pairs) : pairs.map(([, value]) => value);
   }
 
   /** Looks up a nested key. A key that is absent or taken gives an empty entry with its parent's line number. */
-  at(...keys: string[]): Entry {
-    return keys.reduce<Entry>(
-      (parent, key) => parent.open.find((child) => child.key === key) ?? new Entry([...parent.path, key], parent.line),
+  at(...keys: string[]): ConfigEntry {
+    return keys.reduce<ConfigEntry>(
+      (parent, key) =>
+        parent.remaining.find((child) => child.key === key) ?? new ConfigEntry([...parent.path, key], parent.line),
       this,
     );
   }
@@ -88,7 +93,7 @@ export class Entry {
     this.scalar = undefined;
     this.text = undefined;
     this.children = texts.map((text) => {
-      const item = new Entry(this.path, this.line);
+      const item = new ConfigEntry(this.path, this.line);
       item.set(text);
       return item;
     });

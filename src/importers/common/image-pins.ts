@@ -1,5 +1,5 @@
-import { minorOf } from '../../catalog/versions.ts';
-import { isMap, type NativeConfig, valueAt } from '../../model/spec.ts';
+import { parseMinor } from '../../catalog/versions.ts';
+import { getValueAt, isMap, type NativeConfig } from '../../model/spec.ts';
 
 export interface ImagePin {
   /** The key that pins the image, as it is written in the source. */
@@ -24,16 +24,16 @@ export function readImageVersion(image: unknown): string | undefined {
 export function listImagePins(config: NativeConfig, sourceVersion: string | undefined): ImagePin[] {
   const findPin = (owner: unknown, name: string, key: string, version: string | undefined): ImagePin[] =>
     isMap(owner) && name in owner && version !== undefined
-      ? [{ key, minor: minorOf(version), remove: () => void delete owner[name] }]
+      ? [{ key, minor: parseMinor(version), remove: () => void delete owner[name] }]
       : [];
   const rke2Pins = Object.keys(config)
     .filter((key) => RKE2_IMAGE.test(key))
     .flatMap((key) => findPin(config, key, key, readImageVersion(config[key])));
   const servicePins = RKE_SERVICES.flatMap((name) => {
-    const service = valueAt(config, 'services', name);
-    return findPin(service, 'image', `services.${name}.image`, readImageVersion(valueAt(service, 'image')));
+    const service = getValueAt(config, 'services', name);
+    return findPin(service, 'image', `services.${name}.image`, readImageVersion(getValueAt(service, 'image')));
   });
   // RKE's system images form one set: the etcd, DNS and CNI images were chosen for the same release.
-  const systemImagesVersion = readImageVersion(valueAt(config, 'system_images', 'kubernetes')) ?? sourceVersion;
+  const systemImagesVersion = readImageVersion(getValueAt(config, 'system_images', 'kubernetes')) ?? sourceVersion;
   return [...rke2Pins, ...servicePins, ...findPin(config, 'system_images', 'system_images', systemImagesVersion)];
 }

@@ -2,12 +2,12 @@ import { dirname, isAbsolute, relative, resolve } from 'node:path';
 import type { Finding, Severity } from '../../model/finding.ts';
 import { type DistroId, isMap, type NativeConfig, type Spec } from '../../model/spec.ts';
 import { LOCAL_DIR } from '../../model/step.ts';
-import type { Field } from '../../spec/fields.ts';
-import type { Entry } from './entry.ts';
+import type { FieldParser } from '../../spec/fields.ts';
+import type { ConfigEntry } from './entry.ts';
 
 export const NOTHING_TO_DO = 'No action is needed.';
 
-export interface Source {
+export interface ImportSource {
   file: string;
   text: string;
   /** The folder for the spec, if the user names one. */
@@ -23,14 +23,14 @@ export interface ImportedFile {
 }
 
 /** An import in progress: the spec so far, the files to write next to it, and the findings. */
-export class Job {
+export class ImportJob {
   readonly spec: Spec;
   readonly findings: Finding[] = [];
   readonly files: ImportedFile[] = [];
 
   constructor(
-    readonly source: Source,
-    readonly root: Entry,
+    readonly source: ImportSource,
+    readonly root: ConfigEntry,
     distro: DistroId,
   ) {
     this.spec = { version: 1, name: distro, distro };
@@ -41,22 +41,22 @@ export class Job {
     return this.source.output ?? this.spec.name ?? this.spec.distro;
   }
 
-  report(severity: Severity, id: string, { line }: Entry, message: string, fix: string): void {
+  report(severity: Severity, id: string, { line }: ConfigEntry, message: string, fix: string): void {
     this.findings.push({ id, severity, message, fix, file: this.source.file, line });
   }
 
   /** Leaves the entry out of the spec, with a warning. */
-  drop(entry: Entry, reason: string, fix: string): void {
+  drop(entry: ConfigEntry, reason: string, fix: string): void {
     entry.take();
     this.report('warning', 'import-dropped', entry, `${entry.name} is left out: ${reason}.`, fix);
   }
 
   /** Warns that the entry was imported, but has a slightly different meaning in the spec. */
-  differs(entry: Entry, message: string, fix: string): void {
+  reportDifference(entry: ConfigEntry, message: string, fix: string): void {
     this.report('warning', 'import-differs', entry, message, fix);
   }
 
-  note(entry: Entry, message: string, fix = NOTHING_TO_DO): void {
+  reportNote(entry: ConfigEntry, message: string, fix = NOTHING_TO_DO): void {
     this.report('info', 'import-note', entry, message, fix);
   }
 
@@ -72,12 +72,12 @@ export class Job {
     return path;
   }
 
-  readBeside(path: string): string | null {
+  readRelativeFile(path: string): string | null {
     return this.source.read(resolve(dirname(this.source.file), path));
   }
 
   /** Converts a path relative to the source's folder into one relative to the spec's folder. */
-  rebased(path: string): string {
+  rebasePath(path: string): string {
     if (isAbsolute(path) || /^(~|https?:\/\/)/.test(path)) return path;
     const relativePath = relative(this.folder, resolve(dirname(this.source.file), path));
     return relativePath.startsWith('../') ? relativePath : `./${relativePath}`;
@@ -85,12 +85,12 @@ export class Job {
 }
 
 /** Returns the normalised value if the field accepts the text, or else `undefined`. */
-export function accepted<T extends string>(field: Field<T>, text: string | undefined): T | undefined {
+export function parseIfValid<T extends string>(field: FieldParser<T>, text: string | undefined): T | undefined {
   const result = text === undefined ? undefined : field(text.trim());
   return result !== undefined && 'value' in result ? result.value : undefined;
 }
 
-export function asConfig(value: unknown): NativeConfig | undefined {
+export function toNativeConfig(value: unknown): NativeConfig | undefined {
   const entries = Object.entries(isMap(value) ? value : {}).filter(([, item]) => item !== undefined);
   return entries.length === 0 ? undefined : Object.fromEntries(entries);
 }

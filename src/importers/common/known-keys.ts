@@ -1,10 +1,10 @@
 import { didYouMean } from '../../util/text.ts';
-import { holdsSecret, isSecretItem, isSecretKey } from './credentials.ts';
-import type { Entry } from './entry.ts';
-import { type Job, NOTHING_TO_DO } from './job.ts';
+import { containsSecret, isSecretItem, isSecretKey } from './credentials.ts';
+import type { ConfigEntry } from './entry.ts';
+import { type ImportJob, NOTHING_TO_DO } from './job.ts';
 
 /** Maps the path of each config key to its type, as in the catalog. */
-export type Keys = Readonly<Record<string, string>>;
+export type KeyTypes = Readonly<Record<string, string>>;
 
 const BOOLEANS = new Map(Object.entries({ true: true, yes: true, on: true, false: false, no: false, off: false }));
 const TYPE_NAMES: Record<string, string> = {
@@ -21,11 +21,11 @@ const ADDONS_KEY = 'addons';
 // In kind, an empty DNS search list is not the same as the default list.
 const DNS_SEARCH_KEY = 'networking.dnsSearch';
 
-function isEmpty(entry: Entry): boolean {
+function isEmpty(entry: ConfigEntry): boolean {
   return entry.shape === 'scalar' ? entry.text === '' : entry.children.length === 0;
 }
 
-function coerceToType(entry: Entry, type: string): boolean {
+function coerceToType(entry: ConfigEntry, type: string): boolean {
   const { text, shape } = entry;
   if (text === undefined) return shape === type;
   if (type === 'list') entry.setItems([text]);
@@ -38,21 +38,21 @@ function coerceToType(entry: Entry, type: string): boolean {
 }
 
 class KeyFilter {
-  readonly secrets: Entry[] = [];
-  readonly empty: Entry[] = [];
+  readonly secrets: ConfigEntry[] = [];
+  readonly empty: ConfigEntry[] = [];
   private readonly types: Map<string, string>;
 
   constructor(
-    private readonly job: Job,
-    keys: Keys,
+    private readonly job: ImportJob,
+    keys: KeyTypes,
     private readonly label: string,
   ) {
     this.types = new Map(Object.entries(keys).map(([pattern, type]) => [pattern, type.split(' ')[0] ?? '']));
   }
 
-  visitMap(entry: Entry, pattern: string): void {
+  visitMap(entry: ConfigEntry, pattern: string): void {
     const known = this.listChildKeys(pattern);
-    for (const child of entry.open) {
+    for (const child of entry.remaining) {
       const name = [child.key, '*'].find((candidate) => known.includes(candidate));
       if (name !== undefined) {
         this.visitKey(child, pattern === '' ? name : `${pattern}.${name}`);
@@ -70,24 +70,24 @@ class KeyFilter {
     return [...new Set(below.map((key) => key.slice(prefix.length).split(/[.[]/)[0] ?? ''))];
   }
 
-  private visitKey(entry: Entry, pattern: string): void {
+  private visitKey(entry: ConfigEntry, pattern: string): void {
     const type = this.types.get(pattern) ?? 'map';
     if (isEmpty(entry) && !(pattern === DNS_SEARCH_KEY && entry.shape === 'list')) {
       this.setAside(entry, this.empty);
     } else if (!coerceToType(entry, type)) {
       this.rejectType(entry, type);
-    } else if (isSecretKey(pattern, type) || (pattern !== ADDONS_KEY && holdsSecret(entry.text ?? ''))) {
+    } else if (isSecretKey(pattern, type) || (pattern !== ADDONS_KEY && containsSecret(entry.text ?? ''))) {
       this.setAside(entry, this.secrets);
     } else if (type === 'list') {
-      for (const item of entry.open) this.visitItem(item, pattern);
+      for (const item of entry.remaining) this.visitItem(item, pattern);
     } else if (this.listChildKeys(pattern).length > 0) {
       this.visitMap(entry, pattern);
     } else {
-      for (const child of entry.open) this.visitFreeForm(child, STRING_MAP_KEYS.test(pattern));
+      for (const child of entry.remaining) this.visitFreeForm(child, STRING_MAP_KEYS.test(pattern));
     }
   }
 
-  private visitItem(item: Entry, pattern: string): void {
+  private visitItem(item: ConfigEntry, pattern: string): void {
     const hasKeys = this.listChildKeys(`${pattern}[]`).length > 0;
     const type = hasKeys || MAP_LIST_KEYS.test(pattern) ? 'map' : 'string';
     if (item.shape === 'none') this.setAside(item, this.empty);
@@ -96,18 +96,18 @@ class KeyFilter {
     else this.visitFreeForm(item, false);
   }
 
-  private visitFreeForm(entry: Entry, isText: boolean): void {
+  private visitFreeForm(entry: ConfigEntry, isText: boolean): void {
     if (isText && entry.children.length === 0) entry.set(entry.text ?? '');
     if (isSecretItem(entry)) this.setAside(entry, this.secrets);
-    for (const child of entry.open) this.visitFreeForm(child, isText);
+    for (const child of entry.remaining) this.visitFreeForm(child, isText);
   }
 
-  private setAside(entry: Entry, list: Entry[]): void {
+  private setAside(entry: ConfigEntry, list: ConfigEntry[]): void {
     entry.take();
     list.push(entry);
   }
 
-  private rejectType(entry: Entry, type: string): void {
+  private rejectType(entry: ConfigEntry, type: string): void {
     this.job.drop(entry, `${this.label} expects ${TYPE_NAMES[type]} for this key`, 'Correct it and import again.');
   }
 }
@@ -116,7 +116,7 @@ class KeyFilter {
  * Keeps only the keys that the distribution knows, with values of the right type. Credentials are removed before an
  * importer can copy or quote them, and are returned so that it can say where each belongs.
  */
-export function filterKnownKeys(job: Job, keys: Keys, label: string): Entry[] {
+export function filterKnownKeys(job: ImportJob, keys: KeyTypes, label: string): ConfigEntry[] {
   const filter = new KeyFilter(job, keys, label);
   filter.visitMap(job.root, '');
   const [first] = filter.empty;
@@ -126,10 +126,10 @@ export function filterKnownKeys(job: Job, keys: Keys, label: string): Entry[] {
   return filter.secrets;
 }
 
-export const ADD_WITH_REFERENCE =
+export const SECRET_REFERENCE_FIX =
   'Add the setting under config in the spec, with $(secretFile:PATH) or $(secretVariable:NAME) in place of the secret.';
 
-export function reportSecret(job: Job, entry: Entry, fix: string): void {
+export function reportSecret(job: ImportJob, entry: ConfigEntry, fix: string): void {
   const message = `${entry.name} contains a credential, so it is left out of the spec.`;
   job.report('warning', 'import-credential', entry, message, fix);
 }

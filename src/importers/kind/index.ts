@@ -1,33 +1,33 @@
 import keys from '../../catalog/keys/kind.json';
 import { KIND_IMAGES } from '../../catalog/kind.ts';
-import { atLeast, minorOf } from '../../catalog/versions.ts';
+import { isAtLeast, parseMinor } from '../../catalog/versions.ts';
 import { KIND_FILE } from '../../distros/kind/config.ts';
 import { ADMISSION_PATH } from '../../distros/kubeadm/settings.ts';
-import { minorName } from '../../model/cluster.ts';
+import { formatMinor } from '../../model/cluster.ts';
 import { LOCAL, type NodeSpec, type Role } from '../../model/spec.ts';
-import { levelIn } from '../common/admission.ts';
+import { parseAdmissionLevel } from '../common/admission.ts';
 import { chooseVersion, takeName, takeRange } from '../common/answers.ts';
-import type { Entry } from '../common/entry.ts';
-import { asConfig, type Job } from '../common/job.ts';
-import { ADD_WITH_REFERENCE, filterKnownKeys, reportSecret } from '../common/known-keys.ts';
+import type { ConfigEntry } from '../common/entry.ts';
+import { type ImportJob, toNativeConfig } from '../common/job.ts';
+import { filterKnownKeys, reportSecret, SECRET_REFERENCE_FIX } from '../common/known-keys.ts';
 import { KIND_V1ALPHA3 } from '../recognise.ts';
-import { renewPatches } from './patches.ts';
+import { migratePatches } from './patches.ts';
 
 const FIRST_WITHOUT_V1ALPHA3 = 'v0.9.0';
 const V1ALPHA3_SERVICE_RANGE = '10.96.0.0/12';
 
-function renameOldKeys(job: Job): void {
+function renameOldKeys(job: ImportJob): void {
   const patches = job.root.at('kubeadmConfigPatchesJson6902');
   patches.path = ['kubeadmConfigPatchesJSON6902'];
-  for (const entry of patches.open.flatMap((patch) => [patch.at('name'), patch.at('namespace')]))
+  for (const entry of patches.remaining.flatMap((patch) => [patch.at('name'), patch.at('namespace')]))
     if (entry.take() !== undefined)
-      job.note(entry, `Removed ${entry.name}, because kind matches the patch without it.`);
+      job.reportNote(entry, `Removed ${entry.name}, because kind matches the patch without it.`);
 }
 
 /** A v1alpha3 config's patches and feature gates were written for an old Kubernetes, and may break a newer one. */
-function chooseV1alpha3Version(job: Job, apiVersion: Entry): void {
-  const images = KIND_IMAGES.filter(({ kind }) => !atLeast(kind, FIRST_WITHOUT_V1ALPHA3));
-  const minor = minorName(Math.max(...images.map(({ tag }) => minorOf(tag))));
+function chooseV1alpha3Version(job: ImportJob, apiVersion: ConfigEntry): void {
+  const images = KIND_IMAGES.filter(({ kind }) => !isAtLeast(kind, FIRST_WITHOUT_V1ALPHA3));
+  const minor = formatMinor(Math.max(...images.map(({ tag }) => parseMinor(tag))));
   job.spec.kubernetes = minor;
   const message = `No node names an image, so the spec uses Kubernetes ${minor}, like the last kind release that reads v1alpha3.`;
   job.report(
@@ -39,13 +39,13 @@ function chooseV1alpha3Version(job: Job, apiVersion: Entry): void {
   );
 }
 
-function takeImages(job: Job, images: readonly Entry[]): void {
-  const readVersion = ({ text = '' }: Entry): string | undefined => /:(v1\.\d+\.\d+)/.exec(text)?.[1];
+function takeImages(job: ImportJob, images: readonly ConfigEntry[]): void {
+  const readVersion = ({ text = '' }: ConfigEntry): string | undefined => /:(v1\.\d+\.\d+)/.exec(text)?.[1];
   const [first] = images.filter(readVersion);
   const version = first && readVersion(first);
   if (first === undefined || version === undefined) {
     for (const image of images)
-      job.differs(
+      job.reportDifference(
         image,
         `${image.name} has no Kubernetes version in its tag.`,
         "Set kubernetes in the spec to the image's minor version.",
@@ -54,26 +54,30 @@ function takeImages(job: Job, images: readonly Entry[]): void {
   }
   const known = KIND_IMAGES.find(({ tag }) => tag === version);
   // An image that is not in the catalog stays in its node's config, so the spec only needs the same minor version.
-  if (known === undefined && KIND_IMAGES.some(({ tag }) => minorOf(tag) === minorOf(version)))
-    job.spec.kubernetes = minorName(minorOf(version));
+  if (known === undefined && KIND_IMAGES.some(({ tag }) => parseMinor(tag) === parseMinor(version)))
+    job.spec.kubernetes = formatMinor(parseMinor(version));
   else chooseVersion(job, first, version);
-  const isOtherMinor = minorOf(job.spec.kubernetes ?? version) !== minorOf(version);
+  const isOtherMinor = parseMinor(job.spec.kubernetes ?? version) !== parseMinor(version);
   const defaultImages = known ? [`kindest/node:${version}`, `kindest/node:${version}@sha256:${known.digest}`] : [];
   for (const image of images) {
     if (isOtherMinor) job.drop(image, 'the spec uses a different Kubernetes version', 'Check kubernetes in the spec.');
     else if (defaultImages.includes(image.text ?? '')) image.take();
-    else job.note(image, `Kept ${image.name} in the node's config, where it overrides the spec's kubernetes version.`);
+    else
+      job.reportNote(
+        image,
+        `Kept ${image.name} in the node's config, where it overrides the spec's kubernetes version.`,
+      );
   }
 }
 
-function takeMounts(job: Job, node: Entry): void {
-  for (const mount of node.at('extraMounts').open) {
+function takeMounts(job: ImportJob, node: ConfigEntry): void {
+  for (const mount of node.at('extraMounts').remaining) {
     const hostPath = mount.at('hostPath');
     if (hostPath.text === undefined) continue;
     const isAdmission = mount.at('containerPath').text === ADMISSION_PATH;
-    const level = isAdmission ? levelIn(job.readBeside(hostPath.text)) : undefined;
+    const level = isAdmission ? parseAdmissionLevel(job.readRelativeFile(hostPath.text)) : undefined;
     if (level === undefined) {
-      hostPath.set(job.rebased(hostPath.text));
+      hostPath.set(job.rebasePath(hostPath.text));
     } else {
       job.spec.podSecurity = level;
       mount.take();
@@ -81,10 +85,10 @@ function takeMounts(job: Job, node: Entry): void {
   }
 }
 
-function takeRole(job: Job, entry: Entry): Role {
+function takeRole(job: ImportJob, entry: ConfigEntry): Role {
   const role = entry.takeText() ?? 'control-plane';
   if (role === 'control-plane' || role === 'worker') return role;
-  job.differs(
+  job.reportDifference(
     entry,
     `${entry.name} is neither control-plane nor worker, so the node is a worker.`,
     "Check the node's role in the spec.",
@@ -92,7 +96,7 @@ function takeRole(job: Job, entry: Entry): Role {
   return 'worker';
 }
 
-export function importKind(job: Job): void {
+export function importKind(job: ImportJob): void {
   const { root, spec } = job;
   const apiVersion = root.at('apiVersion');
   const isV1alpha3 = apiVersion.takeText() === KIND_V1ALPHA3;
@@ -100,8 +104,8 @@ export function importKind(job: Job): void {
   renameOldKeys(job);
   const nodes = root.at('nodes');
   // kind treats an empty list item as a control plane.
-  for (const node of nodes.open) if (node.shape === 'none') node.shape = 'map';
-  for (const secret of filterKnownKeys(job, keys, 'kind')) reportSecret(job, secret, ADD_WITH_REFERENCE);
+  for (const node of nodes.remaining) if (node.shape === 'none') node.shape = 'map';
+  for (const secret of filterKnownKeys(job, keys, 'kind')) reportSecret(job, secret, SECRET_REFERENCE_FIX);
 
   takeName(job, root.at('name'));
   const networking = root.at('networking');
@@ -113,21 +117,21 @@ export function importKind(job: Job): void {
   const disableCni = networking.at('disableDefaultCNI');
   if (disableCni.scalar === true) {
     const fix = 'Set cni in the spec to the CNI that you use, or list its manifest under manifests.';
-    job.differs(disableCni, `${disableCni.name} is set, and the file names no other CNI.`, fix);
+    job.reportDifference(disableCni, `${disableCni.name} is set, and the file names no other CNI.`, fix);
   } else disableCni.take();
 
-  const images = nodes.open.map((node) => node.at('image')).filter(({ exists }) => exists);
+  const images = nodes.remaining.map((node) => node.at('image')).filter(({ exists }) => exists);
   if (isV1alpha3 && images.length === 0) chooseV1alpha3Version(job, apiVersion);
   else takeImages(job, images);
-  for (const node of nodes.open) takeMounts(job, node);
-  for (const owner of [root, ...nodes.open]) renewPatches(job, owner);
+  for (const node of nodes.remaining) takeMounts(job, node);
+  for (const owner of [root, ...nodes.remaining]) migratePatches(job, owner);
 
   const counts: Record<Role, number> = { 'control-plane': 0, worker: 0 };
-  const nodeSpecs = nodes.open.map((node): NodeSpec => {
+  const nodeSpecs = nodes.remaining.map((node): NodeSpec => {
     const role = takeRole(job, node.at('role'));
-    return { name: `${role}-${++counts[role]}`, role, host: LOCAL, config: asConfig(node.take()) };
+    return { name: `${role}-${++counts[role]}`, role, host: LOCAL, config: toNativeConfig(node.take()) };
   });
   nodes.take();
   if (nodeSpecs.length > 0) spec.nodes = nodeSpecs;
-  spec.config = asConfig(root.take());
+  spec.config = toNativeConfig(root.take());
 }

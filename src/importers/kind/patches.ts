@@ -1,8 +1,8 @@
 import { type Document, isMap, isScalar, isSeq, parseDocument, visit } from 'yaml';
 import { ADMISSION_PATH } from '../../distros/kubeadm/settings.ts';
-import { yamlText } from '../../manifests/draft/documents.ts';
-import type { Entry } from '../common/entry.ts';
-import type { Job } from '../common/job.ts';
+import { formatYamlDocuments } from '../../manifests/draft/documents.ts';
+import type { ConfigEntry } from '../common/entry.ts';
+import type { ImportJob } from '../common/job.ts';
 
 const ARGUMENTS = /^(extraArgs|kubeletExtraArgs)$/;
 
@@ -43,7 +43,7 @@ function removeAdmission(patch: Document): void {
   removeIfEmpty('apiServer');
 }
 
-function migrateMergePatch(job: Job, entry: Entry): void {
+function migrateMergePatch(job: ImportJob, entry: ConfigEntry): void {
   const patch = parseDocument(entry.text ?? '');
   if (patch.errors.length > 0 || !isMap(patch.contents)) {
     job.drop(entry, 'it is not a single YAML document that contains a map', 'Correct it and import again.');
@@ -51,35 +51,35 @@ function migrateMergePatch(job: Job, entry: Entry): void {
   }
   if (!convertArgumentsToMaps(patch)) {
     const message = `${entry.name} repeats an argument, which works only with Kubernetes 1.36 and later.`;
-    job.differs(entry, message, 'For an older version, give each argument once, in a map.');
+    job.reportDifference(entry, message, 'For an older version, give each argument once, in a map.');
     return;
   }
   const removed = ['apiVersion', 'metadata'].filter((key) => patch.delete(key));
   if (job.spec.podSecurity !== undefined) removeAdmission(patch);
   if (patch.contents.items.length === 1 && patch.has('kind')) entry.take();
-  entry.set(yamlText([patch]));
+  entry.set(formatYamlDocuments([patch]));
   if (removed.length > 0)
-    job.note(
+    job.reportNote(
       entry,
       `Removed ${removed.join(' and ')} from ${entry.name}, so that the patch matches every kubeadm version.`,
     );
 }
 
-function migrateJsonPatch(job: Job, entry: Entry): void {
+function migrateJsonPatch(job: ImportJob, entry: ConfigEntry): void {
   const removed = ['group', 'version'].filter((key) => entry.at(key).take() !== undefined);
   if (removed.length > 0)
-    job.note(
+    job.reportNote(
       entry,
       `Removed ${removed.join(' and ')} from ${entry.name}, so that the patch matches every kubeadm version.`,
     );
   if (/extraArgs/i.test(entry.at('patch').text ?? '')) {
     const message = `${entry.name} changes arguments, which are a map up to Kubernetes 1.35 and a list from 1.36.`;
-    job.differs(entry, message, 'Write it as a map under kubeadmConfigPatches, which works with both.');
+    job.reportDifference(entry, message, 'Write it as a map under kubeadmConfigPatches, which works with both.');
   }
 }
 
 /** Makes patches independent of the kubeadm version, because kind silently ignores one with another apiVersion. */
-export function renewPatches(job: Job, owner: Entry): void {
-  for (const patch of owner.at('kubeadmConfigPatches').open) migrateMergePatch(job, patch);
-  for (const patch of owner.at('kubeadmConfigPatchesJSON6902').open) migrateJsonPatch(job, patch);
+export function migratePatches(job: ImportJob, owner: ConfigEntry): void {
+  for (const patch of owner.at('kubeadmConfigPatches').remaining) migrateMergePatch(job, patch);
+  for (const patch of owner.at('kubeadmConfigPatchesJSON6902').remaining) migrateJsonPatch(job, patch);
 }

@@ -1,14 +1,14 @@
 import { join } from 'node:path';
 import { LAST_WITH_PSP } from '../../addons/pod-security.ts';
-import { minorOf } from '../../catalog/versions.ts';
-import { hostPath } from '../../distros/rancher/config.ts';
-import { documentsOf, yamlText } from '../../manifests/draft/documents.ts';
+import { parseMinor } from '../../catalog/versions.ts';
+import { getConfigPath } from '../../distros/rancher/config.ts';
+import { formatYamlDocuments, toYamlDocuments } from '../../manifests/draft/documents.ts';
 import type { NativeConfig } from '../../model/spec.ts';
-import type { Entry } from '../common/entry.ts';
-import type { Job } from '../common/job.ts';
+import type { ConfigEntry } from '../common/entry.ts';
+import type { ImportJob } from '../common/job.ts';
 
 /** Maps each RKE service to its component name in RKE2. */
-export const COMPONENTS: ReadonlyMap<string, string> = new Map([
+export const RKE2_COMPONENT_NAMES: ReadonlyMap<string, string> = new Map([
   ['etcd', 'etcd'],
   ['kube-api', 'kube-apiserver'],
   ['kube-controller', 'kube-controller-manager'],
@@ -28,33 +28,35 @@ export const S3_KEYS: ReadonlyMap<string, string> = new Map([
 
 const AUDIT_FLAGS = { max_age: 'maxage', max_backup: 'maxbackup', max_size: 'maxsize', path: 'path', format: 'format' };
 
-export function add(config: NativeConfig, key: string, items: readonly unknown[]): void {
+export function appendToConfigList(config: NativeConfig, key: string, items: readonly unknown[]): void {
   if (items.length > 0) config[key] = [config[key] ?? [], items].flat();
 }
 
 /** Saves a file that the servers need, and returns its path on the servers. */
-function saveServerFile(job: Job, entry: Entry, name: string, text: string): string {
-  const [saved, target] = [join(job.folder, job.save(`files/${name}`, text)), hostPath('rke2', name)];
+function saveServerFile(job: ImportJob, entry: ConfigEntry, name: string, text: string): string {
+  const [saved, target] = [join(job.folder, job.save(`files/${name}`, text)), getConfigPath('rke2', name)];
   const message = `${entry.name} must be a separate file in RKE2, and apply does not copy it to the nodes.`;
   job.report('warning', 'import-node-file', entry, message, `Copy ${saved} to ${target} on every server.`);
   return target;
 }
 
-function saveYamlServerFile(job: Job, entry: Entry, name: string): string | undefined {
+function saveYamlServerFile(job: ImportJob, entry: ConfigEntry, name: string): string | undefined {
   const value = entry.take();
-  return value instanceof Object ? saveServerFile(job, entry, name, yamlText(documentsOf([value]))) : undefined;
+  return value instanceof Object
+    ? saveServerFile(job, entry, name, formatYamlDocuments(toYamlDocuments([value])))
+    : undefined;
 }
 
-function takeComponent(service: Entry, component: string, config: NativeConfig): void {
-  const flags = [...service.at('extra_args').open, ...service.at('extra_args_array').open];
+function takeComponent(service: ConfigEntry, component: string, config: NativeConfig): void {
+  const flags = [...service.at('extra_args').remaining, ...service.at('extra_args_array').remaining];
   const args = flags.flatMap((flag) => [flag.take() ?? []].flat().map((value) => `${flag.key}=${value}`));
-  add(config, `${component}-arg`, args);
+  appendToConfigList(config, `${component}-arg`, args);
   // RKE2's kubelet does not run in a container, so it has no keys for variables or mounts.
   if (component === 'kubelet') return;
-  add(config, `${component}-extra-env`, [service.at('extra_env').take() ?? []].flat());
-  const binds = service.at('extra_binds').open.filter(({ text = '' }) => /^[^:]+:[^:]+(:r[ow])?$/.test(text));
+  appendToConfigList(config, `${component}-extra-env`, [service.at('extra_env').take() ?? []].flat());
+  const binds = service.at('extra_binds').remaining.filter(({ text = '' }) => /^[^:]+:[^:]+(:r[ow])?$/.test(text));
   const mounts = binds.map((bind) => bind.takeText());
-  add(config, `${component}-extra-mount`, mounts);
+  appendToConfigList(config, `${component}-extra-mount`, mounts);
 }
 
 function toCronSchedule(hours: number): string | undefined {
@@ -63,7 +65,7 @@ function toCronSchedule(hours: number): string | undefined {
   return 24 % hours === 0 ? `0 */${hours} * * *` : undefined;
 }
 
-function takeBackups(job: Job, backup: Entry, config: NativeConfig): void {
+function takeBackups(job: ImportJob, backup: ConfigEntry, config: NativeConfig): void {
   if (backup.at('enabled').take() === false) config['etcd-disable-snapshots'] = true;
   const interval = backup.at('interval_hours');
   config['etcd-snapshot-schedule-cron'] = toCronSchedule(Number(interval.scalar));
@@ -78,7 +80,7 @@ function takeBackups(job: Job, backup: Entry, config: NativeConfig): void {
     config['etcd-s3-endpoint-ca'] = saveServerFile(job, authority, 's3-ca.pem', `${authority.take()}`);
 }
 
-function takeAudit(job: Job, audit: Entry, config: NativeConfig): void {
+function takeAudit(job: ImportJob, audit: ConfigEntry, config: NativeConfig): void {
   const enabled = audit.at('enabled');
   if (enabled.take() !== true) return;
   const settings = audit.at('configuration');
@@ -91,30 +93,31 @@ function takeAudit(job: Job, audit: Entry, config: NativeConfig): void {
     );
   for (const [key, flag] of Object.entries(AUDIT_FLAGS)) {
     const value = settings.at(key).take();
-    if (value !== undefined) add(config, 'kube-apiserver-arg', [`audit-log-${flag}=${value}`]);
+    if (value !== undefined) appendToConfigList(config, 'kube-apiserver-arg', [`audit-log-${flag}=${value}`]);
   }
 }
 
-function takeApi(job: Job, api: Entry, config: NativeConfig): void {
+function takeApi(job: ImportJob, api: ConfigEntry, config: NativeConfig): void {
   config['service-node-port-range'] = api.at('service_node_port_range').take();
   takeAudit(job, api.at('audit_log'), config);
   const admission = saveYamlServerFile(job, api.at('admission_configuration'), 'admission-config.yaml');
-  if (job.spec.kubernetes === undefined || minorOf(job.spec.kubernetes) > LAST_WITH_PSP)
+  if (job.spec.kubernetes === undefined || parseMinor(job.spec.kubernetes) > LAST_WITH_PSP)
     config['pod-security-admission-config-file'] = admission;
-  else if (admission !== undefined) add(config, 'kube-apiserver-arg', [`admission-control-config-file=${admission}`]);
+  else if (admission !== undefined)
+    appendToConfigList(config, 'kube-apiserver-arg', [`admission-control-config-file=${admission}`]);
   const encryption = api.at('secrets_encryption_config', 'enabled');
   if (encryption.take() !== undefined)
-    job.note(encryption, `Left out ${encryption.name}, because RKE2 always encrypts Secrets.`);
+    job.reportNote(encryption, `Left out ${encryption.name}, because RKE2 always encrypts Secrets.`);
 }
 
-export function takeServices(job: Job, config: NativeConfig): void {
+export function takeServices(job: ImportJob, config: NativeConfig): void {
   const services = job.root.at('services');
-  for (const [name, component] of COMPONENTS) takeComponent(services.at(name), component, config);
+  for (const [name, component] of RKE2_COMPONENT_NAMES) takeComponent(services.at(name), component, config);
   takeApi(job, services.at('kube-api'), config);
   takeBackups(job, services.at('etcd', 'backup_config'), config);
   const kubelet = services.at('kubelet');
   config['cluster-domain'] = kubelet.at('cluster_domain').take();
-  add(config, 'cluster-dns', kubelet.at('cluster_dns_server').takeWords());
+  appendToConfigList(config, 'cluster-dns', kubelet.at('cluster_dns_server').takeWords());
   const failsOnSwap = kubelet.at('fail_swap_on').take();
-  if (failsOnSwap === true) add(config, 'kubelet-arg', ['fail-swap-on=true']);
+  if (failsOnSwap === true) appendToConfigList(config, 'kubelet-arg', ['fail-swap-on=true']);
 }

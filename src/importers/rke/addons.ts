@@ -1,9 +1,9 @@
 import { basename, join } from 'node:path';
 import { type KubeObject, ManifestFile } from '../../manifests/edit/manifest-file.ts';
-import { oneLine } from '../../spec/fields.ts';
-import { holdsSecret } from '../common/credentials.ts';
-import type { Entry } from '../common/entry.ts';
-import { accepted, type Job } from '../common/job.ts';
+import { parseSingleLine } from '../../spec/fields.ts';
+import { containsSecret } from '../common/credentials.ts';
+import type { ConfigEntry } from '../common/entry.ts';
+import { type ImportJob, parseIfValid } from '../common/job.ts';
 
 const ADDONS_FILE = 'addons.yaml';
 const SECRETS_FILE = 'addon-secrets.yaml';
@@ -16,7 +16,7 @@ function lacksNamespace({ kind, namespace }: KubeObject): boolean {
   return namespace === undefined && !CLUSTER_SCOPED_KINDS.test(kind);
 }
 
-function takeInlineAddons(job: Job, entry: Entry): string[] {
+function takeInlineAddons(job: ImportJob, entry: ConfigEntry): string[] {
   const texts = (entry.takeText() ?? '').split(DOCUMENT_START).filter((text) => text.trim() !== '');
   const [shared, secret]: [string[], string[]] = [[], []];
   for (const text of texts) {
@@ -24,14 +24,15 @@ function takeInlineAddons(job: Job, entry: Entry): string[] {
     for (const { root } of file.objects.filter(lacksNamespace)) root.at('metadata', 'namespace').set('kube-system');
     // A document that cannot be parsed may contain secrets, so it is treated as secret.
     const isUnparsable = file.fault !== undefined || file.isTemplate;
-    if (isUnparsable) job.differs(entry, 'A document in addons is not valid YAML.', `Correct it in ${SECRETS_FILE}.`);
-    const isSecret = isUnparsable || file.objects.some(({ kind }) => kind === 'Secret') || holdsSecret(text);
+    if (isUnparsable)
+      job.reportDifference(entry, 'A document in addons is not valid YAML.', `Correct it in ${SECRETS_FILE}.`);
+    const isSecret = isUnparsable || file.objects.some(({ kind }) => kind === 'Secret') || containsSecret(text);
     (isSecret ? secret : shared).push(file.render());
   }
   const paths: string[] = [];
   if (shared.length > 0) {
     paths.push(job.save(ADDONS_FILE, shared.join('---\n')));
-    job.note(
+    job.reportNote(
       entry,
       `Moved addons to ${join(job.folder, ADDONS_FILE)}, and put objects without a namespace in kube-system.`,
     );
@@ -45,12 +46,12 @@ function takeInlineAddons(job: Job, entry: Entry): string[] {
   return paths;
 }
 
-export function wasGenerated(job: Job, path: string): boolean {
-  return job.readBeside(join('.kubeusher/base', path)) !== null;
+export function wasGenerated(job: ImportJob, path: string): boolean {
+  return job.readRelativeFile(join('.kubeusher/base', path)) !== null;
 }
 
-function takeIncludedAddon(job: Job, entry: Entry): string[] {
-  const path = accepted(oneLine, entry.takeText());
+function takeIncludedAddon(job: ImportJob, entry: ConfigEntry): string[] {
+  const path = parseIfValid(parseSingleLine, entry.takeText());
   if (path === undefined) {
     job.drop(entry, 'it is not a path or a URL', 'List the file under manifests.');
     return [];
@@ -58,19 +59,19 @@ function takeIncludedAddon(job: Job, entry: Entry): string[] {
   const isUrl = /^https?:\/\//.test(path);
   if (!isUrl && wasGenerated(job, path)) {
     const fix = 'Check cni, ingress and podSecurity in the spec, and repeat your edits in the generated file.';
-    job.differs(entry, `${entry.name} is ${basename(path)}, which generate writes from the spec.`, fix);
+    job.reportDifference(entry, `${entry.name} is ${basename(path)}, which generate writes from the spec.`, fix);
     return [];
   }
-  const text = isUrl ? null : job.readBeside(path);
+  const text = isUrl ? null : job.readRelativeFile(path);
   if (text !== null && new ManifestFile({ path, text }).objects.some(lacksNamespace)) {
     const message = `${basename(path)} has objects with no namespace. rke puts them in kube-system, but apply would put them in default.`;
-    job.differs(entry, message, 'Give them metadata.namespace: kube-system.');
+    job.reportDifference(entry, message, 'Give them metadata.namespace: kube-system.');
   }
-  return [job.rebased(path)];
+  return [job.rebasePath(path)];
 }
 
-export function takeAddons(job: Job): void {
-  const included = job.root.at('addons_include').open.flatMap((entry) => takeIncludedAddon(job, entry));
+export function takeAddons(job: ImportJob): void {
+  const included = job.root.at('addons_include').remaining.flatMap((entry) => takeIncludedAddon(job, entry));
   const manifests = [...takeInlineAddons(job, job.root.at('addons')), ...included];
   if (manifests.length > 0) job.spec.manifests = manifests;
 }

@@ -2,30 +2,30 @@ import { isIP } from 'node:net';
 import { join } from 'node:path';
 import { LAST_WITH_PSP } from '../../addons/pod-security.ts';
 import keys from '../../catalog/keys/rke.json';
-import { minorOf } from '../../catalog/versions.ts';
-import { defaultRoles } from '../../distros/rke/config.ts';
+import { parseMinor } from '../../catalog/versions.ts';
+import { listDefaultRoles } from '../../distros/rke/config.ts';
 import { isMap, type NativeConfig } from '../../model/spec.ts';
-import { Entry } from '../common/entry.ts';
-import { asConfig, type Job, NOTHING_TO_DO } from '../common/job.ts';
-import { ADD_WITH_REFERENCE, filterKnownKeys, reportSecret } from '../common/known-keys.ts';
-import { type RkeNode, takeAnswers } from './answers.ts';
+import { ConfigEntry } from '../common/entry.ts';
+import { type ImportJob, NOTHING_TO_DO, toNativeConfig } from '../common/job.ts';
+import { filterKnownKeys, reportSecret, SECRET_REFERENCE_FIX } from '../common/known-keys.ts';
+import { type RkeNode, takeRkeSettings } from './answers.ts';
 
-function rebaseKeyPaths(job: Job, owner: Entry): void {
+function rebaseKeyPaths(job: ImportJob, owner: ConfigEntry): void {
   for (const entry of [owner.at('ssh_key_path'), owner.at('ssh_cert_path')])
-    if (entry.text !== undefined) entry.set(job.rebased(entry.text));
+    if (entry.text !== undefined) entry.set(job.rebasePath(entry.text));
 }
 
-function replaceSecret(job: Job, secret: Entry, owners: ReadonlyMap<Entry, string>): void {
+function replaceSecret(job: ImportJob, secret: ConfigEntry, owners: ReadonlyMap<ConfigEntry, string>): void {
   const [owner, name] = [...owners].find(([{ children }]) => children.includes(secret)) ?? [];
   if (owner === undefined || secret.key !== 'ssh_key') {
-    reportSecret(job, secret, ADD_WITH_REFERENCE);
+    reportSecret(job, secret, SECRET_REFERENCE_FIX);
     return;
   }
   const path = job.saveSecret(`ssh-key-${name}`, `${secret.text?.trimEnd()}\n`);
   const unused = owner.at('ssh_key_path');
   if (unused.take() !== undefined)
-    job.note(unused, `Replaced ${unused.name}, because ssh_key takes precedence over it.`);
-  const reference = new Entry([...owner.path, 'ssh_key_path'], secret.line);
+    job.reportNote(unused, `Replaced ${unused.name}, because ssh_key takes precedence over it.`);
+  const reference = new ConfigEntry([...owner.path, 'ssh_key_path'], secret.line);
   reference.set(`./${path}`);
   owner.children.push(reference);
   reportSecret(
@@ -36,15 +36,15 @@ function replaceSecret(job: Job, secret: Entry, owners: ReadonlyMap<Entry, strin
 }
 
 function buildNodeConfig(
-  job: Job,
-  { node, entry, roleEntry, roles, outerAddress: externalAddress }: RkeNode,
+  job: ImportJob,
+  { node, entry, roleEntry, roles, externalAddress }: RkeNode,
   hasWorkers: boolean,
 ): object {
-  const generatedRoles = defaultRoles(node, hasWorkers);
+  const generatedRoles = listDefaultRoles(node, hasWorkers);
   const wouldGainRole = generatedRoles.some((role) => !roles.includes(role));
   if (node.role === 'control-plane' && !(roles.includes('controlplane') && roles.includes('etcd'))) {
     const message = `${node.name} keeps its roles, but gets the checks and firewall rules of a node with both controlplane and etcd.`;
-    job.differs(roleEntry, message, NOTHING_TO_DO);
+    job.reportDifference(roleEntry, message, NOTHING_TO_DO);
   }
   const configRoles = wouldGainRole ? roles : roles.filter((role) => !generatedRoles.includes(role));
   // `generate` writes separate addresses only if both are IP addresses, so hostnames must be kept in `config`.
@@ -53,7 +53,7 @@ function buildNodeConfig(
   return {
     ...(hasHostname && { address: externalAddress, internal_address: node.address }),
     ...(configRoles.length > 0 && { role: configRoles }),
-    ...asConfig(entry.take()),
+    ...toNativeConfig(entry.take()),
   };
 }
 
@@ -72,32 +72,32 @@ function keepUpgradeStrategy({ upgrade_strategy: strategy }: NativeConfig): Nati
   };
 }
 
-export function importRke(job: Job): void {
+export function importRke(job: ImportJob): void {
   const { root, spec } = job;
   const secrets = filterKnownKeys(job, keys, 'RKE');
   const plugin = root.at('network', 'plugin');
-  const nodes = takeAnswers(job);
+  const nodes = takeRkeSettings(job);
   const owners = new Map(nodes.map(({ entry, node }) => [entry, `node-${node.name}`]));
   owners.set(root.at('bastion_host'), 'bastion');
   for (const owner of [root, ...owners.keys()]) rebaseKeyPaths(job, owner);
   for (const secret of secrets) replaceSecret(job, secret, owners);
 
   const psp = root.at('services', 'kube-api', 'pod_security_policy');
-  if (psp.exists && minorOf(spec.kubernetes ?? '') > LAST_WITH_PSP)
+  if (psp.exists && parseMinor(spec.kubernetes ?? '') > LAST_WITH_PSP)
     job.drop(psp, 'this Kubernetes version has no PodSecurityPolicy', 'Set podSecurity instead.');
   if (plugin.text === 'flannel') {
     const message =
       "If a node may have SELinux, generate replaces RKE's bundled flannel, and network.options does not apply to the replacement.";
     const fix = "For a running cluster without SELinux, set each node's os before the first generate.";
-    job.differs(plugin, message, fix);
+    job.reportDifference(plugin, message, fix);
   }
   const hasWorkers = nodes.some(({ node }) => node.role === 'worker');
-  for (const item of nodes) item.node.config = asConfig(buildNodeConfig(job, item, hasWorkers));
+  for (const item of nodes) item.node.config = toNativeConfig(buildNodeConfig(job, item, hasWorkers));
   root.at('nodes').take();
   // apply looks for the API server on the first node.
   const hasApi = ({ roles }: RkeNode): number => Number(roles.includes('controlplane'));
   if (nodes.find(({ node }) => node.role === 'control-plane')?.roles.includes('controlplane') === false)
     spec.nodes = nodes.toSorted((a, b) => hasApi(b) - hasApi(a)).map(({ node }) => node);
-  const config = asConfig(root.take());
+  const config = toNativeConfig(root.take());
   spec.config = nodes.length > 1 ? { ...config, upgrade_strategy: keepUpgradeStrategy(config ?? {}) } : config;
 }

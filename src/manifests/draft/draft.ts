@@ -2,66 +2,72 @@ import { isDeepStrictEqual } from 'node:util';
 import { type Document, isCollection, isNode, isSeq } from 'yaml';
 import type { PlannedFile } from '../../model/plan.ts';
 import { PHASES, type Step } from '../../model/step.ts';
-import type { Change, Finish, Target } from './change.ts';
-import { asComment, documentsOf, explain, nodeOf, yamlText } from './documents.ts';
+import type { Change, DocumentTransform, YamlLocation } from './change.ts';
+import {
+  addYamlComment,
+  createYamlNode,
+  formatYamlComment,
+  formatYamlDocuments,
+  toYamlDocuments,
+} from './documents.ts';
 
 /** The source of a change. `reason` becomes a comment above the line that the change writes. */
-export interface Origin {
+export interface ChangeOrigin {
   owner: string;
   reason?: string;
 }
 
-export interface Claim {
+export interface ValueClaim {
   owner: string;
   value: unknown;
 }
 
 /** Two owners set different values at the same location. The first owner's value is kept. */
 export interface Conflict {
-  at: Target;
-  first: Claim;
-  second: Claim;
+  at: YamlLocation;
+  first: ValueClaim;
+  second: ValueClaim;
 }
 
-type DraftFile = { text: string } | { documents: Document[]; header?: string; finish?: Finish };
+type DraftFile = { text: string } | { documents: Document[]; header?: string; finish?: DocumentTransform };
 
 /** The files and steps of a plan while changes are still being made to them. */
-export class Draft {
+export class PlanDraft {
   readonly conflicts: Conflict[] = [];
   /** Every change with its origin, in the order in which they were applied. */
-  readonly history: { change: Change; origin: Origin }[] = [];
+  readonly history: { change: Change; origin: ChangeOrigin }[] = [];
   private readonly entries = new Map<string, DraftFile>();
-  private readonly claims = new Map<string, Claim>();
+  private readonly claims = new Map<string, ValueClaim>();
   private readonly addedSteps = new Map<string, Step>();
 
-  apply(changes: readonly Change[], origin: Origin): void {
+  apply(changes: readonly Change[], origin: ChangeOrigin): void {
     for (const change of changes) {
       this.history.push({ change, origin });
       if (change.op === 'step') this.addedSteps.set(`${change.step.node} ${change.step.id}`, change.step);
       else if (change.op === 'text') this.entries.set(change.file, { text: change.text });
       else if (change.op === 'yaml')
-        this.entries.set(change.file, { ...change, documents: documentsOf(change.content) });
+        this.entries.set(change.file, { ...change, documents: toYamlDocuments(change.content) });
       else if (change.op === 'set') this.set(change.at, change.value, origin);
       else if (change.op === 'append') this.append(change.at, change.value, origin);
       else this.getDocument(change.at).deleteIn(change.at.path);
     }
   }
 
-  read(at: Target): unknown {
+  read(at: YamlLocation): unknown {
     const node = this.getDocument(at).getIn(at.path, true);
     return isNode(node) ? node.toJSON() : node;
   }
 
-  paths(): string[] {
+  listPaths(): string[] {
     return [...this.entries.keys()].sort();
   }
 
-  files(): PlannedFile[] {
+  renderFiles(): PlannedFile[] {
     return [...this.entries].map(([path, entry]) => {
       if ('text' in entry) return { path, text: entry.text };
       const documents = entry.finish?.(entry.documents.map((document) => document.clone())) ?? entry.documents;
-      const header = entry.header === undefined ? '' : `${asComment(entry.header).replace(/^/gm, '#')}\n`;
-      return { path, text: header + yamlText(documents) };
+      const header = entry.header === undefined ? '' : `${formatYamlComment(entry.header).replace(/^/gm, '#')}\n`;
+      return { path, text: header + formatYamlDocuments(documents) };
     });
   }
 
@@ -69,7 +75,7 @@ export class Draft {
    * Sorts the steps. Each node is set up completely, in the given order, and the other steps follow by phase. Steps
    * that tie keep the order in which they were added.
    */
-  steps(nodes: readonly string[]): Step[] {
+  orderSteps(nodes: readonly string[]): Step[] {
     const nodeIndexes = new Map(nodes.map((node, index) => [node, index]));
     const getPhaseIndex = ({ phase }: Step): number => PHASES.indexOf(phase);
     const getNodeIndex = (step: Step): number =>
@@ -79,7 +85,7 @@ export class Draft {
     );
   }
 
-  private getDocument({ file, document: kind }: Target): Document {
+  private getDocument({ file, document: kind }: YamlLocation): Document {
     const entry = this.entries.get(file);
     const documents = entry !== undefined && 'documents' in entry ? entry.documents : [];
     const match = documents.find((document) => kind === undefined || document.get('kind') === kind);
@@ -87,7 +93,7 @@ export class Draft {
     return match;
   }
 
-  private claim(at: Target, second: Claim): boolean {
+  private claim(at: YamlLocation, second: ValueClaim): boolean {
     const key = JSON.stringify([at.file, at.document, at.path]);
     const first = this.claims.get(key);
     if (first !== undefined && first.owner !== second.owner && !isDeepStrictEqual(first.value, second.value)) {
@@ -99,22 +105,22 @@ export class Draft {
   }
 
   /** Sets a value, and replaces any parent that is not a collection with a map. */
-  private writeValue(at: Target, value: unknown): void {
+  private writeValue(at: YamlLocation, value: unknown): void {
     const document = this.getDocument(at);
     for (let depth = 1; depth < at.path.length; depth++) {
       const parent = at.path.slice(0, depth);
-      if (!isCollection(document.getIn(parent, true))) document.setIn(parent, nodeOf(document, {}));
+      if (!isCollection(document.getIn(parent, true))) document.setIn(parent, createYamlNode(document, {}));
     }
-    document.setIn(at.path, nodeOf(document, value));
+    document.setIn(at.path, createYamlNode(document, value));
   }
 
-  private set(at: Target, value: unknown, { owner, reason }: Origin): void {
+  private set(at: YamlLocation, value: unknown, { owner, reason }: ChangeOrigin): void {
     if (!this.claim(at, { owner, value })) return;
     this.writeValue(at, value);
-    if (reason !== undefined) explain(this.getDocument(at), at.path, reason);
+    if (reason !== undefined) addYamlComment(this.getDocument(at), at.path, reason);
   }
 
-  private append(at: Target, value: unknown, { owner, reason }: Origin): void {
+  private append(at: YamlLocation, value: unknown, { owner, reason }: ChangeOrigin): void {
     // In a list of `flag=value` items, each flag is claimed separately, so two values for one flag conflict.
     const flag = typeof value === 'string' ? /^(?:--)?([\w./-]+)=(.*)$/.exec(value) : null;
     if (flag !== null && !this.claim({ ...at, path: [...at.path, flag[1] ?? ''] }, { owner, value: flag[2] })) return;
@@ -122,7 +128,7 @@ export class Draft {
     if (!isSeq(document.getIn(at.path, true))) this.writeValue(at, []);
     const items = this.read(at) as unknown[];
     const index = items.findIndex((item) => isDeepStrictEqual(item, value));
-    if (index < 0) document.addIn(at.path, nodeOf(document, value));
-    if (reason !== undefined) explain(document, [...at.path, index < 0 ? items.length : index], reason);
+    if (index < 0) document.addIn(at.path, createYamlNode(document, value));
+    if (reason !== undefined) addYamlComment(document, [...at.path, index < 0 ? items.length : index], reason);
   }
 }

@@ -3,8 +3,8 @@ import type { KeyPath } from '../../model/spec.ts';
 import type { SourceDocument } from './document.ts';
 import type { Excerpt } from './render.ts';
 import * as splices from './splices.ts';
-import { type AliasNode, type Node, type Pair, resolved } from './tree.ts';
-import { isMerge, namesOf, nonStringsIn, plainOf } from './values.ts';
+import { type AliasNode, resolveAlias, type YamlNode, type YamlPair } from './tree.ts';
+import { findNonStrings, isMergeKey, listMapKeys, readNodeValue } from './values.ts';
 
 /**
  * A path in a document, which need not exist yet. Reading follows aliases and merge keys, and sees earlier edits.
@@ -42,7 +42,7 @@ export class Cursor {
   /** The value as Kubernetes reads it, or `undefined` if the path does not exist. */
   get value(): unknown {
     const node = this.findNode(Number.POSITIVE_INFINITY);
-    return node && plainOf(node);
+    return node && readNodeValue(node);
   }
 
   /** The source text of a scalar, without quotes, so `1.20` and `no` are not turned into a number and a boolean. */
@@ -54,17 +54,17 @@ export class Cursor {
   /** The key as Kubernetes parses it, before it converts the key to a string. */
   get keyValue(): unknown {
     const key = this.document.find(this.path)?.pair?.key;
-    return key && plainOf(key);
+    return key && readNodeValue(key);
   }
 
   /** The line number in the original file, before any edit. */
   get line(): number {
-    return this.document.lineOf(this.path);
+    return this.document.findLine(this.path);
   }
 
   keys(): string[] {
     const node = this.findNode(1);
-    return node?.type === 'map' ? namesOf(node) : [];
+    return node?.type === 'map' ? listMapKeys(node) : [];
   }
 
   items(): Cursor[] {
@@ -73,23 +73,23 @@ export class Cursor {
   }
 
   /** Lists the booleans and numbers at any depth, and the keys that Kubernetes changes, such as `on` and `1.10`. */
-  nonStrings(): { at: Cursor; isKey: boolean }[] {
+  listNonStrings(): { at: Cursor; isKey: boolean }[] {
     const node = this.findNode(Number.POSITIVE_INFINITY);
-    return (node ? nonStringsIn(node) : []).map(({ path, isKey }) => ({ at: this.at(...path), isKey }));
+    return (node ? findNonStrings(node) : []).map(({ path, isKey }) => ({ at: this.at(...path), isKey }));
   }
 
   /** Sets the value and creates missing parents. A new key goes after the first key of `after` that exists, or last. */
   set(value: unknown, after: readonly string[] = []): void {
     const { document, path } = this;
     const match = document.find(path, Number.POSITIVE_INFINITY);
-    if (match !== undefined && isDeepStrictEqual(plainOf(match.node), value)) return;
+    if (match !== undefined && isDeepStrictEqual(readNodeValue(match.node), value)) return;
     if (match === undefined) {
       this.insert(value, after);
     } else if (match.isInherited) {
       this.override(value, after);
     } else {
-      const canReplaceScalar = typeof value !== 'object' && splices.isWord(document.page, match.node);
-      if (canReplaceScalar) document.queue(path, splices.respell(document.page, match.node, value));
+      const canReplaceScalar = typeof value !== 'object' && splices.isInlineScalar(document.source, match.node);
+      if (canReplaceScalar) document.queue(path, splices.replaceScalar(document.source, match.node, value));
       else this.replace(value);
     }
   }
@@ -103,13 +103,13 @@ export class Cursor {
 
   append(value: unknown): void {
     const list = this.findNode(Number.POSITIVE_INFINITY);
-    if (list?.type === 'list') this.document.queue(this.path, splices.appendItem(this.document.page, list, value));
+    if (list?.type === 'list') this.document.queue(this.path, splices.appendItem(this.document.source, list, value));
     else this.set([value]);
   }
 
   /** Rewrites a flow list, or a list with flow items, in block style, so that block values can be added to it. */
-  unfold(): void {
-    const isFlow = (node: Node | undefined): boolean => node !== undefined && 'isFlow' in node && node.isFlow;
+  convertToBlock(): void {
+    const isFlow = (node: YamlNode | undefined): boolean => node !== undefined && 'isFlow' in node && node.isFlow;
     const list = this.findNode(Number.POSITIVE_INFINITY);
     if (list?.type === 'list' && !isFlow(this.parent.findNode()) && (list.isFlow || list.items.some(isFlow)))
       this.replace(this.value);
@@ -136,7 +136,7 @@ export class Cursor {
     while (this.hasDuplicateKey()) this.removeOne('first', true);
     document.splice(() => {
       const pair = document.find(this.path)?.pair;
-      return pair && splices.respell(document.page, pair.key, key);
+      return pair && splices.replaceScalar(document.source, pair.key, key);
     });
   }
 
@@ -144,12 +144,12 @@ export class Cursor {
    * Copies the value with its formatting and comments, for `set`, `append` or `replaceKeys`. The original stays until
    * it is removed.
    */
-  take(): Excerpt | undefined {
+  takeExcerpt(): Excerpt | undefined {
     const { map, pair } = this.document.find(this.path, Number.POSITIVE_INFINITY) ?? {};
     if (map === undefined || pair === undefined) return undefined;
-    this.document.taken ??= new Set();
-    this.document.taken.add(JSON.stringify(this.path));
-    return splices.excerptOf(this.document.page, map, pair);
+    this.document.takenPaths ??= new Set();
+    this.document.takenPaths.add(JSON.stringify(this.path));
+    return splices.createExcerpt(this.document.source, map, pair);
   }
 
   /** Removes the entry. Its comments stay, unless `takeExcerpt` has copied them or `withComments` is set. */
@@ -169,17 +169,17 @@ export class Cursor {
     while (firstKey.hasDuplicateKey()) firstKey.removeOne('first', true);
     document.splice(() => {
       const { map, pair } = document.find(firstKey.path) ?? {};
-      return map && pair && splices.replacePair(document.page, map, pair, entries, !firstKey.clearTakenMark());
+      return map && pair && splices.replacePair(document.source, map, pair, entries, !firstKey.clearTakenMark());
     });
   }
 
-  private findNode(depth = 0): Exclude<Node, AliasNode> | undefined {
+  private findNode(depth = 0): Exclude<YamlNode, AliasNode> | undefined {
     const match = this.document.find(this.path, depth);
-    return match && resolved(match.node);
+    return match && resolveAlias(match.node);
   }
 
   private clearTakenMark(): boolean {
-    return this.document.taken?.delete(JSON.stringify(this.path)) ?? false;
+    return this.document.takenPaths?.delete(JSON.stringify(this.path)) ?? false;
   }
 
   private hasDuplicateKey(): boolean {
@@ -191,8 +191,8 @@ export class Cursor {
     const { document, path } = this;
     document.splice(() => {
       const { node, map, pair } = document.find(path) ?? {};
-      if (map && pair) return splices.replaceValue(document.page, map, pair, value);
-      return node && splices.replaceNode(document.page, node, value);
+      if (map && pair) return splices.replaceValue(document.source, map, pair, value);
+      return node && splices.replaceNode(document.source, node, value);
     });
   }
 
@@ -202,10 +202,10 @@ export class Cursor {
     document.splice(() => {
       const map = parent.findNode();
       const overridden = map?.type === 'map' && map.pairs.find(({ name }) => name === this.path.at(-1));
-      return overridden ? splices.removePair(document.page, map, overridden, true) : undefined;
+      return overridden ? splices.removePair(document.source, map, overridden, true) : undefined;
     });
     const map = parent.findNode();
-    const fromLastMerge = map?.type === 'map' ? map.pairs.slice(map.pairs.findLastIndex(isMerge)) : [];
+    const fromLastMerge = map?.type === 'map' ? map.pairs.slice(map.pairs.findLastIndex(isMergeKey)) : [];
     const followsMerge = (key: string): boolean => fromLastMerge.some(({ name }) => name === key);
     this.insert(value, after.filter(followsMerge));
   }
@@ -219,7 +219,7 @@ export class Cursor {
     } else if (map?.type === 'map' && map.pairs.length > 0) {
       const previous =
         after.map((name) => map.pairs.find((pair) => pair.name === name)).find(Boolean) ?? map.pairs.at(-1);
-      document.queue(path, splices.insertPairs(document.page, map, previous as Pair, { [key]: value }));
+      document.queue(path, splices.insertPairs(document.source, map, previous as YamlPair, { [key]: value }));
     } else {
       parent.set({ [key]: value }, after);
     }
@@ -241,9 +241,9 @@ export class Cursor {
       const block = map ?? list;
       // This keeps the collection's anchor. The indentation is needed for a list whose dashes are not indented.
       if (empty && block) return { start: block.start, end: block.end, text: `  ${JSON.stringify(empty)}` };
-      if (list !== undefined) return splices.removeItem(document.page, list, Number(path.at(-1)), keepsComments);
+      if (list !== undefined) return splices.removeItem(document.source, list, Number(path.at(-1)), keepsComments);
       const chosen = which === 'last' ? pair : map?.pairs.find(({ name }) => name === pair?.name);
-      return map && chosen && splices.removePair(document.page, map, chosen, keepsComments);
+      return map && chosen && splices.removePair(document.source, map, chosen, keepsComments);
     });
   }
 }

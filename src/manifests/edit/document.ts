@@ -1,14 +1,22 @@
 import type { KeyPath } from '../../model/spec.ts';
-import { type Style, styleOf } from './layout.ts';
-import type { Page, Splice } from './splices.ts';
-import { type ListNode, type MapNode, type Node, type Pair, parseTree, resolved, type Tree } from './tree.ts';
-import { entryOf } from './values.ts';
+import { detectStyle, type YamlStyle } from './layout.ts';
+import type { Splice, StyledText } from './splices.ts';
+import {
+  type ListNode,
+  type MapNode,
+  parseTree,
+  resolveAlias,
+  type YamlNode,
+  type YamlPair,
+  type YamlTree,
+} from './tree.ts';
+import { findMapEntry } from './values.ts';
 
 /** A node, together with the map or list that contains it. */
-export interface Spot {
-  node: Node;
+export interface NodeMatch {
+  node: YamlNode;
   map?: MapNode;
-  pair?: Pair;
+  pair?: YamlPair;
   list?: ListNode;
   /** Whether the key is inherited from another map through `<<`. */
   isInherited?: boolean;
@@ -26,13 +34,13 @@ function isEitherPrefix(first: KeyPath, second: KeyPath): boolean {
   return true;
 }
 
-function findChild(node: Node, key: string | number): Spot | undefined {
-  const collection = resolved(node);
+function findChild(node: YamlNode, key: string | number): NodeMatch | undefined {
+  const collection = resolveAlias(node);
   if (collection.type === 'list') {
     const item = typeof key === 'number' ? collection.items[key] : undefined;
     return item && { node: item, list: collection };
   }
-  const entry = collection.type === 'map' && typeof key === 'string' ? entryOf(collection, key) : undefined;
+  const entry = collection.type === 'map' && typeof key === 'string' ? findMapEntry(collection, key) : undefined;
   return (
     entry && { node: entry.pair.value, map: entry.owner, pair: entry.pair, isInherited: entry.owner !== collection }
   );
@@ -40,8 +48,8 @@ function findChild(node: Node, key: string | number): Spot | undefined {
 
 // This loop and the one above use indexes, because an iterator costs more than the lookup itself, and each object is
 // searched about fifty times.
-function findAtPath(root: Node, path: KeyPath): Spot | undefined {
-  let match: Spot | undefined = { node: root };
+function findAtPath(root: YamlNode, path: KeyPath): NodeMatch | undefined {
+  let match: NodeMatch | undefined = { node: root };
   for (let index = 0; match !== undefined && index < path.length; index++)
     match = findChild(match.node, path[index] as string | number);
   return match;
@@ -53,13 +61,13 @@ function findAtPath(root: Node, path: KeyPath): Spot | undefined {
  */
 export class SourceDocument {
   /** The paths whose values, with their comments, have been copied as excerpts. */
-  taken: Set<string> | undefined;
-  private readonly originalTree: Tree;
+  takenPaths: Set<string> | undefined;
+  private readonly originalTree: YamlTree;
   /** The tree of `text`. After an edit, it is parsed again on demand. */
-  private tree: Tree | undefined;
+  private tree: YamlTree | undefined;
   private text: string;
   private validatedText: string | undefined;
-  private cachedSource: Page | undefined;
+  private cachedSource: StyledText | undefined;
   private pending: Edit[] = [];
 
   /** Throws `YamlSyntaxError` if the text is not valid YAML. */
@@ -68,7 +76,7 @@ export class SourceDocument {
     readonly firstLine: number,
     private readonly eol: string,
     /** Given for a part of a larger document, so that the part follows that document's formatting. */
-    private readonly style?: Style,
+    private readonly style?: YamlStyle,
   ) {
     this.text = original;
     this.originalTree = parseTree(original);
@@ -79,18 +87,18 @@ export class SourceDocument {
     return this.originalTree.hasAliases;
   }
 
-  private get current(): Tree {
+  private get current(): YamlTree {
     this.tree ??= parseTree(this.text);
     return this.tree;
   }
 
-  get page(): Page {
-    this.cachedSource ??= { text: this.text, style: this.style ?? styleOf(this.text, this.current.root, this.eol) };
+  get source(): StyledText {
+    this.cachedSource ??= { text: this.text, style: this.style ?? detectStyle(this.text, this.current.root, this.eol) };
     return this.cachedSource;
   }
 
   /** `depth` is how far below the path the caller will look. */
-  find(path: KeyPath, depth = 0): Spot | undefined {
+  find(path: KeyPath, depth = 0): NodeMatch | undefined {
     const isEdited = (edit: Edit): boolean =>
       edit.path.length <= path.length + depth && isEitherPrefix(edit.path, path);
     if (this.pending.length > 0 && this.pending.some(isEdited)) this.applyPendingEdits();
@@ -98,13 +106,13 @@ export class SourceDocument {
   }
 
   /** Whether the path existed before any edit. */
-  had(path: KeyPath): boolean {
+  existedOriginally(path: KeyPath): boolean {
     return findAtPath(this.originalTree.root, path) !== undefined;
   }
 
   /** Returns the line of this path in the original file, or the line of its nearest parent that existed. */
-  lineOf(path: KeyPath): number {
-    let match: Spot = { node: this.originalTree.root };
+  findLine(path: KeyPath): number {
+    let match: NodeMatch = { node: this.originalTree.root };
     for (const key of path) {
       const next = findChild(match.node, key);
       if (next === undefined) break;

@@ -2,18 +2,18 @@ import type { Cursor } from './cursor.ts';
 import { ManifestFile } from './manifest-file.ts';
 
 /** YAML inside a string, such as an inline patch. */
-export interface Embedded {
+export interface EmbeddedFile {
   file: ManifestFile;
   /** Writes the file's edits back into the string. */
   save(): void;
 }
 
 /** Formats the text that replaces any scalar but a literal block. A comment on a folded block's first line is kept. */
-export function quotedInPlaceOf(sourceText: string, text: string): string {
+export function formatQuotedReplacement(sourceText: string, text: string): string {
   return JSON.stringify(text) + (/^>\S*([ \t]+#[^\r\n]*)/.exec(sourceText)?.[1] ?? '');
 }
 
-export function embeddedAt(at: Cursor, path: string): Embedded {
+export function openEmbeddedFile(at: Cursor, path: string): EmbeddedFile {
   const { document } = at;
   const original = at.text ?? '';
   // The blank lines make the line numbers of findings match the outer file.
@@ -24,7 +24,7 @@ export function embeddedAt(at: Cursor, path: string): Embedded {
     if (text === original) return;
     document.splice(() => {
       const { start = 0, end = 0 } = document.find(at.path)?.node ?? {};
-      const { text: outer, style } = document.page;
+      const { text: outer, style } = document.source;
       const sourceText = outer.slice(start, end);
       const [, header, indent = ''] = /^(\|[^\r\n]*)\s*?\n( *)\S/.exec(sourceText) ?? [];
       const lines = text
@@ -34,7 +34,7 @@ export function embeddedAt(at: Cursor, path: string): Embedded {
       return {
         start,
         end,
-        text: header === undefined ? quotedInPlaceOf(sourceText, text) : [header, ...lines].join(style.eol),
+        text: header === undefined ? formatQuotedReplacement(sourceText, text) : [header, ...lines].join(style.eol),
       };
     });
   };

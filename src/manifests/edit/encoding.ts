@@ -1,6 +1,6 @@
-import { decodeFile, encodeText, encodingOf } from '../../spec/text-file.ts';
+import { decodeFile, detectEncoding, encodeText } from '../../spec/text-file.ts';
 
-export interface Decoded {
+export interface DecodedText {
   /** The text with its original line endings, and without a byte order mark. */
   text: string;
   /** Converts text back to bytes, with the original encoding and byte order mark. */
@@ -8,8 +8,8 @@ export interface Decoded {
 }
 
 /** Throws an `InputError` for bytes that are not valid text. */
-export function decode(bytes: Buffer, file: string): Decoded {
-  const [decoded, encoding] = [decodeFile(bytes, file), encodingOf(bytes)];
+export function decodeManifest(bytes: Buffer, file: string): DecodedText {
+  const [decoded, encoding] = [decodeFile(bytes, file), detectEncoding(bytes)];
   const mark = decoded.startsWith('\uFEFF') ? '\uFEFF' : '';
   const text = decoded.slice(mark.length);
   const encode = (edited: string): Buffer => encodeText(mark + edited, encoding);

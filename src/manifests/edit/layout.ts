@@ -1,7 +1,7 @@
-import { type ListNode, type Node, skipBlanks } from './tree.ts';
+import { type ListNode, skipBlanks, type YamlNode } from './tree.ts';
 
 /** The formatting of a document, which new lines follow. */
-export interface Style {
+export interface YamlStyle {
   eol: string;
   /** One level of indentation. */
   unit: string;
@@ -10,51 +10,53 @@ export interface Style {
   isJson: boolean;
 }
 
-export function lineStart(text: string, at: number): number {
+export function findLineStart(text: string, at: number): number {
   return at === 0 ? 0 : text.lastIndexOf('\n', at - 1) + 1;
 }
 
 /** Returns the offset just before the line break. */
-export function lineEnd(text: string, at: number): number {
+export function findLineEnd(text: string, at: number): number {
   const end = text.indexOf('\n', at);
   return end < 0 ? text.length : end - Number(end > at && text[end - 1] === '\r');
 }
 
-export function columnOf(text: string, at: number): number {
-  return at - lineStart(text, at);
+export function getColumn(text: string, at: number): number {
+  return at - findLineStart(text, at);
 }
 
 export function isFirstOnLine(text: string, at: number): boolean {
-  return text.slice(lineStart(text, at), at).trim() === '';
+  return text.slice(findLineStart(text, at), at).trim() === '';
 }
 
 /** Returns the white space at the start of the line. */
-export function indentAt(text: string, at: number): string {
-  return /^[ \t]*/.exec(text.slice(lineStart(text, at), at))?.[0] ?? '';
+export function getIndent(text: string, at: number): string {
+  return /^[ \t]*/.exec(text.slice(findLineStart(text, at), at))?.[0] ?? '';
 }
 
 /** Returns the offset of the dash of a block list's item. */
-export function dashOf(text: string, list: ListNode, index: number): number {
+export function findDash(text: string, list: ListNode, index: number): number {
   return index === 0 ? list.start : skipBlanks(text, list.items[index - 1]?.end ?? list.start);
 }
 
-export function childrenOf(node: Node): Node[] {
+export function listChildNodes(node: YamlNode): YamlNode[] {
   if (node.type === 'map') return node.pairs.flatMap(({ key, value }) => [key, value]);
   return node.type === 'list' ? node.items : [];
 }
 
 /** Returns the comments between `start` and `end`. `nodes` must include every node in that range. */
-export function commentsIn(text: string, start: number, end: number, nodes: readonly Node[]): string[] {
+export function findComments(text: string, start: number, end: number, nodes: readonly YamlNode[]): string[] {
   const comments: string[] = [];
   let at = start;
   const collectUntil = (to: number): void => {
     comments.push(...(text.slice(at, to).match(/#[^\r\n]*/g) ?? []));
   };
-  const visit = (node: Node): void => {
-    childrenOf(node).forEach(visit);
+  const visit = (node: YamlNode): void => {
+    listChildNodes(node).forEach(visit);
     if (node.type !== 'scalar') return;
     // The first line of a block scalar may end in a comment.
-    collectUntil(/[|>]/.test(text[node.start] ?? '') && node.start < node.end ? lineEnd(text, node.start) : node.start);
+    collectUntil(
+      /[|>]/.test(text[node.start] ?? '') && node.start < node.end ? findLineEnd(text, node.start) : node.start,
+    );
     at = Math.max(at, node.end);
   };
   nodes.forEach(visit);
@@ -62,7 +64,7 @@ export function commentsIn(text: string, start: number, end: number, nodes: read
   return comments;
 }
 
-export function styleOf(text: string, root: Node, eol: string): Style {
+export function detectStyle(text: string, root: YamlNode, eol: string): YamlStyle {
   const isJson = 'isFlow' in root && root.isFlow && /^[[{\s]*"/.test(text.slice(root.start, root.end));
   const firstIndent = /\n([ \t]+)[^\s#-]/.exec(text)?.[1] ?? '  ';
   const list = /^( *)(?:- )?[^\s#][^\n]*:[ \r]*\n( *)- /m.exec(text);

@@ -9,7 +9,7 @@ function resolveLinks(path: string): string {
 }
 
 /** Returns a check that reports an error for a file that a symbolic link puts outside all the given paths. */
-export function guardLinks(givenPaths: readonly string[]): (file: string) => Finding | undefined {
+export function createLinkGuard(givenPaths: readonly string[]): (file: string) => Finding | undefined {
   const roots = givenPaths.map(resolveLinks);
   return (file) => {
     const real = resolveLinks(file);

@@ -1,7 +1,7 @@
 import { Cursor } from './cursor.ts';
 import { SourceDocument } from './document.ts';
-import { columnOf, lineEnd } from './layout.ts';
-import type { Node } from './tree.ts';
+import { findLineEnd, getColumn } from './layout.ts';
+import type { YamlNode } from './tree.ts';
 
 /** An item of a `List` as a separate document, so that an edit causes only that item to be parsed again. */
 export interface ListItem {
@@ -10,14 +10,14 @@ export interface ListItem {
   root: Cursor;
 }
 
-function getSpan(text: string, node: Node): { start: number; end: number } {
+function getSpan(text: string, node: YamlNode): { start: number; end: number } {
   // The comment at the end of a block's last line belongs to the block.
-  return { start: node.start, end: 'isFlow' in node && node.isFlow ? node.end : lineEnd(text, node.end) };
+  return { start: node.start, end: 'isFlow' in node && node.isFlow ? node.end : findLineEnd(text, node.end) };
 }
 
 export function splitItems(list: Cursor): ListItem[] {
   const { document } = list;
-  const { text, style } = document.page;
+  const { text, style } = document.source;
   let [line, counted] = [document.firstLine, 0];
   return list.items().map((place) => {
     const node = document.find(place.path)?.node;
@@ -25,7 +25,7 @@ export function splitItems(list: Cursor): ListItem[] {
     if (node?.type !== 'map' || document.hasAliases) return { place, root: place };
     const { start, end } = getSpan(text, node);
     for (; counted < start; counted++) if (text[counted] === '\n') line++;
-    const padding = node.isFlow ? '' : ' '.repeat(columnOf(text, start));
+    const padding = node.isFlow ? '' : ' '.repeat(getColumn(text, start));
     return { place, root: new Cursor(new SourceDocument(padding + text.slice(start, end), line, style.eol, style)) };
   });
 }
@@ -41,7 +41,7 @@ export function joinItems(items: readonly ListItem[]): void {
   const splices = edited.map(({ place, root }) => ({
     path: place.path,
     splice: {
-      ...getSpan(document.page.text, document.find(place.path)?.node as Node),
+      ...getSpan(document.source.text, document.find(place.path)?.node as YamlNode),
       text: root.document.toString().trimStart(),
     },
   }));

@@ -1,11 +1,11 @@
 import type { Finding } from '../../model/finding.ts';
-import { excessOf, MANIFEST_EXTENT, MAX_DEPTH } from '../../util/limits.ts';
+import { describeExceededLimit, MANIFEST_SIZE_LIMIT, MAX_DEPTH } from '../../util/limits.ts';
 import { Cursor } from './cursor.ts';
 import { SourceDocument } from './document.ts';
 import { splitJsonStream } from './json-stream.ts';
 import { joinItems, type ListItem, splitItems } from './list-items.ts';
-import { SyntaxFault } from './tree.ts';
-import { expandedExtent, writtenOut } from './values.ts';
+import { YamlSyntaxError } from './tree.ts';
+import { formatExpanded, measureExpanded } from './values.ts';
 
 /**
  * A document, or an item of a `List`, that has a `kind`. Its identifying fields keep their values from before any edit.
@@ -22,12 +22,12 @@ export interface KubeObject {
   isRemoved: boolean;
 }
 
-export interface Section {
+export interface FileSection {
   before: string;
   after: string;
 }
 
-export interface Fault {
+export interface ParseFailure {
   cause: string;
   line: number;
   /** The file is valid, but too large. */
@@ -45,7 +45,7 @@ export interface FileText {
 }
 
 /** Returns the location fields for a finding about an object, or about a part of it. */
-export function placeOf(
+export function locateObject(
   { file, root, kind, name, namespace }: KubeObject,
   at: Cursor = root,
 ): Pick<Finding, 'file' | 'line' | 'object' | 'namespace'> {
@@ -68,8 +68,8 @@ const isBlank = (text: string): boolean => !/^[ \t]*[^\s#%]/m.test(text.replace(
 const isWholeObject = (item: Cursor): boolean => ['apiVersion', 'kind', 'metadata'].every((key) => item.at(key).isSet);
 
 /** Objects of a JSON stream may share a line, but a diff needs whole lines. */
-function mergeIntoWholeLines(sections: readonly Section[]): Section[] {
-  const merged: Section[] = [];
+function mergeIntoWholeLines(sections: readonly FileSection[]): FileSection[] {
+  const merged: FileSection[] = [];
   for (const section of sections) {
     const last = merged.at(-1);
     if (last === undefined || last.before.endsWith('\n')) merged.push(section);
@@ -86,14 +86,14 @@ export class ManifestFile {
   readonly objects: KubeObject[] = [];
   /** A template, like an invalid file, has no roots and no objects, and is never changed. */
   readonly isTemplate: boolean;
-  readonly fault: Fault | undefined;
+  readonly fault: ParseFailure | undefined;
   private readonly parts: (string | SourceDocument)[] = [];
   private readonly lists: ListItem[][] = [];
 
   constructor({ path, text, isTemplate = false, readError }: FileText) {
     this.path = path;
     this.text = text;
-    const fault: Fault | undefined = readError
+    const fault: ParseFailure | undefined = readError
       ? { cause: readError.message, line: 1, readError }
       : isTemplate
         ? undefined
@@ -121,7 +121,7 @@ export class ManifestFile {
    * Returns each document before and after all edits. Call this or `render` only once, since it deletes removed
    * objects.
    */
-  sections(): Section[] {
+  renderSections(): FileSection[] {
     const removed = this.objects.filter(({ isRemoved }) => isRemoved).map(({ root }) => root);
     const removedRoots = new Set(removed);
     // Nested lists come later in the array, and must be written back first.
@@ -144,24 +144,24 @@ export class ManifestFile {
   }
 
   render(): string {
-    return this.sections()
+    return this.renderSections()
       .map(({ after }) => after)
       .join('');
   }
 
   /** Returns the same values with every alias expanded. */
-  withoutAliases(): string {
-    return this.roots.map(({ document }) => `---\n${writtenOut(document.find([])?.node)}\n`).join('');
+  renderWithoutAliases(): string {
+    return this.roots.map(({ document }) => `---\n${formatExpanded(document.find([])?.node)}\n`).join('');
   }
 
-  private parse(texts = this.text.split(DOCUMENT_START)): Fault | undefined {
+  private parse(texts = this.text.split(DOCUMENT_START)): ParseFailure | undefined {
     const eol = /\r\n|\n/.exec(this.text)?.[0] ?? '\n';
     let line = 1;
     for (const part of texts) {
       try {
         this.parts.push(isBlank(part) ? part : new SourceDocument(part, line, eol));
       } catch (error) {
-        if (!(error instanceof SyntaxFault)) throw error;
+        if (!(error instanceof YamlSyntaxError)) throw error;
         if (error.message.includes('maxDepth')) {
           const cause = `This file exceeds the limit of ${MAX_DEPTH} levels of nesting`;
           return { cause, line: line + error.line, isPastLimit: true };
@@ -176,12 +176,12 @@ export class ManifestFile {
   }
 
   /** The limit applies to the whole file, since many documents could each stay just below it. */
-  private checkAliasLimit(): Fault | undefined {
+  private checkAliasLimit(): ParseFailure | undefined {
     const documents = this.parts.filter((part) => typeof part !== 'string').filter(({ hasAliases }) => hasAliases);
     if (documents[0] === undefined) return undefined;
-    const excess = excessOf(
-      expandedExtent(documents.flatMap((document) => document.find([])?.node ?? [])),
-      MANIFEST_EXTENT,
+    const excess = describeExceededLimit(
+      measureExpanded(documents.flatMap((document) => document.find([])?.node ?? [])),
+      MANIFEST_SIZE_LIMIT,
     );
     return excess === undefined
       ? undefined

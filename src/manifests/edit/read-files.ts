@@ -2,24 +2,24 @@ import { existsSync, readdirSync, realpathSync, statSync } from 'node:fs';
 import { basename, dirname, join, resolve, sep } from 'node:path';
 import { InputError } from '../../model/errors.ts';
 import type { Finding } from '../../model/finding.ts';
-import { strayText } from '../../spec/stray-text.ts';
-import { readWhole, unreadable } from '../../spec/text-file.ts';
-import { type Decoded, decode } from './encoding.ts';
+import { findStrayText } from '../../spec/stray-text.ts';
+import { makeUnreadableError, readFileBytes } from '../../spec/text-file.ts';
+import { type DecodedText, decodeManifest } from './encoding.ts';
 import type { FileText, ManifestFile } from './manifest-file.ts';
 
-export const STDIN = '-';
+export const STDIN_PATH = '-';
 
 const MANIFEST_NAME = /\.(ya?ml|json)$|^Kustomization$/i;
 const TEMPLATE_NAME = /\.(tpl|tmpl|gotmpl|j2|jinja2?|erb|tftpl|jsonnet|libsonnet)$|\.(ya?ml|json)\.(in|sed|template)$/i;
 const SKIPPED_FOLDERS = new Set(['.git', '.kubeusher', '.terraform', 'node_modules']);
 
-export interface ReadFile extends FileText, Decoded {
+export interface InputFile extends FileText, DecodedText {
   /** The input folder in which the file was found. */
   folder?: string;
 }
 
-export interface Reading {
-  files: ReadFile[];
+export interface InputFiles {
+  files: InputFile[];
   /** An error for each path that could not be read. */
   findings: Finding[];
 }
@@ -33,26 +33,30 @@ function isInChart(path: string): boolean {
 const isManifestName = (name: string): boolean => MANIFEST_NAME.test(name) || TEMPLATE_NAME.test(name);
 
 /** Whether the file is inside the folder, but has a name that `readFiles` does not look for. */
-export function isPassedOver(path: string, folder: string): boolean {
+export function isSkippedByName(path: string, folder: string): boolean {
   return resolve(path).startsWith(join(resolve(folder), sep)) && !isManifestName(basename(path));
 }
 
-function readInputFile(path: string, stdin: Buffer | undefined): ReadFile {
-  if (path === STDIN && stdin !== undefined) return { path, ...decode(stdin, path) };
-  return { path, isTemplate: TEMPLATE_NAME.test(path) || isInChart(path), ...decode(readWhole(path), path) };
+function readInputFile(path: string, stdin: Buffer | undefined): InputFile {
+  if (path === STDIN_PATH && stdin !== undefined) return { path, ...decodeManifest(stdin, path) };
+  return {
+    path,
+    isTemplate: TEMPLATE_NAME.test(path) || isInChart(path),
+    ...decodeManifest(readFileBytes(path), path),
+  };
 }
 
 /**
  * Reads files, stdin (`-`), and the manifests and templates anywhere below folders. A file is read only once, even if
  * two paths lead to it.
  */
-export function readFiles(paths: readonly string[], stdin?: Buffer): Reading {
-  const result: Reading = { files: [], findings: [] };
+export function readFiles(paths: readonly string[], stdin?: Buffer): InputFiles {
+  const result: InputFiles = { files: [], findings: [] };
   const seen = new Set<string>();
   const visit = (path: string, name?: string, folder?: string): void => {
     const isWanted = name === undefined || isManifestName(name);
     try {
-      const stats = path === STDIN ? undefined : statSync(path);
+      const stats = path === STDIN_PATH ? undefined : statSync(path);
       if (name !== undefined && !stats?.isDirectory() && !(isWanted && stats?.isFile())) return;
       const identity = stats === undefined || stats.isFIFO() ? path : realpathSync(path);
       if (seen.has(identity)) return;
@@ -62,7 +66,7 @@ export function readFiles(paths: readonly string[], stdin?: Buffer): Reading {
         if (!SKIPPED_FOLDERS.has(entry)) visit(join(path, entry), entry, folder ?? path);
     } catch (error) {
       if (!isWanted && !existsSync(path)) return;
-      const { id, message, fix, place } = unreadable(path, error);
+      const { id, message, fix, place } = makeUnreadableError(path, error);
       result.findings.push({ id, severity: 'error', message, fix, ...place });
     }
   };
@@ -76,7 +80,7 @@ function sanitizeParserError(cause: string): string {
   return /\btag\b/.test(cause) ? 'a tag is not valid; a string that starts with ! needs quotes' : cause.slice(0, 200);
 }
 
-export function faultFinding({ path, text, fault }: ManifestFile): Finding[] {
+export function reportParseFailure({ path, text, fault }: ManifestFile): Finding[] {
   if (fault?.readError !== undefined) return [fault.readError];
   // Folders contain all sorts of JSON files, some with comments, so only those that look like manifests are reported.
   if (fault === undefined || (/\.json$/i.test(path) && !text.includes('"apiVersion"'))) return [];
@@ -85,11 +89,11 @@ export function faultFinding({ path, text, fault }: ManifestFile): Finding[] {
     return [{ id: 'past-limit', message: `${fault.cause}.`, fix: 'Make the file smaller, or leave it out.', ...place }];
   const message = `This is not valid YAML: ${sanitizeParserError(fault.cause)}.`;
   const fix = 'Check the indentation, brackets and quotes on this line and the one before.';
-  return [{ id: 'invalid-yaml', message, fix, ...place, ...strayText(text, fault.line) }];
+  return [{ id: 'invalid-yaml', message, fix, ...place, ...findStrayText(text, fault.line) }];
 }
 
 /** One bad file among many is a finding. If it is the only input, this throws an `InputError`. */
-export function refuseIfAllBad(goodFiles: number, findings: readonly Finding[]): void {
+export function throwIfOnlyInputIsBad(goodFiles: number, findings: readonly Finding[]): void {
   const [only, ...others] = findings;
   if (goodFiles > 0 || only === undefined || others.length > 0) return;
   throw new InputError(only.id, only.message, only.fix, { file: only.file, line: only.line });

@@ -1,9 +1,9 @@
-export type Scalar = string | number | boolean | null;
+export type YamlScalar = string | number | boolean | null;
 
-const KEYWORDS = new Map<string, Scalar>([
-  ...'y Y yes Yes YES on On ON true True TRUE'.split(' ').map((keyword): [string, Scalar] => [keyword, true]),
-  ...'n N no No NO off Off OFF false False FALSE'.split(' ').map((keyword): [string, Scalar] => [keyword, false]),
-  ...['', '~', 'null', 'Null', 'NULL'].map((keyword): [string, Scalar] => [keyword, null]),
+const KEYWORDS = new Map<string, YamlScalar>([
+  ...'y Y yes Yes YES on On ON true True TRUE'.split(' ').map((keyword): [string, YamlScalar] => [keyword, true]),
+  ...'n N no No NO off Off OFF false False FALSE'.split(' ').map((keyword): [string, YamlScalar] => [keyword, false]),
+  ...['', '~', 'null', 'Null', 'NULL'].map((keyword): [string, YamlScalar] => [keyword, null]),
 ]);
 
 const NINE = '9'.charCodeAt(0);
@@ -23,13 +23,13 @@ function parseNumber(text: string): number | undefined {
 }
 
 /** Parses an unquoted scalar as Kubernetes does: `0644` is 420, `on` is true, and `12:30` is a string. */
-export function resolvePlain(text: string): Scalar {
+export function parsePlainScalar(text: string): YamlScalar {
   const keyword = text.length <= 5 ? KEYWORDS.get(text) : undefined;
   if (keyword !== undefined) return keyword;
   return (text.charCodeAt(0) <= NINE && /^[-+.\d]/.test(text) ? parseNumber(text) : undefined) ?? text;
 }
 
 /** Whether the text is read as the same string without quotes, in both block and flow style. */
-export function isPlainSafe(text: string): boolean {
-  return /^(--?)?[\w/][\w./=@+-]*(:[\w./=@+-]+)*$/.test(text) && resolvePlain(text) === text;
+export function isSafeUnquoted(text: string): boolean {
+  return /^(--?)?[\w/][\w./=@+-]*(:[\w./=@+-]+)*$/.test(text) && parsePlainScalar(text) === text;
 }

@@ -1,5 +1,5 @@
 import { FAILSAFE_SCHEMA, load, type State, Type, YAMLException } from 'js-yaml';
-import { resolvePlain, type Scalar } from './scalars.ts';
+import { parsePlainScalar, type YamlScalar } from './scalars.ts';
 
 /** Offsets into the document's text. `lead` is before any anchor or tag, and `start` is after them. */
 interface Span {
@@ -11,43 +11,43 @@ interface Span {
 
 export interface ScalarNode extends Span {
   type: 'scalar';
-  value: Scalar;
+  value: YamlScalar;
   /** The scalar as a string, without quotes and before any conversion to a number or a boolean. */
   text: string;
 }
 
-export interface Pair {
+export interface YamlPair {
   name: string;
-  key: Node;
-  value: Node;
+  key: YamlNode;
+  value: YamlNode;
 }
 
 export interface MapNode extends Span {
   type: 'map';
   isFlow: boolean;
-  pairs: Pair[];
+  pairs: YamlPair[];
 }
 
 export interface ListNode extends Span {
   type: 'list';
   isFlow: boolean;
-  items: Node[];
+  items: YamlNode[];
 }
 
 export interface AliasNode extends Span {
   type: 'alias';
-  target: Node;
+  target: YamlNode;
 }
 
-export type Node = ScalarNode | MapNode | ListNode | AliasNode;
+export type YamlNode = ScalarNode | MapNode | ListNode | AliasNode;
 
-export interface Tree {
-  root: Node;
+export interface YamlTree {
+  root: YamlNode;
   hasAliases: boolean;
 }
 
 /** `line` counts from 0, within the document. */
-export class SyntaxFault extends Error {
+export class YamlSyntaxError extends Error {
   constructor(
     message: string,
     readonly line: number,
@@ -92,12 +92,12 @@ function createEmptyScalar(at: number): ScalarNode {
   return { type: 'scalar', lead: at, start: at, end: at, value: null, text: '' };
 }
 
-export function resolved(node: Node): Exclude<Node, AliasNode> {
-  return node.type === 'alias' ? resolved(node.target) : node;
+export function resolveAlias(node: YamlNode): Exclude<YamlNode, AliasNode> {
+  return node.type === 'alias' ? resolveAlias(node.target) : node;
 }
 
-function createPair(key: Node, value: Node): Pair {
-  const resolvedKey = resolved(key);
+function createPair(key: YamlNode, value: YamlNode): YamlPair {
+  const resolvedKey = resolveAlias(key);
   // A template expression such as `{{ .Values.name }}` also parses as a map that is used as a key.
   if (resolvedKey.type !== 'scalar') throw new Error('a key is itself a map or a list');
   // Such a key would be read as a key of the outer map, and the setting would be missed.
@@ -106,10 +106,10 @@ function createPair(key: Node, value: Node): Pair {
 }
 
 /** The parser reports keys and values as one sequence, which has no node for a value that a flow map omits. */
-function buildPairs(text: string, children: Node[]): Pair[] {
-  const pairs: Pair[] = [];
+function buildPairs(text: string, children: YamlNode[]): YamlPair[] {
+  const pairs: YamlPair[] = [];
   for (let index = 0; index < children.length; index++) {
-    const key = children[index] as Node;
+    const key = children[index] as YamlNode;
     if (key.lead === key.end) continue;
     const value = text[skipBlanks(text, key.end)] === ':' ? children[++index] : undefined;
     pairs.push(createPair(key, value ?? createEmptyScalar(key.end)));
@@ -119,10 +119,10 @@ function buildPairs(text: string, children: Node[]): Pair[] {
 }
 
 /** `[a: 1]` is a list of one map. */
-function buildFlowItems(text: string, children: Node[]): Node[] {
-  const items: Node[] = [];
+function buildFlowItems(text: string, children: YamlNode[]): YamlNode[] {
+  const items: YamlNode[] = [];
   for (let index = 0; index < children.length; index++) {
-    const item = children[index] as Node;
+    const item = children[index] as YamlNode;
     const value = text[skipBlanks(text, item.end)] === ':' ? children[++index] : undefined;
     const { lead, start } = item;
     items.push(
@@ -133,10 +133,10 @@ function buildFlowItems(text: string, children: Node[]): Node[] {
 }
 
 /** The parser reports no node for a dash that has nothing after it. */
-function buildBlockItems(text: string, start: number, children: Node[], count: number): Node[] {
+function buildBlockItems(text: string, start: number, children: YamlNode[], count: number): YamlNode[] {
   if (children.length === count) return children.slice();
   const column = (at: number): number => at - text.lastIndexOf('\n', at);
-  const items: Node[] = [];
+  const items: YamlNode[] = [];
   for (let [dash, index] = [start, 0]; items.length < count; ) {
     // After an empty item, the parser mistakes an outer list's dash for one of this list.
     if (column(dash) !== column(start)) throw new Error('an inner list ends in an empty item, which needs a null');
@@ -151,7 +151,7 @@ function buildBlockItems(text: string, start: number, children: Node[], count: n
 
 interface Frame {
   opened: number;
-  children: Node[];
+  children: YamlNode[];
   /** The value that the parser produced for the last child. */
   lastResult: unknown;
 }
@@ -166,15 +166,15 @@ function buildScalar(text: string, lead: number, start: number, { position, resu
   const lastBreak = keepsBlanks ? text.lastIndexOf('\n', position - 1) : -1;
   const end =
     lastBreak > start ? lastBreak - Number(text[lastBreak - 1] === '\r') : findTrimmedEnd(text, start, position);
-  return { type: 'scalar', lead, start, end, value: isResolved ? resolvePlain(content) : content, text: content };
+  return { type: 'scalar', lead, start, end, value: isResolved ? parsePlainScalar(content) : content, text: content };
 }
 
 function buildNode(
   text: string,
   { opened, children, lastResult }: Frame,
   state: ParserState,
-  anchors: Map<string, Node>,
-): Node {
+  anchors: Map<string, YamlNode>,
+): YamlNode {
   const lead = skipBlanks(text, opened);
   const start = skipProperties(text, lead);
   const { kind, position, result } = state;
@@ -202,8 +202,8 @@ function buildNode(
 }
 
 /** Parses one document, with the offsets of every node. It accepts what Kubernetes accepts, such as a duplicate key. */
-export function parseTree(text: string): Tree {
-  const anchors = new Map<string, Node>();
+export function parseTree(text: string): YamlTree {
+  const anchors = new Map<string, YamlNode>();
   const frames: Frame[] = [{ opened: 0, children: [], lastResult: undefined }];
   let [hasAliases, line] = [false, 0];
   const listener = (event: 'open' | 'close', state: State): void => {
@@ -220,8 +220,8 @@ export function parseTree(text: string): Tree {
   try {
     load(text, { schema: SCHEMA, json: true, listener });
   } catch (error) {
-    if (error instanceof YAMLException) throw new SyntaxFault(error.reason, error.mark?.line ?? line);
-    throw error instanceof Error ? new SyntaxFault(error.message, line) : error;
+    if (error instanceof YAMLException) throw new YamlSyntaxError(error.reason, error.mark?.line ?? line);
+    throw error instanceof Error ? new YamlSyntaxError(error.message, line) : error;
   }
   return { root: frames[0]?.children[0] ?? createEmptyScalar(0), hasAliases };
 }

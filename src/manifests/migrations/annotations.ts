@@ -1,6 +1,6 @@
 import type { Cursor } from '../edit/cursor.ts';
 import type { KubeObject } from '../edit/manifest-file.ts';
-import { containersOf, podOf } from '../workloads.ts';
+import { findPod, listPodContainers } from '../workloads.ts';
 import type { Upgrade } from './migration.ts';
 
 interface Annotation {
@@ -29,7 +29,7 @@ function createProfileWriter(field: string): Replacement['write'] {
     const owner =
       container === undefined
         ? parent.at('spec')
-        : containersOf(parent).find((candidate) => candidate.at('name').text === container);
+        : listPodContainers(parent).find((candidate) => candidate.at('name').text === container);
     const local = /^localhost\/(.+)/.exec(value)?.[1];
     const type = local
       ? 'Localhost'
@@ -130,7 +130,7 @@ function reportIgnored(upgrade: Upgrade, object: KubeObject, at: Cursor, key: st
 export function replaceAnnotations(upgrade: Upgrade, object: KubeObject): void {
   const isService = object.kind === 'Service' && object.apiVersion === 'v1';
   const replacements = isService ? SERVICE_REPLACEMENTS : POD_REPLACEMENTS;
-  const parent = isService ? object.root : podOf(object);
+  const parent = isService ? object.root : findPod(object);
   const annotations = parent?.at('metadata', 'annotations');
   if (parent === undefined || annotations === undefined) return;
   for (const key of annotations.keys()) {
@@ -139,7 +139,7 @@ export function replaceAnnotations(upgrade: Upgrade, object: KubeObject): void {
     const replacement = replacements.find(({ pattern, dueIn }) => dueIn <= upgrade.target.to && pattern.test(key));
     if (replacement === undefined) continue;
     const { pattern, field, since, write } = replacement;
-    if (!upgrade.isDue(since(object), object, at, `Setting the field ${field}`)) continue;
+    if (!upgrade.checkAvailable(since(object), object, at, `Setting the field ${field}`)) continue;
     const message = `Kubernetes has replaced the annotation ${key} with ${field}.`;
     // In a patch, a null deletes the base's annotation.
     if (
@@ -158,7 +158,7 @@ export function replaceAnnotations(upgrade: Upgrade, object: KubeObject): void {
     }
     at.remove();
     if (annotations.keys().length === 0) annotations.remove();
-    upgrade.changed(
+    upgrade.reportChange(
       'annotation-outdated',
       object,
       at,

@@ -1,29 +1,29 @@
 import type { Finding } from '../../model/finding.ts';
-import type { FileText, ManifestFile, Section } from '../edit/manifest-file.ts';
-import { faultFinding } from '../edit/read-files.ts';
-import { checkedPass, isChanged, type Pass, textOf } from './checked-pass.ts';
-import { type Family, isTied } from './kustomize/families.ts';
-import { STOPPERS } from './kustomize/following.ts';
-import { findUnreachable } from './leftovers.ts';
-import type { Target } from './migration.ts';
+import type { FileSection, FileText, ManifestFile } from '../edit/manifest-file.ts';
+import { reportParseFailure } from '../edit/read-files.ts';
+import { hasChangedSection, joinSections, type MigrationPass, runCheckedPass } from './checked-pass.ts';
+import { type Family, hasInterdependentFiles } from './kustomize/families.ts';
+import { BLOCKING_FINDINGS } from './kustomize/following.ts';
+import { findUneditableApiVersions } from './leftovers.ts';
+import type { UpgradeTarget } from './migration.ts';
 import { isSopsFile, reportSopsFile } from './sops.ts';
 
 export interface ChangedFile<T extends FileText = FileText> {
   source: T;
   text: string;
-  sections: Section[];
+  sections: FileSection[];
 }
 
 /** Returns an error for a file that must not be written. It is called only for files that would change. */
 export type WriteGuard = (path: string) => Finding | undefined;
 
-export interface Changes<T extends FileText> {
+export interface FileChanges<T extends FileText> {
   /** The files of a group must be written together. */
   groups: ChangedFile<T>[][];
   findings: Finding[];
   /** The number of files that could be read as YAML or as a template. */
   readable: number;
-  pass: Pass;
+  pass: MigrationPass;
   /** The files that need a change but cannot be written. */
   unwritten: ManifestFile[];
   /** The paths of the files that made the migration throw, and were left out of it. */
@@ -48,13 +48,13 @@ function reportUnchangedFamily(family: Family, reason: string, fix: string, give
 export function findChanges<T extends FileText>(
   sources: readonly T[],
   related: readonly FileText[],
-  target: Target,
+  target: UpgradeTarget,
   guard?: WriteGuard,
-): Changes<T> {
-  const { pass, faults: errors } = checkedPass([...sources, ...related], target);
+): FileChanges<T> {
+  const { pass, faults: errors } = runCheckedPass([...sources, ...related], target);
   const indexOf = new Map(pass.files.map((file, index) => [file, index]));
   const given = new Set(pass.files.slice(0, sources.length));
-  const needsChange = (file: ManifestFile): boolean => isChanged(pass.sections[indexOf.get(file) ?? -1]);
+  const needsChange = (file: ManifestFile): boolean => hasChangedSection(pass.sections[indexOf.get(file) ?? -1]);
   const failed = [...errors.values()].flatMap(({ id, file }) => (id === 'edit-failed' && file) || []);
   const warnings: Finding[] = [];
   for (const [index, file] of [...given].entries()) {
@@ -69,7 +69,7 @@ export function findChanges<T extends FileText>(
   const unwritable = new Set(pass.files.filter((file, index) => errors.has(index) || !given.has(file)));
   const findings = [...errors.values(), ...warnings];
 
-  const interdependent = pass.families.filter(isTied);
+  const interdependent = pass.families.filter(hasInterdependentFiles);
   for (const family of interdependent) {
     const members = [...family.files];
     if (!members.some((file) => given.has(file) && needsChange(file))) continue;
@@ -77,7 +77,7 @@ export function findChanges<T extends FileText>(
     const outside = members.find((file) => !given.has(file) && needsChange(file));
     const isBlocked =
       members.some((file) => file.fault !== undefined || errors.has(indexOf.get(file) ?? -1)) ||
-      pass.findings.some(({ id, file = '' }) => STOPPERS.includes(id) && paths.has(file));
+      pass.findings.some(({ id, file = '' }) => BLOCKING_FINDINGS.includes(id) && paths.has(file));
     if (outside === undefined && !isBlocked) continue;
     for (const file of members) unwritable.add(file);
     findings.push(
@@ -104,15 +104,15 @@ export function findChanges<T extends FileText>(
     handledLines.set(file, (handledLines.get(file) ?? new Set()).add(finding.line));
     const isShown =
       file === undefined ||
-      STOPPERS.includes(finding.id) ||
+      BLOCKING_FINDINGS.includes(finding.id) ||
       (given.has(file) && !(finding.severity === 'info' && unwritable.has(file)));
     if (isShown) findings.push(finding);
   }
   const inFamily = new Set(pass.families.flatMap(({ kustomizations }) => kustomizations.map(({ file }) => file)));
   for (const file of given) {
-    findings.push(...faultFinding(file));
+    findings.push(...reportParseFailure(file));
     if (file.fault === undefined && !inFamily.has(file))
-      findings.push(...findUnreachable(file, target.to, handledLines.get(file) ?? new Set()));
+      findings.push(...findUneditableApiVersions(file, target.to, handledLines.get(file) ?? new Set()));
     if (unwritable.has(file) || file.objects.length === 0 || !file.objects.every(({ isRemoved }) => isRemoved))
       continue;
     findings.push({
@@ -132,7 +132,7 @@ export function findChanges<T extends FileText>(
         const index = indexOf.get(file) ?? 0;
         return {
           source: sources[index] as T,
-          text: textOf(pass.sections[index]),
+          text: joinSections(pass.sections[index]),
           sections: pass.sections[index] ?? [],
         };
       });

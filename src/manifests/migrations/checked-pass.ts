@@ -1,27 +1,28 @@
 import { isDeepStrictEqual } from 'node:util';
-import { errorMessage } from '../../model/errors.ts';
+import { getErrorMessage } from '../../model/errors.ts';
 import type { Finding } from '../../model/finding.ts';
-import { type FileText, ManifestFile, type Section } from '../edit/manifest-file.ts';
-import { type Family, familiesOf } from './kustomize/families.ts';
-import { migrate } from './migrate.ts';
-import type { Target } from './migration.ts';
+import { type FileSection, type FileText, ManifestFile } from '../edit/manifest-file.ts';
+import { type Family, groupIntoFamilies } from './kustomize/families.ts';
+import { migrateFiles } from './migrate.ts';
+import type { UpgradeTarget } from './migration.ts';
 
-export interface Pass {
+export interface MigrationPass {
   files: ManifestFile[];
   families: Family[];
   findings: Finding[];
-  sections: Section[][];
+  sections: FileSection[][];
 }
 
-function runPass(texts: readonly FileText[], target: Target): Pass {
+function runPass(texts: readonly FileText[], target: UpgradeTarget): MigrationPass {
   const files = texts.map((text) => new ManifestFile(text));
-  const families = familiesOf(files, { withGitOps: true });
-  const findings = migrate(files, families, target);
-  return { files, families, findings, sections: files.map((file) => file.sections()) };
+  const families = groupIntoFamilies(files, { withGitOps: true });
+  const findings = migrateFiles(files, families, target);
+  return { files, families, findings, sections: files.map((file) => file.renderSections()) };
 }
 
-export const textOf = (sections: readonly Section[] = []): string => sections.map(({ after }) => after).join('');
-export const isChanged = (sections: readonly Section[] = []): boolean =>
+export const joinSections = (sections: readonly FileSection[] = []): string =>
+  sections.map(({ after }) => after).join('');
+export const hasChangedSection = (sections: readonly FileSection[] = []): boolean =>
   sections.some(({ before, after }) => before !== after);
 const hasAliases = ({ roots }: ManifestFile): boolean => roots.some(({ document }) => document.hasAliases);
 
@@ -29,19 +30,26 @@ const hasAliases = ({ roots }: ManifestFile): boolean => roots.some(({ document 
  * An edit below an anchor also changes every alias of it. That is correct only if migrating the file with its aliases
  * expanded gives the same values.
  */
-function findSharedAnchorErrors(texts: readonly FileText[], pass: Pass, target: Target): Map<number, Finding> {
+function findSharedAnchorErrors(
+  texts: readonly FileText[],
+  pass: MigrationPass,
+  target: UpgradeTarget,
+): Map<number, Finding> {
   const suspects = pass.files.flatMap((file, index) =>
-    hasAliases(file) && isChanged(pass.sections[index]) ? index : [],
+    hasAliases(file) && hasChangedSection(pass.sections[index]) ? index : [],
   );
   if (suspects.length === 0) return new Map();
   const parseValues = (text: string): unknown[] => new ManifestFile({ path: '', text }).roots.map(({ value }) => value);
   const expandedTexts = texts.map((file, index) =>
-    suspects.includes(index) ? { ...file, text: new ManifestFile(file).withoutAliases() } : file,
+    suspects.includes(index) ? { ...file, text: new ManifestFile(file).renderWithoutAliases() } : file,
   );
   const expandedPass = runPass(expandedTexts, target);
   const wrong = suspects.filter(
     (index) =>
-      !isDeepStrictEqual(parseValues(textOf(pass.sections[index])), parseValues(textOf(expandedPass.sections[index]))),
+      !isDeepStrictEqual(
+        parseValues(joinSections(pass.sections[index])),
+        parseValues(joinSections(expandedPass.sections[index])),
+      ),
   );
   const message =
     'This file needs a change below an anchor that must not apply to its aliases, so it is left unchanged.';
@@ -62,8 +70,8 @@ function findSharedAnchorErrors(texts: readonly FileText[], pass: Pass, target: 
 /** An exception in one file must not stop the others. The failing files are found by migrating each file separately. */
 function runPassSkippingFailures(
   texts: readonly FileText[],
-  target: Target,
-): { pass: Pass; failures: Map<number, Finding> } {
+  target: UpgradeTarget,
+): { pass: MigrationPass; failures: Map<number, Finding> } {
   const failures = new Map<number, Finding>();
   try {
     return { pass: runPass(texts, target), failures };
@@ -72,7 +80,7 @@ function runPassSkippingFailures(
       try {
         runPass([text], target);
       } catch (error) {
-        const message = `This file could not be edited safely, so it is left unchanged: ${errorMessage(error)}`;
+        const message = `This file could not be edited safely, so it is left unchanged: ${getErrorMessage(error)}`;
         failures.set(index, {
           id: 'edit-failed',
           severity: 'error',
@@ -93,7 +101,10 @@ function runPassSkippingFailures(
 }
 
 /** Migrates all files at once. `faults` has an error, by file index, for each file whose result must not be used. */
-export function checkedPass(texts: readonly FileText[], target: Target): { pass: Pass; faults: Map<number, Finding> } {
+export function runCheckedPass(
+  texts: readonly FileText[],
+  target: UpgradeTarget,
+): { pass: MigrationPass; faults: Map<number, Finding> } {
   const { pass, failures } = runPassSkippingFailures(texts, target);
   const usable = texts.map((text, index) => (failures.has(index) ? { ...text, text: '' } : text));
   return { pass, faults: new Map([...failures, ...findSharedAnchorErrors(usable, pass, target)]) };

@@ -1,22 +1,22 @@
-import { removalOf } from '../../catalog/api-lifetimes.ts';
+import { findApiRemoval } from '../../catalog/api-lifetimes.ts';
 import { IMAGE_LIMITS } from '../../catalog/image-limits.ts';
-import { atLeast } from '../../catalog/versions.ts';
+import { isAtLeast } from '../../catalog/versions.ts';
 import type { Finding } from '../../model/finding.ts';
 import type { KubeObject, ManifestFile } from '../edit/manifest-file.ts';
-import { containersOf, podOf } from '../workloads.ts';
+import { findPod, listPodContainers } from '../workloads.ts';
 import type { Upgrade } from './migration.ts';
 
 const FIRST_WITHOUT_GIT_VOLUMES = 36;
 
 /** Reports the problems of a pod that `upgrade` cannot fix by editing the manifest. */
-export function checkPod(upgrade: Upgrade, object: KubeObject): void {
-  const pod = podOf(object);
+export function reportUnfixablePodProblems(upgrade: Upgrade, object: KubeObject): void {
+  const pod = findPod(object);
   const { to } = upgrade.target;
   const seen = new Set<string>();
-  for (const at of pod === undefined ? [] : containersOf(pod).map((container) => container.at('image'))) {
+  for (const at of pod === undefined ? [] : listPodContainers(pod).map((container) => container.at('image'))) {
     const [, name = '', tag = ''] = /^([^@]*):(v?\d+\.\d+[^@/]*)/.exec(at.text ?? '') ?? [];
     const limits = IMAGE_LIMITS.find((candidate) => candidate.name.test(name));
-    const line = limits?.lines.find(({ version }) => atLeast(tag, version));
+    const line = limits?.lines.find(({ version }) => isAtLeast(tag, version));
     if (limits === undefined || line === undefined || line === limits.lines[0] || to <= line.to || seen.has(tag))
       continue;
     seen.add(tag);
@@ -55,7 +55,7 @@ function findNearestKind(lines: readonly string[], index: number): string | unde
 }
 
 /** Finds removed API versions that cannot be edited, because they are in a template or embedded in another file. */
-export function findUnreachable(
+export function findUneditableApiVersions(
   { path, text, isTemplate }: ManifestFile,
   to: number,
   handledLines: ReadonlySet<number | undefined>,
@@ -70,15 +70,15 @@ export function findUnreachable(
       : /^[ \t]+(- )?"?apiVersion"?:/.test(line) && !handledLines.has(index + 1);
     const versions = isDeclared ? (line.match(OLD_VERSION) ?? []) : [];
     const kind = versions.length === 0 ? undefined : findNearestKind(lines, index);
-    const old = versions.find((version) => removalOf(version, kind, to) !== undefined);
-    const removal = old === undefined ? undefined : removalOf(old, kind, to);
+    const old = versions.find((version) => findApiRemoval(version, kind, to) !== undefined);
+    const removal = old === undefined ? undefined : findApiRemoval(old, kind, to);
     if (removal === undefined) return [];
     const next = removal.successors.find(({ since }) => since <= to)?.apiVersion;
     return [
       {
         id: isTemplate ? 'template-outdated' : 'embedded-manifest-outdated',
         severity,
-        message: `${old}${kind ? ` ${kind}` : ''} was removed in 1.${removal.goneIn}, and upgrade does not edit ${isTemplate ? 'templates' : 'a manifest inside another file'}.`,
+        message: `${old}${kind ? ` ${kind}` : ''} was removed in 1.${removal.removedIn}, and upgrade does not edit ${isTemplate ? 'templates' : 'a manifest inside another file'}.`,
         fix: `${next ? `Move it to ${next}` : 'Replace it'} manually. To see the changes, pipe the plain manifest through: kubeusher upgrade - --to 1.${to}`,
         file: path,
         line: index + 1,

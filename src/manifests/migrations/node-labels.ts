@@ -1,7 +1,7 @@
 import { isMap } from '../../model/spec.ts';
 import type { Cursor } from '../edit/cursor.ts';
 import type { KubeObject } from '../edit/manifest-file.ts';
-import { podOf } from '../workloads.ts';
+import { findPod } from '../workloads.ts';
 import type { Upgrade } from './migration.ts';
 
 const MASTER = 'node-role.kubernetes.io/master';
@@ -33,11 +33,11 @@ function renameLabels(upgrade: Upgrade, object: KubeObject, selector: Cursor | u
     if (
       next === undefined ||
       upgrade.target.to < next.dueIn ||
-      !upgrade.isDue(next.since, object, at, `Switching to the label ${next.label}`)
+      !upgrade.checkAvailable(next.since, object, at, `Switching to the label ${next.label}`)
     )
       return;
     change(next.label);
-    upgrade.changed(
+    upgrade.reportChange(
       'label-outdated',
       object,
       at,
@@ -69,7 +69,7 @@ function addControlPlaneToleration(upgrade: Upgrade, object: KubeObject, tolerat
     });
     if (isCovered) continue;
     tolerations.append({ ...(old.value as object), key: CONTROL_PLANE });
-    upgrade.changed(
+    upgrade.reportChange(
       'toleration-outdated',
       object,
       old,
@@ -79,9 +79,9 @@ function addControlPlaneToleration(upgrade: Upgrade, object: KubeObject, tolerat
   }
 }
 
-export function followNodeLabels(upgrade: Upgrade, object: KubeObject): void {
+export function updateNodeLabels(upgrade: Upgrade, object: KubeObject): void {
   const { root, kind } = object;
-  const spec = podOf(object)?.at('spec');
+  const spec = findPod(object)?.at('spec');
   if (spec !== undefined) {
     renameLabels(upgrade, object, spec.at('nodeSelector'), [spec.at('affinity'), spec.at('topologySpreadConstraints')]);
     addControlPlaneToleration(upgrade, object, spec.at('tolerations'));

@@ -1,8 +1,8 @@
 import type { Cursor } from '../edit/cursor.ts';
 import type { KubeObject } from '../edit/manifest-file.ts';
-import { successorOf } from './apis/index.ts';
+import { findSuccessor } from './apis/index.ts';
 import { findArgoSpec, isFluxKustomization } from './kustomize/gitops.ts';
-import { partsOf } from './kustomize/selection.ts';
+import { splitApiVersion } from './kustomize/selection.ts';
 import type { Upgrade } from './migration.ts';
 
 function listReferences(object: KubeObject): Cursor[] {
@@ -21,27 +21,33 @@ function listReferences(object: KubeObject): Cursor[] {
 function updateIgnoredDifferences(upgrade: Upgrade, object: KubeObject): void {
   for (const entry of findArgoSpec(object)?.at('ignoreDifferences').items() ?? []) {
     const [at, kind] = [entry.at('group'), entry.at('kind').text ?? ''];
-    const next = at.text === 'extensions' ? successorOf('extensions/v1beta1', kind, upgrade.target) : undefined;
-    if (next === undefined || !upgrade.isDue(next.since, object, at, `Changing the reference to ${next.apiVersion}`))
+    const next = at.text === 'extensions' ? findSuccessor('extensions/v1beta1', kind, upgrade.target) : undefined;
+    if (
+      next === undefined ||
+      !upgrade.checkAvailable(next.since, object, at, `Changing the reference to ${next.apiVersion}`)
+    )
       continue;
-    const { group } = partsOf(next.apiVersion);
+    const { group } = splitApiVersion(next.apiVersion);
     at.set(group);
     const message = `Changed the group of Argo CD's ignoreDifferences entry for ${kind} from extensions to ${group}.`;
-    upgrade.changed('reference-outdated', object, at, message, 'Argo CD matches the entry by group.');
+    upgrade.reportChange('reference-outdated', object, at, message, 'Argo CD matches the entry by group.');
   }
 }
 
 /** Updates references that identify another object by a removed `apiVersion` and its `kind`. */
-export function followReferences(upgrade: Upgrade, object: KubeObject): void {
+export function updateReferences(upgrade: Upgrade, object: KubeObject): void {
   updateIgnoredDifferences(upgrade, object);
   for (const reference of listReferences(object)) {
     const [at, kind] = [reference.at('apiVersion'), reference.at('kind').text ?? ''];
     const old = at.text ?? '';
-    const next = successorOf(old, kind, upgrade.target);
-    if (next === undefined || !upgrade.isDue(next.since, object, at, `Changing the reference to ${next.apiVersion}`))
+    const next = findSuccessor(old, kind, upgrade.target);
+    if (
+      next === undefined ||
+      !upgrade.checkAvailable(next.since, object, at, `Changing the reference to ${next.apiVersion}`)
+    )
       continue;
     at.set(next.apiVersion);
-    upgrade.changed(
+    upgrade.reportChange(
       'reference-outdated',
       object,
       at,

@@ -1,15 +1,15 @@
-import { listed } from '../../util/text.ts';
+import { joinWords } from '../../util/text.ts';
 import type { Cursor } from '../edit/cursor.ts';
 import type { KubeObject } from '../edit/manifest-file.ts';
-import type { Target, Upgrade } from './migration.ts';
+import type { Upgrade, UpgradeTarget } from './migration.ts';
 
 const OLD_GROUP = 'extensions';
 
 const MOVED = [
-  { group: 'apps', resources: ['daemonsets', 'deployments', 'replicasets'], goneIn: 16 },
-  { group: 'networking.k8s.io', resources: ['networkpolicies'], goneIn: 16 },
-  { group: 'policy', resources: ['podsecuritypolicies'], goneIn: 16 },
-  { group: 'networking.k8s.io', resources: ['ingresses'], goneIn: 22 },
+  { group: 'apps', resources: ['daemonsets', 'deployments', 'replicasets'], removedIn: 16 },
+  { group: 'networking.k8s.io', resources: ['networkpolicies'], removedIn: 16 },
+  { group: 'policy', resources: ['podsecuritypolicies'], removedIn: 16 },
+  { group: 'networking.k8s.io', resources: ['ingresses'], removedIn: 22 },
 ];
 
 /** The other resources of each new group. Adding the group to a rule must not grant access to these. */
@@ -36,12 +36,12 @@ function isGranted(rules: Cursor[], group: string, resource: string, original: C
 }
 
 /** Returns, for each new group, the moved resources that the role no longer grants access to. */
-function findLostResources(rule: Cursor, rules: Cursor[], { to, from }: Target): Map<string, string[]> {
+function findLostResources(rule: Cursor, rules: Cursor[], { to, from }: UpgradeTarget): Map<string, string[]> {
   const named = listStrings(rule.at('resources'));
   const lost = new Map<string, string[]>();
   // From 1.25, no group has PodSecurityPolicy.
   for (const { group, resources } of MOVED.filter(
-    ({ group, goneIn }) => goneIn <= to && (group !== 'policy' || from < 25),
+    ({ group, removedIn }) => removedIn <= to && (group !== 'policy' || from < 25),
   )) {
     const granted = named.includes('*')
       ? resources
@@ -53,7 +53,7 @@ function findLostResources(rule: Cursor, rules: Cursor[], { to, from }: Target):
 }
 
 /** Gives a rule for the group `extensions` the groups that its resources moved to, without adding any permission. */
-export function followRoles(upgrade: Upgrade, object: KubeObject): void {
+export function updateRoleRules(upgrade: Upgrade, object: KubeObject): void {
   if (!object.kind.endsWith('Role') || !object.apiVersion.startsWith('rbac.')) return;
   const list = object.root.at('rules');
   for (const rule of list.items()) {
@@ -62,7 +62,7 @@ export function followRoles(upgrade: Upgrade, object: KubeObject): void {
     const lost = position < 0 ? new Map<string, string[]>() : findLostResources(rule, list.items(), upgrade.target);
     const named = listStrings(rule.at('resources'));
     const needsSeparateRule = (group: string): boolean => named.some((name) => OTHER_RESOURCES[group]?.test(name));
-    const stillServed = MOVED.filter(({ goneIn }) => goneIn > upgrade.target.from).flatMap(
+    const stillServed = MOVED.filter(({ removedIn }) => removedIn > upgrade.target.from).flatMap(
       ({ resources }) => resources,
     );
     let isOldNeeded =
@@ -80,11 +80,11 @@ export function followRoles(upgrade: Upgrade, object: KubeObject): void {
       isOldNeeded = true;
     }
     if (lost.size === 0) continue;
-    upgrade.changed(
+    upgrade.reportChange(
       'role-outdated',
       object,
       groups,
-      `Updated an RBAC rule to grant its resources in ${listed([...lost.keys()])}.`,
+      `Updated an RBAC rule to grant its resources in ${joinWords([...lost.keys()])}.`,
       `They have moved out of the group ${OLD_GROUP}.`,
     );
   }

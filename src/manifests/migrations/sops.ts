@@ -1,4 +1,4 @@
-import { shellLine } from '../../model/command.ts';
+import { formatShellLine } from '../../model/command.ts';
 import type { Finding } from '../../model/finding.ts';
 import type { ManifestFile } from '../edit/manifest-file.ts';
 
@@ -10,7 +10,7 @@ export function isSopsFile(file: ManifestFile): boolean {
 
 /** `changes` are the edits that the file would get if it were not encrypted. */
 export function reportSopsFile({ path }: ManifestFile, changes: readonly Finding[] | undefined, to: number): Finding {
-  const command = `${shellLine(['sops', '--decrypt', '--', path])} | kubeusher upgrade - --to 1.${to}`;
+  const command = `${formatShellLine(['sops', '--decrypt', '--', path])} | kubeusher upgrade - --to 1.${to}`;
   const fix = `Make any changes with sops itself. This prints the upgraded text, with its secrets:\n$ ${command}`;
   const finding = { id: 'sops-encrypted', fix, file: path, line: changes?.[0]?.line };
   if (changes === undefined) {

@@ -35,7 +35,7 @@ export function quoteStrings(upgrade: Upgrade, object: KubeObject): void {
   const { root, kind, apiVersion } = object;
   // The items of a list are handled as separate objects.
   const scope = BUILT_IN.test(apiVersion) && !kind.endsWith('List') ? root : root.at('metadata');
-  for (const { at, isKey } of scope.nonStrings()) {
+  for (const { at, isKey } of scope.listNonStrings()) {
     if (!needsString(kind, at.path.slice(root.path.length))) continue;
     const value = isKey ? at.keyValue : at.value;
     // The value may already have been quoted through an alias.
@@ -46,6 +46,6 @@ export function quoteStrings(upgrade: Upgrade, object: KubeObject): void {
     const reason = isKey
       ? `Without quotes, Kubernetes reads it as ${value}.`
       : 'Kubernetes needs a string in that field.';
-    upgrade.changed('non-string-yaml-value', object, at, message, reason);
+    upgrade.reportChange('non-string-yaml-value', object, at, message, reason);
   }
 }

@@ -1,12 +1,12 @@
 import type { Finding } from '../../model/finding.ts';
-import { type FileText, ManifestFile, placeOf } from '../edit/manifest-file.ts';
-import { faultFinding } from '../edit/read-files.ts';
-import { type ChangedFile, type Changes, findChanges, type WriteGuard } from './changed-files.ts';
-import { familiesOf } from './kustomize/families.ts';
-import { STOPPERS } from './kustomize/following.ts';
-import type { Target } from './migration.ts';
+import { type FileText, locateObject, ManifestFile } from '../edit/manifest-file.ts';
+import { reportParseFailure } from '../edit/read-files.ts';
+import { type ChangedFile, type FileChanges, findChanges, type WriteGuard } from './changed-files.ts';
+import { groupIntoFamilies } from './kustomize/families.ts';
+import { BLOCKING_FINDINGS } from './kustomize/following.ts';
+import type { UpgradeTarget } from './migration.ts';
 import { concernsPolicies, type PolicyPlace, reportKeptPolicy } from './pod-security/kept-policies.ts';
-import { isPolicy, PSP_REMOVED } from './pod-security/scope.ts';
+import { isPolicy, PSP_REMOVED_IN } from './pod-security/scope.ts';
 
 /**
  * The order in which to write an upgrade that removes policies, so that no policy is removed before every workload has
@@ -20,7 +20,7 @@ export interface PolicyRemoval<T extends FileText> {
   policies: PolicyPlace[];
 }
 
-export interface Upgraded<T extends FileText> {
+export interface UpgradedFiles<T extends FileText> {
   /** The files of a group must be written together. */
   groups: ChangedFile<T>[][];
   removal?: PolicyRemoval<T>;
@@ -30,7 +30,7 @@ export interface Upgraded<T extends FileText> {
 }
 
 /** What the caller knows about the files on disk. */
-export interface Obstacles {
+export interface DiskState {
   /** The input paths that could not be read. */
   unread?: readonly string[];
   guard?: WriteGuard;
@@ -40,7 +40,7 @@ export interface Obstacles {
 function filterRelated(sources: readonly FileText[], relatives: readonly FileText[]): FileText[] {
   if (relatives.length === 0) return [];
   const paths = new Set(sources.map(({ path }) => path));
-  const families = familiesOf(
+  const families = groupIntoFamilies(
     [...sources, ...relatives].map((text) => new ManifestFile(text)),
     { withGitOps: true },
   );
@@ -60,7 +60,7 @@ function rankForRemoval({ objects }: ManifestFile): number {
   return objects.some(isPolicy) ? 2 : Number(objects.some(({ kind }) => kind.endsWith('Role')));
 }
 
-function splitOffRemoval<T extends FileText>(complete: Changes<T>, prepared: Changes<T>): ChangedFile<T>[] {
+function splitOffRemoval<T extends FileText>(complete: FileChanges<T>, prepared: FileChanges<T>): ChangedFile<T>[] {
   const texts = new Map(prepared.groups.flat().map(({ source, text }) => [source, text]));
   const ranks = new Map(complete.pass.files.map((file) => [file.path, rankForRemoval(file)]));
   const getRank = ({ source }: ChangedFile<T>): number => ranks.get(source.path) ?? 0;
@@ -74,36 +74,41 @@ function splitOffRemoval<T extends FileText>(complete: Changes<T>, prepared: Cha
 export function upgradeFiles<T extends FileText>(
   sources: readonly T[],
   relatives: readonly FileText[],
-  target: Target,
-  { unread = [], guard }: Obstacles = {},
-): Upgraded<T> {
+  target: UpgradeTarget,
+  { unread = [], guard }: DiskState = {},
+): UpgradedFiles<T> {
   const related = filterRelated(sources, relatives);
-  const run = (skips?: Target['skips']): Changes<T> => findChanges(sources, related, { ...target, skips }, guard);
+  const run = (skips?: UpgradeTarget['skips']): FileChanges<T> =>
+    findChanges(sources, related, { ...target, skips }, guard);
   const complete = run();
   const { files } = complete.pass;
-  const policies = target.to < PSP_REMOVED ? [] : files.flatMap(({ objects }) => objects.filter(isPolicy));
+  const policies = target.to < PSP_REMOVED_IN ? [] : files.flatMap(({ objects }) => objects.filter(isPolicy));
   if (policies.length === 0) return complete;
 
-  const keepPolicies = (changes: Changes<T>, paths: readonly string[], reason: string): Upgraded<T> => {
+  const keepPolicies = (changes: FileChanges<T>, paths: readonly string[], reason: string): UpgradedFiles<T> => {
     const kept = policies.map((policy): Finding => {
-      const isDue = target.from >= PSP_REMOVED && sources.some(({ path }) => path === policy.file.path);
-      return { ...reportKeptPolicy(placeOf(policy), paths, reason), severity: isDue ? 'error' : 'warning' };
+      const isDue = target.from >= PSP_REMOVED_IN && sources.some(({ path }) => path === policy.file.path);
+      return { ...reportKeptPolicy(locateObject(policy), paths, reason), severity: isDue ? 'error' : 'warning' };
     });
     const isNew = ({ id, file, line }: Finding): boolean =>
       !changes.findings.some((other) => other.id === id && other.file === file && other.line === line);
-    const causes = complete.findings.filter((finding) => STOPPERS.includes(finding.id) && isNew(finding));
+    const causes = complete.findings.filter((finding) => BLOCKING_FINDINGS.includes(finding.id) && isNew(finding));
     return { ...changes, findings: [...changes.findings, ...causes, ...kept] };
   };
 
   // An unreadable file may contain a policy, a grant or a pod that changes the right defaults and Pod Security level.
-  const unknown = [...unread, ...complete.failed, ...files.flatMap(faultFinding).flatMap(({ file }) => file ?? [])];
+  const unknown = [
+    ...unread,
+    ...complete.failed,
+    ...files.flatMap(reportParseFailure).flatMap(({ file }) => file ?? []),
+  ];
   if (unknown.length > 0) return keepPolicies(run('policy-migration'), unknown, 'could not be read');
   if (!policies.some(({ isRemoved }) => isRemoved)) return complete;
 
   const prepared = run('policy-removal');
   const unwritten = complete.unwritten.filter(concernsPolicies).map(({ path }) => path);
   if (unwritten.length > 0) return keepPolicies(prepared, unwritten, 'cannot be edited in this run');
-  const places = policies.map((policy) => placeOf(policy));
+  const places = policies.map((policy) => locateObject(policy));
   return {
     ...complete,
     removal: { prepared: prepared.groups, files: splitOffRemoval(complete, prepared), policies: places },

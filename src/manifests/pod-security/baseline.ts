@@ -1,6 +1,23 @@
-import { type Check, type Fault, faultsAt, faultsIn, isInUserNamespace, type Pod, violation } from './check.ts';
-import { Field } from './field.ts';
-import { containerNames, named, namedUse, plural, quoted, setters, sortedSet, valuesOf } from './wording.ts';
+import {
+  buildViolation,
+  findOffendingFields,
+  findOffendingSettings,
+  isInUserNamespace,
+  type OffendingField,
+  type ParsedPod,
+  type PodCheck,
+} from './check.ts';
+import { ObjectField } from './field.ts';
+import {
+  formatNames,
+  formatNamesWithUse,
+  formatOffenders,
+  listOffendingContainers,
+  listOffendingValues,
+  pluralizeFor,
+  quoteAll,
+  sortUnique,
+} from './wording.ts';
 
 export const APPARMOR_ANNOTATION = 'container.apparmor.security.beta.kubernetes.io/';
 export const SECCOMP_POD_ANNOTATION = 'seccomp.security.alpha.kubernetes.io/pod';
@@ -32,41 +49,44 @@ const HANDLERS = [
   ['lifecycle', 'preStop'],
 ];
 
-const isTrue = ({ value }: Field): boolean => value === true;
-const formatAssignment = ({ path, text }: Field): string => `${path.at(-1)}=${JSON.stringify(text)}`;
+const isTrue = ({ value }: ObjectField): boolean => value === true;
+const formatAssignment = ({ path, text }: ObjectField): string => `${path.at(-1)}=${JSON.stringify(text)}`;
 
-function findUnconfinedType(profile: Field): Field[] {
+function findUnconfinedType(profile: ObjectField): ObjectField[] {
   const type = profile.at('type');
   return profile.isSet && !['RuntimeDefault', 'Localhost'].includes(type.text) ? [type] : [];
 }
 
 /** The API server copies a container's annotation into its field, unless the pod's field has the same value. */
-function findAppArmorViolations({ annotations, own: podLevel, holders: podAndContainers }: Pod): Fault[] {
+function findAppArmorViolations({ annotations, podLevel, podAndContainers }: ParsedPod): OffendingField[] {
   const copies = podLevel.context.at('appArmorProfile', 'type').text !== 'Unconfined';
-  return faultsIn(podAndContainers, ({ name, context }) => {
+  return findOffendingFields(podAndContainers, ({ name, context }) => {
     const profile = context.at('appArmorProfile');
     const annotation = annotations.at(APPARMOR_ANNOTATION + name);
     const isCopied = copies && name !== undefined && !profile.isSet && annotation.text === 'unconfined';
-    return isCopied ? [new Field('Unconfined', annotation.path)] : findUnconfinedType(profile);
+    return isCopied ? [new ObjectField('Unconfined', annotation.path)] : findUnconfinedType(profile);
   });
 }
 
-export const appArmor: Check = (pod) => {
+export const checkAppArmor: PodCheck = (pod) => {
   const offending = findAppArmorViolations(pod);
   const annotations = pod.annotations
     .keys()
     .filter((key) => key.startsWith(APPARMOR_ANNOTATION))
     .map((key) => pod.annotations.at(key))
     .filter(({ text }) => !/^($|runtime\/default$|localhost\/)/.test(text));
-  const values = [...valuesOf(offending), ...annotations.map(formatAssignment).sort()];
-  return violation([...offending, ...annotations], plural('forbidden AppArmor profile', values), () => {
-    const subjects = [setters(offending), annotations.length > 0 && plural('annotation', annotations)].filter(Boolean);
-    return `${subjects.join(' and ')} must not set AppArmor profile type to ${quoted(values)}`;
+  const values = [...listOffendingValues(offending), ...annotations.map(formatAssignment).sort()];
+  return buildViolation([...offending, ...annotations], pluralizeFor('forbidden AppArmor profile', values), () => {
+    const subjects = [
+      formatOffenders(offending),
+      annotations.length > 0 && pluralizeFor('annotation', annotations),
+    ].filter(Boolean);
+    return `${subjects.join(' and ')} must not set AppArmor profile type to ${quoteAll(values)}`;
   });
 };
 
-export function addedBeyond({ containers }: Pod, allowed: readonly string[]): Fault[] {
-  return faultsIn(containers, ({ context }) =>
+export function findForbiddenCapabilities({ containers }: ParsedPod, allowed: readonly string[]): OffendingField[] {
+  return findOffendingFields(containers, ({ context }) =>
     context
       .at('capabilities', 'add')
       .items()
@@ -74,114 +94,130 @@ export function addedBeyond({ containers }: Pod, allowed: readonly string[]): Fa
   );
 }
 
-export function mustNotAdd(offending: readonly Fault[]): string {
-  return `${setters(offending)} must not include ${quoted(valuesOf(offending))} in securityContext.capabilities.add`;
+export function describeForbiddenCapabilities(offending: readonly OffendingField[]): string {
+  return `${formatOffenders(offending)} must not include ${quoteAll(listOffendingValues(offending))} in securityContext.capabilities.add`;
 }
 
-export const defaultCapabilities: Check = (pod) => {
-  const offending = addedBeyond(pod, CAPABILITIES);
-  return violation(offending, 'non-default capabilities', () => mustNotAdd(offending));
+export const checkDefaultCapabilities: PodCheck = (pod) => {
+  const offending = findForbiddenCapabilities(pod, CAPABILITIES);
+  return buildViolation(offending, 'non-default capabilities', () => describeForbiddenCapabilities(offending));
 };
 
-export const hostNamespaces: Check = ({ spec }) => {
+export const checkHostNamespaces: PodCheck = ({ spec }) => {
   const fields = ['hostNetwork', 'hostPID', 'hostIPC'].map((key) => spec.at(key)).filter(isTrue);
-  return violation(fields, 'host namespaces', () => fields.map(({ path }) => `${path.at(-1)}=true`).join(', '));
+  return buildViolation(fields, 'host namespaces', () => fields.map(({ path }) => `${path.at(-1)}=true`).join(', '));
 };
 
-export const hostPaths: Check = ({ spec }) => {
+export const checkHostPaths: PodCheck = ({ spec }) => {
   const volumes = spec
     .at('volumes')
     .items()
     .filter((volume) => volume.at('hostPath').isSet);
   const names = volumes.map((volume) => volume.at('name').text);
   const fields = volumes.map((volume) => volume.at('hostPath'));
-  return violation(fields, 'hostPath volumes', () => named('volume', names));
+  return buildViolation(fields, 'hostPath volumes', () => formatNames('volume', names));
 };
 
-export const hostPorts: Check = ({ spec, containers }) => {
+export const checkHostPorts: PodCheck = ({ spec, containers }) => {
   // With `hostNetwork`, the API server makes each container port a host port before admission sees the pod.
   const keys = isTrue(spec.at('hostNetwork')) ? ['hostPort', 'containerPort'] : ['hostPort'];
-  const findHostPort = (port: Field): Field | [] =>
+  const findHostPort = (port: ObjectField): ObjectField | [] =>
     keys.map((key) => port.at(key)).find(({ isSet, value }) => isSet && value !== 0) ?? [];
-  const offending = faultsIn(containers, ({ root }) => root.at('ports').items().flatMap(findHostPort));
-  return violation(offending, 'hostPort', () => {
-    const ports = valuesOf(offending);
-    return `${namedUse('container', containerNames(offending))} ${plural('hostPort', ports)} ${ports.join(', ')}`;
+  const offending = findOffendingFields(containers, ({ root }) => root.at('ports').items().flatMap(findHostPort));
+  return buildViolation(offending, 'hostPort', () => {
+    const ports = listOffendingValues(offending);
+    return `${formatNamesWithUse('container', listOffendingContainers(offending))} ${pluralizeFor('hostPort', ports)} ${ports.join(', ')}`;
   });
 };
 
-export const probeHosts: Check = ({ containers }, minor) => {
+export const checkProbeHosts: PodCheck = ({ containers }, minor) => {
   if (minor < 34) return undefined;
-  const offending = faultsIn(containers, ({ root }) =>
+  const offending = findOffendingFields(containers, ({ root }) =>
     HANDLERS.map((keys) => root.at(...keys))
       .filter(({ isSet }) => isSet)
       .flatMap((handler) => [handler.at('httpGet', 'host'), handler.at('tcpSocket', 'host')])
       .filter(({ text }) => text !== ''),
   );
   const reason = 'probe or lifecycle host';
-  const names = sortedSet(containerNames(offending));
-  return violation(offending, reason, () => `${namedUse('container', names)} ${named(reason, valuesOf(offending))}`);
+  const names = sortUnique(listOffendingContainers(offending));
+  return buildViolation(
+    offending,
+    reason,
+    () => `${formatNamesWithUse('container', names)} ${formatNames(reason, listOffendingValues(offending))}`,
+  );
 };
 
-export const privileged: Check = ({ containers }) => {
-  const offending = faultsAt(containers, ['privileged'], isTrue);
-  return violation(offending, 'privileged', () => `${setters(offending)} must not set securityContext.privileged=true`);
+export const checkPrivileged: PodCheck = ({ containers }) => {
+  const offending = findOffendingSettings(containers, ['privileged'], isTrue);
+  return buildViolation(
+    offending,
+    'privileged',
+    () => `${formatOffenders(offending)} must not set securityContext.privileged=true`,
+  );
 };
 
-export const defaultProcMount: Check = ({ containers }) => {
-  const offending = faultsAt(containers, ['procMount'], ({ isSet, text }) => isSet && text !== 'Default');
+export const checkDefaultProcMount: PodCheck = ({ containers }) => {
+  const offending = findOffendingSettings(containers, ['procMount'], ({ isSet, text }) => isSet && text !== 'Default');
   const describe = (): string =>
-    `${setters(offending)} must not set securityContext.procMount to ${quoted(valuesOf(offending))}`;
-  return violation(offending, 'procMount', describe);
+    `${formatOffenders(offending)} must not set securityContext.procMount to ${quoteAll(listOffendingValues(offending))}`;
+  return buildViolation(offending, 'procMount', describe);
 };
 
-export const procMount: Check = (pod, minor) =>
-  isInUserNamespace(pod, minor) ? undefined : defaultProcMount(pod, minor);
+export const checkProcMount: PodCheck = (pod, minor) =>
+  isInUserNamespace(pod, minor) ? undefined : checkDefaultProcMount(pod, minor);
 
-export const seLinux: Check = ({ holders: podAndContainers }, minor) => {
+export const checkSeLinuxOptions: PodCheck = ({ podAndContainers }, minor) => {
   const allowed = ['container_t', 'container_init_t', 'container_kvm_t', minor >= 31 && 'container_engine_t'];
-  const offending = faultsIn(podAndContainers, ({ context }) =>
+  const offending = findOffendingFields(podAndContainers, ({ context }) =>
     ['type', 'user', 'role']
       .map((key) => context.at('seLinuxOptions', key))
       .filter(({ text, path }) => text !== '' && !(path.at(-1) === 'type' && allowed.includes(text))),
   );
-  return violation(offending, 'seLinuxOptions', () => {
-    const listValues = (key: string): string[] => valuesOf(offending.filter(({ field }) => field.path.at(-1) === key));
+  return buildViolation(offending, 'seLinuxOptions', () => {
+    const listValues = (key: string): string[] =>
+      listOffendingValues(offending.filter(({ field }) => field.path.at(-1) === key));
     const parts = [
-      ...(listValues('type').length > 0 ? [named('type', listValues('type'))] : []),
+      ...(listValues('type').length > 0 ? [formatNames('type', listValues('type'))] : []),
       ...['user', 'role'].filter((key) => listValues(key).length > 0).map((key) => `${key} may not be set`),
     ];
-    return `${setters(offending)} set forbidden securityContext.seLinuxOptions: ${parts.join('; ')}`;
+    return `${formatOffenders(offending)} set forbidden securityContext.seLinuxOptions: ${parts.join('; ')}`;
   });
 };
 
-const checkSeccompAnnotations: Check = ({ annotations, containers }) => {
+const checkSeccompAnnotations: PodCheck = ({ annotations, containers }) => {
   const fields = [SECCOMP_POD_ANNOTATION, ...containers.map(({ name }) => SECCOMP_ANNOTATION + name)]
     .map((key) => annotations.at(key))
     .filter(({ value, text }) => value !== undefined && !/^((runtime|docker)\/default$|localhost\/)/.test(text));
-  const values = sortedSet(fields.map(formatAssignment));
-  return violation(fields, 'seccompProfile', () => `forbidden ${plural('annotation', values)} ${values.join(', ')}`);
+  const values = sortUnique(fields.map(formatAssignment));
+  return buildViolation(
+    fields,
+    'seccompProfile',
+    () => `forbidden ${pluralizeFor('annotation', values)} ${values.join(', ')}`,
+  );
 };
 
-export const seccomp: Check = (pod, minor) => {
+export const checkSeccomp: PodCheck = (pod, minor) => {
   if (minor < 19) return checkSeccompAnnotations(pod, minor);
-  const offending = faultsIn(pod.holders, ({ context }) => findUnconfinedType(context.at('seccompProfile')));
+  const offending = findOffendingFields(pod.podAndContainers, ({ context }) =>
+    findUnconfinedType(context.at('seccompProfile')),
+  );
   const describe = (): string =>
-    `${setters(offending)} must not set securityContext.seccompProfile.type to ${quoted(valuesOf(offending))}`;
-  return violation(offending, 'seccompProfile', describe);
+    `${formatOffenders(offending)} must not set securityContext.seccompProfile.type to ${quoteAll(listOffendingValues(offending))}`;
+  return buildViolation(offending, 'seccompProfile', describe);
 };
 
-export const sysctls: Check = ({ own: podLevel }, minor) => {
+export const checkSysctls: PodCheck = ({ podLevel }, minor) => {
   const names = podLevel.context
     .at('sysctls')
     .items()
     .map((sysctl) => sysctl.at('name'))
     .filter(({ text }) => !SYSCTLS_SINCE.has(text) || minor < Number(SYSCTLS_SINCE.get(text)));
-  return violation(names, 'forbidden sysctls', () => names.map(({ text }) => text).join(', '));
+  return buildViolation(names, 'forbidden sysctls', () => names.map(({ text }) => text).join(', '));
 };
 
-export const hostProcess: Check = ({ holders: podAndContainers }) => {
-  const offending = faultsAt(podAndContainers, ['windowsOptions', 'hostProcess'], isTrue);
-  const describe = (): string => `${setters(offending)} must not set securityContext.windowsOptions.hostProcess=true`;
-  return violation(offending, 'hostProcess', describe);
+export const checkHostProcess: PodCheck = ({ podAndContainers }) => {
+  const offending = findOffendingSettings(podAndContainers, ['windowsOptions', 'hostProcess'], isTrue);
+  const describe = (): string =>
+    `${formatOffenders(offending)} must not set securityContext.windowsOptions.hostProcess=true`;
+  return buildViolation(offending, 'hostProcess', describe);
 };

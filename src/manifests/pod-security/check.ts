@@ -1,5 +1,5 @@
 import type { KeyPath } from '../../model/spec.ts';
-import { Field } from './field.ts';
+import { ObjectField } from './field.ts';
 
 export interface Violation {
   /** `reason` and `detail` use the API server's wording. */
@@ -14,32 +14,32 @@ export interface Violation {
 }
 
 /** The pod itself, or one of its containers. */
-export interface Holder {
+export interface PodOrContainer {
   /** `undefined` for the pod. */
   name: string | undefined;
-  root: Field;
-  context: Field;
+  root: ObjectField;
+  context: ObjectField;
 }
 
-export interface Pod {
-  spec: Field;
-  annotations: Field;
-  own: Holder;
-  containers: Holder[];
-  holders: Holder[];
+export interface ParsedPod {
+  spec: ObjectField;
+  annotations: ObjectField;
+  podLevel: PodOrContainer;
+  containers: PodOrContainer[];
+  podAndContainers: PodOrContainer[];
 }
 
 /** One Pod Security check. `minor` is the policy version. */
-export type Check = (pod: Pod, minor: number) => Violation | undefined;
+export type PodCheck = (pod: ParsedPod, minor: number) => Violation | undefined;
 
 /** A field that violates a check, and the pod or container that has it. */
-export interface Fault {
-  owner: Holder;
-  field: Field;
+export interface OffendingField {
+  owner: PodOrContainer;
+  field: ObjectField;
 }
 
-export function readPod(value: unknown): Pod {
-  const pod = new Field(value);
+export function readPod(value: unknown): ParsedPod {
+  const pod = new ObjectField(value);
   const spec = pod.at('spec');
   const podLevel = { name: undefined, root: spec, context: spec.at('securityContext') };
   const containers = ['initContainers', 'containers', 'ephemeralContainers']
@@ -48,23 +48,30 @@ export function readPod(value: unknown): Pod {
   return {
     spec,
     annotations: pod.at('metadata', 'annotations'),
-    own: podLevel,
+    podLevel,
     containers,
-    holders: [podLevel, ...containers],
+    podAndContainers: [podLevel, ...containers],
   };
 }
 
-export function faultsIn(owners: readonly Holder[], find: (owner: Holder) => Field[]): Fault[] {
+export function findOffendingFields(
+  owners: readonly PodOrContainer[],
+  find: (owner: PodOrContainer) => ObjectField[],
+): OffendingField[] {
   return owners.flatMap((owner) => find(owner).map((field) => ({ owner, field })));
 }
 
 /** Finds the pod and containers whose security context has a bad value at these keys. */
-export function faultsAt(owners: readonly Holder[], keys: string[], isBad: (field: Field) => boolean): Fault[] {
-  return faultsIn(owners, ({ context }) => [context.at(...keys)].filter(isBad));
+export function findOffendingSettings(
+  owners: readonly PodOrContainer[],
+  keys: string[],
+  isBad: (field: ObjectField) => boolean,
+): OffendingField[] {
+  return findOffendingFields(owners, ({ context }) => [context.at(...keys)].filter(isBad));
 }
 
-export function violation(
-  offending: readonly (Fault | Field)[],
+export function buildViolation(
+  offending: readonly (OffendingField | ObjectField)[],
   reason: string,
   describe: () => string,
 ): Violation | undefined {
@@ -72,11 +79,15 @@ export function violation(
   return first && { reason, detail: describe(), path: ('field' in first ? first.field : first).path };
 }
 
-export function omission(offending: readonly Fault[], reason: string, describe: () => string): Violation | undefined {
-  const result = violation(offending, reason, describe);
+export function buildOmission(
+  offending: readonly OffendingField[],
+  reason: string,
+  describe: () => string,
+): Violation | undefined {
+  const result = buildViolation(offending, reason, describe);
   return result && { ...result, isOmission: offending.every(({ field }) => !field.isSet) };
 }
 
-export function isInUserNamespace({ spec }: Pod, minor: number): boolean {
+export function isInUserNamespace({ spec }: ParsedPod, minor: number): boolean {
   return minor >= 35 && spec.at('hostUsers').value === false;
 }

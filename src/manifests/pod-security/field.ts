@@ -1,16 +1,16 @@
 import { isMap, type KeyPath } from '../../model/spec.ts';
 
 /** A plain value with its path. A value of the wrong type reads as empty, so that no input can crash a check. */
-export class Field {
+export class ObjectField {
   constructor(
     readonly value: unknown,
     readonly path: KeyPath = [],
   ) {}
 
-  at(...keys: string[]): Field {
+  at(...keys: string[]): ObjectField {
     let { value } = this;
     for (const key of keys) value = isMap(value) && Object.hasOwn(value, key) ? value[key] : undefined;
-    return new Field(value, [...this.path, ...keys]);
+    return new ObjectField(value, [...this.path, ...keys]);
   }
 
   get isSet(): boolean {
@@ -25,8 +25,10 @@ export class Field {
     return isMap(this.value) ? Object.keys(this.value) : [];
   }
 
-  items(): Field[] {
-    return Array.isArray(this.value) ? this.value.map((item, index) => new Field(item, [...this.path, index])) : [];
+  items(): ObjectField[] {
+    return Array.isArray(this.value)
+      ? this.value.map((item, index) => new ObjectField(item, [...this.path, index]))
+      : [];
   }
 
   texts(): string[] {

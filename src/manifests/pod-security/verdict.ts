@@ -1,35 +1,35 @@
-import type { Level } from '../../model/spec.ts';
+import type { PodSecurityLevel } from '../../model/spec.ts';
 import * as baseline from './baseline.ts';
-import { type Check, readPod, type Violation } from './check.ts';
+import { type PodCheck, readPod, type Violation } from './check.ts';
 import * as restricted from './restricted.ts';
 
 /** Both lists are in the order in which the API server reports violations. */
-const BASELINE: readonly Check[] = [
-  baseline.appArmor,
-  baseline.defaultCapabilities,
-  baseline.hostNamespaces,
-  baseline.hostPaths,
-  baseline.hostPorts,
-  baseline.probeHosts,
-  baseline.privileged,
-  baseline.procMount,
-  baseline.seLinux,
-  baseline.seccomp,
-  baseline.sysctls,
-  baseline.hostProcess,
+const BASELINE: readonly PodCheck[] = [
+  baseline.checkAppArmor,
+  baseline.checkDefaultCapabilities,
+  baseline.checkHostNamespaces,
+  baseline.checkHostPaths,
+  baseline.checkHostPorts,
+  baseline.checkProbeHosts,
+  baseline.checkPrivileged,
+  baseline.checkProcMount,
+  baseline.checkSeLinuxOptions,
+  baseline.checkSeccomp,
+  baseline.checkSysctls,
+  baseline.checkHostProcess,
 ];
 
-const RESTRICTED: readonly { check: Check; since?: number; replaces?: Check }[] = [
-  { check: restricted.noEscalation },
-  { check: restricted.droppedCapabilities, since: 22, replaces: baseline.defaultCapabilities },
-  { check: baseline.defaultProcMount, since: 35, replaces: baseline.procMount },
-  { check: restricted.safeVolumes, replaces: baseline.hostPaths },
-  { check: restricted.nonRoot },
-  { check: restricted.nonRootUser },
-  { check: restricted.requiredSeccomp, since: 19, replaces: baseline.seccomp },
+const RESTRICTED: readonly { check: PodCheck; since?: number; replaces?: PodCheck }[] = [
+  { check: restricted.checkPrivilegeEscalation },
+  { check: restricted.checkDroppedCapabilities, since: 22, replaces: baseline.checkDefaultCapabilities },
+  { check: baseline.checkDefaultProcMount, since: 35, replaces: baseline.checkProcMount },
+  { check: restricted.checkVolumeTypes, replaces: baseline.checkHostPaths },
+  { check: restricted.checkRunAsNonRoot },
+  { check: restricted.checkRunAsUser },
+  { check: restricted.checkRequiredSeccomp, since: 19, replaces: baseline.checkSeccomp },
 ];
 
-function listChecks(level: Level, minor: number): readonly Check[] {
+function listChecks(level: PodSecurityLevel, minor: number): readonly PodCheck[] {
   if (level !== 'restricted') return level === 'baseline' ? BASELINE : [];
   const added = RESTRICTED.filter(({ since = 0 }) => since <= minor);
   const kept = BASELINE.filter((check) => !added.some(({ replaces }) => replaces === check));
@@ -39,13 +39,17 @@ function listChecks(level: Level, minor: number): readonly Check[] {
 /**
  * Returns why Pod Security admission rejects a pod or pod template. Without `minor`, the policy version is `latest`.
  */
-export function violationsOf(value: unknown, level: Level, minor = Number.POSITIVE_INFINITY): Violation[] {
+export function findViolations(value: unknown, level: PodSecurityLevel, minor = Number.POSITIVE_INFINITY): Violation[] {
   const pod = readPod(value);
   return listChecks(level, minor).flatMap((check) => check(pod, minor) ?? []);
 }
 
 /** Formats the violations exactly as the API server does. */
-export function refusalText(violations: readonly Violation[], level: Level, minor: number | undefined): string {
+export function formatViolations(
+  violations: readonly Violation[],
+  level: PodSecurityLevel,
+  minor: number | undefined,
+): string {
   const reasons = violations.map(({ reason, detail }) => `${reason} (${detail})`).join(', ');
   return `violates PodSecurity "${level}:${minor === undefined ? 'latest' : `v1.${minor}`}": ${reasons}`;
 }

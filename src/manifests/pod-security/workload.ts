@@ -1,19 +1,19 @@
-import type { Level } from '../../model/spec.ts';
+import type { PodSecurityLevel } from '../../model/spec.ts';
 import type { Cursor } from '../edit/cursor.ts';
 import type { KubeObject } from '../edit/manifest-file.ts';
-import { containersOf, podOf } from '../workloads.ts';
+import { findPod, listPodContainers } from '../workloads.ts';
 import type { Violation } from './check.ts';
-import { violationsOf } from './verdict.ts';
+import { findViolations } from './verdict.ts';
 
 /** An object that is a pod or creates pods. */
 export interface Workload {
   object: KubeObject;
   pod: Cursor;
   /** Whether the object is a patch or a similar fragment, whose missing fields may be set elsewhere. */
-  isPart: boolean;
+  isPartial: boolean;
   /** The pod as each overlay builds it. This is set only if patches apply to the workload. */
   builtPods?: unknown[];
-  violations(level: Level, minor: number | undefined): Violation[];
+  violations(level: PodSecurityLevel, minor: number | undefined): Violation[];
 }
 
 /** Most custom kinds, such as Rollout and DeploymentConfig, have their pod template where a Deployment has it. */
@@ -24,16 +24,16 @@ function findCustomPod({ root }: KubeObject): Cursor | undefined {
 
 /** The API server rejects a template without images, so such a template must be a patch. */
 function lacksImages(pod: Cursor): boolean {
-  return containersOf(pod).every((container) => !container.at('image').isSet);
+  return listPodContainers(pod).every((container) => !container.at('image').isSet);
 }
 
 /** `violations` checks the pod as it is at the time of the call, with any edits made until then. */
-export function workloadOf(object: KubeObject, isPatch = false): Workload | undefined {
-  const builtIn = podOf(object);
+export function toWorkload(object: KubeObject, isPatch = false): Workload | undefined {
+  const builtIn = findPod(object);
   const pod = builtIn ?? findCustomPod(object);
   if (pod === undefined) return undefined;
   const isPartial = isPatch || (builtIn !== undefined && object.kind !== 'Pod' && lacksImages(pod));
   const violations: Workload['violations'] = (level, minor) =>
-    violationsOf(pod.value, level, minor).filter(({ isOmission }) => !(isPartial && isOmission));
-  return { object, pod, isPart: isPartial, violations };
+    findViolations(pod.value, level, minor).filter(({ isOmission }) => !(isPartial && isOmission));
+  return { object, pod, isPartial, violations };
 }

@@ -1,4 +1,4 @@
-import { isSecretSetting, isStandIn, mayNameSecret } from './names.ts';
+import { isPlaceholder, isSecretSetting, mayNameSecret } from './names.ts';
 import { findMatches, type Range, skipPattern } from './range.ts';
 
 /** A line of indented YAML or JSON, with the lines that are indented below it. */
@@ -113,7 +113,7 @@ export function findSecretsInBlocks(text: string): Range[] {
     range ? text.slice(range.start, Math.min(range.end, range.start + 2000)) : '';
   const ranges: Range[] = [];
   const addValues = (values: readonly Range[]): void => {
-    for (const value of values) if (!isStandIn(read(value))) ranges.push(value);
+    for (const value of values) if (!isPlaceholder(read(value))) ranges.push(value);
   };
   // The items of a SecretList have no kind of their own. A mapping always comes before those inside it.
   const secretItems = new Set<Line | undefined>();

@@ -1,7 +1,7 @@
 import { isMap, type KeyPath } from '../spec.ts';
 import { findSecretsInBlocks, PUBLIC_KEYS_OF_SECRET } from './blocks.ts';
 import { findDataDumps } from './dumps.ts';
-import { isSecretSetting, isStandIn } from './names.ts';
+import { isPlaceholder, isSecretSetting } from './names.ts';
 import { dropOverlapping, findMatches, mergeRanges, type Range, replaceRanges } from './range.ts';
 import { findReferences, hasReferences } from './reference.ts';
 import { findSecretSettings } from './settings.ts';
@@ -62,7 +62,7 @@ export interface SecretScalar {
 
 function findInScalar(text: string, name: string, isInSecret: boolean): Range[] {
   if (hasReferences(text)) return findSecretRanges(text);
-  const isSecret = isInSecret ? text !== '' && !isStandIn(text.trim()) : isSecretSetting(name, text);
+  const isSecret = isInSecret ? text !== '' && !isPlaceholder(text.trim()) : isSecretSetting(name, text);
   if (isSecret) return [{ start: 0, end: text.length }];
   // In a list of variables or arguments, the value is all that follows the first `=`.
   const [prefix = '', variable = ''] = /^([\w.-]{1,100})=(?!.*(?:\n|[;,&\s][\w -]{1,40}=))/.exec(text) ?? [];

@@ -44,7 +44,7 @@ function splitWords(name: string): string {
 }
 
 /** Whether the text is a variable or another placeholder instead of a real value. */
-export function isStandIn(value: string): boolean {
+export function isPlaceholder(value: string): boolean {
   // A bare `$word` in lower case is more likely a password than a variable.
   return PLACEHOLDER.test(value) && !/^\$\w*[a-z]/.test(value);
 }
@@ -65,7 +65,7 @@ export function mayNameSecret(name: string): boolean {
 /** Whether a key, a variable or a flag of this name holds a secret when it has this value. */
 export function isSecretSetting(name: string, value: string): boolean {
   if (!mayNameSecret(name) || value === '' || ON_OFF_VALUE.test(value) || PATH.test(value)) return false;
-  if (isStandIn(value) || FILE_NAME.test(value) || PUBLIC_KEY.test(value)) return false;
+  if (isPlaceholder(value) || FILE_NAME.test(value) || PUBLIC_KEY.test(value)) return false;
   // The shell's working directory, and annotations such as `nginx.ingress.kubernetes.io/auth-secret`.
   if ((/^(?:OLD)?PWD$/.test(name) && value.startsWith('/')) || /\/.*secret$/.test(name.slice(-100))) return false;
   const words = splitWords(name);

@@ -1,4 +1,4 @@
-import { isStandIn } from './names.ts';
+import { isPlaceholder } from './names.ts';
 import { findMatches, type Range } from './range.ts';
 
 /** The prefixes that vendors put on their keys so that scanners can find them. */
@@ -54,7 +54,7 @@ const ENCODED_PEM = /\bLS0tLS1[\w+/=]{20,}/g;
 /** Finds the secrets that can be recognised by their format, whatever they are called. */
 export function findSecretShapes(text: string): Range[] {
   const ranges = findMatches(text, text.includes('@') ? [...SHAPES, ...LOGINS] : SHAPES).filter(
-    ({ start, end }) => !isStandIn(text.slice(start, end)),
+    ({ start, end }) => !isPlaceholder(text.slice(start, end)),
   );
   for (const { 0: encoded, index } of text.matchAll(ENCODED_PEM)) {
     const isPrivate = Buffer.from(encoded, 'base64').includes('PRIVATE KEY');

@@ -20,7 +20,7 @@ async function offerRecreation(
   const wouldHelp = errors.every(({ id }) => id === 'unchangeable' || id === HALF_CREATED);
   const removal = DISTROS[cluster.distro].lifecycle.planRemoval?.(cluster);
   if (!job.provider.isDisposable || !wouldHelp || removal === undefined || job.options.yes) return undefined;
-  emit({ type: 'recreation-proposed', name: cluster.name, reasons: errors, loses: removal.loses });
+  emit({ type: 'recreation-proposed', name: cluster.name, reasons: errors, loses: removal.dataLost });
   if (!(await prompter.confirm(`Delete ${cluster.name} and create it anew?`, false))) return undefined;
   return {
     ...job,

@@ -3,7 +3,7 @@ import { checkLive } from '../../check/live.ts';
 import { DISTROS } from '../../distros/distros.ts';
 import type { RunContext } from '../../engine/context.ts';
 import { writeIfUnchanged } from '../../engine/folder/compare-folder.ts';
-import type { Outlook } from '../../engine/inventory/installer.ts';
+import type { InstallPreview } from '../../engine/inventory/installer.ts';
 import type { Scheduler } from '../../engine/scheduler.ts';
 import { buildClaim } from '../../engine/state/claim.ts';
 import { claimNodes } from '../../engine/state/claim-nodes.ts';
@@ -13,7 +13,7 @@ import { noteMissingChecksums } from '../../engine/steps/edited-files.ts';
 import { missingCredentials } from '../../engine/steps/secrets.ts';
 import type { Finding } from '../../model/finding.ts';
 import { hasErrors } from '../../model/finding.ts';
-import { countHostStages, stepsOf } from '../../plan/stages/stages.ts';
+import { countHostStages, flattenStages } from '../../plan/stages/stages.ts';
 import type { RunEvent, Session } from '../context.ts';
 import { lockFolders } from '../folder/lock-folders.ts';
 import { runUnderLock } from '../phases/lock.ts';
@@ -80,8 +80,8 @@ export async function executeJob(job: ApplyJob, session: Session<RunEvent>): Pro
   } = job;
   const scheduler = createScheduler(session, { confirmsEachStep: options.step, mayReboot: options.yes, running });
   const { outcomes } = scheduler;
-  const nodeSteps = stepsOf([...job.removals, ...job.stages]);
-  let installed: Pick<Outlook, 'findings' | 'steps'> = outlook;
+  const nodeSteps = flattenStages([...job.removals, ...job.stages]);
+  let installed: Pick<InstallPreview, 'findings' | 'steps'> = outlook;
   // Between two questions, the user may change a node.
   const readAhead = options.step ? undefined : nodeSteps;
   const ended = await runUnderLock({ ...job, readAhead }, 'apply', session, async (run) => {

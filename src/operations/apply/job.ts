@@ -1,15 +1,15 @@
-import type { Installer, Outlook } from '../../engine/inventory/installer.ts';
+import type { Installer, InstallPreview } from '../../engine/inventory/installer.ts';
 import { usesApi } from '../../engine/inventory/installer.ts';
 import { addFileRemovals } from '../../engine/removal/unwanted-files.ts';
 import { expectReadsBeforeLock } from '../../engine/steps/expected-reads.ts';
 import type { Preview } from '../../engine/steps/previews.ts';
 import { previewsOf } from '../../engine/steps/previews.ts';
 import type { Finding } from '../../model/finding.ts';
-import { gravestFirst, hasErrors } from '../../model/finding.ts';
+import { hasErrors, sortBySeverity } from '../../model/finding.ts';
 import type { Stage, Step } from '../../model/step.ts';
 import type { Schedule } from '../../plan/stages/apply-stages.ts';
 import { scheduleSteps } from '../../plan/stages/apply-stages.ts';
-import { stepsOf } from '../../plan/stages/stages.ts';
+import { flattenStages } from '../../plan/stages/stages.ts';
 import type { RunEvent, Session, ToolDownloads } from '../context.ts';
 import { createInstaller, createQuestions, reviewObjects } from '../phases/review.ts';
 import { ASK_SUDO } from '../phases/root-access.ts';
@@ -36,7 +36,7 @@ export interface ApplyJob extends ClusterState, Schedule {
   apiSteps: Step[];
   installer: Installer;
   /** How those will run, as far as the cluster could be asked. Its findings are among the job's. */
-  outlook: Outlook;
+  outlook: InstallPreview;
   /** The steps of `stages` and of `outlook`, as the user is shown them. */
   shownSteps: Step[];
   downloads: ToolDownloads;
@@ -80,12 +80,12 @@ export async function planJob(
     changes,
   );
   const schedule = scheduleSteps(cluster, nodeSteps, members);
-  const shownSteps = [...stepsOf(schedule.stages), ...outlook.steps];
+  const shownSteps = [...flattenStages(schedule.stages), ...outlook.steps];
   const { env } = session.workstation;
   const job: ApplyJob = {
     ...state,
     ...schedule,
-    findings: gravestFirst([...state.findings, ...outlook.findings]),
+    findings: sortBySeverity([...state.findings, ...outlook.findings]),
     options,
     removals: [],
     apiSteps: wanted.filter(usesApi),

@@ -1,16 +1,16 @@
 import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
-import { type Kubectl, lastWords } from '../../diagnose/gather-api.ts';
+import { getLastErrorLine, type Kubectl } from '../../diagnose/gather-api.ts';
 import { DISTROS } from '../../distros/distros.ts';
 import type { ClusterContext } from '../../engine/context.ts';
 import { StepError } from '../../engine/errors.ts';
 import { fetchKubeconfig } from '../../engine/kubeconfig/fetch-kubeconfig.ts';
 import type { Host } from '../../host/host.ts';
-import { controlPlanes } from '../../model/cluster.ts';
-import { errorCode, errorMessage } from '../../model/errors.ts';
+import { listControlPlanes } from '../../model/cluster.ts';
+import { getErrorCode, getErrorMessage } from '../../model/errors.ts';
 import type { Plan } from '../../model/plan.ts';
-import { OWN_KUBECONFIG } from '../../model/step.ts';
+import { FOLDER_KUBECONFIG } from '../../model/step.ts';
 import { readTextFile } from '../../spec/text-file.ts';
 
 /** A kubectl that the API server answers, or why there is none. `isUnasked`: it is not the server's fault. */
@@ -30,7 +30,7 @@ export async function tryKubectl(host: Host, words: readonly string[], signal: A
   // Anybody may read /version, so it would not show that the credentials are refused.
   const result = await within(ANSWER_LIMIT_MS)('get', '--raw', '/api');
   if (result.exitCode === 127) return { failure: `${words[0]} is not installed`, isUnasked: true };
-  return result.exitCode === 0 ? { kubectl: within(LIST_LIMIT_MS) } : { failure: lastWords(result) };
+  return result.exitCode === 0 ? { kubectl: within(LIST_LIMIT_MS) } : { failure: getLastErrorLine(result) };
 }
 
 /** The local end of a new tunnel to this control plane's API server. */
@@ -41,7 +41,7 @@ async function tunnelTo({ sites }: ClusterContext, node: string, remotePort: num
       await remote.tunnel({ localPort, remotePort });
       return localPort;
     } catch (error) {
-      if (errorCode(error) !== 'EADDRINUSE') return undefined;
+      if (getErrorCode(error) !== 'EADDRINUSE') return undefined;
     }
   }
   return undefined;
@@ -67,25 +67,25 @@ async function borrowKubeconfig(looking: ClusterContext, { steps }: Plan): Promi
 export async function reachOwnApi(looking: ClusterContext, plan: Plan): Promise<ApiAccess> {
   const { cluster } = plan;
   const distro = DISTROS[cluster.distro];
-  let kubeconfig = resolve(looking.folder, OWN_KUBECONFIG);
+  let kubeconfig = resolve(looking.folder, FOLDER_KUBECONFIG);
   try {
     if (!readTextFile(kubeconfig)) kubeconfig = await borrowKubeconfig(looking, plan);
   } catch (error) {
-    return { failure: `the folder has no kubeconfig, and none could be fetched: ${errorMessage(error)}` };
+    return { failure: `the folder has no kubeconfig, and none could be fetched: ${getErrorMessage(error)}` };
   }
   const words = distro.addons
     .getContext(cluster)
-    .access.kubectl.map((word) => (word === OWN_KUBECONFIG ? kubeconfig : word));
+    .access.kubectl.map((word) => (word === FOLDER_KUBECONFIG ? kubeconfig : word));
   const direct = await tryKubectl(looking.workstation, words, looking.signal);
   if ('kubectl' in direct || direct.isUnasked) return direct;
 
   const isTunnelUsual = looking.journal.tunnelPort !== undefined;
   let failure = isTunnelUsual ? 'no control plane can be reached over ssh' : direct.failure;
-  for (const node of controlPlanes(cluster)) {
+  for (const node of listControlPlanes(cluster)) {
     const port = await tunnelTo(
       looking,
       node.name,
-      Number.parseInt(distro.requirements.getNodeNeeds(cluster, node).open[0] ?? '', 10),
+      Number.parseInt(distro.requirements.getNodeRequirements(cluster, node).openPorts[0] ?? '', 10),
     );
     if (port === undefined) continue;
     const flags = [`--server=https://127.0.0.1:${port}`, '--tls-server-name=kubernetes'];

@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { hostname } from 'node:os';
 import type { Section } from '../../diagnose/bundle.ts';
-import { type FromApi, gatherFromApi } from '../../diagnose/gather-api.ts';
+import { type GatheredFromApi, gatherFromApi } from '../../diagnose/gather-api.ts';
 import { gatherFromNode } from '../../diagnose/gather-node.ts';
 import type { Origin } from '../../diagnose/hints.ts';
 import { findKindCluster } from '../../distros/kind/names.ts';
@@ -21,7 +21,7 @@ import { type ApiAccess, reachOwnApi, tryKubectl } from './api-access.ts';
 /** What is left of a kubelet on a machine that is a node, even while it is down. */
 const NODE_FOLDERS = ['/var/lib/kubelet', '/var/lib/rancher/k3s', '/var/lib/rancher/rke2'];
 
-async function askApi(access: ApiAccess): Promise<FromApi> {
+async function askApi(access: ApiAccess): Promise<GatheredFromApi> {
   if ('kubectl' in access) {
     const { sections, ...rest } = await gatherFromApi(access.kubectl);
     if (access.detour === undefined) return { sections, ...rest };
@@ -31,7 +31,7 @@ async function askApi(access: ApiAccess): Promise<FromApi> {
   const section = access.isUnasked
     ? { source: 'nodes, pods and events', unread: access.failure }
     : { source: 'API', lines: [`The API server gave no answer: ${access.failure}`] };
-  return { sections: [section], nodes: undefined, wellNodes: new Set() };
+  return { sections: [section], nodes: undefined, healthyNodes: new Set() };
 }
 
 /** Why each node that gives no root does not. In a terminal, sudo's password is asked for. */
@@ -84,7 +84,7 @@ export async function gatherFromFolder(
       ? []
       : { name, host, family, withoutRoot: refusals?.get(name), ...locateNode(cluster, node) };
   });
-  const logs = await Promise.all(nodes.map((node) => gatherFromNode(node, api.wellNodes.has(node.known), signal)));
+  const logs = await Promise.all(nodes.map((node) => gatherFromNode(node, api.healthyNodes.has(node.known), signal)));
   const absent = nodes.filter(({ known }) => api.nodes?.includes(known) === false);
   // Pods and Node objects name a node as the cluster does, and its logs must be tied to those.
   const asKnown = (section: Section): Section => ({
@@ -128,7 +128,7 @@ export async function gatherFromContext(pinned: string | undefined, session: Ses
   const withoutRoot = (await workstation.becomeRoot(prompter !== undefined, signal))
     ? undefined
     : 'sudo did not grant root';
-  const logs = await gatherFromNode({ name: own, host, withoutRoot }, api.wellNodes.has(own), signal);
+  const logs = await gatherFromNode({ name: own, host, withoutRoot }, api.healthyNodes.has(own), signal);
   const others = { source: "other nodes' journals and denials", unread: 'no spec says how to reach them' };
   return [title, ...api.sections, ...logs, ...((api.nodes?.length ?? 1) > 1 ? [others] : [])];
 }

@@ -2,7 +2,7 @@ import { dirname } from 'node:path';
 import type { Origin } from '../../diagnose/hints.ts';
 import { DISTROS } from '../../distros/distros.ts';
 import { OS_FAMILIES, type OsFamily } from '../../model/facts.ts';
-import { distroField } from '../../spec/schema.ts';
+import { parseDistro } from '../../spec/schema.ts';
 import { parseFlag } from '../flag-value.ts';
 import { type Inputs, requireTypicalFacts } from '../folder/inputs.ts';
 import { readKnownFacts } from '../folder/node-facts.ts';
@@ -30,7 +30,7 @@ export function readFlagClaim({ distro, os }: OriginFlags): Claim {
   const family = OS_FAMILIES.find((one) => one === system);
   return {
     by: 'the command line',
-    distro: parseFlag('--distro', distro, distroField),
+    distro: parseFlag('--distro', distro, parseDistro),
     family: system === undefined ? undefined : (family ?? requireTypicalFacts(system).os.family),
   };
 }

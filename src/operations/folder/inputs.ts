@@ -8,12 +8,19 @@ import type { Lock } from '../../model/cluster.ts';
 import { InputError, type Place } from '../../model/errors.ts';
 import type { Facts } from '../../model/facts.ts';
 import type { Spec } from '../../model/spec.ts';
-import { presetSpec } from '../../plan/preset-spec.ts';
-import { clusterName, type Field, kubernetesVersion, MAX_NODES, oneLine, oneOf } from '../../spec/fields.ts';
-import { layered, withDistro, withoutSystems, withWorkers } from '../../spec/layers.ts';
+import { parsePreset } from '../../plan/preset-spec.ts';
+import {
+  type FieldParser,
+  MAX_NODES,
+  makeChoiceParser,
+  parseClusterName,
+  parseKubernetesVersion,
+  parseSingleLine,
+} from '../../spec/fields.ts';
+import { convertToDistro, dropNodeOs, mergeSpecLayers, setWorkerCount } from '../../spec/layers.ts';
 import { parseSpec, SPEC_FILE, type SpecSource } from '../../spec/parse-spec.ts';
 import { PRESETS } from '../../spec/presets.ts';
-import { distroField, levelField, makeSlotField } from '../../spec/schema.ts';
+import { makeSlotParser, parseDistro, parsePodSecurityLevel } from '../../spec/schema.ts';
 import { readTextFile } from '../../spec/text-file.ts';
 import { MAX_SETTINGS_BYTES } from '../../util/limits.ts';
 import { didYouMean } from '../../util/text.ts';
@@ -55,7 +62,7 @@ export interface Inputs {
   nodeReleases?: ReadonlyMap<string, readonly string[]>;
 }
 
-const workerCount: Field = (text) =>
+const workerCount: FieldParser = (text) =>
   /^\d+$/.test(text) && Number(text) < MAX_NODES
     ? { value: text }
     : { fix: `Give a whole number from 0 to ${MAX_NODES - 1}.` };
@@ -105,7 +112,7 @@ export function findSpecFile(named = SPEC_FILE): string {
 function sourceOf(named: string | undefined): SpecSource | undefined {
   if (named === undefined) return readSpec(SPEC_FILE);
   // The spec's paths start there, and are written into the files.
-  parseFlag('--file', named, oneLine);
+  parseFlag('--file', named, parseSingleLine);
   const file = findSpecFile(named);
   const source = readSpec(file);
   if (source === undefined)
@@ -114,36 +121,37 @@ function sourceOf(named: string | undefined): SpecSource | undefined {
 }
 
 function flagAnswers(flags: AnswerFlags): Partial<Spec> {
-  return layered({
-    name: parseFlag('--name', flags.name, clusterName),
-    distro: parseFlag('--distro', flags.distro, distroField),
-    kubernetes: parseFlag('--kubernetes', flags.kubernetes, kubernetesVersion),
-    cni: parseFlag('--cni', flags.cni, makeSlotField(ADDONS, 'cni')),
-    podSecurity: parseFlag('--pod-security', flags.podSecurity, levelField),
-    ingress: parseFlag('--ingress', flags.ingress, makeSlotField(ADDONS, 'ingress')),
+  return mergeSpecLayers({
+    name: parseFlag('--name', flags.name, parseClusterName),
+    distro: parseFlag('--distro', flags.distro, parseDistro),
+    kubernetes: parseFlag('--kubernetes', flags.kubernetes, parseKubernetesVersion),
+    cni: parseFlag('--cni', flags.cni, makeSlotParser(ADDONS, 'cni')),
+    podSecurity: parseFlag('--pod-security', flags.podSecurity, parsePodSecurityLevel),
+    ingress: parseFlag('--ingress', flags.ingress, makeSlotParser(ADDONS, 'ingress')),
   });
 }
 
 function presetAnswers(flags: AnswerFlags, hasAssumption: boolean): Partial<Spec> {
-  const id = parseFlag('--preset', flags.preset, oneOf(PRESETS.map((preset) => preset.id)));
+  const id = parseFlag('--preset', flags.preset, makeChoiceParser(PRESETS.map((preset) => preset.id)));
   const preset = PRESETS.find((candidate) => candidate.id === id);
-  const spec = preset === undefined ? {} : presetSpec(preset);
-  return hasAssumption ? withoutSystems(spec) : spec;
+  const spec = preset === undefined ? {} : parsePreset(preset);
+  return hasAssumption ? dropNodeOs(spec) : spec;
 }
 
 function stacked(...layers: Partial<Spec>[]): Partial<Spec> {
   return layers.reduce((below, above) =>
-    layered(
+    mergeSpecLayers(
       above.distro === undefined
         ? below
-        : withDistro(below, above.distro, below.distro && DISTROS[below.distro].config.defaultNetwork),
+        : convertToDistro(below, above.distro, below.distro && DISTROS[below.distro].config.defaultNetwork),
       above,
     ),
   );
 }
 
 export function readInputs(flags: AnswerFlags): Inputs {
-  const output = flags.output === undefined ? undefined : parseFlag('--output', flags.output, oneLine) && flags.output;
+  const output =
+    flags.output === undefined ? undefined : parseFlag('--output', flags.output, parseSingleLine) && flags.output;
   const assumed = assumedFacts(flags);
   const [preset, fromFlags] = [presetAnswers(flags, assumed !== undefined), flagAnswers(flags)];
   const count = parseFlag('--workers', flags.workers, workerCount);
@@ -157,7 +165,7 @@ export function readInputs(flags: AnswerFlags): Inputs {
   const answers = { distro, ...rest };
   const isPresetBeaten = fromFlags.distro === undefined && (preset.distro ?? distro) !== distro;
   return {
-    answers: workers === undefined ? answers : withWorkers(answers, workers),
+    answers: workers === undefined ? answers : setWorkerCount(answers, workers),
     source,
     output,
     assumed,

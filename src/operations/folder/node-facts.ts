@@ -1,15 +1,15 @@
 import { hostname } from 'node:os';
 import { join } from 'node:path';
 import { DISTROS } from '../../distros/distros.ts';
-import { factChanges } from '../../engine/folder/facts-changes.ts';
+import { listFactChanges } from '../../engine/folder/facts-changes.ts';
 import { parseFacts } from '../../host/facts/facts-file.ts';
 import { dropWorkstationFacts, isOfContainerHost } from '../../host/facts/private-facts.ts';
 import type { Facts } from '../../model/facts.ts';
 import type { Finding } from '../../model/finding.ts';
 import { LOCAL, type NodeSpec, type Spec } from '../../model/spec.ts';
 import { isFailedRead, listUnreadFacts } from '../../model/unread-facts.ts';
-import { factsFile } from '../../plan/plan.ts';
-import { nodesOf } from '../../spec/layers.ts';
+import { getFactsFilePath } from '../../plan/plan.ts';
+import { listSpecNodes } from '../../spec/layers.ts';
 import { readTextFile } from '../../spec/text-file.ts';
 import { type Inputs, requireTypicalFacts } from './inputs.ts';
 
@@ -51,7 +51,7 @@ function isLocal(spec: Spec, { host }: NodeSpec): boolean {
 }
 
 function storedFacts({ source }: Inputs, spec: Spec, folder: string, node: NodeSpec): Facts | undefined {
-  const file = join(folder, factsFile(node.name));
+  const file = join(folder, getFactsFilePath(node.name));
   const text = readTextFile(file);
   const facts = text === null ? undefined : parseFacts(text, file);
   if (facts !== undefined && isOfContainerHost(facts) && !hasContainerNodes(spec)) return undefined;
@@ -65,7 +65,7 @@ function storedFacts({ source }: Inputs, spec: Spec, folder: string, node: NodeS
 
 /** Without probing: a node's own stored facts, its `os`, the command line's assumption, an earlier assumption. */
 export function readKnownFacts(given: Inputs, spec: Spec, folder: string): Map<string, Facts> {
-  const entries = nodesOf(spec).flatMap((node, index): [string, Facts][] => {
+  const entries = listSpecNodes(spec).flatMap((node, index): [string, Facts][] => {
     const stored = storedFacts(given, spec, folder, node);
     const typical =
       node.os === undefined ? undefined : requireTypicalFacts(node.os, given.source?.place(['nodes', index, 'os']));
@@ -81,7 +81,7 @@ export function readKnownFacts(given: Inputs, spec: Spec, folder: string): Map<s
 
 /** This machine matters if it is a node, or runs the tools, and nothing is assumed in its place. */
 export function wantsProbe(given: Inputs, spec: Spec, known: ReadonlyMap<string, Facts>): boolean {
-  const local = nodesOf(spec).filter((node) => isLocal(spec, node));
+  const local = listSpecNodes(spec).filter((node) => isLocal(spec, node));
   if (local.length > 0) return local.some(({ name }) => known.get(name)?.assumedFrom === undefined);
   const distro = DISTROS[spec.distro];
   return given.assumed === undefined && (distro.nodes.hasOwnSsh || distro.provider === 'existing');
@@ -89,7 +89,7 @@ export function wantsProbe(given: Inputs, spec: Spec, known: ReadonlyMap<string,
 
 function changeFinding(node: string, stored: Facts, live: Facts): Finding[] {
   // What was only unknown has not changed.
-  const changes = factChanges(stored, live).filter(({ before }) => before !== null);
+  const changes = listFactChanges(stored, live).filter(({ before }) => before !== null);
   if (changes.length === 0) return [];
   const text = (value: unknown): string =>
     value === null ? 'unknown' : Array.isArray(value) ? `[${value.join(', ')}]` : String(value);
@@ -149,7 +149,7 @@ export function withLiveFacts(
   const [facts, recordedFacts, findings] = [new Map(known), new Map<string, Facts>(), [] as Finding[]];
   const probedNow = new Set<string>();
   const onlyRunsContainers = hasContainerNodes(spec);
-  for (const node of nodesOf(spec)) {
+  for (const node of listSpecNodes(spec)) {
     const { name, host = '' } = node;
     const [stored, read] = [known.get(name), isLocal(spec, node) ? machine : probed?.get(host)];
     const isOwn = stored !== undefined && stored.assumedFrom === undefined;
@@ -161,13 +161,13 @@ export function withLiveFacts(
     const live = onlyRunsContainers ? withLosses(before, read) : before;
     const toStore = (some: Facts): Facts =>
       isLocal(spec, node) ? dropWorkstationFacts(some, spec.name ?? spec.distro, onlyRunsContainers) : some;
-    const isUnchanged = isOwn && !hasGaps && factChanges(toStore(stored), toStore(live)).length === 0;
+    const isUnchanged = isOwn && !hasGaps && listFactChanges(toStore(stored), toStore(live)).length === 0;
     facts.set(name, live);
     recordedFacts.set(name, isUnchanged ? stored : toStore(live));
     probedNow.add(name);
     if (stored !== undefined) findings.push(...changeFinding(name, stored, live));
   }
-  const local = nodesOf(spec).filter((node) => isLocal(spec, node));
+  const local = listSpecNodes(spec).filter((node) => isLocal(spec, node));
   const standIn = local.map(({ name }) => facts.get(name)).find((own) => own?.assumedFrom !== undefined);
   return { facts, recordedFacts, probedNow, workstation: standIn ?? machine, findings };
 }

@@ -1,18 +1,18 @@
 import { existsSync, statSync } from 'node:fs';
 import { dirname, isAbsolute, join, relative, resolve } from 'node:path';
 import { ADDONS } from '../../addons/addons.ts';
-import { type Comparison, reviewFolder } from '../../engine/folder/compare-folder.ts';
-import { readEarlierLevel } from '../../engine/folder/earlier-level.ts';
+import { type FolderComparison, reviewFolder } from '../../engine/folder/compare-folder.ts';
+import { readEarlierPodSecurityLevel } from '../../engine/folder/earlier-level.ts';
 import { type MovedSecret, moveSpecSecrets, reportMovedSecrets } from '../../engine/folder/move-secrets.ts';
 import { listPrivateFiles } from '../../engine/folder/private-files.ts';
-import { addSecretChanges, findMissingSecrets, movePlanComments } from '../../engine/folder/review-secrets.ts';
+import { addSecretChanges, findMissingSecrets, movePlanCommentSecrets } from '../../engine/folder/review-secrets.ts';
 import { hideFileSecrets } from '../../engine/log.ts';
 import { readIdentity } from '../../engine/state/identity.ts';
 import type { UserManifest } from '../../model/cluster.ts';
 import { InputError } from '../../model/errors.ts';
 import type { Facts } from '../../model/facts.ts';
-import { type Finding, gravestFirst } from '../../model/finding.ts';
-import type { Plan, Refusal } from '../../model/plan.ts';
+import { type Finding, sortBySeverity } from '../../model/finding.ts';
+import type { Plan, RefusedPlan } from '../../model/plan.ts';
 import { formatReference, replaceReferences } from '../../model/secrets/reference.ts';
 import type { Spec } from '../../model/spec.ts';
 import { PITFALLS } from '../../pitfalls/pitfalls.ts';
@@ -20,9 +20,9 @@ import type { PlanInput } from '../../plan/input.ts';
 import { plan } from '../../plan/plan.ts';
 import { listArtifacts } from '../../spec/artifacts.ts';
 import { LOCK_FILE, parseLock } from '../../spec/lock.ts';
-import { withCheckedConfig } from '../../spec/native-config.ts';
+import { checkNativeConfig } from '../../spec/native-config.ts';
 import { formatValue, SPEC_FILE } from '../../spec/parse-spec.ts';
-import { withSupplyMoved } from '../../spec/supply-schema.ts';
+import { mapSupplyPaths } from '../../spec/supply-schema.ts';
 import { readTextFile } from '../../spec/text-file.ts';
 import { didYouMean } from '../../util/text.ts';
 import { getProvider } from '../providers/providers.ts';
@@ -32,9 +32,9 @@ import { mapNodeFacts, type Purpose, readKnownFacts, withLiveFacts } from './nod
 /** A plan, and what writing it would do to its folder. */
 export interface Prepared {
   folder: string;
-  result: Plan | Refusal;
-  changes: Comparison['changes'];
-  onDisk: Comparison['onDisk'];
+  result: Plan | RefusedPlan;
+  changes: FolderComparison['changes'];
+  onDisk: FolderComparison['onDisk'];
   findings: Finding[];
 }
 
@@ -77,7 +77,7 @@ function movedTo(folder: string, spec: Spec, { source }: Inputs): Spec {
       ? replaceReferences(value, (secret) => formatReference('file' in secret ? { file: moved(secret.file) } : secret))
       : value,
   );
-  return withSupplyMoved({ ...copy, ...(copy.manifests && { manifests: copy.manifests.map(moved) }) }, moved);
+  return mapSupplyPaths({ ...copy, ...(copy.manifests && { manifests: copy.manifests.map(moved) }) }, moved);
 }
 
 function checked(spec: Spec, { source }: Inputs): Spec {
@@ -92,7 +92,7 @@ function checked(spec: Spec, { source }: Inputs): Spec {
     );
   }
   const hasConfig = [spec, ...(spec.nodes ?? [])].some(({ config }) => config !== undefined);
-  return hasConfig ? withCheckedConfig(spec, (path) => source?.place(path) ?? {}) : spec;
+  return hasConfig ? checkNativeConfig(spec, (path) => source?.place(path) ?? {}) : spec;
 }
 
 /** Joins the spec with what its folder has stored. */
@@ -144,7 +144,8 @@ export function buildPlanInput(
     spec,
     source: given.source,
     lock: given.lock ?? (lockText === null ? undefined : parseLock(lockText, lockFile, ADDONS)),
-    earlierLevel: readEarlierLevel(folder) ?? (given.source && readEarlierLevel(dirname(given.source.file))),
+    earlierLevel:
+      readEarlierPodSecurityLevel(folder) ?? (given.source && readEarlierPodSecurityLevel(dirname(given.source.file))),
     ...facts,
     manifestForms: new Map(spec.manifests?.map((path) => [path, formOf(folder, path)])),
     installed,
@@ -167,7 +168,7 @@ export function prepareFolder(given: Inputs, spec: Spec, machine: Facts | undefi
   const { input, findings, moved } = buildPlanInput(given, spec, machine, purpose);
   const planned = plan(input);
   const { plan: result, moved: commented } = planned.cluster
-    ? movePlanComments(folder, planned)
+    ? movePlanCommentSecrets(folder, planned)
     : { plan: planned, moved: [] };
   findings.push(...reportMovedSecrets(commented, () => ({ file: given.source?.file })));
   const comparison = result.cluster && reviewFolder(folder, result, given.source, purpose === 'apply');
@@ -176,6 +177,6 @@ export function prepareFolder(given: Inputs, spec: Spec, machine: Facts | undefi
     result,
     changes: comparison ? addSecretChanges(folder, comparison.changes, [...moved, ...commented]) : [],
     onDisk: comparison?.onDisk ?? new Map(),
-    findings: gravestFirst([...findings, ...(comparison ?? result).findings.map(hideEvidence)]),
+    findings: sortBySeverity([...findings, ...(comparison ?? result).findings.map(hideEvidence)]),
   };
 }

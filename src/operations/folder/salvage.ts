@@ -3,11 +3,11 @@ import { stringify } from 'yaml';
 import { ADDONS } from '../../addons/addons.ts';
 import type { Lock } from '../../model/cluster.ts';
 import { InputError } from '../../model/errors.ts';
-import { isMap, SLOTS, valueAt } from '../../model/spec.ts';
+import { getValueAt, isMap, SLOTS } from '../../model/spec.ts';
 import { LOCK_FILE, parseLock } from '../../spec/lock.ts';
 import { parseSpec } from '../../spec/parse-spec.ts';
 import { readTextFile } from '../../spec/text-file.ts';
-import { parseYaml, plainValue } from '../../spec/yaml-source.ts';
+import { parseYaml, readYamlValue } from '../../spec/yaml-source.ts';
 import { MAX_SETTINGS_BYTES } from '../../util/limits.ts';
 import { type Inputs, requireSpec } from './inputs.ts';
 import { buildPlanInput } from './prepare.ts';
@@ -33,7 +33,7 @@ export function tryInput<T>(read: () => T): T | undefined {
 
 function readSettings(file: string): Settings | undefined {
   const text = readTextFile(file, MAX_SETTINGS_BYTES);
-  const value = text === null ? undefined : plainValue(parseYaml(text, file));
+  const value = text === null ? undefined : readYamlValue(parseYaml(text, file));
   return isMap(value) ? value : undefined;
 }
 
@@ -41,7 +41,7 @@ function readSettings(file: string): Settings | undefined {
 function salvageLock(file: string): Lock | undefined {
   const lock = readSettings(file);
   if (lock === undefined) return undefined;
-  for (const slot of SLOTS) if (!isKnownAddon(valueAt(lock, slot, 'name'))) lock[slot] = null;
+  for (const slot of SLOTS) if (!isKnownAddon(getValueAt(lock, slot, 'name'))) lock[slot] = null;
   return parseLock(stringify(lock), file, ADDONS);
 }
 

@@ -6,8 +6,8 @@ import { reportOtherCluster } from '../../engine/state/claim.ts';
 import { IDENTITY_FILE, readExistingIdentity } from '../../engine/state/identity.ts';
 import { JOURNAL_FILE } from '../../engine/state/journal.ts';
 import type { Cluster } from '../../model/cluster.ts';
-import { minorName } from '../../model/cluster.ts';
-import { shellLine } from '../../model/command.ts';
+import { formatMinor } from '../../model/cluster.ts';
+import { formatShellLine } from '../../model/command.ts';
 import type { Finding } from '../../model/finding.ts';
 import { overlap } from '../../util/cidr.ts';
 import { checkImmutableSettings } from './ownership.ts';
@@ -20,8 +20,8 @@ function checkVersion({ release, podSecurity }: Cluster, { minor }: ExistingClus
       id: 'version-mismatch',
       // The level would be written in a form that this cluster refuses or ignores.
       severity: hasOtherMechanism && podSecurity !== 'privileged' ? 'error' : 'warning',
-      message: `The files are for Kubernetes ${minorName(release.minor)}, and the cluster runs ${minorName(minor)}.`,
-      fix: `Set kubernetes: "${minorName(minor)}" in kubeusher.yaml.`,
+      message: `The files are for Kubernetes ${formatMinor(release.minor)}, and the cluster runs ${formatMinor(minor)}.`,
+      fix: `Set kubernetes: "${formatMinor(minor)}" in kubeusher.yaml.`,
     },
   ];
 }
@@ -48,7 +48,7 @@ function checkNamespace(
       id: 'namespace-changed',
       severity: 'error',
       message: `The context's namespace is now ${namespace}, so your manifests would no longer go to ${recorded}.`,
-      fix: `Set it back: ${shellLine(['kubectl', 'config', 'set-context', context, `--namespace=${recorded}`])}`,
+      fix: `Set it back: ${formatShellLine(['kubectl', 'config', 'set-context', context, `--namespace=${recorded}`])}`,
     },
   ];
 }

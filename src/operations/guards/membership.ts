@@ -6,12 +6,12 @@ import { IDENTITY_FILE, type Identity, machinesIn, REMOVED, readIdentity } from 
 import type { NodeRecord } from '../../engine/state/node-record.ts';
 import { checkAll } from '../../engine/steps/conditions.ts';
 import type { Cluster, Node } from '../../model/cluster.ts';
-import { shellWord } from '../../model/command.ts';
+import { quoteShellWord } from '../../model/command.ts';
 import type { Finding } from '../../model/finding.ts';
 import { NODE_DIR, type Step } from '../../model/step.ts';
-import { startStepOf } from '../../plan/stages/quorum.ts';
+import { findStartStep } from '../../plan/stages/quorum.ts';
 import type { Member } from '../../plan/stages/upgrade-stages.ts';
-import { listed } from '../../util/text.ts';
+import { joinWords } from '../../util/text.ts';
 import { checkImmutableSettings } from './ownership.ts';
 import { checkReleaseChange, readMember } from './running-release.ts';
 
@@ -29,8 +29,8 @@ function error(id: string, message: string, fix: string, host?: string): Finding
 }
 
 async function isRunning(looking: ClusterContext, steps: readonly Step[], { name }: Node): Promise<boolean> {
-  const start = startStepOf(steps, name);
-  return start !== undefined && (await checkAll(on(looking, name), start.holds)).holds;
+  const start = findStartStep(steps, name);
+  return start !== undefined && (await checkAll(on(looking, name), start.conditions)).holds;
 }
 
 function recordedElsewhere(
@@ -42,7 +42,7 @@ function recordedElsewhere(
 ): Finding[] {
   const { id, distro, name: clusterName } = record.cluster;
   if (id !== identity?.id) {
-    const adopt = `echo ${shellWord(JSON.stringify({ formatVersion: 1, id, hasAgentToken: record.hasAgentToken }))} > ${shellWord(file)}`;
+    const adopt = `echo ${quoteShellWord(JSON.stringify({ formatVersion: 1, id, hasAgentToken: record.hasAgentToken }))} > ${quoteShellWord(file)}`;
     const fix = `Check the node's host. If that is this folder's cluster, get ${IDENTITY_FILE} from whoever applied it, or write it:\n$ ${adopt}\nIf that cluster is gone, uninstall it there and remove ${NODE_DIR}.`;
     return [
       error(
@@ -114,7 +114,7 @@ function layoutFindings(
   if (recorded.length > 0 && recorded.every(isDropped)) {
     const fix = `Put them back, or for a new cluster delete ${file}.`;
     return [
-      error('other-cluster', `This folder's cluster is on ${listed(recorded)}, and the spec has none of them.`, fix),
+      error('other-cluster', `This folder's cluster is on ${joinWords(recorded)}, and the spec has none of them.`, fix),
     ];
   }
   const known = new Set([...recorded, ...[...sites.values()].flatMap(({ record }) => record?.peers ?? [])]);

@@ -11,7 +11,7 @@ import { hasChangedInputs } from '../../engine/steps/bookkeeping.ts';
 import { checkAll } from '../../engine/steps/conditions.ts';
 import type { Cluster, Node } from '../../model/cluster.ts';
 import type { Finding } from '../../model/finding.ts';
-import { OWN_KUBECONFIG, type Step } from '../../model/step.ts';
+import { FOLDER_KUBECONFIG, type Step } from '../../model/step.ts';
 import { readTextFile } from '../../spec/text-file.ts';
 
 function refusal(id: string, message: string, fix: string): Finding[] {
@@ -48,7 +48,7 @@ export function checkImmutableSettings(
 
 /** The file is emptied before kind starts, and kind writes it last of all. */
 export function isHalfCreated({ folder }: ClusterContext): boolean {
-  return readTextFile(join(folder, OWN_KUBECONFIG)) === '';
+  return readTextFile(join(folder, FOLDER_KUBECONFIG)) === '';
 }
 
 /** For a cluster of containers. Asks, since facts can be unknown: one that exists, running or stopped, must be this folder's, and stay what it is. */
@@ -59,7 +59,7 @@ export async function checkContainers(
   changes: readonly FileChange[],
 ): Promise<Finding[]> {
   const start = steps.findLast(({ phase }) => phase === 'start');
-  if (start === undefined || !(await checkAll(run, start.holds.slice(0, 1))).holds) return [];
+  if (start === undefined || !(await checkAll(run, start.conditions.slice(0, 1))).holds) return [];
   if (!cluster.installed) {
     const message =
       'A cluster of this name is already here, which this folder did not set up. kubeusher never installs over a cluster.';

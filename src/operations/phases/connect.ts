@@ -1,5 +1,5 @@
 import type { ClusterContext } from '../../engine/context.ts';
-import { Interrupted } from '../../model/errors.ts';
+import { InterruptedError } from '../../model/errors.ts';
 import type { Facts } from '../../model/facts.ts';
 import type { Finding } from '../../model/finding.ts';
 import type { Session } from '../context.ts';
@@ -58,7 +58,7 @@ export async function connectCluster(
     findings: [],
   };
   const nodeReleases = unreached.length === 0 ? await readNodeReleases(context, input) : undefined;
-  if (session.signal.aborted) throw new Interrupted();
+  if (session.signal.aborted) throw new InterruptedError();
   return {
     ...discovery,
     provider,

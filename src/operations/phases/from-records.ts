@@ -1,16 +1,16 @@
 // The phases `load` and `plan` for an operation that only needs the cluster as it was set up, such as `destroy`. They use
 // today's spec if it can be planned, and otherwise what the lock, the journal and the nodes have recorded.
-import { minorOf } from '../../catalog/versions.ts';
+import { parseMinor } from '../../catalog/versions.ts';
 import { withoutSecrets } from '../../engine/log.ts';
 import { readExistingIdentity } from '../../engine/state/identity.ts';
-import { minorName } from '../../model/cluster.ts';
+import { formatMinor } from '../../model/cluster.ts';
 import { InputError } from '../../model/errors.ts';
-import { gravestFirst } from '../../model/finding.ts';
+import { sortBySeverity } from '../../model/finding.ts';
 import type { Plan } from '../../model/plan.ts';
 import type { Spec } from '../../model/spec.ts';
 import type { PlanInput } from '../../plan/input.ts';
 import { plan } from '../../plan/plan.ts';
-import { nodesOf } from '../../spec/layers.ts';
+import { listSpecNodes } from '../../spec/layers.ts';
 import type { OperationContext } from '../context.ts';
 import { findSpecFile, readInputs } from '../folder/inputs.ts';
 import { buildPlanInput, type Prepared } from '../folder/prepare.ts';
@@ -32,7 +32,7 @@ function hasRecords({ folder, spec }: LoadedFolder): boolean {
 function reachesRecordedNodes({ folder, spec }: LoadedFolder): boolean {
   const provider = getProvider(spec);
   const hasHost = (name: string): boolean =>
-    nodesOf(spec).some((node) => node.name === name && node.host !== undefined);
+    listSpecNodes(spec).some((node) => node.name === name && node.host !== undefined);
   return !provider.hasOwnHosts || provider.readClaim(folder, spec).begunNodes.every(hasHost);
 }
 
@@ -54,10 +54,10 @@ function readRecordedAnswers({ context, existing }: ClusterConnection, input: Pl
   const record = [...context.sites.values()].find((node) => node.record)?.record;
   const { fixed = {} } = record ?? context.journal.claim ?? {};
   const release = record?.release ?? fixed.kubernetes;
-  const minor = lock?.release.minor ?? (release === undefined ? existing?.minor : minorOf(release));
+  const minor = lock?.release.minor ?? (release === undefined ? existing?.minor : parseMinor(release));
   const cni = fixed.cni ?? lock?.cni?.name;
   return {
-    kubernetes: (lock?.release.exact && lock.release.tag) || (minor === undefined ? undefined : minorName(minor)),
+    kubernetes: (lock?.release.exact && lock.release.tag) || (minor === undefined ? undefined : formatMinor(minor)),
     cni: isKnownAddon(cni) ? cni : 'none',
     ingress: lock?.ingress?.name ?? 'none',
   };
@@ -96,5 +96,5 @@ export function planFromRecords(
     emit({ type: 'message', level: 'warning', text: withoutSecrets(text) });
   }
   const result = recorded ?? today;
-  return { result, changes: [], onDisk: new Map(), findings: gravestFirst([...findings, ...result.findings]) };
+  return { result, changes: [], onDisk: new Map(), findings: sortBySeverity([...findings, ...result.findings]) };
 }

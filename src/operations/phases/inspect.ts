@@ -1,6 +1,6 @@
-import { Interrupted } from '../../model/errors.ts';
+import { InterruptedError } from '../../model/errors.ts';
 import type { Finding } from '../../model/finding.ts';
-import { gravestFirst } from '../../model/finding.ts';
+import { sortBySeverity } from '../../model/finding.ts';
 import type { Session } from '../context.ts';
 import type { Prepared } from '../folder/prepare.ts';
 import { findScope } from '../guards/scope.ts';
@@ -22,14 +22,14 @@ export async function inspectCluster(
   const scope = findScope(plan, provider);
   const planned = { provider, context, plan, changes, onDisk, steps: scope.steps, existing };
   const membership = await provider.inspect(planned);
-  if (session.signal.aborted) throw new Interrupted();
+  if (session.signal.aborted) throw new InterruptedError();
   const strangers = [...unreached, ...membership.strangers];
   const fromNodes = [...strangers, ...membership.findings];
   // What a host says about its cluster is more exact than what its facts suggest.
   const isSuperseded = ({ id, host }: Finding): boolean =>
     id === 'cluster-already-present' &&
     fromNodes.some((other) => other.host === host && /^(other-|cluster-already)/.test(other.id));
-  const findings = gravestFirst([
+  const findings = sortBySeverity([
     ...fromNodes,
     ...prepared.findings.filter((finding) => !isSuperseded(finding)),
     ...scope.findings,

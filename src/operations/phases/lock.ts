@@ -6,7 +6,7 @@ import { openLog } from '../../engine/log.ts';
 import { type LockPlace, takeLocks } from '../../engine/state/lock.ts';
 import { StateStore } from '../../engine/state/state-store.ts';
 import { listReadsUnderLock } from '../../engine/steps/expected-reads.ts';
-import { errorMessage, InputError, Interrupted } from '../../model/errors.ts';
+import { getErrorMessage, InputError, InterruptedError } from '../../model/errors.ts';
 import type { Finding } from '../../model/finding.ts';
 import { LOCAL_DIR, NODE_DIR, type Step } from '../../model/step.ts';
 import type { Session } from '../context.ts';
@@ -66,17 +66,17 @@ export async function runUnderLock(
         cluster: plan.cluster,
         ledgers: new StateStore(context),
         log,
-        stepLimitMs: plan.stepLimitMs,
+        stepLimitMs: plan.stepTimeoutMs,
         pollMs,
       });
     } catch (error) {
-      if (context.signal.aborted) throw new Interrupted();
+      if (context.signal.aborted) throw new InterruptedError();
       if (lost.aborted)
         return reportStop('locked', 'Another run has taken over the lock, after this one was silent for too long.');
       if (error instanceof InputError && error.id === 'unreachable-host') return reportStop(error.id, error.message);
-      if (error instanceof InputError || error instanceof Interrupted || error instanceof TypeError) throw error;
+      if (error instanceof InputError || error instanceof InterruptedError || error instanceof TypeError) throw error;
       // Such as a record that cannot be written, between two steps.
-      return reportStop('step-failed', errorMessage(error));
+      return reportStop('step-failed', getErrorMessage(error));
     }
   };
   const findings = Array.isArray(locks) ? locks : await guarded(locks.lost).finally(() => locks.release());

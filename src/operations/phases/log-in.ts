@@ -1,15 +1,15 @@
-import type { Login } from '../../distros/distro.ts';
+import type { SshLogin } from '../../distros/distro.ts';
 import { DISTROS } from '../../distros/distros.ts';
 import type { ConnectedNode } from '../../engine/connected-node.ts';
 import { connectRemoteNode, readSite } from '../../engine/connected-node.ts';
 import type { RemoteHost } from '../../host/transport/fleet.ts';
 import { isRemote } from '../../model/cluster.ts';
-import { shellLine } from '../../model/command.ts';
+import { formatShellLine } from '../../model/command.ts';
 import { InputError } from '../../model/errors.ts';
 import type { Facts } from '../../model/facts.ts';
 import type { Finding } from '../../model/finding.ts';
 import type { NodeSpec, Spec } from '../../model/spec.ts';
-import { nodesOf } from '../../spec/layers.ts';
+import { listSpecNodes } from '../../spec/layers.ts';
 import type { Session } from '../context.ts';
 
 export interface ConnectedNodes {
@@ -38,7 +38,7 @@ async function confirmHostKeys(
     const text = `The host key of ${key.host} is not known: ${key.keyType} ${key.fingerprint}`;
     if (prompter) emit({ type: 'host-key-unknown', text });
     if (!(await prompter?.confirm('Trust it from now on?', false))) {
-      const fix = `Check and accept it: run this in a terminal, or ${shellLine(['ssh', host.name])} once.`;
+      const fix = `Check and accept it: run this in a terminal, or ${formatShellLine(['ssh', host.name])} once.`;
       throw new InputError('unknown-host-key', text, fix);
     }
     accepted.push(key.fingerprint);
@@ -80,7 +80,7 @@ export async function logInToNodes(spec: Spec, session: Session): Promise<Connec
       return [];
     }
   };
-  const nodes = sortControlPlanesFirst(nodesOf(spec).filter(({ host }) => host !== undefined));
+  const nodes = sortControlPlanesFirst(listSpecNodes(spec).filter(({ host }) => host !== undefined));
   const entries = await Promise.all(nodes.map(tryToLogIn));
   return { sites: new Map(entries.flat()), probed, unreached };
 }
@@ -93,7 +93,7 @@ export async function addLogins(spec: Spec, { sites, probed }: ConnectedNodes): 
     remote === undefined || record?.hasStarted ? [] : [{ node, remote }],
   );
   const read = logins.map(
-    async ({ node, remote }): Promise<[string, Login]> => [
+    async ({ node, remote }): Promise<[string, SshLogin]> => [
       node,
       { settings: await remote.settings(), address: probed.get(remote.name)?.network.address ?? null },
     ],

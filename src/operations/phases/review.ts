@@ -1,10 +1,10 @@
 import { DISTROS } from '../../distros/distros.ts';
-import type { Outlook, Questions } from '../../engine/inventory/installer.ts';
+import type { InstallPreview, OwnershipPrompts } from '../../engine/inventory/installer.ts';
 import { Installer, usesApi } from '../../engine/inventory/installer.ts';
-import type { Choices } from '../../engine/inventory/survey.ts';
+import type { OwnershipChoices } from '../../engine/inventory/survey.ts';
 import { formatSpecFlag, getOwnCommand } from '../../engine/own-command.ts';
 import type { Cluster } from '../../model/cluster.ts';
-import { Interrupted } from '../../model/errors.ts';
+import { InterruptedError } from '../../model/errors.ts';
 import { hasErrors } from '../../model/finding.ts';
 import type { Step } from '../../model/step.ts';
 import type { OperationContext, RunEvent } from '../context.ts';
@@ -14,7 +14,7 @@ import type { ClusterState } from '../providers/provider.ts';
 const PREVENTS_REVIEW = ['other-cluster', 'namespace-changed', 'manifest-missing'];
 
 /** Returns the installer's questions, if there is a terminal to ask them on. */
-export function createQuestions({ prompter, emit }: OperationContext<RunEvent>): Questions | undefined {
+export function createQuestions({ prompter, emit }: OperationContext<RunEvent>): OwnershipPrompts | undefined {
   if (prompter === undefined) return undefined;
   return {
     claim(names): Promise<boolean> {
@@ -31,14 +31,14 @@ export function createQuestions({ prompter, emit }: OperationContext<RunEvent>):
 export function createInstaller(
   { context, existing, members, provider }: ClusterState,
   cluster: Cluster,
-  choices: Choices = { prune: false, claims: [] },
-  questions?: Questions,
+  choices: OwnershipChoices = { prune: false, claims: [] },
+  prompts?: OwnershipPrompts,
 ): Installer {
   // Nodes that keep no records are never members: containers, and those that only rke logs in to.
   const mayLackRecords = provider.isDisposable || DISTROS[cluster.distro].nodes.hasOwnSsh === true;
   const isRunning = members.length > 0 || (cluster.installed && mayLackRecords);
   const apply = [...getOwnCommand(), 'apply', ...formatSpecFlag(context.folder)];
-  return new Installer(context, { cluster, existing, isRunning, apply, choices, questions });
+  return new Installer(context, { cluster, existing, isRunning, apply, choices, prompts });
 }
 
 /** Compares the folder with the objects in the cluster, unless the findings so far say that it is the wrong cluster. */
@@ -48,12 +48,12 @@ export async function reviewObjects(
   steps: readonly Step[],
   { emit }: OperationContext,
   wantsPreviews = false,
-): Promise<Outlook> {
+): Promise<InstallPreview> {
   const isPrevented = existing ? findings.some(({ id }) => PREVENTS_REVIEW.includes(id)) : hasErrors(findings);
   if (isPrevented) return { findings: [], steps: steps.filter(usesApi), previews: [] };
   // It may download a chart.
   if (existing) emit({ type: 'message', level: 'progress', text: `Comparing with ${existing.context}…` });
-  const outlook = await installer.look(context, steps, changes, wantsPreviews);
-  if (context.signal.aborted) throw new Interrupted();
+  const outlook = await installer.preview(context, steps, changes, wantsPreviews);
+  if (context.signal.aborted) throw new InterruptedError();
   return outlook;
 }

@@ -4,7 +4,7 @@ import type { Host, RunResult } from '../../host/host.ts';
 import type { RemoteHost } from '../../host/transport/fleet.ts';
 import { complaint } from '../../host/transport/shell-files.ts';
 import type { Command } from '../../model/command.ts';
-import { Interrupted } from '../../model/errors.ts';
+import { InterruptedError } from '../../model/errors.ts';
 import type { Finding } from '../../model/finding.ts';
 import type { Prompter, Session } from '../context.ts';
 
@@ -57,7 +57,7 @@ async function askPasswords(
       );
       // On one host first, so that a typing mistake does not count against the user on all of them.
       const result = await tryPassword(host, password, signal);
-      if (signal.aborted) throw new Interrupted();
+      if (signal.aborted) throw new InterruptedError();
       if (result.exitCode !== 0) {
         const isWrong = WRONG_PASSWORD.test(result.stderr);
         if (!isWrong || tries === TRIES)
@@ -89,7 +89,7 @@ export async function grantRoot(
   const access = await Promise.all(
     remotes.map(async (one) => ({ ...one, ...(await checkRootAccess(one.host, signal)) })),
   );
-  if (signal.aborted) throw new Interrupted();
+  if (signal.aborted) throw new InterruptedError();
   const refusals = access.flatMap((one) => {
     if (one.state === 'refused') return reportNoRoot(`sudo refused: ${one.cause}`, OTHER_USER, one.node);
     const fix = 'Run it in a terminal, or let that user use sudo without a password.';

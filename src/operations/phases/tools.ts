@@ -1,16 +1,21 @@
 import { resolve } from 'node:path';
-import { artifactOf, kubectlVersion, type ToolDownload, toolDownload } from '../../catalog/tools.ts';
-import { minorOf } from '../../catalog/versions.ts';
+import { chooseKubectlVersion, findToolDownload, getToolArtifactPath, type ToolDownload } from '../../catalog/tools.ts';
+import { parseMinor } from '../../catalog/versions.ts';
 import { DISTROS } from '../../distros/distros.ts';
-import { offerFor, platformOf, TOOL_PITFALLS, toolsNeeded } from '../../distros/supply/tools.ts';
-import { addToCache, cacheFolder, folderOf, isCached } from '../../engine/tools/cache.ts';
-import { BASE_URL_VARIABLE, DownloadFailed, mirrored } from '../../engine/tools/download.ts';
-import { workstationProxy } from '../../engine/tools/workstation-proxy.ts';
+import {
+  findToolDownloadOffer,
+  findToolPlatform,
+  listRequiredTools,
+  TOOL_PITFALLS,
+} from '../../distros/supply/tools.ts';
+import { addToCache, getCacheFolder, getToolFolder, isCached } from '../../engine/tools/cache.ts';
+import { BASE_URL_VARIABLE, DownloadError, toMirrorUrl } from '../../engine/tools/download.ts';
+import { getWorkstationProxy } from '../../engine/tools/workstation-proxy.ts';
 import type { Cluster } from '../../model/cluster.ts';
-import { errorCode, errorMessage, InputError } from '../../model/errors.ts';
+import { getErrorCode, getErrorMessage, InputError } from '../../model/errors.ts';
 import type { Finding } from '../../model/finding.ts';
 import type { PlanInput } from '../../plan/input.ts';
-import { listed } from '../../util/text.ts';
+import { joinWords } from '../../util/text.ts';
 import type { Session, ToolDownloads } from '../context.ts';
 
 /** `given`: the user has agreed. `ask`: ask now. `none`: only what the cache already has is used. */
@@ -39,7 +44,9 @@ export interface MissingTool extends ToolDownload {
 type Artifacts = Pick<Cluster, 'artifacts' | 'artifactFiles'>;
 
 function offers(cluster: Cluster): ToolDownload[] {
-  return toolsNeeded(cluster, DISTROS[cluster.distro]).flatMap((tool) => offerFor(cluster, tool) ?? []);
+  return listRequiredTools(cluster, DISTROS[cluster.distro]).flatMap(
+    (tool) => findToolDownloadOffer(cluster, tool) ?? [],
+  );
 }
 
 async function uncached(
@@ -51,7 +58,7 @@ async function uncached(
   return tools
     .filter((_, index) => !cached[index])
     .map((tool) => {
-      const path = artifactOf(tool);
+      const path = getToolArtifactPath(tool);
       return { ...tool, artifact: artifactFiles.includes(path) ? resolve(folder, artifacts, path) : undefined };
     });
 }
@@ -63,8 +70,12 @@ export function listMissingTools(cluster: Cluster, setting: ToolSetting): Promis
 
 export function describeDownloads(tools: readonly MissingTool[], env: NodeJS.ProcessEnv): ToolDownloads {
   return {
-    cacheFolder: cacheFolder(env),
-    tools: tools.map(({ name, version, url, artifact }) => ({ name, version, source: artifact ?? mirrored(url, env) })),
+    cacheFolder: getCacheFolder(env),
+    tools: tools.map(({ name, version, url, artifact }) => ({
+      name,
+      version,
+      source: artifact ?? toMirrorUrl(url, env),
+    })),
   };
 }
 
@@ -73,7 +84,7 @@ function confirmDownloads(
   { env }: ToolSetting,
   { prompter, emit }: Session,
 ): Promise<boolean> {
-  const names = listed(tools.map(({ name }) => name));
+  const names = joinWords(tools.map(({ name }) => name));
   if (prompter === undefined) {
     const message = `kubeusher asks before it fetches ${names}, and there is no terminal to ask on.`;
     throw new InputError('consent-needed', message, `Give --yes to go ahead, or install ${names}.`);
@@ -83,15 +94,15 @@ function confirmDownloads(
 }
 
 function failure(tool: MissingTool, error: unknown): Finding {
-  if (!(error instanceof DownloadFailed) && errorCode(error) === undefined) throw error;
+  if (!(error instanceof DownloadError) && getErrorCode(error) === undefined) throw error;
   const forFile = `Replace the file with ${tool.url}`;
   const forUrl = `Try again, install ${tool.name} yourself, or name a mirror in ${BASE_URL_VARIABLE}. Behind a proxy, set HTTPS_PROXY.`;
   const forDisk = 'Make that path usable, or name another cache in XDG_CACHE_HOME.';
   return {
     id: 'tool-download-failed',
     severity: 'error',
-    message: `${tool.name} ${tool.version} could not be fetched. ${errorMessage(error)}`,
-    fix: error instanceof DownloadFailed ? (tool.artifact === undefined ? forUrl : forFile) : forDisk,
+    message: `${tool.name} ${tool.version} could not be fetched. ${getErrorMessage(error)}`,
+    fix: error instanceof DownloadError ? (tool.artifact === undefined ? forUrl : forFile) : forDisk,
   };
 }
 
@@ -129,7 +140,7 @@ async function provide(
       }
     }
   }
-  return { findings, folders: tools.filter(({ name }) => !lacking.has(name)).map((tool) => folderOf(tool, env)) };
+  return { findings, folders: tools.filter(({ name }) => !lacking.has(name)).map((tool) => getToolFolder(tool, env)) };
 }
 
 /** Makes ready what the steps need on this machine: the tools that it lacks, and the spec's proxy. */
@@ -141,7 +152,7 @@ export async function provideTools(
 ): Promise<Provided> {
   const { env } = session.workstation;
   // Nothing goes out without consent, so a dry run needs no password.
-  const variables = consent === 'none' ? {} : workstationProxy(cluster, folder, env);
+  const variables = consent === 'none' ? {} : getWorkstationProxy(cluster, folder, env);
   const setting = { folder, env: { ...env, ...variables } };
   const { findings, folders } = await provide(offers(cluster), cluster, setting, session, consent);
   session.workstation.equip({ folders, variables });
@@ -156,9 +167,9 @@ export async function provideKubectl(
   consent: Consent,
 ): Promise<Provided> {
   const isWanted = workstation?.tools.kubectl.installed === false && !spec.skip?.includes(TOOL_PITFALLS.missing);
-  const platform = isWanted ? platformOf(workstation) : undefined;
-  const minor = spec.kubernetes === undefined ? lock?.release.minor : minorOf(spec.kubernetes);
-  const kubectl = platform && toolDownload('kubectl', kubectlVersion(minor), platform);
+  const platform = isWanted ? findToolPlatform(workstation) : undefined;
+  const minor = spec.kubernetes === undefined ? lock?.release.minor : parseMinor(spec.kubernetes);
+  const kubectl = platform && findToolDownload('kubectl', chooseKubectlVersion(minor), platform);
   const artifacts = { artifacts: spec.artifacts, artifactFiles };
   const setting = { folder, env: session.workstation.env };
   const provided = {

@@ -1,12 +1,12 @@
 import { hostname } from 'node:os';
 import { join } from 'node:path';
-import { containerOf, engineName } from '../../distros/kind/names.ts';
+import { getEngineName, getKindContainerName } from '../../distros/kind/names.ts';
 import { authorityOf } from '../../engine/kubeconfig/kubeconfig.ts';
 import { JOURNAL_FILE, readJournal } from '../../engine/state/journal.ts';
 import { hasRecordedPhase } from '../../engine/state/ledger.ts';
 import type { Facts } from '../../model/facts.ts';
 import type { Finding } from '../../model/finding.ts';
-import { nodesOf } from '../../spec/layers.ts';
+import { listSpecNodes } from '../../spec/layers.ts';
 import { checkAuthority, checkContainers, isHalfCreated } from '../guards/ownership.ts';
 import { sortControlPlanesFirst } from '../phases/log-in.ts';
 import type { FolderClaim, NodeLocation, NodeProvider } from './provider.ts';
@@ -34,12 +34,12 @@ export const containersProvider: NodeProvider = {
     const engine = hasRecordedPhase(journal, 'start') ? claim.fixed.engine : undefined;
     return {
       isClaimed: true,
-      begunNodes: nodesOf(spec).map((node) => node.name),
+      begunNodes: listSpecNodes(spec).map((node) => node.name),
       pinFacts: (facts) => pinEngine(facts, engine),
     };
   },
   connect: async (spec, { workstation: { host } }) => ({
-    sites: new Map(sortControlPlanesFirst(nodesOf(spec)).map(({ name }) => [name, { host }])),
+    sites: new Map(sortControlPlanesFirst(listSpecNodes(spec)).map(({ name }) => [name, { host }])),
     probed: new Map(),
     unreached: [],
   }),
@@ -65,7 +65,7 @@ export const containersProvider: NodeProvider = {
     hasNewTools ? checkContainers(context, plan.cluster, steps, changes) : [],
   planDestruction: planTeardown,
   locateNode(cluster, node): NodeLocation {
-    const known = containerOf(cluster, node);
-    return { known, container: { engine: engineName(cluster), name: known } };
+    const known = getKindContainerName(cluster, node);
+    return { known, container: { engine: getEngineName(cluster), name: known } };
   },
 };

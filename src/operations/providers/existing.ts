@@ -1,14 +1,14 @@
 import { hostname } from 'node:os';
 import type { ClusterContext } from '../../engine/context.ts';
 import { queryExistingCluster } from '../../engine/existing-cluster.ts';
-import { asUnreadable } from '../../engine/inventory/connect.ts';
+import { toUnreadableFindings } from '../../engine/inventory/connect.ts';
 import { usesApi } from '../../engine/inventory/installer.ts';
-import { isNothing } from '../../engine/inventory/removal.ts';
-import { listSteps } from '../../engine/inventory/schedule.ts';
+import { isRemovalEmpty } from '../../engine/inventory/removal.ts';
+import { listScheduledSteps } from '../../engine/inventory/schedule.ts';
 import { Uninstaller } from '../../engine/inventory/uninstaller.ts';
 import { readJournal } from '../../engine/state/journal.ts';
-import { minorName } from '../../model/cluster.ts';
-import { Interrupted } from '../../model/errors.ts';
+import { formatMinor } from '../../model/cluster.ts';
+import { InterruptedError } from '../../model/errors.ts';
 import type { Finding } from '../../model/finding.ts';
 import type { PlanInput } from '../../plan/input.ts';
 import type { RunEvent, Session } from '../context.ts';
@@ -30,7 +30,7 @@ async function discover(
   if (workstation?.tools.kubectl.installed === false && folders.length === 0) return { spec, findings };
   const answer = await queryExistingCluster(context, spec.context ?? lock?.context);
   if (!('context' in answer)) return { spec, findings: [...findings, answer] };
-  const kubernetes = spec.kubernetes ?? minorName(answer.minor);
+  const kubernetes = spec.kubernetes ?? formatMinor(answer.minor);
   return { spec: { ...spec, context: answer.context, kubernetes }, existing: answer, findings };
 }
 
@@ -48,14 +48,14 @@ async function planDestruction(
 
   const uninstaller = new Uninstaller(plan.cluster, existing, steps.filter(usesApi));
   const shown = await uninstaller
-    .look(context, mayAsk ? createQuestions(session)?.claim : undefined)
-    .catch(asUnreadable);
-  if (session.signal.aborted) throw new Interrupted();
+    .preview(context, mayAsk ? createQuestions(session)?.claim : undefined)
+    .catch(toUnreadableFindings);
+  if (session.signal.aborted) throw new InterruptedError();
   if (Array.isArray(shown)) return shown;
   return {
     scope: { kind: 'objects', context: existing.context, plan: shown.plan },
-    isEmpty: isNothing(shown.plan) && !shown.hasInventory,
-    steps: listSteps(shown.schedule),
+    isEmpty: isRemovalEmpty(shown.plan) && !shown.hasInventory,
+    steps: listScheduledSteps(shown.schedule),
     findings: shown.findings,
     async execute(run, scheduler): Promise<DestructionResult> {
       const done = await uninstaller.uninstall(run, shown.plan, (some) => scheduler.runSteps(run, some));

@@ -1,7 +1,7 @@
 import type { NodeAccess } from '../../diagnose/gather-node.ts';
 import type { ClusterContext, RunContext } from '../../engine/context.ts';
 import type { ExistingCluster } from '../../engine/existing-cluster.ts';
-import type { Comparison } from '../../engine/folder/compare-folder.ts';
+import type { FolderComparison } from '../../engine/folder/compare-folder.ts';
 import type { RemovalPlan } from '../../engine/inventory/removal.ts';
 import type { Scheduler } from '../../engine/scheduler.ts';
 import type { Cluster, Node } from '../../model/cluster.ts';
@@ -34,7 +34,7 @@ export interface Discovery {
 }
 
 /** A plan, and the nodes as they are now. */
-export interface PlannedCluster extends Pick<Comparison, 'changes' | 'onDisk'> {
+export interface PlannedCluster extends Pick<FolderComparison, 'changes' | 'onDisk'> {
   provider: NodeProvider;
   /** Its `sites` are the nodes that were reached. */
   context: ClusterContext;

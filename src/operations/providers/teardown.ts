@@ -2,7 +2,7 @@ import { DISTROS } from '../../distros/distros.ts';
 import { asRecorded, forgetCluster, teardownStages } from '../../engine/removal/teardown.ts';
 import { fetchStateFiles } from '../../engine/state/state-files.ts';
 import type { Finding } from '../../model/finding.ts';
-import { stepsOf } from '../../plan/stages/stages.ts';
+import { flattenStages } from '../../plan/stages/stages.ts';
 import type { Session } from '../context.ts';
 import { checkRecordedDistro } from '../guards/ownership.ts';
 import { prepareRun } from '../phases/prepare-run.ts';
@@ -33,9 +33,9 @@ export async function planTeardown(state: ClusterState, session: Session): Promi
   const removal = DISTROS[cluster.distro].lifecycle.planRemoval?.(cluster);
   if (removal === undefined || obstacles.length > 0) return obstacles;
   const stages = cluster.installed ? teardownStages(context, cluster, removal, provider.hasOwnHosts) : [];
-  const steps = stepsOf(stages);
+  const steps = flattenStages(stages);
   return {
-    scope: { kind: 'cluster', loses: removal.loses },
+    scope: { kind: 'cluster', loses: removal.dataLost },
     isEmpty: !cluster.installed,
     steps,
     findings: [],

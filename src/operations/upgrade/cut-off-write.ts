@@ -1,14 +1,14 @@
 import { existsSync, lstatSync, realpathSync, statSync } from 'node:fs';
-import { DRAFT_SUFFIX } from '../../engine/folder/write-folder.ts';
+import { TEMP_FILE_SUFFIX } from '../../engine/folder/write-folder.ts';
 import { escapeLeadingDash } from '../../engine/own-command.ts';
-import { shellLine } from '../../model/command.ts';
+import { formatShellLine } from '../../model/command.ts';
 import type { Finding } from '../../model/finding.ts';
-import { readWhole } from '../../spec/text-file.ts';
+import { readFileBytes } from '../../spec/text-file.ts';
 
 /** The draft that an earlier run has left for this file. That of a symbolic link lies beside its target. */
 export function findDraft(file: string): string | undefined {
   const isLink = statSync(file, { throwIfNoEntry: false })?.isFile() && lstatSync(file).isSymbolicLink();
-  const draft = (isLink ? realpathSync(file) : file) + DRAFT_SUFFIX;
+  const draft = (isLink ? realpathSync(file) : file) + TEMP_FILE_SUFFIX;
   return existsSync(draft) ? draft : undefined;
 }
 
@@ -19,9 +19,9 @@ export function findDraft(file: string): string | undefined {
 export function checkCutOffWrite(file: string, ...texts: (Buffer | undefined)[]): Finding[] {
   const draft = findDraft(file);
   if (draft === undefined) return [];
-  const left = readWhole(draft);
-  if (texts.some((text) => text?.subarray(0, left.length).equals(left)) || left.equals(readWhole(file))) return [];
-  const [from, to] = [escapeLeadingDash(draft), escapeLeadingDash(draft.slice(0, -DRAFT_SUFFIX.length))];
+  const left = readFileBytes(draft);
+  if (texts.some((text) => text?.subarray(0, left.length).equals(left)) || left.equals(readFileBytes(file))) return [];
+  const [from, to] = [escapeLeadingDash(draft), escapeLeadingDash(draft.slice(0, -TEMP_FILE_SUFFIX.length))];
   // Moving the draft would part the file from its hard links.
   const commands =
     statSync(file).nlink > 1
@@ -35,7 +35,7 @@ export function checkCutOffWrite(file: string, ...texts: (Buffer | undefined)[])
       id: 'write-cut-off',
       severity: 'error',
       message: 'An earlier upgrade was cut off, and left the new text of this file beside it.',
-      fix: `Delete that if it is not whole. Otherwise put it in place:\n$ ${commands.map(shellLine).join(' && ')}`,
+      fix: `Delete that if it is not whole. Otherwise put it in place:\n$ ${commands.map(formatShellLine).join(' && ')}`,
       file,
     },
   ];

@@ -1,5 +1,5 @@
 import type { Finding } from '../../model/finding.ts';
-import { listed } from '../../util/text.ts';
+import { joinWords } from '../../util/text.ts';
 import type { OperationContext, Prompter } from '../context.ts';
 
 const CHOICES = [
@@ -14,7 +14,7 @@ export async function askToEnforce(
   prompter: Prompter,
   { emit }: OperationContext,
 ): Promise<boolean | undefined> {
-  const names = listed([...new Set(policies.map(({ object = '' }) => object))]);
+  const names = joinWords([...new Set(policies.map(({ object = '' }) => object))]);
   const text = `Kubernetes 1.25 no longer enforces ${names}. Each namespace can get the strictest Pod Security level that its workloads in these files pass. That may be privileged, and pods from elsewhere may fail it.`;
   emit({ type: 'message', level: 'info', text: `${text}\n` });
   const answer = await prompter.choose('Should the namespaces enforce that level?', CHOICES);

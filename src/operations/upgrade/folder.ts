@@ -1,5 +1,5 @@
-import { minorOf } from '../../catalog/versions.ts';
-import { isRemote } from '../../manifests/migrations/kustomize/kustomization.ts';
+import { parseMinor } from '../../catalog/versions.ts';
+import { isRemoteResource } from '../../manifests/migrations/kustomize/kustomization.ts';
 import { InputError } from '../../model/errors.ts';
 import { type Finding, hasErrors } from '../../model/finding.ts';
 import { type Inputs, readInputs, requireSpec } from '../folder/inputs.ts';
@@ -8,7 +8,7 @@ import { getProvider } from '../providers/providers.ts';
 import { type Manifests, planFolderUpdate, readOwnManifests, type Work } from './work.ts';
 
 export function getSavedMinor({ source }: Inputs): number | undefined {
-  return source?.spec.kubernetes === undefined ? undefined : minorOf(source.spec.kubernetes);
+  return source?.spec.kubernetes === undefined ? undefined : parseMinor(source.spec.kubernetes);
 }
 
 function cautions(given: Inputs, { result: { cluster } }: Prepared): Finding[] {
@@ -17,7 +17,7 @@ function cautions(given: Inputs, { result: { cluster } }: Prepared): Finding[] {
   const findings = cluster.manifests.flatMap(({ path }, index): Finding[] => {
     const message = 'This manifest is fetched from elsewhere, so it is neither checked nor changed.';
     const fix = `Check that this release of it supports Kubernetes 1.${cluster.release.minor}.`;
-    return isRemote(path)
+    return isRemoteResource(path)
       ? [{ id: 'remote-manifest', severity: 'warning', message, fix, ...given.source?.place(['manifests', index]) }]
       : [];
   });
@@ -46,7 +46,7 @@ export function regenerate(file: string | undefined, version: string): { work: W
   const given = readInputs({ file });
   const spec = requireSpec(given, 'Name the files or folders to upgrade, or a spec with -f.');
   const from = getSavedMinor(given) ?? 0;
-  if (minorOf(version) < from) {
+  if (parseMinor(version) < from) {
     const fix = 'For a new cluster of that version, use generate with --kubernetes.';
     throw new InputError(
       'usage',

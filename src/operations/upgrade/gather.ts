@@ -1,22 +1,22 @@
 import { basename, dirname, resolve } from 'node:path';
-import type { ReadFile, Reading } from '../../manifests/edit/read-files.ts';
-import { refuseIfAllBad } from '../../manifests/edit/read-files.ts';
-import type { Target } from '../../manifests/migrations/migration.ts';
+import type { InputFile, InputFiles } from '../../manifests/edit/read-files.ts';
+import { throwIfOnlyInputIsBad } from '../../manifests/edit/read-files.ts';
+import type { UpgradeTarget } from '../../manifests/migrations/migration.ts';
 import { InputError } from '../../model/errors.ts';
 import type { Work } from './work.ts';
 import { isGenerated, joinWork, planManifestUpgrade } from './work.ts';
 
 const SPEC_NAME = 'kubeusher.yaml';
 
-export const isSpec = ({ path }: ReadFile): boolean => basename(path) === SPEC_NAME;
+export const isSpec = ({ path }: InputFile): boolean => basename(path) === SPEC_NAME;
 
 /** Works out the changes to the loose files and to the generated folders of `specs`. Nothing is written. */
 export async function gatherWork(
   paths: readonly string[],
-  reading: Reading,
+  reading: InputFiles,
   specs: readonly (string | undefined)[],
-  target: Target & { version: string },
-): Promise<{ work: Work; sources: ReadFile[] }> {
+  target: UpgradeTarget & { version: string },
+): Promise<{ work: Work; sources: InputFile[] }> {
   if (specs.length > 0 && target.from < target.to) {
     throw new InputError(
       'usage',
@@ -41,7 +41,7 @@ export async function gatherWork(
   };
   const work = joinWork(...folders.map((folder) => folder.work), planManifestUpgrade(manifests, target));
   work.findings.push(...reading.findings);
-  refuseIfAllBad(work.readable, work.findings);
+  throwIfOnlyInputIsBad(work.readable, work.findings);
   if (work.readable === 0 && work.findings.length === 0)
     throw new InputError('usage', `There is no YAML or JSON in ${paths.join(', ')}.`, 'Check the path.');
   return { work, sources: manifests.files };

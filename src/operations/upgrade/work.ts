@@ -1,25 +1,25 @@
 import { existsSync } from 'node:fs';
 import { dirname, isAbsolute, join, normalize, resolve } from 'node:path';
 import { BASE_DIR, type FileChange } from '../../engine/folder/compare-folder.ts';
-import { DRAFT_SUFFIX, writeFolder } from '../../engine/folder/write-folder.ts';
-import { guardLinks } from '../../manifests/edit/links.ts';
-import type { Section } from '../../manifests/edit/manifest-file.ts';
-import { type ReadFile, type Reading, readFiles, STDIN } from '../../manifests/edit/read-files.ts';
+import { TEMP_FILE_SUFFIX, writeFolder } from '../../engine/folder/write-folder.ts';
+import { createLinkGuard } from '../../manifests/edit/links.ts';
+import type { FileSection } from '../../manifests/edit/manifest-file.ts';
+import { type InputFile, type InputFiles, readFiles, STDIN_PATH } from '../../manifests/edit/read-files.ts';
 import type { ChangedFile } from '../../manifests/migrations/changed-files.ts';
-import { isRemote } from '../../manifests/migrations/kustomize/kustomization.ts';
-import { withRelatives } from '../../manifests/migrations/kustomize/relatives.ts';
-import type { Target } from '../../manifests/migrations/migration.ts';
+import { isRemoteResource } from '../../manifests/migrations/kustomize/kustomization.ts';
+import { findSourcesAndRelatives } from '../../manifests/migrations/kustomize/relatives.ts';
+import type { UpgradeTarget } from '../../manifests/migrations/migration.ts';
 import {
   type PolicyPlace,
   REMOVAL_FINDINGS,
   reportKeptPolicy,
 } from '../../manifests/migrations/pod-security/kept-policies.ts';
 import { findSpecLevel } from '../../manifests/migrations/pod-security/spec-level.ts';
-import { type Upgraded, upgradeFiles } from '../../manifests/migrations/upgrade-files.ts';
+import { type UpgradedFiles, upgradeFiles } from '../../manifests/migrations/upgrade-files.ts';
 import type { Cluster } from '../../model/cluster.ts';
 import { InputError } from '../../model/errors.ts';
 import { type Finding, hasErrors } from '../../model/finding.ts';
-import type { Level } from '../../model/spec.ts';
+import type { PodSecurityLevel } from '../../model/spec.ts';
 import { readTextFile } from '../../spec/text-file.ts';
 import type { Prepared } from '../folder/prepare.ts';
 import { checkCutOffWrite, findDraft } from './cut-off-write.ts';
@@ -27,7 +27,7 @@ import { checkCutOffWrite, findDraft } from './cut-off-write.ts';
 /** What an upgrade would change. Nothing has been written. */
 export interface Work {
   /** For the diff. */
-  files: { path: string; sections: Section[] }[];
+  files: { path: string; sections: FileSection[] }[];
   /** Each is written whole or not at all. */
   batches: { folder: string; changes: FileChange[] }[];
   /** Written last, and only if every batch was. */
@@ -37,8 +37,8 @@ export interface Work {
 }
 
 /** The user's files. `findings` names those that could not be read. */
-export interface Manifests extends Reading {
-  files: (ReadFile & { specLevel?: Level })[];
+export interface Manifests extends InputFiles {
+  files: (InputFile & { specLevel?: PodSecurityLevel })[];
   /** What the user or the spec has named. Nothing outside these paths is written. */
   paths: readonly string[];
 }
@@ -53,14 +53,14 @@ export function joinWork(...all: Work[]): Work {
   };
 }
 
-export function planManifestUpgrade({ files, findings: errors, paths }: Manifests, choices: Target): Work {
-  const { sources, relatives } = withRelatives(files);
+export function planManifestUpgrade({ files, findings: errors, paths }: Manifests, choices: UpgradeTarget): Work {
+  const { sources, relatives } = findSourcesAndRelatives(files);
   const levels = new Map(files.map(({ path, specLevel }) => [path, specLevel]));
   const target = { ...choices, findSpecLevel: (path: string) => levels.get(path) ?? findSpecLevel(path) };
-  const guard = paths.includes(STDIN) ? undefined : guardLinks(paths);
-  const run = (problems: readonly Finding[]): Upgraded<ReadFile> =>
+  const guard = paths.includes(STDIN_PATH) ? undefined : createLinkGuard(paths);
+  const run = (problems: readonly Finding[]): UpgradedFiles<InputFile> =>
     upgradeFiles(sources, relatives, target, { unread: problems.map(({ file = '' }) => file), guard });
-  const toChange = ({ source, text }: ChangedFile<ReadFile>): FileChange => ({
+  const toChange = ({ source, text }: ChangedFile<InputFile>): FileChange => ({
     path: source.path,
     text: source.encode(text),
     keepsHardLinks: true,
@@ -80,7 +80,7 @@ export function planManifestUpgrade({ files, findings: errors, paths }: Manifest
   const free = groups.filter((group) => !group.some(({ source }) => cutOff.some(({ file }) => file === source.path)));
   // A draft that holds nothing new would later be taken for the text to keep.
   const spent = drafts.filter(
-    ({ draft, problems }) => problems.length === 0 && guard?.(draft.slice(0, -DRAFT_SUFFIX.length)) === undefined,
+    ({ draft, problems }) => problems.length === 0 && guard?.(draft.slice(0, -TEMP_FILE_SUFFIX.length)) === undefined,
   );
   return {
     files: free.flat().map(({ source: { path }, sections }) => ({ path, sections })),
@@ -96,7 +96,7 @@ export function planManifestUpgrade({ files, findings: errors, paths }: Manifest
 
 /** Generating again, as work. With an error it changes nothing. */
 export function planFolderUpdate({ folder, changes, findings }: Prepared): Work {
-  const guard = guardLinks([folder]);
+  const guard = createLinkGuard([folder]);
   const notable = [
     ...findings.filter(({ severity }) => severity !== 'info'),
     ...changes.flatMap(({ path, text }) => guard(join(folder, text === null ? dirname(path) : path)) ?? []),
@@ -120,7 +120,7 @@ export function isGenerated(folder: string, file: string): boolean {
 /** The files that the spec lists under `manifests`. */
 export function readOwnManifests({ manifests, podSecurity }: Cluster, folder: string): Manifests {
   const paths = manifests
-    .filter(({ path, form }) => form !== 'missing' && !isRemote(path))
+    .filter(({ path, form }) => form !== 'missing' && !isRemoteResource(path))
     .map(({ path }) => (isAbsolute(path) ? path : `./${join(folder, path)}`.replace(/^\.\/(?!-)/, '')));
   const { files, findings } = readFiles(paths);
   return {

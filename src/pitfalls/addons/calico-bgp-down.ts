@@ -10,7 +10,7 @@ export const calicoBgpDown: Pitfall = {
     'https://github.com/rancher/rke2-docs/blob/main/docs/install/requirements.md',
   ],
   prevention: "kubeusher's own Calico values use VXLAN and switch BGP off.",
-  signs: {
+  logSignature: {
     // The first probes of a starting node fail like this.
     patterns: [
       { pattern: NO_SESSION, with: /\(x\d\d|combined from similar events/, within: 0 },

@@ -7,7 +7,7 @@ export const calicoTokenExpired: Pitfall = {
     'https://github.com/projectcalico/calico/issues/8777',
     'https://github.com/projectcalico/calico/issues/6546',
   ],
-  signs: {
+  logSignature: {
     patterns: [/error getting ClusterInformation: (connection is unauthorized: )?Unauthorized/],
     cause: "The API server refuses the token of Calico's CNI plugin.",
     why: 'calico-node renews the token in /etc/cni/net.d/calico-kubeconfig. The token expires when that pod misses a renewal, has CALICO_MANAGE_CNI=false, or has been uninstalled.',

@@ -5,7 +5,7 @@ export const ciliumApiUnreachable: Pitfall = {
   title: "Cilium cannot reach the API server, as when it replaces kube-proxy without knowing the server's address",
   sources: ['https://github.com/cilium/cilium/issues/21148', 'https://github.com/cilium/cilium/issues/35440'],
   prevention: "kubeusher's own Cilium values leave kube-proxy in place.",
-  signs: {
+  logSignature: {
     patterns: [
       {
         pattern: /Unable to contact k8s api-server/,

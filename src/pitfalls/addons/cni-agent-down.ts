@@ -17,7 +17,7 @@ export const cniAgentDown: Pitfall = {
     'https://github.com/projectcalico/calico/blob/master/cni-plugin/pkg/plugin/plugin.go',
     'https://github.com/cilium/cilium/issues/27715',
   ],
-  signs: {
+  logSignature: {
     // Pods fail like this for a moment at every boot.
     patterns: [
       {
@@ -26,7 +26,7 @@ export const cniAgentDown: Pitfall = {
       },
       {
         pattern: new RegExp(AGENT_UNREACHABLE),
-        telling: 'weak',
+        confidence: 'weak',
         repeats: 50,
         until: /Wrote subnet file|Wrote flannel subnet file|Observed pod startup duration/,
       },

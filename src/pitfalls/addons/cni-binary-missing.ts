@@ -1,19 +1,19 @@
 import template from '../../../templates/install-cni-plugins.sh?raw';
 import { getAddon } from '../../addons/addons.ts';
 import { listNeededCniPlugins } from '../../addons/chosen.ts';
-import { flannelPod, hasOwnFlannel } from '../../addons/flannel.ts';
+import { installsFlannel, locateInFlannelPod } from '../../addons/flannel.ts';
 import { CNI_PLUGINS } from '../../catalog/cni-plugins.ts';
-import { hostScript, scriptChanges } from '../../distros/common/host-script.ts';
-import { runScript } from '../../distros/common/node-steps.ts';
+import { buildHostScript, buildHostScriptChanges } from '../../distros/common/host-script.ts';
+import { buildNodeScriptChanges } from '../../distros/common/node-steps.ts';
 import type { Distro } from '../../distros/distro.ts';
-import { artifactsFor, RUNTIME_FILES, type Upload, upload } from '../../distros/supply/uploads.ts';
+import { findNodeArtifacts, RUNTIME_FILES, toUploadAction, type Upload } from '../../distros/supply/uploads.ts';
 import { append, type Change } from '../../manifests/draft/change.ts';
 import type { Cluster, Node } from '../../model/cluster.ts';
 import { succeeds } from '../../model/step.ts';
-import { listed } from '../../util/text.ts';
-import { advice } from '../helpers/advice.ts';
-import { inKindNode } from '../helpers/node-commands.ts';
-import type { FixContext, Forecast, Pitfall } from '../pitfall.ts';
+import { joinWords } from '../../util/text.ts';
+import { joinAdvice } from '../helpers/advice.ts';
+import { formatKindExec } from '../helpers/node-commands.ts';
+import type { FixContext, Pitfall, Prediction } from '../pitfall.ts';
 
 function buildInitContainerChanges(image: string): Change[] {
   const container = {
@@ -22,12 +22,12 @@ function buildInitContainerChanges(image: string): Change[] {
     env: [{ name: 'UPDATE_CNI_BINARIES', value: 'false' }],
     volumeMounts: [{ name: 'cni-plugin', mountPath: '/host/opt/cni/bin' }],
   };
-  return [append(flannelPod('initContainers'), container)];
+  return [append(locateInFlannelPod('initContainers'), container)];
 }
 
 function findArchive(cluster: Cluster, distro: Distro, node: Node): Upload[] {
   return distro.provider === 'machines'
-    ? artifactsFor(cluster, node, RUNTIME_FILES['cni-plugins.tgz']).slice(0, 1)
+    ? findNodeArtifacts(cluster, node, RUNTIME_FILES['cni-plugins.tgz']).slice(0, 1)
     : [];
 }
 
@@ -36,12 +36,17 @@ function buildScriptChanges(cluster: Cluster, distro: Distro, plugins: string[])
   const test = ['ls', ...plugins.map((plugin) => `/opt/cni/bin/${plugin}`)];
   const title = 'Add the missing CNI plugins';
   return cluster.nodes.flatMap((node) => {
-    const script = hostScript(cluster, node, 'install-cni-plugins', template, values);
+    const script = buildHostScript(cluster, node, 'install-cni-plugins', template, values);
     if (distro.provider !== 'machines')
-      return runScript(cluster, distro, node, { name: 'install-cni-plugins.sh', title, text: script.text, test });
+      return buildNodeScriptChanges(cluster, distro, node, {
+        name: 'install-cni-plugins.sh',
+        title,
+        text: script.text,
+        test,
+      });
     const archive = findArchive(cluster, distro, node);
-    const actions = [...archive.map(upload), script.run(...archive.map(({ to }) => to))];
-    return scriptChanges(node, script, { title, holds: [succeeds(test, { root: true })], actions });
+    const actions = [...archive.map(toUploadAction), script.run(...archive.map(({ to }) => to))];
+    return buildHostScriptChanges(node, script, { title, conditions: [succeeds(test, { root: true })], actions });
   });
 }
 
@@ -49,14 +54,14 @@ function describeInstall(
   cluster: Cluster,
   distro: Distro,
   image: string | undefined,
-): Pick<Forecast, 'outlook' | 'fix'> {
-  if (image) return { outlook: 'prevented', fix: 'An init container copies the missing plugins onto each node.' };
+): Pick<Prediction, 'kind' | 'fix'> {
+  if (image) return { kind: 'prevented', fix: 'An init container copies the missing plugins onto each node.' };
   if (cluster.artifacts === undefined)
-    return { outlook: 'prevented', fix: 'The step downloads the missing plugins and verifies their checksum.' };
+    return { kind: 'prevented', fix: 'The step downloads the missing plugins and verifies their checksum.' };
   if (cluster.nodes.every((node) => findArchive(cluster, distro, node).length > 0))
-    return { outlook: 'prevented', fix: 'The step takes the missing plugins from the artifacts.' };
+    return { kind: 'prevented', fix: 'The step takes the missing plugins from the artifacts.' };
   const instead = distro.provider === 'machines' ? ' To avoid that, add cni-plugins*.tgz to the artifacts.' : '';
-  return { outlook: 'risk', fix: `A step downloads the missing plugins, which needs network access.${instead}` };
+  return { kind: 'risk', fix: `A step downloads the missing plugins, which needs network access.${instead}` };
 }
 
 function formatPluginFix(context: FixContext): string {
@@ -65,7 +70,7 @@ function formatPluginFix(context: FixContext): string {
     !folder.startsWith('/opt/cni/bin') &&
     `The runtime looks in ${folder}, but CNIs install into /opt/cni/bin. Set the runtime's CNI directory (bin_dir in containerd) to /opt/cni/bin.`;
   if (/^(flannel|calico|cilium|multus|weave|antrea)/.test(plugin)) {
-    return advice(
+    return joinAdvice(
       elsewhere,
       `The CNI's own pod installs ${plugin}. Check that the pod runs on that node, and read the logs of its init containers. If that CNI was uninstalled, remove its file from /etc/cni/net.d.`,
       '$ kubectl get pods --all-namespaces -o wide',
@@ -73,8 +78,8 @@ function formatPluginFix(context: FixContext): string {
   }
   const { version } = CNI_PLUGINS;
   const archive = `https://github.com/containernetworking/plugins/releases/download/${version}/cni-plugins-linux-amd64-${version}.tgz`;
-  const shell = context.distro === 'kind' ? inKindNode(context, '-i') : 'sudo';
-  return advice(
+  const shell = context.distro === 'kind' ? formatKindExec(context, '-i') : 'sudo';
+  return joinAdvice(
     elsewhere,
     'Add the reference plugins on every node (on ARM, replace amd64 with arm64):',
     `$ ${shell} mkdir -p /opt/cni/bin`,
@@ -90,13 +95,13 @@ export const cniBinaryMissing: Pitfall = {
     'https://github.com/flannel-io/flannel/issues/1730',
     'https://github.com/flannel-io/flannel/issues/2064',
   ],
-  predict(cluster, distro): Forecast[] {
+  predict(cluster, distro): Prediction[] {
     const needed = listNeededCniPlugins(cluster, distro.addons.getContext(cluster));
     const missing =
       distro.addons.cniPlugins === 'all' ? [] : needed.filter((plugin) => !distro.addons.cniPlugins.includes(plugin));
     if (cluster.cni === null || missing.length === 0) return [];
-    const image = hasOwnFlannel(cluster) ? distro.addons.cniPluginsImage : undefined;
-    const plugins = `the CNI plugin${missing.length > 1 ? 's' : ''} ${listed(missing)}`;
+    const image = installsFlannel(cluster) ? distro.addons.cniPluginsImage : undefined;
+    const plugins = `the CNI plugin${missing.length > 1 ? 's' : ''} ${joinWords(missing)}`;
     const { label } = getAddon(cluster.cni.name);
     return [
       {
@@ -110,7 +115,7 @@ export const cniBinaryMissing: Pitfall = {
       },
     ];
   },
-  signs: {
+  logSignature: {
     patterns: [
       /failed to find plugin "?(?<plugin>[\w.-]{1,60})"? in path \[(?<folder>\/[\w./-]{1,200})[\] ]/,
       /failed to find plugin "?(?<plugin>[\w.-]{1,60})"? in path/,

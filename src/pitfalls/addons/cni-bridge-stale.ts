@@ -7,7 +7,7 @@ export const cniBridgeStale: Pitfall = {
     'https://github.com/containernetworking/plugins/blob/main/plugins/main/bridge/bridge.go',
     'https://github.com/containernetworking/cni/issues/306',
   ],
-  signs: {
+  logSignature: {
     patterns: [/"?cni0"? already has an IP address different from/],
     cause: "The bridge cni0 has an address outside the node's pod range.",
     why: 'The bridge survives a reset or a rejoin, after which the node gets another range. The bridge configs of CRI-O and Podman also create a cni0.',

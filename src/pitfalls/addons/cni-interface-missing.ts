@@ -7,7 +7,7 @@ export const cniInterfaceMissing: Pitfall = {
     'https://github.com/flannel-io/flannel/blob/master/main.go',
     'https://github.com/projectcalico/calico/blob/master/node/pkg/lifecycle/startup/startup.go',
   ],
-  signs: {
+  logSignature: {
     patterns: [/Failed to find interface to use that matches the interfaces/, /Couldn't autodetect an IPv[46] address/],
     cause: 'The CNI finds no network interface on this node that matches its settings.',
     why: 'One setting applies to all nodes, but interface names differ from host to host: eth1, ens4, enp0s8.',

@@ -11,14 +11,14 @@ export const cniNotReady: Pitfall = {
     'https://github.com/containerd/containerd/blob/main/internal/cri/server/status.go',
   ],
   prevention: 'The plan installs a CNI, and warns if config disables it.',
-  signs: {
+  logSignature: {
     patterns: [
       // This matches the node's current condition, and not a line of its history.
       new RegExp(`Ready[ =]False.{0,100}KubeletNotReady.{0,300}(${NO_CONFIG})`),
       // Every node logs this every five seconds until its CNI has started.
       {
         pattern: new RegExp(`Container runtime network not ready.{0,200}(${NO_CONFIG})`),
-        telling: 'weak',
+        confidence: 'weak',
         repeats: 60,
         until: /just became ready|(event="|status is now: )NodeReady/,
       },

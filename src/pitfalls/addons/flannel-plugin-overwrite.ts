@@ -1,6 +1,6 @@
-import { flannelPod, hasOwnFlannel } from '../../addons/flannel.ts';
+import { installsFlannel, locateInFlannelPod } from '../../addons/flannel.ts';
 import { append } from '../../manifests/draft/change.ts';
-import type { Forecast, Pitfall } from '../pitfall.ts';
+import type { Pitfall, Prediction } from '../pitfall.ts';
 
 const id = 'flannel-plugin-overwrite';
 const BINARY = '/opt/cni/bin/flannel';
@@ -8,15 +8,15 @@ const BINARY = '/opt/cni/bin/flannel';
 export const flannelPluginOverwrite: Pitfall = {
   id,
   title: `flannel needs ${BINARY}, and its init container overwrites one that a package owns`,
-  predict(cluster, distro): Forecast[] {
-    if (!hasOwnFlannel(cluster)) return [];
+  predict(cluster, distro): Prediction[] {
+    if (!installsFlannel(cluster)) return [];
     const lacking =
       distro.provider === 'containers'
         ? cluster.nodes[0]
         : cluster.nodes.find(({ facts }) => facts?.cniPlugins?.includes('flannel') === false);
     if (cluster.skip.includes(id) && lacking !== undefined) {
       const message = `${lacking.name} has no ${BINARY}, and with ${id} in skip nothing supplies it.`;
-      return [{ outlook: 'impossible', message, fix: `Remove ${id} from skip.` }];
+      return [{ kind: 'impossible', message, fix: `Remove ${id} from skip.` }];
     }
     const container = {
       name: 'install-cni-plugin',
@@ -27,13 +27,13 @@ export const flannelPluginOverwrite: Pitfall = {
     const optOut = lacking === undefined ? ` To keep your own copy, add ${id} to skip.` : '';
     return [
       {
-        outlook: 'prevented',
+        kind: 'prevented',
         message: `flannel needs the binary ${BINARY} on every node.`,
         resolution: `Added an init container that installs ${BINARY}, which flannel needs on every node.`,
         fix: `The init container overwrites any existing copy.${optOut}`,
         remedy: {
           reason: `Overwrites ${BINARY} at every start.`,
-          changes: () => [append(flannelPod('initContainers'), container)],
+          changes: () => [append(locateInFlannelPod('initContainers'), container)],
         },
       },
     ];

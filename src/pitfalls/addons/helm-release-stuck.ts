@@ -4,7 +4,7 @@ export const helmReleaseStuck: Pitfall = {
   id: 'helm-release-stuck',
   title: 'A Helm release stays pending after an interrupted run',
   sources: ['https://github.com/helm/helm/blob/main/pkg/action/action.go'],
-  signs: {
+  logSignature: {
     patterns: [/another operation \(install\/upgrade\/rollback\) is in progress/],
     cause: "The release's last install or upgrade has not finished.",
     why: 'helm marks a release as pending while it works, and the mark stays if it is killed.',

@@ -8,7 +8,7 @@ export const ipsetIncompatible: Pitfall = {
     'https://github.com/projectcalico/calico/issues/9551',
     'https://github.com/projectcalico/calico/issues/4739',
   ],
-  signs: {
+  logSignature: {
     patterns: [/Kernel and userspace incompatible: settype/],
     cause: "The ipset command in the pod cannot read an IP set in the host's kernel.",
     why: "A newer ipset, such as the host's own or that of kube-proxy in IPVS mode, has written a set in a newer format.",

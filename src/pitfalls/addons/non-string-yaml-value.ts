@@ -1,4 +1,4 @@
-import { advice } from '../helpers/advice.ts';
+import { joinAdvice } from '../helpers/advice.ts';
 import type { Pitfall } from '../pitfall.ts';
 
 export const nonStringYamlValue: Pitfall = {
@@ -11,7 +11,7 @@ export const nonStringYamlValue: Pitfall = {
     'https://github.com/ssl-hep/ServiceX/pull/1488',
     'https://github.com/kubernetes/kubernetes/issues/14948',
   ],
-  signs: {
+  logSignature: {
     patterns: [
       /cannot unmarshal (bool|number) into (Go struct field \S{1,200}|Go value|field) of type string/,
       /cannot unmarshal (bool|number) into Go struct field \S{0,100}(labels|annotations|env\.value|nodeSelector)/,
@@ -23,7 +23,7 @@ export const nonStringYamlValue: Pitfall = {
     ],
     cause: 'A label, annotation or env value is unquoted, so YAML reads it as a boolean or a number.',
     why: 'Kubernetes accepts only strings there, and does not convert other types. Besides true, false and numbers, it also reads yes, no, on and off as booleans.',
-    fix: advice(
+    fix: joinAdvice(
       'Put the value in quotes: "false". In a Helm chart, pipe it through quote, or pass it with --set-string.',
       'To find such values in your own files:',
       '$ kubeusher upgrade PATH --to VERSION --check',

@@ -1,6 +1,6 @@
 import { configEnablesPsp, LAST_WITH_PSP } from '../../addons/pod-security.ts';
-import { minorName } from '../../model/cluster.ts';
-import { advice } from '../helpers/advice.ts';
+import { formatMinor } from '../../model/cluster.ts';
+import { joinAdvice } from '../helpers/advice.ts';
 import type { Pitfall } from '../pitfall.ts';
 
 /** This lists only the groups that Kubernetes itself serves. For any other, such as gateway.networking.k8s.io, a CRD is missing. */
@@ -19,14 +19,14 @@ export const removedApiVersion: Pitfall = {
     cluster.release.minor > LAST_WITH_PSP && configEnablesPsp(cluster)
       ? [
           {
-            outlook: 'impossible',
-            message: `config enables PodSecurityPolicy, and the API server of ${minorName(cluster.release.minor)} does not start with it.`,
+            kind: 'impossible',
+            message: `config enables PodSecurityPolicy, and the API server of ${formatMinor(cluster.release.minor)} does not start with it.`,
             fix: 'Remove it from config and set podSecurity instead.',
-            avoid: 'config uses PodSecurityPolicy, which later versions lack',
+            reasonToAvoidRelease: 'config uses PodSecurityPolicy, which later versions lack',
           },
         ]
       : [],
-  signs: {
+  logSignature: {
     patterns: [
       new RegExp(`no matches for kind "?\\w{1,60}"? in version "?\\[?${OLD_API}`),
       new RegExp(
@@ -41,7 +41,7 @@ export const removedApiVersion: Pitfall = {
     ],
     cause: 'The manifest or program uses an API version that this Kubernetes does not serve.',
     why: 'Beta APIs are removed a few releases after their successor appears: the workload APIs in 1.16, those of Ingress, RBAC and CRDs in 1.22, and PodSecurityPolicy and the beta CronJob in 1.25. The hint "ensure CRDs are installed first" does not apply to them.',
-    fix: advice(
+    fix: joinAdvice(
       "For another project's manifest, chart or program, use its current release. Your own files can be migrated:",
       '$ kubeusher upgrade PATH --to VERSION --write',
       "If the old API is in Helm's stored release, rewrite it with the Helm plugin mapkubeapis:",

@@ -7,9 +7,9 @@ export const rkeAddonJobFailed: Pitfall = {
     'https://github.com/rancher/rke1-docs/blob/main/docs/troubleshooting/provisioning-errors/provisioning-errors.md',
     'https://github.com/rancher/rke/blob/release/v1.6/k8s/job.go',
   ],
-  signs: {
+  logSignature: {
     // The job's own log has the cause.
-    patterns: [{ pattern: /Failed to get job complete status for job (?<job>[\w-]{1,63})/, telling: 'weak' }],
+    patterns: [{ pattern: /Failed to get job complete status for job (?<job>[\w-]{1,63})/, confidence: 'weak' }],
     cause: "An add-on's job did not finish in time.",
     why: 'rke waits 45 seconds. The image may still be downloading, no node may accept the pod, or the manifest may have been rejected.',
     fix: ({ captured: { job = 'JOB' } }) =>

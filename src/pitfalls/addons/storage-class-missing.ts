@@ -4,7 +4,7 @@ export const storageClassMissing: Pitfall = {
   id: 'storage-class-missing',
   title: 'A PersistentVolumeClaim stays Pending, because the cluster has no default storage class',
   sources: ['https://github.com/kubernetes/website/issues/26943', 'https://github.com/rancher/rancher/issues/13442'],
-  signs: {
+  logSignature: {
     patterns: [
       {
         pattern: /no persistent volumes available for this claim and no storage class is set/,
@@ -13,7 +13,7 @@ export const storageClassMissing: Pitfall = {
       // This is also logged while a volume is being provisioned.
       {
         pattern: /pod has unbound (immediate )?PersistentVolumeClaims/,
-        telling: 'weak',
+        confidence: 'weak',
         unless: /Successfully assigned/,
       },
     ],

@@ -10,7 +10,7 @@ export const webhookUnreachable: Pitfall = {
     'https://github.com/rancher/rancher/issues/33067',
   ],
   prevention: "apply tries again while a webhook's pod is still starting.",
-  signs: {
+  logSignature: {
     patterns: [
       // Controllers log it, and try again, whenever a webhook starts.
       {

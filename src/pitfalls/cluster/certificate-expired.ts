@@ -1,8 +1,8 @@
-import { type Advice, advice, byDistro } from '../helpers/advice.ts';
+import { type Advice, joinAdvice, pickByDistro } from '../helpers/advice.ts';
 import type { FixContext, Pitfall } from '../pitfall.ts';
 
 const describeRenewal = (context: FixContext): Advice =>
-  byDistro(context, {
+  pickByDistro(context, {
     kubeadm: [
       "On each control plane, renew the certificates, then restart the static pods and copy admin.conf again. This does not renew a kubelet's own certificate: for that, join the node again.",
       '$ sudo kubeadm certs check-expiration',
@@ -24,7 +24,7 @@ export const certificateExpired: Pitfall = {
     'https://github.com/kubernetes/kubeadm/issues/2054',
     'https://github.com/rancher/rke2-docs/blob/main/docs/security/certificates.md',
   ],
-  signs: {
+  logSignature: {
     patterns: [
       {
         // The time is matched separately, because a wrapped line that begins with it is read as a new log entry.
@@ -38,7 +38,7 @@ export const certificateExpired: Pitfall = {
     cause: 'A certificate of the cluster has expired.',
     why: 'The certificates of kubeadm, k3s and RKE2 last one year, and those of RKE ten years. kubeadm renews them only during an upgrade, and k3s and RKE2 only when they start.',
     fix: (context) =>
-      advice(
+      joinAdvice(
         'First check that the current time in the log line is correct, because a clock that is ahead causes the same error.',
         describeRenewal(context),
       ),

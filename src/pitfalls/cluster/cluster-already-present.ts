@@ -1,4 +1,4 @@
-import { onKnownMachines } from '../helpers/hosts.ts';
+import { predictOnKnownMachines } from '../helpers/hosts.ts';
 import type { Pitfall } from '../pitfall.ts';
 
 export const clusterAlreadyPresent: Pitfall = {
@@ -8,9 +8,9 @@ export const clusterAlreadyPresent: Pitfall = {
     'https://github.com/kubernetes-sigs/kind/blob/main/pkg/cluster/internal/create/create.go',
     'https://github.com/rancher/rke2/blob/master/install.sh',
   ],
-  firm: true,
+  isUnskippable: true,
   predict: (cluster, distro) =>
-    onKnownMachines(cluster, distro, ({ clusters }) => {
+    predictOnKnownMachines(cluster, distro, ({ clusters }) => {
       const isShared = distro.provider === 'containers';
       const conflicting = clusters?.filter((other) =>
         isShared ? other.name === cluster.name : other.distro !== 'kind',
@@ -19,12 +19,12 @@ export const clusterAlreadyPresent: Pitfall = {
       if (other === undefined) return undefined;
       const what = isShared ? `a kind cluster named ${cluster.name}` : other.distro;
       return {
-        outlook: 'mendable',
+        kind: 'fixable',
         message: `This host already has ${what}, which this folder did not set up. kubeusher never installs over a cluster.`,
         fix: `${isShared ? 'Choose another name' : 'Uninstall that cluster first'}, or use the existing cluster with distro: existing.`,
       };
     }),
-  signs: {
+  logSignature: {
     patterns: [
       /node\(s\) already exist for a cluster with the name "(?<name>[^"]{1,70})"/,
       /install on host with existing (RKE2 RPMs|tarball installation)/,

@@ -1,15 +1,15 @@
 import { configSetsAdmission, hasCisProfile } from '../../distros/common/level-of-config.ts';
-import { OTHER_PLUGINS } from '../../distros/rke/config.ts';
-import { type Cluster, minorName } from '../../model/cluster.ts';
-import { isMap, valueAt } from '../../model/spec.ts';
+import { UNMANAGED_CNI_PLUGINS } from '../../distros/rke/config.ts';
+import { type Cluster, formatMinor } from '../../model/cluster.ts';
+import { getValueAt, isMap } from '../../model/spec.ts';
 import { predictRancherConfig } from '../helpers/rancher-config.ts';
-import type { Forecast, Pitfall } from '../pitfall.ts';
+import type { Pitfall, Prediction } from '../pitfall.ts';
 
 const FIRST_WITH_V1BETA4 = 31;
 const ONLY_IN_V1BETA4 =
   /^(dryRun|timeouts|encryptionAlgorithm|(ca)?[cC]ertificateValidityPeriod|proxy|dns\.disabled|nodeRegistration\.imagePullSerial)$/;
 
-function predictNewerKubeadmKeys({ config, nodes, release }: Cluster): Forecast[] {
+function predictNewerKubeadmKeys({ config, nodes, release }: Cluster): Prediction[] {
   if (release.minor >= FIRST_WITH_V1BETA4) return [];
   const documents = [config, ...nodes.map((node) => node.config ?? {})]
     .flatMap(Object.entries)
@@ -21,21 +21,21 @@ function predictNewerKubeadmKeys({ config, nodes, release }: Cluster): Forecast[
     ]),
   );
   const key = keys.find((name) => ONLY_IN_V1BETA4.test(name));
-  const message = `config has ${key}, which the kubeadm of ${minorName(release.minor)} does not know.`;
-  return key === undefined ? [] : [{ outlook: 'impossible', message, fix: 'Remove it from config.' }];
+  const message = `config has ${key}, which the kubeadm of ${formatMinor(release.minor)} does not know.`;
+  return key === undefined ? [] : [{ kind: 'impossible', message, fix: 'Remove it from config.' }];
 }
 
 export const configUndermines: Pitfall = {
   id: 'config-undermines',
   title: 'A key under `config` does not fit this release or host, or contradicts the rest of the spec',
-  predict(cluster, distro): Forecast[] {
+  predict(cluster, distro): Prediction[] {
     const { config, cni, manifests, podSecurity } = cluster;
     const predictions = [...predictNewerKubeadmKeys(cluster), ...predictRancherConfig(cluster, distro)];
-    const addRisk = (message: string, fix: string): number => predictions.push({ outlook: 'risk', message, fix });
+    const addRisk = (message: string, fix: string): number => predictions.push({ kind: 'risk', message, fix });
     if (
       cni === null &&
       distro.provider !== 'existing' &&
-      !OTHER_PLUGINS.includes(valueAt(config, 'network', 'plugin')) &&
+      !UNMANAGED_CNI_PLUGINS.includes(getValueAt(config, 'network', 'plugin')) &&
       manifests.length === 0
     ) {
       addRisk(

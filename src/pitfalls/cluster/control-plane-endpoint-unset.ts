@@ -5,7 +5,7 @@ export const controlPlaneEndpointUnset: Pitfall = {
   title: 'A kubeadm cluster that was created without a stable endpoint cannot add a second control plane',
   sources: ['https://github.com/kubernetes/kubernetes/blob/master/cmd/kubeadm/app/cmd/phases/join/preflight.go'],
   prevention: 'The config has a controlPlaneEndpoint whenever the spec has api.endpoint or several control planes.',
-  signs: {
+  logSignature: {
     patterns: [/doesn't have a stable controlPlaneEndpoint address/],
     cause: 'The cluster has no controlPlaneEndpoint, so no other control plane can join.',
     why: 'kubeadm init was run without one, so the certificates and kubeconfigs name only the first node.',

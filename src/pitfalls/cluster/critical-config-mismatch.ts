@@ -1,7 +1,7 @@
 import { RANCHER_PATHS } from '../../distros/rancher/paths.ts';
-import { controlPlanes } from '../../model/cluster.ts';
-import { advice, findService } from '../helpers/advice.ts';
-import type { Forecast, Pitfall } from '../pitfall.ts';
+import { listControlPlanes } from '../../model/cluster.ts';
+import { findService, joinAdvice } from '../helpers/advice.ts';
+import type { Pitfall, Prediction } from '../pitfall.ts';
 
 const CLUSTER_WIDE =
   /^(cluster-(dns|domain)|disable-(cloud-controller|helm-controller|network-policy)|egress-selector-mode|embedded-registry|flannel-(backend|external-ip|ipv6-masq)|secrets-encryption(-provider)?|supervisor-metrics)$/;
@@ -11,8 +11,8 @@ export const criticalConfigMismatch: Pitfall = {
   id: 'critical-config-mismatch',
   title: 'A k3s or RKE2 server cannot join, because a cluster-wide setting differs',
   sources: ['https://github.com/k3s-io/k3s/issues/12745', 'https://github.com/k3s-io/k3s/issues/4677'],
-  predict(cluster): Forecast[] {
-    const servers = controlPlanes(cluster);
+  predict(cluster): Prediction[] {
+    const servers = listControlPlanes(cluster);
     // RKE2's documentation lists one key more than k3s compares.
     const isClusterWide = (key: string): boolean =>
       CLUSTER_WIDE.test(key) || (cluster.distro === 'rke2' && key === 'disable-kube-proxy');
@@ -22,22 +22,22 @@ export const criticalConfigMismatch: Pitfall = {
         (key) => new Set(servers.map(({ config }) => JSON.stringify(config?.[key] ?? cluster.config[key]))).size > 1,
       )
       .map((key) => ({
-        outlook: 'impossible',
-        isBeyondAnswers: true,
+        kind: 'impossible',
+        hasNoAlternative: true,
         message: `${key} differs between the servers, so they cannot join each other.`,
         fix,
       }));
   },
-  signs: {
+  logSignature: {
     patterns: [
-      { pattern: /critical configuration (value )?mismatch/i, telling: 'certain' },
+      { pattern: /critical configuration (value )?mismatch/i, confidence: 'certain' },
       /This is the local CriticalControlArgs/,
     ],
     cause: 'A cluster-wide setting differs between the servers.',
     why: "A joining server compares its ranges and its DNS, flannel and disable-* settings with the cluster's, and stops if one differs. The log lines above the error name those settings.",
     fix: (context) => {
       const { configFile, units } = findService(context) ?? RANCHER_PATHS.k3s.service;
-      return advice(
+      return joinAdvice(
         'Give this server the same values as the first server. In a spec, put them in the top-level config, which applies to every server. To compare, run on each server:',
         `$ sudo cat ${configFile}; systemctl cat ${units['control-plane']}`,
         'Then, on this server:',

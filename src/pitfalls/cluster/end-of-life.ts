@@ -1,15 +1,15 @@
 import { findMaintainedAddon } from '../../addons/addons.ts';
 import { listChosenAddons } from '../../addons/chosen.ts';
-import { endedOn } from '../../catalog/versions.ts';
-import { minorName } from '../../model/cluster.ts';
-import type { Forecast, Pitfall } from '../pitfall.ts';
+import { findEndOfLife } from '../../catalog/versions.ts';
+import { formatMinor } from '../../model/cluster.ts';
+import type { Pitfall, Prediction } from '../pitfall.ts';
 
-function predictEndOfLife(what: string, day: string | undefined, fix: string): Forecast[] {
+function predictEndOfLife(what: string, day: string | undefined, fix: string): Prediction[] {
   return day === undefined
     ? []
     : [
         {
-          outlook: 'risk',
+          kind: 'risk',
           message: `${what} reached its end of life on ${day}, and gets no more security fixes.`,
           fix,
         },
@@ -22,11 +22,11 @@ export const endOfLife: Pitfall = {
   predict: (cluster, distro) => [
     ...predictEndOfLife(distro.label, distro.endOfLife, 'Its successor is RKE2.'),
     // A distribution that has reached its end of life has no supported version to upgrade to.
-    ...(cluster.isVersionOpen || distro.endOfLife
+    ...(cluster.isVersionUnknown || distro.endOfLife
       ? []
       : predictEndOfLife(
-          `Kubernetes ${minorName(cluster.release.minor)}`,
-          endedOn(cluster.release.minor),
+          `Kubernetes ${formatMinor(cluster.release.minor)}`,
+          findEndOfLife(cluster.release.minor),
           'Upgrade to a newer version when you can.',
         )),
     ...listChosenAddons(cluster).flatMap(({ label, endOfLife, slot }) =>

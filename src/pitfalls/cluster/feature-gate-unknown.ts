@@ -7,7 +7,7 @@ export const featureGateUnknown: Pitfall = {
   sources: ['https://github.com/kubernetes/component-base/blob/master/featuregate/feature_gate.go'],
   prevention: 'kubeusher upgrade drops removed and locked gates from config files.',
   predict: (cluster) => predictRefusedSettings(cluster, /^feature-gate-removed$/),
-  signs: {
+  logSignature: {
     patterns: [
       // When this is logged as a warning, the component keeps running.
       { pattern: /unrecognized feature gate: \w/, unless: /\bW\d{4} \d\d:/, within: 0 },

@@ -1,5 +1,5 @@
-import { advice, findService } from '../helpers/advice.ts';
-import { restartKubelet } from '../helpers/node-commands.ts';
+import { findService, joinAdvice } from '../helpers/advice.ts';
+import { formatKubeletRestart } from '../helpers/node-commands.ts';
 import { predictRefusedSettings } from '../helpers/refused-settings.ts';
 import type { FixContext, Pitfall } from '../pitfall.ts';
 
@@ -15,7 +15,7 @@ export const flagUnknown: Pitfall = {
   sources: ['https://github.com/kubernetes/kubeadm/issues/3281', 'https://github.com/kubernetes/website/issues/33640'],
   prevention: 'kubeusher upgrade drops removed flags from config files, and renames renamed ones.',
   predict: (cluster) => predictRefusedSettings(cluster, /^(flag-(removed|renamed)|runtime-config-removed)$/),
-  signs: {
+  logSignature: {
     patterns: [
       /failed to parse kubelet flag: unknown flag: --(?<flag>[\w-]{1,80})/,
       /(k3s|rke2)\[\d{1,8}\]: Error: unknown flag: --(?<flag>[\w-]{1,80})/,
@@ -25,17 +25,17 @@ export const flagUnknown: Pitfall = {
         within: 3,
       },
       // A control-plane pod logs only this line, but kubectl and helm print it for a typo too.
-      { pattern: /Error: unknown flag: --(?<flag>[\w-]{1,80})/, telling: 'weak', unless: /--help/, within: 2 },
+      { pattern: /Error: unknown flag: --(?<flag>[\w-]{1,80})/, confidence: 'weak', unless: /--help/, within: 2 },
     ],
     cause: 'A component exits because it does not know a flag.',
     why: 'Kubernetes removes flags some releases after they are deprecated, and an upgrade leaves them in the config files.',
     fix: (context) =>
       context.distro === 'kind' || context.distro === 'rke'
         ? "Remove the flag from the cluster's config. List what else a release refuses:\n$ kubeusher upgrade FILE --to VERSION"
-        : advice(
+        : joinAdvice(
             'Find the flag and remove it:',
             `$ sudo grep -rsn -e ${context.captured.flag ?? 'FLAG'} ${listFlagLocations(context)}`,
-            restartKubelet(context),
+            formatKubeletRestart(context),
           ),
   },
 };

@@ -1,5 +1,5 @@
-import { advice, byDistro } from '../helpers/advice.ts';
-import { kindLine } from '../helpers/node-commands.ts';
+import { joinAdvice, pickByDistro } from '../helpers/advice.ts';
+import { formatKindCommand } from '../helpers/node-commands.ts';
 import type { Pitfall } from '../pitfall.ts';
 
 /** A new token is signed a moment after it is created, so a join that succeeds may be refused at first. */
@@ -17,9 +17,9 @@ export const joinTokenInvalid: Pitfall = {
     'https://github.com/kubernetes/kubernetes/pull/57941',
   ],
   prevention: '`apply` gets the token from the first control plane when a node joins, so no token is copied manually.',
-  signs: {
+  logSignature: {
     patterns: [
-      { pattern: /Failed to authenticate request from \S+ .{0,60}invalid username\/password/, telling: 'certain' },
+      { pattern: /Failed to authenticate request from \S+ .{0,60}invalid username\/password/, confidence: 'certain' },
       { pattern: /invalid username\/password combination/, with: RANCHER_LOG_LINE, within: 0 },
       /token is not valid: https:/,
       // Before 1.20, this was the server's response to a wrong token.
@@ -38,7 +38,7 @@ export const joinTokenInvalid: Pitfall = {
         with: RANCHER_LOG_LINE,
         within: 0,
       },
-      { pattern: /bootstrap data already found and encrypted with different token/, telling: 'certain' },
+      { pattern: /bootstrap data already found and encrypted with different token/, confidence: 'certain' },
       /(preparing server|bootstrap data).{0,100}cipher: message authentication failed/,
       { pattern: /could not find a JWS signature in the cluster-info|there is no JWS signed token/, until: ACCEPTED },
       { pattern: /token id \S{1,12} is invalid for this cluster/, until: ACCEPTED },
@@ -49,8 +49,8 @@ export const joinTokenInvalid: Pitfall = {
     cause: 'The cluster does not accept the token: it is mistyped, truncated, expired or from another cluster.',
     why: "A node uses the token to prove that it may join. A kubeadm token lasts 24 hours. A k3s or RKE2 token also encrypts the datastore's keys, so every server needs the token that the cluster was created with.",
     fix: (context) =>
-      advice(
-        byDistro(context, {
+      joinAdvice(
+        pickByDistro(context, {
           kubeadm: [
             'On a control plane, create a new join command, and run that command on the node:',
             '$ sudo kubeadm token create --print-join-command --kubeconfig /etc/kubernetes/admin.conf',
@@ -62,7 +62,7 @@ export const joinTokenInvalid: Pitfall = {
           ],
           kind: [
             'Delete the cluster and create it again, which makes a new token:',
-            kindLine(context, 'delete', 'cluster'),
+            formatKindCommand(context, 'delete', 'cluster'),
           ],
           rke: [
             'RKE uses the keys in cluster.rkestate instead of a token. With that file next to cluster.yml, run:',

@@ -4,7 +4,7 @@ export const kindNodeStopped: Pitfall = {
   id: 'kind-node-stopped',
   title: "A kind node's container is stopped or paused",
   sources: ['https://github.com/kubernetes-sigs/kind/blob/main/pkg/cluster/internal/providers/docker/provision.go'],
-  signs: {
+  logSignature: {
     // `doctor` writes this line itself when it collects a node's logs.
     patterns: [/The container of this kind node is in the state (created|exited|stopped|paused)/],
     cause: "The node's container is not running.",

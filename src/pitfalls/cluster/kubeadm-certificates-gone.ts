@@ -5,7 +5,7 @@ export const kubeadmCertificatesGone: Pitfall = {
   title: 'An additional control plane joins after the shared certificates have been deleted',
   sources: ['https://github.com/kubernetes/kubernetes/blob/master/cmd/kubeadm/app/phases/copycerts/copycerts.go'],
   prevention: 'The certificates are uploaded again just before each control plane joins.',
-  signs: {
+  logSignature: {
     patterns: [/Secret "kubeadm-certs" was not found/, /error decoding secret data with provided key/],
     cause:
       'The certificates for a joining control plane have been deleted from the cluster, or are encrypted with another key.',

@@ -5,7 +5,7 @@ export const kubeadmConfigOutdated: Pitfall = {
   title: "kubeadm no longer reads the config's API version",
   sources: ['https://github.com/kubernetes/kubernetes/blob/master/cmd/kubeadm/app/util/config/common.go'],
   prevention: "The config is written in the API version of the cluster's release.",
-  signs: {
+  logSignature: {
     patterns: [/your configuration file uses an old API spec/],
     cause: "This kubeadm no longer reads the config's apiVersion.",
     why: 'Each kubeadm release reads only the last one or two API versions.',

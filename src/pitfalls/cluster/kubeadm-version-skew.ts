@@ -1,4 +1,4 @@
-import { advice } from '../helpers/advice.ts';
+import { joinAdvice } from '../helpers/advice.ts';
 import type { Pitfall } from '../pitfall.ts';
 
 export const kubeadmVersionSkew: Pitfall = {
@@ -9,7 +9,7 @@ export const kubeadmVersionSkew: Pitfall = {
     'https://github.com/kubernetes/kubernetes/blob/master/cmd/kubeadm/app/preflight/checks.go',
   ],
   prevention: "A step installs kubeadm and the kubelet in the cluster's release.",
-  signs: {
+  logSignature: {
     patterns: [
       { pattern: /the kubelet version is higher than the control plane version/, unless: /\[WARNING /, within: 0 },
       /this version of kubeadm only supports deploying clusters with the control plane version/,
@@ -18,7 +18,7 @@ export const kubeadmVersionSkew: Pitfall = {
     cause: "This node's kubeadm or kubelet is not compatible with the control plane's version.",
     why: 'kubeadm supports its own minor version and the one before, and a kubelet may not be newer than the API server. Packages that are not held are upgraded with the rest of the system.',
     fix: ({ family }) =>
-      advice(
+      joinAdvice(
         "Install kubeadm and the kubelet in the control plane's minor version, and upgrade one minor at a time. Compare the versions:",
         '$ kubeadm version -o short && kubelet --version && kubectl version',
         family === 'debian' && 'Then hold the packages:\n$ sudo apt-mark hold kubeadm kubelet kubectl',

@@ -1,5 +1,5 @@
-import { advice } from '../helpers/advice.ts';
-import { restartKubelet } from '../helpers/node-commands.ts';
+import { joinAdvice } from '../helpers/advice.ts';
+import { formatKubeletRestart } from '../helpers/node-commands.ts';
 import type { Pitfall } from '../pitfall.ts';
 
 export const kubeletCertificateSelfSigned: Pitfall = {
@@ -9,17 +9,20 @@ export const kubeletCertificateSelfSigned: Pitfall = {
     'https://github.com/kubernetes-sigs/metrics-server/issues/196',
     'https://github.com/kubernetes-sigs/metrics-server/blob/master/README.md',
   ],
-  signs: {
+  logSignature: {
     // This is certain, so that it ranks above x509-san-missing, which matches the same words.
     patterns: [
-      { pattern: /:10250\/(metrics\/resource|stats\/summary).{0,200}doesn't contain any IP SANs/, telling: 'certain' },
+      {
+        pattern: /:10250\/(metrics\/resource|stats\/summary).{0,200}doesn't contain any IP SANs/,
+        confidence: 'certain',
+      },
     ],
     cause: "The kubelet's certificate does not name the node's address.",
     why: "On kubeadm and kind, a kubelet signs its own certificate, and metrics-server accepts only certificates from the cluster's CA.",
     fix: (context) =>
-      advice(
+      joinAdvice(
         "Set serverTLSBootstrap: true in each node's /var/lib/kubelet/config.yaml and in the KubeletConfiguration. Then approve the nodes' requests, now and at each renewal:",
-        restartKubelet(context),
+        formatKubeletRestart(context),
         '$ kubectl get csr',
         '$ kubectl certificate approve NAME',
       ),

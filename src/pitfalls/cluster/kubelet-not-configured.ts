@@ -7,12 +7,12 @@ export const kubeletNotConfigured: Pitfall = {
     'https://github.com/kubernetes/kubernetes/issues/65888',
     'https://github.com/kubernetes/website/issues/17555',
   ],
-  signs: {
+  logSignature: {
     // Every kubeadm node does this between the install and the join.
     patterns: [
       {
         pattern: /failed to load [Kk]ubelet config file.{0,20}\/var\/lib\/kubelet\/config\.yaml.{0,300}no such file/,
-        telling: 'weak',
+        confidence: 'weak',
         until: /Kubelet version|Client rotation is on|server\.go:\d+\] Version: v1|Started kubelet("|$)/,
       },
     ],

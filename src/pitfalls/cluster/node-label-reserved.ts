@@ -1,7 +1,7 @@
-import { listed } from '../../util/text.ts';
-import { advice } from '../helpers/advice.ts';
-import { onEachMachine } from '../helpers/hosts.ts';
-import { restartKubelet } from '../helpers/node-commands.ts';
+import { joinWords } from '../../util/text.ts';
+import { joinAdvice } from '../helpers/advice.ts';
+import { predictOnEachMachine } from '../helpers/hosts.ts';
+import { formatKubeletRestart } from '../helpers/node-commands.ts';
 import type { Pitfall } from '../pitfall.ts';
 
 /** These are the reserved labels that users commonly set. No kubelet since 1.16 accepts them. */
@@ -14,7 +14,7 @@ export const nodeLabelReserved: Pitfall = {
   title: 'A kubelet may not give its own node a role label',
   sources: ['https://github.com/k3s-io/k3s/issues/10916', 'https://github.com/k3s-io/k3s/issues/1289'],
   predict: (cluster, distro) =>
-    onEachMachine(cluster, distro, (_, node) => {
+    predictOnEachMachine(cluster, distro, (_, node) => {
       const given = node.config?.['node-label'] ?? cluster.config['node-label'] ?? [];
       const roles = [given]
         .flat()
@@ -22,13 +22,13 @@ export const nodeLabelReserved: Pitfall = {
         .filter((label) => ROLE.test(label));
       if (roles.length === 0) return undefined;
       return {
-        outlook: 'impossible',
-        message: `The kubelet refuses to start with ${listed(roles)} in node-label.`,
+        kind: 'impossible',
+        message: `The kubelet refuses to start with ${joinWords(roles)} in node-label.`,
         fix: `${fix}, with kubectl label node.`,
-        isBeyondAnswers: true,
+        hasNoAlternative: true,
       };
     }),
-  signs: {
+  logSignature: {
     // Before 1.16 it was a warning.
     patterns: [
       {
@@ -41,6 +41,10 @@ export const nodeLabelReserved: Pitfall = {
     cause: 'The kubelet refuses a label under kubernetes.io or k8s.io.',
     why: 'A node that could give itself a role could attract pods and their secrets.',
     fix: (context) =>
-      advice(`${fix}:`, restartKubelet(context), `$ kubectl label node NODE ${context.captured.label ?? 'LABEL'}=true`),
+      joinAdvice(
+        `${fix}:`,
+        formatKubeletRestart(context),
+        `$ kubectl label node NODE ${context.captured.label ?? 'LABEL'}=true`,
+      ),
   },
 };

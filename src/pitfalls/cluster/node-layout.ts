@@ -1,24 +1,24 @@
-import { controlPlanes } from '../../model/cluster.ts';
+import { listControlPlanes } from '../../model/cluster.ts';
 import { LOCAL } from '../../model/spec.ts';
-import type { Forecast, Pitfall } from '../pitfall.ts';
+import type { Pitfall, Prediction } from '../pitfall.ts';
 
-const impossible = (message: string, fix: string): Forecast[] => [
-  { outlook: 'impossible', message, fix, isBeyondAnswers: true },
+const impossible = (message: string, fix: string): Prediction[] => [
+  { kind: 'impossible', message, fix, hasNoAlternative: true },
 ];
 
 export const nodeLayout: Pitfall = {
   id: 'node-layout',
   title: 'The nodes have no control plane, share a machine, or have a host that the distribution cannot use',
-  predict(cluster, distro): Forecast[] {
+  predict(cluster, distro): Prediction[] {
     const { nodes } = cluster;
-    if (controlPlanes(cluster).length === 0) {
+    if (listControlPlanes(cluster).length === 0) {
       return impossible('No node is a control plane.', 'Give one node role: control-plane.');
     }
     if (distro.provider === 'containers') {
       const remote = nodes.find(({ host = LOCAL }) => host !== LOCAL);
       if (remote === undefined) return [];
       const message = `${distro.label}'s nodes are containers on this machine, but ${remote.name} is on ${remote.host}.`;
-      return [{ outlook: 'impossible', message, fix: "Remove that node's host from the spec." }];
+      return [{ kind: 'impossible', message, fix: "Remove that node's host from the spec." }];
     }
     const taken = new Map<string, string>();
     for (const { name, host, address } of nodes) {

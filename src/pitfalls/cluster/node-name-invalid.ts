@@ -8,7 +8,7 @@ export const nodeNameInvalid: Pitfall = {
     'https://github.com/kubernetes/apimachinery/blob/master/pkg/util/validation/validation.go',
   ],
   prevention: 'The spec accepts only valid names for nodes.',
-  signs: {
+  logSignature: {
     patterns: [
       /(nodeRegistration\.name|Node "[^"]{1,253}" is invalid: \[?metadata\.name): Invalid value: "[^"]{1,253}": a (lowercase RFC 1123|DNS-1123) subdomain/,
     ],

@@ -1,4 +1,4 @@
-import { advice } from '../helpers/advice.ts';
+import { joinAdvice } from '../helpers/advice.ts';
 import type { Pitfall } from '../pitfall.ts';
 
 export const nodePasswordRejected: Pitfall = {
@@ -11,14 +11,14 @@ export const nodePasswordRejected: Pitfall = {
   ],
   prevention:
     'Each node joins under its unique name in the spec, and not under its host name. This does not cover a machine that is reinstalled under an old name.',
-  signs: {
+  logSignature: {
     patterns: [
-      { pattern: /Node password validation failed for '(?<node>[^' ]{1,253})'/i, telling: 'certain' },
+      { pattern: /Node password validation failed for '(?<node>[^' ]{1,253})'/i, confidence: 'certain' },
       {
         pattern: /unable to verify (password|hash) for node '?(?<node>[\w.-]{1,253})'?: hash does not match/,
-        telling: 'certain',
+        confidence: 'certain',
       },
-      { pattern: /Node password rejected/, telling: 'certain' },
+      { pattern: /Node password rejected/, confidence: 'certain' },
       /Node password validation failed|NodePasswordValidationFailed/,
       /node password.{0,80}hash does not match|may not match server (node-)?passwd entry/,
       /\/v1-(k3s|rke2)\/(serving|client)-kubelet\.crt: 403 Forbidden/,
@@ -26,7 +26,7 @@ export const nodePasswordRejected: Pitfall = {
     cause: 'The cluster already knows a node of this name, with another password.',
     why: "When it first starts, a node generates a password in /etc/rancher/node/password, and the server stores it under the node's name. A second machine with that name, or the same machine after a reinstall, has a different password.",
     fix: ({ distro, captured: { node = 'NODE' } }) =>
-      advice(
+      joinAdvice(
         'If another machine has this name, give this one a unique node-name. If this machine replaces an old node, remove the old node and its password:',
         `$ kubectl delete node ${node} --ignore-not-found`,
         `$ kubectl -n kube-system delete secret --ignore-not-found ${(distro === 'k3s' || distro === 'rke2' ? [distro] : ['k3s', 'rke2']).map((name) => `${node}.node-password.${name}`).join(' ')}`,

@@ -7,7 +7,7 @@ export const nodesFull: Pitfall = {
     'https://github.com/kubernetes/kubernetes/issues/33777',
     'https://github.com/kubernetes/kubernetes/issues/107194',
   ],
-  signs: {
+  logSignature: {
     patterns: [
       {
         pattern: /nodes are available:.{0,500}\d (Insufficient (cpu|memory|pods|ephemeral-storage)|Too many pods)/,

@@ -8,7 +8,7 @@ export const onlyControlPlanes: Pitfall = {
     'https://github.com/kubernetes/website/blob/main/content/en/docs/setup/production-environment/tools/kubeadm/troubleshooting-kubeadm.md',
   ],
   prevention: 'A kubeadm cluster with no worker gets no such taint.',
-  signs: {
+  logSignature: {
     patterns: [
       // The taint must be the only reason. If the line gives another reason too, the problem is on the workers.
       {

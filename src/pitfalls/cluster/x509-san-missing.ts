@@ -1,11 +1,11 @@
-import { advice, byDistro } from '../helpers/advice.ts';
+import { joinAdvice, pickByDistro } from '../helpers/advice.ts';
 import type { FixContext, Pitfall } from '../pitfall.ts';
 
 function fix(context: FixContext): string {
   const { name = 'NAME' } = context.captured;
-  return advice(
+  return joinAdvice(
     `Connect with a name that is in the certificate. Or, if it is the API server's certificate, add ${name} to it. In a spec, list the name under api.sans.`,
-    byDistro(context, {
+    pickByDistro(context, {
       kubeadm: [
         'Add the name to apiServer.certSANs in the config that the cluster was created with. Then on each control plane:',
         '$ sudo mv /etc/kubernetes/pki/apiserver.crt /etc/kubernetes/pki/apiserver.key /root/',
@@ -27,7 +27,7 @@ export const x509SanMissing: Pitfall = {
   title: "The API server's certificate lacks the name or address by which it is reached",
   sources: ['https://github.com/kubernetes-sigs/kubespray/issues/1131', 'https://github.com/k3s-io/k3s/issues/1381'],
   prevention: 'api.endpoint, api.sans and the address at which the nodes join are all put in the certificate.',
-  signs: {
+  logSignature: {
     patterns: [
       /certificate is valid for .{1,2000}, not (?<name>[\w:.-]{0,252}\w)/,
       /x509: certificate is valid for\b/,

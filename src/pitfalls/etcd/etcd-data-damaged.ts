@@ -1,4 +1,4 @@
-import { advice, findService } from '../helpers/advice.ts';
+import { findService, joinAdvice } from '../helpers/advice.ts';
 import { describeEtcdFolder } from '../helpers/node-commands.ts';
 import type { Pitfall } from '../pitfall.ts';
 
@@ -10,7 +10,7 @@ export const etcdDataDamaged: Pitfall = {
     'https://github.com/etcd-io/etcd/blob/main/server/storage/wal/walpb/record.go',
     'https://github.com/rancher/rke2-docs/blob/main/docs/datastore/backup_restore.md',
   ],
-  signs: {
+  logSignature: {
     patterns: [
       /failed to recover v3 backend from snapshot|recovering backend from snapshot error/,
       /walpb: crc mismatch/,
@@ -20,10 +20,10 @@ export const etcdDataDamaged: Pitfall = {
     why: 'The disk lost writes that it had confirmed, or filled up, or some of the files were copied or deleted.',
     fix: (context) => {
       const service = findService(context);
-      return advice(
+      return joinAdvice(
         `Keep a copy of ${describeEtcdFolder(context)}. If most control planes still work, remove this member and join it again without its data. Otherwise restore a snapshot, which loses all changes made after it.`,
         service &&
-          `$ sudo ${service.program} server --cluster-reset --cluster-reset-restore-path=SNAPSHOT  # with the service stopped`,
+          `$ sudo ${service.binary} server --cluster-reset --cluster-reset-restore-path=SNAPSHOT  # with the service stopped`,
         context.distro === 'rke' && '$ rke etcd snapshot-restore --name SNAPSHOT',
       );
     },

@@ -1,4 +1,4 @@
-import { advice, findService } from '../helpers/advice.ts';
+import { findService, joinAdvice } from '../helpers/advice.ts';
 import type { Pitfall } from '../pitfall.ts';
 
 const RECOVERED = /published local member|ready to serve client requests|elected leader|is up and running/;
@@ -11,7 +11,7 @@ export const etcdNoQuorum: Pitfall = {
     'https://github.com/rancher/rke2-docs/blob/main/docs/datastore/backup_restore.md',
   ],
   prevention: 'The plan warns of an even number of control planes.',
-  signs: {
+  logSignature: {
     // A few of these lines are normal during an election, or when members start one after the other.
     patterns: [
       {
@@ -19,17 +19,17 @@ export const etcdNoQuorum: Pitfall = {
         repeats: 5,
         until: RECOVERED,
       },
-      { pattern: /etcdserver: no leader/, repeats: 20, telling: 'weak', until: RECOVERED },
+      { pattern: /etcdserver: no leader/, repeats: 20, confidence: 'weak', until: RECOVERED },
     ],
     cause: 'etcd has lost its quorum.',
     why: 'etcd needs more than half of its members: both of two, or two of three. A lost member still counts until it is removed.',
     fix: (context) => {
       const service = findService(context);
-      return advice(
+      return joinAdvice(
         'Start the other control planes, and open ports 2379 and 2380 between them.',
         service === undefined
           ? 'If they are lost permanently, restore a snapshot.'
-          : `Only if they are lost permanently, stop the service and make this server the sole member:\n$ sudo ${service.program} server --cluster-reset`,
+          : `Only if they are lost permanently, stop the service and make this server the sole member:\n$ sudo ${service.binary} server --cluster-reset`,
       );
     },
     follows: [

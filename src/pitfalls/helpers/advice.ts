@@ -7,9 +7,9 @@ import type { FixContext } from '../pitfall.ts';
 /** The lines of a fix. Items that are `false` or `undefined` are left out. */
 export type Advice = string | false | undefined | readonly Advice[];
 
-export function advice(...parts: Advice[]): string {
+export function joinAdvice(...parts: Advice[]): string {
   return parts
-    .map((part) => (typeof part === 'object' ? advice(...part) : part))
+    .map((part) => (typeof part === 'object' ? joinAdvice(...part) : part))
     .filter(Boolean)
     .join('\n');
 }
@@ -32,7 +32,7 @@ interface ByDistro {
 }
 
 /** Picks the advice for the distribution. If that is not known, it returns the advice for each one under its name. */
-export function byDistro(context: FixContext, { rancher, ...others }: ByDistro): Advice {
+export function pickByDistro(context: FixContext, { rancher, ...others }: ByDistro): Advice {
   const { distro } = context;
   const service = findService(context);
   if (service) return rancher?.(service);
@@ -60,14 +60,14 @@ const FAMILY_NAMES: Record<OsFamily, string> = {
 };
 
 /** Picks the advice for the OS family, or else `other`. If the family is not known, it returns the three common ones. */
-export function byFamily({ family }: FixContext, cases: Partial<Record<OsFamily, Advice>>): Advice {
+export function pickByFamily({ family }: FixContext, cases: Partial<Record<OsFamily, Advice>>): Advice {
   if (family !== null) return cases[family] ?? cases.other;
   return (['debian', 'redhat', 'suse'] as const).map(
     (name) => cases[name] && [`On ${FAMILY_NAMES[name]}:`, cases[name]],
   );
 }
 
-export function restartService({ units }: DistroService): Advice {
+export function formatServiceRestart({ units }: DistroService): Advice {
   return [
     `Then restart the service (on a worker, ${units.worker}):`,
     `$ sudo systemctl restart ${units['control-plane']}`,
@@ -75,14 +75,14 @@ export function restartService({ units }: DistroService): Advice {
 }
 
 /** Returns the commands that set these sysctls now and at every boot. */
-export function setSysctls(name: string, settings: Record<string, string>): Advice {
+export function formatSysctlCommands(name: string, settings: Record<string, string>): Advice {
   const lines = Object.entries(settings).map(([key, value]) => `'${key} = ${value}'`);
   return [`$ printf '%s\\n' ${lines.join(' ')} | sudo tee /etc/sysctl.d/99-${name}.conf`, '$ sudo sysctl --system'];
 }
 
-export function bootWith(context: FixContext, kernelArgs: string): Advice {
+export function formatKernelArgsAdvice(context: FixContext, kernelArgs: string): Advice {
   const edit = `Add ${kernelArgs} to GRUB_CMDLINE_LINUX in /etc/default/grub, then:`;
-  return byFamily(context, {
+  return pickByFamily(context, {
     debian: [edit, '$ sudo update-grub && sudo reboot'],
     redhat: `$ sudo grubby --update-kernel=ALL --args='${kernelArgs}' && sudo reboot`,
     suse: [edit, '$ sudo grub2-mkconfig -o /boot/grub2/grub.cfg && sudo reboot'],
@@ -91,7 +91,7 @@ export function bootWith(context: FixContext, kernelArgs: string): Advice {
 }
 
 /** Uses semanage instead of chcon, so that the label survives a relabelling of the disk. */
-export function labelForContainers(folder: string): Advice {
+export function formatRelabelCommands(folder: string): Advice {
   return [
     `$ sudo mkdir -p ${folder}`,
     `$ sudo semanage fcontext -a -t container_file_t '${folder}(/.*)?'`,

@@ -1,32 +1,36 @@
 import { posix } from 'node:path';
 import { DISTROS } from '../../distros/distros.ts';
-import { type KindCluster, kindOn } from '../../distros/kind/names.ts';
+import { buildKindCommand, type KindCluster } from '../../distros/kind/names.ts';
 import { ADMIN_KUBECONFIG, ETCD_CERTIFICATES } from '../../distros/kubeadm/places.ts';
 import { formatCommand } from '../../model/command.ts';
 import type { OsFamily } from '../../model/facts.ts';
 import type { FixContext } from '../pitfall.ts';
-import { advice, findDistro, findService } from './advice.ts';
+import { findDistro, findService, joinAdvice } from './advice.ts';
 
 /** If the cluster is not known, this returns placeholders, because kind's default names may belong to another cluster. */
-export function kindClusterOf({ kindCluster }: FixContext): KindCluster {
+export function getKindClusterNames({ kindCluster }: FixContext): KindCluster {
   return kindCluster ?? { name: 'CLUSTER', engine: 'docker', container: 'NODE' };
 }
 
 /** Formats a kind command for the cluster that the log comes from. */
-export function kindLine(context: FixContext, ...args: string[]): string {
-  const { name, engine } = kindClusterOf(context);
-  return `$ ${formatCommand(kindOn(engine, ...args, '--name', name))}`;
+export function formatKindCommand(context: FixContext, ...args: string[]): string {
+  const { name, engine } = getKindClusterNames(context);
+  return `$ ${formatCommand(buildKindCommand(engine, ...args, '--name', name))}`;
 }
 
 /** `kind load docker-image` calls docker, whatever the engine. */
-export function loadingIntoKind(context: FixContext): string {
-  if (kindClusterOf(context).engine === 'docker') return kindLine(context, 'load', 'docker-image', 'IMAGE');
-  return advice('$ podman save --output image.tar IMAGE', kindLine(context, 'load', 'image-archive', 'image.tar'));
+export function formatKindImageLoad(context: FixContext): string {
+  if (getKindClusterNames(context).engine === 'docker')
+    return formatKindCommand(context, 'load', 'docker-image', 'IMAGE');
+  return joinAdvice(
+    '$ podman save --output image.tar IMAGE',
+    formatKindCommand(context, 'load', 'image-archive', 'image.tar'),
+  );
 }
 
 /** Formats the prefix that runs a command inside a kind node. */
-export function inKindNode(context: FixContext, ...flags: string[]): string {
-  const { engine, container } = kindClusterOf(context);
+export function formatKindExec(context: FixContext, ...flags: string[]): string {
+  const { engine, container } = getKindClusterNames(context);
   return [engine, 'exec', ...flags, container].join(' ');
 }
 
@@ -43,16 +47,16 @@ function formatRestart(context: FixContext, unit: 'kubelet' | 'containerd'): str
     const hasOpenrc = context.family === 'alpine' && requirements.initSystems?.includes('openrc');
     return `$ sudo ${hasOpenrc ? `rc-service ${server} restart` : `systemctl restart ${server}`}  # on a worker: ${worker}`;
   }
-  if (provider === 'containers') return `$ ${inKindNode(context)} systemctl restart ${unit}`;
+  if (provider === 'containers') return `$ ${formatKindExec(context)} systemctl restart ${unit}`;
   if (requirements.engine === 'docker')
     return unit === 'kubelet' ? '$ docker restart kubelet' : '$ sudo systemctl restart docker';
   return `$ sudo systemctl restart ${unit}`;
 }
 
-export const restartKubelet = (context: FixContext): string => formatRestart(context, 'kubelet');
-export const restartRuntime = (context: FixContext): string => formatRestart(context, 'containerd');
+export const formatKubeletRestart = (context: FixContext): string => formatRestart(context, 'kubelet');
+export const formatRuntimeRestart = (context: FixContext): string => formatRestart(context, 'containerd');
 
-export function pruneImages(context: FixContext): string {
+export function formatImagePrune(context: FixContext): string {
   if (findDistro(context)?.requirements.engine !== undefined) return '$ docker image prune';
   return `$ sudo ${findService(context)?.crictl ?? 'crictl'} rmi --prune`;
 }
@@ -66,7 +70,7 @@ const INSTALLERS: Partial<Record<OsFamily, string>> = {
 };
 
 /** Returns `undefined` if the OS is not known or has no package manager. */
-export function installing({ family }: FixContext, name: string): string | undefined {
+export function formatPackageInstall({ family }: FixContext, name: string): string | undefined {
   const installer = family === null ? undefined : INSTALLERS[family];
   return installer && `$ sudo ${installer} ${name}`;
 }
@@ -84,13 +88,13 @@ export function describeEtcdFolder(context: FixContext): string {
 }
 
 /** The copy gets a name of its own, so that no other cluster's entry is lost. */
-export function copyKubeconfig(context: FixContext): string {
-  if (context.distro === 'kind') return kindLine(context, 'export', 'kubeconfig');
+export function formatKubeconfigCopy(context: FixContext): string {
+  if (context.distro === 'kind') return formatKindCommand(context, 'export', 'kubeconfig');
   if (context.distro === 'rke') return '$ export KUBECONFIG="$PWD/kube_config_cluster.yml"';
   const known = findDistro(context)?.paths.kubeconfig;
   const original = known ?? ADMIN_KUBECONFIG;
   const copy = `~/.kube/${posix.parse(original).name}.yaml`;
-  return advice(
+  return joinAdvice(
     known ? 'On a control plane:' : 'On a control plane (k3s and RKE2 keep it in /etc/rancher/k3s or rke2):',
     `$ mkdir -p ~/.kube && sudo install -m 600 -o "$(id -u)" ${original} ${copy}`,
     `$ export KUBECONFIG=${copy}`,

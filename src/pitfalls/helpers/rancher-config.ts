@@ -1,20 +1,20 @@
 import { posix } from 'node:path';
 import type { Distro } from '../../distros/distro.ts';
-import { dataFolder, disablesServiceLb } from '../../distros/rancher/config.ts';
-import type { Product } from '../../distros/rancher/paths.ts';
+import { disablesServiceLb, getDataFolder } from '../../distros/rancher/config.ts';
+import type { RancherProduct } from '../../distros/rancher/paths.ts';
 import { RANCHER_PATHS } from '../../distros/rancher/paths.ts';
 import { listBlockingTaints } from '../../distros/rancher/taints.ts';
 import type { Cluster } from '../../model/cluster.ts';
 import { mayHaveSelinux } from '../../model/facts.ts';
-import { listed } from '../../util/text.ts';
-import type { Forecast } from '../pitfall.ts';
+import { joinWords } from '../../util/text.ts';
+import type { Prediction } from '../pitfall.ts';
 
-function predictUnlabelledData(cluster: Cluster, product: Product, label: string): Forecast[] {
+function predictUnlabelledData(cluster: Cluster, product: RancherProduct, label: string): Prediction[] {
   const usual = RANCHER_PATHS[product].service.dataFolder;
   return cluster.nodes
-    .filter((node) => mayHaveSelinux(node.facts) && posix.resolve('/', dataFolder(product, cluster, node)) !== usual)
+    .filter((node) => mayHaveSelinux(node.facts) && posix.resolve('/', getDataFolder(product, cluster, node)) !== usual)
     .map((node) => ({
-      outlook: 'risk',
+      kind: 'risk',
       node,
       message: `${label}'s SELinux policy does not cover another data-dir${product === 'rke2' ? ', so its containers are denied access to their files' : ''}.`,
       fix: `Mount the disk at ${usual} instead.`,
@@ -22,7 +22,7 @@ function predictUnlabelledData(cluster: Cluster, product: Product, label: string
 }
 
 /** Nodes with no host may have been joined manually, so this is only a risk. */
-function predictUnschedulable(cluster: Cluster, product: Product, label: string): Forecast[] {
+function predictUnschedulable(cluster: Cluster, product: RancherProduct, label: string): Prediction[] {
   const withHost = cluster.nodes.filter(({ host }) => host !== undefined);
   const taints = (withHost.length > 0 ? withHost : cluster.nodes).map((node) =>
     listBlockingTaints(product, cluster, node),
@@ -30,18 +30,18 @@ function predictUnschedulable(cluster: Cluster, product: Product, label: string)
   if (taints.some((ofNode) => ofNode.length === 0)) return [];
   return [
     {
-      outlook: 'risk',
-      message: `Every node that apply sets up is tainted, and some of ${label}'s own pods, such as metrics-server, do not tolerate ${listed([...new Set(taints.flat())], 'or')}. apply would time out waiting for them.`,
+      kind: 'risk',
+      message: `Every node that apply sets up is tainted, and some of ${label}'s own pods, such as metrics-server, do not tolerate ${joinWords([...new Set(taints.flat())], 'or')}. apply would time out waiting for them.`,
       fix: 'Add a worker with a host and without the taint, or remove node-taint from config.',
     },
   ];
 }
 
-function predictUnexposedIngress(cluster: Cluster): Forecast[] {
+function predictUnexposedIngress(cluster: Cluster): Prediction[] {
   if (cluster.ingress === null || !disablesServiceLb(cluster)) return [];
   return [
     {
-      outlook: cluster.manifests.length > 0 ? 'note' : 'risk',
+      kind: cluster.manifests.length > 0 ? 'note' : 'risk',
       message: 'config disables servicelb, so the ingress is not on ports 80 and 443 of the nodes.',
       resolution: 'Left servicelb disabled, as config asks, so the ingress is not on ports 80 and 443 of the nodes.',
       fix: 'The Service of the ingress gets an address only from a load balancer of your own, such as MetalLB under manifests.',
@@ -50,7 +50,7 @@ function predictUnexposedIngress(cluster: Cluster): Forecast[] {
 }
 
 /** Predicts the problems that keys in the user's `config` cause on k3s and RKE2. */
-export function predictRancherConfig(cluster: Cluster, { id, label }: Distro): Forecast[] {
+export function predictRancherConfig(cluster: Cluster, { id, label }: Distro): Prediction[] {
   if (id !== 'k3s' && id !== 'rke2') return [];
   return [
     ...predictUnlabelledData(cluster, id, label),

@@ -1,19 +1,19 @@
-import { fitConfig } from '../../distros/common/fit-config.ts';
-import { type Cluster, minorName } from '../../model/cluster.ts';
-import type { Forecast } from '../pitfall.ts';
+import { migrateSpecConfig } from '../../distros/common/fit-config.ts';
+import { type Cluster, formatMinor } from '../../model/cluster.ts';
+import type { Prediction } from '../pitfall.ts';
 
 /** Reports the settings in `config` that `upgrade` would drop or rename for this release. `ids` selects its findings. */
-export function predictRefusedSettings(cluster: Cluster, ids: RegExp): Forecast[] {
+export function predictRefusedSettings(cluster: Cluster, ids: RegExp): Prediction[] {
   const { distro, release } = cluster;
   const findings = [cluster, ...cluster.nodes].flatMap(
-    ({ config }) => fitConfig(distro, config, release.minor).findings,
+    ({ config }) => migrateSpecConfig(distro, config, release.minor).findings,
   );
   const settings = findings
     .filter(({ id }) => ids.test(id))
     .map(({ message }) => message.replace(/^(?:Dropped|Renamed) (.*? from 1\.\d+).*/, '$1'));
   return [...new Set(settings)].map((setting) => ({
-    outlook: 'mendable',
-    message: `config has ${setting}, so Kubernetes ${minorName(release.minor)} does not start with it.`,
+    kind: 'fixable',
+    message: `config has ${setting}, so Kubernetes ${formatMinor(release.minor)} does not start with it.`,
     fix: 'Remove it from config.',
   }));
 }

@@ -1,13 +1,13 @@
 import type { Cluster, Node } from '../../model/cluster.ts';
 
-export interface Shared {
+export interface SharedValue {
   value: string;
   /** There are always two or more nodes. */
   nodes: Node[];
 }
 
 /** Lists the values that several machines have in common. */
-export function sharedValues(cluster: Cluster, read: (node: Node) => string | null | undefined): Shared[] {
+export function listSharedValues(cluster: Cluster, read: (node: Node) => string | null | undefined): SharedValue[] {
   const byValue = new Map<string, Node[]>();
   for (const node of cluster.nodes) {
     const value = read(node);

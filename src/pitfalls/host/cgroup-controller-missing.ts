@@ -1,6 +1,6 @@
 import { NO_CGROUPS } from '../../model/facts.ts';
-import { listed } from '../../util/text.ts';
-import { onKnownMachines } from '../helpers/hosts.ts';
+import { joinWords } from '../../util/text.ts';
+import { predictOnKnownMachines } from '../helpers/hosts.ts';
 import type { Pitfall } from '../pitfall.ts';
 
 /** The memory controller is needed too, but memory-cgroup-missing reports it. */
@@ -16,11 +16,11 @@ export const cgroupControllerMissing: Pitfall = {
   sources: ['https://github.com/kubernetes/system-validators/blob/main/validators/cgroup_validator_linux.go'],
   providers: ['machines'],
   predict: (cluster, distro) =>
-    onKnownMachines(cluster, distro, ({ cgroups: { version, controllers }, unknown }) => {
+    predictOnKnownMachines(cluster, distro, ({ cgroups: { version, controllers }, unknown }) => {
       // This is only a risk, because under OpenRC the cluster's service starts the service that mounts the cgroups.
       if (unknown['cgroups.version'] === NO_CGROUPS) {
         return {
-          outlook: 'risk',
+          kind: 'risk',
           message: NO_CGROUPS,
           fix: 'Mount the cgroups at boot. With OpenRC: sudo rc-update add cgroups',
         };
@@ -30,12 +30,12 @@ export const cgroupControllerMissing: Pitfall = {
       const missing = needed.filter((name) => !controllers.includes(name));
       if (missing.length === 0) return undefined;
       return {
-        outlook: 'mendable',
-        message: `The kubelet needs cgroup controllers that are disabled: ${listed(missing)}.`,
+        kind: 'fixable',
+        message: `The kubelet needs cgroup controllers that are disabled: ${joinWords(missing)}.`,
         fix,
       };
     }),
-  signs: {
+  logSignature: {
     patterns: [/missing required cgroups: (?!memory( |$))\w/, /failed to find (cpu|cpuset|pids) cgroup \(v2\)/],
     cause: 'A cgroup controller that the kubelet needs is disabled.',
     why: 'The kubelet limits pods through cgroups. A kernel can be built or booted without a controller, and a container or a user session gets only those that are delegated to it.',

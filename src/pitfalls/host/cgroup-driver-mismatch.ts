@@ -1,6 +1,6 @@
 import { isMap } from '../../model/spec.ts';
-import { advice, byDistro, restartService } from '../helpers/advice.ts';
-import type { FixContext, Forecast, Pitfall } from '../pitfall.ts';
+import { formatServiceRestart, joinAdvice, pickByDistro } from '../helpers/advice.ts';
+import type { FixContext, Pitfall, Prediction } from '../pitfall.ts';
 
 /** From this minor on, the kubelet asks the runtime for its cgroup driver. containerd answers only from version 2. */
 const FIRST_TO_QUERY_RUNTIME = 31;
@@ -17,17 +17,17 @@ const ON_CRI_O = ['For CRI-O, set cgroup_manager = "systemd" under /etc/crio, th
 
 function fix(context: FixContext): string {
   const runtime = { docker: ON_DOCKER, 'cri-o': ON_CRI_O, cgroupsPath: ON_CONTAINERD }[context.captured.runtime ?? ''];
-  return advice(
+  return joinAdvice(
     'Set both the kubelet and the runtime to the systemd driver, which is the right one on a host that runs systemd.',
     context.distro !== 'kind' && (runtime ?? [ON_CONTAINERD, ON_DOCKER]),
-    byDistro(context, {
+    pickByDistro(context, {
       kubeadm: [
         'Set cgroupDriver: systemd in /var/lib/kubelet/config.yaml, drop any --cgroup-driver flag, then:',
         '$ sudo systemctl restart kubelet',
       ],
       rancher: (service) => [
         `Add cgroup-driver=systemd to kubelet-arg in ${service.configFile}.`,
-        restartService(service),
+        formatServiceRestart(service),
       ],
       kind: 'Use a node image from the release notes of your kind version, and do not patch either driver.',
       rke: ['Set cgroup-driver: systemd under services.kubelet.extra_args in cluster.yml, then:', '$ rke up'],
@@ -47,25 +47,25 @@ export const cgroupDriverMismatch: Pitfall = {
   prevention:
     'With kubeadm, the kubelet and containerd are both set to the systemd driver. The other distributions configure both themselves.',
   distros: ['kubeadm'],
-  predict({ config, release }): Forecast[] {
+  predict({ config, release }): Prediction[] {
     const { KubeletConfiguration: kubelet } = config;
     if (!isMap(kubelet) || kubelet.cgroupDriver !== 'cgroupfs') return [];
     const queriesRuntime = release.minor >= FIRST_TO_QUERY_RUNTIME;
     return [
       {
-        outlook: queriesRuntime ? 'risk' : 'impossible',
-        isBeyondAnswers: true,
+        kind: queriesRuntime ? 'risk' : 'impossible',
+        hasNoAlternative: true,
         message: `config sets the kubelet's cgroup driver to cgroupfs, but containerd uses systemd, so no pod starts${queriesRuntime ? ' before containerd 2' : ''}.`,
         fix: 'Remove cgroupDriver from config.',
       },
     ];
   },
-  signs: {
+  logSignature: {
     patterns: [
-      { pattern: /is different from (?<runtime>docker) cgroup driver/, telling: 'certain' },
+      { pattern: /is different from (?<runtime>docker) cgroup driver/, confidence: 'certain' },
       /misconfiguration: ?"?kubelet cgroup driver/,
-      { pattern: /expected (?<runtime>cgroupsPath) to be of format .{0,3}slice:prefix:name/, telling: 'certain' },
-      { pattern: /(?<runtime>cri-o) configured with (systemd|cgroupfs) cgroup manager, but/, telling: 'certain' },
+      { pattern: /expected (?<runtime>cgroupsPath) to be of format .{0,3}slice:prefix:name/, confidence: 'certain' },
+      { pattern: /(?<runtime>cri-o) configured with (systemd|cgroupfs) cgroup manager, but/, confidence: 'certain' },
       /cgroup-parent for systemd cgroup should be a valid slice/,
       /invalid slice name: \/?kubepods/,
       // The cgroupfs driver has created a directory with a name that was meant for systemd.
@@ -80,14 +80,14 @@ export const cgroupDriverMismatch: Pitfall = {
       {
         pattern: /detected "cgroupfs" as the Docker cgroup driver/,
         with: /kubelet isn't running or healthy/,
-        telling: 'weak',
+        confidence: 'weak',
       },
       {
         pattern: /Pod sandbox changed, it will be killed and re-created/,
         with: /Stopping container (etcd|kube-(apiserver|controller-manager|scheduler|proxy))/,
         within: 8,
         repeats: 2,
-        telling: 'weak',
+        confidence: 'weak',
       },
     ],
     cause: 'The kubelet and the container runtime use different cgroup drivers.',

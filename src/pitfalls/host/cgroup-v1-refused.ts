@@ -1,7 +1,7 @@
 import { FIRST_TO_REFUSE_CGROUP_V1, SYSTEM_VERIFICATION } from '../../distros/kubeadm/preflight.ts';
-import { minorName } from '../../model/cluster.ts';
-import { advice, bootWith, byDistro, restartService } from '../helpers/advice.ts';
-import { onKnownMachines } from '../helpers/hosts.ts';
+import { formatMinor } from '../../model/cluster.ts';
+import { formatKernelArgsAdvice, formatServiceRestart, joinAdvice, pickByDistro } from '../helpers/advice.ts';
+import { predictOnKnownMachines } from '../helpers/hosts.ts';
 import type { Pitfall } from '../pitfall.ts';
 
 // The catalog's sources do not say whether later kubelets still have the setting.
@@ -18,25 +18,25 @@ export const cgroupV1Refused: Pitfall = {
     'https://github.com/kubernetes/system-validators/blob/9040bc28d5fabd3fcfe4e9c74e4b294a4dbf5e67/validators/cgroup_validator_linux.go',
   ],
   predict: (cluster, distro) =>
-    onKnownMachines(cluster, distro, ({ cgroups }, node) => {
+    predictOnKnownMachines(cluster, distro, ({ cgroups }, node) => {
       const { minor } = cluster.release;
       if (cgroups.version !== 1 || minor < FIRST_TO_REFUSE_CGROUP_V1) return undefined;
       const hasSetting = minor <= LAST_KNOWN_WITH_SETTING;
       return {
-        outlook: hasSetting ? 'prevented' : 'risk',
-        message: `This host uses cgroup v1, on which the kubelet of ${minorName(minor)} refuses to start.`,
-        resolution: `Configured the kubelet to accept this host's cgroup v1, which ${minorName(minor)} refuses by default.`,
+        kind: hasSetting ? 'prevented' : 'risk',
+        message: `This host uses cgroup v1, on which the kubelet of ${formatMinor(minor)} refuses to start.`,
+        resolution: `Configured the kubelet to accept this host's cgroup v1, which ${formatMinor(minor)} refuses by default.`,
         fix: `${hasSetting ? '' : 'The kubelet is configured to start anyway, but this release may no longer allow that. '}In the long run, ${REBOOT}.`,
-        avoid: 'later versions refuse cgroup v1, which the host uses',
+        reasonToAvoidRelease: 'later versions refuse cgroup v1, which the host uses',
         remedy: {
           reason: 'The host uses cgroup v1.',
           changes: () => distro.config.setKubeletOption?.(cluster, node, SETTING) ?? [],
         },
       };
     }),
-  signs: {
+  logSignature: {
     patterns: [
-      { pattern: /configured to not run on a host using cgroup v1/, telling: 'certain' },
+      { pattern: /configured to not run on a host using cgroup v1/, confidence: 'certain' },
       /cgroup v1 support is unsupported/,
       {
         pattern:
@@ -52,16 +52,16 @@ export const cgroupV1Refused: Pitfall = {
     cause: 'From 1.35 the kubelet refuses a host with cgroup v1.',
     why: 'The kubelet setting failCgroupV1 is now on by default. RHEL 8, Ubuntu 20.04, Amazon Linux 2 and older WSL boot with cgroup v1.',
     fix: (context) =>
-      advice(
+      joinAdvice(
         'Boot the host with cgroup v2.',
-        bootWith(context, 'systemd.unified_cgroup_hierarchy=1'),
+        formatKernelArgsAdvice(context, 'systemd.unified_cgroup_hierarchy=1'),
         'Until then, choose Kubernetes 1.34, or let the kubelet start anyway.',
-        byDistro(context, {
+        pickByDistro(context, {
           kubeadm:
             'Set failCgroupV1: false in the KubeletConfiguration, and add --ignore-preflight-errors=SystemVerification.',
           rancher: (service) => [
             `Add fail-cgroupv1=false to kubelet-arg in ${service.configFile}.`,
-            restartService(service),
+            formatServiceRestart(service),
           ],
           kind: 'Set failCgroupV1: false in a patch of the KubeletConfiguration. On WSL, kernelCommandLine = cgroup_no_v1=all in .wslconfig gives cgroup v2.',
         }),

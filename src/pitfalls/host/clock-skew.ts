@@ -1,7 +1,7 @@
-import { advice } from '../helpers/advice.ts';
+import { joinAdvice } from '../helpers/advice.ts';
 import type { Pitfall } from '../pitfall.ts';
 
-export const SET_THE_CLOCKS =
+export const CLOCK_SYNC_FIX =
   "Synchronise every node's clock over the network: sudo timedatectl set-ntp true, or install chrony.";
 
 /** The facts do not include the time, so this has no prediction. src/check reads the clocks. */
@@ -14,9 +14,9 @@ export const clockSkew: Pitfall = {
     'https://github.com/rancher-archives/rke/issues/1123',
     'https://github.com/kubernetes/kubernetes/issues/124022',
   ],
-  signs: {
+  logSignature: {
     patterns: [
-      { pattern: /not yet valid: current time \S{1,40} is before/, telling: 'certain' },
+      { pattern: /not yet valid: current time \S{1,40} is before/, confidence: 'certain' },
       /current time \d[\d\-:TZ+. ]{18,36} is before|\d is before \d{4}-|Z is before \d{4}-/,
       // Before Go 1.14, the message did not say whether the certificate had expired or was not yet valid.
       { pattern: /certificate has expired or is not yet valid/, unless: /yet valid: |is after/, within: 0 },
@@ -28,7 +28,7 @@ export const clockSkew: Pitfall = {
     cause: "A machine's clock is wrong, or was wrong when a certificate or token was issued.",
     why: 'Certificates and tokens are valid from the moment they are issued, so a machine whose clock is behind rejects them. Boards without a clock battery and virtual machines that were suspended start with such a clock.',
     fix: (context) =>
-      advice(
+      joinAdvice(
         'On every node, synchronise the clock over the network, then compare the times:',
         context.family === 'alpine' ? '$ sudo setup-ntp chrony' : '$ sudo timedatectl set-ntp true',
         '$ date -u',

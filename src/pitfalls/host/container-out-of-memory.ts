@@ -4,7 +4,7 @@ export const containerOutOfMemory: Pitfall = {
   id: 'container-out-of-memory',
   title: 'A container is killed for using too much memory',
   sources: ['https://github.com/containerd/containerd/blob/main/internal/cri/server/helpers.go'],
-  signs: {
+  logSignature: {
     patterns: [/(Reason:|terminated) OOMKilled/],
     cause: 'The kernel killed a container because it ran out of memory.',
     why: 'The container exceeded its own limit, or the node ran out of memory.',

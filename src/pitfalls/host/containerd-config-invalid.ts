@@ -1,5 +1,5 @@
-import { advice, findService } from '../helpers/advice.ts';
-import { restartRuntime } from '../helpers/node-commands.ts';
+import { findService, joinAdvice } from '../helpers/advice.ts';
+import { formatRuntimeRestart } from '../helpers/node-commands.ts';
 import type { Pitfall } from '../pitfall.ts';
 
 export const containerdConfigInvalid: Pitfall = {
@@ -9,7 +9,7 @@ export const containerdConfigInvalid: Pitfall = {
     'https://github.com/containerd/containerd/blob/main/cmd/containerd/server/config/config.go',
     'https://github.com/containerd/containerd/blob/main/internal/cri/config/config.go',
   ],
-  signs: {
+  logSignature: {
     patterns: [
       /containerd: failed to load TOML/,
       /`mirrors` cannot be set when `config_path` is provided/,
@@ -22,11 +22,11 @@ export const containerdConfigInvalid: Pitfall = {
       const service = findService(context);
       if (context.distro === 'kind')
         return "Correct containerdConfigPatches in kind's config as the log line says, and recreate the cluster.";
-      return advice(
+      return joinAdvice(
         service
           ? `Correct the template in ${service.dataFolder}/agent/etc/containerd as the log line says, or move it away.`
           : 'Correct /etc/containerd/config.toml as the log line says, then check its syntax:\n$ sudo containerd config dump >/dev/null',
-        restartRuntime(context),
+        formatRuntimeRestart(context),
       );
     },
   },

@@ -1,5 +1,5 @@
-import { advice, byDistro } from '../helpers/advice.ts';
-import { inKindNode } from '../helpers/node-commands.ts';
+import { joinAdvice, pickByDistro } from '../helpers/advice.ts';
+import { formatKindExec } from '../helpers/node-commands.ts';
 import type { Pitfall } from '../pitfall.ts';
 
 export const containerdCriDisabled: Pitfall = {
@@ -12,7 +12,7 @@ export const containerdCriDisabled: Pitfall = {
   ],
   prevention:
     "With kubeadm, a step removes CRI from containerd's disabled_plugins and keeps the other settings. kind, k3s and RKE2 bundle their own containerd.",
-  signs: {
+  logSignature: {
     patterns: [
       /unknown service runtime\.v1(alpha2)?\.(Runtime|Image)Service/,
       /CRI v1(alpha2)? (runtime|image) API is not implemented for endpoint/,
@@ -22,13 +22,13 @@ export const containerdCriDisabled: Pitfall = {
         within: 0,
       },
       /invalid disabled plugin URI "cri"/,
-      { pattern: /failed to load plugin.{0,400}io\.containerd\.grpc\.v1\.cri/, telling: 'weak' },
+      { pattern: /failed to load plugin.{0,400}io\.containerd\.grpc\.v1\.cri/, confidence: 'weak' },
     ],
     cause: 'containerd runs, but does not serve CRI, the API that the kubelet needs.',
     why: "Docker's package containerd.io ships a config.toml that disables the CRI plugin. The same error appears when the plugin failed to load, or when containerd is older than 1.6 and the kubelet is 1.26 or later.",
     fix: (context) =>
-      advice(
-        byDistro(context, {
+      joinAdvice(
+        pickByDistro(context, {
           kubeadm: [
             'Remove "cri" from disabled_plugins in /etc/containerd/config.toml, then:',
             '$ sudo systemctl restart containerd',
@@ -41,7 +41,7 @@ export const containerdCriDisabled: Pitfall = {
           ],
           kind: [
             'Find out why the plugin did not load. The usual reason is an entry in containerdConfigPatches:',
-            `$ ${inKindNode(context)} journalctl -u containerd | grep 'failed to load plugin'`,
+            `$ ${formatKindExec(context)} journalctl -u containerd | grep 'failed to load plugin'`,
           ],
           rke: "RKE runs pods in Docker. Point crictl at the socket of cri-dockerd or dockershim, and not at containerd's.",
         }),

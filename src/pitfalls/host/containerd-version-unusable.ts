@@ -1,19 +1,19 @@
-import { findContainerdNeed, isUnusableContainerd } from '../../catalog/containerd.ts';
+import { findContainerdRequirement, isUnusableContainerd } from '../../catalog/containerd.ts';
 import { findSuppliedContainerd } from '../../distros/kubeadm/install.ts';
-import { type Cluster, minorName, type Node } from '../../model/cluster.ts';
-import { advice } from '../helpers/advice.ts';
-import { onEachMachine } from '../helpers/hosts.ts';
-import type { Forecast, Pitfall } from '../pitfall.ts';
+import { type Cluster, formatMinor, type Node } from '../../model/cluster.ts';
+import { joinAdvice } from '../helpers/advice.ts';
+import { predictOnEachMachine } from '../helpers/hosts.ts';
+import type { Pitfall, Prediction } from '../pitfall.ts';
 
-function predictOnNode(cluster: Cluster, node: Node): Forecast | undefined {
+function predictOnNode(cluster: Cluster, node: Node): Prediction | undefined {
   const { minor } = cluster.release;
-  const need = `Kubernetes ${minorName(minor)} needs ${findContainerdNeed(minor).wanted}`;
+  const need = `Kubernetes ${formatMinor(minor)} needs ${findContainerdRequirement(minor).wanted}`;
   const installed = node.facts?.containerd ?? undefined;
   const isUnusable = installed !== undefined && isUnusableContainerd(installed, minor);
   const supplied = findSuppliedContainerd(cluster, node);
   if (supplied !== undefined && isUnusableContainerd(supplied, minor) && (isUnusable || installed === 'none'))
     return {
-      outlook: 'mendable',
+      kind: 'fixable',
       message: `${need}, but the artifacts have ${supplied}.`,
       fix: 'Get another archive from https://github.com/containerd/containerd/releases',
     };
@@ -22,15 +22,15 @@ function predictOnNode(cluster: Cluster, node: Node): Forecast | undefined {
   // Only the records on the node, which need root to read, show who installed containerd.
   if (cluster.installed)
     return {
-      outlook: 'risk',
+      kind: 'risk',
       message,
       fix: 'An upgrade replaces containerd if kubeusher installed it and nothing else uses it. Otherwise apply stops before it drains a node, and you must replace containerd yourself.',
     };
   return {
-    outlook: 'mendable',
+    kind: 'fixable',
     message,
     fix: 'kubeusher does not replace a containerd that it did not install. Replace or remove it, or choose another Kubernetes version.',
-    avoid: "later versions need a newer containerd than the host's",
+    reasonToAvoidRelease: "later versions need a newer containerd than the host's",
   };
 }
 
@@ -43,16 +43,16 @@ export const containerdVersionUnusable: Pitfall = {
     'https://github.com/containerd/containerd/blob/main/RELEASES.md',
   ],
   distros: ['kubeadm'],
-  predict: (cluster, distro) => onEachMachine(cluster, distro, (_, node) => predictOnNode(cluster, node)),
-  signs: {
+  predict: (cluster, distro) => predictOnEachMachine(cluster, distro, (_, node) => predictOnNode(cluster, node)),
+  logSignature: {
     patterns: [
-      { pattern: /This host has containerd \S{1,40}, and this Kubernetes needs containerd/, telling: 'certain' },
+      { pattern: /This host has containerd \S{1,40}, and this Kubernetes needs containerd/, confidence: 'certain' },
       // Up to 1.37 kubeadm prints the same as a warning, and the kubelet runs.
-      { pattern: /\[ERROR ContainerRuntimeVersion\]: You must update your container runtime/, telling: 'certain' },
+      { pattern: /\[ERROR ContainerRuntimeVersion\]: You must update your container runtime/, confidence: 'certain' },
     ],
     cause: "The kubelet cannot use the host's release of containerd.",
     why: 'From 1.38 the kubelet asks the runtime for the cgroup driver, which containerd reports only from 2.0. From 1.26 the kubelet needs containerd 1.6, and before 1.23 it cannot use containerd 2.',
-    fix: advice(
+    fix: joinAdvice(
       'Install the version that the log line asks for, and restart containerd. If the host has Docker, first check that Docker supports that version.',
       '$ containerd --version',
     ),

@@ -4,7 +4,7 @@ export const cpuTooOld: Pitfall = {
   id: 'cpu-too-old',
   title: 'The CPU, or the CPU model of a virtual machine, lacks x86-64-v2',
   sources: ['https://github.com/projectcalico/calico/issues/11352'],
-  signs: {
+  logSignature: {
     patterns: [
       /CPU does not support x86-64-v[234]/i,
       /can only be run on AMD64 processors with v[234] microarchitecture/,

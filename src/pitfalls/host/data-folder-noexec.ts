@@ -4,7 +4,7 @@ export const dataFolderNoexec: Pitfall = {
   id: 'data-folder-noexec',
   title: 'k3s or RKE2 cannot execute the binaries that it unpacks under /var',
   sources: ['https://github.com/k3s-io/k3s/issues/6474', 'https://github.com/k3s-io/k3s/issues/7501'],
-  signs: {
+  logSignature: {
     patterns: [
       /exec \/var\/lib\/rancher\/\w{3,4}\/(data\/[\w.-]{1,100}\/)?bin\/[\w-]{1,30}( failed)?: permission denied/,
     ],

@@ -1,6 +1,6 @@
-import { ownFacts } from '../../distros/common/address.ts';
-import { sharedValues } from '../helpers/shared-values.ts';
-import type { Forecast, Pitfall } from '../pitfall.ts';
+import { getProbedFacts } from '../../distros/common/address.ts';
+import { listSharedValues } from '../helpers/shared-values.ts';
+import type { Pitfall, Prediction } from '../pitfall.ts';
 
 export const duplicateHostname: Pitfall = {
   id: 'duplicate-hostname',
@@ -9,17 +9,17 @@ export const duplicateHostname: Pitfall = {
   // This is only a risk, because every generated config sets the node's name.
   providers: ['machines'],
   predict: (cluster) =>
-    sharedValues(cluster, (node) => ownFacts(node)?.hostname?.toLowerCase()).flatMap(({ value, nodes }) =>
+    listSharedValues(cluster, (node) => getProbedFacts(node)?.hostname?.toLowerCase()).flatMap(({ value, nodes }) =>
       nodes.map(
-        (node): Forecast => ({
-          outlook: 'risk',
+        (node): Prediction => ({
+          kind: 'risk',
           node,
           message: `${nodes.length} hosts are named ${value}. Kubernetes uses the names in the spec, but logs and tools that read the host name will confuse these hosts.`,
           fix: 'On each host, run: sudo hostnamectl set-hostname NAME',
         }),
       ),
     ),
-  signs: {
+  logSignature: {
     patterns: [/a Node with name "(?<name>[^"]{1,253})" and status "\w{1,20}" already exists in the cluster/],
     cause: 'The cluster already has a node of this name.',
     why: 'A node is named after its host unless it is given another name, and cloned machines have the same host name.',

@@ -1,7 +1,7 @@
-import { ownFacts } from '../../distros/common/address.ts';
-import { namesOf } from '../../util/names.ts';
-import { sharedValues } from '../helpers/shared-values.ts';
-import type { Forecast, Pitfall } from '../pitfall.ts';
+import { getProbedFacts } from '../../distros/common/address.ts';
+import { formatNodeNames } from '../../util/names.ts';
+import { listSharedValues } from '../helpers/shared-values.ts';
+import type { Pitfall, Prediction } from '../pitfall.ts';
 
 const IDENTIFIERS = [
   {
@@ -27,9 +27,9 @@ export const duplicateMachineId: Pitfall = {
   providers: ['machines'],
   predict: (cluster) =>
     IDENTIFIERS.flatMap(({ key, what, fix }) =>
-      sharedValues(cluster, (node) => ownFacts(node)?.identity[key]).flatMap(({ nodes }) => {
-        const message = `${namesOf(nodes)} have the same ${what}.`;
-        return nodes.map((node): Forecast => ({ outlook: 'risk', node, message, fix }));
+      listSharedValues(cluster, (node) => getProbedFacts(node)?.identity[key]).flatMap(({ nodes }) => {
+        const message = `${formatNodeNames(nodes)} have the same ${what}.`;
+        return nodes.map((node): Prediction => ({ kind: 'risk', node, message, fix }));
       }),
     ),
 };

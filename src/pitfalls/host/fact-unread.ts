@@ -1,9 +1,9 @@
-import { type Distro, machinesOf } from '../../distros/distro.ts';
-import { toolsNeeded } from '../../distros/supply/tools.ts';
+import { type Distro, listHostNodes } from '../../distros/distro.ts';
+import { listRequiredTools } from '../../distros/supply/tools.ts';
 import type { Cluster, Node } from '../../model/cluster.ts';
 import { listUnreadFacts, type UnreadFact } from '../../model/unread-facts.ts';
-import { listed } from '../../util/text.ts';
-import type { Forecast, Pitfall } from '../pitfall.ts';
+import { joinWords } from '../../util/text.ts';
+import type { Pitfall, Prediction } from '../pitfall.ts';
 
 const ID = 'fact-unread';
 
@@ -29,7 +29,7 @@ export function listUnreadOnNode({ facts }: Node, distro: Distro): UnreadFact[] 
 
 /** Lists the facts of the workstation that the plan uses and that could not be read. */
 export function listUnreadOnWorkstation(cluster: Cluster, distro: Distro): UnreadFact[] {
-  const tools = toolsNeeded(cluster, distro).map((tool) => `tools.${tool}.`);
+  const tools = listRequiredTools(cluster, distro).map((tool) => `tools.${tool}.`);
   const isUsed = ({ path }: UnreadFact): boolean =>
     path === 'tools' ||
     tools.some((tool) => path.startsWith(tool)) ||
@@ -37,47 +37,47 @@ export function listUnreadOnWorkstation(cluster: Cluster, distro: Distro): Unrea
   return cluster.workstation === null ? [] : listUnreadFacts(cluster.workstation).filter(isUsed);
 }
 
-function predictUnread(cluster: Cluster, unread: readonly UnreadFact[], isFresh: boolean): Forecast[] {
+function predictUnread(cluster: Cluster, unread: readonly UnreadFact[], isFresh: boolean): Prediction[] {
   // Once the cluster is installed, its own root-only directories are the reason why `clusters` cannot be read.
-  const isNeeded = ({ path, isLate }: UnreadFact): boolean =>
-    isLate || !(OPTIONAL_FACTS.test(path) || (path === 'clusters' && cluster.installed));
-  return [...new Set(unread.map(({ reason }) => reason))].map((reason): Forecast => {
+  const isNeeded = ({ path, isTimeout }: UnreadFact): boolean =>
+    isTimeout || !(OPTIONAL_FACTS.test(path) || (path === 'clusters' && cluster.installed));
+  return [...new Set(unread.map(({ reason }) => reason))].map((reason): Prediction => {
     const facts = unread.filter((fact) => fact.reason === reason);
-    const message = `Could not read ${listed([...new Set(facts.map(({ path }) => path))])}. ${reason.replace(/\.?$/, '.')}`;
+    const message = `Could not read ${joinWords([...new Set(facts.map(({ path }) => path))])}. ${reason.replace(/\.?$/, '.')}`;
     if (!facts.some(isNeeded))
       return {
-        outlook: 'risk',
+        kind: 'risk',
         message,
         fix: 'The checks that depend on this are skipped. Give this user read access, or log in as root.',
       };
-    const nextStep = facts.some(({ isLate }) => isLate)
+    const nextStep = facts.some(({ isTimeout }) => isTimeout)
       ? 'Fix the command that hangs'
       : 'Make it readable for this user';
     if (!isFresh)
-      return { outlook: 'mendable', message, fix: 'The generated files may lack a step. apply reads the host again.' };
+      return { kind: 'fixable', message, fix: 'The generated files may lack a step. apply reads the host again.' };
     return {
-      outlook: cluster.skip.includes(ID) ? 'mendable' : 'impossible',
+      kind: cluster.skip.includes(ID) ? 'fixable' : 'impossible',
       message,
       fix: `Without this information the plan could lack a step. ${nextStep}, and run this again.`,
-      isBeyondAnswers: true,
+      hasNoAlternative: true,
     };
   });
 }
 
 /** An active firewall needs a step, so an unknown firewall state is never harmless, whatever the reason. */
-function predictUnknownFirewall({ facts }: Node, distro: Distro, unread: readonly UnreadFact[]): Forecast[] {
+function predictUnknownFirewall({ facts }: Node, distro: Distro, unread: readonly UnreadFact[]): Prediction[] {
   const isUnknown = facts !== null && facts.assumedFrom === undefined && facts.firewall === null;
   if (distro.provider !== 'machines' || !isUnknown || unread.some(({ path }) => path === 'firewall')) return [];
   const message = `It is not known whether a firewall is on. ${facts.unknown.firewall ?? ''}`.trim();
-  return [{ outlook: 'mendable', message, fix: `Open the cluster's ports yourself, and add ${ID} to skip.` }];
+  return [{ kind: 'fixable', message, fix: `Open the cluster's ports yourself, and add ${ID} to skip.` }];
 }
 
 export const factUnread: Pitfall = {
   id: ID,
   title: 'A probe of the host hangs or fails, so the plan could lack a step or a check',
-  predict(cluster, distro): Forecast[] {
+  predict(cluster, distro): Prediction[] {
     const onWorkstation = listUnreadOnWorkstation(cluster, distro);
-    const onNodes = machinesOf(cluster, distro).flatMap((node) => {
+    const onNodes = listHostNodes(cluster, distro).flatMap((node) => {
       const isShared = distro.provider === 'containers';
       const unread = listUnreadOnNode(node, distro).filter(
         ({ path }) => !isShared || !onWorkstation.some((fact) => fact.path === path),

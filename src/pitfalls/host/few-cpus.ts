@@ -1,4 +1,4 @@
-import { onKnownMachines } from '../helpers/hosts.ts';
+import { predictOnKnownMachines } from '../helpers/hosts.ts';
 import type { Pitfall } from '../pitfall.ts';
 
 const fix =
@@ -9,17 +9,15 @@ export const fewCpus: Pitfall = {
   title: "The host has fewer CPUs than the distribution's stated minimum",
   sources: ['https://github.com/kubernetes/kubernetes/blob/master/cmd/kubeadm/app/preflight/checks.go'],
   predict: (cluster, distro) =>
-    onKnownMachines(cluster, distro, ({ cpus }, node) => {
-      const needed = distro.requirements.getNodeNeeds(cluster, node).cpus;
+    predictOnKnownMachines(cluster, distro, ({ cpus }, node) => {
+      const needed = distro.requirements.getNodeRequirements(cluster, node).cpus;
       if (cpus === null || cpus >= needed) return undefined;
       const message = `${distro.label} asks for ${needed} CPUs, but the host has ${cpus}.`;
       const isRefused =
         distro.id === 'kubeadm' && !/"(NumCPU|all)"/i.test(JSON.stringify([cluster.config, node.config]));
-      return isRefused
-        ? { outlook: 'mendable', message, fix }
-        : { outlook: 'risk', message, fix: 'Give the host more CPUs.' };
+      return isRefused ? { kind: 'fixable', message, fix } : { kind: 'risk', message, fix: 'Give the host more CPUs.' };
     }),
-  signs: {
+  logSignature: {
     patterns: [/\[ERROR NumCPU\]/],
     cause: 'kubeadm refuses a control plane with one CPU.',
     why: "The control plane's own pods request most of one CPU, so little else could be scheduled.",

@@ -1,6 +1,6 @@
-import { sysctlChanges } from '../../distros/common/sysctl.ts';
-import { advice, setSysctls } from '../helpers/advice.ts';
-import { onKnownMachines } from '../helpers/hosts.ts';
+import { buildSysctlChanges } from '../../distros/common/sysctl.ts';
+import { formatSysctlCommands, joinAdvice } from '../helpers/advice.ts';
+import { predictOnKnownMachines } from '../helpers/hosts.ts';
 import type { Pitfall } from '../pitfall.ts';
 
 const LIMITS = { 'fs.inotify.max_user_instances': '512', 'fs.inotify.max_user_watches': '524288' };
@@ -16,35 +16,35 @@ export const inotifyLimits: Pitfall = {
   ],
   providers: ['containers'],
   predict: (cluster, distro) =>
-    onKnownMachines(cluster, distro, ({ sysctls }, node) => {
+    predictOnKnownMachines(cluster, distro, ({ sysctls }, node) => {
       if (cluster.nodes.length < 3) return undefined;
       const low = Object.entries(LIMITS).filter(([key, least]) => Number(sysctls[key] ?? least) < Number(least));
       if (low.length === 0) return undefined;
       const reason = 'Raise the inotify limits';
       return {
-        outlook: 'prevented',
+        kind: 'prevented',
         message: `${cluster.nodes.length} nodes share this host's low inotify limits, and may fail with "too many open files".`,
         resolution: `Added a step that raises this host's inotify limits, so that its ${cluster.nodes.length} nodes do not fail with "too many open files".`,
         fix: 'To keep the current limits, add inotify-limits to skip.',
-        remedy: { reason, changes: () => sysctlChanges(node, 'inotify', reason, Object.fromEntries(low)) },
+        remedy: { reason, changes: () => buildSysctlChanges(node, 'inotify', reason, Object.fromEntries(low)) },
       };
     }),
-  signs: {
+  logSignature: {
     patterns: [
-      { pattern: /(inotify|fsnotify|watcher|directory watch).{0,80}too many open files/i, telling: 'certain' },
-      { pattern: /(inotify|failed to watch|directory watch).{0,700}no space left on device/i, telling: 'certain' },
+      { pattern: /(inotify|fsnotify|watcher|directory watch).{0,80}too many open files/i, confidence: 'certain' },
+      { pattern: /(inotify|failed to watch|directory watch).{0,700}no space left on device/i, confidence: 'certain' },
       /(failed complete|allocate manager object|start cAdvisor|command failed).{0,40}too many open files/i,
       /inotify (watch limit reached|instance limit reached|resources exhausted)|limit (of|on the number of) inotify/i,
       /System limit for number of file watchers reached/,
       // With these words, the error is about a process's limit on file descriptors instead.
-      { pattern: /too many open files/i, unless: /accept|socket|dial |pipe|open \//, within: 0, telling: 'weak' },
+      { pattern: /too many open files/i, unless: /accept|socket|dial |pipe|open \//, within: 0, confidence: 'weak' },
     ],
     cause: 'The host has run out of inotify instances or watches.',
     why: 'The kernel reports the first as "too many open files" and the second as "no space left on device". Both limits are per user, so all containers that run as root share them, and so do all kind nodes.',
     fix: ({ distro }) =>
-      advice(
+      joinAdvice(
         `Raise the limits ${distro === 'kind' ? "on the host, or in the engine's virtual machine" : 'on the node'}, then restart what failed:`,
-        setSysctls('inotify', { ...LIMITS, 'fs.inotify.max_user_instances': '8192' }),
+        formatSysctlCommands('inotify', { ...LIMITS, 'fs.inotify.max_user_instances': '8192' }),
       ),
   },
 };

@@ -1,6 +1,6 @@
-import { IPVS_OPTIONS, KERNEL_FEATURES, optionName } from '../../catalog/kernel-options.ts';
-import { listed } from '../../util/text.ts';
-import { onKnownMachines } from '../helpers/hosts.ts';
+import { getOptionName, IPVS_OPTIONS, KERNEL_FEATURES } from '../../catalog/kernel-options.ts';
+import { joinWords } from '../../util/text.ts';
+import { predictOnKnownMachines } from '../helpers/hosts.ts';
 import type { Pitfall } from '../pitfall.ts';
 
 const fix = "Boot the system's standard kernel, or build one with these options.";
@@ -11,24 +11,26 @@ export const kernelOptionMissing: Pitfall = {
   sources: ['https://github.com/kubernetes/system-validators/blob/main/validators/kernel_validator.go'],
   providers: ['machines'],
   predict: (cluster, distro) =>
-    onKnownMachines(cluster, distro, ({ missingKernelOptions, cgroups }, node) => {
+    predictOnKnownMachines(cluster, distro, ({ missingKernelOptions, cgroups }, node) => {
       if (!missingKernelOptions?.length) return undefined;
       const usesIpvs = /mode\W+ipvs/i.test(JSON.stringify([cluster.config, node.config]));
-      const gaps = KERNEL_FEATURES.concat(usesIpvs ? { costs: "kube-proxy's IPVS mode", options: IPVS_OPTIONS } : [])
+      const gaps = KERNEL_FEATURES.concat(
+        usesIpvs ? { neededFor: "kube-proxy's IPVS mode", options: IPVS_OPTIONS } : [],
+      )
         .filter((feature) => feature.cgroups === undefined || feature.cgroups === cgroups.version)
-        .map(({ costs, options }) => ({
-          costs,
-          names: options.map(optionName).filter((name) => missingKernelOptions.includes(name)),
+        .map(({ neededFor, options }) => ({
+          costs: neededFor,
+          names: options.map(getOptionName).filter((name) => missingKernelOptions.includes(name)),
         }))
         .filter(({ names }) => names.length > 0);
       if (gaps.length === 0) return undefined;
-      const lacks = `The kernel was built without ${listed(gaps.flatMap(({ names }) => names.map((name) => `CONFIG_${name}`)))}`;
+      const lacks = `The kernel was built without ${joinWords(gaps.flatMap(({ names }) => names.map((name) => `CONFIG_${name}`)))}`;
       const costs = gaps.flatMap((gap) => gap.costs ?? []);
       return costs.length < gaps.length
-        ? { outlook: 'mendable', message: `${lacks}, so no pod can start.`, fix }
-        : { outlook: 'risk', message: `${lacks}, which may break ${listed(costs)}.`, fix };
+        ? { kind: 'fixable', message: `${lacks}, so no pod can start.`, fix }
+        : { kind: 'risk', message: `${lacks}, which may break ${joinWords(costs)}.`, fix };
     }),
-  signs: {
+  logSignature: {
     patterns: [{ pattern: /unexpected kernel config: CONFIG_/, unless: /\[WARNING /, within: 0 }],
     cause: 'The kernel was built without an option that kubeadm requires.',
     why: 'Kernels for single-board computers and from hosting providers often leave out namespaces, cgroups or parts of netfilter.',

@@ -1,11 +1,11 @@
 import { listChosenAddons } from '../../addons/chosen.ts';
-import { atLeast } from '../../catalog/versions.ts';
+import { isAtLeast } from '../../catalog/versions.ts';
 import type { Distro } from '../../distros/distro.ts';
 import { ignorePreflightCheck } from '../../distros/kubeadm/config.ts';
 import { findKernel, refusesKernel, SYSTEM_VERIFICATION } from '../../distros/kubeadm/preflight.ts';
-import { type Cluster, minorName } from '../../model/cluster.ts';
+import { type Cluster, formatMinor } from '../../model/cluster.ts';
 import type { Facts } from '../../model/facts.ts';
-import { onKnownMachines } from '../helpers/hosts.ts';
+import { predictOnKnownMachines } from '../helpers/hosts.ts';
 import type { Pitfall } from '../pitfall.ts';
 
 interface KernelRequirement {
@@ -28,7 +28,7 @@ function findUnmetRequirement(
   // Up to 1.31 kubeadm accepts any kernel from 3.10, and `refusesKernel` covers the next two minors.
   const minimum = distro.id !== 'kubeadm' || cluster.release.minor >= 34 ? distro.requirements.minKernel : undefined;
   const ofDistro = minimum ? [{ component: distro.label, minimum, alternative: 'another distribution' }] : [];
-  return [...ofDistro, ...ofAddons].find((requirement) => !atLeast(kernel, requirement.minimum));
+  return [...ofDistro, ...ofAddons].find((requirement) => !isAtLeast(kernel, requirement.minimum));
 }
 
 export const kernelTooOld: Pitfall = {
@@ -39,12 +39,12 @@ export const kernelTooOld: Pitfall = {
     'https://github.com/kubernetes/system-validators/blob/main/validators/kernel_validator.go',
   ],
   predict: (cluster, distro) =>
-    onKnownMachines(cluster, distro, (facts, node) => {
+    predictOnKnownMachines(cluster, distro, (facts, node) => {
       const kernel = findKernel(facts);
       if (distro.id === 'kubeadm' && refusesKernel(cluster, node))
         return {
-          outlook: 'risk',
-          message: `kubeadm ${minorName(cluster.release.minor)} refuses a kernel before Linux 4.19, and the host has ${kernel}.`,
+          kind: 'risk',
+          message: `kubeadm ${formatMinor(cluster.release.minor)} refuses a kernel before Linux 4.19, and the host has ${kernel}.`,
           fix: 'kubeadm is configured to ignore this check, which is only a warning from 1.34. In the long run, use a newer OS.',
           remedy: {
             reason: "The host's kernel is older than 4.19.",
@@ -54,12 +54,12 @@ export const kernelTooOld: Pitfall = {
       const requirement = kernel === null ? undefined : findUnmetRequirement(cluster, distro, kernel, facts);
       if (requirement === undefined) return undefined;
       return {
-        outlook: 'risk',
+        kind: 'risk',
         message: `${requirement.component} asks for Linux ${requirement.minimum} or later, but the host has ${kernel}.`,
         fix: `Use a newer OS, or ${requirement.alternative}.`,
       };
     }),
-  signs: {
+  logSignature: {
     patterns: [
       /kernel does not support cgroup namespaces/,
       { pattern: /unsupported kernel release|kernel release \S{1,80} is unsupported/, unless: /\[WARNING /, within: 0 },

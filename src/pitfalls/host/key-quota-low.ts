@@ -1,5 +1,5 @@
-import { advice, setSysctls } from '../helpers/advice.ts';
-import { onKnownMachines } from '../helpers/hosts.ts';
+import { formatSysctlCommands, joinAdvice } from '../helpers/advice.ts';
+import { predictOnKnownMachines } from '../helpers/hosts.ts';
 import type { Pitfall } from '../pitfall.ts';
 
 const SETTING = 'kernel.keys.root_maxkeys';
@@ -12,18 +12,18 @@ export const keyQuotaLow: Pitfall = {
   title: "root's quota of kernel keys is too low, and each container uses one key",
   sources: ['https://github.com/opencontainers/runc/blob/main/libcontainer/keys/keyctl.go'],
   predict: (cluster, distro) =>
-    onKnownMachines(cluster, distro, ({ sysctls }) => {
+    predictOnKnownMachines(cluster, distro, ({ sysctls }) => {
       const keys = Number.parseInt(sysctls[SETTING] ?? '', 10);
       if (Number.isNaN(keys) || keys > TOO_FEW) return undefined;
-      return { outlook: 'risk', message: `${SETTING} is only ${keys}, and each container takes a key.`, fix };
+      return { kind: 'risk', message: `${SETTING} is only ${keys}, and each container takes a key.`, fix };
     }),
-  signs: {
+  logSignature: {
     patterns: [/(could not|unable to) create session key: disk quota exceeded/],
     cause: 'The quota of kernel keys is used up.',
     why: 'runc gives each container a keyring, so despite its wording the error is not about the disk. Without root, or in an unprivileged container, the far smaller kernel.keys.maxkeys applies.',
-    fix: advice(
+    fix: joinAdvice(
       'Raise both quotas on the machine that runs the kernel:',
-      setSysctls('keys', { [SETTING]: '1000000', 'kernel.keys.maxkeys': '20000' }),
+      formatSysctlCommands('keys', { [SETTING]: '1000000', 'kernel.keys.maxkeys': '20000' }),
     ),
   },
 };

@@ -1,5 +1,5 @@
-import { advice } from '../helpers/advice.ts';
-import { engineFor, onKnownMachines } from '../helpers/hosts.ts';
+import { joinAdvice } from '../helpers/advice.ts';
+import { findDistroEngine, predictOnKnownMachines } from '../helpers/hosts.ts';
 import type { Pitfall } from '../pitfall.ts';
 
 export const kindRootlessDelegation: Pitfall = {
@@ -11,30 +11,30 @@ export const kindRootlessDelegation: Pitfall = {
   ],
   providers: ['containers'],
   predict: (cluster, distro) =>
-    onKnownMachines(cluster, distro, (facts) => {
-      const engine = engineFor(cluster, distro, facts);
+    predictOnKnownMachines(cluster, distro, (facts) => {
+      const engine = findDistroEngine(cluster, distro, facts);
       if (typeof engine !== 'object' || !engine.rootless) return undefined;
       if (engine.cgroupVersion !== 1 && cluster.release.minor >= 22) return undefined;
       const need = engine.cgroupVersion === 1 ? 'cgroup v2' : 'Kubernetes 1.22 or later';
       const message = `With rootless ${engine.name}, kind needs ${need}.`;
-      return { outlook: 'mendable', message, fix: `Use ${need}, or an engine that runs as root.` };
+      return { kind: 'fixable', message, fix: `Use ${need}, or an engine that runs as root.` };
     }),
-  signs: {
+  logSignature: {
     patterns: [
-      { pattern: /rootless provider requires/, telling: 'certain' },
-      { pattern: /controller needs to be delegated|UserNS: cgroup v2 needs to be enabled/, telling: 'certain' },
+      { pattern: /rootless provider requires/, confidence: 'certain' },
+      { pattern: /controller needs to be delegated|UserNS: cgroup v2 needs to be enabled/, confidence: 'certain' },
       /requires setting systemd property "?Delegate=yes|delegated cgroup v2 controllers are required/,
       /Failed to create \S{0,200}init\.scope control group: Permission denied/,
       /requested cgroup controller `\w{2,10}` is not available/,
       {
         pattern: /you might need to set systemd property "Delegate=yes"/,
         with: /failed to create cluster/,
-        telling: 'weak',
+        confidence: 'weak',
       },
     ],
     cause: "The rootless engine's cgroup lacks controllers that kind needs.",
     why: "A node runs systemd and a kubelet, which need the cpu, memory and pids controllers of cgroup v2. systemd delegates only some of them to a user, and a terminal's scope may have even fewer.",
-    fix: advice(
+    fix: joinAdvice(
       'The host must run cgroup v2. Make systemd delegate the controllers, and log in again:',
       '$ sudo mkdir -p /etc/systemd/system/user@.service.d',
       "$ printf '[Service]\\nDelegate=yes\\n' | sudo tee /etc/systemd/system/user@.service.d/delegate.conf",

@@ -1,4 +1,4 @@
-import { onKnownMachines } from '../helpers/hosts.ts';
+import { predictOnKnownMachines } from '../helpers/hosts.ts';
 import type { Pitfall } from '../pitfall.ts';
 
 const fix =
@@ -14,16 +14,16 @@ export const kmsgMissing: Pitfall = {
   ],
   providers: ['machines'],
   predict: (cluster, distro) =>
-    onKnownMachines(cluster, distro, ({ os }) =>
+    predictOnKnownMachines(cluster, distro, ({ os }) =>
       os.container === 'lxc' && !cluster.installed
         ? {
-            outlook: 'risk',
+            kind: 'risk',
             message: 'The host is an LXC container. Unless it has been given /dev/kmsg, the kubelet will not start.',
             fix,
           }
         : undefined,
     ),
-  signs: {
+  logSignature: {
     patterns: [/(failed to create kubelet:|Failed to start OOM watcher) open \/dev\/kmsg: /],
     cause: "The kubelet cannot open the kernel's log, /dev/kmsg.",
     why: 'The kubelet reads that log to learn which processes were killed for lack of memory. A container has the device only if it is passed in.',

@@ -1,6 +1,6 @@
-import { shellLine } from '../../model/command.ts';
-import { listed } from '../../util/text.ts';
-import { onKnownMachines } from '../helpers/hosts.ts';
+import { formatShellLine } from '../../model/command.ts';
+import { joinWords } from '../../util/text.ts';
+import { predictOnKnownMachines } from '../helpers/hosts.ts';
 import type { Pitfall } from '../pitfall.ts';
 
 const fix = 'If nothing there is needed any more, run sudo kubeadm reset, or move the files away.';
@@ -11,26 +11,26 @@ export const leftoverFiles: Pitfall = {
   sources: ['https://github.com/kubernetes/kubernetes/blob/master/cmd/kubeadm/app/preflight/checks.go'],
   distros: ['kubeadm'],
   predict: (cluster, distro) =>
-    onKnownMachines(cluster, distro, ({ leftovers, clusters }, { role }) => {
+    predictOnKnownMachines(cluster, distro, ({ leftovers, clusters }, { role }) => {
       // A complete cluster is reported by cluster-already-present.
       if (cluster.installed || clusters?.some((other) => other.distro !== 'kind')) return undefined;
       const isRelevant = (path: string): boolean => role === 'control-plane' || path !== '/var/lib/etcd';
       const [found = [], closed = []] = [leftovers.found?.filter(isRelevant), leftovers.closed?.filter(isRelevant)];
       if (found.length > 0) {
         return {
-          outlook: 'mendable',
-          message: `kubeadm refuses to overwrite what an earlier cluster left: ${listed(found)}.`,
+          kind: 'fixable',
+          message: `kubeadm refuses to overwrite what an earlier cluster left: ${joinWords(found)}.`,
           fix,
         };
       }
       if (closed.length === 0) return undefined;
       return {
-        outlook: 'risk',
-        message: `kubeadm needs ${listed(closed)} to be empty, and only root can check that.`,
-        fix: `Check with: sudo ls -A ${shellLine(closed)}`,
+        kind: 'risk',
+        message: `kubeadm needs ${joinWords(closed)} to be empty, and only root can check that.`,
+        fix: `Check with: sudo ls -A ${formatShellLine(closed)}`,
       };
     }),
-  signs: {
+  logSignature: {
     patterns: [/\[ERROR (File|Dir)Available-/],
     cause: 'An earlier cluster left files that kubeadm refuses to overwrite.',
     why: 'kubeadm init or join has run on this host before, even if it failed.',

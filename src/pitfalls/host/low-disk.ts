@@ -1,6 +1,6 @@
-import { engineOf } from '../../model/facts.ts';
-import { onKnownMachines } from '../helpers/hosts.ts';
-import { pruneImages } from '../helpers/node-commands.ts';
+import { findEngine } from '../../model/facts.ts';
+import { predictOnKnownMachines } from '../helpers/hosts.ts';
+import { formatImagePrune } from '../helpers/node-commands.ts';
 import type { Pitfall } from '../pitfall.ts';
 
 // These are estimates, because no distribution states a minimum.
@@ -14,20 +14,20 @@ export const lowDisk: Pitfall = {
   title: 'There is too little space in /var/lib for the images and the datastore',
   sources: ['https://github.com/kubernetes-sigs/kind/blob/main/site/content/docs/user/known-issues.md'],
   predict: (cluster, distro) =>
-    onKnownMachines(cluster, distro, (facts) => {
+    predictOnKnownMachines(cluster, distro, (facts) => {
       const free = facts.diskFreeMiB;
-      const isElsewhere = distro.provider === 'containers' && engineOf(facts)?.separateKernel;
+      const isElsewhere = distro.provider === 'containers' && findEngine(facts)?.separateKernel;
       if (free === null || free >= TO_RUN_MIB || isElsewhere) return undefined;
       const left = `/var/lib has under ${Math.floor(free / 1024) + 1} GB free`;
       return free < TO_INSTALL_MIB && !cluster.installed
-        ? { outlook: 'mendable', message: `${left}, too little for the cluster's own images.`, fix }
+        ? { kind: 'fixable', message: `${left}, too little for the cluster's own images.`, fix }
         : {
-            outlook: 'risk',
+            kind: 'risk',
             message: `${left}. Images will soon fill that space, and the kubelet then evicts pods.`,
             fix,
           };
     }),
-  signs: {
+  logSignature: {
     patterns: [
       /(write|mkdir) \/var\/lib\/\S{1,300}: no space left on device/,
       /taint \{node\.kubernetes\.io\/disk-pressure: |KubeletHasDiskPressure/,
@@ -37,6 +37,6 @@ export const lowDisk: Pitfall = {
     cause: "The node's disk is full, or nearly so.",
     why: 'When little disk space is left, the kubelet evicts pods and accepts no new ones.',
     fix: (context) =>
-      `Free some space in /var/lib, or mount a larger disk. Unless the node is air-gapped, you can remove unused images:\n$ df -h /var/lib\n${pruneImages(context)}`,
+      `Free some space in /var/lib, or mount a larger disk. Unless the node is air-gapped, you can remove unused images:\n$ df -h /var/lib\n${formatImagePrune(context)}`,
   },
 };

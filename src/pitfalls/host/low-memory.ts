@@ -1,5 +1,5 @@
-import { engineOf } from '../../model/facts.ts';
-import { onKnownMachines } from '../helpers/hosts.ts';
+import { findEngine } from '../../model/facts.ts';
+import { predictOnKnownMachines } from '../helpers/hosts.ts';
 import type { Pitfall } from '../pitfall.ts';
 
 // The kernel reserves some memory, so a "2 GB" machine reports less.
@@ -15,19 +15,20 @@ export const lowMemory: Pitfall = {
     'https://github.com/kubernetes-sigs/kind/blob/main/site/content/docs/user/known-issues.md',
   ],
   predict: (cluster, distro) =>
-    onKnownMachines(cluster, distro, (facts, node) => {
-      const needed = distro.requirements.getNodeNeeds(cluster, node).memoryMiB;
+    predictOnKnownMachines(cluster, distro, (facts, node) => {
+      const needed = distro.requirements.getNodeRequirements(cluster, node).memoryMiB;
       if (facts.memoryMiB === null || facts.memoryMiB >= needed * USABLE_SHARE) return undefined;
       const isShared = distro.provider === 'containers';
-      const where = isShared && engineOf(facts)?.separateKernel ? "the container engine's virtual machine" : 'the host';
+      const where =
+        isShared && findEngine(facts)?.separateKernel ? "the container engine's virtual machine" : 'the host';
       const what = isShared ? `${distro.label} with ${cluster.nodes.length} node(s)` : distro.label;
       return {
-        outlook: 'mendable',
+        kind: 'fixable',
         message: `${what} needs about ${formatGigabytes(needed)} of memory, but ${where} has ${formatGigabytes(facts.memoryMiB)}.`,
         fix: `Add memory${isShared && cluster.nodes.length > 1 ? ', or use fewer nodes' : ''}. To try anyway, add low-memory to skip.`,
       };
     }),
-  signs: {
+  logSignature: {
     patterns: [/\[ERROR Mem\]/, /The node was low on resource: memory|KubeletHasInsufficientMemory/],
     cause: 'The node has too little memory.',
     why: 'kubeadm refuses a control plane with less than about 2 GB, and a kubelet evicts pods when memory runs out.',

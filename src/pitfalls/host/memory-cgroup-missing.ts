@@ -1,10 +1,10 @@
 import template from '../../../templates/enable-memory-cgroup.sh?raw';
-import { hostScript, scriptChanges, shellTest } from '../../distros/common/host-script.ts';
+import { buildHostScript, buildHostScriptChanges, buildShellCondition } from '../../distros/common/host-script.ts';
 import type { Change } from '../../manifests/draft/change.ts';
 import type { Cluster, Node } from '../../model/cluster.ts';
 import type { Action } from '../../model/step.ts';
-import { advice, bootWith } from '../helpers/advice.ts';
-import { onKnownMachines } from '../helpers/hosts.ts';
+import { formatKernelArgsAdvice, joinAdvice } from '../helpers/advice.ts';
+import { predictOnKnownMachines } from '../helpers/hosts.ts';
 import type { Pitfall } from '../pitfall.ts';
 
 const ARGUMENTS = 'cgroup_memory=1 cgroup_enable=memory';
@@ -17,10 +17,17 @@ const reason = 'Switch the memory cgroup on';
 
 function buildRaspberryPiChanges(cluster: Cluster, node: Node): Change[] {
   const values = { files: FILES.join(' '), arguments: ARGUMENTS };
-  const script = hostScript(cluster, node, 'enable-memory-cgroup', template, values);
-  const backUps = FILES.map((path): Action => ({ kind: 'back-up', path, unless: shellTest('[ ! -e "$1" ]', path) }));
+  const script = buildHostScript(cluster, node, 'enable-memory-cgroup', template, values);
+  const backUps = FILES.map(
+    (path): Action => ({ kind: 'back-up', path, unless: buildShellCondition('[ ! -e "$1" ]', path) }),
+  );
   const actions = [...backUps, script.run()];
-  return scriptChanges(node, script, { title: reason, holds: [shellTest(IS_ON)], actions, reboot: 'if-needed' });
+  return buildHostScriptChanges(node, script, {
+    title: reason,
+    conditions: [buildShellCondition(IS_ON)],
+    actions,
+    reboot: 'if-needed',
+  });
 }
 
 export const memoryCgroupMissing: Pitfall = {
@@ -33,19 +40,19 @@ export const memoryCgroupMissing: Pitfall = {
     'https://github.com/kubernetes/kubernetes/issues/9837',
   ],
   predict: (cluster, distro) =>
-    onKnownMachines(cluster, distro, ({ cgroups, os }, node) => {
+    predictOnKnownMachines(cluster, distro, ({ cgroups, os }, node) => {
       if (cgroups.controllers?.includes('memory') !== false) return undefined;
       const message = 'The memory cgroup is disabled, and the kubelet does not start without it.';
-      if (!os.raspberryPi) return { outlook: 'mendable', message, fix };
+      if (!os.raspberryPi) return { kind: 'fixable', message, fix };
       return {
-        outlook: 'prevented',
+        kind: 'prevented',
         message,
         resolution: 'Added a step that enables the memory cgroup, because the kubelet does not start without it.',
         fix: `The step adds ${ARGUMENTS} to cmdline.txt, and asks for a reboot.`,
         remedy: { reason, changes: () => buildRaspberryPiChanges(cluster, node) },
       };
     }),
-  signs: {
+  logSignature: {
     patterns: [
       /missing (required )?cgroups: (cpuset )?memory|failed to find memory cgroup/i,
       /CGROUPS_MEMORY: missing|The memory cgroup is not enabled/,
@@ -63,14 +70,14 @@ export const memoryCgroupMissing: Pitfall = {
     cause: 'The memory cgroup is disabled.',
     why: "The kubelet needs it to limit and measure a pod's memory. The kernels of Raspberry Pi OS and of some other boards disable it unless the kernel command line enables it.",
     fix: (context) =>
-      advice(
+      joinAdvice(
         (context.family === null || context.family === 'debian') && [
           'On a Raspberry Pi, append the arguments to the single line of cmdline.txt (before Debian 12, the file is in /boot):',
           `$ sudo sed -i '1 s/$/ ${ARGUMENTS}/' /boot/firmware/cmdline.txt && sudo reboot`,
         ],
         context.family === null
           ? `Elsewhere: ${fix}`
-          : [context.family === 'debian' && 'With GRUB:', bootWith(context, ARGUMENTS)],
+          : [context.family === 'debian' && 'With GRUB:', formatKernelArgsAdvice(context, ARGUMENTS)],
       ),
   },
 };

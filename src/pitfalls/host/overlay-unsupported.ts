@@ -9,7 +9,7 @@ export const overlayUnsupported: Pitfall = {
     'https://github.com/k3s-io/k3s/issues/2755',
     'https://github.com/containerd/containerd/blob/main/plugins/snapshots/overlay/overlay.go',
   ],
-  signs: {
+  logSignature: {
     patterns: [
       /"overlayfs" snapshotter cannot be enabled for/,
       /overlayfs does not support d_type/,

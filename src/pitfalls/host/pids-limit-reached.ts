@@ -1,4 +1,4 @@
-import { advice } from '../helpers/advice.ts';
+import { joinAdvice } from '../helpers/advice.ts';
 import type { Pitfall } from '../pitfall.ts';
 
 export const pidsLimitReached: Pitfall = {
@@ -8,7 +8,7 @@ export const pidsLimitReached: Pitfall = {
     'https://github.com/kubernetes-sigs/kind/issues/3451',
     'https://github.com/kubernetes/ingress-nginx/issues/10765',
   ],
-  signs: {
+  logSignature: {
     patterns: [
       /(pthread_create|fork)\(\) failed.{0,80}\(11: Resource temporarily unavailable\)/,
       /cgroup: fork rejected by pids controller/,
@@ -16,7 +16,7 @@ export const pidsLimitReached: Pitfall = {
     cause: 'A container has reached its limit of processes and threads.',
     why: 'ingress-nginx starts a worker for each core, and each worker starts its own threads, so on a large machine it is usually the first to reach the limit.',
     fix: ({ distro }) =>
-      advice(
+      joinAdvice(
         "For ingress-nginx, set controller.config.worker-processes to a small number in the chart's values.",
         distro === 'kind'
           ? 'With Podman, you can also raise pids_limit in containers.conf and create the cluster again.'

@@ -1,7 +1,7 @@
 import { CALICO_CHART } from '../../addons/calico.ts';
-import { valuesFile } from '../../addons/install/helm.ts';
+import { getValuesFile } from '../../addons/install/helm.ts';
 import { set } from '../../manifests/draft/change.ts';
-import type { Forecast, Pitfall } from '../pitfall.ts';
+import type { Pitfall, Prediction } from '../pitfall.ts';
 
 const FOLDER = '/opt/kubernetes/kubelet-plugins/volume/exec/';
 
@@ -14,9 +14,9 @@ export const readOnlyUsr: Pitfall = {
     'https://github.com/rook/rook/issues/2612',
   ],
   providers: ['machines', 'existing'],
-  predict(cluster, distro): Forecast[] {
+  predict(cluster, distro): Prediction[] {
     if (!cluster.nodes.some((node) => node.facts?.os.immutable)) return [];
-    const calicoPath = { file: valuesFile(CALICO_CHART.name), path: ['installation', 'flexVolumePath'] };
+    const calicoPath = { file: getValuesFile(CALICO_CHART.name), path: ['installation', 'flexVolumePath'] };
     const changes = [
       ...(distro.config.moveFlexVolumes?.(cluster, FOLDER) ?? []),
       ...(cluster.cni?.name === 'calico' && !cluster.cni.bundled ? [set(calicoPath, FOLDER)] : []),
@@ -24,7 +24,7 @@ export const readOnlyUsr: Pitfall = {
     if (changes.length === 0) return [];
     return [
       {
-        outlook: 'prevented',
+        kind: 'prevented',
         message: '/usr is read-only, so the default directory for flex-volume plugins cannot be created.',
         resolution: 'Moved the directory for flex-volume plugins out of /usr, which is read-only.',
         fix: `The plugins now go in ${FOLDER}.`,
@@ -32,7 +32,7 @@ export const readOnlyUsr: Pitfall = {
       },
     ];
   },
-  signs: {
+  logSignature: {
     patterns: [
       // The kubelet logs the same error, but keeps running.
       {

@@ -5,7 +5,7 @@ export const runtimeNotRunning: Pitfall = {
   title: 'containerd or CRI-O is not running, or its socket is elsewhere',
   sources: ['https://github.com/kubernetes/kubernetes/blob/master/cmd/kubeadm/app/util/runtime/runtime.go'],
   prevention: 'For kubeadm, a step installs and starts containerd, and the config names its socket.',
-  signs: {
+  logSignature: {
     patterns: [
       {
         pattern:

@@ -1,4 +1,4 @@
-import { onKnownMachines } from '../helpers/hosts.ts';
+import { predictOnKnownMachines } from '../helpers/hosts.ts';
 import type { Pitfall } from '../pitfall.ts';
 
 export const unsupportedHost: Pitfall = {
@@ -9,24 +9,24 @@ export const unsupportedHost: Pitfall = {
     'https://github.com/rancher/rke2/blob/master/install.sh',
   ],
   predict: (cluster, distro) =>
-    onKnownMachines(cluster, distro, ({ os, arch, init }) => {
+    predictOnKnownMachines(cluster, distro, ({ os, arch, init }) => {
       if (os.family === 'macos' && distro.provider === 'machines') {
         const message = `${distro.label} needs Linux, but this host runs macOS.`;
-        return { outlook: 'impossible', message, fix: '', instead: { distro: 'kind' } };
+        return { kind: 'impossible', message, fix: '', alternative: { distro: 'kind' } };
       }
       if (arch !== null && distro.requirements.listArchitectures?.(cluster.release).includes(arch) === false) {
-        return { outlook: 'impossible', message: `This release of ${distro.label} is not built for ${arch}.`, fix: '' };
+        return { kind: 'impossible', message: `This release of ${distro.label} is not built for ${arch}.`, fix: '' };
       }
       if (init === null || distro.requirements.initSystems?.includes(init) !== false) return undefined;
       const inWsl = 'Put systemd=true under [boot] in /etc/wsl.conf, then run wsl.exe --shutdown.';
       const isContainer = os.container !== null && os.container !== 'none';
       return {
-        outlook: 'mendable',
+        kind: 'fixable',
         message: `${distro.label} needs ${distro.requirements.initSystems.join(' or ')} to run its service, which this ${isContainer ? 'container' : 'host'} does not have.`,
         fix: os.wsl ? inWsl : 'Use a machine or virtual machine that boots with a supported init system.',
       };
     }),
-  signs: {
+  logSignature: {
     patterns: [
       /Can not find systemd or openrc|System has not been booted with systemd/,
       /\[ERROR\] [Uu]nsupported architecture/,

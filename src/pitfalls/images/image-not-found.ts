@@ -1,5 +1,5 @@
-import { advice } from '../helpers/advice.ts';
-import { loadingIntoKind } from '../helpers/node-commands.ts';
+import { joinAdvice } from '../helpers/advice.ts';
+import { formatKindImageLoad } from '../helpers/node-commands.ts';
 import type { Pitfall } from '../pitfall.ts';
 
 export const imageNotFound: Pitfall = {
@@ -9,7 +9,7 @@ export const imageNotFound: Pitfall = {
     'https://github.com/containerd/containerd/blob/main/client/pull.go',
     'https://github.com/kubernetes-sigs/kind/blob/main/site/content/docs/user/quick-start.md',
   ],
-  signs: {
+  logSignature: {
     patterns: [
       /failed to resolve (reference|image) "[^"]{1,300}": \S{1,300}: not found/,
       /manifest for \S{1,300} not found|reading manifest \S{1,130} in \S{1,300}: manifest unknown/,
@@ -18,9 +18,9 @@ export const imageNotFound: Pitfall = {
     cause: 'There is no image of that name and tag where the node looks.',
     why: 'The tag is mistyped, was never pushed or has been deleted, or the image is only on the machine that built it.',
     fix: (context) =>
-      advice(
+      joinAdvice(
         'Correct the name and tag, or push the image.',
-        context.distro === 'kind' && ['For a locally built image:', loadingIntoKind(context)],
+        context.distro === 'kind' && ['For a locally built image:', formatKindImageLoad(context)],
         context.distro === 'k3s' &&
           'For a locally built image, run on each node:\n$ docker save IMAGE | sudo k3s ctr images import -',
       ),

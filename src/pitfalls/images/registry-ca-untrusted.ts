@@ -1,23 +1,23 @@
-import { advice, byDistro, byFamily } from '../helpers/advice.ts';
-import { inKindNode, kindClusterOf } from '../helpers/node-commands.ts';
+import { joinAdvice, pickByDistro, pickByFamily } from '../helpers/advice.ts';
+import { formatKindExec, getKindClusterNames } from '../helpers/node-commands.ts';
 import type { FixContext, Pitfall } from '../pitfall.ts';
-import { FAILED_PULL, OF_A_PULL } from './registry-unreachable.ts';
+import { FAILED_PULL, IMAGE_PULL_LINE } from './registry-unreachable.ts';
 
 /** Outside an image pull, this error is far more often about the API server's certificate. */
 const UNTRUSTED = /certificate signed by unknown authority|x509: .{0,100}certificate is not trusted/;
 
 function fix(context: FixContext): string {
-  const { engine, container } = kindClusterOf(context);
-  const trust = byFamily(context, {
+  const { engine, container } = getKindClusterNames(context);
+  const trust = pickByFamily(context, {
     debian: '$ sudo cp ca.crt /usr/local/share/ca-certificates/registry.crt && sudo update-ca-certificates',
     redhat: '$ sudo cp ca.crt /etc/pki/ca-trust/source/anchors/registry.crt && sudo update-ca-trust',
     suse: '$ sudo cp ca.crt /etc/pki/trust/anchors/registry.crt && sudo update-ca-certificates',
     other: "Add ca.crt to the system's store of trusted certificates.",
   });
-  return advice(
+  return joinAdvice(
     'Get the root certificate, as ca.crt, from whoever runs the registry or the proxy, and have every node trust it.',
     context.distro !== 'kind' && trust,
-    byDistro(context, {
+    pickByDistro(context, {
       kubeadm: [
         'Restart the runtime, which reads the trusted certificates only when it starts:',
         '$ sudo systemctl restart containerd',
@@ -29,7 +29,7 @@ function fix(context: FixContext): string {
       kind: [
         "kind nodes do not share the host's trust store. For each node:",
         `$ ${engine} cp ca.crt ${container}:/usr/local/share/ca-certificates/registry.crt`,
-        `$ ${inKindNode(context)} sh -c 'update-ca-certificates && systemctl restart containerd'`,
+        `$ ${formatKindExec(context)} sh -c 'update-ca-certificates && systemctl restart containerd'`,
       ],
       rke: '$ sudo systemctl restart docker',
     }),
@@ -40,9 +40,9 @@ export const registryCaUntrusted: Pitfall = {
   id: 'registry-ca-untrusted',
   title: 'The nodes do not trust the certificate of a registry, or of a proxy that intercepts TLS',
   sources: ['https://github.com/k3d-io/k3d/issues/1246', 'https://github.com/kubernetes-sigs/kind/issues/3663'],
-  signs: {
+  logSignature: {
     patterns: [
-      { pattern: UNTRUSTED, with: OF_A_PULL, within: 0, telling: 'certain' },
+      { pattern: UNTRUSTED, with: IMAGE_PULL_LINE, within: 0, confidence: 'certain' },
       { pattern: /x509: certificate signed by unknown authority/, with: FAILED_PULL, within: 2 },
       {
         pattern: /SSL certificate problem: (unable to get local issuer|self.signed) certificate/,

@@ -1,5 +1,5 @@
-import { advice } from '../helpers/advice.ts';
-import { loadingIntoKind } from '../helpers/node-commands.ts';
+import { joinAdvice } from '../helpers/advice.ts';
+import { formatKindImageLoad } from '../helpers/node-commands.ts';
 import type { Pitfall } from '../pitfall.ts';
 
 /** containerd logs a mirror's refusal, and then tries the registry itself. */
@@ -12,7 +12,7 @@ export const registryLoginRefused: Pitfall = {
     'https://github.com/containerd/containerd/blob/main/core/remotes/docker/resolver.go',
     'https://github.com/kubernetes-sigs/kind/blob/main/site/content/docs/user/known-issues.md',
   ],
-  signs: {
+  logSignature: {
     patterns: [
       {
         pattern: /pull access denied|no basic auth credentials|unauthorized: authentication required/,
@@ -24,12 +24,12 @@ export const registryLoginRefused: Pitfall = {
     cause: 'The registry refuses the pull: the image is private, or its name is wrong.',
     why: 'Nodes do not share your docker login or your local images. A name without a registry means Docker Hub.',
     fix: (context) =>
-      advice(
+      joinAdvice(
         "Check the image's name. For a private image, create a secret in the pod's namespace, and list it under imagePullSecrets:",
         '$ kubectl create secret generic registry-login --type kubernetes.io/dockerconfigjson --from-file .dockerconfigjson=FILE',
         context.distro === 'kind' && [
           'For a locally built image, give it a tag other than latest, and load it:',
-          loadingIntoKind(context),
+          formatKindImageLoad(context),
         ],
       ),
     follows: ['registry-ca-untrusted', 'registry-unreachable'],

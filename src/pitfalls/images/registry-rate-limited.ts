@@ -7,7 +7,7 @@ export const registryRateLimited: Pitfall = {
     'https://github.com/kata-containers/kata-containers/issues/10109',
     'https://github.com/docker/docs/issues/21908',
   ],
-  signs: {
+  logSignature: {
     patterns: [
       /toomanyrequests: |reached your (unauthenticated )?pull rate limit/,
       /\/v2\/\S{1,300}: 429 Too Many Requests/,

@@ -1,25 +1,25 @@
 import type { Distro } from '../../distros/distro.ts';
-import { rkeRegistry } from '../../distros/rke/config.ts';
+import { findRkeRegistry } from '../../distros/rke/config.ts';
 import type { Cluster } from '../../model/cluster.ts';
-import { listed } from '../../util/text.ts';
-import { advice, byDistro } from '../helpers/advice.ts';
-import { inKindNode } from '../helpers/node-commands.ts';
-import type { Forecast, Pitfall } from '../pitfall.ts';
+import { joinWords } from '../../util/text.ts';
+import { joinAdvice, pickByDistro } from '../helpers/advice.ts';
+import { formatKindExec } from '../helpers/node-commands.ts';
+import type { Pitfall, Prediction } from '../pitfall.ts';
 
 /** Warns about the mirrors that the distribution cannot be configured to use. */
-function predictUnusedMirrors(cluster: Cluster, distro: Distro): Forecast[] {
+function predictUnusedMirrors(cluster: Cluster, distro: Distro): Prediction[] {
   const mirrors = Object.entries(cluster.mirrors ?? {});
-  const predictFor = (unused: typeof mirrors, predict: (names: string) => Forecast): Forecast[] =>
-    unused.length === 0 ? [] : [predict(listed(unused.map(([registry]) => registry)))];
+  const predictFor = (unused: typeof mirrors, predict: (names: string) => Prediction): Prediction[] =>
+    unused.length === 0 ? [] : [predict(joinWords(unused.map(([registry]) => registry)))];
   if (distro.provider === 'existing') {
     const message = 'kubeusher does not set up the nodes of an existing cluster, so mirrors is not used.';
-    return predictFor(mirrors, () => ({ outlook: 'risk', message, fix: 'Remove mirrors from the spec.' }));
+    return predictFor(mirrors, () => ({ kind: 'risk', message, fix: 'Remove mirrors from the spec.' }));
   }
   if (distro.provider === 'containers') {
     return predictFor(
       mirrors.filter(([, { credentials }]) => credentials !== undefined),
       (names) => ({
-        outlook: 'risk',
+        kind: 'risk',
         message: `kind's nodes do not log in to the mirror of ${names}, because they read the generated folder, which contains no passwords.`,
         fix: 'Allow anonymous pulls from the mirror.',
       }),
@@ -27,9 +27,9 @@ function predictUnusedMirrors(cluster: Cluster, distro: Distro): Forecast[] {
   }
   if (distro.requirements.engine === undefined) return [];
   return predictFor(
-    mirrors.filter(([registry]) => registry !== 'docker.io' || rkeRegistry(cluster) === undefined),
+    mirrors.filter(([registry]) => registry !== 'docker.io' || findRkeRegistry(cluster) === undefined),
     (names) => ({
-      outlook: 'risk',
+      kind: 'risk',
       message: `The mirror of ${names} is not used: RKE supports only a mirror of docker.io, over https and without credentials.`,
       fix: "Configure the mirror in each node's Docker, or put its address in the image names.",
     }),
@@ -37,7 +37,7 @@ function predictUnusedMirrors(cluster: Cluster, distro: Distro): Forecast[] {
 }
 
 /** Matches a log line about pulling an image or a chart, in the words of containerd, Docker, CRI-O, Podman and Helm. */
-export const OF_A_PULL =
+export const IMAGE_PULL_LINE =
   /pull (and unpack |sandbox |the )?image|PullImage|ImagePull|(error|failed) (to )?pull|from daemon: (Get|Head) |failed to (resolve (reference|image)|do request|authorize)|ping(ing)? (attempt|\w{1,12} registry)|initializing source docker:|https?:\/\/[^/ ]{1,253}\/(v2\/|v1\/_ping)|chart repository/i;
 
 /** Users often wrap the long line of a failed pull at its colons, which puts this text just above the reason. */
@@ -55,24 +55,24 @@ export const registryUnreachable: Pitfall = {
     'https://github.com/kubernetes/kubeadm/issues/2936',
   ],
   predict: predictUnusedMirrors,
-  signs: {
+  logSignature: {
     patterns: [
-      { pattern: NO_ANSWER, with: OF_A_PULL, unless: /dial unix/, within: 0 },
+      { pattern: NO_ANSWER, with: IMAGE_PULL_LINE, unless: /dial unix/, within: 0 },
       { pattern: /^dial tcp.{0,200}(i\/o timeout|no such host|network is unreachable)/, with: FAILED_PULL, within: 2 },
       /code = DeadlineExceeded desc = failed to (pull|get sandbox image)/,
       { pattern: /curl: \((5|6|7|28|35)\)/, unless: /localhost|127\.0\.0\.1|(port |:)(6443|9345|10250)\b/, within: 0 },
       /\[ERROR\] Download failed/,
       /wget: (unable to resolve host|bad address|can't connect to remote host|download timed out)/,
-      { pattern: /\[ERROR ImagePull\]: failed to pull image \S{1,300} exit status 1/, telling: 'weak' },
+      { pattern: /\[ERROR ImagePull\]: failed to pull image \S{1,300} exit status 1/, confidence: 'weak' },
     ],
     cause: 'A download failed, because the host cannot reach the server named in the log line.',
     why: "The runtime pulls images itself, with the node's DNS and routes. It runs as a service, so it does not see a proxy that is set in your shell.",
     fix: (context) =>
-      advice(
+      joinAdvice(
         "Check the host's network and DNS. Any HTTP status from this command means that the server is reachable:",
-        `$ ${context.distro === 'kind' ? `${inKindNode(context)} ` : ''}curl -sSI https://REGISTRY/v2/`,
+        `$ ${context.distro === 'kind' ? `${formatKindExec(context)} ` : ''}curl -sSI https://REGISTRY/v2/`,
         'If the host has no direct internet access, set proxy, mirrors or artifacts in the spec. To fix it manually, set HTTPS_PROXY and NO_PROXY for the runtime.',
-        byDistro(context, {
+        pickByDistro(context, {
           kubeadm: [
             'Add them as Environment= lines:',
             '$ sudo systemctl edit containerd && sudo systemctl restart containerd',

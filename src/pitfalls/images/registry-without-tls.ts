@@ -1,12 +1,12 @@
-import { advice, findService } from '../helpers/advice.ts';
-import { restartRuntime } from '../helpers/node-commands.ts';
+import { findService, joinAdvice } from '../helpers/advice.ts';
+import { formatRuntimeRestart } from '../helpers/node-commands.ts';
 import type { Pitfall } from '../pitfall.ts';
 
 export const registryWithoutTls: Pitfall = {
   id: 'registry-without-tls',
   title: 'The registry serves plain HTTP, but the runtime expects HTTPS',
   sources: ['https://github.com/k3s-io/k3s/issues/1713', 'https://github.com/k3s-io/k3s/issues/12551'],
-  signs: {
+  logSignature: {
     patterns: [
       /https:\/\/(?<registry>[\w.:-]{1,200})\/v[12]\/\S{0,400} http: server gave HTTP response to HTTPS client/,
     ],
@@ -17,14 +17,14 @@ export const registryWithoutTls: Pitfall = {
       const service = findService(context);
       const lead = 'Give the registry a certificate. Or, on a network that you trust,';
       if (context.distro === 'rke')
-        return advice(
+        return joinAdvice(
           `${lead} list ${registry} under insecure-registries in /etc/docker/daemon.json.`,
-          restartRuntime(context),
+          formatRuntimeRestart(context),
         );
-      return advice(
+      return joinAdvice(
         `${lead} add to the spec: mirrors: { "${registry}": "http://${registry}" }`,
         service && `To do that manually, add an endpoint under mirrors in ${service.configFolder}/registries.yaml.`,
-        service && restartRuntime(context),
+        service && formatRuntimeRestart(context),
       );
     },
   },

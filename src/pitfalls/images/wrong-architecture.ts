@@ -7,7 +7,7 @@ export const wrongArchitecture: Pitfall = {
     'https://github.com/containerd/containerd/blob/main/core/images/handlers.go',
     'https://github.com/kubernetes-sigs/kind/blob/main/site/content/docs/user/known-issues.md',
   ],
-  signs: {
+  logSignature: {
     patterns: [
       /no match for platform in manifest|no matching manifest for linux\/\w{1,20}(\/v\d)? in the manifest list/,
       /(exec \/\S{1,200}:|exec user process caused:?) "?exec format error/,

@@ -1,7 +1,7 @@
 import { isIPv4 } from 'node:net';
-import { ownFacts } from '../../distros/common/address.ts';
-import { listed } from '../../util/text.ts';
-import { onKnownMachines } from '../helpers/hosts.ts';
+import { getProbedFacts } from '../../distros/common/address.ts';
+import { joinWords } from '../../util/text.ts';
+import { predictOnKnownMachines } from '../helpers/hosts.ts';
 import type { Pitfall } from '../pitfall.ts';
 
 export const addressNotOnHost: Pitfall = {
@@ -13,19 +13,19 @@ export const addressNotOnHost: Pitfall = {
   ],
   providers: ['machines'],
   predict: (cluster, distro) =>
-    onKnownMachines(cluster, distro, (_, node) => {
+    predictOnKnownMachines(cluster, distro, (_, node) => {
       // For rke, the address is where it logs in, which may be in front of a NAT.
       if (distro.nodes.hasOwnSsh) return undefined;
       const { address = '' } = node;
-      const own = ownFacts(node)?.network.addresses;
+      const own = getProbedFacts(node)?.network.addresses;
       if (own == null || !isIPv4(address) || address.startsWith('127.') || own.includes(address)) return undefined;
       return {
-        outlook: 'mendable',
+        kind: 'fixable',
         message: `The host does not have the address ${address}, so neither etcd nor the kubelet can use it.`,
-        fix: `${own.length > 0 ? `Set the node's address to ${listed(own, 'or')}` : 'Give the host that address'}. A public address belongs in api.endpoint or api.sans.`,
+        fix: `${own.length > 0 ? `Set the node's address to ${joinWords(own, 'or')}` : 'Give the host that address'}. A public address belongs in api.endpoint or api.sans.`,
       };
     }),
-  signs: {
+  logSignature: {
     patterns: [
       /node IP: "[^"]{1,50}" not found in the host's network interfaces/,
       /listen tcp4? [\d.]{7,15}:(2379|2380|6443|9345|10250): bind: cannot assign requested address/,

@@ -1,10 +1,10 @@
 import { usesKernelModule } from '../../addons/chosen.ts';
-import { sysctlChanges } from '../../distros/common/sysctl.ts';
+import { buildSysctlChanges } from '../../distros/common/sysctl.ts';
 import { addStep, type Change, textFile } from '../../manifests/draft/change.ts';
-import { type Node, nodeFile } from '../../model/cluster.ts';
-import { type Action, asRoot, placing, succeeds } from '../../model/step.ts';
-import { advice, setSysctls } from '../helpers/advice.ts';
-import { onEachMachine } from '../helpers/hosts.ts';
+import { getNodeFilePath, type Node } from '../../model/cluster.ts';
+import { type Action, asRoot, planFileInstall, succeeds } from '../../model/step.ts';
+import { formatSysctlCommands, joinAdvice } from '../helpers/advice.ts';
+import { predictOnEachMachine } from '../helpers/hosts.ts';
 import type { Pitfall } from '../pitfall.ts';
 
 const SYSCTL = 'net.bridge.bridge-nf-call-iptables';
@@ -19,8 +19,8 @@ const LOAD: Action = {
 };
 
 function buildLoadChanges(node: Node): Change[] {
-  const file = nodeFile(node, 'modules.conf');
-  const { holds, actions } = placing({ file, to: '/etc/modules-load.d/kubeusher.conf' });
+  const file = getNodeFilePath(node, 'modules.conf');
+  const { conditions, actions } = planFileInstall({ file, to: '/etc/modules-load.d/kubeusher.conf' });
   return [
     textFile(file, '# Lets iptables see the traffic between pods.\nbr_netfilter\n'),
     addStep({
@@ -28,7 +28,7 @@ function buildLoadChanges(node: Node): Change[] {
       title: 'Load br_netfilter, now and at every boot',
       phase: 'host',
       node: node.name,
-      holds: [...holds, IS_LOADED],
+      conditions: [...conditions, IS_LOADED],
       actions: [...actions, LOAD],
     }),
   ];
@@ -44,7 +44,7 @@ export const brNetfilterMissing: Pitfall = {
     'https://github.com/kubernetes/kubeadm/issues/312',
   ],
   predict: (cluster, distro) =>
-    onEachMachine(cluster, distro, (facts, node) => {
+    predictOnEachMachine(cluster, distro, (facts, node) => {
       // This applies even if the module is loaded now, because it may not be after a reboot.
       const needsHostSetup = distro.requirements.needsKernelSettings === true;
       // kind's own network and the other CNIs route to each pod, with no bridge.
@@ -52,10 +52,10 @@ export const brNetfilterMissing: Pitfall = {
       const breaksServices = distro.provider === 'containers' && hasBridge && facts?.modules.br_netfilter === false;
       if (!needsHostSetup && !breaksServices) return undefined;
       const setting = needsHostSetup
-        ? sysctlChanges(node, 'bridge', 'Pass bridged traffic through iptables', { [SYSCTL]: '1' })
+        ? buildSysctlChanges(node, 'bridge', 'Pass bridged traffic through iptables', { [SYSCTL]: '1' })
         : [];
       return {
-        outlook: 'prevented',
+        kind: 'prevented',
         message: `The pod network needs the kernel module br_netfilter, which ${distro.label} does not load.`,
         resolution: `Added a step that loads the kernel module br_netfilter, which the pod network needs and ${distro.label} does not load.`,
         fix: 'The module is also loaded at every boot.',
@@ -65,23 +65,23 @@ export const brNetfilterMissing: Pitfall = {
         },
       };
     }),
-  signs: {
+  logSignature: {
     patterns: [
-      { pattern: /Failed to check br_netfilter/, telling: 'certain' },
+      { pattern: /Failed to check br_netfilter/, confidence: 'certain' },
       /bridge-nf-call-ip6?tables.{0,3} (does not exist|no such file|contents are not set|is an unknown key)/i,
       /\[ERROR FileContent--proc-sys-net-bridge/,
       /missing br-netfilter module or unset/i,
       // A pod on the same bridge replies directly, and no rule rewrites the source back to the Service's address.
       /reply from unexpected source: [\d.]{7,15}#53, expected/,
-      { pattern: /bridge-nf-call-iptables( is disabled| ?= ?0)/, telling: 'weak' },
+      { pattern: /bridge-nf-call-iptables( is disabled| ?= ?0)/, confidence: 'weak' },
     ],
     cause: 'The kernel module br_netfilter is not loaded, or its sysctl is off.',
     why: 'Without it, iptables does not see the packets between pods on one bridge, so a Service whose pod is on the same node does not answer. kubeadm and flannel check for it.',
     fix: ({ distro }) =>
-      advice(
+      joinAdvice(
         `Load the module ${distro === 'kind' ? 'on the host' : 'on every node'}, now and at every boot:`,
         '$ sudo modprobe br_netfilter && echo br_netfilter | sudo tee /etc/modules-load.d/br_netfilter.conf',
-        setSysctls('bridge', { [SYSCTL]: '1' }),
+        formatSysctlCommands('bridge', { [SYSCTL]: '1' }),
       ),
     follows: ['kernel-modules-missing'],
   },

@@ -1,5 +1,5 @@
-import { advice, findService } from '../helpers/advice.ts';
-import { restartKubelet } from '../helpers/node-commands.ts';
+import { findService, joinAdvice } from '../helpers/advice.ts';
+import { formatKubeletRestart } from '../helpers/node-commands.ts';
 import type { Pitfall } from '../pitfall.ts';
 
 export const conntrackLimitDenied: Pitfall = {
@@ -10,7 +10,7 @@ export const conntrackLimitDenied: Pitfall = {
     'https://github.com/k3d-io/k3d/issues/612',
     'https://github.com/kubernetes/kubernetes/issues/141943',
   ],
-  signs: {
+  logSignature: {
     patterns: [
       // k3s tries to set the limit first, and keeps running if that fails.
       {
@@ -27,9 +27,9 @@ export const conntrackLimitDenied: Pitfall = {
       const service = findService(context);
       return service === undefined
         ? 'Set conntrack.maxPerCore to 0, so that kube-proxy leaves the limit alone:\n$ kubectl -n kube-system edit configmap kube-proxy\n$ kubectl -n kube-system rollout restart daemonset kube-proxy'
-        : advice(
+        : joinAdvice(
             `Add conntrack-max-per-core=0 under kube-proxy-arg in ${service.configFile}.`,
-            restartKubelet(context),
+            formatKubeletRestart(context),
           );
     },
   },

@@ -1,6 +1,6 @@
-import { advice, byDistro, restartService } from '../helpers/advice.ts';
-import { onKnownMachines } from '../helpers/hosts.ts';
-import { inKindNode } from '../helpers/node-commands.ts';
+import { formatServiceRestart, joinAdvice, pickByDistro } from '../helpers/advice.ts';
+import { predictOnKnownMachines } from '../helpers/hosts.ts';
+import { formatKindExec } from '../helpers/node-commands.ts';
 import type { Pitfall } from '../pitfall.ts';
 
 const fix =
@@ -14,7 +14,7 @@ export const corednsLoop: Pitfall = {
   sources: ['https://github.com/kubernetes-sigs/kind/issues/1975', 'https://github.com/coredns/coredns/issues/2087'],
   providers: ['machines'],
   predict: (cluster, distro) =>
-    onKnownMachines(cluster, distro, ({ dns: { servers, upstream } }, node) => {
+    predictOnKnownMachines(cluster, distro, ({ dns: { servers, upstream } }, node) => {
       if (servers === null || upstream === null) return undefined;
       // The distributions use systemd-resolved's upstream servers instead of its stub address.
       if (![...servers, ...upstream].every(isLoopback)) return undefined;
@@ -22,11 +22,11 @@ export const corednsLoop: Pitfall = {
       const listedServers =
         servers.length === 0 ? 'no name server' : `only ${servers.join(', ')}, which in a pod is the pod itself`;
       const outcome = distro.id === 'k3s' || distro.id === 'rke2' ? 'use 8.8.8.8 instead' : 'fail to start';
-      return { outlook: 'risk', message: `/etc/resolv.conf lists ${listedServers}. CoreDNS will ${outcome}.`, fix };
+      return { kind: 'risk', message: `/etc/resolv.conf lists ${listedServers}. CoreDNS will ${outcome}.`, fix };
     }),
-  signs: {
+  logSignature: {
     patterns: [
-      { pattern: /plugin\/loop: (Loop|Forwarding loop|Seen) /, telling: 'certain' },
+      { pattern: /plugin\/loop: (Loop|Forwarding loop|Seen) /, confidence: 'certain' },
       /detected for zone "[^" ]{1,100}", see https:\/\/coredns\.io\/plugins\/loop/,
       /more than twice, loop detected/,
       {
@@ -38,20 +38,20 @@ export const corednsLoop: Pitfall = {
     cause: 'CoreDNS forwards its queries to itself.',
     why: "CoreDNS forwards to the name servers in the node's resolv.conf. Inside a pod, a loopback address, such as systemd-resolved's 127.0.0.53 or a local dnsmasq, is the pod itself.",
     fix: (context) =>
-      advice(
+      joinAdvice(
         'Give the kubelet a resolv.conf with servers that pods can reach. Without systemd-resolved, write such a file yourself.',
-        byDistro(context, {
+        pickByDistro(context, {
           kubeadm: [
             'Set resolvConf: /run/systemd/resolve/resolv.conf in /var/lib/kubelet/config.yaml, then:',
             '$ sudo systemctl restart kubelet',
           ],
           rancher: (service) => [
             `Set resolv-conf: /run/systemd/resolve/resolv.conf in ${service.configFile}.`,
-            restartService(service),
+            formatServiceRestart(service),
           ],
           kind: [
             "A node gets its name servers from the container engine. Set dns in Docker's daemon.json, and recreate the cluster. Show the node's servers:",
-            `$ ${inKindNode(context)} cat /etc/resolv.conf`,
+            `$ ${formatKindExec(context)} cat /etc/resolv.conf`,
           ],
           rke: ['Set resolv-conf under services.kubelet.extra_args in cluster.yml, then:', '$ rke up'],
         }),

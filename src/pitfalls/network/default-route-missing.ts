@@ -1,5 +1,5 @@
 import { DEFAULT_ROUTE } from '../../model/facts.ts';
-import { onKnownMachines } from '../helpers/hosts.ts';
+import { predictOnKnownMachines } from '../helpers/hosts.ts';
 import type { Pitfall } from '../pitfall.ts';
 
 const fix =
@@ -16,18 +16,18 @@ export const defaultRouteMissing: Pitfall = {
   ],
   providers: ['machines'],
   predict: (cluster, distro) =>
-    onKnownMachines(cluster, distro, ({ network }) => {
+    predictOnKnownMachines(cluster, distro, ({ network }) => {
       if (network.routes?.some(({ cidr }) => cidr === DEFAULT_ROUTE) !== false) return undefined;
       // This is only a risk, because another routing table may have a default route.
       const message =
         "The host has no IPv4 default route. Without one, the node's address cannot be detected and Services cannot be reached.";
-      return { outlook: 'risk', message, fix };
+      return { kind: 'risk', message, fix };
     }),
-  signs: {
+  logSignature: {
     patterns: [
       { pattern: NO_ROUTE, unless: /WARNING: could not obtain a bind address/, within: 0 },
       // kubeadm continues after this warning, and some of its commands need no address.
-      { pattern: NO_ROUTE, telling: 'weak' },
+      { pattern: NO_ROUTE, confidence: 'weak' },
     ],
     cause: 'The host has no default route.',
     why: "Kubernetes and flannel take the node's address from the interface of the default route, and a packet for a Service needs some route before it is redirected.",

@@ -1,23 +1,23 @@
-import { givenIp, ownFacts } from '../../distros/common/address.ts';
+import { findSpecIp, getProbedFacts } from '../../distros/common/address.ts';
 import type { Distro } from '../../distros/distro.ts';
 import type { Cluster, Node } from '../../model/cluster.ts';
-import { namesOf } from '../../util/names.ts';
-import { sharedValues } from '../helpers/shared-values.ts';
-import type { Forecast, Pitfall } from '../pitfall.ts';
+import { formatNodeNames } from '../../util/names.ts';
+import { listSharedValues } from '../helpers/shared-values.ts';
+import type { Pitfall, Prediction } from '../pitfall.ts';
 
-function predictNodeAddresses(cluster: Cluster, distro: Distro): Forecast[] {
+function predictNodeAddresses(cluster: Cluster, distro: Distro): Prediction[] {
   // A kubelet can be given only an IP address. If the spec has a DNS name, the kubelet uses the default route's address.
   const getRegisteredAddress = (node: Node): string | undefined =>
-    distro.nodes.hasOwnSsh ? node.address : givenIp(node);
+    distro.nodes.hasOwnSsh ? node.address : findSpecIp(node);
   return (
-    sharedValues(cluster, (node) => getRegisteredAddress(node) ?? ownFacts(node)?.network.address)
+    listSharedValues(cluster, (node) => getRegisteredAddress(node) ?? getProbedFacts(node)?.network.address)
       // Duplicates that come from the spec alone are reported by node-layout.
       .filter(({ nodes }) => nodes.some((node) => getRegisteredAddress(node) === undefined))
       .flatMap(({ value, nodes }) =>
         nodes.map((node) => ({
-          outlook: 'mendable',
+          kind: 'fixable',
           node,
-          message: `${namesOf(nodes)} would all register as ${value}, so they could not reach each other.`,
+          message: `${formatNodeNames(nodes)} would all register as ${value}, so they could not reach each other.`,
           fix: 'In kubeusher.yaml, give each node its own machine, and set its address to its IP address on the network that the nodes share.',
         })),
       )
@@ -25,13 +25,13 @@ function predictNodeAddresses(cluster: Cluster, distro: Distro): Forecast[] {
 }
 
 /** A node's `address` is passed only to the CNIs that kubeusher installs. */
-function predictTunnelAddresses(cluster: Cluster): Forecast[] {
+function predictTunnelAddresses(cluster: Cluster): Prediction[] {
   if (cluster.cni !== null) return [];
-  return sharedValues(cluster, (node) => ownFacts(node)?.network.address)
-    .filter(({ nodes }) => nodes.every((node) => givenIp(node) !== undefined))
+  return listSharedValues(cluster, (node) => getProbedFacts(node)?.network.address)
+    .filter(({ nodes }) => nodes.every((node) => findSpecIp(node) !== undefined))
     .map(({ value, nodes }) => ({
-      outlook: 'risk',
-      message: `The default routes of ${namesOf(nodes)} all use the address ${value}, so your own CNI may pick that address for each of them.`,
+      kind: 'risk',
+      message: `The default routes of ${formatNodeNames(nodes)} all use the address ${value}, so your own CNI may pick that address for each of them.`,
       fix: 'Configure the CNI to use the address of the Node object.',
     }));
 }
@@ -45,7 +45,7 @@ export const duplicateAddress: Pitfall = {
   ],
   providers: ['machines'],
   predict: (cluster, distro) => [...predictNodeAddresses(cluster, distro), ...predictTunnelAddresses(cluster)],
-  signs: {
+  logSignature: {
     patterns: [
       /Calico node '[^']{1,253}' is already using the IPv[46] address/,
       /initial cluster \S{1,600} has duplicate url/,

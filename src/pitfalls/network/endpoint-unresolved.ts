@@ -5,7 +5,7 @@ export const endpointUnresolved: Pitfall = {
   id: 'endpoint-unresolved',
   title: 'The name in api.endpoint does not resolve on a node; `check` looks it up',
   sources: ['https://github.com/rancher/rke2-docs/blob/main/docs/install/ha.md'],
-  signs: {
+  logSignature: {
     patterns: [/:(6443|9345)\b.{0,400}dial tcp: lookup (?<name>[\w.-]{1,200})( on \S{1,60})?: no such host/],
     cause: "The API server's host name does not resolve.",
     why: "Nodes look the name up through the host's resolver, before the cluster has any DNS.",

@@ -4,19 +4,19 @@ import firewalld from '../../../templates/firewall-firewalld.sh?raw';
 import ufw from '../../../templates/firewall-ufw.sh?raw';
 import { calico } from '../../addons/calico.ts';
 import { listAddonPorts } from '../../addons/chosen.ts';
-import { ownFacts } from '../../distros/common/address.ts';
-import { hostScript, placedScriptChanges } from '../../distros/common/host-script.ts';
-import { getsFirewallRules, sourcesOf } from '../../distros/common/traffic-sources.ts';
+import { getProbedFacts } from '../../distros/common/address.ts';
+import { buildHostScript, buildInstalledScriptChanges } from '../../distros/common/host-script.ts';
+import { getsFirewallRules, listTrafficSources } from '../../distros/common/traffic-sources.ts';
 import type { Distro } from '../../distros/distro.ts';
 import type { Change } from '../../manifests/draft/change.ts';
-import { fill } from '../../manifests/draft/template.ts';
+import { fillTemplate } from '../../manifests/draft/template.ts';
 import type { Cluster, Node } from '../../model/cluster.ts';
-import { shellLine } from '../../model/command.ts';
-import { advice } from '../helpers/advice.ts';
-import { onKnownMachines } from '../helpers/hosts.ts';
-import { kindClusterOf } from '../helpers/node-commands.ts';
-import { OF_A_PULL } from '../images/registry-unreachable.ts';
-import type { FixContext, Forecast, Pitfall } from '../pitfall.ts';
+import { formatShellLine } from '../../model/command.ts';
+import { joinAdvice } from '../helpers/advice.ts';
+import { predictOnKnownMachines } from '../helpers/hosts.ts';
+import { getKindClusterNames } from '../helpers/node-commands.ts';
+import { IMAGE_PULL_LINE } from '../images/registry-unreachable.ts';
+import type { FixContext, Pitfall, Prediction } from '../pitfall.ts';
 
 const DRIVERS = { firewalld, ufw };
 /** RKE2 nodes join on this port. Behind a load balancer, they connect from the load balancer's address. */
@@ -35,12 +35,14 @@ function usesPort({ role }: Node, port: string): boolean {
 
 function listOpenings(cluster: Cluster, distro: Distro, node: Node): Openings {
   const { cni, nodes, api, ingress } = cluster;
-  const { open } = distro.requirements.getNodeNeeds(cluster, node);
-  const publicPorts = open.filter(
+  const { openPorts } = distro.requirements.getNodeRequirements(cluster, node);
+  const publicPorts = openPorts.filter(
     (port, index) => node.role === 'control-plane' && (index === 0 || (port === JOIN_PORT && api.endpoint)),
   );
   const peers = nodes.filter((other) => other !== node);
-  const needed = [...open, ...listAddonPorts(cluster)].filter((port) => peers.some((peer) => usesPort(peer, port)));
+  const needed = [...openPorts, ...listAddonPorts(cluster)].filter((port) =>
+    peers.some((peer) => usesPort(peer, port)),
+  );
   const peerPorts = [...new Set(needed)].filter((port) => !publicPorts.includes(port));
   const toAll = [...publicPorts, ...(ingress === null ? [] : ['80/tcp', '443/tcp'])];
   // RKE's bundled Calico uses IP-in-IP instead of VXLAN.
@@ -58,7 +60,7 @@ function formatRules({ network, ingress }: Cluster, { toAll, toPeers, peers }: O
   const rules = [
     ...toAll.map((port) => ['allow', port]),
     ...peers.flatMap((peer) =>
-      sourcesOf(peer).flatMap((source) =>
+      listTrafficSources(peer).flatMap((source) =>
         toPeers
           .filter((port) => usesPort(peer, port))
           .map((port) => [isIP(source) === 0 ? 'allow_from_name' : 'allow_from', normalizeSource(source), port]),
@@ -70,7 +72,7 @@ function formatRules({ network, ingress }: Cluster, { toAll, toPeers, peers }: O
     // Traffic to the ingress's host ports is forwarded to its pod.
     ...(ingress === null ? [] : [['forward', 'to', network.podCidr]]),
   ];
-  return [...new Set(rules.map((rule) => `  ${shellLine(rule)}`))].join('\n');
+  return [...new Set(rules.map((rule) => `  ${formatShellLine(rule)}`))].join('\n');
 }
 
 function buildFirewallChanges(
@@ -80,15 +82,15 @@ function buildFirewallChanges(
   wanted: Openings,
   title: string,
 ): Change[] {
-  const driver = fill(DRIVERS[firewall], {
-    address: sourcesOf(node).find((source) => isIP(source) !== 0) ?? '',
+  const driver = fillTemplate(DRIVERS[firewall], {
+    address: listTrafficSources(node).find((source) => isIP(source) !== 0) ?? '',
   }).trimEnd();
-  const script = hostScript(cluster, node, 'firewall', template, {
+  const script = buildHostScript(cluster, node, 'firewall', template, {
     firewall,
     driver,
     rules: formatRules(cluster, wanted),
   });
-  return placedScriptChanges(node, script, { id: 'firewall', title, phase: 'host' });
+  return buildInstalledScriptChanges(node, script, { id: 'firewall', title, phase: 'host' });
 }
 
 /** Finds a project in this cluster whose documentation asks for the firewall to be off. */
@@ -98,12 +100,12 @@ function findConflictingProject({ cni }: Cluster, distro: Distro, firewall: keyo
   return cni?.name === 'calico' || cni?.name === 'canal' ? calico.label : undefined;
 }
 
-function predictOpenings(cluster: Cluster, distro: Distro): Forecast[] {
-  return onKnownMachines(cluster, distro, ({ firewall }, node) => {
+function predictOpenings(cluster: Cluster, distro: Distro): Prediction[] {
+  return predictOnKnownMachines(cluster, distro, ({ firewall }, node) => {
     if (firewall === null || firewall === 'none') return undefined;
     const wanted = listOpenings(cluster, distro, node);
     const { toAll, toPeers, peers } = wanted;
-    const from = peers.every((peer) => sourcesOf(peer).length > 0)
+    const from = peers.every((peer) => listTrafficSources(peer).length > 0)
       ? 'the other nodes'
       : 'the nodes whose address is known';
     const allowed = [
@@ -112,15 +114,15 @@ function predictOpenings(cluster: Cluster, distro: Distro): Forecast[] {
       `all from ${cluster.network.podCidr} and ${cluster.network.serviceCidr}`,
     ].join('; ');
     const message = `${firewall} is on, and may drop the traffic of pods and of other nodes.`;
-    if (firewall === 'nftables') return { outlook: 'risk', message, fix: `Check that its rules allow ${allowed}.` };
+    if (firewall === 'nftables') return { kind: 'risk', message, fix: `Check that its rules allow ${allowed}.` };
     const reason = `Let the cluster's traffic through ${firewall}`;
     const remedy = { reason, changes: () => buildFirewallChanges(cluster, node, firewall, wanted, reason) };
     const fix = `A step allows ${allowed}. The firewall stays on.`;
     const project = findConflictingProject(cluster, distro, firewall);
     const resolution = `Added a step that opens the cluster's ports in ${firewall}, so that pods and other nodes are not blocked.`;
-    if (project === undefined) return { outlook: 'prevented', message, resolution, fix, remedy };
+    if (project === undefined) return { kind: 'prevented', message, resolution, fix, remedy };
     return {
-      outlook: 'risk',
+      kind: 'risk',
       message: `${firewall} is on, and ${project}'s documentation asks for it to be off, because their rules can conflict.`,
       fix: `${fix} If pods still cannot reach each other, filter outside the host instead of with ${firewall}.`,
       remedy,
@@ -129,13 +131,16 @@ function predictOpenings(cluster: Cluster, distro: Distro): Forecast[] {
 }
 
 /** The cluster's ports are opened only to known addresses, so a node without one cannot reach them. */
-function predictBlockedNodes({ nodes }: Cluster): Forecast[] {
+function predictBlockedNodes({ nodes }: Cluster): Prediction[] {
   return nodes
-    .filter((node) => sourcesOf(node).length === 0 && nodes.some((other) => other !== node && getsFirewallRules(other)))
+    .filter(
+      (node) =>
+        listTrafficSources(node).length === 0 && nodes.some((other) => other !== node && getsFirewallRules(other)),
+    )
     .map((node) => ({
-      outlook: 'risk',
+      kind: 'risk',
       message: "The node's address is not known, so the other nodes' firewalls keep the cluster's ports closed to it.",
-      fix: `In kubeusher.yaml, give the node an address${node.host !== undefined && ownFacts(node) === null ? ', or let apply read it from the host' : ''}.`,
+      fix: `In kubeusher.yaml, give the node an address${node.host !== undefined && getProbedFacts(node) === null ? ', or let apply read it from the host' : ''}.`,
       node,
     }));
 }
@@ -148,9 +153,9 @@ const MULTICAST_OR_BROADCAST = / DST=(ff[\da-f]{2}:|2(2[4-9]|3\d)\.|255\.255\.25
 function formatFirewallFix(context: FixContext): string {
   const { distro } = context;
   if (distro === 'kind') {
-    const { engine } = kindClusterOf(context);
+    const { engine } = getKindClusterNames(context);
     const ranges = engine === 'podman' ? '.Subnets' : '.IPAM.Config';
-    return advice(
+    return joinAdvice(
       "Let the host's firewall accept kind's network. With firewalld:",
       `$ sudo firewall-cmd --permanent --zone=trusted --add-source="$(${engine} network inspect kind -f '{{range ${ranges}}}{{println .Subnet}}{{end}}' | grep -F .)"`,
       '$ sudo firewall-cmd --reload',
@@ -173,7 +178,7 @@ function formatFirewallFix(context: FixContext): string {
     ...ranges.map((range) => `$ sudo ufw allow from ${range}`),
     `$ sudo ufw route allow from ${ranges[0]}`,
   ];
-  return advice(
+  return joinAdvice(
     "On every node, allow the API's port and the cluster's pod and service ranges. The firewall stays on.",
     context.family === 'debian' && withUfw,
     (context.family === 'redhat' || context.family === 'suse') && withFirewalld,
@@ -198,11 +203,11 @@ export const firewallBlocksApi: Pitfall = {
   ],
   providers: ['machines'],
   predict: (cluster, distro) => [...predictOpenings(cluster, distro), ...predictBlockedNodes(cluster)],
-  signs: {
+  logSignature: {
     patterns: [
       {
         pattern: /dial tcp \S{3,47}:(443|6443|8443|16443): ((connect|getsockopt): )?no route to host/,
-        unless: OF_A_PULL,
+        unless: IMAGE_PULL_LINE,
         within: 0,
       },
       /(port |:)6443( after \d+ ms)?[:;] No route to host/,
@@ -216,14 +221,14 @@ export const firewallBlocksApi: Pitfall = {
       // ufw drops packets where firewalld rejects them. A pod network that is broken in another way also times out.
       {
         pattern: /dial tcp ([\d.]{3,11}\.0\.1:443|\S{3,47}:6443): (i\/o timeout|connect: connection timed out)/,
-        unless: OF_A_PULL,
+        unless: IMAGE_PULL_LINE,
         within: 0,
-        telling: 'weak',
+        confidence: 'weak',
       },
       {
         pattern: /\[WARNING Firewalld\]: firewalld is active/,
         with: /no route to host|couldn't validate the identity of the API Server/,
-        telling: 'weak',
+        confidence: 'weak',
       },
     ],
     cause: 'A firewall rejects the traffic to the API server.',

@@ -1,14 +1,14 @@
-import { atLeast } from '../../catalog/versions.ts';
+import { isAtLeast } from '../../catalog/versions.ts';
 import type { Facts } from '../../model/facts.ts';
-import { advice, byFamily } from '../helpers/advice.ts';
-import { onKnownMachines } from '../helpers/hosts.ts';
+import { joinAdvice, pickByFamily } from '../helpers/advice.ts';
+import { predictOnKnownMachines } from '../helpers/hosts.ts';
 import type { Pitfall } from '../pitfall.ts';
 
 /** From this version on, a kernel is built without the legacy tables unless its vendor enables them. */
 const FIRST_WITHOUT_LEGACY_TABLES = '6.17';
 
 function mayLackLegacyTables({ kernel, modules }: Facts): boolean {
-  return modules.ip_tables === false && kernel !== null && atLeast(kernel, FIRST_WITHOUT_LEGACY_TABLES);
+  return modules.ip_tables === false && kernel !== null && isAtLeast(kernel, FIRST_WITHOUT_LEGACY_TABLES);
 }
 
 export const iptablesLegacyOnNftHost: Pitfall = {
@@ -21,18 +21,18 @@ export const iptablesLegacyOnNftHost: Pitfall = {
   ],
   providers: ['machines'],
   predict: (cluster, distro) =>
-    onKnownMachines(cluster, distro, (facts) => {
+    predictOnKnownMachines(cluster, distro, (facts) => {
       if (facts.iptables.flavour !== 'legacy' || !mayLackLegacyTables(facts)) return undefined;
       return {
-        outlook: 'risk',
+        kind: 'risk',
         message: `The host uses iptables-legacy. Its module ip_tables is not loaded, and Linux ${facts.kernel} may be built without it.`,
         fix: 'If sudo modprobe ip_tables fails, switch the host to iptables-nft.',
       };
     }),
-  signs: {
+  logSignature: {
     // ip6tables is left out, because it prints the same error on any host without IPv6.
     patterns: [
-      { pattern: /\(legacy\): can't initialize iptables table .\w{3,8}.: Table does not exist/, telling: 'certain' },
+      { pattern: /\(legacy\): can't initialize iptables table .\w{3,8}.: Table does not exist/, confidence: 'certain' },
       { pattern: /can't initialize iptables table/, unless: /Permission denied|Operation not permitted/, within: 0 },
       /iptables-restore: unable to initialize table/,
       /iptables-legacy-(save|restore) command failed/,
@@ -42,11 +42,11 @@ export const iptablesLegacyOnNftHost: Pitfall = {
     cause: 'A program runs the legacy iptables, whose tables the kernel has not loaded or does not have.',
     why: "iptables has two backends, legacy and nft. Newer systems load, or even build, only what nft needs, and a container can neither load a module nor use the host's iptables.",
     fix: (context) =>
-      advice(
+      joinAdvice(
         'If the kernel still has the legacy tables, load them on the host, now and at every boot:',
         "$ sudo modprobe -a ip_tables iptable_filter iptable_nat && printf '%s\\n' ip_tables iptable_filter iptable_nat | sudo tee /etc/modules-load.d/iptables-legacy.conf",
         'Otherwise, upgrade the component that logged the error to a release that uses iptables-nft, and switch the host too.',
-        byFamily(context, {
+        pickByFamily(context, {
           debian: '$ sudo update-alternatives --set iptables /usr/sbin/iptables-nft',
           redhat: '$ sudo dnf install iptables-nft && sudo alternatives --set iptables /usr/sbin/iptables-nft',
           suse: '$ sudo zypper install iptables-backend-nft',

@@ -1,8 +1,8 @@
 import text from '../../../templates/kubelet-server-name.sh?raw';
-import { atLeast } from '../../catalog/versions.ts';
-import { runScript } from '../../distros/common/node-steps.ts';
-import { controlPlanes } from '../../model/cluster.ts';
-import type { Forecast, Pitfall } from '../pitfall.ts';
+import { isAtLeast } from '../../catalog/versions.ts';
+import { buildNodeScriptChanges } from '../../distros/common/node-steps.ts';
+import { listControlPlanes } from '../../model/cluster.ts';
+import type { Pitfall, Prediction } from '../pitfall.ts';
 
 /** From this minor on, kubeadm writes a control plane's own address into its kubelet.conf. */
 const FIRST_WITH_ADDRESS = 33;
@@ -24,24 +24,24 @@ export const kindKubeletAddress: Pitfall = {
     'https://github.com/kubernetes-sigs/kind/pull/3957',
     'https://github.com/podman-desktop/podman-desktop/issues/13139',
   ],
-  predict(cluster, distro): Forecast[] {
+  predict(cluster, distro): Prediction[] {
     const { image, minor } = cluster.release;
     if (image === undefined || minor < FIRST_WITH_ADDRESS) return [];
     // It is not known which kind release built a custom image.
-    const nodes = controlPlanes(cluster).filter(
-      ({ config }) => config?.image !== undefined || !atLeast(image.kind, FIRST_THAT_UPDATES_IT),
+    const nodes = listControlPlanes(cluster).filter(
+      ({ config }) => config?.image !== undefined || !isAtLeast(image.kind, FIRST_THAT_UPDATES_IT),
     );
     if (nodes.length === 0) return [];
     return [
       {
-        outlook: 'prevented',
+        kind: 'prevented',
         message: `A node image from before kind ${FIRST_THAT_UPDATES_IT} stays NotReady when its container restarts with a different address.`,
         resolution:
           'Added a step that points the kubelet at its API server by name, so that the node still becomes Ready after its address changes.',
         fix: `Node images from kind ${FIRST_THAT_UPDATES_IT} or later do not need this step.`,
         remedy: {
           reason: "The node's address may change.",
-          changes: () => nodes.flatMap((node) => runScript(cluster, distro, node, SCRIPT)),
+          changes: () => nodes.flatMap((node) => buildNodeScriptChanges(cluster, distro, node, SCRIPT)),
         },
       },
     ];

@@ -1,15 +1,15 @@
 import { listChosenAddons } from '../../addons/chosen.ts';
 import { addStep, type Change, textFile } from '../../manifests/draft/change.ts';
-import { type Node, nodeFile } from '../../model/cluster.ts';
-import { asRoot, placing } from '../../model/step.ts';
-import { onKnownMachines } from '../helpers/hosts.ts';
+import { getNodeFilePath, type Node } from '../../model/cluster.ts';
+import { asRoot, planFileInstall } from '../../model/step.ts';
+import { predictOnKnownMachines } from '../helpers/hosts.ts';
 import type { Pitfall } from '../pitfall.ts';
 
 const reason = "Keep NetworkManager off the pod network's interfaces";
 
 function buildUnmanagedChanges(node: Node, interfaces: readonly string[]): Change[] {
-  const file = nodeFile(node, 'network-manager.conf');
-  const { holds, actions } = placing({ file, to: '/etc/NetworkManager/conf.d/zz-kubeusher.conf' });
+  const file = getNodeFilePath(node, 'network-manager.conf');
+  const { conditions, actions } = planFileInstall({ file, to: '/etc/NetworkManager/conf.d/zz-kubeusher.conf' });
   const devices = interfaces.map((name) => `interface-name:${name}`).join(';');
   const reload = {
     command: asRoot('sh', '-c', '! systemctl is-active --quiet NetworkManager || systemctl reload NetworkManager'),
@@ -22,7 +22,7 @@ function buildUnmanagedChanges(node: Node, interfaces: readonly string[]): Chang
       title: reason,
       phase: 'host',
       node: node.name,
-      holds,
+      conditions,
       inputs: [file],
       actions: [...actions, { kind: 'run', command: asRoot('systemctl', 'reload', 'NetworkManager'), undo: reload }],
     }),
@@ -34,11 +34,11 @@ export const networkManagerInterferes: Pitfall = {
   title: "NetworkManager takes over the pod network's interfaces",
   providers: ['machines'],
   predict: (cluster, distro) =>
-    onKnownMachines(cluster, distro, ({ services }, node) => {
+    predictOnKnownMachines(cluster, distro, ({ services }, node) => {
       const interfaces = listChosenAddons(cluster).flatMap(({ hosts }) => hosts?.interfaces ?? []);
       if (interfaces.length === 0 || !services?.includes('NetworkManager')) return undefined;
       return {
-        outlook: 'prevented',
+        kind: 'prevented',
         message: "NetworkManager is running, and may take over the pod network's interfaces and remove their routes.",
         resolution:
           "Added a step that makes NetworkManager ignore the pod network's interfaces, so that it does not remove their routes.",

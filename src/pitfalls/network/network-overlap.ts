@@ -1,13 +1,13 @@
-import { machinesOf } from '../../distros/distro.ts';
-import { rangesInUse } from '../../model/ranges-in-use.ts';
+import { listHostNodes } from '../../distros/distro.ts';
+import { listRangesInUse } from '../../model/ranges-in-use.ts';
 import { overlap } from '../../util/cidr.ts';
-import type { Forecast, Pitfall } from '../pitfall.ts';
+import type { Pitfall, Prediction } from '../pitfall.ts';
 
 export const networkOverlap: Pitfall = {
   id: 'network-overlap',
   title: "The pod and service ranges overlap each other, or one of the hosts' networks",
   sources: ['https://github.com/flannel-io/flannel/issues/844'],
-  predict(cluster, distro): Forecast[] {
+  predict(cluster, distro): Prediction[] {
     const { network, api, installed } = cluster;
     const fix =
       'Choose another range under network. Or remove the range from the spec and delete kubeusher.lock, so that kubeusher picks a free one.';
@@ -15,8 +15,8 @@ export const networkOverlap: Pitfall = {
       const message = `The pod range ${network.podCidr} overlaps the service range ${network.serviceCidr}.`;
       return [
         {
-          outlook: 'impossible',
-          isBeyondAnswers: true,
+          kind: 'impossible',
+          hasNoAlternative: true,
           message,
           fix: 'Under network, give two separate ranges, or leave one out.',
         },
@@ -25,22 +25,22 @@ export const networkOverlap: Pitfall = {
     if (installed || distro.provider === 'existing') return [];
     const isOwnMachine = distro.provider === 'machines';
     const rangesByNode = [
-      { inUse: rangesInUse([], api.endpoint), node: undefined },
-      ...machinesOf(cluster, distro).map((node) => ({
-        inUse: rangesInUse([node]),
+      { inUse: listRangesInUse([], api.endpoint), node: undefined },
+      ...listHostNodes(cluster, distro).map((node) => ({
+        inUse: listRangesInUse([node]),
         node: isOwnMachine ? node : undefined,
       })),
     ];
     return Object.entries(network).flatMap(([key, range]) =>
-      rangesByNode.flatMap(({ inUse, node }): Forecast[] => {
+      rangesByNode.flatMap(({ inUse, node }): Prediction[] => {
         const used = inUse.find(({ cidr }) => overlap(cidr, range));
         if (used === undefined) return [];
-        const message = `network.${key} ${range} overlaps ${used.what}, which pods could then not reach.`;
-        return [{ outlook: isOwnMachine ? 'mendable' : 'risk', message, fix, node }];
+        const message = `network.${key} ${range} overlaps ${used.description}, which pods could then not reach.`;
+        return [{ kind: isOwnMachine ? 'fixable' : 'risk', message, fix, node }];
       }),
     );
   },
-  signs: {
+  logSignature: {
     patterns: [/failed to add vxlanRoute \([^)]{1,100}\): invalid argument/],
     cause: 'The pod range overlaps a network that the host already has.',
     why: "The kernel rejects flannel's route to another node when a host interface, such as docker0 or an old cni0, has an address in that range.",

@@ -1,16 +1,16 @@
-import { shellTest } from '../../distros/common/host-script.ts';
+import { buildShellCondition } from '../../distros/common/host-script.ts';
 import { addStep, type Change } from '../../manifests/draft/change.ts';
 import type { Node } from '../../model/cluster.ts';
 import { asRoot, type Condition } from '../../model/step.ts';
-import { advice } from '../helpers/advice.ts';
-import { onKnownMachines } from '../helpers/hosts.ts';
+import { joinAdvice } from '../helpers/advice.ts';
+import { predictOnKnownMachines } from '../helpers/hosts.ts';
 import type { Pitfall } from '../pitfall.ts';
 
 const UNITS = ['nm-cloud-setup.timer', 'nm-cloud-setup.service'];
 const reason = 'Disable nm-cloud-setup';
 
 function isOff(unit: string): Condition {
-  return shellTest('[ "$(systemctl is-enabled "$1" 2>/dev/null)" != enabled ]', unit);
+  return buildShellCondition('[ "$(systemctl is-enabled "$1" 2>/dev/null)" != enabled ]', unit);
 }
 
 function buildDisableStep(node: Node): Change {
@@ -19,7 +19,7 @@ function buildDisableStep(node: Node): Change {
     title: reason,
     phase: 'host',
     node: node.name,
-    holds: UNITS.map(isOff),
+    conditions: UNITS.map(isOff),
     actions: UNITS.map((unit) => ({
       kind: 'run',
       command: asRoot('systemctl', 'disable', unit),
@@ -40,10 +40,10 @@ export const nmCloudSetup: Pitfall = {
     'https://github.com/k3s-io/k3s/issues/5925',
   ],
   predict: (cluster, distro) =>
-    onKnownMachines(cluster, distro, ({ services }, node) =>
+    predictOnKnownMachines(cluster, distro, ({ services }, node) =>
       distro.paths.service !== undefined && services?.includes('nm-cloud-setup')
         ? {
-            outlook: 'prevented',
+            kind: 'prevented',
             message: `nm-cloud-setup is enabled. It can break pod routing, and many ${distro.label} releases refuse to start while it is enabled.`,
             resolution: `Added a step that disables nm-cloud-setup, because it can break pod routing and keep ${distro.label} from starting.`,
             fix: 'The step asks for a reboot, which removes the routing rules of nm-cloud-setup.',
@@ -51,9 +51,9 @@ export const nmCloudSetup: Pitfall = {
           }
         : undefined,
     ),
-  signs: {
+  logSignature: {
     patterns: [
-      { pattern: /nm-cloud-setup\.service[^(]{0,40}\(code=exited, status=1\b/, telling: 'certain' },
+      { pattern: /nm-cloud-setup\.service[^(]{0,40}\(code=exited, status=1\b/, confidence: 'certain' },
       // Every start logs this line. The check has failed only if the unit fails right after it.
       {
         pattern: /\+ \S{0,20}systemctl is-enabled --quiet nm-cloud-setup/,
@@ -66,7 +66,7 @@ export const nmCloudSetup: Pitfall = {
     ],
     cause: 'nm-cloud-setup is enabled.',
     why: "On cloud images of RHEL it adds routing rules that send the pods' packets out of the node. The units of many k3s and RKE2 releases check for it, and refuse to start.",
-    fix: advice(
+    fix: joinAdvice(
       'Disable it and reboot, because only a reboot removes its rules:',
       `$ sudo systemctl disable --now ${UNITS.join(' ')}`,
       '$ sudo reboot',

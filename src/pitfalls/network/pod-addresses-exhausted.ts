@@ -7,7 +7,7 @@ export const podAddressesExhausted: Pitfall = {
     'https://github.com/rancher/rke2-docs/blob/main/docs/known_issues.md',
     'https://github.com/containernetworking/plugins/blob/main/plugins/ipam/host-local/backend/allocator/allocator.go',
   ],
-  signs: {
+  logSignature: {
     patterns: [/no IP addresses available in (range set|network)/],
     cause: 'The node has no pod address left.',
     why: 'Each address in use is a file in /var/lib/cni/networks. Addresses leak when pods keep failing to start, or when the runtime loses track of them.',

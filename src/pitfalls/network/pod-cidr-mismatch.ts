@@ -1,4 +1,4 @@
-import { advice } from '../helpers/advice.ts';
+import { joinAdvice } from '../helpers/advice.ts';
 import type { Pitfall } from '../pitfall.ts';
 
 export const podCidrMismatch: Pitfall = {
@@ -9,7 +9,7 @@ export const podCidrMismatch: Pitfall = {
     'https://github.com/tigera/operator/blob/master/pkg/controller/ippool/defaults.go',
   ],
   prevention: 'The distribution and the CNI both get their range from network.podCidr.',
-  signs: {
+  logSignature: {
     patterns: [
       /specified in the (?<flannel>flannel) net config doesn't contain/,
       /is not within the platform's configured pod network CIDR/,
@@ -17,7 +17,7 @@ export const podCidrMismatch: Pitfall = {
     cause: "The CNI's pod range is not the one that the cluster was created with.",
     why: "flannel's manifest has 10.244.0.0/16 and Calico's has 192.168.0.0/16, whatever range the cluster uses.",
     fix: ({ captured: { flannel } }) =>
-      advice(
+      joinAdvice(
         `Put the cluster's pod range, which contains the ranges of all nodes, into ${flannel ? "Network in flannel's net-conf.json, and restart its pods" : "the CNI's config: for Calico, cidr under ipPools"}:`,
         "$ kubectl get nodes -o jsonpath='{.items[*].spec.podCIDR}'",
         flannel && '$ kubectl -n kube-flannel edit configmap kube-flannel-cfg',

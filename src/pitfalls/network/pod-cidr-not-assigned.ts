@@ -1,6 +1,6 @@
 import { parseCidr } from '../../util/cidr.ts';
-import { advice, byDistro } from '../helpers/advice.ts';
-import type { Forecast, Pitfall } from '../pitfall.ts';
+import { joinAdvice, pickByDistro } from '../helpers/advice.ts';
+import type { Pitfall, Prediction } from '../pitfall.ts';
 
 const NODE_PREFIX = 24;
 
@@ -12,21 +12,21 @@ export const podCidrNotAssigned: Pitfall = {
     'https://github.com/projectcalico/calico/issues/2418',
     'https://github.com/canonical/k8s-snap/issues/1762',
   ],
-  predict({ network, nodes }): Forecast[] {
+  predict({ network, nodes }): Prediction[] {
     const room = 2 ** (NODE_PREFIX - (parseCidr(network.podCidr)?.prefix ?? 0));
     if (nodes.length <= room) return [];
     const message = `Each node takes a /${NODE_PREFIX} of the pod range, so ${network.podCidr} has room for ${room} node(s), not ${nodes.length}.`;
     const prefix = NODE_PREFIX - Math.ceil(Math.log2(nodes.length));
     return [
       {
-        outlook: 'impossible',
-        isBeyondAnswers: true,
+        kind: 'impossible',
+        hasNoAlternative: true,
         message,
         fix: `Give network.podCidr a prefix of /${prefix} or shorter.`,
       },
     ];
   },
-  signs: {
+  logSignature: {
     patterns: [
       /pod cidr not assigned/,
       /no podCidr for node|node\.Spec\.PodCIDR not set for node/,
@@ -41,11 +41,11 @@ export const podCidrNotAssigned: Pitfall = {
     cause: 'The node has no pod CIDR, which the pod network needs.',
     why: 'The controller manager gives each node a /24, but only if it knows the pod range, for example from kubeadm init --pod-network-cidr, and only while the range has room.',
     fix: (context) =>
-      advice(
+      joinAdvice(
         'See which nodes have a pod CIDR:',
         '$ kubectl get nodes -o custom-columns=NAME:.metadata.name,RANGE:.spec.podCIDR',
         "If only some nodes have one, the range is too small, and a larger range needs a new cluster. If no node has one, give the controller manager the CNI's range.",
-        byDistro(context, {
+        pickByDistro(context, {
           kubeadm:
             'Add --allocate-node-cidrs=true and --cluster-cidr=RANGE to /etc/kubernetes/manifests/kube-controller-manager.yaml on each control plane.',
           rancher: ({ configFile }) =>

@@ -9,7 +9,7 @@ export const portBlocked: Pitfall = {
     'https://github.com/rancher/rke2-docs/blob/main/docs/install/requirements.md',
     'https://github.com/kubernetes/website/blob/main/content/en/docs/setup/production-environment/tools/kubeadm/troubleshooting-kubeadm.md',
   ],
-  signs: {
+  logSignature: {
     patterns: [
       /dial tcp [\d.]{7,15}:(2379|2380|9345|10250): (i\/o timeout|(connect|getsockopt): no route to host)/,
       /is not able to connect to the following ports/,

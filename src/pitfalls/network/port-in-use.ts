@@ -1,20 +1,20 @@
 import { listChosenAddons } from '../../addons/chosen.ts';
 import type { Cluster } from '../../model/cluster.ts';
 import type { Facts } from '../../model/facts.ts';
-import { listed } from '../../util/text.ts';
-import { advice } from '../helpers/advice.ts';
-import { onKnownMachines } from '../helpers/hosts.ts';
-import { kindClusterOf } from '../helpers/node-commands.ts';
-import type { Forecast, Pitfall } from '../pitfall.ts';
+import { joinWords } from '../../util/text.ts';
+import { joinAdvice } from '../helpers/advice.ts';
+import { predictOnKnownMachines } from '../helpers/hosts.ts';
+import { getKindClusterNames } from '../helpers/node-commands.ts';
+import type { Pitfall, Prediction } from '../pitfall.ts';
 
 /** Another overlay network, such as Docker Swarm's, may be using the CNI's UDP port. */
-function predictBusyTunnelPort(cluster: Cluster, { listening }: Facts['network']): Forecast | undefined {
+function predictBusyTunnelPort(cluster: Cluster, { listening }: Facts['network']): Prediction | undefined {
   const needed = listChosenAddons(cluster).flatMap(({ hosts }) => hosts?.openPorts ?? []);
   const taken = listening?.find(({ port, protocol }) => protocol === 'udp' && needed.includes(`${port}/udp`));
   if (taken === undefined) return undefined;
   return {
     // Two VXLAN devices can share a port.
-    outlook: 'risk',
+    kind: 'risk',
     message: `Port ${taken.port}/udp, which the pod network needs, is already in use.`,
     fix: `To see what uses it: sudo ss -lunp sport = :${taken.port}; ip -d link show type vxlan`,
   };
@@ -32,7 +32,7 @@ export const portInUse: Pitfall = {
     'https://github.com/rancher-archives/rke/issues/1760',
   ],
   predict: (cluster, distro) =>
-    onKnownMachines(cluster, distro, ({ network, clusters }, node) => {
+    predictOnKnownMachines(cluster, distro, ({ network, clusters }, node) => {
       // An existing cluster uses these ports itself, and cluster-already-present reports it.
       const hasCluster =
         distro.provider === 'machines' ? clusters?.some((other) => other.distro !== 'kind') : undefined;
@@ -43,8 +43,8 @@ export const portInUse: Pitfall = {
         ({ label, hosts, version }) => ({ label, ports: hosts?.listListeningPorts?.(version) ?? [] }),
       );
       const agents = listeners.flatMap(({ ports }) => ports);
-      const busy = [...distro.requirements.getNodeNeeds(cluster, node).listens, ...agents, ...web].filter((needed) =>
-        network.listening?.some(({ port, protocol }) => port === needed && protocol === 'tcp'),
+      const busy = [...distro.requirements.getNodeRequirements(cluster, node).listeningPorts, ...agents, ...web].filter(
+        (needed) => network.listening?.some(({ port, protocol }) => port === needed && protocol === 'tcp'),
       );
       if (busy.length === 0)
         return distro.provider === 'machines' ? predictBusyTunnelPort(cluster, network) : undefined;
@@ -52,12 +52,12 @@ export const portInUse: Pitfall = {
       const component =
         listeners.find(({ ports }) => busy.every((port) => ports.includes(port)))?.label ?? distro.label;
       return {
-        outlook: 'mendable',
-        message: `Another process listens on port ${listed(busy.map(String))}, which ${component} needs.`,
+        kind: 'fixable',
+        message: `Another process listens on port ${joinWords(busy.map(String))}, which ${component} needs.`,
         fix: `Stop that process${alternative}. To identify it: sudo ss -ltnp sport = :${busy[0]}`,
       };
     }),
-  signs: {
+  logSignature: {
     patterns: [
       {
         pattern: /:(?<port>\d{1,5})(: bind: |\/tcp: |: | failed \(98: )address already in use/i,
@@ -79,12 +79,12 @@ export const portInUse: Pitfall = {
     fix: (context) => {
       const { distro } = context;
       const { port } = context.captured;
-      return advice(
+      return joinAdvice(
         'Identify the process, then stop it or change one of the two ports:',
         `$ sudo ss -ltunp${port === undefined ? '' : ` sport = :${port}`}`,
         distro === 'kind' && [
           'If the process is the container engine, another container publishes the port:',
-          `$ ${kindClusterOf(context).engine} ps${port === undefined ? '' : ` | grep -F :${port}-`}`,
+          `$ ${getKindClusterNames(context).engine} ps${port === undefined ? '' : ` | grep -F :${port}-`}`,
         ],
         distro === 'kubeadm' &&
           'If the process is left from an earlier kubeadm init, and you do not need that cluster, remove it with kubeadm reset.',

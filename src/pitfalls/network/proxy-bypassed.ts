@@ -1,11 +1,11 @@
-import { apiAddresses, ownFacts } from '../../distros/common/address.ts';
+import { getProbedFacts, listApiAddresses } from '../../distros/common/address.ts';
 import type { Distro } from '../../distros/distro.ts';
 import { type Cluster, isRemote } from '../../model/cluster.ts';
 import { type Endpoint, LOCAL } from '../../model/spec.ts';
 import { overlap } from '../../util/cidr.ts';
-import type { Forecast, Pitfall } from '../pitfall.ts';
+import type { Pitfall, Prediction } from '../pitfall.ts';
 
-const risk = (message: string, fix: string): Forecast => ({ outlook: 'risk', message, fix });
+const risk = (message: string, fix: string): Prediction => ({ kind: 'risk', message, fix });
 
 /** Matches an address against `NO_PROXY` in the way that Go does. */
 function isExempt(address: string, noProxy: string): boolean {
@@ -17,12 +17,12 @@ function isExempt(address: string, noProxy: string): boolean {
   });
 }
 
-function predictUnsetProxy({ nodes, artifacts, workstation }: Cluster, distro: Distro): Forecast[] {
+function predictUnsetProxy({ nodes, artifacts, workstation }: Cluster, distro: Distro): Prediction[] {
   // kind passes the workstation's proxy to its nodes, and Docker has its own proxy settings.
   if (distro.provider !== 'machines' || distro.requirements.engine !== undefined || artifacts !== undefined) return [];
   return nodes.flatMap((node) => {
     // The workstation's proxy is not part of its stored facts.
-    const { https, http } = ownFacts(node)?.proxy ?? (node.host === LOCAL ? workstation?.proxy : null) ?? {};
+    const { https, http } = getProbedFacts(node)?.proxy ?? (node.host === LOCAL ? workstation?.proxy : null) ?? {};
     const url = https || http;
     const message = `The host uses the proxy ${url}, but the installer and the container runtime are not configured to use it.`;
     return url
@@ -31,7 +31,7 @@ function predictUnsetProxy({ nodes, artifacts, workstation }: Cluster, distro: D
   });
 }
 
-function predictProxyLimits({ url, credentials }: Endpoint, distro: Distro): Forecast[] {
+function predictProxyLimits({ url, credentials }: Endpoint, distro: Distro): Prediction[] {
   if (distro.provider === 'existing') {
     return [
       risk(
@@ -57,10 +57,10 @@ function predictProxyLimits({ url, credentials }: Endpoint, distro: Distro): For
   return [engine, ...(/\/\/(localhost|127\.|\[::1\])/.test(url) ? [loopback] : []), ...(credentials ? [exposed] : [])];
 }
 
-function predictProxiedApi(cluster: Cluster, distro: Distro): Forecast[] {
+function predictProxiedApi(cluster: Cluster, distro: Distro): Prediction[] {
   const own = cluster.workstation?.proxy;
   if (!own?.https || distro.provider !== 'machines' || !isRemote(cluster.nodes[0])) return [];
-  const proxied = apiAddresses(cluster).filter((address) => !isExempt(address, own.noProxy));
+  const proxied = listApiAddresses(cluster).filter((address) => !isExempt(address, own.noProxy));
   const message = `On this machine, kubectl would send its requests to the cluster through the proxy ${own.https}.`;
   return proxied.length === 0 ? [] : [risk(message, `Unless you intend that, add to NO_PROXY: ${proxied.join(',')}`)];
 }
@@ -77,13 +77,13 @@ export const proxyBypassed: Pitfall = {
     ...(cluster.proxy === undefined ? predictUnsetProxy(cluster, distro) : predictProxyLimits(cluster.proxy, distro)),
     ...predictProxiedApi(cluster, distro),
   ],
-  signs: {
+  logSignature: {
     patterns: [
       /proxyconnect tcp|Proxy Authentication Required/,
       /CONNECT tunnel failed|from proxy after CONNECT|Proxy tunneling failed/,
       {
         pattern: /\[WARNING HTTPProxy(CIDR)?\]: [Cc]onnection to/,
-        telling: 'weak',
+        confidence: 'weak',
         unless: /initialized successfully|This node has joined/,
       },
     ],

@@ -1,16 +1,16 @@
 import { isIP, isIPv4 } from 'node:net';
 import template from '../../../templates/rke-node-address.sh?raw';
 import { getAddon } from '../../addons/addons.ts';
-import { ownFacts } from '../../distros/common/address.ts';
-import { hostScript, scriptChanges } from '../../distros/common/host-script.ts';
+import { getProbedFacts } from '../../distros/common/address.ts';
+import { buildHostScript, buildHostScriptChanges } from '../../distros/common/host-script.ts';
 import { planAddresses } from '../../distros/rke/config.ts';
 import { planCniAddressStep } from '../../distros/rke/pod-network-address.ts';
 import { addStep, type Change } from '../../manifests/draft/change.ts';
 import type { Cluster, Node } from '../../model/cluster.ts';
-import { shellLine } from '../../model/command.ts';
-import { valueAt } from '../../model/spec.ts';
+import { formatShellLine } from '../../model/command.ts';
+import { getValueAt } from '../../model/spec.ts';
 import { succeeds } from '../../model/step.ts';
-import type { Forecast, Pitfall } from '../pitfall.ts';
+import type { Pitfall, Prediction } from '../pitfall.ts';
 
 interface GivenAddress {
   node: Node;
@@ -25,7 +25,7 @@ function listGivenAddresses({ nodes }: Cluster): GivenAddress[] {
   return nodes.flatMap((node) => {
     const { address, internal_address: inner } = { ...planAddresses(node), ...node.config };
     const ip = inner ?? address;
-    const own = ownFacts(node)?.network;
+    const own = getProbedFacts(node)?.network;
     const isGiven = (node.address ?? node.config?.address ?? node.config?.internal_address) !== undefined;
     if (!isGiven || !isIPv4(ip) || own?.addresses?.includes(ip) === false) return [];
     return { node, ip, hasNodeIp: ip !== address, isOfDefaultRoute: own?.address === ip };
@@ -38,13 +38,13 @@ function planHostsLine(
   name: string,
   kubectl: readonly string[],
 ): Change[] {
-  const script = hostScript(cluster, node, 'node-address', template);
+  const script = buildHostScript(cluster, node, 'node-address', template);
   const internalIp = '--output=jsonpath={.status.addresses[?(@.type=="InternalIP")].address}';
   const query = [...kubectl, 'get', 'node', name, internalIp];
   return [
-    ...scriptChanges(node, script, {
+    ...buildHostScriptChanges(node, script, {
       title: `Make the name ${name} resolve to ${ip}`,
-      holds: [succeeds(['grep', '-qxF', `${ip} ${name} # kubeusher`, '/etc/hosts'])],
+      conditions: [succeeds(['grep', '-qxF', `${ip} ${name} # kubeusher`, '/etc/hosts'])],
       actions: [script.run(ip, name)],
     }),
     // A CNI's pod reads the address once, when it starts.
@@ -53,26 +53,26 @@ function planHostsLine(
       title: `Wait until ${node.name} has registered with ${ip}`,
       phase: 'policy',
       node: null,
-      holds: [succeeds(query, { prints: ip })],
+      conditions: [succeeds(query, { prints: ip })],
       actions: [],
-      waits: true,
-      byHand: [shellLine(query)],
+      waitsForResult: true,
+      manualCommands: [formatShellLine(query)],
       advice: `The kubelet uses the address that ${name} resolves to on the node, which ${script.file} sets. If ${ip} is in front of a NAT, add rke-address-unused to skip.`,
     }),
   ];
 }
 
 /** Without `--node-ip` or a cloud provider, a kubelet looks its node's name up, and then takes the default route's address. */
-function predictKubelet(cluster: Cluster, given: GivenAddress, kubectl: readonly string[]): Forecast[] {
+function predictKubelet(cluster: Cluster, given: GivenAddress, kubectl: readonly string[]): Prediction[] {
   const { node, hasNodeIp, isOfDefaultRoute } = given;
   const name = String(node.config?.hostname_override ?? node.name).toLowerCase();
   const looksNameUp =
-    /^\w[\w.-]*$/.test(name) && isIP(name) === 0 && !valueAt(cluster.config, 'cloud_provider', 'name');
+    /^\w[\w.-]*$/.test(name) && isIP(name) === 0 && !getValueAt(cluster.config, 'cloud_provider', 'name');
   if (hasNodeIp || isOfDefaultRoute || !looksNameUp) return [];
   const reason = "Give the kubelet the node's address";
   return [
     {
-      outlook: 'prevented',
+      kind: 'prevented',
       node,
       message:
         "rke does not pass the node's address to the kubelet, so the node would register with the address of its default route.",
@@ -83,7 +83,7 @@ function predictKubelet(cluster: Cluster, given: GivenAddress, kubectl: readonly
   ];
 }
 
-function predictCni(cluster: Cluster, given: readonly GivenAddress[], kubectl: readonly string[]): Forecast[] {
+function predictCni(cluster: Cluster, given: readonly GivenAddress[], kubectl: readonly string[]): Prediction[] {
   const step = planCniAddressStep(cluster, kubectl);
   if (cluster.cni === null || step === undefined) return [];
   const isCalico = cluster.cni.name === 'calico';
@@ -92,7 +92,7 @@ function predictCni(cluster: Cluster, given: readonly GivenAddress[], kubectl: r
   const { label } = getAddon(cluster.cni.name);
   return [
     {
-      outlook: 'prevented',
+      kind: 'prevented',
       message: `RKE's bundled ${label} would use ${defaultInterface}, whatever the node's address is.`,
       resolution: `Added a step that makes RKE's bundled ${label} use each node's address, instead of ${defaultInterface}.`,
       fix: 'The step patches the DaemonSet after rke up. If you use Terraform, run that step from the README.',
@@ -110,7 +110,7 @@ export const rkeAddressUnused: Pitfall = {
     'https://github.com/kubernetes/kubernetes/blob/master/pkg/kubelet/nodestatus/setters.go',
   ],
   distros: ['rke'],
-  predict(cluster, distro): Forecast[] {
+  predict(cluster, distro): Prediction[] {
     if (cluster.nodes.length === 1) return [];
     const { kubectl } = distro.addons.getContext(cluster).access;
     const given = listGivenAddresses(cluster);

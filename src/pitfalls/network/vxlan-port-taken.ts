@@ -1,4 +1,4 @@
-import { advice } from '../helpers/advice.ts';
+import { joinAdvice } from '../helpers/advice.ts';
 import type { Pitfall } from '../pitfall.ts';
 
 export const vxlanPortTaken: Pitfall = {
@@ -8,17 +8,17 @@ export const vxlanPortTaken: Pitfall = {
     'https://github.com/cilium/cilium/issues/8990',
     'https://github.com/flannel-io/flannel/blob/master/pkg/backend/vxlan/device.go',
   ],
-  signs: {
+  logSignature: {
     // These are certain, so that they rank above port-in-use, which matches the same words.
     patterns: [
       {
         pattern: /failed to set interface flannel[\w.-]{1,10} to UP state: address already in use/,
-        telling: 'certain',
+        confidence: 'certain',
       },
-      { pattern: /cilium_vxlan.{0,80}address already in use/i, telling: 'certain' },
+      { pattern: /cilium_vxlan.{0,80}address already in use/i, confidence: 'certain' },
       {
         pattern: /RTNETLINK answers: Address already in use/,
-        telling: 'certain',
+        confidence: 'certain',
         with: /ip link set cilium_vxlan up/,
         within: 2,
       },
@@ -26,7 +26,7 @@ export const vxlanPortTaken: Pitfall = {
     cause: "Another VXLAN interface already uses the pod network's UDP port.",
     why: 'flannel and Cilium both use port 8472, and each leaves its interface behind when it is uninstalled.',
     fix: (context) =>
-      advice(
+      joinAdvice(
         "Run only one CNI, and delete the other CNI's interface:",
         '$ ip -details link show type vxlan',
         '$ sudo ip link delete DEVICE',

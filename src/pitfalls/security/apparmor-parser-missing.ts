@@ -1,17 +1,19 @@
 import template from '../../../templates/install-apparmor-parser.sh?raw';
-import { hostScript, scriptChanges, shellTest } from '../../distros/common/host-script.ts';
+import { buildHostScript, buildHostScriptChanges, buildShellCondition } from '../../distros/common/host-script.ts';
 import type { Change } from '../../manifests/draft/change.ts';
 import type { Cluster, Node } from '../../model/cluster.ts';
-import { advice, byFamily } from '../helpers/advice.ts';
-import { onEachMachine } from '../helpers/hosts.ts';
+import { joinAdvice, pickByFamily } from '../helpers/advice.ts';
+import { predictOnEachMachine } from '../helpers/hosts.ts';
 import type { Pitfall } from '../pitfall.ts';
 
 const title = 'Install apparmor_parser';
 
 function buildInstallChanges(cluster: Cluster, node: Node): Change[] {
-  return scriptChanges(node, hostScript(cluster, node, 'install-apparmor-parser', template), {
+  return buildHostScriptChanges(node, buildHostScript(cluster, node, 'install-apparmor-parser', template), {
     title,
-    holds: [shellTest('! grep -qs Y /sys/module/apparmor/parameters/enabled || test -x /sbin/apparmor_parser')],
+    conditions: [
+      buildShellCondition('! grep -qs Y /sys/module/apparmor/parameters/enabled || test -x /sbin/apparmor_parser'),
+    ],
     ...(node.facts?.os.immutable !== false && { reboot: 'if-needed' }),
   });
 }
@@ -22,12 +24,12 @@ export const apparmorParserMissing: Pitfall = {
   sources: ['https://github.com/rancher/rke2/issues/1773', 'https://github.com/rancher/k3os/issues/702'],
   providers: ['machines'],
   predict: (cluster, distro) =>
-    onEachMachine(cluster, distro, (facts, node) => {
+    predictOnEachMachine(cluster, distro, (facts, node) => {
       if (facts?.apparmor.enabled === false || facts?.apparmor.parser) return undefined;
       const isMissing = facts?.apparmor.parser === false;
       const isAirGapped = cluster.artifacts !== undefined;
       return {
-        outlook: isMissing && isAirGapped ? 'risk' : 'prevented',
+        kind: isMissing && isAirGapped ? 'risk' : 'prevented',
         message: 'On a host with AppArmor, no container starts without apparmor_parser.',
         resolution: `Added a step that installs apparmor_parser${isMissing ? '' : ' if it is missing'}, because containers need it on a host with AppArmor.`,
         fix: isAirGapped
@@ -36,24 +38,24 @@ export const apparmorParserMissing: Pitfall = {
         remedy: { reason: title, changes: () => buildInstallChanges(cluster, node) },
       };
     }),
-  signs: {
+  logSignature: {
     patterns: [
       {
         pattern: /apparmor_parser.{0,20}(executable file not found|no such file|command not found|: not found)/i,
-        telling: 'certain',
+        confidence: 'certain',
       },
       /but apparmor_parser missing|get apparmor_parser version: exec/,
       /apparmor_parser --version` failed with output: ?$/,
       // The runtime and the kubelet treat a host without the parser as a host without AppArmor.
       /failed to generate apparmor spec opts: apparmor is not supported/,
-      { pattern: /Cannot enforce AppArmor: AppArmor is not enabled on the host/, telling: 'weak' },
+      { pattern: /Cannot enforce AppArmor: AppArmor is not enabled on the host/, confidence: 'weak' },
     ],
     cause: 'AppArmor is on and its parser is not installed, so the runtime cannot load a profile.',
     why: 'The runtime loads its default profile with apparmor_parser before it starts a container. Minimal images have AppArmor on in the kernel, and leave the parser out.',
     fix: (context) =>
-      advice(
+      joinAdvice(
         "Install the parser on every node, then restart the runtime or the distribution's service.",
-        byFamily(context, {
+        pickByFamily(context, {
           debian: '$ sudo apt-get install apparmor',
           suse: [
             '$ sudo zypper install apparmor-parser',

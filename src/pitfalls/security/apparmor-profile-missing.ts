@@ -4,7 +4,7 @@ export const apparmorProfileMissing: Pitfall = {
   id: 'apparmor-profile-missing',
   title: 'A pod names an AppArmor profile that is not loaded on its node',
   sources: ['https://github.com/containerd/containerd/blob/main/internal/cri/sputil/apparmor_linux.go'],
-  signs: {
+  logSignature: {
     patterns: [/apparmor profile not found \S/, /Cannot enforce AppArmor: profile "[^"]{1,200}" is not loaded/],
     cause: "The pod's AppArmor profile is not loaded on its node.",
     why: 'Kubernetes does not distribute profiles. Every node that may run the pod has to load the profile at boot.',

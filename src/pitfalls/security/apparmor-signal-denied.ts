@@ -1,11 +1,11 @@
 import dropIn from '../../../templates/apparmor-drop-in.conf?raw';
 import profile from '../../../templates/cri-containerd.apparmor.d?raw';
 import { addStep, type Change, textFile } from '../../manifests/draft/change.ts';
-import { fill } from '../../manifests/draft/template.ts';
-import { type Node, nodeFile } from '../../model/cluster.ts';
-import { asRoot, placing, runAsRoot, type Undo } from '../../model/step.ts';
-import { advice, byDistro, byFamily } from '../helpers/advice.ts';
-import { onEachMachine } from '../helpers/hosts.ts';
+import { fillTemplate } from '../../manifests/draft/template.ts';
+import { getNodeFilePath, type Node } from '../../model/cluster.ts';
+import { asRoot, planFileInstall, runAsRoot, type Undo } from '../../model/step.ts';
+import { joinAdvice, pickByDistro, pickByFamily } from '../helpers/advice.ts';
+import { predictOnEachMachine } from '../helpers/hosts.ts';
 import type { Pitfall } from '../pitfall.ts';
 
 const NAME = 'cri-containerd.apparmor.d';
@@ -26,13 +26,13 @@ const UNLOAD: Undo = {
 };
 
 function buildProfileChanges(node: Node, service: string): Change[] {
-  const profileFile = { file: nodeFile(node, NAME), to: PATH };
+  const profileFile = { file: getNodeFilePath(node, NAME), to: PATH };
   const dropInFile = {
-    file: nodeFile(node, 'apparmor.conf'),
+    file: getNodeFilePath(node, 'apparmor.conf'),
     to: `/etc/systemd/system/${service}.service.d/apparmor.conf`,
   };
   const hasSystemd = node.facts?.init !== 'openrc';
-  const { holds, actions } = placing(profileFile, ...(hasSystemd ? [dropInFile] : []));
+  const { conditions, actions } = planFileInstall(profileFile, ...(hasSystemd ? [dropInFile] : []));
   const load = node.facts?.apparmor.enabled
     ? runAsRoot('apparmor_parser', '--replace', PATH)
     : runAsRoot(
@@ -43,13 +43,13 @@ function buildProfileChanges(node: Node, service: string): Change[] {
   const reload = asRoot('systemctl', 'daemon-reload');
   return [
     textFile(profileFile.file, profile),
-    ...(hasSystemd ? [textFile(dropInFile.file, fill(dropIn, { profile: PATH }))] : []),
+    ...(hasSystemd ? [textFile(dropInFile.file, fillTemplate(dropIn, { profile: PATH }))] : []),
     addStep({
       id: 'apparmor-profile',
       title: 'Load the corrected AppArmor profile, now and at every boot',
       phase: 'host',
       node: node.name,
-      holds,
+      conditions,
       inputs: [profileFile.file],
       actions: [
         ...actions,
@@ -70,27 +70,27 @@ export const apparmorSignalDenied: Pitfall = {
     'https://github.com/moby/moby/issues/36809',
   ],
   predict: (cluster, distro) =>
-    onEachMachine(cluster, distro, (facts, node) => {
+    predictOnEachMachine(cluster, distro, (facts, node) => {
       const [fixed, service] = [
         distro.security.findApparmorFix?.(cluster.release),
         distro.paths.service?.units[node.role],
       ];
       if (fixed === undefined || service === undefined || facts?.apparmor.enabled === false) return undefined;
       return {
-        outlook: 'prevented',
+        kind: 'prevented',
         message: `The AppArmor profile of ${cluster.release.tag} forbids signals, so nginx cannot reload and pods hang in Terminating. The first fixed release is ${fixed}.`,
         resolution: `Added a step that loads a corrected AppArmor profile, because the one in ${cluster.release.tag} keeps nginx from reloading and pods from stopping.`,
         fix: `The profile is loaded before the service starts and at every boot, and containers stay confined. The first fixed release is ${fixed}.`,
         remedy: { reason: 'The stock profile forbids signals.', changes: () => buildProfileChanges(node, service) },
       };
     }),
-  signs: {
+  logSignature: {
     patterns: [
       {
         pattern: /apparmor="DENIED" operation="signal"/,
         with: /(profile|peer)="(cri-containerd|docker-default|containers-default|crio-default|nerdctl-default)/,
         within: 0,
-        telling: 'certain',
+        confidence: 'certain',
       },
       /kill\(\d+, \d+\) failed \(13: Permission denied\)/,
       /unable to signal init: permission denied|signaling init process caused:? "?permission denied/,
@@ -100,12 +100,12 @@ export const apparmorSignalDenied: Pitfall = {
     cause: "The runtime's AppArmor profile does not allow this signal.",
     why: "Old profiles have no signal rule at all, so nginx cannot signal its workers. Since AppArmor 4, as on Ubuntu 24.04, runc has its own profile. The container's profile must accept signals from it too, or no pod can be stopped.",
     fix: (context) =>
-      advice(
+      joinAdvice(
         'Upgrade to a runtime with a corrected profile. AppArmor stays on.',
-        byDistro(context, {
+        pickByDistro(context, {
           kubeadm: [
             'Update containerd, and reboot, because containerd keeps a profile that is already loaded.',
-            byFamily(context, {
+            pickByFamily(context, {
               // This uses a pattern, because apt fails on the name containerd.io if Docker's repository is not configured.
               debian: "$ sudo apt-get update && sudo apt-get install --only-upgrade '^containerd([.]io)?$'",
               suse: '$ sudo zypper update containerd',

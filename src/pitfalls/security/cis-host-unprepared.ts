@@ -1,12 +1,12 @@
-import { sysctlChanges } from '../../distros/common/sysctl.ts';
-import { profileOf, profilesOf } from '../../distros/rke2/profile.ts';
+import { buildSysctlChanges } from '../../distros/common/sysctl.ts';
+import { findHardeningProfile, listHardeningProfiles } from '../../distros/rke2/profile.ts';
 import { addStep, type Change } from '../../manifests/draft/change.ts';
-import { type Node, releaseName } from '../../model/cluster.ts';
+import { formatReleaseName, type Node } from '../../model/cluster.ts';
 import { asRoot, succeeds } from '../../model/step.ts';
-import { listed } from '../../util/text.ts';
-import { advice, setSysctls } from '../helpers/advice.ts';
-import { onEachMachine } from '../helpers/hosts.ts';
-import { restartKubelet } from '../helpers/node-commands.ts';
+import { joinWords } from '../../util/text.ts';
+import { formatSysctlCommands, joinAdvice } from '../helpers/advice.ts';
+import { predictOnEachMachine } from '../helpers/hosts.ts';
+import { formatKubeletRestart } from '../helpers/node-commands.ts';
 import type { Pitfall } from '../pitfall.ts';
 
 const KERNEL_DEFAULTS = {
@@ -27,7 +27,7 @@ function buildEtcdUserStep(node: Node): Change {
     title: 'Add the user etcd',
     phase: 'host',
     node: node.name,
-    holds: [hasUser, hasGroup],
+    conditions: [hasUser, hasGroup],
     actions: [
       {
         kind: 'run',
@@ -57,12 +57,12 @@ export const cisHostUnprepared: Pitfall = {
     'https://github.com/rancher/rke2-docs/blob/main/docs/security/hardening_guide.md',
   ],
   predict: (cluster, distro) =>
-    onEachMachine(cluster, distro, (_, node) => {
-      const profile = profileOf(cluster, node);
-      const accepted = profilesOf(cluster.release);
+    predictOnEachMachine(cluster, distro, (_, node) => {
+      const profile = findHardeningProfile(cluster, node);
+      const accepted = listHardeningProfiles(cluster.release);
       if (profile !== undefined && !accepted.includes(profile)) {
-        const message = `${distro.label} ${releaseName(cluster.release)} does not start with profile: ${profile}.`;
-        return { outlook: 'impossible', message, fix: `This release accepts ${listed(accepted, 'or')}.` };
+        const message = `${distro.label} ${formatReleaseName(cluster.release)} does not start with profile: ${profile}.`;
+        return { kind: 'impossible', message, fix: `This release accepts ${joinWords(accepted, 'or')}.` };
       }
       const isProtected =
         (node.config?.['protect-kernel-defaults'] ?? cluster.config['protect-kernel-defaults']) === true;
@@ -70,20 +70,20 @@ export const cisHostUnprepared: Pitfall = {
       const needsSysctls = isProtected || profile?.startsWith('cis');
       const needsEtcdUser = profile !== undefined && node.role === 'control-plane';
       const changes = [
-        ...(needsSysctls ? sysctlChanges(node, 'cis', reason, KERNEL_DEFAULTS) : []),
+        ...(needsSysctls ? buildSysctlChanges(node, 'cis', reason, KERNEL_DEFAULTS) : []),
         ...(needsEtcdUser ? [buildEtcdUserStep(node)] : []),
       ];
       if (changes.length === 0) return undefined;
       const needs = [...(needsSysctls ? ['the CIS kernel settings'] : []), ...(needsEtcdUser ? ['the user etcd'] : [])];
       return {
-        outlook: 'prevented',
-        message: `A hardened ${distro.label} refuses to start on a host without ${listed(needs)}.`,
-        resolution: `Added steps that set up ${listed(needs)}, because a hardened ${distro.label} refuses to start otherwise.`,
+        kind: 'prevented',
+        message: `A hardened ${distro.label} refuses to start on a host without ${joinWords(needs)}.`,
+        resolution: `Added steps that set up ${joinWords(needs)}, because a hardened ${distro.label} refuses to start otherwise.`,
         fix: 'If you prepare the host yourself, add cis-host-unprepared to skip.',
         remedy: { reason, changes: () => changes },
       };
     }),
-  signs: {
+  logSignature: {
     patterns: [
       /invalid kernel (parameter value|flag:) (vm|kernel)[./]/i,
       /missing required: (user: unknown user|group: unknown group) etcd/,
@@ -91,12 +91,12 @@ export const cisHostUnprepared: Pitfall = {
     cause: 'A kernel setting or the user etcd, which the CIS profile requires, is missing.',
     why: 'With a CIS profile or protect-kernel-defaults, the node checks for these but does not set them up itself.',
     fix: (context) =>
-      advice(
+      joinAdvice(
         'Set the profile under config in the spec, so that kubeusher prepares the host. To prepare it manually:',
-        setSysctls('cis', KERNEL_DEFAULTS),
+        formatSysctlCommands('cis', KERNEL_DEFAULTS),
         (context.distro === 'rke2' || context.distro === null) &&
           '$ sudo useradd -r -s /sbin/nologin -M -U etcd  # on an RKE2 server',
-        restartKubelet(context),
+        formatKubeletRestart(context),
       ),
   },
 };

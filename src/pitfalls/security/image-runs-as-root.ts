@@ -4,7 +4,7 @@ export const imageRunsAsRoot: Pitfall = {
   id: 'image-runs-as-root',
   title: 'A pod must not run as root, but its image runs as root or has a non-numeric user',
   sources: ['https://github.com/kubernetes/kubernetes/blob/master/pkg/kubelet/kuberuntime/security_context_others.go'],
-  signs: {
+  logSignature: {
     patterns: [
       /container has runAsNonRoot and image (will run as root|has non-numeric user)/,
       /container's runAsUser breaks non-root policy/,

@@ -1,12 +1,12 @@
 import template from '../../../templates/label-control-plane.sh?raw';
-import { mechanismOf } from '../../addons/pod-security.ts';
-import { hostScript, scriptChanges, shellTest } from '../../distros/common/host-script.ts';
-import { certificates, etcdData } from '../../distros/kubeadm/places.ts';
+import { getPodSecurityMechanism } from '../../addons/pod-security.ts';
+import { buildHostScript, buildHostScriptChanges, buildShellCondition } from '../../distros/common/host-script.ts';
+import { getCertificatesFolder, getEtcdDataFolder } from '../../distros/kubeadm/places.ts';
 import { ADMISSION_PATH } from '../../distros/kubeadm/settings.ts';
 import type { Change } from '../../manifests/draft/change.ts';
 import type { Cluster, Node } from '../../model/cluster.ts';
 import { mayHaveSelinux } from '../../model/facts.ts';
-import { onEachMachine } from '../helpers/hosts.ts';
+import { predictOnEachMachine } from '../helpers/hosts.ts';
 import type { Pitfall } from '../pitfall.ts';
 
 const HOME = '/etc/kubernetes';
@@ -17,17 +17,17 @@ const reason = "Label the control plane's files for SELinux";
 function buildLabelChanges(cluster: Cluster, node: Node): Change[] {
   const paths = [
     HOME,
-    ...[certificates(cluster)].filter((path) => !path.startsWith(`${HOME}/`)),
-    etcdData(cluster),
-    ...(mechanismOf(cluster) === 'psa' ? [ADMISSION_PATH] : []),
+    ...[getCertificatesFolder(cluster)].filter((path) => !path.startsWith(`${HOME}/`)),
+    getEtcdDataFolder(cluster),
+    ...(getPodSecurityMechanism(cluster) === 'psa' ? [ADMISSION_PATH] : []),
   ];
-  const script = hostScript(cluster, node, 'label-control-plane', template);
-  return scriptChanges(node, script, {
+  const script = buildHostScript(cluster, node, 'label-control-plane', template);
+  return buildHostScriptChanges(node, script, {
     id: 'selinux-labels',
     title: reason,
     // The SELinux type container_file_t is installed with container-selinux.
     phase: 'install',
-    holds: [shellTest(ARE_LABELLED, ...paths)],
+    conditions: [buildShellCondition(ARE_LABELLED, ...paths)],
     actions: [script.run(...paths)],
   });
 }
@@ -42,10 +42,10 @@ export const kubeadmSelinuxDenied: Pitfall = {
   ],
   distros: ['kubeadm'],
   predict: (cluster, distro) =>
-    onEachMachine(cluster, distro, (facts, node) => {
+    predictOnEachMachine(cluster, distro, (facts, node) => {
       if (node.role !== 'control-plane' || !mayHaveSelinux(facts)) return undefined;
       return {
-        outlook: 'prevented',
+        kind: 'prevented',
         message: 'Under SELinux, etcd cannot write its data, and the API server cannot read its certificates.',
         resolution:
           "Added a step that labels the control plane's files for SELinux, so that etcd can write its data and the API server can read its certificates.",
@@ -53,7 +53,7 @@ export const kubeadmSelinuxDenied: Pitfall = {
         remedy: { reason, changes: () => buildLabelChanges(cluster, node) },
       };
     }),
-  signs: {
+  logSignature: {
     patterns: [
       {
         pattern: /avc: +denied.{0,120}comm="(etcd|kube-apiserver|kube-controller|kube-scheduler)"/,
@@ -62,8 +62,8 @@ export const kubeadmSelinuxDenied: Pitfall = {
         within: 0,
       },
       // A wrong file owner causes the same errors. Debian's policy logs no denial for the second one.
-      { pattern: /cannot access data directory.{0,120}permission denied/, telling: 'weak' },
-      { pattern: /failed to create snapshot directory.{0,200}permission denied/, telling: 'weak' },
+      { pattern: /cannot access data directory.{0,120}permission denied/, confidence: 'weak' },
+      { pattern: /failed to create snapshot directory.{0,200}permission denied/, confidence: 'weak' },
     ],
     cause: "SELinux does not let the control plane's containers use their files on the host.",
     why: "The containers run as container_t, and kubeadm does not label the directories that it mounts into them. Under Debian's policy, etcd's files also keep the SELinux categories of the pod that wrote them, and after each boot the new pod has different categories.",

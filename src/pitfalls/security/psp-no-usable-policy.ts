@@ -1,11 +1,11 @@
-import { mechanismOf, PSP_FILE } from '../../addons/pod-security.ts';
-import { switchesPspOn } from '../../distros/common/pod-security.ts';
+import { getPodSecurityMechanism, PSP_FILE } from '../../addons/pod-security.ts';
+import { needsGeneratedPsps } from '../../distros/common/pod-security.ts';
 import type { Distro } from '../../distros/distro.ts';
 import { addStep, type Change } from '../../manifests/draft/change.ts';
-import { type Cluster, controlPlanes } from '../../model/cluster.ts';
+import { type Cluster, listControlPlanes } from '../../model/cluster.ts';
 import { run } from '../../model/step.ts';
-import { advice } from '../helpers/advice.ts';
-import type { Forecast, Pitfall } from '../pitfall.ts';
+import { joinAdvice } from '../helpers/advice.ts';
+import type { Pitfall, Prediction } from '../pitfall.ts';
 
 /** Controllers back off after each refusal, and a pod that another policy admitted keeps that policy's restrictions. */
 function buildRecreateChanges(cluster: Cluster, distro: Distro): Change[] {
@@ -16,15 +16,15 @@ function buildRecreateChanges(cluster: Cluster, distro: Distro): Change[] {
       title: 'Recreate the system pods that came before their policy',
       phase: 'policy',
       node,
-      holds: [],
+      conditions: [],
       inputs: [PSP_FILE],
       actions: [run(...kubectl, 'rollout', 'restart', 'daemonsets,deployments', '--namespace', 'kube-system')],
     }),
   ];
 }
 
-const ONLY_SYSTEM_PODS: Forecast = {
-  outlook: 'risk',
+const ONLY_SYSTEM_PODS: Prediction = {
+  kind: 'risk',
   message: 'config enables PodSecurityPolicy, but no policy admits ordinary pods.',
   fix: 'List your own policies under manifests.',
 };
@@ -33,15 +33,18 @@ const ONLY_SYSTEM_PODS: Forecast = {
 function cannotJoinControlPlanes(cluster: Cluster): boolean {
   const usesKubeadm = cluster.distro === 'kind' || cluster.distro === 'kubeadm';
   return (
-    usesKubeadm && mechanismOf(cluster) === 'psp' && cluster.release.minor >= 22 && controlPlanes(cluster).length > 1
+    usesKubeadm &&
+    getPodSecurityMechanism(cluster) === 'psp' &&
+    cluster.release.minor >= 22 &&
+    listControlPlanes(cluster).length > 1
   );
 }
 
-const NO_MIRROR_PODS: Forecast = {
-  outlook: 'impossible',
+const NO_MIRROR_PODS: Prediction = {
+  kind: 'impossible',
   message: "On 1.22 a second control plane cannot join while PodSecurityPolicy admission refuses etcd's mirror pod.",
   fix: 'Use one control plane or another version, or set podSecurity: privileged.',
-  instead: { kubernetes: '1.23' },
+  alternative: { kubernetes: '1.23' },
 };
 
 export const pspNoUsablePolicy: Pitfall = {
@@ -52,15 +55,15 @@ export const pspNoUsablePolicy: Pitfall = {
     'https://github.com/rancher/rancher/issues/25895',
     'https://github.com/kubernetes-sigs/kubespray/pull/8744',
   ],
-  predict(cluster, distro): Forecast[] {
-    if (!switchesPspOn(cluster, distro)) return [];
+  predict(cluster, distro): Prediction[] {
+    if (!needsGeneratedPsps(cluster, distro)) return [];
     if (distro.provider === 'existing') {
       const message = `Added PodSecurityPolicies for ${cluster.podSecurity}. They take effect only if the API server has PodSecurityPolicy admission on.`;
-      return [{ outlook: 'note', message, fix: "Check the API server's --enable-admission-plugins." }];
+      return [{ kind: 'note', message, fix: "Check the API server's --enable-admission-plugins." }];
     }
     if (cannotJoinControlPlanes(cluster)) return [NO_MIRROR_PODS];
-    const prevented: Forecast = {
-      outlook: 'prevented',
+    const prevented: Prediction = {
+      kind: 'prevented',
       message: 'With PodSecurityPolicy admission on and no policy, kube-proxy and CoreDNS get no pods.',
       resolution:
         'Added PodSecurityPolicies and bindings for the system pods, so that kube-proxy and CoreDNS can start.',
@@ -70,16 +73,18 @@ export const pspNoUsablePolicy: Pitfall = {
         changes: () => buildRecreateChanges(cluster, distro),
       },
     };
-    return mechanismOf(cluster) === 'psp' || cluster.manifests.length > 0 ? [prevented] : [prevented, ONLY_SYSTEM_PODS];
+    return getPodSecurityMechanism(cluster) === 'psp' || cluster.manifests.length > 0
+      ? [prevented]
+      : [prevented, ONLY_SYSTEM_PODS];
   },
-  signs: {
+  logSignature: {
     patterns: [
-      { pattern: /no providers available to validate pod request/, telling: 'certain' },
+      { pattern: /no providers available to validate pod request/, confidence: 'certain' },
       /PodSecurityPolicy: unable to (admit|validate) pod|unable to validate against any pod security policy/,
     ],
     cause: 'No PodSecurityPolicy that this pod may use admits it.',
     why: "With that admission plugin on, a pod needs a policy that allows it, and its service account or its creator needs permission to use that policy. With no policy at all, even the cluster's own pods are refused.",
-    fix: advice(
+    fix: joinAdvice(
       'List the policies. If there are none, set podSecurity in the spec, and kubeusher adds them:',
       '$ kubectl get podsecuritypolicies',
       "If the log line lists fields, change those fields. If its list is empty, bind the pod's service account to a policy:",

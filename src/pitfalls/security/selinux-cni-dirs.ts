@@ -1,14 +1,14 @@
-import { flannelPod, hasOwnFlannel } from '../../addons/flannel.ts';
+import { installsFlannel, locateInFlannelPod } from '../../addons/flannel.ts';
 import { type Change, set } from '../../manifests/draft/change.ts';
-import type { Draft } from '../../manifests/draft/draft.ts';
-import { advice, labelForContainers } from '../helpers/advice.ts';
-import { podsMayMeetSelinux } from '../helpers/hosts.ts';
+import type { PlanDraft } from '../../manifests/draft/draft.ts';
+import { formatRelabelCommands, joinAdvice } from '../helpers/advice.ts';
+import { maySelinuxConfinePods } from '../helpers/hosts.ts';
 import type { Pitfall } from '../pitfall.ts';
 
-function labelInitContainers(draft: Draft): Change[] {
-  const containers = draft.read(flannelPod('initContainers')) as unknown[];
+function labelInitContainers(draft: PlanDraft): Change[] {
+  const containers = draft.read(locateInFlannelPod('initContainers')) as unknown[];
   return containers.map((_, index) =>
-    set(flannelPod('initContainers', index, 'securityContext', 'seLinuxOptions'), { type: 'spc_t' }),
+    set(locateInFlannelPod('initContainers', index, 'securityContext', 'seLinuxOptions'), { type: 'spc_t' }),
   );
 }
 
@@ -22,10 +22,10 @@ export const selinuxCniDirs: Pitfall = {
     'https://github.com/flannel-io/flannel/issues/1202',
   ],
   predict: (cluster, distro) =>
-    hasOwnFlannel(cluster) && podsMayMeetSelinux(cluster, distro)
+    installsFlannel(cluster) && maySelinuxConfinePods(cluster, distro)
       ? [
           {
-            outlook: 'prevented',
+            kind: 'prevented',
             message: "Under SELinux, flannel's init containers cannot write to /opt/cni/bin and /etc/cni/net.d.",
             resolution:
               "Set flannel's init containers to run as the SELinux type spc_t, so that they can write to /opt/cni/bin and /etc/cni/net.d.",
@@ -37,7 +37,7 @@ export const selinuxCniDirs: Pitfall = {
           },
         ]
       : [],
-  signs: {
+  logSignature: {
     patterns: [
       {
         pattern:
@@ -52,10 +52,10 @@ export const selinuxCniDirs: Pitfall = {
     ],
     cause: "SELinux does not let an ordinary container write to the host's CNI directories.",
     why: "A CNI's init containers copy its plugin and config onto the node. Unless they are privileged, they run as container_t, and /opt/cni and /etc/cni are labelled as system files. Without SELinux, the same error means that root does not own the directory.",
-    fix: advice(
+    fix: joinAdvice(
       'Set securityContext.seLinuxOptions.type: spc_t on the CNI containers that write there. Or, on every node, label the directories for containers:',
-      labelForContainers('/opt/cni'),
-      labelForContainers('/etc/cni'),
+      formatRelabelCommands('/opt/cni'),
+      formatRelabelCommands('/etc/cni'),
     ),
     follows: ['selinux-policy-rpm-missing'],
   },

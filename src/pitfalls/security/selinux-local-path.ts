@@ -1,7 +1,7 @@
 import { RANCHER_PATHS } from '../../distros/rancher/paths.ts';
 import { mayHaveSelinux } from '../../model/facts.ts';
-import { advice, labelForContainers } from '../helpers/advice.ts';
-import { onEachMachine } from '../helpers/hosts.ts';
+import { formatRelabelCommands, joinAdvice } from '../helpers/advice.ts';
+import { predictOnEachMachine } from '../helpers/hosts.ts';
 import type { FixContext, Pitfall } from '../pitfall.ts';
 
 const KEY = 'default-local-storage-path';
@@ -13,11 +13,11 @@ function fix({ distro, captured }: FixContext): string {
   const folder = /^\/[^/]+\/.*(local-path|storage|volumes)[^/]*$/.test(captured.folder ?? '')
     ? captured.folder
     : undefined;
-  return advice(
+  return joinAdvice(
     (distro === 'k3s' || distro === 'rke2') &&
       `Update ${distro}-selinux, whose newer releases label the default directory.`,
     `On every node, label the provisioner's directory for containers${folder === undefined ? ' (its ConfigMap local-path-config names it)' : ''}:`,
-    labelForContainers(folder ?? usual),
+    formatRelabelCommands(folder ?? usual),
   );
 }
 
@@ -34,23 +34,23 @@ export const selinuxLocalPath: Pitfall = {
   prevention: `With k3s, a step installs k3s-selinux, which labels ${K3S_STORAGE_FOLDER}. kind's nodes do not confine their pods, and the other distributions come without the provisioner.`,
   distros: ['k3s'],
   predict: (cluster, distro) =>
-    onEachMachine(cluster, distro, (facts, node) => {
+    predictOnEachMachine(cluster, distro, (facts, node) => {
       const folder = node.config?.[KEY] ?? cluster.config[KEY];
       if (typeof folder !== 'string' || !mayHaveSelinux(facts)) return undefined;
       if (`${folder}/`.startsWith(`${K3S_STORAGE_FOLDER}/`)) return undefined;
       return {
-        outlook: 'risk',
+        kind: 'risk',
         message: `k3s's SELinux policy does not cover ${folder}, so no local-path volume can be created there.`,
         fix: `Label that directory container_file_t with semanage fcontext, or mount the disk at ${K3S_STORAGE_FOLDER} instead.`,
       };
     }),
-  signs: {
+  logSignature: {
     patterns: [
       /(can't|cannot) (create directory|remove) '(?<folder>\/[\w./-]{1,200})\/pvc-[\w.-]{1,400}': Permission denied/,
       /(can't|cannot) create directory '\S{0,100}(local-path-provisioner|\/k3s\/storage)\S{0,400} Permission denied/,
-      { pattern: /avc: denied .{0,200}name="?local-path-provisioner/, telling: 'certain' },
+      { pattern: /avc: denied .{0,200}name="?local-path-provisioner/, confidence: 'certain' },
       /avc: denied .{0,100}comm="?(mkdir|rm|chmod)"? name="?(pvc-[\da-f]{8}|storage"? )/,
-      { pattern: /failed to (create|delete) volume \S{1,100} create process timeout after/, telling: 'weak' },
+      { pattern: /failed to (create|delete) volume \S{1,100} create process timeout after/, confidence: 'weak' },
     ],
     cause: 'SELinux does not let the local-path provisioner write to its directory on the node.',
     why: 'A helper pod creates and removes the directory of each volume. As an ordinary container, it may write only to files labelled container_file_t, whatever their owner and mode.',

@@ -1,19 +1,19 @@
 import template from '../../../templates/install-selinux-policy.sh?raw';
 import { SELINUX_BUILDS } from '../../catalog/selinux-builds.ts';
-import { hostScript, scriptChanges, shellTest } from '../../distros/common/host-script.ts';
+import { buildHostScript, buildHostScriptChanges, buildShellCondition } from '../../distros/common/host-script.ts';
 import type { Distro, SelinuxPolicy } from '../../distros/distro.ts';
-import { artifactsFor, type Upload, upload } from '../../distros/supply/uploads.ts';
+import { findNodeArtifacts, toUploadAction, type Upload } from '../../distros/supply/uploads.ts';
 import type { Change } from '../../manifests/draft/change.ts';
-import { type Cluster, minorName, type Node } from '../../model/cluster.ts';
+import { type Cluster, formatMinor, type Node } from '../../model/cluster.ts';
 import { mayHaveSelinux } from '../../model/facts.ts';
-import { advice, byFamily } from '../helpers/advice.ts';
-import { engineFor, onEachMachine } from '../helpers/hosts.ts';
-import type { FixContext, Forecast, Pitfall, Remedy } from '../pitfall.ts';
+import { joinAdvice, pickByFamily } from '../helpers/advice.ts';
+import { findDistroEngine, predictOnEachMachine } from '../helpers/hosts.ts';
+import type { FixContext, Pitfall, Prediction, Remedy } from '../pitfall.ts';
 
 /** Lists the RPMs to upload. The list is empty unless the policy package itself is among the artifacts. */
 function listPackageFiles(cluster: Cluster, node: Node, policy: SelinuxPolicy): Upload[] {
   const findNewest = (name: string): Upload[] =>
-    artifactsFor(cluster, node, new RegExp(`^${name}[^/]*\\.rpm$`)).slice(0, 1);
+    findNodeArtifacts(cluster, node, new RegExp(`^${name}[^/]*\\.rpm$`)).slice(0, 1);
   const policyFiles = findNewest(policy.package);
   const hasBase = node.facts?.selinux.policyPackages?.includes('container-selinux');
   return policyFiles.length === 0 || hasBase ? policyFiles : [...findNewest('container-selinux'), ...policyFiles];
@@ -37,61 +37,61 @@ function buildInstallRemedy(cluster: Cluster, node: Node, policy: SelinuxPolicy)
   return {
     reason: title,
     changes(): Change[] {
-      const script = hostScript(cluster, node, 'install-selinux-policy', template, values);
+      const script = buildHostScript(cluster, node, 'install-selinux-policy', template, values);
       const files = listPackageFiles(cluster, node, policy);
-      return scriptChanges(node, script, {
+      return buildHostScriptChanges(node, script, {
         title,
-        holds: [shellTest('[ ! -e /sys/fs/selinux/enforce ] || [ -e "$1" ]', module)],
-        actions: [...files.map(upload), script.run(...files.map(({ to }) => to))],
+        conditions: [buildShellCondition('[ ! -e /sys/fs/selinux/enforce ] || [ -e "$1" ]', module)],
+        actions: [...files.map(toUploadAction), script.run(...files.map(({ to }) => to))],
         ...(node.facts?.os.immutable !== false && { reboot: 'if-needed' }),
       });
     },
   };
 }
 
-function predictOnNode(cluster: Cluster, distro: Distro, node: Node, policy: SelinuxPolicy): Forecast {
+function predictOnNode(cluster: Cluster, distro: Distro, node: Node, policy: SelinuxPolicy): Prediction {
   const { os, selinux } = node.facts ?? {};
-  const needs = `Under SELinux, ${distro.label} ${minorName(cluster.release.minor)} needs the package ${policy.package}`;
+  const needs = `Under SELinux, ${distro.label} ${formatMinor(cluster.release.minor)} needs the package ${policy.package}`;
   const lacks = `${needs}, which is not built for ${os?.name ?? 'this system'}.`;
   const isImageBased = os?.immutable === true && os.family !== 'suse';
   if (isImageBased && policy.ostree === null) {
-    const avoid = `later versions need ${policy.package}, which ${os.name ?? 'the host'} cannot install`;
+    const reasonToAvoidRelease = `later versions need ${policy.package}, which ${os.name ?? 'the host'} cannot install`;
     return {
-      outlook: 'impossible',
+      kind: 'impossible',
       message: lacks,
       fix: 'RKE2 runs on this OS with SELinux on.',
-      avoid,
-      instead: { distro: 'rke2' },
+      reasonToAvoidRelease,
+      alternative: { distro: 'rke2' },
     };
   }
   if (os?.family != null && os.family !== 'redhat' && os.family !== 'suse') {
     const fix = `Build and load the policy from its source, then add ${selinuxPolicyRpmMissing.id} to skip.`;
-    return { outlook: selinux?.mode === 'enforcing' ? 'mendable' : 'risk', message: lacks, fix };
+    return { kind: selinux?.mode === 'enforcing' ? 'fixable' : 'risk', message: lacks, fix };
   }
   const remedy = buildInstallRemedy(cluster, node, policy);
   const resolution = `Added a step that installs the package ${policy.package}, which ${distro.label} needs under SELinux.`;
   if (cluster.artifacts !== undefined && listPackageFiles(cluster, node, policy).length === 0) {
     const fix = `A step downloads the package, which needs network access. To avoid that, add ${policy.package}*.rpm to the artifacts.`;
-    return { outlook: selinux?.mode ? 'risk' : 'prevented', message: `${needs}.`, resolution, fix, remedy };
+    return { kind: selinux?.mode ? 'risk' : 'prevented', message: `${needs}.`, resolution, fix, remedy };
   }
-  if (isImageBased && policy.ostree?.standIn) {
+  if (isImageBased && policy.ostree?.isForOtherOs) {
     const fix =
       'A step layers the Enterprise Linux build, which Rancher does not test on this OS, and asks for a reboot.';
-    return { outlook: 'risk', message: lacks, fix, remedy };
+    return { kind: 'risk', message: lacks, fix, remedy };
   }
   if (os?.family === 'suse' && !os.id?.startsWith('opensuse') && !hasBuild(policy, 'slemicro')) {
     const fix =
       'A step installs the build for openSUSE MicroOS, which may need a newer selinux-policy than the host has.';
-    return { outlook: 'risk', message: lacks, fix, remedy };
+    return { kind: 'risk', message: lacks, fix, remedy };
   }
   const fix = `The step runs before ${distro.label} is installed${os?.immutable ? ', and asks for a reboot' : ''}. SELinux stays on.`;
-  return { outlook: 'prevented', message: `${needs}.`, resolution, fix, remedy };
+  return { kind: 'prevented', message: `${needs}.`, resolution, fix, remedy };
 }
 
-function predictOwnPolicy(cluster: Cluster, distro: Distro): Forecast[] {
-  return onEachMachine(cluster, distro, (facts, node) => {
+function predictOwnPolicy(cluster: Cluster, distro: Distro): Prediction[] {
+  return predictOnEachMachine(cluster, distro, (facts, node) => {
     const policy = distro.security.getSelinuxPolicy?.(cluster.release);
-    const engine = facts === null ? undefined : engineFor(cluster, distro, facts);
+    const engine = facts === null ? undefined : findDistroEngine(cluster, distro, facts);
     const isUnlabelled = typeof engine === 'object' && engine.selinux === false;
     if (policy === undefined || !mayHaveSelinux(facts) || isUnlabelled) return undefined;
     return facts?.selinux.policyPackages?.includes(policy.package)
@@ -101,12 +101,12 @@ function predictOwnPolicy(cluster: Cluster, distro: Distro): Forecast[] {
 }
 
 /** Tigera offers the package only as a download for its paid product, built for Enterprise Linux. */
-function predictCalicoPolicy({ cni, nodes }: Cluster, distro: Distro): Forecast[] {
+function predictCalicoPolicy({ cni, nodes }: Cluster, distro: Distro): Prediction[] {
   const isAffected = distro.id === 'rke2' && cni?.name === 'calico';
   if (!isAffected || !nodes.some(({ facts }) => mayHaveSelinux(facts))) return [];
   return [
     {
-      outlook: 'risk',
+      kind: 'risk',
       message: "For Calico under SELinux, RKE2's docs ask for Tigera's package calico-selinux, which no step installs.",
       fix: 'Install it on each node as https://docs.rke2.io/security/selinux says, or choose cni: canal.',
     },
@@ -119,9 +119,9 @@ function formatInstallFix(context: FixContext): string {
     /^(k3s|rke2|rancher)$/.test(name ?? ''),
   );
   const packages = `container-selinux ${product ?? 'k3s'}-selinux`;
-  return advice(
+  return joinAdvice(
     `Install the policy from the repository at rpm.rancher.io, as kubeusher apply does${product ? '' : ' (for RKE2 it is rke2-selinux, for RKE rancher-selinux)'}. container-selinux comes from the OS's own repository.`,
-    byFamily(context, {
+    pickByFamily(context, {
       redhat: `$ sudo dnf install ${packages}`,
       suse: `$ sudo zypper install ${packages}`,
       other: 'The policy is packaged only as an RPM. On other systems, build it from source.',
@@ -139,9 +139,9 @@ export const selinuxPolicyRpmMissing: Pitfall = {
     'https://github.com/rancher/rke/blob/40c5dd465677305662bc0471bfb9cf6ccf966782/cluster/selinux.go',
   ],
   predict: (cluster, distro) => [...predictOwnPolicy(cluster, distro), ...predictCalicoPolicy(cluster, distro)],
-  signs: {
+  logSignature: {
     patterns: [
-      { pattern: /Failed to apply container_runtime_exec_t to \S{0,100}(?<product>k3s)/, telling: 'certain' },
+      { pattern: /Failed to apply container_runtime_exec_t to \S{0,100}(?<product>k3s)/, confidence: 'certain' },
       /Failed to apply container_runtime_exec_t|Failed to find the (?<product>k3s)-selinux policy/,
       /does not recognize SELinux label|install (?<product>rancher|k3s)-selinux RPM/,
       /SELinux is enabled for (?<product>k3s|rke2) but process is not running in context/,

@@ -1,19 +1,21 @@
 import template from '../../../templates/extend-reference-policy.sh?raw';
-import { hostScript, placedScriptChanges } from '../../distros/common/host-script.ts';
-import { etcdData } from '../../distros/kubeadm/places.ts';
+import { buildHostScript, buildInstalledScriptChanges } from '../../distros/common/host-script.ts';
+import { getEtcdDataFolder } from '../../distros/kubeadm/places.ts';
 import type { Change } from '../../manifests/draft/change.ts';
 import type { Cluster, Node } from '../../model/cluster.ts';
 import { mayHaveSelinux } from '../../model/facts.ts';
-import { advice } from '../helpers/advice.ts';
-import { onKnownMachines } from '../helpers/hosts.ts';
+import { joinAdvice } from '../helpers/advice.ts';
+import { predictOnKnownMachines } from '../helpers/hosts.ts';
 import type { Pitfall } from '../pitfall.ts';
 
 const title = 'Add the SELinux rules that containerd and the kubelet need';
 
 function buildPolicyChanges(cluster: Cluster, node: Node): Change[] {
-  const script = hostScript(cluster, node, 'extend-reference-policy', template, { etcdData: etcdData(cluster) });
+  const script = buildHostScript(cluster, node, 'extend-reference-policy', template, {
+    etcdData: getEtcdDataFolder(cluster),
+  });
   // This runs after the install step, which records whether the kubelet's directory existed before.
-  return placedScriptChanges(node, script, { id: 'selinux-rules', title, phase: 'install' });
+  return buildInstalledScriptChanges(node, script, { id: 'selinux-rules', title, phase: 'install' });
 }
 
 export const selinuxReferencePolicy: Pitfall = {
@@ -22,10 +24,10 @@ export const selinuxReferencePolicy: Pitfall = {
   sources: ['https://github.com/SELinuxProject/refpolicy/blob/main/policy/modules/services/kubernetes.te'],
   distros: ['kubeadm'],
   predict: (cluster, distro) =>
-    onKnownMachines(cluster, distro, (facts, node) => {
+    predictOnKnownMachines(cluster, distro, (facts, node) => {
       if (facts.os.family !== 'debian' || !mayHaveSelinux(facts)) return undefined;
       return {
-        outlook: 'prevented',
+        kind: 'prevented',
         message:
           "Under Debian's SELinux policy, containerd cannot mount a pod's volumes, and the kubelet cannot write its state.",
         resolution:
@@ -34,7 +36,7 @@ export const selinuxReferencePolicy: Pitfall = {
         remedy: { reason: title, changes: () => buildPolicyChanges(cluster, node) },
       };
     }),
-  signs: {
+  logSignature: {
     patterns: [
       { pattern: /avc: denied \{ mounton \}/, with: /scontext=\S{1,40}:dockerd_t:/, within: 0 },
       { pattern: /:dockerd_t:\S{1,40} tcontext=\S{1,40}:kubernetes_tmpfs_t:/ },
@@ -42,7 +44,7 @@ export const selinuxReferencePolicy: Pitfall = {
     ],
     cause: 'The SELinux reference policy denies containerd or the kubelet an access that pods need.',
     why: "Unlike Fedora's policy, that of Debian and Ubuntu confines containerd and the kubelet. containerd may neither mount most host paths nor label a pod's token, and kubeadm gives the kubelet's directory the wrong label.",
-    fix: advice(
+    fix: joinAdvice(
       'On every node, correct the label and allow the mounts. SELinux stays on.',
       '$ sudo restorecon -R /var/lib/kubelet',
       '$ sudo setsebool -P container_mounton_non_security on',

@@ -1,7 +1,7 @@
-import { flannelPod, hasOwnFlannel } from '../../addons/flannel.ts';
+import { installsFlannel, locateInFlannelPod } from '../../addons/flannel.ts';
 import { set } from '../../manifests/draft/change.ts';
-import { advice } from '../helpers/advice.ts';
-import { podsMayMeetSelinux } from '../helpers/hosts.ts';
+import { joinAdvice } from '../helpers/advice.ts';
+import { maySelinuxConfinePods } from '../helpers/hosts.ts';
 import type { Pitfall } from '../pitfall.ts';
 
 const CONTAINER = { name: 'kube-flannel', securityContext: { seLinuxOptions: { type: 'spc_t' } } };
@@ -15,31 +15,33 @@ export const selinuxXtablesLock: Pitfall = {
     'https://github.com/rancher-archives/rke/issues/2620',
   ],
   predict: (cluster, distro) =>
-    hasOwnFlannel(cluster) && podsMayMeetSelinux(cluster, distro)
+    installsFlannel(cluster) && maySelinuxConfinePods(cluster, distro)
       ? [
           {
-            outlook: 'prevented',
+            kind: 'prevented',
             message: 'Under SELinux, a stock flannel cannot open /run/xtables.lock, and no pod gets a network.',
             resolution:
               'Set flannel to run as the SELinux type spc_t, so that it can open /run/xtables.lock and set up the pod network.',
             fix: 'SELinux stays on, and other pods stay confined.',
             remedy: {
               reason: 'As container_t, SELinux denies flannel the lock /run/xtables.lock.',
-              changes: () => [set(flannelPod('containers', 0, 'securityContext', 'seLinuxOptions'), { type: 'spc_t' })],
+              changes: () => [
+                set(locateInFlannelPod('containers', 0, 'securityContext', 'seLinuxOptions'), { type: 'spc_t' }),
+              ],
             },
           },
         ]
       : [],
-  signs: {
+  logSignature: {
     patterns: [
       /xtables\.lock: Permission denied/i,
-      { pattern: /avc: denied .{0,200}(name|path)="?(\/run\/)?xtables\.lock/, telling: 'certain' },
+      { pattern: /avc: denied .{0,200}(name|path)="?(\/run\/)?xtables\.lock/, confidence: 'certain' },
       /:container_t:\S{1,40} tcontext=\S{0,40}:iptables_var_run_t/,
     ],
     cause: "SELinux does not let an ordinary container open the host's iptables lock.",
     why: "flannel and similar CNIs mount /run/xtables.lock to coordinate with the host's iptables. As container_t they may not open it, whatever their capabilities, and relabelling the file only moves the denial. The pod looks healthy, but writes no rules.",
     fix: ({ distro }) =>
-      advice(
+      joinAdvice(
         'Run the network pods as the SELinux type spc_t, as the generated flannel does. SELinux stays on. For a stock flannel:',
         `$ kubectl -n ${distro === 'rke' ? 'kube-system' : 'kube-flannel'} patch daemonset ${distro === 'rke' ? 'kube-flannel' : 'kube-flannel-ds'} -p '${JSON.stringify(AS_SPC)}'`,
         distro === 'rke' &&

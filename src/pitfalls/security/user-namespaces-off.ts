@@ -1,6 +1,6 @@
 import { USER_NAMESPACES_OPTION } from '../../catalog/kernel-options.ts';
-import { advice, setSysctls } from '../helpers/advice.ts';
-import { onKnownMachines } from '../helpers/hosts.ts';
+import { formatSysctlCommands, joinAdvice } from '../helpers/advice.ts';
+import { predictOnKnownMachines } from '../helpers/hosts.ts';
 import type { Pitfall } from '../pitfall.ts';
 
 const SETTING = 'user.max_user_namespaces';
@@ -14,7 +14,7 @@ export const userNamespacesOff: Pitfall = {
   ],
   providers: ['machines'],
   predict: (cluster, distro) =>
-    onKnownMachines(cluster, distro, ({ sysctls, missingKernelOptions, kernel }) => {
+    predictOnKnownMachines(cluster, distro, ({ sysctls, missingKernelOptions, kernel }) => {
       const isLeftOut = missingKernelOptions?.includes(USER_NAMESPACES_OPTION);
       if (!isLeftOut && sysctls[SETTING] !== '0') return undefined;
       const atBoot = kernel?.includes('.el7') ? ', and boot with user_namespace.enable=1' : '';
@@ -22,21 +22,21 @@ export const userNamespacesOff: Pitfall = {
         ? `boot a kernel with CONFIG_${USER_NAMESPACES_OPTION}`
         : `raise ${SETTING} in /etc/sysctl.d${atBoot}`;
       return {
-        outlook: 'risk',
+        kind: 'risk',
         message: 'User namespaces are off, so pods with hostUsers: false and rootless builds will not start.',
         fix: `If you need those, ${nextStep}.`,
       };
     }),
-  signs: {
+  logSignature: {
     patterns: [
       /user namespaces aren't enabled in the kernel/i,
       /failed to unshare user namespace: No space left on device/,
     ],
     cause: 'A container asks for a user namespace, and the host allows none.',
     why: `Enterprise Linux 7 and some hardened hosts set ${SETTING} to 0, and a kernel can be built without them.`,
-    fix: advice(
+    fix: joinAdvice(
       'Remove hostUsers: false from the pod, or allow user namespaces:',
-      setSysctls('user-namespaces', { [SETTING]: '28633' }),
+      formatSysctlCommands('user-namespaces', { [SETTING]: '28633' }),
     ),
   },
 };

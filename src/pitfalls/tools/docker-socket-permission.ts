@@ -1,5 +1,5 @@
-import { advice } from '../helpers/advice.ts';
-import { engineFor, onKnownMachines } from '../helpers/hosts.ts';
+import { joinAdvice } from '../helpers/advice.ts';
+import { findDistroEngine, predictOnKnownMachines } from '../helpers/hosts.ts';
 import type { Pitfall } from '../pitfall.ts';
 
 const cause = "This user has no permission to use Docker's socket.";
@@ -13,22 +13,22 @@ export const dockerSocketPermission: Pitfall = {
     'https://github.com/rancher/rke/blob/40c5dd465677305662bc0471bfb9cf6ccf966782/hosts/dialer.go',
   ],
   predict: (cluster, distro) =>
-    onKnownMachines(cluster, distro, (facts) => {
-      const engine = engineFor(cluster, distro, facts);
+    predictOnKnownMachines(cluster, distro, (facts) => {
+      const engine = findDistroEngine(cluster, distro, facts);
       const isDenied = typeof engine === 'object' && engine.state === 'permission-denied';
-      return isDenied ? { outlook: 'mendable', message: cause, fix } : undefined;
+      return isDenied ? { kind: 'fixable', message: cause, fix } : undefined;
     }),
-  signs: {
+  logSignature: {
     patterns: [
-      { pattern: /permission denied while trying to connect to the docker/i, telling: 'certain' },
-      { pattern: /docker\.sock: connect: permission denied/, telling: 'certain' },
+      { pattern: /permission denied while trying to connect to the docker/i, confidence: 'certain' },
+      { pattern: /docker\.sock: connect: permission denied/, confidence: 'certain' },
       /Unable to access the (Docker socket|service on \S{0,60}docker\.sock)/,
       /fetching server API version.{0,60}Permission denied/,
     ],
     cause,
     why: 'The socket belongs to root and the group docker. A new member gets the group only after logging in again. Any member of that group can become root.',
     fix: ({ distro }) =>
-      advice(
+      joinAdvice(
         distro === 'rke' ? 'On every node, as the user that cluster.yml names:' : 'Join the group docker:',
         '$ sudo usermod -aG docker "$USER"',
         'Log in again, and check that this works without sudo:',

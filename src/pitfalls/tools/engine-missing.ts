@@ -1,4 +1,4 @@
-import { engineFor, onKnownMachines } from '../helpers/hosts.ts';
+import { findDistroEngine, predictOnKnownMachines } from '../helpers/hosts.ts';
 import type { FixContext, Pitfall } from '../pitfall.ts';
 
 function formatStartFix({ family, captured: { podman } }: FixContext): string {
@@ -20,22 +20,22 @@ export const engineMissing: Pitfall = {
     'https://github.com/rancher/rke1-docs/blob/main/docs/troubleshooting/ssh-connectivity-errors/ssh-connectivity-errors.md',
   ],
   predict: (cluster, distro) =>
-    onKnownMachines(cluster, distro, (facts) => {
-      const engine = engineFor(cluster, distro, facts);
+    predictOnKnownMachines(cluster, distro, (facts) => {
+      const engine = findDistroEngine(cluster, distro, facts);
       if (engine === 'none') {
         const message = `${distro.label} needs ${distro.requirements.engine === 'any' ? 'Docker or Podman' : 'Docker'}, which is not installed.`;
-        return { outlook: 'mendable', message, fix: 'Install Docker: https://docs.docker.com/engine/install/' };
+        return { kind: 'fixable', message, fix: 'Install Docker: https://docs.docker.com/engine/install/' };
       }
       if (engine?.state !== 'stopped') return undefined;
       const onMac = engine.name === 'docker' ? 'open -a Docker' : 'podman machine start';
       const start = facts.os.family === 'macos' ? onMac : `sudo systemctl start ${engine.name}`;
       return {
-        outlook: 'mendable',
+        kind: 'fixable',
         message: `${distro.label} needs ${engine.name}, which is not responding.`,
         fix: `Start it: ${start}`,
       };
     }),
-  signs: {
+  logSignature: {
     patterns: [
       /Cannot connect to the Docker daemon|failed to connect to the docker API at/i,
       /Cannot connect to (?<podman>Podman)/,

@@ -4,7 +4,7 @@ export const kindDockerInit: Pitfall = {
   id: 'kind-docker-init',
   title: "Docker starts its own init process before systemd in kind's nodes",
   sources: ['https://github.com/kubernetes-sigs/kind/blob/main/site/content/docs/user/known-issues.md'],
-  signs: {
+  logSignature: {
     patterns: [/Couldn't find an alternative telinit implementation to spawn/],
     cause: "systemd is not process 1 in the node's container.",
     why: '"init": true in Docker\'s settings starts every container under another init.',

@@ -1,6 +1,11 @@
-import { atLeast } from '../../catalog/versions.ts';
-import { isWrongRelease, offerFor, offerText, TOOL_PITFALLS } from '../../distros/supply/tools.ts';
-import type { Forecast, Pitfall } from '../pitfall.ts';
+import { isAtLeast } from '../../catalog/versions.ts';
+import {
+  findToolDownloadOffer,
+  formatDownloadOffer,
+  isWrongRelease,
+  TOOL_PITFALLS,
+} from '../../distros/supply/tools.ts';
+import type { Pitfall, Prediction } from '../pitfall.ts';
 
 // This is the first release that reads `name` in a v1alpha4 config.
 const OLDEST_KIND = 'v0.9.0';
@@ -13,39 +18,39 @@ export const kindReleaseMismatch: Pitfall = {
     'https://github.com/kubernetes-sigs/kind/issues/3853',
     'https://github.com/kubernetes-sigs/kind/blob/main/pkg/cluster/nodeutils/util.go',
   ],
-  predict(cluster): Forecast[] {
+  predict(cluster): Prediction[] {
     const { release, workstation } = cluster;
     const builtFor = release.image?.kind;
     if (builtFor === undefined) return [];
-    if (!atLeast(builtFor, OLDEST_KIND)) {
+    if (!isAtLeast(builtFor, OLDEST_KIND)) {
       const message = `The image of ${release.tag} was built for kind ${builtFor}, which is too old to read this config, and a newer kind may not run it.`;
       return [
         {
-          outlook: 'risk',
+          kind: 'risk',
           message,
           fix: 'Set kubernetes to a minor version, without the patch number.',
-          avoid: 'its image is too old',
+          reasonToAvoidRelease: 'its image is too old',
         },
       ];
     }
     const installed = workstation?.tools.kind.version;
     if (installed == null || !isWrongRelease(cluster, 'kind')) return [];
-    const offer = offerFor(cluster, 'kind');
+    const offer = findToolDownloadOffer(cluster, 'kind');
     // kubeadm 1.37 rejects the config that kind wrote before v0.32.
-    const isFatal = !atLeast(installed, release.minor >= 37 ? 'v0.32.0' : OLDEST_KIND);
+    const isFatal = !isAtLeast(installed, release.minor >= 37 ? 'v0.32.0' : OLDEST_KIND);
     return [
       {
-        outlook: offer ? 'prevented' : isFatal ? 'mendable' : 'risk',
+        kind: offer ? 'prevented' : isFatal ? 'fixable' : 'risk',
         message: `The image of ${release.tag} was built for kind ${builtFor}, and the installed kind ${installed} ${isFatal ? 'cannot' : 'may not'} run it.`,
-        resolution: offer && offerText(offer),
+        resolution: offer && formatDownloadOffer(offer),
         fix: offer
           ? `The image of ${release.tag} was built for kind ${builtFor}, and the installed kind ${installed} is older.`
           : `Update kind: ${INSTALL}`,
-        avoid: `later versions were built for a newer kind than the installed ${installed}`,
+        reasonToAvoidRelease: `later versions were built for a newer kind than the installed ${installed}`,
       },
     ];
   },
-  signs: {
+  logSignature: {
     patterns: [
       { pattern: /failed to detect containerd snapshotter/, unless: /failed with error/, within: 0 },
       /unknown containerd config version: \d/,

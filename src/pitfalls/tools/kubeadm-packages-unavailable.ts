@@ -1,8 +1,8 @@
-import { releaseName } from '../../model/cluster.ts';
+import { formatReleaseName } from '../../model/cluster.ts';
 import type { Facts } from '../../model/facts.ts';
-import { advice } from '../helpers/advice.ts';
-import { onKnownMachines } from '../helpers/hosts.ts';
-import type { Forecast, Pitfall } from '../pitfall.ts';
+import { joinAdvice } from '../helpers/advice.ts';
+import { predictOnKnownMachines } from '../helpers/hosts.ts';
+import type { Pitfall, Prediction } from '../pitfall.ts';
 
 const ID = 'kubeadm-packages-unavailable';
 const FIRST_PACKAGED = 24;
@@ -26,48 +26,48 @@ export const kubeadmPackagesUnavailable: Pitfall = {
   title: 'kubeadm has no packages for this release or host',
   sources: ['https://github.com/kubernetes/release/issues/3564', 'https://github.com/kubernetes/release/issues/3869'],
   distros: ['kubeadm'],
-  predict(cluster, distro): Forecast[] {
+  predict(cluster, distro): Prediction[] {
     if (cluster.artifacts !== undefined) return [];
     // A host may already have the binaries if the cluster is installed, the user skips this pitfall, or no facts are known.
     const mayHaveBinaries =
       cluster.installed || cluster.skip.includes(ID) || cluster.nodes.every(({ facts }) => facts === null);
-    const outlook = mayHaveBinaries ? 'mendable' : 'impossible';
+    const kind = mayHaveBinaries ? 'fixable' : 'impossible';
     // The hosts of an installed cluster may have got their packages elsewhere, or under an earlier Debian.
-    const unlessRunning = cluster.installed ? 'risk' : outlook;
+    const unlessRunning = cluster.installed ? 'risk' : kind;
     const { minor } = cluster.release;
-    const release = releaseName(cluster.release);
+    const release = formatReleaseName(cluster.release);
     if (minor < FIRST_PACKAGED) {
       const message = `pkgs.k8s.io has no packages of ${release}, so apply cannot install it.`;
       const first = cluster.nodes.some(({ facts }) => facts !== null && refusesOldSignature(facts))
         ? FIRST_WITH_NEW_SIGNATURE
         : FIRST_PACKAGED;
-      return [{ outlook, message, fix: `Choose 1.${first} or later, or ${SUPPLY_BINARIES}.` }];
+      return [{ kind, message, fix: `Choose 1.${first} or later, or ${SUPPLY_BINARIES}.` }];
     }
-    return onKnownMachines(cluster, distro, (facts) => {
+    return predictOnKnownMachines(cluster, distro, (facts) => {
       const { immutable, packageManager, name } = facts.os;
       if (immutable || (packageManager !== null && !MANAGERS.includes(packageManager)))
         return {
-          outlook,
+          kind,
           message: `apply cannot install the packages of pkgs.k8s.io on ${name ?? 'this system'}.`,
           fix: `Choose k3s or RKE2, or ${SUPPLY_BINARIES}.`,
-          instead: { distro: 'k3s' },
+          alternative: { distro: 'k3s' },
         };
       if (facts.arch !== null && !isBuiltFor(facts.arch, minor))
         return {
-          outlook: unlessRunning,
+          kind: unlessRunning,
           message: `pkgs.k8s.io has no packages of ${release} for ${facts.arch}.`,
           fix: `Use a system for amd64 or arm64, or ${SUPPLY_BINARIES}.`,
-          instead: { distro: 'k3s' },
+          alternative: { distro: 'k3s' },
         };
       if (minor >= FIRST_WITH_NEW_SIGNATURE || !refusesOldSignature(facts)) return undefined;
       return {
-        outlook: unlessRunning,
+        kind: unlessRunning,
         message: `apt on ${name ?? 'this system'} rejects the old signature format of the packages of ${release}.`,
         fix: `Choose 1.${FIRST_WITH_NEW_SIGNATURE} or later, or ${SUPPLY_BINARIES}.`,
       };
     });
   },
-  signs: {
+  logSignature: {
     patterns: [
       /Version '[^']{1,30}' for 'kube(adm|let|ctl)' was not found/,
       /(No match for argument|Unable to locate package):? kube(adm|let|ctl)/,
@@ -75,7 +75,7 @@ export const kubeadmPackagesUnavailable: Pitfall = {
     cause: 'The package repository does not have this release of Kubernetes, or could not be reached.',
     why: `pkgs.k8s.io has a repository for each minor from 1.${FIRST_PACKAGED}, and each contains only its own releases.`,
     fix: ({ family }) =>
-      advice(
+      joinAdvice(
         `Check that the node reaches pkgs.k8s.io and lists the minor's repository, or ${SUPPLY_BINARIES}.`,
         family === 'debian' && '$ sudo apt-get update && apt-cache madison kubeadm',
         family === 'redhat' && "$ dnf list --showduplicates --setopt='disable_excludes=all,*' kubeadm",

@@ -1,5 +1,5 @@
-import { advice } from '../helpers/advice.ts';
-import { copyKubeconfig } from '../helpers/node-commands.ts';
+import { joinAdvice } from '../helpers/advice.ts';
+import { formatKubeconfigCopy } from '../helpers/node-commands.ts';
 import type { Pitfall } from '../pitfall.ts';
 
 export const kubeconfigMissing: Pitfall = {
@@ -11,18 +11,18 @@ export const kubeconfigMissing: Pitfall = {
     'https://github.com/rancher/rke2-docs/blob/main/docs/cluster_access.md',
   ],
   prevention: 'apply adds the cluster to your kubeconfig.',
-  signs: {
+  logSignature: {
     // These are weak, because a cluster that failed to start has not written a kubeconfig either.
     patterns: [
-      { pattern: /The connection to the server localhost:8080 was refused/, telling: 'weak' },
+      { pattern: /The connection to the server localhost:8080 was refused/, confidence: 'weak' },
       {
         pattern:
           /(cluster unreachable|couldn't get current server API group list).{0,20}Get "http:\/\/localhost:8080\//,
-        telling: 'weak',
+        confidence: 'weak',
       },
     ],
     cause: 'kubectl or helm found no kubeconfig with a current context.',
     why: "localhost:8080 is only their default address. They read KUBECONFIG or ~/.kube/config, and under sudo they read root's kubeconfig.",
-    fix: (context) => advice('If the cluster has started, get its kubeconfig.', copyKubeconfig(context)),
+    fix: (context) => joinAdvice('If the cluster has started, get its kubeconfig.', formatKubeconfigCopy(context)),
   },
 };

@@ -1,5 +1,5 @@
-import { advice } from '../helpers/advice.ts';
-import { copyKubeconfig } from '../helpers/node-commands.ts';
+import { joinAdvice } from '../helpers/advice.ts';
+import { formatKubeconfigCopy } from '../helpers/node-commands.ts';
 import type { Pitfall } from '../pitfall.ts';
 
 export const kubeconfigStale: Pitfall = {
@@ -9,13 +9,13 @@ export const kubeconfigStale: Pitfall = {
     'https://github.com/kubernetes/website/blob/main/content/en/docs/setup/production-environment/tools/kubeadm/troubleshooting-kubeadm.md',
   ],
   prevention: 'The steps use a kubeconfig of their own, fetched from the cluster.',
-  signs: {
+  logSignature: {
     patterns: [
       /Unable to connect to the server: (tls: failed to verify certificate: )?x509: certificate signed by unknown authority/,
     ],
     cause: "The server's certificate is not signed by the CA in this kubeconfig.",
     why: 'A recreated cluster has a new CA, but the old copy of its kubeconfig remains. A proxy that intercepts TLS causes the same error.',
-    fix: (context) => advice("Get the cluster's current kubeconfig.", copyKubeconfig(context)),
+    fix: (context) => joinAdvice("Get the cluster's current kubeconfig.", formatKubeconfigCopy(context)),
     follows: ['token-ca-mismatch', 'proxy-bypassed'],
   },
 };

@@ -4,7 +4,7 @@ export const kubectlTooOld: Pitfall = {
   id: 'kubectl-too-old',
   title: 'kubectl is too many releases away from the cluster',
   sources: ['https://github.com/kubernetes-sigs/kind/blob/main/site/content/docs/user/known-issues.md'],
-  signs: {
+  logSignature: {
     patterns: [/SchemaError\(io\.k8s\.\S{1,200}\): invalid object doesn't have additional properties/],
     cause: "This kubectl cannot read the cluster's OpenAPI schema.",
     why: 'kubectl works with servers one minor older or newer. Docker Desktop can put an old one first on the PATH.',

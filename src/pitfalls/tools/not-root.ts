@@ -8,7 +8,7 @@ export const notRoot: Pitfall = {
     'https://github.com/rancher/rke2/blob/master/install.sh',
   ],
   prevention: 'Steps that need root run through sudo.',
-  signs: {
+  logSignature: {
     patterns: [/\[ERROR IsPrivilegedUser\]/, /You need to be root to perform this install/],
     cause: 'The command needs root.',
     why: 'It writes to /etc and /var/lib, and starts services.',

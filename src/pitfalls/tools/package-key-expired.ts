@@ -1,15 +1,15 @@
 import { KUBERNETES } from '../../catalog/kubernetes.ts';
-import { minorName } from '../../model/cluster.ts';
-import { advice } from '../helpers/advice.ts';
+import { formatMinor } from '../../model/cluster.ts';
+import { joinAdvice } from '../helpers/advice.ts';
 import type { Pitfall } from '../pitfall.ts';
 
-const NEWEST = `https://pkgs.k8s.io/core:/stable:/v${minorName(Math.max(...KUBERNETES.map(({ minor }) => minor)))}`;
+const NEWEST = `https://pkgs.k8s.io/core:/stable:/v${formatMinor(Math.max(...KUBERNETES.map(({ minor }) => minor)))}`;
 
 export const packageKeyExpired: Pitfall = {
   id: 'package-key-expired',
   title: "The host's copy of the key of pkgs.k8s.io has expired",
   sources: ['https://github.com/kubernetes/release/issues/3818', 'https://github.com/kubernetes/release/issues/3840'],
-  signs: {
+  logSignature: {
     patterns: [
       /EXPKEYSIG \w{16} isv:kubernetes/,
       // These are the messages of apt from Debian 13 and rpm from Fedora 38. Both name the key only by its ID.
@@ -18,7 +18,7 @@ export const packageKeyExpired: Pitfall = {
     cause: "This host's copy of the key that signs the packages of pkgs.k8s.io has expired.",
     why: 'One key signs every minor version, and its expiry date is extended from time to time. A host keeps the copy that it downloaded, and the repository of a minor that is no longer published keeps serving the expired copy.',
     fix: ({ family }) =>
-      advice(
+      joinAdvice(
         'Download the key again from the repository of the newest minor version, which may be later than the one below. kubeusher apply keeps a key that works.',
         family !== 'redhat' &&
           family !== 'suse' && [

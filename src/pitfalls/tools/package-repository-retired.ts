@@ -1,4 +1,4 @@
-import { advice } from '../helpers/advice.ts';
+import { joinAdvice } from '../helpers/advice.ts';
 import type { Pitfall } from '../pitfall.ts';
 
 export const packageRepositoryRetired: Pitfall = {
@@ -6,7 +6,7 @@ export const packageRepositoryRetired: Pitfall = {
   title: "The host still lists Kubernetes' former package repository",
   sources: ['https://github.com/kubernetes/release/issues/3564', 'https://github.com/kubernetes/release/issues/3524'],
   prevention: 'The install step uses pkgs.k8s.io. It leaves other repositories as they are.',
-  signs: {
+  logSignature: {
     patterns: [
       /kubernetes-xenial (In)?Release'? (does not have a Release file|is not signed|no longer has a Release file)/,
       /kubernetes-xenial InRelease: The following signatures/,
@@ -15,7 +15,7 @@ export const packageRepositoryRetired: Pitfall = {
     cause: 'The package repository of apt.kubernetes.io and packages.cloud.google.com no longer exists.',
     why: 'pkgs.k8s.io has replaced it, with one repository for each minor. Many guides still give the old one.',
     fix: ({ family }) =>
-      advice(
+      joinAdvice(
         'Delete the repository entry that this search finds. kubeusher apply adds the new repository.',
         family !== 'redhat' && '$ grep -rn kubernetes-xenial /etc/apt',
         family !== 'debian' && '$ grep -rn kubernetes-el7 /etc/yum.repos.d',

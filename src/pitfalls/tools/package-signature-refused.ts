@@ -8,7 +8,7 @@ export const packageSignatureRefused: Pitfall = {
     'https://github.com/kubernetes/release/issues/3869',
     'https://github.com/kubernetes/kubernetes/issues/133098',
   ],
-  signs: {
+  logSignature: {
     patterns: [
       {
         pattern: /Signature Packet v3 is not considered secure/,
@@ -16,7 +16,7 @@ export const packageSignatureRefused: Pitfall = {
         // Until February 2026 apt printed the same lines as a warning.
         unless: /Policy will reject signature/,
         within: 4,
-        telling: 'certain',
+        confidence: 'certain',
       },
     ],
     cause: "apt rejects the signature format of this minor version's repository on pkgs.k8s.io.",

@@ -1,9 +1,9 @@
 import type { Cluster } from '../../model/cluster.ts';
 import type { Facts } from '../../model/facts.ts';
-import { listed } from '../../util/text.ts';
-import { advice } from '../helpers/advice.ts';
-import { onKnownMachines } from '../helpers/hosts.ts';
-import { installing } from '../helpers/node-commands.ts';
+import { joinWords } from '../../util/text.ts';
+import { joinAdvice } from '../helpers/advice.ts';
+import { predictOnKnownMachines } from '../helpers/hosts.ts';
+import { formatPackageInstall } from '../helpers/node-commands.ts';
 import type { FixContext, Pitfall } from '../pitfall.ts';
 
 const PACKAGES: Record<string, string> = {
@@ -40,7 +40,7 @@ export const programMissing: Pitfall = {
     'https://github.com/rancher/rke2-docs/blob/main/docs/known_issues.md',
   ],
   predict: (cluster, distro) =>
-    onKnownMachines(cluster, distro, (facts) => {
+    predictOnKnownMachines(cluster, distro, (facts) => {
       // k3s bundles these commands, and the kubelets of RKE and kind run in images that have them.
       const needed =
         distro.id === 'kubeadm'
@@ -53,10 +53,10 @@ export const programMissing: Pitfall = {
       const packages = new Set(missing.map((name) => PACKAGES[name] ?? 'util-linux'));
       const fix = `Install these OS packages: ${[...packages].join('; ')}.`;
       return distro.id === 'rke2' && !missing.includes('mount')
-        ? { outlook: 'risk', message: 'The host has no iptables, without which no pod with a hostPort starts.', fix }
-        : { outlook: 'mendable', message: `${distro.label} needs ${listed(missing)}, which the host lacks.`, fix };
+        ? { kind: 'risk', message: 'The host has no iptables, without which no pod with a hostPort starts.', fix }
+        : { kind: 'fixable', message: `${distro.label} needs ${joinWords(missing)}, which the host lacks.`, fix };
     }),
-  signs: {
+  logSignature: {
     patterns: [
       /\[ERROR FileExisting-(?<program>\w{1,30})\]/,
       /failed to open iptables: exec: "(?<program>iptables)": executable file not found/,
@@ -65,9 +65,9 @@ export const programMissing: Pitfall = {
     why: 'Minimal systems leave out commands that kubeadm, the kubelet and the CNI plugins expect on the host.',
     fix: (context) => {
       const name = findPackage(context);
-      return advice(
+      return joinAdvice(
         `Install ${context.captured.program ?? 'the command named in the log line'} from the OS's packages.`,
-        name && installing(context, name),
+        name && formatPackageInstall(context, name),
       );
     },
   },

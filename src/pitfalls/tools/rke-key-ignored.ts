@@ -1,7 +1,7 @@
 import { RKE_KEYS_SINCE } from '../../catalog/rke.ts';
-import { atLeast } from '../../catalog/versions.ts';
-import { listAt, type NativeConfig, valueAt } from '../../model/spec.ts';
-import type { Forecast, Pitfall } from '../pitfall.ts';
+import { isAtLeast } from '../../catalog/versions.ts';
+import { getListAt, getValueAt, type NativeConfig } from '../../model/spec.ts';
+import type { Pitfall, Prediction } from '../pitfall.ts';
 
 /** From this release on, rke builds the admission config itself, and takes only `KEPT_PLUGINS` from cluster.yml. */
 const FIRST_TO_DROP_PLUGINS = 'v1.4.11';
@@ -11,31 +11,31 @@ const KEPT_PLUGINS: readonly unknown[] = ['EventRateLimit', 'PodSecurity'];
 function hasKey(config: NativeConfig, key: string): boolean {
   const values = key
     .split('.')
-    .reduce<unknown[]>((parents, name) => parents.flat().map((parent) => valueAt(parent, name)), [config]);
+    .reduce<unknown[]>((parents, name) => parents.flat().map((parent) => getValueAt(parent, name)), [config]);
   return values.some((value) => value !== undefined);
 }
 
-function predictNewerKeys(config: NativeConfig, program: string): Forecast[] {
+function predictNewerKeys(config: NativeConfig, program: string): Prediction[] {
   return Object.entries(RKE_KEYS_SINCE)
-    .filter(([since]) => !atLeast(program, since))
+    .filter(([since]) => !isAtLeast(program, since))
     .flatMap(([since, keys]) =>
       keys
         .filter((key) => hasKey(config, key))
         .map((key) => ({
-          outlook: 'risk',
+          kind: 'risk',
           message: `rke ${program}, which builds this release, ignores ${key}.`,
           fix: `Remove the key, or choose a Kubernetes release that is built by rke ${since} or later.`,
         })),
     );
 }
 
-function predictDroppedPlugins(config: NativeConfig, program: string): Forecast[] {
-  const plugins = listAt(config, 'services', 'kube-api', 'admission_configuration', 'plugins');
+function predictDroppedPlugins(config: NativeConfig, program: string): Prediction[] {
+  const plugins = getListAt(config, 'services', 'kube-api', 'admission_configuration', 'plugins');
   return plugins
-    .map((plugin) => valueAt(plugin, 'name'))
-    .filter((name) => atLeast(program, FIRST_TO_DROP_PLUGINS) && !KEPT_PLUGINS.includes(name))
+    .map((plugin) => getValueAt(plugin, 'name'))
+    .filter((name) => isAtLeast(program, FIRST_TO_DROP_PLUGINS) && !KEPT_PLUGINS.includes(name))
     .map((name) => ({
-      outlook: 'risk',
+      kind: 'risk',
       message: `rke ${program} leaves the plugin ${JSON.stringify(name)} out of admission_configuration, while main.tf keeps it.`,
       fix: 'Put the whole admission config on each control plane, and set admission-control-config-file in services.kube-api.extra_args to that file.',
     }));

@@ -7,7 +7,7 @@ export const rkeLoginFailed: Pitfall = {
     'https://github.com/rancher/rke/blob/release/v1.6/hosts/dialer.go',
     'https://github.com/rancher/rke1-docs/blob/main/docs/troubleshooting/ssh-connectivity-errors/ssh-connectivity-errors.md',
   ],
-  signs: {
+  logSignature: {
     patterns: [
       /Unable to access node with address \[[^\]]{1,270}\] using SSH/,
       /Failed to dial ssh using address/,

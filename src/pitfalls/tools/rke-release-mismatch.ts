@@ -1,20 +1,25 @@
-import { rkeRegistry } from '../../distros/rke/config.ts';
-import { isWrongRelease, offerFor, offerText, TOOL_PITFALLS } from '../../distros/supply/tools.ts';
+import { findRkeRegistry } from '../../distros/rke/config.ts';
+import {
+  findToolDownloadOffer,
+  formatDownloadOffer,
+  isWrongRelease,
+  TOOL_PITFALLS,
+} from '../../distros/supply/tools.ts';
 import type { Cluster } from '../../model/cluster.ts';
-import { listAt, valueAt } from '../../model/spec.ts';
-import type { Forecast, Pitfall } from '../pitfall.ts';
+import { getListAt, getValueAt } from '../../model/spec.ts';
+import type { Pitfall, Prediction } from '../pitfall.ts';
 
 /** The images of paid releases are named rke-extended-life/…, which Docker Hub does not have. */
-function predictPaidImages(cluster: Cluster): Forecast {
+function predictPaidImages(cluster: Cluster): Prediction {
   const { release, config, installed } = cluster;
   const hasRegistry =
-    rkeRegistry(cluster) !== undefined ||
-    listAt(config, 'private_registries').some((registry) => valueAt(registry, 'is_default') === true);
+    findRkeRegistry(cluster) !== undefined ||
+    getListAt(config, 'private_registries').some((registry) => getValueAt(registry, 'is_default') === true);
   return {
-    outlook: hasRegistry || installed ? 'risk' : 'mendable',
+    kind: hasRegistry || installed ? 'risk' : 'fixable',
     message: `The images of ${release.tag} need an RKE Extended Life subscription, and are not on Docker Hub.`,
     fix: 'For a free release, set kubernetes to a minor version without the patch number. With a subscription, make its registry the default under private_registries in config.',
-    avoid: 'it needs a subscription',
+    reasonToAvoidRelease: 'it needs a subscription',
   };
 }
 
@@ -25,23 +30,23 @@ export const rkeReleaseMismatch: Pitfall = {
     'https://github.com/rancher/rke/blob/release/v1.6/cluster/validation.go',
     'https://github.com/rancher-archives/rke/issues/3886',
   ],
-  predict(cluster): Forecast[] {
+  predict(cluster): Prediction[] {
     const { rke, tag } = cluster.release;
     const installed = cluster.workstation?.tools.rke.version;
-    const predictions: Forecast[] = [];
+    const predictions: Prediction[] = [];
     if (rke?.paid) predictions.push(predictPaidImages(cluster));
     if (rke !== undefined && isWrongRelease(cluster, 'rke')) {
       const message = `${tag} needs rke ${rke.program}, and the installed rke ${installed} may not support it.`;
-      const offer = offerFor(cluster, 'rke');
+      const offer = findToolDownloadOffer(cluster, 'rke');
       predictions.push(
         offer
-          ? { outlook: 'prevented', message, resolution: offerText(offer), fix: message }
-          : { outlook: 'risk', message, fix: 'Check with: rke config --list-version --all' },
+          ? { kind: 'prevented', message, resolution: formatDownloadOffer(offer), fix: message }
+          : { kind: 'risk', message, fix: 'Check with: rke config --list-version --all' },
       );
     }
     return predictions;
   },
-  signs: {
+  logSignature: {
     patterns: [/is an unsupported Kubernetes version and system images are not populated/],
     cause: 'This rke release does not support the Kubernetes release.',
     why: 'Each rke has a built-in list of releases and their images.',

@@ -1,7 +1,7 @@
-import { findProvider } from '../../distros/rke/terraform.ts';
+import { findTerraformProviderVersion } from '../../distros/rke/terraform.ts';
 import type { Cluster } from '../../model/cluster.ts';
-import { isMap, listAt, type NativeConfig, valueAt } from '../../model/spec.ts';
-import type { Forecast, Pitfall } from '../pitfall.ts';
+import { getListAt, getValueAt, isMap, type NativeConfig } from '../../model/spec.ts';
+import type { Pitfall, Prediction } from '../pitfall.ts';
 
 const MAX_DRAIN_SECONDS = 10_800;
 
@@ -12,56 +12,56 @@ const UNREADABLE_KEYS = ['network', 'ingress', 'monitoring', 'dns', 'dns.nodeloc
 );
 
 function hasItems(config: NativeConfig, key: string): boolean {
-  const value = valueAt(config, ...key.split('.'));
+  const value = getValueAt(config, ...key.split('.'));
   return (isMap(value) || Array.isArray(value)) && Object.keys(value).length > 0;
 }
 
 /** rke adds the plugin for `pod_security_configuration` only to an admission config that it writes itself. */
 function losesPodSecurityLevel(api: unknown): boolean {
   return (
-    valueAt(api, 'pod_security_configuration') === 'restricted' &&
-    valueAt(api, 'admission_configuration') !== undefined &&
-    !listAt(api, 'admission_configuration', 'plugins').some((plugin) => valueAt(plugin, 'name') === 'PodSecurity')
+    getValueAt(api, 'pod_security_configuration') === 'restricted' &&
+    getValueAt(api, 'admission_configuration') !== undefined &&
+    !getListAt(api, 'admission_configuration', 'plugins').some((plugin) => getValueAt(plugin, 'name') === 'PodSecurity')
   );
 }
 
 function describeDifferences(config: NativeConfig): string[] {
   const isSet = (key: string): boolean => hasItems(config, key);
-  const timeout = Number(valueAt(config, 'upgrade_strategy', 'node_drain_input', 'timeout') ?? 1);
+  const timeout = Number(getValueAt(config, 'upgrade_strategy', 'node_drain_input', 'timeout') ?? 1);
   return [
     ...EMPTIED_KEYS.filter(isSet).map((key) => `empties each item of ${key}`),
     ...UNREADABLE_KEYS.filter(isSet).map((key) => `fails on ${key}`),
     ...(timeout < 1 || timeout > MAX_DRAIN_SECONDS
       ? [`takes only 1 to ${MAX_DRAIN_SECONDS} seconds as upgrade_strategy.node_drain_input.timeout`]
       : []),
-    ...(valueAt(config, 'restore', 'restore') === true
+    ...(getValueAt(config, 'restore', 'restore') === true
       ? ["restores etcd's snapshot at every update while restore.restore is true"]
       : []),
-    ...(losesPodSecurityLevel(valueAt(config, 'services', 'kube-api'))
+    ...(losesPodSecurityLevel(getValueAt(config, 'services', 'kube-api'))
       ? ['does not apply pod_security_configuration together with admission_configuration']
       : []),
   ];
 }
 
-function predictDifferences({ config, release }: Cluster): Forecast[] {
+function predictDifferences({ config, release }: Cluster): Prediction[] {
   const predictions = describeDifferences(config).map(
-    (difference): Forecast => ({
-      outlook: 'risk',
+    (difference): Prediction => ({
+      kind: 'risk',
       message: `main.tf does not build the cluster in cluster.yml, because RKE's Terraform provider ${difference}.`,
       fix: 'Use kubeusher apply or rke up. To use Terraform, remove that key.',
     }),
   );
-  if (findProvider(release) === undefined) {
+  if (findTerraformProviderVersion(release) === undefined) {
     predictions.push({
-      outlook: 'risk',
+      kind: 'risk',
       message: `No release of RKE's Terraform provider is known to have ${release.tag}, so main.tf may be refused.`,
       fix: 'kubeusher apply and rke up are not affected. To use Terraform, set kubernetes to a minor up to "1.31".',
     });
   }
   // This also reports the key in an edited cluster.yml, which main.tf was not generated for.
-  if (valueAt(config, 'services', 'kube-api', 'admission_configuration') !== undefined) {
+  if (getValueAt(config, 'services', 'kube-api', 'admission_configuration') !== undefined) {
     predictions.push({
-      outlook: 'prevented',
+      kind: 'prevented',
       message: "RKE's Terraform provider fails on admission_configuration.",
       resolution:
         "Made main.tf copy admission_configuration to each control plane as a file, because RKE's Terraform provider fails on that key.",

@@ -1,7 +1,12 @@
-import { offerFor, offerText, TOOL_PITFALLS, toolsNeeded } from '../../distros/supply/tools.ts';
+import {
+  findToolDownloadOffer,
+  formatDownloadOffer,
+  listRequiredTools,
+  TOOL_PITFALLS,
+} from '../../distros/supply/tools.ts';
 import type { Cluster } from '../../model/cluster.ts';
 import type { Tool } from '../../model/facts.ts';
-import type { Forecast, Pitfall } from '../pitfall.ts';
+import type { Pitfall, Prediction } from '../pitfall.ts';
 
 function getInstallUrls({ release }: Cluster): Partial<Record<Tool, string>> {
   return {
@@ -12,20 +17,20 @@ function getInstallUrls({ release }: Cluster): Partial<Record<Tool, string>> {
   };
 }
 
-function predictMissingTool(cluster: Cluster, tool: Tool): Forecast {
+function predictMissingTool(cluster: Cluster, tool: Tool): Prediction {
   const message = `The steps need ${tool}, which is not installed.`;
-  const offer = offerFor(cluster, tool);
-  if (offer !== undefined) return { outlook: 'prevented', message, resolution: offerText(offer), fix: message };
+  const offer = findToolDownloadOffer(cluster, tool);
+  if (offer !== undefined) return { kind: 'prevented', message, resolution: formatDownloadOffer(offer), fix: message };
   const lacksCurl = cluster.workstation?.tools.curl.installed === false;
   const start = lacksCurl ? `Install curl, so that apply can download tools, or install ${tool} itself` : 'Install it';
-  return { outlook: 'mendable', message, fix: `${start}: ${getInstallUrls(cluster)[tool]}` };
+  return { kind: 'fixable', message, fix: `${start}: ${getInstallUrls(cluster)[tool]}` };
 }
 
 export const toolMissing: Pitfall = {
   id: TOOL_PITFALLS.missing,
   title: 'A tool that the steps call is not installed',
   predict: (cluster, distro) =>
-    toolsNeeded(cluster, distro)
+    listRequiredTools(cluster, distro)
       .filter((tool) => cluster.workstation?.tools[tool].installed === false)
       .map((tool) => predictMissingTool(cluster, tool)),
 };

@@ -1,55 +1,55 @@
-import type { Access } from '../../addons/addon.ts';
+import type { ClusterAccess } from '../../addons/addon.ts';
 import type { PlannedAddon } from '../../addons/chosen.ts';
 import { planAddons } from '../../addons/chosen.ts';
 import {
-  admissionConfig,
+  buildAdmissionConfig,
+  buildNamespaceChanges,
+  buildPspChanges,
   configEnablesPsp,
-  mechanismOf,
-  namespaceChanges,
-  policyChanges,
+  getPodSecurityMechanism,
 } from '../../addons/pod-security.ts';
-import { provideFile } from '../../distros/common/node-steps.ts';
-import { switchesPspOn, systemNamespaces } from '../../distros/common/pod-security.ts';
+import { buildNodeFileChanges } from '../../distros/common/node-steps.ts';
+import { listSystemNamespaces, needsGeneratedPsps } from '../../distros/common/pod-security.ts';
 import type { Distro } from '../../distros/distro.ts';
-import { proxyChanges } from '../../distros/supply/proxy-and-mirrors.ts';
+import { buildProxyChanges } from '../../distros/supply/proxy-and-mirrors.ts';
 import { type Change, textFile } from '../../manifests/draft/change.ts';
-import { type Conflict, Draft } from '../../manifests/draft/draft.ts';
-import { type Cluster, nodeFile } from '../../model/cluster.ts';
+import { type Conflict, PlanDraft } from '../../manifests/draft/draft.ts';
+import { type Cluster, getNodeFilePath } from '../../model/cluster.ts';
 import type { Finding } from '../../model/finding.ts';
-import type { Level } from '../../model/spec.ts';
+import type { PodSecurityLevel } from '../../model/spec.ts';
 import { formatValue } from '../../spec/parse-spec.ts';
-import { keyName } from '../../spec/yaml-source.ts';
-import type { Foreseen } from '../predict.ts';
-import { finalChanges } from './final-steps.ts';
+import { formatKeyPath } from '../../spec/yaml-source.ts';
+import type { PredictedPitfall } from '../predict.ts';
+import { buildFinalChanges } from './final-steps.ts';
 import { findIngressHost } from './ingress-host.ts';
-import { userConfig } from './user-config.ts';
+import { buildUserConfigChanges } from './user-config.ts';
 
 // Who set a value in the draft, as conflict messages name them. A remedy's owner is the id of its pitfall.
 const SPEC_OWNER = 'the spec';
-export const CONFIG = 'config';
+export const CONFIG_OWNER = 'config';
 
 function buildSecurityChanges(
   cluster: Cluster,
   distro: Distro,
-  access: Access,
+  access: ClusterAccess,
   addons: readonly PlannedAddon[],
 ): Change[] {
-  const mechanism = mechanismOf(cluster);
-  const addonLevels = addons.flatMap(({ namespace, podSecurity }): [string, Level][] =>
+  const mechanism = getPodSecurityMechanism(cluster);
+  const addonLevels = addons.flatMap(({ namespace, podSecurity }): [string, PodSecurityLevel][] =>
     namespace && podSecurity && namespace !== 'kube-system' ? [[namespace, podSecurity]] : [],
   );
   const levels = new Map(addonLevels);
   if (mechanism === 'psa' && distro.provider === 'existing') levels.set('default', cluster.podSecurity);
-  const exempt = systemNamespaces(cluster, distro);
+  const exempt = listSystemNamespaces(cluster, distro);
   // A distribution's own policies do not cover the add-ons that kubeusher installs.
   const needsPolicies =
     mechanism === 'psp' ||
-    switchesPspOn(cluster, distro) ||
+    needsGeneratedPsps(cluster, distro) ||
     (distro.security.enablesPsp?.(cluster) && addonLevels.length > 0);
   return [
-    ...namespaceChanges(access, levels, distro.provider === 'existing'),
+    ...buildNamespaceChanges(access, levels, distro.provider === 'existing'),
     ...(needsPolicies
-      ? policyChanges(access, mechanism === 'psp' ? cluster.podSecurity : 'privileged', exempt, cluster.release.minor)
+      ? buildPspChanges(access, mechanism === 'psp' ? cluster.podSecurity : 'privileged', exempt, cluster.release.minor)
       : []),
   ];
 }
@@ -58,22 +58,22 @@ function buildAddonNodeFiles(cluster: Cluster, distro: Distro, addons: readonly 
   const files = distro.provider === 'existing' ? [] : addons.flatMap((addon) => addon.nodeFile ?? []);
   return files.flatMap(({ name, text, to }) =>
     cluster.nodes.flatMap((node) => [
-      textFile(nodeFile(node, name), text),
-      ...provideFile(cluster, distro, node, nodeFile(node, name), to),
+      textFile(getNodeFilePath(node, name), text),
+      ...buildNodeFileChanges(cluster, distro, node, getNodeFilePath(node, name), to),
     ]),
   );
 }
 
 function reportConflict({ at, first, second }: Conflict): Finding {
-  const remedy = [first, second].find(({ owner }) => owner !== SPEC_OWNER && owner !== CONFIG)?.owner;
+  const remedy = [first, second].find(({ owner }) => owner !== SPEC_OWNER && owner !== CONFIG_OWNER)?.owner;
   const fixes = [
-    ...([first.owner, second.owner].includes(CONFIG) ? ['Remove it from config'] : []),
+    ...([first.owner, second.owner].includes(CONFIG_OWNER) ? ['Remove it from config'] : []),
     ...(remedy ? [`Add ${remedy} to skip`] : []),
   ];
   return {
     id: 'config-conflict',
     severity: 'error',
-    message: `${keyName(at.path)} is set to ${formatValue(first.value)} by ${first.owner}, and to ${formatValue(second.value)} by ${second.owner}.`,
+    message: `${formatKeyPath(at.path)} is set to ${formatValue(first.value)} by ${first.owner}, and to ${formatValue(second.value)} by ${second.owner}.`,
     fix: `${fixes.join(', or: ')}.`,
     file: at.file,
   };
@@ -83,34 +83,37 @@ function reportConflict({ at, first, second }: Conflict): Finding {
 export function draftCluster(
   cluster: Cluster,
   distro: Distro,
-  predictions: readonly Foreseen[],
-): { draft: Draft; findings: Finding[] } {
-  const draft = new Draft();
+  predictions: readonly PredictedPitfall[],
+): { draft: PlanDraft; findings: Finding[] } {
+  const draft = new PlanDraft();
   const fromSpec = { owner: SPEC_OWNER };
   // The proxy comes first, because the other host steps may download files.
   const proxied = distro.provider === 'machines' ? cluster.nodes : [];
-  for (const node of proxied) draft.apply(proxyChanges(cluster, node), fromSpec);
+  for (const node of proxied) draft.apply(buildProxyChanges(cluster, node), fromSpec);
   const addonContext = distro.addons.getContext(cluster);
   const addons = planAddons(cluster, { ...addonContext, ingressHost: findIngressHost(cluster) });
   draft.apply(buildSecurityChanges(cluster, distro, addonContext.access, addons), fromSpec);
   for (const addon of addons) draft.apply(addon.changes, fromSpec);
 
   const configInput = {
-    psp: switchesPspOn(cluster, distro) && !configEnablesPsp(cluster),
-    admission: mechanismOf(cluster) === 'psa' ? admissionConfig(cluster, systemNamespaces(cluster, distro)) : null,
-    manifests: draft.paths().filter((path) => path.startsWith('manifests/')),
+    psp: needsGeneratedPsps(cluster, distro) && !configEnablesPsp(cluster),
+    admission:
+      getPodSecurityMechanism(cluster) === 'psa'
+        ? buildAdmissionConfig(cluster, listSystemNamespaces(cluster, distro))
+        : null,
+    manifests: draft.listPaths().filter((path) => path.startsWith('manifests/')),
   };
   draft.apply(
     [...distro.config.draft(cluster, configInput), ...buildAddonNodeFiles(cluster, distro, addons)],
     fromSpec,
   );
 
-  const config = userConfig(cluster, distro);
-  draft.apply(config.changes, { owner: CONFIG });
-  for (const { id, forecast } of predictions) {
-    const { remedy } = forecast;
+  const config = buildUserConfigChanges(cluster, distro);
+  draft.apply(config.changes, { owner: CONFIG_OWNER });
+  for (const { id, prediction } of predictions) {
+    const { remedy } = prediction;
     if (remedy !== undefined) draft.apply(remedy.changes(draft), { owner: id, reason: `${remedy.reason} (${id})` });
   }
-  draft.apply(finalChanges(cluster, distro, addonContext.access, addons), fromSpec);
+  draft.apply(buildFinalChanges(cluster, distro, addonContext.access, addons), fromSpec);
   return { draft, findings: [...config.findings, ...draft.conflicts.map(reportConflict)] };
 }

@@ -1,22 +1,22 @@
-import type { Access } from '../../addons/addon.ts';
+import type { ClusterAccess } from '../../addons/addon.ts';
 import type { PlannedAddon } from '../../addons/chosen.ts';
 import { listChosenAddons } from '../../addons/chosen.ts';
-import { submitStep, workloadsIn } from '../../addons/install/kubectl.ts';
-import { systemNamespaces } from '../../distros/common/pod-security.ts';
+import { buildKubectlApplyStep, buildWorkloadQuery } from '../../addons/install/kubectl.ts';
+import { listSystemNamespaces } from '../../distros/common/pod-security.ts';
 import type { Distro } from '../../distros/distro.ts';
 import { addStep, type Change } from '../../manifests/draft/change.ts';
 import { type Cluster, countJoiningNodes, type UserManifest } from '../../model/cluster.ts';
 import type { Command } from '../../model/command.ts';
-import { valueAt } from '../../model/spec.ts';
+import { getValueAt } from '../../model/spec.ts';
 import type { Condition, Step } from '../../model/step.ts';
-import { proofChanges } from './proof.ts';
+import { buildConnectivityTestChanges } from './proof.ts';
 
 function buildSourceArgs({ path, form }: UserManifest): string[] {
   const argument = path.startsWith('-') ? `./${path}` : path;
   return form === 'kustomization' ? ['-k', argument] : ['--recursive', '-f', argument];
 }
 
-function buildEvidenceCommands({ kubectl }: Access, addons: readonly PlannedAddon[]): Command[] {
+function buildEvidenceCommands({ kubectl }: ClusterAccess, addons: readonly PlannedAddon[]): Command[] {
   const logs = addons
     .flatMap(({ watch }) => watch ?? [])
     .map(({ namespace, selector }) => [
@@ -35,27 +35,27 @@ function buildEvidenceCommands({ kubectl }: Access, addons: readonly PlannedAddo
 
 /** False if the user's `config` disables CoreDNS, or skips a kubeadm add-on: CoreDNS is reached through kube-proxy. */
 function hasDns({ config }: Cluster): boolean {
-  const leftOut = [config.disable, valueAt(config, 'InitConfiguration', 'skipPhases')].flat().join();
+  const leftOut = [config.disable, getValueAt(config, 'InitConfiguration', 'skipPhases')].flat().join();
   return (
     !/coredns|addon/.test(leftOut) &&
     !/coredns/.test(JSON.stringify([config.kubeadmConfigPatches, config.kubeadmConfigPatchesJSON6902])) &&
-    valueAt(config, 'ClusterConfiguration', 'dns', 'disabled') !== true &&
-    (valueAt(config, 'dns', 'provider') ?? 'coredns') === 'coredns'
+    getValueAt(config, 'ClusterConfiguration', 'dns', 'disabled') !== true &&
+    (getValueAt(config, 'dns', 'provider') ?? 'coredns') === 'coredns'
   );
 }
 
 function buildWorkloadsCondition(
   cluster: Cluster,
   distro: Distro,
-  { kubectl }: Access,
+  { kubectl }: ClusterAccess,
   addons: readonly PlannedAddon[],
 ): Condition | undefined {
   // On an existing cluster, only the workloads that this folder installs are waited for.
   const isExisting = distro.provider === 'existing';
-  const namespaces = [...systemNamespaces(cluster, distro), ...addons.flatMap(({ namespace }) => namespace ?? [])];
+  const namespaces = [...listSystemNamespaces(cluster, distro), ...addons.flatMap(({ namespace }) => namespace ?? [])];
   const system = isExisting
     ? addons.flatMap(({ watch }) => (watch ? [watch.query] : []))
-    : [...new Set(namespaces)].map(workloadsIn);
+    : [...new Set(namespaces)].map(buildWorkloadQuery);
   const manifests = cluster.manifests.map(buildSourceArgs);
   const withPods = listChosenAddons(cluster).filter(
     ({ slot, bundled }) => !(slot === 'cni' && bundled && distro.addons.cniInProcess),
@@ -69,10 +69,10 @@ function buildWorkloadsCondition(
 }
 
 /** Builds the last steps: applying the user's manifests, waiting for nodes and workloads, and the connectivity test. */
-export function finalChanges(
+export function buildFinalChanges(
   cluster: Cluster,
   distro: Distro,
-  access: Access,
+  access: ClusterAccess,
   addons: readonly PlannedAddon[],
 ): Change[] {
   const { node, kubectl } = access;
@@ -85,17 +85,17 @@ export function finalChanges(
             title,
             phase: 'wait',
             node,
-            holds: [],
+            conditions: [],
             actions: [],
             result: [condition],
-            waits: true,
+            waitsForResult: true,
             evidence: buildEvidenceCommands(access, addons),
           },
         ];
   const count = distro.nodes.hasOwnSsh ? cluster.nodes.length : countJoiningNodes(cluster);
   const steps = [
     ...cluster.manifests.map((manifest) =>
-      submitStep(access, {
+      buildKubectlApplyStep(access, {
         id: `own ${manifest.path}`,
         title: `Apply ${manifest.path}`,
         phase: 'apps',
@@ -115,5 +115,5 @@ export function finalChanges(
   ];
   // Testing an existing cluster is left to its owner.
   const canTestConnectivity = distro.provider !== 'existing' && hasDns(cluster);
-  return [...steps.map(addStep), ...(canTestConnectivity ? proofChanges(cluster, access, count) : [])];
+  return [...steps.map(addStep), ...(canTestConnectivity ? buildConnectivityTestChanges(cluster, access, count) : [])];
 }

@@ -1,4 +1,4 @@
-import { knownAddress } from '../../distros/common/address.ts';
+import { findNodeAddress } from '../../distros/common/address.ts';
 import { DISTROS } from '../../distros/distros.ts';
 import type { Cluster } from '../../model/cluster.ts';
 import { LOCAL } from '../../model/spec.ts';
@@ -9,6 +9,6 @@ export function findIngressHost(cluster: Cluster): string | undefined {
   const nodes = distro.addons.listIngressNodes?.(cluster) ?? cluster.nodes;
   const node = (distro.addons.ingressOnWorkers && nodes.find(({ role }) => role === 'worker')) || nodes[0];
   if (cluster.ingress === null || distro.provider === 'existing' || node === undefined) return undefined;
-  const address = distro.provider === 'containers' ? undefined : knownAddress(node);
+  const address = distro.provider === 'containers' ? undefined : findNodeAddress(node);
   return address ?? (node.host === LOCAL ? 'localhost' : undefined);
 }

@@ -1,5 +1,5 @@
-import type { Access } from '../../addons/addon.ts';
-import { PROOF_IMAGE } from '../../catalog/proof-image.ts';
+import type { ClusterAccess } from '../../addons/addon.ts';
+import { CONNECTIVITY_TEST_IMAGE } from '../../catalog/proof-image.ts';
 import { addStep, type Change, yamlFile } from '../../manifests/draft/change.ts';
 import type { Cluster } from '../../model/cluster.ts';
 
@@ -16,7 +16,7 @@ const REACH = 'wget -q -T 5 -O - http://server:8080/hosts';
 
 function buildContainer(name: string, ...command: string[]): object {
   const securityContext = { allowPrivilegeEscalation: false, capabilities: { drop: ['ALL'] } };
-  return { name, image: PROOF_IMAGE, command, securityContext };
+  return { name, image: CONNECTIVITY_TEST_IMAGE, command, securityContext };
 }
 
 const buildRetryContainer = (name: string, test: string): object =>
@@ -67,7 +67,7 @@ function buildObjects(cluster: Cluster, usesSeparateNodes: boolean): object[] {
   ];
 }
 
-export function withoutProofPods(kubectl: readonly string[]): string[] {
+export function buildDeleteTestPodsArgv(kubectl: readonly string[]): string[] {
   return [...kubectl, 'delete', 'pods', '--all', '--namespace', NAMESPACE];
 }
 
@@ -75,7 +75,11 @@ export function withoutProofPods(kubectl: readonly string[]): string[] {
  * Builds the connectivity test: a pod that becomes ready only after it has resolved a name and reached a second pod,
  * which runs on another node if there is one.
  */
-export function proofChanges(cluster: Cluster, { node, kubectl }: Access, nodeCount: number): Change[] {
+export function buildConnectivityTestChanges(
+  cluster: Cluster,
+  { node, kubectl }: ClusterAccess,
+  nodeCount: number,
+): Change[] {
   const remove = [...kubectl, 'delete', 'namespace', NAMESPACE, '--ignore-not-found'];
   const namespaceArgs = ['--namespace', NAMESPACE];
   const buildLogsArgs = (name: string): string[] => ['logs', 'client', '--container', name, '--tail=5'];
@@ -86,7 +90,7 @@ export function proofChanges(cluster: Cluster, { node, kubectl }: Access, nodeCo
       title: `Test that a pod starts, resolves a name and reaches ${nodeCount > 1 ? 'another node' : 'another pod'}`,
       phase: 'proof',
       node,
-      holds: [],
+      conditions: [],
       inputs: [FILE],
       actions: [
         // Pods left by a killed run would say nothing about the cluster's current state.
@@ -94,9 +98,9 @@ export function proofChanges(cluster: Cluster, { node, kubectl }: Access, nodeCo
         { kind: 'submit', command: { argv: [...kubectl, 'apply', '-f', FILE] } },
       ],
       result: [{ kind: 'pods-ready', kubectl, namespace: NAMESPACE, count: 2 }],
-      waits: true,
+      waitsForResult: true,
       // Deleting a namespace is slow, and its pods would delay a drain, so they are deleted first.
-      cleanUp: [{ argv: withoutProofPods(kubectl) }, { argv: [...remove, '--wait=false'] }],
+      cleanUp: [{ argv: buildDeleteTestPodsArgv(kubectl) }, { argv: [...remove, '--wait=false'] }],
       evidence: [
         buildLogsArgs('resolve-a-name'),
         buildLogsArgs('reach-the-server'),

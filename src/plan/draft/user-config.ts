@@ -1,5 +1,5 @@
 import type { Distro } from '../../distros/distro.ts';
-import { append, type Change, set, type Target } from '../../manifests/draft/change.ts';
+import { append, type Change, set, type YamlLocation } from '../../manifests/draft/change.ts';
 import type { Cluster } from '../../model/cluster.ts';
 import type { Finding } from '../../model/finding.ts';
 import { isMap } from '../../model/spec.ts';
@@ -13,8 +13,8 @@ function toArgumentMap(items: unknown[]): Record<string, unknown[]> {
 }
 
 /** Maps are merged key by key and lists are appended to, so the user's keys are added to kubeusher's. */
-function buildMergeChanges(at: Target, value: unknown): Change[] {
-  const getChildTarget = (key: string): Target => ({ ...at, path: [...at.path, key] });
+function buildMergeChanges(at: YamlLocation, value: unknown): Change[] {
+  const getChildTarget = (key: string): YamlLocation => ({ ...at, path: [...at.path, key] });
   if (Array.isArray(value) && /^(extraArgs|kubeletExtraArgs)$/.test(String(at.path.at(-1)))) {
     return Object.entries(toArgumentMap(value)).map(([name, all]) =>
       set(getChildTarget(name), all.length > 1 ? all : all[0]),
@@ -26,7 +26,7 @@ function buildMergeChanges(at: Target, value: unknown): Change[] {
 }
 
 /** Builds the changes for the spec's `config`, followed by those for each node's `config`. */
-export function userConfig(cluster: Cluster, distro: Distro): { changes: Change[]; findings: Finding[] } {
+export function buildUserConfigChanges(cluster: Cluster, distro: Distro): { changes: Change[]; findings: Finding[] } {
   const entries = [undefined, ...cluster.nodes].flatMap((node) =>
     Object.entries((node === undefined ? cluster.config : node.config) ?? {}).map(([key, value]) => ({
       key,

@@ -1,17 +1,17 @@
 import { DISTROS } from '../../distros/distros.ts';
 import { KIND_FILE } from '../../distros/kind/config.ts';
-import { CLUSTER_FILE } from '../../distros/rke/config.ts';
-import { type Cluster, type Node, nodeFile } from '../../model/cluster.ts';
+import { RKE_CLUSTER_FILE } from '../../distros/rke/config.ts';
+import { type Cluster, getNodeFilePath, type Node } from '../../model/cluster.ts';
 import { InputError, type Place } from '../../model/errors.ts';
 import type { Finding } from '../../model/finding.ts';
 import { findSecrets, hideSecrets } from '../../model/secrets/detector.ts';
 import type { KeyPath, NativeConfig } from '../../model/spec.ts';
-import { findDecidingKey, withCheckedConfig } from '../../spec/native-config.ts';
-import { keyName } from '../../spec/yaml-source.ts';
+import { checkNativeConfig, findDecidingKey } from '../../spec/native-config.ts';
+import { formatKeyPath } from '../../spec/yaml-source.ts';
 import { didYouMean } from '../../util/text.ts';
-import { type Foreseen, findingOf, predictAll } from '../predict.ts';
+import { type PredictedPitfall, predictAll, toFinding } from '../predict.ts';
 import type { Difference } from './differences.ts';
-import { type EditedFile, lineOfAdded, lineOfLost } from './edited-file.ts';
+import { type EditedFile, findAddedLine, findLostLine } from './edited-file.ts';
 import { findAdmissionKey } from './pod-security-edits.ts';
 import { mergeValues } from './yaml-objects.ts';
 
@@ -37,15 +37,15 @@ export interface ConfigEdit extends ConfigKey {
 }
 
 function findConfigKey({ nodes }: Cluster, file: string, { object, path }: Difference): ConfigKey | undefined {
-  if (object.isPatch || path.length === 0 || /^(apiVersion|kind)$/.test(keyName(path))) return undefined;
-  if (file === KIND_FILE || file === CLUSTER_FILE) {
+  if (object.isPatch || path.length === 0 || /^(apiVersion|kind)$/.test(formatKeyPath(path))) return undefined;
+  if (file === KIND_FILE || file === RKE_CLUSTER_FILE) {
     const [first, index] = path;
     if (first !== 'nodes') return { path, fullPath: path };
     const node = nodes[Number(index)];
     return node === undefined ? { path, fullPath: ['nodes'] } : { node, path: path.slice(2), fullPath: path };
   }
   const node = nodes.find((candidate) =>
-    [nodeFile(candidate, 'config.yaml'), nodeFile(candidate, 'kubeadm.yaml')].includes(file),
+    [getNodeFilePath(candidate, 'config.yaml'), getNodeFilePath(candidate, 'kubeadm.yaml')].includes(file),
   );
   const fullPath = file.endsWith('kubeadm.yaml') ? [String(object.value.kind), ...path] : path;
   return node && { node, path: fullPath, fullPath };
@@ -64,16 +64,16 @@ function checkAsConfig({ distro }: Cluster, { node, path }: ConfigKey, added: Di
   const prefixLength = node === undefined ? 1 : 3;
   const place = (at: KeyPath): Place => {
     const dropped = path.length - (at.length - prefixLength);
-    return { file, line: lineOfAdded({ ...added, path: added.path.slice(0, added.path.length - dropped) }) };
+    return { file, line: findAddedLine({ ...added, path: added.path.slice(0, added.path.length - dropped) }) };
   };
-  const spec = withCheckedConfig(
+  const spec = checkNativeConfig(
     { distro, ...(node === undefined ? { config } : { nodes: [{ ...node, config }] }) },
     place,
   );
   return spec.config ?? spec.nodes?.[0]?.config ?? {};
 }
 
-export function overridesSpec(key: string, decidedBy: string, place: Place): Finding {
+export function reportSpecOverride(key: string, decidedBy: string, place: Place): Finding {
   return {
     id: 'edit-overrides-spec',
     severity: 'warning',
@@ -94,13 +94,13 @@ function checkAdmissionKey(added: Difference, file: string): Finding[] {
       message,
       fix: didYouMean(key, ADMISSION_KEYS),
       file,
-      line: lineOfAdded(added),
+      line: findAddedLine(added),
     },
   ];
 }
 
 /** Checks each edited key of a distribution's config in the same way as the spec's `config`. */
-export function checkKeys(
+export function checkEditedKeys(
   cluster: Cluster,
   { path, file, yaml }: EditedFile,
 ): { findings: Finding[]; edits: ConfigEdit[] } {
@@ -108,16 +108,16 @@ export function checkKeys(
   const reportIfSetBySpec = ({ fullPath }: ConfigKey, line: number): boolean => {
     const decidedBy =
       findDecidingKey(cluster.distro, fullPath) ?? findDecidingKey(cluster.distro, fullPath.slice(0, -1));
-    if (decidedBy !== undefined) findings.push(overridesSpec(keyName(fullPath), decidedBy, { file, line }));
+    if (decidedBy !== undefined) findings.push(reportSpecOverride(formatKeyPath(fullPath), decidedBy, { file, line }));
     return decidedBy !== undefined;
   };
   for (const lost of yaml?.lost ?? []) {
     const key = findConfigKey(cluster, path, lost);
-    if (key !== undefined) reportIfSetBySpec(key, lineOfLost(lost));
+    if (key !== undefined) reportIfSetBySpec(key, findLostLine(lost));
   }
   for (const added of yaml?.added ?? []) {
     findings.push(...checkAdmissionKey(added, file));
-    const [key, line] = [findConfigKey(cluster, path, added), lineOfAdded(added)];
+    const [key, line] = [findConfigKey(cluster, path, added), findAddedLine(added)];
     // An empty value keeps the default, so there is nothing to check.
     if (key === undefined || added.value === null || reportIfSetBySpec(key, line)) continue;
     try {
@@ -149,24 +149,28 @@ function applyEdits(cluster: Cluster, edits: readonly ConfigEdit[]): Cluster {
 }
 
 /** Runs the predictions as if the spec's `config` had each edited key, and returns the findings that are new. */
-export function predictEdits(cluster: Cluster, planned: readonly Foreseen[], edits: readonly ConfigEdit[]): Finding[] {
-  const describe = ({ id, forecast: { node, message, fix } }: Foreseen): string =>
+export function predictEdits(
+  cluster: Cluster,
+  planned: readonly PredictedPitfall[],
+  edits: readonly ConfigEdit[],
+): Finding[] {
+  const describe = ({ id, prediction: { node, message, fix } }: PredictedPitfall): string =>
     JSON.stringify([id, node?.name, message, fix]);
   const known = new Set(planned.map(describe));
-  const getKeyName = ({ path }: ConfigEdit): string => keyName(path.filter((key) => typeof key === 'string'));
+  const getKeyName = ({ path }: ConfigEdit): string => formatKeyPath(path.filter((key) => typeof key === 'string'));
   return [...new Set(edits.map(getKeyName))].flatMap((name) => {
     const sameKey = edits.filter((edit) => getKeyName(edit) === name);
     const newPredictions = predictAll(applyEdits(cluster, sameKey), DISTROS[cluster.distro]).filter(
       (item) => !known.has(describe(item)),
     );
     return newPredictions.flatMap((item): Finding[] => {
-      const finding = findingOf(item, false);
+      const finding = toFinding(item, false);
       const edit = sameKey.find(({ node }) => node === undefined || (finding.host ?? node.name) === node.name);
       if (edit === undefined) return [];
-      if (finding.severity !== 'info' && item.forecast.remedy === undefined) return [{ ...finding, ...edit.place }];
+      if (finding.severity !== 'info' && item.prediction.remedy === undefined) return [{ ...finding, ...edit.place }];
       const fix = `The steps follow the spec, and not this edit. Move ${name} to config in the spec, so that they take it into account.`;
       // No remedy is applied for an edit, so the message states the problem and not the resolution.
-      return [{ ...finding, severity: 'warning', message: item.forecast.message, fix, ...edit.place }];
+      return [{ ...finding, severity: 'warning', message: item.prediction.message, fix, ...edit.place }];
     });
   });
 }

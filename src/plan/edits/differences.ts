@@ -1,5 +1,5 @@
 import { isDeepStrictEqual } from 'node:util';
-import { isMap, type KeyPath, valueAt } from '../../model/spec.ts';
+import { getValueAt, isMap, type KeyPath } from '../../model/spec.ts';
 import type { YamlObject } from './yaml-objects.ts';
 
 /** A value that one version of a file has, and that the other lacks or has replaced. */
@@ -68,7 +68,7 @@ function compare(at: Difference): Difference[] {
     });
   if (typeof value !== 'object' || value === null || Object.keys(value).length === 0) return [at];
   if (!Array.isArray(value))
-    return Object.entries(value).flatMap(([key, item]) => compareChild(key, item, key, valueAt(other.value, key)));
+    return Object.entries(value).flatMap(([key, item]) => compareChild(key, item, key, getValueAt(other.value, key)));
   // k3s and RKE2 accept a single value in place of a list of one.
   const others = [other.value ?? []].flat();
   return value.flatMap((item, index) => {
@@ -78,7 +78,9 @@ function compare(at: Difference): Difference[] {
 }
 
 function isSameObject(a: YamlObject, b: YamlObject): boolean {
-  return [['kind'], ['metadata', 'name']].every((path) => valueAt(a.value, ...path) === valueAt(b.value, ...path));
+  return [['kind'], ['metadata', 'name']].every(
+    (path) => getValueAt(a.value, ...path) === getValueAt(b.value, ...path),
+  );
 }
 
 /** Lists each scalar of `objects` that `others` does not have in the same place. */
@@ -90,11 +92,14 @@ export function listDifferences(objects: readonly YamlObject[], others: readonly
   });
 }
 
-export function startsWith(path: KeyPath, start: KeyPath): boolean {
+export function isPathWithin(path: KeyPath, start: KeyPath): boolean {
   return start.every((key, index) => path[index] === key);
 }
 
 /** Like `getValueAt`, but also follows list indexes. */
 export function readPath(root: unknown, path: KeyPath): unknown {
-  return path.reduce((value, key) => (Array.isArray(value) ? value[Number(key)] : valueAt(value, String(key))), root);
+  return path.reduce(
+    (value, key) => (Array.isArray(value) ? value[Number(key)] : getValueAt(value, String(key))),
+    root,
+  );
 }

@@ -8,7 +8,7 @@ import { readObjects, type YamlObject } from './yaml-objects.ts';
  * A generated file that the user has edited. `planned` is the plan's text, and `shipped` the text that `apply` will
  * use.
  */
-export interface Edit {
+export interface FileEdit {
   /** Relative to the generated folder. */
   path: string;
   /** The path as findings show it. */
@@ -25,11 +25,11 @@ export interface YamlEdit {
   lost: Difference[];
 }
 
-export interface EditedFile extends Edit {
+export interface EditedFile extends FileEdit {
   /** Absent if the file is not YAML, or cannot be parsed. */
   yaml?: YamlEdit;
   /** Why the file cannot be parsed. */
-  fault?: Finding;
+  parseError?: Finding;
 }
 
 export const isYaml = (path: string): boolean => /\.ya?ml$/.test(path);
@@ -50,7 +50,7 @@ function checkDocuments(planned: readonly YamlObject[], shipped: readonly YamlOb
 
 const isEmpty = (value: unknown): boolean => typeof value === 'object' && Object.keys(value ?? {}).length === 0;
 
-export function readEdit(edit: Edit): EditedFile {
+export function readEdit(edit: FileEdit): EditedFile {
   if (!isYaml(edit.path)) return edit;
   const planned = readObjects(edit.planned, edit.file);
   try {
@@ -65,16 +65,16 @@ export function readEdit(edit: Edit): EditedFile {
     const { id, message, fix, place } = error;
     // The size limits are kubeusher's, and the program that reads the file may well accept it.
     const severity = id === 'past-limit' ? 'warning' : 'error';
-    return { ...edit, fault: { id, severity, message: hideSecrets(message), fix, ...place } };
+    return { ...edit, parseError: { id, severity, message: hideSecrets(message), fix, ...place } };
   }
 }
 
 /** Finds the line of an added value in the edited file. */
-export function lineOfAdded({ object, path }: Difference): number {
+export function findAddedLine({ object, path }: Difference): number {
   return object.locate(path).line;
 }
 
 /** Finds the line in the edited file where a lost value was, or else the line of its nearest parent. */
-export function lineOfLost({ other }: Difference): number {
+export function findLostLine({ other }: Difference): number {
   return other.object?.locate(other.path).line ?? 1;
 }

@@ -1,10 +1,10 @@
 import { PSP_FILE } from '../../addons/pod-security.ts';
-import { LEVELS, type Level, valueAt } from '../../model/spec.ts';
-import { keyName } from '../../spec/yaml-source.ts';
+import { getValueAt, POD_SECURITY_LEVELS, type PodSecurityLevel } from '../../model/spec.ts';
+import { formatKeyPath } from '../../spec/yaml-source.ts';
 import { type Difference, listDifferences, readPath } from './differences.ts';
-import { type EditedFile, lineOfAdded, lineOfLost } from './edited-file.ts';
+import { type EditedFile, findAddedLine, findLostLine } from './edited-file.ts';
 import { formatSetting } from './remedy-edits.ts';
-import { type Effect, listStatements } from './text-edits.ts';
+import { type EditEffect, listStatements } from './text-edits.ts';
 import { readObjects } from './yaml-objects.ts';
 
 const ENFORCE = /(^|[./])enforce$/;
@@ -14,27 +14,27 @@ const NOT_ENFORCING = /(^|[./])((audit|warn)(-version)?|apiVersion)$|^metadata\.
 const OVERRIDES =
   /disable-admission-plugins.*PodSecurity|\bPodSecurity=false|admission-control-config-file|pod_security_configuration/s;
 
-const getStrictness = (level: unknown): number => LEVELS.indexOf(level as Level);
+const getStrictness = (level: unknown): number => POD_SECURITY_LEVELS.indexOf(level as PodSecurityLevel);
 
 /** Returns this value's path inside a PodSecurityConfiguration, or `undefined` if it is not inside one. */
 export function findAdmissionKey({ object, path }: Difference): string | undefined {
   const depth = path.findIndex(
-    (_, at) => valueAt(readPath(object.value, path.slice(0, at)), 'kind') === 'PodSecurityConfiguration',
+    (_, at) => getValueAt(readPath(object.value, path.slice(0, at)), 'kind') === 'PodSecurityConfiguration',
   );
-  return depth < 0 ? undefined : keyName(path.slice(depth));
+  return depth < 0 ? undefined : formatKeyPath(path.slice(depth));
 }
 
-function checkLostValue(path: string, lost: Difference): Effect {
-  const [key, now] = [keyName(lost.path), lost.other.value];
+function checkLostValue(path: string, lost: Difference): EditEffect {
+  const [key, now] = [formatKeyPath(lost.path), lost.other.value];
   const isCertain =
     path === PSP_FILE
       ? lost.other.object === undefined || (lost.value === false && now === true)
       : !key.endsWith('enforce-version') && !(ENFORCE.test(key) && getStrictness(now) > getStrictness(lost.value));
-  return { line: lineOfLost(lost), ...(isCertain && { setting: formatSetting(lost) }) };
+  return { line: findLostLine(lost), ...(isCertain && { setting: formatSetting(lost) }) };
 }
 
-function checkAddedValue(path: string, added: Difference, level: Level): Effect[] {
-  const [key, line] = [keyName(added.path), lineOfAdded(added)];
+function checkAddedValue(path: string, added: Difference, level: PodSecurityLevel): EditEffect[] {
+  const [key, line] = [formatKeyPath(added.path), findAddedLine(added)];
   if (OVERRIDES.test(`${key}=${added.value}`) && level !== 'privileged')
     return [{ line, setting: `podSecurity: ${level}` }];
   const exempts =
@@ -47,10 +47,14 @@ function checkAddedValue(path: string, added: Difference, level: Level): Effect[
  * Checks how an edit affects the Pod Security level. The settings that enforce the level are found by comparing with
  * `withoutLevel`, the file's text in a plan without a level, so no distribution has to list them.
  */
-export function judgeLevelEdit(edited: EditedFile, level: Level, withoutLevel: string | undefined): Effect[] {
-  const { path, yaml, fault, planned, shipped } = edited;
+export function checkPodSecurityEdit(
+  edited: EditedFile,
+  level: PodSecurityLevel,
+  withoutLevel: string | undefined,
+): EditEffect[] {
+  const { path, yaml, parseError, planned, shipped } = edited;
   const enforcesLevel = planned !== withoutLevel || path === PSP_FILE;
-  if (fault !== undefined) return enforcesLevel ? [{ line: fault.line ?? 1 }] : [];
+  if (parseError !== undefined) return enforcesLevel ? [{ line: parseError.line ?? 1 }] : [];
   if (yaml === undefined) {
     const others = [withoutLevel ?? '', shipped].flatMap(listStatements).map(({ text }) => text);
     const lost = listStatements(planned).find(({ text }) => !others.includes(text));
@@ -64,8 +68,10 @@ export function judgeLevelEdit(edited: EditedFile, level: Level, withoutLevel: s
   );
   const losses = yaml.lost.filter(
     (lost) =>
-      !NOT_ENFORCING.test(keyName(lost.path)) &&
-      levelSettings.some(({ object, path: at }) => object === lost.object && keyName(at) === keyName(lost.path)),
+      !NOT_ENFORCING.test(formatKeyPath(lost.path)) &&
+      levelSettings.some(
+        ({ object, path: at }) => object === lost.object && formatKeyPath(at) === formatKeyPath(lost.path),
+      ),
   );
   return [
     ...losses.map((lost) => checkLostValue(path, lost)),

@@ -1,5 +1,5 @@
 import { keepsValue } from './differences.ts';
-import type { Edit } from './edited-file.ts';
+import type { FileEdit } from './edited-file.ts';
 
 export interface TextLine {
   text: string;
@@ -7,7 +7,7 @@ export interface TextLine {
 }
 
 /** How an edit affects the purpose that a file was generated for. */
-export interface Effect {
+export interface EditEffect {
   line: number;
   /** The generated setting that the edit has undone. Absent if kubeusher cannot tell what the edit does. */
   setting?: string;
@@ -34,7 +34,11 @@ function splitSetting({ text }: TextLine): { key: string; value: string } {
 }
 
 /** In a file of `key = value` lines, other keys do no harm. */
-function checkSettings(path: string, planned: readonly TextLine[], shipped: readonly TextLine[]): Effect | undefined {
+function checkSettings(
+  path: string,
+  planned: readonly TextLine[],
+  shipped: readonly TextLine[],
+): EditEffect | undefined {
   for (const statement of planned) {
     const { key, value } = splitSetting(statement);
     const keepsSetting = (line: TextLine): boolean => {
@@ -55,7 +59,7 @@ function checkSettings(path: string, planned: readonly TextLine[], shipped: read
 }
 
 /** Returns `undefined` if the edit leaves everything generated intact. The effect of an edited script is unknown. */
-export function judgeTextEdit(edit: Edit): Effect | undefined {
+export function checkTextEdit(edit: FileEdit): EditEffect | undefined {
   const [planned, shipped] = [listStatements(edit.planned), listStatements(edit.shipped)];
   if (edit.path.endsWith('.conf')) return checkSettings(edit.path, planned, shipped);
   const changed = shipped.find(({ text }, index) => text !== planned[index]?.text);
@@ -65,7 +69,7 @@ export function judgeTextEdit(edit: Edit): Effect | undefined {
 }
 
 /** A node reads its sysctl files in the order of their names, so an edit of a later one can override a remedy's. */
-export function judgeLaterSysctls(remedy: { file: string; text: string }, later: Edit): Effect | undefined {
+export function checkLaterSysctls(remedy: { file: string; text: string }, later: FileEdit): EditEffect | undefined {
   const [start] = /^.*\/sysctl-/.exec(remedy.file) ?? [];
   if (start === undefined || !later.path.startsWith(start) || later.path <= remedy.file) return undefined;
   const shipped = listStatements(later.shipped);

@@ -1,8 +1,8 @@
 import { isMap as isMapNode, isNode, isScalar, isSeq, LineCounter } from 'yaml';
 import { InputError } from '../../model/errors.ts';
-import { isMap, type KeyPath, valueAt } from '../../model/spec.ts';
-import { documentsWithinLimits } from '../../spec/yaml-limits.ts';
-import { plainValue, syntaxFault } from '../../spec/yaml-source.ts';
+import { getValueAt, isMap, type KeyPath } from '../../model/spec.ts';
+import { parseDocumentsWithinLimits } from '../../spec/yaml-limits.ts';
+import { makeSyntaxError, readYamlValue } from '../../spec/yaml-source.ts';
 
 /** A document of a generated YAML file, normalized to the form that `Draft` uses before it writes the file. */
 export interface YamlObject {
@@ -61,15 +61,15 @@ export function readDocuments(text: string, file: string, linesBefore = 0): Yaml
   const lines = new LineCounter();
   const findLine = (offset: number): number =>
     linesBefore + lines.linePos(Math.min(offset, text.trimEnd().length)).line;
-  return documentsWithinLimits(text, file, lines).flatMap((document) => {
+  return parseDocumentsWithinLimits(text, file, lines).flatMap((document) => {
     const [error] = document.errors;
     if (error !== undefined)
-      throw syntaxFault('\n'.repeat(linesBefore) + text, error, { file, line: findLine(error.pos[0]) });
+      throw makeSyntaxError('\n'.repeat(linesBefore) + text, error, { file, line: findLine(error.pos[0]) });
     const locate: YamlObject['locate'] = (path) => {
       const { offset, depth } = locateIn(document.contents, path);
       return { line: findLine(offset), depth };
     };
-    const value = plainValue({ document, file, place: () => ({ file }) });
+    const value = readYamlValue({ document, file, place: () => ({ file }) });
     if (value === null) return [];
     if (isMap(value)) return { value, locate };
     const fix = 'Write each setting as "key: value", with a plain space after the colon.';
@@ -92,7 +92,7 @@ function mergePatches(cluster: YamlObject, file: string): YamlObject[] {
     ...nodes.map((node, index): [unknown, KeyPath] => [node, ['nodes', index]]),
   ];
   const patches = owners.flatMap(([owner, path]) =>
-    [valueAt(owner, 'kubeadmConfigPatches')].flat().flatMap((text, index) => {
+    [getValueAt(owner, 'kubeadmConfigPatches')].flat().flatMap((text, index) => {
       const { line } = cluster.locate([...path, 'kubeadmConfigPatches', index]);
       return typeof text === 'string' ? parseObjects(text, file, line) : [];
     }),

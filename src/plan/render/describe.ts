@@ -1,10 +1,10 @@
 import { getAddon } from '../../addons/addons.ts';
-import { mechanismOf } from '../../addons/pod-security.ts';
+import { getPodSecurityMechanism } from '../../addons/pod-security.ts';
 import { DISTROS } from '../../distros/distros.ts';
-import { type Cluster, controlPlanes, releaseName } from '../../model/cluster.ts';
-import { formatCommand, shellLine, shellWord } from '../../model/command.ts';
-import { withPort } from '../../model/destination.ts';
-import { type Action, asRoot, type Condition, OWN_KUBECONFIG, type Secret, type Step } from '../../model/step.ts';
+import { type Cluster, formatReleaseName, listControlPlanes } from '../../model/cluster.ts';
+import { formatCommand, formatShellLine, quoteShellWord } from '../../model/command.ts';
+import { joinHostPort } from '../../model/destination.ts';
+import { type Action, asRoot, type Condition, FOLDER_KUBECONFIG, type Secret, type Step } from '../../model/step.ts';
 import { pluralize } from '../../util/text.ts';
 import { findIngressHost } from '../draft/ingress-host.ts';
 
@@ -16,11 +16,11 @@ function describeAddon(choice: Cluster['cni' | 'ingress'], distro: string): stri
 const appendReason = (value: string, reason: string | undefined): string => (reason ? `${value} (${reason})` : value);
 
 /** Describes the cluster's resolved choices, as labels and values. */
-export function choicesOf(cluster: Cluster): [label: string, value: string][] {
+export function describeChoices(cluster: Cluster): [label: string, value: string][] {
   const { release, reasons, network, nodes, podSecurity, context } = cluster;
   const distro = DISTROS[cluster.distro];
   const isExisting = distro.provider === 'existing';
-  const controlPlaneCount = controlPlanes(cluster).length;
+  const controlPlaneCount = listControlPlanes(cluster).length;
   const workers = nodes.length > controlPlaneCount ? `, ${pluralize(nodes.length - controlPlaneCount, 'worker')}` : '';
   const mechanism = { psp: ', by PodSecurityPolicy', psa: ', by Pod Security admission', none: ' (no limits added)' };
   const ranges = appendReason(`pods ${network.podCidr}, services ${network.serviceCidr}`, reasons.network);
@@ -30,23 +30,23 @@ export function choicesOf(cluster: Cluster): [label: string, value: string][] {
     ['Context', isExisting && (context ?? 'the current one, pinned at the first apply')],
     [
       'Kubernetes',
-      cluster.isVersionOpen
+      cluster.isVersionUnknown
         ? 'read from the cluster at the first apply'
-        : appendReason(releaseName(release), reasons.kubernetes),
+        : appendReason(formatReleaseName(release), reasons.kubernetes),
     ],
     ['Nodes', !isExisting && `${pluralize(controlPlaneCount, 'control plane')}${workers}`],
     ['Network', describeAddon(cluster.cni, distro.label)],
     ['Ranges', (!isExisting || cluster.cni !== null) && ranges],
-    ['Pod security', podSecurity + mechanism[mechanismOf(cluster) ?? 'none']],
+    ['Pod security', podSecurity + mechanism[getPodSecurityMechanism(cluster) ?? 'none']],
     ['Ingress', describeAddon(cluster.ingress, distro.label)],
   ];
   return rows.filter((row): row is [string, string] => typeof row[1] === 'string');
 }
 
 /** Finds the ingress's URL, if that is known before it runs. */
-export function ingressUrl(cluster: Cluster): string | undefined {
+export function findIngressUrl(cluster: Cluster): string | undefined {
   const host = findIngressHost(cluster);
-  return host && `http://${withPort(host, cluster.ingressPorts.http).replace(/:80$/, '')}/`;
+  return host && `http://${joinHostPort(host, cluster.ingressPorts.http).replace(/:80$/, '')}/`;
 }
 
 function describeSecret(secret: Secret): string {
@@ -58,11 +58,12 @@ function formatInstallCommand(file: string, to: string, mode: number): string {
   return formatCommand(asRoot('install', '-D', '-m', mode.toString(8), file, to));
 }
 
-export function actionLines(action: Action): string[] {
+export function formatAction(action: Action): string[] {
   switch (action.kind) {
     case 'run':
       return [
-        formatCommand(action.command) + (action.stdinFile === undefined ? '' : ` < ${shellWord(action.stdinFile)}`),
+        formatCommand(action.command) +
+          (action.stdinFile === undefined ? '' : ` < ${quoteShellWord(action.stdinFile)}`),
       ];
     case 'script':
       return [formatCommand(asRoot('sh', action.file, ...(action.args ?? [])))];
@@ -96,7 +97,7 @@ export function actionLines(action: Action): string[] {
     case 'run-unless-found':
       return ['# Run this only if nothing other than the cluster uses what it removes:', formatCommand(action.command)];
     case 'own-script':
-      return [`# kubeusher's own script: ${shellLine([action.name, ...action.args])}`];
+      return [`# kubeusher's own script: ${formatShellLine([action.name, ...action.args])}`];
     case 'update-kubeadm-config':
       return [
         `# Add the settings of ${action.file} that the cluster lacks${action.upgradeTo === undefined ? '' : ', and drop those that the new release refuses'}.`,
@@ -115,17 +116,20 @@ export function actionLines(action: Action): string[] {
     case 'reboot':
       return ['sudo reboot'];
     case 'note-cordons':
-      return ['# Note which nodes are cordoned (SchedulingDisabled).', shellLine([...action.kubectl, 'get', 'nodes'])];
+      return [
+        '# Note which nodes are cordoned (SchedulingDisabled).',
+        formatShellLine([...action.kubectl, 'get', 'nodes']),
+      ];
     case 'restore-cordons':
       return [
         '# Skip any node that was cordoned before.',
-        ...action.nodes.map(({ name }) => shellLine([...action.kubectl, 'uncordon', name])),
+        ...action.nodes.map(({ name }) => formatShellLine([...action.kubectl, 'uncordon', name])),
       ];
     case 'kubeconfig':
       return action.remote === undefined
-        ? [`${formatCommand(action.from)} > ${OWN_KUBECONFIG}`]
+        ? [`${formatCommand(action.from)} > ${FOLDER_KUBECONFIG}`]
         : [
-            `# Save what \`${formatCommand(action.from)}\` prints on ${action.remote.node} as ${OWN_KUBECONFIG}, with that node's address as its server.`,
+            `# Save what \`${formatCommand(action.from)}\` prints on ${action.remote.node} as ${FOLDER_KUBECONFIG}, with that node's address as its server.`,
           ];
   }
 }
@@ -133,15 +137,17 @@ export function actionLines(action: Action): string[] {
 function formatWaitCommands(condition: Condition): string[] {
   if (condition.kind === 'nodes-ready' || condition.kind === 'named-nodes-ready') {
     const nodeArgs = 'names' in condition ? condition.names : ['--all'];
-    return [shellLine([...condition.kubectl, 'wait', '--for=condition=Ready', 'nodes', ...nodeArgs, '--timeout=10m'])];
+    return [
+      formatShellLine([...condition.kubectl, 'wait', '--for=condition=Ready', 'nodes', ...nodeArgs, '--timeout=10m']),
+    ];
   }
   if (condition.kind === 'pods-ready') {
     const pods = ['pods', '--all', '--namespace', condition.namespace];
-    return [shellLine([...condition.kubectl, 'wait', '--for=condition=Ready', ...pods, '--timeout=10m'])];
+    return [formatShellLine([...condition.kubectl, 'wait', '--for=condition=Ready', ...pods, '--timeout=10m'])];
   }
   return condition.kind === 'workloads-ready'
     ? [...condition.queries, ...(condition.manifests ?? [])].map((query) =>
-        shellLine([...condition.kubectl, 'get', ...query]),
+        formatShellLine([...condition.kubectl, 'get', ...query]),
       )
     : [];
 }
@@ -149,9 +155,9 @@ function formatWaitCommands(condition: Condition): string[] {
 const REBOOTS = { always: '# Then reboot.', 'if-needed': '# Then reboot, if it does not take effect at once.' };
 
 /** Formats a step as the commands that the user would type in the generated folder. */
-export function commandsOf({ byHand, actions, result = [], reboot, cleanUp = [] }: Step): string[] {
+export function formatStepCommands({ manualCommands, actions, result = [], reboot, cleanUp = [] }: Step): string[] {
   return [
-    ...(byHand ?? actions.flatMap(actionLines)),
+    ...(manualCommands ?? actions.flatMap(formatAction)),
     ...(reboot === undefined ? [] : [REBOOTS[reboot]]),
     ...result.flatMap(formatWaitCommands),
     ...cleanUp.map(formatCommand),

@@ -1,14 +1,14 @@
 import { DISTROS } from '../../distros/distros.ts';
 import type { Cluster } from '../../model/cluster.ts';
-import { type Finding, grouped } from '../../model/finding.ts';
+import { type Finding, groupAcrossHosts } from '../../model/finding.ts';
 import { LOCAL_DIR, type Step } from '../../model/step.ts';
-import { choicesOf, commandsOf, ingressUrl } from './describe.ts';
+import { describeChoices, findIngressUrl, formatStepCommands } from './describe.ts';
 
 const escapeMarkdown = (text: string): string => text.replace(/[\\`*<[|]/g, '\\$&');
 
 function formatPitfallsSection(findings: readonly Finding[]): string[] {
   if (findings.length === 0) return [];
-  const items = grouped(findings).map(
+  const items = groupAcrossHosts(findings).map(
     ({ id, host, message, fix }) => `- **${id}**${host ? ` (${host})` : ''}: ${escapeMarkdown(`${message} ${fix}`)}`,
   );
   return ['## What the steps do about known pitfalls', items.join('\n')];
@@ -22,7 +22,7 @@ function formatCommandBlocks(steps: readonly Step[], hasOneMachine: boolean): st
     const isFirstVisit = blocks.every((block) => block.node !== node);
     if (blocks.at(-1)?.node !== node)
       blocks.push({ node, lines: isFirstVisit ? [`mkdir -p -m 700 ${LOCAL_DIR}`] : [] });
-    blocks.at(-1)?.lines.push(`# ${step.title}`, ...commandsOf(step));
+    blocks.at(-1)?.lines.push(`# ${step.title}`, ...formatStepCommands(step));
   }
   return blocks.flatMap(({ node, lines }) => [
     ...(hasOneMachine ? [] : [node === null ? 'On your own machine:' : `On ${node}:`]),
@@ -31,12 +31,12 @@ function formatCommandBlocks(steps: readonly Step[], hasOneMachine: boolean): st
 }
 
 /** `findings` must depend only on the spec and the stored facts, so that the text is the same on any workstation. */
-export function readmeText(cluster: Cluster, findings: readonly Finding[], steps: readonly Step[]): string {
+export function formatReadme(cluster: Cluster, findings: readonly Finding[], steps: readonly Step[]): string {
   const distro = DISTROS[cluster.distro];
-  const url = ingressUrl(cluster);
+  const url = findIngressUrl(cluster);
   const hasOneMachine = distro.provider !== 'machines';
   const where = hasOneMachine ? 'in this folder' : 'in a copy of this folder on each machine';
-  const rows = choicesOf(cluster).map(([label, value]) => `| ${label} | ${escapeMarkdown(value)} |`);
+  const rows = describeChoices(cluster).map(([label, value]) => `| ${label} | ${escapeMarkdown(value)} |`);
   const blocks = [
     `# ${cluster.name}`,
     'kubeusher generated this folder from `kubeusher.yaml`. It is safe to commit, and your edits survive `kubeusher generate`.',

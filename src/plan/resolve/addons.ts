@@ -1,11 +1,11 @@
 import { getAddon } from '../../addons/addons.ts';
-import { addonFor } from '../../catalog/versions.ts';
-import type { Distro, Offer } from '../../distros/distro.ts';
-import { type AddonChoice, type Lock, minorName, type Release, releaseName } from '../../model/cluster.ts';
+import { findAddonRelease } from '../../catalog/versions.ts';
+import type { Distro, ResolvedAddon } from '../../distros/distro.ts';
+import { type AddonChoice, formatMinor, formatReleaseName, type Lock, type Release } from '../../model/cluster.ts';
 import { SLOTS, type Slot } from '../../model/spec.ts';
-import type { Forecast } from '../../pitfalls/pitfall.ts';
+import type { Prediction } from '../../pitfalls/pitfall.ts';
 import type { PlanInput } from '../input.ts';
-import type { Foreseen } from '../predict.ts';
+import type { PredictedPitfall } from '../predict.ts';
 
 interface Context {
   input: PlanInput;
@@ -19,7 +19,7 @@ interface SlotState {
   key: Slot;
   requested: string;
   locked: AddonChoice | null | undefined;
-  getOffer(requested: string, release: Release): Offer;
+  getOffer(requested: string, release: Release): ResolvedAddon;
 }
 
 interface SlotResult {
@@ -27,11 +27,11 @@ interface SlotResult {
   choice: AddonChoice | null | undefined;
   /** `default` stands for an earlier choice, which is not this release's default. */
   isKept?: boolean;
-  predictions: Foreseen[];
+  predictions: PredictedPitfall[];
 }
 
 function refuse(id: string, message: string, fix = ''): SlotResult {
-  return { choice: undefined, predictions: [{ id, forecast: { outlook: 'impossible', message, fix } }] };
+  return { choice: undefined, predictions: [{ id, prediction: { kind: 'impossible', message, fix } }] };
 }
 
 /** Returns the default add-on's name, or `undefined` if the release has none or the user's `config` disables it. */
@@ -48,26 +48,26 @@ function isLockedDefault(context: Context, slot: SlotState): boolean {
   return lock.keptDefaults?.includes(slot.key) || slot.locked?.name === findDefault(context, slot, lock.release);
 }
 
-function reportUnbundled(context: Context, slot: SlotState, name: string): Foreseen {
+function reportUnbundled(context: Context, slot: SlotState, name: string): PredictedPitfall {
   const { distro, release, lock, input } = context;
   const { label } = getAddon(name);
-  const message = `The lock pins the ${label} bundled with ${distro.label}, which ${releaseName(release)} does not offer for these nodes.`;
+  const message = `The lock pins the ${label} bundled with ${distro.label}, which ${formatReleaseName(release)} does not offer for these nodes.`;
   // A cluster is never downgraded, and one that has not been installed has nothing to lose.
   const mayBeRunning = input.installed || release.minor > (lock?.release.minor ?? release.minor);
   const defaultName = slot.getOffer('default', release)?.name;
-  const prediction: Forecast = mayBeRunning
+  const prediction: Prediction = mayBeRunning
     ? {
-        outlook: 'impossible',
+        kind: 'impossible',
         message,
         fix: `Name another ${slot.key} in the spec, or delete kubeusher.lock to choose again. Either removes the bundled ${label} from a running cluster.`,
-        instead: defaultName === name ? undefined : { [slot.key]: defaultName },
+        alternative: defaultName === name ? undefined : { [slot.key]: defaultName },
       }
     : {
-        outlook: 'risk',
+        kind: 'risk',
         message,
         fix: `kubeusher installs ${label} itself. Do not use these files on a cluster that runs the bundled one.`,
       };
-  return { id: 'locked-choice-lost', forecast: prediction };
+  return { id: 'locked-choice-lost', prediction };
 }
 
 function resolveSlot(context: Context, slot: SlotState): SlotResult {
@@ -95,9 +95,9 @@ function resolveSlot(context: Context, slot: SlotState): SlotResult {
   const predictions = lockedChoice?.bundled && !bundled ? [reportUnbundled(context, slot, offer.name)] : [];
   const { releases, label } = getAddon(offer.name);
   if (bundled || releases === undefined) return { choice: { name: offer.name, bundled }, isKept, predictions };
-  const addonRelease = addonFor(releases, release.minor);
+  const addonRelease = findAddonRelease(releases, release.minor);
   if (addonRelease === undefined)
-    return refuse('addon-unavailable', `No known release of ${label} fits Kubernetes ${minorName(release.minor)}.`);
+    return refuse('addon-unavailable', `No known release of ${label} fits Kubernetes ${formatMinor(release.minor)}.`);
   const images = addonRelease.images && { images: addonRelease.images };
   return { choice: { name: offer.name, bundled, version: addonRelease.version, ...images }, isKept, predictions };
 }
@@ -109,7 +109,7 @@ function resolveSlot(context: Context, slot: SlotState): SlotResult {
 export function resolveAddons(
   context: Context,
   mayUseSelinux: boolean,
-): { addons?: Pick<Lock, 'cni' | 'ingress' | 'keptDefaults'>; predictions: Foreseen[] } {
+): { addons?: Pick<Lock, 'cni' | 'ingress' | 'keptDefaults'>; predictions: PredictedPitfall[] } {
   const { input, distro, lock } = context;
   // SELinux only steers a new cluster away from a bundled CNI. A running one keeps what it has.
   const avoidsSelinux = mayUseSelinux && !(input.installed && lock?.cni?.bundled);

@@ -1,20 +1,20 @@
 import { CNIS, INGRESSES } from '../../addons/addons.ts';
-import { minorOf } from '../../catalog/versions.ts';
+import { parseMinor } from '../../catalog/versions.ts';
 import { DISTROS } from '../../distros/distros.ts';
-import { minorName } from '../../model/cluster.ts';
+import { formatMinor } from '../../model/cluster.ts';
 import { DISTRO_IDS, type Spec } from '../../model/spec.ts';
-import { listed } from '../../util/text.ts';
+import { joinWords } from '../../util/text.ts';
 import type { PlanInput } from '../input.ts';
-import { type Foreseen, isImpossible } from '../predict.ts';
+import { isImpossible, type PredictedPitfall } from '../predict.ts';
 import { resolve } from './resolve.ts';
 
 type Settings = Partial<Pick<Spec, 'distro' | 'kubernetes' | 'cni' | 'ingress'>>;
 
 function listMinorsByDistance({ distro, kubernetes }: Spec): Settings[] {
   if (kubernetes === undefined) return [];
-  const distance = (minor: number): number => Math.abs(minor - minorOf(kubernetes));
+  const distance = (minor: number): number => Math.abs(minor - parseMinor(kubernetes));
   const minors = [...new Set(DISTROS[distro].releases.map(({ minor }) => minor))];
-  return minors.toSorted((a, b) => distance(a) - distance(b)).map((minor) => ({ kubernetes: minorName(minor) }));
+  return minors.toSorted((a, b) => distance(a) - distance(b)).map((minor) => ({ kubernetes: formatMinor(minor) }));
 }
 
 /**
@@ -31,11 +31,11 @@ function listVersionVariants(spec: Spec, settings: Settings): Settings[] {
 /**
  * Suggests the smallest change to the spec that makes the cluster possible. Each candidate is resolved to confirm it.
  */
-export function nearestThatWorks(input: PlanInput, predictions: readonly Foreseen[]): string | undefined {
-  if (predictions.some(({ forecast }) => forecast.isBeyondAnswers)) return undefined;
+export function suggestWorkingSettings(input: PlanInput, predictions: readonly PredictedPitfall[]): string | undefined {
+  if (predictions.some(({ prediction }) => prediction.hasNoAlternative)) return undefined;
   const { spec } = input;
   const candidates: Settings[] = [
-    ...predictions.flatMap(({ forecast }) => forecast.instead ?? []),
+    ...predictions.flatMap(({ prediction }) => prediction.alternative ?? []),
     ...listMinorsByDistance(spec),
     ...CNIS.map((cni) => ({ cni })),
     ...INGRESSES.map((ingress) => ({ ingress })),
@@ -48,10 +48,10 @@ export function nearestThatWorks(input: PlanInput, predictions: readonly Foresee
       const isOtherDistro = (settings.distro ?? spec.distro) !== spec.distro;
       // `config` is specific to one distribution.
       if (isOtherDistro && Object.keys(spec.config ?? {}).length > 0) return false;
-      return !resolve({ ...input, spec: { ...spec, ...settings } }).foreseen.some(isImpossible);
+      return !resolve({ ...input, spec: { ...spec, ...settings } }).predictions.some(isImpossible);
     });
   return (
     working &&
-    `The closest alternative that works is ${listed(Object.entries(working).map(([key, value]) => `${key}: ${value}`))}.`
+    `The closest alternative that works is ${joinWords(Object.entries(working).map(([key, value]) => `${key}: ${value}`))}.`
   );
 }

@@ -1,7 +1,7 @@
 import type { Distro } from '../../distros/distro.ts';
 import type { HostPorts, Lock, Network, Node } from '../../model/cluster.ts';
-import { engineOf, type Facts } from '../../model/facts.ts';
-import { rangesInUse } from '../../model/ranges-in-use.ts';
+import { type Facts, findEngine } from '../../model/facts.ts';
+import { listRangesInUse } from '../../model/ranges-in-use.ts';
 import type { Spec } from '../../model/spec.ts';
 import { overlap } from '../../util/cidr.ts';
 
@@ -26,16 +26,16 @@ export function resolveNetwork(
   lock?: Lock,
 ): { network: Network; reason?: string } {
   const pinned = { ...lock?.network, ...spec.network };
-  const taken = distro.provider === 'existing' ? [] : rangesInUse(nodes, spec.api?.endpoint);
-  for (const cidr of Object.values(pinned)) taken.push({ cidr, what: `the range ${cidr}` });
+  const taken = distro.provider === 'existing' ? [] : listRangesInUse(nodes, spec.api?.endpoint);
+  for (const cidr of Object.values(pinned)) taken.push({ cidr, description: `the range ${cidr}` });
   const reasons: string[] = [];
   const choose = (key: keyof Network): string => {
     const defaultRange = distro.config.defaultNetwork[key];
     const clash = pinned[key] === undefined ? taken.find(({ cidr }) => overlap(cidr, defaultRange)) : undefined;
     const spare = clash && SPARE_RANGES.find((range) => !taken.some(({ cidr }) => overlap(cidr, range)));
-    if (clash && spare) reasons.push(`the usual ${defaultRange} overlaps ${clash.what}`);
+    if (clash && spare) reasons.push(`the usual ${defaultRange} overlaps ${clash.description}`);
     const cidr = pinned[key] ?? spare ?? defaultRange;
-    taken.push({ cidr, what: `the range ${cidr}` });
+    taken.push({ cidr, description: `the range ${cidr}` });
     return cidr;
   };
   const network = { podCidr: choose('podCidr'), serviceCidr: choose('serviceCidr') };
@@ -49,7 +49,7 @@ const FIRST_UNPRIVILEGED_PORT = 1024;
 
 /** A rootless engine, any engine on macOS, and a Podman machine publish ports from a process that runs as the user. */
 function canPublishLowPorts(facts: Facts | null): boolean {
-  const engine = engineOf(facts);
+  const engine = findEngine(facts);
   const isPodmanMachine = engine?.name === 'podman' && engine.separateKernel === true;
   return facts?.os.family !== 'macos' && engine?.rootless !== true && !isPodmanMachine;
 }

@@ -1,10 +1,10 @@
 import { isPaidRelease } from '../../catalog/paid-releases.ts';
 import type { Distro } from '../../distros/distro.ts';
-import { minorName, type Release } from '../../model/cluster.ts';
-import type { Forecast } from '../../pitfalls/pitfall.ts';
-import { listed } from '../../util/text.ts';
+import { formatMinor, type Release } from '../../model/cluster.ts';
+import type { Prediction } from '../../pitfalls/pitfall.ts';
+import { joinWords } from '../../util/text.ts';
 import type { PlanInput } from '../input.ts';
-import type { Foreseen } from '../predict.ts';
+import type { PredictedPitfall } from '../predict.ts';
 
 const BINARY_FILE = /^\w+\/(rke2\.linux-\w+\.tar\.gz|k3s(-arm\w+)?)$/;
 
@@ -28,7 +28,7 @@ export function isLockUninstallable(input: PlanInput, locked: Release): boolean 
 const describePaid = ({ tag }: Release): string =>
   `${tag} can be downloaded only with a SUSE Rancher Prime subscription`;
 
-function predictDownload(input: PlanInput, distro: Distro, release: Release): Forecast | undefined {
+function predictDownload(input: PlanInput, distro: Distro, release: Release): Prediction | undefined {
   const { spec, installed, nodeReleases } = input;
   const nodesWithRelease = listNodesWith(input, release);
   const nodesWithout = [...(nodeReleases?.keys() ?? [])].filter((node) => !nodesWithRelease.includes(node));
@@ -40,34 +40,39 @@ function predictDownload(input: PlanInput, distro: Distro, release: Release): Fo
   const orPublic = nodesWithRelease.length > 0 ? '' : ` Without a subscription, set kubernetes: "${publicTag}".`;
   if (spec.artifacts !== undefined) {
     if (hasBinaryInArtifacts(input) && (isNamed || nodesWithRelease.length > 0)) return undefined;
-    return { outlook: 'risk', message, fix: `The files in ${spec.artifacts} must be those from SUSE.${orPublic}` };
+    return { kind: 'risk', message, fix: `The files in ${spec.artifacts} must be those from SUSE.${orPublic}` };
   }
   const subscriptionFix =
     'With a subscription, put its files in a folder and set artifacts in the spec to that folder.';
   if (!installed)
-    return { outlook: 'impossible', message, fix: subscriptionFix, instead: { kubernetes: minorName(release.minor) } };
+    return {
+      kind: 'impossible',
+      message,
+      fix: subscriptionFix,
+      alternative: { kubernetes: formatMinor(release.minor) },
+    };
   if (nodeReleases === undefined) {
     const otherwise = isNamed ? 'stops' : `uses the public ${publicTag} instead`;
     return {
-      outlook: 'risk',
+      kind: 'risk',
       message,
       fix: `apply checks whether the nodes have this release, and ${otherwise} if none does.`,
     };
   }
   return {
-    outlook: 'mendable',
-    message: `${describePaid(release)}, and it is not installed on ${listed(nodesWithout)}.`,
+    kind: 'fixable',
+    message: `${describePaid(release)}, and it is not installed on ${joinWords(nodesWithout)}.`,
     fix: subscriptionFix + orPublic,
   };
 }
 
 /** Reports a paid release that the plan would download, or that the plan has replaced in the lock. */
-export function reportPaidRelease(input: PlanInput, distro: Distro, release: Release): Foreseen[] {
+export function reportPaidRelease(input: PlanInput, distro: Distro, release: Release): PredictedPitfall[] {
   const locked = input.lock?.release;
-  const prediction: Forecast | undefined = isPaidRelease(release.tag)
+  const prediction: Prediction | undefined = isPaidRelease(release.tag)
     ? predictDownload(input, distro, release)
     : locked?.minor === release.minor && isPaidRelease(locked.tag)
-      ? { outlook: 'risk', message: `${describePaid(locked)}.`, fix: `The lock now pins ${release.tag} instead.` }
+      ? { kind: 'risk', message: `${describePaid(locked)}.`, fix: `The lock now pins ${release.tag} instead.` }
       : undefined;
-  return prediction === undefined ? [] : [{ id: 'release-paid', forecast: prediction }];
+  return prediction === undefined ? [] : [{ id: 'release-paid', prediction }];
 }

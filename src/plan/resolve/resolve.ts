@@ -1,29 +1,29 @@
-import { minorOf } from '../../catalog/versions.ts';
+import { parseMinor } from '../../catalog/versions.ts';
 import type { Distro } from '../../distros/distro.ts';
 import { DISTROS } from '../../distros/distros.ts';
 import type { Cluster, Lock, Node, Release } from '../../model/cluster.ts';
 import { mayHaveSelinux } from '../../model/facts.ts';
 import { LOCAL } from '../../model/spec.ts';
-import { nodesOf } from '../../spec/layers.ts';
+import { listSpecNodes } from '../../spec/layers.ts';
 import type { PlanInput } from '../input.ts';
-import { type Foreseen, isImpossible, predictAll } from '../predict.ts';
+import { isImpossible, type PredictedPitfall, predictAll } from '../predict.ts';
 import { resolveAddons } from './addons.ts';
-import { resolveLevel } from './level.ts';
+import { resolvePodSecurityLevel } from './level.ts';
 import { resolveIngressPorts, resolveNetwork } from './network.ts';
 import { isLockUninstallable, reportPaidRelease } from './paid-release.ts';
 
 /** `cluster` is `null` if the spec names something that is not available. */
-export interface Resolved {
+export interface ResolvedCluster {
   cluster: Cluster | null;
-  foreseen: Foreseen[];
+  predictions: PredictedPitfall[];
 }
 
-function reportUnavailable(id: string, message: string): Resolved {
-  return { cluster: null, foreseen: [{ id, forecast: { outlook: 'impossible', message, fix: '' } }] };
+function reportUnavailable(id: string, message: string): ResolvedCluster {
+  return { cluster: null, predictions: [{ id, prediction: { kind: 'impossible', message, fix: '' } }] };
 }
 
 function resolveNodes({ spec, facts, probedNow }: PlanInput, distro: Distro): [Node, ...Node[]] {
-  const nodes = nodesOf(spec).map((node): Node => {
+  const nodes = listSpecNodes(spec).map((node): Node => {
     const hostFacts = facts?.get(node.name);
     const host = distro.provider === 'containers' ? (node.host ?? LOCAL) : node.host;
     return {
@@ -36,12 +36,17 @@ function resolveNodes({ spec, facts, probedNow }: PlanInput, distro: Distro): [N
   return nodes.toSorted((a, b) => Number(a.role === 'worker') - Number(b.role === 'worker')) as [Node, ...Node[]];
 }
 
-function resolveForRelease(input: PlanInput, distro: Distro, lock: Lock | undefined, release: Release): Resolved {
+function resolveForRelease(
+  input: PlanInput,
+  distro: Distro,
+  lock: Lock | undefined,
+  release: Release,
+): ResolvedCluster {
   const { spec } = input;
   const nodes = resolveNodes(input, distro);
   const mayUseSelinux = nodes.some((node) => mayHaveSelinux(node.facts));
   const { addons, predictions } = resolveAddons({ input, distro, release, lock }, mayUseSelinux);
-  if (addons === undefined) return { cluster: null, foreseen: predictions };
+  if (addons === undefined) return { cluster: null, predictions };
   const { network, reason } = resolveNetwork(spec, distro, nodes, lock);
   const cluster: Cluster = {
     formatVersion: 1,
@@ -53,8 +58,8 @@ function resolveForRelease(input: PlanInput, distro: Distro, lock: Lock | undefi
     reasons: { kubernetes: release === lock?.release ? lock.reasons.kubernetes : undefined, network: reason },
     context: distro.provider === 'existing' ? (spec.context ?? lock?.context) : undefined,
     name: spec.name ?? distro.id,
-    isVersionOpen: distro.provider === 'existing' && spec.kubernetes === undefined,
-    podSecurity: resolveLevel(input),
+    isVersionUnknown: distro.provider === 'existing' && spec.kubernetes === undefined,
+    podSecurity: resolvePodSecurityLevel(input),
     api: { endpoint: spec.api?.endpoint, sans: spec.api?.sans ?? [] },
     nodes,
     manifests: (spec.manifests ?? []).map((path) => ({ path, form: input.manifestForms?.get(path) ?? 'files' })),
@@ -71,7 +76,7 @@ function resolveForRelease(input: PlanInput, distro: Distro, lock: Lock | undefi
   };
   return {
     cluster,
-    foreseen: [...predictions, ...reportPaidRelease(input, distro, release), ...predictAll(cluster, distro)],
+    predictions: [...predictions, ...reportPaidRelease(input, distro, release), ...predictAll(cluster, distro)],
   };
 }
 
@@ -84,7 +89,7 @@ function listCandidateReleases(input: PlanInput, distro: Distro, lock: Lock | un
   const isExact = requested?.startsWith('v') === true;
   const fits = ({ minor, tag }: Release): boolean => {
     if (requested === undefined) return true;
-    return isExact ? tag === requested || tag?.split(/[+-]/)[0] === requested : minor === minorOf(requested);
+    return isExact ? tag === requested || tag?.split(/[+-]/)[0] === requested : minor === parseMinor(requested);
   };
   const isLocked = lock !== undefined && fits(lock.release) && (lock.release.exact === true) === isExact;
   if (isLocked && !isLockUninstallable(input, lock.release)) return [lock.release];
@@ -96,32 +101,34 @@ function listCandidateReleases(input: PlanInput, distro: Distro, lock: Lock | un
   return isExact ? releases.slice(0, 1).map((release) => ({ ...release, exact: true })) : releases;
 }
 
-function findReasonToAvoid({ foreseen }: Resolved): string | undefined {
-  const objection = foreseen.find(({ forecast }) => forecast.avoid !== undefined || forecast.outlook === 'impossible');
-  return objection && (objection.forecast.avoid ?? 'later versions do not work with these settings');
+function findReasonToAvoid({ predictions }: ResolvedCluster): string | undefined {
+  const objection = predictions.find(
+    ({ prediction }) => prediction.reasonToAvoidRelease !== undefined || prediction.kind === 'impossible',
+  );
+  return objection && (objection.prediction.reasonToAvoidRelease ?? 'later versions do not work with these settings');
 }
 
 /** Fills in every default. If several releases are possible, it picks the newest that suits the hosts and add-ons. */
-export function resolve(input: PlanInput): Resolved {
+export function resolve(input: PlanInput): ResolvedCluster {
   const { spec } = input;
   const distro = DISTROS[spec.distro];
   const lock = input.lock?.distro === spec.distro ? input.lock : undefined;
-  const tried: Resolved[] = [];
+  const tried: ResolvedCluster[] = [];
   for (const release of listCandidateReleases(input, distro, lock)) {
     const resolved = resolveForRelease(input, distro, lock, release);
     if (findReasonToAvoid(resolved) === undefined) {
       const rejected = tried.at(-1);
-      if (rejected && resolved.cluster && !resolved.cluster.isVersionOpen) {
+      if (rejected && resolved.cluster && !resolved.cluster.isVersionUnknown) {
         resolved.cluster.reasons.kubernetes = findReasonToAvoid(rejected);
       }
       return resolved;
     }
-    if (resolved.foreseen.some(({ forecast }) => forecast.isBeyondAnswers)) return resolved;
+    if (resolved.predictions.some(({ prediction }) => prediction.hasNoAlternative)) return resolved;
     tried.push(resolved);
   }
   const message = `${distro.label} has no release ${spec.kubernetes} that kubeusher can set up.`;
   return (
-    tried.find(({ foreseen }) => !foreseen.some(isImpossible)) ??
+    tried.find(({ predictions }) => !predictions.some(isImpossible)) ??
     tried[0] ??
     reportUnavailable('release-unavailable', message)
   );

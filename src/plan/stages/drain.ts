@@ -1,14 +1,14 @@
 import { DISTROS } from '../../distros/distros.ts';
 import type { Cluster, Node } from '../../model/cluster.ts';
 import { type Action, type ClusterNodes, run, type Step } from '../../model/step.ts';
-import { withoutProofPods } from '../draft/proof.ts';
+import { buildDeleteTestPodsArgv } from '../draft/proof.ts';
 
 /** A step that runs where kubectl runs. The caller adds its phase. */
 type KubectlStep = Omit<Step, 'phase'>;
 
 const FIRST_WITH_EMPTYDIR_FLAG = 20;
 
-export function addressNodes(cluster: Cluster, nodes: readonly Node[]): ClusterNodes {
+export function toClusterNodes(cluster: Cluster, nodes: readonly Node[]): ClusterNodes {
   const distro = DISTROS[cluster.distro];
   return {
     kubectl: distro.addons.getContext(cluster).access.kubectl,
@@ -17,7 +17,13 @@ export function addressNodes(cluster: Cluster, nodes: readonly Node[]): ClusterN
 }
 
 export function makeKubectlStep(cluster: Cluster, id: string, title: string): KubectlStep {
-  return { id, title, node: DISTROS[cluster.distro].addons.getContext(cluster).access.node, holds: [], actions: [] };
+  return {
+    id,
+    title,
+    node: DISTROS[cluster.distro].addons.getContext(cluster).access.node,
+    conditions: [],
+    actions: [],
+  };
 }
 
 /**
@@ -32,13 +38,13 @@ export function makeDrainStep(cluster: Cluster, members: readonly Node[], node: 
   const id = `drain ${node.name}`;
   if (isOnlyNode(cluster, members))
     return makeKubectlStep(cluster, id, `Leave the pods on ${node.name}, the only node`);
-  const target = addressNodes(cluster, [node]);
+  const target = toClusterNodes(cluster, [node]);
   const deleteDataFlag =
     cluster.release.minor >= FIRST_WITH_EMPTYDIR_FLAG ? '--delete-emptydir-data' : '--delete-local-data';
   return {
     ...makeKubectlStep(cluster, id, `Drain ${node.name}`),
     actions: [
-      run(...withoutProofPods(target.kubectl)),
+      run(...buildDeleteTestPodsArgv(target.kubectl)),
       { kind: 'note-cordons', ...target },
       run(...target.kubectl, 'drain', ...target.nodes.map(({ name }) => name), '--ignore-daemonsets', deleteDataFlag),
     ],
@@ -50,7 +56,7 @@ export function makeDrainStep(cluster: Cluster, members: readonly Node[], node: 
 export function makeUncordonStep(cluster: Cluster, members: readonly Node[], node: Node): KubectlStep {
   const id = `uncordon ${node.name}`;
   if (isOnlyNode(cluster, members)) return makeKubectlStep(cluster, id, `Record that ${node.name} is back`);
-  const actions: Action[] = [{ kind: 'restore-cordons', ...addressNodes(cluster, [node]) }];
+  const actions: Action[] = [{ kind: 'restore-cordons', ...toClusterNodes(cluster, [node]) }];
   return { ...makeKubectlStep(cluster, id, `Uncordon ${node.name}, unless it was cordoned before`), actions };
 }
 
@@ -58,7 +64,7 @@ export function makeUncordonStep(cluster: Cluster, members: readonly Node[], nod
  * Every `rke up` uncordons all nodes, so the cordons are recorded before it runs. A later step restores them, and also
  * those of an interrupted drain. `hasRecordedCordons` says that a node's record has a cordon state to restore.
  */
-export function keepCordons(
+export function preserveCordons(
   cluster: Cluster,
   steps: readonly Step[],
   members: readonly Node[],
@@ -68,11 +74,11 @@ export function keepCordons(
   const access = steps.findLast(({ phase }) => phase === 'access');
   if (access === undefined || members.length === 0 || !(hasRecordedCordons || steps.some(startsAllNodes)))
     return [...steps];
-  const target = addressNodes(cluster, members);
+  const target = toClusterNodes(cluster, members);
   const restore: Step = {
     ...makeKubectlStep(cluster, 'cordons', 'Restore which nodes were cordoned'),
     phase: 'policy',
-    holds: [{ kind: 'cordons-restored' }],
+    conditions: [{ kind: 'cordons-restored' }],
     actions: [{ kind: 'restore-cordons', ...target }],
   };
   const prepare: Action[] = [...access.actions, { kind: 'note-cordons', mayBeDown: true, ...target }];

@@ -3,20 +3,25 @@ import type { Cluster, Node } from '../../model/cluster.ts';
 import { asRoot, type Condition, type Step, succeeds } from '../../model/step.ts';
 
 /** The conditions that keep a running cluster available while one of its nodes restarts. */
-export interface Restart {
+export interface RestartGuard {
   /** Met when the node may go down. */
   waitsFor?: Condition;
   /** Met when the node is back. */
   result: Condition[];
 }
 
-export function startStepOf(steps: readonly Step[], node: string): Step | undefined {
+export function findStartStep(steps: readonly Step[], node: string): Step | undefined {
   return steps.findLast((step) => step.phase === 'start' && step.node === node);
 }
 
-function planRestartGuard(cluster: Cluster, steps: readonly Step[], members: readonly Node[], node: Node): Restart {
+function planRestartGuard(
+  cluster: Cluster,
+  steps: readonly Step[],
+  members: readonly Node[],
+  node: Node,
+): RestartGuard {
   const distro = DISTROS[cluster.distro];
-  const result = [...(startStepOf(steps, node.name)?.holds ?? [])];
+  const result = [...(findStartStep(steps, node.name)?.conditions ?? [])];
   if (node.role === 'worker' || distro.nodes.getRootKubectl === undefined) return { result };
   const kubectl = [...distro.nodes.getRootKubectl(cluster, node), '--request-timeout=10s'];
   const getNodeName = (member: Node): string => distro.config.getNodeName?.(cluster, member) ?? member.name;
@@ -29,14 +34,18 @@ function planRestartGuard(cluster: Cluster, steps: readonly Step[], members: rea
 }
 
 /** Returns a guard for each node of the running cluster, keyed by node name. */
-export function restartsOf(cluster: Cluster, steps: readonly Step[], members: readonly Node[]): Map<string, Restart> {
+export function planRestartGuards(
+  cluster: Cluster,
+  steps: readonly Step[],
+  members: readonly Node[],
+): Map<string, RestartGuard> {
   return new Map(members.map((node) => [node.name, planRestartGuard(cluster, steps, members, node)]));
 }
 
 /** Makes a control plane wait until the others are healthy before it restarts with a changed config. */
-export function keepingQuorum(steps: readonly Step[], restarts: ReadonlyMap<string, Restart>): Step[] {
+export function protectQuorum(steps: readonly Step[], restarts: ReadonlyMap<string, RestartGuard>): Step[] {
   return steps.map((step) => {
     const waitsFor = step.node === null ? undefined : restarts.get(step.node)?.waitsFor;
-    return waitsFor !== undefined && step === startStepOf(steps, step.node ?? '') ? { ...step, waitsFor } : step;
+    return waitsFor !== undefined && step === findStartStep(steps, step.node ?? '') ? { ...step, waitsFor } : step;
   });
 }

@@ -2,19 +2,19 @@ import type { Cluster } from '../../model/cluster.ts';
 import { PHASES, type Phase, type Stage, type Step } from '../../model/step.ts';
 
 /** Builds a stage with one lane for each node. */
-export function sideBySide(steps: readonly Step[]): Stage {
+export function toParallelStage(steps: readonly Step[]): Stage {
   return [...new Set(steps.map(({ node }) => node))].map((node) => steps.filter((step) => step.node === node));
 }
 
-export function inPhase(steps: readonly Step[], ...phases: Phase[]): Step[] {
+export function filterByPhase(steps: readonly Step[], ...phases: Phase[]): Step[] {
   return steps.filter(({ phase }) => phases.includes(phase));
 }
 
-export function withoutEmpty(stages: readonly Stage[]): Stage[] {
+export function dropEmptyStages(stages: readonly Stage[]): Stage[] {
   return stages.map((lanes) => lanes.filter((lane) => lane.length > 0)).filter((lanes) => lanes.length > 0);
 }
 
-export function stepsOf(stages: readonly Stage[]): Step[] {
+export function flattenStages(stages: readonly Stage[]): Step[] {
   return stages.flat(2);
 }
 
@@ -26,15 +26,15 @@ export function countHostStages(stages: readonly Stage[]): number {
 /**
  * Hosts are prepared and installed in parallel. Control planes then start one at a time, and then all workers at once.
  */
-export function stagesOf({ nodes }: Cluster, steps: readonly Step[]): Stage[] {
+export function planStages({ nodes }: Cluster, steps: readonly Step[]): Stage[] {
   const workers = nodes.filter(({ role }) => role === 'worker').map(({ name }) => name);
-  const starts = inPhase(steps, 'start');
+  const starts = filterByPhase(steps, 'start');
   const runsOnWorker = ({ node }: Step): boolean => workers.includes(node ?? '');
-  return withoutEmpty([
-    sideBySide(inPhase(steps, 'host')),
-    sideBySide(inPhase(steps, 'install')),
+  return dropEmptyStages([
+    toParallelStage(filterByPhase(steps, 'host')),
+    toParallelStage(filterByPhase(steps, 'install')),
     [starts.filter((step) => !runsOnWorker(step))],
-    sideBySide(starts.filter(runsOnWorker)),
-    [inPhase(steps, ...PHASES.slice(PHASES.indexOf('start') + 1))],
+    toParallelStage(starts.filter(runsOnWorker)),
+    [filterByPhase(steps, ...PHASES.slice(PHASES.indexOf('start') + 1))],
   ]);
 }

@@ -1,29 +1,29 @@
 import { DISTROS } from '../../distros/distros.ts';
-import { type Cluster, minorName, type Node, releaseName } from '../../model/cluster.ts';
+import { type Cluster, formatMinor, formatReleaseName, type Node } from '../../model/cluster.ts';
 import type { Condition, Stage, Step } from '../../model/step.ts';
-import { addressNodes, makeDrainStep, makeUncordonStep } from './drain.ts';
-import { inPhase, sideBySide, stagesOf, withoutEmpty } from './stages.ts';
+import { makeDrainStep, makeUncordonStep, toClusterNodes } from './drain.ts';
+import { dropEmptyStages, filterByPhase, planStages, toParallelStage } from './stages.ts';
 
 /** The state of a node of the running cluster. */
 export interface Member {
   node: Node;
   release: string;
   /** The release of the node's newest binary, which is ahead of `release` in the middle of an upgrade. */
-  newest: string;
+  newestRelease: string;
   /** The node has been drained for an upgrade, and is not back yet. */
-  isMoving: boolean;
+  isUpgrading: boolean;
   isCurrent: boolean;
   /** The node was drained for the plan's release, after a snapshot had been saved. */
   hasSnapshot: boolean;
   /** The node was drained for a reboot that is no longer pending, and has not been seen Ready since. */
-  isAwaitedBack: boolean;
-  hasCordonNote: boolean;
+  isReturningFromReboot: boolean;
+  hasRecordedCordon: boolean;
 }
 
 /** Builds the kubectl steps that run before and after each node's own upgrade steps. */
 class RollingUpgrade {
   private readonly nodes: readonly Node[];
-  private readonly common: Pick<Step, 'phase' | 'node' | 'holds' | 'actions'>;
+  private readonly common: Pick<Step, 'phase' | 'node' | 'conditions' | 'actions'>;
   private readonly release: string;
 
   constructor(
@@ -31,8 +31,8 @@ class RollingUpgrade {
     members: readonly Member[],
   ) {
     const { node } = DISTROS[cluster.distro].addons.getContext(cluster).access;
-    [this.nodes, this.release] = [members.map((member) => member.node), releaseName(cluster.release)];
-    this.common = { phase: 'upgrade', node, holds: [], actions: [] };
+    [this.nodes, this.release] = [members.map((member) => member.node), formatReleaseName(cluster.release)];
+    this.common = { phase: 'upgrade', node, conditions: [], actions: [] };
   }
 
   /** No further node is upgraded while any node is not Ready. */
@@ -42,14 +42,14 @@ class RollingUpgrade {
       id: `health ${id}`,
       title: 'Check that every node is ready',
       result: [this.buildReadyCondition(this.nodes)],
-      waits: true,
+      waitsForResult: true,
       advice: 'The upgrade does not continue while a node is not Ready.',
     };
   }
 
   drain(node: Node): Step {
-    const marks = { as: 'moving', nodes: [node.name], release: this.release } as const;
-    return { ...makeDrainStep(this.cluster, this.nodes, node), phase: 'upgrade', marks };
+    const marksNodes = { as: 'upgrading', nodes: [node.name], release: this.release } as const;
+    return { ...makeDrainStep(this.cluster, this.nodes, node), phase: 'upgrade', marksNodes };
   }
 
   waitForRelease(nodes: readonly Node[]): Step {
@@ -58,19 +58,19 @@ class RollingUpgrade {
       ...this.common,
       id: `arrive ${nodes.map(({ name }) => name).join(' ')}`,
       title: `Wait until ${nodes.length > 1 ? 'every node' : nodes[0]?.name} is ready on ${this.release}`,
-      result: [this.buildReadyCondition(nodes, tag?.replace(/[+-].*/, '') ?? `v${minorName(minor)}`)],
-      waits: true,
+      result: [this.buildReadyCondition(nodes, tag?.replace(/[+-].*/, '') ?? `v${formatMinor(minor)}`)],
+      waitsForResult: true,
       advice: 'The upgrade does not continue until each upgraded node is Ready.',
     };
   }
 
   uncordon(node: Node): Step {
-    const marks = { as: 'moved', nodes: [node.name], release: this.release } as const;
-    return { ...makeUncordonStep(this.cluster, this.nodes, node), phase: 'upgrade', marks };
+    const marksNodes = { as: 'upgraded', nodes: [node.name], release: this.release } as const;
+    return { ...makeUncordonStep(this.cluster, this.nodes, node), phase: 'upgrade', marksNodes };
   }
 
   private buildReadyCondition(nodes: readonly Node[], version?: string): Condition {
-    const { kubectl, nodes: named } = addressNodes(this.cluster, nodes);
+    const { kubectl, nodes: named } = toClusterNodes(this.cluster, nodes);
     return { kind: 'named-nodes-ready', kubectl, names: named.map(({ name }) => name), version };
   }
 }
@@ -79,16 +79,21 @@ class RollingUpgrade {
  * The snapshot of a resumed upgrade has another name, so that it never replaces the one from before the upgrade began.
  */
 function buildSnapshotSteps(cluster: Cluster, isResumed: boolean): Step[] {
-  const release = releaseName(cluster.release);
+  const release = formatReleaseName(cluster.release);
   const name = `before-${release.replaceAll('+', '-')}${isResumed ? '-resumed' : ''}`;
   const snapshot = DISTROS[cluster.distro].datastore?.planSnapshot(cluster, name);
-  const step = { id: 'snapshot', title: `Save a snapshot before ${release}`, phase: 'upgrade', holds: [] } as const;
+  const step = {
+    id: 'snapshot',
+    title: `Save a snapshot before ${release}`,
+    phase: 'upgrade',
+    conditions: [],
+  } as const;
   return snapshot === undefined ? [] : [{ ...step, ...snapshot }];
 }
 
 function listNodeUpgradeSteps(cluster: Cluster, steps: readonly Step[], node: Node): Step[] {
-  const installSteps = inPhase(steps, 'install', 'start').filter((step) => step.node === node.name);
-  const upgradeSteps = DISTROS[cluster.distro].lifecycle.upgrade?.nodeSteps?.(cluster, node);
+  const installSteps = filterByPhase(steps, 'install', 'start').filter((step) => step.node === node.name);
+  const upgradeSteps = DISTROS[cluster.distro].lifecycle.upgrade?.planNodeSteps?.(cluster, node);
   if (upgradeSteps === undefined) return installSteps;
   // The new release changes these steps' inputs, but the upgrade steps have applied that change, so it is no error.
   const acceptingNewInputs = installSteps.flatMap((step): Step[] =>
@@ -100,7 +105,7 @@ function listNodeUpgradeSteps(cluster: Cluster, steps: readonly Step[], node: No
 /** Returns no step if the cluster does not exist yet, or if no node is about to join it. */
 function listJoinPreparations(cluster: Cluster, steps: readonly Step[], members: readonly Member[]): Step[] {
   const isJoining = ({ name }: Node): boolean =>
-    inPhase(steps, 'start').some(({ node }) => node === name) && !members.some(({ node }) => node.name === name);
+    filterByPhase(steps, 'start').some(({ node }) => node === name) && !members.some(({ node }) => node.name === name);
   const joining = members.length === 0 ? [] : cluster.nodes.filter(isJoining);
   const step = joining.length > 0 ? DISTROS[cluster.distro].lifecycle.prepareJoin?.(cluster, joining) : undefined;
   return step === undefined ? [] : [step];
@@ -109,21 +114,21 @@ function listJoinPreparations(cluster: Cluster, steps: readonly Step[], members:
 /**
  * Plans the stages for a running cluster: it upgrades each node that is behind, then continues as `planStages` does.
  */
-export function stagesWithUpgrade(cluster: Cluster, steps: readonly Step[], members: readonly Member[]): Stage[] {
+export function planStagesWithUpgrade(cluster: Cluster, steps: readonly Step[], members: readonly Member[]): Stage[] {
   const behind = members
-    .filter(({ isCurrent, isMoving }) => !isCurrent || isMoving)
-    .toSorted((a, b) => Number(b.isMoving) - Number(a.isMoving));
-  if (behind.length === 0) return stagesOf(cluster, [...steps, ...listJoinPreparations(cluster, steps, members)]);
+    .filter(({ isCurrent, isUpgrading }) => !isCurrent || isUpgrading)
+    .toSorted((a, b) => Number(b.isUpgrading) - Number(a.isUpgrading));
+  if (behind.length === 0) return planStages(cluster, [...steps, ...listJoinPreparations(cluster, steps, members)]);
   const upgrade = new RollingUpgrade(cluster, members);
-  const access = inPhase(steps, 'access');
-  const isResumed = behind.length < members.length || behind.some(({ isMoving }) => isMoving);
+  const access = filterByPhase(steps, 'access');
+  const isResumed = behind.length < members.length || behind.some(({ isUpgrading }) => isUpgrading);
   // An upgraded node does not prove that a snapshot exists, because the user may have upgraded it manually.
   const snapshot =
     isResumed && members.some(({ hasSnapshot }) => hasSnapshot) ? [] : buildSnapshotSteps(cluster, isResumed);
-  const [halfUpgraded] = behind.filter(({ isMoving }) => isMoving);
+  const [halfUpgraded] = behind.filter(({ isUpgrading }) => isUpgrading);
   // The node that saves the snapshot may be down in the middle of its own upgrade.
   const isSnapshotLate = snapshot.some(
-    ({ node }) => node === halfUpgraded?.node.name && halfUpgraded.newest !== halfUpgraded.release,
+    ({ node }) => node === halfUpgraded?.node.name && halfUpgraded.newestRelease !== halfUpgraded.release,
   );
   const [earlySnapshot, lateSnapshot] = isSnapshotLate ? [[], snapshot] : [snapshot, []];
   const nodes = behind.map(({ node }) => node);
@@ -134,8 +139,8 @@ export function stagesWithUpgrade(cluster: Cluster, steps: readonly Step[], memb
     ...earlySnapshot,
     ...preparations,
   ];
-  const allNodeSteps = inPhase(steps, 'start').filter(({ node }) => node === null);
-  const release = releaseName(cluster.release);
+  const allNodeSteps = filterByPhase(steps, 'start').filter(({ node }) => node === null);
+  const release = formatReleaseName(cluster.release);
   const upgrades: Step[] =
     allNodeSteps.length > 0
       ? [
@@ -143,14 +148,14 @@ export function stagesWithUpgrade(cluster: Cluster, steps: readonly Step[], memb
           ...(halfUpgraded ? access : []),
           {
             ...upgrade.waitForRelease(nodes),
-            actions: [{ kind: 'restore-cordons', ...addressNodes(cluster, nodes) }],
-            marks: { as: 'moved', nodes: nodes.map(({ name }) => name), release },
+            actions: [{ kind: 'restore-cordons', ...toClusterNodes(cluster, nodes) }],
+            marksNodes: { as: 'upgraded', nodes: nodes.map(({ name }) => name), release },
           },
         ]
-      : behind.flatMap(({ node, isMoving }, index) => [
-          ...(isMoving ? [] : [...(index === 0 ? [] : [upgrade.checkHealth(node.name)]), upgrade.drain(node)]),
+      : behind.flatMap(({ node, isUpgrading }, index) => [
+          ...(isUpgrading ? [] : [...(index === 0 ? [] : [upgrade.checkHealth(node.name)]), upgrade.drain(node)]),
           ...listNodeUpgradeSteps(cluster, steps, node),
-          ...(index === 0 && isMoving ? access : []),
+          ...(index === 0 && isUpgrading ? access : []),
           upgrade.waitForRelease([node]),
           ...(index === 0 ? lateSnapshot : []),
           upgrade.uncordon(node),
@@ -159,19 +164,20 @@ export function stagesWithUpgrade(cluster: Cluster, steps: readonly Step[], memb
   const marked = opening.map(
     (step, index): Step =>
       allNodeSteps.length > 0 && index === opening.length - 1
-        ? { ...step, marks: { as: 'moving', nodes: nodes.map(({ name }) => name), release } }
+        ? { ...step, marksNodes: { as: 'upgrading', nodes: nodes.map(({ name }) => name), release } }
         : step,
   );
   const isCoveredByUpgrade = (step: Step): boolean =>
     step.node === null || nodes.some(({ name }) => name === step.node);
   const rest = steps.filter(
-    (step) => step.phase !== 'host' && !(inPhase([step], 'install', 'start').length > 0 && isCoveredByUpgrade(step)),
+    (step) =>
+      step.phase !== 'host' && !(filterByPhase([step], 'install', 'start').length > 0 && isCoveredByUpgrade(step)),
   );
   // The kubeconfig is checked again, because a restart may renew its keys.
   const remaining = rest.map((step) => (step.phase === 'access' ? { ...step } : step));
-  return withoutEmpty([
-    sideBySide(inPhase(steps, 'host')),
+  return dropEmptyStages([
+    toParallelStage(filterByPhase(steps, 'host')),
     [[...marked, ...upgrades]],
-    ...stagesOf(cluster, remaining),
+    ...planStages(cluster, remaining),
   ]);
 }

@@ -1,7 +1,7 @@
-import { Interrupted } from '../../model/errors.ts';
+import { InterruptedError } from '../../model/errors.ts';
 import type { Dialog, NodesPrompt, NodesView } from '../../questions/nodes-view.ts';
 import type { Menu, TextPrompt } from '../../questions/prompts.ts';
-import { listed } from '../../util/text.ts';
+import { joinWords } from '../../util/text.ts';
 import { BLANK, type Line } from '../lines.ts';
 import { print } from '../print.ts';
 import { layoutText, nodeTable, troubleLine, troubleLines } from '../reports/node.ts';
@@ -34,16 +34,18 @@ async function follow(first: Dialog, signal: AbortSignal): Promise<string | unde
 }
 
 async function settledBoard(prompt: NodesPrompt, value: string, signal: AbortSignal): Promise<NodesView> {
-  const probing = prompt.boardOf(value).rows.flatMap(({ node, reach }) => (reach?.is === 'probing' && node.host) || []);
-  if (probing.length > 0) print(process.stdout, [{ text: `Probing ${listed(probing)}…`, tone: 'dim', hang: 2 }]);
-  await prompt.settled();
-  if (signal.aborted) throw new Interrupted();
-  return prompt.boardOf(value);
+  const probing = prompt
+    .buildView(value)
+    .rows.flatMap(({ node, status }) => (status?.state === 'probing' && node.host) || []);
+  if (probing.length > 0) print(process.stdout, [{ text: `Probing ${joinWords(probing)}…`, tone: 'dim', hang: 2 }]);
+  await prompt.waitForProbes();
+  if (signal.aborted) throw new InterruptedError();
+  return prompt.buildView(value);
 }
 
 function boardLines(board: NodesView): Line[] {
   const { head, lines } = nodeTable(board.rows, process.stdout.columns || 80);
-  const troubles = [...board.rows.flatMap(troubleLines), ...board.troubles.map((trouble) => troubleLine(trouble))];
+  const troubles = [...board.rows.flatMap(troubleLines), ...board.problems.map((trouble) => troubleLine(trouble))];
   return [BLANK, head, ...lines, ...(troubles.length > 0 ? [BLANK, ...troubles] : []), BLANK];
 }
 
@@ -51,7 +53,7 @@ function picking({ rows }: NodesView): Dialog {
   const choices = rows.map(({ node }) => ({ value: node.name, label: node.name, hint: node.host ?? 'No host yet' }));
   const dialog: Dialog = {
     prompt: { kind: 'menu', title: 'Which node?', choices, initial: choices[0]?.value ?? '' },
-    answer: (name) => rows.find(({ node }) => node.name === name)?.dialog() ?? dialog,
+    answer: (name) => rows.find(({ node }) => node.name === name)?.openDialog() ?? dialog,
   };
   return dialog;
 }
@@ -84,7 +86,7 @@ export async function askNodes(prompt: NodesPrompt, signal: AbortSignal): Promis
     if (dialog === undefined || isPutOff) {
       print(process.stdout, boardLines(board));
       const choice = await askPlainly(boardMenu(prompt.title, board, isFirst), true, signal);
-      dialog = choice === 'on' ? pending : choice === 'add' ? board.adding : picking(board);
+      dialog = choice === 'on' ? pending : choice === 'add' ? board.addHostsDialog : picking(board);
       if (choice === BACK || dialog === undefined) return { value, isBack: choice === BACK };
       isFirst = false;
     }

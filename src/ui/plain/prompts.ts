@@ -1,5 +1,5 @@
 import { confirm, input, password, select } from '@inquirer/prompts';
-import { Interrupted } from '../../model/errors.ts';
+import { InterruptedError } from '../../model/errors.ts';
 import type { Menu, TextPrompt } from '../../questions/prompts.ts';
 import { fitToWidth, measureWidest } from '../columns.ts';
 import { sanitize } from '../lines.ts';
@@ -18,7 +18,7 @@ async function asking<T>(ask: () => Promise<T>): Promise<T> {
   try {
     return await ask();
   } catch (error) {
-    throw error instanceof Error && /^(Exit|Abort)PromptError$/.test(error.name) ? new Interrupted() : error;
+    throw error instanceof Error && /^(Exit|Abort)PromptError$/.test(error.name) ? new InterruptedError() : error;
   }
 }
 

@@ -1,5 +1,5 @@
 import type { Ending } from '../../questions/ending.ts';
-import { answered, BEGINNING, back, drafted } from '../../questions/progress.ts';
+import { goBack, INITIAL_PROGRESS, recordAnswer, recordDraft } from '../../questions/progress.ts';
 import type { Menu } from '../../questions/prompts.ts';
 import { BLANK } from '../lines.ts';
 import { print } from '../print.ts';
@@ -29,18 +29,18 @@ async function askEnding({ pages, ending }: Review, signal: AbortSignal): Promis
 /** The same questions as the screens, one prompt after another. */
 export async function runPlainWizard(script: WizardScript, signal: AbortSignal): Promise<WizardResult> {
   print(process.stdout, [...script.opening, BLANK]);
-  for (let progress = BEGINNING; ; ) {
+  for (let progress = INITIAL_PROGRESS; ; ) {
     const turn = script.turn(progress);
     if ('spec' in turn) {
       const ending = await askEnding(script.review(turn.spec), signal);
       if (ending !== BACK) return { spec: turn.spec, answers: progress.answers, ending };
-      progress = back(progress);
+      progress = goBack(progress);
     } else if (turn.prompt.kind === 'nodes') {
       const { value, isBack } = await askNodes(turn.prompt, signal);
-      progress = isBack ? back(drafted(progress, turn.id, value)) : answered(progress, turn.id, value);
+      progress = isBack ? goBack(recordDraft(progress, turn.id, value)) : recordAnswer(progress, turn.id, value);
     } else {
       const value = await askPlainly(turn.prompt, progress.depth > 0, signal);
-      progress = value === BACK ? back(progress) : answered(progress, turn.id, value);
+      progress = value === BACK ? goBack(progress) : recordAnswer(progress, turn.id, value);
     }
   }
 }

@@ -1,13 +1,13 @@
-import { locateFinding } from '../../engine/inventory/objects.ts';
+import { getFindingLocation } from '../../engine/inventory/objects.ts';
 import type { Preview } from '../../engine/steps/previews.ts';
-import { releaseName } from '../../model/cluster.ts';
+import { formatReleaseName } from '../../model/cluster.ts';
 import { hasErrors } from '../../model/finding.ts';
 import type { ApplyEvent, ApplyJob } from '../../operations/apply/job.ts';
 import type { ApplyResult } from '../../operations/apply.ts';
 import type { OperationContext } from '../../operations/context.ts';
 import { foldSteps } from '../../operations/phases/fold-steps.ts';
-import { ingressUrl } from '../../plan/render/describe.ts';
-import { listed, pluralize } from '../../util/text.ts';
+import { findIngressUrl } from '../../plan/render/describe.ts';
+import { joinWords, pluralize } from '../../util/text.ts';
 import { BLANK, type Line, paragraphs } from '../lines.ts';
 import { print } from '../print.ts';
 import { withProgress } from '../progress.ts';
@@ -38,12 +38,12 @@ function previewLines(heading: string, previews: readonly Preview[]): Line[] {
 function updatedLines(paths: readonly string[]): Line[] {
   const shown =
     paths.length > SHOWN_FILES ? [...paths.slice(0, SHOWN_FILES - 1), `${paths.length - SHOWN_FILES + 1} more`] : paths;
-  return paths.length === 0 ? [] : [{ text: `Files to bring up to date: ${listed(shown)}`, hang: 2 }];
+  return paths.length === 0 ? [] : [{ text: `Files to bring up to date: ${joinWords(shown)}`, hang: 2 }];
 }
 
 function upgradeLines({ plan, members }: ApplyJob): Line[] {
   const from = [...new Set(members.filter(({ isCurrent }) => !isCurrent).map(({ release }) => release))];
-  const text = `This upgrades the running cluster from ${listed(from)} to ${releaseName(plan.cluster.release)}, one node at a time. There is no way back but the snapshot.`;
+  const text = `This upgrades the running cluster from ${joinWords(from)} to ${formatReleaseName(plan.cluster.release)}, one node at a time. There is no way back but the snapshot.`;
   return from.length === 0 ? [] : [{ text, tone: 'warning' }];
 }
 
@@ -88,7 +88,7 @@ function listDiffs({ previews, outlook }: ApplyJob): object | undefined {
       diffs: previews.filter(({ unseen }) => !unseen).map((one) => ({ path: one.path, diff: diffOf(one) })),
       objectDiffs: outlook.previews
         .filter(({ unseen }) => !unseen)
-        .map((one) => ({ ...locateFinding(one.ref), diff: diffOf(one) })),
+        .map((one) => ({ ...getFindingLocation(one.ref), diff: diffOf(one) })),
     }
   );
 }
@@ -104,5 +104,5 @@ export function reportApply(result: ApplyResult): Report {
     left > 0
       ? [{ text: `Stopped with ${pluralize(left, 'step')} left. Apply again to go on.` }]
       : formatUsage(job.plan.cluster, job.context, isWhole, result);
-  return reportSteps(result, [BLANK, ...paragraphs(warnings, lines)], { ingressUrl: ingressUrl(job.plan.cluster) });
+  return reportSteps(result, [BLANK, ...paragraphs(warnings, lines)], { ingressUrl: findIngressUrl(job.plan.cluster) });
 }

@@ -1,7 +1,7 @@
-import type { Need } from '../../manifests/pod-security/audit.ts';
+import type { LevelRequirement } from '../../manifests/pod-security/audit.ts';
 import { hasErrors } from '../../model/finding.ts';
 import { hideFindingSecrets } from '../../model/secrets/findings.ts';
-import type { Level } from '../../model/spec.ts';
+import type { PodSecurityLevel } from '../../model/spec.ts';
 import type { AuditResult } from '../../operations/audit.ts';
 import type { Line } from '../lines.ts';
 import { paragraphs } from '../lines.ts';
@@ -10,7 +10,7 @@ import { EXIT } from '../terminal.ts';
 import { findingLines } from './finding.ts';
 import { writeSarif } from './write-sarif.ts';
 
-function formatNeed([namespace, { level, obstacles }]: [string, Need]): Line[] {
+function formatNeed([namespace, { level, obstacles }]: [string, LevelRequirement]): Line[] {
   return [
     { text: `${namespace}: ${level}`, tone: 'heading' },
     ...hideFindingSecrets(obstacles).map(({ file, line, message }) => ({
@@ -20,7 +20,7 @@ function formatNeed([namespace, { level, obstacles }]: [string, Need]): Line[] {
   ];
 }
 
-function formatCounts(count: number, refused: number, level: Level): Line {
+function formatCounts(count: number, refused: number, level: PodSecurityLevel): Line {
   const all = count === 1 ? '1 workload' : `${count} workloads`;
   return refused > 0
     ? { text: `Level ${level} refuses ${refused} of ${all}.`, tone: 'error' }

@@ -1,9 +1,9 @@
 import type { Tried } from '../../check/port-findings.ts';
 import { CELLS, type Cell, type Row } from '../../check/table.ts';
 import { formatOwnCommand, formatSpecFlag } from '../../engine/own-command.ts';
-import { type Finding, grouped, hasErrors } from '../../model/finding.ts';
+import { type Finding, groupAcrossHosts, hasErrors } from '../../model/finding.ts';
 import type { CheckResult } from '../../operations/check.ts';
-import { listed, pluralize } from '../../util/text.ts';
+import { joinWords, pluralize } from '../../util/text.ts';
 import { fitToWidth, measureWidest } from '../columns.ts';
 import { type Line, paragraphs, type Tone } from '../lines.ts';
 import type { Report } from '../terminal.ts';
@@ -52,14 +52,14 @@ function pathLines(paths: readonly Tried[]): Line[] {
     untested > 0 && `${untested} not tested`,
   ];
   const held = [...new Set(paths.filter(({ state }) => state === 'held').map(({ port }) => port))];
-  const why = held.length > 0 ? ` In use, so not tested: ${listed(held)}.` : '';
+  const why = held.length > 0 ? ` In use, so not tested: ${joinWords(held)}.` : '';
   return [{ text: `Ports from node to node: ${parts.filter(Boolean).join(', ')}.${why}` }];
 }
 
 /** Counts what is printed, where the same finding on many hosts is one. */
 function verdictLine(findings: readonly Finding[], apply: string): Line {
   const count = (severity: Finding['severity']): number =>
-    grouped(findings).filter((each) => each.severity === severity).length;
+    groupAcrossHosts(findings).filter((each) => each.severity === severity).length;
   const [errors, warnings] = [count('error'), count('warning')];
   const beside = warnings > 0 ? ` and ${pluralize(warnings, 'warning')}` : '';
   if (errors > 0)

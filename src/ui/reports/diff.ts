@@ -1,6 +1,6 @@
 import { FILE_HEADERS_ONLY, formatPatch, parsePatch, type StructuredPatchHunk, structuredPatch } from 'diff';
 import { hideFileSecrets } from '../../engine/log.ts';
-import type { Section } from '../../manifests/edit/manifest-file.ts';
+import type { FileSection } from '../../manifests/edit/manifest-file.ts';
 import type { Line } from '../lines.ts';
 
 const CONTEXT = 3;
@@ -118,7 +118,7 @@ function addContext(changes: readonly Change[], old: Side, fresh: Side): Structu
 }
 
 /** A unified diff that `patch -p0` takes. No context line holds a secret, and in a changed line it is hidden. */
-export function unifiedDiff(path: string, sections: readonly Section[]): string {
+export function unifiedDiff(path: string, sections: readonly FileSection[]): string {
   const [old, fresh]: [Side, Side] = [
     { lines: [], hidden: new Map() },
     { lines: [], hidden: new Map() },

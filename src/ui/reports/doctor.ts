@@ -1,8 +1,8 @@
-import type { Diagnosed } from '../../diagnose/diagnosis.ts';
-import type { Lead } from '../../diagnose/log-collection.ts';
+import type { DiagnosisFinding } from '../../diagnose/diagnosis.ts';
+import type { UnexplainedError } from '../../diagnose/log-collection.ts';
 import { hasErrors } from '../../model/finding.ts';
 import type { Diagnosis, DoctorResult } from '../../operations/doctor.ts';
-import { listed, pluralize } from '../../util/text.ts';
+import { joinWords, pluralize } from '../../util/text.ts';
 import { type Line, paragraphs } from '../lines.ts';
 import type { Report } from '../terminal.ts';
 import { EXIT } from '../terminal.ts';
@@ -10,14 +10,14 @@ import { fixLines } from './finding.ts';
 
 const SHOWN_OF_A_KIND = 3;
 
-function placeOf({ file, line, host, source }: Omit<Lead, 'text'>, object?: string): string {
+function placeOf({ file, line, host, source }: Omit<UnexplainedError, 'text'>, object?: string): string {
   return [file && `${file}:${line}`, host, object, source].filter(Boolean).join(', ');
 }
 
-const objectOf = ({ object, namespace }: Diagnosed): string | undefined =>
+const objectOf = ({ object, namespace }: DiagnosisFinding): string | undefined =>
   namespace === undefined ? object : `${object} in ${namespace}`;
 
-function findingBlock(finding: Diagnosed): Line[] {
+function findingBlock(finding: DiagnosisFinding): Line[] {
   const { id, severity, message, why, fix, evidence, count, causedBy, isSymptom } = finding;
   const place = `${placeOf(finding, objectOf(finding))}${count > 1 ? `, ${count} times` : ''}`;
   if (causedBy !== undefined) {
@@ -41,7 +41,7 @@ function findingBlock(finding: Diagnosed): Line[] {
 }
 
 /** A paragraph for each cause with its consequences. Many of one kind are cut short. */
-function findingBlocks(findings: readonly Diagnosed[]): Line[][] {
+function findingBlocks(findings: readonly DiagnosisFinding[]): Line[][] {
   const [blocks, seen] = [[] as Line[][], new Map<string, number>()];
   for (const finding of findings) {
     const number = (seen.get(finding.id) ?? 0) + 1;
@@ -51,7 +51,7 @@ function findingBlocks(findings: readonly Diagnosed[]): Line[][] {
     blocks.at(-1)?.push(...findingBlock(finding));
   }
   const more = [...seen].flatMap(([id, all]) => (all > SHOWN_OF_A_KIND ? `${all - SHOWN_OF_A_KIND} more ${id}` : []));
-  return [...blocks, more.length === 0 ? [] : [{ text: `--json also lists ${listed(more)}.`, tone: 'dim' }]];
+  return [...blocks, more.length === 0 ? [] : [{ text: `--json also lists ${joinWords(more)}.`, tone: 'dim' }]];
 }
 
 function verdictLines({ examined, isLive, findings, isExplained, leads, unread }: Diagnosis): Line[] {
@@ -76,7 +76,7 @@ function originNote({ distro, distroFrom, family, familyFrom, doubts }: Diagnosi
     distro === null ? 'any distribution' : `${distro} (from ${distroFrom})`,
     family === null ? 'any system' : `the ${family} family (from ${familyFrom})`,
   ];
-  const doubt = doubts.length === 0 ? '' : `, but ${listed(doubts)}`;
+  const doubt = doubts.length === 0 ? '' : `, but ${joinWords(doubts)}`;
   return `The fixes are for ${parts.join(' on ')}${doubt}. To choose, give --distro and --os.`;
 }
 

@@ -1,5 +1,5 @@
 import type { Explanation } from '../../operations/explain.ts';
-import { listed } from '../../util/text.ts';
+import { joinWords } from '../../util/text.ts';
 import { type Line, paragraphs } from '../lines.ts';
 import type { Report } from '../terminal.ts';
 import { EXIT } from '../terminal.ts';
@@ -29,8 +29,8 @@ function explanationLines(pitfall: Explanation): Line[] {
     block(
       'Related',
       sentences(
-        follows.length > 0 && `It can come from ${listed(follows, 'or')}.`,
-        leadsTo.length > 0 && `It can lead to ${listed(leadsTo)}.`,
+        follows.length > 0 && `It can come from ${joinWords(follows, 'or')}.`,
+        leadsTo.length > 0 && `It can lead to ${joinWords(leadsTo)}.`,
       ),
     ),
     block('Sources', sentences(...sources)),

@@ -1,4 +1,4 @@
-import { type Engine, engineOf, type Facts, TOOLS } from '../../model/facts.ts';
+import { type Engine, type Facts, findEngine, TOOLS } from '../../model/facts.ts';
 import { formatTable } from '../columns.ts';
 import { type Line, paragraphs } from '../lines.ts';
 import type { Report } from '../terminal.ts';
@@ -52,7 +52,7 @@ function securityLine({ selinux, apparmor, os }: Facts): Line {
 }
 
 function engineLine(facts: Facts): Line[] {
-  const engine = engineOf(facts);
+  const engine = findEngine(facts);
   if (facts.engines === null) return [];
   if (engine === undefined) return [{ text: 'There is no Docker or Podman, which kind would need.' }];
   if (engine.state === 'ready') return [{ text: `${engineText(engine)}: kind can use it.` }];

@@ -1,4 +1,4 @@
-import { type Finding, gravestFirst, grouped, type Severity } from '../../model/finding.ts';
+import { type Finding, groupAcrossHosts, type Severity, sortBySeverity } from '../../model/finding.ts';
 import { command, type Line, type Tone } from '../lines.ts';
 
 const MARKS: Record<Severity, [mark: string, tone: Tone | undefined]> = {
@@ -25,7 +25,7 @@ export function fixLines(fix: string, indent: number, tone?: Tone): Line[] {
 }
 
 export function findingLines(findings: readonly Finding[]): Line[] {
-  return gravestFirst(grouped(findings)).flatMap((finding, index, all): Line[] => {
+  return sortBySeverity(groupAcrossHosts(findings)).flatMap((finding, index, all): Line[] => {
     // Many objects with one next step are listed above it.
     const next = all[index + 1];
     const isFixNext = finding.object !== undefined && next?.id === finding.id && next.fix === finding.fix;

@@ -1,11 +1,11 @@
 import { join } from 'node:path';
 import { DISTROS } from '../../distros/distros.ts';
 import { escapeLeadingDash, formatOwnCommand, formatSpecFlag } from '../../engine/own-command.ts';
-import { shellLine } from '../../model/command.ts';
+import { formatShellLine } from '../../model/command.ts';
 import type { Plan } from '../../model/plan.ts';
 import type { Prepared } from '../../operations/folder/prepare.ts';
 import type { GenerateResult } from '../../operations/generate.ts';
-import { ingressUrl } from '../../plan/render/describe.ts';
+import { findIngressUrl } from '../../plan/render/describe.ts';
 import { SPEC_FILE } from '../../spec/parse-spec.ts';
 import { pluralize } from '../../util/text.ts';
 import type { Line } from '../lines.ts';
@@ -32,7 +32,7 @@ function formatWritten({ folder, changes }: Prepared): Line[] {
 
 function formatNextSteps(plan: Plan, folder: string): Line[] {
   const { nodes, distro } = plan.cluster;
-  const url = ingressUrl(plan.cluster);
+  const url = findIngressUrl(plan.cluster);
   const lacksHosts = DISTROS[distro].provider === 'machines' && nodes.some(({ host }) => host === undefined);
   const applying: Line[] = [
     {
@@ -43,7 +43,7 @@ function formatNextSteps(plan: Plan, folder: string): Line[] {
   ];
   const byHand: Line[] = [
     { text: 'Or type the steps on each machine:', tone: 'heading' },
-    command(shellLine(['cat', escapeLeadingDash(join(folder, 'README.md'))])),
+    command(formatShellLine(['cat', escapeLeadingDash(join(folder, 'README.md'))])),
   ];
   return [
     ...applying,

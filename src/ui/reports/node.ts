@@ -1,7 +1,7 @@
 import type { Cluster } from '../../model/cluster.ts';
 import type { Facts } from '../../model/facts.ts';
 import { LOCAL } from '../../model/spec.ts';
-import type { NodeRow, NodesView, Trouble } from '../../questions/nodes-view.ts';
+import type { NodeProblem, NodeRow, NodesView } from '../../questions/nodes-view.ts';
 import { pluralize } from '../../util/text.ts';
 import { fitToWidth, formatTable, measureWidest } from '../columns.ts';
 import { type Line, sanitize, type Tone } from '../lines.ts';
@@ -27,25 +27,25 @@ function factCells(facts: Facts): string[] {
 }
 
 /** What stands in place of the facts, where the node has not given its own. */
-function stateOf({ node, reach, facts, isKept }: NodeRow): string | undefined {
+function stateOf({ node, status, facts, isFilesOnly }: NodeRow): string | undefined {
   const assumed = facts?.assumedFrom === 'file' ? 'facts from --facts' : facts?.assumedFrom;
   const basis = facts === undefined ? '' : assumed === undefined ? ', from its stored facts' : `, assuming ${assumed}`;
   if (node.host === undefined) return `no host yet: files only${basis}`;
-  if (reach === undefined) return assumed === undefined ? undefined : `this machine${basis}`;
-  if (reach.is === 'probed') return undefined;
-  if (reach.is === 'probing') return `probing ${node.host}…`;
-  if (isKept) return `not reached: files only${basis}`;
-  return reach.is === 'unknown-key'
+  if (status === undefined) return assumed === undefined ? undefined : `this machine${basis}`;
+  if (status.state === 'probed') return undefined;
+  if (status.state === 'probing') return `probing ${node.host}…`;
+  if (isFilesOnly) return `not reached: files only${basis}`;
+  return status.state === 'unknown-key'
     ? 'new host key to confirm'
-    : reach.message.replace(/^Cannot reach .*? over ssh: /, '');
+    : status.message.replace(/^Cannot reach .*? over ssh: /, '');
 }
 
-function markOf({ node, reach, isKept, troubles }: NodeRow): [mark: string, tone?: Tone] {
-  if (reach?.is === 'probing') return ['…', 'dim'];
-  if (node.host === undefined || (isKept && reach?.is !== 'probed')) return ['-'];
-  if (reach?.is === 'unknown-key') return ['?', 'warning'];
-  if (reach?.is === 'failed') return ['✖', 'error'];
-  return troubles.length > 0 ? ['!', 'warning'] : ['✔'];
+function markOf({ node, status, isFilesOnly, problems }: NodeRow): [mark: string, tone?: Tone] {
+  if (status?.state === 'probing') return ['…', 'dim'];
+  if (node.host === undefined || (isFilesOnly && status?.state !== 'probed')) return ['-'];
+  if (status?.state === 'unknown-key') return ['?', 'warning'];
+  if (status?.state === 'failed') return ['✖', 'error'];
+  return problems.length > 0 ? ['!', 'warning'] : ['✔'];
 }
 
 /** A head, and a line for each node. Names and systems give way where the terminal is narrow. */
@@ -92,16 +92,16 @@ export function layoutText({ rows }: NodesView): string {
   return `${pluralize(rows.length - workers, 'control plane')}${workers > 0 ? `, ${pluralize(workers, 'worker')}` : ''}`;
 }
 
-export function troubleLine({ message, fix }: Trouble, who?: string): Line {
+export function troubleLine({ message, fix }: NodeProblem, who?: string): Line {
   return { text: `! ${who === undefined ? '' : `${who}: `}${message} ${fix}`, tone: 'warning', hang: 2 };
 }
 
 /** All that is wrong with a node, with the next step. */
-export function troubleLines({ node, reach, troubles }: NodeRow): Line[] {
-  if (reach?.is === 'probing') return [];
-  if (reach?.is === 'failed') return [{ text: `✖ ${reach.message} ${reach.fix}`, tone: 'error', hang: 2 }];
-  if (reach?.is !== 'unknown-key') return troubles.map((trouble) => troubleLine(trouble, node.name));
-  return [{ text: `? ssh does not know ${reach.key.host} yet: its key needs your yes.`, tone: 'warning', hang: 2 }];
+export function troubleLines({ node, status, problems }: NodeRow): Line[] {
+  if (status?.state === 'probing') return [];
+  if (status?.state === 'failed') return [{ text: `✖ ${status.message} ${status.fix}`, tone: 'error', hang: 2 }];
+  if (status?.state !== 'unknown-key') return problems.map((trouble) => troubleLine(trouble, node.name));
+  return [{ text: `? ssh does not know ${status.key.host} yet: its key needs your yes.`, tone: 'warning', hang: 2 }];
 }
 
 /** What the table has no room for. */

@@ -1,7 +1,7 @@
 import type { Finding } from '../../model/finding.ts';
-import type { Plan, Refusal } from '../../model/plan.ts';
+import type { Plan, RefusedPlan } from '../../model/plan.ts';
 import type { Step } from '../../model/step.ts';
-import { choicesOf, commandsOf } from '../../plan/render/describe.ts';
+import { describeChoices, formatStepCommands } from '../../plan/render/describe.ts';
 import { pluralize } from '../../util/text.ts';
 import { formatTable } from '../columns.ts';
 import { BLANK, command, folderName, type Line, paragraphs } from '../lines.ts';
@@ -10,7 +10,7 @@ import { findingLines } from './finding.ts';
 import { machineLines } from './node.ts';
 
 export function choiceLines({ cluster }: Plan): Line[] {
-  return formatTable(choicesOf(cluster));
+  return formatTable(describeChoices(cluster));
 }
 
 export function stepTitle({ title, node }: Step): string {
@@ -21,7 +21,9 @@ export function stepLines(steps: readonly Step[], detail: 'titles' | 'commands')
   if (steps.length === 0) return [{ text: '  These answers add nothing to the cluster.' }];
   return steps.flatMap((step, index) => [
     { text: `${String(index + 1).padStart(3)}. ${stepTitle(step)}`, hang: 5 },
-    ...(detail === 'commands' ? commandsOf(step).map((text): Line => ({ ...command(text, 7), tone: 'dim' })) : []),
+    ...(detail === 'commands'
+      ? formatStepCommands(step).map((text): Line => ({ ...command(text, 7), tone: 'dim' }))
+      : []),
   ]);
 }
 
@@ -32,7 +34,7 @@ export interface Page {
 
 /** The review of a plan; `findings` are the plan's own and those about its folder, which `diffs` would change. */
 export function reviewPages(
-  result: Plan | Refusal,
+  result: Plan | RefusedPlan,
   findings: readonly Finding[],
   folder: string,
   diffs: readonly string[],

@@ -1,10 +1,10 @@
-import { nameRelease } from '../../engine/inventory/helm-releases.ts';
-import { formatName, isDefinition, type Resource, toRef } from '../../engine/inventory/objects.ts';
+import { toReleaseName } from '../../engine/inventory/helm-releases.ts';
+import { formatObjectName, isCrd, type ResourceObject, toObjectRef } from '../../engine/inventory/objects.ts';
 import type { RemovalPlan } from '../../engine/inventory/removal.ts';
 import { pluralize } from '../../util/text.ts';
 import { type Line, paragraphs, type Tone } from '../lines.ts';
 
-const nameOf = (object: Resource): string => formatName(toRef(object));
+const nameOf = (object: ResourceObject): string => formatObjectName(toObjectRef(object));
 
 export function listLines(heading: string, items: readonly string[], tone?: Tone): Line[] {
   const rows = items.map((text): Line => ({ text: `  - ${text}`, tone, hang: 4 }));
@@ -12,8 +12,8 @@ export function listLines(heading: string, items: readonly string[], tone?: Tone
 }
 
 /** A chart brings dozens of definitions, so they are counted by their API group. */
-function nameDefinitions(definitions: readonly Resource[]): string[] {
-  const getGroup = ({ metadata }: Resource): string => metadata.name.replace(/^[^.]*\./, '');
+function nameDefinitions(definitions: readonly ResourceObject[]): string[] {
+  const getGroup = ({ metadata }: ResourceObject): string => metadata.name.replace(/^[^.]*\./, '');
   return [...new Set(definitions.map(getGroup))].flatMap((group) => {
     const some = definitions.filter((one) => getGroup(one) === group);
     return some.length > 2 ? `${pluralize(some.length, 'resource definition')} of ${group}` : some.map(nameOf);
@@ -21,16 +21,16 @@ function nameDefinitions(definitions: readonly Resource[]): string[] {
 }
 
 /** What `destroy` or `--prune` shows before it removes anything. */
-export function removalLines({ batches, holders, labels, volumes }: RemovalPlan): Line[] {
-  const definitions = holders.filter((holder) => isDefinition(toRef(holder)));
+export function removalLines({ batches, namespacesAndCrds, labels, volumes }: RemovalPlan): Line[] {
+  const definitions = namespacesAndCrds.filter((holder) => isCrd(toObjectRef(holder)));
   const removed = [
     ...batches.flatMap(({ release, objects }) =>
       release === undefined
         ? objects.map(nameOf)
-        : `${formatName(nameRelease(release.live))}, with its ${pluralize(objects.length, 'object')}`,
+        : `${formatObjectName(toReleaseName(release.live))}, with its ${pluralize(objects.length, 'object')}`,
     ),
     ...nameDefinitions(definitions),
-    ...holders.filter((holder) => !definitions.includes(holder)).map(nameOf),
+    ...namespacesAndCrds.filter((holder) => !definitions.includes(holder)).map(nameOf),
     ...labels.map(
       ({ namespace, key, value, previous }) =>
         `${key}=${value} on Namespace/${namespace}${previous === undefined ? '' : `, which gets ${previous} back`}`,

@@ -1,6 +1,6 @@
-import { gravestFirst, hasErrors } from '../../model/finding.ts';
+import { hasErrors, sortBySeverity } from '../../model/finding.ts';
 import type { StepsResult } from '../../operations/phases/schedule.ts';
-import { commandsOf } from '../../plan/render/describe.ts';
+import { formatStepCommands } from '../../plan/render/describe.ts';
 import type { Line } from '../lines.ts';
 import { EXIT, type Report } from '../terminal.ts';
 
@@ -14,11 +14,17 @@ export function reportSteps(
 ): Report {
   const states = steps.map((step) => {
     const { id, title, node } = step;
-    return { id, title, host: node, state: outcomes?.get(step)?.state ?? 'pending', commands: commandsOf(step) };
+    return {
+      id,
+      title,
+      host: node,
+      state: outcomes?.get(step)?.state ?? 'pending',
+      commands: formatStepCommands(step),
+    };
   });
   return {
     exitCode: hasErrors(findings) ? EXIT.failed : EXIT.fine,
-    data: { findings: gravestFirst(findings), folder, steps: states, log, ...data },
+    data: { findings: sortBySeverity(findings), folder, steps: states, log, ...data },
     lines,
     problems: findings.filter(({ severity }) => severity === 'error'),
   };

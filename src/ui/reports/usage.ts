@@ -2,17 +2,17 @@ import { planAddons } from '../../addons/chosen.ts';
 import { DISTROS } from '../../distros/distros.ts';
 import type { ClusterContext } from '../../engine/context.ts';
 import { IDENTITY_FILE } from '../../engine/state/identity.ts';
-import { noProxyFor } from '../../engine/tools/workstation-proxy.ts';
+import { suggestNoProxy } from '../../engine/tools/workstation-proxy.ts';
 import type { Cluster } from '../../model/cluster.ts';
-import { shellLine, shellWord } from '../../model/command.ts';
-import { OWN_KUBECONFIG } from '../../model/step.ts';
-import { ingressUrl } from '../../plan/render/describe.ts';
+import { formatShellLine, quoteShellWord } from '../../model/command.ts';
+import { FOLDER_KUBECONFIG } from '../../model/step.ts';
+import { findIngressUrl } from '../../plan/render/describe.ts';
 import { command, type Line } from '../lines.ts';
 
 /** The steps' own kubectl, turned to the user's kubeconfig. */
 function userKubectl(cluster: Cluster, { journal, kubeconfigs }: ClusterContext): readonly string[] {
   const { kubectl } = DISTROS[cluster.distro].addons.getContext(cluster).access;
-  if (!kubectl.includes(OWN_KUBECONFIG)) return kubectl;
+  if (!kubectl.includes(FOLDER_KUBECONFIG)) return kubectl;
   const program = kubectl.slice(0, -2);
   // k3s's kubectl reads root's file unless it is told otherwise.
   const file = program[0] === 'kubectl' ? [] : ['--kubeconfig', kubeconfigs[0] ?? ''];
@@ -29,7 +29,7 @@ function tunnelLines(headline: string, { api: { way } }: ClusterContext): Line[]
   const forward = `${way.port}:127.0.0.1:${way.tunnel.remotePort}`;
   return [
     { text: `${headline} Only ssh reaches its API from here, so open a tunnel, then try it:`, tone: 'good' },
-    command(shellLine(['ssh', '-fN', '-L', forward, way.tunnel.destination])),
+    command(formatShellLine(['ssh', '-fN', '-L', forward, way.tunnel.destination])),
   ];
 }
 
@@ -41,10 +41,10 @@ export function formatUsage(
   { toolFolders, env }: { toolFolders: readonly string[]; env: NodeJS.ProcessEnv },
 ): Line[] {
   const { way } = looking.api;
-  const noProxy = way === undefined || way.tunnel ? undefined : noProxyFor(way.address, env);
+  const noProxy = way === undefined || way.tunnel ? undefined : suggestNoProxy(way.address, env);
   const distro = DISTROS[cluster.distro];
-  const kubectl = (...args: string[]): Line => command(shellLine([...userKubectl(cluster, looking), ...args]));
-  const url = ingressUrl(cluster);
+  const kubectl = (...args: string[]): Line => command(formatShellLine([...userKubectl(cluster, looking), ...args]));
+  const url = findIngressUrl(cluster);
   const namespace = planAddons(cluster, distro.addons.getContext(cluster)).at(-1)?.namespace ?? '';
   const ingress =
     url === undefined
@@ -61,8 +61,8 @@ export function formatUsage(
     isWhole && distro.provider !== 'existing' ? `${cluster.name} is ready.` : `The steps for ${cluster.name} are done.`;
   return [
     ...tunnelLines(headline, looking),
-    ...(toolFolders.length === 0 ? [] : [command(`export PATH=${shellWord(toolFolders.join(':'))}:"$PATH"`)]),
-    ...(noProxy === undefined ? [] : [command(`export NO_PROXY=${shellWord(noProxy)}`)]),
+    ...(toolFolders.length === 0 ? [] : [command(`export PATH=${quoteShellWord(toolFolders.join(':'))}:"$PATH"`)]),
+    ...(noProxy === undefined ? [] : [command(`export NO_PROXY=${quoteShellWord(noProxy)}`)]),
     kubectl('get', 'pods', '--all-namespaces'),
     ...(cluster.ingress === null ? [] : ingress),
     ...(distro.provider === 'containers' ? [] : [COMMIT]),

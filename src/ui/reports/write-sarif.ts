@@ -4,7 +4,7 @@ import { version } from '../../../package.json';
 import { writeFolder } from '../../engine/folder/write-folder.ts';
 import { InputError } from '../../model/errors.ts';
 import type { Finding } from '../../model/finding.ts';
-import { fileErrorCause } from '../../spec/text-file.ts';
+import { describeFileError } from '../../spec/text-file.ts';
 import { sarifOf } from './sarif.ts';
 
 /** A file is replaced whole or not at all. */
@@ -18,6 +18,6 @@ export function writeSarif(file: string, findings: readonly Finding[]): void {
     else writeFolder(dirname(file), [{ path: basename(file), text }]);
   } catch (error) {
     if (error instanceof InputError) throw error;
-    throw new InputError('unwritable-file', `Cannot write it: ${fileErrorCause(error)}.`, fix, { file });
+    throw new InputError('unwritable-file', `Cannot write it: ${describeFileError(error)}.`, fix, { file });
   }
 }

@@ -2,8 +2,8 @@ import { isDeepStrictEqual } from 'node:util';
 import { escapeLeadingDash, formatSpecFlag } from '../../engine/own-command.ts';
 import type { Spec } from '../../model/spec.ts';
 import type { AnswerFlags } from '../../operations/folder/inputs.ts';
-import { presetSpec } from '../../plan/preset-spec.ts';
-import { layered, nodesOf, withWorkers } from '../../spec/layers.ts';
+import { parsePreset } from '../../plan/preset-spec.ts';
+import { listSpecNodes, mergeSpecLayers, setWorkerCount } from '../../spec/layers.ts';
 import type { Preset } from '../../spec/presets.ts';
 
 const FLAGS = {
@@ -22,18 +22,18 @@ export function buildGenerateArguments(
   folder: string,
   flags: AnswerFlags,
 ): string[] {
-  const base = preset === undefined ? {} : presetSpec(preset);
+  const base = preset === undefined ? {} : parsePreset(preset);
   const keys = (Object.keys(FLAGS) as (keyof typeof FLAGS)[]).filter(
     (key) => spec[key] !== undefined && spec[key] !== base[key],
   );
   const flagged: Spec = {
-    ...layered(base, Object.fromEntries(keys.map((key) => [key, spec[key]]))),
+    ...mergeSpecLayers(base, Object.fromEntries(keys.map((key) => [key, spec[key]]))),
     distro: spec.distro,
   };
-  const workers = nodesOf(spec).filter(({ role }) => role === 'worker').length;
-  const hasOtherNodes = !isDeepStrictEqual(nodesOf(flagged), nodesOf(spec));
-  const rebuilt = hasOtherNodes ? withWorkers(flagged, workers) : flagged;
-  const plain = (some: Spec): unknown => JSON.parse(JSON.stringify({ ...some, nodes: nodesOf(some) }));
+  const workers = listSpecNodes(spec).filter(({ role }) => role === 'worker').length;
+  const hasOtherNodes = !isDeepStrictEqual(listSpecNodes(flagged), listSpecNodes(spec));
+  const rebuilt = hasOtherNodes ? setWorkerCount(flagged, workers) : flagged;
+  const plain = (some: Spec): unknown => JSON.parse(JSON.stringify({ ...some, nodes: listSpecNodes(some) }));
   if (!isDeepStrictEqual(plain(rebuilt), plain(spec))) return ['generate', ...formatSpecFlag(folder)];
   return [
     'generate',

@@ -1,4 +1,4 @@
-import { InputError, Interrupted } from '../../model/errors.ts';
+import { InputError, InterruptedError } from '../../model/errors.ts';
 import type { AnswerFlags } from '../../operations/folder/inputs.ts';
 import { isLive } from '../print.ts';
 import type { Report, Terminal } from '../terminal.ts';
@@ -51,7 +51,7 @@ export async function runWizard(
       flags.plain || !isLive(stream)
         ? await (await import('../plain/wizard.ts')).runPlainWizard(await begin(), signal)
         : await drawScreens(begin, signal);
-    if (result === undefined || session === undefined) throw new Interrupted();
+    if (result === undefined || session === undefined) throw new InterruptedError();
     return await session.conclude(result);
   } finally {
     await session?.close();

@@ -1,7 +1,7 @@
 import type { Spec } from '../../model/spec.ts';
 import type { Ending } from '../../questions/ending.ts';
-import type { Turn } from '../../questions/interview.ts';
-import type { Progress } from '../../questions/progress.ts';
+import type { NextTurn } from '../../questions/interview.ts';
+import type { WizardProgress } from '../../questions/progress.ts';
 import type { Choice, Menu } from '../../questions/prompts.ts';
 import type { Answers } from '../../questions/question.ts';
 import type { Line } from '../lines.ts';
@@ -16,7 +16,7 @@ export interface Review {
 export interface WizardScript {
   /** What was found on the machine, and what that means. */
   opening: Line[];
-  turn(progress: Progress): Turn;
+  turn(progress: WizardProgress): NextTurn;
   review(spec: Spec): Review;
 }
 

@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
-import { catalogAgeNotice } from '../../catalog/age.ts';
+import { describeCatalogAge } from '../../catalog/age.ts';
 import { formatOwnCommand } from '../../engine/own-command.ts';
 import { detect } from '../../host/facts/detect.ts';
 import { Fleet } from '../../host/transport/fleet.ts';
@@ -16,12 +16,12 @@ import { writePrepared } from '../../operations/generate.ts';
 import { planFolderUpdate, writeWork } from '../../operations/upgrade/work.ts';
 import { createWorkstation } from '../../operations/workstation.ts';
 import { endingMenu } from '../../questions/ending.ts';
-import { turnOf } from '../../questions/interview.ts';
-import { overSsh, Prober } from '../../questions/prober.ts';
-import type { Situation } from '../../questions/question.ts';
-import { presetOf } from '../../questions/start.ts';
+import { getNextTurn } from '../../questions/interview.ts';
+import { createSshProbe, Prober } from '../../questions/prober.ts';
+import type { WizardContext } from '../../questions/question.ts';
+import { getChosenPreset } from '../../questions/start.ts';
 import { SPEC_FILE } from '../../spec/parse-spec.ts';
-import { listed } from '../../util/text.ts';
+import { joinWords } from '../../util/text.ts';
 import { BLANK, command, folderName, type Line } from '../lines.ts';
 import { print } from '../print.ts';
 import { unifiedDiff } from '../reports/diff.ts';
@@ -45,13 +45,15 @@ function describeFirstError(findings: readonly Finding[]): string | undefined {
   return error && `${error.message} ${error.fix}`;
 }
 
-const withProbed = (given: Inputs, prober: Prober): Inputs => ({ ...given, probed: prober.facts() });
+const withProbed = (given: Inputs, prober: Prober): Inputs => ({ ...given, probed: prober.getFacts() });
 
 function describeUnreached(prober: Prober, { nodes = [] }: Spec): string | undefined {
-  const names = nodes.filter(({ host }) => (prober.reachOf(host)?.is ?? 'probed') !== 'probed').map(({ name }) => name);
+  const names = nodes
+    .filter(({ host }) => (prober.getStatus(host)?.state ?? 'probed') !== 'probed')
+    .map(({ name }) => name);
   return names.length === 0
     ? undefined
-    : `There is no login to ${listed(names)} yet. Write the files, and apply when there is.`;
+    : `There is no login to ${joinWords(names)} yet. Write the files, and apply when there is.`;
 }
 
 interface ReviewOptions {
@@ -81,21 +83,21 @@ function buildReview(
 }
 
 export function createScript(given: Inputs, machine: Facts, prober: Prober, options: ReviewOptions): WizardScript {
-  const situation: Situation = {
-    machine: given.assumed ?? machine,
-    given: given.answers,
+  const situation: WizardContext = {
+    workstation: given.assumed ?? machine,
+    initialSpec: given.answers,
     savedIn: given.source?.file,
     workers: given.workers,
     prober,
-    inputOf: (spec) => buildPlanInput(withProbed(given, prober), spec, machine, 'ask').input,
+    buildPlanInput: (spec) => buildPlanInput(withProbed(given, prober), spec, machine, 'ask').input,
   };
-  const ageNotice = catalogAgeNotice(new Date());
+  const ageNotice = describeCatalogAge(new Date());
   return {
     opening: [
-      ...meaningLines(situation.machine),
+      ...meaningLines(situation.workstation),
       ...(ageNotice ? [{ text: ageNotice, tone: 'warning' } as const] : []),
     ],
-    turn: (progress) => turnOf(situation, progress),
+    turn: (progress) => getNextTurn(situation, progress),
     review: (spec) => buildReview(withProbed(given, prober), spec, machine, prober, options),
   };
 }
@@ -108,7 +110,7 @@ export async function startSession(
   const given = readInputs(flags);
   const machine = await detect(localHost(), { signal: terminal.signal });
   const fleet = new Fleet();
-  const prober = new Prober(overSsh(fleet));
+  const prober = new Prober(createSshProbe(fleet));
   terminal.signal.addEventListener('abort', () => void prober.stop(), { once: true });
   const conclude = async ({ spec, answers, ending }: WizardResult): Promise<Report> => {
     const { prepared, migration, written } = await lockFolders([getFolder(given, spec)], terminal, () => {
@@ -120,7 +122,9 @@ export async function startSession(
     if (problems.length > 0) return { ...written, exitCode: EXIT.failed, problems };
     const migrated = migration?.files.map(({ path }) => path) ?? [];
     if (migrated.length > 0) print(terminal.stream, [{ text: `Migrated ${migrated.join(', ')}`, hang: 2 }, BLANK]);
-    const oneLine = formatOwnCommand(...buildGenerateArguments(spec, presetOf({ answers }), prepared.folder, flags));
+    const oneLine = formatOwnCommand(
+      ...buildGenerateArguments(spec, getChosenPreset({ answers }), prepared.folder, flags),
+    );
     const again: Line[] = [BLANK, { text: 'The same files without the wizard:', tone: 'heading' }, command(oneLine)];
     const entry = entries.find(({ value }) => value === ending);
     if (entry === undefined) return { ...written, lines: [...written.lines, ...again] };

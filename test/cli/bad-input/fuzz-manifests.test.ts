@@ -3,7 +3,7 @@ import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { parse, parseAllDocuments } from 'yaml';
 import { ManifestFile } from '../../../src/manifests/edit/manifest-file.ts';
-import { workloadsIn } from '../../../src/manifests/migrations/kustomize/built-workloads.ts';
+import { listDeployedWorkloads } from '../../../src/manifests/migrations/kustomize/built-workloads.ts';
 import { auditWorkloads } from '../../../src/manifests/pod-security/audit.ts';
 import { OLD_OBJECTS, upgraded } from '../../support/upgrades.ts';
 import { damaged, laidOut, reshaped, runs } from './damage.ts';
@@ -38,7 +38,7 @@ test('a damaged manifest is left as it is, or upgraded as its values would be', 
   const property = fc.property(damaged(TEXTS), (text) => {
     const [file, result] = [fileOf(text), upgraded(text)];
     if (file.roots.length === 0 || failures(result).length > 0) expect(result.text).toBe(text);
-    else if (result.text !== text) expect(result.values).toEqual(upgraded(file.withoutAliases()).values);
+    else if (result.text !== text) expect(result.values).toEqual(upgraded(file.renderWithoutAliases()).values);
   });
   fc.assert(property, runs(1000));
 });
@@ -48,7 +48,7 @@ test('a value of the wrong shape fails neither upgrade nor audit', () => {
     const result = upgraded(text);
     expect(failures(result)).toEqual([]);
     expect(JSON.parse(result.text)).toEqual(result.value);
-    auditWorkloads(workloadsIn([fileOf(text)], []), 'restricted', undefined);
+    auditWorkloads(listDeployedWorkloads([fileOf(text)], []), 'restricted', undefined);
   });
   fc.assert(property, runs(500));
 });

@@ -8,10 +8,10 @@ import { importConfig } from '../../../src/importers/import-config.ts';
 import { InputError } from '../../../src/model/errors.ts';
 import type { Spec } from '../../../src/model/spec.ts';
 import { plan } from '../../../src/plan/plan.ts';
-import { lockText, parseLock } from '../../../src/spec/lock.ts';
-import { withCheckedConfig } from '../../../src/spec/native-config.ts';
+import { formatLock, parseLock } from '../../../src/spec/lock.ts';
+import { checkNativeConfig } from '../../../src/spec/native-config.ts';
 import { parseSpec, SPEC_FILE } from '../../../src/spec/parse-spec.ts';
-import { specText } from '../../../src/spec/write-spec.ts';
+import { formatSpec } from '../../../src/spec/write-spec.ts';
 import { planned } from '../../support/plans.ts';
 import { damage, damaged, reshaped, runs } from './damage.ts';
 import { FACTS, FULL_SPEC, K3S_CONFIG, KIND_CONFIG, KIND_SPEC, RKE_CONFIG } from './samples.ts';
@@ -29,7 +29,7 @@ function unlessRefused<T>(read: () => T): T | undefined {
   }
 }
 
-const checked = (spec: Spec) => withCheckedConfig(spec, () => ({ file: 'f' }));
+const checked = (spec: Spec) => checkNativeConfig(spec, () => ({ file: 'f' }));
 
 test('a damaged spec is refused, or planned and written back with its meaning', () => {
   const property = fc.property(broken(FULL_SPEC, KIND_SPEC), (text) => {
@@ -50,7 +50,7 @@ test('a damaged lock is refused, or read and planned with', () => {
   const property = fc.property(broken(planned(spec).text('kubeusher.lock')), (text) => {
     const lock = unlessRefused(() => parseLock(text, 'f', ADDONS));
     if (lock === undefined) return;
-    expect(parseLock(lockText(lock, ADDONS), 'f', ADDONS)).toEqual(lock);
+    expect(parseLock(formatLock(lock, ADDONS), 'f', ADDONS)).toEqual(lock);
     plan({ spec, lock });
   });
   fc.assert(property, runs(300));
@@ -72,7 +72,9 @@ test('a damaged config is refused, or imported as a spec that can be planned', (
     const imported = unlessRefused(() => importConfig({ file: 'f', text, read: () => null }, asked));
     if (imported === undefined) return;
     for (const { path } of imported.files) expect(path).toMatch(/^(\.?\w[\w.-]*\/)*\w[\w.-]*$/);
-    plan({ spec: checked({ distro: imported.spec.distro, ...parseSpec(specText(imported.spec), 'f', ADDONS).spec }) });
+    plan({
+      spec: checked({ distro: imported.spec.distro, ...parseSpec(formatSpec(imported.spec), 'f', ADDONS).spec }),
+    });
   });
   fc.assert(property, runs(400));
 });

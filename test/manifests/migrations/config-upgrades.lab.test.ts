@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { execa } from 'execa';
 import { describe, expect, test } from 'vitest';
 import { stringify } from 'yaml';
-import { COMPONENTS, removedFlags } from '../../../src/catalog/flags.ts';
+import { COMPONENTS, listRemovedFlags } from '../../../src/catalog/flags.ts';
 import { useComponent } from '../../lab/component.ts';
 import { useKind } from '../../lab/kind.ts';
 import { type LabMinor, MINORS, program } from '../../lab/programs.ts';
@@ -111,7 +111,7 @@ describe('the real components', () => {
       const { all } = await execa(program(MINORS[minor], component), ['--help'], { all: true, reject: false });
       const listed = [...all.matchAll(/^ {2,6}(?:-\w, )?--([\w-]+)/gm)].map(([, name]) => name);
       expect(listed).toContain('feature-gates');
-      expect(listed.filter((name) => (removedFlags(component).get(name) ?? minor + 1) <= minor)).toEqual([]);
+      expect(listed.filter((name) => (listRemovedFlags(component).get(name) ?? minor + 1) <= minor)).toEqual([]);
     }
   });
 

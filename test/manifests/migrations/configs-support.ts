@@ -1,13 +1,13 @@
 import { expect } from 'vitest';
 import { ManifestFile } from '../../../src/manifests/edit/manifest-file.ts';
-import { configMigration } from '../../../src/manifests/migrations/configs/index.ts';
+import { migrateConfigs } from '../../../src/manifests/migrations/configs/index.ts';
 import { Upgrade } from '../../../src/manifests/migrations/migration.ts';
 
 function upgradeOnce(text: string, to: number, from: number) {
   const file = new ManifestFile({ path: 'config.yaml', text });
   expect(file.fault).toBeUndefined();
   const upgrade = new Upgrade([file], { to, from, enforce: false });
-  configMigration(upgrade);
+  migrateConfigs(upgrade);
   return { text: file.render(), findings: upgrade.findings };
 }
 

@@ -2,7 +2,7 @@ import { execa } from 'execa';
 import { load } from 'js-yaml';
 import { expect, test } from 'vitest';
 import { applyOperation } from '../../../src/manifests/migrations/kustomize/json-patch.ts';
-import { Field } from '../../../src/manifests/pod-security/field.ts';
+import { ObjectField } from '../../../src/manifests/pod-security/field.ts';
 import { useComponent } from '../../lab/component.ts';
 import { MINORS, program } from '../../lab/programs.ts';
 import { scratch } from '../../support/folders.ts';
@@ -62,7 +62,7 @@ test.each([
         ? Object.fromEntries(Object.entries(part).sort(([a], [b]) => (a < b ? -1 : 1)))
         : part,
     );
-  expect(sorted(applyOperation(target, new Field(operation)))).toBe(failed ? undefined : sorted(load(stdout)));
+  expect(sorted(applyOperation(target, new ObjectField(operation)))).toBe(failed ? undefined : sorted(load(stdout)));
   expect(sorted(target)).toBe(sorted(JSON.parse(OBJECT)));
   expect({}).not.toHaveProperty('polluted');
 });

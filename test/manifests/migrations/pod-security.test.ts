@@ -1,8 +1,8 @@
 import { describe, expect, test } from 'vitest';
 import { parseAllDocuments, stringify } from 'yaml';
 import { ManifestFile } from '../../../src/manifests/edit/manifest-file.ts';
-import { type Target, Upgrade } from '../../../src/manifests/migrations/migration.ts';
-import { podSecurityMigration } from '../../../src/manifests/migrations/pod-security/index.ts';
+import { Upgrade, type UpgradeTarget } from '../../../src/manifests/migrations/migration.ts';
+import { migratePodSecurityPolicies } from '../../../src/manifests/migrations/pod-security/index.ts';
 import { labelNamespaces } from '../../../src/manifests/migrations/pod-security/labels.ts';
 import { read } from '../../support/folders.ts';
 import { sharedPath } from '../../support/shared-data.ts';
@@ -50,20 +50,20 @@ const TIGHT = policy(
 );
 const SHOP = [namespace(), TIGHT, role(USE), binding(), app()];
 
-function migrateOnce(text: string, target: Partial<Target>, patches: object[]) {
+function migrateOnce(text: string, target: Partial<UpgradeTarget>, patches: object[]) {
   const [file, patch] = [text, yaml(patches)].map(
     (content, index) => new ManifestFile({ path: `${index}.yaml`, text: content }),
   );
   if (!file || !patch) throw new Error('two files were made');
   const upgrade = new Upgrade([file, patch], { to: 34, from: target.to ?? 34, enforce: false, ...target });
   for (const object of patch.objects) upgrade.partial.add(object);
-  podSecurityMigration(upgrade);
+  migratePodSecurityPolicies(upgrade);
   labelNamespaces(upgrade);
   return { text: file.render(), findings: upgrade.findings };
 }
 
 /** Migrates the input, and also checks that a second run changes nothing. */
-function migrated(input: string | object[], target: Partial<Target> = {}, patches: object[] = []) {
+function migrated(input: string | object[], target: Partial<UpgradeTarget> = {}, patches: object[] = []) {
   const before = typeof input === 'string' ? input : yaml(input);
   const { text, findings } = migrateOnce(before, target, patches);
   expect(migrateOnce(text, target, patches).text).toBe(text);

@@ -1,4 +1,4 @@
-import { valueAt } from '../../../model/spec.ts';
+import { getValueAt } from '../../../model/spec.ts';
 
 /** What Docker's and Podman's `info` say, in common terms. What an engine leaves out is `undefined`. */
 export interface EngineInfo {
@@ -36,38 +36,38 @@ function cgroupVersion(value: unknown): 1 | 2 | undefined {
 }
 
 export function dockerInfo(json: unknown, dockerHost: string): EngineInfo {
-  const options = valueAt(json, 'SecurityOptions');
+  const options = getValueAt(json, 'SecurityOptions');
   // Each is like `name=seccomp,profile=builtin`; an engine without any gives null.
   const names = (Array.isArray(options) ? options : []).map((option) => /^(?:name=)?(\w+)/.exec(String(option))?.[1]);
   const uses = (name: string): boolean | undefined => (options === undefined ? undefined : names.includes(name));
   return {
-    version: text(valueAt(json, 'ServerVersion')),
+    version: text(getValueAt(json, 'ServerVersion')),
     rootless: uses('rootless'),
     selinux: uses('selinux'),
     apparmor: uses('apparmor'),
-    cgroupVersion: cgroupVersion(valueAt(json, 'CgroupVersion')),
-    kernel: text(valueAt(json, 'KernelVersion')),
-    cpus: count(valueAt(json, 'NCPU')),
-    memoryMiB: count(valueAt(json, 'MemTotal'), 1024 ** 2),
-    hostname: text(valueAt(json, 'Name')),
-    desktop: /Docker Desktop|Docker for (Mac|Windows)/.test(String(valueAt(json, 'OperatingSystem'))),
+    cgroupVersion: cgroupVersion(getValueAt(json, 'CgroupVersion')),
+    kernel: text(getValueAt(json, 'KernelVersion')),
+    cpus: count(getValueAt(json, 'NCPU')),
+    memoryMiB: count(getValueAt(json, 'MemTotal'), 1024 ** 2),
+    hostname: text(getValueAt(json, 'Name')),
+    desktop: /Docker Desktop|Docker for (Mac|Windows)/.test(String(getValueAt(json, 'OperatingSystem'))),
     remote: /^(ssh|tcp):/.test(dockerHost),
   };
 }
 
 export function podmanInfo(json: unknown): EngineInfo {
-  const host = valueAt(json, 'host');
+  const host = getValueAt(json, 'host');
   return {
-    version: text(valueAt(json, 'version', 'Version')),
-    rootless: flag(valueAt(host, 'security', 'rootless') ?? valueAt(host, 'rootless')),
-    selinux: flag(valueAt(host, 'security', 'selinuxEnabled')),
-    apparmor: flag(valueAt(host, 'security', 'apparmorEnabled')),
-    cgroupVersion: cgroupVersion(valueAt(host, 'cgroupVersion')),
-    kernel: text(valueAt(host, 'kernel')),
-    cpus: count(valueAt(host, 'cpus')),
-    memoryMiB: count(valueAt(host, 'memTotal'), 1024 ** 2),
-    hostname: text(valueAt(host, 'hostname')),
+    version: text(getValueAt(json, 'version', 'Version')),
+    rootless: flag(getValueAt(host, 'security', 'rootless') ?? getValueAt(host, 'rootless')),
+    selinux: flag(getValueAt(host, 'security', 'selinuxEnabled')),
+    apparmor: flag(getValueAt(host, 'security', 'apparmorEnabled')),
+    cgroupVersion: cgroupVersion(getValueAt(host, 'cgroupVersion')),
+    kernel: text(getValueAt(host, 'kernel')),
+    cpus: count(getValueAt(host, 'cpus')),
+    memoryMiB: count(getValueAt(host, 'memTotal'), 1024 ** 2),
+    hostname: text(getValueAt(host, 'hostname')),
     desktop: false,
-    remote: valueAt(host, 'serviceIsRemote') === true,
+    remote: getValueAt(host, 'serviceIsRemote') === true,
   };
 }

@@ -1,5 +1,5 @@
 import type { Engine } from '../../../model/facts.ts';
-import { valueAt } from '../../../model/spec.ts';
+import { getValueAt } from '../../../model/spec.ts';
 import type { RunResult } from '../../host.ts';
 import { type OutputProbe, output, program, variable } from '../../probe.ts';
 import { complaint } from '../../transport/shell-files.ts';
@@ -34,9 +34,9 @@ function hasSeparateKernel(answers: Answers, info: EngineInfo): boolean | undefi
 
 /** Why the engine gave no facts, if it did not. */
 function refusal(result: RunResult, json: unknown): string | undefined {
-  const errors = valueAt(json, SERVER_ERRORS);
+  const errors = getValueAt(json, SERVER_ERRORS);
   if (Array.isArray(errors) && errors.length > 0) return errors.join(' ');
-  if (result.exitCode === 0 && valueAt(json, 'ServerVersion') !== '') return undefined;
+  if (result.exitCode === 0 && getValueAt(json, 'ServerVersion') !== '') return undefined;
   const denied = /^.*permission denied.*$/im.exec(result.stderr)?.[0];
   return denied ?? complaint({ ...result, stdout: '' });
 }
@@ -46,7 +46,8 @@ function engine(answers: Answers, name: Engine['name']): Draft<Engine>[] {
   if (result === undefined) return [];
   const json = parseJson(result.stdout);
   // The podman-docker package installs a `docker` that is Podman, and kind does not take it for Docker.
-  if (name === 'docker' && (valueAt(json, 'host') !== undefined || result.stderr.includes('using podman'))) return [];
+  if (name === 'docker' && (getValueAt(json, 'host') !== undefined || result.stderr.includes('using podman')))
+    return [];
   const cause = refusal(result, json);
   const gap = new Unknown(cause === undefined ? `\`${name} info\` does not say.` : `${name} does not answer: ${cause}`);
   const said = name === 'docker' ? dockerInfo(json, answers.peek(DOCKER_HOST) ?? '') : podmanInfo(json);

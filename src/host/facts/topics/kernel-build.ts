@@ -1,4 +1,4 @@
-import { KERNEL_OPTIONS, optionName } from '../../../catalog/kernel-options.ts';
+import { getOptionName, KERNEL_OPTIONS } from '../../../catalog/kernel-options.ts';
 import { file, type KernelFileProbe, RELEASE } from '../../probe.ts';
 import { type Answers, sorted, type Topic } from '../answers.ts';
 import { attempt, unknown } from '../draft.ts';
@@ -43,7 +43,7 @@ function missingOptions(answers: Answers): string[] {
   const present = named(config, OPTION_LINE);
   if (present.length === 0) unknown("The kernel's config is empty or damaged.");
   return sorted(
-    KERNEL_OPTIONS.filter((option) => !option.split('|').some((name) => present.includes(name))).map(optionName),
+    KERNEL_OPTIONS.filter((option) => !option.split('|').some((name) => present.includes(name))).map(getOptionName),
   );
 }
 

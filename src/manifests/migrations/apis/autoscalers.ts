@@ -11,20 +11,20 @@ const TARGETS = [
 
 function convertSource(source: Cursor): void {
   if (source.at('target', 'kind').exists) source.at('target').rename('describedObject');
-  const selector = source.at('selector').take() ?? source.at('metricSelector').take();
-  const name = source.at('metricName').take();
+  const selector = source.at('selector').takeExcerpt() ?? source.at('metricSelector').takeExcerpt();
+  const name = source.at('metricName').takeExcerpt();
   source.replaceKeys(['metricName', 'selector', 'metricSelector'], { metric: { name, selector } });
   const present = TARGETS.filter(([old]) => source.at(old).isSet);
   // A value that was set only because it was required is often 0, which v2 rejects.
   const given = present.filter(([old], index) => index === 0 || Number.parseFloat(source.at(old).text ?? '') !== 0);
-  const values = Object.fromEntries(given.map(([old, , key]) => [key, source.at(old).take()]));
+  const values = Object.fromEntries(given.map(([old, , key]) => [key, source.at(old).takeExcerpt()]));
   source.replaceKeys(
     TARGETS.map(([old]) => old),
     { target: { type: given[0]?.[1], ...values } },
   );
 }
 
-export function convertAutoscaler({ object: { apiVersion, root }, spec, did: addDetail }: Conversion): void {
+export function convertAutoscaler({ object: { apiVersion, root }, spec, addDetail }: Conversion): void {
   if (apiVersion !== 'autoscaling/v2beta1') return;
   const metrics = spec.at('metrics').items();
   for (const metric of metrics)

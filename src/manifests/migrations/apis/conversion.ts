@@ -12,18 +12,18 @@ export interface Conversion {
   /** Whether the object's kustomization adds a selector to it. */
   getsSelector: boolean;
   /** Describes a field change for the finding, as a phrase that starts with a verb in the past tense. */
-  did(detail: string): void;
+  addDetail(detail: string): void;
   warn(id: string, at: Cursor, message: string, fix: string): void;
 }
 
 export type Converter = (conversion: Conversion) => void;
 
 /** A problem that the user must fix before the new API version accepts the object. */
-export interface Obstacle {
+export interface ConversionBlocker {
   id: string;
   at: Cursor;
   message: string;
   fix: string;
 }
 
-export type ObstacleFinder = (object: KubeObject) => Obstacle[];
+export type BlockerFinder = (object: KubeObject) => ConversionBlocker[];

@@ -1,7 +1,7 @@
 import type { Cursor } from '../../edit/cursor.ts';
 import type { KubeObject } from '../../edit/manifest-file.ts';
-import type { Conversion, Obstacle } from './conversion.ts';
-import { makeStructural, PRESERVE, schemaObstacles } from './structural-schema.ts';
+import type { Conversion, ConversionBlocker } from './conversion.ts';
+import { findSchemaBlockers, makeStructural, PRESERVE_UNKNOWN_FIELDS } from './structural-schema.ts';
 
 /** The fields that v1beta1 can set once for all versions, mapped to their names within a version. */
 const SHARED = {
@@ -23,11 +23,11 @@ function listSchemas(spec: Cursor): Cursor[] {
 
 function moveIntoVersions(spec: Cursor): void {
   const shared = Object.entries(SHARED).filter(([old]) => spec.at(old).isSet);
-  if (shared.length > 0) spec.at('versions').unfold();
-  const moved = Object.fromEntries(shared.map(([old, name]) => [name, spec.at(old).take()]));
+  if (shared.length > 0) spec.at('versions').convertToBlock();
+  const moved = Object.fromEntries(shared.map(([old, name]) => [name, spec.at(old).takeExcerpt()]));
   const versions = spec.at('versions').items();
   if (versions.length === 0) {
-    const version = { name: spec.at('version').take(), served: true, storage: true, ...moved };
+    const version = { name: spec.at('version').takeExcerpt(), served: true, storage: true, ...moved };
     // `versions` takes the position of the long schema, so that the short keys after `version` stay above it.
     const replacedKey = spec.at('validation').isSet ? 'validation' : 'version';
     spec.at('versions').remove();
@@ -41,9 +41,9 @@ function moveIntoVersions(spec: Cursor): void {
 function moveWebhook(conversion: Cursor, isPartial: boolean): void {
   const [client, versions] = [conversion.at('webhookClientConfig'), conversion.at('conversionReviewVersions')];
   if (!client.isSet) return void versions.remove();
-  const conversionReviewVersions = versions.take() ?? (isPartial ? undefined : ['v1beta1']);
+  const conversionReviewVersions = versions.takeExcerpt() ?? (isPartial ? undefined : ['v1beta1']);
   conversion.replaceKeys(['webhookClientConfig', 'conversionReviewVersions'], {
-    webhook: { conversionReviewVersions, clientConfig: client.take() },
+    webhook: { conversionReviewVersions, clientConfig: client.takeExcerpt() },
   });
 }
 
@@ -58,8 +58,8 @@ function markUnapproved({ object: { root }, spec, warn }: Conversion): void {
   );
 }
 
-export function convertDefinition(conversion: Conversion): void {
-  const { spec, isPartial, did: addDetail } = conversion;
+export function convertCrd(conversion: Conversion): void {
+  const { spec, isPartial, addDetail } = conversion;
   const keptUnknown = spec.at('preserveUnknownFields').value !== false;
   if (keptUnknown) spec.at('preserveUnknownFields').remove();
   for (const parent of [spec, ...spec.at('versions').items()]) {
@@ -72,11 +72,11 @@ export function convertDefinition(conversion: Conversion): void {
   spec.at('scope').setDefault('Namespaced', ['group']);
   moveIntoVersions(spec);
   for (const version of spec.at('versions').items())
-    version.at('schema', 'openAPIV3Schema').setDefault({ type: 'object', [PRESERVE]: true });
+    version.at('schema', 'openAPIV3Schema').setDefault({ type: 'object', [PRESERVE_UNKNOWN_FIELDS]: true });
   markUnapproved(conversion);
   addDetail(`gave each version a structural schema${keptUnknown ? ' that keeps unknown fields' : ''}`);
 }
 
-export function definitionObstacles({ root }: KubeObject): Obstacle[] {
-  return listSchemas(root.at('spec')).flatMap((schema) => schemaObstacles(schema));
+export function findCrdBlockers({ root }: KubeObject): ConversionBlocker[] {
+  return listSchemas(root.at('spec')).flatMap((schema) => findSchemaBlockers(schema));
 }

@@ -1,38 +1,38 @@
-import { removalOf, type Successor } from '../../../catalog/api-lifetimes.ts';
-import { listed } from '../../../util/text.ts';
+import { findApiRemoval, type Successor } from '../../../catalog/api-lifetimes.ts';
+import { joinWords } from '../../../util/text.ts';
 import type { KubeObject } from '../../edit/manifest-file.ts';
-import type { Target, Upgrade } from '../migration.ts';
+import type { Upgrade, UpgradeTarget } from '../migration.ts';
 import { convertAutoscaler } from './autoscalers.ts';
-import type { Converter, ObstacleFinder } from './conversion.ts';
-import { convertDefinition, definitionObstacles } from './custom-resources.ts';
+import type { BlockerFinder, Converter } from './conversion.ts';
+import { convertCrd, findCrdBlockers } from './custom-resources.ts';
 import { convertIngress } from './ingress.ts';
 import * as other from './other-kinds.ts';
-import { convertWebhooks, webhookObstacles } from './webhooks.ts';
-import { convertWorkload, workloadObstacles } from './workloads.ts';
+import { convertWebhooks, findWebhookBlockers } from './webhooks.ts';
+import { convertWorkload, findWorkloadBlockers } from './workloads.ts';
 
 export const API_REMOVED = 'removed-api-version';
 
 const rule = (
   kinds: string,
   convert?: Converter,
-  obstacles?: ObstacleFinder,
-): [string, { convert?: Converter; obstacles?: ObstacleFinder }][] =>
+  obstacles?: BlockerFinder,
+): [string, { convert?: Converter; obstacles?: BlockerFinder }][] =>
   kinds.split(' ').map((kind) => [kind, { convert, obstacles }]);
 
 /** A kind that is not listed here needs only a new `apiVersion`. */
 const RULES = new Map([
-  ...rule('Deployment DaemonSet StatefulSet ReplicaSet', convertWorkload, workloadObstacles),
+  ...rule('Deployment DaemonSet StatefulSet ReplicaSet', convertWorkload, findWorkloadBlockers),
   ...rule('Ingress', convertIngress),
-  ...rule('CustomResourceDefinition', convertDefinition, definitionObstacles),
-  ...rule('MutatingWebhookConfiguration ValidatingWebhookConfiguration', convertWebhooks, webhookObstacles),
+  ...rule('CustomResourceDefinition', convertCrd, findCrdBlockers),
+  ...rule('MutatingWebhookConfiguration ValidatingWebhookConfiguration', convertWebhooks, findWebhookBlockers),
   ...rule('HorizontalPodAutoscaler', convertAutoscaler),
-  ...rule('PodDisruptionBudget', other.convertBudget),
+  ...rule('PodDisruptionBudget', other.convertDisruptionBudget),
   ...rule('EndpointSlice', other.convertEndpointSlice),
   ...rule('PriorityLevelConfiguration', other.convertPriorityLevel),
   ...rule('SubjectAccessReview LocalSubjectAccessReview', other.convertAccessReview),
   ...rule('RoleBinding ClusterRoleBinding', other.convertBinding),
-  ...rule('CertificateSigningRequest', other.convertSigningRequest, other.signingRequestObstacles),
-  ...rule('Event', undefined, other.eventObstacles),
+  ...rule('CertificateSigningRequest', other.convertSigningRequest, other.findSigningRequestBlockers),
+  ...rule('Event', undefined, other.findEventBlockers),
   ...rule('ResourceClaim ResourceClaimTemplate ResourceSlice', other.convertDevices),
 ]);
 
@@ -42,9 +42,9 @@ const CHECKED_WHEN_CURRENT = /^(admissionregistration|apiextensions|certificates
 /**
  * Returns the newest API version that both the running cluster and the target serve, or else the earliest successor.
  */
-export function successorOf(apiVersion: string, kind: string, { to, from }: Target): Successor | undefined {
-  const successors = removalOf(apiVersion, kind, to)?.successors.filter(({ since }) => since <= to) ?? [];
-  const lasting = successors.filter((next) => removalOf(next.apiVersion, kind, to) === undefined);
+export function findSuccessor(apiVersion: string, kind: string, { to, from }: UpgradeTarget): Successor | undefined {
+  const successors = findApiRemoval(apiVersion, kind, to)?.successors.filter(({ since }) => since <= to) ?? [];
+  const lasting = successors.filter((next) => findApiRemoval(next.apiVersion, kind, to) === undefined);
   // A PodSecurityPolicy has no lasting successor, but the cluster must be able to read it until it is removed.
   const usable = lasting.length > 0 ? lasting : successors;
   return usable.find(({ since }) => since <= from) ?? usable.at(-1);
@@ -56,7 +56,7 @@ export function successorOf(apiVersion: string, kind: string, { to, from }: Targ
 export function convertObject(upgrade: Upgrade, object: KubeObject, getsSelector = false): string | undefined {
   const { root, apiVersion, kind } = object;
   const { to, from } = upgrade.target;
-  const removal = removalOf(apiVersion, kind, to);
+  const removal = findApiRemoval(apiVersion, kind, to);
   if (removal === undefined && !CHECKED_WHEN_CURRENT.test(apiVersion)) return undefined;
   const isPartial = upgrade.partial.has(object);
   const { convert, obstacles: findBlockers } = RULES.get(kind) ?? {};
@@ -65,8 +65,8 @@ export function convertObject(upgrade: Upgrade, object: KubeObject, getsSelector
   if (removal === undefined) return undefined;
 
   const at = root.at('apiVersion');
-  const removalText = `${apiVersion} ${kind} was removed in 1.${removal.goneIn}.`;
-  const next = successorOf(apiVersion, kind, upgrade.target);
+  const removalText = `${apiVersion} ${kind} was removed in 1.${removal.removedIn}.`;
+  const next = findSuccessor(apiVersion, kind, upgrade.target);
   // PodSecurityPolicy has a separate migration.
   const isPolicy = kind.startsWith('PodSecurityPolicy');
   if (next === undefined && !isPolicy)
@@ -81,11 +81,11 @@ export function convertObject(upgrade: Upgrade, object: KubeObject, getsSelector
   if (
     next === undefined ||
     (isPolicy && from >= 25) ||
-    !upgrade.isDue(next.since, object, at, `Moving ${kind} to ${next.apiVersion}`)
+    !upgrade.checkAvailable(next.since, object, at, `Moving ${kind} to ${next.apiVersion}`)
   )
     return undefined;
   // The running cluster (--from) still accepts the object as it is, and would reject it half converted.
-  if (blockers.length > 0 && from < removal.goneIn) return undefined;
+  if (blockers.length > 0 && from < removal.removedIn) return undefined;
 
   const details: string[] = [];
   if (at.exists) at.set(next.apiVersion);
@@ -95,14 +95,14 @@ export function convertObject(upgrade: Upgrade, object: KubeObject, getsSelector
     to: next.apiVersion,
     isPartial,
     getsSelector,
-    did: (detail) => details.push(detail),
+    addDetail: (detail) => details.push(detail),
     warn: (id, where, message, fix) => upgrade.report('warning', id, object, where, message, fix),
   });
-  upgrade.changed(
+  upgrade.reportChange(
     API_REMOVED,
     object,
     at,
-    `${listed([`Moved ${kind} to ${next.apiVersion}`, ...details])}.`,
+    `${joinWords([`Moved ${kind} to ${next.apiVersion}`, ...details])}.`,
     removalText,
   );
   return next.apiVersion;

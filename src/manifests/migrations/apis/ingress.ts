@@ -2,7 +2,7 @@ import type { Cursor } from '../../edit/cursor.ts';
 import type { Conversion } from './conversion.ts';
 
 /** In an Ingress, a port that consists of digits is a port number, even in quotes. */
-export function portKey(port: Cursor): 'number' | 'name' {
+export function choosePortKey(port: Cursor): 'number' | 'name' {
   return /^\d+$/.test(port.text ?? '') ? 'number' : 'name';
 }
 
@@ -17,10 +17,10 @@ export function convertBackend(backend: Cursor, warn: Conversion['warn']): void 
       'If this placeholder stands for a port number, change the key from name to number.',
     );
   }
-  const key = portKey(port);
+  const key = choosePortKey(port);
   if (key === 'number') port.set(Number(port.text));
   backend.replaceKeys(['serviceName', 'servicePort'], {
-    service: { name: name.take(), port: port.exists ? { [key]: port.take() } : undefined },
+    service: { name: name.takeExcerpt(), port: port.exists ? { [key]: port.takeExcerpt() } : undefined },
   });
 }
 
@@ -40,7 +40,7 @@ export function convertIngressSpec(spec: Cursor, warn: Conversion['warn']): void
   for (const rule of spec.at('rules').items()) convertRule(rule, warn);
 }
 
-export function convertIngress({ spec, did: addDetail, warn }: Conversion): void {
+export function convertIngress({ spec, addDetail, warn }: Conversion): void {
   convertIngressSpec(spec, warn);
   addDetail('converted its backends and path types');
 }

@@ -1,8 +1,8 @@
 import type { Cursor } from '../../edit/cursor.ts';
 import type { KubeObject } from '../../edit/manifest-file.ts';
-import type { Conversion, Obstacle } from './conversion.ts';
+import type { Conversion, ConversionBlocker } from './conversion.ts';
 
-export function convertBudget({ spec, isPartial, did: addDetail }: Conversion): void {
+export function convertDisruptionBudget({ spec, isPartial, addDetail }: Conversion): void {
   const selector = spec.at('selector');
   const isEmpty =
     selector.isMap && selector.at('matchLabels').keys().length + selector.at('matchExpressions').items().length === 0;
@@ -29,7 +29,7 @@ export function convertEndpointSlice({ object: { root }, warn }: Conversion): vo
   }
 }
 
-export function convertPriorityLevel({ spec, to, did: addDetail }: Conversion): void {
+export function convertPriorityLevel({ spec, to, addDetail }: Conversion): void {
   if (to.endsWith('v1beta2')) return;
   spec.at('limited', 'assuredConcurrencyShares').rename('nominalConcurrencyShares');
   const shares = spec.at('limited', 'nominalConcurrencyShares');
@@ -55,7 +55,7 @@ export function convertSigningRequest({ spec, isPartial }: Conversion): void {
     if (texts.indexOf(text) < index) usages.at(index).remove();
 }
 
-export function signingRequestObstacles({ root }: KubeObject): Obstacle[] {
+export function findSigningRequestBlockers({ root }: KubeObject): ConversionBlocker[] {
   const at = root.at('spec', 'signerName');
   if (at.isSet && at.text !== 'kubernetes.io/legacy-unknown') return [];
   return [
@@ -68,7 +68,7 @@ export function signingRequestObstacles({ root }: KubeObject): Obstacle[] {
   ];
 }
 
-export function eventObstacles({ root }: KubeObject): Obstacle[] {
+export function findEventBlockers({ root }: KubeObject): ConversionBlocker[] {
   const missing = ['action', 'reason', 'reportingController', 'reportingInstance'].filter((key) => !root.at(key).isSet);
   const rejected = root.keys().filter((key) => key.startsWith('deprecated') && root.at(key).isSet);
   const isTyped = /^(Normal|Warning)$/.test(root.at('type').text ?? '');
@@ -90,7 +90,7 @@ export function eventObstacles({ root }: KubeObject): Obstacle[] {
 }
 
 function takeExcerpts(at: Cursor, keys: readonly string[]): object {
-  return Object.fromEntries(keys.map((key) => [key, at.at(key).take()]));
+  return Object.fromEntries(keys.map((key) => [key, at.at(key).takeExcerpt()]));
 }
 
 export function convertDevices({ object: { apiVersion, kind }, spec }: Conversion): void {

@@ -1,8 +1,8 @@
 import { isMap } from '../../../model/spec.ts';
 import type { Cursor } from '../../edit/cursor.ts';
-import type { Obstacle } from './conversion.ts';
+import type { ConversionBlocker } from './conversion.ts';
 
-export const PRESERVE = 'x-kubernetes-preserve-unknown-fields';
+export const PRESERVE_UNKNOWN_FIELDS = 'x-kubernetes-preserve-unknown-fields';
 const INT_OR_STRING = 'x-kubernetes-int-or-string';
 const JUNCTORS = ['allOf', 'anyOf', 'oneOf', 'not'];
 
@@ -41,11 +41,11 @@ function completeSchema(at: Cursor, schema: Schema, isRoot: boolean): void {
   const isObject = isRoot || schema.properties !== undefined || schema.additionalProperties !== undefined;
   const type = schema.type ?? (isObject ? 'object' : schema.items === undefined ? undefined : 'array');
   if (type !== undefined && schema.type === undefined) at.at('type').set(type, ['description']);
-  if (type === 'array' && schema.items === undefined) at.at('items').set({ [PRESERVE]: true }, ['type']);
+  if (type === 'array' && schema.items === undefined) at.at('items').set({ [PRESERVE_UNKNOWN_FIELDS]: true }, ['type']);
   // v1 prunes every field that the schema does not list, whereas v1beta1 kept it.
   const prunes =
     type === 'object' ? !isMap(schema.additionalProperties) : type === undefined && schema[INT_OR_STRING] !== true;
-  if (prunes) at.at(PRESERVE).set(true, ['type', 'description']);
+  if (prunes) at.at(PRESERVE_UNKNOWN_FIELDS).set(true, ['type', 'description']);
   for (const [child, value] of listChildSchemas(at, schema)) {
     const name = isRoot && child.parent.path.at(-1) === 'properties' ? child.path.at(-1) : undefined;
     if (name === 'metadata') limitMetadata(child, value);
@@ -87,20 +87,20 @@ function isOnlyValidation(part: unknown, outer: Schema): boolean {
 }
 
 /** Finds the parts that cannot be made structural without changing what the schema accepts. */
-export function schemaObstacles(at: Cursor, schema: unknown = at.value): Obstacle[] {
+export function findSchemaBlockers(at: Cursor, schema: unknown = at.value): ConversionBlocker[] {
   if (!isMap(schema)) return [];
   const isIntOrString = findIntOrStringKey(schema) !== undefined || schema[INT_OR_STRING] === true;
   const key = Array.isArray(schema.items)
     ? 'items'
     : JUNCTORS.find((name) => !isIntOrString && !isOnlyValidation(schema[name], schema));
-  const toBlocker = (name: string): Obstacle => ({
+  const toBlocker = (name: string): ConversionBlocker => ({
     id: 'schema-not-structural',
     at: at.at(name),
     message: `A v1 CRD needs a structural schema, but this ${name} defines the type or structure of fields itself.`,
-    fix: `Give each field one type, outside any ${name}; or replace it with ${PRESERVE}: true.`,
+    fix: `Give each field one type, outside any ${name}; or replace it with ${PRESERVE_UNKNOWN_FIELDS}: true.`,
   });
   return [
     ...(key === undefined ? [] : [toBlocker(key)]),
-    ...listChildSchemas(at, schema).flatMap(([child, value]) => schemaObstacles(child, value)),
+    ...listChildSchemas(at, schema).flatMap(([child, value]) => findSchemaBlockers(child, value)),
   ];
 }

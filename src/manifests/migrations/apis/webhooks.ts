@@ -1,5 +1,5 @@
 import type { KubeObject } from '../../edit/manifest-file.ts';
-import type { Conversion, Obstacle } from './conversion.ts';
+import type { Conversion, ConversionBlocker } from './conversion.ts';
 
 const OLD_DEFAULTS = {
   admissionReviewVersions: ['v1beta1'],
@@ -8,7 +8,7 @@ const OLD_DEFAULTS = {
   timeoutSeconds: 30,
 };
 
-export function convertWebhooks({ object: { root }, isPartial, did: addDetail, warn }: Conversion): void {
+export function convertWebhooks({ object: { root }, isPartial, addDetail, warn }: Conversion): void {
   const written = new Set<string>();
   for (const webhook of isPartial ? [] : root.at('webhooks').items()) {
     for (const [key, value] of Object.entries(OLD_DEFAULTS)) if (webhook.at(key).setDefault(value)) written.add(key);
@@ -33,14 +33,14 @@ export function convertWebhooks({ object: { root }, isPartial, did: addDetail, w
   if (written.size > 0) addDetail(`set the old defaults of ${[...written].join(', ')}`);
 }
 
-export function webhookObstacles({ root }: KubeObject): Obstacle[] {
+export function findWebhookBlockers({ root }: KubeObject): ConversionBlocker[] {
   const names = new Set<string | undefined>();
   return root
     .at('webhooks')
     .items()
     .flatMap((webhook) => {
       const [name, effects] = [webhook.at('name').text, webhook.at('sideEffects')];
-      const blockers: Obstacle[] = [];
+      const blockers: ConversionBlocker[] = [];
       if (effects.text !== 'None' && effects.text !== 'NoneOnDryRun') {
         const fix =
           'Set sideEffects: None if the webhook changes nothing outside the request, or NoneOnDryRun if it skips such changes on a dry run.';

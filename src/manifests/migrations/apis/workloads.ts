@@ -1,11 +1,11 @@
 import type { Cursor } from '../../edit/cursor.ts';
 import type { KubeObject } from '../../edit/manifest-file.ts';
-import type { Conversion, Obstacle } from './conversion.ts';
+import type { Conversion, ConversionBlocker } from './conversion.ts';
 
-export const SELECTING = /^(Deployment|DaemonSet|StatefulSet|ReplicaSet)$/;
+export const KINDS_WITH_SELECTOR = /^(Deployment|DaemonSet|StatefulSet|ReplicaSet)$/;
 
 /** Returns the pod template's labels as strings. A null, which a patch uses to delete a label, stays null. */
-export function templateLabels(spec: Cursor): Record<string, string | null> {
+export function readTemplateLabels(spec: Cursor): Record<string, string | null> {
   const labels = spec.at('template', 'metadata', 'labels');
   return Object.fromEntries(labels.keys().map((key) => [key, labels.at(key).text ?? null]));
 }
@@ -13,7 +13,7 @@ export function templateLabels(spec: Cursor): Record<string, string | null> {
 /**
  * Sets the `maxSurge` and `maxUnavailable` defaults of an `extensions` Deployment. Returns whether either was missing.
  */
-export function keepSurge(strategy: Cursor): boolean {
+export function writeOldSurgeDefaults(strategy: Cursor): boolean {
   const rolling = strategy.at('rollingUpdate');
   const missing = ['maxSurge', 'maxUnavailable'].filter((key) => !rolling.at(key).isSet);
   if (strategy.at('type').text === 'Recreate' || missing.length === 0) return false;
@@ -22,9 +22,9 @@ export function keepSurge(strategy: Cursor): boolean {
   return true;
 }
 
-function writeOldRolloutDefaults({ object: { apiVersion, kind }, spec, did: addDetail }: Conversion): void {
+function writeOldRolloutDefaults({ object: { apiVersion, kind }, spec, addDetail }: Conversion): void {
   const isExtension = apiVersion === 'extensions/v1beta1';
-  if (kind === 'Deployment' && isExtension && keepSurge(spec.at('strategy')))
+  if (kind === 'Deployment' && isExtension && writeOldSurgeDefaults(spec.at('strategy')))
     addDetail('kept its rollout of one pod at a time');
   const defaultedToOnDelete =
     (kind === 'DaemonSet' && isExtension) || (kind === 'StatefulSet' && apiVersion === 'apps/v1beta1');
@@ -33,17 +33,17 @@ function writeOldRolloutDefaults({ object: { apiVersion, kind }, spec, did: addD
 }
 
 export function convertWorkload(conversion: Conversion): void {
-  const { spec, isPartial, getsSelector, did: addDetail } = conversion;
+  const { spec, isPartial, getsSelector, addDetail } = conversion;
   for (const key of ['rollbackTo', 'templateGeneration']) spec.at(key).remove();
   if (isPartial || !spec.isMap) return;
-  const matchLabels = spec.at('selector').isSet || getsSelector ? {} : templateLabels(spec);
+  const matchLabels = spec.at('selector').isSet || getsSelector ? {} : readTemplateLabels(spec);
   writeOldRolloutDefaults(conversion);
   if (Object.keys(matchLabels).length === 0) return;
   spec.at('selector').set({ matchLabels }, ['replicas']);
   addDetail('added the selector that it had by default');
 }
 
-export function workloadObstacles({ root }: KubeObject): Obstacle[] {
+export function findWorkloadBlockers({ root }: KubeObject): ConversionBlocker[] {
   const spec = root.at('spec');
   if (spec.at('selector').isSet || spec.at('template', 'metadata', 'labels').keys().length > 0) return [];
   const fix = 'Give the pod template labels, and repeat them under spec.selector.matchLabels.';

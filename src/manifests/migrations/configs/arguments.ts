@@ -1,5 +1,5 @@
 import type { Cursor } from '../../edit/cursor.ts';
-import { removeWithEmptied } from './edits.ts';
+import { removeWithEmptyParents } from './edits.ts';
 
 /** One flag of a component, independent of the syntax that the file uses for it. */
 export interface Argument {
@@ -13,7 +13,7 @@ export interface Argument {
 }
 
 /** Reads arguments from a map of `name: value`, or from a list of `{name, value}`. */
-export function namedArguments(args: Cursor): Argument[] {
+export function listNamedArguments(args: Cursor): Argument[] {
   const entries = args.keys().map((name): Argument => {
     const at = args.at(name);
     return {
@@ -22,7 +22,7 @@ export function namedArguments(args: Cursor): Argument[] {
       at,
       setValue: (value) => at.set(value),
       rename: (successor) => at.rename(successor),
-      remove: () => removeWithEmptied(at),
+      remove: () => removeWithEmptyParents(at),
     };
   });
   const items = args.items().map(
@@ -32,7 +32,7 @@ export function namedArguments(args: Cursor): Argument[] {
       at,
       setValue: (value) => at.at('value').set(value),
       rename: (name) => at.at('name').set(name),
-      remove: () => removeWithEmptied(at),
+      remove: () => removeWithEmptyParents(at),
     }),
   );
   return [...entries, ...items];
@@ -49,18 +49,18 @@ function parseStringArgument(at: Cursor, next?: Cursor): Argument {
     rename: (successor) => at.set(`${dashes}${successor}${value === undefined ? '' : `=${value}`}`),
     remove: () => {
       next?.remove();
-      removeWithEmptied(at);
+      removeWithEmptyParents(at);
     },
   };
 }
 
 /** Reads the arguments of k3s and RKE2, which accept one `name=value` or a list of them. */
-export function wordArguments(args: Cursor): Argument[] {
+export function listStringArguments(args: Cursor): Argument[] {
   return (args.text === undefined ? args.items() : [args]).map((at) => parseStringArgument(at));
 }
 
 /** Reads the flags in a container's `command` or `args`. */
-export function commandArguments(args: Cursor): Argument[] {
+export function listCommandArguments(args: Cursor): Argument[] {
   return args.items().flatMap((at, index, words) => {
     if (!at.text?.startsWith('--')) return [];
     const next = words[index + 1];

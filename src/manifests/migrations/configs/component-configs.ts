@@ -1,6 +1,6 @@
 import type { Cursor } from '../../edit/cursor.ts';
-import { removeWithEmptied } from './edits.ts';
-import type { Scope } from './scope.ts';
+import { removeWithEmptyParents } from './edits.ts';
+import type { ConfigContext } from './scope.ts';
 import { dropsGate, pruneSwitches } from './switches.ts';
 
 const USERSPACE_GONE_IN = 26;
@@ -10,22 +10,26 @@ const USERSPACE_GONE_IN = 26;
  * the kubelet's config.
  */
 const REMOVED_PROXY_FIELDS = [
-  { path: ['conntrack', 'max'], goneIn: 15 },
-  { path: ['resourceContainer'], goneIn: 16 },
-  { path: ['udpIdleTimeout'], goneIn: USERSPACE_GONE_IN },
+  { path: ['conntrack', 'max'], removedIn: 15 },
+  { path: ['resourceContainer'], removedIn: 16 },
+  { path: ['udpIdleTimeout'], removedIn: USERSPACE_GONE_IN },
 ];
 
-export function upgradeKubeletConfig(context: Scope, root: Cursor): void {
+export function upgradeKubeletConfig(context: ConfigContext, root: Cursor): void {
   pruneSwitches(context, root.at('featureGates'), dropsGate);
 }
 
-export function upgradeProxyConfig(context: Scope, root: Cursor): void {
+export function upgradeProxyConfig(context: ConfigContext, root: Cursor): void {
   pruneSwitches(context, root.at('featureGates'), dropsGate);
-  for (const { path, goneIn } of REMOVED_PROXY_FIELDS) {
+  for (const { path, removedIn } of REMOVED_PROXY_FIELDS) {
     const [at, name] = [root.at(...path), path.join('.')];
-    if (!at.exists || !context.needs(goneIn, at, `Dropping ${name}`)) continue;
-    context.changed('config-field-removed', at, `Dropped kube-proxy's ${name}, which is gone from 1.${goneIn}.`);
-    removeWithEmptied(at);
+    if (!at.exists || !context.checkDue(removedIn, at, `Dropping ${name}`)) continue;
+    context.reportChange(
+      'config-field-removed',
+      at,
+      `Dropped kube-proxy's ${name}, which is gone from 1.${removedIn}.`,
+    );
+    removeWithEmptyParents(at);
   }
   const mode = root.at('mode');
   if (mode.text === 'userspace' && context.to >= USERSPACE_GONE_IN) {

@@ -11,7 +11,7 @@ function isShared({ document, path }: Cursor): boolean {
 }
 
 /** Removes an entry together with the keys above it that would be left empty. */
-export function removeWithEmptied(entry: Cursor): void {
+export function removeWithEmptyParents(entry: Cursor): void {
   let top = entry;
   while (top.path.length > 1 && typeof top.parent.path.at(-1) === 'string') {
     if (!isOnlyEntry(top) || isShared(top.parent)) break;
@@ -41,6 +41,6 @@ function inlineAliases(entry: Cursor): void {
 }
 
 /** Returns the tag of an image reference, without any digest. */
-export function tagOf(image: string | undefined): string | undefined {
+export function parseImageTag(image: string | undefined): string | undefined {
   return /:([^:/@]+)(?:@|$)/.exec(image?.replace(/@.*/, '') ?? '')?.[1];
 }

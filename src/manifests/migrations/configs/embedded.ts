@@ -1,11 +1,11 @@
 import { Cursor } from '../../edit/cursor.ts';
 import { SourceDocument } from '../../edit/document.ts';
-import { quotedInPlaceOf } from '../../edit/embedded.ts';
-import { resolved, SyntaxFault } from '../../edit/tree.ts';
-import type { Scope } from './scope.ts';
+import { formatQuotedReplacement } from '../../edit/embedded.ts';
+import { resolveAlias, YamlSyntaxError } from '../../edit/tree.ts';
+import type { ConfigContext } from './scope.ts';
 
 /** YAML documents inside a string. */
-export interface Embedded {
+export interface EmbeddedDocuments {
   roots: Cursor[];
   /** Writes the edits back into the string. */
   save(): void;
@@ -29,12 +29,12 @@ function splitDocuments(text: string, firstLine: number, eol: string): (string |
 }
 
 /** A literal block is read from the file's source text, to preserve its line endings, blank lines and line numbers. */
-export function openEmbedded(context: Scope, at: Cursor): Embedded | undefined {
+export function openEmbeddedDocuments(context: ConfigContext, at: Cursor): EmbeddedDocuments | undefined {
   const { document, path, text } = at;
   const match = document.find(path);
   if (match === undefined || text === undefined) return undefined;
-  const { start, end } = resolved(match.node);
-  const sourceText = document.page.text.slice(start, end);
+  const { start, end } = resolveAlias(match.node);
+  const sourceText = document.source.text.slice(start, end);
   const header = /^\|.*\r?\n/.exec(sourceText)?.[0];
   const block = sourceText.slice(header?.length);
   const indent = findCommonIndent(block);
@@ -44,9 +44,9 @@ export function openEmbedded(context: Scope, at: Cursor): Embedded | undefined {
     parts =
       header === undefined
         ? splitDocuments(body, at.line, '\n')
-        : splitDocuments(body, at.line + 1, document.page.style.eol);
+        : splitDocuments(body, at.line + 1, document.source.style.eol);
   } catch (error) {
-    if (!(error instanceof SyntaxFault)) throw error;
+    if (!(error instanceof YamlSyntaxError)) throw error;
     const message = `This patch is not valid YAML, so it is not upgraded: ${error.message}.`;
     context.report('error', 'config-unreadable', at, message, 'Correct the patch, and upgrade the file again.');
     return undefined;
@@ -55,11 +55,13 @@ export function openEmbedded(context: Scope, at: Cursor): Embedded | undefined {
     const edited = parts.join('');
     if (edited === body) return;
     const replacement =
-      header === undefined ? quotedInPlaceOf(sourceText, edited) : header + edited.replace(/^(?=.*\S)/gm, indent);
+      header === undefined
+        ? formatQuotedReplacement(sourceText, edited)
+        : header + edited.replace(/^(?=.*\S)/gm, indent);
     document.splice(() => {
       const current = document.find(path);
       if (current === undefined) return undefined;
-      const node = resolved(current.node);
+      const node = resolveAlias(current.node);
       return { start: node.start, end: node.end, text: replacement };
     });
   };

@@ -1,18 +1,18 @@
-import { type Component, removedFlag } from '../../../catalog/flags.ts';
+import { type Component, findRemovedFlag } from '../../../catalog/flags.ts';
 import type { Argument } from './arguments.ts';
-import type { Scope } from './scope.ts';
-import { dropsApi, dropsGate, pluginVerdict, type Verdict } from './switches.ts';
+import type { ConfigContext } from './scope.ts';
+import { createPluginRule, type DropRule, dropsApi, dropsGate } from './switches.ts';
 
 /** The flags whose value is a comma-separated list of feature gates, APIs or admission plugins. */
-const SWITCH_LISTS = new Map<string, Verdict>([
+const SWITCH_LISTS = new Map<string, DropRule>([
   ['feature-gates', dropsGate],
   ['runtime-config', dropsApi],
-  ['admission-control', pluginVerdict(true)],
-  ['enable-admission-plugins', pluginVerdict(true)],
-  ['disable-admission-plugins', pluginVerdict(false)],
+  ['admission-control', createPluginRule(true)],
+  ['enable-admission-plugins', createPluginRule(true)],
+  ['disable-admission-plugins', createPluginRule(false)],
 ]);
 
-function pruneList(context: Scope, argument: Argument, shouldDrop: Verdict): void {
+function pruneList(context: ConfigContext, argument: Argument, shouldDrop: DropRule): void {
   const entries = argument.value?.split(',') ?? [];
   const kept = entries.filter((entry) => {
     const [name = '', value] = entry.split('=').map((part) => part.trim());
@@ -23,23 +23,32 @@ function pruneList(context: Scope, argument: Argument, shouldDrop: Verdict): voi
   else argument.setValue(kept.join(',').trim());
 }
 
-function upgradeRemovedFlag(context: Scope, component: Component, argument: Argument, all: readonly Argument[]): void {
+function upgradeRemovedFlag(
+  context: ConfigContext,
+  component: Component,
+  argument: Argument,
+  all: readonly Argument[],
+): void {
   const { at, name, value = 'true' } = argument;
-  const flag = removedFlag(component, name);
-  if (flag === undefined || flag.goneIn > context.to) return;
-  const { goneIn, successor, idleValue } = flag;
+  const flag = findRemovedFlag(component, name);
+  if (flag === undefined || flag.removedIn > context.to) return;
+  const { removedIn, successor, noOpValue } = flag;
   const subject = `${component}'s --${name}`;
   if (successor !== undefined && !all.some((other) => other.name === successor.name)) {
-    if (!context.needs(successor.since, at, `Renaming ${subject}`)) return;
-    context.changed('flag-renamed', at, `Renamed ${subject}, which is gone from 1.${goneIn}, to --${successor.name}.`);
+    if (!context.checkDue(successor.since, at, `Renaming ${subject}`)) return;
+    context.reportChange(
+      'flag-renamed',
+      at,
+      `Renamed ${subject}, which is gone from 1.${removedIn}, to --${successor.name}.`,
+    );
     argument.rename(successor.name);
-  } else if (context.needs(goneIn, at, `Dropping ${subject}`)) {
+  } else if (context.checkDue(removedIn, at, `Dropping ${subject}`)) {
     const loss = { effect: 'Its setting no longer applies.', fix: 'Check that nothing relies on the old setting.' };
-    const isHarmless = value === idleValue || successor !== undefined;
-    context.dropped(
+    const isHarmless = value === noOpValue || successor !== undefined;
+    context.reportDropped(
       'flag-removed',
       at,
-      `Dropped ${subject}, which is gone from 1.${goneIn}.`,
+      `Dropped ${subject}, which is gone from 1.${removedIn}.`,
       isHarmless ? undefined : loss,
     );
     argument.remove();
@@ -47,7 +56,7 @@ function upgradeRemovedFlag(context: Scope, component: Component, argument: Argu
 }
 
 /** Removes the flags, feature gates, plugins and APIs that the target rejects from a component's arguments. */
-export function upgradeFlags(context: Scope, component: Component, all: readonly Argument[]): void {
+export function upgradeFlags(context: ConfigContext, component: Component, all: readonly Argument[]): void {
   // The order is reversed, because removing a list item moves the later ones.
   for (const argument of all.toReversed()) {
     const shouldDrop = SWITCH_LISTS.get(argument.name);

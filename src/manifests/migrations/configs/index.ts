@@ -6,10 +6,10 @@ import { upgradeKubeletConfig, upgradeProxyConfig } from './component-configs.ts
 import { upgradeKind } from './kind.ts';
 import { upgradeKubeadm } from './kubeadm.ts';
 import { isK3sConfig, isRkeConfig, upgradeK3s, upgradeRke } from './rancher.ts';
-import { Scope } from './scope.ts';
+import { ConfigContext } from './scope.ts';
 import { upgradeStaticPod } from './static-pods.ts';
 
-type Upgrader = (context: Scope, root: Cursor) => void;
+type Upgrader = (context: ConfigContext, root: Cursor) => void;
 
 /** The key is an API group, or a group and a kind. */
 const UPGRADERS = new Map<string, Upgrader>([
@@ -27,20 +27,20 @@ const UPGRADERS = new Map<string, Upgrader>([
 
 /** These files have no `kind`, so their findings name the distribution instead. */
 function upgradeConfigWithoutKind(upgrade: Upgrade, file: ManifestFile, root: Cursor): void {
-  const createContext = (kind: string): Scope => {
+  const createContext = (kind: string): ConfigContext => {
     const object: KubeObject = { file, root, apiVersion: '', kind, name: '', namespace: undefined, isRemoved: false };
-    return new Scope(upgrade, object);
+    return new ConfigContext(upgrade, object);
   };
   if (isK3sConfig(root)) upgradeK3s(createContext('k3s or RKE2 config'), root);
   else if (isRkeConfig(root)) upgradeRke(createContext('RKE config'), root);
 }
 
 /** Upgrades the config files that set up a cluster, as opposed to the objects that are applied to it. */
-export const configMigration: Migration = (upgrade) => {
+export const migrateConfigs: Migration = (upgrade) => {
   for (const object of upgrade.objects) {
     const [group = ''] = object.apiVersion.split('/', 1);
     const upgrader = UPGRADERS.get(group) ?? UPGRADERS.get(`${group} ${object.kind}`);
-    if (!object.isRemoved) upgrader?.(new Scope(upgrade, object), object.root);
+    if (!object.isRemoved) upgrader?.(new ConfigContext(upgrade, object), object.root);
   }
   for (const file of upgrade.files) {
     const known = new Set(file.objects.map(({ root }) => root));

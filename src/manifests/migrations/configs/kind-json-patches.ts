@@ -1,11 +1,11 @@
 import type { Cursor } from '../../edit/cursor.ts';
-import { mapsToLists } from './argument-forms.ts';
-import { type Argument, namedArguments } from './arguments.ts';
-import { openEmbedded } from './embedded.ts';
+import { convertMapsToLists } from './argument-forms.ts';
+import { type Argument, listNamedArguments } from './arguments.ts';
+import { openEmbeddedDocuments } from './embedded.ts';
 import { upgradeFlags } from './flags.ts';
-import { generatedFor, V1BETA4 } from './kind-versions.ts';
-import { ARGUMENT_PLACES, KUBEADM_GROUP } from './kubeadm-fields.ts';
-import type { Scope } from './scope.ts';
+import { findGeneratedVersion, V1BETA4 } from './kind-versions.ts';
+import { ARGUMENT_FIELDS, KUBEADM_GROUP } from './kubeadm-fields.ts';
+import type { ConfigContext } from './scope.ts';
 
 const MOVED_IN_V1BETA4 = ['/apiServer/timeoutForControlPlane', '/discovery/timeout'];
 
@@ -27,7 +27,7 @@ function listPatchedArguments(operations: Cursor, pointer: string): Argument[] {
       const rename = (successor: string): void => at.at('path').set(`${pointer}/${successor}`);
       return [{ name, value: value.text, at, setValue: (newValue) => value.set(newValue), rename, remove }];
     }
-    if (getPath(at) === pointer) return namedArguments(value);
+    if (getPath(at) === pointer) return listNamedArguments(value);
     if (getPath(at) !== `${pointer}/-`) return [];
     const [itemName, itemValue] = [value.at('name'), value.at('value')];
     const edits = {
@@ -39,16 +39,20 @@ function listPatchedArguments(operations: Cursor, pointer: string): Argument[] {
 }
 
 /** In v1beta4, arguments are a list, so a path cannot refer to an argument by name. */
-function moveToV1beta4(context: Scope, operation: Cursor): void {
+function moveToV1beta4(context: ConfigContext, operation: Cursor): void {
   const path = getPath(operation);
   const value = operation.at('value');
-  const pointers = ARGUMENT_PLACES.map((place) => `/${place.path.join('/')}`);
+  const pointers = ARGUMENT_FIELDS.map((place) => `/${place.path.join('/')}`);
   const pointer = pointers.find((candidate) => findFlagName(operation, candidate) !== undefined);
   if (pointers.includes(path) && value.isMap) {
-    context.changed('kind-patch', operation, `Turned the value for ${path} into a list of names and values.`);
-    mapsToLists([value]);
+    context.reportChange('kind-patch', operation, `Turned the value for ${path} into a list of names and values.`);
+    convertMapsToLists([value]);
   } else if (pointer !== undefined && operation.at('op').text === 'add') {
-    context.changed('kind-patch', operation, `Changed the operation on ${path} to append to the list of arguments.`);
+    context.reportChange(
+      'kind-patch',
+      operation,
+      `Changed the operation on ${path} to append to the list of arguments.`,
+    );
     value.set({ name: findFlagName(operation, pointer), value: value.text ?? '' });
     operation.at('path').set(`${pointer}/-`);
   } else if (pointer !== undefined || MOVED_IN_V1BETA4.includes(path)) {
@@ -57,13 +61,13 @@ function moveToV1beta4(context: Scope, operation: Cursor): void {
   }
 }
 
-function upgradeVersion(context: Scope, version: Cursor): void {
-  const [generated, wanted] = [generatedFor(context.from), generatedFor(context.to)];
+function upgradeVersion(context: ConfigContext, version: Cursor): void {
+  const [generated, wanted] = [findGeneratedVersion(context.from), findGeneratedVersion(context.to)];
   const current = `${KUBEADM_GROUP}/${version.text}`;
   if (current === wanted.apiVersion) return;
-  context.needs(wanted.since, version, `Changing the patch's version to ${wanted.apiVersion}`);
+  context.checkDue(wanted.since, version, `Changing the patch's version to ${wanted.apiVersion}`);
   if (current === generated.apiVersion) return;
-  context.changed(
+  context.reportChange(
     'kind-patch',
     version,
     `Changed the patch's version to ${generated.apiVersion}, which kind generates for 1.${context.from}.`,
@@ -72,17 +76,17 @@ function upgradeVersion(context: Scope, version: Cursor): void {
 }
 
 /** A JSON 6902 patch must name exactly the kubeadm API version that kind generates. */
-export function upgradeJsonPatches(context: Scope, list: Cursor): void {
+export function upgradeJsonPatches(context: ConfigContext, list: Cursor): void {
   const entries = list.items().map((entry) => ({
     entry,
     group: entry.at('group').text,
     kind: entry.at('kind').text,
     version: entry.at('version').text,
   }));
-  const wanted = generatedFor(context.to).apiVersion;
+  const wanted = findGeneratedVersion(context.to).apiVersion;
   for (const { entry, group, kind, version } of entries) {
     for (const field of [entry.at('name'), entry.at('namespace')].filter(({ exists }) => exists)) {
-      context.changed('kind-patch', field, `Dropped the patch's ${field.path.at(-1)}, which v1alpha4 lacks.`);
+      context.reportChange('kind-patch', field, `Dropped the patch's ${field.path.at(-1)}, which v1alpha4 lacks.`);
       field.remove();
     }
     // If a patch exists once for each version, changing its version would make it apply twice.
@@ -91,9 +95,9 @@ export function upgradeJsonPatches(context: Scope, list: Cursor): void {
     );
     if (group !== KUBEADM_GROUP || hasTargetVariant) continue;
     upgradeVersion(context, entry.at('version'));
-    const embedded = openEmbedded(context, entry.at('patch'));
+    const embedded = openEmbeddedDocuments(context, entry.at('patch'));
     for (const operations of embedded?.roots ?? []) {
-      for (const { path, component } of ARGUMENT_PLACES)
+      for (const { path, component } of ARGUMENT_FIELDS)
         if (component !== undefined)
           upgradeFlags(context, component, listPatchedArguments(operations, `/${path.join('/')}`));
       if (context.from >= V1BETA4.since) for (const operation of operations.items()) moveToV1beta4(context, operation);

@@ -1,11 +1,17 @@
 import type { Cursor } from '../../edit/cursor.ts';
-import { listToMap, quoteValues } from './argument-forms.ts';
+import { convertListToMap, quoteValues } from './argument-forms.ts';
 import { upgradeKubeletConfig, upgradeProxyConfig } from './component-configs.ts';
-import { removeWithEmptied } from './edits.ts';
-import { openEmbedded } from './embedded.ts';
-import { generatedFor, V1BETA3, V1BETA4 } from './kind-versions.ts';
-import { argumentHolders, dropV1beta2Fields, KUBEADM_GROUP, moveTimeouts, upgradeSettings } from './kubeadm-fields.ts';
-import type { Scope } from './scope.ts';
+import { removeWithEmptyParents } from './edits.ts';
+import { openEmbeddedDocuments } from './embedded.ts';
+import { findGeneratedVersion, V1BETA3, V1BETA4 } from './kind-versions.ts';
+import {
+  dropV1beta2Fields,
+  KUBEADM_GROUP,
+  listArgumentFields,
+  moveTimeouts,
+  upgradeSettings,
+} from './kubeadm-fields.ts';
+import type { ConfigContext } from './scope.ts';
 
 const getKind = (patch: Cursor): string | undefined => patch.at('kind').text;
 
@@ -20,25 +26,25 @@ function findVersionVariants(patches: readonly Cursor[]): Map<string | undefined
   return new Map([...versions].filter(([, kindVersions]) => new Set(kindVersions).size > 1));
 }
 
-function upgradeArgumentForms(context: Scope, patch: Cursor): void {
-  for (const args of argumentHolders(patch)) {
+function upgradeArgumentForms(context: ConfigContext, patch: Cursor): void {
+  for (const args of listArgumentFields(patch)) {
     const name = args.path.join('.');
     if (args.items().length > 0 && context.from < V1BETA4.since) {
-      if (listToMap(args)) {
-        context.changed('kind-patch', args, `Turned ${name} into a map, which works with every version.`);
+      if (convertListToMap(args)) {
+        context.reportChange('kind-patch', args, `Turned ${name} into a map, which works with every version.`);
       } else {
         const message = `${name} repeats a name, which kind allows only from Kubernetes 1.${V1BETA4.since}.`;
         context.report('error', 'kind-patch', args, message, 'Give each flag once, in a map.');
       }
     }
-    for (const value of quoteValues(args)) context.changed('kind-patch', value, `Quoted a value of ${name}.`);
+    for (const value of quoteValues(args)) context.reportChange('kind-patch', value, `Quoted a value of ${name}.`);
   }
 }
 
-function upgradeKubeadmPatch(context: Scope, patch: Cursor, all: readonly Cursor[]): void {
+function upgradeKubeadmPatch(context: ConfigContext, patch: Cursor, all: readonly Cursor[]): void {
   const version = patch.at('apiVersion');
   if (version.exists) {
-    context.changed(
+    context.reportChange(
       'kind-patch',
       version,
       `Dropped ${version.text} from the patch, so that it matches on every version.`,
@@ -51,35 +57,35 @@ function upgradeKubeadmPatch(context: Scope, patch: Cursor, all: readonly Cursor
   const timeout = [patch.at('discovery', 'timeout'), patch.at('apiServer', 'timeoutForControlPlane')].find(
     ({ exists }) => exists,
   );
-  if (timeout && context.needs(V1BETA4.since, timeout, 'Moving this timeout')) moveTimeouts(context, patch, all);
+  if (timeout && context.checkDue(V1BETA4.since, timeout, 'Moving this timeout')) moveTimeouts(context, patch, all);
 }
 
 /** A variant keeps its `apiVersion`, because without it all the variants would apply at once. */
-function checkVariant(context: Scope, patch: Cursor, versions: readonly string[]): void {
-  const { apiVersion } = generatedFor(context.to);
+function checkVariant(context: ConfigContext, patch: Cursor, versions: readonly string[]): void {
+  const { apiVersion } = findGeneratedVersion(context.to);
   if (patch.at('apiVersion').text === apiVersion) {
     upgradeSettings(context, patch);
   } else if (!versions.includes(apiVersion)) {
-    const message = `kind ignores this patch, because it generates ${apiVersion} for ${context.target}.`;
+    const message = `kind ignores this patch, because it generates ${apiVersion} for ${context.targetName}.`;
     const fix = `Keep one of the ${getKind(patch)} patches that name a version, and upgrade the file again.`;
     context.report('error', 'kind-patch', patch.at('apiVersion'), message, fix);
   }
 }
 
 /** kind silently ignores a patch whose `apiVersion` is not the one that it generates. */
-export function upgradeMergePatches(context: Scope, list: Cursor): void {
-  const embedded = list.items().flatMap((item) => openEmbedded(context, item) ?? []);
+export function upgradeMergePatches(context: ConfigContext, list: Cursor): void {
+  const embedded = list.items().flatMap((item) => openEmbeddedDocuments(context, item) ?? []);
   const patches = embedded.flatMap(({ roots }) => roots).filter((patch) => getKind(patch) !== undefined);
   const variants = findVersionVariants(patches);
   for (const patch of patches) {
     const name = patch.at('metadata', 'name');
     if (name.exists) {
-      context.changed(
+      context.reportChange(
         'kind-patch',
         name,
         'Dropped metadata.name from the patch, because kind does not match patches by name.',
       );
-      removeWithEmptied(name);
+      removeWithEmptyParents(name);
     }
     const versions = patch.at('apiVersion').exists ? variants.get(getKind(patch)) : undefined;
     if (getKind(patch) === 'KubeletConfiguration') upgradeKubeletConfig(context, patch);

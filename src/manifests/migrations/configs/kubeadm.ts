@@ -1,18 +1,24 @@
-import { climb, type Ladder } from './api-versions.ts';
-import { mapsToLists } from './argument-forms.ts';
-import { argumentHolders, dropV1beta2Fields, KUBEADM_GROUP, moveTimeouts, upgradeSettings } from './kubeadm-fields.ts';
-import type { Scope } from './scope.ts';
+import { type ApiVersionHistory, advanceApiVersion } from './api-versions.ts';
+import { convertMapsToLists } from './argument-forms.ts';
+import {
+  dropV1beta2Fields,
+  KUBEADM_GROUP,
+  listArgumentFields,
+  moveTimeouts,
+  upgradeSettings,
+} from './kubeadm-fields.ts';
+import type { ConfigContext } from './scope.ts';
 
 const V1BETA3 = { apiVersion: `${KUBEADM_GROUP}/v1beta3`, since: 22 };
 const V1BETA4 = { apiVersion: `${KUBEADM_GROUP}/v1beta4`, since: 31 };
-const VERSIONS: Ladder = [
+const VERSIONS: ApiVersionHistory = [
   { apiVersion: `${KUBEADM_GROUP}/v1beta1`, since: 13 },
   { apiVersion: `${KUBEADM_GROUP}/v1beta2`, since: 15 },
   V1BETA3,
   V1BETA4,
 ];
 
-export function upgradeKubeadm(context: Scope): void {
+export function upgradeKubeadm(context: ConfigContext): void {
   const { object } = context;
   const { root, apiVersion, kind, file } = object;
   if (apiVersion.includes('/v1alpha')) {
@@ -22,23 +28,23 @@ export function upgradeKubeadm(context: Scope): void {
       'error',
       'config-too-old',
       root.at('apiVersion'),
-      `${context.target} cannot read ${apiVersion}.`,
+      `${context.targetName} cannot read ${apiVersion}.`,
       fix,
     );
     return;
   }
   if (kind === 'ClusterStatus' && context.from >= V1BETA3.since) {
-    context.changed('kubeadm-field', root, 'Dropped ClusterStatus, which v1beta3 and later lack.');
+    context.reportChange('kubeadm-field', root, 'Dropped ClusterStatus, which v1beta3 and later lack.');
     object.isRemoved = true;
     return;
   }
   upgradeSettings(context, root);
-  const passed = climb(context, root, VERSIONS);
+  const passed = advanceApiVersion(context, root, VERSIONS);
   if (passed.includes(V1BETA3.apiVersion)) dropV1beta2Fields(context, root);
   if (!passed.includes(V1BETA4.apiVersion)) return;
-  const maps = argumentHolders(root).filter(({ isMap }) => isMap);
+  const maps = listArgumentFields(root).filter(({ isMap }) => isMap);
   for (const map of maps)
-    context.changed('kubeadm-field', map, `Turned ${map.path.join('.')} into a list of names and values.`);
-  mapsToLists(maps);
+    context.reportChange('kubeadm-field', map, `Turned ${map.path.join('.')} into a list of names and values.`);
+  convertMapsToLists(maps);
   moveTimeouts(context, root, file.roots);
 }

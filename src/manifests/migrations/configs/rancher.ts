@@ -1,10 +1,10 @@
-import { admissionPluginGoneIn, type Component } from '../../../catalog/flags.ts';
+import { type Component, findAdmissionPluginRemoval } from '../../../catalog/flags.ts';
 import type { Cursor } from '../../edit/cursor.ts';
 import { upgradeAdmissionConfig, upgradeAuditPolicy } from './admission.ts';
-import { namedArguments, wordArguments } from './arguments.ts';
-import { removeWithEmptied } from './edits.ts';
+import { listNamedArguments, listStringArguments } from './arguments.ts';
+import { removeWithEmptyParents } from './edits.ts';
 import { upgradeFlags } from './flags.ts';
-import type { Scope } from './scope.ts';
+import type { ConfigContext } from './scope.ts';
 import { POD_SECURITY_POLICY_LOSS } from './switches.ts';
 
 const RKE_SERVICES: Record<string, Component> = {
@@ -24,10 +24,10 @@ export function isK3sConfig(root: Cursor): boolean {
 }
 
 /** This also upgrades RKE2's config, which has the same keys. */
-export function upgradeK3s(context: Scope, root: Cursor): void {
+export function upgradeK3s(context: ConfigContext, root: Cursor): void {
   for (const key of root.keys()) {
     const component = K3S_ARGUMENTS.exec(key)?.[1] as Component | undefined;
-    if (component !== undefined) upgradeFlags(context, component, wordArguments(root.at(key)));
+    if (component !== undefined) upgradeFlags(context, component, listStringArguments(root.at(key)));
   }
 }
 
@@ -41,20 +41,25 @@ export function isRkeConfig(root: Cursor): boolean {
   );
 }
 
-function dropPodSecurityPolicy(context: Scope, at: Cursor): void {
-  const goneIn = admissionPluginGoneIn('PodSecurityPolicy');
-  if (!at.exists || goneIn === undefined || !context.needs(goneIn, at, 'Dropping pod_security_policy')) return;
-  const message = `Dropped pod_security_policy, because PodSecurityPolicy is gone from 1.${goneIn}.`;
-  context.dropped('admission-plugin-removed', at, message, at.value === true ? POD_SECURITY_POLICY_LOSS : undefined);
-  removeWithEmptied(at);
+function dropPodSecurityPolicy(context: ConfigContext, at: Cursor): void {
+  const removedIn = findAdmissionPluginRemoval('PodSecurityPolicy');
+  if (!at.exists || removedIn === undefined || !context.checkDue(removedIn, at, 'Dropping pod_security_policy')) return;
+  const message = `Dropped pod_security_policy, because PodSecurityPolicy is gone from 1.${removedIn}.`;
+  context.reportDropped(
+    'admission-plugin-removed',
+    at,
+    message,
+    at.value === true ? POD_SECURITY_POLICY_LOSS : undefined,
+  );
+  removeWithEmptyParents(at);
 }
 
-export function upgradeRke(context: Scope, root: Cursor): void {
+export function upgradeRke(context: ConfigContext, root: Cursor): void {
   const version = root.at('kubernetes_version');
   context.checkPinnedVersion(version, version.text);
   for (const [service, component] of Object.entries(RKE_SERVICES)) {
     for (const key of RKE_ARGUMENTS)
-      upgradeFlags(context, component, namedArguments(root.at('services', service, key)));
+      upgradeFlags(context, component, listNamedArguments(root.at('services', service, key)));
   }
   const api = root.at('services', 'kube-api');
   upgradeAdmissionConfig(context, api.at('admission_configuration'));

@@ -1,9 +1,9 @@
 import { COMPONENTS, type Component } from '../../../catalog/flags.ts';
 import type { Cursor } from '../../edit/cursor.ts';
-import { commandArguments } from './arguments.ts';
-import { tagOf } from './edits.ts';
+import { listCommandArguments } from './arguments.ts';
+import { parseImageTag } from './edits.ts';
 import { upgradeFlags } from './flags.ts';
-import type { Scope } from './scope.ts';
+import type { ConfigContext } from './scope.ts';
 
 /** Detects the component by its binary, which may follow a wrapper such as `hyperkube`, or else by its image. */
 function detectComponent(container: Cursor): Component | undefined {
@@ -19,12 +19,12 @@ function detectComponent(container: Cursor): Component | undefined {
   return COMPONENTS.find((component) => binaries.includes(component));
 }
 
-export function upgradeStaticPod(context: Scope, root: Cursor): void {
+export function upgradeStaticPod(context: ConfigContext, root: Cursor): void {
   for (const container of root.at('spec', 'containers').items()) {
     const component = detectComponent(container);
     if (component === undefined) continue;
     const image = container.at('image');
-    context.checkPinnedVersion(image, tagOf(image.text));
-    upgradeFlags(context, component, [container.at('command'), container.at('args')].flatMap(commandArguments));
+    context.checkPinnedVersion(image, parseImageTag(image.text));
+    upgradeFlags(context, component, [container.at('command'), container.at('args')].flatMap(listCommandArguments));
   }
 }

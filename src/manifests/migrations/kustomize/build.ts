@@ -1,13 +1,13 @@
 import type { KubeObject } from '../../edit/manifest-file.ts';
-import { Field } from '../../pod-security/field.ts';
+import { ObjectField } from '../../pod-security/field.ts';
 import { applyOperation } from './json-patch.ts';
-import type { LabelStep, PatchStep, Place } from './kustomization.ts';
+import type { LabelStep, PatchStep, SourceLocation } from './kustomization.ts';
 import { applyMergePatch } from './merge-patch.ts';
-import type { Resource, Route } from './routes.ts';
-import { fitsLabels, fitsName, fitsType } from './selection.ts';
+import type { KustomizationRoute, ListedResource } from './routes.ts';
+import { matchesLabels, matchesName, matchesType } from './selection.ts';
 
 /** An object's value after the patch, operation or labels at this location were applied. */
-export interface Stage extends Place {
+export interface BuildStage extends SourceLocation {
   value: unknown;
   /** The merge patch that produced this stage. */
   patch?: KubeObject;
@@ -18,8 +18,8 @@ export interface Stage extends Place {
 /**
  * The result of applying patches and labels to one object along one route. Names, images and replacements are ignored.
  */
-export interface Build {
-  stages: Stage[];
+export interface KustomizeBuild {
+  stages: BuildStage[];
   /** `null` if a patch deletes the object. */
   value: unknown;
 }
@@ -30,11 +30,15 @@ const LABEL_PATHS: Record<LabelStep['reach'], string[]> = {
   selectors: ['metadata/labels', 'spec/template/metadata/labels', 'spec/selector/matchLabels'],
 };
 
-function applyLabelStep(value: unknown, { object }: Resource, { file, at, pairs, reach, fields }: LabelStep): Stage[] {
-  const current = new Field(value);
+function applyLabelStep(
+  value: unknown,
+  { object }: ListedResource,
+  { file, at, pairs, reach, fields }: LabelStep,
+): BuildStage[] {
+  const current = new ObjectField(value);
   const listed = fields
     .items()
-    .filter((spec) => fitsType(spec, object.kind, current.at('apiVersion').text))
+    .filter((spec) => matchesType(spec, object.kind, current.at('apiVersion').text))
     .map((spec) => ({ keys: spec.at('path').text?.split('/') ?? [], creates: spec.at('create').value === true }))
     .filter(({ keys, creates }) => creates || current.at(...keys).isSet);
   const paths = [...LABEL_PATHS[reach].map((path) => path.split('/')), ...listed.map(({ keys }) => keys)];
@@ -42,17 +46,21 @@ function applyLabelStep(value: unknown, { object }: Resource, { file, at, pairs,
   return [{ file, at, value: patches.reduce(applyMergePatch, value) }];
 }
 
-function applyPatchStep(start: unknown, resource: Resource, { at: target, patch: file }: PatchStep): Stage[] {
+function applyPatchStep(
+  start: unknown,
+  resource: ListedResource,
+  { at: target, patch: file }: PatchStep,
+): BuildStage[] {
   const { object, names, namespaces } = resource;
-  const current = new Field(start);
+  const current = new ObjectField(start);
   const isSelected = (): boolean =>
-    fitsType(target, object.kind, current.at('apiVersion').text) &&
-    fitsName(target, resource) &&
-    fitsLabels(target, current.at('metadata'));
+    matchesType(target, object.kind, current.at('apiVersion').text) &&
+    matchesName(target, resource) &&
+    matchesLabels(target, current.at('metadata'));
   if (file === undefined || (target.isMap && !isSelected())) return [];
   const isForObject = ({ kind, name, namespace }: KubeObject): boolean =>
     kind === object.kind && names.includes(name) && (namespace === undefined || namespaces.includes(namespace));
-  const stages: Stage[] = [];
+  const stages: BuildStage[] = [];
   const getLatest = (): unknown => (stages.length === 0 ? start : stages.at(-1)?.value);
   for (const patch of file.objects.filter((candidate) => target.isMap || isForObject(candidate))) {
     const merged = applyMergePatch(getLatest(), patch.root.value);
@@ -61,14 +69,14 @@ function applyPatchStep(start: unknown, resource: Resource, { at: target, patch:
     stages.push({ file, at: patch.root, patch, value });
   }
   for (const at of target.isMap ? file.roots.flatMap((root) => root.items()) : []) {
-    const value = applyOperation(getLatest(), new Field(at.value));
+    const value = applyOperation(getLatest(), new ObjectField(at.value));
     stages.push({ file, at, value: value ?? getLatest(), isFailed: value === undefined });
   }
   return stages;
 }
 
-function buildAlongRoute(route: Route, resource: Resource, start: unknown): Build {
-  const build: Build = { stages: [], value: start };
+function buildAlongRoute(route: KustomizationRoute, resource: ListedResource, start: unknown): KustomizeBuild {
+  const build: KustomizeBuild = { stages: [], value: start };
   for (const step of route.flatMap(({ steps }) => steps)) {
     if (build.value === null) break;
     const stages =
@@ -80,7 +88,7 @@ function buildAlongRoute(route: Route, resource: Resource, start: unknown): Buil
 }
 
 /** Returns one build for each of the resource's routes, from the current state of the files. */
-export function buildsOf(resource: Resource): Build[] {
+export function buildResource(resource: ListedResource): KustomizeBuild[] {
   const { root, apiVersion } = resource.object;
   // The items of a typed list may omit their `apiVersion`.
   const start = applyMergePatch({ apiVersion }, root.value);

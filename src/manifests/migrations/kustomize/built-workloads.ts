@@ -1,22 +1,22 @@
 import type { Finding } from '../../../model/finding.ts';
 import type { KubeObject, ManifestFile } from '../../edit/manifest-file.ts';
 import type { Violation } from '../../pod-security/check.ts';
-import { Field } from '../../pod-security/field.ts';
-import { violationsOf } from '../../pod-security/verdict.ts';
-import { type Workload, workloadOf } from '../../pod-security/workload.ts';
-import { type Build, buildsOf, type Stage } from './build.ts';
-import { type Family, namespaceGivenTo } from './families.ts';
-import { patchesIn } from './kustomization.ts';
-import { resourcesOf } from './routes.ts';
+import { ObjectField } from '../../pod-security/field.ts';
+import { findViolations } from '../../pod-security/verdict.ts';
+import { toWorkload, type Workload } from '../../pod-security/workload.ts';
+import { type BuildStage, buildResource, type KustomizeBuild } from './build.ts';
+import { type Family, findKustomizedNamespace } from './families.ts';
+import { listPatches } from './kustomization.ts';
+import { listFamilyResources } from './routes.ts';
 
 /** With `trustsOverlays`, a violation in the base is not reported if every build fixes it. */
-function toBuiltWorkload(base: Workload, builds: readonly Build[], trustsOverlays: boolean): Workload {
+function toBuiltWorkload(base: Workload, builds: readonly KustomizeBuild[], trustsOverlays: boolean): Workload {
   const podPath = base.pod.path.slice(base.object.root.path.length).map(String);
   const violations: Workload['violations'] = (level, minor) => {
-    const checkBuilt = ({ value }: Build | Stage): Violation[] =>
-      value === null ? [] : violationsOf(new Field(value).at(...podPath).value, level, minor);
-    const baseViolations = violationsOf(base.pod.value, level, minor);
-    const locateViolation = (violation: Violation, { stages }: Build): Violation => {
+    const checkBuilt = ({ value }: KustomizeBuild | BuildStage): Violation[] =>
+      value === null ? [] : findViolations(new ObjectField(value).at(...podPath).value, level, minor);
+    const baseViolations = findViolations(base.pod.value, level, minor);
+    const locateViolation = (violation: Violation, { stages }: KustomizeBuild): Violation => {
       const isSame = ({ reason }: Violation): boolean => reason === violation.reason;
       const cause = stages.find((stage) => checkBuilt(stage).some(isSame));
       if (cause === undefined || baseViolations.some(isSame))
@@ -30,12 +30,14 @@ function toBuiltWorkload(base: Workload, builds: readonly Build[], trustsOverlay
     const all = trustsOverlays ? built : [...built, ...baseViolations];
     return all.filter(({ reason }, index) => all.findIndex((other) => other.reason === reason) === index);
   };
-  const builtPods = builds.flatMap(({ value }) => (value === null ? [] : [new Field(value).at(...podPath).value]));
+  const builtPods = builds.flatMap(({ value }) =>
+    value === null ? [] : [new ObjectField(value).at(...podPath).value],
+  );
   return { ...base, builtPods, violations };
 }
 
 /** Returns the workloads as their kustomizations build them. A patch is listed by itself only if it has no base. */
-export function builtWorkloads(
+export function listBuiltWorkloads(
   objects: readonly KubeObject[],
   families: readonly Family[],
   { isPatch, trustsOverlays }: { isPatch(object: KubeObject): boolean; trustsOverlays: boolean },
@@ -43,30 +45,31 @@ export function builtWorkloads(
   const built = new Map<KubeObject, Workload>();
   const applied = new Set<KubeObject | undefined>();
   const patched = families.filter(({ kustomizations }) =>
-    kustomizations.some((kustomization) => patchesIn(kustomization).length > 0),
+    kustomizations.some((kustomization) => listPatches(kustomization).length > 0),
   );
-  for (const resource of patched.flatMap(resourcesOf)) {
-    const base = workloadOf(resource.object);
+  for (const resource of patched.flatMap(listFamilyResources)) {
+    const base = toWorkload(resource.object);
     if (base === undefined) continue;
-    const builds = buildsOf(resource);
+    const builds = buildResource(resource);
     const stages = builds.flatMap((build) => build.stages);
     for (const { patch } of stages) applied.add(patch);
-    if (stages.length > 0) built.set(base.object, { ...toBuiltWorkload(base, builds, trustsOverlays), isPart: false });
+    if (stages.length > 0)
+      built.set(base.object, { ...toBuiltWorkload(base, builds, trustsOverlays), isPartial: false });
   }
   return objects
     .filter((object) => !applied.has(object))
-    .flatMap((object) => built.get(object) ?? workloadOf(object, isPatch(object)) ?? []);
+    .flatMap((object) => built.get(object) ?? toWorkload(object, isPatch(object)) ?? []);
 }
 
 /** Returns the workloads that these files would deploy, each in the namespace that its kustomizations set. */
-export function workloadsIn(files: readonly ManifestFile[], families: readonly Family[]): Workload[] {
-  const patches = new Set(families.flatMap(({ kustomizations }) => kustomizations.flatMap(patchesIn)));
+export function listDeployedWorkloads(files: readonly ManifestFile[], families: readonly Family[]): Workload[] {
+  const patches = new Set(families.flatMap(({ kustomizations }) => kustomizations.flatMap(listPatches)));
   const objects = [...new Set([...files, ...patches])].flatMap((file) => file.objects);
-  const all = builtWorkloads(objects, families, { isPatch: ({ file }) => patches.has(file), trustsOverlays: true });
+  const all = listBuiltWorkloads(objects, families, { isPatch: ({ file }) => patches.has(file), trustsOverlays: true });
   return all.map((workload) => {
     const { object } = workload;
     const family = families.find((candidate) => candidate.files.has(object.file));
-    const namespace = family && namespaceGivenTo(object.file, family);
+    const namespace = family && findKustomizedNamespace(object.file, family);
     return namespace === undefined ? workload : { ...workload, object: { ...object, namespace } };
   });
 }
@@ -74,7 +77,7 @@ export function workloadsIn(files: readonly ManifestFile[], families: readonly F
 const CHECKED_FIELD = /\b(host(Network|PID|IPC|Port|Path|Users)|securityContext)\b/;
 
 /** Replacements are not applied here, so each one that could change the result of the audit gets a warning. */
-export function unauditedReplacements(families: readonly Family[]): Finding[] {
+export function reportUnauditedReplacements(families: readonly Family[]): Finding[] {
   const selectors = families.flatMap(({ kustomizations }) =>
     kustomizations.flatMap((kustomization) => kustomization.selectors),
   );

@@ -1,10 +1,10 @@
 import { isDeepStrictEqual } from 'node:util';
-import { Field } from '../../pod-security/field.ts';
-import { SELECTING } from '../apis/workloads.ts';
+import { ObjectField } from '../../pod-security/field.ts';
+import { KINDS_WITH_SELECTOR } from '../apis/workloads.ts';
 import type { Upgrade } from '../migration.ts';
-import { type Build, buildsOf } from './build.ts';
-import { stop } from './following.ts';
-import type { Resource } from './routes.ts';
+import { buildResource, type KustomizeBuild } from './build.ts';
+import { reportUnportable } from './following.ts';
+import type { ListedResource } from './routes.ts';
 
 /** The selector and rollout that the API server gives a built workload. Their defaults depend on the API version. */
 interface EffectiveSettings {
@@ -14,7 +14,7 @@ interface EffectiveSettings {
   fault: string | undefined;
 }
 
-function computeRollout(spec: Field, kind: string, apiVersion: string): string[] {
+function computeRollout(spec: ObjectField, kind: string, apiVersion: string): string[] {
   const isExtension = apiVersion === 'extensions/v1beta1';
   if (kind !== 'Deployment') {
     const defaultsToOnDelete =
@@ -27,11 +27,11 @@ function computeRollout(spec: Field, kind: string, apiVersion: string): string[]
 }
 
 function computeEffectiveSettings(value: unknown, kind: string): EffectiveSettings {
-  const [apiVersion, spec] = [new Field(value).at('apiVersion').text, new Field(value).at('spec')];
+  const [apiVersion, spec] = [new ObjectField(value).at('apiVersion').text, new ObjectField(value).at('spec')];
   const labels = spec.at('template', 'metadata', 'labels');
   const byDefault = apiVersion.endsWith('/v1beta1') && labels.isSet ? { matchLabels: labels.value } : undefined;
   const selector = spec.at('selector').value ?? byDefault;
-  const wanted = new Field(selector).at('matchLabels');
+  const wanted = new ObjectField(selector).at('matchLabels');
   const rollout = computeRollout(spec, kind, apiVersion);
   const fault = [
     selector === undefined && 'no selector',
@@ -41,7 +41,12 @@ function computeEffectiveSettings(value: unknown, kind: string): EffectiveSettin
   return { selector, rollout, fault: fault || undefined };
 }
 
-function compareBuilds(upgrade: Upgrade, { object }: Resource, before: Build, after: Build): void {
+function compareBuilds(
+  upgrade: Upgrade,
+  { object }: ListedResource,
+  before: KustomizeBuild,
+  after: KustomizeBuild,
+): void {
   if (before.value === null || after.stages.length === 0) return;
   const { kind, name, root } = object;
   const [old, upgraded] = [computeEffectiveSettings(before.value, kind), computeEffectiveSettings(after.value, kind)];
@@ -49,7 +54,7 @@ function compareBuilds(upgrade: Upgrade, { object }: Resource, before: Build, af
     ? undefined
     : after.stages.find((stage) => stage.isFailed);
   if (failed !== undefined)
-    return void stop(upgrade, failed, `After the upgrade, this patch would not apply to ${kind}/${name}.`);
+    return void reportUnportable(upgrade, failed, `After the upgrade, this patch would not apply to ${kind}/${name}.`);
   if (old.fault !== undefined) return;
   if (upgraded.fault !== undefined) {
     const lastValid = after.stages.findLastIndex(
@@ -57,7 +62,7 @@ function compareBuilds(upgrade: Upgrade, { object }: Resource, before: Build, af
     );
     const message = `After the upgrade, this change would leave ${kind}/${name} with ${upgraded.fault}.`;
     const fix = 'Set the selector and the strategy in the base, make the overlay change them too, and upgrade again.';
-    return void stop(upgrade, after.stages[lastValid + 1] ?? { file: object.file, at: root }, message, fix);
+    return void reportUnportable(upgrade, after.stages[lastValid + 1] ?? { file: object.file, at: root }, message, fix);
   }
   const warn = (difference: string, fix: string): void =>
     upgrade.report(
@@ -82,14 +87,17 @@ function compareBuilds(upgrade: Upgrade, { object }: Resource, before: Build, af
 }
 
 /** Builds the workloads before the upgrade. The returned function builds them again, and reports what has changed. */
-export function watchBuilds(upgrade: Upgrade, resources: readonly Resource[]): () => void {
-  const workloads = resources.filter(({ object }) => SELECTING.test(object.kind));
+export function snapshotBuilds(upgrade: Upgrade, resources: readonly ListedResource[]): () => void {
+  const workloads = resources.filter(({ object }) => KINDS_WITH_SELECTOR.test(object.kind));
   const hasOld = workloads.some(({ object }) => /^(apps|extensions)\/v1beta/.test(object.apiVersion));
-  const hasSteps = ({ routes }: Resource): boolean => routes.flat().some(({ steps }) => steps.length > 0);
-  const watched = (hasOld ? workloads.filter(hasSteps) : []).map((resource) => ({ resource, old: buildsOf(resource) }));
+  const hasSteps = ({ routes }: ListedResource): boolean => routes.flat().some(({ steps }) => steps.length > 0);
+  const watched = (hasOld ? workloads.filter(hasSteps) : []).map((resource) => ({
+    resource,
+    old: buildResource(resource),
+  }));
   return () => {
     for (const { resource, old } of watched)
-      for (const [index, build] of buildsOf(resource).entries())
+      for (const [index, build] of buildResource(resource).entries())
         compareBuilds(upgrade, resource, old[index] ?? build, build);
   };
 }

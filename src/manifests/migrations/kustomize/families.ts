@@ -1,7 +1,7 @@
 import { resolve } from 'node:path';
 import type { ManifestFile } from '../../edit/manifest-file.ts';
 import { readGitOpsOverlays } from './gitops.ts';
-import { type Kustomization, kustomizationOf } from './kustomization.ts';
+import { type Kustomization, parseKustomization } from './kustomization.ts';
 
 /** A base with all its overlays and patches. They change together or not at all. */
 export interface Family {
@@ -15,10 +15,10 @@ export interface Family {
  * `withGitOps` includes the patches in Flux and Argo CD objects, although the folder that they apply to is partly
  * guessed.
  */
-export function familiesOf(files: readonly ManifestFile[], { withGitOps = false } = {}): Family[] {
+export function groupIntoFamilies(files: readonly ManifestFile[], { withGitOps = false } = {}): Family[] {
   const byPath = new Map(files.map((file) => [resolve(file.path), file]));
   let families: Family[] = [];
-  const kustomizations = files.flatMap((file) => kustomizationOf(file, (path) => byPath.get(path)) ?? []);
+  const kustomizations = files.flatMap((file) => parseKustomization(file, (path) => byPath.get(path)) ?? []);
   for (const kustomization of [...kustomizations, ...(withGitOps ? readGitOpsOverlays(byPath) : [])]) {
     const resources = [...kustomization.resources, ...kustomization.components];
     const members = [kustomization.file, ...resources, ...kustomization.helpers];
@@ -36,7 +36,7 @@ export function familiesOf(files: readonly ManifestFile[], { withGitOps = false 
 }
 
 /** Returns the namespace that kustomize puts the file's objects in, if all its kustomizations agree on one. */
-export function namespaceGivenTo(
+export function findKustomizedNamespace(
   file: ManifestFile,
   family: Family,
   seen = new Set<ManifestFile>(),
@@ -45,7 +45,8 @@ export function namespaceGivenTo(
   const outer = (family.listedBy.get(file) ?? [])
     .filter(({ isGitOps }) => !isGitOps)
     .map(
-      (parent) => namespaceGivenTo(parent.file, family, new Set([...seen, file])) ?? parent.root.at('namespace').text,
+      (parent) =>
+        findKustomizedNamespace(parent.file, family, new Set([...seen, file])) ?? parent.root.at('namespace').text,
     );
   return new Set(outer).size === 1 ? outer[0] : undefined;
 }
@@ -55,7 +56,7 @@ export function setsSelectors({ steps }: Kustomization): boolean {
 }
 
 /** Whether one of the family's files can depend on the API version or the fields of another. */
-export function isTied({ kustomizations }: Family): boolean {
+export function hasInterdependentFiles({ kustomizations }: Family): boolean {
   return kustomizations.some(
     ({ steps, selectors }) =>
       selectors.length > 0 || steps.some((step) => step.type === 'patch' || step.reach === 'templates'),

@@ -1,58 +1,72 @@
 import type { Cursor } from '../../edit/cursor.ts';
-import { Field } from '../../pod-security/field.ts';
-import { buildsOf } from './build.ts';
-import { gotSelector } from './follow-workloads.ts';
-import { type Base, type Following, isMoved, narrowed, note, stop } from './following.ts';
-import type { Place, Selector } from './kustomization.ts';
+import { ObjectField } from '../../pod-security/field.ts';
+import { buildResource } from './build.ts';
+import { hasNewSelector } from './follow-workloads.ts';
+import {
+  type BaseResource,
+  isMoved,
+  type KustomizationContext,
+  narrowByName,
+  reportAt,
+  reportUnportable,
+} from './following.ts';
+import type { ObjectSelector, SourceLocation } from './kustomization.ts';
 import { reachesMovedField } from './operations.ts';
-import { fits, fitsLabels, fitsName, fitsType, partsOf, VERSION_KEYS } from './selection.ts';
+import { matchesLabels, matchesName, matchesPattern, matchesType, splitApiVersion, VERSION_KEYS } from './selection.ts';
 
-const getNewVersion = ({ object, movedTo = object.apiVersion }: Base): string => movedTo;
+const getNewVersion = ({ object, movedTo = object.apiVersion }: BaseResource): string => movedTo;
 
 /** Whether the selector matches the object's labels and annotations at any stage of any build. */
-function mayMatchLabels(selector: Cursor, base: Base): boolean {
+function mayMatchLabels(selector: Cursor, base: BaseResource): boolean {
   if (!selector.at('labelSelector').isSet && !selector.at('annotationSelector').isSet) return true;
-  const stages = buildsOf(base).flatMap((build) => build.stages);
-  return [base.object.root, ...stages].some(({ value }) => fitsLabels(selector, new Field(value).at('metadata')));
+  const stages = buildResource(base).flatMap((build) => build.stages);
+  return [base.object.root, ...stages].some(({ value }) =>
+    matchesLabels(selector, new ObjectField(value).at('metadata')),
+  );
 }
 
 /** Returns the bases that the selector selected before the upgrade. */
-export function selected(context: Following, selector: Cursor): Base[] {
-  const candidates = context.bases.filter(({ object }) => fitsType(selector, object.kind, object.apiVersion));
-  return narrowed(context, candidates, (base) => fitsName(selector, base) && mayMatchLabels(selector, base));
+export function listSelectedBases(context: KustomizationContext, selector: Cursor): BaseResource[] {
+  const candidates = context.bases.filter(({ object }) => matchesType(selector, object.kind, object.apiVersion));
+  return narrowByName(context, candidates, (base) => matchesName(selector, base) && mayMatchLabels(selector, base));
 }
 
 /**
  * Edits the selector so that it selects the same objects as before, or reports that it cannot. Only a patch's target
  * accepts regular expressions.
  */
-export function keepSelection(context: Following, place: Place, before: Base[], takesPatterns: boolean): void {
+export function keepSelection(
+  context: KustomizationContext,
+  place: SourceLocation,
+  before: BaseResource[],
+  takesPatterns: boolean,
+): void {
   const { upgrade, bases } = context;
   const selector = place.at;
   if (!VERSION_KEYS.some((key) => selector.at(key).isSet) || !bases.some(isMoved)) return;
   const versions = [...new Set(before.map(getNewVersion))];
   const edits = VERSION_KEYS.map((key) => ({
     at: selector.at(key),
-    values: [...new Set(versions.map((version) => partsOf(version)[key]))],
-  })).filter(({ at, values }) => !values.every((value) => fits(at, value)));
+    values: [...new Set(versions.map((version) => splitApiVersion(version)[key]))],
+  })).filter(({ at, values }) => !values.every((value) => matchesPattern(at, value)));
   if (!takesPatterns && edits.some(({ values }) => values.length > 1))
-    return void stop(upgrade, place, 'This selector matches objects that move to different API versions.');
+    return void reportUnportable(upgrade, place, 'This selector matches objects that move to different API versions.');
   for (const { at, values } of edits) at.set(values.join('|'));
   if (edits.length > 0) {
     const message = `Changed a kustomization's selector to ${versions.join(' and ')}.`;
     const fix = 'It selected objects by their old API version.';
-    note(upgrade, place, { id: 'reference-outdated', severity: 'info', message, fix });
+    reportAt(upgrade, place, { id: 'reference-outdated', severity: 'info', message, fix });
   }
   const newlySelected = bases.find(
     (base) =>
       !before.includes(base) &&
-      fitsType(selector, base.object.kind, getNewVersion(base)) &&
-      fitsName(selector, base) &&
+      matchesType(selector, base.object.kind, getNewVersion(base)) &&
+      matchesName(selector, base) &&
       mayMatchLabels(selector, base),
   );
   if (newlySelected === undefined) return;
   const message = `After the upgrade, this selector would also select ${newlySelected.object.kind}/${newlySelected.object.name}.`;
-  stop(
+  reportUnportable(
     upgrade,
     place,
     message,
@@ -60,16 +74,25 @@ export function keepSelection(context: Following, place: Place, before: Base[], 
   );
 }
 
-export function followSelector(context: Following, selector: Selector): void {
+export function updateSelector(context: KustomizationContext, selector: ObjectSelector): void {
   const { file, at, paths, isWritten = false } = selector;
-  const bases = selected(context, at);
+  const bases = listSelectedBases(context, at);
   for (const path of paths) {
     const { text = '' } = path;
     if (bases.some((base) => isMoved(base) && reachesMovedField(base.object.kind, text)))
-      stop(context.upgrade, { file, at: path }, `This refers to the field ${text}, which the upgrade moves.`);
-    if (isWritten && /^\/?spec[./]template[./]metadata[./]labels/.test(text) && bases.some(gotSelector)) {
+      reportUnportable(
+        context.upgrade,
+        { file, at: path },
+        `This refers to the field ${text}, which the upgrade moves.`,
+      );
+    if (isWritten && /^\/?spec[./]template[./]metadata[./]labels/.test(text) && bases.some(hasNewSelector)) {
       const message = `This writes ${text}, which the new selector would not follow.`;
-      stop(context.upgrade, { file, at: path }, message, 'Give the base a selector, and write the value there too.');
+      reportUnportable(
+        context.upgrade,
+        { file, at: path },
+        message,
+        'Give the base a selector, and write the value there too.',
+      );
     }
   }
   keepSelection(context, selector, bases, false);

@@ -1,45 +1,53 @@
 import type { Finding } from '../../../model/finding.ts';
 import type { Upgrade } from '../migration.ts';
-import type { Place } from './kustomization.ts';
-import type { Resource } from './routes.ts';
+import type { SourceLocation } from './kustomization.ts';
+import type { ListedResource } from './routes.ts';
 
 /** A finding with one of these ids leaves every file of its family unchanged. */
-export const STOPPERS = ['patch-not-portable', 'patch-without-target'];
+export const BLOCKING_FINDINGS = ['patch-not-portable', 'patch-without-target'];
 
 /** A resource as it was before the upgrade, and the API version that it was moved to. */
-export interface Base extends Resource {
+export interface BaseResource extends ListedResource {
   hadSelector: boolean;
   movedTo: string | undefined;
 }
 
 /** The context for updating one kustomization, with the resources that it applies to. */
-export interface Following {
+export interface KustomizationContext {
   upgrade: Upgrade;
-  bases: readonly Base[];
+  bases: readonly BaseResource[];
   /** Whether some resources are remote and cannot be read, so that a patch may be meant for one of them. */
   hasRemotes: boolean;
 }
 
-export const isMoved = ({ movedTo }: Base): boolean => movedTo !== undefined;
+export const isMoved = ({ movedTo }: BaseResource): boolean => movedTo !== undefined;
 
-export function note(upgrade: Upgrade, { file, at }: Place, finding: Omit<Finding, 'file' | 'line'>): void {
+export function reportAt(
+  upgrade: Upgrade,
+  { file, at }: SourceLocation,
+  finding: Omit<Finding, 'file' | 'line'>,
+): void {
   upgrade.findings.push({ ...finding, file: file.path, line: at.line });
 }
 
-export function stop(
+export function reportUnportable(
   upgrade: Upgrade,
-  place: Place,
+  place: SourceLocation,
   message: string,
   fix = 'Remove this entry, run upgrade, and then add it again, rewritten for the new fields.',
 ): void {
-  note(upgrade, place, { id: 'patch-not-portable', severity: 'error', message, fix });
+  reportAt(upgrade, place, { id: 'patch-not-portable', severity: 'error', message, fix });
 }
 
 /**
  * Returns the bases whose name matches. If none does, a transformer or a patch may have renamed the object, so all
  * bases are returned, unless the name could belong to a remote resource.
  */
-export function narrowed({ hasRemotes }: Following, bases: Base[], isNamed: (base: Base) => boolean): Base[] {
+export function narrowByName(
+  { hasRemotes }: KustomizationContext,
+  bases: BaseResource[],
+  isNamed: (base: BaseResource) => boolean,
+): BaseResource[] {
   const named = bases.filter(isNamed);
   return named.length > 0 || hasRemotes ? named : bases;
 }

@@ -2,7 +2,7 @@ import { dirname, extname, join, resolve, sep } from 'node:path';
 import type { Cursor } from '../../edit/cursor.ts';
 import { type KubeObject, ManifestFile } from '../../edit/manifest-file.ts';
 import { KUSTOMIZATION_NAMES, type Kustomization, readKustomization } from './kustomization.ts';
-import { fits, fitsType } from './selection.ts';
+import { matchesPattern, matchesType } from './selection.ts';
 
 /** The key is the absolute path. */
 type Files = ReadonlyMap<string, ManifestFile>;
@@ -67,7 +67,7 @@ function listTargeted({ steps }: Kustomization, files: Files): ManifestFile[] {
       const { at: target, patch } = step;
       if (!target.isMap) return patch?.objects.some((object) => object.kind === kind && object.name === name);
       const isSpecific = ['name', 'version'].some((key) => target.at(key).isSet);
-      return isSpecific && fitsType(target, kind, apiVersion) && fits(target.at('name'), name);
+      return isSpecific && matchesType(target, kind, apiVersion) && matchesPattern(target.at('name'), name);
     });
   const entries = [...files]
     .filter(([, { objects }]) => objects.some(isTargeted))

@@ -1,6 +1,6 @@
 import { applyPatch, type Operation, Pointer } from 'rfc6902';
 import { isMap } from '../../../model/spec.ts';
-import type { Field } from '../../pod-security/field.ts';
+import type { ObjectField } from '../../pod-security/field.ts';
 
 /**
  * A prefix for every key while rfc6902 runs, because it skips keys such as `constructor`, which is a valid label name.
@@ -42,7 +42,7 @@ function resolvePath(root: unknown, path: string, isInsertion: boolean): string 
 }
 
 /** Applies one operation of a JSON patch to a copy of the target. Returns `undefined` where kustomize would fail. */
-export function applyOperation(target: unknown, operation: Field): unknown {
+export function applyOperation(target: unknown, operation: ObjectField): unknown {
   const addPrefix = (key: string): string => KEY_PREFIX + key;
   const [op, path, from] = [operation.at('op').text, operation.at('path').text, operation.at('from').text];
   const operand = operation.at('value').value ?? null;

@@ -1,28 +1,28 @@
 import { basename, dirname, join, resolve } from 'node:path';
 import type { Cursor } from '../../edit/cursor.ts';
-import { type Embedded, embeddedAt } from '../../edit/embedded.ts';
+import { type EmbeddedFile, openEmbeddedFile } from '../../edit/embedded.ts';
 import { type KubeObject, ManifestFile } from '../../edit/manifest-file.ts';
 
 export const KUSTOMIZATION_NAMES = ['kustomization.yaml', 'kustomization.yml', 'Kustomization'];
 
-export function isRemote(path: string): boolean {
+export function isRemoteResource(path: string): boolean {
   return /^([a-z+]+:\/\/|git@|git::|(github\.com|gitlab\.com|bitbucket\.org)\/)|\?ref=/.test(path);
 }
 
-export interface Place {
+export interface SourceLocation {
   file: ManifestFile;
   at: Cursor;
 }
 
 /** `at` points to the patch's target, which need not exist. */
-export interface PatchStep extends Place {
+export interface PatchStep extends SourceLocation {
   type: 'patch';
   /** The patch, from a file or from inline text. */
   patch: ManifestFile | undefined;
 }
 
 /** `at` points to the entry that sets the labels. */
-export interface LabelStep extends Place {
+export interface LabelStep extends SourceLocation {
   type: 'labels';
   pairs: Cursor;
   /** Where kustomize puts the labels, in addition to the paths that `fields` lists. */
@@ -30,10 +30,10 @@ export interface LabelStep extends Place {
   fields: Cursor;
 }
 
-export type Step = PatchStep | LabelStep;
+export type KustomizeStep = PatchStep | LabelStep;
 
 /** A place other than a patch's target that selects objects by group and version. */
-export interface Selector extends Place {
+export interface ObjectSelector extends SourceLocation {
   /** The paths of the fields that it reads or writes. */
   paths: Cursor[];
   /** Whether the fields are written, as by a replacement's target, whose value comes from another object. */
@@ -48,12 +48,12 @@ export interface Kustomization {
   components: ManifestFile[];
   remotes: Cursor[];
   /** The steps in the order in which kustomize applies them. */
-  steps: Step[];
-  selectors: Selector[];
+  steps: KustomizeStep[];
+  selectors: ObjectSelector[];
   /** The files of its patches, transformers, replacements and configurations. */
   helpers: ManifestFile[];
   /** Inline patches and transformers. A nested one comes before the one that contains it, so that it is saved first. */
-  embedded: Embedded[];
+  embedded: EmbeddedFile[];
   /** Transformers that are external plugins. */
   plugins: KubeObject[];
   /** Whether this is a part of a Flux or Argo CD object, which patches the build of a folder. */
@@ -61,7 +61,7 @@ export interface Kustomization {
 }
 
 /** Finds a file by its absolute path. */
-export type Lookup = (path: string, isResource: boolean) => ManifestFile | undefined;
+export type FileLookup = (path: string, isResource: boolean) => ManifestFile | undefined;
 
 export const isKustomization = ({ path }: ManifestFile): boolean => KUSTOMIZATION_NAMES.includes(basename(path));
 
@@ -82,14 +82,14 @@ class KustomizationReader {
 
   constructor(
     private readonly kustomizationFile: ManifestFile,
-    private readonly lookup: Lookup,
+    private readonly lookup: FileLookup,
     /** The folder that the kustomization's paths are relative to. */
     private readonly folder = dirname(kustomizationFile.path),
   ) {}
 
   /** Returns the file that an entry refers to. For a folder, that is its kustomization. */
   resolveEntry({ text = '' }: Cursor, { from = this.folder, isResource = false } = {}): ManifestFile[] {
-    if (text === '' || isRemote(text)) return [];
+    if (text === '' || isRemoteResource(text)) return [];
     const path = resolve(from, text);
     return [path, ...KUSTOMIZATION_NAMES.map((name) => join(path, name))].flatMap(
       (candidate) => this.lookup(candidate, isResource) ?? [],
@@ -166,7 +166,7 @@ class KustomizationReader {
   }
 
   private openInline(file: ManifestFile, at: Cursor): ManifestFile {
-    const embedded = embeddedAt(at, file.path);
+    const embedded = openEmbeddedFile(at, file.path);
     this.result.embedded.unshift(embedded);
     return embedded.file;
   }
@@ -188,12 +188,17 @@ function getLabelReach(entry: Cursor): LabelStep['reach'] {
   return entry.at('includeTemplates').value === true ? 'templates' : 'metadata';
 }
 
-export function kustomizationOf(file: ManifestFile, lookup: Lookup): Kustomization | undefined {
+export function parseKustomization(file: ManifestFile, lookup: FileLookup): Kustomization | undefined {
   const [root] = file.roots;
   return root !== undefined && isKustomization(file) ? readKustomization(file, root, lookup) : undefined;
 }
 
-export function readKustomization(file: ManifestFile, root: Cursor, lookup: Lookup, folder?: string): Kustomization {
+export function readKustomization(
+  file: ManifestFile,
+  root: Cursor,
+  lookup: FileLookup,
+  folder?: string,
+): Kustomization {
   const reader = new KustomizationReader(file, lookup, folder);
   const listEntries = (...keys: string[]): Cursor[] => keys.flatMap((key) => root.at(key).items());
   const common = root.at('commonLabels');
@@ -214,11 +219,11 @@ export function readKustomization(file: ManifestFile, root: Cursor, lookup: Look
     root,
     resources: listEntries('resources', 'bases').flatMap((entry) => reader.resolveEntry(entry, { isResource: true })),
     components: listEntries('components').flatMap((entry) => reader.resolveEntry(entry)),
-    remotes: listEntries('resources', 'bases', 'components').filter(({ text = '' }) => isRemote(text)),
+    remotes: listEntries('resources', 'bases', 'components').filter(({ text = '' }) => isRemoteResource(text)),
     ...reader.result,
   };
 }
 
-export function patchesIn({ steps }: Kustomization): ManifestFile[] {
+export function listPatches({ steps }: Kustomization): ManifestFile[] {
   return steps.flatMap((step) => (step.type === 'patch' && step.patch) || []);
 }

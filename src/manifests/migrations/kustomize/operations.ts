@@ -1,7 +1,7 @@
 import type { Cursor } from '../../edit/cursor.ts';
 import type { KubeObject } from '../../edit/manifest-file.ts';
 import type { Conversion } from '../apis/conversion.ts';
-import { convertBackend, convertIngressSpec, convertPath, convertRule, portKey } from '../apis/ingress.ts';
+import { choosePortKey, convertBackend, convertIngressSpec, convertPath, convertRule } from '../apis/ingress.ts';
 
 /** Fields that a conversion moves, by kind, as JSON pointers or dotted paths. */
 const MOVED_FIELDS: Record<string, RegExp> = {
@@ -55,7 +55,7 @@ export function convertIngressOperation(operation: Cursor, warn: Conversion['war
   INGRESS_VALUES.find(([pattern]) => pattern.test(path))?.[1](value, warn);
   if (path.endsWith('/servicePort') && value.isSet) {
     // The whole port is replaced, since the base may have a name where the patch has a number.
-    value.set({ [portKey(value)]: portKey(value) === 'number' ? Number(value.text) : value.text });
+    value.set({ [choosePortKey(value)]: choosePortKey(value) === 'number' ? Number(value.text) : value.text });
   }
   for (const at of [operation.at('path'), operation.at('from')].filter(({ isSet }) => isSet)) {
     at.set(

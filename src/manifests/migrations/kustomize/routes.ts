@@ -3,12 +3,12 @@ import type { Family } from './families.ts';
 import type { Kustomization } from './kustomization.ts';
 
 /** The kustomizations that apply to a resource, in order, up to one that no other kustomization lists. */
-export type Route = Kustomization[];
+export type KustomizationRoute = Kustomization[];
 
 /** An object that a kustomization lists. */
-export interface Resource {
+export interface ListedResource {
   object: KubeObject;
-  routes: Route[];
+  routes: KustomizationRoute[];
   /** Every name and namespace that the object has on any route, since a target may use an earlier one. */
   names: string[];
   namespaces: string[];
@@ -18,7 +18,11 @@ export interface Resource {
  * A kustomization's components apply before it does. If a component adds the resource, that component is already on the
  * route, and the components before it do not see the resource.
  */
-function expandComponents(kustomization: Kustomization, family: Family, entered: readonly ManifestFile[]): Route {
+function expandComponents(
+  kustomization: Kustomization,
+  family: Family,
+  entered: readonly ManifestFile[],
+): KustomizationRoute {
   const later = kustomization.components.slice(
     kustomization.components.findLastIndex((file) => entered.includes(file)) + 1,
   );
@@ -29,7 +33,7 @@ function expandComponents(kustomization: Kustomization, family: Family, entered:
   ];
 }
 
-function listRoutes(file: ManifestFile, family: Family, passed: readonly ManifestFile[] = []): Route[] {
+function listRoutes(file: ManifestFile, family: Family, passed: readonly ManifestFile[] = []): KustomizationRoute[] {
   const entered = [...passed, file];
   const parents = (family.listedBy.get(file) ?? []).filter((parent) => !entered.includes(parent.file));
   if (parents.length === 0) return [[]];
@@ -38,14 +42,14 @@ function listRoutes(file: ManifestFile, family: Family, passed: readonly Manifes
   );
 }
 
-function listNamesAlongRoute(route: Route, first: string): string[] {
+function listNamesAlongRoute(route: KustomizationRoute, first: string): string[] {
   const names = [first];
   for (const { root } of route)
     names.push(`${root.at('namePrefix').text ?? ''}${names.at(-1)}${root.at('nameSuffix').text ?? ''}`);
   return names;
 }
 
-export function resourcesOf(family: Family): Resource[] {
+export function listFamilyResources(family: Family): ListedResource[] {
   const kustomizationFiles = new Set(family.kustomizations.map(({ file }) => file));
   return [...family.listedBy.keys()]
     .filter((file) => !kustomizationFiles.has(file))

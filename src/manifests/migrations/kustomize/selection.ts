@@ -1,15 +1,15 @@
 import type { Cursor } from '../../edit/cursor.ts';
-import type { Field } from '../../pod-security/field.ts';
+import type { ObjectField } from '../../pod-security/field.ts';
 
 export const VERSION_KEYS = ['apiVersion', 'group', 'version'] as const;
 
-export function partsOf(apiVersion: string): Record<(typeof VERSION_KEYS)[number], string> {
+export function splitApiVersion(apiVersion: string): Record<(typeof VERSION_KEYS)[number], string> {
   const [version = '', group = ''] = apiVersion.split('/').reverse();
   return { apiVersion, group, version };
 }
 
 /** A target's fields are regular expressions that must match the whole value. An empty one matches anything. */
-export function fits({ text: pattern }: Cursor, value: string): boolean {
+export function matchesPattern({ text: pattern }: Cursor, value: string): boolean {
   if (!pattern || pattern === value) return true;
   try {
     return new RegExp(`^(?:${pattern})$`).test(value);
@@ -18,19 +18,25 @@ export function fits({ text: pattern }: Cursor, value: string): boolean {
   }
 }
 
-export function fitsType(selector: Cursor, kind: string, apiVersion: string): boolean {
-  const parts = partsOf(apiVersion);
-  return fits(selector.at('kind'), kind) && VERSION_KEYS.every((key) => fits(selector.at(key), parts[key]));
-}
-
-export function fitsName(selector: Cursor, { names, namespaces }: { names: string[]; namespaces: string[] }): boolean {
+export function matchesType(selector: Cursor, kind: string, apiVersion: string): boolean {
+  const parts = splitApiVersion(apiVersion);
   return (
-    names.some((name) => fits(selector.at('name'), name)) &&
-    namespaces.some((namespace) => fits(selector.at('namespace'), namespace))
+    matchesPattern(selector.at('kind'), kind) &&
+    VERSION_KEYS.every((key) => matchesPattern(selector.at(key), parts[key]))
   );
 }
 
-function matchesTerm(labels: Field, term: string): boolean {
+export function matchesName(
+  selector: Cursor,
+  { names, namespaces }: { names: string[]; namespaces: string[] },
+): boolean {
+  return (
+    names.some((name) => matchesPattern(selector.at('name'), name)) &&
+    namespaces.some((namespace) => matchesPattern(selector.at('namespace'), namespace))
+  );
+}
+
+function matchesTerm(labels: ObjectField, term: string): boolean {
   const [, not, key = '', operator, values = ''] =
     /^(!?)\s*([^\s!=]+)\s*(==?|!=|in\b|notin\b)?\s*\(?([^)]*)/.exec(term.trim()) ?? [];
   const label = labels.at(key);
@@ -39,7 +45,7 @@ function matchesTerm(labels: Field, term: string): boolean {
   return isListed !== (operator === '!=' || operator === 'notin');
 }
 
-export function fitsLabels(selector: Cursor, metadata: Field): boolean {
+export function matchesLabels(selector: Cursor, metadata: ObjectField): boolean {
   const listTerms = (key: string): string[] => selector.at(key).text?.match(/(?:[^,(]|\([^)]*\))+/g) ?? [];
   return (
     listTerms('labelSelector').every((term) => matchesTerm(metadata.at('labels'), term)) &&

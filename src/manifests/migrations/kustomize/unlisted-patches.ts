@@ -1,9 +1,9 @@
 import { basename, dirname, join, resolve, sep } from 'node:path';
 import type { KubeObject, ManifestFile } from '../../edit/manifest-file.ts';
-import { groupedBy } from '../../pod-security/audit.ts';
-import { containersOf } from '../../workloads.ts';
+import { groupBy } from '../../pod-security/audit.ts';
+import { listPodContainers } from '../../workloads.ts';
 import { convertObject } from '../apis/index.ts';
-import { SELECTING } from '../apis/workloads.ts';
+import { KINDS_WITH_SELECTOR } from '../apis/workloads.ts';
 import type { Upgrade } from '../migration.ts';
 import type { Family } from './families.ts';
 import { isKustomization } from './kustomization.ts';
@@ -21,8 +21,8 @@ function lacksRequiredField({ kind, root }: KubeObject): boolean {
       .at('webhooks')
       .items()
       .some((webhook) => !['service', 'url'].some((key) => webhook.at('clientConfig', key).isSet));
-  if (!SELECTING.test(kind)) return false;
-  const [template, containers] = [spec.at('template'), containersOf(spec.at('template'))];
+  if (!KINDS_WITH_SELECTOR.test(kind)) return false;
+  const [template, containers] = [spec.at('template'), listPodContainers(spec.at('template'))];
   // An empty template patches nothing, so the object is an unfinished workload and not a patch.
   if (containers.length === 0) return !template.isMap || template.keys().length > 0;
   return containers.some((container) => !container.at('image').isSet);
@@ -33,7 +33,7 @@ function lacksRequiredField({ kind, root }: KubeObject): boolean {
  */
 function lacksSelector({ kind, root }: KubeObject): boolean {
   return (
-    SELECTING.test(kind) &&
+    KINDS_WITH_SELECTOR.test(kind) &&
     !root.at('spec', 'selector').isSet &&
     !root.at('spec', 'template', 'metadata', 'labels').isSet
   );
@@ -57,7 +57,7 @@ export function findUnlistedPatches(files: readonly ManifestFile[], families: re
   const folders = kustomizations.map(({ path }) => join(dirname(resolve(path)), sep));
   const commented = new Set(kustomizations.flatMap(listCommentedPatches));
   const identify = ({ kind, name }: KubeObject): string => `${kind}/${name}`;
-  const sameNamed = groupedBy(
+  const sameNamed = groupBy(
     files.flatMap(({ objects }) => objects),
     identify,
   );

@@ -1,59 +1,60 @@
 import { isDeepStrictEqual } from 'node:util';
-import { APPARMOR_ANNOTATION, SECCOMP_POD_ANNOTATION, sysctls } from '../../pod-security/baseline.ts';
-import type { Holder, Pod } from '../../pod-security/check.ts';
-import type { Field } from '../../pod-security/field.ts';
-import { volumeTypes } from '../../pod-security/restricted.ts';
-import { APPARMOR_PREFIX, effective, profileOf, SECCOMP_PREFIX } from './defaults.ts';
+import { APPARMOR_ANNOTATION, checkSysctls, SECCOMP_POD_ANNOTATION } from '../../pod-security/baseline.ts';
+import type { ParsedPod, PodOrContainer } from '../../pod-security/check.ts';
+import type { ObjectField } from '../../pod-security/field.ts';
+import { listVolumeTypes } from '../../pod-security/restricted.ts';
+import { APPARMOR_PREFIX, getEffectiveSetting, parseProfileName, SECCOMP_PREFIX } from './defaults.ts';
 
-const isTrue = ({ value }: Field): boolean => value === true;
+const isTrue = ({ value }: ObjectField): boolean => value === true;
 
-function isInRanges(ranges: Field, { value }: Field): boolean {
-  const containsValue = (range: Field): boolean =>
+function isInRanges(ranges: ObjectField, { value }: ObjectField): boolean {
+  const containsValue = (range: ObjectField): boolean =>
     Number(range.at('min').value) <= Number(value) && Number(value) <= Number(range.at('max').value);
   return ranges.items().some(containsValue);
 }
 
-function allowsId(strategy: Field, id: Field): boolean {
+function allowsId(strategy: ObjectField, id: ObjectField): boolean {
   const rule = strategy.at('rule').text;
   if (!id.isSet) return true;
   if (rule === 'MustRunAsNonRoot') return id.value !== 0;
   return (rule !== 'MustRunAs' && rule !== 'MayRunAs') || isInRanges(strategy.at('ranges'), id);
 }
 
-function allowsVolume(rules: Field, volume: Field): boolean {
+function allowsVolume(rules: ObjectField, volume: ObjectField): boolean {
   const allowed = rules.at('volumes').texts().join(' ').toLowerCase().split(' ');
-  const isListed = allowed.includes('*') || volumeTypes(volume).every((type) => allowed.includes(type.toLowerCase()));
+  const isListed =
+    allowed.includes('*') || listVolumeTypes(volume).every((type) => allowed.includes(type.toLowerCase()));
   const prefixes = rules.at('allowedHostPaths').items();
   if (!volume.at('hostPath').isSet || prefixes.length === 0) return isListed;
   const path = `${volume.at('hostPath', 'path').text}/`;
   return isListed && prefixes.some((entry) => path.startsWith(entry.at('pathPrefix').text.replace(/\/?$/, '/')));
 }
 
-function allowsSysctls(rules: Field, pod: Pod): boolean {
-  const names = pod.own.context.at('sysctls').items();
-  const isMatched = (key: string) => (sysctl: Field) => {
+function allowsSysctls(rules: ObjectField, pod: ParsedPod): boolean {
+  const names = pod.podLevel.context.at('sysctls').items();
+  const isMatched = (key: string) => (sysctl: ObjectField) => {
     const name = sysctl.at('name').text;
     const patterns = rules.at(key).texts();
     return patterns.some((text) => (text.endsWith('*') ? name.startsWith(text.slice(0, -1)) : name === text));
   };
-  const areSafe = sysctls(pod, 0) === undefined;
+  const areSafe = checkSysctls(pod, 0) === undefined;
   return !names.some(isMatched('forbiddenSysctls')) && (areSafe || names.some(isMatched('allowedUnsafeSysctls')));
 }
 
 /**
  * `requested` is the profile in the form of a field. Without a list, seccomp allows no profile and AppArmor allows any.
  */
-function allowsProfile(policy: Field, prefix: string, requested: unknown): boolean {
+function allowsProfile(policy: ObjectField, prefix: string, requested: unknown): boolean {
   const annotations = policy.at('metadata', 'annotations');
   const list = annotations.at(`${prefix}allowedProfileNames`);
   if (requested === undefined || requested === null || (prefix === APPARMOR_PREFIX && !list.isSet)) return true;
-  return list.text.split(',').some((name) => name === '*' || isDeepStrictEqual(profileOf(name), requested));
+  return list.text.split(',').some((name) => name === '*' || isDeepStrictEqual(parseProfileName(name), requested));
 }
 
-function allowsContainer(policy: Field, pod: Pod, container: Holder): boolean {
+function allowsContainer(policy: ObjectField, pod: ParsedPod, container: PodOrContainer): boolean {
   const rules = policy.at('spec');
   const { context, root, name } = container;
-  const getSetting = (key: string): Field => effective(pod, container, key);
+  const getSetting = (key: string): ObjectField => getEffectiveSetting(pod, container, key);
   const capabilities = ['allowedCapabilities', 'defaultAddCapabilities'].flatMap((key) => rules.at(key).texts());
   const added = context.at('capabilities', 'add').texts();
   const portKey = isTrue(pod.spec.at('hostNetwork')) ? 'containerPort' : 'hostPort';
@@ -63,9 +64,10 @@ function allowsContainer(policy: Field, pod: Pod, container: Holder): boolean {
   // The API server rejects these together with `allowPrivilegeEscalation: false`, even if a policy has added that.
   const mustEscalate = isTrue(context.at('privileged')) || added.includes('CAP_SYS_ADMIN');
   const escalates = escalation.value ?? rules.at('defaultAllowPrivilegeEscalation').value ?? mayEscalate;
-  const seccomp = getSetting('seccompProfile').value ?? profileOf(pod.annotations.at(SECCOMP_POD_ANNOTATION).text);
+  const seccomp =
+    getSetting('seccompProfile').value ?? parseProfileName(pod.annotations.at(SECCOMP_POD_ANNOTATION).text);
   const appArmor =
-    getSetting('appArmorProfile').value ?? profileOf(pod.annotations.at(APPARMOR_ANNOTATION + name).text);
+    getSetting('appArmorProfile').value ?? parseProfileName(pod.annotations.at(APPARMOR_ANNOTATION + name).text);
   return [
     isTrue(rules.at('privileged')) || !isTrue(context.at('privileged')),
     mayEscalate || !isTrue(escalation),
@@ -88,9 +90,9 @@ function allowsContainer(policy: Field, pod: Pod, container: Holder): boolean {
 /**
  * Whether a PodSecurityPolicy admits the pod after adding its defaults. This determines which policy a pod was using.
  */
-export function admits(policy: Field, pod: Pod): boolean {
+export function admitsPod(policy: ObjectField, pod: ParsedPod): boolean {
   const rules = policy.at('spec');
-  const { spec, own: podLevel, containers } = pod;
+  const { spec, podLevel, containers } = pod;
   const [volumes, groups] = [spec.at('volumes').items(), podLevel.context.at('supplementalGroups').items()];
   return (
     ['hostNetwork', 'hostPID', 'hostIPC'].every((key) => isTrue(rules.at(key)) || !isTrue(spec.at(key))) &&

@@ -1,17 +1,17 @@
 import type { KubeObject, ManifestFile } from '../../edit/manifest-file.ts';
-import { Field } from '../../pod-security/field.ts';
-import { workloadOf } from '../../pod-security/workload.ts';
+import { ObjectField } from '../../pod-security/field.ts';
+import { toWorkload } from '../../pod-security/workload.ts';
 import type { Upgrade } from '../migration.ts';
 import { isSopsFile } from '../sops.ts';
-import { allDefaultsOf } from './defaults.ts';
-import { grantsIn } from './rbac.ts';
+import { listAllPolicyDefaults } from './defaults.ts';
+import { listPolicyGrants } from './rbac.ts';
 
 const POD_IN_TEXT =
   /\bcontainers["']?\s*:|\bkind["']?\s*:\s*["']?(Pod|Deployment|(Daemon|Stateful|Replica)Set|ReplicationController|(Cron)?Job)\b/;
 
 /** Lists the service accounts of the workloads that can be read. */
 function listAccounts({ objects }: Upgrade): Set<string | undefined> {
-  const specs = objects.flatMap((object) => workloadOf(object)?.pod.at('spec') ?? []);
+  const specs = objects.flatMap((object) => toWorkload(object)?.pod.at('spec') ?? []);
   return new Set(specs.map((spec) => spec.at('serviceAccountName').text ?? spec.at('serviceAccount').text));
 }
 
@@ -24,13 +24,13 @@ export function findHiddenPods(upgrade: Upgrade, policies: readonly KubeObject[]
   const files = upgrade.files.filter((file) => (file.isTemplate || isSopsFile(file)) && POD_IN_TEXT.test(file.text));
   if (files.length === 0) return [];
   const mutating = policies
-    .filter(({ root }) => allDefaultsOf(new Field(root.value)).length > 0)
+    .filter(({ root }) => listAllPolicyDefaults(new ObjectField(root.value)).length > 0)
     .map(({ name }) => name);
-  const subjects = grantsIn(upgrade, mutating)
+  const subjects = listPolicyGrants(upgrade, mutating)
     .filter((grant) => grant.policies.some((name) => mutating.includes(name)))
     .flatMap((grant) => grant.subjects);
   const known = listAccounts(upgrade);
-  const mayApplyTo = (subject: Field, { text }: ManifestFile): boolean => {
+  const mayApplyTo = (subject: ObjectField, { text }: ManifestFile): boolean => {
     const [kind, name] = [subject.at('kind').text, subject.at('name').text];
     if (kind === 'Group') return /^system:(authenticated$|serviceaccounts\b)/.test(name);
     const account = kind === 'User' ? /^system:serviceaccount:.*:(.*)/.exec(name)?.[1] : name;

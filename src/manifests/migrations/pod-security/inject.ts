@@ -1,32 +1,32 @@
 import type { KubeObject } from '../../edit/manifest-file.ts';
-import { resolved } from '../../edit/tree.ts';
-import { type Pod, readPod } from '../../pod-security/check.ts';
-import { Field } from '../../pod-security/field.ts';
-import { type Workload, workloadOf } from '../../pod-security/workload.ts';
+import { resolveAlias } from '../../edit/tree.ts';
+import { type ParsedPod, readPod } from '../../pod-security/check.ts';
+import { ObjectField } from '../../pod-security/field.ts';
+import { toWorkload, type Workload } from '../../pod-security/workload.ts';
 import type { Upgrade } from '../migration.ts';
-import { admits } from './admits.ts';
-import { type Default, defaultsOf, namesOf } from './defaults.ts';
-import { grantsIn, policiesFor } from './rbac.ts';
-import { patchesOf } from './scope.ts';
+import { admitsPod } from './admits.ts';
+import { formatDefaultNames, listPolicyDefaults, type PolicyDefault } from './defaults.ts';
+import { listPolicyGrants, listUsablePolicies } from './rbac.ts';
+import { listObjectPatches } from './scope.ts';
 
 const SECCOMP_FIELD_SINCE = 19;
 const APPARMOR_FIELD_SINCE = 30;
 
 interface PolicyCandidate {
   name: string;
-  policy: Field;
-  defaults: Default[];
+  policy: ObjectField;
+  defaults: PolicyDefault[];
 }
 
 /** Admission prefers a policy that admits the pod unchanged, and otherwise uses the first by name. */
-function choosePolicy(candidates: readonly PolicyCandidate[], pod: Pod): PolicyCandidate | undefined {
-  const admitting = candidates.filter(({ policy }) => admits(policy, pod));
+function choosePolicy(candidates: readonly PolicyCandidate[], pod: ParsedPod): PolicyCandidate | undefined {
+  const admitting = candidates.filter(({ policy }) => admitsPod(policy, pod));
   return admitting.find(({ defaults }) => defaults.length === 0) ?? admitting[0];
 }
 
-function isReshapedByPatch(upgrade: Upgrade, { object, pod: podCursor }: Workload, pod: Pod): boolean {
-  return patchesOf(upgrade, object).some(({ root }) => {
-    const { spec, holders: podAndContainers, containers } = readPod(root.at(...podCursor.path).value);
+function isReshapedByPatch(upgrade: Upgrade, { object, pod: podCursor }: Workload, pod: ParsedPod): boolean {
+  return listObjectPatches(upgrade, object).some(({ root }) => {
+    const { spec, podAndContainers, containers } = readPod(root.at(...podCursor.path).value);
     return (
       ['serviceAccountName', 'serviceAccount'].some((key) => spec.at(key).isSet) ||
       podAndContainers.some(({ context }) => context.isSet) ||
@@ -38,17 +38,17 @@ function isReshapedByPatch(upgrade: Upgrade, { object, pod: podCursor }: Workloa
 /**
  * The security contexts of a pod and a container have different fields, so a shared anchor cannot take the new ones.
  */
-function sharesContext({ pod: podCursor }: Workload, { holders: podAndContainers }: Pod): boolean {
+function sharesContext({ pod: podCursor }: Workload, { podAndContainers }: ParsedPod): boolean {
   if (!podCursor.document.hasAliases) return false;
   const [podContext, ...others] = podAndContainers.map(({ context }) => {
     const match = podCursor.document.find([...podCursor.path, ...context.path]);
-    return match && resolved(match.node);
+    return match && resolveAlias(match.node);
   });
   return podContext !== undefined && others.includes(podContext);
 }
 
 function writeDefaults(upgrade: Upgrade, { object, pod }: Workload, { name: policy, defaults }: PolicyCandidate): void {
-  const written: Default[] = [];
+  const written: PolicyDefault[] = [];
   let leavesAppArmor = false;
   for (const entry of defaults) {
     const { name, path, value, isItem, annotation } = entry;
@@ -57,7 +57,7 @@ function writeDefaults(upgrade: Upgrade, { object, pod }: Workload, { name: poli
       leavesAppArmor = true;
       continue;
     }
-    if (name === 'seccompProfile' && !upgrade.isDue(SECCOMP_FIELD_SINCE, object, at, 'Writing seccompProfile'))
+    if (name === 'seccompProfile' && !upgrade.checkAvailable(SECCOMP_FIELD_SINCE, object, at, 'Writing seccompProfile'))
       continue;
     if (annotation && upgrade.target.from < APPARMOR_FIELD_SINCE)
       pod.at('metadata', 'annotations', annotation.key).set(annotation.value);
@@ -67,8 +67,14 @@ function writeDefaults(upgrade: Upgrade, { object, pod }: Workload, { name: poli
     written.push(entry);
   }
   if (written.length > 0) {
-    const message = `Added the defaults that PodSecurityPolicy ${policy} gave these pods: ${namesOf(written)}.`;
-    upgrade.changed('psp-default-written', object, pod.at('spec'), message, 'Pod Security admission sets no defaults.');
+    const message = `Added the defaults that PodSecurityPolicy ${policy} gave these pods: ${formatDefaultNames(written)}.`;
+    upgrade.reportChange(
+      'psp-default-written',
+      object,
+      pod.at('spec'),
+      message,
+      'Pod Security admission sets no defaults.',
+    );
   }
   if (leavesAppArmor) {
     const message = `The AppArmor profile runtime/default, which PodSecurityPolicy ${policy} adds, is not written, because a node without AppArmor blocks a pod that requests it.`;
@@ -83,19 +89,19 @@ function writeDefaults(upgrade: Upgrade, { object, pod }: Workload, { name: poli
  */
 export function injectDefaults(upgrade: Upgrade, policies: readonly KubeObject[]): KubeObject[] {
   const withoutDefaults: KubeObject[] = [];
-  const known = policies.map((object) => ({ object, name: object.name, policy: new Field(object.root.value) }));
-  const grants = grantsIn(upgrade, [...new Set(known.map(({ name }) => name))]);
+  const known = policies.map((object) => ({ object, name: object.name, policy: new ObjectField(object.root.value) }));
+  const grants = listPolicyGrants(upgrade, [...new Set(known.map(({ name }) => name))]);
   for (const object of upgrade.objects) {
-    const workload = workloadOf(object, upgrade.partial.has(object));
-    if (workload === undefined || workload.isPart) continue;
+    const workload = toWorkload(object, upgrade.partial.has(object));
+    if (workload === undefined || workload.isPartial) continue;
     const pod = readPod(workload.pod.value);
-    const names = policiesFor(upgrade, grants, object, pod.spec);
+    const names = listUsablePolicies(upgrade, grants, object, pod.spec);
     const granted = names.flatMap((name) => known.filter((entry) => entry.name === name));
-    const candidates = granted.map(({ name, policy }) => ({ name, policy, defaults: defaultsOf(policy, pod) }));
+    const candidates = granted.map(({ name, policy }) => ({ name, policy, defaults: listPolicyDefaults(policy, pod) }));
     const chosen = choosePolicy(candidates, pod);
     const missing = names.filter((name) => !granted.some((entry) => entry.name === name));
-    const defaultNames = namesOf(candidates.flatMap(({ defaults }) => defaults));
-    const isPatched = granted.some((entry) => patchesOf(upgrade, entry.object).length > 0);
+    const defaultNames = formatDefaultNames(candidates.flatMap(({ defaults }) => defaults));
+    const isPatched = granted.some((entry) => listObjectPatches(upgrade, entry.object).length > 0);
     const differs =
       new Set(candidates.map(({ name, defaults }) => JSON.stringify([name, defaults]))).size > names.length;
     if (chosen?.defaults.length === 0 && !isPatched && !differs) continue;

@@ -1,7 +1,7 @@
 import type { Finding } from '../../../model/finding.ts';
-import { listed } from '../../../util/text.ts';
+import { joinWords } from '../../../util/text.ts';
 import type { ManifestFile } from '../../edit/manifest-file.ts';
-import { workloadOf } from '../../pod-security/workload.ts';
+import { toWorkload } from '../../pod-security/workload.ts';
 
 export const CHOICE_NEEDED = 'enforce-choice-needed';
 
@@ -15,7 +15,7 @@ export type PolicyPlace = Pick<Finding, 'file' | 'line' | 'object'>;
 
 /** Whether the migration from PodSecurityPolicy may need to edit this file. */
 export function concernsPolicies({ objects }: ManifestFile): boolean {
-  return objects.some((object) => MIGRATED_KINDS.test(object.kind) || workloadOf(object) !== undefined);
+  return objects.some((object) => MIGRATED_KINDS.test(object.kind) || toWorkload(object) !== undefined);
 }
 
 /** `reason` completes the sentence "a.yaml, which it may apply to, …". */
@@ -25,7 +25,7 @@ export function reportKeptPolicy(policy: PolicyPlace, paths: readonly string[], 
   return {
     id: 'psp-kept',
     severity: 'error',
-    message: `${policy.object} and its grants are kept, because ${listed([...unique.slice(0, MAX_NAMED_FILES), ...others])}, which it may apply to, ${reason}.`,
+    message: `${policy.object} and its grants are kept, because ${joinWords([...unique.slice(0, MAX_NAMED_FILES), ...others])}, which it may apply to, ${reason}.`,
     fix: "Fix those files, and upgrade again. Or give their pods the policy's defaults yourself, and leave the files out of the upgrade.",
     ...policy,
   };

@@ -1,17 +1,17 @@
-import { shellLine } from '../../../model/command.ts';
-import { LEVELS, type Level } from '../../../model/spec.ts';
+import { formatShellLine } from '../../../model/command.ts';
+import { POD_SECURITY_LEVELS, type PodSecurityLevel } from '../../../model/spec.ts';
 import type { KubeObject } from '../../edit/manifest-file.ts';
-import { auditWorkloads, groupedBy, levelOf } from '../../pod-security/audit.ts';
+import { auditWorkloads, findStrictestLevel, groupBy } from '../../pod-security/audit.ts';
 import { readPod } from '../../pod-security/check.ts';
-import { Field } from '../../pod-security/field.ts';
-import { violationsOf } from '../../pod-security/verdict.ts';
+import { ObjectField } from '../../pod-security/field.ts';
+import { findViolations } from '../../pod-security/verdict.ts';
 import type { Workload } from '../../pod-security/workload.ts';
-import { builtWorkloads, unauditedReplacements } from '../kustomize/built-workloads.ts';
+import { listBuiltWorkloads, reportUnauditedReplacements } from '../kustomize/built-workloads.ts';
 import type { Family } from '../kustomize/families.ts';
 import type { Upgrade } from '../migration.ts';
-import { admits } from './admits.ts';
-import { grantsIn, policiesFor } from './rbac.ts';
-import { isPatchOf, namespaceOf, PSP_REMOVED, patchesOf, wholeObjectsOf } from './scope.ts';
+import { admitsPod } from './admits.ts';
+import { listPolicyGrants, listUsablePolicies } from './rbac.ts';
+import { getEffectiveNamespace, isPatchOf, listCompleteObjects, listObjectPatches, PSP_REMOVED_IN } from './scope.ts';
 
 const PREFIX = 'pod-security.kubernetes.io/';
 const MODES = ['enforce', 'audit', 'warn'];
@@ -21,36 +21,36 @@ const OPENSHIFT_SYNC = 'security.openshift.io/scc.podSecurityLabelSync';
 interface NamespaceContents {
   name: string;
   workloads: Workload[];
-  level: Level;
+  level: PodSecurityLevel;
 }
 
 /** Returns the value of a label, from the Namespace object or from a patch. */
 function findLabel(upgrade: Upgrade, namespace: KubeObject, key: string): string | undefined {
-  const objects = [namespace, ...patchesOf(upgrade, namespace)];
+  const objects = [namespace, ...listObjectPatches(upgrade, namespace)];
   return objects.map(({ root }) => root.at('metadata', 'labels', key).text).find(Boolean);
 }
 
-const isLooser = (level: Level, other: string | undefined): boolean =>
-  LEVELS.indexOf(level) < LEVELS.indexOf(other as Level);
+const isLooser = (level: PodSecurityLevel, other: string | undefined): boolean =>
+  POD_SECURITY_LEVELS.indexOf(level) < POD_SECURITY_LEVELS.indexOf(other as PodSecurityLevel);
 
 /** Whether each pod that fails `baseline` may use a policy in the input that admits it. */
 function isAllowedByPolicies(upgrade: Upgrade, workloads: readonly Workload[]): boolean {
   const { to } = upgrade.target;
-  const policies = wholeObjectsOf(upgrade, 'PodSecurityPolicy');
+  const policies = listCompleteObjects(upgrade, 'PodSecurityPolicy');
   if (policies.length === 0) return false;
-  const grants = grantsIn(upgrade, [...new Set(policies.map(({ name }) => name))]);
+  const grants = listPolicyGrants(upgrade, [...new Set(policies.map(({ name }) => name))]);
   const isAllowed = (object: KubeObject, value: unknown): boolean => {
     const pod = readPod(value);
-    const usable = policiesFor(upgrade, grants, object, pod.spec);
-    return policies.some(({ name, root }) => usable.includes(name) && admits(new Field(root.value), pod));
+    const usable = listUsablePolicies(upgrade, grants, object, pod.spec);
+    return policies.some(({ name, root }) => usable.includes(name) && admitsPod(new ObjectField(root.value), pod));
   };
   return workloads
     .filter(({ violations }) => violations('baseline', to).length > 0)
     .every(
-      ({ object, pod, isPart: isPartial, builtPods = [] }) =>
+      ({ object, pod, isPartial, builtPods = [] }) =>
         !isPartial &&
         [pod.value, ...builtPods].every(
-          (value) => violationsOf(value, 'baseline', to).length === 0 || isAllowed(object, value),
+          (value) => findViolations(value, 'baseline', to).length === 0 || isAllowed(object, value),
         ),
     );
 }
@@ -59,7 +59,7 @@ function isAllowedByPolicies(upgrade: Upgrade, workloads: readonly Workload[]): 
 function findReasonNotToLabel(
   upgrade: Upgrade,
   { level, workloads }: NamespaceContents,
-  specLevel?: Level,
+  specLevel?: PodSecurityLevel,
 ): string | undefined {
   const { enforce } = upgrade.target;
   if (enforce === true) return undefined;
@@ -71,7 +71,7 @@ function findReasonNotToLabel(
     : 'no PodSecurityPolicy in these files allowed those workloads';
 }
 
-function listLabelModes({ target }: Upgrade, level: Level, isLabelled: boolean): string[] {
+function listLabelModes({ target }: Upgrade, level: PodSecurityLevel, isLabelled: boolean): string[] {
   const enforces = target.enforce || (level === 'privileged' && !isLabelled);
   return MODES.filter((mode) => enforces || mode !== 'enforce');
 }
@@ -85,7 +85,7 @@ function disableOpenShiftLabelSync(upgrade: Upgrade, namespace: KubeObject): voi
   } else if (sync.value !== 'false' && (!sync.isSet || sync.value === false)) {
     sync.set('false');
     const fix = 'This keeps OpenShift from overwriting the Pod Security labels.';
-    upgrade.changed('namespace-labelled', namespace, sync, `Set ${OPENSHIFT_SYNC} to "false".`, fix);
+    upgrade.reportChange('namespace-labelled', namespace, sync, `Set ${OPENSHIFT_SYNC} to "false".`, fix);
   }
 }
 
@@ -94,13 +94,19 @@ function isOpenShift({ name, root }: KubeObject): boolean {
   return name.startsWith('openshift-') || keys.some((key) => /(^|\.)openshift\.io\//.test(key));
 }
 
-function writeLabels(upgrade: Upgrade, namespace: KubeObject, name: string, level: Level, modes: string[]): void {
+function writeLabels(
+  upgrade: Upgrade,
+  namespace: KubeObject,
+  name: string,
+  level: PodSecurityLevel,
+  modes: string[],
+): void {
   const labels = namespace.root.at('metadata', 'labels');
   for (const mode of modes) labels.at(PREFIX + mode).set(level);
   const message = `Labelled namespace ${name} ${level} for ${modes.join(', ')}.`;
   const fix =
     'Its workloads in these files pass that level. kubeusher audit shows what they must change to pass a stricter one.';
-  upgrade.changed('namespace-labelled', namespace, labels, message, fix);
+  upgrade.reportChange('namespace-labelled', namespace, labels, message, fix);
   const specLevel = upgrade.target.findSpecLevel?.(namespace.file.path);
   if (!isLooser(level, specLevel)) return;
   const warning = `With --enforce, namespace ${name} now enforces ${level}, which is below the spec's level, ${specLevel}.`;
@@ -135,10 +141,10 @@ function addLabels(
 
 /** Enforces the level that only warned so far. This is the step after `--no-enforce`, once the policies are removed. */
 function enforceWarnedLevel(upgrade: Upgrade, namespace: KubeObject, { name, workloads }: NamespaceContents): boolean {
-  const level = LEVELS.find((candidate) => candidate === findLabel(upgrade, namespace, `${PREFIX}warn`));
+  const level = POD_SECURITY_LEVELS.find((candidate) => candidate === findLabel(upgrade, namespace, `${PREFIX}warn`));
   if (level === undefined || level === 'privileged' || name === 'kube-system') return false;
   if (findLabel(upgrade, namespace, `${PREFIX}enforce`) !== undefined) return false;
-  if (isLooser(levelOf(workloads, upgrade.target.to), level)) {
+  if (isLooser(findStrictestLevel(workloads, upgrade.target.to), level)) {
     const message = `Namespace ${name} warns at the level ${level}, but does not enforce it, since its workloads fail it.`;
     const fix = `Change the workloads as kubeusher audit --level ${level} suggests, and upgrade again.`;
     upgrade.report('warning', 'namespace-not-labelled', namespace, namespace.root, message, fix);
@@ -149,7 +155,7 @@ function enforceWarnedLevel(upgrade: Upgrade, namespace: KubeObject, { name, wor
 }
 
 function reportViolations(upgrade: Upgrade, namespace: KubeObject, { name, workloads }: NamespaceContents): void {
-  const enforced = LEVELS.find((level) => level === findLabel(upgrade, namespace, `${PREFIX}enforce`));
+  const enforced = POD_SECURITY_LEVELS.find((level) => level === findLabel(upgrade, namespace, `${PREFIX}enforce`));
   if (enforced === undefined) return;
   const pinned = /^v1\.(\d+)$/.exec(findLabel(upgrade, namespace, `${PREFIX}enforce-version`) ?? '')?.[1];
   const minor = Math.min(Number(pinned ?? upgrade.target.to), upgrade.target.to);
@@ -165,22 +171,22 @@ function reportMissingNamespace(upgrade: Upgrade, { name, level, workloads }: Na
   const labels = listLabelModes(upgrade, level, false).map((mode) => `${PREFIX}${mode}=${level}`);
   const levelText = level === 'privileged' ? 'need the level privileged' : `pass the level ${level}`;
   const message = `The workloads in namespace ${name} ${levelText}, but these files contain no Namespace object to label.`;
-  const fix = `Unless the namespace is exempt or already labelled, run:\n$ ${shellLine(['kubectl', 'label', 'namespace', name, ...labels])}`;
+  const fix = `Unless the namespace is exempt or already labelled, run:\n$ ${formatShellLine(['kubectl', 'label', 'namespace', name, ...labels])}`;
   upgrade.report('warning', 'namespace-not-labelled', object, object.root, message, fix);
 }
 
 function groupWorkloadsByNamespace(upgrade: Upgrade, families: readonly Family[]): Map<string, Workload[]> {
   const isPatch = (object: KubeObject): boolean => upgrade.partial.has(object);
   // A base may also be applied by itself, and a label must not block its pods.
-  const all = builtWorkloads(upgrade.objects, families, { isPatch, trustsOverlays: false });
-  const complete = all.filter(({ isPart: isPartial }) => !isPartial);
+  const all = listBuiltWorkloads(upgrade.objects, families, { isPatch, trustsOverlays: false });
+  const complete = all.filter(({ isPartial }) => !isPartial);
   // A partial object can prove that a level fails, but never that it passes.
   const conclusive = all.filter(
-    ({ isPart: isPartial, violations }) => !isPartial || violations('restricted', upgrade.target.to)[0],
+    ({ isPartial, violations }) => !isPartial || violations('restricted', upgrade.target.to)[0],
   );
-  return groupedBy(conclusive, ({ object, isPart: isPartial }) => {
+  return groupBy(conclusive, ({ object, isPartial }) => {
     const base = isPartial ? complete.find((workload) => isPatchOf(object, workload.object)) : undefined;
-    return namespaceOf(upgrade, base?.object ?? object);
+    return getEffectiveNamespace(upgrade, base?.object ?? object);
   });
 }
 
@@ -195,17 +201,19 @@ function mayFailBaseline({ pod, builtPods }: Workload): boolean {
 /** Adds Pod Security labels to namespaces. If there are no policies to replace, only `--enforce` does that. */
 export function labelNamespaces(upgrade: Upgrade, families: readonly Family[] = []): void {
   const { to, enforce, skips } = upgrade.target;
-  if (to < PSP_REMOVED || skips === 'policy-migration') return;
-  const hadPolicies = wholeObjectsOf(upgrade, 'PodSecurityPolicy').length > 0;
-  if (hadPolicies) upgrade.findings.push(...unauditedReplacements(families));
-  const declared = groupedBy(wholeObjectsOf(upgrade, 'Namespace'), (object) => namespaceOf(upgrade, object));
+  if (to < PSP_REMOVED_IN || skips === 'policy-migration') return;
+  const hadPolicies = listCompleteObjects(upgrade, 'PodSecurityPolicy').length > 0;
+  if (hadPolicies) upgrade.findings.push(...reportUnauditedReplacements(families));
+  const declared = groupBy(listCompleteObjects(upgrade, 'Namespace'), (object) =>
+    getEffectiveNamespace(upgrade, object),
+  );
   const byNamespace = groupWorkloadsByNamespace(upgrade, families);
   const usesOpenShift = upgrade.objects.some(({ apiVersion }) => apiVersion.includes('.openshift.io/'));
   for (const [name, workloads] of byNamespace) {
     const contents = {
       name,
       workloads,
-      level: levelOf(hadPolicies ? workloads : workloads.filter(mayFailBaseline), to),
+      level: findStrictestLevel(hadPolicies ? workloads : workloads.filter(mayFailBaseline), to),
     };
     const isWanted = contents.level === 'privileged' || (hadPolicies && name !== 'kube-system');
     if (isWanted && !declared.has(name)) reportMissingNamespace(upgrade, contents);
@@ -218,10 +226,10 @@ export function labelNamespaces(upgrade: Upgrade, families: readonly Family[] = 
     }
   }
   for (const namespace of hadPolicies ? [...declared.values()].flat() : []) {
-    const name = namespaceOf(upgrade, namespace);
+    const name = getEffectiveNamespace(upgrade, namespace);
     if (byNamespace.has(name) || name === 'kube-system' || findLabel(upgrade, namespace, `${PREFIX}enforce`)) continue;
     const message = `These files contain no workload of namespace ${name}, so the Pod Security level that it needs is unknown.`;
-    const dryRun = shellLine([
+    const dryRun = formatShellLine([
       'kubectl',
       'label',
       '--dry-run=server',

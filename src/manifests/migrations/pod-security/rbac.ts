@@ -1,19 +1,19 @@
 import type { KubeObject } from '../../edit/manifest-file.ts';
-import { Field } from '../../pod-security/field.ts';
+import { ObjectField } from '../../pod-security/field.ts';
 import type { Upgrade } from '../migration.ts';
-import { namespaceOf, wholeObjectsOf } from './scope.ts';
+import { getEffectiveNamespace, listCompleteObjects } from './scope.ts';
 
 export const PSP_RESOURCE = 'podsecuritypolicies';
 
 /** A binding that lets its subjects use some policies. */
-export interface Grant {
+export interface PolicyGrant {
   /** `undefined` if the grant applies to all namespaces. */
   namespace: string | undefined;
-  subjects: Field[];
+  subjects: ObjectField[];
   policies: string[];
 }
 
-export function grantsUse(rule: Field): boolean {
+export function grantsUse(rule: ObjectField): boolean {
   const has = (key: string, ...names: string[]): boolean =>
     rule
       .at(key)
@@ -25,25 +25,27 @@ export function grantsUse(rule: Field): boolean {
 export function refersTo(upgrade: Upgrade, binding: KubeObject, role: KubeObject): boolean {
   const reference = binding.root.at('roleRef');
   if (reference.at('name').text !== role.name || reference.at('kind').text !== role.kind) return false;
-  return role.kind === 'ClusterRole' || namespaceOf(upgrade, binding) === namespaceOf(upgrade, role);
+  return (
+    role.kind === 'ClusterRole' || getEffectiveNamespace(upgrade, binding) === getEffectiveNamespace(upgrade, role)
+  );
 }
 
 /** Lists the bindings that grant the use of a policy. A rule that names no policy grants `allPolicies`. */
-export function grantsIn(upgrade: Upgrade, allPolicies: string[]): Grant[] {
-  const listGrantedNames = (rule: Field): string[] => {
+export function listPolicyGrants(upgrade: Upgrade, allPolicies: string[]): PolicyGrant[] {
+  const listGrantedNames = (rule: ObjectField): string[] => {
     const names = rule.at('resourceNames').texts();
     return names.length > 0 ? names : allPolicies;
   };
-  const roles = wholeObjectsOf(upgrade, 'Role', 'ClusterRole')
+  const roles = listCompleteObjects(upgrade, 'Role', 'ClusterRole')
     .map((role) => ({
       role,
-      names: new Field(role.root.at('rules').value).items().filter(grantsUse).flatMap(listGrantedNames),
+      names: new ObjectField(role.root.at('rules').value).items().filter(grantsUse).flatMap(listGrantedNames),
     }))
     .filter(({ names }) => names.length > 0);
-  return wholeObjectsOf(upgrade, 'RoleBinding', 'ClusterRoleBinding')
+  return listCompleteObjects(upgrade, 'RoleBinding', 'ClusterRoleBinding')
     .map((binding) => ({
-      namespace: binding.kind === 'RoleBinding' ? namespaceOf(upgrade, binding) : undefined,
-      subjects: new Field(binding.root.at('subjects').value).items(),
+      namespace: binding.kind === 'RoleBinding' ? getEffectiveNamespace(upgrade, binding) : undefined,
+      subjects: new ObjectField(binding.root.at('subjects').value).items(),
       policies:
         binding.root.at('roleRef', 'name').text === 'cluster-admin'
           ? allPolicies
@@ -53,11 +55,16 @@ export function grantsIn(upgrade: Upgrade, allPolicies: string[]): Grant[] {
 }
 
 /** Lists the policies that a workload may use, sorted by name, which is the order in which admission tries them. */
-export function policiesFor(upgrade: Upgrade, grants: readonly Grant[], object: KubeObject, spec: Field): string[] {
-  const namespace = namespaceOf(upgrade, object);
+export function listUsablePolicies(
+  upgrade: Upgrade,
+  grants: readonly PolicyGrant[],
+  object: KubeObject,
+  spec: ObjectField,
+): string[] {
+  const namespace = getEffectiveNamespace(upgrade, object);
   const account = spec.at('serviceAccountName').text || spec.at('serviceAccount').text || 'default';
   const groups = ['system:authenticated', 'system:serviceaccounts', `system:serviceaccounts:${namespace}`];
-  const isAccount = (subject: Field, grant: Grant): boolean => {
+  const isAccount = (subject: ObjectField, grant: PolicyGrant): boolean => {
     const [kind, name] = [subject.at('kind').text, subject.at('name').text];
     if (kind === 'Group') return groups.includes(name);
     if (kind === 'User') return name === `system:serviceaccount:${namespace}:${account}`;

@@ -1,12 +1,12 @@
 import type { Cursor } from '../../edit/cursor.ts';
 import type { KubeObject } from '../../edit/manifest-file.ts';
-import { Field } from '../../pod-security/field.ts';
+import { ObjectField } from '../../pod-security/field.ts';
 import type { Upgrade } from '../migration.ts';
-import { allDefaultsOf, namesOf } from './defaults.ts';
+import { formatDefaultNames, listAllPolicyDefaults } from './defaults.ts';
 import { grantsUse, PSP_RESOURCE, refersTo } from './rbac.ts';
-import { isPatchOf, objectsOf, PSP_REMOVED, wholeObjectsOf } from './scope.ts';
+import { isPatchOf, listBuiltInObjects, listCompleteObjects, PSP_REMOVED_IN } from './scope.ts';
 
-const REMOVAL_NOTE = `PodSecurityPolicy was removed in Kubernetes 1.${PSP_REMOVED}.`;
+const REMOVAL_NOTE = `PodSecurityPolicy was removed in Kubernetes 1.${PSP_REMOVED_IN}.`;
 const DELETE_LIVE = 'Applying the files does not delete it from a cluster, so use kubectl delete.';
 
 const isPolicyResource = ({ text }: Cursor): boolean => text === PSP_RESOURCE;
@@ -17,15 +17,17 @@ const listRuleResources = (rule: Cursor): Cursor[] => rule.at('resources').items
  */
 function listUseRules({ root }: KubeObject): Cursor[] {
   const rules = root.at('rules').items();
-  return rules.filter((rule) => listRuleResources(rule).some(isPolicyResource) && grantsUse(new Field(rule.value)));
+  return rules.filter(
+    (rule) => listRuleResources(rule).some(isPolicyResource) && grantsUse(new ObjectField(rule.value)),
+  );
 }
 
 function removePolicy(upgrade: Upgrade, policy: KubeObject): void {
   const { root, name } = policy;
-  if (!upgrade.isDue(PSP_REMOVED, policy, root, `Removing PodSecurityPolicy ${name}`)) return;
+  if (!upgrade.checkAvailable(PSP_REMOVED_IN, policy, root, `Removing PodSecurityPolicy ${name}`)) return;
   policy.isRemoved = true;
-  upgrade.changed('psp-removed', policy, root, `Removed PodSecurityPolicy ${name}.`, REMOVAL_NOTE);
-  const defaults = namesOf(allDefaultsOf(new Field(root.value)));
+  upgrade.reportChange('psp-removed', policy, root, `Removed PodSecurityPolicy ${name}.`, REMOVAL_NOTE);
+  const defaults = formatDefaultNames(listAllPolicyDefaults(new ObjectField(root.value)));
   const lost = defaults && ` Pods that these files do not bind to it lose the defaults that it added: ${defaults}.`;
   const fix = upgrade.target.enforce
     ? 'A Pod Security level is coarser than a policy. For finer rules, use a ValidatingAdmissionPolicy.'
@@ -37,17 +39,21 @@ function removePolicy(upgrade: Upgrade, policy: KubeObject): void {
 function removeGrants(upgrade: Upgrade, role: KubeObject): void {
   const rules = listUseRules(role);
   const [first] = rules;
-  if (first === undefined || !upgrade.isDue(PSP_REMOVED, role, first, 'Removing the use of PodSecurityPolicy')) return;
+  if (
+    first === undefined ||
+    !upgrade.checkAvailable(PSP_REMOVED_IN, role, first, 'Removing the use of PodSecurityPolicy')
+  )
+    return;
   const policyOnlyRules = rules.filter((rule) => listRuleResources(rule).every(isPolicyResource));
   const isEmptied = policyOnlyRules.length === role.root.at('rules').items().length;
   if (isEmptied && !upgrade.partial.has(role) && !role.root.at('aggregationRule').isSet) {
     role.isRemoved = true;
     const message = `Removed ${role.kind} ${role.name}, which only granted the use of PodSecurityPolicy.`;
-    upgrade.changed('psp-grant-removed', role, role.root, message, DELETE_LIVE);
+    upgrade.reportChange('psp-grant-removed', role, role.root, message, DELETE_LIVE);
     return;
   }
   for (const rule of rules.toReversed()) {
-    upgrade.changed(
+    upgrade.reportChange(
       'psp-grant-removed',
       role,
       rule,
@@ -60,21 +66,21 @@ function removeGrants(upgrade: Upgrade, role: KubeObject): void {
 }
 
 function removeBindings(upgrade: Upgrade): void {
-  const roles = wholeObjectsOf(upgrade, 'Role', 'ClusterRole');
+  const roles = listCompleteObjects(upgrade, 'Role', 'ClusterRole');
   const removed = roles.filter(({ isRemoved }) => isRemoved);
-  for (const binding of wholeObjectsOf(upgrade, 'RoleBinding', 'ClusterRoleBinding')) {
+  for (const binding of listCompleteObjects(upgrade, 'RoleBinding', 'ClusterRoleBinding')) {
     const isBound = (role: KubeObject): boolean => refersTo(upgrade, binding, role);
     if (!removed.some(isBound) || roles.some((role) => !role.isRemoved && isBound(role))) continue;
     binding.isRemoved = true;
     const message = `Removed ${binding.kind} ${binding.name} with its role.`;
-    upgrade.changed('psp-grant-removed', binding, binding.root, message, DELETE_LIVE);
+    upgrade.reportChange('psp-grant-removed', binding, binding.root, message, DELETE_LIVE);
   }
 }
 
 /** Removes the policies, their grants, and the roles and bindings that had no other purpose. */
 export function removePolicies(upgrade: Upgrade, policies: readonly KubeObject[]): void {
   for (const policy of policies) removePolicy(upgrade, policy);
-  for (const role of objectsOf(upgrade, 'Role', 'ClusterRole')) removeGrants(upgrade, role);
+  for (const role of listBuiltInObjects(upgrade, 'Role', 'ClusterRole')) removeGrants(upgrade, role);
   removeBindings(upgrade);
 }
 
@@ -83,7 +89,7 @@ export function removePolicies(upgrade: Upgrade, policies: readonly KubeObject[]
  * harmless.
  */
 export function reportStrayGrants(upgrade: Upgrade): void {
-  for (const role of objectsOf(upgrade, 'Role', 'ClusterRole')) {
+  for (const role of listBuiltInObjects(upgrade, 'Role', 'ClusterRole')) {
     for (const rule of listUseRules(role)) {
       const message = `This rule grants the use of a PodSecurityPolicy that these files do not contain. ${REMOVAL_NOTE}`;
       const fix = "Upgrade this file together with the policy's file, or delete the grant.";
@@ -95,7 +101,7 @@ export function reportStrayGrants(upgrade: Upgrade): void {
 export function reportOrphanedPatches(upgrade: Upgrade): void {
   const removed = upgrade.objects.filter(({ isRemoved }) => isRemoved);
   for (const patch of upgrade.partial) {
-    const isOfPolicy = patch.kind === 'PodSecurityPolicy' && upgrade.target.from >= PSP_REMOVED;
+    const isOfPolicy = patch.kind === 'PodSecurityPolicy' && upgrade.target.from >= PSP_REMOVED_IN;
     if (!isOfPolicy && !removed.some((object) => isPatchOf(patch, object))) continue;
     const message = `This patches ${patch.kind} ${patch.name}, which must be removed. ${REMOVAL_NOTE}`;
     const fix = 'Remove the patch from its kustomization, and upgrade again.';

@@ -2,12 +2,12 @@ import type { KubeObject } from '../../edit/manifest-file.ts';
 import type { Upgrade } from '../migration.ts';
 
 /** The first minor without PodSecurityPolicy. */
-export const PSP_REMOVED = 25;
+export const PSP_REMOVED_IN = 25;
 
 const GROUPS = /^(v1$|(policy|extensions|rbac\.authorization\.k8s\.io)\/)/;
 
-export function namespaceOf(upgrade: Upgrade, object: KubeObject): string {
-  const resolved = upgrade.namespaceOf(object);
+export function getEffectiveNamespace(upgrade: Upgrade, object: KubeObject): string {
+  const resolved = upgrade.resolveNamespace(object);
   // A kustomization's `namespace` renames its Namespace objects too.
   if (object.kind === 'Namespace') return resolved && resolved !== object.namespace ? resolved : object.name;
   return resolved || 'default';
@@ -18,12 +18,12 @@ export function isPolicy({ kind, apiVersion }: KubeObject): boolean {
 }
 
 /** Lists the built-in objects of these kinds, including patches. */
-export function objectsOf({ objects }: Upgrade, ...kinds: string[]): KubeObject[] {
+export function listBuiltInObjects({ objects }: Upgrade, ...kinds: string[]): KubeObject[] {
   return objects.filter(({ kind, apiVersion }) => kinds.includes(kind) && GROUPS.test(apiVersion));
 }
 
-export function wholeObjectsOf(upgrade: Upgrade, ...kinds: string[]): KubeObject[] {
-  return objectsOf(upgrade, ...kinds).filter((object) => !upgrade.partial.has(object));
+export function listCompleteObjects(upgrade: Upgrade, ...kinds: string[]): KubeObject[] {
+  return listBuiltInObjects(upgrade, ...kinds).filter((object) => !upgrade.partial.has(object));
 }
 
 export function isPatchOf(patch: KubeObject, { kind, name, namespace }: KubeObject): boolean {
@@ -31,6 +31,6 @@ export function isPatchOf(patch: KubeObject, { kind, name, namespace }: KubeObje
   return patch.kind === kind && patch.name === name && !isElsewhere;
 }
 
-export function patchesOf({ partial }: Upgrade, object: KubeObject): KubeObject[] {
+export function listObjectPatches({ partial }: Upgrade, object: KubeObject): KubeObject[] {
   return [...partial].filter((patch) => isPatchOf(patch, object));
 }

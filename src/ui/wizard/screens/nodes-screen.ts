@@ -8,8 +8,8 @@ import type { Nodes } from './nodes-state.ts';
 const DETAIL_ROWS = 5;
 const ROOMY = 14;
 
-const isBlocking = ({ reach, isKept }: NodeRow): boolean =>
-  (reach?.is === 'failed' || reach?.is === 'unknown-key') && !isKept;
+const isBlocking = ({ status, isFilesOnly }: NodeRow): boolean =>
+  (status?.state === 'failed' || status?.state === 'unknown-key') && !isFilesOnly;
 
 function detailOf({ board, cursor, line, isHeld }: Nodes): Line[] {
   const row = board.rows[cursor];
@@ -17,7 +17,7 @@ function detailOf({ board, cursor, line, isHeld }: Nodes): Line[] {
   if (line.complaint !== undefined) return [{ text: `✖ ${line.complaint}`, tone: 'error', hang: 2 }];
   const held: Line[] = isHeld && typeof board.obstacle === 'string' ? [{ text: board.obstacle, tone: 'heading' }] : [];
   const worstFirst = board.rows.toSorted((a, b) => Number(isBlocking(b)) - Number(isBlocking(a)));
-  return [...held, ...worstFirst.flatMap(troubleLines), ...board.troubles.map((trouble) => troubleLine(trouble))];
+  return [...held, ...worstFirst.flatMap(troubleLines), ...board.problems.map((trouble) => troubleLine(trouble))];
 }
 
 function clipped(lines: Line[], rows: number): Line[] {
@@ -35,8 +35,8 @@ function typingLine({ board, cursor, line }: Nodes, width: number): Line {
 
 function positionLine(rows: readonly NodeRow[], first: number, count: number): Line {
   const hidden = rows.toSpliced(first, count);
-  const marked = hidden.filter((row) => isBlocking(row) || row.troubles.length > 0).length;
-  const probing = hidden.filter(({ reach }) => reach?.is === 'probing').length;
+  const marked = hidden.filter((row) => isBlocking(row) || row.problems.length > 0).length;
+  const probing = hidden.filter(({ status }) => status?.state === 'probing').length;
   const notes = [marked > 0 && `${marked} with trouble`, probing > 0 && `${probing} being probed`].filter(Boolean);
   const rest = notes.length > 0 ? `; of the others, ${notes.join(' and ')}` : '';
   return { text: `    (${first + 1}-${first + count} of ${rows.length}${rest})`, tone: 'dim' };
@@ -47,7 +47,7 @@ export function nodesLines(nodes: Nodes, { width, height }: Room): Line[] {
   const { prompt, board, cursor } = nodes;
   const isRoomy = height >= ROOMY;
   const title: Line = { text: `${prompt.title}  ${layoutText(board)}`, tone: 'heading' };
-  const hint = wrapped([{ text: board.adding.prompt.hint, tone: 'dim' }], width, 'screen');
+  const hint = wrapped([{ text: board.addHostsDialog.prompt.hint, tone: 'dim' }], width, 'screen');
   const { head, lines } = nodeTable(board.rows, width, cursor);
   const top = isRoomy ? [BLANK, title, ...hint, BLANK, head] : [title];
   const free = Math.max(1, height - top.length - 1 - (isRoomy ? DETAIL_ROWS + 1 : 1));
@@ -68,7 +68,7 @@ export function nodesLines(nodes: Nodes, { width, height }: Room): Line[] {
 export function nodesKeys({ board, cursor, line }: Nodes): string[] {
   if (cursor < board.rows.length) return ['Enter change it', '↑↓ move', 'Tab add or go on'];
   if (line.text.trim() !== '') return ['Enter add and probe'];
-  const hasKey = board.rows.some((row) => isBlocking(row) && row.reach?.is === 'unknown-key');
+  const hasKey = board.rows.some((row) => isBlocking(row) && row.status?.state === 'unknown-key');
   const isOpen = board.rows.every(({ node }) => node.host === undefined);
   const enter = hasKey
     ? 'see the key'

@@ -15,13 +15,13 @@ export interface Nodes {
 }
 
 export function nodesAt(prompt: NodesPrompt, value = prompt.initial): Nodes {
-  const board = prompt.boardOf(value);
-  return { prompt, value, board, cursor: board.rows.length, line: typing(board.adding.prompt) };
+  const board = prompt.buildView(value);
+  return { prompt, value, board, cursor: board.rows.length, line: typing(board.addHostsDialog.prompt) };
 }
 
 /** After a host has answered. */
 export function refreshed(nodes: Nodes): Nodes {
-  return { ...nodes, board: nodes.prompt.boardOf(nodes.value) };
+  return { ...nodes, board: nodes.prompt.buildView(nodes.value) };
 }
 
 function opened(nodes: Nodes, dialog: Dialog, isObstacle: boolean): Nodes {
@@ -56,11 +56,11 @@ export function inNodes(nodes: Nodes, input: string, key: Partial<Key>): Nodes |
   if (key.upArrow || key.downArrow || key.pageUp || key.pageDown || key.home || key.end)
     return { ...nodes, cursor: moved(cursor, last, 10, '', key) };
   const row = board.rows[cursor];
-  if (key.return && row !== undefined) return opened(nodes, row.dialog(), false);
+  if (key.return && row !== undefined) return opened(nodes, row.openDialog(), false);
 
   const next = typed(line, input, key);
   if (typeof next !== 'string') return next === line ? nodes : { ...nodes, line: next, cursor: last, isHeld: false };
-  if (next !== '') return after(nodes, board.adding.answer(next), false);
+  if (next !== '') return after(nodes, board.addHostsDialog.answer(next), false);
   if (board.obstacle === undefined) return 'on';
   return typeof board.obstacle === 'string' ? { ...nodes, isHeld: true } : opened(nodes, board.obstacle, true);
 }

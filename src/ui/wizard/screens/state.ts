@@ -1,7 +1,7 @@
 import type { Key } from 'ink';
 import type { Spec } from '../../../model/spec.ts';
 import type { Ending } from '../../../questions/ending.ts';
-import { answered, back, drafted, type Progress } from '../../../questions/progress.ts';
+import { goBack, recordAnswer, recordDraft, type WizardProgress } from '../../../questions/progress.ts';
 import { wrapPage } from '../../lines.ts';
 import type { Review, WizardScript } from '../script.ts';
 import { type Asking, asking, keyed, moved, within } from './asking.ts';
@@ -15,7 +15,7 @@ type Screen =
   | { is: 'ending'; spec: Spec; review: Review; asking: Asking }
   | { is: 'done'; spec: Spec; ending: Ending };
 
-export type State = Screen & { progress: Progress };
+export type State = Screen & { progress: WizardProgress };
 
 export interface Stage {
   script: WizardScript;
@@ -25,7 +25,7 @@ export interface Stage {
 /** The tabs, with a blank line on each side. */
 export const REVIEW_HEAD_ROWS = 3;
 
-export function stateAt(progress: Progress, script: WizardScript): State {
+export function stateAt(progress: WizardProgress, script: WizardScript): State {
   const turn = script.turn(progress);
   if ('spec' in turn)
     return { is: 'review', progress, spec: turn.spec, review: script.review(turn.spec), page: 0, top: 0 };
@@ -44,7 +44,7 @@ function inQuestion(
   const next = keyed(state.asking, input, key);
   if (typeof next !== 'string') return { ...state, asking: next };
   return state.is === 'question'
-    ? stateAt(answered(state.progress, state.id, next), stage.script)
+    ? stateAt(recordAnswer(state.progress, state.id, next), stage.script)
     : { is: 'done', progress: state.progress, spec: state.spec, ending: next as Ending };
 }
 
@@ -53,7 +53,7 @@ function onNodes(state: State & { is: 'nodes' }, input: string, key: Partial<Key
   const next = inNodes(nodes, input, key);
   if (typeof next !== 'string') return { ...state, nodes: next };
   return stateAt(
-    next === 'on' ? answered(progress, id, nodes.value) : back(drafted(progress, id, nodes.value)),
+    next === 'on' ? recordAnswer(progress, id, nodes.value) : goBack(recordDraft(progress, id, nodes.value)),
     script,
   );
 }
@@ -82,7 +82,7 @@ export function pressed(state: State, input: string, key: Partial<Key>, stage: S
   if (state.is === 'nodes') return onNodes(state, input, key, stage);
   if (key.escape) {
     if (state.is === 'ending') return { ...state, is: 'review', page: 0, top: 0 };
-    return state.progress.depth === 0 ? state : stateAt(back(state.progress), stage.script);
+    return state.progress.depth === 0 ? state : stateAt(goBack(state.progress), stage.script);
   }
   return state.is === 'review' ? inReview(state, input, key, stage) : inQuestion(state, input, key, stage);
 }

@@ -1,5 +1,5 @@
 import { type ReactElement, useEffect, useRef, useState } from 'react';
-import { BEGINNING } from '../../../questions/progress.ts';
+import { INITIAL_PROGRESS } from '../../../questions/progress.ts';
 import { BLANK } from '../../lines.ts';
 import type { WizardResult, WizardScript } from '../script.ts';
 import { Frame, useRoom } from './frame.tsx';
@@ -32,7 +32,7 @@ export function Wizard({ script: pending, onDone, onError }: Props): ReactElemen
   };
 
   useEffect(() => {
-    pending.then((script) => show(script, stateAt(BEGINNING, script))).catch(onError);
+    pending.then((script) => show(script, stateAt(INITIAL_PROGRESS, script))).catch(onError);
   }, [pending]);
 
   const probing = shown?.state.is === 'nodes' ? shown.state.nodes.prompt : undefined;
