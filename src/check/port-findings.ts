@@ -2,7 +2,7 @@ import type { Cluster, Node } from '../model/cluster.ts';
 import type { Finding } from '../model/finding.ts';
 import type { Step } from '../model/step.ts';
 import { portBlocked } from '../pitfalls/network/port-blocked.ts';
-import { formatNodeNames } from '../util/names.ts';
+import { formatNodeNames } from '../util/node-names.ts';
 import { joinWords } from '../util/text.ts';
 import type { Path } from './paths.ts';
 import { testedAddress, type Verdict } from './verdict.ts';

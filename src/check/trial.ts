@@ -1,7 +1,7 @@
 import { randomBytes } from 'node:crypto';
-import perl from '../../templates/trial.pl?raw';
-import python from '../../templates/trial.py?raw';
-import script from '../../templates/trial.sh?raw';
+import perl from '../../templates/port-test.pl?raw';
+import python from '../../templates/port-test.py?raw';
+import script from '../../templates/port-test.sh?raw';
 import type { Host } from '../host/host.ts';
 import { quoteShellWord } from '../model/command.ts';
 import { InterruptedError } from '../model/errors.ts';

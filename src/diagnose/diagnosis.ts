@@ -2,10 +2,10 @@ import type { OsFamily } from '../model/facts.ts';
 import type { Finding } from '../model/finding.ts';
 import { hideSecrets } from '../model/secrets/detector.ts';
 import type { FixContext, LogSignature } from '../pitfalls/pitfall.ts';
-import type { Origin } from './hints.ts';
+import type { Occurrence } from './occurrence-counter.ts';
+import type { Origin } from './origin-hints.ts';
 import { RANKS } from './rules.ts';
 import type { LogScan } from './scanner.ts';
-import type { Occurrence } from './tally.ts';
 
 /** Where a log comes from. */
 export interface LogSource {

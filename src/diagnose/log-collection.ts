@@ -1,11 +1,11 @@
 import type { DistroId } from '../model/spec.ts';
 import { bundleFormat, type Heading, headingOf } from './bundle.ts';
+import { getLogRules } from './diagnose-lines.ts';
 import { buildFindings, type DiagnosisFinding, extractEvidence, type LogSource, type ScannedLog } from './diagnosis.ts';
 import { SHOWN_ERRORS } from './first-errors.ts';
-import { guessOrigin, type Origin } from './hints.ts';
+import { LineSplitter } from './line-splitter.ts';
 import { UnreadableLogError } from './log-files.ts';
-import { LineSplitter } from './pieces.ts';
-import { getLogRules } from './recognise.ts';
+import { guessOrigin, type Origin } from './origin-hints.ts';
 import { LogScanner } from './scanner.ts';
 
 /** A line that looks like an error, for showing when no pitfall explains the log. */

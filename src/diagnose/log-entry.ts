@@ -1,6 +1,6 @@
 import { cleanLine } from './clean.ts';
 import { DENIAL } from './decode-denial.ts';
-import { type JoinedText, joinWrappedLines } from './unwrap.ts';
+import { type JoinedText, joinWrappedLines } from './wrapped-lines.ts';
 
 export interface LogMatch {
   /** The cleaned line, or the whole entry if it was wrapped. */

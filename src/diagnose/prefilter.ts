@@ -1,5 +1,5 @@
 import { NOISE, NOISE_STARTS } from './clean.ts';
-import { toCharCodes } from './pieces.ts';
+import { toCharCodes } from './line-splitter.ts';
 
 /** The table has a column for each digit and letter, one for ignored characters, and one for the start of noise. */
 const SYMBOLS = 36;

@@ -1,8 +1,8 @@
 import type { LogPattern, Pitfall } from '../pitfalls/pitfall.ts';
 import { DENIAL, type Denial } from './decode-denial.ts';
 import { DENIALS } from './denials.ts';
-import { ORIGIN_HINTS, type OriginHint } from './hints.ts';
 import { extractLiterals } from './literals.ts';
+import { ORIGIN_HINTS, type OriginHint } from './origin-hints.ts';
 import { Prefilter } from './prefilter.ts';
 import type { RecognisablePitfall } from './recognisable.ts';
 import { SYMPTOMS } from './symptoms.ts';

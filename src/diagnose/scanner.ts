@@ -1,12 +1,12 @@
 import { hasHexField, isSudoCommandRecord } from './clean.ts';
 import { DENIAL, decodeDenial } from './decode-denial.ts';
 import { FirstErrors } from './first-errors.ts';
-import type { OriginHint } from './hints.ts';
+import { MAX_PIECE_LENGTH } from './line-splitter.ts';
 import { LogEntry, type LogMatch } from './log-entry.ts';
-import { MAX_PIECE_LENGTH } from './pieces.ts';
+import { type Occurrence, OccurrenceCounter } from './occurrence-counter.ts';
+import type { OriginHint } from './origin-hints.ts';
 import type { LogRule, LogRules, PitfallRule } from './rules.ts';
-import { type Occurrence, OccurrenceCounter } from './tally.ts';
-import { isContinuation } from './unwrap.ts';
+import { isContinuation } from './wrapped-lines.ts';
 
 /** The result of scanning one log. */
 export interface LogScan {

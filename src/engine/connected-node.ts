@@ -4,7 +4,7 @@ import { complaint } from '../host/transport/shell-files.ts';
 import type { Command } from '../model/command.ts';
 import { InputError, InterruptedError } from '../model/errors.ts';
 import type { Facts } from '../model/facts.ts';
-import { buildScriptCommand } from '../model/own-script.ts';
+import { buildScriptCommand } from '../model/script-command.ts';
 import { ReadAheadHost } from './read-ahead.ts';
 import { digestOf } from './state/digest.ts';
 import { type NodeRecord, parseRecord, RECORD_FILE } from './state/node-record.ts';

@@ -1,12 +1,12 @@
-import { inferPodSecurityLevel } from '../distros/common/level-of-config.ts';
+import { inferPodSecurityLevel } from '../distros/common/config-pod-security.ts';
 import { ManifestFile } from '../manifests/edit/manifest-file.ts';
 import { InputError } from '../model/errors.ts';
 import type { DistroId } from '../model/spec.ts';
 import { ConfigEntry } from './common/entry.ts';
 import { ImportJob, type ImportSource } from './common/job.ts';
+import { createNotImportableError, detectConfigFormat } from './detect-format.ts';
 import { importKind } from './kind/index.ts';
 import { importRancher } from './rancher.ts';
-import { createNotImportableError, detectConfigFormat } from './recognise.ts';
 import { importRke } from './rke/index.ts';
 import { importRkeAsRke2 } from './rke-to-rke2/index.ts';
 

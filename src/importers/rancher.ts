@@ -16,10 +16,10 @@ import { makeSlotParser } from '../spec/schema.ts';
 import { getDnsAddress } from '../util/cidr.ts';
 import { didYouMean } from '../util/text.ts';
 import { parseAdmissionLevel } from './common/admission.ts';
-import { chooseNodeName, takeRange, takeSans } from './common/answers.ts';
 import { ConfigEntry } from './common/entry.ts';
 import { type ImportJob, parseIfValid, toNativeConfig } from './common/job.ts';
 import { filterKnownKeys, type KeyTypes, reportSecret } from './common/known-keys.ts';
+import { chooseNodeName, takeRange, takeSans } from './common/spec-settings.ts';
 
 const KEYS: Record<RancherProduct, KeyTypes> = { k3s, rke2 };
 const JOIN_PORT: Record<RancherProduct, number> = { k3s: 6443, rke2: 9345 };

@@ -1,4 +1,4 @@
-import type { RemovalPlan } from '../engine/inventory/removal.ts';
+import type { RemovalPlan } from '../engine/inventory/removal-plan.ts';
 import type { SchedulerEvent } from '../engine/scheduler.ts';
 import type { Workstation } from './workstation.ts';
 

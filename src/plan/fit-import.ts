@@ -1,4 +1,4 @@
-import { migrateConfigFile, migrateSpecConfig } from '../distros/common/fit-config.ts';
+import { migrateConfigFile, migrateSpecConfig } from '../distros/common/migrate-config.ts';
 import { listImagePins } from '../importers/common/image-pins.ts';
 import type { ImportSource } from '../importers/common/job.ts';
 import type { ImportedConfig } from '../importers/import-config.ts';

@@ -20,8 +20,8 @@ import type { PlanInput } from './input.ts';
 import { isImpossible, type PredictedPitfall, toFinding } from './predict.ts';
 import { formatReadme } from './render/readme.ts';
 import { formatIgnoredFiles, formatSecretsSection } from './render/secret-notes.ts';
-import { suggestWorkingSettings } from './resolve/nearest.ts';
 import { resolve } from './resolve/resolve.ts';
+import { suggestWorkingSettings } from './resolve/suggest-settings.ts';
 
 export function getFactsFilePath(node: string): string {
   return `facts/${node}.json`;

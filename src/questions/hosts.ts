@@ -3,11 +3,11 @@ import type { PredictedPitfall } from '../plan/predict.ts';
 import { resolve } from '../plan/resolve/resolve.ts';
 import { parseAddress } from '../spec/fields.ts';
 import { joinWords } from '../util/text.ts';
+import { completeSpec, needsManualFix } from './check-choice.ts';
 import { getProviderId, listCurrentNodes, listRemoteNodes } from './machines.ts';
 import { buildAddHostsDialog, buildNodeDialog, NO_ADDRESS, type NodeDialogContext } from './node-dialogs.ts';
 import { createNodeDrafts, type NodeDrafts, resumeNodeDrafts, toNodeSpecs } from './node-drafts.ts';
 import type { NodeProblem, NodeRow, NodesView } from './nodes-view.ts';
-import { completeSpec, needsManualFix } from './outlook.ts';
 import type { Prompt, Question, QuestionContext, WizardContext } from './question.ts';
 import { isCustom } from './start.ts';
 

@@ -1,7 +1,7 @@
 import type { Spec } from '../model/spec.ts';
+import { completeSpec } from './check-choice.ts';
 import { endpointQuestion, hostsQuestion } from './hosts.ts';
 import { locationQuestion, nodeCountQuestion, osQuestion } from './machines.ts';
-import { completeSpec } from './outlook.ts';
 import type { WizardProgress } from './progress.ts';
 import type { Prompt, Question, QuestionContext, WizardContext } from './question.ts';
 import {

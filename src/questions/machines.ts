@@ -2,11 +2,11 @@ import { DISTROS } from '../distros/distros.ts';
 import { LOCAL, type NodeSpec, type Role, type Spec } from '../model/spec.ts';
 import { listSpecNodes } from '../spec/layers.ts';
 import { pluralize } from '../util/text.ts';
-import { checkChoice, completeSpec } from './outlook.ts';
+import { checkChoice, completeSpec } from './check-choice.ts';
+import { listOsChoices, UNKNOWN_OS } from './os-choices.ts';
 import { buildMenu } from './prompts.ts';
 import type { Prompt, Question, QuestionContext } from './question.ts';
 import { getChosenPreset, isCustom } from './start.ts';
-import { listOsChoices, UNKNOWN_OS } from './systems.ts';
 
 export const listCurrentNodes = (spec: Partial<Spec>): NodeSpec[] => listSpecNodes(completeSpec(spec));
 export const listRemoteNodes = (spec: Partial<Spec>): NodeSpec[] =>

@@ -12,9 +12,9 @@ import {
   updateNodeDraft,
 } from './node-drafts.ts';
 import type { Dialog } from './nodes-view.ts';
+import { listOsChoices, UNKNOWN_OS } from './os-choices.ts';
 import type { Prober } from './prober.ts';
 import type { Choice, Menu, TextPrompt } from './prompts.ts';
-import { listOsChoices, UNKNOWN_OS } from './systems.ts';
 
 /** One node of the nodes screen, with everything that its dialogs need. */
 export interface NodeDialogContext {

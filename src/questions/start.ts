@@ -5,7 +5,7 @@ import type { DistroId, Spec } from '../model/spec.ts';
 import { parsePreset } from '../plan/preset-spec.ts';
 import { dropNodeOs, mergeSpecLayers, setWorkerCount } from '../spec/layers.ts';
 import { PRESETS, type Preset } from '../spec/presets.ts';
-import { checkChoice, completeSpec } from './outlook.ts';
+import { checkChoice, completeSpec } from './check-choice.ts';
 import { buildMenu, type Choice } from './prompts.ts';
 import type { Prompt, Question, QuestionContext, WizardContext } from './question.ts';
 

@@ -1,6 +1,6 @@
 import * as z from 'zod/mini';
 import type { AddonName } from '../model/spec.ts';
-import { type KeyDoc, makeKeyDocs } from './key-notes.ts';
+import { type KeyDoc, makeKeyDocs } from './key-docs.ts';
 import { makeSpecSchema } from './schema.ts';
 
 /**

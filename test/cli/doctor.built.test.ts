@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { gzipSync } from 'node:zlib';
 import { execa } from 'execa';
 import { describe, expect, test } from 'vitest';
-import { buildOrdinaryLines } from '../diagnose/forms.ts';
+import { buildOrdinaryLines } from '../diagnose/log-formats.ts';
 import { BIN, kubeusher } from '../support/cli.ts';
 import { read, scratch } from '../support/folders.ts';
 

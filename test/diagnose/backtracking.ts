@@ -1,5 +1,5 @@
+import { MAX_PIECE_LENGTH } from '../../src/diagnose/line-splitter.ts';
 import { type PatternTerm, parsePattern } from '../../src/diagnose/pattern-tree.ts';
-import { MAX_PIECE_LENGTH } from '../../src/diagnose/pieces.ts';
 
 const ALPHABET = Array.from({ length: 96 }, (_, n) => String.fromCharCode(32 + n)).join('');
 const listCharacters = (source: string) => ALPHABET.match(new RegExp(source, 'gi')) ?? [];

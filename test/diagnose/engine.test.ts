@@ -1,10 +1,10 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { diagnoseLines } from '../../src/diagnose/recognise.ts';
+import { diagnoseLines } from '../../src/diagnose/diagnose-lines.ts';
 import { compileRules } from '../../src/diagnose/rules.ts';
 import { hideSecrets } from '../../src/model/secrets/detector.ts';
 import type { LogSignature, Pitfall } from '../../src/pitfalls/pitfall.ts';
-import { buildOrdinaryLines, hardWrapAt, LOG_FORMATS } from './forms.ts';
+import { buildOrdinaryLines, hardWrapAt, LOG_FORMATS } from './log-formats.ts';
 
 function createDoctor(causes: Record<string, LogSignature['patterns'] | Partial<LogSignature>>) {
   const pitfalls = Object.entries(causes).map(

@@ -1,9 +1,9 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
+import { diagnoseLines, getLogRules } from '../../src/diagnose/diagnose-lines.ts';
+import { MAX_PIECE_LENGTH } from '../../src/diagnose/line-splitter.ts';
 import { extractLiterals } from '../../src/diagnose/literals.ts';
-import { MAX_PIECE_LENGTH } from '../../src/diagnose/pieces.ts';
 import { Prefilter } from '../../src/diagnose/prefilter.ts';
-import { diagnoseLines, getLogRules } from '../../src/diagnose/recognise.ts';
 import { compileRules } from '../../src/diagnose/rules.ts';
 import { estimateWorstCaseSteps } from './backtracking.ts';
 

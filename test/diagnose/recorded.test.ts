@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
-import { diagnoseLines } from '../../src/diagnose/recognise.ts';
+import { diagnoseLines } from '../../src/diagnose/diagnose-lines.ts';
 
 /** Reads log lines that were recorded on a test guest. */
 const readRecording = (name: string) => readFileSync(new URL(`../guests/recorded/${name}`, import.meta.url), 'utf8');

@@ -10,7 +10,7 @@ import { formatMinor } from '../../src/model/cluster.ts';
 import { PITFALLS } from '../../src/pitfalls/pitfalls.ts';
 import { parsePreset } from '../../src/plan/preset-spec.ts';
 import { MAX_NODES } from '../../src/spec/fields.ts';
-import { makeKeyDocs } from '../../src/spec/key-notes.ts';
+import { makeKeyDocs } from '../../src/spec/key-docs.ts';
 import { PRESETS } from '../../src/spec/presets.ts';
 import { EXIT } from '../../src/ui/terminal.ts';
 import { formatCount, formatMebibytes, MANIFEST_SIZE_LIMIT, SETTINGS_SIZE_LIMIT } from '../../src/util/limits.ts';

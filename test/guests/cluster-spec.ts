@@ -1,5 +1,5 @@
 import { stringify } from 'yaml';
-import { CONNECTIVITY_TEST_IMAGE } from '../../src/catalog/proof-image.ts';
+import { CONNECTIVITY_TEST_IMAGE } from '../../src/catalog/connectivity-test-image.ts';
 import { writeFiles } from '../support/folders.ts';
 import type { Guest } from './guest.ts';
 import { ARTIFACTS, RELEASE } from './image.ts';

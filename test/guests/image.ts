@@ -3,7 +3,7 @@ import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { execa } from 'execa';
-import { CONNECTIVITY_TEST_IMAGE } from '../../src/catalog/proof-image.ts';
+import { CONNECTIVITY_TEST_IMAGE } from '../../src/catalog/connectivity-test-image.ts';
 import { installPackages } from '../lab/install.ts';
 import { CACHE } from '../lab/programs.ts';
 

@@ -4,7 +4,7 @@ import { parseAllDocuments, stringify } from 'yaml';
 import { ManifestFile } from '../../src/manifests/edit/manifest-file.ts';
 import { Upgrade } from '../../src/manifests/migrations/migration.ts';
 import { migratePodSecurityPolicies } from '../../src/manifests/migrations/pod-security/index.ts';
-import { findViolations, formatViolations } from '../../src/manifests/pod-security/verdict.ts';
+import { findViolations, formatViolations } from '../../src/manifests/pod-security/violations.ts';
 import type { PodSecurityLevel } from '../../src/model/spec.ts';
 import { useComponent } from '../lab/component.ts';
 import { startControlPlane } from '../lab/control-plane.ts';

@@ -2,7 +2,7 @@ import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { type KubeObject, ManifestFile } from '../../src/manifests/edit/manifest-file.ts';
 import { auditWorkloads } from '../../src/manifests/pod-security/audit.ts';
-import { findViolations } from '../../src/manifests/pod-security/verdict.ts';
+import { findViolations } from '../../src/manifests/pod-security/violations.ts';
 import { toWorkload } from '../../src/manifests/pod-security/workload.ts';
 import type { PodSecurityLevel } from '../../src/model/spec.ts';
 import { sharedRecords } from '../support/shared-data.ts';

@@ -1,12 +1,12 @@
 import { spawnSync } from 'node:child_process';
 import { expect, test } from 'vitest';
 import { cleanLine } from '../../src/diagnose/clean.ts';
+import { diagnoseLines } from '../../src/diagnose/diagnose-lines.ts';
 import { buildFix } from '../../src/diagnose/diagnosis.ts';
-import { diagnoseLines } from '../../src/diagnose/recognise.ts';
 import { OS_FAMILIES } from '../../src/model/facts.ts';
 import type { Spec } from '../../src/model/spec.ts';
 import { PITFALLS } from '../../src/pitfalls/pitfalls.ts';
-import { LOG_FORMATS } from '../diagnose/forms.ts';
+import { LOG_FORMATS } from '../diagnose/log-formats.ts';
 import { hostFacts } from '../support/facts.ts';
 import { findingFor } from '../support/plans.ts';
 import { sharedRecords } from '../support/shared-data.ts';

@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { diagnoseLines } from '../../src/diagnose/recognise.ts';
+import { diagnoseLines } from '../../src/diagnose/diagnose-lines.ts';
 import { TYPICAL_HOSTS, typicalFacts } from '../../src/host/facts/typical.ts';
 import { type Facts, NO_CGROUPS } from '../../src/model/facts.ts';
 import type { NodeSpec, Spec } from '../../src/model/spec.ts';

@@ -1,5 +1,5 @@
 import { stringify } from 'yaml';
-import { CONNECTIVITY_TEST_IMAGE } from '../../src/catalog/proof-image.ts';
+import { CONNECTIVITY_TEST_IMAGE } from '../../src/catalog/connectivity-test-image.ts';
 
 const NAMESPACE = 'kubeusher-smoke';
 const PORT = 8080;

@@ -4,7 +4,7 @@ import { expect, test } from 'vitest';
 import { parse } from 'yaml';
 import { ADDONS } from '../../src/addons/addons.ts';
 import { formatEditorSchema } from '../../src/engine/folder/editor-schema.ts';
-import { makeKeyDocs } from '../../src/spec/key-notes.ts';
+import { makeKeyDocs } from '../../src/spec/key-docs.ts';
 import { parseSpec } from '../../src/spec/parse-spec.ts';
 import { PRESETS } from '../../src/spec/presets.ts';
 import { kubeusher } from '../support/cli.ts';

@@ -1,6 +1,6 @@
 import { KUBERNETES } from '../../catalog/kubernetes.ts';
 import { parseMinor } from '../../catalog/versions.ts';
-import { resolveAddonName } from '../common/offers.ts';
+import { resolveAddonName } from '../common/resolve-addon.ts';
 import type { Distro } from '../distro.ts';
 
 const OLDEST_MINOR = Math.min(...KUBERNETES.map(({ minor }) => minor));

@@ -6,8 +6,8 @@ import { fillTemplate } from '../../manifests/draft/template.ts';
 import { type Cluster, listControlPlanes, type Node } from '../../model/cluster.ts';
 import { runAsRoot } from '../../model/step.ts';
 import { buildKubeconfigChanges, chooseClusterAccess, describeKubeconfigOnNode } from '../common/node-steps.ts';
-import { resolveAddonName } from '../common/offers.ts';
 import { createUnlistedReleaseFinder, findReleaseWithFix, toReleases } from '../common/releases.ts';
+import { resolveAddonName } from '../common/resolve-addon.ts';
 import type { ConfigOptions, Distro, NodeRequirements, SnapshotPlan } from '../distro.ts';
 import {
   buildAdmissionArgument,

@@ -9,7 +9,7 @@ import { type Facts, findEngine } from '../../model/facts.ts';
 import { isMap } from '../../model/spec.ts';
 import { type Action, FOLDER_KUBECONFIG, type Step, succeeds } from '../../model/step.ts';
 import { buildClusterAccess, buildKubeconfigChanges } from '../common/node-steps.ts';
-import { resolveAddonName } from '../common/offers.ts';
+import { resolveAddonName } from '../common/resolve-addon.ts';
 import type { ConfigOptions, Distro, NodeScript, UninstallPlan } from '../distro.ts';
 import { buildKindConfigChanges, buildKindMount, KIND_FILE } from './config.ts';
 import { buildKindCommand, getEngineName, getKindContainerName } from './names.ts';

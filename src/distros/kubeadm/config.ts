@@ -13,7 +13,7 @@ import {
 import { joinHostPort } from '../../model/destination.ts';
 import { findNodeAddress, findSpecIp, getApiAddress, listCertificateNames } from '../common/address.ts';
 import type { ConfigOptions, KubeletSetting } from '../distro.ts';
-import { CONTAINERD_SOCKET } from './places.ts';
+import { CONTAINERD_SOCKET } from './paths.ts';
 import { enableAdmission, enablePsp, findApiVersion, KUBE_PROXY_API, KUBELET_API } from './settings.ts';
 
 const API_PORT = 6443;

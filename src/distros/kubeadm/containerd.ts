@@ -9,7 +9,7 @@ import {
   CONTAINERD_HOSTS,
   getProxyFile,
 } from '../supply/proxy-and-mirrors.ts';
-import { getShellSafeSetting } from './places.ts';
+import { getShellSafeSetting } from './paths.ts';
 
 export const CONTAINERD_CONFIG = '/etc/containerd/config.toml';
 

@@ -10,7 +10,7 @@ import {
   getEtcdDataFolder,
   getKubeadmNodeName,
   getKubeadmSetting,
-} from './places.ts';
+} from './paths.ts';
 
 function planSnapshot(cluster: Cluster, name: string): SnapshotPlan | undefined {
   const [first] = cluster.nodes;

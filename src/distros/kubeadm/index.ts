@@ -3,8 +3,8 @@ import { KUBERNETES } from '../../catalog/kubernetes.ts';
 import { addStep, type Change, set } from '../../manifests/draft/change.ts';
 import type { Cluster, Node } from '../../model/cluster.ts';
 import { buildKubeconfigChanges, chooseClusterAccess, describeKubeconfigOnNode } from '../common/node-steps.ts';
-import { resolveAddonName } from '../common/offers.ts';
 import { createUnlistedReleaseFinder, toReleases } from '../common/releases.ts';
+import { resolveAddonName } from '../common/resolve-addon.ts';
 import type { ConfigOptions, Distro } from '../distro.ts';
 import { buildKubeadmConfigChanges, buildKubeletChanges, getKubeadmConfigFile, listDocumentKinds } from './config.ts';
 import { buildContainerdChanges } from './containerd.ts';
@@ -17,7 +17,7 @@ import {
   makeConfigUpdateStep,
   planKubeadmRemoval,
 } from './lifecycle.ts';
-import { ADMIN_KUBECONFIG, getBinaryPath, getKubeadmApiPort, getKubeadmNodeName } from './places.ts';
+import { ADMIN_KUBECONFIG, getBinaryPath, getKubeadmApiPort, getKubeadmNodeName } from './paths.ts';
 import { buildConfigInstallChanges, buildStartChanges } from './start.ts';
 import { buildSwapChanges } from './swap.ts';
 

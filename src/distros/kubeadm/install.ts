@@ -19,7 +19,7 @@ import {
   UPLOADS_DIR,
   type Upload,
 } from '../supply/uploads.ts';
-import { getBinaryPath, getBinFolder } from './places.ts';
+import { getBinaryPath, getBinFolder } from './paths.ts';
 
 const VERSION_ARGUMENTS = {
   kubeadm: ['version', '-o', 'short'],

@@ -15,7 +15,7 @@ import {
   getBinaryPath,
   getEtcdDataFolder,
   getKubeadmSetting,
-} from './places.ts';
+} from './paths.ts';
 import { ignoresSystemVerification, needsCgroupV1, SYSTEM_VERIFICATION } from './preflight.ts';
 
 const CLUSTER_FILES = [

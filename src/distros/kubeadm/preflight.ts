@@ -2,7 +2,7 @@ import { isAtLeast } from '../../catalog/versions.ts';
 import type { Cluster, Node } from '../../model/cluster.ts';
 import type { Facts } from '../../model/facts.ts';
 import { getListAt } from '../../model/spec.ts';
-import { findNodeKind } from './places.ts';
+import { findNodeKind } from './paths.ts';
 
 export const SYSTEM_VERIFICATION = 'SystemVerification';
 export const FIRST_TO_REFUSE_CGROUP_V1 = 35;

@@ -13,7 +13,7 @@ import {
   getEtcdDataFolder,
   getKubeadmNodeName,
   KUBEADM_CONFIG_PATH,
-} from './places.ts';
+} from './paths.ts';
 import { ADMISSION_PATH } from './settings.ts';
 
 const JOIN_CONFIG_PATH = '/etc/kubeusher/kubeadm-join.yaml';

@@ -2,7 +2,7 @@ import { isDeepStrictEqual } from 'node:util';
 import type { Finding } from '../../model/finding.ts';
 import { getValueAt, isMap, type NativeConfig } from '../../model/spec.ts';
 import { toMilliseconds } from '../../spec/fields.ts';
-import { migrateSpecConfig } from '../common/fit-config.ts';
+import { migrateSpecConfig } from '../common/migrate-config.ts';
 import { PLUGINS_WITH_PSP } from './settings.ts';
 
 /** kubeadm's documents by their kinds, as a spec's `config` has them. */

@@ -3,7 +3,7 @@ import type { Change } from '../../manifests/draft/change.ts';
 import type { Cluster, Node } from '../../model/cluster.ts';
 import { buildHostScript, buildHostScriptChanges, buildShellCondition } from '../common/host-script.ts';
 import { buildKubeletChanges } from './config.ts';
-import { getKubeadmSetting } from './places.ts';
+import { getKubeadmSetting } from './paths.ts';
 
 const ACCEPT_SWAP = { flag: 'fail-swap-on', field: 'failSwapOn', value: false, preflight: 'Swap' };
 const FSTAB_LINE = '^[[:space:]]*[^#[:space:]]+[[:space:]]+[^[:space:]]+[[:space:]]+swap([[:space:]]|$)';

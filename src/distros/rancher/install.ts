@@ -7,7 +7,7 @@ import { type Condition, NODE_DIR, PROXY_FILE, succeeds } from '../../model/step
 import { buildImageUploadChanges, type InstallMethod, planArtifactInstall } from './air-gap.ts';
 import { getConfigPath } from './config.ts';
 import type { RancherProduct } from './paths.ts';
-import { planRegistriesFile, planServiceProxy, type ServiceChanges } from './service-supply.ts';
+import { planRegistriesFile, planServiceProxy, type ServiceChanges } from './proxy-and-registries.ts';
 
 export interface RancherInstaller {
   product: RancherProduct;

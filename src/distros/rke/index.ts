@@ -6,7 +6,7 @@ import { addStep, type Change, set } from '../../manifests/draft/change.ts';
 import { type Cluster, isRemote } from '../../model/cluster.ts';
 import { asRoot, type Condition, run, succeeds } from '../../model/step.ts';
 import { buildClusterAccess, buildKubeconfigChanges, describeKubeconfigInFolder } from '../common/node-steps.ts';
-import { resolveAddonName } from '../common/offers.ts';
+import { resolveAddonName } from '../common/resolve-addon.ts';
 import type { ConfigOptions, Distro } from '../distro.ts';
 import { buildRkeConfigChanges, findDisabledRkeAddons, locateInClusterFile, RKE_CLUSTER_FILE } from './config.ts';
 import { withLogins } from './login.ts';

@@ -1,6 +1,6 @@
 import spareContainers from '../../../templates/spare-containers.sh?raw';
 import { type Cluster, listControlPlanes, type Node } from '../../model/cluster.ts';
-import { buildScriptCommand } from '../../model/own-script.ts';
+import { buildScriptCommand } from '../../model/script-command.ts';
 import { getListAt } from '../../model/spec.ts';
 import type { Action, Step } from '../../model/step.ts';
 import { listDefaultRoles } from './config.ts';

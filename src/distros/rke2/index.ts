@@ -6,10 +6,10 @@ import { addStep, append, type Change, set } from '../../manifests/draft/change.
 import { fillTemplate } from '../../manifests/draft/template.ts';
 import type { Cluster, Node, Release } from '../../model/cluster.ts';
 import { run, runAsRoot, succeeds } from '../../model/step.ts';
-import { hasCisProfile } from '../common/level-of-config.ts';
+import { hasCisProfile } from '../common/config-pod-security.ts';
 import { buildKubeconfigChanges, chooseClusterAccess, describeKubeconfigOnNode } from '../common/node-steps.ts';
-import { resolveAddonName } from '../common/offers.ts';
 import { createUnlistedReleaseFinder, findReleaseWithFix, isReleaseSince, toReleases } from '../common/releases.ts';
+import { resolveAddonName } from '../common/resolve-addon.ts';
 import type { ConfigOptions, Distro, NodeRequirements, SnapshotPlan } from '../distro.ts';
 import {
   buildAdmissionArgument,

@@ -1,6 +1,6 @@
 import { listChosenAddons, listNeededCniPlugins, planAddons } from '../../addons/chosen.ts';
 import { CNI_PLUGINS } from '../../catalog/cni-plugins.ts';
-import { CONNECTIVITY_TEST_IMAGE } from '../../catalog/proof-image.ts';
+import { CONNECTIVITY_TEST_IMAGE } from '../../catalog/connectivity-test-image.ts';
 import type { Artifact } from '../../model/artifact.ts';
 import { type Cluster, formatMinor, type Node } from '../../model/cluster.ts';
 import type { DistroId } from '../../model/spec.ts';

@@ -1,12 +1,12 @@
 import { SERVER_SIDE } from '../../addons/install/kubectl.ts';
-import { diagnoseLines } from '../../diagnose/recognise.ts';
+import { diagnoseLines } from '../../diagnose/diagnose-lines.ts';
 import { formatShellLine } from '../../model/command.ts';
 import type { Finding } from '../../model/finding.ts';
 import { withoutSecrets } from '../log.ts';
 import { toReleaseName } from './helm-releases.ts';
 import { formatObjectName, getFindingLocation, type ObjectName } from './objects.ts';
-import type { StepSource } from './sources.ts';
-import { type ClusterScan, getReleaseOwnership, type ScannedItem } from './survey.ts';
+import { type ClusterScan, getReleaseOwnership, type ScannedItem } from './scan.ts';
+import type { StepSource } from './step-sources.ts';
 
 /** The command that runs `apply` on this folder, before any flag. */
 export type ApplyCommand = readonly string[];

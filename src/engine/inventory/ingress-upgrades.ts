@@ -5,7 +5,7 @@ import type { Finding } from '../../model/finding.ts';
 import { getValueAt } from '../../model/spec.ts';
 import { toReleaseName } from './helm-releases.ts';
 import { formatObjectName, getFindingLocation, type ResourceObject, toObjectRef } from './objects.ts';
-import type { ClusterScan } from './survey.ts';
+import type { ClusterScan } from './scan.ts';
 
 const CLASS_ANNOTATION = 'kubernetes.io/ingress.class';
 const FIRST_TRAEFIK_V3 = '28';

@@ -6,18 +6,18 @@ import { StepError } from '../errors.ts';
 import type { ExistingCluster } from '../existing-cluster.ts';
 import type { FileChange } from '../folder/compare-folder.ts';
 import { readExistingIdentity, saveExistingIdentity } from '../state/identity.ts';
+import { buildFinalInventory, buildIntendedInventory } from './build-inventory.ts';
 import { type ApplyCommand, listUnclaimed } from './collisions.ts';
 import { type ApiConnection, connectToCluster, stageKubeconfig, toUnreadableFindings } from './connect.ts';
 import { hasPendingEntries, isInventoryEmpty } from './inventory.ts';
-import { type ObjectPreview, previewObjects } from './object-diffs.ts';
+import { type ObjectPreview, previewObjects } from './object-previews.ts';
 import { formatObjectName } from './objects.ts';
-import { buildFinalInventory, buildIntendedInventory } from './record.ts';
-import { isRemovalEmpty, type KeptObject, listRemovalKeys, type RemovalPlan } from './removal.ts';
+import { isRemovalEmpty, type KeptObject, listRemovalKeys, type RemovalPlan } from './removal-plan.ts';
 import { ChartRenderer } from './render.ts';
 import { type ClusterReview, planPrune, type ReviewOptions, reportKept, reviewCluster } from './review.ts';
+import type { ClusterHistory, OwnershipChoices } from './scan.ts';
 import { listScheduledSteps, runApiSchedule, scheduleReview } from './schedule.ts';
 import { StagingFolder } from './staging.ts';
-import type { ClusterHistory, OwnershipChoices } from './survey.ts';
 
 /** The questions to ask in a terminal. Each first shows the objects that it is about. */
 export interface OwnershipPrompts {

@@ -6,7 +6,7 @@ import { toMilliseconds } from '../../spec/fields.ts';
 import { isWithinTimeRange, readHelmRuns } from './apply-logs.ts';
 import { type HelmRelease, isSameRelease, markAsFailed, toReleaseName } from './helm-releases.ts';
 import { formatObjectName, getFindingLocation } from './objects.ts';
-import { type ClusterScan, getReleaseOwnership } from './survey.ts';
+import { type ClusterScan, getReleaseOwnership } from './scan.ts';
 
 /** If helm is killed, the release keeps its in-progress status, and helm then refuses to upgrade it. */
 function isUnfinished({ status }: HelmRelease): boolean {

@@ -1,7 +1,7 @@
 import { formatShellLine } from '../../model/command.ts';
 import type { Finding } from '../../model/finding.ts';
 import type { ApplyCommand } from './collisions.ts';
-import type { ConfirmedInventory } from './held.ts';
+import type { ConfirmedInventory } from './confirm-inventory.ts';
 import { isSameRelease, toReleaseName } from './helm-releases.ts';
 import { isSameLabel, type LabelPlan } from './namespace-labels.ts';
 import {
@@ -13,7 +13,7 @@ import {
   type ResourceObject,
   toObjectRef,
 } from './objects.ts';
-import { type ClusterScan, getReleaseOwnership, isReplacedIngress } from './survey.ts';
+import { type ClusterScan, getReleaseOwnership, isReplacedIngress } from './scan.ts';
 
 /** Finds the inventory entries that no step wants any more. Finds none while the objects of any step are unknown. */
 export function findLeftovers({ sources, items, confirmed }: ClusterScan, labels: LabelPlan): ConfirmedInventory {

@@ -14,7 +14,7 @@ import {
   LAST_APPLIED,
   type ResourceObject,
 } from './objects.ts';
-import type { ClusterScan, ScannedItem } from './survey.ts';
+import type { ClusterScan, ScannedItem } from './scan.ts';
 
 export const ENFORCE_LABEL = 'pod-security.kubernetes.io/enforce';
 const MODE_LABEL = /^pod-security\.kubernetes\.io\/(enforce|audit|warn)$/;

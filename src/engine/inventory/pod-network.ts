@@ -2,7 +2,7 @@ import type { Finding } from '../../model/finding.ts';
 import { getListAt, getValueAt } from '../../model/spec.ts';
 import { isReady } from '../steps/readiness.ts';
 import { formatObjectName, formatShortList, getFindingLocation, type ResourceObject, toObjectRef } from './objects.ts';
-import { type ClusterScan, getReleaseOwnership } from './survey.ts';
+import { type ClusterScan, getReleaseOwnership } from './scan.ts';
 
 /** Where runtimes look for a CNI's config: `/etc/cni/net.d`, or the same folder below a distribution's own. */
 const CONFIG_FOLDER = /\/cni(\/net\.d)?\/?$/;

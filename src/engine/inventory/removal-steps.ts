@@ -8,7 +8,7 @@ import type { ClusterApi } from './cluster-api.ts';
 import type { LabelEntry } from './inventory.ts';
 import { buildLabelCommands } from './namespace-labels.ts';
 import { isNamespace, type ResourceObject, toObjectRef } from './objects.ts';
-import type { RemovalBatch } from './removal.ts';
+import type { RemovalBatch } from './removal-plan.ts';
 
 /**
  * Turns a removal plan into steps. `kubectl delete` waits until its objects are gone, so the steps need no `result`.

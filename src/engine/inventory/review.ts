@@ -2,18 +2,18 @@ import type { Finding } from '../../model/finding.ts';
 import { getValueAt } from '../../model/spec.ts';
 import type { Step } from '../../model/step.ts';
 import { type ApplyCommand, checkCollisions, checkRenderFailures } from './collisions.ts';
-import { checkCrdUpgrades } from './definitions.ts';
-import type { ConfirmedInventory } from './held.ts';
+import type { ConfirmedInventory } from './confirm-inventory.ts';
+import { checkCrdUpgrades } from './crd-upgrades.ts';
 import { checkIngressUpgrade } from './ingress-upgrades.ts';
 import { checkUnfinishedReleases } from './interrupted-releases.ts';
 import { findDroppedVolumeClaims, findLeftovers, reportLeftovers } from './leftovers.ts';
 import { type LabelPlan, planLabels } from './namespace-labels.ts';
 import { formatObjectName, getFindingLocation, isNamespace, type ResourceObject, toObjectRef } from './objects.ts';
-import { checkPodSecurityLevels } from './pod-levels.ts';
 import { checkPodNetwork } from './pod-network.ts';
-import { type KeptObject, planRemoval, type RemovalPlan } from './removal.ts';
+import { checkPodSecurityLevels } from './pod-security-levels.ts';
+import { type KeptObject, planRemoval, type RemovalPlan } from './removal-plan.ts';
+import { type ClusterScan, type ScanOptions, scanCluster } from './scan.ts';
 import { checkDefaultClasses } from './second-default-class.ts';
-import { type ClusterScan, type ScanOptions, scanCluster } from './survey.ts';
 
 /** What the steps would do to a cluster, and the findings about those changes. */
 export interface ClusterReview {

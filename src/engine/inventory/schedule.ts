@@ -1,11 +1,11 @@
 import type { Step } from '../../model/step.ts';
+import { adaptStep } from './adapt-steps.ts';
 import type { ClusterApi } from './cluster-api.ts';
 import { getAccess } from './connect.ts';
-import { adaptStep } from './fit-steps.ts';
-import { checkNamespacesAndCrds, type KeptObject, type RemovalPlan } from './removal.ts';
+import { checkNamespacesAndCrds, type KeptObject, type RemovalPlan } from './removal-plan.ts';
 import { RemovalStepBuilder } from './removal-steps.ts';
 import type { ClusterReview } from './review.ts';
-import { type ClusterScan, isReplacedIngress } from './survey.ts';
+import { type ClusterScan, isReplacedIngress } from './scan.ts';
 
 /** The steps that use the API, in their order. */
 export interface ApiSchedule {

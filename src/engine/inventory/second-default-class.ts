@@ -2,7 +2,7 @@ import { formatShellLine } from '../../model/command.ts';
 import type { Finding } from '../../model/finding.ts';
 import { INGRESS_CLASS, isDefaultClass, listDefaultClasses, STORAGE_CLASS } from './default-classes.ts';
 import { getFindingLocation } from './objects.ts';
-import type { ClusterScan } from './survey.ts';
+import type { ClusterScan } from './scan.ts';
 
 /** Reports a class in the user's manifests that would become a second default. */
 export async function checkDefaultClasses({ api, items, isExisting }: ClusterScan): Promise<Finding[]> {

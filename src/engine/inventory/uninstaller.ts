@@ -10,10 +10,10 @@ import { listUnclaimed } from './collisions.ts';
 import { type ApiConnection, connectToCluster } from './connect.ts';
 import { findClusterHistory, type OwnershipPrompts } from './installer.ts';
 import { formatObjectName } from './objects.ts';
-import { type KeptObject, listRemovalKeys, planRemoval, type RemovalPlan } from './removal.ts';
+import { type KeptObject, listRemovalKeys, planRemoval, type RemovalPlan } from './removal-plan.ts';
 import { reportKept } from './review.ts';
+import { scanCluster } from './scan.ts';
 import { type ApiSchedule, listScheduledSteps, type RunSteps, runApiSchedule, scheduleRemoval } from './schedule.ts';
-import { scanCluster } from './survey.ts';
 
 export interface UninstallPreview {
   plan: RemovalPlan;

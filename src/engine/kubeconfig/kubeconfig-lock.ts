@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { complaint } from '../../host/transport/shell-files.ts';
 import { formatShellLine } from '../../model/command.ts';
-import { buildScriptCommand } from '../../model/own-script.ts';
+import { buildScriptCommand } from '../../model/script-command.ts';
 import type { RunContext } from '../context.ts';
 import { StepError } from '../errors.ts';
 

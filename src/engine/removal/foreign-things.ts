@@ -9,7 +9,7 @@ import { DISTROS } from '../../distros/distros.ts';
 import { fillTemplate } from '../../manifests/draft/template.ts';
 import type { Cluster, Node } from '../../model/cluster.ts';
 import { type Command, formatShellLine } from '../../model/command.ts';
-import { buildScriptCommand } from '../../model/own-script.ts';
+import { buildScriptCommand } from '../../model/script-command.ts';
 import { type Action, GUARDS_DIR, NODE_DIR } from '../../model/step.ts';
 import { parseCidr } from '../../util/cidr.ts';
 import type { NodeRecord } from '../state/node-record.ts';

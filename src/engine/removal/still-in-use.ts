@@ -3,7 +3,7 @@ import settingInUse from '../../../templates/setting-in-use.sh?raw';
 import { KIND_NETWORK_STEP, listNetworkUsers } from '../../distros/kind/network.ts';
 import type { Command } from '../../model/command.ts';
 import type { Finding } from '../../model/finding.ts';
-import { buildScriptCommand } from '../../model/own-script.ts';
+import { buildScriptCommand } from '../../model/script-command.ts';
 import { type Action, NODE_DIR } from '../../model/step.ts';
 import type { HostChange } from '../state/ledger.ts';
 

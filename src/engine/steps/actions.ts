@@ -2,7 +2,7 @@ import { resolve } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { upload } from '../../host/transport/shell-files.ts';
 import { type Command, quoteShellWord } from '../../model/command.ts';
-import { buildScriptCommand } from '../../model/own-script.ts';
+import { buildScriptCommand } from '../../model/script-command.ts';
 import { hasReferences } from '../../model/secrets/reference.ts';
 import { type Action, asRoot, NODE_DIR, type Placement, PROXY_FILE, type Step, type Warn } from '../../model/step.ts';
 import { formatAction } from '../../plan/render/describe.ts';

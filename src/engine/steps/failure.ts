@@ -1,10 +1,10 @@
+import { diagnoseLines } from '../../diagnose/diagnose-lines.ts';
 import { DENIALS_SCRIPT } from '../../diagnose/gather-node.ts';
-import { diagnoseLines } from '../../diagnose/recognise.ts';
 import { findKindCluster } from '../../distros/kind/names.ts';
 import type { Command } from '../../model/command.ts';
 import type { Facts } from '../../model/facts.ts';
 import type { Finding } from '../../model/finding.ts';
-import { buildScriptCommand } from '../../model/own-script.ts';
+import { buildScriptCommand } from '../../model/script-command.ts';
 import type { Step } from '../../model/step.ts';
 import { query, record } from '../commands.ts';
 import type { RunContext, StepContext } from '../context.ts';

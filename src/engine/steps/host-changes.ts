@@ -1,6 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { Command } from '../../model/command.ts';
-import { buildScriptCommand } from '../../model/own-script.ts';
+import { buildScriptCommand } from '../../model/script-command.ts';
 import { type Action, NODE_DIR, type Step, type Undo } from '../../model/step.ts';
 import { outputOf } from '../commands.ts';
 import type { StepContext } from '../context.ts';

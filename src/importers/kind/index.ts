@@ -6,11 +6,11 @@ import { ADMISSION_PATH } from '../../distros/kubeadm/settings.ts';
 import { formatMinor } from '../../model/cluster.ts';
 import { LOCAL, type NodeSpec, type Role } from '../../model/spec.ts';
 import { parseAdmissionLevel } from '../common/admission.ts';
-import { chooseVersion, takeName, takeRange } from '../common/answers.ts';
 import type { ConfigEntry } from '../common/entry.ts';
 import { type ImportJob, toNativeConfig } from '../common/job.ts';
 import { filterKnownKeys, reportSecret, SECRET_REFERENCE_FIX } from '../common/known-keys.ts';
-import { KIND_V1ALPHA3 } from '../recognise.ts';
+import { chooseVersion, takeName, takeRange } from '../common/spec-settings.ts';
+import { KIND_V1ALPHA3 } from '../detect-format.ts';
 import { migratePatches } from './patches.ts';
 
 const FIRST_WITHOUT_V1ALPHA3 = 'v0.9.0';

@@ -6,7 +6,7 @@ import type { ConfigEntry } from '../common/entry.ts';
 import { type ImportJob, toNativeConfig } from '../common/job.ts';
 import { filterKnownKeys, reportSecret } from '../common/known-keys.ts';
 import { buildDropInFix } from '../rancher.ts';
-import { type RkeNode, takeRkeSettings } from '../rke/answers.ts';
+import { type RkeNode, takeRkeSettings } from '../rke/spec-settings.ts';
 import { appendToConfigList, RKE2_COMPONENT_NAMES, S3_KEYS, takeServices } from './services.ts';
 
 const NO_WORKLOADS = 'CriticalAddonsOnly=true:NoExecute';

@@ -8,7 +8,7 @@ import { isMap, type NativeConfig } from '../../model/spec.ts';
 import { ConfigEntry } from '../common/entry.ts';
 import { type ImportJob, NOTHING_TO_DO, toNativeConfig } from '../common/job.ts';
 import { filterKnownKeys, reportSecret, SECRET_REFERENCE_FIX } from '../common/known-keys.ts';
-import { type RkeNode, takeRkeSettings } from './answers.ts';
+import { type RkeNode, takeRkeSettings } from './spec-settings.ts';
 
 function rebaseKeyPaths(job: ImportJob, owner: ConfigEntry): void {
   for (const entry of [owner.at('ssh_key_path'), owner.at('ssh_cert_path')])

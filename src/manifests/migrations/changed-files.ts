@@ -3,10 +3,10 @@ import type { FileSection, FileText, ManifestFile } from '../edit/manifest-file.
 import { reportParseFailure } from '../edit/read-files.ts';
 import { hasChangedSection, joinSections, type MigrationPass, runCheckedPass } from './checked-pass.ts';
 import { type Family, hasInterdependentFiles } from './kustomize/families.ts';
-import { BLOCKING_FINDINGS } from './kustomize/following.ts';
-import { findUneditableApiVersions } from './leftovers.ts';
+import { BLOCKING_FINDINGS } from './kustomize/kustomization-context.ts';
 import type { UpgradeTarget } from './migration.ts';
 import { isSopsFile, reportSopsFile } from './sops.ts';
+import { findUneditableApiVersions } from './unfixable.ts';
 
 export interface ChangedFile<T extends FileText = FileText> {
   source: T;

@@ -6,13 +6,12 @@ import { KINDS_WITH_SELECTOR } from './apis/workloads.ts';
 import { migrateConfigs } from './configs/index.ts';
 import { snapshotBuilds } from './kustomize/compare-builds.ts';
 import { type Family, findKustomizedNamespace, setsSelectors } from './kustomize/families.ts';
-import { updateFamily } from './kustomize/follow.ts';
-import type { BaseResource } from './kustomize/following.ts';
 import { reportOutdatedTargets } from './kustomize/gitops-targets.ts';
 import { isRemoteResource, listPatches } from './kustomize/kustomization.ts';
+import type { BaseResource } from './kustomize/kustomization-context.ts';
 import { listFamilyResources } from './kustomize/routes.ts';
 import { convertUnlistedPatch, findUnlistedPatches } from './kustomize/unlisted-patches.ts';
-import { reportUnfixablePodProblems } from './leftovers.ts';
+import { updateFamily } from './kustomize/update-family.ts';
 import { Upgrade, type UpgradeTarget } from './migration.ts';
 import { updateNodeLabels } from './node-labels.ts';
 import { migratePodSecurityPolicies } from './pod-security/index.ts';
@@ -20,6 +19,7 @@ import { labelNamespaces } from './pod-security/labels.ts';
 import { updateReferences } from './references.ts';
 import { updateRoleRules } from './roles.ts';
 import { quoteStrings } from './strings.ts';
+import { reportUnfixablePodProblems } from './unfixable.ts';
 
 function reportRemoteManifests({ path, roots }: ManifestFile, family: Family | undefined, to: number): Finding[] {
   const listed = family?.kustomizations.find(({ file }) => file.path === path)?.remotes;

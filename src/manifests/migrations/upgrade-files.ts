@@ -3,10 +3,10 @@ import { type FileText, locateObject, ManifestFile } from '../edit/manifest-file
 import { reportParseFailure } from '../edit/read-files.ts';
 import { type ChangedFile, type FileChanges, findChanges, type WriteGuard } from './changed-files.ts';
 import { groupIntoFamilies } from './kustomize/families.ts';
-import { BLOCKING_FINDINGS } from './kustomize/following.ts';
+import { BLOCKING_FINDINGS } from './kustomize/kustomization-context.ts';
 import type { UpgradeTarget } from './migration.ts';
 import { concernsPolicies, type PolicyPlace, reportKeptPolicy } from './pod-security/kept-policies.ts';
-import { isPolicy, PSP_REMOVED_IN } from './pod-security/scope.ts';
+import { isPolicy, PSP_REMOVED_IN } from './pod-security/objects.ts';
 
 /**
  * The order in which to write an upgrade that removes policies, so that no policy is removed before every workload has

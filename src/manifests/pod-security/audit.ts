@@ -1,7 +1,7 @@
 import type { Finding } from '../../model/finding.ts';
 import { POD_SECURITY_LEVELS, type PodSecurityLevel } from '../../model/spec.ts';
 import { type KubeObject, locateObject } from '../edit/manifest-file.ts';
-import { formatViolations } from './verdict.ts';
+import { formatViolations } from './violations.ts';
 import type { Workload } from './workload.ts';
 
 export interface LevelRequirement {

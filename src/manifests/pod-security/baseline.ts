@@ -7,7 +7,7 @@ import {
   type ParsedPod,
   type PodCheck,
 } from './check.ts';
-import { ObjectField } from './field.ts';
+import { ObjectField } from './object-field.ts';
 import {
   formatNames,
   formatNamesWithUse,

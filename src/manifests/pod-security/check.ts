@@ -1,5 +1,5 @@
 import type { KeyPath } from '../../model/spec.ts';
-import { ObjectField } from './field.ts';
+import { ObjectField } from './object-field.ts';
 
 export interface Violation {
   /** `reason` and `detail` use the API server's wording. */

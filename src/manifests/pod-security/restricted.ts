@@ -8,7 +8,7 @@ import {
   type ParsedPod,
   type PodCheck,
 } from './check.ts';
-import type { ObjectField } from './field.ts';
+import type { ObjectField } from './object-field.ts';
 import { formatNames, formatNamesWithUse, formatOffenders, sortUnique } from './wording.ts';
 
 const ALLOWED_VOLUMES = [

@@ -3,7 +3,7 @@ import type { Cursor } from '../edit/cursor.ts';
 import type { KubeObject } from '../edit/manifest-file.ts';
 import { findPod, listPodContainers } from '../workloads.ts';
 import type { Violation } from './check.ts';
-import { findViolations } from './verdict.ts';
+import { findViolations } from './violations.ts';
 
 /** An object that is a pod or creates pods. */
 export interface Workload {

@@ -3,7 +3,7 @@ import { hostname } from 'node:os';
 import type { Section } from '../../diagnose/bundle.ts';
 import { type GatheredFromApi, gatherFromApi } from '../../diagnose/gather-api.ts';
 import { gatherFromNode } from '../../diagnose/gather-node.ts';
-import type { Origin } from '../../diagnose/hints.ts';
+import type { Origin } from '../../diagnose/origin-hints.ts';
 import { findKindCluster } from '../../distros/kind/names.ts';
 import type { ClusterContext } from '../../engine/context.ts';
 import { readJournal } from '../../engine/state/journal.ts';

@@ -1,5 +1,5 @@
 import { dirname } from 'node:path';
-import type { Origin } from '../../diagnose/hints.ts';
+import type { Origin } from '../../diagnose/origin-hints.ts';
 import { DISTROS } from '../../distros/distros.ts';
 import { OS_FAMILIES, type OsFamily } from '../../model/facts.ts';
 import { parseDistro } from '../../spec/schema.ts';

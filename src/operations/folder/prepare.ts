@@ -2,7 +2,7 @@ import { existsSync, statSync } from 'node:fs';
 import { dirname, isAbsolute, join, relative, resolve } from 'node:path';
 import { ADDONS } from '../../addons/addons.ts';
 import { type FolderComparison, reviewFolder } from '../../engine/folder/compare-folder.ts';
-import { readEarlierPodSecurityLevel } from '../../engine/folder/earlier-level.ts';
+import { readEarlierPodSecurityLevel } from '../../engine/folder/earlier-pod-security.ts';
 import { type MovedSecret, moveSpecSecrets, reportMovedSecrets } from '../../engine/folder/move-secrets.ts';
 import { listPrivateFiles } from '../../engine/folder/private-files.ts';
 import { addSecretChanges, findMissingSecrets, movePlanCommentSecrets } from '../../engine/folder/review-secrets.ts';

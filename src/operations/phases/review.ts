@@ -1,7 +1,7 @@
 import { DISTROS } from '../../distros/distros.ts';
 import type { InstallPreview, OwnershipPrompts } from '../../engine/inventory/installer.ts';
 import { Installer, usesApi } from '../../engine/inventory/installer.ts';
-import type { OwnershipChoices } from '../../engine/inventory/survey.ts';
+import type { OwnershipChoices } from '../../engine/inventory/scan.ts';
 import { formatSpecFlag, getOwnCommand } from '../../engine/own-command.ts';
 import type { Cluster } from '../../model/cluster.ts';
 import { InterruptedError } from '../../model/errors.ts';

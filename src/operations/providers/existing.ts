@@ -3,7 +3,7 @@ import type { ClusterContext } from '../../engine/context.ts';
 import { queryExistingCluster } from '../../engine/existing-cluster.ts';
 import { toUnreadableFindings } from '../../engine/inventory/connect.ts';
 import { usesApi } from '../../engine/inventory/installer.ts';
-import { isRemovalEmpty } from '../../engine/inventory/removal.ts';
+import { isRemovalEmpty } from '../../engine/inventory/removal-plan.ts';
 import { listScheduledSteps } from '../../engine/inventory/schedule.ts';
 import { Uninstaller } from '../../engine/inventory/uninstaller.ts';
 import { readJournal } from '../../engine/state/journal.ts';

@@ -2,7 +2,7 @@ import type { NodeAccess } from '../../diagnose/gather-node.ts';
 import type { ClusterContext, RunContext } from '../../engine/context.ts';
 import type { ExistingCluster } from '../../engine/existing-cluster.ts';
 import type { FolderComparison } from '../../engine/folder/compare-folder.ts';
-import type { RemovalPlan } from '../../engine/inventory/removal.ts';
+import type { RemovalPlan } from '../../engine/inventory/removal-plan.ts';
 import type { Scheduler } from '../../engine/scheduler.ts';
 import type { Cluster, Node } from '../../model/cluster.ts';
 import type { Facts } from '../../model/facts.ts';

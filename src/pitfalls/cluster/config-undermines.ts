@@ -1,4 +1,4 @@
-import { configSetsAdmission, hasCisProfile } from '../../distros/common/level-of-config.ts';
+import { configSetsAdmission, hasCisProfile } from '../../distros/common/config-pod-security.ts';
 import { UNMANAGED_CNI_PLUGINS } from '../../distros/rke/config.ts';
 import { type Cluster, formatMinor } from '../../model/cluster.ts';
 import { getValueAt, isMap } from '../../model/spec.ts';

@@ -1,7 +1,7 @@
 import { posix } from 'node:path';
 import { DISTROS } from '../../distros/distros.ts';
 import { buildKindCommand, type KindCluster } from '../../distros/kind/names.ts';
-import { ADMIN_KUBECONFIG, ETCD_CERTIFICATES } from '../../distros/kubeadm/places.ts';
+import { ADMIN_KUBECONFIG, ETCD_CERTIFICATES } from '../../distros/kubeadm/paths.ts';
 import { formatCommand } from '../../model/command.ts';
 import type { OsFamily } from '../../model/facts.ts';
 import type { FixContext } from '../pitfall.ts';

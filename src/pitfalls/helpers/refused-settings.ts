@@ -1,4 +1,4 @@
-import { migrateSpecConfig } from '../../distros/common/fit-config.ts';
+import { migrateSpecConfig } from '../../distros/common/migrate-config.ts';
 import { type Cluster, formatMinor } from '../../model/cluster.ts';
 import type { Prediction } from '../pitfall.ts';
 

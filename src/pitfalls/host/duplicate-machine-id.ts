@@ -1,5 +1,5 @@
 import { getProbedFacts } from '../../distros/common/address.ts';
-import { formatNodeNames } from '../../util/names.ts';
+import { formatNodeNames } from '../../util/node-names.ts';
 import { listSharedValues } from '../helpers/shared-values.ts';
 import type { Pitfall, Prediction } from '../pitfall.ts';
 

@@ -1,7 +1,7 @@
 import { findSpecIp, getProbedFacts } from '../../distros/common/address.ts';
 import type { Distro } from '../../distros/distro.ts';
 import type { Cluster, Node } from '../../model/cluster.ts';
-import { formatNodeNames } from '../../util/names.ts';
+import { formatNodeNames } from '../../util/node-names.ts';
 import { listSharedValues } from '../helpers/shared-values.ts';
 import type { Pitfall, Prediction } from '../pitfall.ts';
 

@@ -1,7 +1,7 @@
 import template from '../../../templates/label-control-plane.sh?raw';
 import { getPodSecurityMechanism } from '../../addons/pod-security.ts';
 import { buildHostScript, buildHostScriptChanges, buildShellCondition } from '../../distros/common/host-script.ts';
-import { getCertificatesFolder, getEtcdDataFolder } from '../../distros/kubeadm/places.ts';
+import { getCertificatesFolder, getEtcdDataFolder } from '../../distros/kubeadm/paths.ts';
 import { ADMISSION_PATH } from '../../distros/kubeadm/settings.ts';
 import type { Change } from '../../manifests/draft/change.ts';
 import type { Cluster, Node } from '../../model/cluster.ts';

@@ -1,6 +1,6 @@
 import template from '../../../templates/extend-reference-policy.sh?raw';
 import { buildHostScript, buildInstalledScriptChanges } from '../../distros/common/host-script.ts';
-import { getEtcdDataFolder } from '../../distros/kubeadm/places.ts';
+import { getEtcdDataFolder } from '../../distros/kubeadm/paths.ts';
 import type { Change } from '../../manifests/draft/change.ts';
 import type { Cluster, Node } from '../../model/cluster.ts';
 import { mayHaveSelinux } from '../../model/facts.ts';

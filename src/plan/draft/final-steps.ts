@@ -9,7 +9,7 @@ import { type Cluster, countJoiningNodes, type UserManifest } from '../../model/
 import type { Command } from '../../model/command.ts';
 import { getValueAt } from '../../model/spec.ts';
 import type { Condition, Step } from '../../model/step.ts';
-import { buildConnectivityTestChanges } from './proof.ts';
+import { buildConnectivityTestChanges } from './connectivity-test.ts';
 
 function buildSourceArgs({ path, form }: UserManifest): string[] {
   const argument = path.startsWith('-') ? `./${path}` : path;

@@ -8,9 +8,9 @@ import { listSpecNodes } from '../../spec/layers.ts';
 import type { PlanInput } from '../input.ts';
 import { isImpossible, type PredictedPitfall, predictAll } from '../predict.ts';
 import { resolveAddons } from './addons.ts';
-import { resolvePodSecurityLevel } from './level.ts';
 import { resolveIngressPorts, resolveNetwork } from './network.ts';
 import { isLockUninstallable, reportPaidRelease } from './paid-release.ts';
+import { resolvePodSecurityLevel } from './pod-security-level.ts';
 
 /** `cluster` is `null` if the spec names something that is not available. */
 export interface ResolvedCluster {

@@ -1,7 +1,7 @@
 import { DISTROS } from '../../distros/distros.ts';
 import type { Cluster, Node } from '../../model/cluster.ts';
 import { type Action, type ClusterNodes, run, type Step } from '../../model/step.ts';
-import { buildDeleteTestPodsArgv } from '../draft/proof.ts';
+import { buildDeleteTestPodsArgv } from '../draft/connectivity-test.ts';
 
 /** A step that runs where kubectl runs. The caller adds its phase. */
 type KubectlStep = Omit<Step, 'phase'>;

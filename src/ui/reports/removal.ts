@@ -1,6 +1,6 @@
 import { toReleaseName } from '../../engine/inventory/helm-releases.ts';
 import { formatObjectName, isCrd, type ResourceObject, toObjectRef } from '../../engine/inventory/objects.ts';
-import type { RemovalPlan } from '../../engine/inventory/removal.ts';
+import type { RemovalPlan } from '../../engine/inventory/removal-plan.ts';
 import { pluralize } from '../../util/text.ts';
 import { type Line, paragraphs, type Tone } from '../lines.ts';
 

@@ -2,7 +2,7 @@ import { execa } from 'execa';
 import { load } from 'js-yaml';
 import { expect, test } from 'vitest';
 import { applyOperation } from '../../../src/manifests/migrations/kustomize/json-patch.ts';
-import { ObjectField } from '../../../src/manifests/pod-security/field.ts';
+import { ObjectField } from '../../../src/manifests/pod-security/object-field.ts';
 import { useComponent } from '../../lab/component.ts';
 import { MINORS, program } from '../../lab/programs.ts';
 import { scratch } from '../../support/folders.ts';

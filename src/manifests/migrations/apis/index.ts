@@ -4,7 +4,7 @@ import type { KubeObject } from '../../edit/manifest-file.ts';
 import type { Upgrade, UpgradeTarget } from '../migration.ts';
 import { convertAutoscaler } from './autoscalers.ts';
 import type { BlockerFinder, Converter } from './conversion.ts';
-import { convertCrd, findCrdBlockers } from './custom-resources.ts';
+import { convertCrd, findCrdBlockers } from './crds.ts';
 import { convertIngress } from './ingress.ts';
 import * as other from './other-kinds.ts';
 import { convertWebhooks, findWebhookBlockers } from './webhooks.ts';

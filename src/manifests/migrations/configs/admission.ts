@@ -1,6 +1,6 @@
 import type { Cursor } from '../../edit/cursor.ts';
 import { type ApiVersionHistory, advanceApiVersion } from './api-versions.ts';
-import type { ConfigContext } from './scope.ts';
+import type { ConfigContext } from './config-context.ts';
 
 const ADMISSION: ApiVersionHistory = [
   { apiVersion: 'apiserver.k8s.io/v1alpha1', since: 0 },

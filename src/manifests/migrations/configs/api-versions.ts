@@ -1,5 +1,5 @@
 import type { Cursor } from '../../edit/cursor.ts';
-import type { ConfigContext } from './scope.ts';
+import type { ConfigContext } from './config-context.ts';
 
 /** The versions of a config's API, oldest first. `since` is the first minor for which a version should be written. */
 export type ApiVersionHistory = readonly { apiVersion: string; since: number }[];

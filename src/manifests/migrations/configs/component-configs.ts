@@ -1,7 +1,7 @@
 import type { Cursor } from '../../edit/cursor.ts';
+import type { ConfigContext } from './config-context.ts';
+import { dropsGate, pruneSwitches } from './drop-rules.ts';
 import { removeWithEmptyParents } from './edits.ts';
-import type { ConfigContext } from './scope.ts';
-import { dropsGate, pruneSwitches } from './switches.ts';
 
 const USERSPACE_GONE_IN = 26;
 

@@ -2,7 +2,7 @@ import { Cursor } from '../../edit/cursor.ts';
 import { SourceDocument } from '../../edit/document.ts';
 import { formatQuotedReplacement } from '../../edit/embedded.ts';
 import { resolveAlias, YamlSyntaxError } from '../../edit/tree.ts';
-import type { ConfigContext } from './scope.ts';
+import type { ConfigContext } from './config-context.ts';
 
 /** YAML documents inside a string. */
 export interface EmbeddedDocuments {

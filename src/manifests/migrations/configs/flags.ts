@@ -1,7 +1,7 @@
 import { type Component, findRemovedFlag } from '../../../catalog/flags.ts';
 import type { Argument } from './arguments.ts';
-import type { ConfigContext } from './scope.ts';
-import { createPluginRule, type DropRule, dropsApi, dropsGate } from './switches.ts';
+import type { ConfigContext } from './config-context.ts';
+import { createPluginRule, type DropRule, dropsApi, dropsGate } from './drop-rules.ts';
 
 /** The flags whose value is a comma-separated list of feature gates, APIs or admission plugins. */
 const SWITCH_LISTS = new Map<string, DropRule>([

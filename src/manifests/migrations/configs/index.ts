@@ -3,10 +3,10 @@ import type { KubeObject, ManifestFile } from '../../edit/manifest-file.ts';
 import type { Migration, Upgrade } from '../migration.ts';
 import { upgradeAdmissionConfig, upgradeAuditPolicy, upgradePodSecurityConfig } from './admission.ts';
 import { upgradeKubeletConfig, upgradeProxyConfig } from './component-configs.ts';
+import { ConfigContext } from './config-context.ts';
 import { upgradeKind } from './kind.ts';
 import { upgradeKubeadm } from './kubeadm.ts';
 import { isK3sConfig, isRkeConfig, upgradeK3s, upgradeRke } from './rancher.ts';
-import { ConfigContext } from './scope.ts';
 import { upgradeStaticPod } from './static-pods.ts';
 
 type Upgrader = (context: ConfigContext, root: Cursor) => void;

@@ -1,11 +1,11 @@
 import type { Cursor } from '../../edit/cursor.ts';
 import { convertMapsToLists } from './argument-forms.ts';
 import { type Argument, listNamedArguments } from './arguments.ts';
+import type { ConfigContext } from './config-context.ts';
 import { openEmbeddedDocuments } from './embedded.ts';
 import { upgradeFlags } from './flags.ts';
 import { findGeneratedVersion, V1BETA4 } from './kind-versions.ts';
 import { ARGUMENT_FIELDS, KUBEADM_GROUP } from './kubeadm-fields.ts';
-import type { ConfigContext } from './scope.ts';
 
 const MOVED_IN_V1BETA4 = ['/apiServer/timeoutForControlPlane', '/discovery/timeout'];
 

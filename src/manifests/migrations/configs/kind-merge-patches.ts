@@ -1,6 +1,7 @@
 import type { Cursor } from '../../edit/cursor.ts';
 import { convertListToMap, quoteValues } from './argument-forms.ts';
 import { upgradeKubeletConfig, upgradeProxyConfig } from './component-configs.ts';
+import type { ConfigContext } from './config-context.ts';
 import { removeWithEmptyParents } from './edits.ts';
 import { openEmbeddedDocuments } from './embedded.ts';
 import { findGeneratedVersion, V1BETA3, V1BETA4 } from './kind-versions.ts';
@@ -11,7 +12,6 @@ import {
   moveTimeouts,
   upgradeSettings,
 } from './kubeadm-fields.ts';
-import type { ConfigContext } from './scope.ts';
 
 const getKind = (patch: Cursor): string | undefined => patch.at('kind').text;
 

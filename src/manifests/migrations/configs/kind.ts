@@ -1,11 +1,11 @@
 import { KIND_IMAGES } from '../../../catalog/kind.ts';
 import { parseMinor } from '../../../catalog/versions.ts';
 import type { Cursor } from '../../edit/cursor.ts';
+import type { ConfigContext } from './config-context.ts';
+import { dropsApi, dropsGate, pruneSwitches } from './drop-rules.ts';
 import { parseImageTag } from './edits.ts';
 import { upgradeJsonPatches } from './kind-json-patches.ts';
 import { upgradeMergePatches } from './kind-merge-patches.ts';
-import type { ConfigContext } from './scope.ts';
-import { dropsApi, dropsGate, pruneSwitches } from './switches.ts';
 
 const V1ALPHA3 = 'kind.sigs.k8s.io/v1alpha3';
 const V1ALPHA4 = 'kind.x-k8s.io/v1alpha4';

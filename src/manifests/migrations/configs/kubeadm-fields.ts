@@ -1,10 +1,10 @@
 import type { Component } from '../../../catalog/flags.ts';
 import type { Cursor } from '../../edit/cursor.ts';
 import { listNamedArguments } from './arguments.ts';
+import type { ConfigContext } from './config-context.ts';
+import { dropsKubeadmGate, pruneSwitches } from './drop-rules.ts';
 import { removeWithEmptyParents } from './edits.ts';
 import { upgradeFlags } from './flags.ts';
-import type { ConfigContext } from './scope.ts';
-import { dropsKubeadmGate, pruneSwitches } from './switches.ts';
 
 export const KUBEADM_GROUP = 'kubeadm.k8s.io';
 

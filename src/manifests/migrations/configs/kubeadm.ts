@@ -1,5 +1,6 @@
 import { type ApiVersionHistory, advanceApiVersion } from './api-versions.ts';
 import { convertMapsToLists } from './argument-forms.ts';
+import type { ConfigContext } from './config-context.ts';
 import {
   dropV1beta2Fields,
   KUBEADM_GROUP,
@@ -7,7 +8,6 @@ import {
   moveTimeouts,
   upgradeSettings,
 } from './kubeadm-fields.ts';
-import type { ConfigContext } from './scope.ts';
 
 const V1BETA3 = { apiVersion: `${KUBEADM_GROUP}/v1beta3`, since: 22 };
 const V1BETA4 = { apiVersion: `${KUBEADM_GROUP}/v1beta4`, since: 31 };

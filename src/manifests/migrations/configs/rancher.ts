@@ -2,10 +2,10 @@ import { type Component, findAdmissionPluginRemoval } from '../../../catalog/fla
 import type { Cursor } from '../../edit/cursor.ts';
 import { upgradeAdmissionConfig, upgradeAuditPolicy } from './admission.ts';
 import { listNamedArguments, listStringArguments } from './arguments.ts';
+import type { ConfigContext } from './config-context.ts';
+import { POD_SECURITY_POLICY_LOSS } from './drop-rules.ts';
 import { removeWithEmptyParents } from './edits.ts';
 import { upgradeFlags } from './flags.ts';
-import type { ConfigContext } from './scope.ts';
-import { POD_SECURITY_POLICY_LOSS } from './switches.ts';
 
 const RKE_SERVICES: Record<string, Component> = {
   'kube-api': 'kube-apiserver',

@@ -1,9 +1,9 @@
 import { COMPONENTS, type Component } from '../../../catalog/flags.ts';
 import type { Cursor } from '../../edit/cursor.ts';
 import { listCommandArguments } from './arguments.ts';
+import type { ConfigContext } from './config-context.ts';
 import { parseImageTag } from './edits.ts';
 import { upgradeFlags } from './flags.ts';
-import type { ConfigContext } from './scope.ts';
 
 /** Detects the component by its binary, which may follow a wrapper such as `hyperkube`, or else by its image. */
 function detectComponent(container: Cursor): Component | undefined {

@@ -1,5 +1,5 @@
 import type { KubeObject } from '../../edit/manifest-file.ts';
-import { ObjectField } from '../../pod-security/field.ts';
+import { ObjectField } from '../../pod-security/object-field.ts';
 import { applyOperation } from './json-patch.ts';
 import type { LabelStep, PatchStep, SourceLocation } from './kustomization.ts';
 import { applyMergePatch } from './merge-patch.ts';

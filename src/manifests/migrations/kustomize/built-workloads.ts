@@ -1,8 +1,8 @@
 import type { Finding } from '../../../model/finding.ts';
 import type { KubeObject, ManifestFile } from '../../edit/manifest-file.ts';
 import type { Violation } from '../../pod-security/check.ts';
-import { ObjectField } from '../../pod-security/field.ts';
-import { findViolations } from '../../pod-security/verdict.ts';
+import { ObjectField } from '../../pod-security/object-field.ts';
+import { findViolations } from '../../pod-security/violations.ts';
 import { toWorkload, type Workload } from '../../pod-security/workload.ts';
 import { type BuildStage, buildResource, type KustomizeBuild } from './build.ts';
 import { type Family, findKustomizedNamespace } from './families.ts';

@@ -1,9 +1,9 @@
 import { isDeepStrictEqual } from 'node:util';
-import { ObjectField } from '../../pod-security/field.ts';
+import { ObjectField } from '../../pod-security/object-field.ts';
 import { KINDS_WITH_SELECTOR } from '../apis/workloads.ts';
 import type { Upgrade } from '../migration.ts';
 import { buildResource, type KustomizeBuild } from './build.ts';
-import { reportUnportable } from './following.ts';
+import { reportUnportable } from './kustomization-context.ts';
 import type { ListedResource } from './routes.ts';
 
 /** The selector and rollout that the API server gives a built workload. Their defaults depend on the API version. */

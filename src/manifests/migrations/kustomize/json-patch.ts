@@ -1,6 +1,6 @@
 import { applyPatch, type Operation, Pointer } from 'rfc6902';
 import { isMap } from '../../../model/spec.ts';
-import type { ObjectField } from '../../pod-security/field.ts';
+import type { ObjectField } from '../../pod-security/object-field.ts';
 
 /**
  * A prefix for every key while rfc6902 runs, because it skips keys such as `constructor`, which is a valid label name.

@@ -1,5 +1,5 @@
 import type { Cursor } from '../../edit/cursor.ts';
-import type { ObjectField } from '../../pod-security/field.ts';
+import type { ObjectField } from '../../pod-security/object-field.ts';
 
 export const VERSION_KEYS = ['apiVersion', 'group', 'version'] as const;
 

@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import { APPARMOR_ANNOTATION, checkSysctls, SECCOMP_POD_ANNOTATION } from '../../pod-security/baseline.ts';
 import type { ParsedPod, PodOrContainer } from '../../pod-security/check.ts';
-import type { ObjectField } from '../../pod-security/field.ts';
+import type { ObjectField } from '../../pod-security/object-field.ts';
 import { listVolumeTypes } from '../../pod-security/restricted.ts';
 import { APPARMOR_PREFIX, getEffectiveSetting, parseProfileName, SECCOMP_PREFIX } from './defaults.ts';
 

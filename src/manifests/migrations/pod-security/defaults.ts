@@ -1,7 +1,7 @@
 import type { KeyPath } from '../../../model/spec.ts';
 import { APPARMOR_ANNOTATION, SECCOMP_POD_ANNOTATION } from '../../pod-security/baseline.ts';
 import { type ParsedPod, type PodOrContainer, readPod } from '../../pod-security/check.ts';
-import type { ObjectField } from '../../pod-security/field.ts';
+import type { ObjectField } from '../../pod-security/object-field.ts';
 
 export const SECCOMP_PREFIX = 'seccomp.security.alpha.kubernetes.io/';
 export const APPARMOR_PREFIX = 'apparmor.security.beta.kubernetes.io/';

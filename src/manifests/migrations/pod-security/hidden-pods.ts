@@ -1,5 +1,5 @@
 import type { KubeObject, ManifestFile } from '../../edit/manifest-file.ts';
-import { ObjectField } from '../../pod-security/field.ts';
+import { ObjectField } from '../../pod-security/object-field.ts';
 import { toWorkload } from '../../pod-security/workload.ts';
 import type { Upgrade } from '../migration.ts';
 import { isSopsFile } from '../sops.ts';

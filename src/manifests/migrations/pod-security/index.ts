@@ -1,10 +1,10 @@
 import { type KubeObject, locateObject } from '../../edit/manifest-file.ts';
 import type { Migration, Upgrade } from '../migration.ts';
 import { findHiddenPods } from './hidden-pods.ts';
-import { injectDefaults } from './inject.ts';
+import { injectDefaults } from './inject-defaults.ts';
 import { CHOICE_NEEDED, reportKeptPolicy } from './kept-policies.ts';
+import { listCompleteObjects, PSP_REMOVED_IN } from './objects.ts';
 import { removePolicies, reportOrphanedPatches, reportStrayGrants } from './remove.ts';
-import { listCompleteObjects, PSP_REMOVED_IN } from './scope.ts';
 
 function replacePolicies(upgrade: Upgrade, policies: readonly KubeObject[]): void {
   const { from, enforce, skips } = upgrade.target;

@@ -3,15 +3,15 @@ import { POD_SECURITY_LEVELS, type PodSecurityLevel } from '../../../model/spec.
 import type { KubeObject } from '../../edit/manifest-file.ts';
 import { auditWorkloads, findStrictestLevel, groupBy } from '../../pod-security/audit.ts';
 import { readPod } from '../../pod-security/check.ts';
-import { ObjectField } from '../../pod-security/field.ts';
-import { findViolations } from '../../pod-security/verdict.ts';
+import { ObjectField } from '../../pod-security/object-field.ts';
+import { findViolations } from '../../pod-security/violations.ts';
 import type { Workload } from '../../pod-security/workload.ts';
 import { listBuiltWorkloads, reportUnauditedReplacements } from '../kustomize/built-workloads.ts';
 import type { Family } from '../kustomize/families.ts';
 import type { Upgrade } from '../migration.ts';
 import { admitsPod } from './admits.ts';
+import { getEffectiveNamespace, isPatchOf, listCompleteObjects, listObjectPatches, PSP_REMOVED_IN } from './objects.ts';
 import { listPolicyGrants, listUsablePolicies } from './rbac.ts';
-import { getEffectiveNamespace, isPatchOf, listCompleteObjects, listObjectPatches, PSP_REMOVED_IN } from './scope.ts';
 
 const PREFIX = 'pod-security.kubernetes.io/';
 const MODES = ['enforce', 'audit', 'warn'];

@@ -1,7 +1,7 @@
 import type { KubeObject } from '../../edit/manifest-file.ts';
-import { ObjectField } from '../../pod-security/field.ts';
+import { ObjectField } from '../../pod-security/object-field.ts';
 import type { Upgrade } from '../migration.ts';
-import { getEffectiveNamespace, listCompleteObjects } from './scope.ts';
+import { getEffectiveNamespace, listCompleteObjects } from './objects.ts';
 
 export const PSP_RESOURCE = 'podsecuritypolicies';
 

@@ -1,10 +1,10 @@
 import type { Cursor } from '../../edit/cursor.ts';
 import type { KubeObject } from '../../edit/manifest-file.ts';
-import { ObjectField } from '../../pod-security/field.ts';
+import { ObjectField } from '../../pod-security/object-field.ts';
 import type { Upgrade } from '../migration.ts';
 import { formatDefaultNames, listAllPolicyDefaults } from './defaults.ts';
+import { isPatchOf, listBuiltInObjects, listCompleteObjects, PSP_REMOVED_IN } from './objects.ts';
 import { grantsUse, PSP_RESOURCE, refersTo } from './rbac.ts';
-import { isPatchOf, listBuiltInObjects, listCompleteObjects, PSP_REMOVED_IN } from './scope.ts';
 
 const REMOVAL_NOTE = `PodSecurityPolicy was removed in Kubernetes 1.${PSP_REMOVED_IN}.`;
 const DELETE_LIVE = 'Applying the files does not delete it from a cluster, so use kubectl delete.';

@@ -1,5 +1,5 @@
 import type { ClusterAccess } from '../../addons/addon.ts';
-import { CONNECTIVITY_TEST_IMAGE } from '../../catalog/proof-image.ts';
+import { CONNECTIVITY_TEST_IMAGE } from '../../catalog/connectivity-test-image.ts';
 import { addStep, type Change, yamlFile } from '../../manifests/draft/change.ts';
 import type { Cluster } from '../../model/cluster.ts';
 

@@ -12,7 +12,7 @@ import {
   recordObject,
   recordRelease,
   toNamespaceRef,
-} from './held.ts';
+} from './confirm-inventory.ts';
 import { belongsToRelease, isHelmHook, isSameRelease, type ReleaseRef, toReleaseName } from './helm-releases.ts';
 import { EMPTY_INVENTORY, type InventoryStore } from './inventory.ts';
 import {
@@ -26,7 +26,7 @@ import {
   wasAppliedFrom,
 } from './objects.ts';
 import { type ChartRenderer, type RenderedManifest, resolveObjectRef } from './render.ts';
-import { readStepSources, type StepSource } from './sources.ts';
+import { readStepSources, type StepSource } from './step-sources.ts';
 
 /**
  * Who owns an object or a release. `shared` is a namespace or a chart's CRD that already existed: it is used, but never

@@ -1,8 +1,8 @@
 import { type FeatureGate, findFeatureGate, findKubeadmGate } from '../../../catalog/feature-gates.ts';
 import { findAdmissionPluginRemoval, findApiVersionRemoval } from '../../../catalog/flags.ts';
 import type { Cursor } from '../../edit/cursor.ts';
+import type { ConfigContext } from './config-context.ts';
 import { removeWithEmptyParents } from './edits.ts';
-import type { ConfigContext } from './scope.ts';
 
 /** Returns whether a feature gate, admission plugin or API must be dropped now, and reports it if so. */
 export type DropRule = (context: ConfigContext, at: Cursor, name: string, value: string | undefined) => boolean;

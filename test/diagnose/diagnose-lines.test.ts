@@ -1,10 +1,10 @@
 import { expect, test } from 'vitest';
 import { cleanLine } from '../../src/diagnose/clean.ts';
-import { diagnoseLines } from '../../src/diagnose/recognise.ts';
+import { diagnoseLines } from '../../src/diagnose/diagnose-lines.ts';
 import { hideSecrets } from '../../src/model/secrets/detector.ts';
 import { read } from '../support/folders.ts';
 import { sharedPath, sharedRecords } from '../support/shared-data.ts';
-import { buildOrdinaryLines, LOG_FORMATS } from './forms.ts';
+import { buildOrdinaryLines, LOG_FORMATS } from './log-formats.ts';
 
 type Report = { cause_id: string; log: string; distro: string };
 const ORDINARY = buildOrdinaryLines(5000).join('\n');

@@ -3,8 +3,8 @@ import { type KubeObject, locateObject, type ManifestFile } from '../../edit/man
 import { convertObject } from '../apis/index.ts';
 import type { Upgrade } from '../migration.ts';
 import type { Family } from './families.ts';
-import { keepSelection, listSelectedBases, updateSelector } from './follow-selectors.ts';
-import { updateLabelStep, updateWorkloadOperations, updateWorkloadPatch } from './follow-workloads.ts';
+import { splitPointer } from './json-patch.ts';
+import type { PatchStep } from './kustomization.ts';
 import {
   type BaseResource,
   isMoved,
@@ -12,10 +12,10 @@ import {
   narrowByName,
   reportAt,
   reportUnportable,
-} from './following.ts';
-import { splitPointer } from './json-patch.ts';
-import type { PatchStep } from './kustomization.ts';
+} from './kustomization-context.ts';
 import { convertIngressOperation, findMergedField, reachesMovedField } from './operations.ts';
+import { keepSelection, listSelectedBases, updateSelector } from './update-selectors.ts';
+import { updateLabelStep, updateWorkloadOperations, updateWorkloadPatch } from './update-workloads.ts';
 
 /** The bases that each merge patch, and each file of JSON patch operations, applies to in any kustomization. */
 interface PatchUses {

@@ -1,7 +1,7 @@
 import type { Cursor } from '../../edit/cursor.ts';
-import { ObjectField } from '../../pod-security/field.ts';
+import { ObjectField } from '../../pod-security/object-field.ts';
 import { buildResource } from './build.ts';
-import { hasNewSelector } from './follow-workloads.ts';
+import type { ObjectSelector, SourceLocation } from './kustomization.ts';
 import {
   type BaseResource,
   isMoved,
@@ -9,10 +9,10 @@ import {
   narrowByName,
   reportAt,
   reportUnportable,
-} from './following.ts';
-import type { ObjectSelector, SourceLocation } from './kustomization.ts';
+} from './kustomization-context.ts';
 import { reachesMovedField } from './operations.ts';
 import { matchesLabels, matchesName, matchesPattern, matchesType, splitApiVersion, VERSION_KEYS } from './selection.ts';
+import { hasNewSelector } from './update-workloads.ts';
 
 const getNewVersion = ({ object, movedTo = object.apiVersion }: BaseResource): string => movedTo;
 

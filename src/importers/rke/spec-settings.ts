@@ -9,10 +9,10 @@ import { parseAddress, parseNodeHost } from '../../spec/fields.ts';
 import { makeSlotParser, parsePodSecurityLevel } from '../../spec/schema.ts';
 import { getDnsAddress } from '../../util/cidr.ts';
 import { readAdmissionLevel } from '../common/admission.ts';
-import { chooseNodeName, chooseVersion, takeName, takeRange, takeSans } from '../common/answers.ts';
 import type { ConfigEntry } from '../common/entry.ts';
 import { readImageVersion } from '../common/image-pins.ts';
 import { type ImportJob, parseIfValid } from '../common/job.ts';
+import { chooseNodeName, chooseVersion, takeName, takeRange, takeSans } from '../common/spec-settings.ts';
 import { takeAddons, wasGenerated } from './addons.ts';
 
 const ROLES = ['controlplane', 'etcd', 'worker'];

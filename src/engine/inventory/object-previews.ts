@@ -5,7 +5,7 @@ import { isMap, type KeyPath } from '../../model/spec.ts';
 import { complaintOf } from '../commands.ts';
 import type { Preview } from '../steps/previews.ts';
 import { parseResourceObjects } from './cluster-api.ts';
-import { isChangedByChart, listUpgradedCrds } from './definitions.ts';
+import { isChangedByChart, listUpgradedCrds } from './crd-upgrades.ts';
 import { isHelmHook } from './helm-releases.ts';
 import type { LabelEntry } from './inventory.ts';
 import {
@@ -18,8 +18,8 @@ import {
   toObjectRef,
 } from './objects.ts';
 import { resolveObjectRef } from './render.ts';
-import type { StepSource } from './sources.ts';
-import type { ClusterScan, ScannedItem } from './survey.ts';
+import type { ClusterScan, ScannedItem } from './scan.ts';
+import type { StepSource } from './step-sources.ts';
 
 /** An object before and after the change, as YAML with its secrets hidden. `path` is the object's name. */
 export interface ObjectPreview extends Preview {

@@ -3,7 +3,8 @@ import { groupBy } from '../../manifests/pod-security/audit.ts';
 import { getListAt, getValueAt } from '../../model/spec.ts';
 import { HostLost, StepError } from '../errors.ts';
 import type { ClusterApi } from './cluster-api.ts';
-import type { ConfirmedInventory, ConfirmedRelease } from './held.ts';
+import type { ConfirmedInventory, ConfirmedRelease } from './confirm-inventory.ts';
+import { DeletionImpact } from './deletion-impact.ts';
 import { belongsToRelease, isHelmHook, toReleaseName } from './helm-releases.ts';
 import type { LabelEntry } from './inventory.ts';
 import { isKeptByHelm } from './leftovers.ts';
@@ -17,7 +18,6 @@ import {
   type ResourceObject,
   toObjectRef,
 } from './objects.ts';
-import { DeletionImpact } from './occupants.ts';
 import { resolveObjectRef } from './render.ts';
 
 /** Objects that are removed together: those of one manifest step, or of one release. */

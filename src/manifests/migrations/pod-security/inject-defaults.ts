@@ -1,13 +1,13 @@
 import type { KubeObject } from '../../edit/manifest-file.ts';
 import { resolveAlias } from '../../edit/tree.ts';
 import { type ParsedPod, readPod } from '../../pod-security/check.ts';
-import { ObjectField } from '../../pod-security/field.ts';
+import { ObjectField } from '../../pod-security/object-field.ts';
 import { toWorkload, type Workload } from '../../pod-security/workload.ts';
 import type { Upgrade } from '../migration.ts';
 import { admitsPod } from './admits.ts';
 import { formatDefaultNames, listPolicyDefaults, type PolicyDefault } from './defaults.ts';
+import { listObjectPatches } from './objects.ts';
 import { listPolicyGrants, listUsablePolicies } from './rbac.ts';
-import { listObjectPatches } from './scope.ts';
 
 const SECCOMP_FIELD_SINCE = 19;
 const APPARMOR_FIELD_SINCE = 30;

@@ -1,4 +1,4 @@
-import { inferPodSecurityLevel } from '../../distros/common/level-of-config.ts';
+import { inferPodSecurityLevel } from '../../distros/common/config-pod-security.ts';
 import { DISTROS } from '../../distros/distros.ts';
 import type { PodSecurityLevel } from '../../model/spec.ts';
 import type { PlanInput } from '../input.ts';

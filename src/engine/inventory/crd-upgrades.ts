@@ -15,8 +15,8 @@ import {
   type ResourceObject,
   toObjectRef,
 } from './objects.ts';
-import type { ChartState, StepSource } from './sources.ts';
-import type { ClusterScan, ScannedItem } from './survey.ts';
+import type { ClusterScan, ScannedItem } from './scan.ts';
+import type { ChartState, StepSource } from './step-sources.ts';
 
 /** Whether the chart changes this CRD, compared with the installed version of the chart. */
 export function isChangedByChart({ source, object }: ScannedItem): boolean {

@@ -1,9 +1,9 @@
 import type { ClusterApi } from './cluster-api.ts';
-import { confirmInventory, toInventory, toNamespaceRef } from './held.ts';
+import { confirmInventory, toInventory, toNamespaceRef } from './confirm-inventory.ts';
 import type { Inventory } from './inventory.ts';
 import { isSameLabel } from './namespace-labels.ts';
 import type { ClusterReview } from './review.ts';
-import type { ClusterScan } from './survey.ts';
+import type { ClusterScan } from './scan.ts';
 
 /**
  * Builds the inventory to store before the steps run, so that the next run recognizes what an interrupted run created.

@@ -1,7 +1,7 @@
 import { PITFALLS } from '../pitfalls/pitfalls.ts';
 import { buildFindings, type DiagnosisFinding } from './diagnosis.ts';
-import { guessOrigin, type Origin } from './hints.ts';
-import { LineSplitter } from './pieces.ts';
+import { LineSplitter } from './line-splitter.ts';
+import { guessOrigin, type Origin } from './origin-hints.ts';
 import { compileRules, type LogRules } from './rules.ts';
 import { LogScanner } from './scanner.ts';
 

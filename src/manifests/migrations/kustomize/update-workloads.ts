@@ -1,8 +1,8 @@
 import type { Cursor } from '../../edit/cursor.ts';
 import type { KubeObject } from '../../edit/manifest-file.ts';
 import { readTemplateLabels, writeOldSurgeDefaults } from '../apis/workloads.ts';
-import { type BaseResource, type KustomizationContext, reportAt } from './following.ts';
 import type { LabelStep } from './kustomization.ts';
+import { type BaseResource, type KustomizationContext, reportAt } from './kustomization-context.ts';
 
 // With an old API version, a workload's default selector and rollout were derived from the patched object. The
 // upgraded base sets them explicitly, so anything that changes the labels or the strategy must change them too.

@@ -6,7 +6,7 @@ import type { ClusterApi, ObjectLookup } from './cluster-api.ts';
 import { type HelmRelease, isSameRelease, readHelmRelease } from './helm-releases.ts';
 import type { Inventory, LabelEntry, ObjectEntry, ReleaseEntry } from './inventory.ts';
 import { getUid, isCrd, type ObjectRef, type ResourceObject, toObjectRef, wasAppliedFrom } from './objects.ts';
-import type { ChartState, StepSource } from './sources.ts';
+import type { ChartState, StepSource } from './step-sources.ts';
 
 export interface ConfirmedObject {
   entry: ObjectEntry;

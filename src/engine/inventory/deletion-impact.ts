@@ -2,7 +2,7 @@ import { getValueAt } from '../../model/spec.ts';
 import { StepError } from '../errors.ts';
 import type { ClusterApi } from './cluster-api.ts';
 import { getApiGroup, getUid, type ResourceObject, toObjectRef } from './objects.ts';
-import { isNamespaceDefault } from './survey.ts';
+import { isNamespaceDefault } from './scan.ts';
 
 /** Finds what is deleted along with the removed objects, and what else would be lost with a namespace or a CRD. */
 export class DeletionImpact {

@@ -2,13 +2,13 @@ import { isDeepStrictEqual } from 'node:util';
 import type { ClusterAccess } from '../../addons/addon.ts';
 import { buildWorkloadQuery, SERVER_SIDE } from '../../addons/install/kubectl.ts';
 import { type Action, type Condition, run, type Step } from '../../model/step.ts';
-import { buildCrdActions } from './definitions.ts';
+import { buildCrdActions } from './crd-upgrades.ts';
 import { buildRecoveryActions } from './interrupted-releases.ts';
 import type { LabelEntry } from './inventory.ts';
 import { buildLabelCommands } from './namespace-labels.ts';
 import { toObjectRef, wasAppliedFrom } from './objects.ts';
-import { type ChartState, extendHelmCommand } from './sources.ts';
-import type { ClusterScan, ScannedItem } from './survey.ts';
+import type { ClusterScan, ScannedItem } from './scan.ts';
+import { type ChartState, extendHelmCommand } from './step-sources.ts';
 
 const joinTexts = (items: readonly ScannedItem[]): string => items.map(({ text }) => text).join('\n');
 

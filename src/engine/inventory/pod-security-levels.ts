@@ -1,7 +1,7 @@
 import { FIRST_WITH_PSA } from '../../addons/pod-security.ts';
 import { listSystemNamespaces } from '../../distros/common/pod-security.ts';
 import { DISTROS } from '../../distros/distros.ts';
-import { findViolations, formatViolations } from '../../manifests/pod-security/verdict.ts';
+import { findViolations, formatViolations } from '../../manifests/pod-security/violations.ts';
 import { findPodPath, POD_PATHS } from '../../manifests/workloads.ts';
 import type { Finding } from '../../model/finding.ts';
 import { getValueAt, type PodSecurityLevel } from '../../model/spec.ts';
@@ -14,7 +14,7 @@ import {
   type ResourceObject,
   toObjectRef,
 } from './objects.ts';
-import type { ClusterScan } from './survey.ts';
+import type { ClusterScan } from './scan.ts';
 
 /** A stricter Pod Security level that a namespace is about to get. */
 interface LevelRaise {
