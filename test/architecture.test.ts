@@ -8,9 +8,9 @@ const LAYERS = [...readFileSync(join(SRC, '../ARCHITECTURE.md'), 'utf8').matchAl
   ([, name]) => name,
 );
 
-const folderOf = (path: string) => relative(SRC, path).split(sep)[0];
+const getLayer = (path: string) => relative(SRC, path).split(sep)[0];
 
-function importsOf(file: string) {
+function listImports(file: string) {
   return [...readFileSync(file, 'utf8').matchAll(/(?:from |import\(?\s*)'(\.[^']+)'/g)].map(([, path]) =>
     join(dirname(file), path),
   );
@@ -25,17 +25,32 @@ test('ARCHITECTURE.md lists every folder', () => {
 });
 
 test('a folder imports only from those below it', () => {
-  const edges = files.flatMap((file) => importsOf(file).map((target) => [file, target]));
+  const edges = files.flatMap((file) => listImports(file).map((target) => [file, target]));
   const upwards = edges.filter(
     ([file, target]) =>
-      LAYERS.includes(folderOf(target)) && LAYERS.indexOf(folderOf(target)) < LAYERS.indexOf(folderOf(file)),
+      LAYERS.includes(getLayer(target)) && LAYERS.indexOf(getLayer(target)) < LAYERS.indexOf(getLayer(file)),
   );
   expect(edges.length).toBeGreaterThan(files.length);
   expect(upwards.map((edge) => edge.map((path) => relative(SRC, path)).join(' imports '))).toEqual([]);
 });
 
+test('no files import each other in a circle, not even for types', () => {
+  const imports = new Map(files.map((file) => [file, listImports(file)]));
+  const visited = new Set<string>();
+  const circles: string[] = [];
+  const visit = (file: string, path: string[]) => {
+    if (path.includes(file))
+      circles.push([...path.slice(path.indexOf(file)), file].map((name) => relative(SRC, name)).join(' imports '));
+    if (visited.has(file)) return;
+    visited.add(file);
+    for (const target of imports.get(file) ?? []) visit(target, [...path, file]);
+  };
+  for (const file of files) visit(file, []);
+  expect(circles).toEqual([]);
+});
+
 test('every source file is used', () => {
-  const used = new Set(files.flatMap(importsOf));
+  const used = new Set(files.flatMap(listImports));
   const entryPoints = readFileSync(join(SRC, '../scripts/build.js'), 'utf8');
   const unused = files.filter((file) => !used.has(file) && !file.endsWith('.d.ts')).map((file) => relative(SRC, file));
   expect(unused.filter((path) => !entryPoints.includes(path))).toEqual([]);

@@ -23,6 +23,12 @@ test.for([
   expect(mergeThreeWays('config.yaml', BASE, yours, REWORDED)).toEqual<MergeResult>({ text: merged, conflicts: [] });
 });
 
+test('a reworded comment does not conflict with an edit below it when a commented line is added above it', () => {
+  const generated = text('# Old heading', 'a: 1', '# Why', 'new: 1', '# A new reason', 'b: 2', 'c: 3');
+  const edit = (file: string) => file.replace('b: 2', 'mine: 1\nb: 9');
+  expect(mergeThreeWays('start.sh', BASE, edit(BASE), generated)).toEqual({ text: edit(generated), conflicts: [] });
+});
+
 test("a value that both sides change still conflicts, at its line in the user's file", () => {
   const generated = text('# One', '# Two', '# Three', 'a: 1', '# A new reason', 'b: 5', 'c: 3');
   expect(mergeThreeWays('config.yaml', BASE, BASE.replace('b: 2', 'b: 9'), generated).conflicts).toEqual([

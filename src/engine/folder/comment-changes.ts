@@ -47,12 +47,15 @@ function listCommentChanges(path: string, base: string[], generated: string[]): 
     if ([...inBase.slice(start, end), ...inGenerated.slice(changedStart, changedEnd)].every(Boolean))
       return [{ start, end, lines }];
     const [before, after] = [findRuns(inBase, start, end), findRuns(inGenerated, changedStart, changedEnd)];
-    if (before.length !== after.length) return [];
-    return before.map(([from, to], index) => ({
+    const toReplacement = ([from, to]: [number, number], run: [number, number] | undefined): Replacement => ({
       start: from,
       end: to,
-      lines: generated.slice(...(after[index] ?? [])),
-    }));
+      lines: run === undefined ? [] : generated.slice(...run),
+    });
+    if (before.length === after.length) return before.map((run, index) => toReplacement(run, after[index]));
+    // The comments at the end of the change explain the same unchanged line, whatever was added or removed above them.
+    const [lastBefore, lastAfter] = [before.at(-1), after.at(-1)];
+    return lastBefore?.[1] === end && lastAfter?.[1] === changedEnd ? [toReplacement(lastBefore, lastAfter)] : [];
   });
 }
 
