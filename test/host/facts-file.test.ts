@@ -88,6 +88,6 @@ test('no input gives anything but facts or an InputError', () => {
   );
   fc.assert(
     fc.property(texts, (text) => void expect(refusal(text)).not.toBeInstanceOf(Error)),
-    { numRuns: 1000 },
+    { seed: 1, numRuns: 1000 },
   );
 });

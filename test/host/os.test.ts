@@ -59,7 +59,7 @@ describe('os-release', () => {
         return value;
       });
     });
-    await fc.assert(property, { numRuns: 50 });
+    await fc.assert(property, { seed: 1, numRuns: 50 });
   });
 });
 
