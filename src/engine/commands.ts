@@ -7,62 +7,70 @@ import { withoutSecrets } from './log.ts';
 import { runWithFilledArguments } from './steps/fill-arguments.ts';
 import { runClearOfLocalCharts } from './steps/helm-directory.ts';
 
-const KEPT_LINES = 2000;
+const MAX_OUTPUT_LINES = 2000;
 
-export function record(attempt: StepContext, line: string): string {
-  const safe = withoutSecrets(line);
-  attempt.log.write(safe);
-  if (attempt.output.push(safe) > KEPT_LINES) attempt.output.shift();
-  return safe;
+/** Hides the secrets in a line, adds it to the log and to the step's output, and returns it. */
+export function record(context: StepContext, line: string): string {
+  const redacted = withoutSecrets(line);
+  context.log.write(redacted);
+  if (context.output.push(redacted) > MAX_OUTPUT_LINES) context.output.shift();
+  return redacted;
 }
 
-async function send(run: ClusterContext, command: Command, options?: RunOptions): Promise<RunResult> {
-  const { host, workstation, folder, signal } = run;
-  // The checks before a first apply run before there is a folder.
+async function send(context: ClusterContext, command: Command, options?: RunOptions): Promise<RunResult> {
+  const { host, workstation, folder, signal } = context;
+  // The folder does not exist yet during the checks of a first `apply`.
   const cwd = host === workstation && existsSync(folder) ? folder : undefined;
   const start = (filled: Command): Promise<RunResult> =>
-    runClearOfLocalCharts(filled, cwd, (placed, where) => host.run(placed, { ...options, cwd: where, signal }));
-  const result = await (host === workstation ? runWithFilledArguments(run, command, start) : start(command));
+    runClearOfLocalCharts(filled, cwd, (finalCommand, directory) =>
+      host.run(finalCommand, { ...options, cwd: directory, signal }),
+    );
+  const result = await (host === workstation ? runWithFilledArguments(context, command, start) : start(command));
   if (!result.isLost) return result;
-  const said = withoutSecrets(result.stderr.trim().split('\n').at(-1) ?? '');
+  const message = withoutSecrets(result.stderr.trim().split('\n').at(-1) ?? '');
   throw new HostLost(
-    said.startsWith('Cannot reach') ? said : `The connection to ${host.name} was lost. ${said}`.trim(),
+    message.startsWith('Cannot reach') ? message : `The connection to ${host.name} was lost. ${message}`.trim(),
   );
 }
 
-/** For a command that acts: its output is logged and shown. */
+/** Runs a command that changes something. Its output is logged and shown. */
 export function execute(
-  attempt: StepContext,
+  context: StepContext,
   command: Command,
   input?: string,
-  shown = formatCommand(command),
+  displayLine = formatCommand(command),
 ): Promise<RunResult> {
-  attempt.log.write(`$ ${shown}`);
+  context.log.write(`$ ${displayLine}`);
   const onLine = (line: string): void => {
-    if (line.trim() !== '') attempt.report(record(attempt, line));
+    if (line.trim() !== '') context.report(record(context, line));
   };
-  return send(attempt, command, { input, onLine });
+  return send(context, command, { input, onLine });
 }
 
-/** The same, for one whose failure ends the step. */
-export async function runOrFail(attempt: StepContext, command: Command, input?: string, shown?: string): Promise<void> {
-  const result = await execute(attempt, command, input, shown);
+/** Like `execute`, but fails the step if the command fails. */
+export async function runOrFail(
+  context: StepContext,
+  command: Command,
+  input?: string,
+  displayLine?: string,
+): Promise<void> {
+  const result = await execute(context, command, input, displayLine);
   if (result.exitCode !== 0) throw new StepError(complaintOf(command, result, true));
 }
 
-/** For a command that answers: its output can be a key or a Secret, and goes nowhere. */
-export function query(run: ClusterContext, command: Command, input?: string): Promise<RunResult> {
-  return send(run, command, { input });
+/** Runs a command without logging or showing its output, which can be a key or a Secret. */
+export function query(context: ClusterContext, command: Command, input?: string): Promise<RunResult> {
+  return send(context, command, { input });
 }
 
-/** What the command prints, if it succeeds. */
-export async function outputOf(run: ClusterContext, command: Command): Promise<string> {
-  const result = await query(run, command);
+/** Like `query`, but returns only standard output, and throws if the command fails. */
+export async function outputOf(context: ClusterContext, command: Command): Promise<string> {
+  const result = await query(context, command);
   if (result.exitCode !== 0) throw new StepError(complaintOf(command, result));
   return result.stdout;
 }
 
-/** The line that best says why a program failed. */
+/** Returns the line of output that best explains why a command failed. */
 export function complaintOf(command: Command, { exitCode, stdout, stderr }: RunResult, isStdoutSafe = false): string {
   const lines = withoutSecrets(`${isStdoutSafe ? stdout : ''}\n${stderr}`)
     .split('\n')
@@ -72,9 +80,9 @@ export function complaintOf(command: Command, { exitCode, stdout, stderr }: RunR
   // After a colon, kubectl quotes the object and gives the cause on a later line.
   const cause =
     lines[first]?.endsWith(':') && lines.slice(first).find((line) => /^(\* |(from server )?for: )/.test(line));
-  const said = cause ? `${lines[first]} ${cause}` : lines.at(first);
-  const ended = exitCode === null ? 'was ended by a signal' : `exited with ${exitCode}`;
-  return said === undefined
-    ? `${formatCommand(command).replace(/(.{100})[\s\S]+/, '$1…')} ${ended}.`
-    : said.slice(0, 600);
+  const message = cause ? `${lines[first]} ${cause}` : lines.at(first);
+  const exitDescription = exitCode === null ? 'was ended by a signal' : `exited with ${exitCode}`;
+  return message === undefined
+    ? `${formatCommand(command).replace(/(.{100})[\s\S]+/, '$1…')} ${exitDescription}.`
+    : message.slice(0, 600);
 }

@@ -9,40 +9,42 @@ import { ReadAheadHost } from './read-ahead.ts';
 import { digestOf } from './state/digest.ts';
 import { type NodeRecord, parseRecord, RECORD_FILE } from './state/node-record.ts';
 
-/** A node's machine, as a run found it. */
+/** A node that a run has connected to, with what it read from the node. */
 export interface ConnectedNode {
   host: Host;
-  /** The same host, if ssh leads to it. */
+  /** The same host, if it is reached over ssh. */
   remote?: RemoteHost;
-  /** A digest, since a machine id is not for sharing. */
+  /** A digest of the machine id, because the id itself must not be shared. */
   machine?: string;
   record?: NodeRecord;
 }
 
-const READ_SITE = `echo "$(cat /etc/machine-id /var/lib/dbus/machine-id 2>/dev/null | head -n 1)"
+const READ_RECORD_SCRIPT = `echo "$(cat /etc/machine-id /var/lib/dbus/machine-id 2>/dev/null | head -n 1)"
 if [ -e "$1" ] || { [ -d "\${1%/*}" ] && [ ! -x "\${1%/*}" ]; }; then cat -- "$1"; fi`;
 
-export const READ_RECORD = buildScriptCommand('read-record', READ_SITE, [RECORD_FILE], false);
+export const READ_RECORD = buildScriptCommand('read-record', READ_RECORD_SCRIPT, [RECORD_FILE], false);
 
-/** Probes a node behind ssh and reads its record, in one round trip. `alsoRead` is a command that needs no root. */
+/** Probes a remote node and reads its record, in one round trip. `extraRead` must not need root. */
 export async function connectRemoteNode(
   remote: RemoteHost,
   probe: (host: Host, options: { signal: AbortSignal }) => Promise<Facts>,
-  alsoRead: Command | undefined,
+  extraRead: Command | undefined,
   signal: AbortSignal,
 ): Promise<{ facts: Facts; connected: ConnectedNode }> {
   const host = new ReadAheadHost(remote);
-  host.expect([READ_RECORD, ...(alsoRead ? [alsoRead] : [])].map((command) => ({ command })));
+  host.expect([READ_RECORD, ...(extraRead ? [extraRead] : [])].map((command) => ({ command })));
   const facts = await probe(host, { signal });
   return { facts, connected: { host, remote, ...(await readSite(host, signal)) } };
 }
 
-/** Needs no root. Throws `InputError`. */
+/** Reads the node's machine id and record, without root. Throws `InputError` if that fails. */
 export async function readSite(host: Host, signal: AbortSignal): Promise<Pick<ConnectedNode, 'machine' | 'record'>> {
   const result = await host.run(READ_RECORD, { signal });
   if (signal.aborted) throw new InterruptedError();
   if (result.exitCode !== 0) {
-    const fix = result.isLost ? 'Check that the host is up.' : 'Make it readable by all: it holds no secret.';
+    const fix = result.isLost
+      ? 'Check that the host is up.'
+      : 'Make the file readable by all users. It contains no secrets.';
     throw new InputError('unreachable-host', `Cannot read ${RECORD_FILE} on ${host.name}: ${complaint(result)}`, fix);
   }
   const [id = '', ...record] = result.stdout.split('\n');

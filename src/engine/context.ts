@@ -10,51 +10,51 @@ import type { Log } from './log.ts';
 import type { Journal } from './state/journal.ts';
 import type { StateStore } from './state/state-store.ts';
 
-/** What is there before anything is changed. */
+/** The hosts, folder and journal of a cluster. It is all that the read-only checks before a run need. */
 export interface ClusterContext {
-  /** Where commands go: the workstation, or within a step that step's node. */
+  /** The host that commands run on: the workstation or, within a step, that step's node. */
   host: Host;
   workstation: Host;
   /** The nodes that were reached, by name. */
   sites: ReadonlyMap<string, ConnectedNode>;
   folder: string;
-  /** Stand in for files that the folder lacks, where it is not brought up to date first. */
+  /** Planned files, which are read in place of missing ones when the folder has not been regenerated first. */
   planned?: readonly PlannedFile[];
   journal: Journal;
   /** The user's kubeconfig files; the first one is written. */
   kubeconfigs: readonly string[];
   signal: AbortSignal;
-  /** `way` is found once in a run. */
+  /** `endpoint` is looked up once in a run, and then cached here. */
   api: { probe: ApiProbe; way?: ApiEndpoint };
 }
 
-/** What every step of one `apply` or `destroy` shares. */
+/** The context that all steps of one `apply` or `destroy` share. */
 export interface RunContext extends ClusterContext {
   cluster: Cluster;
   ledgers: StateStore;
   log: Log;
   stepLimitMs: number;
-  /** The pause between two looks at a state that takes time. */
+  /** The interval at which a step that is waiting checks again. */
   pollMs: number;
 }
 
-/** One step under way. Its signal also ends at the time limit. */
+/** The context of one running step. Its signal is also aborted when the step times out. */
 export interface StepContext extends RunContext {
   /** Shows a line as the step's progress. */
   report(line: string): void;
-  /** What its programs have printed. */
+  /** The lines that the step's commands have printed. */
   output: string[];
   startedAt: number;
 }
 
-/** The same, with its commands going to that node. */
-export function on<T extends ClusterContext>(run: T, node: string | null): T {
-  const host = node === null ? run.workstation : run.sites.get(node)?.host;
-  if (host === undefined) throw new StepError(`The node ${node} has no host that was reached.`);
-  return { ...run, host };
+/** Returns a copy of the context whose commands run on that node, or on the workstation for `null`. */
+export function on<T extends ClusterContext>(context: T, node: string | null): T {
+  const host = node === null ? context.workstation : context.sites.get(node)?.host;
+  if (host === undefined) throw new StepError(`There is no connection to the node ${node}.`);
+  return { ...context, host };
 }
 
-/** A file of the folder as it is on disk, with the user's edits. */
+/** Reads a file of the folder as it is on disk, including the user's edits. */
 export function folderText({ folder, planned }: Pick<RunContext, 'folder' | 'planned'>, file: string): string {
   const text = readTextFile(resolve(folder, file)) ?? planned?.find(({ path }) => path === file)?.text ?? null;
   if (text === null) throw new StepError(`${file} is missing from the folder.`);

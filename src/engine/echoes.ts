@@ -1,18 +1,18 @@
 import { findClosingBracket } from '../model/secrets/dumps.ts';
 import { findMatches, type Range } from '../model/secrets/range.ts';
 
-/** Each ends with the opening bracket of an object that kubectl, helm or the API server quotes. */
+/** Each pattern ends with the opening bracket of an object that kubectl, helm or the API server quotes. */
 const OBJECT_STARTS = [
-  // A Go value or JSON. A selector or labels are the cause itself, and hold no secret.
+  // A Go value or JSON. Selectors and labels stay visible, because they are the error's cause and are not secret.
   /(?<!(?:selector|labels): )(?:Invalid|Unsupported|Duplicate) value: (?:[\w.*&[\]]{0,80}(?:interface ?\{\})?\{|\[|map\[)/,
-  // Not a Status or an Event, whose message is a cause.
+  // A Status or an Event stays visible, because its message is the error's cause.
   /\{(?!.{0,100}"(?:Status|Event|Failure)\\{0,7}")(?=\\{0,7}"(?:apiVersion|kind|metadata|spec|\$setElementOrder\/\w+|\$retainKeys)\\{0,7}":)/,
   /&(?:value\.\w{1,30})?\{/,
   /map\[(?:string|interface ?\{\})\]interface ?\{\}\{/,
 ];
 const OBJECT_START = new RegExp(OBJECT_STARTS.map(({ source }) => source).join('|'), 'g');
 
-/** The last group is the echo. */
+/** The last group of each pattern captures the echoed value. */
 const ECHOES = [
   // The whole patch as a quoted Go map, and a Secret's value that is quoted by itself.
   /Invalid value: "(map\[(?:[^"\\\n]|\\.)*)/dg,
@@ -36,8 +36,8 @@ function findDiffValues(text: string): Range[] {
 }
 
 /**
- * Finds where a program's output repeats the user's objects. No detector can tell every secret in those, and the cause
- * of a failure always stands before or after them, so they are hidden whole.
+ * Finds where a command's output repeats the user's objects. They are hidden entirely, because no detector can find
+ * every secret in them, and the cause of a failure is always printed before or after them.
  */
 export function findEchoedObjects(text: string): Range[] {
   const ranges = findDiffValues(text);

@@ -1,12 +1,12 @@
 import type { Finding } from '../model/finding.ts';
 
-/** A step cannot reach its state, for the reason in the message. */
+/** A step cannot reach its desired state. The message gives the reason. */
 export class StepError extends Error {}
 
-/** A host did not answer, which says nothing about its state. */
+/** A host did not respond. This says nothing about its state, so it must not be taken for an unmet condition. */
 export class HostLost extends StepError {}
 
-/** For a `catch` before the first step. */
+/** Turns a lost host into a finding, and rethrows any other error. It is for the checks before the first step. */
 export function asUnreachable(error: unknown): Finding[] {
   if (!(error instanceof HostLost)) throw error;
   return [{ id: 'unreachable-host', severity: 'error', message: error.message, fix: 'Check that the host is up.' }];

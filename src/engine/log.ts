@@ -13,28 +13,28 @@ export interface Log {
   write(line: string): void;
 }
 
-const revealed = new Set<string>();
+const knownSecrets = new Set<string>();
 
-/** Replacing a shorter text everywhere would garble the output, and show what the secret is. */
+/** Hiding a shorter text everywhere would garble the output, and the gaps would reveal the secret. */
 const SHORTEST_SECRET = 4;
 const SHORTEST_IN_OBJECT = 6;
 const SHORTEST_LINE = 12;
 
-/** Hides these values for the rest of the process, wherever a program may repeat them. */
+/** Hides these values for the rest of the process, wherever a command's output repeats them. */
 export function keepOutOfLogs(...secrets: string[]): void {
   for (const secret of secrets) {
     if (secret.trim().length < SHORTEST_SECRET) continue;
     // Programs quote a value as JSON, or encode it as a Secret's `data`.
     const forms = [secret.trim(), JSON.stringify(secret).slice(1, -1), Buffer.from(secret).toString('base64')];
-    // Output is read line by line. Of a line such as `apiVersion: v1` in a secret file, the key is no secret.
+    // Output is read line by line, so each line is hidden too, without its key: `apiVersion:` is not a secret.
     const lines = secret.split('\n').map((line) => line.trim().replace(/^[\w.-]+(?:: | = )/, ''));
-    for (const form of [...forms, ...lines.filter((line) => line.length >= SHORTEST_LINE)]) revealed.add(form);
+    for (const form of [...forms, ...lines.filter((line) => line.length >= SHORTEST_LINE)]) knownSecrets.add(form);
   }
 }
 
 /**
- * Does the same for the secrets in these objects, which a webhook may quote in any words. A Secret also holds values
- * such as a database's name; where one of the objects has that name too, the output needs it.
+ * Hides the secrets in these objects, because a webhook may quote them in any form. A Secret can also contain values
+ * such as a database's name. Those stay visible if they are part of an object's name or namespace.
  */
 export function keepObjectSecretsOutOfLogs(objects: readonly unknown[]): void {
   const names = objects
@@ -42,27 +42,29 @@ export function keepObjectSecretsOutOfLogs(objects: readonly unknown[]): void {
     .join(' ');
   for (const { path, value } of findSecrets(objects)) {
     const values = path.at(-2) === 'data' ? [value, Buffer.from(value, 'base64').toString()] : [value];
-    keepOutOfLogs(...values.filter((one) => one.length >= SHORTEST_IN_OBJECT && !names.includes(one)));
+    keepOutOfLogs(
+      ...values.filter((candidate) => candidate.length >= SHORTEST_IN_OBJECT && !names.includes(candidate)),
+    );
   }
 }
 
 function findKnownSecrets(text: string): Range[] {
   const ranges: Range[] = [];
-  for (const secret of revealed) {
+  for (const secret of knownSecrets) {
     for (let start = text.indexOf(secret); start >= 0; start = text.indexOf(secret, start + secret.length))
       ranges.push({ start, end: start + secret.length });
   }
   return ranges;
 }
 
-/** For the text of a file: hides the known secrets, and those that the detector finds. */
+/** Hides the known secrets in a file's text, and those that the detector finds. */
 export function hideFileSecrets(text: string): string {
   return hideRanges(text, [...findKnownSecrets(text), ...findPossibleSecrets(text)]);
 }
 
-/** For what a program printed: also hides the objects that it quotes. */
+/** Hides the secrets in a command's output, and also the objects that the output quotes. */
 export function withoutSecrets(text: string): string {
-  // First, since an unbalanced bracket or quote in an object would make the detector hide the cause after it.
+  // Objects go first, because an unbalanced bracket or quote in one would make the detector hide the cause after it.
   return hideFileSecrets(hideRanges(text, findEchoedObjects(text)));
 }
 
@@ -76,7 +78,7 @@ export function openLog(folder: string, command: string): Log {
     throw new InputError(
       'unwritable-file',
       `Cannot write the log: ${describeFileError(error)}.`,
-      'Mend that and apply again.',
+      'Fix that, and run the command again.',
       { file: path },
     );
   }
@@ -86,7 +88,7 @@ export function openLog(folder: string, command: string): Log {
       try {
         append(`${line}\n`);
       } catch {
-        // A disk that has filled up must not end an install halfway.
+        // A full disk must not stop an installation halfway.
       }
     },
   };

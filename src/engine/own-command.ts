@@ -3,7 +3,7 @@ import { delimiter, join, relative } from 'node:path';
 import { formatShellLine } from '../model/command.ts';
 import { SPEC_FILE } from '../spec/parse-spec.ts';
 
-function realPathOf(path: string): string | undefined {
+function findRealPath(path: string): string | undefined {
   try {
     return realpathSync(path);
   } catch {
@@ -11,17 +11,17 @@ function realPathOf(path: string): string | undefined {
   }
 }
 
-/** In a clone, or under npx, no `kubeusher` is on the user's own PATH. */
+/** Returns the command that starts kubeusher. In a git clone or under npx, no `kubeusher` is on the user's PATH. */
 export function getOwnCommand(): string[] {
-  const own = realPathOf(process.argv[1] ?? '');
-  const folders = (process.env.PATH ?? '').split(delimiter).filter((folder) => !folder.includes('node_modules'));
-  if (own === undefined || folders.some((folder) => realPathOf(join(folder, 'kubeusher')) === own))
+  const entryPoint = findRealPath(process.argv[1] ?? '');
+  const directories = (process.env.PATH ?? '').split(delimiter).filter((folder) => !folder.includes('node_modules'));
+  if (entryPoint === undefined || directories.some((folder) => findRealPath(join(folder, 'kubeusher')) === entryPoint))
     return ['kubeusher'];
-  const near = relative('.', own);
-  return ['node', near.length < own.length ? near : own];
+  const relativePath = relative('.', entryPoint);
+  return ['node', relativePath.length < entryPoint.length ? relativePath : entryPoint];
 }
 
-/** A kubeusher command that runs as pasted, from where the user stands. */
+/** Formats a kubeusher command that the user can paste and run in the current directory. */
 export function formatOwnCommand(...args: string[]): string {
   return formatShellLine([...getOwnCommand(), ...args]);
 }

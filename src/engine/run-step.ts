@@ -18,169 +18,174 @@ import type { Verdict } from './steps/readiness.ts';
 import { bootOf, REBOOT_FROM } from './steps/reboot.ts';
 
 export interface Outcome {
-  /** `awaits-reboot`: its actions are done, and it is run again after the reboot. */
+  /** `awaits-reboot` means that the step's actions are done, and that the step runs again after the reboot. */
   state: 'done' | 'skipped' | 'awaits-reboot' | 'failed';
   findings: Finding[];
 }
 
-/** In the ledger, in place of a digest. */
+/** Recorded in place of a digest for a step whose actions have started but not finished. */
 const BEGUN = 'begun';
 
 const CLEAN_UP_LIMIT_MS = 60_000;
-const HASTY_CLEAN_UP_MS = 3000;
+const INTERRUPTED_CLEAN_UP_LIMIT_MS = 3000;
 
 interface Progress {
   hasActed: boolean;
-  seen?: Verdict;
-  /** What its actions have to tell the user when the run is over. */
+  lastResult?: Verdict;
+  /** The warnings of the step's actions, which are shown when the run is over. */
   warnings: Finding[];
 }
 
-/** `undefined` if there is something to do; otherwise what to say about doing nothing. */
-async function whyNothing(attempt: StepContext, step: Step): Promise<Finding[] | undefined> {
-  const recorded = attempt.ledgers.of(step.node).steps[keyOf(step)];
+/** Returns the findings to report if the step can be skipped, or `undefined` if it has to run. */
+async function checkSkippable(context: StepContext, step: Step): Promise<Finding[] | undefined> {
+  const recorded = context.ledgers.of(step.node).steps[keyOf(step)];
   if ((step.conditions.length === 0 && step.inputs === undefined) || recorded === BEGUN) return undefined;
-  if (!(await checkAll(attempt, step.conditions)).holds) return undefined;
-  if (step.inputs === undefined || recorded === stepDigest(attempt, step)) return [];
+  if (!(await checkAll(context, step.conditions)).holds) return undefined;
+  if (step.inputs === undefined || recorded === stepDigest(context, step)) return [];
   if (step.ifInputsChanged === undefined) return undefined;
-  // With no record, a run was cut off between the actions and the ledger.
-  if (!hasChangedInputs(attempt, step, recorded)) return [];
-  const message = `${step.inputs.join(' or ')} has changed, and the running cluster cannot take a change.`;
+  // If no digest is recorded, an earlier run was interrupted after the actions, before it could record them.
+  if (!hasChangedInputs(context, step, recorded)) return [];
+  const message = `${step.inputs.join(' or ')} has changed, but the change cannot be applied to the running cluster.`;
   if (step.ifInputsChanged.severity === 'error') throw new StepError(message);
   return [{ id: 'change-not-applied', message, ...step.ifInputsChanged, ...(step.node && { host: step.node }) }];
 }
 
-async function watch(
-  attempt: StepContext,
+async function verifyResult(
+  context: StepContext,
   step: Pick<Step, 'conditions' | 'result' | 'waitsForResult'>,
   progress: Progress,
 ): Promise<Verdict> {
   for (;;) {
-    const verdict = await checkAll(attempt, step.result ?? step.conditions);
-    attempt.signal.throwIfAborted();
-    if (verdict.status !== '' && verdict.status !== progress.seen?.status)
-      attempt.report(record(attempt, verdict.status));
-    // A wait's last line stays on the screen, and must not be a complaint that has passed.
-    else if (verdict.holds && verdict.status === '' && progress.seen?.status) attempt.report('ready');
-    progress.seen = verdict;
-    if (verdict.holds || !step.waitsForResult) return verdict;
-    await sleep(attempt.pollMs, undefined, { signal: attempt.signal });
+    const result = await checkAll(context, step.result ?? step.conditions);
+    context.signal.throwIfAborted();
+    if (result.status !== '' && result.status !== progress.lastResult?.status)
+      context.report(record(context, result.status));
+    // The last line of a wait stays on the screen, so it must not show a problem that has been resolved.
+    else if (result.holds && result.status === '' && progress.lastResult?.status) context.report('ready');
+    progress.lastResult = result;
+    if (result.holds || !step.waitsForResult) return result;
+    await sleep(context.pollMs, undefined, { signal: context.signal });
   }
 }
 
-/** Before the step is on record, so that a run that is cut off here does it next time. */
-async function cleanUp(attempt: StepContext, { cleanUp: commands = [] }: Step): Promise<void> {
+/** Runs before the step is recorded as done, so that if the run is interrupted here, the next one cleans up. */
+async function cleanUp(context: StepContext, { cleanUp: commands = [] }: Step): Promise<void> {
   for (const command of commands) {
-    forgetReads(attempt.sites);
-    const result = await execute({ ...attempt, report: () => {} }, command);
+    forgetReads(context.sites);
+    const result = await execute({ ...context, report: () => {} }, command);
     if (result.exitCode !== 0) throw new StepError(complaintOf(command, result));
   }
 }
 
 async function performAll(
-  attempt: StepContext,
+  context: StepContext,
   step: Step,
   actions: readonly Action[],
   progress: Progress,
 ): Promise<void> {
-  for (const action of actions) await perform(attempt, step, action, (warning) => progress.warnings.push(warning));
+  for (const action of actions) await perform(context, step, action, (warning) => progress.warnings.push(warning));
 }
 
-async function noteAlsoCreated(attempt: StepContext, step: Step): Promise<void> {
+async function recordSideEffect(context: StepContext, step: Step): Promise<void> {
   if (step.alsoCreates === undefined) return;
   const { id, title, isMissing, remove } = step.alsoCreates;
-  if ((await checkAll(attempt, [isMissing])).holds)
-    await noteUndo(attempt, { ...step, id, title }, { command: remove });
+  if ((await checkAll(context, [isMissing])).holds)
+    await noteUndo(context, { ...step, id, title }, { command: remove });
 }
 
-async function bringAbout(attempt: StepContext, step: Step, progress: Progress): Promise<Outcome> {
-  const { ledgers } = attempt;
-  const [ledger, key, digest] = [ledgers.of(step.node), keyOf(step), stepDigest(attempt, step)];
-  const mark = (state: string): Promise<void> => {
-    ledger.steps[key] = state;
-    return ledgers.save(step.node);
+async function applyStep(context: StepContext, step: Step, progress: Progress): Promise<Outcome> {
+  const { ledgers: stateStore } = context;
+  const [state, key, digest] = [stateStore.of(step.node), keyOf(step), stepDigest(context, step)];
+  const saveMarker = (marker: string): Promise<void> => {
+    state.steps[key] = marker;
+    return stateStore.save(step.node);
   };
-  const hasAskedForReboot = ledger.steps[key]?.startsWith(REBOOT_FROM) === true;
-  if (hasAskedForReboot && ledger.steps[key] === REBOOT_FROM + (await bootOf(attempt)))
+  const hasAskedForReboot = state.steps[key]?.startsWith(REBOOT_FROM) === true;
+  if (hasAskedForReboot && state.steps[key] === REBOOT_FROM + (await bootOf(context)))
     return { state: 'awaits-reboot', findings: [] };
-  const findings = hasAskedForReboot ? undefined : await whyNothing(attempt, step);
-  attempt.signal.throwIfAborted();
+  const findings = hasAskedForReboot ? undefined : await checkSkippable(context, step);
+  context.signal.throwIfAborted();
   if (findings !== undefined) {
-    if (ledger.steps[key] === undefined) await cleanUp(attempt, step);
-    await recordDone(attempt, step, digest, false);
+    if (state.steps[key] === undefined) await cleanUp(context, step);
+    await recordDone(context, step, digest, false);
     return { state: 'skipped', findings };
   }
-  forgetReads(attempt.sites);
+  forgetReads(context.sites);
   if (step.waitsFor !== undefined)
-    await watch(attempt, { conditions: [step.waitsFor], waitsForResult: true }, progress);
-  Object.assign(progress, { hasActed: true, seen: undefined });
+    await verifyResult(context, { conditions: [step.waitsFor], waitsForResult: true }, progress);
+  Object.assign(progress, { hasActed: true, lastResult: undefined });
   if (!hasAskedForReboot) {
-    // The kubeconfig is no change to the cluster.
-    if (step.actions.length > 0 && step.phase !== 'access') await forgetProof(attempt);
-    // Its conditions hold before the reboot too, so they cannot tell a run that was cut off.
-    if (step.reboot === 'always') await mark(BEGUN);
-    await noteAlsoCreated(attempt, step);
+    // Fetching the kubeconfig does not change the cluster, so the connectivity test stays valid.
+    if (step.actions.length > 0 && step.phase !== 'access') await forgetProof(context);
+    // The step's conditions are met before the reboot too, so they cannot reveal an interrupted run.
+    if (step.reboot === 'always') await saveMarker(BEGUN);
+    await recordSideEffect(context, step);
     const actions = [...(step.prepare ?? []), ...step.actions];
-    await noteScriptWrites(attempt, step, () => performAll(attempt, step, actions, progress));
+    await noteScriptWrites(context, step, () => performAll(context, step, actions, progress));
   }
-  const verdict = step.reboot === 'always' && !hasAskedForReboot ? undefined : await watch(attempt, step, progress);
-  if (verdict?.holds) {
-    await cleanUp(attempt, step);
-    await recordDone(attempt, step, digest, true);
+  const result =
+    step.reboot === 'always' && !hasAskedForReboot ? undefined : await verifyResult(context, step, progress);
+  if (result?.holds) {
+    await cleanUp(context, step);
+    await recordDone(context, step, digest, true);
     return { state: 'done', findings: [] };
   }
   if (step.reboot !== undefined && !hasAskedForReboot) {
-    await mark(REBOOT_FROM + (await bootOf(attempt)));
+    await saveMarker(REBOOT_FROM + (await bootOf(context)));
     return { state: 'awaits-reboot', findings: [] };
   }
-  if (hasAskedForReboot) await mark('');
+  if (hasAskedForReboot) await saveMarker('');
   throw new StepError(
-    `${hasAskedForReboot ? 'even after the reboot' : 'its commands reported success, but'}: ${verdict?.status}`,
+    `${hasAskedForReboot ? 'even after the reboot' : 'its commands reported success, but'}: ${result?.status}`,
   );
 }
 
-async function explain(
-  run: RunContext,
-  attempt: StepContext,
+async function explainFailure(
+  runContext: RunContext,
+  context: StepContext,
   step: Step,
-  { hasActed, seen }: Progress,
+  { hasActed, lastResult }: Progress,
   error: unknown,
 ): Promise<Outcome> {
-  const isLate = attempt.signal.aborted;
-  const last = seen?.status ?? attempt.output.at(-1);
-  const cause = isLate
-    ? `it timed out after ${run.stepLimitMs / 1000} s${last ? `, at: ${last}` : '.'}`
+  const hasTimedOut = context.signal.aborted;
+  const lastLine = lastResult?.status ?? context.output.at(-1);
+  const cause = hasTimedOut
+    ? `it timed out after ${runContext.stepLimitMs / 1000} s${lastLine ? `, at: ${lastLine}` : '.'}`
     : withoutSecrets(getErrorMessage(error));
-  attempt.log.write(`Failed: ${cause}`);
-  const failed = (lines: readonly string[], ...advice: (string | undefined | false)[]): Outcome => ({
+  context.log.write(`Failed: ${cause}`);
+  const buildFailure = (lines: readonly string[], ...advice: (string | undefined | false)[]): Outcome => ({
     state: 'failed',
     findings: failureFindings(
-      run,
+      runContext,
       step,
       cause,
       lines,
       advice.filter((line) => typeof line === 'string'),
     ),
   });
-  if (error instanceof HostLost) return failed([], 'Check that the host is up.');
-  if (!hasActed) return failed([], !isLate && step.ifInputsChanged?.fix);
-  // Earlier states of a wait are history.
-  if (seen !== undefined && step.waitsForResult) attempt.output = [seen.status];
-  await gatherEvidence({ ...attempt, signal: run.signal }, step, seen?.suspects ?? []);
-  return failed(attempt.output, step.advice, isLate && 'If it is only slow, raise timeouts.step in kubeusher.yaml.');
+  if (error instanceof HostLost) return buildFailure([], 'Check that the host is up.');
+  if (!hasActed) return buildFailure([], !hasTimedOut && step.ifInputsChanged?.fix);
+  // Only the last status of a wait matters, because the earlier ones are out of date.
+  if (lastResult !== undefined && step.waitsForResult) context.output = [lastResult.status];
+  await gatherEvidence({ ...context, signal: runContext.signal }, step, lastResult?.suspects ?? []);
+  return buildFailure(
+    context.output,
+    step.advice,
+    hasTimedOut && 'If the step only needs more time, raise timeouts.step in kubeusher.yaml.',
+  );
 }
 
-/** Brings about one step's state, and ends only when it has seen it. Throws only `Interrupted`. */
-export async function runStep(run: RunContext, step: Step, report: (line: string) => void): Promise<Outcome> {
-  const limit = new AbortController();
-  const timer = setTimeout(() => limit.abort(), run.stepLimitMs);
+/** Runs one step, and verifies that it has reached its desired state. Throws only `InterruptedError`. */
+export async function runStep(runContext: RunContext, step: Step, report: (line: string) => void): Promise<Outcome> {
+  const timeout = new AbortController();
+  const timer = setTimeout(() => timeout.abort(), runContext.stepLimitMs);
   const log = {
-    ...run.log,
-    write: (line: string) => run.log.write(step.node === null ? line : `${step.node}: ${line}`),
+    ...runContext.log,
+    write: (line: string) => runContext.log.write(step.node === null ? line : `${step.node}: ${line}`),
   };
-  const attempt: StepContext = {
-    ...on(run, step.node),
-    signal: AbortSignal.any([run.signal, limit.signal]),
+  const context: StepContext = {
+    ...on(runContext, step.node),
+    signal: AbortSignal.any([runContext.signal, timeout.signal]),
     log,
     report,
     output: [],
@@ -193,13 +198,15 @@ export async function runStep(run: RunContext, step: Step, report: (line: string
     findings: [...progress.warnings, ...findings],
   });
   try {
-    return withWarnings(await bringAbout(attempt, step, progress));
+    return withWarnings(await applyStep(context, step, progress));
   } catch (error) {
-    const outcome = run.signal.aborted ? undefined : await explain(run, attempt, step, progress, error);
-    const signal = AbortSignal.timeout(run.signal.aborted ? HASTY_CLEAN_UP_MS : CLEAN_UP_LIMIT_MS);
-    if (progress.hasActed) await cleanUp({ ...attempt, signal }, step).catch(() => {});
+    const outcome = runContext.signal.aborted
+      ? undefined
+      : await explainFailure(runContext, context, step, progress, error);
+    const signal = AbortSignal.timeout(runContext.signal.aborted ? INTERRUPTED_CLEAN_UP_LIMIT_MS : CLEAN_UP_LIMIT_MS);
+    if (progress.hasActed) await cleanUp({ ...context, signal }, step).catch(() => {});
     if (progress.hasActed)
-      await performAll({ ...attempt, signal }, step, step.rollBack ?? [], progress).catch(() => {});
+      await performAll({ ...context, signal }, step, step.rollBack ?? [], progress).catch(() => {});
     if (outcome === undefined) throw new InterruptedError();
     return withWarnings(outcome);
   } finally {

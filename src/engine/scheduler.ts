@@ -46,44 +46,45 @@ export class Scheduler {
   }
 
   /** Returns whether all steps have finished: none failed, and none was declined. */
-  async runStages(run: RunContext, stages: readonly Stage[]): Promise<boolean> {
+  async runStages(context: RunContext, stages: readonly Stage[]): Promise<boolean> {
     for (const stage of stages) {
-      if (!(await (this.options.confirmsEachStep ? this.runStepByStep(run, stage) : this.runStage(run, stage))))
+      if (!(await (this.options.confirmsEachStep ? this.runStepByStep(context, stage) : this.runStage(context, stage))))
         return false;
       const waiting = stage.flat().filter((step) => this.outcomes.get(step)?.state === 'awaits-reboot');
       if (waiting.length === 0) continue;
-      if (!(await this.reboot(run, waiting)) || !(await this.runStages(run, [toParallelStage(waiting)]))) return false;
+      if (!(await this.reboot(context, waiting)) || !(await this.runStages(context, [toParallelStage(waiting)])))
+        return false;
     }
     return true;
   }
 
   /** Runs the steps as a single lane. */
-  runSteps(run: RunContext, steps: readonly Step[]): Promise<boolean> {
-    return this.runStages(run, dropEmptyStages([[steps]]));
+  runSteps(context: RunContext, steps: readonly Step[]): Promise<boolean> {
+    return this.runStages(context, dropEmptyStages([[steps]]));
   }
 
-  private async runStepByStep(run: RunContext, stage: Stage): Promise<boolean> {
+  private async runStepByStep(context: RunContext, stage: Stage): Promise<boolean> {
     for (const step of stage.flat()) {
       this.options.emit({ type: 'step-proposed', step });
-      if (!(await this.options.confirm('Run this step?')) || !(await this.runStage(run, [[step]]))) return false;
+      if (!(await this.options.confirm('Run this step?')) || !(await this.runStage(context, [[step]]))) return false;
     }
     return true;
   }
 
   /** Waits for every lane, even after one has thrown, so that no step outlives the locks. */
-  private async runStage(run: RunContext, stage: Stage): Promise<boolean> {
+  private async runStage(context: RunContext, stage: Stage): Promise<boolean> {
     this.options.emit({ type: 'stage-started', stage });
-    const lanes = await Promise.allSettled(stage.map((lane) => this.runLane(run, lane)));
+    const lanes = await Promise.allSettled(stage.map((lane) => this.runLane(context, lane)));
     await this.options.emit({ type: 'stage-ended' });
     for (const lane of lanes) if (lane.status === 'rejected') throw lane.reason;
     return stage.flat().every((step) => this.outcomes.get(step)?.state !== 'failed');
   }
 
-  private async runLane(run: RunContext, lane: readonly Step[]): Promise<void> {
+  private async runLane(context: RunContext, lane: readonly Step[]): Promise<void> {
     const { emit } = this.options;
     for (const step of lane) {
       emit({ type: 'step-started', step });
-      const outcome = await runStep(run, step, (line) => emit({ type: 'step-output', step, line }));
+      const outcome = await runStep(context, step, (line) => emit({ type: 'step-output', step, line }));
       this.outcomes.set(step, outcome);
       emit({ type: 'step-ended', step, state: outcome.state });
       if (outcome.state === 'failed') return;
@@ -94,44 +95,44 @@ export class Scheduler {
     return this.options.mayReboot === true || this.options.confirm(question);
   }
 
-  /** Nodes that are yet to join reboot side by side. A running cluster loses one node at a time. */
-  private async rebootRemote(run: RunContext, nodes: readonly string[]): Promise<boolean> {
+  /** Nodes that have not joined yet reboot in parallel. Nodes of the running cluster reboot one at a time. */
+  private async rebootRemote(context: RunContext, nodes: readonly string[]): Promise<boolean> {
     const { running } = this.options;
-    const fresh = nodes.filter((node) => !running?.has(node)).map(makeRebootStep);
-    const inTurn = nodes.flatMap((node) => {
+    const newNodeSteps = nodes.filter((node) => !running?.has(node)).map(makeRebootStep);
+    const memberSteps = nodes.flatMap((node) => {
       const guard = running?.get(node);
       return guard === undefined ? [] : [...guard.beforeReboot, makeRebootStep(node), ...guard.afterReboot];
     });
-    for (const stage of dropEmptyStages([toParallelStage(fresh), [inTurn]]))
-      if (!(await this.runStage(run, stage))) return false;
+    for (const stage of dropEmptyStages([toParallelStage(newNodeSteps), [memberSteps]]))
+      if (!(await this.runStage(context, stage))) return false;
     return true;
   }
 
-  private async reboot(run: RunContext, waiting: readonly Step[]): Promise<boolean> {
+  private async reboot(context: RunContext, waiting: readonly Step[]): Promise<boolean> {
     const { running } = this.options;
     const nodes = [...new Set(waiting.map(({ node }) => node ?? ''))];
-    const remote = nodes.filter((node) => run.sites.get(node)?.remote !== undefined);
+    const remote = nodes.filter((node) => context.sites.get(node)?.remote !== undefined);
     const question = remote.some((node) => running?.get(node)?.drains)
-      ? `Drain and reboot ${joinWords(remote)} now, one node at a time, and go on?`
-      : `Reboot ${joinWords(remote)} now, and go on?`;
+      ? `Drain and reboot ${joinWords(remote)} now, one node at a time, and continue?`
+      : `Reboot ${joinWords(remote)} now, and continue?`;
     const isDeclined = remote.length > 0 && !(await this.confirmReboot(question));
-    if (!isDeclined && !(await this.rebootRemote(run, remote))) return false;
-    const left = nodes.filter((node) => isDeclined || !remote.includes(node));
-    const resume = formatOwnCommand('apply', ...formatSpecFlag(resolve(run.folder)));
-    for (const node of left) {
+    if (!isDeclined && !(await this.rebootRemote(context, remote))) return false;
+    const notRebooted = nodes.filter((node) => isDeclined || !remote.includes(node));
+    const resume = formatOwnCommand('apply', ...formatSpecFlag(resolve(context.folder)));
+    for (const node of notRebooted) {
       const [guard, isRemote] = [running?.get(node), remote.includes(node)];
-      // kubeusher cannot reboot the machine that it runs on, but it can take that node's pods off first.
+      // kubeusher cannot reboot the machine that it runs on, but it can drain that node for a manual reboot.
       const drains =
         guard?.drains && !isRemote && !isDeclined && (await this.confirmReboot(`Drain ${node} for its reboot?`));
-      if (drains && !(await this.runStage(run, [guard.beforeReboot]))) return false;
-      const why = waiting.filter((step) => step.node === node).map(({ title }) => `"${title}"`);
-      const message = `${isRemote ? 'It' : 'This machine'} must reboot for ${joinWords(why)} to take effect.`;
+      if (drains && !(await this.runStage(context, [guard.beforeReboot]))) return false;
+      const titles = waiting.filter((step) => step.node === node).map(({ title }) => `"${title}"`);
+      const message = `${isRemote ? 'This node' : 'This machine'} must reboot for ${joinWords(titles)} to take effect.`;
       const fix =
         !guard?.drains || drains
-          ? `Reboot it with sudo reboot. Then go on from ${process.cwd()} with:\n$ ${resume}`
-          : `It is part of the running cluster, and has not been drained. When it may go down, run this from ${process.cwd()}:\n$ ${resume}`;
+          ? `Reboot it with sudo reboot. To continue afterwards, run this from ${process.cwd()}:\n$ ${resume}`
+          : `The node is part of the running cluster, and has not been drained. When it is safe to reboot it, run this from ${process.cwd()}:\n$ ${resume}`;
       this.rebootFindings.push({ id: 'reboot-needed', severity: 'error', message, fix, host: node });
     }
-    return left.length === 0;
+    return notRebooted.length === 0;
   }
 }

@@ -40,14 +40,14 @@ async function listen(server: Server) {
 
 type Reply = string | Buffer | ((response: ServerResponse) => void);
 
-function makeListener(replies: Record<string, Reply>, asked: string[] = []): RequestListener {
+function makeListener(replies: Record<string, Reply>, requests: string[] = []): RequestListener {
   const all: Record<string, Reply> = {
     [PATH]: BINARY,
     [`${PATH}.sha256sum`]: `${sha256(BINARY)}  kind-linux-amd64\n`,
     ...replies,
   };
   return ({ url = '' }, response) => {
-    asked.push(url);
+    requests.push(url);
     const reply = all[new URL(url, 'http://server').pathname];
     if (typeof reply === 'function') reply(response);
     else response.writeHead(reply === undefined ? 404 : 200).end(reply);
@@ -57,22 +57,28 @@ function makeListener(replies: Record<string, Reply>, asked: string[] = []): Req
 const redirect = (location: string) => (response: ServerResponse) => response.writeHead(302, { location }).end();
 
 async function setUp(replies: Record<string, Reply> = {}, files: Record<string, string> = {}) {
-  const asked: string[] = [];
+  const requests: string[] = [];
   const folder = scratch(files);
-  const base = `http://${await listen(createServer(makeListener(replies, asked)))}`;
+  const base = `http://${await listen(createServer(makeListener(replies, requests)))}`;
   const env: NodeJS.ProcessEnv = { PATH: process.env.PATH, HOME: scratch(), KUBEUSHER_TOOLS_URL: base };
   const stop = new AbortController();
   const session = { ...createTerminal(new PassThrough(), stop.signal), workstation: { ...createWorkstation(), env } };
   const setting = { folder, env };
   const provide = (consent: Consent = 'given', cluster = planned(KIND, makeFactsWithout('kind')).cluster) =>
     provideTools(cluster, folder, session, consent);
-  const left = () => (existsSync(getCacheFolder(env)) ? readdirSync(getCacheFolder(env)) : []);
-  return { asked, base, env, folder, setting, session, stop, provide, left };
+  const listCached = () => (existsSync(getCacheFolder(env)) ? readdirSync(getCacheFolder(env)) : []);
+  return { asked: requests, base, env, folder, setting, session, stop, provide, left: listCached };
 }
 
 describe('a missing tool', () => {
   test('is listed, downloaded through redirects, runs, and is not requested again', async () => {
-    const { provide, asked, setting, base, env } = await setUp({
+    const {
+      provide,
+      asked: requests,
+      setting,
+      base,
+      env,
+    } = await setUp({
       [PATH]: redirect('/once'),
       '/once': redirect('/twice?signature=a'),
       '/twice': BINARY,
@@ -85,16 +91,16 @@ describe('a missing tool', () => {
     const { findings, folders } = await provide();
     expect([findings, folders]).toEqual([[], [join(env.XDG_CACHE_HOME, 'kubeusher/tools/kind-v0.32.0-linux-amd64')]]);
     expect((await execa(join(folders[0], 'kind'))).stdout).toBe('ran');
-    asked.length = 0;
+    requests.length = 0;
     for (const consent of ['none', 'ask', 'given'] as const) expect((await provide(consent)).folders).toEqual(folders);
-    expect([await listMissingTools(cluster, setting), asked]).toEqual([[], []]);
+    expect([await listMissingTools(cluster, setting), requests]).toEqual([[], []]);
   });
 
   test('is never fetched without consent', async () => {
-    const { provide, asked, left } = await setUp();
+    const { provide, asked: requests, left: listCached } = await setUp();
     expect(await provide('none')).toEqual({ findings: [], folders: [], variables: {} });
     await expect(provide('ask')).rejects.toMatchObject({ id: 'consent-needed' });
-    expect([asked, left()]).toEqual([[], []]);
+    expect([requests, listCached()]).toEqual([[], []]);
   });
 
   const half = BINARY.slice(0, 50_000);
@@ -115,28 +121,32 @@ describe('a missing tool', () => {
     ['without a checksum file', { [`${PATH}.sha256sum`]: redirect('/gone') }, '404'],
     ['with a login page for a checksum', { [`${PATH}.sha256sum`]: '<html>Log in</html>' }, 'has no checksum'],
   ])('%s is one error and leaves nothing', async (_, replies, cause) => {
-    const { provide, left } = await setUp(replies);
+    const { provide, left: listCached } = await setUp(replies);
     expect(await provide()).toMatchObject({
       findings: [{ id: 'tool-download-failed', severity: 'error', message: expect.stringContaining(cause) }],
       folders: [],
     });
-    expect(left()).toEqual([]);
+    expect(listCached()).toEqual([]);
   });
 
   test("a pinned checksum takes precedence over the server's", async () => {
     const path = PATH.replace('v0.32.0', 'v0.33.0');
-    const { provide, asked } = await setUp({ [path]: BINARY, [`${path}.sha256sum`]: sha256(BINARY) });
+    const { provide, asked: requests } = await setUp({ [path]: BINARY, [`${path}.sha256sum`]: sha256(BINARY) });
     const { findings } = await provide(
       'given',
       planned({ ...KIND, kubernetes: '1.37' }, makeFactsWithout('kind')).cluster,
     );
-    expect([findings[0].message, asked]).toEqual([expect.stringContaining('should have aee61515'), [path]]);
+    expect([findings[0].message, requests]).toEqual([expect.stringContaining('should have aee61515'), [path]]);
   });
 
   test('Ctrl-C in the middle leaves nothing', async () => {
-    const { provide, left, stop } = await setUp({ [PATH]: (response) => response.write(half, () => stop.abort()) });
+    const {
+      provide,
+      left: listCached,
+      stop,
+    } = await setUp({ [PATH]: (response) => response.write(half, () => stop.abort()) });
     await expect(provide()).rejects.toBeInstanceOf(InterruptedError);
-    expect(left()).toEqual([]);
+    expect(listCached()).toEqual([]);
   });
 
   test('concurrent runs all end with the complete binary', async () => {
@@ -154,7 +164,7 @@ describe('a missing tool', () => {
   });
 
   test("a damaged copy is not used but replaced, and a killed run's files are removed", async () => {
-    const { provide, env, left } = await setUp();
+    const { provide, env, left: listCached } = await setUp();
     const binary = join((await provide()).folders[0], 'kind');
     edit(binary, () => half);
     for (const name of ['old', 'young']) mkdirSync(join(getCacheFolder(env), `.unfinished-${name}`));
@@ -162,7 +172,7 @@ describe('a missing tool', () => {
     expect((await provide('none')).folders).toEqual([]);
     await provide();
     expect(readFileSync(binary, 'utf8')).toBe(BINARY);
-    expect(left()).toEqual(['.unfinished-young', 'kind-v0.32.0-linux-amd64']);
+    expect(listCached()).toEqual(['.unfinished-young', 'kind-v0.32.0-linux-amd64']);
   });
 
   test('a cache that cannot be written is a finding', async () => {
@@ -187,7 +197,7 @@ describe('a missing tool', () => {
 
   test('comes from the artifacts, verified, without a request', async () => {
     const file = 'tools/kind-v0.32.0-linux-amd64';
-    const { provide, asked, folder } = await setUp({}, { [`files/${file}`]: BINARY });
+    const { provide, asked: requests, folder } = await setUp({}, { [`files/${file}`]: BINARY });
     const { cluster } = planned({ ...KIND, artifacts: 'files' }, makeFactsWithout('kind'), { artifactFiles: [file] });
     expect((await provide('given', cluster)).findings[0].message).toMatch(
       /\.sha256 is missing\. It is a copy of https:/,
@@ -195,7 +205,7 @@ describe('a missing tool', () => {
     writeFileSync(join(folder, `files/${file}.sha256`), sha256('other'));
     expect((await provide('given', cluster)).findings[0].message).toContain('should have');
     writeFileSync(join(folder, `files/${file}.sha256`), `\ufeff${sha256(BINARY).toUpperCase()}\r\n`, 'utf16le');
-    expect([(await provide('given', cluster)).folders.length, asked]).toEqual([1, []]);
+    expect([(await provide('given', cluster)).folders.length, requests]).toEqual([1, []]);
   });
 
   test("kubectl for an existing cluster has the spec's minor version", async () => {
@@ -219,7 +229,7 @@ describe('the connection to the download server', () => {
   );
 
   test('needs a trusted certificate, and never follows a redirect from https to http', async () => {
-    const { provide, env, base, asked } = await setUp();
+    const { provide, env, base, asked: requests } = await setUp();
     const keys = scratch();
     const request =
       'req -x509 -newkey rsa:2048 -nodes -keyout key -out cert -subj /CN=test -addext subjectAltName=IP:127.0.0.1';
@@ -232,15 +242,15 @@ describe('the connection to the download server', () => {
     expect(await serve({})).toContain('certificate');
     env.CURL_CA_BUNDLE = join(keys, 'cert');
     expect(await serve({ [PATH]: redirect(base + PATH) })).toMatch(/Protocol "?http/);
-    expect([await serve({}), asked]).toEqual(['', []]);
+    expect([await serve({}), requests]).toEqual(['', []]);
   });
 
   test("goes through the environment's proxy", async () => {
-    const { provide, env, base, asked } = await setUp();
+    const { provide, env, base, asked: requests } = await setUp();
     const proxied: string[] = [];
     env.http_proxy = `http://${await listen(createServer(makeListener({}, proxied)))}`;
     expect((await provide()).findings).toEqual([]);
-    expect([proxied, asked]).toEqual([[`${base}${PATH}.sha256sum`, base + PATH], []]);
+    expect([proxied, requests]).toEqual([[`${base}${PATH}.sha256sum`, base + PATH], []]);
   });
 
   test("goes through the spec's proxy, whose password is never shown", async () => {

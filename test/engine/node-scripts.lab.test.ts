@@ -30,24 +30,24 @@ describe('the lock on a node', () => {
     expect(await shell(node(), 'ls /var/lib | grep -cx first || :')).toBe('0');
   });
 
-  test('is held before the reads of its round trip, and refuses another run all the same', async () => {
+  test('is held before the reads of its round trip, and still refuses another run', async () => {
     const command = { argv: ['readlink', '/var/lib/batched/lock'], root: true };
-    const toPlace = () => ({
+    const makeLocation = () => ({
       host: new ReadAheadHost(node()),
       folder: '/var/lib/batched',
       root: true,
       reads: [{ command }],
     });
-    const place = toPlace();
-    const locks = (await takeLocks([place])) as Locks;
-    expect(await takeLocks([toPlace()])).toMatchObject([
+    const location = makeLocation();
+    const locks = (await takeLocks([location])) as Locks;
+    expect(await takeLocks([makeLocation()])).toMatchObject([
       { message: expect.stringContaining(`process ${process.pid}`) },
     ]);
-    // Only an answer from the batch can still name the holder.
+    // Only the cached result of the batch can still name the holder.
     await shell(node(), 'rm /var/lib/batched/lock');
-    expect((await place.host.run(command)).stdout).toContain(` ${process.pid} `);
+    expect((await location.host.run(command)).stdout).toContain(` ${process.pid} `);
     await locks.release();
-    expect((await place.host.run(command)).exitCode).toBe(1);
+    expect((await location.host.run(command)).exitCode).toBe(1);
   });
 
   test.for([

@@ -21,7 +21,7 @@ test('expected reads share the round trip of the first', async () => {
   expect([(await host.run(A)).stdout, await host.read('/b'), node.roundTrips]).toEqual(['old a', 'old b', 1]);
 });
 
-test('only reads that need no root travel with the probe', async () => {
+test('only reads that need no root are sent with the probes', async () => {
   const { node, host } = setUp();
   host.expect([{ command: A }, { command: readFileCommand('/b', true) }]);
   await host.survey?.([]);
@@ -37,7 +37,7 @@ test.for<[string, (host: ReadAheadHost) => unknown]>([
   ['an action on another node', (host) => forgetReads(new Map([['a', { host }]]))],
   ['a new expectation', (host) => host.expect([{ command: B }])],
   ['taking the lock', (host) => host.runThenRead({ command: SUCCEED }, [], signal)],
-])('no answer is used after %s', async ([, change]) => {
+])('no cached result is used after %s', async ([, change]) => {
   const { node, host, reads } = setUp();
   await host.runThenRead({ command: SUCCEED }, reads, signal);
   node.files.set('/b', 'new b');
@@ -46,14 +46,14 @@ test.for<[string, (host: ReadAheadHost) => unknown]>([
   expect([await host.read('/b'), (await host.run(B)).stdout]).toEqual(['new b', 'new b']);
 });
 
-test('a batch that was on its way during a change is not kept', async () => {
+test('a batch that was in flight during a change is not cached', async () => {
   const { node, host, reads } = setUp();
   node.when(/missing/, () => void (node.files.set('/b', 'new b') && host.forget()));
   await host.runThenRead({ command: SUCCEED }, reads, signal);
   expect(await host.read('/b')).toBe('new b');
 });
 
-test('nothing is kept if the first command fails, as when another run has the lock', async () => {
+test('nothing is cached if the first command fails, as when another run has the lock', async () => {
   const { node, host, reads } = setUp();
   expect((await host.runThenRead({ command: MISSING }, reads, signal)).exitCode).toBe(1);
   node.files.set('/b', 'new b');
@@ -67,7 +67,7 @@ test('a failed read is run again', async () => {
   expect((await host.run(MISSING)).stdout).toBe('now there');
 });
 
-test('a batch without answers is reported as a lost host, and is not remembered', async () => {
+test('a batch without results is reported as a lost host, and is not cached', async () => {
   const { node, host, reads } = setUp();
   node.runBatch = async () => [];
   node.isGone = true;

@@ -22,7 +22,7 @@ test.for<[string, Spec, string]>([
   expect(hosts.map(({ roundTrips }) => roundTrips)).toEqual(hosts.map(() => 4));
 });
 
-test('a service that stops while another node is worked on is seen to have stopped', async () => {
+test('a service that stops while another node is worked on is detected and restarted', async () => {
   const lab = await startCluster(K3S);
   const [first, worker] = [lab.host('a'), lab.host('w1')];
   first.state.delete('active k3s');
@@ -34,8 +34,8 @@ test('a service that stops while another node is worked on is seen to have stopp
 /** Agrees to everything, and makes `change` while the user is asked a question that matches. */
 function changeAt(question: RegExp, change: () => unknown): Prompter {
   return {
-    async confirm(asked) {
-      if (question.test(asked)) change();
+    async confirm(text) {
+      if (question.test(text)) change();
       return true;
     },
     askPassword: async () => '',

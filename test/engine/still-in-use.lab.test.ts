@@ -1,5 +1,4 @@
-// The undo steps run in a real sh, in the sshd's throw-away root, with stand-ins for every command that could change
-// the kernel.
+// The undo steps run in a real sh, in the sshd's throw-away root. Every command that could change the kernel is faked.
 import { beforeEach, describe, expect, test } from 'vitest';
 import type { StepContext } from '../../src/engine/context.ts';
 import { perform } from '../../src/engine/steps/actions.ts';
@@ -132,7 +131,7 @@ describe('the containerd that apply installed', () => {
     await use();
     expect(await undo('install', 'containerd')).toEqual({
       calls: ['systemctl daemon-reload'],
-      stays: ["containerd runs on with the cluster's settings", 'containerd stays'],
+      stays: ["containerd keeps running with the cluster's settings", 'containerd stays'],
     });
     expect(await listRemaining()).toBe(`${LAYER} containerd ctr runc`);
   });

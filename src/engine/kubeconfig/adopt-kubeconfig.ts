@@ -17,67 +17,68 @@ function followLinks(path: string): string {
   }
 }
 
-/** `rewrite` reads the user's kubeconfig, and gives its new text or nothing. A link to the file stays a link. */
-async function updateKubeconfig(run: RunContext, rewrite: () => Promise<string | undefined>): Promise<void> {
-  const [path] = run.kubeconfigs;
+/** `rewrite` reads the user's kubeconfig, and returns its new text or `undefined` for no change. A symlink is kept. */
+async function updateKubeconfig(context: RunContext, rewrite: () => Promise<string | undefined>): Promise<void> {
+  const [path] = context.kubeconfigs;
   if (path === undefined || (await rewrite()) === undefined) return;
-  // Where only the folder is a link, both names have the same lock.
+  // If only the directory is a symlink, both names resolve to the same lock.
   const [name, target] = [join(followLinks(dirname(path)), basename(path)), followLinks(path)];
-  await withKubeconfigLock(run, [name, target], async () => {
-    // Once more, since whoever held the lock may have changed the file.
+  await withKubeconfigLock(context, [name, target], async () => {
+    // Read the file again, because the previous holder of the lock may have changed it.
     const text = await rewrite();
-    if (text !== undefined) await run.workstation.write(target, text, { mode: 0o600 });
+    if (text !== undefined) await context.workstation.write(target, text, { mode: 0o600 });
   });
 }
 
-async function merged(
+async function computeMerge(
   { workstation, journal, kubeconfigs }: ClusterContext,
   credentials: Credentials,
-  wanted: string,
+  preferredName: string,
 ): Promise<{ name: string; change?: string }> {
   const files = await Promise.all(kubeconfigs.map(async (path) => ({ path, text: await workstation.read(path) })));
-  const { text, name } = mergeKubeconfig(files, credentials, wanted, {
+  const { text, name } = mergeKubeconfig(files, credentials, preferredName, {
     name: journal.context,
     cluster: journal.contextCluster,
   });
   return text === files[0]?.text ? { name } : { name, change: text };
 }
 
-/** Whether both the folder's own kubeconfig and the user's have what the cluster hands out now. */
-export async function isAdopted(run: ClusterContext, fetched: string): Promise<boolean> {
-  const [credentials, { context }] = [credentialsOf(fetched), run.journal];
-  if (credentials === undefined || context === undefined) return false;
+/** Whether both the folder's private kubeconfig and the user's kubeconfig match the one fetched from the cluster. */
+export async function isAdopted(context: ClusterContext, fetched: string): Promise<boolean> {
+  const [credentials, { context: contextName }] = [credentialsOf(fetched), context.journal];
+  if (credentials === undefined || contextName === undefined) return false;
   return (
-    readTextFile(join(run.folder, FOLDER_KUBECONFIG)) === fetched &&
-    (await merged(run, credentials, context)).change === undefined
+    readTextFile(join(context.folder, FOLDER_KUBECONFIG)) === fetched &&
+    (await computeMerge(context, credentials, contextName)).change === undefined
   );
 }
 
-/** Gives the context's name in the user's kubeconfig. */
-export async function adopt(run: RunContext, fetched: string, wanted: string): Promise<string> {
+/** Saves the fetched kubeconfig in the folder, merges it into the user's, and returns the context's name there. */
+export async function adopt(context: RunContext, fetched: string, preferredName: string): Promise<string> {
   const credentials = credentialsOf(fetched);
-  if (credentials === undefined) throw new StepError('The distribution gave no kubeconfig.');
-  let name = wanted;
-  await updateKubeconfig(run, async () => {
-    const result = await merged(run, credentials, wanted);
+  if (credentials === undefined) throw new StepError('The distribution did not provide a valid kubeconfig.');
+  let name = preferredName;
+  await updateKubeconfig(context, async () => {
+    const result = await computeMerge(context, credentials, preferredName);
     name = result.name;
     return result.change;
   });
-  writePrivately(run.folder, FOLDER_KUBECONFIG, fetched);
-  saveJournal(run.folder, Object.assign(run.journal, { context: name, contextCluster: credentials.cluster }));
-  const identity = readIdentity(run.folder);
-  if (identity !== undefined) saveIdentity(run.folder, { ...identity, authority: authorityOf(credentials.cluster) });
+  writePrivately(context.folder, FOLDER_KUBECONFIG, fetched);
+  saveJournal(context.folder, Object.assign(context.journal, { context: name, contextCluster: credentials.cluster }));
+  const identity = readIdentity(context.folder);
+  if (identity !== undefined)
+    saveIdentity(context.folder, { ...identity, authority: authorityOf(credentials.cluster) });
   return name;
 }
 
-/** Takes this folder's entry out of the user's kubeconfig, if it still leads to the cluster that was put there. */
-export function disown(run: RunContext): Promise<void> {
+/** Removes this folder's entry from the user's kubeconfig, if it still points to the cluster it was added for. */
+export function disown(context: RunContext): Promise<void> {
   const {
     workstation,
     journal,
     kubeconfigs: [path = ''],
-  } = run;
-  return updateKubeconfig(run, async () => {
+  } = context;
+  return updateKubeconfig(context, async () => {
     const text = await workstation.read(path);
     if (text === null || journal.context === undefined) return undefined;
     const rest = withoutEntry({ path, text }, journal.context, journal.contextCluster);

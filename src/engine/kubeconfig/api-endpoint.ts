@@ -5,13 +5,13 @@ import { addAbortSignal } from 'node:stream';
 export interface ApiEndpoint {
   address: string;
   port: number;
-  /** The name to expect in the certificate, where that lacks the address. */
+  /** The name to expect in the certificate, if the certificate does not include the address. */
   serverName?: string;
   tunnel?: { destination: string; remotePort: number };
 }
 
-/** Whether a server with a certificate from this authority answers that way. */
-export type ApiProbe = (way: ApiEndpoint, authority: Buffer, signal?: AbortSignal) => Promise<boolean>;
+/** Checks whether a server with a certificate from this authority responds at the endpoint. */
+export type ApiProbe = (endpoint: ApiEndpoint, authority: Buffer, signal?: AbortSignal) => Promise<boolean>;
 
 const PROBE_LIMIT_MS = 4000;
 

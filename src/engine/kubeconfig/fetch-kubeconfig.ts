@@ -8,43 +8,48 @@ import { StepError } from '../errors.ts';
 import type { ApiEndpoint } from './api-endpoint.ts';
 import { credentialsOf } from './kubeconfig.ts';
 
-/** Every distribution's API certificate holds this name. */
+/** Every distribution's API server certificate includes this name. */
 const COMMON_NAME = 'kubernetes';
 const FIRST_TUNNEL_PORT = 16443;
 const TUNNEL_PORTS = 100;
 
-async function tunnelWay(
-  run: ClusterContext,
+async function openTunnel(
+  context: ClusterContext,
   node: string,
   remotePort: number,
   authority: Buffer,
 ): Promise<ApiEndpoint> {
-  const host = run.sites.get(node)?.remote;
-  const first = run.journal.tunnelPort ?? FIRST_TUNNEL_PORT;
-  for (let port = first; host !== undefined && port < first + TUNNEL_PORTS; port++) {
-    const way = { address: '127.0.0.1', port, serverName: COMMON_NAME, tunnel: { destination: host.name, remotePort } };
+  const host = context.sites.get(node)?.remote;
+  const firstPort = context.journal.tunnelPort ?? FIRST_TUNNEL_PORT;
+  for (let port = firstPort; host !== undefined && port < firstPort + TUNNEL_PORTS; port++) {
+    const endpoint = {
+      address: '127.0.0.1',
+      port,
+      serverName: COMMON_NAME,
+      tunnel: { destination: host.name, remotePort },
+    };
     try {
       await host.tunnel({ localPort: port, remotePort });
     } catch (error) {
       if (getErrorCode(error) !== 'EADDRINUSE') throw error;
-      // It may be the user's own tunnel, from the last run.
-      if (!(await run.api.probe(way, authority))) continue;
+      // The port may be in use by a tunnel to this cluster that the user opened after the last run.
+      if (!(await context.api.probe(endpoint, authority))) continue;
     }
-    run.journal.tunnelPort = port;
-    return way;
+    context.journal.tunnelPort = port;
+    return endpoint;
   }
-  throw new StepError(`The API server cannot be reached, and no port from ${first} is free for a tunnel.`);
+  throw new StepError(`The API server cannot be reached, and no port from ${firstPort} is free for a tunnel.`);
 }
 
-async function findWay(
-  run: ClusterContext,
+async function findEndpoint(
+  context: ClusterContext,
   remote: NonNullable<KubeconfigSource['remote']>,
   cluster: Record<string, unknown>,
 ): Promise<ApiEndpoint> {
   const port = Number(new URL(String(cluster.server)).port || 443);
   const authority = Buffer.from(String(cluster['certificate-authority-data']), 'base64');
-  const configured = (await run.sites.get(remote.node)?.remote?.settings())?.hostname;
-  const ways = [...new Set([...remote.addresses, ...(configured ? [configured] : [])])].map(
+  const configured = (await context.sites.get(remote.node)?.remote?.settings())?.hostname;
+  const endpoints = [...new Set([...remote.addresses, ...(configured ? [configured] : [])])].map(
     (address): ApiEndpoint => ({
       address,
       port,
@@ -52,23 +57,23 @@ async function findWay(
     }),
   );
   const search = new AbortController();
-  const answers = ways.map((way) => run.api.probe(way, authority, search.signal));
-  for (const [index, way] of ways.entries()) {
-    if (!(await answers[index])) continue;
-    // An address that stays silent would keep the program from ending.
+  const probes = endpoints.map((endpoint) => context.api.probe(endpoint, authority, search.signal));
+  for (const [index, endpoint] of endpoints.entries()) {
+    if (!(await probes[index])) continue;
+    // A probe that gets no response would keep the process from exiting.
     search.abort();
-    return way;
+    return endpoint;
   }
-  return tunnelWay(run, remote.node, port, authority);
+  return openTunnel(context, remote.node, port, authority);
 }
 
-/** The cluster's kubeconfig, as it works from the workstation. */
-export async function fetchKubeconfig(run: ClusterContext, { from, remote }: KubeconfigSource): Promise<string> {
-  const text = await outputOf(remote === undefined || remote.isInFolder ? run : on(run, remote.node), from);
+/** Fetches the cluster's kubeconfig, with a server address that works from the workstation. */
+export async function fetchKubeconfig(context: ClusterContext, { from, remote }: KubeconfigSource): Promise<string> {
+  const text = await outputOf(remote === undefined || remote.isInFolder ? context : on(context, remote.node), from);
   const cluster = credentialsOf(text)?.cluster;
   if (remote === undefined || cluster === undefined) return text;
-  run.api.way ??= await findWay(run, remote, cluster);
-  const { address, port, serverName } = run.api.way;
+  context.api.way ??= await findEndpoint(context, remote, cluster);
+  const { address, port, serverName } = context.api.way;
   const document = parseDocument(text);
   document.setIn(['clusters', 0, 'cluster', 'server'], `https://${joinHostPort(address, port)}`);
   if (serverName !== undefined) document.setIn(['clusters', 0, 'cluster', 'tls-server-name'], serverName);

@@ -5,20 +5,20 @@ import { buildScriptCommand } from '../../model/script-command.ts';
 import type { RunContext } from '../context.ts';
 import { StepError } from '../errors.ts';
 
-const HELD = 3;
-const TRIES = 5;
+const EXIT_LOCKED = 3;
+const MAX_TRIES = 5;
 
 // `set -C` creates the file exclusively.
-const TAKE = `mkdir -p -- "\${1%/*}" || exit
-(umask 777; set -C; : >"$1") || { [ -e "$1" ] && exit ${HELD}; exit 1; }`;
+const LOCK_SCRIPT = `mkdir -p -- "\${1%/*}" || exit
+(umask 777; set -C; : >"$1") || { [ -e "$1" ] && exit ${EXIT_LOCKED}; exit 1; }`;
 
-/** No signal ends these commands, since a lock that is taken and forgotten stops every kubectl that writes. */
+/** These commands cannot be aborted, because a lock that is left behind blocks every kubectl that writes the file. */
 async function takeLock({ workstation, signal, pollMs }: RunContext, lock: string): Promise<void> {
   for (let tries = 1; ; tries++) {
-    const result = await workstation.run(buildScriptCommand('lock-kubeconfig', TAKE, [lock], false));
+    const result = await workstation.run(buildScriptCommand('lock-kubeconfig', LOCK_SCRIPT, [lock], false));
     if (result.exitCode === 0) return;
-    if (result.exitCode !== HELD) throw new StepError(`Cannot create ${lock}: ${complaint(result)}`);
-    if (tries === TRIES) {
+    if (result.exitCode !== EXIT_LOCKED) throw new StepError(`Cannot create ${lock}: ${complaint(result)}`);
+    if (tries === MAX_TRIES) {
       const remove = formatShellLine(['rm', '-f', lock]);
       throw new StepError(
         `Another program has locked your kubeconfig, so it was left as it is. If no kubectl or kind is running, remove the lock: ${remove}`,
@@ -29,23 +29,23 @@ async function takeLock({ workstation, signal, pollMs }: RunContext, lock: strin
 }
 
 /**
- * kubectl and kind create `FILE.lock` while they rewrite a kubeconfig, and do not resolve links for it. So `names` are
- * all those by which the file is known. The lock names no owner, and is therefore never taken over.
+ * kubectl and kind create `FILE.lock` while they rewrite a kubeconfig, without resolving symlinks. `names` must
+ * therefore list every path of the file. The lock does not name its owner, so it is never taken over.
  */
 export async function withKubeconfigLock<T>(
-  run: RunContext,
+  context: RunContext,
   names: readonly string[],
   work: () => Promise<T>,
 ): Promise<T> {
   const taken: string[] = [];
   try {
     for (const lock of new Set(names.map((name) => `${name}.lock`))) {
-      await takeLock(run, lock);
+      await takeLock(context, lock);
       taken.push(lock);
     }
     return await work();
   } finally {
     if (taken.length > 0)
-      await run.workstation.run(buildScriptCommand('unlock-kubeconfig', 'rm -f -- "$@"', taken, false));
+      await context.workstation.run(buildScriptCommand('unlock-kubeconfig', 'rm -f -- "$@"', taken, false));
   }
 }

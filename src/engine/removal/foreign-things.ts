@@ -14,8 +14,8 @@ import { type Action, GUARDS_DIR, NODE_DIR } from '../../model/step.ts';
 import { parseCidr } from '../../util/cidr.ts';
 import type { NodeRecord } from '../state/node-record.ts';
 
-/** kube-proxy, the kubelet and containerd, and add-ons that run only on Kubernetes. */
-const KUBERNETES_TRACES: CniLeftovers = {
+/** What kube-proxy, the kubelet, containerd and Kubernetes-only add-ons leave on a node. */
+const KUBERNETES_LEFTOVERS: CniLeftovers = {
   devices: ['kube-ipvs0', 'nodelocaldns'],
   chains: ['KUBE-'],
   comments: ['KUBE-ROUTER'],
@@ -23,32 +23,32 @@ const KUBERNETES_TRACES: CniLeftovers = {
   networks: ['cni-loopback'],
 };
 
-/** Run once, before anything is installed on a node. */
+/** Saves a listing of the node's network. It runs once, before anything is installed on the node. */
 export const LIST_NETWORK: Command = buildScriptCommand(
   'list-network',
   fillTemplate(listNetwork, { state: NODE_DIR }),
   [],
 );
 
-/** The actions with which `destroy` takes the cluster's things off a node, and leaves those of others. */
+/** The actions with which `destroy` removes the cluster's leftovers from a node, and preserves everything else. */
 export interface NodeCleanUp {
   setAside: Action;
   removeNetwork: Action;
   putBack: Action;
 }
 
-/** By the record, since the spec may have changed. A CNI that the user brought can be any of the known ones. */
-function listTraces({ distro, cni }: Cluster, { fixed }: NodeRecord): CniLeftovers[] {
+/** Uses the node's record, because the spec may have changed. A CNI that the user installed can be any known one. */
+function listLeftovers({ distro, cni }: Cluster, { fixed }: NodeRecord): CniLeftovers[] {
   const known = ADDONS.flatMap(({ name, leftovers = [] }) =>
     fixed.cni === name || fixed.cni === 'none' ? leftovers : [],
   );
   // k3s keeps the config of its own flannel in its data folder.
   const isInProcess = DISTROS[distro].addons.cniInProcess === true && cni?.bundled === true;
-  const withoutConfig = (traces: CniLeftovers): CniLeftovers => ({
-    ...traces,
-    files: traces.files.filter((path) => !path.startsWith('/etc/')),
+  const withoutConfig = (leftovers: CniLeftovers): CniLeftovers => ({
+    ...leftovers,
+    files: leftovers.files.filter((path) => !path.startsWith('/etc/')),
   });
-  return [KUBERNETES_TRACES, ...known.map((traces) => (isInProcess ? withoutConfig(traces) : traces))];
+  return [KUBERNETES_LEFTOVERS, ...known.map((leftovers) => (isInProcess ? withoutConfig(leftovers) : leftovers))];
 }
 
 export function planNodeCleanUp(
@@ -57,14 +57,14 @@ export function planNodeCleanUp(
   node: Node,
   record: NodeRecord,
 ): NodeCleanUp {
-  const all = listTraces(cluster, record);
+  const allLeftovers = listLeftovers(cluster, record);
   const join = (key: keyof CniLeftovers, separator: string): string =>
-    [...new Set(all.flatMap((traces) => traces[key]))].join(separator);
+    [...new Set(allLeftovers.flatMap((leftovers) => leftovers[key]))].join(separator);
   const podCidr = record.fixed['network.podCidr'] ?? cluster.network.podCidr;
   const { network, prefix = 32 } = parseCidr(podCidr) ?? {};
   const first = network?.toByteArray().reduce((sum, byte) => sum * 256 + byte) ?? 0;
   const range = { first: String(first), last: String(first + 2 ** (32 - prefix) - 1) };
-  // The stored facts list the plugins that were there before the first apply. If they do not, all of them stay.
+  // The stored facts list the plugins that existed before the first `apply`. Without that list, all plugins are kept.
   const plugins = node.facts?.cniPlugins?.map((name) => `/opt/cni/bin/${name}`) ?? ['/opt/cni/bin'];
   const values = {
     state: NODE_DIR,

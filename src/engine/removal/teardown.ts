@@ -13,10 +13,10 @@ import type { NodeRecord } from '../state/node-record.ts';
 import { undoSteps } from '../steps/host-changes.ts';
 import { planNodeCleanUp } from './foreign-things.ts';
 
-/** The cluster as it was set up, whatever the spec says today. */
-export function asRecorded({ sites }: ClusterContext, cluster: Cluster): Cluster {
-  const recorded = (node: Node): Node => {
-    const record = sites.get(node.name)?.record;
+/** Returns the cluster as the nodes' records say it was set up, whatever the spec says now. */
+export function asRecorded({ sites: nodes }: ClusterContext, cluster: Cluster): Cluster {
+  const toRecordedNode = (node: Node): Node => {
+    const record = nodes.get(node.name)?.record;
     if (record === undefined) return node;
     const settings = Object.entries(record.fixed).flatMap(([key, value]) =>
       /^config\.[^.]+$/.test(key) ? [[key.slice('config.'.length), value]] : [],
@@ -25,7 +25,7 @@ export function asRecorded({ sites }: ClusterContext, cluster: Cluster): Cluster
     return { ...node, role, config: { ...node.config, ...Object.fromEntries(settings) } };
   };
   const [first, ...others] = cluster.nodes;
-  return { ...cluster, nodes: [recorded(first), ...others.map(recorded)] };
+  return { ...cluster, nodes: [toRecordedNode(first), ...others.map(toRecordedNode)] };
 }
 
 interface NodeSteps {
@@ -36,78 +36,81 @@ interface NodeSteps {
 }
 
 /** Outside `NODE_DIR`, so that it outlasts `destroy`. */
-const KEPT_DIR = '/var/backups/kubeusher';
+const SAVED_FILES_DIR = '/var/backups/kubeusher';
 
 function makeStep(id: string, title: string, node: string | null, ...actions: Action[]): Step {
   return { id, title, phase: 'host', node, conditions: [], actions };
 }
 
 function makeKeepStep(node: string | null, name: string, alsoWritten: readonly string[], ...more: Action[]): Step {
-  const keep: Action = { kind: 'keep-edited', folder: `${KEPT_DIR}/${name}`, alsoWritten };
+  const keep: Action = { kind: 'keep-edited', folder: `${SAVED_FILES_DIR}/${name}`, alsoWritten };
   return makeStep('keep', "Save the files that were edited, or are not the cluster's", node, keep, ...more);
 }
 
-/** What a machine does before its uninstaller, and after it. */
-function planNodeSteps(cluster: Cluster, removal: UninstallPlan, node: Node, record: NodeRecord): NodeSteps {
-  const { setAside, removeNetwork, putBack } = planNodeCleanUp(cluster, removal, node, record);
-  const copies = `${record.cluster.name}-${record.cluster.id.slice(0, 8)}`.replace(/[^\w.-]/g, '_');
-  const own = removal.planNodeCleanup?.(node);
-  const guards = [setAside, ...(own === undefined ? [] : [own.before])];
-  // Cilium's devices and rules can cut a host off when its agent stops, so they also go before the pods do.
+/** Plans the steps that run on a node before and after its uninstaller. */
+function planNodeSteps(cluster: Cluster, uninstall: UninstallPlan, node: Node, record: NodeRecord): NodeSteps {
+  const { setAside, removeNetwork, putBack: restore } = planNodeCleanUp(cluster, uninstall, node, record);
+  const backupName = `${record.cluster.name}-${record.cluster.id.slice(0, 8)}`.replace(/[^\w.-]/g, '_');
+  const distroCleanup = uninstall.planNodeCleanup?.(node);
+  const guards = [setAside, ...(distroCleanup === undefined ? [] : [distroCleanup.before])];
+  // Cilium's devices and rules can disconnect a host when its agent stops, so they are also removed before the pods.
   const prepare = ['cilium', 'none'].includes(record.fixed.cni ?? '') ? [removeNetwork] : [];
   return {
-    before: [makeKeepStep(node.name, copies, record.hasStarted ? (removal.scriptFiles ?? []) : [], ...guards)],
+    before: [makeKeepStep(node.name, backupName, record.hasStarted ? (uninstall.scriptFiles ?? []) : [], ...guards)],
     prepare,
     after: [
-      ...(own === undefined ? [] : [{ ...own.after, prepare }]),
+      ...(distroCleanup === undefined ? [] : [{ ...distroCleanup.after, prepare }]),
       makeStep('pod-network', "Remove the pod network's devices, rules and files", node.name, removeNetwork),
       ...undoSteps(record.changes, node.name),
     ],
-    last: [makeStep('put-back', "Put back the files that were not the cluster's", node.name, putBack)],
+    last: [makeStep('put-back', "Restore the files that were not the cluster's", node.name, restore)],
   };
 }
 
-/** Workers go at once, then the control planes in turn, then what was changed on each host. */
+/** Removes the workers in parallel and the control planes one at a time, and then reverts the changes to each host. */
 export function teardownStages(
-  { sites, journal }: ClusterContext,
+  { sites: nodes, journal }: ClusterContext,
   cluster: Cluster,
-  removal: UninstallPlan,
+  uninstall: UninstallPlan,
   keepsNodeRecords: boolean,
 ): Stage[] {
   // Nothing is run on a machine that has no record of this cluster.
-  const machines = new Map(
+  const stepsByNode = new Map(
     cluster.nodes.flatMap((node) => {
-      const record = sites.get(node.name)?.record;
-      return record === undefined ? [] : [[node.name, planNodeSteps(cluster, removal, node, record)]];
+      const record = nodes.get(node.name)?.record;
+      return record === undefined ? [] : [[node.name, planNodeSteps(cluster, uninstall, node, record)]];
     }),
   );
-  const isOwn = !keepsNodeRecords || sites.size === 0 || machines.size > 0;
-  const own = removal.steps
-    .filter(({ node }) => (node === null ? isOwn : machines.has(node)))
-    .map((step) => ({ ...step, prepare: machines.get(step.node ?? '')?.prepare }));
-  const isWorkers = ({ node }: Step): boolean =>
+  const ownsCluster = !keepsNodeRecords || nodes.size === 0 || stepsByNode.size > 0;
+  const uninstallSteps = uninstall.steps
+    .filter(({ node }) => (node === null ? ownsCluster : stepsByNode.has(node)))
+    .map((step) => ({ ...step, prepare: stepsByNode.get(step.node ?? '')?.prepare }));
+  const isOnWorker = ({ node }: Step): boolean =>
     cluster.nodes.some(({ name, role }) => name === node && role === 'worker');
   const hasFiles = journal.changes.some(({ file }) => file !== undefined);
-  const here = [...(hasFiles ? [makeKeepStep(null, cluster.name, [])] : []), ...undoSteps(journal.changes, null)];
+  const workstationSteps = [
+    ...(hasFiles ? [makeKeepStep(null, cluster.name, [])] : []),
+    ...undoSteps(journal.changes, null),
+  ];
   return dropEmptyStages([
-    [...machines.values()].map(({ before }) => before),
-    toParallelStage(own.filter(isWorkers)),
-    [own.filter((step) => !isWorkers(step))],
-    [...[...machines.values()].map(({ after }) => after), here],
-    [...machines.values()].map(({ last }) => last),
+    [...stepsByNode.values()].map(({ before }) => before),
+    toParallelStage(uninstallSteps.filter(isOnWorker)),
+    [uninstallSteps.filter((step) => !isOnWorker(step))],
+    [...[...stepsByNode.values()].map(({ after }) => after), workstationSteps],
+    [...stepsByNode.values()].map(({ last }) => last),
   ]);
 }
 
-/** The last trace of the cluster: the nodes' records, the kubeconfig entry, and what the folder knows. */
-export async function forgetCluster(run: RunContext, { distro }: Cluster): Promise<void> {
-  await disown(run);
-  // The first node last, since it holds the lock that other runs ask for first.
-  for (const [node, { record }] of [...run.sites].reverse()) {
-    if (record !== undefined) await outputOf(on(run, node), asRoot('rm', '-rf', NODE_DIR));
+/** Removes the last traces of the cluster: the kubeconfig entry, the nodes' records and the folder's state. */
+export async function forgetCluster(context: RunContext, { distro }: Cluster): Promise<void> {
+  await disown(context);
+  // The first node goes last, because it holds the lock that other runs try to acquire first.
+  for (const [node, { record }] of [...context.sites].reverse()) {
+    if (record !== undefined) await outputOf(on(context, node), asRoot('rm', '-rf', NODE_DIR));
   }
   const files = [FOLDER_KUBECONFIG, ...(DISTROS[distro].lifecycle.stateFiles ?? []), IDENTITY_FILE, JOURNAL_FILE];
   writeFolder(
-    run.folder,
+    context.folder,
     files.map((path) => ({ path, text: null })),
   );
 }

@@ -2,10 +2,13 @@ import { NODE_DIR, type Step } from '../../model/step.ts';
 import type { ClusterContext, StepContext } from '../context.ts';
 import { digestOf } from './digest.ts';
 
-/** In the format of sha256sum. It is not in the record, since anybody could test guesses at a password against it. */
+/**
+ * The checksums of the files that `apply` wrote, in the format of sha256sum. They are kept out of the world-readable
+ * record, because anybody could test guessed passwords against them.
+ */
 export const CHECKSUMS = `${NODE_DIR}/written.sha256`;
 
-/** For each path on a node, the checksums of all that `apply` has written there. */
+/** For each path on a node, the checksums of every version that `apply` has written there. */
 export type Checksums = Map<string, Set<string>>;
 
 export async function readChecksums({ host }: ClusterContext): Promise<Checksums> {
@@ -16,27 +19,27 @@ export async function readChecksums({ host }: ClusterContext): Promise<Checksums
   return checksums;
 }
 
-/** Does nothing on a machine without a record, from which `destroy` would not remove the file. */
+/** Does nothing on a host without a record, because `destroy` would not remove the checksum file from it. */
 export async function updateChecksums(
-  attempt: ClusterContext,
+  context: ClusterContext,
   { node }: Pick<Step, 'node'>,
   change: (all: Checksums) => void,
 ): Promise<void> {
-  if (node === null || attempt.sites.get(node)?.record === undefined) return;
-  const checksums = await readChecksums(attempt);
+  if (node === null || context.sites.get(node)?.record === undefined) return;
+  const checksums = await readChecksums(context);
   change(checksums);
   const lines = [...checksums].flatMap(([path, sums]) => [...sums].map((sum) => `${sum}  ${path}\n`));
-  await attempt.host.write(CHECKSUMS, lines.sort().join(''), { mode: 0o600, root: true });
+  await context.host.write(CHECKSUMS, lines.sort().join(''), { mode: 0o600, root: true });
 }
 
-/** Called before the file is written, so that a run that is cut off in between knows both versions. */
+/** Call this before writing the file, so that both versions are recognised if the run is interrupted in between. */
 export function noteChecksum(
-  attempt: ClusterContext,
+  context: ClusterContext,
   step: Pick<Step, 'node'>,
   path: string,
   text: string,
 ): Promise<void> {
-  return updateChecksums(attempt, step, (all) =>
+  return updateChecksums(context, step, (all) =>
     all.set(path, (all.get(path) ?? new Set<string>()).add(digestOf(text))),
   );
 }
@@ -45,19 +48,26 @@ export function isAsWritten(checksums: Checksums, path: string, text: string): b
   return checksums.get(path)?.has(digestOf(text)) === true;
 }
 
-/** Runs the step's scripts, and notes what they wrote. A file that had been edited before may still hold that edit. */
-export async function noteScriptWrites(attempt: StepContext, step: Step, run: () => Promise<void>): Promise<void> {
+/**
+ * Runs the step's scripts, and records the checksums of the files that they wrote. A file that the user had edited
+ * before is left out, because it may still contain that edit.
+ */
+export async function noteScriptWrites(
+  context: StepContext,
+  step: Step,
+  runScripts: () => Promise<void>,
+): Promise<void> {
   const { writes = [], node } = step;
-  if (writes.length === 0) return run();
+  if (writes.length === 0) return runScripts();
   const readAll = (paths: readonly string[]): Promise<(string | null)[]> =>
-    Promise.all(paths.map((path) => attempt.host.read(path, { root: true })));
-  const [checksums, before] = [await readChecksums(attempt), await readAll(writes)];
-  const hasStarted = attempt.sites.get(node ?? '')?.record?.hasStarted;
+    Promise.all(paths.map((path) => context.host.read(path, { root: true })));
+  const [checksums, before] = [await readChecksums(context), await readAll(writes)];
+  const hasStarted = context.sites.get(node ?? '')?.record?.hasStarted;
   const unedited = writes.filter((path, index) => {
     const text = before[index] ?? null;
     return text === null || isAsWritten(checksums, path, text) || !(hasStarted || checksums.has(path));
   });
-  await run();
+  await runScripts();
   for (const [index, text] of (await readAll(unedited)).entries())
-    if (text !== null) await noteChecksum(attempt, step, unedited[index] ?? '', text);
+    if (text !== null) await noteChecksum(context, step, unedited[index] ?? '', text);
 }

@@ -8,14 +8,17 @@ import { LIST_NETWORK } from '../removal/foreign-things.ts';
 import { listImmutableNodeSettings } from './claim.ts';
 import { readIdentity, saveIdentity } from './identity.ts';
 
-/** Before the first step, so that a run that is cut off knows the half-made cluster as its own. */
-export async function claimNodes(run: RunContext, cluster: Cluster, members: readonly Member[]): Promise<void> {
-  const { folder, sites, ledgers } = run;
-  const fresh = [...sites].filter(([, { record }]) => record === undefined);
-  await Promise.all(fresh.map(([node]) => outputOf(on(run, node), LIST_NETWORK)));
-  const former = readIdentity(folder);
-  const machines = Object.fromEntries([...sites].map(([name, { machine = '' }]) => [name, machine]));
-  const { id = randomUUID(), authority } = former ?? {};
+/**
+ * Marks the nodes as this folder's before the first step, so that after an interruption the next run recognises the
+ * half-built cluster.
+ */
+export async function claimNodes(context: RunContext, cluster: Cluster, members: readonly Member[]): Promise<void> {
+  const { folder, sites: nodes, ledgers: stateStore } = context;
+  const newNodes = [...nodes].filter(([, { record }]) => record === undefined);
+  await Promise.all(newNodes.map(([node]) => outputOf(on(context, node), LIST_NETWORK)));
+  const previous = readIdentity(folder);
+  const machines = Object.fromEntries([...nodes].map(([name, { machine = '' }]) => [name, machine]));
+  const { id = randomUUID(), authority } = previous ?? {};
   const { name, distro } = cluster;
   const hasAgentToken = (cluster.hasAgentToken && DISTROS[distro].paths.service !== undefined) || undefined;
   saveIdentity(folder, {
@@ -24,28 +27,28 @@ export async function claimNodes(run: RunContext, cluster: Cluster, members: rea
     distro,
     hasAgentToken,
     authority: members.length > 0 ? authority : undefined,
-    machines: { ...former?.machines, ...machines },
+    machines: { ...previous?.machines, ...machines },
   });
-  for (const wanted of cluster.nodes) {
-    const { name: node, role } = wanted;
-    const site = sites.get(node);
-    if (site === undefined) continue;
-    const member = members.find((one) => one.node === wanted);
-    site.record = {
+  for (const specNode of cluster.nodes) {
+    const { name: node, role } = specNode;
+    const connected = nodes.get(node);
+    if (connected === undefined) continue;
+    const member = members.find((candidate) => candidate.node === specNode);
+    connected.record = {
       formatVersion: 1,
       steps: {},
       changes: [],
-      ...site.record,
+      ...connected.record,
       cluster: { id, name, distro },
       node,
       role,
       hasAgentToken,
-      machine: site.machine,
-      peers: [...sites.keys()],
-      fixed: listImmutableNodeSettings(cluster, wanted),
+      machine: connected.machine,
+      peers: [...nodes.keys()],
+      fixed: listImmutableNodeSettings(cluster, specNode),
       release: member?.release ?? formatReleaseName(cluster.release),
       hasStarted: member !== undefined,
     };
   }
-  await ledgers.update(sites.keys(), () => {});
+  await stateStore.update(nodes.keys(), () => {});
 }

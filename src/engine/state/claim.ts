@@ -6,11 +6,11 @@ import type { Finding } from '../../model/finding.ts';
 import type { Claim } from './journal.ts';
 
 /** Describes the cluster for the journal, with the settings that cannot change while it runs. */
-export function buildClaim(cluster: Cluster, given?: { id?: string; namespace: string }): Claim {
+export function buildClaim(cluster: Cluster, existing?: { id?: string; namespace: string }): Claim {
   const { name, release, cni, network } = cluster;
   const distro = DISTROS[cluster.distro];
-  const pods = cni && { cni: cni.name, 'network.podCidr': network.podCidr };
-  const own = distro.provider !== 'existing' && {
+  const podNetworkSettings = cni && { cni: cni.name, 'network.podCidr': network.podCidr };
+  const builtClusterSettings = distro.provider !== 'existing' && {
     cni: cni?.name ?? 'none',
     ...(distro.lifecycle.upgrade === undefined && { kubernetes: formatReleaseName(release) }),
     'network.podCidr': network.podCidr,
@@ -20,14 +20,14 @@ export function buildClaim(cluster: Cluster, given?: { id?: string; namespace: s
     hostname: hostname(),
     distro: distro.id,
     name,
-    fixed: { ...pods, ...own, ...distro.config.getImmutableSettings?.(cluster) },
-    clusterId: given?.id,
-    namespace: given?.namespace,
+    fixed: { ...podNetworkSettings, ...builtClusterSettings, ...distro.config.getImmutableSettings?.(cluster) },
+    clusterId: existing?.id,
+    namespace: existing?.namespace,
     podSecurity: cluster.podSecurity,
   };
 }
 
-/** Lists what a node records as unchangeable: its cluster's settings, and its own. */
+/** Lists the settings that a node's record marks as immutable: those of the cluster, and those of the node. */
 export function listImmutableNodeSettings(cluster: Cluster, node: Node): Record<string, string> {
   const distro = DISTROS[cluster.distro];
   return {
@@ -40,5 +40,5 @@ export function listImmutableNodeSettings(cluster: Cluster, node: Node): Record<
 /** `howToAccept` says how to make the folder forget the cluster that it has claimed. */
 export function reportOtherCluster(subject: string, howToAccept: string): Finding[] {
   const message = `${subject} is not the cluster that this folder was applied to.`;
-  return [{ id: 'other-cluster', severity: 'error', message, fix: `If that is as you want it, ${howToAccept}.` }];
+  return [{ id: 'other-cluster', severity: 'error', message, fix: `If that is intended, ${howToAccept}.` }];
 }

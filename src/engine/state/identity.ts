@@ -4,16 +4,16 @@ import { readTextFile } from '../../spec/text-file.ts';
 import { writeFolder } from '../folder/write-folder.ts';
 import { parseStored, storedText } from './stored.ts';
 
-/** It is committed, so that every clone of the folder knows the same cluster as its own. */
+/** This file is committed, so that every clone of the folder recognises the same cluster. */
 export const IDENTITY_FILE = '.kubeusher/cluster.json';
 
-/** A person writes this in place of a machine's digest, once its node has left the cluster. */
+/** The user writes this in place of a machine's digest, once its node has left the cluster. */
 export const REMOVED = 'removed';
 
 const existingSchema = z.object({
   /** The UID of kube-system, which lasts as long as the cluster. Absent if the user may not read it. */
   clusterId: z.optional(z.string()),
-  /** Where the manifests' objects go that name no namespace. */
+  /** The namespace for the manifests' objects that name none. */
   namespace: z.string(),
   inventoryNamespace: z.string(),
 });
@@ -24,18 +24,18 @@ const identitySchema = z.object({
   distro: z.optional(z.string()),
   /** A digest of the cluster's certificate authority. */
   authority: z.optional(z.string()),
-  /** Missing where an earlier kubeusher made the cluster, whose k3s or RKE2 workers have the server's token. */
+  /** Absent if an earlier kubeusher built the cluster, whose k3s or RKE2 workers then use the server's token. */
   hasAgentToken: z.optional(z.boolean()),
-  /** For `distro: existing`. */
+  /** Set only for `distro: existing`. */
   existing: z.optional(existingSchema),
-  /** For each node that was begun, a digest of its machine id, or `''` if it has none, or `REMOVED`. */
+  /** For each node that `apply` has claimed: a digest of its machine id, `''` if it has none, or `REMOVED`. */
   machines: z._default(z.record(z.string(), z.string()), () => ({})),
 });
 
 /** Which cluster, and which machines, a folder belongs to. */
 export type Identity = z.infer<typeof identitySchema>;
 
-/** The cluster that a folder adds to. `id` is the folder's own, and names its inventory. */
+/** The existing cluster that a folder installs into. `id` identifies the folder, and names its inventory. */
 export type ExistingIdentity = z.infer<typeof existingSchema> & { id: string };
 
 function readIdentityFile(folder: string): Identity | undefined {
@@ -46,7 +46,7 @@ function readIdentityFile(folder: string): Identity | undefined {
     : parseStored(identitySchema, text, 'cluster file', file, 'restore it from version control.');
 }
 
-/** Of a cluster that the folder built. */
+/** Reads the identity of the cluster that the folder built, if it built one. */
 export function readIdentity(folder: string): Identity | undefined {
   const identity = readIdentityFile(folder);
   return identity?.distro === 'existing' ? undefined : identity;
@@ -57,14 +57,14 @@ export function readExistingIdentity(folder: string): ExistingIdentity | undefin
   return identity?.existing && { ...identity.existing, id: identity.id };
 }
 
-/** What the file says about a cluster that the folder once built stays as it is. */
+/** Keeps whatever the file says about a cluster that the folder built earlier. */
 export function saveExistingIdentity(folder: string, existing: ExistingIdentity | undefined): void {
-  const own = existing && ({ formatVersion: 1, id: existing.id, distro: 'existing', machines: {} } as const);
-  const identity = readIdentity(folder) ?? own;
+  const newIdentity = existing && ({ formatVersion: 1, id: existing.id, distro: 'existing', machines: {} } as const);
+  const identity = readIdentity(folder) ?? newIdentity;
   saveIdentity(folder, identity && { ...identity, existing });
 }
 
-/** The nodes that were begun and have not been removed, with their machines. */
+/** Maps each node that was claimed, and has not been removed, to the digest of its machine id. */
 export function machinesIn(identity: Identity | undefined): Map<string, string> {
   return new Map(Object.entries(identity?.machines ?? {}).filter(([, machine]) => machine !== REMOVED));
 }

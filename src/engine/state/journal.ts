@@ -9,15 +9,15 @@ import { parseStored, storedText } from './stored.ts';
 export const JOURNAL_FILE = `${LOCAL_DIR}/journal.json`;
 
 const claimSchema = z.object({
-  /** The machine that set the cluster up. */
+  /** The workstation that set the cluster up. */
   hostname: z.string(),
   distro: z.string(),
   name: z.string(),
-  /** What cannot change while the cluster runs, by its key in the spec. */
+  /** The settings that cannot change while the cluster runs, by their keys in the spec. */
   fixed: z.record(z.string(), z.string()),
-  /** The UID of kube-system, for a cluster that was there before. */
+  /** The UID of kube-system. Set only for an existing cluster. */
   clusterId: z.optional(z.string()),
-  /** Of that cluster's context. */
+  /** The namespace of the existing cluster's context. */
   namespace: z.optional(z.string()),
   podSecurity: z.optional(z.string()),
 });
@@ -27,11 +27,11 @@ const journalSchema = z.object({
   claim: z.optional(claimSchema),
   /** The context's name in the user's kubeconfig. */
   context: z.optional(z.string()),
-  /** That context's address and certificate authority, neither of them secret. */
+  /** That context's address and certificate authority. Neither is secret. */
   contextCluster: z.optional(z.record(z.string(), z.unknown())),
-  /** The local end of the ssh tunnel that this context leads into. */
+  /** The local port of the ssh tunnel that the context points to. */
   tunnelPort: z.optional(z.number()),
-  /** For each state file, a digest of the text that the nodes and this folder last shared. */
+  /** For each state file, a digest of the last version that the nodes and this folder both had. */
   shared: z.optional(z.record(z.string(), z.string())),
   ...ledgerShape,
 });
@@ -48,7 +48,7 @@ export function readJournal(folder: string): Journal {
     text,
     'journal',
     file,
-    'delete the file: apply then no longer knows the cluster as its own.',
+    'delete the file. Without it, apply no longer recognises the cluster as one that this folder set up.',
   );
 }
 

@@ -2,15 +2,15 @@ import * as z from 'zod/mini';
 import type { Phase, Step } from '../../model/step.ts';
 
 const changeSchema = z.object({
-  /** The id of the step that made it, and its title at the time. */
+  /** The id of the step that made the change, and the step's title at the time. */
   step: z.string(),
   title: z.string(),
   file: z.optional(
     z.object({
       path: z.string(),
-      /** Where the file that it replaced is kept. */
+      /** The path of the backup of the file that was replaced. */
       backup: z.optional(z.string()),
-      /** The outermost of the folders that were made for it. */
+      /** The outermost of the directories that were created for the file. */
       madeFolder: z.optional(z.string()),
     }),
   ),
@@ -25,16 +25,16 @@ const changeSchema = z.object({
 });
 
 export const ledgerShape = {
-  /** For each finished step, a digest of what it did. */
+  /** For each finished step, a digest of its actions and inputs. */
   steps: z.record(z.string(), z.string()),
-  /** Each is written before it is made, so that none is forgotten. */
+  /** Each change is recorded before it is made, so that an interruption cannot leave one unrecorded. */
   changes: z._default(z.array(changeSchema), () => []),
 };
 
-/** A change to a host, with the way back. */
+/** A change to a host, and how to revert it. */
 export type HostChange = z.infer<typeof changeSchema>;
 
-/** What has been done: part of a node's record, and of the folder's journal. */
+/** The finished steps and the host changes. Both a node's record and the folder's journal contain them. */
 export interface Ledger {
   steps: Record<string, string>;
   changes: HostChange[];

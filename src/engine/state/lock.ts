@@ -9,18 +9,18 @@ import type { Finding } from '../../model/finding.ts';
 import { ReadAheadHost } from '../read-ahead.ts';
 import { digestOf } from './digest.ts';
 
-/** Where one lock lies. */
+/** The host and directory of one lock. */
 export interface LockPlace {
   host: Host;
   folder: string;
   root: boolean;
   node?: string;
-  /** Read in the round trip that takes the lock, once it is held. */
+  /** Commands to run once the lock is acquired, in the same round trip. */
   reads?: readonly BatchedCommand[];
 }
 
 export interface Locks {
-  /** Ends if another run has taken one over, as it may after this machine has slept. */
+  /** Aborted if another run takes over one of the locks, which can happen after the workstation has been asleep. */
   lost: AbortSignal;
   release(): Promise<void>;
 }
@@ -29,9 +29,9 @@ const RENEW_MS = 15_000;
 export const DEAD_AFTER_S = 90;
 const CALL_LIMIT_MS = 30_000;
 const RELEASE_LIMIT_MS = 5000;
-const HELD = 3;
+const EXIT_LOCKED = 3;
 
-/** Where a process id means the same as here. */
+/** Identifies this host and PID namespace. A process id can be compared only within the same one. */
 export function processSpace(): string {
   try {
     return digestOf(hostname() + readlinkSync('/proc/self/ns/pid')).slice(0, 12);
@@ -51,7 +51,7 @@ export function hasEnded(holder: string): boolean {
   }
 }
 
-function call(
+function runLockScript(
   { host, folder, root, reads = [] }: LockPlace,
   verb: string,
   holders: string[],
@@ -64,41 +64,43 @@ function call(
     : host.run(command, { input: script, signal });
 }
 
-async function take(place: LockPlace, holder: string): Promise<Finding[]> {
-  let result = await call(place, 'take', [holder]);
-  const [other = '', silence] = result.stdout.split('\n');
-  if (result.exitCode === HELD && (hasEnded(other) || Number(silence) > DEAD_AFTER_S))
-    result = await call(place, 'take', [holder, other]);
+async function takeLock(location: LockPlace, holder: string): Promise<Finding[]> {
+  let result = await runLockScript(location, 'take', [holder]);
+  const [otherHolder = '', secondsSinceRenewal] = result.stdout.split('\n');
+  if (result.exitCode === EXIT_LOCKED && (hasEnded(otherHolder) || Number(secondsSinceRenewal) > DEAD_AFTER_S))
+    result = await runLockScript(location, 'take', [holder, otherHolder]);
   if (result.exitCode === 0) return [];
-  const [, , pid, who] = (result.stdout.split('\n')[0] ?? '').split(' ');
-  const said =
-    result.exitCode === HELD
+  const [, , pid, owner] = (result.stdout.split('\n')[0] ?? '').split(' ');
+  const details =
+    result.exitCode === EXIT_LOCKED
       ? {
-          message: `Another run is at work on this cluster: ${who}, process ${pid}.`,
-          fix: `Wait for it to end. The lock of a run that has died lapses after ${DEAD_AFTER_S} s.`,
+          message: `Another run is working on this cluster: ${owner}, process ${pid}.`,
+          fix: `Wait for that run to finish. If it has crashed, its lock expires after ${DEAD_AFTER_S} s.`,
         }
       : {
-          message: `Cannot take the lock in ${place.folder}: ${complaint(result)}`,
-          fix: 'Mend that, and run it again.',
+          message: `Cannot take the lock in ${location.folder}: ${complaint(result)}`,
+          fix: 'Fix that, and run the command again.',
         };
-  return [{ id: 'locked', severity: 'error', ...said, ...(place.node && { host: place.node }) }];
+  return [{ id: 'locked', severity: 'error', ...details, ...(location.node && { host: location.node }) }];
 }
 
-/** Takes all, or none and says why. */
-export async function takeLocks(places: readonly LockPlace[]): Promise<Locks | Finding[]> {
-  const who = `${process.env.USER ?? 'somebody'}@${hostname()}`.replace(/[^\w@.-]/g, '_');
-  const holder = [randomBytes(8).toString('hex'), processSpace(), process.pid, who].join(' ');
+/** Acquires all the locks. If one is refused, it releases the others and returns the reason. */
+export async function takeLocks(locations: readonly LockPlace[]): Promise<Locks | Finding[]> {
+  const owner = `${process.env.USER ?? 'somebody'}@${hostname()}`.replace(/[^\w@.-]/g, '_');
+  const holder = [randomBytes(8).toString('hex'), processSpace(), process.pid, owner].join(' ');
   const releaseAll = async (): Promise<void> =>
-    void (await Promise.all(places.map((place) => call(place, 'release', [holder], RELEASE_LIMIT_MS))));
-  // The first one alone, so that of two runs that start together, one wins.
-  for (const turn of [places.slice(0, 1), places.slice(1)]) {
-    const refusals = (await Promise.all(turn.map((place) => take(place, holder)))).flat();
+    void (await Promise.all(
+      locations.map((location) => runLockScript(location, 'release', [holder], RELEASE_LIMIT_MS)),
+    ));
+  // The first lock is acquired on its own, so that one of two runs that start together always wins.
+  for (const group of [locations.slice(0, 1), locations.slice(1)]) {
+    const refusals = (await Promise.all(group.map((location) => takeLock(location, holder)))).flat();
     if (refusals.length > 0) return releaseAll().then(() => refusals);
   }
   const lost = new AbortController();
   const renewal = setInterval(() => {
-    for (const place of places)
-      void call(place, 'renew', [holder]).then(({ exitCode }) => exitCode === HELD && lost.abort());
+    for (const location of locations)
+      void runLockScript(location, 'renew', [holder]).then(({ exitCode }) => exitCode === EXIT_LOCKED && lost.abort());
   }, RENEW_MS).unref();
   return {
     lost: lost.signal,

@@ -3,43 +3,43 @@ import { NODE_DIR } from '../../model/step.ts';
 import { ledgerShape } from './ledger.ts';
 import { parseStored, storedText } from './stored.ts';
 
-/** Readable by all, so that `check` needs no root. It holds no secret. */
+/** The record is world-readable, so that `check` needs no root. It contains no secrets. */
 export const RECORD_FILE = `${NODE_DIR}/record.json`;
 
 const recordSchema = z.object({
   formatVersion: z.literal(1),
   cluster: z.object({ id: z.string(), name: z.string(), distro: z.string() }),
   node: z.string(),
-  /** As in the folder's identity, which can be written anew from here. */
+  /** The same as in the folder's identity file, which can be rebuilt from the records. */
   hasAgentToken: z.optional(z.boolean()),
   role: z.string(),
-  /** A digest of its machine id, which tells it from a copy of its disk. */
+  /** A digest of the node's machine id, which distinguishes the node from a copy of its disk. */
   machine: z.optional(z.string()),
-  /** All nodes of the cluster, by which an outdated clone of the folder is told. */
+  /** All nodes of the cluster. They reveal a clone of the folder that is out of date. */
   peers: z.optional(z.array(z.string())),
-  /** What cannot change while the cluster runs, by its key in the spec. */
+  /** The settings that cannot change while the cluster runs, by their keys in the spec. */
   fixed: z.record(z.string(), z.string()),
   release: z.string(),
   hasStarted: z.boolean(),
-  /** It has been drained for an upgrade to this release, and is not back yet. */
+  /** The node has been drained for an upgrade to this release, and is not back in service yet. */
   movingTo: z.optional(z.string()),
-  /** The release that it was last drained for. A snapshot was saved before that. */
+  /** The release that the node was last drained for. A snapshot was saved before that drain. */
   snapshotFor: z.optional(z.string()),
-  /** It has been drained for a reboot, and has not been seen Ready since. */
+  /** The node has been drained for a reboot, and has not been seen Ready since. */
   isRebooting: z.optional(z.boolean()),
-  /** Whether it was cordoned before a drain or `rke up`. It is kept until the node is that way again. */
+  /** Whether the node was cordoned before a drain or `rke up`. It is kept until that state is restored. */
   wasCordoned: z.optional(z.boolean()),
-  /** `destroy` has begun. */
+  /** `destroy` has started on this node. */
   isLeaving: z.optional(z.boolean()),
   ...ledgerShape,
 });
 
-/** What a node knows about its part in a cluster, and what was done to it. */
+/** What a node stores about its role in a cluster, and about the changes that were made to it. */
 export type NodeRecord = z.infer<typeof recordSchema>;
 
 export function parseRecord(text: string, host: string): NodeRecord {
-  const orElse = 'restore it: without it, the cluster on that node is not known as this one.';
-  return parseStored(recordSchema, text, 'record', `${host}:${RECORD_FILE}`, orElse);
+  const alternativeFix = 'restore the file. Without it, kubeusher cannot tell that the node belongs to this cluster.';
+  return parseStored(recordSchema, text, 'record', `${host}:${RECORD_FILE}`, alternativeFix);
 }
 
 export function recordText(record: NodeRecord): string {

@@ -8,46 +8,51 @@ import type { ClusterContext } from '../context.ts';
 import { digestOf } from './digest.ts';
 import { saveJournal, writePrivately } from './journal.ts';
 
-const placeOf = (file: string): string => `${NODE_DIR}/state/${file}`;
+const getCopyPath = (file: string): string => `${NODE_DIR}/state/${file}`;
 
 /** Lists the paths at which the control planes keep their copies of the state files. */
 export function listStateFileCopies({ distro }: Cluster): string[] {
-  return (DISTROS[distro].lifecycle.stateFiles ?? []).map(placeOf);
+  return (DISTROS[distro].lifecycle.stateFiles ?? []).map(getCopyPath);
 }
 
-function keepers({ sites }: ClusterContext, cluster: Cluster): ConnectedNode[] {
-  return listControlPlanes(cluster).flatMap(({ name }) => sites.get(name) ?? []);
+function listConnectedControlPlanes({ sites: nodes }: ClusterContext, cluster: Cluster): ConnectedNode[] {
+  return listControlPlanes(cluster).flatMap(({ name }) => nodes.get(name) ?? []);
 }
 
-function noteShared({ folder, journal }: ClusterContext, file: string, text: string): void {
+function recordSynced({ folder, journal }: ClusterContext, file: string, text: string): void {
   journal.shared = { ...journal.shared, [file]: digestOf(text) };
   saveJournal(folder, journal);
 }
 
-/** Takes the nodes' copy if it has changed since they were last the same. A change of the folder's own is set aside. */
-export async function fetchStateFiles(run: ClusterContext, cluster: Cluster): Promise<void> {
+/**
+ * Fetches the control planes' copy of each state file, if it has changed since the last sync or the folder has none. If
+ * the folder's copy has changed too, that one is backed up first.
+ */
+export async function fetchStateFiles(context: ClusterContext, cluster: Cluster): Promise<void> {
   for (const file of DISTROS[cluster.distro].lifecycle.stateFiles ?? []) {
-    const [own, shared] = [readTextFile(join(run.folder, file)), run.journal.shared?.[file]];
-    const copies = await Promise.all(keepers(run, cluster).map(({ host }) => host.read(placeOf(file), { root: true })));
-    const theirs = copies.find((copy) => copy !== null);
-    if (theirs === undefined || (own !== null && digestOf(theirs) === shared)) continue;
-    if (own !== null && own !== theirs && digestOf(own) !== shared)
-      writePrivately(run.folder, `${LOCAL_DIR}/${file}.${digestOf(own).slice(0, 8)}`, own);
-    writePrivately(run.folder, file, theirs);
-    noteShared(run, file, theirs);
+    const [local, shared] = [readTextFile(join(context.folder, file)), context.journal.shared?.[file]];
+    const copies = await Promise.all(
+      listConnectedControlPlanes(context, cluster).map(({ host }) => host.read(getCopyPath(file), { root: true })),
+    );
+    const remote = copies.find((copy) => copy !== null);
+    if (remote === undefined || (local !== null && digestOf(remote) === shared)) continue;
+    if (local !== null && local !== remote && digestOf(local) !== shared)
+      writePrivately(context.folder, `${LOCAL_DIR}/${file}.${digestOf(local).slice(0, 8)}`, local);
+    writePrivately(context.folder, file, remote);
+    recordSynced(context, file, remote);
   }
 }
 
-/** Also after a failure, since a half-made cluster has its keys too. */
-export async function storeStateFiles(run: ClusterContext, cluster: Cluster): Promise<void> {
+/** Copies the state files to the control planes. Call it after a failure too: a half-built cluster already has keys. */
+export async function storeStateFiles(context: ClusterContext, cluster: Cluster): Promise<void> {
   for (const file of DISTROS[cluster.distro].lifecycle.stateFiles ?? []) {
-    const own = readTextFile(join(run.folder, file));
-    if (own === null) continue;
+    const local = readTextFile(join(context.folder, file));
+    if (local === null) continue;
     const store = async ({ host }: ConnectedNode): Promise<void> => {
-      if ((await host.read(placeOf(file), { root: true })) !== own)
-        await host.write(placeOf(file), own, { mode: 0o600, root: true });
+      if ((await host.read(getCopyPath(file), { root: true })) !== local)
+        await host.write(getCopyPath(file), local, { mode: 0o600, root: true });
     };
-    await Promise.all(keepers(run, cluster).map(store));
-    noteShared(run, file, own);
+    await Promise.all(listConnectedControlPlanes(context, cluster).map(store));
+    recordSynced(context, file, local);
   }
 }

@@ -1,55 +1,56 @@
 import type { Step } from '../../model/step.ts';
 import type { ConnectedNode } from '../connected-node.ts';
-import { type Journal, saveJournal } from './journal.ts';
+import type { ClusterContext } from '../context.ts';
+import { saveJournal } from './journal.ts';
 import type { Ledger } from './ledger.ts';
 import { type NodeRecord, RECORD_FILE, recordText } from './node-record.ts';
 
 /**
- * Where what is done is kept. A machine keeps its own record, and the first one also that of the steps on the
- * workstation, so that any clone of the folder can go on. Other clusters have only the folder's journal.
+ * Stores finished steps and host changes. Each node keeps its own in its record, and the first node also keeps those of
+ * the workstation, so that any clone of the folder can continue. Clusters whose nodes have no records use the folder's
+ * journal.
  */
 export class StateStore {
   private readonly stored = new Map<ConnectedNode, string>();
   private readonly writing = new Map<ConnectedNode, Promise<void>>();
 
-  constructor(
-    private readonly looking: { folder: string; journal: Journal; sites: ReadonlyMap<string, ConnectedNode> },
-  ) {
-    for (const site of looking.sites.values()) if (site.record) this.stored.set(site, recordText(site.record));
+  constructor(private readonly context: ClusterContext) {
+    for (const connected of context.sites.values())
+      if (connected.record) this.stored.set(connected, recordText(connected.record));
   }
 
   of(node: Step['node']): Ledger {
-    return this.siteOf(node)?.record ?? this.looking.journal;
+    return this.findNode(node)?.record ?? this.context.journal;
   }
 
-  /** Changes the records of these nodes, those that have one. */
-  async update(nodes: Iterable<string>, change: (record: NodeRecord) => void): Promise<void> {
-    const sites = [...nodes].flatMap((node) => this.looking.sites.get(node) ?? []);
-    for (const { record } of sites) if (record) change(record);
-    await Promise.all(sites.map((site) => this.write(site)));
+  /** Changes and saves the records of these nodes. A node without a record is skipped. */
+  async update(names: Iterable<string>, change: (record: NodeRecord) => void): Promise<void> {
+    const nodes = [...names].flatMap((node) => this.context.sites.get(node) ?? []);
+    for (const { record } of nodes) if (record) change(record);
+    await Promise.all(nodes.map((connected) => this.write(connected)));
   }
 
   async save(node: Step['node']): Promise<void> {
-    const site = this.siteOf(node);
-    if (site?.record === undefined) saveJournal(this.looking.folder, this.looking.journal);
-    else await this.write(site);
+    const connected = this.findNode(node);
+    if (connected?.record === undefined) saveJournal(this.context.folder, this.context.journal);
+    else await this.write(connected);
   }
 
-  private siteOf(node: Step['node']): ConnectedNode | undefined {
-    const { sites } = this.looking;
-    return node === null ? sites.values().next().value : sites.get(node);
+  private findNode(node: Step['node']): ConnectedNode | undefined {
+    const { sites: nodes } = this.context;
+    return node === null ? nodes.values().next().value : nodes.get(node);
   }
 
-  /** One write at a time for each node, and none that would change nothing. */
-  private write(site: ConnectedNode): Promise<void> {
-    const next = async (): Promise<void> => {
-      const text = site.record && recordText(site.record);
-      if (text === undefined || text === this.stored.get(site)) return;
-      await site.host.write(RECORD_FILE, text, { mode: 0o644, root: true });
-      this.stored.set(site, text);
+  /** Queues the writes for each node, and skips a write that would change nothing. */
+  private write(connected: ConnectedNode): Promise<void> {
+    const writeIfChanged = async (): Promise<void> => {
+      const text = connected.record && recordText(connected.record);
+      if (text === undefined || text === this.stored.get(connected)) return;
+      await connected.host.write(RECORD_FILE, text, { mode: 0o644, root: true });
+      this.stored.set(connected, text);
     };
-    const written = (this.writing.get(site) ?? Promise.resolve()).then(next, next);
-    this.writing.set(site, written);
+    const written = (this.writing.get(connected) ?? Promise.resolve()).then(writeIfChanged, writeIfChanged);
+    this.writing.set(connected, written);
     return written;
   }
 }

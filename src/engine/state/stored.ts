@@ -1,15 +1,26 @@
 import type * as z from 'zod/mini';
 import { InputError } from '../../model/errors.ts';
 
-/** Reads JSON that kubeusher stored. `what` names it in the message. */
-export function parseStored<T>(schema: z.ZodMiniType<T>, text: string, what: string, file: string, orElse: string): T {
+/** Parses JSON that kubeusher stored. `fileKind` names the file in the error's message and id. */
+export function parseStored<T>(
+  schema: z.ZodMiniType<T>,
+  text: string,
+  fileKind: string,
+  file: string,
+  alternativeFix: string,
+): T {
   try {
     return schema.parse(JSON.parse(text));
   } catch {
-    const message = `This ${what} is damaged, or a newer kubeusher wrote it.`;
-    throw new InputError(`invalid-${what.replaceAll(' ', '-')}`, message, `Use that newer kubeusher, or ${orElse}`, {
-      file,
-    });
+    const message = `This ${fileKind} is damaged, or a newer kubeusher wrote it.`;
+    throw new InputError(
+      `invalid-${fileKind.replaceAll(' ', '-')}`,
+      message,
+      `Use that newer kubeusher, or ${alternativeFix}`,
+      {
+        file,
+      },
+    );
   }
 }
 

@@ -23,122 +23,130 @@ import { reboot } from './reboot.ts';
 import { filledText, reveal } from './secrets.ts';
 
 /**
- * Passes as soon as a pod is up, however long that takes: a webhook, an aggregated API, or the controller manager, which
- * gives each namespace its default service account and, before 1.24, each account its token.
+ * Errors that go away once a pod is up, however long that takes. The pod is a webhook, an aggregated API, or the
+ * controller manager, which creates each namespace's default service account and, before 1.24, each account's token.
  */
 const NOT_UP_YET =
   /failed calling webhook.{0,400}(no endpoints available|connection refused)|is currently unable to handle the request|serviceaccount "default" not found|No API token found for service account/;
-/** Passes within moments if the same files hold what is missing, and otherwise never. */
+/** Errors that go away within moments if the same manifests create what is missing, and otherwise never. */
 const NOT_THERE_YET = /no matches for kind|namespaces "[^"]+" not found|serviceaccount "[^"]+" not found/;
-const SHORT_TRIES = 3;
+const NOT_THERE_YET_TRIES = 3;
 
-// Read whole, so that no program in it can swallow the rest.
+// The script is read in full before it runs, so that no command in it can consume the rest from standard input.
 const RUN_STDIN = `if [ -r ${PROXY_FILE} ]; then set -a; . ${PROXY_FILE}; set +a; fi; eval "$(cat)"`;
 
-async function submit(attempt: StepContext, command: Command, input?: string): Promise<void> {
+async function submit(context: StepContext, command: Command, input?: string): Promise<void> {
   for (let tries = 1; ; tries++) {
-    attempt.output.length = 0;
-    const result = await execute(attempt, command, input);
+    context.output.length = 0;
+    const result = await execute(context, command, input);
     if (result.exitCode === 0) return;
-    const mayPass = NOT_UP_YET.test(result.stderr) || (tries < SHORT_TRIES && NOT_THERE_YET.test(result.stderr));
-    if (!mayPass) throw new StepError(complaintOf(command, result));
-    await sleep(attempt.pollMs, undefined, { signal: attempt.signal });
+    const isRetryable =
+      NOT_UP_YET.test(result.stderr) || (tries < NOT_THERE_YET_TRIES && NOT_THERE_YET.test(result.stderr));
+    if (!isRetryable) throw new StepError(complaintOf(command, result));
+    await sleep(context.pollMs, undefined, { signal: context.signal });
   }
 }
 
-async function put(
-  attempt: StepContext,
+async function writeHostFile(
+  context: StepContext,
   step: Step,
   to: string,
   text: string,
   mode: number,
   warn: Warn,
 ): Promise<void> {
-  const there = await query(attempt, asRoot('cat', '--', to));
-  if (there.exitCode === 0 && there.stdout === text) return;
-  const isFirst = await keepOriginal(attempt, step, to);
+  const current = await query(context, asRoot('cat', '--', to));
+  if (current.exitCode === 0 && current.stdout === text) return;
+  const isFirst = await keepOriginal(context, step, to);
   if (!isFirst && isSupplyStep(step.id)) {
-    // A backup would keep the credentials of a proxy or mirror that is gone.
-    await fetchIfEdited(attempt, step, to, warn);
-    await dropCopies(attempt, to);
-  } else if (!isFirst) await keepCopy(attempt, to);
-  if (!to.startsWith(`${NODE_DIR}/`)) await noteChecksum(attempt, step, to, text);
-  await attempt.host.write(to, text, { mode, root: true });
+    // A backup would keep the credentials of a proxy or mirror that is no longer used.
+    await fetchIfEdited(context, step, to, warn);
+    await dropCopies(context, to);
+  } else if (!isFirst) await keepCopy(context, to);
+  if (!to.startsWith(`${NODE_DIR}/`)) await noteChecksum(context, step, to, text);
+  await context.host.write(to, text, { mode, root: true });
 }
 
 async function install(
-  attempt: StepContext,
+  context: StepContext,
   step: Step,
   placement: Placement & { mode: number },
   warn: Warn,
 ): Promise<void> {
-  attempt.log.write(`${placement.file} -> ${placement.to}`);
-  const isSecret = hasReferences(folderText(attempt, placement.file));
-  await put(attempt, step, placement.to, await filledText(attempt, placement), isSecret ? 0o600 : placement.mode, warn);
-  // A file that had the right text was not written again.
-  if (isSecret) await outputOf(attempt, asRoot('chmod', '600', '--', placement.to));
+  context.log.write(`${placement.file} -> ${placement.to}`);
+  const isSecret = hasReferences(folderText(context, placement.file));
+  await writeHostFile(
+    context,
+    step,
+    placement.to,
+    await filledText(context, placement),
+    isSecret ? 0o600 : placement.mode,
+    warn,
+  );
+  // A file that already had the right content was not rewritten, so its mode may still be too open.
+  if (isSecret) await outputOf(context, asRoot('chmod', '600', '--', placement.to));
 }
 
-function filledScript(attempt: StepContext, file: string): string {
-  return fillReferences(attempt.folder, file, folderText(attempt, file));
+function readFilledScript(context: StepContext, file: string): string {
+  return fillReferences(context.folder, file, folderText(context, file));
 }
 
-async function act(attempt: StepContext, step: Step, action: Action, warn: Warn): Promise<void> {
+async function runAction(context: StepContext, step: Step, action: Action, warn: Warn): Promise<void> {
   switch (action.kind) {
     case 'run':
-      return runOrFail(attempt, action.command, action.stdinFile && filledScript(attempt, action.stdinFile));
+      return runOrFail(context, action.command, action.stdinFile && readFilledScript(context, action.stdinFile));
     case 'script': {
       const path = action.firstOnPath === undefined ? '' : `PATH=${quoteShellWord(action.firstOnPath)}:$PATH; `;
       const command = buildScriptCommand(action.file, path + RUN_STDIN, action.args ?? []);
-      return runOrFail(attempt, command, filledScript(attempt, action.file), formatAction(action)[0]);
+      return runOrFail(context, command, readFilledScript(context, action.file), formatAction(action)[0]);
     }
     case 'submit':
-      return submit(attempt, action.command, action.input);
+      return submit(context, action.command, action.input);
     case 'pipe':
-      return runOrFail(attempt, action.to, await outputOf(attempt, action.from));
+      return runOrFail(context, action.to, await outputOf(context, action.from));
     case 'install':
-      return install(attempt, step, action, warn);
+      return install(context, step, action, warn);
     case 'upload': {
-      if ((await checkAll(attempt, [{ ...action, kind: 'uploaded' }])).holds) return;
-      attempt.report(`sending ${action.file}`);
-      await keepOriginal(attempt, step, action.to);
-      return upload(attempt.host, resolve(attempt.folder, action.file), action.to, action.mode, attempt.signal);
+      if ((await checkAll(context, [{ ...action, kind: 'uploaded' }])).holds) return;
+      context.report(`sending ${action.file}`);
+      await keepOriginal(context, step, action.to);
+      return upload(context.host, resolve(context.folder, action.file), action.to, action.mode, context.signal);
     }
     case 'hand-over':
-      return put(attempt, step, action.to, `${await reveal(attempt, action.secret)}\n`, 0o600, warn);
+      return writeHostFile(context, step, action.to, `${await reveal(context, action.secret)}\n`, 0o600, warn);
     case 'back-up':
-      return keepCopy(attempt, action.path);
+      return keepCopy(context, action.path);
     case 'remove-files':
-      return removeFiles(attempt, step, action, warn);
+      return removeFiles(context, step, action, warn);
     case 'keep-edited':
-      return keepEditedFiles(attempt, step, action, warn);
+      return keepEditedFiles(context, step, action, warn);
     case 'run-unless-found':
-      // Not a condition, since a test that fails or is cut off must stop the step.
-      return (await outputOf(attempt, action.test)) === '' ? runOrFail(attempt, action.command) : warn(action.finding);
+      // The test is not a condition, because a test that fails or is interrupted must stop the step.
+      return (await outputOf(context, action.test)) === '' ? runOrFail(context, action.command) : warn(action.finding);
     case 'own-script':
       return runOrFail(
-        attempt,
+        context,
         buildScriptCommand(action.name, action.text, action.args),
         undefined,
         formatAction(action)[0],
       );
     case 'update-kubeadm-config':
-      return updateKubeadmConfig(attempt, action, warn);
+      return updateKubeadmConfig(context, action, warn);
     case 'reboot':
-      return reboot(attempt);
+      return reboot(context);
     case 'note-cordons':
-      return noteCordons(attempt, action, warn);
+      return noteCordons(context, action, warn);
     case 'restore-cordons':
-      return restoreCordons(attempt, action);
+      return restoreCordons(context, action);
     case 'kubeconfig':
-      return attempt.report(`context ${await adopt(attempt, await fetchKubeconfig(attempt, action), action.context)}`);
+      return context.report(`context ${await adopt(context, await fetchKubeconfig(context, action), action.context)}`);
   }
 }
 
-export async function perform(attempt: StepContext, step: Step, action: Action, warn: Warn): Promise<void> {
-  if (action.unless !== undefined && (await checkAll(attempt, [action.unless])).holds) return;
-  // A check that was cut off has not failed.
-  attempt.signal.throwIfAborted();
-  if (action.undo !== undefined) await noteUndo(attempt, step, action.undo);
-  await act(attempt, step, action, warn);
+export async function perform(context: StepContext, step: Step, action: Action, warn: Warn): Promise<void> {
+  if (action.unless !== undefined && (await checkAll(context, [action.unless])).holds) return;
+  // An interrupted check must not be taken for an unmet condition.
+  context.signal.throwIfAborted();
+  if (action.undo !== undefined) await noteUndo(context, step, action.undo);
+  await runAction(context, step, action, warn);
 }

@@ -4,48 +4,56 @@ import { digestOf } from '../state/digest.ts';
 import { keyOf, type Ledger } from '../state/ledger.ts';
 import { fillReferences } from './fill-references.ts';
 
-type Reading = Pick<ClusterContext, 'folder'> & {
+type DigestContext = Pick<ClusterContext, 'folder'> & {
   /** Files that are about to be written, by path. */
   pending?: ReadonlyMap<string, string>;
 };
 
-/** Comments are left out, and secrets are filled in: rewording a comment or moving a secret must not restart a service. */
-export function stepDigest(run: Reading, { actions, inputs = [], extraInput }: Step): string {
+/**
+ * Hashes a step's actions and inputs. Comments are left out and secrets are filled in, because rewording a comment or
+ * moving a secret must not restart a service.
+ */
+export function stepDigest(context: DigestContext, { actions, inputs = [], extraInput }: Step): string {
   const texts = inputs.map((file) =>
-    fillReferences(run.folder, file, run.pending?.get(file) ?? folderText(run, file)).replace(/^[ \t]*#( .*)?\n/gm, ''),
+    fillReferences(context.folder, file, context.pending?.get(file) ?? folderText(context, file)).replace(
+      /^[ \t]*#( .*)?\n/gm,
+      '',
+    ),
   );
   return digestOf(JSON.stringify([actions, texts, extraInput]));
 }
 
-export function hasChangedInputs(run: Reading, step: Step, recorded: string | undefined): boolean {
-  const forms = [step.actions, step.earlierActions ?? step.actions];
-  return recorded !== undefined && forms.every((actions) => recorded !== stepDigest(run, { ...step, actions }));
+export function hasChangedInputs(context: DigestContext, step: Step, recorded: string | undefined): boolean {
+  const actionLists = [step.actions, step.earlierActions ?? step.actions];
+  return (
+    recorded !== undefined && actionLists.every((actions) => recorded !== stepDigest(context, { ...step, actions }))
+  );
 }
 
-function forget(ledger: Ledger, phases: readonly string[]): void {
-  for (const key of Object.keys(ledger.steps))
-    if (phases.some((phase) => key.startsWith(`${phase} `))) delete ledger.steps[key];
+function clearPhases(state: Ledger, phases: readonly string[]): void {
+  for (const key of Object.keys(state.steps))
+    if (phases.some((phase) => key.startsWith(`${phase} `))) delete state.steps[key];
 }
 
-/** Whatever is changed, the cluster is proved anew. */
-export function forgetProof({ ledgers }: RunContext): Promise<void> {
-  forget(ledgers.of(null), ['proof']);
-  return ledgers.save(null);
+/** Makes the connectivity test run again, as it must after any change to the cluster. */
+export function forgetProof({ ledgers: stateStore }: RunContext): Promise<void> {
+  clearPhases(stateStore.of(null), ['proof']);
+  return stateStore.save(null);
 }
 
 export async function recordDone(
-  { ledgers, sites }: RunContext,
+  { ledgers: stateStore, sites: nodes }: RunContext,
   step: Step,
   digest: string,
   hasActed: boolean,
 ): Promise<void> {
-  const ledger = ledgers.of(step.node);
-  // A cluster that has just been started may be a new one, which has seen none of the later steps.
-  if (hasActed && step.phase === 'start') forget(ledger, PHASES.slice(PHASES.indexOf('start') + 1));
-  if (step.inputs === undefined) delete ledger.steps[keyOf(step)];
-  else ledger.steps[keyOf(step)] = digest;
+  const state = stateStore.of(step.node);
+  // A cluster that has just been started may be a new one, in which none of the later steps have run.
+  if (hasActed && step.phase === 'start') clearPhases(state, PHASES.slice(PHASES.indexOf('start') + 1));
+  if (step.inputs === undefined) delete state.steps[keyOf(step)];
+  else state.steps[keyOf(step)] = digest;
   const { marksNodes } = step;
-  await ledgers.update(marksNodes === undefined ? [] : (marksNodes.nodes ?? sites.keys()), (record) => {
+  await stateStore.update(marksNodes === undefined ? [] : (marksNodes.nodes ?? nodes.keys()), (record) => {
     if (marksNodes?.as === 'started') record.hasStarted = true;
     if (marksNodes?.as === 'rebooting') record.isRebooting = true;
     if (marksNodes?.as === 'rebooted') record.isRebooting = undefined;
@@ -54,5 +62,5 @@ export async function recordDone(
     if (marksNodes?.as === 'upgraded')
       Object.assign(record, { release: marksNodes.release, movingTo: undefined, wasCordoned: undefined });
   });
-  await ledgers.save(step.node);
+  await stateStore.save(step.node);
 }

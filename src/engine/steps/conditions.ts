@@ -20,16 +20,16 @@ import {
 } from './readiness.ts';
 import { filledText, reveal } from './secrets.ts';
 
-const HOLDS: Verdict = { holds: true, status: '' };
-const fails = (status: string): Verdict => ({ holds: false, status });
+const MET: Verdict = { holds: true, status: '' };
+const notMet = (status: string): Verdict => ({ holds: false, status });
 
 const printFile = (path: string): Command => asRoot('cat', '--', path);
 const printMode = (path: string): Command => asRoot('stat', '-c', '%a', '--', path);
 const printChecksum = (path: string): Command => asRoot('sha256sum', '--', path);
 
 /**
- * The commands with which `check` may ask nodes about a condition of a step on `node`, so that they can be read ahead.
- * One that is missing here only costs a round trip.
+ * Lists the commands that checking a condition of a step on `node` may run on nodes, so that they can be read ahead. A
+ * command that is missing here only costs a round trip.
  */
 export function listConditionReads(
   condition: Condition,
@@ -60,109 +60,113 @@ export function listConditionReads(
   }
 }
 
-async function judge(
-  run: ClusterContext,
+async function checkOutput(
+  context: ClusterContext,
   command: Command,
   decide: (stdout: string) => Verdict | Promise<Verdict>,
   input?: string,
 ): Promise<Verdict> {
-  const result = await query(run, command, input);
-  return result.exitCode === 0 ? decide(result.stdout) : fails(complaintOf(command, result));
+  const result = await query(context, command, input);
+  return result.exitCode === 0 ? decide(result.stdout) : notMet(complaintOf(command, result));
 }
 
-function judgeList(
-  run: ClusterContext,
+function checkObjects(
+  context: ClusterContext,
   { kubectl }: { kubectl: readonly string[] },
-  what: readonly string[],
+  resourceArgs: readonly string[],
   decide: (objects: ApiObject[]) => Verdict,
 ): Promise<Verdict> {
-  return judge(run, { argv: [...kubectl, 'get', ...what, '--output', 'json'] }, (stdout) => decide(objectsOf(stdout)));
+  return checkOutput(context, { argv: [...kubectl, 'get', ...resourceArgs, '--output', 'json'] }, (stdout) =>
+    decide(objectsOf(stdout)),
+  );
 }
 
-async function workloadsReady(run: ClusterContext, condition: WorkloadsReady): Promise<Verdict> {
+async function checkWorkloadsReady(context: ClusterContext, condition: WorkloadsReady): Promise<Verdict> {
   const { kubectl, queries, manifests = [], expected } = condition;
-  const [system, own]: [ApiObject[], ApiObject[]] = [[], []];
+  const [system, userWorkloads]: [ApiObject[], ApiObject[]] = [[], []];
   for (const args of [...queries, ...manifests]) {
-    const listed = await judgeList(run, { kubectl }, args, (some) => {
-      (queries.includes(args) ? system : own).push(...some);
-      return HOLDS;
+    const listed = await checkObjects(context, { kubectl }, args, (objects) => {
+      (queries.includes(args) ? system : userWorkloads).push(...objects);
+      return MET;
     });
     if (!listed.holds) return listed;
   }
-  return workloadsVerdict(system, expected, own);
+  return workloadsVerdict(system, expected, userWorkloads);
 }
 
-async function check(run: ClusterContext, condition: Condition): Promise<Verdict> {
+async function check(context: ClusterContext, condition: Condition): Promise<Verdict> {
   switch (condition.kind) {
     case 'succeeds': {
       const { command, prints, node, input } = condition;
       const decide = (stdout: string): Verdict =>
         prints === undefined || stdout.split(/\s+/).includes(prints)
-          ? HOLDS
-          : fails(`${command.argv.join(' ')} does not show ${prints}.`);
-      return judge(node === undefined ? run : on(run, node), command, decide, input);
+          ? MET
+          : notMet(`${command.argv.join(' ')} does not show ${prints}.`);
+      return checkOutput(node === undefined ? context : on(context, node), command, decide, input);
     }
     case 'silent':
-      return judge(run, condition.command, (stdout) => (stdout.trim() === '' ? HOLDS : fails('It is still there.')));
+      return checkOutput(context, condition.command, (stdout) =>
+        stdout.trim() === '' ? MET : notMet('The resource still exists.'),
+      );
     case 'installed': {
-      const { exitCode, stdout } = await query(run, printFile(condition.to));
-      if (exitCode !== 0 || stdout !== (await filledText(run, condition)))
-        return fails(`${condition.to} differs from ${condition.file}.`);
-      // It may have been written with the same secret before that was known as one.
+      const { exitCode, stdout } = await query(context, printFile(condition.to));
+      if (exitCode !== 0 || stdout !== (await filledText(context, condition)))
+        return notMet(`${condition.to} differs from ${condition.file}.`);
+      // The file may have been written with the same value, and an open mode, before that was treated as a secret.
       const isPrivate = { kind: 'succeeds', command: printMode(condition.to), prints: '600' } as const;
-      return hasReferences(folderText(run, condition.file)) ? check(run, isPrivate) : HOLDS;
+      return hasReferences(folderText(context, condition.file)) ? check(context, isPrivate) : MET;
     }
     case 'handed-over': {
-      const { exitCode, stdout } = await query(run, printFile(condition.to));
-      return exitCode === 0 && stdout.trim() === (await reveal(run, condition.secret)).trim()
-        ? HOLDS
-        : fails(`${condition.to} holds another value.`);
+      const { exitCode, stdout } = await query(context, printFile(condition.to));
+      return exitCode === 0 && stdout.trim() === (await reveal(context, condition.secret)).trim()
+        ? MET
+        : notMet(`${condition.to} does not contain the expected value.`);
     }
     case 'uploaded': {
-      const wanted = await computeFileSha256(resolve(run.folder, condition.file));
-      return judge(run, printChecksum(condition.to), (stdout) =>
-        stdout.includes(wanted) ? HOLDS : fails(`${condition.to} differs from ${condition.file}.`),
+      const checksum = await computeFileSha256(resolve(context.folder, condition.file));
+      return checkOutput(context, printChecksum(condition.to), (stdout) =>
+        stdout.includes(checksum) ? MET : notMet(`${condition.to} differs from ${condition.file}.`),
       );
     }
     case 'kubeconfig-current': {
-      return (await isAdopted(run, await fetchKubeconfig(run, condition)))
-        ? HOLDS
-        : fails('The kubeconfig has changed.');
+      return (await isAdopted(context, await fetchKubeconfig(context, condition)))
+        ? MET
+        : notMet('The kubeconfig has changed.');
     }
     case 'nodes-ready':
-      return judgeList(run, condition, ['nodes'], (nodes) => nodesVerdict(nodes, condition.count));
+      return checkObjects(context, condition, ['nodes'], (nodes) => nodesVerdict(nodes, condition.count));
     case 'named-nodes-ready':
-      return judgeList(run, condition, ['nodes'], (nodes) => namedNodesVerdict(nodes, condition));
+      return checkObjects(context, condition, ['nodes'], (nodes) => namedNodesVerdict(nodes, condition));
     case 'ready-since-boot':
-      return judge(run, listNodesCommand(condition), (stdout) =>
-        checkReadySinceBoot(run, objectsOf(stdout), condition),
+      return checkOutput(context, listNodesCommand(condition), (stdout) =>
+        checkReadySinceBoot(context, objectsOf(stdout), condition),
       );
     case 'cordons-restored':
-      return [...run.sites.values()].every(({ record }) => record?.wasCordoned === undefined)
-        ? HOLDS
-        : fails('A cordon is yet to be restored.');
+      return [...context.sites.values()].every(({ record }) => record?.wasCordoned === undefined)
+        ? MET
+        : notMet("A node's cordon state has not been restored yet.");
     case 'dispensable': {
-      const nodes = objectsOf((await query(run, condition.command)).stdout);
-      if (!namedNodesVerdict(nodes, { names: [condition.name] }).holds) return HOLDS;
-      const { holds, status } = namedNodesVerdict(nodes, { names: condition.others });
-      return holds ? HOLDS : fails(`etcd cannot spare ${condition.name} while ${status}`);
+      const nodes = objectsOf((await query(context, condition.command)).stdout);
+      if (!namedNodesVerdict(nodes, { names: [condition.name] }).holds) return MET;
+      const { holds: isMet, status } = namedNodesVerdict(nodes, { names: condition.others });
+      return isMet ? MET : notMet(`etcd cannot spare ${condition.name} while ${status}`);
     }
     case 'pods-ready':
-      return judgeList(run, condition, ['pods', '--namespace', condition.namespace], (pods) =>
+      return checkObjects(context, condition, ['pods', '--namespace', condition.namespace], (pods) =>
         podsVerdict(pods, condition.count),
       );
     case 'workloads-ready':
-      return workloadsReady(run, condition);
+      return checkWorkloadsReady(context, condition);
   }
 }
 
-/** The first that does not hold, or else the first that has a status. */
-export async function checkAll(run: ClusterContext, conditions: readonly Condition[]): Promise<Verdict> {
-  let first = HOLDS;
+/** Returns the result of the first condition that is not met. If all are met, returns the first with a status. */
+export async function checkAll(context: ClusterContext, conditions: readonly Condition[]): Promise<Verdict> {
+  let first = MET;
   for (const condition of conditions) {
-    const verdict = await check(run, condition);
-    if (!verdict.holds) return verdict;
-    if (first.status === '') first = verdict;
+    const result = await check(context, condition);
+    if (!result.holds) return result;
+    if (first.status === '') first = result;
   }
   return first;
 }

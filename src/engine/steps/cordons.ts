@@ -5,22 +5,22 @@ import { StepError } from '../errors.ts';
 import { findNode, listNodesCommand } from './node-status.ts';
 import { objectsOf } from './readiness.ts';
 
-/** An earlier note stands: the cordon that is there now may be that of a run that was cut off. */
+/** Records whether each node is cordoned. An earlier value is kept, because an interrupted run may have cordoned it. */
 export async function noteCordons(
-  attempt: StepContext,
+  context: StepContext,
   target: ClusterNodes & { mayBeDown?: boolean },
   warn: Warn,
 ): Promise<void> {
   const command = listNodesCommand(target);
-  const result = await query(attempt, command);
-  attempt.signal.throwIfAborted();
+  const result = await query(context, command);
+  context.signal.throwIfAborted();
   if (result.exitCode !== 0) {
     const cause = complaintOf(command, result);
     if (!target.mayBeDown) throw new StepError(cause);
     return warn({
       id: 'cordons-unknown',
       severity: 'warning',
-      message: `The API server did not say which nodes are cordoned, and this step may uncordon them: ${cause}`,
+      message: `Cannot read which nodes are cordoned, so this step may uncordon them: ${cause}`,
       fix: 'If you had cordoned a node, cordon it again.',
     });
   }
@@ -28,21 +28,21 @@ export async function noteCordons(
   for (const { node, name } of target.nodes) {
     const object = findNode(objects, name);
     if (object === undefined) continue;
-    await attempt.ledgers.update([node], (record) => {
+    await context.ledgers.update([node], (record) => {
       record.wasCordoned ??= object.spec?.unschedulable === true;
     });
   }
 }
 
-export async function restoreCordons(attempt: StepContext, { kubectl, nodes }: ClusterNodes): Promise<void> {
+export async function restoreCordons(context: StepContext, { kubectl, nodes }: ClusterNodes): Promise<void> {
   for (const { node, name } of nodes) {
-    const { wasCordoned, movingTo } = attempt.sites.get(node)?.record ?? {};
-    // A record in mid-upgrade without a note is from before there were notes, and its drain has cordoned the node.
+    const { wasCordoned, movingTo } = context.sites.get(node)?.record ?? {};
+    // A record in mid-upgrade without `wasCordoned` was written before that field existed. Its drain cordoned the node.
     if (wasCordoned === undefined && movingTo === undefined) continue;
-    await runOrFail(attempt, { argv: [...kubectl, wasCordoned ? 'cordon' : 'uncordon', name] });
-    if (wasCordoned) attempt.report(`${name} stays cordoned, as it was before`);
-    // In an upgrade the note goes together with `movingTo`, so that the case above never applies to it.
+    await runOrFail(context, { argv: [...kubectl, wasCordoned ? 'cordon' : 'uncordon', name] });
+    if (wasCordoned) context.report(`${name} stays cordoned, as it was before`);
+    // In an upgrade, `wasCordoned` is cleared together with `movingTo`, so that the case above never applies.
     if (movingTo === undefined)
-      await attempt.ledgers.update([node], (record) => Object.assign(record, { wasCordoned: undefined }));
+      await context.ledgers.update([node], (record) => Object.assign(record, { wasCordoned: undefined }));
   }
 }

@@ -10,7 +10,7 @@ import { CHECKSUMS } from '../state/checksums.ts';
 import { listStateFileCopies } from '../state/state-files.ts';
 import { listConditionReads } from './conditions.ts';
 
-/** The reads of the steps' conditions that go to `node`. A worker's step may read the token from a control plane. */
+/** Lists what the steps' conditions read from `node`. A worker's step may read the token from a control plane. */
 function listStepReads(steps: readonly Step[], node: string): BatchedCommand[] {
   return steps
     .flatMap((step) => step.conditions.flatMap((condition) => listConditionReads(condition, step.node)))
@@ -18,24 +18,28 @@ function listStepReads(steps: readonly Step[], node: string): BatchedCommand[] {
 }
 
 /**
- * Lets the checks before the lock share one round trip: `command`, which goes to every node, and the read of the
- * kubeconfig, with which the cluster is identified and its objects are compared.
+ * Lets the checks before the lock share one round trip. It covers `command`, which runs on every node, and the read of
+ * the kubeconfig, which is needed to identify the cluster and to compare its objects.
  */
-export function expectReadsBeforeLock({ sites }: ClusterContext, steps: readonly Step[], command: Command): void {
+export function expectReadsBeforeLock(
+  { sites: nodes }: ClusterContext,
+  steps: readonly Step[],
+  command: Command,
+): void {
   const accessSteps = steps.filter(({ phase }) => phase === 'access');
-  for (const [node, { host, record }] of sites)
+  for (const [node, { host, record }] of nodes)
     if (host instanceof ReadAheadHost)
       host.expect(record?.hasStarted ? [{ command }, ...listStepReads(accessSteps, node)] : []);
 }
 
 /** Lists what `apply` reads from a node under the lock if nothing needs to change. A new node always needs changes. */
 export function listReadsUnderLock(
-  { sites }: ClusterContext,
+  { sites: nodes }: ClusterContext,
   cluster: Cluster,
   steps: readonly Step[],
   node: string,
 ): BatchedCommand[] {
-  if (!sites.get(node)?.record?.hasStarted) return [];
+  if (!nodes.get(node)?.record?.hasStarted) return [];
   const fileReads = [CHECKSUMS, ...listStateFileCopies(cluster)].map((path) => readFileCommand(path, true));
   return [...[READ_RECORD, ...fileReads].map((command) => ({ command })), ...listStepReads(steps, node)];
 }

@@ -11,34 +11,34 @@ import type { RunContext, StepContext } from '../context.ts';
 
 const EVIDENCE_LIMIT_MS = 20_000;
 
-function factsOf({ cluster }: RunContext, step: Step): Facts | null | undefined {
+function findNodeFacts({ cluster }: RunContext, step: Step): Facts | null | undefined {
   return cluster.nodes.find(({ name }) => name === step.node)?.facts;
 }
 
-/** A denial shows in the step's own output only as "Permission denied", if at all. */
-function denialsDuring(attempt: StepContext, step: Step): Command[] {
-  const seconds = String(Math.ceil((Date.now() - attempt.startedAt) / 1000) + 1);
-  const facts = factsOf(attempt, step);
+/** Lists the commands that print SELinux and AppArmor denials. A step's output shows at most "Permission denied". */
+function listDenialCommands(context: StepContext, step: Step): Command[] {
+  const seconds = String(Math.ceil((Date.now() - context.startedAt) / 1000) + 1);
+  const facts = findNodeFacts(context, step);
   const isConfined = facts?.selinux.mode === 'enforcing' || facts?.apparmor.enabled === true;
   return isConfined ? [buildScriptCommand('denials', DENIALS_SCRIPT, [seconds])] : [];
 }
 
-/** Adds what the step's `evidence` prints, and what its node has denied meanwhile, to the attempt's output. */
-export async function gatherEvidence(attempt: StepContext, step: Step, suspects: readonly string[]): Promise<void> {
-  const signal = AbortSignal.any([attempt.signal, AbortSignal.timeout(EVIDENCE_LIMIT_MS)]);
+/** Adds the output of the step's `evidence` commands, and the node's denials since it started, to the step's output. */
+export async function gatherEvidence(context: StepContext, step: Step, unreadyNames: readonly string[]): Promise<void> {
+  const signal = AbortSignal.any([context.signal, AbortSignal.timeout(EVIDENCE_LIMIT_MS)]);
   // Events outlive their cause, so those about workloads that have recovered would mislead.
   const isStale = (line: string): boolean =>
-    suspects.length > 0 && /\sWarning\s/.test(line) && !suspects.some((name) => line.includes(name));
-  for (const command of [...(step.evidence ?? []), ...denialsDuring(attempt, step)]) {
-    const result = await query({ ...attempt, signal }, command).catch(() => undefined);
+    unreadyNames.length > 0 && /\sWarning\s/.test(line) && !unreadyNames.some((name) => line.includes(name));
+  for (const command of [...(step.evidence ?? []), ...listDenialCommands(context, step)]) {
+    const result = await query({ ...context, signal }, command).catch(() => undefined);
     for (const line of result?.stdout.split('\n') ?? [])
-      if (line.trim() !== '' && !isStale(line)) record(attempt, line);
+      if (line.trim() !== '' && !isStale(line)) record(context, line);
   }
 }
 
-/** The pitfalls that `lines` show, then the failure itself. */
+/** Returns the pitfalls that are detected in `lines`, followed by the failure itself. */
 export function failureFindings(
-  run: RunContext,
+  context: RunContext,
   step: Step,
   cause: string,
   lines: readonly string[],
@@ -49,16 +49,18 @@ export function failureFindings(
     id: 'step-failed',
     severity: 'error',
     message: `"${step.title}" failed: ${cause}`,
-    fix: [...advice, `Then run it again: what is done is skipped. The log is ${run.log.path}`].join('\n'),
+    fix: [...advice, `Then run the command again: finished steps are skipped. The log is ${context.log.path}`].join(
+      '\n',
+    ),
     ...host,
   };
-  const family = factsOf(run, step)?.os.family;
-  const origin = { distro: run.cluster.distro, family, kindCluster: findKindCluster(run.cluster) };
+  const family = findNodeFacts(context, step)?.os.family;
+  const origin = { distro: context.cluster.distro, family, kindCluster: findKindCluster(context.cluster) };
   const causes = diagnoseLines([...lines, cause], origin)
     .filter(({ severity }) => severity === 'error')
     .slice(0, 2);
-  // With no known cause, the cluster's or the service's last complaint is the best lead.
-  const lead = lines.findLast((line) => /\sWarning\s|level=(fatal|error)/.test(line) && !cause.includes(line));
-  if (causes.length === 0 && lead !== undefined) failed.evidence = lead.replace(/\s+/g, ' ').slice(0, 400);
+  // If no cause is known, the last error or warning of the cluster or the service is the best clue.
+  const clue = lines.findLast((line) => /\sWarning\s|level=(fatal|error)/.test(line) && !cause.includes(line));
+  if (causes.length === 0 && clue !== undefined) failed.evidence = clue.replace(/\s+/g, ' ').slice(0, 400);
   return [...causes.map((finding) => ({ ...finding, ...host })), failed];
 }

@@ -3,7 +3,7 @@ import { hasReferences, replaceReferences } from '../../model/secrets/reference.
 import { editDocuments, setScalarText } from '../folder/edit-scalars.ts';
 import { readSecret } from './secret-files.ts';
 
-/** Returns a file's text with each secret in place of its reference. In YAML a secret stays text, whatever it holds. */
+/** Returns a file's text with each reference replaced by its secret. In YAML, a secret always stays a string. */
 export function fillReferences(folder: string, path: string, text: string): string {
   if (!hasReferences(text)) return text;
   const fill = (part: string): string => replaceReferences(part, (source) => readSecret(folder, source));

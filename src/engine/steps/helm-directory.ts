@@ -17,13 +17,15 @@ export async function runClearOfLocalCharts(
 ): Promise<RunResult> {
   const { argv } = command;
   const chart = argv[0] === 'helm' ? argv[argv.indexOf('--repo') - 1] : undefined;
-  const locate = (path: string): string => resolve(cwd ?? '.', path);
-  if (chart === undefined || !existsSync(locate(chart))) return execute(command, cwd);
-  const anchored = argv.map((word, index) => (PATH_FLAGS.includes(argv[index - 1] ?? '') ? locate(word) : word));
-  const empty = mkdtempSync(join(tmpdir(), 'kubeusher-'));
+  const toAbsolute = (path: string): string => resolve(cwd ?? '.', path);
+  if (chart === undefined || !existsSync(toAbsolute(chart))) return execute(command, cwd);
+  const absoluteArgv = argv.map((word, index) =>
+    PATH_FLAGS.includes(argv[index - 1] ?? '') ? toAbsolute(word) : word,
+  );
+  const emptyDirectory = mkdtempSync(join(tmpdir(), 'kubeusher-'));
   try {
-    return await execute({ ...command, argv: anchored }, empty);
+    return await execute({ ...command, argv: absoluteArgv }, emptyDirectory);
   } finally {
-    rmSync(empty, { recursive: true, force: true });
+    rmSync(emptyDirectory, { recursive: true, force: true });
   }
 }

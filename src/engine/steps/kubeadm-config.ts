@@ -19,14 +19,14 @@ interface StoredDocument {
   document: NativeConfig;
 }
 
-/** As Kubernetes reads YAML, in which `on` and `no` are not text. */
+/** Kubernetes reads YAML 1.1, in which `on` and `no` are booleans. */
 const YAML_OPTIONS = { version: '1.1' } as const;
 
 function formatEditCommand(name: string): string {
   return `kubectl --namespace kube-system edit configmap ${name}`;
 }
 
-/** The first of these names that exists. */
+/** Finds the document in the first of these ConfigMaps that has it. */
 function findDocument(configMaps: readonly unknown[], names: readonly string[], key: string): StoredDocument {
   for (const name of names) {
     const configMap = configMaps.find((item) => getValueAt(item, 'metadata', 'name') === name);
@@ -38,47 +38,48 @@ function findDocument(configMaps: readonly unknown[], names: readonly string[], 
   );
 }
 
-function readWanted(attempt: StepContext, file: string): KubeadmConfig {
-  const text = fillReferences(attempt.folder, file, folderText(attempt, file));
+function readDesiredConfig(context: StepContext, file: string): KubeadmConfig {
+  const text = fillReferences(context.folder, file, folderText(context, file));
   const documents = parseAllDocuments(text, YAML_OPTIONS).map((document): unknown => document.toJS());
-  const findKind = (kind: string): NativeConfig => documents.filter(isMap).find((one) => one.kind === kind) ?? {};
+  const findKind = (kind: string): NativeConfig =>
+    documents.filter(isMap).find((document) => document.kind === kind) ?? {};
   return {
     ClusterConfiguration: findKind('ClusterConfiguration'),
     KubeletConfiguration: findKind('KubeletConfiguration'),
   };
 }
 
-/** Changes nothing where the cluster's settings rule the upgrade or the join out. */
+/** Updates kubeadm's ConfigMaps. If the cluster's settings rule out the upgrade or join, it fails before any change. */
 export async function updateKubeadmConfig(
-  attempt: StepContext,
+  context: StepContext,
   action: KubeadmConfigUpdate,
   warn: Warn,
 ): Promise<void> {
   const { file, upgradeTo, kubeletNeeds } = action;
   const kubectl = [...action.kubectl, '--namespace', 'kube-system'];
-  const listing = await outputOf(attempt, asRoot(...kubectl, 'get', 'configmaps', '--output', 'json'));
+  const listing = await outputOf(context, asRoot(...kubectl, 'get', 'configmaps', '--output', 'json'));
   const configMaps = getListAt(JSON.parse(listing), 'items');
   const cluster = findDocument(configMaps, ['kubeadm-config'], 'ClusterConfiguration');
   // Before 1.24 each minor has a ConfigMap of its own.
-  const running = formatMinor(parseMinor(String(cluster.document.kubernetesVersion)));
-  const kubelet = findDocument(configMaps, ['kubelet-config', `kubelet-config-${running}`], 'kubelet');
+  const runningMinor = formatMinor(parseMinor(String(cluster.document.kubernetesVersion)));
+  const kubelet = findDocument(configMaps, ['kubelet-config', `kubelet-config-${runningMinor}`], 'kubelet');
   const stored = { ClusterConfiguration: cluster.document, KubeletConfiguration: kubelet.document };
-  const wanted = readWanted(attempt, file);
+  const desired = readDesiredConfig(context, file);
   const { config, differing, refused } =
-    upgradeTo === undefined ? updateForJoin(stored, wanted) : updateForUpgrade(stored, wanted, upgradeTo);
+    upgradeTo === undefined ? updateForJoin(stored, desired) : updateForUpgrade(stored, desired, upgradeTo);
 
   for (const [field, value] of Object.entries(kubeletNeeds))
     if (config.KubeletConfiguration[field] !== value)
       throw new StepError(
         `A kubelet would not start without ${field}: ${value} in the cluster's settings. Set it with: ${formatEditCommand(kubelet.name)}`,
       );
-  // Without its plugin, a policy that somebody relies on would silently end.
-  const plugin = refused.find(
+  // Dropping an admission plugin would silently disable a policy that somebody relies on.
+  const blocker = refused.find(
     ({ id, severity }) => (id === 'admission-plugin-removed' && severity !== 'info') || severity === 'error',
   );
-  if (plugin !== undefined)
+  if (blocker !== undefined)
     throw new StepError(
-      `The cluster has a setting that the new release refuses: ${plugin.message.replace(/^Dropped /, '')} Remove it with: ${formatEditCommand(cluster.name)}`,
+      `The cluster has a setting that the new release refuses: ${blocker.message.replace(/^Dropped /, '')} Remove it with: ${formatEditCommand(cluster.name)}`,
     );
 
   const updates = [
@@ -89,7 +90,7 @@ export async function updateKubeadmConfig(
     if (isDeepStrictEqual(document, updated)) continue;
     const data = { ...(isMap(configMap.data) && configMap.data), [key]: stringify(updated, YAML_OPTIONS) };
     // The object has its resourceVersion, so the server refuses it if somebody has edited the ConfigMap since.
-    await runOrFail(attempt, asRoot(...kubectl, 'replace', '--filename', '-'), JSON.stringify({ ...configMap, data }));
+    await runOrFail(context, asRoot(...kubectl, 'replace', '--filename', '-'), JSON.stringify({ ...configMap, data }));
   }
   for (const { id, message } of refused)
     warn({

@@ -10,7 +10,7 @@ export interface NodeObject extends ApiObject {
   status?: ApiObject['status'] & { nodeInfo?: { bootID?: string } };
 }
 
-/** With a time limit, since the API server may be on a node that is just going down. */
+/** The request has a timeout, because the API server may be on a node that is shutting down. */
 export function listNodesCommand({ kubectl }: ClusterNodes): Command {
   return { argv: [...kubectl, 'get', 'nodes', '--request-timeout=20s', '--output', 'json'] };
 }
@@ -20,11 +20,11 @@ export function findNode(objects: readonly NodeObject[], name: string): NodeObje
 }
 
 /**
- * A Node keeps its last status for most of a minute after its machine has gone down, and a reboot can be quicker.
- * The kubelet reports the boot id together with its conditions, so that id tells a fresh status from the old one.
+ * A Node keeps its last status for most of a minute after its machine has gone down, and a reboot can be quicker. The
+ * kubelet reports the boot id together with its conditions, so that id distinguishes a fresh status from a stale one.
  */
 export async function checkReadySinceBoot(
-  run: ClusterContext,
+  context: ClusterContext,
   objects: readonly NodeObject[],
   { nodes, unlessDown }: ClusterNodes & { unlessDown?: string },
 ): Promise<Verdict> {
@@ -33,16 +33,16 @@ export async function checkReadySinceBoot(
   if (unlessDown !== undefined && isDown(unlessDown)) return { holds: true, status: '' };
   const ready = namedNodesVerdict(objects, { names: nodes.map(({ name }) => name) });
   if (!ready.holds) return ready;
-  const troubles = await Promise.all(
+  const problems = await Promise.all(
     nodes.map(async ({ node, name }) => {
       try {
-        const isFresh = findNode(objects, name)?.status?.nodeInfo?.bootID === (await bootOf(on(run, node)));
+        const isFresh = findNode(objects, name)?.status?.nodeInfo?.bootID === (await bootOf(on(context, node)));
         return isFresh ? [] : [`${name} has not reported since it booted`];
       } catch (error) {
-        if (error instanceof HostLost) return [`${name} does not answer`];
+        if (error instanceof HostLost) return [`${name} does not respond`];
         throw error;
       }
     }),
   );
-  return { holds: troubles.flat().length === 0, status: troubles.flat().join('; ') };
+  return { holds: problems.flat().length === 0, status: problems.flat().join('; ') };
 }

@@ -5,8 +5,8 @@ function writeFromStart(descriptor: number, bytes: Buffer): void {
 }
 
 /**
- * Changes a file's content and keeps its inode, so that its other hard links see the change. The file is never
- * emptied first: a full disk then leaves room to put the old bytes back.
+ * Changes a file's content and keeps its inode, so that its other hard links see the change. The file is never emptied
+ * first, so that even on a full disk there is room to restore the old content.
  */
 export function overwriteFile(file: string, bytes: Buffer): void {
   const old = readFileSync(file);

@@ -1,13 +1,13 @@
 import {
   type ContainerStatus,
-  isConditionTrue as conditionHolds,
   findCondition,
+  isConditionTrue,
   listContainerStatuses,
   type StatusCondition,
 } from '../../diagnose/cluster-objects.ts';
 import { isMap } from '../../model/spec.ts';
 
-/** Whether a state holds, and what was seen. */
+/** Whether a condition is met, and the status that was observed. */
 export interface Verdict {
   holds: boolean;
   status: string;
@@ -15,7 +15,7 @@ export interface Verdict {
   suspects?: string[];
 }
 
-/** The parts of an API object that tell whether it is ready. */
+/** The fields of an API object that show whether it is ready. */
 export interface ApiObject {
   kind?: string;
   metadata?: { name?: string; namespace?: string; generation?: number; uid?: string };
@@ -36,7 +36,7 @@ export interface ApiObject {
   };
 }
 
-/** What `kubectl get --output json` printed: a list, one object, or nothing. */
+/** Parses the output of `kubectl get --output json`, which is a list, one object, or empty. */
 export function objectsOf(json: string): ApiObject[] {
   try {
     const value: unknown = JSON.parse(json);
@@ -48,14 +48,14 @@ export function objectsOf(json: string): ApiObject[] {
 }
 
 export function isReady(object: ApiObject): boolean {
-  return conditionHolds(object, 'Ready');
+  return isConditionTrue(object, 'Ready');
 }
 
 export function nodesVerdict(nodes: readonly ApiObject[], count: number): Verdict {
   const ready = nodes.filter(isReady).length;
   const waiting = nodes.find((node) => !isReady(node));
   const why = waiting && findCondition(waiting, 'Ready')?.message;
-  // More may have joined than this run set up; they are not its business.
+  // More nodes may have joined than this run set up, and the run does not wait for those.
   return { holds: ready >= count, status: `nodes ${ready}/${Math.max(count, nodes.length)}${why ? `: ${why}` : ''}` };
 }
 
@@ -63,7 +63,7 @@ export function namedNodesVerdict(
   nodes: readonly ApiObject[],
   { names, version }: { names: readonly string[]; version?: string },
 ): Verdict {
-  const troubles = names.flatMap((name) => {
+  const problems = names.flatMap((name) => {
     const node = nodes.find(({ metadata }) => metadata?.name === name);
     if (node === undefined) return `${name} is not in the cluster`;
     if (!isReady(node))
@@ -73,11 +73,11 @@ export function namedNodesVerdict(
       ? []
       : `${name} still runs ${running}`;
   });
-  return { holds: troubles.length === 0, status: troubles.join('; ') };
+  return { holds: problems.length === 0, status: problems.join('; ') };
 }
 
-/** What a pod is waiting for: its first container that is not done or ready, or a node. */
-function holdUpOf(pod: ApiObject): string {
+/** Says what a pod is waiting for: its first container that is not ready, or else a node to be scheduled on. */
+function describeWaitingPod(pod: ApiObject): string {
   const container = listContainerStatuses(pod).find(({ ready }) => !ready);
   const why =
     container === undefined
@@ -90,7 +90,7 @@ export function podsVerdict(pods: readonly ApiObject[], count: number): Verdict 
   const waiting = pods.filter((pod) => !isReady(pod));
   const status = [
     `pods ${pods.length - waiting.length}/${Math.max(count, pods.length)}`,
-    ...waiting.map(holdUpOf),
+    ...waiting.map(describeWaitingPod),
   ].join(', ');
   return {
     holds: waiting.length === 0 && pods.length >= count,
@@ -99,17 +99,17 @@ export function podsVerdict(pods: readonly ApiObject[], count: number): Verdict 
   };
 }
 
-interface Count {
+interface ReplicaCount {
   name: string;
   ready: number;
   wanted: number;
-  /** Every pod is of the newest template. */
+  /** Every pod was created from the newest template. */
   isCurrent: boolean;
   isDaemonSet?: boolean;
-  trouble?: string;
+  problem?: string;
 }
 
-function countOf(object: ApiObject): Count | undefined {
+function countReplicas(object: ApiObject): ReplicaCount | undefined {
   const { kind, metadata, spec, status = {} } = object;
   const name = metadata?.name ?? '';
   if (kind === 'Pod')
@@ -119,7 +119,7 @@ function countOf(object: ApiObject): Count | undefined {
     kind === 'DaemonSet'
       ? [status.numberReady, status.updatedNumberScheduled, status.desiredNumberScheduled]
       : [status.readyReplicas, status.updatedReplicas, spec?.replicas ?? 1];
-  const isSeen = (status.observedGeneration ?? 0) >= (metadata?.generation ?? 1);
+  const isObserved = (status.observedGeneration ?? 0) >= (metadata?.generation ?? 1);
   // A Deployment's old pods count as ready until the last of them is gone.
   const isRolledOut =
     spec?.updateStrategy?.type === 'OnDelete' || (updated >= wanted && (status.replicas ?? 0) <= updated);
@@ -128,27 +128,29 @@ function countOf(object: ApiObject): Count | undefined {
     name,
     ready,
     wanted,
-    isCurrent: isSeen && isRolledOut,
+    isCurrent: isObserved && isRolledOut,
     isDaemonSet: kind === 'DaemonSet',
-    trouble: failure?.status === 'True' ? failure.message : undefined,
+    problem: failure?.status === 'True' ? failure.message : undefined,
   };
 }
 
-/** `expected` must be among `system`, and each needs a pod: a DaemonSet with no node to run on has all of its none. */
+/**
+ * Each of `expected` must be among `system` and have a pod, because a DaemonSet that matches no node is ready at 0/0.
+ */
 export function workloadsVerdict(
   system: readonly ApiObject[],
   expected: readonly string[],
-  own: readonly ApiObject[] = [],
+  userWorkloads: readonly ApiObject[] = [],
 ): Verdict {
-  const countAll = (objects: readonly ApiObject[]): Count[] => {
+  const countAll = (objects: readonly ApiObject[]): ReplicaCount[] => {
     const distinct = new Map(
-      objects.map((one) => [`${one.kind} ${one.metadata?.namespace} ${one.metadata?.name}`, one]),
+      objects.map((object) => [`${object.kind} ${object.metadata?.namespace} ${object.metadata?.name}`, object]),
     );
-    return [...distinct.values()].flatMap((object) => countOf(object) ?? []);
+    return [...distinct.values()].flatMap((object) => countReplicas(object) ?? []);
   };
-  const [addons, counts] = [countAll(system), countAll([...system, ...own])];
+  const [addons, counts] = [countAll(system), countAll([...system, ...userWorkloads])];
   const waiting = counts.filter(({ ready, wanted, isCurrent }) => ready < wanted || !isCurrent);
-  const lacking = expected.flatMap((part) => {
+  const missing = expected.flatMap((part) => {
     const named = addons.filter(({ name }) => name.includes(part));
     if (named.length === 0) return { part, why: 'not created yet' };
     // An add-on's operator or default backend may have a pod while its DaemonSet has none.
@@ -156,10 +158,10 @@ export function workloadsVerdict(
     const hasPod = (daemonSets.length > 0 ? daemonSets : named).some(({ wanted }) => wanted > 0);
     return hasPod ? [] : { part, why: 'has no pod on any node' };
   });
-  const holds = lacking.length === 0 && waiting.length === 0;
-  const shown = (holds ? counts : waiting).map(({ name, ready, wanted }) => `${name} ${ready}/${wanted}`);
-  const trouble = waiting.find((count) => count.trouble !== undefined)?.trouble;
+  const isMet = missing.length === 0 && waiting.length === 0;
+  const shown = (isMet ? counts : waiting).map(({ name, ready, wanted }) => `${name} ${ready}/${wanted}`);
+  const problem = waiting.find((count) => count.problem !== undefined)?.problem;
   const status =
-    [...shown, ...lacking.map(({ part, why }) => `${part} ${why}`)].join(', ') + (trouble ? `: ${trouble}` : '');
-  return { holds, status, suspects: [...waiting.map(({ name }) => name), ...lacking.map(({ part }) => part)] };
+    [...shown, ...missing.map(({ part, why }) => `${part} ${why}`)].join(', ') + (problem ? `: ${problem}` : '');
+  return { holds: isMet, status, suspects: [...waiting.map(({ name }) => name), ...missing.map(({ part }) => part)] };
 }

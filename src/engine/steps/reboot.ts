@@ -6,30 +6,30 @@ import { HostLost, StepError } from '../errors.ts';
 
 const REBOOT = asRoot('sh', '-c', 'systemctl reboot || reboot');
 
-/** In a ledger, in place of a step's digest, followed by the boot id. */
+/** Recorded in place of a step's digest while the step waits for a reboot. The boot id is appended to it. */
 export const REBOOT_FROM = 'awaits a boot after ';
 
-/** It is another after every boot. */
-export async function bootOf(run: ClusterContext): Promise<string> {
-  return (await outputOf(run, { argv: ['cat', '/proc/sys/kernel/random/boot_id'] })).trim();
+/** Reads the kernel's boot id, which changes with every boot. */
+export async function bootOf(context: ClusterContext): Promise<string> {
+  return (await outputOf(context, { argv: ['cat', '/proc/sys/kernel/random/boot_id'] })).trim();
 }
 
-/** Ends when the host answers from a new boot. */
-export async function reboot(attempt: StepContext): Promise<void> {
-  const before = await bootOf(attempt);
+/** Reboots the host, and waits until it responds with a new boot id. */
+export async function reboot(context: StepContext): Promise<void> {
+  const before = await bootOf(context);
   try {
-    const result = await execute(attempt, REBOOT);
+    const result = await execute(context, REBOOT);
     // The shutdown may end the command with a signal.
     if (result.exitCode !== null && result.exitCode > 0 && result.exitCode <= 128)
       throw new StepError(complaintOf(REBOOT, result));
   } catch (error) {
     if (!(error instanceof HostLost)) throw error;
   }
-  attempt.report('waiting for it to come back');
+  context.report('waiting for the node to come back');
   for (let now = before; now === before; ) {
-    await sleep(attempt.pollMs, undefined, { signal: attempt.signal });
-    now = await bootOf(attempt).catch((error: Error) => {
-      attempt.output = [error.message];
+    await sleep(context.pollMs, undefined, { signal: context.signal });
+    now = await bootOf(context).catch((error: Error) => {
+      context.output = [error.message];
       return before;
     });
   }
