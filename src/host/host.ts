@@ -3,18 +3,18 @@ import type { Probe, ProgramResult, Survey } from './probe.ts';
 
 export interface RunOptions {
   cwd?: string;
-  /** Sent over stdin: the only way for a secret. */
+  /** Text to send over stdin. This is the only way to pass a secret. */
   input?: string;
-  /** A file of this machine to send over stdin instead, whatever its size and content. */
+  /** A file on the workstation to send over stdin instead of `input`. It may be large or binary. */
   inputFile?: string;
-  /** Ends the program. `run` then returns at once, with `exitCode: null`, even if a grandchild holds the pipes. */
+  /** Stops the command. `run` then returns at once with `exitCode: null`, even if a grandchild keeps the pipes open. */
   signal?: AbortSignal;
   /** Called for each line of stdout and stderr, as it arrives. */
   onLine?: (line: string) => void;
 }
 
 export interface RunResult extends ProgramResult {
-  /** The host could not be reached, or the connection broke, so this is no answer of the program. */
+  /** The host could not be reached or the connection broke, so this result does not come from the command. */
   isLost?: boolean;
 }
 
@@ -25,27 +25,33 @@ export interface BatchedCommand {
 
 export interface BatchOptions {
   signal?: AbortSignal;
-  /** The first command ends before the others start. It always has a result, which may be that of a lost host. */
+  /**
+   * Runs the first command to completion before the others start. That command always has a result, which may report a
+   * lost connection.
+   */
   isFirstAlone?: boolean;
   /** How long the parallel commands may take. */
   limitMs?: number;
 }
 
-/** Every effect on a machine goes through this. */
+/** The interface through which kubeusher reads files, writes files and runs commands on a machine. */
 export interface Host {
-  /** `local`, an ssh destination, or the folder of a copied tree. */
+  /** `local`, an ssh destination, or the directory that contains a copy of a host's files. */
   readonly name: string;
-  /** The file's text, or `null` if there is no such file. Throws if it is there and cannot be read. */
+  /** Returns the file's text, or `null` if there is no such file. Throws if the file exists but cannot be read. */
   read(path: string, options?: { root?: boolean }): Promise<string | null>;
-  /** Replaces the file atomically, creating its folders. The text is never readable beyond `mode`. */
+  /** Replaces the file atomically, and creates its parent directories. The text is never more readable than `mode`. */
   write(path: string, text: string, options: { mode: number; root?: boolean }): Promise<void>;
-  /** Never throws for a failed program. */
+  /** Runs a command. A failure is reported in the result, and never thrown. */
   run(command: Command, options?: RunOptions): Promise<RunResult>;
   /**
-   * Runs commands in parallel, in one round trip. One that hangs, prints too much or is cut off has no result.
-   * A host whose calls are cheap does not have this.
+   * Runs commands in parallel, in one round trip. A command that hangs, prints too much or is interrupted has no
+   * result. Hosts without a costly round trip do not implement this method.
    */
   runBatch?(commands: readonly BatchedCommand[], options?: BatchOptions): Promise<(RunResult | undefined)[]>;
-  /** Answers all probes at once, within their time limit. Without it, `detect` sends a shell script through `run`. */
+  /**
+   * Runs all probes in parallel, within a time limit. If a host lacks this method, `detect` sends a shell script
+   * through `run`.
+   */
   survey?(probes: readonly Probe[], signal?: AbortSignal, limitMs?: number): Promise<Survey>;
 }

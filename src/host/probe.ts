@@ -1,11 +1,11 @@
 import { formatShellLine } from '../model/command.ts';
 
-/** One limit for all probes together, since they run in parallel. */
+/** The time limit for all probes together, since they run in parallel. */
 export const PROBE_LIMIT_MS = 2500;
-/** For the second try of those that did not answer. */
+/** The time limit for retrying the probes that timed out. */
 export const RETRY_LIMIT_MS = 15_000;
 
-/** Values that Node knows without a program, and that a shell gets from `uname`, `id` and the like. */
+/** Values that Node.js provides directly, and that a shell gets from commands such as `uname` and `id`. */
 export type SystemValue = 'hostname' | 'kernel' | 'machine' | 'uid' | 'user' | 'cpus' | 'memoryBytes' | 'freeKiB';
 
 export const NETWORK_DEVICES = '/sys/class/net';
@@ -13,7 +13,7 @@ export const NETWORK_DEVICES = '/sys/class/net';
 export interface FileProbe {
   kind: 'file';
   path: string;
-  /** An extended regular expression for the lines that matter. A host may leave out the others. */
+  /** An extended regular expression for the relevant lines. A host may omit the other lines. */
   lines?: string;
 }
 
@@ -21,56 +21,58 @@ export interface OutputProbe {
   kind: 'output';
   argv: readonly [string, ...string[]];
   env?: Readonly<Record<string, string>>;
-  /** The program runs only where this path exists. */
+  /** The command runs only if this path exists. */
   onlyWith?: string;
-  /** Runs next, if this program succeeds and its output lacks the text `unless`. */
+  /** A probe to run next, if this command succeeds and its output does not contain the text `unless`. */
   followUp?: { probe: OutputProbe; unless: string };
 }
 
-/** In the paths of a `KernelFileProbe`, it stands for what `uname -r` prints. */
+/** The placeholder for the output of `uname -r` in the paths of a `KernelFileProbe`. */
 export const RELEASE = '%r';
 
-/** The first of these files that can be read, unpacked if its name ends in `.gz`. */
+/** Reads the first readable file in `paths`, and decompresses it if its name ends in `.gz`. */
 export interface KernelFileProbe {
   kind: 'kernel-file';
   paths: readonly [string, ...string[]];
-  /** As for a `FileProbe`. */
+  /** The relevant lines, as in `FileProbe`. */
   lines: string;
 }
 
-/** A question to a host, as data: each form of host answers it in its own cheapest way. */
+/**
+ * Describes something to read from a host. It is plain data, so that each kind of host can read it in the cheapest way.
+ */
 export type Probe =
   | FileProbe
   | KernelFileProbe
   | OutputProbe
-  /** A line `<device> <MAC>` for each network device. */
+  /** Returns a line `<device> <MAC>` for each network device. */
   | { kind: 'macs' }
   | { kind: 'folder' | 'path'; path: string }
   | { kind: 'program' | 'variable'; name: string }
   | { kind: 'system'; value: SystemValue }
-  /** The lines that name a current context, from each of the user's kubeconfig files in turn. */
+  /** Returns the lines that set the current context, from each of the user's kubeconfig files in order. */
   | { kind: 'kubeconfig' };
 
 export interface ProgramResult {
-  /** 127 when the program is not installed; `null` when it was ended by a signal. */
+  /** The code is 127 if the command is not installed, and `null` if a signal killed it. */
   exitCode: number | null;
   stdout: string;
   stderr: string;
 }
 
 export type Answer =
-  /** A folder's text is its names, one on a line; that of a path or a program is empty. */
+  /** For a directory, `text` lists its entries, one per line. For a path or a binary, `text` is empty. */
   | { state: 'found'; text: string }
   | { state: 'ran'; result: ProgramResult }
   | { state: 'absent' }
   | { state: 'failed'; reason: string };
 
 export interface Survey {
-  /** False for a copied tree, where a missing file may only have been left out. */
+  /** False for a copy of a host's files, where a missing file may just not have been copied. */
   live: boolean;
   /** A probe that did not answer in time has no entry. */
   answers: ReadonlyMap<Probe, Answer>;
-  /** The time that they had, where it was not the usual. */
+  /** The time limit that the probes had. Defaults to `PROBE_LIMIT_MS`. */
   limitMs?: number;
 }
 
@@ -89,12 +91,12 @@ export function output(argv: OutputProbe['argv'], options: Omit<OutputProbe, 'ki
   return { kind: 'output', argv, ...options };
 }
 
-/** The probe and all that may follow it. */
+/** Lists the probe and its chain of follow-up probes. */
 export function withFollowUps(probe: Probe): Probe[] {
   return probe.kind === 'output' && probe.followUp ? [probe, ...withFollowUps(probe.followUp.probe)] : [probe];
 }
 
-/** What a probe looks at, for messages. */
+/** Names what a probe reads, for use in messages. */
 export function subject(probe: Probe): string {
   if ('path' in probe) return probe.path;
   if (probe.kind === 'kernel-file') return probe.paths[0].replace(RELEASE, '<release>');

@@ -19,7 +19,7 @@ const DOCKER = {
   NCPU: 4,
   MemTotal: 8 * 1024 ** 3,
   SecurityOptions: ['name=seccomp,profile=builtin', 'name=selinux', 'name=rootless'],
-  // Longer than a pipe writes in one piece.
+  // This value is longer than a pipe can write atomically.
   Padding: 'é'.repeat(20_000),
 };
 const PODMAN = {
@@ -33,20 +33,20 @@ const PODMAN = {
   version: { Version: '5.2.0' },
 };
 
-/** Every program that detect may start has a stand-in, so that the real ones on this machine are never asked. */
-const SILENT = Object.fromEntries([...TOOLS, 'docker', 'podman', 'iptables'].map((name) => [name, 'exit 1']));
-const NOTES_ITS_CALL = 'echo "$(basename "$0") $*" >>"$HOME/calls"; echo v1.2.3';
+/** Every command that detect may run has a stand-in, so that the real ones on this machine never run. */
+const FAILING_COMMANDS = Object.fromEntries([...TOOLS, 'docker', 'podman', 'iptables'].map((name) => [name, 'exit 1']));
+const RECORD_CALL = 'echo "$(basename "$0") $*" >>"$HOME/calls"; echo v1.2.3';
 
 describe.for([
-  { way: 'from Node', adapt: (host: Host): Host => host },
-  { way: 'through a shell script', adapt: (host: Host): Host => ({ ...host, survey: undefined }) },
-])('this machine, $way', ({ adapt }) => {
-  async function factsWith(
+  { method: 'from Node', adapt: (host: Host): Host => host },
+  { method: 'through a shell script', adapt: (host: Host): Host => ({ ...host, survey: undefined }) },
+])('this machine, $method', ({ adapt }) => {
+  async function detectWith(
     scripts: Record<string, string>,
     env: NodeJS.ProcessEnv = {},
     options?: DetectOptions,
   ): Promise<Facts> {
-    const PATH = `${standIns({ ...SILENT, ...scripts })}:/usr/bin:/bin`;
+    const PATH = `${standIns({ ...FAILING_COMMANDS, ...scripts })}:/usr/bin:/bin`;
     const facts = await detect(adapt(localHost({ env: { PATH, HOME: tempTree(), ...env } })), options);
     expect(unexplained(facts)).toEqual([]);
     return facts;
@@ -56,7 +56,7 @@ describe.for([
     const server = createServer();
     await new Promise<void>((resolve) => server.listen(0, '127.0.0.1', resolve));
     onTestFinished(() => void server.close());
-    const facts = await factsWith({});
+    const facts = await detectWith({});
     expect(facts).toMatchObject({ hostname: hostname(), kernel: release(), user: { root: process.geteuid?.() === 0 } });
     expect(facts.network.listening).toContainEqual({
       port: (server.address() as AddressInfo).port,
@@ -70,7 +70,7 @@ describe.for([
   test("reads both engines, and kind's clusters in each", async () => {
     const kind =
       'if [ "$1" = version ]; then echo "kind v0.27.0 go1.23.6 linux/amd64"; else echo "z"; echo "in-$KIND_EXPERIMENTAL_PROVIDER"; fi';
-    const facts = await factsWith({ docker: printsJson(DOCKER), podman: printsJson(PODMAN), kind });
+    const facts = await detectWith({ docker: printsJson(DOCKER), podman: printsJson(PODMAN), kind });
     const common = { state: 'ready', rootless: true, separateKernel: false, cgroupVersion: 2, kernel: release() };
     expect(facts.engines).toEqual([
       { ...common, name: 'docker', version: '27.3.1', selinux: true, apparmor: false, cpus: 4, memoryMiB: 8192 },
@@ -98,12 +98,12 @@ describe.for([
       { separateKernel: true, kernel: '6.6.0-vm' },
     ],
     [
-      'an engine on a twin host',
+      'an engine on another host with the same kernel',
       printsJson({ ...DOCKER, Name: 'twin' }),
       { DOCKER_HOST: 'ssh://twin' },
       { separateKernel: true },
     ],
-    ['an engine that says little', 'echo {}', {}, { state: 'ready', selinux: null, memoryMiB: null }],
+    ['an engine that reports no details', 'echo {}', {}, { state: 'ready', selinux: null, memoryMiB: null }],
     [
       'a stopped daemon',
       'echo "Cannot connect to the Docker daemon" >&2; exit 1',
@@ -112,15 +112,15 @@ describe.for([
     ],
     ['a stopped daemon and exit code 0', printsJson({ ServerErrors: ['Cannot connect'] }), {}, { state: 'stopped' }],
     [
-      'a closed socket',
+      'a socket that the user may not open',
       'echo "permission denied while trying to connect" >&2; exit 1',
       {},
       { state: 'permission-denied' },
     ],
     ['Podman posing as Docker', printsJson(PODMAN), {}, { name: 'podman' }],
     ["kind's choice of provider", printsJson(DOCKER), { KIND_EXPERIMENTAL_PROVIDER: 'podman' }, { name: 'podman' }],
-  ])('tells %s', async ([, docker, env, first]) => {
-    expect((await factsWith({ docker }, env)).engines?.[0]).toMatchObject(first);
+  ])('recognises %s', async ([, docker, env, first]) => {
+    expect((await detectWith({ docker }, env)).engines?.[0]).toMatchObject(first);
   });
 
   test.for([
@@ -128,22 +128,22 @@ describe.for([
     ['iptables v1.8.9 (legacy)', { flavour: 'legacy', version: '1.8.9' }],
     ['iptables v1.4.21', { flavour: 'legacy', version: '1.4.21' }],
   ] as const)('reads "%s"', async ([banner, expected]) => {
-    expect((await factsWith({ iptables: `echo '${banner}'` })).iptables).toEqual(expected);
+    expect((await detectWith({ iptables: `echo '${banner}'` })).iptables).toEqual(expected);
   });
 
-  test('starts only the tools whose answer is needed, unless asked', async () => {
+  test('runs only the tools whose version is needed, unless toolVersions is set', async () => {
     const scripts = {
-      ...Object.fromEntries(TOOLS.map((tool) => [tool, NOTES_ITS_CALL])),
+      ...Object.fromEntries(TOOLS.map((tool) => [tool, RECORD_CALL])),
       docker: printsJson({ ServerErrors: ['down'] }),
     };
     const HOME = tempTree();
-    const facts = await factsWith(scripts, { HOME });
+    const facts = await detectWith(scripts, { HOME });
     expect(readFileSync(join(HOME, 'calls'), 'utf8').trim().split('\n').sort()).toEqual([
       'kind version',
       'rke --version',
     ]);
     expect(facts.tools.kubectl).toEqual({ installed: true, version: null });
-    const { tools } = await factsWith(scripts, {}, { toolVersions: true });
+    const { tools } = await detectWith(scripts, {}, { toolVersions: true });
     expect(Object.values(tools).map(({ version }) => version)).toEqual(TOOLS.map(() => 'v1.2.3'));
   });
 
@@ -152,13 +152,13 @@ describe.for([
     ['echo containerd github.com/containerd/containerd/v2 v2.3.4 0abc', '2.3.4'],
     ['exit 1', null],
   ])("reads containerd's version from `%s`", async (containerd, version) => {
-    expect((await factsWith({ containerd })).containerd).toBe(version);
+    expect((await detectWith({ containerd })).containerd).toBe(version);
   });
 
-  test('leaves null where a program hangs, ends it, and keeps the other facts', async () => {
+  test('leaves null where a command hangs, kills the command, and keeps the other facts', async () => {
     const HOME = tempTree();
     const hang = `trap '' TERM; sleep 600 & echo $! >"$HOME/$(basename "$0")"; wait`;
-    const facts = await factsWith(
+    const facts = await detectWith(
       { docker: hang, iptables: hang, kind: hang, rke: 'echo rke version v1.8.14' },
       { HOME },
     );
@@ -176,7 +176,7 @@ describe.for([
   test('stops when it is interrupted', async () => {
     const HOME = tempTree();
     const interrupt = new AbortController();
-    const outcome = factsWith({ docker: 'touch "$HOME/asked"; sleep 600' }, { HOME }, { signal: interrupt.signal });
+    const outcome = detectWith({ docker: 'touch "$HOME/asked"; sleep 600' }, { HOME }, { signal: interrupt.signal });
     await expect.poll(() => existsSync(join(HOME, 'asked')), EVENTUALLY).toBe(true);
     interrupt.abort();
     await expect(outcome).rejects.toBeInstanceOf(InterruptedError);
@@ -189,7 +189,7 @@ describe.for([
       https_proxy: 'https://me:secret@proxy:2/',
       no_proxy: 'a,.b',
     };
-    expect((await factsWith({}, env)).proxy).toEqual({ http: 'proxy:1', https: 'https://proxy:2/', noProxy: 'a,.b' });
+    expect((await detectWith({}, env)).proxy).toEqual({ http: 'proxy:1', https: 'https://proxy:2/', noProxy: 'a,.b' });
   });
 
   test('takes the context from the first kubeconfig that sets one', async () => {
@@ -199,16 +199,16 @@ describe.for([
       json: '{"kind":"Config","current-context":"from json"}',
     });
     const KUBECONFIG = ['missing', 'no context', 'json', '.kube/config'].map((name) => join(HOME, name)).join(':');
-    expect((await factsWith({}, { HOME })).kubeContext).toBe('arn:aws:eks/home');
-    expect((await factsWith({}, { HOME, KUBECONFIG })).kubeContext).toBe('from json');
-    expect((await factsWith({})).kubeContext).toBe('');
+    expect((await detectWith({}, { HOME })).kubeContext).toBe('arn:aws:eks/home');
+    expect((await detectWith({}, { HOME, KUBECONFIG })).kubeContext).toBe('from json');
+    expect((await detectWith({})).kubeContext).toBe('');
   });
 });
 
-test('both ways give the same facts in the same order', async () => {
-  const host = localHost({ env: { PATH: `${standIns(SILENT)}:/usr/bin:/bin`, HOME: tempTree() } });
+test('both methods give the same facts in the same order', async () => {
+  const host = localHost({ env: { PATH: `${standIns(FAILING_COMMANDS)}:/usr/bin:/bin`, HOME: tempTree() } });
   // Other tests open ports and fill the disk meanwhile.
-  const steady = (facts: Facts): string =>
+  const formatStableFacts = (facts: Facts): string =>
     JSON.stringify({ ...facts, diskFreeMiB: 0, network: { ...facts.network, listening: [] } }, null, 1);
-  expect(steady(await detect({ ...host, survey: undefined }))).toBe(steady(await detect(host)));
+  expect(formatStableFacts(await detect({ ...host, survey: undefined }))).toBe(formatStableFacts(await detect(host)));
 });

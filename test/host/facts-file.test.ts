@@ -8,7 +8,7 @@ import { localHost } from '../../src/host/transport/local-host.ts';
 import { InputError } from '../../src/model/errors.ts';
 import { standIns } from './fixtures.ts';
 
-function refusal(text: string): unknown {
+function parseOrGetError(text: string): unknown {
   try {
     return parseFacts(text, 'f.json');
   } catch (error) {
@@ -28,7 +28,7 @@ test('facts survive a round trip, in the order that detect gives', async () => {
   }
 });
 
-test('a part of the facts will do, in any letter case', () => {
+test('accepts a subset of the facts, with values in any letter case', () => {
   const given = {
     findings: [{ id: 'x' }],
     selinux: { mode: 'Enforcing' },
@@ -71,7 +71,7 @@ test.for<[string, RegExp, RegExp, number | undefined]>([
   ['{"engines": [{"name": "docker"}]}', /engines\[0\].state is missing/, /ready/, 1],
   ['{"cpus": 2,\n"selinx": {"mode": "enforcing"}}', /no fact selinx/, /Did you mean selinux/, 2],
 ])('refuses %j', ([text, message, fix, line]) => {
-  expect(refusal(text)).toEqual({
+  expect(parseOrGetError(text)).toEqual({
     message: expect.stringMatching(message),
     fix: expect.stringMatching(fix),
     file: 'f.json',
@@ -79,7 +79,7 @@ test.for<[string, RegExp, RegExp, number | undefined]>([
   });
 });
 
-test('no input gives anything but facts or an InputError', () => {
+test('every input gives either facts or an InputError', () => {
   const key = fc.constantFrom(...Object.keys(unknownFacts('')), '__proto__');
   const texts = fc.oneof(
     fc.string(),
@@ -87,7 +87,7 @@ test('no input gives anything but facts or an InputError', () => {
     fc.dictionary(key, fc.jsonValue(), { maxKeys: 2 }).map((value) => JSON.stringify(value)),
   );
   fc.assert(
-    fc.property(texts, (text) => void expect(refusal(text)).not.toBeInstanceOf(Error)),
+    fc.property(texts, (text) => void expect(parseOrGetError(text)).not.toBeInstanceOf(Error)),
     { seed: 1, numRuns: 1000 },
   );
 });

@@ -8,29 +8,29 @@ import { treeHost } from '../../src/host/transport/tree-host.ts';
 import { quoteShellWord } from '../../src/model/command.ts';
 import type { Facts } from '../../src/model/facts.ts';
 
-/** By path: a file's content, or a link. A path that ends in `/` is a folder. */
+/** Maps each path to a file's content or to a symbolic link. A path that ends in `/` is a directory. */
 export type Files = Record<string, string | Uint8Array | { link: string }>;
 
 export function tempTree(files: Files = {}, mode = 0o644): string {
   const dir = mkdtempSync(join(tmpdir(), 'kubeusher-host-'));
   onTestFinished(() => rmSync(dir, { recursive: true, force: true }));
   for (const [path, content] of Object.entries(files)) {
-    const place = join(dir, path);
-    mkdirSync(path.endsWith('/') ? place : dirname(place), { recursive: true });
-    if (typeof content === 'object' && 'link' in content) symlinkSync(content.link, place);
-    else if (!path.endsWith('/')) writeFileSync(place, content, { mode });
+    const fullPath = join(dir, path);
+    mkdirSync(path.endsWith('/') ? fullPath : dirname(fullPath), { recursive: true });
+    if (typeof content === 'object' && 'link' in content) symlinkSync(content.link, fullPath);
+    else if (!path.endsWith('/')) writeFileSync(fullPath, content, { mode });
   }
   return dir;
 }
 
-/** The facts of a tree of these files. Each `null` among them must have its reason. */
+/** Detects the facts of a tree with these files, and checks that each `null` fact has a reason. */
 export async function factsOf(files: Files): Promise<Facts> {
   const facts = await detect(treeHost(tempTree({ 'etc/': '', ...files })));
   expect(unexplained(facts)).toEqual([]);
   return facts;
 }
 
-/** A folder of programs, each given as the body of a shell script. */
+/** Creates a directory of fake commands, each given as the body of a shell script. */
 export function standIns(scripts: Record<string, string>): string {
   return tempTree(
     Object.fromEntries(Object.entries(scripts).map(([name, body]) => [name, `#!/bin/sh\n${body}\n`])),
@@ -42,7 +42,7 @@ export function printsJson(value: unknown): string {
   return `printf '%s\\n' ${quoteShellWord(JSON.stringify(value))}`;
 }
 
-/** A process that has ended may linger as a zombie, where nothing reaps orphans. */
+/** A zombie does not count as running. One may linger if nothing reaps orphans, as in a container. */
 export function isRunning(pid: number): boolean {
   try {
     if (process.platform === 'linux') return !/\) Z /.test(readFileSync(`/proc/${pid}/stat`, 'utf8'));
@@ -52,5 +52,5 @@ export function isRunning(pid: number): boolean {
   }
 }
 
-/** For `expect.poll`: long, since it only catches what never happens. */
+/** Options for `expect.poll`. The timeout is long, because it only has to catch something that never happens. */
 export const EVENTUALLY = { timeout: 60_000 };

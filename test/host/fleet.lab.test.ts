@@ -35,7 +35,7 @@ test('facts and all commands share one login', async () => {
   await expect.poll(() => sshd().logins(), EVENTUALLY).toBe(before + 1);
 });
 
-test('the record and another read travel with the probe', async () => {
+test('the node record and another read share the round trip of the probes', async () => {
   const host = connect('lab-guest@node1');
   const run = vi.spyOn(host, 'run');
   const runBatch = vi.spyOn(host, 'runBatch');
@@ -45,24 +45,24 @@ test('the record and another read travel with the probe', async () => {
   expect([run.mock.calls, runBatch.mock.calls]).toEqual([[], []]);
 });
 
-test('a lost connection is told from exit code 255, and the next command logs in again', async () => {
+test('a lost connection is distinguished from exit code 255, and the next command logs in again', async () => {
   const host = connect('lab-guest@node1');
   expect(await host.run({ argv: ['sh', '-c', 'printf why >&2; exit 255'] })).toEqual({
     exitCode: 255,
     stdout: '',
     stderr: 'why',
   });
-  const cut =
+  const killConnection =
     'pid=$$; until grep -q sshd /proc/$pid/comm; do pid=$(cut -d" " -f4 /proc/$pid/stat); done; kill -KILL $pid; sleep 9';
-  expect((await host.run({ argv: ['sh', '-c', cut] })).isLost).toBe(true);
+  expect((await host.run({ argv: ['sh', '-c', killConnection] })).isLost).toBe(true);
   expect(await shell(host, 'echo back')).toBe('back');
 });
 
 test('an unknown key is shown, accepted only by its own fingerprint, and then known', async () => {
   const host = connect('stranger');
   const key = await host.login();
-  const real = await shell(root(), 'ssh-keygen -lf /run/host_key');
-  expect(key).toMatchObject({ keyType: 'ED25519', fingerprint: real.split(' ')[1] });
+  const realFingerprint = await shell(root(), 'ssh-keygen -lf /run/host_key');
+  expect(key).toMatchObject({ keyType: 'ED25519', fingerprint: realFingerprint.split(' ')[1] });
   expect(await host.login({ accepted: ['SHA256:another'] })).toEqual(key);
   expect((await host.run({ argv: ['true'] })).isLost).toBe(true);
   expect(await host.login({ accepted: [key?.fingerprint ?? ''] })).toBeUndefined();
@@ -79,7 +79,7 @@ test('a refused login names its cause', async () => {
 });
 
 describe('with a password for sudo', () => {
-  const asker = () => connect('asker@node1', PASSWORD);
+  const connectWithPassword = () => connect('asker@node1', PASSWORD);
   test.beforeEach(async ({ skip }) => {
     skip((await root().read('/etc/sudoers')) === null, 'sudo is not installed');
     const rules =
@@ -88,20 +88,20 @@ describe('with a password for sudo', () => {
     await root().run({ argv }, { input: `asker:${PASSWORD}\n` });
   });
 
-  testHostContract(asker, () => shell(asker(), 'mktemp -d'), true);
-  testBatchContract(asker, true);
+  testHostContract(connectWithPassword, () => shell(connectWithPassword(), 'mktemp -d'), true);
+  testBatchContract(connectWithPassword, true);
 
-  test.for(['asker', 'lab-admin'])('it reaches no program, process list or log of %s', async (user) => {
+  test.for(['asker', 'lab-admin'])('the password reaches no command, process list or log of %s', async (user) => {
     const argv = ['sh', '-c', 'id -u; cat - /proc/[0-9]*/cmdline /proc/[0-9]*/environ /tmp/sudo.log'];
     const { stdout } = await connect(`${user}@node1`, PASSWORD).run({ argv, root: true }, { input: 'given\n' });
     expect(stdout).toMatch(/^0\ngiven\n/);
     expect(stdout).not.toContain('%s pass');
   });
 
-  test('a large binary file arrives whole', async () => {
+  test('a large binary file arrives intact', async () => {
     const [file, bytes] = [join(scratch({}), 'image.tar'), randomBytes(3_000_000)];
     writeFileSync(file, bytes);
-    await upload(asker(), file, '/var/lib/uploads/image.tar', 0o600);
+    await upload(connectWithPassword(), file, '/var/lib/uploads/image.tar', 0o600);
     expect(await shell(root(), 'sha256sum </var/lib/uploads/image.tar')).toContain(
       createHash('sha256').update(bytes).digest('hex'),
     );

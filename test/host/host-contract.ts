@@ -2,7 +2,7 @@ import { expect, test } from 'vitest';
 import type { Host } from '../../src/host/host.ts';
 import { EVENTUALLY } from './fixtures.ts';
 
-const AWKWARD = `it's "a" $(b) \`c\` \\n %s !d é\n\n\ttwo\r\n`;
+const SPECIAL_CHARACTERS = `it's "a" $(b) \`c\` \\n %s !d é\n\n\ttwo\r\n`;
 
 export async function shell(host: Host, script: string, root = false): Promise<string> {
   const { exitCode, stdout, stderr } = await host.run({ argv: ['sh', '-c', script], root });
@@ -16,30 +16,34 @@ export async function expectEnded(host: Host, pid: string): Promise<void> {
   await expect.poll(() => shell(host, state), EVENTUALLY).toMatch(/^(Z|$)/);
 }
 
-/** What every host that can run programs must do. `folder` gives a new empty folder on it. */
+/** Tests the behaviour required of every host that runs commands. `folder` returns a new empty directory on it. */
 export function testHostContract(host: () => Host, folder: () => Promise<string> | string, root = false): void {
   test('passes arguments, variables and input on unchanged', async () => {
     const script = 'printf "%s|%s|" "$1" "$WORD"; cat; printf problem >&2; exit 3';
     const result = await host().run(
-      { argv: ['sh', '-c', script, 'sh', AWKWARD], env: { WORD: AWKWARD }, root },
-      { input: AWKWARD },
+      { argv: ['sh', '-c', script, 'sh', SPECIAL_CHARACTERS], env: { WORD: SPECIAL_CHARACTERS }, root },
+      { input: SPECIAL_CHARACTERS },
     );
-    expect(result).toEqual({ exitCode: 3, stdout: [AWKWARD, AWKWARD, AWKWARD].join('|'), stderr: 'problem' });
+    expect(result).toEqual({
+      exitCode: 3,
+      stdout: [SPECIAL_CHARACTERS, SPECIAL_CHARACTERS, SPECIAL_CHARACTERS].join('|'),
+      stderr: 'problem',
+    });
   });
 
-  test('closes stdin, and does not mind input that is not read', async () => {
+  test('closes stdin, and tolerates input that is not read', async () => {
     expect(await host().run({ argv: ['cat'], root })).toEqual({ exitCode: 0, stdout: '', stderr: '' });
     expect(await host().run({ argv: ['true'], root }, { input: 'x'.repeat(1_000_000) })).toMatchObject({ exitCode: 0 });
   });
 
-  test('gives 127 for a missing program, and finds those in /usr/sbin', async () => {
+  test('returns 127 for a missing command, and finds commands in /usr/sbin', async () => {
     expect((await host().run({ argv: ['no-such-program'], root })).exitCode).toBe(127);
     expect((await shell(host(), 'echo "$PATH"', root)).split(':')).toEqual(
       expect.arrayContaining(['/usr/sbin', '/opt/bin']),
     );
   });
 
-  test('runs in the given folder, and not at all if that is missing', async () => {
+  test('runs in the given directory, and does not run if the directory is missing', async () => {
     const cwd = await folder();
     await host().run({ argv: ['touch', 'here'], root }, { cwd });
     expect(await host().read(`${cwd}/here`)).toBe('');
@@ -57,7 +61,7 @@ export function testHostContract(host: () => Host, folder: () => Promise<string>
     expect(lines.sort()).toEqual(['a', 'b', 'c']);
   });
 
-  test('ends a program and its children on abort', async () => {
+  test('kills a command and its children on abort', async () => {
     const stop = new AbortController();
     const result = await host().run(
       { argv: ['sh', '-c', 'sleep 600 & echo $!; wait'], root },
@@ -73,18 +77,18 @@ export function testHostContract(host: () => Host, folder: () => Promise<string>
     expect(await host().read(path)).toBeNull();
   });
 
-  test('replaces a file whole, with its mode and its folders', async () => {
+  test('replaces a file atomically, sets its mode and creates its directories', async () => {
     const dir = `${await folder()}/new folder`;
     await host().write(`${dir}/f`, 'old', { mode: 0o666, root });
     expect(await shell(host(), `ln '${dir}/f' '${dir}/old'; ls -l '${dir}/f'`, root)).toMatch(/^-rw-rw-rw-/);
-    await host().write(`${dir}/f`, AWKWARD.repeat(20_000), { mode: 0o600, root });
-    expect(await host().read(`${dir}/f`, { root })).toBe(AWKWARD.repeat(20_000));
+    await host().write(`${dir}/f`, SPECIAL_CHARACTERS.repeat(20_000), { mode: 0o600, root });
+    expect(await host().read(`${dir}/f`, { root })).toBe(SPECIAL_CHARACTERS.repeat(20_000));
     expect(await host().read(`${dir}/old`)).toBe('old');
     expect(await shell(host(), `ls -l '${dir}/f'`)).toMatch(/^-rw-------/);
     expect(await shell(host(), `ls -A '${dir}'`)).toBe('f\nold');
   });
 
-  test('tells a missing file from one that cannot be read or written', async () => {
+  test('distinguishes a missing file from one that cannot be read or written', async () => {
     const dir = await folder();
     await shell(host(), `mkdir '${dir}/folder'`);
     expect(await host().read(`${dir}/missing`, { root })).toBeNull();
@@ -94,16 +98,19 @@ export function testHostContract(host: () => Host, folder: () => Promise<string>
   });
 }
 
-/** What a host with `runBatch` must do. With `root`, the user may use sudo. */
+/** Tests the behaviour required of a host with `runBatch`. If `root` is set, the user may use sudo. */
 export function testBatchContract(host: () => Host, root = false): void {
   const script = (text: string, input?: string) => ({ command: { argv: ['sh', '-c', text], root }, input });
 
-  test('a batch gives each command the result that it has alone, as the user that it asks for', async () => {
+  test('a batch gives each command the same result as a separate run, as the requested user', async () => {
     const printAll = 'printf "%s|%s|" "$1" "$WORD"; cat; printf problem >&2; exit 255';
     const commands = [
       script('cat'),
-      { command: { argv: ['sh', '-c', printAll, 'sh', AWKWARD], env: { WORD: AWKWARD }, root }, input: AWKWARD },
-      script('cat', AWKWARD.repeat(2000)),
+      {
+        command: { argv: ['sh', '-c', printAll, 'sh', SPECIAL_CHARACTERS], env: { WORD: SPECIAL_CHARACTERS }, root },
+        input: SPECIAL_CHARACTERS,
+      },
+      script('cat', SPECIAL_CHARACTERS.repeat(2000)),
       script('echo "@ku 0 end"; echo "$PATH"'),
       { command: { argv: ['id', '-u'], root } },
       { command: { argv: ['id', '-u'] } },
@@ -113,7 +120,7 @@ export function testBatchContract(host: () => Host, root = false): void {
     expect(await host().runBatch?.([{ command: { argv: ['no-such-program'] } }])).toMatchObject([{ exitCode: 127 }]);
   });
 
-  test('a command that hangs in a batch has no result, spoils no other, and is ended', async () => {
+  test('a command that hangs in a batch has no result, does not affect the others, and is killed', async () => {
     const file = await shell(host(), 'mktemp', root);
     const commands = [script(`echo $$ >${file}; echo partial; exec sleep 600`), script('echo whole')];
     expect(await host().runBatch?.(commands, { limitMs: 3000 })).toEqual([
@@ -130,7 +137,7 @@ export function testBatchContract(host: () => Host, root = false): void {
     expect(results).toMatchObject([{ exitCode: 3 }, { exitCode: 0, stdout: 'first\n' }]);
   });
 
-  test('the input of a batch shows in no process list', async () => {
+  test('the input of a batch does not appear in any process list', async () => {
     const [result] = (await host().runBatch?.([script('cat /proc/[0-9]*/cmdline; cat', 'join-token-1234')])) ?? [];
     expect(result?.stdout.match(/join-token-1234/g)).toHaveLength(1);
   });

@@ -21,7 +21,7 @@ test('a host that stalls before its probes have started still answers them', asy
   expect(probes.map((probe) => answers.get(probe))).toEqual([found(), found('text')]);
 });
 
-/** Each has sources that disagree, or a fact that only one file shows. */
+/** Each host has sources that disagree, or a fact that only one file shows. */
 const HOSTS: Record<string, Files> = {
   Linux: {
     'etc/os-release': 'ID=linuxmint\nID_LIKE=ubuntu\nVERSION_ID=22\n',
@@ -47,32 +47,34 @@ const HOSTS: Record<string, Files> = {
   },
 };
 
-/** The paths at which `partial` says something else than `whole`, other than that it does not know. */
-function contradictions(partial: unknown, whole: unknown, path: string): string[] {
-  if (partial === null || JSON.stringify(partial) === JSON.stringify(whole)) return [];
-  if (typeof partial !== 'object' || Array.isArray(partial) || whole === null) return [path];
-  return Object.entries(partial).flatMap(([key, value]) => contradictions(value, whole?.[key], `${path}.${key}`));
+/** Lists the paths at which `partial` has a known value that differs from `complete`. */
+function listContradictions(partial: unknown, complete: unknown, path: string): string[] {
+  if (partial === null || JSON.stringify(partial) === JSON.stringify(complete)) return [];
+  if (typeof partial !== 'object' || Array.isArray(partial) || complete === null) return [path];
+  return Object.entries(partial).flatMap(([key, value]) =>
+    listContradictions(value, complete?.[key], `${path}.${key}`),
+  );
 }
 
-test.for(Object.keys(HOSTS))('on %s, a probe that did not answer in time makes no fact wrong', async (name) => {
+test.for(Object.keys(HOSTS))('on %s, a probe that times out never causes a wrong fact', async (name) => {
   const tree = treeHost(tempTree(HOSTS[name]));
-  let survey: Survey;
-  const without = (...late: Probe[]) =>
+  let report: Survey;
+  const detectWithout = (...late: Probe[]) =>
     detect({
       ...tree,
       async survey(probes) {
-        survey ??= await tree.survey(probes);
-        return { live: true, answers: new Map([...survey.answers].filter(([probe]) => !late.includes(probe))) };
+        report ??= await tree.survey(probes);
+        return { live: true, answers: new Map([...report.answers].filter(([probe]) => !late.includes(probe))) };
       },
     });
-  const whole = await without();
-  expect(whole.os.id).toMatch(/^(linuxmint|macos)$/);
+  const complete = await detectWithout();
+  expect(complete.os.id).toMatch(/^(linuxmint|macos)$/);
   const wrong: string[] = [];
-  for (const late of survey.answers.keys()) {
-    const facts = await without(late);
+  for (const late of report.answers.keys()) {
+    const facts = await detectWithout(late);
     expect(unexplained(facts)).toEqual([]);
-    wrong.push(...contradictions({ ...facts, unknown: null }, whole, `without ${subject(late)}: facts`));
+    wrong.push(...listContradictions({ ...facts, unknown: null }, complete, `without ${subject(late)}: facts`));
   }
   expect(wrong).toEqual([]);
-  expect(await without(...survey.answers.keys())).toMatchObject({ os: { id: null }, leftovers: { found: null } });
+  expect(await detectWithout(...report.answers.keys())).toMatchObject({ os: { id: null }, leftovers: { found: null } });
 });

@@ -6,7 +6,7 @@ import { testHostContract } from './host-contract.ts';
 
 testHostContract(() => localHost({ env: { PATH: '/usr/bin:/bin' } }), tempTree);
 
-test('returns when a program ends, though its daemon holds the pipes', async () => {
+test('returns when a command exits, even if its daemon keeps the pipes open', async () => {
   const { exitCode, stdout } = await localHost().run({ argv: ['sh', '-c', 'sleep 600 & echo $!'] });
   expect(stdout).toMatch(/^[1-9]\d*\n$/);
   onTestFinished(() => void process.kill(Number(stdout)));
@@ -19,7 +19,7 @@ test('keeps the end of an output that is too long', async () => {
   expect([stdout.length, stdout.slice(-4)]).toEqual([MAX_OUTPUT, 'end\n']);
 });
 
-test('breaks an endless line for its reader, and not in the output', async () => {
+test('splits an endless line for onLine, but not in the output', async () => {
   const lengths: number[] = [];
   const argv = ['head', '-c', '5000000', '/dev/zero'];
   const { stdout } = await localHost().run({ argv }, { onLine: (line) => lengths.push(line.length) });
@@ -27,13 +27,13 @@ test('breaks an endless line for its reader, and not in the output', async () =>
   expect(Math.max(...lengths)).toBeLessThan(2_000_000);
 });
 
-test('does not throw for a program that cannot start', async () => {
+test('does not throw for a command that cannot start', async () => {
   const text = `${tempTree({ text: '' })}/text`;
   expect((await localHost().run({ argv: [text] })).exitCode).toBe(126);
   expect((await localHost().run({ argv: ['echo', '\0'] })).exitCode).toBe(126);
 });
 
-test('lets a program tidy up on abort', async () => {
+test('lets a command clean up on abort', async () => {
   const cwd = tempTree();
   const stop = new AbortController();
   const argv = ['sh', '-c', 'trap "touch tidied; exit" TERM; echo ready; sleep 600 & wait'];

@@ -6,13 +6,14 @@ import { sshHost } from '../../src/host/transport/ssh-host.ts';
 import { useSshd } from '../lab/sshd.ts';
 import { expectEnded, shell } from './host-contract.ts';
 
-// localHost needs an ordinary user and a real sudo, so these tests run it in the sshd's throw-away root.
+// The local host needs an ordinary user and a real sudo, so these tests run it in the sshd's disposable root
+// filesystem.
 const sshd = useSshd();
-const as = (user: string): Host => sshHost(`${user}@node1`, { env: sshd().env });
+const connectAs = (user: string): Host => sshHost(`${user}@node1`, { env: sshd().env });
 
-beforeEach(async ({ skip }) => skip((await as('root').read('/etc/sudoers')) === null, 'sudo is not installed'));
+beforeEach(async ({ skip }) => skip((await connectAs('root').read('/etc/sudoers')) === null, 'sudo is not installed'));
 
-/** Installs a program that has `host`, a localHost, and gives the command line that runs it. */
+/** Installs a script in which `host` is the local host, and returns the command line that runs it. */
 async function install(body: string): Promise<string> {
   const { outputFiles } = await build({
     stdin: {
@@ -25,7 +26,7 @@ async function install(body: string): Promise<string> {
     format: 'esm',
     write: false,
   });
-  await as('root').write('/opt/lab/program.mjs', outputFiles[0]?.text ?? '', { mode: 0o644 });
+  await connectAs('root').write('/opt/lab/program.mjs', outputFiles[0]?.text ?? '', { mode: 0o644 });
   return '/opt/lab/node /opt/lab/program.mjs';
 }
 
@@ -35,26 +36,29 @@ test('runs, writes and reads as root', async () => {
     const { stdout } = await host.run({ argv: ['sh', '-c', 'echo $(id -u) $WORD'], env: { WORD: 'a b' }, root: true });
     const reads = [host.read('/etc/lab/secret', { root: true }), host.read('/etc/lab/secret').catch((error) => error.message)];
     console.log(JSON.stringify([stdout, ...(await Promise.all(reads))]));`);
-  expect(JSON.parse(await shell(as('lab-admin'), program))).toEqual([
+  expect(JSON.parse(await shell(connectAs('lab-admin'), program))).toEqual([
     '0 a b\n',
     'token',
     'Cannot read /etc/lab/secret: permission denied',
   ]);
-  expect(await shell(as('root'), 'stat -c "%U %a" /etc/lab /etc/lab/secret')).toBe('root 755\nroot 600');
+  expect(await shell(connectAs('root'), 'stat -c "%U %a" /etc/lab /etc/lab/secret')).toBe('root 755\nroot 600');
 });
 
-test("ends root's processes on abort", async () => {
+test("kills root's processes on abort", async () => {
   const program = await install(`
     const stop = new AbortController();
     const command = { argv: ['sh', '-c', 'sleep 600 & echo $!; wait'], root: true };
     console.log((await host.run(command, { signal: stop.signal, onLine: () => stop.abort() })).stdout);`);
-  await expectEnded(as('root'), await shell(as('lab-admin'), program));
+  await expectEnded(connectAs('root'), await shell(connectAs('lab-admin'), program));
 });
 
-test('never asks for a password, and profits from an earlier sudo -v in the terminal', async () => {
-  await shell(as('root'), "echo lab-guest:word | chpasswd; echo 'lab-guest ALL=(ALL) ALL' >/etc/sudoers.d/guest");
+test('never asks for a password, and reuses an earlier sudo -v in the terminal', async () => {
+  await shell(
+    connectAs('root'),
+    "echo lab-guest:word | chpasswd; echo 'lab-guest ALL=(ALL) ALL' >/etc/sudoers.d/guest",
+  );
   const program = await install(`console.log('exit', (await host.run({ argv: ['true'], root: true })).exitCode);`);
   const session = `${program}; echo word | sudo -S -v; ${program}`;
-  const { stdout } = await as('lab-guest').run({ argv: ['script', '-qec', session, '/dev/null'] });
+  const { stdout } = await connectAs('lab-guest').run({ argv: ['script', '-qec', session, '/dev/null'] });
   expect(stdout.match(/exit \d+/g)).toEqual(['exit 1', 'exit 0']);
 });

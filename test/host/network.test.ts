@@ -9,8 +9,8 @@ const table = (...rows: string[]): string => `header\n${rows.join('\n')}\n`;
 const socket = (local: string, state: string): string => `   0: ${local} 00000000:0000 ${state} 00000000:00000000`;
 const route = (device: string, to: string, via: string, mask: string, metric = 0): string =>
   [device, to, via, '0001', 0, 0, metric, mask, 0, 0, 0].join('\t');
-const trie = (...own: string[]): string =>
-  ['127.0.0.1', ...own].map((text) => `     |-- ${text}\n        /32 host LOCAL\n`).join('');
+const trie = (...addresses: string[]): string =>
+  ['127.0.0.1', ...addresses].map((text) => `     |-- ${text}\n        /32 host LOCAL\n`).join('');
 
 const ROUTES = table(
   route('wlan0', '00000000', '0100000A', '00000000', 600),
@@ -53,7 +53,7 @@ test('takes the address from the default route with the lowest metric', async ()
   ]);
 });
 
-test('finds a lone /32 address', async () => {
+test('finds a /32 address that has no route', async () => {
   const routes = table(
     route('eth0', '00000000', '01011FAC', '00000000'),
     route('docker0', '000011AC', '00000000', '0000FFFF'),
@@ -79,7 +79,7 @@ test('reads the tables of a big-endian machine', async () => {
   expect(network.routes).toEqual([{ cidr: '192.0.2.0/24', device: 'enc0' }]);
 });
 
-const MAC_SAYS: Record<string, string> = {
+const MAC_OUTPUTS: Record<string, string> = {
   kernel: '24.5.0',
   machine: 'arm64',
   cpus: '8',
@@ -103,21 +103,23 @@ const MAC_SAYS: Record<string, string> = {
     'lo0: flags=8049\n\tinet 127.0.0.1 netmask 0xff000000\nen0: flags=8863\n\tinet6 fe80::1%en0\n\tinet 192.168.1.20 netmask 0xffffff00\n',
 };
 
-function macAnswer(probe: Probe): Answer | undefined {
-  if (probe.kind === 'system') return found(MAC_SAYS[probe.value]);
-  const stdout = probe.kind === 'output' ? MAC_SAYS[probe.argv.join(' ')] : undefined;
+function getMacAnswer(probe: Probe): Answer | undefined {
+  if (probe.kind === 'system') return found(MAC_OUTPUTS[probe.value]);
+  const stdout = probe.kind === 'output' ? MAC_OUTPUTS[probe.argv.join(' ')] : undefined;
   return stdout === undefined ? undefined : { state: 'ran', result: { exitCode: 0, stdout, stderr: '' } };
 }
 
-test('reads a Mac, and has no Linux kernel to report there', async () => {
+test('reads a Mac, and leaves the facts of a Linux kernel unknown', async () => {
   const plist = '<key>ProductVersion</key>\n\t<string>15.5</string>';
   const tree = treeHost(tempTree({ 'System/Library/CoreServices/SystemVersion.plist': plist, 'usr/bin/': '' }));
-  const survey: Host['survey'] = async (probes) => {
+  const readMacProbes: Host['survey'] = async (probes) => {
     const files = await tree.survey?.(probes);
-    const answers = [...(files?.answers ?? [])].map(([probe, answer]) => [probe, macAnswer(probe) ?? answer] as const);
+    const answers = [...(files?.answers ?? [])].map(
+      ([probe, answer]) => [probe, getMacAnswer(probe) ?? answer] as const,
+    );
     return { live: true, answers: new Map(answers) };
   };
-  expect(await detect({ ...tree, survey })).toMatchObject({
+  expect(await detect({ ...tree, survey: readMacProbes })).toMatchObject({
     os: { id: 'macos', versionId: '15.5', family: 'macos', container: 'none' },
     arch: 'arm64',
     init: 'launchd',

@@ -34,7 +34,7 @@ describe('os-release', () => {
   });
 
   test('and other files bring no control character into the facts', async () => {
-    const nasty = fc.string({
+    const controlText = fc.string({
       unit: fc.oneof(
         fc.constantFrom('\x1b[31m', '\x07', '\x9b', '\u202e', '\0', '\t', '"'),
         fc.string({ unit: 'binary', maxLength: 1 }),
@@ -51,7 +51,7 @@ describe('os-release', () => {
       'run/systemd/container',
       'sys/fs/cgroup/cgroup.controllers',
     ];
-    const property = fc.asyncProperty(nasty, async (text) => {
+    const property = fc.asyncProperty(controlText, async (text) => {
       const files = Object.fromEntries(paths.map((path) => [path, text]));
       const facts = await factsOf({ ...files, 'etc/os-release': `ID=a${text}\nNAME=${text}` });
       JSON.stringify(facts, (_, value) => {

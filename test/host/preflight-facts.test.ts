@@ -16,20 +16,20 @@ const configWithout = (...names: string[]) =>
     .map((name, index) => (names.includes(name) ? `# CONFIG_${name} is not set` : `CONFIG_${name}=${'ym'[index % 2]}`))
     .join('\n');
 
-test("the kernel's options come from its own config, packed or not", async () => {
+test("the kernel's options come from its own config, compressed or not", async () => {
   const config = configWithout('NET_NS', 'VXLAN');
   for (const files of [{ 'boot/config-6.1.0-9': config }, { 'proc/config.gz': gzipSync(config) }]) {
     expect((await factsOf({ ...KERNEL, ...files })).missingKernelOptions).toEqual(['NET_NS', 'VXLAN']);
   }
 });
 
-test('an option counts as there if its successor is, and not if only a longer name is', async () => {
+test('an option counts as present if its successor is set, but not if only a longer name is set', async () => {
   const config = `${configWithout('IP_NF_FILTER', 'BRIDGE')}\nCONFIG_NFT_COMPAT=m\nCONFIG_BRIDGE_EBT_IP=m`;
   expect((await factsOf({ ...KERNEL, 'boot/config-6.1.0-9': config })).missingKernelOptions).toEqual(['BRIDGE']);
 });
 
 test.for([{ 'boot/config-5.10.0': configWithout() }, { 'proc/config.gz': 'not gzip' }, { 'boot/config-6.1.0-9': '' }])(
-  "another kernel's config, or a damaged one, tells nothing",
+  "another kernel's config, or a damaged one, leaves the options unknown",
   async (files) => expect((await factsOf({ ...KERNEL, ...files })).missingKernelOptions).toBeNull(),
 );
 
@@ -38,11 +38,11 @@ test('a shell finds the same file as Node does', async () => {
   const paths = [`${dir}/absent`, `${dir}/config-${RELEASE}.gz`, `${dir}/other`] as const;
   const probe: KernelFileProbe = { kind: 'kernel-file', paths, lines: '^CONFIG_' };
   const host = localHost();
-  const surveys = [
+  const reports = [
     await host.survey?.([probe]),
     await shellSurvey(host.run, [probe], { unreachable: () => new Error() }),
   ];
-  expect(surveys.map((survey) => survey?.answers.get(probe))).toEqual([found('CONFIG_A=y\n'), found('CONFIG_A=y\n')]);
+  expect(reports.map((report) => report?.answers.get(probe))).toEqual([found('CONFIG_A=y\n'), found('CONFIG_A=y\n')]);
 });
 
 test('a module is missing unless it is installed, built in or loaded', async () => {
@@ -58,7 +58,7 @@ test('a module is missing unless it is installed, built in or loaded', async () 
 
 test("a machine's identity is kept as hashes, and the MAC is that of the default route", async () => {
   const id = '0123456789abcdef0123456789abcdef';
-  const machine = (machineId: string, mac: string, bridge: string) =>
+  const detectMachine = (machineId: string, mac: string, bridge: string) =>
     factsOf({
       'etc/machine-id': `${machineId}\n`,
       'sys/class/dmi/id/product_uuid': '00000000-0000-0000-0000-000000000000\n',
@@ -66,18 +66,18 @@ test("a machine's identity is kept as hashes, and the MAC is that of the default
       'sys/class/net/docker0/address': bridge,
       'sys/class/net/eth1/address': mac,
     });
-  const one = await machine(id, '52:54:00:00:00:01', '02:42:00:00:00:01');
-  const clone = await machine(id, '52:54:00:00:00:01', '02:42:00:00:00:02');
-  const other = await machine('uninitialized', '52:54:00:00:00:02', '02:42:00:00:00:01');
+  const original = await detectMachine(id, '52:54:00:00:00:01', '02:42:00:00:00:01');
+  const clone = await detectMachine(id, '52:54:00:00:00:01', '02:42:00:00:00:02');
+  const other = await detectMachine('uninitialized', '52:54:00:00:00:02', '02:42:00:00:00:01');
   const hash = expect.stringMatching(/^[0-9a-f]{16}$/);
-  expect(one.identity).toEqual({ machineId: hash, productUuid: null, mac: hash });
-  expect(clone.identity).toEqual(one.identity);
+  expect(original.identity).toEqual({ machineId: hash, productUuid: null, mac: hash });
+  expect(clone.identity).toEqual(original.identity);
   expect(other.identity.machineId).toBeNull();
-  expect(other.identity.mac).not.toBe(one.identity.mac);
-  expect(JSON.stringify(one)).not.toMatch(/0123456789abcdef|52:54/);
+  expect(other.identity.mac).not.toBe(original.identity.mac);
+  expect(JSON.stringify(original)).not.toMatch(/0123456789abcdef|52:54/);
 });
 
-test('name servers, programs and leftovers', async () => {
+test('reads name servers, missing binaries and leftovers', async () => {
   const facts = await factsOf({
     'etc/resolv.conf': '# nameserver 10.0.0.9\r\nnameserver 127.0.0.53 # stub\r\n',
     'run/systemd/resolve/resolv.conf': 'nameserver 192.0.2.53\n',
@@ -93,14 +93,14 @@ test('name servers, programs and leftovers', async () => {
   });
 });
 
-test('a folder that only root can read is not taken for an empty one', () => {
+test('a directory that only root can read is not mistaken for an empty one', () => {
   const answers = new Map(
     leftovers.probes.map((probe) => {
-      const isThere = [exists('/var/lib'), exists('/var/lib/etcd')].some(
+      const isPresent = [exists('/var/lib'), exists('/var/lib/etcd')].some(
         (path) => JSON.stringify(path) === JSON.stringify(probe),
       );
-      const isClosed = probe.kind === 'folder' && probe.path === '/var/lib/etcd';
-      return [probe, isThere ? found() : isClosed ? failed('denied') : { state: 'absent' as const }];
+      const isUnreadable = probe.kind === 'folder' && probe.path === '/var/lib/etcd';
+      return [probe, isPresent ? found() : isUnreadable ? failed('denied') : { state: 'absent' as const }];
     }),
   );
   expect(leftovers.interpret(new Answers({ live: true, answers }))).toEqual({

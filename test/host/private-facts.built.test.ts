@@ -7,22 +7,25 @@ import { ScriptedHost } from '../support/scripted-host.ts';
 import { standIns } from './fixtures.ts';
 
 const CONTEXT = 'arn:aws:eks:eu-west-1:111122223333:cluster/private-prod';
-const shareable = (folder: string) =>
+const listShareableFiles = (folder: string) =>
   Object.entries(contentsOf(folder)).filter(([path]) => !path.startsWith('.kubeusher/local/'));
-const filesWith = (folder: string, pattern: RegExp) =>
-  shareable(folder).flatMap(([path, text]) => (pattern.test(text) ? path : []));
+const findFilesMatching = (folder: string, pattern: RegExp) =>
+  listShareableFiles(folder).flatMap(([path, text]) => (pattern.test(text) ? path : []));
 
-test.each(['kind', 'k3s'])("a folder for %s holds neither the workstation's context nor its proxy", async (distro) => {
-  const home = scratch({ '.kube/config': `current-context: ${CONTEXT}\n` });
-  const docker = 'echo "Cannot connect to unix:///home/private-user/docker.sock" >&2; exit 1';
-  const env = { HOME: home, PATH: standIns({ docker }), HTTPS_PROXY: 'http://private-proxy:3128' };
-  const cwd = scratch();
-  const generate = () => kubeusher(cwd, ['generate', '--distro', distro, '-o', '.', '--force', '--json'], env);
-  await generate();
-  expect(read(cwd, 'facts/control-plane-1.json')).toContain('"kubeContext": null');
-  expect(filesWith(cwd, /private-(prod|user|proxy)/)).toEqual([]);
-  expect((await generate()).json.written).toEqual([]);
-});
+test.each(['kind', 'k3s'])(
+  "a folder for %s contains neither the workstation's context nor its proxy",
+  async (distro) => {
+    const home = scratch({ '.kube/config': `current-context: ${CONTEXT}\n` });
+    const docker = 'echo "Cannot connect to unix:///home/private-user/docker.sock" >&2; exit 1';
+    const env = { HOME: home, PATH: standIns({ docker }), HTTPS_PROXY: 'http://private-proxy:3128' };
+    const cwd = scratch();
+    const generate = () => kubeusher(cwd, ['generate', '--distro', distro, '-o', '.', '--force', '--json'], env);
+    await generate();
+    expect(read(cwd, 'facts/control-plane-1.json')).toContain('"kubeContext": null');
+    expect(findFilesMatching(cwd, /private-(prod|user|proxy)/)).toEqual([]);
+    expect((await generate()).json.written).toEqual([]);
+  },
+);
 
 test("kind's facts name neither the workstation, nor its user, nor their other clusters", async () => {
   const folder = scratch({ 'kubeusher.yaml': 'distro: kind\n' });
@@ -33,13 +36,13 @@ test("kind's facts name neither the workstation, nor its user, nor their other c
   });
   const host = new ScriptedHost();
   expect((await applyOn(host, facts, folder)).errors).toEqual([]);
-  const first = shareable(folder);
-  expect(filesWith(folder, /private-(laptop|user|customer)/)).toEqual([]);
+  const first = listShareableFiles(folder);
+  expect(findFilesMatching(folder, /private-(laptop|user|customer)/)).toEqual([]);
   await applyOn(host, { ...facts, diskFreeMiB: 99_000 }, folder);
-  expect(shareable(folder)).toEqual(first);
+  expect(listShareableFiles(folder)).toEqual(first);
 });
 
-test('a stored facts file with a context still opens, and loses it', async () => {
+test('a stored facts file with a context still loads, and the context is removed', async () => {
   const cwd = scratch({
     'kubeusher.yaml': 'distro: k3s\nnodes: [{ name: a, host: ops@192.0.2.1 }]\n',
     'facts/a.json': JSON.stringify(hostFacts('rocky-9', { kubeContext: CONTEXT })),

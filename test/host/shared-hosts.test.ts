@@ -5,11 +5,11 @@ import { treeHost } from '../../src/host/transport/tree-host.ts';
 import { sharedPath, sharedRecords } from '../support/shared-data.ts';
 import { factsOf } from './fixtures.ts';
 
-/** By the product's name, which the code under test never sees. */
+/** The expected family is derived from the product's name, which the code under test never sees. */
 const FAMILY_BY_NAME: [RegExp, string][] = [
   [/buntu|^(debian|cumulus|elementary|kali|linuxmint|mxlinux|parrot|pop_os|raspbian|xbian|zorin)/, 'debian'],
   [/^(alma|amazon|centos|clearos|fedora|mageia|nobara|oracle|redhat|rocky|scientific|virtuozzo|xcp|xen)/, 'redhat'],
-  // What it holds is the os-release of its Amazon Linux admin container.
+  // This record is the os-release of Bottlerocket's Amazon Linux admin container.
   [/^bottlerocket/, 'redhat'],
   [/suse|^sle[sd]/, 'suse'],
   [/^(antergos|arch|arcolinux|cachyos|endeavouros|manjaro|steamos)/, 'arch'],
@@ -17,8 +17,8 @@ const FAMILY_BY_NAME: [RegExp, string][] = [
   [/^(flatcar|coreos)/, 'flatcar'],
 ];
 
-/** os-release is made to be sourced, so a shell is the reference. It gets only the two lines. */
-function asShellReads(text: string): { id: string | null; versionId: string | null } {
+/** os-release is designed to be sourced, so a shell is the reference. The shell gets only ID and VERSION_ID. */
+function readWithShell(text: string): { id: string | null; versionId: string | null } {
   const lines = text.split(/\r?\n/).filter((line) => /^(ID|VERSION_ID)=["']?[\w.()~+-]*["']?\s*$/.test(line));
   const script = `${lines.join('\n')}\necho "$ID"; echo "$VERSION_ID"`;
   const [id, versionId] = execFileSync('/bin/sh', ['-c', script], { encoding: 'utf8', env: {} }).split('\n');
@@ -30,7 +30,7 @@ test('every real os-release gives its id, version and family', async (context) =
   expect(records.length).toBeGreaterThan(0);
   for (const { name, text } of records) {
     const family = FAMILY_BY_NAME.find(([pattern]) => pattern.test(name))?.[1] ?? 'other';
-    expect.soft((await factsOf({ 'etc/os-release': text })).os, name).toMatchObject({ ...asShellReads(text), family });
+    expect.soft((await factsOf({ 'etc/os-release': text })).os, name).toMatchObject({ ...readWithShell(text), family });
   }
 });
 
@@ -64,7 +64,7 @@ test.for([
     apparmor: { enabled: true, parser: true },
     cgroups: { version: 2 },
   },
-])('the case $tree', async ({ tree, ...expected }, context) => {
+])('reads the copied tree $tree', async ({ tree, ...expected }, context) => {
   const facts = await detect(treeHost(sharedPath(context, `cases/hosts/${tree}`)));
   expect(facts).toMatchObject({ hostname: tree, arch: 'amd64', init: 'systemd', cpus: 2, swapMiB: 0, ...expected });
 });

@@ -9,24 +9,24 @@ import { EVENTUALLY } from './fixtures.ts';
 import { expectEnded, shell, testBatchContract, testHostContract } from './host-contract.ts';
 
 const sshd = useSshd();
-const as = (destination: string): Host => sshHost(destination, { env: sshd().env });
-const root = (): Host => as('node1');
-const guest = (): Host => as('lab-guest@node1');
-const admin = (): Host => as('lab-admin@node1');
+const connectAs = (destination: string): Host => sshHost(destination, { env: sshd().env });
+const root = (): Host => connectAs('node1');
+const guest = (): Host => connectAs('lab-guest@node1');
+const admin = (): Host => connectAs('lab-admin@node1');
 
-/** A new user, whose login shell is this script with `-c COMMAND` as its arguments. */
-async function userWithShell(name: string, script: string): Promise<Host> {
+/** Creates a user whose login shell is this script, which gets `-c COMMAND` as its arguments. */
+async function createUserWithShell(name: string, script: string): Promise<Host> {
   await root().write(`/opt/lab/${name}`, `#!/bin/sh\n${script}\n`, { mode: 0o755 });
   await shell(root(), `useradd --create-home --password '*' --shell /opt/lab/${name} ${name}`);
-  return as(`${name}@node1`);
+  return connectAs(`${name}@node1`);
 }
 
-/** A new user with these programs first on PATH. */
-async function userWithPrograms(name: string, scripts: Record<string, string>): Promise<Host> {
+/** Creates a user with these commands first on PATH. */
+async function createUserWithCommands(name: string, scripts: Record<string, string>): Promise<Host> {
   for (const [program, body] of Object.entries(scripts)) {
     await root().write(`/opt/lab/${name}-bin/${program}`, `#!/bin/sh\n${body}\n`, { mode: 0o755 });
   }
-  return userWithShell(name, `PATH=/opt/lab/${name}-bin:$PATH exec /bin/sh "$@"`);
+  return createUserWithShell(name, `PATH=/opt/lab/${name}-bin:$PATH exec /bin/sh "$@"`);
 }
 
 describe('as an ordinary user', () => testHostContract(guest, () => shell(guest(), 'mktemp -d')));
@@ -41,14 +41,14 @@ describe.for([
     if (host !== undefined) return;
     skip((await root().run({ argv: ['test', '-x', program] })).exitCode !== 0, `${name} is not installed`);
     await shell(root(), `mkdir -p /opt/lab/batch-${name}-bin && cd /opt/lab/batch-${name}-bin && ${install}`);
-    host = await userWithPrograms(`batch-${name}`, {});
+    host = await createUserWithCommands(`batch-${name}`, {});
   });
   testBatchContract(() => host as Host);
 });
 
-test('a batch that cannot run gives no answer, and its first command the cause', async () => {
+test('a batch that cannot run has no results, except that its first command reports the cause', async () => {
   const commands = [{ command: { argv: ['true'], root: true } }, { command: { argv: ['true'], root: true } }];
-  const lost = as('ssh://node1:2223');
+  const lost = connectAs('ssh://node1:2223');
   expect(await lost.runBatch?.(commands)).toEqual([undefined, undefined]);
   expect(await lost.runBatch?.(commands, { isFirstAlone: true })).toMatchObject([{ isLost: true }, undefined]);
   const [refused, next] = (await guest().runBatch?.(commands, { isFirstAlone: true })) ?? [];
@@ -60,7 +60,7 @@ describe('through sudo', () => {
   testHostContract(admin, () => shell(admin(), 'mktemp -d'), true);
   testBatchContract(admin, true);
 
-  test("says so when sudo wants a password, and never takes root's file for a missing one", async () => {
+  test("reports that sudo needs a password, and never mistakes root's file for a missing one", async () => {
     await shell(root(), 'mkdir -m 700 /tmp/private && echo secret >/tmp/private/file');
     await expect(guest().read('/tmp/private/file')).rejects.toThrow('Permission denied');
     await expect(guest().read('/tmp/private/file', { root: true })).rejects.toThrow('password is required');
@@ -68,7 +68,7 @@ describe('through sudo', () => {
   });
 });
 
-test('input shows in no process list', async () => {
+test('input does not appear in any process list', async () => {
   const { stdout } = await root().run(
     { argv: ['sh', '-c', 'cat /proc/[0-9]*/cmdline /proc/[0-9]*/environ'] },
     { input: 'join-token-1234'.repeat(10_000) },
@@ -98,8 +98,8 @@ test('detect reads the other machine without root, in one login', async () => {
   expect(unexplained(facts)).toEqual([]);
 });
 
-test('a login shell that chatters and knows no quoting does no harm', async () => {
-  const host = await userWithShell(
+test('a login shell that prints messages and does not support quoting still works', async () => {
+  const host = await createUserWithShell(
     'chatty',
     'echo Welcome; printf "no line break"; printf warning >&2; [ "$2" = "exec sh" ] && exec sh',
   );
@@ -113,7 +113,7 @@ test.for([
 ] as const)('%s as sh gives the same facts', async ([name, program, install], { skip }) => {
   skip((await root().run({ argv: ['test', '-x', program] })).exitCode !== 0, `${name} is not installed`);
   await shell(root(), `mkdir /opt/lab/with-${name}-bin && cd /opt/lab/with-${name}-bin && ${install}`);
-  const host = await userWithPrograms(`with-${name}`, {});
+  const host = await createUserWithCommands(`with-${name}`, {});
   const { user, diskFreeMiB } = await detect(host);
   expect(await detect(host)).toEqual({ ...(await detect(guest())), user, diskFreeMiB });
   await host.write(`/tmp/by-${name}`, 'text', { mode: 0o600 });
@@ -121,7 +121,7 @@ test.for([
 });
 
 test('a probe that hangs leaves null, and no process behind', async () => {
-  const host = await userWithPrograms('patient', { docker: 'echo $$ >"$HOME/pid"; exec sleep 600' });
+  const host = await createUserWithCommands('patient', { docker: 'echo $$ >"$HOME/pid"; exec sleep 600' });
   const facts = await detect(host);
   expect(facts).toMatchObject({ hostname: 'lab-node', engines: null });
   expect(facts.unknown.engines).toContain('No answer');
@@ -129,8 +129,8 @@ test('a probe that hangs leaves null, and no process behind', async () => {
 });
 
 test('a host that is slow at everything gets the time that it needs', async () => {
-  // Each file takes 1.5 s, and a program twice that: more than a fast host's probes have in all.
-  const host = await userWithPrograms('slow', {
+  // Each file takes 1.5 s and a command takes twice that, which exceeds the time limit for a fast host.
+  const host = await createUserWithCommands('slow', {
     od: 'sleep 1.5; exec /usr/bin/od "$@"',
     iptables: 'echo "iptables v1.8.9 (nf_tables)"',
   });
@@ -143,10 +143,10 @@ test('systemd is asked what is active', async () => {
   await shell(root(), 'mkdir -p /run/systemd/system');
   const systemctl =
     'shift; for unit; do case $unit in firewalld|fapolicyd) echo active;; *) echo inactive;; esac; done';
-  const facts = await detect(await userWithPrograms('asker', { systemctl }));
+  const facts = await detect(await createUserWithCommands('asker', { systemctl }));
   expect(facts).toMatchObject({ init: 'systemd', firewall: 'firewalld', services: ['fapolicyd'] });
   const broken = await detect(
-    await userWithPrograms('no-bus', { systemctl: 'echo Failed to connect to bus >&2; exit 1' }),
+    await createUserWithCommands('no-bus', { systemctl: 'echo Failed to connect to bus >&2; exit 1' }),
   );
   expect(broken).toMatchObject({ firewall: null, services: null });
   expect(broken.unknown.firewall).toContain('Failed to connect to bus');
@@ -157,18 +157,18 @@ test.for([
   ['nobody-here@node1', /Permission denied/, /ssh-copy-id nobody-here@node1/],
   ['stranger', /Host key verification failed/, /`ssh stranger` once/],
 ] as const)("%s gives one error with ssh's cause", async ([destination, message, fix]) => {
-  const error = await detect(as(destination)).catch((thrown: unknown) => thrown);
+  const error = await detect(connectAs(destination)).catch((thrown: unknown) => thrown);
   expect(error).toBeInstanceOf(InputError);
   expect(error).toMatchObject({ message: expect.stringMatching(message), fix: expect.stringMatching(fix) });
-  await expect(as(destination).read('/etc/hostname')).rejects.toThrow('Cannot read');
+  await expect(connectAs(destination).read('/etc/hostname')).rejects.toThrow('Cannot read');
 });
 
-test('a destination is never an option', async () => {
-  await expect(detect(as('-V'))).rejects.not.toThrow('OpenSSH_');
+test('a destination is never parsed as an ssh option', async () => {
+  await expect(detect(connectAs('-V'))).rejects.not.toThrow('OpenSSH_');
 });
 
 test('a login that runs nothing is a failure, whatever its exit code', async () => {
-  const host = await userWithShell('turned-away', 'echo Please log in as another user.');
+  const host = await createUserWithShell('turned-away', 'echo Please log in as another user.');
   expect((await host.run({ argv: ['true'] })).exitCode).toBe(255);
   await expect(detect(host)).rejects.toThrow('Please log in as another user');
 });

@@ -54,13 +54,13 @@ test.for<[string, Files, object]>([
     { cgroups: { version: 1, controllers: ['cpu'] } },
   ],
   [
-    'only the table that v2 has too',
+    'only /proc/cgroups, which cgroup v2 has too',
     { 'proc/cgroups': 'cpu 0 90 1\n' },
     { cgroups: { version: null, controllers: null } },
   ],
   ['swap', { 'proc/meminfo': 'MemTotal: 2097152 kB\nSwapTotal: 1048572 kB\n' }, { memoryMiB: 2048, swapMiB: 1024 }],
   [
-    'swap by its table',
+    'swap from /proc/swaps',
     { 'proc/swaps': 'Filename Type Size Used Priority\n/a file 1024 0 -2\n/b partition 2048 0 1\n' },
     { swapMiB: 3, memoryMiB: null },
   ],
@@ -105,7 +105,7 @@ test.for<[string, Files, object]>([
     },
   ],
   [
-    'an engine that cannot be asked',
+    'an engine that cannot be queried',
     { 'usr/bin/docker': '', 'usr/sbin/iptables': '' },
     { engines: null, iptables: { flavour: null } },
   ],

@@ -8,7 +8,7 @@ import { treeHost } from '../../src/host/transport/tree-host.ts';
 import { InputError } from '../../src/model/errors.ts';
 import { factsOf, tempTree } from './fixtures.ts';
 
-test('an empty tree gives no fact, and so none of this machine', async () => {
+test('an empty tree gives no facts, so none leak in from this machine', async () => {
   expect({ ...(await factsOf({})), unknown: {} }).toEqual({ ...unknownFacts(''), containerd: null, unknown: {} });
 });
 
@@ -24,17 +24,17 @@ test('links resolve inside the tree', async () => {
   expect(facts.unknown.memoryMiB).toContain('loop');
 });
 
-test('a pipe in place of a file is not waited for', async () => {
+test('a pipe in place of a file does not block', async () => {
   const dir = tempTree({ 'etc/': '' });
   execFileSync('mkfifo', [join(dir, 'etc/os-release')]);
   expect((await detect(treeHost(dir))).unknown['os.id']).toContain('not a regular file');
 });
 
-test('it reads, and neither writes nor runs', async () => {
+test('a tree host reads files, but neither writes files nor runs commands', async () => {
   const dir = tempTree({ 'etc/hostname': 'a\n' });
   const host = treeHost(dir);
   expect([await host.read('/etc/hostname'), await host.read('/etc/passwd')]).toEqual(['a\n', null]);
-  await expect(host.write('/made', '', { mode: 0o644 })).rejects.toThrow('only read');
+  await expect(host.write('/made', '', { mode: 0o644 })).rejects.toThrow('read-only');
   expect((await host.run({ argv: ['touch', join(dir, 'made')] })).exitCode).toBe(127);
   expect(existsSync(join(dir, 'made'))).toBe(false);
 });

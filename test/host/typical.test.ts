@@ -39,6 +39,9 @@ test.for<[string, object]>([
   expect(typicalFacts(id)).toMatchObject(expected);
 });
 
-test.for(['', 'windows', 'rocky-99', 'ubuntu-2204', 'debian-x', 'arch-3', 'constructor'])('"%s" is no system', (id) => {
-  expect(typicalFacts(id)).toBeUndefined();
-});
+test.for(['', 'windows', 'rocky-99', 'ubuntu-2204', 'debian-x', 'arch-3', 'constructor'])(
+  '"%s" is not a known system',
+  (id) => {
+    expect(typicalFacts(id)).toBeUndefined();
+  },
+);

@@ -48,8 +48,8 @@ const OUTPUTS: Record<string, string> = {
   kind: 'kind v0.31.0',
 };
 
-/** Answers as the host above would, except where `instead` gives another answer, or `null` for none. */
-function hostWith(root: string, instead: (probe: Probe, attempt: number) => Answer | null | undefined): Host {
+/** Creates the host described above. `override` may return another answer for a probe, or `null` for a timeout. */
+function createHost(root: string, override: (probe: Probe, attempt: number) => Answer | null | undefined): Host {
   const tree = treeHost(root);
   let attempt = 0;
   return {
@@ -57,7 +57,7 @@ function hostWith(root: string, instead: (probe: Probe, attempt: number) => Answ
     async survey(probes) {
       attempt++;
       const files = (await tree.survey?.(probes))?.answers;
-      const usual = (probe: Probe): Answer | undefined => {
+      const getDefaultAnswer = (probe: Probe): Answer | undefined => {
         if (probe.kind === 'program') return /ufw|podman/.test(probe.name) ? ABSENT : found();
         if (probe.kind === 'variable' || probe.kind === 'kubeconfig') return found();
         if (probe.kind === 'system') return found({ uid: '1000', user: 'ops', freeKiB: '90000000' }[probe.value]);
@@ -66,15 +66,15 @@ function hostWith(root: string, instead: (probe: Probe, attempt: number) => Answ
         return stdout === undefined ? ABSENT : { state: 'ran', result: { exitCode: 0, stdout, stderr: '' } };
       };
       const answers = probes.flatMap(withFollowUps).flatMap((probe): [Probe, Answer][] => {
-        const other = instead(probe, attempt);
-        return other === null ? [] : [[probe, other ?? usual(probe) ?? ABSENT]];
+        const overridden = override(probe, attempt);
+        return overridden === null ? [] : [[probe, overridden ?? getDefaultAnswer(probe) ?? ABSENT]];
       });
       return { live: true, answers: new Map(answers) };
     },
   };
 }
 
-function examine(spec: Spec, facts: Facts) {
+function planAndCheck(spec: Spec, facts: Facts) {
   const nodes = [{ name: 'a', role: 'control-plane' as const, host: 'local', address: '192.0.2.1' }];
   const result = plan({
     spec: { ...spec, nodes },
@@ -106,54 +106,60 @@ describe.each([
   test('never drops a step without stopping, and never adds a tick', async () => {
     const root = tempTree(FILES);
     const probes = new Set<Probe>();
-    const whole = await detect(hostWith(root, (probe) => void probes.add(probe)));
-    const expected = SPECS.map((spec) => examine(spec, whole));
+    const complete = await detect(createHost(root, (probe) => void probes.add(probe)));
+    const expected = SPECS.map((spec) => planAndCheck(spec, complete));
     expect(expected.map(({ stops }) => stops)).not.toContain(true);
     expect(expected[0]?.steps).toContain('firewall');
 
-    const faults: string[] = [];
-    const seen = new Set([JSON.stringify({ ...whole, unknown: Object.keys(whole.unknown) })]);
+    const problems: string[] = [];
+    const seen = new Set([JSON.stringify({ ...complete, unknown: Object.keys(complete.unknown) })]);
     for (const broken of probes) {
       const isBroken = (probe: Probe) => JSON.stringify(probe) === JSON.stringify(broken);
-      const facts = await detect(hostWith(root, (probe) => (isBroken(probe) ? breakProbe(probe) : undefined)));
-      // Many probes leave the same gap, and planning is the slow part.
+      const facts = await detect(createHost(root, (probe) => (isBroken(probe) ? breakProbe(probe) : undefined)));
+      // Many probes leave the same facts unknown, and planning is slow, so skip duplicates.
       if (seen.size === seen.add(JSON.stringify({ ...facts, unknown: Object.keys(facts.unknown) })).size) continue;
       for (const [index, spec] of SPECS.entries()) {
-        const { steps, stops, ticks } = examine(spec, facts);
+        const { steps, stops, ticks } = planAndCheck(spec, facts);
         const lost = stops ? [] : (expected[index]?.steps.filter((id) => !steps.includes(id)) ?? []);
         const gained = ticks.filter((column) => !expected[index]?.ticks.includes(column));
         if (lost.length + gained.length > 0)
-          faults.push(`${spec.distro} without ${subject(broken)}: ${[...lost, ...gained]}`);
+          problems.push(`${spec.distro} without ${subject(broken)}: ${[...lost, ...gained]}`);
       }
     }
-    expect(faults).toEqual([]);
+    expect(problems).toEqual([]);
   });
 });
 
-test('a probe that is late once is read again', async () => {
-  const host = hostWith(tempTree(FILES), (probe, attempt) =>
+test('a probe that times out once is retried', async () => {
+  const host = createHost(tempTree(FILES), (probe, attempt) =>
     probe.kind === 'output' && attempt === 1 ? null : undefined,
   );
   expect(await detect(host)).toMatchObject({ firewall: 'firewalld', engines: [{ state: 'ready' }] });
 });
 
-test('a slow program gets more time', async () => {
+test('a slow command gets more time', async () => {
   const PATH = `${standIns({ iptables: 'sleep 4; echo "iptables v1.8.4 (legacy)"' })}:/usr/bin:/bin`;
   expect((await detect(localHost({ env: { PATH } }))).iptables).toEqual({ flavour: 'legacy', version: '1.8.4' });
 });
 
-const LATE = 'No answer from `systemctl is-active` within 15 s.';
-const WITHOUT_SYSTEMCTL = hostFacts('debian-13', { firewall: null, unknown: { firewall: LATE, services: LATE } });
+const TIMEOUT_REASON = 'No answer from `systemctl is-active` within 15 s.';
+const WITHOUT_SYSTEMCTL = hostFacts('debian-13', {
+  firewall: null,
+  unknown: { firewall: TIMEOUT_REASON, services: TIMEOUT_REASON },
+});
 
 test('apply stops before any change, and says why', async () => {
   const folder = scratch({ 'kubeusher.yaml': 'distro: k3s\n' });
   const host = new ScriptedHost();
   const { exitCode, errors } = await applyOn(host, WITHOUT_SYSTEMCTL, folder);
-  expect([exitCode, errors]).toMatchObject([1, [{ id: 'fact-unread', message: expect.stringContaining(LATE) }]]);
+  expect([exitCode, errors]).toMatchObject([
+    1,
+    [{ id: 'fact-unread', message: expect.stringContaining(TIMEOUT_REASON) }],
+  ]);
   expect([...host.files.keys(), ...Object.keys(contentsOf(folder))]).toEqual(['kubeusher.yaml']);
 });
 
-test('a gap that an earlier apply stored is filled by the next, with its step', async () => {
+test('a fact that an earlier apply stored as unread is filled in by the next apply', async () => {
   const folder = scratch({ 'kubeusher.yaml': 'distro: k3s\nskip: [fact-unread]\n' });
   const host = new ScriptedHost();
   expect((await applyOn(host, WITHOUT_SYSTEMCTL, folder)).errors).toEqual([]);
@@ -161,15 +167,15 @@ test('a gap that an earlier apply stored is filled by the next, with its step', 
   expect(JSON.parse(read(folder, 'facts/control-plane-1.json')).services).toEqual(['NetworkManager']);
 });
 
-test("generate writes nothing when its own probe does not answer, and only warns of another machine's stored gap", async () => {
+test("generate writes nothing when its own probe does not answer, and only warns of another machine's stored unread fact", async () => {
   const cwd = scratch({
     'far/kubeusher.yaml': 'distro: k3s\nnodes: [{ name: a, host: ops@192.0.2.1 }]\n',
     'far/facts/a.json': JSON.stringify(WITHOUT_SYSTEMCTL),
   });
   const PATH = `${standIns({ docker: 'exec sleep 600' })}:/usr/bin:/bin`;
-  const here = await kubeusher(cwd, ['generate', '--distro', 'kind', '--json'], { PATH });
-  expect([here.exitCode, here.json.written]).toEqual([1, []]);
-  expect(here.finding('fact-unread').message).toContain('No answer from `docker info');
-  const far = await kubeusher(join(cwd, 'far'), ['generate', '--json']);
-  expect([far.exitCode, far.finding('fact-unread').severity]).toEqual([0, 'warning']);
+  const local = await kubeusher(cwd, ['generate', '--distro', 'kind', '--json'], { PATH });
+  expect([local.exitCode, local.json.written]).toEqual([1, []]);
+  expect(local.finding('fact-unread').message).toContain('No answer from `docker info');
+  const remote = await kubeusher(join(cwd, 'far'), ['generate', '--json']);
+  expect([remote.exitCode, remote.finding('fact-unread').severity]).toEqual([0, 'warning']);
 });

@@ -4,7 +4,7 @@ import { type Answer, PROBE_LIMIT_MS, type Probe, type Survey, subject } from '.
 import { complaint } from '../transport/shell-files.ts';
 import { type Draft, unknown } from './draft.ts';
 
-/** Some facts: what to ask a host, and a pure reading of its answers. */
+/** A group of related facts: the probes that they need, and a pure function that derives them from the answers. */
 export interface Topic<Key extends keyof Facts> {
   probes: readonly Probe[];
   interpret(answers: Answers): Draft<Pick<Facts, Key>>;
@@ -22,23 +22,26 @@ export function sorted(words: Iterable<string>): string[] {
   return [...new Set(words)].sort();
 }
 
-/** Reads a survey. A probe that did not answer throws `Unknown`; so does a failed one, except in `peek` and `hasFailed`. */
+/**
+ * Looks up the answers in a `ProbeReport`. Every method throws `UnknownFact` for a probe that timed out. All but
+ * `getOptionalText` and `hasFailed` also throw it for a probe that failed.
+ */
 export class Answers {
-  constructor(private readonly survey: Survey) {}
+  constructor(private readonly report: Survey) {}
 
   get live(): boolean {
-    return this.survey.live;
+    return this.report.live;
   }
 
-  /** `undefined` if the program is not installed or did not apply. */
+  /** Returns `undefined` if the command is not installed or was skipped. */
   result(probe: Probe): RunResult | undefined {
-    const answer = this.answer(probe);
+    const answer = this.getAnswer(probe);
     return answer.state === 'ran' ? answer.result : undefined;
   }
 
-  /** The text of a file or of a program that succeeded; `undefined` if there is none. */
+  /** Returns a file's text or a command's output, or `undefined` if either is absent. Throws if the command failed. */
   text(probe: Probe): string | undefined {
-    const answer = this.answer(probe);
+    const answer = this.getAnswer(probe);
     if (answer.state !== 'ran') return answer.state === 'found' ? answer.text.trim() : undefined;
     const { result } = answer;
     return result.exitCode === 0 ? result.stdout.trim() : unknown(`${subject(probe)} failed: ${complaint(result)}`);
@@ -49,26 +52,32 @@ export class Answers {
   }
 
   has(probe: Probe): boolean {
-    return this.answer(probe).state !== 'absent';
+    return this.getAnswer(probe).state !== 'absent';
   }
 
   hasFailed(probe: Probe): boolean {
-    return this.timely(probe).state === 'failed';
+    return this.getAnswerOrFailure(probe).state === 'failed';
   }
 
-  /** One that is there is enough, whatever became of the others. */
+  /** One probe that found its target is enough, even if the others failed or timed out. */
   hasAny(probes: readonly Probe[]): boolean {
-    const isFound = (probe: Probe): boolean => this.survey.answers.get(probe)?.state === 'found';
+    const isFound = (probe: Probe): boolean => this.report.answers.get(probe)?.state === 'found';
     return probes.some(isFound) || probes.some((probe) => this.has(probe));
   }
 
-  /** For a source that has a fallback: the text if it was found. One that is late might contradict the fallback. */
+  /**
+   * Reads a source that has a fallback, and returns `undefined` if it is absent or unreadable. A timeout still throws,
+   * because the missing answer might contradict the fallback.
+   */
   peek(probe: Probe): string | undefined {
-    const answer = this.timely(probe);
+    const answer = this.getAnswerOrFailure(probe);
     return answer.state === 'found' ? answer.text.trim() : undefined;
   }
 
-  /** A tree may be a part of the host. A missing file proves something only if one of these folders was copied. */
+  /**
+   * Throws if the host is a copied tree that has none of these paths. A copy may be partial, so a missing file proves
+   * something only if its surroundings were copied.
+   */
   needCopied(...folders: [Probe, ...Probe[]]): void {
     if (!this.live && !this.hasAny(folders)) this.lacks(folders[0]);
   }
@@ -77,13 +86,13 @@ export class Answers {
     return unknown(`The ${this.live ? 'host' : 'tree'} has no ${subject(probe)}.`);
   }
 
-  private timely(probe: Probe): Answer {
-    const seconds = Math.round((this.survey.limitMs ?? PROBE_LIMIT_MS) / 100) / 10;
-    return this.survey.answers.get(probe) ?? unknown(`No answer from ${subject(probe)} within ${seconds} s.`);
+  private getAnswerOrFailure(probe: Probe): Answer {
+    const seconds = Math.round((this.report.limitMs ?? PROBE_LIMIT_MS) / 100) / 10;
+    return this.report.answers.get(probe) ?? unknown(`No answer from ${subject(probe)} within ${seconds} s.`);
   }
 
-  private answer(probe: Probe): Answer {
-    const answer = this.timely(probe);
+  private getAnswer(probe: Probe): Answer {
+    const answer = this.getAnswerOrFailure(probe);
     return answer.state === 'failed' ? unknown(answer.reason) : answer;
   }
 }

@@ -28,7 +28,7 @@ import { unknownDraft } from './unknown-facts.ts';
 
 export interface DetectOptions {
   signal?: AbortSignal;
-  /** Asks every tool for its version, not only kind and rke. */
+  /** Reads the version of every tool, not only of kind and rke. */
   toolVersions?: boolean;
 }
 
@@ -51,7 +51,7 @@ const TOPICS = [
   clusters,
 ];
 
-function survey(
+function runProbes(
   host: Host,
   probes: readonly Probe[],
   signal: AbortSignal | undefined,
@@ -65,26 +65,35 @@ function survey(
       new InputError(
         'unreachable-host',
         `Cannot probe ${host.name}: ${printable(complaint(result))}`,
-        'Check that sh runs there.',
+        'Check that sh can run on that host.',
       ),
   });
 }
 
-/** Asks once more, with more time, whatever did not answer: a busy host must not pass for one without a firewall. */
-async function surveyWithRetry(host: Host, probes: readonly Probe[], signal: AbortSignal | undefined): Promise<Survey> {
-  const first = await survey(host, probes, signal);
-  const late = probes.filter((probe) => withFollowUps(probe).some((asked) => !first.answers.has(asked)));
-  if (late.length === 0 || signal?.aborted) return first;
-  const second = await survey(host, late, signal, RETRY_LIMIT_MS);
+/**
+ * Retries the probes that timed out with a longer limit, so that a busy host is not mistaken for one without a
+ * firewall.
+ */
+async function runProbesWithRetry(
+  host: Host,
+  probes: readonly Probe[],
+  signal: AbortSignal | undefined,
+): Promise<Survey> {
+  const first = await runProbes(host, probes, signal);
+  const timedOut = probes.filter((probe) => withFollowUps(probe).some((member) => !first.answers.has(member)));
+  if (timedOut.length === 0 || signal?.aborted) return first;
+  const second = await runProbes(host, timedOut, signal, RETRY_LIMIT_MS);
   return { ...second, answers: new Map([...first.answers, ...second.answers]) };
 }
 
-/** Reads a host's facts without root. Throws `InputError` if it cannot be reached, and `Interrupted` on abort. */
+/**
+ * Reads a host's facts without root. Throws `InputError` if the host is unreachable, and `InterruptedError` on abort.
+ */
 export async function detect(host: Host, { signal, toolVersions = false }: DetectOptions = {}): Promise<Facts> {
   if (signal?.aborted) throw new InterruptedError();
   const topics = [...TOPICS, tools(toolVersions)];
   const answers = new Answers(
-    await surveyWithRetry(host, [...PLATFORM_PROBES, ...topics.flatMap(({ probes }) => probes)], signal),
+    await runProbesWithRetry(host, [...PLATFORM_PROBES, ...topics.flatMap(({ probes }) => probes)], signal),
   );
   if (signal?.aborted) throw new InterruptedError();
   const draft = unknownDraft('No probe reads it.');

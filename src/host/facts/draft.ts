@@ -1,12 +1,12 @@
 import { stripVTControlCharacters } from 'node:util';
 import type { Facts } from '../../model/facts.ts';
 
-/** Stands where a fact could not be read. Interpreters throw it, and `attempt` turns it into a value. */
+/** Takes the place of a fact that could not be read. A topic throws it, and `catchUnknown` turns it into a value. */
 export class Unknown {
   constructor(readonly reason: string) {}
 }
 
-/** `T` with an `Unknown` wherever it allows `null`, so that no fact can be missing without a reason. */
+/** `T` with an `UnknownFact` wherever it allows `null`, so that no fact can be missing without a reason. */
 export type Draft<T> = T extends null ? Unknown : T extends object ? { [Key in keyof T]: Draft<T[Key]> } : T;
 
 export type FactsDraft = Draft<Omit<Facts, 'unknown'>>;
@@ -24,11 +24,11 @@ export function attempt<T>(read: () => T): T | Unknown {
   }
 }
 
-const MAX_TEXT = 4096;
+const MAX_TEXT_LENGTH = 4096;
 
-/** One line that is safe to print and to put in a generated file. */
+/** Converts text to a single line that is safe to print and to put in a generated file. */
 export function printable(text: string): string {
-  return stripVTControlCharacters(text.slice(0, MAX_TEXT))
+  return stripVTControlCharacters(text.slice(0, MAX_TEXT_LENGTH))
     .replace(/[\t\n\u00a0\p{Zl}\p{Zp}]+/gu, ' ')
     .replace(/[\p{Cc}\p{Cf}\p{Cs}]/gu, '')
     .trim();
@@ -42,32 +42,35 @@ export function keyed<Key extends string, T>(keys: readonly Key[], value: (key: 
   return Object.fromEntries(keys.map((key) => [key, value(key)])) as Record<Key, T>;
 }
 
-/** Large groups, for which one reason is given once. */
-const FOLDED_GROUP = /^(identity|dns|leftovers|modules|sysctls|tools|engines\.\d+)$/;
+/** Large groups of facts. If the unknown facts in one of them all have the same reason, it is stored only once. */
+const GROUPS_WITH_SHARED_REASON = /^(identity|dns|leftovers|modules|sysctls|tools|engines\.\d+)$/;
 
 type Reasons = [path: string, reason: string][];
 
-function settled(value: unknown, path: string, reasons: Reasons): unknown {
+function finishValue(value: unknown, path: string, reasons: Reasons): unknown {
   if (value instanceof Unknown) {
     reasons.push([path, printable(value.reason)]);
     return null;
   }
   if (typeof value === 'string') return printable(value);
   if (typeof value !== 'object' || value === null) return value;
-  const inner: Reasons = [];
+  const innerReasons: Reasons = [];
   const entries = Object.entries(value).map(([key, item]) => [
     key,
-    settled(item, path ? `${path}.${key}` : key, inner),
+    finishValue(item, path ? `${path}.${key}` : key, innerReasons),
   ]);
-  const shared = inner.length > 1 && inner.every(([, reason]) => reason === inner[0]?.[1]) ? inner[0]?.[1] : undefined;
-  if (shared !== undefined && FOLDED_GROUP.test(path)) reasons.push([path, shared]);
-  else reasons.push(...inner);
+  const sharedReason =
+    innerReasons.length > 1 && innerReasons.every(([, reason]) => reason === innerReasons[0]?.[1])
+      ? innerReasons[0]?.[1]
+      : undefined;
+  if (sharedReason !== undefined && GROUPS_WITH_SHARED_REASON.test(path)) reasons.push([path, sharedReason]);
+  else reasons.push(...innerReasons);
   return Array.isArray(value) ? entries.map(([, item]) => item) : Object.fromEntries(entries);
 }
 
-/** Turns each `Unknown` into `null` and its reason, and makes all text printable. */
+/** Replaces each `UnknownFact` with `null`, lists the reasons under `unknown`, and makes all text printable. */
 export function settle(draft: FactsDraft): Facts {
   const reasons: Reasons = [];
-  const facts = settled(draft, '', reasons) as Omit<Facts, 'unknown'>;
+  const facts = finishValue(draft, '', reasons) as Omit<Facts, 'unknown'>;
   return { ...facts, unknown: sortedKeys(Object.fromEntries(reasons)) };
 }

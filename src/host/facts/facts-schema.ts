@@ -7,13 +7,13 @@ import { MODULES, SYSCTLS } from './kernel-names.ts';
 import { usualId } from './topics/os.ts';
 import { withoutCredentials } from './topics/proxy.ts';
 
-// Each message is the next step that the user is shown.
-const AN_OBJECT = 'Give an object, as `kubeusher detect --json` does.';
-const A_COUNT = 'Give a whole number from 0, without quotes.';
-const A_PORT = 'Give a port from 1 to 65535.';
+// Each error message in this schema is shown to the user as the next step.
+const OBJECT_FIX = 'Give an object, as `kubeusher detect --json` does.';
+const COUNT_FIX = 'Give a whole number from 0, without quotes.';
+const PORT_FIX = 'Give a port from 1 to 65535.';
 
 const text = z.pipe(
-  // A number with a dot has lost its trailing zero by now, and 22.10 is not 22.1.
+  // Decimal numbers are rejected, because parsing has already turned a version such as 22.10 into 22.1.
   z.union([z.string(), z.int()], 'Give text in double quotes.'),
   z.transform((value) => printable(String(value))),
 );
@@ -23,7 +23,7 @@ const keyword = z.pipe(
 );
 const url = z.pipe(text, z.transform(withoutCredentials));
 const flag = z.boolean('Give true or false, without quotes.');
-const count = z.int(A_COUNT).check(z.gte(0, A_COUNT));
+const count = z.int(COUNT_FIX).check(z.gte(0, COUNT_FIX));
 const cgroupVersion = z.literal([1, 2], 'Give 1 or 2, without quotes.');
 const cidr = z.pipe(
   text,
@@ -44,7 +44,7 @@ function list<T>(item: z.ZodMiniType<T>): z.ZodMiniType<T[] | null> {
   return fact(z.array(item, 'Give a list in square brackets.'));
 }
 
-/** A group that is missing or `null` has all its facts missing. */
+/** Treats a missing or `null` group as one in which every fact is missing. */
 function optional<T>(schema: z.ZodMiniType<T>): z.ZodMiniType<T> {
   return z.prefault(
     z.pipe(
@@ -58,11 +58,11 @@ function optional<T>(schema: z.ZodMiniType<T>): z.ZodMiniType<T> {
 function group<Shape extends z.core.$ZodLooseShape>(
   shape: Shape,
 ): z.ZodMiniType<z.output<z.ZodMiniObject<Shape, z.core.$strip>>> {
-  return optional(z.object(shape, AN_OBJECT));
+  return optional(z.object(shape, OBJECT_FIX));
 }
 
 function table<T>(value: z.ZodMiniType<T>, defaults: Record<string, T>): z.ZodMiniType<Record<string, T>> {
-  const entries = z.record(z.pipe(z.string(), z.transform(printable)), value, AN_OBJECT);
+  const entries = z.record(z.pipe(z.string(), z.transform(printable)), value, OBJECT_FIX);
   return optional(
     z.pipe(
       entries,
@@ -87,19 +87,19 @@ const engine = z.object(
     cpus: fact(count),
     memoryMiB: fact(count),
   },
-  AN_OBJECT,
+  OBJECT_FIX,
 );
 
 const listeningPort = z.object(
   {
-    port: z.int(A_PORT).check(z.gte(1, A_PORT), z.lte(65535, A_PORT)),
+    port: z.int(PORT_FIX).check(z.gte(1, PORT_FIX), z.lte(65535, PORT_FIX)),
     protocol: z.prefault(choice(['tcp', 'udp']), 'tcp'),
     address: z.prefault(text, '0.0.0.0'),
   },
-  AN_OBJECT,
+  OBJECT_FIX,
 );
 
-/** Fills in what is missing with `null`, and puts the keys in their fixed order. */
+/** The schema of a facts file. It fills in missing facts with `null`, and puts the keys in a fixed order. */
 export const factsSchema = z.object({
   formatVersion: z.prefault(z.literal(1, 'Give 1, or leave it out.'), 1),
   assumedFrom: z.optional(text),
@@ -148,17 +148,17 @@ export const factsSchema = z.object({
     address: fact(text),
     addresses: list(text),
     listening: list(listeningPort),
-    routes: list(z.object({ cidr, device: text }, AN_OBJECT)),
+    routes: list(z.object({ cidr, device: text }, OBJECT_FIX)),
   }),
   dns: group({ servers: list(text), upstream: list(text) }),
   proxy: fact(
-    z.object({ http: z.prefault(url, ''), https: z.prefault(url, ''), noProxy: z.prefault(text, '') }, AN_OBJECT),
+    z.object({ http: z.prefault(url, ''), https: z.prefault(url, ''), noProxy: z.prefault(text, '') }, OBJECT_FIX),
   ),
   engines: list(engine),
   tools: group(keyed(TOOLS, () => group({ installed: fact(flag), version: fact(text) }))),
   missingPrograms: list(text),
   cniPlugins: list(text),
-  clusters: list(z.object({ distro: choice(['kind', 'k3s', 'rke2', 'rke', 'kubeadm']), name: fact(text) }, AN_OBJECT)),
+  clusters: list(z.object({ distro: choice(['kind', 'k3s', 'rke2', 'rke', 'kubeadm']), name: fact(text) }, OBJECT_FIX)),
   leftovers: group({ found: list(text), closed: list(text) }),
   kubeContext: fact(text),
   containerd: z.optional(z.nullable(text)),

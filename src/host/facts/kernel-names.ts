@@ -1,6 +1,6 @@
 export const MODULES = ['br_netfilter', 'ip_tables', 'nf_conntrack', 'overlay', 'vxlan'] as const;
 
-/** Some systems keep these in a package of their own. */
+/** The modules that pod networking needs. Some operating systems ship them in a separate package. */
 export const NETWORK_MODULES = [
   'br_netfilter',
   'nf_conntrack',

@@ -1,6 +1,6 @@
 import type { Facts, OsFamily } from '../../model/facts.ts';
 
-/** What a fresh install has. What is left out differs from install to install. */
+/** The settings of a fresh install. An omitted setting has no typical value, unless its comment gives a default. */
 export interface Traits {
   id: string;
   family: OsFamily;
@@ -8,11 +8,11 @@ export interface Traits {
   variant?: string;
   immutable?: true;
   raspberryPi?: true;
-  /** Unless it is systemd. */
+  /** Defaults to systemd. */
   init?: 'openrc' | 'launchd';
   selinux: NonNullable<Facts['selinux']['mode']>;
   apparmor: boolean;
-  /** Unless it is there exactly when AppArmor is on. */
+  /** By default, `apparmor_parser` is installed if and only if AppArmor is enabled. */
   parser?: 'varies';
   cgroups?: 1 | 2;
   firewall?: NonNullable<Facts['firewall']>;
@@ -21,9 +21,9 @@ export interface Traits {
 export interface TypicalSystem {
   label: string;
   aliases?: readonly string[];
-  /** The oldest and the newest major version that the traits hold for. */
+  /** The oldest and the newest major version that the defaults apply to. */
   majors: readonly [oldest: number, newest: number];
-  /** What the bare name stands for; none for a system that rolls. */
+  /** The version to assume if only the name is given. Systems with rolling or frequent releases have none. */
   newest?: string;
   traits(major: number, minor: number): Traits;
 }
@@ -31,9 +31,9 @@ export interface TypicalSystem {
 const cgroupsV2If = (condition: boolean): 1 | 2 => (condition ? 2 : 1);
 const DEBIAN = { family: 'debian', packageManager: 'apt', selinux: 'disabled', firewall: 'none' } as const;
 const REDHAT = { family: 'redhat', packageManager: 'dnf', selinux: 'enforcing', apparmor: false } as const;
-const UNCONFINED = { selinux: 'disabled', apparmor: false } as const;
+const NO_SECURITY_MODULE = { selinux: 'disabled', apparmor: false } as const;
 
-function enterpriseLinux(id: string, label: string, oldest: number, aliases: string[]): TypicalSystem {
+function defineEnterpriseLinux(id: string, label: string, oldest: number, aliases: string[]): TypicalSystem {
   return {
     label,
     aliases,
@@ -49,7 +49,7 @@ function enterpriseLinux(id: string, label: string, oldest: number, aliases: str
   };
 }
 
-function suse(id: string, label: string, oldest: number, aliases: string[]): TypicalSystem {
+function defineSuse(id: string, label: string, oldest: number, aliases: string[]): TypicalSystem {
   return {
     label,
     aliases,
@@ -69,7 +69,7 @@ function suse(id: string, label: string, oldest: number, aliases: string[]): Typ
   };
 }
 
-function microIdentity(major: number, minor: number): Pick<Traits, 'id' | 'variant'> {
+function getMicroIdentity(major: number, minor: number): Pick<Traits, 'id' | 'variant'> {
   if (major === 5) return { id: minor <= 1 ? 'suse-microos' : 'sle-micro' };
   return minor <= 1 ? { id: 'sl-micro' } : { id: 'sles', variant: 'transactional' };
 }
@@ -92,11 +92,11 @@ export const TYPICAL_SYSTEMS: Readonly<Record<string, TypicalSystem>> = {
     newest: '13',
     traits: (major) => ({ ...DEBIAN, id: 'debian', apparmor: major >= 10, cgroups: cgroupsV2If(major >= 11) }),
   },
-  rocky: enterpriseLinux('rocky', 'Rocky Linux', 8, ['rocky-linux', 'rockylinux']),
-  rhel: enterpriseLinux('rhel', 'Red Hat Enterprise Linux', 7, ['redhat', 'red-hat']),
-  almalinux: enterpriseLinux('almalinux', 'AlmaLinux', 8, ['alma', 'alma-linux']),
-  centos: enterpriseLinux('centos', 'CentOS', 7, ['centos-stream']),
-  'oracle-linux': enterpriseLinux('ol', 'Oracle Linux', 7, ['oracle', 'ol']),
+  rocky: defineEnterpriseLinux('rocky', 'Rocky Linux', 8, ['rocky-linux', 'rockylinux']),
+  rhel: defineEnterpriseLinux('rhel', 'Red Hat Enterprise Linux', 7, ['redhat', 'red-hat']),
+  almalinux: defineEnterpriseLinux('almalinux', 'AlmaLinux', 8, ['alma', 'alma-linux']),
+  centos: defineEnterpriseLinux('centos', 'CentOS', 7, ['centos-stream']),
+  'oracle-linux': defineEnterpriseLinux('ol', 'Oracle Linux', 7, ['oracle', 'ol']),
   fedora: {
     label: 'Fedora',
     majors: [28, Infinity],
@@ -130,15 +130,15 @@ export const TYPICAL_SYSTEMS: Readonly<Record<string, TypicalSystem>> = {
       firewall: 'none',
     }),
   },
-  sles: suse('sles', 'SUSE Linux Enterprise Server', 12, ['suse']),
-  'opensuse-leap': suse('opensuse-leap', 'openSUSE Leap', 15, ['opensuse', 'leap']),
+  sles: defineSuse('sles', 'SUSE Linux Enterprise Server', 12, ['suse']),
+  'opensuse-leap': defineSuse('opensuse-leap', 'openSUSE Leap', 15, ['opensuse', 'leap']),
   'sle-micro': {
     label: 'SUSE Linux Micro',
     aliases: ['sl-micro', 'suse-microos'],
     majors: [5, 6],
     newest: '6.2',
     traits: (major, minor) => ({
-      ...microIdentity(major, minor),
+      ...getMicroIdentity(major, minor),
       family: 'suse',
       immutable: true,
       packageManager: 'transactional-update',
@@ -165,7 +165,7 @@ export const TYPICAL_SYSTEMS: Readonly<Record<string, TypicalSystem>> = {
     aliases: ['alpine-linux'],
     majors: [3, 3],
     traits: (_, minor) => ({
-      ...UNCONFINED,
+      ...NO_SECURITY_MODULE,
       id: 'alpine',
       family: 'alpine',
       packageManager: 'apk',
@@ -179,7 +179,7 @@ export const TYPICAL_SYSTEMS: Readonly<Record<string, TypicalSystem>> = {
     aliases: ['arch-linux', 'archlinux'],
     majors: [Infinity, Infinity],
     traits: () => ({
-      ...UNCONFINED,
+      ...NO_SECURITY_MODULE,
       id: 'arch',
       family: 'arch',
       packageManager: 'pacman',
@@ -206,7 +206,7 @@ export const TYPICAL_SYSTEMS: Readonly<Record<string, TypicalSystem>> = {
     aliases: ['mac', 'mac-os', 'darwin', 'osx'],
     majors: [10, Infinity],
     traits: () => ({
-      ...UNCONFINED,
+      ...NO_SECURITY_MODULE,
       id: 'macos',
       family: 'macos',
       immutable: true,

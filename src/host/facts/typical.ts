@@ -3,7 +3,7 @@ import { settle, Unknown } from './draft.ts';
 import { TYPICAL_SYSTEMS, type TypicalSystem } from './typical-systems.ts';
 import { unknownDraft } from './unknown-facts.ts';
 
-const OFFERED = [
+const OFFERED_IDS = [
   'ubuntu-22.04',
   'ubuntu-24.04',
   'ubuntu-26.04',
@@ -32,17 +32,17 @@ const OFFERED = [
 
 interface Release {
   system: TypicalSystem;
-  /** As the id gave it. */
+  /** The version as it is written in the id. */
   version: string | undefined;
 }
 
 function parseId(id: string): Release | undefined {
-  const plain = id
+  const normalized = id
     .trim()
     .toLowerCase()
     .replace(/[\s_:]+/g, '-')
     .replace(/-?sp(\d)$/, '.$1');
-  const [, name, version] = /^([a-z]+(?:-[a-z]+)*)(?:-?(\d+(?:\.\d+){0,2}))?$/.exec(plain) ?? [];
+  const [, name, version] = /^([a-z]+(?:-[a-z]+)*)(?:-?(\d+(?:\.\d+){0,2}))?$/.exec(normalized) ?? [];
   if (name === undefined) return undefined;
   const system = Object.entries(TYPICAL_SYSTEMS).find(
     ([key, { aliases }]) => key === name || aliases?.includes(name),
@@ -52,25 +52,27 @@ function parseId(id: string): Release | undefined {
   return major < system.majors[0] || major > system.majors[1] ? undefined : { system, version };
 }
 
-function labelOf({ system, version }: Release): string {
+function formatLabel({ system, version }: Release): string {
   return version === undefined ? system.label : `${system.label} ${version}`;
 }
 
-export const TYPICAL_HOSTS: readonly { id: string; label: string }[] = OFFERED.flatMap((id) => {
+export const TYPICAL_HOSTS: readonly { id: string; label: string }[] = OFFERED_IDS.flatMap((id) => {
   const release = parseId(id);
-  return release === undefined ? [] : [{ id, label: labelOf(release) }];
+  return release === undefined ? [] : [{ id, label: formatLabel(release) }];
 });
 
-/** The facts of a fresh install of a system, such as `rocky-9` or `ubuntu`; `undefined` for an unknown one. */
+/**
+ * Returns the facts of a fresh install of a system, such as `rocky-9` or `ubuntu`, or `undefined` for an unknown id.
+ */
 export function typicalFacts(id: string): Facts | undefined {
   const release = parseId(id);
   if (release === undefined) return undefined;
   const { system } = release;
   const version = release.version ?? system.newest;
-  // A part of the version that is left out stands for the newest.
+  // An omitted major or minor version means the newest one.
   const [major = Infinity, minor = Infinity] = version?.split('.').map(Number) ?? [];
-  const traits = system.traits(major, minor);
-  const name = labelOf({ system, version });
+  const defaults = system.traits(major, minor);
+  const name = formatLabel({ system, version });
   const varies = new Unknown(`It differs from one ${system.label} host to another.`);
   const { formatVersion, ...base } = unknownDraft(varies.reason);
   return settle({
@@ -79,19 +81,19 @@ export function typicalFacts(id: string): Facts | undefined {
     ...base,
     os: {
       ...base.os,
-      id: traits.id,
+      id: defaults.id,
       versionId: version ?? varies,
       name,
-      family: traits.family,
-      variant: traits.variant ?? varies,
-      immutable: traits.immutable ?? false,
-      packageManager: traits.packageManager,
-      raspberryPi: traits.raspberryPi ?? varies,
+      family: defaults.family,
+      variant: defaults.variant ?? varies,
+      immutable: defaults.immutable ?? false,
+      packageManager: defaults.packageManager,
+      raspberryPi: defaults.raspberryPi ?? varies,
     },
-    init: traits.init ?? 'systemd',
-    selinux: { ...base.selinux, mode: traits.selinux, configured: traits.selinux },
-    apparmor: { enabled: traits.apparmor, parser: traits.parser === 'varies' ? varies : traits.apparmor },
-    cgroups: { ...base.cgroups, version: traits.cgroups ?? new Unknown(`${system.label} has no cgroups.`) },
-    firewall: traits.firewall ?? varies,
+    init: defaults.init ?? 'systemd',
+    selinux: { ...base.selinux, mode: defaults.selinux, configured: defaults.selinux },
+    apparmor: { enabled: defaults.apparmor, parser: defaults.parser === 'varies' ? varies : defaults.apparmor },
+    cgroups: { ...base.cgroups, version: defaults.cgroups ?? new Unknown(`${system.label} has no cgroups.`) },
+    firewall: defaults.firewall ?? varies,
   });
 }

@@ -11,24 +11,27 @@ import { sshSettings } from './ssh-settings.ts';
 import { openTunnel, type Tunnel } from './ssh-tunnel.ts';
 
 export interface RemoteHost extends Host {
-  /** Gives `undefined` once logged in, or the key to confirm first. Throws `InputError` for any other cause. */
+  /**
+   * Returns `undefined` once logged in, or a host key that the user must confirm first. Throws `InputError` for any
+   * other failure.
+   */
   login(options?: LoginOptions): Promise<UnknownKey | undefined>;
-  /** Kept in memory, and sent to sudo over stdin. */
+  /** The password is kept only in memory, and sent to sudo over stdin. */
   setSudoPassword(password: string | undefined): void;
   settings(): Promise<SshSettings>;
-  /** Open until the fleet is closed. Throws if the local port is taken. */
+  /** Opens a tunnel that lasts until the fleet is closed. Throws if the local port is in use. */
   tunnel(ports: Tunnel): Promise<void>;
 }
 
-/** A socket's path has about 100 bytes, and ssh adds 17 of its own. */
-const LONGEST_FOLDER = 55;
+/** The path of a Unix socket is limited to about 100 bytes, and ssh appends 17 bytes to it. */
+const MAX_TEMP_DIR_LENGTH = 55;
 
-/** The hosts of one run, each behind one shared ssh connection. */
+/** The remote hosts of one run. All commands to a host share one ssh connection. */
 export class Fleet {
   private readonly hosts = new Map<string, RemoteHost>();
   private readonly closers: (() => void)[] = [];
-  private folder: string | undefined;
-  private sockets = 0;
+  private directory: string | undefined;
+  private socketCount = 0;
 
   constructor(private readonly env: NodeJS.ProcessEnv = process.env) {}
 
@@ -40,28 +43,30 @@ export class Fleet {
 
   async close(): Promise<void> {
     for (const close of this.closers.splice(0)) close();
-    if (this.folder !== undefined) rmSync(this.folder, { recursive: true, force: true });
-    this.folder = undefined;
+    if (this.directory !== undefined) rmSync(this.directory, { recursive: true, force: true });
+    this.directory = undefined;
     this.hosts.clear();
   }
 
-  private privateFolder(): string {
-    if (this.folder !== undefined) return this.folder;
-    this.folder = mkdtempSync(join(Buffer.byteLength(tmpdir()) > LONGEST_FOLDER ? '/tmp' : tmpdir(), 'kubeusher-'));
-    writeFileSync(join(this.folder, 'askpass'), askpass, { mode: 0o700 });
-    return this.folder;
+  private ensurePrivateDirectory(): string {
+    if (this.directory !== undefined) return this.directory;
+    this.directory = mkdtempSync(
+      join(Buffer.byteLength(tmpdir()) > MAX_TEMP_DIR_LENGTH ? '/tmp' : tmpdir(), 'kubeusher-'),
+    );
+    writeFileSync(join(this.directory, 'askpass'), askpass, { mode: 0o700 });
+    return this.directory;
   }
 
   private connect(destination: string): RemoteHost {
-    const folder = this.privateFolder();
-    // Before OpenSSH 8.4, it takes a DISPLAY for ssh to use the askpass program.
-    const asking = {
-      SSH_ASKPASS: join(folder, 'askpass'),
+    const directory = this.ensurePrivateDirectory();
+    // Before OpenSSH 8.4, ssh uses the askpass program only if DISPLAY is set.
+    const askpassEnv = {
+      SSH_ASKPASS: join(directory, 'askpass'),
       SSH_ASKPASS_REQUIRE: 'force',
       DISPLAY: this.env.DISPLAY ?? ':',
     };
-    const env = { ...this.env, PATH: searchPath(this.env), ...asking };
-    const connection = new SshConnection(destination, env, () => join(folder, String(this.sockets++)));
+    const env = { ...this.env, PATH: searchPath(this.env), ...askpassEnv };
+    const connection = new SshConnection(destination, env, () => join(directory, String(this.socketCount++)));
     const link: SshLink = { options: (signal) => connection.options(signal) };
     this.closers.push(() => connection.close());
     return {

@@ -1,16 +1,16 @@
 import { randomBytes } from 'node:crypto';
 import { MAX_OUTPUT } from './output-buffer.ts';
 
-/** Starts each line that a script sends: `TAG <stream> <hexadecimal bytes, or a word>`. */
+/** The prefix of each line that a script sends: `LINE_TAG <stream> <hexadecimal bytes, or a word>`. */
 export const TAG = '@ku';
 
-/** Ends a frame. It is random, so that no file or program can hold it. */
+/** The marker that ends a frame. It is random, so that no file or command output can contain it. */
 const FRAME_END = `@${randomBytes(8).toString('hex')}`;
 
 /**
- * Shell functions with which parallel jobs report over one pipe, on descriptor 5, without writing to the host's disk.
- * A job prints frames: any bytes, followed by `finish ID WORD`. Its stream travels as short lines of hexadecimal, each
- * written at once, so that jobs cannot garble each other.
+ * Shell functions that let parallel jobs report over one pipe, on descriptor 5, without writing to the host's disk. A
+ * job prints frames, each of which is any bytes followed by `finish ID WORD`. The job's stream is sent as short lines
+ * of hexadecimal. Each line is a single write, so that jobs cannot garble each other's output.
  */
 export const FRAME_FUNCTIONS = `
 exec 5>&1 </dev/null
@@ -26,7 +26,7 @@ capture() {
 }
 `;
 
-/** Sends the frames that `job` prints. The name of the stream must be unique in the script. */
+/** Returns shell text that sends the frames that `job` prints. The stream's name must be unique in the script. */
 export function sendFrames(job: string, stream: string | number): string {
   return `${job} | od -An -v -tx1 | relay ${stream}`;
 }
@@ -35,7 +35,7 @@ export interface Frame {
   id: number;
   word: string;
   bytes: Buffer;
-  /** For the word `exit`, with which `capture` reports a program. `bytes` is then its stderr. */
+  /** Set if `word` is `exit`, which `capture` uses to report a command's result. `bytes` is then its stderr. */
   program?: { exitCode: number; stdout: Buffer };
 }
 
@@ -52,14 +52,14 @@ function parseFrames(stream: Buffer): Frame[] {
   return frames;
 }
 
-/** Gives a function that takes each line of a script's output, and returns the frames of a stream once it is whole. */
+/** Creates a function that takes each line of a script's output, and returns a stream's frames once it is complete. */
 export function createFrameReader(): (line: string) => Frame[] {
   const streams = new Map<string, string>();
   return (line) => {
     const [tag, name = '', ...words] = line.split(/\s+/);
     if (tag !== TAG) return [];
     const received = streams.get(name) ?? '';
-    // A stream that is too long is dropped whole, since a part of it would be a wrong answer.
+    // A stream that is too long is dropped entirely, because a truncated answer would be wrong.
     if (received.length > 2 * MAX_OUTPUT) return [];
     if (words[0] === 'end') return parseFrames(Buffer.from(received, 'hex'));
     streams.set(name, received + words.join(''));

@@ -11,7 +11,7 @@ export function kernelFileFromDisk({ paths }: KernelFileProbe, release: string |
       const bytes = readBytes(locate?.(path) ?? path);
       return found((path.endsWith('.gz') ? gunzipSync(bytes, { maxOutputLength: MAX_OUTPUT }) : bytes).toString());
     } catch {
-      // It is missing, closed or damaged, and the next may do.
+      // The file is missing, unreadable or damaged, so try the next path.
     }
   }
   return ABSENT;

@@ -12,7 +12,7 @@ function isMissing(error: unknown): boolean {
   return getErrorCode(error) === 'ENOENT' || getErrorCode(error) === 'ENOTDIR';
 }
 
-/** Reads in chunks, since files in /proc have no size, and never waits on a pipe or a device. */
+/** Reads a file in chunks, because files in /proc report no size. It never blocks on a pipe or a device. */
 export function readBytes(path: string): Buffer {
   const descriptor = openSync(path, constants.O_RDONLY | constants.O_NONBLOCK);
   try {
@@ -31,12 +31,12 @@ export function readBytes(path: string): Buffer {
   }
 }
 
-/** Gives the place on this machine of a path on the host. */
+/** Maps a path on the host to a path on the workstation. */
 export type Locate = (path: string) => string;
 
-const asItIs: Locate = (path) => path;
+const keepPath: Locate = (path) => path;
 
-export async function readLocalFile(path: string, locate: Locate = asItIs): Promise<string | null> {
+export async function readLocalFile(path: string, locate: Locate = keepPath): Promise<string | null> {
   try {
     return readBytes(locate(path)).toString('utf8');
   } catch (error) {
@@ -45,13 +45,13 @@ export async function readLocalFile(path: string, locate: Locate = asItIs): Prom
   }
 }
 
-let drafts = 0;
+let tempFileCount = 0;
 
 export async function writeLocalFile(path: string, text: string, mode: number): Promise<void> {
-  const draft = join(dirname(path), `.kubeusher-${process.pid}-${Date.now()}-${drafts++}.tmp`);
+  const tempFile = join(dirname(path), `.kubeusher-${process.pid}-${Date.now()}-${tempFileCount++}.tmp`);
   try {
     await mkdir(dirname(path), { recursive: true });
-    const handle = await open(draft, 'wx', mode & 0o600);
+    const handle = await open(tempFile, 'wx', mode & 0o600);
     try {
       await handle.writeFile(text);
       await handle.chmod(mode);
@@ -59,23 +59,23 @@ export async function writeLocalFile(path: string, text: string, mode: number): 
     } finally {
       await handle.close();
     }
-    await rename(draft, path);
+    await rename(tempFile, path);
   } catch (error) {
-    await rm(draft, { force: true }).catch(() => {});
+    await rm(tempFile, { force: true }).catch(() => {});
     throw new Error(`Cannot write ${path}: ${describeFileError(error)}`, { cause: error });
   }
 }
 
-/** Synchronous, which is much cheaper for a hundred small system files. */
+/** Answers a probe of a path. It reads synchronously, which is much cheaper for a hundred small system files. */
 export function answerFromDisk(
   { kind, path }: { kind: 'file' | 'folder' | 'path'; path: string },
-  locate: Locate = asItIs,
+  locate: Locate = keepPath,
 ): Answer {
   try {
-    const place = locate(path);
-    if (statSync(place, { throwIfNoEntry: false }) === undefined) return ABSENT;
-    if (kind === 'file') return found(decodeText(readBytes(place)));
-    if (kind === 'folder') return found(readdirSync(place).join('\n'));
+    const localPath = locate(path);
+    if (statSync(localPath, { throwIfNoEntry: false }) === undefined) return ABSENT;
+    if (kind === 'file') return found(decodeText(readBytes(localPath)));
+    if (kind === 'folder') return found(readdirSync(localPath).join('\n'));
     return found();
   } catch (error) {
     return isMissing(error) ? ABSENT : failed(`Cannot read ${path}: ${describeFileError(error)}.`);

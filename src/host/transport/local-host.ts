@@ -12,29 +12,31 @@ function needsSudo(root: boolean | undefined): boolean {
   return root === true && process.geteuid?.() !== 0;
 }
 
-/** sudo clears the environment, and on Red Hat's systems its own PATH lacks /usr/local/bin. */
-function throughSudo({ argv, env }: Command, path: string): string[] {
+/**
+ * Passes the variables through `env`, because sudo clears them, and its PATH lacks /usr/local/bin on Red Hat systems.
+ */
+function wrapInSudo({ argv, env }: Command, path: string): string[] {
   const PATH = path.split(delimiter).filter(isAbsolute).join(delimiter);
   return ['sudo', '-n', 'env', ...Object.entries({ PATH, ...env }).map(([name, value]) => `${name}=${value}`), ...argv];
 }
 
-/** This machine. `env` replaces the environment of this process. */
-export function localHost({ env: given = process.env }: { env?: NodeJS.ProcessEnv } = {}): Host {
-  const environment = (): NodeJS.ProcessEnv & { PATH: string } => ({ ...given, PATH: searchPath(given) });
+/** Creates the `Host` for the workstation. `env` replaces the environment of this process. */
+export function localHost({ env: baseEnv = process.env }: { env?: NodeJS.ProcessEnv } = {}): Host {
+  const buildEnv = (): NodeJS.ProcessEnv & { PATH: string } => ({ ...baseEnv, PATH: searchPath(baseEnv) });
   const run: Host['run'] = (command, { onLine, ...rest } = {}) => {
-    const env = environment();
+    const env = buildEnv();
     const options = { ...rest, onLine: onLine && ((line: string) => onLine(line)) };
     return needsSudo(command.root)
-      ? runProcess(throughSudo(command, env.PATH), { ...options, env })
+      ? runProcess(wrapInSudo(command, env.PATH), { ...options, env })
       : runProcess(command.argv, { ...options, env: { ...env, ...command.env } });
   };
-  const asRoot = shellFiles(run);
+  const rootFiles = shellFiles(run);
   return {
     name: LOCAL,
     run,
-    read: (path, options) => (needsSudo(options?.root) ? asRoot.read(path, options) : readLocalFile(path)),
+    read: (path, options) => (needsSudo(options?.root) ? rootFiles.read(path, options) : readLocalFile(path)),
     write: (path, text, options) =>
-      needsSudo(options.root) ? asRoot.write(path, text, options) : writeLocalFile(path, text, options.mode),
-    survey: (probes, signal, limitMs) => localSurvey(probes, environment(), signal, limitMs),
+      needsSudo(options.root) ? rootFiles.write(path, text, options) : writeLocalFile(path, text, options.mode),
+    survey: (probes, signal, limitMs) => localSurvey(probes, buildEnv(), signal, limitMs),
   };
 }

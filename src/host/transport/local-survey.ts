@@ -35,33 +35,34 @@ const SYSTEM_VALUES: Record<SystemValue, () => string | number | Promise<number>
   freeKiB: () => statfs('/var/lib').then(({ bavail, bsize }) => Math.floor((bavail * bsize) / 1024)),
 };
 
-interface Context {
+interface ProbeContext {
   env: NodeJS.ProcessEnv;
   isOnPath: (name: string) => Promise<boolean>;
   signal: AbortSignal;
 }
 
-async function kubeconfigs(env: NodeJS.ProcessEnv): Promise<Answer> {
+async function readKubeconfigs(env: NodeJS.ProcessEnv): Promise<Answer> {
   const paths = env.KUBECONFIG ? env.KUBECONFIG.split(delimiter) : [join(env.HOME ?? homedir(), '.kube/config')];
-  const real = paths.filter((path) => path !== '' && path !== '/dev/null');
-  // A home folder may be on a network. If that is down, only this first look hangs, and the time limit holds.
-  await Promise.allSettled(real.map((path) => stat(path)));
-  const answers = real.map((path) => answerFromDisk(file(path)));
+  const filePaths = paths.filter((path) => path !== '' && path !== '/dev/null');
+  // A home directory may be a network mount. If that is down, only this async stat hangs, so the time limit still
+  // works.
+  await Promise.allSettled(filePaths.map((path) => stat(path)));
+  const answers = filePaths.map((path) => answerFromDisk(file(path)));
   const texts = answers.map((answer) => (answer.state === 'found' ? answer.text : ''));
   return answers.find(({ state }) => state === 'failed') ?? found(texts.join('\n'));
 }
 
-async function runIfThere(probe: OutputProbe, { env, isOnPath, signal }: Context): Promise<Answer> {
+async function runIfInstalled(probe: OutputProbe, { env, isOnPath, signal }: ProbeContext): Promise<Answer> {
   if (probe.onlyWith !== undefined && !existsSync(probe.onlyWith)) return ABSENT;
   if (!(await isOnPath(probe.argv[0]))) return ABSENT;
   const result = await runProcess(probe.argv, { env: { ...env, LC_ALL: 'C', ...probe.env }, signal, isReadOnly: true });
   return { state: 'ran', result };
 }
 
-async function answer(probe: Probe, context: Context): Promise<Answer> {
+async function answerProbe(probe: Probe, context: ProbeContext): Promise<Answer> {
   switch (probe.kind) {
     case 'output':
-      return runIfThere(probe, context);
+      return runIfInstalled(probe, context);
     case 'program':
       return (await context.isOnPath(probe.name)) ? found() : ABSENT;
     case 'variable':
@@ -69,16 +70,18 @@ async function answer(probe: Probe, context: Context): Promise<Answer> {
     case 'system':
       return found(String(await SYSTEM_VALUES[probe.value]()));
     case 'kubeconfig':
-      return kubeconfigs(context.env);
+      return readKubeconfigs(context.env);
   }
-  // Two turns of the event loop let the programs start, so that they work while the files are read.
+  // Two turns of the event loop let the commands start, so that they run while the files are being read.
   await setImmediate();
   await setImmediate();
   if (probe.kind === 'kernel-file') return kernelFileFromDisk(probe, release());
   return probe.kind === 'macs' ? macsFromDisk() : answerFromDisk(probe);
 }
 
-/** Answers from this process wherever it can: a program costs more than all the files together. */
+/**
+ * Runs the probes in this process where possible, because one subprocess costs more than all the file reads together.
+ */
 export async function localSurvey(
   probes: readonly Probe[],
   env: NodeJS.ProcessEnv,
@@ -90,15 +93,16 @@ export async function localSurvey(
   setMaxListeners(0, limit.signal);
   const context = { env, isOnPath: programFinder(env.PATH ?? ''), signal: limit.signal };
 
-  const ask = async (probe: Probe): Promise<void> => {
-    const reply = await answer(probe, context).catch((error) =>
+  const runProbe = async (probe: Probe): Promise<void> => {
+    const reply = await answerProbe(probe, context).catch((error) =>
       failed(`Cannot read ${subject(probe)}: ${getErrorMessage(error)}.`),
     );
     if (limit.signal.aborted) return;
     answers.set(probe, reply);
     if (probe.kind !== 'output' || probe.followUp === undefined) return;
     const { probe: next, unless } = probe.followUp;
-    if (reply.state === 'ran' && reply.result.exitCode === 0 && !reply.result.stdout.includes(unless)) await ask(next);
+    if (reply.state === 'ran' && reply.result.exitCode === 0 && !reply.result.stdout.includes(unless))
+      await runProbe(next);
     else for (const skipped of withFollowUps(next)) answers.set(skipped, ABSENT);
   };
 
@@ -106,7 +110,7 @@ export async function localSurvey(
   const stopped = new Promise((resolve) => limit.signal.addEventListener('abort', resolve));
   const timer = setTimeout(stop, limitMs);
   signal?.addEventListener('abort', stop);
-  await Promise.race([Promise.all(probes.map(ask)), stopped]);
+  await Promise.race([Promise.all(probes.map(runProbe)), stopped]);
   signal?.removeEventListener('abort', stop);
   clearTimeout(timer);
   return { live: true, answers, limitMs };

@@ -1,7 +1,7 @@
-/** Far above any real output, such as all the pods of a cluster as JSON. */
+/** This limit is far above any real output, such as all the pods of a cluster as JSON. */
 export const MAX_OUTPUT = 32 * 1024 * 1024;
 
-/** Collects one stream of a program. Beyond the limit it keeps the end, where a failure is explained. */
+/** Collects one output stream of a command. Past the limit it keeps the end, because errors are printed last. */
 export class OutputBuffer {
   private chunks: string[] = [];
   private length = 0;

@@ -5,23 +5,23 @@ import { getErrorCode } from '../../model/errors.ts';
 const HELPER_LIMIT_MS = 1000;
 const MAX_WALKS = 5;
 
-type Parentage = [pid: number, parent: number];
+type ProcessEntry = [pid: number, parent: number];
 
-function parentageFromProc(name: string): Parentage[] {
+function readProcEntry(name: string): ProcessEntry[] {
   try {
     const stat = readFileSync(`/proc/${name}/stat`, 'latin1');
-    // The name in brackets may hold spaces; the state and the parent follow it.
+    // The name in parentheses may contain spaces. The state and the parent's pid follow it.
     return [[Number(name), Number(stat.slice(stat.lastIndexOf(')') + 2).split(' ')[1])]];
   } catch {
     return [];
   }
 }
 
-function allProcesses(): Parentage[] {
+function listProcesses(): ProcessEntry[] {
   try {
     return readdirSync('/proc')
       .filter((name) => /^\d+$/.test(name))
-      .flatMap(parentageFromProc);
+      .flatMap(readProcEntry);
   } catch {
     const ps = spawnSync('ps', ['-A', '-o', 'pid=', '-o', 'ppid='], { encoding: 'utf8', timeout: HELPER_LIMIT_MS });
     return [...(ps.stdout ?? '').matchAll(/(\d+) +(\d+)/g)].map(([, pid, parent]) => [Number(pid), Number(parent)]);
@@ -29,11 +29,11 @@ function allProcesses(): Parentage[] {
 }
 
 /**
- * A process and its descendants. A process group would be simpler, but Node only makes one with a new session,
- * and that loses the terminal to which sudo ties its cached password.
+ * Lists a process and its descendants. A process group would be simpler, but Node.js creates one only with a new
+ * session, which loses the terminal that sudo ties its cached password to.
  */
-function processTree(root: number): number[] {
-  const processes = allProcesses();
+function listProcessTree(root: number): number[] {
+  const processes = listProcesses();
   const tree = new Set([root]);
   for (const member of tree) {
     for (const [pid, parent] of processes) if (parent === member) tree.add(pid);
@@ -41,13 +41,13 @@ function processTree(root: number): number[] {
   return [...tree];
 }
 
-/** Signals each process; with `sudoEnv`, those of root too. */
+/** Signals each process. If `sudoEnv` is set, root's processes are signalled through sudo. */
 export function signalAll(
   pids: readonly number[],
   signal: 'STOP' | 'CONT' | 'TERM' | 'KILL',
   sudoEnv?: NodeJS.ProcessEnv,
 ): void {
-  const refused = pids.filter((pid) => {
+  const deniedPids = pids.filter((pid) => {
     try {
       process.kill(pid, `SIG${signal}`);
       return false;
@@ -55,20 +55,23 @@ export function signalAll(
       return getErrorCode(error) === 'EPERM';
     }
   });
-  if (refused.length === 0 || sudoEnv === undefined) return;
-  const kill = ['sh', '-c', `kill -${signal} "$@"`, 'sh', ...refused.map(String)];
+  if (deniedPids.length === 0 || sudoEnv === undefined) return;
+  const kill = ['sh', '-c', `kill -${signal} "$@"`, 'sh', ...deniedPids.map(String)];
   spawnSync('sudo', ['-n', ...kill], { env: sudoEnv, stdio: 'ignore', timeout: HELPER_LIMIT_MS });
 }
 
-/** Signals a process and its descendants, and gives their ids. They are paused first, or one could fork unseen. */
+/**
+ * Signals a process and its descendants, and returns their pids. They are paused first, so that none can fork
+ * unnoticed.
+ */
 export function signalTree(root: number, signal: 'TERM' | 'KILL', sudoEnv?: NodeJS.ProcessEnv): number[] {
   const tree: number[] = [];
   for (let walk = 0; walk < MAX_WALKS; walk++) {
-    const fresh = processTree(root).filter((pid) => !tree.includes(pid));
-    if (fresh.length === 0) break;
-    // Not under sudo, which takes a pause for job control.
-    if (sudoEnv === undefined) signalAll(fresh, 'STOP');
-    tree.push(...fresh);
+    const newPids = listProcessTree(root).filter((pid) => !tree.includes(pid));
+    if (newPids.length === 0) break;
+    // Processes under sudo are not paused, because sudo treats that as job control.
+    if (sudoEnv === undefined) signalAll(newPids, 'STOP');
+    tree.push(...newPids);
   }
   signalAll(tree, signal, sudoEnv);
   signalAll(tree, 'CONT');

@@ -13,39 +13,41 @@ export type Stream = 'stdout' | 'stderr';
 export interface ProcessOptions extends Omit<RunOptions, 'onLine' | 'input'> {
   env: NodeJS.ProcessEnv;
   onLine?: (line: string, stream: Stream) => void;
-  /** With a stream, stdin stays open until that ends, or the program does. */
+  /** If this is a stream, stdin stays open until the stream or the command ends. */
   input?: string | Readable;
-  /** The program only reads, so on abort it is killed without time to tidy up. */
+  /** The command changes nothing, so on abort it is killed without a grace period. */
   isReadOnly?: boolean;
 }
 
-const TIDY_UP_MS = 5000;
-/** How long to wait for the pipes of a program that has ended. A daemon that it started may hold them for good. */
+const GRACE_PERIOD_MS = 5000;
+/** How long to wait for the pipes after a command exits. A daemon that it started may keep them open forever. */
 const DRAIN_MS = 250;
 
-const MAX_LINE = 1024 * 1024;
+const MAX_LINE_LENGTH = 1024 * 1024;
 
-/** As a shell reports it. */
-function notStarted(name: string, error: unknown, { cwd, onLine }: ProcessOptions): RunResult {
-  const noFolder = cwd !== undefined && !existsSync(cwd);
-  const missing = !noFolder && getErrorCode(error) === 'ENOENT';
-  const cause = missing ? 'command not found' : (getErrorCode(error) ?? getErrorMessage(error));
-  const line = noFolder ? `${cwd}: no such folder` : `${name}: ${cause}`;
+/** Reports a command that could not start with the exit code that a shell would use. */
+function buildStartFailure(name: string, error: unknown, { cwd, onLine }: ProcessOptions): RunResult {
+  const isCwdMissing = cwd !== undefined && !existsSync(cwd);
+  const isCommandMissing = !isCwdMissing && getErrorCode(error) === 'ENOENT';
+  const cause = isCommandMissing ? 'command not found' : (getErrorCode(error) ?? getErrorMessage(error));
+  const line = isCwdMissing ? `${cwd}: no such folder` : `${name}: ${cause}`;
   onLine?.(line, 'stderr');
-  return { exitCode: missing ? 127 : 126, stdout: '', stderr: `${line}\n` };
+  return { exitCode: isCommandMissing ? 127 : 126, stdout: '', stderr: `${line}\n` };
 }
 
 /**
- * execa's `cancelSignal` signals only the child, and does so later. A shell has to get its signal together with its
- * descendants, or it goes on to its next command.
+ * execa's `cancelSignal` signals only the child, and not immediately. A shell must get the signal together with its
+ * descendants, or it continues with its next command.
  */
-function endTree(pid: number, name: string, { env, isReadOnly }: ProcessOptions): void {
+function killTree(pid: number, name: string, { env, isReadOnly }: ProcessOptions): void {
   const sudoEnv = name === 'sudo' ? env : undefined;
   const tree = signalTree(pid, isReadOnly ? 'KILL' : 'TERM', sudoEnv);
-  if (!isReadOnly) setTimeout(() => signalAll(tree, 'KILL', sudoEnv), TIDY_UP_MS).unref();
+  if (!isReadOnly) setTimeout(() => signalAll(tree, 'KILL', sudoEnv), GRACE_PERIOD_MS).unref();
 }
 
-/** execa's own buffer would end a program that prints too much, and keep the start of its output. */
+/**
+ * Replaces execa's buffering, which would kill a command that prints too much, and keep only the start of its output.
+ */
 function collectOutput(pipe: Socket): OutputBuffer {
   const buffer = new OutputBuffer();
   let lineLength = 0;
@@ -53,15 +55,16 @@ function collectOutput(pipe: Socket): OutputBuffer {
     if (typeof chunk !== 'string') return;
     buffer.add(chunk);
     lineLength = chunk.includes('\n') ? 0 : lineLength + chunk.length;
-    if (lineLength <= MAX_LINE) return;
-    // execa would keep an endless line in memory. This break is no string, so only its lines see it.
+    if (lineLength <= MAX_LINE_LENGTH) return;
+    // execa would keep an endless line in memory, so inject a line break. It is a Buffer, which the check above keeps
+    // out of the collected output.
     lineLength = 0;
     pipe.emit('data', Buffer.from('\n'));
   });
   return buffer;
 }
 
-/** Waits until the program has ended and its output is read, or until the abort. */
+/** Waits until the command has exited and its output is read, or until the signal aborts. */
 async function waitForEnd(child: Subprocess, name: string, options: ProcessOptions): Promise<void> {
   const { signal, onLine } = options;
   let isWaiting = true;
@@ -74,7 +77,7 @@ async function waitForEnd(child: Subprocess, name: string, options: ProcessOptio
     // setImmediate lets a busy event loop read what is already in the pipes.
     child.once('exit', () => setTimeout(() => setImmediate(resolve), DRAIN_MS).unref());
     const abort = (): void => {
-      if (child.pid && child.exitCode === null && child.signalCode === null) endTree(child.pid, name, options);
+      if (child.pid && child.exitCode === null && child.signalCode === null) killTree(child.pid, name, options);
       resolve(undefined);
     };
     listener = signal && addAbortListener(signal, abort);
@@ -83,28 +86,30 @@ async function waitForEnd(child: Subprocess, name: string, options: ProcessOptio
   listener?.[Symbol.dispose]();
 }
 
-/** Runs a program on this machine, as `Host.run` describes. On abort it gets some time to tidy up. */
+/**
+ * Runs a command on the workstation, as `Host.run` describes. On abort, the command gets a grace period to clean up.
+ */
 export async function runProcess([name = '', ...args]: readonly string[], options: ProcessOptions): Promise<RunResult> {
   const { env, cwd, inputFile, signal } = options;
-  // Imported only now, since many commands start no program.
+  // execa is imported lazily, because many kubeusher commands start no subprocess.
   const { execa } = await import('execa');
   if (signal?.aborted) return { exitCode: null, stdout: '', stderr: '' };
   if ([name, ...args].some((word) => word.includes('\0')))
-    return notStarted(name, 'an argument holds a null byte', options);
+    return buildStartFailure(name, 'an argument contains a null byte', options);
   const stdin = (options.input ?? inputFile) === undefined ? 'ignore' : 'pipe';
   const child = execa(name, args, { env, extendEnv: false, cwd, stdin, buffer: false, reject: false });
-  if (child.pid === undefined) return notStarted(name, await child, options);
+  if (child.pid === undefined) return buildStartFailure(name, await child, options);
 
   const pipes = [child.stdout, child.stderr] as [Socket, Socket];
   const [stdout, stderr] = [collectOutput(pipes[0]), collectOutput(pipes[1])];
   const input = inputFile === undefined ? options.input : createReadStream(inputFile);
-  // A program may end without reading its input.
+  // A command may exit without reading its input.
   child.stdin?.on('error', () => {});
   if (typeof input !== 'object') child.stdin?.end(input ?? '');
   else if (child.stdin) input.on('error', () => child.stdin?.end()).pipe(child.stdin);
   await waitForEnd(child, name, options);
 
-  // Whatever still runs may go on writing, but no longer keeps this process alive.
+  // A process that is still running may keep writing, but must not keep kubeusher from exiting.
   child.unref();
   child.stdin?.destroy();
   for (const pipe of pipes) pipe.removeAllListeners('data').resume().unref();

@@ -2,16 +2,16 @@ import { accessSync, constants, statSync } from 'node:fs';
 import { stat } from 'node:fs/promises';
 import { delimiter, join } from 'node:path';
 
-/** A user's PATH often lacks these, and the install scripts put programs there. */
+/** A user's PATH often lacks these directories, and the install scripts put binaries in them. */
 export const EXTRA_FOLDERS = ['/usr/local/bin', '/usr/sbin', '/sbin', '/opt/bin'];
 export const BASE_FOLDERS = ['/usr/bin', '/bin'];
 
 export function searchPath(env: NodeJS.ProcessEnv): string {
-  const own = env.PATH?.split(delimiter).filter((entry) => entry !== '') ?? BASE_FOLDERS;
-  return [...new Set([...own, ...EXTRA_FOLDERS])].join(delimiter);
+  const entries = env.PATH?.split(delimiter).filter((entry) => entry !== '') ?? BASE_FOLDERS;
+  return [...new Set([...entries, ...EXTRA_FOLDERS])].join(delimiter);
 }
 
-function isProgram(path: string): boolean {
+function isExecutable(path: string): boolean {
   try {
     if (!statSync(path, { throwIfNoEntry: false })?.isFile()) return false;
     accessSync(path, constants.X_OK);
@@ -21,14 +21,17 @@ function isProgram(path: string): boolean {
   }
 }
 
-/** Tells which programs are on a PATH. Only the first look at each folder, which a dead mount would hang, is async. */
+/**
+ * Creates a function that checks whether a binary is on `path`. Only the first stat of each directory is async, because
+ * that is the call that would hang on a dead mount.
+ */
 export function programFinder(path: string): (name: string) => Promise<boolean> {
-  const looks = path.split(delimiter).map((folder) =>
-    stat(folder).then(
-      () => [folder],
+  const checks = path.split(delimiter).map((directory) =>
+    stat(directory).then(
+      () => [directory],
       () => [],
     ),
   );
-  const folders = Promise.all(looks).then((reached) => reached.flat());
-  return async (name) => (await folders).some((folder) => isProgram(join(folder, name)));
+  const directories = Promise.all(checks).then((reachable) => reachable.flat());
+  return async (name) => (await directories).some((directory) => isExecutable(join(directory, name)));
 }

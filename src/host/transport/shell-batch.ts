@@ -2,7 +2,7 @@ import { type Command, formatShellLine, quoteShellWord } from '../../model/comma
 import type { BatchedCommand, BatchOptions, RunOptions, RunResult } from '../host.ts';
 import { createFrameReader, FRAME_FUNCTIONS, sendFrames, TAG } from './frames.ts';
 
-/** From when the commands start. One that takes longer is left unanswered. */
+/** The time limit, measured from when the commands start. A command that takes longer has no result. */
 const BATCH_LIMIT_MS = 10_000;
 const STARTED = `${TAG}-started`;
 
@@ -13,18 +13,20 @@ function formatInvocation({ argv, env = {} }: Command): string {
   return formatShellLine(['env', ...Object.entries(env).map(([name, value]) => `${name}=${value}`), ...argv]);
 }
 
-/** The commands of one user share a shell, so that sudo runs once. The shell reads them and their inputs from stdin. */
+/**
+ * Commands for the same user share a shell, so that sudo runs once. The shell reads them and their inputs from stdin.
+ */
 function formatSharedShell(commands: readonly BatchedCommand[], all: readonly BatchedCommand[]): string {
   const jobs = commands.map((job) => {
     const id = all.indexOf(job);
-    const feed = job.input === undefined ? '' : `printf %s ${quoteShellWord(job.input)} | `;
-    return `job${id}() { ${feed}${formatInvocation(job.command)}; }\n${sendFrames(`capture ${id} job${id}`, id)} &`;
+    const pipeInput = job.input === undefined ? '' : `printf %s ${quoteShellWord(job.input)} | `;
+    return `job${id}() { ${pipeInput}${formatInvocation(job.command)}; }\n${sendFrames(`capture ${id} job${id}`, id)} &`;
   });
   const script = `{${FRAME_FUNCTIONS}${jobs.join('\n')}\nwait\nexit 0\n}\n`;
   return `printf %s ${quoteShellWord(script)} | ${commands[0]?.command.root ? 'as_wanted ' : ''}env "PATH=$PATH" sh`;
 }
 
-/** `Host.runBatch`, for any host that has a shell. */
+/** Implements `Host.runBatch` for any host that has a shell. */
 export async function runShellBatch(
   runShell: RunShell,
   commands: readonly BatchedCommand[],
@@ -53,7 +55,7 @@ export async function runShellBatch(
     { onLine, signal: signal ? AbortSignal.any([signal, limit.signal]) : limit.signal },
   );
   clearTimeout(timer);
-  // The first command never ran or was interrupted, and the session's own result says why.
+  // If the first command never ran or was interrupted, the session's result explains why.
   if (isFirstAlone) results[0] ??= { ...session, exitCode: session.exitCode === 0 ? 1 : session.exitCode, stdout: '' };
   return results;
 }

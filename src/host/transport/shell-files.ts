@@ -3,14 +3,14 @@ import { posix } from 'node:path';
 import type { Command } from '../../model/command.ts';
 import type { Host, RunOptions, RunResult } from '../host.ts';
 
-/** The last thing a failed program said. */
+/** Returns the last line that a failed command printed, or how it exited if it printed nothing. */
 export function complaint({ exitCode, stdout, stderr }: RunResult): string {
-  const last = (stderr.trim() || stdout.trim()).split('\n').at(-1)?.trim();
-  return last || (exitCode === null ? 'it was ended by a signal' : `exit code ${exitCode}`);
+  const lastLine = (stderr.trim() || stdout.trim()).split('\n').at(-1)?.trim();
+  return lastLine || (exitCode === null ? 'it was ended by a signal' : `exit code ${exitCode}`);
 }
 
-// The draft is hidden, since k3s and the kubelet act on any manifest that appears in their folders.
-// Its size is checked, since a sender that dies looks like the end of the text.
+// The temporary file is hidden, because k3s and the kubelet apply any manifest that appears in their directories. Its
+// size is checked, because a sender that dies looks the same as the end of the input.
 const WRITE_SCRIPT = [
   'set -eC',
   'path=$1 folder=$2 mode=$3 size=$4',
@@ -24,11 +24,11 @@ const WRITE_SCRIPT = [
   'if [ $(wc -c <"$draft") -ne "$size" ]; then echo "the text arrived incomplete" >&2; exit 1; fi',
   'chmod -- "$mode" "$draft"',
   'mv -f -- "$draft" "$path"',
-  // A renamed file keeps the SELinux label of its draft.
+  // A renamed file keeps the SELinux label of the temporary file.
   'restorecon -- "$path" 2>/dev/null || :',
 ].join('; ');
 
-async function send(
+async function sendFile(
   run: Host['run'],
   path: string,
   { mode, root, size }: { mode: number; root?: boolean; size: number },
@@ -39,26 +39,31 @@ async function send(
   if (result.exitCode !== 0) throw new Error(`Cannot write ${path}: ${complaint(result)}`);
 }
 
-/** As `Host.write` does for root, with a file of this machine that may be large. */
+/** Like `Host.write` as root, but sends a file from the workstation, which may be large. */
 export function upload(host: Host, file: string, to: string, mode: number, signal?: AbortSignal): Promise<void> {
-  return send(host.run.bind(host), to, { mode, root: true, size: statSync(file).size }, { inputFile: file, signal });
+  return sendFile(
+    host.run.bind(host),
+    to,
+    { mode, root: true, size: statSync(file).size },
+    { inputFile: file, signal },
+  );
 }
 
 export function readFileCommand(path: string, root?: boolean): Command {
   return { argv: ['cat', '--', path], env: { LC_ALL: 'C' }, root };
 }
 
-/** `read` and `write` by way of programs, for a host behind ssh or sudo. */
+/** Implements `read` and `write` with shell commands, for files that are reached through ssh or sudo. */
 export function shellFiles(run: Host['run']): Pick<Host, 'read' | 'write'> {
   return {
     async read(path, { root } = {}): Promise<string | null> {
       const result = await run(readFileCommand(path, root));
       if (result.exitCode === 0) return result.stdout;
-      // `test -e` could not tell a missing file from one in a folder that may not be entered.
+      // cat's message is matched because `test -e` cannot tell a missing file from one in an inaccessible directory.
       if (result.exitCode === 1 && /^cat: .*(No such file or directory|Not a directory)/m.test(result.stderr))
         return null;
       throw new Error(`Cannot read ${path}: ${complaint(result)}`);
     },
-    write: (path, text, options) => send(run, path, { ...options, size: Buffer.byteLength(text) }, { input: text }),
+    write: (path, text, options) => sendFile(run, path, { ...options, size: Buffer.byteLength(text) }, { input: text }),
   };
 }

@@ -15,18 +15,20 @@ import {
 import { createFrameReader, type Frame } from './frames.ts';
 import { BEGUN, LAUNCHED, surveyScript } from './survey-script.ts';
 
-/** For the connection and the login, which may pass through several jump hosts. */
+/** The time limit for connecting and logging in, which may involve several jump hosts. */
 export const LOGIN_LIMIT_MS = 30_000;
 
-/** A slow host's probes get this many times as long as it took over its files, up to the longest limit. */
-const PATIENCE = 3;
-const LONGEST_LIMIT_MS = 60_000;
+/** A slow host's time limit is this multiple of the time that it took to read its files, up to `MAX_LIMIT_MS`. */
+const SLOW_HOST_FACTOR = 3;
+const MAX_LIMIT_MS = 60_000;
 
-/** Takes apart what `head` prints for several files, each under a line with its path. */
+/** Splits the output of `head` for several files, in which each file follows a header line with its path. */
 function splitFiles(bytes: Buffer, probes: readonly Probe[]): [Probe, Answer][] {
   const text = bytes.toString('latin1');
   const files = probes.filter((probe): probe is FileProbe => probe.kind === 'file' && probe.lines === undefined);
-  const headers = [...text.matchAll(/\n==> (.+) <==\n/g)].filter(([, path]) => files.some((one) => one.path === path));
+  const headers = [...text.matchAll(/\n==> (.+) <==\n/g)].filter(([, path]) =>
+    files.some((file) => file.path === path),
+  );
   return headers.flatMap(({ 0: header, 1: path, index }, position) => {
     const answer = found(decodeText(bytes.subarray(index + header.length, headers[position + 1]?.index)));
     return files.filter((probe) => probe.path === path).map((probe): [Probe, Answer] => [probe, answer]);
@@ -43,7 +45,7 @@ function toAnswer(probe: Probe, { word, bytes, program }: Frame): Answer {
   );
 }
 
-/** Answers all probes with one script, in one round trip. `unreachable` explains a script that did not run. */
+/** Runs all probes with one script, in one round trip. `unreachable` builds the error for a script that did not run. */
 export async function shellSurvey(
   run: Host['run'],
   probes: readonly Probe[],
@@ -54,24 +56,25 @@ export async function shellSurvey(
   }: { signal?: AbortSignal; retryMs?: number; unreachable: (result: RunResult) => Error },
 ): Promise<Survey> {
   const numbered = probes.flatMap(withFollowUps);
-  const leastMs = retryMs ?? PROBE_LIMIT_MS;
-  // One group takes few processes. On the second try each probe is alone, so that only those that hang stay unanswered.
+  const minLimitMs = retryMs ?? PROBE_LIMIT_MS;
+  // A single group needs few processes. On a retry, each probe has its own group, so that only those that hang time
+  // out.
   const groups = retryMs === undefined ? [probes] : probes.map((probe) => [probe]);
   const readFrames = createFrameReader();
   const answers = new Map<Probe, Answer>();
   const limit = new AbortController();
   const stop = (): void => limit.abort();
   let timer = setTimeout(stop, LOGIN_LIMIT_MS);
-  let begunAt: number | undefined;
+  let startedAt: number | undefined;
   let areLaunched = false;
-  let limitMs = leastMs;
-  // The probes' time starts at the first line, so that a slow login does not use it up.
-  const allowForPace = (): void => {
-    begunAt ??= Date.now();
-    const elapsed = Date.now() - begunAt;
-    // No probe can hold up the launching of the others, so until then silence only means a busy host.
-    const wanted = areLaunched ? Math.max(leastMs, PATIENCE * elapsed) : LONGEST_LIMIT_MS;
-    limitMs = Math.min(wanted, LONGEST_LIMIT_MS);
+  let limitMs = minLimitMs;
+  // The time limit starts with the script's first line of output, so that a slow login does not use it up.
+  const adjustLimit = (): void => {
+    startedAt ??= Date.now();
+    const elapsed = Date.now() - startedAt;
+    // No probe can block the launch of the others, so until all are launched, silence only means that the host is busy.
+    const wantedMs = areLaunched ? Math.max(minLimitMs, SLOW_HOST_FACTOR * elapsed) : MAX_LIMIT_MS;
+    limitMs = Math.min(wantedMs, MAX_LIMIT_MS);
     clearTimeout(timer);
     timer = setTimeout(stop, limitMs - elapsed);
   };
@@ -84,16 +87,16 @@ export async function shellSurvey(
     });
     for (const [probe, answer] of answered) answers.set(probe, answer);
     areLaunched ||= line === LAUNCHED;
-    // A program may be slow on a fast host, so only the other probes tell its pace.
-    const tellsPace = line === BEGUN || line === LAUNCHED || answered.some(([probe]) => probe.kind !== 'output');
-    if (tellsPace && !limit.signal.aborted) allowForPace();
+    // A command may be slow even on a fast host, so only the other probes show the host's speed.
+    const showsHostSpeed = line === BEGUN || line === LAUNCHED || answered.some(([probe]) => probe.kind !== 'output');
+    if (showsHostSpeed && !limit.signal.aborted) adjustLimit();
   };
 
   signal?.addEventListener('abort', stop);
   const result = await run({ argv: ['sh'] }, { input: surveyScript(groups, numbered), signal: limit.signal, onLine });
   signal?.removeEventListener('abort', stop);
   clearTimeout(timer);
-  const cutOff = !limit.signal.aborted && answers.size < numbered.length && result.exitCode !== 0;
-  if (!signal?.aborted && (begunAt === undefined || cutOff)) throw unreachable({ ...result, stdout: '' });
+  const wasInterrupted = !limit.signal.aborted && answers.size < numbered.length && result.exitCode !== 0;
+  if (!signal?.aborted && (startedAt === undefined || wasInterrupted)) throw unreachable({ ...result, stdout: '' });
   return { live: true, answers, limitMs };
 }

@@ -9,7 +9,7 @@ import { LOGIN_LIMIT_MS } from './shell-survey.ts';
 import { CHANGED_KEY, sshFailure } from './ssh-failure.ts';
 import { LOGIN_SHELL_COMMAND, SSH_OPTIONS } from './ssh-host.ts';
 
-/** A host key that `known_hosts` lacks: the destination's, or a jump host's. */
+/** A host key of the destination or of a jump host that is not in `known_hosts`. */
 export interface UnknownKey {
   host: string;
   keyType: string;
@@ -22,49 +22,49 @@ export interface LoginOptions {
   accepted?: readonly string[];
 }
 
-const KEY_QUESTION = /authenticity of host '(.+?)' can't be[\s\S]*?(\S+) key fingerprint is:? (\S+?)\.?\r?$/m;
-const KEPT_CHARACTERS = 16_000;
+const HOST_KEY_PROMPT = /authenticity of host '(.+?)' can't be[\s\S]*?(\S+) key fingerprint is:? (\S+?)\.?\r?$/m;
+const MAX_KEPT_CHARACTERS = 16_000;
 
-function unknownKeyIn(stderr: string): UnknownKey | undefined {
-  const [, host, keyType = '', fingerprint = ''] = KEY_QUESTION.exec(stderr) ?? [];
+function parseUnknownKey(stderr: string): UnknownKey | undefined {
+  const [, host, keyType = '', fingerprint = ''] = HOST_KEY_PROMPT.exec(stderr) ?? [];
   const name = host?.replace(' (<no hostip for proxy command>)', '');
   return name === undefined ? undefined : { host: printable(name), keyType, fingerprint };
 }
 
-/** Gives the exit code `undefined` once the other side's shell has answered. */
-function untilAnswer(
+/** Waits until the remote shell responds or ssh exits. `exitCode` is `undefined` if the shell responded. */
+function waitForShell(
   child: ChildProcessWithoutNullStreams,
   signal: AbortSignal,
 ): Promise<Omit<RunResult, 'exitCode'> & { exitCode?: number | null }> {
-  const said = { stdout: '', stderr: '' };
+  const output = { stdout: '', stderr: '' };
   return new Promise((resolve) => {
     for (const stream of ['stdout', 'stderr'] as const) {
       child[stream].setEncoding('utf8').on('data', (chunk: string) => {
-        said[stream] = (said[stream] + chunk).slice(-KEPT_CHARACTERS);
-        if (said.stdout.includes(START_MARK) && said.stderr.includes(START_MARK)) resolve(said);
+        output[stream] = (output[stream] + chunk).slice(-MAX_KEPT_CHARACTERS);
+        if (output.stdout.includes(START_MARK) && output.stderr.includes(START_MARK)) resolve(output);
       });
     }
-    child.once('close', (exitCode) => resolve({ exitCode, stdout: '', stderr: said.stderr + said.stdout }));
+    child.once('close', (exitCode) => resolve({ exitCode, stdout: '', stderr: output.stderr + output.stdout }));
     child.once('error', (error) =>
       resolve({
-        ...said,
+        ...output,
         exitCode: 127,
         stderr: `ssh: ${getErrorCode(error) === 'ENOENT' ? 'command not found' : error}`,
       }),
     );
-    signal.addEventListener('abort', () => resolve({ ...said, exitCode: null }), { once: true });
+    signal.addEventListener('abort', () => resolve({ ...output, exitCode: null }), { once: true });
     child.stdin.on('error', () => {}).write(`echo ${START_MARK}; echo ${START_MARK} >&2\n`);
   });
 }
 
 /**
- * One login that all commands to a host share. It is a shell that waits for the end of its input, so it ends with
- * this process however that ends, which ssh's own ControlPersist would not.
+ * One login that all commands to a host share. It runs a shell that waits for its stdin to close, so it ends whenever
+ * this process does, even after a crash. ssh's ControlPersist would outlive this process.
  */
 export class SshConnection {
   private master: ChildProcessWithoutNullStreams | undefined;
-  /** The options that lead through it, while it is open. */
-  private route: string[] | undefined;
+  /** The ssh options that make a command use this connection. Set only while the connection is open. */
+  private sharedOptions: string[] | undefined;
   private opening: Promise<UnknownKey | undefined> | undefined;
 
   constructor(
@@ -73,70 +73,70 @@ export class SshConnection {
     private readonly newSocketPath: () => string,
   ) {}
 
-  /** Throws `InputError` if it cannot log in for any reason but an unknown key. */
+  /** Throws `InputError` if the login fails for any reason other than an unknown host key. */
   open(options: LoginOptions = {}): Promise<UnknownKey | undefined> {
-    if (this.route !== undefined) return Promise.resolve(undefined);
+    if (this.sharedOptions !== undefined) return Promise.resolve(undefined);
     this.opening ??= this.logIn(options).finally(() => {
       this.opening = undefined;
     });
     return this.opening;
   }
 
-  /** Logs in again if the connection has been lost, as after a reboot. */
+  /** Returns the ssh options for this connection. Logs in again if it was lost, for example after a reboot. */
   async options(signal?: AbortSignal): Promise<string[]> {
     await this.open({ signal });
-    if (this.route !== undefined) return this.route;
+    if (this.sharedOptions !== undefined) return this.sharedOptions;
     throw sshFailure(this.destination, { exitCode: 255, stdout: '', stderr: 'Host key verification failed.' });
   }
 
   close(): void {
     const pid = this.master?.pid;
-    [this.master, this.route] = [undefined, undefined];
+    [this.master, this.sharedOptions] = [undefined, undefined];
     try {
-      // The whole group, for the ssh that leads to a jump host.
+      // Kill the whole process group, which includes the ssh process for a jump host.
       if (pid !== undefined) process.kill(-pid);
     } catch {
-      // It has just ended.
+      // The process has already exited.
     }
   }
 
   private async logIn({ signal, accepted = [] }: LoginOptions): Promise<UnknownKey | undefined> {
     const { destination } = this;
-    // A connection that the user shares already may have cost them a second factor.
-    const own = await runProcess(['ssh', '-O', 'check', '--', destination], {
+    // Reuse the user's own shared connection if there is one, because a new login may need a second factor.
+    const existing = await runProcess(['ssh', '-O', 'check', '--', destination], {
       env: this.env,
       signal,
       isReadOnly: true,
     });
     if (signal?.aborted) throw new InterruptedError();
-    if (own.exitCode === 0) {
-      this.route = [];
+    if (existing.exitCode === 0) {
+      this.sharedOptions = [];
       return undefined;
     }
     const socket = ['-S', this.newSocketPath().replaceAll('%', '%%')];
-    const sharing = ['ControlMaster=yes', 'ControlPersist=no', 'NumberOfPasswordPrompts=0'].flatMap((one) => [
+    const sharing = ['ControlMaster=yes', 'ControlPersist=no', 'NumberOfPasswordPrompts=0'].flatMap((option) => [
       '-o',
-      one,
+      option,
     ]);
     const master = spawn('ssh', [...SSH_OPTIONS, ...socket, ...sharing, '--', destination, LOGIN_SHELL_COMMAND], {
       env: { ...this.env, KUBEUSHER_ACCEPTED_KEYS: accepted.join(' ') },
-      // Without a terminal, ssh puts its questions to the askpass program.
+      // Without a terminal, ssh sends its prompts to the askpass program.
       detached: true,
     });
     this.master = master;
     master.once('exit', () => this.master === master && this.close());
     const limit = AbortSignal.timeout(LOGIN_LIMIT_MS);
-    const { exitCode, ...said } = await untilAnswer(master, signal ? AbortSignal.any([signal, limit]) : limit);
-    // With StrictHostKeyChecking off, ssh only warns.
-    if (exitCode === undefined && !CHANGED_KEY.test(said.stderr)) {
+    const { exitCode, ...output } = await waitForShell(master, signal ? AbortSignal.any([signal, limit]) : limit);
+    // With StrictHostKeyChecking off, ssh only warns about a changed host key, so check for that warning.
+    if (exitCode === undefined && !CHANGED_KEY.test(output.stderr)) {
       for (const handle of [master, master.stdin, master.stdout, master.stderr]) (handle as Socket).unref();
-      this.route = [...socket, '-o', 'ControlMaster=no'];
+      this.sharedOptions = [...socket, '-o', 'ControlMaster=no'];
       return undefined;
     }
     this.close();
     if (signal?.aborted) throw new InterruptedError();
-    const key = CHANGED_KEY.test(said.stderr) ? undefined : unknownKeyIn(said.stderr);
+    const key = CHANGED_KEY.test(output.stderr) ? undefined : parseUnknownKey(output.stderr);
     if (key !== undefined && !accepted.includes(key.fingerprint)) return key;
-    throw sshFailure(destination, { ...said, exitCode: exitCode === undefined ? 255 : exitCode });
+    throw sshFailure(destination, { ...output, exitCode: exitCode === undefined ? 255 : exitCode });
   }
 }

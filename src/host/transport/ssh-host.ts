@@ -10,7 +10,7 @@ import { shellFiles } from './shell-files.ts';
 import { shellSurvey } from './shell-survey.ts';
 import { sshFailure } from './ssh-failure.ts';
 
-// Keys, jump hosts and the policy for host keys stay as the user configured them.
+// Keys, jump hosts and host key checking stay as the user configured them.
 export const SSH_OPTIONS = [
   'RequestTTY=no',
   'ConnectTimeout=10',
@@ -20,42 +20,44 @@ export const SSH_OPTIONS = [
   'ClearAllForwardings=yes',
 ].flatMap((option) => ['-o', option]);
 
-/** It means the same to every login shell, and makes sh the leader of the session's process group. */
+/** This command works in every login shell, and makes sh the leader of the session's process group. */
 export const LOGIN_SHELL_COMMAND = 'exec sh';
 
 const SSH_FAILED = 255;
 
-/** What the commands to one host share. */
+/** The connection and the sudo password that all commands to one host share. */
 export interface SshLink {
-  /** Those that lead through its connection. Throws if there is none to be had. */
+  /** Returns the ssh options that select the shared connection. Throws if no connection can be opened. */
   options(signal?: AbortSignal): Promise<string[]>;
   sudoPassword?: string;
 }
 
-function afterMark(text: string): string {
-  const mark = text.indexOf(`${START_MARK}\n`);
-  return mark < 0 ? text : text.slice(mark + START_MARK.length + 1);
+function stripLoginOutput(text: string): string {
+  const markerIndex = text.indexOf(`${START_MARK}\n`);
+  return markerIndex < 0 ? text : text.slice(markerIndex + START_MARK.length + 1);
 }
 
-function ranResult({ exitCode, stdout, stderr }: RunResult): RunResult {
+function toCommandResult({ exitCode, stdout, stderr }: RunResult): RunResult {
   const isLost = exitCode === SSH_FAILED && !stderr.includes(OWN_CODE_MARK);
-  const own = afterMark(stderr).replace(`${OWN_CODE_MARK}\n`, '');
-  return { exitCode, stdout: afterMark(stdout), stderr: own, ...(isLost && { isLost }) };
+  const commandStderr = stripLoginOutput(stderr).replace(`${OWN_CODE_MARK}\n`, '');
+  return { exitCode, stdout: stripLoginOutput(stdout), stderr: commandStderr, ...(isLost && { isLost }) };
 }
 
-/** A machine that the system's `ssh` reaches without a question. `env` replaces the environment that ssh gets. */
+/**
+ * Creates the `Host` for a machine that the system's `ssh` reaches without a prompt. `env` replaces ssh's environment.
+ */
 export function sshHost(
   destination: string,
   { env = process.env, link }: { env?: NodeJS.ProcessEnv; link?: SshLink } = {},
 ): Host {
   const runShell: RunShell = async (text, root, options) => {
     const { signal, inputFile, onLine } = options;
-    const neverRan = (said: string): RunResult => {
-      for (const line of said.split(/\r?\n/)) if (line !== '') onLine?.(line);
-      return { exitCode: signal?.aborted ? null : SSH_FAILED, stdout: '', stderr: said, isLost: true };
+    const reportNotRun = (message: string): RunResult => {
+      for (const line of message.split(/\r?\n/)) if (line !== '') onLine?.(line);
+      return { exitCode: signal?.aborted ? null : SSH_FAILED, stdout: '', stderr: message, isLost: true };
     };
-    const shared = await link?.options(signal).catch(getErrorMessage);
-    if (typeof shared === 'string') return neverRan(shared);
+    const sharedOptions = await link?.options(signal).catch(getErrorMessage);
+    if (typeof sharedOptions === 'string') return reportNotRun(sharedOptions);
     const started = new Set<Stream>();
     const input = new PassThrough();
     input.write(remoteScript(text, root, options, link?.sudoPassword));
@@ -64,7 +66,7 @@ export function sshHost(
       '-o',
       'BatchMode=yes',
       ...SSH_OPTIONS,
-      ...(shared ?? []),
+      ...(sharedOptions ?? []),
       '--',
       destination,
       LOGIN_SHELL_COMMAND,
@@ -77,16 +79,16 @@ export function sshHost(
         if (started.has(stream)) return void (line === OWN_CODE_MARK || onLine?.(line.replace(OWN_CODE_MARK, '')));
         if (!line.endsWith(START_MARK)) return;
         started.add(stream);
-        // Only now, since sh may read ahead of its script.
+        // Send the file only after the script has started, because sh may read past the end of the script.
         if (stream === 'stdout' && inputFile !== undefined)
           createReadStream(inputFile)
             .on('error', () => input.end())
             .pipe(input);
       },
     });
-    if (started.size > 0) return ranResult(result);
-    // Even if a forced command or a login shell such as nologin ended well.
-    return neverRan(result.stderr + result.stdout);
+    if (started.size > 0) return toCommandResult(result);
+    // The script never started. That is a failure even if a forced command or a login shell such as nologin exited 0.
+    return reportNotRun(result.stderr + result.stdout);
   };
   const run: Host['run'] = (command, options = {}) =>
     runShell(formatRemoteCommand(command, options), command.root === true, options);

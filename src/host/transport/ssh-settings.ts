@@ -1,32 +1,32 @@
 import type { SshSettings } from '../../model/destination.ts';
 import { runProcess } from './run-process.ts';
 
-async function keyOf(files: readonly string[], env: NodeJS.ProcessEnv): Promise<string | undefined> {
+async function findUsableKey(files: readonly string[], env: NodeJS.ProcessEnv): Promise<string | undefined> {
   for (const file of files) {
     const path = file.replace(/^~(?=\/)/, () => env.HOME ?? '~');
-    // It fails for a key that is not there, or has a passphrase.
+    // ssh-keygen fails if the key is missing or has a passphrase.
     if ((await runProcess(['ssh-keygen', '-y', '-P', '', '-f', path], { env })).exitCode === 0) return file;
   }
   return undefined;
 }
 
-/** What the user's ssh config makes of a destination. It contacts no machine. */
+/** Resolves a destination with the user's ssh config, without contacting any machine. */
 export async function sshSettings(destination: string, env: NodeJS.ProcessEnv, hops = 1): Promise<SshSettings> {
   const { stdout } = await runProcess(['ssh', '-G', '--', destination], { env });
-  const all = (key: string): string[] =>
+  const getValues = (key: string): string[] =>
     [...stdout.matchAll(new RegExp(`^${key} (.+)$`, 'gm'))].map(([, value = '']) => value);
   const [[hostname = ''], [user = ''], [port = '22'], [jump]] = [
-    all('hostname'),
-    all('user'),
-    all('port'),
-    all('proxyjump'),
+    getValues('hostname'),
+    getValues('user'),
+    getValues('port'),
+    getValues('proxyjump'),
   ];
-  const isFollowed = jump !== undefined && hops > 0 && !jump.includes(',');
+  const followsJump = jump !== undefined && hops > 0 && !jump.includes(',');
   return {
     hostname,
     user,
     port,
-    keyFile: await keyOf(all('identityfile'), env),
-    ...(isFollowed && { jump: await sshSettings(jump.startsWith('ssh://') ? jump : `ssh://${jump}`, env, hops - 1) }),
+    keyFile: await findUsableKey(getValues('identityfile'), env),
+    ...(followsJump && { jump: await sshSettings(jump.startsWith('ssh://') ? jump : `ssh://${jump}`, env, hops - 1) }),
   };
 }

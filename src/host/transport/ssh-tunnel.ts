@@ -5,11 +5,11 @@ import type { SshLink } from './ssh-host.ts';
 
 export interface Tunnel {
   localPort: number;
-  /** On the other side's loopback. */
+  /** The port on the remote host's loopback address. */
   remotePort: number;
 }
 
-/** As `ssh -L` does, but it outlives a lost connection. Gives the function that closes it. */
+/** Forwards a port like `ssh -L`, but survives a lost connection. Returns a function that closes the tunnel. */
 export async function openTunnel(
   destination: string,
   env: NodeJS.ProcessEnv,
@@ -17,7 +17,7 @@ export async function openTunnel(
   { localPort, remotePort }: Tunnel,
 ): Promise<() => void> {
   const clients = new Set<Socket>();
-  const carry = async (client: Socket): Promise<void> => {
+  const forward = async (client: Socket): Promise<void> => {
     const target = ['-o', 'BatchMode=yes', '-W', `127.0.0.1:${remotePort}`, '--', destination];
     const ssh = spawn('ssh', [...(await link.options()), ...target], { env, stdio: ['pipe', 'pipe', 'ignore'] });
     ssh.once('error', () => client.destroy());
@@ -29,7 +29,7 @@ export async function openTunnel(
   };
   const server = createServer((client) => {
     clients.add(client.on('error', () => {}).once('close', () => clients.delete(client)));
-    carry(client).catch(() => client.destroy());
+    forward(client).catch(() => client.destroy());
   });
   await once(server.listen(localPort, '127.0.0.1').unref(), 'listening');
   return () => {

@@ -18,8 +18,9 @@ const SYSTEM_VALUES: Record<SystemValue, string> = {
   freeKiB: 'df -Pk /var/lib | { read -r _ && read -r _ _ _ free _ && echo "$free"; }',
 };
 
-// Starting a process is most of what a probe costs, so these use the shell's built-ins wherever they can. One `head`
-// reads all whole files: dash's `read` takes a byte at a time, and then gets only the first byte of a file in /proc/sys.
+// Starting a process is most of a probe's cost, so these functions use shell built-ins where possible. One `head` reads
+// all unfiltered files, because dash's `read` reads a byte at a time, and so gets only the first byte of a file in
+// /proc/sys.
 const FUNCTIONS = `${FRAME_FUNCTIONS}
 LC_ALL=C; export LC_ALL
 there() {
@@ -74,42 +75,42 @@ names=$(uname -nrm); machine=\${names##* }; names=\${names% *}; release=\${names
 echo ${BEGUN}
 `;
 
-type IdOf = (probe: Probe) => number;
+type GetProbeId = (probe: Probe) => number;
 
-function skipProgram(probe: Probe, idOf: IdOf): string {
+function formatSkip(probe: Probe, getId: GetProbeId): string {
   return withFollowUps(probe)
-    .map((skipped) => `finish ${idOf(skipped)} absent`)
+    .map((skipped) => `finish ${getId(skipped)} absent`)
     .join('; ');
 }
 
-function canRun({ argv, onlyWith }: OutputProbe): string {
+function formatCanRunTest({ argv, onlyWith }: OutputProbe): string {
   return `${onlyWith === undefined ? '' : `[ -e ${quoteShellWord(onlyWith)} ] && `}installed ${quoteShellWord(argv[0])}`;
 }
 
-/** Each program reports in a stream of its own, since any of them may hang. */
-function runProgram(probe: OutputProbe, idOf: IdOf): string {
+/** Each command reports in its own stream, because any of them may hang. */
+function formatOutputProbe(probe: OutputProbe, getId: GetProbeId): string {
   const { argv, env = {}, followUp } = probe;
   const variables = Object.entries(env).map(([name, value]) => `${name}=${value}`);
-  const capture = `capture ${idOf(probe)} ${formatShellLine(['env', ...variables, ...argv])}`;
-  if (followUp === undefined) return sendFrames(capture, idOf(probe));
+  const capture = `capture ${getId(probe)} ${formatShellLine(['env', ...variables, ...argv])}`;
+  if (followUp === undefined) return sendFrames(capture, getId(probe));
   const { probe: next, unless } = followUp;
-  return `{ exec >&5; report=$(${capture}); ${sendFrames(`printf '%s\\n' "$report"`, idOf(probe))}
-if [ "\${report##* }" = 0 ] && case \${report%" ${idOf(probe)} stdout"*} in *${quoteShellWord(unless)}*) false;; esac && ${canRun(next)}
-then ${runProgram(next, idOf)}; else ${sendFrames(`{ ${skipProgram(next, idOf)}; }`, idOf(next))}; fi; }`;
+  return `{ exec >&5; report=$(${capture}); ${sendFrames(`printf '%s\\n' "$report"`, getId(probe))}
+if [ "\${report##* }" = 0 ] && case \${report%" ${getId(probe)} stdout"*} in *${quoteShellWord(unless)}*) false;; esac && ${formatCanRunTest(next)}
+then ${formatOutputProbe(next, getId)}; else ${sendFrames(`{ ${formatSkip(next, getId)}; }`, getId(next))}; fi; }`;
 }
 
-function answerProbe(probe: Probe, idOf: IdOf): string {
-  const id = idOf(probe);
+function formatProbe(probe: Probe, getId: GetProbeId): string {
+  const id = getId(probe);
   switch (probe.kind) {
     case 'output':
-      return `if ${canRun(probe)}; then ${runProgram(probe, idOf)} & else ${skipProgram(probe, idOf)}; fi`;
+      return `if ${formatCanRunTest(probe)}; then ${formatOutputProbe(probe, getId)} & else ${formatSkip(probe, getId)}; fi`;
     case 'file':
       return probe.lines === undefined
         ? `regular ${id} ${quoteShellWord(probe.path)} && set -- "$@" ${quoteShellWord(probe.path)}`
         : `lines ${id} ${formatShellLine([probe.path, probe.lines])}`;
     case 'kernel-file': {
-      const places = probe.paths.map((path) => quoteShellWord(path).replace(RELEASE, '"$release"'));
-      return `kernel_file ${id} ${quoteShellWord(probe.lines)} ${places.join(' ')}`;
+      const paths = probe.paths.map((path) => quoteShellWord(path).replace(RELEASE, '"$release"'));
+      return `kernel_file ${id} ${quoteShellWord(probe.lines)} ${paths.join(' ')}`;
     }
     case 'program':
       return `program ${id} ${quoteShellWord(probe.name)}`;
@@ -126,16 +127,16 @@ function answerProbe(probe: Probe, idOf: IdOf): string {
 }
 
 /**
- * A POSIX shell script that answers the probes. A probe's id is its place in `numbered`. The groups run in parallel,
- * and a path that hangs holds up only its own group.
+ * Builds a POSIX shell script that runs the probes. A probe's id is its index in `numbered`. The groups run in
+ * parallel, so a path that hangs blocks only its own group.
  */
 export function surveyScript(groups: readonly (readonly Probe[])[], numbered: readonly Probe[]): string {
   const jobs = groups.map((group, index) => {
-    const programsFirst = group.toSorted((a, b) => Number(b.kind === 'output') - Number(a.kind === 'output'));
-    const lines = programsFirst.map((probe) => answerProbe(probe, (item) => numbered.indexOf(item)));
-    // The group ends its stream before it waits for its programs.
+    const commandsFirst = group.toSorted((a, b) => Number(b.kind === 'output') - Number(a.kind === 'output'));
+    const lines = commandsFirst.map((probe) => formatProbe(probe, (item) => numbered.indexOf(item)));
+    // The group closes its stream before it waits for its commands.
     return `${sendFrames(`{ ${lines.join('\n')}\nfiles "$@"; exec >&-; wait; }`, `group${index}`)} &`;
   });
-  // In braces, the shell reads the whole script before it lets go of stdin.
+  // The braces make the shell read the whole script before it redirects stdin.
   return `{${FUNCTIONS}${jobs.join('\n')}\necho ${LAUNCHED}\nwait\nexit 0\n}\n`;
 }

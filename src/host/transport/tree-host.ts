@@ -9,43 +9,45 @@ import { answerFromDisk, type Locate, readLocalFile } from './local-files.ts';
 import { BASE_FOLDERS, EXTRA_FOLDERS } from './search-path.ts';
 
 const MAX_LINKS = 40;
-const SIGNS_OF_A_HOST = ['etc', 'proc', 'sys', 'usr/lib/os-release', 'System/Library/CoreServices'];
+const HOST_MARKERS = ['etc', 'proc', 'sys', 'usr/lib/os-release', 'System/Library/CoreServices'];
 
 function checkTree(dir: string): void {
-  const refuse = (message: string): InputError =>
-    new InputError('invalid-root', message, "Give the folder that holds the host's etc, proc and sys.", { file: dir });
+  const makeError = (message: string): InputError =>
+    new InputError('invalid-root', message, "Give the directory that contains the host's etc, proc and sys.", {
+      file: dir,
+    });
   let isTree: boolean;
   try {
     if (!statSync(dir).isDirectory()) throw new Error('it is not a folder');
-    isTree = SIGNS_OF_A_HOST.some((sign) => lstatSync(join(dir, sign), { throwIfNoEntry: false }) !== undefined);
+    isTree = HOST_MARKERS.some((marker) => lstatSync(join(dir, marker), { throwIfNoEntry: false }) !== undefined);
   } catch (error) {
-    throw refuse(`Cannot read it: ${describeFileError(error)}.`);
+    throw makeError(`Cannot read this directory: ${describeFileError(error)}.`);
   }
-  if (!isTree) throw refuse("This is not a copy of a host's files: it has no etc/os-release, proc or sys.");
+  if (!isTree) throw makeError("This is not a copy of a host's files: it has no etc/os-release, proc or sys.");
 }
 
-/** Resolves links as a chroot would, so that neither an absolute one nor `..` leads to this machine's files. */
-function locateIn(root: string, path: string): string {
+/** Resolves symbolic links as a chroot would, so that neither an absolute link nor `..` leads out of the tree. */
+function resolveInTree(root: string, path: string): string {
   const pending = path.split('/');
   let resolved: string[] = [];
   let links = 0;
   for (let part = pending.shift(); part !== undefined; part = pending.shift()) {
     if (part === '..') resolved.pop();
     if (part === '' || part === '.' || part === '..') continue;
-    const place = join(root, ...resolved, part);
-    if (!lstatSync(place).isSymbolicLink()) {
+    const localPath = join(root, ...resolved, part);
+    if (!lstatSync(localPath).isSymbolicLink()) {
       resolved.push(part);
       continue;
     }
     if (++links > MAX_LINKS) throw new Error('its symbolic links form a loop');
-    const target = readlinkSync(place);
+    const target = readlinkSync(localPath);
     if (target.startsWith('/')) resolved = [];
     pending.unshift(...target.split('/'));
   }
   return join(root, ...resolved);
 }
 
-function answer(probe: Probe, locate: Locate): Answer {
+function answerProbe(probe: Probe, locate: Locate): Answer {
   if ('path' in probe) return answerFromDisk(probe, locate);
   if (probe.kind === 'macs') return macsFromDisk(locate);
   if (probe.kind === 'kernel-file') {
@@ -60,19 +62,19 @@ function answer(probe: Probe, locate: Locate): Answer {
   return hasAny(BASE_FOLDERS) ? ABSENT : failed('The tree has no /usr/bin.');
 }
 
-/** A copy of a host's files, in whole or in part. It is only read. */
+/** Creates a read-only `Host` for a full or partial copy of a host's files. */
 export function treeHost(dir: string): Host {
   checkTree(dir);
   const root = resolve(dir);
-  const locate: Locate = (path) => locateIn(root, path);
+  const locate: Locate = (path) => resolveInTree(root, path);
   return {
     name: dir,
     read: (path) => readLocalFile(path, locate),
-    write: (path) => Promise.reject(new Error(`Cannot write ${path}: a copied tree is only read`)),
+    write: (path) => Promise.reject(new Error(`Cannot write ${path}: a copied tree is read-only`)),
     run: async () => ({ exitCode: 127, stdout: '', stderr: 'Nothing is run in a copied tree.\n' }),
     survey: async (probes) => ({
       live: false,
-      answers: new Map(probes.flatMap(withFollowUps).map((probe) => [probe, answer(probe, locate)])),
+      answers: new Map(probes.flatMap(withFollowUps).map((probe) => [probe, answerProbe(probe, locate)])),
     }),
   };
 }

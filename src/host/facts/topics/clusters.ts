@@ -5,8 +5,8 @@ import { attempt, type Draft, printable, Unknown } from '../draft.ts';
 import { installedEngines, KIND_CLUSTERS } from './engines.ts';
 import { TOOL_PROGRAMS } from './tools.ts';
 
-/** What an install or a first start leaves. A config file does not count: it is written beforehand. */
-const MARK_PATHS: [InstalledCluster['distro'], string[]][] = [
+/** The paths that an install or a first start creates. Config files do not count, because they are written earlier. */
+const MARKER_PATHS: [InstalledCluster['distro'], string[]][] = [
   [
     'k3s',
     [
@@ -21,7 +21,7 @@ const MARK_PATHS: [InstalledCluster['distro'], string[]][] = [
   ['rke', ['/etc/kubernetes/ssl/kubecfg-kube-node.yaml', '/opt/rke/etc/kubernetes/ssl']],
   ['rke2', ['/etc/rancher/rke2/rke2.yaml', '/var/lib/rancher/rke2/agent']],
 ];
-const MARKS = MARK_PATHS.map(([distro, paths]) => ({ distro, marks: paths.map(exists) }));
+const MARKERS = MARKER_PATHS.map(([distro, paths]) => ({ distro, markers: paths.map(exists) }));
 const VAR_LIB = exists('/var/lib');
 const CNI_PLUGINS = folder('/opt/cni/bin');
 const OPT = exists('/opt');
@@ -30,30 +30,33 @@ const KUBECONFIG: Probe = { kind: 'kubeconfig' };
 const CURRENT_CONTEXT =
   /(?:^|[{,])[ \t]*["']?current-context["']?[ \t]*:[ \t]*(?:"([^"\n]*)"|'([^'\n]*)'|([^#,}\n]*))/gm;
 
-function kindClusters(answers: Answers): string[] {
+function listKindClusters(answers: Answers): string[] {
   if (!answers.live || !answers.has(TOOL_PROGRAMS.kind)) return [];
   const ready = installedEngines(answers).filter(({ state }) => state === 'ready');
   const lines = ready.flatMap(({ name }) => linesOf(answers.need(KIND_CLUSTERS[name])));
-  // A name has no spaces, unlike "No kind clusters found."
+  // A cluster name has no spaces, which tells it apart from the message "No kind clusters found."
   return sorted(lines.map(printable).filter((line) => /^\S+$/.test(line)));
 }
 
-function installedClusters(answers: Answers): Draft<InstalledCluster>[] {
+function listInstalledClusters(answers: Answers): Draft<InstalledCluster>[] {
   const nameless = new Unknown("Only kind's clusters have a name that the host knows.");
-  const native = MARKS.filter(({ marks }) => answers.hasAny(marks)).map(({ distro }) => ({ distro, name: nameless }));
-  if (native.length === 0) answers.needCopied(VAR_LIB);
-  return [...native, ...kindClusters(answers).map((name) => ({ distro: 'kind' as const, name }))];
+  const onHost = MARKERS.filter(({ markers }) => answers.hasAny(markers)).map(({ distro }) => ({
+    distro,
+    name: nameless,
+  }));
+  if (onHost.length === 0) answers.needCopied(VAR_LIB);
+  return [...onHost, ...listKindClusters(answers).map((name) => ({ distro: 'kind' as const, name }))];
 }
 
-function cniPlugins(answers: Answers): string[] {
+function listCniPlugins(answers: Answers): string[] {
   answers.needCopied(OPT);
   const names = linesOf(answers.text(CNI_PLUGINS) ?? '').map(printable);
   // The plugins' release archive also unpacks its licence and its README there.
   return sorted(names.filter((name) => !/^(\.|LICENSE|README|$)/.test(name)));
 }
 
-/** As in kubectl, the first file that sets one wins. */
-function currentContext(kubeconfigs: string): string {
+/** As in kubectl, the first file that sets a context wins. */
+function parseCurrentContext(kubeconfigs: string): string {
   const values = [...kubeconfigs.matchAll(CURRENT_CONTEXT)].map(
     ([, double, single, plain = '']) => double ?? single ?? plain.trim().replace(/^(null|~)$/, ''),
   );
@@ -61,10 +64,10 @@ function currentContext(kubeconfigs: string): string {
 }
 
 export const clusters: Topic<'clusters' | 'cniPlugins' | 'kubeContext'> = {
-  probes: [...MARKS.flatMap(({ marks }) => marks), VAR_LIB, CNI_PLUGINS, OPT, KUBECONFIG],
+  probes: [...MARKERS.flatMap(({ markers }) => markers), VAR_LIB, CNI_PLUGINS, OPT, KUBECONFIG],
   interpret: (answers) => ({
-    clusters: attempt(() => installedClusters(answers)),
-    cniPlugins: attempt(() => cniPlugins(answers)),
-    kubeContext: attempt(() => currentContext(answers.need(KUBECONFIG))),
+    clusters: attempt(() => listInstalledClusters(answers)),
+    cniPlugins: attempt(() => listCniPlugins(answers)),
+    kubeContext: attempt(() => parseCurrentContext(answers.need(KUBECONFIG))),
   }),
 };

@@ -6,8 +6,8 @@ const RESOLV_CONF = file('/etc/resolv.conf', 'nameserver');
 const UPSTREAM = file('/run/systemd/resolve/resolv.conf', 'nameserver');
 const RUN = exists('/run');
 
-/** In the order that they are asked. */
-function nameServers(text = ''): string[] {
+/** Returns the name servers in the order in which the resolver queries them. */
+function parseNameServers(text = ''): string[] {
   return [...text.matchAll(/^[ \t]*nameserver[ \t]+([^\s#;]+)/gm)].map(([, address = '']) => address);
 }
 
@@ -15,10 +15,10 @@ export const dns: Topic<'dns'> = {
   probes: [RESOLV_CONF, UPSTREAM, RUN],
   interpret: (answers) => ({
     dns: {
-      servers: attempt(() => nameServers(answers.live ? answers.text(RESOLV_CONF) : answers.need(RESOLV_CONF))),
+      servers: attempt(() => parseNameServers(answers.live ? answers.text(RESOLV_CONF) : answers.need(RESOLV_CONF))),
       upstream: attempt(() => {
         answers.needCopied(RUN);
-        return nameServers(answers.text(UPSTREAM));
+        return parseNameServers(answers.text(UPSTREAM));
       }),
     },
   }),

@@ -10,13 +10,13 @@ import { isMac, unameIfKnown } from './platform.ts';
 
 const NAMES = ['docker', 'podman'] as const;
 
-/** Some Docker clients exit 0 without a daemon, and say so only under this key. */
+/** Some Docker clients exit 0 when no daemon is running, and report the error only under this key. */
 const SERVER_ERRORS = 'ServerErrors';
 
 export const KIND_CLUSTERS = keyed(NAMES, (name) =>
   output(['kind', 'get', 'clusters'], { env: { KIND_EXPERIMENTAL_PROVIDER: name } }),
 );
-const PROGRAMS = keyed(NAMES, program);
+const BINARIES = keyed(NAMES, program);
 const INFO: Record<Engine['name'], OutputProbe> = keyed(NAMES, (name) =>
   output([name, 'info', '--format', name === 'docker' ? '{{json .}}' : 'json'], {
     followUp: { probe: KIND_CLUSTERS[name], unless: SERVER_ERRORS },
@@ -32,8 +32,8 @@ function hasSeparateKernel(answers: Answers, info: EngineInfo): boolean | undefi
   return kernel === undefined || info.kernel === undefined ? undefined : kernel !== info.kernel;
 }
 
-/** Why the engine gave no facts, if it did not. */
-function refusal(result: RunResult, json: unknown): string | undefined {
+/** Returns the error message if the engine's `info` command failed. */
+function findEngineError(result: RunResult, json: unknown): string | undefined {
   const errors = getValueAt(json, SERVER_ERRORS);
   if (Array.isArray(errors) && errors.length > 0) return errors.join(' ');
   if (result.exitCode === 0 && getValueAt(json, 'ServerVersion') !== '') return undefined;
@@ -41,41 +41,43 @@ function refusal(result: RunResult, json: unknown): string | undefined {
   return denied ?? complaint({ ...result, stdout: '' });
 }
 
-function engine(answers: Answers, name: Engine['name']): Draft<Engine>[] {
-  const result = answers.has(PROGRAMS[name]) ? answers.result(INFO[name]) : undefined;
+function readEngine(answers: Answers, name: Engine['name']): Draft<Engine>[] {
+  const result = answers.has(BINARIES[name]) ? answers.result(INFO[name]) : undefined;
   if (result === undefined) return [];
   const json = parseJson(result.stdout);
-  // The podman-docker package installs a `docker` that is Podman, and kind does not take it for Docker.
+  // The podman-docker package installs a `docker` command that runs Podman, and kind does not treat that as Docker.
   if (name === 'docker' && (getValueAt(json, 'host') !== undefined || result.stderr.includes('using podman')))
     return [];
-  const cause = refusal(result, json);
-  const gap = new Unknown(cause === undefined ? `\`${name} info\` does not say.` : `${name} does not answer: ${cause}`);
-  const said = name === 'docker' ? dockerInfo(json, answers.peek(DOCKER_HOST) ?? '') : podmanInfo(json);
-  const info = cause === undefined ? said : undefined;
-  const trouble = /permission denied/i.test(cause ?? '') ? 'permission-denied' : 'stopped';
+  const cause = findEngineError(result, json);
+  const unknown = new Unknown(
+    cause === undefined ? `\`${name} info\` does not say.` : `${name} does not answer: ${cause}`,
+  );
+  const reported = name === 'docker' ? dockerInfo(json, answers.peek(DOCKER_HOST) ?? '') : podmanInfo(json);
+  const info = cause === undefined ? reported : undefined;
+  const failedState = /permission denied/i.test(cause ?? '') ? 'permission-denied' : 'stopped';
   return [
     {
       name,
-      state: info ? 'ready' : trouble,
-      version: info?.version ?? gap,
-      rootless: info?.rootless ?? gap,
-      separateKernel: (info && hasSeparateKernel(answers, info)) ?? gap,
-      selinux: info?.selinux ?? gap,
-      apparmor: info?.apparmor ?? gap,
-      cgroupVersion: info?.cgroupVersion ?? gap,
-      kernel: info?.kernel ?? gap,
-      cpus: info?.cpus ?? gap,
-      memoryMiB: info?.memoryMiB ?? gap,
+      state: info ? 'ready' : failedState,
+      version: info?.version ?? unknown,
+      rootless: info?.rootless ?? unknown,
+      separateKernel: (info && hasSeparateKernel(answers, info)) ?? unknown,
+      selinux: info?.selinux ?? unknown,
+      apparmor: info?.apparmor ?? unknown,
+      cgroupVersion: info?.cgroupVersion ?? unknown,
+      kernel: info?.kernel ?? unknown,
+      cpus: info?.cpus ?? unknown,
+      memoryMiB: info?.memoryMiB ?? unknown,
     },
   ];
 }
 
 export function installedEngines(answers: Answers): Draft<Engine>[] {
   const order = answers.peek(PROVIDER) === 'podman' ? NAMES.toReversed() : NAMES;
-  return order.flatMap((name) => engine(answers, name));
+  return order.flatMap((name) => readEngine(answers, name));
 }
 
 export const engines: Topic<'engines'> = {
-  probes: [...Object.values(PROGRAMS), ...Object.values(INFO), PROVIDER, DOCKER_HOST],
+  probes: [...Object.values(BINARIES), ...Object.values(INFO), PROVIDER, DOCKER_HOST],
   interpret: (answers) => ({ engines: attempt(() => installedEngines(answers)) }),
 };

@@ -14,8 +14,9 @@ const GO_ARCHITECTURES: [string, RegExp][] = [
   ['loong64', /^loongarch64$/],
 ];
 
-function architecture(answers: Answers): string {
-  // /proc/sys/kernel/arch is as young as Linux 6.1, but Red Hat and Debian end the kernel's name with it.
+function readArchitecture(answers: Answers): string {
+  // /proc/sys/kernel/arch exists only since Linux 6.1, but Red Hat and Debian end the kernel release with the
+  // architecture.
   const suffix = /[.-](x86_64|amd64|aarch64|arm64|ppc64le|s390x)$/.exec(unameIfKnown(answers, 'kernel') ?? '')?.[1];
   const machine = unameIfKnown(answers, 'machine') ?? suffix ?? uname(answers, 'machine');
   return GO_ARCHITECTURES.find(([, pattern]) => pattern.test(machine))?.[0] ?? machine;
@@ -25,7 +26,7 @@ export const identity: Topic<'hostname' | 'arch' | 'kernel' | 'user'> = {
   probes: [UID, USER],
   interpret: (answers) => ({
     hostname: attempt(() => uname(answers, 'hostname')),
-    arch: attempt(() => architecture(answers)),
+    arch: attempt(() => readArchitecture(answers)),
     kernel: attempt(() => uname(answers, 'kernel')),
     user: {
       name: attempt(() => answers.need(USER) || unknown('The user has no name.')),

@@ -8,7 +8,7 @@ import { needLinux } from './platform.ts';
 const OPTION_LINE = `^CONFIG_(${KERNEL_OPTIONS.join('|')})=[ym]`;
 const MODULE_LINE = `^[-a-zA-Z0-9_/]*/(${NETWORK_MODULES.join('|')})\\.ko`;
 
-// Not /usr/src/linux/.config, which may be another kernel's.
+// /usr/src/linux/.config is left out, because it may belong to another kernel.
 const CONFIG: KernelFileProbe = {
   kind: 'kernel-file',
   paths: [
@@ -32,26 +32,26 @@ const MODULE_LISTS = ['dep', 'builtin'].map(
 );
 const LOADED = file('/proc/modules', `^(${NETWORK_MODULES.join('|')}) `);
 
-function named(text: string, pattern: string): string[] {
+function matchNames(text: string, pattern: string): string[] {
   return [...text.matchAll(new RegExp(pattern, 'gm'))].map(([, name = '']) => name);
 }
 
-function missingOptions(answers: Answers): string[] {
+function listMissingOptions(answers: Answers): string[] {
   needLinux(answers);
   const config =
     answers.text(CONFIG) ?? unknown("The kernel's config is in none of the usual places, or only root can read it.");
-  const present = named(config, OPTION_LINE);
+  const present = matchNames(config, OPTION_LINE);
   if (present.length === 0) unknown("The kernel's config is empty or damaged.");
   return sorted(
     KERNEL_OPTIONS.filter((option) => !option.split('|').some((name) => present.includes(name))).map(getOptionName),
   );
 }
 
-function missingModules(answers: Answers): string[] {
+function listMissingModules(answers: Answers): string[] {
   needLinux(answers);
   const present = [
-    ...MODULE_LISTS.flatMap((list) => named(answers.need(list), MODULE_LINE)),
-    ...named(answers.peek(LOADED) ?? '', '^(\\w+) '),
+    ...MODULE_LISTS.flatMap((list) => matchNames(answers.need(list), MODULE_LINE)),
+    ...matchNames(answers.peek(LOADED) ?? '', '^(\\w+) '),
   ];
   return NETWORK_MODULES.filter((name) => !present.includes(name));
 }
@@ -59,7 +59,7 @@ function missingModules(answers: Answers): string[] {
 export const kernelBuild: Topic<'missingKernelOptions' | 'missingModules'> = {
   probes: [CONFIG, ...MODULE_LISTS, LOADED],
   interpret: (answers) => ({
-    missingModules: attempt(() => missingModules(answers)),
-    missingKernelOptions: attempt(() => missingOptions(answers)),
+    missingModules: attempt(() => listMissingModules(answers)),
+    missingKernelOptions: attempt(() => listMissingOptions(answers)),
   }),
 };

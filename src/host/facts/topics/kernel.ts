@@ -11,49 +11,51 @@ const V2_CONTROLLERS = file('/sys/fs/cgroup/cgroup.controllers');
 const CGROUP_ROOT = folder('/sys/fs/cgroup');
 const V1_CONTROLLERS = file('/proc/cgroups');
 const LOADED_MODULES = file('/proc/modules', `^(${MODULES.join('|')}) `);
-const SETTINGS = keyed(SYSCTLS, (name) => file(`/proc/sys/${name.replaceAll('.', '/')}`));
+const SYSCTL_FILES = keyed(SYSCTLS, (name) => file(`/proc/sys/${name.replaceAll('.', '/')}`));
 
-/** A built-in module shows in /sys/module only if it has parameters, and these two have none. */
-const OTHER_SIGNS: Partial<Record<Module, Probe[]>> = {
+/** A built-in module appears in /sys/module only if it has parameters, and these two have none. */
+const EXTRA_MODULE_MARKERS: Partial<Record<Module, Probe[]>> = {
   br_netfilter: [exists('/proc/sys/net/bridge/bridge-nf-call-iptables')],
   ip_tables: [exists('/proc/net/ip_tables_names')],
 };
-const SIGNS = keyed(MODULES, (name) => [exists(`/sys/module/${name}`), ...(OTHER_SIGNS[name] ?? [])]);
+const MODULE_MARKERS = keyed(MODULES, (name) => [exists(`/sys/module/${name}`), ...(EXTRA_MODULE_MARKERS[name] ?? [])]);
 
-function v1Controllers(table: string): { name: string; mounted: boolean }[] {
+function parseV1Controllers(table: string): { name: string; mounted: boolean }[] {
   return linesOf(table)
     .map(wordsOf)
     .filter((columns) => columns[3] === '1')
     .map(([name = '', hierarchy]) => ({ name, mounted: hierarchy !== '0' }));
 }
 
-function cgroupVersion(answers: Answers): 1 | 2 {
+function readCgroupVersion(answers: Answers): 1 | 2 {
   needLinux(answers);
   if (answers.has(V2_CONTROLLERS)) return 2;
-  const hasV1Folder = /^(memory|cpu|cpuset|cpu,cpuacct|pids|systemd|unified)$/m.test(answers.text(CGROUP_ROOT) ?? '');
-  if (hasV1Folder || v1Controllers(answers.peek(V1_CONTROLLERS) ?? '').some(({ mounted }) => mounted)) return 1;
+  const hasV1Directory = /^(memory|cpu|cpuset|cpu,cpuacct|pids|systemd|unified)$/m.test(
+    answers.text(CGROUP_ROOT) ?? '',
+  );
+  if (hasV1Directory || parseV1Controllers(answers.peek(V1_CONTROLLERS) ?? '').some(({ mounted }) => mounted)) return 1;
   return answers.live ? unknown(NO_CGROUPS) : answers.lacks(V2_CONTROLLERS);
 }
 
-function controllers(answers: Answers): string[] {
-  if (cgroupVersion(answers) === 2) return sorted(wordsOf(answers.need(V2_CONTROLLERS)));
-  return sorted(v1Controllers(answers.need(V1_CONTROLLERS)).map(({ name }) => name));
+function listControllers(answers: Answers): string[] {
+  if (readCgroupVersion(answers) === 2) return sorted(wordsOf(answers.need(V2_CONTROLLERS)));
+  return sorted(parseV1Controllers(answers.need(V1_CONTROLLERS)).map(({ name }) => name));
 }
 
 function isLoaded(answers: Answers, name: Module): boolean {
   needLinux(answers);
-  const listed = linesOf(answers.peek(LOADED_MODULES) ?? '').some((line) => line.startsWith(`${name} `));
-  if (listed || answers.hasAny(SIGNS[name])) return true;
+  const isListed = linesOf(answers.peek(LOADED_MODULES) ?? '').some((line) => line.startsWith(`${name} `));
+  if (isListed || answers.hasAny(MODULE_MARKERS[name])) return true;
   answers.needCopied(LOADED_MODULES);
   return false;
 }
 
-function setting(answers: Answers, probe: Probe): string {
+function readSysctl(answers: Answers, probe: Probe): string {
   needLinux(answers);
-  const absent = answers.live
+  const absentReason = answers.live
     ? 'The kernel has no such setting, or its module is not loaded.'
     : 'It is not in the tree.';
-  return answers.text(probe) ?? unknown(absent);
+  return answers.text(probe) ?? unknown(absentReason);
 }
 
 export const kernel: Topic<'cgroups' | 'modules' | 'sysctls'> = {
@@ -62,12 +64,15 @@ export const kernel: Topic<'cgroups' | 'modules' | 'sysctls'> = {
     CGROUP_ROOT,
     V1_CONTROLLERS,
     LOADED_MODULES,
-    ...Object.values(SIGNS).flat(),
-    ...Object.values(SETTINGS),
+    ...Object.values(MODULE_MARKERS).flat(),
+    ...Object.values(SYSCTL_FILES),
   ],
   interpret: (answers) => ({
-    cgroups: { version: attempt(() => cgroupVersion(answers)), controllers: attempt(() => controllers(answers)) },
+    cgroups: {
+      version: attempt(() => readCgroupVersion(answers)),
+      controllers: attempt(() => listControllers(answers)),
+    },
     modules: keyed(MODULES, (name) => attempt(() => isLoaded(answers, name))),
-    sysctls: keyed(SYSCTLS, (name) => attempt(() => setting(answers, SETTINGS[name]))),
+    sysctls: keyed(SYSCTLS, (name) => attempt(() => readSysctl(answers, SYSCTL_FILES[name]))),
   }),
 };

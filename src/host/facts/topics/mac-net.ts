@@ -3,33 +3,31 @@ import { DEFAULT_ROUTE } from '../../../model/facts.ts';
 import { linesOf, wordsOf } from '../answers.ts';
 import { unknown } from '../draft.ts';
 
-/** `netstat -an`, which puts a dot before the port: `tcp4 0 0 *.22 *.* LISTEN`. */
+/** Parses the output of `netstat -an`, which puts a dot before the port: `tcp4 0 0 *.22 *.* LISTEN`. */
 export function parseMacSockets(table: string): ListeningPort[] {
   return linesOf(table).flatMap((line) => {
     const [, kind, family, host = '', port, state] =
       /^(tcp|udp)(\d+) +\d+ +\d+ +(\S+)\.(\d+) +\*\.\* *(\S*)/.exec(line) ?? [];
     if (port === undefined || (kind === 'tcp' && state !== 'LISTEN')) return [];
-    const everywhere = family === '4' ? '0.0.0.0' : '::';
-    return [
-      { port: Number(port), protocol: kind === 'tcp' ? 'tcp' : 'udp', address: host === '*' ? everywhere : host },
-    ];
+    const wildcard = family === '4' ? '0.0.0.0' : '::';
+    return [{ port: Number(port), protocol: kind === 'tcp' ? 'tcp' : 'udp', address: host === '*' ? wildcard : host }];
   });
 }
 
-/** netstat leaves out trailing zeros, and the prefix too where the octets give it: `192.168.1`, `10.8/14`. */
-function macCidr(destination: string): string | undefined {
+/** netstat omits trailing zeros, and also the prefix length if the octets imply it: `192.168.1`, `10.8/14`. */
+function toCidr(destination: string): string | undefined {
   if (destination === 'default') return DEFAULT_ROUTE;
   const [, start, prefix] = /^(\d+(?:\.\d+){0,3})(?:\/(\d+))?$/.exec(destination) ?? [];
   const octets = start?.split('.');
   return octets && `${[...octets, '0', '0', '0'].slice(0, 4).join('.')}/${prefix ?? octets.length * 8}`;
 }
 
-/** `netstat -rn -f inet`, in its own order, without the neighbours that ARP clones into it (flag W). */
+/** Parses the output of `netstat -rn -f inet` in order, and skips the neighbour entries that ARP adds (flag W). */
 export function parseMacRoutes(table: string): Route[] {
   const rows = linesOf(table).map(wordsOf);
   const deviceColumn = rows.find((row) => row.includes('Netif'))?.indexOf('Netif') ?? 3;
   return rows.flatMap((row) => {
-    const [cidr, device] = [macCidr(row[0] ?? ''), row[deviceColumn]];
+    const [cidr, device] = [toCidr(row[0] ?? ''), row[deviceColumn]];
     return cidr === undefined || device === undefined || row[2]?.includes('W') ? [] : [{ cidr, device }];
   });
 }

@@ -30,34 +30,34 @@ function isBigEndian(answers: Answers): boolean {
   return /^(s390x?|ppc64|sparc64)$/.test(unameIfKnown(answers, 'machine') ?? '');
 }
 
-function sortedOnce<T>(items: readonly T[], keyOf: (item: T) => string): T[] {
-  const byKey = new Map(items.map((item) => [keyOf(item).replace(/\d+/g, (digits) => digits.padStart(5, '0')), item]));
+function sortUniqueBy<T>(items: readonly T[], getKey: (item: T) => string): T[] {
+  const byKey = new Map(items.map((item) => [getKey(item).replace(/\d+/g, (digits) => digits.padStart(5, '0')), item]));
   return [...byKey].sort(([a], [b]) => (a < b ? -1 : 1)).map(([, item]) => item);
 }
 
-function sockets(answers: Answers): ListeningPort[] {
+function listSockets(answers: Answers): ListeningPort[] {
   if (isMac(answers)) return parseMacSockets(answers.need(MAC_SOCKETS));
-  // The others may be missing: a kernel without IPv6 has no tables for it.
+  // Only this table is required, because a kernel without IPv6 has no IPv6 tables.
   answers.need(TCP);
   return SOCKET_TABLES.flatMap(([protocol, table]) =>
     parseSockets(answers.text(table) ?? '', protocol, isBigEndian(answers)),
   );
 }
 
-function routes(answers: Answers): Route[] {
+function listRoutes(answers: Answers): Route[] {
   if (isMac(answers)) return parseMacRoutes(answers.need(MAC_ROUTES));
   return parseRoutes(answers.need(ROUTES), isBigEndian(answers)).map(({ cidr, device }) => ({ cidr, device }));
 }
 
-function address(answers: Answers): string {
-  if (isMac(answers)) return macSourceAddress(routes(answers), answers.need(MAC_ADDRESSES));
+function readSourceAddress(answers: Answers): string {
+  if (isMac(answers)) return macSourceAddress(listRoutes(answers), answers.need(MAC_ADDRESSES));
   return sourceAddress(
     parseRoutes(answers.need(ROUTES), isBigEndian(answers)),
     parseOwnAddresses(answers.need(ADDRESSES)),
   );
 }
 
-function addresses(answers: Answers): string[] {
+function listAddresses(answers: Answers): string[] {
   if (!isMac(answers)) return parseOwnAddresses(answers.need(ADDRESSES));
   return sorted(answers.need(MAC_ADDRESSES).match(/(?<=\binet )(?!127\.)[\d.]+/g) ?? []);
 }
@@ -70,12 +70,12 @@ export const network: Topic<'network'> = {
   probes: [...SOCKET_TABLES.map(([, table]) => table), ROUTES, ADDRESSES, MAC_SOCKETS, MAC_ROUTES, MAC_ADDRESSES],
   interpret: (answers) => ({
     network: {
-      address: attempt(() => address(answers)),
-      addresses: attempt(() => addresses(answers)),
+      address: attempt(() => readSourceAddress(answers)),
+      addresses: attempt(() => listAddresses(answers)),
       listening: attempt(() =>
-        sortedOnce(sockets(answers), (socket) => `${socket.port} ${socket.protocol} ${socket.address}`),
+        sortUniqueBy(listSockets(answers), (socket) => `${socket.port} ${socket.protocol} ${socket.address}`),
       ),
-      routes: attempt(() => sortedOnce(routes(answers), ({ cidr, device }) => `${cidr} ${device}`)),
+      routes: attempt(() => sortUniqueBy(listRoutes(answers), ({ cidr, device }) => `${cidr} ${device}`)),
     },
   }),
 };

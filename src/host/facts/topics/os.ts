@@ -15,7 +15,7 @@ const TRANSACTIONAL_UPDATE = exists('/usr/sbin/transactional-update');
 const MANAGER_NAMES = ['apt', 'dnf', 'yum', 'zypper', 'pacman', 'apk'] as const;
 const MANAGERS = keyed(MANAGER_NAMES, (name) => program(name === 'apt' ? 'apt-get' : name));
 
-/** Matched against `ID`, then each word of `ID_LIKE`. */
+/** These patterns are matched against `ID`, and then against each word of `ID_LIKE`. */
 const FAMILIES: [OsFamily, RegExp][] = [
   ['debian', /^(debian|ubuntu|raspbian)$/],
   ['redhat', /^(rhel|fedora|centos|rocky|almalinux|ol|amzn|rhcos)$/],
@@ -35,11 +35,11 @@ const FAMILY_MANAGERS: Partial<Record<OsFamily, keyof typeof MANAGERS>> = {
 };
 
 const TRANSACTIONAL_IDS = /^(sle?-micro|(open)?suse-microos|opensuse-(leap-micro|aeon|kalpa))/;
-const SEALED_IDS = /^(flatcar|coreos|cos|bottlerocket|talos|steamos|nixos|macos)$/;
+const NO_PACKAGE_MANAGER_IDS = /^(flatcar|coreos|cos|bottlerocket|talos|steamos|nixos|macos)$/;
 
-type Release = ReadonlyMap<string, string>;
+type OsRelease = ReadonlyMap<string, string>;
 
-function releaseOf(answers: Answers): Release {
+function readOsRelease(answers: Answers): OsRelease {
   const plist = answers.peek(MAC_VERSION);
   if (plist !== undefined) {
     const version = /<key>ProductVersion<\/key>\s*<string>([^<]*)/.exec(plist)?.[1] ?? '';
@@ -48,42 +48,44 @@ function releaseOf(answers: Answers): Release {
   return parseAssignments(answers.peek(OS_RELEASE) || answers.peek(VENDOR_OS_RELEASE) || answers.need(OS_RELEASE));
 }
 
-function field(release: Release, key: string): string {
+function requireField(release: OsRelease, key: string): string {
   return printable(release.get(key) ?? '') || unknown(`The host's os-release has no ${key}.`);
 }
 
-/** Pitfalls compare the ids that are known here. Any other stays as it is spelled, such as `XCP-ng`. */
+/** Converts a known id to lower case, because pitfalls compare those. Any other id, such as `XCP-ng`, is unchanged. */
 export function usualId(id: string): string {
   return FAMILIES.some(([, pattern]) => pattern.test(id.toLowerCase())) ? id.toLowerCase() : id;
 }
 
-function familyOf(release: Release): OsFamily {
-  const names = wordsOf(`${field(release, 'ID')} ${release.get('ID_LIKE') ?? ''}`.toLowerCase());
+function detectFamily(release: OsRelease): OsFamily {
+  const names = wordsOf(`${requireField(release, 'ID')} ${release.get('ID_LIKE') ?? ''}`.toLowerCase());
   return names.map((name) => FAMILIES.find(([, pattern]) => pattern.test(name))?.[0]).find(Boolean) ?? 'other';
 }
 
-/** How a system with a read-only `/usr` takes packages; `undefined` for an ordinary one. */
-function imageManager(answers: Answers): PackageManager | undefined {
-  const release = releaseOf(answers);
-  const id = field(release, 'ID').toLowerCase();
+/** Detects how a system with a read-only `/usr` installs packages. Returns `undefined` for a mutable system. */
+function detectImmutableManager(answers: Answers): PackageManager | undefined {
+  const release = readOsRelease(answers);
+  const id = requireField(release, 'ID').toLowerCase();
   const variant = release.get('VARIANT_ID')?.toLowerCase();
-  if (SEALED_IDS.test(id)) return 'none';
+  if (NO_PACKAGE_MANAGER_IDS.test(id)) return 'none';
   if (release.get('OSTREE_VERSION') || variant === 'coreos' || answers.has(OSTREE_BOOTED)) return 'rpm-ostree';
-  const transactional = TRANSACTIONAL_IDS.test(id) || variant === 'transactional' || answers.has(TRANSACTIONAL_UPDATE);
-  return transactional ? 'transactional-update' : undefined;
+  const isTransactional =
+    TRANSACTIONAL_IDS.test(id) || variant === 'transactional' || answers.has(TRANSACTIONAL_UPDATE);
+  return isTransactional ? 'transactional-update' : undefined;
 }
 
-function usualManager(release: Release): keyof typeof MANAGERS | undefined {
-  const manager = FAMILY_MANAGERS[familyOf(release)];
+function getDefaultManager(release: OsRelease): keyof typeof MANAGERS | undefined {
+  const manager = FAMILY_MANAGERS[detectFamily(release)];
   const major = Number.parseInt(release.get('VERSION_ID') ?? '', 10);
   return manager === 'dnf' && major < (release.get('ID')?.toLowerCase() === 'amzn' ? 2022 : 8) ? 'yum' : manager;
 }
 
-function packageManager(answers: Answers): PackageManager {
-  const usual = usualManager(releaseOf(answers));
+function detectPackageManager(answers: Answers): PackageManager {
+  const defaultManager = getDefaultManager(readOsRelease(answers));
   const installed = MANAGER_NAMES.filter((name) => answers.peek(MANAGERS[name]) !== undefined);
-  // Debian packages other families' managers too, for building their images.
-  const manager = installed.find((name) => name === usual) ?? installed[0] ?? (answers.live ? undefined : usual);
+  // The family's default is preferred, because Debian also ships other families' package managers for building images.
+  const manager =
+    installed.find((name) => name === defaultManager) ?? installed[0] ?? (answers.live ? undefined : defaultManager);
   return manager ?? MANAGER_NAMES.find((name) => answers.has(MANAGERS[name])) ?? 'none';
 }
 
@@ -98,13 +100,13 @@ export const os: Topic<'os'> = {
   ],
   interpret: (answers) => ({
     os: {
-      id: attempt(() => usualId(field(releaseOf(answers), 'ID'))),
-      versionId: attempt(() => field(releaseOf(answers), 'VERSION_ID')),
-      name: attempt(() => releaseOf(answers).get('PRETTY_NAME') || field(releaseOf(answers), 'NAME')),
-      family: attempt(() => familyOf(releaseOf(answers))),
-      variant: attempt(() => field(releaseOf(answers), 'VARIANT_ID').toLowerCase()),
-      immutable: attempt(() => imageManager(answers) !== undefined),
-      packageManager: attempt(() => imageManager(answers) ?? packageManager(answers)),
+      id: attempt(() => usualId(requireField(readOsRelease(answers), 'ID'))),
+      versionId: attempt(() => requireField(readOsRelease(answers), 'VERSION_ID')),
+      name: attempt(() => readOsRelease(answers).get('PRETTY_NAME') || requireField(readOsRelease(answers), 'NAME')),
+      family: attempt(() => detectFamily(readOsRelease(answers))),
+      variant: attempt(() => requireField(readOsRelease(answers), 'VARIANT_ID').toLowerCase()),
+      immutable: attempt(() => detectImmutableManager(answers) !== undefined),
+      packageManager: attempt(() => detectImmutableManager(answers) ?? detectPackageManager(answers)),
       raspberryPi: attempt(() => isRaspberryPi(answers)),
       wsl: attempt(() => isWsl(answers)),
       container: attempt(() => containerManager(answers)),

@@ -3,7 +3,7 @@ import { overlap } from '../../../util/cidr.ts';
 import { linesOf, sorted, wordsOf } from '../answers.ts';
 import { unknown } from '../draft.ts';
 
-/** The kernel's numbers for LISTEN and, since UDP has no such state, for a socket without a peer. */
+/** The kernel's state codes for LISTEN and, since UDP has no such state, for an unconnected socket. */
 export const LISTENING_STATE = { tcp: '0A', udp: '07' };
 
 export interface KernelRoute extends Route {
@@ -12,13 +12,13 @@ export interface KernelRoute extends Route {
 }
 
 /** The kernel prints an address as 32-bit words in the machine's byte order. */
-function addressBytes(hex: string, bigEndian: boolean): Buffer {
+function toAddressBytes(hex: string, isBigEndian: boolean): Buffer {
   const bytes = Buffer.from(hex, 'hex');
-  return bigEndian ? bytes : bytes.swap32();
+  return isBigEndian ? bytes : bytes.swap32();
 }
 
-function address(hex: string, bigEndian: boolean): string {
-  const bytes = addressBytes(hex, bigEndian);
+function formatAddress(hex: string, isBigEndian: boolean): string {
+  const bytes = toAddressBytes(hex, isBigEndian);
   if (bytes.length === 4) return bytes.join('.');
   const text = bytes.toString('hex');
   if (text.startsWith(`${'0'.repeat(20)}ffff`)) return bytes.subarray(12).join('.');
@@ -26,53 +26,57 @@ function address(hex: string, bigEndian: boolean): string {
   return new URL(`http://[${text.replace(/.{4}(?!$)/g, '$&:')}]`).hostname.slice(1, -1);
 }
 
-/** /proc/net/tcp and its like. */
-export function parseSockets(table: string, protocol: 'tcp' | 'udp', bigEndian: boolean): ListeningPort[] {
+/** Parses /proc/net/tcp, or another socket table in the same format. */
+export function parseSockets(table: string, protocol: 'tcp' | 'udp', isBigEndian: boolean): ListeningPort[] {
   const rows = table.matchAll(/^ *\d+: ([0-9A-F]{8}|[0-9A-F]{32}):([0-9A-F]{4}) \S+ ([0-9A-F]{2}) /gm);
   return [...rows]
     .filter(([, , port, state]) => state === LISTENING_STATE[protocol] && port !== '0000')
     .map(([, hex = '', port = '']) => ({
       port: Number.parseInt(port, 16),
       protocol,
-      address: address(hex, bigEndian),
+      address: formatAddress(hex, isBigEndian),
     }));
 }
 
-/** /proc/net/route */
-export function parseRoutes(table: string, bigEndian: boolean): KernelRoute[] {
+/** Parses /proc/net/route. */
+export function parseRoutes(table: string, isBigEndian: boolean): KernelRoute[] {
   return linesOf(table).flatMap((line) => {
     const [device = '', destination = '', gateway = '', , , , metric, mask = ''] = wordsOf(line);
     if (![destination, gateway, mask].every((hex) => /^[0-9A-F]{8}$/i.test(hex))) return [];
-    const prefix = Math.clz32(~addressBytes(mask, bigEndian).readUInt32BE());
-    const cidr = `${address(destination, bigEndian)}/${prefix}`;
-    return [{ cidr, device, gateway: address(gateway, bigEndian), metric: Number(metric) }];
+    const prefix = Math.clz32(~toAddressBytes(mask, isBigEndian).readUInt32BE());
+    const cidr = `${formatAddress(destination, isBigEndian)}/${prefix}`;
+    return [{ cidr, device, gateway: formatAddress(gateway, isBigEndian), metric: Number(metric) }];
   });
 }
 
-/** The host's own addresses, from /proc/net/fib_trie. */
+/** Parses the host's addresses, except for loopback, from /proc/net/fib_trie. */
 export function parseOwnAddresses(trie: string): string[] {
-  const own = [...trie.matchAll(/-- ([\d.]+)\n(?: +\/\d+ .*\n)*? +\/32 host LOCAL/g)].map(([, text = '']) => text);
-  return sorted(own.filter((text) => !text.startsWith('127.')));
+  const localAddresses = [...trie.matchAll(/-- ([\d.]+)\n(?: +\/\d+ .*\n)*? +\/32 host LOCAL/g)].map(
+    ([, text = '']) => text,
+  );
+  return sorted(localAddresses.filter((text) => !text.startsWith('127.')));
 }
 
 export function defaultRoute(routes: readonly KernelRoute[]): KernelRoute {
-  const [way] = routes.filter(({ cidr }) => cidr === DEFAULT_ROUTE).sort((a, b) => a.metric - b.metric);
-  return way ?? unknown('The host has no default route.');
+  const [route] = routes.filter(({ cidr }) => cidr === DEFAULT_ROUTE).sort((a, b) => a.metric - b.metric);
+  return route ?? unknown('The host has no default route.');
 }
 
-/** The one address on the network of the default route. */
-export function sourceAddress(routes: readonly KernelRoute[], own: readonly string[]): string {
-  const way = defaultRoute(routes);
-  const holds = ({ cidr }: Route, text: string): boolean => overlap(cidr, text);
+/** Finds the host's address on the network of the default route. Throws `UnknownFact` unless there is exactly one. */
+export function sourceAddress(routes: readonly KernelRoute[], localAddresses: readonly string[]): string {
+  const route = defaultRoute(routes);
+  const contains = ({ cidr }: Route, address: string): boolean => overlap(cidr, address);
   const links = routes.filter(({ cidr, gateway }) => gateway === '0.0.0.0' && cidr !== DEFAULT_ROUTE);
-  const ownLinks = links.filter(({ device }) => device === way.device);
+  const deviceLinks = links.filter(({ device }) => device === route.device);
   const candidates = [
-    own.filter((text) => ownLinks.some((link) => holds(link, text) && holds(link, way.gateway))),
-    own.filter((text) => ownLinks.some((link) => holds(link, text))),
-    // Some clouds give a lone /32, which has no route of its own.
-    own.filter((text) => !links.some((link) => holds(link, text))),
+    localAddresses.filter((address) =>
+      deviceLinks.some((link) => contains(link, address) && contains(link, route.gateway)),
+    ),
+    localAddresses.filter((address) => deviceLinks.some((link) => contains(link, address))),
+    // Some clouds assign a single /32 address, which has no route of its own.
+    localAddresses.filter((address) => !links.some((link) => contains(link, address))),
   ].find((list) => list.length > 0);
   const [only, ...others] = candidates ?? [];
-  if (only === undefined) return unknown(`${way.device} has no IPv4 address.`);
+  if (only === undefined) return unknown(`${route.device} has no IPv4 address.`);
   return others.length === 0 ? only : unknown(`The default route may leave from any of ${candidates?.join(', ')}.`);
 }

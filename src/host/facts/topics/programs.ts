@@ -3,11 +3,11 @@ import type { Answers, Topic } from '../answers.ts';
 import { attempt, unknown } from '../draft.ts';
 import { needLinux } from './platform.ts';
 
-const PROGRAMS = ['conntrack', 'cp', 'ip', 'iptables', 'losetup', 'mount', 'nsenter'].map(program);
+const BINARIES = ['conntrack', 'cp', 'ip', 'iptables', 'losetup', 'mount', 'nsenter'].map(program);
 const CONTAINERD = program('containerd');
 const CONTAINERD_VERSION = output(['containerd', '--version']);
 
-/** The line is `containerd`, the package's name, the version and the commit. */
+/** The output consists of `containerd`, the Go package's name, the version and the commit. */
 function readContainerdVersion(answers: Answers): string {
   if (!answers.has(CONTAINERD)) return 'none';
   const version = / v?(\d+\.\d+\.\d+)/.exec(answers.need(CONTAINERD_VERSION))?.[1];
@@ -15,11 +15,11 @@ function readContainerdVersion(answers: Answers): string {
 }
 
 export const programs: Topic<'missingPrograms' | 'containerd'> = {
-  probes: [...PROGRAMS, CONTAINERD, CONTAINERD_VERSION],
+  probes: [...BINARIES, CONTAINERD, CONTAINERD_VERSION],
   interpret: (answers) => ({
     missingPrograms: attempt(() => {
       needLinux(answers);
-      return PROGRAMS.filter((probe) => !answers.has(probe)).map(subject);
+      return BINARIES.filter((probe) => !answers.has(probe)).map(subject);
     }),
     containerd: attempt(() => readContainerdVersion(answers)),
   }),

@@ -10,23 +10,23 @@ type Name = (typeof NAMES)[number];
 const VARIABLES = keyed(NAMES, variable);
 const LOGIN_ENVIRONMENT = file('/etc/environment', '_proxy|_PROXY');
 
-/** Up to the last `@`, since people leave `@` and `/` in passwords unescaped. */
+/** Strips everything up to the last `@`, because users often leave `@` and `/` in passwords unescaped. */
 export function withoutCredentials(url: string): string {
   return url.replace(/^([a-z][a-z0-9+.-]*:\/\/)?.*@/is, '$1');
 }
 
-function settings(answers: Answers): NonNullable<Facts['proxy']> {
+function readProxySettings(answers: Answers): NonNullable<Facts['proxy']> {
   const saved = answers.live ? undefined : parseAssignments(answers.need(LOGIN_ENVIRONMENT));
-  const value = (name: Name): string => (saved ? saved.get(name) : answers.text(VARIABLES[name])) ?? '';
+  const getValue = (name: Name): string => (saved ? saved.get(name) : answers.text(VARIABLES[name])) ?? '';
   // Upper case wins, as it does in Go, and so in kind and Kubernetes.
   return {
-    http: withoutCredentials(value('HTTP_PROXY') || value('http_proxy')),
-    https: withoutCredentials(value('HTTPS_PROXY') || value('https_proxy')),
-    noProxy: (value('NO_PROXY') || value('no_proxy')).split(',').map(withoutCredentials).join(','),
+    http: withoutCredentials(getValue('HTTP_PROXY') || getValue('http_proxy')),
+    https: withoutCredentials(getValue('HTTPS_PROXY') || getValue('https_proxy')),
+    noProxy: (getValue('NO_PROXY') || getValue('no_proxy')).split(',').map(withoutCredentials).join(','),
   };
 }
 
 export const proxy: Topic<'proxy'> = {
   probes: [...Object.values(VARIABLES), LOGIN_ENVIRONMENT],
-  interpret: (answers) => ({ proxy: attempt(() => settings(answers)) }),
+  interpret: (answers) => ({ proxy: attempt(() => readProxySettings(answers)) }),
 };

@@ -8,35 +8,35 @@ import { isMac, SYS } from './platform.ts';
 type Mode = NonNullable<Facts['selinux']['mode']>;
 
 const ENFORCE = file('/sys/fs/selinux/enforce');
-const OWN_LABEL = file('/proc/self/attr/current');
+const PROCESS_LABEL = file('/proc/self/attr/current');
 const SELINUX_CONFIG = file('/etc/selinux/config');
-const POLICY_FOLDERS = [folder('/usr/share/selinux/packages'), folder('/usr/share/selinux/packages/targeted')];
+const POLICY_DIRECTORIES = [folder('/usr/share/selinux/packages'), folder('/usr/share/selinux/packages/targeted')];
 const USR_SHARE = exists('/usr/share');
 const APPARMOR_ENABLED = file('/sys/module/apparmor/parameters/enabled');
 const ACTIVE_MODULES = file('/sys/kernel/security/lsm');
 const PARSERS = [exists('/sbin/apparmor_parser'), exists('/usr/sbin/apparmor_parser')];
 const SBIN = [exists('/sbin'), exists('/usr/sbin')] as const;
-const OWN_STATUS = file('/proc/self/status');
+const PROCESS_STATUS = file('/proc/self/status');
 
 function isActive(answers: Answers, module: string): boolean {
   return answers.peek(ACTIVE_MODULES)?.split(',').includes(module) ?? false;
 }
 
-function selinuxMode(answers: Answers): Mode {
+function readSelinuxMode(answers: Answers): Mode {
   const enforce = answers.text(ENFORCE);
   if (enforce === undefined) {
     if (!isMac(answers)) answers.needCopied(SYS);
     return 'disabled';
   }
-  // Until a policy is loaded every process is labelled `kernel`, and nothing is checked.
-  if (answers.peek(OWN_LABEL)?.replaceAll('\0', '') === 'kernel') return 'disabled';
+  // Until a policy is loaded, every process is labelled `kernel` and nothing is enforced.
+  if (answers.peek(PROCESS_LABEL)?.replaceAll('\0', '') === 'kernel') return 'disabled';
   if (enforce === '1') return 'enforcing';
   return enforce === '0' ? 'permissive' : unknown(`${ENFORCE.path} holds neither 0 nor 1.`);
 }
 
-function configuredMode(answers: Answers): Mode {
+function readConfiguredMode(answers: Answers): Mode {
   const config = answers.text(SELINUX_CONFIG);
-  if (config === undefined && !answers.live && !isMac(answers) && selinuxMode(answers) !== 'disabled') {
+  if (config === undefined && !answers.live && !isMac(answers) && readSelinuxMode(answers) !== 'disabled') {
     answers.lacks(SELINUX_CONFIG);
   }
   const mode = parseAssignments(config ?? '')
@@ -45,16 +45,16 @@ function configuredMode(answers: Answers): Mode {
   return mode === 'enforcing' || mode === 'permissive' ? mode : 'disabled';
 }
 
-/** By the module that each package ships: rpm would be slow, and cannot be run in a tree. */
-function policyPackages(answers: Answers): string[] {
+/** Detects each package by the policy module that it ships, because rpm is slow and cannot run in a copied tree. */
+function listPolicyPackages(answers: Answers): string[] {
   if (!isMac(answers)) answers.needCopied(USR_SHARE);
-  const modules = POLICY_FOLDERS.flatMap((source) => linesOf(answers.text(source) ?? ''));
+  const modules = POLICY_DIRECTORIES.flatMap((source) => linesOf(answers.text(source) ?? ''));
   return ['container', 'k3s', 'rancher', 'rke2']
     .filter((name) => modules.some((module) => module.startsWith(`${name}.pp`)))
     .map((name) => `${name}-selinux`);
 }
 
-function apparmorEnabled(answers: Answers): boolean {
+function isAppArmorEnabled(answers: Answers): boolean {
   if (isActive(answers, 'apparmor') && answers.peek(APPARMOR_ENABLED) === undefined) return true;
   if (!isMac(answers)) answers.needCopied(SYS);
   return answers.text(APPARMOR_ENABLED)?.startsWith('Y') ?? false;
@@ -68,23 +68,23 @@ function hasParser(answers: Answers): boolean {
 export const security: Topic<'selinux' | 'apparmor' | 'seccomp'> = {
   probes: [
     ENFORCE,
-    OWN_LABEL,
+    PROCESS_LABEL,
     SELINUX_CONFIG,
-    ...POLICY_FOLDERS,
+    ...POLICY_DIRECTORIES,
     USR_SHARE,
     APPARMOR_ENABLED,
     ACTIVE_MODULES,
     ...PARSERS,
     ...SBIN,
-    OWN_STATUS,
+    PROCESS_STATUS,
   ],
   interpret: (answers) => ({
     selinux: {
-      mode: attempt(() => selinuxMode(answers)),
-      configured: attempt(() => configuredMode(answers)),
-      policyPackages: attempt(() => policyPackages(answers)),
+      mode: attempt(() => readSelinuxMode(answers)),
+      configured: attempt(() => readConfiguredMode(answers)),
+      policyPackages: attempt(() => listPolicyPackages(answers)),
     },
-    apparmor: { enabled: attempt(() => apparmorEnabled(answers)), parser: attempt(() => hasParser(answers)) },
-    seccomp: attempt(() => !isMac(answers) && /^Seccomp:/m.test(answers.need(OWN_STATUS))),
+    apparmor: { enabled: attempt(() => isAppArmorEnabled(answers)), parser: attempt(() => hasParser(answers)) },
+    seccomp: attempt(() => !isMac(answers) && /^Seccomp:/m.test(answers.need(PROCESS_STATUS))),
   }),
 };

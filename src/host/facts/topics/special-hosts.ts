@@ -4,9 +4,9 @@ import { CPU_INFO, isMac, PROC, uname } from './platform.ts';
 
 const BOARD_MODELS = [file('/proc/device-tree/model'), file('/sys/firmware/devicetree/base/model')];
 const MANAGER_NAMES = [file('/run/systemd/container'), file('/run/host/container-manager')];
-const PODMAN_MARK = exists('/run/.containerenv');
-const DOCKER_MARK = exists('/.dockerenv');
-const KUBERNETES_MARK = exists('/var/run/secrets/kubernetes.io');
+const PODMAN_MARKER = exists('/run/.containerenv');
+const DOCKER_MARKER = exists('/.dockerenv');
+const KUBERNETES_MARKER = exists('/var/run/secrets/kubernetes.io');
 const OPENVZ = exists('/proc/vz');
 const OPENVZ_HOST = exists('/proc/bc');
 const RUN = exists('/run');
@@ -14,9 +14,9 @@ const RUN = exists('/run');
 export const SPECIAL_HOST_PROBES = [
   ...BOARD_MODELS,
   ...MANAGER_NAMES,
-  PODMAN_MARK,
-  DOCKER_MARK,
-  KUBERNETES_MARK,
+  PODMAN_MARKER,
+  DOCKER_MARKER,
+  KUBERNETES_MARKER,
   OPENVZ,
   OPENVZ_HOST,
   RUN,
@@ -35,12 +35,12 @@ export function isWsl(answers: Answers): boolean {
 
 export function containerManager(answers: Answers): string {
   if (isMac(answers)) return 'none';
-  const named = MANAGER_NAMES.map((source) => answers.peek(source)).find(Boolean);
+  const manager = MANAGER_NAMES.map((source) => answers.peek(source)).find(Boolean);
   // systemd counts WSL as a container, though it is a virtual machine with a kernel of its own.
-  if (named !== undefined && named !== 'wsl') return named;
-  if (answers.has(PODMAN_MARK)) return 'podman';
-  if (answers.has(DOCKER_MARK)) return 'docker';
-  if (answers.peek(KUBERNETES_MARK) !== undefined) return 'kubernetes';
+  if (manager !== undefined && manager !== 'wsl') return manager;
+  if (answers.has(PODMAN_MARKER)) return 'podman';
+  if (answers.has(DOCKER_MARKER)) return 'docker';
+  if (answers.peek(KUBERNETES_MARKER) !== undefined) return 'kubernetes';
   if (answers.has(OPENVZ) && !answers.has(OPENVZ_HOST)) return 'openvz';
   answers.needCopied(RUN, PROC);
   return 'none';

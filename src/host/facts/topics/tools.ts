@@ -13,29 +13,31 @@ const VERSIONS: Record<Tool, Probe> = {
   rke2: output(['rke2', '--version']),
   rke: output(['rke', '--version']),
   kubeadm: output(['kubeadm', 'version', '-o', 'short']),
-  // Terraform would ask HashiCorp for its newest release.
+  // Without this variable, Terraform contacts HashiCorp to check for a newer release.
   terraform: output(['terraform', 'version'], { env: { CHECKPOINT_DISABLE: '1' } }),
   curl: output(['curl', '--version']),
 };
 
-/** The release of these decides which Kubernetes versions can be had. The others can be slow to start. */
-const ALWAYS_ASKED: readonly Tool[] = ['kind', 'rke'];
+/**
+ * The versions of these tools determine which Kubernetes versions are available. The other tools can be slow to start.
+ */
+const ALWAYS_QUERIED: readonly Tool[] = ['kind', 'rke'];
 
-function version(answers: Answers, tool: Tool, asked: readonly Tool[]): string {
+function readVersion(answers: Answers, tool: Tool, queried: readonly Tool[]): string {
   if (!answers.has(TOOL_PROGRAMS[tool])) return unknown(`${tool} is not installed.`);
-  if (!asked.includes(tool)) return unknown(`Only \`kubeusher detect\` asks ${tool} for its version.`);
+  if (!queried.includes(tool)) return unknown(`Only \`kubeusher detect\` asks ${tool} for its version.`);
   const printed = /\bv?\d+\.\d+\.\d+(?:[+-][\w.+-]+)?/.exec(answers.need(VERSIONS[tool]))?.[0];
   return printed ?? unknown(`${subject(VERSIONS[tool])} printed no version.`);
 }
 
 export function tools(allVersions: boolean): Topic<'tools'> {
-  const asked = allVersions ? TOOLS : ALWAYS_ASKED;
+  const queried = allVersions ? TOOLS : ALWAYS_QUERIED;
   return {
-    probes: [...Object.values(TOOL_PROGRAMS), ...asked.map((tool) => VERSIONS[tool])],
+    probes: [...Object.values(TOOL_PROGRAMS), ...queried.map((tool) => VERSIONS[tool])],
     interpret: (answers) => ({
       tools: keyed(TOOLS, (tool) => ({
         installed: attempt(() => answers.has(TOOL_PROGRAMS[tool])),
-        version: attempt(() => version(answers, tool, asked)),
+        version: attempt(() => readVersion(answers, tool, queried)),
       })),
     }),
   };
