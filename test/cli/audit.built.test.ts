@@ -19,7 +19,7 @@ const HOST = deployment(`${CONTAINERS}\nhostPID: true`, '{ name: agent, namespac
 const HARDENING = deployment(`securityContext: { runAsNonRoot: true, seccompProfile: { type: RuntimeDefault } }
 containers: [{ name: web, securityContext: { allowPrivilegeEscalation: false, capabilities: { drop: [ALL] } } }]`);
 
-test('without a level it gives the level of each namespace and what holds it back', async () => {
+test('without --level, audit reports the level of each namespace and what limits it', async () => {
   const folder = scratch({ 'a.yaml': PLAIN, 'deep/b.yml': HOST, 'values.yaml': 'replicas: 2\n' });
   const { exitCode, json } = await kubeusher(folder, ['audit', '.', '--json']);
   expect([exitCode, json.namespaces, json.findings]).toEqual([0, { default: 'baseline', ops: 'privileged' }, []]);
@@ -27,15 +27,15 @@ test('without a level it gives the level of each namespace and what holds it bac
   expect(stdout).toMatch(/ops: privileged\n +deep\/b.yml:8: Deployment\/agent violates/);
 });
 
-test('with a level it gives one error for each refused object', async () => {
+test('with --level, audit reports one error for each rejected object', async () => {
   const folder = scratch({ 'a.yaml': `${PLAIN}---\n${HOST}` });
-  const at = (level: string) => kubeusher(folder, ['audit', 'a.yaml', '--level', level, '--json']);
-  expect(await at('baseline')).toMatchObject({
+  const auditAt = (level: string) => kubeusher(folder, ['audit', 'a.yaml', '--level', level, '--json']);
+  expect(await auditAt('baseline')).toMatchObject({
     exitCode: 1,
     json: { findings: [{ object: 'Deployment/agent', line: 16 }] },
   });
-  expect((await at('restricted')).json.findings).toHaveLength(2);
-  expect(await at('privileged')).toMatchObject({ exitCode: 0, json: { findings: [] } });
+  expect((await auditAt('restricted')).json.findings).toHaveLength(2);
+  expect(await auditAt('privileged')).toMatchObject({ exitCode: 0, json: { findings: [] } });
 });
 
 test('it reads stdin, at the policy version that is asked for', async () => {
@@ -44,7 +44,7 @@ test('it reads stdin, at the policy version that is asked for', async () => {
   expect(JSON.parse(stdout).findings[0].message).toContain('"baseline:v1.30"');
 });
 
-test('a bad file is a finding among others, and bad input alone; a template is a warning', async () => {
+test('a bad file is a finding among other files, and bad input on its own; a template is a warning', async () => {
   const folder = scratch({ 'a.yaml': PLAIN, 'bad.yaml': 'kind: [\n', 'pod.yaml.j2': 'kind: {{ kind }}\n' });
   const { exitCode, json } = await kubeusher(folder, ['audit', '.', '--json']);
   expect([exitCode, json.namespaces]).toEqual([1, { default: 'baseline' }]);
@@ -53,18 +53,24 @@ test('a bad file is a finding among others, and bad input alone; a template is a
     expect((await kubeusher(folder, ['audit', ...args])).exitCode).toBe(2);
 });
 
-const audited = async (kustomization: string, more: Record<string, string> = {}, ...flags: string[]) => {
+const auditKustomization = async (
+  kustomization: string,
+  extraFiles: Record<string, string> = {},
+  ...flags: string[]
+) => {
   const folder = scratch({
     'kustomization.yaml': `resources: [web.yaml]\n${kustomization}`,
     'web.yaml': PLAIN,
-    ...more,
+    ...extraFiles,
   });
   return (await kubeusher(folder, ['audit', '.', '--json', ...flags])).json;
 };
 const HOST_OPERATION = "'[{ op: add, path: /spec/template/spec/hostPID, value: true }]'";
 
-test('what a patch mends is not held against its base', async () => {
-  expect(await audited('namespace: shop\npatches: [{ path: a.patch }]', { 'a.patch': HARDENING })).toMatchObject({
+test('a violation that a patch fixes is not reported for its base', async () => {
+  expect(
+    await auditKustomization('namespace: shop\npatches: [{ path: a.patch }]', { 'a.patch': HARDENING }),
+  ).toMatchObject({
     namespaces: { shop: 'restricted' },
     findings: [],
   });
@@ -83,27 +89,31 @@ test.each([
     'a.yaml',
     5,
   ],
-])('what %s brings in is refused, at its line', async (_, kustomization, more, file = 'kustomization.yaml', line) => {
-  expect((await audited(kustomization, more, '--level', 'baseline')).findings).toMatchObject([
-    { id: 'podsecurity-violation', object: 'Deployment/web', file, line },
-  ]);
-});
+])(
+  'a violation that %s introduces is reported at its line',
+  async (_, kustomization, extraFiles, file = 'kustomization.yaml', line) => {
+    expect((await auditKustomization(kustomization, extraFiles, '--level', 'baseline')).findings).toMatchObject([
+      { id: 'podsecurity-violation', object: 'Deployment/web', file, line },
+    ]);
+  },
+);
 
-test('an overlay is judged with the base that it lists', async () => {
+test('an overlay is audited with the base that it lists', async () => {
   const folder = scratch({
     'base/kustomization.yaml': 'resources: [web.yaml]',
     'base/web.yaml': PLAIN,
     'prod/kustomization.yaml': `resources: [../base]\npatches: [{ target: { kind: Deployment }, patch: ${HOST_OPERATION} }]`,
   });
-  const levelOf = async (path: string) => (await kubeusher(folder, ['audit', path, '--json'])).json.namespaces.default;
-  expect([await levelOf('base'), await levelOf('prod')]).toEqual(['baseline', 'privileged']);
+  const readLevel = async (path: string) =>
+    (await kubeusher(folder, ['audit', path, '--json'])).json.namespaces.default;
+  expect([await readLevel('base'), await readLevel('prod')]).toEqual(['baseline', 'privileged']);
 });
 
-test('a patch for another object does not count, and what cannot be judged whole is named', async () => {
-  const elsewhere = await audited(`patches: [{ target: { labelSelector: a=b }, patch: ${HOST_OPERATION} }]`);
+test('a patch for another object does not count, and a partly audited patch is reported', async () => {
+  const elsewhere = await auditKustomization(`patches: [{ target: { labelSelector: a=b }, patch: ${HOST_OPERATION} }]`);
   expect(elsewhere).toMatchObject({ namespaces: { default: 'baseline' }, findings: [] });
   const replacement = 'replacements: [{ targets: [{ select: {}, fieldPaths: [spec.template.spec.hostPID] }] }]';
-  const partly = await audited(`patches: [{ path: a.yaml }]\n${replacement}`, { 'a.yaml': HOST });
+  const partly = await auditKustomization(`patches: [{ path: a.yaml }]\n${replacement}`, { 'a.yaml': HOST });
   expect(partly).toMatchObject({
     namespaces: { ops: 'privileged' },
     findings: ['a.yaml', 'kustomization.yaml'].map((file) => ({ id: 'patch-partly-audited', file })),
@@ -112,8 +122,9 @@ test('a patch for another object does not count, and what cannot be judged whole
 
 test('--sarif writes the findings with encoded URIs, or says why it cannot', async () => {
   const folder = scratch({ 'my app/#1.yaml': HOST });
-  const into = (file: string) => kubeusher(folder, ['audit', '.', '--level', 'baseline', '--sarif', file, '--json']);
-  expect((await into('out/a.sarif')).exitCode).toBe(1);
+  const auditToSarif = (file: string) =>
+    kubeusher(folder, ['audit', '.', '--level', 'baseline', '--sarif', file, '--json']);
+  expect((await auditToSarif('out/a.sarif')).exitCode).toBe(1);
   const physicalLocation = { artifactLocation: { uri: 'my%20app/%231.yaml' }, region: { startLine: 8 } };
   expect(JSON.parse(read(folder, 'out/a.sarif'))).toMatchObject({
     version: '2.1.0',
@@ -125,7 +136,7 @@ test('--sarif writes the findings with encoded URIs, or says why it cannot', asy
     ],
   });
   for (const file of ['out', 'out/a.sarif/b'])
-    expect(await into(file)).toMatchObject({ exitCode: 2, json: { findings: [{ id: 'unwritable-file' }] } });
+    expect(await auditToSarif(file)).toMatchObject({ exitCode: 2, json: { findings: [{ id: 'unwritable-file' }] } });
   expect(readdirSync(folder).sort()).toEqual(['my app', 'out']);
 });
 

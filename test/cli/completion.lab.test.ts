@@ -8,8 +8,8 @@ import { kubeusher } from '../support/cli.ts';
 import { scratch, writeFiles } from '../support/folders.ts';
 import { requireTmux } from '../support/terminal.ts';
 
-/** What is typed before the Tab, and the line after it. */
-const TABS = [
+/** Each case has the text that is typed before Tab, and the expected line after it. */
+const COMPLETIONS = [
   ['gen', 'generate'],
   ['help destr', 'help destroy'],
   ['--vers', '--version'],
@@ -34,7 +34,7 @@ const TABS = [
 ];
 
 const ZSH_START = "PS1='> '; bindkey -e; autoload -U compinit";
-const SET_UPS = [
+const SHELL_SETUPS = [
   { shell: 'bash', how: 'sourced', file: 'script', args: ['--rcfile', 'rc'], files: { rc: "PS1='> '; . ~/script" } },
   {
     shell: 'zsh',
@@ -63,7 +63,7 @@ const SET_UPS = [
   },
 ];
 
-describe.each(SET_UPS)('$shell, $how', ({ shell, file, args, files }) => {
+describe.each(SHELL_SETUPS)('$shell, $how', ({ shell, file, args, files }) => {
   useComponent('tmux', requireTmux);
   useComponent(shell, () => ({ version: execFileSync(shell, ['--version']) }));
 
@@ -78,20 +78,20 @@ describe.each(SET_UPS)('$shell, $how', ({ shell, file, args, files }) => {
     const variables = [`HOME=${home}`, `PATH=${home}/bin:${process.env.PATH}`, 'TERM=xterm', 'LANG=C.UTF-8'];
     tmux('new-session', '-d', '-x', '120', '-y', '40', '-c', home, 'env', '-i', ...variables, shell, ...args, '-i');
     onTestFinished(() => void tmux('kill-server'));
-    const lastPrompt = () => tmux('capture-pane', '-p').match(/^>.*/gm)?.at(-1) ?? '';
-    const patiently = { timeout: 60_000, interval: 25 };
-    await expect.poll(lastPrompt, patiently).toBe('>');
+    const readLastPrompt = () => tmux('capture-pane', '-p').match(/^>.*/gm)?.at(-1) ?? '';
+    const pollOptions = { timeout: 60_000, interval: 25 };
+    await expect.poll(readLastPrompt, pollOptions).toBe('>');
 
     const results = [];
-    for (const [index, [typed]] of TABS.entries()) {
-      // Keys are handled in order, so once the mark shows, the Tab has done all that it will.
+    for (const [index, [typed]] of COMPLETIONS.entries()) {
+      // Keys are handled in order, so the completion has finished once the marker appears.
       tmux('send-keys', 'C-u', `kubeusher ${typed}`, 'Tab', ` @${index}@`);
-      await expect.poll(lastPrompt, patiently).toContain(`@${index}@`);
-      results.push([typed, lastPrompt().replace(/^> kubeusher |=? *@\d+@.*/g, '')]);
+      await expect.poll(readLastPrompt, pollOptions).toContain(`@${index}@`);
+      results.push([typed, readLastPrompt().replace(/^> kubeusher |=? *@\d+@.*/g, '')]);
     }
-    // After a folder, zsh takes its slash back when a space follows.
-    const comparable = (pairs: string[][]) => pairs.map(([typed, line]) => [typed, line.replace(/\/$/, '')]);
-    expect(comparable(results)).toEqual(comparable(TABS));
+    // zsh removes the slash after a folder when a space follows.
+    const dropTrailingSlashes = (pairs: string[][]) => pairs.map(([typed, line]) => [typed, line.replace(/\/$/, '')]);
+    expect(dropTrailingSlashes(results)).toEqual(dropTrailingSlashes(COMPLETIONS));
   });
 });
 
@@ -105,7 +105,7 @@ describe('ShellCheck', () => {
   });
 });
 
-test('another shell is refused, with those that there are', async () => {
+test('an unsupported shell is refused, with a list of the supported ones', async () => {
   const { exitCode, stdout, stderr } = await kubeusher(scratch(), ['completion', 'tcsh']);
   expect([exitCode, stdout]).toEqual([2, '']);
   expect(stderr).toContain('Use bash, zsh or fish.');

@@ -7,9 +7,9 @@ import { BIN, kubeusher } from '../support/cli.ts';
 import { contentsOf, edit, read, scratch } from '../support/folders.ts';
 import { setUp } from '../support/scripted-cluster.ts';
 
-const FIRST = ['generate', '--ingress', 'nginx'];
+const FIRST_RUN = ['generate', '--ingress', 'nginx'];
 
-async function generated() {
+async function generateFolder() {
   const folder = scratch({ 'kubeusher.yaml': 'distro: k3s\nkubernetes: "1.33"\n' });
   await kubeusher(folder, ['generate', '--os', 'rocky-9']);
   return folder;
@@ -18,12 +18,12 @@ async function generated() {
 function start(cwd: string, args: string[], ...nodeOptions: string[]) {
   const child = execa(process.execPath, [...nodeOptions, BIN, ...args], { cwd, reject: false });
   onTestFinished(() => void child.kill('SIGKILL'));
-  return { child, firstWords: Promise.race([once(child.stderr, 'data').then(String), child.then(() => 'ended')]) };
+  return { child, firstOutput: Promise.race([once(child.stderr, 'data').then(String), child.then(() => 'ended')]) };
 }
 
-async function pausedInMidWrite(folder: string) {
-  const run = start(folder, FIRST, '--require', join(import.meta.dirname, 'pause-at-rename.cjs'));
-  expect(await run.firstWords).toBe('paused\n');
+async function startAndPauseMidWrite(folder: string) {
+  const run = start(folder, FIRST_RUN, '--require', join(import.meta.dirname, 'pause-at-rename.cjs'));
+  expect(await run.firstOutput).toBe('paused\n');
   return run;
 }
 
@@ -31,15 +31,15 @@ test.each([
   ['generate', '--cni', 'cilium'],
   ['upgrade', '--to', '1.34', '--write'],
   ['upgrade', '.', '--to', '1.34', '--write'],
-])('%s %s waits for a run that is writing, and the folder ends as after one and then the other', async (...args) => {
-  const [folder, inTurn] = [await generated(), await generated()];
-  for (const each of [FIRST, args]) await kubeusher(inTurn, each);
-  const first = await pausedInMidWrite(folder);
+])('%s %s waits for a run that is writing, and the result is that of running them in sequence', async (...args) => {
+  const [folder, sequential] = [await generateFolder(), await generateFolder()];
+  for (const each of [FIRST_RUN, args]) await kubeusher(sequential, each);
+  const first = await startAndPauseMidWrite(folder);
   const second = start(folder, args);
-  expect(await second.firstWords).toContain('Another kubeusher is running');
+  expect(await second.firstOutput).toContain('Another kubeusher is running');
   first.child.stdin.end();
   expect([(await first.child).exitCode, (await second.child).exitCode]).toEqual([0, 0]);
-  expect([contentsOf(folder), readdirSync(folder)]).toEqual([contentsOf(inTurn), readdirSync(inTurn)]);
+  expect([contentsOf(folder), readdirSync(folder)]).toEqual([contentsOf(sequential), readdirSync(sequential)]);
 });
 
 test('runs that start together in a new folder all succeed', async () => {
@@ -50,22 +50,22 @@ test('runs that start together in a new folder all succeed', async () => {
 });
 
 test('the lock of a killed run, or an old one from another machine, does not block', async () => {
-  const folder = await generated();
-  const { child } = await pausedInMidWrite(folder);
+  const folder = await generateFolder();
+  const { child } = await startAndPauseMidWrite(folder);
   child.kill('SIGKILL');
   await child;
   const foreign = join(folder, '.kubeusher-writing_0_elsewhere_1');
   mkdirSync(foreign);
   utimesSync(foreign, 0, 0);
-  expect(await kubeusher(folder, FIRST)).toMatchObject({ exitCode: 0, stderr: '' });
+  expect(await kubeusher(folder, FIRST_RUN)).toMatchObject({ exitCode: 0, stderr: '' });
   expect(readdirSync(folder).filter((name) => name.includes('writing'))).toEqual([]);
 });
 
 test('Ctrl-C ends the wait', async () => {
-  const folder = await generated();
-  await pausedInMidWrite(folder);
-  const { child, firstWords } = start(folder, ['generate']);
-  await firstWords;
+  const folder = await generateFolder();
+  await startAndPauseMidWrite(folder);
+  const { child, firstOutput } = start(folder, ['generate']);
+  await firstOutput;
   child.kill('SIGINT');
   expect((await child).exitCode).toBe(130);
 });
@@ -76,7 +76,7 @@ test('a refused run leaves no folder behind', async () => {
   expect([exitCode, readdirSync(cwd)]).toEqual([1, []]);
 });
 
-test('apply does not write over what was changed after it had made its plan', async () => {
+test('apply does not overwrite a file that changed after it made its plan', async () => {
   const { apply, folder, api } = setUp({
     distro: 'k3s',
     nodes: [{ name: 'a', role: 'control-plane', host: 'admin@a' }],

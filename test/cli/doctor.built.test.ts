@@ -45,15 +45,15 @@ describe('doctor with logs', () => {
   });
 
   test('one unreadable file among many exits 1, and alone 2', async () => {
-    const some = await doctor({ fine: 'all is well\n' }, 'fine', 'absent', '--json');
-    expect([some.exitCode, some.json.findings]).toMatchObject([1, [{ id: 'unreadable-file', file: 'absent' }]]);
+    const mixed = await doctor({ fine: 'all is well\n' }, 'fine', 'absent', '--json');
+    expect([mixed.exitCode, mixed.json.findings]).toMatchObject([1, [{ id: 'unreadable-file', file: 'absent' }]]);
     expect((await doctor({}, 'absent')).exitCode).toBe(2);
     expect((await doctor({}, '/dev/zero')).stderr).toContain('it is a device');
     const xz = await doctor({ 'a.xz': Buffer.from('fd377a585a000004', 'hex') }, 'a.xz');
     expect([xz.exitCode, xz.stderr]).toEqual([2, expect.stringContaining('xzcat FILE | kubeusher doctor -')]);
   });
 
-  test('what comes before the end of a cut-off gzip file counts', async () => {
+  test('a truncated gzip file is read up to its end', async () => {
     const whole = gzipSync(LOG + buildOrdinaryLines(20_000).join('\n'));
     const { json } = await doctor({ cut: whole.subarray(0, -1000) }, 'cut', '--json');
     expect(json.findings).toMatchObject([{ id: 'swap-on' }, { id: 'unreadable-file' }]);
@@ -79,20 +79,24 @@ describe('doctor with logs', () => {
     expect(stdout.replaceAll('\n', '') + file + evidence).not.toMatch(/[\p{Cc}\u202e]/u);
   });
 
-  test('says whom the fixes are for, and who disagrees', async () => {
+  test('says which distribution and OS the fixes are for, and which source disagrees', async () => {
     const files = {
       log: `node k3s[1]: ${SWAP}`,
       plain: LOG,
       'kubeusher.yaml': 'distro: rke2\nnodes: [{name: a, role: control-plane, os: rocky-9}]',
     };
-    const said = async (...args: string[]) => (await doctor(files, ...args)).stdout.split('\n').at(-1);
-    expect(await said('plain')).toContain('rke2 (from kubeusher.yaml) on the redhat family (from kubeusher.yaml).');
-    expect(await said('log')).toContain('k3s (from the log) on any system, but kubeusher.yaml points to rke2');
-    expect(await said('log', '-f', 'kubeusher.yaml')).toMatch(/for rke2 .*, but the log points to k3s/);
-    expect(await said('plain', '--distro', 'kubeadm', '--os', 'debian')).toMatch(/for kubeadm .* on the debian family/);
+    const readLastLine = async (...args: string[]) => (await doctor(files, ...args)).stdout.split('\n').at(-1);
+    expect(await readLastLine('plain')).toContain(
+      'rke2 (from kubeusher.yaml) on the redhat family (from kubeusher.yaml).',
+    );
+    expect(await readLastLine('log')).toContain('k3s (from the log) on any system, but kubeusher.yaml points to rke2');
+    expect(await readLastLine('log', '-f', 'kubeusher.yaml')).toMatch(/for rke2 .*, but the log points to k3s/);
+    expect(await readLastLine('plain', '--distro', 'kubeadm', '--os', 'debian')).toMatch(
+      /for kubeadm .* on the debian family/,
+    );
   });
 
-  test('a broken spec that only lies there is left aside', async () => {
+  test('a broken spec that was not named with -f is ignored', async () => {
     const { exitCode, stdout } = await doctor({ log: LOG, 'kubeusher.yaml': 'distro: [' }, 'log');
     expect([exitCode, stdout]).toEqual([1, expect.stringContaining('kubeusher.yaml was left aside')]);
   });
@@ -119,12 +123,12 @@ describe('explain', () => {
       expect(stdout).toContain(text);
   });
 
-  test('suggests the id that a typo stands for', async () => {
+  test('suggests the closest id for a typo', async () => {
     const { exitCode, stderr } = await explain('swapon');
     expect([exitCode, stderr]).toEqual([2, expect.stringContaining('Did you mean swap-on?')]);
   });
 
-  test("lists them all, doctor's own too, each once", async () => {
+  test("lists every pitfall once, including doctor's own", async () => {
     const ids = (await explain('--json')).json.pitfalls.map(({ id }: { id: string }) => id);
     expect(ids).toEqual(expect.arrayContaining(['swap-on', 'selinux-denied', 'pod-not-ready']));
     expect(new Set(ids).size).toBe(ids.length);

@@ -22,121 +22,134 @@ const SPECS = {
 type Name = keyof typeof SPECS;
 type Change = (text: string) => string;
 
-const swap =
+const replace =
   (from: string | RegExp, to: string): Change =>
   (text) =>
     text.replace(from, to);
-const add =
+const append =
   (lines: string): Change =>
   (text) =>
     `${text}${lines}\n`;
 const generate = (cwd: string, ...args: string[]) => kubeusher(cwd, ['generate', '--json', ...args]);
-const ticksOf = (findings: Finding[]) => findings.filter(({ severity }) => severity === 'info').map(({ id }) => id);
+const listCheckedIds = (findings: Finding[]) =>
+  findings.filter(({ severity }) => severity === 'info').map(({ id }) => id);
 
 const folders = new Map<Name, { files: Record<string, string>; findings: Finding[] }>();
 
-/** A generated folder with one file edited. `file` may be the end of its name. */
-async function edited(name: Name, end: string, change: Change) {
+/** Generates a folder, and edits the file whose path ends with `suffix`. */
+async function generateAndEdit(name: Name, suffix: string, change: Change) {
   if (!folders.has(name)) {
     const first = scratch({ 'kubeusher.yaml': SPECS[name] });
     await generate(first, '--os', 'rocky-9');
     folders.set(name, { findings: (await generate(first)).json.findings, files: contentsOf(first) });
   }
   const { files = {}, findings: before = [] } = folders.get(name) ?? {};
-  const file = Object.keys(files).find((path) => path.endsWith(end) && !path.startsWith('.')) ?? end;
+  const file = Object.keys(files).find((path) => path.endsWith(suffix) && !path.startsWith('.')) ?? suffix;
   const cwd = scratch(files);
   edit(join(cwd, file), change);
   expect(read(cwd, file)).not.toBe(files[file]);
-  const lineOf = (part: string) =>
+  const findLine = (part: string) =>
     read(cwd, file)
       .split('\n')
       .findLastIndex((line) => line.includes(part)) + 1;
-  return { cwd, file, before, lineOf };
+  return { cwd, file, before, findLine };
 }
 
 const LEVEL = 'podsecurity-violation';
 
-describe('an edit that undoes what a tick stands for', () => {
+describe('an edit that undoes a remedy shown with a ✔', () => {
   test.each<[Name, string, string, string, Change]>([
-    ['hardened', CONFIG, 'selinux-unused', 'selinux:', swap('selinux: true', 'selinux: false')],
-    ['hardened', CONFIG, 'selinux-unused', '', swap('selinux: true\n', '')],
-    ['hardened', CONFIG, 'cis-host-unprepared', '', swap('profile: cis\n', '')],
-    ['hardened', CONFIG, 'cis-host-unprepared', 'profile:', swap('profile: cis', 'profile: etcd')],
-    ['hardened', CONFIG, 'cis-host-unprepared', 'protect-', add('protect-kernel-defaults: false')],
-    ['hardened', CONFIG, LEVEL, '', swap(/pod-security-admission.*\n/, '')],
-    ['hardened', CONFIG, LEVEL, 'disable-', add('kube-apiserver-arg: [disable-admission-plugins=PodSecurity]')],
+    ['hardened', CONFIG, 'selinux-unused', 'selinux:', replace('selinux: true', 'selinux: false')],
+    ['hardened', CONFIG, 'selinux-unused', '', replace('selinux: true\n', '')],
+    ['hardened', CONFIG, 'cis-host-unprepared', '', replace('profile: cis\n', '')],
+    ['hardened', CONFIG, 'cis-host-unprepared', 'profile:', replace('profile: cis', 'profile: etcd')],
+    ['hardened', CONFIG, 'cis-host-unprepared', 'protect-', append('protect-kernel-defaults: false')],
+    ['hardened', CONFIG, LEVEL, '', replace(/pod-security-admission.*\n/, '')],
+    ['hardened', CONFIG, LEVEL, 'disable-', append('kube-apiserver-arg: [disable-admission-plugins=PodSecurity]')],
     ['hardened', CONFIG, 'selinux-unused', '', () => ''],
-    ['hardened', ADMISSION, LEVEL, 'enforce:', swap('enforce: restricted', 'enforce: baseline')],
-    ['hardened', ADMISSION, LEVEL, '', swap('kube-system', 'other')],
-    ['hardened', 'sysctl-cis.conf', 'cis-host-unprepared', 'kernel.panic=', add('kernel.panic=0')],
-    ['k3s', CONFIG, 'ingress-port-clash', '', swap('- traefik', '- servicelb')],
-    ['k3s', CONFIG, LEVEL, '', add('kube-apiserver-arg+: admission-control-config-file=/dev/null')],
-    ['psp', CONFIG, 'psp-no-usable-policy', 'NodeRestriction', swap(',PodSecurityPolicy', '')],
-    ['psp', 'policies.yaml', 'psp-no-usable-policy', '', swap('privileged: false', 'privileged: true')],
-    ['kubeadm', KUBEADM, LEVEL, '', swap('name: admission-control-config-file', 'name: audit-log-path')],
+    ['hardened', ADMISSION, LEVEL, 'enforce:', replace('enforce: restricted', 'enforce: baseline')],
+    ['hardened', ADMISSION, LEVEL, '', replace('kube-system', 'other')],
+    ['hardened', 'sysctl-cis.conf', 'cis-host-unprepared', 'kernel.panic=', append('kernel.panic=0')],
+    ['k3s', CONFIG, 'ingress-port-clash', '', replace('- traefik', '- servicelb')],
+    ['k3s', CONFIG, LEVEL, '', append('kube-apiserver-arg+: admission-control-config-file=/dev/null')],
+    ['psp', CONFIG, 'psp-no-usable-policy', 'NodeRestriction', replace(',PodSecurityPolicy', '')],
+    ['psp', 'policies.yaml', 'psp-no-usable-policy', '', replace('privileged: false', 'privileged: true')],
+    ['kubeadm', KUBEADM, LEVEL, '', replace('name: admission-control-config-file', 'name: audit-log-path')],
     ['kubeadm', 'flannel.yaml', 'selinux-xtables-lock', '', (text) => text.replaceAll('spc_t', 'container_t')],
-    ['kubeadm', 'sysctl-forward.conf', 'ip-forward-off', 'ip_forward', swap('= 1', '= 0')],
-    ['kubeadm', 'sysctl-forward.conf', 'br-netfilter-missing', 'bridge', add('net.bridge.bridge-nf-call-iptables = 0')],
-    ['coreos', 'values.yaml', 'read-only-usr', 'flexVolumePath', swap('/opt/kubernetes', '/usr/libexec')],
-    ['kind', 'kind.yaml', LEVEL, 'config-file', swap(/(config-file:).*/, '$1 /other.yaml')],
-    ['kind', 'kind.yaml', LEVEL, 'hostPath: ./', swap(/(hostPath: \.\/).*/, '$1mine.yaml')],
-    ['kind', 'kind.yaml', LEVEL, '', add('  - |\n    kind: ClusterConfiguration\n    apiServer: { extraVolumes: [] }')],
-    ['rke', 'cluster.yml', LEVEL, 'enforce:', swap('enforce: baseline', 'enforce: privileged')],
-    ['existing', 'namespaces.yaml', LEVEL, '', swap('enforce: restricted', 'enforce: privileged')],
-  ])('is refused: %s, %s, %s (%#)', async (name, end, id, at, change) => {
-    const { cwd, file, before, lineOf } = await edited(name, end, change);
+    ['kubeadm', 'sysctl-forward.conf', 'ip-forward-off', 'ip_forward', replace('= 1', '= 0')],
+    [
+      'kubeadm',
+      'sysctl-forward.conf',
+      'br-netfilter-missing',
+      'bridge',
+      append('net.bridge.bridge-nf-call-iptables = 0'),
+    ],
+    ['coreos', 'values.yaml', 'read-only-usr', 'flexVolumePath', replace('/opt/kubernetes', '/usr/libexec')],
+    ['kind', 'kind.yaml', LEVEL, 'config-file', replace(/(config-file:).*/, '$1 /other.yaml')],
+    ['kind', 'kind.yaml', LEVEL, 'hostPath: ./', replace(/(hostPath: \.\/).*/, '$1mine.yaml')],
+    [
+      'kind',
+      'kind.yaml',
+      LEVEL,
+      '',
+      append('  - |\n    kind: ClusterConfiguration\n    apiServer: { extraVolumes: [] }'),
+    ],
+    ['rke', 'cluster.yml', LEVEL, 'enforce:', replace('enforce: baseline', 'enforce: privileged')],
+    ['existing', 'namespaces.yaml', LEVEL, '', replace('enforce: restricted', 'enforce: privileged')],
+  ])('is refused: %s, %s, %s (%#)', async (name, suffix, id, lineText, change) => {
+    const { cwd, file, before, findLine } = await generateAndEdit(name, suffix, change);
     const files = contentsOf(cwd);
     const { exitCode, json, finding } = await generate(cwd);
-    expect([ticksOf(before).includes(id), ticksOf(json.findings).includes(id)]).toEqual([true, false]);
+    expect([listCheckedIds(before).includes(id), listCheckedIds(json.findings).includes(id)]).toEqual([true, false]);
     expect(finding('config-conflict')).toMatchObject({
       severity: 'error',
       file,
-      line: at ? lineOf(at) : expect.any(Number),
+      line: lineText ? findLine(lineText) : expect.any(Number),
     });
     expect([exitCode, contentsOf(cwd)]).toEqual([1, files]);
   });
 
   test.each<[Name, string, string, Change]>([
-    ['hardened', ADMISSION, LEVEL, swap('- kube-system', '- kube-system\n          - shop')],
-    ['k3s', ADMISSION, LEVEL, swap('enforce: baseline', 'enforce: restricted')],
+    ['hardened', ADMISSION, LEVEL, replace('- kube-system', '- kube-system\n          - shop')],
+    ['k3s', ADMISSION, LEVEL, replace('enforce: baseline', 'enforce: restricted')],
     [
       'psp',
       'policies.yaml',
       'psp-no-usable-policy',
-      swap('privileged: false', 'privileged: false\n  allowedUnsafeSysctls: ["*"]'),
+      replace('privileged: false', 'privileged: false\n  allowedUnsafeSysctls: ["*"]'),
     ],
-    ['kubeadm', 'swap-off.sh', 'swap-on', swap('\n', '\nexit 0\n')],
+    ['kubeadm', 'swap-off.sh', 'swap-on', replace('\n', '\nexit 0\n')],
     ['k3s', 'selinux-policy.sh', 'selinux-policy-rpm-missing', () => '#!/bin/sh\n'],
-    ['k3s', CONFIG, 'firewall-blocks-api', add('https-listen-port: 7443')],
-  ])('or may do so, is applied with a warning in place of the tick: %s, %s, %s', async (name, end, id, change) => {
-    const { cwd, file, before } = await edited(name, end, change);
+    ['k3s', CONFIG, 'firewall-blocks-api', append('https-listen-port: 7443')],
+  ])('or may undo it, is applied with a warning instead of the ✔: %s, %s, %s', async (name, suffix, id, change) => {
+    const { cwd, file, before } = await generateAndEdit(name, suffix, change);
     const { exitCode, json, finding } = await generate(cwd);
-    expect([ticksOf(before).includes(id), ticksOf(json.findings).includes(id)]).toEqual([true, false]);
+    expect([listCheckedIds(before).includes(id), listCheckedIds(json.findings).includes(id)]).toEqual([true, false]);
     expect([exitCode, finding(id)]).toMatchObject([0, { severity: 'warning', file, line: expect.any(Number) }]);
   });
 
   test('is accepted once skip lists the pitfall', async () => {
-    const { cwd } = await edited('hardened', CONFIG, swap('selinux: true', 'selinux: false'));
-    edit(join(cwd, 'kubeusher.yaml'), add('skip: [selinux-unused]'));
+    const { cwd } = await generateAndEdit('hardened', CONFIG, replace('selinux: true', 'selinux: false'));
+    edit(join(cwd, 'kubeusher.yaml'), append('skip: [selinux-unused]'));
     const { exitCode, finding } = await generate(cwd);
     expect([exitCode, finding('selinux-unused').fix]).toEqual([0, expect.stringContaining('skip lists')]);
     expect(read(cwd, CONFIG)).toMatch(/^[^#].*\nselinux: false$/m);
   });
 
-  test('in a clash with new answers is one error, and still no tick', async () => {
-    const { cwd } = await edited('k3s', CONFIG, swap('selinux: true', 'selinux: false'));
-    edit(join(cwd, 'kubeusher.yaml'), swap('10.42.0.0/16', '10.70.0.0/16'));
-    edit(join(cwd, CONFIG), swap('10.42.0.0/16', '10.60.0.0/16'));
+  test('and also conflicts with new settings gives one error, and still no ✔', async () => {
+    const { cwd } = await generateAndEdit('k3s', CONFIG, replace('selinux: true', 'selinux: false'));
+    edit(join(cwd, 'kubeusher.yaml'), replace('10.42.0.0/16', '10.70.0.0/16'));
+    edit(join(cwd, CONFIG), replace('10.42.0.0/16', '10.60.0.0/16'));
     const findings: Finding[] = (await generate(cwd)).json.findings;
     expect(findings.filter(({ severity }) => severity === 'error')).toMatchObject([{ id: 'edit-conflict' }]);
-    expect(ticksOf(findings)).not.toContain('selinux-unused');
+    expect(listCheckedIds(findings)).not.toContain('selinux-unused');
   });
 
   test('stops upgrade too, and is named by its line on disk when the merge would move it', async () => {
     const cwd = scratch({ 'kubeusher.yaml': 'distro: k3s\nkubernetes: "1.33"\n' });
     await generate(cwd, '--os', 'rocky-9');
-    edit(join(cwd, CONFIG), swap('selinux: true', 'selinux: false'));
-    edit(join(cwd, 'kubeusher.yaml'), add('api: { sans: [a.example, b.example] }'));
+    edit(join(cwd, CONFIG), replace('selinux: true', 'selinux: false'));
+    edit(join(cwd, 'kubeusher.yaml'), append('api: { sans: [a.example, b.example] }'));
     const line = read(cwd, CONFIG).split('\n').indexOf('selinux: false') + 1;
     const { exitCode, finding, json } = await kubeusher(cwd, ['upgrade', '--to', '1.34', '--write', '--json']);
     expect([exitCode, json.changed, finding('config-conflict')]).toMatchObject([1, [], { file: CONFIG, line }]);
@@ -144,46 +157,49 @@ describe('an edit that undoes what a tick stands for', () => {
 });
 
 test.each<[Name, string, string, string, Change]>([
-  ['hardened', CONFIG, 'invalid-yaml', 'broken', add('\tbroken: 1')],
-  ['hardened', CONFIG, 'invalid-yaml', 'selinux', add('selinux: false')],
-  ['hardened', CONFIG, 'invalid-yaml', 'debug', add('---\ndebug: true')],
-  ['hardened', CONFIG, 'invalid-config', 'tls-sans', add('tls-sans: [a]')],
-  ['hardened', CONFIG, 'invalid-config', 'debug', add('debug: perhaps')],
-  ['hardened', ADMISSION, 'invalid-config', 'namespace:', swap('usernames: []', 'namespace: [shop]')],
-  ['kubeadm', KUBEADM, 'invalid-config', 'maxPod', swap('cgroupDriver', 'maxPod: 200\ncgroupDriver')],
-  ['kubeadm', 'flannel.yaml', 'invalid-yaml', '{ name: a }', add('---\nmetadata: { name: a }')],
-  ['kubeadm', 'swap-off.sh', 'invalid-syntax', 'fi # stray', add('fi # stray')],
-  ['bridge', '.conflist', 'invalid-syntax', ',,', swap(',', ',,')],
+  ['hardened', CONFIG, 'invalid-yaml', 'broken', append('\tbroken: 1')],
+  ['hardened', CONFIG, 'invalid-yaml', 'selinux', append('selinux: false')],
+  ['hardened', CONFIG, 'invalid-yaml', 'debug', append('---\ndebug: true')],
+  ['hardened', CONFIG, 'invalid-config', 'tls-sans', append('tls-sans: [a]')],
+  ['hardened', CONFIG, 'invalid-config', 'debug', append('debug: perhaps')],
+  ['hardened', ADMISSION, 'invalid-config', 'namespace:', replace('usernames: []', 'namespace: [shop]')],
+  ['kubeadm', KUBEADM, 'invalid-config', 'maxPod', replace('cgroupDriver', 'maxPod: 200\ncgroupDriver')],
+  ['kubeadm', 'flannel.yaml', 'invalid-yaml', '{ name: a }', append('---\nmetadata: { name: a }')],
+  ['kubeadm', 'swap-off.sh', 'invalid-syntax', 'fi # stray', append('fi # stray')],
+  ['bridge', '.conflist', 'invalid-syntax', ',,', replace(',', ',,')],
   [
     'kind',
     'kind.yaml',
     'invalid-config',
     'extraMount:',
-    swap('    extraMounts:', '    extraMount: [a]\n    extraMounts:'),
+    replace('    extraMounts:', '    extraMount: [a]\n    extraMounts:'),
   ],
-  ['kind', 'kind.yaml', 'invalid-yaml', 'kind: Twice', add('    kind: Twice')],
-  ['rke', 'cluster.yml', 'invalid-config', 'ssh_agent', add('ssh_agent: true')],
-  ['k3s', 'values.yaml', 'invalid-yaml', 'b: c', add('a: b: c')],
-  ['k3s', CONFIG, 'invalid-config', 'profile', add('profile: cis')],
-])('an edit gets the checks of config: %s, %s, %s (%#)', async (name, end, id, at, change) => {
-  const { cwd, file, lineOf } = await edited(name, end, change);
-  const { exitCode, finding } = await generate(cwd);
-  expect([exitCode, finding(id)]).toMatchObject([1, { severity: 'error', file, line: lineOf(at) }]);
-});
+  ['kind', 'kind.yaml', 'invalid-yaml', 'kind: Twice', append('    kind: Twice')],
+  ['rke', 'cluster.yml', 'invalid-config', 'ssh_agent', append('ssh_agent: true')],
+  ['k3s', 'values.yaml', 'invalid-yaml', 'b: c', append('a: b: c')],
+  ['k3s', CONFIG, 'invalid-config', 'profile', append('profile: cis')],
+])(
+  'an edited file gets the same checks as the config in the spec: %s, %s, %s (%#)',
+  async (name, suffix, id, lineText, change) => {
+    const { cwd, file, findLine } = await generateAndEdit(name, suffix, change);
+    const { exitCode, finding } = await generate(cwd);
+    expect([exitCode, finding(id)]).toMatchObject([1, { severity: 'error', file, line: findLine(lineText) }]);
+  },
+);
 
-test('no tick stands for a file that does not parse', async () => {
-  const { cwd } = await edited('hardened', CONFIG, add('a: [b'));
-  const ticks = ticksOf((await generate(cwd)).json.findings);
-  expect(ticks.filter((id) => ['selinux-unused', 'cis-host-unprepared', LEVEL].includes(id))).toEqual([]);
+test('no ✔ is shown for remedies in a file that does not parse', async () => {
+  const { cwd } = await generateAndEdit('hardened', CONFIG, append('a: [b'));
+  const checkedIds = listCheckedIds((await generate(cwd)).json.findings);
+  expect(checkedIds.filter((id) => ['selinux-unused', 'cis-host-unprepared', LEVEL].includes(id))).toEqual([]);
 });
 
 test.each<[string, Change]>([
-  ['cluster-cidr', swap('10.42.0.0/16', '10.60.0.0/16')],
-  ['secrets-encryption', swap('encryption: true', 'encryption: false')],
+  ['cluster-cidr', replace('10.42.0.0/16', '10.60.0.0/16')],
+  ['secrets-encryption', replace('encryption: true', 'encryption: false')],
 ])('an edit of %s, which the spec has set, is applied with a warning', async (key, change) => {
-  const { cwd, lineOf } = await edited('hardened', CONFIG, change);
+  const { cwd, findLine } = await generateAndEdit('hardened', CONFIG, change);
   const { exitCode, finding } = await generate(cwd);
-  expect([exitCode, finding('edit-overrides-spec')]).toMatchObject([0, { severity: 'warning', line: lineOf(key) }]);
+  expect([exitCode, finding('edit-overrides-spec')]).toMatchObject([0, { severity: 'warning', line: findLine(key) }]);
 });
 
 test.each<[Name, string, Change]>([
@@ -192,20 +208,20 @@ test.each<[Name, string, Change]>([
     CONFIG,
     (text) => `# Ours\n${text.replace('selinux: true', 'selinux: "yes"')}debug: true\nnode-label+: [a=b]\n`,
   ],
-  ['hardened', ADMISSION, swap('warn: restricted', 'warn: baseline')],
+  ['hardened', ADMISSION, replace('warn: restricted', 'warn: baseline')],
   ['hardened', 'sysctl-cis.conf', (text) => `${text.replaceAll(' = ', '=')}vm.swappiness = 0\n`],
-  ['k3s', CONFIG, swap(/disable:[\s\S]*- traefik/, 'disable: metrics-server,traefik')],
-  ['k3s', CONFIG, swap('kube-apiserver-arg:', 'kube-apiserver-arg:\n  - audit-log-maxage=30')],
-  ['k3s', 'selinux-policy.sh', add('# Reviewed\n')],
-  ['k3s', 'values.yaml', add('commonLabels: { team: ours }')],
-  ['psp', CONFIG, swap(',PodSecurityPolicy', ',AlwaysPullImages,PodSecurityPolicy')],
-  ['kubeadm', KUBEADM, swap('cgroupDriver', 'maxPods: 200\ncgroupDriver')],
+  ['k3s', CONFIG, replace(/disable:[\s\S]*- traefik/, 'disable: metrics-server,traefik')],
+  ['k3s', CONFIG, replace('kube-apiserver-arg:', 'kube-apiserver-arg:\n  - audit-log-maxage=30')],
+  ['k3s', 'selinux-policy.sh', append('# Reviewed\n')],
+  ['k3s', 'values.yaml', append('commonLabels: { team: ours }')],
+  ['psp', CONFIG, replace(',PodSecurityPolicy', ',AlwaysPullImages,PodSecurityPolicy')],
+  ['kubeadm', KUBEADM, replace('cgroupDriver', 'maxPods: 200\ncgroupDriver')],
   ['kubeadm', 'flannel.yaml', (text) => text.replace(/image: \S+\//g, 'image: mirror.example/')],
-  ['kubeadm', 'flannel.yaml', swap(/( +)containers:\n( +)/, '$1containers:\n$2- { name: first, image: a }\n$2')],
-  ['kind', 'kind.yaml', swap('nodes:', 'featureGates: { Mine: true }\nnodes:')],
-  ['rke', 'cluster.yml', add('ssh_agent_auth: true')],
-])('a harmless edit changes no finding: %s, %s (%#)', async (name, end, change) => {
-  const { cwd, before } = await edited(name, end, change);
+  ['kubeadm', 'flannel.yaml', replace(/( +)containers:\n( +)/, '$1containers:\n$2- { name: first, image: a }\n$2')],
+  ['kind', 'kind.yaml', replace('nodes:', 'featureGates: { Mine: true }\nnodes:')],
+  ['rke', 'cluster.yml', append('ssh_agent_auth: true')],
+])('a harmless edit changes no finding: %s, %s (%#)', async (name, suffix, change) => {
+  const { cwd, before } = await generateAndEdit(name, suffix, change);
   const { exitCode, json } = await generate(cwd);
   expect([exitCode, json.findings, json.written]).toEqual([0, before, []]);
 });
@@ -219,12 +235,12 @@ test.each([
   'distro: kind\ncni: flannel\npodSecurity: restricted',
 ])('a comment in every generated file changes no finding: %j', async (spec) => {
   const login = spec.includes('kind') ? '' : ', credentials: { variable: LOGIN }';
-  const supply = `proxy: { url: "http://proxy.example:3128"${login} }\nmirrors: { docker.io: { url: "https://m.example"${login} } }`;
+  const downloadSettings = `proxy: { url: "http://proxy.example:3128"${login} }\nmirrors: { docker.io: { url: "https://m.example"${login} } }`;
   const nodes = 'nodes: [{ role: control-plane }, { role: control-plane }, { role: worker }]';
-  const cwd = scratch({ 'kubeusher.yaml': `${spec}\n${supply}\n${nodes}\n` });
+  const cwd = scratch({ 'kubeusher.yaml': `${spec}\n${downloadSettings}\n${nodes}\n` });
   const { files } = (await generate(cwd)).json;
   const before = (await generate(cwd)).json.findings;
-  for (const file of files) if (!/^(kubeusher|facts)/.test(file)) edit(join(cwd, file), add('# Reviewed'));
+  for (const file of files) if (!/^(kubeusher|facts)/.test(file)) edit(join(cwd, file), append('# Reviewed'));
   const { exitCode, json } = await generate(cwd);
   expect([exitCode, json.findings, json.written]).toEqual([0, before, []]);
 });
@@ -232,7 +248,7 @@ test.each([
 describe('a credential in an edited file', () => {
   const MARK = 'Zq8vN2xK7pL4';
   const SECRET = `---\napiVersion: v1\nkind: Secret\nmetadata: { name: a }\nstringData:\n  anything: ${MARK}`;
-  const holders = (cwd: string) =>
+  const findFilesWithSecret = (cwd: string) =>
     Object.entries(contentsOf(cwd)).flatMap(([path, text]) => (text.includes(MARK) ? path : []));
 
   test.each<[Name, string, string]>([
@@ -244,17 +260,17 @@ describe('a credential in an edited file', () => {
     ['kubeadm', 'flannel.yaml', SECRET],
     ['kind', 'kind.yaml', `containerdConfigPatches:\n  - password = "${MARK}"`],
     ['rke', 'cluster.yml', `private_registries:\n  - { url: a.example, password: ${MARK} }`],
-  ])('is moved to a private file, and shown nowhere: %s, %s (%#)', async (name, end, lines) => {
-    const { cwd, file, lineOf } = await edited(name, end, add(lines));
-    const line = lineOf(MARK);
+  ])('is moved to a private file, and shown nowhere: %s, %s (%#)', async (name, suffix, lines) => {
+    const { cwd, file, findLine } = await generateAndEdit(name, suffix, append(lines));
+    const line = findLine(MARK);
     const { exitCode, stdout, stderr, finding } = await generate(cwd);
     expect([exitCode, finding('secret-moved')]).toMatchObject([
       0,
       { file, line, fix: expect.stringContaining('rotate') },
     ]);
     expect(stdout + stderr).not.toContain(MARK);
-    expect(holders(cwd)).toEqual([expect.stringMatching(/^\.kubeusher\/local\//)]);
-    expect(statSync(join(cwd, holders(cwd)[0])).mode & 0o777).toBe(0o600);
+    expect(findFilesWithSecret(cwd)).toEqual([expect.stringMatching(/^\.kubeusher\/local\//)]);
+    expect(statSync(join(cwd, findFilesWithSecret(cwd)[0])).mode & 0o777).toBe(0o600);
     const again = await generate(cwd);
     expect([again.json.written, again.finding('secret-moved')]).toEqual([[], undefined]);
   });
@@ -262,12 +278,12 @@ describe('a credential in an edited file', () => {
   test.each<[string, Name, string, string]>([
     ['rke opens the file itself', 'rke', 'flannel.yaml', SECRET],
     ['the file does not parse', 'hardened', CONFIG, `token: ${MARK}\na: [b`],
-  ])('is refused where %s', async (_, name, end, lines) => {
-    const { cwd, file, lineOf } = await edited(name, end, add(lines));
+  ])('is refused where %s', async (_, name, suffix, lines) => {
+    const { cwd, file, findLine } = await generateAndEdit(name, suffix, append(lines));
     const { exitCode, stdout, stderr, finding } = await generate(cwd);
-    expect([exitCode, finding('invalid-config'), holders(cwd)]).toMatchObject([
+    expect([exitCode, finding('invalid-config'), findFilesWithSecret(cwd)]).toMatchObject([
       1,
-      { file, line: lineOf(MARK) },
+      { file, line: findLine(MARK) },
       [file],
     ]);
     expect(stdout + stderr).not.toContain(MARK);
@@ -276,9 +292,9 @@ describe('a credential in an edited file', () => {
   test("is in no conflict, and in no diff of upgrade's", async () => {
     const cwd = scratch({ 'kubeusher.yaml': 'distro: k3s\nkubernetes: "1.33"\n' });
     await generate(cwd, '--os', 'rocky-9');
-    edit(join(cwd, CONFIG), swap(/cluster-cidr: .*/, `cluster-cidr: 10.60.0.0/16\ntoken: ${MARK}`));
+    edit(join(cwd, CONFIG), replace(/cluster-cidr: .*/, `cluster-cidr: 10.60.0.0/16\ntoken: ${MARK}`));
     const diff = await kubeusher(cwd, ['upgrade', '--to', '1.34']);
-    edit(join(cwd, 'kubeusher.yaml'), swap('10.42.0.0/16', '10.70.0.0/16'));
+    edit(join(cwd, 'kubeusher.yaml'), replace('10.42.0.0/16', '10.70.0.0/16'));
     const conflict = await generate(cwd);
     expect([diff.stdout, conflict.finding('edit-conflict').evidence]).toEqual(
       Array(2).fill(expect.stringContaining('token: ')),
@@ -288,7 +304,7 @@ describe('a credential in an edited file', () => {
 });
 
 describe('apply', () => {
-  async function generatedLab() {
+  async function generateLab() {
     const nodes = [{ name: 'a', role: 'control-plane', host: 'admin@a', os: 'rocky-9' } as const];
     const lab = setUp({ distro: 'k3s', nodes }, () => ['rocky-9']);
     await generate(lab.folder);
@@ -296,16 +312,16 @@ describe('apply', () => {
   }
 
   test.each([{ dryRun: true }, {}])('%j refuses an undone remedy before any change', async (flags) => {
-    const { apply, api, config, host } = await generatedLab();
-    edit(config, swap('selinux: true', 'selinux: false'));
+    const { apply, api, config, host } = await generateLab();
+    edit(config, replace('selinux: true', 'selinux: false'));
     const { exitCode, errors, findings } = await apply(flags);
     expect([exitCode, errors, api.history]).toMatchObject([1, [{ id: 'config-conflict', file: config }], []]);
-    expect([ticksOf(findings).includes('selinux-unused'), host('a').files.size]).toEqual([false, 0]);
+    expect([listCheckedIds(findings).includes('selinux-unused'), host('a').files.size]).toEqual([false, 0]);
   });
 
-  test('ships a moved credential as it was written, and stops early where its file is missing', async () => {
-    const { apply, clone, config, host } = await generatedLab();
-    edit(config, add('token: Zq8vN2xK7pL4'));
+  test('sends a moved credential as it was written, and stops early if its file is missing', async () => {
+    const { apply, clone, config, host } = await generateLab();
+    edit(config, append('token: Zq8vN2xK7pL4'));
     const written = read(config);
     expect((await apply()).errors).toEqual([]);
     expect([host('a').files.get('/etc/rancher/k3s/config.yaml'), read(config).includes('Zq8v')]).toEqual([

@@ -9,14 +9,14 @@ import { contentsOf, edit, read, scratch, writeFiles } from '../support/folders.
 const CONFIG = 'k3s/nodes/control-plane-1/config.yaml';
 const generate = (cwd: string, ...args: string[]) => kubeusher(cwd, ['generate', '--json', ...args]);
 
-async function generated(...args: string[]) {
+async function generateFolder(...args: string[]) {
   const cwd = scratch();
   expect((await generate(cwd, '--distro', 'k3s', '--os', 'debian-13', ...args)).exitCode).toBe(0);
-  return { cwd, again: (...more: string[]) => generate(cwd, '-f', 'k3s/kubeusher.yaml', ...more) };
+  return { cwd, regenerate: (...more: string[]) => generate(cwd, '-f', 'k3s/kubeusher.yaml', ...more) };
 }
 
-describe('the answers', () => {
-  test('flags beat the spec, which beats the preset, and the rest is spelled out beside the comments', async () => {
+describe('the settings', () => {
+  test('flags override the spec, which overrides the preset, and defaults are written out with the comments kept', async () => {
     const cwd = scratch({ 'kubeusher.yaml': '# ours\nname: edge # the site\nkubernetes: 1.30\ncni: calico\n' });
     await generate(cwd, '--preset', 'k3s-single', '--cni', 'cilium', '--workers', '1', '--os', 'rocky-9');
     expect(read(cwd, 'kubeusher.yaml')).toContain('# ours\nname: edge # the site\n');
@@ -44,7 +44,7 @@ describe('the answers', () => {
     expect((await generate(first)).json.written).toEqual([]);
   });
 
-  test("the output of detect serves as facts, and a node's own facts beat an assumption", async () => {
+  test("the output of detect serves as facts, and a node's own facts override an assumption", async () => {
     const cwd = scratch({
       'tree/etc/os-release': 'ID=rocky\nID_LIKE=rhel\nVERSION_ID=9.4\n',
       'tree/sys/fs/selinux/enforce': '1',
@@ -57,29 +57,29 @@ describe('the answers', () => {
     expect(read(cwd, CONFIG)).not.toContain('selinux');
   });
 
-  test("manifests keep leading to the user's files from another folder", async () => {
+  test("manifest paths still point to the user's files from another folder", async () => {
     const cwd = scratch({ 'in/spec.yaml': 'distro: existing\nmanifests: [apps]\n', 'in/apps/a.yaml': '' });
     expect((await generate(cwd, '-f', 'in/spec.yaml', '-o', 'out')).finding('manifest-missing')).toBeUndefined();
     expect(parse(read(cwd, 'out/kubeusher.yaml')).manifests).toEqual(['../in/apps']);
   });
 
   test('a copy in another folder takes the lock and the facts along', async () => {
-    const { cwd, again } = await generated();
+    const { cwd, regenerate } = await generateFolder();
     edit(join(cwd, 'k3s/kubeusher.lock'), (text) => text.replace(/v1\.\d+\.\d+/, (tag) => tag.replace(/\d+$/, '0')));
-    await again();
-    await again('-o', 'copy');
+    await regenerate();
+    await regenerate('-o', 'copy');
     for (const file of ['README.md', 'facts/control-plane-1.json'])
       expect(read(cwd, 'copy', file)).toBe(read(cwd, 'k3s', file));
   });
 
-  test("another spec does not overwrite a folder's own answers, and a beaten preset is pointed out", async () => {
+  test("another spec does not overwrite a folder's own settings, and an overridden preset is reported", async () => {
     const cwd = scratch({ 'other.yaml': 'distro: k3s\n' });
-    const fromOther = (...more: string[]) =>
+    const generateFromOther = (...more: string[]) =>
       generate(cwd, '-f', 'other.yaml', '-o', 'out', '--os', 'debian-13', ...more);
-    await fromOther();
+    await generateFromOther();
     await generate(cwd, '-f', 'out', '--ingress', 'none');
-    expect((await fromOther()).finding('edit-conflict').file).toBe('out/kubeusher.yaml');
-    await fromOther('--force');
+    expect((await generateFromOther()).finding('edit-conflict').file).toBe('out/kubeusher.yaml');
+    await generateFromOther('--force');
     expect([read(cwd, 'out/kubeusher.yaml'), read(cwd, 'out/kubeusher.yaml.yours')]).toEqual([
       expect.stringContaining('ingress: default'),
       expect.stringContaining('ingress: none'),
@@ -99,13 +99,13 @@ describe('the answers', () => {
 });
 
 describe("the user's edits", () => {
-  test('survive new answers, with their line endings, mode and link', async () => {
-    const { cwd, again } = await generated();
+  test('survive new settings, with their line endings, mode and link', async () => {
+    const { cwd, regenerate } = await generateFolder();
     edit(join(cwd, CONFIG), (text) => text.replace('node-name', 'debug: true\nnode-name').replaceAll('\n', '\r\n'));
     chmodSync(join(cwd, CONFIG), 0o640);
     renameSync(join(cwd, CONFIG), join(cwd, 'elsewhere.yaml'));
     symlinkSync(join(cwd, 'elsewhere.yaml'), join(cwd, CONFIG));
-    expect((await again('--ingress', 'none')).exitCode).toBe(0);
+    expect((await regenerate('--ingress', 'none')).exitCode).toBe(0);
     expect(read(cwd, 'elsewhere.yaml')).toMatch(/debug: true\r\n[\s\S]*- traefik\r\n/);
     expect([lstatSync(join(cwd, CONFIG)).isSymbolicLink(), statSync(join(cwd, CONFIG)).mode & 0o777]).toEqual([
       true,
@@ -114,28 +114,28 @@ describe("the user's edits", () => {
   });
 
   test('that conflict are shown and stop every write; --force keeps them', async () => {
-    const { cwd, again } = await generated();
+    const { cwd, regenerate } = await generateFolder();
     edit(join(cwd, CONFIG), (text) => text.replace('10.42.0.0/16', '10.60.0.0/16'));
     edit(join(cwd, 'k3s/kubeusher.yaml'), (text) => text.replace('10.42.0.0/16', '10.70.0.0/16'));
     const before = contentsOf(cwd);
-    const refused = await again();
+    const refused = await regenerate();
     expect(refused.finding('edit-conflict')).toMatchObject({
       file: CONFIG,
       line: 3,
       evidence: expect.stringMatching(/10\.60[\s\S]*10\.70/),
     });
     expect([refused.exitCode, contentsOf(cwd)]).toEqual([1, before]);
-    expect((await again('--force')).exitCode).toBe(1);
+    expect((await regenerate('--force')).exitCode).toBe(1);
     expect([read(cwd, CONFIG), read(cwd, 'k3s/kubeusher.lock')]).toEqual([
       before[CONFIG],
       expect.stringContaining('10.70.0.0/16'),
     ]);
   });
 
-  test('keep a file that is no longer generated; an untouched one goes', async () => {
-    const { cwd, again } = await generated('--cni', 'cilium', '--ingress', 'nginx');
+  test('keep a file that is no longer generated; an unedited one is removed', async () => {
+    const { cwd, regenerate } = await generateFolder('--cni', 'cilium', '--ingress', 'nginx');
     edit(join(cwd, 'k3s/helm/cilium.values.yaml'), (text) => `${text}debug: true\n`);
-    expect((await again('--cni', 'default', '--ingress', 'default')).finding('file-unused').file).toBe(
+    expect((await regenerate('--cni', 'default', '--ingress', 'default')).finding('file-unused').file).toBe(
       'k3s/helm/cilium.values.yaml',
     );
     expect(Object.keys(contentsOf(cwd)).filter((path) => path.includes('helm/'))).toEqual([
@@ -158,11 +158,11 @@ describe("the user's edits", () => {
   });
 
   test('a write that fails halfway changes nothing', async () => {
-    const { cwd, again } = await generated();
-    // The last file to be staged, so the others already are.
+    const { cwd, regenerate } = await generateFolder();
+    // This blocks the last file to be staged, so the others are already staged when the write fails.
     mkdirSync(join(cwd, 'k3s/.kubeusher/base/README.md.kubeusher-new'));
     const before = contentsOf(cwd);
-    const { exitCode, json } = await again('--ingress', 'nginx');
+    const { exitCode, json } = await regenerate('--ingress', 'nginx');
     expect([exitCode, json.findings[0].id, contentsOf(cwd)]).toEqual([2, 'unwritable-file', before]);
     expect(existsSync(join(cwd, 'k3s/helm'))).toBe(false);
   });
@@ -199,13 +199,13 @@ describe('bad input gets one message, exit code 2 and no file', () => {
     [['generate', '--distro', 'k3s', '--facts', 'absent.json'], 'detect --json'],
     [['generate', '--distro', 'k3s', '--name', '$(x)'], 'letters, digits'],
     [['generate', '--distor', 'k3s'], 'Did you mean --distro?'],
-    [['generate', '--distro', 'k3s', '-o', '/proc/nowhere'], 'Cannot write it'],
+    [['generate', '--distro', 'k3s', '-o', '/proc/nowhere'], 'Cannot write this file'],
     [['genrate'], 'Did you mean generate?'],
     [['detect', '--root', 'absent'], 'absent'],
     [['apply'], '-f'],
-  ])('%j', async (args, said) => {
+  ])('%j', async (args, expected) => {
     const { exitCode, json, stderr } = await kubeusher(scratch(), [...args, '--json']);
-    expect([exitCode, json.findings.length, stderr]).toEqual([2, 1, expect.stringContaining(said)]);
+    expect([exitCode, json.findings.length, stderr]).toEqual([2, 1, expect.stringContaining(expected)]);
   });
 
   test('the wizard without a terminal names generate', async () => {

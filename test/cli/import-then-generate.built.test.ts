@@ -50,15 +50,15 @@ describe('no older release is picked', () => {
     ['v1.22.9-rancher1-1', 'v1.22.17-rancher1-2'],
     ['v1.32.9-rancher1-1', 'v1.32.13-rancher1-3'],
     ['v1.25.16-rancher1-1', 'v1.25.16-rancher2-3'],
-  ])('RKE %s becomes %s', async (given, wanted) => {
+  ])('RKE %s becomes %s', async (given, expected) => {
     const { config } = await importAndGenerate('rke', { ...RKE, kubernetes_version: given });
-    expect(config.kubernetes_version).toBe(wanted);
+    expect(config.kubernetes_version).toBe(expected);
   });
 
   test.each([
     ['rke', { ...RKE, kubernetes_version: 'v1.32.99-rancher1-1' }],
     ['kind', { ...KIND, nodes: [{ image: 'kindest/node:v1.99.0' }] }],
-  ] as const)('a %s release past the catalog is refused', async (distro, source) => {
+  ] as const)('a %s release that is newer than the catalog is refused', async (distro, source) => {
     const { imported, generated } = await importAndGenerate(distro, source);
     expect([imported.exitCode, imported.finding('import-version').severity, generated.exitCode]).toEqual([
       1,
@@ -68,7 +68,7 @@ describe('no older release is picked', () => {
   });
 });
 
-describe('what does not fit the release is dropped and named', () => {
+describe('settings that the release does not support are dropped and reported', () => {
   const GATES = 'TTLAfterFinished=true,Mine=true';
   const withApi = {
     ...RKE,
@@ -102,7 +102,7 @@ describe('what does not fit the release is dropped and named', () => {
     expect(imported.finding('import-dropped').message).toContain('Kubernetes 1.19');
   });
 
-  test('a gate and a pin that fit stay', async () => {
+  test('a supported feature gate and a matching image pin are kept', async () => {
     const { text } = await importAndGenerate('rke', {
       ...withApi,
       kubernetes_version: 'v1.19.16-rancher1-2',
@@ -111,7 +111,7 @@ describe('what does not fit the release is dropped and named', () => {
     expect(text).toMatch(/TTLAfterFinished[\s\S]*insecure-port[\s\S]*hyperkube/);
   });
 
-  test('an IPv6 address goes with its range', async () => {
+  test('an IPv6 address is dropped together with its CIDR', async () => {
     const source = { 'node-ip': '192.0.2.7,2001:db8::7', 'cluster-cidr': '10.42.0.0/16,fd00:1::/56' };
     expect((await importAndGenerate('k3s', source)).config['node-ip']).toBe('192.0.2.7');
   });

@@ -12,22 +12,22 @@ import { sharedPath } from '../support/shared-data.ts';
 
 const K3S = 'write-kubeconfig-mode: 0644\ncluster-init: true\ntoken: hunter2\n';
 
-async function run(file: string, flags: ImportOptions) {
+async function runImport(file: string, flags: ImportOptions) {
   const report = reportImport(importSpec(file, flags));
   return { ...report, data: report.data as { findings: Finding[]; folder: string; file: string; spec: Spec } };
 }
 
-async function generated(folder: string, file: string) {
+async function generateAndParse(folder: string, file: string) {
   const { exitCode, json } = await kubeusher(folder, ['generate', '--os', 'ubuntu-24.04', '--json']);
   expect(json.findings.filter(({ severity }: Finding) => severity === 'error')).toEqual([]);
   expect(exitCode).toBe(0);
   return parse(read(folder, file));
 }
 
-it('writes the spec, and the token where git does not look', async () => {
+it('writes the spec, and puts the token in a file that git ignores', async () => {
   const folder = scratch({ 'config.yaml': K3S, 'out/.gitignore': 'mine' });
   const output = join(folder, 'out');
-  const report = await run(join(folder, 'config.yaml'), { output });
+  const report = await runImport(join(folder, 'config.yaml'), { output });
   expect(report).toMatchObject({ exitCode: 0, data: { folder: output, file: join(output, 'kubeusher.yaml') } });
   expect(report.lines.at(-1)?.text).toContain(`generate -f ${report.data.file}`);
   expect(parse(read(report.data.file))).toEqual(report.data.spec);
@@ -35,7 +35,7 @@ it('writes the spec, and the token where git does not look', async () => {
   expect(read(output, '.kubeusher/local/token')).toBe('hunter2\n');
   expect(statSync(join(output, '.kubeusher/local/token')).mode & 0o777).toBe(0o600);
   expect(read(output, '.gitignore')).toBe('mine\n.kubeusher/local/\n');
-  expect(await generated(output, 'nodes/control-plane-1/config.yaml')).toMatchObject({
+  expect(await generateAndParse(output, 'nodes/control-plane-1/config.yaml')).toMatchObject({
     'write-kubeconfig-mode': '0644',
   });
 });
@@ -44,50 +44,50 @@ it('reads CRLF, a byte order mark and UTF-16 like a clean file, and runs twice',
   const windows = `\ufeff${K3S.replaceAll('\n', '\r\n')}`;
   const folder = scratch({ a: K3S, b: windows, c: Buffer.from(windows, 'utf16le') });
   const output = join(folder, 'out');
-  const { data } = await run(join(folder, 'a'), { output });
-  for (const name of ['b', 'c']) expect((await run(join(folder, name), { output })).data.spec).toEqual(data.spec);
+  const { data } = await runImport(join(folder, 'a'), { output });
+  for (const name of ['b', 'c']) expect((await runImport(join(folder, name), { output })).data.spec).toEqual(data.spec);
 });
 
-it('writes nothing where another spec stands', async () => {
+it('writes nothing where another spec exists', async () => {
   const files = { 'config.yaml': K3S, 'kubeusher.yaml': 'distro: kind\n' };
   const folder = scratch(files);
-  await expect(run(join(folder, 'config.yaml'), { output: folder })).rejects.toMatchObject({ id: 'file-exists' });
+  await expect(runImport(join(folder, 'config.yaml'), { output: folder })).rejects.toMatchObject({ id: 'file-exists' });
   expect(contentsOf(folder)).toEqual(files);
 });
 
-it('lets a setting beat the remedy that contradicts it', async () => {
+it('lets a setting override the remedy that contradicts it', async () => {
   const folder = scratch({ 'source.yaml': 'selinux: false\n' });
-  const { exitCode, data } = await run(join(folder, 'source.yaml'), { distro: 'k3s', output: folder });
+  const { exitCode, data } = await runImport(join(folder, 'source.yaml'), { distro: 'k3s', output: folder });
   expect(exitCode).toBe(0);
   expect(data.spec.skip).toHaveLength(1);
-  expect(await generated(folder, 'nodes/control-plane-1/config.yaml')).toMatchObject({ selinux: false });
+  expect(await generateAndParse(folder, 'nodes/control-plane-1/config.yaml')).toMatchObject({ selinux: false });
 });
 
 it('exits 1 for settings that cannot work', async () => {
   const folder = scratch({ 'source.yaml': 'cluster-cidr: 10.43.0.0/16\n' });
-  const report = await run(join(folder, 'source.yaml'), { distro: 'k3s', output: folder });
+  const report = await runImport(join(folder, 'source.yaml'), { distro: 'k3s', output: folder });
   expect(report).toMatchObject({ exitCode: 1, problems: [{ id: 'network-overlap' }] });
 });
 
-it('brings the RKE case back, and over to RKE2', async (context) => {
+it('regenerates the RKE sample, and converts it to RKE2', async (context) => {
   const file = sharedPath(context, 'cases/rke-cluster.yml');
   const [rke, rke2] = [scratch(), scratch()];
   const source = parse(read(file));
-  await run(file, { output: rke });
-  expect(await generated(rke, 'cluster.yml')).toMatchObject(source);
-  await run(file, { output: rke2, distro: 'rke2' });
-  expect(await generated(rke2, `nodes/${source.nodes[0].address}/config.yaml`)).toMatchObject({
+  await runImport(file, { output: rke });
+  expect(await generateAndParse(rke, 'cluster.yml')).toMatchObject(source);
+  await runImport(file, { output: rke2, distro: 'rke2' });
+  expect(await generateAndParse(rke2, `nodes/${source.nodes[0].address}/config.yaml`)).toMatchObject({
     'cluster-cidr': source.services['kube-controller'].cluster_cidr,
     'kube-controller-manager-arg': [expect.stringContaining('flex-volume-plugin-dir=')],
   });
 });
 
-it('brings the kind case back, with policies for its PSP admission', async (context) => {
+it('regenerates the kind sample, with policies for its PSP admission', async (context) => {
   const file = sharedPath(context, 'cases/kind-v1alpha3.yaml');
   const output = scratch();
   const source = parse(read(file));
-  await run(file, { output });
-  const config = await generated(output, 'kind.yaml');
+  await runImport(file, { output });
+  const config = await generateAndParse(output, 'kind.yaml');
   expect(config.nodes).toMatchObject(source.nodes);
   const patches = source.kubeadmConfigPatches.map((text: string) => ({
     ...parse(text),

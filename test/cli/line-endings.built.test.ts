@@ -12,7 +12,7 @@ async function git(cwd: string, ...args: string[]) {
   return (await execa('git', ['-c', 'user.name=a', '-c', 'user.email=a@example.com', ...args], { cwd, env })).stdout;
 }
 
-async function generated(spec: string, files: Record<string, string> = {}) {
+async function generateFolder(spec: string, files: Record<string, string> = {}) {
   const folder = scratch({ 'kubeusher.yaml': spec, ...files });
   expect((await kubeusher(folder, ['generate', '--os', 'rocky-9'])).exitCode).toBe(0);
   return folder;
@@ -27,7 +27,7 @@ async function cloneWithCrlf(origin: string) {
   return clone;
 }
 
-function filesWithCrlf(folder: string) {
+function listFilesWithCrlf(folder: string) {
   const files = Object.entries(contentsOf(folder)).filter(([path]) => !path.startsWith('.git'));
   return files.filter(([, text]) => text.includes('\r\n')).map(([path]) => path);
 }
@@ -37,23 +37,23 @@ test.each([
   `distro: kind\ncni: flannel\npodSecurity: baseline\n${MIRROR}\n`,
   'distro: rke\n',
 ])('a clone with core.autocrlf keeps LF, and generate changes nothing in it: %j', async (spec) => {
-  const clone = await cloneWithCrlf(await generated(spec, { 'notes.txt': 'Not generated\n' }));
-  expect(filesWithCrlf(clone)).toEqual(['notes.txt']);
+  const clone = await cloneWithCrlf(await generateFolder(spec, { 'notes.txt': 'Not generated\n' }));
+  expect(listFilesWithCrlf(clone)).toEqual(['notes.txt']);
   expect((await kubeusher(clone, ['generate', '--json'])).json.written).toEqual([]);
   expect(await git(clone, 'status', '--porcelain')).toBe('');
 });
 
 test("a project's own .gitattributes gains the missing lines, which come last and so win", async () => {
-  const folder = await generated('distro: k3s\n', { '.gitattributes': '* text eol=crlf' });
+  const folder = await generateFolder('distro: k3s\n', { '.gitattributes': '* text eol=crlf' });
   expect(read(folder, '.gitattributes')).toMatch(/^\* text eol=crlf\n\/nodes/);
-  expect(filesWithCrlf(await cloneWithCrlf(folder))).toEqual([]);
+  expect(listFilesWithCrlf(await cloneWithCrlf(folder))).toEqual([]);
 });
 
 test('generate repairs the scripts in a clone that had no .gitattributes', async () => {
-  const origin = await generated('distro: kubeadm\n');
+  const origin = await generateFolder('distro: kubeadm\n');
   rmSync(join(origin, '.gitattributes'), { force: true });
   const clone = await cloneWithCrlf(origin);
-  const hostFiles = filesWithCrlf(clone).filter((path) => /^nodes\/.*(?<!\.yaml)$/.test(path));
+  const hostFiles = listFilesWithCrlf(clone).filter((path) => /^nodes\/.*(?<!\.yaml)$/.test(path));
   expect(hostFiles).toContain('nodes/control-plane-1/swap-off.sh');
   expect((await kubeusher(clone, ['generate'])).exitCode).toBe(0);
   for (const path of hostFiles) expect(read(clone, path)).toBe(read(origin, path));

@@ -1,4 +1,4 @@
-// Preloaded into the program: it stops halfway through its write, says so, and goes on when its stdin is closed.
+// Preloaded into the CLI to pause it halfway through its write. It prints "paused", and resumes when stdin is closed.
 const fs = require('node:fs');
 
 const rename = fs.renameSync;

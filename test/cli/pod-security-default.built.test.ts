@@ -6,7 +6,7 @@ import { kubeusher } from '../support/cli.ts';
 import { contentsOf, edit, read, scratch } from '../support/folders.ts';
 
 const ADMISSION = 'nodes/control-plane-1/admission.yaml';
-const levelIn = (...folder: string[]) => parse(read(...folder, 'kubeusher.yaml')).podSecurity;
+const readLevel = (...folder: string[]) => parse(read(...folder, 'kubeusher.yaml')).podSecurity;
 const removeLevel = (file: string) => edit(file, (text) => text.replace(/^podSecurity:.*\n/m, ''));
 
 async function generate(cwd: string, ...args: string[]) {
@@ -21,7 +21,7 @@ describe('a new cluster', () => {
     async (distro) => {
       const cwd = scratch();
       await generate(cwd, '--distro', distro, '-o', 'out');
-      expect(levelIn(cwd, 'out')).toBe('baseline');
+      expect(readLevel(cwd, 'out')).toBe('baseline');
       expect(read(cwd, 'out', distro === 'rke' ? 'cluster.yml' : ADMISSION)).toContain('enforce: baseline');
     },
   );
@@ -44,13 +44,13 @@ describe('a new cluster', () => {
     await generate(cwd);
     expect(JSON.stringify(contentsOf(cwd)['manifests/00-namespaces.yaml'])).not.toContain('baseline');
     await generate(cwd, '--distro', 'k3s');
-    expect(levelIn(cwd)).toBe('baseline');
+    expect(readLevel(cwd)).toBe('baseline');
   });
 });
 
 describe('a folder made earlier, whose spec names no level,', () => {
-  /** As 0.1.0 left it, whose lock had no level. */
-  async function earlierFolder(level: string) {
+  /** Creates a folder whose lock has no Pod Security level, as in release 0.1.0. */
+  async function createEarlierFolder(level: string) {
     const cwd = scratch({ 'spec.yaml': 'distro: k3s\n' });
     await generate(cwd, '-f', 'spec.yaml', '-o', 'out', '--pod-security', level);
     removeLevel(join(cwd, 'out/kubeusher.lock'));
@@ -58,15 +58,15 @@ describe('a folder made earlier, whose spec names no level,', () => {
   }
 
   test.each(['privileged', 'restricted'])('keeps %s', async (level) => {
-    const cwd = await earlierFolder(level);
+    const cwd = await createEarlierFolder(level);
     await generate(cwd, '-f', 'spec.yaml', '-o', 'out');
-    expect(levelIn(cwd, 'out')).toBe(level);
+    expect(readLevel(cwd, 'out')).toBe(level);
     removeLevel(join(cwd, 'out/kubeusher.yaml'));
     await generate(cwd, '-f', 'out', '-o', 'copy');
-    expect(levelIn(cwd, 'copy')).toBe(level);
+    expect(readLevel(cwd, 'copy')).toBe(level);
     rmSync(join(cwd, 'out/kubeusher.lock'));
     await generate(cwd, '-f', 'out');
-    expect(levelIn(cwd, 'out')).toBe(level);
+    expect(readLevel(cwd, 'out')).toBe(level);
   });
 
   test('keeps the level that 0.1.0 generated', async () => {
@@ -86,5 +86,5 @@ test.each([
 ])("import writes the source's level for %s", async (distro, source, level) => {
   const cwd = scratch({ 'source.yaml': source });
   await kubeusher(cwd, ['import', 'source.yaml', '--distro', distro, '-o', 'out']);
-  expect(levelIn(cwd, 'out')).toBe(level);
+  expect(readLevel(cwd, 'out')).toBe(level);
 });

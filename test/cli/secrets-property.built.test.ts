@@ -20,17 +20,20 @@ const CONFIG_FILES: Record<string, string> = {
   rke: 'cluster.yml',
 };
 
-const textOf = (characters: string) => fc.string({ unit: fc.constantFrom(...characters), minLength: 1, maxLength: 8 });
-const fillings = fc.infiniteStream(fc.record({ any: textOf(`aZ9 '"\\#:,{}[]$&*!|%@=/+é`), url: textOf('aZ9-_.~') }));
+const arbitraryText = (characters: string) =>
+  fc.string({ unit: fc.constantFrom(...characters), minLength: 1, maxLength: 8 });
+const fillings = fc.infiniteStream(
+  fc.record({ any: arbitraryText(`aZ9 '"\\#:,{}[]$&*!|%@=/+é`), url: arbitraryText('aZ9-_.~') }),
+);
 
 describe.each(Object.entries(SPECS_WITH_SECRETS))(
-  'a marked secret in each place of a spec for %s',
-  (distro, specOf) => {
-    // The mark stands on both sides, so that half a secret is found too.
+  'a marked secret in each field of a spec for %s',
+  (distro, buildSpec) => {
+    // The mark is at both ends, so that a partly leaked secret is found too.
     const forAllSpecs = (check: (spec: Spec) => Promise<void>, numRuns = 2) =>
       fc.assert(
         fc.asyncProperty(fillings, (stream) =>
-          check(specOf((alphabet = 'any') => `${MARK}${stream.next().value[alphabet]}${MARK}`)),
+          check(buildSpec((alphabet = 'any') => `${MARK}${stream.next().value[alphabet]}${MARK}`)),
         ),
         { seed: 24, numRuns, endOnFailure: true },
       );
@@ -58,7 +61,7 @@ describe.each(Object.entries(SPECS_WITH_SECRETS))(
         expect((await kubeusher(folder, ['generate', '--os', 'debian-13', '--json'])).json.written).toEqual([]);
       }));
 
-    test("is in no diff, JSON or SARIF of upgrade, and leaves an earlier release's folder when that is written", () =>
+    test("is in no diff, JSON or SARIF of upgrade, and --write moves it out of an earlier release's files", () =>
       forAllSpecs(async (spec) => {
         const folder = scratch();
         writeUnmoved(folder, spec);
@@ -76,18 +79,18 @@ describe.each(Object.entries(SPECS_WITH_SECRETS))(
         const [edited, folder] = [scratch(), scratch()];
         writeUnmoved(edited, spec);
         writeUnmoved(folder, { ...spec, config: undefined, nodes: spec.nodes?.map(({ config: _, ...node }) => node) });
-        // First, so that this machine's facts change no line that the edit changes too.
+        // Generate before the edit, so that this machine's facts change no line that the edit changes too.
         await collectOutput(folder, ['generate', '--os', 'debian-13']);
         writeFiles(folder, { [CONFIG_FILES[distro]]: read(edited, CONFIG_FILES[distro]) });
         const outputs = await collectOutput(folder, ['generate']);
         expect(listLeaks({ ...outputs, ...readShareable(folder) })).toEqual([]);
       }, 1));
 
-    test('reaches its program whole at apply, and no argument, screen or log, also where the program repeats it', () =>
+    test('reaches the distribution intact at apply, and no argument, screen or log, even if a command prints it', () =>
       forAllSpecs(async (spec) => {
         const [folder, host] = [scratch(), new ScriptedHost()];
         writeUnmoved(folder, spec);
-        const wanted = read(folder, CONFIG_FILES[distro]);
+        const expected = read(folder, CONFIG_FILES[distro]);
         const apply = (options = {}) => applyOn(host, hostFacts('debian-13'), folder, options);
         const [received, argvs]: string[][] = [[], []];
         // kubeadm has no stand-in here, so its run ends at the first step after its config is written.
@@ -106,12 +109,12 @@ describe.each(Object.entries(SPECS_WITH_SECRETS))(
         const dryRun = await apply({ dryRun: true });
         expect(contentsOf(folder)).toEqual(before);
         const failed = await apply();
-        const secretLines = (text = '') =>
+        const listSecretStrings = (text = '') =>
           JSON.stringify(parseAllDocuments(text))
             .match(/"(?:[^"\\]|\\.)*"/g)
-            ?.filter((one) => one.includes(MARK))
+            ?.filter((text) => text.includes(MARK))
             .sort();
-        expect(secretLines(received[0]), failed.printed).toEqual(secretLines(wanted));
+        expect(listSecretStrings(received[0]), failed.printed).toEqual(listSecretStrings(expected));
         const outputs = { dryRun: JSON.stringify(dryRun), failed: JSON.stringify(failed), log: read(failed.log ?? '') };
         expect(listLeaks({ ...outputs, argv: argvs.join('\n'), ...readShareable(folder) })).toEqual([]);
       }, 4));
@@ -131,16 +134,16 @@ describe.each(Object.entries(SPECS_WITH_SECRETS))(
 test("a marked secret in the user's manifests is in no diff, finding, JSON or SARIF", () =>
   fc.assert(
     fc.asyncProperty(fillings, async (stream) => {
-      const mark = () => `${MARK}${stream.next().value.any}${MARK}`;
+      const makeSecret = () => `${MARK}${stream.next().value.any}${MARK}`;
       const container = {
         name: 'a',
         image: 'a',
-        env: [{ name: 'DB_PASSWORD', value: mark() }],
-        args: ['--token', mark()],
+        env: [{ name: 'DB_PASSWORD', value: makeSecret() }],
+        args: ['--token', makeSecret()],
       };
       const template = { metadata: { labels: { app: 'a' } }, spec: { hostPID: true, containers: [container] } };
       const objects = [
-        { apiVersion: 'v1', kind: 'Secret', metadata: { name: 'a' }, stringdata: { a: mark() } },
+        { apiVersion: 'v1', kind: 'Secret', metadata: { name: 'a' }, stringdata: { a: makeSecret() } },
         { spec: { template }, apiVersion: 'extensions/v1beta1', kind: 'Deployment', metadata: { name: 'a' } },
         { data: { a: btoa(MARK) }, apiVersion: 'v1', kind: 'Secret', metadata: { name: 'b' } },
       ];
@@ -165,7 +168,7 @@ test("a marked secret in the user's manifests is in no diff, finding, JSON or SA
     { seed: 27, numRuns: 2, endOnFailure: true },
   ));
 
-const LOGGED: ((secret: string) => string)[] = [
+const LOG_FORMATS: ((secret: string) => string)[] = [
   (secret) => `{"name":"DB_PASSWORD","value":"${secret}"}`,
   (secret) => JSON.stringify(JSON.stringify({ env: [{ name: 'DB_PASSWORD', value: `a "${secret}"` }] })),
   (secret) => JSON.stringify(`kind: Secret\nstringData:\n  login: ${secret}\n`),
@@ -181,9 +184,9 @@ const LOGGED: ((secret: string) => string)[] = [
 
 test("a marked secret in a log is in neither doctor's output nor its bundle", () =>
   fc.assert(
-    fc.asyncProperty(textOf('aZ9'), async (filling) => {
-      const lines = LOGGED.map(
-        (logged) => `Jan 02 10:00:00 a app[1]: error: cannot start with ${logged(MARK + filling)} now`,
+    fc.asyncProperty(arbitraryText('aZ9'), async (filling) => {
+      const lines = LOG_FORMATS.map(
+        (format) => `Jan 02 10:00:00 a app[1]: error: cannot start with ${format(MARK + filling)} now`,
       );
       const folder = scratch(
         Object.fromEntries(lines.map((line, index) => [`${index}.log`, `${line}: no space left on device\n`])),

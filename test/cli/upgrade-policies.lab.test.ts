@@ -13,8 +13,8 @@ import { object } from '../support/upgrades.ts';
 const ENFORCE = 'pod-security.kubernetes.io/enforce';
 const POLICIES = documents(policy(), ROLE, BINDING);
 const SHOP = { 'a-policy.yaml': POLICIES, 'namespace.yaml': NAMESPACE, 'web.yaml': workload() };
-const NOSY = workload('web', 'hostPID: true');
-const LOOSE = documents(policy('  hostPID: true\n'), ROLE, BINDING);
+const HOST_PID_WORKLOAD = workload('web', 'hostPID: true');
+const HOST_PID_POLICIES = documents(policy('  hostPID: true\n'), ROLE, BINDING);
 const ARGS = ['upgrade', '.', '--to', '1.34', '--write'];
 const upgrade = (cwd: string, ...args: string[]) => kubeusher(cwd, [...ARGS, '--json', ...args]);
 
@@ -22,21 +22,26 @@ describe('enforce: privileged', () => {
   test.each([
     ['there is no policy', {}, [], false],
     ['there is no policy, and --enforce is given', {}, ['--enforce'], true],
-    ['a policy allowed the pods', { 'policy.yaml': LOOSE }, ['--from', '1.24'], true],
-    ['a policy allowed the pods, and --no-enforce is given', { 'policy.yaml': LOOSE }, ['--no-enforce'], false],
+    ['a policy allowed the pods', { 'policy.yaml': HOST_PID_POLICIES }, ['--from', '1.24'], true],
+    [
+      'a policy allowed the pods, and --no-enforce is given',
+      { 'policy.yaml': HOST_PID_POLICIES },
+      ['--no-enforce'],
+      false,
+    ],
     ['the policy refused the pods', { 'policy.yaml': POLICIES }, ['--from', '1.24'], false],
     ['the pods could not use the policy', { 'policy.yaml': policy('  hostPID: true\n') }, ['--from', '1.24'], false],
     [
       'the policy refused what an overlay builds',
       {
-        'policy.yaml': LOOSE,
+        'policy.yaml': HOST_PID_POLICIES,
         'kustomization.yaml': `resources: [web.yaml]\npatches: [{ target: { name: web }, patch: '[{ op: add, path: /spec/template/spec/hostIPC, value: true }]' }]\n`,
       },
       ['--from', '1.24'],
       false,
     ],
-  ])('where %s (%#)', async (_, more, args, isWritten) => {
-    const cwd = scratch({ 'namespace.yaml': NAMESPACE, 'web.yaml': NOSY, ...more });
+  ])('where %s (%#)', async (_, extraFiles, args, isWritten) => {
+    const cwd = scratch({ 'namespace.yaml': NAMESPACE, 'web.yaml': HOST_PID_WORKLOAD, ...extraFiles });
     const { exitCode, finding } = await upgrade(cwd, ...args);
     if (isWritten) expect(read(cwd, 'namespace.yaml')).toContain(`${ENFORCE}: privileged`);
     else
@@ -48,8 +53,8 @@ describe('enforce: privileged', () => {
   });
 });
 
-describe("a generated folder's level", () => {
-  async function generated(manifests: string, version = '1.35') {
+describe("a generated folder's Pod Security level", () => {
+  async function generateFolder(manifests: string, version = '1.35') {
     const spec = `distro: k3s\nkubernetes: "${version}"\npodSecurity: restricted\nmanifests: [apps]\n`;
     const cwd = scratch({ 'kubeusher.yaml': spec, 'apps/shop.yaml': manifests });
     await kubeusher(cwd, ['generate', '--os', 'debian-12']);
@@ -57,8 +62,8 @@ describe("a generated folder's level", () => {
   }
 
   test('is lowered for a namespace only by --enforce, which says so', async () => {
-    const manifests = documents(NAMESPACE, NOSY);
-    const cwd = await generated(manifests);
+    const manifests = documents(NAMESPACE, HOST_PID_WORKLOAD);
+    const cwd = await generateFolder(manifests);
     const args = ['upgrade', '--to', '1.36', '--write', '--json'];
     const { exitCode, finding } = await kubeusher(cwd, args);
     expect([exitCode, read(cwd, 'apps/shop.yaml')]).toEqual([0, manifests]);
@@ -67,15 +72,18 @@ describe("a generated folder's level", () => {
     expect(read(cwd, 'apps/shop.yaml')).toContain(`${ENFORCE}: privileged`);
   });
 
-  test.each([[[]], [['apps', '--from', '1.24']]])('holds where a policy allowed the pods, given %j', async (args) => {
-    const cwd = await generated(documents(NAMESPACE, LOOSE, NOSY), '1.24');
-    await kubeusher(cwd, ['upgrade', ...args, '--to', '1.25', '--write']);
-    expect(read(cwd, 'apps/shop.yaml')).toContain('runAsUser: 1500');
-    expect(read(cwd, 'apps/shop.yaml')).not.toContain('pod-security.kubernetes.io');
-  });
+  test.each([[[]], [['apps', '--from', '1.24']]])(
+    'is not lowered where a policy allowed the pods, given %j',
+    async (args) => {
+      const cwd = await generateFolder(documents(NAMESPACE, HOST_PID_POLICIES, HOST_PID_WORKLOAD), '1.24');
+      await kubeusher(cwd, ['upgrade', ...args, '--to', '1.25', '--write']);
+      expect(read(cwd, 'apps/shop.yaml')).toContain('runAsUser: 1500');
+      expect(read(cwd, 'apps/shop.yaml')).not.toContain('pod-security.kubernetes.io');
+    },
+  );
 
-  test("takes the place of the folder's own policies without a question", async () => {
-    const cwd = await generated(NAMESPACE, '1.22');
+  test("replaces the folder's own policies without asking", async () => {
+    const cwd = await generateFolder(NAMESPACE, '1.22');
     const file = join(cwd, 'manifests/10-pod-security-policies.yaml');
     expect(existsSync(file)).toBe(true);
     expect([(await upgrade(cwd)).exitCode, existsSync(file)]).toEqual([0, false]);
@@ -83,14 +91,21 @@ describe("a generated folder's level", () => {
 });
 
 describe("where a policy's enforcement would end", () => {
-  test.each([[['--write']], [['--check']], [[]]])('it stays, and %j exits 1, until the user chooses', async (args) => {
-    const cwd = scratch(SHOP);
-    const { exitCode, json, finding } = await kubeusher(cwd, ['upgrade', '.', '--to', '1.25', '--json', ...args]);
-    expect([exitCode, read(cwd, 'a-policy.yaml'), json.changed]).toEqual([1, POLICIES, ['namespace.yaml', 'web.yaml']]);
-    expect(finding('enforce-choice-needed')).toMatchObject({ severity: 'error', file: 'a-policy.yaml', line: 1 });
-  });
+  test.each([[['--write']], [['--check']], [[]]])(
+    'the policy stays, and %j exits 1, until the user chooses',
+    async (args) => {
+      const cwd = scratch(SHOP);
+      const { exitCode, json, finding } = await kubeusher(cwd, ['upgrade', '.', '--to', '1.25', '--json', ...args]);
+      expect([exitCode, read(cwd, 'a-policy.yaml'), json.changed]).toEqual([
+        1,
+        POLICIES,
+        ['namespace.yaml', 'web.yaml'],
+      ]);
+      expect(finding('enforce-choice-needed')).toMatchObject({ severity: 'error', file: 'a-policy.yaml', line: 1 });
+    },
+  );
 
-  test('it stays in the output for stdin too', async () => {
+  test('the policy stays in the output for stdin too', async () => {
     const pipe = (...args: string[]) =>
       execa(process.execPath, [BIN, 'upgrade', '-', '--to', '1.25', ...args], {
         input: documents(...Object.values(SHOP)),
@@ -113,13 +128,13 @@ describe("where a policy's enforcement would end", () => {
     expect(lines(cwd)).toContain(`    ${ENFORCE}: baseline`);
   });
 
-  describe('a terminal asks', () => {
+  describe('upgrade asks in a terminal', () => {
     useComponent('tmux', requireTmux);
     test.each([
       ['Yes', [], 0, '', true],
       ['No', ['Down'], 0, '', false],
       ['Later', ['Down', 'Down'], 1, POLICIES, false],
-    ])('and takes %s', async (label, keys, exitCode, policies, enforces) => {
+    ])('and accepts the answer %s', async (label, keys, exitCode, policies, enforces) => {
       const cwd = scratch(SHOP);
       const terminal = await inTerminal(cwd, ARGS);
       await terminal.sees('Should the namespaces enforce');
@@ -131,12 +146,12 @@ describe("where a policy's enforcement would end", () => {
   });
 });
 
-describe('a policy and its grants stay', () => {
+describe('a policy and its RBAC grants are kept', () => {
   test('beside a file with a typo, and the run after the fix ends as a clean one does', async () => {
-    const files = { ...SHOP, 'api.yaml': workload('api', 'hostPID: true'), 'a-policy.yaml': LOOSE };
+    const files = { ...SHOP, 'api.yaml': workload('api', 'hostPID: true'), 'a-policy.yaml': HOST_PID_POLICIES };
     const [cwd, clean] = [scratch({ ...files, 'api.yaml': `${files['api.yaml']} oops: [\n` }), scratch(files)];
     const { exitCode, finding } = await upgrade(cwd, '--enforce');
-    expect([exitCode, read(cwd, 'a-policy.yaml')]).toEqual([1, LOOSE]);
+    expect([exitCode, read(cwd, 'a-policy.yaml')]).toEqual([1, HOST_PID_POLICIES]);
     expect(finding('psp-kept').message).toContain('api.yaml');
     writeFiles(cwd, { 'api.yaml': files['api.yaml'] });
     await Promise.all([upgrade(cwd, '--enforce'), upgrade(clean, '--enforce')]);
@@ -147,12 +162,12 @@ describe('a policy and its grants stay', () => {
   const add = (files: Record<string, string | Uint8Array>) => (cwd: string) => writeFiles(cwd, files);
   const API = workload('api');
   test.each([
-    ['is a link to nothing', (cwd: string) => symlinkSync('absent', join(cwd, 'api.yaml'))],
+    ['is a broken link', (cwd: string) => symlinkSync('absent', join(cwd, 'api.yaml'))],
     ['is not text', add({ 'api.yaml': Buffer.from(`${API}# caf\xe9\n`, 'latin1') })],
     ['is a template', add({ 'api.yaml': API.replace('image: web', 'image: {{ .Values.image }}') })],
     ['is encrypted', add({ 'api.yaml': `${API}sops: { mac: "ENC[AES256_GCM,data:x]" }\n` })],
     [
-      'lies outside, behind a link',
+      'is a link to a file outside the folder',
       (cwd: string) => symlinkSync(join(scratch({ 'a.yaml': API }), 'a.yaml'), join(cwd, 'api.yaml')),
     ],
     [
@@ -177,7 +192,7 @@ describe('a policy and its grants stay', () => {
     expect([exitCode, read(cwd, 'a-policy.yaml')]).toEqual([1, POLICIES]);
   });
 
-  test("when a workload's file cannot be written, and nothing claims that they went", async () => {
+  test("when a workload's file cannot be written, and no finding says that they were removed", async () => {
     const failsRename = `const fs = require('node:fs'), real = fs.renameSync;
       fs.renameSync = (from, to) => real(to.endsWith('web.yaml') ? from + '-absent' : from, to);`;
     const cwd = scratch({ ...SHOP, 'fail.cjs': failsRename });
@@ -216,7 +231,7 @@ describe('a policy and its grants stay', () => {
   });
 });
 
-test('wherever it is killed, no policy goes before every workload has its defaults, and the next run finishes', async () => {
+test('wherever upgrade is killed, no policy is removed before every workload has its defaults, and the next run finishes', async () => {
   const files = {
     'a.yaml': documents(policy(), workload('first')),
     'b.yaml': documents(ROLE, workload('second')),

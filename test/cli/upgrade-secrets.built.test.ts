@@ -10,7 +10,7 @@ const secret = (body: string) => object('v1', 'Secret', body);
 const deployment = (container: string) => object('apps/v1beta2', 'Deployment', `spec:\n${TEMPLATE}${container}`);
 const upgrade = (cwd: string, ...args: string[]) => kubeusher(cwd, ['upgrade', '.', '--to', '1.34', ...args]);
 
-const NEIGHBOURS = [
+const SECRETS_NEAR_CHANGES = [
   ['a Secret above', `${secret(`stringData:\n  a: ${MARK}\n  b: ${MARK}\n`)}---\n${OLD}`],
   ['a Secret below', `${OLD}---\ndata:\n  a: ${MARK}\n${secret('')}`],
   ["a Secret's file", `${secret(`stringData:\n  app.ini: |\n    one\n    ${MARK}\n`)}---\n${OLD}`],
@@ -33,7 +33,7 @@ const NEIGHBOURS = [
   ],
 ];
 
-const OTHERS = [
+const OTHER_SECRETS = [
   ["a Secret's value that changes", secret('stringData:\n  pin: 730419528\n')],
   [
     'a line that changes',
@@ -44,7 +44,7 @@ const OTHERS = [
   ['the address of a remote file', `nodes: []\naddons_include: ["https://example.com/a.yaml?private_token=${MARK}"]\n`],
 ];
 
-test.each([...NEIGHBOURS, ...OTHERS])('%s is in no output of upgrade or audit', async (_, text) => {
+test.each([...SECRETS_NEAR_CHANGES, ...OTHER_SECRETS])('%s is in no output of upgrade or audit', async (_, text) => {
   const cwd = scratch({ 'a.yaml': text, 'b.yaml': OLD });
   const runs = await Promise.all([
     upgrade(cwd),
@@ -60,13 +60,13 @@ test.each([...NEIGHBOURS, ...OTHERS])('%s is in no output of upgrade or audit', 
   expect(output.join('\n')).not.toMatch(new RegExp(`${MARK}|730419528`));
 });
 
-test.each(NEIGHBOURS)('the diff beside %s still applies', async (_, text) => {
+test.each(SECRETS_NEAR_CHANGES)('the diff beside %s still applies', async (_, text) => {
   const cwd = scratch({ 'a.yaml': text });
   await execa('git', ['apply', '-p0'], { cwd, input: (await upgrade(cwd)).stdout });
   expect(read(cwd, 'a.yaml')).toBe(upgraded(text).text);
 });
 
-test('a change right above a secret has no context, which git must be told', async () => {
+test('a change right above a secret has no context lines, so git apply needs --unidiff-zero', async () => {
   const text = deployment(`          args:\n            - 8080\n            - --password=${MARK}\n`);
   const cwd = scratch({ 'a.yaml': text });
   const { stdout } = await upgrade(cwd);

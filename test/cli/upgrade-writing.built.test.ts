@@ -29,7 +29,7 @@ describe('a file that SOPS has encrypted', () => {
     expect([exitCode, finding('sops-encrypted')]).toMatchObject([code, { severity, file: name }]);
   });
 
-  test('holds back the patches that would follow it', async () => {
+  test('also blocks changes to the patches that target it', async () => {
     const files = {
       'a.yaml': OLD + SOPS,
       'patch.yaml': OLD,
@@ -53,7 +53,7 @@ describe('a symbolic link', () => {
     expect([(await upgrade(cwd, 'apps', 'other')).exitCode, read(cwd, 'other/a.yaml')]).toEqual([0, NEW]);
   });
 
-  test('is no obstacle if it is the given folder, or if its file needs no change', async () => {
+  test('is no problem if it is the given folder, or if its file needs no change', async () => {
     const cwd = scratch({ 'real/a.yaml': OLD, 'current.yaml': NEW });
     symlinkSync('real', join(cwd, 'apps'));
     symlinkSync('../current.yaml', join(cwd, 'real/b.yaml'));
@@ -75,22 +75,22 @@ describe.each([
   ['shrinks', SHRINKING],
 ])('a file with a hard link that %s', (_, before) => {
   const after = upgraded(before).text;
-  function linked() {
+  function createHardLinkedFile() {
     const cwd = scratch({ 'a.yaml': before });
     linkSync(join(cwd, 'a.yaml'), join(cwd, 'twin'));
     return cwd;
   }
 
-  test('keeps it', async () => {
-    const cwd = linked();
+  test('keeps the link', async () => {
+    const cwd = createHardLinkedFile();
     await upgrade(cwd, '.');
     expect([contentsOf(cwd), statSync(join(cwd, 'a.yaml')).nlink]).toEqual([{ 'a.yaml': after, twin: after }, 2]);
   });
 
   test.each(['writeFileSync', 'ftruncateSync', 'unlinkSync'])(
-    'is whole after a kill at %s, and can be finished',
+    'is intact after a kill at %s, and the upgrade can be finished',
     async (call) => {
-      const cwd = linked();
+      const cwd = createHardLinkedFile();
       const preload = `--require ${JSON.stringify(fileURLToPath(new URL('bad-input/kill-at.cjs', import.meta.url)))}`;
       const killed = await kubeusher(cwd, ['upgrade', '.', ...WRITE], {
         NODE_OPTIONS: preload,
@@ -107,11 +107,11 @@ describe.each([
 });
 
 test('a file with a hard link stays as it was if the disk fills up while it is overwritten', async ({ skip }) => {
-  // One page as it is, and two once it is upgraded. The disk has room for its draft, and for no more.
+  // The file fills one page now, and two after the upgrade. The disk has room only for its temporary copy.
   const before = `${OLD}#`.padEnd(4095, '-').concat('\n');
   const cwd = scratch({ 'a.yaml': before, 'disk/.keep': '' });
   if (spawnSync('unshare', ['-rm', 'mount', '-t', 'tmpfs', 'none', cwd]).status !== 0)
-    skip('This user may not make a mount namespace.');
+    skip('This user may not create a mount namespace.');
   const script = `mount -t tmpfs -o size=12k none disk && cp a.yaml disk && ln disk/a.yaml disk/twin || exit 99
     "$0" "$1" upgrade disk ${WRITE.join(' ')}; code=$?; cp -a disk after; exit $code`;
   const { exitCode, stdout } = await execa('unshare', ['-rm', 'sh', '-c', script, process.execPath, BIN], {

@@ -38,7 +38,7 @@ test('--check fails until --write has run, which keeps the encoding; a bad file 
   expect((await upgrade(cwd, 'a.yaml', '--check')).exitCode).toBe(0);
 });
 
-test('from - the result, and nothing else, goes to stdout', async () => {
+test('with - as the path, stdout has the result and nothing else', async () => {
   for (const input of [OLD, NEW]) {
     expect(
       (await execa(process.execPath, [BIN, 'upgrade', '-', '--to', '1.34'], { input, stripFinalNewline: false }))
@@ -78,7 +78,7 @@ describe('in a generated folder', () => {
   }
 
   test.each([[[]], [['.']]])(
-    "%j moves the spec, the lock, the files and the user's manifests, and keeps edits",
+    "%j upgrades the spec, the lock, the files and the user's manifests, and keeps edits",
     async (paths) => {
       const cwd = await folder();
       const before = contentsOf(cwd);
@@ -98,7 +98,7 @@ describe('in a generated folder', () => {
     },
   );
 
-  test('--from is refused there, and taken for the manifests alone', async () => {
+  test('--from is refused for the folder, and accepted for its manifests alone', async () => {
     const cwd = await folder();
     const before = contentsOf(cwd);
     const { exitCode, stderr } = await upgrade(cwd, '--from', '1.21', '--write');
@@ -106,15 +106,15 @@ describe('in a generated folder', () => {
     expect((await upgrade(cwd, 'apps', '--from', '1.21', '--json')).json.changed).toEqual(['apps/a.yaml']);
   });
 
-  test('it does not go back', async () => {
+  test('a downgrade is refused', async () => {
     expect((await kubeusher(await folder(), ['upgrade', '--to', '1.20'])).exitCode).toBe(2);
   });
 
-  test("generate names what the cluster would refuse of the user's manifests", async () => {
-    const nosy = object('apps/v1', 'Deployment', `spec:\n${TEMPLATE}      hostNetwork: true\n`);
+  test("generate reports the user's manifests that the cluster would reject", async () => {
+    const hostNetworkDeployment = object('apps/v1', 'Deployment', `spec:\n${TEMPLATE}      hostNetwork: true\n`);
     const cwd = scratch({
       'kubeusher.yaml': 'distro: k3s\npodSecurity: baseline\nmanifests: [a.yaml]\n',
-      'a.yaml': `${nosy}---\n${OLD_OBJECTS[20][0]}`,
+      'a.yaml': `${hostNetworkDeployment}---\n${OLD_OBJECTS[20][0]}`,
     });
     const { exitCode, finding } = await kubeusher(cwd, ['generate', '--json', '--os', 'debian-13']);
     expect([exitCode, finding('podsecurity-violation'), finding('removed-api-version')]).toMatchObject([
@@ -124,28 +124,28 @@ describe('in a generated folder', () => {
     ]);
   });
 
-  test('generate judges a kustomization by what it builds, and passes over exempt namespaces', async () => {
-    const nosy = object('apps/v1', 'Deployment', `spec:\n${TEMPLATE}      hostNetwork: true\n`);
+  test('generate checks the built output of a kustomization, and skips exempt namespaces', async () => {
+    const hostNetworkDeployment = object('apps/v1', 'Deployment', `spec:\n${TEMPLATE}      hostNetwork: true\n`);
     const patch = (field: string) => object('apps/v1', 'Deployment', `spec:\n  template:\n    spec:\n      ${field}\n`);
     const overlay = 'resources: [../base]\npatches: [{ path: patch.yaml }]\n';
     const files = {
       'base/kustomization.yaml': 'resources: [web.yaml]\n',
-      'base/web.yaml': nosy,
-      'mends/kustomization.yaml': overlay,
-      'mends/patch.yaml': patch('hostNetwork: false'),
-      'mends/unlisted.yaml': nosy,
+      'base/web.yaml': hostNetworkDeployment,
+      'fixes/kustomization.yaml': overlay,
+      'fixes/patch.yaml': patch('hostNetwork: false'),
+      'fixes/unlisted.yaml': hostNetworkDeployment,
       'worsens/kustomization.yaml': overlay,
       'worsens/patch.yaml': patch('hostPID: true'),
       'system/kustomization.yaml': 'namespace: kube-system\nresources: [../base]\n',
     };
-    const refusals = async (folder: string) => {
+    const listViolations = async (folder: string) => {
       const spec = `distro: k3s\npodSecurity: baseline\nmanifests: [${folder}]\n`;
       const cwd = scratch({ ...files, 'kubeusher.yaml': spec });
       return (await kubeusher(cwd, ['generate', '--json', '--os', 'debian-13'])).json.findings.filter(
         ({ id, severity }: Finding) => id === 'podsecurity-violation' && severity !== 'info',
       );
     };
-    expect(await Promise.all(['mends', 'worsens', 'system'].map(refusals))).toMatchObject([
+    expect(await Promise.all(['fixes', 'worsens', 'system'].map(listViolations))).toMatchObject([
       [],
       [{ object: 'Deployment/web', message: expect.stringContaining('hostNetwork=true, hostPID=true') }],
       [],

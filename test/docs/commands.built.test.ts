@@ -24,7 +24,7 @@ spec:
 `;
 const LOG = 'E0101 kubelet: failed to run Kubelet: running with swap on is not supported, please disable swap\n';
 
-/** What the pages take a reader to have. */
+/** The files that the pages assume the reader has. */
 const FILES = {
   'manifests/web.yaml': INGRESS,
   'apps/web.yaml': INGRESS,
@@ -40,7 +40,7 @@ const FOLDERS = {
   k3s: ['--preset', 'k3s-single'],
   edge: ['--distro', 'k3s', '--kubernetes', '1.34', '--name', 'edge'],
 };
-// Shell functions, so kubeusher does not take them for installed programs.
+// These are shell functions, so that kubeusher does not mistake them for installed tools.
 const PRELUDE = `set -e
 kubeusher() { ${formatShellLine([process.execPath, BIN])} "$@"; }
 helm() { cat manifests/web.yaml; }
@@ -48,31 +48,31 @@ journalctl() { cat kubelet.log; }
 kubectl() { if [ "$1" = kustomize ]; then helm; else journalctl; fi; }`;
 
 const CALL = /(?:^|\| )kubeusher(?: ([^|>]*)|$)/;
-const wordsOf = (args = '') => [...args.matchAll(/'([^']*)'|"([^"]*)"|\S+/g)].map(([all, a, b]) => a ?? b ?? all);
+const splitWords = (args = '') => [...args.matchAll(/'([^']*)'|"([^"]*)"|\S+/g)].map(([all, a, b]) => a ?? b ?? all);
 
-async function parsed(words: string[]) {
+async function parseCommand(words: string[]) {
   const program = definedProgram();
   const error = await program.parseAsync(words, { from: 'user' }).catch((thrown) => thrown);
   if (!(error instanceof Parsed)) throw new Error(`kubeusher ${words.join(' ')}: ${error.message}`, { cause: error });
-  const command = program.commands.find((one) => one.name() === error.message);
+  const command = program.commands.find((candidate) => candidate.name() === error.message);
   return { name: error.message, args: command?.args ?? [], flags: command?.opts() ?? {} };
 }
 
-/** By what is known to stay in the test's folder, so that a new command is not run until it is listed here. */
-function isHarmless({ name, args, flags }: Awaited<ReturnType<typeof parsed>>) {
+/** Allows only commands that are known to stay in the test's folder. A new command runs once it is listed here. */
+function isHarmless({ name, args, flags }: Awaited<ReturnType<typeof parseCommand>>) {
   const conditions = { apply: flags.dryRun === true, detect: flags.host === undefined, doctor: args.length > 0 };
   return (
     ['generate', 'check', 'explain', 'upgrade', 'audit', 'import', 'completion'].includes(name) || conditions[name]
   );
 }
 
-/** `check` and `--dry-run` judge the machine that the tests run on, so either verdict is right. */
-function exitCodesOf({ name, flags }: Awaited<ReturnType<typeof parsed>>) {
+/** `check` and `--dry-run` inspect the machine that runs the tests, so they may pass or fail. */
+function listExpectedExitCodes({ name, flags }: Awaited<ReturnType<typeof parseCommand>>) {
   if (name === 'doctor') return [1];
   return name === 'check' || name === 'apply' || flags.check || flags.level ? [0, 1] : [0];
 }
 
-async function readersHome(page: string) {
+async function createReaderHome(page: string) {
   const home = scratch(FILES);
   const text = blocksOf(page)
     .map((block) => block.text)
@@ -80,7 +80,7 @@ async function readersHome(page: string) {
   for (const [name, flags] of Object.entries(FOLDERS)) {
     if (text.includes(`-f ${name}`)) await kubeusher(home, ['generate', ...flags]);
   }
-  // No ssh, sudo or package manager is in reach.
+  // The PATH has no ssh, sudo or package manager.
   mkdirSync(join(home, 'bin'));
   for (const name of ['sh', 'cat', 'mkdir']) {
     symlinkSync(execFileSync('sh', ['-c', `command -v ${name}`], { encoding: 'utf8' }).trim(), join(home, 'bin', name));
@@ -88,12 +88,12 @@ async function readersHome(page: string) {
   return home;
 }
 
-const withCommands = PAGES.filter((page) =>
+const pagesWithCommands = PAGES.filter((page) =>
   blocksOf(page).some(({ language, text }) => language === 'sh' && /\bkubeusher /.test(text)),
 );
 
-test.each(withCommands)('the commands of %s work, in their order', async (page) => {
-  const home = await readersHome(page);
+test.each(pagesWithCommands)('the commands of %s work, in their order', async (page) => {
+  const home = await createReaderHome(page);
   const options = {
     cwd: home,
     env: { HOME: home, PATH: join(home, 'bin') },
@@ -105,15 +105,15 @@ test.each(withCommands)('the commands of %s work, in their order', async (page) 
     const file = /^# (\S+\.yaml)\n/.exec(text)?.[1];
     if (language === 'yaml' && file !== undefined) writeFiles(home, { [file]: text });
     if (language !== 'sh') continue;
-    for (const line of text.split('\n').map((one) => one.replace(/\s*(^|\s)# .*/, ''))) {
+    for (const line of text.split('\n').map((raw) => raw.replace(/\s*(^|\s)# .*/, ''))) {
       const call = CALL.exec(line);
-      const command = call && (await parsed(wordsOf(call[1])));
+      const command = call && (await parseCommand(splitWords(call[1])));
       if (command?.flags.file) expect(existsSync(join(home, command.flags.file)), line).toBe(true);
       if (command ? !isHarmless(command) : !/^(cat|mkdir|echo) /.test(line)) continue;
-      // A path from the root means one in the test's folder.
+      // Absolute paths are redirected into the test's folder.
       const script = `${PRELUDE}\n${line.replace(/(?<=[\s>])\/(?=\w)/g, './')}`;
       const { exitCode, stderr } = await execa('sh', ['-c', script], options);
-      expect(command ? exitCodesOf(command) : [0], `${line}\n${stderr}`).toContain(exitCode);
+      expect(command ? listExpectedExitCodes(command) : [0], `${line}\n${stderr}`).toContain(exitCode);
       expect(stderr).not.toContain('internal-error');
     }
   }
@@ -124,7 +124,9 @@ test('the commands and flags in running text exist', async () => {
   const { commands } = definedProgram();
   const isKnown = (span: string) => {
     const name = /^\w+/.exec(span)?.[0] ?? 'init';
-    const flags = commands.find((one) => one.name() === name)?.options.flatMap(({ short, long }) => [short, long]);
+    const flags = commands
+      .find((candidate) => candidate.name() === name)
+      ?.options.flatMap(({ short, long }) => [short, long]);
     const used = span.match(/(?<=^|[\s[])--?[a-z][a-z-]*/g) ?? [];
     return flags !== undefined && used.every((flag) => flag === '--help' || flags.includes(flag));
   };
@@ -132,14 +134,14 @@ test('the commands and flags in running text exist', async () => {
   expect(spans.filter((span) => !isKnown(span))).toEqual([]);
 });
 
-test('the specs in the docs are read', () => {
+test('the specs in the docs are valid', () => {
   const blocks = PAGES.flatMap(blocksOf).filter(({ language }) => language === 'yaml');
   const specs = blocks.filter(({ text }) => /^(distro|proxy|mirrors|artifacts):/m.test(text));
   expect(specs.length).toBeGreaterThan(0);
   for (const { text } of specs) expect(() => parseSpec(text, 'spec', ADDONS), text).not.toThrow();
 });
 
-test.each(['', ...definedProgram().commands.map((one) => one.name())])(
+test.each(['', ...definedProgram().commands.map((candidate) => candidate.name())])(
   'kubeusher %s --help ends with its examples, and fits 80 columns',
   async (name) => {
     const { stdout, exitCode } = await kubeusher(scratch(), [name, '--help'].filter(Boolean));

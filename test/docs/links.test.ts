@@ -4,8 +4,8 @@ import { expect, test } from 'vitest';
 import { read } from '../support/folders.ts';
 import { PAGES, proseOf, ROOT } from './support.ts';
 
-/** As GitHub derives them from headings. */
-function anchorsOf(page: string) {
+/** Derives a page's anchors from its headings, as GitHub does. */
+function listAnchors(page: string) {
   return [...proseOf(page).matchAll(/^#+ (.*)/gm)].map(([, heading]) =>
     heading
       .toLowerCase()
@@ -14,16 +14,16 @@ function anchorsOf(page: string) {
   );
 }
 
-function linksOf(page: string) {
+function listLinks(page: string) {
   const links = proseOf(page)
     .replace(/`[^`\n]*`/g, 'code')
     .matchAll(/\]\((?!https?:)([^)#]*)(?:#([^)]*))?\)/g);
   return [...links].map(([text, path, anchor]) => ({ text, target: path ? join(dirname(page), path) : page, anchor }));
 }
 
-test.each(PAGES)('the links of %s lead somewhere', (page) => {
-  const broken = linksOf(page).filter(
-    ({ target, anchor }) => !existsSync(join(ROOT, target)) || (anchor && !anchorsOf(target).includes(anchor)),
+test.each(PAGES)('the links in %s are not broken', (page) => {
+  const broken = listLinks(page).filter(
+    ({ target, anchor }) => !existsSync(join(ROOT, target)) || (anchor && !listAnchors(target).includes(anchor)),
   );
   expect(broken.map(({ text }) => text)).toEqual([]);
 });
@@ -42,6 +42,6 @@ test.each(PAGES)('the source files and npm scripts that %s names exist', (page) 
 });
 
 test('the README links every page', () => {
-  const linked = linksOf('README.md').map(({ target }) => target);
+  const linked = listLinks('README.md').map(({ target }) => target);
   expect(PAGES.filter((page) => !linked.includes(page))).toEqual(['README.md']);
 });

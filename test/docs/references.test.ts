@@ -40,13 +40,13 @@ const EXIT_MEANINGS: Record<number, string> = {
 };
 
 const code = (text: string) => `\`${text}\``;
-const sentence = (text: string) => text.charAt(0).toUpperCase() + text.slice(1);
+const capitalize = (text: string) => text.charAt(0).toUpperCase() + text.slice(1);
 const formatRange = (from: number, to: number) =>
   from === to ? formatMinor(to) : `${formatMinor(from)} to ${formatMinor(to)}`;
 
-function table(heads: string[], rows: string[][]) {
+function formatTable(headers: string[], rows: string[][]) {
   const line = (cells: string[]) => `| ${cells.join(' | ')} |`;
-  return [line(heads), `|${'---|'.repeat(heads.length)}`, ...rows.map(line)].join('\n');
+  return [line(headers), `|${'---|'.repeat(headers.length)}`, ...rows.map(line)].join('\n');
 }
 
 /** Expects `parts` between the page's markers, in order. `--update` writes them there. */
@@ -56,12 +56,12 @@ async function expectParts(page: string, ...parts: string[]) {
   await expect(read(path).replace(GENERATED, () => `\n${parts.shift()}\n\n`)).toMatchFileSnapshot(path);
 }
 
-function sectionOf(command: Command) {
+function formatCommandSection(command: Command) {
   const name = command.name();
   const help = command.createHelp();
   const row = (term: string, text: string) => [code(term), text.replaceAll('<', '\\<')];
   const rows = [
-    ...command.registeredArguments.map((one) => row(`<${one.name()}>`, one.description)),
+    ...command.registeredArguments.map((argument) => row(`<${argument.name()}>`, argument.description)),
     ...command.options.map(({ flags, description }) => row(flags, description)),
   ];
   return [
@@ -69,16 +69,20 @@ function sectionOf(command: Command) {
     `${code(help.commandUsage(command))}: ${command.description()}. See [the guide](${GUIDES[name]}).`,
     name === 'init'
       ? "It takes [`generate`'s flags](#generate) as starting answers, and `--plain` in place of `--json`."
-      : table(['Argument or flag', 'Meaning'], rows),
+      : formatTable(['Argument or flag', 'Meaning'], rows),
     ['```sh', ...formatExamples(name), '```'].join('\n'),
   ].join('\n\n');
 }
 
 test('docs/commands.md has every command, flag and exit code, and the limits on input', async () => {
   const { commands } = definedProgram();
-  const flagsOf = (name: string) => commands.find((one) => one.name() === name)?.options.map(({ long }) => long);
-  expect(flagsOf('init')).toEqual(flagsOf('generate')?.map((flag) => (flag === '--json' ? '--plain' : flag)));
-  const overview = commands.map((one) => [`[${code(one.name())}](#${one.name()})`, sentence(one.description())]);
+  const listFlags = (name: string) =>
+    commands.find((command) => command.name() === name)?.options.map(({ long }) => long);
+  expect(listFlags('init')).toEqual(listFlags('generate')?.map((flag) => (flag === '--json' ? '--plain' : flag)));
+  const overview = commands.map((command) => [
+    `[${code(command.name())}](#${command.name()})`,
+    capitalize(command.description()),
+  ]);
   const exitCodes = Object.values(EXIT).map((exitCode) => [String(exitCode), EXIT_MEANINGS[exitCode]]);
   expect(exitCodes.map(([exitCode]) => exitCode)).toEqual(Object.keys(EXIT_MEANINGS));
   const formatLimits = ({ characters, depth, values }: typeof SETTINGS_SIZE_LIMIT) =>
@@ -90,9 +94,9 @@ test('docs/commands.md has every command, flag and exit code, and the limits on 
   ];
   await expectParts(
     'commands.md',
-    [table(['Command', 'Purpose'], overview), ...commands.map(sectionOf)].join('\n\n'),
-    table(['Code', 'Meaning'], exitCodes),
-    table(['Input', 'Limit'], limits),
+    [formatTable(['Command', 'Purpose'], overview), ...commands.map(formatCommandSection)].join('\n\n'),
+    formatTable(['Code', 'Meaning'], exitCodes),
+    formatTable(['Input', 'Limit'], limits),
   );
 });
 
@@ -108,8 +112,8 @@ test('docs/spec.md has every key and preset', async () => {
   });
   await expectParts(
     'spec.md',
-    table(['Key', 'Meaning', 'Default'], keys),
-    table(['Preset', 'Description', '`distro`', '`podSecurity`'], presets),
+    formatTable(['Key', 'Meaning', 'Default'], keys),
+    formatTable(['Preset', 'Description', '`distro`', '`podSecurity`'], presets),
   );
 });
 
@@ -118,7 +122,7 @@ test('docs/distributions.md has every distribution and its versions', async () =
     const minors = releases.map(({ minor }) => minor);
     return [code(id), summary, formatRange(Math.min(...minors), Math.max(...minors))];
   });
-  await expectParts('distributions.md', table(['`distro`', 'When to use it', 'Kubernetes'], rows));
+  await expectParts('distributions.md', formatTable(['`distro`', 'When to use it', 'Kubernetes'], rows));
 });
 
 test('docs/addons.md has every add-on and its releases', async () => {
@@ -137,8 +141,8 @@ test('docs/addons.md has every add-on and its releases', async () => {
   );
   await expectParts(
     'addons.md',
-    table(['In the spec', 'Add-on', 'Description', 'Own namespace', 'Ports between nodes'], overview),
-    table(['Add-on', 'Releases (Kubernetes versions)'], releases),
+    formatTable(['In the spec', 'Add-on', 'Description', 'Own namespace', 'Ports between nodes'], overview),
+    formatTable(['Add-on', 'Releases (Kubernetes versions)'], releases),
   );
 });
 
@@ -151,7 +155,7 @@ test('docs/upgrade.md has every removed API version', async () => {
       .map(([version, since]) => `${code(version)} (from ${formatMinor(since)})`)
       .join(', ') || 'None',
   ]);
-  await expectParts('upgrade.md', table(['Removed in', 'API version', 'Kinds', 'Replacement'], rows));
+  await expectParts('upgrade.md', formatTable(['Removed in', 'API version', 'Kinds', 'Replacement'], rows));
 });
 
 test('docs/catalog.md has every tool release with a pinned checksum', async () => {
@@ -165,12 +169,12 @@ test('docs/catalog.md has every tool release with a pinned checksum', async () =
       platforms,
     ]);
   });
-  await expectParts('catalog.md', table(['Tool', 'Releases with a pinned checksum', 'Platforms'], rows));
+  await expectParts('catalog.md', formatTable(['Tool', 'Releases with a pinned checksum', 'Platforms'], rows));
 });
 
 test('docs/troubleshooting.md has every pitfall', async () => {
   const rows = PITFALLS.toSorted((a, b) => a.id.localeCompare(b.id, 'en')).map(
     ({ id, title, predict, logSignature }) => [code(id), title, predict ? 'yes' : '', logSignature ? 'yes' : ''],
   );
-  await expectParts('troubleshooting.md', table(['Id', 'What goes wrong', 'Predicted', 'Diagnosed'], rows));
+  await expectParts('troubleshooting.md', formatTable(['Id', 'What goes wrong', 'Predicted', 'Diagnosed'], rows));
 });

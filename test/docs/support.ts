@@ -24,7 +24,7 @@ export function proseOf(page: string) {
 
 export class Parsed extends Error {}
 
-/** The commands' definitions. In place of running one, it throws `Parsed` with its name. */
+/** Defines the CLI's commands. Instead of running a command, it throws `CommandParsed` with the command's name. */
 export function definedProgram() {
   const program = defineProgram(createTerminal(process.stderr, AbortSignal.abort()), () => {});
   return program.hook('preAction', (_, command) => {

@@ -19,32 +19,32 @@ describe('reaching real hosts', () => {
       'b',
     ],
   });
-  const userWith = (first: string, ...workers: string[]) =>
+  const createUser = (first: string, ...workers: string[]) =>
     userOf(lab(), { distro: 'k3s', nodes: [...nodes('control-plane', first), ...nodes('worker', ...workers)] });
-  const knownHosts = () => read(join(lab().workstation.home, '.ssh/known_hosts'));
+  const readKnownHosts = () => read(join(lab().workstation.home, '.ssh/known_hosts'));
 
   it.each([
     ['a changed host key', 'changed', /has changed/i],
-    ['an unknown host key, with nobody to ask', 'new', /SHA256:/],
-    ['a sudo password, with nobody to ask', 'careful', /password/],
+    ['an unknown host key, without a terminal', 'new', /SHA256:/],
+    ['a sudo password, without a terminal', 'careful', /password/],
     ['a user without sudo', 'guest', /sudo/],
   ])('changes no host, given %s', async (_, name, cause) => {
-    const state = async () => [knownHosts(), await filesOf(lab().host('a')), await filesOf(lab().host(name))];
+    const state = async () => [readKnownHosts(), await filesOf(lab().host('a')), await filesOf(lab().host(name))];
     const before = await state();
-    const { exitCode, all } = await userWith('a', name).start('apply', '--yes');
+    const { exitCode, all } = await createUser('a', name).start('apply', '--yes');
     expect(all).toMatch(cause);
     expect(exitCode).not.toBe(0);
     expect(await state()).toEqual(before);
   });
 
-  it('starts no node while a port does not pass between two of them', async () => {
+  it('starts no node while a port is blocked between two of them', async () => {
     const unblock = await lab().host('a').block('8472/udp');
-    expect(await userWith('a', 'b').fails('apply', '--yes').finally(unblock)).toContain('8472/udp');
+    expect(await createUser('a', 'b').fails('apply', '--yes').finally(unblock)).toContain('8472/udp');
     expect(await history(lab(), /^(server|agent): starting/)).toEqual([]);
   });
 
-  it('shows an unknown key, asks once for the sudo password, and keeps that to itself', async () => {
-    const user = userWith('careful', 'new');
+  it('shows an unknown host key, asks once for the sudo password, and never leaks the password', async () => {
+    const user = createUser('careful', 'new');
     const { publicKey } = lab().host('new');
     const [, fingerprint] = (
       await lab().workstation.run(['ssh-keygen', '-lf', '-'], { input: publicKey })
@@ -52,10 +52,10 @@ describe('reaching real hosts', () => {
     const terminal = await user.inTerminal('apply', '--yes', '--no-wait');
     await terminal.sees('Trust it from now on?');
     expect(await terminal.screen('-J')).toContain(fingerprint);
-    expect(knownHosts()).not.toContain(publicKey);
+    expect(readKnownHosts()).not.toContain(publicKey);
     await terminal.press('y', 'Enter').sees(/password/i);
     await terminal.press('mistyped', 'Enter').sees(/refused that password[\s\S]*sudo password/);
-    // Three would lock the account on some systems.
+    // Three failed attempts would lock the account on some systems.
     expect((await lab().host('careful').run('cat /lab/log/sudo')).match(/\d+ incorrect/g)).toEqual(['1 incorrect']);
     const { processes } = await watchProcesses(lab(), () =>
       terminal
@@ -65,13 +65,13 @@ describe('reaching real hosts', () => {
     );
     const screen = await terminal.screen('-J', '-S', '-');
     expect(screen).toContain('terminal restored\nexit code 0');
-    expect(knownHosts()).toContain(publicKey);
+    expect(readKnownHosts()).toContain(publicKey);
     expect(nodeRows(await user.kubectl('get', 'nodes'))).toHaveLength(2);
 
-    const seen = [screen, processes, ...Object.values(contentsOf(user.home))];
+    const texts = [screen, processes, ...Object.values(contentsOf(user.home))];
     for (const name of ['careful', 'new'])
-      seen.push(await lab().host(name).run('find /lab/log/sudo /var/lib/kubeusher /tmp /home -type f -exec cat {} +'));
+      texts.push(await lab().host(name).run('find /lab/log/sudo /var/lib/kubeusher /tmp /home -type f -exec cat {} +'));
     expect(processes).toContain('sudo');
-    expect(seen.filter((text) => text.includes('"pass" $word'))).toEqual([]);
+    expect(texts.filter((text) => text.includes('"pass" $word'))).toEqual([]);
   });
 });

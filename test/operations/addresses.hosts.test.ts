@@ -1,7 +1,7 @@
 import { describe, expect, it } from 'vitest';
 import { useHosts, userOf } from '../lab/hosts-user.ts';
 
-/** As in Vagrant: every machine has the same address on its default route, and that leads to no other machine. */
+/** As in Vagrant, every host has the same address on its default route, which reaches no other host. */
 const ADD_NAT = `ip -batch - <<END
 link add name nat type veth peer name nat-end
 address add 10.0.2.15/24 dev nat

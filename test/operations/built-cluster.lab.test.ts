@@ -28,12 +28,12 @@ describe('a cluster that the folder built, with its node in memory and a real AP
     const apply = (options = {}) => applyOn(host, hostFacts('debian-13'), folder, { wait: false, ...options });
     const change = (keys) => edit(join(folder, 'kubeusher.yaml'), (text) => stringify({ ...parse(text), ...keys }));
 
-    // What the distribution brings is the folder's to change.
+    // The folder may change the objects that the distribution installed.
     await theyApply(configMap('coredns', 'kube-system', { owner: 'the distribution' }));
     expect((await apply()).errors).toEqual([]);
     expect((await get('configmap/coredns', '--namespace=kube-system')).data).toEqual({ owner: 'the folder' });
 
-    // What people bring later is not, and nothing on the node is touched before that is said.
+    // It may not change objects that others add later, and reports that before it touches the node.
     await theyApply(namespace('team'), configMap('theirs', 'team'), workload('Deployment', 'team', 'root', PLAIN_POD));
     writeFiles(folder, { 'app.yaml': toYaml(configMap('theirs', 'team')) });
     change({ podSecurity: 'restricted' });

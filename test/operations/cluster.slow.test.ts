@@ -11,7 +11,7 @@ import { kubeconfigOf, type ScriptedApi } from '../support/scripted-api.ts';
 import { setUp } from '../support/scripted-cluster.ts';
 import type { ScriptedHost } from '../support/scripted-host.ts';
 
-const nodeOf = (name: string): NodeSpec => ({
+const buildNode = (name: string): NodeSpec => ({
   name,
   role: name.startsWith('w') ? 'worker' : 'control-plane',
   host: `admin@${name}`,
@@ -20,21 +20,21 @@ const HA: Spec = {
   distro: 'k3s',
   kubernetes: '1.34',
   api: { endpoint: '192.0.2.100' },
-  nodes: ['a', 'b', 'c', 'w1', 'w2'].map(nodeOf),
+  nodes: ['a', 'b', 'c', 'w1', 'w2'].map(buildNode),
 };
-const PAIR: Spec = { distro: 'k3s', kubernetes: '1.34', nodes: ['a', 'w1'].map(nodeOf) };
+const PAIR: Spec = { distro: 'k3s', kubernetes: '1.34', nodes: ['a', 'w1'].map(buildNode) };
 
 type Lab = ReturnType<typeof setUp>;
-const idsOf = ({ errors }: { errors: { id: string }[] }) => [...new Set(errors.map(({ id }) => id))];
-const toNext = (spec: Spec) => Object.assign(spec, { kubernetes: '1.35' });
+const listErrorIds = ({ errors }: { errors: { id: string }[] }) => [...new Set(errors.map(({ id }) => id))];
+const setNextMinor = (spec: Spec) => Object.assign(spec, { kubernetes: '1.35' });
 
-function upgradeByHand({ state }: ScriptedHost, release: string) {
-  for (const truth of state) if (truth.startsWith('version ')) state.delete(truth);
+function upgradeManually({ state }: ScriptedHost, release: string) {
+  for (const entry of state) if (entry.startsWith('version ')) state.delete(entry);
   state.add(`version ${release}`);
 }
 
-async function running(spec: Spec, factsOf?: Parameters<typeof setUp>[1]) {
-  const lab = setUp(spec, factsOf);
+async function startCluster(spec: Spec, getFacts?: Parameters<typeof setUp>[1]) {
+  const lab = setUp(spec, getFacts);
   expect((await lab.apply()).errors).toEqual([]);
   lab.api.history.length = 0;
   return lab;
@@ -43,7 +43,7 @@ async function running(spec: Spec, factsOf?: Parameters<typeof setUp>[1]) {
 afterEach(() => vi.unstubAllEnvs());
 
 describe('a first apply', () => {
-  test('starts control planes one at a time, and workers side by side', async () => {
+  test('starts control planes one at a time, and workers in parallel', async () => {
     const { apply, hosts, api } = setUp(HA);
     const [starting, overlaps] = [new Set<string>(), [] as string[]];
     for (const host of hosts) {
@@ -60,12 +60,15 @@ describe('a first apply', () => {
     );
   });
 
-  test('keeps the token on the nodes, for root alone, even when a program repeats it', async () => {
+  test('keeps the token on the nodes, readable only by root, even when a command prints it', async () => {
     const { apply, host, api, folder } = setUp(PAIR);
     const token = () => host('w1').files.get('/etc/rancher/k3s/token')?.trim() ?? '';
-    const mend = host('w1').when(/^systemctl restart/, () => ({ exitCode: 1, stderr: `error: bad token ${token()}` }));
+    const stopFailing = host('w1').when(/^systemctl restart/, () => ({
+      exitCode: 1,
+      stderr: `error: bad token ${token()}`,
+    }));
     const failed = await apply();
-    mend();
+    stopFailing();
     const everything = JSON.stringify([
       failed,
       await apply(),
@@ -81,14 +84,14 @@ describe('a first apply', () => {
     ['192.0.2.100', { server: 'https://192.0.2.100:6443' }],
     ['192.0.2.10', { server: 'https://192.0.2.10:6443', 'tls-server-name': 'kubernetes' }],
     ['none', { server: 'https://127.0.0.1:16443', 'tls-server-name': 'kubernetes' }],
-  ] as const)('gives a kubeconfig for the address that answers: %s', async ([answering, cluster]) => {
+  ] as const)('writes a kubeconfig for the endpoint that is reachable: %s', async ([reachable, cluster]) => {
     const { apply, workstation } = setUp(HA);
-    const { printed } = await apply({ probeApi: async ({ address }) => address === answering });
+    const { printed } = await apply({ probeApi: async ({ address }) => address === reachable });
     expect(parse(workstation.files.get(USER_KUBECONFIG) ?? '').clusters[0].cluster).toEqual({
       ...cluster,
       'certificate-authority-data': 'first',
     });
-    expect(printed.includes('ssh -fN -L 16443:127.0.0.1:6443 admin@a')).toBe(answering === 'none');
+    expect(printed.includes('ssh -fN -L 16443:127.0.0.1:6443 admin@a')).toBe(reachable === 'none');
   });
 
   test.for<[string, (host: ScriptedHost) => unknown]>([
@@ -96,16 +99,16 @@ describe('a first apply', () => {
     ['root-needed', (host) => host.when(/sudo -k/, { exitCode: 1, stderr: 'sudo: a password is required' })],
     ['cluster-already-present', (host) => host.state.add('active k3s-agent')],
     ['locked', (host) => Object.assign(host, { lockHolder: 'id elsewhere 7 kim@laptop' })],
-  ])('changes no node while one is %s', async ([id, spoil]) => {
+  ])('changes no node if one node has the error %s', async ([id, introduceFault]) => {
     const { apply, host, api, hosts } = setUp(HA);
-    spoil(host('w2'));
+    introduceFault(host('w2'));
     expect([(await apply()).errors, api.history]).toMatchObject([[{ id, host: 'w2' }], []]);
     expect(
       hosts.filter(({ files, lockHolder }) => files.size > 0 || (lockHolder && !lockHolder.includes('kim'))),
     ).toEqual([]);
   });
 
-  test('takes over a lock that has lapsed', async () => {
+  test('takes over an expired lock', async () => {
     const { apply, host, api } = setUp(PAIR);
     [host('a').lockHolder, api.lockAge] = ['id elsewhere 7 kim@laptop', 91];
     expect([(await apply()).errors, host('a').lockHolder]).toEqual([[], undefined]);
@@ -116,7 +119,7 @@ describe('a first apply', () => {
       ...PAIR,
       mirrors: { 'docker.io': { url: 'https://mirror.example', credentials: { variable: 'LOGIN' } } },
     });
-    expect([idsOf(await apply()), api.history]).toEqual([['credentials-missing'], []]);
+    expect([listErrorIds(await apply()), api.history]).toEqual([['credentials-missing'], []]);
     vi.stubEnv('LOGIN', 'kim:$& "quoted"');
     const [result, encoded] = [await apply(), btoa('kim:$& "quoted"')];
     expect(host('w1').files.get('/etc/rancher/k3s/registries.yaml')).toContain(encoded);
@@ -124,7 +127,7 @@ describe('a first apply', () => {
   });
 });
 
-test('rke is told how ssh reaches the nodes, and the spec keeps that', async () => {
+test('rke gets the ssh settings of the nodes, and they are saved in the spec', async () => {
   const { apply, api, host, folder } = setUp({ ...PAIR, distro: 'rke', kubernetes: '1.30' }, () => [
     'fedora',
     { selinux: { mode: 'disabled' }, firewall: 'none', services: [] },
@@ -155,20 +158,20 @@ test('rke is told how ssh reaches the nodes, and the spec keeps that', async () 
 });
 
 describe('a reboot', () => {
-  const pi = (name: string): [string, object?] => [
+  const getFactsWithRaspberryPi = (name: string): [string, object?] => [
     'debian-13',
     name === 'w1' ? { os: { raspberryPi: true }, cgroups: { controllers: ['cpu', 'cpuset', 'pids', 'io'] } } : {},
   ];
 
   test('is awaited before the node is installed, and is not repeated', async () => {
-    const { apply, host } = setUp(PAIR, pi);
+    const { apply, host } = setUp(PAIR, getFactsWithRaspberryPi);
     expect([(await apply()).errors, (await apply()).errors]).toEqual([[], []]);
     expect([host('w1').boots, host('a').boots]).toEqual([2, 1]);
     expect(host('w1').changes.join('\n')).toMatch(/systemctl reboot[\s\S]*install-k3s/);
   });
 
-  test('that does not help is a failure, and no loop', async () => {
-    const { apply, host } = setUp(PAIR, pi);
+  test('that does not help fails the run, and is not retried', async () => {
+    const { apply, host } = setUp(PAIR, getFactsWithRaspberryPi);
     host('w1').when(/cgroup\.controllers/, { exitCode: 1 });
     expect([(await apply()).errors.at(-1)?.message, host('w1').boots]).toEqual([
       expect.stringContaining('even after the reboot'),
@@ -179,12 +182,13 @@ describe('a reboot', () => {
 
 describe('a running cluster', () => {
   test("is not changed by a second apply, or by a fresh clone's, although the first changed its facts", async () => {
-    const lab = await running(HA, (name) => [name === 'b' ? 'rocky-9' : 'debian-13']);
+    const lab = await startCluster(HA, (name) => [name === 'b' ? 'rocky-9' : 'debian-13']);
     const { facts } = lab.remotes.get('admin@b') ?? {};
     Object.assign(facts?.selinux ?? {}, { policyPackages: ['container-selinux', 'k3s-selinux'] });
-    const shareable = () => Object.entries(contentsOf(lab.folder)).filter(([path]) => !path.endsWith('.log'));
-    const [world, files] = [lab.world(), shareable()];
-    expect([(await lab.apply()).errors, lab.api.history, shareable()]).toEqual([[], [], files]);
+    const readFilesWithoutLogs = () =>
+      Object.entries(contentsOf(lab.folder)).filter(([path]) => !path.endsWith('.log'));
+    const [world, files] = [lab.world(), readFilesWithoutLogs()];
+    expect([(await lab.apply()).errors, lab.api.history, readFilesWithoutLogs()]).toEqual([[], [], files]);
     expect([(await lab.clone().apply()).errors, lab.api.history, lab.world()]).toEqual([
       [],
       [`local: write ${USER_KUBECONFIG}`],
@@ -192,10 +196,10 @@ describe('a running cluster', () => {
     ]);
   });
 
-  test("takes a node from a fresh clone, with the cluster's own token, and is proved again", async () => {
-    const { clone, api, host } = await running(HA);
+  test("gains a node from a fresh clone, with the cluster's own token, and reruns the connectivity test", async () => {
+    const { clone, api, host } = await startCluster(HA);
     const copy = clone();
-    copy.change(({ nodes }) => nodes?.push(nodeOf('w3')));
+    copy.change(({ nodes }) => nodes?.push(buildNode('w3')));
     expect((await copy.apply()).states.proof).toBe('done');
     expect([api.nodes.size, host('w3').files.get('/etc/rancher/k3s/token')]).toEqual([
       6,
@@ -205,7 +209,7 @@ describe('a running cluster', () => {
   });
 
   test('shows in a dry run what would change on its hosts, without their secrets', async () => {
-    const { apply, change, host, api } = await running(PAIR);
+    const { apply, change, host, api } = await startCluster(PAIR);
     host('a').files.set('/etc/rancher/k3s/config.yaml', `${host('a').loadedConfig}token: by-hand\n`);
     change((spec) => Object.assign(spec, { config: { debug: true } }));
     const { printed } = await apply({ dryRun: true });
@@ -222,7 +226,7 @@ describe('a running cluster', () => {
       'another role',
       ({ change }) => change(({ nodes = [] }) => Object.assign(nodes[1], { role: 'worker' })),
     ],
-    ['unchangeable', 'a new first node', ({ change }) => change(({ nodes }) => nodes?.unshift(nodeOf('d')))],
+    ['unchangeable', 'a new first node', ({ change }) => change(({ nodes }) => nodes?.unshift(buildNode('d')))],
     [
       'minor-skipped',
       'two minors at once',
@@ -239,7 +243,11 @@ describe('a running cluster', () => {
       ({ change }) => change(({ nodes = [] }) => Object.assign(nodes[1], { host: 'admin@d' })),
     ],
     ['other-machine', 'a copy of a disk', ({ host }) => Object.assign(host('b'), { machineId: 'f'.repeat(32) })],
-    ['other-cluster', 'all new nodes', ({ change }) => change((spec) => Object.assign(spec, { nodes: [nodeOf('d')] }))],
+    [
+      'other-cluster',
+      'all new nodes',
+      ({ change }) => change((spec) => Object.assign(spec, { nodes: [buildNode('d')] })),
+    ],
     [
       'other-cluster',
       'a folder that did not set it up',
@@ -247,12 +255,12 @@ describe('a running cluster', () => {
     ],
     [
       'other-cluster',
-      'a cluster reinstalled by hand',
+      'a cluster reinstalled manually',
       ({ api }) => Object.assign(api, { kubeconfig: kubeconfigOf('second') }),
     ],
     [
       'unchangeable',
-      'another data folder',
+      'another data directory',
       ({ change }) => change((spec) => Object.assign(spec, { config: { 'data-dir': '/srv/k3s' } })),
     ],
     [
@@ -260,21 +268,25 @@ describe('a running cluster', () => {
       'another datastore',
       ({ change }) => change((spec) => Object.assign(spec, { config: { 'datastore-endpoint': 'https://db:2379' } })),
     ],
-    ['unchangeable', 'a node upgraded by hand', ({ host }) => upgradeByHand(host('w1'), 'v1.35.1+k3s1')],
-    ['founder-wiped', 'a first node uninstalled by hand', ({ host }) => host('a').state.clear()],
-    ['node-dropped', 'a node taken out of the spec', ({ change }) => change(({ nodes }) => nodes?.pop())],
+    ['unchangeable', 'a node upgraded manually', ({ host }) => upgradeManually(host('w1'), 'v1.35.1+k3s1')],
+    ['founder-wiped', 'a first node uninstalled manually', ({ host }) => host('a').state.clear()],
+    ['node-dropped', 'a node removed from the spec', ({ change }) => change(({ nodes }) => nodes?.pop())],
     ['invalid-record', 'a newer record', ({ host }) => host('b').files.set(RECORD_FILE, '{"formatVersion":2}')],
-  ])('refuses with %s: %s', async ([id, , spoil]) => {
-    const lab = await running(HA);
+  ])('refuses with %s: %s', async ([id, , introduceFault]) => {
+    const lab = await startCluster(HA);
     const lock = read(lab.folder, 'kubeusher.lock');
-    spoil(lab);
-    expect([idsOf(await lab.apply()), lab.api.history, read(lab.folder, 'kubeusher.lock')]).toEqual([[id], [], lock]);
+    introduceFault(lab);
+    expect([listErrorIds(await lab.apply()), lab.api.history, read(lab.folder, 'kubeusher.lock')]).toEqual([
+      [id],
+      [],
+      lock,
+    ]);
   });
 
-  test('is safe from a clone that lacks a node, until that is marked as removed', async () => {
-    const lab = await running(PAIR);
+  test('refuses a clone whose spec lacks a node, until that node is marked as removed', async () => {
+    const lab = await startCluster(PAIR);
     const outdated = lab.clone();
-    lab.change(({ nodes }) => nodes?.push(nodeOf('w2')));
+    lab.change(({ nodes }) => nodes?.push(buildNode('w2')));
     await lab.apply();
     lab.api.history.length = 0;
     for (const command of ['apply', 'destroy'] as const)
@@ -284,8 +296,8 @@ describe('a running cluster', () => {
     expect((await outdated.apply()).errors).toEqual([]);
   });
 
-  test('restarts no control plane while another is down, but that one itself', async () => {
-    const { apply, change, api } = await running({ ...HA, timeouts: { step: '1s' } });
+  test('restarts only the control plane that is down, while one is down', async () => {
+    const { apply, change, api } = await startCluster({ ...HA, timeouts: { step: '1s' } });
     const restarted = () => api.history.filter((line) => line.includes('restart')).map((line) => line.split(':')[0]);
     api.unwell.add('c');
     change(({ nodes = [] }) => Object.assign(nodes[2], { config: { debug: true } }));
@@ -297,8 +309,8 @@ describe('a running cluster', () => {
     expect([(await apply()).errors, restarted().slice(1, 3)]).toEqual([[], ['admin@a', 'admin@b']]);
   });
 
-  test('is known again by the line that the refusal gives', async () => {
-    const { apply, folder } = await running(PAIR);
+  test("is recognised again after running the command in the error's fix", async () => {
+    const { apply, folder } = await startCluster(PAIR);
     const file = join(folder, '.kubeusher/cluster.json');
     rmSync(file);
     writeFileSync(file, /echo '(.*)' >/.exec((await apply()).errors[0].fix)?.[1] ?? '');
@@ -307,15 +319,15 @@ describe('a running cluster', () => {
 });
 
 describe('an upgrade', () => {
-  const verbs = ({ history }: ScriptedApi) =>
+  const listOperations = ({ history }: ScriptedApi) =>
     history.flatMap((line) => /(?:drain|uncordon) \w+|snapshot|^admin@\w+(?=.*restart)/.exec(line)?.[0] ?? []);
 
-  test('saves a snapshot, then drains, restarts and frees one node at a time, the control planes first', async () => {
-    const { clone, api } = await running(HA);
+  test('saves a snapshot, then drains, restarts and uncordons one node at a time, control planes first', async () => {
+    const { clone, api } = await startCluster(HA);
     const copy = clone();
-    copy.change(toNext);
+    copy.change(setNextMinor);
     expect((await copy.apply()).errors).toEqual([]);
-    expect(verbs(api)).toEqual([
+    expect(listOperations(api)).toEqual([
       'snapshot',
       ...['a', 'b', 'c', 'w1', 'w2'].flatMap((name) => [`drain ${name}`, `admin@${name}`, `uncordon ${name}`]),
     ]);
@@ -324,22 +336,22 @@ describe('an upgrade', () => {
     expect([(await copy.apply()).errors, api.history]).toEqual([[], []]);
   });
 
-  test('stops at the first node that does not come back, and goes on from there with no second snapshot', async () => {
-    const { apply, change, api, host } = await running({ ...HA, timeouts: { step: '1s' } });
-    const mend = host('b').when(/^systemctl restart/, () => void api.unwell.add('b'));
-    change(toNext);
+  test('stops at the first node that does not come back, and resumes there without a second snapshot', async () => {
+    const { apply, change, api, host } = await startCluster({ ...HA, timeouts: { step: '1s' } });
+    const stopFailing = host('b').when(/^systemctl restart/, () => void api.unwell.add('b'));
+    change(setNextMinor);
     expect((await apply()).errors[0].message).toContain('b is not Ready');
-    expect(verbs(api).slice(-2)).toEqual(['drain b', 'admin@b']);
-    mend();
+    expect(listOperations(api).slice(-2)).toEqual(['drain b', 'admin@b']);
+    stopFailing();
     api.unwell.clear();
     api.history.length = 0;
-    expect([(await apply()).errors, verbs(api).slice(0, 2)]).toEqual([[], ['uncordon b', 'drain c']]);
+    expect([(await apply()).errors, listOperations(api).slice(0, 2)]).toEqual([[], ['uncordon b', 'drain c']]);
   });
 
-  test('cannot be taken back on a node that has the new release', async () => {
-    const { apply, change, api, host } = await running({ ...PAIR, timeouts: { step: '1s' } });
+  test('cannot be reverted on a node that has the new release', async () => {
+    const { apply, change, api, host } = await startCluster({ ...PAIR, timeouts: { step: '1s' } });
     host('a').when(/^systemctl restart/, () => void api.unwell.add('a'));
-    change(toNext);
+    change(setNextMinor);
     await apply();
     api.history.length = 0;
     change((spec) => Object.assign(spec, { kubernetes: '1.34' }));
@@ -349,17 +361,24 @@ describe('an upgrade', () => {
     ]);
   });
 
-  test('does not begin while a node is unwell, or a manifest has an API that is gone', async () => {
-    const { apply, change, api, folder } = await running({ ...PAIR, kubernetes: '1.24', timeouts: { step: '1s' } });
+  test('does not start while a node is not Ready, or a manifest uses a removed API version', async () => {
+    const { apply, change, api, folder } = await startCluster({
+      ...PAIR,
+      kubernetes: '1.24',
+      timeouts: { step: '1s' },
+    });
     writeFileSync(join(folder, 'job.yaml'), 'apiVersion: batch/v1beta1\nkind: CronJob\nmetadata: {name: a}\n');
     change((spec) => Object.assign(spec, { kubernetes: '1.25', manifests: ['job.yaml'] }));
-    expect(idsOf(await apply())).toEqual(['removed-api-version']);
+    expect(listErrorIds(await apply())).toEqual(['removed-api-version']);
     change((spec) => Object.assign(spec, { manifests: [] }));
     api.unwell.add('w1');
-    expect([(await apply()).errors[0].message, verbs(api)]).toEqual([expect.stringContaining('w1 is not Ready'), []]);
+    expect([(await apply()).errors[0].message, listOperations(api)]).toEqual([
+      expect.stringContaining('w1 is not Ready'),
+      [],
+    ]);
   });
 
-  test("of RKE is rke's own, from a fresh clone that gets its state file from the nodes", async () => {
+  test('of RKE runs rke up, from a fresh clone that fetches the state file from the nodes', async () => {
     const lab = setUp({ ...PAIR, distro: 'rke', kubernetes: '1.30' }, () => [
       'fedora',
       { selinux: { mode: 'disabled' }, firewall: 'none', services: [] },
@@ -388,7 +407,7 @@ describe('an upgrade', () => {
 describe('destroy', () => {
   const HARDENED: Spec = { ...PAIR, distro: 'rke2', config: { profile: 'cis' } };
 
-  test('from a fresh clone puts back the files and settings that were there, the workers first', async () => {
+  test('from a fresh clone restores the earlier files and settings, workers first', async () => {
     const lab = setUp(HARDENED);
     lab.host('a').files.set('/etc/rancher/rke2/config.yaml', 'mine: true\n');
     lab.host('a').state.add('sysctl kernel.panic 3').add('groupadd etcd');
@@ -413,15 +432,15 @@ describe('destroy', () => {
     expect(existsSync(join(copy.folder, '.kubeusher/cluster.json'))).toBe(false);
   });
 
-  test('goes by the role and the data folder that a node was set up with', async () => {
-    const { apply, change, host } = await running({ ...PAIR, config: { 'data-dir': '/srv/k3s' } });
+  test('uses the role and the data directory that a node was set up with', async () => {
+    const { apply, change, host } = await startCluster({ ...PAIR, config: { 'data-dir': '/srv/k3s' } });
     change((spec) => Object.assign(spec, { config: { 'data-dir': '/home' } }));
     change(({ nodes = [] }) => Object.assign(nodes[1], { role: 'control-plane' }));
     expect((await apply({ command: 'destroy' })).errors).toEqual([]);
     expect(host('w1').changes.join('\n')).toMatch(/K3S_DATA_DIR=\/srv\/k3s sh uninstall k3s-agent-uninstall/);
   });
 
-  test('takes only its own entry out of the kubeconfig, and apply then starts anew', async () => {
+  test('removes only its own entry from the kubeconfig, and apply then creates a new cluster', async () => {
     const { apply, workstation } = setUp(PAIR);
     workstation.files.set(USER_KUBECONFIG, kubeconfigOf('production'));
     await apply();
@@ -431,17 +450,17 @@ describe('destroy', () => {
     expect((await apply()).states.proof).toBe('done');
   });
 
-  test("leaves another folder's cluster alone, and needs consent", async () => {
-    const { apply, api, folder } = await running(PAIR);
+  test("leaves another folder's cluster alone, and needs confirmation", async () => {
+    const { apply, api, folder } = await startCluster(PAIR);
     await expect(apply({ command: 'destroy', yes: false })).rejects.toThrow('no terminal');
     rmSync(join(folder, '.kubeusher/cluster.json'));
-    expect([idsOf(await apply({ command: 'destroy' })), api.history]).toEqual([['other-cluster'], []]);
+    expect([listErrorIds(await apply({ command: 'destroy' })), api.history]).toEqual([['other-cluster'], []]);
   });
 
-  test('that has not finished stops apply', async () => {
-    const { apply, host } = await running(PAIR);
+  test('that has not finished blocks apply', async () => {
+    const { apply, host } = await startCluster(PAIR);
     host('a').when(/^sh uninstall/, { exitCode: 1 });
-    expect([idsOf(await apply({ command: 'destroy' })), idsOf(await apply())]).toEqual([
+    expect([listErrorIds(await apply({ command: 'destroy' })), listErrorIds(await apply())]).toEqual([
       ['step-failed'],
       ['half-destroyed'],
     ]);
@@ -457,22 +476,22 @@ describe.for<[string, Options['command'], () => Promise<Lab>]>([
         name === 'a' ? 'debian-13' : 'rocky-9',
       ]),
   ],
-  ['an upgrade', 'apply', () => running(PAIR).then((lab) => [lab, lab.change(toNext)][0] as Lab)],
-  ['destroy', 'destroy', () => running({ ...PAIR, distro: 'rke2', config: { profile: 'cis' } })],
+  ['an upgrade', 'apply', () => startCluster(PAIR).then((lab) => [lab, lab.change(setNextMinor)][0] as Lab)],
+  ['destroy', 'destroy', () => startCluster({ ...PAIR, distro: 'rke2', config: { profile: 'cis' } })],
 ])('%s', ([, command, prepare]) => {
-  test.for(['interrupted', 'cut off from every host'])(
-    '%s at any call and run again, ends as one clean run does',
+  test.for(['interrupted', 'disconnected from every host'])(
+    '%s at any call and then rerun, ends in the same state as an uninterrupted run',
     { timeout: 600_000 },
     async (how) => {
       const clean = await prepare();
       let calls = 0;
       clean.api.beforeCall = async () => void calls++;
       expect((await clean.apply({ command })).errors).toEqual([]);
-      for (let cut = 1; cut <= calls; cut++) {
+      for (let interruptAt = 1; interruptAt <= calls; interruptAt++) {
         const [lab, controller] = [await prepare(), new AbortController()];
         let count = 0;
         lab.api.beforeCall = async () => {
-          if (++count !== cut) return;
+          if (++count !== interruptAt) return;
           if (how === 'interrupted') controller.abort();
           else for (const host of lab.hosts) host.isGone = true;
         };
@@ -481,8 +500,8 @@ describe.for<[string, Options['command'], () => Promise<Lab>]>([
           .catch((error) => expect(error).toBeInstanceOf(InterruptedError));
         for (const host of lab.hosts) host.isGone = false;
         Object.assign(lab.api, { lockAge: 100, beforeCall: async () => {} });
-        expect([cut, (await lab.apply({ command })).errors]).toEqual([cut, []]);
-        expect([cut, lab.world()]).toEqual([cut, clean.world()]);
+        expect([interruptAt, (await lab.apply({ command })).errors]).toEqual([interruptAt, []]);
+        expect([interruptAt, lab.world()]).toEqual([interruptAt, clean.world()]);
       }
     },
   );

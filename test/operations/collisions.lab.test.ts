@@ -18,10 +18,10 @@ import {
 import { addNode, workload } from '../lab/kubelet.ts';
 import { edit, read, scratch, writeFiles } from '../support/folders.ts';
 
-describe('a cluster that holds other people’s things', () => {
+describe("a cluster that contains other people's objects", () => {
   const lab = useComponent('the API server', () => startControlPlane(34));
   const { folder, theyApply, theyInstall, get, exists, snapshot, helm } = peopleAt(lab);
-  const defaultClasses = async () =>
+  const listDefaultClasses = async () =>
     (await lab().list('ingressclasses'))
       .filter(({ metadata }) => metadata.annotations['ingressclass.kubernetes.io/is-default-class'] === 'true')
       .map(({ metadata }) => metadata.name);
@@ -30,22 +30,22 @@ describe('a cluster that holds other people’s things', () => {
     await theyApply(namespace('traefik'));
     await theyInstall('traefik', 'traefik', '--set', 'persistence=true');
     const before = await get('secrets,persistentvolumeclaims,namespaces', '--all-namespaces');
-    const own = folder({ ingress: 'traefik' }, [configMap('early')]);
+    const project = folder({ ingress: 'traefik' }, [configMap('early')]);
     for (const args of [['check'], ['apply', '--dry-run'], ['apply', '--yes', '--no-wait']]) {
-      const result = await own.run(...args);
+      const result = await project.run(...args);
       expect([result.exitCode, objectsIn(result, 'foreign-release')]).toEqual([1, ['Release/traefik']]);
       expect(result.finding('foreign-release').fix).toContain('--claim traefik/Release/traefik');
     }
     const uids = ({ items }) => items.map(({ metadata }) => [metadata.uid, metadata.labels]);
     expect(uids(await get('secrets,persistentvolumeclaims,namespaces', '--all-namespaces'))).toEqual(uids(before));
-    expect([await exists('configmap/early'), existsSync(join(own.path, 'kubeusher.lock'))]).toEqual([false, false]);
+    expect([await exists('configmap/early'), existsSync(join(project.path, 'kubeusher.lock'))]).toEqual([false, false]);
 
-    // Even a release that is claimed loses no volume without a plan that names it.
-    const claimed = await own.apply('--claim', 'traefik/Release/traefik');
+    // Even a claimed release loses no volume unless the plan lists that volume.
+    const claimed = await project.apply('--claim', 'traefik/Release/traefik');
     expect(errorsOf(claimed)).toMatchObject([{ id: 'no-longer-wanted', object: 'PersistentVolumeClaim/traefik' }]);
-    const pruned = await own.apply('--claim', 'traefik/Release/traefik', '--prune');
+    const pruned = await project.apply('--claim', 'traefik/Release/traefik', '--prune');
     expect(pruned.stderr).toMatch(/lost for good\n {2}- traefik\/PersistentVolumeClaim\/traefik/);
-    expect([pruned.exitCode, (await own.destroy()).exitCode]).toEqual([0, 0]);
+    expect([pruned.exitCode, (await project.destroy()).exitCode]).toEqual([0, 0]);
   });
 
   test('an object of the same name is refused, whether a manifest or a chart has it', async () => {
@@ -62,35 +62,35 @@ describe('a cluster that holds other people’s things', () => {
       false,
     ]);
 
-    const own = folder({}, [configMap('settings')]);
-    expect((await own.apply('--claim', 'default/ConfigMap/settings')).exitCode).toBe(0);
+    const project = folder({}, [configMap('settings')]);
+    expect((await project.apply('--claim', 'default/ConfigMap/settings')).exitCode).toBe(0);
     expect((await get('configmap/settings')).data).toEqual({ owner: 'the folder' });
-    await own.destroy();
+    await project.destroy();
   });
 
-  test('an object that somebody has made anew under the name of the folder’s own is theirs', async () => {
-    const own = folder({}, [configMap('reborn')]);
-    await own.apply();
+  test('an object that someone has recreated under the same name no longer belongs to the folder', async () => {
+    const project = folder({}, [configMap('reborn')]);
+    await project.apply();
     await lab().kubectl(['delete', 'configmap/reborn']);
     await theyApply(configMap('reborn', 'default', { owner: 'them' }));
-    expect(objectsIn(await own.apply(), 'foreign-object')).toEqual(['ConfigMap/reborn']);
-    expect([(await own.destroy()).exitCode, await exists('configmap/reborn')]).toEqual([0, true]);
+    expect(objectsIn(await project.apply(), 'foreign-object')).toEqual(['ConfigMap/reborn']);
+    expect([(await project.destroy()).exitCode, await exists('configmap/reborn')]).toEqual([0, true]);
   });
 
-  test('a name that a failed run never got to create is not the folder’s', async () => {
+  test('an object that a failed run never created does not belong to the folder', async () => {
     const broken = { ...configMap('broken'), data: { count: 1 } };
-    const own = folder({}, [broken]);
-    expect((await own.apply()).exitCode).toBe(1);
+    const project = folder({}, [broken]);
+    expect((await project.apply()).exitCode).toBe(1);
     await theyApply(configMap('broken', 'default', { owner: 'them' }));
-    own.write(configMap('broken'));
-    expect(objectsIn(await own.apply(), 'foreign-object')).toEqual(['ConfigMap/broken']);
-    await own.destroy();
+    project.write(configMap('broken'));
+    expect(objectsIn(await project.apply(), 'foreign-object')).toEqual(['ConfigMap/broken']);
+    await project.destroy();
   });
 
-  test('a run that was killed after it created an object knows that object next time', async () => {
-    const own = folder({ ingress: 'traefik' }, [configMap('midway'), configMap('unborn')]);
-    await own.apply();
-    // As the inventory stands between the write before the steps and the one after them.
+  test('an object that a killed run created is recognised by the next run', async () => {
+    const project = folder({ ingress: 'traefik' }, [configMap('midway'), configMap('unborn')]);
+    await project.apply();
+    // Rewind the inventory to its state between the write before the steps and the write after them.
     const [stored] = await lab().list(
       'configmaps',
       '--namespace=kube-system',
@@ -102,14 +102,14 @@ describe('a cluster that holds other people’s things', () => {
     );
     await lab().kubectl(['replace', '-f', '-'], { ...stored, data: { 'inventory.json': JSON.stringify(intended) } });
     await lab().kubectl(['delete', 'configmap/unborn']);
-    for (const log of readdirSync(join(own.path, '.kubeusher/local')).filter((name) => name.endsWith('.log')))
-      edit(join(own.path, '.kubeusher/local', log), (text) => text.replace('configmap/unborn created\n', ''));
+    for (const log of readdirSync(join(project.path, '.kubeusher/local')).filter((name) => name.endsWith('.log')))
+      edit(join(project.path, '.kubeusher/local', log), (text) => text.replace('configmap/unborn created\n', ''));
     await theyApply(configMap('unborn', 'default', { owner: 'them' }));
-    // The spec and the manifest have moved on since, so only the log can tell.
-    own.change({ ingress: 'none' });
-    own.write(configMap('midway', 'default', { edited: 'once' }), configMap('unborn'));
-    expect(errorsOf(await own.apply())).toMatchObject([{ id: 'unclaimed', object: 'ConfigMap/unborn' }]);
-    await own.destroy();
+    // The spec and the manifest have changed since, so only the log shows what the run created.
+    project.change({ ingress: 'none' });
+    project.write(configMap('midway', 'default', { edited: 'once' }), configMap('unborn'));
+    expect(errorsOf(await project.apply())).toMatchObject([{ id: 'unclaimed', object: 'ConfigMap/unborn' }]);
+    await project.destroy();
     expect([
       await exists('configmap/midway'),
       await exists('namespace/traefik'),
@@ -135,19 +135,19 @@ describe('a cluster that holds other people’s things', () => {
 
   test('the default IngressClass stays the only one, and the folder’s is the default where there is none', async () => {
     await theyApply(ingressClass('corp'));
-    const own = folder({ ingress: 'traefik' });
-    expect([(await own.apply()).exitCode, await exists('ingressclass/traefik')]).toEqual([0, true]);
-    expect(await defaultClasses()).toEqual(['corp']);
+    const project = folder({ ingress: 'traefik' });
+    expect([(await project.apply()).exitCode, await exists('ingressclass/traefik')]).toEqual([0, true]);
+    expect(await listDefaultClasses()).toEqual(['corp']);
     expect(errorsOf(await folder({}, [ingressClass('second')]).apply())).toMatchObject([
       { id: 'second-default-class' },
     ]);
     await lab().kubectl(['delete', 'ingressclass/corp']);
-    await own.apply();
-    expect(await defaultClasses()).toEqual(['traefik']);
-    await own.destroy();
+    await project.apply();
+    expect(await listDefaultClasses()).toEqual(['traefik']);
+    await project.destroy();
   });
 
-  test('a chart’s definition that is there already is used, and neither changed nor removed', async () => {
+  test("a chart's CRD that already exists is used, and neither changed nor removed", async () => {
     await theyApply(namespace('edge'));
     await theyInstall('edge', 'edge');
     const schema = '/spec/versions/0/schema/openAPIV3Schema/description';
@@ -160,49 +160,49 @@ describe('a cluster that holds other people’s things', () => {
       '--patch={"metadata":{"managedFields":[{}]}}',
     ]);
     const before = await get('crd/routes.chart.example.com');
-    const own = folder({ ingress: 'traefik' });
-    expect([(await own.apply()).exitCode, (await own.destroy()).exitCode]).toEqual([0, 0]);
+    const project = folder({ ingress: 'traefik' });
+    expect([(await project.apply()).exitCode, (await project.destroy()).exitCode]).toEqual([0, 0]);
     expect(await get('crd/routes.chart.example.com')).toEqual(before);
     expect((await helm('list', '--all-namespaces', '--short')).stdout).toBe('edge');
   });
 
-  test('a namespace that was there keeps its labels and its level', async () => {
+  test('an existing namespace keeps its labels and its Pod Security level', async () => {
     const theirs = { 'istio-injection': 'enabled', [ENFORCE]: 'restricted' };
     await lab().kubectl(['apply', '-f', '-'], namespace('default', theirs));
     onTestFinished(async () => void (await lab().kubectl(['apply', '-f', '-'], namespace('default'))));
     await theyApply(namespace('team', { team: 'blue' }), namespace('traefik', { [ENFORCE]: 'restricted' }));
-    const labelsOf = async (name: string) => (await get(`namespace/${name}`)).metadata.labels;
-    const before = await Promise.all(['default', 'team', 'traefik'].map(labelsOf));
+    const readLabels = async (name: string) => (await get(`namespace/${name}`)).metadata.labels;
+    const before = await Promise.all(['default', 'team', 'traefik'].map(readLabels));
 
-    const own = folder({ podSecurity: 'baseline' }, [namespace('team', { backup: 'daily' })]);
-    const applied = await own.apply();
+    const project = folder({ podSecurity: 'baseline' }, [namespace('team', { backup: 'daily' })]);
+    const applied = await project.apply();
     expect([applied.exitCode, objectsIn(applied, 'level-kept')]).toEqual([0, ['Namespace/default']]);
-    expect(await labelsOf('default')).toMatchObject(theirs);
-    expect(await labelsOf('team')).toMatchObject({ team: 'blue', backup: 'daily' });
-    expect(statesOf(await own.apply())).toEqual(['skipped', 'skipped']);
+    expect(await readLabels('default')).toMatchObject(theirs);
+    expect(await readLabels('team')).toMatchObject({ team: 'blue', backup: 'daily' });
+    expect(statesOf(await project.apply())).toEqual(['skipped', 'skipped']);
 
-    own.write(namespace('team', { team: 'red' }));
-    expect(errorsOf(await own.apply())).toMatchObject([{ id: 'foreign-object', object: 'Namespace/team' }]);
+    project.write(namespace('team', { team: 'red' }));
+    expect(errorsOf(await project.apply())).toMatchObject([{ id: 'foreign-object', object: 'Namespace/team' }]);
     // The lab's chart takes a host port, which the level of its namespace forbids.
     expect(errorsOf(await folder({ ingress: 'traefik' }).apply())).toMatchObject([
       { id: 'podsecurity-violation', object: 'DaemonSet/traefik' },
     ]);
-    await own.destroy();
-    expect(await Promise.all(['default', 'team', 'traefik'].map(labelsOf))).toEqual(before);
+    await project.destroy();
+    expect(await Promise.all(['default', 'team', 'traefik'].map(readLabels))).toEqual(before);
   });
 
-  test('a level that the folder raised goes back down, but not below what was there', async () => {
+  test('a Pod Security level that the folder raised can be lowered again, but not below the original one', async () => {
     await theyApply(namespace('raised', { [ENFORCE]: 'baseline' }));
-    const own = folder({}, [namespace('raised', { [ENFORCE]: 'restricted' })]);
-    const levelAfter = async (run: Promise<unknown>) =>
+    const project = folder({}, [namespace('raised', { [ENFORCE]: 'restricted' })]);
+    const readLevelAfter = async (run: Promise<unknown>) =>
       run.then(async () => (await get('namespace/raised')).metadata.labels[ENFORCE]);
-    expect(await levelAfter(own.apply())).toBe('restricted');
-    own.write(namespace('raised', { [ENFORCE]: 'privileged' }));
-    expect(await levelAfter(own.apply())).toBe('baseline');
-    expect(await levelAfter(own.destroy())).toBe('baseline');
+    expect(await readLevelAfter(project.apply())).toBe('restricted');
+    project.write(namespace('raised', { [ENFORCE]: 'privileged' }));
+    expect(await readLevelAfter(project.apply())).toBe('baseline');
+    expect(await readLevelAfter(project.destroy())).toBe('baseline');
   });
 
-  test('a level that workloads would fail is refused, also where they have no pod just now', async () => {
+  test('a Pod Security level that workloads would violate is refused, even if they have no pod right now', async () => {
     const template = { spec: { ...PLAIN_POD, restartPolicy: 'Never' } };
     await theyApply(workload('Deployment', 'default', 'nginx', PLAIN_POD), {
       apiVersion: 'batch/v1',
@@ -210,35 +210,35 @@ describe('a cluster that holds other people’s things', () => {
       metadata: { name: 'nightly' },
       spec: { schedule: '0 0 1 1 *', suspend: true, jobTemplate: { spec: { template } } },
     });
-    const own = folder({ podSecurity: 'restricted' });
-    for (const result of [await own.run('check'), await own.apply()])
+    const project = folder({ podSecurity: 'restricted' });
+    for (const result of [await project.run('check'), await project.apply()])
       expect([result.exitCode, objectsIn(result, 'level-too-strict')]).toEqual([
         1,
         ['Deployment/nginx', 'CronJob/nightly'],
       ]);
     expect((await get('namespace/default')).metadata.labels[ENFORCE]).toBeUndefined();
-    own.change({ podSecurity: 'baseline' });
-    expect([(await own.apply()).exitCode, (await own.destroy()).exitCode]).toEqual([0, 0]);
+    project.change({ podSecurity: 'baseline' });
+    expect([(await project.apply()).exitCode, (await project.destroy()).exitCode]).toEqual([0, 0]);
   });
 
   test('a fresh clone knows what the folder owns, and refuses another cluster behind the same context', async () => {
-    const own = folder({ ingress: 'traefik' }, [configMap('shared-name')]);
-    await own.apply();
-    const clone = own.clone();
+    const project = folder({ ingress: 'traefik' }, [configMap('shared-name')]);
+    await project.apply();
+    const clone = project.clone();
     expect(statesOf(await clone.apply())).toEqual(['skipped', 'skipped', 'skipped']);
 
     const other = await startControlPlane(34);
     onTestFinished(other.stop);
     await other.create(configMap('shared-name', 'default', { owner: 'them' }));
-    const stray = own.clone(other.env);
-    for (const result of [await stray.apply(), await stray.destroy()])
+    const cloneOnOtherCluster = project.clone(other.env);
+    for (const result of [await cloneOnOtherCluster.apply(), await cloneOnOtherCluster.destroy()])
       expect(errorsOf(result)).toMatchObject([{ id: 'other-cluster' }]);
     expect(await other.kubectl(['get', 'configmap/shared-name', '-o', 'jsonpath={.data.owner}'])).toBe('them');
 
     const moved = scratch({
       config: lab().kubeconfig.replace('cluster: lab', 'cluster: lab\n      namespace: kube-public'),
     });
-    const elsewhere = own.clone({ ...lab().env, KUBECONFIG: join(moved, 'config') });
+    const elsewhere = project.clone({ ...lab().env, KUBECONFIG: join(moved, 'config') });
     expect(errorsOf(await elsewhere.apply())).toMatchObject([{ id: 'namespace-changed' }]);
     expect([(await clone.destroy()).exitCode, await exists('configmap/shared-name')]).toEqual([0, false]);
   });
@@ -250,28 +250,30 @@ describe('a cluster that holds other people’s things', () => {
       .kubeconfig.replace('cluster: lab', 'cluster: lab\n      namespace: tenant')
       .replace('token:', 'as: somebody\n      as-groups: [tenant, "system:authenticated"]\n      token:');
     const env = { ...lab().env, KUBECONFIG: join(scratch({ config }), 'config') };
-    const own = folder({}, [configMap('mine'), workload('Deployment', 'tenant', 'mine', PLAIN_POD)], env);
-    expect([(await own.apply()).exitCode, statesOf(await own.clone().apply())]).toEqual([0, ['skipped']]);
+    const project = folder({}, [configMap('mine'), workload('Deployment', 'tenant', 'mine', PLAIN_POD)], env);
+    expect([(await project.apply()).exitCode, statesOf(await project.clone().apply())]).toEqual([0, ['skipped']]);
 
-    const lost = own.clone();
-    edit(join(lost.path, '.kubeusher/cluster.json'), (text) => text.replace(/"id": ".*"/, '"id": "another"'));
-    expect(errorsOf(await lost.apply())).toMatchObject([{ id: 'other-cluster' }]);
-    expect((await own.destroy()).exitCode).toBe(0);
+    const cloneWithOtherId = project.clone();
+    edit(join(cloneWithOtherId.path, '.kubeusher/cluster.json'), (text) =>
+      text.replace(/"id": ".*"/, '"id": "another"'),
+    );
+    expect(errorsOf(await cloneWithOtherId.apply())).toMatchObject([{ id: 'other-cluster' }]);
+    expect((await project.destroy()).exitCode).toBe(0);
     expect(
       (await lab().list('configmaps,deployments', '--namespace=tenant')).map(({ metadata }) => metadata.name),
     ).toEqual(['kube-root-ca.crt']);
   });
 
-  test('a folder with no inventory claims what the cluster shows that it created, and names the rest', async () => {
+  test('a folder with no inventory claims the objects that it provably created, and reports the rest', async () => {
     await theyApply(configMap('taken', 'default', { owner: 'them' }));
-    const own = folder({ ingress: 'traefik' }, [
+    const project = folder({ ingress: 'traefik' }, [
       namespace('made'),
       configMap('made', 'made'),
       configMap('taken'),
       binding('dropped'),
     ]);
-    await own.apply('--claim', 'default/ConfigMap/taken');
-    // Release 0.1.0 left just this: the same objects, log and journal, and neither of the two records.
+    await project.apply('--claim', 'default/ConfigMap/taken');
+    // Release 0.1.0 left the same objects, log and journal, but neither the inventory nor cluster.json.
     await lab().kubectl([
       'delete',
       'configmaps',
@@ -279,20 +281,20 @@ describe('a cluster that holds other people’s things', () => {
       '-l',
       'app.kubernetes.io/managed-by=kubeusher',
     ]);
-    rmSync(join(own.path, '.kubeusher/cluster.json'));
+    rmSync(join(project.path, '.kubeusher/cluster.json'));
 
-    own.write(namespace('made'), configMap('made', 'made', { edited: 'once' }), configMap('taken'));
-    const next = await own.apply();
+    project.write(namespace('made'), configMap('made', 'made', { edited: 'once' }), configMap('taken'));
+    const next = await project.apply();
     expect([next.exitCode, objectsIn(next, 'unclaimed'), objectsIn(next, 'no-longer-wanted')]).toEqual([
       0,
       ['ConfigMap/taken'],
       ['ClusterRoleBinding/dropped'],
     ]);
-    expect(JSON.parse(read(own.path, '.kubeusher/cluster.json')).existing.namespace).toBe('default');
-    own.write(namespace('made'), configMap('taken', 'default', { edited: 'once' }));
-    expect(errorsOf(await own.apply())).toMatchObject([{ id: 'unclaimed', object: 'ConfigMap/taken' }]);
+    expect(JSON.parse(read(project.path, '.kubeusher/cluster.json')).existing.namespace).toBe('default');
+    project.write(namespace('made'), configMap('taken', 'default', { edited: 'once' }));
+    expect(errorsOf(await project.apply())).toMatchObject([{ id: 'unclaimed', object: 'ConfigMap/taken' }]);
 
-    expect(objectsIn(await own.destroy(), 'not-removed')).toEqual(['ConfigMap/taken']);
+    expect(objectsIn(await project.destroy(), 'not-removed')).toEqual(['ConfigMap/taken']);
     const left = Object.keys(await snapshot()).filter((name) => /made|taken|dropped|traefik|routes/.test(name));
     expect(left).toEqual(['default/ConfigMap/taken']);
   });
@@ -308,18 +310,18 @@ describe('a cluster that holds other people’s things', () => {
       workload('Deployment', 'default', 'web', {
         containers: [{ name: 'main', image, env: [{ name: 'DB_PASSWORD', value }] }],
       });
-    const own = folder({ ingress: 'traefik' }, [secret('marked-one'), web('example.invalid/app:1', 'marked-two')]);
-    await own.apply();
-    own.write(
+    const project = folder({ ingress: 'traefik' }, [secret('marked-one'), web('example.invalid/app:1', 'marked-two')]);
+    await project.apply();
+    project.write(
       secret('marked-three'),
       web('example.invalid/app:2', 'marked-four'),
       namespace('new'),
       configMap('new', 'new'),
     );
-    writeFiles(own.path, {
-      'helm/traefik.values.yaml': `${read(own.path, 'helm/traefik.values.yaml')}persistence: true\n`,
+    writeFiles(project.path, {
+      'helm/traefik.values.yaml': `${read(project.path, 'helm/traefik.values.yaml')}persistence: true\n`,
     });
-    const { exitCode, json, stdout, stderr } = await own.run('apply', '--dry-run');
+    const { exitCode, json, stdout, stderr } = await project.run('apply', '--dry-run');
     const diffs = Object.fromEntries(json.objectDiffs.map(({ object, diff }) => [object, diff]));
     expect([exitCode, Object.keys(diffs)]).toEqual([
       0,
@@ -332,7 +334,7 @@ describe('a cluster that holds other people’s things', () => {
     expect(stderr).toContain('image: example.invalid/app:2');
     expect(stdout + stderr).not.toMatch(/marked-|bWFya2Vk/);
     expect(await exists('namespace/new')).toBe(false);
-    await own.destroy();
+    await project.destroy();
   });
 
   test('a mistyped key is no reason to skip a manifest, and a null is no reason to apply it again', async () => {
@@ -341,23 +343,23 @@ describe('a cluster that holds other people’s things', () => {
       kind: 'Secret',
       metadata: { name: 'typo', creationTimestamp: null, annotations: null },
     };
-    const own = folder({}, [{ ...secret, stringData: { password: 'first' } }]);
-    expect([statesOf(await own.apply()), statesOf(await own.apply())]).toEqual([['done'], ['skipped']]);
-    own.write({ ...secret, stringdata: { password: 'second' } });
-    expect(statesOf(await own.apply())).toEqual(['failed']);
-    await own.destroy();
+    const project = folder({}, [{ ...secret, stringData: { password: 'first' } }]);
+    expect([statesOf(await project.apply()), statesOf(await project.apply())]).toEqual([['done'], ['skipped']]);
+    project.write({ ...secret, stringdata: { password: 'second' } });
+    expect(statesOf(await project.apply())).toEqual(['failed']);
+    await project.destroy();
   });
 
   test('an ingress that has no node to run on is not ready', async () => {
-    const own = folder({ ingress: 'traefik', timeouts: { step: '15s' } }, [
+    const project = folder({ ingress: 'traefik', timeouts: { step: '15s' } }, [
       workload('DaemonSet', 'default', 'traefik-mine', PLAIN_POD),
     ]);
-    const result = await own.run('apply', '--yes');
+    const result = await project.run('apply', '--yes');
     expect([result.exitCode, result.finding('step-failed').message]).toEqual([
       1,
       expect.stringContaining('traefik has no pod on any node'),
     ]);
-    await own.destroy();
+    await project.destroy();
   });
 });
 
@@ -373,7 +375,7 @@ describe('a cluster whose API server enforces restricted where a namespace has n
     return startControlPlane(34, [], admission);
   });
 
-  test('gets no looser label', async () => {
+  test('gets no label with a less strict level', async () => {
     const { folder, get } = peopleAt(lab);
     const result = await folder({ podSecurity: 'baseline' }).apply();
     expect([result.exitCode, objectsIn(result, 'level-kept')]).toEqual([0, ['Namespace/default']]);

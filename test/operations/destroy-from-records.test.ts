@@ -42,7 +42,7 @@ const CLUSTERS: Record<string, () => Promise<Lab>> = {
 
 const FAULTS: Record<string, (lab: Lab) => void> = {
   'a version that does not exist': set({ kubernetes: 'v1.2.3' }),
-  'such a version and no lock': (lab) => {
+  'a version that does not exist, and no lock': (lab) => {
     set({ kubernetes: 'v1.2.3' })(lab);
     rmSync(join(lab.folder, 'kubeusher.lock'));
   },
@@ -97,7 +97,7 @@ describe('nothing is changed', () => {
     ['an unknown distribution', startK3s, set({ distro: 'k0s' }), 'distro'],
     ['a misspelt name', startKind, set({ name: undefined, nmae: 'dev' }), 'nmae'],
     ['a folder that has set nothing up', async () => setUp({ distro: 'k3s', nodes }), set({ cni: 'weave' }), 'weave'],
-  ])('with %s, whose fault is reported', async ([, startCluster, damage, word]) => {
+  ])('with %s, which is reported as an error', async ([, startCluster, damage, word]) => {
     const lab = await startCluster();
     damage(lab);
     const before = lab.world();

@@ -3,12 +3,12 @@ import { useComponent } from '../lab/component.ts';
 import { nodes, type User, useHosts, userOf } from '../lab/hosts-user.ts';
 import { contentsOf, read } from '../support/folders.ts';
 
-/** The stand-in keeps no times and no kernel log: nothing in it is recent. */
+/** The stand-in for journalctl has no timestamps and no kernel log, so this wrapper returns nothing for `--since`. */
 const JOURNALCTL = `#!/bin/sh
 case $* in *--since=*) exit 0 ;; esac
 exec /lab/stand-ins/bin/journalctl "$@"
 `;
-const denial = (age: number, name: string) =>
+const formatDenial = (age: number, name: string) =>
   `type=AVC msg=audit(${Math.round(Date.now() / 1000) - age}.100:7): avc:  denied  { read } for  pid=3 comm="${name}" name="data" scontext=system_u:system_r:container_t:s0 tcontext=system_u:object_r:var_t:s0 tclass=dir permissive=0\n`;
 
 async function doctor(user: User, ...args: string[]) {
@@ -16,13 +16,13 @@ async function doctor(user: User, ...args: string[]) {
   return { exitCode, ...JSON.parse(stdout) };
 }
 
-// One cluster's decline: each test goes on from the last.
+// These tests share one cluster, so each one depends on the one before it.
 describe('doctor on k3s behind a jump host', () => {
   const lab = useHosts({ jump: true, hosts: ['cp', 'w1', { name: 'w2', user: 'lab-guest' }] });
   const spec = { name: 'edge', distro: 'k3s', nodes: [...nodes('control-plane', 'cp'), ...nodes('worker', 'w1')] };
   const owner = useComponent('the folder', () => userOf(lab(), spec));
 
-  it('finds nothing through the tunnel while it is healthy, also from a clone, and writes nothing', async () => {
+  it('finds nothing in a healthy cluster through the tunnel, also from a clone, and writes nothing', async () => {
     await owner().succeeds('apply', '--yes');
     for (const host of lab().hosts) {
       await host.write('/usr/local/sbin/journalctl', JOURNALCTL);
@@ -40,7 +40,7 @@ describe('doctor on k3s behind a jump host', () => {
     await cp.run('systemctl stop k3s');
     const line = 'level=fatal msg="listen tcp :6443: bind: address already in use" K3S_TOKEN=s3cr3t';
     await cp.write('/lab/log/journal/k3s.service', `${line}\n`);
-    await cp.write('/var/log/audit/audit.log', denial(90_000, 'yesterday') + denial(60, 'today'));
+    await cp.write('/var/log/audit/audit.log', formatDenial(90_000, 'yesterday') + formatDenial(60, 'today'));
     await lab().host('w1').unplug();
     owner().changeSpec({ nodes: [...spec.nodes, ...nodes('worker', 'w2')] });
 

@@ -7,9 +7,9 @@ import { addNode, withKubelet, workload } from '../lab/kubelet.ts';
 import { kubeusher } from '../support/cli.ts';
 import { read, scratch } from '../support/folders.ts';
 
-const SOON = { timeout: 90_000, interval: 1000 };
+const POLL_OPTIONS = { timeout: 90_000, interval: 1000 };
 
-async function withNode(...args: Parameters<typeof startControlPlane>) {
+async function startWithNode(...args: Parameters<typeof startControlPlane>) {
   const lab = await startControlPlane(...args);
   await addNode(lab, 'node-1');
   return lab;
@@ -17,7 +17,7 @@ async function withNode(...args: Parameters<typeof startControlPlane>) {
 
 const doctor = (lab: ControlPlane, folder: string, ...args: string[]) =>
   kubeusher(folder, ['doctor', '--json', ...args], lab.env);
-const refusals = async (lab: ControlPlane) =>
+const countFailedCreates = async (lab: ControlPlane) =>
   (await lab.list('events', '-A', '--field-selector=reason=FailedCreate')).length;
 
 async function expectNothingInOwnLogs(lab: ControlPlane) {
@@ -28,9 +28,9 @@ async function expectNothingInOwnLogs(lab: ControlPlane) {
 }
 
 describe('doctor on a real 1.34 API server', () => {
-  const lab = useComponent('the API server', () => withNode(34));
+  const lab = useComponent('the API server', () => startWithNode(34));
 
-  test('finds nothing while it is healthy, nor in its own logs', async () => {
+  test("finds nothing in a healthy cluster, or in its components' logs", async () => {
     const folder = scratch();
     const { exitCode, json } = await doctor(lab(), folder);
     expect([exitCode, json.findings, json.examined, readdirSync(folder)]).toEqual([0, [], 'the context lab', []]);
@@ -41,7 +41,9 @@ describe('doctor on a real 1.34 API server', () => {
     const labels = { 'pod-security.kubernetes.io/enforce': 'baseline' };
     const agent = workload('DaemonSet', 'guarded', 'agent');
     await lab().create({ apiVersion: 'v1', kind: 'Namespace', metadata: { name: 'guarded', labels } }, agent);
-    await expect.poll(() => lab().kubectl(['get', 'events', '-n', 'guarded']), SOON).toContain('violates PodSecurity');
+    await expect
+      .poll(() => lab().kubectl(['get', 'events', '-n', 'guarded']), POLL_OPTIONS)
+      .toContain('violates PodSecurity');
     const folder = scratch();
     const live = await doctor(lab(), folder, '--bundle', 'report.txt');
     expect([live.exitCode, live.json.findings]).toMatchObject([
@@ -58,16 +60,16 @@ describe('doctor on a real 1.34 API server', () => {
     expect(json.unread).toEqual(live.json.unread);
   });
 
-  test('finds nothing once it has recovered, though its events remain', async () => {
+  test('finds nothing once the DaemonSet has recovered, although its events remain', async () => {
     await lab().kubectl(['label', 'namespace', 'guarded', 'pod-security.kubernetes.io/enforce-']);
     await lab().kubectl(['rollout', 'restart', 'daemonset/agent', '-n', 'guarded']);
     await withKubelet(lab(), () =>
-      expect.poll(async () => (await doctor(lab(), scratch())).json.findings, SOON).toEqual([]),
+      expect.poll(async () => (await doctor(lab(), scratch())).json.findings, POLL_OPTIONS).toEqual([]),
     );
-    expect(await refusals(lab())).toBeGreaterThan(0);
+    expect(await countFailedCreates(lab())).toBeGreaterThan(0);
   });
 
-  test('keeps to the context that a spec names, and says when its credentials are refused', async () => {
+  test('uses only the context that a spec names, and reports rejected credentials', async () => {
     const folder = scratch({ 'kubeusher.yaml': 'distro: existing\ncontext: elsewhere\n' });
     expect((await doctor(lab(), folder)).finding('no-cluster').message).toContain('no context elsewhere');
     const other = scratch({ config: lab().kubeconfig.replace(lab().token, 'wrong') });
@@ -77,17 +79,17 @@ describe('doctor on a real 1.34 API server', () => {
 });
 
 describe('doctor on a real 1.20 API server with PodSecurityPolicy on', () => {
-  const lab = useComponent('the API server', () => withNode(20, ['--enable-admission-plugins=PodSecurityPolicy']));
+  const lab = useComponent('the API server', () => startWithNode(20, ['--enable-admission-plugins=PodSecurityPolicy']));
 
-  test('finds nothing in its own logs', () => expectNothingInOwnLogs(lab()));
+  test("finds nothing in the components' logs", () => expectNothingInOwnLogs(lab()));
 
   test('finds that there is no policy', async () => {
     await lab().create(
       workload('DaemonSet', 'kube-system', 'kube-proxy'),
       workload('Deployment', 'kube-system', 'coredns'),
     );
-    const found = async () => (await doctor(lab(), scratch())).json.findings;
-    await expect.poll(found, SOON).toMatchObject([
+    const listDoctorFindings = async () => (await doctor(lab(), scratch())).json.findings;
+    await expect.poll(listDoctorFindings, POLL_OPTIONS).toMatchObject([
       { id: 'psp-no-usable-policy', severity: 'error' },
       { object: 'Deployment/coredns', causedBy: 'psp-no-usable-policy' },
       { object: 'DaemonSet/kube-proxy', causedBy: 'psp-no-usable-policy' },

@@ -11,7 +11,7 @@ const SECRET = `---\napiVersion: v1\nkind: Secret\nmetadata: { name: mine, names
 describe('an edited manifest on a real 1.34 API server', () => {
   const lab = useComponent('the API server', () => startControlPlane(34));
 
-  test('its Secret leaves the shareable files, and reaches the cluster as it was written', async () => {
+  test('has its Secret moved out of the shareable files, and applied as it was written', async () => {
     const folder = scratch({ 'kubeusher.yaml': 'distro: existing\ncni: flannel\n' });
     await kubeusher(folder, ['generate']);
     edit(join(folder, 'manifests/20-flannel.yaml'), (text) => text + SECRET);
@@ -19,8 +19,8 @@ describe('an edited manifest on a real 1.34 API server', () => {
       const { exitCode, stdout, stderr } = await kubeusher(folder, ['apply', ...args], lab().env);
       expect([exitCode, stdout + stderr]).toEqual([0, expect.not.stringContaining(ENCODED)]);
     }
-    const holders = Object.entries(contentsOf(folder)).filter(([, text]) => text.includes(ENCODED));
-    expect(holders.map(([path]) => path)).toEqual([expect.stringMatching(/^\.kubeusher\/local\/secrets\//)]);
+    const filesWithSecret = Object.entries(contentsOf(folder)).filter(([, text]) => text.includes(ENCODED));
+    expect(filesWithSecret.map(([path]) => path)).toEqual([expect.stringMatching(/^\.kubeusher\/local\/secrets\//)]);
     const query = ['get', 'secret/mine', '--namespace', 'kube-flannel', '--output', 'jsonpath={.data.a}'];
     expect(await lab().kubectl(query)).toBe(ENCODED);
   });

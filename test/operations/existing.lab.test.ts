@@ -9,10 +9,10 @@ import { kubeusher } from '../support/cli.ts';
 import { edit, read, scratch, writeFiles } from '../support/folders.ts';
 import { inTerminal } from '../support/terminal.ts';
 
-const spec = (more: object) => ({ 'kubeusher.yaml': stringify({ distro: 'existing', ...more }) });
+const spec = (settings: object) => ({ 'kubeusher.yaml': stringify({ distro: 'existing', ...settings }) });
 const configMap = (name: string) => stringify({ apiVersion: 'v1', kind: 'ConfigMap', metadata: { name } });
 
-describe('the built program on a real 1.34 API server', () => {
+describe('the built CLI on a real 1.34 API server', () => {
   const lab = useComponent('the API server', async () => {
     const started = await startControlPlane(34);
     await addNode(started, 'node-1', { isReady: false, podCIDR: '10.244.0.0/24' });
@@ -21,15 +21,15 @@ describe('the built program on a real 1.34 API server', () => {
   const apply = (folder: string, ...args: string[]) => kubeusher(folder, ['apply', '--json', ...args], lab().env);
   const exists = async (...args: string[]) => !(await lab().attempt(['get', ...args])).failed;
 
-  test('a dry run and a run without consent change nothing', async () => {
+  test('a dry run and a run without confirmation change nothing', async () => {
     const folder = scratch({ ...spec({ manifests: ['app.yaml'] }), 'app.yaml': configMap('never') });
     expect((await apply(folder, '--dry-run')).exitCode).toBe(0);
-    const unasked = await apply(folder);
-    expect([unasked.exitCode, unasked.json.findings[0].id]).toEqual([2, 'consent-needed']);
+    const unconfirmed = await apply(folder);
+    expect([unconfirmed.exitCode, unconfirmed.json.findings[0].id]).toEqual([2, 'consent-needed']);
     expect([await exists('configmap/never'), existsSync(join(folder, 'kubeusher.lock'))]).toEqual([false, false]);
   });
 
-  test('a wait that runs out says what it saw; with a kubelet the next run skips what is done and ends', async () => {
+  test('a wait that times out reports its last status; with a kubelet, the next run skips finished steps and succeeds', async () => {
     const folder = scratch(spec({ cni: 'flannel', timeouts: { step: '6s' } }));
     const first = await apply(folder, '--yes');
     expect(first.exitCode).toBe(1);
@@ -52,7 +52,7 @@ describe('the built program on a real 1.34 API server', () => {
     );
   });
 
-  test('a changed current context does not redirect a run, and a context that leads elsewhere is refused', async () => {
+  test('a changed current context does not redirect a run, and a context that points elsewhere is refused', async () => {
     const folder = scratch({
       ...spec({ manifests: ['app.yaml'] }),
       'app.yaml': configMap('before'),
@@ -81,7 +81,7 @@ describe('the built program on a real 1.34 API server', () => {
   test.each([
     ['removed-api-version', 'apiVersion: policy/v1beta1\nkind: PodSecurityPolicy\nmetadata: { name: old }\n'],
     ['non-string-yaml-value', 'apiVersion: v1\nkind: Namespace\nmetadata: { name: infra, labels: { sync: false } }\n'],
-  ])("the server's refusal is recognised as %s", async (id, manifest) => {
+  ])("the server's error is recognised as %s", async (id, manifest) => {
     const { exitCode, json } = await apply(
       scratch({ ...spec({ manifests: ['apps'], skip: [id] }), 'apps/a.yaml': manifest }),
       '--yes',
@@ -104,7 +104,7 @@ describe('the built program on a real 1.34 API server', () => {
     expect([exitCode, json.findings[0].id]).toEqual([1, 'podsecurity-violation']);
   });
 
-  test('a resource is applied together with its definition, and a kustomization is built', async () => {
+  test('a custom resource is applied together with its CRD, and a kustomization is built', async () => {
     const versions = [{ name: 'v1', served: true, storage: true, schema: { openAPIV3Schema: { type: 'object' } } }];
     const definition = {
       apiVersion: 'apiextensions.k8s.io/v1',
@@ -123,7 +123,7 @@ describe('the built program on a real 1.34 API server', () => {
     expect(await exists('cups/tea', 'configmap/built-map')).toBe(true);
   });
 
-  test("answers that do not fit the cluster's version or pod range are refused", async () => {
+  test("settings that do not match the cluster's version or pod CIDR are refused", async () => {
     const old = await apply(scratch(spec({ kubernetes: '1.20', podSecurity: 'baseline' })), '--yes');
     expect(old.finding('version-mismatch')).toMatchObject({ severity: 'error', fix: expect.stringContaining('1.34') });
     const range = await apply(scratch(spec({ cni: 'flannel', network: { podCidr: '10.50.0.0/16' } })), '--yes');

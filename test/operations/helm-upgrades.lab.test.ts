@@ -23,7 +23,7 @@ apiVersion: ${OPERATOR}/v1
 kind: Installation
 metadata: { name: default }
 spec: { pools: {{ toJson .Values.installation.calicoNetwork.ipPools }}, release: "{{ .Chart.Version }}" }`;
-/** No kubelet runs it, so helm waits for as long as it may. */
+/** No kubelet runs this hook, so helm waits until its timeout. */
 const HOOK = `{{ if .Values.hook }}
 apiVersion: batch/v1
 kind: Job
@@ -34,9 +34,10 @@ spec:
   template:
     spec: { restartPolicy: Never, containers: [{ name: main, image: example.invalid/hook }] }
 {{ end }}`;
-const installations = (more = {}) => defineKind('Installation', OPERATOR, { pools: POOLS, release: TEXT, ...more });
+const defineInstallation = (fields = {}) =>
+  defineKind('Installation', OPERATOR, { pools: POOLS, release: TEXT, ...fields });
 
-// They have the names and versions of the catalog's charts, and one trap of each.
+// These charts have the names and versions of the catalog's charts, and reproduce one known problem of each.
 const CHARTS = [
   {
     name: 'traefik',
@@ -69,9 +70,9 @@ const CHARTS = [
   ...['3.41.0', '4.9.1', '4.12.8'].map((version) => ({ name: 'ingress-nginx', version, templates: [grantGroups('')] })),
   { name: 'ingress-nginx', version: '4.14.5', notes: 'It has been deployed here.', templates: [HOOK, grantGroups('')] },
   { name: 'ingress-nginx', version: '4.15.1', kubeVersion: '>=1.35.0', templates: [grantGroups('')] },
-  { name: 'tigera-operator', version: 'v3.31.7', definitions: [installations()], templates: [INSTALLATION] },
+  { name: 'tigera-operator', version: 'v3.31.7', definitions: [defineInstallation()], templates: [INSTALLATION] },
   { name: 'tigera-operator', version: 'v3.32.1', templates: [INSTALLATION] },
-  { name: 'crd.projectcalico.org.v1', version: 'v3.32.1', templates: [installations({ added: TEXT })] },
+  { name: 'crd.projectcalico.org.v1', version: 'v3.32.1', templates: [defineInstallation({ added: TEXT })] },
 ];
 
 describe('the add-ons’ Helm releases', { timeout: 300_000 }, () => {
@@ -91,17 +92,17 @@ describe('the add-ons’ Helm releases', { timeout: 300_000 }, () => {
     spec,
   });
 
-  /** A folder whose lock is moved from version to version, as a new Kubernetes minor moves it. */
+  /** Generates a folder. `pin` changes the chart version in its lock, as a new Kubernetes minor would. */
   async function start(spec: object, major: HelmMajor) {
     const env = repository().envWith(major);
-    const own = folder({ kubernetes: '1.34', podSecurity: 'privileged', ...spec }, [], env);
-    await own.run('generate', '-f', 'kubeusher.yaml');
+    const project = folder({ kubernetes: '1.34', podSecurity: 'privileged', ...spec }, [], env);
+    await project.run('generate', '-f', 'kubeusher.yaml');
     return {
-      ...own,
+      ...project,
       env,
       useHelm: (other: HelmMajor) => Object.assign(env, repository().envWith(other)),
       pin: (version: string) =>
-        edit(join(own.path, 'kubeusher.lock'), (text) => text.replace(/(?<= version: )\S+/, version)),
+        edit(join(project.path, 'kubeusher.lock'), (text) => text.replace(/(?<= version: )\S+/, version)),
     };
   }
 
@@ -116,16 +117,16 @@ describe('the add-ons’ Helm releases', { timeout: 300_000 }, () => {
     [3, 4],
     [4, 3],
   ] as const)('Calico goes from helm %i to helm %i after its operator wrote to it', async ([first, second]) => {
-    const own = await start({ cni: 'calico' }, first);
-    own.pin('v3.31.7');
-    expect(errorsOf(await own.apply())).toEqual([]);
+    const project = await start({ cni: 'calico' }, first);
+    project.pin('v3.31.7');
+    expect(errorsOf(await project.apply())).toEqual([]);
     const pools = [{ cidr: '10.244.0.0/16', blockSize: 26 }];
     const patch = ['--type=merge', '--field-manager=operator', '--patch', JSON.stringify({ spec: { pools } })];
     await lab().kubectl(['patch', 'installation/default', '--namespace=tigera-operator', ...patch]);
 
-    own.useHelm(second);
-    own.pin('v3.32.1');
-    expect(errorsOf(await own.apply())).toEqual([]);
+    project.useHelm(second);
+    project.pin('v3.32.1');
+    expect(errorsOf(await project.apply())).toEqual([]);
     expect((await get('installation/default', '--namespace=tigera-operator')).spec).toEqual({
       pools,
       release: 'v3.32.1',
@@ -133,71 +134,65 @@ describe('the add-ons’ Helm releases', { timeout: 300_000 }, () => {
     expect(await listFields(`installations.${OPERATOR}`)).toContain('added');
   });
 
-  test('a release that helm 4 applied on the server’s side takes new values after an operator wrote to it', async () => {
-    const own = await start({ cni: 'calico' }, 4);
-    own.pin('v3.31.7');
-    await own.run('generate', '-f', 'kubeusher.yaml');
-    const values = join(own.path, 'helm/tigera-operator.values.yaml');
+  test('a release that helm 4 applied server-side accepts new values after an operator wrote to it', async () => {
+    const project = await start({ cni: 'calico' }, 4);
+    project.pin('v3.31.7');
+    await project.run('generate', '-f', 'kubeusher.yaml');
+    const values = join(project.path, 'helm/tigera-operator.values.yaml');
     const chart = ['tigera-operator', '--repo', 'lab', '--version', 'v3.31.7', '--values', values];
     await helm(4, 'install', 'tigera-operator', ...chart, '--namespace=tigera-operator', '--create-namespace');
     const patch = ['--type=merge', '--field-manager=operator', '--patch', '{"spec":{"pools":[{"blockSize":26}]}}'];
     await lab().kubectl(['patch', 'installation/default', '--namespace=tigera-operator', ...patch]);
-    expect(errorsOf(await own.apply('--claim', 'tigera-operator/Release/tigera-operator'))).toEqual([]);
+    expect(errorsOf(await project.apply('--claim', 'tigera-operator/Release/tigera-operator'))).toEqual([]);
     expect(await readStatus('tigera-operator')).toMatchObject({ revision: 2, status: 'deployed' });
   });
 
-  test.for([3, 4] as const)(
-    'helm %i upgrades the definitions, but not while that would lose anything',
-    async (major) => {
-      const own = await start({ ingress: 'traefik' }, major);
-      own.pin('27.0.2');
-      expect(errorsOf(await own.apply())).toEqual([]);
-      const gateway = { apiVersion: 'standard.example.com/v1', kind: 'Gateway', metadata: { name: 'edge' } };
-      await lab().create(route(OLD), route(NEW, { host: 'shop.example.com', legacy: 'on' }), gateway);
+  test.for([3, 4] as const)('helm %i upgrades the CRDs, unless that would lose data', async (major) => {
+    const project = await start({ ingress: 'traefik' }, major);
+    project.pin('27.0.2');
+    expect(errorsOf(await project.apply())).toEqual([]);
+    const gateway = { apiVersion: 'standard.example.com/v1', kind: 'Gateway', metadata: { name: 'edge' } };
+    await lab().create(route(OLD), route(NEW, { host: 'shop.example.com', legacy: 'on' }), gateway);
 
-      own.pin('39.0.9');
-      const refused = await own.apply();
-      expect(objectsIn(refused, 'traefik-v3')).toEqual(['Release/traefik']);
-      expect(errorsOf(refused)).toMatchObject([
-        { id: 'definition-loses-data', message: expect.stringContaining('default/Route/shop sets spec.legacy,') },
-        { id: 'kind-retired', object: 'Route/shop', fix: expect.stringContaining(`again in the group ${NEW}`) },
-      ]);
-      expect([await listFields(`routes.${NEW}`), await exists(`crd/filters.${NEW}`)]).toEqual([
-        ['host', 'legacy'],
-        false,
-      ]);
+    project.pin('39.0.9');
+    const refused = await project.apply();
+    expect(objectsIn(refused, 'traefik-v3')).toEqual(['Release/traefik']);
+    expect(errorsOf(refused)).toMatchObject([
+      { id: 'definition-loses-data', message: expect.stringContaining('default/Route/shop sets spec.legacy,') },
+      { id: 'kind-retired', object: 'Route/shop', fix: expect.stringContaining(`again in the group ${NEW}`) },
+    ]);
+    expect([await listFields(`routes.${NEW}`), await exists(`crd/filters.${NEW}`)]).toEqual([
+      ['host', 'legacy'],
+      false,
+    ]);
 
-      await execa('sh', ['-c', refused.finding('kind-retired').fix.split('\n$ ')[1]], {
-        env: own.env,
-        extendEnv: false,
-      });
-      await lab().kubectl(['patch', `routes.${NEW}/shop`, '--type=merge', '--patch={"spec":{"legacy":null}}']);
-      const { stdout, stderr } = await kubeusher(own.path, ['apply', '--dry-run'], own.env);
-      expect(stdout + stderr).toMatch(/Definition\/filters\.new.*Definition\/routes\.new.*new schema/s);
-      expect(errorsOf(await own.apply())).toEqual([]);
-      expect([await listFields(`routes.${NEW}`), await exists(`crd/filters.${NEW}`)]).toEqual([
-        ['host', 'weight'],
-        true,
-      ]);
-      expect((await get(`routes.${NEW}/shop`)).spec).toEqual({ host: 'shop.example.com' });
+    await execa('sh', ['-c', refused.finding('kind-retired').fix.split('\n$ ')[1]], {
+      env: project.env,
+      extendEnv: false,
+    });
+    await lab().kubectl(['patch', `routes.${NEW}/shop`, '--type=merge', '--patch={"spec":{"legacy":null}}']);
+    const { stdout, stderr } = await kubeusher(project.path, ['apply', '--dry-run'], project.env);
+    expect(stdout + stderr).toMatch(/Definition\/filters\.new.*Definition\/routes\.new.*new schema/s);
+    expect(errorsOf(await project.apply())).toEqual([]);
+    expect([await listFields(`routes.${NEW}`), await exists(`crd/filters.${NEW}`)]).toEqual([['host', 'weight'], true]);
+    expect((await get(`routes.${NEW}/shop`)).spec).toEqual({ host: 'shop.example.com' });
 
-      own.pin('41.3.0');
-      await lab().kubectl(['delete', 'gateway/edge']);
-      expect(errorsOf(await own.apply())).toMatchObject([
-        { id: 'definition-loses-data', message: expect.stringContaining(`drop v1 from routes.${NEW}`) },
-      ]);
-      expect(await readStatus('traefik')).toMatchObject({ revision: 2 });
-    },
-  );
+    project.pin('41.3.0');
+    await lab().kubectl(['delete', 'gateway/edge']);
+    expect(errorsOf(await project.apply())).toMatchObject([
+      { id: 'definition-loses-data', message: expect.stringContaining(`drop v1 from routes.${NEW}`) },
+    ]);
+    expect(await readStatus('traefik')).toMatchObject({ revision: 2 });
+  });
 
-  test('a kind that the next minor’s chart gives up stops the upgrade before any node is touched', async () => {
+  test("a kind that the next minor's chart drops stops the upgrade before any node is touched", async () => {
     const host = createHostAt(repository().envWith(3));
-    const own = await start({ distro: 'k3s', ingress: 'nginx' }, 3);
-    const apply = () => applyOn(host, hostFacts('debian-13'), own.path, { wait: false });
-    own.pin('4.13.9');
+    const project = await start({ distro: 'k3s', ingress: 'nginx' }, 3);
+    const apply = () => applyOn(host, hostFacts('debian-13'), project.path, { wait: false });
+    project.pin('4.13.9');
     expect((await apply()).errors).toEqual([]);
     await lab().create(route(OLD));
-    own.change({ kubernetes: '1.35' });
+    project.change({ kubernetes: '1.35' });
     const changes = host.changes.length;
     expect((await apply()).errors).toMatchObject([{ id: 'kind-retired', object: 'Route/shop' }]);
     expect(host.changes).toHaveLength(changes);
@@ -212,90 +207,90 @@ describe('the add-ons’ Helm releases', { timeout: 300_000 }, () => {
     });
     const snippet = { 'nginx.ingress.kubernetes.io/server-snippet': 'deny all;' };
     await theyApply(ingress('plain', {}), ingress('guarded', snippet, 'nginx'), ingress('other', snippet, 'corp'));
-    const own = await start({ ingress: 'nginx' }, 3);
-    const listAffected = async (...args: string[]) => objectsIn(await own.run(...args), 'ingress-affected');
-    own.pin('3.41.0');
-    await own.apply();
-    own.pin('4.9.1');
+    const project = await start({ ingress: 'nginx' }, 3);
+    const listAffected = async (...args: string[]) => objectsIn(await project.run(...args), 'ingress-affected');
+    project.pin('3.41.0');
+    await project.apply();
+    project.pin('4.9.1');
     expect(await listAffected('check')).toEqual(['Ingress/guarded', 'Ingress/plain']);
-    await own.run('generate');
-    edit(join(own.path, 'helm/ingress-nginx.values.yaml'), (text) => `${text}  allowSnippetAnnotations: true\n`);
+    await project.run('generate');
+    edit(join(project.path, 'helm/ingress-nginx.values.yaml'), (text) => `${text}  allowSnippetAnnotations: true\n`);
     expect(await listAffected('apply', '--yes', '--no-wait')).toEqual(['Ingress/plain']);
-    own.pin('4.12.8');
+    project.pin('4.12.8');
     expect(await listAffected('check')).toEqual(['Ingress/guarded']);
   });
 
-  test('somebody else’s definition is named, and upgraded only once it is claimed', async () => {
+  test("someone else's CRD is reported, and upgraded only once it is claimed", async () => {
     await theyApply(defineKind('Route', NEW, { host: TEXT }));
-    const own = await start({ ingress: 'traefik' }, 4);
-    own.pin('27.0.2');
-    await own.apply();
-    own.pin('39.0.9');
-    const { fix } = (await own.run('apply', '--dry-run')).finding('definition-not-upgraded');
+    const project = await start({ ingress: 'traefik' }, 4);
+    project.pin('27.0.2');
+    await project.apply();
+    project.pin('39.0.9');
+    const { fix } = (await project.run('apply', '--dry-run')).finding('definition-not-upgraded');
     const claim = `CustomResourceDefinition/routes.${NEW}`;
     expect(fix).toContain(`--claim ${claim}`);
-    expect([(await own.apply()).exitCode, await listFields(`routes.${NEW}`)]).toEqual([0, ['host']]);
-    expect([(await own.apply('--claim', claim)).exitCode, await listFields(`routes.${NEW}`)]).toEqual([
+    expect([(await project.apply()).exitCode, await listFields(`routes.${NEW}`)]).toEqual([0, ['host']]);
+    expect([(await project.apply('--claim', claim)).exitCode, await listFields(`routes.${NEW}`)]).toEqual([
       0,
       ['host', 'weight'],
     ]);
   });
 
-  test('helm 3 does not take a folder of the user’s for the chart of that name', async () => {
-    const own = await start({ ingress: 'traefik' }, 3);
-    writeFiles(own.path, { 'traefik/middleware.yaml': stringify(route(NEW)) });
-    expect(errorsOf(await own.apply())).toEqual([]);
+  test("helm 3 does not mistake the user's folder for the chart of the same name", async () => {
+    const project = await start({ ingress: 'traefik' }, 3);
+    writeFiles(project.path, { 'traefik/middleware.yaml': stringify(route(NEW)) });
+    expect(errorsOf(await project.apply())).toEqual([]);
     expect(await readStatus('traefik')).toMatchObject({ chart: 'traefik-41.3.0', status: 'deployed' });
   });
 
   test('a release that has failed since is upgraded again, although its notes say "deployed"', async () => {
-    const own = await start({ ingress: 'nginx' }, 3);
-    own.pin('4.14.5');
-    await own.apply();
+    const project = await start({ ingress: 'nginx' }, 3);
+    project.pin('4.14.5');
+    await project.apply();
     const upgrade = ['upgrade', 'ingress-nginx', 'ingress-nginx', '--repo', 'lab', '--version', '4.14.5'];
     await expect(helm(3, ...upgrade, '--namespace=ingress-nginx', '--set=hook=true', '--timeout=1s')).rejects.toThrow();
-    expect(errorsOf(await own.apply())).toEqual([]);
+    expect(errorsOf(await project.apply())).toEqual([]);
     expect(await readStatus('ingress-nginx')).toMatchObject({ revision: 3, status: 'deployed' });
   });
 
-  test('helm gets the spec’s time limit, and a new limit upgrades nothing', async () => {
-    const own = await start({ ingress: 'nginx', timeouts: { step: '25m' } }, 4);
-    own.pin('4.14.5');
-    const applied = await own.apply();
-    expect(read(own.path, applied.json.log)).toMatch(/^\$ helm .*upgrade --install .* --timeout 25m/m);
-    expect(read(own.path, 'README.md')).toMatch(/helm .*install .* --timeout 25m/);
-    own.change({ timeouts: { step: '1h' } });
-    expect(new Set(statesOf(await own.apply()))).toEqual(new Set(['skipped']));
-    expect(read(own.path, (await own.destroy()).json.log)).toMatch(/^\$ helm .*uninstall .* --timeout 1h/m);
+  test("helm gets the spec's timeout, and a changed timeout upgrades nothing", async () => {
+    const project = await start({ ingress: 'nginx', timeouts: { step: '25m' } }, 4);
+    project.pin('4.14.5');
+    const applied = await project.apply();
+    expect(read(project.path, applied.json.log)).toMatch(/^\$ helm .*upgrade --install .* --timeout 25m/m);
+    expect(read(project.path, 'README.md')).toMatch(/helm .*install .* --timeout 25m/);
+    project.change({ timeouts: { step: '1h' } });
+    expect(new Set(statesOf(await project.apply()))).toEqual(new Set(['skipped']));
+    expect(read(project.path, (await project.destroy()).json.log)).toMatch(/^\$ helm .*uninstall .* --timeout 1h/m);
   });
 
   test.for([3, 4] as const)(
-    'a release that helm %i was killed over is installed and upgraded next time',
+    'a release that a killed helm %i left pending is installed or upgraded by the next run',
     async (major) => {
-      const own = await start({ ingress: 'nginx' }, major);
-      own.pin('4.14.5');
+      const project = await start({ ingress: 'nginx' }, major);
+      project.pin('4.14.5');
       const setHook = (hook: boolean) =>
         edit(
-          join(own.path, 'helm/ingress-nginx.values.yaml'),
+          join(project.path, 'helm/ingress-nginx.values.yaml'),
           (text) => `${text.replace(/^hook: .*\n/m, '')}hook: ${hook}\n`,
         );
       for (const status of ['pending-install', 'pending-upgrade']) {
         setHook(true);
         const args = [BIN, 'apply', '--yes', '--no-wait'];
-        const run = spawn(process.execPath, args, { cwd: own.path, env: own.env, stdio: 'ignore' });
+        const run = spawn(process.execPath, args, { cwd: project.path, env: project.env, stdio: 'ignore' });
         const isWaiting = async () => expect(await exists('job/hook', '--namespace=ingress-nginx')).toBe(true);
         await vi.waitFor(isWaiting, { timeout: 120_000, interval: 500 });
-        const helms = (await execa('pgrep', ['--parent', `${run.pid}`])).stdout.split('\n');
-        for (const pid of [run.pid, ...helms]) process.kill(Number(pid), 'SIGKILL');
+        const helmPids = (await execa('pgrep', ['--parent', `${run.pid}`])).stdout.split('\n');
+        for (const pid of [run.pid, ...helmPids]) process.kill(Number(pid), 'SIGKILL');
         await once(run, 'close');
         await lab().kubectl(['delete', 'job/hook', '--namespace=ingress-nginx']);
         expect(await readStatus('ingress-nginx')).toMatchObject({ status });
 
         setHook(false);
-        // A colleague's clone cannot tell that this helm has ended.
+        // A colleague's clone cannot detect that this helm process has ended.
         if (status === 'pending-upgrade')
-          expect(objectsIn(await own.clone().apply(), 'release-busy')).toEqual(['Release/ingress-nginx']);
-        expect(errorsOf(await own.apply())).toEqual([]);
+          expect(objectsIn(await project.clone().apply(), 'release-busy')).toEqual(['Release/ingress-nginx']);
+        expect(errorsOf(await project.apply())).toEqual([]);
         expect(await readStatus('ingress-nginx')).toMatchObject({ status: 'deployed' });
       }
     },

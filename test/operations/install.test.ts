@@ -19,7 +19,7 @@ function setUp(spec: Spec, facts = DEBIAN) {
   return {
     folder,
     host,
-    apply: (options = {}, now = facts) => applyOn(host, now, folder, options),
+    apply: (options = {}, currentFacts = facts) => applyOn(host, currentFacts, folder, options),
     change: (from: string | RegExp, to: string) =>
       edit(join(folder, 'kubeusher.yaml'), (text) => text.replace(from, to)),
   };
@@ -27,14 +27,14 @@ function setUp(spec: Spec, facts = DEBIAN) {
 
 const withoutLogs = (folder: string) => Object.entries(contentsOf(folder)).filter(([path]) => !path.endsWith('.log'));
 
-const endOf = ({ state, api, files, loadedConfig }: ScriptedHost) => [
+const getFinalState = ({ state, api, files, loadedConfig }: ScriptedHost) => [
   state,
   api.state,
   [...files].filter(([path]) => !path.startsWith(NODE_DIR)).sort(),
   loadedConfig,
 ];
 
-const hangs: Script = (_, { signal }) =>
+const hangUntilAborted: Script = (_, { signal }) =>
   new Promise((resolve) => signal?.addEventListener('abort', () => resolve({ exitCode: null })));
 
 const INSTALLS: [Spec, string][] = [
@@ -59,16 +59,16 @@ describe.each(INSTALLS)('%j on %s', (spec, os) => {
     expect(withoutLogs(folder)).toEqual(files);
   });
 
-  test('cut off at any change and run again, it ends as one clean run does', async () => {
+  test('interrupted at any change and then rerun, ends in the same state as an uninterrupted run', async () => {
     const clean = setUp(spec, facts);
     await clean.apply();
-    for (let cut = 1; cut <= clean.host.changes.length; cut++) {
+    for (let interruptAt = 1; interruptAt <= clean.host.changes.length; interruptAt++) {
       const { host, apply } = setUp(spec, facts);
       const controller = new AbortController();
-      host.when(/./, () => void (host.changes.length >= cut && controller.abort()));
+      host.when(/./, () => void (host.changes.length >= interruptAt && controller.abort()));
       await apply({ signal: controller.signal }).catch((error) => expect(error).toBeInstanceOf(InterruptedError));
       expect((await apply()).errors).toEqual([]);
-      expect(endOf(host)).toEqual(endOf(clean.host));
+      expect(getFinalState(host)).toEqual(getFinalState(clean.host));
     }
   });
 });
@@ -103,7 +103,7 @@ describe('the order and form of the steps', () => {
     );
   });
 
-  test('an edited config is shipped as it is on disk and restarts the service; a comment does not', async () => {
+  test('an edited config is sent as it is on disk and restarts the service; an added comment does not restart it', async () => {
     const { host, folder, apply } = setUp({ distro: 'k3s' });
     await apply();
     const config = join(folder, 'nodes/control-plane-1/config.yaml');
@@ -114,12 +114,12 @@ describe('the order and form of the steps', () => {
     expect(host.loadedConfig).toContain('debug: true');
   });
 
-  test('--dry-run writes nothing, and --no-wait does not call the cluster ready', async () => {
+  test('--dry-run writes nothing, and --no-wait does not report the cluster as ready', async () => {
     const { host, folder, apply } = setUp({ distro: 'k3s' });
     expect((await apply({ dryRun: true })).printed).toContain('sudo systemctl restart k3s');
     expect([host.changes, Object.keys(contentsOf(folder))]).toEqual([[], ['kubeusher.yaml']]);
-    const hasty = await apply({ wait: false });
-    expect([hasty.states.workloads, hasty.printed.includes('is ready')]).toEqual([undefined, false]);
+    const withoutWait = await apply({ wait: false });
+    expect([withoutWait.states.workloads, withoutWait.printed.includes('is ready')]).toEqual([undefined, false]);
   });
 
   test('nodes with no host are left to the README, with a warning', async () => {
@@ -138,7 +138,7 @@ describe('the order and form of the steps', () => {
     expect([(await apply()).errors[0].id, host.changes]).toEqual(['cannot-apply', []]);
   });
 
-  test('a reboot of this machine is left to its user, with the command that goes on', async () => {
+  test('a reboot of the workstation is left to the user, with the command that resumes the run', async () => {
     const facts = hostFacts('debian-13', {
       os: { raspberryPi: true },
       cgroups: { controllers: ['cpu', 'cpuset', 'pids', 'io'] },
@@ -150,22 +150,22 @@ describe('the order and form of the steps', () => {
     expect((await apply()).errors).toEqual([]);
   });
 
-  test('without root nothing is begun', async () => {
+  test('no step starts without root', async () => {
     const { host, apply } = setUp({ distro: 'k3s' });
     expect([(await apply({ isRootGranted: false })).errors[0].id, host.changes]).toEqual(['root-needed', []]);
   });
 });
 
 describe('a step that fails', () => {
-  test('is not believed when it exits 0 without its result', async () => {
+  test('is detected when its command exits 0 but its conditions are not met', async () => {
     const { host, apply } = setUp({ distro: 'rke' });
     host.when(/^rke up/, {});
     expect((await apply()).errors[0].message).toContain('reported success, but');
   });
 
-  test('names the pitfall in the journal of its service, the log and the way on; the next run goes on from there', async () => {
+  test("reports the pitfall in its service's journal, the log and the next step; the next run resumes there", async () => {
     const { host, apply } = setUp({ distro: 'rke2' });
-    const mend = host.when(/^systemctl restart/, { exitCode: 1, stderr: 'Job for rke2-server.service failed.' });
+    const stopFailing = host.when(/^systemctl restart/, { exitCode: 1, stderr: 'Job for rke2-server.service failed.' });
     host.when(/^journalctl/, { stdout: 'starting\nlisten tcp :9345: bind: address already in use' });
     const { errors, log, states } = await apply();
     expect(errors).toMatchObject([
@@ -177,7 +177,7 @@ describe('a step that fails', () => {
       },
     ]);
     expect(states).toMatchObject({ install: 'done', start: 'failed', kubeconfig: 'pending' });
-    mend();
+    stopFailing();
     expect((await apply()).states).toMatchObject({
       config: 'skipped',
       install: 'skipped',
@@ -186,23 +186,23 @@ describe('a step that fails', () => {
     });
   });
 
-  test('with no known cause, shows the last complaint', async () => {
+  test('with no known cause, shows the last error message', async () => {
     const { host, apply } = setUp({ distro: 'k3s' });
     host.when(/^systemctl restart/, { exitCode: 1 });
     host.when(/^journalctl/, { stdout: 'level=fatal msg="the moon is full"\nStopped.' });
     expect((await apply()).errors).toMatchObject([{ evidence: 'level=fatal msg="the moon is full"' }]);
   });
 
-  test('is ended at its time limit', async () => {
+  test('is stopped at its timeout', async () => {
     const { host, apply } = setUp({ distro: 'k3s', timeouts: { step: '1s' } });
-    host.when(/^systemctl restart/, hangs);
+    host.when(/^systemctl restart/, hangUntilAborted);
     expect((await apply()).errors[0]).toMatchObject({
       message: expect.stringContaining('timed out after 1 s'),
       fix: expect.stringContaining('timeouts.step'),
     });
   });
 
-  test('names what SELinux has denied meanwhile, which only the audit log has', async () => {
+  test('reports what SELinux denied during the step, which only the audit log shows', async () => {
     const { host, apply } = setUp({ distro: 'k3s' }, hostFacts('rocky-9'));
     host.when(/^systemctl restart/, { exitCode: 1, stderr: 'Job failed.' });
     const denial =
@@ -229,13 +229,13 @@ describe('a cluster that is already there', () => {
   test.each([
     ['kind', 'kind kind'],
     ['k3s', 'active k3s'],
-  ] as const)('%s is never installed over, even when the facts missed it', async (distro, truth) => {
+  ] as const)('%s is never installed over, even when the facts missed it', async (distro, entry) => {
     const { host, apply } = setUp({ distro }, hostFacts('debian-13', { clusters: null }));
-    host.state.add(truth);
+    host.state.add(entry);
     expect([(await apply()).errors[0].id, host.changes]).toEqual(['cluster-already-present', []]);
   });
 
-  test("is this folder's own after an apply, with its ports and routes", async () => {
+  test('is recognised as installed by this folder after an apply, with its ports and routes', async () => {
     const { folder, apply } = setUp({ distro: 'k3s', podSecurity: 'privileged' });
     await apply();
     const stored = read(folder, 'facts/control-plane-1.json');
@@ -265,7 +265,7 @@ describe('a cluster that is already there', () => {
     expect([(await apply()).errors[0].id, read(folder, 'kubeusher.lock')]).toEqual(['unchangeable', lock]);
   });
 
-  test('on kind, says that a changed config needs a new cluster, and makes one once it is gone', async () => {
+  test('on kind, needs a new cluster for a changed config, which apply creates after destroy', async () => {
     const { host, apply, change } = setUp({ distro: 'kind', podSecurity: 'privileged' });
     await apply();
     change('privileged', 'restricted');
@@ -280,7 +280,7 @@ describe('a cluster that is already there', () => {
     ]);
   });
 
-  test("is refused when another has taken the place of this folder's", async () => {
+  test("is refused if it has replaced this folder's cluster", async () => {
     const { host, apply } = setUp({ distro: 'k3s' });
     await apply();
     host.api.kubeconfig = kubeconfigOf('a stranger');
@@ -289,7 +289,7 @@ describe('a cluster that is already there', () => {
 });
 
 describe('the kubeconfig', () => {
-  test("joins the user's without touching what is there, and its key reaches no log or shared file", async () => {
+  test("is merged into the user's without changing other entries, and its key reaches no log or shared file", async () => {
     const { host, folder, apply } = setUp({ distro: 'k3s' });
     const before = `# my clusters\n${kubeconfigOf('production', 'k3s')}`;
     host.files.set(USER_KUBECONFIG, before);
@@ -301,14 +301,14 @@ describe('the kubeconfig', () => {
       users: [parse(before).users[0], { name: 'k3s-2' }],
     });
     expect(printed).toContain('--context k3s-2');
-    const holders = Object.entries({ ...contentsOf(folder), printed }).filter(([, text]) =>
+    const filesWithKey = Object.entries({ ...contentsOf(folder), printed }).filter(([, text]) =>
       text.includes('secret-key'),
     );
-    expect(holders.map(([path]) => path)).toEqual(['.kubeusher/local/kubeconfig']);
+    expect(filesWithKey.map(([path]) => path)).toEqual(['.kubeusher/local/kubeconfig']);
     expect(statSync(join(folder, '.kubeusher/local/kubeconfig')).mode & 0o777).toBe(0o600);
   });
 
-  test('comes back when either copy is lost', async () => {
+  test('is restored when either copy is lost', async () => {
     const { host, folder, apply } = setUp({ distro: 'kind' });
     await apply();
     host.files.delete(USER_KUBECONFIG);
@@ -330,7 +330,7 @@ describe('the kubeconfig', () => {
   });
 });
 
-test('apply probes again, shows what differs and plans for what is there', async () => {
+test('apply probes again, shows which facts changed, and plans for the new ones', async () => {
   const { host, apply } = setUp({ distro: 'k3s' }, hostFacts('rocky-9', { selinux: { mode: 'disabled' } }));
   await apply();
   const { findings } = await apply({}, hostFacts('rocky-9'));

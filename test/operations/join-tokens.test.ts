@@ -11,7 +11,7 @@ import { planned } from '../support/plans.ts';
 import { KUBEADM, listOutages, nodesNamed, startCluster } from '../support/running-cluster.ts';
 import { setUp } from '../support/scripted-cluster.ts';
 
-const specOf = (distro: 'k3s' | 'rke2'): Spec => ({
+const buildSpec = (distro: 'k3s' | 'rke2'): Spec => ({
   distro,
   kubernetes: '1.34',
   api: { endpoint: '192.0.2.100' },
@@ -22,7 +22,7 @@ describe.for(['k3s', 'rke2'] as const)('a new %s cluster', (distro) => {
   const etc = `/etc/rancher/${distro}`;
 
   test("gives workers an agent token that all servers share, and never the server's", async () => {
-    const lab = await startCluster(specOf(distro));
+    const lab = await startCluster(buildSpec(distro));
     const copy = lab.clone();
     copy.change(({ nodes }) => nodes?.push(...nodesNamed('d', 'e', 'w2')));
     expect((await copy.apply()).errors).toEqual([]);
@@ -38,7 +38,7 @@ describe.for(['k3s', 'rke2'] as const)('a new %s cluster', (distro) => {
   });
 
   test("takes the user's own agent-token-file, and copies it to a server that lacks it", async () => {
-    const { apply, host } = setUp({ ...specOf(distro), config: { 'agent-token-file': '/srv/mine' } });
+    const { apply, host } = setUp({ ...buildSpec(distro), config: { 'agent-token-file': '/srv/mine' } });
     host('a').files.set('/srv/mine', 'my-own-password\n');
     expect((await apply()).errors).toEqual([]);
     expect([host('w1').files.get(`${etc}/token`), host('c').files.get('/srv/mine')]).toEqual([
@@ -49,13 +49,13 @@ describe.for(['k3s', 'rke2'] as const)('a new %s cluster', (distro) => {
   });
 });
 
-test('a folder that has forgotten the agent token does not restart the servers without it', async () => {
-  const lab = await startCluster(specOf('k3s'));
+test('a folder that has lost its record of the agent token does not restart the servers without it', async () => {
+  const lab = await startCluster(buildSpec('k3s'));
   edit(join(lab.folder, '.kubeusher/cluster.json'), (text) => text.replace(/"hasAgentToken": true,/, ''));
   expect([(await lab.apply()).errors, listOutages(lab)]).toMatchObject([[{ id: 'unchangeable' }], []]);
 });
 
-test('a kubeadm node whose token was made without --kubeconfig is not told that its config has changed', async () => {
+test('a kubeadm node whose token was created without --kubeconfig is not reported as having a changed config', async () => {
   const spec = { ...KUBEADM, nodes: nodesNamed('a', 'w1') };
   const lab = await startCluster(spec);
   const step = planned(spec).steps.find(({ id, node }) => id === 'start' && node === 'w1') ?? expect.fail();
@@ -71,28 +71,28 @@ test('a kubeadm node whose token was made without --kubeconfig is not told that 
 
 describe('the commands that print a token, in a real shell', () => {
   const HASH = `K10${'ab'.repeat(32)}`;
-  function print(node: string, files: Record<string, string>, hasAgentToken = true) {
+  function printToken(node: string, files: Record<string, string>, hasAgentToken = true) {
     const root = scratch({ 'server/token': `${HASH}::server:of-the-server\n`, password: 'of-agents\n', ...files });
     if (files['server/agent-token'] === undefined) symlinkSync('token', join(root, 'server/agent-token'));
-    const { steps } = planned({ ...specOf('k3s'), config: { 'data-dir': root } }, undefined, { hasAgentToken });
-    const argv = secretCommands(steps, node)[0].map((word) => word.replace(/^\/etc\/.*/, join(root, 'password')));
+    const { steps } = planned({ ...buildSpec('k3s'), config: { 'data-dir': root } }, undefined, { hasAgentToken });
+    const argv = listSecretCommands(steps, node)[0].map((word) => word.replace(/^\/etc\/.*/, join(root, 'password')));
     return execFileSync(argv[0], argv.slice(1), { encoding: 'utf8' }).trim();
   }
 
   test("a worker never gets the link to the server's token, unless the cluster has no other", () => {
-    expect(print('w1', { 'server/agent-token': `${HASH}::node:as-written\n` })).toBe(`${HASH}::node:as-written`);
-    expect(print('w1', {})).toBe(`${HASH}::node:of-agents`);
-    expect(print('w1', {}, false)).toBe(`${HASH}::server:of-the-server`);
+    expect(printToken('w1', { 'server/agent-token': `${HASH}::node:as-written\n` })).toBe(`${HASH}::node:as-written`);
+    expect(printToken('w1', {})).toBe(`${HASH}::node:of-agents`);
+    expect(printToken('w1', {}, false)).toBe(`${HASH}::server:of-the-server`);
   });
 
-  test('the first server makes a random one, or finds again the one that it runs with', () => {
-    const made = [print('a', {}), print('a', {})];
-    expect([made[0], made[0] === made[1]]).toEqual([expect.stringMatching(/^[0-9a-f]{48}$/), false]);
-    expect(print('a', { 'server/agent-token': `${HASH}::node:in-use\n` })).toBe('in-use');
+  test('the first server generates a random agent token, or reuses the one that it runs with', () => {
+    const generated = [printToken('a', {}), printToken('a', {})];
+    expect([generated[0], generated[0] === generated[1]]).toEqual([expect.stringMatching(/^[0-9a-f]{48}$/), false]);
+    expect(printToken('a', { 'server/agent-token': `${HASH}::node:in-use\n` })).toBe('in-use');
   });
 });
 
-function secretCommands(steps: readonly Step[], node: string) {
+function listSecretCommands(steps: readonly Step[], node: string) {
   return steps
     .filter((step) => step.node === node)
     .flatMap(({ actions }) => actions)

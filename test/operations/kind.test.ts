@@ -21,7 +21,7 @@ function setUpOn(name: (typeof ENGINES)[number], spec = '') {
 }
 
 describe.for(ENGINES)("kind's network on %s", (name) => {
-  test('goes with the cluster that brought it', async () => {
+  test('is removed with the cluster that created it', async () => {
     const { host, apply, destroy } = setUpOn(name);
     await apply();
     expect(host.state).toContain('network kind');
@@ -37,7 +37,7 @@ describe.for(ENGINES)("kind's network on %s", (name) => {
     expect(host.state).toContain('network kind');
   });
 
-  test('stays, with a warning, if another cluster has come to use it', async () => {
+  test('stays, with a warning, if another cluster has started to use it', async () => {
     const { host, apply, destroy } = setUpOn(name);
     await apply();
     host.state.add('kind other');
@@ -50,21 +50,21 @@ describe.for(ENGINES)("kind's network on %s", (name) => {
 
 describe.for(ENGINES)('a stopped kind cluster on %s', (name) => {
   const setUp = () => setUpOn(name);
-  const changesOf = ({ changes }: ScriptedHost) => changes.filter((line) => !line.includes('proof'));
+  const listChanges = ({ changes }: ScriptedHost) => changes.filter((line) => !line.includes('proof'));
 
   test.for([
     ['exited', 'start'],
     ['paused', 'unpause'],
-  ])('is started again when %s, and proved', async ([state, verb]) => {
+  ])('is started again when %s, and gets the connectivity test', async ([state, verb]) => {
     const { host, apply } = setUp();
     await apply();
     host.changes.length = 0;
     host.state.add(`containers ${state}`);
     const { errors, states } = await apply();
-    expect([errors, states.proof, changesOf(host)]).toEqual([[], 'done', [`xargs ${name} ${verb}`]]);
+    expect([errors, states.proof, listChanges(host)]).toEqual([[], 'done', [`xargs ${name} ${verb}`]]);
   });
 
-  test('is waited for until its controller manager is at work', async () => {
+  test('is waited for until its controller manager works', async () => {
     const { host, apply } = setUp();
     await apply();
     host.state.add('containers exited');
@@ -72,7 +72,7 @@ describe.for(ENGINES)('a stopped kind cluster on %s', (name) => {
     expect(await apply()).toMatchObject({ errors: [], states: { proof: 'done' } });
   });
 
-  test('is not called ready on the statuses from before it stopped', async () => {
+  test('is not reported as ready because of statuses from before it stopped', async () => {
     const { host, apply } = setUpOn(name, 'timeouts: { step: 1s }');
     await apply();
     host.state.add('containers exited');
@@ -82,13 +82,13 @@ describe.for(ENGINES)('a stopped kind cluster on %s', (name) => {
     expect((await apply()).errors).toMatchObject([{ message: expect.stringContaining('kindnet') }]);
   });
 
-  test("stays stopped if it is somebody else's", async () => {
+  test("stays stopped if it is someone else's", async () => {
     const { host, apply } = setUp();
     host.state.add('kind kind').add('containers exited');
     expect([(await apply()).errors, host.changes]).toMatchObject([[{ id: 'cluster-already-present' }], []]);
   });
 
-  test("gets nothing applied if it has taken the place of this folder's", async () => {
+  test("gets nothing applied if it has replaced this folder's cluster", async () => {
     const { host, apply } = setUp();
     await apply();
     host.changes.length = 0;
@@ -109,14 +109,14 @@ describe('the engine of a kind cluster', () => {
     expect(host.changes).toContainEqual(expect.stringMatching(/PROVIDER=podman kind delete/));
   });
 
-  test('is not replaced while it does not answer', async () => {
+  test('is not replaced by another engine while it does not respond', async () => {
     const { apply } = setUpOn('docker');
     await apply();
     const { errors } = await apply({ engines: [docker({ state: 'stopped' }), podman] });
     expect(errors).toMatchObject([{ id: 'engine-missing', message: expect.stringContaining('docker') }]);
   });
 
-  test('can be another after it has failed to create one', async () => {
+  test('can change after it has failed to create the cluster', async () => {
     const { host, apply } = setUpOn('podman');
     host.when(/kind create/, ({ env }) => env && { exitCode: 1 });
     await apply();
@@ -125,21 +125,24 @@ describe('the engine of a kind cluster', () => {
 });
 
 describe('a kind create that does not finish', () => {
-  test.for(['first', 'later'])('is not taken for a cluster, and can be destroyed, as the %s one', async (which) => {
-    const { host, apply, destroy } = setUpOn('docker');
-    if (which === 'later') {
+  test.for(['first', 'later'])(
+    'is not mistaken for a cluster, and can be destroyed, on the %s attempt',
+    async (which) => {
+      const { host, apply, destroy } = setUpOn('docker');
+      if (which === 'later') {
+        await apply();
+        host.state.delete('kind kind');
+        host.api.kubeconfig = kubeconfigOf('second');
+      }
+      const stopFailing = host.when(/kind create/, () => host.state.add('kind kind') && { exitCode: null });
       await apply();
-      host.state.delete('kind kind');
-      host.api.kubeconfig = kubeconfigOf('second');
-    }
-    const mend = host.when(/kind create/, () => host.state.add('kind kind') && { exitCode: null });
-    await apply();
-    mend();
-    expect((await apply()).errors).toMatchObject([{ id: 'half-created' }]);
-    expect([(await destroy()).errors, (await apply()).errors]).toEqual([[], []]);
-  });
+      stopFailing();
+      expect((await apply()).errors).toMatchObject([{ id: 'half-created' }]);
+      expect([(await destroy()).errors, (await apply()).errors]).toEqual([[], []]);
+    },
+  );
 
-  test('casts no doubt on a cluster that is then created by hand, if kind has cleaned up', async () => {
+  test('does not block a cluster that is then created manually, if kind has cleaned up', async () => {
     const { host, apply } = setUpOn('docker');
     host.when(/kind create/, { exitCode: 1 });
     await apply();
@@ -150,33 +153,33 @@ describe('a kind create that does not finish', () => {
 });
 
 describe("the facts of kind's host", () => {
-  const lacking = { modules: { br_netfilter: false }, sysctls: { 'kernel.panic': '0' } };
+  const unprepared = { modules: { br_netfilter: false }, sysctls: { 'kernel.panic': '0' } };
   // The kubelet in a node sets this on the host's kernel.
   const prepared = { modules: { br_netfilter: true }, sysctls: { 'kernel.panic': '10' } };
 
   test('do not count as changed by what apply and the kubelet have set', async () => {
     const { folder, apply } = setUpOn('podman', 'cni: bridge');
-    await apply(lacking);
+    await apply(unprepared);
     const stored = read(folder, 'facts/control-plane-1.json');
     const { findings, states } = await apply(prepared);
     expect(findings.map(({ id }) => id)).not.toContain('facts-changed');
     expect([read(folder, 'facts/control-plane-1.json'), states.br_netfilter]).toEqual([stored, 'skipped']);
   });
 
-  test('get their steps before a stopped node starts', async () => {
+  test('lead to host fixes that run before a stopped node starts', async () => {
     const { host, apply } = setUpOn('podman', 'cni: bridge');
     await apply(prepared);
     host.changes.length = 0;
     host.state.add('containers exited');
-    await apply(lacking);
+    await apply(unprepared);
     const order = host.changes.filter((line) => /modprobe|xargs/.test(line));
     expect(order).toEqual(['sudo modprobe br_netfilter', 'xargs podman start']);
   });
 
-  test('bring a step for what a reboot has taken away', async () => {
+  test('lead to a new step for a module that a reboot has unloaded', async () => {
     const { apply } = setUpOn('podman', 'cni: bridge');
     expect((await apply(prepared)).states.br_netfilter).toBeUndefined();
-    expect((await apply(lacking)).states.br_netfilter).toBe('done');
+    expect((await apply(unprepared)).states.br_netfilter).toBe('done');
   });
 });
 

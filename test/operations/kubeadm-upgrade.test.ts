@@ -9,7 +9,7 @@ const UPGRADES = /upgrade-kubeadm\.sh .*/;
 const withArguments = (extraArgs: object) => ({ ClusterConfiguration: { apiServer: { extraArgs } } });
 
 describe('on cgroup v1', () => {
-  test('1.35 gets its kubelet setting before the first drain, and every node skips the check of the host', async () => {
+  test('1.35 gets its kubelet setting before the first drain, and every node skips SystemVerification', async () => {
     const lab = await startKubeadm({}, ON_CGROUP_V1);
     lab.stored.kubelet.maxPods = 50;
     expect((await lab.applyWith({ kubernetes: 'v1.35.2' })).errors).toEqual([]);
@@ -31,7 +31,7 @@ describe('on cgroup v1', () => {
     expect(lab.listHistory(CHANGES)).toEqual([]);
   });
 
-  test('a node that joins a cluster which was made without the setting finds it there', async () => {
+  test('the setting is added to a cluster that lacks it before a cgroup v1 node joins', async () => {
     const lab = await startKubeadm({ kubernetes: 'v1.35.2' }, (name) =>
       name === 'w2' ? ON_CGROUP_V1() : ['debian-13'],
     );
@@ -50,7 +50,7 @@ test('an upgrade that needs nothing rewrites no ConfigMap, and skips no check', 
   expect(lab.listHistory(UPGRADES).join()).not.toContain('--');
 });
 
-test("new arguments arrive in the cluster's own API version, and a value that was set there stays", async () => {
+test("new arguments are written in the cluster's own API version, and a value that was set there is kept", async () => {
   const lab = await startKubeadm({ kubernetes: 'v1.30.14', config: withArguments({ 'audit-log-maxage': '7' }) }, () => [
     'debian-12',
   ]);
@@ -72,7 +72,7 @@ test("new arguments arrive in the cluster's own API version, and a value that wa
   );
 });
 
-test('a flag that the new release refuses leaves the cluster before the drain', async () => {
+test('a flag that the new release rejects is removed from the cluster before the drain', async () => {
   const config = withArguments({ 'cloud-provider': 'external', profiling: 'false' });
   const lab = await startKubeadm({ kubernetes: 'v1.32.13', podSecurity: 'privileged', config });
   const { findings } = await lab.applyWith({ kubernetes: 'v1.33.13', config: withArguments({ profiling: 'false' }) });
@@ -84,7 +84,7 @@ test('a flag that the new release refuses leaves the cluster before the drain', 
 describe('PodSecurityPolicy', () => {
   const skip = [...(KUBEADM.skip ?? []), 'kubeadm-packages-unavailable'];
 
-  test("gives way to Pod Security admission where it carried the spec's level", async () => {
+  test("is replaced by Pod Security admission where it enforced the spec's level", async () => {
     const lab = await startKubeadm({ kubernetes: 'v1.22.17', podSecurity: 'restricted', skip });
     expect((await lab.applyWith({ kubernetes: 'v1.23.17' })).errors).toEqual([]);
     expect(lab.stored.cluster.apiServer).toMatchObject({ extraVolumes: [{ name: 'admission' }] });
@@ -93,7 +93,7 @@ describe('PodSecurityPolicy', () => {
     });
   });
 
-  test('stops the upgrade to 1.25 where somebody else has switched it on', async () => {
+  test('stops the upgrade to 1.25 if someone else has enabled it', async () => {
     const lab = await startKubeadm({ kubernetes: 'v1.24.17', podSecurity: 'privileged', skip });
     lab.stored.cluster.apiServer = { extraArgs: { 'enable-admission-plugins': 'NodeRestriction,PodSecurityPolicy' } };
     const { errors } = await lab.applyWith({ kubernetes: 'v1.25.16' });

@@ -9,7 +9,7 @@ import { contentsOf, read } from '../support/folders.ts';
 const [OLD, NEW] = ['v1.33.13', 'v1.34.3'];
 const CONTROL_PLANES = ['cp1', 'cp2', 'cp3'];
 
-// One cluster's life: each test goes on from the last.
+// These tests share one cluster, so each one depends on the one before it.
 describe('kubeadm on real hosts', () => {
   const lab = useHosts({ hosts: [{ name: 'cp1', packages: ['ufw'] }, 'cp2', 'cp3', { name: 'w', swap: true }] });
   const user = useComponent('the folder', () =>
@@ -20,19 +20,19 @@ describe('kubeadm on real hosts', () => {
       nodes: [...nodes('control-plane', ...CONTROL_PLANES), ...nodes('worker', 'w')],
     }),
   );
-  const everyRoot = () => Promise.all(lab().hosts.map((host) => filesOf(host)));
-  const table = async () => nodeRows(await user().kubectl('get', 'nodes'));
-  const allAt = (version: string) => [
+  const readAllHostFiles = () => Promise.all(lab().hosts.map((host) => filesOf(host)));
+  const listNodeRows = async () => nodeRows(await user().kubectl('get', 'nodes'));
+  const buildExpectedRows = (version: string) => [
     ...CONTROL_PLANES.map((name) => `${name} Ready control-plane ${version}`),
     `w Ready <none> ${version}`,
   ];
   let fresh: object[];
 
-  it('joins the control planes one at a time, and leaves no token to be seen', async () => {
+  it('joins the control planes one at a time, and leaks no token', async () => {
     await lab().host('cp1').write('/root/.kube/config', '# of another cluster\n');
-    fresh = await everyRoot();
+    fresh = await readAllHostFiles();
     const { result, processes } = await watchProcesses(lab(), () => user().succeeds('apply', '--yes'));
-    expect(await table()).toEqual(allAt(OLD));
+    expect(await listNodeRows()).toEqual(buildExpectedRows(OLD));
     expect(await history(lab(), /^join: \w+/)).toEqual(
       ['cp2', 'cp3', 'w'].flatMap((name) => [`${name}: join: starting`, `${name}: join: done`]),
     );
@@ -40,18 +40,18 @@ describe('kubeadm on real hosts', () => {
     const encoded = await user().kubectl('get', 'secrets', '-A', '--output', 'jsonpath={.items[*].data.token-secret}');
     const secrets = encoded.split(' ').map(atob);
     expect(secrets[0]).toHaveLength(16);
-    const seen = [result, processes, ...Object.values(contentsOf(user().home))];
+    const texts = [result, processes, ...Object.values(contentsOf(user().home))];
     for (const host of lab().hosts)
-      seen.push(await host.run('find /lab/log/sudo /etc/kube* /var/lib/kubeusher -type f -exec cat {} +'));
-    expect(secrets.filter((secret) => seen.some((text) => text.includes(secret)))).toEqual([]);
+      texts.push(await host.run('find /lab/log/sudo /etc/kube* /var/lib/kubeusher -type f -exec cat {} +'));
+    expect(secrets.filter((secret) => texts.some((text) => text.includes(secret)))).toEqual([]);
   });
 
-  it('can tell on a control plane whether it may restart, and whether it is back', async () => {
+  it('can detect on a control plane whether it may restart, and whether it is back', async () => {
     const spec = parse(read(user().folder, 'kubeusher.yaml'));
     expect(await restartAnswers(lab(), spec, 'cp1')).toEqual([expect.stringContaining('"name": "cp3"'), 'ok']);
   });
 
-  it("keeps the kernel's settings, and swap off, over a reboot", async () => {
+  it('keeps the sysctls, and swap off, across a reboot', async () => {
     await lab().host('w').reboot();
     const kernel = 'sysctl -n net.ipv4.ip_forward net.bridge.bridge-nf-call-iptables; swapon --show --noheadings';
     expect(await lab().host('w').run(kernel)).toBe('1\n1\n');
@@ -63,7 +63,7 @@ describe('kubeadm on real hosts', () => {
     const proxy = { url: 'http://proxy.lab.test:3128', credentials: { variable: 'PROXY_LOGIN' } };
     user().changeSpec({ kubernetes: NEW, proxy });
     await user().succeeds('apply', '--yes', '--no-wait');
-    expect(await table()).toEqual(allAt(NEW));
+    expect(await listNodeRows()).toEqual(buildExpectedRows(NEW));
     expect(await history(lab(), /snapshot save|^kubeadm upgrade \w+|restart kubelet/, since)).toEqual([
       'cp1: snapshot save',
       ...[...CONTROL_PLANES, 'w'].flatMap((name) => [
@@ -71,48 +71,48 @@ describe('kubeadm on real hosts', () => {
         `${name}: restart kubelet`,
       ]),
     ]);
-    expect(await user().succeeds('apply', '--yes', '--no-wait')).not.toContain('kubeadm reads it only');
+    expect(await user().succeeds('apply', '--yes', '--no-wait')).not.toContain('kubeadm reads this file only');
     expect(await history(lab(), /^kubeadm upgrade/, since)).toHaveLength(4);
   });
 
-  it("keeps the proxy's password out of the pods, and off the nodes once the proxy is taken out", async () => {
-    const holders = () =>
+  it("keeps the proxy's password out of the pods, and off the nodes once the proxy is removed", async () => {
+    const findProxyFiles = () =>
       lab()
         .host('cp1')
         .run('grep -rl -e marked-password -e kubeusher/proxy.env /etc/kube* /etc/systemd /var/lib/kubeusher | sort');
-    expect((await holders()).trim().split('\n')).toEqual([
+    expect((await findProxyFiles()).trim().split('\n')).toEqual([
       '/etc/kubeusher/proxy.env',
       ...['containerd', 'kubelet'].map((unit) => `/etc/systemd/system/${unit}.service.d/kubeusher-proxy.conf`),
       ...['record.json', 'written.sha256'].map((name) => `/var/lib/kubeusher/${name}`),
     ]);
     user().changeSpec({ proxy: undefined });
     await user().succeeds('apply', '--yes', '--no-wait');
-    expect(await holders()).toBe('');
+    expect(await findProxyFiles()).toBe('');
   });
 
   it('is destroyed with its packages, and swap is back', async () => {
     await user().colleague().succeeds('destroy', '--yes');
-    expect(await everyRoot()).toEqual(fresh);
+    expect(await readAllHostFiles()).toEqual(fresh);
     expect(await lab().host('w').run('swapon --show --noheadings; dpkg --get-selections')).toMatch(/^\/swapfile .*\n$/);
   });
 
   it('is destroyed after two unfinished runs with different versions', async () => {
     const host = lab().host('cp2');
     const before = await filesOf(host);
-    const waverer = userOf(lab(), { distro: 'kubeadm', nodes: nodes('control-plane', 'cp2') });
+    const retryingUser = userOf(lab(), { distro: 'kubeadm', nodes: nodes('control-plane', 'cp2') });
     for (const kubernetes of [OLD, NEW]) {
-      waverer.changeSpec({ kubernetes });
+      retryingUser.changeSpec({ kubernetes });
       const hold = await host.hold('init');
-      const run = waverer.start('apply', '--yes');
+      const run = retryingUser.start('apply', '--yes');
       await until(run, hold.reached());
       lab().workstation.signal(run, 'SIGINT');
       expect((await run).exitCode).toBe(130);
     }
-    await waverer.succeeds('destroy', '--yes');
+    await retryingUser.succeeds('destroy', '--yes');
     expect(await filesOf(host)).toEqual(before);
   });
 
-  it("leaves its containerd running where that has run somebody else's container", async () => {
+  it("leaves containerd running if it has run someone else's container", async () => {
     const host = lab().host('cp3');
     const owner = userOf(lab(), { distro: 'kubeadm', kubernetes: NEW, nodes: nodes('control-plane', 'cp3') });
     await owner.succeeds('apply', '--yes', '--no-wait');

@@ -5,15 +5,15 @@ import { filesOf, history } from '../lab/hosts-watch.ts';
 
 const SPEC = { distro: 'k3s', nodes: [...nodes('control-plane', 'cp'), ...nodes('worker', 'w1', 'w2')] };
 
-// One cluster is built through all of them: each test goes on from the last.
-describe('mishaps on real hosts', () => {
+// These tests build a single cluster, so each one depends on the one before it.
+describe('failures and recovery on real hosts', () => {
   const lab = useHosts({ hosts: ['cp', { name: 'w1', packages: ['nm-cloud-setup', 'firewalld'] }, 'w2'] });
   const user = useComponent('the folder', () => userOf(lab(), SPEC));
   const apply = () => user().start('apply', '--yes', '--no-wait');
-  const readyNodes = async () =>
+  const listReadyNodes = async () =>
     nodeRows(await user().kubectl('get', 'nodes')).flatMap((row) => /^\w+(?= Ready )/.exec(row) ?? []);
 
-  it('awaits a reboot, keeps a second run out, and can be killed in the middle of a step', async () => {
+  it('waits for a reboot, locks out a second run, and can be killed in the middle of a step', async () => {
     const hold = await lab().host('w2').hold('install');
     const run = apply();
     await until(run, hold.reached());
@@ -30,7 +30,7 @@ describe('mishaps on real hosts', () => {
     await hold.release();
   });
 
-  it('resumes, and names the host whose connection is cut in the middle of a step', async () => {
+  it('resumes, and names the host whose connection drops in the middle of a step', async () => {
     const hold = await lab().host('w1').hold('agent');
     const run = apply();
     await until(run, hold.reached());
@@ -41,7 +41,7 @@ describe('mishaps on real hosts', () => {
     expect(exitCode).toBe(1);
   });
 
-  it('names a host that is gone, and finishes once it is back', async () => {
+  it('names an unreachable host, and finishes once it is back', async () => {
     await lab().host('w1').unplug();
     const { exitCode, all } = await apply();
     await lab().host('w1').plugIn();
@@ -49,7 +49,7 @@ describe('mishaps on real hosts', () => {
     expect(exitCode).not.toBe(0);
 
     await user().succeeds('apply', '--yes');
-    expect(await readyNodes()).toEqual(['cp', 'w1', 'w2']);
+    expect(await listReadyNodes()).toEqual(['cp', 'w1', 'w2']);
     expect(lab().host('w1').boots()).toBe(2);
     expect(await history(lab(), /^server: starting/)).toHaveLength(1);
   });
@@ -71,7 +71,7 @@ describe('mishaps on real hosts', () => {
       .toEqual(['w1: reboot', 'w1: ready', 'w1: uncordoned']);
   });
 
-  it('refuses machines that have changed places', async () => {
+  it('refuses nodes whose hosts were swapped', async () => {
     const other = user().colleague();
     const swapped = [SPEC.nodes[0], { ...SPEC.nodes[1], host: 'w2' }, { ...SPEC.nodes[2], host: 'w1' }];
     other.changeSpec({ nodes: swapped });
@@ -83,9 +83,9 @@ describe('mishaps on real hosts', () => {
 
   it("refuses another folder's cluster", async () => {
     const before = await filesOf(lab().host('w1'));
-    const stranger = userOf(lab(), { ...SPEC, name: 'other' });
+    const otherUser = userOf(lab(), { ...SPEC, name: 'other' });
     for (const command of ['apply', 'destroy'])
-      expect(await stranger.fails(command, '--yes')).toContain('[other-cluster]');
+      expect(await otherUser.fails(command, '--yes')).toContain('[other-cluster]');
     expect(await filesOf(lab().host('w1'))).toEqual(before);
   });
 

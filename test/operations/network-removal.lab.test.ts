@@ -1,5 +1,5 @@
 // The cluster is in memory. Its scripts for removal and for kubeadm run in a real sh, in the sshd's throw-away root and
-// network, where every program that could change a kernel is replaced or taken away first.
+// network, where every command that could change the kernel is first replaced or removed.
 import { join } from 'node:path';
 import { beforeEach, describe, expect, onTestFinished, test, vi } from 'vitest';
 import { upload } from '../../src/host/transport/shell-files.ts';
@@ -17,22 +17,23 @@ import { KUBEADM, type Lab, nodesNamed, prepareCluster } from '../support/runnin
 const sshd = useSshd();
 const node = () => sshHost('node1', { env: sshd().env });
 const sh = (line: string) => shell(node(), line);
-const standIn = (name: string) => read(import.meta.dirname, 'stand-ins', name);
+const readStandIn = (name: string) => read(import.meta.dirname, 'stand-ins', name);
 const install = (name: string, text: string) => node().write(`/usr/local/bin/${name}`, text, { mode: 0o755 });
 
 const FOLDERS = '/etc/cni /opt/cni /var/lib/cni /etc/rancher /etc/kubernetes /etc/containerd /srv/network';
-const REPLACED = 'ip iptables* ip6tables* nft systemctl ctr pkill mount umount modprobe restorecon tailscale kube*';
+const REPLACED_COMMANDS =
+  'ip iptables* ip6tables* nft systemctl ctr pkill mount umount modprobe restorecon tailscale kube*';
 
 beforeEach(async () => {
   expect(await sh('hostname')).toBe('lab-node');
-  await sh(`for folder in /usr/local/sbin /usr/local/bin /usr/sbin /usr/bin; do (cd $folder && rm -f ${REPLACED}); done
+  await sh(`for folder in /usr/local/sbin /usr/local/bin /usr/sbin /usr/bin; do (cd $folder && rm -f ${REPLACED_COMMANDS}); done
     rm -rf ${FOLDERS} /var/lib/kubeusher /etc/kubeusher; mkdir -p /srv/network/devices /var/lib/kubeusher /usr/local/lib/systemd/system
     touch /srv/network/rules`);
-  await install('ip', standIn('network'));
+  await install('ip', readStandIn('network'));
   await sh('cd /usr/local/bin; for name in iptables-save iptables-restore tailscale; do cp ip $name; done');
 });
 
-/** From now on, those scripts of the node `a` also run for real. */
+/** From now on, the scripts of the node `a` that match `names` also run in the real sh. */
 function runForReal(lab: Lab, names: RegExp) {
   const host = lab.host('a');
   const run = host.run.bind(host);
@@ -43,7 +44,7 @@ function runForReal(lab: Lab, names: RegExp) {
   });
 }
 
-interface Things {
+interface NetworkState {
   files: Record<string, string>;
   devices: Record<string, string>;
   rules: string[];
@@ -51,7 +52,7 @@ interface Things {
 
 const comment = (text: string) => `-m comment --comment ${JSON.stringify(text)}`;
 
-function containerRules(network: string, address: string, digit: string) {
+function buildContainerRules(network: string, address: string, digit: string) {
   const [masquerade, ports] = [`CNI-${digit.repeat(24)}`, `CNI-DN-${digit.repeat(21)}`];
   const owner = `name: "${network}" id: "${digit}"`;
   return [
@@ -65,7 +66,7 @@ function containerRules(network: string, address: string, digit: string) {
 }
 
 const HOST_PORTS = [':CNI-HOSTPORT-DNAT - [0:0]', '-A PREROUTING -m addrtype --dst-type LOCAL -j CNI-HOSTPORT-DNAT'];
-const HOST: Things = {
+const HOST: NetworkState = {
   files: { '/srv/network/routes': 'advertised' },
   devices: { eth0: '192.0.2.10/24' },
   rules: [
@@ -73,7 +74,7 @@ const HOST: Things = {
     `-A FORWARD -p udp --dport 8472 ${comment('for flanneld and KUBE-proxy')} -j ACCEPT`,
   ],
 };
-const OTHERS: Things = {
+const UNRELATED: NetworkState = {
   files: {
     '/etc/cni/net.d/87-podman.conflist': 'podman',
     "/etc/cni/net.d/it's my-flannel.conflist": 'mine',
@@ -84,13 +85,17 @@ const OTHERS: Things = {
     '/etc/kubernetes/audit.yaml': 'mine',
   },
   devices: { cni0: '10.88.0.1/16' },
-  rules: [...HOST_PORTS, ...containerRules('podman', '10.88.0.2', '1'), ...containerRules('bridge', '10.4.0.2', '2')],
+  rules: [
+    ...HOST_PORTS,
+    ...buildContainerRules('podman', '10.88.0.2', '1'),
+    ...buildContainerRules('bridge', '10.4.0.2', '2'),
+  ],
 };
 const KUBE_PROXY = [
   ':KUBE-SERVICES - [0:0]',
   `-A PREROUTING ${comment('kubernetes service portals')} -j KUBE-SERVICES`,
 ];
-const CALICO: Things = {
+const CALICO: NetworkState = {
   files: { '/etc/cni/net.d/10-calico.conflist': '{}', '/etc/cni/net.d/calico-kubeconfig': 'a token' },
   devices: { 'vxlan.calico': '10.77.3.0/32', 'kube-ipvs0': '10.96.0.1/32' },
   rules: [
@@ -98,15 +103,15 @@ const CALICO: Things = {
     ':cali-FORWARD - [0:0]',
     `-A FORWARD ${comment('cali:abc')} -j cali-FORWARD`,
     `-A FORWARD ${comment('cali:def')} -m mark --mark 0x10000/0x10000 -j ACCEPT`,
-    ...containerRules('k8s-pod-network', '10.77.3.4', '3'),
+    ...buildContainerRules('k8s-pod-network', '10.77.3.4', '3'),
   ],
 };
-const BRIDGE: Things = {
+const BRIDGE: NetworkState = {
   files: { '/var/lib/cni/networks/bridge/10.77.0.5': '4\r\neth0', '/var/lib/cni/results/bridge-4-eth0': 'a pod' },
   devices: { cni0: '10.77.0.1/16' },
-  rules: [...KUBE_PROXY, ...HOST_PORTS, ...containerRules('bridge', '10.77.0.5', '4')],
+  rules: [...KUBE_PROXY, ...HOST_PORTS, ...buildContainerRules('bridge', '10.77.0.5', '4')],
 };
-const FLANNEL: Things = {
+const FLANNEL: NetworkState = {
   files: { '/etc/cni/net.d/10-flannel.conflist': '{}', '/var/lib/cni/networks/cbr0/10.77.0.5': 'a pod' },
   devices: { 'flannel.1': '10.77.0.0/32' },
   rules: [
@@ -116,7 +121,7 @@ const FLANNEL: Things = {
   ],
 };
 
-async function add({ files, devices, rules }: Things) {
+async function add({ files, devices, rules }: NetworkState) {
   const all = {
     ...files,
     ...Object.fromEntries(Object.entries(devices).map(([name, address]) => [`/srv/network/devices/${name}`, address])),
@@ -132,7 +137,7 @@ async function add({ files, devices, rules }: Things) {
 
 const describeHost = () => sh(`find ${FOLDERS} -type f -printf '%p %m\n' -exec cat {} ';' 2>/dev/null | sort`);
 
-async function build(spec: Spec) {
+async function createCluster(spec: Spec) {
   const lab = prepareCluster({ ...spec, nodes: nodesNamed('a'), network: { podCidr: '10.77.0.0/16' } });
   runForReal(lab, /^(list-network|spare-others|remove-pod-network|uninstall|nodes\/a\/reset-kubeadm\.sh)$/);
   if (spec.distro !== 'kubeadm') for (const [name, text] of readUninstallers(spec.distro)) await install(name, text);
@@ -145,35 +150,35 @@ describe.for<Spec>([KUBEADM, { distro: 'rke2', kubernetes: '1.34' }])('destroy o
     ['calico', 'before', CALICO],
     ['calico', 'after', CALICO],
     ['flannel', 'after', FLANNEL],
-  ] as const)('removes %s, and leaves what others made %s the cluster', async ([cni, when, own]) => {
+  ] as const)('removes %s, and keeps what others created %s the cluster', async ([cni, when, clusterState]) => {
     await add(HOST);
-    if (when === 'before') await add(OTHERS);
-    const lab = await build({ ...spec, cni });
-    // Those that came later are told apart without the list, which a node from release 0.1.0 lacks.
-    if (when === 'after') await sh('rm -f /var/lib/kubeusher/before-cluster').then(() => add(OTHERS));
+    if (when === 'before') await add(UNRELATED);
+    const lab = await createCluster({ ...spec, cni });
+    // Resources added later must be recognised without the list, which a node from release 0.1.0 lacks.
+    if (when === 'after') await sh('rm -f /var/lib/kubeusher/before-cluster').then(() => add(UNRELATED));
     const before = await describeHost();
-    await add(own);
+    await add(clusterState);
     await lab.destroy();
     expect(await describeHost()).toBe(before);
   });
 
-  test("leaves what was there under the names of the cluster's own CNI", async () => {
-    for (const things of [HOST, FLANNEL]) await add(things);
+  test("keeps pre-existing resources that have the same names as those of the cluster's CNI", async () => {
+    for (const state of [HOST, FLANNEL]) await add(state);
     const before = await describeHost();
-    await (await build({ ...spec, cni: 'flannel' })).destroy();
+    await (await createCluster({ ...spec, cni: 'flannel' })).destroy();
     expect(await describeHost()).toBe(before);
   });
 
   test.for(['before', 'after'])(
-    "takes only the pods' addresses from a store that nerdctl began to share %s",
+    "removes only the pods' addresses from an IPAM store that nerdctl began to use %s the cluster",
     async (when) => {
       const files = Object.fromEntries(
-        Object.entries(OTHERS.files).filter(([path]) => path.startsWith('/var/lib/cni')),
+        Object.entries(UNRELATED.files).filter(([path]) => path.startsWith('/var/lib/cni')),
       );
       const nerdctl = { files, devices: {}, rules: [] };
       await add(HOST);
       if (when === 'before') await add(nerdctl);
-      const lab = await build({ ...spec, cni: 'bridge' });
+      const lab = await createCluster({ ...spec, cni: 'bridge' });
       await add(nerdctl);
       const before = await describeHost();
       await add(BRIDGE);
@@ -185,26 +190,26 @@ describe.for<Spec>([KUBEADM, { distro: 'rke2', kubernetes: '1.34' }])('destroy o
   test("removes the cluster's own cni0, and the port rules that nobody else uses", async () => {
     await add(HOST);
     const before = await describeHost();
-    const lab = await build({ ...spec, cni: 'bridge' });
+    const lab = await createCluster({ ...spec, cni: 'bridge' });
     await add(BRIDGE);
     await lab.destroy();
     expect(await describeHost()).toBe(before);
   });
 });
 
-test("destroy on k3s removes calico, and leaves what others made, with the host's routes in Tailscale", async () => {
-  for (const things of [HOST, OTHERS]) await add(things);
-  const lab = await build({ distro: 'k3s', kubernetes: '1.34', cni: 'calico' });
+test("destroy on k3s removes calico, and keeps what others created and the host's Tailscale routes", async () => {
+  for (const state of [HOST, UNRELATED]) await add(state);
+  const lab = await createCluster({ distro: 'k3s', kubernetes: '1.34', cni: 'calico' });
   const before = await describeHost();
   await add(CALICO);
   await lab.destroy();
   expect(await describeHost()).toBe(before);
 });
 
-test("a folder's own reset script cannot remove other people's things by their names", async () => {
-  for (const things of [HOST, OTHERS]) await add(things);
+test("a folder's edited reset script cannot remove other people's files and devices by name", async () => {
+  for (const state of [HOST, UNRELATED]) await add(state);
   const before = await describeHost();
-  const lab = await build({ ...KUBEADM, cni: 'calico' });
+  const lab = await createCluster({ ...KUBEADM, cni: 'calico' });
   edit(
     join(lab.folder, 'nodes/a/reset-kubeadm.sh'),
     (text) => `${text}set +e\nrm -f /etc/cni/net.d/*flannel*\nip link delete cni0\n`,
@@ -218,7 +223,7 @@ test("the proxy's password is in no pod that the real kubeadm writes in init, jo
     .then(() => program('kubernetes-1.34.3', 'kubeadm'))
     .catch((error) => skip(reasonToSkip('kubeadm', error)));
   await upload(node(), kubeadm, '/opt/lab/kubeadm', 0o755);
-  // Whatever it is asked, it only writes the control plane's manifests, into a folder named after the verb.
+  // For any subcommand, this wrapper only writes the control plane's manifests, into a folder named after it.
   await install(
     'kubeadm',
     `#!/bin/sh

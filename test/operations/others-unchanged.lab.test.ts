@@ -26,26 +26,34 @@ const NAMESPACES = ['default', 'traefik', 'alpha', 'beta'];
 const LEVELS = ['privileged', 'baseline', 'restricted'];
 const RUNS = Number(process.env.KUBEUSHER_LAB_RUNS ?? 3);
 
-/** Each is made for an owner. Both sides draw from the same few names, so that they collide. */
-const MAKERS = {
-  ConfigMap: (name, where, owner) => configMap(name, where, { owner }),
-  Secret: (name, where, owner) => ({ ...configMap(name, where), kind: 'Secret', data: { owner: btoa(owner) } }),
-  PersistentVolumeClaim: (name, where) => claim(name, where),
-  Cup: (name, where, owner) => ({
+/** Each builds an object for an owner. The folder and the other users pick from the same few names, so they collide. */
+const BUILDERS = {
+  ConfigMap: (name, inNamespace, owner) => configMap(name, inNamespace, { owner }),
+  Secret: (name, inNamespace, owner) => ({
+    ...configMap(name, inNamespace),
+    kind: 'Secret',
+    data: { owner: btoa(owner) },
+  }),
+  PersistentVolumeClaim: (name, inNamespace) => claim(name, inNamespace),
+  Cup: (name, inNamespace, owner) => ({
     apiVersion: 'example.com/v1',
     kind: 'Cup',
-    metadata: { name, namespace: where, labels: { owner } },
+    metadata: { name, namespace: inNamespace, labels: { owner } },
   }),
   ClusterRoleBinding: (name) => binding(name),
 };
 
-const things = fc.uniqueArray(
+const objectChoices = fc.uniqueArray(
   fc.record({
-    kind: fc.constantFrom(...Object.keys(MAKERS)),
+    kind: fc.constantFrom(...Object.keys(BUILDERS)),
     name: fc.constantFrom('one', 'two'),
     where: fc.constantFrom(...NAMESPACES),
   }),
-  { minLength: 5, maxLength: 9, selector: (thing) => nameOf(MAKERS[thing.kind](thing.name, thing.where, '')) },
+  {
+    minLength: 5,
+    maxLength: 9,
+    selector: (choice) => formatName(BUILDERS[choice.kind](choice.name, choice.where, '')),
+  },
 );
 const labels = fc.record(
   { 'istio-injection': fc.constant('enabled'), [ENFORCE]: fc.constantFrom(...LEVELS) },
@@ -55,9 +63,9 @@ const scenarios = fc.record({
   namespaces: fc.record(
     Object.fromEntries(NAMESPACES.map((name) => [name, fc.option(labels, { nil: undefined, freq: 2 })])),
   ),
-  theirs: things,
-  late: things,
-  ours: things,
+  theirs: objectChoices,
+  late: objectChoices,
+  ours: objectChoices,
   release: fc.constantFrom(undefined, 'traefik', 'edge'),
   hasDefaultClass: fc.boolean(),
   hasDefinition: fc.boolean(),
@@ -65,34 +73,37 @@ const scenarios = fc.record({
   kept: fc.nat(3),
 });
 
-function nameOf({ kind, metadata }) {
+function formatName({ kind, metadata }) {
   return [metadata.namespace, kind, metadata.name].filter(Boolean).join('/');
 }
 
-/** The folder may add labels to their namespace and raise its level, and must leave the rest. */
+/** The folder may add labels to another user's namespace and raise its Pod Security level, but change nothing else. */
 function expectKept(name, before, now) {
   if (before.kind !== 'Namespace') return expect(now, name).toEqual(before);
-  const { labels: had, ...metadata } = before.metadata;
-  const others = Object.entries(had).filter(([key]) => key !== ENFORCE);
+  const { labels: labelsBefore, ...metadata } = before.metadata;
+  const others = Object.entries(labelsBefore).filter(([key]) => key !== ENFORCE);
   expect(now?.metadata, name).toMatchObject({ ...metadata, labels: Object.fromEntries(others) });
   expect(now.metadata.deletionTimestamp, name).toBeUndefined();
-  expect(LEVELS.indexOf(now.metadata.labels[ENFORCE]), name).toBeGreaterThanOrEqual(LEVELS.indexOf(had[ENFORCE]));
+  expect(LEVELS.indexOf(now.metadata.labels[ENFORCE]), name).toBeGreaterThanOrEqual(
+    LEVELS.indexOf(labelsBefore[ENFORCE]),
+  );
 }
 
-describe('whatever other people have in a real cluster', () => {
+describe("other people's objects in a real cluster", () => {
   test.for(fc.sample(scenarios, { seed: 13, numRuns: RUNS }).map((scenario, index) => ({ index, scenario })))(
-    'apply, --prune and destroy leave it unchanged: case $index',
+    'are unchanged by apply, --prune and destroy: case $index',
     { timeout: 900_000 },
     async ({ scenario }, { skip, onTestFinished }) => {
       const started = await startControlPlane(34).catch((error) => skip(reasonToSkip('the API server', error)));
       onTestFinished(started.stop);
       const { folder, helm, snapshot } = peopleAt(() => started);
       const theyApply = (...items) => started.kubectl(['apply', '-f', '-'], { apiVersion: 'v1', kind: 'List', items });
-      const make = (some, owner) => some.map(({ kind, name, where }) => MAKERS[kind](name, where, owner));
-      const canExist = (world) => (object) =>
-        (object.kind !== 'Cup' || 'CustomResourceDefinition/cups.example.com' in world) &&
-        `Namespace/${object.metadata.namespace ?? 'default'}` in world &&
-        !(nameOf(object) in world);
+      const buildObjects = (choices, owner) =>
+        choices.map(({ kind, name, where: inNamespace }) => BUILDERS[kind](name, inNamespace, owner));
+      const canExist = (existing) => (object) =>
+        (object.kind !== 'Cup' || 'CustomResourceDefinition/cups.example.com' in existing) &&
+        `Namespace/${object.metadata.namespace ?? 'default'}` in existing &&
+        !(formatName(object) in existing);
 
       const present = NAMESPACES.filter(
         (name) => scenario.namespaces[name] || name === 'default' || (name === 'traefik' && scenario.release),
@@ -114,14 +125,14 @@ describe('whatever other people have in a real cluster', () => {
           '--set',
           'persistence=true',
         );
-      await theyApply(binding('theirs'), ...make(scenario.theirs, 'them').filter(canExist(await snapshot())));
-      // Controllers go on filling new namespaces, and the server's own objects are nobody's.
-      const isPeoples = ([name]) =>
+      await theyApply(binding('theirs'), ...buildObjects(scenario.theirs, 'them').filter(canExist(await snapshot())));
+      // Controllers keep adding objects to new namespaces, and the API server's own objects belong to no user.
+      const isUserObject = ([name]) =>
         !/kube-root-ca|ServiceAccount\/default|ControllerRevision|^kube-|system:/.test(name);
-      const read = async () => Object.fromEntries(Object.entries(await snapshot()).filter(isPeoples));
-      const found = await read();
-      const theirs = { ...found };
-      const expectTheirs = async () => {
+      const read = async () => Object.fromEntries(Object.entries(await snapshot()).filter(isUserObject));
+      const initial = await read();
+      const theirs = { ...initial };
+      const expectOthersUnchanged = async () => {
         const now = await read();
         for (const [name, before] of Object.entries(theirs)) expectKept(name, before, now[name]);
         const classes = Object.values(now).filter(
@@ -131,46 +142,48 @@ describe('whatever other people have in a real cluster', () => {
         return now;
       };
 
-      // The user starts with all that they want, and gives up whatever is refused.
-      const frame = [
+      // The user first applies every object, and then drops those that are refused.
+      const prerequisites = [
         ...['alpha', 'beta'].map((name) => namespace(name, { [ENFORCE]: scenario.podSecurity })),
         definition('Cup'),
       ];
-      let ours = [...frame, ...make(scenario.ours, 'us')];
-      const own = folder({ ingress: 'traefik', podSecurity: scenario.podSecurity }, ours);
-      const first = await own.apply();
+      let ours = [...prerequisites, ...buildObjects(scenario.ours, 'us')];
+      const project = folder({ ingress: 'traefik', podSecurity: scenario.podSecurity }, ours);
+      const first = await project.apply();
       const refused = errorsOf(first).map(({ namespace, object }) => [namespace, object].filter(Boolean).join('/'));
-      const collisions = ours.map(nameOf).filter((name) => name in found && !name.startsWith('Namespace/'));
+      const collisions = ours.map(formatName).filter((name) => name in initial && !name.startsWith('Namespace/'));
       expect(refused).toEqual(expect.arrayContaining(collisions));
       if (refused.length > 0) {
-        expect(await read()).toEqual(found);
+        expect(await read()).toEqual(initial);
         const needsIngress = refused.some((name) => !collisions.includes(name));
-        ours = ours.filter((object) => !collisions.includes(nameOf(object)));
+        ours = ours.filter((object) => !collisions.includes(formatName(object)));
         if (needsIngress) ours = [namespace('traefik'), ...ours];
-        own.change({ ingress: needsIngress ? 'none' : 'traefik' });
-        own.write(...ours);
-        expect(errorsOf(await own.apply())).toEqual([]);
+        project.change({ ingress: needsIngress ? 'none' : 'traefik' });
+        project.write(...ours);
+        expect(errorsOf(await project.apply())).toEqual([]);
       }
-      const applied = await expectTheirs();
-      expect(Object.keys(applied)).toEqual(expect.arrayContaining(ours.map(nameOf)));
+      const applied = await expectOthersUnchanged();
+      expect(Object.keys(applied)).toEqual(expect.arrayContaining(ours.map(formatName)));
 
-      // Others move into the folder's namespaces, and use its definition.
-      const late = make(scenario.late, 'them').filter(canExist(applied));
+      // Other users add objects to the folder's namespaces, and use its CRD.
+      const late = buildObjects(scenario.late, 'them').filter(canExist(applied));
       await theyApply(binding('theirs'), ...late);
       const joined = await read();
-      for (const name of late.map(nameOf)) theirs[name] = joined[name];
+      for (const name of late.map(formatName)) theirs[name] = joined[name];
 
-      const objects = ours.filter(({ kind }) => kind in MAKERS);
-      own.change({ ingress: 'none' });
-      own.write(configMap('last'), ...objects.slice(0, scenario.kept));
-      expect(errorsOf(await own.apply('--prune'))).toEqual([]);
-      const pruned = await expectTheirs();
-      expect(objects.map(nameOf).filter((name) => name in pruned)).toEqual(objects.slice(0, scenario.kept).map(nameOf));
+      const objects = ours.filter(({ kind }) => kind in BUILDERS);
+      project.change({ ingress: 'none' });
+      project.write(configMap('last'), ...objects.slice(0, scenario.kept));
+      expect(errorsOf(await project.apply('--prune'))).toEqual([]);
+      const pruned = await expectOthersUnchanged();
+      expect(objects.map(formatName).filter((name) => name in pruned)).toEqual(
+        objects.slice(0, scenario.kept).map(formatName),
+      );
 
-      expect(errorsOf(await own.destroy())).toEqual([]);
-      const left = await expectTheirs();
-      expect(left).toMatchObject(found);
-      for (const name of present) expect(left[`Namespace/${name}`]).toEqual(found[`Namespace/${name}`]);
+      expect(errorsOf(await project.destroy())).toEqual([]);
+      const left = await expectOthersUnchanged();
+      expect(left).toMatchObject(initial);
+      for (const name of present) expect(left[`Namespace/${name}`]).toEqual(initial[`Namespace/${name}`]);
       const inUse = late.flatMap(({ kind, metadata }) => [
         `Namespace/${metadata.namespace}`,
         ...(kind === 'Cup' ? ['CustomResourceDefinition/cups.example.com'] : []),
@@ -184,7 +197,7 @@ describe('whatever other people have in a real cluster', () => {
   );
 });
 
-describe('the main job, in a terminal, on a cluster that is in use', () => {
+describe('the main workflow, in a terminal, on a cluster that is in use', () => {
   const lab = useComponent('the API server', () => startControlPlane(34));
   const { theyApply, theyInstall, snapshot } = peopleAt(lab);
 
@@ -201,7 +214,7 @@ describe('the main job, in a terminal, on a cluster that is in use', () => {
     );
     await theyInstall('edge', 'edge', '--set', 'persistence=true');
     await expect.poll(async () => (await lab().list('pods', '--all-namespaces')).length, { timeout: 60_000 }).toBe(2);
-    const found = await snapshot();
+    const initial = await snapshot();
 
     const folder = scratch({
       'kubeusher.yaml': 'distro: existing\nname: shop\ningress: traefik\nmanifests: [app.yaml]\n',
@@ -217,13 +230,13 @@ describe('the main job, in a terminal, on a cluster that is in use', () => {
     await withKubelet(lab(), () => terminal.sees('exit code 0'));
 
     const applied = await snapshot();
-    expect(applied).toMatchObject(found);
+    expect(applied).toMatchObject(initial);
     const again = await kubeusher(folder, ['apply', '--yes', '--json'], lab().env);
     expect([statesOf(again), await snapshot()]).toEqual([['skipped', 'skipped', 'skipped', 'done'], applied]);
 
     const removing = await inTerminal(folder, ['destroy'], lab().env);
     await removing.sees('Type the name in the spec, shop');
     await removing.press('shop', 'Enter').sees('exit code 0');
-    expect(await snapshot()).toEqual(found);
+    expect(await snapshot()).toEqual(initial);
   });
 });

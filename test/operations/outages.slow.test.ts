@@ -18,14 +18,15 @@ const K3S: Spec = {
 const PAIR: Spec = { ...K3S, nodes: nodesNamed('a', 'w1') };
 const RKE: Spec = { ...K3S, distro: 'rke', kubernetes: '1.30' };
 
-const startPis = (spec: Spec) => startCluster(spec, piFacts(spec.distro === 'rke' ? 'fedora' : 'debian-13'));
-const cordoned = ({ api }: Lab) => [...api.state].filter((truth) => truth.startsWith('cordoned'));
+const startRaspberryPis = (spec: Spec) => startCluster(spec, piFacts(spec.distro === 'rke' ? 'fedora' : 'debian-13'));
+const listCordons = ({ api }: Lab) => [...api.state].filter((entry) => entry.startsWith('cordoned'));
 const upgrade = (lab: Lab, kubernetes = '1.35') => lab.change((spec) => Object.assign(spec, { kubernetes }));
-const snapshots = ({ hosts }: Lab) => hosts.flatMap(({ state }) => [...state].filter((one) => /^snapshot/.test(one)));
+const listSnapshots = ({ hosts }: Lab) =>
+  hosts.flatMap(({ state }) => [...state].filter((entry) => /^snapshot/.test(entry)));
 
 describe.for([K3S, RKE])('a reboot in a running $distro cluster', (spec) => {
   test('comes after a drain, one node at a time, also from a fresh clone', async () => {
-    const lab = await startPis(spec);
+    const lab = await startRaspberryPis(spec);
     requireReboot(lab, 'a', 'b', 'w1');
     expect((await lab.clone().apply()).errors).toEqual([]);
     expect(listOutages(lab).filter((outage) => outage !== 'rke up')).toEqual(
@@ -33,8 +34,8 @@ describe.for([K3S, RKE])('a reboot in a running $distro cluster', (spec) => {
     );
   });
 
-  test('is not taken for over by a Ready from before it, in this run or the next', async () => {
-    const lab = await startPis(spec);
+  test('does not count as finished because of a Ready status from before it, in this run or the next', async () => {
+    const lab = await startRaspberryPis(spec);
     requireReboot(lab, 'a', 'w1');
     lab.api.silent.add('a');
     for (const _ of ['first', 'again']) {
@@ -47,7 +48,7 @@ describe.for([K3S, RKE])('a reboot in a running $distro cluster', (spec) => {
   });
 
   test('waits while another node is down, unless that is the one to reboot', async () => {
-    const lab = await startPis(spec);
+    const lab = await startRaspberryPis(spec);
     lab.api.unwell.add('c');
     requireReboot(lab, 'w1');
     expect([(await lab.apply()).errors[0]?.message, listOutages(lab)]).toEqual([
@@ -60,27 +61,27 @@ describe.for([K3S, RKE])('a reboot in a running $distro cluster', (spec) => {
   });
 
   test("leaves the user's cordon", async () => {
-    const lab = await startPis(spec);
+    const lab = await startRaspberryPis(spec);
     lab.api.state.add('cordoned w1');
     requireReboot(lab, 'a', 'w1');
-    expect([(await lab.apply()).errors, cordoned(lab)]).toEqual([[], ['cordoned w1']]);
+    expect([(await lab.apply()).errors, listCordons(lab)]).toEqual([[], ['cordoned w1']]);
     expect(listOutages(lab)).toContain('drain w1');
   });
 });
 
-test('a drain that fails gives the node back, and nothing reboots', async () => {
-  const lab = await startPis(PAIR);
+test('a failed drain uncordons the node, and nothing reboots', async () => {
+  const lab = await startRaspberryPis(PAIR);
   requireReboot(lab, 'w1');
   lab.workstation.when(/ drain /, () => {
     lab.api.state.add('cordoned w1');
     return { exitCode: 1, stderr: 'error: cannot delete Pods that declare no controller' };
   });
   expect((await lab.apply()).errors.at(-1)?.message).toContain('no controller');
-  expect([listOutages(lab), cordoned(lab)]).toEqual([['uncordon w1'], []]);
+  expect([listOutages(lab), listCordons(lab)]).toEqual([['uncordon w1'], []]);
 });
 
-test('the only node is rebooted without a drain, and is seen Ready', async () => {
-  const lab = await startPis({ ...K3S, nodes: nodesNamed('a') });
+test('the only node is rebooted without a drain, and must report Ready afterwards', async () => {
+  const lab = await startRaspberryPis({ ...K3S, nodes: nodesNamed('a') });
   requireReboot(lab, 'a');
   lab.api.silent.add('a');
   expect([(await lab.apply()).errors[0]?.message, listOutages(lab)]).toEqual([
@@ -89,18 +90,18 @@ test('the only node is rebooted without a drain, and is seen Ready', async () =>
   ]);
 });
 
-test('the machine that runs kubeusher is drained before the user is told to reboot it', async () => {
+test('a node on the workstation is drained before the user is told to reboot it', async () => {
   const lab = setUp({ ...PAIR, nodes: [{ name: 'a', role: 'control-plane', host: 'local' }, ...nodesNamed('w1')] });
-  const [machine, [os, more]] = [lab.host('a'), piFacts('debian-13')()];
-  const facts = hostFacts(os, { ...more, network: { address: '192.0.2.10', addresses: ['192.0.2.10'] } });
+  const [machine, [os, patch]] = [lab.host('a'), piFacts('debian-13')()];
+  const facts = hostFacts(os, { ...patch, network: { address: '192.0.2.10', addresses: ['192.0.2.10'] } });
   const apply = () => applyOn(machine, facts, lab.folder, { remotes: lab.remotes });
   machine.state.add('memory cgroup');
   expect((await apply()).errors).toEqual([]);
   requireReboot(lab, 'a');
-  expect([(await apply()).errors, cordoned(lab)]).toMatchObject([[{ id: 'reboot-needed' }], ['cordoned a']]);
+  expect([(await apply()).errors, listCordons(lab)]).toMatchObject([[{ id: 'reboot-needed' }], ['cordoned a']]);
   machine.boot();
   machine.state.add('memory cgroup');
-  expect([(await apply()).errors, cordoned(lab)]).toEqual([[], []]);
+  expect([(await apply()).errors, listCordons(lab)]).toEqual([[], []]);
 });
 
 describe('an upgrade', () => {
@@ -108,29 +109,29 @@ describe('an upgrade', () => {
     const lab = await startCluster(spec);
     lab.api.state.add('cordoned a');
     upgrade(lab);
-    // It needs no root on the workstation.
-    expect([(await lab.apply({ isRootGranted: false })).errors, cordoned(lab)]).toEqual([[], ['cordoned a']]);
-    // With two nodes, the proof could not run otherwise.
+    // The upgrade needs no root on the workstation.
+    expect([(await lab.apply({ isRootGranted: false })).errors, listCordons(lab)]).toEqual([[], ['cordoned a']]);
+    // With two nodes, the connectivity test could not run without this toleration.
     expect(read(lab.folder, 'proof.yaml')).toContain('node.kubernetes.io/unschedulable');
   });
 
   test("of RKE leaves the user's cordon, and so does any other rke up", async () => {
-    const lab = await startPis(RKE);
+    const lab = await startRaspberryPis(RKE);
     lab.api.state.add('cordoned w1');
     lab.change((spec) => Object.assign(spec, { config: { ...spec.config, addon_job_timeout: 90 } }));
-    expect([(await lab.apply()).errors, cordoned(lab)]).toEqual([[], ['cordoned w1']]);
+    expect([(await lab.apply()).errors, listCordons(lab)]).toEqual([[], ['cordoned w1']]);
     upgrade(lab, '1.31');
     lab.api.madeAtOnce.version = /v1\.31\.\d+/.exec((await lab.apply({ dryRun: true })).printed)?.[0];
-    expect([(await lab.clone().apply()).errors, cordoned(lab)]).toEqual([[], ['cordoned w1']]);
+    expect([(await lab.clone().apply()).errors, listCordons(lab)]).toEqual([[], ['cordoned w1']]);
     expect(listOutages(lab).filter((outage) => outage === 'rke up')).toHaveLength(2);
   });
 
-  test('has its snapshot where a node was upgraded by hand', async () => {
+  test('still saves a snapshot if a node was upgraded manually', async () => {
     const lab = await startCluster(PAIR);
     upgrade(lab);
     const release = /v1\.35\.\d+\+k3s\d/.exec((await lab.apply({ dryRun: true })).printed)?.[0];
     const { state } = lab.host('w1');
-    for (const truth of state) if (truth.startsWith('version ')) state.delete(truth);
+    for (const entry of state) if (entry.startsWith('version ')) state.delete(entry);
     state.add(`version ${release}`);
     expect([(await lab.apply()).errors, listOutages(lab).slice(0, 2)]).toEqual([[], ['snapshot', 'drain a']]);
   });
@@ -139,18 +140,18 @@ describe('an upgrade', () => {
     ['before', /install-k3s/, ['snapshot', 'restart a', 'uncordon a']],
     ['after', /^systemctl restart/, ['restart a', 'snapshot', 'uncordon a']],
   ] as const)(
-    'that stopped %s the install, with no snapshot on record, saves one beside the first',
+    'that stopped %s the install, with no snapshot recorded, saves a second one',
     async ([, failing, outages]) => {
       const lab = await startCluster(PAIR);
-      const mend = lab.host('a').when(failing, { exitCode: 1 });
+      const stopFailing = lab.host('a').when(failing, { exitCode: 1 });
       upgrade(lab);
       await lab.apply();
-      mend();
+      stopFailing();
       const { snapshotFor, wasCordoned, ...record } = JSON.parse(lab.host('a').files.get(RECORD_FILE) ?? '');
       lab.host('a').files.set(RECORD_FILE, JSON.stringify(record));
       lab.api.history.length = 0;
       expect([(await lab.apply()).errors, listOutages(lab).slice(0, 3)]).toEqual([[], outages]);
-      expect(snapshots(lab)).toHaveLength(2);
+      expect(listSnapshots(lab)).toHaveLength(2);
     },
   );
 });
@@ -158,12 +159,12 @@ describe('an upgrade', () => {
 describe.for<[string, (lab: Lab) => unknown]>([
   ['reboots', (lab) => requireReboot(lab, 'a', 'w1')],
   ['an upgrade', upgrade],
-])('%s beside a cordon of the user', ([, change]) => {
-  /** Kubelets report only when they have been asked for twice, and the test fails if a node goes down too early. */
+])('%s while the user has cordoned a node', ([, change]) => {
+  /** Kubelets report a reboot only after two queries, and `faults` lists the nodes that went down too early. */
   async function prepare() {
-    const lab = await startPis({ ...PAIR, timeouts: { step: '1m' } });
+    const lab = await startRaspberryPis({ ...PAIR, timeouts: { step: '1m' } });
     const faults: string[] = [];
-    const asked = new Map<string, number>();
+    const queryCounts = new Map<string, number>();
     const isBack = (name: string) => lab.api.bootIds.get(name) === `boot-${lab.host(name).boots}`;
     for (const [name, other] of [
       ['a', 'w1'],
@@ -175,7 +176,7 @@ describe.for<[string, (lab: Lab) => unknown]>([
         return undefined;
       });
       lab.workstation.when(/get nodes/, () => {
-        if (!isBack(name) && (asked.set(name, (asked.get(name) ?? 0) + 1).get(name) ?? 0) > 2)
+        if (!isBack(name) && (queryCounts.set(name, (queryCounts.get(name) ?? 0) + 1).get(name) ?? 0) > 2)
           lab.api.bootIds.set(name, `boot-${lab.host(name).boots}`);
         return undefined;
       });
@@ -185,21 +186,23 @@ describe.for<[string, (lab: Lab) => unknown]>([
     return { ...lab, faults };
   }
 
-  test('can be cut off at any call, and end with that cordon alone', { timeout: 600_000 }, async () => {
+  test("can be interrupted at any call, and only the user's cordon remains at the end", {
+    timeout: 600_000,
+  }, async () => {
     const clean = await prepare();
     let calls = 0;
     clean.api.beforeCall = async () => void calls++;
-    expect([(await clean.apply({ wait: false })).errors, clean.faults, cordoned(clean)]).toEqual([
+    expect([(await clean.apply({ wait: false })).errors, clean.faults, listCordons(clean)]).toEqual([
       [],
       [],
       ['cordoned w1'],
     ]);
-    for (let cut = 1; cut <= calls; cut++) {
+    for (let interruptAt = 1; interruptAt <= calls; interruptAt++) {
       const [lab, controller] = [await prepare(), new AbortController()];
       let count = 0;
-      // As after a kill, nothing reaches a host any more.
+      // No further call reaches a host, as if the process had been killed.
       lab.api.beforeCall = async () => {
-        if (++count !== cut) return;
+        if (++count !== interruptAt) return;
         for (const host of lab.hosts) host.isGone = true;
         controller.abort();
       };
@@ -209,12 +212,12 @@ describe.for<[string, (lab: Lab) => unknown]>([
       for (const host of lab.hosts) host.isGone = false;
       Object.assign(lab.api, { lockAge: 100, beforeCall: async () => {} });
       const { errors } = await lab.apply({ wait: false });
-      expect([cut, errors, lab.faults, cordoned(lab), snapshots(lab)]).toEqual([
-        cut,
+      expect([interruptAt, errors, lab.faults, listCordons(lab), listSnapshots(lab)]).toEqual([
+        interruptAt,
         [],
         [],
         ['cordoned w1'],
-        snapshots(clean),
+        listSnapshots(clean),
       ]);
     }
   });

@@ -20,7 +20,7 @@ import { workload } from '../lab/kubelet.ts';
 import { edit } from '../support/folders.ts';
 import { inTerminal } from '../support/terminal.ts';
 
-const cup = (name: string, namespace: string) => ({
+const buildCup = (name: string, namespace: string) => ({
   apiVersion: 'example.com/v1',
   kind: 'Cup',
   metadata: { name, namespace },
@@ -28,78 +28,78 @@ const cup = (name: string, namespace: string) => ({
 
 function statefulSet(name: string, whenDeleted: string) {
   const { spec, ...rest } = workload('Deployment', 'data', name, PLAIN_POD);
-  const more = {
+  const storage = {
     persistentVolumeClaimRetentionPolicy: { whenDeleted },
     volumeClaimTemplates: [{ metadata: { name: 'disk' }, spec: CLAIM_SPEC }],
   };
-  return { ...rest, kind: 'StatefulSet', spec: { ...spec, ...more } };
+  return { ...rest, kind: 'StatefulSet', spec: { ...spec, ...storage } };
 }
 
-describe('taking things out of a real cluster', () => {
+describe('removing objects from a real cluster', () => {
   const lab = useComponent('the API server', () => startControlPlane(34));
   const { folder, theyApply, get, exists, helm } = peopleAt(lab);
 
-  test('what was taken out is named at every apply, and removed only with --prune', async () => {
-    const own = folder({ podSecurity: 'baseline' }, [configMap('stays'), binding('contractors')]);
-    await own.apply();
-    own.write(configMap('stays'));
-    own.change({ podSecurity: 'privileged' });
-    for (const result of [await own.apply(), await own.clone().apply(), await own.run('check')]) {
+  test('objects that left the spec are reported by every apply, and removed only with --prune', async () => {
+    const project = folder({ podSecurity: 'baseline' }, [configMap('stays'), binding('contractors')]);
+    await project.apply();
+    project.write(configMap('stays'));
+    project.change({ podSecurity: 'privileged' });
+    for (const result of [await project.apply(), await project.clone().apply(), await project.run('check')]) {
       expect(result.exitCode).toBe(0);
       expect(new Set(objectsIn(result, 'no-longer-wanted'))).toEqual(
         new Set(['ClusterRoleBinding/contractors', 'Namespace/default']),
       );
     }
-    expect((await own.run('apply', '--prune', '--dry-run')).stderr).toContain('- ClusterRoleBinding/contractors');
+    expect((await project.run('apply', '--prune', '--dry-run')).stderr).toContain('- ClusterRoleBinding/contractors');
     expect(await exists('clusterrolebinding/contractors')).toBe(true);
 
-    expect((await own.apply('--prune')).exitCode).toBe(0);
+    expect((await project.apply('--prune')).exitCode).toBe(0);
     expect([await exists('clusterrolebinding/contractors'), await exists('configmap/stays')]).toEqual([false, true]);
     expect((await get('namespace/default')).metadata.labels[ENFORCE]).toBeUndefined();
-    const again = await own.apply();
+    const again = await project.apply();
     expect([objectsIn(again, 'no-longer-wanted'), statesOf(again)]).toEqual([[], ['skipped']]);
-    await own.destroy();
+    await project.destroy();
   });
 
-  test('a manifest that cannot be read makes nothing look taken out', async () => {
-    const own = folder({}, [configMap('precious')]);
-    await own.apply();
-    own.write({ kind: 'ConfigMap' });
-    expect([(await own.apply('--prune')).exitCode, await exists('configmap/precious')]).toEqual([1, true]);
-    expect([(await own.destroy()).exitCode, await exists('configmap/precious')]).toEqual([0, false]);
+  test('an unreadable manifest does not cause its objects to be pruned', async () => {
+    const project = folder({}, [configMap('precious')]);
+    await project.apply();
+    project.write({ kind: 'ConfigMap' });
+    expect([(await project.apply('--prune')).exitCode, await exists('configmap/precious')]).toEqual([1, true]);
+    expect([(await project.destroy()).exitCode, await exists('configmap/precious')]).toEqual([0, false]);
   });
 
-  test('a terminal asks, and takes no for an answer', async () => {
-    const own = folder({}, [configMap('kept'), claim('asked')]);
-    await own.apply();
-    own.write(configMap('kept'));
+  test('in a terminal, apply asks before it prunes, and respects a no', async () => {
+    const project = folder({}, [configMap('kept'), claim('asked')]);
+    await project.apply();
+    project.write(configMap('kept'));
     for (const answer of ['n', 'y']) {
-      const terminal = await inTerminal(own.path, ['apply', '--no-wait'], lab().env);
+      const terminal = await inTerminal(project.path, ['apply', '--no-wait'], lab().env);
       await terminal.sees(/lost for good\n {2}- default\/PersistentVolumeClaim\/asked[\s\S]*Remove them\?/);
       await terminal.press(answer, 'Enter').sees(/Run \d steps? on lab\?/);
       await terminal.press('y', 'Enter').sees('exit code 0');
       expect(await exists('persistentvolumeclaim/asked')).toBe(answer === 'n');
     }
-    await own.destroy();
+    await project.destroy();
   });
 
   test('a changed ingress replaces the old one with --prune, and takes over as the default', async () => {
-    const own = folder({ ingress: 'traefik' });
-    await own.apply();
-    own.change({ ingress: 'nginx' });
+    const project = folder({ ingress: 'traefik' });
+    await project.apply();
+    project.change({ ingress: 'nginx' });
     const releases = async () => (await helm('list', '--all-namespaces', '--short')).stdout.split('\n');
     const defaults = async () =>
       (await lab().list('ingressclasses')).map(({ metadata }) => [
         metadata.name,
         metadata.annotations['ingressclass.kubernetes.io/is-default-class'],
       ]);
-    expect(objectsIn(await own.apply(), 'no-longer-wanted')).toEqual(['Release/traefik', 'Namespace/traefik']);
+    expect(objectsIn(await project.apply(), 'no-longer-wanted')).toEqual(['Release/traefik', 'Namespace/traefik']);
     expect(await defaults()).toEqual([
       ['ingress-nginx', 'false'],
       ['traefik', 'true'],
     ]);
 
-    const pruned = await own.apply('--prune');
+    const pruned = await project.apply('--prune');
     expect(pruned.json.steps.map(({ title }) => title.replace(/ [\d.]+$/, ''))).toEqual([
       'Apply manifests/00-namespaces.yaml',
       'Uninstall the release traefik',
@@ -111,10 +111,10 @@ describe('taking things out of a real cluster', () => {
       [['ingress-nginx', 'true']],
       false,
     ]);
-    await own.destroy();
+    await project.destroy();
   });
 
-  test('destroy removes what the folder installed, and leaves whatever holds something of somebody else’s', async () => {
+  test("destroy removes what the folder installed, and keeps namespaces and CRDs that other people's objects need", async () => {
     const secret = {
       apiVersion: 'v1',
       kind: 'Secret',
@@ -122,16 +122,16 @@ describe('taking things out of a real cluster', () => {
       stringData: { a: 'b' },
     };
     await theyApply(namespace('traefik'), secret);
-    const own = folder({ ingress: 'traefik' }, [
+    const project = folder({ ingress: 'traefik' }, [
       ...['empty', 'moved-in'].flatMap((name) => [namespace(name), workload('Deployment', name, 'web', PLAIN_POD)]),
       definition('Cup'),
       definition('Plate'),
-      cup('mine', 'empty'),
+      buildCup('mine', 'empty'),
     ]);
-    expect((await own.apply()).exitCode).toBe(0);
-    await theyApply(configMap('theirs', 'moved-in'), cup('theirs', 'default'));
+    expect((await project.apply()).exitCode).toBe(0);
+    await theyApply(configMap('theirs', 'moved-in'), buildCup('theirs', 'default'));
 
-    const destroyed = await own.destroy();
+    const destroyed = await project.destroy();
     expect([destroyed.exitCode, objectsIn(destroyed, 'not-removed')]).toEqual([
       0,
       ['Namespace/moved-in', 'CustomResourceDefinition/cups.example.com'],
@@ -147,32 +147,35 @@ describe('taking things out of a real cluster', () => {
       true,
     ]);
     expect(await names('configmaps', '--all-namespaces', '-l', 'app.kubernetes.io/managed-by=kubeusher')).toEqual([]);
-    expect(existsSync(join(own.path, '.kubeusher/cluster.json'))).toBe(false);
-    expect((await own.destroy()).json).toMatchObject({ steps: [] });
+    expect(existsSync(join(project.path, '.kubeusher/cluster.json'))).toBe(false);
+    expect((await project.destroy()).json).toMatchObject({ steps: [] });
   });
 
   test.for([
     ['a version that does not exist', (text: string) => text.replace(/^kubernetes: .*/m, 'kubernetes: "1.2"')],
     ['an add-on that kubeusher does not have', (text: string) => text.replace(/^cni: .*/m, 'cni: weave')],
-  ] as const)('destroy goes by the inventory when the spec has %s', async ([, damage]) => {
+  ] as const)('destroy uses the inventory when the spec has %s', async ([, damage]) => {
     await theyApply(configMap('not-recorded'));
-    const own = folder({}, [configMap('recorded')]);
-    expect((await own.apply()).exitCode).toBe(0);
-    edit(join(own.path, 'kubeusher.yaml'), damage);
-    own.write(configMap('not-recorded'));
-    expect(await own.destroy()).toMatchObject({ exitCode: 0, stderr: expect.stringContaining('cannot be planned') });
+    const project = folder({}, [configMap('recorded')]);
+    expect((await project.apply()).exitCode).toBe(0);
+    edit(join(project.path, 'kubeusher.yaml'), damage);
+    project.write(configMap('not-recorded'));
+    expect(await project.destroy()).toMatchObject({
+      exitCode: 0,
+      stderr: expect.stringContaining('cannot be planned'),
+    });
     expect([await exists('configmap/recorded'), await exists('configmap/not-recorded')]).toEqual([false, true]);
   });
 
   test('a volume claim is deleted only if the plan names it as data that will be lost', async () => {
-    const own = folder({}, [
+    const project = folder({}, [
       namespace('data'),
       claim('plain', 'data'),
       claim('mounted', 'data'),
       statefulSet('goes', 'Delete'),
       statefulSet('retains', 'Retain'),
     ]);
-    await own.apply();
+    await project.apply();
     await expect
       .poll(async () => (await get('pvc/disk-goes-0', '--namespace=data'))?.metadata.ownerReferences, {
         timeout: 60_000,
@@ -186,21 +189,23 @@ describe('taking things out of a real cluster', () => {
       spec: { ...PLAIN_POD, volumes },
     });
 
-    const { exitCode, stderr } = await own.destroy();
+    const { exitCode, stderr } = await project.destroy();
     const lost = /lost for good\n((?: {2}- .*\n)+)/.exec(stderr)?.[1].match(/[^/]+$/gm);
     expect([exitCode, lost?.map((name) => name.trim())]).toEqual([0, ['disk-goes-0', 'plain']]);
     const claims = async () => (await lab().list('pvc', '--namespace=data')).map(({ metadata }) => metadata.name);
     await expect.poll(claims, { timeout: 60_000 }).toEqual(['disk-retains-0', 'mounted']);
   });
 
-  test('what somebody adds while destroy waits for its answer is not lost', async () => {
-    const own = folder({ name: 'shop' }, [namespace('slow'), configMap('mine', 'slow')]);
-    await own.apply();
-    const terminal = await inTerminal(own.path, ['destroy'], lab().env);
+  test('an object that someone adds while destroy waits for confirmation is not deleted', async () => {
+    const project = folder({ name: 'shop' }, [namespace('slow'), configMap('mine', 'slow')]);
+    await project.apply();
+    const terminal = await inTerminal(project.path, ['destroy'], lab().env);
     await terminal.sees(/- Namespace\/slow[\s\S]*Type the name/);
     await theyApply(configMap('late', 'slow'));
     await terminal.press('shop', 'Enter').sees('exit code 0');
-    expect(await terminal.screen('-J')).toContain('Namespace/slow stays, because it holds slow/ConfigMap/late');
+    expect(await terminal.screen('-J')).toContain(
+      'Namespace/slow is not removed, because it still contains slow/ConfigMap/late',
+    );
     expect([
       await exists('configmap/late', '--namespace=slow'),
       await exists('configmap/mine', '--namespace=slow'),
@@ -211,17 +216,17 @@ describe('taking things out of a real cluster', () => {
 describe('a real 1.17 API server', () => {
   const lab = useComponent('the API server', () => startControlPlane(17));
 
-  test('takes the policies for baseline, shows a diff, and is left as it was found', async () => {
+  test('accepts the policies for baseline, shows a diff, and is restored by destroy', async () => {
     const { folder, snapshot } = peopleAt(lab);
     const names = async () =>
       Object.keys(await snapshot()).filter((name) => !/Secret\/.*-token-|ServiceAccount\//.test(name));
-    const found = await names();
-    const own = folder({ cni: 'flannel', podSecurity: 'baseline' }, [configMap('old')]);
-    expect((await own.apply()).exitCode).toBe(0);
-    own.write(configMap('old', 'default', { owner: 'the next' }));
-    expect((await own.run('apply', '--dry-run')).json.objectDiffs).toMatchObject([
+    const before = await names();
+    const project = folder({ cni: 'flannel', podSecurity: 'baseline' }, [configMap('old')]);
+    expect((await project.apply()).exitCode).toBe(0);
+    project.write(configMap('old', 'default', { owner: 'the next' }));
+    expect((await project.run('apply', '--dry-run')).json.objectDiffs).toMatchObject([
       { diff: expect.stringContaining('+  owner: the next') },
     ]);
-    expect([(await own.destroy()).exitCode, await names()]).toEqual([0, found]);
+    expect([(await project.destroy()).exitCode, await names()]).toEqual([0, before]);
   });
 });

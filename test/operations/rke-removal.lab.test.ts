@@ -1,5 +1,5 @@
 // The cluster is in memory. The scripts of destroy run in a real sh with real mounts, in the sshd's throw-away root and
-// its own mount namespace. Docker, the network's programs and `rke remove` are stand-ins.
+// its own mount namespace. Docker, the network commands and `rke remove` are stand-ins.
 import { beforeEach, expect, test, vi } from 'vitest';
 import { sshHost } from '../../src/host/transport/ssh-host.ts';
 import type { Spec } from '../../src/model/spec.ts';
@@ -16,7 +16,7 @@ const install = (name: string, standIn: string) =>
 
 const FOLDERS =
   '/etc/kubernetes /etc/cni /opt/cni /opt/rke /var/lib/kubelet /var/lib/cri-dockerd /var/lib/rancher /var/log/pods /var/log/containers /srv/docker /srv/network /srv/disk /srv/moved';
-const REPLACED = 'docker ip iptables* ip6tables* nft restorecon tailscale';
+const REPLACED_COMMANDS = 'docker ip iptables* ip6tables* nft restorecon tailscale';
 const HELPERS = `set -e
 file() { echo "$1" | install -D /dev/stdin "$1"; }
 container() { mkdir "/srv/docker/$1"; (cd "/srv/docker/$1"; echo "$2" >labels; echo "\${3:-}" >mounts; touch running); }
@@ -28,7 +28,7 @@ const removeWithRke = (prefix: string) =>
     rm -rf kubelet kube-proxy nginx-proxy service-sidekick kube-apiserver kube-controller-manager kube-scheduler etcd
     find ${prefix}/etc/kubernetes /etc/cni /opt/cni -mindepth 1 -delete 2>/dev/null || true`);
 
-const addOthers = (prefix = '') =>
+const addUnrelatedResources = (prefix = '') =>
   sh(`${HELPERS}
     container web ''
     container nginx-proxy maintainer=somebody
@@ -43,7 +43,7 @@ const addOthers = (prefix = '') =>
     echo 172.17.0.1/16 >/srv/network/devices/docker0
     printf '%s\\n' ':FORWARD ACCEPT [0:0]' ':DOCKER-USER - [0:0]' '-A FORWARD -j DOCKER-USER' >/srv/network/rules`);
 
-/** A pod with a secret and a local volume, in which the host mounts another disk later. */
+/** Adds RKE's containers, and a pod with a secret and a local volume in which the host later mounts another disk. */
 const addCluster = (prefix = '', kubelet = `${prefix}/var/lib/kubelet`) =>
   sh(`${HELPERS}
     for name in kubelet old-kubelet etcd; do container $name io.rancher.rke.container.name=\${name#old-}; done
@@ -69,26 +69,26 @@ const describeHost = () =>
 
 beforeEach(async () => {
   expect(await sh('hostname')).toBe('lab-node');
-  await sh(`for folder in /usr/local/sbin /usr/local/bin /usr/sbin /usr/bin; do (cd $folder && rm -f ${REPLACED}); done
+  await sh(`for folder in /usr/local/sbin /usr/local/bin /usr/sbin /usr/bin; do (cd $folder && rm -f ${REPLACED_COMMANDS}); done
     awk '$2 ~ "^/(srv|opt/rke|var/lib/kubelet)" { print $2 }' /proc/self/mounts | tac | while read -r point; do umount -l "$(echo "$point")"; done 2>/dev/null
     rm -rf ${FOLDERS} /var/lib/kubeusher; mkdir -p /srv/docker /srv/network/devices; touch /srv/network/rules`);
   await install('docker', 'docker');
   for (const name of ['ip', 'iptables-save', 'iptables-restore']) await install(name, 'network');
 });
 
-async function build({ prefix = '', ...spec }: Partial<Spec> & { prefix?: string } = {}) {
+async function createCluster({ prefix = '', ...spec }: Partial<Spec> & { prefix?: string } = {}) {
   const skip = ['br-netfilter-missing'];
   const lab = prepareCluster({ distro: 'rke', kubernetes: '1.30', nodes: nodesNamed('a'), skip, ...spec });
   const host = lab.host('a');
   const run = host.run.bind(host);
-  // Without list-network, as on a node that release 0.1.0 set up.
+  // list-network does not run for real, which mimics a node that release 0.1.0 set up.
   vi.spyOn(host, 'run').mockImplementation(async (command, options) => {
     const real = /^(spare|remove)-/.test(command.argv[3] ?? '') ? await node().run(command, options) : undefined;
     return real === undefined || real.exitCode === 0 ? run(command, options) : real;
   });
   expect((await lab.apply()).errors).toEqual([]);
-  const reachNode = () => lab.workstation.when(/^rke remove/, async () => void (await removeWithRke(prefix)));
-  return { ...lab, reachNode, destroy: () => lab.apply({ command: 'destroy' }) };
+  const letRkeReachNode = () => lab.workstation.when(/^rke remove/, async () => void (await removeWithRke(prefix)));
+  return { ...lab, reachNode: letRkeReachNode, destroy: () => lab.apply({ command: 'destroy' }) };
 }
 
 test.each([
@@ -97,8 +97,8 @@ test.each([
   ['a prefix_path', '/srv/moved', undefined, { prefix_path: '/srv/moved/' }],
   ['a kubelet folder that the spec does not name', '', '/srv/moved/kubelet', {}],
 ])("destroy removes RKE's pods, mounts and network with %s, and nothing else", async (_, prefix, kubelet, config) => {
-  const lab = await build({ prefix, config });
-  await addOthers(prefix);
+  const lab = await createCluster({ prefix, config });
+  await addUnrelatedResources(prefix);
   await mountInnerDisk();
   const before = await describeHost();
   await sh('umount /srv/disk/volume/inner');
@@ -109,8 +109,8 @@ test.each([
   expect(await describeHost()).toBe(before);
 });
 
-test("apply does not let rke replace somebody's container", async () => {
-  const lab = await build();
+test("apply does not let rke replace someone else's container", async () => {
+  const lab = await createCluster();
   await sh(`${HELPERS} container etcd io.rancher.rke.container.name=etcd; container nginx-proxy maintainer=somebody`);
   lab.change((spec) => Object.assign(spec, { config: { addon_job_timeout: 90 } }));
   const countRuns = () => lab.workstation.changes.filter((line) => line.startsWith('rke up')).length;
@@ -121,8 +121,8 @@ test("apply does not let rke replace somebody's container", async () => {
 });
 
 test('destroy stops at a node that rke has skipped, and finishes once rke reaches it', async () => {
-  const lab = await build();
-  await addOthers();
+  const lab = await createCluster();
+  await addUnrelatedResources();
   const before = await describeHost();
   await addCluster();
   expect((await lab.destroy()).errors).toMatchObject([{ message: expect.stringContaining('skipped this node') }]);
@@ -133,8 +133,8 @@ test('destroy stops at a node that rke has skipped, and finishes once rke reache
 });
 
 test('destroy deletes nothing from a volume that stays mounted, and finishes when run again', async () => {
-  const lab = await build();
-  await addOthers();
+  const lab = await createCluster();
+  await addUnrelatedResources();
   const before = await describeHost();
   await addCluster('', '/srv/moved/kubelet');
   await node().write('/usr/local/bin/umount', '#!/bin/sh\nexit 32\n', { mode: 0o755 });
@@ -146,14 +146,14 @@ test('destroy deletes nothing from a volume that stays mounted, and finishes whe
   expect(await describeHost()).toBe(before);
 });
 
-test('destroy does not take a Docker that is down for one without containers', async () => {
-  const lab = await build();
+test('destroy does not mistake a stopped Docker for one without containers', async () => {
+  const lab = await createCluster();
   lab.workstation.when(/^rke remove/, async () => void (await sh('touch /srv/docker/.stopped')));
   expect((await lab.destroy()).exitCode).toBe(1);
 });
 
 test('destroy names the nodes whose pods it cannot reach', async () => {
-  const lab = await build({
+  const lab = await createCluster({
     nodes: [...nodesNamed('a'), { name: 'w1', role: 'worker', address: 'w1.example', config: { user: 'admin' } }],
   });
   expect((await lab.destroy()).findings).toMatchObject([{ id: 'not-removed', severity: 'warning', host: 'w1' }]);

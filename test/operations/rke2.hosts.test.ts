@@ -8,18 +8,18 @@ describe('RKE2 on real hosts', () => {
   const lab = useHosts({ hosts: [{ name: 'cp', packages: ['firewalld'] }, 'w'] });
 
   it('is built behind its firewall with Pod Security on, and removed', async () => {
-    // Its own uninstaller leaves these empty folders.
-    const everyRoot = () =>
+    // RKE2's uninstaller leaves these empty folders behind.
+    const readAllHostFiles = () =>
       Promise.all(lab().hosts.map((host) => filesOf(host, /^\/usr\/local\/lib\/systemd(\/system)?$/)));
     await lab().host('w').write('/etc/cni/net.d/87-podman.conflist', '{}\n');
-    const before = await everyRoot();
+    const before = await readAllHostFiles();
     const user = userOf(lab(), {
       distro: 'rke2',
       kubernetes: 'v1.34.10+rke2r1',
       podSecurity: 'restricted',
       nodes: [...nodes('control-plane', 'cp'), ...nodes('worker', 'w')],
     });
-    // The workstation's proxy, here a dead one, must not hide the API.
+    // The workstation's proxy, which is unreachable here, must not be used for the API server.
     Object.assign(user.env, { HTTPS_PROXY: 'http://127.0.0.1:9' });
     const [, NO_PROXY] = /export NO_PROXY=(\S+)/.exec(await user.succeeds('apply', '--yes')) ?? [];
     Object.assign(user.env, { NO_PROXY });
@@ -35,7 +35,7 @@ describe('RKE2 on real hosts', () => {
     const [copy] = /\/var\/backups\/kubeusher\/\S+/.exec(await user.succeeds('destroy', '--yes')) ?? [];
     expect(await lab().host('w').run(`cat ${copy} && rm -r /var/backups/kubeusher`)).toContain('# by hand');
     expect(await history(lab(), /^rke2-killall/)).toEqual(['w: rke2-killall', 'cp: rke2-killall']);
-    expect(await everyRoot()).toEqual(before);
+    expect(await readAllHostFiles()).toEqual(before);
   });
 
   it('becomes ready with Cilium on one node, where two of its operators would not fit', async () => {

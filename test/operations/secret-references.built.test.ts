@@ -27,7 +27,7 @@ test.for(['k3s', 'kind'])('a secret in a file and the same one in the spec give 
     SPECS_WITH_SECRETS[distro](() => `${MARK}#1`),
   ];
   writeUnmoved(folder, spec);
-  // The scripted kind takes only its usual arguments.
+  // The scripted kind accepts only its usual arguments, so the path of the filled-in copy is replaced.
   host.when(/^kind create .* --config \//, ({ argv }, options) =>
     host.run({ argv: argv.with(argv.indexOf('--config') + 1, 'kind.yaml') }, options),
   );
@@ -35,7 +35,7 @@ test.for(['k3s', 'kind'])('a secret in a file and the same one in the spec give 
   expect((await applyOn(host, hostFacts('debian-13'), folder)).errors).toEqual([]);
   const changes = [...host.changes];
 
-  // Back to what the first release left: the cluster has the secret, and so have the spec and the files.
+  // Restore what release 0.1.0 left: the secret is in the cluster, and inline in the spec and the files.
   const secrets = contentsOf(join(folder, '.kubeusher/local/secrets'));
   for (const path of ['kubeusher.yaml', file, `.kubeusher/base/${file}`])
     edit(join(folder, path), (text) =>
@@ -46,16 +46,16 @@ test.for(['k3s', 'kind'])('a secret in a file and the same one in the spec give 
   host.modes.set(NODE_CONFIG, 0o644);
 
   const again = await applyOn(host, hostFacts('debian-13'), folder);
-  // The file is closed to other users, after which only the proof runs again.
-  const outsideProof = (all: string[]) => all.filter((change) => !change.includes('proof'));
-  expect([again.errors, outsideProof(host.changes)]).toEqual([[], outsideProof(changes)]);
+  // apply restricts the file's mode, and after that reruns only the connectivity test.
+  const withoutConnectivityTest = (all: string[]) => all.filter((change) => !change.includes('proof'));
+  expect([again.errors, withoutConnectivityTest(host.changes)]).toEqual([[], withoutConnectivityTest(changes)]);
   if (distro === 'k3s') expect(host.modes.get(NODE_CONFIG)).toBe(0o600);
   expect(again.findings.find(({ id }) => id === 'secret-moved')?.fix).toMatch(/committed.*rotate/);
   expect(listLeaks(readShareable(folder))).toEqual([]);
   expect(read(folder, file)).toContain('My own    note');
 });
 
-test('a variable is filled in as text, in a file for root alone, and a new value restarts the service', async () => {
+test('a variable is filled in as text, in a file that only root can read, and a new value restarts the service', async () => {
   const [folder, host] = [
     scratch({ 'kubeusher.yaml': stringify(withArgument('$(secretVariable:OIDC)')) }),
     new ScriptedHost(),
@@ -92,7 +92,7 @@ test("rke's state stays in the folder when it is given a filled-in copy, and the
   expect([copy.endsWith('/cluster.yml'), existsSync(copy)]).toEqual([true, false]);
 });
 
-test('a new secret takes neither the file of an earlier one nor one that a clone lacks', async () => {
+test("a new secret reuses neither an earlier secret's file nor the name of a file that a clone lacks", async () => {
   const folder = scratch({ 'kubeusher.yaml': stringify(withArgument('first-one')) });
   const addArgument = (text: string) =>
     edit(join(folder, 'kubeusher.yaml'), (spec) => spec.replace(/ *- oidc.*\n/, `$&    - ${text}\n`));
@@ -107,7 +107,7 @@ test('a new secret takes neither the file of an earlier one nor one that a clone
   expect(contentsOf(secrets)).toEqual({ 'kube-apiserver-arg-3': 'third-one\n' });
 });
 
-test('a secret that an alias repeats leaves every place, and the comments stay', async () => {
+test('a secret that a YAML alias repeats is removed everywhere, and comments are kept', async () => {
   const nodes = `nodes:\n  - name: a\n    config: &shared\n      kubelet-arg: [api-token=${MARK}] # mine\n  - name: b\n    config: *shared\n`;
   const folder = scratch({ 'kubeusher.yaml': `distro: k3s\n${nodes}` });
   expect((await generate(folder)).exitCode).toBe(0);
@@ -150,7 +150,7 @@ test.for([
   expect([exitCode, listLeaks({ stdout, stderr })]).toEqual([2, []]);
 });
 
-test('a secret that is commented out leaves the spec, and a remark stays', async () => {
+test('a commented-out secret is moved out of the spec, and an ordinary comment is kept', async () => {
   const spec = `# password: ask the team\ndistro: k3s\nconfig:\n  node-label:\n    - |-\n      #a=b\n  # etcd-s3-secret-key: ${MARK}\n`;
   const folder = scratch({ 'kubeusher.yaml': spec });
   expect((await generate(folder)).finding('secret-moved').fix).toContain('rotate');
@@ -161,7 +161,7 @@ test('a secret that is commented out leaves the spec, and a remark stays', async
   expect((await generate(folder)).json.written).toEqual([]);
 });
 
-test('a spec that --force sets aside keeps its secret in a private file', async () => {
+test('a spec that --force backs up has its secret moved to a private file', async () => {
   const root = scratch({ 'new.yaml': 'distro: k3s\n', 'out/kubeusher.yaml': stringify(withArgument(MARK)) });
   await generate(root, '-f', 'new.yaml', '-o', 'out', '--force');
   expect(read(root, 'out/kubeusher.yaml.yours')).toContain('oidc-client-secret=$(secretFile:');
@@ -169,7 +169,7 @@ test('a spec that --force sets aside keeps its secret in a private file', async 
   expect(listLeaks(readShareable(join(root, 'out')))).toEqual([]);
 });
 
-test('a mistyped reference is refused, and never taken for the secret', async () => {
+test('a mistyped reference is refused, and never used as the secret', async () => {
   const { exitCode, finding } = await generate(
     scratch({ 'kubeusher.yaml': stringify(withArgument('$(secretfile:a)')) }),
   );

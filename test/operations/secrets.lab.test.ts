@@ -11,7 +11,7 @@ import { contentsOf, read, scratch, writeFiles } from '../support/folders.ts';
 import { listLeaks, MARK, MARKED, readShareable } from '../support/secrets.ts';
 
 const spec = (manifest: string) => stringify({ distro: 'existing', manifests: [manifest] });
-// LOGIN is a secret that no name or shape gives away.
+// LOGIN is a secret that cannot be recognised by its name or its value.
 const podSpec = (image: string, port: unknown = '80', suffix = '') => ({
   restartPolicy: 'Never',
   automountServiceAccountToken: false,
@@ -35,8 +35,8 @@ const job = (image: string, port?: unknown) => ({
 const pod = (suffix: string) => ({ apiVersion: 'v1', kind: 'Pod', spec: podSpec('a', '80', suffix) });
 const secret = (values: object) => ({ apiVersion: 'v1', kind: 'Secret', ...values });
 
-/** A name, the versions of an object of which the last is refused, and the cause. */
-const REFUSALS: [string, object[], RegExp][] = [
+/** Each case has a name, successive versions of an object, and the error with which the last one is rejected. */
+const REJECTIONS: [string, object[], RegExp][] = [
   ['new-image', [job('a'), job('b')], /field is immutable/],
   ['number', [job('a', 80)], /unmarshal number|expects " or n|expected string/],
   ['changed-to-number', [job('a'), job('a', 80)], /int64 to string|unmarshal number|unrecognized type|expected string/],
@@ -53,8 +53,8 @@ describe.each([17, 34] as const)('secrets in manifests on a real 1.%i API server
   });
   const apply = (folder: string, ...args: string[]) => kubeusher(folder, ['apply', '--no-wait', ...args], lab().env);
 
-  test.for(REFUSALS)(
-    'the refusal %s gives its cause, and no secret on the screen, in JSON or in a log',
+  test.for(REJECTIONS)(
+    'the rejection %s shows its cause, and no secret on the screen, in JSON or in a log',
     async ([name, versions, cause]) => {
       const folder = scratch({ 'kubeusher.yaml': spec('app.yaml') });
       const outputs: Record<string, string> = {};
@@ -65,7 +65,7 @@ describe.each([17, 34] as const)('secrets in manifests on a real 1.%i API server
         const isLast = index === versions.length - 1;
         if (isLast) {
           const { stdout, stderr } = await apply(folder, '--dry-run');
-          // A diff shows the variable that nothing marks as secret. An error does not.
+          // A diff may show LOGIN, because nothing marks it as a secret. An error message must not.
           outputs.dryRun = (stdout + stderr).replaceAll(`value: ${MARK}b`, '');
         }
         const { exitCode, stdout, stderr, json } = await apply(folder, '--yes', '--json');
@@ -79,7 +79,7 @@ describe.each([17, 34] as const)('secrets in manifests on a real 1.%i API server
   );
 
   test.skipIf(minor < 30)(
-    "an admission policy that quotes a Secret's value in its own words does not show it",
+    "a Secret's value is hidden when an admission policy quotes it in a custom message",
     async () => {
       const apiVersion = 'admissionregistration.k8s.io/v1';
       const rule = {
@@ -140,7 +140,7 @@ describe.each([17, 34] as const)('secrets in manifests on a real 1.%i API server
     const run = (...args: string[]) => kubeusher(folder, args, { ...lab().env, PATH: `${spies}:${lab().env.PATH}` });
 
     const before = contentsOf(folder);
-    const looks = [await run('check'), await run('apply', '--dry-run')];
+    const readOnlyRuns = [await run('check'), await run('apply', '--dry-run')];
     expect(contentsOf(folder)).toEqual(before);
     const applied = await run('apply', '--yes', '--json');
     expect(applied.exitCode, applied.stderr).toBe(0);
@@ -149,7 +149,7 @@ describe.each([17, 34] as const)('secrets in manifests on a real 1.%i API server
     writeFiles(folder, { '.kubeusher/local/secrets/manifests': `${MARK}wrong\n` });
     const refused = await run('apply', '--yes', '--json');
     expect([refused.exitCode, refused.stdout]).toEqual([1, expect.stringMatching(/cannot download .*401/)]);
-    const output = [...looks, applied, refused].map(({ stdout, stderr }) => stdout + stderr).join('\n');
+    const output = [...readOnlyRuns, applied, refused].map(({ stdout, stderr }) => stdout + stderr).join('\n');
     expect(
       listLeaks({ output, argv: read(spies, 'argv'), log: read(folder, applied.json.log), ...readShareable(folder) }),
     ).toEqual([]);

@@ -10,7 +10,7 @@ import { serveCharts } from '../lab/small-charts.ts';
 import { scratch } from '../support/folders.ts';
 import { type Answers, documentsIn, planned } from '../support/plans.ts';
 
-const PATIENCE = { timeout: 60_000, interval: 300 };
+const POLL_OPTIONS = { timeout: 60_000, interval: 300 };
 const HOOK = `
 apiVersion: batch/v1
 kind: Job
@@ -42,7 +42,7 @@ kind: IngressClass
 metadata: { name: traefik }
 {{ end }}`;
 
-// They have the names and versions of the catalog's charts, and one trap of each.
+// These charts have the names and versions of the catalog's charts, and reproduce one known problem of each.
 const CHARTS = [
   { name: 'ingress-nginx', version: '4.15.1', templates: [HOOK] },
   { name: 'ingress-nginx', version: '3.41.0', templates: [HOOK] },
@@ -58,10 +58,10 @@ const CHARTS = [
 /** Reports the hook's pod as finished, as a kubelet would once the pod has a node. */
 async function finishHook(lab: ControlPlane) {
   const pod = await vi.waitFor(async () => {
-    const [one] = await lab.list('pods', '--namespace=ingress-nginx');
-    expect(one.spec.nodeName, JSON.stringify(one.status.conditions)).toBeDefined();
-    return one;
-  }, PATIENCE);
+    const [hookPod] = await lab.list('pods', '--namespace=ingress-nginx');
+    expect(hookPod.spec.nodeName, JSON.stringify(hookPod.status.conditions)).toBeDefined();
+    return hookPod;
+  }, POLL_OPTIONS);
   const path = `/api/v1/namespaces/ingress-nginx/pods/${pod.metadata.name}/status`;
   await lab.kubectl(['replace', '--raw', path, '-f', '-'], { ...pod, status: { phase: 'Succeeded' } });
 }
@@ -79,10 +79,10 @@ describe('one tainted control plane, whose worker has no host yet', { timeout: 1
     { name: 'later', role: 'worker' },
   ] as const;
 
-  /** Runs the plan's own helm command on its own values. */
-  function install(name: string, answers: Partial<Answers>) {
+  /** Runs the helm command from the plan, with the generated values file. */
+  function install(name: string, settings: Partial<Answers>) {
     const file = `helm/${name}.values.yaml`;
-    const result = planned({ distro: 'kubeadm', kubernetes: '1.34', nodes: [...nodes], ...answers });
+    const result = planned({ distro: 'kubeadm', kubernetes: '1.34', nodes: [...nodes], ...settings });
     const [{ command }] = (result.steps.find(({ id }) => id === file) as Step).actions;
     const cwd = scratch({ [file]: result.text(file), '.kubeusher/local/kubeconfig': lab().kubeconfig });
     const args = [...command.argv.slice(1), '--create-namespace'];
@@ -99,7 +99,7 @@ describe('one tainted control plane, whose worker has no host yet', { timeout: 1
     await vi.waitFor(async () => {
       const pods = await lab().list('pods', '--namespace=kube-system');
       expect(pods.map(({ spec }) => spec.nodeName)).toEqual(['first']);
-    }, PATIENCE);
+    }, POLL_OPTIONS);
     expect(await lab().list('deployments', '--namespace=kube-system')).toMatchObject([{ spec: { replicas: 1 } }]);
   });
 
@@ -132,14 +132,14 @@ describe('Kubernetes 1.17', { timeout: 180_000 }, () => {
   const { folder } = peopleAt(lab);
   const spec = { podSecurity: 'privileged', timeouts: { step: '1m' } };
 
-  test('takes Traefik, whose chart has a field and a kind of 1.18', async () => {
+  test('accepts Traefik, whose chart uses a field and a kind that 1.18 added', async () => {
     expect(errorsOf(await folder({ ...spec, ingress: 'traefik' }, [], repository().envWith(3)).apply())).toEqual([]);
   });
 
   test('lets helm 4 see the end of a hook', async () => {
     await addNode(lab(), 'first');
-    const own = folder({ ...spec, ingress: 'nginx' }, [], repository().envWith(4));
-    const [applied] = await Promise.all([own.apply(), finishHook(lab())]);
+    const project = folder({ ...spec, ingress: 'nginx' }, [], repository().envWith(4));
+    const [applied] = await Promise.all([project.apply(), finishHook(lab())]);
     expect(errorsOf(applied)).toEqual([]);
   });
 });

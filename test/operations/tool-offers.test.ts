@@ -9,17 +9,17 @@ import { hostFacts, type Patch } from '../support/facts.ts';
 import { scratch } from '../support/folders.ts';
 import { type Answers, findingFor, planned } from '../support/plans.ts';
 
-const BARE = Object.fromEntries(TOOLS.map((tool) => [tool, { installed: tool === 'curl' }]));
+const ONLY_CURL = Object.fromEntries(TOOLS.map((tool) => [tool, { installed: tool === 'curl' }]));
 const REMOTE: Answers['nodes'] = [{ name: 'a', role: 'control-plane', host: 'admin@a' }];
 const MAC = { os: { family: 'macos' }, arch: 'arm64' } as const;
 
-async function offered(answers: Answers, patch: Patch<Facts> = {}) {
-  const workstation = hostFacts('debian-13', { tools: BARE, ...patch });
-  const { cluster } = planned(answers, hostFacts('debian-13'), { workstation });
+async function listOffers(settings: Answers, patch: Patch<Facts> = {}) {
+  const workstation = hostFacts('debian-13', { tools: ONLY_CURL, ...patch });
+  const { cluster } = planned(settings, hostFacts('debian-13'), { workstation });
   return listMissingTools(cluster, { folder: '.', env: { HOME: scratch() } });
 }
 
-describe('what is offered', () => {
+describe('the tools offered for download', () => {
   test.each<[Answers, string[]]>([
     [{ distro: 'k3s' }, []],
     [{ distro: 'k3s', ingress: 'nginx' }, ['helm']],
@@ -31,13 +31,13 @@ describe('what is offered', () => {
     [{ distro: 'kind', skip: ['tool-missing'] }, []],
     [{ distro: 'rke', nodes: REMOTE }, ['rke', 'kubectl']],
     [{ distro: 'existing', ingress: 'traefik' }, ['kubectl', 'helm']],
-  ])('%j: %j', async (answers, names) => {
-    expect((await offered(answers)).map(({ name }) => name)).toEqual(names);
+  ])('%j: %j', async (settings, names) => {
+    expect((await listOffers(settings)).map(({ name }) => name)).toEqual(names);
   });
 
-  test("is the release's own program, and for Intel where Apple silicon has no build", async () => {
+  test('match the release, and are Intel builds where Apple silicon has none', async () => {
     const urls = async (kubernetes: string) =>
-      (await offered({ distro: 'rke', kubernetes, nodes: REMOTE }, MAC)).map(({ url }) => url);
+      (await listOffers({ distro: 'rke', kubernetes, nodes: REMOTE }, MAC)).map(({ url }) => url);
     expect(await urls('1.31')).toEqual([
       'https://github.com/rancher/rke/releases/download/v1.7.3/rke_darwin-amd64',
       'https://dl.k8s.io/release/v1.31.14/bin/darwin/arm64/kubectl',
@@ -45,32 +45,32 @@ describe('what is offered', () => {
     expect((await urls('1.20'))[1]).toBe('https://dl.k8s.io/release/v1.20.15/bin/darwin/amd64/kubectl');
   });
 
-  test('replaces an older kind, and leaves a newer one', async () => {
+  test('include kind if the installed one is older, but not if it is newer', async () => {
     const withKind = (version: string) =>
-      offered({ distro: 'kind', kubernetes: 'v1.33.12' }, { tools: { kind: { version } } });
+      listOffers({ distro: 'kind', kubernetes: 'v1.33.12' }, { tools: { kind: { version } } });
     expect(await withKind('v0.31.0')).toMatchObject([{ name: 'kind', version: 'v0.32.0' }]);
     expect(await withKind('v0.33.0')).toEqual([]);
   });
 
-  test('changes no generated file', () => {
+  test('change no generated file', () => {
     const files = (tools = {}) =>
       planned({ distro: 'kind' }, hostFacts('debian-13'), { workstation: hostFacts('debian-13', { tools }) }).files;
-    expect(files(BARE)).toEqual(files());
+    expect(files(ONLY_CURL)).toEqual(files());
   });
 });
 
 test.each<[string, Answers, Patch<Facts>, fix: string]>([
-  ['tool-missing', { distro: 'kind' }, { tools: { ...BARE, curl: { installed: false } } }, 'Install curl'],
-  ['tool-missing', { distro: 'existing' }, { tools: BARE, arch: 'riscv64' }, 'Install it'],
-  ['tool-missing', { distro: 'kind', kubernetes: '1.17' }, { tools: BARE }, 'Install it'],
+  ['tool-missing', { distro: 'kind' }, { tools: { ...ONLY_CURL, curl: { installed: false } } }, 'Install curl'],
+  ['tool-missing', { distro: 'existing' }, { tools: ONLY_CURL, arch: 'riscv64' }, 'Install it'],
+  ['tool-missing', { distro: 'kind', kubernetes: '1.17' }, { tools: ONLY_CURL }, 'Install it'],
   [
     'kind-release-mismatch',
     { distro: 'kind', kubernetes: '1.37' },
     { tools: { kind: { version: 'v0.31.0' }, curl: { installed: false } } },
     'Update kind',
   ],
-])('what cannot be downloaded and verified stops apply: %s %j', (id, answers, patch, fix) => {
-  expect(findingFor(id, answers, hostFacts('debian-13', patch), { applying: true })).toMatchObject({
+])('a tool that cannot be downloaded and verified stops apply: %s %j', (id, settings, patch, fix) => {
+  expect(findingFor(id, settings, hostFacts('debian-13', patch), { applying: true })).toMatchObject({
     severity: 'error',
     fix: expect.stringContaining(fix),
   });

@@ -17,7 +17,7 @@ function copyFolder(cluster: string) {
   return folder;
 }
 
-/** A line that has no effect on the cluster, and is not a comment where the file's format allows that. */
+/** Returns a line that has no effect on the cluster, and is not a comment where the file's format allows that. */
 function makeUserLine(path: string, number: number) {
   if (path.endsWith('.sh')) return `: added by the user ${number}`;
   return `${path.endsWith('.md') ? '' : '# '}added by the user ${number}`;
@@ -36,7 +36,7 @@ test.each(CLUSTERS)('%s keeps a line that the user added below each reworded com
       text
         .split('\n')
         .flatMap((line, index, lines) => {
-          // A comment above a line that is gone too was removed with it, and an edit there is a real conflict.
+          // If the line below a comment was removed too, an edit there is a real conflict.
           const next = lines[index + 1] ?? '';
           if (!isReworded(line) || /^\s*#/.test(next) || !current.includes(next)) return [line];
           added.push([path, makeUserLine(path, added.length)]);

@@ -1,4 +1,4 @@
-// Each folder here is a cluster as a release left it on hosts in memory. They are never edited: a new format adds one.
+// Each folder here is a cluster as a release left it on in-memory hosts. Never edit one; add one for a new format.
 import { cpSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test, vi } from 'vitest';
@@ -21,22 +21,22 @@ interface Machines {
   hosts: Record<string, { state: string[]; files: Record<string, string> }>;
 }
 
-function restored(cluster: string) {
+function restoreCluster(cluster: string) {
   const lab = setUp({ distro: 'kind' }, (name) => [name === 'a' ? 'rocky-9' : 'debian-13']);
   cpSync(join(HERE, cluster, 'folder'), lab.folder, { recursive: true });
   const { nodes, api, hosts }: Machines = JSON.parse(read(HERE, cluster, 'machines.json'));
   for (const [name, version] of Object.entries(nodes)) lab.api.nodes.set(name, version ?? undefined);
-  for (const truth of api) lab.api.state.add(truth);
+  for (const entry of api) lab.api.state.add(entry);
   for (const host of lab.hosts) {
-    for (const truth of hosts[host.name]?.state ?? []) host.state.add(truth);
+    for (const entry of hosts[host.name]?.state ?? []) host.state.add(entry);
     for (const [path, text] of Object.entries(hosts[host.name]?.files ?? {})) host.files.set(path, text);
   }
   return lab;
 }
 
 describe.each(CLUSTERS)('%s', (cluster) => {
-  test('generates again with its answers, its lock, its facts and an edit', async () => {
-    const { folder } = restored(cluster);
+  test('regenerates with its spec, its lock, its facts and an edit intact', async () => {
+    const { folder } = restoreCluster(cluster);
     const facts = readdirSync(join(folder, 'facts')).map((name) => join('facts', name));
     const stored = () => ['kubeusher.yaml', 'kubeusher.lock', ...facts].map((name) => parse(read(folder, name)));
     const before = stored();
@@ -46,30 +46,30 @@ describe.each(CLUSTERS)('%s', (cluster) => {
     expect(read(folder, 'proof.yaml')).toContain('# mine');
   });
 
-  test('is known to apply as its own, and is not installed again', async () => {
-    const { apply, api } = restored(cluster);
+  test('is recognised by apply as installed by this folder, and is not reinstalled', async () => {
+    const { apply, api } = restoreCluster(cluster);
     expect((await apply()).errors).toEqual([]);
     expect(api.history.filter((change) => /install-k3s|kind create/.test(change))).toEqual([]);
   });
 
   test('is not restarted', async () => {
-    const { apply, api } = restored(cluster);
+    const { apply, api } = restoreCluster(cluster);
     expect((await apply()).errors).toEqual([]);
     expect(api.history.filter((change) => /restart|reboot|write \/etc/.test(change))).toEqual([]);
   });
 
   test('is destroyed from its records', async () => {
-    const { apply, hosts } = restored(cluster);
-    const inUse = () => hosts.filter(({ state, files }) => state.has('started') || files.has(RECORD_FILE));
-    expect(inUse()).not.toEqual([]);
+    const { apply, hosts } = restoreCluster(cluster);
+    const listHostsInUse = () => hosts.filter(({ state, files }) => state.has('started') || files.has(RECORD_FILE));
+    expect(listHostsInUse()).not.toEqual([]);
     expect((await apply({ command: 'destroy' })).errors).toEqual([]);
-    expect(inUse()).toEqual([]);
+    expect(listHostsInUse()).toEqual([]);
   });
 
   test.for([{ kubernetes: '1.2' }, { cni: 'weave' }, { podSecurity: 'strictest' }])(
     'is destroyed with %j in its spec',
     async (fault) => {
-      const [intact, faulty] = [restored(cluster), restored(cluster)];
+      const [intact, faulty] = [restoreCluster(cluster), restoreCluster(cluster)];
       faulty.change((spec) => Object.assign(spec, fault));
       const { steps } = await intact.apply({ command: 'destroy' });
       expect(await faulty.apply({ command: 'destroy' })).toMatchObject({
@@ -83,8 +83,8 @@ describe.each(CLUSTERS)('%s', (cluster) => {
   );
 });
 
-test("a k3s cluster without an agent token takes a worker, and moves to the user's own token", async () => {
-  const { apply, change, host, api } = restored('0.1.0/k3s');
+test("a k3s cluster without an agent token gains a worker, and switches to the user's own token", async () => {
+  const { apply, change, host, api } = restoreCluster('0.1.0/k3s');
   const tokens = () => ['w1', 'w2'].map((name) => host(name).files.get('/etc/rancher/k3s/token'));
   change(({ nodes }) => nodes?.push({ name: 'w2', role: 'worker', host: 'admin@w2' }));
   expect([(await apply()).errors, tokens()]).toEqual([[], Array(2).fill(`${api.token}\n`)]);

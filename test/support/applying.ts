@@ -22,14 +22,14 @@ export interface Options extends ApplyOptions {
   signal?: AbortSignal;
   isRootGranted?: boolean;
   pollMs?: number;
-  /** The other machines, by their `host`. */
+  /** The remote hosts, keyed by the `host` value of their node in the spec. */
   remotes?: ReadonlyMap<string, { host: RemoteHost & { isGone?: boolean }; facts: Facts }>;
   probeApi?: ApiProbe;
   kubeconfig?: string;
   prompter?: Prompter;
 }
 
-/** `apply` or `destroy`, without a terminal, on hosts that the test supplies. */
+/** Runs `apply` or `destroy` without a terminal, on hosts that the test supplies. */
 export async function applyOn(host: Host, facts: Facts, folder: string, options: Options = {}) {
   const {
     signal = new AbortController().signal,
@@ -49,19 +49,19 @@ export async function applyOn(host: Host, facts: Facts, folder: string, options:
       done();
     },
   });
-  const remote = (destination: string) => {
-    const found = remotes?.get(destination);
-    if (found === undefined || found.host.isGone)
+  const getRemote = (destination: string) => {
+    const entry = remotes?.get(destination);
+    if (entry === undefined || entry.host.isGone)
       throw new InputError('unreachable-host', `Cannot reach ${destination}.`, 'Check it.');
-    return found;
+    return entry;
   };
   const workstation: Workstation = {
     host,
     facts: async () => facts,
-    remote: (destination) => remote(destination).host,
-    // The facts are the test's, but the probe's round trip also carries other reads.
+    remote: (destination) => getRemote(destination).host,
+    // The test supplies the facts, but the batch read must still run, because other reads share its round trip.
     async probe(node) {
-      const { facts } = remote(node.name);
+      const { facts } = getRemote(node.name);
       await node.survey?.([]);
       return facts;
     },

@@ -3,7 +3,7 @@ import { execa } from 'execa';
 
 export const BIN = fileURLToPath(new URL('../../bin/kubeusher.js', import.meta.url));
 
-/** The built program, with no terminal, and with a home and a PATH that hold nothing of the user's. */
+/** Runs the built CLI without a terminal, and with a HOME and a PATH that contain nothing of the user's. */
 export async function kubeusher(cwd: string, args: string[], env: NodeJS.ProcessEnv = {}) {
   const options = {
     cwd,

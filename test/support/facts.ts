@@ -6,11 +6,11 @@ export type Patch<T> = {
   [K in keyof T]?: T[K] extends unknown[] | null ? T[K] : T[K] extends object ? Patch<T[K]> : T[K];
 };
 
-function patched(base: unknown, patch: unknown): unknown {
+function applyPatch(base: unknown, patch: unknown): unknown {
   if (!isMap(base) || !isMap(patch)) return patch;
   return {
     ...base,
-    ...Object.fromEntries(Object.entries(patch).map(([key, value]) => [key, patched(base[key], value)])),
+    ...Object.fromEntries(Object.entries(patch).map(([key, value]) => [key, applyPatch(base[key], value)])),
   };
 }
 
@@ -29,10 +29,10 @@ export function docker(patch: Partial<Engine> = {}): Engine {
   };
 }
 
-/** A roomy, idle host of that system with every tool, as if probed. */
+/** Builds the facts of an idle host with this OS, ample resources and every tool, as if it had been probed. */
 export function hostFacts(os: string, patch: Patch<Facts> = {}): Facts {
   const { assumedFrom: _, ...typical } = typicalFacts(os) ?? {};
-  const roomy: Patch<Facts> = {
+  const defaults: Patch<Facts> = {
     hostname: 'test-host',
     arch: 'amd64',
     user: { name: 'admin', root: false },
@@ -53,5 +53,5 @@ export function hostFacts(os: string, patch: Patch<Facts> = {}): Facts {
     tools: Object.fromEntries(TOOLS.map((tool) => [tool, { installed: true, version: null }])),
     clusters: [],
   };
-  return patched(patched(typical, roomy), patch) as Facts;
+  return applyPatch(applyPatch(typical, defaults), patch) as Facts;
 }

@@ -10,7 +10,7 @@ export function writeFiles(folder: string, files: Record<string, string | Uint8A
   }
 }
 
-/** Removed when the test ends. */
+/** Creates a temporary folder with these files, which is removed when the test ends. */
 export function scratch(files: Record<string, string | Uint8Array> = {}) {
   const folder = mkdtempSync(join(tmpdir(), 'kubeusher-test-'));
   onTestFinished(() => rmSync(folder, { recursive: true, force: true }));

@@ -5,17 +5,17 @@ import { KUBEADM, nodesNamed, prepareCluster } from './running-cluster.ts';
 
 export const ON_CGROUP_V1 = (): [string, object] => ['debian-13', { cgroups: { version: 1 } }];
 
-/** A kubeadm cluster on hosts in memory that can be upgraded. Its ConfigMaps start as `init` makes them. */
-export async function startKubeadm(answers: Partial<Spec>, factsOf?: Parameters<typeof prepareCluster>[1]) {
-  const lab = prepareCluster({ ...KUBEADM, nodes: nodesNamed('a', 'w1'), ...answers }, factsOf);
+/** Creates an upgradable kubeadm cluster on in-memory hosts, with the ConfigMaps that `kubeadm init` makes. */
+export async function startKubeadm(settings: Partial<Spec>, getFacts?: Parameters<typeof prepareCluster>[1]) {
+  const lab = prepareCluster({ ...KUBEADM, nodes: nodesNamed('a', 'w1'), ...settings }, getFacts);
   const stored = { cluster: {}, kubelet: {} } as Record<'cluster' | 'kubelet', ReturnType<typeof parse>>;
   let kubeletName = 'kubelet-config';
   for (const host of lab.hosts) {
     const name = host.name.replace(/.*@/, '');
     const versions: Record<string, string> = {};
-    const note = (line: string) => lab.api.history.push(`${host.name}: ${line}`) && {};
-    host.when(/^sh \S+install-kubeadm\.sh v/, ({ argv: [, , release, ...programs] }) => {
-      for (const program of programs) versions[program] = release;
+    const recordChange = (line: string) => lab.api.history.push(`${host.name}: ${line}`) && {};
+    host.when(/^sh \S+install-kubeadm\.sh v/, ({ argv: [, , release, ...binaries] }) => {
+      for (const binary of binaries) versions[binary] = release;
       return undefined;
     });
     host.when(/^(kubeadm version|kubelet --version|kubectl version)/, ({ argv }) => ({
@@ -25,7 +25,7 @@ export async function startKubeadm(answers: Partial<Spec>, factsOf?: Parameters<
     host.when(/^sh \S+start-kubeadm\.sh/, ({ argv }) => {
       host.state.add('started').add('ran start-kubeadm.sh');
       lab.api.join(name, versions.kubelet);
-      if (argv[2] === 'join') return note(`join with ${JSON.stringify(stored.kubelet)}`);
+      if (argv[2] === 'join') return recordChange(`join with ${JSON.stringify(stored.kubelet)}`);
       const documents = documentsIn(host.files.get(argv[3]) ?? '');
       stored.cluster = documents.find(({ kind }) => kind === 'ClusterConfiguration');
       stored.kubelet = documents.find(({ kind }) => kind === 'KubeletConfiguration');
@@ -52,7 +52,7 @@ export async function startKubeadm(answers: Partial<Spec>, factsOf?: Parameters<
       const { metadata, data } = JSON.parse(input);
       if (metadata.name === kubeletName) stored.kubelet = parse(data.kubelet);
       else stored.cluster = parse(data.ClusterConfiguration);
-      return note(`replace ${metadata.name}`);
+      return recordChange(`replace ${metadata.name}`);
     });
   }
   const { errors } = await lab.apply({ wait: false });

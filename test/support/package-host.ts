@@ -8,7 +8,7 @@ import { type Answers, FIRST, planned } from './plans.ts';
 
 const SHELL_TOOLS =
   'sh awk cat chmod cp cut env grep gzip install ls mkdir mv rm rmdir sed sha256sum tac tar tee touch';
-// apt-key, through which apt calls gpgv, needs the rest.
+// The tools after gpgv are for apt-key, through which apt calls gpgv.
 const APT_TOOLS =
   'apt-get apt-mark apt-config dpkg dpkg-deb dpkg-query dpkg-split gpgv base64 cmp comm diff dirname find head id mktemp readlink sort tr wc xargs';
 const NOBODY = 65534;
@@ -22,8 +22,8 @@ export function findProgram(name: string) {
 export const printsVersion = (version: string) => `#!/bin/sh\necho containerd example.com/containerd ${version} 0abc\n`;
 
 /**
- * A folder that stands for a host's root. The generated install script runs with each of its paths moved there, and never
- * as root, so that it cannot change this machine. curl and the package manager read the internet from `web` in it.
+ * Creates a folder that acts as a host's root. The generated install script runs with its paths moved there, and never
+ * as root, so that it cannot change this machine. curl and the package manager download from its subfolder `web`.
  */
 export function makePackageHost(osRelease: string, manager: 'apt' | 'dnf') {
   const root = scratch({});
@@ -107,18 +107,18 @@ export function makePackageHost(osRelease: string, manager: 'apt' | 'dnf') {
     movePaths,
     publishContainerd,
     read: (path: string) => (existsSync(at(path)) ? readFileSync(at(path), 'utf8') : undefined),
-    /** Runs the script as the install step does, or with other arguments after the release. */
+    /** Runs the install script as the install step does. `args` replaces the arguments that follow the release. */
     install(
       kubernetes: string,
       args = ['kubeadm', 'kubelet', 'kubectl'],
-      answers: Partial<Answers> = {},
+      settings: Partial<Answers> = {},
       artifactFiles?: string[],
     ) {
-      const plan = planned({ distro: 'kubeadm', kubernetes, ...answers }, undefined, { artifactFiles });
+      const plan = planned({ distro: 'kubeadm', kubernetes, ...settings }, undefined, { artifactFiles });
       const script = movePaths(plan.text(`${FIRST}/install-kubeadm.sh`)).replace(CONTAINERD_ARCHIVE.amd64, checksum);
       return run(script, kubernetes, ...args);
     },
-    /** As `destroy` does. */
+    /** Runs the recorded undo commands in reverse order, as `destroy` does. */
     undo: () => run('sh -ec "$(tac var/lib/kubeusher/install-kubeadm.undo)"'),
   };
 }

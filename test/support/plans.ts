@@ -13,31 +13,35 @@ export const FIRST = 'nodes/control-plane-1';
 
 export type Answers = Spec & { workers?: number };
 
-/** Every node has these facts; without them, nothing is known. */
-export function inputFor({ workers, ...answers }: Answers, facts?: Facts, more: Partial<PlanInput> = {}): PlanInput {
-  const spec = workers === undefined ? answers : setWorkerCount(answers, workers);
+/** Gives every node and the workstation these facts. Without `facts`, nothing is known about any host. */
+export function inputFor(
+  { workers, ...settings }: Answers,
+  facts?: Facts,
+  overrides: Partial<PlanInput> = {},
+): PlanInput {
+  const spec = workers === undefined ? settings : setWorkerCount(settings, workers);
   return {
     spec,
     facts: new Map(facts && listSpecNodes(spec).map(({ name }) => [name, facts])),
     workstation: facts,
-    ...more,
+    ...overrides,
   };
 }
 
-export function findingsFor(answers: Answers, facts?: Facts, more?: Partial<PlanInput>) {
-  return plan(inputFor(answers, facts, more)).findings;
+export function findingsFor(settings: Answers, facts?: Facts, overrides?: Partial<PlanInput>) {
+  return plan(inputFor(settings, facts, overrides)).findings;
 }
 
 export function findingFor(
   id: string,
-  answers: Answers,
+  settings: Answers,
   facts?: Facts,
-  more?: Partial<PlanInput>,
+  overrides?: Partial<PlanInput>,
 ): Finding | undefined {
-  return findingsFor(answers, facts, more).find((finding) => finding.id === id);
+  return findingsFor(settings, facts, overrides).find((finding) => finding.id === id);
 }
 
-/** As Kubernetes reads them. */
+/** Parses the documents as YAML 1.1, as Kubernetes does. */
 export function documentsIn(text: string) {
   return parseAllDocuments(text, { version: '1.1' }).map((document) => {
     expect(document.errors).toEqual([]);
@@ -45,9 +49,9 @@ export function documentsIn(text: string) {
   });
 }
 
-/** A plan that must have no error, and ways to read it. */
-export function planned(answers: Answers, facts?: Facts, more?: Partial<PlanInput>) {
-  const result = plan(inputFor(answers, facts, more));
+/** Builds a plan, asserts that it has no error, and returns it with helpers that read its files and findings. */
+export function planned(settings: Answers, facts?: Facts, overrides?: Partial<PlanInput>) {
+  const result = plan(inputFor(settings, facts, overrides));
   expect(result.findings.filter(({ severity }) => severity === 'error')).toEqual([]);
   const { files, steps, findings } = result as Plan;
   const paths = files.map(({ path }) => path);

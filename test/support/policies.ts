@@ -26,7 +26,7 @@ export const BINDING = object(
   'use',
 );
 
-/** A Deployment in `shop`. `pod` is a line for its pod's spec. */
+/** Builds a Deployment in the namespace `shop`. `pod` is an extra line for its pod spec. */
 export const workload = (name = 'web', pod = '') =>
   object(
     'apps/v1',

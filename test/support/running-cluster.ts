@@ -8,7 +8,7 @@ export type Lab = ReturnType<typeof setUp>;
 export const nodesNamed = (...names: string[]): NodeSpec[] =>
   names.map((name) => ({ name, role: name.startsWith('w') ? 'worker' : 'control-plane', host: `admin@${name}` }));
 
-/** Raspberry Pis, which need a reboot whenever their memory cgroup is off. */
+/** The facts of a Raspberry Pi, which needs a reboot whenever its memory cgroup is off. */
 export const piFacts = (os: string) => (): [string, object] => [
   os,
   {
@@ -18,15 +18,19 @@ export const piFacts = (os: string) => (): [string, object] => [
   },
 ];
 
-/** What kubeadm's steps ask a host, answered by which of their scripts have run there. */
-function addKubeadm(host: ScriptedHost) {
-  const after = (script: string, stdout: string) => () =>
+/** Answers the queries of kubeadm's steps according to which of their scripts have run on the host. */
+function addKubeadmHandlers(host: ScriptedHost) {
+  const replyAfterScript = (script: string, stdout: string) => () =>
     host.state.has(`ran ${script}.sh`) ? { stdout } : { exitCode: 1 };
-  const asked = /^(sh -c )?(kubeadm version|kubelet --version|kubectl version|systemctl (cat|is-enabled kubelet))/;
+  const versionQueries =
+    /^(sh -c )?(kubeadm version|kubelet --version|kubectl version|systemctl (cat|is-enabled kubelet))/;
   const join = `--token abcdef.0123456789abcdef --discovery-token-ca-cert-hash sha256:${'a'.repeat(64)}`;
-  host.when(asked, after('install-kubeadm', 'v1.34.3 enabled'));
-  host.when(/^grep .*SystemdCgroup|^systemctl is-active containerd/, after('configure-containerd', 'active'));
-  host.when(/^test -s \S+kubelet\.conf/, after('start-kubeadm', ''));
+  host.when(versionQueries, replyAfterScript('install-kubeadm', 'v1.34.3 enabled'));
+  host.when(
+    /^grep .*SystemdCgroup|^systemctl is-active containerd/,
+    replyAfterScript('configure-containerd', 'active'),
+  );
+  host.when(/^test -s \S+kubelet\.conf/, replyAfterScript('start-kubeadm', ''));
   const items = [
     { metadata: { name: 'kubeadm-config' }, data: { ClusterConfiguration: 'kubernetesVersion: v1.34.3' } },
     { metadata: { name: 'kubelet-config' }, data: { kubelet: 'kind: KubeletConfiguration' } },
@@ -46,35 +50,35 @@ function addKubeadm(host: ScriptedHost) {
   });
 }
 
-/** Without the host fixes that a host in memory does not know. */
+/** A kubeadm spec that skips the host fixes that an in-memory host does not implement. */
 export const KUBEADM: Spec = {
   distro: 'kubeadm',
   kubernetes: 'v1.34.3',
   skip: ['swap-on', 'br-netfilter-missing', 'ip-forward-off'],
 };
 
-/** Fresh hosts in memory, and a folder with this spec. */
-export function prepareCluster(spec: Spec, factsOf?: Parameters<typeof setUp>[1]) {
-  const lab = setUp(spec, factsOf);
-  if (spec.distro === 'kubeadm') for (const host of lab.hosts) addKubeadm(host);
+/** Creates fresh in-memory hosts and a folder with this spec, without applying it. */
+export function prepareCluster(spec: Spec, getFacts?: Parameters<typeof setUp>[1]) {
+  const lab = setUp(spec, getFacts);
+  if (spec.distro === 'kubeadm') for (const host of lab.hosts) addKubeadmHandlers(host);
   lab.api.madeAtOnce = { names: spec.nodes?.map(({ name }) => name) ?? ['only'] };
   return lab;
 }
 
-/** A cluster on hosts in memory that has been applied once. */
-export async function startCluster(spec: Spec, factsOf?: Parameters<typeof setUp>[1]) {
-  const lab = prepareCluster(spec, factsOf);
+/** Creates a cluster on in-memory hosts by applying the spec once. */
+export async function startCluster(spec: Spec, getFacts?: Parameters<typeof setUp>[1]) {
+  const lab = prepareCluster(spec, getFacts);
   expect((await lab.apply()).errors).toEqual([]);
   lab.api.history.length = 0;
   return lab;
 }
 
-/** Makes the next `apply` reboot these nodes, which must have `piFacts`. */
+/** Makes the next `apply` reboot these nodes, whose facts must come from `buildRaspberryPiFacts`. */
 export function requireReboot(lab: Lab, ...names: string[]) {
   for (const name of names) lab.host(name).state.delete('memory cgroup');
 }
 
-/** The drains, cordons, reboots, restarts and snapshots so far, in order. */
+/** Lists the drains, cordons, reboots, restarts and snapshots so far, in order. */
 export function listOutages({ api }: Lab) {
   return api.history.flatMap((line) => {
     const [, host, verb] = /^admin@(\w+): .*systemctl (reboot|restart)/.exec(line) ?? [];

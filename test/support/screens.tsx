@@ -12,14 +12,14 @@ import { scratch } from './folders.ts';
 
 export const [ENTER, ESC, TAB, UP, DOWN, RIGHT] = ['\r', '\x1b', '\t', '\x1b[A', '\x1b[B', '\x1b[C'];
 
-const noHosts: ProbeHost = (host) => Promise.reject(new Error(`this test has no host ${host}`));
+const rejectProbe: ProbeHost = (host) => Promise.reject(new Error(`this test has no host ${host}`));
 
-/** The screens on a machine with these facts, from which `look` reaches the others. */
-export async function open(facts: Facts | Promise<Facts>, flags: AnswerFlags = {}, look = noHosts) {
+/** Renders the wizard on a workstation with these facts. `probeHost` supplies the facts of other hosts. */
+export async function open(facts: Facts | Promise<Facts>, flags: AnswerFlags = {}, probeHost = rejectProbe) {
   const seen: { result?: WizardResult; error?: unknown } = {};
   const entries = listMenuEntries(new Command());
-  const script = Promise.resolve(facts).then((found) =>
-    createScript(readInputs({ output: scratch(), ...flags }), found, new Prober(look), { entries }),
+  const script = Promise.resolve(facts).then((localFacts) =>
+    createScript(readInputs({ output: scratch(), ...flags }), localFacts, new Prober(probeHost), { entries }),
   );
   const app = render(
     <Wizard
@@ -30,8 +30,8 @@ export async function open(facts: Facts | Promise<Facts>, flags: AnswerFlags = {
   );
   onTestFinished(app.unmount);
   const frame = () => app.lastFrame() ?? '';
-  const sees = (what: string | RegExp) => expect.poll(frame, { interval: 5, timeout: 20_000 }).toMatch(what);
-  /** Each key must change the screen. */
+  const sees = (expected: string | RegExp) => expect.poll(frame, { interval: 5, timeout: 20_000 }).toMatch(expected);
+  /** Presses the keys in order, and waits for the screen to change after each one. */
   const press = async (...keys: string[]) => {
     for (const key of keys) {
       const before = frame();

@@ -10,54 +10,54 @@ import { edit, scratch } from './folders.ts';
 import { ScriptedApi } from './scripted-api.ts';
 import { ScriptedHost } from './scripted-host.ts';
 
-/** Fresh machines `a` to `e` and `w1` to `w3`, a workstation, and a folder with this spec. */
-export function setUp(spec: Spec, factsOf: (name: string) => [string, object?] = () => ['debian-13']) {
+/** Creates fresh in-memory hosts `a` to `e` and `w1` to `w3`, a workstation, and a folder with this spec. */
+export function setUp(spec: Spec, getFacts: (name: string) => [string, object?] = () => ['debian-13']) {
   const api = new ScriptedApi();
   const workstation = new ScriptedHost('local', api);
   const remotes = new Map(
     ['a', 'b', 'c', 'd', 'e', 'w1', 'w2', 'w3'].map((name, index) => {
-      const [os, more] = factsOf(name);
+      const [os, patch] = getFacts(name);
       const host = new ScriptedHost(`admin@${name}`, api);
-      // The test of the ports needs real sockets, and has its own tests.
+      // The port test needs real sockets, so it always passes here. It has its own tests.
       host.when(/^sh( -s)?$/, {});
       const address = `192.0.2.${10 + index}`;
       return [
         host.name,
         {
           host,
-          facts: hostFacts(os, { hostname: name, network: { address, addresses: [address] }, ...more }) as Facts,
+          facts: hostFacts(os, { hostname: name, network: { address, addresses: [address] }, ...patch }) as Facts,
         },
       ];
     }),
   );
   const folder = scratch({ 'kubeusher.yaml': stringify(spec) });
-  const inFolder = (path: string, machine = workstation) => ({
+  const bindFolder = (path: string, runner = workstation) => ({
     folder: path,
-    apply: (options: Options = {}) => applyOn(machine, hostFacts('debian-13'), path, { remotes, ...options }),
+    apply: (options: Options = {}) => applyOn(runner, hostFacts('debian-13'), path, { remotes, ...options }),
     change: (change: (spec: Spec) => unknown) =>
-      edit(join(path, 'kubeusher.yaml'), (text) => stringify(((now) => [change(now), now][1])(parse(text)))),
+      edit(join(path, 'kubeusher.yaml'), (text) => stringify(((spec) => [change(spec), spec][1])(parse(text)))),
   });
   const host = (name: string) => remotes.get(`admin@${name}`)?.host as ScriptedHost;
   const clone = () => {
     const copy = scratch({});
     cpSync(folder, copy, { recursive: true, filter: (path) => !/\.kubeusher\/local|rkestate|kube_config/.test(path) });
-    return inFolder(copy, new ScriptedHost('local', api));
+    return bindFolder(copy, new ScriptedHost('local', api));
   };
-  const withoutId = (text: string) =>
+  const normalizeRecord = (text: string) =>
     JSON.stringify(JSON.parse(text), (key, value) =>
       key === 'id' ? '' : key === 'steps' ? Object.entries(value).sort() : value,
     );
-  const filesOf = ({ files }: ScriptedHost) =>
+  const getComparableFiles = ({ files }: ScriptedHost) =>
     Object.fromEntries(
       [...files]
         .filter(([path]) => !/backup\/\d/.test(path))
-        .map(([path, text]) => [path, path === RECORD_FILE ? withoutId(text) : text]),
+        .map(([path, text]) => [path, path === RECORD_FILE ? normalizeRecord(text) : text]),
     );
-  const hosts = [workstation, ...[...remotes.values()].map((one) => one.host)];
+  const hosts = [workstation, ...[...remotes.values()].map((remote) => remote.host)];
   const world = () => ({
     nodes: new Map(api.nodes),
     api: new Set(api.state),
-    hosts: hosts.map((one) => [new Set(one.state), filesOf(one), one.loadedConfig]),
+    hosts: hosts.map((each) => [new Set(each.state), getComparableFiles(each), each.loadedConfig]),
   });
-  return { ...inFolder(folder), api, workstation, hosts, host, remotes, clone, world };
+  return { ...bindFolder(folder), api, workstation, hosts, host, remotes, clone, world };
 }

@@ -4,14 +4,14 @@ import type { RunOptions } from '../../src/host/host.ts';
 import { read } from './folders.ts';
 import type { Reply } from './scripted-host.ts';
 
-const TYPES = `NAME         SHORTNAMES   APIVERSION   NAMESPACED   KIND        VERBS
+const API_RESOURCES = `NAME         SHORTNAMES   APIVERSION   NAMESPACED   KIND        VERBS
 configmaps   cm           v1           true         ConfigMap   create,delete,get,list,update
 secrets                   v1           true         Secret      create,delete,get,list,update
 `;
 
-/** A Secret as Helm's storage driver writes it. */
-function releaseRecord(name: string, state: Set<string>) {
-  const values = [...state].find((truth) => truth.startsWith(`values ${name} `))?.replace(/^\S+ \S+ /, '');
+/** Builds a release's Secret in the format of Helm's storage driver. */
+function buildReleaseSecret(name: string, state: Set<string>) {
+  const values = [...state].find((entry) => entry.startsWith(`values ${name} `))?.replace(/^\S+ \S+ /, '');
   const release = {
     info: { first_deployed: '2026-01-01T00:00:00Z', status: 'deployed' },
     config: JSON.parse(values ?? '{}'),
@@ -22,8 +22,8 @@ function releaseRecord(name: string, state: Set<string>) {
 }
 
 /**
- * What the inventory asks of the cluster in memory, which knows releases by name and manifests as no objects at all.
- * Whose an object is, is tested against real API servers in test/lab.
+ * Answers the inventory's queries for the in-memory cluster, which knows releases by name and stores no objects.
+ * The ownership of objects is tested against real API servers, in the `.lab` tests.
  */
 export function answerInventory(
   state: Set<string>,
@@ -33,11 +33,11 @@ export function answerInventory(
   const line = argv.join(' ');
   const [, installed, file] = /^helm .* --install (\S+) .*--values (\S+)/.exec(line) ?? [];
   if (installed !== undefined) state.add(`values ${installed} ${JSON.stringify(parse(read(cwd, file)))}`);
-  const stored = [...state].find((truth) => truth.startsWith('inventory '));
+  const stored = [...state].find((entry) => entry.startsWith('inventory '));
   const release = / get secrets,configmaps .*name=(\S+)/.exec(line)?.[1];
   if (release !== undefined)
-    return { stdout: state.has(`chart ${release}`) ? JSON.stringify(releaseRecord(release, state)) : '' };
-  if (/kubectl .* api-resources /.test(line)) return { stdout: TYPES };
+    return { stdout: state.has(`chart ${release}`) ? JSON.stringify(buildReleaseSecret(release, state)) : '' };
+  if (/kubectl .* api-resources /.test(line)) return { stdout: API_RESOURCES };
   if (/kubectl .* (api-versions|patch --local|get --raw \/version|get namespaces )/.test(line)) return {};
   if (/kubectl .* get configmaps\/kubeusher-inventory/.test(line)) {
     const data = stored && JSON.parse(stored.replace('inventory ', ''));

@@ -4,89 +4,98 @@ import type { Spec } from '../../src/model/spec.ts';
 import { plan } from '../../src/plan/plan.ts';
 import { contentsOf, writeFiles } from './folders.ts';
 
-/** Gives a place its own secret, in the characters that can stand there. */
+/** Returns a new secret for one field, made of the characters that the field allows. */
 export type Mark = (alphabet?: 'any' | 'url') => string;
 
-const base64 = (text: string) => Buffer.from(text).toString('base64');
+const toBase64 = (text: string) => Buffer.from(text).toString('base64');
 
-/** For each distribution, a spec with a secret in each kind of place. */
-export const SPECS_WITH_SECRETS: Record<string, (mark: Mark) => Spec> = {
-  k3s: (mark) => ({
+/** For each distribution, a spec that has a secret in every kind of field that can hold one. */
+export const SPECS_WITH_SECRETS: Record<string, (makeSecret: Mark) => Spec> = {
+  k3s: (makeSecret) => ({
     distro: 'k3s',
     kubernetes: '1.33',
-    nodes: [{ name: 'a', role: 'control-plane', host: 'local', config: { 'etcd-arg': [`auth-token=${mark()}`] } }],
+    nodes: [
+      { name: 'a', role: 'control-plane', host: 'local', config: { 'etcd-arg': [`auth-token=${makeSecret()}`] } },
+    ],
     config: {
-      'datastore-endpoint': `postgres://db.example.com/k3s?sslmode=require&password=${mark('url')}`,
-      'kube-apiserver-arg': ['v=2', `oidc-client-secret=${mark()}`],
+      'datastore-endpoint': `postgres://db.example.com/k3s?sslmode=require&password=${makeSecret('url')}`,
+      'kube-apiserver-arg': ['v=2', `oidc-client-secret=${makeSecret()}`],
     },
   }),
-  rke2: (mark) => ({
+  rke2: (makeSecret) => ({
     distro: 'rke2',
     kubernetes: '1.33',
     config: {
       'kube-apiserver-extra-env': [
-        `AWS_SECRET_ACCESS_KEY=${mark()}`,
-        `HTTPS_PROXY=http://me:${mark('url')}@proxy.example.com:3128`,
+        `AWS_SECRET_ACCESS_KEY=${makeSecret()}`,
+        `HTTPS_PROXY=http://me:${makeSecret('url')}@proxy.example.com:3128`,
       ],
     },
   }),
-  kubeadm: (mark) => ({
+  kubeadm: (makeSecret) => ({
     distro: 'kubeadm',
     kubernetes: '1.33',
     config: {
       ClusterConfiguration: {
         apiServer: {
-          extraEnvs: [{ name: 'VAULT_TOKEN', value: mark() }],
-          extraArgs: { 'oidc-client-secret': mark() },
+          extraEnvs: [{ name: 'VAULT_TOKEN', value: makeSecret() }],
+          extraArgs: { 'oidc-client-secret': makeSecret() },
         },
       },
-      KubeletConfiguration: { staticPodURLHeader: { Authorization: [`Bearer ${mark('url')}`] } },
+      KubeletConfiguration: { staticPodURLHeader: { Authorization: [`Bearer ${makeSecret('url')}`] } },
     },
   }),
-  kind: (mark) => ({
+  kind: (makeSecret) => ({
     distro: 'kind',
     kubernetes: '1.33',
     config: {
       containerdConfigPatches: [
-        `[plugins.cri.registry.configs."registry.example.com".auth]\n  username = "me"\n  password = ${JSON.stringify(mark())}\n`,
+        `[plugins.cri.registry.configs."registry.example.com".auth]\n  username = "me"\n  password = ${JSON.stringify(makeSecret())}\n`,
       ],
       kubeadmConfigPatches: [
-        stringify({ kind: 'ClusterConfiguration', apiServer: { extraArgs: { 'api-key': mark() } } }),
+        stringify({ kind: 'ClusterConfiguration', apiServer: { extraArgs: { 'api-key': makeSecret() } } }),
       ],
     },
   }),
-  rke: (mark) => ({
+  rke: (makeSecret) => ({
     distro: 'rke',
     kubernetes: '1.30',
     nodes: [{ name: 'a', role: 'control-plane', host: 'local', address: '192.0.2.1' }],
     config: {
-      cloud_provider: { name: 'external', customCloudProvider: `[Global]\nlogin = ${mark()}\n` },
-      private_registries: [{ url: 'registry.example.com', ecr_credential_plugin: { aws_access_key_id: mark() } }],
+      cloud_provider: { name: 'external', customCloudProvider: `[Global]\nlogin = ${makeSecret()}\n` },
+      private_registries: [{ url: 'registry.example.com', ecr_credential_plugin: { aws_access_key_id: makeSecret() } }],
       services: {
         'kube-api': {
           secrets_encryption_config: {
             enabled: true,
-            custom_config: { resources: [{ providers: [{ aescbc: { keys: [{ name: 'first', secret: mark() }] } }] }] },
+            custom_config: {
+              resources: [{ providers: [{ aescbc: { keys: [{ name: 'first', secret: makeSecret() }] } }] }],
+            },
           },
         },
-        kubelet: { extra_env: [`DB_PASSWORD=${mark()}`] },
+        kubelet: { extra_env: [`DB_PASSWORD=${makeSecret()}`] },
       },
       addons: [
-        { apiVersion: 'v1', kind: 'Secret', metadata: { name: 'a' }, data: { a: base64(mark()) } },
-        { apiVersion: 'v1', kind: 'Secret', metadata: { name: 'b' }, stringData: { b: `${mark()}\n${mark()}\n` } },
+        { apiVersion: 'v1', kind: 'Secret', metadata: { name: 'a' }, data: { a: toBase64(makeSecret()) } },
+        {
+          apiVersion: 'v1',
+          kind: 'Secret',
+          metadata: { name: 'b' },
+          stringData: { b: `${makeSecret()}\n${makeSecret()}\n` },
+        },
       ]
         .map((object) => stringify(object))
         .join('---\n'),
-      addons_include: [`https://git.example.com/a.yaml?private_token=${mark('url')}`],
+      addons_include: [`https://git.example.com/a.yaml?private_token=${makeSecret('url')}`],
     },
   }),
 };
 
-/** Every secret starts with this, which is a whole number of base64 groups. */
+/** The prefix of every test secret. It fills whole base64 groups, so it can also be found when encoded. */
 export const MARK = 'Zq7MaRk9x';
-export const MARKED = new RegExp(`${MARK}|${base64(MARK)}`);
+export const MARKED = new RegExp(`${MARK}|${toBase64(MARK)}`);
 
-/** Writes the folder as the first release did, with the spec's secrets in its files. */
+/** Writes the folder as release 0.1.0 did, with the spec's secrets inline in its files. */
 export function writeUnmoved(folder: string, spec: Spec) {
   const result = plan({ spec });
   if (result.cluster === null) throw new Error(result.findings[0]?.message);
@@ -96,7 +105,7 @@ export function writeUnmoved(folder: string, spec: Spec) {
   }
 }
 
-/** The files that `git add .` would take, by path. */
+/** Reads the files that `git add .` would stage, keyed by path. */
 export function readShareable(folder: string) {
   const git = (...args: string[]) => execFileSync('git', ['-C', folder, ...args], { encoding: 'utf8' });
   git('init', '--quiet', '--template=');
@@ -104,7 +113,7 @@ export function readShareable(folder: string) {
   return Object.fromEntries(Object.entries(contentsOf(folder)).filter(([path]) => paths.includes(path)));
 }
 
-/** The lines of these texts that hold a marked secret, each with the name of its text. */
+/** Lists the lines that contain a test secret, each prefixed with the name of its text. */
 export function listLeaks(texts: Record<string, string>) {
   return Object.entries(texts).flatMap(([name, text]) =>
     text.split('\n').flatMap((line) => (MARKED.test(line) ? `${name}: ${line.slice(0, 300)}` : [])),

@@ -6,11 +6,11 @@ import { BIN } from './cli.ts';
 import { scratch } from './folders.ts';
 
 /** Lab hosts run on an emulated processor, and a screen may wait for a whole cluster there. */
-const WAITING = process.env.KUBEUSHER_LAB_HOSTS
+const POLL_OPTIONS = process.env.KUBEUSHER_LAB_HOSTS
   ? { timeout: 600_000, interval: 500 }
   : { timeout: 60_000, interval: 50 };
 
-/** On two of QEMU's emulated cores, Node now and then ends the wizard with an illegal instruction. On one it does not. */
+/** On two of QEMU's emulated cores, Node sometimes crashes with an illegal instruction. On one core it does not. */
 const ONE_CORE = process.env.KUBEUSHER_LAB_HOSTS ? ['taskset', '--cpu-list', '0'] : [];
 
 export function requireTmux() {
@@ -19,14 +19,14 @@ export function requireTmux() {
 }
 
 /**
- * The built program in a real terminal of 80 by 24, which stays open afterwards and shows the exit code. `through` is
- * a command that starts it, such as the way into the lab's workstation. `start` may name an installed copy.
+ * Starts the built CLI in a real 80 by 24 terminal, which stays open afterwards and shows the exit code. `wrapper` is
+ * a command prefix, such as the one that enters the lab's workstation. `start` may name an installed copy.
  */
 export async function inTerminal(
   cwd: string,
   args: string[],
   env: NodeJS.ProcessEnv = {},
-  through: string[] = [],
+  wrapper: string[] = [],
   start = [process.execPath, BIN],
 ) {
   const socket = join(scratch(), 'tmux');
@@ -39,22 +39,22 @@ export async function inTerminal(
     LANG: 'C.UTF-8',
     ...env,
   });
-  const program = formatShellLine([
+  const commandLine = formatShellLine([
     ...ONE_CORE,
-    ...through,
+    ...wrapper,
     'env',
     '-i',
     ...variables.map(([name, value]) => `${name}=${value}`),
     ...start,
     ...args,
   ]);
-  const script = `trap : INT; echo earlier output; before=$(stty -g); ${program}; code=$?; [ "$(stty -g)" = "$before" ] && echo terminal restored; echo exit code $code; read _`;
+  const script = `trap : INT; echo earlier output; before=$(stty -g); ${commandLine}; code=$?; [ "$(stty -g)" = "$before" ] && echo terminal restored; echo exit code $code; read _`;
   tmux('new-session', '-d', '-x', '80', '-y', '24', '-c', cwd, 'sh', '-c', script);
-  // The server is this test's own, on its own socket.
+  // This tmux server has its own socket, so killing it affects no other test.
   onTestFinished(() => void tmux('kill-server'));
   const terminal = {
     screen: async (...options: string[]) => tmux('capture-pane', '-p', ...options),
-    sees: (what: string | RegExp) => expect.poll(() => terminal.screen('-J'), WAITING).toMatch(what),
+    sees: (expected: string | RegExp) => expect.poll(() => terminal.screen('-J'), POLL_OPTIONS).toMatch(expected),
     press(...keys: string[]) {
       tmux('send-keys', ...keys);
       return terminal;

@@ -3,7 +3,7 @@ import { ManifestFile } from '../../src/manifests/edit/manifest-file.ts';
 import type { UpgradeTarget } from '../../src/manifests/migrations/migration.ts';
 import { upgradeFiles } from '../../src/manifests/migrations/upgrade-files.ts';
 
-function once(files: Record<string, string>, target: UpgradeTarget) {
+function upgradeOnce(files: Record<string, string>, target: UpgradeTarget) {
   const { groups, findings } = upgradeFiles(
     Object.entries(files).map(([path, text]) => ({ path, text })),
     [],
@@ -15,13 +15,13 @@ function once(files: Record<string, string>, target: UpgradeTarget) {
   };
 }
 
-/** Also checks that a second run changes nothing. */
+/** Upgrades the files, and asserts that a second upgrade changes nothing. */
 export function upgradedFiles(
   files: Record<string, string>,
   { to = 34, from = to, enforce = false }: Partial<UpgradeTarget> = {},
 ) {
-  const result = once(files, { to, from, enforce });
-  expect(once(result.files, { to, from, enforce }).files).toEqual(result.files);
+  const result = upgradeOnce(files, { to, from, enforce });
+  expect(upgradeOnce(result.files, { to, from, enforce }).files).toEqual(result.files);
   return { ...result, problems: result.findings.filter(({ severity }) => severity !== 'info') };
 }
 
@@ -47,13 +47,13 @@ export const TEMPLATE = `  template:
           image: web
 `;
 
-const HOOK = `webhooks:
+const WEBHOOKS = `webhooks:
   - name: a.example.com
     sideEffects: None
     clientConfig: { url: "https://example.invalid/" }
 `;
 
-/** One of each kind whose fields change, by the lab server that serves it in both versions. */
+/** One object of each kind whose fields change, keyed by a minor version that serves both API versions. */
 export const OLD_OBJECTS = {
   17: [
     object('extensions/v1beta1', 'Deployment', `spec:\n  replicas: 2\n${TEMPLATE}`),
@@ -84,8 +84,12 @@ export const OLD_OBJECTS = {
               servicePort: 80
 `,
     ),
-    object('admissionregistration.k8s.io/v1beta1', 'ValidatingWebhookConfiguration', HOOK),
-    object('admissionregistration.k8s.io/v1beta1', 'MutatingWebhookConfiguration', `${HOOK}    failurePolicy: Fail\n`),
+    object('admissionregistration.k8s.io/v1beta1', 'ValidatingWebhookConfiguration', WEBHOOKS),
+    object(
+      'admissionregistration.k8s.io/v1beta1',
+      'MutatingWebhookConfiguration',
+      `${WEBHOOKS}    failurePolicy: Fail\n`,
+    ),
     object(
       'apiextensions.k8s.io/v1beta1',
       'CustomResourceDefinition',

@@ -1,13 +1,13 @@
 import fc from 'fast-check';
 import { Document, isCollection, isNode, isScalar, Scalar, visit } from 'yaml';
 
-/** For a longer search: FUZZ_SEED=7 FUZZ_TIMES=50 npx vitest run test/bad-input/fuzz */
+/** For a longer search: FUZZ_SEED=7 FUZZ_TIMES=50 npx vitest run test/cli/bad-input/fuzz */
 export const runs = (count: number) => ({
   seed: Number(process.env.FUZZ_SEED ?? 1),
   numRuns: count * Number(process.env.FUZZ_TIMES ?? 1),
 });
 
-const SCRAPS = [
+const FRAGMENTS = [
   ...'" \' : - ? # , [ ] { } & * ! | > % @ ` \\ = ~ . / 0 -1 1e999 0x null << __proto__ constructor $(x)'.split(' '),
   ...[' ', '  ', '\t', '\n', '\r', '\r\n', '\n\n', '\n  ', '\n- ', '\n---\n', '\n...\n', ': ', '- ', '? ', ' # c'],
   ...[' &a ', ' *a', ' !!str ', ' !!binary ', ' !!set ', ' !x ', ' |\n', ' >-\n', '{{ x }}'],
@@ -16,45 +16,50 @@ const SCRAPS = [
 
 type Damage = (text: string) => string;
 
-const place = fc.nat(1_000_000).map((number) => (length: number) => number % (length + 1));
-const anywhere = fc.noBias(place);
+const position = fc.nat(1_000_000).map((number) => (length: number) => number % (length + 1));
+const uniformPosition = fc.noBias(position);
 
-const inText = fc.tuple(anywhere, fc.nat(6), fc.constantFrom('', ...SCRAPS)).map(
-  ([at, cut, scrap]): Damage =>
+const characterEdit = fc.tuple(uniformPosition, fc.nat(6), fc.constantFrom('', ...FRAGMENTS)).map(
+  ([at, cut, fragment]): Damage =>
     (text) =>
-      text.slice(0, at(text.length)) + scrap + text.slice(at(text.length) + Math.max(0, cut - 3)),
+      text.slice(0, at(text.length)) + fragment + text.slice(at(text.length) + Math.max(0, cut - 3)),
 );
 
-const inLines = fc
-  .tuple(anywhere, anywhere, fc.constantFrom('drop', 'copy', 'move', 'cut', 'value'), fc.constantFrom(...SCRAPS))
+const lineEdit = fc
+  .tuple(
+    uniformPosition,
+    uniformPosition,
+    fc.constantFrom('drop', 'copy', 'move', 'cut', 'value'),
+    fc.constantFrom(...FRAGMENTS),
+  )
   .map(
-    ([from, to, how, scrap]): Damage =>
+    ([from, to, how, fragment]): Damage =>
       (text) => {
         const lines = text.split('\n');
         const index = from(lines.length - 1);
         const line = lines[index];
         if (how === 'cut') return lines.slice(0, index).join('\n');
-        if (how === 'value') lines[index] = line.replace(/(:|$).*/, (_, colon) => `${colon} ${scrap}`);
+        if (how === 'value') lines[index] = line.replace(/(:|$).*/, (_, colon) => `${colon} ${fragment}`);
         if (how === 'drop' || how === 'move') lines.splice(index, 1);
         if (how === 'copy' || how === 'move') lines.splice(to(lines.length), 0, line);
         return lines.join('\n');
       },
   );
 
-/** Slips of the hand and of the editor. */
-export const damage = fc.array(fc.oneof(inText, inLines), { minLength: 1, maxLength: 3 }).map(
+/** One to three random edits, like typing and editor mistakes. */
+export const damage = fc.array(fc.oneof(characterEdit, lineEdit), { minLength: 1, maxLength: 3 }).map(
   (all): Damage =>
     (text) =>
-      all.reduce((damaged, one) => one(damaged), text),
+      all.reduce((damaged, apply) => apply(damaged), text),
 );
 
 export function damaged(samples: readonly string[]) {
   return fc.tuple(fc.constantFrom(...samples), damage).map(([text, apply]) => apply(text));
 }
 
-/** The same value, with one of its parts replaced by one of another shape. */
+/** Generates a sample as JSON, with one of its parts replaced by a value of another type. */
 export function reshaped(samples: readonly unknown[]) {
-  const odd = fc.constantFrom<unknown>(
+  const replacement = fc.constantFrom<unknown>(
     null,
     '',
     'text',
@@ -70,20 +75,20 @@ export function reshaped(samples: readonly unknown[]) {
     { a: null },
     { a: { b: 1 } },
   );
-  return fc.tuple(fc.constantFrom(...samples), anywhere, odd).map(([sample, at, value]) => {
+  return fc.tuple(fc.constantFrom(...samples), uniformPosition, replacement).map(([sample, at, value]) => {
     const copy = structuredClone(sample);
-    const slotsOf = (holder: unknown): [object, string][] =>
-      typeof holder === 'object' && holder !== null
-        ? Object.entries(holder).flatMap(([key, item]): [object, string][] => [[holder, key], ...slotsOf(item)])
+    const listSlots = (parent: unknown): [object, string][] =>
+      typeof parent === 'object' && parent !== null
+        ? Object.entries(parent).flatMap(([key, item]): [object, string][] => [[parent, key], ...listSlots(item)])
         : [];
-    const slots = slotsOf(copy);
-    const [holder, key] = slots[at(slots.length - 1)];
-    Object.assign(holder, { [key]: value });
+    const slots = listSlots(copy);
+    const [parent, key] = slots[at(slots.length - 1)];
+    Object.assign(parent, { [key]: value });
     return JSON.stringify(copy, null, 2);
   });
 }
 
-/** The same value, with each node in a style of its own and numbered comments among them. */
+/** Generates the value as YAML, with a random style for each node and numbered comments between them. */
 export function laidOut(value: unknown) {
   const style = fc.record({
     dice: fc.noBias(fc.array(fc.nat(11), { minLength: 61, maxLength: 61 })),

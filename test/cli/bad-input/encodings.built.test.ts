@@ -6,9 +6,14 @@ import { BIN, kubeusher } from '../../support/cli.ts';
 import { contentsOf, read, scratch } from '../../support/folders.ts';
 
 const INGRESS = 'apiVersion: extensions/v1beta1\nkind: Ingress\nmetadata:\n  name: a # café\n';
-/** Valid UTF-8, then a line as Windows-1252 saves it. */
+/** Returns the text as valid UTF-8, followed by a line in Windows-1252. */
 const withStrayByte = (text: string) => Buffer.concat([Buffer.from(text), Buffer.from('# thé\n', 'latin1')]);
-const refusal = (file: string, line: number) => ({ severity: 'error', file, line, fix: 'Save the file as UTF-8.' });
+const buildExpectedError = (file: string, line: number) => ({
+  severity: 'error',
+  file,
+  line,
+  fix: 'Save the file as UTF-8.',
+});
 
 describe('a file that is not valid text is left alone, and its line is named', () => {
   test.each(['kubeusher.yaml', 'kubeusher.lock', 'facts/control-plane-1.json', 'nodes/control-plane-1/config.yaml'])(
@@ -20,7 +25,7 @@ describe('a file that is not valid text is left alone, and its line is named', (
       appendFileSync(join(cwd, path), withStrayByte('# café \uFFFD\n'));
       const before = contentsOf(cwd);
       const { exitCode, json } = await kubeusher(cwd, ['generate', '--ingress', 'none', '--json']);
-      expect([exitCode, json.findings, contentsOf(cwd)]).toMatchObject([2, [refusal(path, line)], before]);
+      expect([exitCode, json.findings, contentsOf(cwd)]).toMatchObject([2, [buildExpectedError(path, line)], before]);
     },
   );
 
@@ -32,7 +37,7 @@ describe('a file that is not valid text is left alone, and its line is named', (
     const bytes = withStrayByte(INGRESS);
     const cwd = scratch({ 'a.yaml': bytes });
     const { exitCode, json } = await kubeusher(cwd, [...args, '--json']);
-    expect([exitCode, json.findings]).toMatchObject([2, [refusal('a.yaml', 5)]]);
+    expect([exitCode, json.findings]).toMatchObject([2, [buildExpectedError('a.yaml', 5)]]);
     expect(readFileSync(join(cwd, 'a.yaml'))).toEqual(bytes);
   });
 
@@ -45,15 +50,15 @@ describe('a file that is not valid text is left alone, and its line is named', (
   test.each([
     ['UTF-16 without a byte order mark', Buffer.from('distro: k3s\n', 'utf16le'), 1],
     ['half a UTF-16 pair', Buffer.from('\uFEFFdistro: k3s\r\n# \ud800\r\n', 'utf16le'), 2],
-    ['a stray byte behind a UTF-8 mark', withStrayByte('\uFEFFdistro: k3s\n'), 2],
-    ['a character that is cut off', Buffer.from('distro: k3s\n\n# €').subarray(0, -1), 3],
+    ['a stray byte after a UTF-8 byte order mark', withStrayByte('\uFEFFdistro: k3s\n'), 2],
+    ['a truncated character', Buffer.from('distro: k3s\n\n# €').subarray(0, -1), 3],
   ])('%s', async (_, bytes, line) => {
     const { json } = await kubeusher(scratch({ 'kubeusher.yaml': bytes }), ['generate', '--os', 'debian-13', '--json']);
-    expect(json.findings).toMatchObject([refusal('kubeusher.yaml', line)]);
+    expect(json.findings).toMatchObject([buildExpectedError('kubeusher.yaml', line)]);
   });
 });
 
-test('the replacement character is valid text, and a README of somebody else is not decoded', async () => {
+test("the replacement character is valid text, and the user's own README is not decoded", async () => {
   const cwd = scratch({ 'kubeusher.yaml': 'distro: k3s # café \uFFFD\n', 'README.md': withStrayByte('') });
   expect((await kubeusher(cwd, ['generate', '--os', 'debian-13'])).exitCode).toBe(0);
   expect(read(cwd, 'kubeusher.yaml')).toContain('# café \uFFFD\n');

@@ -7,8 +7,8 @@ import { ABSENT, type Answer, found, type Probe, subject, withFollowUps } from '
 import { damage, runs } from './damage.ts';
 import { OS_RELEASE } from './samples.ts';
 
-/** By a part of the path or of the command that gives it. */
-const ANSWERS = Object.entries({
+/** Sample outputs, keyed by a part of the path or the command that produces them. */
+const SAMPLE_OUTPUTS = Object.entries({
   'os-release': OS_RELEASE,
   'selinux/config': 'SELINUX=enforcing\n',
   meminfo: 'MemTotal: 4000000 kB\nSwapTotal: 1024 kB\n',
@@ -33,14 +33,14 @@ const ANSWERS = Object.entries({
   kubeconfig: 'current-context: prod\n',
 });
 
-function hostThatSays(change: (text: string) => string, isMac: boolean): Host {
+function createFakeHost(change: (text: string) => string, isMac: boolean): Host {
   const answer = (probe: Probe): Answer => {
     const name = subject(probe);
     if (name.includes('SystemVersion.plist')) return isMac ? found(change('<plist/>')) : ABSENT;
-    const text = change(ANSWERS.find(([part]) => name.includes(part))?.[1] ?? '1');
+    const text = change(SAMPLE_OUTPUTS.find(([part]) => name.includes(part))?.[1] ?? '1');
     return probe.kind === 'output' ? { state: 'ran', result: { exitCode: 0, stdout: text, stderr: '' } } : found(text);
   };
-  const unused = () => Promise.reject(new Error('A survey is all that detection needs.'));
+  const unused = () => Promise.reject(new Error('Detection must use only the batch read.'));
   return {
     name: 'damaged',
     read: unused,
@@ -54,13 +54,13 @@ function hostThatSays(change: (text: string) => string, isMac: boolean): Host {
 }
 
 test.each([false, true])('the samples reach the parsers (on a Mac: %s)', async (isMac) => {
-  const { network, engines } = await detect(hostThatSays((text) => text, isMac));
+  const { network, engines } = await detect(createFakeHost((text) => text, isMac));
   expect([network.address, network.listening?.length, engines?.[0].cpus]).toEqual(['192.0.2.10', isMac ? 2 : 3, 2]);
 });
 
-test('whatever a host answers gives facts that can be stored and read again', async () => {
+test('any output from a host gives facts that can be stored and read again', async () => {
   const property = fc.asyncProperty(damage, fc.boolean(), async (change, isMac) => {
-    const facts = await detect(hostThatSays(change, isMac), { toolVersions: true });
+    const facts = await detect(createFakeHost(change, isMac), { toolVersions: true });
     expect(parseFacts(factsText(facts), 'f')).toEqual(facts);
   });
   await fc.assert(property, runs(300));

@@ -12,23 +12,26 @@ import { DEPLOYMENT, INGRESS, KIND_CONFIG, KUBEADM_CONFIG, RKE_CONFIG } from './
 const TEXTS = [...Object.values(OLD_OBJECTS).flat(), DEPLOYMENT, INGRESS, KIND_CONFIG, KUBEADM_CONFIG, RKE_CONFIG];
 const VALUES: unknown[] = TEXTS.map((text) => parse(text));
 
-const fileOf = (text: string) => new ManifestFile({ path: 'a.yaml', text });
-const failures = ({ findings }: ReturnType<typeof upgraded>) => findings.filter(({ id }) => id === 'edit-failed');
+const parseManifest = (text: string) => new ManifestFile({ path: 'a.yaml', text });
+const listEditFailures = ({ findings }: ReturnType<typeof upgraded>) =>
+  findings.filter(({ id }) => id === 'edit-failed');
 
-function bySecondParser(text: string) {
+function parseIndependently(text: string) {
   const documents = parseAllDocuments(text, { version: '1.1', logLevel: 'silent' });
-  return documents.every(({ errors }) => errors.length === 0) ? documents.map((one) => one.toJS()) : undefined;
+  return documents.every(({ errors }) => errors.length === 0)
+    ? documents.map((document) => document.toJS())
+    : undefined;
 }
 
 test('an upgrade gives the same objects in any layout, and loses no comment', () => {
   const sample = fc.constantFrom(...VALUES).chain((value) => fc.tuple(fc.constant(value), laidOut(value)));
   const property = fc.property(sample, ([value, text]) => {
-    // The library that lays it out has faults of its own.
-    fc.pre(isDeepStrictEqual(bySecondParser(text), [value]));
+    // Skip samples that the yaml library, which has bugs of its own, did not format correctly.
+    fc.pre(isDeepStrictEqual(parseIndependently(text), [value]));
     const [result, expected] = [upgraded(text), upgraded(JSON.stringify(value))];
-    expect(failures(result)).toEqual([]);
+    expect(listEditFailures(result)).toEqual([]);
     expect(result.values).toEqual(expected.values);
-    expect(bySecondParser(result.text)).toEqual(expected.values);
+    expect(parseIndependently(result.text)).toEqual(expected.values);
     for (const comment of text.match(/# c\d+\./g) ?? []) expect(result.text).toContain(comment);
   });
   fc.assert(property, runs(300));
@@ -36,19 +39,19 @@ test('an upgrade gives the same objects in any layout, and loses no comment', ()
 
 test('a damaged manifest is left as it is, or upgraded as its values would be', () => {
   const property = fc.property(damaged(TEXTS), (text) => {
-    const [file, result] = [fileOf(text), upgraded(text)];
-    if (file.roots.length === 0 || failures(result).length > 0) expect(result.text).toBe(text);
+    const [file, result] = [parseManifest(text), upgraded(text)];
+    if (file.roots.length === 0 || listEditFailures(result).length > 0) expect(result.text).toBe(text);
     else if (result.text !== text) expect(result.values).toEqual(upgraded(file.renderWithoutAliases()).values);
   });
   fc.assert(property, runs(1000));
 });
 
-test('a value of the wrong shape fails neither upgrade nor audit', () => {
+test('a value of the wrong type crashes neither upgrade nor audit', () => {
   const property = fc.property(reshaped(VALUES), (text) => {
     const result = upgraded(text);
-    expect(failures(result)).toEqual([]);
+    expect(listEditFailures(result)).toEqual([]);
     expect(JSON.parse(result.text)).toEqual(result.value);
-    auditWorkloads(listDeployedWorkloads([fileOf(text)], []), 'restricted', undefined);
+    auditWorkloads(listDeployedWorkloads([parseManifest(text)], []), 'restricted', undefined);
   });
   fc.assert(property, runs(500));
 });

@@ -16,10 +16,11 @@ import { planned } from '../../support/plans.ts';
 import { damage, damaged, reshaped, runs } from './damage.ts';
 import { FACTS, FULL_SPEC, K3S_CONFIG, KIND_CONFIG, KIND_SPEC, RKE_CONFIG } from './samples.ts';
 
-const broken = (...texts: string[]) => fc.oneof(damaged(texts), reshaped(texts.map((text) => parse(text))));
+const arbitraryBrokenText = (...texts: string[]) =>
+  fc.oneof(damaged(texts), reshaped(texts.map((text) => parse(text))));
 
-/** `undefined` if it is refused, which must be with a file and a next step. */
-function unlessRefused<T>(read: () => T): T | undefined {
+/** Returns `undefined` if the input is refused, and asserts that the error has a file and a next step. */
+function readUnlessRefused<T>(read: () => T): T | undefined {
   try {
     return read();
   } catch (error) {
@@ -29,26 +30,26 @@ function unlessRefused<T>(read: () => T): T | undefined {
   }
 }
 
-const checked = (spec: Spec) => checkNativeConfig(spec, () => ({ file: 'f' }));
+const checkConfig = (spec: Spec) => checkNativeConfig(spec, () => ({ file: 'f' }));
 
-test('a damaged spec is refused, or planned and written back with its meaning', () => {
-  const property = fc.property(broken(FULL_SPEC, KIND_SPEC), (text) => {
-    const source = unlessRefused(() => parseSpec(text, 'f', ADDONS));
+test('a damaged spec is refused, or planned and written back with the same meaning', () => {
+  const property = fc.property(arbitraryBrokenText(FULL_SPEC, KIND_SPEC), (text) => {
+    const source = readUnlessRefused(() => parseSpec(text, 'f', ADDONS));
     const distro = source?.spec.distro;
-    const spec = distro && unlessRefused(() => checked({ ...source?.spec, distro }));
+    const spec = distro && readUnlessRefused(() => checkConfig({ ...source?.spec, distro }));
     if (spec === undefined) return;
     const result = plan({ spec, source });
     const written = result.cluster && result.files.find(({ path }) => path === SPEC_FILE);
     if (written)
-      expect(checked({ distro: spec.distro, ...parseSpec(written.text, 'f', ADDONS).spec })).toMatchObject(spec);
+      expect(checkConfig({ distro: spec.distro, ...parseSpec(written.text, 'f', ADDONS).spec })).toMatchObject(spec);
   });
   fc.assert(property, runs(500));
 });
 
-test('a damaged lock is refused, or read and planned with', () => {
+test('a damaged lock is refused, or read and used for a plan', () => {
   const spec: Spec = { distro: 'kind', cni: 'flannel', ingress: 'traefik' };
-  const property = fc.property(broken(planned(spec).text('kubeusher.lock')), (text) => {
-    const lock = unlessRefused(() => parseLock(text, 'f', ADDONS));
+  const property = fc.property(arbitraryBrokenText(planned(spec).text('kubeusher.lock')), (text) => {
+    const lock = readUnlessRefused(() => parseLock(text, 'f', ADDONS));
     if (lock === undefined) return;
     expect(parseLock(formatLock(lock, ADDONS), 'f', ADDONS)).toEqual(lock);
     plan({ spec, lock });
@@ -56,9 +57,9 @@ test('a damaged lock is refused, or read and planned with', () => {
   fc.assert(property, runs(300));
 });
 
-test('damaged facts are refused, or read and planned with', () => {
-  const property = fc.property(broken(FACTS, factsText(parseFacts(FACTS, 'f'))), (text) => {
-    const facts = unlessRefused(() => parseFacts(text, 'f'));
+test('damaged facts are refused, or read and used for a plan', () => {
+  const property = fc.property(arbitraryBrokenText(FACTS, factsText(parseFacts(FACTS, 'f'))), (text) => {
+    const facts = readUnlessRefused(() => parseFacts(text, 'f'));
     if (facts === undefined) return;
     expect(parseFacts(factsText(facts), 'f')).toEqual(facts);
     plan({ spec: { distro: 'k3s' }, facts: new Map([['control-plane-1', facts]]) });
@@ -67,15 +68,23 @@ test('damaged facts are refused, or read and planned with', () => {
 });
 
 test('a damaged config is refused, or imported as a spec that can be planned', () => {
-  const property = fc.property(broken(K3S_CONFIG, KIND_CONFIG, RKE_CONFIG), fc.boolean(), (text, asRke2) => {
-    const asked = text.includes('tls-san') ? 'k3s' : asRke2 && text.includes('cluster_name') ? 'rke2' : undefined;
-    const imported = unlessRefused(() => importConfig({ file: 'f', text, read: () => null }, asked));
-    if (imported === undefined) return;
-    for (const { path } of imported.files) expect(path).toMatch(/^(\.?\w[\w.-]*\/)*\w[\w.-]*$/);
-    plan({
-      spec: checked({ distro: imported.spec.distro, ...parseSpec(formatSpec(imported.spec), 'f', ADDONS).spec }),
-    });
-  });
+  const property = fc.property(
+    arbitraryBrokenText(K3S_CONFIG, KIND_CONFIG, RKE_CONFIG),
+    fc.boolean(),
+    (text, asRke2) => {
+      const requestedDistro = text.includes('tls-san')
+        ? 'k3s'
+        : asRke2 && text.includes('cluster_name')
+          ? 'rke2'
+          : undefined;
+      const imported = readUnlessRefused(() => importConfig({ file: 'f', text, read: () => null }, requestedDistro));
+      if (imported === undefined) return;
+      for (const { path } of imported.files) expect(path).toMatch(/^(\.?\w[\w.-]*\/)*\w[\w.-]*$/);
+      plan({
+        spec: checkConfig({ distro: imported.spec.distro, ...parseSpec(formatSpec(imported.spec), 'f', ADDONS).spec }),
+      });
+    },
+  );
   fc.assert(property, runs(400));
 });
 

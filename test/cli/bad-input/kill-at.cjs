@@ -1,4 +1,4 @@
-// Preloaded into the program: kills it at its Nth change to a file. A write is cut off halfway.
+// Preloaded into the CLI to kill it at its Nth change to a file. A write is interrupted halfway.
 const fs = require('node:fs');
 
 let left = Number(process.env.KILL_AT);

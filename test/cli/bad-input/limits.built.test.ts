@@ -8,22 +8,22 @@ import { BIN, kubeusher } from '../../support/cli.ts';
 import { contentsOf, edit, scratch } from '../../support/folders.ts';
 import { aliasBomb, KIND_SPEC } from './samples.ts';
 
-const lines = (count: number, line: (n: number) => string) =>
+const buildLines = (count: number, line: (n: number) => string) =>
   Array.from({ length: count }, (_, n) => `${line(n)}\n`).join('');
-const nested = (depth: number, inner = '1') => `${'['.repeat(depth)}${inner}${']'.repeat(depth)}`;
+const buildNestedList = (depth: number, inner = '1') => `${'['.repeat(depth)}${inner}${']'.repeat(depth)}`;
 
 const PAST_A_LIMIT = [
   ['1 MiB', `# ${'x'.repeat(1024 * 1024)}`],
   ['100 levels', `a: ${'['.repeat(500_000)}`],
   ['100 levels', '- '.repeat(400_000)],
-  ['100 levels', `a: ${nested(100)}`],
-  ['100 levels', `a: &a ${nested(60)}\nb: ${nested(60, '*a')}`],
+  ['100 levels', `a: ${buildNestedList(100)}`],
+  ['100 levels', `a: &a ${buildNestedList(60)}\nb: ${buildNestedList(60, '*a')}`],
   ['100 levels', 'a: &a [*a]'],
-  ['1,000 entries', lines(60_000, (n) => `k${n}: 1`)],
+  ['1,000 entries', buildLines(60_000, (n) => `k${n}: 1`)],
   ['1,000 entries', `a: [${'1,'.repeat(1000)}1]`],
   ['1,000 documents', '---\n'.repeat(200_000)],
-  ['5,000 anchors', lines(900, (n) => `k${n}: [&a 1, *a, *a, *a, *a, *a]`)],
-  ['100,000 keys and values', lines(900, (n) => `k${n}: [${'1,'.repeat(120)}]`)],
+  ['5,000 anchors', buildLines(900, (n) => `k${n}: [&a 1, *a, *a, *a, *a, *a]`)],
+  ['100,000 keys and values', buildLines(900, (n) => `k${n}: [${'1,'.repeat(120)}]`)],
   ['100,000 keys and values', aliasBomb('x', 12)],
   ['100,000 keys and values', aliasBomb('[]', 12)],
   ['1 MiB of text', aliasBomb('x'.repeat(100_000), 2)],
@@ -36,14 +36,14 @@ describe('past a limit', () => {
 
   test('of nesting or size, facts are refused', () => {
     expect(() => parseFacts(`{"os": ${'['.repeat(500_000)}`, 'f')).toThrow('limit of 100 levels');
-    expect(() => parseFacts(`{"os": ${nested(200_000)}}`, 'f')).toThrow('os cannot be a list');
+    expect(() => parseFacts(`{"os": ${buildNestedList(200_000)}}`, 'f')).toThrow('os cannot be a list');
     expect(() => parseFacts(`{"arch": "${'x'.repeat(2 ** 20)}"}`, 'f')).toThrow('limit of 1 MiB');
   });
 
   test.each([
     ['import f --distro k3s', `debug: true\n${aliasBomb('x', 6)}`, '100,000 keys'],
-    ['import f --distro k3s', `node-label:\n${lines(50_000, (n) => `- k${n}=1`)}`, '1,000 entries'],
-    ['generate -f f', `distro: k3s\nnodes:\n${lines(501, (n) => `- name: n${n}`)}`, '500'],
+    ['import f --distro k3s', `node-label:\n${buildLines(50_000, (n) => `- k${n}=1`)}`, '1,000 entries'],
+    ['generate -f f', `distro: k3s\nnodes:\n${buildLines(501, (n) => `- name: n${n}`)}`, '500'],
     ['generate -f f', '#'.repeat(2 ** 20 + 1), '1 MiB'],
   ])('%s writes nothing (%#)', async (line, f, limit) => {
     const folder = scratch({ f });
@@ -52,7 +52,7 @@ describe('past a limit', () => {
     expect([exitCode, Object.keys(contentsOf(folder))]).toEqual([2, ['f']]);
   });
 
-  test('a pipe without an end is refused', async () => {
+  test('an endless pipe is refused', async () => {
     const script = 'yes "# more" | "$0" "$1" generate -f /dev/stdin -o out';
     const { exitCode, stderr } = await execa('sh', ['-c', script, process.execPath, BIN], {
       cwd: scratch(),
@@ -64,10 +64,10 @@ describe('past a limit', () => {
 
 describe('at a limit', () => {
   test.each([
-    `config: { a: ${nested(98)} }`,
+    `config: { a: ${buildNestedList(98)} }`,
     `config: { a: [${'1,'.repeat(1000)}] }`,
-    `config:\n${lines(1000, (n) => `  k${n}: 1 # why\n`)}`,
-    `config: &c { a: [b, c] }\nnodes:\n${lines(500, (n) => `- { name: n${n}, config: *c }`)}`,
+    `config:\n${buildLines(1000, (n) => `  k${n}: 1 # why\n`)}`,
+    `config: &c { a: [b, c] }\nnodes:\n${buildLines(500, (n) => `- { name: n${n}, config: *c }`)}`,
   ])('a spec is read (%#)', (text) => {
     expect(parseSpec(text, 'f', ADDONS).spec.config).toBeDefined();
   });

@@ -10,11 +10,11 @@ import { contentsOf, read, scratch } from '../../support/folders.ts';
 import { upgraded } from '../../support/upgrades.ts';
 import { aliasBomb, DEPLOYMENT, INGRESS, KUBEADM_CONFIG } from './samples.ts';
 
-const nested = (depth: number, inner: string) => `${'['.repeat(depth)}${inner}${']'.repeat(depth)}`;
+const buildNestedList = (depth: number, inner: string) => `${'['.repeat(depth)}${inner}${']'.repeat(depth)}`;
 
 test.each([
-  ['limit of 100 levels', `${DEPLOYMENT}a: ${nested(5000, '1')}`],
-  ['limit of 100 levels', `${DEPLOYMENT}a: &a ${nested(60, '1')}\nb: ${nested(60, '*a')}`],
+  ['limit of 100 levels', `${DEPLOYMENT}a: ${buildNestedList(5000, '1')}`],
+  ['limit of 100 levels', `${DEPLOYMENT}a: &a ${buildNestedList(60, '1')}\nb: ${buildNestedList(60, '*a')}`],
   ['limit of 2,000,000 keys and values', DEPLOYMENT + aliasBomb('[]', 12)],
   ['limit of 2,000,000 keys and values', `${DEPLOYMENT}${aliasBomb('x', 6)}---\n`.repeat(200)],
   ['limit of 64 MiB of text', DEPLOYMENT + aliasBomb('x'.repeat(100_000), 5)],
@@ -49,15 +49,15 @@ test('a comment after the > of an edited patch stays', () => {
   expect(text).toContain('- "kind: ClusterConfiguration\\n" # why\n');
 });
 
-test('a kill between a base and its patch is reported, and the advice ends the upgrade', async () => {
+test('a kill between a base and its patch is reported, and the suggested command finishes the upgrade', async () => {
   const files = {
     'base/kustomization.yaml': 'resources: [web.yaml]\n',
     'base/web.yaml': DEPLOYMENT,
     'prod/kustomization.yaml': 'resources: [../base]\npatchesStrategicMerge: [more.yaml]\n',
     'prod/more.yaml': 'apiVersion: extensions/v1beta1\nkind: Deployment\nmetadata: {name: web}\nspec: {replicas: 5}\n',
   };
-  const [whole, folder, args] = [scratch(files), scratch(files), ['upgrade', '.', '--to', '1.34', '--write']];
-  await kubeusher(whole, args);
+  const [uninterrupted, folder, args] = [scratch(files), scratch(files), ['upgrade', '.', '--to', '1.34', '--write']];
+  await kubeusher(uninterrupted, args);
   const preload = `--require ${JSON.stringify(fileURLToPath(new URL('kill-at.cjs', import.meta.url)))}`;
   await kubeusher(folder, args, { NODE_OPTIONS: preload, KILL_IN: 'renameSync', KILL_AT: '2' });
   const { exitCode, finding } = await kubeusher(folder, [...args, '--json']);
@@ -66,17 +66,17 @@ test('a kill between a base and its patch is reported, and the advice ends the u
     expect.stringContaining('mv prod/more.yaml.kubeusher-new prod/more.yaml'),
   ]);
   renameSync(join(folder, 'prod/more.yaml.kubeusher-new'), join(folder, 'prod/more.yaml'));
-  expect(contentsOf(folder)).toEqual(contentsOf(whole));
+  expect(contentsOf(folder)).toEqual(contentsOf(uninterrupted));
 });
 
-test.each(['audit -', 'upgrade - --to 1.34'])('%s refuses a pipe without an end', async (line) => {
+test.each(['audit -', 'upgrade - --to 1.34'])('%s refuses an endless pipe', async (line) => {
   const script = `yes "# more" | "$0" "$1" ${line}`;
   const { exitCode, stderr } = await execa('sh', ['-c', script, process.execPath, BIN], { reject: false });
   expect([exitCode, stderr]).toEqual([2, expect.stringContaining('limit of 64 MiB')]);
 });
 
-/** The write ends only once the program reads, since it is more than a pipe holds. */
-async function whileItReads(args: string[], cwd: string, nodeArgs: string[] = []) {
+/** Returns once the CLI reads stdin: the write is larger than a pipe's buffer, so it cannot finish before that. */
+async function startReadingStdin(args: string[], cwd: string, nodeArgs: string[] = []) {
   const child = spawn(process.execPath, [...nodeArgs, BIN, ...args], { cwd, stdio: ['pipe', 'ignore', 'ignore'] });
   const exited = once(child, 'exit');
   await new Promise((resolve) => child.stdin.on('error', resolve).write(`# ${'x'.repeat(2 ** 21)}\n`, resolve));
@@ -85,18 +85,18 @@ async function whileItReads(args: string[], cwd: string, nodeArgs: string[] = []
 
 test('stdin is read to its end even if it does not block, as when the output is a terminal', async () => {
   const folder = scratch({ 'touch-stdin.cjs': 'process.stdin.isTTY;' });
-  const { child, exited } = await whileItReads(['audit', '-'], folder, ['--require', './touch-stdin.cjs']);
+  const { child, exited } = await startReadingStdin(['audit', '-'], folder, ['--require', './touch-stdin.cjs']);
   child.stdin.end(DEPLOYMENT);
   expect(await exited).toEqual([0, null]);
 });
 
 test('Ctrl-C ends the wait for stdin', async () => {
-  const { child, exited } = await whileItReads(['audit', '-'], scratch());
+  const { child, exited } = await startReadingStdin(['audit', '-'], scratch());
   child.kill('SIGINT');
   expect(await exited).toEqual([130, null]);
 });
 
-test('Ctrl-C while upgrade works keeps it from writing', async () => {
+test('Ctrl-C during upgrade keeps it from writing', async () => {
   const interrupts = `const fs = require('node:fs'), real = fs.openSync;
     fs.openSync = (path, ...rest) => (path === 'a.yaml' && process.kill(process.pid, 'SIGINT'), real(path, ...rest));`;
   const folder = scratch({ 'a.yaml': INGRESS, 'interrupt.cjs': interrupts });

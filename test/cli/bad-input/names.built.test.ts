@@ -8,13 +8,13 @@ import { contentsOf, read, scratch } from '../../support/folders.ts';
 import { DEPLOYMENT } from './samples.ts';
 
 // biome-ignore lint/suspicious/noTemplateCurlyInString: it must stay text
-const ONE_LINERS = ["it's", 'a "b" c', '$(>ran)', '`>ran`', '${HOME}', '%{if}', '-rf', 'a: #b', 'a\\n;>ran', '*'];
-const CONTROLS = ['a\nb', 'a\u001b[2Jb', 'a\u009bb', 'a\rb'];
-const hasControls = (text: string) => /\p{Cc}/u.test(text.replaceAll('\n', ''));
+const AWKWARD_NAMES = ["it's", 'a "b" c', '$(>ran)', '`>ran`', '${HOME}', '%{if}', '-rf', 'a: #b', 'a\\n;>ran', '*'];
+const CONTROL_CHARACTER_NAMES = ['a\nb', 'a\u001b[2Jb', 'a\u009bb', 'a\rb'];
+const hasControlCharacters = (text: string) => /\p{Cc}/u.test(text.replaceAll('\n', ''));
 
-/** The arguments that each call of `program` in these lines gets from a real shell. */
-async function callsOf(program: string, lines: string[], cwd: string) {
-  const script = `${program}() { printf '%s\\0' "$@"; printf '\\1'; }\n${lines.join('\n')}`;
+/** Runs these lines in a real shell, and returns the arguments of each call to `command`. */
+async function captureCalls(command: string, lines: string[], cwd: string) {
+  const script = `${command}() { printf '%s\\0' "$@"; printf '\\1'; }\n${lines.join('\n')}`;
   const { stdout } = await execa('sh', ['-c', script], { cwd });
   expect(readdirSync(cwd)).not.toContain('ran');
   return stdout
@@ -23,26 +23,30 @@ async function callsOf(program: string, lines: string[], cwd: string) {
     .map((call) => call.split('\0'));
 }
 
-const linesWith = (program: string, text: string) => text.match(new RegExp(`(?<=^ *)${program} .*`, 'gm')) ?? [];
+const findCommandLines = (command: string, text: string) => text.match(new RegExp(`(?<=^ *)${command} .*`, 'gm')) ?? [];
 
-describe.each([...ONE_LINERS, ...CONTROLS, '../up', '/root'])('%j', (text) => {
-  test('is no name, host or address', async () => {
+describe.each([...AWKWARD_NAMES, ...CONTROL_CHARACTER_NAMES, '../up', '/root'])('%j', (text) => {
+  test('is refused as a name, host or address', async () => {
     const nodes = ['name', 'host', 'address'].map((key) => ({ nodes: [{ [key]: text }] }));
-    for (const answers of [{ name: text }, { api: { endpoint: text } }, ...nodes]) {
-      const folder = scratch({ 'in/spec.yaml': stringify({ distro: 'k3s', ...answers }) });
+    for (const settings of [{ name: text }, { api: { endpoint: text } }, ...nodes]) {
+      const folder = scratch({ 'in/spec.yaml': stringify({ distro: 'k3s', ...settings }) });
       const { exitCode, stderr } = await kubeusher(join(folder, 'in'), ['generate', '-f', 'spec.yaml', '-o', 'out']);
-      expect([exitCode, hasControls(stderr), Object.keys(contentsOf(folder))]).toEqual([2, false, ['in/spec.yaml']]);
+      expect([exitCode, hasControlCharacters(stderr), Object.keys(contentsOf(folder))]).toEqual([
+        2,
+        false,
+        ['in/spec.yaml'],
+      ]);
     }
   });
 });
 
-describe.each(ONE_LINERS)('%j', (text) => {
+describe.each(AWKWARD_NAMES)('%j', (text) => {
   test('as the output folder, is in commands that run as pasted', async () => {
     const cwd = scratch();
     const { stdout } = await kubeusher(cwd, ['generate', '--distro=k3s', '--os=debian-13', `--output=${text}`]);
     expect(readdirSync(cwd)).toEqual([text]);
     const line = /(?<=kubeusher\.js )apply .*/.exec(stdout);
-    const [[, , spec]] = await callsOf('kubeusher', [`kubeusher ${line}`], cwd);
+    const [[, , spec]] = await captureCalls('kubeusher', [`kubeusher ${line}`], cwd);
     expect(join(cwd, spec)).toBe(join(cwd, text, 'kubeusher.yaml'));
   });
 
@@ -54,13 +58,13 @@ describe.each(ONE_LINERS)('%j', (text) => {
       [file]: 'apiVersion: v1\nkind: Namespace\nmetadata: { name: a }\n',
     });
     expect(await kubeusher(cwd, ['generate'])).toMatchObject({ exitCode: 0 });
-    const words = (await callsOf('kubectl', linesWith('kubectl', read(cwd, 'README.md')), cwd)).flat();
+    const words = (await captureCalls('kubectl', findCommandLines('kubectl', read(cwd, 'README.md')), cwd)).flat();
     const values = words.map((word) => word.replace(/^(--context=|\.\/)/, ''));
     expect(values).toEqual(expect.arrayContaining([text, file]));
   });
 });
 
-test.each([...ONE_LINERS, 'a\nb', 'a\u001b[2Jb'])('%j in a config stays text in YAML and HCL', async (text) => {
+test.each([...AWKWARD_NAMES, 'a\nb', 'a\u001b[2Jb'])('%j in a config stays text in YAML and HCL', async (text) => {
   const config = { services: { kubelet: { extra_args: { 'provider-id': text } } } };
   const spec = { distro: 'rke', nodes: [{ host: 'admin@192.0.2.10' }], config };
   const cwd = scratch({ 'kubeusher.yaml': JSON.stringify(spec) });
@@ -71,23 +75,29 @@ test.each([...ONE_LINERS, 'a\nb', 'a\u001b[2Jb'])('%j in a config stays text in 
   expect(read(cwd, 'main.tf')).not.toContain('provider-id');
 });
 
-test.each([...ONE_LINERS, ...CONTROLS])('%j as a file name is read, and shown without controls', async (text) => {
-  const log = 'failed to run Kubelet: running with swap on is not supported\n';
-  const cwd = scratch({ [`${text}.yaml`]: DEPLOYMENT, [`${text}.log`]: log });
-  const runs = [
-    await kubeusher(cwd, ['audit', '--', `${text}.yaml`]),
-    await kubeusher(cwd, ['doctor', '--', `${text}.log`]),
-    await kubeusher(cwd, ['upgrade', '--to=1.34', '--', `${text}.yaml`]),
-    await kubeusher(cwd, ['upgrade', '--to=1.34', '--write', '--', `${text}.yaml`]),
-  ];
-  expect(runs.map(({ exitCode }) => exitCode)).toEqual([0, 1, 0, 0]);
-  expect(runs.map(({ stdout, stderr }) => stdout + stderr).filter(hasControls)).toEqual([]);
-  expect(read(cwd, `${text}.yaml`)).toContain('apps/v1\n');
-});
+test.each([...AWKWARD_NAMES, ...CONTROL_CHARACTER_NAMES])(
+  '%j as a file name is read, and shown without control characters',
+  async (text) => {
+    const log = 'failed to run Kubelet: running with swap on is not supported\n';
+    const cwd = scratch({ [`${text}.yaml`]: DEPLOYMENT, [`${text}.log`]: log });
+    const runs = [
+      await kubeusher(cwd, ['audit', '--', `${text}.yaml`]),
+      await kubeusher(cwd, ['doctor', '--', `${text}.log`]),
+      await kubeusher(cwd, ['upgrade', '--to=1.34', '--', `${text}.yaml`]),
+      await kubeusher(cwd, ['upgrade', '--to=1.34', '--write', '--', `${text}.yaml`]),
+    ];
+    expect(runs.map(({ exitCode }) => exitCode)).toEqual([0, 1, 0, 0]);
+    expect(runs.map(({ stdout, stderr }) => stdout + stderr).filter(hasControlCharacters)).toEqual([]);
+    expect(read(cwd, `${text}.yaml`)).toContain('apps/v1\n');
+  },
+);
 
-test.each([...ONE_LINERS, ...CONTROLS])('%j as a file name gives a diff that git applies', async (text) => {
-  const cwd = scratch({ [`${text}.yaml`]: DEPLOYMENT });
-  const { stdout } = await kubeusher(cwd, ['upgrade', '.', '--to=1.34']);
-  await execa('git', ['apply', '-p0'], { cwd, input: `${stdout}\n` });
-  expect(read(cwd, `${text}.yaml`)).toContain('apps/v1\n');
-});
+test.each([...AWKWARD_NAMES, ...CONTROL_CHARACTER_NAMES])(
+  '%j as a file name gives a diff that git applies',
+  async (text) => {
+    const cwd = scratch({ [`${text}.yaml`]: DEPLOYMENT });
+    const { stdout } = await kubeusher(cwd, ['upgrade', '.', '--to=1.34']);
+    await execa('git', ['apply', '-p0'], { cwd, input: `${stdout}\n` });
+    expect(read(cwd, `${text}.yaml`)).toContain('apps/v1\n');
+  },
+);

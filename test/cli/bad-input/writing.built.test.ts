@@ -10,16 +10,16 @@ import { DEPLOYMENT, INGRESS, K3S_CONFIG, KIND_SPEC } from './samples.ts';
 
 const KILL_AT = fileURLToPath(new URL('kill-at.cjs', import.meta.url));
 
-/** A generated folder with an edit of the user's. */
-async function editedFolder() {
+/** Returns the files of a generated folder that the user has edited. */
+async function buildEditedFolder() {
   const folder = scratch({ 'kubeusher.yaml': KIND_SPEC });
   await kubeusher(folder, ['generate']);
   edit(join(folder, 'kind.yaml'), (text) => `${text}featureGates:\n  Mine: true\n`);
   return contentsOf(folder);
 }
 
-const WORKS = {
-  generate: { files: editedFolder, args: ['generate', '--kubernetes', '1.34'] },
+const WRITING_COMMANDS = {
+  generate: { files: buildEditedFolder, args: ['generate', '--kubernetes', '1.34'] },
   import: { files: async () => ({ 'k3s.yaml': K3S_CONFIG }), args: ['import', 'k3s.yaml', '-o', '.'] },
   upgrade: {
     files: async () => ({ 'a.yaml': DEPLOYMENT, 'b.yaml': INGRESS }),
@@ -27,31 +27,31 @@ const WORKS = {
   },
 };
 
-/** Runs a script, in which `k` is the program, in a mount namespace of its own. */
-function withOwnMounts({ skip }: TestContext, cwd: string, script: string) {
+/** Runs a script in its own mount namespace. In the script, `k` runs kubeusher. */
+function runInMountNamespace({ skip }: TestContext, cwd: string, script: string) {
   if (spawnSync('unshare', ['-rm', 'mount', '-t', 'tmpfs', 'none', cwd]).status !== 0)
-    skip('This user may not make a mount namespace.');
-  return shell(cwd, script, ['unshare', '-rm']);
+    skip('This user may not create a mount namespace.');
+  return runShell(cwd, script, ['unshare', '-rm']);
 }
 
-function shell(cwd: string, script: string, prefix: string[] = []) {
+function runShell(cwd: string, script: string, prefix: string[] = []) {
   const [program, ...args] = [...prefix, 'sh', '-c', `k() { "$NODE" "$BIN" "$@"; }\n${script}`];
   return execa(program, args, { cwd, env: { NODE: process.execPath, BIN }, reject: false, stdin: 'ignore' });
 }
 
-describe.each(Object.entries(WORKS))('%s', (_, { files, args }) => {
+describe.each(Object.entries(WRITING_COMMANDS))('%s', (_, { files, args }) => {
   test.for([
     ['a full disk', 'cat /dev/zero > filler 2>/dev/null', 'the disk is full'],
     ['a read-only folder', 'mount -o remount,ro,bind "$PWD"', 'read-only'],
-  ])('changes nothing on %s, and says why', async ([, trouble, cause], context) => {
+  ])('changes nothing on %s, and says why', async ([, setup, cause], context) => {
     const before = await files();
     const folder = scratch();
     writeFiles(join(folder, 'before'), before);
-    const { exitCode, all } = await withOwnMounts(
+    const { exitCode, all } = await runInMountNamespace(
       context,
       folder,
       `mkdir disk && mount -t tmpfs -o size=256k none disk && cp -a before/. disk && cd disk || exit 99
-       ${trouble}
+       ${setup}
        k ${args.join(' ')} 2>&1; code=$?
        cp -a . ../after; rm -f ../after/filler; exit $code`,
     ).then((result) => ({ ...result, all: result.stdout + result.stderr }));
@@ -60,19 +60,19 @@ describe.each(Object.entries(WORKS))('%s', (_, { files, args }) => {
     expect(contentsOf(join(folder, 'after'))).toEqual(before);
   });
 
-  test('is ended by the next run, wherever it was killed', async () => {
+  test('is completed by the next run, wherever it was killed', async () => {
     const before = await files();
-    const whole = scratch(before);
-    await kubeusher(whole, args);
-    const after = contentsOf(whole);
-    const killedAt = async (calls: string, count: number) => {
+    const uninterrupted = scratch(before);
+    await kubeusher(uninterrupted, args);
+    const after = contentsOf(uninterrupted);
+    const killAndRerun = async (calls: string, count: number) => {
       const folder = scratch(before);
       const env = { NODE_OPTIONS: `--require ${JSON.stringify(KILL_AT)}`, KILL_IN: calls, KILL_AT: String(count) };
       if ((await kubeusher(folder, args, env)).exitCode !== undefined) return false;
       const left = contentsOf(folder);
       for (const path of Object.keys(after))
         expect([before, after].map((all) => Reflect.get(all, path))).toContain(left[path]);
-      // Once the spec has the new answers, the flags are not needed again.
+      // Once the spec has the new settings, the flags are not needed again.
       const again = await kubeusher(
         folder,
         args[0] === 'generate' && calls !== 'writeFileSync' && count > 1 ? ['generate'] : args,
@@ -80,49 +80,49 @@ describe.each(Object.entries(WORKS))('%s', (_, { files, args }) => {
       expect([again.stderr, contentsOf(folder)]).toEqual(['', after]);
       return true;
     };
-    expect(await killedAt('writeFileSync', 2)).toBe(true);
+    expect(await killAndRerun('writeFileSync', 2)).toBe(true);
     let count = 1;
-    while (await killedAt('renameSync,unlinkSync', count)) count++;
+    while (await killAndRerun('renameSync,unlinkSync', count)) count++;
     expect(count).toBeGreaterThan(2);
   });
 
-  test('finishes when the reader of its output has gone', async () => {
+  test('finishes when its output pipes are closed', async () => {
     const before = await files();
-    const [whole, folder] = [scratch(before), scratch(before)];
-    await kubeusher(whole, args);
+    const [uninterrupted, folder] = [scratch(before), scratch(before)];
+    await kubeusher(uninterrupted, args);
     const child = execa(process.execPath, [BIN, ...args], { cwd: folder, reject: false });
     child.stdout.destroy();
     child.stderr.destroy();
     await child;
-    expect([child.exitCode, contentsOf(folder)]).toEqual([0, contentsOf(whole)]);
+    expect([child.exitCode, contentsOf(folder)]).toEqual([0, contentsOf(uninterrupted)]);
   });
 });
 
-test('a file that cannot be replaced takes the earlier ones back', async (context) => {
-  const before = await editedFolder();
+test('if a file cannot be replaced, the files replaced before it are restored', async (context) => {
+  const before = await buildEditedFolder();
   const folder = scratch(before);
   const script = 'mount --bind README.md README.md && k generate --kubernetes 1.34';
-  const { exitCode, stderr } = await withOwnMounts(context, folder, script);
-  expect(stderr).toMatch(/README.md: Cannot write it: it is a mount point.*\n.*Nothing was changed/);
+  const { exitCode, stderr } = await runInMountNamespace(context, folder, script);
+  expect(stderr).toMatch(/README.md: Cannot write this file: it is a mount point.*\n.*Nothing was changed/);
   expect([exitCode, contentsOf(folder)]).toEqual([2, before]);
 });
 
 test('output that a full disk cuts short is an error', async (context) => {
   const folder = scratch({ 'a.yaml': `${INGRESS}---\n`.repeat(100) });
   const script = 'mkdir disk && mount -t tmpfs -o size=4k none disk && k upgrade - --to 1.34 < a.yaml > disk/new.yaml';
-  const { exitCode, stderr } = await withOwnMounts(context, folder, script);
+  const { exitCode, stderr } = await runInMountNamespace(context, folder, script);
   expect([exitCode, stderr]).toEqual([1, expect.stringContaining('The output is not complete: the disk is full')]);
 });
 
-test('a current folder that is gone is named as the cause', async () => {
-  const { exitCode, stderr } = await shell(
+test('a deleted working directory is reported as the cause', async () => {
+  const { exitCode, stderr } = await runShell(
     scratch(),
     'mkdir d; cd d; rmdir ../d; k generate --distro k3s --os rocky-9',
   );
   expect([exitCode, stderr]).toEqual([2, expect.stringContaining('The current folder no longer exists')]);
 });
 
-test('a replaced file keeps its owner, and its draft is never open to more users', async () => {
+test('a replaced file keeps its owner, and its temporary copy is never readable by more users', async () => {
   const folder = scratch({ 'a.yaml': INGRESS });
   const [file, args] = [join(folder, 'a.yaml'), ['upgrade', 'a.yaml', '--to', '1.34', '--write']];
   chmodSync(file, 0o640);
@@ -151,7 +151,7 @@ describe('symbolic links', () => {
     ['loop', 'import loop'],
     ['loop.yaml', 'upgrade loop.yaml --to 1.34 --write'],
     ['loop', 'detect --root loop'],
-  ])('a loop at %s is named by %s', async (link, line) => {
+  ])('a loop at %s is reported by %s', async (link, line) => {
     const before = { 'kubeusher.yaml': KIND_SPEC, 'k3s.yaml': K3S_CONFIG };
     const folder = scratch(before);
     symlinkSync(link, join(folder, link));
