@@ -2,7 +2,7 @@ import type { Command } from 'commander';
 import type { Report, Terminal } from '../ui/terminal.ts';
 import type { MenuEntry } from '../ui/wizard/menu-entry.ts';
 
-/** What an example is for, and its arguments. */
+/** An example's purpose and its command-line arguments. */
 export type Example = readonly [purpose: string, args: string];
 
 /** One call of a command. */
@@ -11,19 +11,19 @@ export interface Invocation<Flags> {
   flags: Flags;
   terminal: Terminal;
   program: Command;
-  /** What all commands offer in the wizard's menu. */
+  /** The entries that all commands contribute to the wizard's last menu. */
   menuEntries: readonly MenuEntry[];
 }
 
 export interface CommandDefinition<Flags = object> {
   name: string;
   description: string;
-  /** They end its `--help` and stand in docs/commands.md, and the tests run them. */
+  /** These are shown at the end of `--help` and in docs/commands.md, and the tests run them. */
   examples: readonly Example[];
-  /** Adds its arguments and flags. */
+  /** Adds the command's arguments and flags. */
   define(command: Command): Command;
-  /** Loads its operation and its report with `import()`, so that no command pays for another's code. */
+  /** Loads the operation and its report with `import()`, so that no command spends time loading another's code. */
   run(invocation: Invocation<Flags>): Promise<Report>;
-  /** Its entries in the wizard's last menu. Each runs the command on the written folder, with these flags. */
+  /** The command's entries in the wizard's last menu. Each runs it on the generated folder, with these flags. */
   menu?: readonly (Omit<MenuEntry, 'run'> & { flags: object })[];
 }

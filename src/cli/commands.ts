@@ -12,7 +12,7 @@ import { importCommand } from './commands/import.ts';
 import { initCommand } from './commands/init.ts';
 import { upgradeCommand } from './commands/upgrade.ts';
 
-/** In the order of `--help`. Completion and the wizard's menu come from this list too. */
+/** The commands, in the order of `--help`. Shell completion and the wizard's menu are also built from this list. */
 export const COMMANDS: readonly CommandDefinition[] = [
   initCommand,
   detectCommand,

@@ -10,9 +10,9 @@ import { zshScript } from './shells/zsh.ts';
 
 const SCRIPTS = { bash: bashScript, zsh: zshScript, fish: fishScript };
 
-/** The scripts hold every word, so a Tab starts no program. */
-export function completion(asked: string, program: Command): Report {
-  const shell = parseFlag('The shell', asked, makeChoiceParser(SHELLS)) ?? 'bash';
+/** The scripts contain every possible completion, so pressing Tab does not have to start kubeusher. */
+export function completion(shellName: string, program: Command): Report {
+  const shell = parseFlag('The shell', shellName, makeChoiceParser(SHELLS)) ?? 'bash';
   const script = SCRIPTS[shell](grammarOf(program));
   return {
     exitCode: EXIT.fine,

@@ -7,7 +7,7 @@ import type { Report } from '../ui/terminal.ts';
 import { EXIT } from '../ui/terminal.ts';
 
 function buildReport(exitCode: number, finding: Omit<Finding, 'severity'>): Report {
-  // A parser or a program may have quoted its input.
+  // A parser or an external command may have quoted its input, including secrets.
   const { message, evidence } = finding;
   const findings: Finding[] = [
     { severity: 'error', ...finding, message: withoutSecrets(message), evidence: evidence && withoutSecrets(evidence) },
@@ -23,7 +23,7 @@ export function reportFailure(error: unknown): Report {
     return buildReport(EXIT.interrupted, {
       id: 'interrupted',
       message: error.message,
-      fix: 'Run it again to go on: what is done is kept.',
+      fix: 'Run the command again to continue. Finished steps are kept.',
     });
   }
   if (error instanceof CommanderError) {
@@ -33,13 +33,18 @@ export function reportFailure(error: unknown): Report {
   const { syscall, path } = (error ?? {}) as NodeJS.ErrnoException;
   if (syscall === 'uv_cwd') {
     const message = 'The current folder no longer exists.';
-    return buildReport(EXIT.usage, { id: 'unreadable-file', message, fix: 'Change to one that does.' });
+    return buildReport(EXIT.usage, { id: 'unreadable-file', message, fix: 'Change to a folder that exists.' });
   }
   if (path !== undefined && syscall?.startsWith('spawn') === false) {
-    const message = `Cannot use it: ${describeFileError(error)}.`;
-    return buildReport(EXIT.usage, { id: 'unreadable-file', message, fix: 'Mend that, and run it again.', file: path });
+    const message = `Cannot access this path: ${describeFileError(error)}.`;
+    return buildReport(EXIT.usage, {
+      id: 'unreadable-file',
+      message,
+      fix: 'Fix that, and run the command again.',
+      file: path,
+    });
   }
-  const fix = 'This is a fault in kubeusher. Run it again with KUBEUSHER_DEBUG=1, and report what that prints.';
+  const fix = 'This is a bug in kubeusher. Run the command again with KUBEUSHER_DEBUG=1, and report the output.';
   const evidence = process.env.KUBEUSHER_DEBUG && error instanceof Error ? error.stack : undefined;
   return buildReport(EXIT.failed, { id: 'internal-error', message: getErrorMessage(error), fix, evidence });
 }

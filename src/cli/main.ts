@@ -9,7 +9,7 @@ import type { Terminal } from '../ui/terminal.ts';
 import { createTerminal, EXIT } from '../ui/terminal.ts';
 import { runProgram } from './program.ts';
 
-/** Node's own stream takes a write that a full disk has cut short for a whole one. */
+/** When stdout is a file, Node's own stream reports a partial write to a full disk as a success. */
 function openStandardOutput(): Terminal['stream'] {
   if (process.stdout.isTTY || !fstatSync(1).isFile()) return process.stdout;
   return new Writable({
@@ -26,7 +26,7 @@ function openStandardOutput(): Terminal['stream'] {
 
 function listenForInterrupts(): AbortSignal {
   const controller = new AbortController();
-  // Each command that runs on a node listens, and Node would warn from the eleventh.
+  // Every command that runs on a node adds a listener, and Node warns when there are more than ten.
   setMaxListeners(0, controller.signal);
   for (const name of ['SIGINT', 'SIGTERM', 'SIGHUP']) {
     process.on(name, () => (controller.signal.aborted ? process.exit(EXIT.interrupted) : controller.abort()));
@@ -34,24 +34,24 @@ function listenForInterrupts(): AbortSignal {
   return controller.signal;
 }
 
-/** A reader that has gone, as after `| head`, is no reason to stop halfway through a change. */
-const hasReaderGone = (error: unknown): boolean => ['EPIPE', 'EIO', 'ECONNRESET'].includes(getErrorCode(error) ?? '');
+/** A closed pipe, as after `| head`, is no reason to stop halfway through a change. */
+const isClosedPipe = (error: unknown): boolean => ['EPIPE', 'EIO', 'ECONNRESET'].includes(getErrorCode(error) ?? '');
 
 function watchForLostOutput(stdout: NodeJS.WritableStream): void {
   const onError = (error: unknown): void => {
-    if (!hasReaderGone(error)) process.exitCode = EXIT.failed;
+    if (!isClosedPipe(error)) process.exitCode = EXIT.failed;
   };
   for (const stream of new Set<NodeJS.WritableStream>([stdout, process.stdout, process.stderr]))
     stream.on('error', onError);
   stdout.once('error', (error) => {
-    if (hasReaderGone(error)) return;
+    if (isClosedPipe(error)) return;
     const message = `The output is not complete: ${describeFileError(error)}.`;
-    const fix = 'Do not use it. Mend that, and run it again.';
+    const fix = 'Do not use the output. Fix the cause, and run the command again.';
     print(process.stderr, findingLines([{ id: 'unwritable-output', severity: 'error', message, fix }]));
   });
 }
 
-/** Node ends with exit code 0 when it has nothing left to wait for, even in the middle of a command. */
+/** Node exits with code 0 when its event loop is empty, even in the middle of a command. */
 function failIfAbandoned<T>(work: Promise<T>): Promise<T> {
   return new Promise((resolve, reject) => {
     const fail = (): void => reject(new Error('The command stopped before it had finished.'));
@@ -63,9 +63,9 @@ function failIfAbandoned<T>(work: Promise<T>): Promise<T> {
 export async function main(args: readonly string[]): Promise<void> {
   const stdout = openStandardOutput();
   watchForLostOutput(stdout);
-  // npm runs its scripts in the package's folder, which is not where the user stands.
-  const { npm_lifecycle_event: script, npm_package_name: owner, INIT_CWD } = process.env;
-  if (script === 'start' && owner === 'kubeusher' && INIT_CWD) process.chdir(INIT_CWD);
+  // npm runs scripts in the package's folder, not in the user's working directory.
+  const { npm_lifecycle_event: script, npm_package_name: packageName, INIT_CWD } = process.env;
+  if (script === 'start' && packageName === 'kubeusher' && INIT_CWD) process.chdir(INIT_CWD);
 
   const wantsJson = args.includes('--json');
   const stream = wantsJson ? process.stderr : stdout;

@@ -17,12 +17,12 @@ export function addAnswerOptions(command: Command): Command {
     .option('--distro <distro>', DISTRO_IDS.join(', '))
     .option(
       '--kubernetes <version>',
-      'a minor such as 1.36, or an exact release (default: the newest that suits the hosts)',
+      'a minor version such as 1.36, or an exact release (default: the newest that the hosts support)',
     )
     .option('--cni <cni>', CNIS.join(', '))
     .option('--pod-security <level>', POD_SECURITY_LEVELS.join(', '))
     .option('--ingress <ingress>', INGRESSES.join(', '))
-    .option('--workers <count>', 'have this many workers, with no host yet unless on kind')
+    .option('--workers <count>', 'the number of workers; except on kind, they have no host yet')
     .option('--facts <file>', 'assume these facts, from detect --json, for nodes that have none')
     .option('--os <os>', 'assume a typical host, such as rocky-9 or fedora-coreos')
     .option('-o, --output <dir>', "the folder to write (default: the spec's, or ./<name>)")
@@ -31,6 +31,6 @@ export function addAnswerOptions(command: Command): Command {
 
 export function addOriginOptions(command: Command): Command {
   return command
-    .option('--distro <distro>', 'give the fixes for this distribution')
-    .option('--os <os>', 'give the fixes for this system, such as rocky-9 or debian');
+    .option('--distro <distro>', 'show the fixes for this distribution')
+    .option('--os <os>', 'show the fixes for this OS, such as rocky-9 or debian');
 }

@@ -9,8 +9,8 @@ import { COMMANDS } from './commands.ts';
 
 const PROGRAM_EXAMPLES: readonly Example[] = [
   ['Open the wizard', ''],
-  ['Or write the files without it', 'generate --preset k3s-single'],
-  ['See what setting the cluster up would do', 'apply -f k3s --dry-run'],
+  ['Write the files without the wizard', 'generate --preset k3s-single'],
+  ['Preview the steps that set up the cluster', 'apply -f k3s --dry-run'],
   ["See a command's flags and examples", 'generate --help'],
 ];
 
@@ -31,8 +31,8 @@ export function listMenuEntries(program: Command): MenuEntry[] {
   );
 }
 
-/** The command that runs hands its report to `done`. */
-export function defineProgram(terminal: Terminal, done: (report: Report) => void): Command {
+/** Defines the command line. The command that runs passes its report to `onReport`. */
+export function defineProgram(terminal: Terminal, onReport: (report: Report) => void): Command {
   const program = new Command('kubeusher')
     .description('Sets up a Kubernetes cluster that works on this host, with SELinux and AppArmor left on.')
     .version(version)
@@ -43,17 +43,17 @@ export function defineProgram(terminal: Terminal, done: (report: Report) => void
   for (const { name, description, define, run } of COMMANDS) {
     const command = define(program.command(name, { isDefault: name === 'init' }).description(description));
     command.action(async () =>
-      done(await run({ args: command.args, flags: command.opts(), terminal, program, menuEntries })),
+      onReport(await run({ args: command.args, flags: command.opts(), terminal, program, menuEntries })),
     );
   }
   return program;
 }
 
-/** `undefined` means that help was asked for, and has been printed. */
+/** Returns `undefined` if the help or the version was requested, and has already been printed. */
 export async function runProgram(args: readonly string[], terminal: Terminal): Promise<Report | undefined> {
   let report: Report | undefined;
-  const program = defineProgram(terminal, (given) => {
-    report = given;
+  const program = defineProgram(terminal, (result) => {
+    report = result;
   });
   // Otherwise a mistyped command would be taken for an argument of the wizard.
   const [word = '-'] = args;

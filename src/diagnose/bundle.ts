@@ -4,8 +4,8 @@ import { hideSecrets } from '../model/secrets/detector.ts';
 import { DISTRO_IDS } from '../model/spec.ts';
 import { cleanLine } from './clean.ts';
 
-const FORMAT = 1;
-const LONGEST_LINE = 8000;
+const FORMAT_VERSION = 1;
+const MAX_LINE_LENGTH = 8000;
 const FIRST_LINE = /^\ufeff?# kubeusher doctor bundle (\d+)\s*$/;
 const HEADING = /^==> (\{.*\}) <==\s*$/;
 
@@ -17,36 +17,40 @@ const headingSchema = z.object({
   distro: z.optional(z.enum(DISTRO_IDS)),
   family: z.optional(z.enum(OS_FAMILIES)),
   isWell: z.optional(z.boolean()),
-  /** Why this part could not be gathered. */
+  /** The reason why this section could not be gathered. */
   unread: text,
 });
 
 export type Heading = z.output<typeof headingSchema>;
 
-/** One thing that was gathered from a cluster. */
+/** One log or listing that was gathered from a cluster. */
 export interface Section extends Heading {
   lines?: readonly string[];
 }
 
-/** Plain text that a person can check before sharing it. A live diagnosis reads this too, so both give the same. */
+/**
+ * Formats a bundle as plain text that the user can review before sharing it. A live diagnosis reads the same text, so
+ * both give the same result.
+ */
 export function bundleText(sections: readonly Section[], hide: (text: string) => string = hideSecrets): string {
-  // Before cleaning too, which drops the indentation and the escapes that show where a value ends.
+  // Secrets are also hidden before cleaning, because cleaning removes the indentation and escapes that show where a
+  // value ends.
   const hideInLines = (lines: readonly string[]): string[] => hide(lines.join('\n')).split('\n');
-  const safe = (line: string): string => hide(cleanLine(line.slice(0, LONGEST_LINE)));
+  const sanitize = (line: string): string => hide(cleanLine(line.slice(0, MAX_LINE_LENGTH)));
   const parts = sections.map(({ lines = [], ...heading }) => [
     '',
-    `==> ${JSON.stringify(heading, (_, value) => (typeof value === 'string' ? safe(value) : value))} <==`,
+    `==> ${JSON.stringify(heading, (_, value) => (typeof value === 'string' ? sanitize(value) : value))} <==`,
     ...hideInLines(lines.map((line) => line.replaceAll('\n', ' ')))
-      .map((line) => safe(line).replace(/^==>/, ' ==>'))
+      .map((line) => sanitize(line).replace(/^==>/, ' ==>'))
       .filter(Boolean),
   ]);
-  return `${[`# kubeusher doctor bundle ${FORMAT}`, ...parts.flat()].join('\n')}\n`;
+  return `${[`# kubeusher doctor bundle ${FORMAT_VERSION}`, ...parts.flat()].join('\n')}\n`;
 }
 
-/** What the first line of a log says about it. */
+/** Detects from a log's first line whether the log is a bundle, and whether this kubeusher knows its format. */
 export function bundleFormat(line: string): 'known' | 'newer' | undefined {
   const number = FIRST_LINE.exec(line)?.[1];
-  return number === undefined ? undefined : Number(number) > FORMAT ? 'newer' : 'known';
+  return number === undefined ? undefined : Number(number) > FORMAT_VERSION ? 'newer' : 'known';
 }
 
 export function headingOf(line: string): Heading | undefined {

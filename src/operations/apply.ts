@@ -17,7 +17,7 @@ export type ApplyResult =
   | (StepsResult & { end: 'unchanged'; job?: ApplyJob })
   | (Execution & { end: 'executed'; job: ApplyJob; toolFolders: string[]; env: NodeJS.ProcessEnv });
 
-function stop(job: ApplyJob, obstacles: readonly Finding[] = []): ApplyResult {
+function buildUnchangedResult(job: ApplyJob, obstacles: readonly Finding[] = []): ApplyResult {
   return {
     end: 'unchanged',
     job,
@@ -27,7 +27,7 @@ function stop(job: ApplyJob, obstacles: readonly Finding[] = []): ApplyResult {
   };
 }
 
-/** Brings the folder up to date, and sets up, grows or upgrades its cluster. */
+/** Updates the generated folder, then creates, expands or upgrades its cluster. */
 export function apply(options: ApplyOptions, context: OperationContext<ApplyEvent>): Promise<ApplyResult> {
   return withSession(context, async (session): Promise<ApplyResult> => {
     const loaded = loadFolder(readInputs({ file: options.file }));
@@ -37,12 +37,12 @@ export function apply(options: ApplyOptions, context: OperationContext<ApplyEven
     if (Array.isArray(state)) return { end: 'unchanged', folder: loaded.folder, findings: state, steps: [] };
 
     const proposed = await planJob(state, options, session);
-    if (options.dryRun) return stop(proposed);
+    if (options.dryRun) return buildUnchangedResult(proposed);
     const job = await confirmJob(proposed, session);
-    if (job === undefined) return stop(proposed);
+    if (job === undefined) return buildUnchangedResult(proposed);
 
     const { obstacles, toolFolders } = await prepareJob(job, session);
-    if (obstacles.length > 0) return stop(job, obstacles);
+    if (obstacles.length > 0) return buildUnchangedResult(job, obstacles);
     const execution = await executeJob(job, session);
     return { end: 'executed', ...execution, job, toolFolders, env: session.workstation.env };
   });

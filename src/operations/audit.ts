@@ -25,33 +25,33 @@ export interface AuditOptions {
 export interface AuditResult {
   findings: Finding[];
   level?: PodSecurityLevel;
-  /** Without a level to audit against: the level that each namespace needs. */
+  /** The Pod Security level that each namespace needs. Empty if `level` is set. */
   needs: [string, LevelRequirement][];
   workloadCount: number;
   refusedCount: number;
 }
 
-function templateWarning({ path }: ManifestFile): Finding {
+function reportTemplate({ path }: ManifestFile): Finding {
   return {
     id: 'template-not-audited',
     severity: 'warning',
     message: 'This is a template, so its pods are not audited.',
-    fix: 'Audit what it renders, as in: helm template CHART | kubeusher audit -',
+    fix: 'Audit the rendered output: helm template CHART | kubeusher audit -',
     file: path,
   };
 }
 
-function patchWarning({ object }: Workload): Finding {
+function reportPartialObject({ object }: Workload): Finding {
   return {
     id: 'patch-partly-audited',
     severity: 'warning',
-    message: 'This is only part of an object, so it is judged by what it sets, not by what it lacks.',
-    fix: 'Audit the whole, as in: kubectl kustomize DIR | kubeusher audit -',
+    message: 'This is only part of an object, so only the fields that it sets are checked.',
+    fix: 'Audit the complete build: kubectl kustomize DIR | kubeusher audit -',
     ...locateObject(object),
   };
 }
 
-/** Gives Pod Security admission's verdict on the workloads in these files, without a cluster. */
+/** Checks the workloads in these files as Pod Security admission would, without a cluster. */
 export async function audit(
   paths: readonly string[],
   options: AuditOptions,
@@ -62,9 +62,9 @@ export async function audit(
   const version = isLatest ? undefined : parseFlag('--kubernetes', options.kubernetes, parseKubernetesVersion);
   const minor = version === undefined ? undefined : parseMinor(version);
 
-  const reading = readFiles(paths, paths.includes(STDIN_PATH) ? await readStandardInput(signal) : undefined);
-  const files = [...reading.files, ...readListedFiles(reading.files)].map((file) => new ManifestFile(file));
-  const unreadable = [...reading.findings, ...files.flatMap(reportParseFailure)];
+  const input = readFiles(paths, paths.includes(STDIN_PATH) ? await readStandardInput(signal) : undefined);
+  const files = [...input.files, ...readListedFiles(input.files)].map((file) => new ManifestFile(file));
+  const unreadable = [...input.findings, ...files.flatMap(reportParseFailure)];
   throwIfOnlyInputIsBad(files.filter(({ fault }) => fault === undefined).length, unreadable);
   const families = groupIntoFamilies(files);
   const workloads = listDeployedWorkloads(files, families);
@@ -73,8 +73,8 @@ export async function audit(
   const findings = hideFindingSecrets([
     ...unreadable,
     ...refusals,
-    ...files.filter(({ isTemplate }) => isTemplate).map(templateWarning),
-    ...workloads.filter(({ isPartial }) => isPartial).map(patchWarning),
+    ...files.filter(({ isTemplate }) => isTemplate).map(reportTemplate),
+    ...workloads.filter(({ isPartial }) => isPartial).map(reportPartialObject),
     ...reportUnauditedReplacements(families),
   ]);
   return { findings, level, needs, workloadCount: workloads.length, refusedCount: refusals.length };

@@ -24,7 +24,7 @@ export interface CheckResult {
   paths: LiveResult['paths'];
 }
 
-/** Runs the checks that need the nodes themselves, all at once: ports, clocks, names, root and the cluster's objects. */
+/** Runs the checks that need the nodes, in parallel: ports, clocks, names, root access and the cluster's objects. */
 async function checkNodes(state: ClusterState, session: Session): Promise<Omit<CheckResult, 'folder'>> {
   const {
     context,
@@ -38,9 +38,9 @@ async function checkNodes(state: ClusterState, session: Session): Promise<Omit<C
     session.emit({
       type: 'message',
       level: 'progress',
-      text: `Trying the ports between ${pluralize(hosts.size, 'node')}…`,
+      text: `Testing the ports between ${pluralize(hosts.size, 'node')}…`,
     });
-  const [live, root, outlook] = await Promise.all([
+  const [live, rootFindings, installPreview] = await Promise.all([
     checkLive(cluster, hosts, { signal: session.signal, pending: steps }),
     provider.hasOwnHosts ? predictRootAccess(context) : [],
     reviewObjects(state, createInstaller(state, cluster), steps, session),
@@ -51,9 +51,9 @@ async function checkNodes(state: ClusterState, session: Session): Promise<Omit<C
     severity === 'info' && host !== undefined && provider.hasOwnHosts && !hosts.has(host);
   const findings = [
     ...state.findings.filter((finding) => !isGuess(finding)),
-    ...root,
+    ...rootFindings,
     ...live.findings,
-    ...outlook.findings,
+    ...installPreview.findings,
   ];
   const reached = new Set(existing === undefined ? hosts.keys() : cluster.nodes.map(({ name }) => name));
   return {

@@ -2,7 +2,7 @@ import type { RemovalPlan } from '../engine/inventory/removal-plan.ts';
 import type { SchedulerEvent } from '../engine/scheduler.ts';
 import type { Workstation } from './workstation.ts';
 
-/** Asks the user. Each method throws `Interrupted` on Ctrl-C. */
+/** Asks the user. Each method throws `InterruptedError` on Ctrl-C. */
 export interface Prompter {
   confirm(question: string, initial: boolean): Promise<boolean>;
   askText(question: string): Promise<string>;
@@ -11,7 +11,7 @@ export interface Prompter {
   choose(question: string, choices: { value: string; label: string; hint: string }[]): Promise<string>;
 }
 
-/** The tools that would be downloaded, and where to. */
+/** The tools that would be downloaded, and the cache folder that they would go into. */
 export interface ToolDownloads {
   cacheFolder: string;
   tools: { name: string; version: string; source: string }[];
@@ -19,7 +19,7 @@ export interface ToolDownloads {
 
 /** The events that any operation may emit. */
 export type CommonEvent =
-  /** `progress` only fills a wait, and is left out of a log. */
+  /** A `progress` message is only shown while the user waits, and is left out of logs. */
   | { type: 'message'; level: 'progress' | 'hint' | 'info' | 'warning'; text: string }
   | { type: 'folder-busy'; text: string }
   | { type: 'host-key-unknown'; text: string }
@@ -31,7 +31,7 @@ export type RunEvent =
   | { type: 'objects-unclaimed'; names: readonly string[] }
   | { type: 'prune-planned'; plan: RemovalPlan };
 
-/** All that an operation knows of its caller. `Event` is what it emits besides the common events. */
+/** Everything that an operation gets from its caller. `Event` is what it emits besides the common events. */
 export interface OperationContext<Event = never> {
   /** Absent when there is no terminal to ask on. */
   prompter?: Prompter;
@@ -42,7 +42,7 @@ export interface OperationContext<Event = never> {
   workstation?: Workstation;
 }
 
-/** The context of an operation that runs programs, here or on other machines. */
+/** The context of an operation that runs commands, on the workstation or on other machines. */
 export interface Session<Event = never> extends OperationContext<Event> {
   workstation: Workstation;
 }

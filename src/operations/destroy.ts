@@ -27,7 +27,7 @@ async function confirmByName(name: string, { scope }: Destruction, context: Oper
   return (await requirePrompter(context, 'destroy').askText(question)).trim() === name;
 }
 
-/** Removes what the folder made: its cluster and host changes, or its objects in an existing cluster. */
+/** Removes what the folder installed: its cluster and host changes, or its objects in an existing cluster. */
 export function destroy(options: DestroyOptions, context: OperationContext<DestroyEvent>): Promise<DestroyResult> {
   return withSession(context, async (session): Promise<DestroyResult> => {
     const loaded = loadRecordedFolder(options.file);
@@ -48,10 +48,10 @@ export function destroy(options: DestroyOptions, context: OperationContext<Destr
     if (obstacles.length > 0) return { ...result, end: 'refused', findings: obstacles };
 
     const scheduler = createScheduler(session);
-    const { findings, log } = await runUnderLock(state, 'destroy', session, async (run) => {
-      const done = await destruction.execute(run, scheduler);
-      result.steps = done.steps;
-      return done.findings;
+    const { findings, log } = await runUnderLock(state, 'destroy', session, async (runContext) => {
+      const executed = await destruction.execute(runContext, scheduler);
+      result.steps = executed.steps;
+      return executed.findings;
     });
     return { ...result, end: 'executed', findings, outcomes: scheduler.outcomes, log };
   });

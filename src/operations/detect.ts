@@ -17,7 +17,7 @@ export interface DetectOptions {
 
 function selectHost({ root, host }: DetectOptions): Host {
   if (root !== undefined && host !== undefined) {
-    throw new InputError('usage', '--root and --host name two different hosts.', 'Give one of them.');
+    throw new InputError('usage', '--root and --host cannot be used together.', 'Use only one of them.');
   }
   if (root !== undefined) return treeHost(root);
   const name = parseFlag('--host', host, parseNodeHost) ?? LOCAL;

@@ -22,7 +22,7 @@ export interface DoctorOptions extends OriginFlags {
 }
 
 export interface Diagnosis {
-  /** `120 lines`, or `the cluster edge`. */
+  /** What was examined, such as `120 lines` or `the cluster edge`. */
   examined: string;
   isLive: boolean;
   findings: readonly DiagnosisFinding[];
@@ -39,7 +39,7 @@ export interface Diagnosis {
 export interface DoctorResult {
   /** Absent if no log could be read. */
   diagnosis?: Diagnosis;
-  /** About the files that could not be read or written. */
+  /** Errors about the files that could not be read or written. */
   problems: Finding[];
 }
 
@@ -62,13 +62,13 @@ function diagnose(
   };
 }
 
-/** A spec that only happens to lie here must not keep a log from being read. */
+/** An invalid spec that just happens to be in the current folder must not prevent reading a log. */
 function readSpecClaims(options: DoctorOptions, notes: string[]): Claim[] {
   try {
     return [readSpecClaim(readInputs({ file: options.file }))];
   } catch (error) {
     if (options.file !== undefined || !(error instanceof InputError)) throw error;
-    notes.push(`${SPEC_FILE} was left aside: ${getErrorMessage(error)}`);
+    notes.push(`${SPEC_FILE} was ignored: ${getErrorMessage(error)}`);
     return [];
   }
 }
@@ -82,75 +82,93 @@ async function diagnoseLogs(
     throw new InputError(
       'usage',
       '--bundle saves what is gathered from a cluster.',
-      'Leave out either it or the logs.',
+      'Pass either --bundle or log files, not both.',
     );
   const [logs, notes, problems] = [new LogCollection(), [] as string[], [] as Finding[]];
-  const [asked, spec] = [readFlagClaim(options), readSpecClaims(options, notes)];
-  const nameOf = (file: string): string => (file === STDIN ? 'stdin' : toPrintable(file));
+  const [flagClaim, specClaims] = [readFlagClaim(options), readSpecClaims(options, notes)];
+  const formatFileName = (file: string): string => (file === STDIN ? 'stdin' : toPrintable(file));
   const onError = (file: string, error: unknown): void => {
     const { message, fix } = toUnreadableLogError(error);
-    problems.push({ id: 'unreadable-file', severity: 'error', message: toPrintable(message), fix, file: nameOf(file) });
+    problems.push({
+      id: 'unreadable-file',
+      severity: 'error',
+      message: toPrintable(message),
+      fix,
+      file: formatFileName(file),
+    });
   };
   const files = [...new Set(paths.flatMap((path) => listLogFiles(path, onError)))];
-  let read = 0;
+  let readCount = 0;
   for (const file of files) {
     if (file === STDIN && process.stdin.isTTY)
       emit({ type: 'message', level: 'hint', text: 'Paste the log, then press Ctrl-D.' });
     const before = logs.lineCount;
-    await logs.read(readLogText(file, signal), nameOf(file)).then(
-      () => read++,
+    await logs.read(readLogText(file, signal), formatFileName(file)).then(
+      () => readCount++,
       (error: unknown) => {
         onError(file, error);
-        if (logs.lineCount > before) read++;
+        if (logs.lineCount > before) readCount++;
       },
     );
     if (signal.aborted) throw new InterruptedError();
   }
-  if (read === 0) {
+  if (readCount === 0) {
     if (problems.length > 0) return { problems };
-    throw new InputError('unreadable-file', 'There is no file in it.', 'Name a log.', { file: nameOf(paths[0] ?? '') });
+    throw new InputError('unreadable-file', 'This folder contains no files.', 'Pass a log file.', {
+      file: formatFileName(paths[0] ?? ''),
+    });
   }
-  const own = [
+  const logClaims = [
     { by: 'the bundle', distro: logs.bundleDistro },
     { by: 'the log', ...logs.guessOrigin() },
   ];
-  const claims = options.file === undefined ? [asked, ...own, ...spec] : [asked, ...spec, ...own];
-  const examined = `${pluralize(logs.lineCount, 'line')}${read > 1 ? ` in ${read} files` : ''}`;
+  const claims =
+    options.file === undefined ? [flagClaim, ...logClaims, ...specClaims] : [flagClaim, ...specClaims, ...logClaims];
+  const examined = `${pluralize(logs.lineCount, 'line')}${readCount > 1 ? ` in ${readCount} files` : ''}`;
   return { diagnosis: { ...diagnose(logs, claims), examined, notes, isLive: false }, problems };
 }
 
-/** The flag takes a value, so `doctor --bundle kubelet.log` is an easy slip. */
+/** The flag takes a value, so `doctor --bundle kubelet.log` is an easy mistake that would overwrite the log. */
 function refuseToOverwrite(file: string): void {
   if (!existsSync(file)) return;
   const stats = statSync(file);
   const isBundle = (): boolean =>
     bundleFormat(readFileSync(file).toString('utf8', 0, 100).split('\n')[0] ?? '') !== undefined;
   if (stats.isFile() && stats.size < 2 ** 28 && (stats.size === 0 || isBundle())) return;
-  throw new InputError('unwritable-file', 'This is there already, and is no bundle.', 'Give --bundle another name.', {
-    file,
-  });
+  throw new InputError(
+    'unwritable-file',
+    'This path already exists and is not a bundle.',
+    'Pass another file name to --bundle.',
+    {
+      file,
+    },
+  );
 }
 
 async function diagnoseCluster(options: DoctorOptions, session: Session): Promise<DoctorResult> {
   const { bundle } = options;
-  const [asked, given] = [readFlagClaim(options), readInputs({ file: options.file })];
+  const [flagClaim, inputs] = [readFlagClaim(options), readInputs({ file: options.file })];
   if (bundle !== undefined) refuseToOverwrite(bundle);
   session.emit({ type: 'message', level: 'progress', text: 'Reading the cluster…' });
   const { gatherFromContext, gatherFromFolder } = await import('./doctor/gather.ts');
   const { sections, kindCluster } =
-    given.source === undefined
+    inputs.source === undefined
       ? { sections: await gatherFromContext(undefined, session) }
-      : await gatherFromFolder(given, session);
+      : await gatherFromFolder(inputs, session);
   if (session.signal.aborted) throw new InterruptedError();
   const [logs, text, problems] = [new LogCollection(), bundleText(sections, hideFileSecrets), [] as Finding[]];
   await logs.read([text]);
   if (bundle !== undefined) {
     await session.workstation.host.write(bundle, text, { mode: 0o600 }).catch((error: unknown) => {
       const message = `${getErrorMessage(error)}.`;
-      problems.push({ id: 'unwritable-file', severity: 'error', message, fix: 'Give --bundle another name.' });
+      problems.push({ id: 'unwritable-file', severity: 'error', message, fix: 'Pass another file name to --bundle.' });
     });
   }
-  const claims = [asked, { by: 'the spec', distro: logs.bundleDistro }, { by: 'the cluster', ...logs.guessOrigin() }];
+  const claims = [
+    flagClaim,
+    { by: 'the spec', distro: logs.bundleDistro },
+    { by: 'the cluster', ...logs.guessOrigin() },
+  ];
   const examined = toPrintable(sections[0]?.source ?? 'the cluster');
   const saved = problems.length === 0 ? bundle : undefined;
   return {
@@ -159,7 +177,7 @@ async function diagnoseCluster(options: DoctorOptions, session: Session): Promis
   };
 }
 
-/** Names the cause in these logs. Without any, it gathers them from the cluster. */
+/** Finds the cause of a failure in these logs. If no paths are given, it gathers logs from the cluster. */
 export async function doctor(
   paths: readonly string[],
   options: DoctorOptions,

@@ -23,7 +23,7 @@ export interface Explanation {
   sources: readonly string[];
 }
 
-const ALL = [...PITFALLS, ...DENIALS, ...SYMPTOMS].toSorted((a, b) => (a.id < b.id ? -1 : 1));
+const ALL_PITFALLS = [...PITFALLS, ...DENIALS, ...SYMPTOMS].toSorted((a, b) => (a.id < b.id ? -1 : 1));
 
 function describePitfall(pitfall: Pitfall, flags: OriginFlags): Explanation {
   const { id, title, logSignature, predict, prevention, sources = [] } = pitfall;
@@ -38,27 +38,27 @@ function describePitfall(pitfall: Pitfall, flags: OriginFlags): Explanation {
     ...(logSignature && buildFix(logSignature, { distro, family, captured: {} })),
     prevention,
     follows: logSignature?.follows ?? [],
-    leadsTo: ALL.filter((other) => other.logSignature?.follows?.includes(id)).map((other) => other.id),
+    leadsTo: ALL_PITFALLS.filter((other) => other.logSignature?.follows?.includes(id)).map((other) => other.id),
     sources,
   };
 }
 
 /** Explains one pitfall, or all of them if no id is given. */
-export function explain(asked: string | undefined, flags: OriginFlags): Explanation | Explanation[] {
-  if (asked === undefined) return ALL.map((pitfall) => describePitfall(pitfall, flags));
-  // As it stands in a finding: [swap-on].
-  const wanted = asked
+export function explain(requestedId: string | undefined, flags: OriginFlags): Explanation | Explanation[] {
+  if (requestedId === undefined) return ALL_PITFALLS.map((pitfall) => describePitfall(pitfall, flags));
+  // The id may be copied from a finding with its brackets: [swap-on].
+  const wanted = requestedId
     .trim()
     .toLowerCase()
     .replace(/^\[|\]$/g, '');
-  const found = ALL.find(({ id }) => id === wanted);
-  if (found === undefined) {
+  const pitfallWithId = ALL_PITFALLS.find(({ id }) => id === wanted);
+  if (pitfallWithId === undefined) {
     const guess = findClosestWord(
       wanted,
-      ALL.map(({ id }) => id),
+      ALL_PITFALLS.map(({ id }) => id),
     );
     const fix = `${guess === undefined ? '' : `Did you mean ${guess}? `}For a list: ${formatOwnCommand('explain')}`;
-    throw new InputError('unknown-pitfall', `No pitfall has the id ${JSON.stringify(asked.slice(0, 60))}.`, fix);
+    throw new InputError('unknown-pitfall', `No pitfall has the id ${JSON.stringify(requestedId.slice(0, 60))}.`, fix);
   }
-  return describePitfall(found, flags);
+  return describePitfall(pitfallWithId, flags);
 }

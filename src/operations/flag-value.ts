@@ -1,7 +1,7 @@
 import { InputError } from '../model/errors.ts';
 import type { FieldParser } from '../spec/fields.ts';
 
-/** A flag is read by the same rules as its key in the spec. */
+/** Parses a flag's value by the same rules as the matching key in the spec. */
 export function parseFlag<T extends string>(
   flag: string,
   text: string | undefined,

@@ -16,7 +16,7 @@ export interface GenerateResult extends Prepared {
   isWritten: boolean;
 }
 
-const NO_SPEC_FIX = 'Give --distro, --preset or -f, or run kubeusher alone for the wizard.';
+const NO_SPEC_FIX = 'Pass --distro, --preset or -f, or run kubeusher without arguments for the wizard.';
 
 /** Writes nothing if there is an error, unless forced. */
 export function writePrepared(prepared: Prepared, force = false): GenerateResult {
@@ -27,11 +27,12 @@ export function writePrepared(prepared: Prepared, force = false): GenerateResult
 
 /** Writes a cluster's folder. It asks nothing, and contacts no other machine. */
 export async function generate(options: AnswerFlags, context: OperationContext): Promise<GenerateResult> {
-  const first = readInputs(options);
-  const folder = getFolder(first, requireSpec(first, NO_SPEC_FIX));
+  const initialInputs = readInputs(options);
+  const folder = getFolder(initialInputs, requireSpec(initialInputs, NO_SPEC_FIX));
   return lockFolders([folder], context, async () => {
-    // The spec was read to find the folder, so before the lock. Only the folder's own is read again: -f may name a pipe.
-    const inputs = hasSpecChanged(folder, first.source) ? readInputs(options) : first;
+    // The spec had to be read before locking, to find the folder. It is read again only if it is the folder's own and
+    // has changed, because -f may name a pipe.
+    const inputs = hasSpecChanged(folder, initialInputs.source) ? readInputs(options) : initialInputs;
     const spec = requireSpec(inputs, NO_SPEC_FIX);
     const needsProbe = wantsProbe(inputs, spec, readKnownFacts(inputs, spec, findRecordsFolder(inputs, spec)));
     const facts = needsProbe ? await detect(localHost(), { signal: context.signal }) : undefined;

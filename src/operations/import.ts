@@ -38,10 +38,10 @@ export interface ImportOptions {
 }
 
 function readSource(file: string): string {
-  const given = readTextFile(file, MAX_SETTINGS_BYTES);
-  if (given === null) throw new InputError('unreadable-file', 'There is no such file.', 'Check the path.', { file });
-  const text = replaceNoBreakSpaces(given);
-  // It becomes a spec, so it has a spec's limits.
+  const content = readTextFile(file, MAX_SETTINGS_BYTES);
+  if (content === null) throw new InputError('unreadable-file', 'There is no such file.', 'Check the path.', { file });
+  const text = replaceNoBreakSpaces(content);
+  // The config becomes a spec, so the limits of a spec apply.
   parseDocumentsWithinLimits(text, file, new LineCounter());
   return text;
 }
@@ -50,7 +50,7 @@ function readIfPossible(path: string): string | null {
   try {
     return readTextFile(path, MAX_SETTINGS_BYTES);
   } catch (error) {
-    // A file that is there but is not valid text must not pass for a missing one.
+    // A file that exists but is not valid text must not be treated as missing.
     if (error instanceof InputError && error.place.line !== undefined) throw error;
     return null;
   }
@@ -68,62 +68,73 @@ function importFile(file: string, output: string | undefined, distro: DistroId |
   }
 }
 
-const conflictsIn = (findings: readonly Finding[]): number =>
+const countConflicts = (findings: readonly Finding[]): number =>
   findings.filter(({ id }) => id === 'config-conflict').length;
 
-/** Plans as `generate` would. The source's settings beat a remedy that contradicts them. */
+/** Plans as `generate` would. If a remedy contradicts an imported setting, the remedy is skipped. */
 function planImported({ spec: imported, folder }: ImportedConfig, file: string): { spec: Spec; findings: Finding[] } {
   const read = { ...parseSpec(formatSpec(imported), join(folder, SPEC_FILE), ADDONS).spec, distro: imported.distro };
   let spec = checkNativeConfig(read, () => ({ file }));
   let result = plan({ spec });
   const findings: Finding[] = [];
   for (const { id } of PITFALLS) {
-    if (conflictsIn(result.findings) === 0) break;
-    const without = { ...spec, skip: [...(spec.skip ?? []), id] };
-    const other = plan({ spec: without });
-    if (conflictsIn(other.findings) >= conflictsIn(result.findings)) continue;
-    [spec, result] = [without, other];
+    if (countConflicts(result.findings) === 0) break;
+    const withSkip = { ...spec, skip: [...(spec.skip ?? []), id] };
+    const resultWithSkip = plan({ spec: withSkip });
+    if (countConflicts(resultWithSkip.findings) >= countConflicts(result.findings)) continue;
+    [spec, result] = [withSkip, resultWithSkip];
     const message = `A setting in this file contradicts the remedy for ${id}, so the spec skips that remedy.`;
-    const fix = 'To have the remedy, remove it from skip and the setting from config.';
+    const fix = 'To use the remedy, remove its id from skip, and remove the setting from config.';
     findings.push({ id: 'import-remedy-skipped', severity: 'warning', message, fix, file });
   }
   const errors = result.findings.filter(({ severity }) => severity === 'error');
   findings.push(...errors.map((error) => ({ ...error, file: join(folder, SPEC_FILE) })));
   if (result.cluster !== null && result.files.some(({ path }) => resolve(folder, path) === resolve(file))) {
     const message = 'generate writes a file of this name in this folder, and does not overwrite yours.';
-    findings.push({ id: 'import-source-in-the-way', severity: 'warning', message, fix: 'Move it away first.', file });
+    findings.push({
+      id: 'import-source-in-the-way',
+      severity: 'warning',
+      message,
+      fix: 'Move this file elsewhere first.',
+      file,
+    });
   }
   return { spec, findings };
 }
 
-function ignoringSecrets(folder: string): { path: string; text: string }[] {
-  const yours = readTextFile(join(folder, '.gitignore'));
-  if (yours?.split('\n').includes(`${LOCAL_DIR}/`)) return [];
-  return [{ path: '.gitignore', text: yours === null ? gitignore : `${yours.replace(/\n?$/, '\n')}${LOCAL_DIR}/\n` }];
+function planGitignoreChange(folder: string): { path: string; text: string }[] {
+  const current = readTextFile(join(folder, '.gitignore'));
+  if (current?.split('\n').includes(`${LOCAL_DIR}/`)) return [];
+  return [
+    { path: '.gitignore', text: current === null ? gitignore : `${current.replace(/\n?$/, '\n')}${LOCAL_DIR}/\n` },
+  ];
 }
 
-function write({ folder, files }: ImportedConfig, text: string): void {
+function writeImportedFiles({ folder, files }: ImportedConfig, text: string): void {
   const missing = [{ path: SPEC_FILE, text, isSecret: false }, ...files].filter(({ path, text: wanted }) => {
     const file = join(folder, path);
     const present = readTextFile(file);
     if (present === null || present === wanted) return present === null;
     const message = 'This file exists and differs from the imported one. Nothing was written.';
-    throw new InputError('file-exists', message, 'Name another folder with -o, or move the file away.', { file });
+    throw new InputError('file-exists', message, 'Choose another folder with -o, or move the file elsewhere.', {
+      file,
+    });
   });
   const secrets = missing.filter(({ isSecret }) => isSecret);
-  // No secret lies unignored, and no spec stands without the files it names.
-  if (files.some(({ isSecret }) => isSecret)) writeFolder(folder, ignoringSecrets(folder));
+  // The order matters if writing is interrupted: .gitignore comes before the secrets, and the spec after the files that
+  // it references.
+  if (files.some(({ isSecret }) => isSecret)) writeFolder(folder, planGitignoreChange(folder));
   writeFolder(folder, secrets, 0o600);
   writeFolder(folder, [...listEditorSchemaChanges(folder), ...missing.filter(({ isSecret }) => !isSecret).reverse()]);
 }
 
-/** Turns a foreign config into a spec, and writes it into a folder. */
+/** Converts another tool's config into a spec, and writes the spec into a folder. */
 export function importSpec(file: string, options: ImportOptions): ImportResult {
   const distro = parseFlag('--distro', options.distro, parseDistro);
   const output = parseFlag('--output', options.output, parseSingleLine) && options.output;
   const imported = importFile(file, output, distro);
   const { spec, findings } = planImported(imported, file);
-  write(imported, formatSpec(spec));
+  writeImportedFiles(imported, formatSpec(spec));
   const { folder } = imported;
   return { findings: sortBySeverity([...imported.findings, ...findings]), folder, file: join(folder, SPEC_FILE), spec };
 }

@@ -2,7 +2,7 @@ import { InterruptedError } from '../model/errors.ts';
 import { makeTooLargeError, makeUnreadableError } from '../spec/text-file.ts';
 import { MAX_FILE_BYTES } from '../util/limits.ts';
 
-/** As a stream: a blocking read is deaf to Ctrl-C, and fails on a pipe that another program has set not to block. */
+/** Reads stdin as a stream, because a blocking read ignores Ctrl-C and fails on a pipe that is set to non-blocking. */
 export async function readStandardInput(signal: AbortSignal): Promise<Buffer> {
   const chunks: Buffer[] = [];
   let size = 0;

@@ -34,67 +34,78 @@ export interface UpgradeResult {
   to: number;
   /** The input came from stdin. */
   isStream: boolean;
-  /** That input after the upgrade. It is the document itself, so its secrets stay. */
+  /** The upgraded input from stdin. It is the document itself, so its secrets are not hidden. */
   piped?: Pick<InputFile, 'text' | 'encode'>;
-  /** The user's answer to whether levels are enforced, which the next run needs as a flag. */
+  /** The user's answer to whether Pod Security levels are enforced, which the next run needs as a flag. */
   answer?: boolean;
 }
 
 const [NEWEST = 0, OLDEST = 0] = [KUBERNETES[0]?.minor, KUBERNETES.at(-1)?.minor];
 
-function usage(message: string, fix: string): InputError {
+function buildUsageError(message: string, fix: string): InputError {
   return new InputError('usage', message, fix);
 }
 
 function parseTarget(paths: readonly string[], options: UpgradeOptions): UpgradeTarget & { version: string } {
   if (options.write && options.check)
-    throw usage('--write changes files, and --check promises not to.', 'Give one of them.');
+    throw buildUsageError('--write and --check cannot be used together.', 'Use only one of them.');
   if (options.file !== undefined && paths.length > 0)
-    throw usage('-f and paths are two ways to say what to upgrade.', 'Give one of them.');
+    throw buildUsageError('-f and paths cannot be used together.', 'Use only one of them.');
   if (paths.includes(STDIN_PATH) && paths.length > 1)
-    throw usage('The result of - goes to stdout, where it would mix with the others.', 'Give - alone.');
+    throw buildUsageError(
+      'The result of - goes to stdout, where it would mix with the output for other paths.',
+      'Pass - as the only path.',
+    );
   const version = parseFlag('--to', options.to, parseKubernetesVersion) ?? '';
   const to = parseMinor(version);
   const from = parseMinor(parseFlag('--from', options.from, parseKubernetesVersion) ?? version);
-  if (to < OLDEST) throw usage(`--to cannot be older than 1.${OLDEST}.`, 'Give the version that the cluster will run.');
-  if (from > to) throw usage('--from is newer than --to.', 'Give the version that the cluster runs now as --from.');
+  if (to < OLDEST)
+    throw buildUsageError(`--to cannot be older than 1.${OLDEST}.`, 'Give the version that the cluster will run.');
+  if (from > to)
+    throw buildUsageError('--from is newer than --to.', 'Give the version that the cluster runs now as --from.');
   return { version, to, from, enforce: options.enforce };
 }
 
-/** Node hands over a Ctrl-C only when its event loop has gone round once. */
+/** Node delivers a Ctrl-C only after a full turn of its event loop. */
 async function stopIfInterrupted(signal: AbortSignal): Promise<void> {
   await setImmediate();
   await setImmediate();
   if (signal.aborted) throw new InterruptedError();
 }
 
-interface Result {
+interface MigrationResult {
   work: Work;
   sources: InputFile[];
   failures: Finding[];
 }
 
-/** Works out the changes, and writes them if asked to. A terminal first asks what replaces any policies. */
+/**
+ * Computes the changes, and writes them if requested. In a terminal, it first asks what replaces any PodSecurityPolicy.
+ */
 async function migrate(
   paths: readonly string[],
   options: UpgradeOptions,
   target: UpgradeTarget & { version: string },
   context: OperationContext,
-): Promise<Result & { answer?: boolean }> {
+): Promise<MigrationResult & { answer?: boolean }> {
   const { signal, prompter } = context;
   const isStream = paths.includes(STDIN_PATH);
-  const reading = readFiles(paths, isStream ? await readStandardInput(signal) : undefined);
-  const specs = paths.length === 0 ? [options.file] : reading.files.filter(isSpec).map(({ path }) => path);
+  const input = readFiles(paths, isStream ? await readStandardInput(signal) : undefined);
+  const specs = paths.length === 0 ? [options.file] : input.files.filter(isSpec).map(({ path }) => path);
   const findUndecided = ({ findings }: Work): Finding[] =>
     prompter && !options.check && !isStream ? findings.filter(({ id }) => id === CHOICE_NEEDED) : [];
-  const run = await lockFolders(options.write ? specs.map(findSpecFolder) : [], context, async (): Promise<Result> => {
-    const gathered = await gatherWork(paths, reading, specs, target);
-    if (options.write) await stopIfInterrupted(signal);
-    const writes = options.write && !isStream && findUndecided(gathered.work).length === 0;
-    return { ...gathered, failures: writes ? writeWork(gathered.work) : [] };
-  });
-  const undecided = findUndecided(run.work);
-  if (undecided.length === 0 || prompter === undefined) return run;
+  const result = await lockFolders(
+    options.write ? specs.map(findSpecFolder) : [],
+    context,
+    async (): Promise<MigrationResult> => {
+      const gathered = await gatherWork(paths, input, specs, target);
+      if (options.write) await stopIfInterrupted(signal);
+      const shouldWrite = options.write && !isStream && findUndecided(gathered.work).length === 0;
+      return { ...gathered, failures: shouldWrite ? writeWork(gathered.work) : [] };
+    },
+  );
+  const undecided = findUndecided(result.work);
+  if (undecided.length === 0 || prompter === undefined) return result;
   const answer = await askToEnforce(undecided, prompter, context);
   // The files are read again, since they may have been edited while the question was open.
   return {
@@ -103,7 +114,7 @@ async function migrate(
   };
 }
 
-function byPlace({ file: a = '', line: x = 0 }: Finding, { file: b = '', line: y = 0 }: Finding): number {
+function compareByLocation({ file: a = '', line: x = 0 }: Finding, { file: b = '', line: y = 0 }: Finding): number {
   return a === b ? x - y : a < b ? -1 : 1;
 }
 
@@ -120,9 +131,9 @@ export async function upgrade(
 ): Promise<UpgradeResult> {
   const target = parseTarget(paths, options);
   const { work, sources, failures, answer } = await migrate(paths, options, target, context);
-  const { changed, findings: found } = describeOutcome(work, failures);
+  const { changed, findings: workFindings } = describeOutcome(work, failures);
   const findings = hideFindingSecrets(
-    sortBySeverity([...failures, ...warnOfUnknownRelease(target), ...found.toSorted(byPlace)]),
+    sortBySeverity([...failures, ...warnOfUnknownRelease(target), ...workFindings.toSorted(compareByLocation)]),
   );
   const isStream = paths.includes(STDIN_PATH);
   const [source] = isStream && !options.check ? sources : [];

@@ -10,20 +10,20 @@ import { searchPath } from '../host/transport/search-path.ts';
 import { InterruptedError } from '../model/errors.ts';
 import type { Facts } from '../model/facts.ts';
 
-/** All that an operation uses of the machine that it runs on. */
+/** Everything that an operation uses on the machine that runs kubeusher. */
 export interface Workstation {
   host: Host;
   facts(signal: AbortSignal): Promise<Facts>;
-  /** Another machine, by what ssh accepts. */
+  /** Returns the remote host for an ssh destination. */
   remote(destination: string): RemoteHost;
-  /** Reads such a machine's facts. */
+  /** Reads a remote host's facts. */
   probe: typeof detect;
   probeApi: ApiProbe;
-  /** As the user gave it. */
+  /** The environment that kubeusher was started with. */
   env: NodeJS.ProcessEnv;
-  /** From now on, its commands find these tools first and get these variables. */
+  /** Makes later commands find these tools first and get these environment variables. */
   equip(provided: { folders: readonly string[]; variables: Record<string, string> }): void;
-  /** Ends its connections. */
+  /** Closes the ssh connections. */
   close(): Promise<void>;
   /** The user's kubeconfig files. */
   kubeconfigs: string[];
@@ -51,7 +51,7 @@ async function becomeRoot(host: Host, canAsk: boolean, signal: AbortSignal): Pro
 }
 
 export function createWorkstation(fleet = new Fleet()): Workstation {
-  // Absolute, since the steps run in the generated folder.
+  // The paths are made absolute, because the steps run in the generated folder.
   const listed = (process.env.KUBECONFIG ?? '')
     .split(delimiter)
     .filter(Boolean)
@@ -63,11 +63,11 @@ export function createWorkstation(fleet = new Fleet()): Workstation {
     facts: (signal) => detect(host, { signal }),
     remote: (destination) => fleet.host(destination),
     probe: detect,
-    async probeApi(way, authority, signal): Promise<boolean> {
-      const answers = await probeByTls(way, authority, signal);
-      // The probe knows no proxy, so kubectl must take the same way.
-      if (answers) env.NO_PROXY = suggestNoProxy(way.address, env) ?? env.NO_PROXY;
-      return answers;
+    async probeApi(endpoint, authority, signal): Promise<boolean> {
+      const responds = await probeByTls(endpoint, authority, signal);
+      // The probe bypasses any proxy, so kubectl must bypass it too.
+      if (responds) env.NO_PROXY = suggestNoProxy(endpoint.address, env) ?? env.NO_PROXY;
+      return responds;
     },
     env: process.env,
     equip: ({ folders, variables }) =>

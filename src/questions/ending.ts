@@ -1,9 +1,9 @@
 import { buildMenu, type Choice, type Menu } from './prompts.ts';
 
-/** `write`, or the value of an operation to run on the written folder. */
+/** The choice in the wizard's last menu: `write`, or the value of an operation to run on the generated folder. */
 export type Ending = string;
 
-/** Why the files cannot be written, or the steps not run, where that is so. */
+/** The reasons, if any, why the files cannot be written or the steps cannot run. */
 export interface Obstacles {
   toWriting?: string;
   toApplying?: string;

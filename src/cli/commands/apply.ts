@@ -5,25 +5,25 @@ import { FILE_OPTION, JSON_OPTION } from '../options.ts';
 
 export const applyCommand: CommandDefinition<ApplyOptions> = {
   name: 'apply',
-  description: 'bring the folder up to date, and set up, grow or upgrade the cluster',
+  description: 'update the generated files, then create, expand or upgrade the cluster',
   examples: [
     ['See every command first', 'apply -f k3s --dry-run'],
-    ['Also remove what was taken out of the spec', 'apply -f k3s --prune'],
+    ['Also uninstall what was removed from the spec', 'apply -f k3s --prune'],
     ['Confirm each step', 'apply -f k3s --step'],
-    ['With no terminal, as in CI', 'apply -f k3s --yes'],
+    ['Run without a terminal, such as in CI', 'apply -f k3s --yes'],
   ],
   define: (command) =>
     command
       .option(...FILE_OPTION)
       .option('--dry-run', 'show every command, and the diff of each file and object; change nothing')
       .option('-y, --yes', 'do not ask before starting, or before a reboot')
-      .option('--prune', 'also remove what this folder installed and no longer wants')
-      .option('--claim <name...>', "take objects or releases that are in the cluster as this folder's")
+      .option('--prune', 'also remove objects that this folder installed and no longer contains')
+      .option('--claim <name...>', 'let this folder take ownership of existing objects or Helm releases')
       .option('--step', 'ask before each step')
-      .option('--no-wait', 'leave out waiting for nodes and workloads, and the final proof')
+      .option('--no-wait', 'skip waiting for nodes and workloads, and the connectivity test')
       .option(...JSON_OPTION),
   menu: [
-    { value: 'apply', label: 'Apply', hint: 'Write them, then set the cluster up', flags: {} },
+    { value: 'apply', label: 'Apply', hint: 'Write the files, then set up the cluster', flags: {} },
     { value: 'step', label: 'Apply step by step', hint: 'The same, asking before each step', flags: { step: true } },
   ],
   async run({ flags, terminal }): Promise<Report> {

@@ -6,9 +6,9 @@ import { JSON_OPTION, SARIF_OPTION } from '../options.ts';
 
 export const auditCommand: CommandDefinition<AuditOptions & { sarif?: string }> = {
   name: 'audit',
-  description: "give Pod Security admission's verdict, offline",
+  description: 'check manifests against the Pod Security Standards, offline',
   examples: [
-    ['The level that each namespace needs', 'audit manifests/'],
+    ['Show the Pod Security level that each namespace needs', 'audit manifests/'],
     ['Exit 1 if a pod would be refused', 'audit manifests/ --level baseline'],
   ],
   define: (command) =>
@@ -18,7 +18,7 @@ export const auditCommand: CommandDefinition<AuditOptions & { sarif?: string }> 
         '--level <level>',
         `${POD_SECURITY_LEVELS.join(', ')} (default: show the level that each namespace needs)`,
       )
-      .option('--kubernetes <version>', "the policy's version (default: the newest)")
+      .option('--kubernetes <version>', 'the version of the standards (default: the newest)')
       .option(...SARIF_OPTION)
       .option(...JSON_OPTION),
   async run({ args, flags, terminal }): Promise<Report> {

@@ -4,10 +4,10 @@ import { FILE_OPTION, JSON_OPTION } from '../options.ts';
 
 export const checkCommand: CommandDefinition<{ file?: string }> = {
   name: 'check',
-  description: 'probe the nodes, try the ports between them, and change nothing',
+  description: 'check the nodes and test the ports between them, without changing anything',
   examples: [
-    ['Would the cluster in ./k3s work on its hosts?', 'check -f k3s'],
-    ['The same for a script', 'check -f k3s --json'],
+    ['Check whether the cluster in ./k3s would work on its hosts', 'check -f k3s'],
+    ['Print the result as JSON, for a script', 'check -f k3s --json'],
   ],
   define: (command) => command.option(...FILE_OPTION).option(...JSON_OPTION),
   async run({ flags, terminal }): Promise<Report> {

@@ -4,7 +4,7 @@ import { JSON_OPTION } from '../options.ts';
 
 export const completionCommand: CommandDefinition = {
   name: 'completion',
-  description: "print the script for a shell's Tab completion",
+  description: 'print a shell completion script',
   examples: [
     ['For bash; source the file in ~/.bashrc', 'completion bash > ~/.kubeusher.bash'],
     ['For zsh, in a folder of $fpath', 'completion zsh > ~/.zfunc/_kubeusher'],

@@ -5,7 +5,8 @@ import { FILE_OPTION, JSON_OPTION } from '../options.ts';
 
 export const destroyCommand: CommandDefinition<DestroyOptions> = {
   name: 'destroy',
-  description: 'remove the cluster and undo the host changes; from an existing one, only what this folder installed',
+  description:
+    'remove the cluster and revert the host changes; with distro: existing, remove only what this folder installed',
   examples: [["List what would be lost, and ask for the cluster's name", 'destroy -f k3s']],
   define: (command) =>
     command

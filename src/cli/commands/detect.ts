@@ -7,13 +7,13 @@ export const detectCommand: CommandDefinition<DetectOptions> = {
   name: 'detect',
   description: "show a host's facts",
   examples: [
-    ['Look at this machine', 'detect'],
+    ['Inspect this machine', 'detect'],
     ["Save another machine's facts, for --facts", 'detect --host admin@192.0.2.10 --json > node.json'],
   ],
   define: (command) =>
     command
       .option('--root <dir>', 'read a copied file tree, and run nothing')
-      .option('--host <destination>', 'probe over ssh')
+      .option('--host <destination>', 'inspect another machine over ssh')
       .option(...JSON_OPTION),
   async run({ flags, terminal }): Promise<Report> {
     const { detectHost } = await import('../../operations/detect.ts');

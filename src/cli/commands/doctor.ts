@@ -5,9 +5,9 @@ import { addOriginOptions, FILE_OPTION, JSON_OPTION } from '../options.ts';
 
 export const doctorCommand: CommandDefinition<DoctorOptions> = {
   name: 'doctor',
-  description: 'name the cause in a log; with none, examine the cluster',
+  description: 'find the cause of a failure in logs or, without logs, in the cluster',
   examples: [
-    ['Name the cause in a log', 'doctor kubelet.log'],
+    ['Find the cause of a failure in a log', 'doctor kubelet.log'],
     ['Examine a cluster, and save what was gathered', 'doctor -f k3s --bundle report.txt'],
   ],
   define: (command) =>

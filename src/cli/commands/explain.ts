@@ -5,14 +5,14 @@ import { addOriginOptions, JSON_OPTION } from '../options.ts';
 
 export const explainCommand: CommandDefinition<OriginFlags> = {
   name: 'explain',
-  description: 'say what a pitfall is and how to mend it',
+  description: 'explain a pitfall and how to fix it',
   examples: [
     ['List the pitfalls', 'explain'],
-    ['One of them, with the fix for a distribution', 'explain swap-on --distro kubeadm'],
+    ['Explain one pitfall, with the fix for a distribution', 'explain swap-on --distro kubeadm'],
   ],
   define: (command) =>
     addOriginOptions(command)
-      .argument('[id]', 'as a finding gives it in brackets (default: list them all)')
+      .argument('[id]', 'the id that a finding shows in brackets (default: list all pitfalls)')
       .option(...JSON_OPTION),
   async run({ args: [id], flags }): Promise<Report> {
     const { explain } = await import('../../operations/explain.ts');

@@ -5,11 +5,11 @@ import { addAnswerOptions, JSON_OPTION } from '../options.ts';
 
 export const generateCommand: CommandDefinition<AnswerFlags> = {
   name: 'generate',
-  description: 'write the files; ask nothing, contact no other machine',
+  description: 'write the files, without asking questions or contacting other machines',
   examples: [
     ['Three nodes in containers, written to ./kind', 'generate --distro kind --workers 2'],
-    ['For a host that is out of reach', 'generate --distro rke2 --os rocky-9 --pod-security restricted'],
-    ['Change one answer; your edits to the files stay', 'generate -f k3s --ingress nginx'],
+    ['For a host that you cannot reach from here', 'generate --distro rke2 --os rocky-9 --pod-security restricted'],
+    ['Change one setting, and keep your edits to the files', 'generate -f k3s --ingress nginx'],
   ],
   define: (command) => addAnswerOptions(command).option(...JSON_OPTION),
   async run({ flags, terminal }): Promise<Report> {

@@ -8,12 +8,12 @@ export const importCommand: CommandDefinition<ImportOptions> = {
   description: 'turn a kind, RKE, k3s or RKE2 config into a spec',
   examples: [
     ['Keep the distribution', 'import cluster.yml -o prod'],
-    ["An RKE cluster's settings, for a new one on RKE2", 'import cluster.yml --distro rke2 -o next'],
+    ["Convert an RKE cluster's settings for a new RKE2 cluster", 'import cluster.yml --distro rke2 -o next'],
   ],
   define: (command) =>
     command
       .argument('<file>', 'kind.yaml, cluster.yml or config.yaml')
-      .option('--distro <distro>', 'whose config it is; rke2 carries an RKE cluster over')
+      .option('--distro <distro>', 'the distribution that the config is for; rke2 also converts an RKE config')
       .option('-o, --output <dir>', 'the folder for the spec (default: ./<name>)')
       .option(...JSON_OPTION),
   async run({ args: [file = ''], flags }): Promise<Report> {

@@ -9,7 +9,7 @@ export const upgradeCommand: CommandDefinition<UpgradeFlags> = {
   examples: [
     ['Show the diff', 'upgrade manifests/ --to 1.34'],
     ['Make only the changes that a 1.21 cluster accepts', 'upgrade manifests/ --from 1.21 --to 1.34 --write'],
-    ['Move a generated folder', 'upgrade -f edge --to 1.35 --write'],
+    ['Upgrade a generated folder', 'upgrade -f edge --to 1.35 --write'],
   ],
   define: (command) =>
     command

@@ -1,30 +1,30 @@
 import type { Flag, Grammar, Values } from './grammar.ts';
 
-const quoted = (text: string): string => `'${text.replace(/['\\]/g, '\\$&')}'`;
+const quote = (text: string): string => `'${text.replace(/['\\]/g, '\\$&')}'`;
 
-const OFFERS = {
+const BUILT_IN_COMPLETIONS = {
   files: '--force-files',
   folders: "--no-files --arguments '(__fish_complete_directories (commandline --current-token))'",
   hosts: "--no-files --arguments '(__fish_complete_user_at_hosts)'",
   text: '--no-files',
 };
 
-const offerOf = (values: Values): string =>
-  typeof values === 'string' ? OFFERS[values] : `--no-files --arguments ${quoted(values.join(' '))}`;
+const formatValues = (values: Values): string =>
+  typeof values === 'string' ? BUILT_IN_COMPLETIONS[values] : `--no-files --arguments ${quote(values.join(' '))}`;
 
-const rule = (condition: string, rest: string): string => `complete -c kubeusher -n ${quoted(condition)} ${rest}`;
+const formatRule = (condition: string, rest: string): string => `complete -c kubeusher -n ${quote(condition)} ${rest}`;
 
-function flagRule(condition: string, { names, description, values }: Flag): string {
-  const spelled = names.map((name) => (name.startsWith('--') ? `-l ${name.slice(2)}` : `-s ${name.slice(1)}`));
-  const taking = values === undefined ? [] : ['--require-parameter', offerOf(values)];
-  return rule(condition, [...spelled, ...taking, `-d ${quoted(description)}`].join(' '));
+function formatFlagRule(condition: string, { names, description, values }: Flag): string {
+  const nameOptions = names.map((name) => (name.startsWith('--') ? `-l ${name.slice(2)}` : `-s ${name.slice(1)}`));
+  const valueOptions = values === undefined ? [] : ['--require-parameter', formatValues(values)];
+  return formatRule(condition, [...nameOptions, ...valueOptions, `-d ${quote(description)}`].join(' '));
 }
 
 export function fishScript({ flags, commands }: Grammar): string {
-  const rules = commands.flatMap(({ name, description, flags: own, argument }) => [
-    rule("__kubeusher_in ''", `-a ${name} -d ${quoted(description)}`),
-    ...own.map((flag) => flagRule(`__kubeusher_in ${name}`, flag)),
-    ...(argument === undefined ? [] : [rule(`__kubeusher_in ${name}`, offerOf(argument.values))]),
+  const rules = commands.flatMap(({ name, description, flags: commandFlags, argument }) => [
+    formatRule("__kubeusher_in ''", `-a ${name} -d ${quote(description)}`),
+    ...commandFlags.map((flag) => formatFlagRule(`__kubeusher_in ${name}`, flag)),
+    ...(argument === undefined ? [] : [formatRule(`__kubeusher_in ${name}`, formatValues(argument.values))]),
   ]);
   return `# Tab completion for kubeusher, from: kubeusher completion fish
 
@@ -35,5 +35,5 @@ function __kubeusher_in
 end
 
 complete -c kubeusher --no-files
-${[...flags.map((flag) => flagRule("__kubeusher_in ''; or __kubeusher_in '-*'", flag)), ...rules].join('\n')}`;
+${[...flags.map((flag) => formatFlagRule("__kubeusher_in ''; or __kubeusher_in '-*'", flag)), ...rules].join('\n')}`;
 }

@@ -11,14 +11,14 @@ import { PRESETS } from '../../spec/presets.ts';
 
 export const SHELLS = ['bash', 'zsh', 'fish'] as const;
 
-/** What may stand in a place: one of some words, what the shell itself can list, or any `text`. */
+/** The completions for a value: a list of words, something that the shell can list itself, or free `text`. */
 export type Values = readonly string[] | 'files' | 'folders' | 'hosts' | 'text';
 
 export interface Flag {
-  /** With their dashes. */
+  /** The short and long names, including their dashes. */
   names: string[];
   description: string;
-  /** Absent for a switch. */
+  /** Absent for a flag that takes no value. */
   values?: Values;
 }
 
@@ -30,13 +30,15 @@ export interface Subcommand {
 }
 
 export interface Grammar {
-  /** Those that stand where no command is given: the wizard's, and `--version`. */
+  /** The flags that are valid without a command: the wizard's, and `--version`. */
   flags: Flag[];
   commands: Subcommand[];
 }
 
-/** By the placeholder in a command's definition. One that is missing here is a fault, which the tests show. */
-function valuesOf(command: string, placeholder: string): Values {
+/**
+ * Looks up the completions for a placeholder in a command's definition. A missing one throws, so the tests catch it.
+ */
+function getCompletionValues(command: string, placeholder: string): Values {
   const values = new Map<string, Values>([
     ['spec', 'files'],
     ['file', 'files'],
@@ -60,35 +62,37 @@ function valuesOf(command: string, placeholder: string): Values {
   return values;
 }
 
-function flagsOf(command: Command): Flag[] {
-  const flagOf = ({ short, long, flags, description }: Option): Flag => {
+function listFlags(command: Command): Flag[] {
+  const toFlag = ({ short, long, flags, description }: Option): Flag => {
     const placeholder = /[<[](\w+)/.exec(flags)?.[1];
     return {
       names: [short, long].filter((name) => name !== undefined),
       description,
-      values: placeholder === undefined ? undefined : valuesOf(command.name(), placeholder),
+      values: placeholder === undefined ? undefined : getCompletionValues(command.name(), placeholder),
     };
   };
-  return command.createHelp().visibleOptions(command).map(flagOf);
+  return command.createHelp().visibleOptions(command).map(toFlag);
 }
 
-function subcommandOf(command: Command): Subcommand {
+function toSubcommand(command: Command): Subcommand {
   const [first] = command.registeredArguments;
   return {
     name: command.name(),
     description: command.description(),
-    flags: flagsOf(command),
-    argument: first && { values: valuesOf(command.name(), first.name()), repeats: first.variadic },
+    flags: listFlags(command),
+    argument: first && { values: getCompletionValues(command.name(), first.name()), repeats: first.variadic },
   };
 }
 
-/** The command line as commander defines it, in the form that the three shells' scripts are written from. */
+/** Converts commander's definition of the command line into the form that the shell scripts are generated from. */
 export function grammarOf(program: Command): Grammar {
-  const commands = program.commands.map(subcommandOf);
-  const wizard = commands.find(({ name }) => name === 'init')?.flags.filter(({ names }) => !names.includes('--help'));
+  const commands = program.commands.map(toSubcommand);
+  const wizardFlags = commands
+    .find(({ name }) => name === 'init')
+    ?.flags.filter(({ names }) => !names.includes('--help'));
   const argument = { values: commands.map(({ name }) => name), repeats: false };
   return {
-    flags: [...(wizard ?? []), ...flagsOf(program)],
+    flags: [...(wizardFlags ?? []), ...listFlags(program)],
     commands: [...commands, { name: 'help', description: "show a command's help", flags: [], argument }],
   };
 }

@@ -3,21 +3,23 @@ import type { Flag, Grammar, Subcommand, Values } from './grammar.ts';
 
 const ACTIONS = { files: '_files', folders: '_files -/', hosts: '_hosts', text: ' ' };
 
-const actionOf = (values: Values): string => (typeof values === 'string' ? ACTIONS[values] : `(${values.join(' ')})`);
+const formatAction = (values: Values): string =>
+  typeof values === 'string' ? ACTIONS[values] : `(${values.join(' ')})`;
 
-/** As `_arguments` reads them: a flag excludes its other names, and its value follows after a space or `=`. */
-function specsOf({ names, description, values }: Flag): string[] {
-  const explained = `[${description.replace(/[[\]\\:]/g, '\\$&')}]`;
+/** Formats a flag for `_arguments`. Each name excludes the others, and a value follows a space or `=`. */
+function formatFlagSpecs({ names, description, values }: Flag): string[] {
+  const explanation = `[${description.replace(/[[\]\\:]/g, '\\$&')}]`;
   return names.map((name) => {
     const start = `(${names.join(' ')})${name}`;
-    if (values === undefined) return start + explained;
-    return `${start}${name.startsWith('--') ? '=' : '+'}${explained}:value:${actionOf(values)}`;
+    if (values === undefined) return start + explanation;
+    return `${start}${name.startsWith('--') ? '=' : '+'}${explanation}:value:${formatAction(values)}`;
   });
 }
 
-function argumentsCall({ flags, argument }: Pick<Subcommand, 'flags' | 'argument'>): string {
-  const last = argument === undefined ? [] : [`${argument.repeats ? '*' : '1'}:argument:${actionOf(argument.values)}`];
-  return ['_arguments -S', ...[...flags.flatMap(specsOf), ...last].map(quoteShellWord)].join(' \\\n        ');
+function formatArgumentsCall({ flags, argument }: Pick<Subcommand, 'flags' | 'argument'>): string {
+  const last =
+    argument === undefined ? [] : [`${argument.repeats ? '*' : '1'}:argument:${formatAction(argument.values)}`];
+  return ['_arguments -S', ...[...flags.flatMap(formatFlagSpecs), ...last].map(quoteShellWord)].join(' \\\n        ');
 }
 
 export function zshScript({ flags, commands }: Grammar): string {
@@ -39,8 +41,8 @@ ${commands.map(({ name, description }) => `    ${quoteShellWord(`${name}:${descr
   fi
   case $subcommand in
     -*)
-      ${argumentsCall({ flags })} ;;
-${commands.map((command) => `    ${command.name})\n      ${argumentsCall(command)} ;;`).join('\n')}
+      ${formatArgumentsCall({ flags })} ;;
+${commands.map((command) => `    ${command.name})\n      ${formatArgumentsCall(command)} ;;`).join('\n')}
   esac
 }
 

@@ -9,7 +9,7 @@ import { foldSteps } from '../phases/fold-steps.ts';
 import { createInstaller } from '../phases/review.ts';
 import type { ApplyEvent, ApplyJob } from './job.ts';
 
-/** Offers to replace a disposable cluster that cannot take a change. Only a person may choose that, never `--yes`. */
+/** Offers to recreate a disposable cluster that cannot be changed in place. `--yes` never accepts this offer. */
 async function offerRecreation(
   job: ApplyJob,
   prompter: Prompter,
@@ -21,7 +21,7 @@ async function offerRecreation(
   const removal = DISTROS[cluster.distro].lifecycle.planRemoval?.(cluster);
   if (!job.provider.isDisposable || !wouldHelp || removal === undefined || job.options.yes) return undefined;
   emit({ type: 'recreation-proposed', name: cluster.name, reasons: errors, loses: removal.dataLost });
-  if (!(await prompter.confirm(`Delete ${cluster.name} and create it anew?`, false))) return undefined;
+  if (!(await prompter.confirm(`Delete ${cluster.name} and recreate it?`, false))) return undefined;
   return {
     ...job,
     findings: job.findings.filter((finding) => !errors.includes(finding)),
@@ -35,7 +35,7 @@ async function offerRecreation(
 export async function confirmJob(job: ApplyJob, session: Session<ApplyEvent>): Promise<ApplyJob | undefined> {
   const { yes, step } = job.options;
   if (yes && !step) return hasErrors(job.findings) ? undefined : job;
-  const fix = step ? 'Leave out --step, and give --yes.' : 'Give --yes to go ahead, or --dry-run only to look.';
+  const fix = step ? 'Use --yes instead of --step.' : 'Pass --yes to continue, or --dry-run to preview the changes.';
   const prompter = requirePrompter(session, 'apply', fix);
   // A node may change while the user reads the plan.
   forgetReads(job.context.sites);

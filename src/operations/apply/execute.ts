@@ -23,7 +23,7 @@ import { createScheduler } from '../phases/schedule.ts';
 import type { ApplyJob } from './job.ts';
 
 export interface Execution extends StepsResult {
-  /** Those of the findings that came up during the run. */
+  /** The subset of `findings` that came up during the run. */
   newFindings: Finding[];
 }
 
@@ -32,15 +32,15 @@ export async function prepareJob(
   job: ApplyJob,
   session: Session,
 ): Promise<{ obstacles: Finding[]; toolFolders: string[] }> {
-  const unset = await missingCredentials(job.context, job.shownSteps);
-  if (unset.length > 0) return { obstacles: unset, toolFolders: [] };
+  const credentialErrors = await missingCredentials(job.context, job.shownSteps);
+  if (credentialErrors.length > 0) return { obstacles: credentialErrors, toolFolders: [] };
   const { obstacles, toolFolders } = await prepareRun(job, job.shownSteps, session);
   if (obstacles.length > 0) return { obstacles, toolFolders };
   return { obstacles: (await job.provider.checkBeforeApply?.(job, job.downloads.tools.length > 0)) ?? [], toolFolders };
 }
 
 /** Runs everything before the steps that use the API. */
-async function setUpNodes(run: RunContext, job: ApplyJob, scheduler: Scheduler): Promise<Finding[]> {
+async function setUpNodes(context: RunContext, job: ApplyJob, scheduler: Scheduler): Promise<Finding[]> {
   const {
     provider,
     existing,
@@ -49,25 +49,29 @@ async function setUpNodes(run: RunContext, job: ApplyJob, scheduler: Scheduler):
     removals,
     plan: { cluster },
   } = job;
-  // Before the first step, so that a run that is cut off knows the half-made cluster as its own.
-  saveJournal(run.folder, Object.assign(run.journal, { claim: buildClaim(cluster, existing) }));
-  if (provider.hasOwnHosts) await claimNodes(run, cluster, members);
-  await fetchStateFiles(run, cluster);
+  // This is saved before the first step, so that after an interrupted run the folder still owns the partial cluster.
+  saveJournal(context.folder, Object.assign(context.journal, { claim: buildClaim(cluster, existing) }));
+  if (provider.hasOwnHosts) await claimNodes(context, cluster, members);
+  await fetchStateFiles(context, cluster);
   const hostStages = stages.slice(0, countHostStages(stages));
-  if (!(await scheduler.runStages(run, [...removals, ...hostStages]))) return [];
-  // A stopped cluster could not be asked who it is.
-  const strangers =
-    DISTROS[cluster.distro].lifecycle.resume && (await provider.checkIdentity?.({ ...job, context: run }));
-  if (strangers?.length) return strangers;
-  // Only now, with the firewalls opened, and only while a node is yet to join.
-  const hosts = new Map(members.length < run.sites.size ? [...run.sites].map(([node, { host }]) => [node, host]) : []);
-  const findings = hosts.size > 1 ? (await checkLive(cluster, hosts, { signal: run.signal })).findings : [];
+  if (!(await scheduler.runStages(context, [...removals, ...hostStages]))) return [];
+  // The identity of a cluster that was stopped could not be checked earlier.
+  const identityErrors =
+    DISTROS[cluster.distro].lifecycle.resume && (await provider.checkIdentity?.({ ...job, context }));
+  if (identityErrors?.length) return identityErrors;
+  // The port test runs only now that the firewalls are open, and only if a node still has to join.
+  const hosts = new Map(
+    members.length < context.sites.size ? [...context.sites].map(([node, { host }]) => [node, host]) : [],
+  );
+  const findings = hosts.size > 1 ? (await checkLive(cluster, hosts, { signal: context.signal })).findings : [];
   if (!hasErrors(findings))
-    await scheduler.runStages(run, stages.slice(hostStages.length)).finally(() => storeStateFiles(run, cluster));
+    await scheduler
+      .runStages(context, stages.slice(hostStages.length))
+      .finally(() => storeStateFiles(context, cluster));
   return findings;
 }
 
-const includes = (findings: readonly Finding[], finding: Finding): boolean =>
+const includesFinding = (findings: readonly Finding[], finding: Finding): boolean =>
   findings.some((other) => isDeepStrictEqual(other, finding));
 
 /** Under the lock: writes the folder, sets up the nodes, and installs into the cluster. */
@@ -75,23 +79,23 @@ export async function executeJob(job: ApplyJob, session: Session<RunEvent>): Pro
   const {
     options,
     running,
-    outlook,
+    outlook: installPreview,
     context: { folder },
   } = job;
   const scheduler = createScheduler(session, { confirmsEachStep: options.step, mayReboot: options.yes, running });
   const { outcomes } = scheduler;
   const nodeSteps = flattenStages([...job.removals, ...job.stages]);
-  let installed: Pick<InstallPreview, 'findings' | 'steps'> = outlook;
-  // Between two questions, the user may change a node.
+  let installed: Pick<InstallPreview, 'findings' | 'steps'> = installPreview;
+  // With `--step`, nothing is read ahead, because the user may change a node between two prompts.
   const readAhead = options.step ? undefined : nodeSteps;
-  const ended = await runUnderLock({ ...job, readAhead }, 'apply', session, async (run) => {
-    await noteMissingChecksums(run);
-    const changed = await lockFolders([folder], session, () => writeIfUnchanged(folder, job));
-    const findings = changed.length > 0 ? changed : await setUpNodes(run, job, scheduler);
+  const lockedRun = await runUnderLock({ ...job, readAhead }, 'apply', session, async (context) => {
+    await noteMissingChecksums(context);
+    const conflicts = await lockFolders([folder], session, () => writeIfUnchanged(folder, job));
+    const findings = conflicts.length > 0 ? conflicts : await setUpNodes(context, job, scheduler);
     if (hasErrors([...findings, ...scheduler.findings]) || !nodeSteps.every((step) => outcomes.has(step)))
       return findings;
-    installed = await job.installer.install(run, job.apiSteps, {
-      runSteps: (context, steps) => scheduler.runSteps(context, steps),
+    installed = await job.installer.install(context, job.apiSteps, {
+      runSteps: (stepContext, steps) => scheduler.runSteps(stepContext, steps),
       hasSucceeded: (step) => outcomes.get(step)?.state === 'done',
       showRemoval: (plan) => session.emit({ type: 'prune-planned', plan }),
     });
@@ -99,17 +103,19 @@ export async function executeJob(job: ApplyJob, session: Session<RunEvent>): Pro
   });
   const newFindings = [
     ...scheduler.findings,
-    ...ended.findings,
-    ...installed.findings.filter((one) => !includes(job.findings, one)),
+    ...lockedRun.findings,
+    ...installed.findings.filter((finding) => !includesFinding(job.findings, finding)),
   ];
-  // The second review of the cluster replaces the first.
-  const stillTrue = job.findings.filter((one) => !outlook.findings.includes(one) || includes(installed.findings, one));
+  // The findings of the second comparison with the cluster replace those of the first.
+  const stillTrue = job.findings.filter(
+    (finding) => !installPreview.findings.includes(finding) || includesFinding(installed.findings, finding),
+  );
   return {
     folder,
     findings: [...newFindings, ...stillTrue],
     newFindings,
     steps: [...nodeSteps, ...installed.steps],
     outcomes,
-    log: ended.log,
+    log: lockedRun.log,
   };
 }

@@ -27,17 +27,17 @@ export interface ApplyOptions {
   wait?: boolean;
 }
 
-/** All that one `apply` is going to do. */
+/** Everything that one `apply` is going to do. */
 export interface ApplyJob extends ClusterState, Schedule {
   options: ApplyOptions;
-  /** They run before `stages`, for a cluster that is created anew. */
+  /** The stages that delete a cluster that is being recreated. They run before `stages`. */
   removals: Stage[];
   /** The steps that use the API, which run after `stages`. */
   apiSteps: Step[];
   installer: Installer;
-  /** How those will run, as far as the cluster could be asked. Its findings are among the job's. */
+  /** A preview of `apiSteps`, as far as the cluster could be queried. The job's findings include its findings. */
   outlook: InstallPreview;
-  /** The steps of `stages` and of `outlook`, as the user is shown them. */
+  /** The steps of `stages` and of `installPreview`, as they are shown to the user. */
   shownSteps: Step[];
   downloads: ToolDownloads;
   /** For a dry run, the diffs of the files on the nodes. */
@@ -70,9 +70,9 @@ export async function planJob(
     yes || dryRun ? undefined : createQuestions(session),
   );
   expectReadsBeforeLock(context, state.steps, ASK_SUDO);
-  const outlook = await reviewObjects(state, installer, wanted, session, dryRun);
-  // A real run compares them itself in a moment.
-  if (!dryRun) outlook.findings = outlook.findings.filter(({ id }) => id !== 'not-compared');
+  const installPreview = await reviewObjects(state, installer, wanted, session, dryRun);
+  // A real run compares these objects later, so the finding would only mislead.
+  if (!dryRun) installPreview.findings = installPreview.findings.filter(({ id }) => id !== 'not-compared');
   const nodeSteps = addFileRemovals(
     context,
     cluster,
@@ -80,22 +80,22 @@ export async function planJob(
     changes,
   );
   const schedule = scheduleSteps(cluster, nodeSteps, members);
-  const shownSteps = [...flattenStages(schedule.stages), ...outlook.steps];
+  const shownSteps = [...flattenStages(schedule.stages), ...installPreview.steps];
   const { env } = session.workstation;
   const job: ApplyJob = {
     ...state,
     ...schedule,
-    findings: sortBySeverity([...state.findings, ...outlook.findings]),
+    findings: sortBySeverity([...state.findings, ...installPreview.findings]),
     options,
     removals: [],
     apiSteps: wanted.filter(usesApi),
     installer,
-    outlook,
+    outlook: installPreview,
     shownSteps,
     downloads: describeDownloads(await listMissingTools(cluster, { folder: context.folder, env }), env),
     previews: dryRun ? await previewsOf(context, shownSteps, changes) : undefined,
   };
-  // Steps that cannot run would only bury the reason.
+  // After an error the steps are not listed, because they would only bury the error.
   if (dryRun || !hasErrors(job.findings)) session.emit({ type: 'apply-planned', job });
   return job;
 }

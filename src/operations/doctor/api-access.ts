@@ -13,29 +13,36 @@ import type { Plan } from '../../model/plan.ts';
 import { FOLDER_KUBECONFIG } from '../../model/step.ts';
 import { readTextFile } from '../../spec/text-file.ts';
 
-/** A kubectl that the API server answers, or why there is none. `isUnasked`: it is not the server's fault. */
-export type ApiAccess = { kubectl: Kubectl; detour?: string } | { failure: string; isUnasked?: boolean };
+/**
+ * A kubectl that reaches the API server, or the reason why there is none. `directFailure` says why an ssh tunnel was
+ * needed. `wasNotTried` means that no request could be sent, so the server is not at fault.
+ */
+export type ApiAccess = { kubectl: Kubectl; directFailure?: string } | { failure: string; wasNotTried?: boolean };
 
-const ANSWER_LIMIT_MS = 12_000;
-const LIST_LIMIT_MS = 60_000;
-/** Above those that apply hands out. */
+const PROBE_TIMEOUT_MS = 12_000;
+const LIST_TIMEOUT_MS = 60_000;
+/** This is above the ports that `apply` assigns to its tunnels. */
 const FIRST_TUNNEL_PORT = 16_600;
 const TUNNEL_PORTS = 50;
 
-export async function tryKubectl(host: Host, words: readonly string[], signal: AbortSignal): Promise<ApiAccess> {
-  const within =
-    (limitMs: number): Kubectl =>
+export async function tryKubectl(host: Host, argv: readonly string[], signal: AbortSignal): Promise<ApiAccess> {
+  const withTimeout =
+    (timeoutMs: number): Kubectl =>
     (...args) =>
-      host.run({ argv: [...words, ...args] }, { signal: AbortSignal.any([signal, AbortSignal.timeout(limitMs)]) });
+      host.run({ argv: [...argv, ...args] }, { signal: AbortSignal.any([signal, AbortSignal.timeout(timeoutMs)]) });
   // Anybody may read /version, so it would not show that the credentials are refused.
-  const result = await within(ANSWER_LIMIT_MS)('get', '--raw', '/api');
-  if (result.exitCode === 127) return { failure: `${words[0]} is not installed`, isUnasked: true };
-  return result.exitCode === 0 ? { kubectl: within(LIST_LIMIT_MS) } : { failure: getLastErrorLine(result) };
+  const result = await withTimeout(PROBE_TIMEOUT_MS)('get', '--raw', '/api');
+  if (result.exitCode === 127) return { failure: `${argv[0]} is not installed`, wasNotTried: true };
+  return result.exitCode === 0 ? { kubectl: withTimeout(LIST_TIMEOUT_MS) } : { failure: getLastErrorLine(result) };
 }
 
-/** The local end of a new tunnel to this control plane's API server. */
-async function tunnelTo({ sites }: ClusterContext, node: string, remotePort: number): Promise<number | undefined> {
-  const remote = sites.get(node)?.remote;
+/** Opens a tunnel to this control plane's API server, and returns the local port. */
+async function openTunnel(
+  { sites: nodes }: ClusterContext,
+  node: string,
+  remotePort: number,
+): Promise<number | undefined> {
+  const remote = nodes.get(node)?.remote;
   for (let localPort = FIRST_TUNNEL_PORT; remote && localPort < FIRST_TUNNEL_PORT + TUNNEL_PORTS; localPort++) {
     try {
       await remote.tunnel({ localPort, remotePort });
@@ -47,14 +54,14 @@ async function tunnelTo({ sites }: ClusterContext, node: string, remotePort: num
   return undefined;
 }
 
-/** A clone has no kubeconfig, nor has a folder whose apply failed early. It is fetched, and kept only for this run. */
-async function borrowKubeconfig(looking: ClusterContext, { steps }: Plan): Promise<string> {
+/** Fetches a kubeconfig for this run only. A cloned folder has none, and neither has one whose `apply` failed early. */
+async function fetchTemporaryKubeconfig(context: ClusterContext, { steps }: Plan): Promise<string> {
   for (const { node, actions } of steps) {
     const source = actions.find((action) => action.kind === 'kubeconfig');
     if (source === undefined) continue;
-    const host = (node !== null && looking.sites.get(node)?.host) || looking.workstation;
-    const signal = AbortSignal.any([looking.signal, AbortSignal.timeout(LIST_LIMIT_MS)]);
-    const text = await fetchKubeconfig({ ...looking, host, signal }, source);
+    const host = (node !== null && context.sites.get(node)?.host) || context.workstation;
+    const signal = AbortSignal.any([context.signal, AbortSignal.timeout(LIST_TIMEOUT_MS)]);
+    const text = await fetchKubeconfig({ ...context, host, signal }, source);
     const folder = mkdtempSync(join(tmpdir(), 'kubeusher-'));
     process.once('exit', () => rmSync(folder, { recursive: true, force: true }));
     writeFileSync(join(folder, 'kubeconfig'), text, { mode: 0o600 });
@@ -63,35 +70,35 @@ async function borrowKubeconfig(looking: ClusterContext, { steps }: Plan): Promi
   throw new StepError('No node has a host.');
 }
 
-/** The folder's own cluster, never the current context: at its address, or through ssh to any control plane. */
-export async function reachOwnApi(looking: ClusterContext, plan: Plan): Promise<ApiAccess> {
+/** Connects to the folder's cluster, never the current context: directly, or through ssh to any control plane. */
+export async function reachOwnApi(context: ClusterContext, plan: Plan): Promise<ApiAccess> {
   const { cluster } = plan;
   const distro = DISTROS[cluster.distro];
-  let kubeconfig = resolve(looking.folder, FOLDER_KUBECONFIG);
+  let kubeconfig = resolve(context.folder, FOLDER_KUBECONFIG);
   try {
-    if (!readTextFile(kubeconfig)) kubeconfig = await borrowKubeconfig(looking, plan);
+    if (!readTextFile(kubeconfig)) kubeconfig = await fetchTemporaryKubeconfig(context, plan);
   } catch (error) {
     return { failure: `the folder has no kubeconfig, and none could be fetched: ${getErrorMessage(error)}` };
   }
-  const words = distro.addons
+  const argv = distro.addons
     .getContext(cluster)
     .access.kubectl.map((word) => (word === FOLDER_KUBECONFIG ? kubeconfig : word));
-  const direct = await tryKubectl(looking.workstation, words, looking.signal);
-  if ('kubectl' in direct || direct.isUnasked) return direct;
+  const direct = await tryKubectl(context.workstation, argv, context.signal);
+  if ('kubectl' in direct || direct.wasNotTried) return direct;
 
-  const isTunnelUsual = looking.journal.tunnelPort !== undefined;
-  let failure = isTunnelUsual ? 'no control plane can be reached over ssh' : direct.failure;
+  const usesTunnel = context.journal.tunnelPort !== undefined;
+  let failure = usesTunnel ? 'no control plane can be reached over ssh' : direct.failure;
   for (const node of listControlPlanes(cluster)) {
-    const port = await tunnelTo(
-      looking,
+    const port = await openTunnel(
+      context,
       node.name,
       Number.parseInt(distro.requirements.getNodeRequirements(cluster, node).openPorts[0] ?? '', 10),
     );
     if (port === undefined) continue;
     const flags = [`--server=https://127.0.0.1:${port}`, '--tls-server-name=kubernetes'];
-    const access = await tryKubectl(looking.workstation, [...words, ...flags], looking.signal);
-    if ('kubectl' in access) return isTunnelUsual ? access : { ...access, detour: direct.failure };
-    if (isTunnelUsual) failure = `through ssh to ${node.name}: ${access.failure}`;
+    const access = await tryKubectl(context.workstation, [...argv, ...flags], context.signal);
+    if ('kubectl' in access) return usesTunnel ? access : { ...access, directFailure: direct.failure };
+    if (usesTunnel) failure = `through ssh to ${node.name}: ${access.failure}`;
   }
   return { failure };
 }

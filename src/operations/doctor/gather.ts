@@ -18,50 +18,52 @@ import { provideKubectl, provideTools } from '../phases/tools.ts';
 import type { Workstation } from '../workstation.ts';
 import { type ApiAccess, reachOwnApi, tryKubectl } from './api-access.ts';
 
-/** What is left of a kubelet on a machine that is a node, even while it is down. */
+/** One of these folders shows that a machine is a node, even while its kubelet is down. */
 const NODE_FOLDERS = ['/var/lib/kubelet', '/var/lib/rancher/k3s', '/var/lib/rancher/rke2'];
 
-async function askApi(access: ApiAccess): Promise<GatheredFromApi> {
+async function queryApi(access: ApiAccess): Promise<GatheredFromApi> {
   if ('kubectl' in access) {
     const { sections, ...rest } = await gatherFromApi(access.kubectl);
-    if (access.detour === undefined) return { sections, ...rest };
-    const lines = [`The API server gave no answer: it does through ssh, but not at its address: ${access.detour}`];
+    if (access.directFailure === undefined) return { sections, ...rest };
+    const lines = [
+      `The API server gave no answer: it responds through ssh, but not at its address: ${access.directFailure}`,
+    ];
     return { sections: [{ source: 'API', lines }, ...sections], ...rest };
   }
-  const section = access.isUnasked
+  const section = access.wasNotTried
     ? { source: 'nodes, pods and events', unread: access.failure }
     : { source: 'API', lines: [`The API server gave no answer: ${access.failure}`] };
   return { sections: [section], nodes: undefined, healthyNodes: new Set() };
 }
 
-/** Why each node that gives no root does not. In a terminal, sudo's password is asked for. */
+/** Returns the reason for each node on which root is not available. In a terminal, it asks for the sudo password. */
 async function findRootRefusals(context: ClusterContext, session: Session): Promise<Map<string, string>> {
   const refusals = new Map<string, string>();
-  const asking = new Set<string>();
-  const ask = async ([node, { host }]: [string, { host: Workstation['host'] }]): Promise<void> => {
+  const needingPassword = new Set<string>();
+  const checkNode = async ([node, { host }]: [string, { host: Workstation['host'] }]): Promise<void> => {
     const access = await checkRootAccess(host, session.signal);
     if (access.state === 'refused') refusals.set(node, `sudo refused: ${access.cause}`);
-    if (access.state === 'password') asking.add(node);
+    if (access.state === 'password') needingPassword.add(node);
   };
-  await Promise.all([...context.sites].map(ask));
-  const isGranted = session.prompter && (await grantRoot(context, asking, session)).length === 0;
-  for (const node of isGranted ? [] : asking) refusals.set(node, 'sudo asks for a password');
+  await Promise.all([...context.sites].map(checkNode));
+  const isGranted = session.prompter && (await grantRoot(context, needingPassword, session)).length === 0;
+  for (const node of isGranted ? [] : needingPassword) refusals.set(node, 'sudo asks for a password');
   return refusals;
 }
 
 /** Gathers from the cluster of a folder. Nothing is changed, in the folder or anywhere else. */
 export async function gatherFromFolder(
-  given: Inputs,
+  inputs: Inputs,
   session: Session,
 ): Promise<{ sections: Section[]; kindCluster?: Origin['kindCluster'] }> {
   const { signal } = session;
-  const spec = requireSpec(given, 'Name one with -f.');
-  const folder = getFolder(given, spec);
+  const spec = requireSpec(inputs, 'Pass a spec with -f.');
+  const folder = getFolder(inputs, spec);
   const { provider, context, probed, workstationFacts, unreached } = await connectNodes(
     { folder, spec, journal: readJournal(folder) },
     session,
   );
-  const { input } = buildPlanInput({ ...given, probed }, spec, workstationFacts, 'apply');
+  const { input } = buildPlanInput({ ...inputs, probed }, spec, workstationFacts, 'apply');
   const { locateNode } = provider;
   if (locateNode === undefined) {
     await provideKubectl(input, folder, session, 'none');
@@ -69,13 +71,13 @@ export async function gatherFromFolder(
   }
   const result = plan(input);
   if (result.cluster === null) {
-    const { id = 'invalid-spec', message = 'The spec gives no cluster.', fix = '' } = result.findings[0] ?? {};
-    throw new InputError(id, message, fix, { file: given.source?.file });
+    const { id = 'invalid-spec', message = 'The spec cannot be planned.', fix = '' } = result.findings[0] ?? {};
+    throw new InputError(id, message, fix, { file: inputs.source?.file });
   }
   const { cluster } = result;
   await provideTools(cluster, folder, session, 'none');
   const refusals = provider.hasOwnHosts ? await findRootRefusals(context, session) : undefined;
-  const api = await askApi(await reachOwnApi(context, result));
+  const api = await queryApi(await reachOwnApi(context, result));
   const nodes = cluster.nodes.flatMap((node) => {
     const { name, facts } = node;
     const host = context.sites.get(name)?.host;
@@ -86,8 +88,8 @@ export async function gatherFromFolder(
   });
   const logs = await Promise.all(nodes.map((node) => gatherFromNode(node, api.healthyNodes.has(node.known), signal)));
   const absent = nodes.filter(({ known }) => api.nodes?.includes(known) === false);
-  // Pods and Node objects name a node as the cluster does, and its logs must be tied to those.
-  const asKnown = (section: Section): Section => ({
+  // Pods and Node objects use a node's Kubernetes name, so its logs need that name to be matched with them.
+  const useKubernetesName = (section: Section): Section => ({
     ...section,
     host: nodes.find(({ name }) => name === section.host)?.known,
   });
@@ -96,39 +98,45 @@ export async function gatherFromFolder(
     ...api.sections,
     ...absent.map(({ known }) => ({ source: 'nodes', lines: [`Node/${known} has not joined the cluster`] })),
     ...unreached.map(({ host, message }) => ({ source: 'logs', host, unread: message })),
-    ...logs.flat().map(asKnown),
+    ...logs.flat().map(useKubernetesName),
   ];
   return { sections, kindCluster: findKindCluster(cluster) };
 }
 
-/** A context of the user's kubeconfig, by default the current one, and this machine if it is one of its nodes. */
-export async function gatherFromContext(pinned: string | undefined, session: Session): Promise<Section[]> {
+/**
+ * Gathers from a context of the user's kubeconfig, by default the current one, and from the workstation if that is one
+ * of the cluster's nodes.
+ */
+export async function gatherFromContext(contextName: string | undefined, session: Session): Promise<Section[]> {
   const { signal, workstation, prompter } = session;
   const { host } = workstation;
-  const words = ['kubectl', ...(pinned === undefined ? [] : [`--context=${pinned}`])];
+  const argv = ['kubectl', ...(contextName === undefined ? [] : [`--context=${contextName}`])];
   const format = '--output=jsonpath={.clusters[0].cluster.server} {.current-context}';
-  const view = await host.run({ argv: [...words, 'config', 'view', '--minify', format] }, { signal });
+  const view = await host.run({ argv: [...argv, 'config', 'view', '--minify', format] }, { signal });
   const [server = '', ...name] = view.exitCode === 0 ? view.stdout.trim().split(' ') : [];
-  const mayBeHere = /^$|\/\/(127\.|localhost|\[::1\])/.test(server) && NODE_FOLDERS.some((path) => existsSync(path));
-  const lack =
+  const mayBeLocalNode =
+    /^$|\/\/(127\.|localhost|\[::1\])/.test(server) && NODE_FOLDERS.some((path) => existsSync(path));
+  const reason =
     view.exitCode === 127
       ? 'kubectl is not installed'
-      : `kubectl has no ${pinned ? `context ${pinned}` : 'current context'}`;
-  if (server === '' && !mayBeHere) {
-    const fix = "Name a log, a cluster's spec with -f, or a kubeconfig with KUBECONFIG.";
-    throw new InputError('no-cluster', `There is no cluster to examine: ${lack}.`, fix);
+      : `kubectl has no ${contextName ? `context ${contextName}` : 'current context'}`;
+  if (server === '' && !mayBeLocalNode) {
+    const fix = "Pass a log file, pass a cluster's spec with -f, or set KUBECONFIG.";
+    throw new InputError('no-cluster', `There is no cluster to examine: ${reason}.`, fix);
   }
-  const api = await askApi(server === '' ? { failure: lack, isUnasked: true } : await tryKubectl(host, words, signal));
+  const api = await queryApi(
+    server === '' ? { failure: reason, wasNotTried: true } : await tryKubectl(host, argv, signal),
+  );
   const title = { source: server === '' ? 'this machine' : `the context ${name.join(' ')}` };
-  const own = hostname().toLowerCase();
-  if (!(api.nodes?.includes(own) ?? mayBeHere)) {
+  const localName = hostname().toLowerCase();
+  if (!(api.nodes?.includes(localName) ?? mayBeLocalNode)) {
     const gap = { source: "nodes' journals and denials", unread: 'no spec says how to reach the nodes' };
     return [title, ...api.sections, gap];
   }
   const withoutRoot = (await workstation.becomeRoot(prompter !== undefined, signal))
     ? undefined
     : 'sudo did not grant root';
-  const logs = await gatherFromNode({ name: own, host, withoutRoot }, api.healthyNodes.has(own), signal);
+  const logs = await gatherFromNode({ name: localName, host, withoutRoot }, api.healthyNodes.has(localName), signal);
   const others = { source: "other nodes' journals and denials", unread: 'no spec says how to reach them' };
   return [title, ...api.sections, ...logs, ...((api.nodes?.length ?? 1) > 1 ? [others] : [])];
 }

@@ -12,22 +12,22 @@ export interface OriginFlags {
   os?: string;
 }
 
-/** What one authority says about where a log comes from. */
+/** What one source, such as the command line or the spec, says about where a log comes from. */
 export interface Claim extends Partial<Origin> {
   by: string;
 }
 
-/** What the fixes are written for, and who says so. */
+/** The distribution and OS family that the fixes are written for, and the source of each. */
 export interface Settled extends Origin {
   distroFrom: string | null;
   familyFrom: string | null;
-  /** Sentences on what was overruled. */
+  /** A phrase for each claim that was overruled. */
   doubts: string[];
 }
 
 export function readFlagClaim({ distro, os }: OriginFlags): Claim {
   const system = os?.trim().toLowerCase();
-  const family = OS_FAMILIES.find((one) => one === system);
+  const family = OS_FAMILIES.find((candidate) => candidate === system);
   return {
     by: 'the command line',
     distro: parseFlag('--distro', distro, parseDistro),
@@ -35,26 +35,26 @@ export function readFlagClaim({ distro, os }: OriginFlags): Claim {
   };
 }
 
-export function readSpecClaim(given: Inputs): Claim {
-  const { answers, source } = given;
+export function readSpecClaim(inputs: Inputs): Claim {
+  const { answers, source } = inputs;
   const { distro } = answers;
   if (source === undefined || distro === undefined) return { by: 'the spec' };
-  // The spec of an existing cluster says nothing of what that runs.
+  // The spec of an existing cluster does not say which distribution the cluster runs.
   if (DISTROS[distro].provider === 'existing') return { by: source.file };
-  const facts = [...readKnownFacts(given, { ...answers, distro }, dirname(source.file)).values()];
+  const facts = [...readKnownFacts(inputs, { ...answers, distro }, dirname(source.file)).values()];
   const [family, other] = new Set<OsFamily | null>(facts.map(({ os }) => os.family));
   return { by: source.file, distro, family: other === undefined ? family : null };
 }
 
-/** The earlier a claim, the more it counts. */
+/** An earlier claim takes precedence over a later one. */
 export function resolveOrigin(claims: readonly Claim[]): Settled {
   const { distro = null, by: distroFrom = null } = claims.find((claim) => claim.distro) ?? {};
-  // One that is about another cluster says nothing about this one's system.
-  const fitting = claims.filter((claim) => (claim.distro ?? distro) === distro);
-  const { family = null, by: familyFrom = null } = fitting.find((claim) => claim.family) ?? {};
-  const doubts = claims.flatMap(({ by, ...said }) => {
-    if (said.distro && said.distro !== distro) return `${by} points to ${said.distro}`;
-    return said.family && said.family !== family ? `${by} points to the ${said.family} family` : [];
+  // A claim about another distribution says nothing about this cluster's OS.
+  const matching = claims.filter((claim) => (claim.distro ?? distro) === distro);
+  const { family = null, by: familyFrom = null } = matching.find((claim) => claim.family) ?? {};
+  const doubts = claims.flatMap(({ by, ...claimed }) => {
+    if (claimed.distro && claimed.distro !== distro) return `${by} points to ${claimed.distro}`;
+    return claimed.family && claimed.family !== family ? `${by} points to the ${claimed.family} family` : [];
   });
   return { distro, distroFrom, family, familyFrom, doubts };
 }

@@ -42,27 +42,27 @@ export interface AnswerFlags {
   force?: boolean;
 }
 
-/** What the command line and the spec say, before any host is looked at. */
+/** The settings from the command line and the spec, before any host is inspected. */
 export interface Inputs {
-  /** The preset, under the spec, under the flags. */
+  /** The merged settings. Flags override the spec, which overrides the preset. */
   answers: Partial<Spec>;
   source?: SpecSource;
   /** Used in place of the folder's lock file. */
   lock?: Lock;
   output?: string;
-  /** For nodes without facts of their own. */
+  /** The facts to assume for nodes that have none of their own. */
   assumed?: Facts;
-  /** Not yet among the nodes, since the distribution is still open. */
+  /** The value of `--workers`, if it could not be applied because no distribution is chosen yet. */
   workers?: number;
-  /** The preset is for another distribution than the spec, which beats it. */
+  /** The preset is for a different distribution than the spec, and the spec takes precedence. */
   isPresetBeaten?: boolean;
-  /** What the wizard has just read from other machines, by their `host`. */
+  /** The facts that have just been read from other machines, keyed by their `host`. */
   probed?: ReadonlyMap<string, Facts>;
-  /** What `apply` has just read from the nodes: the releases of their programs, by node name. */
+  /** The releases of the binaries that `apply` has just found on the nodes, keyed by node name. */
   nodeReleases?: ReadonlyMap<string, readonly string[]>;
 }
 
-const workerCount: FieldParser = (text) =>
+const parseWorkerCount: FieldParser = (text) =>
   /^\d+$/.test(text) && Number(text) < MAX_NODES
     ? { value: text }
     : { fix: `Give a whole number from 0 to ${MAX_NODES - 1}.` };
@@ -79,13 +79,13 @@ export function requireTypicalFacts(os: string, place?: Place): Facts {
   );
 }
 
-function assumedFacts({ facts: file, os }: AnswerFlags): Facts | undefined {
+function readAssumedFacts({ facts: file, os }: AnswerFlags): Facts | undefined {
   if (file !== undefined && os !== undefined)
-    throw new InputError('usage', '--facts and --os are two assumptions.', 'Give one of them.');
+    throw new InputError('usage', '--facts and --os cannot be used together.', 'Use only one of them.');
   if (file === undefined) return os === undefined ? undefined : requireTypicalFacts(os.trim().toLowerCase());
   const text = readTextFile(file, MAX_SETTINGS_BYTES);
   if (text === null)
-    throw new InputError('unreadable-file', 'There is no such file.', 'Make one with: kubeusher detect --json', {
+    throw new InputError('unreadable-file', 'There is no such file.', 'Create it with: kubeusher detect --json', {
       file,
     });
   return { ...parseFacts(text, file), assumedFrom: 'file' };
@@ -105,22 +105,22 @@ function readSpec(file: string): SpecSource | undefined {
 }
 
 /** `-f` names a spec or its folder. */
-export function findSpecFile(named = SPEC_FILE): string {
-  return isFolder(named) ? join(named, SPEC_FILE) : named;
+export function findSpecFile(fileOrFolder = SPEC_FILE): string {
+  return isFolder(fileOrFolder) ? join(fileOrFolder, SPEC_FILE) : fileOrFolder;
 }
 
-function sourceOf(named: string | undefined): SpecSource | undefined {
-  if (named === undefined) return readSpec(SPEC_FILE);
-  // The spec's paths start there, and are written into the files.
-  parseFlag('--file', named, parseSingleLine);
-  const file = findSpecFile(named);
+function readSpecSource(fileOrFolder: string | undefined): SpecSource | undefined {
+  if (fileOrFolder === undefined) return readSpec(SPEC_FILE);
+  // The spec's paths are relative to this path and end up in generated files, so it must be a single line.
+  parseFlag('--file', fileOrFolder, parseSingleLine);
+  const file = findSpecFile(fileOrFolder);
   const source = readSpec(file);
   if (source === undefined)
     throw new InputError('unreadable-file', 'There is no such file.', 'Check the path after -f.', { file });
   return source;
 }
 
-function flagAnswers(flags: AnswerFlags): Partial<Spec> {
+function parseFlagSettings(flags: AnswerFlags): Partial<Spec> {
   return mergeSpecLayers({
     name: parseFlag('--name', flags.name, parseClusterName),
     distro: parseFlag('--distro', flags.distro, parseDistro),
@@ -131,14 +131,14 @@ function flagAnswers(flags: AnswerFlags): Partial<Spec> {
   });
 }
 
-function presetAnswers(flags: AnswerFlags, hasAssumption: boolean): Partial<Spec> {
+function loadPresetSettings(flags: AnswerFlags, hasAssumption: boolean): Partial<Spec> {
   const id = parseFlag('--preset', flags.preset, makeChoiceParser(PRESETS.map((preset) => preset.id)));
   const preset = PRESETS.find((candidate) => candidate.id === id);
   const spec = preset === undefined ? {} : parsePreset(preset);
   return hasAssumption ? dropNodeOs(spec) : spec;
 }
 
-function stacked(...layers: Partial<Spec>[]): Partial<Spec> {
+function mergeSettings(...layers: Partial<Spec>[]): Partial<Spec> {
   return layers.reduce((below, above) =>
     mergeSpecLayers(
       above.distro === undefined
@@ -152,14 +152,15 @@ function stacked(...layers: Partial<Spec>[]): Partial<Spec> {
 export function readInputs(flags: AnswerFlags): Inputs {
   const output =
     flags.output === undefined ? undefined : parseFlag('--output', flags.output, parseSingleLine) && flags.output;
-  const assumed = assumedFacts(flags);
-  const [preset, fromFlags] = [presetAnswers(flags, assumed !== undefined), flagAnswers(flags)];
-  const count = parseFlag('--workers', flags.workers, workerCount);
-  // A folder that was generated before keeps the answers that are not given again.
+  const assumed = readAssumedFacts(flags);
+  const [preset, fromFlags] = [loadPresetSettings(flags, assumed !== undefined), parseFlagSettings(flags)];
+  const count = parseFlag('--workers', flags.workers, parseWorkerCount);
+  // A folder that was generated before keeps the settings that the flags do not override.
   const folder = output ?? fromFlags.name ?? preset.name ?? fromFlags.distro;
   const source =
-    sourceOf(flags.file) ?? (folder !== undefined && isFolder(folder) ? readSpec(join(folder, SPEC_FILE)) : undefined);
-  const { distro, ...rest } = stacked(preset, source?.spec ?? {}, fromFlags);
+    readSpecSource(flags.file) ??
+    (folder !== undefined && isFolder(folder) ? readSpec(join(folder, SPEC_FILE)) : undefined);
+  const { distro, ...rest } = mergeSettings(preset, source?.spec ?? {}, fromFlags);
   const workers = count === undefined ? undefined : Number(count);
   if (distro === undefined) return { answers: rest, source, output, assumed, workers };
   const answers = { distro, ...rest };
@@ -176,7 +177,7 @@ export function readInputs(flags: AnswerFlags): Inputs {
 export function requireSpec({ answers, source }: Inputs, fix: string): Spec {
   if (answers.distro !== undefined) return { ...answers, distro: answers.distro };
   if (source === undefined) throw new InputError('no-spec', `There is no ${SPEC_FILE} here.`, fix);
-  throw new InputError('invalid-spec', 'The spec names no distro.', 'Add a line such as "distro: k3s".', {
+  throw new InputError('invalid-spec', 'The spec does not set distro.', 'Add a line such as "distro: k3s".', {
     file: source.file,
     line: 1,
   });

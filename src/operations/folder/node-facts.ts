@@ -21,18 +21,21 @@ export interface NodeFacts {
   findings: Finding[];
 }
 
-/** `generate` trusts stored facts, the wizard has just looked at the machines, and `apply` is about to change them. */
+/**
+ * What a plan is for. `generate` trusts stored facts, the wizard has just probed the machines, and `apply` is about to
+ * change them.
+ */
 export type Purpose = 'generate' | 'ask' | 'apply';
 
 export interface Live {
   machine: Facts | undefined;
-  /** Of other machines, by their `host`. */
+  /** The facts of other machines, keyed by their `host`. */
   probed: ReadonlyMap<string, Facts> | undefined;
   /** The nodes that `apply` has begun to change. */
   begun: readonly string[];
 }
 
-const SHOWN_CHANGES = 6;
+const MAX_SHOWN_CHANGES = 6;
 const CHANGED_BY_APPLY = [
   'modules',
   'sysctls',
@@ -50,70 +53,74 @@ function isLocal(spec: Spec, { host }: NodeSpec): boolean {
   return host === LOCAL || (host === undefined && hasContainerNodes(spec));
 }
 
-function storedFacts({ source }: Inputs, spec: Spec, folder: string, node: NodeSpec): Facts | undefined {
+function readStoredFacts({ source }: Inputs, spec: Spec, folder: string, node: NodeSpec): Facts | undefined {
   const file = join(folder, getFactsFilePath(node.name));
   const text = readTextFile(file);
   const facts = text === null ? undefined : parseFacts(text, file);
   if (facts !== undefined && isOfContainerHost(facts) && !hasContainerNodes(spec)) return undefined;
   if (facts === undefined || facts.assumedFrom !== undefined || isLocal(spec, node)) return facts;
-  // The node was one machine when they were stored, and now it is another.
+  // Stored facts no longer apply if the node has moved to another machine since.
   const hasMoved = source?.spec.nodes?.some(
     ({ name, host }) => name === node.name && host !== undefined && host !== node.host,
   );
   return hasMoved || (node.host === undefined && facts.hostname === hostname()) ? undefined : facts;
 }
 
-/** Without probing: a node's own stored facts, its `os`, the command line's assumption, an earlier assumption. */
-export function readKnownFacts(given: Inputs, spec: Spec, folder: string): Map<string, Facts> {
+/**
+ * Returns the facts that are known without probing. In order of precedence, they come from a node's stored facts, its
+ * `os`, `--facts` or `--os`, and an earlier assumption.
+ */
+export function readKnownFacts(inputs: Inputs, spec: Spec, folder: string): Map<string, Facts> {
   const entries = listSpecNodes(spec).flatMap((node, index): [string, Facts][] => {
-    const stored = storedFacts(given, spec, folder, node);
+    const stored = readStoredFacts(inputs, spec, folder, node);
     const typical =
-      node.os === undefined ? undefined : requireTypicalFacts(node.os, given.source?.place(['nodes', index, 'os']));
+      node.os === undefined ? undefined : requireTypicalFacts(node.os, inputs.source?.place(['nodes', index, 'os']));
     const hadOs =
-      node.os === undefined && given.source?.spec.nodes?.some(({ name, os }) => name === node.name && os !== undefined);
+      node.os === undefined &&
+      inputs.source?.spec.nodes?.some(({ name, os }) => name === node.name && os !== undefined);
     // An earlier assumption stays as it was stored, so that a newer kubeusher gives the same files.
     const isStoredBest = stored !== undefined && (stored.assumedFrom === undefined || stored.assumedFrom === node.os);
-    const facts = isStoredBest ? stored : (typical ?? given.assumed ?? (hadOs ? undefined : stored));
+    const facts = isStoredBest ? stored : (typical ?? inputs.assumed ?? (hadOs ? undefined : stored));
     return facts === undefined ? [] : [[node.name, facts]];
   });
   return new Map(entries);
 }
 
-/** This machine matters if it is a node, or runs the tools, and nothing is assumed in its place. */
-export function wantsProbe(given: Inputs, spec: Spec, known: ReadonlyMap<string, Facts>): boolean {
+/** The workstation is probed if it is a node or runs the tools, unless its facts are assumed. */
+export function wantsProbe(inputs: Inputs, spec: Spec, known: ReadonlyMap<string, Facts>): boolean {
   const local = listSpecNodes(spec).filter((node) => isLocal(spec, node));
   if (local.length > 0) return local.some(({ name }) => known.get(name)?.assumedFrom === undefined);
   const distro = DISTROS[spec.distro];
-  return given.assumed === undefined && (distro.nodes.hasOwnSsh || distro.provider === 'existing');
+  return inputs.assumed === undefined && (distro.nodes.hasOwnSsh || distro.provider === 'existing');
 }
 
-function changeFinding(node: string, stored: Facts, live: Facts): Finding[] {
-  // What was only unknown has not changed.
+function reportChangedFacts(node: string, stored: Facts, live: Facts): Finding[] {
+  // A fact that was unknown before does not count as changed.
   const changes = listFactChanges(stored, live).filter(({ before }) => before !== null);
   if (changes.length === 0) return [];
-  const text = (value: unknown): string =>
+  const formatValue = (value: unknown): string =>
     value === null ? 'unknown' : Array.isArray(value) ? `[${value.join(', ')}]` : String(value);
-  const lines = changes.map(({ path, before, now }) => `${path}: ${text(before)} → ${text(now)}`);
-  const rest = lines.length > SHOWN_CHANGES ? [`and ${lines.length - SHOWN_CHANGES} more`] : [];
+  const lines = changes.map(({ path, before, now }) => `${path}: ${formatValue(before)} → ${formatValue(now)}`);
+  const rest = lines.length > MAX_SHOWN_CHANGES ? [`and ${lines.length - MAX_SHOWN_CHANGES} more`] : [];
   return [
     {
       id: 'facts-changed',
       severity: 'warning',
       message: `This machine differs from the ${stored.assumedFrom === undefined ? 'stored' : 'assumed'} facts.`,
-      fix: 'The plan follows what is there now.',
+      fix: 'The plan uses the current facts.',
       host: node,
-      evidence: [...lines.slice(0, SHOWN_CHANGES), ...rest].join('\n'),
+      evidence: [...lines.slice(0, MAX_SHOWN_CHANGES), ...rest].join('\n'),
     },
   ];
 }
 
 /**
- * `apply` itself changes these. As they were before it, they keep its steps and files in the plan, and each step looks
- * at the host for itself.
+ * Restores the facts that `apply` itself changes to their earlier values. That keeps the steps and files that change
+ * them in the plan, and each step checks the host for itself.
  */
-function asBeforeApply(live: Facts, stored: Facts): Facts {
+function restoreFactsBeforeApply(live: Facts, stored: Facts): Facts {
   const unread = listUnreadFacts(stored).map(({ path }) => path.split('.')[0]);
-  // What could not be read then must not stay unknown, or its step would never be planned.
+  // A fact that could not be read earlier takes its live value, or its step would never be planned.
   const before = <Key extends keyof Facts>(key: Key): Facts[Key] => (unread.includes(key) ? live : stored)[key];
   const reasons = Object.entries(stored.unknown).filter(([, reason]) => !isFailedRead(reason));
   return {
@@ -127,8 +134,11 @@ function asBeforeApply(live: Facts, stored: Facts): Facts {
   };
 }
 
-/** kind's host gets a step only for what it lacks. So what it has lost since, as in a reboot, counts as it is now. */
-function withLosses(facts: Facts, live: Facts): Facts {
+/**
+ * kind's host gets a step only for what it lacks, so a setting that it has lost since, as in a reboot, takes its live
+ * value.
+ */
+function applyLostSettings(facts: Facts, live: Facts): Facts {
   const lowered = Object.entries(live.sysctls).filter(
     ([key, value]) => key.startsWith('fs.inotify.') && value !== null && Number(value) < Number(facts.sysctls[key]),
   );
@@ -139,11 +149,14 @@ function withLosses(facts: Facts, live: Facts): Facts {
   };
 }
 
-/** Adds what has just been read: for nodes that have no facts, and unless generating in place of those that they have. */
+/**
+ * Adds the facts that have just been probed. They replace a node's known facts, except that `generate` keeps those that
+ * have no gaps.
+ */
 export function withLiveFacts(
   spec: Spec,
   known: ReadonlyMap<string, Facts>,
-  { machine, probed, begun }: Live,
+  { machine: workstation, probed, begun: begunNodes }: Live,
   purpose: Purpose,
 ): NodeFacts {
   const [facts, recordedFacts, findings] = [new Map(known), new Map<string, Facts>(), [] as Finding[]];
@@ -151,25 +164,27 @@ export function withLiveFacts(
   const onlyRunsContainers = hasContainerNodes(spec);
   for (const node of listSpecNodes(spec)) {
     const { name, host = '' } = node;
-    const [stored, read] = [known.get(name), isLocal(spec, node) ? machine : probed?.get(host)];
-    const isOwn = stored !== undefined && stored.assumedFrom === undefined;
-    const hasGaps = isOwn && listUnreadFacts(stored).length > 0;
-    // In the wizard, `--os` stands in for this machine.
-    const isKept = (purpose === 'generate' && !hasGaps) || (purpose === 'ask' && !isOwn && isLocal(spec, node));
-    if (read === undefined || (stored !== undefined && isKept)) continue;
-    const before = isOwn && begun.includes(name) ? asBeforeApply(read, stored) : read;
-    const live = onlyRunsContainers ? withLosses(before, read) : before;
-    const toStore = (some: Facts): Facts =>
-      isLocal(spec, node) ? dropWorkstationFacts(some, spec.name ?? spec.distro, onlyRunsContainers) : some;
-    const isUnchanged = isOwn && !hasGaps && listFactChanges(toStore(stored), toStore(live)).length === 0;
+    const [stored, justProbed] = [known.get(name), isLocal(spec, node) ? workstation : probed?.get(host)];
+    const wasProbed = stored !== undefined && stored.assumedFrom === undefined;
+    const hasGaps = wasProbed && listUnreadFacts(stored).length > 0;
+    // In the wizard, `--os` overrides the workstation's real facts.
+    const isKept = (purpose === 'generate' && !hasGaps) || (purpose === 'ask' && !wasProbed && isLocal(spec, node));
+    if (justProbed === undefined || (stored !== undefined && isKept)) continue;
+    const before = wasProbed && begunNodes.includes(name) ? restoreFactsBeforeApply(justProbed, stored) : justProbed;
+    const live = onlyRunsContainers ? applyLostSettings(before, justProbed) : before;
+    const toStore = (nodeFacts: Facts): Facts =>
+      isLocal(spec, node) ? dropWorkstationFacts(nodeFacts, spec.name ?? spec.distro, onlyRunsContainers) : nodeFacts;
+    const isUnchanged = wasProbed && !hasGaps && listFactChanges(toStore(stored), toStore(live)).length === 0;
     facts.set(name, live);
     recordedFacts.set(name, isUnchanged ? stored : toStore(live));
     probedNow.add(name);
-    if (stored !== undefined) findings.push(...changeFinding(name, stored, live));
+    if (stored !== undefined) findings.push(...reportChangedFacts(name, stored, live));
   }
   const local = listSpecNodes(spec).filter((node) => isLocal(spec, node));
-  const standIn = local.map(({ name }) => facts.get(name)).find((own) => own?.assumedFrom !== undefined);
-  return { facts, recordedFacts, probedNow, workstation: standIn ?? machine, findings };
+  const assumedLocalFacts = local
+    .map(({ name }) => facts.get(name))
+    .find((localFacts) => localFacts?.assumedFrom !== undefined);
+  return { facts, recordedFacts, probedNow, workstation: assumedLocalFacts ?? workstation, findings };
 }
 
 export function mapNodeFacts(known: NodeFacts, change: (facts: Facts) => Facts): NodeFacts {

@@ -19,8 +19,8 @@ import { POD_SECURITY_LEVELS } from '../../model/spec.ts';
 import { readOwnManifests } from '../upgrade/work.ts';
 import type { Prepared } from './prepare.ts';
 
-/** What kubectl would read. In a kustomization's folder that is not every file, but those that it leads to. */
-function readSent(cluster: Cluster, folder: string): InputFiles {
+/** Reads the files that kubectl would read. For a kustomization, those are only the files that it references. */
+function readAppliedFiles(cluster: Cluster, folder: string): InputFiles {
   const manifests = cluster.manifests.flatMap(({ path, form }): UserManifest[] =>
     form === 'kustomization'
       ? KUSTOMIZATION_NAMES.map((name) => ({ path: join(path, name), form })).filter((file) =>
@@ -32,38 +32,42 @@ function readSent(cluster: Cluster, folder: string): InputFiles {
   return { files: [...files, ...readListedFiles(files)], findings };
 }
 
-/** Patches are no objects. */
-function objectsOf(files: readonly ManifestFile[], families: readonly Family[]): KubeObject[] {
+/** Lists the objects that would be applied, leaving out patches. */
+function listResources(files: readonly ManifestFile[], families: readonly Family[]): KubeObject[] {
   const isResource = (file: ManifestFile): boolean =>
     families.every((family) => !family.files.has(file) || family.listedBy.has(file));
   return files.filter(isResource).flatMap(({ objects }) => objects);
 }
 
-function refusedPods(cluster: Cluster, objects: readonly KubeObject[], workloads: readonly Workload[]): Finding[] {
+function reportRefusedPods(
+  cluster: Cluster,
+  objects: readonly KubeObject[],
+  workloads: readonly Workload[],
+): Finding[] {
   const distro = DISTROS[cluster.distro];
   if (getPodSecurityMechanism(cluster) !== 'psa') return [];
-  const isGiven = distro.provider === 'existing';
-  const labelled = new Map(
+  const isExisting = distro.provider === 'existing';
+  const namespaceLevels = new Map(
     objects
       .filter(({ kind }) => kind === 'Namespace')
       .map(({ name, root }) => [name, root.at('metadata', 'labels', 'pod-security.kubernetes.io/enforce').text]),
   );
-  const exempt = isGiven ? [] : listSystemNamespaces(cluster, distro);
-  const levelOf = ({ object }: Workload): string | undefined => {
+  const exempt = isExisting ? [] : listSystemNamespaces(cluster, distro);
+  const findEnforcedLevel = ({ object }: Workload): string | undefined => {
     const namespace = object.namespace || 'default';
     if (exempt.includes(namespace)) return undefined;
-    return labelled.get(namespace) ?? (isGiven && namespace !== 'default' ? undefined : cluster.podSecurity);
+    return namespaceLevels.get(namespace) ?? (isExisting && namespace !== 'default' ? undefined : cluster.podSecurity);
   };
   return POD_SECURITY_LEVELS.flatMap((level) =>
     auditWorkloads(
-      workloads.filter((workload) => levelOf(workload) === level),
+      workloads.filter((workload) => findEnforcedLevel(workload) === level),
       level,
       cluster.release.minor,
     ),
   );
 }
 
-function removedApis(
+function reportRemovedApis(
   { release: { minor }, isVersionUnknown }: Cluster,
   objects: readonly KubeObject[],
   folder: string,
@@ -71,7 +75,7 @@ function removedApis(
   return (isVersionUnknown ? [] : objects).flatMap((object): Finding[] => {
     const removal = findApiRemoval(object.apiVersion, object.kind, minor);
     if (removal === undefined) return [];
-    const message = `${object.apiVersion} ${object.kind} is gone from ${formatMinor(removal.removedIn)}.`;
+    const message = `${object.apiVersion} ${object.kind} was removed in ${formatMinor(removal.removedIn)}.`;
     const fix = `Run: ${formatOwnCommand('upgrade', ...formatSpecFlag(folder), '--to', formatMinor(minor), '--write')}`;
     return [
       {
@@ -85,19 +89,23 @@ function removedApis(
   });
 }
 
-/** Adds what the cluster would refuse of the user's own manifests. A person can mend that, so it stops only `apply`. */
+/**
+ * Adds a finding for each object in the user's manifests that the cluster would refuse. The user can still edit those,
+ * so they are errors only for `apply`.
+ */
 export function addManifestFindings<T extends Prepared>(prepared: T, isApplying: boolean): T {
   const { cluster } = prepared.result;
   if (cluster === null || cluster.manifests.length === 0) return prepared;
-  const reading = readSent(cluster, prepared.folder);
-  const files = reading.files.map((text) => new ManifestFile(text));
+  const input = readAppliedFiles(cluster, prepared.folder);
+  const files = input.files.map((text) => new ManifestFile(text));
   const families = groupIntoFamilies(files);
-  const objects = objectsOf(files, families);
-  // A replacement or a plugin, which are not carried out, may mend what is found. kubectl has the last word on syntax.
+  const objects = listResources(files, families);
+  // kustomize replacements and plugins are not evaluated here, and may fix the problem. Syntax errors are only
+  // warnings, because kubectl's parser decides.
   const isCertain = isApplying && cluster.manifests.every(({ form }) => form !== 'kustomization');
   const refusals = [
-    ...removedApis(cluster, objects, prepared.folder),
-    ...refusedPods(cluster, objects, listDeployedWorkloads(files, families)),
+    ...reportRemovedApis(cluster, objects, prepared.folder),
+    ...reportRefusedPods(cluster, objects, listDeployedWorkloads(files, families)),
   ];
   const findings = [
     ...refusals.map(
@@ -106,7 +114,7 @@ export function addManifestFindings<T extends Prepared>(prepared: T, isApplying:
         severity: isCertain && !cluster.skip.includes(finding.id) ? 'error' : 'warning',
       }),
     ),
-    ...[...reading.findings, ...files.flatMap(reportParseFailure)].map(
+    ...[...input.findings, ...files.flatMap(reportParseFailure)].map(
       (finding): Finding => ({ ...finding, severity: 'warning' }),
     ),
   ];

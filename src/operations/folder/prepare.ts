@@ -43,50 +43,57 @@ const KUSTOMIZATIONS = ['kustomization.yaml', 'kustomization.yml', 'Kustomizatio
 export function getFolder({ output, source }: Inputs, spec: Spec): string {
   const folder = output ?? (source === undefined ? (spec.name ?? spec.distro) : dirname(source.file));
   if (existsSync(folder) && !statSync(folder).isDirectory()) {
-    throw new InputError('unwritable-file', 'This is a file, and the output needs a folder.', 'Name another with -o.', {
-      file: folder,
-    });
+    throw new InputError(
+      'unwritable-file',
+      'This is a file, and the output needs a folder.',
+      'Choose another path with -o.',
+      {
+        file: folder,
+      },
+    );
   }
   return folder;
 }
 
-/** Where the lock and the facts are read: a first copy in another folder takes those beside the spec. */
-export function findRecordsFolder(given: Inputs, spec: Spec): string {
-  const folder = getFolder(given, spec);
-  const beside = dirname(given.source?.file ?? join(folder, LOCK_FILE));
-  const hasLock = (some: string): boolean => existsSync(join(some, LOCK_FILE));
-  return !hasLock(folder) && (hasLock(beside) || existsSync(join(beside, 'facts'))) ? beside : folder;
+/**
+ * Finds the folder to read the lock and the facts from. A first copy into another folder uses those next to the spec.
+ */
+export function findRecordsFolder(inputs: Inputs, spec: Spec): string {
+  const folder = getFolder(inputs, spec);
+  const specFolder = dirname(inputs.source?.file ?? join(folder, LOCK_FILE));
+  const hasLock = (candidate: string): boolean => existsSync(join(candidate, LOCK_FILE));
+  return !hasLock(folder) && (hasLock(specFolder) || existsSync(join(specFolder, 'facts'))) ? specFolder : folder;
 }
 
 const isUrl = (path: string): boolean => /^https?:\/\//.test(path);
 
-function formOf(folder: string, path: string): UserManifest['form'] {
+function detectManifestForm(folder: string, path: string): UserManifest['form'] {
   if (isUrl(path)) return 'files';
   if (!existsSync(resolve(folder, path))) return 'missing';
   return KUSTOMIZATIONS.some((name) => existsSync(resolve(folder, path, name))) ? 'kustomization' : 'files';
 }
 
-/** Paths in a spec start at its folder, so a copy in another folder needs other paths. */
-function movedTo(folder: string, spec: Spec, { source }: Inputs): Spec {
+/** Paths in a spec are relative to its folder, so a copy in another folder needs adjusted paths. */
+function rebasePaths(folder: string, spec: Spec, { source }: Inputs): Spec {
   const from = resolve(dirname(source?.file ?? ''));
   if (from === resolve(folder)) return spec;
-  const moved = (path: string): string =>
+  const rebase = (path: string): string =>
     isUrl(path) || isAbsolute(path) ? path : relative(folder, resolve(from, path)) || '.';
   const copy: Spec = JSON.parse(JSON.stringify(spec), (_, value) =>
     typeof value === 'string'
-      ? replaceReferences(value, (secret) => formatReference('file' in secret ? { file: moved(secret.file) } : secret))
+      ? replaceReferences(value, (secret) => formatReference('file' in secret ? { file: rebase(secret.file) } : secret))
       : value,
   );
-  return mapSupplyPaths({ ...copy, ...(copy.manifests && { manifests: copy.manifests.map(moved) }) }, moved);
+  return mapSupplyPaths({ ...copy, ...(copy.manifests && { manifests: copy.manifests.map(rebase) }) }, rebase);
 }
 
-function checked(spec: Spec, { source }: Inputs): Spec {
+function validateSpec(spec: Spec, { source }: Inputs): Spec {
   const ids = PITFALLS.map(({ id }) => id);
   for (const [index, id] of (spec.skip ?? []).entries()) {
     if (ids.includes(id)) continue;
     throw new InputError(
       'invalid-spec',
-      `skip lists ${formatValue(id)}, which is no pitfall.`,
+      `skip lists ${formatValue(id)}, which is not a pitfall id.`,
       didYouMean(id, ids),
       source?.place(['skip', index]),
     );
@@ -95,26 +102,26 @@ function checked(spec: Spec, { source }: Inputs): Spec {
   return hasConfig ? checkNativeConfig(spec, (path) => source?.place(path) ?? {}) : spec;
 }
 
-/** Joins the spec with what its folder has stored. */
+/** Combines the spec with the lock, facts and records that its folder has stored. */
 export function buildPlanInput(
-  given: Inputs,
-  answers: Spec,
-  machine: Facts | undefined,
+  inputs: Inputs,
+  requestedSpec: Spec,
+  workstation: Facts | undefined,
   purpose: Purpose,
 ): { input: PlanInput; findings: Finding[]; moved: MovedSecret[] } {
-  const folder = getFolder(given, answers);
-  const { spec, moved } = moveSpecSecrets(folder, movedTo(folder, checked(answers, given), given));
-  const lockFile = join(findRecordsFolder(given, spec), LOCK_FILE);
+  const folder = getFolder(inputs, requestedSpec);
+  const { spec, moved } = moveSpecSecrets(folder, rebasePaths(folder, validateSpec(requestedSpec, inputs), inputs));
+  const lockFile = join(findRecordsFolder(inputs, spec), LOCK_FILE);
   const lockText = readTextFile(lockFile);
-  const known = readKnownFacts(given, spec, findRecordsFolder(given, spec));
-  const { isClaimed: installed, begunNodes: begun, pinFacts } = getProvider(spec).readClaim(folder, spec);
-  const live = withLiveFacts(spec, known, { machine, probed: given.probed, begun }, purpose);
+  const known = readKnownFacts(inputs, spec, findRecordsFolder(inputs, spec));
+  const { isClaimed: installed, begunNodes, pinFacts } = getProvider(spec).readClaim(folder, spec);
+  const live = withLiveFacts(spec, known, { machine: workstation, probed: inputs.probed, begun: begunNodes }, purpose);
   const { findings, ...facts } = purpose === 'apply' && pinFacts ? mapNodeFacts(live, pinFacts) : live;
   if (
-    given.assumed !== undefined &&
-    ![...known.values()].some(({ assumedFrom }) => assumedFrom === given.assumed?.assumedFrom)
+    inputs.assumed !== undefined &&
+    ![...known.values()].some(({ assumedFrom }) => assumedFrom === inputs.assumed?.assumedFrom)
   ) {
-    const message = 'Every node has facts or an os of its own, so the assumption on the command line is not used.';
+    const message = 'Every node has facts or an os of its own, so --facts or --os is not used.';
     findings.push({
       id: 'assumption-unused',
       severity: 'warning',
@@ -122,34 +129,35 @@ export function buildPlanInput(
       fix: `Remove the nodes' os, or their files in ${join(folder, 'facts')}.`,
     });
   }
-  if (given.isPresetBeaten) {
-    const message = `The spec beats the preset, so this stays a ${spec.distro} cluster.`;
+  if (inputs.isPresetBeaten) {
+    const message = `The spec overrides the preset, so this stays a ${spec.distro} cluster.`;
     findings.push({
       id: 'preset-unused',
       severity: 'warning',
       message,
       fix: 'Use the preset in another folder.',
-      file: given.source?.file,
+      file: inputs.source?.file,
     });
   }
-  const isRewritten = resolve(given.source?.file ?? '') === resolve(folder, SPEC_FILE);
-  for (const finding of reportMovedSecrets(moved, (path) => given.source?.place(path) ?? {}))
+  const isRewritten = resolve(inputs.source?.file ?? '') === resolve(folder, SPEC_FILE);
+  for (const finding of reportMovedSecrets(moved, (path) => inputs.source?.place(path) ?? {}))
     findings.push(
       isRewritten
         ? finding
-        : { ...finding, fix: `This file itself keeps it, so do not share this one. ${finding.fix}` },
+        : { ...finding, fix: `This file still contains the secret, so do not share it. ${finding.fix}` },
     );
   if (purpose === 'apply') findings.push(...findMissingSecrets(folder, spec));
   const input: PlanInput = {
     spec,
-    source: given.source,
-    lock: given.lock ?? (lockText === null ? undefined : parseLock(lockText, lockFile, ADDONS)),
+    source: inputs.source,
+    lock: inputs.lock ?? (lockText === null ? undefined : parseLock(lockText, lockFile, ADDONS)),
     earlierLevel:
-      readEarlierPodSecurityLevel(folder) ?? (given.source && readEarlierPodSecurityLevel(dirname(given.source.file))),
+      readEarlierPodSecurityLevel(folder) ??
+      (inputs.source && readEarlierPodSecurityLevel(dirname(inputs.source.file))),
     ...facts,
-    manifestForms: new Map(spec.manifests?.map((path) => [path, formOf(folder, path)])),
+    manifestForms: new Map(spec.manifests?.map((path) => [path, detectManifestForm(folder, path)])),
     installed,
-    nodeReleases: given.nodeReleases,
+    nodeReleases: inputs.nodeReleases,
     hasAgentToken: (readIdentity(folder) ?? { hasAgentToken: true }).hasAgentToken === true,
     artifactFiles: listArtifacts(folder, spec),
     privateFiles: listPrivateFiles(folder, spec),
@@ -158,25 +166,25 @@ export function buildPlanInput(
   return { input, findings, moved };
 }
 
-/** A conflict quotes the user's lines. */
-function hideEvidence(finding: Finding): Finding {
+/** The evidence of a merge conflict quotes the user's lines, which may contain secrets. */
+function hideEvidenceSecrets(finding: Finding): Finding {
   return finding.evidence === undefined ? finding : { ...finding, evidence: hideFileSecrets(finding.evidence) };
 }
 
-export function prepareFolder(given: Inputs, spec: Spec, machine: Facts | undefined, purpose: Purpose): Prepared {
-  const folder = getFolder(given, spec);
-  const { input, findings, moved } = buildPlanInput(given, spec, machine, purpose);
+export function prepareFolder(inputs: Inputs, spec: Spec, workstation: Facts | undefined, purpose: Purpose): Prepared {
+  const folder = getFolder(inputs, spec);
+  const { input, findings, moved } = buildPlanInput(inputs, spec, workstation, purpose);
   const planned = plan(input);
-  const { plan: result, moved: commented } = planned.cluster
+  const { plan: result, moved: movedFromComments } = planned.cluster
     ? movePlanCommentSecrets(folder, planned)
     : { plan: planned, moved: [] };
-  findings.push(...reportMovedSecrets(commented, () => ({ file: given.source?.file })));
-  const comparison = result.cluster && reviewFolder(folder, result, given.source, purpose === 'apply');
+  findings.push(...reportMovedSecrets(movedFromComments, () => ({ file: inputs.source?.file })));
+  const comparison = result.cluster && reviewFolder(folder, result, inputs.source, purpose === 'apply');
   return {
     folder,
     result,
-    changes: comparison ? addSecretChanges(folder, comparison.changes, [...moved, ...commented]) : [],
+    changes: comparison ? addSecretChanges(folder, comparison.changes, [...moved, ...movedFromComments]) : [],
     onDisk: comparison?.onDisk ?? new Map(),
-    findings: sortBySeverity([...findings, ...(comparison ?? result).findings.map(hideEvidence)]),
+    findings: sortBySeverity([...findings, ...(comparison ?? result).findings.map(hideEvidenceSecrets)]),
   };
 }

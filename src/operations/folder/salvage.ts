@@ -14,7 +14,7 @@ import { buildPlanInput } from './prepare.ts';
 
 type Settings = Record<string, unknown>;
 
-/** These keys say which cluster and which machines are meant, so a fault in one of them is never ignored. */
+/** These keys identify the cluster and its machines, so an error in one of them is never ignored. */
 const IDENTIFYING_KEYS = ['version', 'distro', 'name', 'context', 'role', 'host'];
 
 const isIdentifying = (key: string): boolean => IDENTIFYING_KEYS.includes(key.toLowerCase());

@@ -20,31 +20,31 @@ export interface Proposal {
   migration?: Work;
 }
 
-/** With a newer version than the saved one, the user's own manifests are migrated too. */
-export function proposeFolder(given: Inputs, spec: Spec, machine: Facts): Proposal {
-  const prepared = prepareFolder(given, spec, machine, 'ask');
+/** Plans the folder. If the version is newer than the saved one, the user's manifests are migrated too. */
+export function proposeFolder(inputs: Inputs, spec: Spec, workstation: Facts): Proposal {
+  const prepared = prepareFolder(inputs, spec, workstation, 'ask');
   const to = prepared.result.cluster?.release.minor ?? 0;
-  if (to <= (getSavedMinor(given) ?? to)) return { prepared: addManifestFindings(prepared, false) };
-  const { work, own } = planFolderUpgrade(given, prepared);
-  const migration = planManifestUpgrade(own, { to, from: to });
-  // What needs a person in those files does not stop the others from being written.
-  const notes = migration.findings.map(
+  if (to <= (getSavedMinor(inputs) ?? to)) return { prepared: addManifestFindings(prepared, false) };
+  const { work, userManifests } = planFolderUpgrade(inputs, prepared);
+  const migration = planManifestUpgrade(userManifests, { to, from: to });
+  // A manifest that needs a manual edit does not prevent the other files from being written.
+  const migrationFindings = migration.findings.map(
     (finding): Finding => (finding.severity === 'error' ? { ...finding, severity: 'warning' } : finding),
   );
   const findings = [
     ...new Set([...prepared.findings, ...work.findings]),
-    ...notes.filter(({ severity }) => severity !== 'info'),
+    ...migrationFindings.filter(({ severity }) => severity !== 'info'),
   ];
   return { prepared: { ...prepared, findings }, migration };
 }
 
-/** Returns what would stop `apply` for these answers, as far as that shows without contacting a node. */
-export function predictApply(given: Inputs, spec: Spec, machine: Facts): Finding[] {
-  const { input } = buildPlanInput(given, spec, machine, 'apply');
+/** Returns the findings that `apply` would report for this spec, as far as they are known without contacting a node. */
+export function predictApply(inputs: Inputs, spec: Spec, workstation: Facts): Finding[] {
+  const { input } = buildPlanInput(inputs, spec, workstation, 'apply');
   const result = plan(input);
   if (result.cluster === null) return result.findings;
   const immutable = input.installed
-    ? checkImmutableSettings(result.cluster, readJournal(getFolder(given, spec)).claim)
+    ? checkImmutableSettings(result.cluster, readJournal(getFolder(inputs, spec)).claim)
     : [];
   return [...findScope(result, getProvider(spec)).findings, ...immutable, ...result.findings];
 }

@@ -18,7 +18,7 @@ function checkVersion({ release, podSecurity }: Cluster, { minor }: ExistingClus
   return [
     {
       id: 'version-mismatch',
-      // The level would be written in a form that this cluster refuses or ignores.
+      // The Pod Security level would be written in a form that this cluster refuses or ignores.
       severity: hasOtherMechanism && podSecurity !== 'privileged' ? 'error' : 'warning',
       message: `The files are for Kubernetes ${formatMinor(release.minor)}, and the cluster runs ${formatMinor(minor)}.`,
       fix: `Set kubernetes: "${formatMinor(minor)}" in kubeusher.yaml.`,
@@ -53,15 +53,15 @@ function checkNamespace(
   ];
 }
 
-/** Release 0.1.0 did not note what a namespace had before, so its labels cannot be taken back. */
-function checkLevel({ podSecurity }: Cluster, earlier: string = podSecurity): Finding[] {
+/** Release 0.1.0 did not record a namespace's previous labels, so they cannot be restored. */
+function checkRemainingPodSecurityLevel({ podSecurity }: Cluster, earlier: string = podSecurity): Finding[] {
   if (podSecurity !== 'privileged' || earlier === podSecurity) return [];
   return [
     {
       id: 'level-remains',
       severity: 'warning',
-      message: `The namespace default keeps the level ${earlier} from the last apply, which did not note what it had before.`,
-      fix: 'Remove its pod-security labels by hand.',
+      message: `The namespace default keeps the Pod Security level ${earlier} from the last apply, which did not record its previous labels.`,
+      fix: 'Remove its pod-security labels manually.',
     },
   ];
 }
@@ -69,20 +69,23 @@ function checkLevel({ podSecurity }: Cluster, earlier: string = podSecurity): Fi
 export function checkExistingCluster(
   { journal: { claim }, folder }: ClusterContext,
   cluster: Cluster,
-  given: ExistingCluster,
+  existing: ExistingCluster,
 ): Finding[] {
   const identity = readExistingIdentity(folder);
   const differing = Object.entries({ [IDENTITY_FILE]: identity?.clusterId, [JOURNAL_FILE]: claim?.clusterId })
-    .filter(([, id]) => id !== undefined && given.id !== undefined && id !== given.id)
+    .filter(([, id]) => id !== undefined && existing.id !== undefined && id !== existing.id)
     .map(([file]) => join(folder, file));
   if (differing.length > 0)
-    return reportOtherCluster(`What the context ${given.context} now leads to`, `delete ${differing.join(' and ')}`);
-  const own = claim?.distro === cluster.distro ? claim : undefined;
+    return reportOtherCluster(
+      `The cluster behind the context ${existing.context}`,
+      `delete ${differing.join(' and ')}`,
+    );
+  const matchingClaim = claim?.distro === cluster.distro ? claim : undefined;
   return [
-    ...checkVersion(cluster, given),
-    ...checkPodRange(cluster, given),
-    ...checkImmutableSettings(cluster, own),
-    ...checkNamespace(cluster, given, identity?.namespace ?? own?.namespace),
-    ...(identity === undefined ? checkLevel(cluster, own?.podSecurity) : []),
+    ...checkVersion(cluster, existing),
+    ...checkPodRange(cluster, existing),
+    ...checkImmutableSettings(cluster, matchingClaim),
+    ...checkNamespace(cluster, existing, identity?.namespace ?? matchingClaim?.namespace),
+    ...(identity === undefined ? checkRemainingPodSecurityLevel(cluster, matchingClaim?.podSecurity) : []),
   ];
 }

@@ -17,35 +17,35 @@ import { checkReleaseChange, readMember } from './running-release.ts';
 
 /** What the nodes say about the cluster that runs on them. */
 export interface Membership {
-  /** Reasons to touch nothing: the machines are not this folder's. */
+  /** Errors that forbid any change, because a machine is unreachable or does not belong to this folder's cluster. */
   strangers: Finding[];
-  /** About what the spec asks of the running cluster. */
+  /** Findings about the changes that the spec would make to the running cluster. */
   findings: Finding[];
   members: Member[];
 }
 
-function error(id: string, message: string, fix: string, host?: string): Finding {
+function buildError(id: string, message: string, fix: string, host?: string): Finding {
   return { id, severity: 'error', message, fix, ...(host !== undefined && { host }) };
 }
 
-async function isRunning(looking: ClusterContext, steps: readonly Step[], { name }: Node): Promise<boolean> {
+async function isRunning(context: ClusterContext, steps: readonly Step[], { name }: Node): Promise<boolean> {
   const start = findStartStep(steps, name);
-  return start !== undefined && (await checkAll(on(looking, name), start.conditions)).holds;
+  return start !== undefined && (await checkAll(on(context, name), start.conditions)).holds;
 }
 
-function recordedElsewhere(
+function checkRecordedNode(
   file: string,
   identity: Identity | undefined,
   { name }: Node,
   record: NodeRecord,
-  site: ConnectedNode,
+  connected: ConnectedNode,
 ): Finding[] {
   const { id, distro, name: clusterName } = record.cluster;
   if (id !== identity?.id) {
-    const adopt = `echo ${quoteShellWord(JSON.stringify({ formatVersion: 1, id, hasAgentToken: record.hasAgentToken }))} > ${quoteShellWord(file)}`;
-    const fix = `Check the node's host. If that is this folder's cluster, get ${IDENTITY_FILE} from whoever applied it, or write it:\n$ ${adopt}\nIf that cluster is gone, uninstall it there and remove ${NODE_DIR}.`;
+    const adoptCommand = `echo ${quoteShellWord(JSON.stringify({ formatVersion: 1, id, hasAgentToken: record.hasAgentToken }))} > ${quoteShellWord(file)}`;
+    const fix = `Check the node's host. If that is this folder's cluster, get ${IDENTITY_FILE} from whoever applied it, or write it:\n$ ${adoptCommand}\nIf that cluster is gone, uninstall it there and remove ${NODE_DIR}.`;
     return [
-      error(
+      buildError(
         'other-cluster',
         `This machine is part of the ${distro} cluster ${clusterName}, which another folder set up.`,
         fix,
@@ -55,124 +55,148 @@ function recordedElsewhere(
   }
   if (record.node !== name)
     return [
-      error(
+      buildError(
         'other-machine',
-        `Its host, ${site.host.name}, was set up as the node ${record.node}.`,
-        'Correct the host. A node keeps its name for life.',
+        `This node's host, ${connected.host.name}, was set up as the node ${record.node}.`,
+        'Correct the host. A node cannot be renamed.',
         name,
       ),
     ];
-  if (record.machine === undefined || site.machine === undefined || record.machine === site.machine) return [];
-  const message = `Its host, ${site.host.name}, has this node's record and another machine id, as a copy of its disk would.`;
-  return [error('other-machine', message, 'Correct the host, or use a fresh machine under a new name.', name)];
+  if (record.machine === undefined || connected.machine === undefined || record.machine === connected.machine)
+    return [];
+  const message = `This node's host, ${connected.host.name}, has the node's record but a different machine id, so it may be a clone.`;
+  return [buildError('other-machine', message, 'Correct the host, or use a fresh machine under a new name.', name)];
 }
 
-function unrecorded(
+function checkUnrecordedNode(
   file: string,
   identity: Identity | undefined,
   { name, facts }: Node,
-  site: ConnectedNode,
-  runs: boolean,
+  connected: ConnectedNode,
+  hasStarted: boolean,
 ): Finding[] {
   const known = machinesIn(identity).get(name);
-  if (known && known !== site.machine) {
+  if (known && known !== connected.machine) {
     const fix = `Correct the host, or give the new machine a new name. If the whole cluster is gone, delete ${file}.`;
     return [
-      error(
+      buildError(
         'other-machine',
-        `Its host, ${site.host.name}, is another machine than the one that was set up.`,
+        `This node's host, ${connected.host.name}, is not the machine that was set up.`,
         fix,
         name,
       ),
     ];
   }
-  if (!runs && !facts?.clusters?.some(({ distro }) => distro !== 'kind')) return [];
+  if (!hasStarted && !facts?.clusters?.some(({ distro }) => distro !== 'kind')) return [];
   const message =
     'This host already has a cluster, which this folder did not set up. kubeusher never installs over a cluster.';
-  return [error('cluster-already-present', message, 'Remove it first, or add to it with distro: existing.', name)];
+  return [buildError('cluster-already-present', message, 'Remove it first, or add to it with distro: existing.', name)];
 }
 
-function droppedNode(file: string, { distro }: Cluster, host: string): Finding {
-  const leave = DISTROS[distro].nodes.hasOwnSsh
+function reportDroppedNode(file: string, { distro }: Cluster, host: string): Finding {
+  const howToRemove = DISTROS[distro].nodes.hasOwnSsh
     ? 'To have rke remove it,'
-    : `To be rid of it: drain it, delete its Node, uninstall it and remove ${NODE_DIR} there. Then, or if the machine is gone,`;
-  const fix = `If a colleague added it, get the folder as it was last applied. Otherwise put it back.\n${leave} set "${host}": "${REMOVED}" under "machines" in ${file}.`;
-  return error('node-dropped', 'This node is part of the cluster, and the spec lacks it.', fix, host);
+    : `To remove it: drain it, delete its Node, uninstall it and remove ${NODE_DIR} there. Then, or if the machine is gone,`;
+  const fix = `If a colleague added it, get the folder as it was last applied. Otherwise add it to the spec again.\n${howToRemove} set "${host}": "${REMOVED}" under "machines" in ${file}.`;
+  return buildError('node-dropped', 'This node is part of the cluster, but is missing from the spec.', fix, host);
 }
 
-function layoutFindings(
+function checkNodeList(
   file: string,
   identity: Identity | undefined,
   cluster: Cluster,
   members: readonly Member[],
-  { sites }: ClusterContext,
+  { sites: connectedNodes }: ClusterContext,
 ): Finding[] {
   const { nodes, distro } = cluster;
   const isDropped = (name: string): boolean =>
     identity?.machines[name] !== REMOVED && !nodes.some((node) => node.name === name);
   const recorded = [...machinesIn(identity).keys()];
   if (recorded.length > 0 && recorded.every(isDropped)) {
-    const fix = `Put them back, or for a new cluster delete ${file}.`;
+    const fix = `Add them to the spec again or, for a new cluster, delete ${file}.`;
     return [
-      error('other-cluster', `This folder's cluster is on ${joinWords(recorded)}, and the spec has none of them.`, fix),
+      buildError(
+        'other-cluster',
+        `This folder's cluster is on ${joinWords(recorded)}, and the spec has none of them.`,
+        fix,
+      ),
     ];
   }
-  const known = new Set([...recorded, ...[...sites.values()].flatMap(({ record }) => record?.peers ?? [])]);
-  const findings = [...known].filter(isDropped).map((name) => droppedNode(file, cluster, name));
+  const known = new Set([...recorded, ...[...connectedNodes.values()].flatMap(({ record }) => record?.peers ?? [])]);
+  const findings = [...known].filter(isDropped).map((name) => reportDroppedNode(file, cluster, name));
   const [first] = nodes;
-  if (members.length > 0 && members[0]?.node !== first && sites.has(first.name) && !DISTROS[distro].nodes.hasOwnSsh) {
-    const message = 'The first control plane is not part of the running cluster, so it would found a second one.';
-    findings.push(error('unchangeable', message, 'List a running control plane first.', first.name));
+  if (
+    members.length > 0 &&
+    members[0]?.node !== first &&
+    connectedNodes.has(first.name) &&
+    !DISTROS[distro].nodes.hasOwnSsh
+  ) {
+    const message = 'The first control plane is not part of the running cluster, so it would create a second cluster.';
+    findings.push(buildError('unchangeable', message, 'List a running control plane first.', first.name));
   }
   return findings;
 }
 
-function changeFindings(cluster: Cluster, node: Node, record: NodeRecord, isMember: boolean): Finding[] {
+function checkNodeChanges(cluster: Cluster, node: Node, record: NodeRecord, isMember: boolean): Finding[] {
   const { name, role } = node;
   if (record.isLeaving)
-    return [error('half-destroyed', 'destroy was begun here, and has not finished.', 'Run destroy again first.', name)];
+    return [
+      buildError(
+        'half-destroyed',
+        'destroy was started on this node and did not finish.',
+        'Run destroy again first.',
+        name,
+      ),
+    ];
   if (!isMember) return [];
   if (record.hasAgentToken && !cluster.hasAgentToken) {
     const message = `The cluster has an agent token, and ${IDENTITY_FILE} does not say so. Without it the workers would be locked out.`;
-    return [error('unchangeable', message, 'Add "hasAgentToken": true to that file.')];
+    return [buildError('unchangeable', message, 'Add "hasAgentToken": true to that file.')];
   }
   const fixed = { ...record.fixed, distro: record.cluster.distro };
   if (record.role === role) return checkImmutableSettings(cluster, { fixed }, node);
   return [
-    error(
+    buildError(
       'unchangeable',
-      `It joined as a ${record.role}, and cannot become a ${role}.`,
-      'Set it back, and add another node.',
+      `This node joined as a ${record.role}, and cannot become a ${role}.`,
+      'Restore its role in the spec, and add another node.',
       name,
     ),
   ];
 }
 
-/** Only reads. */
+/**
+ * Checks that the nodes belong to this folder's cluster, and that the spec can be applied to them. It changes nothing.
+ */
 export async function checkMembership(
-  looking: ClusterContext,
+  context: ClusterContext,
   cluster: Cluster,
   steps: readonly Step[],
 ): Promise<Membership> {
-  const [identity, file] = [readIdentity(looking.folder), join(looking.folder, IDENTITY_FILE)];
-  const each = await Promise.all(
+  const [identity, file] = [readIdentity(context.folder), join(context.folder, IDENTITY_FILE)];
+  const results = await Promise.all(
     cluster.nodes.map(async (node): Promise<Partial<Membership>> => {
-      const site = looking.sites.get(node.name);
-      if (site === undefined) return {};
-      const { record } = site;
-      const runs = record?.hasStarted || (await isRunning(looking, steps, node));
-      if (record === undefined) return { strangers: unrecorded(file, identity, node, site, runs) };
-      const strangers = recordedElsewhere(file, identity, node, record, site);
-      if (strangers.length > 0) return { strangers };
-      const members = runs ? [await readMember(looking, cluster, steps, node, record)] : [];
-      return { findings: changeFindings(cluster, node, record, runs), members };
+      const connected = context.sites.get(node.name);
+      if (connected === undefined) return {};
+      const { record } = connected;
+      const hasStarted = record?.hasStarted || (await isRunning(context, steps, node));
+      if (record === undefined) return { strangers: checkUnrecordedNode(file, identity, node, connected, hasStarted) };
+      const blockers = checkRecordedNode(file, identity, node, record, connected);
+      if (blockers.length > 0) return { strangers: blockers };
+      const members = hasStarted ? [await readMember(context, cluster, steps, node, record)] : [];
+      return { findings: checkNodeChanges(cluster, node, record, hasStarted), members };
     }),
   );
-  const [strangers, members] = [each.flatMap((one) => one.strangers ?? []), each.flatMap((one) => one.members ?? [])];
-  const findings = [
-    ...new Map(each.flatMap((one) => one.findings ?? []).map((finding) => [JSON.stringify(finding), finding])).values(),
-    ...checkReleaseChange(cluster, members),
-    ...(strangers.length > 0 ? [] : layoutFindings(file, identity, cluster, members, looking)),
+  const [blockers, members] = [
+    results.flatMap((result) => result.strangers ?? []),
+    results.flatMap((result) => result.members ?? []),
   ];
-  return { strangers, findings, members };
+  const findings = [
+    ...new Map(
+      results.flatMap((result) => result.findings ?? []).map((finding) => [JSON.stringify(finding), finding]),
+    ).values(),
+    ...checkReleaseChange(cluster, members),
+    ...(blockers.length > 0 ? [] : checkNodeList(file, identity, cluster, members, context)),
+  ];
+  return { strangers: blockers, findings, members };
 }

@@ -14,19 +14,20 @@ import type { Finding } from '../../model/finding.ts';
 import { FOLDER_KUBECONFIG, type Step } from '../../model/step.ts';
 import { readTextFile } from '../../spec/text-file.ts';
 
-function refusal(id: string, message: string, fix: string): Finding[] {
+function buildRefusal(id: string, message: string, fix: string): Finding[] {
   return [{ id, severity: 'error', message, fix }];
 }
 
-const WHY_FIXED: Record<string, string> = {
-  cni: "every pod's interface belongs to it",
-  'network.podCidr': 'each node keeps the part of it that it was given',
-  'network.serviceCidr': "the Services' addresses and the API's certificate come from it",
-  'config.data-dir': 'it would start an empty cluster there',
-  'the datastore': 'the other one is empty',
+const IMMUTABILITY_REASONS: Record<string, string> = {
+  cni: "the CNI manages every pod's network interface",
+  'network.podCidr': 'each node keeps the subnet that it was assigned',
+  'network.serviceCidr': "the Service addresses and the API server's certificate depend on that range",
+  'config.data-dir': 'the new directory would start an empty cluster',
+  'the datastore': 'the new datastore would be empty',
 };
 export const HALF_CREATED = 'half-created';
-const START_ANEW = 'Set it back, or start anew with kubeusher destroy, which loses all that is in the cluster.';
+const REVERT_OR_RECREATE =
+  'Revert the change, or start over with kubeusher destroy, which deletes everything in the cluster.';
 
 export function checkImmutableSettings(
   cluster: Cluster,
@@ -37,56 +38,65 @@ export function checkImmutableSettings(
     distro: cluster.distro,
     ...(node === undefined ? buildClaim(cluster).fixed : listImmutableNodeSettings(cluster, node)),
   };
-  const fix = DISTROS[cluster.distro].lifecycle.planRemoval === undefined ? 'Set it back.' : START_ANEW;
+  const fix = DISTROS[cluster.distro].lifecycle.planRemoval === undefined ? 'Revert the change.' : REVERT_OR_RECREATE;
   return Object.entries(wanted).flatMap(([key, value]) => {
     const running = claim?.fixed[key] ?? value;
-    const why = key in WHY_FIXED ? `: ${WHY_FIXED[key]}` : '';
+    const why = key in IMMUTABILITY_REASONS ? `: ${IMMUTABILITY_REASONS[key]}` : '';
     const message = `The cluster was set up with ${key} ${running}, and cannot change to ${value} while it runs${why}.`;
-    return running === value ? [] : refusal('unchangeable', message, fix);
+    return running === value ? [] : buildRefusal('unchangeable', message, fix);
   });
 }
 
-/** The file is emptied before kind starts, and kind writes it last of all. */
+/** The folder's kubeconfig is emptied before kind starts, and kind writes it last. */
 export function isHalfCreated({ folder }: ClusterContext): boolean {
   return readTextFile(join(folder, FOLDER_KUBECONFIG)) === '';
 }
 
-/** For a cluster of containers. Asks, since facts can be unknown: one that exists, running or stopped, must be this folder's, and stay what it is. */
+/**
+ * Checks that a container cluster that already exists, running or stopped, belongs to this folder and needs no change
+ * that it cannot take. It looks for the cluster itself, because the facts can be unknown.
+ */
 export async function checkContainers(
-  run: ClusterContext,
+  context: ClusterContext,
   cluster: Cluster,
   steps: readonly Step[],
   changes: readonly FileChange[],
 ): Promise<Finding[]> {
   const start = steps.findLast(({ phase }) => phase === 'start');
-  if (start === undefined || !(await checkAll(run, start.conditions.slice(0, 1))).holds) return [];
+  if (start === undefined || !(await checkAll(context, start.conditions.slice(0, 1))).holds) return [];
   if (!cluster.installed) {
     const message =
-      'A cluster of this name is already here, which this folder did not set up. kubeusher never installs over a cluster.';
-    return refusal('cluster-already-present', message, 'Remove it first, or add to it with distro: existing.');
+      'A cluster with this name already exists, and this folder did not set it up. kubeusher never installs over a cluster.';
+    return buildRefusal('cluster-already-present', message, 'Remove it first, or add to it with distro: existing.');
   }
-  if (isHalfCreated(run)) {
-    const message =
-      'An earlier run was cut off while kind created the cluster, and kind cannot finish a half-made one.';
-    return refusal(HALF_CREATED, message, 'Remove it with kubeusher destroy, then apply again.');
+  if (isHalfCreated(context)) {
+    const message = 'An earlier run was interrupted while kind was creating the cluster, and kind cannot resume that.';
+    return buildRefusal(HALF_CREATED, message, 'Remove it with kubeusher destroy, then apply again.');
   }
-  const fixed = checkImmutableSettings(cluster, run.journal.claim);
+  const fixed = checkImmutableSettings(cluster, context.journal.claim);
   const pending = new Map(changes.flatMap(({ path, text }) => (text === null ? [] : [[path, String(text)]])));
-  if (fixed.length > 0 || !hasChangedInputs({ ...run, pending }, start, run.journal.steps[keyOf(start)])) return fixed;
-  return refusal(
+  if (fixed.length > 0 || !hasChangedInputs({ ...context, pending }, start, context.journal.steps[keyOf(start)]))
+    return fixed;
+  return buildRefusal(
     'unchangeable',
     `${start.inputs?.join(' or ')} has changed, and is read only when the cluster is created.`,
-    START_ANEW,
+    REVERT_OR_RECREATE,
   );
 }
 
-/** What the cluster hands out now: `undefined` for nothing, and `null` if it cannot be asked. This can need root. */
-async function credentialsThere(run: ClusterContext, steps: readonly Step[]): Promise<Credentials | undefined | null> {
+/**
+ * Fetches the cluster's current credentials, which can need root. Returns `undefined` if it has none, and `null` if it
+ * cannot be queried.
+ */
+async function fetchCurrentCredentials(
+  context: ClusterContext,
+  steps: readonly Step[],
+): Promise<Credentials | undefined | null> {
   const step = steps.find(({ phase }) => phase === 'access');
   const fetch = step?.actions.find((action) => action.kind === 'kubeconfig');
   const node = fetch?.remote?.isInFolder ? null : (fetch?.remote?.node ?? step?.node ?? null);
-  if (fetch === undefined || (node !== null && !run.sites.has(node))) return null;
-  return credentialsOf((await query(on(run, node), fetch.from)).stdout);
+  if (fetch === undefined || (node !== null && !context.sites.has(node))) return null;
+  return credentialsOf((await query(on(context, node), fetch.from)).stdout);
 }
 
 /**
@@ -94,33 +104,38 @@ async function credentialsThere(run: ClusterContext, steps: readonly Step[]): Pr
  * and another put in its place. `howToAccept` says how to make the folder forget the old one.
  */
 export async function checkAuthority(
-  run: ClusterContext,
+  context: ClusterContext,
   cluster: Cluster,
   steps: readonly Step[],
   known: string | undefined,
   howToAccept: string,
 ): Promise<Finding[]> {
-  const there = cluster.installed && known !== undefined ? await credentialsThere(run, steps) : null;
-  return !there || authorityOf(there.cluster) === known
+  const current = cluster.installed && known !== undefined ? await fetchCurrentCredentials(context, steps) : null;
+  return !current || authorityOf(current.cluster) === known
     ? []
-    : reportOtherCluster('The one that runs there now', howToAccept);
+    : reportOtherCluster('The running cluster', howToAccept);
 }
 
-/** The first node joins nobody, so once it has been uninstalled by hand it would found a second cluster. */
-export async function checkFounder(run: ClusterContext, cluster: Cluster, steps: readonly Step[]): Promise<Finding[]> {
+/** The first node does not join a cluster, so after a manual uninstall it would create a second one. */
+export async function checkFounder(
+  context: ClusterContext,
+  cluster: Cluster,
+  steps: readonly Step[],
+): Promise<Finding[]> {
   const [first, ...others] = cluster.nodes;
-  const hasStarted = ({ name }: Node): boolean => run.sites.get(name)?.record?.hasStarted === true;
+  const hasStarted = ({ name }: Node): boolean => context.sites.get(name)?.record?.hasStarted === true;
   if (DISTROS[cluster.distro].nodes.hasOwnSsh || !hasStarted(first) || !others.some(hasStarted)) return [];
-  if ((await credentialsThere(run, steps)) !== undefined) return [];
-  const way = others.some((node) => node.role === 'control-plane' && hasStarted(node))
-    ? `List a running control plane first, and delete the Node ${first.name} so that it can join anew.`
-    : 'Restore it from a snapshot, or start anew with kubeusher destroy.';
-  const message = 'The cluster has been removed from the first control plane, so it would found a second one.';
-  return [{ id: 'founder-wiped', severity: 'error', message, fix: way, host: first.name }];
+  if ((await fetchCurrentCredentials(context, steps)) !== undefined) return [];
+  const fix = others.some((node) => node.role === 'control-plane' && hasStarted(node))
+    ? `List a running control plane first, and delete the Node ${first.name} so that it can join again.`
+    : 'Restore it from a snapshot, or start over with kubeusher destroy.';
+  const message =
+    'The cluster has been removed from the first control plane, so that node would create a second cluster.';
+  return [{ id: 'founder-wiped', severity: 'error', message, fix, host: first.name }];
 }
 
 export function reportCannotDestroy(message: string, fix: string): Finding[] {
-  return refusal('cannot-destroy', message, fix);
+  return buildRefusal('cannot-destroy', message, fix);
 }
 
 /** Another distribution's uninstaller would not remove this cluster, and could remove something else. */
@@ -129,6 +144,6 @@ export function checkRecordedDistro(recorded: string | undefined, distro: string
     ? []
     : reportCannotDestroy(
         `The cluster was set up with ${recorded}, and the spec says ${distro}.`,
-        'Set it back first.',
+        'Revert distro in the spec first.',
       );
 }

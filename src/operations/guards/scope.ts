@@ -6,33 +6,33 @@ import type { NodeProvider } from '../providers/provider.ts';
 
 export interface Scope {
   isPossible: boolean;
-  /** Those that can run; where none can, all of them, to be shown. */
+  /** The steps that can run. If `isPossible` is false, this is all steps, so that they can be shown. */
   steps: Step[];
   findings: Finding[];
 }
 
-const BY_HAND = "The folder's README.md has the steps as commands to type.";
+const MANUAL_STEPS_HINT = "The folder's README.md lists the commands to run manually.";
 
-/** `apply` changes the nodes that have a `host`. */
+/** Finds the steps that `apply` can run. It changes only the nodes that have a `host`. */
 export function findScope({ cluster, steps }: Plan, { hasOwnHosts }: NodeProvider): Scope {
   const distro = DISTROS[cluster.distro];
   const [first] = cluster.nodes;
   if (hasOwnHosts && !distro.nodes.hasOwnSsh && first.host === undefined) {
     const message = `The first control plane, ${first.name}, has no host, so there is no machine to set up.`;
-    const fix = `Give it host: user@address, or host: local. ${BY_HAND}`;
+    const fix = `Give it host: user@address, or host: local. ${MANUAL_STEPS_HINT}`;
     return { isPossible: false, steps, findings: [{ id: 'cannot-apply', severity: 'error', message, fix }] };
   }
-  const isReached = ({ node }: Step): boolean =>
+  const isReachable = ({ node }: Step): boolean =>
     node === null || cluster.nodes.find(({ name }) => name === node)?.host !== undefined;
-  const left = new Set(steps.filter((step) => !isReached(step)).map(({ node }) => node ?? ''));
+  const nodesWithoutHost = new Set(steps.filter((step) => !isReachable(step)).map(({ node }) => node ?? ''));
   return {
     isPossible: true,
-    steps: steps.filter(isReached),
-    findings: [...left].map((host) => ({
+    steps: steps.filter(isReachable),
+    findings: [...nodesWithoutHost].map((host) => ({
       id: 'steps-left',
       severity: 'warning',
-      message: 'This node has no host, so its own steps are left to you.',
-      fix: `Give it host: user@address. ${BY_HAND}`,
+      message: 'This node has no host, so you have to run its steps manually.',
+      fix: `Give it host: user@address. ${MANUAL_STEPS_HINT}`,
       host,
     })),
   };

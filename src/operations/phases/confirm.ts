@@ -5,7 +5,7 @@ import type { OperationContext, Prompter } from '../context.ts';
 export function requirePrompter(
   { prompter }: OperationContext,
   command: string,
-  fix = 'Give --yes to go ahead.',
+  fix = 'Pass --yes to continue.',
 ): Prompter {
   if (prompter !== undefined) return prompter;
   throw new InputError(

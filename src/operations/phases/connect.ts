@@ -12,11 +12,11 @@ import type { ConnectedNodes } from './log-in.ts';
 import { addLogins } from './log-in.ts';
 import type { Consent } from './tools.ts';
 
-/** What the nodes and the workstation say, and the spec that follows from it. */
+/** What was read from the nodes and the workstation, and the spec that results from it. */
 export interface ClusterConnection extends Discovery {
   provider: NodeProvider;
   context: ClusterContext;
-  /** With the live facts of the nodes. */
+  /** The inputs, including the live facts of the nodes. */
   inputs: Inputs;
   workstationFacts: Facts;
   unreached: Finding[];
@@ -30,9 +30,9 @@ export async function connectNodes(
   const { workstation, signal } = session;
   const { host, kubeconfigs, probeApi } = workstation;
   const provider = getProvider(spec);
-  const [workstationFacts, nodes] = await Promise.all([workstation.facts(signal), provider.connect(spec, session)]);
-  const context = {
-    sites: nodes.sites,
+  const [workstationFacts, connected] = await Promise.all([workstation.facts(signal), provider.connect(spec, session)]);
+  const context: ClusterContext = {
+    sites: connected.sites,
     folder,
     journal,
     signal,
@@ -41,20 +41,20 @@ export async function connectNodes(
     kubeconfigs,
     api: { probe: probeApi },
   };
-  return { ...nodes, provider, context, workstationFacts };
+  return { ...connected, provider, context, workstationFacts };
 }
 
-/** Gathers all that the plan depends on. It changes nothing, but with `consent` may download kubectl. */
+/** Gathers everything that the plan depends on. It changes nothing, but with `consent` it may download kubectl. */
 export async function connectCluster(
   loaded: LoadedFolder,
   session: Session,
   consent: Consent = 'none',
 ): Promise<ClusterConnection> {
-  const nodes = await connectNodes(loaded, session);
-  const { provider, context, workstationFacts, probed, unreached } = nodes;
+  const connected = await connectNodes(loaded, session);
+  const { provider, context, workstationFacts, probed, unreached } = connected;
   const input = { ...loaded.input, spec: loaded.spec, workstation: workstationFacts };
   const discovery = (await provider.discover?.(input, context, session, consent)) ?? {
-    spec: await addLogins(loaded.spec, nodes),
+    spec: await addLogins(loaded.spec, connected),
     findings: [],
   };
   const nodeReleases = unreached.length === 0 ? await readNodeReleases(context, input) : undefined;

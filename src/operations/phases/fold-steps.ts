@@ -4,15 +4,15 @@ import type { Step } from '../../model/step.ts';
 export function foldSteps(steps: readonly Step[]): Step[] {
   const groups: { step: Step; nodes: string[] }[] = [];
   for (const step of steps) {
-    const isSideBySide =
+    const runsInParallel =
       step.node !== null && ['host', 'install'].includes(step.phase) && !steps.some(({ phase }) => phase === 'upgrade');
-    const group = isSideBySide
-      ? groups.find((one) => one.step.title === step.title && one.step.phase === step.phase)
+    const group = runsInParallel
+      ? groups.find((candidate) => candidate.step.title === step.title && candidate.step.phase === step.phase)
       : undefined;
     if (group === undefined) groups.push({ step, nodes: step.node === null ? [] : [step.node] });
     else group.nodes.push(step.node ?? '');
   }
-  const named = (nodes: string[]): string | null =>
+  const formatNodes = (nodes: string[]): string | null =>
     nodes.length > 4 ? `${nodes[0]} and ${nodes.length - 1} more` : nodes.join(', ') || null;
-  return groups.map(({ step, nodes }) => ({ ...step, node: named(nodes) }));
+  return groups.map(({ step, nodes }) => ({ ...step, node: formatNodes(nodes) }));
 }

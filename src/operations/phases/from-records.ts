@@ -1,5 +1,5 @@
-// The phases `load` and `plan` for an operation that only needs the cluster as it was set up, such as `destroy`. They use
-// today's spec if it can be planned, and otherwise what the lock, the journal and the nodes have recorded.
+// The phases `load` and `plan` for an operation that only needs the cluster as it was set up, such as `destroy`. They
+// use the current spec if it can be planned, and otherwise what the lock, the journal and the nodes have recorded.
 import { parseMinor } from '../../catalog/versions.ts';
 import { withoutSecrets } from '../../engine/log.ts';
 import { readExistingIdentity } from '../../engine/state/identity.ts';
@@ -20,7 +20,7 @@ import type { ClusterConnection } from './connect.ts';
 import { type LoadedFolder, loadFolder } from './load.ts';
 
 export interface RecordedFolder extends LoadedFolder {
-  /** Why the spec could not be read whole. `spec` then lacks the keys that are not valid. */
+  /** The reason why the spec could not be read completely. `spec` then lacks the invalid keys. */
   fault?: string;
 }
 
@@ -36,7 +36,7 @@ function reachesRecordedNodes({ folder, spec }: LoadedFolder): boolean {
   return !provider.hasOwnHosts || provider.readClaim(folder, spec).begunNodes.every(hasHost);
 }
 
-/** Loads a folder. If it has set up a cluster, the faults in its spec that do not matter for finding it are ignored. */
+/** Loads a folder. If it has set up a cluster, spec errors that do not affect finding that cluster are ignored. */
 export function loadRecordedFolder(file: string | undefined): RecordedFolder {
   try {
     return loadFolder(readInputs({ file }));
@@ -48,8 +48,8 @@ export function loadRecordedFolder(file: string | undefined): RecordedFolder {
   }
 }
 
-/** The version and the add-ons that the cluster was set up with. */
-function readRecordedAnswers({ context, existing }: ClusterConnection, input: PlanInput): Partial<Spec> {
+/** Reads the version and the add-ons that the cluster was set up with. */
+function readRecordedSettings({ context, existing }: ClusterConnection, input: PlanInput): Partial<Spec> {
   const lock = input.lock?.distro === input.spec.distro ? input.lock : undefined;
   const record = [...context.sites.values()].find((node) => node.record)?.record;
   const { fixed = {} } = record ?? context.journal.claim ?? {};
@@ -63,10 +63,13 @@ function readRecordedAnswers({ context, existing }: ClusterConnection, input: Pl
   };
 }
 
-/** Plans with the recorded answers. While that fails, it gives up one more answer: first those that a removal needs least. */
+/**
+ * Plans with the recorded settings. After each failure it drops one more, starting with those that a removal needs
+ * least.
+ */
 function planRecordedCluster(connection: ClusterConnection, input: PlanInput): Plan | undefined {
   const changes: Partial<Spec>[] = [
-    readRecordedAnswers(connection, input),
+    readRecordedSettings(connection, input),
     { ingress: 'none' },
     { kubernetes: undefined },
     { config: undefined },
@@ -88,13 +91,13 @@ export function planFromRecords(
   { emit }: OperationContext,
 ): Omit<Prepared, 'folder'> {
   const { input, findings } = buildPlanInput(connection.inputs, connection.spec, connection.workstationFacts, 'apply');
-  const today = plan(input);
-  const fault = loaded.fault ?? (today.cluster === null ? today.findings[0]?.message : undefined);
-  const recorded = fault !== undefined && hasRecords(loaded) ? planRecordedCluster(connection, input) : undefined;
+  const currentPlan = plan(input);
+  const specError = loaded.fault ?? (currentPlan.cluster === null ? currentPlan.findings[0]?.message : undefined);
+  const recorded = specError !== undefined && hasRecords(loaded) ? planRecordedCluster(connection, input) : undefined;
   if (recorded !== undefined) {
-    const text = `The spec cannot be planned, so the cluster's records are used instead. ${fault}`;
+    const text = `The spec cannot be planned, so the cluster's records are used instead. ${specError}`;
     emit({ type: 'message', level: 'warning', text: withoutSecrets(text) });
   }
-  const result = recorded ?? today;
+  const result = recorded ?? currentPlan;
   return { result, changes: [], onDisk: new Map(), findings: sortBySeverity([...findings, ...result.findings]) };
 }

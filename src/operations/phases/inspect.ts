@@ -23,9 +23,9 @@ export async function inspectCluster(
   const planned = { provider, context, plan, changes, onDisk, steps: scope.steps, existing };
   const membership = await provider.inspect(planned);
   if (session.signal.aborted) throw new InterruptedError();
-  const strangers = [...unreached, ...membership.strangers];
-  const fromNodes = [...strangers, ...membership.findings];
-  // What a host says about its cluster is more exact than what its facts suggest.
+  const blockers = [...unreached, ...membership.strangers];
+  const fromNodes = [...blockers, ...membership.findings];
+  // A finding from a node's record is more precise than one that was predicted from its facts.
   const isSuperseded = ({ id, host }: Finding): boolean =>
     id === 'cluster-already-present' &&
     fromNodes.some((other) => other.host === host && /^(other-|cluster-already)/.test(other.id));
@@ -35,5 +35,5 @@ export async function inspectCluster(
     ...scope.findings,
     ...connection.findings,
   ]);
-  return { ...planned, findings, strangers, members: membership.members };
+  return { ...planned, findings, strangers: blockers, members: membership.members };
 }

@@ -16,9 +16,11 @@ export interface LoadedFolder {
   input: PlanInput;
 }
 
-/** Reads the spec and the folder's records. This comes before any login, so that a fault in them costs no waiting. */
+/**
+ * Reads the spec and the folder's records. This comes before any login, so that an error in them is reported at once.
+ */
 export function loadFolder(inputs: Inputs): LoadedFolder {
-  const spec = requireSpec(inputs, 'Name one with -f, or make one with the wizard or with kubeusher generate.');
+  const spec = requireSpec(inputs, 'Pass a spec with -f, or create one with the wizard or with kubeusher generate.');
   const folder = getFolder(inputs, spec);
   const journal = readJournal(folder);
   return { folder, inputs, spec, journal, input: buildPlanInput(inputs, spec, undefined, 'apply').input };

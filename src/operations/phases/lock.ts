@@ -12,13 +12,13 @@ import { LOCAL_DIR, NODE_DIR, type Step } from '../../model/step.ts';
 import type { Session } from '../context.ts';
 import type { PlannedCluster } from '../providers/provider.ts';
 
-const AGAIN = 'Run it again: what is done is skipped.';
+const RETRY_FIX = 'Run the command again. Finished steps are skipped.';
 
 function listLockPlaces({ context, plan, provider }: PlannedCluster, readAhead?: readonly Step[]): LockPlace[] {
-  const { sites, workstation, folder } = context;
-  if (!provider.hasOwnHosts || sites.size === 0)
+  const { sites: nodes, workstation, folder } = context;
+  if (!provider.hasOwnHosts || nodes.size === 0)
     return [{ host: workstation, folder: resolve(folder, LOCAL_DIR), root: false }];
-  return [...sites].map(([node, { host }]) => ({
+  return [...nodes].map(([node, { host }]) => ({
     host,
     folder: NODE_DIR,
     root: true,
@@ -28,15 +28,15 @@ function listLockPlaces({ context, plan, provider }: PlannedCluster, readAhead?:
 }
 
 /** The plan was made before the locks were taken, and perhaps long before. */
-async function haveRecordsChanged({ sites, signal }: ClusterContext): Promise<boolean> {
-  const looks = [...sites.values()].map(
+async function haveRecordsChanged({ sites: nodes, signal }: ClusterContext): Promise<boolean> {
+  const comparisons = [...nodes.values()].map(
     async ({ host, record }) => JSON.stringify((await readSite(host, signal)).record) !== JSON.stringify(record),
   );
-  return (await Promise.all(looks)).includes(true);
+  return (await Promise.all(comparisons)).includes(true);
 }
 
 function reportStop(id: string, message: string): Finding[] {
-  return [{ id, severity: 'error', message, fix: AGAIN }];
+  return [{ id, severity: 'error', message, fix: RETRY_FIX }];
 }
 
 /**
@@ -47,18 +47,18 @@ export async function runUnderLock(
   planned: PlannedCluster & { readAhead?: readonly Step[] },
   command: string,
   { workstation: { pollMs } }: Session,
-  work: (run: RunContext) => Promise<Finding[]>,
+  work: (context: RunContext) => Promise<Finding[]>,
 ): Promise<{ findings: Finding[]; log: string }> {
   const { context, plan, readAhead } = planned;
   const log = openLog(context.folder, command);
   const places = listLockPlaces(planned, readAhead);
   const locks = await takeLocks(places);
-  const guarded = async (lost: AbortSignal): Promise<Finding[]> => {
+  const runWork = async (lost: AbortSignal): Promise<Finding[]> => {
     try {
       if (places[0]?.node !== undefined && (await haveRecordsChanged(context)))
-        return reportStop('locked', 'Another run has changed the cluster since this one looked at it.');
+        return reportStop('locked', 'Another run has changed the cluster since this run inspected it.');
       const signal = AbortSignal.any([context.signal, lost]);
-      // Each node's command listens to it.
+      // Every command that runs on a node adds a listener to this signal.
       setMaxListeners(0, signal);
       return await work({
         ...context,
@@ -72,13 +72,13 @@ export async function runUnderLock(
     } catch (error) {
       if (context.signal.aborted) throw new InterruptedError();
       if (lost.aborted)
-        return reportStop('locked', 'Another run has taken over the lock, after this one was silent for too long.');
+        return reportStop('locked', 'Another run has taken over the lock, because this run did not renew it in time.');
       if (error instanceof InputError && error.id === 'unreachable-host') return reportStop(error.id, error.message);
       if (error instanceof InputError || error instanceof InterruptedError || error instanceof TypeError) throw error;
-      // Such as a record that cannot be written, between two steps.
+      // This is an error between two steps, such as a record that cannot be written.
       return reportStop('step-failed', getErrorMessage(error));
     }
   };
-  const findings = Array.isArray(locks) ? locks : await guarded(locks.lost).finally(() => locks.release());
+  const findings = Array.isArray(locks) ? locks : await runWork(locks.lost).finally(() => locks.release());
   return { findings, log: log.path };
 }

@@ -13,11 +13,11 @@ import { listSpecNodes } from '../../spec/layers.ts';
 import type { Session } from '../context.ts';
 
 export interface ConnectedNodes {
-  /** By node name, the control planes first. */
+  /** Keyed by node name, with the control planes first. */
   sites: Map<string, ConnectedNode>;
-  /** The facts of the other machines, by their `host`. */
+  /** The facts of the remote machines, keyed by their `host`. */
   probed: Map<string, Facts>;
-  /** One for each node that could not be reached. */
+  /** An error for each node that could not be reached. */
   unreached: Finding[];
 }
 
@@ -25,20 +25,20 @@ export function sortControlPlanesFirst(nodes: readonly NodeSpec[]): NodeSpec[] {
   return nodes.toSorted((a, b) => Number(a.role === 'worker') - Number(b.role === 'worker'));
 }
 
-/** `--yes` does not answer this: only a person can compare a fingerprint. */
+/** `--yes` does not answer this question, because only the user can verify a fingerprint. */
 async function confirmHostKeys(
   host: RemoteHost,
   { prompter, emit, signal }: Session,
   accepted: string[],
 ): Promise<void> {
-  // An earlier answer may have settled it, as for a shared jump host.
+  // Logging in comes first, because an earlier answer may have accepted the key, as for a shared jump host.
   for (;;) {
     const key = await host.login({ signal, accepted });
     if (key === undefined) return;
     const text = `The host key of ${key.host} is not known: ${key.keyType} ${key.fingerprint}`;
     if (prompter) emit({ type: 'host-key-unknown', text });
     if (!(await prompter?.confirm('Trust it from now on?', false))) {
-      const fix = `Check and accept it: run this in a terminal, or ${formatShellLine(['ssh', host.name])} once.`;
+      const fix = `To verify and accept the key, run kubeusher in a terminal, or run ${formatShellLine(['ssh', host.name])} once.`;
       throw new InputError('unknown-host-key', text, fix);
     }
     accepted.push(key.fingerprint);
@@ -85,18 +85,20 @@ export async function logInToNodes(spec: Spec, session: Session): Promise<Connec
   return { sites: new Map(entries.flat()), probed, unreached };
 }
 
-/** For a distribution that logs in by itself. A node of the cluster keeps the address that it has. */
-export async function addLogins(spec: Spec, { sites, probed }: ConnectedNodes): Promise<Spec> {
-  const pin = DISTROS[spec.distro].nodes.withLogins;
-  if (pin === undefined) return spec;
-  const logins = [...sites].flatMap(([node, { remote, record }]) =>
+/**
+ * Adds ssh settings to the spec, for a distribution that logs in by itself. A node that has started keeps its address.
+ */
+export async function addLogins(spec: Spec, { sites: nodes, probed }: ConnectedNodes): Promise<Spec> {
+  const withLogins = DISTROS[spec.distro].nodes.withLogins;
+  if (withLogins === undefined) return spec;
+  const logins = [...nodes].flatMap(([node, { remote, record }]) =>
     remote === undefined || record?.hasStarted ? [] : [{ node, remote }],
   );
-  const read = logins.map(
+  const entriesToRead = logins.map(
     async ({ node, remote }): Promise<[string, SshLogin]> => [
       node,
       { settings: await remote.settings(), address: probed.get(remote.name)?.network.address ?? null },
     ],
   );
-  return pin(spec, new Map(await Promise.all(read)));
+  return withLogins(spec, new Map(await Promise.all(entriesToRead)));
 }

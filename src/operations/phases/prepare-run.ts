@@ -7,7 +7,9 @@ import type { PlannedCluster } from '../providers/provider.ts';
 import { grantRoot } from './root-access.ts';
 import { provideTools } from './tools.ts';
 
-/** Gets what `steps` need once the user has agreed: root and the tools. Then checks that it is still the same cluster. */
+/**
+ * Gets root access and the tools for `steps` once the user has agreed. Then checks that the cluster was not replaced.
+ */
 export async function prepareRun(
   planned: PlannedCluster,
   steps: readonly Step[],
@@ -17,8 +19,8 @@ export async function prepareRun(
   const withRecords = provider.hasOwnHosts ? context.sites.keys() : [];
   const refusals = await grantRoot(context, new Set([...withRecords, ...listNodesNeedingRoot(steps)]), session);
   if (refusals.length > 0) return { obstacles: refusals, toolFolders: [] };
-  const runsHere = steps.some(({ node }) => node === null || context.sites.get(node)?.remote === undefined);
-  const tools = await provideTools(plan.cluster, context.folder, session, runsHere ? 'given' : 'none');
+  const runsOnWorkstation = steps.some(({ node }) => node === null || context.sites.get(node)?.remote === undefined);
+  const tools = await provideTools(plan.cluster, context.folder, session, runsOnWorkstation ? 'given' : 'none');
   const obstacles =
     tools.findings.length > 0 ? tools.findings : await provider.checkIdentity?.(planned).catch(asUnreachable);
   return { obstacles: obstacles ?? [], toolFolders: tools.folders };

@@ -19,11 +19,11 @@ export function createQuestions({ prompter, emit }: OperationContext<RunEvent>):
   return {
     claim(names): Promise<boolean> {
       emit({ type: 'objects-unclaimed', names });
-      return prompter.confirm("Are they all this folder's, to change and to remove?", false);
+      return prompter.confirm('Should this folder own all of them, so that it can change and remove them?', false);
     },
     remove(plan): Promise<boolean> {
       emit({ type: 'prune-planned', plan });
-      return prompter.confirm('The folder no longer wants these. Remove them?', false);
+      return prompter.confirm('These are no longer in the folder. Remove them?', false);
     },
   };
 }
@@ -51,9 +51,9 @@ export async function reviewObjects(
 ): Promise<InstallPreview> {
   const isPrevented = existing ? findings.some(({ id }) => PREVENTS_REVIEW.includes(id)) : hasErrors(findings);
   if (isPrevented) return { findings: [], steps: steps.filter(usesApi), previews: [] };
-  // It may download a chart.
+  // The comparison can take a while, because it may download a chart.
   if (existing) emit({ type: 'message', level: 'progress', text: `Comparing with ${existing.context}…` });
-  const outlook = await installer.preview(context, steps, changes, wantsPreviews);
+  const preview = await installer.preview(context, steps, changes, wantsPreviews);
   if (context.signal.aborted) throw new InterruptedError();
-  return outlook;
+  return preview;
 }

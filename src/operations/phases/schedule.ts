@@ -5,7 +5,7 @@ import type { Finding } from '../../model/finding.ts';
 import type { Step } from '../../model/step.ts';
 import type { OperationContext, RunEvent } from '../context.ts';
 
-/** What came of the steps of an operation. A step without an outcome was not started. */
+/** The result of an operation's steps. A step without an outcome was not started. */
 export interface StepsResult {
   folder: string;
   findings: readonly Finding[];

@@ -22,34 +22,34 @@ import type { Session, ToolDownloads } from '../context.ts';
 export type Consent = 'given' | 'ask' | 'none';
 
 export interface ToolSetting {
-  /** The generated folder, where the spec's paths start. */
+  /** The generated folder, which the spec's paths are relative to. */
   folder: string;
   env: NodeJS.ProcessEnv;
 }
 
 export interface Provided {
-  /** Errors: a tool was declined or could not be had. */
+  /** An error for each tool that was declined or could not be downloaded. */
   findings: Finding[];
-  /** To put first on the PATH of this machine's commands. */
+  /** The folders to put first on the PATH of the workstation's commands. */
   folders: string[];
-  /** To add to their environment. They may hold a password, so they never go into a `Command`. */
+  /** Environment variables for those commands. They may contain a password, so they never go into a `Command`. */
   variables: Record<string, string>;
 }
 
 export interface MissingTool extends ToolDownload {
-  /** The file in the spec's `artifacts` that spares the download. */
+  /** The file in the spec's `artifacts` that is used instead of a download. */
   artifact: string | undefined;
 }
 
 type Artifacts = Pick<Cluster, 'artifacts' | 'artifactFiles'>;
 
-function offers(cluster: Cluster): ToolDownload[] {
+function listToolDownloads(cluster: Cluster): ToolDownload[] {
   return listRequiredTools(cluster, DISTROS[cluster.distro]).flatMap(
     (tool) => findToolDownloadOffer(cluster, tool) ?? [],
   );
 }
 
-async function uncached(
+async function findUncachedTools(
   tools: readonly ToolDownload[],
   { artifacts = '', artifactFiles }: Artifacts,
   { folder, env }: ToolSetting,
@@ -63,9 +63,9 @@ async function uncached(
     });
 }
 
-/** What `provideTools` would add to the cache. */
-export function listMissingTools(cluster: Cluster, setting: ToolSetting): Promise<MissingTool[]> {
-  return uncached(offers(cluster), cluster, setting);
+/** Lists the tools that `provideTools` would add to the cache. */
+export function listMissingTools(cluster: Cluster, toolContext: ToolSetting): Promise<MissingTool[]> {
+  return findUncachedTools(listToolDownloads(cluster), cluster, toolContext);
 }
 
 export function describeDownloads(tools: readonly MissingTool[], env: NodeJS.ProcessEnv): ToolDownloads {
@@ -87,17 +87,17 @@ function confirmDownloads(
   const names = joinWords(tools.map(({ name }) => name));
   if (prompter === undefined) {
     const message = `kubeusher asks before it fetches ${names}, and there is no terminal to ask on.`;
-    throw new InputError('consent-needed', message, `Give --yes to go ahead, or install ${names}.`);
+    throw new InputError('consent-needed', message, `Pass --yes to continue, or install ${names}.`);
   }
   emit({ type: 'downloads-proposed', downloads: describeDownloads(tools, env) });
   return prompter.confirm(`Fetch ${names}?`, true);
 }
 
-function failure(tool: MissingTool, error: unknown): Finding {
+function reportDownloadFailure(tool: MissingTool, error: unknown): Finding {
   if (!(error instanceof DownloadError) && getErrorCode(error) === undefined) throw error;
   const forFile = `Replace the file with ${tool.url}`;
-  const forUrl = `Try again, install ${tool.name} yourself, or name a mirror in ${BASE_URL_VARIABLE}. Behind a proxy, set HTTPS_PROXY.`;
-  const forDisk = 'Make that path usable, or name another cache in XDG_CACHE_HOME.';
+  const forUrl = `Try again, install ${tool.name} yourself, or set ${BASE_URL_VARIABLE} to a mirror. Behind a proxy, set HTTPS_PROXY.`;
+  const forDisk = 'Make that path writable, or set XDG_CACHE_HOME to another folder.';
   return {
     id: 'tool-download-failed',
     severity: 'error',
@@ -106,8 +106,8 @@ function failure(tool: MissingTool, error: unknown): Finding {
   };
 }
 
-function declined({ name }: MissingTool): Finding {
-  const fix = `Install it, or run this again and accept.`;
+function reportDeclinedTool({ name }: MissingTool): Finding {
+  const fix = `Install ${name}, or run the command again and accept the download.`;
   return {
     id: TOOL_PITFALLS.missing,
     severity: 'error',
@@ -116,34 +116,37 @@ function declined({ name }: MissingTool): Finding {
   };
 }
 
-async function provide(
+async function downloadMissingTools(
   tools: readonly ToolDownload[],
   artifacts: Artifacts,
-  setting: ToolSetting,
+  toolContext: ToolSetting,
   session: Session,
   consent: Consent,
 ): Promise<Omit<Provided, 'variables'>> {
-  const { env } = setting;
-  const missing = await uncached(tools, artifacts, setting);
-  const lacking = new Set(missing.map(({ name }) => name));
+  const { env } = toolContext;
+  const missing = await findUncachedTools(tools, artifacts, toolContext);
+  const stillMissing = new Set(missing.map(({ name }) => name));
   const findings: Finding[] = [];
-  if (consent === 'ask' && missing.length > 0 && !(await confirmDownloads(missing, setting, session))) {
-    findings.push(...missing.map(declined));
+  if (consent === 'ask' && missing.length > 0 && !(await confirmDownloads(missing, toolContext, session))) {
+    findings.push(...missing.map(reportDeclinedTool));
   } else if (consent !== 'none') {
     for (const tool of missing) {
       session.emit({ type: 'message', level: 'info', text: `Fetching ${tool.name} ${tool.version}` });
       try {
         await addToCache(tool, { env, signal: session.signal }, tool.artifact);
-        lacking.delete(tool.name);
+        stillMissing.delete(tool.name);
       } catch (error) {
-        findings.push(failure(tool, error));
+        findings.push(reportDownloadFailure(tool, error));
       }
     }
   }
-  return { findings, folders: tools.filter(({ name }) => !lacking.has(name)).map((tool) => getToolFolder(tool, env)) };
+  return {
+    findings,
+    folders: tools.filter(({ name }) => !stillMissing.has(name)).map((tool) => getToolFolder(tool, env)),
+  };
 }
 
-/** Makes ready what the steps need on this machine: the tools that it lacks, and the spec's proxy. */
+/** Prepares what the steps need on the workstation: any missing tools, and the spec's proxy settings. */
 export async function provideTools(
   cluster: Cluster,
   folder: string,
@@ -151,15 +154,21 @@ export async function provideTools(
   consent: Consent,
 ): Promise<Provided> {
   const { env } = session.workstation;
-  // Nothing goes out without consent, so a dry run needs no password.
+  // Nothing is downloaded without consent, so a dry run does not need the proxy password.
   const variables = consent === 'none' ? {} : getWorkstationProxy(cluster, folder, env);
-  const setting = { folder, env: { ...env, ...variables } };
-  const { findings, folders } = await provide(offers(cluster), cluster, setting, session, consent);
+  const toolContext = { folder, env: { ...env, ...variables } };
+  const { findings, folders } = await downloadMissingTools(
+    listToolDownloads(cluster),
+    cluster,
+    toolContext,
+    session,
+    consent,
+  );
   session.workstation.equip({ folders, variables });
   return { findings, folders, variables };
 }
 
-/** For a cluster that is already running, which must be asked for its version before there is a plan. */
+/** Provides kubectl for an existing cluster, whose version must be queried before there is a plan. */
 export async function provideKubectl(
   { spec, lock, workstation, artifactFiles = [] }: PlanInput,
   folder: string,
@@ -171,9 +180,9 @@ export async function provideKubectl(
   const minor = spec.kubernetes === undefined ? lock?.release.minor : parseMinor(spec.kubernetes);
   const kubectl = platform && findToolDownload('kubectl', chooseKubectlVersion(minor), platform);
   const artifacts = { artifacts: spec.artifacts, artifactFiles };
-  const setting = { folder, env: session.workstation.env };
+  const toolContext = { folder, env: session.workstation.env };
   const provided = {
-    ...(await provide(kubectl ? [kubectl] : [], artifacts, setting, session, consent)),
+    ...(await downloadMissingTools(kubectl ? [kubectl] : [], artifacts, toolContext, session, consent)),
     variables: {},
   };
   session.workstation.equip(provided);

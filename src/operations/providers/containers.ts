@@ -13,15 +13,15 @@ import type { FolderClaim, NodeLocation, NodeProvider } from './provider.ts';
 import { planTeardown } from './teardown.ts';
 
 /**
- * A cluster stays on the engine that it was created with. If another has since been installed, or is the only one that
- * answers, `apply` would otherwise create a second cluster there, and `destroy` would find none.
+ * A cluster stays on the engine that it was created with. If another engine has since been installed, or is the only
+ * one that responds, `apply` would otherwise create a second cluster there, and `destroy` would find none.
  */
 function pinEngine(facts: Facts, name: string | undefined): Facts {
   const engine = facts.engines?.find((candidate) => candidate.name === name);
   return engine === undefined ? facts : { ...facts, engines: [engine] };
 }
 
-/** Nodes that are containers on the workstation. They keep no records, so the folder's journal stands for them. */
+/** Nodes that are containers on the workstation. They keep no records, so the folder's journal is used instead. */
 export const containersProvider: NodeProvider = {
   hasOwnHosts: false,
   isDisposable: true,
@@ -49,7 +49,7 @@ export const containersProvider: NodeProvider = {
     members: [],
   }),
   async checkIdentity({ context, plan, steps }): Promise<Finding[]> {
-    // The journal then describes the cluster before this one.
+    // In this case the journal still describes the previous cluster.
     if (isHalfCreated(context)) return [];
     const { contextCluster } = context.journal;
     return checkAuthority(
@@ -60,12 +60,12 @@ export const containersProvider: NodeProvider = {
       `delete ${join(context.folder, JOURNAL_FILE)}`,
     );
   },
-  // Without its tool, `inspect` could not look for the cluster.
+  // `inspect` could not look for the cluster while the tool was missing.
   checkBeforeApply: async ({ context, plan, steps, changes }, hasNewTools) =>
     hasNewTools ? checkContainers(context, plan.cluster, steps, changes) : [],
   planDestruction: planTeardown,
   locateNode(cluster, node): NodeLocation {
-    const known = getKindContainerName(cluster, node);
-    return { known, container: { engine: getEngineName(cluster), name: known } };
+    const containerName = getKindContainerName(cluster, node);
+    return { known: containerName, container: { engine: getEngineName(cluster), name: containerName } };
   },
 };

@@ -28,10 +28,10 @@ async function discover(
   const { spec, lock, workstation } = input;
   const { findings, folders } = await provideKubectl(input, context.folder, session, consent);
   if (workstation?.tools.kubectl.installed === false && folders.length === 0) return { spec, findings };
-  const answer = await queryExistingCluster(context, spec.context ?? lock?.context);
-  if (!('context' in answer)) return { spec, findings: [...findings, answer] };
-  const kubernetes = spec.kubernetes ?? formatMinor(answer.minor);
-  return { spec: { ...spec, context: answer.context, kubernetes }, existing: answer, findings };
+  const result = await queryExistingCluster(context, spec.context ?? lock?.context);
+  if (!('context' in result)) return { spec, findings: [...findings, result] };
+  const kubernetes = spec.kubernetes ?? formatMinor(result.minor);
+  return { spec: { ...spec, context: result.context, kubernetes }, existing: result, findings };
 }
 
 async function planDestruction(
@@ -44,27 +44,29 @@ async function planDestruction(
   const obstacles = findings.filter(({ id }) => id === 'other-cluster' || id === 'cluster-unreachable');
   if (obstacles.length > 0) return obstacles;
   if (existing === undefined)
-    return reportCannotDestroy('kubectl is not installed, so the cluster cannot be asked.', 'Install it.');
+    return reportCannotDestroy('kubectl is not installed, so the cluster cannot be queried.', 'Install kubectl.');
 
   const uninstaller = new Uninstaller(plan.cluster, existing, steps.filter(usesApi));
-  const shown = await uninstaller
+  const preview = await uninstaller
     .preview(context, mayAsk ? createQuestions(session)?.claim : undefined)
     .catch(toUnreadableFindings);
   if (session.signal.aborted) throw new InterruptedError();
-  if (Array.isArray(shown)) return shown;
+  if (Array.isArray(preview)) return preview;
   return {
-    scope: { kind: 'objects', context: existing.context, plan: shown.plan },
-    isEmpty: isRemovalEmpty(shown.plan) && !shown.hasInventory,
-    steps: listScheduledSteps(shown.schedule),
-    findings: shown.findings,
-    async execute(run, scheduler): Promise<DestructionResult> {
-      const done = await uninstaller.uninstall(run, shown.plan, (some) => scheduler.runSteps(run, some));
-      return { steps: done.steps, findings: [...scheduler.findings, ...done.findings] };
+    scope: { kind: 'objects', context: existing.context, plan: preview.plan },
+    isEmpty: isRemovalEmpty(preview.plan) && !preview.hasInventory,
+    steps: listScheduledSteps(preview.schedule),
+    findings: preview.findings,
+    async execute(runContext, scheduler): Promise<DestructionResult> {
+      const removed = await uninstaller.uninstall(runContext, preview.plan, (batch) =>
+        scheduler.runSteps(runContext, batch),
+      );
+      return { steps: removed.steps, findings: [...scheduler.findings, ...removed.findings] };
     },
   };
 }
 
-/** A cluster that somebody else built. Only its API is reached, and never its nodes. */
+/** A cluster that kubeusher did not create. Only its API is used, never its nodes. */
 export const existingProvider: NodeProvider = {
   hasOwnHosts: false,
   isDisposable: false,

@@ -9,7 +9,7 @@ import { logInToNodes } from '../phases/log-in.ts';
 import type { FolderClaim, NodeLocation, NodeProvider } from './provider.ts';
 import { planTeardown } from './teardown.ts';
 
-/** Nodes that are machines: this one, or others that ssh reaches. */
+/** Nodes that are machines: the workstation itself, or hosts that are reached over ssh. */
 export const machinesProvider: NodeProvider = {
   hasOwnHosts: true,
   isDisposable: false,
@@ -25,7 +25,7 @@ export const machinesProvider: NodeProvider = {
       members: [],
     })),
   checkIdentity({ context, plan, steps }): Promise<Finding[]> {
-    const howToAccept = `take the line "authority" out of ${join(context.folder, IDENTITY_FILE)}`;
+    const howToAccept = `remove the line "authority" from ${join(context.folder, IDENTITY_FILE)}`;
     return checkAuthority(context, plan.cluster, steps, readIdentity(context.folder)?.authority, howToAccept);
   },
   checkBeforeApply: ({ context, plan, steps }) => checkFounder(context, plan.cluster, steps).catch(asUnreachable),

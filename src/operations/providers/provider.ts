@@ -20,7 +20,7 @@ import type { Consent } from '../phases/tools.ts';
 export interface FolderClaim {
   /** An `apply` of this folder has begun to set the cluster up. */
   isClaimed: boolean;
-  /** The nodes that it has begun to change. */
+  /** The nodes that `apply` has begun to change. */
   begunNodes: string[];
   /** Narrows a host's facts to what the cluster was created on. */
   pinFacts?(facts: Facts): Facts;
@@ -36,7 +36,7 @@ export interface Discovery {
 /** A plan, and the nodes as they are now. */
 export interface PlannedCluster extends Pick<FolderComparison, 'changes' | 'onDisk'> {
   provider: NodeProvider;
-  /** Its `sites` are the nodes that were reached. */
+  /** The context's `nodes` are only those that were reached. */
   context: ClusterContext;
   plan: Plan;
   /** The plan's steps, without those of nodes that have no host. */
@@ -44,7 +44,7 @@ export interface PlannedCluster extends Pick<FolderComparison, 'changes' | 'onDi
   existing?: ExistingCluster;
 }
 
-/** The same after the guards have run. `findings` also holds those of the plan and the folder. */
+/** A planned cluster after the guards have run. `findings` also includes those of the plan and the folder. */
 export interface ClusterState extends PlannedCluster, Membership {}
 
 /** What `destroy` removes: a cluster that the folder built, or the folder's objects in an existing one. */
@@ -61,35 +61,37 @@ export interface Destruction {
   scope: RemovalScope;
   isEmpty: boolean;
   steps: Step[];
-  /** What will stay, and why. */
+  /** Findings about what will not be removed, and why. */
   findings: Finding[];
   /** Runs after the user has agreed. Returns the reasons not to start. */
   prepare?(): Promise<Finding[]>;
   /** Runs under the lock. */
-  execute(run: RunContext, scheduler: Scheduler): Promise<DestructionResult>;
+  execute(context: RunContext, scheduler: Scheduler): Promise<DestructionResult>;
 }
 
-/** How `doctor` gets at a node's logs. `known` is the name of its Node object. */
+/** How `doctor` accesses a node's logs. `kubernetesName` is the name of its Node object. */
 export type NodeLocation = Pick<NodeAccess, 'runsOnDocker' | 'container'> & { known: string };
 
 /** Where a cluster's nodes come from. An optional member is absent where it does not apply. */
 export interface NodeProvider {
   /** Each node is a host of its own, which keeps a record and a lock, and needs root. */
   hasOwnHosts: boolean;
-  /** The cluster is cheap to create anew, so `apply` offers that for a change that it cannot take. */
+  /** The cluster is cheap to recreate, so `apply` offers that when a change cannot be made in place. */
   isDisposable: boolean;
   readClaim(folder: string, spec: Spec): FolderClaim;
   /** Logs in to the nodes, and reads their facts and records. It changes nothing, and needs no root. */
   connect(spec: Spec, session: Session): Promise<ConnectedNodes>;
-  /** Asks a cluster that is already running for what the plan depends on. With consent, it downloads kubectl. */
+  /** Queries an existing cluster for what the plan depends on. With consent, it downloads kubectl. */
   discover?(input: PlanInput, context: ClusterContext, session: Session, consent: Consent): Promise<Discovery>;
-  /** Checks that what runs there is this folder's, and can take the plan. It needs no root. */
+  /**
+   * Checks that the running cluster belongs to this folder, and that the plan can be applied to it. It needs no root.
+   */
   inspect(planned: PlannedCluster): Promise<Membership>;
   /** Checks that the cluster has not been replaced by another. This can need root. */
   checkIdentity?(planned: PlannedCluster): Promise<Finding[]>;
   /** The last checks of `apply`, which need root or a tool that may have just been downloaded. */
   checkBeforeApply?(planned: PlannedCluster, hasNewTools: boolean): Promise<Finding[]>;
-  /** Only reads. Returns findings if nothing may be removed. */
+  /** Plans the removal without changing anything. Returns findings instead if nothing may be removed. */
   planDestruction(state: ClusterState, session: Session<RunEvent>, mayAsk: boolean): Promise<Destruction | Finding[]>;
   locateNode?(cluster: Cluster, node: Node): NodeLocation;
 }

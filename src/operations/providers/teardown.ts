@@ -8,17 +8,19 @@ import { checkRecordedDistro } from '../guards/ownership.ts';
 import { prepareRun } from '../phases/prepare-run.ts';
 import type { ClusterState, Destruction, DestructionResult } from './provider.ts';
 
-/** What would stop `apply` does not stop `destroy`, but the cluster must be this folder's. */
+/** Most errors that would stop `apply` do not stop `destroy`, but the cluster must belong to this folder. */
 function findObstacles({
-  strangers,
+  strangers: blockers,
   findings,
-  context: { sites, journal },
+  context: { sites: nodes, journal },
   plan: { cluster },
 }: ClusterState): Finding[] {
-  const gone = '\nIf that machine is gone for good, take its node out of the spec.';
-  if (strangers.length > 0)
-    return strangers.map((one) => (one.id === 'unreachable-host' ? { ...one, fix: one.fix + gone } : one));
-  const recorded = [...sites.values()].find(({ record }) => record)?.record?.cluster.distro ?? journal.claim?.distro;
+  const goneHint = '\nIf that machine is gone for good, remove its node from the spec.';
+  if (blockers.length > 0)
+    return blockers.map((finding) =>
+      finding.id === 'unreachable-host' ? { ...finding, fix: finding.fix + goneHint } : finding,
+    );
+  const recorded = [...nodes.values()].find(({ record }) => record)?.record?.cluster.distro ?? journal.claim?.distro;
   const otherDistro = checkRecordedDistro(recorded, cluster.distro);
   if (otherDistro.length > 0) return otherDistro;
   const ids = cluster.installed ? ['node-dropped', 'other-cluster'] : ['cluster-already-present'];
@@ -40,10 +42,10 @@ export async function planTeardown(state: ClusterState, session: Session): Promi
     steps,
     findings: [],
     prepare: async () => (await prepareRun(state, steps, session)).obstacles,
-    async execute(run, scheduler): Promise<DestructionResult> {
-      await fetchStateFiles(run, cluster);
-      await run.ledgers.update(run.sites.keys(), (record) => Object.assign(record, { isLeaving: true }));
-      if (await scheduler.runStages(run, stages)) await forgetCluster(run, cluster);
+    async execute(runContext, scheduler): Promise<DestructionResult> {
+      await fetchStateFiles(runContext, cluster);
+      await runContext.ledgers.update(runContext.sites.keys(), (record) => Object.assign(record, { isLeaving: true }));
+      if (await scheduler.runStages(runContext, stages)) await forgetCluster(runContext, cluster);
       return { steps, findings: [...(removal.warnings ?? []), ...scheduler.findings] };
     },
   };

@@ -5,24 +5,26 @@ import { formatShellLine } from '../../model/command.ts';
 import type { Finding } from '../../model/finding.ts';
 import { readFileBytes } from '../../spec/text-file.ts';
 
-/** The draft that an earlier run has left for this file. That of a symbolic link lies beside its target. */
+/** Finds the temporary file that an earlier run left for this file. For a symbolic link, it is next to the target. */
 export function findDraft(file: string): string | undefined {
   const isLink = statSync(file, { throwIfNoEntry: false })?.isFile() && lstatSync(file).isSymbolicLink();
-  const draft = (isLink ? realpathSync(file) : file) + TEMP_FILE_SUFFIX;
-  return existsSync(draft) ? draft : undefined;
+  const tempFile = (isLink ? realpathSync(file) : file) + TEMP_FILE_SUFFIX;
+  return existsSync(tempFile) ? tempFile : undefined;
 }
 
 /**
- * After a kill between a base and its patches, the base no longer shows what the patches need: only their drafts do.
- * A draft that equals the file, or begins as one of this run's `texts` for it does, holds nothing that would be lost.
+ * Reports a temporary file whose content would be lost. If a run was killed between writing a base and its patches, the
+ * base no longer shows what the patches need, and only their temporary files do. Nothing is lost if the temporary file
+ * equals the file, or is a prefix of one of the `texts` that this run would write.
  */
 export function checkCutOffWrite(file: string, ...texts: (Buffer | undefined)[]): Finding[] {
-  const draft = findDraft(file);
-  if (draft === undefined) return [];
-  const left = readFileBytes(draft);
-  if (texts.some((text) => text?.subarray(0, left.length).equals(left)) || left.equals(readFileBytes(file))) return [];
-  const [from, to] = [escapeLeadingDash(draft), escapeLeadingDash(draft.slice(0, -TEMP_FILE_SUFFIX.length))];
-  // Moving the draft would part the file from its hard links.
+  const tempFile = findDraft(file);
+  if (tempFile === undefined) return [];
+  const leftover = readFileBytes(tempFile);
+  if (texts.some((text) => text?.subarray(0, leftover.length).equals(leftover)) || leftover.equals(readFileBytes(file)))
+    return [];
+  const [from, to] = [escapeLeadingDash(tempFile), escapeLeadingDash(tempFile.slice(0, -TEMP_FILE_SUFFIX.length))];
+  // Moving the temporary file would detach the file from its hard links.
   const commands =
     statSync(file).nlink > 1
       ? [
@@ -34,8 +36,9 @@ export function checkCutOffWrite(file: string, ...texts: (Buffer | undefined)[])
     {
       id: 'write-cut-off',
       severity: 'error',
-      message: 'An earlier upgrade was cut off, and left the new text of this file beside it.',
-      fix: `Delete that if it is not whole. Otherwise put it in place:\n$ ${commands.map(formatShellLine).join(' && ')}`,
+      message:
+        'An earlier upgrade was interrupted, and left the new content of this file in a temporary file next to it.',
+      fix: `Delete the temporary file if it is incomplete. Otherwise move it into place:\n$ ${commands.map(formatShellLine).join(' && ')}`,
       file,
     },
   ];

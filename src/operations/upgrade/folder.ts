@@ -11,14 +11,14 @@ export function getSavedMinor({ source }: Inputs): number | undefined {
   return source?.spec.kubernetes === undefined ? undefined : parseMinor(source.spec.kubernetes);
 }
 
-function cautions(given: Inputs, { result: { cluster } }: Prepared): Finding[] {
+function listUpgradeWarnings(inputs: Inputs, { result: { cluster } }: Prepared): Finding[] {
   if (cluster === null) return [];
-  const from = getSavedMinor(given) ?? cluster.release.minor;
+  const from = getSavedMinor(inputs) ?? cluster.release.minor;
   const findings = cluster.manifests.flatMap(({ path }, index): Finding[] => {
-    const message = 'This manifest is fetched from elsewhere, so it is neither checked nor changed.';
-    const fix = `Check that this release of it supports Kubernetes 1.${cluster.release.minor}.`;
+    const message = 'This is a remote manifest, so it is neither checked nor changed.';
+    const fix = `Check that this version of the manifest supports Kubernetes 1.${cluster.release.minor}.`;
     return isRemoteResource(path)
-      ? [{ id: 'remote-manifest', severity: 'warning', message, fix, ...given.source?.place(['manifests', index]) }]
+      ? [{ id: 'remote-manifest', severity: 'warning', message, fix, ...inputs.source?.place(['manifests', index]) }]
       : [];
   });
   if (cluster.release.minor > from + 1 && getProvider(cluster).hasOwnHosts) {
@@ -27,35 +27,42 @@ function cautions(given: Inputs, { result: { cluster } }: Prepared): Finding[] {
       id: 'minor-skipped',
       severity: 'warning',
       message,
-      fix: 'Take it there one minor at a time, or build a new one from these files.',
+      fix: 'Upgrade one minor version at a time, or build a new cluster from these files.',
     });
   }
   return findings;
 }
 
-/** The work of generating a folder again, and the user's own manifests, which are to be migrated with it. */
-export function planFolderUpgrade(given: Inputs, prepared: Prepared): { work: Work; own: Manifests } {
+/** Plans regenerating a folder, and reads the user's manifests, which are migrated with it. */
+export function planFolderUpgrade(inputs: Inputs, prepared: Prepared): { work: Work; userManifests: Manifests } {
   const work = planFolderUpdate(prepared);
   const { cluster } = prepared.result;
-  if (cluster === null || hasErrors(work.findings)) return { work, own: { files: [], findings: [], paths: [] } };
-  const own = readOwnManifests(cluster, prepared.folder);
-  return { work: { ...work, findings: [...work.findings, ...cautions(given, prepared), ...own.findings] }, own };
+  if (cluster === null || hasErrors(work.findings))
+    return { work, userManifests: { files: [], findings: [], paths: [] } };
+  const userManifests = readOwnManifests(cluster, prepared.folder);
+  return {
+    work: {
+      ...work,
+      findings: [...work.findings, ...listUpgradeWarnings(inputs, prepared), ...userManifests.findings],
+    },
+    userManifests,
+  };
 }
 
-export function regenerate(file: string | undefined, version: string): { work: Work; own: Manifests } {
-  const given = readInputs({ file });
-  const spec = requireSpec(given, 'Name the files or folders to upgrade, or a spec with -f.');
-  const from = getSavedMinor(given) ?? 0;
+export function regenerate(file: string | undefined, version: string): { work: Work; userManifests: Manifests } {
+  const inputs = readInputs({ file });
+  const spec = requireSpec(inputs, 'Pass the files or folders to upgrade, or a spec with -f.');
+  const from = getSavedMinor(inputs) ?? 0;
   if (parseMinor(version) < from) {
     const fix = 'For a new cluster of that version, use generate with --kubernetes.';
     throw new InputError(
       'usage',
-      `The spec is at 1.${from}, and upgrade does not go back.`,
+      `The spec is at 1.${from}, and upgrade cannot move it to an older version.`,
       fix,
-      given.source?.place(['kubernetes']),
+      inputs.source?.place(['kubernetes']),
     );
   }
   // A pinned release of the same minor stays pinned.
   const kubernetes = version === `1.${from}` ? spec.kubernetes : version;
-  return planFolderUpgrade(given, prepareFolder(given, { ...spec, kubernetes }, undefined, 'generate'));
+  return planFolderUpgrade(inputs, prepareFolder(inputs, { ...spec, kubernetes }, undefined, 'generate'));
 }

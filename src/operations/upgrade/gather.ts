@@ -10,18 +10,18 @@ const SPEC_NAME = 'kubeusher.yaml';
 
 export const isSpec = ({ path }: InputFile): boolean => basename(path) === SPEC_NAME;
 
-/** Works out the changes to the loose files and to the generated folders of `specs`. Nothing is written. */
+/** Computes the changes to standalone files and to the generated folders of `specs`. Nothing is written. */
 export async function gatherWork(
   paths: readonly string[],
-  reading: InputFiles,
+  input: InputFiles,
   specs: readonly (string | undefined)[],
   target: UpgradeTarget & { version: string },
 ): Promise<{ work: Work; sources: InputFile[] }> {
   if (specs.length > 0 && target.from < target.to) {
     throw new InputError(
       'usage',
-      `--from cannot hold back generated files: they are made for 1.${target.to} alone.`,
-      'Give only the paths of your own manifests now, and upgrade the folder without --from when the cluster moves.',
+      `--from does not apply to generated files, which are written only for 1.${target.to}.`,
+      'Pass only the paths of your own manifests now, and upgrade the folder without --from when you upgrade the cluster.',
     );
   }
   // The planner is loaded only for a generated folder.
@@ -29,18 +29,18 @@ export async function gatherWork(
     specs.length === 0
       ? []
       : await import('./folder.ts').then(({ regenerate }) => specs.map((file) => regenerate(file, target.version)));
-  const loose = reading.files.filter(
+  const standaloneFiles = input.files.filter(
     (file) => !isSpec(file) && !specs.some((spec) => isGenerated(dirname(spec ?? ''), file.path)),
   );
-  const own = folders.map((folder) => folder.own);
-  const files = [...loose, ...own.flatMap((one) => one.files)];
+  const userManifests = folders.map((folder) => folder.userManifests);
+  const files = [...standaloneFiles, ...userManifests.flatMap((entry) => entry.files)];
   const manifests = {
     files: [...new Map(files.map((file) => [resolve(file.path), file])).values()],
-    findings: [reading, ...own].flatMap(({ findings }) => findings),
-    paths: [...paths, ...own.flatMap((one) => one.paths)],
+    findings: [input, ...userManifests].flatMap(({ findings }) => findings),
+    paths: [...paths, ...userManifests.flatMap((entry) => entry.paths)],
   };
   const work = joinWork(...folders.map((folder) => folder.work), planManifestUpgrade(manifests, target));
-  work.findings.push(...reading.findings);
+  work.findings.push(...input.findings);
   throwIfOnlyInputIsBad(work.readable, work.findings);
   if (work.readable === 0 && work.findings.length === 0)
     throw new InputError('usage', `There is no YAML or JSON in ${paths.join(', ')}.`, 'Check the path.');

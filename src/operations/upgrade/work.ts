@@ -26,11 +26,11 @@ import { checkCutOffWrite, findDraft } from './cut-off-write.ts';
 
 /** What an upgrade would change. Nothing has been written. */
 export interface Work {
-  /** For the diff. */
+  /** The changed files, for showing the diff. */
   files: { path: string; sections: FileSection[] }[];
-  /** Each is written whole or not at all. */
+  /** Each batch is written completely or not at all. */
   batches: { folder: string; changes: FileChange[] }[];
-  /** Written last, and only if every batch was. */
+  /** The removal of PodSecurityPolicies. It is written last, and only if every batch was written. */
   removal?: { changes: FileChange[]; policies: PolicyPlace[] };
   findings: Finding[];
   readable: number;
@@ -39,7 +39,7 @@ export interface Work {
 /** The user's files. `findings` names those that could not be read. */
 export interface Manifests extends InputFiles {
   files: (InputFile & { specLevel?: PodSecurityLevel })[];
-  /** What the user or the spec has named. Nothing outside these paths is written. */
+  /** The paths that the user or the spec has named. Nothing outside them is written. */
   paths: readonly string[];
 }
 
@@ -58,43 +58,47 @@ export function planManifestUpgrade({ files, findings: errors, paths }: Manifest
   const levels = new Map(files.map(({ path, specLevel }) => [path, specLevel]));
   const target = { ...choices, findSpecLevel: (path: string) => levels.get(path) ?? findSpecLevel(path) };
   const guard = paths.includes(STDIN_PATH) ? undefined : createLinkGuard(paths);
-  const run = (problems: readonly Finding[]): UpgradedFiles<InputFile> =>
+  const runMigrations = (problems: readonly Finding[]): UpgradedFiles<InputFile> =>
     upgradeFiles(sources, relatives, target, { unread: problems.map(({ file = '' }) => file), guard });
   const toChange = ({ source, text }: ChangedFile<InputFile>): FileChange => ({
     path: source.path,
     text: source.encode(text),
     keepsHardLinks: true,
   });
-  const first = run(errors);
+  const first = runMigrations(errors);
   const [prepared, final] = [first.removal?.prepared ?? [], first.groups].map(
     (changed) => new Map(changed.flat().map((file) => [file.source.path, file.text])),
   );
-  const drafts = sources.flatMap((source) => {
-    const draft = findDraft(source.path);
-    if (draft === undefined) return [];
-    const texts = [prepared, final].flatMap((some) => some?.get(source.path) ?? []).map(source.encode);
-    return [{ draft, problems: checkCutOffWrite(source.path, ...texts) }];
+  const tempFiles = sources.flatMap((source) => {
+    const tempFile = findDraft(source.path);
+    if (tempFile === undefined) return [];
+    const texts = [prepared, final].flatMap((textsByPath) => textsByPath?.get(source.path) ?? []).map(source.encode);
+    return [{ draft: tempFile, problems: checkCutOffWrite(source.path, ...texts) }];
   });
-  const cutOff = drafts.flatMap(({ problems }) => problems);
-  const { groups, removal, findings, readable } = cutOff.length === 0 ? first : run([...errors, ...cutOff]);
-  const free = groups.filter((group) => !group.some(({ source }) => cutOff.some(({ file }) => file === source.path)));
-  // A draft that holds nothing new would later be taken for the text to keep.
-  const spent = drafts.filter(
-    ({ draft, problems }) => problems.length === 0 && guard?.(draft.slice(0, -TEMP_FILE_SUFFIX.length)) === undefined,
+  const interruptedWrites = tempFiles.flatMap(({ problems }) => problems);
+  const { groups, removal, findings, readable } =
+    interruptedWrites.length === 0 ? first : runMigrations([...errors, ...interruptedWrites]);
+  const writableGroups = groups.filter(
+    (group) => !group.some(({ source }) => interruptedWrites.some(({ file }) => file === source.path)),
+  );
+  // A temporary file with nothing new is deleted, because a later run would mistake it for content to keep.
+  const obsoleteTempFiles = tempFiles.filter(
+    ({ draft: tempFile, problems }) =>
+      problems.length === 0 && guard?.(tempFile.slice(0, -TEMP_FILE_SUFFIX.length)) === undefined,
   );
   return {
-    files: free.flat().map(({ source: { path }, sections }) => ({ path, sections })),
+    files: writableGroups.flat().map(({ source: { path }, sections }) => ({ path, sections })),
     batches: [
-      ...(removal?.prepared ?? free).map((group) => ({ folder: '', changes: group.map(toChange) })),
-      ...spent.map(({ draft }) => ({ folder: '', changes: [{ path: draft, text: null }] })),
+      ...(removal?.prepared ?? writableGroups).map((group) => ({ folder: '', changes: group.map(toChange) })),
+      ...obsoleteTempFiles.map(({ draft: tempFile }) => ({ folder: '', changes: [{ path: tempFile, text: null }] })),
     ],
     removal: removal && { changes: removal.files.map(toChange), policies: removal.policies },
-    findings: [...findings, ...cutOff],
+    findings: [...findings, ...interruptedWrites],
     readable,
   };
 }
 
-/** Generating again, as work. With an error it changes nothing. */
+/** Converts a regenerated folder into an upgrade plan. If there is an error, the plan changes nothing. */
 export function planFolderUpdate({ folder, changes, findings }: Prepared): Work {
   const guard = createLinkGuard([folder]);
   const notable = [
@@ -117,7 +121,7 @@ export function isGenerated(folder: string, file: string): boolean {
   return path.startsWith(inside) && existsSync(join(folder, BASE_DIR, path.slice(inside.length)));
 }
 
-/** The files that the spec lists under `manifests`. */
+/** Reads the files that the spec lists under `manifests`. */
 export function readOwnManifests({ manifests, podSecurity }: Cluster, folder: string): Manifests {
   const paths = manifests
     .filter(({ path, form }) => form !== 'missing' && !isRemoteResource(path))
@@ -136,12 +140,12 @@ function writeBatch(folder: string, changes: readonly FileChange[]): Finding[] {
     return [];
   } catch (error) {
     if (!(error instanceof InputError)) throw error;
-    const fix = 'It is left as it is. Fix that, and upgrade again.';
+    const fix = 'The file was not changed. Fix the cause, and run upgrade again.';
     return [{ id: error.id, severity: 'error', message: error.message, fix, ...error.place }];
   }
 }
 
-/** Gives an error for each batch that could not be written, and for each policy that stays for that reason. */
+/** Returns an error for each batch that could not be written, and for each policy that is kept as a result. */
 export function writeWork({ batches, removal }: Work): Finding[] {
   const failures = batches.flatMap(({ folder, changes }) => writeBatch(folder, changes));
   if (removal === undefined) return failures;
@@ -151,7 +155,7 @@ export function writeWork({ batches, removal }: Work): Finding[] {
   return [...failures, ...kept.map((policy) => reportKeptPolicy(policy, paths, 'could not be written'))];
 }
 
-/** The files that were changed despite these failures, and the findings that are still true. */
+/** Returns the files that were changed despite these failures, and the findings that are still true. */
 export function describeOutcome(work: Work, failures: readonly Finding[]): { changed: string[]; findings: Finding[] } {
   const paths = work.files.map(({ path }) => path);
   if (failures.length === 0) return { changed: paths, findings: work.findings };
