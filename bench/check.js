@@ -12,7 +12,7 @@ async function startLab() {
   return module.startHosts({ hosts: HOSTS, delaySeconds: DELAY_SECONDS });
 }
 
-function checking({ hosts, workstation }, work, count) {
+function createCheckTimer({ hosts, workstation }, work, count) {
   const folder = join(work, `check-${count}`);
   const nodes = hosts
     .slice(0, count)
@@ -25,11 +25,11 @@ function checking({ hosts, workstation }, work, count) {
     const elapsed = performance.now() - start;
     const { hosts: rows, ports, findings } = JSON.parse(stdout || '{}');
     if (rows === undefined) throw new Error(`check failed:\n${all}`);
-    // A run that gave up on a host or a port would be quick for the wrong reason.
-    const isWhole = rows.every(({ checks }) => checks.size === 'ok' || checks.size === 'warning');
-    if (exitCode !== 0 || !isWhole || ports.some(({ state }) => state !== 'passes')) {
-      const faults = findings.filter(({ severity }) => severity !== 'info').map(({ message }) => message);
-      throw new Error(['check left something out:', ...new Set(faults)].join('\n'));
+    // A run that skipped a host or a port would be fast for the wrong reason.
+    const isComplete = rows.every(({ checks }) => checks.size === 'ok' || checks.size === 'warning');
+    if (exitCode !== 0 || !isComplete || ports.some(({ state }) => state !== 'passes')) {
+      const problems = findings.filter(({ severity }) => severity !== 'info').map(({ message }) => message);
+      throw new Error(['check did not cover every host and port:', ...new Set(problems)].join('\n'));
     }
     return elapsed;
   };
@@ -37,14 +37,19 @@ function checking({ hosts, workstation }, work, count) {
 
 export async function check(work) {
   const lab = await startLab().catch((error) =>
-    console.log(`check: skipped, since the lab cannot start: ${error.message}`),
+    console.log(`check: skipped, because the lab cannot start: ${error.message}`),
   );
   if (lab === undefined) return;
   try {
-    const one = `check, 1 host, ${DELAY_SECONDS} s to connect`;
+    const baseline = `check, 1 host, ${DELAY_SECONDS} s to connect`;
     await compare(5, [
-      { name: one, run: checking(lab, work, 1) },
-      { name: `check, ${HOSTS} such hosts`, run: checking(lab, work, HOSTS), base: one, target: 3 },
+      { name: baseline, run: createCheckTimer(lab, work, 1) },
+      {
+        name: `check, ${HOSTS} hosts, ${DELAY_SECONDS} s to connect`,
+        run: createCheckTimer(lab, work, HOSTS),
+        base: baseline,
+        target: 3,
+      },
     ]);
   } finally {
     await lab.stop();

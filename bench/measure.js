@@ -2,7 +2,7 @@ import { spawn } from 'node:child_process';
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 
-// The first can triple Node's start, and the second keeps Ink from drawing.
+// NODE_EXTRA_CA_CERTS can triple Node's start-up time, and CI keeps Ink from drawing.
 const { NODE_EXTRA_CA_CERTS: _, CI: __, ...inherited } = process.env;
 const env = { ...inherited, TERM: 'xterm-256color' };
 
@@ -17,7 +17,7 @@ export function untilExit(cwd, [program, ...args]) {
   });
 }
 
-/** In a pseudo-terminal, through util-linux's `script`. */
+/** Times the first frame in a pseudo-terminal, which util-linux's `script` provides. */
 export function untilFirstFrame(cwd, file, PATH = env.PATH) {
   const start = performance.now();
   const command = 'stty cols 80 rows 24; exec "$BENCH_NODE" "$BENCH_FILE"';
@@ -51,10 +51,10 @@ function printRow(name, figures, value, target, unit) {
   console.log(`${name.padEnd(36)}${figures.padEnd(20)}${verdict}`.trimEnd());
 }
 
-/** Prints each case's median, against that of the case named in its `base`. */
+/** Prints each case's median time, and its ratio to the case that its `base` names. */
 export async function compare(rounds, cases) {
   const samples = new Map(cases.map(({ name }) => [name, []]));
-  // Taking turns, so that a busy moment falls on all alike.
+  // The cases take turns, so that a spike in load affects all of them equally.
   for (let round = 0; round < rounds; round++) for (const { name, run } of cases) samples.get(name).push(await run());
   const median = (name) => samples.get(name).toSorted((a, b) => a - b)[Math.floor(rounds / 2)];
   for (const { name, base, target } of cases) {

@@ -1,4 +1,5 @@
-// Every figure beside its baseline from the same run. Exits 1 if a target is missed. Arguments pick parts.
+// Prints each measurement beside its baseline from the same run, and exits with 1 if a target is missed. The arguments
+// select which parts to run.
 import { mkdtempSync, rmSync } from 'node:fs';
 import { cpus, loadavg, tmpdir } from 'node:os';
 import { join } from 'node:path';
@@ -12,7 +13,7 @@ const bin = fileURLToPath(new URL('../bin/kubeusher.js', import.meta.url));
 const PARTS = { 'start-up': startUp, 'first-frame': firstFrame, nodes, upgrade, doctor, check };
 const chosen = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(PARTS);
 if (!chosen.every((name) => Object.hasOwn(PARTS, name))) {
-  console.error(`The parts are ${Object.keys(PARTS).join(', ')}.`);
+  console.error(`Unknown part. The benchmark's parts are ${Object.keys(PARTS).join(', ')}.`);
   process.exit(2);
 }
 

@@ -6,8 +6,8 @@ import { compare, peakMegabytes, printMemory, untilExit } from './measure.js';
 const cache = process.env.KUBEUSHER_LAB_CACHE || join(homedir(), '.cache', 'kubeusher-lab');
 const CONVERT = join(cache, 'kubernetes-1.34.3/bin/kubectl-convert');
 
-// Each needs a new apiVersion, a selector and its old rollout written out.
-const deployment = (number) => `---
+// The upgrade must give each of these a new apiVersion and a selector, and write out its old rollout defaults.
+const formatDeployment = (number) => `---
 # Service ${number}
 apiVersion: extensions/v1beta1
 kind: Deployment
@@ -38,24 +38,30 @@ spec:
 `;
 
 export async function upgrade(work, bin) {
-  if (!existsSync(CONVERT)) throw new Error(`${CONVERT} is the baseline, and is missing. npm test installs it.`);
+  if (!existsSync(CONVERT)) throw new Error(`The baseline ${CONVERT} is missing. Run npm test to install it.`);
   for (const count of [1, 1000, 10000]) {
     writeFileSync(
       join(work, `${count}.yaml`),
-      Array.from({ length: count }, (_, number) => deployment(number)).join(''),
+      Array.from({ length: count }, (_, number) => formatDeployment(number)).join(''),
     );
   }
-  const ours = (count) => [process.execPath, bin, 'upgrade', `${count}.yaml`, '--to', '1.34'];
-  const theirs = (count) => [CONVERT, '--local', '-f', `${count}.yaml`, '--output-version', 'apps/v1'];
-  const timed = (name, command, more) => ({ name, run: () => untilExit(work, command), ...more });
+  const buildUpgradeCommand = (count) => [process.execPath, bin, 'upgrade', `${count}.yaml`, '--to', '1.34'];
+  const buildConvertCommand = (count) => [CONVERT, '--local', '-f', `${count}.yaml`, '--output-version', 'apps/v1'];
+  const defineCase = (name, command, comparison) => ({ name, run: () => untilExit(work, command), ...comparison });
   await compare(31, [
-    timed('kubectl-convert, one document', theirs(1)),
-    timed('upgrade, one document', ours(1), { base: 'kubectl-convert, one document', target: 2 }),
+    defineCase('kubectl-convert, one document', buildConvertCommand(1)),
+    defineCase('upgrade, one document', buildUpgradeCommand(1), { base: 'kubectl-convert, one document', target: 2 }),
   ]);
   await compare(7, [
-    timed('kubectl-convert, 1,000 documents', theirs(1000)),
-    timed('upgrade, 1,000 documents', ours(1000), { base: 'kubectl-convert, 1,000 documents', target: 1 }),
-    timed('upgrade, 10,000 documents', ours(10000), { base: 'upgrade, 1,000 documents', target: 11 }),
+    defineCase('kubectl-convert, 1,000 documents', buildConvertCommand(1000)),
+    defineCase('upgrade, 1,000 documents', buildUpgradeCommand(1000), {
+      base: 'kubectl-convert, 1,000 documents',
+      target: 1,
+    }),
+    defineCase('upgrade, 10,000 documents', buildUpgradeCommand(10000), {
+      base: 'upgrade, 1,000 documents',
+      target: 11,
+    }),
   ]);
-  printMemory('upgrade, 10,000, peak memory', await peakMegabytes(work, ours(10000)), 400);
+  printMemory('upgrade, 10,000, peak memory', await peakMegabytes(work, buildUpgradeCommand(10000)), 400);
 }

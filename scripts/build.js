@@ -1,4 +1,4 @@
-// Bundles src/ into dist/ as ES modules: main.js, and chunks that are loaded when an `import()` asks for them.
+// Bundles src/ into dist/ as ES modules: main.js, and chunks that `import()` loads on demand.
 import { mkdir, readFile, rename, writeFile } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
@@ -40,7 +40,8 @@ export const buildOptions = {
   target: 'node20',
   jsx: 'automatic',
   define: { 'process.env.NODE_ENV': '"production"', 'process.env.DEV': '"false"' },
-  // The same code as ES modules: it is tree-shaken, and does not read process.env for every token.
+  // yaml's browser build is the same code as ES modules, so it can be tree-shaken. It also does not read process.env
+  // for every token.
   alias: { yaml: join(root, 'node_modules/yaml/browser/index.js') },
   // Libraries written as CommonJS call require() for Node's own modules.
   banner: { js: "import{createRequire as requireFrom}from'node:module';const require=requireFrom(import.meta.url);" },
@@ -56,8 +57,8 @@ async function writeAtomically({ path, contents }) {
 }
 
 if (process.argv[1] === fileURLToPath(import.meta.url)) {
-  // A program that is running, such as a long `apply`, loads its chunks late. Their names hold a hash of their
-  // contents, so those of earlier builds can stay beside the new ones. prepare.js removes them.
+  // A running command, such as a long `apply`, loads its chunks late. A chunk's name includes a hash of its contents,
+  // so the chunks of earlier builds can stay beside the new ones. prepare.js removes them.
   const { outputFiles } = await build({ ...buildOptions, write: false });
   const entry = outputFiles.find(({ path }) => path === join(root, 'dist/main.js'));
   await Promise.all(outputFiles.filter((file) => file !== entry).map(writeAtomically));

@@ -1,4 +1,4 @@
-// Runs a command in a copy of this checkout inside a guest: the place for all that starts lab hosts.
+// Runs a command in a copy of this checkout inside a guest. Use it for anything that starts lab hosts.
 import { fileURLToPath } from 'node:url';
 import { runnerImport } from 'vite';
 

@@ -10,12 +10,13 @@ const run = (program, args) => execFileSync(program, args, { cwd: root, stdio: [
 
 /**
  * For `npm install --global <git URL>`, npm runs a second `npm install` in a temporary clone and lets it inherit
- * --global (https://github.com/npm/cli/issues/8440). That one installs no dependencies, and makes the package's folder
- * a link to the clone. The first then unpacks through the link and deletes the clone, and with it the package.
+ * --global (https://github.com/npm/cli/issues/8440). The inner npm installs no dependencies, and makes the package's
+ * folder a link to the clone. The outer npm then unpacks through the link and deletes the clone, and the package with
+ * it.
  */
 function undoLinkToTemporaryClone() {
   const { npm_package_resolved: packed, npm_config_global_prefix: prefix, npm_package_name: name } = process.env;
-  // Only the first npm's call, which comes last, names what it packs.
+  // Only the outer npm, which runs this script last, sets npm_package_resolved.
   if (!packed || !prefix || !/[\\/]_cacache[\\/]tmp[\\/]git-clone[^\\/]*$/.test(root)) return;
   const folder = join(prefix, 'lib/node_modules', name);
   if (!existsSync(folder) || !lstatSync(folder).isSymbolicLink() || realpathSync(folder) !== root) return;
@@ -25,8 +26,8 @@ function undoLinkToTemporaryClone() {
 
 try {
   if (!existsSync(join(root, 'node_modules/esbuild'))) {
-    const here = ['--global=false', '--location=project', '--prefix', root, '--dry-run=false'];
-    run('npm', ['ci', ...here, '--include=dev', '--ignore-scripts', '--no-audit', '--no-fund']);
+    const inThisFolder = ['--global=false', '--location=project', '--prefix', root, '--dry-run=false'];
+    run('npm', ['ci', ...inThisFolder, '--include=dev', '--ignore-scripts', '--no-audit', '--no-fund']);
   }
   // The package must not carry the chunks of earlier builds.
   rmSync(join(root, 'dist'), { recursive: true, force: true });

@@ -4,12 +4,12 @@ import { statSync } from 'node:fs';
 import { fileURLToPath } from 'node:url';
 
 const cwd = fileURLToPath(new URL('..', import.meta.url));
-const modified = (path) => statSync(`${cwd}/${path}`, { throwIfNoEntry: false })?.mtimeMs ?? 0;
-// Their output goes to stderr: stdout belongs to the command that follows.
+const getModifiedTime = (path) => statSync(`${cwd}/${path}`, { throwIfNoEntry: false })?.mtimeMs ?? 0;
+// The output goes to stderr, because stdout belongs to the command that runs next.
 const run = (program, args) => execFileSync(program, args, { cwd, stdio: ['ignore', 2, 2] });
 
 try {
-  if (modified('node_modules/.package-lock.json') < modified('package-lock.json')) {
+  if (getModifiedTime('node_modules/.package-lock.json') < getModifiedTime('package-lock.json')) {
     console.error('Installing dependencies…');
     run('npm', ['ci', '--include=dev', '--ignore-scripts', '--no-audit', '--no-fund']);
   }

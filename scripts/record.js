@@ -1,5 +1,5 @@
 // Records the built wizard in tmux: docs/wizard.svg, and its first screen as text in README.md.
-// It assumes a host, has no other program on its PATH, and only writes files, into a temporary folder.
+// The wizard runs with --os and no other tools on its PATH. It only writes files, into a temporary folder.
 import { execFileSync } from 'node:child_process';
 import { mkdirSync, mkdtempSync, readFileSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
@@ -12,7 +12,7 @@ import { svgOf } from './recording/svg.js';
 const root = fileURLToPath(new URL('..', import.meta.url));
 const target = process.argv[2] ?? root;
 const [columns, rows] = [80, 24];
-const PATIENCE_MS = 60_000;
+const TIMEOUT_MS = 60_000;
 
 /** The keys to press, what the screen then shows, and for how long the recording stays on it. */
 const SCENES = [
@@ -30,18 +30,18 @@ const SCENES = [
 ];
 
 const work = mkdtempSync(join(tmpdir(), 'kubeusher-record-'));
-const tmux = (...words) =>
-  execFileSync('tmux', ['-u', '-f', '/dev/null', '-S', join(work, 'tmux'), ...words], { encoding: 'utf8' });
+const tmux = (...args) =>
+  execFileSync('tmux', ['-u', '-f', '/dev/null', '-S', join(work, 'tmux'), ...args], { encoding: 'utf8' });
 
-async function screenWith(text) {
-  let before = '';
-  for (const end = Date.now() + PATIENCE_MS; Date.now() < end; await sleep(100)) {
+async function waitForScreen(text) {
+  let previous = '';
+  for (const end = Date.now() + TIMEOUT_MS; Date.now() < end; await sleep(100)) {
     const screen = tmux('capture-pane', '-p', '-e');
-    // Twice the same, so that it is not caught half drawn.
-    if (screen === before && stripVTControlCharacters(screen).includes(text)) return screen;
-    before = screen;
+    // Two captures in a row must be equal, so that a half-drawn screen is not recorded.
+    if (screen === previous && stripVTControlCharacters(screen).includes(text)) return screen;
+    previous = screen;
   }
-  throw new Error(`The wizard did not show "${text}", but:\n${before}`);
+  throw new Error(`The wizard did not show "${text}". The screen was:\n${previous}`);
 }
 
 async function record() {
@@ -56,7 +56,7 @@ async function record() {
     const frames = [];
     for (const { keys, shows, seconds } of SCENES) {
       for (const key of keys) tmux('send-keys', key);
-      frames.push({ screen: await screenWith(shows), seconds });
+      frames.push({ screen: await waitForScreen(shows), seconds });
     }
     return frames;
   } finally {
@@ -68,13 +68,13 @@ try {
   const frames = await record();
   const title = 'The wizard writes the files for k3s on Rocky Linux 9';
   writeFileSync(join(target, 'docs/wizard.svg'), svgOf(frames, { columns, rows, title }));
-  const first = stripVTControlCharacters(frames[0].screen)
+  const firstScreen = stripVTControlCharacters(frames[0].screen)
     .replace(/\n{3,}/g, '\n\n')
     .trim();
   const readme = join(target, 'README.md');
   writeFileSync(
     readme,
-    readFileSync(readme, 'utf8').replace(/(?<=```text\n)[^`]*(?=\n```)/, () => first),
+    readFileSync(readme, 'utf8').replace(/(?<=```text\n)[^`]*(?=\n```)/, () => firstScreen),
   );
 } finally {
   rmSync(work, { recursive: true, force: true });

@@ -12,9 +12,9 @@ import { listRancherTags, readUpstream } from './catalog/upstream.js';
 
 const { src, via, write } = new Command('npm run catalog --')
   .description(
-    'Shows the releases that upstream has and the catalog lacks, and tests that the public can install each.',
+    'Shows the releases that upstream has and the catalog lacks, and checks that each is publicly installable.',
   )
-  .option('--write', "put them into the tables, and set the catalog's date")
+  .option('--write', "write the new releases to the tables, and set the catalog's date")
   .option('--via <url>', 'a mirror that serves https://HOST/PATH as <url>/HOST/PATH')
   .option('--src <dir>', 'the folder that has catalog/ and addons/', fileURLToPath(new URL('../src', import.meta.url)))
   .parse()
@@ -30,18 +30,20 @@ try {
   const upstream = await readUpstream(client, catalog.ADDONS);
   const downloads = createDownloadChecks(createChecks(client), catalog, product, upstream.charts);
   const listTags = (id, minor) => listRancherTags(client, id, minor);
-  const { tables, skipped, broken, forAPerson } = await merge(catalog, { ...upstream, listTags }, downloads);
-  const news = Object.entries(tables).flatMap(([name, rows]) => {
+  const { tables, skipped, broken, manualTasks } = await merge(catalog, { ...upstream, listTags }, downloads);
+  const newRows = Object.entries(tables).flatMap(([name, rows]) => {
     const known = catalog[name].map(literal);
     return rows.map(literal).flatMap((row) => (known.includes(row) ? [] : `${name}: ${row}`));
   });
-  console.log(news.join('\n') || 'Upstream has no release that the tables can take.');
-  printList('Left out, since the public cannot install them:', skipped);
-  printList('Left for you:', forAPerson);
+  console.log(newRows.join('\n') || 'Upstream has no release to add to the tables.');
+  printList('Skipped, because they are not publicly installable:', skipped);
+  printList('To do manually:', manualTasks);
   if (broken.length > 0)
-    throw new Error(['\nThese pins cannot be installed. Change them by hand:', ...broken].join('\n  '));
+    throw new Error(['\nThese pins cannot be installed. Change them manually:', ...broken].join('\n  '));
   if (write) writeCatalog(src, tables, new Date().toISOString().slice(0, 10));
-  console.log(write ? '\nWritten. Now run: npm test' : '\nTo write it: npm run catalog -- --write');
+  console.log(
+    write ? '\nThe catalog was updated. Now run: npm test' : '\nTo update the catalog: npm run catalog -- --write',
+  );
 } catch (error) {
   console.error(`${error.message}\nThe catalog was not refreshed.`);
   process.exitCode = 1;

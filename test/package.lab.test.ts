@@ -13,22 +13,22 @@ import { inTerminal, requireTmux } from './support/terminal.ts';
 
 const ROOT = fileURLToPath(new URL('..', import.meta.url));
 const INSTALL_LIMIT_MS = 900_000;
-// A user's shell has none of what `npm test` says about this checkout and this npm.
-const OF_THIS_RUN = /^(npm_(package|lifecycle|command|execpath|node)|npm_config_.*prefix$|NODE_ENV$)/;
-const userEnv = Object.fromEntries(Object.entries(process.env).filter(([name]) => !OF_THIS_RUN.test(name)));
+// `npm test` sets variables about this checkout and this npm, which a user's shell does not have.
+const NPM_RUN_VARIABLES = /^(npm_(package|lifecycle|command|execpath|node)|npm_config_.*prefix$|NODE_ENV$)/;
+const userEnv = Object.fromEntries(Object.entries(process.env).filter(([name]) => !NPM_RUN_VARIABLES.test(name)));
 
-/** A copy, since packing builds anew, and other tests are running this checkout's build. */
+/** Packs a copy of the checkout, because packing rebuilds dist/ while other tests are running it. */
 async function publish() {
   const folder = mkdtempSync(join(tmpdir(), 'kubeusher-package-'));
   const repository = join(folder, 'repository');
   const filter = (path: string) => !['node_modules', 'dist', '.git'].includes(relative(ROOT, path));
   cpSync(ROOT, repository, { recursive: true, filter });
-  const there = execa({ cwd: repository, env: userEnv, extendEnv: false });
-  await there`git init --quiet`;
-  await there`git add --all`;
-  await there`git -c user.name=test -c user.email=test@example.com -c commit.gpgsign=false commit --quiet --message all`;
+  const runInRepository = execa({ cwd: repository, env: userEnv, extendEnv: false });
+  await runInRepository`git init --quiet`;
+  await runInRepository`git add --all`;
+  await runInRepository`git -c user.name=test -c user.email=test@example.com -c commit.gpgsign=false commit --quiet --message all`;
   symlinkSync(join(ROOT, 'node_modules'), join(repository, 'node_modules'));
-  const { stdout } = await there`npm pack --silent --pack-destination ${folder}`;
+  const { stdout } = await runInRepository`npm pack --silent --pack-destination ${folder}`;
   return {
     tarball: join(folder, stdout),
     'git URL': `git+file://${repository}`,
@@ -42,7 +42,7 @@ describe('the package', () => {
   // The build in a fresh clone fetches its tools.
   useComponent('the npm registry', () => execa`npm view esbuild version --fetch-retries 0`);
   let publishing: ReturnType<typeof publish> | undefined;
-  const published = () => (publishing ??= publish());
+  const publishOnce = () => (publishing ??= publish());
   afterAll(async () => (await publishing)?.remove());
 
   describe.each(['node-20', 'node-26'] as const)('on %s', (name) => {
@@ -53,7 +53,7 @@ describe('the package', () => {
       async (source) => {
         const [prefix, cwd, expected] = [scratch(), scratch(), scratch()];
         const env = { ...userEnv, PATH: [node().folder, process.env.PATH].join(delimiter) };
-        const install = ['install', '--global', '--prefix', prefix, '--no-audit', (await published())[source]];
+        const install = ['install', '--global', '--prefix', prefix, '--no-audit', (await publishOnce())[source]];
         await execa('npm', install, { cwd, env, extendEnv: false });
         const installed = join(prefix, 'lib/node_modules/kubeusher');
         expect(readdirSync(installed)).not.toContain('node_modules');
@@ -81,6 +81,6 @@ describe('the package', () => {
   });
 });
 
-test('the lock names no private registry', () => {
+test('package-lock.json names no private registry', () => {
   expect(read(ROOT, 'package-lock.json').match(/"resolved": "(?!https:\/\/registry\.npmjs\.org\/).*/g)).toBeNull();
 });

@@ -1,10 +1,10 @@
-// Tests whether the public can get one download. Each check gives what is missing, as a list that is empty if nothing is.
+// Checks that a download is publicly available. Each check returns a list of what is missing.
 import zlib from 'node:zlib';
 import * as z from 'zod';
 import { memoize } from './client.js';
 import { isImagePublic } from './registry.js';
 
-const someLines = (form) => z.array(z.string().regex(form)).min(1);
+const nonEmptyLines = (linePattern) => z.array(z.string().regex(linePattern)).min(1);
 const splitLines = (body) => String(body).trim().split(/\s*\n/);
 const matchAll = (pattern) => (text) => [...String(text).matchAll(pattern)].map((match) => match.slice(1).join(' '));
 
@@ -13,23 +13,24 @@ export async function collect(checks) {
 }
 
 export function createChecks(client) {
-  const report = (isThere, what) => (isThere ? [] : [what]);
+  const report = (isPresent, description) => (isPresent ? [] : [description]);
   const file = async (url) => report(await client.hasFile(url), url);
   const image = memoize(async (name) => report(await isImagePublic(client, name), `the image ${name}`));
 
-  /** Each as `name arch version`. */
+  /** Lists a repository's packages, each as `name arch version`. */
   const listRpms = memoize(async (repository) => {
     const findPrimary = matchAll(/<data type="primary">.*?<location href="([^"]+)"/gs);
     const [primary] =
-      (await client.readIfPresent(`${repository}/repodata/repomd.xml`, findPrimary, someLines(/./))) ?? [];
+      (await client.readIfPresent(`${repository}/repodata/repomd.xml`, findPrimary, nonEmptyLines(/./))) ?? [];
     if (primary === undefined) return [];
     const findPackages = matchAll(/<name>(.+?)<\/name>\s*<arch>(.+?)<\/arch>\s*<version [^>]*\bver="(.+?)"/g);
     const unpack = primary.endsWith('.zst') ? zlib.zstdDecompressSync : zlib.gunzipSync;
-    if (unpack === undefined) throw new Error(`${repository}/${primary}: reading it needs Node.js 22.15 or later`);
-    return client.read(`${repository}/${primary}`, (body) => findPackages(unpack(body)), someLines(/./));
+    if (unpack === undefined)
+      throw new Error(`${repository}/${primary}: reading a zstd-compressed index needs Node.js 22.15 or later`);
+    return client.read(`${repository}/${primary}`, (body) => findPackages(unpack(body)), nonEmptyLines(/./));
   });
 
-  /** Each as `name arch version`, without the package's own revision. */
+  /** Lists a repository's packages, each as `name arch version` without the package revision. */
   const listDebs = memoize(async (repository) => {
     const getFields = (stanza) =>
       ['Package', 'Architecture', 'Version'].map((key) => new RegExp(`^${key}: (\\S+)`, 'm').exec(stanza)?.[1]);
@@ -42,7 +43,7 @@ export function createChecks(client) {
             .join(' ')
             .replace(/-[\d.]+$/, ''),
         );
-    return (await client.readIfPresent(`${repository}/Packages`, parse, someLines(/^\S+ \S+ \S+$/))) ?? [];
+    return (await client.readIfPresent(`${repository}/Packages`, parse, nonEmptyLines(/^\S+ \S+ \S+$/))) ?? [];
   });
 
   const checkPackage = (list) => async (repository, name, arch, version) =>
@@ -57,7 +58,7 @@ export function createChecks(client) {
     deb: checkPackage(listDebs),
     file,
 
-    /** For a package of which any version will do. */
+    /** Checks that the repository has the package in any version. */
     async anyRpm(repository, name) {
       const packages = await listRpms(repository);
       return report(
@@ -66,23 +67,23 @@ export function createChecks(client) {
       );
     },
 
-    /** A publisher's checksum file, which must have `wanted`: the name of a file, or the checksum that is pinned. */
-    async checksum(url, wanted) {
-      const lines = await client.readIfPresent(url, splitLines, someLines(/^[0-9a-f]{64}\b/));
+    /** Checks that a publisher's checksum file contains `expected`, which is a file name or a pinned checksum. */
+    async checksum(url, expected) {
+      const lines = await client.readIfPresent(url, splitLines, nonEmptyLines(/^[0-9a-f]{64}\b/));
       if (lines === undefined) return [url];
       const words = lines.flatMap((line) => line.split(/[\s*/]+/));
-      return report(wanted === undefined || words.includes(wanted), `${wanted} in ${url}`);
+      return report(expected === undefined || words.includes(expected), `${expected} in ${url}`);
     },
 
-    /** The Terraform registry's entry for one build of a provider. */
+    /** Checks the Terraform registry's entry for one build of a provider, and the file that it points to. */
     async provider(url) {
       const entry = await client.readIfPresent(url, JSON.parse, z.object({ download_url: z.url() }));
       return entry === undefined ? [url] : file(entry.download_url);
     },
 
-    /** A file with one image on each line. */
+    /** Checks every image in a file that lists one on each line. */
     async imageList(url) {
-      const images = await client.readIfPresent(url, splitLines, someLines(/^[\w./-]+[:@][\w.:@-]+$/));
+      const images = await client.readIfPresent(url, splitLines, nonEmptyLines(/^[\w./-]+[:@][\w.:@-]+$/));
       return images === undefined ? [url] : collect(images.map(image));
     },
   };

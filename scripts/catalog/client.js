@@ -1,11 +1,11 @@
-// All requests to the publishers. Only 404 means that a file is absent: an error of the network stops the refresh.
+// Makes all requests to the publishers. Only a 404 means that a file is absent; a network error stops the refresh.
 import { setTimeout as sleep } from 'node:timers/promises';
 
-const LIMIT_MS = 60_000;
-const MAX_AT_ONCE = 8;
+const TIMEOUT_MS = 60_000;
+const MAX_CONCURRENT_REQUESTS = 8;
 const MAX_REDIRECTS = 10;
 const MAX_TRIES = 3;
-const MAX_PAUSE_SECONDS = 60;
+const MAX_RETRY_DELAY_SECONDS = 60;
 
 export function memoize(compute) {
   const results = new Map();
@@ -16,32 +16,34 @@ export function memoize(compute) {
 }
 
 function limitConcurrency(task) {
-  const lanes = Array(MAX_AT_ONCE).fill(Promise.resolve());
+  const lanes = Array(MAX_CONCURRENT_REQUESTS).fill(Promise.resolve());
   let count = 0;
   return (...args) => {
-    const lane = count++ % MAX_AT_ONCE;
-    // After a failure the lane runs nothing more, so a publisher that refuses is not asked hundreds of times.
+    const lane = count++ % MAX_CONCURRENT_REQUESTS;
+    // After a failure the lane runs nothing more, so a publisher that rejects requests does not get hundreds of them.
     lanes[lane] = lanes[lane].then(() => task(...args));
     return lanes[lane];
   };
 }
 
-/** The seconds to wait before a busy server is asked again, or `undefined` if asking again is of no use. */
-function getPause({ status, headers }, tries) {
+/** Returns the seconds to wait before retrying a busy server, or `undefined` if a retry would not help. */
+function getRetryDelay({ status, headers }, tries) {
   const isBusy = status === 429 || status >= 500 || (status === 403 && headers.has('retry-after'));
   const seconds = Number(headers.get('retry-after') ?? tries);
-  return isBusy && tries < MAX_TRIES && seconds <= MAX_PAUSE_SECONDS ? seconds : undefined;
+  return isBusy && tries < MAX_TRIES && seconds <= MAX_RETRY_DELAY_SECONDS ? seconds : undefined;
 }
 
 function describeError(url, error) {
   const [issue] = error.issues ?? [];
-  const cause = issue ? `its form has changed at "${issue.path.join('.')}": ${issue.message}` : error.message;
+  const cause = issue ? `the format has changed at "${issue.path.join('.')}": ${issue.message}` : error.message;
   return new Error(`${url}: ${(error.cause?.message || cause).split('\n')[0]}`);
 }
 
 export function failOnStatus(url, { status, headers }) {
   const isLimited = status === 429 || headers.get('x-ratelimit-remaining') === '0';
-  throw new Error(`${url}: it answers ${status}${isLimited ? ', as its rate limit is used up. Try again later.' : ''}`);
+  throw new Error(
+    `${url}: the server returned ${status}${isLimited ? ', because its rate limit is used up. Try again later.' : ''}`,
+  );
 }
 
 /** `via` is a mirror that serves `https://HOST/PATH` as `<via>/HOST/PATH`. */
@@ -51,8 +53,8 @@ export function createClient(via) {
 
   async function fetchOnce(url, method, headers) {
     stop.signal.throwIfAborted();
-    const signal = AbortSignal.timeout(LIMIT_MS);
-    // Redirects are followed by hand, so that they too go through the mirror.
+    const signal = AbortSignal.timeout(TIMEOUT_MS);
+    // Redirects are followed manually, so that they also go through the mirror.
     const response = await fetch(route(url), { method, headers, signal, redirect: 'manual' });
     return { status: response.status, headers: response.headers, body: Buffer.from(await response.arrayBuffer()) };
   }
@@ -67,13 +69,13 @@ export function createClient(via) {
       });
       const location = response.headers.get('location');
       if (response.status >= 300 && response.status < 400 && location !== null) {
-        if (++redirects > MAX_REDIRECTS) throw new Error('it redirects without end');
+        if (++redirects > MAX_REDIRECTS) throw new Error('there are too many redirects');
         url = new URL(location, url).href;
         continue;
       }
-      const pause = getPause(response, ++tries);
-      if (pause === undefined) return response;
-      await sleep(pause * 1000, undefined, { signal: stop.signal });
+      const delay = getRetryDelay(response, ++tries);
+      if (delay === undefined) return response;
+      await sleep(delay * 1000, undefined, { signal: stop.signal });
     }
   }
 
@@ -82,7 +84,7 @@ export function createClient(via) {
   );
   const get = memoize((url) => request(url, 'GET', { accept: 'application/json, */*' }));
 
-  /** `parse` takes the body as a Buffer. Everything is checked for its form, since it can end up in source code. */
+  /** `parse` takes the body as a Buffer. The result is validated, because it can end up in source code. */
   function parseBody(url, response, parse, schema) {
     if (response.status !== 200) failOnStatus(url, response);
     try {
@@ -103,7 +105,7 @@ export function createClient(via) {
       return response.status === 404 ? undefined : parseBody(url, response, parse, schema);
     },
 
-    /** The pages of one of GitHub's lists, each read only when it is wanted. */
+    /** Yields the pages of a GitHub list, and fetches each only when it is needed. */
     async *readPages(first, schema) {
       for (let url = first; url !== undefined; ) {
         const response = await get(url);
@@ -116,8 +118,9 @@ export function createClient(via) {
       const response = await request(url, 'HEAD', {});
       if (response.status === 404) return false;
       if (response.status !== 200) failOnStatus(url, response);
-      // A login page or a proxy's notice comes with 200 too.
-      if (/html/.test(response.headers.get('content-type'))) throw new Error(`${url}: it answers with a web page`);
+      // A login page or a proxy's error page also has the status 200.
+      if (/html/.test(response.headers.get('content-type')))
+        throw new Error(`${url}: the server returned a web page instead of the file`);
       return true;
     }),
   };

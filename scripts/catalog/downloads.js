@@ -1,19 +1,19 @@
-// What an install of each kind of release downloads. Each function gives those of them that the public cannot get.
+// Checks everything that installing a release downloads. Each function returns what is not publicly available.
 import { collect } from './checks.js';
 
 const ARCHITECTURES = ['amd64', 'arm64'];
 const RPM_ARCHITECTURES = { amd64: 'x86_64', arm64: 'aarch64' };
 const PLATFORMS = ['linux', 'darwin'].flatMap((system) => ARCHITECTURES.map((arch) => `${system}-${arch}`));
-const KUBEADM_PROGRAMS = ['kubeadm', 'kubelet', 'kubectl'];
+const KUBEADM_BINARIES = ['kubeadm', 'kubelet', 'kubectl'];
 const KUBERNETES_IMAGES = ['kube-apiserver', 'kube-controller-manager', 'kube-scheduler', 'kube-proxy'];
 const RKE2_PACKAGES = ['rke2-common', 'rke2-server', 'rke2-agent'];
-const FIRST_PACKAGED = 24;
+const FIRST_PACKAGED_MINOR = 24;
 
-/** `product` is kubeusher's own code, so that the files and architectures are the ones that it offers. */
+/** `product` is kubeusher's own code, so the check covers the files and architectures that it really uses. */
 export function createDownloadChecks(check, catalog, product, chartIndexes) {
   const { ADDONS, parseMinor } = catalog;
 
-  /** With each CNI and each ingress that the release bundles, since RKE2 has an archive of images for each. */
+  /** Lists each CNI and each ingress that the release bundles, because RKE2 has an image archive for each. */
   function listBundledChoices({ addons }, release) {
     const [cni, ingress] = [addons.chooseCni('default', release, false), addons.chooseIngress('default', release)];
     return [
@@ -40,7 +40,7 @@ export function createDownloadChecks(check, catalog, product, chartIndexes) {
   }
 
   function checkRancher(id, tag) {
-    if (catalog.isPaidRelease(tag)) return ['public files, as PAID_RELEASES says'];
+    if (catalog.isPaidRelease(tag)) return ['public files, according to PAID_RELEASES'];
     const [distro, release] = [product.DISTROS[id], { minor: parseMinor(tag), tag }];
     const checkFiles = ({ checksums, binary, images }) => [
       check.checksum(checksums.from, binary.from.split('/').at(-1)),
@@ -63,9 +63,9 @@ export function createDownloadChecks(check, catalog, product, chartIndexes) {
 
   function checkKubernetes(tag) {
     const repository = `https://pkgs.k8s.io/core:/stable:/v1.${parseMinor(tag)}`;
-    const checkProgram = (name, arch) => [
+    const checkBinary = (name, arch) => [
       check.file(`https://dl.k8s.io/release/${tag}/bin/linux/${arch}/${name}`),
-      ...(parseMinor(tag) < FIRST_PACKAGED
+      ...(parseMinor(tag) < FIRST_PACKAGED_MINOR
         ? []
         : [
             check.deb(`${repository}/deb`, name, arch, tag.slice(1)),
@@ -73,7 +73,7 @@ export function createDownloadChecks(check, catalog, product, chartIndexes) {
           ]),
     ];
     return collect([
-      ...KUBEADM_PROGRAMS.flatMap((name) => ARCHITECTURES.flatMap((arch) => checkProgram(name, arch))),
+      ...KUBEADM_BINARIES.flatMap((name) => ARCHITECTURES.flatMap((arch) => checkBinary(name, arch))),
       ...KUBERNETES_IMAGES.map((name) => check.image(`registry.k8s.io/${name}:${tag}`)),
     ]);
   }
@@ -104,7 +104,7 @@ export function createDownloadChecks(check, catalog, product, chartIndexes) {
     ];
   }
 
-  /** Canal has Calico's releases, so a release must serve both. */
+  /** Canal shares Calico's releases, so a release must work for both. */
   const listWithSameReleases = ({ releases }) => ADDONS.filter((other) => other.releases === releases);
 
   function checkChart(addon, release) {
@@ -128,7 +128,7 @@ export function createDownloadChecks(check, catalog, product, chartIndexes) {
     const providers = 'https://registry.terraform.io/v1/providers/rancher/rke';
     return collect([
       checkTool('rke', rke),
-      // The last number of the tag counts RKE's sets of images, and is no part of the image's tag.
+      // The last number of the release's tag counts RKE's image sets, and is not part of the image's tag.
       check.image(`rancher/hyperkube:${tag.replace(/-\d+$/, '')}`),
       provider === null ? [] : check.provider(`${providers}/${provider}/download/linux/amd64`),
     ]);
@@ -142,7 +142,7 @@ export function createDownloadChecks(check, catalog, product, chartIndexes) {
     });
   }
 
-  /** What the script cannot replace by itself. */
+  /** Checks the pins that are updated manually. */
   function checkManualPins() {
     const { HELM_CHECKSUMS, KUBECTL_CHECKSUMS } = catalog;
     return collect([

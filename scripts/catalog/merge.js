@@ -1,49 +1,51 @@
-// What the tables become with upstream's lists: the newest release of each minor or line that the public can install.
+// Merges upstream's lists into the tables, taking the newest publicly installable release of each minor or series.
 
 function describeMissing(table, version, missing) {
   const [first, ...others] = new Set(missing);
   return `${table}: ${version} lacks ${first}${others.length > 0 ? `, and ${others.length} more` : ''}`;
 }
 
-/** `v1.30.2`, `v1.30.1`, `v1.30.0`. */
+/** Lists a tag and the patch releases before it: `v1.30.2`, `v1.30.1`, `v1.30.0`. */
 function listPatchesFrom(tag) {
   const patch = Number(tag.split('.')[2]);
-  return Array.from({ length: patch + 1 }, (_, back) => tag.replace(/\d+$/, patch - back));
+  return Array.from({ length: patch + 1 }, (_, offset) => tag.replace(/\d+$/, patch - offset));
 }
 
 export async function merge(catalog, upstream, downloads) {
   const { isAtLeast, parseMinor, isPaidRelease } = catalog;
   const newestFirst = (a, b) => Number(isAtLeast(b, a)) - Number(isAtLeast(a, b));
-  const [skipped, broken, forAPerson] = [[], [], []];
+  const [skipped, broken, manualTasks] = [[], [], []];
 
-  /** The first of `candidates` that lacks nothing. A minor or line that has a pin is never dropped. */
+  /** Returns the first candidate whose downloads are all public. A minor or series that has a pin is never dropped. */
   async function findInstallable(table, pinned, candidates, check) {
     const reasons = new Map();
-    let found;
+    let installable;
     for await (const version of candidates) {
       if (reasons.has(version)) continue;
       const missing = await check(version);
       if (missing.length === 0) {
-        found = version;
+        installable = version;
         break;
       }
       reasons.set(version, describeMissing(table, version, missing));
     }
-    if (found === undefined && pinned !== undefined) broken.push(reasons.get(pinned));
+    if (installable === undefined && pinned !== undefined) broken.push(reasons.get(pinned));
     else skipped.push(...reasons.values());
-    return found ?? pinned;
+    return installable ?? pinned;
   }
 
-  /** One tag for each minor, down to the table's oldest. `listOlder` gives pages of the tags to fall back to. */
-  async function chooseTags(table, own, listed, listOlder, check) {
-    const all = [...own, ...listed].filter((tag) => parseMinor(tag) >= parseMinor(own.at(-1))).sort(newestFirst);
+  /** Chooses one tag for each minor, down to the table's oldest. `listOlder` yields pages of fallback tags. */
+  async function chooseTags(table, current, listed, listOlder, check) {
+    const all = [...current, ...listed]
+      .filter((tag) => parseMinor(tag) >= parseMinor(current.at(-1)))
+      .sort(newestFirst);
     const tags = [...new Set(all.map(parseMinor))].map((minor) => {
-      const [newest, pinned] = [all, own].map((tags) => tags.find((tag) => parseMinor(tag) === minor));
+      const [newest, pinned] = [all, current].map((tags) => tags.find((tag) => parseMinor(tag) === minor));
       async function* listCandidates() {
         yield newest;
         for await (const page of listOlder(newest)) {
           for (const tag of page.filter((tag) => isAtLeast(newest, tag)).sort(newestFirst)) {
-            // The pin has its turn also where the publisher's list lacks it.
+            // The pinned tag is tried even if the publisher's list lacks it.
             if (pinned !== undefined && isAtLeast(pinned, tag)) yield pinned;
             yield tag;
           }
@@ -56,21 +58,27 @@ export async function merge(catalog, upstream, downloads) {
   }
 
   async function chooseKubernetes() {
-    const [own, listed] = [catalog.KUBERNETES, upstream.kubernetes].map((rows) => rows.map(({ tag }) => tag));
+    const [current, listed] = [catalog.KUBERNETES, upstream.kubernetes].map((rows) => rows.map(({ tag }) => tag));
     const tags = await chooseTags(
       'KUBERNETES',
-      own,
+      current,
       listed,
       (tag) => [listPatchesFrom(tag)],
       downloads.checkKubernetes,
     );
     return tags.map((tag) => {
       const minor = parseMinor(tag);
-      const daysIn = (rows) => rows.filter((row) => parseMinor(row.tag) === minor).map(({ endOfLife }) => endOfLife);
-      // A patch after the end has a row of its own upstream, but support ended on the first day.
-      const [endOfLife] = [...daysIn(upstream.kubernetes).sort(), ...daysIn(catalog.KUBERNETES)];
+      const listEndOfLifeDates = (rows) =>
+        rows.filter((row) => parseMinor(row.tag) === minor).map(({ endOfLife }) => endOfLife);
+      // Upstream has a separate row for a patch released after the end of life, but support ended on the earliest date.
+      const [endOfLife] = [
+        ...listEndOfLifeDates(upstream.kubernetes).sort(),
+        ...listEndOfLifeDates(catalog.KUBERNETES),
+      ];
       if (minor > catalog.KUBERNETES[0].minor)
-        forAPerson.push(`Kubernetes 1.${minor} is new: add what it removes, and check the add-ons' ranges.`);
+        manualTasks.push(
+          `Kubernetes 1.${minor} is new: add the APIs, flags and feature gates that it removes, and check the add-ons' ranges.`,
+        );
       return { minor, tag, endOfLife };
     });
   }
@@ -84,54 +92,58 @@ export async function merge(catalog, upstream, downloads) {
       (pin) => !tags.some((tag) => parseMinor(tag) === parseMinor(pin) && isAtLeast(tag, pin)),
     );
     for (const pin of withdrawn.filter((pin) => !isPaidRelease(pin)))
-      forAPerson.push(`Locks may hold ${pin}: if it is for paying customers only, add it to PAID_RELEASES.`);
+      manualTasks.push(`Existing locks may name ${pin}. If it is for paying customers only, add it to PAID_RELEASES.`);
     return tags;
   }
 
-  /** Older images stay, since an older kind needs them. */
+  /** Keeps the older images, because an older kind needs them. */
   async function chooseKindImages() {
-    const own = catalog.KIND_IMAGES;
-    const [newestKind] = own.map(({ kind }) => kind).sort(newestFirst);
-    const keyOf = ({ tag, kind }) => `${tag} ${kind}`;
+    const current = catalog.KIND_IMAGES;
+    const [newestKind] = current.map(({ kind }) => kind).sort(newestFirst);
+    const getImageKey = ({ tag, kind }) => `${tag} ${kind}`;
     const added = upstream.kind.filter(
-      ({ tag, kind }) => isAtLeast(kind, newestKind) && parseMinor(tag) >= parseMinor(own.at(-1).tag),
+      ({ tag, kind }) => isAtLeast(kind, newestKind) && parseMinor(tag) >= parseMinor(current.at(-1).tag),
     );
-    // Of two with the same tag and kind, the table's comes first.
-    const all = [...new Map([...own, ...added].map((image) => [keyOf(image) + image.digest, image])).values()];
+    // If two images have the same tag and kind release, the one from the table comes first.
+    const all = [
+      ...new Map([...current, ...added].map((image) => [getImageKey(image) + image.digest, image])).values(),
+    ];
     const missing = await Promise.all(all.map(downloads.checkKindImage));
     const usable = all.filter((_, index) => missing[index].length === 0);
     for (const [index, image] of all.entries()) {
       if (usable.includes(image)) continue;
-      const isNeeded = own.includes(image) && !usable.some(({ tag }) => parseMinor(tag) === parseMinor(image.tag));
+      const isNeeded = current.includes(image) && !usable.some(({ tag }) => parseMinor(tag) === parseMinor(image.tag));
       (isNeeded ? broken : skipped).push(
         describeMissing('KIND_IMAGES', `${image.tag} for kind ${image.kind}`, missing[index]),
       );
     }
     return usable
-      .filter((image) => usable.find((other) => keyOf(other) === keyOf(image)) === image)
-      .sort((a, b) => newestFirst(keyOf(a), keyOf(b)));
+      .filter((image) => usable.find((other) => getImageKey(other) === getImageKey(image)) === image)
+      .sort((a, b) => newestFirst(getImageKey(a), getImageKey(b)));
   }
 
   function chooseCharts(addon) {
     const { name: table, installer } = addon;
-    const lineOf = (version) => version.replace(/\.\d+$/, '');
+    const getSeries = (version) => version.replace(/\.\d+$/, '');
     const listed = upstream.charts[table].entries[installer.chart.name].map(({ version }) => version);
     const versions = [
       ...listed.filter((version) => /^v?\d+\.\d+\.\d+$/.test(version)),
       ...catalog[table].map(({ version }) => version),
     ].sort(newestFirst);
-    if (lineOf(versions[0]) !== lineOf(catalog[table][0].version))
-      forAPerson.push(`${table} has ${versions[0]}: compare its values, and add it with its range.`);
+    if (getSeries(versions[0]) !== getSeries(catalog[table][0].version))
+      manualTasks.push(
+        `${table} has ${versions[0]}: compare the chart's values, and add it with its range of Kubernetes versions.`,
+      );
     return Promise.all(
       catalog[table].map(async (row) => {
-        const patches = versions.filter((version) => lineOf(version) === lineOf(row.version));
+        const patches = versions.filter((version) => getSeries(version) === getSeries(row.version));
         const check = (version) => downloads.checkChart(addon, { ...row, version });
         return { ...row, version: await findInstallable(table, row.version, patches, check) };
       }),
     );
   }
 
-  // One table after the other, so that the lines of the report stay together by table.
+  // The tables are merged one at a time, so that the report's lines stay grouped by table.
   const tables = {
     KUBERNETES: await chooseKubernetes(),
     K3S_RELEASES: await chooseRancher('K3S_RELEASES', 'k3s'),
@@ -140,6 +152,6 @@ export async function merge(catalog, upstream, downloads) {
   };
   for (const addon of catalog.ADDONS.filter(({ name }) => name in upstream.charts))
     tables[addon.name] = await chooseCharts(addon);
-  broken.push(...[...new Set(await downloads.checkManualPins())].map((what) => `Missing: ${what}`));
-  return { tables, skipped, broken, forAPerson };
+  broken.push(...[...new Set(await downloads.checkManualPins())].map((download) => `Missing: ${download}`));
+  return { tables, skipped, broken, manualTasks };
 }

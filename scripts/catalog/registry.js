@@ -21,7 +21,7 @@ function readChallenge({ status, headers }) {
   return Object.fromEntries([...challenge.matchAll(/(\w+)="([^"]*)"/g)].map(([, key, value]) => [key, value]));
 }
 
-/** Each image gets a token of its own, since one lasts only five minutes. */
+/** Each image gets its own token, because a token lasts only five minutes. */
 async function getAnonymousToken(client, { realm, service = '', scope = '' }) {
   const url = `${realm}?${new URLSearchParams({ service, scope })}`;
   return client.parseBody(url, await client.request(url, 'GET', {}), JSON.parse, z.object({ token: z.string() })).token;
@@ -29,15 +29,18 @@ async function getAnonymousToken(client, { realm, service = '', scope = '' }) {
 
 export async function isImagePublic(client, image) {
   const url = getManifestUrl(image);
-  const ask = (headers) => client.request(url, 'HEAD', { accept: MANIFEST_TYPES, ...headers });
-  let response = await ask();
+  const requestManifest = (headers) => client.request(url, 'HEAD', { accept: MANIFEST_TYPES, ...headers });
+  let response = await requestManifest();
   if (readChallenge(response).realm !== undefined) {
-    response = await ask({ authorization: `Bearer ${await getAnonymousToken(client, readChallenge(response))}` });
-    // Docker Hub says this of a private repository, and of one that does not exist.
+    response = await requestManifest({
+      authorization: `Bearer ${await getAnonymousToken(client, readChallenge(response))}`,
+    });
+    // Docker Hub returns this error both for a private repository and for one that does not exist.
     if (readChallenge(response).error === 'insufficient_scope') return false;
   }
   if (response.status === 404) return false;
   if (response.status !== 200) failOnStatus(url, response);
-  if (!response.headers.has('docker-content-digest')) throw new Error(`${url}: its answer is not a registry's`);
+  if (!response.headers.has('docker-content-digest'))
+    throw new Error(`${url}: the response did not come from a registry`);
   return true;
 }

@@ -44,14 +44,14 @@ async function importBundle(files, resolveDir) {
   return import(`data:text/javascript,${encodeURIComponent(outputFiles[0].text)}`);
 }
 
-/** Gives `ADDONS`, the functions of versions.ts, and every table by its name. An add-on's releases go by its name. */
+/** Returns `ADDONS`, the functions of versions.ts, and each table by name. An add-on's table has the add-on's name. */
 export async function loadCatalog(src) {
   const files = [...Object.values(TABLE_FILES), ...READ_ONLY_FILES].map((file) => `catalog/${file}`);
   const catalog = await importBundle([...files, 'addons/addons.ts'], src);
   return { ...catalog, ...Object.fromEntries(catalog.ADDONS.map(({ name, releases }) => [name, releases])) };
 }
 
-/** The code of kubeusher that says what an install downloads. */
+/** Loads the parts of kubeusher that determine what an install downloads. */
 export function loadProduct() {
   return importBundle(PRODUCT_FILES, fileURLToPath(new URL('../../src', import.meta.url)));
 }
@@ -62,7 +62,7 @@ export function literal(value) {
   return `{ ${fields.join(', ')} }`;
 }
 
-/** A table has one row a line. A comment stays above the row that it stood above, counted from the table's end. */
+/** A table has one row on each line. A comment keeps its position, counted from the end of the table. */
 function replaceRows(path, name, rows) {
   const text = readFileSync(path, 'utf8');
   const table = new RegExp(`(?<=^(?:export )?const ${name}\\b.* = \\[\\n)[^]*?(?=\\n\\];)`, 'm');

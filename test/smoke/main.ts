@@ -17,19 +17,23 @@ import { runChecks } from './run.ts';
 async function askForConsent({ distro, hosts, yes }: Options) {
   const machines = joinWords(hosts.map((host) => (host === LOCAL ? `this machine (${hostname()})` : host)));
   print(process.stdout, [
-    { text: `This installs ${distro} on ${machines}, tries it, and uninstalls it.`, tone: 'heading' },
+    { text: `This installs ${distro} on ${machines}, tests it, and uninstalls it.`, tone: 'heading' },
     { text: 'It changes settings as root and may reboot, without asking again.' },
-    { text: 'Use only a machine that can be lost, with all that is on it.', tone: 'warning' },
+    { text: 'Use only a disposable machine. Everything on it may be lost.', tone: 'warning' },
     BLANK,
   ]);
   if (yes) return true;
   if (!process.stdin.isTTY || !process.stdout.isTTY)
-    throw new InputError('consent-needed', 'The run asks first, and there is no terminal to ask on.', 'Give --yes.');
-  return askYesNo(`Can ${machines} be lost?`, false, { output: process.stdout });
+    throw new InputError(
+      'consent-needed',
+      'The smoke test needs your confirmation, but there is no terminal.',
+      'Pass --yes.',
+    );
+  return askYesNo(`${hosts.length > 1 ? 'Are' : 'Is'} ${machines} disposable?`, false, { output: process.stdout });
 }
 
-/** It outlives a reboot, and a run on the same machines finds it again. */
-function runFolderOf({ distro, hosts }: Options) {
+/** The folder survives a reboot, and its name is the same for every run of this distribution on these machines. */
+function getRunFolder({ distro, hosts }: Options) {
   const name = `${distro}-${createHash('sha256').update(hosts.join(' ')).digest('hex').slice(0, 8)}`;
   return fileURLToPath(new URL(`../../.smoke/${name}`, import.meta.url));
 }
@@ -42,10 +46,15 @@ export async function main(args: string[], cwd: string) {
       return 0;
     }
     const interrupts = new AbortController();
-    // Ctrl-C reaches kubeusher too, and the run waits until that has stopped.
+    // Ctrl-C also reaches kubeusher, and the smoke test waits until kubeusher has stopped.
     process.on('SIGINT', () => interrupts.abort());
-    const run = runFolderOf(options);
-    return await runChecks(options, run, realPrograms(pathsIn(run).kubeconfig, interrupts.signal), process.stdout);
+    const runFolder = getRunFolder(options);
+    return await runChecks(
+      options,
+      runFolder,
+      realPrograms(pathsIn(runFolder).kubeconfig, interrupts.signal),
+      process.stdout,
+    );
   } catch (error) {
     if (error instanceof CommanderError) return error.exitCode === 0 ? 0 : 2;
     if (error instanceof InterruptedError) return 130;

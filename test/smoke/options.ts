@@ -8,66 +8,75 @@ import { parseSpec } from '../../src/spec/parse-spec.ts';
 import { readTextFile } from '../../src/spec/text-file.ts';
 
 const DISTROS = DISTRO_IDS.filter((id) => id !== 'existing');
-/** These bring no ingress along. */
+/** These distributions do not bundle an ingress. */
 const WITHOUT_INGRESS = ['kind', 'kubeadm'];
 
 export interface Options {
   distro: DistroId;
   /** Every machine that the run changes, as a node's `host` names it. */
   hosts: string[];
-  /** The user's own spec, or else the text of one. */
+  /** The user's spec file, or the text of a spec that was built from the flags. */
   start: { file: string } | { text: string };
-  /** For `generate`. */
+  /** The flags that are passed on to `generate`. */
   flags: string[];
   yes: boolean;
 }
 
-const refuse = (message: string, fix: string, file?: string) => new InputError('usage', message, fix, { file });
+const makeUsageError = (message: string, fix: string, file?: string) => new InputError('usage', message, fix, { file });
 
 function defineCommand() {
   return new Command('npm run smoke --')
-    .description('Sets a cluster up on a machine that can be lost, tries it, and destroys it.')
+    .description('Sets up a cluster on a disposable machine, tests it, and destroys it.')
     .addOption(new Option('--distro <distro>', 'the distribution').choices(DISTROS))
-    .option('--host <destination>', 'the machine, as ssh takes it (default: this one)')
+    .option('--host <destination>', 'the ssh destination (default: this machine)')
     .addOption(
-      new Option('-f, --file <spec>', 'a spec in place of those two, as for a proxy or several nodes').conflicts([
+      new Option('-f, --file <spec>', 'a spec instead of --distro and --host, for a proxy or several nodes').conflicts([
         'distro',
         'host',
       ]),
     )
     .option('--kubernetes <version>', 'a minor such as 1.36, or an exact release')
     .addOption(new Option('--cni <cni>', 'the pod network').choices(CNIS))
-    .addOption(new Option('--ingress <ingress>', 'traefik for a distribution that has none').choices(INGRESSES))
+    .addOption(
+      new Option('--ingress <ingress>', 'the ingress (default: the bundled one, or traefik)').choices(INGRESSES),
+    )
     .addOption(new Option('--pod-security <level>', 'the Pod Security level').choices(POD_SECURITY_LEVELS))
-    .option('-y, --yes', 'do not ask; the machine can be lost')
+    .option('-y, --yes', 'confirm that the machine is disposable')
     .exitOverride();
 }
 
 function readSpec(file: string) {
   const text = readTextFile(file);
-  if (text === null) throw refuse('There is no such file.', 'Name a kubeusher.yaml.', file);
+  if (text === null) throw makeUsageError('There is no such file.', 'Pass the path of a kubeusher.yaml.', file);
   return parseSpec(text, file, ADDONS).spec;
 }
 
-/** `cwd` is where the user stands. */
+/** Relative paths are resolved from `cwd`, the user's working directory. */
 export function parseOptions(args: string[], cwd: string): Options {
-  const given = defineCommand().parse(args, { from: 'user' }).opts();
-  const file = given.file && resolve(cwd, given.file);
-  const text = JSON.stringify({ distro: given.distro, nodes: [{ name: 'smoke', host: given.host ?? LOCAL }] });
-  const spec = file ? readSpec(file) : given.distro && parseSpec(text, '--host', ADDONS).spec;
+  const options = defineCommand().parse(args, { from: 'user' }).opts();
+  const file = options.file && resolve(cwd, options.file);
+  const text = JSON.stringify({ distro: options.distro, nodes: [{ name: 'smoke', host: options.host ?? LOCAL }] });
+  const spec = file ? readSpec(file) : options.distro && parseSpec(text, '--host', ADDONS).spec;
   if (!DISTROS.includes(spec?.distro))
-    throw refuse('The run needs a distribution that it can set up.', `Name one of ${DISTROS.join(', ')}.`, file);
-  const named = listSpecNodes(spec as Spec).flatMap(({ host }) => host ?? []);
-  if (spec.distro === 'kind' && named.some((host) => host !== LOCAL))
-    throw refuse('kind runs only on the machine that runs kubeusher.', 'Start the run on that machine, with no host.');
-  const hosts = spec.distro === 'kind' ? [LOCAL] : [...new Set(named)];
-  if (hosts.length === 0) throw refuse('No node has a host.', 'Give the nodes their hosts.', file);
+    throw makeUsageError(
+      'The smoke test needs a distribution that it can set up.',
+      `Choose one of ${DISTROS.join(', ')}.`,
+      file,
+    );
+  const nodeHosts = listSpecNodes(spec as Spec).flatMap(({ host }) => host ?? []);
+  if (spec.distro === 'kind' && nodeHosts.some((host) => host !== LOCAL))
+    throw makeUsageError(
+      'kind runs only on the machine that runs kubeusher.',
+      'Run the smoke test on that machine, without a host.',
+    );
+  const hosts = spec.distro === 'kind' ? [LOCAL] : [...new Set(nodeHosts)];
+  if (hosts.length === 0) throw makeUsageError('No node has a host.', 'Set `host` on each node.', file);
   const lacksIngress = WITHOUT_INGRESS.includes(spec.distro) && (spec.ingress ?? 'default') === 'default';
   const flags = Object.entries({
-    '--kubernetes': given.kubernetes,
-    '--cni': given.cni,
-    '--ingress': given.ingress ?? (lacksIngress ? 'traefik' : undefined),
-    '--pod-security': given.podSecurity,
+    '--kubernetes': options.kubernetes,
+    '--cni': options.cni,
+    '--ingress': options.ingress ?? (lacksIngress ? 'traefik' : undefined),
+    '--pod-security': options.podSecurity,
   }).flatMap(([flag, value]) => (value === undefined ? [] : [flag, value]));
-  return { distro: spec.distro, hosts, start: file ? { file } : { text }, flags, yes: given.yes === true };
+  return { distro: spec.distro, hosts, start: file ? { file } : { text }, flags, yes: options.yes === true };
 }

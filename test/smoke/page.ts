@@ -3,11 +3,11 @@ import { CONNECTIVITY_TEST_IMAGE } from '../../src/catalog/connectivity-test-ima
 
 const NAMESPACE = 'kubeusher-smoke';
 const PORT = 8080;
-/** With it came both `networking.k8s.io/v1` for Ingresses and the field `seccompProfile`. */
-const FIRST_WITH_NEW_FIELDS = 19;
+/** Kubernetes 1.19 added both `networking.k8s.io/v1` for Ingresses and the field `seccompProfile`. */
+const FIRST_MINOR_WITH_NEW_FIELDS = 19;
 
-function ingress(metadata: object, minor: number) {
-  const isNew = minor >= FIRST_WITH_NEW_FIELDS;
+function buildIngress(metadata: object, minor: number) {
+  const isNew = minor >= FIRST_MINOR_WITH_NEW_FIELDS;
   const rule = isNew
     ? { pathType: 'Prefix', backend: { service: { name: 'page', port: { number: PORT } } } }
     : { backend: { serviceName: 'page', servicePort: PORT } };
@@ -15,12 +15,12 @@ function ingress(metadata: object, minor: number) {
     apiVersion: `networking.k8s.io/${isNew ? 'v1' : 'v1beta1'}`,
     kind: 'Ingress',
     metadata,
-    // It names no class, since the ingress is meant to be the default.
+    // The Ingress names no class, because the cluster's ingress should be the default.
     spec: { rules: [{ http: { paths: [{ path: '/', ...rule }] } }] },
   };
 }
 
-/** An ordinary application, fit for `restricted`, whose one page is this text. */
+/** Builds an ordinary application that serves this text, and that passes the Pod Security level `restricted`. */
 export function pageManifest(text: string, minor: number) {
   const [metadata, labels] = [{ name: 'page', namespace: NAMESPACE }, { app: 'page' }];
   const container = {
@@ -31,7 +31,7 @@ export function pageManifest(text: string, minor: number) {
     volumeMounts: [{ name: 'www', mountPath: '/www' }],
     securityContext: { allowPrivilegeEscalation: false, capabilities: { drop: ['ALL'] } },
   };
-  const seccomp = minor >= FIRST_WITH_NEW_FIELDS && { seccompProfile: { type: 'RuntimeDefault' } };
+  const seccomp = minor >= FIRST_MINOR_WITH_NEW_FIELDS && { seccompProfile: { type: 'RuntimeDefault' } };
   const pod = {
     terminationGracePeriodSeconds: 1,
     securityContext: { runAsNonRoot: true, runAsUser: 65534, ...seccomp },
@@ -43,7 +43,7 @@ export function pageManifest(text: string, minor: number) {
     { apiVersion: 'v1', kind: 'Namespace', metadata: { name: NAMESPACE } },
     { apiVersion: 'apps/v1', kind: 'Deployment', metadata, spec: deployment },
     { apiVersion: 'v1', kind: 'Service', metadata, spec: { selector: labels, ports: [{ port: PORT }] } },
-    ingress(metadata, minor),
+    buildIngress(metadata, minor),
   ]
     .map((object) => stringify(object, { aliasDuplicateObjects: false }))
     .join('---\n');

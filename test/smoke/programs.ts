@@ -5,7 +5,7 @@ import { LOCAL } from '../../src/model/spec.ts';
 import { BIN } from '../support/cli.ts';
 import { CheckFailed, type Programs } from './checks.ts';
 
-/** The built program, curl and ssh. The cluster goes into `kubeconfig`, so that the user's own stays as it is. */
+/** Runs the built kubeusher, curl and ssh. The cluster is added to `kubeconfig`, so the user's own is not changed. */
 export function realPrograms(kubeconfig: string, signal: AbortSignal): Programs {
   const stopIfInterrupted = () => {
     if (signal.aborted) throw new InterruptedError();
@@ -13,7 +13,7 @@ export function realPrograms(kubeconfig: string, signal: AbortSignal): Programs 
   return {
     async kubeusher(...args) {
       stopIfInterrupted();
-      // It shows its own progress and findings, and may have to ask for a password.
+      // kubeusher inherits the terminal, because it shows its own progress and findings, and may ask for a password.
       const { exitCode, stdout } = await execa(process.execPath, [BIN, ...args, '--json'], {
         env: { KUBECONFIG: kubeconfig },
         stdio: ['inherit', 'pipe', 'inherit'],
@@ -28,7 +28,7 @@ export function realPrograms(kubeconfig: string, signal: AbortSignal): Programs 
       const [program, ...args] = host === LOCAL ? curl : ['ssh', '--', host, formatShellLine(curl)];
       const { failed, stdout, stderr, shortMessage } = await execa(program, args, { stdin: 'ignore', reject: false });
       stopIfInterrupted();
-      return { hasAnswered: !failed, text: failed ? stderr || String(shortMessage) : stdout };
+      return { hasResponded: !failed, text: failed ? stderr || String(shortMessage) : stdout };
     },
     pollMs: 3000,
   };

@@ -8,29 +8,29 @@ import { BIN } from '../support/cli.ts';
 import { CheckFailed, CLUSTER_NAME, defineChecks, type Programs, pathsIn } from './checks.ts';
 import type { Options } from './options.ts';
 
-function nextSteps(run: string): Line[] {
-  const { folder, kubeconfig } = pathsIn(run);
+function formatNextSteps(runFolder: string): Line[] {
+  const { folder, kubeconfig } = pathsIn(runFolder);
   const kubeusher = (...args: string[]) =>
     command(formatShellLine(['env', `KUBECONFIG=${kubeconfig}`, 'node', BIN, ...args, '-f', folder]));
   return [
-    { text: 'What was set up is still there. The same command takes the run up again.' },
+    { text: 'The cluster was not removed. Run the same command again to continue the test.' },
     { text: 'To gather the logs for a report, with secrets removed:' },
     kubeusher('doctor', '--bundle', 'smoke-report.txt'),
-    { text: 'To remove it:' },
+    { text: 'To remove the cluster:' },
     kubeusher('destroy'),
   ];
 }
 
-/** Runs the checks up to the first that fails, prints what each saw, and gives the exit code. */
-export async function runChecks(options: Options, run: string, programs: Programs, stream: Stream) {
-  const { folder } = pathsIn(run);
+/** Runs the checks until one fails, prints the result of each, and returns the exit code. */
+export async function runChecks(options: Options, runFolder: string, programs: Programs, stream: Stream) {
+  const { folder } = pathsIn(runFolder);
   const spec = { distro: options.distro, name: CLUSTER_NAME };
   const hasCluster = () => getProvider(spec).readClaim(folder, spec).isClaimed;
   if (hasCluster())
-    print(stream, [{ text: `An earlier run left its cluster. This one goes on with the spec in ${folder}.` }]);
-  else rmSync(run, { recursive: true, force: true });
-  mkdirSync(run, { recursive: true, mode: 0o700 });
-  const checks = defineChecks(options, run, programs);
+    print(stream, [{ text: `An earlier run left its cluster. This run continues with the spec in ${folder}.` }]);
+  else rmSync(runFolder, { recursive: true, force: true });
+  mkdirSync(runFolder, { recursive: true, mode: 0o700 });
+  const checks = defineChecks(options, runFolder, programs);
   const summary: Line[] = [];
   let exitCode = 0;
   for (const [name, check] of checks) {
@@ -45,8 +45,8 @@ export async function runChecks(options: Options, run: string, programs: Program
     try {
       const result = await check();
       const seconds = Math.round((Date.now() - started) / 1000);
-      if ('saw' in result) add('✔', `${result.saw}${seconds > 0 ? ` (${seconds} s)` : ''}`, 'good');
-      else add('!', `not shown: ${result.notShown}`, 'warning');
+      if ('passed' in result) add('✔', `${result.passed}${seconds > 0 ? ` (${seconds} s)` : ''}`, 'good');
+      else add('!', `inconclusive: ${result.inconclusive}`, 'warning');
     } catch (error) {
       if (!(error instanceof CheckFailed || error instanceof InterruptedError)) throw error;
       add('✖', error.message, 'error');
@@ -54,7 +54,7 @@ export async function runChecks(options: Options, run: string, programs: Program
     }
   }
   print(stream, [BLANK, { text: `Smoke test of ${options.distro}`, tone: 'heading' }, ...summary]);
-  if (exitCode === 0) rmSync(run, { recursive: true });
-  else if (hasCluster()) print(stream, [BLANK, ...nextSteps(run)]);
+  if (exitCode === 0) rmSync(runFolder, { recursive: true });
+  else if (hasCluster()) print(stream, [BLANK, ...formatNextSteps(runFolder)]);
   return exitCode;
 }

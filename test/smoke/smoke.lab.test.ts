@@ -21,11 +21,12 @@ import { realPrograms } from './programs.ts';
 import { runChecks } from './run.ts';
 
 const SCRIPT = fileURLToPath(new URL('../../scripts/smoke.js', import.meta.url));
-// No test may start a run on this machine. Those that start the script name a host, and leave it no ssh.
+// No test may run the smoke test on this machine. The tests that start the script name a remote host, and have no ssh
+// on their PATH.
 const REMOTE = ['--distro', 'k3s', '--host', 'admin@a'];
 
-/** The real `generate`, `apply` and `destroy`, on a host in memory. Its ingress serves what `apply` was given. */
-function inMemory(args = REMOTE, cwd = scratch()) {
+/** Runs the real `generate`, `apply` and `destroy` on an in-memory host, whose ingress serves the applied page. */
+function setUpInMemory(args = REMOTE, cwd = scratch()) {
   const { workstation, remotes, api } = setUp({ distro: 'k3s' });
   const run = join(scratch(), 'run');
   const { folder } = pathsIn(run);
@@ -44,18 +45,18 @@ function inMemory(args = REMOTE, cwd = scratch()) {
         page = name === 'apply' ? /kubeusher smoke \S+/.exec(read(folder, 'page.yaml'))?.[0] : undefined;
       return result;
     },
-    get: async () => ({ hasAnswered: page !== undefined, text: page ?? 'Connection refused' }),
+    get: async () => ({ hasResponded: page !== undefined, text: page ?? 'Connection refused' }),
     pollMs: 0,
   };
-  async function start(changed: Partial<Programs> = {}) {
+  async function start(overrides: Partial<Programs> = {}) {
     let printed = '';
     const write = (text: string) => (printed += text);
-    const exitCode = await runChecks(parseOptions(args, cwd), run, { ...programs, ...changed }, { write });
+    const exitCode = await runChecks(parseOptions(args, cwd), run, { ...programs, ...overrides }, { write });
     const summary = printed.slice(printed.indexOf('Smoke test of'));
     return { exitCode, summary, marks: summary.match(/^[✔✖!-](?= )/gm)?.join('') };
   }
   /** Calls `alter` after the command's nth call, whose output it may replace. */
-  const altering = (command: string, nth: number, alter: (output) => unknown): Partial<Programs> => ({
+  const alterOutput = (command: string, nth: number, alter: (output) => unknown): Partial<Programs> => ({
     async kubeusher(name, ...rest) {
       const output = await programs.kubeusher(name, ...rest);
       return name === command && calls.filter((call) => call === name).length === nth
@@ -63,75 +64,75 @@ function inMemory(args = REMOTE, cwd = scratch()) {
         : output;
     },
   });
-  return { start, altering, programs, calls, run, folder, api };
+  return { start, alterOutput, programs, calls, run, folder, api };
 }
 
 describe('the checks', () => {
   test('pass on a cluster that works, and leave nothing', async () => {
-    const { start, calls, run } = inMemory();
+    const { start, calls, run } = setUpInMemory();
     const { exitCode, summary, marks } = await start();
     expect([exitCode, marks, existsSync(run)], summary).toEqual([0, '✔'.repeat(8), false]);
-    expect(summary).toContain('http://192.0.2.10/ gave the page');
+    expect(summary).toContain('http://192.0.2.10/ served the test page');
     expect(calls.filter((call) => call !== 'detect')).toEqual(['generate', 'generate', 'apply', 'apply', 'destroy']);
   });
 
-  const restate = (id: string, state: string) => (output) => ({
+  const setStepState = (id: string, state: string) => (output) => ({
     ...output,
     steps: output.steps.map((step) => (step.id === id ? { ...step, state } : step)),
   });
   test.for([
-    ['did not run its proof', 'apply', 1, restate('proof', 'skipped')],
+    ['did not run the connectivity test', 'apply', 1, setStepState('proof', 'skipped')],
     ['AppArmor went from on to off', 'detect', 2, () => hostFacts('debian-13', { apparmor: { enabled: false } })],
-    ['not idle: Add the cluster to your kubeconfig', 'apply', 2, restate('kubeconfig', 'done')],
+    ['made changes: Add the cluster to your kubeconfig', 'apply', 2, setStepState('kubeconfig', 'done')],
     ['left the cluster on admin@a', 'detect', 3, (facts) => ({ ...facts, clusters: [{ distro: 'k3s', name: null }] })],
     ['firewall went from none to ufw', 'detect', 3, (facts) => ({ ...facts, firewall: 'ufw' })],
   ] as const)('fail with "%s"', async ([message, command, nth, alter]) => {
-    const { start, altering } = inMemory();
-    const { exitCode, summary } = await start(altering(command, nth, alter));
+    const { start, alterOutput } = setUpInMemory();
+    const { exitCode, summary } = await start(alterOutput(command, nth, alter));
     expect([exitCode, summary.match(/^✖.*/m)?.[0]]).toEqual([1, expect.stringContaining(message)]);
   });
 
   test('fail if the second apply writes to the folder', async () => {
-    const { start, altering, folder } = inMemory();
-    const { summary } = await start(altering('apply', 2, () => writeFileSync(join(folder, 'new'), '')));
-    expect(summary).toContain('The second apply was not idle: new.');
+    const { start, alterOutput, folder } = setUpInMemory();
+    const { summary } = await start(alterOutput('apply', 2, () => writeFileSync(join(folder, 'new'), '')));
+    expect(summary).toContain('The second apply made changes: new.');
   });
 
   test('fail if the page is served after destroy', async () => {
-    const { start, folder } = inMemory();
-    const { summary } = await start({ get: async () => ({ hasAnswered: true, text: read(folder, 'page.yaml') }) });
-    expect(summary).toMatch(/^✖ destroy .*the page, which is still served/m);
+    const { start, folder } = setUpInMemory();
+    const { summary } = await start({ get: async () => ({ hasResponded: true, text: read(folder, 'page.yaml') }) });
+    expect(summary).toMatch(/^✖ destroy .*the test page, which is still served/m);
   });
 
-  test('stop at an ingress that gives another page, keep the cluster, and can be taken up again', async () => {
-    const { start, calls, folder, api } = inMemory();
+  test('stop at an ingress that serves a different page, keep the cluster, and can be resumed', async () => {
+    const { start, calls, folder, api } = setUpInMemory();
     const { exitCode, summary, marks } = await start({
-      get: async () => ({ hasAnswered: true, text: '404 not found' }),
+      get: async () => ({ hasResponded: true, text: '404 not found' }),
     });
     expect([exitCode, marks, calls.includes('destroy')]).toEqual([1, '✔✔✔✔✖---', false]);
-    expect(summary).toContain('gave another page: 404 not found');
+    expect(summary).toContain('served a different page: 404 not found');
     expect(summary).toContain(`destroy -f ${folder}`);
-    // Each run has another page, and the API in memory compares only names.
+    // Each run has a different page, and the in-memory API compares only names.
     api.state.delete('applied page.yaml');
     expect(await start()).toMatchObject({ exitCode: 0, marks: '✔'.repeat(8) });
   });
 
-  test('give no tick for an ingress that only its own node reaches', async () => {
-    const { start, programs } = inMemory();
+  test('are inconclusive for an ingress that only its own node reaches', async () => {
+    const { start, programs } = setUpInMemory();
     const get = async (url, host) =>
-      host === 'local' ? { hasAnswered: false, text: 'Timeout' } : programs.get(url, host);
+      host === 'local' ? { hasResponded: false, text: 'Timeout' } : programs.get(url, host);
     const { exitCode, summary, marks } = await start({ get });
     expect([exitCode, marks]).toEqual([0, '✔✔✔✔!✔✔✔']);
     expect(summary).toContain('this machine cannot reach it (Timeout)');
   });
 
-  test('give no tick for no ingress, or for a security module that could not be read', async () => {
-    const { start, altering } = inMemory([...REMOTE, '--ingress', 'none']);
-    const { marks } = await start(altering('detect', 2, () => hostFacts('debian-13', { selinux: { mode: null } })));
+  test('are inconclusive without an ingress, or with a security module that could not be read', async () => {
+    const { start, alterOutput } = setUpInMemory([...REMOTE, '--ingress', 'none']);
+    const { marks } = await start(alterOutput('detect', 2, () => hostFacts('debian-13', { selinux: { mode: null } })));
     expect(marks).toBe('✔✔✔✔!!✔✔');
   });
 
-  test("run a spec of the user's under another name, and leave that file alone", async () => {
+  test("run the user's spec under another name, and leave that file alone", async () => {
     const spec = stringify({
       name: 'shop',
       distro: 'k3s',
@@ -142,10 +143,10 @@ describe('the checks', () => {
       'spec.yaml': spec,
       'own.yaml': '{ apiVersion: v1, kind: ConfigMap, metadata: { name: own } }',
     });
-    const { start, altering, folder } = inMemory(['-f', 'spec.yaml'], cwd);
+    const { start, alterOutput, folder } = setUpInMemory(['-f', 'spec.yaml'], cwd);
     const used: unknown[] = [];
     const { marks, summary } = await start(
-      altering('apply', 1, () => void used.push(parse(read(folder, 'kubeusher.yaml')))),
+      alterOutput('apply', 1, () => void used.push(parse(read(folder, 'kubeusher.yaml')))),
     );
     expect([marks, read(cwd, 'spec.yaml')], summary).toEqual(['✔'.repeat(8), spec]);
     expect(used[0]).toMatchObject({ name: 'smoke', manifests: [expect.stringMatching(/\/own\.yaml$/), 'page.yaml'] });
@@ -154,11 +155,11 @@ describe('the checks', () => {
 
 describe('the options', () => {
   test('add an ingress only to a distribution that has none', () => {
-    const flagsOf = (...args: string[]) => parseOptions(args, '.').flags;
+    const parseFlags = (...args: string[]) => parseOptions(args, '.').flags;
     expect([
-      flagsOf('--distro', 'kubeadm'),
-      flagsOf('--distro', 'rke2'),
-      flagsOf('--distro', 'kind', '--ingress', 'none'),
+      parseFlags('--distro', 'kubeadm'),
+      parseFlags('--distro', 'rke2'),
+      parseFlags('--distro', 'kind', '--ingress', 'none'),
     ]).toEqual([['--ingress', 'traefik'], [], ['--ingress', 'none']]);
   });
 
@@ -173,15 +174,15 @@ describe('the options', () => {
   });
 });
 
-test('curl tells a page from no answer', async () => {
+test('get distinguishes an error page from no response', async () => {
   const server = createServer((_, response) => response.writeHead(404).end('nothing here'));
   await new Promise<void>((resolve) => server.listen(0, '127.0.0.1', resolve));
   onTestFinished(() => void server.close());
   const url = `http://127.0.0.1:${(server.address() as AddressInfo).port}/`;
   const { get } = realPrograms('unused', new AbortController().signal);
-  expect(await get(url, 'local')).toEqual({ hasAnswered: true, text: 'nothing here' });
+  expect(await get(url, 'local')).toEqual({ hasResponded: true, text: 'nothing here' });
   await new Promise((resolve) => server.close(resolve));
-  expect(await get(url, 'local')).toEqual({ hasAnswered: false, text: expect.stringContaining('curl: (7)') });
+  expect(await get(url, 'local')).toEqual({ hasResponded: false, text: expect.stringContaining('curl: (7)') });
 });
 
 test('with no terminal and no --yes, the script does not begin', async () => {
@@ -191,7 +192,7 @@ test('with no terminal and no --yes, the script does not begin', async () => {
     all: true,
     reject: false,
   });
-  expect([exitCode, all]).toEqual([2, expect.stringMatching(/can be lost.*consent-needed/s)]);
+  expect([exitCode, all]).toEqual([2, expect.stringMatching(/disposable machine.*consent-needed/s)]);
 });
 
 describe('in a terminal', () => {
@@ -199,7 +200,7 @@ describe('in a terminal', () => {
 
   test('the script names the machine, and Enter declines', async () => {
     const terminal = await inTerminal(scratch(), REMOTE, {}, [], [process.execPath, SCRIPT]);
-    await terminal.sees('Can admin@a be lost?');
+    await terminal.sees('Is admin@a disposable?');
     await terminal.press('Enter').sees(/Nothing was changed.*exit code 0/s);
   });
 });
