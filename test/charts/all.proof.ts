@@ -22,7 +22,7 @@ for (const name of [...Object.values(HELMS), ...Object.values(MINORS)])
   if (!installPackages(join(CACHE, name), PACKAGES[name] ?? PACKAGES_FOR_CHARTS[name]))
     throw new Error(`${name} could not be installed into ${CACHE}. That needs micromamba on PATH, and conda-forge.`);
 
-/** The checks of values share one server, which only validates. */
+/** The checks of chart values share one API server, which they use only for validation. */
 let validator: Promise<Server> | undefined;
 async function getValidator() {
   validator ??= startServer(mkdtempSync(join(tmpdir(), 'case-')), LAB_MINORS.at(-1), 3, []);
@@ -31,7 +31,7 @@ async function getValidator() {
 afterAll(async () => (await validator)?.stop());
 
 let count = 0;
-/** A text in place of `run` is the reason why the test cannot run. */
+/** If `run` is a string, the test is skipped with it as the reason. */
 function add(addon: string, name: string, run: string | (() => Promise<unknown>)) {
   if (!matchesFilter(words, addon, name)) return;
   count++;
@@ -48,10 +48,10 @@ function addAddon(addon: AddonName) {
     if (version === undefined) continue;
     if (minors.length === 0)
       add(addon, `${addon} ${label}: apply`, `not tested: the lab has no Kubernetes from 1.${from} to 1.${to}`);
-    for (const one of cases.filter(({ install }) => install.release === release))
-      add(addon, nameCase(one), () => runCase(upstream, one));
+    for (const testCase of cases.filter(({ install }) => install.release === release))
+      add(addon, nameCase(testCase), () => runCase(upstream, testCase));
     if (addon === 'flannel') continue;
-    add(addon, `${addon} ${label}: reads all our values`, async () => {
+    add(addon, `${addon} ${label}: reads all generated values`, async () => {
       const check = addon === 'canal' ? checkCanalPatches : checkChartValues;
       expectNone('the values', await check(await getValidator(), release, upstream.getDownloads(addon, version)));
     });
@@ -65,7 +65,7 @@ function addRke2() {
       const downloads = upstream.findRke2Downloads(cni, version);
       add(
         'rke2',
-        `rke2-${cni} ${version} of RKE2 ${tag}: reads all our values, and runs on one node`,
+        `rke2-${cni} ${version} of RKE2 ${tag}: reads all generated values, and runs on one node`,
         downloads === undefined
           ? `not tested: the branch main of ${REPOSITORIES.rke2} lacks it`
           : async () => checkRke2Chart(await getValidator(), tag, cni, downloads),

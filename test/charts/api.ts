@@ -2,7 +2,7 @@ import { once } from 'node:events';
 import { Agent, request } from 'node:https';
 import { json } from 'node:stream/consumers';
 
-/** Tells the lab's own requests from kubeusher's in the audit log. */
+/** Distinguishes the lab's own requests from kubeusher's in the audit log. */
 export const USER_AGENT = 'charts-lab';
 
 export type Api = ReturnType<typeof connectApi>;
@@ -24,12 +24,12 @@ export function connectApi(socketPath: string, token: string) {
     return { code: response.statusCode, body: await json(response).catch(() => ({})) };
   }
 
-  /** Gives `undefined` for an object that is gone, or that has changed since it was read. */
+  /** Returns `undefined` for an object that is gone, or that has changed since it was read. */
   async function send(method: string, path: string, body?: object) {
-    const answer = await attempt(method, path, body);
-    if (answer.code === 404 || answer.code === 409) return undefined;
-    if (answer.code >= 300) throw new Error(`${method} ${path}: ${answer.body.message}`);
-    return answer.body;
+    const result = await attempt(method, path, body);
+    if (result.code === 404 || result.code === 409) return undefined;
+    if (result.code >= 300) throw new Error(`${method} ${path}: ${result.body.message}`);
+    return result.body;
   }
 
   return {

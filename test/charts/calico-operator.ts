@@ -5,9 +5,9 @@ const INSTALLATION = '/apis/operator.tigera.io/v1/installations/default';
 const NAMESPACE = 'calico-system';
 
 /**
- * Stands in for Calico's operator, once that has a running pod. Like tigera/operator it makes a privileged namespace
+ * Stands in for Calico's operator, once it has a running pod. Like tigera/operator it makes a privileged namespace
  * with the DaemonSet calico-node (pkg/render/namespaces.go and node.go), and writes its defaults into the pools of the
- * Installation (pkg/controller/ippool/pool_controller.go). It does not touch the resource definitions.
+ * Installation (pkg/controller/ippool/pool_controller.go). It does not touch the CRDs.
  */
 export class CalicoOperator {
   private isInstalled = false;

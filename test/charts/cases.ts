@@ -15,11 +15,11 @@ export interface Case {
 }
 
 /**
- * If the next release does not claim this Kubernetes, the cluster is upgraded first, to the oldest that it does claim.
- * The lab can do that only for an existing cluster, where the nodes are not kubeusher's business.
+ * If the next release does not support this Kubernetes, the cluster is first upgraded to the oldest minor that it
+ * supports. The lab can do that only for an existing cluster, whose nodes kubeusher does not manage.
  */
 function planUpgrade(next: Release | undefined, distro: Distro, from: LabMinor): Stage | undefined {
-  const minor = next?.version && next.minors.find((one) => one >= from);
+  const minor = next?.version && next.minors.find((candidate) => candidate >= from);
   return minor === from || (minor && distro === 'existing') ? { release: next, minor } : undefined;
 }
 
@@ -28,17 +28,17 @@ export function listCases(releases: readonly Release[]): Case[] {
   return releases.flatMap((release, index) => {
     if (release.version === undefined || release.minors.length === 0) return [];
     const [oldest, newest] = [release.minors[0], release.minors.at(-1)];
-    // Each release and each upgrade gets both majors of helm. They take turns at the old and the new Kubernetes.
-    const [one, other] = index % 2 === 0 ? [3, 4] : [4, 3];
-    const wanted = [
-      ['existing', oldest, one],
-      ['existing', newest, other],
-      // Host ports change much of an ingress's chart. A CNI's values differ little, so its newest release stands for all.
-      ...(isIngress(release.addon) ? [['kind', oldest, other]] : []),
-      ...(isIngress(release.addon) || index === 0 ? [['kubeadm', newest, one]] : []),
-      ...(index === 0 ? [['k3s', newest, other]] : []),
+    // Each release and each upgrade runs with both Helm majors, which alternate between the old and the new Kubernetes.
+    const [helm1, helm2] = index % 2 === 0 ? [3, 4] : [4, 3];
+    const combinations = [
+      ['existing', oldest, helm1],
+      ['existing', newest, helm2],
+      // Host ports change much of an ingress's chart. A CNI's values differ little, so its newest release is enough.
+      ...(isIngress(release.addon) ? [['kind', oldest, helm2]] : []),
+      ...(isIngress(release.addon) || index === 0 ? [['kubeadm', newest, helm1]] : []),
+      ...(index === 0 ? [['k3s', newest, helm2]] : []),
     ] as [Distro, LabMinor, HelmMajor][];
-    return wanted
+    return combinations
       .filter(([distro, minor]) => distro !== 'k3s' || planWith(release, makeSpec(release, distro, minor)))
       .map(([distro, minor, helm]) => ({
         distro,
@@ -51,10 +51,10 @@ export function listCases(releases: readonly Release[]): Case[] {
 
 export function nameCase({ distro, helm, install, upgrade }: Case) {
   const { addon, label } = install.release;
-  const moved = upgrade?.minor === install.minor ? '' : ` on 1.${upgrade?.minor}`;
+  const newMinor = upgrade?.minor === install.minor ? '' : ` on 1.${upgrade?.minor}`;
   const stages = [
     'apply twice',
-    ...(upgrade ? [`upgrade to ${upgrade.release.label}${moved}`] : []),
+    ...(upgrade ? [`upgrade to ${upgrade.release.label}${newMinor}`] : []),
     ...(distro === 'existing' ? ['destroy'] : []),
   ];
   return `${addon} ${label}, ${distro} 1.${install.minor}, helm${helm}: ${stages.join(', ')}`;

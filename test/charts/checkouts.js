@@ -2,7 +2,7 @@ import { spawnSync } from 'node:child_process';
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 
-/** The repository that each add-on comes from. flannel's manifest is our own. */
+/** The repository that each add-on comes from. kubeusher writes flannel's manifest itself. */
 export const REPOSITORIES = {
   traefik: 'traefik/traefik-helm-chart',
   nginx: 'kubernetes/ingress-nginx',

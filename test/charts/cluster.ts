@@ -7,14 +7,14 @@ import { expectNone } from './expect-none.ts';
 import { Kubelet, type NodeSetup } from './kubelet.ts';
 import type { Server } from './server.ts';
 
-/** How long a pod may find no room on a ready node. In a rolling update it waits for the old pod to go. */
+/** How long a pod may stay unschedulable on a ready node. In a rolling update it waits for the old pod to end. */
 const UNSCHEDULABLE_MS = 30_000;
 const REFUSAL = /violates PodSecurity|pod security policy|PodSecurityPolicy|is invalid/;
 
 const findSchedulingFailure = ({ status }) =>
   status.conditions?.find(({ type, status }) => type === 'PodScheduled' && status === 'False')?.message;
 
-/** Plays the cluster's only node, and watches for pods that are refused or that the scheduler cannot place. */
+/** Simulates the cluster's only node, and watches for pods that are refused or cannot be scheduled. */
 export class Cluster {
   server: Server;
   private kubelet: Kubelet;
@@ -101,25 +101,25 @@ export class Cluster {
     const isRolledOut = ({ metadata, spec, status }) => {
       const ready = status.readyReplicas ?? status.numberReady;
       const updated = status.updatedReplicas ?? status.updatedNumberScheduled;
-      const wanted = spec.replicas ?? 1;
-      return status.observedGeneration === metadata.generation && ready === wanted && updated === wanted;
+      const desired = spec.replicas ?? 1;
+      return status.observedGeneration === metadata.generation && ready === desired && updated === desired;
     };
     return [
       ...(this.kubelet.isReady ? [] : ['The node is not ready, since no CNI has a pod on it']),
       ...pods.map(
         (pod) => `The pod ${formatName(pod)} is pending: ${findSchedulingFailure(pod) ?? 'it has not started'}`,
       ),
-      ...workloads.filter((one) => !isRolledOut(one)).map((one) => `${formatName(one)} lacks a pod`),
+      ...workloads.filter((object) => !isRolledOut(object)).map((object) => `${formatName(object)} is not rolled out`),
     ];
   }
 
-  /** Waits until `list` gives nothing, and throws with what it gives if that takes too long or a pod fails. */
-  async waitForNone(what: string, list: () => Promise<string[]>) {
+  /** Waits until `list` returns nothing. Throws its last result on a timeout, and throws at once if a pod fails. */
+  async waitForNone(heading: string, list: () => Promise<string[]>) {
     for (const end = Date.now() + 90_000; ; await sleep(1000)) {
-      const found = await list();
+      const problems = await list();
       this.signal.throwIfAborted();
-      if (found.length === 0) return this.checkAdmission();
-      if (Date.now() > end) expectNone(what, found);
+      if (problems.length === 0) return this.checkAdmission();
+      if (Date.now() > end) expectNone(heading, problems);
     }
   }
 }

@@ -19,32 +19,32 @@ function setValue(file: string, path: string[], value: unknown) {
   });
 }
 
-/** Each makes a mistake on purpose, and passes only if a check reports it. `cases` are those of one add-on. */
+/** Each control makes a deliberate mistake, and passes only if a check reports it. `cases` belong to one add-on. */
 export function listControls(upstream: Upstream, cases: readonly Case[], getApi: () => Promise<Api>): Control[] {
-  const one = cases.find(({ distro }) => distro === 'kubeadm');
-  if (one === undefined) return [];
-  const { addon, version, from } = one.install.release;
+  const testCase = cases.find(({ distro }) => distro === 'kubeadm');
+  if (testCase === undefined) return [];
+  const { addon, version, from } = testCase.install.release;
   const check = async (values: object) => {
     const downloads = upstream.getDownloads(addon, version);
     const chart = { file: downloads[0].file, args: [`--kube-version=1.${from}.0`] };
     return checkValues(await getApi(), chart, values, await readDefinitions(downloads));
   };
-  const expectComplaint = (values: object, complaint: string) => async () =>
-    expect(await check(values)).toEqual([expect.stringContaining(complaint)]);
+  const expectProblem = (values: object, problem: string) => async () =>
+    expect(await check(values)).toEqual([expect.stringContaining(problem)]);
   const expectFailure =
-    (mistake: (folder: string) => void, message: RegExp, distro = one.distro) =>
+    (mistake: (folder: string) => void, message: RegExp, distro = testCase.distro) =>
     () =>
-      expect(runCase(upstream, { ...one, distro }, mistake)).rejects.toThrow(message);
+      expect(runCase(upstream, { ...testCase, distro }, mistake)).rejects.toThrow(message);
 
   const controls: Partial<Record<typeof addon, Control[]>> = {
     nginx: [
       [
         'a misspelled key is reported',
-        expectComplaint({ controller: { replicaCount: 2, hostPort: { enable: true } } }, 'controller.hostPort.enable'),
+        expectProblem({ controller: { replicaCount: 2, hostPort: { enable: true } } }, 'controller.hostPort.enable'),
       ],
       [
         'an unknown field that the chart copies into a pod is reported',
-        expectComplaint({ controller: { tolerations: [{ operator: 'Exists', efect: 'NoSchedule' }] } }, 'efect'),
+        expectProblem({ controller: { tolerations: [{ operator: 'Exists', efect: 'NoSchedule' }] } }, 'efect'),
       ],
       [
         'a hook that does not tolerate the taint is reported',
@@ -64,13 +64,13 @@ export function listControls(upstream: Upstream, cases: readonly Case[], getApi:
         ),
       ],
       [
-        'an object that outlasts destroy is reported',
+        'an object that destroy leaves behind is reported',
         expectFailure(
           (folder) => {
             const path = ['controller', 'service', 'annotations', 'helm.sh/resource-policy'];
             setValue(join(folder, 'helm/ingress-nginx.values.yaml'), path, 'keep');
           },
-          /destroy has left:[\s\S]*Service ingress-nginx\/ingress-nginx-controller/,
+          /destroy left these objects:[\s\S]*Service ingress-nginx\/ingress-nginx-controller/,
           'existing',
         ),
       ],
@@ -78,7 +78,7 @@ export function listControls(upstream: Upstream, cases: readonly Case[], getApi:
     calico: [
       [
         'an unknown field of a custom resource is reported',
-        expectComplaint({ installation: { calicoNetwork: { bpg: 'Disabled' } } }, 'spec.calicoNetwork.bpg'),
+        expectProblem({ installation: { calicoNetwork: { bpg: 'Disabled' } } }, 'spec.calicoNetwork.bpg'),
       ],
     ],
   };

@@ -1,4 +1,4 @@
-/** Unlike a diff, this puts the whole list beside the test's name as soon as it fails. */
-export function expectNone(what: string, found: readonly string[]) {
-  if (found.length > 0) throw new Error([`${what}:`, ...found].join('\n     '));
+/** Fails if there are problems. Unlike a diff, the error shows the whole list beside the test's name at once. */
+export function expectNone(heading: string, problems: readonly string[]) {
+  if (problems.length > 0) throw new Error([`${heading}:`, ...problems].join('\n     '));
 }

@@ -15,8 +15,8 @@ import { ScriptedHost } from '../support/scripted-host.ts';
 import type { Cluster } from './cluster.ts';
 import { getFacts } from './specs.ts';
 
-/** The host in memory knows k3s and kind. For kubeadm it passes for one whose packages are in place. */
-function playKubeadm(host: ScriptedHost, { cluster }: Plan) {
+/** The in-memory host simulates k3s and kind. This makes it act as a kubeadm node whose packages are installed. */
+function simulateKubeadm(host: ScriptedHost, { cluster }: Plan) {
   host.when(/^(sh -c|grep) /, ({ argv }) => (/^(sh|-q)$/.test(argv[3] ?? 'sh') || argv[0] === 'grep' ? {} : undefined));
   host.when(/^systemctl (cat|is-)/, { stdout: 'active enabled' });
   host.when(/^(kubeadm version|kubelet --version|kubectl version --client)/, { stdout: cluster.release.tag });
@@ -27,7 +27,7 @@ function playKubeadm(host: ScriptedHost, { cluster }: Plan) {
   });
 }
 
-/** A user's folder. Its commands for the node go to a host in memory, and helm and kubectl to the real programs. */
+/** A user's folder. Its node commands go to an in-memory host, but helm and kubectl really run. */
 export class Folder {
   private readonly host = new ScriptedHost();
   private facts: Facts;
@@ -49,13 +49,13 @@ export class Folder {
     });
     this.facts = getFacts(planned.spec);
     this.host.api.kubeconfig = this.cluster.server.kubeconfig;
-    if (planned.cluster.distro === 'kubeadm') playKubeadm(this.host, planned);
+    if (planned.cluster.distro === 'kubeadm') simulateKubeadm(this.host, planned);
   }
 
-  /** As the command `generate` does, but with the facts of the host in memory. */
+  /** Does what the command `generate` does, but with the facts of the in-memory host. */
   generate() {
-    const given = readInputs({ file: join(this.path, 'kubeusher.yaml') });
-    writePrepared(prepareFolder(given, requireSpec(given, ''), this.facts, 'generate'), false);
+    const inputs = readInputs({ file: join(this.path, 'kubeusher.yaml') });
+    writePrepared(prepareFolder(inputs, requireSpec(inputs, ''), this.facts, 'generate'), false);
   }
 
   /** Throws if the command fails, with the end of its log. */

@@ -14,36 +14,36 @@ import { DISTROS, makeSpec, planWith } from './specs.ts';
 import type { Download } from './upstream.ts';
 import { checkValues, validateStrictly } from './values.ts';
 
-/** A plan for each different set of files that the distributions get at both ends of the release's range. */
+/** Lists one plan for each distinct set of files that the distributions get at either end of the release's range. */
 function listVariants(release: Release, prefix: string) {
   const variants = new Map<string, { name: string; planned: Plan; files: Record<string, string> }>();
   for (const minor of [release.from, release.to])
     for (const distro of DISTROS) {
       const planned = planWith(release, makeSpec(release, distro, minor));
-      const own = planned?.files.filter(({ path }) => path.startsWith(prefix)) ?? [];
-      const files = Object.fromEntries(own.map(({ path, text }) => [path, text]));
-      if (own.length > 0) variants.set(JSON.stringify(files), { name: `${distro} 1.${minor}`, planned, files });
+      const matching = planned?.files.filter(({ path }) => path.startsWith(prefix)) ?? [];
+      const files = Object.fromEntries(matching.map(({ path, text }) => [path, text]));
+      if (matching.length > 0) variants.set(JSON.stringify(files), { name: `${distro} 1.${minor}`, planned, files });
     }
   if (variants.size === 0) throw new Error(`No plan has a file ${prefix}`);
   return [...variants.values()];
 }
 
-/** All that is wrong with the values that kubeusher generates for this release of a chart. */
+/** Lists the problems with the values that kubeusher generates for this release of a chart. */
 export async function checkChartValues(api: Api, release: Release, downloads: readonly Download[]) {
   const [{ file, chart }] = downloads;
   const path = `helm/${chart.name}.values.yaml`;
-  const definitions = await readDefinitions(downloads);
-  const complaints: string[] = [];
+  const crds = await readDefinitions(downloads);
+  const problems: string[] = [];
   for (const { name, planned, files } of listVariants(release, path)) {
     const { minor } = planned.cluster.release;
     // Charts ask for the kind IngressClass by name, which helm knows only from a server.
     const classes =
       minor >= 18 ? [`--api-versions=networking.k8s.io/${minor >= 19 ? 'v1' : 'v1beta1'}/IngressClass`] : [];
     const rendering = { file, args: [`--kube-version=1.${minor}.0`, ...classes] };
-    const found = await checkValues(api, rendering, parse(files[path], { version: '1.1' }), definitions);
-    complaints.push(...found.map((complaint) => `${name}: ${complaint}`));
+    const variantProblems = await checkValues(api, rendering, parse(files[path], { version: '1.1' }), crds);
+    problems.push(...variantProblems.map((problem) => `${name}: ${problem}`));
   }
-  return complaints;
+  return problems;
 }
 
 async function kustomize(files: Record<string, string>) {
@@ -57,23 +57,23 @@ async function kustomize(files: Record<string, string>) {
   }
 }
 
-/** The same for Canal, whose values are patches. A key of its ConfigMap counts as read if upstream's manifest has it. */
+/** Lists the problems with Canal's patches. A key of its ConfigMap counts as read if upstream's manifest has it. */
 export async function checkCanalPatches(api: Api, release: Release, [{ url, file }]: readonly Download[]) {
   const manifest = readFileSync(file, 'utf8');
   const originals = parseObjects(manifest);
-  const complaints: string[] = [];
+  const problems: string[] = [];
   for (const { name, files } of listVariants(release, 'kustomize/canal/')) {
     const local = Object.entries(files).map(([path, text]) => [path, text.replace(url, 'upstream.yaml')]);
     const objects = await kustomize({ ...Object.fromEntries(local), 'kustomize/canal/upstream.yaml': manifest });
     const patched = objects.filter((object) => !originals.some((original) => isDeepStrictEqual(original, object)));
     const known = originals.flatMap(({ data = {} }) => Object.keys(data));
     const unknown = patched.flatMap(({ data = {} }) => Object.keys(data)).filter((key) => !known.includes(key));
-    const found = [
+    const variantProblems = [
       ...(patched.length === 0 ? ['the patches change nothing'] : []),
       ...unknown.map((key) => `the manifest does not read ${key}`),
       ...(await validateStrictly(api, patched, [])),
     ];
-    complaints.push(...found.map((complaint) => `${name}: ${complaint}`));
+    problems.push(...variantProblems.map((problem) => `${name}: ${problem}`));
   }
-  return complaints;
+  return problems;
 }

@@ -11,13 +11,13 @@ export interface NodeSetup {
   isReady: boolean;
 }
 
-/** kubeadm set the first up to 1.24, and the second from 1.24. */
+/** kubeadm sets the role `master` up to 1.24, and `control-plane` from 1.24. */
 function listControlPlaneRoles(minor: number) {
   const roles = [...(minor <= 24 ? ['master'] : []), ...(minor >= 24 ? ['control-plane'] : [])];
   return roles.map((role) => `node-role.kubernetes.io/${role}`);
 }
 
-/** A CNI's own pod is the one that puts a config where the runtime looks for it. */
+/** A CNI's pod is recognised by its mount of the folder in which the runtime looks for CNI configs. */
 function writesCniConfig({ spec }) {
   return spec.volumes?.some(({ hostPath }) => hostPath?.path.endsWith('/cni/net.d'));
 }
@@ -58,7 +58,7 @@ export class Kubelet {
     await this.api.send('PATCH', `/api/v1/nodes/${name}`, { spec: { taints } });
   }
 
-  /** One round over all of the cluster's pods. */
+  /** Makes one pass over the cluster's pods. */
   async sync(pods: readonly object[]) {
     for (const pod of pods.filter(({ spec }) => spec.nodeName === this.node.name)) {
       const { metadata, spec, status } = pod;

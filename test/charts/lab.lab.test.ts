@@ -29,7 +29,7 @@ describe('the command', () => {
   const run = (cwd: string, ...args: string[]) =>
     execa(process.execPath, [RUN, ...args], { env: { INIT_CWD: cwd }, reject: false });
 
-  test('names a folder that is not there', async () => {
+  test('reports a folder that does not exist', async () => {
     const cwd = scratch();
     const { exitCode, stderr } = await run(cwd, 'clones');
     expect([exitCode, stderr.split('\n')[0]]).toEqual([2, `${join(cwd, 'clones')} is not a folder.`]);
@@ -47,8 +47,8 @@ describe('the releases', () => {
     'in %s, the nearest patch release stands in for one that is missing',
     (name) => {
       const upstream = new Upstream(makeClone(name, ['v7.1.2', 'v7.1.9', 'v7.1.10-rc1', 'v7.10.10', 'v7.2.0']));
-      const found = ['7.1.2', '7.1.10', '7.3.0'].map((pinned) => upstream.findNearest('traefik', pinned));
-      expect(found).toEqual(['7.1.2', '7.1.9', undefined]);
+      const nearest = ['7.1.2', '7.1.10', '7.3.0'].map((pinned) => upstream.findNearest('traefik', pinned));
+      expect(nearest).toEqual(['7.1.2', '7.1.9', undefined]);
     },
   );
 
@@ -82,7 +82,7 @@ describe('the check of values', () => {
     expect([unread, reached.map(({ kind }) => kind)]).toEqual([['web.prot', 'tags.0'], ['ConfigMap']]);
   });
 
-  test('refuses to judge a chart that every key changes', async () => {
+  test('refuses to check a chart whose output changes with any key', async () => {
     const chart = makeChart('  sum: "{{ toJson .Values | sha256sum }}"\n');
     await expect(traceValues(chart, { typo: 1 })).rejects.toThrow('proves nothing');
   });

@@ -13,7 +13,7 @@ import { startServer } from './server.ts';
 import { makeSpec, NODE_NAMES, planWith } from './specs.ts';
 import type { Upstream } from './upstream.ts';
 
-/** What the control plane makes for itself, which changes with its version and over time. */
+/** Matches the objects that the control plane creates for itself, which change with its version and over time. */
 const SYSTEM_OBJECT =
   /^(\w*Role\w* (\S+\/)?system:|(ServiceAccount|Secret) kube-system\/[\w-]*(controller|collector|publisher|autoscaler|binder|cleaner)\b|ConfigMap \S+\/(kube-root-ca\.crt|kube-apiserver-legacy|extension-apiserver)|(ServiceAccount|Secret) \S+\/default(-token-\w+)?$|ServiceCIDR |IPAddress \S+\.1$)/;
 
@@ -24,7 +24,7 @@ function makeCluster({ distro, install }: Case) {
   return new Cluster(node, distro !== 'existing');
 }
 
-/** So that an `apply` which did nothing cannot pass. */
+/** Checks that the release is really installed, so that an `apply` that did nothing cannot pass. */
 async function expectInstalled(cluster: Cluster, { release }: Stage, chart: string | undefined) {
   if (chart === undefined) {
     const pods = await cluster.server.api.list('/api/v1/pods');
@@ -40,10 +40,10 @@ async function expectInstalled(cluster: Cluster, { release }: Stage, chart: stri
 }
 
 /** `edit` changes the generated files before the first `apply`, as a user may. */
-export async function runCase(upstream: Upstream, one: Case, edit?: (folder: string) => void) {
-  const { distro, helm, install, upgrade } = one;
+export async function runCase(upstream: Upstream, testCase: Case, edit?: (folder: string) => void) {
+  const { distro, helm, install, upgrade } = testCase;
   const scratch = mkdtempSync(join(tmpdir(), 'case-'));
-  const cluster = makeCluster(one);
+  const cluster = makeCluster(testCase);
   const folder = new Folder(join(scratch, 'folder'), cluster);
   const planStage = ({ release, minor }: Stage) => planWith(release, makeSpec(release, distro, minor));
   const downloads = [install, upgrade ?? install]
@@ -54,10 +54,10 @@ export async function runCase(upstream: Upstream, one: Case, edit?: (folder: str
   async function applyAndCheck(stage: Stage, name: string) {
     await folder.run('apply', name);
     await cluster.waitForNone(`${name}: not every pod runs`, () => cluster.listUnready());
-    const own = upstream.getDownloads(stage.release.addon, stage.release.version);
-    await expectInstalled(cluster, stage, own[0]?.chart?.name);
-    const outdated = await listOutdatedDefinitions(cluster.server.api, await readDefinitions(own));
-    expectNone(`${name}: these definitions are not those of ${stage.release.version}`, outdated);
+    const addonDownloads = upstream.getDownloads(stage.release.addon, stage.release.version);
+    await expectInstalled(cluster, stage, addonDownloads[0]?.chart?.name);
+    const outdated = await listOutdatedDefinitions(cluster.server.api, await readDefinitions(addonDownloads));
+    expectNone(`${name}: these CRDs are not those of ${stage.release.version}`, outdated);
   }
 
   try {
@@ -73,7 +73,7 @@ export async function runCase(upstream: Upstream, one: Case, edit?: (folder: str
     const { length } = cluster.server.listWrites();
     expect(length, 'the number of changes in the audit log').toBeGreaterThan(0);
     await folder.run('apply', 'the second apply');
-    expectNone('the second apply has changed', cluster.server.listWrites().slice(length));
+    expectNone('the second apply made these changes', cluster.server.listWrites().slice(length));
 
     if (upgrade !== undefined) {
       if (upgrade.minor !== install.minor) {
@@ -87,7 +87,7 @@ export async function runCase(upstream: Upstream, one: Case, edit?: (folder: str
     // On the other distributions, destroy uninstalls the cluster itself and never runs helm.
     if (distro !== 'existing') return;
     await folder.run('destroy');
-    await cluster.waitForNone('destroy has left', async () =>
+    await cluster.waitForNone('destroy left these objects', async () =>
       (await listObjects(cluster.server.api)).filter((name) => !before.includes(name) && !SYSTEM_OBJECT.test(name)),
     );
   } finally {

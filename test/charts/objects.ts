@@ -13,7 +13,7 @@ export function parseObjects(text: string) {
   return loadAll(text, null, { schema: CORE_SCHEMA, json: true }).filter((object) => object?.kind !== undefined);
 }
 
-/** The resource definitions that a release of an add-on brings, read without kubeusher. */
+/** Reads the CRDs of an add-on's release, without using kubeusher's code. */
 export async function readDefinitions(downloads: readonly Download[]) {
   const texts = [];
   for (const { file, chart } of downloads) {
@@ -24,22 +24,22 @@ export async function readDefinitions(downloads: readonly Download[]) {
   return texts.flatMap(parseObjects).filter(({ kind }) => kind === 'CustomResourceDefinition');
 }
 
-/** The names of the definitions that the cluster lacks, or has with other versions or schemas. */
-export async function listOutdatedDefinitions(api: Api, definitions: readonly object[]) {
+/** The names of the CRDs that the cluster lacks, or has with other versions or schemas. */
+export async function listOutdatedDefinitions(api: Api, crds: readonly object[]) {
   const outdated: string[] = [];
-  for (const definition of definitions) {
-    const { name } = definition.metadata;
+  for (const crd of crds) {
+    const { name } = crd.metadata;
     const live = await api.get(`${DEFINITIONS}/${name}`);
-    if (isDeepStrictEqual(live?.spec.versions, definition.spec.versions)) continue;
+    if (isDeepStrictEqual(live?.spec.versions, crd.spec.versions)) continue;
     // The server drops empty fields, and those that it is too old for. A dry run shows what it would store.
-    const replacement = live && { ...live, spec: definition.spec };
+    const replacement = live && { ...live, spec: crd.spec };
     const stored = live && (await api.attempt('PUT', `${DEFINITIONS}/${name}?dryRun=All`, replacement)).body;
     if (!live || !isDeepStrictEqual(live.spec.versions, stored.spec?.versions)) outdated.push(name);
   }
   return outdated;
 }
 
-/** The API groups that the add-ons use. A custom resource cannot outlast its definition, so its group is not needed. */
+/** The API groups that the add-ons use. A custom resource cannot outlast its CRD, so its group is not needed. */
 const GROUPS = [
   'v1',
   'apps/v1',

@@ -7,14 +7,14 @@ export const LAB_MINORS = Object.keys(MINORS).map(Number) as LabMinor[];
 export interface Release {
   addon: AddonName;
   pinned: string;
-  /** What the clone has: the pinned version, another patch release, or nothing. */
+  /** The version that the clone has: the pinned one, another patch release, or none. */
   version: string | undefined;
-  /** The version as test names give it. */
+  /** The version as it appears in test names. */
   label: string;
-  /** The oldest and the newest minor that the catalog claims for it. */
+  /** The oldest and the newest minor that the release supports, according to the catalog. */
   from: number;
   to: number;
-  /** Those of them that the lab has, oldest first. */
+  /** The supported minors that the lab has, oldest first. */
   minors: LabMinor[];
   images?: { main: string; plugin: string };
 }

@@ -31,15 +31,15 @@ export async function startRepository(folder: string, downloads: readonly Downlo
     '-subj',
     '/CN=lab',
   ];
-  const alternatives = `subjectAltName=${names.map((name) => `DNS:${name}`)}`;
-  execFileSync('openssl', [...request, '-addext', alternatives, '-keyout', key, '-out', certificate], {
+  const altNames = `subjectAltName=${names.map((name) => `DNS:${name}`)}`;
+  execFileSync('openssl', [...request, '-addext', altNames, '-keyout', key, '-out', certificate], {
     stdio: 'pipe',
   });
 
   const server = createServer({ key: readFileSync(key), cert: readFileSync(certificate) }, (request, response) => {
-    const asked = `https://${request.headers.host}${request.url}`;
-    const download = downloads.find(({ url }) => url === asked);
-    const charts = downloads.filter(({ url, chart }) => chart && new URL('index.yaml', url).href === asked);
+    const requestedUrl = `https://${request.headers.host}${request.url}`;
+    const download = downloads.find(({ url }) => url === requestedUrl);
+    const charts = downloads.filter(({ url, chart }) => chart && new URL('index.yaml', url).href === requestedUrl);
     if (download !== undefined) response.end(readFileSync(download.file));
     else if (charts.length > 0) response.end(formatIndex(charts));
     else response.writeHead(404).end();

@@ -42,7 +42,7 @@ const GLOBALS = [
   'serviceCIDR=10.43.0.0/16',
 ].map((value) => `--set-string=global.${value}`);
 
-/** One node whose address is not that of its default route, since that calls for the most values. */
+/** Generates one node whose address is not that of its default route, because that case sets the most values. */
 function generate(tag: string, cni: string) {
   const nodes = [{ name: 'only', role: 'control-plane', host: 'local', address: '198.51.100.10' }];
   const facts = { ...FACTS, network: { ...FACTS.network, addresses: [FACTS.network.address, nodes[0].address] } };

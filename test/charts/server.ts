@@ -22,7 +22,7 @@ const AUDIT_POLICY = {
   ],
 };
 
-function restrictByDefault(minor: number, exempt: readonly string[]) {
+function buildRestrictedAdmission(minor: number, exempt: readonly string[]) {
   const configuration = {
     apiVersion: `pod-security.admission.config.k8s.io/${minor >= 25 ? 'v1' : 'v1beta1'}`,
     kind: 'PodSecurityConfiguration',
@@ -36,9 +36,9 @@ function restrictByDefault(minor: number, exempt: readonly string[]) {
 export type Server = Awaited<ReturnType<typeof startServer>>;
 
 /**
- * A control plane with a scheduler that admits only `restricted` pods by default, and whose helm and kubectl find these
- * downloads at their usual addresses. A later one with the same `folder` has the same objects. The generated config would
- * also exempt the add-ons' namespaces, while here their labels have to admit the pods.
+ * Starts a control plane, with a scheduler, that admits only `restricted` pods by default. Its helm and kubectl find
+ * these downloads at their usual addresses. A later server with the same `folder` has the same objects. The generated
+ * admission config would also exempt the add-ons' namespaces, but here their labels have to admit the pods.
  */
 export async function startServer(
   folder: string,
@@ -49,8 +49,8 @@ export async function startServer(
 ) {
   const data = join(folder, 'data');
   mkdirSync(data, { recursive: true });
-  const own = mkdtempSync(join(folder, 'server-'));
-  const [policy, auditLog, apiSocket] = ['audit.json', 'audit.log', 'api.sock'].map((name) => join(own, name));
+  const serverFolder = mkdtempSync(join(folder, 'server-'));
+  const [policy, auditLog, apiSocket] = ['audit.json', 'audit.log', 'api.sock'].map((name) => join(serverFolder, name));
   writeFileSync(policy, JSON.stringify(AUDIT_POLICY));
   const hasPsp = minor < 23;
   const flags = [
@@ -59,8 +59,13 @@ export async function startServer(
     ...(hasPsp ? ['--enable-admission-plugins=PodSecurityPolicy'] : []),
   ];
   const options = { hasScheduler: true, hasRealCharts: true, helm, data };
-  const repository = await startRepository(own, downloads);
-  const lab = await startControlPlane(minor, flags, hasPsp ? undefined : restrictByDefault(minor, exempt), options);
+  const repository = await startRepository(serverFolder, downloads);
+  const lab = await startControlPlane(
+    minor,
+    flags,
+    hasPsp ? undefined : buildRestrictedAdmission(minor, exempt),
+    options,
+  );
   const [nsenter, ...enter] = lab.enter;
   const relay = spawn(nsenter, [...enter, process.execPath, RELAY, apiSocket, repository.socket, String(PROXY_PORT)]);
   await once(relay.stdout, 'data');
@@ -71,7 +76,7 @@ export async function startServer(
     api,
     kubeconfig: lab.kubeconfig,
     env: { ...lab.env, GOGC, HTTPS_PROXY: `http://127.0.0.1:${PROXY_PORT}`, SSL_CERT_FILE: repository.certificate },
-    /** Every request so far with which helm or kubectl has asked for a change. */
+    /** Lists the write requests that helm and kubectl have made so far. */
     listWrites: () =>
       readFileSync(auditLog, 'utf8')
         .split('\n')

@@ -5,7 +5,7 @@ import { docker, hostFacts } from '../support/facts.ts';
 import { inputFor } from '../support/plans.ts';
 import { isIngress, type Release } from './releases.ts';
 
-/** One for each way in which traffic reaches an ingress, since the values differ by that. */
+/** One distribution for each way in which traffic reaches an ingress, because the values depend on that. */
 export const DISTROS = ['existing', 'kubeadm', 'kind', 'k3s'] as const;
 export type Distro = (typeof DISTROS)[number];
 
@@ -38,7 +38,7 @@ export function makeSpec({ addon }: Release, distro: Distro, minor: number): Spe
     podSecurity: 'restricted',
     ...addons,
     nodes: listNodes(distro),
-    // Old minors have no packages that Debian accepts, but the host in memory has the programs already.
+    // Old minors have no packages that Debian accepts, but the in-memory host has the binaries already.
     ...(distro === 'kubeadm' && { skip: ['kubeadm-packages-unavailable'] }),
     timeouts: { step: '5m' },
   };

@@ -7,7 +7,7 @@ import { findGitDir, REPOSITORIES } from './checkouts.js';
 
 export type AddonName = 'traefik' | 'nginx' | 'calico' | 'canal' | 'cilium' | 'flannel';
 
-/** A chart or a manifest, as its makers publish it. */
+/** A chart or a manifest, as upstream publishes it. */
 export interface Download {
   url: string;
   file: string;
@@ -55,7 +55,7 @@ export class Upstream {
       .sort((a, b) => distance(a) - distance(b))[0];
   }
 
-  /** Keeps what `make` writes, under the id of the git object that it is made from. */
+  /** Caches the file that `make` writes, under the id of the git object that it is made from. */
   private cache(addon: keyof typeof REPOSITORIES, object: string, name: string, make: (scratch: string) => void) {
     const file = join(FOLDER, `${String(this.git(addon, 'rev-parse', object)).slice(0, 12)}-${name}`);
     if (existsSync(file)) return file;
@@ -129,7 +129,7 @@ export class Upstream {
     }
   }
 
-  /** One of RKE2's CNI charts, and after Calico's that of its definitions. `undefined` if the clone lacks one. */
+  /** Returns one of RKE2's CNI charts, followed for Calico by its CRD chart, or `undefined` if the clone lacks one. */
   findRke2Downloads(cni: string, version: string): Download[] | undefined {
     // The packaged charts are on the branch main, which a clone does not check out.
     const branches = ['refs/remotes/origin/main', 'refs/heads/main'];
@@ -139,14 +139,16 @@ export class Upstream {
     const paths = branch ? String(this.git('rke2', 'ls-tree', '-r', '--name-only', branch, 'assets')).split('\n') : [];
     const downloads = [`rke2-${cni}`, ...(cni === 'calico' ? ['rke2-calico-crd'] : [])].map((name) => {
       const archive = `${name}-${version}.tgz`;
-      const path = paths.find((one) => one.endsWith(`/${archive}`));
+      const path = paths.find((candidate) => candidate.endsWith(`/${archive}`));
       const url = `https://rke2-charts.rancher.io/${path}`;
       return path && { url, file: this.copy('rke2', `${branch}:${path}`, archive), chart: { name, version } };
     });
     return downloads.includes(undefined) ? undefined : downloads;
   }
 
-  /** All that this release of an add-on publishes. The one that takes our values comes first. */
+  /**
+   * Returns everything that this release of an add-on publishes. The chart that takes the generated values is first.
+   */
   getDownloads(addon: AddonName, version: string): Download[] {
     const key = `${addon} ${version}`;
     if (!this.downloads.has(key)) this.downloads.set(key, this.makeDownloads(addon, version));

@@ -24,31 +24,31 @@ function listLeaves(value: unknown, path: Path = []): Path[] {
 
 function changeLeaf(values: object, path: Path) {
   const copy = JSON.parse(JSON.stringify(values));
-  const [holder, key] = [path.slice(0, -1).reduce((value, key) => value[key], copy), path.at(-1)];
-  const old = holder[key];
-  if (typeof old === 'boolean') holder[key] = !old;
-  else if (typeof old === 'string') holder[key] = `${old}x`;
-  else if (typeof old === 'number' || old === null) holder[key] = old + 1;
-  else holder[key] = [{ x: 'x' }];
+  const [parent, key] = [path.slice(0, -1).reduce((value, key) => value[key], copy), path.at(-1)];
+  const old = parent[key];
+  if (typeof old === 'boolean') parent[key] = !old;
+  else if (typeof old === 'string') parent[key] = `${old}x`;
+  else if (typeof old === 'number' || old === null) parent[key] = old + 1;
+  else parent[key] = [{ x: 'x' }];
   return copy;
 }
 
-async function render({ file, args }: Rendering, values: object, ...more: string[]) {
-  const all = ['template', 'lab', file, '--values=-', '--skip-tests', ...args, ...more];
+async function render({ file, args }: Rendering, values: object, ...extraArgs: string[]) {
+  const all = ['template', 'lab', file, '--values=-', '--skip-tests', ...args, ...extraArgs];
   const { stdout } = await execa(program(HELMS[3], 'helm'), all, { input: JSON.stringify(values) });
   // Cilium's chart makes new keys each time.
   return parseObjects(stdout.replaceAll(/LS0tLS1CRUdJT[\w+/=]+/g, 'a2V5'));
 }
 
 /**
- * Changes each value in turn and renders the chart again. Gives the keys whose change has no effect, and the objects
+ * Changes each value in turn and renders the chart again. Returns the keys whose change has no effect, and the objects
  * that the others go into.
  */
 export async function traceValues(chart: Rendering, values: object) {
-  const usual = await render(chart, values);
+  const baseline = await render(chart, values);
   // A changed value need not be one that the chart's schema allows.
   const renderChanged = (changed: object) => render(chart, changed, '--skip-schema-validation');
-  if (!isDeepStrictEqual(usual, await renderChanged({ ...values, noSuchKey: 1 })))
+  if (!isDeepStrictEqual(baseline, await renderChanged({ ...values, noSuchKey: 1 })))
     throw new Error(
       'The chart renders differently even for a key that it cannot know, so a difference proves nothing.',
     );
@@ -60,36 +60,37 @@ export async function traceValues(chart: Rendering, values: object) {
     const changed = await renderChanged(changeLeaf(values, path)).catch((error) => {
       if (!/execution error|error calling|wrong type|YAML parse error/.test(error.stderr)) throw error;
     });
-    if (isDeepStrictEqual(usual, changed)) unread.push(path.join('.'));
-    for (const object of usual) if (changed?.every((other) => !isDeepStrictEqual(object, other))) reached.add(object);
+    if (isDeepStrictEqual(baseline, changed)) unread.push(path.join('.'));
+    for (const object of baseline)
+      if (changed?.every((other) => !isDeepStrictEqual(object, other))) reached.add(object);
   }
   return { unread, reached: [...reached] };
 }
 
-/** Under a group of its own, so that the definitions of all releases fit into one server. */
-async function defineCopy(api: Api, { spec }, version: string) {
+/** Creates the CRD under a unique group, so that the CRDs of all releases fit into one server. */
+async function createCrdCopy(api: Api, { spec }, version: string) {
   const group = `lab-${randomBytes(4).toString('hex')}.example.com`;
-  const definition = { metadata: { name: `${spec.names.plural}.${group}` }, spec: { ...spec, group } };
-  await api.send('POST', DEFINITIONS, definition);
+  const crd = { metadata: { name: `${spec.names.plural}.${group}` }, spec: { ...spec, group } };
+  await api.send('POST', DEFINITIONS, crd);
   const apiVersion = `${group}/${version}`;
   while ((await api.get(formatGroupPath(apiVersion))) === undefined) await sleep(200);
   return apiVersion;
 }
 
 /**
- * A chart copies some values as they are, so only the API server can tell whether those mean anything. Gives its
- * complaints about unknown fields and invalid values. Objects of an API that it no longer serves are left out.
+ * A chart copies some values unchanged, so only the API server can validate them. Returns its errors about unknown
+ * fields and invalid values. Objects of an API that it no longer serves are skipped.
  */
-export async function validateStrictly(api: Api, objects: readonly object[], definitions: readonly object[]) {
-  const complaints: string[] = [];
+export async function validateStrictly(api: Api, objects: readonly object[], crds: readonly object[]) {
+  const problems: string[] = [];
   for (const object of objects) {
     const [group, version] = object.apiVersion.split('/');
-    const definition = definitions.find(({ spec }) => spec.group === group && spec.names.kind === object.kind);
-    const apiVersion = definition ? await defineCopy(api, definition, version) : object.apiVersion;
+    const crd = crds.find(({ spec }) => spec.group === group && spec.names.kind === object.kind);
+    const apiVersion = crd ? await createCrdCopy(api, crd, version) : object.apiVersion;
     const served = (await api.get(formatGroupPath(apiVersion)))?.resources ?? [];
     const type = served.find(({ name, kind }) => kind === object.kind && !name.includes('/'));
     if (type === undefined) {
-      if (/\..*(?<!\.k8s\.io)$/.test(group)) complaints.push(`${object.kind} has no definition`);
+      if (/\..*(?<!\.k8s\.io)$/.test(group)) problems.push(`${object.kind} has no CRD`);
       continue;
     }
     const path = `${formatGroupPath(apiVersion)}${type.namespaced ? '/namespaces/kube-system' : ''}/${type.name}`;
@@ -97,23 +98,23 @@ export async function validateStrictly(api: Api, objects: readonly object[], def
     const send = (mode: string) => api.attempt('POST', `${path}?dryRun=All&fieldValidation=${mode}`, sent);
     // An unknown field ends the strict request before the values are validated.
     const [strict, lenient] = [await send('Strict'), await send('Ignore')];
-    const found = [
+    const messages = [
       ...(strict.body.message?.match(/unknown field "[^"]+"/g) ?? []),
       ...(lenient.code >= 300 ? [lenient.body.message] : []),
     ];
-    complaints.push(...found.map((complaint) => `${object.kind} ${formatName(object)}: ${complaint}`));
+    problems.push(...messages.map((problem) => `${object.kind} ${formatName(object)}: ${problem}`));
   }
-  return complaints;
+  return problems;
 }
 
-/** All that is wrong with these values for this chart. */
-export async function checkValues(api: Api, chart: Rendering, values: object, definitions: readonly object[]) {
+/** Lists the problems with these values for this chart. */
+export async function checkValues(api: Api, chart: Rendering, values: object, crds: readonly object[]) {
   const { unread, reached } = await traceValues(chart, values);
-  const invalid = await validateStrictly(api, reached, definitions);
+  const invalid = await validateStrictly(api, reached, crds);
   // Some charts set unknown fields themselves.
-  const own = invalid.length === 0 ? [] : await validateStrictly(api, await render(chart, {}), definitions);
+  const chartProblems = invalid.length === 0 ? [] : await validateStrictly(api, await render(chart, {}), crds);
   return [
     ...unread.map((key) => `the chart does not read ${key}`),
-    ...invalid.filter((complaint) => !own.includes(complaint)),
+    ...invalid.filter((problem) => !chartProblems.includes(problem)),
   ];
 }

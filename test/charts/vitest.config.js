@@ -11,7 +11,7 @@ export default defineConfig({
     maxConcurrency: Math.min(2 * availableParallelism() + 1, 8),
     // The servers and clients are short-lived Go programs, which otherwise spend much of their time collecting garbage.
     env: { GOGC: '300' },
-    // Limits only catch hangs.
+    // The timeouts only catch hangs.
     testTimeout: 1_800_000,
     hookTimeout: 1_800_000,
   },

@@ -9,11 +9,11 @@ import { NODE, userOf } from './user.ts';
 const PROFILE = 'cri-containerd.apparmor.d';
 const CTR = 'ctr --namespace k8s.io';
 
-/** Like an old containerd's, it has no signal rule. */
+/** Like the profile of an old containerd, this one has no signal rule. */
 const OLD_PROFILE = `profile ${PROFILE} flags=(attach_disconnected,mediate_deleted) {
   network, capability, file, umount, deny mount,
 }`;
-/** In place of k3s, whose containerd loads its own profile unless one of that name is loaded. */
+/** This unit stands in for k3s, whose containerd loads its own profile unless one of that name is loaded. */
 const SERVICE = `[Service]
 Type=oneshot
 RemainAfterExit=yes
@@ -22,36 +22,36 @@ ExecStart=sh -c 'grep -q "^${PROFILE} " /sys/kernel/security/apparmor/profiles |
 WantedBy=multi-user.target
 `;
 
-// The release of the report needs cgroup v1.
-describe('2. AppArmor and nginx', () => {
+// The k3s release from the bug report needs cgroup v1.
+describe('AppArmor and nginx', () => {
   const guest = useGuest(`${BOOTS.apparmor} ${CGROUP_V1}`, async ({ run }) => {
     await run(`${CTR} images import -`, readFileSync(join(IMAGE, 'tools.tar')));
     await run('cat >/srv/old-profile; apparmor_parser /srv/old-profile', OLD_PROFILE);
   });
   let execs = 0;
-  const inside = (name: string, script: string) =>
+  const execInContainer = (name: string, script: string) =>
     guest().run(`${CTR} tasks exec --exec-id e${execs++} ${name} sh -c '${script}' 2>&1 || true`);
   const start = async (name: string) => {
     const confined = `--apparmor-profile ${PROFILE} --cap-add CAP_SYS_ADMIN --log-uri file:///tmp/${name}.log`;
     await guest().run(`${CTR} run --detach ${confined} lab.test/tools:1 ${name} nginx`);
     await expect.poll(() => guest().run(`cat /tmp/${name}.log`), SOON).toContain('start worker process');
   };
-  const state = (name: string) => guest().run(`${CTR} tasks list | awk '$1 == "${name}" { print $3 }'`);
-  const expectCured = async (name: string) => {
-    expect(await inside(name, 'nginx -s reload; echo exit $?')).toMatch(/exit 0$/);
+  const readTaskState = (name: string) => guest().run(`${CTR} tasks list | awk '$1 == "${name}" { print $3 }'`);
+  const expectFixed = async (name: string) => {
+    expect(await execInContainer(name, 'nginx -s reload; echo exit $?')).toMatch(/exit 0$/);
     await expect.poll(() => guest().run(`cat /tmp/${name}.log`), SOON).toContain('reconfiguring');
-    expect(await inside(name, 'cat /proc/1/attr/current')).toBe(`${PROFILE} (enforce)`);
-    // It has the capability, so only the profile stands in its way.
-    expect(await inside(name, 'mount -t tmpfs none /tmp')).toMatch(/permission denied/i);
+    expect(await execInContainer(name, 'cat /proc/1/attr/current')).toBe(`${PROFILE} (enforce)`);
+    // The container has CAP_SYS_ADMIN, so only the profile can deny the mount.
+    expect(await execInContainer(name, 'mount -t tmpfs none /tmp')).toMatch(/permission denied/i);
     await guest().run(`${CTR} tasks kill --signal TERM ${name}`);
-    await expect.poll(() => state(name), SOON).toBe('STOPPED');
+    await expect.poll(() => readTaskState(name), SOON).toBe('STOPPED');
   };
 
   test('without signal rules nginx cannot reload or be stopped, and doctor says why', async () => {
     await start('before');
-    expect(await inside('before', 'nginx -s reload')).toMatch(/kill\(1, 1\) failed \(13: Permission denied\)/);
+    expect(await execInContainer('before', 'nginx -s reload')).toMatch(/kill\(1, 1\) failed \(13: Permission denied\)/);
     expect((await guest().attempt(`${CTR} tasks kill --signal TERM before`)).all).toMatch(/permission denied/i);
-    expect(await state('before')).toBe('RUNNING');
+    expect(await readTaskState('before')).toBe('RUNNING');
     expect(await causesInAuditLog(guest(), 'nginx')).toEqual(['apparmor-signal-denied']);
   });
 
@@ -60,15 +60,15 @@ describe('2. AppArmor and nginx', () => {
     const skip = ['memory-cgroup-missing', 'cgroup-controller-missing'];
     const user = userOf(guest(), { distro: 'k3s', kubernetes: 'v1.19.5+k3s1', nodes: [NODE], skip });
     const { findings } = await user.kubeusher(1, ['apply', '--yes']);
-    // It gets as far as the download, since the guest has no network.
+    // apply fails at the download, because the guest has no network.
     expect(findings.find(({ id }) => id === 'step-failed')?.message).toContain('Install k3s');
-    await expectCured('before');
+    await expectFixed('before');
   });
 
-  test('all of it holds after a reboot, also where apparmor.service does not load profiles', async () => {
+  test('the fix survives a reboot, also where apparmor.service does not load profiles', async () => {
     await guest().run('cat >/etc/systemd/system/k3s.service; systemctl enable k3s; systemctl mask apparmor', SERVICE);
     await guest().reboot();
     await start('after');
-    await expectCured('after');
+    await expectFixed('after');
   });
 });

@@ -4,7 +4,10 @@ import { userOf } from './user.ts';
 
 export const AUDIT = '/var/log/audit/audit.log';
 
-/** What doctor finds in the guest's whole audit log. KUBEUSHER_LAB_RECORD=1 keeps its denials as recorded/NAME.log. */
+/**
+ * Returns the ids of the errors that doctor finds in the guest's whole audit log. KUBEUSHER_LAB_RECORD=1 saves the
+ * log's denials as recorded/NAME.log.
+ */
 export async function causesInAuditLog(guest: Guest, name: string) {
   const log = await guest.run(`cat ${AUDIT}`);
   if (process.env.KUBEUSHER_LAB_RECORD) {
@@ -12,6 +15,6 @@ export async function causesInAuditLog(guest: Guest, name: string) {
     writeFileSync(new URL(`recorded/${name}.log`, import.meta.url), `${denials.join('\n')}\n`);
   }
   const { findings } = await userOf(guest).kubeusher(1, ['doctor', '-'], log);
-  // Debian's own services meet denials at every boot, which are warnings.
+  // Debian's own services cause denials at every boot, which doctor reports as warnings.
   return findings.filter(({ severity }) => severity === 'error').map(({ id }) => id);
 }

@@ -6,7 +6,7 @@ import { execa } from 'execa';
 import { startGuest } from './guest.ts';
 
 const CHECKOUT = fileURLToPath(new URL('../..', import.meta.url));
-/** In the guest, it holds `checkout`, `bin/node` and the programs. */
+/** The folder in the guest that contains `checkout`, `bin/node` and the other binaries. */
 export const LAB = '/usr/src/lab';
 
 /** The guest reads the archive as a disk, which is quicker than ssh. */
@@ -21,12 +21,12 @@ async function pack(dir: string, programs: Record<string, string>) {
   return join(dir, 'disk.tar');
 }
 
-/** A guest with a copy of this checkout, of Node, and of these programs, each under its path from `LAB`. */
+/** Starts a guest with a copy of this checkout, of Node, and of these binaries, each at its path under `LAB`. */
 export async function startGuestWithCheckout(kernel: string, programs: Record<string, string>) {
   const dir = mkdtempSync(join(tmpdir(), 'kubeusher-inside-'));
   const guest = await pack(dir, programs)
     .then((disk) => startGuest(kernel, disk))
-    // QEMU has it open.
+    // QEMU has the archive open, so it can be deleted.
     .finally(() => rmSync(dir, { recursive: true }));
   await guest.run(`mkdir ${LAB}; tar -xf /dev/vdb -C ${LAB}`).catch(async (error) => {
     await guest.stop();

@@ -6,9 +6,9 @@ import { ARTIFACTS, RELEASE } from './image.ts';
 import { NODE, userOf } from './user.ts';
 
 const PATCHES = '/srv/patches';
-const PATIENT = { extraArgs: { 'leader-elect': 'false' } };
+const NO_LEADER_ELECTION = { extraArgs: { 'leader-elect': 'false' } };
 
-/** One kubeadm node from the artifacts, with the time that an emulated processor needs. */
+/** One kubeadm node from the artifacts, with timeouts that are long enough for an emulated processor. */
 export const SPEC = {
   name: 'lab',
   distro: 'kubeadm',
@@ -26,11 +26,11 @@ export const SPEC = {
     },
     ClusterConfiguration: {
       encryptionAlgorithm: 'ECDSA-P256',
-      // Debian's and conda-forge's releases.
+      // These are the releases that Debian and conda-forge have.
       etcd: { local: { imageTag: '3.5.16-0' } },
       dns: { imageTag: 'v1.8.4' },
-      controllerManager: PATIENT,
-      scheduler: PATIENT,
+      controllerManager: NO_LEADER_ELECTION,
+      scheduler: NO_LEADER_ELECTION,
     },
   },
 };
@@ -43,16 +43,16 @@ export const COREFILE = {
   data: { Corefile: '.:53 {\n  errors\n  health\n  ready\n  kubernetes cluster.local in-addr.arpa ip6.arpa\n}\n' },
 };
 
-/** For a part of the control plane, whose probes would otherwise take most of the processor. */
+/** Builds a patch that slows the probes of a control plane component, which would otherwise use most of the CPU. */
 export function rareProbes(name: string) {
   const readiness = name !== 'kube-controller-manager' && { readinessProbe: { periodSeconds: 30 } };
   return { spec: { containers: [{ name, livenessProbe: { periodSeconds: 120 }, ...readiness }] } };
 }
 
-/** A user with that spec, and the files that it names, in the folder and on the node. */
+/** Creates a user with this spec, and writes the files that it names to the folder and to the node. */
 export async function startKubeadmFolder(guest: Guest, spec: object = SPEC) {
-  for (const part of ['etcd', 'kube-apiserver', 'kube-scheduler'])
-    await guest.run(`mkdir -p ${PATCHES}; cat >${PATCHES}/${part}.json`, JSON.stringify(rareProbes(part)));
+  for (const component of ['etcd', 'kube-apiserver', 'kube-scheduler'])
+    await guest.run(`mkdir -p ${PATCHES}; cat >${PATCHES}/${component}.json`, JSON.stringify(rareProbes(component)));
   const user = userOf(guest, spec);
   writeFiles(user.folder, { 'own.yaml': stringify(COREFILE) });
   return user;
@@ -66,7 +66,7 @@ const RESTRICTED = {
   seccompProfile: { type: 'RuntimeDefault' },
 };
 
-/** It prints what confines it. */
+/** Builds a pod that prints its AppArmor profile or SELinux context. */
 export function podNamed(name: string, securityContext: object = RESTRICTED) {
   const command = ['sh', '-c', 'cat /proc/self/attr/current; echo; exec sleep 86400'];
   const containers = [{ name, image: CONNECTIVITY_TEST_IMAGE, command, securityContext }];

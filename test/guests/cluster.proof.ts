@@ -17,10 +17,10 @@ const SERVERS = [
   {
     name: 'AppArmor and firewalld',
     kernel: BOOTS.apparmor,
-    // So `apply` has to install the parser from the repository, and containerd from the artifacts.
+    // With these purged, `apply` has to install the parser from the repository, and containerd from the artifacts.
     prepare: `systemctl enable --now firewalld; dpkg --purge containerd runc apparmor
       rm -rf /etc/containerd /etc/cni /var/lib/containerd`,
-    foreseen: ['apparmor-parser-missing'],
+    predicted: ['apparmor-parser-missing'],
     isProtected: 'aa-enabled && firewall-cmd --state',
     confined: /^cri-containerd\.apparmor\.d \(enforce\)/,
   },
@@ -28,33 +28,33 @@ const SERVERS = [
     name: 'SELinux enforcing and ufw',
     kernel: BOOTS.enforcing,
     prepare: 'ufw allow 22/tcp; ufw --force enable',
-    foreseen: ['kubeadm-selinux-denied'],
+    predicted: ['kubeadm-selinux-denied'],
     isProtected: '[ "$(getenforce)" = Enforcing ] && ufw status | grep "Status: active"',
     confined: /^system_u:system_r:container_t:s0:c\d+,c\d+/,
   },
 ];
 
-// One server's life: each proof goes on from the last.
-describe.each(SERVERS)('a kubeadm node with $name', ({ kernel, prepare, foreseen, isProtected, confined }) => {
+// The tests share one guest, and each continues from the one before it.
+describe.each(SERVERS)('a kubeadm node with $name', ({ kernel, prepare, predicted, isProtected, confined }) => {
   const guest = useGuest(kernel, ({ run }) => run(`${SWAP_ON}; ${prepare}`));
   const state = () => stateOf(guest());
-  const reachesAll = (...ports: number[]) => Promise.all(ports.map((port) => reaches(guest(), port)));
-  const expectMended = async () => {
+  const testPorts = (...ports: number[]) => Promise.all(ports.map((port) => reaches(guest(), port)));
+  const expectFixed = async () => {
     const settings = 'sysctl -n net.ipv4.ip_forward net.bridge.bridge-nf-call-iptables; swapon --show';
     expect(await guest().run(settings)).toBe('1\n1');
     await guest().run(isProtected);
-    // The kubelet listens there, and no other node needs it.
-    expect(await reachesAll(6443, 10250)).toEqual([true, false]);
+    // The kubelet listens on 10250, which stays closed because there is no other node.
+    expect(await testPorts(6443, 10250)).toEqual([true, false]);
   };
   let user: User;
   let isBuilt = false;
-  const needsCluster = () => expect(isBuilt, 'apply has not built the node').toBe(true);
-  let fresh: string[];
+  const requireCluster = () => expect(isBuilt, 'apply has not built the node').toBe(true);
+  let initialState: string[];
   beforeAll(async () => {
     user = await startKubeadmFolder(guest());
   });
 
-  test("4. as it is, kubeadm refuses the host, and the firewall drops the API's port", async () => {
+  test("before any fix, kubeadm refuses the host, and the firewall drops the API's port", async () => {
     const kubeadm = readFileSync(join(ARTIFACTS, 'amd64/kubeadm'));
     await guest().run('cat >/tmp/kubeadm; chmod 755 /tmp/kubeadm', kubeadm);
     const { all } = await guest().attempt('trap "rm /tmp/kubeadm" EXIT; /tmp/kubeadm init phase preflight');
@@ -63,68 +63,70 @@ describe.each(SERVERS)('a kubeadm node with $name', ({ kernel, prepare, foreseen
     expect((await guest().attempt('test -e /proc/sys/net/bridge')).exitCode).toBe(1);
     await guest().run(`socat tcp-listen:6443,fork,reuseaddr /dev/null >/dev/null 2>&1 & echo $! >/tmp/listener
       until ss -Hltn | grep -q :6443; do sleep 1; done`);
-    expect(await reachesAll(22, 6443)).toEqual([true, false]);
+    expect(await testPorts(22, 6443)).toEqual([true, false]);
     await guest().run('kill $(cat /tmp/listener)');
   });
 
-  test('4. check names each fault, and changes nothing', async () => {
-    fresh = await state();
+  test('check reports each problem, and changes nothing', async () => {
+    initialState = await state();
     const { ids } = await user.kubeusher(0, ['check']);
-    const faults = ['swap-on', 'br-netfilter-missing', 'ip-forward-off', 'firewall-blocks-api', ...foreseen];
-    expect(ids).toEqual(expect.arrayContaining(faults));
-    // What ends the port test waits some seconds before it kills.
-    await expect.poll(state, { timeout: 60_000 }).toEqual(fresh);
+    const problems = ['swap-on', 'br-netfilter-missing', 'ip-forward-off', 'firewall-blocks-api', ...predicted];
+    expect(ids).toEqual(expect.arrayContaining(problems));
+    // The port test's cleanup waits a few seconds before it kills the listeners.
+    await expect.poll(state, { timeout: 60_000 }).toEqual(initialState);
   });
 
-  test('5. apply builds the node from the artifacts, and its own proof passes', async () => {
+  test('apply builds the node from the artifacts, and the connectivity test passes', async () => {
     const { json } = await user.kubeusher(0, ['apply', '--yes']);
     isBuilt = true;
     expect(json.steps.at(-1)).toMatchObject({ id: 'proof', state: 'done' });
     expect(await user.kubectl(['get', 'nodes', '--no-headers'])).toMatch(/^node1 +Ready /);
   });
 
-  test('4. apply has mended each, with the security module and the firewall on', expectMended);
+  test('apply has fixed each problem, with the security module and the firewall on', expectFixed);
 
-  test('5. a restricted pod runs confined, and a privileged one is refused', async () => {
+  test('a restricted pod runs confined, and a privileged one is refused', async () => {
     const privileged = JSON.stringify(podNamed('privileged', { privileged: true }));
-    const refusal = await guest().beside(['kubectl', 'create', '--filename', '-'], { input: privileged });
+    const refusal = await guest().runOnWorkstation(['kubectl', 'create', '--filename', '-'], { input: privileged });
     expect(refusal.all).toContain('violates PodSecurity "restricted');
     await user.kubectl(['create', '--filename', '-'], JSON.stringify(podNamed('restricted')));
     await user.kubectl(['wait', '--for=condition=Ready', '--timeout=10m', 'pod/restricted']);
     await expect.poll(() => user.kubectl(['logs', 'restricted']), SOON).toMatch(confined);
   });
 
-  test('5. doctor finds nothing wrong with it, live or in its logs', async () => {
+  test('doctor finds nothing wrong with it, live or in its logs', async () => {
     expect((await user.kubeusher(0, ['doctor'])).findings).toEqual([]);
-    // Until the host was mended, its firewall did block the API, and logged that.
+    // Before the host was fixed, its firewall did block the API and logged that, so the earlier journal is left out.
     const journal = 'journalctl --since "@$(stat -c %Y /etc/containerd/config.toml)"';
     const logs = await guest().run(`${journal}; cat ${AUDIT} /var/log/pods/*/*/*.log`);
     const { findings } = await user.kubeusher(0, ['doctor', '-'], logs);
-    // Debian's own services meet denials at every boot.
+    // Debian's own services cause denials at every boot.
     expect(findings.filter(({ message }) => !message.includes('denied systemd-'))).toEqual([]);
   });
 
-  test('4. a reboot keeps the fixes, and the pod comes back', async () => {
-    needsCluster();
+  test('a reboot keeps the fixes, and the pod comes back', async () => {
+    requireCluster();
     await guest().reboot();
     const status = ['kubectl', 'get', 'pod', 'restricted', '--no-headers', '--request-timeout=1m'];
-    await expect.poll(async () => (await guest().beside(status)).stdout, SOON).toMatch(/1\/1 +Running +[1-9]/);
-    await expectMended();
+    await expect
+      .poll(async () => (await guest().runOnWorkstation(status)).stdout, SOON)
+      .toMatch(/1\/1 +Running +[1-9]/);
+    await expectFixed();
   });
 
-  test('4. a second apply changes nothing', async () => {
-    needsCluster();
-    const lasting = async () =>
+  test('a second apply changes nothing', async () => {
+    requireCluster();
+    const readPersistentState = async () =>
       (await state()).filter((line) => !/^(process|mount|link|name: .var.lib.cni|rule: -A (KUBE|CNI))/.test(line));
-    const files = () => Object.entries(contentsOf(user.folder)).filter(([path]) => !path.includes('/local/'));
-    const before = [await lasting(), files()];
+    const readFiles = () => Object.entries(contentsOf(user.folder)).filter(([path]) => !path.includes('/local/'));
+    const before = [await readPersistentState(), readFiles()];
     const { json } = await user.kubeusher(0, ['apply', '--yes']);
-    const acted = json.steps.filter(({ state }) => state !== 'skipped').map(({ id }) => id);
-    expect(acted).toEqual(['nodes', 'workloads']);
-    expect([await lasting(), files()]).toEqual(before);
+    const ranSteps = json.steps.filter(({ state }) => state !== 'skipped').map(({ id }) => id);
+    expect(ranSteps).toEqual(['nodes', 'workloads']);
+    expect([await readPersistentState(), readFiles()]).toEqual(before);
   });
 
-  test('4. destroy puts back what was there, and keeps what others have made since', async () => {
+  test('destroy restores the host, and keeps what others have added since', async () => {
     const rule = 'POSTROUTING --source 10.88.0.2 --jump CNI-111111111111111111111111';
     await guest().run(`iptables --table nat --new-chain ${rule.split(' ').at(-1)}; iptables --table nat --append ${rule}
       echo '# by hand' >>/etc/containerd/config.toml`);
@@ -133,7 +135,10 @@ describe.each(SERVERS)('a kubeadm node with $name', ({ kernel, prepare, foreseen
     await guest().run(`set -e; iptables --table nat --delete ${rule}
       grep -q '# by hand' /var/backups/kubeusher/*/etc/containerd/config.toml`);
     const now = await state();
-    const [gone, left] = [fresh.filter((line) => !now.includes(line)), now.filter((line) => !fresh.includes(line))];
+    const [gone, left] = [
+      initialState.filter((line) => !now.includes(line)),
+      now.filter((line) => !initialState.includes(line)),
+    ];
     expect({ gone, left }).toEqual({ gone: [], left: [] });
   });
 });

@@ -6,7 +6,7 @@ import { BOOTS, useGuest } from './guest.ts';
 import { reaches, stateOf } from './host-state.ts';
 import { NODE, type User, userOf } from './user.ts';
 
-// The workstation has all these addresses, and so plays the other nodes.
+// The workstation has all of these addresses, and so stands in for the other nodes.
 const [NAMED, MOVED, WORKER, STRANGER] = ['10.0.2.21', '10.0.2.22', '10.0.2.23', '10.0.2.24'];
 const [API, ETCD, KUBELET] = [6443, 2379, 10250];
 const SPEC = {
@@ -20,20 +20,20 @@ const SPEC = {
   ],
 };
 
-// One server's life: each proof goes on from the last.
+// The tests share one guest, and each continues from the one before it.
 describe.each([
   ['firewalld', 'systemctl enable --now firewalld'],
   ['ufw', 'ufw allow 22/tcp; ufw --force enable'],
-])("%s and the cluster's other nodes", (_, switchOn) => {
-  const guest = useGuest(BOOTS.neither, async ({ run, beside }) => {
-    await run(switchOn);
+])("%s and the cluster's other nodes", (_, enableFirewall) => {
+  const guest = useGuest(BOOTS.neither, async ({ run, runOnWorkstation }) => {
+    await run(enableFirewall);
     for (const address of [NAMED, MOVED, WORKER, STRANGER])
-      await beside(['/usr/sbin/ip', 'address', 'add', `${address}/24`, 'dev', 'guest']);
+      await runOnWorkstation(['/usr/sbin/ip', 'address', 'add', `${address}/24`, 'dev', 'guest']);
   });
   const resolveTo = (address: string) =>
     guest().run(`sed -i /named.lab.test/d /etc/hosts; ${address && `echo ${address} named.lab.test >>/etc/hosts`}`);
   /** For each port, the addresses that get through to it. */
-  const openings = async () => {
+  const listAllowedSources = async () => {
     const ports = [API, ETCD, KUBELET];
     const listeners = ports.map(
       (port) => `socat tcp-listen:${port},fork,reuseaddr /dev/null >/dev/null 2>&1 & echo $!
@@ -43,13 +43,13 @@ describe.each([
     const open: Record<number, string[]> = {};
     for (const port of ports) {
       const sources = [NAMED, MOVED, WORKER, STRANGER];
-      const answers = await Promise.all(sources.map((from) => reaches(guest(), port, from)));
-      open[port] = sources.filter((_source, index) => answers[index]);
+      const results = await Promise.all(sources.map((from) => reaches(guest(), port, from)));
+      open[port] = sources.filter((_source, index) => results[index]);
     }
     await guest().run(`kill ${ids.replaceAll('\n', ' ')}`);
     return open;
   };
-  /** It gets as far as the download, since the guest has no network. */
+  /** apply fails at the download, because the guest has no network. */
   const apply = async () => {
     const { findings } = await user.kubeusher(1, ['apply', '--yes']);
     expect(findings.find(({ id }) => id === 'step-failed')?.message).toContain('Install k3s');
@@ -57,40 +57,40 @@ describe.each([
   };
   const ALL = [NAMED, MOVED, WORKER, STRANGER];
   let user: User;
-  let fresh: string[];
+  let initialState: string[];
   beforeAll(async () => {
     user = userOf(guest(), SPEC);
-    fresh = await stateOf(guest());
+    initialState = await stateOf(guest());
   });
 
   test('only the API is open to all, although one node has a name and one no address', async () => {
-    expect(await openings()).toEqual({ [API]: [], [ETCD]: [], [KUBELET]: [] });
+    expect(await listAllowedSources()).toEqual({ [API]: [], [ETCD]: [], [KUBELET]: [] });
     await resolveTo(NAMED);
     expect(await apply()).toContainEqual(
       expect.objectContaining({ id: 'firewall-blocks-api', severity: 'warning', host: 'unknown' }),
     );
-    expect(await openings()).toEqual({ [API]: ALL, [ETCD]: [NAMED], [KUBELET]: [NAMED, WORKER] });
+    expect(await listAllowedSources()).toEqual({ [API]: ALL, [ETCD]: [NAMED], [KUBELET]: [NAMED, WORKER] });
   });
 
   test('the rules stay while the name does not resolve, and follow it when it moves', async () => {
     await resolveTo('');
     await apply();
-    expect(await openings()).toEqual({ [API]: ALL, [ETCD]: [NAMED], [KUBELET]: [NAMED, WORKER] });
+    expect(await listAllowedSources()).toEqual({ [API]: ALL, [ETCD]: [NAMED], [KUBELET]: [NAMED, WORKER] });
     await resolveTo(MOVED);
     await apply();
-    expect(await openings()).toEqual({ [API]: ALL, [ETCD]: [MOVED], [KUBELET]: [MOVED, WORKER] });
+    expect(await listAllowedSources()).toEqual({ [API]: ALL, [ETCD]: [MOVED], [KUBELET]: [MOVED, WORKER] });
   });
 
-  test('a node that is taken out of the spec loses its rules', async () => {
+  test('a node that is removed from the spec loses its rules', async () => {
     writeFileSync(join(user.folder, 'kubeusher.yaml'), stringify({ ...SPEC, nodes: SPEC.nodes.slice(0, -1) }));
     await apply();
-    expect(await openings()).toEqual({ [API]: ALL, [ETCD]: [MOVED], [KUBELET]: [MOVED] });
+    expect(await listAllowedSources()).toEqual({ [API]: ALL, [ETCD]: [MOVED], [KUBELET]: [MOVED] });
   });
 
-  test('destroy closes all of them again', async () => {
+  test('destroy closes all the ports again', async () => {
     await user.kubeusher(0, ['destroy', '--yes']);
     await resolveTo('');
-    expect(await openings()).toEqual({ [API]: [], [ETCD]: [], [KUBELET]: [] });
-    expect(await stateOf(guest())).toEqual(fresh);
+    expect(await listAllowedSources()).toEqual({ [API]: [], [ETCD]: [], [KUBELET]: [] });
+    expect(await stateOf(guest())).toEqual(initialState);
   });
 });

@@ -12,12 +12,12 @@ import { IMAGE, LOCK, PROGRAMS } from './image.ts';
 
 export const ADDRESS = '10.0.2.15';
 export const WORKSTATION = '10.0.2.2';
-const BOOT_MS = 600_000;
+const BOOT_TIMEOUT_MS = 600_000;
 const SSH_FAILED = 255;
-/** A worker of Vitest outlives a runner that is killed, and is only told `disconnect`. */
-const ENDS = ['disconnect', 'SIGINT', 'SIGTERM'];
+/** A Vitest worker outlives a runner that is killed, and gets only a `disconnect` event. */
+const EXIT_EVENTS = ['disconnect', 'SIGINT', 'SIGTERM'];
 
-/** The kernel's arguments. The image has both modules, and its SELinux config always says `enforcing`. */
+/** Kernel arguments. The image has both security modules, and its SELinux config always says `enforcing`. */
 export const BOOTS = {
   apparmor: 'security=apparmor',
   enforcing: 'security=selinux',
@@ -27,34 +27,35 @@ export const BOOTS = {
 
 export const CGROUP_V1 = 'systemd.unified_cgroup_hierarchy=0 SYSTEMD_CGROUP_ENABLE_LEGACY_FORCE=1';
 
-/** For `expect.poll`: long, since it only catches what never happens. */
+/** Options for `expect.poll`. The timeout is long, because it only catches what never happens. */
 export const SOON = { timeout: 480_000, interval: 5000 };
 
 /** With libraries at random addresses, QEMU translates them anew for each process, which triples its start. */
-const FASTER = 'norandmaps mitigations=off cryptomgr.notests preempt=none';
+const SPEED_OPTIONS = 'norandmaps mitigations=off cryptomgr.notests preempt=none';
 
 /**
- * While the kernel patches its own code at boot, the other emulated core now and then runs a breakpoint that is gone
- * already. The kernel panics over it ("Oops: int3"), and with this it boots again.
+ * While the kernel patches its own code at boot, the other emulated core sometimes hits a breakpoint that was already
+ * removed. The kernel then panics ("Oops: int3"), and this argument makes it boot again.
  */
 const REBOOT_ON_PANIC = 'panic=1';
 
-/** Fewer switches between processes, each of which empties QEMU's caches. */
-const LONG_TURNS = 'cd /sys/kernel/debug/sched; echo 30000000 >base_slice_ns; echo NO_WAKEUP_PREEMPTION >features';
+/** Reduces the switches between processes, each of which empties QEMU's caches. */
+const LONG_TIME_SLICES =
+  'cd /sys/kernel/debug/sched; echo 30000000 >base_slice_ns; echo NO_WAKEUP_PREEMPTION >features';
 
-function qemuArguments(dir: string, kernel: string, secondDisk?: string) {
+function buildQemuArguments(dir: string, kernel: string, secondDisk?: string) {
   return [
     ...['-accel', 'tcg,thread=multi', '-cpu', 'qemu64', '-smp', '2', '-m', '4096', '-nodefaults', '-display', 'none'],
     ...['-kernel', join(IMAGE, 'vmlinuz'), '-initrd', join(IMAGE, 'initrd.img')],
-    ...['-append', `root=/dev/vda rw console=ttyS0 net.ifnames=0 quiet ${FASTER} ${REBOOT_ON_PANIC} ${kernel}`],
-    // Its changes go to a file with no name, and so end with QEMU.
+    ...['-append', `root=/dev/vda rw console=ttyS0 net.ifnames=0 quiet ${SPEED_OPTIONS} ${REBOOT_ON_PANIC} ${kernel}`],
+    // The disk's changes go to an unnamed file, and so are discarded when QEMU exits.
     ...['-drive', `file=${join(IMAGE, 'disk.raw')},format=raw,if=virtio,snapshot=on,cache=unsafe`],
     ...(secondDisk ? ['-drive', `file=${secondDisk},format=raw,if=virtio,readonly=on`] : []),
     ...['-uuid', randomUUID(), '-device', 'virtio-rng-pci', '-serial', `file:${join(dir, 'console')}`],
   ];
 }
 
-/** An ssh that knows the guest as `node1`, and kubectl. */
+/** Writes an ssh wrapper that knows the guest as `node1`, and links kubectl beside it. */
 function writeTools(dir: string) {
   const config = [
     `HostName ${ADDRESS}`,
@@ -71,23 +72,29 @@ function writeTools(dir: string) {
   symlinkSync(join(PROGRAMS, 'kubectl'), join(dir, 'bin/kubectl'));
 }
 
-/** A fresh Debian 13 server. `root` and `admin`, who has sudo, log in with a key, and so does `plain`, who has not. */
+/** Starts a fresh Debian 13 server. `root`, `admin` (with sudo) and `plain` (without) all log in with a key. */
 export async function startGuest(kernel: string, secondDisk?: string) {
   const dir = mkdtempSync(join(tmpdir(), 'kubeusher-guest-'));
   writeTools(dir);
   const script = fileURLToPath(new URL('machine.sh', import.meta.url));
-  const holder = holdNamespaces(['net', 'mount', 'pid'], [script, LOCK, ...qemuArguments(dir, kernel, secondDisk)]);
-  const leave = () => stop().finally(() => process.kill(process.pid));
-  for (const event of ENDS) process.once(event, leave);
+  const holder = holdNamespaces(
+    ['net', 'mount', 'pid'],
+    [script, LOCK, ...buildQemuArguments(dir, kernel, secondDisk)],
+  );
+  const stopAndExit = () => stop().finally(() => process.kill(process.pid));
+  for (const event of EXIT_EVENTS) process.once(event, stopAndExit);
   const stop = async () => {
-    for (const event of ENDS) process.off(event, leave);
+    for (const event of EXIT_EVENTS) process.off(event, stopAndExit);
     await holder.stop();
     rmSync(dir, { recursive: true, force: true });
   };
 
   const env = { HOME: dir, TMPDIR: dir, PATH: `${dir}/bin:/usr/bin:/bin` };
-  /** Runs a command on the workstation: this machine, with no network but the wire to the guest. */
-  const beside = async (command: string[], { cwd = dir, input = '' as string | Buffer, isShown = false } = {}) => {
+  /** Runs a command on the workstation: this machine, with no network except the link to the guest. */
+  const runOnWorkstation = async (
+    command: string[],
+    { cwd = dir, input = '' as string | Buffer, isShown = false } = {},
+  ) => {
     const enter = ['--target', String(await holder.up()), '--net', '--mount', '--pid', `--wdns=${cwd}`];
     const stderr = isShown ? (['pipe', 'inherit'] as const) : 'pipe';
     return execa('nsenter', [...enter, ...command], {
@@ -103,26 +110,26 @@ export async function startGuest(kernel: string, secondDisk?: string) {
   const login = ['ssh', '-o', 'BatchMode=yes', '-o', 'ConnectTimeout=60', '-o', 'ServerAliveInterval=30'];
   const shared = ['-o', 'ControlMaster=auto', '-o', `ControlPath=${dir}/root`, '-o', 'ControlPersist=yes'];
   const attempt = (script: string, input?: string | Buffer) =>
-    beside([...login, ...shared, 'root@node1', `set -e; ${script}`], { input });
-  const lastWords = () => `\nThe guest's console:\n${readFileSync(join(dir, 'console'), 'utf8').slice(-4000)}`;
+    runOnWorkstation([...login, ...shared, 'root@node1', `set -e; ${script}`], { input });
+  const readConsoleTail = () => `\nThe guest's console:\n${readFileSync(join(dir, 'console'), 'utf8').slice(-4000)}`;
   const run = async (script: string, input?: string | Buffer) => {
     const { failed, exitCode, stdout, all } = await attempt(script, input);
-    if (failed) throw new Error(`${script}\n${all}${exitCode === SSH_FAILED ? lastWords() : ''}`);
+    if (failed) throw new Error(`${script}\n${all}${exitCode === SSH_FAILED ? readConsoleTail() : ''}`);
     return stdout;
   };
 
-  let boot = '';
+  let bootId = '';
   const awaitBoot = async () => {
-    for (const deadline = Date.now() + BOOT_MS; Date.now() < deadline; await sleep(2000)) {
-      const ask =
+    for (const deadline = Date.now() + BOOT_TIMEOUT_MS; Date.now() < deadline; await sleep(2000)) {
+      const readBootId =
         'systemctl is-system-running --wait | grep -qxE "running|degraded" && cat /proc/sys/kernel/random/boot_id';
-      const { failed, stdout } = await beside([...login, 'root@node1', ask]);
-      if (failed || stdout === boot) continue;
-      boot = stdout;
-      await run(LONG_TURNS);
+      const { failed, stdout } = await runOnWorkstation([...login, 'root@node1', readBootId]);
+      if (failed || stdout === bootId) continue;
+      bootId = stdout;
+      await run(LONG_TIME_SLICES);
       return;
     }
-    throw new Error(`The guest did not boot.${lastWords()}`);
+    throw new Error(`The guest did not boot.${readConsoleTail()}`);
   };
   try {
     await awaitBoot();
@@ -131,15 +138,15 @@ export async function startGuest(kernel: string, secondDisk?: string) {
     throw error;
   }
   return {
-    /** The workstation's home, which goes with the guest. */
+    /** The workstation's home, which is deleted when the guest stops. */
     dir,
-    beside,
-    /** Runs a shell script as root, and gives what it printed. Throws if a command of it fails. */
+    runOnWorkstation,
+    /** Runs a shell script as root, and returns its output. Throws if any of its commands fails. */
     run,
     attempt,
     async reboot() {
       await attempt('systemctl reboot');
-      await beside([...login, ...shared, '-O', 'exit', 'root@node1']);
+      await runOnWorkstation([...login, ...shared, '-O', 'exit', 'root@node1']);
       await awaitBoot();
     },
     stop,
@@ -148,7 +155,7 @@ export async function startGuest(kernel: string, secondDisk?: string) {
 
 export type Guest = Awaited<ReturnType<typeof startGuest>>;
 
-/** One guest for the proofs around the call. They fail where it cannot start. */
+/** Starts one guest for the enclosing suite. The tests fail if it cannot start. */
 export function useGuest(kernel: string, prepare?: (guest: Guest) => Promise<unknown>) {
   let guest: Guest;
   beforeAll(async () => {

@@ -13,7 +13,7 @@ const PACKAGES = [
   'coredns=1.8.4',
   'cni-plugins',
 ];
-const NEEDED = {
+const REQUIRED_COMMANDS = {
   'qemu-system-x86_64': 'qemu-system-x86',
   mmdebstrap: 'mmdebstrap debian-archive-keyring',
   'apt-ftparchive': 'apt-utils',
@@ -30,8 +30,8 @@ export const PROGRAMS = join(GUESTS, 'programs', 'bin');
 export const IMAGE = join(GUESTS, 'image');
 export const ARTIFACTS = join(IMAGE, 'artifacts');
 
-/** Changes with all that goes into the image, apart from Debian's updates. */
-function recipe() {
+/** The hash covers everything that goes into the image, apart from Debian's updates. */
+function hashImageInputs() {
   const scripts = readdirSync(SCRIPTS).map((name) => readFileSync(join(SCRIPTS, name), 'utf8'));
   return createHash('sha256')
     .update(JSON.stringify([scripts, PACKAGES, CONNECTIVITY_TEST_IMAGE]))
@@ -42,12 +42,14 @@ function requireMachine() {
   if (process.platform !== 'linux' || process.arch !== 'x64' || process.geteuid?.() !== 0)
     throw new Error('The guest lab needs root on Debian or Ubuntu, on x86-64.');
   const folders = `${process.env.PATH}:/usr/sbin:/sbin`.split(':');
-  const missing = Object.entries(NEEDED).filter(([name]) => !folders.some((folder) => existsSync(join(folder, name))));
+  const missing = Object.entries(REQUIRED_COMMANDS).filter(
+    ([name]) => !folders.some((folder) => existsSync(join(folder, name))),
+  );
   if (missing.length > 0)
     throw new Error(`The guest lab needs: apt-get install ${missing.map(([, packages]) => packages).join(' ')}`);
 }
 
-/** The one that this machine's apt uses. */
+/** Returns the Debian mirror that this machine's apt uses. */
 async function findDebianMirror() {
   const filters = ['Origin: Debian', 'Label: Debian', 'Identifier: Packages'];
   const { stdout } = await execa('apt-get', ['indextargets', '--format', '$(REPO_URI)', ...filters], { lines: true });
@@ -59,28 +61,28 @@ async function build() {
   const root = join(IMAGE, 'root');
   rmSync(IMAGE, { recursive: true, force: true });
   mkdirSync(IMAGE);
-  // Whatever a script that is cut off has mounted or started goes with its namespaces.
-  const script = (name: string, ...args: string[]) =>
+  // If a script is interrupted, its mounts and processes end with its namespaces.
+  const runScript = (name: string, ...args: string[]) =>
     execa('unshare', ['--mount', '--pid', '--fork', '--kill-child', '--mount-proc', join(SCRIPTS, name), ...args], {
       stdio: ['ignore', 2, 2],
       env: { PROOF_IMAGE: CONNECTIVITY_TEST_IMAGE, MIRROR },
     });
-  await script('root.sh', root);
-  await script('artifacts.sh', root, PROGRAMS, IMAGE);
-  await script('kind-node.sh', root, PROGRAMS, IMAGE);
-  await script('disk.sh', root, IMAGE);
+  await runScript('root.sh', root);
+  await runScript('artifacts.sh', root, PROGRAMS, IMAGE);
+  await runScript('kind-node.sh', root, PROGRAMS, IMAGE);
+  await runScript('disk.sh', root, IMAGE);
   rmSync(root, { recursive: true });
 }
 
-/** Runs once before all proofs. */
+/** Runs once before all guest tests. */
 export async function setup() {
   requireMachine();
   mkdirSync(GUESTS, { recursive: true });
   if (!installPackages(join(PROGRAMS, '..'), PACKAGES))
     throw new Error('The guest lab could not install Kubernetes from conda-forge. It needs micromamba on PATH.');
-  const mark = join(IMAGE, 'recipe');
-  if (existsSync(mark) && readFileSync(mark, 'utf8') === recipe()) return;
-  console.error(`Building the guest's image in ${IMAGE}, which takes some minutes`);
+  const hashFile = join(IMAGE, 'recipe');
+  if (existsSync(hashFile) && readFileSync(hashFile, 'utf8') === hashImageInputs()) return;
+  console.error(`Building the guest's image in ${IMAGE}, which takes a few minutes`);
   await build();
-  writeFileSync(mark, recipe());
+  writeFileSync(hashFile, hashImageInputs());
 }

@@ -19,7 +19,7 @@ const PROGRAMS = {
   tools: ['helm'],
 };
 
-/** Lab hosts copy the guest's root, and must not find these there. */
+/** Lab hosts copy the guest's root, and must not inherit these packages and folders. */
 const PREPARE = `dpkg --purge --force-depends containerd runc firewalld ufw auditd selinux-policy-default policycoreutils selinux-utils >/dev/null 2>&1
 rm -rf /srv/packages /srv/kind /etc/selinux /etc/cni /var/lib/containerd /opt/containerd`;
 
@@ -32,7 +32,7 @@ const ENVIRONMENT = [
   ...['KUBEUSHER_LAB_SHOW', 'NO_COLOR'].flatMap((name) => (process.env[name] ? [`${name}=${process.env[name]}`] : [])),
 ];
 
-/** Runs a command in a copy of the checkout in a guest, where lab hosts may start. Gives its exit code. */
+/** Runs a command in a copy of the checkout in a guest, where lab hosts may start. Returns its exit code. */
 export async function runInside(command: string[]) {
   await buildImage();
   installPrograms();
@@ -42,7 +42,9 @@ export async function runInside(command: string[]) {
   try {
     await guest.run(PREPARE);
     const script = `cd ${LAB}/checkout && exec ${formatShellLine(['env', ...ENVIRONMENT, ...command])} 1>&2`;
-    const { exitCode } = await guest.beside(['ssh', '-o', 'BatchMode=yes', 'root@node1', script], { isShown: true });
+    const { exitCode } = await guest.runOnWorkstation(['ssh', '-o', 'BatchMode=yes', 'root@node1', script], {
+      isShown: true,
+    });
     return exitCode ?? 1;
   } finally {
     await guest.stop();

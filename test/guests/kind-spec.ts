@@ -2,14 +2,14 @@ import { COREFILE, rareProbes } from './cluster-spec.ts';
 
 export const NODE_IMAGE = 'lab.test/node:1';
 const PATCHES = '/srv/kind/patches';
-const PATIENT = { extraArgs: { 'leader-elect': 'false' } };
+const NO_LEADER_ELECTION = { extraArgs: { 'leader-elect': 'false' } };
 
-/** The same command for Docker and Podman. */
+/** Builds the command that imports the node image, which is the same for Docker and Podman. */
 export const importNodeImage = (engine: string) =>
   `${engine} import --change 'ENTRYPOINT ["/usr/local/bin/entrypoint", "/sbin/init"]' --change 'ENV container=docker' \\
     --change 'STOPSIGNAL SIGRTMIN+3' /srv/kind/node.tar ${NODE_IMAGE}`;
 
-/** One kind node from the lab's image, with the time that an emulated processor needs. */
+/** One kind node from the lab's image, with timeouts that are long enough for an emulated processor. */
 const SPEC = {
   name: 'lab',
   distro: 'kind',
@@ -39,21 +39,21 @@ const SPEC = {
       {
         kind: 'ClusterConfiguration',
         apiServer: { timeoutForControlPlane: '20m' },
-        // Debian's and conda-forge's releases.
+        // These are the releases that Debian and conda-forge have.
         etcd: { local: { imageTag: '3.5.16-0' } },
         dns: { imageTag: 'v1.8.4' },
-        controllerManager: PATIENT,
-        scheduler: PATIENT,
+        controllerManager: NO_LEADER_ELECTION,
+        scheduler: NO_LEADER_ELECTION,
       },
     ].map((patch) => JSON.stringify(patch)),
   },
 };
 
-/** The spec in that folder of the guest, and the files that it names. */
+/** Returns the spec and the files that it names, keyed by their paths in the guest. */
 export function kindFiles(folder: string) {
-  const patches = ['etcd', 'kube-apiserver', 'kube-scheduler'].map((part) => [
-    `${PATCHES}/${part}.json`,
-    rareProbes(part),
+  const patches = ['etcd', 'kube-apiserver', 'kube-scheduler'].map((component) => [
+    `${PATCHES}/${component}.json`,
+    rareProbes(component),
   ]);
   return { [`${folder}/kubeusher.yaml`]: SPEC, [`${folder}/own.yaml`]: COREFILE, ...Object.fromEntries(patches) };
 }

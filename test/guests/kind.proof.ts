@@ -28,27 +28,30 @@ const ENGINES = [
   },
 ];
 
-// One workstation's life: each proof goes on from the last. kind runs where kubeusher does, so both run in the guest.
+// The tests share one guest, and each continues from the one before it. kind runs where kubeusher does, so both run in
+// the guest.
 describe.each(ENGINES)('a kind cluster on $name', ({ engine, kernel, prepare, isProtected }) => {
   let guest: Guest;
-  let fresh: string[];
+  let initialState: string[];
   const attempt = (command: string[], input?: string) =>
-    guest.beside(['ssh', 'root@node1', `cd ${FOLDER} && PATH=${LAB}/bin:$PATH ${formatShellLine(command)}`], {
+    guest.runOnWorkstation(['ssh', 'root@node1', `cd ${FOLDER} && PATH=${LAB}/bin:$PATH ${formatShellLine(command)}`], {
       input,
       isShown: Boolean(process.env.KUBEUSHER_LAB_SHOW),
     });
-  const succeeds = async (command: string[], input?: string) => {
+  const expectSuccess = async (command: string[], input?: string) => {
     const { exitCode, stdout, all } = await attempt(command, input);
     expect(exitCode, all).toBe(0);
     return stdout;
   };
   const kubeusher = async (...args: string[]) =>
-    JSON.parse(await succeeds(['node', `${LAB}/checkout/bin/kubeusher.js`, ...args, '--json']));
-  const acted = ({ steps }) => steps.filter(({ state }) => state !== 'skipped').map(({ id }) => id);
+    JSON.parse(await expectSuccess(['node', `${LAB}/checkout/bin/kubeusher.js`, ...args, '--json']));
+  const listRanSteps = ({ steps }) => steps.filter(({ state }) => state !== 'skipped').map(({ id }) => id);
   const readState = async () => {
-    const ofEngine = await guest.run(`${engine} ps --all --quiet; ${engine} volume ls --quiet; ${engine} network ls`);
-    // It holds kubectl's own cache, and the user's kubeconfig.
-    return [...(await stateOf(guest)), ...ofEngine.split('\n')].filter((line) => !line.includes('/root/.kube'));
+    const engineState = await guest.run(
+      `${engine} ps --all --quiet; ${engine} volume ls --quiet; ${engine} network ls`,
+    );
+    // /root/.kube is ignored, because it contains kubectl's cache and the user's kubeconfig.
+    return [...(await stateOf(guest)), ...engineState.split('\n')].filter((line) => !line.includes('/root/.kube'));
   };
 
   beforeAll(async () => {
@@ -57,19 +60,19 @@ describe.each(ENGINES)('a kind cluster on $name', ({ engine, kernel, prepare, is
       'bin/kubectl': `${PROGRAMS}/kubectl`,
     });
     await guest.run(`${prepare}; ${importNodeImage(engine)}`);
-    // What an engine sets up for its very first container is not the cluster's.
+    // An engine sets some things up for its first container. They must not count as the cluster's leftovers.
     await guest.run(
       `${engine} network create first; ${engine} run --rm --network first --entrypoint true ${NODE_IMAGE}; ${engine} network rm first`,
     );
     for (const [path, content] of Object.entries(kindFiles(FOLDER)))
       await guest.run(`install -D -m 644 /dev/stdin ${path}`, JSON.stringify(content));
-    fresh = await readState();
+    initialState = await readState();
   });
   afterAll(() => guest?.stop());
 
-  test('apply creates it, with the security module on, and its own proof passes', async () => {
+  test('apply creates it, with the security module on, and the connectivity test passes', async () => {
     expect((await kubeusher('apply', '--yes')).steps.at(-1)).toMatchObject({ id: 'proof', state: 'done' });
-    expect(await succeeds(['kubectl', 'get', 'nodes', '--no-headers'])).toMatch(/^lab-control-plane +Ready /);
+    expect(await expectSuccess(['kubectl', 'get', 'nodes', '--no-headers'])).toMatch(/^lab-control-plane +Ready /);
     await guest.run(isProtected);
   });
 
@@ -77,13 +80,13 @@ describe.each(ENGINES)('a kind cluster on $name', ({ engine, kernel, prepare, is
     const create = ['kubectl', 'create', '--filename', '-'];
     const refusal = await attempt(create, JSON.stringify(podNamed('privileged', { privileged: true })));
     expect(refusal.all).toContain('violates PodSecurity "restricted');
-    await succeeds(create, JSON.stringify(podNamed('restricted')));
-    await succeeds(['kubectl', 'wait', '--for=condition=Ready', '--timeout=10m', 'pod/restricted']);
+    await expectSuccess(create, JSON.stringify(podNamed('restricted')));
+    await expectSuccess(['kubectl', 'wait', '--for=condition=Ready', '--timeout=10m', 'pod/restricted']);
   });
 
   test('a second apply changes nothing', async () => {
     const again = await kubeusher('apply', '--yes');
-    expect(acted(again)).toEqual(['nodes', 'workloads']);
+    expect(listRanSteps(again)).toEqual(['nodes', 'workloads']);
     expect(again.findings.map(({ id }) => id)).not.toContain('facts-changed');
   });
 
@@ -91,7 +94,7 @@ describe.each(ENGINES)('a kind cluster on $name', ({ engine, kernel, prepare, is
     await guest.run(`${engine} stop lab-control-plane`);
     const diagnosis = await attempt(['node', `${LAB}/checkout/bin/kubeusher.js`, 'doctor', '--json']);
     expect(JSON.parse(diagnosis.stdout).findings[0]).toMatchObject({ id: 'kind-node-stopped' });
-    expect(acted(await kubeusher('apply', '--yes'))).toEqual(expect.arrayContaining(['resume', 'proof']));
+    expect(listRanSteps(await kubeusher('apply', '--yes'))).toEqual(expect.arrayContaining(['resume', 'proof']));
     const status = ['kubectl', 'get', 'pod', 'restricted', '--no-headers'];
     await expect.poll(async () => (await attempt(status)).stdout, SOON).toMatch(/1\/1 +Running +[1-9]/);
   });
@@ -99,13 +102,22 @@ describe.each(ENGINES)('a kind cluster on $name', ({ engine, kernel, prepare, is
   test('destroy leaves nothing', async () => {
     await kubeusher('destroy', '--yes');
     const now = await readState();
-    const [gone, left] = [fresh.filter((line) => !now.includes(line)), now.filter((line) => !fresh.includes(line))];
+    const [gone, left] = [
+      initialState.filter((line) => !now.includes(line)),
+      now.filter((line) => !initialState.includes(line)),
+    ];
     expect({ gone, left }).toEqual({ gone: [], left: [] });
-    expect(await succeeds(['kubectl', 'config', 'get-contexts', '--output', 'name'])).toBe('');
+    expect(await expectSuccess(['kubectl', 'config', 'get-contexts', '--output', 'name'])).toBe('');
   });
 
-  test('the smoke test passes, but for the ingress, whose image cannot be had', async () => {
-    const summary = await succeeds(['node', `${LAB}/checkout/scripts/smoke.js`, '--file', 'kubeusher.yaml', '--yes']);
+  test('the smoke test passes, except for the ingress, whose image is not available', async () => {
+    const summary = await expectSuccess([
+      'node',
+      `${LAB}/checkout/scripts/smoke.js`,
+      '--file',
+      'kubeusher.yaml',
+      '--yes',
+    ]);
     expect(summary.match(/^[✔✖!-](?= )/gm)?.join(''), summary).toBe('✔✔✔✔!✔✔✔');
   });
 });

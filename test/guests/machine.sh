@@ -1,5 +1,5 @@
 #!/bin/sh
-# Runs QEMU on a network of its own, which leads nowhere, until stdin ends.
+# Runs QEMU in an isolated network namespace, until stdin closes.
 #   unshare --net --mount --pid --fork machine.sh LOCK QEMU-ARGUMENTS...
 set -eu
 [ $$ = 1 ] || { echo "$0 must be the first process of new namespaces: start it through guest.ts" >&2; exit 1; }

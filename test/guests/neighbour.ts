@@ -7,7 +7,7 @@ import { IMAGE } from './image.ts';
 const NAMESPACE = '/run/netns/cni-shop';
 const HOST_PORT = 8080;
 
-/** Somebody else's nginx container on a CNI network, set up with the calls that a container engine makes. */
+/** Another user's nginx container on a CNI network, set up with the calls that a container engine makes. */
 export function neighbourOn(
   guest: () => Guest,
   { name, device, subnet, plugins }: Record<'name' | 'device' | 'subnet' | 'plugins', string>,
@@ -23,13 +23,13 @@ export function neighbourOn(
       `CNI_COMMAND=${command} CNI_CONTAINERID=shop CNI_NETNS=${NAMESPACE} CNI_IFNAME=eth0 CNI_PATH=${plugins} ${plugins}/${plugin.type}`,
       JSON.stringify({ ...network, ...plugin, runtimeConfig, prevResult }),
     );
-  const answers = async () => {
+  const isReachable = async () => {
     const curl = ['curl', '--silent', '--head', '--max-time', '20', `http://${ADDRESS}:${HOST_PORT}/`];
-    return (await guest().beside(curl)).stdout.includes('Server: nginx');
+    return (await guest().runOnWorkstation(curl)).stdout.includes('Server: nginx');
   };
   return {
-    /** Whether the workstation reaches it, which takes its device, its rules and IP forwarding. */
-    answers,
+    /** Whether the workstation reaches the container, which needs its device, its rules and IP forwarding. */
+    isReachable,
     async start() {
       const conflist = JSON.stringify({ ...network, plugins: [bridge, portmap] });
       await guest().run(
@@ -40,7 +40,7 @@ export function neighbourOn(
       await call('ADD', portmap);
       await guest().run('ctr images import -', readFileSync(join(IMAGE, 'tools.tar')));
       await guest().run(`ctr run --detach --null-io --with-ns network:${NAMESPACE} lab.test/tools:1 shop nginx`);
-      await expect.poll(answers, SOON).toBe(true);
+      await expect.poll(isReachable, SOON).toBe(true);
     },
     async disconnect() {
       for (const plugin of [portmap, bridge]) await call('DEL', plugin);

@@ -11,12 +11,12 @@ import { NODE, type User, userOf } from './user.ts';
 
 const listRules = async (guest: Guest) => (await stateOf(guest)).filter((line) => line.startsWith('rule: '));
 
-// One server's life: each proof goes on from the last.
-describe('a kubeadm node on which somebody else has come to run containers', () => {
+// The tests share one guest, and each continues from the one before it.
+describe('a kubeadm node on which another user later runs containers', () => {
   const guest = useGuest(BOOTS.apparmor, ({ run }) =>
     run('dpkg --purge containerd runc; rm -rf /etc/containerd /etc/cni /var/lib/containerd'),
   );
-  // As nerdctl's own network, which has the same name as the cluster's.
+  // This imitates nerdctl's default network, which has the same name as the cluster's.
   const shop = neighbourOn(guest, {
     name: 'bridge',
     device: 'nerdctl0',
@@ -29,11 +29,15 @@ describe('a kubeadm node on which somebody else has come to run containers', () 
     user = await startKubeadmFolder(guest(), { ...SPEC, podSecurity: undefined });
   });
 
-  test('with no level in its spec, the node is built and enforces baseline', async () => {
+  test('with no Pod Security level in its spec, the node is built and enforces baseline', async () => {
     const { json } = await user.kubeusher(0, ['apply', '--yes']);
     expect(json.steps.at(-1)).toMatchObject({ id: 'proof', state: 'done' });
     const create = async (pod: object) =>
-      (await guest().beside(['kubectl', 'create', '--dry-run=server', '-f', '-'], { input: JSON.stringify(pod) })).all;
+      (
+        await guest().runOnWorkstation(['kubectl', 'create', '--dry-run=server', '-f', '-'], {
+          input: JSON.stringify(pod),
+        })
+      ).all;
     expect(await create(podNamed('privileged', { privileged: true }))).toContain('violates PodSecurity "baseline');
     expect(await create(podNamed('root', {}))).toContain('pod/root created');
   });
@@ -46,16 +50,16 @@ describe('a kubeadm node on which somebody else has come to run containers', () 
     const before = await rules();
     expect(before.join('\n')).toMatch(/10\.244\..*KUBE-SERVICES/s);
     const { findings } = await user.kubeusher(0, ['destroy', '--yes']);
-    expect(await shop.answers()).toBe(true);
+    expect(await shop.isReachable()).toBe(true);
     expect(findings.map(({ id, message }) => `${id}: ${message.split(',')[0]}`).sort()).toEqual([
       'not-removed: br_netfilter stays loaded',
       "not-removed: containerd runs on with the cluster's settings",
       'not-removed: containerd stays',
       'not-removed: net.ipv4.ip_forward keeps its value',
     ]);
-    const ofCluster = /10\.244\.|KUBE-|link: cni0|kubelet|kubeadm|process: (kube|etcd|coredns)/;
-    expect((await stateOf(guest())).filter((line) => ofCluster.test(line))).toEqual([]);
-    expect(await rules()).toEqual(before.filter((rule) => !/KUBE-/.test(rule) && isTheirs(rule, before)));
+    const clusterPattern = /10\.244\.|KUBE-|link: cni0|kubelet|kubeadm|process: (kube|etcd|coredns)/;
+    expect((await stateOf(guest())).filter((line) => clusterPattern.test(line))).toEqual([]);
+    expect(await rules()).toEqual(before.filter((rule) => !/KUBE-/.test(rule) && isNeighbourRule(rule, before)));
   });
 
   test('they can still start a container, and take their network down', async () => {
@@ -66,7 +70,7 @@ describe('a kubeadm node on which somebody else has come to run containers', () 
   });
 });
 
-describe("k3s's uninstaller beside a container of CRI-O's kind", () => {
+describe("k3s's uninstaller beside a container on CRI-O's default network", () => {
   const guest = useGuest(BOOTS.neither, ({ run }) =>
     run('mkdir -p /usr/lib/cni; tar -xz -C /usr/lib/cni', readFileSync(join(ARTIFACTS, 'amd64/cni-plugins.tgz'))),
   );
@@ -77,7 +81,7 @@ describe("k3s's uninstaller beside a container of CRI-O's kind", () => {
     ip netns add cni-pod
     systemd-run --slice kubepods.slice --service-type exec --property NetworkNamespacePath=/run/netns/cni-pod sleep 1d`;
 
-  test("destroy removes the cluster's devices, rules and namespaces, and that container goes on serving", async () => {
+  test("destroy removes the cluster's devices, rules and namespaces, and that container keeps serving", async () => {
     const user = userOf(guest(), { distro: 'k3s', nodes: [NODE] });
     await user.kubeusher(1, ['apply', '--yes']);
     await shop.start();
@@ -90,12 +94,12 @@ describe("k3s's uninstaller beside a container of CRI-O's kind", () => {
     await guest().run(CLUSTER);
     await user.kubeusher(0, ['destroy', '--yes']);
     expect(await network()).toEqual(before);
-    expect(await shop.answers()).toBe(true);
+    expect(await shop.isReachable()).toBe(true);
   });
 });
 
 /** Whether the rule is in a chain that names none of the cluster's pods. */
-function isTheirs(rule: string, all: readonly string[]) {
-  const chainOf = (line: string) => line.split(' ')[2];
-  return !all.some((other) => chainOf(other) === chainOf(rule) && other.includes('10.244.'));
+function isNeighbourRule(rule: string, all: readonly string[]) {
+  const getChain = (line: string) => line.split(' ')[2];
+  return !all.some((other) => getChain(other) === getChain(rule) && other.includes('10.244.'));
 }

@@ -6,7 +6,7 @@ import { BOOTS, useGuest } from './guest.ts';
 const SOCKET = '/var/run/docker.sock';
 const POD = '/var/lib/kubelet/pods/1';
 
-// rke cannot be had, so this starts containers with the names, labels and mounts that rke and its kubelet give them.
+// rke is not available, so this starts containers with the names, labels and mounts that rke and its kubelet give them.
 const PREPARE = `apt-get -qq update; apt-get -qq install --no-install-recommends docker.io docker-cli
 tar -chf - /usr/bin/busybox $(ldd /usr/bin/busybox | grep -o '/[^ ]*') | docker import - busybox
 start() { docker run --detach --stop-timeout 1 "$@" busybox /usr/bin/busybox sleep 86400; }
@@ -20,7 +20,7 @@ start --name kubelet --label io.rancher.rke.container.name=kubelet
 start --name nginx-proxy`;
 
 const guest = useGuest(BOOTS.apparmor, (started) => started.run(PREPARE));
-const running = async () => (await guest().run("docker ps --format '{{.Names}}' | sort")).split('\n');
+const listRunning = async () => (await guest().run("docker ps --format '{{.Names}}' | sort")).split('\n');
 
 test("rke up is refused for the user's container, and not for rke's own", async () => {
   await guest().run(`sh -s ${SOCKET} check kubelet`, spareContainers);
@@ -30,14 +30,14 @@ test("rke up is refused for the user's container, and not for rke's own", async 
 
 test("the user's container has another name while rke remove runs", async () => {
   await guest().run(`sh -s ${SOCKET} set-aside`, spareContainers);
-  expect(await running()).toEqual(['k8s_app_shop', 'kubelet', 'kubeusher-spared-nginx-proxy']);
+  expect(await listRunning()).toEqual(['k8s_app_shop', 'kubelet', 'kubeusher-spared-nginx-proxy']);
   await guest().run(`docker rm --force kubelet; sh -s ${SOCKET} put-back`, spareContainers);
-  expect(await running()).toEqual(['k8s_app_shop', 'nginx-proxy']);
+  expect(await listRunning()).toEqual(['k8s_app_shop', 'nginx-proxy']);
 });
 
 test.for(['first', 'second'])("the %s removal of the pods leaves only what is the user's", async () => {
   await guest().run(`sh -s ${SOCKET} /tmp/notes '' /opt/rke`, removePods);
-  expect(await running()).toEqual(['nginx-proxy']);
+  expect(await listRunning()).toEqual(['nginx-proxy']);
   expect(await guest().run('docker volume ls --quiet; find /srv/data /var/lib/kubelet -type f')).toBe(
     'named\n/srv/data/kept\n/var/lib/kubelet/seccomp/mine.json',
   );

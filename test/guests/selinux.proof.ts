@@ -9,7 +9,7 @@ import { ARTIFACTS, IMAGE, RELEASE } from './image.ts';
 import { userOf } from './user.ts';
 
 /** What each of flannel's containers does to the host. */
-const WORK: Record<string, string> = {
+const HOST_ACCESS: Record<string, string> = {
   'install-cni-plugin': 'cp /usr/bin/busybox /opt/cni/bin/flannel',
   'install-cni': 'cp /etc/passwd /etc/cni/net.d/10-flannel.conflist',
   'kube-flannel': 'iptables-legacy --wait --table nat --list-rules && touch /run/flannel/subnet.env',
@@ -29,7 +29,7 @@ const KUBELET = {
   enableServer: false,
 };
 
-/** A kubelet with no API server, so that the security context takes the same way to the kernel as in a cluster. */
+/** Starts a standalone kubelet, so that the security context reaches the kernel the same way as in a cluster. */
 async function startKubelet({ run }: Guest) {
   await run('cat >/etc/containerd/config.toml; systemctl restart containerd', CONTAINERD);
   for (const archive of [join(IMAGE, 'tools.tar'), join(ARTIFACTS, 'amd64/images/pause.tar')])
@@ -57,7 +57,7 @@ const WITH_VOLUME = {
   volumes: [{ name: 'certs', hostPath: { path: '/etc/ssl/certs' } }],
 };
 
-// Each proof goes on from the last: Debian's policy starts no flannel before the module is there.
+// Each test continues from the one before it, because Debian's policy starts no flannel until the module is installed.
 describe('SELinux enforcing', () => {
   const guest = useGuest(BOOTS.enforcing, startKubelet);
   const startPod = (name: string, spec: object) =>
@@ -65,10 +65,10 @@ describe('SELinux enforcing', () => {
       `cat >/etc/kubernetes/manifests/${name}.json`,
       JSON.stringify({ apiVersion: 'v1', kind: 'Pod', metadata: { name }, spec }),
     );
-  const logOf = (pod: string, container: string) =>
+  const readLog = (pod: string, container: string) =>
     guest().run(`cut -d' ' -f4- /var/log/pods/default_${pod}-*/${container}/0.log 2>/dev/null || true`);
 
-  /** Gives a function that reads the files generated for the guest's own facts, or for a Debian that is only assumed. */
+  /** Generates a folder for the guest's detected facts or for an assumed Debian, and returns a reader of its files. */
   async function generate(host: 'detected' | 'assumed') {
     const user = userOf(guest());
     if (host === 'detected') {
@@ -81,65 +81,71 @@ describe('SELinux enforcing', () => {
     return (path: string) => read(user.folder, `out/${path}`);
   }
 
-  /** Runs the generated flannel's pod with other commands, and gives what each container printed. */
+  /** Runs the generated flannel's pod with other commands, and returns what each container printed. */
   async function runFlannel(name: string, generated: (path: string) => string) {
     const objects = documentsIn(generated('manifests/20-flannel.yaml'));
     const { initContainers, containers, volumes, hostNetwork, securityContext } = objects.find(
       ({ kind }) => kind === 'DaemonSet',
     ).spec.template.spec;
-    const doing = ({ name, securityContext, volumeMounts }) => ({
+    const toTestContainer = ({ name, securityContext, volumeMounts }) => ({
       name,
       securityContext,
       volumeMounts,
       image: 'lab.test/tools:1',
       // One stream, since the log keeps no order between two.
-      command: ['sh', '-c', `exec 2>&1; cat /proc/self/attr/current | cut -d: -f3; ${WORK[name]}; echo "exit $?"`],
+      command: [
+        'sh',
+        '-c',
+        `exec 2>&1; cat /proc/self/attr/current | cut -d: -f3; ${HOST_ACCESS[name]}; echo "exit $?"`,
+      ],
     });
     const spec = {
       hostNetwork,
       securityContext,
       restartPolicy: 'Never',
-      initContainers: initContainers.map(doing),
-      containers: containers.map(doing),
+      initContainers: initContainers.map(toTestContainer),
+      containers: containers.map(toTestContainer),
       volumes: volumes.map(({ name, hostPath }) => (hostPath ? { name, hostPath } : { name, emptyDir: {} })),
     };
     await startPod(name, spec);
-    const log = (container: string) => logOf(name, container);
+    const log = (container: string) => readLog(name, container);
     await expect.poll(() => log('kube-flannel'), SOON).toContain('exit ');
-    return Promise.all(Object.keys(WORK).map(log));
+    return Promise.all(Object.keys(HOST_ACCESS).map(log));
   }
-  const written = () => guest().run('find /opt/cni/bin /etc/cni/net.d /run/flannel -type f');
+  const listWrittenFiles = () => guest().run('find /opt/cni/bin /etc/cni/net.d /run/flannel -type f');
 
-  test("5. under Debian's policy a pod with a host's folder cannot start, and doctor says why", async () => {
+  test("under Debian's policy a pod with a hostPath volume cannot start, and doctor says why", async () => {
     await startPod('refused', WITH_VOLUME);
     await expect.poll(() => guest().run(`cat ${AUDIT}`), SOON).toContain('{ mounton }');
     expect(await causesInAuditLog(guest(), 'reference-policy')).toEqual(['selinux-reference-policy']);
-    expect(await logOf('refused', 'api')).toBe('');
+    expect(await readLog('refused', 'api')).toBe('');
     await guest().run('rm /etc/kubernetes/manifests/refused.json');
   });
 
-  test('5. it starts with the generated policy module', async () => {
+  test('that pod starts with the generated policy module', async () => {
     await guest().run('sh', (await generate('detected'))('nodes/control-plane-1/extend-reference-policy.sh'));
     await startPod('allowed', WITH_VOLUME);
-    await expect.poll(() => logOf('allowed', 'api'), SOON).toBe('started');
+    await expect.poll(() => readLog('allowed', 'api'), SOON).toBe('started');
   });
 
-  test('3. with the stock context flannel gets neither the lock nor the CNI folders', async () => {
+  test('with the stock context flannel gets neither the lock nor the CNI folders', async () => {
     await guest().run(`: >${AUDIT}`);
     const logs = await runFlannel('stock', await generate('assumed'));
     for (const log of logs) expect(log).toMatch(/^container_t\n.*Permission denied\nexit [^0]/s);
     expect(logs[2]).toContain('/run/xtables.lock');
-    expect(await written()).toBe('');
+    expect(await listWrittenFiles()).toBe('');
   });
 
-  test("3. doctor names both denials from the guest's audit log", async () => {
+  test("doctor names both denials from the guest's audit log", async () => {
     expect((await causesInAuditLog(guest(), 'flannel')).sort()).toEqual(['selinux-cni-dirs', 'selinux-xtables-lock']);
   });
 
-  test("3. with the context generated for the guest's facts it gets both, while SELinux enforces", async () => {
+  test("with the context generated for the guest's facts flannel gets both, while SELinux enforces", async () => {
     const logs = await runFlannel('generated', await generate('detected'));
     for (const log of logs) expect(log).toMatch(/^spc_t\n(.*\n)?exit 0$/s);
-    expect(await written()).toBe('/opt/cni/bin/flannel\n/etc/cni/net.d/10-flannel.conflist\n/run/flannel/subnet.env');
+    expect(await listWrittenFiles()).toBe(
+      '/opt/cni/bin/flannel\n/etc/cni/net.d/10-flannel.conflist\n/run/flannel/subnet.env',
+    );
     expect(await guest().run('getenforce')).toBe('Enforcing');
   });
 });

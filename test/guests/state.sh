@@ -1,6 +1,6 @@
 #!/bin/sh
 # Runs in the guest, and prints a line for each thing that `apply` may change.
-# sudo's own note of a first use.
+# sudo creates this file on its first use.
 rm -f /home/admin/.sudo_as_admin_successful
 tag() { sed "s/^/$1: /"; }
 find /etc /opt /usr/local /root /home -type f -exec cksum {} + | tag file

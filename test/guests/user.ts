@@ -8,22 +8,26 @@ import type { Guest } from './guest.ts';
 
 export const NODE = { name: 'node1', role: 'control-plane', host: 'admin@node1' };
 
-/** Somebody at the workstation, with a folder of their own. KUBEUSHER_LAB_SHOW=1 prints their runs as they go. */
+/** Creates a user at the workstation, with their own folder. KUBEUSHER_LAB_SHOW=1 prints their output as it comes. */
 export function userOf(guest: Guest, spec?: object) {
   const folder = mkdtempSync(join(guest.dir, 'cluster-'));
   if (spec !== undefined) writeFileSync(join(folder, 'kubeusher.yaml'), stringify(spec));
-  const succeeds = async (command: string[], input?: string) => {
-    const { exitCode, stdout, all } = await guest.beside(command, { cwd: folder, input });
+  const expectSuccess = async (command: string[], input?: string) => {
+    const { exitCode, stdout, all } = await guest.runOnWorkstation(command, { cwd: folder, input });
     expect(exitCode, all).toBe(0);
     return stdout;
   };
   return {
     folder,
-    kubectl: (args: string[], input?: string) => succeeds(['kubectl', ...args], input),
+    kubectl: (args: string[], input?: string) => expectSuccess(['kubectl', ...args], input),
     /** Runs the built program with `--json`, and expects that exit code. */
     async kubeusher(exitCode: number, args: string[], input?: string) {
       const isShown = Boolean(process.env.KUBEUSHER_LAB_SHOW);
-      const result = await guest.beside([process.execPath, BIN, ...args, '--json'], { cwd: folder, input, isShown });
+      const result = await guest.runOnWorkstation([process.execPath, BIN, ...args, '--json'], {
+        cwd: folder,
+        input,
+        isShown,
+      });
       expect(result.exitCode, result.all).toBe(exitCode);
       const json = JSON.parse(result.stdout);
       const findings: Finding[] = json.findings ?? [];

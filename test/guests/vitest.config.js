@@ -8,7 +8,7 @@ export default defineConfig({
     globalSetup: ['test/guests/image.ts'],
     fileParallelism: false,
     reporters: ['verbose'],
-    // Emulation is slow, and limits only catch hangs.
+    // Emulation is slow, and the timeouts only catch hangs.
     testTimeout: 3_600_000,
     hookTimeout: 1_800_000,
   },

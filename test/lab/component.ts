@@ -1,7 +1,10 @@
 import { afterAll, beforeAll, beforeEach } from 'vitest';
 import { reasonToSkip } from './absence.ts';
 
-/** One real component for the tests around the call. Where it cannot start they skip, or fail if KUBEUSHER_LAB=required. */
+/**
+ * Starts a real component for the enclosing suite. If it cannot start, the tests are skipped, or fail with
+ * KUBEUSHER_LAB=required.
+ */
 export function useComponent<T extends object>(name: string, start: () => Promise<T> | T): () => T {
   let component: (T & { stop?(): Promise<void> }) | undefined;
   let failure: unknown = new Error('it has not been started');

@@ -13,7 +13,7 @@ const here = (name: string) => fileURLToPath(new URL(name, import.meta.url));
 
 export type ControlPlane = Awaited<ReturnType<typeof startControlPlane>>;
 
-function kubeconfigText(token: string) {
+function formatKubeconfig(token: string) {
   return stringify({
     apiVersion: 'v1',
     kind: 'Config',
@@ -25,7 +25,7 @@ function kubeconfigText(token: string) {
 }
 
 /** No chart repository can be reached, so the real helm is given the lab's chart in place of the one that is named. */
-function helmWrapper(helm: string) {
+function buildHelmWrapper(helm: string) {
   return `#!/bin/sh
 for word; do
   shift
@@ -40,19 +40,19 @@ exec ${helm} "$@"
 }
 
 interface Options {
-  /** Also runs kube-scheduler. It places pods only on nodes that report their capacity. */
+  /** Also runs kube-scheduler. It schedules pods only on nodes that report their capacity. */
   hasScheduler?: boolean;
   helm?: HelmMajor;
   /** Leaves helm's arguments alone, for a caller that serves the chart repositories itself. */
   hasRealCharts?: boolean;
-  /** A folder for etcd's data and the service accounts' key. A later control plane carries on from what is in it. */
+  /** A folder for etcd's data and the service accounts' key. A later control plane continues with that data. */
   data?: string;
 }
 
-/** A real etcd, API server and controller manager in a network of their own. Throws, saying why, where they cannot start. */
+/** Starts a real etcd, API server and controller manager in their own network namespace, or throws the reason. */
 export async function startControlPlane(
   minor: LabMinor,
-  given: string[] = [],
+  extraFlags: string[] = [],
   admission?: object,
   options: Options = {},
 ) {
@@ -67,9 +67,12 @@ export async function startControlPlane(
     writeFileSync(join(data, 'key'), privateKey.export({ type: 'pkcs1', format: 'pem' }));
   }
   writeFileSync(join(work, 'tokens.csv'), `${token},admin,admin,system:masters\n`);
-  writeFileSync(join(work, 'kubeconfig'), kubeconfigText(token));
+  writeFileSync(join(work, 'kubeconfig'), formatKubeconfig(token));
 
-  const flags = [...given, ...(admission ? [`--admission-control-config-file=${join(work, 'admission.yaml')}`] : [])];
+  const flags = [
+    ...extraFlags,
+    ...(admission ? [`--admission-control-config-file=${join(work, 'admission.yaml')}`] : []),
+  ];
   if (admission) writeFileSync(join(work, 'admission.yaml'), stringify(admission));
 
   const namespaces = ['--net', '--pid', '--fork', '--kill-child'];
@@ -83,26 +86,30 @@ export async function startControlPlane(
     await ended;
     rmSync(work, { recursive: true, force: true });
   };
-  let complaint = '';
+  let stderr = '';
   holder.stderr.on('data', (chunk) => {
-    complaint += chunk;
+    stderr += chunk;
   });
   await new Promise((resolve, reject) => {
     holder.stdout.once('data', resolve);
-    holder.once('error', reject).once('close', () => reject(new Error(complaint.trim())));
+    holder.once('error', reject).once('close', () => reject(new Error(stderr.trim())));
   }).catch(async (error) => {
     await stop();
     throw error;
   });
 
   const enter = ['nsenter', `--net=/proc/${holder.pid}/ns/net`];
-  const inside = (path: string) => formatShellLine([...enter, path]);
-  const passOn = (path: string) => `#!/bin/sh\nexec ${inside(path)} "$@"\n`;
+  const formatInNamespace = (path: string) => formatShellLine([...enter, path]);
+  const buildWrapper = (path: string) => `#!/bin/sh\nexec ${formatInNamespace(path)} "$@"\n`;
   mkdirSync(join(work, 'bin'));
-  writeFileSync(join(work, 'bin/kubectl'), passOn(join(bin, 'kubectl')), { mode: 0o755 });
-  writeFileSync(join(work, 'bin/helm'), options.hasRealCharts ? passOn(helm) : helmWrapper(inside(helm)), {
-    mode: 0o755,
-  });
+  writeFileSync(join(work, 'bin/kubectl'), buildWrapper(join(bin, 'kubectl')), { mode: 0o755 });
+  writeFileSync(
+    join(work, 'bin/helm'),
+    options.hasRealCharts ? buildWrapper(helm) : buildHelmWrapper(formatInNamespace(helm)),
+    {
+      mode: 0o755,
+    },
+  );
   const clientEnv = { HOME: work, PATH: `${work}/bin:/usr/bin:/bin`, KUBECONFIG: join(work, 'kubeconfig') };
   const attempt = (args: string[], input?: unknown) =>
     execa('kubectl', args, {
@@ -117,12 +124,12 @@ export async function startControlPlane(
     return result.stdout;
   };
   return {
-    /** With it, `kubectl` and `helm` reach this server and nothing else. */
+    /** With this environment, `kubectl` and `helm` reach this server and nothing else. */
     env: clientEnv,
-    /** The words that run a program in this server's network. */
+    /** The prefix that runs a command in this server's network namespace. */
     enter,
     token,
-    kubeconfig: kubeconfigText(token),
+    kubeconfig: formatKubeconfig(token),
     attempt,
     kubectl,
     create: (...items: object[]) => kubectl(['create', '-f', '-'], { apiVersion: 'v1', kind: 'List', items }),

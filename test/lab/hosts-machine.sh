@@ -1,5 +1,5 @@
 #!/bin/sh
-# One host of hosts.ts: builds its root, then boots it again and again until stdin ends.
+# One host of hosts.ts: builds its root, then boots it, and again after each reboot, until stdin closes.
 #   unshare --net --mount --uts --pid --fork hosts-machine.sh DIR SWITCH PROGRAMS MODULES NODE [BRIDGE,PORT,ADDRESS...]
 # DIR/lab becomes its /lab. Each boot prints the process id through which nsenter gets in.
 set -eu
@@ -35,7 +35,7 @@ END
   nsenter --net="$switch" ip link set "$port" master "$bridge" up
   index=$((index + 1))
 done
-# Rules before `local` can drop what comes in: blocked ports, and the firewalls.
+# The `local` rule moves down, so that earlier rules can drop incoming packets for blocked ports and firewalls.
 gateway=${1##*,}
 ip -batch - <<END
 route add default via ${gateway%.*}.1

@@ -12,9 +12,9 @@ const here = (name: string) => fileURLToPath(new URL(name, import.meta.url));
 const DEBIAN = 'PRETTY_NAME="Debian GNU/Linux 12 (bookworm)"\nNAME="Debian GNU/Linux"\nVERSION_ID="12"\nID=debian\n';
 
 export interface HostOptions {
-  /** What the workstation's ssh config calls it. */
+  /** The host's name in the workstation's ssh config. */
   name: string;
-  /** By default its name. */
+  /** Defaults to `name`. */
   hostname?: string;
   machineId?: string;
   /**
@@ -22,11 +22,11 @@ export interface HostOptions {
    * `lab-guest` has none. `lab-odd` is an admin whose shell is tcsh, and whose login prints banners.
    */
   user?: 'root' | 'lab-admin' | 'lab-careful' | 'lab-guest' | 'lab-odd';
-  /** What the workstation's known_hosts has for it. */
+  /** The state of the host's key in the workstation's known_hosts. */
   hostKey?: 'known' | 'unknown' | 'changed';
   /** The text of /etc/os-release. By default Debian 12's. */
   osRelease?: string;
-  /** Installed and on, from stand-ins/packages. The firewalls really drop what they do not allow. */
+  /** The packages of stand-ins/packages to install and enable. The firewalls really drop what they do not allow. */
   packages?: string[];
   swap?: boolean;
 }
@@ -51,12 +51,12 @@ export async function makeKey(path: string): Promise<string> {
   return readFileSync(`${path}.pub`, 'utf8').trim();
 }
 
-async function writeLabFolder(lab: string, site: Site, options: HostOptions): Promise<string> {
+async function writeLabFolder(lab: string, network: Site, options: HostOptions): Promise<string> {
   const settings = {
     HOST_NAME: options.hostname ?? options.name,
     MACHINE_ID: options.machineId ?? randomUUID().replaceAll('-', ''),
     PRODUCT_UUID: randomUUID(),
-    PASSWORD_HASH: site.passwordHash,
+    PASSWORD_HASH: network.passwordHash,
     PACKAGES: options.packages?.join(' ') ?? '',
     SWAP: options.swap ? 'yes' : '',
   };
@@ -64,22 +64,22 @@ async function writeLabFolder(lab: string, site: Site, options: HostOptions): Pr
     settings: Object.entries(settings)
       .map(([name, value]) => `${name}=${quoteShellWord(value)}\n`)
       .join(''),
-    hosts: site.hostsFile,
+    hosts: network.hostsFile,
     'os-release': options.osRelease ?? DEBIAN,
-    authorized_keys: `${site.clientKey}\n`,
+    authorized_keys: `${network.clientKey}\n`,
   };
   mkdirSync(lab);
   for (const [name, text] of Object.entries(files)) writeFileSync(join(lab, name), text);
   return makeKey(join(lab, 'host_key'));
 }
 
-export async function startMachine(site: Site, options: HostOptions, links: [Link, ...Link[]]) {
-  const dir = mkdtempSync(join(site.dir, 'host-'));
-  const publicKey = await writeLabFolder(join(dir, 'lab'), site, options);
+export async function startMachine(network: Site, options: HostOptions, links: [Link, ...Link[]]) {
+  const dir = mkdtempSync(join(network.dir, 'host-'));
+  const publicKey = await writeLabFolder(join(dir, 'lab'), network, options);
   mkdirSync(CACHE, { recursive: true });
   const shared = [CACHE, realpathSync(here('../../node_modules')), process.execPath];
-  const wires = links.map(({ bridge, port, address }) => `${bridge},${port},${address}`);
-  const argv = [here('hosts-machine.sh'), dir, site.switch, ...shared, ...wires];
+  const linkArguments = links.map(({ bridge, port, address }) => `${bridge},${port},${address}`);
+  const argv = [here('hosts-machine.sh'), dir, network.switch, ...shared, ...linkArguments];
   const holder = holdNamespaces(['net', 'mount', 'uts', 'pid'], argv, 'Server listening on 0.0.0.0');
   await holder.up();
 
@@ -93,19 +93,22 @@ export async function startMachine(site: Site, options: HostOptions, links: [Lin
     if (failed) throw new Error(`${options.name}: ${script}: ${stderr}`);
     return stdout;
   };
-  const lines = async (path: string) => (await run(`cat ${path}`)).split('\n').filter(Boolean);
-  const inSwitch = (...words: string[]) => execa('nsenter', [`--net=${site.switch}`, 'ip', 'link', ...words]);
+  const readLines = async (path: string) => (await run(`cat ${path}`)).split('\n').filter(Boolean);
+  const runIpLinkInSwitch = (...words: string[]) =>
+    execa('nsenter', [`--net=${network.switch}`, 'ip', 'link', ...words]);
   const [{ address, port, bridge }] = links;
   return {
     name: options.name,
     address,
     publicKey,
-    /** Runs a shell script as root in its root, without ssh, and gives what it printed. Throws if it fails. */
+    /** Runs a shell script as root on the host, without ssh, and returns its output. Throws if it fails. */
     run,
     attempt,
     write: (path: string, text: string) =>
       run(`mkdir -p "$(dirname ${quoteShellWord(path)})" && cat >${quoteShellWord(path)}`, text),
-    /** Its root as this process sees it. Only for reading: an absolute link in there leads to this machine. */
+    /**
+     * The host's root as this process sees it. Use it only for reading: an absolute link in it leads to this machine.
+     */
     root: async () => `/proc/${await holder.up()}/root`,
     /** Makes a stand-in wait at `install`, `server`, `agent`, `init` or `join`, until it is released. */
     async hold(point: string) {
@@ -119,29 +122,32 @@ export async function startMachine(site: Site, options: HostOptions, links: [Lin
     boots: holder.starts,
     /** Every call of a stand-in, with its time in milliseconds. */
     calls: async () =>
-      (await lines('/lab/log/calls')).map((line) => ({ at: Number.parseInt(line, 10), call: line.slice(14).trim() })),
-    /** The calls that no stand-in knew. */
-    unknownCalls: () => lines('/lab/log/unknown'),
-    /** Silently drops what arrives for a port such as `8472/udp`, from everywhere or one address. Gives the way back. */
-    async block(what: string, from = 'all') {
-      const [number, protocol] = what.split('/');
+      (await readLines('/lab/log/calls')).map((line) => ({
+        at: Number.parseInt(line, 10),
+        call: line.slice(14).trim(),
+      })),
+    /** The calls that no stand-in recognised. */
+    unknownCalls: () => readLines('/lab/log/unknown'),
+    /** Silently drops packets for a port such as `8472/udp`, from all addresses or one. Returns an undo function. */
+    async block(portAndProtocol: string, from = 'all') {
+      const [number, protocol] = portAndProtocol.split('/');
       const rule = `pref 10 from ${from} iif eth0 ipproto ${protocol} dport ${number} blackhole`;
       await run(`ip rule add ${rule}`);
       return () => run(`ip rule del ${rule}`);
     },
-    /** Resets its ssh connections. */
+    /** Resets the host's ssh connections. */
     cut: () => run("ss --kill --tcp state established 'sport = :22'"),
-    /** Pulls its cable: nothing answers, and nothing is reset. */
-    unplug: () => inSwitch('set', port, 'nomaster'),
-    plugIn: () => inSwitch('set', port, 'master', bridge),
+    /** Disconnects the host from the network, so that connections hang and are not reset. */
+    unplug: () => runIpLinkInSwitch('set', port, 'nomaster'),
+    plugIn: () => runIpLinkInSwitch('set', port, 'master', bridge),
     async reboot() {
       const next = holder.starts() + 1;
       await run('reboot');
       await holder.up(next);
     },
     async stop() {
-      // The kernel takes its time to remove a namespace's links, and a replacement needs their names.
-      for (const link of links) await inSwitch('delete', link.port).catch(() => undefined);
+      // The kernel is slow to remove a namespace's links, and a replacement needs their names.
+      for (const link of links) await runIpLinkInSwitch('delete', link.port).catch(() => undefined);
       await holder.stop();
     },
   };

@@ -2,7 +2,10 @@ import { spawn } from 'node:child_process';
 import { EventEmitter, once } from 'node:events';
 import { createInterface } from 'node:readline';
 
-/** A script in new namespaces, which ends with its stdin. It prints a process id when it is up, and `down` when not. */
+/**
+ * Runs a script in new namespaces until its stdin closes. The script prints a process id each time that it is up, and
+ * `down` when it goes down.
+ */
 export function holdNamespaces(kinds: string[], argv: string[], readyMark?: string) {
   const holder = spawn('unshare', [...kinds.map((kind) => `--${kind}`), '--fork', '--kill-child', 'sh', ...argv]);
   const changes = new EventEmitter().setMaxListeners(0);
@@ -34,7 +37,7 @@ export function holdNamespaces(kinds: string[], argv: string[], readyMark?: stri
   return {
     log: () => log,
     starts: () => starts,
-    /** The id of a process inside, once it is up for at least that many times. */
+    /** Waits until the script has come up at least `times` times, and returns the id of a process in its namespaces. */
     async up(times = 1): Promise<number> {
       while (hasEnded || pid === undefined || starts < times || !isReady()) {
         if (hasEnded) throw new Error(log.trim() || `${argv[0]} has ended`);

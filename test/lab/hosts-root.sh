@@ -1,8 +1,8 @@
 # shellcheck shell=sh
 # Sourced by the first process of new mount and PID namespaces.
 
-# throw_away_root SCRATCH [SEED]: makes SCRATCH/root, a copy of this machine's root whose changes live in memory. What the
-# folder SEED holds takes the place of the machine's own.
+# throw_away_root SCRATCH [SEED]: makes SCRATCH/root, a copy of this machine's root whose changes live in memory. The
+# files in the folder SEED replace the machine's own.
 throw_away_root() {
   [ $$ = 1 ] || { echo "$0 must be the first process of new namespaces: start it through its .ts file" >&2; exit 1; }
   root=$1/root
@@ -22,7 +22,7 @@ throw_away_root() {
   ln -s fd/2 "$root/dev/stderr"
 }
 
-# mount_volatile ROOT: what every boot starts afresh.
+# mount_volatile ROOT: mounts the file systems that are new at every boot.
 mount_volatile() {
   # Read-only, so that no test can change a setting of the real kernel through it.
   mount -t proc -o ro proc "$1/proc"
@@ -45,7 +45,7 @@ mount_lab() {
   mount --bind -o ro "$4" "$1/lab/node"
 }
 
-# mount_kernel_files ROOT: starts a boot. The real kernel's settings are out of sight; these are plain files, which only
+# mount_kernel_files ROOT: starts a boot. The real kernel's settings are hidden behind plain files, which only
 # the stand-ins change.
 mount_kernel_files() {
   mount_volatile "$1"
@@ -56,7 +56,7 @@ mount_kernel_files() {
 }
 
 # keep_booting ROOT: runs `$0 boot ROOT` until stdin ends. Each boot has a PID namespace of its own, so a reboot ends all
-# that ran.
+# of its processes.
 keep_booting() {
   exec 3<&0
   { read -r _ <&3 || true; kill -USR1 $$; } &

@@ -8,9 +8,9 @@ import { useComponent } from './component.ts';
 import { type Lab, type LabOptions, startHosts } from './hosts.ts';
 import { MINORS, program } from './programs.ts';
 
-/** A lab for the tests around the call. A call that no stand-in knew fails the test that made it. */
+/** Starts lab hosts for the enclosing suite. A call that no stand-in recognises fails the test that made it. */
 export function useHosts(options: LabOptions) {
-  const lab = useComponent('the lab of hosts', () => {
+  const lab = useComponent('the lab hosts', () => {
     program(MINORS[34], 'kube-apiserver');
     return startHosts(options);
   });
@@ -22,10 +22,12 @@ export function useHosts(options: LabOptions) {
   return lab;
 }
 
-/** Nodes that are named as their hosts. */
+/** Builds nodes that have the same names as their hosts. */
 export const nodes = (role: string, ...names: string[]) => names.map((name) => ({ name, role, host: name }));
 
-/** Somebody at the workstation, with a folder and a kubeconfig of their own. KUBEUSHER_LAB_SHOW=1 prints their runs. */
+/**
+ * Creates a user at the workstation, with their own folder and kubeconfig. KUBEUSHER_LAB_SHOW=1 prints their output.
+ */
 export function userOf(lab: Lab, spec?: object) {
   const { workstation } = lab;
   const home = mkdtempSync(join(workstation.home, 'user-'));
@@ -40,7 +42,7 @@ export function userOf(lab: Lab, spec?: object) {
       void run.then(({ all }) => console.log(`$ kubeusher ${args.join(' ')}\n${all}`));
     return run;
   };
-  const expecting = async (exitCode: number, args: string[]) => {
+  const expectExitCode = async (exitCode: number, args: string[]) => {
     const result = await start(...args);
     expect(result.exitCode, result.all).toBe(exitCode);
     return result.all;
@@ -57,11 +59,11 @@ export function userOf(lab: Lab, spec?: object) {
     start,
     kubectl,
     changeSpec: (keys: object) => edit(specFile, (text) => stringify({ ...parse(text), ...keys })),
-    /** These give all that the program printed. */
-    succeeds: (...args: string[]) => expecting(0, args),
-    fails: (...args: string[]) => expecting(1, args),
+    /** `succeeds` and `fails` return everything that kubeusher printed. */
+    succeeds: (...args: string[]) => expectExitCode(0, args),
+    fails: (...args: string[]) => expectExitCode(1, args),
     inTerminal: (...args: string[]) => inTerminal(folder, args, env, workstation.enter(folder)),
-    /** Another person, who has only what version control would hold. */
+    /** Creates another user, who has only the files that would be in version control. */
     colleague() {
       const other = userOf(lab);
       cpSync(folder, other.folder, { recursive: true, filter: (path) => !path.endsWith('.kubeusher/local') });
@@ -72,7 +74,7 @@ export function userOf(lab: Lab, spec?: object) {
 
 export type User = ReturnType<typeof userOf>;
 
-/** As `kubectl get nodes` prints them, without the age. */
+/** Returns the rows that `kubectl get nodes` printed, without the age. */
 export function nodeRows(table: string) {
   return table
     .trim()
@@ -81,7 +83,7 @@ export function nodeRows(table: string) {
     .map((row) => row.split(/ +/).toSpliced(3, 1).join(' '));
 }
 
-/** Waits until a run gets somewhere, and fails with its output if it ends first. */
+/** Waits for `reached`, and fails with the run's output if the run ends first. */
 export function until(run: ReturnType<User['start']>, reached: Promise<unknown>) {
   return Promise.race([reached, run.then(({ all }) => Promise.reject(new Error(all)))]);
 }

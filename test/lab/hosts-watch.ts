@@ -9,9 +9,9 @@ import { planRestartGuards } from '../../src/plan/stages/quorum.ts';
 import { inputFor } from '../support/plans.ts';
 import type { Lab, LabHost } from './hosts.ts';
 
-const NOT_STATE = /^\/(var\/log|var\/lib\/sudo|tmp\/kubectl-cache)(\/|$)/;
+const IGNORED_PATHS = /^\/(var\/log|var\/lib\/sudo|tmp\/kubectl-cache)(\/|$)/;
 
-function describe(path: string) {
+function describeFile(path: string) {
   const stats = lstatSync(path, { throwIfNoEntry: false });
   // An overlay marks a removed file with a device.
   if (stats === undefined || stats.isCharacterDevice()) return 'absent';
@@ -25,34 +25,36 @@ function describe(path: string) {
 function* walk(base: string, folder: string): Generator<string> {
   for (const entry of readdirSync(join(base, folder), { withFileTypes: true })) {
     const path = join(folder, entry.name);
-    if (NOT_STATE.test(path)) continue;
+    if (IGNORED_PATHS.test(path)) continue;
     yield path;
     if (entry.isDirectory()) yield* walk(base, path);
   }
 }
 
 /** Each path in which a host's root differs from the one it was copied from, with its mode, owner and content. */
-export async function filesOf(host: LabHost, without = /^$/) {
+export async function filesOf(host: LabHost, ignored = /^$/) {
   const root = await host.root();
   const paths = [
     ...walk(join(root, 'lab/changes'), '/'),
     ...['/root', '/home', '/tmp', '/etc/apt'].flatMap((mounted) => [...walk(root, mounted)]),
   ];
-  const described = paths.filter((path) => !without.test(path)).map((path) => [path, describe(join(root, path))]);
-  return Object.fromEntries(described.filter(([path, now]) => path.startsWith('/tmp/') || now !== describe(path)));
+  const described = paths.filter((path) => !ignored.test(path)).map((path) => [path, describeFile(join(root, path))]);
+  return Object.fromEntries(described.filter(([path, now]) => path.startsWith('/tmp/') || now !== describeFile(path)));
 }
 
 /** Collects the command lines and environments of the lab's processes while the work runs. */
 export async function watchProcesses<T>({ hosts, workstation }: Lab, work: () => Promise<T>) {
-  const tables = await Promise.all([workstation, ...hosts].map(async (machine) => join(await machine.root(), 'proc')));
+  const procFolders = await Promise.all(
+    [workstation, ...hosts].map(async (machine) => join(await machine.root(), 'proc')),
+  );
   const seen = new Set<string>();
   const timer = setInterval(() => {
-    for (const table of tables) {
-      for (const pid of readdirSync(table).filter((name) => /^\d/.test(name))) {
+    for (const procFolder of procFolders) {
+      for (const pid of readdirSync(procFolder).filter((name) => /^\d/.test(name))) {
         try {
-          for (const part of ['cmdline', 'environ']) seen.add(readFileSync(join(table, pid, part), 'utf8'));
+          for (const part of ['cmdline', 'environ']) seen.add(readFileSync(join(procFolder, pid, part), 'utf8'));
         } catch {
-          // It has just ended.
+          // The process has just exited.
         }
       }
     }
@@ -69,14 +71,16 @@ export async function history({ hosts }: Lab, pattern: RegExp, since = 0) {
   return calls
     .flat()
     .filter(({ at, call }) => at >= since && pattern.test(call))
-    .sort((one, other) => one.at - other.at)
+    .sort((a, b) => a.at - b.at)
     .map(({ name, call }) => `${name}: ${pattern.exec(call)?.[0]}`);
 }
 
-/** What a control plane's own API server says to the commands that guard its restart. */
+/** Runs the commands that guard a control plane's restart on that node, and returns their output. */
 export async function restartAnswers(lab: Lab, spec: Spec, name: string) {
   const { cluster } = plan(inputFor(spec)) as Plan;
   const { waitsFor, result = [] } = planRestartGuards(cluster, [], cluster.nodes).get(name) ?? {};
-  const commands = [waitsFor, ...result].flatMap((one) => (one && 'command' in one ? [one.command] : []));
+  const commands = [waitsFor, ...result].flatMap((condition) =>
+    condition && 'command' in condition ? [condition.command] : [],
+  );
   return Promise.all(commands.map(({ argv }) => lab.host(name).run(formatShellLine(argv))));
 }

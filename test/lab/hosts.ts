@@ -37,7 +37,7 @@ END
 echo "$pid"
 cat >/dev/null`;
 
-const insideLink = (index: number): Link => ({
+const getInsideLink = (index: number): Link => ({
   bridge: 'inside',
   port: `host${index}`,
   address: `192.0.2.${11 + index}`,
@@ -47,13 +47,13 @@ const JUMP_LINKS: [Link, Link] = [
   { bridge: 'inside', port: 'jump-inside', address: '192.0.2.3' },
 ];
 
-function sshConfig(hosts: HostOptions[], { jump, delaySeconds }: LabOptions): string {
+function formatSshConfig(hosts: HostOptions[], { jump, delaySeconds }: LabOptions): string {
   const delay = formatShellLine([process.execPath, fileURLToPath(new URL('hosts-delay.mjs', import.meta.url))]);
   const direct = delaySeconds ? [`ProxyCommand ${delay} ${delaySeconds} %h %p`] : [];
   const block = (name: string, address: string, user: string, route: string[]) =>
     [`Host ${name}`, `HostName ${address}`, `User ${user}`, ...route].join('\n  ');
   const blocks = hosts.map(({ name, user = 'lab-admin' }, index) =>
-    block(name, insideLink(index).address, user, jump ? ['ProxyJump jump'] : direct),
+    block(name, getInsideLink(index).address, user, jump ? ['ProxyJump jump'] : direct),
   );
   if (jump) blocks.push(block('jump', JUMP_LINKS[0].address, 'lab-guest', direct));
   // The default key exchange costs a tenth of a second of processor time, which real hosts do not share.
@@ -68,18 +68,18 @@ function requireMachine(): void {
 }
 
 /**
- * Real sshd servers and a workstation, in a network that has no way out. Each host has a throw-away root, in which
- * stand-ins/ replaces what would change a kernel. Throws, saying why, where they cannot start.
+ * Starts real sshd servers and a workstation in an isolated network, or throws the reason. Each host has a throw-away
+ * root, in which stand-ins/ replaces whatever would change the kernel.
  */
 export async function startHosts(options: LabOptions) {
   requireMachine();
   const listed =
     typeof options.hosts === 'number' ? Array.from({ length: options.hosts }, (_, n) => `node${n + 1}`) : options.hosts;
-  const wanted = listed.map((host) => (typeof host === 'string' ? { name: host } : host));
+  const hostOptions = listed.map((host) => (typeof host === 'string' ? { name: host } : host));
   const dir = mkdtempSync(join(tmpdir(), 'kubeusher-hosts-'));
   const bridges = holdNamespaces(['net'], ['-c', SWITCH]);
   const parts: Promise<{ stop(): Promise<void> }>[] = [];
-  const own = <T extends { stop(): Promise<void> }>(part: Promise<T>) => {
+  const track = <T extends { stop(): Promise<void> }>(part: Promise<T>) => {
     parts.push(part);
     return part;
   };
@@ -92,47 +92,49 @@ export async function startHosts(options: LabOptions) {
   try {
     const home = join(dir, 'home');
     mkdirSync(join(home, '.ssh'), { recursive: true, mode: 0o700 });
-    writeFileSync(join(home, '.ssh/config'), sshConfig(wanted, options));
-    const names = wanted.map(({ name, hostname = name }, index) => `${insideLink(index).address} ${hostname}\n`);
-    const site: Site = {
+    writeFileSync(join(home, '.ssh/config'), formatSshConfig(hostOptions, options));
+    const names = hostOptions.map(
+      ({ name, hostname = name }, index) => `${getInsideLink(index).address} ${hostname}\n`,
+    );
+    const network: Site = {
       dir,
       switch: `/proc/${await bridges.up()}/ns/net`,
       clientKey: await makeKey(join(home, '.ssh/id_ed25519')),
       passwordHash: (await execa('openssl', ['passwd', '-6', '-stdin'], { input: SUDO_PASSWORD })).stdout,
-      hostsFile: `127.0.0.1 localhost\n${names.join('')}${insideLink(0).address} ${API_NAME}\n`,
+      hostsFile: `127.0.0.1 localhost\n${names.join('')}${getInsideLink(0).address} ${API_NAME}\n`,
     };
     const knownHosts = join(home, '.ssh/known_hosts');
     writeFileSync(knownHosts, '');
     const start = async (host: HostOptions, links: [Link, ...Link[]]) => {
-      const machine = await own(startMachine(site, host, links));
-      const key = host.hostKey === 'changed' ? site.clientKey : machine.publicKey;
+      const machine = await track(startMachine(network, host, links));
+      const key = host.hostKey === 'changed' ? network.clientKey : machine.publicKey;
       if (host.hostKey !== 'unknown') appendFileSync(knownHosts, `${machine.address} ${key}\n`);
       return machine;
     };
-    const desk = options.jump
+    const workstationLink = options.jump
       ? { bridge: 'outside', address: '198.51.100.2' }
       : { bridge: 'inside', address: '192.0.2.2' };
     const [workstation, jump, hosts] = await Promise.all([
-      own(startWorkstation(site, home, desk)),
+      track(startWorkstation(network, home, workstationLink)),
       options.jump ? start({ name: 'jump' }, JUMP_LINKS) : undefined,
-      Promise.all(wanted.map((host, index) => start(host, [insideLink(index)]))),
+      Promise.all(hostOptions.map((host, index) => start(host, [getInsideLink(index)]))),
     ]);
     const host = (name: string): LabHost => {
-      const found = [...hosts, jump].find((candidate) => candidate?.name === name);
-      if (found === undefined) throw new Error(`the lab has no host ${name}`);
-      return found;
+      const match = [...hosts, jump].find((candidate) => candidate?.name === name);
+      if (match === undefined) throw new Error(`the lab has no host ${name}`);
+      return match;
     };
     return {
       hosts,
       host,
       workstation,
-      /** Put before a command, this runs it at `GATEWAY`. */
-      atGateway: ['nsenter', `--net=${site.switch}`],
+      /** The prefix that runs a command at `GATEWAY`. */
+      atGateway: ['nsenter', `--net=${network.switch}`],
       /** Puts a fresh machine at a host's address. By default the user has accepted its key. */
       async replace(name: string, changes: Partial<HostOptions> = {}) {
         const index = hosts.indexOf(host(name));
         await host(name).stop();
-        hosts[index] = await start({ ...wanted[index], name, ...changes }, [insideLink(index)]);
+        hosts[index] = await start({ ...hostOptions[index], name, ...changes }, [getInsideLink(index)]);
         return host(name);
       },
       stop,

@@ -1,7 +1,7 @@
 import { execa } from 'execa';
 import { ScriptedHost } from '../support/scripted-host.ts';
 
-/** A k3s node in memory, whose kubectl and helm are the real ones of this environment. */
+/** Creates an in-memory k3s node that runs the real kubectl and helm with this environment. */
 export function createHostAt(env: NodeJS.ProcessEnv) {
   const host = new ScriptedHost();
   host.when(/^(k3s kubectl|helm) /, async ({ argv }, { cwd, input = '' }) => {

@@ -58,7 +58,7 @@ export function definition(kind: string) {
   };
 }
 
-/** The folder's user, and the other people who work in the same cluster. */
+/** Creates helpers that act as the folder's user, and as the other users of the same cluster. */
 export function peopleAt(lab: () => ControlPlane) {
   const get = async (...args: string[]) =>
     JSON.parse((await lab().kubectl(['get', ...args, '--ignore-not-found', '--output', 'json'])) || 'null');
@@ -72,7 +72,7 @@ export function peopleAt(lab: () => ControlPlane) {
       destroy: () => run('destroy', '--yes'),
       write: (...objects: object[]) => writeFiles(path, { 'app.yaml': toYaml(...objects) }),
       change: (keys: object) => edit(join(path, 'kubeusher.yaml'), (text) => stringify({ ...parse(text), ...keys })),
-      /** What git would give a colleague. */
+      /** Copies the files that a colleague would get from git. */
       clone(otherEnv = env) {
         const copy = scratch();
         cpSync(path, copy, { recursive: true, filter: (file) => !/\.kubeusher\/local|\.kube$|\.cache$/.test(file) });
@@ -97,13 +97,13 @@ export function peopleAt(lab: () => ControlPlane) {
         }),
         env,
       ),
-    /** Somebody else applies these. They are deleted when the test ends. */
+    /** Another user applies these objects. They are deleted when the test ends. */
     async theyApply(...items: object[]) {
       const list = { apiVersion: 'v1', kind: 'List', items };
       await lab().kubectl(['apply', '-f', '-'], list);
       onTestFinished(async () => void (await lab().attempt(['delete', '--ignore-not-found', '-f', '-'], list)));
     },
-    /** Somebody else installs the lab's chart. */
+    /** Another user installs the lab's chart. */
     async theyInstall(name: string, namespace: string, ...more: string[]) {
       await helm('install', name, 'chart', '--repo', 'lab', '--namespace', namespace, ...more);
       onTestFinished(async () => {
@@ -128,5 +128,5 @@ export function peopleAt(lab: () => ControlPlane) {
 
 export const errorsOf = ({ json }) => json.findings.filter(({ severity }) => severity === 'error');
 export const objectsIn = ({ json }, id: string) =>
-  json.findings.filter((one) => one.id === id).map(({ object }) => object);
+  json.findings.filter((finding) => finding.id === id).map(({ object }) => object);
 export const statesOf = ({ json }) => json.steps.map(({ state }) => state);

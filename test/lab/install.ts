@@ -3,16 +3,16 @@ import { existsSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { CACHE, PACKAGES } from './programs.ts';
 
-/** Whether the folder has these packages of conda-forge, from before or from now. */
+/** Installs these conda-forge packages into the folder unless it has them already. Returns whether it now has them. */
 export function installPackages(folder: string, packages: string[]) {
-  const mark = join(folder, '.complete');
-  if (existsSync(mark)) return true;
+  const marker = join(folder, '.complete');
+  if (existsSync(marker)) return true;
   if (process.platform !== 'linux' || spawnSync('micromamba', ['--version']).status !== 0) return false;
   console.error(`Installing ${packages.join(', ')} from conda-forge into ${folder}`);
   rmSync(folder, { recursive: true, force: true });
   const create = ['create', '--quiet', '--yes', '--prefix', folder, '--override-channels', '--channel', 'conda-forge'];
   if (spawnSync('micromamba', [...create, ...packages], { stdio: ['ignore', 2, 2] }).status !== 0) return false;
-  writeFileSync(mark, '');
+  writeFileSync(marker, '');
   return true;
 }
 

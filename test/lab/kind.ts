@@ -5,8 +5,9 @@ import { scratch } from '../support/folders.ts';
 import { useComponent } from './component.ts';
 import { program } from './programs.ts';
 
-// kind reads and checks its config before it asks for an image. This docker has every image, since kind retries
-// a pull for seconds, and fails the next call. It sends no signal: once kind has ended, its parent is a stranger.
+// kind validates its config before it asks for an image. This docker claims to have every image, because kind retries a
+// pull for seconds, and then fails the next call. It sends no signal, because once kind has exited its parent is an
+// unrelated process.
 const DOCKER = `#!/bin/sh
 case $1 in
   -v) echo 'Docker version 27.0.0' ;;
@@ -16,7 +17,7 @@ case $1 in
 esac
 `;
 
-/** Gives a function that has the real kind read a folder's kind.yaml, and gives what it said. */
+/** Returns a function that runs the real kind on a folder's kind.yaml, and returns its stderr. */
 export function useKind() {
   const kind = useComponent('kind', () => ({ path: program('tools', 'kind') }));
   return async (folder: string) => {

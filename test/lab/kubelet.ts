@@ -58,7 +58,7 @@ export function workload(kind: 'Deployment' | 'DaemonSet', namespace: string, na
   };
 }
 
-/** As the kubelet of that node does for a static pod. */
+/** Creates a mirror pod, as that node's kubelet does for a static pod. */
 export async function createMirrorPod(lab: ControlPlane, node: string) {
   const [{ metadata: owner }] = await lab.list('nodes', '--field-selector', `metadata.name=${node}`);
   const metadata = {

@@ -14,7 +14,7 @@ import { edit, scratch } from '../support/folders.ts';
 import { ScriptedHost } from '../support/scripted-host.ts';
 import { type LoneNode, type LoneNodeOptions, startLoneNode } from './lone-node.ts';
 
-const TYPICAL: Record<string, string> = { 'amazon-2023': 'amazon-linux-2023' };
+const FACTS_NAMES: Record<string, string> = { 'amazon-2023': 'amazon-linux-2023' };
 
 function toHost(node: LoneNode): RemoteHost {
   const run: RemoteHost['run'] = async ({ argv, env }, { cwd: _, onLine, ...options } = {}) => {
@@ -42,16 +42,17 @@ export async function startLoneCluster(
   const host = toHost(node);
   const workstation = new ScriptedHost();
   const { network } = await detect(host);
-  const facts = hostFacts(TYPICAL[os] ?? os, { network, ...options.facts });
+  const facts = hostFacts(FACTS_NAMES[os] ?? os, { network, ...options.facts });
   const nodes = [{ name: 'node1', role: 'control-plane', host: host.name, ...options.node }];
   const folder = scratch({ 'kubeusher.yaml': stringify({ ...spec, nodes }) });
   const remotes = new Map([[host.name, { host, facts }]]);
   workstation.api.join('node1', undefined);
 
-  const attempt = (more: Options = {}) => applyOn(workstation, hostFacts('debian-13'), folder, { remotes, ...more });
-  /** Fails the test for an error, and for anything that a stand-in would not have heeded. */
-  async function apply(more: Options = {}) {
-    const result = await attempt(more);
+  const attempt = (overrides: Options = {}) =>
+    applyOn(workstation, hostFacts('debian-13'), folder, { remotes, ...overrides });
+  /** Fails the test on an error, and on any call or setting that the real program would have ignored. */
+  async function apply(overrides: Options = {}) {
+    const result = await attempt(overrides);
     expect(result.errors, result.printed).toEqual([]);
     expect(await node.readUnknownCalls()).toEqual([]);
     return result;

@@ -1,5 +1,5 @@
 #!/bin/sh
-# The node of lone-node.ts: builds its root, then boots it again and again until stdin ends.
+# The node of lone-node.ts: builds its root, then boots it, and again after each reboot, until stdin closes.
 #   unshare --net --mount --uts --pid --fork lone-node.sh DIR MODULES NODE PROGRAMS [DEVICE,ADDRESS...]
 # DIR/lab becomes its /lab, and DIR/seed goes into its root. Each boot prints the process id through which nsenter gets in.
 set -eu
@@ -12,7 +12,7 @@ if [ "$1" = boot ]; then
   root=$2
   read -r pid _ </proc/self/stat
   mount_kernel_files "$root"
-  # What rpm-ostree or transactional-update staged comes in while /usr can still be written.
+  # The changes that rpm-ostree or transactional-update staged are applied while /usr is still writable.
   chroot "$root" /lab/stand-ins/lib/confined sh -c 'sh -e /lab/staged >&2 && : >/lab/staged'
   # shellcheck disable=SC1091
   . "$root/lab/settings"

@@ -20,7 +20,7 @@ export interface LoneNodeOptions extends Partial<System> {
   devices?: Record<string, string>;
   /** With `proxy`, only a program that was given a proxy can download. No proxy is really called. */
   internet?: 'direct' | 'proxy' | 'none';
-  /** A server then starts a real API server, which takes seconds. Otherwise it stops short of that, and reports that it is up. */
+  /** Makes a server start a real API server, which takes seconds. Otherwise it only reports that it is up. */
   controlPlane?: boolean;
 }
 
@@ -70,12 +70,13 @@ async function bootNode(options: LoneNodeOptions, onStop: (stop: () => Promise<v
 }
 
 /**
- * One lab host for the running test, in a throw-away root and a network that leads nowhere. It has no sshd, and stand-ins/
- * replaces systemd, the package managers and all that would change a kernel. The test is skipped where it cannot start.
+ * Starts one lab host for the running test, in a throw-away root and an isolated network. It has no sshd, and
+ * stand-ins/ replaces systemd, the package managers and whatever would change the kernel. The test is skipped if the
+ * host cannot start.
  */
 export async function startLoneNode({ skip, onTestFinished }: TestContext, options: LoneNodeOptions = {}) {
   const holder = await bootNode(options, onTestFinished).catch((error) => skip(reasonToSkip('a lone node', error)));
-  /** Put before a command, this runs it as root on the node. */
+  /** Returns the prefix that runs a command as root on the node. */
   const enter = async () => [
     ...['nsenter', '--target', String(await holder.up()), '--net', '--mount', '--uts', '--pid', '--root', '--wd'],
     '/lab/stand-ins/lib/confined',
@@ -93,11 +94,11 @@ export async function startLoneNode({ skip, onTestFinished }: TestContext, optio
   return {
     enter,
     attempt,
-    /** Runs a shell script as root, and gives what it printed. Throws if it fails. */
+    /** Runs a shell script as root, and returns its output. Throws if it fails. */
     run,
     write: (path: string, content: string | Uint8Array) =>
       run(`mkdir -p ${quoteShellWord(dirname(path))} && cat >${quoteShellWord(path)}`, content),
-    /** Those of the paths that exist. */
+    /** Returns the paths that exist. */
     findExisting: async (...paths: string[]) =>
       (await attempt(`ls -dU ${paths.map(quoteShellWord).join(' ')}`)).stdout.split('\n').filter(Boolean),
     /** What the last start of k3s or RKE2 derived: `flags`, `address`, `tunnel`, `workloads` and more. */
@@ -106,7 +107,7 @@ export async function startLoneNode({ skip, onTestFinished }: TestContext, optio
     readJournal: async () => (await attempt('cat /lab/log/journal/*')).stdout,
     /** Every call of a stand-in. */
     readCalls: async () => (await readLines('/lab/log/calls')).map((line) => line.slice(14).trim()),
-    /** The calls that no stand-in knew, and what a real program would have left unheeded. */
+    /** The calls that no stand-in recognised, and the settings that the real program would have ignored. */
     readUnknownCalls: () => readLines('/lab/log/unknown'),
     async reboot() {
       const next = holder.starts() + 1;
@@ -118,17 +119,17 @@ export async function startLoneNode({ skip, onTestFinished }: TestContext, optio
 
 export type LoneNode = Awaited<ReturnType<typeof startLoneNode>>;
 
-const askReleases = (script: string, ...words: string[]) =>
+const runReleasesScript = (script: string, ...words: string[]) =>
   execa('sh', ['-c', `. "$RANCHER/releases.sh" && ${script}`, 'sh', ...words], {
     env: { RANCHER: here('stand-ins/rancher') },
   });
 
 /** Writes the files of a release into a folder on this machine, as a user would download them for an air gap. */
 export async function writeRelease(dir: string, product: 'k3s' | 'rke2', tag: string): Promise<void> {
-  await askReleases('write_release "$@" amd64', dir, product, tag);
+  await runReleasesScript('write_release "$@" amd64', dir, product, tag);
 }
 
-/** The names of those files, apart from the checksums. Throws for a release that is not public. */
+/** Lists the names of a release's files, apart from the checksums. Throws for a release that is not public. */
 export async function listPublished(product: 'k3s' | 'rke2', tag: string): Promise<string[]> {
-  return (await askReleases('is_public "$@" && list_assets "$@" amd64', product, tag)).stdout.split('\n');
+  return (await runReleasesScript('is_public "$@" && list_assets "$@" amd64', product, tag)).stdout.split('\n');
 }

@@ -1,10 +1,10 @@
-/** What the installers of k3s and RKE2 can tell about an operating system. */
+/** What the installers of k3s and RKE2 can detect about an operating system. */
 export interface System {
   /** The text of /etc/os-release. */
   osRelease: string;
   /** `redhat` stands for /etc/redhat-release. */
   releaseFiles: string[];
-  /** Of yum, dnf, zypper, rpm, rpm-ostree and transactional-update. apt-get is there where rpm is not. */
+  /** Any of yum, dnf, zypper, rpm, rpm-ostree and transactional-update. A system without rpm has apt-get. */
   packageTools: string[];
   selinux: 'enforcing' | 'permissive' | 'absent';
   readOnly: string[];
@@ -12,15 +12,20 @@ export interface System {
   mountPoints: string[];
   /** /usr/local is a link into /var, so it is writable and yet no mount point. */
   hasLocalInVar?: boolean;
-  /** Shell commands that finish it, run while everything can be written. */
+  /** Shell commands that finish the set-up. They run while everything is still writable. */
   setUp: string;
 }
 
-function describeSystem(id: string, version: string, more: Record<string, string>, traits: Partial<System>): System {
-  const fields = { ID: id, VERSION_ID: version, NAME: id, PRETTY_NAME: `${id} ${version}`, ...more };
+function describeSystem(
+  id: string,
+  version: string,
+  extraFields: Record<string, string>,
+  traits: Partial<System>,
+): System {
+  const fields = { ID: id, VERSION_ID: version, NAME: id, PRETTY_NAME: `${id} ${version}`, ...extraFields };
   const osRelease = Object.entries(fields).reduce((text, [name, value]) => `${text}${name}="${value}"\n`, '');
-  const plain = { releaseFiles: [], packageTools: [], readOnly: [], mountPoints: [], setUp: '' };
-  return { osRelease, selinux: 'absent', ...plain, ...traits };
+  const defaults = { releaseFiles: [], packageTools: [], readOnly: [], mountPoints: [], setUp: '' };
+  return { osRelease, selinux: 'absent', ...defaults, ...traits };
 }
 
 const RED_HAT: Partial<System> = {

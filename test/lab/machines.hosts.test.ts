@@ -2,20 +2,20 @@ import { describe, expect, it } from 'vitest';
 import { useComponent } from './component.ts';
 import { SUDO_PASSWORD, startHosts } from './hosts.ts';
 
-describe('the lab of hosts', () => {
+describe('the lab hosts', () => {
   const lab = useComponent('the hosts', () =>
     startHosts({ jump: true, hosts: ['a', { name: 'b', user: 'lab-careful' }, { name: 'c', user: 'lab-odd' }] }),
   );
   const ssh = (host: string, command: string, input?: string) =>
     lab().workstation.run(['ssh', '-o', 'ConnectTimeout=20', host, command], { input });
-  const reaches = async (from: string, to: string) =>
+  const canReach = async (from: string, to: string) =>
     !(
       await lab()
         .host(from)
         .attempt(`timeout 2 bash -c ': </dev/tcp/${lab().host(to).address}/22'`)
     ).failed;
 
-  it('is reached only through the jump host, as each kind of user', async () => {
+  it('are reached only through the jump host, as each kind of user', async () => {
     expect((await ssh('a', 'sudo -n hostname')).stdout).toBe('a');
     expect((await ssh('b', 'sudo -n true')).stderr).toContain('a password is required');
     expect((await ssh('b', 'sudo -S id -u', `${SUDO_PASSWORD}\n`)).stdout).toBe('0');
@@ -24,31 +24,31 @@ describe('the lab of hosts', () => {
     expect((await ssh(lab().host('a').address, 'true')).stderr).toContain('Network is unreachable');
   });
 
-  it("shows a kernel of plain files, which only the stand-ins change, and forgets at a reboot what wasn't persisted", async () => {
+  it('have kernel settings that are plain files, which only the stand-ins change and a reboot resets unless persisted', async () => {
     const a = lab().host('a');
     expect(await a.run('stat -fc %T /proc/sys /sys; readlink /usr/sbin/sysctl')).toMatch(/^tmpfs\ntmpfs\n\/lab\//);
     expect((await a.attempt('echo 1 >/proc/sys/vm/panic_on_oom')).stderr).toContain('Read-only');
     await a.run('sysctl -w vm.overcommit_memory=1 && echo kernel.panic = 10 >/etc/sysctl.d/kept.conf');
-    const look = async () =>
+    const readSysctls = async () =>
       (await a.run('sysctl -n vm.overcommit_memory kernel.panic kernel.random.boot_id')).split('\n');
-    const before = await look();
+    const before = await readSysctls();
     await a.reboot();
-    const after = await look();
+    const after = await readSysctls();
     expect([...before.slice(0, 2), ...after.slice(0, 2)]).toEqual(['1', '0', '0', '10']);
     expect(after[2]).not.toBe(before[2]);
   });
 
-  it('blocks a port, and takes a host away and back', async () => {
+  it('can have a port blocked, and be unplugged and plugged in again', async () => {
     const unblock = await lab().host('b').block('22/tcp', lab().host('a').address);
-    expect([await reaches('a', 'b'), await reaches('c', 'b')]).toEqual([false, true]);
+    expect([await canReach('a', 'b'), await canReach('c', 'b')]).toEqual([false, true]);
     await unblock();
     await lab().host('b').unplug();
-    expect(await reaches('a', 'b')).toBe(false);
+    expect(await canReach('a', 'b')).toBe(false);
     await lab().host('b').plugIn();
-    await expect.poll(() => reaches('a', 'b')).toBe(true);
+    await expect.poll(() => canReach('a', 'b')).toBe(true);
   });
 
-  it('cuts a connection, and replaces a machine', async () => {
+  it('can have a connection reset, and be replaced', async () => {
     const session = ssh('a', 'touch /tmp/in; sleep 100');
     await lab().host('a').run('until [ -e /tmp/in ]; do sleep 0.1; done');
     await lab().host('a').cut();

@@ -58,7 +58,7 @@ export type LabMinor = keyof typeof MINORS;
 export const HELMS = { 3: 'helm-3', 4: 'tools' } as const;
 export type HelmMajor = keyof typeof HELMS;
 
-/** Throws, saying why, where it is not installed. */
+/** Returns the path of a binary in the lab's cache. Throws if it is not installed. */
 export function program(folder: LabFolder, name: string): string {
   const path = join(CACHE, folder, 'bin', name);
   if (!existsSync(path))

@@ -1,4 +1,4 @@
-// The stand-ins' reading of flags, config files and manifests, on its own. Without these refusals, the test of what
+// Tests how the stand-ins read flags, config files and manifests. If they accepted everything, the test of what
 // kubeusher generates could not fail.
 import { describe, expect, test } from 'vitest';
 import { stringify } from 'yaml';
@@ -52,7 +52,7 @@ test.for([
   ['rke2 server', 36, 'profile: cis\nprotect-kernel-defaults: false', 'must be true'],
   ['rke2 etcd-snapshot save --name a', 20, '', 'does not take any arguments'],
   ['k3s etcd-snapshot save --etcd-server https://a', 26, '', 'not defined: -etcd-server'],
-] as const)('`%s` of 1.%i ends with %j', ([line, minor, config, text]) => {
+] as const)('`%s` of 1.%i fails with %j', ([line, minor, config, text]) => {
   expectRefusal(() => start(line, minor, config), Fatal, text);
 });
 
@@ -68,7 +68,7 @@ test.for([
   ['k3s server', 36, 'disable: [ingress]', 'does not deploy'],
   ['k3s server --cluster-init true', 36, '', 'reads no flag'],
   ['k3s etcd-snapshot --name a', 27, '', 'not how 1.27 saves'],
-] as const)('`%s` of 1.%i fails the test over %j, which the real one passes over', ([line, minor, config, text]) => {
+] as const)('`%s` of 1.%i fails the test for %j, which the real program ignores', ([line, minor, config, text]) => {
   expectRefusal(() => start(line, minor, config), Unheeded, text);
 });
 
@@ -159,7 +159,7 @@ describe('the bundled charts', () => {
     expect(() => findOperator(20, toManifest('rke2-cilium', ONE))).toThrow('not known to read');
   });
 
-  test('refuse a HelmChartConfig for another name, or in a file that a start writes over', () => {
+  test('refuse a HelmChartConfig for another name, or in a file that is overwritten at start-up', () => {
     expect(() => findOperator(36, toManifest('cilium', ONE))).toThrow('belongs to no bundled chart');
     expect(() => findOperator(36, toManifest('rke2-cilium', ONE, 'rke2-cilium.yaml'))).toThrow('writes over');
   });

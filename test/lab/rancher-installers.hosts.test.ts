@@ -1,4 +1,4 @@
-// The stand-ins of the installers and uninstallers, on their own: what they do here, upstream's scripts do.
+// Tests that the stand-ins of the installers and uninstallers behave as upstream's scripts do.
 import { mkdtempSync, readdirSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
@@ -65,7 +65,7 @@ describe('get.rke2.io', () => {
     expect(await node.readUnknownCalls()).toEqual([expect.stringContaining('INSTALL_RKE2_ROLE'), 'sh agent']);
   });
 
-  test('takes artifacts as a tarball even where yum is, and wants their checksums', async (context) => {
+  test('takes artifacts as a tarball even on a host with yum, and requires their checksums', async (context) => {
     const node = await startLoneNode(context, { os: 'rocky-9' });
     const names = [
       'rke2.linux-amd64.tar.gz',
@@ -92,7 +92,7 @@ describe('get.rke2.io', () => {
 });
 
 describe('rke2-uninstall.sh', () => {
-  test('on an ostree host ends at yum, having removed only itself', async (context) => {
+  test('on an ostree host fails at yum, having removed only itself', async (context) => {
     const node = await startLoneNode(context, { os: 'fedora-coreos' });
     expect(await installRke2(node, 'INSTALL_RKE2_METHOD=tar')).toMatchObject(SUCCESS);
     expect(await node.attempt('rke2-uninstall.sh')).toMatchObject(failure('read-only'));
@@ -150,7 +150,7 @@ describe('get.k3s.io', () => {
   });
 
   test.for(['fedora-coreos', 'sle-micro'] as const)(
-    'on %s leaves policy and start to a reboot',
+    'on %s needs a reboot to load the policy and start',
     async (os, context) => {
       const node = await startLoneNode(context, { os });
       expect(await installK3s(node)).toMatchObject({ ...SUCCESS, stderr: expect.stringContaining('reboot') });
@@ -213,7 +213,7 @@ describe('a server', () => {
     expect(await startServer(node)).toMatchObject(SUCCESS);
   });
 
-  test('fails the test over a key that the real one would skip', async (context) => {
+  test('fails the test for a key that the real program would ignore', async (context) => {
     const node = await startLoneNode(context);
     await installRke2(node);
     await configure(node, 'flannel-iface: eth0\n');
@@ -232,7 +232,7 @@ describe('a server', () => {
     expect(await startServer(node, 'k3s')).toMatchObject(failure('encrypted with different token'));
   });
 
-  test('on another port takes a snapshot only when the command is told of it', async (context) => {
+  test('on another port takes a snapshot only when the command is given that port', async (context) => {
     const node = await startLoneNode(context);
     await configure(node, 'cluster-init: true\nhttps-listen-port: 7443\n', 'k3s');
     await installK3s(node);

@@ -16,7 +16,7 @@ export interface SmallChart {
   kubeVersion?: string;
   values?: object;
   notes?: string;
-  /** For the `crds` folder. */
+  /** The CRDs for the chart's `crds` folder. */
   definitions?: object[];
   templates: (object | string)[];
 }
@@ -29,7 +29,7 @@ createServer(({ url }, response) => createReadStream('.' + url).on('error', () =
   .listen(${PORT}, '127.0.0.1', () => console.log('ready'));
 process.stdin.on('end', process.exit).resume();`;
 
-/** It changes only the repository's address, so helm finds the chart and its version as it does anywhere. */
+/** The wrapper changes only the repository's address, so helm looks up the chart and its version as usual. */
 function wrapHelm(lab: ControlPlane, major: HelmMajor) {
   return `#!/bin/sh
 for word; do
@@ -77,7 +77,7 @@ export async function serveCharts(lab: ControlPlane, charts: SmallChart[]) {
   };
 }
 
-/** A definition whose objects may have these fields in their `spec`. */
+/** Builds a CRD whose objects may have these fields in their `spec`. */
 export function defineKind(kind: string, group: string, fields: Record<string, object>, version = 'v1') {
   const plural = `${kind.toLowerCase()}s`;
   const openAPIV3Schema = { type: 'object', properties: { spec: { type: 'object', properties: fields } } };

@@ -40,7 +40,7 @@ function writeClient(dir: string, pid: number): void {
   writeFileSync(join(dir, 'bin/ssh'), `#!/bin/sh\nexec ${ssh} "$@"\n`, { mode: 0o755 });
 }
 
-/** Throws, saying why, where it cannot start. */
+/** Throws the reason if sshd cannot start. */
 export async function startSshd(hostname = 'lab-node'): Promise<Sshd> {
   if (process.platform !== 'linux' || process.geteuid?.() !== 0) throw new Error('it needs root on Linux');
   if (!existsSync('/usr/sbin/sshd')) throw new Error('openssh-server is not installed');

@@ -1,11 +1,14 @@
-// Stands in for what rancher/terraform-provider-rke makes of its arguments, since the provider cannot be downloaded here.
+// Stands in for how rancher/terraform-provider-rke reads its arguments, because the provider cannot be downloaded here.
 // It follows, at each tag, the provider's rke/schema_rke_cluster.go, schema_rke_cluster_node.go, structure_rke_cluster.go
 // (expandRKECluster, patchRKEClusterYaml), structure_rke_cluster_node.go and resource_rke_cluster.go (getRKEClusterConfig),
 // and in the rancher/rke of its go.mod, cluster/cluster.go (ParseConfig), cluster/defaults.go and data/data.json.
 import { parse } from 'yaml';
 import { isAtLeast, parseMinor } from '../../src/catalog/versions.ts';
 
-/** The default is the last of `newest` where none is given. The data of 1.7.5 was not seen, so it has that of rke v1.7.3. */
+/**
+ * Without `default`, the last of `newest` is the default. The data of 1.7.5 was not available, so it has that of rke
+ * v1.7.3.
+ */
 const PROVIDERS = {
   '1.2.3': {
     rke: 'v1.2.9',
@@ -93,7 +96,7 @@ function expandUpgradeStrategy([strategy] = []) {
 }
 
 /** yaml.v2 writes Kubernetes' own types out by their Go names, which rke then cannot read. */
-function writeOut(config) {
+function serialiseConfig(config) {
   if (config.services['kube-api'].admission_configuration)
     throw new Error("error parsing admission config: error decoding data: Object 'Kind' is missing");
   for (const addon of [config.network, config.ingress, config.monitoring, config.dns, config.dns?.nodelocal]) {
@@ -106,8 +109,8 @@ function writeOut(config) {
 }
 
 /**
- * The config with which the provider builds the cluster. `earlier` is that of the last apply: an argument that is
- * computed keeps its value from there. It knows only those arguments that are in force also when they are left out.
+ * Returns the config with which the provider builds the cluster. `earlier` is the config of the last apply, from which
+ * a computed argument keeps its value. Only the arguments that have an effect even when left out are supported.
  */
 export function applyWithProvider(provider: string, args, earlier?) {
   const { rke, newest, default: fallback = `v${newest.split(' ').at(-1)}` } = PROVIDERS[provider];
@@ -126,5 +129,5 @@ export function applyWithProvider(provider: string, args, earlier?) {
   config.upgrade_strategy = expandUpgradeStrategy(args.upgrade_strategy);
   if (parseMinor(config.kubernetes_version) >= 24 && config.enable_cri_dockerd === false)
     throw new Error('requires enable_cri_dockerd to be set to true');
-  return readAsRke(rke, writeOut(config));
+  return readAsRke(rke, serialiseConfig(config));
 }
