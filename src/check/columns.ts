@@ -4,39 +4,39 @@ import type { Facts } from '../model/facts.ts';
 /** A column of the table: a group of checks. */
 export interface Column {
   name: string;
-  /** The ids of the findings that it shows. */
+  /** Matches the ids of the findings that belong in this column. */
   ids?: RegExp;
-  /** The paths of the facts that its checks use. */
+  /** Matches the paths of the facts that this column's checks use. */
   facts?: RegExp;
-  /** Whether the facts that its checks need were read. */
+  /** Whether the facts that this column's checks need were read. */
   isRead?(facts: Facts): boolean;
 }
 
-const LOGIN: Column = {
+const LOGIN_COLUMN: Column = {
   name: 'login',
   ids: /^(unreachable-host|root-needed|node-address-missing)$|host-key|sudo|login/,
 };
 export const TOOLS: Column = { name: 'tools', ids: /^(tool|engine|docker|kind)-/, facts: /^(tools|engines)/ };
-const SYSTEM: Column = { name: 'system', isRead: ({ os, init }) => os.id !== null && init !== null };
-const KERNEL: Column = {
+const SYSTEM_COLUMN: Column = { name: 'system', isRead: ({ os, init }) => os.id !== null && init !== null };
+const KERNEL_COLUMN: Column = {
   name: 'kernel',
   ids: /^(kernel|br-netfilter|ip-forward|inotify|key-quota|user-namespaces|swap)-|cgroup/,
   facts: /^(kernel|cgroups|modules|sysctls|swapMiB|missing(Modules|KernelOptions))/,
   isRead: ({ cgroups, missingKernelOptions }) => cgroups.controllers !== null && missingKernelOptions !== null,
 };
-const SIZE: Column = {
+const SIZE_COLUMN: Column = {
   name: 'size',
   ids: /^(low|few)-/,
   facts: /^(cpus|memoryMiB|diskFreeMiB)/,
   isRead: ({ cpus, memoryMiB, diskFreeMiB }) => ![cpus, memoryMiB, diskFreeMiB].includes(null),
 };
-const SECURITY: Column = {
+const SECURITY_COLUMN: Column = {
   name: 'security',
   ids: /selinux|apparmor|^cis-/,
   facts: /^(selinux|apparmor|seccomp)/,
   isRead: ({ selinux, apparmor }) => selinux.mode !== null && apparmor.enabled !== null,
 };
-const NETWORK: Column = {
+const NETWORK_COLUMN: Column = {
   name: 'network',
   ids: /^(network|nm|address|default-route|resolver|iptables|proxy|cni)-|-unresolved$/,
   facts: /^(network\.(address|routes)|dns|services|iptables|proxy|cniPlugins)/,
@@ -57,17 +57,27 @@ export const UNIQUE: Column = {
 };
 export const MANIFESTS: Column = { name: 'manifests', ids: /manifest|^(removed-api|podsecurity|non-string|template)-/ };
 
-/** The one without `ids` takes the findings and the facts that no other does. */
+/** Each provider's columns. The column without `ids` gets the findings and facts that match no other column. */
 export const COLUMNS: Record<ProviderId, readonly Column[]> = {
-  machines: [LOGIN, SYSTEM, KERNEL, SIZE, SECURITY, NETWORK, PORTS, CLOCK, UNIQUE],
-  // The engine already runs containers, so the kernel's config is not asked for.
+  machines: [
+    LOGIN_COLUMN,
+    SYSTEM_COLUMN,
+    KERNEL_COLUMN,
+    SIZE_COLUMN,
+    SECURITY_COLUMN,
+    NETWORK_COLUMN,
+    PORTS,
+    CLOCK,
+    UNIQUE,
+  ],
+  // The engine already runs containers, so the kernel's config is not needed.
   containers: [
     TOOLS,
-    SYSTEM,
-    { ...KERNEL, isRead: ({ cgroups }) => cgroups.version !== null },
-    SIZE,
-    SECURITY,
-    NETWORK,
+    SYSTEM_COLUMN,
+    { ...KERNEL_COLUMN, isRead: ({ cgroups }) => cgroups.version !== null },
+    SIZE_COLUMN,
+    SECURITY_COLUMN,
+    NETWORK_COLUMN,
     PORTS,
     MANIFESTS,
   ],

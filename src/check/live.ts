@@ -12,7 +12,7 @@ import { judge, runsCluster, testedAddress } from './verdict.ts';
 
 export interface LiveOptions {
   signal?: AbortSignal;
-  /** Steps that are yet to run. A port that one of them will open is no error. */
+  /** The steps that have not run yet. A blocked port is not an error if one of them will open it. */
   pending?: readonly Step[];
 }
 
@@ -24,8 +24,8 @@ export interface LiveResult {
 }
 
 /**
- * Finds what no fact shows: whether the ports pass between the nodes, their clocks agree and their names resolve.
- * `hosts` is by node name, and may lack some. It needs no root and changes nothing.
+ * Checks what the facts cannot show: that ports are open between the nodes, clocks agree, and names resolve.
+ * `hosts` is keyed by node name, and may omit nodes. The checks need no root and change nothing.
  */
 export async function checkLive(
   cluster: Cluster,
@@ -39,12 +39,12 @@ export async function checkLive(
     .map((path, id) => ({ ...path, id, address: testedAddress(path.to) ?? '' }))
     .filter(({ from, to, address }) => hosts.has(from.name) && hosts.has(to.name) && address !== '');
   const lookups = new Map(cluster.nodes.map((node) => [node.name, lookupsOf(cluster, distro, node)]));
-  const parts = new Map<string, Part>();
+  const tasks = new Map<string, Part>();
   for (const node of cluster.nodes) {
     const host = hosts.get(node.name);
     if (host === undefined) continue;
     const inbound = runsCluster(node) ? [] : testable.filter(({ to }) => to === node);
-    parts.set(node.name, {
+    tasks.set(node.name, {
       host,
       names: lookups.get(node.name)?.map(({ name }) => name) ?? [],
       listens: [...new Set(inbound.map(({ port }) => port))],
@@ -52,26 +52,26 @@ export async function checkLive(
     });
   }
 
-  const isSettled = (said: ReadonlyMap<string, Witness>): boolean =>
-    testable.every((path) => !judge(path, path.id, said).isOpen) &&
-    [...said].every(
-      ([node, { hasEnded, resolves }]) => hasEnded || parts.get(node)?.names.every((name) => resolves.has(name)),
+  const isSettled = (reports: ReadonlyMap<string, Witness>): boolean =>
+    testable.every((path) => !judge(path, path.id, reports).canChange) &&
+    [...reports].every(
+      ([node, { hasEnded, resolves }]) => hasEnded || tasks.get(node)?.names.every((name) => resolves.has(name)),
     );
-  const witnesses = await runTrial(parts, isSettled, signal);
+  const reports = await runTrial(tasks, isSettled, signal);
 
-  const tried = paths.map((path, id): Tried => {
-    const { isOpen: _, ...verdict } = judge(path, id, witnesses);
-    return { ...path, ...verdict };
+  const results = paths.map((path, id): Tried => {
+    const { canChange: _, ...result } = judge(path, id, reports);
+    return { ...path, ...result };
   });
-  const offsets = new Map([...witnesses].flatMap(([node, { offset }]) => (offset ? [[node, offset] as const] : [])));
-  // A node that was not reached has a finding of its own.
-  const amongReached = tried.filter(({ from, to }) => hosts.has(from.name) && hosts.has(to.name));
+  const offsets = new Map([...reports].flatMap(([node, { offset }]) => (offset ? [[node, offset] as const] : [])));
+  // An unreachable node is already reported by a separate finding.
+  const reachedResults = results.filter(({ from, to }) => hosts.has(from.name) && hosts.has(to.name));
   const findings = [
-    ...portFindings(cluster, amongReached, pending),
+    ...portFindings(cluster, reachedResults, pending),
     ...clockFindings(offsets),
-    ...[...witnesses].flatMap(([node, { resolves }]) => nameFindings(lookups.get(node) ?? [], resolves)),
+    ...[...reports].flatMap(([node, { resolves }]) => nameFindings(lookups.get(node) ?? [], resolves)),
   ];
-  const softened = (finding: Finding): Finding =>
+  const downgradeIfSkipped = (finding: Finding): Finding =>
     finding.severity === 'error' && cluster.skip.includes(finding.id) ? { ...finding, severity: 'warning' } : finding;
-  return { findings: findings.map(softened), paths: tried, timed: [...offsets.keys()] };
+  return { findings: findings.map(downgradeIfSkipped), paths: results, timed: [...offsets.keys()] };
 }

@@ -8,7 +8,7 @@ import { endpointUnresolved } from '../pitfalls/network/endpoint-unresolved.ts';
 import { firewallBlocksApi } from '../pitfalls/network/firewall-blocks-api.ts';
 import { hostnameUnresolved } from '../pitfalls/network/hostname-unresolved.ts';
 
-/** A name that a node should resolve, and what to say if it does not. */
+/** A name that a node should resolve, and the finding to report if it cannot. */
 export interface Lookup {
   name: string;
   failure: Finding;
@@ -17,10 +17,10 @@ export interface Lookup {
 export function lookupsOf({ api: { endpoint }, nodes }: Cluster, distro: Distro, node: Node): Lookup[] {
   const lookups: Lookup[] = [];
   const isKubeadm = distro.id === 'kubeadm';
-  // RKE's nodes, and a lone one of k3s or RKE2, only put it in the certificate.
+  // RKE, and k3s or RKE2 on a single node, use the endpoint only in the certificate.
   if (endpoint !== undefined && isIP(endpoint) === 0 && !distro.nodes.hasOwnSsh && (nodes.length > 1 || isKubeadm)) {
-    const message = `${endpoint}, where the nodes look for the API, does not resolve.`;
-    const fix = 'Add it to DNS or to /etc/hosts on every node, or give api.endpoint as an IP address.';
+    const message = `The API endpoint ${endpoint} does not resolve on this node.`;
+    const fix = 'Add it to DNS or to /etc/hosts on every node, or set api.endpoint to an IP address.';
     lookups.push({
       name: endpoint,
       failure: { id: endpointUnresolved.id, severity: 'error', message, fix, host: node.name },
@@ -29,12 +29,12 @@ export function lookupsOf({ api: { endpoint }, nodes }: Cluster, distro: Distro,
   const peers = getsFirewallRules(node) ? nodes.filter((other) => other !== node) : [];
   for (const name of new Set(peers.flatMap(listTrafficSources).filter((source) => isIP(source) === 0))) {
     const message = `${name} does not resolve, so the firewall does not open the cluster's ports to that name.`;
-    const fix = "Add it to DNS or to /etc/hosts on every node, or give that node's address as an IP address.";
+    const fix = "Add it to DNS or to /etc/hosts on every node, or set that node's address to an IP address.";
     lookups.push({ name, failure: { id: firewallBlocksApi.id, severity: 'warning', message, fix, host: node.name } });
   }
   const hostname = getProbedFacts(node)?.hostname;
   if (isKubeadm && hostname && /^\w[\w.-]*$/.test(hostname)) {
-    const message = "The host's own name does not resolve, so kubeadm warns and sudo may wait for it.";
+    const message = "The host's own name does not resolve, so kubeadm warns and sudo may be slow.";
     const fix = "Add a line with the host's address and name to /etc/hosts.";
     lookups.push({
       name: hostname,
@@ -46,9 +46,9 @@ export function lookupsOf({ api: { endpoint }, nodes }: Cluster, distro: Distro,
 
 export function nameFindings(lookups: readonly Lookup[], resolves: ReadonlyMap<string, boolean | null>): Finding[] {
   return lookups.flatMap(({ name, failure }): Finding[] => {
-    const answer = resolves.get(name);
-    if (typeof answer === 'boolean') return answer ? [] : [failure];
-    const cause = answer === null ? 'the host has no getent' : 'no name server answered in time';
-    return [{ ...failure, severity: 'warning', message: `Whether ${name} resolves was not tested: ${cause}.` }];
+    const result = resolves.get(name);
+    if (typeof result === 'boolean') return result ? [] : [failure];
+    const cause = result === null ? 'the host has no getent' : 'no DNS server responded in time';
+    return [{ ...failure, severity: 'warning', message: `Could not test whether ${name} resolves: ${cause}.` }];
   });
 }

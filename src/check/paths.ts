@@ -12,20 +12,22 @@ export interface Path {
 
 const ETCD_PORTS = ['2379/tcp', '2380/tcp', '2381/tcp'];
 
-/** Paths grow with the square of the nodes, so a worker tries only this many workers on either side of it. */
-const NEIGHBOURS = 16;
+/** The number of paths grows quadratically, so a worker tests only this many workers before and after it. */
+const MAX_NEIGHBOURS = 16;
 
-/** `2379-2380/tcp` is two ports. */
-function singly(range: string): string[] {
+/** Expands a range such as `2379-2380/tcp` into single ports. */
+function expandPortRange(range: string): string[] {
   const [numbers = '', protocol] = range.split('/');
   const [first = 0, last = first] = numbers.split('-').map(Number);
-  return Array.from({ length: last - first + 1 }, (_, step) => `${first + step}/${protocol}`);
+  return Array.from({ length: last - first + 1 }, (_, index) => `${first + index}/${protocol}`);
 }
 
-function portsOf(cluster: Cluster, distro: Distro, node: Node): string[] {
+function listNodePorts(cluster: Cluster, distro: Distro, node: Node): string[] {
   return [
     ...new Set(
-      [...distro.requirements.getNodeRequirements(cluster, node).openPorts, ...listAddonPorts(cluster)].flatMap(singly),
+      [...distro.requirements.getNodeRequirements(cluster, node).openPorts, ...listAddonPorts(cluster)].flatMap(
+        expandPortRange,
+      ),
     ),
   ];
 }
@@ -34,11 +36,11 @@ export function neededPaths(cluster: Cluster, distro: Distro): Path[] {
   if (distro.provider !== 'machines') return [];
   const { nodes } = cluster;
   return nodes.flatMap((to, toIndex) => {
-    const ports = portsOf(cluster, distro, to);
+    const ports = listNodePorts(cluster, distro, to);
     return nodes.flatMap((from, fromIndex) => {
-      const apart = Math.abs(toIndex - fromIndex);
+      const distance = Math.abs(toIndex - fromIndex);
       const isFar =
-        from.role === 'worker' && to.role === 'worker' && Math.min(apart, nodes.length - apart) > NEIGHBOURS;
+        from.role === 'worker' && to.role === 'worker' && Math.min(distance, nodes.length - distance) > MAX_NEIGHBOURS;
       if (from === to || isFar) return [];
       return ports
         .filter((port) => from.role !== 'worker' || !ETCD_PORTS.includes(port))

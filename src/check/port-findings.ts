@@ -10,28 +10,33 @@ import { testedAddress, type Verdict } from './verdict.ts';
 export const NOT_TESTED = 'port-not-tested';
 
 export type Tried = Path & Verdict;
-type Unproven = Extract<Tried, { reason: string }>;
+type UnconfirmedPath = Extract<Tried, { reason: string }>;
 
-function groups<T>(items: readonly T[], keyOf: (item: T) => string): [T, ...T[]][] {
+function groupBy<T>(items: readonly T[], getKey: (item: T) => string): [T, ...T[]][] {
   const byKey = new Map<string, [T, ...T[]]>();
   for (const item of items) {
-    const group = byKey.get(keyOf(item));
-    if (group === undefined) byKey.set(keyOf(item), [item]);
+    const group = byKey.get(getKey(item));
+    if (group === undefined) byKey.set(getKey(item), [item]);
     else group.push(item);
   }
   return [...byKey.values()];
 }
 
-function portsIn(paths: readonly Path[]): string {
+function formatPorts(paths: readonly Path[]): string {
   const ports = [...new Set(paths.map(({ port }) => port))];
   return joinWords(ports.sort((a, b) => Number.parseInt(a, 10) - Number.parseInt(b, 10)));
 }
 
-/** One entry for the ports of a node that fail alike for the same senders. */
-function gathered(paths: readonly Unproven[]): { to: Node; reason: string; senders: Node[]; ports: string[] }[] {
-  const byPort = groups(paths, ({ to, port, reason }) => `${to.name} ${port} ${reason}`);
-  const alike = groups(byPort, (same) => `${same[0].to.name} ${same[0].reason} ${same.map(({ from }) => from.name)}`);
-  return alike.map((ports) => ({
+/** Groups the ports of a node that fail for the same reason and the same senders. */
+function groupFailures(
+  paths: readonly UnconfirmedPath[],
+): { to: Node; reason: string; senders: Node[]; ports: string[] }[] {
+  const byPort = groupBy(paths, ({ to, port, reason }) => `${to.name} ${port} ${reason}`);
+  const bySenders = groupBy(
+    byPort,
+    (group) => `${group[0].to.name} ${group[0].reason} ${group.map(({ from }) => from.name)}`,
+  );
+  return bySenders.map((ports) => ({
     to: ports[0][0].to,
     reason: ports[0][0].reason,
     senders: ports[0].map(({ from }) => from),
@@ -39,45 +44,55 @@ function gathered(paths: readonly Unproven[]): { to: Node; reason: string; sende
   }));
 }
 
-function blockedFindings({ installed }: Cluster, paths: readonly Unproven[], steps: readonly Step[]): Finding[] {
+function reportBlockedPorts(
+  { installed }: Cluster,
+  paths: readonly UnconfirmedPath[],
+  steps: readonly Step[],
+): Finding[] {
   const { id } = portBlocked;
-  const opens = ({ name }: Node): boolean => steps.some((step) => step.id === 'firewall' && step.node === name);
-  const [later, lasting] = [paths.filter(({ to }) => opens(to)), paths.filter(({ to }) => !opens(to))];
-  // Said alike for each node, so that it is printed once.
-  const mended = groups(later, ({ to }) => to.name).map((own): Finding => {
-    const { to } = own[0];
+  const hasFirewallStep = ({ name }: Node): boolean =>
+    steps.some((step) => step.id === 'firewall' && step.node === name);
+  const [fixable, unfixable] = [
+    paths.filter(({ to }) => hasFirewallStep(to)),
+    paths.filter(({ to }) => !hasFirewallStep(to)),
+  ];
+  // The text does not name the node, so that the findings of several nodes are printed as one.
+  const fixedByApply = groupBy(fixable, ({ to }) => to.name).map((group): Finding => {
+    const { to } = group[0];
     return {
       id,
-      // On a cluster that stands, the step may have run and not been enough.
+      // On an installed cluster, the step may have run already without unblocking the port.
       severity: installed ? 'warning' : 'info',
-      message: `The other nodes do not yet reach ${portsIn(own)}.`,
-      fix: `apply opens that in ${to.facts?.firewall}, and then tries again, since a cloud's rules may block it too.`,
+      message: installed
+        ? `The other nodes cannot reach ${formatPorts(group)} yet.`
+        : `Added a step that opens ${formatPorts(group)}, which the other nodes cannot reach yet.`,
+      fix: `apply allows this traffic in ${to.facts?.firewall} and then tests it again, because a cloud firewall may also block it.`,
       host: to.name,
     };
   });
-  const failures = gathered(lasting).map(
+  const failures = groupFailures(unfixable).map(
     ({ to, reason, senders, ports }): Finding => ({
       id,
       severity: 'error',
       message: `${joinWords(ports)} from ${formatNodeNames(senders)} to ${to.name} (${testedAddress(to)}) ${ports.length > 1 ? 'are' : 'is'} blocked: ${reason}.`,
-      fix: "Allow it in the hosts' own rules and in whatever lies between them, such as a cloud's security group. If the nodes share another network, set their address to that.",
+      fix: "Allow this traffic in the hosts' firewalls and in any firewall between them, such as a cloud security group. If the nodes share another network, set each node's address to its IP on that network.",
       host: to.name,
     }),
   );
-  return [...failures, ...mended];
+  return [...failures, ...fixedByApply];
 }
 
 export function portFindings(cluster: Cluster, paths: readonly Tried[], steps: readonly Step[]): Finding[] {
-  const those = (state: Unproven['state']): Unproven[] =>
-    paths.filter((path): path is Unproven => path.state === state);
-  const untested = groups(those('not-tested'), ({ to, reason }) => `${to.name} ${reason}`).map(
-    (own): Finding => ({
+  const filterByState = (state: UnconfirmedPath['state']): UnconfirmedPath[] =>
+    paths.filter((path): path is UnconfirmedPath => path.state === state);
+  const untested = groupBy(filterByState('not-tested'), ({ to, reason }) => `${to.name} ${reason}`).map(
+    (group): Finding => ({
       id: NOT_TESTED,
       severity: 'warning',
-      message: `Not tested: ${portsIn(own)}, since ${own[0].reason}.`,
-      fix: 'Make sure yourself that the other nodes reach it. To try every port, check needs perl or python3 on the hosts, and below 1024 a login as root.',
-      host: own[0].to.name,
+      message: `Could not test ${formatPorts(group)}, because ${group[0].reason}.`,
+      fix: 'Verify manually that the other nodes can connect. To test every port, check needs perl or python3 on the hosts, and a root login for ports below 1024.',
+      host: group[0].to.name,
     }),
   );
-  return [...blockedFindings(cluster, those('blocked'), steps), ...untested];
+  return [...reportBlockedPorts(cluster, filterByState('blocked'), steps), ...untested];
 }

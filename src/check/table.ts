@@ -6,45 +6,45 @@ import { CLOCK, COLUMNS, type Column, MANIFESTS, PORTS, TOOLS, UNIQUE } from './
 import type { LiveResult } from './live.ts';
 import { NOT_TESTED } from './port-findings.ts';
 
-/** The gravest first. `mended`: apply takes care of it. `none`: there is nothing to check. */
+/** The most severe comes first. `mended` means that apply fixes it, and `none` that there is nothing to check. */
 export const CELLS = ['error', 'warning', 'not-tested', 'mended', 'ok', 'none'] as const;
 export type Cell = (typeof CELLS)[number];
 
 export interface Row {
   host: string;
-  /** By column, in their order. */
+  /** The cells, keyed by column name, in column order. */
   checks: Record<string, Cell>;
 }
 
 export interface Evidence {
   findings: readonly Finding[];
   live: LiveResult;
-  /** The nodes that were probed just now; for an existing cluster, all if it answered. */
+  /** The nodes that this run probed. For an existing cluster, this is all nodes if the API server responded. */
   reached: ReadonlySet<string>;
 }
 
-function cellOf({ id, severity }: Finding): Cell {
+function toCell({ id, severity }: Finding): Cell {
   return id === NOT_TESTED ? 'not-tested' : severity === 'info' ? 'mended' : severity;
 }
 
-function columnOf(columns: readonly Column[], { id, object }: Finding): Column | undefined {
+function findColumn(columns: readonly Column[], { id, object }: Finding): Column | undefined {
   if (object !== undefined && columns.includes(MANIFESTS)) return MANIFESTS;
   return columns.find(({ ids }) => ids?.test(id)) ?? columns.find(({ ids }) => ids === undefined);
 }
 
-/** The columns with a check whose fact could not be read. */
+/** Lists the columns with a check whose fact could not be read. */
 function listUnreadColumns(cluster: Cluster, columns: readonly Column[], node: Node): (Column | undefined)[] {
   const distro = DISTROS[cluster.distro];
-  const ofWorkstation = columns.includes(TOOLS) ? listUnreadOnWorkstation(cluster, distro) : [];
-  const paths = [...listUnreadOnNode(node, distro), ...ofWorkstation].map(({ path }) => path);
+  const unreadOnWorkstation = columns.includes(TOOLS) ? listUnreadOnWorkstation(cluster, distro) : [];
+  const paths = [...listUnreadOnNode(node, distro), ...unreadOnWorkstation].map(({ path }) => path);
   if (distro.provider === 'machines' && node.facts?.firewall === null) paths.push('firewall');
   return paths.map(
     (path) => columns.find(({ facts }) => facts?.test(path)) ?? columns.find(({ ids }) => ids === undefined),
   );
 }
 
-/** What a cell says when no finding falls in it. */
-function quietCell(cluster: Cluster, column: Column, node: Node, { live, reached }: Evidence): Cell {
+/** Returns the value of a cell that has no findings. */
+function getDefaultCell(cluster: Cluster, column: Column, node: Node, { live, reached }: Evidence): Cell {
   if (column === MANIFESTS) return cluster.manifests.length > 0 ? 'ok' : 'none';
   if (column === TOOLS) return 'ok';
   if (column === UNIQUE && cluster.nodes.length === 1) return 'none';
@@ -57,23 +57,23 @@ function quietCell(cluster: Cluster, column: Column, node: Node, { live, reached
   return 'ok';
 }
 
-/** A row for each machine. kind's nodes share one, and those of an existing cluster are not looked at. */
+/** Builds a row for each node. A kind cluster gets one row, as does an existing one, whose nodes are not checked. */
 export function checkTable(cluster: Cluster, evidence: Evidence): Row[] {
   const { provider } = DISTROS[cluster.distro];
   const columns = COLUMNS[provider];
-  const row = (host: string, node: Node, findings: readonly Finding[]): Row => {
+  const buildRow = (host: string, node: Node, findings: readonly Finding[]): Row => {
     const unread = listUnreadColumns(cluster, columns, node);
-    const cell = (column: Column): Cell => {
-      const found = findings.filter((finding) => columnOf(columns, finding) === column).map(cellOf);
-      if (unread.includes(column)) found.push('not-tested');
-      const quiet = quietCell(cluster, column, node, evidence);
-      return CELLS.find((grave) => found.includes(grave)) ?? quiet;
+    const computeCell = (column: Column): Cell => {
+      const cells = findings.filter((finding) => findColumn(columns, finding) === column).map(toCell);
+      if (unread.includes(column)) cells.push('not-tested');
+      const defaultCell = getDefaultCell(cluster, column, node, evidence);
+      return CELLS.find((candidate) => cells.includes(candidate)) ?? defaultCell;
     };
-    return { host, checks: Object.fromEntries(columns.map((column) => [column.name, cell(column)])) };
+    return { host, checks: Object.fromEntries(columns.map((column) => [column.name, computeCell(column)])) };
   };
   if (provider === 'machines') {
     return cluster.nodes.map((node) =>
-      row(
+      buildRow(
         node.name,
         node,
         evidence.findings.filter(({ host }) => host === node.name),
@@ -81,7 +81,7 @@ export function checkTable(cluster: Cluster, evidence: Evidence): Row[] {
     );
   }
   return [
-    row(
+    buildRow(
       provider === 'existing' ? (cluster.context ?? cluster.name) : 'this machine',
       cluster.nodes[0],
       evidence.findings,

@@ -6,57 +6,57 @@ import type { Host } from '../host/host.ts';
 import { quoteShellWord } from '../model/command.ts';
 import { InterruptedError } from '../model/errors.ts';
 
-/** For the slowest node to log in and listen. */
+/** The time that the slowest node gets to log in and start listening. */
 const READY_LIMIT_MS = 20_000;
-/** From when all listen: what is still silent after both counts as blocked. */
-const PATIENCE = { ms: 3000, rounds: 2 };
-const JUDGING_LIMIT_MS = 15_000;
-/** Each node ends its own part by then, even if its connection is cut. */
-const NODE_LIMIT_S = (READY_LIMIT_MS + JUDGING_LIMIT_MS) / 1000 + 5;
-const LOOK_EVERY_MS = 20;
+/** Once all nodes listen, a port counts as blocked only after both this time and this many rounds. */
+const MIN_WAIT = { ms: 3000, rounds: 2 };
+const TEST_LIMIT_MS = 15_000;
+/** Each node stops its script after this time, even if its connection is lost. */
+const NODE_LIMIT_S = (READY_LIMIT_MS + TEST_LIMIT_MS) / 1000 + 5;
+const POLL_INTERVAL_MS = 20;
 
 const OUTCOMES = ['connected', 'sent', 'refused', 'timeout', 'unreachable', 'unresolved', 'failed', 'unable'] as const;
 export type Outcome = (typeof OUTCOMES)[number];
 
-/** What one node is to do. */
+/** One node's task in the port test: names to resolve, ports to listen on, and targets to send to. */
 export interface Part {
   host: Host;
   names: readonly string[];
   listens: readonly string[];
-  /** `id` is unique in the whole trial. */
+  /** `id` is unique across all nodes. */
   targets: readonly { id: number; address: string; port: string }[];
 }
 
-/** How far a clock is ahead of this machine's, in milliseconds. The time on the way leaves it between the two. */
+/** How far a node's clock is ahead of the workstation's, in milliseconds. Network delay makes this a range. */
 export interface Offset {
   least: number;
   most: number;
 }
 
-/** What one node has said so far. */
+/** What one node's script has reported so far. */
 export class Witness {
   offset: Offset | undefined;
-  /** By name; `null` where the host has no way to look one up. */
+  /** Whether each name resolves, or `null` if the host cannot look up names. */
   readonly resolves = new Map<string, boolean | null>();
   readonly listening = new Set<string>();
   readonly heard = new Set<number>();
   readonly tried = new Map<number, Outcome>();
   isReady = false;
-  /** It stopped before it was told to. */
+  /** The script exited before it was stopped. */
   hasEnded = false;
-  /** Finished since all nodes were ready. */
+  /** The number of rounds that the node has finished since all nodes became ready. */
   rounds = 0;
-  private readonly askedAt = Date.now();
+  private readonly startedAt = Date.now();
 
-  /** It was there for long enough that its silence means something. */
+  /** Whether the node took part for long enough that a missing message indicates a blocked port. */
   get isReliable(): boolean {
-    return this.isReady && !this.hasEnded && this.rounds >= PATIENCE.rounds;
+    return this.isReady && !this.hasEnded && this.rounds >= MIN_WAIT.rounds;
   }
 
   note(line: string): void {
     const [tag, word, first = '', second = ''] = line.split(' ');
     if (tag !== '@trial') return;
-    if (word === 'clock') this.noteClock(first);
+    if (word === 'clock') this.recordClock(first);
     else if (word === 'name') this.resolves.set(first, second === '0' || (second === '2' ? false : null));
     else if (word === 'listening') this.listening.add(first);
     else if (word === 'heard') this.heard.add(Number(first));
@@ -66,17 +66,20 @@ export class Witness {
       this.tried.set(Number(first), OUTCOMES.find((outcome) => outcome === second) ?? 'unable');
   }
 
-  private noteClock(text: string): void {
+  private recordClock(text: string): void {
     // A `date` without %N gives whole seconds.
     const [, seconds, fraction] = /^(\d+)(\.\d{9}$)?/.exec(text) ?? [];
     if (seconds === undefined) return;
-    const read = Number(seconds + (fraction ?? '')) * 1000;
-    this.offset = { least: read - Date.now(), most: read + (fraction === undefined ? 1000 : 0) - this.askedAt };
+    const nodeTimeMs = Number(seconds + (fraction ?? '')) * 1000;
+    this.offset = {
+      least: nodeTimeMs - Date.now(),
+      most: nodeTimeMs + (fraction === undefined ? 1000 : 0) - this.startedAt,
+    };
   }
 }
 
-function scriptFor({ names, listens, targets }: Part, nonce: string): string {
-  const given = {
+function buildScript({ names, listens, targets }: Part, nonce: string): string {
+  const variables = {
     nonce,
     limit: String(NODE_LIMIT_S),
     names: names.join(' '),
@@ -85,51 +88,51 @@ function scriptFor({ names, listens, targets }: Part, nonce: string): string {
     perl,
     python,
   };
-  const assignments = Object.entries(given).map(([name, value]) => `${name}=${quoteShellWord(value)}\n`);
-  // In braces, the shell reads the whole script before it lets go of stdin.
+  const assignments = Object.entries(variables).map(([name, value]) => `${name}=${quoteShellWord(value)}\n`);
+  // In braces, the shell reads the whole script before the script redirects stdin.
   return `{\n${assignments.join('')}${script}exit 0\n}\n`;
 }
 
-async function until(isDone: () => boolean, limitMs: number, signal: AbortSignal | undefined): Promise<void> {
+async function waitUntil(isDone: () => boolean, limitMs: number, signal: AbortSignal | undefined): Promise<void> {
   const end = performance.now() + limitMs;
   while (!isDone() && !signal?.aborted && performance.now() < end)
-    await new Promise((resolve) => setTimeout(resolve, LOOK_EVERY_MS));
+    await new Promise((resolve) => setTimeout(resolve, POLL_INTERVAL_MS));
 }
 
 /**
- * Has all nodes listen and send at once, with one call each. They cannot tell when the others are done, so this ends
- * them: when `isSettled` says that more time would change nothing, or when all have tried for long enough.
+ * Makes all nodes listen and send at once, with one command each. A node cannot detect that the others are done, so
+ * this stops them all when `isSettled` says that more time would change nothing, or they have tried for long enough.
  */
 export async function runTrial(
-  parts: ReadonlyMap<string, Part>,
-  isSettled: (witnesses: ReadonlyMap<string, Witness>) => boolean,
+  tasks: ReadonlyMap<string, Part>,
+  isSettled: (reports: ReadonlyMap<string, Witness>) => boolean,
   signal?: AbortSignal,
 ): Promise<Map<string, Witness>> {
   const nonce = `kubeusher-${randomBytes(8).toString('hex')}`;
-  const witnesses = new Map<string, Witness>();
-  const stops: AbortController[] = [];
-  const runs = [...parts].map(async ([name, part]) => {
-    const [witness, stop] = [new Witness(), new AbortController()];
-    witnesses.set(name, witness);
-    stops.push(stop);
-    const onLine = (line: string): void => witness.note(line);
-    await part.host.run({ argv: ['sh'] }, { input: scriptFor(part, nonce), signal: stop.signal, onLine });
-    witness.hasEnded = !stop.signal.aborted;
+  const reports = new Map<string, Witness>();
+  const controllers: AbortController[] = [];
+  const runs = [...tasks].map(async ([name, task]) => {
+    const [report, controller] = [new Witness(), new AbortController()];
+    reports.set(name, report);
+    controllers.push(controller);
+    const onLine = (line: string): void => report.note(line);
+    await task.host.run({ argv: ['sh'] }, { input: buildScript(task, nonce), signal: controller.signal, onLine });
+    report.hasEnded = !controller.signal.aborted;
   });
-  const all = [...witnesses.values()];
+  const allReports = [...reports.values()];
 
-  await until(() => all.every(({ isReady, hasEnded }) => isReady || hasEnded), READY_LIMIT_MS, signal);
-  const ready = all.filter(({ isReady }) => isReady);
-  for (const witness of all) witness.rounds = 0;
-  const patientUntil = performance.now() + PATIENCE.ms;
+  await waitUntil(() => allReports.every(({ isReady, hasEnded }) => isReady || hasEnded), READY_LIMIT_MS, signal);
+  const ready = allReports.filter(({ isReady }) => isReady);
+  for (const report of allReports) report.rounds = 0;
+  const minWaitEnd = performance.now() + MIN_WAIT.ms;
   const haveTriedEnough = (): boolean =>
-    performance.now() > patientUntil && ready.every(({ isReliable, hasEnded }) => isReliable || hasEnded);
-  await until(() => isSettled(witnesses) || haveTriedEnough(), JUDGING_LIMIT_MS, signal);
-  // One that came late had too little time.
-  for (const witness of all) witness.isReady = ready.includes(witness);
+    performance.now() > minWaitEnd && ready.every(({ isReliable, hasEnded }) => isReliable || hasEnded);
+  await waitUntil(() => isSettled(reports) || haveTriedEnough(), TEST_LIMIT_MS, signal);
+  // A node that became ready late had too little time for its results to count.
+  for (const report of allReports) report.isReady = ready.includes(report);
 
-  for (const stop of stops) stop.abort();
+  for (const controller of controllers) controller.abort();
   await Promise.all(runs);
   if (signal?.aborted) throw new InterruptedError();
-  return witnesses;
+  return reports;
 }

@@ -20,17 +20,17 @@ describe('check, through a jump host', () => {
     }),
   );
 
-  async function check(names: string[], args: string[] = [], more: object = {}) {
+  async function check(names: string[], args: string[] = [], overrides: object = {}) {
     const folder = mkdtempSync(join(lab().workstation.home, 'spec-'));
     const nodes = names.map((name, index) => ({ name, host: name, role: index === 0 ? 'control-plane' : 'worker' }));
-    const spec = { distro: 'k3s', api: { endpoint: API_NAME }, nodes, ...more };
+    const spec = { distro: 'k3s', api: { endpoint: API_NAME }, nodes, ...overrides };
     writeFileSync(join(folder, 'kubeusher.yaml'), JSON.stringify(spec));
     const result = await lab().workstation.kubeusher(folder, ['check', ...args]);
     expect(readdirSync(folder)).toEqual(['kubeusher.yaml']);
     return result;
   }
 
-  it('passes hosts that apply can mend, with one login each and nothing written', async () => {
+  it('passes hosts that apply can fix, with one login each and nothing written', async () => {
     const before = lab().host('a').logins();
     await lab().host('a').run('touch /run/mark');
     const { exitCode, stdout, all } = await check(['a', 'b'], ['--json']);
@@ -54,7 +54,7 @@ describe('check, through a jump host', () => {
     ).toBe('');
   });
 
-  it('shows blocked ports and clones beside a host that it cannot reach', async () => {
+  it('shows blocked ports and clones even if another host is unreachable', async () => {
     await lab().host('a').block('6443/tcp', lab().host('c').address);
     await lab().host('d').block('8472/udp');
     const { exitCode, stdout, stderr } = await check(['a', 'c', 'd', 'e']);

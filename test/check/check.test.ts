@@ -1,8 +1,9 @@
 import { describe, expect, test } from 'vitest';
 import { clockFindings } from '../../src/check/clock-findings.ts';
+import type { LiveResult } from '../../src/check/live.ts';
 import { neededPaths, type Path } from '../../src/check/paths.ts';
 import { checkTable } from '../../src/check/table.ts';
-import { Witness } from '../../src/check/trial.ts';
+import { type Offset, Witness } from '../../src/check/trial.ts';
 import { judge } from '../../src/check/verdict.ts';
 import { DISTROS } from '../../src/distros/distros.ts';
 import type { Finding } from '../../src/model/finding.ts';
@@ -12,12 +13,12 @@ import { checkLines } from '../../src/ui/reports/check.ts';
 import { hostFacts } from '../support/facts.ts';
 import { type Answers, inputFor } from '../support/plans.ts';
 
-const clusterOf = (answers: Answers) => (plan(inputFor(answers, hostFacts('debian-13'))) as Plan).cluster;
-const pathsOf = (answers: Answers) => neededPaths(clusterOf(answers), DISTROS[answers.distro]);
+const planCluster = (spec: Answers) => (plan(inputFor(spec, hostFacts('debian-13'))) as Plan).cluster;
+const listPaths = (spec: Answers) => neededPaths(planCluster(spec), DISTROS[spec.distro]);
 
-describe('the paths to try', () => {
+describe('the paths to test', () => {
   test("follow the config's port and backend", () => {
-    const paths = pathsOf({
+    const paths = listPaths({
       distro: 'k3s',
       workers: 1,
       config: { 'https-listen-port': 7443, 'flannel-backend': 'host-gw' },
@@ -29,12 +30,12 @@ describe('the paths to try', () => {
     ]);
   });
 
-  test('are none for one node, or on kind', () => {
-    expect([...pathsOf({ distro: 'k3s' }), ...pathsOf({ distro: 'kind', workers: 2 })]).toEqual([]);
+  test('are empty for one node, or on kind', () => {
+    expect([...listPaths({ distro: 'k3s' }), ...listPaths({ distro: 'kind', workers: 2 })]).toEqual([]);
   });
 
-  test('grow in step with a large cluster, and still join each worker to the control plane', () => {
-    const kubelets = pathsOf({ distro: 'k3s', workers: 100 }).filter(({ port }) => port === '10250/tcp');
+  test('grow linearly in a large cluster, and still connect each worker to the control plane', () => {
+    const kubelets = listPaths({ distro: 'k3s', workers: 100 }).filter(({ port }) => port === '10250/tcp');
     expect(kubelets.length).toBeLessThan(101 * 35);
     expect(kubelets.filter(({ from }) => from.role === 'control-plane')).toHaveLength(100);
   });
@@ -42,41 +43,44 @@ describe('the paths to try', () => {
 
 test('a name that does not resolve blocks its path at once, while a timeout is tried again', () => {
   const nodes = (['control-plane', 'worker'] as const).map((role) => ({ name: role, role, host: `${role}.example` }));
-  const path = pathsOf({ distro: 'k3s', nodes })[0] as Path;
-  const judgeFirstTry = (outcome: string) => {
-    const witness = new Witness();
-    for (const line of [`listening ${path.port}`, 'ready', `tried 0 ${outcome}`]) witness.note(`@trial ${line}`);
-    return judge(path, 0, new Map(nodes.map(({ name }) => [name, witness])));
+  const path = listPaths({ distro: 'k3s', nodes })[0] as Path;
+  const classifyFirstTry = (outcome: string) => {
+    const report = new Witness();
+    for (const line of [`listening ${path.port}`, 'ready', `tried 0 ${outcome}`]) report.note(`@trial ${line}`);
+    return judge(path, 0, new Map(nodes.map(({ name }) => [name, report])));
   };
-  expect(judgeFirstTry('unresolved')).toEqual({ state: 'blocked', reason: 'that name does not resolve' });
-  expect(judgeFirstTry('timeout')).toMatchObject({ isOpen: true });
+  expect(classifyFirstTry('unresolved')).toEqual({ state: 'blocked', reason: 'that name does not resolve' });
+  expect(classifyFirstTry('timeout')).toMatchObject({ canChange: true });
 });
 
 describe('clocks', () => {
-  const found = (...offsets: [number, number][]) =>
-    clockFindings(new Map(offsets.map(([least, most], n) => [`n${n}`, { least, most }]))).map(
-      ({ host, severity, message }) => `${host} ${severity} ${/is (.*?)[.,]/.exec(message)?.[1]}`,
+  const describeFindings = (...offsets: [number, number][]) =>
+    clockFindings(new Map(offsets.map(([min, max], n): [string, Offset] => [`n${n}`, { least: min, most: max }]))).map(
+      ({ host, severity, message }) => `${host} ${severity} ${/clock is (.*?)[.,]/.exec(message)?.[1]}`,
     );
 
-  test('a slow answer is no skew', () => expect(found([-20, 20], [-4000, 3000], [900, 9000])).toEqual([]));
+  test('a slow response does not count as skew', () =>
+    expect(describeFindings([-20, 20], [-4000, 3000], [900, 9000])).toEqual([]));
 
-  test('the one that differs from most is named', () => {
-    expect(found([5000, 5020], [-20, 20], [-20, 20])).toEqual(['n0 warning 5 s ahead of that of n2']);
+  test('the clock that differs from the majority is reported', () => {
+    expect(describeFindings([5000, 5020], [-20, 20], [-20, 20])).toEqual(['n0 warning 5 s ahead of that of n2']);
   });
 
-  test('of two, the one further from this machine is named', () => {
-    expect(found([-7_300_000, -7_299_000], [-20, 20])).toEqual(['n0 error 2 hours behind that of n1']);
+  test('of two clocks, the one further from the workstation is reported', () => {
+    expect(describeFindings([-7_300_000, -7_299_000], [-20, 20])).toEqual(['n0 error 2 hours behind that of n1']);
   });
 
-  test('nodes that agree are no error, even if this machine does not', () => {
-    expect(found([600_000, 600_020], [600_000, 600_020])).toEqual(["n0 warning 10 minutes ahead of this machine's"]);
+  test('nodes that agree with each other but not with the workstation only get a warning', () => {
+    expect(describeFindings([600_000, 600_020], [600_000, 600_020])).toEqual([
+      "n0 warning 10 minutes ahead of this machine's",
+    ]);
   });
 
   test('a date without nanoseconds may be a second later', () => {
-    const witness = new Witness();
-    witness.note(`@trial clock ${Math.floor(Date.now() / 1000)}.%N`);
-    expect(witness.offset?.least).toBeLessThanOrEqual(0);
-    expect(witness.offset?.most).toBeGreaterThanOrEqual(0);
+    const report = new Witness();
+    report.note(`@trial clock ${Math.floor(Date.now() / 1000)}.%N`);
+    expect(report.offset?.least).toBeLessThanOrEqual(0);
+    expect(report.offset?.most).toBeGreaterThanOrEqual(0);
   });
 });
 
@@ -88,9 +92,9 @@ describe('the table', () => {
     message: id,
     fix: '',
   });
-  const live = { findings: [], paths: [], timed: ['control-plane-1'] };
+  const live: LiveResult = { findings: [], paths: [], timed: ['control-plane-1'] };
 
-  test('shows the gravest finding of each group, and never ok for what was not read', () => {
+  test('shows the most severe finding of each group, and never ok for what was not read', () => {
     const findings = [
       finding('firewall-blocks-api', 'info', 'control-plane-1'),
       finding('port-blocked', 'error', 'control-plane-1'),
@@ -98,7 +102,7 @@ describe('the table', () => {
       finding('a-later-pitfall', 'warning', 'control-plane-1'),
       finding('unreachable-host', 'error', 'worker-1'),
     ];
-    const [first, gone] = checkTable(clusterOf({ distro: 'k3s', workers: 1 }), {
+    const [first, unreachable] = checkTable(planCluster({ distro: 'k3s', workers: 1 }), {
       findings,
       live,
       reached: new Set(['control-plane-1']),
@@ -111,22 +115,22 @@ describe('the table', () => {
       ports: 'error',
       clock: 'ok',
     });
-    expect(Object.values(gone?.checks ?? {})).toEqual(['error', ...Array(8).fill('not-tested')]);
+    expect(Object.values(unreachable?.checks ?? {})).toEqual(['error', ...Array(8).fill('not-tested')]);
   });
 
   test("kind's nodes share one row", () => {
     const evidence = { findings: [finding('engine-missing', 'error')], live, reached: new Set(['control-plane-1']) };
-    expect(checkTable(clusterOf({ distro: 'kind', workers: 2 }), evidence)).toMatchObject([
+    expect(checkTable(planCluster({ distro: 'kind', workers: 2 }), evidence)).toMatchObject([
       { host: 'this machine', checks: { tools: 'error', manifests: 'none' } },
     ]);
   });
 
-  test('fits 80 columns, and keeps long names apart', () => {
+  test('fits 80 columns, and keeps long names distinguishable', () => {
     const nodes = Array.from({ length: 12 }, (_, n) => ({
       name: `storage-node.rack-seven.frankfurt.example-${n}`,
       role: n === 0 ? ('control-plane' as const) : ('worker' as const),
     }));
-    const rows = checkTable(clusterOf({ distro: 'k3s', nodes }), { findings: [], live, reached: new Set() });
+    const rows = checkTable(planCluster({ distro: 'k3s', nodes }), { findings: [], live, reached: new Set() });
     const lines = checkLines(rows, [], [], 'kubeusher apply').map(({ text }) => text);
     expect(Math.max(...lines.map((line) => line.length))).toBeLessThan(80);
     expect(new Set(lines.slice(1, 13).map((line) => line.split(' ')[0])).size).toBe(12);

@@ -24,7 +24,7 @@ describe('the live checks, on real hosts', () => {
     startHosts({ hosts: [{ name: 'a', user: 'lab-guest' }, { name: 'b', user: 'lab-odd' }, 'c'] }),
   );
 
-  function logins(): Map<string, Host> {
+  function createHosts(): Map<string, Host> {
     const { workstation } = lab();
     const ssh = `#!/bin/sh\nexec ${formatShellLine(workstation.enter())} /usr/bin/ssh "$@"\n`;
     writeFileSync(join(workstation.home, 'ssh'), ssh, { mode: 0o755 });
@@ -32,23 +32,23 @@ describe('the live checks, on real hosts', () => {
     return new Map(NODES.map(({ name }) => [name, sshHost(name, { env })]));
   }
 
-  async function planFor(more: Partial<Spec> = {}) {
+  async function buildPlan(overrides: Partial<Spec> = {}) {
     const facts = new Map();
-    for (const [name, host] of logins()) facts.set(name, await detect(host));
-    return plan({ spec: { distro: 'k3s', nodes: [...NODES], ...more }, facts, applying: true }) as Plan;
+    for (const [name, host] of createHosts()) facts.set(name, await detect(host));
+    return plan({ spec: { distro: 'k3s', nodes: [...NODES], ...overrides }, facts, applying: true }) as Plan;
   }
 
-  async function check(more: Partial<Spec> = {}, hosts = logins()) {
-    const { cluster, steps } = await planFor(more);
+  async function check(overrides: Partial<Spec> = {}, hosts = createHosts()) {
+    const { cluster, steps } = await buildPlan(overrides);
     const result = await checkLive(cluster, hosts, { pending: steps });
-    const those = (state: string) =>
+    const listPaths = (state: string) =>
       result.paths
         .filter((path) => path.state === state)
         .map(({ from, to, port }) => `${from.name}>${to.name} ${port}`);
-    return { ...result, those };
+    return { ...result, listPaths };
   }
 
-  /** Until the test ends. */
+  /** Changes a host, and reverts the change when the test ends. */
   async function change(name: string, script: string, undo: string) {
     await lab().host(name).run(script);
     onTestFinished(async () => void (await lab().host(name).run(undo)));
@@ -76,13 +76,13 @@ describe('the live checks, on real hosts', () => {
   }
 
   it('finds every path open, tries etcd only among control planes, and leaves nothing running', async () => {
-    const { findings, those, timed } = await check({ api: { endpoint: API_NAME } });
+    const { findings, listPaths, timed } = await check({ api: { endpoint: API_NAME } });
     expect(findings).toEqual([]);
-    expect(those('passes').filter((path) => path.includes('>a '))).toEqual([
+    expect(listPaths('passes').filter((path) => path.includes('>a '))).toEqual([
       ...['6443/tcp', '10250/tcp', '2379/tcp', '2380/tcp', '8472/udp'].map((port) => `b>a ${port}`),
       ...['6443/tcp', '10250/tcp', '8472/udp'].map((port) => `c>a ${port}`),
     ]);
-    expect(those('passes')).toHaveLength(20);
+    expect(listPaths('passes')).toHaveLength(20);
     expect(timed).toEqual(['a', 'b', 'c']);
     await expectNothingLeft();
   });
@@ -92,18 +92,18 @@ describe('the live checks, on real hosts', () => {
     { tool: 'python3', hidden: ['perl'] },
     { tool: 'socat', hidden: ['perl', 'python3', 'python'] },
     { tool: 'systemd-socket-activate', hidden: ['perl', 'python3', 'python', 'socat'] },
-  ])('tells blocked TCP and UDP ports from open ones with $tool', async ({ tool, hidden }, { skip }) => {
+  ])('distinguishes blocked TCP and UDP ports from open ones with $tool', async ({ tool, hidden }, { skip }) => {
     skip((await lab().host('a').attempt(`command -v ${tool}`)).failed, `${tool} is not installed`);
-    // b keeps perl, so each tool also talks to that.
+    // b keeps perl, so each tool is also tested against the perl script.
     for (const name of ['a', 'c']) await hide(name, hidden);
     await block('a', '6443/tcp', 'c');
     await block('c', '8472/udp');
-    const { findings, those } = await check();
+    const { findings, listPaths } = await check();
     expect(findings.map(({ id, severity, host, message }) => `${id} ${severity} ${host}: ${message}`)).toEqual([
       'port-blocked error a: 6443/tcp from c to a (192.0.2.11) is blocked: there is no answer.',
       'port-blocked error c: 8472/udp from a and b to c (192.0.2.13) is blocked: nothing arrives.',
     ]);
-    expect(those('passes')).toHaveLength(17);
+    expect(listPaths('passes')).toHaveLength(17);
     await expectNothingLeft();
   });
 
@@ -112,32 +112,32 @@ describe('the live checks, on real hosts', () => {
     await lab().host('c').run('usermod -s /bin/sh lab-admin');
     await hide('c', ['perl', 'python3', 'python', 'socat', 'systemd-socket-activate', 'bash']);
     await block('a', '6443/tcp', 'c');
-    const { those, findings } = await check();
-    expect(those('blocked')).toEqual(['c>a 6443/tcp']);
-    expect(those('not-tested')).toEqual(['c>a 8472/udp', 'c>b 8472/udp', 'a>c 8472/udp', 'b>c 8472/udp']);
+    const { listPaths, findings } = await check();
+    expect(listPaths('blocked')).toEqual(['c>a 6443/tcp']);
+    expect(listPaths('not-tested')).toEqual(['c>a 8472/udp', 'c>b 8472/udp', 'a>c 8472/udp', 'b>c 8472/udp']);
     expect(findings).toContainEqual(expect.objectContaining({ id: 'port-not-tested', severity: 'warning', host: 'c' }));
     await expectNothingLeft();
   });
 
-  it('takes silence for a block even where nothing can listen, and a refusal for nothing', async () => {
+  it('without a listener, counts a timeout as blocked and a refusal as not tested', async () => {
     await hide('c', ['perl', 'python3', 'python', 'socat', 'systemd-socket-activate', 'busybox']);
     await block('c', '10250/tcp', 'a');
-    const { those } = await check();
-    expect(those('blocked')).toEqual(['a>c 10250/tcp']);
-    expect(those('not-tested')).toEqual(['a>c 8472/udp', 'b>c 10250/tcp', 'b>c 8472/udp']);
+    const { listPaths } = await check();
+    expect(listPaths('blocked')).toEqual(['a>c 10250/tcp']);
+    expect(listPaths('not-tested')).toEqual(['a>c 8472/udp', 'b>c 10250/tcp', 'b>c 8472/udp']);
   });
 
-  it("leaves a running cluster's ports to it", async () => {
+  it("does not listen on a running cluster's ports", async () => {
     const serve = `perl -MIO::Socket::INET -e '$s = IO::Socket::INET->new(LocalPort => 6443, Listen => 9, ReuseAddr => 1); exit if fork; open F, ">/run/held"; print F $$; close F; sleep'`;
     await change(
       'a',
       `mkdir -p /var/lib/rancher/k3s/agent; ${serve} >/dev/null 2>&1`,
       'kill $(cat /run/held); rm -r /var/lib/rancher',
     );
-    const { findings, those } = await check();
+    const { findings, listPaths } = await check();
     expect(findings).toEqual([]);
-    expect(those('passes').filter((path) => path.includes('>a '))).toEqual(['b>a 6443/tcp', 'c>a 6443/tcp']);
-    expect(those('held')).toContain('c>a 8472/udp');
+    expect(listPaths('passes').filter((path) => path.includes('>a '))).toEqual(['b>a 6443/tcp', 'c>a 6443/tcp']);
+    expect(listPaths('held')).toContain('c>a 8472/udp');
   });
 
   it('does not count an answer from the wrong machine', async () => {
@@ -146,13 +146,13 @@ describe('the live checks, on real hosts', () => {
     expect(findings[0]?.message).toMatch(/^10250\/tcp from a and b to c \(b\) is blocked: another machine/);
   });
 
-  it('goes on without a host that is gone', async () => {
-    const { those, findings } = await check(
+  it('continues without a host that has become unreachable', async () => {
+    const { listPaths, findings } = await check(
       {},
-      logins().set('c', { ...sshHost('c'), run: async () => ({ exitCode: 255, stdout: '', stderr: '' }) }),
+      createHosts().set('c', { ...sshHost('c'), run: async () => ({ exitCode: 255, stdout: '', stderr: '' }) }),
     );
-    expect(those('passes')).toHaveLength(10);
-    expect(those('blocked')).toEqual([]);
+    expect(listPaths('passes')).toHaveLength(10);
+    expect(listPaths('blocked')).toEqual([]);
     expect(new Set(findings.map(({ id }) => id))).toEqual(new Set(['port-not-tested']));
   });
 
@@ -171,23 +171,23 @@ describe('the live checks, on real hosts', () => {
     ]);
   });
 
-  it('ends its listeners when it is interrupted', async () => {
+  it('stops its listeners when it is interrupted', async () => {
     await block('a', '6443/tcp');
     const stop = new AbortController();
-    const checking = checkLive((await planFor()).cluster, logins(), { signal: stop.signal });
+    const checking = checkLive((await buildPlan()).cluster, createHosts(), { signal: stop.signal });
     await expect.poll(() => lab().host('a').run('ss -Hltn')).toContain(':6443');
     stop.abort();
     await expect(checking).rejects.toBeInstanceOf(InterruptedError);
     await expectNothingLeft();
   });
 
-  it("leaves to apply what the host's own firewall blocks, and sees a clone", async () => {
+  it("reports that apply opens ports blocked by the host's firewall, and detects a cloned host", async () => {
     const machineId = (await lab().host('a').run('cat /etc/machine-id')).trim();
     await lab().replace('c', { packages: ['ufw'], machineId });
     expect((await check()).findings).toMatchObject([
       { id: 'port-blocked', severity: 'info', host: 'c', message: expect.stringContaining('8472/udp and 10250/tcp') },
     ]);
-    const { findings, files } = await planFor();
+    const { findings, files } = await buildPlan();
     expect(findings.filter(({ id }) => id.startsWith('duplicate')).map(({ id, host }) => `${id} ${host}`)).toEqual([
       'duplicate-machine-id a',
       'duplicate-machine-id c',
