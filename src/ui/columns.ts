@@ -1,19 +1,19 @@
-// Apart from lines.ts, which every command loads, since string-width is slow to load.
+// This is separate from lines.ts, which every command imports, because string-width is slow to load.
 import cliTruncate from 'cli-truncate';
 import stringWidth from 'string-width';
 import { type Line, sanitize } from './lines.ts';
 
-/** The terminal columns that the widest of these texts takes. */
+/** Returns the width of the widest text, in terminal columns. */
 export function measureWidest(texts: readonly string[]): number {
   return texts.reduce((widest, text) => Math.max(widest, stringWidth(sanitize(text))), 0);
 }
 
-/** Pads the text to this many terminal columns. A longer one loses its middle, since names differ most at their ends. */
+/** Pads the text to `width` columns. A longer text is truncated in the middle, as names differ most at their ends. */
 export function fitToWidth(text: string, width: number): string {
-  let cut = cliTruncate(sanitize(text), width, { position: 'middle' });
-  // cli-truncate keeps a wide character that the cut goes through, which makes one column too many.
-  if (stringWidth(cut) > width) cut = cliTruncate(sanitize(text), width - 1, { position: 'middle' });
-  return cut + ' '.repeat(Math.max(0, width - stringWidth(cut)));
+  let truncated = cliTruncate(sanitize(text), width, { position: 'middle' });
+  // cli-truncate keeps a wide character that straddles the cut, which makes the result one column too wide.
+  if (stringWidth(truncated) > width) truncated = cliTruncate(sanitize(text), width - 1, { position: 'middle' });
+  return truncated + ' '.repeat(Math.max(0, width - stringWidth(truncated)));
 }
 
 export function formatTable(rows: readonly (readonly [string, string])[], indent = 2): Line[] {

@@ -15,7 +15,7 @@ const STYLES = {
   error: 'red',
   accent: 'cyan',
 } as const satisfies Record<Tone, string>;
-const WIDEST = 100;
+const MAX_WIDTH = 100;
 
 export function isLive(stream: Stream): boolean {
   return stream.isTTY === true && process.env.TERM !== 'dumb';
@@ -25,10 +25,10 @@ export function wantsColour(stream: Stream): boolean {
   return isLive(stream) && !process.env.NO_COLOR;
 }
 
-/** Into a file or a pipe, lines are not wrapped, so that grep finds a whole sentence. */
+/** Lines are not wrapped for a file or a pipe, so that grep can match a whole sentence. */
 export function print(stream: Stream, lines: readonly Line[]): void {
-  const width = stream.isTTY ? Math.max(20, Math.min(stream.columns || 80, WIDEST)) : Number.POSITIVE_INFINITY;
-  const styled = ({ text, tone }: Line): string =>
+  const width = stream.isTTY ? Math.max(20, Math.min(stream.columns || 80, MAX_WIDTH)) : Number.POSITIVE_INFINITY;
+  const applyStyle = ({ text, tone }: Line): string =>
     tone !== undefined && wantsColour(stream) ? styleText(STYLES[tone], text, { validateStream: false }) : text;
-  if (lines.length > 0) stream.write(`${wrapped(lines, width, 'print').map(styled).join('\n')}\n`);
+  if (lines.length > 0) stream.write(`${wrapped(lines, width, 'print').map(applyStyle).join('\n')}\n`);
 }

@@ -21,7 +21,7 @@ interface StageView {
   close(): void | Promise<void>;
 }
 
-const QUIET_MS = 30_000;
+const HEARTBEAT_MS = 30_000;
 
 function formatElapsed(start: number): string {
   const seconds = Math.round((Date.now() - start) / 1000);
@@ -30,7 +30,7 @@ function formatElapsed(start: number): string {
 
 function openPlainView(stream: Stream, stage: Stage): StageView {
   const running = new Map<Step, { start: number; heartbeat: NodeJS.Timeout }>();
-  const say = ({ node }: Step, text: string): void =>
+  const printStatus = ({ node }: Step, text: string): void =>
     print(stream, [{ text: `  ${stage.length > 1 ? `${node ?? 'this machine'}: ` : ''}${text}` }]);
   return {
     draw(event): void {
@@ -38,19 +38,19 @@ function openPlainView(stream: Stream, stage: Stage): StageView {
       const { start = Date.now(), heartbeat } = running.get(step) ?? {};
       if (event.type === 'step-started') {
         print(stream, [{ text: `> ${stepTitle(step)}` }]);
-        // CI systems end a job that stays silent.
+        // CI systems cancel a job that prints nothing for too long.
         running.set(step, {
           start,
-          heartbeat: setInterval(() => say(step, `still at it (${formatElapsed(start)})`), QUIET_MS),
+          heartbeat: setInterval(() => printStatus(step, `still running (${formatElapsed(start)})`), HEARTBEAT_MS),
         });
       } else if (event.type === 'step-output') {
         heartbeat?.refresh();
-        say(step, event.line);
+        printStatus(step, event.line);
       } else {
         clearInterval(heartbeat);
         running.delete(step);
-        const state = event.state.replace('awaits-reboot', 'done, and awaits a reboot');
-        say(step, state === 'skipped' ? 'already done, skipped' : `${state} (${formatElapsed(start)})`);
+        const state = event.state.replace('awaits-reboot', 'done, reboot pending');
+        printStatus(step, state === 'skipped' ? 'already done, skipped' : `${state} (${formatElapsed(start)})`);
       }
     },
     close(): void {
@@ -59,7 +59,7 @@ function openPlainView(stream: Stream, stage: Stage): StageView {
   };
 }
 
-/** One line of the live view, which shows the step that is running. Its events wait in a queue until listr2 gets to it. */
+/** A line of the live view that shows the running step. Its events are queued until listr2 starts its task. */
 interface Row {
   steps: readonly Step[];
   events: Readable;
@@ -78,11 +78,11 @@ function createTask(stream: Stream, { steps, events }: Row): ListrTask {
       const showTime = (): void => {
         task.title = `${titles[states.length]} (${formatElapsed(stepStart)})`;
       };
-      const clock = setInterval(showTime, 1000);
+      const timer = setInterval(showTime, 1000);
       for await (const event of events as AsyncIterable<StepEvent>) {
         if (event.type === 'step-started') {
           stepStart = Date.now();
-          clock.refresh();
+          timer.refresh();
           task.title = titles[states.length] ?? '';
         } else if (event.type === 'step-output') {
           task.output = sanitize(event.line)
@@ -93,19 +93,19 @@ function createTask(stream: Stream, { steps, events }: Row): ListrTask {
           if (event.state === 'failed' || states.push(event.state) === steps.length) break;
         }
       }
-      clearInterval(clock);
+      clearInterval(timer);
       // Throwing is how a task gets listr2's failure mark.
       if (states.length < steps.length) throw new Error('A step failed or was interrupted.');
-      const whole = `${titles.at(-1)}${steps.length > 1 ? `, after ${pluralize(steps.length - 1, 'other step')}` : ''}`;
-      if (states.every((state) => state === 'skipped')) return task.skip(`${whole}: already done`);
-      task.title = `${whole} (${formatElapsed(rowStart)})${states.includes('awaits-reboot') ? ', awaits a reboot' : ''}`;
+      const summary = `${titles.at(-1)}${steps.length > 1 ? `, after ${pluralize(steps.length - 1, 'other step')}` : ''}`;
+      if (states.every((state) => state === 'skipped')) return task.skip(`${summary}: already done`);
+      task.title = `${summary} (${formatElapsed(rowStart)})${states.includes('awaits-reboot') ? ', reboot pending' : ''}`;
     },
   };
 }
 
 async function drawRows(stream: Stream & { rows?: number }, rows: readonly Row[], concurrent: boolean): Promise<void> {
   const { Listr } = await import('listr2');
-  // What is redrawn must fit the screen, with a line of output for each task.
+  // The redrawn area must fit on the screen, including a line of output for each task.
   const pageSize = concurrent ? rows.length : Math.max(1, Math.floor((stream.rows || 24) / 3));
   for (let first = 0; first < rows.length; first += pageSize) {
     const list = new Listr(
@@ -114,7 +114,7 @@ async function drawRows(stream: Stream & { rows?: number }, rows: readonly Row[]
         concurrent,
         exitOnError: !concurrent,
         collectErrors: 'minimal',
-        // Its own handler would exit at once, with the wrong code and the step's programs still running.
+        // listr2's handler would exit at once with the wrong code, and leave the step's processes running.
         registerSignalListeners: false,
         rendererOptions: { formatOutput: 'truncate', showErrorMessage: false, collapseErrors: false },
       },
@@ -164,7 +164,8 @@ export function withProgress(terminal: Terminal): OperationContext<RunEvent> {
       case 'stage-ended':
         return view?.close();
       case 'objects-unclaimed': {
-        const heading = 'This folder has applied these, but the cluster does not show that it created them';
+        const heading =
+          'This folder applied these objects, but the cluster has no evidence that this folder created them';
         return print(stream, [...listLines(heading, event.names), BLANK]);
       }
       case 'prune-planned':

@@ -16,16 +16,16 @@ export interface Report {
   problems?: readonly Finding[];
 }
 
-/** The context of an operation that talks to a person. */
+/** The context of an operation that interacts with the user. */
 export interface Terminal extends OperationContext {
-  /** stdout, or stderr when stdout is kept for JSON. */
+  /** stdout, or stderr when stdout is reserved for JSON. */
   stream: Stream & NodeJS.WritableStream;
 }
 
 export function formatDownloads({ cacheFolder, tools }: ToolDownloads): Line[] {
   if (tools.length === 0) return [];
   return [
-    { text: `Tools to put into ${cacheFolder}`, tone: 'heading' },
+    { text: `Tools to download to ${cacheFolder}`, tone: 'heading' },
     ...tools.map(({ name, version, source }) => ({ text: `  ${name} ${version} from ${source}`, hang: 4 })),
   ];
 }
@@ -39,13 +39,13 @@ function drawEvent(stream: Stream, event: CommonEvent): void {
         print(stream, [{ text: event.text, tone: MESSAGE_TONES[event.level] }]);
       break;
     case 'folder-busy':
-      // stdout may hold a result.
+      // This goes to stderr, because stdout may be reserved for the command's result.
       print(process.stderr, [{ text: event.text, tone: 'dim' }]);
       break;
     case 'host-key-unknown':
       print(stream, [
         { text: event.text, hang: 2 },
-        { text: 'To compare, on that host: ssh-keyscan localhost | ssh-keygen -lf -', tone: 'dim' },
+        { text: 'To verify the key, run this on that host: ssh-keyscan localhost | ssh-keygen -lf -', tone: 'dim' },
       ]);
       break;
     case 'downloads-proposed':

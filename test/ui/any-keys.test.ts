@@ -15,8 +15,8 @@ import { createScript } from '../../src/ui/wizard/session.ts';
 import { hostFacts } from '../support/facts.ts';
 import { scratch } from '../support/folders.ts';
 
-const look: ProbeHost = async (host, { accepted }) => {
-  if (host.includes('down')) throw new InputError('unreachable-host', `Cannot reach ${host} over ssh: no.`, 'Mend it.');
+const probeHost: ProbeHost = async (host, { accepted }) => {
+  if (host.includes('down')) throw new InputError('unreachable-host', `Cannot reach ${host} over ssh: no.`, 'Fix it.');
   if (host.includes('new') && accepted.length === 0) return { host, keyType: 'RSA', fingerprint: 'SHA256:x' };
   return hostFacts(host.includes('a') ? 'rocky-9' : 'debian-13', { hostname: host.slice(-2) });
 };
@@ -32,32 +32,32 @@ const KEYS = [
 const WORDS = ['a', 'u@a', 'b b.c b.d', 'down', 'new', 'local', '10.0.0.1', 'control-plane-2', '_', 'x'.repeat(70)];
 const move = fc.oneof({ arbitrary: fc.constantFrom(...KEYS), weight: 4 }, fc.constantFrom(...WORDS));
 
-test('whatever is pressed, the nodes screen fits, and its nodes make a spec that can be read back', async () => {
+test('after any sequence of keys, the nodes screen fits the terminal and its nodes form a valid spec', async () => {
   const output = scratch();
   const sizes = fc.record({ width: fc.integer({ min: 40, max: 120 }), height: fc.integer({ min: 5, max: 30 }) });
-  let most = 0;
+  let maxNodes = 0;
   const property = fc.asyncProperty(fc.array(move, { minLength: 30, maxLength: 60 }), sizes, async (moves, room) => {
-    const prober = new Prober(look);
+    const prober = new Prober(probeHost);
     const script = createScript(readInputs({ output, preset: 'k3s-ha' }), hostFacts('debian-13'), prober, {
       entries: listMenuEntries(new Command()),
     });
-    const stage = { script, room };
-    let state = pressed(stateAt(INITIAL_PROGRESS, script), '', { return: true }, stage);
-    for (const one of moves) {
-      if (typeof one === 'string') state = pressed(state, one, {}, stage);
-      state = pressed(state, '', typeof one === 'string' ? { return: true } : one, stage);
+    const context = { script, room };
+    let state = pressed(stateAt(INITIAL_PROGRESS, script), '', { return: true }, context);
+    for (const action of moves) {
+      if (typeof action === 'string') state = pressed(state, action, {}, context);
+      state = pressed(state, '', typeof action === 'string' ? { return: true } : action, context);
       await prober.waitForProbes();
-      if (state.is === 'question' && state.id !== 'start') state = pressed(state, '', { escape: true }, stage);
-      if (state.is === 'question') state = pressed(state, '', { return: true }, stage);
+      if (state.is === 'question' && state.id !== 'start') state = pressed(state, '', { escape: true }, context);
+      if (state.is === 'question') state = pressed(state, '', { return: true }, context);
       if (state.is !== 'nodes') return;
       state = { ...state, nodes: refreshed(state.nodes) };
-      const shown = viewOf(state, stage).lines.slice(0, room.height);
+      const shown = viewOf(state, context).lines.slice(0, room.height);
       expect(shown.some(({ text }) => text.startsWith('›'))).toBe(true);
       const nodes = state.nodes.board.rows.map(({ node }) => node);
       expect(parseSpec(JSON.stringify({ distro: 'k3s', nodes }), 'spec', ADDONS).spec.nodes).toEqual(nodes);
-      most = Math.max(most, nodes.length);
+      maxNodes = Math.max(maxNodes, nodes.length);
     }
   });
   await fc.assert(property, { seed: 4, numRuns: 40 });
-  expect(most).toBeGreaterThan(5);
+  expect(maxNodes).toBeGreaterThan(5);
 });

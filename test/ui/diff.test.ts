@@ -14,8 +14,8 @@ const SIX = 'a\nb\nc\nd\ne\nf\n';
 async function expectToApply(files: Record<string, FileSection[]>) {
   const entries = Object.entries(files);
   const input = entries.map(([path, sections]) => unifiedDiff(path, sections)).join('');
-  for (const [program, ...args] of ['git apply -p0', 'patch -p0 --fuzz=0 --binary --force'].map((one) =>
-    one.split(' '),
+  for (const [program, ...args] of ['git apply -p0', 'patch -p0 --fuzz=0 --binary --force'].map((line) =>
+    line.split(' '),
   )) {
     const old = entries.map(([path, sections]) => [path, join(sections, 'before')]).filter(([, text]) => text !== '');
     const cwd = scratch(Object.fromEntries(old));
@@ -25,7 +25,7 @@ async function expectToApply(files: Record<string, FileSection[]>) {
   }
 }
 
-test('patch and git apply take the diff of any kind of file', () =>
+test('patch and git apply accept the diff of any kind of file', () =>
   expectToApply({
     crlf: [keep('a\r\n'), { before: 'b\r\nc\r\n', after: 'B\r\nc\r\n' }],
     'no-newline': [{ before: 'a\nb', after: 'A\nb' }],
@@ -39,7 +39,7 @@ test('patch and git apply take the diff of any kind of file', () =>
     'größe "1"': [{ before: 'a\n', after: 'b\n' }],
   }));
 
-test('they take it wherever in their documents the changes are', () => {
+test('patch and git apply accept the diff wherever the changes are in the documents', () => {
   const text = fc
     .array(fc.constantFrom('a\n', 'b\n', 'c\n', '\n', '---\n'), { maxLength: 8 })
     .map((all) => all.join(''));
@@ -60,16 +60,16 @@ test('context comes from the next document too, and stops at a secret', () => {
 test.each([
   ['different', (index: number) => `item-${index}`],
   ['equal', () => 'item'],
-])('one document with thousands of changes in %s items gets a small and correct diff', (_, nameOf) => {
+])('one document with thousands of changes in %s items gets a small and correct diff', (_, getName) => {
   const list = (extra: string) =>
-    Array.from({ length: 3000 }, (_, index) => `- name: ${nameOf(index)}\n  a: 1\n${extra}  b: 2\n`).join('');
+    Array.from({ length: 3000 }, (_, index) => `- name: ${getName(index)}\n  a: 1\n${extra}  b: 2\n`).join('');
   const [before, after] = [list(''), list('  a: 1\n')];
   const diff = unifiedDiff('f', [{ before, after }]);
   expect(applyPatch(before, diff)).toBe(after);
   expect(diff.match(/^[-+]/gm)?.length).toBeLessThan(3300);
 });
 
-test('on a terminal, a file is named as the user knows it', () => {
+test('on a terminal, a file name is shown without quotes or escapes', () => {
   const [heading] = diffLines(unifiedDiff('größe 1.yaml', [{ before: 'a\n', after: 'b\n' }]));
   expect(heading.text).toBe('── größe 1.yaml');
 });

@@ -7,13 +7,13 @@ import { command, type Line, wrapped } from '../../src/ui/lines.ts';
 const wrap = (line: Line, width: number, medium: 'screen' | 'print' = 'print') =>
   wrapped([line], width, medium).map(({ text }) => text);
 
-test('rows after the first hang, and wide characters take two columns', () => {
+test('continuation rows are indented, and wide characters take two columns', () => {
   expect(wrap({ text: '  one two three four five' }, 14)).toEqual(['  one two', '  three four', '  five']);
   expect(wrap({ text: '! 节点 节点 节点 节点', hang: 2 }, 12)).toEqual(['! 节点 节点', '  节点 节点']);
   expect(wrap({ text: 'e\u0301'.repeat(10) }, 10, 'screen')).toEqual(['e\u0301'.repeat(10)]);
 });
 
-test('in print, a command and a URL stay whole', () => {
+test('in printed output, a command or a URL is never split', () => {
   const url = 'https://example.com/a/very/long/path';
   expect(wrap(command(`curl -fsS ${url}`), 20)).toEqual([`  curl -fsS ${url}`]);
   expect(wrap({ text: `See also ${url} for more`, hang: 2 }, 20)).toEqual(['See also', `  ${url}`, '  for more']);
@@ -28,10 +28,10 @@ test('no text is lost, and on a screen every row fits', () => {
     hang: fc.option(fc.nat(30), { nil: undefined }),
   });
   const squeeze = (text: string) => text.replaceAll(' ', '').normalize();
-  const property = fc.property(line, fc.integer({ min: 10, max: 40 }), (given, width) => {
-    const rows = wrap(given, width, 'screen');
+  const property = fc.property(line, fc.integer({ min: 10, max: 40 }), (input, width) => {
+    const rows = wrap(input, width, 'screen');
     expect(rows.filter((row) => stringWidth(row) > width)).toEqual([]);
-    expect([rows, wrap(given, width)].map((all) => squeeze(all.join('')))).toEqual(Array(2).fill(squeeze(given.text)));
+    expect([rows, wrap(input, width)].map((all) => squeeze(all.join('')))).toEqual(Array(2).fill(squeeze(input.text)));
   });
   fc.assert(property, { seed: 20270101, numRuns: 300 });
 });
@@ -48,8 +48,8 @@ test('columns line up, and are cut between characters', () => {
 
 test('a cell is exactly as wide as its column', () => {
   const text = fc.string({ unit: fc.constantFrom('a', '节', '😀', '👩‍👩‍👧', 'e\u0301'), maxLength: 20, size: 'max' });
-  const property = fc.property(text, fc.integer({ min: 1, max: 20 }), (given, width) => {
-    expect(stringWidth(fitToWidth(given, width))).toBe(width);
+  const property = fc.property(text, fc.integer({ min: 1, max: 20 }), (input, width) => {
+    expect(stringWidth(fitToWidth(input, width))).toBe(width);
   });
   fc.assert(property, { seed: 20270101, numRuns: 500 });
 });

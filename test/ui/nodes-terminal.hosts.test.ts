@@ -27,16 +27,16 @@ const lab = useComponent('the hosts', () =>
 const wizard = (cwd: string, args: string[]) =>
   inTerminal(cwd, args, lab().workstation.env, lab().workstation.enter(cwd));
 const knownHosts = () => readFileSync(join(lab().workstation.home, '.ssh/known_hosts'), 'utf8');
-const keyOf = (name: string) => lab().host(name).publicKey;
+const getPublicKey = (name: string) => lab().host(name).publicKey;
 const sshProcesses = async () =>
   (await lab().workstation.run(['ps', '-C', 'ssh', '-o', 'stat=,args='])).stdout.match(/^[^Z].*/gm) ?? [];
 
-async function fingerprintOf(name: string) {
-  const { stdout } = await lab().workstation.run(['ssh-keygen', '-lf', '-'], { input: keyOf(name) });
+async function readFingerprint(name: string) {
+  const { stdout } = await lab().workstation.run(['ssh-keygen', '-lf', '-'], { input: getPublicKey(name) });
   return stdout.split(' ')[1] ?? 'no fingerprint';
 }
 
-test('three servers behind a jump host become files that generate gives again', async () => {
+test('three servers behind a jump host produce files that generate reproduces', async () => {
   const cwd = scratch();
   const terminal = await wizard(cwd, ['--preset', 'k3s-ha']);
   await terminal.sees('Review them');
@@ -44,10 +44,10 @@ test('three servers behind a jump host become files that generate gives again', 
   await terminal
     .press('a b new', 'Enter')
     .sees(/alpha +control plane +debian 12.*\n.* b +control plane +rocky 9.4.*\n +\? new/);
-  await terminal.press('Enter').sees(await fingerprintOf('new'));
-  expect([knownHosts().includes(keyOf('new')), lab().host('new').logins()]).toEqual([false, 0]);
+  await terminal.press('Enter').sees(await readFingerprint('new'));
+  expect([knownHosts().includes(getPublicKey('new')), lab().host('new').logins()]).toEqual([false, 0]);
   await terminal.press('Up', 'Enter').sees(/new +control plane +debian 12/);
-  expect(knownHosts()).toContain(keyOf('new'));
+  expect(knownHosts()).toContain(getPublicKey('new'));
   await terminal.press('Enter').sees('stable address');
   await terminal.press('192.0.2.100', 'Enter').sees('[Answers]');
   await terminal.press('Enter').sees('What now?');
@@ -100,17 +100,17 @@ test('Ctrl-C ends --plain while it waits for a host', async () => {
   await expect.poll(sshProcesses).toEqual([]);
 });
 
-test('--plain probes, confirms a key and keeps a host that does not answer', async () => {
+test('--plain probes, confirms a key and keeps an unreachable host', async () => {
   const cwd = scratch();
   const terminal = await wizard(cwd, ['--plain', '--preset', 'k3s-ha']);
   await terminal.sees('Review them');
   await terminal.press('Enter').sees('❯ Add hosts');
   await terminal.press('Enter').sees('Which hosts?');
   await terminal.press('a newer 203.0.113.9', 'Enter').sees('❯ Keep it');
-  expect(await terminal.screen()).toContain(await fingerprintOf('newer'));
+  expect(await terminal.screen()).toContain(await readFingerprint('newer'));
   await terminal.press('Up', 'Enter').sees(/Network\s+is\s+unreachable[\s\S]*❯ Keep it/);
-  await terminal.press('Enter').sees('❯ Not known');
-  await terminal.press('Down', 'Enter').sees(/newer +control plane +debian 12[\s\S]*❯ Go on/);
+  await terminal.press('Enter').sees('❯ Unknown');
+  await terminal.press('Down', 'Enter').sees(/newer +control plane +debian 12[\s\S]*❯ Continue/);
   await terminal.press('Enter').sees('stable address');
   await terminal.press('Enter').sees('What now?');
   await terminal.press('Enter').sees('exit code 0');

@@ -11,7 +11,7 @@ useComponent('tmux', requireTmux);
 // The assumed host makes the screens the same on every machine. Nothing here applies anything.
 const ASSUMED = ['--os', 'rocky-9'];
 
-test('Enter alone writes the files, and the one-line generate that it prints gives the same', async () => {
+test('Enter alone writes the files, and the printed generate command reproduces them', async () => {
   const cwd = scratch();
   const terminal = await inTerminal(cwd, [...ASSUMED, '--workers', '1'], { CI: 'true' });
   for (const screen of [
@@ -33,7 +33,7 @@ test('Enter alone writes the files, and the one-line generate that it prints giv
   expect(contentsOf(join(cwd, 'k3s'))).toEqual(written);
 });
 
-test('it follows a resize, and Ctrl-C gives the terminal back as it was', async () => {
+test('the wizard adapts to a resize, and Ctrl-C restores the terminal', async () => {
   const cwd = scratch();
   const terminal = await inTerminal(cwd, ASSUMED);
   await terminal.sees('› k3s-single');
@@ -48,7 +48,7 @@ test('it follows a resize, and Ctrl-C gives the terminal back as it was', async 
   expect(contentsOf(cwd)).toEqual({});
 });
 
-test('NO_COLOR takes the colours away', async () => {
+test('NO_COLOR turns colours off', async () => {
   const isColoured = async (env: object) => {
     const terminal = await inTerminal(scratch(), ASSUMED, env);
     await terminal.sees('› k3s-single');

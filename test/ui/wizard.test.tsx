@@ -7,7 +7,7 @@ import { OLD_OBJECTS } from '../support/upgrades.ts';
 describe('the first screen', () => {
   test('is drawn before detection has ended, and Ctrl-C works there', async () => {
     const { app, seen, sees } = await open(new Promise(() => {}));
-    await sees('Looking at this machine');
+    await sees('Inspecting this machine');
     const interrupt = () => {
       app.stdin.write('\x03');
       return Object.entries(seen);
@@ -21,16 +21,16 @@ describe('the first screen', () => {
     [
       'debian-13',
       { engines: [], clusters: [{ distro: 'k3s' as const, name: null }], kubeContext: 'x' },
-      'left alone: k3s',
+      'left unchanged: k3s',
       'existing-ingress',
     ],
-  ])('on %s says what was found and recommends what suits it', async (os, patch, meaning, preset) => {
+  ])('on %s summarises the facts and recommends a suitable preset', async (os, patch, meaning, preset) => {
     const { frame } = await open(hostFacts(os, patch));
     expect(frame()).toContain(meaning);
     expect(frame()).toMatch(new RegExp(`› ${preset} +★`));
   });
 
-  test('shows what cannot work with its reason, and does not take it', async () => {
+  test('shows why a choice is unavailable, and does not accept it', async () => {
     const { app, frame, moveTo, press } = await open(hostFacts('macos'));
     await moveTo('k3s-single');
     expect(frame()).toContain('Not possible: k3s needs Linux');
@@ -48,7 +48,7 @@ test('a menu wraps around', async () => {
   expect(frame()).toContain('› kind-laptop');
 });
 
-test('Enter alone finishes it, and then only the files are written', async () => {
+test('Enter alone finishes the wizard, and then only the files are written', async () => {
   const { seen, press } = await open(hostFacts('ubuntu-24.04'));
   await press(ENTER, ENTER, ENTER, ENTER);
   expect(seen.result).toMatchObject({ ending: 'write', spec: { distro: 'kind', name: 'laptop' } });
@@ -83,7 +83,7 @@ test('the custom path asks everything, within 24 rows, and reviews what was prev
   expect(Math.max(...app.frames.map((text) => text.split('\n').length))).toBeLessThan(24);
 });
 
-test('Esc goes back and keeps the answers, also those ahead; one that no longer works is not kept', async () => {
+test('Esc goes back and keeps later answers too, unless they are no longer valid', async () => {
   const { frame, press, choose } = await open(hostFacts('ubuntu-24.04'));
   await choose('custom', 'This machine', 'k3s', '1.30', 'calico', 'restricted');
   await press(ESC, ESC, ESC);
@@ -96,7 +96,7 @@ test('Esc goes back and keeps the answers, also those ahead; one that no longer 
   await choose('bridge');
   expect(frame()).toContain('› restricted');
   await press(ENTER, ENTER);
-  expect(frame()).toMatch(/1 control plane, 1 worker +✖ bridge works on one node only/);
+  expect(frame()).toMatch(/1 control plane, 1 worker +✖ The bridge CNI works on one node only/);
 });
 
 test('in a generated folder it starts from the saved answers, and keeps what it does not ask', async () => {

@@ -7,7 +7,7 @@ import { print } from '../print.ts';
 import { layoutText, nodeTable, troubleLine, troubleLines } from '../reports/node.ts';
 import { askMenu, askText, BACK } from './prompts.ts';
 
-/** What a prompt's own line has no room for is printed above it. */
+/** Asks a menu or text prompt. An explanation that does not fit on the prompt's line is printed above it. */
 export function askPlainly(
   prompt: Menu | TextPrompt,
   canGoBack: boolean,
@@ -22,8 +22,8 @@ export function askPlainly(
     : askText(isLong ? { ...prompt, hint: '' } : prompt, context);
 }
 
-/** The new value, or none if the user went back. */
-async function follow(first: Dialog, signal: AbortSignal): Promise<string | undefined> {
+/** Asks a dialog and its follow-ups. Returns the new value, or `undefined` if the user went back. */
+async function runDialog(first: Dialog, signal: AbortSignal): Promise<string | undefined> {
   let next: Dialog | string = first;
   while (typeof next !== 'string') {
     const value = await askPlainly(next.prompt, true, signal);
@@ -33,7 +33,7 @@ async function follow(first: Dialog, signal: AbortSignal): Promise<string | unde
   return next;
 }
 
-async function settledBoard(prompt: NodesPrompt, value: string, signal: AbortSignal): Promise<NodesView> {
+async function waitForView(prompt: NodesPrompt, value: string, signal: AbortSignal): Promise<NodesView> {
   const probing = prompt
     .buildView(value)
     .rows.flatMap(({ node, status }) => (status?.state === 'probing' && node.host) || []);
@@ -43,13 +43,13 @@ async function settledBoard(prompt: NodesPrompt, value: string, signal: AbortSig
   return prompt.buildView(value);
 }
 
-function boardLines(board: NodesView): Line[] {
-  const { head, lines } = nodeTable(board.rows, process.stdout.columns || 80);
-  const troubles = [...board.rows.flatMap(troubleLines), ...board.problems.map((trouble) => troubleLine(trouble))];
-  return [BLANK, head, ...lines, ...(troubles.length > 0 ? [BLANK, ...troubles] : []), BLANK];
+function formatView(view: NodesView): Line[] {
+  const { head, lines } = nodeTable(view.rows, process.stdout.columns || 80);
+  const problems = [...view.rows.flatMap(troubleLines), ...view.problems.map((problem) => troubleLine(problem))];
+  return [BLANK, head, ...lines, ...(problems.length > 0 ? [BLANK, ...problems] : []), BLANK];
 }
 
-function picking({ rows }: NodesView): Dialog {
+function buildNodePicker({ rows }: NodesView): Dialog {
   const choices = rows.map(({ node }) => ({ value: node.name, label: node.name, hint: node.host ?? 'No host yet' }));
   const dialog: Dialog = {
     prompt: { kind: 'menu', title: 'Which node?', choices, initial: choices[0]?.value ?? '' },
@@ -58,40 +58,40 @@ function picking({ rows }: NodesView): Dialog {
   return dialog;
 }
 
-function boardMenu(title: string, board: NodesView, isAddingNext: boolean): Menu {
-  const { obstacle, rows } = board;
-  const hasOpen = rows.some(({ node }) => node.host === undefined);
+function buildNodesMenu(title: string, view: NodesView, isAddingNext: boolean): Menu {
+  const { obstacle, rows } = view;
+  const hasNodeWithoutHost = rows.some(({ node }) => node.host === undefined);
   const choices = [
     {
-      value: 'on',
-      label: 'Go on',
-      hint: `With ${layoutText(board)}${hasOpen ? '; those without a host get files only' : ''}`,
+      value: 'continue',
+      label: 'Continue',
+      hint: `With ${layoutText(view)}${hasNodeWithoutHost ? '; nodes without a host only get files' : ''}`,
       unavailable: typeof obstacle === 'string' ? obstacle : undefined,
     },
-    { value: 'add', label: 'Add hosts', hint: 'Each is probed over ssh' },
-    { value: 'change', label: 'Change a node', hint: 'Its role, name, host or address; probe or remove it' },
+    { value: 'add', label: 'Add hosts', hint: 'Each host is probed over ssh' },
+    { value: 'change', label: 'Change a node', hint: 'Edit its role, name, host or address; probe or remove it' },
   ];
-  const initial = typeof obstacle === 'string' ? 'change' : isAddingNext && hasOpen ? 'add' : 'on';
+  const initial = typeof obstacle === 'string' ? 'change' : isAddingNext && hasNodeWithoutHost ? 'add' : 'continue';
   return { kind: 'menu', title, choices, initial };
 }
 
-/** The nodes screen as a series of prompts. A new key, or a host that does not answer, is asked about at once. */
+/** Runs the nodes screen as a series of prompts. It asks about a new host key or an unreachable host at once. */
 export async function askNodes(prompt: NodesPrompt, signal: AbortSignal): Promise<{ value: string; isBack: boolean }> {
   let value = prompt.initial;
-  let [isFirst, isPutOff] = [true, false];
+  let [isFirst, isPostponed] = [true, false];
   for (;;) {
-    const board = await settledBoard(prompt, value, signal);
-    const pending = typeof board.obstacle === 'object' ? board.obstacle : undefined;
+    const view = await waitForView(prompt, value, signal);
+    const pending = typeof view.obstacle === 'object' ? view.obstacle : undefined;
     let dialog = pending;
-    if (dialog === undefined || isPutOff) {
-      print(process.stdout, boardLines(board));
-      const choice = await askPlainly(boardMenu(prompt.title, board, isFirst), true, signal);
-      dialog = choice === 'on' ? pending : choice === 'add' ? board.addHostsDialog : picking(board);
+    if (dialog === undefined || isPostponed) {
+      print(process.stdout, formatView(view));
+      const choice = await askPlainly(buildNodesMenu(prompt.title, view, isFirst), true, signal);
+      dialog = choice === 'continue' ? pending : choice === 'add' ? view.addHostsDialog : buildNodePicker(view);
       if (choice === BACK || dialog === undefined) return { value, isBack: choice === BACK };
       isFirst = false;
     }
-    const next = await follow(dialog, signal);
-    isPutOff = next === undefined;
+    const next = await runDialog(dialog, signal);
+    isPostponed = next === undefined;
     value = next ?? value;
   }
 }

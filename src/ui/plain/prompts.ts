@@ -7,13 +7,13 @@ import { noteOf } from '../wizard/script.ts';
 
 export const BACK = Symbol('back');
 
-interface Context {
+interface PromptContext {
   output: NodeJS.WritableStream;
   signal?: AbortSignal;
 }
 
-async function asking<T>(ask: () => Promise<T>): Promise<T> {
-  // Ink lets go of stdin when it ends, and a prompt would then abort at once.
+async function runPrompt<T>(ask: () => Promise<T>): Promise<T> {
+  // Ink unrefs stdin when it exits, which would make the next prompt abort at once.
   process.stdin.ref();
   try {
     return await ask();
@@ -22,25 +22,25 @@ async function asking<T>(ask: () => Promise<T>): Promise<T> {
   }
 }
 
-export function askYesNo(message: string, initial: boolean, context: Context): Promise<boolean> {
-  return asking(() => confirm({ message: sanitize(message), default: initial }, context));
+export function askYesNo(message: string, initial: boolean, context: PromptContext): Promise<boolean> {
+  return runPrompt(() => confirm({ message: sanitize(message), default: initial }, context));
 }
 
-export function askPassword(message: string, context: Context): Promise<string> {
-  return asking(() => password({ message: sanitize(message) }, context));
+export function askPassword(message: string, context: PromptContext): Promise<string> {
+  return runPrompt(() => password({ message: sanitize(message) }, context));
 }
 
-export function askLine(message: string, context: Context): Promise<string> {
-  return asking(() => input({ message: sanitize(message) }, context));
+export function askLine(message: string, context: PromptContext): Promise<string> {
+  return runPrompt(() => input({ message: sanitize(message) }, context));
 }
 
 export function askMenu(
   { title, choices, initial }: Menu,
   canGoBack: boolean,
-  context: Context,
+  context: PromptContext,
 ): Promise<string | typeof BACK> {
   const width = measureWidest(choices.map(({ label }) => label));
-  const offered = choices.map((choice) => ({
+  const options = choices.map((choice) => ({
     value: choice.value,
     short: choice.label,
     name: sanitize(
@@ -51,8 +51,8 @@ export function askMenu(
     description: [choice.isRecommended ? 'Recommended.' : [], choice.caveats ?? []].flat().map(sanitize).join('\n'),
     disabled: choice.unavailable === undefined ? false : sanitize(`(${choice.unavailable})`),
   }));
-  const all = [...offered, ...(canGoBack ? [{ value: BACK, name: '← Back' } as const] : [])];
-  return asking(() =>
+  const all = [...options, ...(canGoBack ? [{ value: BACK, name: '← Back' } as const] : [])];
+  return runPrompt(() =>
     select<string | typeof BACK>(
       { message: sanitize(title), choices: all, default: initial, pageSize: 12, loop: false },
       context,
@@ -60,13 +60,15 @@ export function askMenu(
   );
 }
 
-export async function askText({ title, hint, initial, check }: TextPrompt, context: Context): Promise<string> {
+export async function askText({ title, hint, initial, check }: TextPrompt, context: PromptContext): Promise<string> {
   const validate = (text: string): true | string => {
     const result = check(text.trim());
     return 'value' in result || sanitize(result.fix);
   };
   const result = check(
-    (await asking(() => input({ message: sanitize(`${title} ${hint}`), default: initial, validate }, context))).trim(),
+    (
+      await runPrompt(() => input({ message: sanitize(`${title} ${hint}`), default: initial, validate }, context))
+    ).trim(),
   );
   return 'value' in result ? result.value : initial;
 }

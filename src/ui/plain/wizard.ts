@@ -12,21 +12,21 @@ function printPage({ title, lines }: Page): void {
   print(process.stdout, [BLANK, { text: title, tone: 'heading' }, ...lines, BLANK]);
 }
 
-/** The long pages are printed on request. */
+/** Prints the review, and asks what to do next. The long pages are printed only on request. */
 async function askEnding({ pages, ending }: Review, signal: AbortSignal): Promise<Ending | typeof BACK> {
-  const more = pages.slice(-2).filter((page) => page !== pages[0]);
-  for (const page of pages.filter((one) => !more.includes(one))) printPage(page);
-  const shows = more.map(({ title }) => ({ value: title, label: `Show: ${title}`, hint: '' }));
-  const menu: Menu = { ...ending, choices: [...ending.choices, ...shows] };
+  const longPages = pages.slice(-2).filter((page) => page !== pages[0]);
+  for (const page of pages.filter((candidate) => !longPages.includes(candidate))) printPage(page);
+  const showChoices = longPages.map(({ title }) => ({ value: title, label: `Show: ${title}`, hint: '' }));
+  const menu: Menu = { ...ending, choices: [...ending.choices, ...showChoices] };
   for (;;) {
     const value = await askMenu(menu, true, { output: process.stdout, signal });
-    const page = more.find(({ title }) => title === value);
+    const page = longPages.find(({ title }) => title === value);
     if (page === undefined) return value as Ending | typeof BACK;
     printPage(page);
   }
 }
 
-/** The same questions as the screens, one prompt after another. */
+/** Asks the same questions as the full-screen wizard, one prompt after another. */
 export async function runPlainWizard(script: WizardScript, signal: AbortSignal): Promise<WizardResult> {
   print(process.stdout, [...script.opening, BLANK]);
   for (let progress = INITIAL_PROGRESS; ; ) {

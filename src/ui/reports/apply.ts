@@ -20,50 +20,52 @@ import { removalLines } from './removal.ts';
 import { formatLosses, reportSteps, UNCHANGED } from './steps.ts';
 import { formatUsage } from './usage.ts';
 
-const SHOWN_FILES = 8;
+const MAX_LISTED_FILES = 8;
 
-function diffOf({ path, before, after }: Preview): string {
+function formatPreviewDiff({ path, before, after }: Preview): string {
   return unifiedDiff(path, [{ before, after }]);
 }
 
-function previewLines(heading: string, previews: readonly Preview[]): Line[] {
+function formatPreviews(heading: string, previews: readonly Preview[]): Line[] {
   const lines = previews.flatMap((preview): Line[] =>
     preview.unseen === undefined
-      ? diffLines(diffOf(preview))
-      : [{ text: `── ${preview.path} is not compared: ${preview.unseen}`, tone: 'heading' }],
+      ? diffLines(formatPreviewDiff(preview))
+      : [{ text: `── ${preview.path} was not compared: ${preview.unseen}`, tone: 'heading' }],
   );
   return lines.length === 0 ? [] : [{ text: heading, tone: 'heading' }, ...lines];
 }
 
-function updatedLines(paths: readonly string[]): Line[] {
+function formatUpdatedFiles(paths: readonly string[]): Line[] {
   const shown =
-    paths.length > SHOWN_FILES ? [...paths.slice(0, SHOWN_FILES - 1), `${paths.length - SHOWN_FILES + 1} more`] : paths;
-  return paths.length === 0 ? [] : [{ text: `Files to bring up to date: ${joinWords(shown)}`, hang: 2 }];
+    paths.length > MAX_LISTED_FILES
+      ? [...paths.slice(0, MAX_LISTED_FILES - 1), `${paths.length - MAX_LISTED_FILES + 1} more`]
+      : paths;
+  return paths.length === 0 ? [] : [{ text: `Files to update: ${joinWords(shown)}`, hang: 2 }];
 }
 
-function upgradeLines({ plan, members }: ApplyJob): Line[] {
+function formatUpgradeWarning({ plan, members }: ApplyJob): Line[] {
   const from = [...new Set(members.filter(({ isCurrent }) => !isCurrent).map(({ release }) => release))];
-  const text = `This upgrades the running cluster from ${joinWords(from)} to ${formatReleaseName(plan.cluster.release)}, one node at a time. There is no way back but the snapshot.`;
+  const text = `This upgrades the running cluster from ${joinWords(from)} to ${formatReleaseName(plan.cluster.release)}, one node at a time. The only way to roll back is to restore the snapshot.`;
   return from.length === 0 ? [] : [{ text, tone: 'warning' }];
 }
 
-/** What `apply` shows before it asks. */
+/** Formats the plan that `apply` shows before it asks for confirmation. */
 function formatJob(job: ApplyJob): Line[] {
   const { plan, findings, shownSteps: steps, changes, previews, outlook } = job;
   const updated = changes.map(({ path }) => path).filter((path) => !path.startsWith('.kubeusher/'));
   return paragraphs(
     choiceLines(plan),
     findingLines(findings.filter(({ severity }) => severity === 'warning' || (previews && severity === 'info'))),
-    updatedLines(updated),
+    formatUpdatedFiles(updated),
     formatDownloads(job.downloads),
-    previews?.length === 0 ? [{ text: 'No file would change.' }] : previewLines('Files', previews ?? []),
-    previewLines('Objects in the cluster', outlook.previews),
+    previews?.length === 0 ? [{ text: 'No file would change.' }] : formatPreviews('Files', previews ?? []),
+    formatPreviews('Objects in the cluster', outlook.previews),
     [
       { text: 'Steps (each is skipped if it is already done)', tone: 'heading' },
       ...(previews ? stepLines(steps, 'commands') : stepLines(foldSteps(steps), 'titles')),
     ],
     outlook.removal ? removalLines(outlook.removal) : [],
-    upgradeLines(job),
+    formatUpgradeWarning(job),
   ).concat(BLANK);
 }
 
@@ -81,14 +83,16 @@ export function watchApply(terminal: Terminal): OperationContext<ApplyEvent> {
   };
 }
 
-/** The keys that `--dry-run` adds to the JSON. */
+/** Returns the keys that `--dry-run` adds to the JSON output. */
 function listDiffs({ previews, outlook }: ApplyJob): object | undefined {
   return (
     previews && {
-      diffs: previews.filter(({ unseen }) => !unseen).map((one) => ({ path: one.path, diff: diffOf(one) })),
+      diffs: previews
+        .filter(({ unseen }) => !unseen)
+        .map((preview) => ({ path: preview.path, diff: formatPreviewDiff(preview) })),
       objectDiffs: outlook.previews
         .filter(({ unseen }) => !unseen)
-        .map((one) => ({ ...getFindingLocation(one.ref), diff: diffOf(one) })),
+        .map((preview) => ({ ...getFindingLocation(preview.ref), diff: formatPreviewDiff(preview) })),
     }
   );
 }
@@ -98,11 +102,11 @@ export function reportApply(result: ApplyResult): Report {
   const { job, newFindings, steps, outcomes } = result;
   const warnings = findingLines(newFindings.filter(({ severity }) => severity === 'warning'));
   if (hasErrors(newFindings)) return reportSteps(result, [BLANK, ...warnings]);
-  const left = steps.filter((step) => !outcomes?.has(step)).length;
-  const isWhole = job.options.wait !== false && !job.findings.some(({ id }) => id === 'steps-left');
+  const remaining = steps.filter((step) => !outcomes?.has(step)).length;
+  const isFullyReady = job.options.wait !== false && !job.findings.some(({ id }) => id === 'steps-left');
   const lines =
-    left > 0
-      ? [{ text: `Stopped with ${pluralize(left, 'step')} left. Apply again to go on.` }]
-      : formatUsage(job.plan.cluster, job.context, isWhole, result);
+    remaining > 0
+      ? [{ text: `Stopped with ${pluralize(remaining, 'step')} left. Run apply again to continue.` }]
+      : formatUsage(job.plan.cluster, job.context, isFullyReady, result);
   return reportSteps(result, [BLANK, ...paragraphs(warnings, lines)], { ingressUrl: findIngressUrl(job.plan.cluster) });
 }

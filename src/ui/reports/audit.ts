@@ -10,7 +10,7 @@ import { EXIT } from '../terminal.ts';
 import { findingLines } from './finding.ts';
 import { writeSarif } from './write-sarif.ts';
 
-function formatNeed([namespace, { level, obstacles }]: [string, LevelRequirement]): Line[] {
+function formatRequirement([namespace, { level, obstacles }]: [string, LevelRequirement]): Line[] {
   return [
     { text: `${namespace}: ${level}`, tone: 'heading' },
     ...hideFindingSecrets(obstacles).map(({ file, line, message }) => ({
@@ -21,10 +21,10 @@ function formatNeed([namespace, { level, obstacles }]: [string, LevelRequirement
 }
 
 function formatCounts(count: number, refused: number, level: PodSecurityLevel): Line {
-  const all = count === 1 ? '1 workload' : `${count} workloads`;
+  const workloads = count === 1 ? '1 workload' : `${count} workloads`;
   return refused > 0
-    ? { text: `Level ${level} refuses ${refused} of ${all}.`, tone: 'error' }
-    : { text: `Level ${level} admits ${all}, and refuses none.`, tone: 'good' };
+    ? { text: `Level ${level} refuses ${refused} of ${workloads}.`, tone: 'error' }
+    : { text: `Level ${level} admits ${workloads}, and refuses none.`, tone: 'good' };
 }
 
 export function reportAudit(
@@ -38,6 +38,6 @@ export function reportAudit(
   return {
     exitCode: hasErrors(findings) ? EXIT.failed : EXIT.fine,
     data: level === undefined ? { namespaces, findings } : { findings },
-    lines: paragraphs(...needs.map(formatNeed), findingLines(findings), closing),
+    lines: paragraphs(...needs.map(formatRequirement), findingLines(findings), closing),
   };
 }

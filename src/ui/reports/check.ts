@@ -16,33 +16,33 @@ const MARKS: Record<Cell, { mark: string; meaning: string; tone?: Tone }> = {
   error: { mark: '✖', meaning: 'error', tone: 'error' },
   warning: { mark: '!', meaning: 'warning', tone: 'warning' },
   'not-tested': { mark: '?', meaning: 'not tested' },
-  mended: { mark: '+', meaning: 'apply sees to it' },
+  mended: { mark: '+', meaning: 'fixed by apply' },
   ok: { mark: '✔', meaning: 'ok' },
   none: { mark: '-', meaning: 'nothing to check' },
 };
 
-function tableLines(rows: readonly Row[]): Line[] {
+function formatCheckTable(rows: readonly Row[]): Line[] {
   const columns = Object.keys(rows[0]?.checks ?? {});
   const longest = measureWidest(rows.map(({ host }) => host));
   const gap = longest + columns.join('  ').length + 2 < WIDTH ? '  ' : ' ';
-  const room = Math.min(longest, WIDTH - 1 - gap.length - columns.join(gap).length);
-  const line = (label: string, cells: readonly string[]): string =>
-    [fitToWidth(label, room), ...cells].join(gap).trimEnd();
+  const labelWidth = Math.min(longest, WIDTH - 1 - gap.length - columns.join(gap).length);
+  const formatRow = (label: string, cells: readonly string[]): string =>
+    [fitToWidth(label, labelWidth), ...cells].join(gap).trimEnd();
   const shown = CELLS.filter((cell) => rows.some(({ checks }) => Object.values(checks).includes(cell)));
   return [
-    { text: line('', columns), tone: 'heading', isUnbreakable: true },
+    { text: formatRow('', columns), tone: 'heading', isUnbreakable: true },
     ...rows.map(({ host, checks }): Line => {
       const cells = Object.entries(checks).map(([column, cell]) =>
         MARKS[cell].mark.padStart(Math.ceil(column.length / 2)).padEnd(column.length),
       );
-      const gravest = CELLS.find((cell) => Object.values(checks).includes(cell)) ?? 'ok';
-      return { text: line(host, cells), tone: MARKS[gravest].tone, isUnbreakable: true };
+      const mostSevere = CELLS.find((cell) => Object.values(checks).includes(cell)) ?? 'ok';
+      return { text: formatRow(host, cells), tone: MARKS[mostSevere].tone, isUnbreakable: true };
     }),
     { text: shown.map((cell) => `${MARKS[cell].mark} ${MARKS[cell].meaning}`).join('  '), tone: 'dim' },
   ];
 }
 
-function pathLines(paths: readonly Tried[]): Line[] {
+function formatPortSummary(paths: readonly Tried[]): Line[] {
   if (paths.length === 0) return [];
   const count = (...states: Tried['state'][]): number => paths.filter(({ state }) => states.includes(state)).length;
   const [blocked, untested] = [count('blocked'), count('held', 'not-tested')];
@@ -51,49 +51,49 @@ function pathLines(paths: readonly Tried[]): Line[] {
     blocked > 0 && `${blocked} blocked`,
     untested > 0 && `${untested} not tested`,
   ];
-  const held = [...new Set(paths.filter(({ state }) => state === 'held').map(({ port }) => port))];
-  const why = held.length > 0 ? ` In use, so not tested: ${joinWords(held)}.` : '';
-  return [{ text: `Ports from node to node: ${parts.filter(Boolean).join(', ')}.${why}` }];
+  const portsInUse = [...new Set(paths.filter(({ state }) => state === 'held').map(({ port }) => port))];
+  const inUseNote = portsInUse.length > 0 ? ` In use, so not tested: ${joinWords(portsInUse)}.` : '';
+  return [{ text: `Ports from node to node: ${parts.filter(Boolean).join(', ')}.${inUseNote}` }];
 }
 
-/** Counts what is printed, where the same finding on many hosts is one. */
-function verdictLine(findings: readonly Finding[], apply: string): Line {
+/** Counts the findings as they are printed, so the same finding on several hosts counts once. */
+function formatSummary(findings: readonly Finding[], applyCommand: string): Line {
   const count = (severity: Finding['severity']): number =>
-    groupAcrossHosts(findings).filter((each) => each.severity === severity).length;
+    groupAcrossHosts(findings).filter((finding) => finding.severity === severity).length;
   const [errors, warnings] = [count('error'), count('warning')];
-  const beside = warnings > 0 ? ` and ${pluralize(warnings, 'warning')}` : '';
+  const warningNote = warnings > 0 ? ` and ${pluralize(warnings, 'warning')}` : '';
   if (errors > 0)
     return {
-      text: `${pluralize(errors, 'error')}${beside}. Mend what is marked ${MARKS.error.mark}, and check again.`,
+      text: `${pluralize(errors, 'error')}${warningNote}. Fix what is marked ${MARKS.error.mark}, then run check again.`,
       tone: 'error',
     };
-  return { text: `No errors${beside}. Next: ${apply}`, tone: 'good' };
+  return { text: `No errors${warningNote}. Next: ${applyCommand}`, tone: 'good' };
 }
 
 export function checkLines(
   rows: readonly Row[],
   paths: readonly Tried[],
   findings: readonly Finding[],
-  apply: string,
+  applyCommand: string,
 ): Line[] {
-  const mended = findingLines(findings.filter(({ severity }) => severity === 'info')).map((line) => ({
-    ...line,
-    text: line.text.replace(/^\S/, MARKS.mended.mark),
+  const fixedByApply = findingLines(findings.filter(({ severity }) => severity === 'info')).map((row) => ({
+    ...row,
+    text: row.text.replace(/^\S/, MARKS.mended.mark),
   }));
   return paragraphs(
-    rows.length > 0 ? tableLines(rows) : [],
-    pathLines(paths),
-    mended.length > 0 ? [{ text: 'apply sees to these', tone: 'heading' }, ...mended] : [],
-    // Last, so that they are still on the screen.
+    rows.length > 0 ? formatCheckTable(rows) : [],
+    formatPortSummary(paths),
+    fixedByApply.length > 0 ? [{ text: 'apply will fix these', tone: 'heading' }, ...fixedByApply] : [],
+    // Errors and warnings come last, so that they do not scroll off the screen.
     findingLines(findings.filter(({ severity }) => severity !== 'info')),
-    [verdictLine(findings, apply)],
+    [formatSummary(findings, applyCommand)],
   );
 }
 
 export function reportCheck({ folder, findings, rows, paths }: CheckResult): Report {
-  const ports = paths.map(({ from, to, port, ...verdict }) => {
+  const ports = paths.map(({ from, to, port, ...result }) => {
     const [number, protocol] = port.split('/');
-    return { from: from.name, to: to.name, port: Number(number), protocol, ...verdict };
+    return { from: from.name, to: to.name, port: Number(number), protocol, ...result };
   });
   return {
     exitCode: hasErrors(findings) ? EXIT.failed : EXIT.fine,

@@ -21,7 +21,7 @@ function formatDestruction(name: string, { scope, steps, findings }: Destruction
       formatLosses(name, scope.loses),
     );
   return paragraphs(removalLines(scope.plan), findingLines(findings), [
-    { text: `The cluster ${scope.context} and all else in it stay.` },
+    { text: `The cluster ${scope.context} and everything else in it will be kept.` },
   ]);
 }
 
@@ -39,13 +39,14 @@ export function watchDestroy(terminal: Terminal): OperationContext<DestroyEvent>
 
 export function reportDestroy(result: DestroyResult): Report {
   if (result.end === 'refused') return reportSteps(result, UNCHANGED);
-  if (result.end === 'declined') return reportSteps(result, [{ text: 'That is not its name.' }, ...UNCHANGED]);
+  if (result.end === 'declined')
+    return reportSteps(result, [{ text: "That is not the cluster's name." }, ...UNCHANGED]);
   const { name, findings, destruction } = result;
   const { scope } = destruction;
   if (result.end === 'nothing-to-remove') {
     const text =
       scope.kind === 'cluster'
-        ? `This folder has set up no cluster ${name}, so there is nothing to destroy.`
+        ? `This folder has not set up a cluster named ${name}, so there is nothing to destroy.`
         : `This folder has installed nothing in ${scope.context} that it could remove.`;
     return reportSteps(result, paragraphs(findingLines(findings), [{ text }]));
   }
@@ -53,8 +54,8 @@ export function reportDestroy(result: DestroyResult): Report {
     severity === 'warning' && !destruction.findings.some((shown) => shown.message === message);
   const text =
     scope.kind === 'cluster'
-      ? `${name} is gone. The folder stays, and apply sets it up anew.`
-      : `What this folder installed is gone from ${scope.context}${findings.length > 0 ? ', but for what is named above' : ''}. The folder stays.`;
+      ? `Destroyed ${name}. The folder was kept, so apply can set up the cluster again.`
+      : `Removed what this folder installed from ${scope.context}${findings.length > 0 ? ', except for what is listed above' : ''}. The folder was kept.`;
   const done: Line[] = hasErrors(findings) ? [] : [{ text, tone: 'good' }];
   return reportSteps(result, [BLANK, ...paragraphs(findingLines(findings.filter(isNewWarning)), done)]);
 }

@@ -8,20 +8,20 @@ import type { Report } from '../terminal.ts';
 import { EXIT } from '../terminal.ts';
 import { fixLines } from './finding.ts';
 
-const SHOWN_OF_A_KIND = 3;
+const MAX_SHOWN_PER_ID = 3;
 
-function placeOf({ file, line, host, source }: Omit<UnexplainedError, 'text'>, object?: string): string {
+function formatLocation({ file, line, host, source }: Omit<UnexplainedError, 'text'>, object?: string): string {
   return [file && `${file}:${line}`, host, object, source].filter(Boolean).join(', ');
 }
 
-const objectOf = ({ object, namespace }: DiagnosisFinding): string | undefined =>
+const formatObject = ({ object, namespace }: DiagnosisFinding): string | undefined =>
   namespace === undefined ? object : `${object} in ${namespace}`;
 
-function findingBlock(finding: DiagnosisFinding): Line[] {
+function formatDiagnosisFinding(finding: DiagnosisFinding): Line[] {
   const { id, severity, message, why, fix, evidence, count, causedBy, isSymptom } = finding;
-  const place = `${placeOf(finding, objectOf(finding))}${count > 1 ? `, ${count} times` : ''}`;
+  const location = `${formatLocation(finding, formatObject(finding))}${count > 1 ? `, ${count} times` : ''}`;
   if (causedBy !== undefined) {
-    const where = isSymptom ? (objectOf(finding) ?? place) : place;
+    const where = isSymptom ? (formatObject(finding) ?? location) : location;
     return [
       { text: `  ↳ ${message} [${id}]`, hang: 4 },
       { text: `    ${where}`, tone: 'dim' },
@@ -33,71 +33,78 @@ function findingBlock(finding: DiagnosisFinding): Line[] {
       tone: severity === 'error' ? 'error' : 'warning',
       hang: 2,
     },
-    { text: `  ${place}`, tone: 'dim' },
+    { text: `  ${location}`, tone: 'dim' },
     { text: `  │ ${evidence}`, tone: 'dim', hang: 4 },
     ...(why === undefined ? [] : [{ text: `  Why: ${why}`, hang: 2 }]),
     ...fixLines(fix.startsWith('$ ') ? `Fix:\n${fix}` : `Fix: ${fix}`, 2),
   ];
 }
 
-/** A paragraph for each cause with its consequences. Many of one kind are cut short. */
-function findingBlocks(findings: readonly DiagnosisFinding[]): Line[][] {
+/** Formats a paragraph for each cause and its consequences. Only the first few findings with an id are shown. */
+function formatCauses(findings: readonly DiagnosisFinding[]): Line[][] {
   const [blocks, seen] = [[] as Line[][], new Map<string, number>()];
   for (const finding of findings) {
     const number = (seen.get(finding.id) ?? 0) + 1;
     seen.set(finding.id, number);
-    if (number > SHOWN_OF_A_KIND) continue;
+    if (number > MAX_SHOWN_PER_ID) continue;
     if (finding.causedBy === undefined) blocks.push([]);
-    blocks.at(-1)?.push(...findingBlock(finding));
+    blocks.at(-1)?.push(...formatDiagnosisFinding(finding));
   }
-  const more = [...seen].flatMap(([id, all]) => (all > SHOWN_OF_A_KIND ? `${all - SHOWN_OF_A_KIND} more ${id}` : []));
+  const more = [...seen].flatMap(([id, total]) =>
+    total > MAX_SHOWN_PER_ID ? `${total - MAX_SHOWN_PER_ID} more ${id}` : [],
+  );
   return [...blocks, more.length === 0 ? [] : [{ text: `--json also lists ${joinWords(more)}.`, tone: 'dim' }]];
 }
 
-function verdictLines({ examined, isLive, findings, isExplained, leads, unread }: Diagnosis): Line[] {
+function formatConclusion({ examined, isLive, findings, isExplained, leads, unread }: Diagnosis): Line[] {
   if (isExplained) return [];
-  const isSick = findings.some(({ severity }) => severity === 'error');
-  if (isLive && !isSick && leads.length === 0)
+  const hasError = findings.some(({ severity }) => severity === 'error');
+  if (isLive && !hasError && leads.length === 0)
     return [
-      { text: `Nothing is wrong with ${examined}${unread.length > 0 ? ', in what could be read' : ''}.`, tone: 'good' },
+      {
+        text: `Nothing is wrong with ${examined}${unread.length > 0 ? ', as far as it could be read' : ''}.`,
+        tone: 'good',
+      },
     ];
   const rest = leads.length > 0 ? ' The first errors:' : findings.length > 0 ? '' : ' No line looks like an error.';
   return [
-    { text: `No known cause shows in ${examined}.${rest}`, tone: 'heading' },
+    { text: `Found no known cause in ${examined}.${rest}`, tone: 'heading' },
     ...leads.flatMap((lead): Line[] => [
-      { text: `  ${placeOf(lead)}`, tone: 'dim' },
+      { text: `  ${formatLocation(lead)}`, tone: 'dim' },
       { text: `  │ ${lead.text}`, hang: 4 },
     ]),
   ];
 }
 
-function originNote({ distro, distroFrom, family, familyFrom, doubts }: Diagnosis['origin']): string {
+function describeOrigin({ distro, distroFrom, family, familyFrom, doubts }: Diagnosis['origin']): string {
   const parts = [
     distro === null ? 'any distribution' : `${distro} (from ${distroFrom})`,
     family === null ? 'any system' : `the ${family} family (from ${familyFrom})`,
   ];
   const doubt = doubts.length === 0 ? '' : `, but ${joinWords(doubts)}`;
-  return `The fixes are for ${parts.join(' on ')}${doubt}. To choose, give --distro and --os.`;
+  return `The fixes are for ${parts.join(' on ')}${doubt}. To override this, pass --distro and --os.`;
 }
 
-function doctorLines(outcome: Diagnosis): Line[] {
-  const { findings, origin, unread, onlyLogged, notes, bundle } = outcome;
-  const gaps = unread.map(({ source, host, reason }) => ({
+function formatDiagnosis(diagnosis: Diagnosis): Line[] {
+  const { findings, origin, unread, onlyLogged, notes, bundle } = diagnosis;
+  const unreadLines = unread.map(({ source, host, reason }) => ({
     text: `  ${host ? `${host}, ` : ''}${source}: ${reason}`,
     hang: 4,
   }));
   const hasFixes = findings.some(({ isSymptom }) => !isSymptom);
   const dim = (text: string): Line => ({ text, tone: 'dim' });
   return paragraphs(
-    ...findingBlocks(findings),
-    verdictLines(outcome),
-    gaps.length === 0 ? [] : [{ text: 'Not read:', tone: 'warning' }, ...gaps],
+    ...formatCauses(findings),
+    formatConclusion(diagnosis),
+    unreadLines.length === 0 ? [] : [{ text: 'Not read:', tone: 'warning' }, ...unreadLines],
     [
       ...(onlyLogged === 0
         ? []
-        : [dim(`Left aside: ${pluralize(onlyLogged, 'denial')} that permissive or complain mode let pass.`)]),
+        : [dim(`Ignored ${pluralize(onlyLogged, 'denial')} that permissive or complain mode only logged.`)]),
       ...notes.map(dim),
-      ...(hasFixes ? [{ text: originNote(origin), tone: origin.doubts.length > 0 ? 'warning' : 'dim' } as const] : []),
+      ...(hasFixes
+        ? [{ text: describeOrigin(origin), tone: origin.doubts.length > 0 ? 'warning' : 'dim' } as const]
+        : []),
       ...(bundle === undefined
         ? []
         : [{ text: `Saved in ${bundle}, with known forms of secret removed. Read it before you share it.` }]),
@@ -112,7 +119,7 @@ export function reportDoctor({ diagnosis, problems }: DoctorResult): Report {
   return {
     exitCode: hasErrors(findings) ? EXIT.failed : EXIT.fine,
     data: { findings, firstErrors: leads, examined, origin, unread, deniedButAllowed: onlyLogged, bundle },
-    lines: doctorLines(diagnosis),
+    lines: formatDiagnosis(diagnosis),
     problems,
   };
 }

@@ -5,41 +5,42 @@ import type { Report } from '../terminal.ts';
 import { EXIT } from '../terminal.ts';
 import { fixLines } from './finding.ts';
 
-function block(heading: string, lines: Line[]): Line[] {
+function formatSection(heading: string, lines: Line[]): Line[] {
   return lines.length === 0 ? [] : [{ text: heading, tone: 'heading' }, ...lines];
 }
 
-const sentences = (...texts: (string | false | undefined)[]): Line[] =>
+const formatSentences = (...texts: (string | false | undefined)[]): Line[] =>
   texts.flatMap((text) => (text ? [{ text: `  ${text}` }] : []));
 
-function explanationLines(pitfall: Explanation): Line[] {
+function formatExplanation(pitfall: Explanation): Line[] {
   const { id, title, cause, why, fix, prevention, predicted, recognised, follows, leadsTo, sources } = pitfall;
   return paragraphs(
     [{ text: `${id}: ${title}`, tone: 'heading', hang: 2 }],
-    block('What happens', sentences(cause, why)),
-    block('Fix', fix === undefined ? [] : fixLines(fix, 2)),
-    block(
+    formatSection('What happens', formatSentences(cause, why)),
+    formatSection('Fix', fix === undefined ? [] : fixLines(fix, 2)),
+    formatSection(
       'What kubeusher does',
-      sentences(
-        predicted && 'generate, check and apply look for it beforehand, and mend it or say what to do.',
+      formatSentences(
+        predicted &&
+          'generate, check and apply check for this problem in advance, and either fix it or say what to do.',
         prevention,
-        recognised && 'doctor recognises it, and so does a step of apply that fails.',
+        recognised && 'doctor recognises this problem, and so does apply when a step fails.',
       ),
     ),
-    block(
+    formatSection(
       'Related',
-      sentences(
-        follows.length > 0 && `It can come from ${joinWords(follows, 'or')}.`,
+      formatSentences(
+        follows.length > 0 && `It can be caused by ${joinWords(follows, 'or')}.`,
         leadsTo.length > 0 && `It can lead to ${joinWords(leadsTo)}.`,
       ),
     ),
-    block('Sources', sentences(...sources)),
+    formatSection('Sources', formatSentences(...sources)),
   );
 }
 
 export function reportExplain(result: Explanation | Explanation[]): Report {
   if (!Array.isArray(result))
-    return { exitCode: EXIT.fine, data: { findings: [], pitfall: result }, lines: explanationLines(result) };
+    return { exitCode: EXIT.fine, data: { findings: [], pitfall: result }, lines: formatExplanation(result) };
   const lines = result.map(({ id, title }) => ({ text: `${id}: ${title}`, hang: 4 }));
   return { exitCode: EXIT.fine, data: { findings: [], pitfalls: result }, lines };
 }

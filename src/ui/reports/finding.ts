@@ -7,12 +7,12 @@ const MARKS: Record<Severity, [mark: string, tone: Tone | undefined]> = {
   info: ['✔', undefined],
 };
 
-function placeOf({ file, line, host }: Finding): string {
-  const place = file === undefined ? host : line === undefined ? file : `${file}:${line}`;
-  return place === undefined ? '' : `${place}: `;
+function formatLocation({ file, line, host }: Finding): string {
+  const location = file === undefined ? host : line === undefined ? file : `${file}:${line}`;
+  return location === undefined ? '' : `${location}: `;
 }
 
-/** A line that starts with `$ ` is a command, and stays whole. */
+/** A line that starts with `$ ` is a command, and is never wrapped. */
 export function fixLines(fix: string, indent: number, tone?: Tone): Line[] {
   const margin = ' '.repeat(indent);
   return fix
@@ -26,15 +26,15 @@ export function fixLines(fix: string, indent: number, tone?: Tone): Line[] {
 
 export function findingLines(findings: readonly Finding[]): Line[] {
   return sortBySeverity(groupAcrossHosts(findings)).flatMap((finding, index, all): Line[] => {
-    // Many objects with one next step are listed above it.
+    // If several objects have the same fix, it is printed once, after the last of them.
     const next = all[index + 1];
-    const isFixNext = finding.object !== undefined && next?.id === finding.id && next.fix === finding.fix;
+    const sharesFixWithNext = finding.object !== undefined && next?.id === finding.id && next.fix === finding.fix;
     const [mark, tone] = MARKS[finding.severity];
     const evidence = finding.evidence?.split('\n').map((text): Line => ({ text: `  │ ${text}`, tone: 'dim', hang: 4 }));
     return [
-      { text: `${mark} ${placeOf(finding)}${finding.message} [${finding.id}]`, tone, hang: 2 },
+      { text: `${mark} ${formatLocation(finding)}${finding.message} [${finding.id}]`, tone, hang: 2 },
       ...(evidence ?? []),
-      ...(isFixNext ? [] : fixLines(finding.fix, 2, finding.severity === 'info' ? 'dim' : undefined)),
+      ...(sharesFixWithNext ? [] : fixLines(finding.fix, 2, finding.severity === 'info' ? 'dim' : undefined)),
     ];
   });
 }

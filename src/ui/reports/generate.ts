@@ -15,14 +15,14 @@ import { EXIT } from '../terminal.ts';
 import { findingLines } from './finding.ts';
 import { choiceLines } from './plan.ts';
 
-const MOST_FILES_NAMED = 10;
+const MAX_LISTED_FILES = 10;
 
 function formatWritten({ folder, changes }: Prepared): Line[] {
   const visible = changes.filter(({ path }) => !path.startsWith('.kubeusher/'));
-  if (visible.length === 0) return [{ text: `All is up to date in ${folderName(folder)}.`, tone: 'heading' }];
+  if (visible.length === 0) return [{ text: `Everything is up to date in ${folderName(folder)}.`, tone: 'heading' }];
   const names = visible.map(({ path, text }) => {
     if (text === null) return `${path} (removed)`;
-    return visible.length > MOST_FILES_NAMED ? path.replace(/^(nodes|facts)\/.*/, '$1/…') : path;
+    return visible.length > MAX_LISTED_FILES ? path.replace(/^(nodes|facts)\/.*/, '$1/…') : path;
   });
   return [
     { text: `Wrote ${pluralize(visible.length, 'file')} in ${folderName(folder)}`, tone: 'heading' },
@@ -34,21 +34,21 @@ function formatNextSteps(plan: Plan, folder: string): Line[] {
   const { nodes, distro } = plan.cluster;
   const url = findIngressUrl(plan.cluster);
   const lacksHosts = DISTROS[distro].provider === 'machines' && nodes.some(({ host }) => host === undefined);
-  const applying: Line[] = [
+  const applyLines: Line[] = [
     {
-      text: `To set the cluster up${lacksHosts ? `, give each node its host in ${SPEC_FILE}, then` : ''}:`,
+      text: `To set up the cluster${lacksHosts ? `, give each node its host in ${SPEC_FILE}, then` : ''}:`,
       tone: 'heading',
     },
     command(formatOwnCommand('apply', ...formatSpecFlag(folder))),
   ];
-  const byHand: Line[] = [
-    { text: 'Or type the steps on each machine:', tone: 'heading' },
+  const manualLines: Line[] = [
+    { text: 'Or run the steps manually on each node:', tone: 'heading' },
     command(formatShellLine(['cat', escapeLeadingDash(join(folder, 'README.md'))])),
   ];
   return [
-    ...applying,
-    ...(lacksHosts ? byHand : []),
-    ...(url === undefined ? [] : [{ text: `The ingress will answer at ${url}` }]),
+    ...applyLines,
+    ...(lacksHosts ? manualLines : []),
+    ...(url === undefined ? [] : [{ text: `The ingress will be reachable at ${url}` }]),
   ];
 }
 

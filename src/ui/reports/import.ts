@@ -8,15 +8,18 @@ import { findingLines } from './finding.ts';
 
 export function reportImport(result: ImportResult): Report {
   const { findings, folder, file } = result;
-  const isBad = hasErrors(findings);
+  const hasFailed = hasErrors(findings);
   return {
-    exitCode: isBad ? EXIT.failed : EXIT.fine,
+    exitCode: hasFailed ? EXIT.failed : EXIT.fine,
     data: result,
     lines: paragraphs(
       findingLines(findings.filter(({ severity }) => severity !== 'error')),
       [{ text: `Wrote ${file}`, tone: 'heading' }],
       [
-        { text: isBad ? 'Mend the errors in it, then generate the files:' : 'To generate the files:', tone: 'heading' },
+        {
+          text: hasFailed ? 'Fix the errors in that file, then generate the files:' : 'To generate the files:',
+          tone: 'heading',
+        },
         command(formatOwnCommand('generate', ...formatSpecFlag(folder))),
       ],
     ),

@@ -18,7 +18,7 @@ export function stepTitle({ title, node }: Step): string {
 }
 
 export function stepLines(steps: readonly Step[], detail: 'titles' | 'commands'): Line[] {
-  if (steps.length === 0) return [{ text: '  These answers add nothing to the cluster.' }];
+  if (steps.length === 0) return [{ text: '  This spec adds nothing to the cluster.' }];
   return steps.flatMap((step, index) => [
     { text: `${String(index + 1).padStart(3)}. ${stepTitle(step)}`, hang: 5 },
     ...(detail === 'commands'
@@ -32,23 +32,23 @@ export interface Page {
   lines: Line[];
 }
 
-/** The review of a plan; `findings` are the plan's own and those about its folder, which `diffs` would change. */
+/** Builds a plan's review. `findings` cover the plan and its folder, and `diffs` are the changes to that folder. */
 export function reviewPages(
   result: Plan | RefusedPlan,
   findings: readonly Finding[],
   folder: string,
   diffs: readonly string[],
 ): Page[] {
-  const open = findingLines(findings.filter(({ severity }) => severity !== 'info'));
-  if (result.cluster === null) return [{ title: 'Answers', lines: open }];
-  const handled = findings.filter(({ severity }) => severity === 'info');
-  const ids = [...new Set(handled.map(({ id }) => id))];
-  const pointer: Line[] =
+  const problemLines = findingLines(findings.filter(({ severity }) => severity !== 'info'));
+  if (result.cluster === null) return [{ title: 'Answers', lines: problemLines }];
+  const prevented = findings.filter(({ severity }) => severity === 'info');
+  const ids = [...new Set(prevented.map(({ id }) => id))];
+  const preventedSummary: Line[] =
     ids.length === 0
       ? []
       : [
           {
-            text: `✔ Taken care of: ${pluralize(ids.length, 'known pitfall')}. See Prevented.`,
+            text: `✔ The plan handles ${pluralize(ids.length, 'known pitfall')}. See the Prevented page.`,
             tone: 'good',
             hang: 2,
           },
@@ -67,7 +67,7 @@ export function reviewPages(
       ? []
       : [
           {
-            text: `! This changes ${pluralize(diffs.length, 'file')} of the cluster in ${folderName(folder)}: see Changes.`,
+            text: `! This changes ${pluralize(diffs.length, 'file')} of the cluster in ${folderName(folder)}. See the Changes page.`,
             tone: 'warning',
             hang: 2,
           },
@@ -75,13 +75,17 @@ export function reviewPages(
   return [
     {
       title: 'Answers',
-      lines: paragraphs(choiceLines(result), [...changes, ...pointer], open, machineLines(result.cluster)),
+      lines: paragraphs(
+        choiceLines(result),
+        [...changes, ...preventedSummary],
+        problemLines,
+        machineLines(result.cluster),
+      ),
     },
     ...(diffs.length === 0 ? [] : [{ title: 'Changes', lines: diffs.flatMap(diffLines) }]),
     {
       title: `Prevented (${ids.length})`,
-      lines:
-        ids.length === 0 ? [{ text: 'Nothing that kubeusher knows of needs preventing here.' }] : findingLines(handled),
+      lines: ids.length === 0 ? [{ text: 'There are no known pitfalls to prevent here.' }] : findingLines(prevented),
     },
     {
       title: `Files (${result.files.length})`,

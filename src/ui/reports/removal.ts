@@ -4,40 +4,40 @@ import type { RemovalPlan } from '../../engine/inventory/removal-plan.ts';
 import { pluralize } from '../../util/text.ts';
 import { type Line, paragraphs, type Tone } from '../lines.ts';
 
-const nameOf = (object: ResourceObject): string => formatObjectName(toObjectRef(object));
+const formatName = (object: ResourceObject): string => formatObjectName(toObjectRef(object));
 
 export function listLines(heading: string, items: readonly string[], tone?: Tone): Line[] {
   const rows = items.map((text): Line => ({ text: `  - ${text}`, tone, hang: 4 }));
   return rows.length === 0 ? [] : [{ text: heading, tone: 'heading' }, ...rows];
 }
 
-/** A chart brings dozens of definitions, so they are counted by their API group. */
-function nameDefinitions(definitions: readonly ResourceObject[]): string[] {
+/** A chart can install dozens of CRDs, so they are counted by API group. */
+function describeCrds(crds: readonly ResourceObject[]): string[] {
   const getGroup = ({ metadata }: ResourceObject): string => metadata.name.replace(/^[^.]*\./, '');
-  return [...new Set(definitions.map(getGroup))].flatMap((group) => {
-    const some = definitions.filter((one) => getGroup(one) === group);
-    return some.length > 2 ? `${pluralize(some.length, 'resource definition')} of ${group}` : some.map(nameOf);
+  return [...new Set(crds.map(getGroup))].flatMap((group) => {
+    const inGroup = crds.filter((crd) => getGroup(crd) === group);
+    return inGroup.length > 2 ? `${pluralize(inGroup.length, 'CRD')} of ${group}` : inGroup.map(formatName);
   });
 }
 
-/** What `destroy` or `--prune` shows before it removes anything. */
+/** Formats the list that `destroy` or `--prune` shows before it removes anything. */
 export function removalLines({ batches, namespacesAndCrds, labels, volumes }: RemovalPlan): Line[] {
-  const definitions = namespacesAndCrds.filter((holder) => isCrd(toObjectRef(holder)));
+  const crds = namespacesAndCrds.filter((object) => isCrd(toObjectRef(object)));
   const removed = [
     ...batches.flatMap(({ release, objects }) =>
       release === undefined
-        ? objects.map(nameOf)
+        ? objects.map(formatName)
         : `${formatObjectName(toReleaseName(release.live))}, with its ${pluralize(objects.length, 'object')}`,
     ),
-    ...nameDefinitions(definitions),
-    ...namespacesAndCrds.filter((holder) => !definitions.includes(holder)).map(nameOf),
+    ...describeCrds(crds),
+    ...namespacesAndCrds.filter((object) => !crds.includes(object)).map(formatName),
     ...labels.map(
       ({ namespace, key, value, previous }) =>
-        `${key}=${value} on Namespace/${namespace}${previous === undefined ? '' : `, which gets ${previous} back`}`,
+        `${key}=${value} on Namespace/${namespace}${previous === undefined ? '' : `, which reverts to ${previous}`}`,
     ),
   ];
   return paragraphs(
     listLines('To remove from the cluster', removed),
-    listLines('Data that will be lost for good', volumes.map(nameOf), 'warning'),
+    listLines('Data that will be permanently lost', volumes.map(formatName), 'warning'),
   );
 }

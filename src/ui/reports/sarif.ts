@@ -4,23 +4,23 @@ import type { Finding, Severity } from '../../model/finding.ts';
 
 const SARIF_LEVELS: Record<Severity, string> = { error: 'error', warning: 'warning', info: 'note' };
 
-function uriOf(file: string): string {
+function toUri(file: string): string {
   if (file === '-') return 'stdin';
   return isAbsolute(file) ? pathToFileURL(file).href : normalize(file).split(sep).map(encodeURIComponent).join('/');
 }
 
-function locationsOf({ file, line, object, namespace }: Finding): object[] {
+function buildLocations({ file, line, object, namespace }: Finding): object[] {
   if (file === undefined) return [];
   const fullyQualifiedName = namespace ? `${namespace}/${object}` : object;
   return [
     {
-      physicalLocation: { artifactLocation: { uri: uriOf(file) }, ...(line && { region: { startLine: line } }) },
+      physicalLocation: { artifactLocation: { uri: toUri(file) }, ...(line && { region: { startLine: line } }) },
       ...(object && { logicalLocations: [{ name: object, fullyQualifiedName, kind: 'resource' }] }),
     },
   ];
 }
 
-/** A SARIF 2.1.0 log of one run. `version` is kubeusher's own. */
+/** Builds a SARIF 2.1.0 log of one run. `version` is kubeusher's version. */
 export function sarifOf(findings: readonly Finding[], version: string): object {
   const ids = [...new Set(findings.map(({ id }) => id))];
   const rules = ids.map((id) => ({ id, shortDescription: { text: id.replaceAll('-', ' ') } }));
@@ -30,7 +30,7 @@ export function sarifOf(findings: readonly Finding[], version: string): object {
     level: SARIF_LEVELS[finding.severity],
     // In SARIF a single brace marks a placeholder.
     message: { text: `${finding.message} ${finding.fix}`.replace(/[{}]/g, '$&$&') },
-    locations: locationsOf(finding),
+    locations: buildLocations(finding),
   }));
   return {
     $schema: 'https://json.schemastore.org/sarif-2.1.0.json',

@@ -30,10 +30,10 @@ export function reportSteps(
   };
 }
 
-export function formatLosses(name: string, loses: readonly string[]): Line[] {
+export function formatLosses(name: string, losses: readonly string[]): Line[] {
   return [
-    { text: `Lost for good with ${name}:`, tone: 'heading' },
-    ...['Every workload, Secret and other object in it', ...loses].map(
+    { text: `Destroying ${name} permanently deletes:`, tone: 'heading' },
+    ...['Every workload, Secret and other object in the cluster', ...losses].map(
       (text): Line => ({ text: `  - ${text}`, tone: 'warning', hang: 4 }),
     ),
   ];

@@ -15,7 +15,7 @@ export interface UpgradeFlags extends UpgradeOptions {
   json?: boolean;
 }
 
-/** Each kind of edit once, with how often it is made. */
+/** Lists each distinct edit once, with the number of times that it is made. */
 function formatEdits(findings: readonly Finding[]): Line[] {
   const counts = new Map<string, number>();
   for (const { severity, message, fix } of findings) {
@@ -25,15 +25,15 @@ function formatEdits(findings: readonly Finding[]): Line[] {
   return [...counts].map(([text, count]) => ({ text: `✔ ${count > 1 ? `${count} × ` : ''}${text}`, hang: 2 }));
 }
 
-function formatVerdict({ changed, to, isStream, answer }: UpgradeResult, flags: UpgradeFlags): Line[] {
-  const choice = answer === undefined ? '' : ` --${answer ? '' : 'no-'}enforce`;
+function formatConclusion({ changed, to, isStream, answer }: UpgradeResult, flags: UpgradeFlags): Line[] {
+  const enforceFlag = answer === undefined ? '' : ` --${answer ? '' : 'no-'}enforce`;
   const files = pluralize(changed.length, 'file');
   if (changed.length === 0)
     return [{ text: `No file ${flags.write ? 'was changed' : 'changes'} for Kubernetes 1.${to}.`, tone: 'heading' }];
   if (isStream && !flags.check) return [];
   const headline = flags.write
     ? `Changed ${files} for Kubernetes 1.${to}.`
-    : `${files} would change for Kubernetes 1.${to}. To change ${changed.length > 1 ? 'them' : 'it'}, ${flags.check ? 'give --write in place of --check' : `add --write${choice}`}.`;
+    : `${files} would change for Kubernetes 1.${to}. To change ${changed.length > 1 ? 'them' : 'it'}, ${flags.check ? 'use --write instead of --check' : `add --write${enforceFlag}`}.`;
   return [
     { text: headline, tone: 'heading' },
     ...(flags.write || flags.check ? changed.map((path) => ({ text: `  ${path}` })) : []),
@@ -56,14 +56,14 @@ export async function reportUpgrade(result: UpgradeResult, flags: UpgradeFlags, 
   const summary = paragraphs(
     formatEdits(findings),
     findingLines(findings.filter(({ severity }) => severity !== 'info')),
-    formatVerdict(result, flags),
+    formatConclusion(result, flags),
   );
   if (piped !== undefined) {
     stream.write(piped.encode(piped.text));
     print(process.stderr, summary);
     return { exitCode, data: {}, lines: [] };
   }
-  // Off a terminal the diff is exact, so that patch can apply it.
+  // If the output is not a terminal, the diff is written unchanged, so that patch can apply it.
   if (!stream.isTTY && diff !== '') stream.write(`${diff}\n`);
   return { exitCode, data: {}, lines: paragraphs(stream.isTTY ? diffLines(diff) : [], summary) };
 }

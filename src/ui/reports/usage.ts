@@ -9,62 +9,65 @@ import { FOLDER_KUBECONFIG } from '../../model/step.ts';
 import { findIngressUrl } from '../../plan/render/describe.ts';
 import { command, type Line } from '../lines.ts';
 
-/** The steps' own kubectl, turned to the user's kubeconfig. */
-function userKubectl(cluster: Cluster, { journal, kubeconfigs }: ClusterContext): readonly string[] {
+/** Returns the kubectl command line that the steps use, but with the user's kubeconfig instead of the folder's. */
+function buildUserKubectl(cluster: Cluster, { journal, kubeconfigs }: ClusterContext): readonly string[] {
   const { kubectl } = DISTROS[cluster.distro].addons.getContext(cluster).access;
   if (!kubectl.includes(FOLDER_KUBECONFIG)) return kubectl;
-  const program = kubectl.slice(0, -2);
-  // k3s's kubectl reads root's file unless it is told otherwise.
-  const file = program[0] === 'kubectl' ? [] : ['--kubeconfig', kubeconfigs[0] ?? ''];
-  return [...program, ...file, '--context', journal.context ?? cluster.name];
+  const binary = kubectl.slice(0, -2);
+  // k3s's kubectl reads root's kubeconfig unless --kubeconfig is passed.
+  const file = binary[0] === 'kubectl' ? [] : ['--kubeconfig', kubeconfigs[0] ?? ''];
+  return [...binary, ...file, '--context', journal.context ?? cluster.name];
 }
 
-const COMMIT: Line = {
-  text: `Commit the folder with ${IDENTITY_FILE}: by that, a clone knows this cluster.`,
+const COMMIT_HINT: Line = {
+  text: `Commit the folder, including ${IDENTITY_FILE}, so that a clone can recognise this cluster.`,
   tone: 'dim',
 };
 
-function tunnelLines(headline: string, { api: { way } }: ClusterContext): Line[] {
+function formatHeadline(headline: string, { api: { way } }: ClusterContext): Line[] {
   if (way?.tunnel === undefined) return [{ text: `${headline} Try:`, tone: 'good' }];
   const forward = `${way.port}:127.0.0.1:${way.tunnel.remotePort}`;
   return [
-    { text: `${headline} Only ssh reaches its API from here, so open a tunnel, then try it:`, tone: 'good' },
+    { text: `${headline} This machine can reach its API only over ssh, so open a tunnel first:`, tone: 'good' },
     command(formatShellLine(['ssh', '-fN', '-L', forward, way.tunnel.destination])),
   ];
 }
 
-/** How to use the cluster. `isWhole`: every node was set up, and was seen to be ready. */
+/** Explains how to use the cluster. `isFullyReady` means that every node was set up and confirmed to be ready. */
 export function formatUsage(
   cluster: Cluster,
-  looking: ClusterContext,
-  isWhole: boolean,
+  context: ClusterContext,
+  isFullyReady: boolean,
   { toolFolders, env }: { toolFolders: readonly string[]; env: NodeJS.ProcessEnv },
 ): Line[] {
-  const { way } = looking.api;
+  const { way } = context.api;
   const noProxy = way === undefined || way.tunnel ? undefined : suggestNoProxy(way.address, env);
   const distro = DISTROS[cluster.distro];
-  const kubectl = (...args: string[]): Line => command(formatShellLine([...userKubectl(cluster, looking), ...args]));
+  const kubectl = (...args: string[]): Line =>
+    command(formatShellLine([...buildUserKubectl(cluster, context), ...args]));
   const url = findIngressUrl(cluster);
   const namespace = planAddons(cluster, distro.addons.getContext(cluster)).at(-1)?.namespace ?? '';
   const ingress =
     url === undefined
       ? [
-          { text: "The ingress's address is that of its Service:" },
+          { text: 'To find the ingress address, look at its Service:' },
           kubectl('get', 'services', '--namespace', namespace),
         ]
       : [
           {
-            text: `The ingress answers at ${url} (${way?.tunnel ? "in the nodes' network, " : ''}with 404 until you add an Ingress).`,
+            text: `The ingress is reachable at ${url}${way?.tunnel ? " from the nodes' network" : ''} (it returns 404 until you add an Ingress).`,
           },
         ];
   const headline =
-    isWhole && distro.provider !== 'existing' ? `${cluster.name} is ready.` : `The steps for ${cluster.name} are done.`;
+    isFullyReady && distro.provider !== 'existing'
+      ? `${cluster.name} is ready.`
+      : `The steps for ${cluster.name} are done.`;
   return [
-    ...tunnelLines(headline, looking),
+    ...formatHeadline(headline, context),
     ...(toolFolders.length === 0 ? [] : [command(`export PATH=${quoteShellWord(toolFolders.join(':'))}:"$PATH"`)]),
     ...(noProxy === undefined ? [] : [command(`export NO_PROXY=${quoteShellWord(noProxy)}`)]),
     kubectl('get', 'pods', '--all-namespaces'),
     ...(cluster.ingress === null ? [] : ingress),
-    ...(distro.provider === 'containers' ? [] : [COMMIT]),
+    ...(distro.provider === 'containers' ? [] : [COMMIT_HINT]),
   ];
 }

@@ -7,9 +7,9 @@ import type { Finding } from '../../model/finding.ts';
 import { describeFileError } from '../../spec/text-file.ts';
 import { sarifOf } from './sarif.ts';
 
-/** A file is replaced whole or not at all. */
+/** Writes the findings as SARIF. A regular file is replaced atomically. */
 export function writeSarif(file: string, findings: readonly Finding[]): void {
-  const fix = 'Give --sarif a file that you may write.';
+  const fix = 'Pass a writable file to --sarif.';
   if (file === '' || file === '-') throw new InputError('usage', '--sarif needs the name of a file.', fix);
   const text = `${JSON.stringify(sarifOf(findings, version), null, 2)}\n`;
   try {
@@ -18,6 +18,6 @@ export function writeSarif(file: string, findings: readonly Finding[]): void {
     else writeFolder(dirname(file), [{ path: basename(file), text }]);
   } catch (error) {
     if (error instanceof InputError) throw error;
-    throw new InputError('unwritable-file', `Cannot write it: ${describeFileError(error)}.`, fix, { file });
+    throw new InputError('unwritable-file', `Cannot write this file: ${describeFileError(error)}.`, fix, { file });
   }
 }

@@ -15,7 +15,7 @@ const FLAGS = {
   ingress: '--ingress',
 } as const;
 
-/** The arguments with which `generate` gives the wizard's files. What no flag can say takes the spec itself. */
+/** Builds the `generate` arguments that reproduce the wizard's files. If flags are not enough, they name the spec. */
 export function buildGenerateArguments(
   spec: Spec,
   preset: Preset | undefined,
@@ -26,15 +26,16 @@ export function buildGenerateArguments(
   const keys = (Object.keys(FLAGS) as (keyof typeof FLAGS)[]).filter(
     (key) => spec[key] !== undefined && spec[key] !== base[key],
   );
-  const flagged: Spec = {
+  const specFromFlags: Spec = {
     ...mergeSpecLayers(base, Object.fromEntries(keys.map((key) => [key, spec[key]]))),
     distro: spec.distro,
   };
   const workers = listSpecNodes(spec).filter(({ role }) => role === 'worker').length;
-  const hasOtherNodes = !isDeepStrictEqual(listSpecNodes(flagged), listSpecNodes(spec));
-  const rebuilt = hasOtherNodes ? setWorkerCount(flagged, workers) : flagged;
-  const plain = (some: Spec): unknown => JSON.parse(JSON.stringify({ ...some, nodes: listSpecNodes(some) }));
-  if (!isDeepStrictEqual(plain(rebuilt), plain(spec))) return ['generate', ...formatSpecFlag(folder)];
+  const hasOtherNodes = !isDeepStrictEqual(listSpecNodes(specFromFlags), listSpecNodes(spec));
+  const rebuilt = hasOtherNodes ? setWorkerCount(specFromFlags, workers) : specFromFlags;
+  const normalize = (candidate: Spec): unknown =>
+    JSON.parse(JSON.stringify({ ...candidate, nodes: listSpecNodes(candidate) }));
+  if (!isDeepStrictEqual(normalize(rebuilt), normalize(spec))) return ['generate', ...formatSpecFlag(folder)];
   return [
     'generate',
     ...(preset === undefined ? [] : ['--preset', preset.id]),

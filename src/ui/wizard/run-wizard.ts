@@ -6,7 +6,7 @@ import type { MenuEntry } from './menu-entry.ts';
 import type { WizardResult } from './script.ts';
 import type { WizardSession } from './session.ts';
 
-function assign(variables: NodeJS.ProcessEnv): void {
+function setEnv(variables: NodeJS.ProcessEnv): void {
   for (const [name, value] of Object.entries(variables)) {
     if (value === undefined) delete process.env[name];
     else process.env[name] = value;
@@ -14,16 +14,16 @@ function assign(variables: NodeJS.ProcessEnv): void {
 }
 
 async function drawScreens(
-  begin: () => Promise<WizardSession>,
+  start: () => Promise<WizardSession>,
   signal: AbortSignal,
 ): Promise<WizardResult | undefined> {
   const { CI, CONTINUOUS_INTEGRATION, FORCE_COLOR, NO_COLOR } = process.env;
-  // Ink reads these as it loads: with CI set it draws no live frames, and its colours ignore NO_COLOR.
-  assign({ CI: undefined, CONTINUOUS_INTEGRATION: undefined, FORCE_COLOR: NO_COLOR ? '0' : FORCE_COLOR });
+  // Ink reads these variables on import. It draws no live frames if CI is set, and it ignores NO_COLOR.
+  setEnv({ CI: undefined, CONTINUOUS_INTEGRATION: undefined, FORCE_COLOR: NO_COLOR ? '0' : FORCE_COLOR });
   const { runScreens } = await import('./screens/run-screens.tsx');
   return runScreens(() => {
-    assign({ CI, CONTINUOUS_INTEGRATION, FORCE_COLOR });
-    return begin();
+    setEnv({ CI, CONTINUOUS_INTEGRATION, FORCE_COLOR });
+    return start();
   }, signal);
 }
 
@@ -38,19 +38,19 @@ export async function runWizard(
 ): Promise<Report> {
   const { prompter, stream, signal } = terminal;
   if (prompter === undefined) {
-    const fix = 'Without one, use generate: kubeusher generate --preset k3s-single';
+    const fix = 'In a script, use generate instead: kubeusher generate --preset k3s-single';
     throw new InputError('no-terminal', 'The wizard needs a terminal.', fix);
   }
   let session: WizardSession | undefined;
-  const begin = async (): Promise<WizardSession> => {
+  const start = async (): Promise<WizardSession> => {
     session = await (await import('./session.ts')).startSession(flags, terminal, entries);
     return session;
   };
   try {
     const result =
       flags.plain || !isLive(stream)
-        ? await (await import('../plain/wizard.ts')).runPlainWizard(await begin(), signal)
-        : await drawScreens(begin, signal);
+        ? await (await import('../plain/wizard.ts')).runPlainWizard(await start(), signal)
+        : await drawScreens(start, signal);
     if (result === undefined || session === undefined) throw new InterruptedError();
     return await session.conclude(result);
   } finally {

@@ -12,9 +12,9 @@ export interface Review {
   ending: Menu;
 }
 
-/** What the wizard works from, whichever way it is drawn. */
+/** The wizard's content, which the full-screen and plain wizards share. */
 export interface WizardScript {
-  /** What was found on the machine, and what that means. */
+  /** A summary of the workstation's facts, and what they mean for a cluster. */
   opening: Line[];
   turn(progress: WizardProgress): NextTurn;
   review(spec: Spec): Review;
@@ -26,7 +26,7 @@ export interface WizardResult {
   ending: Ending;
 }
 
-/** The words after a choice's label. */
+/** Returns the text to show after a choice's label. */
 export function noteOf({ hint, unavailable, isEndOfLife }: Choice): string {
   return unavailable ?? `${isEndOfLife ? 'End of life. ' : ''}${hint}`;
 }

@@ -36,7 +36,7 @@ import type { Review, WizardResult, WizardScript } from './script.ts';
 export interface WizardSession extends WizardScript {
   /** Writes the files, and runs the operation that was chosen. */
   conclude(result: WizardResult): Promise<Report>;
-  /** Ends every probe and connection. */
+  /** Stops all probes, and closes all connections. */
   close(): Promise<void>;
 }
 
@@ -45,15 +45,15 @@ function describeFirstError(findings: readonly Finding[]): string | undefined {
   return error && `${error.message} ${error.fix}`;
 }
 
-const withProbed = (given: Inputs, prober: Prober): Inputs => ({ ...given, probed: prober.getFacts() });
+const addProbedFacts = (inputs: Inputs, prober: Prober): Inputs => ({ ...inputs, probed: prober.getFacts() });
 
-function describeUnreached(prober: Prober, { nodes = [] }: Spec): string | undefined {
+function describeUnreachableNodes(prober: Prober, { nodes = [] }: Spec): string | undefined {
   const names = nodes
     .filter(({ host }) => (prober.getStatus(host)?.state ?? 'probed') !== 'probed')
     .map(({ name }) => name);
   return names.length === 0
     ? undefined
-    : `There is no login to ${joinWords(names)} yet. Write the files, and apply when there is.`;
+    : `Cannot log in to ${joinWords(names)} yet. Write the files now, and apply later.`;
 }
 
 interface ReviewOptions {
@@ -62,18 +62,19 @@ interface ReviewOptions {
 }
 
 function buildReview(
-  given: Inputs,
+  inputs: Inputs,
   spec: Spec,
-  machine: Facts,
+  workstationFacts: Facts,
   prober: Prober,
   { force, entries }: ReviewOptions,
 ): Review {
-  const { prepared, migration } = proposeFolder(given, spec, machine);
+  const { prepared, migration } = proposeFolder(inputs, spec, workstationFacts);
   const { result, findings, folder } = prepared;
   const obstacles = {
     toWriting: force && result.cluster !== null ? undefined : describeFirstError(findings),
     toApplying:
-      describeUnreached(prober, spec) ?? describeFirstError([...predictApply(given, spec, machine), ...findings]),
+      describeUnreachableNodes(prober, spec) ??
+      describeFirstError([...predictApply(inputs, spec, workstationFacts), ...findings]),
   };
   const changed = existsSync(join(folder, SPEC_FILE))
     ? [...planFolderUpdate(prepared).files, ...(migration?.files ?? [])]
@@ -82,23 +83,28 @@ function buildReview(
   return { pages: reviewPages(result, findings, folder, diffs), ending: endingMenu(folder, obstacles, entries) };
 }
 
-export function createScript(given: Inputs, machine: Facts, prober: Prober, options: ReviewOptions): WizardScript {
-  const situation: WizardContext = {
-    workstation: given.assumed ?? machine,
-    initialSpec: given.answers,
-    savedIn: given.source?.file,
-    workers: given.workers,
+export function createScript(
+  inputs: Inputs,
+  workstationFacts: Facts,
+  prober: Prober,
+  options: ReviewOptions,
+): WizardScript {
+  const context: WizardContext = {
+    workstation: inputs.assumed ?? workstationFacts,
+    initialSpec: inputs.answers,
+    savedIn: inputs.source?.file,
+    workers: inputs.workers,
     prober,
-    buildPlanInput: (spec) => buildPlanInput(withProbed(given, prober), spec, machine, 'ask').input,
+    buildPlanInput: (spec) => buildPlanInput(addProbedFacts(inputs, prober), spec, workstationFacts, 'ask').input,
   };
   const ageNotice = describeCatalogAge(new Date());
   return {
     opening: [
-      ...meaningLines(situation.workstation),
+      ...meaningLines(context.workstation),
       ...(ageNotice ? [{ text: ageNotice, tone: 'warning' } as const] : []),
     ],
-    turn: (progress) => getNextTurn(situation, progress),
-    review: (spec) => buildReview(withProbed(given, prober), spec, machine, prober, options),
+    turn: (progress) => getNextTurn(context, progress),
+    review: (spec) => buildReview(addProbedFacts(inputs, prober), spec, workstationFacts, prober, options),
   };
 }
 
@@ -107,14 +113,14 @@ export async function startSession(
   terminal: Terminal,
   entries: readonly MenuEntry[],
 ): Promise<WizardSession> {
-  const given = readInputs(flags);
-  const machine = await detect(localHost(), { signal: terminal.signal });
+  const inputs = readInputs(flags);
+  const workstationFacts = await detect(localHost(), { signal: terminal.signal });
   const fleet = new Fleet();
   const prober = new Prober(createSshProbe(fleet));
   terminal.signal.addEventListener('abort', () => void prober.stop(), { once: true });
   const conclude = async ({ spec, answers, ending }: WizardResult): Promise<Report> => {
-    const { prepared, migration, written } = await lockFolders([getFolder(given, spec)], terminal, () => {
-      const proposed = proposeFolder(withProbed(given, prober), spec, machine);
+    const { prepared, migration, written } = await lockFolders([getFolder(inputs, spec)], terminal, () => {
+      const proposed = proposeFolder(addProbedFacts(inputs, prober), spec, workstationFacts);
       return { ...proposed, written: reportGenerate(writePrepared(proposed.prepared, flags.force)) };
     });
     if (written.exitCode !== EXIT.fine) return written;
@@ -122,23 +128,27 @@ export async function startSession(
     if (problems.length > 0) return { ...written, exitCode: EXIT.failed, problems };
     const migrated = migration?.files.map(({ path }) => path) ?? [];
     if (migrated.length > 0) print(terminal.stream, [{ text: `Migrated ${migrated.join(', ')}`, hang: 2 }, BLANK]);
-    const oneLine = formatOwnCommand(
+    const generateCommand = formatOwnCommand(
       ...buildGenerateArguments(spec, getChosenPreset({ answers }), prepared.folder, flags),
     );
-    const again: Line[] = [BLANK, { text: 'The same files without the wizard:', tone: 'heading' }, command(oneLine)];
+    const repeatHint: Line[] = [
+      BLANK,
+      { text: 'The same files without the wizard:', tone: 'heading' },
+      command(generateCommand),
+    ];
     const entry = entries.find(({ value }) => value === ending);
-    if (entry === undefined) return { ...written, lines: [...written.lines, ...again] };
+    if (entry === undefined) return { ...written, lines: [...written.lines, ...repeatHint] };
 
     print(terminal.stream, [{ text: `The files are in ${folderName(prepared.folder)}.` }, BLANK]);
     const applied = await entry.run(join(prepared.folder, SPEC_FILE), {
       ...terminal,
       workstation: createWorkstation(fleet),
     });
-    return applied.exitCode === EXIT.fine ? { ...applied, lines: [...applied.lines, ...again] } : applied;
+    return applied.exitCode === EXIT.fine ? { ...applied, lines: [...applied.lines, ...repeatHint] } : applied;
   };
   const close = async (): Promise<void> => {
     await prober.stop();
     await fleet.close();
   };
-  return { ...createScript(given, machine, prober, { force: flags.force, entries }), conclude, close };
+  return { ...createScript(inputs, workstationFacts, prober, { force: flags.force, entries }), conclude, close };
 }

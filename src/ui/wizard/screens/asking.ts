@@ -9,20 +9,20 @@ export interface Choosing {
 export interface Typing {
   prompt: TextPrompt;
   text: string;
-  /** The suggested text is selected until a key touches it, so typing replaces it. */
+  /** The suggested text stays selected until the first edit, so typing replaces it. */
   isUntouched: boolean;
   complaint?: string;
 }
 
-/** A menu or a text, while it is being answered. */
+/** The state of a menu or text prompt while the user answers it. */
 export type Asking = Choosing | Typing;
 
-// Room for the hosts of the largest cluster, pasted at once.
-const LONGEST_TEXT = 20_000;
+// This is enough to paste all the hosts of the largest cluster at once.
+const MAX_TEXT_LENGTH = 20_000;
 
 export const within = (value: number, last: number): number => Math.max(0, Math.min(value, last));
 
-function choosing(menu: Menu): Choosing {
+function createMenuState(menu: Menu): Choosing {
   const cursor = menu.choices.findIndex(({ value }) => value === menu.initial);
   return { menu, cursor: Math.max(0, cursor) };
 }
@@ -32,7 +32,7 @@ export function typing(prompt: TextPrompt): Typing {
 }
 
 export function asking(prompt: Menu | TextPrompt): Asking {
-  return prompt.kind === 'menu' ? choosing(prompt) : typing(prompt);
+  return prompt.kind === 'menu' ? createMenuState(prompt) : typing(prompt);
 }
 
 export function moved(position: number, last: number, page: number, input: string, key: Partial<Key>): number {
@@ -43,11 +43,11 @@ export function moved(position: number, last: number, page: number, input: strin
   return key.home ? 0 : key.end ? within(last, last) : position;
 }
 
-function chosen(state: Choosing, input: string, key: Partial<Key>): Choosing | string {
+function handleMenuKey(state: Choosing, input: string, key: Partial<Key>): Choosing | string {
   const { menu, cursor } = state;
   const choice = menu.choices[cursor];
   const last = menu.choices.length - 1;
-  // As in the plain prompts, so that the last choice is one key away.
+  // The cursor wraps around, so that the last choice is one key press away.
   if (key.upArrow && cursor === 0) return { menu, cursor: last };
   if (key.downArrow && cursor === last) return { menu, cursor: 0 };
   if (!key.return) return { menu, cursor: moved(cursor, last, 10, input, key) };
@@ -56,20 +56,20 @@ function chosen(state: Choosing, input: string, key: Partial<Key>): Choosing | s
 
 export function typed(state: Typing, input: string, key: Partial<Key>): Typing | string {
   const { prompt } = state;
-  const edited = (text: string): Typing => ({ prompt, text: text.slice(0, LONGEST_TEXT), isUntouched: false });
+  const withText = (text: string): Typing => ({ prompt, text: text.slice(0, MAX_TEXT_LENGTH), isUntouched: false });
   if (key.return) {
     const result = prompt.check(state.text.trim());
     return 'value' in result ? result.value : { ...state, complaint: result.fix };
   }
-  if (key.backspace || key.delete) return edited([...state.text].slice(0, -1).join(''));
-  if (key.ctrl) return input === 'u' ? edited('') : state;
-  if (key.rightArrow || key.end) return edited(state.text);
+  if (key.backspace || key.delete) return withText([...state.text].slice(0, -1).join(''));
+  if (key.ctrl) return input === 'u' ? withText('') : state;
+  if (key.rightArrow || key.end) return withText(state.text);
   return input === '' || key.meta || /\p{Cc}/u.test(input)
     ? state
-    : edited((state.isUntouched ? '' : state.text) + input);
+    : withText((state.isUntouched ? '' : state.text) + input);
 }
 
-/** The question after one key, or its answer. */
+/** Returns the prompt's next state, or the answer if the key submitted it. */
 export function keyed(state: Asking, input: string, key: Partial<Key>): Asking | string {
-  return 'menu' in state ? chosen(state, input, key) : typed(state, input, key);
+  return 'menu' in state ? handleMenuKey(state, input, key) : typed(state, input, key);
 }

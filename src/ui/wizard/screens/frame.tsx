@@ -2,7 +2,7 @@ import { Box, Text, type TextProps, useStdout } from 'ink';
 import { type ReactElement, useEffect, useState } from 'react';
 import { type Line, sanitize, type Tone } from '../../lines.ts';
 
-/** The room between a screen's top line and its line of keys. */
+/** The size of the area between a screen's title line and its key hints. */
 export interface Room {
   width: number;
   height: number;
@@ -17,7 +17,7 @@ const STYLES: Record<Tone, TextProps> = {
   accent: { color: 'cyan' },
 };
 
-// The top line, the keys, and one spare row: Ink wipes the terminal for a frame as tall as it.
+// The title line, the key hints, and a spare row, because Ink clears the terminal if a frame fills its height.
 const FRAME_ROWS = 3;
 
 export function useRoom(): Room {
@@ -33,23 +33,23 @@ export function useRoom(): Room {
 
 interface Props {
   top?: string;
-  /** Already fitted to the room. */
+  /** The lines must already be wrapped to fit the viewport. */
   lines: readonly Line[];
   keys: string;
-  room: Room;
+  viewport: Room;
 }
 
-export function Frame({ top = '', lines, keys, room }: Props): ReactElement {
+export function Frame({ top = '', lines, keys, viewport }: Props): ReactElement {
   return (
-    <Box flexDirection="column" width={room.width}>
+    <Box flexDirection="column" width={viewport.width}>
       <Text wrap="truncate-end">
         <Text bold color="cyan">
           kubeusher
         </Text>
         {sanitize(`  ${top}`)}
       </Text>
-      <Box flexDirection="column" height={room.height}>
-        {lines.slice(0, room.height).map(({ text, tone }, row) => (
+      <Box flexDirection="column" height={viewport.height}>
+        {lines.slice(0, viewport.height).map(({ text, tone }, row) => (
           <Text key={row} wrap="truncate-end" {...(tone && STYLES[tone])}>
             {sanitize(text) || ' '}
           </Text>

@@ -6,12 +6,12 @@ export interface Nodes {
   prompt: NodesPrompt;
   value: string;
   board: NodesView;
-  /** A row, or past the last one the line on which hosts are typed. */
+  /** The index of the selected row. The index after the last row selects the input line for hosts. */
   cursor: number;
   line: Typing;
-  /** Enter was pressed while the board was not ready for it. */
+  /** The user pressed Enter to continue, but an obstacle prevented it. */
   isHeld?: boolean;
-  open?: { dialog: Dialog; asking: Asking; isObstacle: boolean };
+  open?: { dialog: Dialog; promptState: Asking; isObstacle: boolean };
 }
 
 export function nodesAt(prompt: NodesPrompt, value = prompt.initial): Nodes {
@@ -19,48 +19,48 @@ export function nodesAt(prompt: NodesPrompt, value = prompt.initial): Nodes {
   return { prompt, value, board, cursor: board.rows.length, line: typing(board.addHostsDialog.prompt) };
 }
 
-/** After a host has answered. */
+/** Rebuilds the view after a probe has finished. */
 export function refreshed(nodes: Nodes): Nodes {
   return { ...nodes, board: nodes.prompt.buildView(nodes.value) };
 }
 
-function opened(nodes: Nodes, dialog: Dialog, isObstacle: boolean): Nodes {
-  return { ...nodes, open: { dialog, asking: asking(dialog.prompt), isObstacle } };
+function openDialog(nodes: Nodes, dialog: Dialog, isObstacle: boolean): Nodes {
+  return { ...nodes, open: { dialog, promptState: asking(dialog.prompt), isObstacle } };
 }
 
-/** What holds things up is asked about in one go; after any other change the cursor stays on its row. */
-function after(nodes: Nodes, outcome: string | Dialog, isObstacle: boolean): Nodes {
-  if (typeof outcome !== 'string') return opened(nodes, outcome, isObstacle);
-  const next = nodesAt(nodes.prompt, outcome);
+/** Dialogs for obstacles open one after another. After any other change, the cursor stays on its row. */
+function applyDialogResult(nodes: Nodes, result: string | Dialog, isObstacle: boolean): Nodes {
+  if (typeof result !== 'string') return openDialog(nodes, result, isObstacle);
+  const next = nodesAt(nodes.prompt, result);
   const { obstacle, rows } = next.board;
-  if (isObstacle && typeof obstacle === 'object') return opened(next, obstacle, true);
+  if (isObstacle && typeof obstacle === 'object') return openDialog(next, obstacle, true);
   if (nodes.cursor >= nodes.board.rows.length) return next;
   return { ...next, cursor: Math.min(nodes.cursor, rows.length), line: { ...nodes.line, prompt: next.line.prompt } };
 }
 
-function inDialog(nodes: Nodes, open: NonNullable<Nodes['open']>, input: string, key: Partial<Key>): Nodes {
+function handleDialogKey(nodes: Nodes, open: NonNullable<Nodes['open']>, input: string, key: Partial<Key>): Nodes {
   if (key.escape) return { ...nodes, open: undefined };
-  const next = keyed(open.asking, input, key);
-  if (typeof next !== 'string') return { ...nodes, open: { ...open, asking: next } };
-  return after(nodes, open.dialog.answer(next), open.isObstacle);
+  const next = keyed(open.promptState, input, key);
+  if (typeof next !== 'string') return { ...nodes, open: { ...open, promptState: next } };
+  return applyDialogResult(nodes, open.dialog.answer(next), open.isObstacle);
 }
 
-/** The screen after one key, or the way out of it. */
-export function inNodes(nodes: Nodes, input: string, key: Partial<Key>): Nodes | 'on' | 'back' {
+/** Returns the screen's next state, or the direction in which the user leaves the screen. */
+export function inNodes(nodes: Nodes, input: string, key: Partial<Key>): Nodes | 'continue' | 'back' {
   const { board, cursor, line, open } = nodes;
-  if (open !== undefined) return inDialog(nodes, open, input, key);
+  if (open !== undefined) return handleDialogKey(nodes, open, input, key);
   if (key.escape) return 'back';
   const last = board.rows.length;
   if (key.tab) return { ...nodes, cursor: last };
-  // Letters are for typing here, so they move nothing.
+  // Letters go to the input line here, so j and k do not move the cursor.
   if (key.upArrow || key.downArrow || key.pageUp || key.pageDown || key.home || key.end)
     return { ...nodes, cursor: moved(cursor, last, 10, '', key) };
   const row = board.rows[cursor];
-  if (key.return && row !== undefined) return opened(nodes, row.openDialog(), false);
+  if (key.return && row !== undefined) return openDialog(nodes, row.openDialog(), false);
 
   const next = typed(line, input, key);
   if (typeof next !== 'string') return next === line ? nodes : { ...nodes, line: next, cursor: last, isHeld: false };
-  if (next !== '') return after(nodes, board.addHostsDialog.answer(next), false);
-  if (board.obstacle === undefined) return 'on';
-  return typeof board.obstacle === 'string' ? { ...nodes, isHeld: true } : opened(nodes, board.obstacle, true);
+  if (next !== '') return applyDialogResult(nodes, board.addHostsDialog.answer(next), false);
+  if (board.obstacle === undefined) return 'continue';
+  return typeof board.obstacle === 'string' ? { ...nodes, isHeld: true } : openDialog(nodes, board.obstacle, true);
 }

@@ -9,10 +9,10 @@ import type { Room } from './frame.tsx';
 import { inNodes, type Nodes, nodesAt } from './nodes-state.ts';
 
 type Screen =
-  | { is: 'question'; id: string; asking: Asking }
+  | { is: 'question'; id: string; promptState: Asking }
   | { is: 'nodes'; id: string; nodes: Nodes }
   | { is: 'review'; spec: Spec; review: Review; page: number; top: number }
-  | { is: 'ending'; spec: Spec; review: Review; asking: Asking }
+  | { is: 'ending'; spec: Spec; review: Review; promptState: Asking }
   | { is: 'done'; spec: Spec; ending: Ending };
 
 export type State = Screen & { progress: WizardProgress };
@@ -22,7 +22,7 @@ export interface Stage {
   room: Room;
 }
 
-/** The tabs, with a blank line on each side. */
+/** The row of tabs, and the blank lines above and below it. */
 export const REVIEW_HEAD_ROWS = 3;
 
 export function stateAt(progress: WizardProgress, script: WizardScript): State {
@@ -32,37 +32,42 @@ export function stateAt(progress: WizardProgress, script: WizardScript): State {
   const { id, prompt } = turn;
   return prompt.kind === 'nodes'
     ? { is: 'nodes', progress, id, nodes: nodesAt(prompt) }
-    : { is: 'question', progress, id, asking: asking(prompt) };
+    : { is: 'question', progress, id, promptState: asking(prompt) };
 }
 
-function inQuestion(
+function handleQuestionKey(
   state: State & { is: 'question' | 'ending' },
   input: string,
   key: Partial<Key>,
-  stage: Stage,
+  context: Stage,
 ): State {
-  const next = keyed(state.asking, input, key);
-  if (typeof next !== 'string') return { ...state, asking: next };
+  const next = keyed(state.promptState, input, key);
+  if (typeof next !== 'string') return { ...state, promptState: next };
   return state.is === 'question'
-    ? stateAt(recordAnswer(state.progress, state.id, next), stage.script)
+    ? stateAt(recordAnswer(state.progress, state.id, next), context.script)
     : { is: 'done', progress: state.progress, spec: state.spec, ending: next as Ending };
 }
 
-function onNodes(state: State & { is: 'nodes' }, input: string, key: Partial<Key>, { script }: Stage): State {
+function handleNodesScreenKey(
+  state: State & { is: 'nodes' },
+  input: string,
+  key: Partial<Key>,
+  { script }: Stage,
+): State {
   const { progress, id, nodes } = state;
   const next = inNodes(nodes, input, key);
   if (typeof next !== 'string') return { ...state, nodes: next };
   return stateAt(
-    next === 'on' ? recordAnswer(progress, id, nodes.value) : goBack(recordDraft(progress, id, nodes.value)),
+    next === 'continue' ? recordAnswer(progress, id, nodes.value) : goBack(recordDraft(progress, id, nodes.value)),
     script,
   );
 }
 
-function inReview(state: State & { is: 'review' }, input: string, key: Partial<Key>, { room }: Stage): State {
+function handleReviewKey(state: State & { is: 'review' }, input: string, key: Partial<Key>, { room }: Stage): State {
   const { pages, ending } = state.review;
-  if (key.return) return { ...state, is: 'ending', asking: asking(ending) };
-  const turned = key.leftArrow || (key.tab && key.shift) ? -1 : key.rightArrow || key.tab ? 1 : 0;
-  if (turned !== 0) return { ...state, page: (state.page + turned + pages.length) % pages.length, top: 0 };
+  if (key.return) return { ...state, is: 'ending', promptState: asking(ending) };
+  const pageOffset = key.leftArrow || (key.tab && key.shift) ? -1 : key.rightArrow || key.tab ? 1 : 0;
+  if (pageOffset !== 0) return { ...state, page: (state.page + pageOffset + pages.length) % pages.length, top: 0 };
   const lines = wrapPage(pages[state.page]?.lines ?? [], room.width);
   const rows = Math.max(1, room.height - REVIEW_HEAD_ROWS);
   const last = lines.length - rows;
@@ -76,13 +81,15 @@ function inReview(state: State & { is: 'review' }, input: string, key: Partial<K
   return { ...state, top: within(target, last) };
 }
 
-/** The wizard after one key. */
-export function pressed(state: State, input: string, key: Partial<Key>, stage: Stage): State {
+/** Returns the wizard's state after a key press. */
+export function pressed(state: State, input: string, key: Partial<Key>, context: Stage): State {
   if (state.is === 'done') return state;
-  if (state.is === 'nodes') return onNodes(state, input, key, stage);
+  if (state.is === 'nodes') return handleNodesScreenKey(state, input, key, context);
   if (key.escape) {
     if (state.is === 'ending') return { ...state, is: 'review', page: 0, top: 0 };
-    return state.progress.depth === 0 ? state : stateAt(goBack(state.progress), stage.script);
+    return state.progress.depth === 0 ? state : stateAt(goBack(state.progress), context.script);
   }
-  return state.is === 'review' ? inReview(state, input, key, stage) : inQuestion(state, input, key, stage);
+  return state.is === 'review'
+    ? handleReviewKey(state, input, key, context)
+    : handleQuestionKey(state, input, key, context);
 }

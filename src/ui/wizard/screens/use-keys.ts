@@ -4,8 +4,8 @@ import { useRef } from 'react';
 export type KeyHandler = (input: string, key: Partial<Key>) => void;
 
 /**
- * Ink hands over as one text what was typed or pasted between two reads, Enter and Backspace included.
- * This gives them one by one.
+ * Ink delivers everything that was typed or pasted between two reads as one string, including Enter and Backspace.
+ * This hook calls the handler once for each character.
  */
 export function useKeys(handle: KeyHandler): void {
   const latest = useRef(handle);
@@ -13,8 +13,8 @@ export function useKeys(handle: KeyHandler): void {
   useInput((input, key) => {
     if (input.length < 2) return latest.current(input, key);
     for (const character of input) {
-      const named = { return: /[\r\n]/.test(character), backspace: character === '\x7f' || character === '\b' };
-      latest.current(character, named);
+      const specialKeys = { return: /[\r\n]/.test(character), backspace: character === '\x7f' || character === '\b' };
+      latest.current(character, specialKeys);
     }
   });
 }

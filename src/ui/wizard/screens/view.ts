@@ -13,69 +13,69 @@ export interface View {
 }
 
 const QUIT = 'Ctrl-C quit';
-const keys = (...hints: (string | false)[]): string => hints.filter(Boolean).join(' · ');
+const joinHints = (...hints: (string | false)[]): string => hints.filter(Boolean).join(' · ');
 
-/** Where rows are short, the hint gives way. */
-function textView({ prompt, text, complaint, isUntouched }: Typing, { width, height }: Room): View {
-  const fitted = (line: Line): Line[] => wrapped([line], width, 'screen');
+/** If the terminal is too short, the hint is shortened. */
+function renderTextPrompt({ prompt, text, complaint, isUntouched }: Typing, { width, height }: Room): View {
+  const wrap = (line: Line): Line[] => wrapped([line], width, 'screen');
   const answer = [
-    ...fitted({ text: `› ${text}█`, tone: 'accent', hang: 2 }),
-    ...(complaint === undefined ? [] : [BLANK, ...fitted({ text: `✖ ${complaint}`, tone: 'error', hang: 2 })]),
+    ...wrap({ text: `› ${text}█`, tone: 'accent', hang: 2 }),
+    ...(complaint === undefined ? [] : [BLANK, ...wrap({ text: `✖ ${complaint}`, tone: 'error', hang: 2 })]),
   ];
   const question = [
     BLANK,
-    ...fitted({ text: prompt.title, tone: 'heading' }),
-    ...fitted({ text: prompt.hint, tone: 'dim' }),
+    ...wrap({ text: prompt.title, tone: 'heading' }),
+    ...wrap({ text: prompt.hint, tone: 'dim' }),
     BLANK,
   ];
   return {
     lines: [...question.slice(0, Math.max(2, height - answer.length)), ...answer],
-    keys: keys('Enter accept', isUntouched && text !== '' && 'type to replace', 'Esc back', QUIT),
+    keys: joinHints('Enter accept', isUntouched && text !== '' && 'type to replace', 'Esc back', QUIT),
   };
 }
 
-function reviewView({ review: { pages }, page, top }: State & { is: 'review' }, { width, height }: Room): View {
-  const all = wrapPage(pages[page]?.lines ?? [], width);
+function renderReview({ review: { pages }, page, top }: State & { is: 'review' }, { width, height }: Room): View {
+  const pageLines = wrapPage(pages[page]?.lines ?? [], width);
   const rows = Math.max(1, height - REVIEW_HEAD_ROWS);
-  const first = Math.max(0, Math.min(top, all.length - rows));
-  const isLong = all.length > rows;
+  const first = Math.max(0, Math.min(top, pageLines.length - rows));
+  const isLong = pageLines.length > rows;
   const tabs = pages.map(({ title }, index) => (index === page ? `[${title}]` : ` ${title} `)).join(' ');
   const position = isLong
-    ? `  ${first + 1}-${first + rows} of ${all.length}${first + rows < all.length ? ' ↓' : ''}`
+    ? `  ${first + 1}-${first + rows} of ${pageLines.length}${first + rows < pageLines.length ? ' ↓' : ''}`
     : '';
-  const hasFiles = all.some(({ tone }) => tone === 'heading');
+  const hasFiles = pageLines.some(({ tone }) => tone === 'heading');
   return {
     top: 'Review: nothing is written yet',
-    lines: [BLANK, { text: tabs + position, tone: 'accent' }, BLANK, ...all.slice(first, first + rows)],
-    keys: keys('Enter go on', '←→ page', isLong && '↑↓ scroll', hasFiles && 'n/p file', 'Esc back', QUIT),
+    lines: [BLANK, { text: tabs + position, tone: 'accent' }, BLANK, ...pageLines.slice(first, first + rows)],
+    keys: joinHints('Enter continue', '←→ page', isLong && '↑↓ scroll', hasFiles && 'n/p file', 'Esc back', QUIT),
   };
 }
 
-function askingView(state: Asking, intro: readonly Line[], canGoBack: boolean, room: Room): View {
-  if (!('menu' in state)) return textView(state, room);
+function renderPrompt(state: Asking, intro: readonly Line[], canGoBack: boolean, viewport: Room): View {
+  if (!('menu' in state)) return renderTextPrompt(state, viewport);
   const hasStar = state.menu.choices.some(({ isRecommended }) => isRecommended);
   return {
-    lines: menuLines(state.menu, state.cursor, intro, room),
-    keys: keys('↑↓ move', 'Enter choose', canGoBack && 'Esc back', QUIT, hasStar && '★ recommended'),
+    lines: menuLines(state.menu, state.cursor, intro, viewport),
+    keys: joinHints('↑↓ move', 'Enter choose', canGoBack && 'Esc back', QUIT, hasStar && '★ recommended'),
   };
 }
 
-function nodesView(nodes: Nodes, room: Room): View {
-  if (nodes.open !== undefined) return askingView(nodes.open.asking, [], true, room);
-  return { lines: nodesLines(nodes, room), keys: keys(...nodesKeys(nodes), 'Esc back', QUIT) };
+function renderNodesScreen(nodes: Nodes, viewport: Room): View {
+  if (nodes.open !== undefined) return renderPrompt(nodes.open.promptState, [], true, viewport);
+  return { lines: nodesLines(nodes, viewport), keys: joinHints(...nodesKeys(nodes), 'Esc back', QUIT) };
 }
 
-export function viewOf(state: State, { script, room }: Stage): View {
+export function viewOf(state: State, { script, room: viewport }: Stage): View {
   switch (state.is) {
     case 'nodes':
-      return nodesView(state.nodes, room);
+      return renderNodesScreen(state.nodes, viewport);
     case 'review':
-      return reviewView(state, room);
+      return renderReview(state, viewport);
     case 'done':
       return { lines: [], keys: '' };
     default: {
       const isFirst = state.progress.depth === 0;
-      return askingView(state.asking, isFirst ? script.opening : [], !isFirst, room);
+      return renderPrompt(state.promptState, isFirst ? script.opening : [], !isFirst, viewport);
     }
   }
 }

@@ -9,19 +9,19 @@ import { useKeys } from './use-keys.ts';
 import { viewOf } from './view.ts';
 
 interface Props {
-  /** Settles when detection has. */
+  /** Resolves when the workstation's facts have been detected. */
   script: Promise<WizardScript>;
-  /** With no result after Ctrl-C. */
+  /** The result is `undefined` after Ctrl-C. */
   onDone(result: WizardResult | undefined): void;
   onError(error: unknown): void;
 }
 
 const TAGLINE = 'a Kubernetes cluster that works on this host, security left on';
-const DETECTING = { lines: [BLANK, { text: 'Looking at this machine…' }], keys: 'Ctrl-C quit' };
+const DETECTING = { lines: [BLANK, { text: 'Inspecting this machine…' }], keys: 'Ctrl-C quit' };
 
 export function Wizard({ script: pending, onDone, onError }: Props): ReactElement {
-  const room = useRoom();
-  // A ref, since several keys can arrive between two renders.
+  const viewport = useRoom();
+  // The state is kept in a ref, because several keys can arrive between two renders.
   const current = useRef<{ script: WizardScript; state: State }>(undefined);
   const [shown, setShown] = useState(current.current);
 
@@ -35,7 +35,7 @@ export function Wizard({ script: pending, onDone, onError }: Props): ReactElemen
     pending.then((script) => show(script, stateAt(INITIAL_PROGRESS, script))).catch(onError);
   }, [pending]);
 
-  const probing = shown?.state.is === 'nodes' ? shown.state.nodes.prompt : undefined;
+  const nodesPrompt = shown?.state.is === 'nodes' ? shown.state.nodes.prompt : undefined;
   useEffect(() => {
     const refresh = (): void => {
       if (current.current?.state.is !== 'nodes') return;
@@ -46,22 +46,22 @@ export function Wizard({ script: pending, onDone, onError }: Props): ReactElemen
         onError(error);
       }
     };
-    // A host may have answered before this effect ran.
+    // A probe may have finished before this effect ran.
     refresh();
-    return probing?.onChange(refresh);
-  }, [probing]);
+    return nodesPrompt?.onChange(refresh);
+  }, [nodesPrompt]);
 
   useKeys((input, key) => {
     if ((key.ctrl && input === 'c') || input === '\x03') return onDone(undefined);
     if (current.current === undefined) return;
     const { script, state } = current.current;
     try {
-      show(script, pressed(state, input, key, { script, room }));
+      show(script, pressed(state, input, key, { script, room: viewport }));
     } catch (error) {
       onError(error);
     }
   });
 
-  const view = shown === undefined ? DETECTING : viewOf(shown.state, { script: shown.script, room });
-  return <Frame top={TAGLINE} {...view} room={room} />;
+  const view = shown === undefined ? DETECTING : viewOf(shown.state, { script: shown.script, room: viewport });
+  return <Frame top={TAGLINE} {...view} viewport={viewport} />;
 }
