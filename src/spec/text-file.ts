@@ -65,7 +65,7 @@ export function makeTooLargeError(maxBytes: number): Error {
 
 export function makeUnreadableError(file: string, error: unknown): InputError {
   if (error instanceof InputError) return error;
-  const message = `Cannot read this file:${describeFileError(error)}.`;
+  const message = `Cannot read this file: ${describeFileError(error)}.`;
   return new InputError('unreadable-file', message, 'Check that this is the file you mean.', { file });
 }
 

@@ -76,7 +76,7 @@ export class ChartRenderer {
       parseChartYaml(part).map((object) => ({
         object,
         text: JSON.stringify(object),
-        isChartDefinition: /^# Source: (?!\S*\/templates\/)\S*\/crds\//.test(part),
+        isChartCrd: /^# Source: (?!\S*\/templates\/)\S*\/crds\//.test(part),
       })),
     );
     this.rendered.set(key, manifests);
