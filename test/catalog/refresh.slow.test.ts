@@ -138,7 +138,7 @@ test('it shows what is new, writes only when told to, and moves releases only fo
   const folder = scratch(OLD_TABLES);
   const shown = await refresh(folder, {});
   expect(shown.stdout).toContain("K3S_RELEASES: 'v1.31.1+k3s1'");
-  expect(shown.stdout).toMatch(/Left for you:\n {2}Kubernetes 1\.31 is new.*\n {2}cilium has 1\.16\.3.*\n\n/);
+  expect(shown.stdout).toMatch(/To do manually:\n {2}Kubernetes 1\.31 is new.*\n {2}cilium has 1\.16\.3.*\n\n/);
   expect(contentsOf(folder)).toEqual(OLD_TABLES);
 
   expect((await refresh(folder, {}, '--write')).exitCode).toBe(0);
@@ -192,7 +192,7 @@ test('a release with notes and no files is replaced by the newest that has them,
   );
   expect([stderr, (await loadCatalog(folder)).RKE2_RELEASES]).toEqual(['', ['v1.30.10+rke2r2']]);
   expect(stdout).toContain('RKE2_RELEASES: v1.31.0+rke2r1 lacks https://github.com/rancher/rke2/releases/download/');
-  expect(stdout).toContain('Locks may hold v1.30.10+rke2r4');
+  expect(stdout).toContain('Existing locks may name v1.30.10+rke2r4');
 });
 
 test('a channel that names a known paid release is skipped without a request for it', async () => {
@@ -281,18 +281,18 @@ test('a server that is busy for a moment is retried', async () => {
 });
 
 test.each<[string, Publishers['answers'][string], string]>([
-  [KIND, { status: 403, headers: { 'x-ratelimit-remaining': '0' } }, 'it answers 403, as its rate limit is used up'],
-  [BINARY, BUSY, 'it answers 429'],
-  [BINARY, 403, 'it answers 403'],
+  [KIND, { status: 403, headers: { 'x-ratelimit-remaining': '0' } }, 'the server returned 403, because its rate limit is used up'],
+  [BINARY, BUSY, 'the server returned 429'],
+  [BINARY, 403, 'the server returned 403'],
   [BINARY, { dropsConnection: true }, 'other side closed'],
-  [BINARY, { headers: { 'content-type': 'text/html' } }, 'it answers with a web page'],
-  [BINARY, { status: 302, headers: { location: 'k3s' } }, 'it redirects without end'],
-  [MANIFEST, 401, 'it answers 401'],
-  [MANIFEST, 200, "its answer is not a registry's"],
-  [KIND, JSON.stringify([release('v0.24.0', ['Images are listed elsewhere now.'])]), 'its form has changed'],
+  [BINARY, { headers: { 'content-type': 'text/html' } }, 'the server returned a web page instead of the file'],
+  [BINARY, { status: 302, headers: { location: 'k3s' } }, 'there are too many redirects'],
+  [MANIFEST, 401, 'the server returned 401'],
+  [MANIFEST, 200, 'the response did not come from a registry'],
+  [KIND, JSON.stringify([release('v0.24.0', ['Images are listed elsewhere now.'])]), 'the format has changed'],
   [K3S, '<html>', 'JSON'],
-  [`${WEBSITE}/eol.yaml`, 'branches: [{ release: "1.29" }]', 'its form has changed at "branches.0.endOfLifeDate"'],
-  ['/dl.k8s.io/release/stable-1.30.txt', 'v1.31.1', 'its form has changed'],
+  [`${WEBSITE}/eol.yaml`, 'branches: [{ release: "1.29" }]', 'the format has changed at "branches.0.endOfLifeDate"'],
+  ['/dl.k8s.io/release/stable-1.30.txt', 'v1.31.1', 'the format has changed'],
 ])('when %s is broken, it is named and nothing is written', async (path, answer, cause) => {
   const folder = scratch(OLD_TABLES);
   const { exitCode, stderr } = await refresh(folder, { answers: { [path]: answer } }, '--write');

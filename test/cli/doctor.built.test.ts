@@ -68,7 +68,7 @@ describe('doctor with logs', () => {
       { line: 2, text: expect.stringMatching(/bent, password=.hidden.$/) },
       { line: 4 },
     ]);
-    expect((await doctor({ log }, 'log')).stdout).toContain('No known cause shows in 4 lines. The first errors:');
+    expect((await doctor({ log }, 'log')).stdout).toContain('Found no known cause in 4 lines. The first errors:');
   });
 
   test('control characters in a log or its name reach neither the screen nor the JSON', async () => {
@@ -98,7 +98,7 @@ describe('doctor with logs', () => {
 
   test('a broken spec that was not named with -f is ignored', async () => {
     const { exitCode, stdout } = await doctor({ log: LOG, 'kubeusher.yaml': 'distro: [' }, 'log');
-    expect([exitCode, stdout]).toEqual([1, expect.stringContaining('kubeusher.yaml was left aside')]);
+    expect([exitCode, stdout]).toEqual([1, expect.stringContaining('kubeusher.yaml was ignored')]);
   });
 
   test('a bundle of a newer format is refused', async () => {
@@ -110,7 +110,7 @@ describe('doctor with logs', () => {
 test('--bundle never replaces a log', async () => {
   const folder = scratch({ log: LOG });
   const { exitCode, stderr } = await kubeusher(folder, ['doctor', '--bundle', 'log']);
-  expect([exitCode, stderr, read(folder, 'log')]).toEqual([2, expect.stringContaining('is no bundle'), LOG]);
+  expect([exitCode, stderr, read(folder, 'log')]).toEqual([2, expect.stringContaining('is not a bundle'), LOG]);
 });
 
 describe('explain', () => {

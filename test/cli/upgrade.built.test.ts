@@ -102,7 +102,7 @@ describe('in a generated folder', () => {
     const cwd = await folder();
     const before = contentsOf(cwd);
     const { exitCode, stderr } = await upgrade(cwd, '--from', '1.21', '--write');
-    expect([exitCode, stderr, contentsOf(cwd)]).toEqual([2, expect.stringContaining('--from cannot'), before]);
+    expect([exitCode, stderr, contentsOf(cwd)]).toEqual([2, expect.stringContaining('--from does not apply to generated files'), before]);
     expect((await upgrade(cwd, 'apps', '--from', '1.21', '--json')).json.changed).toEqual(['apps/a.yaml']);
   });
 

@@ -43,7 +43,7 @@ describe('readiness', () => {
 
   test('counts the pods', () => {
     expect(workloadsVerdict([deployment({ ...rolledOut, readyReplicas: 1 })], [])).toMatchObject({
-      holds: false,
+      isMet: false,
       status: 'coredns 1/2',
     });
     expect(workloadsVerdict([deployment(rolledOut)], ['coredns']).holds).toBe(true);
@@ -53,7 +53,7 @@ describe('readiness', () => {
     expect(workloadsVerdict([deployment({ ...rolledOut, replicas: 3 })], []).holds).toBe(false);
     expect(workloadsVerdict([deployment(rolledOut, 2)], []).holds).toBe(false);
     expect(workloadsVerdict([], ['coredns']).holds).toBe(false);
-    expect(nodesVerdict([], 1)).toEqual({ holds: false, status: 'nodes 0/1' });
+    expect(nodesVerdict([], 1)).toEqual({ isMet: false, status: 'nodes 0/1' });
   });
 });
 

@@ -74,8 +74,8 @@ test('files are restored with their mode, owner and type, and the folders that w
   await shell(node(), 'chown lab-guest /srv/t/*; ln -s elsewhere /srv/t/link; mkdir /srv/t/empty');
   const listFiles = () => shell(node(), "find /srv/t -printf '%p %y %m %u %l\\n' -type f -exec cat {} ';' | sort");
   const [before, changes] = [await listFiles(), [] as HostChange[]];
-  const ledgers = { of: () => ({ changes }), save: async () => {} };
-  const context = { host: node(), ledgers, report: () => {} } as unknown as StepContext;
+  const stateStore = { get: () => ({ changes }), save: async () => {} };
+  const context = { host: node(), stateStore, report: () => {} } as unknown as StepContext;
   for (const path of [odd, '/srv/t/link', '/srv/t/empty/new/deep/one', '/srv/t/empty/new/two', odd]) {
     await keepOriginal(context, { id: 'write', title: 'Write', node: 'a' } as Step, path);
     await node().write(path, 'ours\n', { mode: 0o644 });

@@ -53,7 +53,7 @@ describe('a kubeadm node on which another user later runs containers', () => {
     expect(await shop.isReachable()).toBe(true);
     expect(findings.map(({ id, message }) => `${id}: ${message.split(',')[0]}`).sort()).toEqual([
       'not-removed: br_netfilter stays loaded',
-      "not-removed: containerd runs on with the cluster's settings",
+      "not-removed: containerd keeps running with the cluster's settings",
       'not-removed: containerd stays',
       'not-removed: net.ipv4.ip_forward keeps its value',
     ]);

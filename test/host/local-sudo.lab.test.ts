@@ -17,7 +17,7 @@ beforeEach(async ({ skip }) => skip((await connectAs('root').read('/etc/sudoers'
 async function install(body: string): Promise<string> {
   const { outputFiles } = await build({
     stdin: {
-      contents: `import { localHost } from './transport/local-host.ts'; const host = localHost(); ${body}`,
+      contents: `import { createLocalHost } from './transport/local-host.ts'; const host = createLocalHost(); ${body}`,
       resolveDir: fileURLToPath(new URL('../../src/host', import.meta.url)),
     },
     banner: { js: "import { createRequire } from 'node:module'; const require = createRequire(import.meta.url);" },

@@ -82,7 +82,7 @@ function planAndCheck(spec: Spec, facts: Facts) {
     workstation: facts,
     applying: true,
   }) as Plan;
-  const live = { findings: [], paths: [], timed: ['a'] };
+  const live = { findings: [], paths: [], clocksRead: ['a'] };
   const [row] = checkTable(result.cluster, { findings: result.findings, live, reached: new Set(['a']) });
   return {
     steps: result.steps.map(({ id }) => id),

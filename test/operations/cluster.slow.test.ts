@@ -418,7 +418,7 @@ describe('destroy', () => {
     expect((await lab.apply()).errors).toEqual([]);
     const copy = lab.clone();
     const { errors, printed } = await copy.apply({ command: 'destroy' });
-    expect([errors, printed]).toEqual([[], expect.stringContaining('Lost for good')]);
+    expect([errors, printed]).toEqual([[], expect.stringContaining('permanently deletes:')]);
     expect(
       lab
         .world()

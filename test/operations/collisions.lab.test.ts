@@ -44,7 +44,7 @@ describe("a cluster that contains other people's objects", () => {
     const claimed = await project.apply('--claim', 'traefik/Release/traefik');
     expect(errorsOf(claimed)).toMatchObject([{ id: 'no-longer-wanted', object: 'PersistentVolumeClaim/traefik' }]);
     const pruned = await project.apply('--claim', 'traefik/Release/traefik', '--prune');
-    expect(pruned.stderr).toMatch(/lost for good\n {2}- traefik\/PersistentVolumeClaim\/traefik/);
+    expect(pruned.stderr).toMatch(/permanently lost\n {2}- traefik\/PersistentVolumeClaim\/traefik/);
     expect([pruned.exitCode, (await project.destroy()).exitCode]).toEqual([0, 0]);
   });
 

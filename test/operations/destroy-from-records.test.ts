@@ -72,7 +72,7 @@ describe.for(Object.entries(CLUSTERS))('destroy on %s', ([, startCluster]) => {
     const [expected, result] = [await intact, await destroy(faulty)];
     expect([expected.errors, result.errors]).toEqual([[], []]);
     expect(expected.printed).not.toContain('cannot be planned');
-    expect(result.printed).toMatch(/cannot be planned[\s\S]* is gone/);
+    expect(result.printed).toMatch(/cannot be planned[\s\S]*Destroyed \S+\. The folder was kept/);
     const withoutIds = (steps: unknown) => JSON.stringify(steps).replace(/-[0-9a-f]{8}\b/g, '');
     expect(withoutIds(result.steps)).toBe(withoutIds(expected.steps));
     expect(faulty.world()).toEqual(expected.world);

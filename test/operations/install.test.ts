@@ -272,7 +272,7 @@ describe('a cluster that is already there', () => {
     expect((await apply()).errors).toMatchObject([
       { id: 'unchangeable', fix: expect.stringContaining('kubeusher destroy') },
     ]);
-    expect((await apply({ command: 'destroy' })).printed).toContain('kind is gone');
+    expect((await apply({ command: 'destroy' })).printed).toContain('Destroyed kind.');
     host.api.kubeconfig = kubeconfigOf('second');
     expect((await apply()).errors).toEqual([]);
     expect(parse(host.files.get(USER_KUBECONFIG) ?? '').clusters).toMatchObject([

@@ -75,7 +75,7 @@ describe('removing objects from a real cluster', () => {
     project.write(configMap('kept'));
     for (const answer of ['n', 'y']) {
       const terminal = await inTerminal(project.path, ['apply', '--no-wait'], lab().env);
-      await terminal.sees(/lost for good\n {2}- default\/PersistentVolumeClaim\/asked[\s\S]*Remove them\?/);
+      await terminal.sees(/permanently lost\n {2}- default\/PersistentVolumeClaim\/asked[\s\S]*Remove them\?/);
       await terminal.press(answer, 'Enter').sees(/Run \d steps? on lab\?/);
       await terminal.press('y', 'Enter').sees('exit code 0');
       expect(await exists('persistentvolumeclaim/asked')).toBe(answer === 'n');
@@ -190,7 +190,7 @@ describe('removing objects from a real cluster', () => {
     });
 
     const { exitCode, stderr } = await project.destroy();
-    const lost = /lost for good\n((?: {2}- .*\n)+)/.exec(stderr)?.[1].match(/[^/]+$/gm);
+    const lost = /permanently lost\n((?: {2}- .*\n)+)/.exec(stderr)?.[1].match(/[^/]+$/gm);
     expect([exitCode, lost?.map((name) => name.trim())]).toEqual([0, ['disk-goes-0', 'plain']]);
     const claims = async () => (await lab().list('pvc', '--namespace=data')).map(({ metadata }) => metadata.name);
     await expect.poll(claims, { timeout: 60_000 }).toEqual(['disk-retains-0', 'mounted']);

@@ -166,7 +166,7 @@ describe('an unreachable host', () => {
     await choose('Keep it', 'Ubuntu 22.04');
     expect(frame()).toMatch(/✔ a .*debian 13.*\n +- b +worker +not reached: files only, assuming ubuntu-22.04/);
     while (!frame().includes('What now?')) await press(ENTER);
-    expect(frame()).toMatch(/Apply +✖ There is no login to b yet/);
+    expect(frame()).toMatch(/Apply +✖ Cannot log in to b yet/);
     expect((await finish()).nodes?.[1]).toEqual({ name: 'b', role: 'worker', host: 'b', os: 'ubuntu-22.04' });
   });
 });
@@ -325,7 +325,7 @@ test('twenty nodes scroll within the screen, and problems that are scrolled out 
   const hosts = Array.from({ length: 20 }, (_, index) => `n${index + 1}`);
   const { app, add, press, frame } = await openOn(CUSTOM, fakeProbe({ n2: REFUSED }));
   await add(hosts.join(' '));
-  expect(frame()).toMatch(/3 control planes, 17 workers[\s\S]*✔ n20[\s\S]*of 20; of the others, 1 with trouble/);
+  expect(frame()).toMatch(/3 control planes, 17 workers[\s\S]*✔ n20[\s\S]*of 20; of the others, 1 with problems/);
   await press('\x1b[H');
   expect(frame()).toMatch(/› ✔ n1 .*\n +✖ n2 [\s\S]*Add:/);
   expect(Math.max(...app.frames.map((text) => text.split('\n').length))).toBeLessThan(24);

@@ -78,7 +78,7 @@ test('a changed key cannot be accepted, and Ctrl-C in the middle of a login leav
   await terminal.sees('Review them');
   await terminal.press('Enter').sees('Which machines?');
   await terminal.press('a forged', 'Enter').sees(/alpha .*debian.*\n +✖ forged .*has changed/);
-  await terminal.press('Enter').sees('Somebody may be in between');
+  await terminal.press('Enter').sees('Someone may be intercepting');
   expect(await terminal.screen()).not.toContain('Trust');
   await terminal.press('Escape').sees('Which machines?');
   await terminal.press('silent', 'Enter').sees('probing silent');

@@ -77,7 +77,7 @@ export function checkExistingCluster(
     .map(([file]) => join(folder, file));
   if (differing.length > 0)
     return reportOtherCluster(
-      `The cluster behind the context ${existing.context}`,
+      `The cluster that the context ${existing.context} now points to`,
       `delete ${differing.join(' and ')}`,
     );
   const matchingClaim = claim?.distro === cluster.distro ? claim : undefined;

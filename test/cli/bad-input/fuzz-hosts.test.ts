@@ -40,7 +40,7 @@ function createFakeHost(change: (text: string) => string, isMac: boolean): Host 
     const text = change(SAMPLE_OUTPUTS.find(([part]) => name.includes(part))?.[1] ?? '1');
     return probe.kind === 'output' ? { state: 'ran', result: { exitCode: 0, stdout: text, stderr: '' } } : found(text);
   };
-  const unused = () => Promise.reject(new Error('A survey is all that detection needs.'));
+  const unused = () => Promise.reject(new Error('Detection needs only readProbes.'));
   return {
     name: 'damaged',
     read: unused,
