@@ -35,7 +35,7 @@ function createCheckTimer({ hosts, workstation }, work, count) {
   };
 }
 
-export async function check(work) {
+export async function measureCheck(work) {
   const lab = await startLab().catch((error) =>
     console.log(`check: skipped, because the lab cannot start: ${error.message}`),
   );

@@ -1,6 +1,6 @@
 import { appendFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { compare, peakMegabytes, printMemory, untilExit } from './measure.js';
+import { compare, measurePeakMegabytes, printMemory, timeUntilExit } from './measure.js';
 
 const LIMIT_MS = 3000;
 
@@ -48,7 +48,7 @@ function printLimit(name, times) {
   console.log(`${name.padEnd(56)}target ${LIMIT_MS} ms: ${isMissed ? 'MISSED' : 'met'}`);
 }
 
-export async function doctor(work, bin) {
+export async function measureDoctor(work, bin) {
   writeLog(join(work, 'small.log'), 10, makeHealthyLine);
   writeLog(join(work, 'healthy.log'), 100, makeHealthyLine);
   writeLog(join(work, 'failing.log'), 100, makeFailingLine);
@@ -65,7 +65,7 @@ export async function doctor(work, bin) {
     base,
     target,
     async run() {
-      const elapsed = await untilExit(work, command);
+      const elapsed = await timeUntilExit(work, command);
       timesByCase[name]?.push(elapsed);
       return elapsed;
     },
@@ -78,7 +78,7 @@ export async function doctor(work, bin) {
     defineCase('doctor, 100 MB of a failing node', 'readline, 100 MB', onFailingLog),
   ]);
   for (const [name, times] of Object.entries(timesByCase)) printLimit(name, times);
-  printMemory('readline, 100 MB', await peakMegabytes(work, readline));
-  printMemory('doctor, 100 MB', await peakMegabytes(work, buildCommand('healthy.log')), 150);
-  printMemory('doctor, one line of 10 MB', await peakMegabytes(work, buildCommand('line.log')), 150);
+  printMemory('readline, 100 MB', await measurePeakMegabytes(work, readline));
+  printMemory('doctor, 100 MB', await measurePeakMegabytes(work, buildCommand('healthy.log')), 150);
+  printMemory('doctor, one line of 10 MB', await measurePeakMegabytes(work, buildCommand('line.log')), 150);
 }

@@ -6,7 +6,7 @@ import { join } from 'node:path';
 const { NODE_EXTRA_CA_CERTS: _, CI: __, ...inherited } = process.env;
 const env = { ...inherited, TERM: 'xterm-256color' };
 
-export function untilExit(cwd, [program, ...args]) {
+export function timeUntilExit(cwd, [program, ...args]) {
   const start = performance.now();
   return new Promise((resolve, reject) => {
     spawn(program, args, { cwd, env, stdio: 'ignore' })
@@ -18,7 +18,7 @@ export function untilExit(cwd, [program, ...args]) {
 }
 
 /** Times the first frame in a pseudo-terminal, which util-linux's `script` provides. */
-export function untilFirstFrame(cwd, file, PATH = env.PATH) {
+export function timeUntilFirstFrame(cwd, file, PATH = env.PATH) {
   const start = performance.now();
   const command = 'stty cols 80 rows 24; exec "$BENCH_NODE" "$BENCH_FILE"';
   const options = { cwd, env: { ...env, PATH, SHELL: '/bin/sh', BENCH_NODE: process.execPath, BENCH_FILE: file } };
@@ -37,11 +37,11 @@ export function untilFirstFrame(cwd, file, PATH = env.PATH) {
   });
 }
 
-export async function peakMegabytes(cwd, [node, ...args]) {
+export async function measurePeakMegabytes(cwd, [node, ...args]) {
   const [probe, result] = [join(cwd, 'peak.cjs'), join(cwd, 'peak')];
   const report = `require('fs').writeFileSync(${JSON.stringify(result)}, String(process.resourceUsage().maxRSS))`;
   writeFileSync(probe, `process.on('exit', () => ${report});`);
-  await untilExit(cwd, [node, '--require', probe, ...args]);
+  await timeUntilExit(cwd, [node, '--require', probe, ...args]);
   return (Number(readFileSync(result, 'utf8')) * 1024) / 1e6;
 }
 

@@ -4,13 +4,20 @@ import { mkdtempSync, rmSync } from 'node:fs';
 import { cpus, loadavg, tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
-import { check } from './check.js';
-import { doctor } from './doctor.js';
-import { firstFrame, nodes, startUp } from './start-up.js';
-import { upgrade } from './upgrade.js';
+import { measureCheck } from './check.js';
+import { measureDoctor } from './doctor.js';
+import { measureFirstFrame, measureNodeScaling, measureStartUp } from './start-up.js';
+import { measureUpgrade } from './upgrade.js';
 
 const bin = fileURLToPath(new URL('../bin/kubeusher.js', import.meta.url));
-const PARTS = { 'start-up': startUp, 'first-frame': firstFrame, nodes, upgrade, doctor, check };
+const PARTS = {
+  'start-up': measureStartUp,
+  'first-frame': measureFirstFrame,
+  nodes: measureNodeScaling,
+  upgrade: measureUpgrade,
+  doctor: measureDoctor,
+  check: measureCheck,
+};
 const chosen = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(PARTS);
 if (!chosen.every((name) => Object.hasOwn(PARTS, name))) {
   console.error(`Unknown part. The benchmark's parts are ${Object.keys(PARTS).join(', ')}.`);

@@ -2,7 +2,7 @@ import { mkdirSync, rmSync, writeFileSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
 import { build } from 'esbuild';
 import { buildOptions } from '../scripts/build.js';
-import { compare, peakMegabytes, printMemory, untilExit, untilFirstFrame } from './measure.js';
+import { compare, measurePeakMegabytes, printMemory, timeUntilExit, timeUntilFirstFrame } from './measure.js';
 
 const EMPTY = 'empty Node process';
 const INK = 'one line of Ink, bundled';
@@ -16,13 +16,18 @@ function createHangingPath(work) {
   return folder + delimiter + process.env.PATH;
 }
 
-export async function firstFrame(work, bin) {
+export async function measureFirstFrame(work, bin) {
   await build({ ...buildOptions, entryPoints: ['bench/one-line.jsx'], outdir: work, outExtension: { '.js': '.mjs' } });
   const hanging = createHangingPath(work);
   await compare(21, [
-    { name: INK, run: () => untilFirstFrame(work, join(work, 'one-line.mjs')) },
-    { name: "the wizard's first frame", run: () => untilFirstFrame(work, bin), base: INK, target: 1.3 },
-    { name: 'the same, while detection hangs', run: () => untilFirstFrame(work, bin, hanging), base: INK, target: 1.3 },
+    { name: INK, run: () => timeUntilFirstFrame(work, join(work, 'one-line.mjs')) },
+    { name: "the wizard's first frame", run: () => timeUntilFirstFrame(work, bin), base: INK, target: 1.3 },
+    {
+      name: 'the same, while detection hangs',
+      run: () => timeUntilFirstFrame(work, bin, hanging),
+      base: INK,
+      target: 1.3,
+    },
   ]);
 }
 
@@ -32,9 +37,9 @@ function prepareCommand(work, args) {
   return [process.execPath, ...args];
 }
 
-const createTimer = (work, args) => () => untilExit(work, prepareCommand(work, args));
+const createTimer = (work, args) => () => timeUntilExit(work, prepareCommand(work, args));
 
-export async function startUp(work, bin) {
+export async function measureStartUp(work, bin) {
   writeFileSync(join(work, 'empty.js'), '');
   const generate = [bin, 'generate', '--preset', 'kind-ci', '--cni', 'flannel', '--ingress', 'traefik', '-o', 'out'];
   await compare(31, [
@@ -43,11 +48,11 @@ export async function startUp(work, bin) {
     { name: 'generate --os rocky-9', run: createTimer(work, [...generate, '--os', 'rocky-9']), base: EMPTY },
     { name: 'generate, probing this machine', run: createTimer(work, generate), base: EMPTY },
   ]);
-  printMemory(`${EMPTY}, peak memory`, await peakMegabytes(work, prepareCommand(work, ['empty.js'])));
-  printMemory('generate, peak memory', await peakMegabytes(work, prepareCommand(work, generate)), 100);
+  printMemory(`${EMPTY}, peak memory`, await measurePeakMegabytes(work, prepareCommand(work, ['empty.js'])));
+  printMemory('generate, peak memory', await measurePeakMegabytes(work, prepareCommand(work, generate)), 100);
 }
 
-export async function nodes(work, bin) {
+export async function measureNodeScaling(work, bin) {
   for (const distro of ['rke2', 'kubeadm']) {
     const generate = [bin, 'generate', '--distro', distro, '--os', 'rocky-9', '-o', 'out'];
     const defineCase = (count) => ({

@@ -1,7 +1,7 @@
 import { existsSync, writeFileSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { join } from 'node:path';
-import { compare, peakMegabytes, printMemory, untilExit } from './measure.js';
+import { compare, measurePeakMegabytes, printMemory, timeUntilExit } from './measure.js';
 
 const cache = process.env.KUBEUSHER_LAB_CACHE || join(homedir(), '.cache', 'kubeusher-lab');
 const CONVERT = join(cache, 'kubernetes-1.34.3/bin/kubectl-convert');
@@ -37,7 +37,7 @@ spec:
               memory: 64Mi
 `;
 
-export async function upgrade(work, bin) {
+export async function measureUpgrade(work, bin) {
   if (!existsSync(CONVERT)) throw new Error(`The baseline ${CONVERT} is missing. Run npm test to install it.`);
   for (const count of [1, 1000, 10000]) {
     writeFileSync(
@@ -47,7 +47,7 @@ export async function upgrade(work, bin) {
   }
   const buildUpgradeCommand = (count) => [process.execPath, bin, 'upgrade', `${count}.yaml`, '--to', '1.34'];
   const buildConvertCommand = (count) => [CONVERT, '--local', '-f', `${count}.yaml`, '--output-version', 'apps/v1'];
-  const defineCase = (name, command, comparison) => ({ name, run: () => untilExit(work, command), ...comparison });
+  const defineCase = (name, command, comparison) => ({ name, run: () => timeUntilExit(work, command), ...comparison });
   await compare(31, [
     defineCase('kubectl-convert, one document', buildConvertCommand(1)),
     defineCase('upgrade, one document', buildUpgradeCommand(1), { base: 'kubectl-convert, one document', target: 2 }),
@@ -63,5 +63,5 @@ export async function upgrade(work, bin) {
       target: 11,
     }),
   ]);
-  printMemory('upgrade, 10,000, peak memory', await peakMegabytes(work, buildUpgradeCommand(10000)), 400);
+  printMemory('upgrade, 10,000, peak memory', await measurePeakMegabytes(work, buildUpgradeCommand(10000)), 400);
 }

@@ -6,7 +6,7 @@ import { build } from 'esbuild';
 
 const root = fileURLToPath(new URL('..', import.meta.url));
 
-export const rawText = {
+export const rawTextPlugin = {
   name: 'raw-text',
   setup(bundler) {
     bundler.onResolve({ filter: /\?raw$/ }, ({ path, resolveDir }) => ({
@@ -45,7 +45,7 @@ export const buildOptions = {
   alias: { yaml: join(root, 'node_modules/yaml/browser/index.js') },
   // Libraries written as CommonJS call require() for Node's own modules.
   banner: { js: "import{createRequire as requireFrom}from'node:module';const require=requireFrom(import.meta.url);" },
-  plugins: [rawText, withoutDevtools],
+  plugins: [rawTextPlugin, withoutDevtools],
   logLevel: 'warning',
 };
 

@@ -7,7 +7,7 @@ import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { fileURLToPath } from 'node:url';
 import { stripVTControlCharacters } from 'node:util';
-import { svgOf } from './recording/svg.js';
+import { renderSvg } from './recording/svg.js';
 
 const root = fileURLToPath(new URL('..', import.meta.url));
 const target = process.argv[2] ?? root;
@@ -67,7 +67,7 @@ async function record() {
 try {
   const frames = await record();
   const title = 'The wizard writes the files for k3s on Rocky Linux 9';
-  writeFileSync(join(target, 'docs/wizard.svg'), svgOf(frames, { columns, rows, title }));
+  writeFileSync(join(target, 'docs/wizard.svg'), renderSvg(frames, { columns, rows, title }));
   const firstScreen = stripVTControlCharacters(frames[0].screen)
     .replace(/\n{3,}/g, '\n\n')
     .trim();

@@ -7,7 +7,7 @@ import { createChecks } from './catalog/checks.js';
 import { createClient } from './catalog/client.js';
 import { createDownloadChecks } from './catalog/downloads.js';
 import { merge } from './catalog/merge.js';
-import { literal, loadCatalog, loadProduct, writeCatalog } from './catalog/tables.js';
+import { formatLiteral, loadCatalog, loadProduct, writeCatalog } from './catalog/tables.js';
 import { listRancherTags, readUpstream } from './catalog/upstream.js';
 
 const { src, via, write } = new Command('npm run catalog --')
@@ -32,8 +32,8 @@ try {
   const listTags = (id, minor) => listRancherTags(client, id, minor);
   const { tables, skipped, broken, manualTasks } = await merge(catalog, { ...upstream, listTags }, downloads);
   const newRows = Object.entries(tables).flatMap(([name, rows]) => {
-    const known = catalog[name].map(literal);
-    return rows.map(literal).flatMap((row) => (known.includes(row) ? [] : `${name}: ${row}`));
+    const known = catalog[name].map(formatLiteral);
+    return rows.map(formatLiteral).flatMap((row) => (known.includes(row) ? [] : `${name}: ${row}`));
   });
   console.log(newRows.join('\n') || 'Upstream has no release to add to the tables.');
   printList('Skipped, because they are not publicly installable:', skipped);

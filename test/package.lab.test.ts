@@ -6,10 +6,10 @@ import { execa } from 'execa';
 import { afterAll, describe, expect, test } from 'vitest';
 import { PRESETS } from '../src/spec/presets.ts';
 import { useComponent } from './lab/component.ts';
-import { program } from './lab/programs.ts';
+import { getLabBinary } from './lab/programs.ts';
 import { kubeusher } from './support/cli.ts';
-import { contentsOf, read, scratch } from './support/folders.ts';
-import { inTerminal, requireTmux } from './support/terminal.ts';
+import { makeTempDir, read, readAllFiles } from './support/folders.ts';
+import { requireTmux, startInTerminal } from './support/terminal.ts';
 
 const ROOT = fileURLToPath(new URL('..', import.meta.url));
 const INSTALL_LIMIT_MS = 900_000;
@@ -46,12 +46,12 @@ describe('the package', () => {
   afterAll(async () => (await publishing)?.remove());
 
   describe.each(['node-20', 'node-26'] as const)('on %s', (name) => {
-    const node = useComponent(name, () => ({ folder: dirname(program(name, 'node')) }));
+    const node = useComponent(name, () => ({ folder: dirname(getLabBinary(name, 'node')) }));
 
     test.each(['tarball', 'git URL'] as const)(
       'installs from the %s, runs the wizard, and generates every preset as the checkout does',
       async (source) => {
-        const [prefix, cwd, expected] = [scratch(), scratch(), scratch()];
+        const [prefix, cwd, expected] = [makeTempDir(), makeTempDir(), makeTempDir()];
         const env = { ...userEnv, PATH: [node().folder, process.env.PATH].join(delimiter) };
         const install = ['install', '--global', '--prefix', prefix, '--no-audit', (await publishOnce())[source]];
         await execa('npm', install, { cwd, env, extendEnv: false });
@@ -61,7 +61,7 @@ describe('the package', () => {
         expect(read(installed, 'dist/NOTICES.txt')).toMatch(/^commander \d.*\n\n.*MIT/m);
 
         const PATH = [join(prefix, 'bin'), node().folder].join(delimiter);
-        const terminal = await inTerminal(cwd, ['--os', 'rocky-9'], { PATH }, [], ['kubeusher']);
+        const terminal = await startInTerminal(cwd, ['--os', 'rocky-9'], { PATH }, [], ['kubeusher']);
         for (const screen of ['What would you like', "cluster's name", '[Answers]', 'What now?']) {
           await terminal.sees(screen);
           terminal.press('Enter');
@@ -72,9 +72,9 @@ describe('the package', () => {
           const args = ['generate', '--preset', id, '--os', 'rocky-9', '-o', id];
           await execa('kubeusher', args, { cwd, env: { HOME: cwd, PATH }, extendEnv: false });
           await kubeusher(expected, args);
-          expect(contentsOf(join(cwd, id))).toEqual(contentsOf(join(expected, id)));
+          expect(readAllFiles(join(cwd, id))).toEqual(readAllFiles(join(expected, id)));
         }
-        expect(contentsOf(join(cwd, 'k3s'))).toEqual(contentsOf(join(expected, 'k3s-single')));
+        expect(readAllFiles(join(cwd, 'k3s'))).toEqual(readAllFiles(join(expected, 'k3s-single')));
       },
       INSTALL_LIMIT_MS,
     );

@@ -3,7 +3,7 @@ import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { build } from 'esbuild';
-import { rawText } from '../build.js';
+import { rawTextPlugin } from '../build.js';
 
 /** The catalog's tables that the script rewrites, and their files. */
 const TABLE_FILES = {
@@ -38,7 +38,7 @@ async function importBundle(files, resolveDir) {
     external: ['node:*'],
     // The tables may lie outside the checkout.
     nodePaths: [fileURLToPath(new URL('../../node_modules', import.meta.url))],
-    plugins: [rawText],
+    plugins: [rawTextPlugin],
     write: false,
   });
   return import(`data:text/javascript,${encodeURIComponent(outputFiles[0].text)}`);
@@ -56,9 +56,9 @@ export function loadProduct() {
   return importBundle(PRODUCT_FILES, fileURLToPath(new URL('../../src', import.meta.url)));
 }
 
-export function literal(value) {
+export function formatLiteral(value) {
   if (typeof value !== 'object') return typeof value === 'string' ? `'${value}'` : String(value);
-  const fields = Object.entries(value).map(([key, field]) => `${key}: ${literal(field)}`);
+  const fields = Object.entries(value).map(([key, field]) => `${key}: ${formatLiteral(field)}`);
   return `{ ${fields.join(', ')} }`;
 }
 
@@ -68,7 +68,7 @@ function replaceRows(path, name, rows) {
   const table = new RegExp(`(?<=^(?:export )?const ${name}\\b.* = \\[\\n)[^]*?(?=\\n\\];)`, 'm');
   if (!table.test(text)) throw new Error(`${path} has no table ${name} with one row on each line.`);
   return text.replace(table, (body) => {
-    const lines = rows.map((row) => `  ${literal(row)},`);
+    const lines = rows.map((row) => `  ${formatLiteral(row)},`);
     for (const [fromEnd, line] of body.split('\n').reverse().entries()) {
       if (line.trim().startsWith('//')) lines.splice(lines.length - fromEnd, 0, line);
     }

@@ -52,7 +52,7 @@ function drawScreen(screen) {
 }
 
 /** `frames` are `{ screen, seconds }`. Without animation, or with reduced motion, the first frame is shown. */
-export function svgOf(frames, { columns, rows, title }) {
+export function renderSvg(frames, { columns, rows, title }) {
   const [width, height] = [round(columns * CELL.width + 2 * MARGIN), rows * CELL.height + 2 * MARGIN];
   const sumSeconds = (someFrames) => someFrames.reduce((sum, { seconds }) => sum + seconds, 0);
   // The frames are stacked in one vertical strip, which moves up a frame at a time.

@@ -1,6 +1,6 @@
 import type { Finding } from '../model/finding.ts';
 import { CLOCK_SYNC_FIX, clockSkew } from '../pitfalls/host/clock-skew.ts';
-import type { Offset } from './trial.ts';
+import type { ClockOffset } from './trial.ts';
 
 /** etcd warns about a clock skew above this. */
 const WARNING_SKEW_MS = 1000;
@@ -14,8 +14,8 @@ const UNITS = [
 ] as const;
 
 /** Returns how far `offset` is certainly ahead of `other`. The result is negative if it is behind. */
-function computeSkew(offset: Offset, other: Offset): number {
-  return Math.max(0, offset.least - other.most) - Math.max(0, other.least - offset.most);
+function computeSkew(offset: ClockOffset, other: ClockOffset): number {
+  return Math.max(0, offset.min - other.max) - Math.max(0, other.min - offset.max);
 }
 
 function describeSkew(ms: number): string {
@@ -24,11 +24,11 @@ function describeSkew(ms: number): string {
 }
 
 /** Compares each clock with the median clock. If there are two, the one closer to the workstation's is used. */
-export function clockFindings(offsets: ReadonlyMap<string, Offset>): Finding[] {
-  const ordered = [...offsets].sort(([, a], [, b]) => a.least - b.least);
+export function checkClocks(offsets: ReadonlyMap<string, ClockOffset>): Finding[] {
+  const ordered = [...offsets].sort(([, a], [, b]) => a.min - b.min);
   const [median] = ordered
     .slice(Math.ceil(ordered.length / 2) - 1, Math.floor(ordered.length / 2) + 1)
-    .sort(([, a], [, b]) => Math.abs(a.least) - Math.abs(b.least));
+    .sort(([, a], [, b]) => Math.abs(a.min) - Math.abs(b.min));
   if (median === undefined) return [];
   const [name, reference] = median;
   const common = { id: clockSkew.id, fix: CLOCK_SYNC_FIX };
@@ -42,7 +42,7 @@ export function clockFindings(offsets: ReadonlyMap<string, Offset>): Finding[] {
     const message = `This node's clock is ${describeSkew(ahead)} that of ${name}. ${consequence}`;
     return [{ ...common, severity: isHarmful ? 'error' : 'warning', message, host }];
   });
-  const ahead = computeSkew(reference, { least: 0, most: 0 });
+  const ahead = computeSkew(reference, { min: 0, max: 0 });
   if (Math.abs(ahead) <= ERROR_SKEW_MS) return findings;
   const message = `This node's clock is ${describeSkew(ahead)} this machine's, so kubectl may refuse the cluster's certificate.`;
   return [...findings, { ...common, severity: 'warning', message, host: name }];

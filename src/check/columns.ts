@@ -16,7 +16,7 @@ const LOGIN_COLUMN: Column = {
   name: 'login',
   ids: /^(unreachable-host|root-needed|node-address-missing)$|host-key|sudo|login/,
 };
-export const TOOLS: Column = { name: 'tools', ids: /^(tool|engine|docker|kind)-/, facts: /^(tools|engines)/ };
+export const TOOLS_COLUMN: Column = { name: 'tools', ids: /^(tool|engine|docker|kind)-/, facts: /^(tools|engines)/ };
 const SYSTEM_COLUMN: Column = { name: 'system', isRead: ({ os, init }) => os.id !== null && init !== null };
 const KERNEL_COLUMN: Column = {
   name: 'kernel',
@@ -42,20 +42,23 @@ const NETWORK_COLUMN: Column = {
   facts: /^(network\.(address|routes)|dns|services|iptables|proxy|cniPlugins)/,
   isRead: ({ network }) => network.routes !== null,
 };
-export const PORTS: Column = {
+export const PORTS_COLUMN: Column = {
   name: 'ports',
   ids: /^(port|firewall|ingress-port)-/,
   facts: /^(firewall|network\.listening)/,
   isRead: ({ network }) => network.listening !== null,
 };
-export const CLOCK: Column = { name: 'clock', ids: /^clock-/ };
-export const UNIQUE: Column = {
+export const CLOCK_COLUMN: Column = { name: 'clock', ids: /^clock-/ };
+export const UNIQUE_COLUMN: Column = {
   name: 'unique',
   ids: /^duplicate-/,
   facts: /^(hostname|identity)/,
   isRead: ({ hostname, identity }) => hostname !== null && identity.machineId !== null,
 };
-export const MANIFESTS: Column = { name: 'manifests', ids: /manifest|^(removed-api|podsecurity|non-string|template)-/ };
+export const MANIFESTS_COLUMN: Column = {
+  name: 'manifests',
+  ids: /manifest|^(removed-api|podsecurity|non-string|template)-/,
+};
 
 /** Each provider's columns. The column without `ids` gets the findings and facts that match no other column. */
 export const COLUMNS: Record<ProviderId, readonly Column[]> = {
@@ -66,20 +69,20 @@ export const COLUMNS: Record<ProviderId, readonly Column[]> = {
     SIZE_COLUMN,
     SECURITY_COLUMN,
     NETWORK_COLUMN,
-    PORTS,
-    CLOCK,
-    UNIQUE,
+    PORTS_COLUMN,
+    CLOCK_COLUMN,
+    UNIQUE_COLUMN,
   ],
   // The engine already runs containers, so the kernel's config is not needed.
   containers: [
-    TOOLS,
+    TOOLS_COLUMN,
     SYSTEM_COLUMN,
     { ...KERNEL_COLUMN, isRead: ({ cgroups }) => cgroups.version !== null },
     SIZE_COLUMN,
     SECURITY_COLUMN,
     NETWORK_COLUMN,
-    PORTS,
-    MANIFESTS,
+    PORTS_COLUMN,
+    MANIFESTS_COLUMN,
   ],
-  existing: [TOOLS, { name: 'cluster' }, MANIFESTS],
+  existing: [TOOLS_COLUMN, { name: 'cluster' }, MANIFESTS_COLUMN],
 };

@@ -3,12 +3,12 @@ import type { Host } from '../host/host.ts';
 import type { Cluster } from '../model/cluster.ts';
 import type { Finding } from '../model/finding.ts';
 import type { Step } from '../model/step.ts';
-import { clockFindings } from './clock-findings.ts';
-import { lookupsOf, nameFindings } from './name-findings.ts';
-import { neededPaths } from './paths.ts';
-import { portFindings, type Tried } from './port-findings.ts';
-import { type Part, runTrial, type Witness } from './trial.ts';
-import { judge, runsCluster, testedAddress } from './verdict.ts';
+import { checkClocks } from './clock-findings.ts';
+import { checkNameLookups, listNameLookups } from './name-findings.ts';
+import { listRequiredPaths } from './paths.ts';
+import { buildPortFindings, type TestedPath } from './port-findings.ts';
+import { type NodeReport, type PortTestTask, runPortTest } from './trial.ts';
+import { classifyPath, findTestAddress, runsCluster } from './verdict.ts';
 
 export interface LiveOptions {
   signal?: AbortSignal;
@@ -18,9 +18,9 @@ export interface LiveOptions {
 
 export interface LiveResult {
   findings: Finding[];
-  paths: Tried[];
+  paths: TestedPath[];
   /** The nodes whose clocks were read. */
-  timed: string[];
+  clocksRead: string[];
 }
 
 /**
@@ -33,13 +33,13 @@ export async function checkLive(
   { signal, pending = [] }: LiveOptions = {},
 ): Promise<LiveResult> {
   const distro = DISTROS[cluster.distro];
-  if (distro.provider !== 'machines') return { findings: [], paths: [], timed: [] };
-  const paths = neededPaths(cluster, distro);
+  if (distro.provider !== 'machines') return { findings: [], paths: [], clocksRead: [] };
+  const paths = listRequiredPaths(cluster, distro);
   const testable = paths
-    .map((path, id) => ({ ...path, id, address: testedAddress(path.to) ?? '' }))
+    .map((path, id) => ({ ...path, id, address: findTestAddress(path.to) ?? '' }))
     .filter(({ from, to, address }) => hosts.has(from.name) && hosts.has(to.name) && address !== '');
-  const lookups = new Map(cluster.nodes.map((node) => [node.name, lookupsOf(cluster, distro, node)]));
-  const tasks = new Map<string, Part>();
+  const lookups = new Map(cluster.nodes.map((node) => [node.name, listNameLookups(cluster, distro, node)]));
+  const tasks = new Map<string, PortTestTask>();
   for (const node of cluster.nodes) {
     const host = hosts.get(node.name);
     if (host === undefined) continue;
@@ -47,31 +47,31 @@ export async function checkLive(
     tasks.set(node.name, {
       host,
       names: lookups.get(node.name)?.map(({ name }) => name) ?? [],
-      listens: [...new Set(inbound.map(({ port }) => port))],
+      listenPorts: [...new Set(inbound.map(({ port }) => port))],
       targets: testable.filter(({ from }) => from === node),
     });
   }
 
-  const isSettled = (reports: ReadonlyMap<string, Witness>): boolean =>
-    testable.every((path) => !judge(path, path.id, reports).canChange) &&
+  const isSettled = (reports: ReadonlyMap<string, NodeReport>): boolean =>
+    testable.every((path) => !classifyPath(path, path.id, reports).canChange) &&
     [...reports].every(
       ([node, { hasEnded, resolves }]) => hasEnded || tasks.get(node)?.names.every((name) => resolves.has(name)),
     );
-  const reports = await runTrial(tasks, isSettled, signal);
+  const reports = await runPortTest(tasks, isSettled, signal);
 
-  const results = paths.map((path, id): Tried => {
-    const { canChange: _, ...result } = judge(path, id, reports);
+  const results = paths.map((path, id): TestedPath => {
+    const { canChange: _, ...result } = classifyPath(path, id, reports);
     return { ...path, ...result };
   });
   const offsets = new Map([...reports].flatMap(([node, { offset }]) => (offset ? [[node, offset] as const] : [])));
   // An unreachable node is already reported by a separate finding.
   const reachedResults = results.filter(({ from, to }) => hosts.has(from.name) && hosts.has(to.name));
   const findings = [
-    ...portFindings(cluster, reachedResults, pending),
-    ...clockFindings(offsets),
-    ...[...reports].flatMap(([node, { resolves }]) => nameFindings(lookups.get(node) ?? [], resolves)),
+    ...buildPortFindings(cluster, reachedResults, pending),
+    ...checkClocks(offsets),
+    ...[...reports].flatMap(([node, { resolves }]) => checkNameLookups(lookups.get(node) ?? [], resolves)),
   ];
   const downgradeIfSkipped = (finding: Finding): Finding =>
     finding.severity === 'error' && cluster.skip.includes(finding.id) ? { ...finding, severity: 'warning' } : finding;
-  return { findings: findings.map(downgradeIfSkipped), paths: results, timed: [...offsets.keys()] };
+  return { findings: findings.map(downgradeIfSkipped), paths: results, clocksRead: [...offsets.keys()] };
 }

@@ -9,13 +9,13 @@ import { firewallBlocksApi } from '../pitfalls/network/firewall-blocks-api.ts';
 import { hostnameUnresolved } from '../pitfalls/network/hostname-unresolved.ts';
 
 /** A name that a node should resolve, and the finding to report if it cannot. */
-export interface Lookup {
+export interface NameLookup {
   name: string;
   failure: Finding;
 }
 
-export function lookupsOf({ api: { endpoint }, nodes }: Cluster, distro: Distro, node: Node): Lookup[] {
-  const lookups: Lookup[] = [];
+export function listNameLookups({ api: { endpoint }, nodes }: Cluster, distro: Distro, node: Node): NameLookup[] {
+  const lookups: NameLookup[] = [];
   const isKubeadm = distro.id === 'kubeadm';
   // RKE, and k3s or RKE2 on a single node, use the endpoint only in the certificate.
   if (endpoint !== undefined && isIP(endpoint) === 0 && !distro.nodes.hasOwnSsh && (nodes.length > 1 || isKubeadm)) {
@@ -44,7 +44,10 @@ export function lookupsOf({ api: { endpoint }, nodes }: Cluster, distro: Distro,
   return lookups;
 }
 
-export function nameFindings(lookups: readonly Lookup[], resolves: ReadonlyMap<string, boolean | null>): Finding[] {
+export function checkNameLookups(
+  lookups: readonly NameLookup[],
+  resolves: ReadonlyMap<string, boolean | null>,
+): Finding[] {
   return lookups.flatMap(({ name, failure }): Finding[] => {
     const result = resolves.get(name);
     if (typeof result === 'boolean') return result ? [] : [failure];

@@ -3,7 +3,7 @@ import type { Distro } from '../distros/distro.ts';
 import type { Cluster, Node } from '../model/cluster.ts';
 
 /** One port that one node must reach on another. */
-export interface Path {
+export interface NetworkPath {
   from: Node;
   to: Node;
   /** Such as `8472/udp`. */
@@ -32,7 +32,7 @@ function listNodePorts(cluster: Cluster, distro: Distro, node: Node): string[] {
   ];
 }
 
-export function neededPaths(cluster: Cluster, distro: Distro): Path[] {
+export function listRequiredPaths(cluster: Cluster, distro: Distro): NetworkPath[] {
   if (distro.provider !== 'machines') return [];
   const { nodes } = cluster;
   return nodes.flatMap((to, toIndex) => {

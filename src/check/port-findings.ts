@@ -4,13 +4,13 @@ import type { Step } from '../model/step.ts';
 import { portBlocked } from '../pitfalls/network/port-blocked.ts';
 import { formatNodeNames } from '../util/node-names.ts';
 import { joinWords } from '../util/text.ts';
-import type { Path } from './paths.ts';
-import { testedAddress, type Verdict } from './verdict.ts';
+import type { NetworkPath } from './paths.ts';
+import { findTestAddress, type PathResult } from './verdict.ts';
 
 export const NOT_TESTED = 'port-not-tested';
 
-export type Tried = Path & Verdict;
-type UnconfirmedPath = Extract<Tried, { reason: string }>;
+export type TestedPath = NetworkPath & PathResult;
+type UnconfirmedPath = Extract<TestedPath, { reason: string }>;
 
 function groupBy<T>(items: readonly T[], getKey: (item: T) => string): [T, ...T[]][] {
   const byKey = new Map<string, [T, ...T[]]>();
@@ -22,7 +22,7 @@ function groupBy<T>(items: readonly T[], getKey: (item: T) => string): [T, ...T[
   return [...byKey.values()];
 }
 
-function formatPorts(paths: readonly Path[]): string {
+function formatPorts(paths: readonly NetworkPath[]): string {
   const ports = [...new Set(paths.map(({ port }) => port))];
   return joinWords(ports.sort((a, b) => Number.parseInt(a, 10) - Number.parseInt(b, 10)));
 }
@@ -74,7 +74,7 @@ function reportBlockedPorts(
     ({ to, reason, senders, ports }): Finding => ({
       id,
       severity: 'error',
-      message: `${joinWords(ports)} from ${formatNodeNames(senders)} to ${to.name} (${testedAddress(to)}) ${ports.length > 1 ? 'are' : 'is'} blocked: ${reason}.`,
+      message: `${joinWords(ports)} from ${formatNodeNames(senders)} to ${to.name} (${findTestAddress(to)}) ${ports.length > 1 ? 'are' : 'is'} blocked: ${reason}.`,
       fix: "Allow this traffic in the hosts' firewalls and in any firewall between them, such as a cloud security group. If the nodes share another network, set each node's address to its IP on that network.",
       host: to.name,
     }),
@@ -82,7 +82,7 @@ function reportBlockedPorts(
   return [...failures, ...fixedByApply];
 }
 
-export function portFindings(cluster: Cluster, paths: readonly Tried[], steps: readonly Step[]): Finding[] {
+export function buildPortFindings(cluster: Cluster, paths: readonly TestedPath[], steps: readonly Step[]): Finding[] {
   const filterByState = (state: UnconfirmedPath['state']): UnconfirmedPath[] =>
     paths.filter((path): path is UnconfirmedPath => path.state === state);
   const untested = groupBy(filterByState('not-tested'), ({ to, reason }) => `${to.name} ${reason}`).map(

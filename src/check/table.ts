@@ -2,7 +2,15 @@ import { DISTROS } from '../distros/distros.ts';
 import type { Cluster, Node } from '../model/cluster.ts';
 import type { Finding } from '../model/finding.ts';
 import { listUnreadOnNode, listUnreadOnWorkstation } from '../pitfalls/host/fact-unread.ts';
-import { CLOCK, COLUMNS, type Column, MANIFESTS, PORTS, TOOLS, UNIQUE } from './columns.ts';
+import {
+  CLOCK_COLUMN,
+  COLUMNS,
+  type Column,
+  MANIFESTS_COLUMN,
+  PORTS_COLUMN,
+  TOOLS_COLUMN,
+  UNIQUE_COLUMN,
+} from './columns.ts';
 import type { LiveResult } from './live.ts';
 import { NOT_TESTED } from './port-findings.ts';
 
@@ -10,13 +18,13 @@ import { NOT_TESTED } from './port-findings.ts';
 export const CELLS = ['error', 'warning', 'not-tested', 'mended', 'ok', 'none'] as const;
 export type Cell = (typeof CELLS)[number];
 
-export interface Row {
+export interface CheckRow {
   host: string;
   /** The cells, keyed by column name, in column order. */
   checks: Record<string, Cell>;
 }
 
-export interface Evidence {
+export interface CheckEvidence {
   findings: readonly Finding[];
   live: LiveResult;
   /** The nodes that this run probed. For an existing cluster, this is all nodes if the API server responded. */
@@ -28,14 +36,14 @@ function toCell({ id, severity }: Finding): Cell {
 }
 
 function findColumn(columns: readonly Column[], { id, object }: Finding): Column | undefined {
-  if (object !== undefined && columns.includes(MANIFESTS)) return MANIFESTS;
+  if (object !== undefined && columns.includes(MANIFESTS_COLUMN)) return MANIFESTS_COLUMN;
   return columns.find(({ ids }) => ids?.test(id)) ?? columns.find(({ ids }) => ids === undefined);
 }
 
 /** Lists the columns with a check whose fact could not be read. */
 function listUnreadColumns(cluster: Cluster, columns: readonly Column[], node: Node): (Column | undefined)[] {
   const distro = DISTROS[cluster.distro];
-  const unreadOnWorkstation = columns.includes(TOOLS) ? listUnreadOnWorkstation(cluster, distro) : [];
+  const unreadOnWorkstation = columns.includes(TOOLS_COLUMN) ? listUnreadOnWorkstation(cluster, distro) : [];
   const paths = [...listUnreadOnNode(node, distro), ...unreadOnWorkstation].map(({ path }) => path);
   if (distro.provider === 'machines' && node.facts?.firewall === null) paths.push('firewall');
   return paths.map(
@@ -44,13 +52,13 @@ function listUnreadColumns(cluster: Cluster, columns: readonly Column[], node: N
 }
 
 /** Returns the value of a cell that has no findings. */
-function getDefaultCell(cluster: Cluster, column: Column, node: Node, { live, reached }: Evidence): Cell {
-  if (column === MANIFESTS) return cluster.manifests.length > 0 ? 'ok' : 'none';
-  if (column === TOOLS) return 'ok';
-  if (column === UNIQUE && cluster.nodes.length === 1) return 'none';
+function getDefaultCell(cluster: Cluster, column: Column, node: Node, { live, reached }: CheckEvidence): Cell {
+  if (column === MANIFESTS_COLUMN) return cluster.manifests.length > 0 ? 'ok' : 'none';
+  if (column === TOOLS_COLUMN) return 'ok';
+  if (column === UNIQUE_COLUMN && cluster.nodes.length === 1) return 'none';
   if (!reached.has(node.name) || (node.facts !== null && column.isRead?.(node.facts) === false)) return 'not-tested';
-  if (column === CLOCK && !live.timed.includes(node.name)) return 'not-tested';
-  if (column === PORTS) {
+  if (column === CLOCK_COLUMN && !live.clocksRead.includes(node.name)) return 'not-tested';
+  if (column === PORTS_COLUMN) {
     const inbound = live.paths.filter(({ from, to }) => to.name === node.name && reached.has(from.name));
     if (inbound.some(({ state }) => state === 'held' || state === 'not-tested')) return 'not-tested';
   }
@@ -58,10 +66,10 @@ function getDefaultCell(cluster: Cluster, column: Column, node: Node, { live, re
 }
 
 /** Builds a row for each node. A kind cluster gets one row, as does an existing one, whose nodes are not checked. */
-export function checkTable(cluster: Cluster, evidence: Evidence): Row[] {
+export function buildCheckTable(cluster: Cluster, evidence: CheckEvidence): CheckRow[] {
   const { provider } = DISTROS[cluster.distro];
   const columns = COLUMNS[provider];
-  const buildRow = (host: string, node: Node, findings: readonly Finding[]): Row => {
+  const buildRow = (host: string, node: Node, findings: readonly Finding[]): CheckRow => {
     const unread = listUnreadColumns(cluster, columns, node);
     const computeCell = (column: Column): Cell => {
       const cells = findings.filter((finding) => findColumn(columns, finding) === column).map(toCell);

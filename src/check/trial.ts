@@ -16,31 +16,31 @@ const NODE_LIMIT_S = (READY_LIMIT_MS + TEST_LIMIT_MS) / 1000 + 5;
 const POLL_INTERVAL_MS = 20;
 
 const OUTCOMES = ['connected', 'sent', 'refused', 'timeout', 'unreachable', 'unresolved', 'failed', 'unable'] as const;
-export type Outcome = (typeof OUTCOMES)[number];
+export type SendOutcome = (typeof OUTCOMES)[number];
 
 /** One node's task in the port test: names to resolve, ports to listen on, and targets to send to. */
-export interface Part {
+export interface PortTestTask {
   host: Host;
   names: readonly string[];
-  listens: readonly string[];
+  listenPorts: readonly string[];
   /** `id` is unique across all nodes. */
   targets: readonly { id: number; address: string; port: string }[];
 }
 
 /** How far a node's clock is ahead of the workstation's, in milliseconds. Network delay makes this a range. */
-export interface Offset {
-  least: number;
-  most: number;
+export interface ClockOffset {
+  min: number;
+  max: number;
 }
 
 /** What one node's script has reported so far. */
-export class Witness {
-  offset: Offset | undefined;
+export class NodeReport {
+  offset: ClockOffset | undefined;
   /** Whether each name resolves, or `null` if the host cannot look up names. */
   readonly resolves = new Map<string, boolean | null>();
   readonly listening = new Set<string>();
-  readonly heard = new Set<number>();
-  readonly tried = new Map<number, Outcome>();
+  readonly received = new Set<number>();
+  readonly outcomes = new Map<number, SendOutcome>();
   isReady = false;
   /** The script exited before it was stopped. */
   hasEnded = false;
@@ -53,17 +53,17 @@ export class Witness {
     return this.isReady && !this.hasEnded && this.rounds >= MIN_WAIT.rounds;
   }
 
-  note(line: string): void {
+  recordLine(line: string): void {
     const [tag, word, first = '', second = ''] = line.split(' ');
     if (tag !== '@trial') return;
     if (word === 'clock') this.recordClock(first);
     else if (word === 'name') this.resolves.set(first, second === '0' || (second === '2' ? false : null));
     else if (word === 'listening') this.listening.add(first);
-    else if (word === 'heard') this.heard.add(Number(first));
+    else if (word === 'heard') this.received.add(Number(first));
     else if (word === 'ready') this.isReady = true;
     else if (word === 'round') this.rounds++;
-    else if (word === 'tried' && this.tried.get(Number(first)) !== 'connected')
-      this.tried.set(Number(first), OUTCOMES.find((outcome) => outcome === second) ?? 'unable');
+    else if (word === 'tried' && this.outcomes.get(Number(first)) !== 'connected')
+      this.outcomes.set(Number(first), OUTCOMES.find((outcome) => outcome === second) ?? 'unable');
   }
 
   private recordClock(text: string): void {
@@ -72,18 +72,18 @@ export class Witness {
     if (seconds === undefined) return;
     const nodeTimeMs = Number(seconds + (fraction ?? '')) * 1000;
     this.offset = {
-      least: nodeTimeMs - Date.now(),
-      most: nodeTimeMs + (fraction === undefined ? 1000 : 0) - this.startedAt,
+      min: nodeTimeMs - Date.now(),
+      max: nodeTimeMs + (fraction === undefined ? 1000 : 0) - this.startedAt,
     };
   }
 }
 
-function buildScript({ names, listens, targets }: Part, nonce: string): string {
+function buildScript({ names, listenPorts, targets }: PortTestTask, nonce: string): string {
   const variables = {
     nonce,
     limit: String(NODE_LIMIT_S),
     names: names.join(' '),
-    ports: listens.join(' '),
+    ports: listenPorts.join(' '),
     targets: targets.map(({ id, address, port }) => `${id},${address},${port}`).join(' '),
     perl,
     python,
@@ -103,19 +103,19 @@ async function waitUntil(isDone: () => boolean, limitMs: number, signal: AbortSi
  * Makes all nodes listen and send at once, with one command each. A node cannot detect that the others are done, so
  * this stops them all when `isSettled` says that more time would change nothing, or they have tried for long enough.
  */
-export async function runTrial(
-  tasks: ReadonlyMap<string, Part>,
-  isSettled: (reports: ReadonlyMap<string, Witness>) => boolean,
+export async function runPortTest(
+  tasks: ReadonlyMap<string, PortTestTask>,
+  isSettled: (reports: ReadonlyMap<string, NodeReport>) => boolean,
   signal?: AbortSignal,
-): Promise<Map<string, Witness>> {
+): Promise<Map<string, NodeReport>> {
   const nonce = `kubeusher-${randomBytes(8).toString('hex')}`;
-  const reports = new Map<string, Witness>();
+  const reports = new Map<string, NodeReport>();
   const controllers: AbortController[] = [];
   const runs = [...tasks].map(async ([name, task]) => {
-    const [report, controller] = [new Witness(), new AbortController()];
+    const [report, controller] = [new NodeReport(), new AbortController()];
     reports.set(name, report);
     controllers.push(controller);
-    const onLine = (line: string): void => report.note(line);
+    const onLine = (line: string): void => report.recordLine(line);
     await task.host.run({ argv: ['sh'] }, { input: buildScript(task, nonce), signal: controller.signal, onLine });
     report.hasEnded = !controller.signal.aborted;
   });

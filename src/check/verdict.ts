@@ -1,17 +1,17 @@
 import { findNodeAddress, getProbedFacts } from '../distros/common/address.ts';
 import type { Node } from '../model/cluster.ts';
-import type { Path } from './paths.ts';
-import type { Outcome, Witness } from './trial.ts';
+import type { NetworkPath } from './paths.ts';
+import type { NodeReport, SendOutcome } from './trial.ts';
 
-export type Verdict =
+export type PathResult =
   | { state: 'passes' }
   /** `held` means that the port could not be tested, because a cluster or another process is using it. */
   | { state: 'blocked' | 'held' | 'not-tested'; reason: string };
 
 /** A result, and whether more time could change it. */
-type InterimResult = Verdict & { canChange?: boolean };
+type InterimResult = PathResult & { canChange?: boolean };
 
-const BLOCK_REASONS: Record<Exclude<Outcome, 'unable'>, string> = {
+const BLOCK_REASONS: Record<Exclude<SendOutcome, 'unable'>, string> = {
   connected: 'another machine or program answers there',
   sent: 'nothing arrives',
   refused: 'the connection is rejected',
@@ -30,12 +30,12 @@ export function runsCluster(node: Node): boolean {
 }
 
 /** Returns the node's address if the port test supports it: an IPv4 address or a host name. */
-export function testedAddress(node: Node): string | undefined {
+export function findTestAddress(node: Node): string | undefined {
   const address = findNodeAddress(node);
   return address !== undefined && /^[\w.-]+$/.test(address) ? address : undefined;
 }
 
-function explainMissingListener({ to, port }: Path): Verdict {
+function explainMissingListener({ to, port }: NetworkPath): PathResult {
   if (runsCluster(to)) return { state: 'held', reason: 'the cluster is using the port' };
   if (to.facts?.network.listening?.some((taken) => `${taken.port}/${taken.protocol}` === port))
     return { state: 'held', reason: 'another process is using the port' };
@@ -46,14 +46,14 @@ function explainMissingListener({ to, port }: Path): Verdict {
   };
 }
 
-export function judge(path: Path, id: number, reports: ReadonlyMap<string, Witness>): InterimResult {
-  const notTested = (reason: string): Verdict => ({ state: 'not-tested', reason });
+export function classifyPath(path: NetworkPath, id: number, reports: ReadonlyMap<string, NodeReport>): InterimResult {
+  const notTested = (reason: string): PathResult => ({ state: 'not-tested', reason });
   const [sender, receiver] = [reports.get(path.from.name), reports.get(path.to.name)];
   if (sender === undefined || receiver === undefined) return notTested('the sender or the receiver was unreachable');
-  if (testedAddress(path.to) === undefined) return notTested('the receiver has no known IPv4 address');
-  if (receiver.heard.has(id)) return { state: 'passes' };
+  if (findTestAddress(path.to) === undefined) return notTested('the receiver has no known IPv4 address');
+  if (receiver.received.has(id)) return { state: 'passes' };
 
-  const outcome = sender.tried.get(id);
+  const outcome = sender.outcomes.get(id);
   if (outcome === 'unable') return notTested(`the sender ${NO_TOOL}`);
   // More rounds would not help, since the sender looks a name up only once.
   if (outcome === 'unresolved') return { state: 'blocked', reason: BLOCK_REASONS.unresolved };
@@ -65,7 +65,7 @@ export function judge(path: Path, id: number, reports: ReadonlyMap<string, Witne
       return noListener;
   }
   const isConclusive = outcome !== undefined && sender.isReliable && receiver.isReliable;
-  const result: Verdict = isConclusive
+  const result: PathResult = isConclusive
     ? { state: 'blocked', reason: BLOCK_REASONS[outcome] }
     : notTested('the test was interrupted on the sender or the receiver');
   return { ...result, canChange: [sender, receiver].every(({ isReady, hasEnded }) => isReady && !hasEnded) };

@@ -1,16 +1,21 @@
 import { CommanderError } from 'commander';
-import { withoutSecrets } from '../engine/log.ts';
+import { hideOutputSecrets } from '../engine/log.ts';
 import { getErrorMessage, InputError, InterruptedError } from '../model/errors.ts';
 import type { Finding } from '../model/finding.ts';
 import { describeFileError } from '../spec/text-file.ts';
 import type { Report } from '../ui/terminal.ts';
-import { EXIT } from '../ui/terminal.ts';
+import { EXIT_CODES } from '../ui/terminal.ts';
 
 function buildReport(exitCode: number, finding: Omit<Finding, 'severity'>): Report {
   // A parser or an external command may have quoted its input, including secrets.
   const { message, evidence } = finding;
   const findings: Finding[] = [
-    { severity: 'error', ...finding, message: withoutSecrets(message), evidence: evidence && withoutSecrets(evidence) },
+    {
+      severity: 'error',
+      ...finding,
+      message: hideOutputSecrets(message),
+      evidence: evidence && hideOutputSecrets(evidence),
+    },
   ];
   return { exitCode, data: { findings }, lines: [], problems: findings };
 }
@@ -18,9 +23,9 @@ function buildReport(exitCode: number, finding: Omit<Finding, 'severity'>): Repo
 /** Turns whatever a command has thrown into one message, without a stack trace. */
 export function reportFailure(error: unknown): Report {
   if (error instanceof InputError)
-    return buildReport(EXIT.usage, { id: error.id, message: error.message, fix: error.fix, ...error.place });
+    return buildReport(EXIT_CODES.usage, { id: error.id, message: error.message, fix: error.fix, ...error.place });
   if (error instanceof InterruptedError) {
-    return buildReport(EXIT.interrupted, {
+    return buildReport(EXIT_CODES.interrupted, {
       id: 'interrupted',
       message: error.message,
       fix: 'Run the command again to continue. Finished steps are kept.',
@@ -28,16 +33,16 @@ export function reportFailure(error: unknown): Report {
   }
   if (error instanceof CommanderError) {
     const message = error.message.replace(/^error: (.)/, (_, first: string) => first.toUpperCase()).replace('\n', ' ');
-    return buildReport(EXIT.usage, { id: 'usage', message, fix: 'See kubeusher --help.' });
+    return buildReport(EXIT_CODES.usage, { id: 'usage', message, fix: 'See kubeusher --help.' });
   }
   const { syscall, path } = (error ?? {}) as NodeJS.ErrnoException;
   if (syscall === 'uv_cwd') {
     const message = 'The current folder no longer exists.';
-    return buildReport(EXIT.usage, { id: 'unreadable-file', message, fix: 'Change to a folder that exists.' });
+    return buildReport(EXIT_CODES.usage, { id: 'unreadable-file', message, fix: 'Change to a folder that exists.' });
   }
   if (path !== undefined && syscall?.startsWith('spawn') === false) {
     const message = `Cannot access this path: ${describeFileError(error)}.`;
-    return buildReport(EXIT.usage, {
+    return buildReport(EXIT_CODES.usage, {
       id: 'unreadable-file',
       message,
       fix: 'Fix that, and run the command again.',
@@ -46,5 +51,5 @@ export function reportFailure(error: unknown): Report {
   }
   const fix = 'This is a bug in kubeusher. Run the command again with KUBEUSHER_DEBUG=1, and report the output.';
   const evidence = process.env.KUBEUSHER_DEBUG && error instanceof Error ? error.stack : undefined;
-  return buildReport(EXIT.failed, { id: 'internal-error', message: getErrorMessage(error), fix, evidence });
+  return buildReport(EXIT_CODES.failed, { id: 'internal-error', message: getErrorMessage(error), fix, evidence });
 }

@@ -4,9 +4,9 @@ import { Writable } from 'node:stream';
 import { getErrorCode } from '../model/errors.ts';
 import { describeFileError } from '../spec/text-file.ts';
 import { print } from '../ui/print.ts';
-import { findingLines } from '../ui/reports/finding.ts';
+import { formatFindings } from '../ui/reports/finding.ts';
 import type { Terminal } from '../ui/terminal.ts';
-import { createTerminal, EXIT } from '../ui/terminal.ts';
+import { createTerminal, EXIT_CODES } from '../ui/terminal.ts';
 import { runProgram } from './program.ts';
 
 /** When stdout is a file, Node's own stream reports a partial write to a full disk as a success. */
@@ -29,7 +29,7 @@ function listenForInterrupts(): AbortSignal {
   // Every command that runs on a node adds a listener, and Node warns when there are more than ten.
   setMaxListeners(0, controller.signal);
   for (const name of ['SIGINT', 'SIGTERM', 'SIGHUP']) {
-    process.on(name, () => (controller.signal.aborted ? process.exit(EXIT.interrupted) : controller.abort()));
+    process.on(name, () => (controller.signal.aborted ? process.exit(EXIT_CODES.interrupted) : controller.abort()));
   }
   return controller.signal;
 }
@@ -39,7 +39,7 @@ const isClosedPipe = (error: unknown): boolean => ['EPIPE', 'EIO', 'ECONNRESET']
 
 function watchForLostOutput(stdout: NodeJS.WritableStream): void {
   const onError = (error: unknown): void => {
-    if (!isClosedPipe(error)) process.exitCode = EXIT.failed;
+    if (!isClosedPipe(error)) process.exitCode = EXIT_CODES.failed;
   };
   for (const stream of new Set<NodeJS.WritableStream>([stdout, process.stdout, process.stderr]))
     stream.on('error', onError);
@@ -47,7 +47,7 @@ function watchForLostOutput(stdout: NodeJS.WritableStream): void {
     if (isClosedPipe(error)) return;
     const message = `The output is not complete: ${describeFileError(error)}.`;
     const fix = 'Do not use the output. Fix the cause, and run the command again.';
-    print(process.stderr, findingLines([{ id: 'unwritable-output', severity: 'error', message, fix }]));
+    print(process.stderr, formatFindings([{ id: 'unwritable-output', severity: 'error', message, fix }]));
   });
 }
 
@@ -77,6 +77,6 @@ export async function main(args: readonly string[]): Promise<void> {
   if (report === undefined) return;
   if (wantsJson) stdout.write(`${JSON.stringify({ formatVersion: 1, ...report.data }, null, 2)}\n`);
   else print(stdout, report.lines);
-  print(process.stderr, findingLines(report.problems ?? []));
+  print(process.stderr, formatFindings(report.problems ?? []));
   process.exitCode ||= report.exitCode;
 }

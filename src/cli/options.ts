@@ -9,7 +9,7 @@ export const SARIF_OPTION = ['--sarif <file>', 'also write the findings as SARIF
 
 export const FILE_OPTION = ['-f, --file <spec>', 'the spec, or its folder (default: ./kubeusher.yaml)'] as const;
 
-export function addAnswerOptions(command: Command): Command {
+export function addSpecOptions(command: Command): Command {
   return command
     .option(...FILE_OPTION)
     .option('--preset <preset>', PRESETS.map(({ id }) => id).join(', '))

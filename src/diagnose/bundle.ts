@@ -21,10 +21,10 @@ const headingSchema = z.object({
   unread: text,
 });
 
-export type Heading = z.output<typeof headingSchema>;
+export type SectionHeading = z.output<typeof headingSchema>;
 
 /** One log or listing that was gathered from a cluster. */
-export interface Section extends Heading {
+export interface BundleSection extends SectionHeading {
   lines?: readonly string[];
 }
 
@@ -32,7 +32,7 @@ export interface Section extends Heading {
  * Formats a bundle as plain text that the user can review before sharing it. A live diagnosis reads the same text, so
  * both give the same result.
  */
-export function bundleText(sections: readonly Section[], hide: (text: string) => string = hideSecrets): string {
+export function formatBundle(sections: readonly BundleSection[], hide: (text: string) => string = hideSecrets): string {
   // Secrets are also hidden before cleaning, because cleaning removes the indentation and escapes that show where a
   // value ends.
   const hideInLines = (lines: readonly string[]): string[] => hide(lines.join('\n')).split('\n');
@@ -48,12 +48,12 @@ export function bundleText(sections: readonly Section[], hide: (text: string) =>
 }
 
 /** Detects from a log's first line whether the log is a bundle, and whether this kubeusher knows its format. */
-export function bundleFormat(line: string): 'known' | 'newer' | undefined {
+export function detectBundleFormat(line: string): 'known' | 'newer' | undefined {
   const number = FIRST_LINE.exec(line)?.[1];
   return number === undefined ? undefined : Number(number) > FORMAT_VERSION ? 'newer' : 'known';
 }
 
-export function headingOf(line: string): Heading | undefined {
+export function parseHeading(line: string): SectionHeading | undefined {
   const json = HEADING.exec(line)?.[1];
   try {
     return json === undefined ? undefined : headingSchema.parse(JSON.parse(json));

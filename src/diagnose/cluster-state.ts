@@ -1,4 +1,4 @@
-import type { Section } from './bundle.ts';
+import type { BundleSection } from './bundle.ts';
 import {
   type ClusterEvent,
   type ClusterObject,
@@ -11,7 +11,7 @@ import {
 
 /** The state of a cluster's objects, written as log lines so that the pitfalls' patterns can match it. */
 export interface ClusterState {
-  sections: Section[];
+  sections: BundleSection[];
   unhealthyPods: ClusterObject[];
   /** The nodes that are Ready, and whose pods all are. */
   healthyNodes: Set<string>;

@@ -1,6 +1,6 @@
 import type { RunResult } from '../host/host.ts';
 import { isMap } from '../model/spec.ts';
-import type { Section } from './bundle.ts';
+import type { BundleSection } from './bundle.ts';
 import { type ClusterEvent, type ClusterObject, formatSubject, listContainerStatuses } from './cluster-objects.ts';
 import { describeClusterState } from './cluster-state.ts';
 
@@ -8,7 +8,7 @@ import { describeClusterState } from './cluster-state.ts';
 export type Kubectl = (...args: string[]) => Promise<RunResult>;
 
 export interface GatheredFromApi {
-  sections: Section[];
+  sections: BundleSection[];
   /** The names of the nodes, or `undefined` if they could not be listed. */
   nodes: string[] | undefined;
   healthyNodes: ReadonlySet<string>;
@@ -28,9 +28,11 @@ async function listObjects<T>(
   kubectl: Kubectl,
   kind: string,
   ...flags: string[]
-): Promise<{ items?: T[]; unreadSections: Section[] }> {
+): Promise<{ items?: T[]; unreadSections: BundleSection[] }> {
   const result = await kubectl('get', kind, '--all-namespaces', '--output=json', ...flags);
-  const toUnread = (unread: string): { unreadSections: Section[] } => ({ unreadSections: [{ source: kind, unread }] });
+  const toUnread = (unread: string): { unreadSections: BundleSection[] } => ({
+    unreadSections: [{ source: kind, unread }],
+  });
   if (result.exitCode !== 0) return toUnread(getLastErrorLine(result));
   try {
     const value: unknown = JSON.parse(result.stdout);
@@ -42,7 +44,7 @@ async function listObjects<T>(
   }
 }
 
-async function readPodLogs(kubectl: Kubectl, pods: readonly ClusterObject[]): Promise<Section[]> {
+async function readPodLogs(kubectl: Kubectl, pods: readonly ClusterObject[]): Promise<BundleSection[]> {
   const rankSystemPod = ({ metadata }: ClusterObject): number =>
     Number(/kube-|calico|tigera|cilium/.test(metadata?.namespace ?? ''));
   const logs = pods
@@ -55,7 +57,7 @@ async function readPodLogs(kubectl: Kubectl, pods: readonly ClusterObject[]): Pr
           (state?.running && restartCount ? [true, false] : [false]).map((isPrevious) => ({ pod, name, isPrevious })),
         ),
     );
-  const read = async ({ pod: { metadata }, name, isPrevious }: (typeof logs)[number]): Promise<Section> => {
+  const read = async ({ pod: { metadata }, name, isPrevious }: (typeof logs)[number]): Promise<BundleSection> => {
     const flags = [`--namespace=${metadata?.namespace}`, `--container=${name}`, `--previous=${isPrevious}`];
     const result = await kubectl('logs', `pod/${metadata?.name}`, ...flags, '--tail=200', '--limit-bytes=500000');
     const heading = {
@@ -71,7 +73,7 @@ async function readPodLogs(kubectl: Kubectl, pods: readonly ClusterObject[]): Pr
       lines: [getLastErrorLine(result)],
     };
   };
-  const sections: Section[] = [];
+  const sections: BundleSection[] = [];
   for (let at = 0; at < Math.min(logs.length, MAX_POD_LOGS); at += LOG_CONCURRENCY)
     sections.push(...(await Promise.all(logs.slice(at, at + LOG_CONCURRENCY).map(read))));
   const skipped = logs.length - sections.length;

@@ -3,7 +3,7 @@ import denials from '../../templates/recent-denials.sh?raw';
 import type { Host } from '../host/host.ts';
 import { fillTemplate } from '../manifests/draft/template.ts';
 import type { OsFamily } from '../model/facts.ts';
-import type { Section } from './bundle.ts';
+import type { BundleSection } from './bundle.ts';
 import { RECENT_MINUTES } from './cluster-state.ts';
 import { getLastErrorLine } from './gather-api.ts';
 
@@ -26,7 +26,10 @@ const TIMEOUT_MS = 45_000;
 export const DENIALS_SCRIPT = `${denials}\nrecent_denials "$1"`;
 
 /** No logs can be read from a stopped container, but its engine can report that it is stopped. */
-async function readContainerState({ name, host, container }: NodeAccess, signal: AbortSignal): Promise<Section[]> {
+async function readContainerState(
+  { name, host, container }: NodeAccess,
+  signal: AbortSignal,
+): Promise<BundleSection[]> {
   if (container === undefined) return [];
   const { exitCode, stdout } = await host.run(
     { argv: [container.engine, 'container', 'inspect', '--format', '{{.State.Status}}', container.name] },
@@ -37,7 +40,11 @@ async function readContainerState({ name, host, container }: NodeAccess, signal:
 }
 
 /** Reads a node's logs without changing anything. For a healthy node, it reads only the last few minutes. */
-export async function gatherFromNode(node: NodeAccess, isHealthy: boolean, signal: AbortSignal): Promise<Section[]> {
+export async function gatherFromNode(
+  node: NodeAccess,
+  isHealthy: boolean,
+  signal: AbortSignal,
+): Promise<BundleSection[]> {
   const { name, host, family, container, withoutRoot, runsOnDocker } = node;
   const args = [isHealthy ? String(RECENT_MINUTES) : '', runsOnDocker ? 'docker' : ''];
   const result = await host.run(
@@ -54,14 +61,14 @@ export async function gatherFromNode(node: NodeAccess, isHealthy: boolean, signa
     },
     { signal: AbortSignal.any([signal, AbortSignal.timeout(TIMEOUT_MS)]) },
   );
-  const sections: (Section & { lines: string[] })[] = [];
+  const sections: (BundleSection & { lines: string[] })[] = [];
   // The script prefixes every log line with `|`, so that no log line can be mistaken for a heading.
   for (const line of result.stdout.split('\n')) {
     if (line.startsWith('|')) sections.at(-1)?.lines.push(line.slice(1));
     else if (line.startsWith('log '))
       sections.push({ source: line.slice(4), host: name, family, isWell: isHealthy, lines: [] });
   }
-  const addUnread = (source: string, unread: string): Section[] => [...sections, { source, host: name, unread }];
+  const addUnread = (source: string, unread: string): BundleSection[] => [...sections, { source, host: name, unread }];
   if (result.exitCode !== 0)
     return [...(await readContainerState(node, signal)), ...addUnread('logs', getLastErrorLine(result))];
   if (withoutRoot !== undefined) return addUnread('logs that only root may read', withoutRoot);

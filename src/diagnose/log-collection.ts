@@ -1,5 +1,5 @@
 import type { DistroId } from '../model/spec.ts';
-import { bundleFormat, type Heading, headingOf } from './bundle.ts';
+import { detectBundleFormat, parseHeading, type SectionHeading } from './bundle.ts';
 import { getLogRules } from './diagnose-lines.ts';
 import { buildFindings, type DiagnosisFinding, extractEvidence, type LogSource, type ScannedLog } from './diagnosis.ts';
 import { SHOWN_ERRORS } from './first-errors.ts';
@@ -18,7 +18,7 @@ export interface UnexplainedError extends Pick<LogSource, 'file' | 'source' | 'h
 export class LogCollection {
   private readonly scans: ScannedLog[] = [];
   /** The parts that a bundle lists as not gathered. */
-  readonly unread: Pick<Heading, 'source' | 'host' | 'unread'>[] = [];
+  readonly unread: Pick<SectionHeading, 'source' | 'host' | 'unread'>[] = [];
   /** The distribution that a bundle names. */
   bundleDistro: DistroId | undefined;
   lineCount = 0;
@@ -28,10 +28,10 @@ export class LogCollection {
     let [scanner, isBundle, lastLine] = [new LogScanner(getLogRules()), false, 0];
     let from: LogSource = { file };
     const splitter = new LineSplitter((text, line, codes, at) => {
-      const format = lastLine === 0 ? bundleFormat(text) : undefined;
+      const format = lastLine === 0 ? detectBundleFormat(text) : undefined;
       if (format === 'newer') throw new UnreadableLogError('a newer kubeusher wrote this bundle', 'Update kubeusher.');
       isBundle ||= format === 'known';
-      const heading = isBundle && line > lastLine ? headingOf(text) : undefined;
+      const heading = isBundle && line > lastLine ? parseHeading(text) : undefined;
       lastLine = line;
       if (heading === undefined) return scanner.add(text, line, codes, at);
       this.scans.push({ ...scanner.end(), from });

@@ -2,16 +2,16 @@ import { existsSync } from 'node:fs';
 import type { RunOptions, RunResult } from '../host/host.ts';
 import { type Command, formatCommand } from '../model/command.ts';
 import type { ClusterContext, StepContext } from './context.ts';
-import { HostLost, StepError } from './errors.ts';
-import { withoutSecrets } from './log.ts';
+import { HostLostError, StepError } from './errors.ts';
+import { hideOutputSecrets } from './log.ts';
 import { runWithFilledArguments } from './steps/fill-arguments.ts';
-import { runClearOfLocalCharts } from './steps/helm-directory.ts';
+import { runAvoidingLocalCharts } from './steps/helm-directory.ts';
 
 const MAX_OUTPUT_LINES = 2000;
 
 /** Hides the secrets in a line, adds it to the log and to the step's output, and returns it. */
-export function record(context: StepContext, line: string): string {
-  const redacted = withoutSecrets(line);
+export function recordOutput(context: StepContext, line: string): string {
+  const redacted = hideOutputSecrets(line);
   context.log.write(redacted);
   if (context.output.push(redacted) > MAX_OUTPUT_LINES) context.output.shift();
   return redacted;
@@ -22,13 +22,13 @@ async function send(context: ClusterContext, command: Command, options?: RunOpti
   // The folder does not exist yet during the checks of a first `apply`.
   const cwd = host === workstation && existsSync(folder) ? folder : undefined;
   const start = (filled: Command): Promise<RunResult> =>
-    runClearOfLocalCharts(filled, cwd, (finalCommand, directory) =>
+    runAvoidingLocalCharts(filled, cwd, (finalCommand, directory) =>
       host.run(finalCommand, { ...options, cwd: directory, signal }),
     );
   const result = await (host === workstation ? runWithFilledArguments(context, command, start) : start(command));
   if (!result.isLost) return result;
-  const message = withoutSecrets(result.stderr.trim().split('\n').at(-1) ?? '');
-  throw new HostLost(
+  const message = hideOutputSecrets(result.stderr.trim().split('\n').at(-1) ?? '');
+  throw new HostLostError(
     message.startsWith('Cannot reach') ? message : `The connection to ${host.name} was lost. ${message}`.trim(),
   );
 }
@@ -42,7 +42,7 @@ export function execute(
 ): Promise<RunResult> {
   context.log.write(`$ ${displayLine}`);
   const onLine = (line: string): void => {
-    if (line.trim() !== '') context.report(record(context, line));
+    if (line.trim() !== '') context.report(recordOutput(context, line));
   };
   return send(context, command, { input, onLine });
 }
@@ -55,7 +55,7 @@ export async function runOrFail(
   displayLine?: string,
 ): Promise<void> {
   const result = await execute(context, command, input, displayLine);
-  if (result.exitCode !== 0) throw new StepError(complaintOf(command, result, true));
+  if (result.exitCode !== 0) throw new StepError(findFailureCause(command, result, true));
 }
 
 /** Runs a command without logging or showing its output, which can be a key or a Secret. */
@@ -64,15 +64,19 @@ export function query(context: ClusterContext, command: Command, input?: string)
 }
 
 /** Like `query`, but returns only standard output, and throws if the command fails. */
-export async function outputOf(context: ClusterContext, command: Command): Promise<string> {
+export async function queryOutput(context: ClusterContext, command: Command): Promise<string> {
   const result = await query(context, command);
-  if (result.exitCode !== 0) throw new StepError(complaintOf(command, result));
+  if (result.exitCode !== 0) throw new StepError(findFailureCause(command, result));
   return result.stdout;
 }
 
 /** Returns the line of output that best explains why a command failed. */
-export function complaintOf(command: Command, { exitCode, stdout, stderr }: RunResult, isStdoutSafe = false): string {
-  const lines = withoutSecrets(`${isStdoutSafe ? stdout : ''}\n${stderr}`)
+export function findFailureCause(
+  command: Command,
+  { exitCode, stdout, stderr }: RunResult,
+  isStdoutSafe = false,
+): string {
+  const lines = hideOutputSecrets(`${isStdoutSafe ? stdout : ''}\n${stderr}`)
     .split('\n')
     .map((line) => line.trim())
     .filter(Boolean);

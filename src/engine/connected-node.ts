@@ -1,13 +1,13 @@
 import type { Host } from '../host/host.ts';
 import type { RemoteHost } from '../host/transport/fleet.ts';
-import { complaint } from '../host/transport/shell-files.ts';
+import { summarizeFailure } from '../host/transport/shell-files.ts';
 import type { Command } from '../model/command.ts';
 import { InputError, InterruptedError } from '../model/errors.ts';
 import type { Facts } from '../model/facts.ts';
 import { buildScriptCommand } from '../model/script-command.ts';
 import { ReadAheadHost } from './read-ahead.ts';
-import { digestOf } from './state/digest.ts';
-import { type NodeRecord, parseRecord, RECORD_FILE } from './state/node-record.ts';
+import { computeDigest } from './state/digest.ts';
+import { type NodeRecord, parseNodeRecord, RECORD_FILE } from './state/node-record.ts';
 
 /** A node that a run has connected to, with what it read from the node. */
 export interface ConnectedNode {
@@ -34,22 +34,29 @@ export async function connectRemoteNode(
   const host = new ReadAheadHost(remote);
   host.expect([READ_RECORD, ...(extraRead ? [extraRead] : [])].map((command) => ({ command })));
   const facts = await probe(host, { signal });
-  return { facts, connected: { host, remote, ...(await readSite(host, signal)) } };
+  return { facts, connected: { host, remote, ...(await readNodeRecord(host, signal)) } };
 }
 
 /** Reads the node's machine id and record, without root. Throws `InputError` if that fails. */
-export async function readSite(host: Host, signal: AbortSignal): Promise<Pick<ConnectedNode, 'machine' | 'record'>> {
+export async function readNodeRecord(
+  host: Host,
+  signal: AbortSignal,
+): Promise<Pick<ConnectedNode, 'machine' | 'record'>> {
   const result = await host.run(READ_RECORD, { signal });
   if (signal.aborted) throw new InterruptedError();
   if (result.exitCode !== 0) {
     const fix = result.isLost
       ? 'Check that the host is up.'
       : 'Make the file readable by all users. It contains no secrets.';
-    throw new InputError('unreachable-host', `Cannot read ${RECORD_FILE} on ${host.name}: ${complaint(result)}`, fix);
+    throw new InputError(
+      'unreachable-host',
+      `Cannot read ${RECORD_FILE} on ${host.name}: ${summarizeFailure(result)}`,
+      fix,
+    );
   }
   const [id = '', ...record] = result.stdout.split('\n');
   return {
-    machine: /^[\da-f]{32}$/.test(id) ? digestOf(`kubeusher ${id}`).slice(0, 16) : undefined,
-    record: record.join('').trim() === '' ? undefined : parseRecord(record.join('\n'), host.name),
+    machine: /^[\da-f]{32}$/.test(id) ? computeDigest(`kubeusher ${id}`).slice(0, 16) : undefined,
+    record: record.join('').trim() === '' ? undefined : parseNodeRecord(record.join('\n'), host.name),
   };
 }

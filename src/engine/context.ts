@@ -16,7 +16,7 @@ export interface ClusterContext {
   host: Host;
   workstation: Host;
   /** The nodes that were reached, by name. */
-  sites: ReadonlyMap<string, ConnectedNode>;
+  nodes: ReadonlyMap<string, ConnectedNode>;
   folder: string;
   /** Planned files, which are read in place of missing ones when the folder has not been regenerated first. */
   planned?: readonly PlannedFile[];
@@ -25,13 +25,13 @@ export interface ClusterContext {
   kubeconfigs: readonly string[];
   signal: AbortSignal;
   /** `endpoint` is looked up once in a run, and then cached here. */
-  api: { probe: ApiProbe; way?: ApiEndpoint };
+  api: { probe: ApiProbe; endpoint?: ApiEndpoint };
 }
 
 /** The context that all steps of one `apply` or `destroy` share. */
 export interface RunContext extends ClusterContext {
   cluster: Cluster;
-  ledgers: StateStore;
+  stateStore: StateStore;
   log: Log;
   stepLimitMs: number;
   /** The interval at which a step that is waiting checks again. */
@@ -48,14 +48,14 @@ export interface StepContext extends RunContext {
 }
 
 /** Returns a copy of the context whose commands run on that node, or on the workstation for `null`. */
-export function on<T extends ClusterContext>(context: T, node: string | null): T {
-  const host = node === null ? context.workstation : context.sites.get(node)?.host;
+export function toNodeContext<T extends ClusterContext>(context: T, node: string | null): T {
+  const host = node === null ? context.workstation : context.nodes.get(node)?.host;
   if (host === undefined) throw new StepError(`There is no connection to the node ${node}.`);
   return { ...context, host };
 }
 
 /** Reads a file of the folder as it is on disk, including the user's edits. */
-export function folderText({ folder, planned }: Pick<RunContext, 'folder' | 'planned'>, file: string): string {
+export function readFolderFile({ folder, planned }: Pick<RunContext, 'folder' | 'planned'>, file: string): string {
   const text = readTextFile(resolve(folder, file)) ?? planned?.find(({ path }) => path === file)?.text ?? null;
   if (text === null) throw new StepError(`${file} is missing from the folder.`);
   return text;

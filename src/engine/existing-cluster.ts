@@ -1,8 +1,8 @@
 import { parseMinor } from '../catalog/versions.ts';
 import type { Finding } from '../model/finding.ts';
-import { complaintOf, query } from './commands.ts';
+import { findFailureCause, query } from './commands.ts';
 import type { ClusterContext } from './context.ts';
-import { type ApiObject, objectsOf } from './steps/readiness.ts';
+import { type ApiObject, parseApiObjects } from './steps/readiness.ts';
 
 /** The facts that an existing cluster reports about itself. */
 export interface ExistingCluster {
@@ -50,12 +50,12 @@ export async function queryExistingCluster(
         ? 'Check the connection with: kubectl get nodes'
         : 'This folder is pinned to that context. Check that your kubeconfig has it.';
     return reportUnreachable(
-      `Cannot reach the cluster of the context ${kubeContext}: ${complaintOf(command, result)}`,
+      `Cannot reach the cluster of the context ${kubeContext}: ${findFailureCause(command, result)}`,
       fix,
     );
   }
   const get = async (...args: string[]): Promise<ApiObject[]> =>
-    objectsOf((await query(context, kubectl('get', ...args, '--output', 'json'))).stdout);
+    parseApiObjects((await query(context, kubectl('get', ...args, '--output', 'json'))).stdout);
   const [[kubeSystem], nodes, contextNamespace] = await Promise.all([
     get('namespace', 'kube-system'),
     get('nodes'),

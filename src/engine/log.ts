@@ -63,7 +63,7 @@ export function hideFileSecrets(text: string): string {
 }
 
 /** Hides the secrets in a command's output, and also the objects that the output quotes. */
-export function withoutSecrets(text: string): string {
+export function hideOutputSecrets(text: string): string {
   // Objects go first, because an unbalanced bracket or quote in one would make the detector hide the cause after it.
   return hideFileSecrets(hideRanges(text, findEchoedObjects(text)));
 }

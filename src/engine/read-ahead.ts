@@ -1,6 +1,6 @@
 import type { BatchedCommand, Host, RunOptions, RunResult } from '../host/host.ts';
 import { output } from '../host/probe.ts';
-import { readFileCommand } from '../host/transport/shell-files.ts';
+import { buildReadFileCommand } from '../host/transport/shell-files.ts';
 import type { Command } from '../model/command.ts';
 
 function toKey({ command: { argv, env = {}, root = false }, input }: BatchedCommand): string {
@@ -15,16 +15,16 @@ function toKey({ command: { argv, env = {}, root = false }, input }: BatchedComm
  */
 export class ReadAheadHost implements Host {
   readonly name: string;
-  readonly survey: Host['survey'];
+  readonly readProbes: Host['readProbes'];
   private expected = new Map<string, BatchedCommand>();
   /** The map is replaced rather than emptied, so that a batch that is still in flight fills a map that nobody reads. */
   private cache = new Map<string, RunResult>();
 
   constructor(private readonly host: Host) {
     this.name = host.name;
-    const readProbes = host.survey?.bind(host);
+    const readProbes = host.readProbes?.bind(host);
     // Expected reads that need no root are sent in the same batch as the probes.
-    this.survey =
+    this.readProbes =
       readProbes &&
       (async (probes, ...options): ReturnType<typeof readProbes> => {
         const { cache } = this;
@@ -45,11 +45,11 @@ export class ReadAheadHost implements Host {
 
   /** Sets the expected reads, which must not change anything. When one of them is next requested, all of them run. */
   expect(reads: readonly BatchedCommand[]): void {
-    this.forget();
+    this.clearCache();
     this.expected = new Map(reads.map((read) => [toKey(read), read]));
   }
 
-  forget(): void {
+  clearCache(): void {
     this.cache = new Map();
   }
 
@@ -69,17 +69,17 @@ export class ReadAheadHost implements Host {
     const isPlainRead = (onLine ?? cwd ?? inputFile) === undefined && !signal?.aborted;
     const cached = isPlainRead ? await this.findResult(toKey({ command, input }), signal) : undefined;
     if (cached !== undefined) return cached;
-    this.forget();
+    this.clearCache();
     return this.host.run(command, options);
   }
 
   async read(path: string, options?: { root?: boolean }): Promise<string | null> {
-    const cached = this.cache.get(toKey({ command: readFileCommand(path, options?.root) }));
+    const cached = this.cache.get(toKey({ command: buildReadFileCommand(path, options?.root) }));
     return cached?.stdout ?? this.host.read(path, options);
   }
 
   write(path: string, text: string, options: { mode: number; root?: boolean }): Promise<void> {
-    this.forget();
+    this.clearCache();
     return this.host.write(path, text, options);
   }
 
@@ -109,6 +109,6 @@ function cacheSuccesses(
 }
 
 /** Clears the cached reads of all nodes, because an action on one node can change what is read from another. */
-export function forgetReads(nodes: ReadonlyMap<string, { host: Host }>): void {
-  for (const { host } of nodes.values()) if (host instanceof ReadAheadHost) host.forget();
+export function clearCachedReads(nodes: ReadonlyMap<string, { host: Host }>): void {
+  for (const { host } of nodes.values()) if (host instanceof ReadAheadHost) host.clearCache();
 }

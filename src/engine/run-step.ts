@@ -2,22 +2,22 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { getErrorMessage, InterruptedError } from '../model/errors.ts';
 import type { Finding } from '../model/finding.ts';
 import type { Action, Step } from '../model/step.ts';
-import { complaintOf, execute, record } from './commands.ts';
-import { on, type RunContext, type StepContext } from './context.ts';
-import { HostLost, StepError } from './errors.ts';
-import { withoutSecrets } from './log.ts';
-import { forgetReads } from './read-ahead.ts';
-import { noteScriptWrites } from './state/checksums.ts';
-import { keyOf } from './state/ledger.ts';
-import { perform } from './steps/actions.ts';
-import { forgetProof, hasChangedInputs, recordDone, stepDigest } from './steps/bookkeeping.ts';
-import { checkAll } from './steps/conditions.ts';
-import { failureFindings, gatherEvidence } from './steps/failure.ts';
-import { noteUndo } from './steps/host-changes.ts';
-import type { Verdict } from './steps/readiness.ts';
-import { bootOf, REBOOT_FROM } from './steps/reboot.ts';
+import { execute, findFailureCause, recordOutput } from './commands.ts';
+import { type RunContext, type StepContext, toNodeContext } from './context.ts';
+import { HostLostError, StepError } from './errors.ts';
+import { hideOutputSecrets } from './log.ts';
+import { clearCachedReads } from './read-ahead.ts';
+import { recordScriptWrites } from './state/checksums.ts';
+import { getStepKey } from './state/ledger.ts';
+import { performAction } from './steps/actions.ts';
+import { computeStepDigest, hasChangedInputs, invalidateConnectivityTest, recordDone } from './steps/bookkeeping.ts';
+import { checkConditions } from './steps/conditions.ts';
+import { buildFailureFindings, gatherEvidence } from './steps/failure.ts';
+import { recordUndo } from './steps/host-changes.ts';
+import type { ConditionResult } from './steps/readiness.ts';
+import { AWAITS_REBOOT_PREFIX, readBootId } from './steps/reboot.ts';
 
-export interface Outcome {
+export interface StepOutcome {
   /** `awaits-reboot` means that the step's actions are done, and that the step runs again after the reboot. */
   state: 'done' | 'skipped' | 'awaits-reboot' | 'failed';
   findings: Finding[];
@@ -31,17 +31,17 @@ const INTERRUPTED_CLEAN_UP_LIMIT_MS = 3000;
 
 interface Progress {
   hasActed: boolean;
-  lastResult?: Verdict;
+  lastResult?: ConditionResult;
   /** The warnings of the step's actions, which are shown when the run is over. */
   warnings: Finding[];
 }
 
 /** Returns the findings to report if the step can be skipped, or `undefined` if it has to run. */
 async function checkSkippable(context: StepContext, step: Step): Promise<Finding[] | undefined> {
-  const recorded = context.ledgers.of(step.node).steps[keyOf(step)];
+  const recorded = context.stateStore.get(step.node).steps[getStepKey(step)];
   if ((step.conditions.length === 0 && step.inputs === undefined) || recorded === BEGUN) return undefined;
-  if (!(await checkAll(context, step.conditions)).holds) return undefined;
-  if (step.inputs === undefined || recorded === stepDigest(context, step)) return [];
+  if (!(await checkConditions(context, step.conditions)).isMet) return undefined;
+  if (step.inputs === undefined || recorded === computeStepDigest(context, step)) return [];
   if (step.ifInputsChanged === undefined) return undefined;
   // If no digest is recorded, an earlier run was interrupted after the actions, before it could record them.
   if (!hasChangedInputs(context, step, recorded)) return [];
@@ -54,16 +54,16 @@ async function verifyResult(
   context: StepContext,
   step: Pick<Step, 'conditions' | 'result' | 'waitsForResult'>,
   progress: Progress,
-): Promise<Verdict> {
+): Promise<ConditionResult> {
   for (;;) {
-    const result = await checkAll(context, step.result ?? step.conditions);
+    const result = await checkConditions(context, step.result ?? step.conditions);
     context.signal.throwIfAborted();
     if (result.status !== '' && result.status !== progress.lastResult?.status)
-      context.report(record(context, result.status));
+      context.report(recordOutput(context, result.status));
     // The last line of a wait stays on the screen, so it must not show a problem that has been resolved.
-    else if (result.holds && result.status === '' && progress.lastResult?.status) context.report('ready');
+    else if (result.isMet && result.status === '' && progress.lastResult?.status) context.report('ready');
     progress.lastResult = result;
-    if (result.holds || !step.waitsForResult) return result;
+    if (result.isMet || !step.waitsForResult) return result;
     await sleep(context.pollMs, undefined, { signal: context.signal });
   }
 }
@@ -71,9 +71,9 @@ async function verifyResult(
 /** Runs before the step is recorded as done, so that if the run is interrupted here, the next one cleans up. */
 async function cleanUp(context: StepContext, { cleanUp: commands = [] }: Step): Promise<void> {
   for (const command of commands) {
-    forgetReads(context.sites);
+    clearCachedReads(context.nodes);
     const result = await execute({ ...context, report: () => {} }, command);
-    if (result.exitCode !== 0) throw new StepError(complaintOf(command, result));
+    if (result.exitCode !== 0) throw new StepError(findFailureCause(command, result));
   }
 }
 
@@ -83,25 +83,26 @@ async function performAll(
   actions: readonly Action[],
   progress: Progress,
 ): Promise<void> {
-  for (const action of actions) await perform(context, step, action, (warning) => progress.warnings.push(warning));
+  for (const action of actions)
+    await performAction(context, step, action, (warning) => progress.warnings.push(warning));
 }
 
 async function recordSideEffect(context: StepContext, step: Step): Promise<void> {
   if (step.alsoCreates === undefined) return;
   const { id, title, isMissing, remove } = step.alsoCreates;
-  if ((await checkAll(context, [isMissing])).holds)
-    await noteUndo(context, { ...step, id, title }, { command: remove });
+  if ((await checkConditions(context, [isMissing])).isMet)
+    await recordUndo(context, { ...step, id, title }, { command: remove });
 }
 
-async function applyStep(context: StepContext, step: Step, progress: Progress): Promise<Outcome> {
-  const { ledgers: stateStore } = context;
-  const [state, key, digest] = [stateStore.of(step.node), keyOf(step), stepDigest(context, step)];
+async function applyStep(context: StepContext, step: Step, progress: Progress): Promise<StepOutcome> {
+  const { stateStore } = context;
+  const [state, key, digest] = [stateStore.get(step.node), getStepKey(step), computeStepDigest(context, step)];
   const saveMarker = (marker: string): Promise<void> => {
     state.steps[key] = marker;
     return stateStore.save(step.node);
   };
-  const hasAskedForReboot = state.steps[key]?.startsWith(REBOOT_FROM) === true;
-  if (hasAskedForReboot && state.steps[key] === REBOOT_FROM + (await bootOf(context)))
+  const hasAskedForReboot = state.steps[key]?.startsWith(AWAITS_REBOOT_PREFIX) === true;
+  if (hasAskedForReboot && state.steps[key] === AWAITS_REBOOT_PREFIX + (await readBootId(context)))
     return { state: 'awaits-reboot', findings: [] };
   const findings = hasAskedForReboot ? undefined : await checkSkippable(context, step);
   context.signal.throwIfAborted();
@@ -110,28 +111,28 @@ async function applyStep(context: StepContext, step: Step, progress: Progress): 
     await recordDone(context, step, digest, false);
     return { state: 'skipped', findings };
   }
-  forgetReads(context.sites);
+  clearCachedReads(context.nodes);
   if (step.waitsFor !== undefined)
     await verifyResult(context, { conditions: [step.waitsFor], waitsForResult: true }, progress);
   Object.assign(progress, { hasActed: true, lastResult: undefined });
   if (!hasAskedForReboot) {
     // Fetching the kubeconfig does not change the cluster, so the connectivity test stays valid.
-    if (step.actions.length > 0 && step.phase !== 'access') await forgetProof(context);
+    if (step.actions.length > 0 && step.phase !== 'access') await invalidateConnectivityTest(context);
     // The step's conditions are met before the reboot too, so they cannot reveal an interrupted run.
     if (step.reboot === 'always') await saveMarker(BEGUN);
     await recordSideEffect(context, step);
     const actions = [...(step.prepare ?? []), ...step.actions];
-    await noteScriptWrites(context, step, () => performAll(context, step, actions, progress));
+    await recordScriptWrites(context, step, () => performAll(context, step, actions, progress));
   }
   const result =
     step.reboot === 'always' && !hasAskedForReboot ? undefined : await verifyResult(context, step, progress);
-  if (result?.holds) {
+  if (result?.isMet) {
     await cleanUp(context, step);
     await recordDone(context, step, digest, true);
     return { state: 'done', findings: [] };
   }
   if (step.reboot !== undefined && !hasAskedForReboot) {
-    await saveMarker(REBOOT_FROM + (await bootOf(context)));
+    await saveMarker(AWAITS_REBOOT_PREFIX + (await readBootId(context)));
     return { state: 'awaits-reboot', findings: [] };
   }
   if (hasAskedForReboot) await saveMarker('');
@@ -146,16 +147,16 @@ async function explainFailure(
   step: Step,
   { hasActed, lastResult }: Progress,
   error: unknown,
-): Promise<Outcome> {
+): Promise<StepOutcome> {
   const hasTimedOut = context.signal.aborted;
   const lastLine = lastResult?.status ?? context.output.at(-1);
   const cause = hasTimedOut
     ? `it timed out after ${runContext.stepLimitMs / 1000} s${lastLine ? `, at: ${lastLine}` : '.'}`
-    : withoutSecrets(getErrorMessage(error));
+    : hideOutputSecrets(getErrorMessage(error));
   context.log.write(`Failed: ${cause}`);
-  const buildFailure = (lines: readonly string[], ...advice: (string | undefined | false)[]): Outcome => ({
+  const buildFailure = (lines: readonly string[], ...advice: (string | undefined | false)[]): StepOutcome => ({
     state: 'failed',
-    findings: failureFindings(
+    findings: buildFailureFindings(
       runContext,
       step,
       cause,
@@ -163,11 +164,11 @@ async function explainFailure(
       advice.filter((line) => typeof line === 'string'),
     ),
   });
-  if (error instanceof HostLost) return buildFailure([], 'Check that the host is up.');
+  if (error instanceof HostLostError) return buildFailure([], 'Check that the host is up.');
   if (!hasActed) return buildFailure([], !hasTimedOut && step.ifInputsChanged?.fix);
   // Only the last status of a wait matters, because the earlier ones are out of date.
   if (lastResult !== undefined && step.waitsForResult) context.output = [lastResult.status];
-  await gatherEvidence({ ...context, signal: runContext.signal }, step, lastResult?.suspects ?? []);
+  await gatherEvidence({ ...context, signal: runContext.signal }, step, lastResult?.unreadyNames ?? []);
   return buildFailure(
     context.output,
     step.advice,
@@ -176,7 +177,11 @@ async function explainFailure(
 }
 
 /** Runs one step, and verifies that it has reached its desired state. Throws only `InterruptedError`. */
-export async function runStep(runContext: RunContext, step: Step, report: (line: string) => void): Promise<Outcome> {
+export async function runStep(
+  runContext: RunContext,
+  step: Step,
+  report: (line: string) => void,
+): Promise<StepOutcome> {
   const timeout = new AbortController();
   const timer = setTimeout(() => timeout.abort(), runContext.stepLimitMs);
   const log = {
@@ -184,7 +189,7 @@ export async function runStep(runContext: RunContext, step: Step, report: (line:
     write: (line: string) => runContext.log.write(step.node === null ? line : `${step.node}: ${line}`),
   };
   const context: StepContext = {
-    ...on(runContext, step.node),
+    ...toNodeContext(runContext, step.node),
     signal: AbortSignal.any([runContext.signal, timeout.signal]),
     log,
     report,
@@ -193,7 +198,7 @@ export async function runStep(runContext: RunContext, step: Step, report: (line:
   };
   const progress: Progress = { hasActed: false, warnings: [] };
   log.write(`== ${new Date().toISOString()} ${step.title}`);
-  const withWarnings = ({ state, findings }: Outcome): Outcome => ({
+  const withWarnings = ({ state, findings }: StepOutcome): StepOutcome => ({
     state,
     findings: [...progress.warnings, ...findings],
   });

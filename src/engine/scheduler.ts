@@ -7,7 +7,7 @@ import { dropEmptyStages, toParallelStage } from '../plan/stages/stages.ts';
 import { joinWords } from '../util/text.ts';
 import type { RunContext } from './context.ts';
 import { formatOwnCommand, formatSpecFlag } from './own-command.ts';
-import { type Outcome, runStep } from './run-step.ts';
+import { runStep, type StepOutcome } from './run-step.ts';
 
 export type SchedulerEvent =
   /** Sent before the user is asked whether to run the step. */
@@ -15,7 +15,7 @@ export type SchedulerEvent =
   | { type: 'stage-started'; stage: Stage }
   | { type: 'step-started'; step: Step }
   | { type: 'step-output'; step: Step; line: string }
-  | { type: 'step-ended'; step: Step; state: Outcome['state'] }
+  | { type: 'step-ended'; step: Step; state: StepOutcome['state'] }
   /** Also sent after an interruption, when a step that has started may never have ended. */
   | { type: 'stage-ended' };
 
@@ -36,7 +36,7 @@ export interface SchedulerOptions {
  * failure, and no later stage starts. Steps that need a reboot run again after it.
  */
 export class Scheduler {
-  readonly outcomes = new Map<Step, Outcome>();
+  readonly outcomes = new Map<Step, StepOutcome>();
   private readonly rebootFindings: Finding[] = [];
 
   constructor(private readonly options: SchedulerOptions) {}
@@ -111,7 +111,7 @@ export class Scheduler {
   private async reboot(context: RunContext, waiting: readonly Step[]): Promise<boolean> {
     const { running } = this.options;
     const nodes = [...new Set(waiting.map(({ node }) => node ?? ''))];
-    const remote = nodes.filter((node) => context.sites.get(node)?.remote !== undefined);
+    const remote = nodes.filter((node) => context.nodes.get(node)?.remote !== undefined);
     const question = remote.some((node) => running?.get(node)?.drains)
       ? `Drain and reboot ${joinWords(remote)} now, one node at a time, and continue?`
       : `Reboot ${joinWords(remote)} now, and continue?`;

@@ -1,5 +1,5 @@
 import type { Command } from '../model/command.ts';
-import type { Probe, ProgramResult, Survey } from './probe.ts';
+import type { Probe, ProbeReport, ProgramResult } from './probe.ts';
 
 export interface RunOptions {
   cwd?: string;
@@ -53,5 +53,5 @@ export interface Host {
    * Runs all probes in parallel, within a time limit. If a host lacks this method, `detect` sends a shell script
    * through `run`.
    */
-  survey?(probes: readonly Probe[], signal?: AbortSignal, limitMs?: number): Promise<Survey>;
+  readProbes?(probes: readonly Probe[], signal?: AbortSignal, limitMs?: number): Promise<ProbeReport>;
 }

@@ -28,7 +28,7 @@ export interface OutputProbe {
 }
 
 /** The placeholder for the output of `uname -r` in the paths of a `KernelFileProbe`. */
-export const RELEASE = '%r';
+export const KERNEL_RELEASE = '%r';
 
 /** Reads the first readable file in `paths`, and decompresses it if its name ends in `.gz`. */
 export interface KernelFileProbe {
@@ -60,30 +60,30 @@ export interface ProgramResult {
   stderr: string;
 }
 
-export type Answer =
+export type ProbeAnswer =
   /** For a directory, `text` lists its entries, one per line. For a path or a binary, `text` is empty. */
   | { state: 'found'; text: string }
   | { state: 'ran'; result: ProgramResult }
   | { state: 'absent' }
   | { state: 'failed'; reason: string };
 
-export interface Survey {
+export interface ProbeReport {
   /** False for a copy of a host's files, where a missing file may just not have been copied. */
   live: boolean;
   /** A probe that did not answer in time has no entry. */
-  answers: ReadonlyMap<Probe, Answer>;
+  answers: ReadonlyMap<Probe, ProbeAnswer>;
   /** The time limit that the probes had. Defaults to `PROBE_LIMIT_MS`. */
   limitMs?: number;
 }
 
-export const ABSENT: Answer = { state: 'absent' };
-export const found = (text = ''): Answer => ({ state: 'found', text });
-export const failed = (reason: string): Answer => ({ state: 'failed', reason });
+export const ABSENT: ProbeAnswer = { state: 'absent' };
+export const found = (text = ''): ProbeAnswer => ({ state: 'found', text });
+export const failed = (reason: string): ProbeAnswer => ({ state: 'failed', reason });
 
 export const file = (path: string, lines?: string): FileProbe => ({ kind: 'file', path, ...(lines && { lines }) });
 export const folder = (path: string): Probe => ({ kind: 'folder', path });
 export const exists = (path: string): Probe => ({ kind: 'path', path });
-export const program = (name: string): Probe => ({ kind: 'program', name });
+export const binary = (name: string): Probe => ({ kind: 'program', name });
 export const variable = (name: string): Probe => ({ kind: 'variable', name });
 export const system = (value: SystemValue): Probe => ({ kind: 'system', value });
 
@@ -92,14 +92,14 @@ export function output(argv: OutputProbe['argv'], options: Omit<OutputProbe, 'ki
 }
 
 /** Lists the probe and its chain of follow-up probes. */
-export function withFollowUps(probe: Probe): Probe[] {
-  return probe.kind === 'output' && probe.followUp ? [probe, ...withFollowUps(probe.followUp.probe)] : [probe];
+export function listWithFollowUps(probe: Probe): Probe[] {
+  return probe.kind === 'output' && probe.followUp ? [probe, ...listWithFollowUps(probe.followUp.probe)] : [probe];
 }
 
 /** Names what a probe reads, for use in messages. */
-export function subject(probe: Probe): string {
+export function describeProbe(probe: Probe): string {
   if ('path' in probe) return probe.path;
-  if (probe.kind === 'kernel-file') return probe.paths[0].replace(RELEASE, '<release>');
+  if (probe.kind === 'kernel-file') return probe.paths[0].replace(KERNEL_RELEASE, '<release>');
   if (probe.kind === 'macs') return NETWORK_DEVICES;
   if ('name' in probe) return probe.name;
   if (probe.kind === 'output') return `\`${formatShellLine(probe.argv)}\``;

@@ -1,7 +1,7 @@
 import type { LiveResult } from '../check/live.ts';
 import { checkLive } from '../check/live.ts';
-import type { Row } from '../check/table.ts';
-import { checkTable } from '../check/table.ts';
+import type { CheckRow } from '../check/table.ts';
+import { buildCheckTable } from '../check/table.ts';
 import { InterruptedError } from '../model/errors.ts';
 import type { Finding } from '../model/finding.ts';
 import { sortBySeverity } from '../model/finding.ts';
@@ -20,7 +20,7 @@ import type { ClusterState } from './providers/provider.ts';
 export interface CheckResult {
   folder: string;
   findings: Finding[];
-  rows: Row[];
+  rows: CheckRow[];
   paths: LiveResult['paths'];
 }
 
@@ -33,7 +33,7 @@ async function checkNodes(state: ClusterState, session: Session): Promise<Omit<C
     existing,
     plan: { cluster },
   } = state;
-  const hosts = new Map([...context.sites].map(([node, { host }]) => [node, host]));
+  const hosts = new Map([...context.nodes].map(([node, { host }]) => [node, host]));
   if (provider.hasOwnHosts && hosts.size > 1)
     session.emit({
       type: 'message',
@@ -58,7 +58,7 @@ async function checkNodes(state: ClusterState, session: Session): Promise<Omit<C
   const reached = new Set(existing === undefined ? hosts.keys() : cluster.nodes.map(({ name }) => name));
   return {
     findings: sortBySeverity(findings),
-    rows: checkTable(cluster, { findings, live, reached }),
+    rows: buildCheckTable(cluster, { findings, live, reached }),
     paths: live.paths,
   };
 }

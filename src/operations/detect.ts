@@ -1,8 +1,8 @@
 import { detect } from '../host/facts/detect.ts';
 import type { Host } from '../host/host.ts';
-import { localHost } from '../host/transport/local-host.ts';
-import { sshHost } from '../host/transport/ssh-host.ts';
-import { treeHost } from '../host/transport/tree-host.ts';
+import { createLocalHost } from '../host/transport/local-host.ts';
+import { createSshHost } from '../host/transport/ssh-host.ts';
+import { createTreeHost } from '../host/transport/tree-host.ts';
 import { InputError } from '../model/errors.ts';
 import type { Facts } from '../model/facts.ts';
 import { LOCAL } from '../model/spec.ts';
@@ -19,9 +19,9 @@ function selectHost({ root, host }: DetectOptions): Host {
   if (root !== undefined && host !== undefined) {
     throw new InputError('usage', '--root and --host cannot be used together.', 'Use only one of them.');
   }
-  if (root !== undefined) return treeHost(root);
+  if (root !== undefined) return createTreeHost(root);
   const name = parseFlag('--host', host, parseNodeHost) ?? LOCAL;
-  return name === LOCAL ? localHost() : sshHost(name);
+  return name === LOCAL ? createLocalHost() : createSshHost(name);
 }
 
 /** Reads the facts of this machine, of another over ssh, or of a copied file tree. */

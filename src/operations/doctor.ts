@@ -1,5 +1,5 @@
 import { existsSync, readFileSync, statSync } from 'node:fs';
-import { bundleFormat, bundleText } from '../diagnose/bundle.ts';
+import { detectBundleFormat, formatBundle } from '../diagnose/bundle.ts';
 import { toPrintable } from '../diagnose/clean.ts';
 import type { DiagnosisFinding } from '../diagnose/diagnosis.ts';
 import type { UnexplainedError } from '../diagnose/log-collection.ts';
@@ -12,8 +12,8 @@ import type { Finding } from '../model/finding.ts';
 import { SPEC_FILE } from '../spec/parse-spec.ts';
 import { pluralize } from '../util/text.ts';
 import type { OperationContext, Session } from './context.ts';
-import type { Settled } from './doctor/origin.ts';
-import { type Claim, type OriginFlags, readFlagClaim, readSpecClaim, resolveOrigin } from './doctor/origin.ts';
+import type { ResolvedOrigin } from './doctor/origin.ts';
+import { type OriginClaim, type OriginFlags, readFlagClaim, readSpecClaim, resolveOrigin } from './doctor/origin.ts';
 import { readInputs } from './folder/inputs.ts';
 
 export interface DoctorOptions extends OriginFlags {
@@ -28,10 +28,10 @@ export interface Diagnosis {
   findings: readonly DiagnosisFinding[];
   /** A cause was found, and not only symptoms. */
   isExplained: boolean;
-  leads: readonly UnexplainedError[];
-  origin: Settled;
+  firstErrors: readonly UnexplainedError[];
+  origin: ResolvedOrigin;
   unread: readonly { source?: string; host?: string; reason?: string }[];
-  onlyLogged: number;
+  allowedDenialCount: number;
   notes: readonly string[];
   bundle?: string;
 }
@@ -45,7 +45,7 @@ export interface DoctorResult {
 
 function diagnose(
   logs: LogCollection,
-  claims: Claim[],
+  claims: OriginClaim[],
   kindCluster?: Origin['kindCluster'],
 ): Omit<Diagnosis, 'examined' | 'isLive' | 'notes'> {
   const origin = resolveOrigin(claims);
@@ -55,15 +55,15 @@ function diagnose(
   return {
     findings,
     isExplained,
-    leads: isExplained ? [] : logs.listFirstErrors(),
+    firstErrors: isExplained ? [] : logs.listFirstErrors(),
     origin,
     unread,
-    onlyLogged: logs.countAllowedDenials(),
+    allowedDenialCount: logs.countAllowedDenials(),
   };
 }
 
 /** An invalid spec that just happens to be in the current folder must not prevent reading a log. */
-function readSpecClaims(options: DoctorOptions, notes: string[]): Claim[] {
+function readSpecClaims(options: DoctorOptions, notes: string[]): OriginClaim[] {
   try {
     return [readSpecClaim(readInputs({ file: options.file }))];
   } catch (error) {
@@ -133,7 +133,7 @@ function refuseToOverwrite(file: string): void {
   if (!existsSync(file)) return;
   const stats = statSync(file);
   const isBundle = (): boolean =>
-    bundleFormat(readFileSync(file).toString('utf8', 0, 100).split('\n')[0] ?? '') !== undefined;
+    detectBundleFormat(readFileSync(file).toString('utf8', 0, 100).split('\n')[0] ?? '') !== undefined;
   if (stats.isFile() && stats.size < 2 ** 28 && (stats.size === 0 || isBundle())) return;
   throw new InputError(
     'unwritable-file',
@@ -156,7 +156,7 @@ async function diagnoseCluster(options: DoctorOptions, session: Session): Promis
       ? { sections: await gatherFromContext(undefined, session) }
       : await gatherFromFolder(inputs, session);
   if (session.signal.aborted) throw new InterruptedError();
-  const [logs, text, problems] = [new LogCollection(), bundleText(sections, hideFileSecrets), [] as Finding[]];
+  const [logs, text, problems] = [new LogCollection(), formatBundle(sections, hideFileSecrets), [] as Finding[]];
   await logs.read([text]);
   if (bundle !== undefined) {
     await session.workstation.host.write(bundle, text, { mode: 0o600 }).catch((error: unknown) => {

@@ -13,8 +13,8 @@ import { parseFlag } from './flag-value.ts';
 import { findSpecFolder, lockFolders } from './folder/lock-folders.ts';
 import { readStandardInput } from './standard-input.ts';
 import { askToEnforce } from './upgrade/enforce-question.ts';
-import { gatherWork, isSpec } from './upgrade/gather.ts';
-import { describeOutcome, type Work, writeWork } from './upgrade/work.ts';
+import { isSpec, planUpgrade } from './upgrade/gather.ts';
+import { describeOutcome, type UpgradePlan, writeUpgradePlan } from './upgrade/work.ts';
 
 export interface UpgradeOptions {
   file?: string;
@@ -29,7 +29,7 @@ export interface UpgradeResult {
   findings: Finding[];
   /** The files that change, or with `write` have changed. */
   changed: string[];
-  files: Work['files'];
+  files: UpgradePlan['files'];
   /** The minor version that was migrated to. */
   to: number;
   /** The input came from stdin. */
@@ -74,7 +74,7 @@ async function stopIfInterrupted(signal: AbortSignal): Promise<void> {
 }
 
 interface MigrationResult {
-  work: Work;
+  work: UpgradePlan;
   sources: InputFile[];
   failures: Finding[];
 }
@@ -92,16 +92,16 @@ async function migrate(
   const isStream = paths.includes(STDIN_PATH);
   const input = readFiles(paths, isStream ? await readStandardInput(signal) : undefined);
   const specs = paths.length === 0 ? [options.file] : input.files.filter(isSpec).map(({ path }) => path);
-  const findUndecided = ({ findings }: Work): Finding[] =>
+  const findUndecided = ({ findings }: UpgradePlan): Finding[] =>
     prompter && !options.check && !isStream ? findings.filter(({ id }) => id === CHOICE_NEEDED) : [];
   const result = await lockFolders(
     options.write ? specs.map(findSpecFolder) : [],
     context,
     async (): Promise<MigrationResult> => {
-      const gathered = await gatherWork(paths, input, specs, target);
+      const gathered = await planUpgrade(paths, input, specs, target);
       if (options.write) await stopIfInterrupted(signal);
       const shouldWrite = options.write && !isStream && findUndecided(gathered.work).length === 0;
-      return { ...gathered, failures: shouldWrite ? writeWork(gathered.work) : [] };
+      return { ...gathered, failures: shouldWrite ? writeUpgradePlan(gathered.work) : [] };
     },
   );
   const undecided = findUndecided(result.work);

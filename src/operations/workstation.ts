@@ -5,8 +5,8 @@ import { suggestNoProxy } from '../engine/tools/workstation-proxy.ts';
 import { detect } from '../host/facts/detect.ts';
 import type { Host } from '../host/host.ts';
 import { Fleet, type RemoteHost } from '../host/transport/fleet.ts';
-import { localHost } from '../host/transport/local-host.ts';
-import { searchPath } from '../host/transport/search-path.ts';
+import { createLocalHost } from '../host/transport/local-host.ts';
+import { buildSearchPath } from '../host/transport/search-path.ts';
 import { InterruptedError } from '../model/errors.ts';
 import type { Facts } from '../model/facts.ts';
 
@@ -22,7 +22,7 @@ export interface Workstation {
   /** The environment that kubeusher was started with. */
   env: NodeJS.ProcessEnv;
   /** Makes later commands find these tools first and get these environment variables. */
-  equip(provided: { folders: readonly string[]; variables: Record<string, string> }): void;
+  useTools(provided: { folders: readonly string[]; variables: Record<string, string> }): void;
   /** Closes the ssh connections. */
   close(): Promise<void>;
   /** The user's kubeconfig files. */
@@ -57,7 +57,7 @@ export function createWorkstation(fleet = new Fleet()): Workstation {
     .filter(Boolean)
     .map((path) => resolve(path));
   const env: NodeJS.ProcessEnv = { ...process.env, ...(listed.length > 0 && { KUBECONFIG: listed.join(delimiter) }) };
-  const host = localHost({ env });
+  const host = createLocalHost({ env });
   return {
     host,
     facts: (signal) => detect(host, { signal }),
@@ -70,8 +70,8 @@ export function createWorkstation(fleet = new Fleet()): Workstation {
       return responds;
     },
     env: process.env,
-    equip: ({ folders, variables }) =>
-      void Object.assign(env, variables, { PATH: [...folders, searchPath(process.env)].join(delimiter) }),
+    useTools: ({ folders, variables }) =>
+      void Object.assign(env, variables, { PATH: [...folders, buildSearchPath(process.env)].join(delimiter) }),
     close: () => fleet.close(),
     kubeconfigs: listed.length > 0 ? listed : [join(homedir(), '.kube', 'config')],
     becomeRoot: (canAsk, signal) => becomeRoot(host, canAsk, signal),

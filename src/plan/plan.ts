@@ -3,7 +3,7 @@ import gitignore from '../../templates/gitignore?raw';
 import { ADDONS } from '../addons/addons.ts';
 import { DISTROS } from '../distros/distros.ts';
 import { TOOL_PITFALLS } from '../distros/supply/tools.ts';
-import { factsText } from '../host/facts/facts-file.ts';
+import { formatFactsFile } from '../host/facts/facts-file.ts';
 import { dropPrivateFacts } from '../host/facts/private-facts.ts';
 import { type Cluster, formatMinor, getStepTimeout } from '../model/cluster.ts';
 import { type Finding, sortBySeverity } from '../model/finding.ts';
@@ -78,7 +78,7 @@ function buildStoredFiles(input: PlanInput, cluster: Cluster, spec: Spec): Plann
     const nodeFacts = input.recordedFacts?.get(name) ?? input.facts?.get(name);
     return nodeFacts === undefined
       ? []
-      : { path: getFactsFilePath(name), text: factsText(dropPrivateFacts(nodeFacts)) };
+      : { path: getFactsFilePath(name), text: formatFactsFile(dropPrivateFacts(nodeFacts)) };
   });
   return [
     { path: SPEC_FILE, text: formatSpec(spec, input.source) },

@@ -4,12 +4,16 @@ import { buildMenu, type Choice, type Menu } from './prompts.ts';
 export type Ending = string;
 
 /** The reasons, if any, why the files cannot be written or the steps cannot run. */
-export interface Obstacles {
+export interface EndingObstacles {
   toWriting?: string;
   toApplying?: string;
 }
 
-export function endingMenu(folder: string, { toWriting, toApplying }: Obstacles, operations: readonly Choice[]): Menu {
+export function buildEndingMenu(
+  folder: string,
+  { toWriting, toApplying }: EndingObstacles,
+  operations: readonly Choice[],
+): Menu {
   const unavailable = toWriting ?? toApplying;
   return buildMenu(
     'What now?',

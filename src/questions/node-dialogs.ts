@@ -1,4 +1,4 @@
-import type { UnknownKey } from '../host/transport/ssh-connection.ts';
+import type { UnknownHostKey } from '../host/transport/ssh-connection.ts';
 import type { Facts } from '../model/facts.ts';
 import { LOCAL, type NodeSpec } from '../model/spec.ts';
 import { type FieldParser, MAX_NODES, parseAddress, parseNodeHost, parseNodeName } from '../spec/fields.ts';
@@ -183,7 +183,7 @@ function buildRetryAction(context: NodeDialogContext, host: string): MenuAction 
 }
 
 /** The cursor starts on "keep", so that pressing Enter alone never trusts a key. */
-function buildHostKeyDialog(context: NodeDialogContext, key: UnknownKey): Dialog {
+function buildHostKeyDialog(context: NodeDialogContext, key: UnknownHostKey): Dialog {
   const run = (): string => {
     context.prober.trust(key);
     return editNode(context, { isFilesOnly: false });

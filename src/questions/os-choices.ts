@@ -1,4 +1,4 @@
-import { TYPICAL_HOSTS, typicalFacts } from '../host/facts/typical.ts';
+import { getTypicalFacts, TYPICAL_HOSTS } from '../host/facts/typical.ts';
 import type { Facts } from '../model/facts.ts';
 import type { Choice } from './prompts.ts';
 
@@ -13,7 +13,7 @@ function describeSecurity({ selinux, apparmor, os }: Facts): string {
 /** Lists the operating systems that can be assumed for a node that has not been probed. */
 export function listOsChoices(unknownLabel: string): Choice[] {
   const systems = TYPICAL_HOSTS.flatMap(({ id, label }): Choice[] => {
-    const facts = typicalFacts(id);
+    const facts = getTypicalFacts(id);
     return facts === undefined || facts.os.family === 'macos'
       ? []
       : [{ value: id, label, hint: describeSecurity(facts) }];

@@ -1,6 +1,6 @@
 import { detect } from '../host/facts/detect.ts';
 import type { Fleet } from '../host/transport/fleet.ts';
-import type { UnknownKey } from '../host/transport/ssh-connection.ts';
+import type { UnknownHostKey } from '../host/transport/ssh-connection.ts';
 import { getErrorMessage, InputError } from '../model/errors.ts';
 import type { Facts } from '../model/facts.ts';
 
@@ -8,7 +8,7 @@ import type { Facts } from '../model/facts.ts';
 export type ProbeHost = (
   host: string,
   options: { signal: AbortSignal; accepted: string[] },
-) => Promise<Facts | UnknownKey>;
+) => Promise<Facts | UnknownHostKey>;
 
 // By default, sshd starts to drop connections when ten logins are in progress, and a jump host sees them all.
 const MAX_CONCURRENT_LOGINS = 8;
@@ -19,7 +19,7 @@ export function createSshProbe(fleet: Fleet): ProbeHost {
   let freeSlots = MAX_CONCURRENT_LOGINS;
   return async (destination, { signal, accepted }) => {
     if (freeSlots-- <= 0) await new Promise<void>((resolve) => waiting.push(resolve));
-    let key: UnknownKey | undefined;
+    let key: UnknownHostKey | undefined;
     try {
       signal.throwIfAborted();
       key = await fleet.host(destination).login({ signal, accepted });
@@ -34,7 +34,7 @@ export function createSshProbe(fleet: Fleet): ProbeHost {
 export type ProbeStatus =
   | { state: 'probing' }
   | { state: 'probed'; facts: Facts }
-  | { state: 'unknown-key'; key: UnknownKey }
+  | { state: 'unknown-key'; key: UnknownHostKey }
   | { state: 'failed'; message: string; fix: string };
 
 interface ProbeAttempt {
@@ -73,7 +73,7 @@ export class Prober {
   }
 
   /** Probes again every host that is waiting for this key, such as all the hosts behind one jump host. */
-  trust({ host: owner, fingerprint }: UnknownKey): void {
+  trust({ host: owner, fingerprint }: UnknownHostKey): void {
     for (const [host, { status, accepted }] of this.attempts) {
       if (status.state === 'unknown-key' && status.key.host === owner && status.key.fingerprint === fingerprint)
         this.start(host, [...accepted, fingerprint]);

@@ -20,6 +20,6 @@ export function formatTable(rows: readonly (readonly [string, string])[], indent
   const width = measureWidest(rows.map(([label]) => label)) + 2;
   return rows.map(([label, value]) => ({
     text: ' '.repeat(indent) + fitToWidth(label, width) + value,
-    hang: indent + width,
+    hangingIndent: indent + width,
   }));
 }

@@ -10,7 +10,7 @@ export interface Line {
   /** Set for a command, which could not be pasted if it were wrapped. */
   isUnbreakable?: boolean;
   /** The indent of continuation lines. Defaults to the line's own indent. */
-  hang?: number;
+  hangingIndent?: number;
 }
 
 export const BLANK: Line = { text: '' };
@@ -23,26 +23,26 @@ export function sanitize(text: string): string {
 }
 
 /** wrap-ansi has no hanging indent, so the first row is wrapped separately from the narrower rows after it. */
-function wrapText(text: string, width: number, hang: number, hard: boolean): string[] {
+function wrapText(text: string, width: number, hangingIndent: number, hard: boolean): string[] {
   // No character is wider than two columns. Most lines return here, which avoids wrap-ansi's slow measuring.
   if (text.replace(/[^ -~]/g, '  ').length <= width) return [text];
   const [first = ''] = wrapAnsi(text, width, { hard, trim: false }).split('\n', 1);
   // wrap-ansi normalizes its text.
   const rest = text.normalize().slice(first.length).trim();
   if (rest === '') return [text];
-  const rows = wrapAnsi(rest, width - hang, { hard }).split('\n');
+  const rows = wrapAnsi(rest, width - hangingIndent, { hard }).split('\n');
   // A leading mark or label stays on the same row as a word that is too long for any row.
-  const firstRow = !hard && first.trimEnd().length <= hang ? first + rows.shift() : first.trimEnd();
-  return [...(firstRow === '' ? [] : [firstRow]), ...rows.map((row) => ' '.repeat(hang) + row)];
+  const firstRow = !hard && first.trimEnd().length <= hangingIndent ? first + rows.shift() : first.trimEnd();
+  return [...(firstRow === '' ? [] : [firstRow]), ...rows.map((row) => ' '.repeat(hangingIndent) + row)];
 }
 
 /** On a wizard screen every line must fit the width. In printed output, a command, path or URL is never split. */
-export function wrapped(lines: readonly Line[], width: number, medium: 'screen' | 'print'): Line[] {
-  return lines.flatMap(({ text, tone, isUnbreakable, hang }) =>
+export function wrapLines(lines: readonly Line[], width: number, medium: 'screen' | 'print'): Line[] {
+  return lines.flatMap(({ text, tone, isUnbreakable, hangingIndent }) =>
     text.split('\n').flatMap((part, index) => {
       const sanitized = sanitize(part);
-      const indent = Math.min(hang ?? sanitized.search(/\S|$/), Math.floor(width / 2));
-      const line = index > 0 && hang !== undefined ? ' '.repeat(indent) + sanitized : sanitized;
+      const indent = Math.min(hangingIndent ?? sanitized.search(/\S|$/), Math.floor(width / 2));
+      const line = index > 0 && hangingIndent !== undefined ? ' '.repeat(indent) + sanitized : sanitized;
       const parts = isUnbreakable && medium === 'print' ? [line] : wrapText(line, width, indent, medium === 'screen');
       return parts.map((piece) => ({ text: piece, tone }));
     }),
@@ -54,13 +54,13 @@ const wrappedPages = new WeakMap<readonly Line[], { width: number; rows: Line[] 
 /** Wraps a long page, which is redrawn on every key press. The result is cached until the width changes. */
 export function wrapPage(lines: readonly Line[], width: number): Line[] {
   const cached = wrappedPages.get(lines);
-  const rows = cached?.width === width ? cached.rows : wrapped(lines, width, 'screen');
+  const rows = cached?.width === width ? cached.rows : wrapLines(lines, width, 'screen');
   wrappedPages.set(lines, { width, rows });
   return rows;
 }
 
 export function command(text: string, indent = 2): Line {
-  return { text: ' '.repeat(indent) + text, isUnbreakable: true, hang: indent + 2 };
+  return { text: ' '.repeat(indent) + text, isUnbreakable: true, hangingIndent: indent + 2 };
 }
 
 /** Joins the blocks that are not empty, with a blank line between them. */
@@ -70,6 +70,6 @@ export function paragraphs(...blocks: (readonly Line[])[]): Line[] {
     .flatMap((block, index) => (index === 0 ? block : [BLANK, ...block]));
 }
 
-export function folderName(folder: string): string {
+export function describeFolder(folder: string): string {
   return folder === '.' ? 'this folder' : folder;
 }

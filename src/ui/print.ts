@@ -1,7 +1,7 @@
 import { styleText } from 'node:util';
-import { type Line, type Tone, wrapped } from './lines.ts';
+import { type Line, type Tone, wrapLines } from './lines.ts';
 
-export interface Stream {
+export interface OutputStream {
   write(text: string): unknown;
   isTTY?: boolean;
   columns?: number;
@@ -17,18 +17,18 @@ const STYLES = {
 } as const satisfies Record<Tone, string>;
 const MAX_WIDTH = 100;
 
-export function isLive(stream: Stream): boolean {
+export function isInteractive(stream: OutputStream): boolean {
   return stream.isTTY === true && process.env.TERM !== 'dumb';
 }
 
-export function wantsColour(stream: Stream): boolean {
-  return isLive(stream) && !process.env.NO_COLOR;
+export function usesColour(stream: OutputStream): boolean {
+  return isInteractive(stream) && !process.env.NO_COLOR;
 }
 
 /** Lines are not wrapped for a file or a pipe, so that grep can match a whole sentence. */
-export function print(stream: Stream, lines: readonly Line[]): void {
+export function print(stream: OutputStream, lines: readonly Line[]): void {
   const width = stream.isTTY ? Math.max(20, Math.min(stream.columns || 80, MAX_WIDTH)) : Number.POSITIVE_INFINITY;
   const applyStyle = ({ text, tone }: Line): string =>
-    tone !== undefined && wantsColour(stream) ? styleText(STYLES[tone], text, { validateStream: false }) : text;
-  if (lines.length > 0) stream.write(`${wrapped(lines, width, 'print').map(applyStyle).join('\n')}\n`);
+    tone !== undefined && usesColour(stream) ? styleText(STYLES[tone], text, { validateStream: false }) : text;
+  if (lines.length > 0) stream.write(`${wrapLines(lines, width, 'print').map(applyStyle).join('\n')}\n`);
 }

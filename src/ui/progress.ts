@@ -1,16 +1,16 @@
 import { Readable } from 'node:stream';
 import type { ListrTask } from 'listr2';
-import type { Outcome } from '../engine/run-step.ts';
+import type { StepOutcome } from '../engine/run-step.ts';
 import type { SchedulerEvent } from '../engine/scheduler.ts';
 import type { Stage, Step } from '../model/step.ts';
 import type { CommonEvent, OperationContext, RunEvent } from '../operations/context.ts';
 import { formatStepCommands } from '../plan/render/describe.ts';
 import { pluralize } from '../util/text.ts';
 import { BLANK, command, sanitize } from './lines.ts';
-import type { Stream } from './print.ts';
-import { isLive, print } from './print.ts';
-import { stepTitle } from './reports/plan.ts';
-import { listLines, removalLines } from './reports/removal.ts';
+import type { OutputStream } from './print.ts';
+import { isInteractive, print } from './print.ts';
+import { formatStepTitle } from './reports/plan.ts';
+import { formatBulletList, formatRemovalPlan } from './reports/removal.ts';
 import type { Terminal } from './terminal.ts';
 
 type StepEvent = Extract<SchedulerEvent, { type: 'step-started' | 'step-output' | 'step-ended' }>;
@@ -28,7 +28,7 @@ function formatElapsed(start: number): string {
   return seconds < 60 ? `${seconds}s` : `${Math.floor(seconds / 60)}m ${seconds % 60}s`;
 }
 
-function openPlainView(stream: Stream, stage: Stage): StageView {
+function openPlainView(stream: OutputStream, stage: Stage): StageView {
   const running = new Map<Step, { start: number; heartbeat: NodeJS.Timeout }>();
   const printStatus = ({ node }: Step, text: string): void =>
     print(stream, [{ text: `  ${stage.length > 1 ? `${node ?? 'this machine'}: ` : ''}${text}` }]);
@@ -37,7 +37,7 @@ function openPlainView(stream: Stream, stage: Stage): StageView {
       const { step } = event;
       const { start = Date.now(), heartbeat } = running.get(step) ?? {};
       if (event.type === 'step-started') {
-        print(stream, [{ text: `> ${stepTitle(step)}` }]);
+        print(stream, [{ text: `> ${formatStepTitle(step)}` }]);
         // CI systems cancel a job that prints nothing for too long.
         running.set(step, {
           start,
@@ -65,14 +65,14 @@ interface Row {
   events: Readable;
 }
 
-function createTask(stream: Stream, { steps, events }: Row): ListrTask {
+function createTask(stream: OutputStream, { steps, events }: Row): ListrTask {
   const width = Math.max(20, (stream.columns || 80) - 6);
-  const titles = steps.map((step) => sanitize(stepTitle(step)));
+  const titles = steps.map((step) => sanitize(formatStepTitle(step)));
   return {
     title: titles[0],
     rendererOptions: { persistentOutput: steps.at(-1)?.waitsForResult === true },
     async task(_, task): Promise<void> {
-      const states: Outcome['state'][] = [];
+      const states: StepOutcome['state'][] = [];
       const rowStart = Date.now();
       let stepStart = rowStart;
       const showTime = (): void => {
@@ -103,7 +103,11 @@ function createTask(stream: Stream, { steps, events }: Row): ListrTask {
   };
 }
 
-async function drawRows(stream: Stream & { rows?: number }, rows: readonly Row[], concurrent: boolean): Promise<void> {
+async function drawRows(
+  stream: OutputStream & { rows?: number },
+  rows: readonly Row[],
+  concurrent: boolean,
+): Promise<void> {
   const { Listr } = await import('listr2');
   // The redrawn area must fit on the screen, including a line of output for each task.
   const pageSize = concurrent ? rows.length : Math.max(1, Math.floor((stream.rows || 24) / 3));
@@ -125,7 +129,7 @@ async function drawRows(stream: Stream & { rows?: number }, rows: readonly Row[]
 }
 
 /** Parallel lanes get a row each. A single lane gets a row for each step. */
-function openLiveView(stream: Stream, stage: Stage): StageView {
+function openLiveView(stream: OutputStream, stage: Stage): StageView {
   const isParallel = stage.length > 1;
   const rows = (isParallel ? stage : stage.flat().map((step) => [step])).map(
     (steps): Row => ({ steps, events: new Readable({ objectMode: true, read: () => {} }) }),
@@ -144,14 +148,14 @@ function openLiveView(stream: Stream, stage: Stage): StageView {
 export function withProgress(terminal: Terminal): OperationContext<RunEvent> {
   const { stream } = terminal;
   // listr2 draws on the process's own stdout only.
-  const openView = stream === process.stdout && isLive(stream) ? openLiveView : openPlainView;
+  const openView = stream === process.stdout && isInteractive(stream) ? openLiveView : openPlainView;
   let view: StageView | undefined;
   const emit = (event: RunEvent | CommonEvent): void | Promise<void> => {
     switch (event.type) {
       case 'step-proposed':
         return print(stream, [
           BLANK,
-          { text: stepTitle(event.step), tone: 'heading' },
+          { text: formatStepTitle(event.step), tone: 'heading' },
           ...formatStepCommands(event.step).map((text) => command(text)),
         ]);
       case 'stage-started':
@@ -166,10 +170,10 @@ export function withProgress(terminal: Terminal): OperationContext<RunEvent> {
       case 'objects-unclaimed': {
         const heading =
           'This folder applied these objects, but the cluster has no evidence that this folder created them';
-        return print(stream, [...listLines(heading, event.names), BLANK]);
+        return print(stream, [...formatBulletList(heading, event.names), BLANK]);
       }
       case 'prune-planned':
-        return print(stream, [...removalLines(event.plan), BLANK]);
+        return print(stream, [...formatRemovalPlan(event.plan), BLANK]);
       default:
         return terminal.emit(event);
     }

@@ -1,10 +1,10 @@
 import type { Finding } from '../model/finding.ts';
 import type { CommonEvent, OperationContext, Prompter, ToolDownloads } from '../operations/context.ts';
 import type { Line } from './lines.ts';
-import type { Stream } from './print.ts';
-import { isLive, print } from './print.ts';
+import type { OutputStream } from './print.ts';
+import { isInteractive, print } from './print.ts';
 
-export const EXIT = { fine: 0, failed: 1, usage: 2, interrupted: 130 } as const;
+export const EXIT_CODES = { fine: 0, failed: 1, usage: 2, interrupted: 130 } as const;
 
 /** What a command prints when its operation has ended. Only `main` prints it and sets the exit code. */
 export interface Report {
@@ -19,23 +19,23 @@ export interface Report {
 /** The context of an operation that interacts with the user. */
 export interface Terminal extends OperationContext {
   /** stdout, or stderr when stdout is reserved for JSON. */
-  stream: Stream & NodeJS.WritableStream;
+  stream: OutputStream & NodeJS.WritableStream;
 }
 
 export function formatDownloads({ cacheFolder, tools }: ToolDownloads): Line[] {
   if (tools.length === 0) return [];
   return [
     { text: `Tools to download to ${cacheFolder}`, tone: 'heading' },
-    ...tools.map(({ name, version, source }) => ({ text: `  ${name} ${version} from ${source}`, hang: 4 })),
+    ...tools.map(({ name, version, source }) => ({ text: `  ${name} ${version} from ${source}`, hangingIndent: 4 })),
   ];
 }
 
 const MESSAGE_TONES = { progress: 'dim', hint: 'dim', info: undefined, warning: 'warning' } as const;
 
-function drawEvent(stream: Stream, event: CommonEvent): void {
+function drawEvent(stream: OutputStream, event: CommonEvent): void {
   switch (event.type) {
     case 'message':
-      if (event.level !== 'progress' || isLive(stream))
+      if (event.level !== 'progress' || isInteractive(stream))
         print(stream, [{ text: event.text, tone: MESSAGE_TONES[event.level] }]);
       break;
     case 'folder-busy':
@@ -44,7 +44,7 @@ function drawEvent(stream: Stream, event: CommonEvent): void {
       break;
     case 'host-key-unknown':
       print(stream, [
-        { text: event.text, hang: 2 },
+        { text: event.text, hangingIndent: 2 },
         { text: 'To verify the key, run this on that host: ssh-keyscan localhost | ssh-keygen -lf -', tone: 'dim' },
       ]);
       break;

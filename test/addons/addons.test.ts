@@ -1,6 +1,6 @@
 import { describe, expect, test } from 'vitest';
-import { hostFacts } from '../support/facts.ts';
-import { type Answers, findingFor, flannelPodOf, planned } from '../support/plans.ts';
+import { buildHostFacts } from '../support/facts.ts';
+import { buildValidPlan, getFlannelPodSpec, getPlanFinding, type TestSpec } from '../support/plans.ts';
 
 const makeNodes = (...addresses: (string | undefined)[]) =>
   addresses.map((address, index) => ({
@@ -13,18 +13,18 @@ const PRIVATE = makeNodes('192.168.56.10', '192.168.56.11');
 const DEVICE = { name: 'FLANNELD_IFACE', valueFrom: { fieldRef: { fieldPath: 'status.hostIP' } } };
 
 describe("a node's address", () => {
-  const getCalicoDetection = (spec: Answers) =>
-    planned({ ...spec, cni: 'calico' }).yaml('helm/tigera-operator.values.yaml').installation.calicoNetwork
+  const getCalicoDetection = (spec: TestSpec) =>
+    buildValidPlan({ ...spec, cni: 'calico' }).yaml('helm/tigera-operator.values.yaml').installation.calicoNetwork
       .nodeAddressAutodetectionV4;
 
-  test.each<Answers>([
+  test.each<TestSpec>([
     { distro: 'kubeadm' },
     { distro: 'kubeadm', kubernetes: '1.24' },
     { distro: 'rke2', kubernetes: '1.26' },
     { distro: 'rke' },
   ])("is used by the tunnels of kubeusher's flannel on %j", (spec) => {
-    const result = planned({ ...spec, cni: 'flannel', nodes: PRIVATE }, hostFacts('rocky-9'));
-    expect(flannelPodOf(result).containers[0].env).toContainEqual(DEVICE);
+    const result = buildValidPlan({ ...spec, cni: 'flannel', nodes: PRIVATE }, buildHostFacts('rocky-9'));
+    expect(getFlannelPodSpec(result).containers[0].env).toContainEqual(DEVICE);
   });
 
   test.each(['kubeadm', 'k3s'] as const)("replaces the method that Calico's operator chose on %s", (distro) => {
@@ -37,21 +37,23 @@ describe("a node's address", () => {
     'lets the pod network choose its device with %j',
     (addresses) => {
       const spec = { distro: 'kubeadm', nodes: makeNodes(...addresses) } as const;
-      expect(flannelPodOf(planned({ ...spec, cni: 'flannel' })).containers[0].env).not.toContainEqual(DEVICE);
+      expect(getFlannelPodSpec(buildValidPlan({ ...spec, cni: 'flannel' })).containers[0].env).not.toContainEqual(
+        DEVICE,
+      );
       expect(getCalicoDetection(spec)).toBeUndefined();
     },
   );
 });
 
 describe("a port that the pod network's agents bind", () => {
-  const findPortConflict = (spec: Answers, port: number) =>
-    findingFor(
+  const findPortConflict = (spec: TestSpec, port: number) =>
+    getPlanFinding(
       'port-in-use',
       spec,
-      hostFacts('debian-13', { network: { listening: [{ port, protocol: 'tcp', address: '0.0.0.0' }] } }),
+      buildHostFacts('debian-13', { network: { listening: [{ port, protocol: 'tcp', address: '0.0.0.0' }] } }),
     );
 
-  test.each<[Answers, number, string]>([
+  test.each<[TestSpec, number, string]>([
     [{ distro: 'kubeadm', cni: 'flannel' }, 8081, 'flannel'],
     [{ distro: 'kubeadm', cni: 'canal' }, 9099, 'Canal'],
     [{ distro: 'rke2' }, 9099, 'Canal'],
@@ -65,7 +67,7 @@ describe("a port that the pod network's agents bind", () => {
     );
   });
 
-  test.each<[Answers, number]>([
+  test.each<[TestSpec, number]>([
     [{ distro: 'k3s' }, 8081],
     [{ distro: 'kind', cni: 'flannel' }, 8081],
     [{ distro: 'kubeadm', cni: 'flannel', kubernetes: '1.24' }, 8081],
@@ -76,10 +78,11 @@ describe("a port that the pod network's agents bind", () => {
 });
 
 describe("an Ingress's ADDRESS", () => {
-  const getTraefikValues = (spec: Answers) =>
-    planned({ ...spec, ingress: 'traefik' }, hostFacts('ubuntu-22.04')).yaml('helm/traefik.values.yaml');
-  const getNginxValues = (spec: Answers) =>
-    planned({ ...spec, ingress: 'nginx' }, hostFacts('debian-13')).yaml('helm/ingress-nginx.values.yaml').controller;
+  const getTraefikValues = (spec: TestSpec) =>
+    buildValidPlan({ ...spec, ingress: 'traefik' }, buildHostFacts('ubuntu-22.04')).yaml('helm/traefik.values.yaml');
+  const getNginxValues = (spec: TestSpec) =>
+    buildValidPlan({ ...spec, ingress: 'nginx' }, buildHostFacts('debian-13')).yaml('helm/ingress-nginx.values.yaml')
+      .controller;
 
   test("is a node's where Traefik has host ports", () => {
     expect(getTraefikValues({ distro: 'kubeadm', nodes: PRIVATE }).providers.kubernetesIngress).toEqual({
@@ -122,12 +125,12 @@ describe("an Ingress's ADDRESS", () => {
 });
 
 test("ingress-nginx on kind starts few enough workers for Podman's pids limit, however many cores there are", () => {
-  const { controller } = planned({ distro: 'kind', ingress: 'nginx' }).yaml('helm/ingress-nginx.values.yaml');
+  const { controller } = buildValidPlan({ distro: 'kind', ingress: 'nginx' }).yaml('helm/ingress-nginx.values.yaml');
   expect(controller.config).toEqual({ 'worker-processes': '2' });
 });
 
 test("the README says what apply adds to helm's command", () => {
-  const readme = planned({ distro: 'kubeadm', kubernetes: '1.33', cni: 'calico', ingress: 'traefik' }).text(
+  const readme = buildValidPlan({ distro: 'kubeadm', kubernetes: '1.33', cni: 'calico', ingress: 'traefik' }).text(
     'README.md',
   );
   expect(readme).toContain('# With helm 4, add --server-side=false.');

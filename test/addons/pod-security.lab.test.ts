@@ -3,39 +3,41 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { afterAll, describe, expect, test } from 'vitest';
 import { stringify } from 'yaml';
-import { localHost } from '../../src/host/transport/local-host.ts';
+import { createLocalHost } from '../../src/host/transport/local-host.ts';
 import type { Spec } from '../../src/model/spec.ts';
 import { useComponent } from '../lab/component.ts';
 import { type ControlPlane, startControlPlane } from '../lab/control-plane.ts';
 import { addNode, createMirrorPod, HOST_POD, withKubelet, workload } from '../lab/kubelet.ts';
 import type { LabMinor } from '../lab/programs.ts';
 import { applyOn } from '../support/applying.ts';
-import { hostFacts } from '../support/facts.ts';
+import { buildHostFacts } from '../support/facts.ts';
 import { writeFiles } from '../support/folders.ts';
-import { documentsIn, FIRST, planned } from '../support/plans.ts';
+import { buildValidPlan, FIRST_NODE_DIR, parseYamlDocuments } from '../support/plans.ts';
 import { ScriptedHost } from '../support/scripted-host.ts';
 
-const FACTS = hostFacts('rocky-9');
+const FACTS = buildHostFacts('rocky-9');
 const RKE2_KUBECONFIG = '/etc/rancher/rke2/rke2.yaml';
 const OPEN_POLICY = 'global-unrestricted-psp-rolebinding';
 
 /** Reads the API server's flags from the generated config, as its distribution would. */
 function listServerFlags(spec: Spec, folder: string) {
-  const result = planned(spec, FACTS);
+  const result = buildValidPlan(spec, FACTS);
   const writeAdmissionFile = (text: string) => {
     writeFiles(folder, { 'server/admission.yaml': text });
     return `--admission-control-config-file=${join(folder, 'server/admission.yaml')}`;
   };
   const toLocalFlag = (flag: string) =>
-    flag.startsWith('admission-control') ? writeAdmissionFile(result.text(`${FIRST}/admission.yaml`)) : `--${flag}`;
+    flag.startsWith('admission-control')
+      ? writeAdmissionFile(result.text(`${FIRST_NODE_DIR}/admission.yaml`))
+      : `--${flag}`;
   if (spec.distro === 'rke')
     return [writeAdmissionFile(stringify(result.yaml('cluster.yml').services['kube-api'].admission_configuration))];
   if (spec.distro === 'kind') {
-    const [patch] = documentsIn(result.yaml('kind.yaml').kubeadmConfigPatches[0]);
+    const [patch] = parseYamlDocuments(result.yaml('kind.yaml').kubeadmConfigPatches[0]);
     return Object.entries(patch.apiServer.extraArgs).map(([name, value]) => toLocalFlag(`${name}=${value}`));
   }
   const builtIn = spec.distro === 'rke2' ? ['enable-admission-plugins=NodeRestriction,PodSecurityPolicy'] : [];
-  return [...builtIn, ...(result.yaml(`${FIRST}/config.yaml`)['kube-apiserver-arg'] ?? [])].map(toLocalFlag);
+  return [...builtIn, ...(result.yaml(`${FIRST_NODE_DIR}/config.yaml`)['kube-apiserver-arg'] ?? [])].map(toLocalFlag);
 }
 
 /** Creates the objects that a distribution has created by the time its installer returns. */
@@ -63,7 +65,7 @@ async function createDistroObjects(lab: ControlPlane, spec: Spec) {
 
 /** The installers are faked, but kubectl and helm are real. */
 function createScriptedHost(lab: ControlPlane, spec: Spec) {
-  const [host, real] = [new ScriptedHost(), localHost({ env: lab.env })];
+  const [host, real] = [new ScriptedHost(), createLocalHost({ env: lab.env })];
   host.api.kubeconfig = lab.kubeconfig;
   host.onStart = async () => {
     await createDistroObjects(lab, spec);

@@ -3,7 +3,7 @@ import { fileURLToPath } from 'node:url';
 import { execa } from 'execa';
 import { expect, test } from 'vitest';
 import { loadCatalog } from '../../scripts/catalog/tables.js';
-import { contentsOf, read, scratch, writeFiles } from '../support/folders.ts';
+import { makeTempDir, read, readAllFiles, writeFiles } from '../support/folders.ts';
 import { type Publishers, startPublishers } from './publishers.ts';
 
 const ROOT = fileURLToPath(new URL('../..', import.meta.url));
@@ -135,11 +135,11 @@ async function refresh(folder: string, { answers, ...more }: Partial<Publishers>
 }
 
 test('it shows what is new, writes only when told to, and moves releases only forward', async () => {
-  const folder = scratch(OLD_TABLES);
+  const folder = makeTempDir(OLD_TABLES);
   const shown = await refresh(folder, {});
   expect(shown.stdout).toContain("K3S_RELEASES: 'v1.31.1+k3s1'");
   expect(shown.stdout).toMatch(/To do manually:\n {2}Kubernetes 1\.31 is new.*\n {2}cilium has 1\.16\.3.*\n\n/);
-  expect(contentsOf(folder)).toEqual(OLD_TABLES);
+  expect(readAllFiles(folder)).toEqual(OLD_TABLES);
 
   expect((await refresh(folder, {}, '--write')).exitCode).toBe(0);
   const catalog = await loadCatalog(folder);
@@ -176,7 +176,7 @@ const nextPage = (number: number) => ({
 });
 
 test('a release with notes and no files is replaced by the newest that has them, also on a later page', async () => {
-  const folder = scratch({ ...OLD_TABLES, 'catalog/rke2.ts': table('RKE2_RELEASES', "'v1.30.10+rke2r4',") });
+  const folder = makeTempDir({ ...OLD_TABLES, 'catalog/rke2.ts': table('RKE2_RELEASES', "'v1.30.10+rke2r4',") });
   const answers = {
     [RKE2]: channels({ 'v1.30': 'v1.30.10+rke2r5', 'v1.31': 'v1.31.0+rke2r1' }),
     [RKE2_LIST]: { headers: nextPage(2), body: listReleases('v1.31.0+rke2r1', 'v1.30.10+rke2r5', 'v1.30.10+rke2r4') },
@@ -200,7 +200,7 @@ test('a channel that names a known paid release is skipped without a request for
     [RKE2]: channels({ 'v1.30': 'v1.30.14+rke2r4' }),
     [RKE2_LIST]: listReleases('v1.30.14+rke2r4', 'v1.30.10+rke2r2'),
   };
-  const { stdout, asked } = await refresh(scratch(OLD_TABLES), { answers });
+  const { stdout, asked } = await refresh(makeTempDir(OLD_TABLES), { answers });
   expect(stdout).toContain("RKE2_RELEASES: 'v1.30.10+rke2r2'");
   expect(asked.filter((path) => path.includes('rke2r4'))).toEqual([]);
 });
@@ -220,7 +220,7 @@ test.each([
     /for-v1\.31\.1-k3s1|for-v1\.30\.0-k3s2|rancher\/cilium:v1\.30\.10|kube-proxy:v1\.30\.10|node:sha256:[cd]{64}|calico\/node:v3\.28\.2|cilium\/cilium:v1\.15\.10/,
   ],
 ])('in each table, a release that lacks one of its %s is left out', async (_, absent) => {
-  const folder = scratch(OLD_TABLES);
+  const folder = makeTempDir(OLD_TABLES);
   expect((await refresh(folder, { answers: OLDER_RELEASES, absent }, '--write')).stderr).toBe('');
   expect({ ...(await loadCatalog(folder)) }).toMatchObject({
     KUBERNETES: [{ tag: 'v1.31.1' }, { tag: 'v1.30.9' }, { tag: 'v1.29.15' }],
@@ -233,7 +233,7 @@ test.each([
 });
 
 test('a release whose packages are not out yet is left out', async () => {
-  const folder = scratch(OLD_TABLES);
+  const folder = makeTempDir(OLD_TABLES);
   const absent =
     /deb kubelet arm64 1\.30\.10|rpm kubeadm x86_64 1\.29\.15|stable:\/v1\.31|rpm rke2-agent aarch64 1\.30\.10/;
   expect((await refresh(folder, { answers: OLDER_RELEASES, absent }, '--write')).stderr).toBe('');
@@ -244,7 +244,7 @@ test('a release whose packages are not out yet is left out', async () => {
 });
 
 test('pins that nothing can replace are all named, and nothing is written', async () => {
-  const folder = scratch(OLD_TABLES);
+  const folder = makeTempDir(OLD_TABLES);
   const publishers = {
     answers: OLDER_RELEASES,
     private: /rke2-runtime/,
@@ -253,7 +253,7 @@ test('pins that nothing can replace are all named, and nothing is written', asyn
     getChecksum: (path: string) => (path.includes('helm') ? digest('1') : undefined),
   };
   const { exitCode, stderr } = await refresh(folder, publishers, '--write');
-  expect([exitCode, contentsOf(folder)]).toEqual([1, OLD_TABLES]);
+  expect([exitCode, readAllFiles(folder)]).toEqual([1, OLD_TABLES]);
   expect(stderr.split('\n').filter((line) => line.startsWith('  '))).toEqual(
     [
       'RKE2_RELEASES: v1.30.9+rke2r1 lacks the image docker.io/rancher/rke2-runtime:v1.30.9-rke2r1',
@@ -275,13 +275,17 @@ const BUSY = { status: 429, headers: { 'retry-after': '0' } };
 
 test('a server that is busy for a moment is retried', async () => {
   const answers = { [BINARY]: [BUSY, { ...BUSY, status: 503 }, undefined] };
-  const { stdout, asked } = await refresh(scratch(OLD_TABLES), { answers });
+  const { stdout, asked } = await refresh(makeTempDir(OLD_TABLES), { answers });
   expect(stdout).toContain("K3S_RELEASES: 'v1.31.1+k3s1'");
   expect(asked.filter((path) => path === BINARY)).toHaveLength(3);
 });
 
 test.each<[string, Publishers['answers'][string], string]>([
-  [KIND, { status: 403, headers: { 'x-ratelimit-remaining': '0' } }, 'the server returned 403, because its rate limit is used up'],
+  [
+    KIND,
+    { status: 403, headers: { 'x-ratelimit-remaining': '0' } },
+    'the server returned 403, because its rate limit is used up',
+  ],
   [BINARY, BUSY, 'the server returned 429'],
   [BINARY, 403, 'the server returned 403'],
   [BINARY, { dropsConnection: true }, 'other side closed'],
@@ -294,24 +298,24 @@ test.each<[string, Publishers['answers'][string], string]>([
   [`${WEBSITE}/eol.yaml`, 'branches: [{ release: "1.29" }]', 'the format has changed at "branches.0.endOfLifeDate"'],
   ['/dl.k8s.io/release/stable-1.30.txt', 'v1.31.1', 'the format has changed'],
 ])('when %s is broken, it is named and nothing is written', async (path, answer, cause) => {
-  const folder = scratch(OLD_TABLES);
+  const folder = makeTempDir(OLD_TABLES);
   const { exitCode, stderr } = await refresh(folder, { answers: { [path]: answer } }, '--write');
   expect([exitCode, stderr.split('\n')]).toEqual([
     1,
     [expect.stringContaining(`${path.replace('+', '%2B')}: `), 'The catalog was not refreshed.'],
   ]);
   expect(stderr).toContain(cause);
-  expect(contentsOf(folder)).toEqual(OLD_TABLES);
+  expect(readAllFiles(folder)).toEqual(OLD_TABLES);
 });
 
 test('in the real tables it changes the new rows and the date, and no other byte', async () => {
-  const copy = scratch();
+  const copy = makeTempDir();
   for (const name of ['src', 'templates']) cpSync(`${ROOT}/${name}`, `${copy}/${name}`, { recursive: true });
   const folder = `${copy}/src`;
   writeFiles(folder, {
     'catalog/kubernetes.ts': read(folder, 'catalog/kubernetes.ts').replace(/(?<=CATALOG_DATE = ')[^']*/, '2020-01-01'),
   });
-  const [before, catalog] = [contentsOf(folder), await loadCatalog(folder)];
+  const [before, catalog] = [readAllFiles(folder), await loadCatalog(folder)];
   const bumpPatch = (version: string) => version.replace(/(?<=^v?\d+\.\d+\.)\d+/, '99');
   const [minor, k3s, rke2, kind] = ['KUBERNETES', 'K3S_RELEASES', 'RKE2_RELEASES', 'KIND_IMAGES'].map(
     (name) => catalog[name][0],
@@ -358,7 +362,7 @@ test('in the real tables it changes the new rows and the date, and no other byte
   const moved = (text: string, version: string) => text.replace(`'${version}'`, `'${bumpPatch(version)}'`);
   const newImage = `  { tag: '${kind.tag}', digest: '${digest('c')}', kind: 'v0.99.0' },\n`;
   expect(CATALOG_DATE > '2020-01-01').toBe(true);
-  expect(contentsOf(folder)).toEqual({
+  expect(readAllFiles(folder)).toEqual({
     ...before,
     'catalog/kubernetes.ts': moved(before['catalog/kubernetes.ts'], minor.tag).replace(
       "= '2020-01-01'",
@@ -381,7 +385,7 @@ test('a new add-on is refreshed from the chart repository that it installs from'
     listDownloads: ({ version }) => ({ images: ['example/gate:' + version] }),
   },
 };`;
-  const folder = scratch({
+  const folder = makeTempDir({
     ...OLD_TABLES,
     'addons/addons.ts': listAddons('gate'),
     'addons/gate.ts': releases + definition,
@@ -393,8 +397,8 @@ test('a new add-on is refreshed from the chart repository that it installs from'
 
 test("nothing is written if an add-on's file lacks the table of its releases", async () => {
   const files = { ...OLD_TABLES, 'addons/nginx.ts': OLD_TABLES['addons/nginx.ts'].replaceAll('RELEASES', 'PINS') };
-  const folder = scratch(files);
+  const folder = makeTempDir(files);
   const { exitCode, stderr } = await refresh(folder, {}, '--write');
-  expect([exitCode, contentsOf(folder)]).toEqual([1, files]);
+  expect([exitCode, readAllFiles(folder)]).toEqual([1, files]);
   expect(stderr).toContain('addons/nginx.ts has no table RELEASES');
 });

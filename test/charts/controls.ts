@@ -5,7 +5,7 @@ import { edit } from '../support/folders.ts';
 import type { Api } from './api.ts';
 import type { Case } from './cases.ts';
 import { runCase } from './lifecycle.ts';
-import { readDefinitions } from './objects.ts';
+import { readChartCrds } from './objects.ts';
 import type { Upstream } from './upstream.ts';
 import { checkValues } from './values.ts';
 
@@ -27,7 +27,7 @@ export function listControls(upstream: Upstream, cases: readonly Case[], getApi:
   const check = async (values: object) => {
     const downloads = upstream.getDownloads(addon, version);
     const chart = { file: downloads[0].file, args: [`--kube-version=1.${from}.0`] };
-    return checkValues(await getApi(), chart, values, await readDefinitions(downloads));
+    return checkValues(await getApi(), chart, values, await readChartCrds(downloads));
   };
   const expectProblem = (values: object, problem: string) => async () =>
     expect(await check(values)).toEqual([expect.stringContaining(problem)]);

@@ -2,12 +2,12 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { stringify } from 'yaml';
 import { ADDONS } from '../../src/addons/addons.ts';
-import { localHost } from '../../src/host/transport/local-host.ts';
+import { createLocalHost } from '../../src/host/transport/local-host.ts';
 import type { Facts } from '../../src/model/facts.ts';
 import type { Plan } from '../../src/model/plan.ts';
 import { readInputs, requireSpec } from '../../src/operations/folder/inputs.ts';
 import { prepareFolder } from '../../src/operations/folder/prepare.ts';
-import { writePrepared } from '../../src/operations/generate.ts';
+import { writePreparedFolder } from '../../src/operations/generate.ts';
 import { formatLock, LOCK_FILE } from '../../src/spec/lock.ts';
 import { applyOn } from '../support/applying.ts';
 import { writeFiles } from '../support/folders.ts';
@@ -37,7 +37,7 @@ export class Folder {
     private readonly cluster: Cluster,
   ) {
     this.host.when(/^((k3s )?kubectl|helm) /, ({ argv, env }, options) =>
-      localHost({ env: cluster.server.env }).run({ argv: argv.slice(Number(argv[0] === 'k3s')), env }, options),
+      createLocalHost({ env: cluster.server.env }).run({ argv: argv.slice(Number(argv[0] === 'k3s')), env }, options),
     );
   }
 
@@ -55,7 +55,7 @@ export class Folder {
   /** Does what the command `generate` does, but with the facts of the in-memory host. */
   generate() {
     const inputs = readInputs({ file: join(this.path, 'kubeusher.yaml') });
-    writePrepared(prepareFolder(inputs, requireSpec(inputs, ''), this.facts, 'generate'), false);
+    writePreparedFolder(prepareFolder(inputs, requireSpec(inputs, ''), this.facts, 'generate'), false);
   }
 
   /** Throws if the command fails, with the end of its log. */

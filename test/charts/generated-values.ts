@@ -5,10 +5,10 @@ import { isDeepStrictEqual } from 'node:util';
 import { execa } from 'execa';
 import { parse } from 'yaml';
 import type { Plan } from '../../src/model/plan.ts';
-import { MINORS, program } from '../lab/programs.ts';
+import { getLabBinary, MINORS } from '../lab/programs.ts';
 import { writeFiles } from '../support/folders.ts';
 import type { Api } from './api.ts';
-import { parseObjects, readDefinitions } from './objects.ts';
+import { parseObjects, readChartCrds } from './objects.ts';
 import type { Release } from './releases.ts';
 import { DISTROS, makeSpec, planWith } from './specs.ts';
 import type { Download } from './upstream.ts';
@@ -32,7 +32,7 @@ function listVariants(release: Release, prefix: string) {
 export async function checkChartValues(api: Api, release: Release, downloads: readonly Download[]) {
   const [{ file, chart }] = downloads;
   const path = `helm/${chart.name}.values.yaml`;
-  const crds = await readDefinitions(downloads);
+  const crds = await readChartCrds(downloads);
   const problems: string[] = [];
   for (const { name, planned, files } of listVariants(release, path)) {
     const { minor } = planned.cluster.release;
@@ -51,7 +51,7 @@ async function kustomize(files: Record<string, string>) {
   try {
     writeFiles(folder, files);
     const args = ['kustomize', 'kustomize/canal'];
-    return parseObjects((await execa(program(MINORS[34], 'kubectl'), args, { cwd: folder })).stdout);
+    return parseObjects((await execa(getLabBinary(MINORS[34], 'kubectl'), args, { cwd: folder })).stdout);
   } finally {
     rmSync(folder, { recursive: true });
   }

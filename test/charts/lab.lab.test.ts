@@ -6,8 +6,8 @@ import { execa } from 'execa';
 import { describe, expect, test } from 'vitest';
 import { traefik } from '../../src/addons/traefik.ts';
 import { useComponent } from '../lab/component.ts';
-import { HELMS, program } from '../lab/programs.ts';
-import { scratch } from '../support/folders.ts';
+import { getLabBinary, HELMS } from '../lab/programs.ts';
+import { makeTempDir } from '../support/folders.ts';
 import { listCases } from './cases.ts';
 import { listReleases } from './releases.ts';
 import { Upstream } from './upstream.ts';
@@ -17,7 +17,7 @@ const RUN = fileURLToPath(new URL('run.js', import.meta.url));
 
 /** A folder with one repository that has these tags. */
 function makeClone(name: string, tags: string[]) {
-  const dir = scratch();
+  const dir = makeTempDir();
   const git = (...args: string[]) => String(execFileSync('git', args, { cwd: dir, input: '' })).trim();
   git('init', '--quiet', ...(name.endsWith('.git') ? ['--bare'] : []), name);
   const object = git('-C', name, 'hash-object', '-w', '--stdin');
@@ -30,7 +30,7 @@ describe('the command', () => {
     execa(process.execPath, [RUN, ...args], { env: { INIT_CWD: cwd }, reject: false });
 
   test('reports a folder that does not exist', async () => {
-    const cwd = scratch();
+    const cwd = makeTempDir();
     const { exitCode, stderr } = await run(cwd, 'clones');
     expect([exitCode, stderr.split('\n')[0]]).toEqual([2, `${join(cwd, 'clones')} is not a folder.`]);
   });
@@ -67,9 +67,9 @@ describe('the releases', () => {
 });
 
 describe('the check of values', () => {
-  useComponent('helm', () => ({ path: program(HELMS[3], 'helm') }));
+  useComponent('helm', () => ({ path: getLabBinary(HELMS[3], 'helm') }));
   const makeChart = (data: string) => ({
-    file: scratch({
+    file: makeTempDir({
       'Chart.yaml': 'apiVersion: v2\nname: shop\nversion: 1.0.0\n',
       'templates/settings.yaml': `apiVersion: v1\nkind: ConfigMap\nmetadata: { name: settings }\ndata:\n${data}`,
     }),

@@ -7,7 +7,7 @@ import type { Case, Stage } from './cases.ts';
 import { Cluster } from './cluster.ts';
 import { expectNone } from './expect-none.ts';
 import { Folder } from './folder.ts';
-import { listObjects, listOutdatedDefinitions, readDefinitions } from './objects.ts';
+import { listObjects, listOutdatedCrds, readChartCrds } from './objects.ts';
 import { isIngress } from './releases.ts';
 import { startServer } from './server.ts';
 import { makeSpec, NODE_NAMES, planWith } from './specs.ts';
@@ -56,7 +56,7 @@ export async function runCase(upstream: Upstream, testCase: Case, edit?: (folder
     await cluster.waitForNone(`${name}: not every pod runs`, () => cluster.listUnready());
     const addonDownloads = upstream.getDownloads(stage.release.addon, stage.release.version);
     await expectInstalled(cluster, stage, addonDownloads[0]?.chart?.name);
-    const outdated = await listOutdatedDefinitions(cluster.server.api, await readDefinitions(addonDownloads));
+    const outdated = await listOutdatedCrds(cluster.server.api, await readChartCrds(addonDownloads));
     expectNone(`${name}: these CRDs are not those of ${stage.release.version}`, outdated);
   }
 

@@ -2,11 +2,11 @@ import { readFileSync } from 'node:fs';
 import { isDeepStrictEqual } from 'node:util';
 import { execa } from 'execa';
 import { CORE_SCHEMA, loadAll } from 'js-yaml';
-import { HELMS, program } from '../lab/programs.ts';
+import { getLabBinary, HELMS } from '../lab/programs.ts';
 import { type Api, formatGroupPath, formatName } from './api.ts';
 import type { Download } from './upstream.ts';
 
-export const DEFINITIONS = '/apis/apiextensions.k8s.io/v1/customresourcedefinitions';
+export const CRDS_PATH = '/apis/apiextensions.k8s.io/v1/customresourcedefinitions';
 
 export function parseObjects(text: string) {
   // With `json`, the last of two equal keys wins, as it does for helm.
@@ -14,26 +14,26 @@ export function parseObjects(text: string) {
 }
 
 /** Reads the CRDs of an add-on's release, without using kubeusher's code. */
-export async function readDefinitions(downloads: readonly Download[]) {
+export async function readChartCrds(downloads: readonly Download[]) {
   const texts = [];
   for (const { file, chart } of downloads) {
     const args = chart?.name.includes('crd') ? ['template', file] : ['show', 'crds', file];
     // Unlike helm 3, helm 4 puts a separator between the files of a crds folder.
-    texts.push(chart ? (await execa(program(HELMS[4], 'helm'), args)).stdout : readFileSync(file, 'utf8'));
+    texts.push(chart ? (await execa(getLabBinary(HELMS[4], 'helm'), args)).stdout : readFileSync(file, 'utf8'));
   }
   return texts.flatMap(parseObjects).filter(({ kind }) => kind === 'CustomResourceDefinition');
 }
 
 /** The names of the CRDs that the cluster lacks, or has with other versions or schemas. */
-export async function listOutdatedDefinitions(api: Api, crds: readonly object[]) {
+export async function listOutdatedCrds(api: Api, crds: readonly object[]) {
   const outdated: string[] = [];
   for (const crd of crds) {
     const { name } = crd.metadata;
-    const live = await api.get(`${DEFINITIONS}/${name}`);
+    const live = await api.get(`${CRDS_PATH}/${name}`);
     if (isDeepStrictEqual(live?.spec.versions, crd.spec.versions)) continue;
     // The server drops empty fields, and those that it is too old for. A dry run shows what it would store.
     const replacement = live && { ...live, spec: crd.spec };
-    const stored = live && (await api.attempt('PUT', `${DEFINITIONS}/${name}?dryRun=All`, replacement)).body;
+    const stored = live && (await api.attempt('PUT', `${CRDS_PATH}/${name}?dryRun=All`, replacement)).body;
     if (!live || !isDeepStrictEqual(live.spec.versions, stored.spec?.versions)) outdated.push(name);
   }
   return outdated;

@@ -5,11 +5,11 @@ import { execa } from 'execa';
 import { parse } from 'yaml';
 import { parseMinor } from '../../src/catalog/versions.ts';
 import type { LabMinor } from '../lab/programs.ts';
-import { planned } from '../support/plans.ts';
+import { buildValidPlan } from '../support/plans.ts';
 import type { Api } from './api.ts';
 import { Cluster } from './cluster.ts';
 import { expectNone } from './expect-none.ts';
-import { parseObjects, readDefinitions } from './objects.ts';
+import { parseObjects, readChartCrds } from './objects.ts';
 import { startServer } from './server.ts';
 import { FACTS } from './specs.ts';
 import type { Download } from './upstream.ts';
@@ -46,7 +46,10 @@ const GLOBALS = [
 function generate(tag: string, cni: string) {
   const nodes = [{ name: 'only', role: 'control-plane', host: 'local', address: '198.51.100.10' }];
   const facts = { ...FACTS, network: { ...FACTS.network, addresses: [FACTS.network.address, nodes[0].address] } };
-  const { files, yaml } = planned({ distro: 'rke2', kubernetes: tag, podSecurity: 'restricted', cni, nodes }, facts);
+  const { files, yaml } = buildValidPlan(
+    { distro: 'rke2', kubernetes: tag, podSecurity: 'restricted', cni, nodes },
+    facts,
+  );
   const config = files
     .filter(({ text }) => /^kind: HelmChartConfig$/m.test(text))
     .flatMap(({ text }) => parseObjects(text))
@@ -64,7 +67,7 @@ export async function checkRke2Chart(validator: Api, tag: string, cni: string, d
   const minor = parseMinor(tag) as LabMinor;
   const { values, exempt } = generate(tag, cni);
   const rendering = { file: downloads[0].file, args: [`--kube-version=1.${minor}.0`, ...GLOBALS] };
-  expectNone('the values', await checkValues(validator, rendering, values, await readDefinitions(downloads)));
+  expectNone('the values', await checkValues(validator, rendering, values, await readChartCrds(downloads)));
 
   const scratch = mkdtempSync(join(tmpdir(), 'case-'));
   const cluster = new Cluster({ name: 'only', isTainted: true, isReady: false }, false);

@@ -1,16 +1,19 @@
 import { parseMinor } from '../../src/catalog/versions.ts';
 import type { Spec } from '../../src/model/spec.ts';
 import { plan } from '../../src/plan/plan.ts';
-import { docker, hostFacts } from '../support/facts.ts';
-import { inputFor } from '../support/plans.ts';
+import { buildEngine, buildHostFacts } from '../support/facts.ts';
+import { buildTestInput } from '../support/plans.ts';
 import { isIngress, type Release } from './releases.ts';
 
 /** One distribution for each way in which traffic reaches an ingress, because the values depend on that. */
 export const DISTROS = ['existing', 'kubeadm', 'kind', 'k3s'] as const;
 export type Distro = (typeof DISTROS)[number];
 
-export const FACTS = hostFacts('debian-13');
-const OLD_FACTS = hostFacts('debian-13', { cgroups: { version: 1 }, engines: [docker({ cgroupVersion: 1 })] });
+export const FACTS = buildHostFacts('debian-13');
+const OLD_FACTS = buildHostFacts('debian-13', {
+  cgroups: { version: 1 },
+  engines: [buildEngine({ cgroupVersion: 1 })],
+});
 
 /** Old kubelets do not know cgroup v2, and new ones refuse v1. */
 export const getFacts = ({ kubernetes }: Spec) => (parseMinor(kubernetes) < 25 ? OLD_FACTS : FACTS);
@@ -50,8 +53,8 @@ export function makeSpec({ addon }: Release, distro: Distro, minor: number): Spe
  */
 export function planWith(release: Release, spec: Spec) {
   const key = isIngress(release.addon) ? 'ingress' : 'cni';
-  const { cluster } = plan(inputFor(spec, getFacts(spec)));
+  const { cluster } = plan(buildTestInput(spec, getFacts(spec)));
   if (cluster?.[key]?.bundled !== false) return undefined;
   const lock = { ...cluster, [key]: { ...cluster[key], version: release.version, images: release.images } };
-  return plan(inputFor(spec, getFacts(spec), { lock }));
+  return plan(buildTestInput(spec, getFacts(spec), { lock }));
 }

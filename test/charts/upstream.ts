@@ -2,7 +2,7 @@ import { execFileSync } from 'node:child_process';
 import { existsSync, mkdirSync, mkdtempSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { isAtLeast } from '../../src/catalog/versions.ts';
-import { CACHE, HELMS, program } from '../lab/programs.ts';
+import { CACHE, getLabBinary, HELMS } from '../lab/programs.ts';
 import { findGitDir, REPOSITORIES } from './checkouts.js';
 
 export type AddonName = 'traefik' | 'nginx' | 'calico' | 'canal' | 'cilium' | 'flannel';
@@ -83,7 +83,7 @@ export class Upstream {
         const input = this.git(addon, 'archive', `--prefix=${path}/`, `refs/tags/${tag}:${path}`);
         execFileSync('tar', ['-x', '-C', scratch], { input });
       }
-      execFileSync(program(HELMS[3], 'helm'), ['package', paths[0], ...flags], { cwd: scratch, stdio: 'pipe' });
+      execFileSync(getLabBinary(HELMS[3], 'helm'), ['package', paths[0], ...flags], { cwd: scratch, stdio: 'pipe' });
     });
   }
 

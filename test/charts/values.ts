@@ -2,9 +2,9 @@ import { randomBytes } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { isDeepStrictEqual } from 'node:util';
 import { execa } from 'execa';
-import { HELMS, program } from '../lab/programs.ts';
+import { getLabBinary, HELMS } from '../lab/programs.ts';
 import { type Api, formatGroupPath, formatName } from './api.ts';
-import { DEFINITIONS, parseObjects } from './objects.ts';
+import { CRDS_PATH, parseObjects } from './objects.ts';
 
 type Path = (string | number)[];
 
@@ -35,7 +35,7 @@ function changeLeaf(values: object, path: Path) {
 
 async function render({ file, args }: Rendering, values: object, ...extraArgs: string[]) {
   const all = ['template', 'lab', file, '--values=-', '--skip-tests', ...args, ...extraArgs];
-  const { stdout } = await execa(program(HELMS[3], 'helm'), all, { input: JSON.stringify(values) });
+  const { stdout } = await execa(getLabBinary(HELMS[3], 'helm'), all, { input: JSON.stringify(values) });
   // Cilium's chart makes new keys each time.
   return parseObjects(stdout.replaceAll(/LS0tLS1CRUdJT[\w+/=]+/g, 'a2V5'));
 }
@@ -71,7 +71,7 @@ export async function traceValues(chart: Rendering, values: object) {
 async function createCrdCopy(api: Api, { spec }, version: string) {
   const group = `lab-${randomBytes(4).toString('hex')}.example.com`;
   const crd = { metadata: { name: `${spec.names.plural}.${group}` }, spec: { ...spec, group } };
-  await api.send('POST', DEFINITIONS, crd);
+  await api.send('POST', CRDS_PATH, crd);
   const apiVersion = `${group}/${version}`;
   while ((await api.get(formatGroupPath(apiVersion))) === undefined) await sleep(200);
   return apiVersion;

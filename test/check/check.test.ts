@@ -1,20 +1,20 @@
 import { describe, expect, test } from 'vitest';
-import { clockFindings } from '../../src/check/clock-findings.ts';
+import { checkClocks } from '../../src/check/clock-findings.ts';
 import type { LiveResult } from '../../src/check/live.ts';
-import { neededPaths, type Path } from '../../src/check/paths.ts';
-import { checkTable } from '../../src/check/table.ts';
-import { type Offset, Witness } from '../../src/check/trial.ts';
-import { judge } from '../../src/check/verdict.ts';
+import { listRequiredPaths, type NetworkPath } from '../../src/check/paths.ts';
+import { buildCheckTable } from '../../src/check/table.ts';
+import { type ClockOffset, NodeReport } from '../../src/check/trial.ts';
+import { classifyPath } from '../../src/check/verdict.ts';
 import { DISTROS } from '../../src/distros/distros.ts';
 import type { Finding } from '../../src/model/finding.ts';
 import type { Plan } from '../../src/model/plan.ts';
 import { plan } from '../../src/plan/plan.ts';
-import { checkLines } from '../../src/ui/reports/check.ts';
-import { hostFacts } from '../support/facts.ts';
-import { type Answers, inputFor } from '../support/plans.ts';
+import { formatCheck } from '../../src/ui/reports/check.ts';
+import { buildHostFacts } from '../support/facts.ts';
+import { buildTestInput, type TestSpec } from '../support/plans.ts';
 
-const planCluster = (spec: Answers) => (plan(inputFor(spec, hostFacts('debian-13'))) as Plan).cluster;
-const listPaths = (spec: Answers) => neededPaths(planCluster(spec), DISTROS[spec.distro]);
+const planCluster = (spec: TestSpec) => (plan(buildTestInput(spec, buildHostFacts('debian-13'))) as Plan).cluster;
+const listPaths = (spec: TestSpec) => listRequiredPaths(planCluster(spec), DISTROS[spec.distro]);
 
 describe('the paths to test', () => {
   test("follow the config's port and backend", () => {
@@ -43,11 +43,11 @@ describe('the paths to test', () => {
 
 test('a name that does not resolve blocks its path at once, while a timeout is tried again', () => {
   const nodes = (['control-plane', 'worker'] as const).map((role) => ({ name: role, role, host: `${role}.example` }));
-  const path = listPaths({ distro: 'k3s', nodes })[0] as Path;
+  const path = listPaths({ distro: 'k3s', nodes })[0] as NetworkPath;
   const classifyFirstTry = (outcome: string) => {
-    const report = new Witness();
-    for (const line of [`listening ${path.port}`, 'ready', `tried 0 ${outcome}`]) report.note(`@trial ${line}`);
-    return judge(path, 0, new Map(nodes.map(({ name }) => [name, report])));
+    const report = new NodeReport();
+    for (const line of [`listening ${path.port}`, 'ready', `tried 0 ${outcome}`]) report.recordLine(`@trial ${line}`);
+    return classifyPath(path, 0, new Map(nodes.map(({ name }) => [name, report])));
   };
   expect(classifyFirstTry('unresolved')).toEqual({ state: 'blocked', reason: 'that name does not resolve' });
   expect(classifyFirstTry('timeout')).toMatchObject({ canChange: true });
@@ -55,7 +55,7 @@ test('a name that does not resolve blocks its path at once, while a timeout is t
 
 describe('clocks', () => {
   const describeFindings = (...offsets: [number, number][]) =>
-    clockFindings(new Map(offsets.map(([min, max], n): [string, Offset] => [`n${n}`, { least: min, most: max }]))).map(
+    checkClocks(new Map(offsets.map(([min, max], n): [string, ClockOffset] => [`n${n}`, { min, max }]))).map(
       ({ host, severity, message }) => `${host} ${severity} ${/clock is (.*?)[.,]/.exec(message)?.[1]}`,
     );
 
@@ -77,10 +77,10 @@ describe('clocks', () => {
   });
 
   test('a date without nanoseconds may be a second later', () => {
-    const report = new Witness();
-    report.note(`@trial clock ${Math.floor(Date.now() / 1000)}.%N`);
-    expect(report.offset?.least).toBeLessThanOrEqual(0);
-    expect(report.offset?.most).toBeGreaterThanOrEqual(0);
+    const report = new NodeReport();
+    report.recordLine(`@trial clock ${Math.floor(Date.now() / 1000)}.%N`);
+    expect(report.offset?.min).toBeLessThanOrEqual(0);
+    expect(report.offset?.max).toBeGreaterThanOrEqual(0);
   });
 });
 
@@ -92,7 +92,7 @@ describe('the table', () => {
     message: id,
     fix: '',
   });
-  const live: LiveResult = { findings: [], paths: [], timed: ['control-plane-1'] };
+  const live: LiveResult = { findings: [], paths: [], clocksRead: ['control-plane-1'] };
 
   test('shows the most severe finding of each group, and never ok for what was not read', () => {
     const findings = [
@@ -102,7 +102,7 @@ describe('the table', () => {
       finding('a-later-pitfall', 'warning', 'control-plane-1'),
       finding('unreachable-host', 'error', 'worker-1'),
     ];
-    const [first, unreachable] = checkTable(planCluster({ distro: 'k3s', workers: 1 }), {
+    const [first, unreachable] = buildCheckTable(planCluster({ distro: 'k3s', workers: 1 }), {
       findings,
       live,
       reached: new Set(['control-plane-1']),
@@ -120,7 +120,7 @@ describe('the table', () => {
 
   test("kind's nodes share one row", () => {
     const evidence = { findings: [finding('engine-missing', 'error')], live, reached: new Set(['control-plane-1']) };
-    expect(checkTable(planCluster({ distro: 'kind', workers: 2 }), evidence)).toMatchObject([
+    expect(buildCheckTable(planCluster({ distro: 'kind', workers: 2 }), evidence)).toMatchObject([
       { host: 'this machine', checks: { tools: 'error', manifests: 'none' } },
     ]);
   });
@@ -130,8 +130,8 @@ describe('the table', () => {
       name: `storage-node.rack-seven.frankfurt.example-${n}`,
       role: n === 0 ? ('control-plane' as const) : ('worker' as const),
     }));
-    const rows = checkTable(planCluster({ distro: 'k3s', nodes }), { findings: [], live, reached: new Set() });
-    const lines = checkLines(rows, [], [], 'kubeusher apply').map(({ text }) => text);
+    const rows = buildCheckTable(planCluster({ distro: 'k3s', nodes }), { findings: [], live, reached: new Set() });
+    const lines = formatCheck(rows, [], [], 'kubeusher apply').map(({ text }) => text);
     expect(Math.max(...lines.map((line) => line.length))).toBeLessThan(80);
     expect(new Set(lines.slice(1, 13).map((line) => line.split(' ')[0])).size).toBe(12);
   });

@@ -4,7 +4,7 @@ import { describe, expect, it, onTestFinished } from 'vitest';
 import { checkLive } from '../../src/check/live.ts';
 import { detect } from '../../src/host/facts/detect.ts';
 import type { Host } from '../../src/host/host.ts';
-import { sshHost } from '../../src/host/transport/ssh-host.ts';
+import { createSshHost } from '../../src/host/transport/ssh-host.ts';
 import { formatShellLine } from '../../src/model/command.ts';
 import { InterruptedError } from '../../src/model/errors.ts';
 import type { Plan } from '../../src/model/plan.ts';
@@ -29,7 +29,7 @@ describe('the live checks, on real hosts', () => {
     const ssh = `#!/bin/sh\nexec ${formatShellLine(workstation.enter())} /usr/bin/ssh "$@"\n`;
     writeFileSync(join(workstation.home, 'ssh'), ssh, { mode: 0o755 });
     const env = { ...workstation.env, PATH: `${workstation.home}:/usr/bin:/bin` };
-    return new Map(NODES.map(({ name }) => [name, sshHost(name, { env })]));
+    return new Map(NODES.map(({ name }) => [name, createSshHost(name, { env })]));
   }
 
   async function buildPlan(overrides: Partial<Spec> = {}) {
@@ -76,14 +76,14 @@ describe('the live checks, on real hosts', () => {
   }
 
   it('finds every path open, tries etcd only among control planes, and leaves nothing running', async () => {
-    const { findings, listPaths, timed } = await check({ api: { endpoint: API_NAME } });
+    const { findings, listPaths, clocksRead } = await check({ api: { endpoint: API_NAME } });
     expect(findings).toEqual([]);
     expect(listPaths('passes').filter((path) => path.includes('>a '))).toEqual([
       ...['6443/tcp', '10250/tcp', '2379/tcp', '2380/tcp', '8472/udp'].map((port) => `b>a ${port}`),
       ...['6443/tcp', '10250/tcp', '8472/udp'].map((port) => `c>a ${port}`),
     ]);
     expect(listPaths('passes')).toHaveLength(20);
-    expect(timed).toEqual(['a', 'b', 'c']);
+    expect(clocksRead).toEqual(['a', 'b', 'c']);
     await expectNothingLeft();
   });
 
@@ -149,7 +149,7 @@ describe('the live checks, on real hosts', () => {
   it('continues without a host that has become unreachable', async () => {
     const { listPaths, findings } = await check(
       {},
-      createHosts().set('c', { ...sshHost('c'), run: async () => ({ exitCode: 255, stdout: '', stderr: '' }) }),
+      createHosts().set('c', { ...createSshHost('c'), run: async () => ({ exitCode: 255, stdout: '', stderr: '' }) }),
     );
     expect(listPaths('passes')).toHaveLength(10);
     expect(listPaths('blocked')).toEqual([]);

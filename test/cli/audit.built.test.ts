@@ -2,8 +2,8 @@ import { readdirSync } from 'node:fs';
 import { execa } from 'execa';
 import { expect, test } from 'vitest';
 import { BIN, kubeusher } from '../support/cli.ts';
-import { read, scratch } from '../support/folders.ts';
-import { sharedPath } from '../support/shared-data.ts';
+import { makeTempDir, read } from '../support/folders.ts';
+import { getSharedPath } from '../support/shared-data.ts';
 
 const deployment = (spec: string, metadata = '{ name: web }') => `apiVersion: apps/v1
 kind: Deployment
@@ -20,7 +20,7 @@ const HARDENING = deployment(`securityContext: { runAsNonRoot: true, seccompProf
 containers: [{ name: web, securityContext: { allowPrivilegeEscalation: false, capabilities: { drop: [ALL] } } }]`);
 
 test('without --level, audit reports the level of each namespace and what limits it', async () => {
-  const folder = scratch({ 'a.yaml': PLAIN, 'deep/b.yml': HOST, 'values.yaml': 'replicas: 2\n' });
+  const folder = makeTempDir({ 'a.yaml': PLAIN, 'deep/b.yml': HOST, 'values.yaml': 'replicas: 2\n' });
   const { exitCode, json } = await kubeusher(folder, ['audit', '.', '--json']);
   expect([exitCode, json.namespaces, json.findings]).toEqual([0, { default: 'baseline', ops: 'privileged' }, []]);
   const { stdout } = await kubeusher(folder, ['audit', '.']);
@@ -28,7 +28,7 @@ test('without --level, audit reports the level of each namespace and what limits
 });
 
 test('with --level, audit reports one error for each rejected object', async () => {
-  const folder = scratch({ 'a.yaml': `${PLAIN}---\n${HOST}` });
+  const folder = makeTempDir({ 'a.yaml': `${PLAIN}---\n${HOST}` });
   const auditAt = (level: string) => kubeusher(folder, ['audit', 'a.yaml', '--level', level, '--json']);
   expect(await auditAt('baseline')).toMatchObject({
     exitCode: 1,
@@ -45,7 +45,7 @@ test('it reads stdin, at the policy version that is asked for', async () => {
 });
 
 test('a bad file is a finding among other files, and bad input on its own; a template is a warning', async () => {
-  const folder = scratch({ 'a.yaml': PLAIN, 'bad.yaml': 'kind: [\n', 'pod.yaml.j2': 'kind: {{ kind }}\n' });
+  const folder = makeTempDir({ 'a.yaml': PLAIN, 'bad.yaml': 'kind: [\n', 'pod.yaml.j2': 'kind: {{ kind }}\n' });
   const { exitCode, json } = await kubeusher(folder, ['audit', '.', '--json']);
   expect([exitCode, json.namespaces]).toEqual([1, { default: 'baseline' }]);
   expect(json.findings.map(({ id }: { id: string }) => id)).toEqual(['invalid-yaml', 'template-not-audited']);
@@ -58,7 +58,7 @@ const auditKustomization = async (
   extraFiles: Record<string, string> = {},
   ...flags: string[]
 ) => {
-  const folder = scratch({
+  const folder = makeTempDir({
     'kustomization.yaml': `resources: [web.yaml]\n${kustomization}`,
     'web.yaml': PLAIN,
     ...extraFiles,
@@ -99,7 +99,7 @@ test.each([
 );
 
 test('an overlay is audited with the base that it lists', async () => {
-  const folder = scratch({
+  const folder = makeTempDir({
     'base/kustomization.yaml': 'resources: [web.yaml]',
     'base/web.yaml': PLAIN,
     'prod/kustomization.yaml': `resources: [../base]\npatches: [{ target: { kind: Deployment }, patch: ${HOST_OPERATION} }]`,
@@ -121,7 +121,7 @@ test('a patch for another object does not count, and a partly audited patch is r
 });
 
 test('--sarif writes the findings with encoded URIs, or says why it cannot', async () => {
-  const folder = scratch({ 'my app/#1.yaml': HOST });
+  const folder = makeTempDir({ 'my app/#1.yaml': HOST });
   const auditToSarif = (file: string) =>
     kubeusher(folder, ['audit', '.', '--level', 'baseline', '--sarif', file, '--json']);
   expect((await auditToSarif('out/a.sarif')).exitCode).toBe(1);
@@ -141,7 +141,7 @@ test('--sarif writes the findings with encoded URIs, or says why it cannot', asy
 });
 
 test('an infrastructure namespace needs the level privileged', async (context) => {
-  const file = sharedPath(context, 'cases/infra-namespace.yaml');
-  const { json } = await kubeusher(scratch(), ['audit', file, '--json']);
+  const file = getSharedPath(context, 'cases/infra-namespace.yaml');
+  const { json } = await kubeusher(makeTempDir(), ['audit', file, '--json']);
   expect(json.namespaces).toEqual({ 'platform-infra': 'privileged' });
 });

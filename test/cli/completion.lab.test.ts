@@ -3,9 +3,9 @@ import { join } from 'node:path';
 import { execa } from 'execa';
 import { describe, expect, onTestFinished, test } from 'vitest';
 import { useComponent } from '../lab/component.ts';
-import { program } from '../lab/programs.ts';
+import { getLabBinary } from '../lab/programs.ts';
 import { kubeusher } from '../support/cli.ts';
-import { scratch, writeFiles } from '../support/folders.ts';
+import { makeTempDir, writeFiles } from '../support/folders.ts';
 import { requireTmux } from '../support/terminal.ts';
 
 /** Each case has the text that is typed before Tab, and the expected line after it. */
@@ -68,11 +68,11 @@ describe.each(SHELL_SETUPS)('$shell, $how', ({ shell, file, args, files }) => {
   useComponent(shell, () => ({ version: execFileSync(shell, ['--version']) }));
 
   test('Tab completes commands, flags, their values and paths', async () => {
-    const home = scratch({ ...files, 'my-spec.yaml': '', 'my-folder/a.yaml': '', 'two words.yaml': '' });
+    const home = makeTempDir({ ...files, 'my-spec.yaml': '', 'my-folder/a.yaml': '', 'two words.yaml': '' });
     writeFiles(home, { [file]: `${(await kubeusher(home, ['completion', shell])).stdout}\n`, 'bin/kubeusher': '' });
     // fish loads completions only for a program that exists.
     execFileSync('chmod', ['+x', join(home, 'bin/kubeusher')]);
-    const socket = join(scratch(), 'tmux');
+    const socket = join(makeTempDir(), 'tmux');
     const tmux = (...words: string[]) =>
       execFileSync('tmux', ['-f', '/dev/null', '-S', socket, ...words], { encoding: 'utf8' });
     const variables = [`HOME=${home}`, `PATH=${home}/bin:${process.env.PATH}`, 'TERM=xterm', 'LANG=C.UTF-8'];
@@ -96,17 +96,17 @@ describe.each(SHELL_SETUPS)('$shell, $how', ({ shell, file, args, files }) => {
 });
 
 describe('ShellCheck', () => {
-  const shellcheck = useComponent('shellcheck', () => ({ path: program('tools', 'shellcheck') }));
+  const shellcheck = useComponent('shellcheck', () => ({ path: getLabBinary('tools', 'shellcheck') }));
 
   test('passes the script for bash', async () => {
-    const { json } = await kubeusher(scratch(), ['completion', 'bash', '--json']);
+    const { json } = await kubeusher(makeTempDir(), ['completion', 'bash', '--json']);
     const { stdout, exitCode } = await execa(shellcheck().path, ['-'], { input: json.script, reject: false });
     expect([stdout, exitCode]).toEqual(['', 0]);
   });
 });
 
 test('an unsupported shell is refused, with a list of the supported ones', async () => {
-  const { exitCode, stdout, stderr } = await kubeusher(scratch(), ['completion', 'tcsh']);
+  const { exitCode, stdout, stderr } = await kubeusher(makeTempDir(), ['completion', 'tcsh']);
   expect([exitCode, stdout]).toEqual([2, '']);
   expect(stderr).toContain('Use bash, zsh or fish.');
 });

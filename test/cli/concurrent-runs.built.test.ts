@@ -4,13 +4,13 @@ import { join } from 'node:path';
 import { execa } from 'execa';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { BIN, kubeusher } from '../support/cli.ts';
-import { contentsOf, edit, read, scratch } from '../support/folders.ts';
-import { setUp } from '../support/scripted-cluster.ts';
+import { edit, makeTempDir, read, readAllFiles } from '../support/folders.ts';
+import { createScriptedCluster } from '../support/scripted-cluster.ts';
 
 const FIRST_RUN = ['generate', '--ingress', 'nginx'];
 
 async function generateFolder() {
-  const folder = scratch({ 'kubeusher.yaml': 'distro: k3s\nkubernetes: "1.33"\n' });
+  const folder = makeTempDir({ 'kubeusher.yaml': 'distro: k3s\nkubernetes: "1.33"\n' });
   await kubeusher(folder, ['generate', '--os', 'rocky-9']);
   return folder;
 }
@@ -39,11 +39,11 @@ test.each([
   expect(await second.firstOutput).toContain('Another kubeusher is running');
   first.child.stdin.end();
   expect([(await first.child).exitCode, (await second.child).exitCode]).toEqual([0, 0]);
-  expect([contentsOf(folder), readdirSync(folder)]).toEqual([contentsOf(sequential), readdirSync(sequential)]);
+  expect([readAllFiles(folder), readdirSync(folder)]).toEqual([readAllFiles(sequential), readdirSync(sequential)]);
 });
 
 test('runs that start together in a new folder all succeed', async () => {
-  const cwd = scratch();
+  const cwd = makeTempDir();
   const args = ['generate', '--distro', 'k3s', '--os', 'rocky-9', '--workers', '20'];
   const runs = await Promise.all([1, 2, 3, 4].map(() => kubeusher(cwd, args)));
   expect(runs.map(({ exitCode }) => exitCode)).toEqual([0, 0, 0, 0]);
@@ -71,13 +71,13 @@ test('Ctrl-C ends the wait', async () => {
 });
 
 test('a refused run leaves no folder behind', async () => {
-  const cwd = scratch();
+  const cwd = makeTempDir();
   const { exitCode } = await kubeusher(cwd, 'generate --distro kind --cni bridge --workers 1 -o a/b'.split(' '));
   expect([exitCode, readdirSync(cwd)]).toEqual([1, []]);
 });
 
 test('apply does not overwrite a file that changed after it made its plan', async () => {
-  const { apply, folder, api } = setUp({
+  const { apply, folder, api } = createScriptedCluster({
     distro: 'k3s',
     nodes: [{ name: 'a', role: 'control-plane', host: 'admin@a' }],
   });

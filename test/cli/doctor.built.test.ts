@@ -5,13 +5,13 @@ import { execa } from 'execa';
 import { describe, expect, test } from 'vitest';
 import { buildOrdinaryLines } from '../diagnose/log-formats.ts';
 import { BIN, kubeusher } from '../support/cli.ts';
-import { read, scratch } from '../support/folders.ts';
+import { makeTempDir, read } from '../support/folders.ts';
 
 const SWAP = 'error: failed to run Kubelet: running with swap on is not supported, please disable swap!';
 const LOG = `starting\n${SWAP}\n`;
 const utf16 = (text: string) => Buffer.from(`\ufeff${text}`, 'utf16le');
-const doctor = (files: Parameters<typeof scratch>[0], ...args: string[]) =>
-  kubeusher(scratch(files), ['doctor', ...args]);
+const doctor = (files: Parameters<typeof makeTempDir>[0], ...args: string[]) =>
+  kubeusher(makeTempDir(files), ['doctor', ...args]);
 
 describe('doctor with logs', () => {
   test.for(
@@ -32,13 +32,13 @@ describe('doctor with logs', () => {
   });
 
   test('reads stdin', async () => {
-    const options = { input: gzipSync(LOG), cwd: scratch(), reject: false };
+    const options = { input: gzipSync(LOG), cwd: makeTempDir(), reject: false };
     const { exitCode, stdout } = await execa(process.execPath, [BIN, 'doctor', '-'], options);
     expect([exitCode, stdout]).toEqual([1, expect.stringMatching(/\[swap-on\]\n {2}stdin:2\n/)]);
   });
 
   test('reads a folder, and counts across its files', async () => {
-    const folder = scratch({ 'logs/a/kubelet.log': LOG, 'logs/b/old.log.gz': gzipSync(LOG), 'logs/empty': '' });
+    const folder = makeTempDir({ 'logs/a/kubelet.log': LOG, 'logs/b/old.log.gz': gzipSync(LOG), 'logs/empty': '' });
     symlinkSync('..', join(folder, 'logs/a/loop'));
     const { json } = await kubeusher(folder, ['doctor', 'logs', '--json']);
     expect(json.findings).toMatchObject([{ id: 'swap-on', file: 'logs/a/kubelet.log', count: 2 }]);
@@ -108,13 +108,13 @@ describe('doctor with logs', () => {
 });
 
 test('--bundle never replaces a log', async () => {
-  const folder = scratch({ log: LOG });
+  const folder = makeTempDir({ log: LOG });
   const { exitCode, stderr } = await kubeusher(folder, ['doctor', '--bundle', 'log']);
   expect([exitCode, stderr, read(folder, 'log')]).toEqual([2, expect.stringContaining('is not a bundle'), LOG]);
 });
 
 describe('explain', () => {
-  const explain = (...args: string[]) => kubeusher(scratch(), ['explain', ...args]);
+  const explain = (...args: string[]) => kubeusher(makeTempDir(), ['explain', ...args]);
 
   test('prints a pitfall, also as JSON', async () => {
     const [{ stdout }, { json, exitCode }] = await Promise.all([explain('[swap-on]'), explain('swap-on', '--json')]);

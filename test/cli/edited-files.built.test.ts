@@ -3,8 +3,8 @@ import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import type { Finding } from '../../src/model/finding.ts';
 import { kubeusher } from '../support/cli.ts';
-import { contentsOf, edit, read, scratch } from '../support/folders.ts';
-import { setUp } from '../support/scripted-cluster.ts';
+import { edit, makeTempDir, read, readAllFiles } from '../support/folders.ts';
+import { createScriptedCluster } from '../support/scripted-cluster.ts';
 
 const NODE = 'nodes/control-plane-1';
 const [CONFIG, ADMISSION, KUBEADM] = ['config', 'admission', 'kubeadm'].map((name) => `${NODE}/${name}.yaml`);
@@ -39,13 +39,13 @@ const folders = new Map<Name, { files: Record<string, string>; findings: Finding
 /** Generates a folder, and edits the file whose path ends with `suffix`. */
 async function generateAndEdit(name: Name, suffix: string, change: Change) {
   if (!folders.has(name)) {
-    const first = scratch({ 'kubeusher.yaml': SPECS[name] });
+    const first = makeTempDir({ 'kubeusher.yaml': SPECS[name] });
     await generate(first, '--os', 'rocky-9');
-    folders.set(name, { findings: (await generate(first)).json.findings, files: contentsOf(first) });
+    folders.set(name, { findings: (await generate(first)).json.findings, files: readAllFiles(first) });
   }
   const { files = {}, findings: before = [] } = folders.get(name) ?? {};
   const file = Object.keys(files).find((path) => path.endsWith(suffix) && !path.startsWith('.')) ?? suffix;
-  const cwd = scratch(files);
+  const cwd = makeTempDir(files);
   edit(join(cwd, file), change);
   expect(read(cwd, file)).not.toBe(files[file]);
   const findLine = (part: string) =>
@@ -98,7 +98,7 @@ describe('an edit that undoes a remedy shown with a ✔', () => {
     ['existing', 'namespaces.yaml', LEVEL, '', replace('enforce: restricted', 'enforce: privileged')],
   ])('is refused: %s, %s, %s (%#)', async (name, suffix, id, lineText, change) => {
     const { cwd, file, before, findLine } = await generateAndEdit(name, suffix, change);
-    const files = contentsOf(cwd);
+    const files = readAllFiles(cwd);
     const { exitCode, json, finding } = await generate(cwd);
     expect([listCheckedIds(before).includes(id), listCheckedIds(json.findings).includes(id)]).toEqual([true, false]);
     expect(finding('config-conflict')).toMatchObject({
@@ -106,7 +106,7 @@ describe('an edit that undoes a remedy shown with a ✔', () => {
       file,
       line: lineText ? findLine(lineText) : expect.any(Number),
     });
-    expect([exitCode, contentsOf(cwd)]).toEqual([1, files]);
+    expect([exitCode, readAllFiles(cwd)]).toEqual([1, files]);
   });
 
   test.each<[Name, string, string, Change]>([
@@ -146,7 +146,7 @@ describe('an edit that undoes a remedy shown with a ✔', () => {
   });
 
   test('stops upgrade too, and is named by its line on disk when the merge would move it', async () => {
-    const cwd = scratch({ 'kubeusher.yaml': 'distro: k3s\nkubernetes: "1.33"\n' });
+    const cwd = makeTempDir({ 'kubeusher.yaml': 'distro: k3s\nkubernetes: "1.33"\n' });
     await generate(cwd, '--os', 'rocky-9');
     edit(join(cwd, CONFIG), replace('selinux: true', 'selinux: false'));
     edit(join(cwd, 'kubeusher.yaml'), append('api: { sans: [a.example, b.example] }'));
@@ -237,7 +237,7 @@ test.each([
   const login = spec.includes('kind') ? '' : ', credentials: { variable: LOGIN }';
   const downloadSettings = `proxy: { url: "http://proxy.example:3128"${login} }\nmirrors: { docker.io: { url: "https://m.example"${login} } }`;
   const nodes = 'nodes: [{ role: control-plane }, { role: control-plane }, { role: worker }]';
-  const cwd = scratch({ 'kubeusher.yaml': `${spec}\n${downloadSettings}\n${nodes}\n` });
+  const cwd = makeTempDir({ 'kubeusher.yaml': `${spec}\n${downloadSettings}\n${nodes}\n` });
   const { files } = (await generate(cwd)).json;
   const before = (await generate(cwd)).json.findings;
   for (const file of files) if (!/^(kubeusher|facts)/.test(file)) edit(join(cwd, file), append('# Reviewed'));
@@ -249,7 +249,7 @@ describe('a credential in an edited file', () => {
   const MARK = 'Zq8vN2xK7pL4';
   const SECRET = `---\napiVersion: v1\nkind: Secret\nmetadata: { name: a }\nstringData:\n  anything: ${MARK}`;
   const findFilesWithSecret = (cwd: string) =>
-    Object.entries(contentsOf(cwd)).flatMap(([path, text]) => (text.includes(MARK) ? path : []));
+    Object.entries(readAllFiles(cwd)).flatMap(([path, text]) => (text.includes(MARK) ? path : []));
 
   test.each<[Name, string, string]>([
     ['hardened', CONFIG, `token: ${MARK}`],
@@ -290,7 +290,7 @@ describe('a credential in an edited file', () => {
   });
 
   test("is in no conflict, and in no diff of upgrade's", async () => {
-    const cwd = scratch({ 'kubeusher.yaml': 'distro: k3s\nkubernetes: "1.33"\n' });
+    const cwd = makeTempDir({ 'kubeusher.yaml': 'distro: k3s\nkubernetes: "1.33"\n' });
     await generate(cwd, '--os', 'rocky-9');
     edit(join(cwd, CONFIG), replace(/cluster-cidr: .*/, `cluster-cidr: 10.60.0.0/16\ntoken: ${MARK}`));
     const diff = await kubeusher(cwd, ['upgrade', '--to', '1.34']);
@@ -306,7 +306,7 @@ describe('a credential in an edited file', () => {
 describe('apply', () => {
   async function generateLab() {
     const nodes = [{ name: 'a', role: 'control-plane', host: 'admin@a', os: 'rocky-9' } as const];
-    const lab = setUp({ distro: 'k3s', nodes }, () => ['rocky-9']);
+    const lab = createScriptedCluster({ distro: 'k3s', nodes }, () => ['rocky-9']);
     await generate(lab.folder);
     return { ...lab, config: join(lab.folder, 'nodes/a/config.yaml') };
   }

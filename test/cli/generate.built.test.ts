@@ -3,21 +3,21 @@ import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { parse } from 'yaml';
 import { kubeusher } from '../support/cli.ts';
-import { hostFacts } from '../support/facts.ts';
-import { contentsOf, edit, read, scratch, writeFiles } from '../support/folders.ts';
+import { buildHostFacts } from '../support/facts.ts';
+import { edit, makeTempDir, read, readAllFiles, writeFiles } from '../support/folders.ts';
 
 const CONFIG = 'k3s/nodes/control-plane-1/config.yaml';
 const generate = (cwd: string, ...args: string[]) => kubeusher(cwd, ['generate', '--json', ...args]);
 
 async function generateFolder(...args: string[]) {
-  const cwd = scratch();
+  const cwd = makeTempDir();
   expect((await generate(cwd, '--distro', 'k3s', '--os', 'debian-13', ...args)).exitCode).toBe(0);
   return { cwd, regenerate: (...more: string[]) => generate(cwd, '-f', 'k3s/kubeusher.yaml', ...more) };
 }
 
 describe('the settings', () => {
   test('flags override the spec, which overrides the preset, and defaults are written out with the comments kept', async () => {
-    const cwd = scratch({ 'kubeusher.yaml': '# ours\nname: edge # the site\nkubernetes: 1.30\ncni: calico\n' });
+    const cwd = makeTempDir({ 'kubeusher.yaml': '# ours\nname: edge # the site\nkubernetes: 1.30\ncni: calico\n' });
     await generate(cwd, '--preset', 'k3s-single', '--cni', 'cilium', '--workers', '1', '--os', 'rocky-9');
     expect(read(cwd, 'kubeusher.yaml')).toContain('# ours\nname: edge # the site\n');
     expect(parse(read(cwd, 'kubeusher.yaml'))).toMatchObject({
@@ -31,34 +31,35 @@ describe('the settings', () => {
   });
 
   test('the spec, the lock and the facts alone give the same bytes again', async () => {
-    const first = scratch();
+    const first = makeTempDir();
     await generate(first, '--preset', 'kind-ci', '--cni', 'flannel', '-o', '.');
-    const all = contentsOf(first);
-    const second = scratch(
+    const all = readAllFiles(first);
+    const second = makeTempDir(
       Object.fromEntries(Object.entries(all).filter(([path]) => /^(kubeusher\.|facts\/)/.test(path))),
     );
     await generate(second);
-    expect({ ...contentsOf(second), '.kubeusher/base/kubeusher.yaml': all['.kubeusher/base/kubeusher.yaml'] }).toEqual(
-      all,
-    );
+    expect({
+      ...readAllFiles(second),
+      '.kubeusher/base/kubeusher.yaml': all['.kubeusher/base/kubeusher.yaml'],
+    }).toEqual(all);
     expect((await generate(first)).json.written).toEqual([]);
   });
 
   test("the output of detect serves as facts, and a node's own facts override an assumption", async () => {
-    const cwd = scratch({
+    const cwd = makeTempDir({
       'tree/etc/os-release': 'ID=rocky\nID_LIKE=rhel\nVERSION_ID=9.4\n',
       'tree/sys/fs/selinux/enforce': '1',
     });
     writeFiles(cwd, { 'facts.json': (await kubeusher(cwd, ['detect', '--root', 'tree', '--json'])).stdout });
     await generate(cwd, '--distro', 'k3s', '--facts', 'facts.json');
     expect(read(cwd, CONFIG)).toContain('selinux: true');
-    writeFiles(cwd, { 'k3s/facts/control-plane-1.json': JSON.stringify(hostFacts('debian-13')) });
+    writeFiles(cwd, { 'k3s/facts/control-plane-1.json': JSON.stringify(buildHostFacts('debian-13')) });
     expect((await generate(cwd, '--distro', 'k3s', '--os', 'rocky-9')).finding('assumption-unused')).toBeDefined();
     expect(read(cwd, CONFIG)).not.toContain('selinux');
   });
 
   test("manifest paths still point to the user's files from another folder", async () => {
-    const cwd = scratch({ 'in/spec.yaml': 'distro: existing\nmanifests: [apps]\n', 'in/apps/a.yaml': '' });
+    const cwd = makeTempDir({ 'in/spec.yaml': 'distro: existing\nmanifests: [apps]\n', 'in/apps/a.yaml': '' });
     expect((await generate(cwd, '-f', 'in/spec.yaml', '-o', 'out')).finding('manifest-missing')).toBeUndefined();
     expect(parse(read(cwd, 'out/kubeusher.yaml')).manifests).toEqual(['../in/apps']);
   });
@@ -73,7 +74,7 @@ describe('the settings', () => {
   });
 
   test("another spec does not overwrite a folder's own settings, and an overridden preset is reported", async () => {
-    const cwd = scratch({ 'other.yaml': 'distro: k3s\n' });
+    const cwd = makeTempDir({ 'other.yaml': 'distro: k3s\n' });
     const generateFromOther = (...more: string[]) =>
       generate(cwd, '-f', 'other.yaml', '-o', 'out', '--os', 'debian-13', ...more);
     await generateFromOther();
@@ -88,9 +89,9 @@ describe('the settings', () => {
   });
 
   test('an impossible combination writes nothing, unless forced', async () => {
-    const cwd = scratch();
+    const cwd = makeTempDir();
     const args = ['--distro', 'kind', '--cni', 'bridge', '--workers', '1'];
-    expect([(await generate(cwd, ...args)).exitCode, contentsOf(cwd)]).toEqual([1, {}]);
+    expect([(await generate(cwd, ...args)).exitCode, readAllFiles(cwd)]).toEqual([1, {}]);
     expect([(await generate(cwd, ...args, '--force')).exitCode, existsSync(join(cwd, 'kind/kind.yaml'))]).toEqual([
       1,
       true,
@@ -117,14 +118,14 @@ describe("the user's edits", () => {
     const { cwd, regenerate } = await generateFolder();
     edit(join(cwd, CONFIG), (text) => text.replace('10.42.0.0/16', '10.60.0.0/16'));
     edit(join(cwd, 'k3s/kubeusher.yaml'), (text) => text.replace('10.42.0.0/16', '10.70.0.0/16'));
-    const before = contentsOf(cwd);
+    const before = readAllFiles(cwd);
     const refused = await regenerate();
     expect(refused.finding('edit-conflict')).toMatchObject({
       file: CONFIG,
       line: 3,
       evidence: expect.stringMatching(/10\.60[\s\S]*10\.70/),
     });
-    expect([refused.exitCode, contentsOf(cwd)]).toEqual([1, before]);
+    expect([refused.exitCode, readAllFiles(cwd)]).toEqual([1, before]);
     expect((await regenerate('--force')).exitCode).toBe(1);
     expect([read(cwd, CONFIG), read(cwd, 'k3s/kubeusher.lock')]).toEqual([
       before[CONFIG],
@@ -138,32 +139,31 @@ describe("the user's edits", () => {
     expect((await regenerate('--cni', 'default', '--ingress', 'default')).finding('file-unused').file).toBe(
       'k3s/helm/cilium.values.yaml',
     );
-    expect(Object.keys(contentsOf(cwd)).filter((path) => path.includes('helm/'))).toEqual([
+    expect(Object.keys(readAllFiles(cwd)).filter((path) => path.includes('helm/'))).toEqual([
       'k3s/helm/cilium.values.yaml',
     ]);
   });
 
   test("a project's own README, .gitignore and config are not overwritten", async () => {
-    const cwd = scratch({ 'README.md': 'Ours\n', '.gitignore': 'dist' });
+    const cwd = makeTempDir({ 'README.md': 'Ours\n', '.gitignore': 'dist' });
     await generate(cwd, '--distro', 'k3s', '-o', '.');
     expect([read(cwd, 'README.md'), read(cwd, '.gitignore')]).toEqual([
       'Ours\n',
       expect.stringMatching(/^dist\n\.kubeusher\/local\/\n/),
     ]);
-    const other = scratch({ 'kind.yaml': 'kind: Cluster\n' });
-    expect([(await generate(other, '--distro', 'kind', '-o', '.')).exitCode, Object.keys(contentsOf(other))]).toEqual([
-      1,
-      ['kind.yaml'],
-    ]);
+    const other = makeTempDir({ 'kind.yaml': 'kind: Cluster\n' });
+    expect([(await generate(other, '--distro', 'kind', '-o', '.')).exitCode, Object.keys(readAllFiles(other))]).toEqual(
+      [1, ['kind.yaml']],
+    );
   });
 
   test('a write that fails halfway changes nothing', async () => {
     const { cwd, regenerate } = await generateFolder();
     // This blocks the last file to be staged, so the others are already staged when the write fails.
     mkdirSync(join(cwd, 'k3s/.kubeusher/base/README.md.kubeusher-new'));
-    const before = contentsOf(cwd);
+    const before = readAllFiles(cwd);
     const { exitCode, json } = await regenerate('--ingress', 'nginx');
-    expect([exitCode, json.findings[0].id, contentsOf(cwd)]).toEqual([2, 'unwritable-file', before]);
+    expect([exitCode, json.findings[0].id, readAllFiles(cwd)]).toEqual([2, 'unwritable-file', before]);
     expect(existsSync(join(cwd, 'k3s/helm'))).toBe(false);
   });
 });
@@ -183,13 +183,13 @@ describe('bad input gets one message, exit code 2 and no file', () => {
     ['version: 2\ndistro: k3s\n', 1, 'newer kubeusher'],
     ['name: x\n', 1, 'distro: k3s'],
   ])('%j', async (text, line, fix) => {
-    const cwd = scratch({ 'kubeusher.yaml': text });
+    const cwd = makeTempDir({ 'kubeusher.yaml': text });
     const { exitCode, json, stderr } = await generate(cwd);
     expect(json).toEqual({
       formatVersion: 1,
       findings: [expect.objectContaining({ file: 'kubeusher.yaml', line, fix: expect.stringContaining(fix) })],
     });
-    expect([exitCode, Object.keys(contentsOf(cwd))]).toEqual([2, ['kubeusher.yaml']]);
+    expect([exitCode, Object.keys(readAllFiles(cwd))]).toEqual([2, ['kubeusher.yaml']]);
     expect(stderr).not.toMatch(/\n\s+at |hunter2/);
   });
 
@@ -204,12 +204,12 @@ describe('bad input gets one message, exit code 2 and no file', () => {
     [['detect', '--root', 'absent'], 'absent'],
     [['apply'], '-f'],
   ])('%j', async (args, expected) => {
-    const { exitCode, json, stderr } = await kubeusher(scratch(), [...args, '--json']);
+    const { exitCode, json, stderr } = await kubeusher(makeTempDir(), [...args, '--json']);
     expect([exitCode, json.findings.length, stderr]).toEqual([2, 1, expect.stringContaining(expected)]);
   });
 
   test('the wizard without a terminal names generate', async () => {
-    expect(await kubeusher(scratch(), [])).toMatchObject({
+    expect(await kubeusher(makeTempDir(), [])).toMatchObject({
       exitCode: 2,
       stdout: '',
       stderr: expect.stringContaining('kubeusher generate'),
@@ -224,8 +224,8 @@ test.each([
   ['capitals', (text: string) => text.toUpperCase()],
 ])('a spec saved with %s gives the same config', async (_, save) => {
   const text = 'distro: k3s\nkubernetes: 1.30\npodSecurity: baseline\n';
-  const [clean, saved] = [scratch({ 'kubeusher.yaml': text }), scratch()];
+  const [clean, saved] = [makeTempDir({ 'kubeusher.yaml': text }), makeTempDir()];
   writeFileSync(join(saved, 'kubeusher.yaml'), save(text));
   for (const cwd of [clean, saved]) await generate(cwd, '--os', 'rocky-9');
-  expect(contentsOf(join(saved, '.kubeusher'))).toEqual(contentsOf(join(clean, '.kubeusher')));
+  expect(readAllFiles(join(saved, '.kubeusher'))).toEqual(readAllFiles(join(clean, '.kubeusher')));
 });

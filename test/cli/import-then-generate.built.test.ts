@@ -1,7 +1,7 @@
 import { describe, expect, test } from 'vitest';
 import { parse, stringify } from 'yaml';
 import { kubeusher } from '../support/cli.ts';
-import { read, scratch } from '../support/folders.ts';
+import { makeTempDir, read } from '../support/folders.ts';
 
 const node = (last: number, ...role: string[]) => ({ address: `192.0.2.${last}`, user: 'ops', role });
 const RKE = { kubernetes_version: 'v1.30.9-rancher1-1', nodes: [node(1, 'controlplane', 'etcd'), node(2, 'worker')] };
@@ -9,7 +9,7 @@ const KIND = { kind: 'Cluster', apiVersion: 'kind.x-k8s.io/v1alpha4' };
 const FILES = { rke: 'cluster.yml', kind: 'kind.yaml', k3s: 'config.yaml', rke2: 'config.yaml' };
 
 async function importAndGenerate(distro: keyof typeof FILES, source: object) {
-  const cwd = scratch({ 'source.yaml': stringify(source) });
+  const cwd = makeTempDir({ 'source.yaml': stringify(source) });
   const imported = await kubeusher(cwd, ['import', 'source.yaml', '--distro', distro, '-o', 'out', '--json']);
   const generated = await kubeusher(cwd, ['generate', '-f', 'out', '--os', 'debian-13', '--json']);
   const path = generated.json.files?.find((file: string) => file.endsWith(FILES[distro]));
@@ -117,7 +117,7 @@ describe('settings that the release does not support are dropped and reported', 
   });
 
   test("a gate in a spec's config that a later release lacks is reported", async () => {
-    const cwd = scratch({ 'kubeusher.yaml': `distro: k3s\nconfig: { kubelet-arg: ["feature-gates=${GATES}"] }\n` });
+    const cwd = makeTempDir({ 'kubeusher.yaml': `distro: k3s\nconfig: { kubelet-arg: ["feature-gates=${GATES}"] }\n` });
     const { finding } = await kubeusher(cwd, ['generate', '--os', 'debian-13', '--json']);
     expect(finding('feature-gate-unknown').message).toMatch(
       /^config has the feature gate TTLAfterFinished, which is gone/,

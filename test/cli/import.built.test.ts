@@ -7,8 +7,8 @@ import type { Spec } from '../../src/model/spec.ts';
 import { type ImportOptions, importSpec } from '../../src/operations/import.ts';
 import { reportImport } from '../../src/ui/reports/import.ts';
 import { kubeusher } from '../support/cli.ts';
-import { contentsOf, read, scratch } from '../support/folders.ts';
-import { sharedPath } from '../support/shared-data.ts';
+import { makeTempDir, read, readAllFiles } from '../support/folders.ts';
+import { getSharedPath } from '../support/shared-data.ts';
 
 const K3S = 'write-kubeconfig-mode: 0644\ncluster-init: true\ntoken: hunter2\n';
 
@@ -25,7 +25,7 @@ async function generateAndParse(folder: string, file: string) {
 }
 
 it('writes the spec, and puts the token in a file that git ignores', async () => {
-  const folder = scratch({ 'config.yaml': K3S, 'out/.gitignore': 'mine' });
+  const folder = makeTempDir({ 'config.yaml': K3S, 'out/.gitignore': 'mine' });
   const output = join(folder, 'out');
   const report = await runImport(join(folder, 'config.yaml'), { output });
   expect(report).toMatchObject({ exitCode: 0, data: { folder: output, file: join(output, 'kubeusher.yaml') } });
@@ -42,7 +42,7 @@ it('writes the spec, and puts the token in a file that git ignores', async () =>
 
 it('reads CRLF, a byte order mark and UTF-16 like a clean file, and runs twice', async () => {
   const windows = `\ufeff${K3S.replaceAll('\n', '\r\n')}`;
-  const folder = scratch({ a: K3S, b: windows, c: Buffer.from(windows, 'utf16le') });
+  const folder = makeTempDir({ a: K3S, b: windows, c: Buffer.from(windows, 'utf16le') });
   const output = join(folder, 'out');
   const { data } = await runImport(join(folder, 'a'), { output });
   for (const name of ['b', 'c']) expect((await runImport(join(folder, name), { output })).data.spec).toEqual(data.spec);
@@ -50,13 +50,13 @@ it('reads CRLF, a byte order mark and UTF-16 like a clean file, and runs twice',
 
 it('writes nothing where another spec exists', async () => {
   const files = { 'config.yaml': K3S, 'kubeusher.yaml': 'distro: kind\n' };
-  const folder = scratch(files);
+  const folder = makeTempDir(files);
   await expect(runImport(join(folder, 'config.yaml'), { output: folder })).rejects.toMatchObject({ id: 'file-exists' });
-  expect(contentsOf(folder)).toEqual(files);
+  expect(readAllFiles(folder)).toEqual(files);
 });
 
 it('lets a setting override the remedy that contradicts it', async () => {
-  const folder = scratch({ 'source.yaml': 'selinux: false\n' });
+  const folder = makeTempDir({ 'source.yaml': 'selinux: false\n' });
   const { exitCode, data } = await runImport(join(folder, 'source.yaml'), { distro: 'k3s', output: folder });
   expect(exitCode).toBe(0);
   expect(data.spec.skip).toHaveLength(1);
@@ -64,14 +64,14 @@ it('lets a setting override the remedy that contradicts it', async () => {
 });
 
 it('exits 1 for settings that cannot work', async () => {
-  const folder = scratch({ 'source.yaml': 'cluster-cidr: 10.43.0.0/16\n' });
+  const folder = makeTempDir({ 'source.yaml': 'cluster-cidr: 10.43.0.0/16\n' });
   const report = await runImport(join(folder, 'source.yaml'), { distro: 'k3s', output: folder });
   expect(report).toMatchObject({ exitCode: 1, problems: [{ id: 'network-overlap' }] });
 });
 
 it('regenerates the RKE sample, and converts it to RKE2', async (context) => {
-  const file = sharedPath(context, 'cases/rke-cluster.yml');
-  const [rke, rke2] = [scratch(), scratch()];
+  const file = getSharedPath(context, 'cases/rke-cluster.yml');
+  const [rke, rke2] = [makeTempDir(), makeTempDir()];
   const source = parse(read(file));
   await runImport(file, { output: rke });
   expect(await generateAndParse(rke, 'cluster.yml')).toMatchObject(source);
@@ -83,8 +83,8 @@ it('regenerates the RKE sample, and converts it to RKE2', async (context) => {
 });
 
 it('regenerates the kind sample, with policies for its PSP admission', async (context) => {
-  const file = sharedPath(context, 'cases/kind-v1alpha3.yaml');
-  const output = scratch();
+  const file = getSharedPath(context, 'cases/kind-v1alpha3.yaml');
+  const output = makeTempDir();
   const source = parse(read(file));
   await runImport(file, { output });
   const config = await generateAndParse(output, 'kind.yaml');

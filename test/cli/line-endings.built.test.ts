@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { execa } from 'execa';
 import { expect, test } from 'vitest';
 import { kubeusher } from '../support/cli.ts';
-import { contentsOf, read, scratch } from '../support/folders.ts';
+import { makeTempDir, read, readAllFiles } from '../support/folders.ts';
 
 const MIRROR = 'mirrors: { docker.io: { url: "https://mirror.example" } }';
 
@@ -13,13 +13,13 @@ async function git(cwd: string, ...args: string[]) {
 }
 
 async function generateFolder(spec: string, files: Record<string, string> = {}) {
-  const folder = scratch({ 'kubeusher.yaml': spec, ...files });
+  const folder = makeTempDir({ 'kubeusher.yaml': spec, ...files });
   expect((await kubeusher(folder, ['generate', '--os', 'rocky-9'])).exitCode).toBe(0);
   return folder;
 }
 
 async function cloneWithCrlf(origin: string) {
-  const clone = scratch();
+  const clone = makeTempDir();
   await git(origin, 'init');
   await git(origin, 'add', '.');
   await git(origin, 'commit', '-m', 'Add the cluster');
@@ -28,7 +28,7 @@ async function cloneWithCrlf(origin: string) {
 }
 
 function listFilesWithCrlf(folder: string) {
-  const files = Object.entries(contentsOf(folder)).filter(([path]) => !path.startsWith('.git'));
+  const files = Object.entries(readAllFiles(folder)).filter(([path]) => !path.startsWith('.git'));
   return files.filter(([, text]) => text.includes('\r\n')).map(([path]) => path);
 }
 

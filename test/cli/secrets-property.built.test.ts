@@ -3,14 +3,14 @@ import { join } from 'node:path';
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { parseAllDocuments, stringify } from 'yaml';
-import { bundleText } from '../../src/diagnose/bundle.ts';
+import { formatBundle } from '../../src/diagnose/bundle.ts';
 import type { Spec } from '../../src/model/spec.ts';
 import { applyOn } from '../support/applying.ts';
 import { kubeusher } from '../support/cli.ts';
-import { hostFacts } from '../support/facts.ts';
-import { contentsOf, read, scratch, writeFiles } from '../support/folders.ts';
+import { buildHostFacts } from '../support/facts.ts';
+import { makeTempDir, read, readAllFiles, writeFiles } from '../support/folders.ts';
 import { ScriptedHost } from '../support/scripted-host.ts';
-import { listLeaks, MARK, readShareable, SPECS_WITH_SECRETS, writeUnmoved } from '../support/secrets.ts';
+import { listLeaks, MARK, readShareableFiles, SPECS_WITH_SECRETS, writeWithInlineSecrets } from '../support/secrets.ts';
 
 const CONFIG_FILES: Record<string, string> = {
   k3s: 'nodes/a/config.yaml',
@@ -49,9 +49,9 @@ describe.each(Object.entries(SPECS_WITH_SECRETS))(
 
     test('is in no output and no shareable file after generate', () =>
       forAllSpecs(async (spec) => {
-        const folder = scratch({ 'kubeusher.yaml': stringify(spec) });
+        const folder = makeTempDir({ 'kubeusher.yaml': stringify(spec) });
         const outputs = await collectOutput(folder, ['generate', '--os', 'debian-13']);
-        const shareable = readShareable(folder);
+        const shareable = readShareableFiles(folder);
         expect(Object.keys(shareable)).toContain(CONFIG_FILES[distro]);
         expect(listLeaks({ ...outputs, ...shareable })).toEqual([]);
         const secrets = join(folder, '.kubeusher/local/secrets');
@@ -63,35 +63,39 @@ describe.each(Object.entries(SPECS_WITH_SECRETS))(
 
     test("is in no diff, JSON or SARIF of upgrade, and --write moves it out of an earlier release's files", () =>
       forAllSpecs(async (spec) => {
-        const folder = scratch();
-        writeUnmoved(folder, spec);
-        const [before, upgrade] = [contentsOf(folder), ['upgrade', '--to', distro === 'rke' ? '1.31' : '1.34']];
-        const sarif = join(scratch(), 'out.sarif');
+        const folder = makeTempDir();
+        writeWithInlineSecrets(folder, spec);
+        const [before, upgrade] = [readAllFiles(folder), ['upgrade', '--to', distro === 'rke' ? '1.31' : '1.34']];
+        const sarif = join(makeTempDir(), 'out.sarif');
         const outputs = await collectOutput(folder, upgrade, [...upgrade, '--json', '--sarif', sarif]);
-        expect(contentsOf(folder)).toEqual(before);
+        expect(readAllFiles(folder)).toEqual(before);
         const written = await collectOutput(folder, [...upgrade, '--write']);
-        expect(listLeaks({ ...outputs, ...written, sarif: read(sarif), ...readShareable(folder) })).toEqual([]);
+        expect(listLeaks({ ...outputs, ...written, sarif: read(sarif), ...readShareableFiles(folder) })).toEqual([]);
         expect(Object.values(written).join()).toContain('rotate');
       }, 1));
 
     test('is in no output and no shareable file where it was edited into the generated file', () =>
       forAllSpecs(async (spec) => {
-        const [edited, folder] = [scratch(), scratch()];
-        writeUnmoved(edited, spec);
-        writeUnmoved(folder, { ...spec, config: undefined, nodes: spec.nodes?.map(({ config: _, ...node }) => node) });
+        const [edited, folder] = [makeTempDir(), makeTempDir()];
+        writeWithInlineSecrets(edited, spec);
+        writeWithInlineSecrets(folder, {
+          ...spec,
+          config: undefined,
+          nodes: spec.nodes?.map(({ config: _, ...node }) => node),
+        });
         // Generate before the edit, so that this machine's facts change no line that the edit changes too.
         await collectOutput(folder, ['generate', '--os', 'debian-13']);
         writeFiles(folder, { [CONFIG_FILES[distro]]: read(edited, CONFIG_FILES[distro]) });
         const outputs = await collectOutput(folder, ['generate']);
-        expect(listLeaks({ ...outputs, ...readShareable(folder) })).toEqual([]);
+        expect(listLeaks({ ...outputs, ...readShareableFiles(folder) })).toEqual([]);
       }, 1));
 
     test('reaches the distribution intact at apply, and no argument, screen or log, even if a command prints it', () =>
       forAllSpecs(async (spec) => {
-        const [folder, host] = [scratch(), new ScriptedHost()];
-        writeUnmoved(folder, spec);
+        const [folder, host] = [makeTempDir(), new ScriptedHost()];
+        writeWithInlineSecrets(folder, spec);
         const expected = read(folder, CONFIG_FILES[distro]);
-        const apply = (options = {}) => applyOn(host, hostFacts('debian-13'), folder, options);
+        const apply = (options = {}) => applyOn(host, buildHostFacts('debian-13'), folder, options);
         const [received, argvs]: string[][] = [[], []];
         // kubeadm has no stand-in here, so its run ends at the first step after its config is written.
         if (distro === 'kubeadm') host.when(/swap/, {});
@@ -105,9 +109,9 @@ describe.each(Object.entries(SPECS_WITH_SECRETS))(
           },
         );
         host.when(/./, ({ argv }) => void argvs.push(argv.join(' ')));
-        const before = contentsOf(folder);
+        const before = readAllFiles(folder);
         const dryRun = await apply({ dryRun: true });
-        expect(contentsOf(folder)).toEqual(before);
+        expect(readAllFiles(folder)).toEqual(before);
         const failed = await apply();
         const listSecretStrings = (text = '') =>
           JSON.stringify(parseAllDocuments(text))
@@ -116,16 +120,16 @@ describe.each(Object.entries(SPECS_WITH_SECRETS))(
             .sort();
         expect(listSecretStrings(received[0]), failed.printed).toEqual(listSecretStrings(expected));
         const outputs = { dryRun: JSON.stringify(dryRun), failed: JSON.stringify(failed), log: read(failed.log ?? '') };
-        expect(listLeaks({ ...outputs, argv: argvs.join('\n'), ...readShareable(folder) })).toEqual([]);
+        expect(listLeaks({ ...outputs, argv: argvs.join('\n'), ...readShareableFiles(folder) })).toEqual([]);
       }, 4));
 
     test.skipIf(distro === 'kubeadm')('is in no output and no shareable file after import', () =>
       forAllSpecs(async (spec) => {
-        const [source, folder] = [scratch(), scratch()];
-        writeUnmoved(source, spec);
+        const [source, folder] = [makeTempDir(), makeTempDir()];
+        writeWithInlineSecrets(source, spec);
         const args = ['import', join(source, CONFIG_FILES[distro]), '--distro', distro, '-o', '.'];
         const outputs = await collectOutput(folder, args, [...args, '--json']);
-        expect(listLeaks({ ...outputs, ...readShareable(folder) })).toEqual([]);
+        expect(listLeaks({ ...outputs, ...readShareableFiles(folder) })).toEqual([]);
       }, 1),
     );
   },
@@ -147,7 +151,7 @@ test("a marked secret in the user's manifests is in no diff, finding, JSON or SA
         { spec: { template }, apiVersion: 'extensions/v1beta1', kind: 'Deployment', metadata: { name: 'a' } },
         { data: { a: btoa(MARK) }, apiVersion: 'v1', kind: 'Secret', metadata: { name: 'b' } },
       ];
-      const folder = scratch({ 'app.yaml': objects.map((object) => stringify(object)).join('---\n') });
+      const folder = makeTempDir({ 'app.yaml': objects.map((object) => stringify(object)).join('---\n') });
       const outputs: Record<string, string> = {};
       for (const args of [
         ['upgrade', '--to', '1.34'],
@@ -188,7 +192,7 @@ test("a marked secret in a log is in neither doctor's output nor its bundle", ()
       const lines = LOG_FORMATS.map(
         (format) => `Jan 02 10:00:00 a app[1]: error: cannot start with ${format(MARK + filling)} now`,
       );
-      const folder = scratch(
+      const folder = makeTempDir(
         Object.fromEntries(lines.map((line, index) => [`${index}.log`, `${line}: no space left on device\n`])),
       );
       const outputs: Record<string, string> = {};
@@ -197,7 +201,7 @@ test("a marked secret in a log is in neither doctor's output nor its bundle", ()
       expect(Object.values(outputs).filter((output) => !output.includes('cannot start with'))).toEqual([]);
       const prefixed = ['- name: DB_PASSWORD', `  value: ${MARK}`].map((line) => `Jan 02 10:00:00 a app[1]: ${line}`);
       const manifest = ['kind: Secret', 'data:', `  login: ${MARK}`];
-      const bundle = bundleText([{ source: 'log of app', lines: [...lines, ...prefixed, ...manifest] }]);
+      const bundle = formatBundle([{ source: 'log of app', lines: [...lines, ...prefixed, ...manifest] }]);
       expect(listLeaks({ ...outputs, bundle })).toEqual([]);
     }),
     { seed: 26, numRuns: 1, endOnFailure: true },

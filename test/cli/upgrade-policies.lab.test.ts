@@ -5,9 +5,9 @@ import { execa } from 'execa';
 import { describe, expect, test } from 'vitest';
 import { useComponent } from '../lab/component.ts';
 import { BIN, kubeusher } from '../support/cli.ts';
-import { contentsOf, read, scratch, writeFiles } from '../support/folders.ts';
+import { makeTempDir, read, readAllFiles, writeFiles } from '../support/folders.ts';
 import { BINDING, documents, NAMESPACE, policy, ROLE, workload } from '../support/policies.ts';
-import { inTerminal, requireTmux } from '../support/terminal.ts';
+import { requireTmux, startInTerminal } from '../support/terminal.ts';
 import { object } from '../support/upgrades.ts';
 
 const ENFORCE = 'pod-security.kubernetes.io/enforce';
@@ -41,7 +41,7 @@ describe('enforce: privileged', () => {
       false,
     ],
   ])('where %s (%#)', async (_, extraFiles, args, isWritten) => {
-    const cwd = scratch({ 'namespace.yaml': NAMESPACE, 'web.yaml': HOST_PID_WORKLOAD, ...extraFiles });
+    const cwd = makeTempDir({ 'namespace.yaml': NAMESPACE, 'web.yaml': HOST_PID_WORKLOAD, ...extraFiles });
     const { exitCode, finding } = await upgrade(cwd, ...args);
     if (isWritten) expect(read(cwd, 'namespace.yaml')).toContain(`${ENFORCE}: privileged`);
     else
@@ -56,7 +56,7 @@ describe('enforce: privileged', () => {
 describe("a generated folder's Pod Security level", () => {
   async function generateFolder(manifests: string, version = '1.35') {
     const spec = `distro: k3s\nkubernetes: "${version}"\npodSecurity: restricted\nmanifests: [apps]\n`;
-    const cwd = scratch({ 'kubeusher.yaml': spec, 'apps/shop.yaml': manifests });
+    const cwd = makeTempDir({ 'kubeusher.yaml': spec, 'apps/shop.yaml': manifests });
     await kubeusher(cwd, ['generate', '--os', 'debian-12']);
     return cwd;
   }
@@ -94,7 +94,7 @@ describe("where a policy's enforcement would end", () => {
   test.each([[['--write']], [['--check']], [[]]])(
     'the policy stays, and %j exits 1, until the user chooses',
     async (args) => {
-      const cwd = scratch(SHOP);
+      const cwd = makeTempDir(SHOP);
       const { exitCode, json, finding } = await kubeusher(cwd, ['upgrade', '.', '--to', '1.25', '--json', ...args]);
       expect([exitCode, read(cwd, 'a-policy.yaml'), json.changed]).toEqual([
         1,
@@ -119,7 +119,7 @@ describe("where a policy's enforcement would end", () => {
   });
 
   test('--no-enforce only warns, and a later --enforce ends as if it had been given at once', async () => {
-    const [cwd, direct] = [scratch(SHOP), scratch(SHOP)];
+    const [cwd, direct] = [makeTempDir(SHOP), makeTempDir(SHOP)];
     expect([(await upgrade(cwd, '--no-enforce')).exitCode, read(cwd, 'a-policy.yaml')]).toEqual([0, '']);
     expect(read(cwd, 'namespace.yaml')).not.toContain(ENFORCE);
     await Promise.all([upgrade(cwd, '--enforce'), upgrade(direct, '--enforce')]);
@@ -135,10 +135,10 @@ describe("where a policy's enforcement would end", () => {
       ['No', ['Down'], 0, '', false],
       ['Later', ['Down', 'Down'], 1, POLICIES, false],
     ])('and accepts the answer %s', async (label, keys, exitCode, policies, enforces) => {
-      const cwd = scratch(SHOP);
-      const terminal = await inTerminal(cwd, ARGS);
+      const cwd = makeTempDir(SHOP);
+      const terminal = await startInTerminal(cwd, ARGS);
       await terminal.sees('Should the namespaces enforce');
-      expect(contentsOf(cwd)).toEqual(SHOP);
+      expect(readAllFiles(cwd)).toEqual(SHOP);
       await terminal.press(...keys).sees(`❯ ${label}`);
       await terminal.press('Enter').sees(`exit code ${exitCode}`);
       expect([read(cwd, 'a-policy.yaml'), read(cwd, 'namespace.yaml').includes(ENFORCE)]).toEqual([policies, enforces]);
@@ -149,13 +149,13 @@ describe("where a policy's enforcement would end", () => {
 describe('a policy and its RBAC grants are kept', () => {
   test('beside a file with a typo, and the run after the fix ends as a clean one does', async () => {
     const files = { ...SHOP, 'api.yaml': workload('api', 'hostPID: true'), 'a-policy.yaml': HOST_PID_POLICIES };
-    const [cwd, clean] = [scratch({ ...files, 'api.yaml': `${files['api.yaml']} oops: [\n` }), scratch(files)];
+    const [cwd, clean] = [makeTempDir({ ...files, 'api.yaml': `${files['api.yaml']} oops: [\n` }), makeTempDir(files)];
     const { exitCode, finding } = await upgrade(cwd, '--enforce');
     expect([exitCode, read(cwd, 'a-policy.yaml')]).toEqual([1, HOST_PID_POLICIES]);
     expect(finding('psp-kept').message).toContain('api.yaml');
     writeFiles(cwd, { 'api.yaml': files['api.yaml'] });
     await Promise.all([upgrade(cwd, '--enforce'), upgrade(clean, '--enforce')]);
-    expect(contentsOf(cwd)).toEqual(contentsOf(clean));
+    expect(readAllFiles(cwd)).toEqual(readAllFiles(clean));
     expect(read(cwd, 'api.yaml')).toMatch(/runAsUser: 1500[\s\S]*ALL/);
   });
 
@@ -168,7 +168,7 @@ describe('a policy and its RBAC grants are kept', () => {
     ['is encrypted', add({ 'api.yaml': `${API}sops: { mac: "ENC[AES256_GCM,data:x]" }\n` })],
     [
       'is a link to a file outside the folder',
-      (cwd: string) => symlinkSync(join(scratch({ 'a.yaml': API }), 'a.yaml'), join(cwd, 'api.yaml')),
+      (cwd: string) => symlinkSync(join(makeTempDir({ 'a.yaml': API }), 'a.yaml'), join(cwd, 'api.yaml')),
     ],
     [
       'cannot be given its defaults for certain',
@@ -179,7 +179,7 @@ describe('a policy and its RBAC grants are kept', () => {
       }),
     ],
   ])('beside a workload whose file %s', async (_, prepare) => {
-    const cwd = scratch(SHOP);
+    const cwd = makeTempDir(SHOP);
     prepare(cwd);
     const { exitCode, finding } = await upgrade(cwd, '--enforce');
     expect([exitCode, read(cwd, 'a-policy.yaml'), finding('psp-removed')]).toEqual([1, POLICIES, undefined]);
@@ -187,7 +187,7 @@ describe('a policy and its RBAC grants are kept', () => {
   });
 
   test('when their kustomization lists a workload that was not given', async () => {
-    const cwd = scratch({ ...SHOP, 'kustomization.yaml': 'resources: [a-policy.yaml, web.yaml]\n' });
+    const cwd = makeTempDir({ ...SHOP, 'kustomization.yaml': 'resources: [a-policy.yaml, web.yaml]\n' });
     const { exitCode } = await kubeusher(cwd, ['upgrade', 'a-policy.yaml', '--to', '1.34', '--write', '--enforce']);
     expect([exitCode, read(cwd, 'a-policy.yaml')]).toEqual([1, POLICIES]);
   });
@@ -195,7 +195,7 @@ describe('a policy and its RBAC grants are kept', () => {
   test("when a workload's file cannot be written, and no finding says that they were removed", async () => {
     const failsRename = `const fs = require('node:fs'), real = fs.renameSync;
       fs.renameSync = (from, to) => real(to.endsWith('web.yaml') ? from + '-absent' : from, to);`;
-    const cwd = scratch({ ...SHOP, 'fail.cjs': failsRename });
+    const cwd = makeTempDir({ ...SHOP, 'fail.cjs': failsRename });
     const { exitCode, json } = await kubeusher(cwd, [...ARGS, '--enforce', '--json'], {
       NODE_OPTIONS: '--require ./fail.cjs',
     });
@@ -211,7 +211,7 @@ describe('a policy and its RBAC grants are kept', () => {
     ['{{ .Values.account }}', ''],
     ['web-account', policy()],
   ])('beside a template only if its account, %s, may be the one that is granted', async (account, left) => {
-    const cwd = scratch({
+    const cwd = makeTempDir({
       'policy.yaml': policy(),
       'rbac.yaml': documents(ROLE, BINDING.replace(/kind: Group, .*"/, 'kind: ServiceAccount, name: web-account')),
       'web.yaml': workload('web', 'serviceAccountName: web-account'),
@@ -222,7 +222,7 @@ describe('a policy and its RBAC grants are kept', () => {
   });
 
   test('only for files that may hold pods', async () => {
-    const cwd = scratch({
+    const cwd = makeTempDir({
       ...SHOP,
       'secret.yaml': object('v1', 'Secret', 'sops: { mac: x }\n'),
       'names.tpl': '{{ .name }}',
@@ -238,12 +238,12 @@ test('wherever upgrade is killed, no policy is removed before every workload has
     'c.yaml': documents(BINDING, NAMESPACE),
     'd.yaml': workload('third'),
   };
-  const clean = scratch(files);
+  const clean = makeTempDir(files);
   await upgrade(clean, '--enforce');
   const preload = `--require ${JSON.stringify(fileURLToPath(new URL('bad-input/kill-at.cjs', import.meta.url)))}`;
   let count = 1;
   for (; ; count++) {
-    const cwd = scratch(files);
+    const cwd = makeTempDir(files);
     const env = { NODE_OPTIONS: preload, KILL_IN: 'renameSync', KILL_AT: String(count) };
     if ((await kubeusher(cwd, [...ARGS, '--enforce'], env)).exitCode !== undefined) break;
     const left = Object.keys(files)
@@ -251,14 +251,14 @@ test('wherever upgrade is killed, no policy is removed before every workload has
       .join('');
     if (![policy(), ROLE, BINDING].every((text) => left.includes(text)))
       expect(left.match(/runAsUser: 1500/g)).toHaveLength(3);
-    expect([(await upgrade(cwd, '--enforce')).exitCode, contentsOf(cwd)]).toEqual([0, contentsOf(clean)]);
+    expect([(await upgrade(cwd, '--enforce')).exitCode, readAllFiles(cwd)]).toEqual([0, readAllFiles(clean)]);
   }
   expect(count).toBeGreaterThan(4);
 });
 
 test("a namespace's name stays one word in the commands to paste", async () => {
   const [name, other] = ["a b; touch it's", '$(touch x)'];
-  const cwd = scratch({
+  const cwd = makeTempDir({
     'a.yaml': documents(
       POLICIES,
       workload().replace('namespace: shop', `namespace: "${name}"`),

@@ -1,13 +1,14 @@
 import { execa } from 'execa';
 import { expect, test } from 'vitest';
 import { BIN, kubeusher } from '../support/cli.ts';
-import { contentsOf, read, scratch } from '../support/folders.ts';
-import { OLD_OBJECTS, object, TEMPLATE, upgraded } from '../support/upgrades.ts';
+import { makeTempDir, read, readAllFiles } from '../support/folders.ts';
+import { OLD_OBJECTS, object, POD_TEMPLATE_YAML, runUpgradeOnText } from '../support/upgrades.ts';
 
 const MARK = 'Zq7marked4Xw';
 const OLD = OLD_OBJECTS[20][0];
 const secret = (body: string) => object('v1', 'Secret', body);
-const deployment = (container: string) => object('apps/v1beta2', 'Deployment', `spec:\n${TEMPLATE}${container}`);
+const deployment = (container: string) =>
+  object('apps/v1beta2', 'Deployment', `spec:\n${POD_TEMPLATE_YAML}${container}`);
 const upgrade = (cwd: string, ...args: string[]) => kubeusher(cwd, ['upgrade', '.', '--to', '1.34', ...args]);
 
 const SECRETS_NEAR_CHANGES = [
@@ -45,7 +46,7 @@ const OTHER_SECRETS = [
 ];
 
 test.each([...SECRETS_NEAR_CHANGES, ...OTHER_SECRETS])('%s is in no output of upgrade or audit', async (_, text) => {
-  const cwd = scratch({ 'a.yaml': text, 'b.yaml': OLD });
+  const cwd = makeTempDir({ 'a.yaml': text, 'b.yaml': OLD });
   const runs = await Promise.all([
     upgrade(cwd),
     upgrade(cwd, '--json', '--sarif', 'upgrade.sarif'),
@@ -61,25 +62,25 @@ test.each([...SECRETS_NEAR_CHANGES, ...OTHER_SECRETS])('%s is in no output of up
 });
 
 test.each(SECRETS_NEAR_CHANGES)('the diff beside %s still applies', async (_, text) => {
-  const cwd = scratch({ 'a.yaml': text });
+  const cwd = makeTempDir({ 'a.yaml': text });
   await execa('git', ['apply', '-p0'], { cwd, input: (await upgrade(cwd)).stdout });
-  expect(read(cwd, 'a.yaml')).toBe(upgraded(text).text);
+  expect(read(cwd, 'a.yaml')).toBe(runUpgradeOnText(text).text);
 });
 
 test('a change right above a secret has no context lines, so git apply needs --unidiff-zero', async () => {
   const text = deployment(`          args:\n            - 8080\n            - --password=${MARK}\n`);
-  const cwd = scratch({ 'a.yaml': text });
+  const cwd = makeTempDir({ 'a.yaml': text });
   const { stdout } = await upgrade(cwd);
   await execa('git', ['apply', '-p0', '--unidiff-zero'], { cwd, input: stdout });
-  expect([stdout.includes(MARK), read(cwd, 'a.yaml')]).toEqual([false, upgraded(text).text]);
+  expect([stdout.includes(MARK), read(cwd, 'a.yaml')]).toEqual([false, runUpgradeOnText(text).text]);
 });
 
 test('a diff that hides a changed line says so, and cannot put its placeholder into the file', async () => {
   const files = { 'a.yaml': secret('stringData:\n  pin: 730419528\n') };
-  const cwd = scratch(files);
+  const cwd = makeTempDir(files);
   const { stdout } = await upgrade(cwd);
   const { exitCode } = await execa('git', ['apply', '-p0'], { cwd, input: stdout, reject: false });
-  expect([stdout, exitCode, contentsOf(cwd)]).toEqual([expect.stringContaining('does not apply'), 1, files]);
+  expect([stdout, exitCode, readAllFiles(cwd)]).toEqual([expect.stringContaining('does not apply'), 1, files]);
 });
 
 test('the upgraded document from stdin keeps its secrets', async () => {
@@ -87,6 +88,6 @@ test('the upgraded document from stdin keeps its secrets', async () => {
   const pipe = async (...args: string[]) =>
     (await execa(process.execPath, [BIN, 'upgrade', '-', '--to', '1.34', ...args], { input, stripFinalNewline: false }))
       .stdout;
-  const { text } = upgraded(input);
+  const { text } = runUpgradeOnText(input);
   expect([await pipe(), JSON.parse(await pipe('--json')).output]).toEqual([text, text]);
 });

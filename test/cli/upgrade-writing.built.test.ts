@@ -5,11 +5,11 @@ import { fileURLToPath } from 'node:url';
 import { execa } from 'execa';
 import { describe, expect, test } from 'vitest';
 import { BIN, kubeusher } from '../support/cli.ts';
-import { contentsOf, read, scratch } from '../support/folders.ts';
-import { OLD_OBJECTS, object, upgraded } from '../support/upgrades.ts';
+import { makeTempDir, read, readAllFiles } from '../support/folders.ts';
+import { OLD_OBJECTS, object, runUpgradeOnText } from '../support/upgrades.ts';
 
 const OLD = OLD_OBJECTS[20][0];
-const NEW = upgraded(OLD).text;
+const NEW = runUpgradeOnText(OLD).text;
 const SHRINKING = object('batch/v1beta1', 'CronJob', 'spec: { schedule: "@daily" }\n');
 const WRITE = ['--to', '1.34', '--write'];
 const upgrade = (cwd: string, ...paths: string[]) => kubeusher(cwd, ['upgrade', ...paths, ...WRITE, '--json']);
@@ -23,9 +23,9 @@ describe('a file that SOPS has encrypted', () => {
     ['a.json', JSON.stringify({ apiVersion: 'batch/v1beta1', kind: 'CronJob', sops: { mac: 'ENC[]' } }), 'error', 1],
     ['a.yaml', SECRET, 'warning', 0],
   ])('is reported and left alone (%#)', async (name, text, severity, code) => {
-    const cwd = scratch({ [name]: text, 'b.yaml': OLD });
+    const cwd = makeTempDir({ [name]: text, 'b.yaml': OLD });
     const { exitCode, finding } = await upgrade(cwd, '.');
-    expect(contentsOf(cwd)).toEqual({ [name]: text, 'b.yaml': NEW });
+    expect(readAllFiles(cwd)).toEqual({ [name]: text, 'b.yaml': NEW });
     expect([exitCode, finding('sops-encrypted')]).toMatchObject([code, { severity, file: name }]);
   });
 
@@ -35,8 +35,8 @@ describe('a file that SOPS has encrypted', () => {
       'patch.yaml': OLD,
       'kustomization.yaml': 'resources: [a.yaml]\npatches: [{ path: patch.yaml }]\n',
     };
-    const cwd = scratch(files);
-    expect([(await upgrade(cwd, '.')).exitCode, contentsOf(cwd)]).toEqual([1, files]);
+    const cwd = makeTempDir(files);
+    expect([(await upgrade(cwd, '.')).exitCode, readAllFiles(cwd)]).toEqual([1, files]);
   });
 });
 
@@ -45,7 +45,7 @@ describe('a symbolic link', () => {
     ['a file', '../other/a.yaml', 'apps/a.yaml'],
     ['a folder', '../other', 'apps/more'],
   ])('to %s outside is not written through, unless that is given too', async (_, target, link) => {
-    const cwd = scratch({ 'other/a.yaml': OLD, 'apps/b.yaml': OLD });
+    const cwd = makeTempDir({ 'other/a.yaml': OLD, 'apps/b.yaml': OLD });
     symlinkSync(target, join(cwd, link));
     const { exitCode, json, finding } = await upgrade(cwd, 'apps');
     expect([read(cwd, 'other/a.yaml'), exitCode, json.changed]).toEqual([OLD, 1, ['apps/b.yaml']]);
@@ -54,19 +54,19 @@ describe('a symbolic link', () => {
   });
 
   test('is no problem if it is the given folder, or if its file needs no change', async () => {
-    const cwd = scratch({ 'real/a.yaml': OLD, 'current.yaml': NEW });
+    const cwd = makeTempDir({ 'real/a.yaml': OLD, 'current.yaml': NEW });
     symlinkSync('real', join(cwd, 'apps'));
     symlinkSync('../current.yaml', join(cwd, 'real/b.yaml'));
     expect([(await upgrade(cwd, 'apps')).exitCode, read(cwd, 'real/a.yaml')]).toEqual([0, NEW]);
   });
 
   test('out of a generated folder keeps all of that folder as it is', async () => {
-    const cwd = scratch({ 'home/kubeusher.yaml': 'distro: k3s\nkubernetes: "1.33"\n' });
+    const cwd = makeTempDir({ 'home/kubeusher.yaml': 'distro: k3s\nkubernetes: "1.33"\n' });
     await kubeusher(cwd, ['generate', '-f', 'home', '--os', 'debian-12']);
     renameSync(join(cwd, 'home/README.md'), join(cwd, 'README.md'));
     symlinkSync('../README.md', join(cwd, 'home/README.md'));
-    const before = contentsOf(cwd);
-    expect([(await upgrade(cwd, '-f', 'home')).exitCode, contentsOf(cwd)]).toEqual([1, before]);
+    const before = readAllFiles(cwd);
+    expect([(await upgrade(cwd, '-f', 'home')).exitCode, readAllFiles(cwd)]).toEqual([1, before]);
   });
 });
 
@@ -74,9 +74,9 @@ describe.each([
   ['grows', OLD],
   ['shrinks', SHRINKING],
 ])('a file with a hard link that %s', (_, before) => {
-  const after = upgraded(before).text;
+  const after = runUpgradeOnText(before).text;
   function createHardLinkedFile() {
-    const cwd = scratch({ 'a.yaml': before });
+    const cwd = makeTempDir({ 'a.yaml': before });
     linkSync(join(cwd, 'a.yaml'), join(cwd, 'twin'));
     return cwd;
   }
@@ -84,7 +84,7 @@ describe.each([
   test('keeps the link', async () => {
     const cwd = createHardLinkedFile();
     await upgrade(cwd, '.');
-    expect([contentsOf(cwd), statSync(join(cwd, 'a.yaml')).nlink]).toEqual([{ 'a.yaml': after, twin: after }, 2]);
+    expect([readAllFiles(cwd), statSync(join(cwd, 'a.yaml')).nlink]).toEqual([{ 'a.yaml': after, twin: after }, 2]);
   });
 
   test.each(['writeFileSync', 'ftruncateSync', 'unlinkSync'])(
@@ -101,7 +101,7 @@ describe.each([
       expect([before, after]).toContain(`${read(cwd, 'twin').trimEnd()}\n`);
       const advice = (await upgrade(cwd, '.')).finding('write-cut-off')?.fix.split('$ ')[1];
       if (advice !== undefined) await execa('sh', ['-c', advice], { cwd });
-      expect([contentsOf(cwd), statSync(join(cwd, 'a.yaml')).nlink]).toEqual([{ 'a.yaml': after, twin: after }, 2]);
+      expect([readAllFiles(cwd), statSync(join(cwd, 'a.yaml')).nlink]).toEqual([{ 'a.yaml': after, twin: after }, 2]);
     },
   );
 });
@@ -109,7 +109,7 @@ describe.each([
 test('a file with a hard link stays as it was if the disk fills up while it is overwritten', async ({ skip }) => {
   // The file fills one page now, and two after the upgrade. The disk has room only for its temporary copy.
   const before = `${OLD}#`.padEnd(4095, '-').concat('\n');
-  const cwd = scratch({ 'a.yaml': before, 'disk/.keep': '' });
+  const cwd = makeTempDir({ 'a.yaml': before, 'disk/.keep': '' });
   if (spawnSync('unshare', ['-rm', 'mount', '-t', 'tmpfs', 'none', cwd]).status !== 0)
     skip('This user may not create a mount namespace.');
   const script = `mount -t tmpfs -o size=12k none disk && cp a.yaml disk && ln disk/a.yaml disk/twin || exit 99

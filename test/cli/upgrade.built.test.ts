@@ -4,24 +4,24 @@ import { execa } from 'execa';
 import { describe, expect, test } from 'vitest';
 import type { Finding } from '../../src/model/finding.ts';
 import { BIN, kubeusher } from '../support/cli.ts';
-import { contentsOf, edit, read, scratch } from '../support/folders.ts';
-import { OLD_OBJECTS, object, TEMPLATE, upgraded } from '../support/upgrades.ts';
+import { edit, makeTempDir, read, readAllFiles } from '../support/folders.ts';
+import { OLD_OBJECTS, object, POD_TEMPLATE_YAML, runUpgradeOnText } from '../support/upgrades.ts';
 
 const OLD = [OLD_OBJECTS[17][0], ...OLD_OBJECTS[20]].join('---\n');
-const NEW = upgraded(OLD).text;
+const NEW = runUpgradeOnText(OLD).text;
 const upgrade = (cwd: string, ...args: string[]) => kubeusher(cwd, ['upgrade', '--to', '1.34', ...args]);
 
 test('by default it writes nothing and prints a diff that patch applies', async () => {
   const files = { 'apps/a.yaml': OLD, 'apps/deep/b.yml': OLD.trimEnd().replaceAll('\n', '\r\n') };
-  const cwd = scratch(files);
+  const cwd = makeTempDir(files);
   const { exitCode, stdout } = await upgrade(cwd, 'apps');
-  expect([exitCode, contentsOf(cwd)]).toEqual([0, files]);
+  expect([exitCode, readAllFiles(cwd)]).toEqual([0, files]);
   await execa('git', ['apply', '-p0'], { cwd, input: stdout });
-  expect(contentsOf(cwd)).toEqual({ 'apps/a.yaml': NEW, 'apps/deep/b.yml': NEW.trimEnd().replaceAll('\n', '\r\n') });
+  expect(readAllFiles(cwd)).toEqual({ 'apps/a.yaml': NEW, 'apps/deep/b.yml': NEW.trimEnd().replaceAll('\n', '\r\n') });
 });
 
 test('--check fails until --write has run, which keeps the encoding; a bad file does not stop the others', async () => {
-  const cwd = scratch({
+  const cwd = makeTempDir({
     'a.yaml': Buffer.from(`\uFEFF${OLD}`, 'utf16le'),
     'broken.yaml': 'a: [',
     'tsconfig.json': '{ // no\n',
@@ -50,13 +50,13 @@ test('with - as the path, stdout has the result and nothing else', async () => {
 test.each([[['absent.yaml']], [['.', '--write', '--check']], [['.', '--from', '1.35']], [['.']], [[]]])(
   '%j is bad usage',
   async (args) => {
-    expect((await upgrade(scratch(), ...args)).exitCode).toBe(2);
+    expect((await upgrade(makeTempDir(), ...args)).exitCode).toBe(2);
   },
 );
 
 test('--enforce gives a namespace the level that its workloads need once they are patched', async () => {
   const patch = '[{ op: add, path: /spec/template/spec/hostNetwork, value: true }]';
-  const cwd = scratch({
+  const cwd = makeTempDir({
     'kustomization.yaml': `namespace: web\nresources: [a.yaml]\npatches: [{ target: { group: extensions }, patch: "${patch}" }]\n`,
     'a.yaml': [
       OLD_OBJECTS[17][0],
@@ -71,7 +71,7 @@ test('--enforce gives a namespace the level that its workloads need once they ar
 describe('in a generated folder', () => {
   async function folder() {
     const spec = 'distro: k3s\nkubernetes: "1.21"\npodSecurity: baseline\nmanifests: [apps]\n';
-    const cwd = scratch({ 'kubeusher.yaml': spec, 'apps/a.yaml': OLD_OBJECTS[20][0] });
+    const cwd = makeTempDir({ 'kubeusher.yaml': spec, 'apps/a.yaml': OLD_OBJECTS[20][0] });
     await kubeusher(cwd, ['generate', '--os', 'debian-11']);
     edit(join(cwd, 'nodes/control-plane-1/config.yaml'), (text) => text.replace('node-name', 'debug: true\nnode-name'));
     return cwd;
@@ -81,13 +81,13 @@ describe('in a generated folder', () => {
     "%j upgrades the spec, the lock, the files and the user's manifests, and keeps edits",
     async (paths) => {
       const cwd = await folder();
-      const before = contentsOf(cwd);
-      expect([(await upgrade(cwd, ...paths)).stdout, contentsOf(cwd)]).toEqual([
+      const before = readAllFiles(cwd);
+      expect([(await upgrade(cwd, ...paths)).stdout, readAllFiles(cwd)]).toEqual([
         expect.stringContaining('+kubernetes: "1.34"'),
         before,
       ]);
       expect((await upgrade(cwd, ...paths, '--write', '--json')).finding('minor-skipped')).toBeDefined();
-      const after = contentsOf(cwd);
+      const after = readAllFiles(cwd);
       expect(after['kubeusher.lock']).toContain('tag: v1.34.');
       expect(after['nodes/control-plane-1/config.yaml']).toMatch(/debug: true[\s\S]*admission-control-config-file/);
       expect([after['manifests/10-pod-security-policies.yaml'], after['apps/a.yaml']]).toEqual([
@@ -100,9 +100,13 @@ describe('in a generated folder', () => {
 
   test('--from is refused for the folder, and accepted for its manifests alone', async () => {
     const cwd = await folder();
-    const before = contentsOf(cwd);
+    const before = readAllFiles(cwd);
     const { exitCode, stderr } = await upgrade(cwd, '--from', '1.21', '--write');
-    expect([exitCode, stderr, contentsOf(cwd)]).toEqual([2, expect.stringContaining('--from does not apply to generated files'), before]);
+    expect([exitCode, stderr, readAllFiles(cwd)]).toEqual([
+      2,
+      expect.stringContaining('--from does not apply to generated files'),
+      before,
+    ]);
     expect((await upgrade(cwd, 'apps', '--from', '1.21', '--json')).json.changed).toEqual(['apps/a.yaml']);
   });
 
@@ -111,8 +115,12 @@ describe('in a generated folder', () => {
   });
 
   test("generate reports the user's manifests that the cluster would reject", async () => {
-    const hostNetworkDeployment = object('apps/v1', 'Deployment', `spec:\n${TEMPLATE}      hostNetwork: true\n`);
-    const cwd = scratch({
+    const hostNetworkDeployment = object(
+      'apps/v1',
+      'Deployment',
+      `spec:\n${POD_TEMPLATE_YAML}      hostNetwork: true\n`,
+    );
+    const cwd = makeTempDir({
       'kubeusher.yaml': 'distro: k3s\npodSecurity: baseline\nmanifests: [a.yaml]\n',
       'a.yaml': `${hostNetworkDeployment}---\n${OLD_OBJECTS[20][0]}`,
     });
@@ -125,7 +133,11 @@ describe('in a generated folder', () => {
   });
 
   test('generate checks the built output of a kustomization, and skips exempt namespaces', async () => {
-    const hostNetworkDeployment = object('apps/v1', 'Deployment', `spec:\n${TEMPLATE}      hostNetwork: true\n`);
+    const hostNetworkDeployment = object(
+      'apps/v1',
+      'Deployment',
+      `spec:\n${POD_TEMPLATE_YAML}      hostNetwork: true\n`,
+    );
     const patch = (field: string) => object('apps/v1', 'Deployment', `spec:\n  template:\n    spec:\n      ${field}\n`);
     const overlay = 'resources: [../base]\npatches: [{ path: patch.yaml }]\n';
     const files = {
@@ -140,7 +152,7 @@ describe('in a generated folder', () => {
     };
     const listViolations = async (folder: string) => {
       const spec = `distro: k3s\npodSecurity: baseline\nmanifests: [${folder}]\n`;
-      const cwd = scratch({ ...files, 'kubeusher.yaml': spec });
+      const cwd = makeTempDir({ ...files, 'kubeusher.yaml': spec });
       return (await kubeusher(cwd, ['generate', '--json', '--os', 'debian-13'])).json.findings.filter(
         ({ id, severity }: Finding) => id === 'podsecurity-violation' && severity !== 'info',
       );

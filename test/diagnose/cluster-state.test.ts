@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { bundleText } from '../../src/diagnose/bundle.ts';
+import { formatBundle } from '../../src/diagnose/bundle.ts';
 import type { ClusterEvent, ClusterObject } from '../../src/diagnose/cluster-objects.ts';
 import { gatherFromApi } from '../../src/diagnose/gather-api.ts';
 import { LogCollection } from '../../src/diagnose/log-collection.ts';
@@ -25,7 +25,7 @@ async function diagnose(objects: ClusterObject[], events: ClusterEvent[] = [], l
     return { exitCode: 0, stderr: '', stdout: verb === 'logs' ? log : JSON.stringify({ items }) };
   });
   const logs = new LogCollection();
-  await logs.read([bundleText(sections)]);
+  await logs.read([formatBundle(sections)]);
   return logs.listFindings(logs.guessOrigin());
 }
 

@@ -3,7 +3,7 @@ import { cleanLine } from '../../src/diagnose/clean.ts';
 import { diagnoseLines } from '../../src/diagnose/diagnose-lines.ts';
 import { hideSecrets } from '../../src/model/secrets/detector.ts';
 import { read } from '../support/folders.ts';
-import { sharedPath, sharedRecords } from '../support/shared-data.ts';
+import { getSharedPath, readSharedRecords } from '../support/shared-data.ts';
 import { buildOrdinaryLines, LOG_FORMATS } from './log-formats.ts';
 
 type Report = { cause_id: string; log: string; distro: string };
@@ -18,7 +18,7 @@ const ALL_FORMATS = {
 test.for(Object.entries(ALL_FORMATS))(
   'the cause of each public bug report is ranked first: %s',
   ([, format], context) => {
-    const reports = sharedRecords<Report>(context, 'data/reports.jsonl');
+    const reports = readSharedRecords<Report>(context, 'data/reports.jsonl');
     const causes = reports.map(
       ({ log }) => diagnoseLines([format(log)]).find(({ severity }) => severity === 'error')?.id,
     );
@@ -27,7 +27,7 @@ test.for(Object.entries(ALL_FORMATS))(
 );
 
 test.for(Object.entries(ALL_FORMATS))('lines that only look alarming give no finding: %s', ([, format], context) => {
-  expect(diagnoseLines([format(read(sharedPath(context, 'data/benign.log')))])).toEqual([]);
+  expect(diagnoseLines([format(read(getSharedPath(context, 'data/benign.log')))])).toEqual([]);
 });
 
 test('a repeated cause is reported once, with the part of the line that shows it', () => {

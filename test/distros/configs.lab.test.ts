@@ -6,35 +6,37 @@ import type { Facts } from '../../src/model/facts.ts';
 import { isMap, type Spec } from '../../src/model/spec.ts';
 import { useComponent } from '../lab/component.ts';
 import { useKind } from '../lab/kind.ts';
-import { type LabMinor, MINORS, program } from '../lab/programs.ts';
-import { hostFacts, type Patch } from '../support/facts.ts';
-import { scratch } from '../support/folders.ts';
-import { type Answers, documentsIn, planned } from '../support/plans.ts';
+import { getLabBinary, type LabMinor, MINORS } from '../lab/programs.ts';
+import { buildHostFacts, type Patch } from '../support/facts.ts';
+import { makeTempDir } from '../support/folders.ts';
+import { buildValidPlan, parseYamlDocuments, type TestSpec } from '../support/plans.ts';
 
 const LAB_MINORS = [20, 25, 34] as const;
-const TRICKY_HOST = hostFacts('fedora-coreos', { swapMiB: 2048 });
+const TRICKY_HOST = buildHostFacts('fedora-coreos', { swapMiB: 2048 });
 const NODES: Spec['nodes'] = ['a', 'b', 'c', 'd'].map((name, index) => ({
   name,
   role: index < 3 ? 'control-plane' : 'worker',
   address: `192.0.2.${index + 1}`,
 }));
 
-const writeFolder = ({ files }: ReturnType<typeof planned>) =>
-  scratch(Object.fromEntries(files.map(({ path, text }) => [path, text])));
+const writeFolder = ({ files }: ReturnType<typeof buildValidPlan>) =>
+  makeTempDir(Object.fromEntries(files.map(({ path, text }) => [path, text])));
 
 /** Lists kubeadm's errors. In releases without `config validate`, `config migrate` reads and checks every document. */
 async function listKubeadmErrors(minor: LabMinor, text: string) {
-  const file = join(scratch({ 'config.yaml': text }), 'config.yaml');
+  const file = join(makeTempDir({ 'config.yaml': text }), 'config.yaml');
   const args = minor >= 28 ? ['config', 'validate', '--config', file] : ['config', 'migrate', '--old-config', file];
-  const { failed, stderr } = await execa(program(MINORS[minor], 'kubeadm'), args, { reject: false });
+  const { failed, stderr } = await execa(getLabBinary(MINORS[minor], 'kubeadm'), args, { reject: false });
   return stderr.split('\n').filter((line) => failed || /strict|unknown|unmarshal|invalid/i.test(line));
 }
 
 describe('real kubeadm', () => {
-  useComponent('kubeadm', () => ({ path: program(MINORS[34], 'kubeadm') }));
+  useComponent('kubeadm', () => ({ path: getLabBinary(MINORS[34], 'kubeadm') }));
 
   test.each(LAB_MINORS)('1.%i rejects a misspelled key, which shows that it checks the config', async (minor) => {
-    const text = planned({ distro: 'kubeadm', kubernetes: `1.${minor}`, nodes: NODES }).text('nodes/a/kubeadm.yaml');
+    const text = buildValidPlan({ distro: 'kubeadm', kubernetes: `1.${minor}`, nodes: NODES }).text(
+      'nodes/a/kubeadm.yaml',
+    );
     expect((await listKubeadmErrors(minor, text.replace('podSubnet', 'podSubnett'))).join()).toContain('podSubnett');
   });
 
@@ -49,7 +51,7 @@ describe('real kubeadm', () => {
     };
     const api = { endpoint: 'k8s.example.com', sans: ['192.0.2.100'] };
     const plans = [
-      planned(
+      buildValidPlan(
         {
           distro: 'kubeadm',
           kubernetes: `1.${minor}`,
@@ -61,7 +63,7 @@ describe('real kubeadm', () => {
         },
         TRICKY_HOST,
       ),
-      planned({ distro: 'kubeadm', kubernetes: `1.${minor}`, cni: 'bridge', nodes: NODES.slice(0, 1) }),
+      buildValidPlan({ distro: 'kubeadm', kubernetes: `1.${minor}`, cni: 'bridge', nodes: NODES.slice(0, 1) }),
     ];
     const texts = plans.flatMap(({ files }) => files.filter(({ path }) => path.endsWith('kubeadm.yaml')));
     expect(texts).toHaveLength(5);
@@ -78,17 +80,17 @@ describe('real kubeadm', () => {
       : patch;
 
   test.each(LAB_MINORS)("1.%i accepts kind's patches once they are merged", async (minor) => {
-    const result = planned({
+    const result = buildValidPlan({
       distro: 'kind',
       kubernetes: `1.${minor}`,
       podSecurity: 'restricted',
       api: { sans: ['dev.example.com'] },
     });
     // The kubelet's patch is for 1.35 and later, whose kubeadm the lab lacks. The field exists since 1.31.
-    const onCgroupV1 = planned({ distro: 'kind', kubernetes: '1.35' }, hostFacts('rocky-8'));
+    const onCgroupV1 = buildValidPlan({ distro: 'kind', kubernetes: '1.35' }, buildHostFacts('rocky-8'));
     const patches = [result, ...(minor >= 31 ? [onCgroupV1] : [])]
       .flatMap(({ yaml }) => yaml('kind.yaml').kubeadmConfigPatches)
-      .flatMap(documentsIn);
+      .flatMap(parseYamlDocuments);
     const apiVersion = `kubeadm.k8s.io/${minor >= 23 ? 'v1beta3' : 'v1beta2'}`;
     const kindDefaults = [
       { apiVersion, kind: 'InitConfiguration', localAPIEndpoint: { advertiseAddress: '192.0.2.1' } },
@@ -115,13 +117,13 @@ describe('real kind', () => {
   const create = useKind();
 
   test('rejects an unknown key, which shows that it checks the config', async () => {
-    const text = planned({ distro: 'kind' }).text('kind.yaml');
-    expect(await create(scratch({ 'kind.yaml': text.replace('podSubnet', 'podSubnett') }))).toContain(
+    const text = buildValidPlan({ distro: 'kind' }).text('kind.yaml');
+    expect(await create(makeTempDir({ 'kind.yaml': text.replace('podSubnet', 'podSubnett') }))).toContain(
       'unable to decode config',
     );
   });
 
-  test.each<Answers>([
+  test.each<TestSpec>([
     { distro: 'kind' },
     { distro: 'kind', mirrors: { 'docker.io': { url: 'https://mirror.example.com' } } },
     { distro: 'kind', kubernetes: '1.15', podSecurity: 'restricted', workers: 3 },
@@ -139,7 +141,7 @@ describe('real kind', () => {
       config: { featureGates: { SomeGate: true }, kubeadmConfigPatches: ['kind: InitConfiguration\n'] },
     },
   ])('accepts %j', async (spec) => {
-    const result = planned(spec, hostFacts('rocky-8'));
+    const result = buildValidPlan(spec, buildHostFacts('rocky-8'));
     const output = await create(writeFolder(result));
     expect(output).toContain(`Creating cluster "${result.cluster.name}"`);
     expect(output).toContain(`Ensuring node image (kindest/node:${result.cluster.release.tag})`);
@@ -147,12 +149,12 @@ describe('real kind', () => {
 });
 
 describe('real kustomize', () => {
-  const kubectl = useComponent('kubectl', () => ({ path: program(MINORS[34], 'kubectl') }));
+  const kubectl = useComponent('kubectl', () => ({ path: getLabBinary(MINORS[34], 'kubectl') }));
 
   test.each(['k3s', 'kubeadm'] as const)("puts the pod range into Canal's config on %s", async (distro) => {
-    const result = planned({ distro, cni: 'canal', network: { podCidr: '10.77.0.0/16' } });
+    const result = buildValidPlan({ distro, cni: 'canal', network: { podCidr: '10.77.0.0/16' } });
     const metadata = { name: 'canal-config', namespace: 'kube-system' };
-    const folder = scratch({
+    const folder = makeTempDir({
       'kustomization.yaml': result.text('kustomize/canal/kustomization.yaml').replace(/https:\S+/, 'upstream.yaml'),
       'canal-config.yaml': result.text('kustomize/canal/canal-config.yaml'),
       'upstream.yaml': stringify({
@@ -162,18 +164,18 @@ describe('real kustomize', () => {
         data: { 'net-conf.json': '{}', cni_network_config: 'stock', masquerade: 'true' },
       }),
     });
-    const [{ data }] = documentsIn((await execa(kubectl().path, ['kustomize', folder])).stdout);
+    const [{ data }] = parseYamlDocuments((await execa(kubectl().path, ['kustomize', folder])).stdout);
     expect([JSON.parse(data['net-conf.json']).Network, data.masquerade]).toEqual(['10.77.0.0/16', 'true']);
     expect(data.cni_network_config).toContain(distro === 'k3s' ? '"allow_ip_forwarding": true' : 'stock');
   });
 });
 
 describe('the host files', () => {
-  const shellcheck = useComponent('shellcheck', () => ({ path: program('tools', 'shellcheck') }));
+  const shellcheck = useComponent('shellcheck', () => ({ path: getLabBinary('tools', 'shellcheck') }));
   const supplied = { artifacts: 'downloads', proxy: { url: 'http://proxy.example.com:3128' } };
   const onPi = { os: { raspberryPi: true, id: 'ubuntu' }, cgroups: { controllers: ['cpu'] }, missingModules: ['veth'] };
 
-  test.each<[Answers, Patch<Facts> | undefined, string[]]>([
+  test.each<[TestSpec, Patch<Facts> | undefined, string[]]>([
     [
       { distro: 'k3s', kubernetes: 'v1.19.5+k3s1', cni: 'bridge' },
       undefined,
@@ -200,7 +202,7 @@ describe('the host files', () => {
       ['extend-reference-policy', 'firewall', 'install-kubeadm', 'label-control-plane'],
     ],
   ])('the scripts of %j, and the commands in the README, are valid POSIX shell', async (spec, patch, names) => {
-    const result = planned(spec, patch && hostFacts('debian-13', patch));
+    const result = buildValidPlan(spec, patch && buildHostFacts('debian-13', patch));
     const scripts = result.paths.filter(
       (path) => path.startsWith(`nodes/${result.cluster.nodes[0].name}/`) && path.endsWith('.sh'),
     );
@@ -221,7 +223,7 @@ describe('the real apparmor_parser', () => {
   });
 
   test('compiles the corrected profile', async () => {
-    const result = planned({ distro: 'k3s', kubernetes: 'v1.19.5+k3s1' }, hostFacts('sles-15.2'));
+    const result = buildValidPlan({ distro: 'k3s', kubernetes: 'v1.19.5+k3s1' }, buildHostFacts('sles-15.2'));
     const file = join(writeFolder(result), 'nodes/control-plane-1/cri-containerd.apparmor.d');
     const compile = ['--skip-kernel-load', '--skip-cache', '--quiet', file];
     expect((await execa(parser().path, compile, { cwd: dirname(file), reject: false })).exitCode).toBe(0);

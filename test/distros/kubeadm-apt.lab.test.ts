@@ -8,7 +8,7 @@ import { CONTAINERD_ARCHIVE } from '../../src/catalog/containerd.ts';
 import { KUBERNETES } from '../../src/catalog/kubernetes.ts';
 import { useComponent } from '../lab/component.ts';
 import { writeFiles } from '../support/folders.ts';
-import { findProgram, makePackageHost, printsVersion } from '../support/package-host.ts';
+import { buildVersionScript, findSystemBinary, makePackageHost } from '../support/package-host.ts';
 
 const KEY_FILE = 'etc/apt/keyrings/kubeusher-kubernetes.asc';
 const LIST_FILE = 'etc/apt/sources.list.d/kubeusher-kubernetes.list';
@@ -25,7 +25,7 @@ interface Package {
 function publishRepositories() {
   const home = mkdtempSync(join(tmpdir(), 'kubeusher-lab-'));
   const gpg = (time: string, ...args: string[]) =>
-    execaSync(findProgram('gpg'), [
+    execaSync(findSystemBinary('gpg'), [
       '--homedir',
       home,
       '--batch',
@@ -40,7 +40,7 @@ function publishRepositories() {
       const tree = mkdtempSync(join(home, 'package-'));
       writeFiles(tree, { 'DEBIAN/control': fields, ...files });
       execaSync('chmod', ['-R', '755', tree]);
-      execaSync(findProgram('dpkg-deb'), ['-Znone', '--build', tree, join(folder, `${name}.deb`)]);
+      execaSync(findSystemBinary('dpkg-deb'), ['-Znone', '--build', tree, join(folder, `${name}.deb`)]);
     }
     for (const [file, verb] of [
       ['Packages', 'packages'],
@@ -48,7 +48,7 @@ function publishRepositories() {
     ])
       writeFileSync(
         join(folder, file),
-        `${execaSync(findProgram('apt-ftparchive'), [verb, '.'], { cwd: folder }).stdout}\n`,
+        `${execaSync(findSystemBinary('apt-ftparchive'), [verb, '.'], { cwd: folder }).stdout}\n`,
       );
     gpg('20200201', '--clearsign', '--output', join(folder, 'InRelease'), join(folder, 'Release'));
     return folder;
@@ -62,7 +62,7 @@ function publishRepositories() {
       version: '1.7.24',
       control: 'Depends: runc\n',
       files: {
-        'usr/bin/containerd': printsVersion('1.7.24~ds1'),
+        'usr/bin/containerd': buildVersionScript('1.7.24~ds1'),
         'lib/containerd.service': '',
         'etc/containerd/config.toml': '# as packaged\n',
         'DEBIAN/conffiles': '/etc/containerd/config.toml\n',

@@ -4,14 +4,14 @@ import { expect, test } from 'vitest';
 import { stringify } from 'yaml';
 import { useComponent } from '../lab/component.ts';
 import { startControlPlane } from '../lab/control-plane.ts';
-import { program } from '../lab/programs.ts';
-import { scratch } from '../support/folders.ts';
+import { getLabBinary } from '../lab/programs.ts';
+import { makeTempDir } from '../support/folders.ts';
 import { ON_CGROUP_V1, startKubeadm } from '../support/kubeadm-cluster.ts';
 
 const lab = useComponent('the API server', () => startControlPlane(34));
 
 test('an upgrade leaves ConfigMaps in a real API server that the real kubeadm accepts', async () => {
-  const kubeadm = program('kubernetes-1.34.3', 'kubeadm');
+  const kubeadm = getLabBinary('kubernetes-1.34.3', 'kubeadm');
   const cluster = await startKubeadm({}, ON_CGROUP_V1);
   const makeConfigMap = (name: string, key: string, document: object) => ({
     apiVersion: 'v1',
@@ -47,7 +47,7 @@ test('an upgrade leaves ConfigMaps in a real API server that the real kubeadm ac
     localAPIEndpoint: { advertiseAddress: '192.0.2.10' },
     nodeRegistration: { criSocket: 'unix:///run/containerd/containerd.sock' },
   });
-  const folder = scratch({
+  const folder = makeTempDir({
     all: [init, kubeadmConfigMap.data.ClusterConfiguration, kubeletConfigMap.data.kubelet].join('---\n'),
   });
   expect(await execa(kubeadm, ['config', 'validate', '--config', join(folder, 'all')])).toMatchObject({

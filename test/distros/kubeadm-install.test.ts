@@ -2,11 +2,11 @@ import { cpSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
 import { CONTAINERD_ARCHIVE } from '../../src/catalog/containerd.ts';
 import { KUBERNETES } from '../../src/catalog/kubernetes.ts';
-import { factsText, parseFacts } from '../../src/host/facts/facts-file.ts';
-import { hostFacts } from '../support/facts.ts';
+import { formatFactsFile, parseFacts } from '../../src/host/facts/facts-file.ts';
+import { buildHostFacts } from '../support/facts.ts';
 import { startKubeadm } from '../support/kubeadm-cluster.ts';
-import { makePackageHost, printsVersion } from '../support/package-host.ts';
-import { FIRST, findingFor, planned } from '../support/plans.ts';
+import { buildVersionScript, makePackageHost } from '../support/package-host.ts';
+import { buildValidPlan, FIRST_NODE_DIR, getPlanFinding } from '../support/plans.ts';
 
 const ARCHIVED = `v${CONTAINERD_ARCHIVE.version}`;
 const RPM_KEY = `web/pkgs.k8s.io/core:/stable:/v1.${KUBERNETES[0].minor}/rpm/repodata/repomd.xml.key`;
@@ -18,8 +18,8 @@ const RPM_KEY = `web/pkgs.k8s.io/core:/stable:/v1.${KUBERNETES[0].minor}/rpm/rep
 function makeRpmHost(osRelease: string, ...installed: string[]) {
   const host = makePackageHost(osRelease, 'dnf');
   for (const name of ['filesystem', ...installed]) host.write(`db/${name}`, '');
-  host.write('containerd-1', printsVersion('1.6.32'));
-  host.write('containerd-2', printsVersion('v2.2.1'));
+  host.write('containerd-1', buildVersionScript('1.6.32'));
+  host.write('containerd-2', buildVersionScript('v2.2.1'));
   host.write(RPM_KEY, 'extended');
   host.publishContainerd();
   host.fake(
@@ -97,7 +97,7 @@ test('from artifacts, an upgrade replaces containerd only with an archive that s
   const UPLOADS = 'var/lib/kubeusher/uploads';
   for (const path of ['usr/bin/iptables', 'opt/cni/bin/loopback', `${UPLOADS}/runc`, `${UPLOADS}/kubeadm`])
     host.write(path, '');
-  host.write('old/bin/containerd', printsVersion('v1.7.28'));
+  host.write('old/bin/containerd', buildVersionScript('v1.7.28'));
   host.write('old/bin/ctr', '#!/bin/sh\n');
   host.run(`tar -czf ${UPLOADS}/containerd.tar.gz -C old bin`);
   const install = (release: string, argument: string, version: string) =>
@@ -113,7 +113,7 @@ test('from artifacts, an upgrade replaces containerd only with an archive that s
 
 describe("the host's containerd", () => {
   const ID = 'containerd-version-unusable';
-  const withContainerd = (containerd: string) => hostFacts('debian-12', { containerd });
+  const withContainerd = (containerd: string) => buildHostFacts('debian-12', { containerd });
 
   test.each([
     ['1.38', '1.7.24', 'error'],
@@ -124,13 +124,13 @@ describe("the host's containerd", () => {
     ['1.25', '1.4.13', undefined],
     ['1.22', '2.1.4', 'error'],
   ])('under Kubernetes %s, %s gives apply the finding %s', (kubernetes, version, severity) => {
-    const finding = findingFor(ID, { distro: 'kubeadm', kubernetes }, withContainerd(version), { applying: true });
+    const finding = getPlanFinding(ID, { distro: 'kubeadm', kubernetes }, withContainerd(version), { applying: true });
     expect(finding?.severity).toBe(severity);
   });
 
   test('changes the default release, but only for kubeadm', () => {
     const getDefaultMinor = (distro: 'kubeadm' | 'k3s', version: string) =>
-      planned({ distro }, withContainerd(version)).cluster.release.minor;
+      buildValidPlan({ distro }, withContainerd(version)).cluster.release.minor;
     expect([getDefaultMinor('kubeadm', '1.6.20'), getDefaultMinor('k3s', '1.6.20')]).toEqual([
       37,
       getDefaultMinor('k3s', 'none'),
@@ -138,7 +138,7 @@ describe("the host's containerd", () => {
   });
 
   test('is a fact that stored files may lack, and they are written back without it', () => {
-    const stored = factsText(parseFacts('{"hostname": "a"}', 'a.json'));
+    const stored = formatFactsFile(parseFacts('{"hostname": "a"}', 'a.json'));
     expect(stored).not.toContain('containerd');
     expect(parseFacts('{"containerd": "1.7.24"}', 'a.json').containerd).toBe('1.7.24');
   });
@@ -160,13 +160,13 @@ describe('a release that cannot be installed from packages', () => {
     ['1.23', 'debian-13', /Choose 1\.32 or later/],
     ['1.23', 'rocky-9', /Choose 1\.24 or later/],
   ])('%s on %s is refused', (kubernetes, os, fix) => {
-    const finding = findingFor(ID, { distro: 'kubeadm', kubernetes }, hostFacts(os));
+    const finding = getPlanFinding(ID, { distro: 'kubeadm', kubernetes }, buildHostFacts(os));
     expect(finding).toMatchObject({ severity: 'error', fix: expect.stringMatching(fix) });
   });
 
   test('a 32-bit Raspberry Pi is advised to use k3s from 1.27', () => {
     const find = (kubernetes: string) =>
-      findingFor(ID, { distro: 'kubeadm', kubernetes }, hostFacts('debian-12', { arch: 'arm' }));
+      getPlanFinding(ID, { distro: 'kubeadm', kubernetes }, buildHostFacts('debian-12', { arch: 'arm' }));
     expect([find('1.26'), find('1.27')]).toMatchObject([
       undefined,
       { severity: 'error', fix: expect.stringContaining('distro: k3s') },
@@ -175,7 +175,7 @@ describe('a release that cannot be installed from packages', () => {
 
   test('is accepted with artifacts, with skip, and on a running cluster', () => {
     const find = (spec: object, input = {}) =>
-      findingFor(ID, { distro: 'kubeadm', kubernetes: '1.31', ...spec }, hostFacts('debian-13'), {
+      getPlanFinding(ID, { distro: 'kubeadm', kubernetes: '1.31', ...spec }, buildHostFacts('debian-13'), {
         applying: true,
         ...input,
       })?.severity;
@@ -196,7 +196,7 @@ test.each([
   const host = makePackageHost('ID=debian', 'dnf');
   host.fake('flock', '');
   host.fake('kubeadm', 'env >seen');
-  const script = host.movePaths(planned({ distro: 'kubeadm' }).text(`${FIRST}/${name}.sh`));
+  const script = host.movePaths(buildValidPlan({ distro: 'kubeadm' }).text(`${FIRST_NODE_DIR}/${name}.sh`));
   const exported = 'export HTTPS_PROXY=kim:marked http_proxy=kim:marked NO_PROXY=marked OTHER=kept';
   expect(host.run(`${exported}\n${script}`, ...args)).toMatchObject({ exitCode: 0 });
   expect(host.read('seen')).toContain('OTHER=kept');

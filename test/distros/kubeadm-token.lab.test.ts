@@ -3,20 +3,20 @@ import { execa } from 'execa';
 import { expect, test } from 'vitest';
 import { useComponent } from '../lab/component.ts';
 import { startControlPlane } from '../lab/control-plane.ts';
-import { read, scratch } from '../support/folders.ts';
-import { planned } from '../support/plans.ts';
-import { nodesNamed } from '../support/running-cluster.ts';
+import { makeTempDir, read } from '../support/folders.ts';
+import { buildValidPlan } from '../support/plans.ts';
+import { buildNodeSpecs } from '../support/running-cluster.ts';
 
 const lab = useComponent('the API server', () => startControlPlane(34));
 
 test("the real kubeadm makes a join token in admin.conf's cluster, whatever root's kubeconfig names", async () => {
-  const home = scratch({
+  const home = makeTempDir({
     'admin.conf': lab().kubeconfig,
     '.kube/config': lab().kubeconfig.replace(':6443', ':6444'),
     // This wrapper enters the server's network namespace, as the lab's kubectl does.
     kubeadm: read(lab().env.HOME, 'bin/kubectl').replace('/kubectl ', '/kubeadm '),
   });
-  const { steps } = planned({ distro: 'kubeadm', kubernetes: 'v1.34.3', nodes: nodesNamed('a', 'w1') });
+  const { steps } = buildValidPlan({ distro: 'kubeadm', kubernetes: 'v1.34.3', nodes: buildNodeSpecs('a', 'w1') });
   const [[, ...args]] = steps
     .flatMap(({ actions }) => actions)
     .flatMap((action) => (action.kind === 'install' ? Object.values(action.secrets ?? {}) : []))

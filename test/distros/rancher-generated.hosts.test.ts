@@ -19,9 +19,9 @@ import { PRESETS } from '../../src/spec/presets.ts';
 import { listPublished, startLoneNode } from '../lab/lone-node.ts';
 import { checkCommand } from '../lab/stand-ins/rancher/check.mjs';
 import { describeFlags } from '../lab/stand-ins/rancher/flags.mjs';
-import { hostFacts } from '../support/facts.ts';
-import { read, scratch } from '../support/folders.ts';
-import { inputFor, planned } from '../support/plans.ts';
+import { buildHostFacts } from '../support/facts.ts';
+import { makeTempDir, read } from '../support/folders.ts';
+import { buildTestInput, buildValidPlan } from '../support/plans.ts';
 
 const PRODUCTS = [
   { distro: 'k3s', tags: K3S_RELEASES, datastore: k3s.datastore },
@@ -36,7 +36,7 @@ const NODES = ['control-plane', 'control-plane', 'control-plane', 'worker'].map(
 
 /** As in Vagrant: every machine has the same address on its default route, and its own on a second device. */
 const describeHost = (os: string) =>
-  hostFacts(os, {
+  buildHostFacts(os, {
     network: {
       address: '10.0.2.15',
       routes: [
@@ -72,7 +72,7 @@ function startNodes(result: Plan) {
 /** Plans each variant of the spec, and leaves out those that kubeusher rejects. */
 const planEach = (base: Spec, variants: Partial<Spec>[], os = 'debian-12') =>
   variants
-    .map((variant) => plan(inputFor({ ...base, ...variant }, describeHost(os))))
+    .map((variant) => plan(buildTestInput({ ...base, ...variant }, describeHost(os))))
     .filter((result): result is Plan => result.findings.every(({ severity }) => severity !== 'error'));
 
 describe.for(PRODUCTS)('$distro', ({ distro, tags, datastore }) => {
@@ -147,13 +147,13 @@ describe.for(PRODUCTS)('$distro', ({ distro, tags, datastore }) => {
 
     test('takes the snapshot command that comes before an upgrade', async () => {
       // The fake binary only records its arguments, and its data-dir keeps the script away from this machine's data.
-      const folder = scratch({
+      const folder = makeTempDir({
         help: describeFlags({ product: distro, tag: kubernetes }, 'etcd-snapshot'),
         [distro]: '#!/bin/sh\ncase "$*" in *--help) cat help ;; *) echo "$*" >call ;; esac\n',
       });
       chmodSync(join(folder, distro), 0o755);
       const config = { 'data-dir': folder, ...(distro === 'k3s' && { 'https-listen-port': 7443 }) };
-      const result = planned({ ...base, config }, describeHost('debian-12'));
+      const result = buildValidPlan({ ...base, config }, describeHost('debian-12'));
       const [{ command }] = datastore.planSnapshot(result.cluster, 'before').actions;
       await execa(command.argv[0], command.argv.slice(1), {
         cwd: folder,
@@ -170,7 +170,7 @@ describe.for(PRODUCTS)('$distro', ({ distro, tags, datastore }) => {
   test('is installed by its script in every pinned release, with a unit for the role', async (context) => {
     const node = await startLoneNode(context);
     for (const [index, kubernetes] of tags.toReversed().entries()) {
-      const result = planned({ distro, kubernetes, nodes: NODES }, describeHost('debian-12'));
+      const result = buildValidPlan({ distro, kubernetes, nodes: NODES }, describeHost('debian-12'));
       // The roles take turns, since the scripts differ in nothing else.
       const [name, role] = index % 2 === 0 ? ['node1', 'server'] : ['node4', 'agent'];
       const { actions, conditions } = result.steps.find((step) => step.node === name && step.id === 'install');

@@ -8,9 +8,9 @@ import { parse } from 'yaml';
 import { DISTROS } from '../../src/distros/distros.ts';
 import type { Step } from '../../src/model/step.ts';
 import { listArtifacts } from '../../src/spec/artifacts.ts';
-import { hostFacts } from '../support/facts.ts';
-import { edit, read, scratch, writeFiles } from '../support/folders.ts';
-import { type Answers, FIRST, planned } from '../support/plans.ts';
+import { buildHostFacts } from '../support/facts.ts';
+import { edit, makeTempDir, read, writeFiles } from '../support/folders.ts';
+import { buildValidPlan, FIRST_NODE_DIR, type TestSpec } from '../support/plans.ts';
 
 const BASICS = 'awk cat chmod cp env grep gzip mkdir mv rm sed sh sha256sum tar test touch tr'.split(' ');
 const PROXY = { url: 'http://proxy.test:3128' };
@@ -18,7 +18,7 @@ const INSTALLER = 'echo "installer $*"; env | grep -i -e ^INSTALL_ -e ^https_pro
 
 /** Creates a fake node in a scratch folder. Absolute paths are moved into it, and it has only these commands. */
 function createNode(fakeCommands: Record<string, string> = {}, files: Record<string, string> = {}) {
-  const root = scratch({ 'bin/.keep': '', ...files });
+  const root = makeTempDir({ 'bin/.keep': '', ...files });
   const relocatePaths = (text: string) => text.replace(/(?<=^|[\s=':])\/(sys|etc|usr|run|var|opt)\//g, `${root}/$1/`);
   const addProgram = (path: string, body: string) => {
     writeFiles(root, { [path]: `#!/bin/sh\n${body}\n` });
@@ -44,7 +44,7 @@ function createNode(fakeCommands: Record<string, string> = {}, files: Record<str
     });
     return !(await Promise.all(results)).includes(false);
   };
-  const runActions = async (result: ReturnType<typeof planned>, id: string, folder = '') => {
+  const runActions = async (result: ReturnType<typeof buildValidPlan>, id: string, folder = '') => {
     for (const action of findStep(result, id).actions) {
       if (action.kind === 'upload') writeFiles(root, { [action.to]: readFileSync(join(folder, action.file)) });
       if (action.kind === 'install') writeFiles(root, { [action.to]: relocatePaths(result.text(action.file)) });
@@ -57,7 +57,7 @@ function createNode(fakeCommands: Record<string, string> = {}, files: Record<str
   return { root, isStepDone, runActions, addProgram, run };
 }
 
-const findStep = ({ steps }: ReturnType<typeof planned>, id: string) =>
+const findStep = ({ steps }: ReturnType<typeof buildValidPlan>, id: string) =>
   steps.find((step) => step.id === id) ?? expect.unreachable();
 const fakeDownloader = (flag: string) =>
   `while [ "$1" != ${flag} ]; do shift; done; echo "fetched $3 through \${https_proxy:-nothing}"; echo '${INSTALLER}' >"$2"`;
@@ -67,7 +67,7 @@ describe('from the network', () => {
     ['curl', '-o'],
     ['wget', '-O'],
   ])('%s and the installer get the proxy, and the installer its release and role', async (name, flag) => {
-    const result = planned({ distro: 'k3s', kubernetes: 'v1.36.3+k3s1', proxy: PROXY });
+    const result = buildValidPlan({ distro: 'k3s', kubernetes: 'v1.36.3+k3s1', proxy: PROXY });
     const copy = 'etc/systemd/system/k3s.service.env';
     const { runActions, root } = createNode(
       { [name]: fakeDownloader(flag) },
@@ -88,7 +88,7 @@ describe('from the network', () => {
   });
 
   test('an earlier download is not run after a failed one, and a missing downloader is explained', async () => {
-    const result = planned({ distro: 'rke2' });
+    const result = buildValidPlan({ distro: 'rke2' });
     const failing = createNode({ curl: 'exit 6' }, { 'var/lib/kubeusher/install-rke2.sh': INSTALLER });
     expect(await failing.runActions(result, 'install')).toMatchObject({ exitCode: 6, stdout: '' });
     expect((await createNode().runActions(result, 'install'))?.stderr).toContain('Neither curl nor wget');
@@ -103,11 +103,11 @@ describe('from the network', () => {
   ])('for %s, an installed %s counts as done: %s', async (kubernetes, installed, expected) => {
     const { isStepDone, addProgram } = createNode({ systemctl: '' });
     addProgram('opt/bin/k3s', `echo 'k3s version ${installed} (0a1b2c)'; echo 'go version go1.37.1'`);
-    expect(await isStepDone(findStep(planned({ distro: 'k3s', kubernetes }), 'install'))).toBe(expected);
+    expect(await isStepDone(findStep(buildValidPlan({ distro: 'k3s', kubernetes }), 'install'))).toBe(expected);
   });
 
   test("OpenRC's service exports the proxy", async () => {
-    const result = planned({ distro: 'k3s', proxy: PROXY }, hostFacts('debian-13', { init: 'openrc' }));
+    const result = buildValidPlan({ distro: 'k3s', proxy: PROXY }, buildHostFacts('debian-13', { init: 'openrc' }));
     const { runActions, run } = createNode();
     for (const id of ['proxy', 'service-proxy']) await runActions(result, id);
     expect((await run(['sh', '-c', '. /etc/conf.d/k3s; env'])).stdout).toContain(`HTTP_PROXY=${PROXY.url}`);
@@ -125,7 +125,7 @@ describe.each([
 ] as const)('$distro from artifacts, on a node with no downloader', ({ distro, tag, program, images }) => {
   async function setUp(release: string = tag) {
     const binary = `#!/bin/sh\necho '${distro} version ${release} (0a1b2c)'\n`;
-    const folder = scratch({
+    const folder = makeTempDir({
       [`my files/install-${distro}.sh`]: INSTALLER,
       [`my files/arm64/${images}`]: 'images',
       'bin/rke2': binary,
@@ -141,13 +141,13 @@ describe.each([
           .digest('hex')}  ${name}\r\n`,
     );
     writeFiles(arch, { 'sha256sum-arm64.txt': sums.join('') });
-    const spec: Answers = {
+    const spec: TestSpec = {
       distro,
       kubernetes: tag,
       artifacts: 'my files',
       config: { 'data-dir': "/var/it's data" },
     };
-    const result = planned(spec, hostFacts('debian-13', { arch: 'arm64' }), {
+    const result = buildValidPlan(spec, buildHostFacts('debian-13', { arch: 'arm64' }), {
       artifactFiles: listArtifacts(folder, spec),
       applying: true,
     });
@@ -197,7 +197,7 @@ describe("RKE2's install method", () => {
   });
   const install = (kubernetes: string, files: Record<string, string>, programs: Record<string, string> = {}) =>
     createNode({ curl: fakeDownloader('-o'), yum: '', rpm: 'exit 1', ...programs }, files).runActions(
-      planned({ distro: 'rke2', kubernetes }),
+      buildValidPlan({ distro: 'rke2', kubernetes }),
       'install',
     );
 
@@ -240,21 +240,22 @@ test.each([
     { 'var/lib/kubeusher/.keep': '' },
   );
   addProgram('usr/local/bin/rke2-uninstall.sh', 'yum remove; semodule -r; echo "$INSTALL_RKE2_ROOT"');
-  const [action] = DISTROS.rke2.lifecycle.planRemoval?.(planned({ distro: 'rke2' }).cluster).steps[0].actions ?? [];
+  const [action] =
+    DISTROS.rke2.lifecycle.planRemoval?.(buildValidPlan({ distro: 'rke2' }).cluster).steps[0].actions ?? [];
   const result = action.kind === 'run' ? await run(action.command.argv) : expect.unreachable();
   expect(result).toMatchObject({ exitCode: 0, stdout: `${called}${root}/usr/local` });
 });
 
 test('RKE2 1.19 gets its images unpacked', async () => {
   const images = 'rke2-images.linux-amd64.tar';
-  const folder = scratch({ 'files/install-rke2.sh': INSTALLER, 'bin/rke2': '' });
+  const folder = makeTempDir({ 'files/install-rke2.sh': INSTALLER, 'bin/rke2': '' });
   const arch = join(folder, 'files/amd64');
   writeFiles(arch, { [`${images}.gz`]: gzipSync('images') });
   await execa('sh', ['-c', 'tar -czf rke2.linux-amd64.tar.gz -C ../.. bin && sha256sum *.gz >sha256sum-amd64.txt'], {
     cwd: arch,
   });
   const spec = { distro: 'rke2', kubernetes: '1.19', artifacts: 'files' } as const;
-  const result = planned(spec, undefined, { artifactFiles: listArtifacts(folder, spec) });
+  const result = buildValidPlan(spec, undefined, { artifactFiles: listArtifacts(folder, spec) });
   const { runActions, root } = createNode();
   expect(await runActions(result, 'install', folder)).toMatchObject({ exitCode: 0 });
   expect(readdirSync(join(root, 'var/lib/rancher/rke2/agent/images'))).toEqual([images]);
@@ -262,9 +263,9 @@ test('RKE2 1.19 gets its images unpacked', async () => {
 });
 
 describe('values that are looked up on the node', () => {
-  async function fillConfig(result: ReturnType<typeof planned>, host: ReturnType<typeof createNode>) {
+  async function fillConfig(result: ReturnType<typeof buildValidPlan>, host: ReturnType<typeof createNode>) {
     const [action] = findStep(result, 'config').actions;
-    let text = result.text(`${FIRST}/config.yaml`);
+    let text = result.text(`${FIRST_NODE_DIR}/config.yaml`);
     for (const [placeholder, source] of Object.entries((action.kind === 'install' && action.secrets) || {}))
       if (source.from === 'node') text = text.replace(placeholder, (await host.run(source.command.argv)).stdout);
     return parse(text);
@@ -274,7 +275,7 @@ describe('values that are looked up on the node', () => {
     const nodes = [{ name: 'control-plane-1', role: 'control-plane', address: '192.0.2.11' } as const];
     const ip =
       '[ "$*" != "-o -4 address show to 192.0.2.11" ] || echo "3: enp0s8    inet 192.0.2.11/24 scope global enp0s8"';
-    expect(await fillConfig(planned({ distro: 'k3s', nodes }), createNode({ ip }))).toHaveProperty(
+    expect(await fillConfig(buildValidPlan({ distro: 'k3s', nodes }), createNode({ ip }))).toHaveProperty(
       'flannel-iface',
       'enp0s8',
     );
@@ -285,8 +286,8 @@ describe('values that are looked up on the node', () => {
     ['container_t rke2_service_db_t', 'true'],
   ])('where no step installs the policy and the types %s are loaded, RKE2 gets selinux: %s', async (types, selinux) => {
     for (const result of [
-      planned({ distro: 'rke2' }, hostFacts('flatcar')),
-      planned({ distro: 'rke2', skip: ['selinux-policy-rpm-missing'] }, hostFacts('rocky-9')),
+      buildValidPlan({ distro: 'rke2' }, buildHostFacts('flatcar')),
+      buildValidPlan({ distro: 'rke2', skip: ['selinux-policy-rpm-missing'] }, buildHostFacts('rocky-9')),
     ])
       expect(await fillConfig(result, createNode({}, { 'sys/fs/selinux/policy': types }))).toMatchObject({ selinux });
   });

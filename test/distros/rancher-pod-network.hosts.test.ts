@@ -3,9 +3,9 @@ import { DISTROS } from '../../src/distros/distros.ts';
 import type { NodeSpec } from '../../src/model/spec.ts';
 import { startLoneCluster } from '../lab/lone-cluster.ts';
 import { checkCommand } from '../lab/stand-ins/rancher/check.mjs';
-import { hostFacts } from '../support/facts.ts';
-import { type Answers, planned } from '../support/plans.ts';
-import { setUp } from '../support/scripted-cluster.ts';
+import { buildHostFacts } from '../support/facts.ts';
+import { buildValidPlan, type TestSpec } from '../support/plans.ts';
+import { createScriptedCluster } from '../support/scripted-cluster.ts';
 
 /** As under Vagrant, every default route leaves from one address. The shared network has another name on each. */
 const NAT = '10.0.2.15';
@@ -26,13 +26,13 @@ function describeMachine(devices: Record<string, string[]>) {
   const [[first, [address]]] = entries;
   const subnets = entries.map(([device, [deviceAddress]]) => ({ cidr: deviceAddress.replace(/\d+$/, '0/24'), device }));
   const routes = [{ cidr: '0.0.0.0/0', device: first }, ...subnets];
-  return hostFacts('debian-13', { network: { address, addresses: Object.values(devices).flat(), routes } });
+  return buildHostFacts('debian-13', { network: { address, addresses: Object.values(devices).flat(), routes } });
 }
 const PROBED = new Map(Object.entries(MACHINES).map(([name, devices]) => [name, describeMachine(devices)]));
 
 /** Gives each node the files that the steps install before it starts, and lets the stand-in read them. */
-function startAll(spec: Answers, facts = PROBED) {
-  const result = planned(spec, undefined, { facts });
+function startAll(spec: TestSpec, facts = PROBED) {
+  const result = buildValidPlan(spec, undefined, { facts });
   let cluster: unknown;
   return result.cluster.nodes.map(({ name, role }) => {
     const installs = result.steps
@@ -52,7 +52,7 @@ const listMinors = (distro: 'k3s' | 'rke2', cni: 'flannel' | 'canal' | 'calico' 
     .map(({ minor }) => `1.${minor}`);
 
 describe("each node's tunnel ends at its address", () => {
-  const readTunnels = (spec: Answers, facts = PROBED) =>
+  const readTunnels = (spec: TestSpec, facts = PROBED) =>
     startAll({ nodes: NODES, ...spec }, facts).map(({ tunnel }) => tunnel.address);
   const WANTED = ['192.0.2.11', '192.0.2.12', '192.0.2.13'];
 
@@ -87,7 +87,7 @@ describe("each node's tunnel ends at its address", () => {
 
 test('a cluster whose addresses are those of its default routes gets nothing new, and so no restart', () => {
   const nodes = [{ name: 'c', role: 'control-plane', address: '192.0.2.13' } as const];
-  const plan = (distro: 'k3s' | 'rke2') => planned({ distro, nodes }, undefined, { facts: PROBED });
+  const plan = (distro: 'k3s' | 'rke2') => buildValidPlan({ distro, nodes }, undefined, { facts: PROBED });
   expect(plan('k3s').yaml('nodes/c/config.yaml')).not.toHaveProperty('flannel-iface');
   expect(plan('rke2').paths.filter((path) => path.startsWith('helm/'))).toEqual([]);
 });
@@ -109,7 +109,7 @@ test.each([
 });
 
 test("RKE2's chart values are written before the first start, and a second apply changes nothing", async () => {
-  const { apply, api, workstation } = setUp({
+  const { apply, api, workstation } = createScriptedCluster({
     distro: 'rke2',
     cni: 'cilium',
     nodes: [{ name: 'a', role: 'control-plane', host: 'admin@a' }],

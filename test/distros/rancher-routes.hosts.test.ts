@@ -5,8 +5,8 @@ import { describe, expect, test } from 'vitest';
 import { DISTROS } from '../../src/distros/distros.ts';
 import { startLoneCluster } from '../lab/lone-cluster.ts';
 import { type LoneNode, startLoneNode, writeRelease } from '../lab/lone-node.ts';
-import { hostFacts } from '../support/facts.ts';
-import { FIRST, planned } from '../support/plans.ts';
+import { buildHostFacts } from '../support/facts.ts';
+import { buildValidPlan, FIRST_NODE_DIR } from '../support/plans.ts';
 
 const [RPM, TARBALL, IN_OPT] = ['/usr/bin/rke2', '/usr/local/bin/rke2', '/opt/rke2/bin/rke2'];
 const UNITS = ['/usr/lib', '/usr/local/lib', '/etc'].map((top) => `${top}/systemd/system/rke2-server.service`);
@@ -75,7 +75,7 @@ describe('RKE2', () => {
     const facts = { selinux: { policyPackages: ['rke2-selinux'] } };
     const spec = { distro: 'rke2', kubernetes: '1.23', config } as const;
     const { node, apply, destroy } = await startLoneCluster(context, { os: 'rocky-9', facts }, spec);
-    await node.run('sh -s', planned(spec).text(`${FIRST}/install-selinux-policy.sh`));
+    await node.run('sh -s', buildValidPlan(spec).text(`${FIRST_NODE_DIR}/install-selinux-policy.sh`));
     await node.run(`rm -r /var/lib/kubeusher; mkdir -p /srv/data; touch /srv/data/mine
       semanage fcontext -a -e /var/lib/rancher/rke2 /srv/data; restorecon -R /srv/data`);
     await apply();
@@ -150,7 +150,10 @@ describe('the SELinux policy', () => {
     const node = await startLoneNode(context, { os });
     const nodes = [{ name: 'a', role: 'control-plane', address: '192.0.2.11' } as const];
     const install = (distro: 'k3s' | 'rke2' | 'rke') =>
-      node.attempt('sh -s', planned({ distro, nodes }, hostFacts(os)).text('nodes/a/install-selinux-policy.sh'));
+      node.attempt(
+        'sh -s',
+        buildValidPlan({ distro, nodes }, buildHostFacts(os)).text('nodes/a/install-selinux-policy.sh'),
+      );
     for (const distro of ['rke2', 'k3s'] as const) {
       expect(await install(distro), distro).toMatchObject({ exitCode: 0 });
       // The two packages conflict.

@@ -1,15 +1,15 @@
 // The lab has no rke. The DaemonSets copy the names and the relevant fields from kontainer-driver-metadata's
 // pkg/rke/templates, and `kubectl apply` is what rke's job runs. The script runs in the sshd's throw-away root.
 import { beforeEach, describe, expect, test } from 'vitest';
-import { sshHost } from '../../src/host/transport/ssh-host.ts';
+import { createSshHost } from '../../src/host/transport/ssh-host.ts';
 import type { NodeSpec, Spec } from '../../src/model/spec.ts';
-import { shell } from '../host/host-contract.ts';
+import { runShellText } from '../host/host-contract.ts';
 import { useComponent } from '../lab/component.ts';
 import { startControlPlane } from '../lab/control-plane.ts';
 import { useSshd } from '../lab/sshd.ts';
-import { hostFacts } from '../support/facts.ts';
+import { buildHostFacts } from '../support/facts.ts';
 import { read } from '../support/folders.ts';
-import { planned } from '../support/plans.ts';
+import { buildValidPlan } from '../support/plans.ts';
 
 /** As under Vagrant: each node's default route leaves from the same address. */
 function planBehindNat(
@@ -24,10 +24,10 @@ function planBehindNat(
   const facts = new Map(
     nodes.map(({ name, address }) => {
       const network = { address: defaultAddress(address), addresses: ['10.0.2.15', address] };
-      return [name, hostFacts('debian-13', { hostname: name, network })];
+      return [name, buildHostFacts('debian-13', { hostname: name, network })];
     }),
   );
-  return planned({ distro: 'rke', kubernetes: '1.31', nodes: nodes.map(change), ...spec }, undefined, { facts });
+  return buildValidPlan({ distro: 'rke', kubernetes: '1.31', nodes: nodes.map(change), ...spec }, undefined, { facts });
 }
 
 const listAddressSteps = ({ steps }) => steps.map(({ id }) => id).filter((id) => id.includes('-address'));
@@ -119,8 +119,8 @@ describe('on a real API server', () => {
 
 describe("the node's name", () => {
   const sshd = useSshd();
-  const node = () => sshHost('node1', { env: sshd().env });
-  const sh = (line: string) => shell(node(), line);
+  const node = () => createSshHost('node1', { env: sshd().env });
+  const sh = (line: string) => runShellText(node(), line);
   const HOSTS = '127.0.0.1 localhost lab-node\n127.0.1.1 n1\n# 10.0.2.15 n1\n10.0.2.2 gateway # n1';
 
   beforeEach(async () => {

@@ -3,7 +3,7 @@ import { describe, expect, test } from 'vitest';
 import { useComponent } from '../lab/component.ts';
 import { startControlPlane } from '../lab/control-plane.ts';
 import { CHART_CONFIG_DEFINITION } from '../lab/stand-ins/rancher/deploy.mjs';
-import { setUp } from '../support/scripted-cluster.ts';
+import { createScriptedCluster } from '../support/scripted-cluster.ts';
 
 const OBJECT = ['helmchartconfig', 'rke2-canal', '--namespace', 'kube-system'];
 
@@ -14,7 +14,7 @@ describe("RKE2's HelmChartConfig, with its node in memory and a real API server"
     await lab().kubectl(['apply', '-f', '-'], CHART_CONFIG_DEFINITION);
     const server = { name: 'a', role: 'control-plane', host: 'admin@a' } as const;
     const worker = { name: 'later', role: 'worker', address: '198.51.100.1' } as const;
-    const cluster = setUp({ distro: 'rke2', kubernetes: '1.34', nodes: [server, worker] });
+    const cluster = createScriptedCluster({ distro: 'rke2', kubernetes: '1.34', nodes: [server, worker] });
     cluster.workstation.when(/^kubectl .*(helmchartconfigs|helm\/rke2-)/, async ({ argv }, { cwd }) => {
       const options = { cwd, env: lab().env, extendEnv: false, reject: false };
       const { exitCode, stdout, stderr } = await execa('kubectl', argv.slice(3), options);

@@ -3,16 +3,16 @@ import { execa } from 'execa';
 import { describe, expect, test } from 'vitest';
 import { stringify } from 'yaml';
 import { useComponent } from '../lab/component.ts';
-import { MINORS, program } from '../lab/programs.ts';
-import { hostFacts } from '../support/facts.ts';
-import { scratch, writeFiles } from '../support/folders.ts';
-import { documentsIn, planned } from '../support/plans.ts';
+import { getLabBinary, MINORS } from '../lab/programs.ts';
+import { buildHostFacts } from '../support/facts.ts';
+import { makeTempDir, writeFiles } from '../support/folders.ts';
+import { buildValidPlan, parseYamlDocuments } from '../support/plans.ts';
 
-type Planned = ReturnType<typeof planned>;
+type Planned = ReturnType<typeof buildValidPlan>;
 
 /** Writes the generated folder into a subfolder, so that `../my files` can be beside it. */
 function writeFolder({ files }: Planned) {
-  return join(scratch(Object.fromEntries(files.map(({ path, text }) => [`edge/${path}`, text]))), 'edge');
+  return join(makeTempDir(Object.fromEntries(files.map(({ path, text }) => [`edge/${path}`, text]))), 'edge');
 }
 
 function getRenderArgs({ steps }: Planned, id: string) {
@@ -22,15 +22,15 @@ function getRenderArgs({ steps }: Planned, id: string) {
 
 describe('real tools read the artifacts', () => {
   const programs = useComponent('helm, kubectl and shellcheck', () => ({
-    helm: program('tools', 'helm'),
-    kubectl: program(MINORS[34], 'kubectl'),
-    shellcheck: program('tools', 'shellcheck'),
+    helm: getLabBinary('tools', 'helm'),
+    kubectl: getLabBinary(MINORS[34], 'kubectl'),
+    shellcheck: getLabBinary('tools', 'shellcheck'),
   }));
 
   test('helm finds a chart under the name that it packs it with', async () => {
-    const result = planned({ distro: 'kind', kubernetes: '1.35', cni: 'calico', artifacts: '../my files' });
+    const result = buildValidPlan({ distro: 'kind', kubernetes: '1.35', cni: 'calico', artifacts: '../my files' });
     const cwd = writeFolder(result);
-    const chart = scratch({
+    const chart = makeTempDir({
       'Chart.yaml': stringify({
         apiVersion: 'v2',
         name: 'crd.projectcalico.org.v1',
@@ -44,8 +44,8 @@ describe('real tools read the artifacts', () => {
   });
 
   test.each(['relative', 'absolute'])("kustomize patches Canal's manifest at a %s path", async (form) => {
-    const artifacts = form === 'relative' ? '../my: files' : scratch();
-    const result = planned({ distro: 'kind', cni: 'canal', artifacts, network: { podCidr: '10.77.0.0/16' } });
+    const artifacts = form === 'relative' ? '../my: files' : makeTempDir();
+    const result = buildValidPlan({ distro: 'kind', cni: 'canal', artifacts, network: { podCidr: '10.77.0.0/16' } });
     const cwd = writeFolder(result);
     const upstream = {
       apiVersion: 'v1',
@@ -55,7 +55,7 @@ describe('real tools read the artifacts', () => {
     writeFiles(form === 'relative' ? join(cwd, artifacts) : artifacts, {
       [`manifests/canal-${result.cluster.cni?.version}.yaml`]: stringify({ ...upstream, data: { masquerade: 'true' } }),
     });
-    const [{ data }] = documentsIn(
+    const [{ data }] = parseYamlDocuments(
       (await execa(programs().kubectl, getRenderArgs(result, 'kustomize/canal'), { cwd })).stdout,
     );
     expect([JSON.parse(data['net-conf.json']).Network, data.masquerade]).toEqual(['10.77.0.0/16', 'true']);
@@ -64,7 +64,7 @@ describe('real tools read the artifacts', () => {
   test.each(['k3s', 'rke2'] as const)("shellcheck passes %s's scripts", async (distro) => {
     for (const artifacts of [undefined, 'files']) {
       const spec = { distro, artifacts, proxy: { url: 'http://proxy.test:3128' } };
-      const result = planned(spec, hostFacts('debian-13'));
+      const result = buildValidPlan(spec, buildHostFacts('debian-13'));
       const scripts = result.paths.filter((path) => path.endsWith('.sh'));
       const { all } = await execa(programs().shellcheck, scripts, {
         cwd: writeFolder(result),

@@ -3,11 +3,11 @@ import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import type { Facts } from '../../src/model/facts.ts';
 import { listArtifacts } from '../../src/spec/artifacts.ts';
-import { hostFacts, type Patch } from '../support/facts.ts';
-import { scratch } from '../support/folders.ts';
-import { type Answers, FIRST, findingsFor, planned } from '../support/plans.ts';
+import { buildHostFacts, type Patch } from '../support/facts.ts';
+import { makeTempDir } from '../support/folders.ts';
+import { buildValidPlan, FIRST_NODE_DIR, listPlanFindings, type TestSpec } from '../support/plans.ts';
 
-const NODES: Answers['nodes'] = [
+const NODES: TestSpec['nodes'] = [
   { name: 'a', role: 'control-plane', host: 'admin@a.corp.test', address: '192.0.2.1' },
   { name: 'b', role: 'worker', host: 'admin@192.0.2.2' },
 ];
@@ -17,14 +17,14 @@ const mirrors = {
   'ghcr.io': { url: 'http://192.0.2.9:5000', credentials: { file: 'login' } },
 };
 
-const listMessages = (id: string, spec: Answers, patch: Patch<Facts> = {}, artifactFiles: string[] = []) =>
-  findingsFor(spec, hostFacts('debian-13', patch), { artifactFiles, applying: true })
+const listMessages = (id: string, spec: TestSpec, patch: Patch<Facts> = {}, artifactFiles: string[] = []) =>
+  listPlanFindings(spec, buildHostFacts('debian-13', patch), { artifactFiles, applying: true })
     .filter((finding) => finding.id === id)
     .map(({ severity, message, fix }) => `${severity}: ${message} ${fix}`);
 
 describe('a proxy', () => {
   test.each(['k3s', 'rke2', 'kubeadm', 'rke'] as const)("is each %s node's first step", (distro) => {
-    const { steps } = planned({ distro, proxy, nodes: NODES });
+    const { steps } = buildValidPlan({ distro, proxy, nodes: NODES });
     for (const name of ['a', 'b']) {
       expect(steps.find(({ node }) => node === name)?.actions).toEqual([
         {
@@ -40,7 +40,7 @@ describe('a proxy', () => {
 
   test("is not used for the cluster's own traffic", () => {
     const spec = { api: { endpoint: 'k8s.test' }, config: { 'cluster-domain': 'edge.local' } };
-    const text = planned({ distro: 'k3s', proxy, nodes: NODES, ...spec }).text('nodes/b/proxy.env');
+    const text = buildValidPlan({ distro: 'k3s', proxy, nodes: NODES, ...spec }).text('nodes/b/proxy.env');
     expect(text).toContain('\nhttps_proxy="http://{{credentials:proxy}}@proxy.test:3128"\n');
     expect(text).toContain(
       '\nNO_PROXY="localhost,127.0.0.1,127.0.0.0/8,::1,10.42.0.0/16,10.43.0.0/16,a,192.0.2.1,b,192.0.2.2,k8s.test,.svc,.edge.local,.corp.test"\n',
@@ -48,7 +48,7 @@ describe('a proxy', () => {
   });
 
   test('and the mirrors restart the service when they change', () => {
-    const result = planned({ distro: 'rke2', proxy, mirrors, nodes: NODES });
+    const result = buildValidPlan({ distro: 'rke2', proxy, mirrors, nodes: NODES });
     expect(result.steps.find(({ id, node }) => id === 'start' && node === 'b')?.inputs).toEqual(
       expect.arrayContaining(['nodes/b/proxy.env', 'nodes/b/registries.yaml']),
     );
@@ -58,14 +58,14 @@ describe('a proxy', () => {
   });
 
   test('needs no root for kind, and is named in kind.yaml', () => {
-    const result = planned({ distro: 'kind', proxy });
+    const result = buildValidPlan({ distro: 'kind', proxy });
     expect(result.commands.join()).not.toContain('sudo');
     expect(result.text('kind.yaml')).toContain(proxy.url);
   });
 
   const withProxyFacts = (noProxy = '') => ({ proxy: { http: '', https: 'proxy.test:3128', noProxy } });
-  const remote: Answers = { distro: 'k3s', proxy, nodes: NODES.slice(0, 1) };
-  test.each<[Answers, Patch<Facts>, RegExp[]]>([
+  const remote: TestSpec = { distro: 'k3s', proxy, nodes: NODES.slice(0, 1) };
+  test.each<[TestSpec, Patch<Facts>, RegExp[]]>([
     [{ distro: 'k3s' }, withProxyFacts(), [/^warning.*proxy: http:\/\/proxy.test:3128$/]],
     [{ distro: 'k3s', proxy }, withProxyFacts(), []],
     [{ distro: 'k3s', artifacts: 'files' }, withProxyFacts(), []],
@@ -85,8 +85,8 @@ describe('a proxy', () => {
 
 describe('mirrors', () => {
   test('are registries.yaml on k3s, with the credentials filled in by apply', () => {
-    const result = planned({ distro: 'k3s', mirrors });
-    expect(result.yaml(`${FIRST}/registries.yaml`)).toEqual({
+    const result = buildValidPlan({ distro: 'k3s', mirrors });
+    expect(result.yaml(`${FIRST_NODE_DIR}/registries.yaml`)).toEqual({
       mirrors: {
         'docker.io': { endpoint: [mirrors['docker.io'].url] },
         'ghcr.io': { endpoint: ['http://192.0.2.9:5000'] },
@@ -99,7 +99,12 @@ describe('mirrors', () => {
   });
 
   test("are hosts.toml files on kind, beside the user's own patches", () => {
-    const result = planned({ distro: 'kind', mirrors, workers: 1, config: { containerdConfigPatches: ['[mine]'] } });
+    const result = buildValidPlan({
+      distro: 'kind',
+      mirrors,
+      workers: 1,
+      config: { containerdConfigPatches: ['[mine]'] },
+    });
     const { nodes, containerdConfigPatches } = result.yaml('kind.yaml');
     expect(containerdConfigPatches).toEqual([
       expect.stringContaining('config_path = "/etc/containerd/certs.d"'),
@@ -116,22 +121,24 @@ describe('mirrors', () => {
   });
 
   test('are listed in the config of an old kind image', () => {
-    const [patch] = planned({ distro: 'kind', kubernetes: '1.20', mirrors }).yaml('kind.yaml').containerdConfigPatches;
+    const [patch] = buildValidPlan({ distro: 'kind', kubernetes: '1.20', mirrors }).yaml(
+      'kind.yaml',
+    ).containerdConfigPatches;
     expect(patch).toContain('.registry.mirrors."docker.io"]\nendpoint = ["https://mirror.test/v2/hub"]');
   });
 
   test('give RKE its default registry, and a warning for a mirror that it cannot use', () => {
-    const result = planned({ distro: 'rke', mirrors });
+    const result = buildValidPlan({ distro: 'rke', mirrors });
     expect(result.yaml('cluster.yml').private_registries).toEqual([{ url: 'mirror.test/hub', is_default: true }]);
     expect(result.finding('registry-unreachable')?.message).toContain('The mirror of ghcr.io is not used');
-    const withLogin = planned({ distro: 'rke', mirrors: { 'docker.io': mirrors['ghcr.io'] } });
+    const withLogin = buildValidPlan({ distro: 'rke', mirrors: { 'docker.io': mirrors['ghcr.io'] } });
     expect(withLogin.yaml('cluster.yml').private_registries).toBeUndefined();
     expect(withLogin.finding('registry-unreachable')?.message).toContain('docker.io is not used');
   });
 });
 
 describe('artifacts', () => {
-  const listMissing = (spec: Answers, patch?: Patch<Facts>, files?: string[]) =>
+  const listMissing = (spec: TestSpec, patch?: Patch<Facts>, files?: string[]) =>
     listMessages('artifact-missing', { ...spec, artifacts: 'files' }, patch, files);
 
   test('each missing file is named with its URL', () => {
@@ -145,7 +152,7 @@ describe('artifacts', () => {
     ]);
   });
 
-  test.each<[Partial<Answers>, has: string[], lacks: string[]]>([
+  test.each<[Partial<TestSpec>, has: string[], lacks: string[]]>([
     [{}, [], ['rke2-images']],
     [{}, ['rke2-images-core', 'rke2-images-canal'], []],
     [{ cni: 'cilium' }, [], ['rke2-images-core', 'rke2-images-cilium']],
@@ -171,7 +178,7 @@ describe('artifacts', () => {
       /warning: files.amd64.containerd.*\n.*cni-plugins.*\n.*images of Kubernetes, flannel and/,
     );
     expect(listMissing({ distro: 'kubeadm', kubernetes: '1.31' }).join()).toContain('crictl');
-    const flannel: Answers = { distro: 'rke2', kubernetes: '1.24', cni: 'flannel' };
+    const flannel: TestSpec = { distro: 'rke2', kubernetes: '1.24', cni: 'flannel' };
     expect(listMissing(flannel).join()).toContain(
       'plugins/releases/download/v1.9.1/cni-plugins-linux-amd64-v1.9.1.tgz',
     );
@@ -187,7 +194,7 @@ describe('artifacts', () => {
   });
 
   test('add-ons need their charts and images, and no command names a URL', () => {
-    const spec: Answers = { distro: 'k3s', kubernetes: '1.35', cni: 'calico', ingress: 'nginx' };
+    const spec: TestSpec = { distro: 'k3s', kubernetes: '1.35', cni: 'calico', ingress: 'nginx' };
     const lines = listMissing(spec).join('\n');
     for (const name of ['tigera-operator', 'crd.projectcalico.org.v1', 'ingress-nginx']) {
       expect(lines).toMatch(new RegExp(`files/charts/${name}-\\S+.tgz is missing.*helm pull ${name} --repo https:`));
@@ -197,7 +204,7 @@ describe('artifacts', () => {
     );
     const artifactFiles = ['amd64/images/calico.tar', 'arm64/images/other.tar'];
     expect(listMissing(spec, {}, artifactFiles).join()).not.toContain('warning');
-    const commands = planned({ ...spec, artifacts: '-files' }, hostFacts('debian-13'), {
+    const commands = buildValidPlan({ ...spec, artifacts: '-files' }, buildHostFacts('debian-13'), {
       artifactFiles,
     }).commands.join('\n');
     expect(commands).toContain(' ./-files/amd64/images/calico.tar /var/lib/rancher/k3s/agent/images/calico.tar');
@@ -205,7 +212,7 @@ describe('artifacts', () => {
   });
 
   test('are listed through links, without hidden files', () => {
-    const folder = scratch({ 'files/b/images/c.tar': '', 'files/a': '', 'files/.DS_Store': '', 'store/k3s': '' });
+    const folder = makeTempDir({ 'files/b/images/c.tar': '', 'files/a': '', 'files/.DS_Store': '', 'store/k3s': '' });
     symlinkSync('../store', join(folder, 'files/amd64'));
     symlinkSync('nowhere', join(folder, 'files/broken'));
     expect(listArtifacts(folder, { artifacts: 'files' })).toEqual(['a', 'amd64/k3s', 'b/images/c.tar']);

@@ -4,14 +4,14 @@ import { expect, test } from 'vitest';
 import { parse, stringify } from 'yaml';
 import { RKE_RELEASES } from '../../src/catalog/rke.ts';
 import { useComponent } from '../lab/component.ts';
-import { program } from '../lab/programs.ts';
+import { getLabBinary } from '../lab/programs.ts';
 import { applyWithProvider, readAsRke } from '../lab/terraform-provider.ts';
 import { kubeusher } from '../support/cli.ts';
-import { docker, hostFacts } from '../support/facts.ts';
-import { edit, read, scratch } from '../support/folders.ts';
-import { planned } from '../support/plans.ts';
+import { buildEngine, buildHostFacts } from '../support/facts.ts';
+import { edit, makeTempDir, read } from '../support/folders.ts';
+import { buildValidPlan } from '../support/plans.ts';
 
-const tofu = useComponent('OpenTofu', () => ({ path: program('opentofu', 'tofu') }));
+const tofu = useComponent('OpenTofu', () => ({ path: getLabBinary('opentofu', 'tofu') }));
 const runTofu = (cwd: string, args: string[], input = '') =>
   execa(tofu().path, args, { cwd, input, env: { TF_VAR_secrets: '{ HUB = "from a variable" }' } });
 
@@ -36,7 +36,7 @@ function replaceProvider(cwd: string) {
 }
 
 async function generate(spec: object) {
-  const cwd = scratch({ 'kubeusher.yaml': stringify({ distro: 'rke', ...spec }) });
+  const cwd = makeTempDir({ 'kubeusher.yaml': stringify({ distro: 'rke', ...spec }) });
   expect((await kubeusher(cwd, ['generate', '--os', 'debian-13'])).exitCode).toBe(0);
   return cwd;
 }
@@ -51,9 +51,9 @@ async function evaluate(spec: object) {
 
 /** Generates a folder for two nodes whose Docker is newer than any rke supports, to be read by rke and by Terraform. */
 function prepareFolder(kubernetes: string, settings: object = {}) {
-  const facts = hostFacts('debian-13', { engines: [docker({ version: '28.5.1' })] });
-  const plan = planned({ distro: 'rke', kubernetes, workers: 1, podSecurity: 'privileged', ...settings }, facts);
-  const cwd = scratch(Object.fromEntries(plan.files.map(({ path, text }) => [path, text])));
+  const facts = buildHostFacts('debian-13', { engines: [buildEngine({ version: '28.5.1' })] });
+  const plan = buildValidPlan({ distro: 'rke', kubernetes, workers: 1, podSecurity: 'privileged', ...settings }, facts);
+  const cwd = makeTempDir(Object.fromEntries(plan.files.map(({ path, text }) => [path, text])));
   const provider = /^ +version = "(.*)"/m.exec(plan.text('main.tf'))?.[1] ?? '';
   const compute = replaceProvider(cwd);
   return {

@@ -7,8 +7,8 @@ import { ADDONS } from '../../src/addons/addons.ts';
 import { formatShellLine } from '../../src/model/command.ts';
 import { parseSpec } from '../../src/spec/parse-spec.ts';
 import { BIN, kubeusher } from '../support/cli.ts';
-import { scratch, writeFiles } from '../support/folders.ts';
-import { blocksOf, definedProgram, PAGES, Parsed, proseOf } from './support.ts';
+import { makeTempDir, writeFiles } from '../support/folders.ts';
+import { CommandParsed, createParseOnlyProgram, listCodeBlocks, PAGES, readProse } from './support.ts';
 
 const INGRESS = `apiVersion: extensions/v1beta1
 kind: Ingress
@@ -51,9 +51,10 @@ const CALL = /(?:^|\| )kubeusher(?: ([^|>]*)|$)/;
 const splitWords = (args = '') => [...args.matchAll(/'([^']*)'|"([^"]*)"|\S+/g)].map(([all, a, b]) => a ?? b ?? all);
 
 async function parseCommand(words: string[]) {
-  const program = definedProgram();
+  const program = createParseOnlyProgram();
   const error = await program.parseAsync(words, { from: 'user' }).catch((thrown) => thrown);
-  if (!(error instanceof Parsed)) throw new Error(`kubeusher ${words.join(' ')}: ${error.message}`, { cause: error });
+  if (!(error instanceof CommandParsed))
+    throw new Error(`kubeusher ${words.join(' ')}: ${error.message}`, { cause: error });
   const command = program.commands.find((candidate) => candidate.name() === error.message);
   return { name: error.message, args: command?.args ?? [], flags: command?.opts() ?? {} };
 }
@@ -73,8 +74,8 @@ function listExpectedExitCodes({ name, flags }: Awaited<ReturnType<typeof parseC
 }
 
 async function createReaderHome(page: string) {
-  const home = scratch(FILES);
-  const text = blocksOf(page)
+  const home = makeTempDir(FILES);
+  const text = listCodeBlocks(page)
     .map((block) => block.text)
     .join('');
   for (const [name, flags] of Object.entries(FOLDERS)) {
@@ -89,7 +90,7 @@ async function createReaderHome(page: string) {
 }
 
 const pagesWithCommands = PAGES.filter((page) =>
-  blocksOf(page).some(({ language, text }) => language === 'sh' && /\bkubeusher /.test(text)),
+  listCodeBlocks(page).some(({ language, text }) => language === 'sh' && /\bkubeusher /.test(text)),
 );
 
 test.each(pagesWithCommands)('the commands of %s work, in their order', async (page) => {
@@ -101,7 +102,7 @@ test.each(pagesWithCommands)('the commands of %s work, in their order', async (p
     reject: false,
     stdin: 'ignore',
   } as const;
-  for (const { language, text } of blocksOf(page)) {
+  for (const { language, text } of listCodeBlocks(page)) {
     const file = /^# (\S+\.yaml)\n/.exec(text)?.[1];
     if (language === 'yaml' && file !== undefined) writeFiles(home, { [file]: text });
     if (language !== 'sh') continue;
@@ -120,8 +121,8 @@ test.each(pagesWithCommands)('the commands of %s work, in their order', async (p
 });
 
 test('the commands and flags in running text exist', async () => {
-  const spans = PAGES.flatMap((page) => proseOf(page).match(/(?<=`kubeusher )[^`\n]+(?=`)/g) ?? []);
-  const { commands } = definedProgram();
+  const spans = PAGES.flatMap((page) => readProse(page).match(/(?<=`kubeusher )[^`\n]+(?=`)/g) ?? []);
+  const { commands } = createParseOnlyProgram();
   const isKnown = (span: string) => {
     const name = /^\w+/.exec(span)?.[0] ?? 'init';
     const flags = commands
@@ -135,16 +136,16 @@ test('the commands and flags in running text exist', async () => {
 });
 
 test('the specs in the docs are valid', () => {
-  const blocks = PAGES.flatMap(blocksOf).filter(({ language }) => language === 'yaml');
+  const blocks = PAGES.flatMap(listCodeBlocks).filter(({ language }) => language === 'yaml');
   const specs = blocks.filter(({ text }) => /^(distro|proxy|mirrors|artifacts):/m.test(text));
   expect(specs.length).toBeGreaterThan(0);
   for (const { text } of specs) expect(() => parseSpec(text, 'spec', ADDONS), text).not.toThrow();
 });
 
-test.each(['', ...definedProgram().commands.map((candidate) => candidate.name())])(
+test.each(['', ...createParseOnlyProgram().commands.map((candidate) => candidate.name())])(
   'kubeusher %s --help ends with its examples, and fits 80 columns',
   async (name) => {
-    const { stdout, exitCode } = await kubeusher(scratch(), [name, '--help'].filter(Boolean));
+    const { stdout, exitCode } = await kubeusher(makeTempDir(), [name, '--help'].filter(Boolean));
     expect(exitCode).toBe(0);
     expect(stdout.split('\nExamples:').slice(1)).toEqual([expect.stringMatching(`^(\n  # .+\n  kubeusher.*)+$`)]);
     expect(stdout).toContain(`\n  kubeusher ${name}`);

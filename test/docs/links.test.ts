@@ -2,11 +2,11 @@ import { existsSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { expect, test } from 'vitest';
 import { read } from '../support/folders.ts';
-import { PAGES, proseOf, ROOT } from './support.ts';
+import { PAGES, ROOT, readProse } from './support.ts';
 
 /** Derives a page's anchors from its headings, as GitHub does. */
 function listAnchors(page: string) {
-  return [...proseOf(page).matchAll(/^#+ (.*)/gm)].map(([, heading]) =>
+  return [...readProse(page).matchAll(/^#+ (.*)/gm)].map(([, heading]) =>
     heading
       .toLowerCase()
       .replace(/[^\p{L}\p{N} _-]/gu, '')
@@ -15,7 +15,7 @@ function listAnchors(page: string) {
 }
 
 function listLinks(page: string) {
-  const links = proseOf(page)
+  const links = readProse(page)
     .replace(/`[^`\n]*`/g, 'code')
     .matchAll(/\]\((?!https?:)([^)#]*)(?:#([^)]*))?\)/g);
   return [...links].map(([text, path, anchor]) => ({ text, target: path ? join(dirname(page), path) : page, anchor }));

@@ -12,10 +12,10 @@ import { parsePreset } from '../../src/plan/preset-spec.ts';
 import { MAX_NODES } from '../../src/spec/fields.ts';
 import { makeKeyDocs } from '../../src/spec/key-docs.ts';
 import { PRESETS } from '../../src/spec/presets.ts';
-import { EXIT } from '../../src/ui/terminal.ts';
+import { EXIT_CODES } from '../../src/ui/terminal.ts';
 import { formatCount, formatMebibytes, MANIFEST_SIZE_LIMIT, SETTINGS_SIZE_LIMIT } from '../../src/util/limits.ts';
 import { read } from '../support/folders.ts';
-import { definedProgram } from './support.ts';
+import { createParseOnlyProgram } from './support.ts';
 
 const GENERATED = /(?<=<!-- Generated from .* -->\n)[\s\S]*?(?=<!-- End of the generated part -->)/g;
 const GUIDES: Record<string, string> = {
@@ -75,7 +75,7 @@ function formatCommandSection(command: Command) {
 }
 
 test('docs/commands.md has every command, flag and exit code, and the limits on input', async () => {
-  const { commands } = definedProgram();
+  const { commands } = createParseOnlyProgram();
   const listFlags = (name: string) =>
     commands.find((command) => command.name() === name)?.options.map(({ long }) => long);
   expect(listFlags('init')).toEqual(listFlags('generate')?.map((flag) => (flag === '--json' ? '--plain' : flag)));
@@ -83,7 +83,7 @@ test('docs/commands.md has every command, flag and exit code, and the limits on 
     `[${code(command.name())}](#${command.name()})`,
     capitalize(command.description()),
   ]);
-  const exitCodes = Object.values(EXIT).map((exitCode) => [String(exitCode), EXIT_MEANINGS[exitCode]]);
+  const exitCodes = Object.values(EXIT_CODES).map((exitCode) => [String(exitCode), EXIT_MEANINGS[exitCode]]);
   expect(exitCodes.map(([exitCode]) => exitCode)).toEqual(Object.keys(EXIT_MEANINGS));
   const formatLimits = ({ characters, depth, values }: typeof SETTINGS_SIZE_LIMIT) =>
     `${formatMebibytes(characters)}, ${depth} levels of nesting, and ${formatCount(values)} keys and values`;

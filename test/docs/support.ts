@@ -14,20 +14,20 @@ export const PAGES = [
 
 const FENCED = /^```(\w*)\n([\s\S]*?)^```$/gm;
 
-export function blocksOf(page: string) {
+export function listCodeBlocks(page: string) {
   return [...read(ROOT, page).matchAll(FENCED)].map(([, language, text]) => ({ language, text }));
 }
 
-export function proseOf(page: string) {
+export function readProse(page: string) {
   return read(ROOT, page).replace(FENCED, '');
 }
 
-export class Parsed extends Error {}
+export class CommandParsed extends Error {}
 
 /** Defines the CLI's commands. Instead of running a command, it throws `CommandParsed` with the command's name. */
-export function definedProgram() {
+export function createParseOnlyProgram() {
   const program = defineProgram(createTerminal(process.stderr, AbortSignal.abort()), () => {});
   return program.hook('preAction', (_, command) => {
-    throw new Parsed(command.name());
+    throw new CommandParsed(command.name());
   });
 }

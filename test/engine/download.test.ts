@@ -20,17 +20,17 @@ import {
 } from '../../src/operations/phases/tools.ts';
 import { createWorkstation } from '../../src/operations/workstation.ts';
 import { createTerminal, formatDownloads } from '../../src/ui/terminal.ts';
-import { hostFacts } from '../support/facts.ts';
-import { contentsOf, edit, scratch } from '../support/folders.ts';
-import { type Answers, inputFor, planned } from '../support/plans.ts';
+import { buildHostFacts } from '../support/facts.ts';
+import { edit, makeTempDir, readAllFiles } from '../support/folders.ts';
+import { buildTestInput, buildValidPlan, type TestSpec } from '../support/plans.ts';
 
 const BINARY = `#!/bin/sh\necho ran\n#${'x'.repeat(100_000)}\n`;
 const sha256 = (content: string | Buffer) => createHash('sha256').update(content).digest('hex');
 
 // The kind release for this Kubernetes version has no pinned checksum, so the server's checksum file is used.
-const KIND: Answers = { distro: 'kind', kubernetes: '1.33' };
+const KIND: TestSpec = { distro: 'kind', kubernetes: '1.33' };
 const PATH = '/github.com/kubernetes-sigs/kind/releases/download/v0.32.0/kind-linux-amd64';
-const makeFactsWithout = (tool: string) => hostFacts('debian-13', { tools: { [tool]: { installed: false } } });
+const makeFactsWithout = (tool: string) => buildHostFacts('debian-13', { tools: { [tool]: { installed: false } } });
 
 async function listen(server: Server) {
   await new Promise<void>((resolve) => server.listen(0, '127.0.0.1', resolve));
@@ -58,13 +58,13 @@ const redirect = (location: string) => (response: ServerResponse) => response.wr
 
 async function setUp(replies: Record<string, Reply> = {}, files: Record<string, string> = {}) {
   const requests: string[] = [];
-  const folder = scratch(files);
+  const folder = makeTempDir(files);
   const base = `http://${await listen(createServer(makeListener(replies, requests)))}`;
-  const env: NodeJS.ProcessEnv = { PATH: process.env.PATH, HOME: scratch(), KUBEUSHER_TOOLS_URL: base };
+  const env: NodeJS.ProcessEnv = { PATH: process.env.PATH, HOME: makeTempDir(), KUBEUSHER_TOOLS_URL: base };
   const stop = new AbortController();
   const session = { ...createTerminal(new PassThrough(), stop.signal), workstation: { ...createWorkstation(), env } };
   const setting = { folder, env };
-  const provide = (consent: Consent = 'given', cluster = planned(KIND, makeFactsWithout('kind')).cluster) =>
+  const provide = (consent: Consent = 'given', cluster = buildValidPlan(KIND, makeFactsWithout('kind')).cluster) =>
     provideTools(cluster, folder, session, consent);
   const listCached = () => (existsSync(getCacheFolder(env)) ? readdirSync(getCacheFolder(env)) : []);
   return { asked: requests, base, env, folder, setting, session, stop, provide, left: listCached };
@@ -83,8 +83,8 @@ describe('a missing tool', () => {
       '/once': redirect('/twice?signature=a'),
       '/twice': BINARY,
     });
-    env.XDG_CACHE_HOME = join(scratch(), "a cache's folder");
-    const { cluster } = planned(KIND, makeFactsWithout('kind'));
+    env.XDG_CACHE_HOME = join(makeTempDir(), "a cache's folder");
+    const { cluster } = buildValidPlan(KIND, makeFactsWithout('kind'));
     expect(formatDownloads(describeDownloads(await listMissingTools(cluster, setting), env))[1].text).toBe(
       `  kind v0.32.0 from ${base}${PATH}`,
     );
@@ -134,7 +134,7 @@ describe('a missing tool', () => {
     const { provide, asked: requests } = await setUp({ [path]: BINARY, [`${path}.sha256sum`]: sha256(BINARY) });
     const { findings } = await provide(
       'given',
-      planned({ ...KIND, kubernetes: '1.37' }, makeFactsWithout('kind')).cluster,
+      buildValidPlan({ ...KIND, kubernetes: '1.37' }, makeFactsWithout('kind')).cluster,
     );
     expect([findings[0].message, requests]).toEqual([expect.stringContaining('should have aee61515'), [path]]);
   });
@@ -157,7 +157,7 @@ describe('a missing tool', () => {
     const { provide, env } = await setUp({ [PATH]: replyTogether });
     const results = await Promise.all([provide(), provide(), provide()]);
     expect(results.map(({ findings, folders }) => [findings, folders.length])).toEqual(Array(3).fill([[], 1]));
-    expect(contentsOf(getCacheFolder(env))).toEqual({
+    expect(readAllFiles(getCacheFolder(env))).toEqual({
       'kind-v0.32.0-linux-amd64/kind': BINARY,
       'kind-v0.32.0-linux-amd64/sha256': sha256(BINARY),
     });
@@ -177,12 +177,12 @@ describe('a missing tool', () => {
 
   test('a cache that cannot be written is a finding', async () => {
     const { provide, env } = await setUp();
-    env.XDG_CACHE_HOME = join(scratch({ file: '' }), 'file');
+    env.XDG_CACHE_HOME = join(makeTempDir({ file: '' }), 'file');
     expect((await provide()).findings).toMatchObject([{ fix: expect.stringContaining('XDG_CACHE_HOME') }]);
   });
 
   test('is unpacked from its archive', async () => {
-    const source = scratch({ 'linux-amd64/helm': BINARY, 'linux-amd64/LICENSE': '' });
+    const source = makeTempDir({ 'linux-amd64/helm': BINARY, 'linux-amd64/LICENSE': '' });
     const archive = Buffer.from(
       (await execa('tar', ['-cz', 'linux-amd64'], { cwd: source, encoding: 'buffer', stripFinalNewline: false }))
         .stdout,
@@ -191,14 +191,16 @@ describe('a missing tool', () => {
     const { env } = await setUp({ [path]: archive, [`${path}.sha256sum`]: sha256(archive) });
     const helm = findToolDownload('helm', 'v3.20.0', 'linux-amd64') ?? expect.unreachable();
     await addToCache(helm, { env });
-    expect(contentsOf(getToolFolder(helm, env))).toEqual({ helm: BINARY, sha256: sha256(BINARY) });
+    expect(readAllFiles(getToolFolder(helm, env))).toEqual({ helm: BINARY, sha256: sha256(BINARY) });
     expect(await isCached(helm, env)).toBe(true);
   });
 
   test('comes from the artifacts, verified, without a request', async () => {
     const file = 'tools/kind-v0.32.0-linux-amd64';
     const { provide, asked: requests, folder } = await setUp({}, { [`files/${file}`]: BINARY });
-    const { cluster } = planned({ ...KIND, artifacts: 'files' }, makeFactsWithout('kind'), { artifactFiles: [file] });
+    const { cluster } = buildValidPlan({ ...KIND, artifacts: 'files' }, makeFactsWithout('kind'), {
+      artifactFiles: [file],
+    });
     expect((await provide('given', cluster)).findings[0].message).toMatch(
       /\.sha256 is missing\. It is a copy of https:/,
     );
@@ -212,9 +214,9 @@ describe('a missing tool', () => {
     const path = '/dl.k8s.io/release/v1.38.0/bin/linux/amd64/kubectl';
     const { folder, session } = await setUp({ [path]: BINARY, [`${path}.sha256`]: sha256(BINARY) });
     const provide = (facts = makeFactsWithout('kubectl')) =>
-      provideKubectl(inputFor({ distro: 'existing', kubernetes: '1.38' }, facts), folder, session, 'given');
+      provideKubectl(buildTestInput({ distro: 'existing', kubernetes: '1.38' }, facts), folder, session, 'given');
     expect((await provide()).folders).toEqual([expect.stringContaining('kubectl-v1.38.0-linux-amd64')]);
-    expect((await provide(hostFacts('debian-13'))).folders).toEqual([]);
+    expect((await provide(buildHostFacts('debian-13'))).folders).toEqual([]);
   });
 });
 
@@ -230,12 +232,12 @@ describe('the connection to the download server', () => {
 
   test('needs a trusted certificate, and never follows a redirect from https to http', async () => {
     const { provide, env, base, asked: requests } = await setUp();
-    const keys = scratch();
+    const keys = makeTempDir();
     const request =
       'req -x509 -newkey rsa:2048 -nodes -keyout key -out cert -subj /CN=test -addext subjectAltName=IP:127.0.0.1';
     await execa('openssl', request.split(' '), { cwd: keys });
     const serve = async (replies: Record<string, Reply>) => {
-      const server = createTlsServer(contentsOf(keys), makeListener(replies));
+      const server = createTlsServer(readAllFiles(keys), makeListener(replies));
       env.KUBEUSHER_TOOLS_URL = `https://${await listen(server as unknown as Server)}`;
       return (await provide()).findings.map(({ message }) => message).join();
     };
@@ -263,7 +265,7 @@ describe('the connection to the download server', () => {
     const url = `http://${await listen(proxy)}`;
     env.KUBEUSHER_TOOLS_URL = 'https://mirror.invalid';
     const withLogin = (file: string) =>
-      planned({ ...KIND, proxy: { url, credentials: { file } } }, makeFactsWithout('kind')).cluster;
+      buildValidPlan({ ...KIND, proxy: { url, credentials: { file } } }, makeFactsWithout('kind')).cluster;
     const { findings, variables } = await provide('given', withLogin('login'));
     expect(seen).toEqual(['mirror.invalid:443 me:hunter2@/:$"']);
     expect(JSON.stringify(findings)).toMatch(/^(?!.*hunter2).*403/);

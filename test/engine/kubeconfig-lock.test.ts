@@ -1,21 +1,25 @@
 import { existsSync, lstatSync, readdirSync, rmSync, statSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test, vi } from 'vitest';
-import { localHost } from '../../src/host/transport/local-host.ts';
+import { createLocalHost } from '../../src/host/transport/local-host.ts';
 import { applyOn } from '../support/applying.ts';
-import { hostFacts } from '../support/facts.ts';
-import { read, scratch } from '../support/folders.ts';
-import { kubeconfigOf } from '../support/scripted-api.ts';
+import { buildHostFacts } from '../support/facts.ts';
+import { makeTempDir, read } from '../support/folders.ts';
+import { buildTestKubeconfig } from '../support/scripted-api.ts';
 import { ScriptedHost } from '../support/scripted-host.ts';
 
-const USER_KUBECONFIG = kubeconfigOf('production', 'production');
+const USER_KUBECONFIG = buildTestKubeconfig('production', 'production');
 
 /** The cluster is in memory. The user's kubeconfig is a real link to a real file, which a real sh locks. */
 function setUp() {
-  const home = scratch({ "it's/real": USER_KUBECONFIG });
+  const home = makeTempDir({ "it's/real": USER_KUBECONFIG });
   const [link, file] = [join(home, "it's/config"), join(home, "it's/real")];
   symlinkSync('real', link);
-  const [host, real, folder] = [new ScriptedHost(), localHost(), scratch({ 'kubeusher.yaml': 'distro: kind\n' })];
+  const [host, real, folder] = [
+    new ScriptedHost(),
+    createLocalHost(),
+    makeTempDir({ 'kubeusher.yaml': 'distro: kind\n' }),
+  ];
   const write = vi.spyOn(host, 'write').mockImplementation(real.write);
   const run = host.run.bind(host);
   vi.spyOn(host, 'read').mockImplementation(real.read);
@@ -25,7 +29,7 @@ function setUp() {
       (command.argv.some((word) => word.startsWith(home)) ? real.run : run)(command, options),
     );
   const apply = (command: 'apply' | 'destroy' = 'apply') =>
-    applyOn(host, hostFacts('debian-13'), folder, { command, kubeconfig: link });
+    applyOn(host, buildHostFacts('debian-13'), folder, { command, kubeconfig: link });
   return { link, file, real, write, calls, apply, names: () => readdirSync(join(home, "it's")).sort() };
 }
 

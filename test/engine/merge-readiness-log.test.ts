@@ -1,7 +1,7 @@
 import { describe, expect, test } from 'vitest';
 import { type MergeResult, mergeThreeWays } from '../../src/engine/folder/merge.ts';
-import { withoutSecrets } from '../../src/engine/log.ts';
-import { nodesVerdict, workloadsVerdict } from '../../src/engine/steps/readiness.ts';
+import { hideOutputSecrets } from '../../src/engine/log.ts';
+import { checkNodesReady, checkWorkloads } from '../../src/engine/steps/readiness.ts';
 
 describe('a three-way merge', () => {
   const merge = (yours: string, generated: string) => mergeThreeWays('a.yaml', 'a: 1\nb: 2\nc: 3\n', yours, generated);
@@ -42,18 +42,18 @@ describe('readiness', () => {
   const rolledOut = { observedGeneration: 1, replicas: 2, updatedReplicas: 2, readyReplicas: 2 };
 
   test('counts the pods', () => {
-    expect(workloadsVerdict([deployment({ ...rolledOut, readyReplicas: 1 })], [])).toMatchObject({
+    expect(checkWorkloads([deployment({ ...rolledOut, readyReplicas: 1 })], [])).toMatchObject({
       isMet: false,
       status: 'coredns 1/2',
     });
-    expect(workloadsVerdict([deployment(rolledOut)], ['coredns']).holds).toBe(true);
+    expect(checkWorkloads([deployment(rolledOut)], ['coredns']).isMet).toBe(true);
   });
 
   test("does not count an old template's pods, an unobserved change or an empty list as ready", () => {
-    expect(workloadsVerdict([deployment({ ...rolledOut, replicas: 3 })], []).holds).toBe(false);
-    expect(workloadsVerdict([deployment(rolledOut, 2)], []).holds).toBe(false);
-    expect(workloadsVerdict([], ['coredns']).holds).toBe(false);
-    expect(nodesVerdict([], 1)).toEqual({ isMet: false, status: 'nodes 0/1' });
+    expect(checkWorkloads([deployment({ ...rolledOut, replicas: 3 })], []).isMet).toBe(false);
+    expect(checkWorkloads([deployment(rolledOut, 2)], []).isMet).toBe(false);
+    expect(checkWorkloads([], ['coredns']).isMet).toBe(false);
+    expect(checkNodesReady([], 1)).toEqual({ isMet: false, status: 'nodes 0/1' });
   });
 });
 
@@ -63,5 +63,5 @@ test.each([
   'proxy http://me:hunter2@proxy:3128 refused',
   'error when applying patch: {"data":{"password":"hunter2"}}',
 ])('the log hides the secret in: %s', (line) => {
-  expect(withoutSecrets(line)).not.toContain('hunter2');
+  expect(hideOutputSecrets(line)).not.toContain('hunter2');
 });

@@ -1,9 +1,9 @@
 import { expect, test } from 'vitest';
-import { forgetReads, ReadAheadHost } from '../../src/engine/read-ahead.ts';
-import { readFileCommand } from '../../src/host/transport/shell-files.ts';
+import { clearCachedReads, ReadAheadHost } from '../../src/engine/read-ahead.ts';
+import { buildReadFileCommand } from '../../src/host/transport/shell-files.ts';
 import { ScriptedHost } from '../support/scripted-host.ts';
 
-const [A, B, MISSING] = [readFileCommand('/a'), readFileCommand('/b'), readFileCommand('/missing')];
+const [A, B, MISSING] = [buildReadFileCommand('/a'), buildReadFileCommand('/b'), buildReadFileCommand('/missing')];
 const SUCCEED = { argv: ['true'] };
 const { signal } = new AbortController();
 
@@ -23,8 +23,8 @@ test('expected reads share the round trip of the first', async () => {
 
 test('only reads that need no root are sent with the probes', async () => {
   const { node, host } = setUp();
-  host.expect([{ command: A }, { command: readFileCommand('/b', true) }]);
-  await host.survey?.([]);
+  host.expect([{ command: A }, { command: buildReadFileCommand('/b', true) }]);
+  await host.readProbes?.([]);
   node.files.set('/b', 'new b');
   expect([await host.read('/a'), node.roundTrips]).toEqual(['old a', 1]);
   expect(await host.read('/b', { root: true })).toBe('new b');
@@ -34,7 +34,7 @@ test.for<[string, (host: ReadAheadHost) => unknown]>([
   ['a write', (host) => host.write('/other', '', { mode: 0o644 })],
   ['another command', (host) => host.run(SUCCEED)],
   ['the same command as an action', (host) => host.run(A, { onLine: () => {} })],
-  ['an action on another node', (host) => forgetReads(new Map([['a', { host }]]))],
+  ['an action on another node', (host) => clearCachedReads(new Map([['a', { host }]]))],
   ['a new expectation', (host) => host.expect([{ command: B }])],
   ['taking the lock', (host) => host.runThenRead({ command: SUCCEED }, [], signal)],
 ])('no cached result is used after %s', async ([, change]) => {
@@ -48,7 +48,7 @@ test.for<[string, (host: ReadAheadHost) => unknown]>([
 
 test('a batch that was in flight during a change is not cached', async () => {
   const { node, host, reads } = setUp();
-  node.when(/missing/, () => void (node.files.set('/b', 'new b') && host.forget()));
+  node.when(/missing/, () => void (node.files.set('/b', 'new b') && host.clearCache()));
   await host.runThenRead({ command: SUCCEED }, reads, signal);
   expect(await host.read('/b')).toBe('new b');
 });

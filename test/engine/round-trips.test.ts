@@ -1,9 +1,9 @@
 import { expect, test } from 'vitest';
 import type { Spec } from '../../src/model/spec.ts';
 import type { Prompter } from '../../src/operations/context.ts';
-import { KUBEADM, nodesNamed, startCluster } from '../support/running-cluster.ts';
+import { buildNodeSpecs, KUBEADM_SPEC, startCluster } from '../support/running-cluster.ts';
 
-const COMMON = { nodes: nodesNamed('a', 'b', 'c', 'w1'), api: { endpoint: '192.0.2.100' } };
+const COMMON = { nodes: buildNodeSpecs('a', 'b', 'c', 'w1'), api: { endpoint: '192.0.2.100' } };
 const K3S: Spec = { ...COMMON, distro: 'k3s' };
 const HARDENED_RKE2: Spec = { ...COMMON, distro: 'rke2', podSecurity: 'restricted', config: { profile: 'cis' } };
 
@@ -12,7 +12,7 @@ test.for<[string, Spec, string]>([
   ['k3s with SELinux and a firewall', K3S, 'fedora'],
   ['hardened RKE2', HARDENED_RKE2, 'debian-13'],
   ['hardened RKE2 with SELinux and a firewall', HARDENED_RKE2, 'fedora'],
-  ['kubeadm', { ...KUBEADM, nodes: nodesNamed('a', 'w1') }, 'debian-13'],
+  ['kubeadm', { ...KUBEADM_SPEC, nodes: buildNodeSpecs('a', 'w1') }, 'debian-13'],
 ])('an apply that changes nothing makes four calls to each node of %s', async ([, spec, os]) => {
   const lab = await startCluster(spec, () => [os]);
   const hosts = (spec.nodes ?? []).map(({ name }) => lab.host(name));

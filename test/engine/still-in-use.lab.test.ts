@@ -1,19 +1,19 @@
 // The undo steps run in a real sh, in the sshd's throw-away root. Every command that could change the kernel is faked.
 import { beforeEach, describe, expect, test } from 'vitest';
 import type { StepContext } from '../../src/engine/context.ts';
-import { perform } from '../../src/engine/steps/actions.ts';
-import { undoSteps } from '../../src/engine/steps/host-changes.ts';
-import { sshHost } from '../../src/host/transport/ssh-host.ts';
+import { performAction } from '../../src/engine/steps/actions.ts';
+import { buildUndoSteps } from '../../src/engine/steps/host-changes.ts';
+import { createSshHost } from '../../src/host/transport/ssh-host.ts';
 import type { Finding } from '../../src/model/finding.ts';
 import { NODE_DIR } from '../../src/model/step.ts';
-import { shell } from '../host/host-contract.ts';
+import { runShellText } from '../host/host-contract.ts';
 import { useSshd } from '../lab/sshd.ts';
-import { hostFacts } from '../support/facts.ts';
-import { planned } from '../support/plans.ts';
+import { buildHostFacts } from '../support/facts.ts';
+import { buildValidPlan } from '../support/plans.ts';
 
 const sshd = useSshd();
-const node = () => sshHost('node1', { env: sshd().env });
-const sh = (line: string) => shell(node(), line);
+const node = () => createSshHost('node1', { env: sshd().env });
+const sh = (line: string) => runShellText(node(), line);
 const install = (name: string, body: string) =>
   node().write(`/usr/local/bin/${name}`, `#!/bin/sh\n${body}\n`, { mode: 0o755 });
 const REPLACED = 'sysctl modprobe systemctl iptables* nft ctr containerd dockerd runc kubeadm';
@@ -29,7 +29,7 @@ beforeEach(async () => {
 
 /** Reverts these steps of a kubeadm node, and returns the commands that were called and what is reported as kept. */
 async function undo(...ids: string[]) {
-  const { steps } = planned({ distro: 'kubeadm' }, hostFacts('debian-13'));
+  const { steps } = buildValidPlan({ distro: 'kubeadm' }, buildHostFacts('debian-13'));
   const changes = ids.flatMap((id) =>
     (steps.find((step) => step.id === id)?.actions ?? []).flatMap(({ undo }) => {
       const remembered = undo?.remembering && '0';
@@ -44,8 +44,8 @@ async function undo(...ids: string[]) {
     report: () => {},
   } as unknown as StepContext;
   const findings: Finding[] = [];
-  for (const step of undoSteps(changes, 'a'))
-    for (const action of step.actions) await perform(context, step, action, (finding) => findings.push(finding));
+  for (const step of buildUndoSteps(changes, 'a'))
+    for (const action of step.actions) await performAction(context, step, action, (finding) => findings.push(finding));
   const calls = (await sh('cat /srv/calls')).split('\n').filter(Boolean);
   return { calls, stays: findings.map(({ message }) => message.split(',')[0]) };
 }

@@ -1,10 +1,10 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { causesInAuditLog } from './audit-log.ts';
-import { BOOTS, CGROUP_V1, SOON, useGuest } from './guest.ts';
+import { diagnoseAuditLog } from './audit-log.ts';
+import { CGROUP_V1, KERNEL_ARGS, POLL_OPTIONS, useGuest } from './guest.ts';
 import { IMAGE } from './image.ts';
-import { NODE, userOf } from './user.ts';
+import { createGuestUser, NODE } from './user.ts';
 
 const PROFILE = 'cri-containerd.apparmor.d';
 const CTR = 'ctr --namespace k8s.io';
@@ -24,7 +24,7 @@ WantedBy=multi-user.target
 
 // The k3s release from the bug report needs cgroup v1.
 describe('AppArmor and nginx', () => {
-  const guest = useGuest(`${BOOTS.apparmor} ${CGROUP_V1}`, async ({ run }) => {
+  const guest = useGuest(`${KERNEL_ARGS.apparmor} ${CGROUP_V1}`, async ({ run }) => {
     await run(`${CTR} images import -`, readFileSync(join(IMAGE, 'tools.tar')));
     await run('cat >/srv/old-profile; apparmor_parser /srv/old-profile', OLD_PROFILE);
   });
@@ -34,17 +34,17 @@ describe('AppArmor and nginx', () => {
   const start = async (name: string) => {
     const confined = `--apparmor-profile ${PROFILE} --cap-add CAP_SYS_ADMIN --log-uri file:///tmp/${name}.log`;
     await guest().run(`${CTR} run --detach ${confined} lab.test/tools:1 ${name} nginx`);
-    await expect.poll(() => guest().run(`cat /tmp/${name}.log`), SOON).toContain('start worker process');
+    await expect.poll(() => guest().run(`cat /tmp/${name}.log`), POLL_OPTIONS).toContain('start worker process');
   };
   const readTaskState = (name: string) => guest().run(`${CTR} tasks list | awk '$1 == "${name}" { print $3 }'`);
   const expectFixed = async (name: string) => {
     expect(await execInContainer(name, 'nginx -s reload; echo exit $?')).toMatch(/exit 0$/);
-    await expect.poll(() => guest().run(`cat /tmp/${name}.log`), SOON).toContain('reconfiguring');
+    await expect.poll(() => guest().run(`cat /tmp/${name}.log`), POLL_OPTIONS).toContain('reconfiguring');
     expect(await execInContainer(name, 'cat /proc/1/attr/current')).toBe(`${PROFILE} (enforce)`);
     // The container has CAP_SYS_ADMIN, so only the profile can deny the mount.
     expect(await execInContainer(name, 'mount -t tmpfs none /tmp')).toMatch(/permission denied/i);
     await guest().run(`${CTR} tasks kill --signal TERM ${name}`);
-    await expect.poll(() => readTaskState(name), SOON).toBe('STOPPED');
+    await expect.poll(() => readTaskState(name), POLL_OPTIONS).toBe('STOPPED');
   };
 
   test('without signal rules nginx cannot reload or be stopped, and doctor says why', async () => {
@@ -52,13 +52,13 @@ describe('AppArmor and nginx', () => {
     expect(await execInContainer('before', 'nginx -s reload')).toMatch(/kill\(1, 1\) failed \(13: Permission denied\)/);
     expect((await guest().attempt(`${CTR} tasks kill --signal TERM before`)).all).toMatch(/permission denied/i);
     expect(await readTaskState('before')).toBe('RUNNING');
-    expect(await causesInAuditLog(guest(), 'nginx')).toEqual(['apparmor-signal-denied']);
+    expect(await diagnoseAuditLog(guest(), 'nginx')).toEqual(['apparmor-signal-denied']);
   });
 
   test("after apply's host step the same container reloads, is still confined, and stops", async () => {
     // Debian 13's kernel has no memory controller on cgroup v1.
     const skip = ['memory-cgroup-missing', 'cgroup-controller-missing'];
-    const user = userOf(guest(), { distro: 'k3s', kubernetes: 'v1.19.5+k3s1', nodes: [NODE], skip });
+    const user = createGuestUser(guest(), { distro: 'k3s', kubernetes: 'v1.19.5+k3s1', nodes: [NODE], skip });
     const { findings } = await user.kubeusher(1, ['apply', '--yes']);
     // apply fails at the download, because the guest has no network.
     expect(findings.find(({ id }) => id === 'step-failed')?.message).toContain('Install k3s');

@@ -3,7 +3,7 @@ import { CONNECTIVITY_TEST_IMAGE } from '../../src/catalog/connectivity-test-ima
 import { writeFiles } from '../support/folders.ts';
 import type { Guest } from './guest.ts';
 import { ARTIFACTS, RELEASE } from './image.ts';
-import { NODE, userOf } from './user.ts';
+import { createGuestUser, NODE } from './user.ts';
 
 const PATCHES = '/srv/patches';
 const NO_LEADER_ELECTION = { extraArgs: { 'leader-elect': 'false' } };
@@ -44,7 +44,7 @@ export const COREFILE = {
 };
 
 /** Builds a patch that slows the probes of a control plane component, which would otherwise use most of the CPU. */
-export function rareProbes(name: string) {
+export function buildSlowProbesPatch(name: string) {
   const readiness = name !== 'kube-controller-manager' && { readinessProbe: { periodSeconds: 30 } };
   return { spec: { containers: [{ name, livenessProbe: { periodSeconds: 120 }, ...readiness }] } };
 }
@@ -52,8 +52,11 @@ export function rareProbes(name: string) {
 /** Creates a user with this spec, and writes the files that it names to the folder and to the node. */
 export async function startKubeadmFolder(guest: Guest, spec: object = SPEC) {
   for (const component of ['etcd', 'kube-apiserver', 'kube-scheduler'])
-    await guest.run(`mkdir -p ${PATCHES}; cat >${PATCHES}/${component}.json`, JSON.stringify(rareProbes(component)));
-  const user = userOf(guest, spec);
+    await guest.run(
+      `mkdir -p ${PATCHES}; cat >${PATCHES}/${component}.json`,
+      JSON.stringify(buildSlowProbesPatch(component)),
+    );
+  const user = createGuestUser(guest, spec);
   writeFiles(user.folder, { 'own.yaml': stringify(COREFILE) });
   return user;
 }
@@ -67,7 +70,7 @@ const RESTRICTED = {
 };
 
 /** Builds a pod that prints its AppArmor profile or SELinux context. */
-export function podNamed(name: string, securityContext: object = RESTRICTED) {
+export function buildTestPod(name: string, securityContext: object = RESTRICTED) {
   const command = ['sh', '-c', 'cat /proc/self/attr/current; echo; exec sleep 86400'];
   const containers = [{ name, image: CONNECTIVITY_TEST_IMAGE, command, securityContext }];
   return { apiVersion: 'v1', kind: 'Pod', metadata: { name }, spec: { terminationGracePeriodSeconds: 1, containers } };

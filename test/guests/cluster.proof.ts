@@ -1,11 +1,11 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { beforeAll, describe, expect, test } from 'vitest';
-import { contentsOf } from '../support/folders.ts';
-import { AUDIT } from './audit-log.ts';
-import { podNamed, startKubeadmFolder } from './cluster-spec.ts';
-import { BOOTS, SOON, useGuest } from './guest.ts';
-import { reaches, stateOf } from './host-state.ts';
+import { readAllFiles } from '../support/folders.ts';
+import { AUDIT_LOG } from './audit-log.ts';
+import { buildTestPod, startKubeadmFolder } from './cluster-spec.ts';
+import { KERNEL_ARGS, POLL_OPTIONS, useGuest } from './guest.ts';
+import { canReachPort, readHostState } from './host-state.ts';
 import { ARTIFACTS } from './image.ts';
 import type { User } from './user.ts';
 
@@ -16,7 +16,7 @@ const SWAP_ON = `fallocate --length 64M /swapfile; chmod 600 /swapfile; mkswap -
 const SERVERS = [
   {
     name: 'AppArmor and firewalld',
-    kernel: BOOTS.apparmor,
+    kernel: KERNEL_ARGS.apparmor,
     // With these purged, `apply` has to install the parser from the repository, and containerd from the artifacts.
     prepare: `systemctl enable --now firewalld; dpkg --purge containerd runc apparmor
       rm -rf /etc/containerd /etc/cni /var/lib/containerd`,
@@ -26,7 +26,7 @@ const SERVERS = [
   },
   {
     name: 'SELinux enforcing and ufw',
-    kernel: BOOTS.enforcing,
+    kernel: KERNEL_ARGS.enforcing,
     prepare: 'ufw allow 22/tcp; ufw --force enable',
     predicted: ['kubeadm-selinux-denied'],
     isProtected: '[ "$(getenforce)" = Enforcing ] && ufw status | grep "Status: active"',
@@ -37,8 +37,8 @@ const SERVERS = [
 // The tests share one guest, and each continues from the one before it.
 describe.each(SERVERS)('a kubeadm node with $name', ({ kernel, prepare, predicted, isProtected, confined }) => {
   const guest = useGuest(kernel, ({ run }) => run(`${SWAP_ON}; ${prepare}`));
-  const state = () => stateOf(guest());
-  const testPorts = (...ports: number[]) => Promise.all(ports.map((port) => reaches(guest(), port)));
+  const state = () => readHostState(guest());
+  const testPorts = (...ports: number[]) => Promise.all(ports.map((port) => canReachPort(guest(), port)));
   const expectFixed = async () => {
     const settings = 'sysctl -n net.ipv4.ip_forward net.bridge.bridge-nf-call-iptables; swapon --show';
     expect(await guest().run(settings)).toBe('1\n1');
@@ -86,19 +86,19 @@ describe.each(SERVERS)('a kubeadm node with $name', ({ kernel, prepare, predicte
   test('apply has fixed each problem, with the security module and the firewall on', expectFixed);
 
   test('a restricted pod runs confined, and a privileged one is refused', async () => {
-    const privileged = JSON.stringify(podNamed('privileged', { privileged: true }));
+    const privileged = JSON.stringify(buildTestPod('privileged', { privileged: true }));
     const refusal = await guest().runOnWorkstation(['kubectl', 'create', '--filename', '-'], { input: privileged });
     expect(refusal.all).toContain('violates PodSecurity "restricted');
-    await user.kubectl(['create', '--filename', '-'], JSON.stringify(podNamed('restricted')));
+    await user.kubectl(['create', '--filename', '-'], JSON.stringify(buildTestPod('restricted')));
     await user.kubectl(['wait', '--for=condition=Ready', '--timeout=10m', 'pod/restricted']);
-    await expect.poll(() => user.kubectl(['logs', 'restricted']), SOON).toMatch(confined);
+    await expect.poll(() => user.kubectl(['logs', 'restricted']), POLL_OPTIONS).toMatch(confined);
   });
 
   test('doctor finds nothing wrong with it, live or in its logs', async () => {
     expect((await user.kubeusher(0, ['doctor'])).findings).toEqual([]);
     // Before the host was fixed, its firewall did block the API and logged that, so the earlier journal is left out.
     const journal = 'journalctl --since "@$(stat -c %Y /etc/containerd/config.toml)"';
-    const logs = await guest().run(`${journal}; cat ${AUDIT} /var/log/pods/*/*/*.log`);
+    const logs = await guest().run(`${journal}; cat ${AUDIT_LOG} /var/log/pods/*/*/*.log`);
     const { findings } = await user.kubeusher(0, ['doctor', '-'], logs);
     // Debian's own services cause denials at every boot.
     expect(findings.filter(({ message }) => !message.includes('denied systemd-'))).toEqual([]);
@@ -109,7 +109,7 @@ describe.each(SERVERS)('a kubeadm node with $name', ({ kernel, prepare, predicte
     await guest().reboot();
     const status = ['kubectl', 'get', 'pod', 'restricted', '--no-headers', '--request-timeout=1m'];
     await expect
-      .poll(async () => (await guest().runOnWorkstation(status)).stdout, SOON)
+      .poll(async () => (await guest().runOnWorkstation(status)).stdout, POLL_OPTIONS)
       .toMatch(/1\/1 +Running +[1-9]/);
     await expectFixed();
   });
@@ -118,7 +118,7 @@ describe.each(SERVERS)('a kubeadm node with $name', ({ kernel, prepare, predicte
     requireCluster();
     const readPersistentState = async () =>
       (await state()).filter((line) => !/^(process|mount|link|name: .var.lib.cni|rule: -A (KUBE|CNI))/.test(line));
-    const readFiles = () => Object.entries(contentsOf(user.folder)).filter(([path]) => !path.includes('/local/'));
+    const readFiles = () => Object.entries(readAllFiles(user.folder)).filter(([path]) => !path.includes('/local/'));
     const before = [await readPersistentState(), readFiles()];
     const { json } = await user.kubeusher(0, ['apply', '--yes']);
     const ranSteps = json.steps.filter(({ state }) => state !== 'skipped').map(({ id }) => id);

@@ -1,6 +1,6 @@
 import { describe, expect, test } from 'vitest';
-import { BOOTS, CGROUP_V1, useGuest } from './guest.ts';
-import { userOf } from './user.ts';
+import { CGROUP_V1, KERNEL_ARGS, useGuest } from './guest.ts';
+import { createGuestUser } from './user.ts';
 
 /** Asks the system's own tools, which where possible read different sources than `detect` does. */
 const READ_SETTINGS = `getenforce | tr A-Z a-z; aa-enabled >/dev/null && echo true || echo false; stat -fc %T /sys/fs/cgroup`;
@@ -9,11 +9,11 @@ const READ_SETTINGS = `getenforce | tr A-Z a-z; aa-enabled >/dev/null && echo tr
 const ABSENT = /^(os\.variant|sysctls\.net\.bridge\..*|tools\..*)$/;
 
 describe.each([
-  ['SELinux enforcing', BOOTS.enforcing, 'enforcing', false, 2],
-  ['SELinux permissive', BOOTS.permissive, 'permissive', false, 2],
-  ['AppArmor', BOOTS.apparmor, 'disabled', true, 2],
-  ['neither module', BOOTS.neither, 'disabled', false, 2],
-  ['AppArmor on cgroup v1', `${BOOTS.apparmor} ${CGROUP_V1}`, 'disabled', true, 1],
+  ['SELinux enforcing', KERNEL_ARGS.enforcing, 'enforcing', false, 2],
+  ['SELinux permissive', KERNEL_ARGS.permissive, 'permissive', false, 2],
+  ['AppArmor', KERNEL_ARGS.apparmor, 'disabled', true, 2],
+  ['neither module', KERNEL_ARGS.neither, 'disabled', false, 2],
+  ['AppArmor on cgroup v1', `${KERNEL_ARGS.apparmor} ${CGROUP_V1}`, 'disabled', true, 1],
 ])('detect under %s', (_, kernel, mode, enabled, version) => {
   const guest = useGuest(kernel);
 
@@ -27,7 +27,7 @@ describe.each([
   });
 
   test.each(['root', 'plain'])('reports the right facts as %s', async (name) => {
-    const { json } = await userOf(guest()).kubeusher(0, ['detect', '--host', `${name}@node1`]);
+    const { json } = await createGuestUser(guest()).kubeusher(0, ['detect', '--host', `${name}@node1`]);
     expect(json).toMatchObject({
       os: { id: 'debian', versionId: '13', family: 'debian', immutable: false },
       selinux: { mode, configured: 'enforcing' },

@@ -2,9 +2,9 @@ import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { beforeAll, describe, expect, test } from 'vitest';
 import { stringify } from 'yaml';
-import { BOOTS, useGuest } from './guest.ts';
-import { reaches, stateOf } from './host-state.ts';
-import { NODE, type User, userOf } from './user.ts';
+import { KERNEL_ARGS, useGuest } from './guest.ts';
+import { canReachPort, readHostState } from './host-state.ts';
+import { createGuestUser, NODE, type User } from './user.ts';
 
 // The workstation has all of these addresses, and so stands in for the other nodes.
 const [NAMED, MOVED, WORKER, STRANGER] = ['10.0.2.21', '10.0.2.22', '10.0.2.23', '10.0.2.24'];
@@ -25,7 +25,7 @@ describe.each([
   ['firewalld', 'systemctl enable --now firewalld'],
   ['ufw', 'ufw allow 22/tcp; ufw --force enable'],
 ])("%s and the cluster's other nodes", (_, enableFirewall) => {
-  const guest = useGuest(BOOTS.neither, async ({ run, runOnWorkstation }) => {
+  const guest = useGuest(KERNEL_ARGS.neither, async ({ run, runOnWorkstation }) => {
     await run(enableFirewall);
     for (const address of [NAMED, MOVED, WORKER, STRANGER])
       await runOnWorkstation(['/usr/sbin/ip', 'address', 'add', `${address}/24`, 'dev', 'guest']);
@@ -43,7 +43,7 @@ describe.each([
     const open: Record<number, string[]> = {};
     for (const port of ports) {
       const sources = [NAMED, MOVED, WORKER, STRANGER];
-      const results = await Promise.all(sources.map((from) => reaches(guest(), port, from)));
+      const results = await Promise.all(sources.map((from) => canReachPort(guest(), port, from)));
       open[port] = sources.filter((_source, index) => results[index]);
     }
     await guest().run(`kill ${ids.replaceAll('\n', ' ')}`);
@@ -59,8 +59,8 @@ describe.each([
   let user: User;
   let initialState: string[];
   beforeAll(async () => {
-    user = userOf(guest(), SPEC);
-    initialState = await stateOf(guest());
+    user = createGuestUser(guest(), SPEC);
+    initialState = await readHostState(guest());
   });
 
   test('only the API is open to all, although one node has a name and one no address', async () => {
@@ -91,6 +91,6 @@ describe.each([
     await user.kubeusher(0, ['destroy', '--yes']);
     await resolveTo('');
     expect(await listAllowedSources()).toEqual({ [API]: [], [ETCD]: [], [KUBELET]: [] });
-    expect(await stateOf(guest())).toEqual(initialState);
+    expect(await readHostState(guest())).toEqual(initialState);
   });
 });

@@ -18,7 +18,7 @@ const SSH_FAILED = 255;
 const EXIT_EVENTS = ['disconnect', 'SIGINT', 'SIGTERM'];
 
 /** Kernel arguments. The image has both security modules, and its SELinux config always says `enforcing`. */
-export const BOOTS = {
+export const KERNEL_ARGS = {
   apparmor: 'security=apparmor',
   enforcing: 'security=selinux',
   permissive: 'security=selinux enforcing=0',
@@ -28,7 +28,7 @@ export const BOOTS = {
 export const CGROUP_V1 = 'systemd.unified_cgroup_hierarchy=0 SYSTEMD_CGROUP_ENABLE_LEGACY_FORCE=1';
 
 /** Options for `expect.poll`. The timeout is long, because it only catches what never happens. */
-export const SOON = { timeout: 480_000, interval: 5000 };
+export const POLL_OPTIONS = { timeout: 480_000, interval: 5000 };
 
 /** With libraries at random addresses, QEMU translates them anew for each process, which triples its start. */
 const SPEED_OPTIONS = 'norandmaps mitigations=off cryptomgr.notests preempt=none';

@@ -6,12 +6,12 @@ const CONNECT = `const [host, port, localAddress] = process.argv.slice(1);
 require('node:net').connect({ host, port, localAddress }, () => process.exit(0));`;
 
 /** Returns a line for each thing on the guest that `apply` may change. */
-export async function stateOf(guest: Guest) {
+export async function readHostState(guest: Guest) {
   return (await guest.run('sh', STATE)).split('\n').sort();
 }
 
 /** Whether a connection from that address of the workstation gets through to the guest's port. */
-export async function reaches(guest: Guest, port: number, from = WORKSTATION) {
+export async function canReachPort(guest: Guest, port: number, from = WORKSTATION) {
   return !(await guest.runOnWorkstation(['timeout', '5', process.execPath, '-e', CONNECT, ADDRESS, String(port), from]))
     .failed;
 }

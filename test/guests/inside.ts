@@ -3,7 +3,7 @@ import { formatShellLine } from '../../src/model/command.ts';
 import { setup as installPrograms } from '../lab/install.ts';
 import { CACHE, MINORS } from '../lab/programs.ts';
 import { LAB, startGuestWithCheckout } from './checkout.ts';
-import { BOOTS } from './guest.ts';
+import { KERNEL_ARGS } from './guest.ts';
 import { setup as buildImage } from './image.ts';
 
 const PROGRAMS = {
@@ -38,7 +38,7 @@ export async function runInside(command: string[]) {
   installPrograms();
   const paths = Object.entries(PROGRAMS).flatMap(([folder, names]) => names.map((name) => `${folder}/bin/${name}`));
   const programs = Object.fromEntries(paths.map((path) => [`cache/${path}`, join(CACHE, path)]));
-  const guest = await startGuestWithCheckout(BOOTS.neither, programs);
+  const guest = await startGuestWithCheckout(KERNEL_ARGS.neither, programs);
   try {
     await guest.run(PREPARE);
     const script = `cd ${LAB}/checkout && exec ${formatShellLine(['env', ...ENVIRONMENT, ...command])} 1>&2`;

@@ -1,4 +1,4 @@
-import { COREFILE, rareProbes } from './cluster-spec.ts';
+import { buildSlowProbesPatch, COREFILE } from './cluster-spec.ts';
 
 export const NODE_IMAGE = 'lab.test/node:1';
 const PATCHES = '/srv/kind/patches';
@@ -50,10 +50,10 @@ const SPEC = {
 };
 
 /** Returns the spec and the files that it names, keyed by their paths in the guest. */
-export function kindFiles(folder: string) {
+export function buildKindFiles(folder: string) {
   const patches = ['etcd', 'kube-apiserver', 'kube-scheduler'].map((component) => [
     `${PATCHES}/${component}.json`,
-    rareProbes(component),
+    buildSlowProbesPatch(component),
   ]);
   return { [`${folder}/kubeusher.yaml`]: SPEC, [`${folder}/own.yaml`]: COREFILE, ...Object.fromEntries(patches) };
 }

@@ -1,12 +1,12 @@
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 import { formatShellLine } from '../../src/model/command.ts';
-import { program } from '../lab/programs.ts';
+import { getLabBinary } from '../lab/programs.ts';
 import { LAB, startGuestWithCheckout } from './checkout.ts';
-import { podNamed } from './cluster-spec.ts';
-import { BOOTS, type Guest, SOON } from './guest.ts';
-import { stateOf } from './host-state.ts';
+import { buildTestPod } from './cluster-spec.ts';
+import { type Guest, KERNEL_ARGS, POLL_OPTIONS } from './guest.ts';
+import { readHostState } from './host-state.ts';
 import { PROGRAMS } from './image.ts';
-import { importNodeImage, kindFiles, NODE_IMAGE } from './kind-spec.ts';
+import { buildKindFiles, importNodeImage, NODE_IMAGE } from './kind-spec.ts';
 
 const FOLDER = '/srv/cluster';
 const INSTALL = 'apt-get -qq update; apt-get -qq install --no-install-recommends';
@@ -14,14 +14,14 @@ const ENGINES = [
   {
     name: 'Docker under AppArmor',
     engine: 'docker',
-    kernel: BOOTS.apparmor,
+    kernel: KERNEL_ARGS.apparmor,
     prepare: `${INSTALL} docker.io docker-cli`,
     isProtected: 'aa-enabled && docker info | grep -q apparmor',
   },
   {
     name: 'Podman under SELinux enforcing',
     engine: 'podman',
-    kernel: BOOTS.enforcing,
+    kernel: KERNEL_ARGS.enforcing,
     // Node needs the boolean under Debian's policy, as docs/getting-started.md says.
     prepare: `${INSTALL} podman aardvark-dns; setsebool allow_execmem on`,
     isProtected: '[ "$(getenforce)" = Enforcing ] && podman info | grep -q "selinuxEnabled: true"',
@@ -51,12 +51,14 @@ describe.each(ENGINES)('a kind cluster on $name', ({ engine, kernel, prepare, is
       `${engine} ps --all --quiet; ${engine} volume ls --quiet; ${engine} network ls`,
     );
     // /root/.kube is ignored, because it contains kubectl's cache and the user's kubeconfig.
-    return [...(await stateOf(guest)), ...engineState.split('\n')].filter((line) => !line.includes('/root/.kube'));
+    return [...(await readHostState(guest)), ...engineState.split('\n')].filter(
+      (line) => !line.includes('/root/.kube'),
+    );
   };
 
   beforeAll(async () => {
     guest = await startGuestWithCheckout(kernel, {
-      'bin/kind': program('tools', 'kind'),
+      'bin/kind': getLabBinary('tools', 'kind'),
       'bin/kubectl': `${PROGRAMS}/kubectl`,
     });
     await guest.run(`${prepare}; ${importNodeImage(engine)}`);
@@ -64,7 +66,7 @@ describe.each(ENGINES)('a kind cluster on $name', ({ engine, kernel, prepare, is
     await guest.run(
       `${engine} network create first; ${engine} run --rm --network first --entrypoint true ${NODE_IMAGE}; ${engine} network rm first`,
     );
-    for (const [path, content] of Object.entries(kindFiles(FOLDER)))
+    for (const [path, content] of Object.entries(buildKindFiles(FOLDER)))
       await guest.run(`install -D -m 644 /dev/stdin ${path}`, JSON.stringify(content));
     initialState = await readState();
   });
@@ -78,9 +80,9 @@ describe.each(ENGINES)('a kind cluster on $name', ({ engine, kernel, prepare, is
 
   test('a restricted pod runs, and a privileged one is refused', async () => {
     const create = ['kubectl', 'create', '--filename', '-'];
-    const refusal = await attempt(create, JSON.stringify(podNamed('privileged', { privileged: true })));
+    const refusal = await attempt(create, JSON.stringify(buildTestPod('privileged', { privileged: true })));
     expect(refusal.all).toContain('violates PodSecurity "restricted');
-    await expectSuccess(create, JSON.stringify(podNamed('restricted')));
+    await expectSuccess(create, JSON.stringify(buildTestPod('restricted')));
     await expectSuccess(['kubectl', 'wait', '--for=condition=Ready', '--timeout=10m', 'pod/restricted']);
   });
 
@@ -96,7 +98,7 @@ describe.each(ENGINES)('a kind cluster on $name', ({ engine, kernel, prepare, is
     expect(JSON.parse(diagnosis.stdout).findings[0]).toMatchObject({ id: 'kind-node-stopped' });
     expect(listRanSteps(await kubeusher('apply', '--yes'))).toEqual(expect.arrayContaining(['resume', 'proof']));
     const status = ['kubectl', 'get', 'pod', 'restricted', '--no-headers'];
-    await expect.poll(async () => (await attempt(status)).stdout, SOON).toMatch(/1\/1 +Running +[1-9]/);
+    await expect.poll(async () => (await attempt(status)).stdout, POLL_OPTIONS).toMatch(/1\/1 +Running +[1-9]/);
   });
 
   test('destroy leaves nothing', async () => {

@@ -1,14 +1,14 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect } from 'vitest';
-import { ADDRESS, type Guest, SOON } from './guest.ts';
+import { ADDRESS, type Guest, POLL_OPTIONS } from './guest.ts';
 import { IMAGE } from './image.ts';
 
 const NAMESPACE = '/run/netns/cni-shop';
 const HOST_PORT = 8080;
 
 /** Another user's nginx container on a CNI network, set up with the calls that a container engine makes. */
-export function neighbourOn(
+export function createNeighbour(
   guest: () => Guest,
   { name, device, subnet, plugins }: Record<'name' | 'device' | 'subnet' | 'plugins', string>,
 ) {
@@ -40,7 +40,7 @@ export function neighbourOn(
       await call('ADD', portmap);
       await guest().run('ctr images import -', readFileSync(join(IMAGE, 'tools.tar')));
       await guest().run(`ctr run --detach --null-io --with-ns network:${NAMESPACE} lab.test/tools:1 shop nginx`);
-      await expect.poll(isReachable, SOON).toBe(true);
+      await expect.poll(isReachable, POLL_OPTIONS).toBe(true);
     },
     async disconnect() {
       for (const plugin of [portmap, bridge]) await call('DEL', plugin);

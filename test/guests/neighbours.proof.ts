@@ -2,22 +2,22 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { beforeAll, describe, expect, test } from 'vitest';
 import { readUninstallers } from '../lab/uninstallers.ts';
-import { podNamed, SPEC, startKubeadmFolder } from './cluster-spec.ts';
-import { BOOTS, type Guest, useGuest } from './guest.ts';
-import { stateOf } from './host-state.ts';
+import { buildTestPod, SPEC, startKubeadmFolder } from './cluster-spec.ts';
+import { type Guest, KERNEL_ARGS, useGuest } from './guest.ts';
+import { readHostState } from './host-state.ts';
 import { ARTIFACTS } from './image.ts';
-import { neighbourOn } from './neighbour.ts';
-import { NODE, type User, userOf } from './user.ts';
+import { createNeighbour } from './neighbour.ts';
+import { createGuestUser, NODE, type User } from './user.ts';
 
-const listRules = async (guest: Guest) => (await stateOf(guest)).filter((line) => line.startsWith('rule: '));
+const listRules = async (guest: Guest) => (await readHostState(guest)).filter((line) => line.startsWith('rule: '));
 
 // The tests share one guest, and each continues from the one before it.
 describe('a kubeadm node on which another user later runs containers', () => {
-  const guest = useGuest(BOOTS.apparmor, ({ run }) =>
+  const guest = useGuest(KERNEL_ARGS.apparmor, ({ run }) =>
     run('dpkg --purge containerd runc; rm -rf /etc/containerd /etc/cni /var/lib/containerd'),
   );
   // This imitates nerdctl's default network, which has the same name as the cluster's.
-  const shop = neighbourOn(guest, {
+  const shop = createNeighbour(guest, {
     name: 'bridge',
     device: 'nerdctl0',
     subnet: '10.4.0.0/24',
@@ -38,8 +38,8 @@ describe('a kubeadm node on which another user later runs containers', () => {
           input: JSON.stringify(pod),
         })
       ).all;
-    expect(await create(podNamed('privileged', { privileged: true }))).toContain('violates PodSecurity "baseline');
-    expect(await create(podNamed('root', {}))).toContain('pod/root created');
+    expect(await create(buildTestPod('privileged', { privileged: true }))).toContain('violates PodSecurity "baseline');
+    expect(await create(buildTestPod('root', {}))).toContain('pod/root created');
   });
 
   test("their container serves on a host port, through the cluster's containerd and plugins", async () => {
@@ -58,7 +58,7 @@ describe('a kubeadm node on which another user later runs containers', () => {
       'not-removed: net.ipv4.ip_forward keeps its value',
     ]);
     const clusterPattern = /10\.244\.|KUBE-|link: cni0|kubelet|kubeadm|process: (kube|etcd|coredns)/;
-    expect((await stateOf(guest())).filter((line) => clusterPattern.test(line))).toEqual([]);
+    expect((await readHostState(guest())).filter((line) => clusterPattern.test(line))).toEqual([]);
     expect(await rules()).toEqual(before.filter((rule) => !/KUBE-/.test(rule) && isNeighbourRule(rule, before)));
   });
 
@@ -71,10 +71,15 @@ describe('a kubeadm node on which another user later runs containers', () => {
 });
 
 describe("k3s's uninstaller beside a container on CRI-O's default network", () => {
-  const guest = useGuest(BOOTS.neither, ({ run }) =>
+  const guest = useGuest(KERNEL_ARGS.neither, ({ run }) =>
     run('mkdir -p /usr/lib/cni; tar -xz -C /usr/lib/cni', readFileSync(join(ARTIFACTS, 'amd64/cni-plugins.tgz'))),
   );
-  const shop = neighbourOn(guest, { name: 'crio', device: 'cni0', subnet: '10.85.0.0/16', plugins: '/usr/lib/cni' });
+  const shop = createNeighbour(guest, {
+    name: 'crio',
+    device: 'cni0',
+    subnet: '10.85.0.0/16',
+    plugins: '/usr/lib/cni',
+  });
   // The guest cannot download k3s, so this makes what its flannel, its kube-proxy and a pod leave on a node.
   const CLUSTER = `ip link add flannel.1 type vxlan id 1 dstport 8472; ip address add 10.42.0.0/32 dev flannel.1
     iptables --table nat --new-chain KUBE-SERVICES; iptables --table nat --append PREROUTING --jump KUBE-SERVICES
@@ -82,11 +87,11 @@ describe("k3s's uninstaller beside a container on CRI-O's default network", () =
     systemd-run --slice kubepods.slice --service-type exec --property NetworkNamespacePath=/run/netns/cni-pod sleep 1d`;
 
   test("destroy removes the cluster's devices, rules and namespaces, and that container keeps serving", async () => {
-    const user = userOf(guest(), { distro: 'k3s', nodes: [NODE] });
+    const user = createGuestUser(guest(), { distro: 'k3s', nodes: [NODE] });
     await user.kubeusher(1, ['apply', '--yes']);
     await shop.start();
     const network = async () =>
-      (await stateOf(guest())).filter((line) => /^(rule|link|mount):|\/cni\/|cni\/net/.test(line));
+      (await readHostState(guest())).filter((line) => /^(rule|link|mount):|\/cni\/|cni\/net/.test(line));
     const before = await network();
     expect(before).toEqual(expect.arrayContaining(['link: cni0', 'mount: /run/netns/cni-shop']));
     for (const [name, text] of readUninstallers('k3s'))

@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
 import removePods from '../../templates/remove-rke-pods.sh?raw';
 import spareContainers from '../../templates/spare-containers.sh?raw';
-import { BOOTS, useGuest } from './guest.ts';
+import { KERNEL_ARGS, useGuest } from './guest.ts';
 
 const SOCKET = '/var/run/docker.sock';
 const POD = '/var/lib/kubelet/pods/1';
@@ -19,7 +19,7 @@ start --name k8s_app_shop --label io.kubernetes.docker.type=container --volume /
 start --name kubelet --label io.rancher.rke.container.name=kubelet
 start --name nginx-proxy`;
 
-const guest = useGuest(BOOTS.apparmor, (started) => started.run(PREPARE));
+const guest = useGuest(KERNEL_ARGS.apparmor, (started) => started.run(PREPARE));
 const listRunning = async () => (await guest().run("docker ps --format '{{.Names}}' | sort")).split('\n');
 
 test("rke up is refused for the user's container, and not for rke's own", async () => {

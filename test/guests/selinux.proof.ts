@@ -2,11 +2,11 @@ import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { read } from '../support/folders.ts';
-import { documentsIn } from '../support/plans.ts';
-import { AUDIT, causesInAuditLog } from './audit-log.ts';
-import { BOOTS, type Guest, SOON, useGuest } from './guest.ts';
+import { parseYamlDocuments } from '../support/plans.ts';
+import { AUDIT_LOG, diagnoseAuditLog } from './audit-log.ts';
+import { type Guest, KERNEL_ARGS, POLL_OPTIONS, useGuest } from './guest.ts';
 import { ARTIFACTS, IMAGE, RELEASE } from './image.ts';
-import { userOf } from './user.ts';
+import { createGuestUser } from './user.ts';
 
 /** What each of flannel's containers does to the host. */
 const HOST_ACCESS: Record<string, string> = {
@@ -59,7 +59,7 @@ const WITH_VOLUME = {
 
 // Each test continues from the one before it, because Debian's policy starts no flannel until the module is installed.
 describe('SELinux enforcing', () => {
-  const guest = useGuest(BOOTS.enforcing, startKubelet);
+  const guest = useGuest(KERNEL_ARGS.enforcing, startKubelet);
   const startPod = (name: string, spec: object) =>
     guest().run(
       `cat >/etc/kubernetes/manifests/${name}.json`,
@@ -70,7 +70,7 @@ describe('SELinux enforcing', () => {
 
   /** Generates a folder for the guest's detected facts or for an assumed Debian, and returns a reader of its files. */
   async function generate(host: 'detected' | 'assumed') {
-    const user = userOf(guest());
+    const user = createGuestUser(guest());
     if (host === 'detected') {
       const { json } = await user.kubeusher(0, ['detect', '--host', 'admin@node1']);
       writeFileSync(join(user.folder, 'facts.json'), JSON.stringify(json));
@@ -83,7 +83,7 @@ describe('SELinux enforcing', () => {
 
   /** Runs the generated flannel's pod with other commands, and returns what each container printed. */
   async function runFlannel(name: string, generated: (path: string) => string) {
-    const objects = documentsIn(generated('manifests/20-flannel.yaml'));
+    const objects = parseYamlDocuments(generated('manifests/20-flannel.yaml'));
     const { initContainers, containers, volumes, hostNetwork, securityContext } = objects.find(
       ({ kind }) => kind === 'DaemonSet',
     ).spec.template.spec;
@@ -109,15 +109,15 @@ describe('SELinux enforcing', () => {
     };
     await startPod(name, spec);
     const log = (container: string) => readLog(name, container);
-    await expect.poll(() => log('kube-flannel'), SOON).toContain('exit ');
+    await expect.poll(() => log('kube-flannel'), POLL_OPTIONS).toContain('exit ');
     return Promise.all(Object.keys(HOST_ACCESS).map(log));
   }
   const listWrittenFiles = () => guest().run('find /opt/cni/bin /etc/cni/net.d /run/flannel -type f');
 
   test("under Debian's policy a pod with a hostPath volume cannot start, and doctor says why", async () => {
     await startPod('refused', WITH_VOLUME);
-    await expect.poll(() => guest().run(`cat ${AUDIT}`), SOON).toContain('{ mounton }');
-    expect(await causesInAuditLog(guest(), 'reference-policy')).toEqual(['selinux-reference-policy']);
+    await expect.poll(() => guest().run(`cat ${AUDIT_LOG}`), POLL_OPTIONS).toContain('{ mounton }');
+    expect(await diagnoseAuditLog(guest(), 'reference-policy')).toEqual(['selinux-reference-policy']);
     expect(await readLog('refused', 'api')).toBe('');
     await guest().run('rm /etc/kubernetes/manifests/refused.json');
   });
@@ -125,11 +125,11 @@ describe('SELinux enforcing', () => {
   test('that pod starts with the generated policy module', async () => {
     await guest().run('sh', (await generate('detected'))('nodes/control-plane-1/extend-reference-policy.sh'));
     await startPod('allowed', WITH_VOLUME);
-    await expect.poll(() => readLog('allowed', 'api'), SOON).toBe('started');
+    await expect.poll(() => readLog('allowed', 'api'), POLL_OPTIONS).toBe('started');
   });
 
   test('with the stock context flannel gets neither the lock nor the CNI folders', async () => {
-    await guest().run(`: >${AUDIT}`);
+    await guest().run(`: >${AUDIT_LOG}`);
     const logs = await runFlannel('stock', await generate('assumed'));
     for (const log of logs) expect(log).toMatch(/^container_t\n.*Permission denied\nexit [^0]/s);
     expect(logs[2]).toContain('/run/xtables.lock');
@@ -137,7 +137,7 @@ describe('SELinux enforcing', () => {
   });
 
   test("doctor names both denials from the guest's audit log", async () => {
-    expect((await causesInAuditLog(guest(), 'flannel')).sort()).toEqual(['selinux-cni-dirs', 'selinux-xtables-lock']);
+    expect((await diagnoseAuditLog(guest(), 'flannel')).sort()).toEqual(['selinux-cni-dirs', 'selinux-xtables-lock']);
   });
 
   test("with the context generated for the guest's facts flannel gets both, while SELinux enforces", async () => {

@@ -9,7 +9,7 @@ import type { Guest } from './guest.ts';
 export const NODE = { name: 'node1', role: 'control-plane', host: 'admin@node1' };
 
 /** Creates a user at the workstation, with their own folder. KUBEUSHER_LAB_SHOW=1 prints their output as it comes. */
-export function userOf(guest: Guest, spec?: object) {
+export function createGuestUser(guest: Guest, spec?: object) {
   const folder = mkdtempSync(join(guest.dir, 'cluster-'));
   if (spec !== undefined) writeFileSync(join(folder, 'kubeusher.yaml'), stringify(spec));
   const expectSuccess = async (command: string[], input?: string) => {
@@ -36,4 +36,4 @@ export function userOf(guest: Guest, spec?: object) {
   };
 }
 
-export type User = ReturnType<typeof userOf>;
+export type User = ReturnType<typeof createGuestUser>;

@@ -4,12 +4,12 @@ import { hostname, release } from 'node:os';
 import { join } from 'node:path';
 import { describe, expect, onTestFinished, test } from 'vitest';
 import { type DetectOptions, detect } from '../../src/host/facts/detect.ts';
-import { unexplained } from '../../src/host/facts/facts-file.ts';
+import { listUnexplainedFacts } from '../../src/host/facts/facts-file.ts';
 import type { Host } from '../../src/host/host.ts';
-import { localHost } from '../../src/host/transport/local-host.ts';
+import { createLocalHost } from '../../src/host/transport/local-host.ts';
 import { InterruptedError } from '../../src/model/errors.ts';
 import { type Facts, TOOLS } from '../../src/model/facts.ts';
-import { EVENTUALLY, isRunning, printsJson, standIns, tempTree } from './fixtures.ts';
+import { createStandIns, createTempTree, EVENTUALLY, isRunning, printsJson } from './fixtures.ts';
 
 const DOCKER = {
   ServerVersion: '27.3.1',
@@ -39,16 +39,16 @@ const RECORD_CALL = 'echo "$(basename "$0") $*" >>"$HOME/calls"; echo v1.2.3';
 
 describe.for([
   { method: 'from Node', adapt: (host: Host): Host => host },
-  { method: 'through a shell script', adapt: (host: Host): Host => ({ ...host, survey: undefined }) },
+  { method: 'through a shell script', adapt: (host: Host): Host => ({ ...host, readProbes: undefined }) },
 ])('this machine, $method', ({ adapt }) => {
   async function detectWith(
     scripts: Record<string, string>,
     env: NodeJS.ProcessEnv = {},
     options?: DetectOptions,
   ): Promise<Facts> {
-    const PATH = `${standIns({ ...FAILING_COMMANDS, ...scripts })}:/usr/bin:/bin`;
-    const facts = await detect(adapt(localHost({ env: { PATH, HOME: tempTree(), ...env } })), options);
-    expect(unexplained(facts)).toEqual([]);
+    const PATH = `${createStandIns({ ...FAILING_COMMANDS, ...scripts })}:/usr/bin:/bin`;
+    const facts = await detect(adapt(createLocalHost({ env: { PATH, HOME: createTempTree(), ...env } })), options);
+    expect(listUnexplainedFacts(facts)).toEqual([]);
     return facts;
   }
 
@@ -136,7 +136,7 @@ describe.for([
       ...Object.fromEntries(TOOLS.map((tool) => [tool, RECORD_CALL])),
       docker: printsJson({ ServerErrors: ['down'] }),
     };
-    const HOME = tempTree();
+    const HOME = createTempTree();
     const facts = await detectWith(scripts, { HOME });
     expect(readFileSync(join(HOME, 'calls'), 'utf8').trim().split('\n').sort()).toEqual([
       'kind version',
@@ -156,7 +156,7 @@ describe.for([
   });
 
   test('leaves null where a command hangs, kills the command, and keeps the other facts', async () => {
-    const HOME = tempTree();
+    const HOME = createTempTree();
     const hang = `trap '' TERM; sleep 600 & echo $! >"$HOME/$(basename "$0")"; wait`;
     const facts = await detectWith(
       { docker: hang, iptables: hang, kind: hang, rke: 'echo rke version v1.8.14' },
@@ -174,7 +174,7 @@ describe.for([
   });
 
   test('stops when it is interrupted', async () => {
-    const HOME = tempTree();
+    const HOME = createTempTree();
     const interrupt = new AbortController();
     const outcome = detectWith({ docker: 'touch "$HOME/asked"; sleep 600' }, { HOME }, { signal: interrupt.signal });
     await expect.poll(() => existsSync(join(HOME, 'asked')), EVENTUALLY).toBe(true);
@@ -193,7 +193,7 @@ describe.for([
   });
 
   test('takes the context from the first kubeconfig that sets one', async () => {
-    const HOME = tempTree({
+    const HOME = createTempTree({
       '.kube/config': 'kind: Config\r\n# current-context: old\r\ncurrent-context: arn:aws:eks/home # mine\r\n',
       'no context': 'current-context: ""\n',
       json: '{"kind":"Config","current-context":"from json"}',
@@ -206,9 +206,13 @@ describe.for([
 });
 
 test('both methods give the same facts in the same order', async () => {
-  const host = localHost({ env: { PATH: `${standIns(FAILING_COMMANDS)}:/usr/bin:/bin`, HOME: tempTree() } });
+  const host = createLocalHost({
+    env: { PATH: `${createStandIns(FAILING_COMMANDS)}:/usr/bin:/bin`, HOME: createTempTree() },
+  });
   // Other tests open ports and fill the disk meanwhile.
   const formatStableFacts = (facts: Facts): string =>
     JSON.stringify({ ...facts, diskFreeMiB: 0, network: { ...facts.network, listening: [] } }, null, 1);
-  expect(formatStableFacts(await detect({ ...host, survey: undefined }))).toBe(formatStableFacts(await detect(host)));
+  expect(formatStableFacts(await detect({ ...host, readProbes: undefined }))).toBe(
+    formatStableFacts(await detect(host)),
+  );
 });

@@ -1,12 +1,12 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { detect } from '../../src/host/facts/detect.ts';
-import { factsText, parseFacts, unexplained } from '../../src/host/facts/facts-file.ts';
-import { TYPICAL_HOSTS, typicalFacts } from '../../src/host/facts/typical.ts';
-import { unknownFacts } from '../../src/host/facts/unknown-facts.ts';
-import { localHost } from '../../src/host/transport/local-host.ts';
+import { formatFactsFile, listUnexplainedFacts, parseFacts } from '../../src/host/facts/facts-file.ts';
+import { getTypicalFacts, TYPICAL_HOSTS } from '../../src/host/facts/typical.ts';
+import { buildUnknownFacts } from '../../src/host/facts/unknown-facts.ts';
+import { createLocalHost } from '../../src/host/transport/local-host.ts';
 import { InputError } from '../../src/model/errors.ts';
-import { standIns } from './fixtures.ts';
+import { createStandIns } from './fixtures.ts';
 
 function parseOrGetError(text: string): unknown {
   try {
@@ -17,14 +17,16 @@ function parseOrGetError(text: string): unknown {
 }
 
 test('facts survive a round trip, in the order that detect gives', async () => {
-  const detected = await detect(localHost({ env: { PATH: standIns({ docker: 'exit 1', podman: 'echo {}' }) } }));
+  const detected = await detect(
+    createLocalHost({ env: { PATH: createStandIns({ docker: 'exit 1', podman: 'echo {}' }) } }),
+  );
   for (const facts of [
     detected,
-    unknownFacts('Why not.'),
-    ...TYPICAL_HOSTS.flatMap(({ id }) => typicalFacts(id) ?? []),
+    buildUnknownFacts('Why not.'),
+    ...TYPICAL_HOSTS.flatMap(({ id }) => getTypicalFacts(id) ?? []),
   ]) {
-    expect(factsText(facts)).toBe(`${JSON.stringify(facts, null, 2)}\n`);
-    expect(parseFacts(factsText(facts), 'f.json')).toEqual(facts);
+    expect(formatFactsFile(facts)).toBe(`${JSON.stringify(facts, null, 2)}\n`);
+    expect(parseFacts(formatFactsFile(facts), 'f.json')).toEqual(facts);
   }
 });
 
@@ -47,8 +49,8 @@ test('accepts a subset of the facts, with values in any letter case', () => {
     tools: { kind: { installed: null } },
   });
   expect(facts).not.toHaveProperty('findings');
-  expect(unexplained(facts)).toEqual([]);
-  expect(parseFacts(factsText(facts), 'f.json')).toEqual(facts);
+  expect(listUnexplainedFacts(facts)).toEqual([]);
+  expect(parseFacts(formatFactsFile(facts), 'f.json')).toEqual(facts);
 });
 
 test.for<[string, RegExp, RegExp, number | undefined]>([
@@ -80,7 +82,7 @@ test.for<[string, RegExp, RegExp, number | undefined]>([
 });
 
 test('every input gives either facts or an InputError', () => {
-  const key = fc.constantFrom(...Object.keys(unknownFacts('')), '__proto__');
+  const key = fc.constantFrom(...Object.keys(buildUnknownFacts('')), '__proto__');
   const texts = fc.oneof(
     fc.string(),
     fc.json(),

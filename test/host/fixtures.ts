@@ -3,15 +3,15 @@ import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { expect, onTestFinished } from 'vitest';
 import { detect } from '../../src/host/facts/detect.ts';
-import { unexplained } from '../../src/host/facts/facts-file.ts';
-import { treeHost } from '../../src/host/transport/tree-host.ts';
+import { listUnexplainedFacts } from '../../src/host/facts/facts-file.ts';
+import { createTreeHost } from '../../src/host/transport/tree-host.ts';
 import { quoteShellWord } from '../../src/model/command.ts';
 import type { Facts } from '../../src/model/facts.ts';
 
 /** Maps each path to a file's content or to a symbolic link. A path that ends in `/` is a directory. */
-export type Files = Record<string, string | Uint8Array | { link: string }>;
+export type TreeFiles = Record<string, string | Uint8Array | { link: string }>;
 
-export function tempTree(files: Files = {}, mode = 0o644): string {
+export function createTempTree(files: TreeFiles = {}, mode = 0o644): string {
   const dir = mkdtempSync(join(tmpdir(), 'kubeusher-host-'));
   onTestFinished(() => rmSync(dir, { recursive: true, force: true }));
   for (const [path, content] of Object.entries(files)) {
@@ -24,15 +24,15 @@ export function tempTree(files: Files = {}, mode = 0o644): string {
 }
 
 /** Detects the facts of a tree with these files, and checks that each `null` fact has a reason. */
-export async function factsOf(files: Files): Promise<Facts> {
-  const facts = await detect(treeHost(tempTree({ 'etc/': '', ...files })));
-  expect(unexplained(facts)).toEqual([]);
+export async function detectFactsFromFiles(files: TreeFiles): Promise<Facts> {
+  const facts = await detect(createTreeHost(createTempTree({ 'etc/': '', ...files })));
+  expect(listUnexplainedFacts(facts)).toEqual([]);
   return facts;
 }
 
 /** Creates a directory of fake commands, each given as the body of a shell script. */
-export function standIns(scripts: Record<string, string>): string {
-  return tempTree(
+export function createStandIns(scripts: Record<string, string>): string {
+  return createTempTree(
     Object.fromEntries(Object.entries(scripts).map(([name, body]) => [name, `#!/bin/sh\n${body}\n`])),
     0o755,
   );

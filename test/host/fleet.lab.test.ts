@@ -5,17 +5,17 @@ import { afterEach, describe, expect, test, vi } from 'vitest';
 import { connectRemoteNode } from '../../src/engine/connected-node.ts';
 import { detect } from '../../src/host/facts/detect.ts';
 import { Fleet } from '../../src/host/transport/fleet.ts';
-import { upload } from '../../src/host/transport/shell-files.ts';
-import { sshHost } from '../../src/host/transport/ssh-host.ts';
+import { uploadFile } from '../../src/host/transport/shell-files.ts';
+import { createSshHost } from '../../src/host/transport/ssh-host.ts';
 import { useSshd } from '../lab/sshd.ts';
-import { scratch } from '../support/folders.ts';
+import { makeTempDir } from '../support/folders.ts';
 import { EVENTUALLY } from './fixtures.ts';
-import { shell, testBatchContract, testHostContract } from './host-contract.ts';
+import { runShellText, testBatchContract, testHostContract } from './host-contract.ts';
 
 const PASSWORD = `it's "$(a)" \\n %s pass`;
 
 const sshd = useSshd();
-const root = () => sshHost('node1', { env: sshd().env });
+const root = () => createSshHost('node1', { env: sshd().env });
 const fleets: Fleet[] = [];
 afterEach(async () => void (await Promise.all(fleets.splice(0).map((fleet) => fleet.close()))));
 
@@ -30,7 +30,11 @@ function connect(destination: string, password?: string) {
 test('facts and all commands share one login', async () => {
   const before = sshd().logins();
   const host = connect('lab-guest@node1');
-  const [facts, ...users] = await Promise.all([detect(host), shell(host, 'id -un'), shell(host, 'id -un')]);
+  const [facts, ...users] = await Promise.all([
+    detect(host),
+    runShellText(host, 'id -un'),
+    runShellText(host, 'id -un'),
+  ]);
   expect([facts.user.name, ...users]).toEqual(Array(3).fill('lab-guest'));
   await expect.poll(() => sshd().logins(), EVENTUALLY).toBe(before + 1);
 });
@@ -55,13 +59,13 @@ test('a lost connection is distinguished from exit code 255, and the next comman
   const killConnection =
     'pid=$$; until grep -q sshd /proc/$pid/comm; do pid=$(cut -d" " -f4 /proc/$pid/stat); done; kill -KILL $pid; sleep 9';
   expect((await host.run({ argv: ['sh', '-c', killConnection] })).isLost).toBe(true);
-  expect(await shell(host, 'echo back')).toBe('back');
+  expect(await runShellText(host, 'echo back')).toBe('back');
 });
 
 test('an unknown key is shown, accepted only by its own fingerprint, and then known', async () => {
   const host = connect('stranger');
   const key = await host.login();
-  const realFingerprint = await shell(root(), 'ssh-keygen -lf /run/host_key');
+  const realFingerprint = await runShellText(root(), 'ssh-keygen -lf /run/host_key');
   expect(key).toMatchObject({ keyType: 'ED25519', fingerprint: realFingerprint.split(' ')[1] });
   expect(await host.login({ accepted: ['SHA256:another'] })).toEqual(key);
   expect((await host.run({ argv: ['true'] })).isLost).toBe(true);
@@ -71,7 +75,12 @@ test('an unknown key is shown, accepted only by its own fingerprint, and then kn
 
 test("the user's ssh config is read as ssh reads it", async () => {
   const keyFile = expect.stringMatching(/\/client$/);
-  expect(await connect('kim@node1').settings()).toEqual({ hostname: '127.0.0.1', user: 'kim', port: '2222', keyFile });
+  expect(await connect('kim@node1').readSettings()).toEqual({
+    hostname: '127.0.0.1',
+    user: 'kim',
+    port: '2222',
+    keyFile,
+  });
 });
 
 test('a refused login names its cause', async () => {
@@ -88,7 +97,7 @@ describe('with a password for sudo', () => {
     await root().run({ argv }, { input: `asker:${PASSWORD}\n` });
   });
 
-  testHostContract(connectWithPassword, () => shell(connectWithPassword(), 'mktemp -d'), true);
+  testHostContract(connectWithPassword, () => runShellText(connectWithPassword(), 'mktemp -d'), true);
   testBatchContract(connectWithPassword, true);
 
   test.for(['asker', 'lab-admin'])('the password reaches no command, process list or log of %s', async (user) => {
@@ -99,10 +108,10 @@ describe('with a password for sudo', () => {
   });
 
   test('a large binary file arrives intact', async () => {
-    const [file, bytes] = [join(scratch({}), 'image.tar'), randomBytes(3_000_000)];
+    const [file, bytes] = [join(makeTempDir({}), 'image.tar'), randomBytes(3_000_000)];
     writeFileSync(file, bytes);
-    await upload(connectWithPassword(), file, '/var/lib/uploads/image.tar', 0o600);
-    expect(await shell(root(), 'sha256sum </var/lib/uploads/image.tar')).toContain(
+    await uploadFile(connectWithPassword(), file, '/var/lib/uploads/image.tar', 0o600);
+    expect(await runShellText(root(), 'sha256sum </var/lib/uploads/image.tar')).toContain(
       createHash('sha256').update(bytes).digest('hex'),
     );
   });

@@ -4,7 +4,7 @@ import { EVENTUALLY } from './fixtures.ts';
 
 const SPECIAL_CHARACTERS = `it's "a" $(b) \`c\` \\n %s !d é\n\n\ttwo\r\n`;
 
-export async function shell(host: Host, script: string, root = false): Promise<string> {
+export async function runShellText(host: Host, script: string, root = false): Promise<string> {
   const { exitCode, stdout, stderr } = await host.run({ argv: ['sh', '-c', script], root });
   expect(exitCode, stderr).toBe(0);
   return stdout.trim();
@@ -13,7 +13,7 @@ export async function shell(host: Host, script: string, root = false): Promise<s
 export async function expectEnded(host: Host, pid: string): Promise<void> {
   const state = `sed 's/.*) //' /proc/${pid}/stat 2>/dev/null || ps -o stat= -p ${pid} 2>/dev/null || true`;
   expect(pid).toMatch(/^\d+$/);
-  await expect.poll(() => shell(host, state), EVENTUALLY).toMatch(/^(Z|$)/);
+  await expect.poll(() => runShellText(host, state), EVENTUALLY).toMatch(/^(Z|$)/);
 }
 
 /** Tests the behaviour required of every host that runs commands. `folder` returns a new empty directory on it. */
@@ -38,7 +38,7 @@ export function testHostContract(host: () => Host, folder: () => Promise<string>
 
   test('returns 127 for a missing command, and finds commands in /usr/sbin', async () => {
     expect((await host().run({ argv: ['no-such-program'], root })).exitCode).toBe(127);
-    expect((await shell(host(), 'echo "$PATH"', root)).split(':')).toEqual(
+    expect((await runShellText(host(), 'echo "$PATH"', root)).split(':')).toEqual(
       expect.arrayContaining(['/usr/sbin', '/opt/bin']),
     );
   });
@@ -80,21 +80,21 @@ export function testHostContract(host: () => Host, folder: () => Promise<string>
   test('replaces a file atomically, sets its mode and creates its directories', async () => {
     const dir = `${await folder()}/new folder`;
     await host().write(`${dir}/f`, 'old', { mode: 0o666, root });
-    expect(await shell(host(), `ln '${dir}/f' '${dir}/old'; ls -l '${dir}/f'`, root)).toMatch(/^-rw-rw-rw-/);
+    expect(await runShellText(host(), `ln '${dir}/f' '${dir}/old'; ls -l '${dir}/f'`, root)).toMatch(/^-rw-rw-rw-/);
     await host().write(`${dir}/f`, SPECIAL_CHARACTERS.repeat(20_000), { mode: 0o600, root });
     expect(await host().read(`${dir}/f`, { root })).toBe(SPECIAL_CHARACTERS.repeat(20_000));
     expect(await host().read(`${dir}/old`)).toBe('old');
-    expect(await shell(host(), `ls -l '${dir}/f'`)).toMatch(/^-rw-------/);
-    expect(await shell(host(), `ls -A '${dir}'`)).toBe('f\nold');
+    expect(await runShellText(host(), `ls -l '${dir}/f'`)).toMatch(/^-rw-------/);
+    expect(await runShellText(host(), `ls -A '${dir}'`)).toBe('f\nold');
   });
 
   test('distinguishes a missing file from one that cannot be read or written', async () => {
     const dir = await folder();
-    await shell(host(), `mkdir '${dir}/folder'`);
+    await runShellText(host(), `mkdir '${dir}/folder'`);
     expect(await host().read(`${dir}/missing`, { root })).toBeNull();
     await expect(host().read(`${dir}/folder`, { root })).rejects.toThrow('Cannot read');
     await expect(host().write(`${dir}/folder`, 'x', { mode: 0o644, root })).rejects.toThrow('it is a folder');
-    expect(await shell(host(), `ls -A '${dir}'`)).toBe('folder');
+    expect(await runShellText(host(), `ls -A '${dir}'`)).toBe('folder');
   });
 }
 
@@ -121,17 +121,17 @@ export function testBatchContract(host: () => Host, root = false): void {
   });
 
   test('a command that hangs in a batch has no result, does not affect the others, and is killed', async () => {
-    const file = await shell(host(), 'mktemp', root);
+    const file = await runShellText(host(), 'mktemp', root);
     const commands = [script(`echo $$ >${file}; echo partial; exec sleep 600`), script('echo whole')];
     expect(await host().runBatch?.(commands, { limitMs: 3000 })).toEqual([
       undefined,
       { exitCode: 0, stdout: 'whole\n', stderr: '' },
     ]);
-    await expectEnded(host(), await shell(host(), `cat ${file}; rm ${file}`, root));
+    await expectEnded(host(), await runShellText(host(), `cat ${file}; rm ${file}`, root));
   });
 
   test('the first command of a batch can end before the others start', async () => {
-    const file = await shell(host(), 'mktemp', root);
+    const file = await runShellText(host(), 'mktemp', root);
     const commands = [script(`sleep 0.3; echo first >${file}; exit 3`), script(`cat ${file}; rm ${file}`)];
     const results = await host().runBatch?.(commands, { isFirstAlone: true });
     expect(results).toMatchObject([{ exitCode: 3 }, { exitCode: 0, stdout: 'first\n' }]);

@@ -1,28 +1,36 @@
 import { expect, test } from 'vitest';
 import { detect } from '../../src/host/facts/detect.ts';
-import { unexplained } from '../../src/host/facts/facts-file.ts';
+import { listUnexplainedFacts } from '../../src/host/facts/facts-file.ts';
 import type { Host } from '../../src/host/host.ts';
-import { exists, file, found, PROBE_LIMIT_MS, type Probe, type Survey, subject } from '../../src/host/probe.ts';
-import { localHost } from '../../src/host/transport/local-host.ts';
-import { shellSurvey } from '../../src/host/transport/shell-survey.ts';
-import { treeHost } from '../../src/host/transport/tree-host.ts';
-import { type Files, tempTree } from './fixtures.ts';
+import {
+  describeProbe,
+  exists,
+  file,
+  found,
+  PROBE_LIMIT_MS,
+  type Probe,
+  type ProbeReport,
+} from '../../src/host/probe.ts';
+import { createLocalHost } from '../../src/host/transport/local-host.ts';
+import { runShellProbes } from '../../src/host/transport/shell-survey.ts';
+import { createTreeHost } from '../../src/host/transport/tree-host.ts';
+import { createTempTree, type TreeFiles } from './fixtures.ts';
 
 test('a host that stalls before its probes have started still answers them', async () => {
   const pause = `sleep ${Math.ceil(PROBE_LIMIT_MS / 1000) + 1}`;
   const stalling: Host['run'] = (command, options) => {
     const input = String(options?.input).replace(/^echo @ku-begun$/m, `$&; ${pause}`);
     expect(input).toContain(pause);
-    return localHost().run(command, { ...options, input });
+    return createLocalHost().run(command, { ...options, input });
   };
-  const dir = tempTree({ note: 'text' });
+  const dir = createTempTree({ note: 'text' });
   const probes = [exists(dir), file(`${dir}/note`)];
-  const { answers } = await shellSurvey(stalling, probes, { unreachable: () => new Error('unreachable') });
+  const { answers } = await runShellProbes(stalling, probes, { unreachable: () => new Error('unreachable') });
   expect(probes.map((probe) => answers.get(probe))).toEqual([found(), found('text')]);
 });
 
 /** Each host has sources that disagree, or a fact that only one file shows. */
-const HOSTS: Record<string, Files> = {
+const HOSTS: Record<string, TreeFiles> = {
   Linux: {
     'etc/os-release': 'ID=linuxmint\nID_LIKE=ubuntu\nVERSION_ID=22\n',
     'usr/lib/os-release': 'ID=ubuntu\nVERSION_ID=24.04\n',
@@ -57,13 +65,13 @@ function listContradictions(partial: unknown, complete: unknown, path: string): 
 }
 
 test.for(Object.keys(HOSTS))('on %s, a probe that times out never causes a wrong fact', async (name) => {
-  const tree = treeHost(tempTree(HOSTS[name]));
-  let report: Survey;
+  const tree = createTreeHost(createTempTree(HOSTS[name]));
+  let report: ProbeReport;
   const detectWithout = (...late: Probe[]) =>
     detect({
       ...tree,
-      async survey(probes) {
-        report ??= await tree.survey(probes);
+      async readProbes(probes) {
+        report ??= await tree.readProbes(probes);
         return { live: true, answers: new Map([...report.answers].filter(([probe]) => !late.includes(probe))) };
       },
     });
@@ -72,8 +80,8 @@ test.for(Object.keys(HOSTS))('on %s, a probe that times out never causes a wrong
   const wrong: string[] = [];
   for (const late of report.answers.keys()) {
     const facts = await detectWithout(late);
-    expect(unexplained(facts)).toEqual([]);
-    wrong.push(...listContradictions({ ...facts, unknown: null }, complete, `without ${subject(late)}: facts`));
+    expect(listUnexplainedFacts(facts)).toEqual([]);
+    wrong.push(...listContradictions({ ...facts, unknown: null }, complete, `without ${describeProbe(late)}: facts`));
   }
   expect(wrong).toEqual([]);
   expect(await detectWithout(...report.answers.keys())).toMatchObject({ os: { id: null }, leftovers: { found: null } });

@@ -2,14 +2,14 @@ import { fileURLToPath } from 'node:url';
 import { build } from 'esbuild';
 import { beforeEach, expect, test } from 'vitest';
 import type { Host } from '../../src/host/host.ts';
-import { sshHost } from '../../src/host/transport/ssh-host.ts';
+import { createSshHost } from '../../src/host/transport/ssh-host.ts';
 import { useSshd } from '../lab/sshd.ts';
-import { expectEnded, shell } from './host-contract.ts';
+import { expectEnded, runShellText } from './host-contract.ts';
 
 // The local host needs an ordinary user and a real sudo, so these tests run it in the sshd's disposable root
 // filesystem.
 const sshd = useSshd();
-const connectAs = (user: string): Host => sshHost(`${user}@node1`, { env: sshd().env });
+const connectAs = (user: string): Host => createSshHost(`${user}@node1`, { env: sshd().env });
 
 beforeEach(async ({ skip }) => skip((await connectAs('root').read('/etc/sudoers')) === null, 'sudo is not installed'));
 
@@ -36,12 +36,12 @@ test('runs, writes and reads as root', async () => {
     const { stdout } = await host.run({ argv: ['sh', '-c', 'echo $(id -u) $WORD'], env: { WORD: 'a b' }, root: true });
     const reads = [host.read('/etc/lab/secret', { root: true }), host.read('/etc/lab/secret').catch((error) => error.message)];
     console.log(JSON.stringify([stdout, ...(await Promise.all(reads))]));`);
-  expect(JSON.parse(await shell(connectAs('lab-admin'), program))).toEqual([
+  expect(JSON.parse(await runShellText(connectAs('lab-admin'), program))).toEqual([
     '0 a b\n',
     'token',
     'Cannot read /etc/lab/secret: permission denied',
   ]);
-  expect(await shell(connectAs('root'), 'stat -c "%U %a" /etc/lab /etc/lab/secret')).toBe('root 755\nroot 600');
+  expect(await runShellText(connectAs('root'), 'stat -c "%U %a" /etc/lab /etc/lab/secret')).toBe('root 755\nroot 600');
 });
 
 test("kills root's processes on abort", async () => {
@@ -49,11 +49,11 @@ test("kills root's processes on abort", async () => {
     const stop = new AbortController();
     const command = { argv: ['sh', '-c', 'sleep 600 & echo $!; wait'], root: true };
     console.log((await host.run(command, { signal: stop.signal, onLine: () => stop.abort() })).stdout);`);
-  await expectEnded(connectAs('root'), await shell(connectAs('lab-admin'), program));
+  await expectEnded(connectAs('root'), await runShellText(connectAs('lab-admin'), program));
 });
 
 test('never asks for a password, and reuses an earlier sudo -v in the terminal', async () => {
-  await shell(
+  await runShellText(
     connectAs('root'),
     "echo lab-guest:word | chpasswd; echo 'lab-guest ALL=(ALL) ALL' >/etc/sudoers.d/guest",
   );

@@ -1,9 +1,9 @@
 import { expect, test } from 'vitest';
 import { detect } from '../../src/host/facts/detect.ts';
 import type { Host } from '../../src/host/host.ts';
-import { type Answer, found, type Probe } from '../../src/host/probe.ts';
-import { treeHost } from '../../src/host/transport/tree-host.ts';
-import { factsOf, tempTree } from './fixtures.ts';
+import { found, type Probe, type ProbeAnswer } from '../../src/host/probe.ts';
+import { createTreeHost } from '../../src/host/transport/tree-host.ts';
+import { createTempTree, detectFactsFromFiles } from './fixtures.ts';
 
 const table = (...rows: string[]): string => `header\n${rows.join('\n')}\n`;
 const socket = (local: string, state: string): string => `   0: ${local} 00000000:0000 ${state} 00000000:00000000`;
@@ -20,7 +20,7 @@ const ROUTES = table(
 );
 
 test('lists each listening port once, in order, without connections', async () => {
-  const { network } = await factsOf({
+  const { network } = await detectFactsFromFiles({
     'proc/net/tcp': table(
       socket('00000000:192B', '0A'),
       socket('0100007F:0050', '0A'),
@@ -43,7 +43,10 @@ test('lists each listening port once, in order, without connections', async () =
 });
 
 test('takes the address from the default route with the lowest metric', async () => {
-  const { network } = await factsOf({ 'proc/net/route': ROUTES, 'proc/net/fib_trie': trie('10.0.0.7', '192.0.2.10') });
+  const { network } = await detectFactsFromFiles({
+    'proc/net/route': ROUTES,
+    'proc/net/fib_trie': trie('10.0.0.7', '192.0.2.10'),
+  });
   expect(network.address).toBe('192.0.2.10');
   expect(network.routes?.map(({ cidr, device }) => `${cidr} ${device}`)).toEqual([
     '0.0.0.0/0 eth0',
@@ -58,7 +61,7 @@ test('finds a /32 address that has no route', async () => {
     route('eth0', '00000000', '01011FAC', '00000000'),
     route('docker0', '000011AC', '00000000', '0000FFFF'),
   );
-  const { network } = await factsOf({
+  const { network } = await detectFactsFromFiles({
     'proc/net/route': routes,
     'proc/net/fib_trie': trie('172.17.0.1', '203.0.113.9'),
   });
@@ -66,13 +69,16 @@ test('finds a /32 address that has no route', async () => {
 });
 
 test('does not choose between two addresses on one network', async () => {
-  const facts = await factsOf({ 'proc/net/route': ROUTES, 'proc/net/fib_trie': trie('192.0.2.10', '192.0.2.5') });
+  const facts = await detectFactsFromFiles({
+    'proc/net/route': ROUTES,
+    'proc/net/fib_trie': trie('192.0.2.10', '192.0.2.5'),
+  });
   expect(facts.network.address).toBeNull();
   expect(facts.unknown['network.address']).toContain('192.0.2.10, 192.0.2.5');
 });
 
 test('reads the tables of a big-endian machine', async () => {
-  const { network } = await factsOf({
+  const { network } = await detectFactsFromFiles({
     'proc/sys/kernel/arch': 's390x',
     'proc/net/route': table(route('enc0', 'C0000200', '00000000', 'FFFFFF00')),
   });
@@ -103,7 +109,7 @@ const MAC_OUTPUTS: Record<string, string> = {
     'lo0: flags=8049\n\tinet 127.0.0.1 netmask 0xff000000\nen0: flags=8863\n\tinet6 fe80::1%en0\n\tinet 192.168.1.20 netmask 0xffffff00\n',
 };
 
-function getMacAnswer(probe: Probe): Answer | undefined {
+function getMacAnswer(probe: Probe): ProbeAnswer | undefined {
   if (probe.kind === 'system') return found(MAC_OUTPUTS[probe.value]);
   const stdout = probe.kind === 'output' ? MAC_OUTPUTS[probe.argv.join(' ')] : undefined;
   return stdout === undefined ? undefined : { state: 'ran', result: { exitCode: 0, stdout, stderr: '' } };
@@ -111,15 +117,17 @@ function getMacAnswer(probe: Probe): Answer | undefined {
 
 test('reads a Mac, and leaves the facts of a Linux kernel unknown', async () => {
   const plist = '<key>ProductVersion</key>\n\t<string>15.5</string>';
-  const tree = treeHost(tempTree({ 'System/Library/CoreServices/SystemVersion.plist': plist, 'usr/bin/': '' }));
-  const readMacProbes: Host['survey'] = async (probes) => {
-    const files = await tree.survey?.(probes);
+  const tree = createTreeHost(
+    createTempTree({ 'System/Library/CoreServices/SystemVersion.plist': plist, 'usr/bin/': '' }),
+  );
+  const readMacProbes: Host['readProbes'] = async (probes) => {
+    const files = await tree.readProbes?.(probes);
     const answers = [...(files?.answers ?? [])].map(
       ([probe, answer]) => [probe, getMacAnswer(probe) ?? answer] as const,
     );
     return { live: true, answers: new Map(answers) };
   };
-  expect(await detect({ ...tree, survey: readMacProbes })).toMatchObject({
+  expect(await detect({ ...tree, readProbes: readMacProbes })).toMatchObject({
     os: { id: 'macos', versionId: '15.5', family: 'macos', container: 'none' },
     arch: 'arm64',
     init: 'launchd',

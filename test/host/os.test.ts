@@ -1,11 +1,11 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { type Files, factsOf } from './fixtures.ts';
+import { detectFactsFromFiles, type TreeFiles } from './fixtures.ts';
 
 const ROCKY = '# A comment\nNAME=\'Rocky Linux\'\nID="rocky" # why not\n#ID=debian\nVERSION_ID="9.10"\n';
 
 describe('os-release', () => {
-  test.for<[string, Files]>([
+  test.for<[string, TreeFiles]>([
     ['quotes and comments', { 'etc/os-release': ROCKY }],
     ['CRLF', { 'etc/os-release': ROCKY.replaceAll('\n', '\r\n') }],
     ['a byte order mark', { 'etc/os-release': '\uFEFFID=rocky\nVERSION_ID=9.10\nNAME=Rocky Linux' }],
@@ -14,7 +14,7 @@ describe('os-release', () => {
     ['only the copy in /usr/lib', { 'usr/lib/os-release': ROCKY }],
     ['both copies', { 'etc/os-release': ROCKY, 'usr/lib/os-release': 'ID=fedora' }],
   ])('is read with %s', async ([, files]) => {
-    expect((await factsOf(files)).os).toMatchObject({
+    expect((await detectFactsFromFiles(files)).os).toMatchObject({
       id: 'rocky',
       versionId: '9.10',
       name: 'Rocky Linux',
@@ -23,12 +23,12 @@ describe('os-release', () => {
   });
 
   test('is never expanded', async () => {
-    const { os } = await factsOf({ 'etc/os-release': 'ID=x\nPRETTY_NAME="$(id) \\"$HOME\\""' });
+    const { os } = await detectFactsFromFiles({ 'etc/os-release': 'ID=x\nPRETTY_NAME="$(id) \\"$HOME\\""' });
     expect(os).toMatchObject({ name: '$(id) "$HOME"', family: 'other', packageManager: null });
   });
 
   test('without an ID gives no family', async () => {
-    const facts = await factsOf({ 'etc/os-release': 'nonsense' });
+    const facts = await detectFactsFromFiles({ 'etc/os-release': 'nonsense' });
     expect(facts.os.family).toBeNull();
     expect(facts.unknown['os.family']).toContain('no ID');
   });
@@ -53,7 +53,7 @@ describe('os-release', () => {
     ];
     const property = fc.asyncProperty(controlText, async (text) => {
       const files = Object.fromEntries(paths.map((path) => [path, text]));
-      const facts = await factsOf({ ...files, 'etc/os-release': `ID=a${text}\nNAME=${text}` });
+      const facts = await detectFactsFromFiles({ ...files, 'etc/os-release': `ID=a${text}\nNAME=${text}` });
       JSON.stringify(facts, (_, value) => {
         if (typeof value === 'string') expect(value).not.toMatch(/[\p{Cc}\p{Cf}]/u);
         return value;
@@ -63,11 +63,11 @@ describe('os-release', () => {
   });
 });
 
-const release = (text: string): Files => ({ 'etc/os-release': text.replaceAll(' ', '\n') });
+const release = (text: string): TreeFiles => ({ 'etc/os-release': text.replaceAll(' ', '\n') });
 const DEBIAN = release('ID=debian');
 const TRANSACTIONAL = { family: 'suse', immutable: true, packageManager: 'transactional-update' };
 
-test.for<[string, Files, object]>([
+test.for<[string, TreeFiles, object]>([
   ['Flatcar', release('ID=flatcar ID_LIKE=coreos'), { family: 'flatcar', immutable: true, packageManager: 'none' }],
   [
     'Silverblue',
@@ -96,15 +96,15 @@ test.for<[string, Files, object]>([
   ['an OpenVZ container', { 'proc/vz/': '' }, { container: 'openvz' }],
   ['an OpenVZ host', { 'proc/vz/': '', 'proc/bc/': '' }, { container: 'none' }],
 ])('recognises %s', async ([, files, expected]) => {
-  expect((await factsOf(files)).os).toMatchObject(expected);
+  expect((await detectFactsFromFiles(files)).os).toMatchObject(expected);
 });
 
-test.for<[Files, string | null]>([
+test.for<[TreeFiles, string | null]>([
   [{ 'proc/sys/kernel/arch': 'aarch64\n' }, 'arm64'],
   [{ 'proc/sys/kernel/arch': 'armv7l\n' }, 'arm'],
   [{ 'proc/sys/kernel/arch': 'riscv64\n' }, 'riscv64'],
   [{ 'proc/sys/kernel/osrelease': '4.18.0-553.el8_10.x86_64\n' }, 'amd64'],
   [{ 'proc/sys/kernel/osrelease': '5.15.0-91-generic\n' }, null],
 ])('%j is the architecture %s', async ([files, arch]) => {
-  expect((await factsOf(files)).arch).toBe(arch);
+  expect((await detectFactsFromFiles(files)).arch).toBe(arch);
 });

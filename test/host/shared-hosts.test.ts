@@ -1,9 +1,9 @@
 import { execFileSync } from 'node:child_process';
 import { expect, test } from 'vitest';
 import { detect } from '../../src/host/facts/detect.ts';
-import { treeHost } from '../../src/host/transport/tree-host.ts';
-import { sharedPath, sharedRecords } from '../support/shared-data.ts';
-import { factsOf } from './fixtures.ts';
+import { createTreeHost } from '../../src/host/transport/tree-host.ts';
+import { getSharedPath, readSharedRecords } from '../support/shared-data.ts';
+import { detectFactsFromFiles } from './fixtures.ts';
 
 /** The expected family is derived from the product's name, which the code under test never sees. */
 const FAMILY_BY_NAME: [RegExp, string][] = [
@@ -26,11 +26,13 @@ function readWithShell(text: string): { id: string | null; versionId: string | n
 }
 
 test('every real os-release gives its id, version and family', async (context) => {
-  const records = sharedRecords<{ name: string; text: string }>(context, 'data/os-release.jsonl');
+  const records = readSharedRecords<{ name: string; text: string }>(context, 'data/os-release.jsonl');
   expect(records.length).toBeGreaterThan(0);
   for (const { name, text } of records) {
     const family = FAMILY_BY_NAME.find(([pattern]) => pattern.test(name))?.[1] ?? 'other';
-    expect.soft((await factsOf({ 'etc/os-release': text })).os, name).toMatchObject({ ...readWithShell(text), family });
+    expect
+      .soft((await detectFactsFromFiles({ 'etc/os-release': text })).os, name)
+      .toMatchObject({ ...readWithShell(text), family });
   }
 });
 
@@ -65,6 +67,6 @@ test.for([
     cgroups: { version: 2 },
   },
 ])('reads the copied tree $tree', async ({ tree, ...expected }, context) => {
-  const facts = await detect(treeHost(sharedPath(context, `cases/hosts/${tree}`)));
+  const facts = await detect(createTreeHost(getSharedPath(context, `cases/hosts/${tree}`)));
   expect(facts).toMatchObject({ hostname: tree, arch: 'amd64', init: 'systemd', cpus: 2, swapMiB: 0, ...expected });
 });

@@ -1,15 +1,15 @@
 import { describe, expect, test } from 'vitest';
 import { detect } from '../../src/host/facts/detect.ts';
-import { unexplained } from '../../src/host/facts/facts-file.ts';
+import { listUnexplainedFacts } from '../../src/host/facts/facts-file.ts';
 import type { Host } from '../../src/host/host.ts';
-import { sshHost } from '../../src/host/transport/ssh-host.ts';
+import { createSshHost } from '../../src/host/transport/ssh-host.ts';
 import { InputError } from '../../src/model/errors.ts';
 import { useSshd } from '../lab/sshd.ts';
 import { EVENTUALLY } from './fixtures.ts';
-import { expectEnded, shell, testBatchContract, testHostContract } from './host-contract.ts';
+import { expectEnded, runShellText, testBatchContract, testHostContract } from './host-contract.ts';
 
 const sshd = useSshd();
-const connectAs = (destination: string): Host => sshHost(destination, { env: sshd().env });
+const connectAs = (destination: string): Host => createSshHost(destination, { env: sshd().env });
 const root = (): Host => connectAs('node1');
 const guest = (): Host => connectAs('lab-guest@node1');
 const admin = (): Host => connectAs('lab-admin@node1');
@@ -17,7 +17,7 @@ const admin = (): Host => connectAs('lab-admin@node1');
 /** Creates a user whose login shell is this script, which gets `-c COMMAND` as its arguments. */
 async function createUserWithShell(name: string, script: string): Promise<Host> {
   await root().write(`/opt/lab/${name}`, `#!/bin/sh\n${script}\n`, { mode: 0o755 });
-  await shell(root(), `useradd --create-home --password '*' --shell /opt/lab/${name} ${name}`);
+  await runShellText(root(), `useradd --create-home --password '*' --shell /opt/lab/${name} ${name}`);
   return connectAs(`${name}@node1`);
 }
 
@@ -29,7 +29,7 @@ async function createUserWithCommands(name: string, scripts: Record<string, stri
   return createUserWithShell(name, `PATH=/opt/lab/${name}-bin:$PATH exec /bin/sh "$@"`);
 }
 
-describe('as an ordinary user', () => testHostContract(guest, () => shell(guest(), 'mktemp -d')));
+describe('as an ordinary user', () => testHostContract(guest, () => runShellText(guest(), 'mktemp -d')));
 
 describe.for([
   ['dash', '/bin/dash', 'ln -s /bin/dash sh'],
@@ -40,7 +40,7 @@ describe.for([
   test.beforeEach(async ({ skip }) => {
     if (host !== undefined) return;
     skip((await root().run({ argv: ['test', '-x', program] })).exitCode !== 0, `${name} is not installed`);
-    await shell(root(), `mkdir -p /opt/lab/batch-${name}-bin && cd /opt/lab/batch-${name}-bin && ${install}`);
+    await runShellText(root(), `mkdir -p /opt/lab/batch-${name}-bin && cd /opt/lab/batch-${name}-bin && ${install}`);
     host = await createUserWithCommands(`batch-${name}`, {});
   });
   testBatchContract(() => host as Host);
@@ -57,11 +57,11 @@ test('a batch that cannot run has no results, except that its first command repo
 
 describe('through sudo', () => {
   test.beforeEach(async ({ skip }) => skip((await root().read('/etc/sudoers')) === null, 'sudo is not installed'));
-  testHostContract(admin, () => shell(admin(), 'mktemp -d'), true);
+  testHostContract(admin, () => runShellText(admin(), 'mktemp -d'), true);
   testBatchContract(admin, true);
 
   test("reports that sudo needs a password, and never mistakes root's file for a missing one", async () => {
-    await shell(root(), 'mkdir -m 700 /tmp/private && echo secret >/tmp/private/file');
+    await runShellText(root(), 'mkdir -m 700 /tmp/private && echo secret >/tmp/private/file');
     await expect(guest().read('/tmp/private/file')).rejects.toThrow('Permission denied');
     await expect(guest().read('/tmp/private/file', { root: true })).rejects.toThrow('password is required');
     expect(await admin().read('/tmp/private/file', { root: true })).toBe('secret\n');
@@ -80,7 +80,7 @@ test('input does not appear in any process list', async () => {
 test('detect reads the other machine without root, in one login', async () => {
   await root().write('/etc/os-release', '\uFEFFID="rocky"\r\nVERSION_ID="9.4"\r\n', { mode: 0o644 });
   await root().write('/etc/selinux/config', 'SELINUX=enforcing\n', { mode: 0o600 });
-  await shell(
+  await runShellText(
     root(),
     'ip address add 192.0.2.10/24 dev lo; ip route add 192.0.2.0/24 dev lo; ip route add default via 192.0.2.1 dev lo',
   );
@@ -95,7 +95,7 @@ test('detect reads the other machine without root, in one login', async () => {
     network: { address: '192.0.2.10', listening: [{ port: 2222, protocol: 'tcp', address: '127.0.0.1' }] },
   });
   expect(facts.unknown['selinux.configured']).toContain('permission denied');
-  expect(unexplained(facts)).toEqual([]);
+  expect(listUnexplainedFacts(facts)).toEqual([]);
 });
 
 test('a login shell that prints messages and does not support quoting still works', async () => {
@@ -112,7 +112,7 @@ test.for([
   ['busybox', '/bin/busybox', '/bin/busybox --install -s .'],
 ] as const)('%s as sh gives the same facts', async ([name, program, install], { skip }) => {
   skip((await root().run({ argv: ['test', '-x', program] })).exitCode !== 0, `${name} is not installed`);
-  await shell(root(), `mkdir /opt/lab/with-${name}-bin && cd /opt/lab/with-${name}-bin && ${install}`);
+  await runShellText(root(), `mkdir /opt/lab/with-${name}-bin && cd /opt/lab/with-${name}-bin && ${install}`);
   const host = await createUserWithCommands(`with-${name}`, {});
   const { user, diskFreeMiB } = await detect(host);
   expect(await detect(host)).toEqual({ ...(await detect(guest())), user, diskFreeMiB });
@@ -125,7 +125,7 @@ test('a probe that hangs leaves null, and no process behind', async () => {
   const facts = await detect(host);
   expect(facts).toMatchObject({ hostname: 'lab-node', engines: null });
   expect(facts.unknown.engines).toContain('No answer');
-  await expectEnded(host, await shell(host, 'cat "$HOME/pid"'));
+  await expectEnded(host, await runShellText(host, 'cat "$HOME/pid"'));
 });
 
 test('a host that is slow at everything gets the time that it needs', async () => {
@@ -140,7 +140,7 @@ test('a host that is slow at everything gets the time that it needs', async () =
 });
 
 test('systemd is asked what is active', async () => {
-  await shell(root(), 'mkdir -p /run/systemd/system');
+  await runShellText(root(), 'mkdir -p /run/systemd/system');
   const systemctl =
     'shift; for unit; do case $unit in firewalld|fapolicyd) echo active;; *) echo inactive;; esac; done';
   const facts = await detect(await createUserWithCommands('asker', { systemctl }));

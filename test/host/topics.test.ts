@@ -1,13 +1,13 @@
 import { expect, test } from 'vitest';
-import { type Files, factsOf } from './fixtures.ts';
+import { detectFactsFromFiles, type TreeFiles } from './fixtures.ts';
 
-const SYSTEMD: Files = { 'proc/1/comm': 'systemd\n', 'run/systemd/units/': '' };
-const running = (unit: string): Files => ({ [`run/systemd/units/invocation:${unit}.service`]: { link: '0123' } });
-const enabled = (by: string, unit: string): Files => ({
+const SYSTEMD: TreeFiles = { 'proc/1/comm': 'systemd\n', 'run/systemd/units/': '' };
+const running = (unit: string): TreeFiles => ({ [`run/systemd/units/invocation:${unit}.service`]: { link: '0123' } });
+const enabled = (by: string, unit: string): TreeFiles => ({
   [`etc/systemd/system/${by}.wants/${unit}.service`]: { link: '/gone' },
 });
 
-test.for<[string, Files, object]>([
+test.for<[string, TreeFiles, object]>([
   [
     'permissive SELinux',
     { 'sys/fs/selinux/enforce': '0', 'etc/selinux/config': 'SELINUX=enforcing' },
@@ -122,5 +122,5 @@ test.for<[string, Files, object]>([
     { proxy: { http: 'http://proxy:3128', https: '', noProxy: '' } },
   ],
 ])('reads %s', async ([, files, expected]) => {
-  expect(await factsOf(files)).toMatchObject(expected);
+  expect(await detectFactsFromFiles(files)).toMatchObject(expected);
 });

@@ -3,17 +3,21 @@ import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { detect } from '../../src/host/facts/detect.ts';
-import { unknownFacts } from '../../src/host/facts/unknown-facts.ts';
-import { treeHost } from '../../src/host/transport/tree-host.ts';
+import { buildUnknownFacts } from '../../src/host/facts/unknown-facts.ts';
+import { createTreeHost } from '../../src/host/transport/tree-host.ts';
 import { InputError } from '../../src/model/errors.ts';
-import { factsOf, tempTree } from './fixtures.ts';
+import { createTempTree, detectFactsFromFiles } from './fixtures.ts';
 
 test('an empty tree gives no facts, so none leak in from this machine', async () => {
-  expect({ ...(await factsOf({})), unknown: {} }).toEqual({ ...unknownFacts(''), containerd: null, unknown: {} });
+  expect({ ...(await detectFactsFromFiles({})), unknown: {} }).toEqual({
+    ...buildUnknownFacts(''),
+    containerd: null,
+    unknown: {},
+  });
 });
 
 test('links resolve inside the tree', async () => {
-  const facts = await factsOf({
+  const facts = await detectFactsFromFiles({
     'etc/os-release': { link: '/usr/lib/release' },
     'usr/lib/release': { link: '../../../../../../share/release' },
     'share/release': 'ID=inside',
@@ -25,14 +29,14 @@ test('links resolve inside the tree', async () => {
 });
 
 test('a pipe in place of a file does not block', async () => {
-  const dir = tempTree({ 'etc/': '' });
+  const dir = createTempTree({ 'etc/': '' });
   execFileSync('mkfifo', [join(dir, 'etc/os-release')]);
-  expect((await detect(treeHost(dir))).unknown['os.id']).toContain('not a regular file');
+  expect((await detect(createTreeHost(dir))).unknown['os.id']).toContain('not a regular file');
 });
 
 test('a tree host reads files, but neither writes files nor runs commands', async () => {
-  const dir = tempTree({ 'etc/hostname': 'a\n' });
-  const host = treeHost(dir);
+  const dir = createTempTree({ 'etc/hostname': 'a\n' });
+  const host = createTreeHost(dir);
   expect([await host.read('/etc/hostname'), await host.read('/etc/passwd')]).toEqual(['a\n', null]);
   await expect(host.write('/made', '', { mode: 0o644 })).rejects.toThrow('read-only');
   expect((await host.run({ argv: ['touch', join(dir, 'made')] })).exitCode).toBe(127);
@@ -44,7 +48,7 @@ test.for([
   ['notes.txt', 'not a folder'],
   ['.', 'not a copy of a host'],
 ])('refuses the path %s', ([path = '', cause]) => {
-  const open = (): unknown => treeHost(join(tempTree({ 'notes.txt': '' }), path));
+  const open = (): unknown => createTreeHost(join(createTempTree({ 'notes.txt': '' }), path));
   expect(open).toThrow(InputError);
   expect(open).toThrow(cause);
 });

@@ -1,10 +1,10 @@
 import { expect, test } from 'vitest';
-import { unexplained } from '../../src/host/facts/facts-file.ts';
-import { TYPICAL_HOSTS, typicalFacts } from '../../src/host/facts/typical.ts';
-import { factsOf } from './fixtures.ts';
+import { listUnexplainedFacts } from '../../src/host/facts/facts-file.ts';
+import { getTypicalFacts, TYPICAL_HOSTS } from '../../src/host/facts/typical.ts';
+import { detectFactsFromFiles } from './fixtures.ts';
 
 test.for(TYPICAL_HOSTS)('$id assumes only what a fresh install has, and agrees with detect', async ({ id }) => {
-  const facts = typicalFacts(id);
+  const facts = getTypicalFacts(id);
   if (facts === undefined) expect.unreachable();
   expect(facts).toMatchObject({
     assumedFrom: id,
@@ -13,10 +13,10 @@ test.for(TYPICAL_HOSTS)('$id assumes only what a fresh install has, and agrees w
     selinux: { policyPackages: null },
     network: { listening: null },
   });
-  expect(unexplained(facts)).toEqual([]);
+  expect(listUnexplainedFacts(facts)).toEqual([]);
   const { os } = facts;
   const release = `ID=${os.id}\nVERSION_ID=${os.versionId ?? ''}\nVARIANT_ID=${os.variant ?? ''}`;
-  const { family, immutable, packageManager } = (await factsOf({ 'etc/os-release': release })).os;
+  const { family, immutable, packageManager } = (await detectFactsFromFiles({ 'etc/os-release': release })).os;
   expect(os).toMatchObject({ family, immutable, packageManager });
 });
 
@@ -36,12 +36,12 @@ test.for<[string, object]>([
   ['alpine', { init: 'openrc' }],
   ['macos', { init: 'launchd', cgroups: { version: null } }],
 ])('%s follows from its family and version', ([id, expected]) => {
-  expect(typicalFacts(id)).toMatchObject(expected);
+  expect(getTypicalFacts(id)).toMatchObject(expected);
 });
 
 test.for(['', 'windows', 'rocky-99', 'ubuntu-2204', 'debian-x', 'arch-3', 'constructor'])(
   '"%s" is not a known system',
   (id) => {
-    expect(typicalFacts(id)).toBeUndefined();
+    expect(getTypicalFacts(id)).toBeUndefined();
   },
 );

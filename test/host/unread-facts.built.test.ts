@@ -1,21 +1,29 @@
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { checkTable } from '../../src/check/table.ts';
+import { buildCheckTable } from '../../src/check/table.ts';
 import { detect } from '../../src/host/facts/detect.ts';
 import type { Host } from '../../src/host/host.ts';
-import { ABSENT, type Answer, failed, found, type Probe, subject, withFollowUps } from '../../src/host/probe.ts';
-import { localHost } from '../../src/host/transport/local-host.ts';
-import { treeHost } from '../../src/host/transport/tree-host.ts';
+import {
+  ABSENT,
+  describeProbe,
+  failed,
+  found,
+  listWithFollowUps,
+  type Probe,
+  type ProbeAnswer,
+} from '../../src/host/probe.ts';
+import { createLocalHost } from '../../src/host/transport/local-host.ts';
+import { createTreeHost } from '../../src/host/transport/tree-host.ts';
 import type { Facts } from '../../src/model/facts.ts';
 import type { Plan } from '../../src/model/plan.ts';
 import type { Spec } from '../../src/model/spec.ts';
 import { plan } from '../../src/plan/plan.ts';
 import { applyOn } from '../support/applying.ts';
 import { kubeusher } from '../support/cli.ts';
-import { hostFacts } from '../support/facts.ts';
-import { contentsOf, read, scratch } from '../support/folders.ts';
+import { buildHostFacts } from '../support/facts.ts';
+import { makeTempDir, read, readAllFiles } from '../support/folders.ts';
 import { ScriptedHost } from '../support/scripted-host.ts';
-import { standIns, tempTree } from './fixtures.ts';
+import { createStandIns, createTempTree } from './fixtures.ts';
 
 /** A host that needs many steps: SELinux, firewalld, NetworkManager, swap, and low limits. */
 const FILES = {
@@ -49,15 +57,15 @@ const OUTPUTS: Record<string, string> = {
 };
 
 /** Creates the host described above. `override` may return another answer for a probe, or `null` for a timeout. */
-function createHost(root: string, override: (probe: Probe, attempt: number) => Answer | null | undefined): Host {
-  const tree = treeHost(root);
+function createHost(root: string, override: (probe: Probe, attempt: number) => ProbeAnswer | null | undefined): Host {
+  const tree = createTreeHost(root);
   let attempt = 0;
   return {
     ...tree,
-    async survey(probes) {
+    async readProbes(probes) {
       attempt++;
-      const files = (await tree.survey?.(probes))?.answers;
-      const getDefaultAnswer = (probe: Probe): Answer | undefined => {
+      const files = (await tree.readProbes?.(probes))?.answers;
+      const getDefaultAnswer = (probe: Probe): ProbeAnswer | undefined => {
         if (probe.kind === 'program') return /ufw|podman/.test(probe.name) ? ABSENT : found();
         if (probe.kind === 'variable' || probe.kind === 'kubeconfig') return found();
         if (probe.kind === 'system') return found({ uid: '1000', user: 'ops', freeKiB: '90000000' }[probe.value]);
@@ -65,7 +73,7 @@ function createHost(root: string, override: (probe: Probe, attempt: number) => A
         const stdout = OUTPUTS[probe.argv[0]];
         return stdout === undefined ? ABSENT : { state: 'ran', result: { exitCode: 0, stdout, stderr: '' } };
       };
-      const answers = probes.flatMap(withFollowUps).flatMap((probe): [Probe, Answer][] => {
+      const answers = probes.flatMap(listWithFollowUps).flatMap((probe): [Probe, ProbeAnswer][] => {
         const overridden = override(probe, attempt);
         return overridden === null ? [] : [[probe, overridden ?? getDefaultAnswer(probe) ?? ABSENT]];
       });
@@ -83,7 +91,7 @@ function planAndCheck(spec: Spec, facts: Facts) {
     applying: true,
   }) as Plan;
   const live = { findings: [], paths: [], clocksRead: ['a'] };
-  const [row] = checkTable(result.cluster, { findings: result.findings, live, reached: new Set(['a']) });
+  const [row] = buildCheckTable(result.cluster, { findings: result.findings, live, reached: new Set(['a']) });
   return {
     steps: result.steps.map(({ id }) => id),
     stops: result.findings.some(({ id, severity }) => id === 'fact-unread' && severity === 'error'),
@@ -101,10 +109,10 @@ const SPECS: Spec[] = [
 
 describe.each([
   ['does not answer', (_: Probe) => null],
-  ['fails', (probe: Probe) => failed(`Cannot read ${subject(probe)}: permission denied.`)],
+  ['fails', (probe: Probe) => failed(`Cannot read ${describeProbe(probe)}: permission denied.`)],
 ])('a probe that %s', (_, breakProbe) => {
   test('never drops a step without stopping, and never adds a tick', async () => {
-    const root = tempTree(FILES);
+    const root = createTempTree(FILES);
     const probes = new Set<Probe>();
     const complete = await detect(createHost(root, (probe) => void probes.add(probe)));
     const expected = SPECS.map((spec) => planAndCheck(spec, complete));
@@ -123,7 +131,7 @@ describe.each([
         const lost = stops ? [] : (expected[index]?.steps.filter((id) => !steps.includes(id)) ?? []);
         const gained = ticks.filter((column) => !expected[index]?.ticks.includes(column));
         if (lost.length + gained.length > 0)
-          problems.push(`${spec.distro} without ${subject(broken)}: ${[...lost, ...gained]}`);
+          problems.push(`${spec.distro} without ${describeProbe(broken)}: ${[...lost, ...gained]}`);
       }
     }
     expect(problems).toEqual([]);
@@ -131,48 +139,48 @@ describe.each([
 });
 
 test('a probe that times out once is retried', async () => {
-  const host = createHost(tempTree(FILES), (probe, attempt) =>
+  const host = createHost(createTempTree(FILES), (probe, attempt) =>
     probe.kind === 'output' && attempt === 1 ? null : undefined,
   );
   expect(await detect(host)).toMatchObject({ firewall: 'firewalld', engines: [{ state: 'ready' }] });
 });
 
 test('a slow command gets more time', async () => {
-  const PATH = `${standIns({ iptables: 'sleep 4; echo "iptables v1.8.4 (legacy)"' })}:/usr/bin:/bin`;
-  expect((await detect(localHost({ env: { PATH } }))).iptables).toEqual({ flavour: 'legacy', version: '1.8.4' });
+  const PATH = `${createStandIns({ iptables: 'sleep 4; echo "iptables v1.8.4 (legacy)"' })}:/usr/bin:/bin`;
+  expect((await detect(createLocalHost({ env: { PATH } }))).iptables).toEqual({ flavour: 'legacy', version: '1.8.4' });
 });
 
 const TIMEOUT_REASON = 'No answer from `systemctl is-active` within 15 s.';
-const WITHOUT_SYSTEMCTL = hostFacts('debian-13', {
+const WITHOUT_SYSTEMCTL = buildHostFacts('debian-13', {
   firewall: null,
   unknown: { firewall: TIMEOUT_REASON, services: TIMEOUT_REASON },
 });
 
 test('apply stops before any change, and says why', async () => {
-  const folder = scratch({ 'kubeusher.yaml': 'distro: k3s\n' });
+  const folder = makeTempDir({ 'kubeusher.yaml': 'distro: k3s\n' });
   const host = new ScriptedHost();
   const { exitCode, errors } = await applyOn(host, WITHOUT_SYSTEMCTL, folder);
   expect([exitCode, errors]).toMatchObject([
     1,
     [{ id: 'fact-unread', message: expect.stringContaining(TIMEOUT_REASON) }],
   ]);
-  expect([...host.files.keys(), ...Object.keys(contentsOf(folder))]).toEqual(['kubeusher.yaml']);
+  expect([...host.files.keys(), ...Object.keys(readAllFiles(folder))]).toEqual(['kubeusher.yaml']);
 });
 
 test('a fact that an earlier apply stored as unread is filled in by the next apply', async () => {
-  const folder = scratch({ 'kubeusher.yaml': 'distro: k3s\nskip: [fact-unread]\n' });
+  const folder = makeTempDir({ 'kubeusher.yaml': 'distro: k3s\nskip: [fact-unread]\n' });
   const host = new ScriptedHost();
   expect((await applyOn(host, WITHOUT_SYSTEMCTL, folder)).errors).toEqual([]);
-  await applyOn(host, hostFacts('debian-13', { services: ['NetworkManager'] }), folder);
+  await applyOn(host, buildHostFacts('debian-13', { services: ['NetworkManager'] }), folder);
   expect(JSON.parse(read(folder, 'facts/control-plane-1.json')).services).toEqual(['NetworkManager']);
 });
 
 test("generate writes nothing when its own probe does not answer, and only warns of another machine's stored unread fact", async () => {
-  const cwd = scratch({
+  const cwd = makeTempDir({
     'far/kubeusher.yaml': 'distro: k3s\nnodes: [{ name: a, host: ops@192.0.2.1 }]\n',
     'far/facts/a.json': JSON.stringify(WITHOUT_SYSTEMCTL),
   });
-  const PATH = `${standIns({ docker: 'exec sleep 600' })}:/usr/bin:/bin`;
+  const PATH = `${createStandIns({ docker: 'exec sleep 600' })}:/usr/bin:/bin`;
   const local = await kubeusher(cwd, ['generate', '--distro', 'kind', '--json'], { PATH });
   expect([local.exitCode, local.json.written]).toEqual([1, []]);
   expect(local.finding('fact-unread').message).toContain('No answer from `docker info');

@@ -11,7 +11,7 @@ import type { DistroId } from '../../src/model/spec.ts';
 import { checkNativeConfig } from '../../src/spec/native-config.ts';
 import { parseSpec } from '../../src/spec/parse-spec.ts';
 import { formatSpec } from '../../src/spec/write-spec.ts';
-import { type Answers, FIRST, planned } from '../support/plans.ts';
+import { buildValidPlan, FIRST_NODE_DIR, type TestSpec } from '../support/plans.ts';
 
 const KIND = { kind: 'Cluster', apiVersion: 'kind.x-k8s.io/v1alpha4' };
 const NODE = { address: '192.0.2.1', user: 'ops', role: ['controlplane', 'etcd', 'worker'] };
@@ -27,7 +27,7 @@ function importAndPlan(
   const text = typeof source === 'string' ? source : stringify(source, { aliasDuplicateObjects: false });
   const result = importConfig({ file, text, output: '/out', read: (path) => otherFiles[path] ?? null }, distro);
   const read = { ...parseSpec(formatSpec(result.spec), 'spec', ADDONS).spec, distro: result.spec.distro };
-  const generated = planned(checkNativeConfig(read, () => ({})));
+  const generated = buildValidPlan(checkNativeConfig(read, () => ({})));
   const findingsWithId = (id: string) => result.findings.filter((finding) => finding.id === id);
   const shared = result.files.filter(({ isSecret }) => !isSecret);
   return {
@@ -111,7 +111,7 @@ describe('k3s and RKE2', () => {
       const { spec, generated } = importAndPlan({ server, token: SECRET, 'node-label': ['a=b'] }, 'rke2');
       expect(spec.nodes?.map(({ role }) => role)).toEqual(['control-plane', 'worker']);
       expect(generated.yaml('nodes/worker-1/config.yaml')).toMatchObject({ server, 'node-label': ['a=b'] });
-      expect(generated.yaml(`${FIRST}/config.yaml`)).not.toHaveProperty('node-label');
+      expect(generated.yaml(`${FIRST_NODE_DIR}/config.yaml`)).not.toHaveProperty('node-label');
     },
   );
 
@@ -270,14 +270,20 @@ describe('RKE', () => {
   });
 });
 
-it.each<[Answers, string]>([
+it.each<[TestSpec, string]>([
   [{ distro: 'kind', kubernetes: '1.34', podSecurity: 'baseline', ingress: 'nginx', workers: 2 }, 'kind.yaml'],
   [{ distro: 'kind', kubernetes: '1.21', podSecurity: 'baseline', api: { sans: ['a.example'] } }, 'kind.yaml'],
-  [{ distro: 'k3s', podSecurity: 'restricted', ingress: 'none', api: { sans: ['a.example'] } }, `${FIRST}/config.yaml`],
-  [{ distro: 'rke2', podSecurity: 'baseline', cni: 'cilium', config: { profile: 'cis' } }, `${FIRST}/config.yaml`],
+  [
+    { distro: 'k3s', podSecurity: 'restricted', ingress: 'none', api: { sans: ['a.example'] } },
+    `${FIRST_NODE_DIR}/config.yaml`,
+  ],
+  [
+    { distro: 'rke2', podSecurity: 'baseline', cni: 'cilium', config: { profile: 'cis' } },
+    `${FIRST_NODE_DIR}/config.yaml`,
+  ],
   [{ distro: 'rke', kubernetes: '1.30', podSecurity: 'baseline', cni: 'flannel', workers: 1 }, 'cluster.yml'],
 ])('a file generated from %j is the same after import and generate', (settings, file) => {
-  const first = planned(settings);
+  const first = buildValidPlan(settings);
   const otherFiles = first.files.flatMap(({ path, text }) => [
     [`/in/${path}`, text],
     [`/in/.kubeusher/base/${path}`, text],

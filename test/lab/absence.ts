@@ -10,7 +10,7 @@ export function requireLabHostsRequested(): void {
 }
 
 /** Returns the reason to skip the tests of a component that did not start. Throws instead if the lab is required. */
-export function reasonToSkip(name: string, error: unknown): string {
+export function getSkipReason(name: string, error: unknown): string {
   const cause = `${name} cannot start: ${getErrorMessage(error)}`;
   if (process.env.KUBEUSHER_LAB === 'required' && !(error instanceof NotRequestedError)) throw new Error(cause);
   return cause;

@@ -1,5 +1,5 @@
 import { afterAll, beforeAll, beforeEach } from 'vitest';
-import { reasonToSkip } from './absence.ts';
+import { getSkipReason } from './absence.ts';
 
 /**
  * Starts a real component for the enclosing suite. If it cannot start, the tests are skipped, or fail with
@@ -14,7 +14,7 @@ export function useComponent<T extends object>(name: string, start: () => Promis
       component = await start();
     } catch (error) {
       failure = error;
-      cause = reasonToSkip(name, error);
+      cause = getSkipReason(name, error);
     }
   });
   beforeEach(({ skip }) => skip(component === undefined, cause));

@@ -7,7 +7,7 @@ import { fileURLToPath } from 'node:url';
 import { execa } from 'execa';
 import { stringify } from 'yaml';
 import { formatShellLine } from '../../src/model/command.ts';
-import { HELMS, type HelmMajor, type LabMinor, MINORS, program } from './programs.ts';
+import { getLabBinary, HELMS, type HelmMajor, type LabMinor, MINORS } from './programs.ts';
 
 const here = (name: string) => fileURLToPath(new URL(name, import.meta.url));
 
@@ -57,8 +57,8 @@ export async function startControlPlane(
   options: Options = {},
 ) {
   if (process.platform !== 'linux' || process.geteuid?.() !== 0) throw new Error('it needs root on Linux');
-  const bin = dirname(program(MINORS[minor], 'kube-apiserver'));
-  const helm = program(HELMS[options.helm ?? 4], 'helm');
+  const bin = dirname(getLabBinary(MINORS[minor], 'kube-apiserver'));
+  const helm = getLabBinary(HELMS[options.helm ?? 4], 'helm');
   const work = mkdtempSync(join(tmpdir(), 'kubeusher-lab-'));
   const token = randomBytes(16).toString('hex');
   const { data = work } = options;

@@ -31,7 +31,7 @@ export interface HostOptions {
   swap?: boolean;
 }
 
-export interface Site {
+export interface LabNetwork {
   dir: string;
   /** The path of the network namespace that holds the bridges. */
   switch: string;
@@ -51,7 +51,7 @@ export async function makeKey(path: string): Promise<string> {
   return readFileSync(`${path}.pub`, 'utf8').trim();
 }
 
-async function writeLabFolder(lab: string, network: Site, options: HostOptions): Promise<string> {
+async function writeLabFolder(lab: string, network: LabNetwork, options: HostOptions): Promise<string> {
   const settings = {
     HOST_NAME: options.hostname ?? options.name,
     MACHINE_ID: options.machineId ?? randomUUID().replaceAll('-', ''),
@@ -73,7 +73,7 @@ async function writeLabFolder(lab: string, network: Site, options: HostOptions):
   return makeKey(join(lab, 'host_key'));
 }
 
-export async function startMachine(network: Site, options: HostOptions, links: [Link, ...Link[]]) {
+export async function startMachine(network: LabNetwork, options: HostOptions, links: [Link, ...Link[]]) {
   const dir = mkdtempSync(join(network.dir, 'host-'));
   const publicKey = await writeLabFolder(join(dir, 'lab'), network, options);
   mkdirSync(CACHE, { recursive: true });

@@ -3,15 +3,15 @@ import { join } from 'node:path';
 import { afterEach, expect } from 'vitest';
 import { parse, stringify } from 'yaml';
 import { edit } from '../support/folders.ts';
-import { inTerminal } from '../support/terminal.ts';
+import { startInTerminal } from '../support/terminal.ts';
 import { useComponent } from './component.ts';
 import { type Lab, type LabOptions, startHosts } from './hosts.ts';
-import { MINORS, program } from './programs.ts';
+import { getLabBinary, MINORS } from './programs.ts';
 
 /** Starts lab hosts for the enclosing suite. A call that no stand-in recognises fails the test that made it. */
 export function useHosts(options: LabOptions) {
   const lab = useComponent('the lab hosts', () => {
-    program(MINORS[34], 'kube-apiserver');
+    getLabBinary(MINORS[34], 'kube-apiserver');
     return startHosts(options);
   });
   afterEach(async ({ task }) => {
@@ -28,7 +28,7 @@ export const nodes = (role: string, ...names: string[]) => names.map((name) => (
 /**
  * Creates a user at the workstation, with their own folder and kubeconfig. KUBEUSHER_LAB_SHOW=1 prints their output.
  */
-export function userOf(lab: Lab, spec?: object) {
+export function createLabUser(lab: Lab, spec?: object) {
   const { workstation } = lab;
   const home = mkdtempSync(join(workstation.home, 'user-'));
   const folder = join(home, 'cluster');
@@ -62,20 +62,20 @@ export function userOf(lab: Lab, spec?: object) {
     /** `succeeds` and `fails` return everything that kubeusher printed. */
     succeeds: (...args: string[]) => expectExitCode(0, args),
     fails: (...args: string[]) => expectExitCode(1, args),
-    inTerminal: (...args: string[]) => inTerminal(folder, args, env, workstation.enter(folder)),
+    inTerminal: (...args: string[]) => startInTerminal(folder, args, env, workstation.enter(folder)),
     /** Creates another user, who has only the files that would be in version control. */
     colleague() {
-      const other = userOf(lab);
+      const other = createLabUser(lab);
       cpSync(folder, other.folder, { recursive: true, filter: (path) => !path.endsWith('.kubeusher/local') });
       return other;
     },
   };
 }
 
-export type User = ReturnType<typeof userOf>;
+export type User = ReturnType<typeof createLabUser>;
 
 /** Returns the rows that `kubectl get nodes` printed, without the age. */
-export function nodeRows(table: string) {
+export function parseNodeRows(table: string) {
   return table
     .trim()
     .split('\n')
@@ -84,6 +84,6 @@ export function nodeRows(table: string) {
 }
 
 /** Waits for `reached`, and fails with the run's output if the run ends first. */
-export function until(run: ReturnType<User['start']>, reached: Promise<unknown>) {
+export function waitDuringRun(run: ReturnType<User['start']>, reached: Promise<unknown>) {
   return Promise.race([reached, run.then(({ all }) => Promise.reject(new Error(all)))]);
 }

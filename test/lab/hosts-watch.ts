@@ -6,7 +6,7 @@ import type { Plan } from '../../src/model/plan.ts';
 import type { Spec } from '../../src/model/spec.ts';
 import { plan } from '../../src/plan/plan.ts';
 import { planRestartGuards } from '../../src/plan/stages/quorum.ts';
-import { inputFor } from '../support/plans.ts';
+import { buildTestInput } from '../support/plans.ts';
 import type { Lab, LabHost } from './hosts.ts';
 
 const IGNORED_PATHS = /^\/(var\/log|var\/lib\/sudo|tmp\/kubectl-cache)(\/|$)/;
@@ -32,7 +32,7 @@ function* walk(base: string, folder: string): Generator<string> {
 }
 
 /** Each path in which a host's root differs from the one it was copied from, with its mode, owner and content. */
-export async function filesOf(host: LabHost, ignored = /^$/) {
+export async function readChangedFiles(host: LabHost, ignored = /^$/) {
   const root = await host.root();
   const paths = [
     ...walk(join(root, 'lab/changes'), '/'),
@@ -64,7 +64,7 @@ export async function watchProcesses<T>({ hosts, workstation }: Lab, work: () =>
 }
 
 /** The calls of all hosts' stand-ins that match, in the order of time, as `host: call`. */
-export async function history({ hosts }: Lab, pattern: RegExp, since = 0) {
+export async function readCallHistory({ hosts }: Lab, pattern: RegExp, since = 0) {
   const calls = await Promise.all(
     hosts.map(async (host) => (await host.calls()).map(({ at, call }) => ({ at, call, name: host.name }))),
   );
@@ -76,8 +76,8 @@ export async function history({ hosts }: Lab, pattern: RegExp, since = 0) {
 }
 
 /** Runs the commands that guard a control plane's restart on that node, and returns their output. */
-export async function restartAnswers(lab: Lab, spec: Spec, name: string) {
-  const { cluster } = plan(inputFor(spec)) as Plan;
+export async function runRestartGuards(lab: Lab, spec: Spec, name: string) {
+  const { cluster } = plan(buildTestInput(spec)) as Plan;
   const { waitsFor, result = [] } = planRestartGuards(cluster, [], cluster.nodes).get(name) ?? {};
   const commands = [waitsFor, ...result].flatMap((condition) =>
     condition && 'command' in condition ? [condition.command] : [],

@@ -2,7 +2,7 @@ import { existsSync, mkdirSync, readFileSync, symlinkSync, writeFileSync } from 
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { execa } from 'execa';
-import type { Link, Site } from './hosts-machine.ts';
+import type { LabNetwork, Link } from './hosts-machine.ts';
 import { holdNamespaces } from './hosts-namespace.ts';
 import { CACHE, MINORS } from './programs.ts';
 
@@ -16,7 +16,7 @@ interface RunOptions {
   input?: string;
 }
 
-export async function startWorkstation(network: Site, home: string, { bridge, address }: Omit<Link, 'port'>) {
+export async function startWorkstation(network: LabNetwork, home: string, { bridge, address }: Omit<Link, 'port'>) {
   const bin = join(network.dir, 'bin');
   mkdirSync(bin);
   for (const [name, folder] of Object.entries(TOOLS)) {

@@ -5,7 +5,7 @@ import { fileURLToPath } from 'node:url';
 import { execa } from 'execa';
 import { formatShellLine } from '../../src/model/command.ts';
 import { requireLabHostsRequested } from './absence.ts';
-import { type HostOptions, type LabHost, type Link, makeKey, type Site, startMachine } from './hosts-machine.ts';
+import { type HostOptions, type LabHost, type LabNetwork, type Link, makeKey, startMachine } from './hosts-machine.ts';
 import { holdNamespaces } from './hosts-namespace.ts';
 import { startWorkstation } from './hosts-workstation.ts';
 
@@ -96,7 +96,7 @@ export async function startHosts(options: LabOptions) {
     const names = hostOptions.map(
       ({ name, hostname = name }, index) => `${getInsideLink(index).address} ${hostname}\n`,
     );
-    const network: Site = {
+    const network: LabNetwork = {
       dir,
       switch: `/proc/${await bridges.up()}/ns/net`,
       clientKey: await makeKey(join(home, '.ssh/id_ed25519')),

@@ -4,7 +4,7 @@ import { execa } from 'execa';
 import { onTestFinished } from 'vitest';
 import { parse, stringify } from 'yaml';
 import { kubeusher } from '../support/cli.ts';
-import { edit, scratch, writeFiles } from '../support/folders.ts';
+import { edit, makeTempDir, writeFiles } from '../support/folders.ts';
 import type { ControlPlane } from './control-plane.ts';
 
 export const ENFORCE = 'pod-security.kubernetes.io/enforce';
@@ -47,7 +47,7 @@ export function ingressClass(name: string) {
   };
 }
 
-export function definition(kind: string) {
+export function buildCrd(kind: string) {
   const plural = `${kind.toLowerCase()}s`;
   const versions = [{ name: 'v1', served: true, storage: true, schema: { openAPIV3Schema: { type: 'object' } } }];
   return {
@@ -59,7 +59,7 @@ export function definition(kind: string) {
 }
 
 /** Creates helpers that act as the folder's user, and as the other users of the same cluster. */
-export function peopleAt(lab: () => ControlPlane) {
+export function createClusterUsers(lab: () => ControlPlane) {
   const get = async (...args: string[]) =>
     JSON.parse((await lab().kubectl(['get', ...args, '--ignore-not-found', '--output', 'json'])) || 'null');
   const helm = (...args: string[]) => execa('helm', args, { env: lab().env, extendEnv: false });
@@ -74,7 +74,7 @@ export function peopleAt(lab: () => ControlPlane) {
       change: (keys: object) => edit(join(path, 'kubeusher.yaml'), (text) => stringify({ ...parse(text), ...keys })),
       /** Copies the files that a colleague would get from git. */
       clone(otherEnv = env) {
-        const copy = scratch();
+        const copy = makeTempDir();
         cpSync(path, copy, { recursive: true, filter: (file) => !/\.kubeusher\/local|\.kube$|\.cache$/.test(file) });
         return inFolder(copy, otherEnv);
       },
@@ -87,7 +87,7 @@ export function peopleAt(lab: () => ControlPlane) {
     /** With `objects`, the spec lists them as `app.yaml`. */
     folder: (spec: object, objects: object[] = [], env?: NodeJS.ProcessEnv) =>
       inFolder(
-        scratch({
+        makeTempDir({
           'kubeusher.yaml': stringify({
             distro: 'existing',
             ...(objects.length > 0 && { manifests: ['app.yaml'] }),
@@ -126,7 +126,7 @@ export function peopleAt(lab: () => ControlPlane) {
   };
 }
 
-export const errorsOf = ({ json }) => json.findings.filter(({ severity }) => severity === 'error');
-export const objectsIn = ({ json }, id: string) =>
+export const listErrorFindings = ({ json }) => json.findings.filter(({ severity }) => severity === 'error');
+export const listFindingObjects = ({ json }, id: string) =>
   json.findings.filter((finding) => finding.id === id).map(({ object }) => object);
-export const statesOf = ({ json }) => json.steps.map(({ state }) => state);
+export const listStepStates = ({ json }) => json.steps.map(({ state }) => state);

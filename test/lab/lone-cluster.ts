@@ -5,12 +5,12 @@ import { DISTROS } from '../../src/distros/distros.ts';
 import { detect } from '../../src/host/facts/detect.ts';
 import type { RemoteHost } from '../../src/host/transport/fleet.ts';
 import { runProcess } from '../../src/host/transport/run-process.ts';
-import { shellFiles } from '../../src/host/transport/shell-files.ts';
+import { createShellFileAccess } from '../../src/host/transport/shell-files.ts';
 import type { Facts } from '../../src/model/facts.ts';
 import type { NodeSpec, Spec } from '../../src/model/spec.ts';
-import { applyOn, type Options } from '../support/applying.ts';
-import { hostFacts, type Patch } from '../support/facts.ts';
-import { edit, scratch } from '../support/folders.ts';
+import { type ApplyOnOptions, applyOn } from '../support/applying.ts';
+import { buildHostFacts, type Patch } from '../support/facts.ts';
+import { edit, makeTempDir } from '../support/folders.ts';
 import { ScriptedHost } from '../support/scripted-host.ts';
 import { type LoneNode, type LoneNodeOptions, startLoneNode } from './lone-node.ts';
 
@@ -22,8 +22,8 @@ function toHost(node: LoneNode): RemoteHost {
     const words = [...(await node.enter()), 'env', ...variables, ...argv];
     return runProcess(words, { ...options, env: process.env, onLine: onLine && ((line) => onLine(line)) });
   };
-  const { login, setSudoPassword, settings, tunnel } = new ScriptedHost('admin@node1');
-  return { name: 'admin@node1', run, ...shellFiles(run), login, setSudoPassword, settings, tunnel };
+  const { login, setSudoPassword, readSettings, tunnel } = new ScriptedHost('admin@node1');
+  return { name: 'admin@node1', run, ...createShellFileAccess(run), login, setSudoPassword, readSettings, tunnel };
 }
 
 /**
@@ -42,16 +42,16 @@ export async function startLoneCluster(
   const host = toHost(node);
   const workstation = new ScriptedHost();
   const { network } = await detect(host);
-  const facts = hostFacts(FACTS_NAMES[os] ?? os, { network, ...options.facts });
+  const facts = buildHostFacts(FACTS_NAMES[os] ?? os, { network, ...options.facts });
   const nodes = [{ name: 'node1', role: 'control-plane', host: host.name, ...options.node }];
-  const folder = scratch({ 'kubeusher.yaml': stringify({ ...spec, nodes }) });
+  const folder = makeTempDir({ 'kubeusher.yaml': stringify({ ...spec, nodes }) });
   const remotes = new Map([[host.name, { host, facts }]]);
   workstation.api.join('node1', undefined);
 
-  const attempt = (overrides: Options = {}) =>
-    applyOn(workstation, hostFacts('debian-13'), folder, { remotes, ...overrides });
+  const attempt = (overrides: ApplyOnOptions = {}) =>
+    applyOn(workstation, buildHostFacts('debian-13'), folder, { remotes, ...overrides });
   /** Fails the test on an error, and on any call or setting that the real program would have ignored. */
-  async function apply(overrides: Options = {}) {
+  async function apply(overrides: ApplyOnOptions = {}) {
     const result = await attempt(overrides);
     expect(result.errors, result.printed).toEqual([]);
     expect(await node.readUnknownCalls()).toEqual([]);

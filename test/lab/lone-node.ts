@@ -6,10 +6,10 @@ import { fileURLToPath } from 'node:url';
 import { execa } from 'execa';
 import type { TestContext } from 'vitest';
 import { quoteShellWord } from '../../src/model/command.ts';
-import { reasonToSkip, requireLabHostsRequested } from './absence.ts';
+import { getSkipReason, requireLabHostsRequested } from './absence.ts';
 import { holdNamespaces } from './hosts-namespace.ts';
 import { SYSTEMS, type System, writeSystemScript } from './lone-systems.ts';
-import { CACHE, program } from './programs.ts';
+import { CACHE, getLabBinary } from './programs.ts';
 
 const here = (name: string) => fileURLToPath(new URL(name, import.meta.url));
 
@@ -51,7 +51,7 @@ function writeLabFolder(lab: string, system: System, { internet = 'direct' }: Lo
 async function bootNode(options: LoneNodeOptions, onStop: (stop: () => Promise<void>) => void) {
   requireLabHostsRequested();
   if (process.platform !== 'linux' || process.geteuid?.() !== 0) throw new Error('it needs root on Linux');
-  if (options.controlPlane) program('kubernetes-1.34.3', 'kube-apiserver');
+  if (options.controlPlane) getLabBinary('kubernetes-1.34.3', 'kube-apiserver');
   const dir = mkdtempSync(join(tmpdir(), 'kubeusher-node-'));
   const system: System = { ...SYSTEMS[options.os ?? 'debian-12'], ...options };
   writeLabFolder(join(dir, 'lab'), system, options);
@@ -75,7 +75,7 @@ async function bootNode(options: LoneNodeOptions, onStop: (stop: () => Promise<v
  * host cannot start.
  */
 export async function startLoneNode({ skip, onTestFinished }: TestContext, options: LoneNodeOptions = {}) {
-  const holder = await bootNode(options, onTestFinished).catch((error) => skip(reasonToSkip('a lone node', error)));
+  const holder = await bootNode(options, onTestFinished).catch((error) => skip(getSkipReason('a lone node', error)));
   /** Returns the prefix that runs a command as root on the node. */
   const enter = async () => [
     ...['nsenter', '--target', String(await holder.up()), '--net', '--mount', '--uts', '--pid', '--root', '--wd'],

@@ -59,7 +59,7 @@ export const HELMS = { 3: 'helm-3', 4: 'tools' } as const;
 export type HelmMajor = keyof typeof HELMS;
 
 /** Returns the path of a binary in the lab's cache. Throws if it is not installed. */
-export function program(folder: LabFolder, name: string): string {
+export function getLabBinary(folder: LabFolder, name: string): string {
   const path = join(CACHE, folder, 'bin', name);
   if (!existsSync(path))
     throw new Error(`${name} is not in ${join(CACHE, folder)}; npm test installs it where micromamba is on PATH`);

@@ -8,7 +8,7 @@ import { stringify } from 'yaml';
 import { formatShellLine } from '../../src/model/command.ts';
 import { writeFiles } from '../support/folders.ts';
 import type { ControlPlane } from './control-plane.ts';
-import { HELMS, type HelmMajor, program } from './programs.ts';
+import { getLabBinary, HELMS, type HelmMajor } from './programs.ts';
 
 export interface SmallChart {
   name: string;
@@ -37,7 +37,7 @@ for word; do
   if [ "\${last:-}" = --repo ]; then set -- "$@" http://127.0.0.1:${PORT}; else set -- "$@" "$word"; fi
   last=$word
 done
-exec ${formatShellLine([...lab.enter, program(HELMS[major], 'helm')])} "$@"
+exec ${formatShellLine([...lab.enter, getLabBinary(HELMS[major], 'helm')])} "$@"
 `;
 }
 
@@ -56,7 +56,7 @@ export async function serveCharts(lab: ControlPlane, charts: SmallChart[]) {
     });
     return `./${index}`;
   });
-  const helm = (...args: string[]) => execa(program(HELMS[3], 'helm'), args, { cwd: root, env: { HOME: root } });
+  const helm = (...args: string[]) => execa(getLabBinary(HELMS[3], 'helm'), args, { cwd: root, env: { HOME: root } });
   await helm('package', ...folders);
   await helm('repo', 'index', '.');
   for (const major of [3, 4] as const) {

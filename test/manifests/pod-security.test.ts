@@ -5,7 +5,7 @@ import { auditWorkloads } from '../../src/manifests/pod-security/audit.ts';
 import { findViolations } from '../../src/manifests/pod-security/violations.ts';
 import { toWorkload } from '../../src/manifests/pod-security/workload.ts';
 import type { PodSecurityLevel } from '../../src/model/spec.ts';
-import { sharedRecords } from '../support/shared-data.ts';
+import { readSharedRecords } from '../support/shared-data.ts';
 
 const parseObjects = (text: string) => new ManifestFile({ path: 'app.yaml', text }).objects;
 const auditObjects = (objects: KubeObject[], level: PodSecurityLevel, minor: number | undefined) =>
@@ -34,7 +34,7 @@ spec:
 
 test("agrees with every result in Kubernetes's own fixtures", (context) => {
   type Fixture = { name: string; pod: object; pass: string[]; fail: string[] };
-  const fixtures = sharedRecords<Fixture>(context, 'data/pod-security.jsonl');
+  const fixtures = readSharedRecords<Fixture>(context, 'data/pod-security.jsonl');
   const wrong = fixtures.flatMap(({ name, pod, pass, fail }) => {
     const objects = parseObjects(JSON.stringify(pod));
     const isRefused = (policy: string) => {

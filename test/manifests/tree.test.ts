@@ -4,7 +4,7 @@ import { expect, test } from 'vitest';
 import { readFiles } from '../../src/manifests/edit/read-files.ts';
 import { parsePlainScalar } from '../../src/manifests/edit/scalars.ts';
 import { parseTree, type YamlNode, YamlSyntaxError } from '../../src/manifests/edit/tree.ts';
-import { sharedPath } from '../support/shared-data.ts';
+import { getSharedPath } from '../support/shared-data.ts';
 
 const read = (text: string) => load(text, { schema: FAILSAFE_SCHEMA, json: true }) ?? '';
 
@@ -92,7 +92,7 @@ test('the tree has the right values at the right offsets, and damaged text gives
 });
 
 test('the tree is also right for real manifests', (context) => {
-  const documents = readFiles([sharedPath(context, 'data/legacy')]).files.flatMap(({ text }) =>
+  const documents = readFiles([getSharedPath(context, 'data/legacy')]).files.flatMap(({ text }) =>
     text.split(/^(?=---)/m),
   );
   expect(documents.filter(parsesCorrectly).length).toBeGreaterThan(documents.length * 0.9);

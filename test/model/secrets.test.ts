@@ -2,7 +2,7 @@ import { expect, test } from 'vitest';
 import { parse } from 'yaml';
 import { findSecrets, hideSecrets } from '../../src/model/secrets/detector.ts';
 import { DISTRO_IDS } from '../../src/model/spec.ts';
-import { planned } from '../support/plans.ts';
+import { buildValidPlan } from '../support/plans.ts';
 
 const MARK = 'Xq7mark9Zw';
 const LONG = `${MARK}${'aB3d'.repeat(8)}`;
@@ -161,7 +161,7 @@ test.for(DISTRO_IDS)('hides nothing in the files that are generated for %s', (di
     proxy: { url: 'http://proxy.example.com:3128', ...login },
     mirrors: { 'docker.io': { url: 'https://mirror.example.com', ...login } },
   };
-  const { files } = planned({
+  const { files } = buildValidPlan({
     distro,
     cni: 'flannel',
     ingress: 'nginx',

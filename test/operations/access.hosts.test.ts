@@ -2,9 +2,9 @@ import { join } from 'node:path';
 import { describe, expect, it } from 'vitest';
 import { useComponent } from '../lab/component.ts';
 import { SUDO_PASSWORD } from '../lab/hosts.ts';
-import { nodeRows, nodes, useHosts, userOf } from '../lab/hosts-user.ts';
-import { filesOf, history, watchProcesses } from '../lab/hosts-watch.ts';
-import { contentsOf, read } from '../support/folders.ts';
+import { createLabUser, nodes, parseNodeRows, useHosts } from '../lab/hosts-user.ts';
+import { readCallHistory, readChangedFiles, watchProcesses } from '../lab/hosts-watch.ts';
+import { read, readAllFiles } from '../support/folders.ts';
 import { requireTmux } from '../support/terminal.ts';
 
 describe('reaching real hosts', () => {
@@ -20,7 +20,7 @@ describe('reaching real hosts', () => {
     ],
   });
   const createUser = (first: string, ...workers: string[]) =>
-    userOf(lab(), { distro: 'k3s', nodes: [...nodes('control-plane', first), ...nodes('worker', ...workers)] });
+    createLabUser(lab(), { distro: 'k3s', nodes: [...nodes('control-plane', first), ...nodes('worker', ...workers)] });
   const readKnownHosts = () => read(join(lab().workstation.home, '.ssh/known_hosts'));
 
   it.each([
@@ -29,7 +29,11 @@ describe('reaching real hosts', () => {
     ['a sudo password, without a terminal', 'careful', /password/],
     ['a user without sudo', 'guest', /sudo/],
   ])('changes no host, given %s', async (_, name, cause) => {
-    const state = async () => [readKnownHosts(), await filesOf(lab().host('a')), await filesOf(lab().host(name))];
+    const state = async () => [
+      readKnownHosts(),
+      await readChangedFiles(lab().host('a')),
+      await readChangedFiles(lab().host(name)),
+    ];
     const before = await state();
     const { exitCode, all } = await createUser('a', name).start('apply', '--yes');
     expect(all).toMatch(cause);
@@ -40,7 +44,7 @@ describe('reaching real hosts', () => {
   it('starts no node while a port is blocked between two of them', async () => {
     const unblock = await lab().host('a').block('8472/udp');
     expect(await createUser('a', 'b').fails('apply', '--yes').finally(unblock)).toContain('8472/udp');
-    expect(await history(lab(), /^(server|agent): starting/)).toEqual([]);
+    expect(await readCallHistory(lab(), /^(server|agent): starting/)).toEqual([]);
   });
 
   it('shows an unknown host key, asks once for the sudo password, and never leaks the password', async () => {
@@ -66,9 +70,9 @@ describe('reaching real hosts', () => {
     const screen = await terminal.screen('-J', '-S', '-');
     expect(screen).toContain('terminal restored\nexit code 0');
     expect(readKnownHosts()).toContain(publicKey);
-    expect(nodeRows(await user.kubectl('get', 'nodes'))).toHaveLength(2);
+    expect(parseNodeRows(await user.kubectl('get', 'nodes'))).toHaveLength(2);
 
-    const texts = [screen, processes, ...Object.values(contentsOf(user.home))];
+    const texts = [screen, processes, ...Object.values(readAllFiles(user.home))];
     for (const name of ['careful', 'new'])
       texts.push(await lab().host(name).run('find /lab/log/sudo /var/lib/kubeusher /tmp /home -type f -exec cat {} +'));
     expect(processes).toContain('sudo');

@@ -1,5 +1,5 @@
 import { describe, expect, it } from 'vitest';
-import { useHosts, userOf } from '../lab/hosts-user.ts';
+import { createLabUser, useHosts } from '../lab/hosts-user.ts';
 
 /** As in Vagrant, every host has the same address on its default route, which reaches no other host. */
 const ADD_NAT = `ip -batch - <<END
@@ -22,7 +22,7 @@ describe.for(['k3s', 'rke2'])('%s on hosts whose default routes do not lead to e
       host: name,
       address,
     }));
-    await userOf(lab(), { distro, kubernetes: '1.34', nodes }).succeeds('apply', '--yes');
+    await createLabUser(lab(), { distro, kubernetes: '1.34', nodes }).succeeds('apply', '--yes');
     for (const { run, address } of hosts) {
       const readTunnel = async () => JSON.parse(await run('cat /lab/log/node.json')).tunnel;
       await expect.poll(readTunnel).toEqual({ device: 'eth0', address });

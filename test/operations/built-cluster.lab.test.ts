@@ -4,15 +4,15 @@ import { parse, stringify } from 'yaml';
 import { useComponent } from '../lab/component.ts';
 import { startControlPlane } from '../lab/control-plane.ts';
 import { createHostAt } from '../lab/in-memory-node.ts';
-import { binding, configMap, namespace, PLAIN_POD, peopleAt, toYaml } from '../lab/in-use.ts';
+import { binding, configMap, createClusterUsers, namespace, PLAIN_POD, toYaml } from '../lab/in-use.ts';
 import { workload } from '../lab/kubelet.ts';
 import { applyOn } from '../support/applying.ts';
-import { hostFacts } from '../support/facts.ts';
-import { edit, scratch, writeFiles } from '../support/folders.ts';
+import { buildHostFacts } from '../support/facts.ts';
+import { edit, makeTempDir, writeFiles } from '../support/folders.ts';
 
 describe('a cluster that the folder built, with its node in memory and a real API server', () => {
   const lab = useComponent('the API server', () => startControlPlane(34));
-  const { theyApply, exists, helm, get } = peopleAt(lab);
+  const { theyApply, exists, helm, get } = createClusterUsers(lab);
 
   test('keeps an inventory too', { timeout: 600_000 }, async () => {
     const host = createHostAt(lab().env);
@@ -24,8 +24,11 @@ describe('a cluster that the folder built, with its node in memory and a real AP
       manifests: ['app.yaml'],
     };
     const coredns = configMap('coredns', 'kube-system');
-    const folder = scratch({ 'kubeusher.yaml': stringify(spec), 'app.yaml': toYaml(binding('contractors'), coredns) });
-    const apply = (options = {}) => applyOn(host, hostFacts('debian-13'), folder, { wait: false, ...options });
+    const folder = makeTempDir({
+      'kubeusher.yaml': stringify(spec),
+      'app.yaml': toYaml(binding('contractors'), coredns),
+    });
+    const apply = (options = {}) => applyOn(host, buildHostFacts('debian-13'), folder, { wait: false, ...options });
     const change = (keys) => edit(join(folder, 'kubeusher.yaml'), (text) => stringify({ ...parse(text), ...keys }));
 
     // The folder may change the objects that the distribution installed.

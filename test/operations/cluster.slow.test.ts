@@ -5,10 +5,10 @@ import { parse } from 'yaml';
 import { RECORD_FILE } from '../../src/engine/state/node-record.ts';
 import { InterruptedError } from '../../src/model/errors.ts';
 import type { NodeSpec, Spec } from '../../src/model/spec.ts';
-import { type Options, USER_KUBECONFIG } from '../support/applying.ts';
-import { contentsOf, edit, read } from '../support/folders.ts';
-import { kubeconfigOf, type ScriptedApi } from '../support/scripted-api.ts';
-import { setUp } from '../support/scripted-cluster.ts';
+import { type ApplyOnOptions, USER_KUBECONFIG } from '../support/applying.ts';
+import { edit, read, readAllFiles } from '../support/folders.ts';
+import { buildTestKubeconfig, type ScriptedApi } from '../support/scripted-api.ts';
+import { createScriptedCluster } from '../support/scripted-cluster.ts';
 import type { ScriptedHost } from '../support/scripted-host.ts';
 
 const buildNode = (name: string): NodeSpec => ({
@@ -24,7 +24,7 @@ const HA: Spec = {
 };
 const PAIR: Spec = { distro: 'k3s', kubernetes: '1.34', nodes: ['a', 'w1'].map(buildNode) };
 
-type Lab = ReturnType<typeof setUp>;
+type Lab = ReturnType<typeof createScriptedCluster>;
 const listErrorIds = ({ errors }: { errors: { id: string }[] }) => [...new Set(errors.map(({ id }) => id))];
 const setNextMinor = (spec: Spec) => Object.assign(spec, { kubernetes: '1.35' });
 
@@ -33,8 +33,8 @@ function upgradeManually({ state }: ScriptedHost, release: string) {
   state.add(`version ${release}`);
 }
 
-async function startCluster(spec: Spec, getFacts?: Parameters<typeof setUp>[1]) {
-  const lab = setUp(spec, getFacts);
+async function startCluster(spec: Spec, getFacts?: Parameters<typeof createScriptedCluster>[1]) {
+  const lab = createScriptedCluster(spec, getFacts);
   expect((await lab.apply()).errors).toEqual([]);
   lab.api.history.length = 0;
   return lab;
@@ -44,7 +44,7 @@ afterEach(() => vi.unstubAllEnvs());
 
 describe('a first apply', () => {
   test('starts control planes one at a time, and workers in parallel', async () => {
-    const { apply, hosts, api } = setUp(HA);
+    const { apply, hosts, api } = createScriptedCluster(HA);
     const [starting, overlaps] = [new Set<string>(), [] as string[]];
     for (const host of hosts) {
       host.when(/^systemctl restart/, async () => {
@@ -61,7 +61,7 @@ describe('a first apply', () => {
   });
 
   test('keeps the token on the nodes, readable only by root, even when a command prints it', async () => {
-    const { apply, host, api, folder } = setUp(PAIR);
+    const { apply, host, api, folder } = createScriptedCluster(PAIR);
     const token = () => host('w1').files.get('/etc/rancher/k3s/token')?.trim() ?? '';
     const stopFailing = host('w1').when(/^systemctl restart/, () => ({
       exitCode: 1,
@@ -72,7 +72,7 @@ describe('a first apply', () => {
     const everything = JSON.stringify([
       failed,
       await apply(),
-      contentsOf(folder),
+      readAllFiles(folder),
       api.history,
       host('w1').files.get(RECORD_FILE),
     ]);
@@ -85,7 +85,7 @@ describe('a first apply', () => {
     ['192.0.2.10', { server: 'https://192.0.2.10:6443', 'tls-server-name': 'kubernetes' }],
     ['none', { server: 'https://127.0.0.1:16443', 'tls-server-name': 'kubernetes' }],
   ] as const)('writes a kubeconfig for the endpoint that is reachable: %s', async ([reachable, cluster]) => {
-    const { apply, workstation } = setUp(HA);
+    const { apply, workstation } = createScriptedCluster(HA);
     const { printed } = await apply({ probeApi: async ({ address }) => address === reachable });
     expect(parse(workstation.files.get(USER_KUBECONFIG) ?? '').clusters[0].cluster).toEqual({
       ...cluster,
@@ -100,7 +100,7 @@ describe('a first apply', () => {
     ['cluster-already-present', (host) => host.state.add('active k3s-agent')],
     ['locked', (host) => Object.assign(host, { lockHolder: 'id elsewhere 7 kim@laptop' })],
   ])('changes no node if one node has the error %s', async ([id, introduceFault]) => {
-    const { apply, host, api, hosts } = setUp(HA);
+    const { apply, host, api, hosts } = createScriptedCluster(HA);
     introduceFault(host('w2'));
     expect([(await apply()).errors, api.history]).toMatchObject([[{ id, host: 'w2' }], []]);
     expect(
@@ -109,13 +109,13 @@ describe('a first apply', () => {
   });
 
   test('takes over an expired lock', async () => {
-    const { apply, host, api } = setUp(PAIR);
+    const { apply, host, api } = createScriptedCluster(PAIR);
     [host('a').lockHolder, api.lockAge] = ['id elsewhere 7 kim@laptop', 91];
     expect([(await apply()).errors, host('a').lockHolder]).toEqual([[], undefined]);
   });
 
   test('looks for credentials before the first step, and sends them only to the nodes', async () => {
-    const { apply, host, api, folder } = setUp({
+    const { apply, host, api, folder } = createScriptedCluster({
       ...PAIR,
       mirrors: { 'docker.io': { url: 'https://mirror.example', credentials: { variable: 'LOGIN' } } },
     });
@@ -123,24 +123,24 @@ describe('a first apply', () => {
     vi.stubEnv('LOGIN', 'kim:$& "quoted"');
     const [result, encoded] = [await apply(), btoa('kim:$& "quoted"')];
     expect(host('w1').files.get('/etc/rancher/k3s/registries.yaml')).toContain(encoded);
-    expect(JSON.stringify([result, await apply({ dryRun: true }), contentsOf(folder)])).not.toContain(encoded);
+    expect(JSON.stringify([result, await apply({ dryRun: true }), readAllFiles(folder)])).not.toContain(encoded);
   });
 });
 
 test('rke gets the ssh settings of the nodes, and they are saved in the spec', async () => {
-  const { apply, api, host, folder } = setUp({ ...PAIR, distro: 'rke', kubernetes: '1.30' }, () => [
+  const { apply, api, host, folder } = createScriptedCluster({ ...PAIR, distro: 'rke', kubernetes: '1.30' }, () => [
     'fedora',
     { selinux: { mode: 'disabled' }, firewall: 'none', services: [] },
   ]);
   const jump = { hostname: '203.0.113.1', user: 'guest', port: '22', keyFile: undefined };
-  host('a').settings = async () => ({
+  host('a').readSettings = async () => ({
     hostname: '203.0.113.10',
     user: 'admin',
     port: '2222',
     keyFile: '~/.ssh/id_ed25519',
     jump,
   });
-  api.madeAtOnce = { names: ['a', 'w1'] };
+  api.createdNodes = { names: ['a', 'w1'] };
   const { errors, printed } = await apply({ probeApi: async () => false });
   expect([errors, printed]).toEqual([[], expect.stringContaining('ssh -fN -L 16443:127.0.0.1:6443 admin@a')]);
   const { nodes, ...config } = parse(read(folder, 'cluster.yml'));
@@ -164,14 +164,14 @@ describe('a reboot', () => {
   ];
 
   test('is awaited before the node is installed, and is not repeated', async () => {
-    const { apply, host } = setUp(PAIR, getFactsWithRaspberryPi);
+    const { apply, host } = createScriptedCluster(PAIR, getFactsWithRaspberryPi);
     expect([(await apply()).errors, (await apply()).errors]).toEqual([[], []]);
     expect([host('w1').boots, host('a').boots]).toEqual([2, 1]);
     expect(host('w1').changes.join('\n')).toMatch(/systemctl reboot[\s\S]*install-k3s/);
   });
 
   test('that does not help fails the run, and is not retried', async () => {
-    const { apply, host } = setUp(PAIR, getFactsWithRaspberryPi);
+    const { apply, host } = createScriptedCluster(PAIR, getFactsWithRaspberryPi);
     host('w1').when(/cgroup\.controllers/, { exitCode: 1 });
     expect([(await apply()).errors.at(-1)?.message, host('w1').boots]).toEqual([
       expect.stringContaining('even after the reboot'),
@@ -186,7 +186,7 @@ describe('a running cluster', () => {
     const { facts } = lab.remotes.get('admin@b') ?? {};
     Object.assign(facts?.selinux ?? {}, { policyPackages: ['container-selinux', 'k3s-selinux'] });
     const readFilesWithoutLogs = () =>
-      Object.entries(contentsOf(lab.folder)).filter(([path]) => !path.endsWith('.log'));
+      Object.entries(readAllFiles(lab.folder)).filter(([path]) => !path.endsWith('.log'));
     const [world, files] = [lab.world(), readFilesWithoutLogs()];
     expect([(await lab.apply()).errors, lab.api.history, readFilesWithoutLogs()]).toEqual([[], [], files]);
     expect([(await lab.clone().apply()).errors, lab.api.history, lab.world()]).toEqual([
@@ -256,7 +256,7 @@ describe('a running cluster', () => {
     [
       'other-cluster',
       'a cluster reinstalled manually',
-      ({ api }) => Object.assign(api, { kubeconfig: kubeconfigOf('second') }),
+      ({ api }) => Object.assign(api, { kubeconfig: buildTestKubeconfig('second') }),
     ],
     [
       'unchangeable',
@@ -299,13 +299,13 @@ describe('a running cluster', () => {
   test('restarts only the control plane that is down, while one is down', async () => {
     const { apply, change, api } = await startCluster({ ...HA, timeouts: { step: '1s' } });
     const restarted = () => api.history.filter((line) => line.includes('restart')).map((line) => line.split(':')[0]);
-    api.unwell.add('c');
+    api.notReadyNodes.add('c');
     change(({ nodes = [] }) => Object.assign(nodes[2], { config: { debug: true } }));
     await apply({ wait: false });
     change((spec) => Object.assign(spec, { config: { debug: true } }));
     expect((await apply()).errors[0].message).toContain('etcd cannot spare a while c is not Ready');
     expect(restarted()).toEqual(['admin@c']);
-    api.unwell.clear();
+    api.notReadyNodes.clear();
     expect([(await apply()).errors, restarted().slice(1, 3)]).toEqual([[], ['admin@a', 'admin@b']]);
   });
 
@@ -338,19 +338,19 @@ describe('an upgrade', () => {
 
   test('stops at the first node that does not come back, and resumes there without a second snapshot', async () => {
     const { apply, change, api, host } = await startCluster({ ...HA, timeouts: { step: '1s' } });
-    const stopFailing = host('b').when(/^systemctl restart/, () => void api.unwell.add('b'));
+    const stopFailing = host('b').when(/^systemctl restart/, () => void api.notReadyNodes.add('b'));
     change(setNextMinor);
     expect((await apply()).errors[0].message).toContain('b is not Ready');
     expect(listOperations(api).slice(-2)).toEqual(['drain b', 'admin@b']);
     stopFailing();
-    api.unwell.clear();
+    api.notReadyNodes.clear();
     api.history.length = 0;
     expect([(await apply()).errors, listOperations(api).slice(0, 2)]).toEqual([[], ['uncordon b', 'drain c']]);
   });
 
   test('cannot be reverted on a node that has the new release', async () => {
     const { apply, change, api, host } = await startCluster({ ...PAIR, timeouts: { step: '1s' } });
-    host('a').when(/^systemctl restart/, () => void api.unwell.add('a'));
+    host('a').when(/^systemctl restart/, () => void api.notReadyNodes.add('a'));
     change(setNextMinor);
     await apply();
     api.history.length = 0;
@@ -371,7 +371,7 @@ describe('an upgrade', () => {
     change((spec) => Object.assign(spec, { kubernetes: '1.25', manifests: ['job.yaml'] }));
     expect(listErrorIds(await apply())).toEqual(['removed-api-version']);
     change((spec) => Object.assign(spec, { manifests: [] }));
-    api.unwell.add('w1');
+    api.notReadyNodes.add('w1');
     expect([(await apply()).errors[0].message, listOperations(api)]).toEqual([
       expect.stringContaining('w1 is not Ready'),
       [],
@@ -379,11 +379,11 @@ describe('an upgrade', () => {
   });
 
   test('of RKE runs rke up, from a fresh clone that fetches the state file from the nodes', async () => {
-    const lab = setUp({ ...PAIR, distro: 'rke', kubernetes: '1.30' }, () => [
+    const lab = createScriptedCluster({ ...PAIR, distro: 'rke', kubernetes: '1.30' }, () => [
       'fedora',
       { selinux: { mode: 'disabled' }, firewall: 'none', services: [] },
     ]);
-    lab.api.madeAtOnce = { names: ['a', 'w1'] };
+    lab.api.createdNodes = { names: ['a', 'w1'] };
     lab.workstation.when(/^rke up/, () => {
       for (const file of ['cluster.rkestate', 'kube_config_cluster.yml'])
         writeFileSync(join(lab.folder, file), `keys in ${file}`);
@@ -393,14 +393,14 @@ describe('an upgrade', () => {
     const copy = lab.clone();
     writeFileSync(join(copy.folder, 'cluster.rkestate'), 'an old copy');
     copy.change((spec) => Object.assign(spec, { kubernetes: '1.31' }));
-    lab.api.madeAtOnce.version = /v1\.31\.\d+/.exec((await copy.apply({ dryRun: true })).printed)?.[0];
+    lab.api.createdNodes.version = /v1\.31\.\d+/.exec((await copy.apply({ dryRun: true })).printed)?.[0];
     lab.api.history.length = 0;
     expect((await copy.apply()).errors).toEqual([]);
     expect(lab.api.history.filter((line) => line.includes(': rke ')).join('\n')).toMatch(
       /^local: rke etcd snapshot-save .*\nlocal: rke up/,
     );
     expect(read(copy.folder, 'cluster.rkestate')).toBe('keys in cluster.rkestate');
-    expect(Object.values(contentsOf(copy.folder))).toContain('an old copy');
+    expect(Object.values(readAllFiles(copy.folder))).toContain('an old copy');
   });
 });
 
@@ -408,7 +408,7 @@ describe('destroy', () => {
   const HARDENED: Spec = { ...PAIR, distro: 'rke2', config: { profile: 'cis' } };
 
   test('from a fresh clone restores the earlier files and settings, workers first', async () => {
-    const lab = setUp(HARDENED);
+    const lab = createScriptedCluster(HARDENED);
     lab.host('a').files.set('/etc/rancher/rke2/config.yaml', 'mine: true\n');
     lab.host('a').state.add('sysctl kernel.panic 3').add('groupadd etcd');
     const before = lab
@@ -441,11 +441,11 @@ describe('destroy', () => {
   });
 
   test('removes only its own entry from the kubeconfig, and apply then creates a new cluster', async () => {
-    const { apply, workstation } = setUp(PAIR);
-    workstation.files.set(USER_KUBECONFIG, kubeconfigOf('production'));
+    const { apply, workstation } = createScriptedCluster(PAIR);
+    workstation.files.set(USER_KUBECONFIG, buildTestKubeconfig('production'));
     await apply();
     await apply({ command: 'destroy' });
-    expect(parse(workstation.files.get(USER_KUBECONFIG) ?? '')).toEqual(parse(kubeconfigOf('production')));
+    expect(parse(workstation.files.get(USER_KUBECONFIG) ?? '')).toEqual(parse(buildTestKubeconfig('production')));
     expect((await apply({ command: 'destroy' })).printed).toContain('nothing to destroy');
     expect((await apply()).states.proof).toBe('done');
   });
@@ -467,12 +467,12 @@ describe('destroy', () => {
   });
 });
 
-describe.for<[string, Options['command'], () => Promise<Lab>]>([
+describe.for<[string, ApplyOnOptions['command'], () => Promise<Lab>]>([
   [
     'a first apply',
     'apply',
     async () =>
-      setUp({ ...PAIR, distro: 'rke2', config: { profile: 'cis' } }, (name) => [
+      createScriptedCluster({ ...PAIR, distro: 'rke2', config: { profile: 'cis' } }, (name) => [
         name === 'a' ? 'debian-13' : 'rocky-9',
       ]),
   ],

@@ -6,21 +6,21 @@ import { startControlPlane } from '../lab/control-plane.ts';
 import {
   binding,
   configMap,
+  createClusterUsers,
   ENFORCE,
-  errorsOf,
   ingressClass,
+  listErrorFindings,
+  listFindingObjects,
+  listStepStates,
   namespace,
-  objectsIn,
   PLAIN_POD,
-  peopleAt,
-  statesOf,
 } from '../lab/in-use.ts';
 import { addNode, workload } from '../lab/kubelet.ts';
-import { edit, read, scratch, writeFiles } from '../support/folders.ts';
+import { edit, makeTempDir, read, writeFiles } from '../support/folders.ts';
 
 describe("a cluster that contains other people's objects", () => {
   const lab = useComponent('the API server', () => startControlPlane(34));
-  const { folder, theyApply, theyInstall, get, exists, snapshot, helm } = peopleAt(lab);
+  const { folder, theyApply, theyInstall, get, exists, snapshot, helm } = createClusterUsers(lab);
   const listDefaultClasses = async () =>
     (await lab().list('ingressclasses'))
       .filter(({ metadata }) => metadata.annotations['ingressclass.kubernetes.io/is-default-class'] === 'true')
@@ -33,7 +33,7 @@ describe("a cluster that contains other people's objects", () => {
     const project = folder({ ingress: 'traefik' }, [configMap('early')]);
     for (const args of [['check'], ['apply', '--dry-run'], ['apply', '--yes', '--no-wait']]) {
       const result = await project.run(...args);
-      expect([result.exitCode, objectsIn(result, 'foreign-release')]).toEqual([1, ['Release/traefik']]);
+      expect([result.exitCode, listFindingObjects(result, 'foreign-release')]).toEqual([1, ['Release/traefik']]);
       expect(result.finding('foreign-release').fix).toContain('--claim traefik/Release/traefik');
     }
     const uids = ({ items }) => items.map(({ metadata }) => [metadata.uid, metadata.labels]);
@@ -42,7 +42,9 @@ describe("a cluster that contains other people's objects", () => {
 
     // Even a claimed release loses no volume unless the plan lists that volume.
     const claimed = await project.apply('--claim', 'traefik/Release/traefik');
-    expect(errorsOf(claimed)).toMatchObject([{ id: 'no-longer-wanted', object: 'PersistentVolumeClaim/traefik' }]);
+    expect(listErrorFindings(claimed)).toMatchObject([
+      { id: 'no-longer-wanted', object: 'PersistentVolumeClaim/traefik' },
+    ]);
     const pruned = await project.apply('--claim', 'traefik/Release/traefik', '--prune');
     expect(pruned.stderr).toMatch(/permanently lost\n {2}- traefik\/PersistentVolumeClaim\/traefik/);
     expect([pruned.exitCode, (await project.destroy()).exitCode]).toEqual([0, 0]);
@@ -52,7 +54,7 @@ describe("a cluster that contains other people's objects", () => {
     await theyApply(configMap('settings', 'default', { owner: 'them' }), binding('admins'), ingressClass('traefik'));
     const result = await folder({ ingress: 'traefik' }, [configMap('settings'), binding('admins')]).apply();
     expect(result.exitCode).toBe(1);
-    expect(objectsIn(result, 'foreign-object')).toEqual([
+    expect(listFindingObjects(result, 'foreign-object')).toEqual([
       'IngressClass/traefik',
       'ConfigMap/settings',
       'ClusterRoleBinding/admins',
@@ -73,7 +75,7 @@ describe("a cluster that contains other people's objects", () => {
     await project.apply();
     await lab().kubectl(['delete', 'configmap/reborn']);
     await theyApply(configMap('reborn', 'default', { owner: 'them' }));
-    expect(objectsIn(await project.apply(), 'foreign-object')).toEqual(['ConfigMap/reborn']);
+    expect(listFindingObjects(await project.apply(), 'foreign-object')).toEqual(['ConfigMap/reborn']);
     expect([(await project.destroy()).exitCode, await exists('configmap/reborn')]).toEqual([0, true]);
   });
 
@@ -83,7 +85,7 @@ describe("a cluster that contains other people's objects", () => {
     expect((await project.apply()).exitCode).toBe(1);
     await theyApply(configMap('broken', 'default', { owner: 'them' }));
     project.write(configMap('broken'));
-    expect(objectsIn(await project.apply(), 'foreign-object')).toEqual(['ConfigMap/broken']);
+    expect(listFindingObjects(await project.apply(), 'foreign-object')).toEqual(['ConfigMap/broken']);
     await project.destroy();
   });
 
@@ -108,7 +110,7 @@ describe("a cluster that contains other people's objects", () => {
     // The spec and the manifest have changed since, so only the log shows what the run created.
     project.change({ ingress: 'none' });
     project.write(configMap('midway', 'default', { edited: 'once' }), configMap('unborn'));
-    expect(errorsOf(await project.apply())).toMatchObject([{ id: 'unclaimed', object: 'ConfigMap/unborn' }]);
+    expect(listErrorFindings(await project.apply())).toMatchObject([{ id: 'unclaimed', object: 'ConfigMap/unborn' }]);
     await project.destroy();
     expect([
       await exists('configmap/midway'),
@@ -123,14 +125,14 @@ describe("a cluster that contains other people's objects", () => {
   ])('a second CNI is refused beside the DaemonSet %s', async (name, pod) => {
     await theyApply(workload('DaemonSet', 'kube-system', name, pod));
     const result = await folder({ cni: 'flannel' }).apply();
-    expect(errorsOf(result)).toMatchObject([{ id: 'second-cni', object: `DaemonSet/${name}` }]);
+    expect(listErrorFindings(result)).toMatchObject([{ id: 'second-cni', object: `DaemonSet/${name}` }]);
     expect(await exists('namespace/kube-flannel')).toBe(false);
   });
 
   test('a second CNI is refused where nodes are Ready with no pod for it, as on k3s', async () => {
     await addNode(lab(), 'ready');
     onTestFinished(async () => void (await lab().kubectl(['delete', 'node/ready'])));
-    expect(errorsOf(await folder({ cni: 'cilium' }).apply())).toMatchObject([{ id: 'second-cni' }]);
+    expect(listErrorFindings(await folder({ cni: 'cilium' }).apply())).toMatchObject([{ id: 'second-cni' }]);
   });
 
   test('the default IngressClass stays the only one, and the folder’s is the default where there is none', async () => {
@@ -138,7 +140,7 @@ describe("a cluster that contains other people's objects", () => {
     const project = folder({ ingress: 'traefik' });
     expect([(await project.apply()).exitCode, await exists('ingressclass/traefik')]).toEqual([0, true]);
     expect(await listDefaultClasses()).toEqual(['corp']);
-    expect(errorsOf(await folder({}, [ingressClass('second')]).apply())).toMatchObject([
+    expect(listErrorFindings(await folder({}, [ingressClass('second')]).apply())).toMatchObject([
       { id: 'second-default-class' },
     ]);
     await lab().kubectl(['delete', 'ingressclass/corp']);
@@ -176,15 +178,17 @@ describe("a cluster that contains other people's objects", () => {
 
     const project = folder({ podSecurity: 'baseline' }, [namespace('team', { backup: 'daily' })]);
     const applied = await project.apply();
-    expect([applied.exitCode, objectsIn(applied, 'level-kept')]).toEqual([0, ['Namespace/default']]);
+    expect([applied.exitCode, listFindingObjects(applied, 'level-kept')]).toEqual([0, ['Namespace/default']]);
     expect(await readLabels('default')).toMatchObject(theirs);
     expect(await readLabels('team')).toMatchObject({ team: 'blue', backup: 'daily' });
-    expect(statesOf(await project.apply())).toEqual(['skipped', 'skipped']);
+    expect(listStepStates(await project.apply())).toEqual(['skipped', 'skipped']);
 
     project.write(namespace('team', { team: 'red' }));
-    expect(errorsOf(await project.apply())).toMatchObject([{ id: 'foreign-object', object: 'Namespace/team' }]);
+    expect(listErrorFindings(await project.apply())).toMatchObject([
+      { id: 'foreign-object', object: 'Namespace/team' },
+    ]);
     // The lab's chart takes a host port, which the level of its namespace forbids.
-    expect(errorsOf(await folder({ ingress: 'traefik' }).apply())).toMatchObject([
+    expect(listErrorFindings(await folder({ ingress: 'traefik' }).apply())).toMatchObject([
       { id: 'podsecurity-violation', object: 'DaemonSet/traefik' },
     ]);
     await project.destroy();
@@ -212,7 +216,7 @@ describe("a cluster that contains other people's objects", () => {
     });
     const project = folder({ podSecurity: 'restricted' });
     for (const result of [await project.run('check'), await project.apply()])
-      expect([result.exitCode, objectsIn(result, 'level-too-strict')]).toEqual([
+      expect([result.exitCode, listFindingObjects(result, 'level-too-strict')]).toEqual([
         1,
         ['Deployment/nginx', 'CronJob/nightly'],
       ]);
@@ -225,21 +229,21 @@ describe("a cluster that contains other people's objects", () => {
     const project = folder({ ingress: 'traefik' }, [configMap('shared-name')]);
     await project.apply();
     const clone = project.clone();
-    expect(statesOf(await clone.apply())).toEqual(['skipped', 'skipped', 'skipped']);
+    expect(listStepStates(await clone.apply())).toEqual(['skipped', 'skipped', 'skipped']);
 
     const other = await startControlPlane(34);
     onTestFinished(other.stop);
     await other.create(configMap('shared-name', 'default', { owner: 'them' }));
     const cloneOnOtherCluster = project.clone(other.env);
     for (const result of [await cloneOnOtherCluster.apply(), await cloneOnOtherCluster.destroy()])
-      expect(errorsOf(result)).toMatchObject([{ id: 'other-cluster' }]);
+      expect(listErrorFindings(result)).toMatchObject([{ id: 'other-cluster' }]);
     expect(await other.kubectl(['get', 'configmap/shared-name', '-o', 'jsonpath={.data.owner}'])).toBe('them');
 
-    const moved = scratch({
+    const moved = makeTempDir({
       config: lab().kubeconfig.replace('cluster: lab', 'cluster: lab\n      namespace: kube-public'),
     });
     const elsewhere = project.clone({ ...lab().env, KUBECONFIG: join(moved, 'config') });
-    expect(errorsOf(await elsewhere.apply())).toMatchObject([{ id: 'namespace-changed' }]);
+    expect(listErrorFindings(await elsewhere.apply())).toMatchObject([{ id: 'namespace-changed' }]);
     expect([(await clone.destroy()).exitCode, await exists('configmap/shared-name')]).toEqual([0, false]);
   });
 
@@ -249,15 +253,15 @@ describe("a cluster that contains other people's objects", () => {
     const config = lab()
       .kubeconfig.replace('cluster: lab', 'cluster: lab\n      namespace: tenant')
       .replace('token:', 'as: somebody\n      as-groups: [tenant, "system:authenticated"]\n      token:');
-    const env = { ...lab().env, KUBECONFIG: join(scratch({ config }), 'config') };
+    const env = { ...lab().env, KUBECONFIG: join(makeTempDir({ config }), 'config') };
     const project = folder({}, [configMap('mine'), workload('Deployment', 'tenant', 'mine', PLAIN_POD)], env);
-    expect([(await project.apply()).exitCode, statesOf(await project.clone().apply())]).toEqual([0, ['skipped']]);
+    expect([(await project.apply()).exitCode, listStepStates(await project.clone().apply())]).toEqual([0, ['skipped']]);
 
     const cloneWithOtherId = project.clone();
     edit(join(cloneWithOtherId.path, '.kubeusher/cluster.json'), (text) =>
       text.replace(/"id": ".*"/, '"id": "another"'),
     );
-    expect(errorsOf(await cloneWithOtherId.apply())).toMatchObject([{ id: 'other-cluster' }]);
+    expect(listErrorFindings(await cloneWithOtherId.apply())).toMatchObject([{ id: 'other-cluster' }]);
     expect((await project.destroy()).exitCode).toBe(0);
     expect(
       (await lab().list('configmaps,deployments', '--namespace=tenant')).map(({ metadata }) => metadata.name),
@@ -285,16 +289,16 @@ describe("a cluster that contains other people's objects", () => {
 
     project.write(namespace('made'), configMap('made', 'made', { edited: 'once' }), configMap('taken'));
     const next = await project.apply();
-    expect([next.exitCode, objectsIn(next, 'unclaimed'), objectsIn(next, 'no-longer-wanted')]).toEqual([
-      0,
-      ['ConfigMap/taken'],
-      ['ClusterRoleBinding/dropped'],
-    ]);
+    expect([
+      next.exitCode,
+      listFindingObjects(next, 'unclaimed'),
+      listFindingObjects(next, 'no-longer-wanted'),
+    ]).toEqual([0, ['ConfigMap/taken'], ['ClusterRoleBinding/dropped']]);
     expect(JSON.parse(read(project.path, '.kubeusher/cluster.json')).existing.namespace).toBe('default');
     project.write(namespace('made'), configMap('taken', 'default', { edited: 'once' }));
-    expect(errorsOf(await project.apply())).toMatchObject([{ id: 'unclaimed', object: 'ConfigMap/taken' }]);
+    expect(listErrorFindings(await project.apply())).toMatchObject([{ id: 'unclaimed', object: 'ConfigMap/taken' }]);
 
-    expect(objectsIn(await project.destroy(), 'not-removed')).toEqual(['ConfigMap/taken']);
+    expect(listFindingObjects(await project.destroy(), 'not-removed')).toEqual(['ConfigMap/taken']);
     const left = Object.keys(await snapshot()).filter((name) => /made|taken|dropped|traefik|routes/.test(name));
     expect(left).toEqual(['default/ConfigMap/taken']);
   });
@@ -344,9 +348,12 @@ describe("a cluster that contains other people's objects", () => {
       metadata: { name: 'typo', creationTimestamp: null, annotations: null },
     };
     const project = folder({}, [{ ...secret, stringData: { password: 'first' } }]);
-    expect([statesOf(await project.apply()), statesOf(await project.apply())]).toEqual([['done'], ['skipped']]);
+    expect([listStepStates(await project.apply()), listStepStates(await project.apply())]).toEqual([
+      ['done'],
+      ['skipped'],
+    ]);
     project.write({ ...secret, stringdata: { password: 'second' } });
-    expect(statesOf(await project.apply())).toEqual(['failed']);
+    expect(listStepStates(await project.apply())).toEqual(['failed']);
     await project.destroy();
   });
 
@@ -376,9 +383,9 @@ describe('a cluster whose API server enforces restricted where a namespace has n
   });
 
   test('gets no label with a less strict level', async () => {
-    const { folder, get } = peopleAt(lab);
+    const { folder, get } = createClusterUsers(lab);
     const result = await folder({ podSecurity: 'baseline' }).apply();
-    expect([result.exitCode, objectsIn(result, 'level-kept')]).toEqual([0, ['Namespace/default']]);
+    expect([result.exitCode, listFindingObjects(result, 'level-kept')]).toEqual([0, ['Namespace/default']]);
     expect((await get('namespace/default')).metadata.labels[ENFORCE]).toBeUndefined();
   });
 });

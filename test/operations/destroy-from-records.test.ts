@@ -5,21 +5,21 @@ import { RECORD_FILE } from '../../src/engine/state/node-record.ts';
 import type { Spec } from '../../src/model/spec.ts';
 import { edit, read } from '../support/folders.ts';
 import { startKubeadm } from '../support/kubeadm-cluster.ts';
-import { nodesNamed } from '../support/running-cluster.ts';
-import { setUp } from '../support/scripted-cluster.ts';
+import { buildNodeSpecs } from '../support/running-cluster.ts';
+import { createScriptedCluster } from '../support/scripted-cluster.ts';
 
-type Lab = ReturnType<typeof setUp>;
+type Lab = ReturnType<typeof createScriptedCluster>;
 
-const nodes = nodesNamed('a', 'w1');
+const nodes = buildNodeSpecs('a', 'w1');
 const destroy = (lab: Lab) => lab.apply({ command: 'destroy' });
 const set = (values: object) => (lab: Lab) => lab.change((spec) => Object.assign(spec, values));
 const setOnWorker = (values: object) => (lab: Lab) =>
   lab.change((spec) => Object.assign(spec.nodes?.[1] ?? {}, values));
 
 async function start(spec: Spec, os = 'debian-13', facts?: object) {
-  const lab = setUp(spec, () => [os, facts]);
+  const lab = createScriptedCluster(spec, () => [os, facts]);
   for (const host of lab.hosts) host.when(/^sh -c modprobe -r /, {});
-  if (spec.distro === 'rke') lab.api.madeAtOnce = { names: ['a', 'w1'] };
+  if (spec.distro === 'rke') lab.api.createdNodes = { names: ['a', 'w1'] };
   expect((await lab.apply()).errors).toEqual([]);
   return lab;
 }
@@ -96,7 +96,12 @@ describe('nothing is changed', () => {
     ['a spec of a newer format', startK3s, set({ version: 2 }), 'version'],
     ['an unknown distribution', startK3s, set({ distro: 'k0s' }), 'distro'],
     ['a misspelt name', startKind, set({ name: undefined, nmae: 'dev' }), 'nmae'],
-    ['a folder that has set nothing up', async () => setUp({ distro: 'k3s', nodes }), set({ cni: 'weave' }), 'weave'],
+    [
+      'a folder that has set nothing up',
+      async () => createScriptedCluster({ distro: 'k3s', nodes }),
+      set({ cni: 'weave' }),
+      'weave',
+    ],
   ])('with %s, which is reported as an error', async ([, startCluster, damage, word]) => {
     const lab = await startCluster();
     damage(lab);
@@ -116,7 +121,7 @@ describe('nothing is changed', () => {
 
   test('when the spec has none of the recorded nodes', async () => {
     const lab = await startK3s();
-    set({ nodes: nodesNamed('b') })(lab);
+    set({ nodes: buildNodeSpecs('b') })(lab);
     const before = [lab.world(), read(lab.folder, '.kubeusher/cluster.json')];
     expect((await destroy(lab)).errors.map(({ id }) => id)).toEqual(['other-cluster']);
     expect([lab.world(), read(lab.folder, '.kubeusher/cluster.json')]).toEqual(before);

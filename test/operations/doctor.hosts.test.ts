@@ -1,7 +1,7 @@
 import { describe, expect, it } from 'vitest';
 import { useComponent } from '../lab/component.ts';
-import { nodes, type User, useHosts, userOf } from '../lab/hosts-user.ts';
-import { contentsOf, read } from '../support/folders.ts';
+import { createLabUser, nodes, type User, useHosts } from '../lab/hosts-user.ts';
+import { read, readAllFiles } from '../support/folders.ts';
 
 /** The stand-in for journalctl has no timestamps and no kernel log, so this wrapper returns nothing for `--since`. */
 const JOURNALCTL = `#!/bin/sh
@@ -20,7 +20,7 @@ async function doctor(user: User, ...args: string[]) {
 describe('doctor on k3s behind a jump host', () => {
   const lab = useHosts({ jump: true, hosts: ['cp', 'w1', { name: 'w2', user: 'lab-guest' }] });
   const spec = { name: 'edge', distro: 'k3s', nodes: [...nodes('control-plane', 'cp'), ...nodes('worker', 'w1')] };
-  const owner = useComponent('the folder', () => userOf(lab(), spec));
+  const owner = useComponent('the folder', () => createLabUser(lab(), spec));
 
   it('finds nothing in a healthy cluster through the tunnel, also from a clone, and writes nothing', async () => {
     await owner().succeeds('apply', '--yes');
@@ -29,9 +29,9 @@ describe('doctor on k3s behind a jump host', () => {
       await host.run('chmod 755 /usr/local/sbin/journalctl; cp /usr/local/sbin/journalctl /usr/local/bin/');
     }
     for (const user of [owner(), owner().colleague()]) {
-      const before = contentsOf(user.folder);
+      const before = readAllFiles(user.folder);
       expect(await doctor(user)).toMatchObject({ exitCode: 0, findings: [], unread: [], examined: 'the cluster edge' });
-      expect(contentsOf(user.folder)).toEqual(before);
+      expect(readAllFiles(user.folder)).toEqual(before);
     }
   });
 
@@ -53,6 +53,6 @@ describe('doctor on k3s behind a jump host', () => {
     ]);
     expect(live.unread).toMatchObject([{ host: 'w1' }, { host: 'w2', reason: expect.stringContaining('sudo') }]);
     expect(read(owner().folder, 'report.txt')).not.toMatch(/s3cr3t|yesterday/);
-    expect((await doctor(userOf(lab()), `${owner().folder}/report.txt`)).findings).toMatchObject(live.findings);
+    expect((await doctor(createLabUser(lab()), `${owner().folder}/report.txt`)).findings).toMatchObject(live.findings);
   });
 });

@@ -5,7 +5,7 @@ import { useComponent } from '../lab/component.ts';
 import { type ControlPlane, startControlPlane } from '../lab/control-plane.ts';
 import { addNode, withKubelet, workload } from '../lab/kubelet.ts';
 import { kubeusher } from '../support/cli.ts';
-import { read, scratch } from '../support/folders.ts';
+import { makeTempDir, read } from '../support/folders.ts';
 
 const POLL_OPTIONS = { timeout: 90_000, interval: 1000 };
 
@@ -22,7 +22,7 @@ const countFailedCreates = async (lab: ControlPlane) =>
 
 async function expectNothingInOwnLogs(lab: ControlPlane) {
   const logs = ['etcd', 'apiserver', 'manager'].map((name) => join(lab.env.HOME, `${name}.log`));
-  const { exitCode, json } = await doctor(lab, scratch(), ...logs);
+  const { exitCode, json } = await doctor(lab, makeTempDir(), ...logs);
   expect([exitCode, json.findings]).toEqual([0, []]);
   expect(Number.parseInt(json.examined, 10)).toBeGreaterThan(100);
 }
@@ -31,7 +31,7 @@ describe('doctor on a real 1.34 API server', () => {
   const lab = useComponent('the API server', () => startWithNode(34));
 
   test("finds nothing in a healthy cluster, or in its components' logs", async () => {
-    const folder = scratch();
+    const folder = makeTempDir();
     const { exitCode, json } = await doctor(lab(), folder);
     expect([exitCode, json.findings, json.examined, readdirSync(folder)]).toEqual([0, [], 'the context lab', []]);
     await expectNothingInOwnLogs(lab());
@@ -44,7 +44,7 @@ describe('doctor on a real 1.34 API server', () => {
     await expect
       .poll(() => lab().kubectl(['get', 'events', '-n', 'guarded']), POLL_OPTIONS)
       .toContain('violates PodSecurity');
-    const folder = scratch();
+    const folder = makeTempDir();
     const live = await doctor(lab(), folder, '--bundle', 'report.txt');
     expect([live.exitCode, live.json.findings]).toMatchObject([
       1,
@@ -64,15 +64,15 @@ describe('doctor on a real 1.34 API server', () => {
     await lab().kubectl(['label', 'namespace', 'guarded', 'pod-security.kubernetes.io/enforce-']);
     await lab().kubectl(['rollout', 'restart', 'daemonset/agent', '-n', 'guarded']);
     await withKubelet(lab(), () =>
-      expect.poll(async () => (await doctor(lab(), scratch())).json.findings, POLL_OPTIONS).toEqual([]),
+      expect.poll(async () => (await doctor(lab(), makeTempDir())).json.findings, POLL_OPTIONS).toEqual([]),
     );
     expect(await countFailedCreates(lab())).toBeGreaterThan(0);
   });
 
   test('uses only the context that a spec names, and reports rejected credentials', async () => {
-    const folder = scratch({ 'kubeusher.yaml': 'distro: existing\ncontext: elsewhere\n' });
+    const folder = makeTempDir({ 'kubeusher.yaml': 'distro: existing\ncontext: elsewhere\n' });
     expect((await doctor(lab(), folder)).finding('no-cluster').message).toContain('no context elsewhere');
-    const other = scratch({ config: lab().kubeconfig.replace(lab().token, 'wrong') });
+    const other = makeTempDir({ config: lab().kubeconfig.replace(lab().token, 'wrong') });
     const { json } = await kubeusher(other, ['doctor', '--json'], { ...lab().env, KUBECONFIG: join(other, 'config') });
     expect(json.findings).toContainEqual(expect.objectContaining({ id: 'api-unreachable' }));
   });
@@ -88,7 +88,7 @@ describe('doctor on a real 1.20 API server with PodSecurityPolicy on', () => {
       workload('DaemonSet', 'kube-system', 'kube-proxy'),
       workload('Deployment', 'kube-system', 'coredns'),
     );
-    const listDoctorFindings = async () => (await doctor(lab(), scratch())).json.findings;
+    const listDoctorFindings = async () => (await doctor(lab(), makeTempDir())).json.findings;
     await expect.poll(listDoctorFindings, POLL_OPTIONS).toMatchObject([
       { id: 'psp-no-usable-policy', severity: 'error' },
       { object: 'Deployment/coredns', causedBy: 'psp-no-usable-policy' },

@@ -6,8 +6,8 @@ import { useComponent } from '../lab/component.ts';
 import { startControlPlane } from '../lab/control-plane.ts';
 import { addNode, HOST_POD, withKubelet, workload } from '../lab/kubelet.ts';
 import { kubeusher } from '../support/cli.ts';
-import { edit, read, scratch, writeFiles } from '../support/folders.ts';
-import { inTerminal } from '../support/terminal.ts';
+import { edit, makeTempDir, read, writeFiles } from '../support/folders.ts';
+import { startInTerminal } from '../support/terminal.ts';
 
 const spec = (settings: object) => ({ 'kubeusher.yaml': stringify({ distro: 'existing', ...settings }) });
 const configMap = (name: string) => stringify({ apiVersion: 'v1', kind: 'ConfigMap', metadata: { name } });
@@ -22,7 +22,7 @@ describe('the built CLI on a real 1.34 API server', () => {
   const exists = async (...args: string[]) => !(await lab().attempt(['get', ...args])).failed;
 
   test('a dry run and a run without confirmation change nothing', async () => {
-    const folder = scratch({ ...spec({ manifests: ['app.yaml'] }), 'app.yaml': configMap('never') });
+    const folder = makeTempDir({ ...spec({ manifests: ['app.yaml'] }), 'app.yaml': configMap('never') });
     expect((await apply(folder, '--dry-run')).exitCode).toBe(0);
     const unconfirmed = await apply(folder);
     expect([unconfirmed.exitCode, unconfirmed.json.findings[0].id]).toEqual([2, 'consent-needed']);
@@ -30,7 +30,7 @@ describe('the built CLI on a real 1.34 API server', () => {
   });
 
   test('a wait that times out reports its last status; with a kubelet, the next run skips finished steps and succeeds', async () => {
-    const folder = scratch(spec({ cni: 'flannel', timeouts: { step: '6s' } }));
+    const folder = makeTempDir(spec({ cni: 'flannel', timeouts: { step: '6s' } }));
     const first = await apply(folder, '--yes');
     expect(first.exitCode).toBe(1);
     expect(first.finding('step-failed').message).toMatch(/timed out after 6 s, at: kube-flannel-ds 0\/1/);
@@ -53,7 +53,7 @@ describe('the built CLI on a real 1.34 API server', () => {
   });
 
   test('a changed current context does not redirect a run, and a context that points elsewhere is refused', async () => {
-    const folder = scratch({
+    const folder = makeTempDir({
       ...spec({ manifests: ['app.yaml'] }),
       'app.yaml': configMap('before'),
       config: lab().kubeconfig,
@@ -83,7 +83,7 @@ describe('the built CLI on a real 1.34 API server', () => {
     ['non-string-yaml-value', 'apiVersion: v1\nkind: Namespace\nmetadata: { name: infra, labels: { sync: false } }\n'],
   ])("the server's error is recognised as %s", async (id, manifest) => {
     const { exitCode, json } = await apply(
-      scratch({ ...spec({ manifests: ['apps'], skip: [id] }), 'apps/a.yaml': manifest }),
+      makeTempDir({ ...spec({ manifests: ['apps'], skip: [id] }), 'apps/a.yaml': manifest }),
       '--yes',
     );
     expect([exitCode, json.findings[0].id, json.findings[1].id]).toEqual([1, id, 'step-failed']);
@@ -91,7 +91,7 @@ describe('the built CLI on a real 1.34 API server', () => {
 
   test('a workload whose pods are refused fails the wait, with that cause', async () => {
     const app = stringify(workload('Deployment', 'default', 'nosy', HOST_POD));
-    const folder = scratch({
+    const folder = makeTempDir({
       ...spec({
         podSecurity: 'restricted',
         manifests: ['app.yaml'],
@@ -112,7 +112,7 @@ describe('the built CLI on a real 1.34 API server', () => {
       metadata: { name: 'cups.example.com' },
       spec: { group: 'example.com', scope: 'Namespaced', names: { plural: 'cups', kind: 'Cup' }, versions },
     };
-    const folder = scratch({
+    const folder = makeTempDir({
       ...spec({ manifests: ['my apps', 'overlay'] }),
       'my apps/a.yaml': 'apiVersion: example.com/v1\nkind: Cup\nmetadata: { name: tea }\n',
       'my apps/deep/b.yaml': stringify(definition),
@@ -124,16 +124,16 @@ describe('the built CLI on a real 1.34 API server', () => {
   });
 
   test("settings that do not match the cluster's version or pod CIDR are refused", async () => {
-    const old = await apply(scratch(spec({ kubernetes: '1.20', podSecurity: 'baseline' })), '--yes');
+    const old = await apply(makeTempDir(spec({ kubernetes: '1.20', podSecurity: 'baseline' })), '--yes');
     expect(old.finding('version-mismatch')).toMatchObject({ severity: 'error', fix: expect.stringContaining('1.34') });
-    const range = await apply(scratch(spec({ cni: 'flannel', network: { podCidr: '10.50.0.0/16' } })), '--yes');
+    const range = await apply(makeTempDir(spec({ cni: 'flannel', network: { podCidr: '10.50.0.0/16' } })), '--yes');
     expect(range.finding('pod-range-mismatch').severity).toBe('error');
     await lab().create(workload('DaemonSet', 'kube-system', 'calico-node'));
-    expect((await apply(scratch(spec({ cni: 'cilium' })), '--yes')).finding('second-cni').severity).toBe('error');
+    expect((await apply(makeTempDir(spec({ cni: 'cilium' })), '--yes')).finding('second-cni').severity).toBe('error');
   });
 
   test('a newcomer goes from the first screen to a ready ingress in a real terminal', async () => {
-    const terminal = await inTerminal(scratch(), [], lab().env);
+    const terminal = await startInTerminal(makeTempDir(), [], lab().env);
     await terminal.sees('› existing-ingress ★');
     await terminal.press('Enter').sees("What is the cluster's name?");
     await terminal.press('Enter').sees('[Answers]');
@@ -153,7 +153,7 @@ describe('an existing 1.20 cluster with PodSecurityPolicy admission', () => {
 
   test('gets the files for the version that it reports', async () => {
     await addNode(lab(), 'node-1', { isReady: false });
-    const folder = scratch();
+    const folder = makeTempDir();
     await kubeusher(folder, [
       'generate',
       '--distro',

@@ -7,12 +7,12 @@ import { stringify } from 'yaml';
 import { useComponent } from '../lab/component.ts';
 import { startControlPlane } from '../lab/control-plane.ts';
 import { createHostAt } from '../lab/in-memory-node.ts';
-import { errorsOf, objectsIn, peopleAt, statesOf } from '../lab/in-use.ts';
+import { createClusterUsers, listErrorFindings, listFindingObjects, listStepStates } from '../lab/in-use.ts';
 import type { HelmMajor } from '../lab/programs.ts';
 import { defineKind, grantGroups, serveCharts } from '../lab/small-charts.ts';
 import { applyOn } from '../support/applying.ts';
 import { BIN, kubeusher } from '../support/cli.ts';
-import { hostFacts } from '../support/facts.ts';
+import { buildHostFacts } from '../support/facts.ts';
 import { edit, read, writeFiles } from '../support/folders.ts';
 
 const TEXT = { type: 'string' };
@@ -78,7 +78,7 @@ const CHARTS = [
 describe('the add-ons’ Helm releases', { timeout: 300_000 }, () => {
   const lab = useComponent('the API server', () => startControlPlane(34));
   const repository = useComponent('the chart repository', () => serveCharts(lab(), CHARTS));
-  const { folder, get, exists, theyApply } = peopleAt(lab);
+  const { folder, get, exists, theyApply } = createClusterUsers(lab);
   const helm = (major: HelmMajor, ...args: string[]) =>
     execa('helm', args, { env: repository().envWith(major), extendEnv: false });
   const readStatus = async (name: string) =>
@@ -119,14 +119,14 @@ describe('the add-ons’ Helm releases', { timeout: 300_000 }, () => {
   ] as const)('Calico goes from helm %i to helm %i after its operator wrote to it', async ([first, second]) => {
     const project = await start({ cni: 'calico' }, first);
     project.pin('v3.31.7');
-    expect(errorsOf(await project.apply())).toEqual([]);
+    expect(listErrorFindings(await project.apply())).toEqual([]);
     const pools = [{ cidr: '10.244.0.0/16', blockSize: 26 }];
     const patch = ['--type=merge', '--field-manager=operator', '--patch', JSON.stringify({ spec: { pools } })];
     await lab().kubectl(['patch', 'installation/default', '--namespace=tigera-operator', ...patch]);
 
     project.useHelm(second);
     project.pin('v3.32.1');
-    expect(errorsOf(await project.apply())).toEqual([]);
+    expect(listErrorFindings(await project.apply())).toEqual([]);
     expect((await get('installation/default', '--namespace=tigera-operator')).spec).toEqual({
       pools,
       release: 'v3.32.1',
@@ -143,21 +143,21 @@ describe('the add-ons’ Helm releases', { timeout: 300_000 }, () => {
     await helm(4, 'install', 'tigera-operator', ...chart, '--namespace=tigera-operator', '--create-namespace');
     const patch = ['--type=merge', '--field-manager=operator', '--patch', '{"spec":{"pools":[{"blockSize":26}]}}'];
     await lab().kubectl(['patch', 'installation/default', '--namespace=tigera-operator', ...patch]);
-    expect(errorsOf(await project.apply('--claim', 'tigera-operator/Release/tigera-operator'))).toEqual([]);
+    expect(listErrorFindings(await project.apply('--claim', 'tigera-operator/Release/tigera-operator'))).toEqual([]);
     expect(await readStatus('tigera-operator')).toMatchObject({ revision: 2, status: 'deployed' });
   });
 
   test.for([3, 4] as const)('helm %i upgrades the CRDs, unless that would lose data', async (major) => {
     const project = await start({ ingress: 'traefik' }, major);
     project.pin('27.0.2');
-    expect(errorsOf(await project.apply())).toEqual([]);
+    expect(listErrorFindings(await project.apply())).toEqual([]);
     const gateway = { apiVersion: 'standard.example.com/v1', kind: 'Gateway', metadata: { name: 'edge' } };
     await lab().create(route(OLD), route(NEW, { host: 'shop.example.com', legacy: 'on' }), gateway);
 
     project.pin('39.0.9');
     const refused = await project.apply();
-    expect(objectsIn(refused, 'traefik-v3')).toEqual(['Release/traefik']);
-    expect(errorsOf(refused)).toMatchObject([
+    expect(listFindingObjects(refused, 'traefik-v3')).toEqual(['Release/traefik']);
+    expect(listErrorFindings(refused)).toMatchObject([
       { id: 'definition-loses-data', message: expect.stringContaining('default/Route/shop sets spec.legacy,') },
       { id: 'kind-retired', object: 'Route/shop', fix: expect.stringContaining(`again in the group ${NEW}`) },
     ]);
@@ -173,13 +173,13 @@ describe('the add-ons’ Helm releases', { timeout: 300_000 }, () => {
     await lab().kubectl(['patch', `routes.${NEW}/shop`, '--type=merge', '--patch={"spec":{"legacy":null}}']);
     const { stdout, stderr } = await kubeusher(project.path, ['apply', '--dry-run'], project.env);
     expect(stdout + stderr).toMatch(/Definition\/filters\.new.*Definition\/routes\.new.*new schema/s);
-    expect(errorsOf(await project.apply())).toEqual([]);
+    expect(listErrorFindings(await project.apply())).toEqual([]);
     expect([await listFields(`routes.${NEW}`), await exists(`crd/filters.${NEW}`)]).toEqual([['host', 'weight'], true]);
     expect((await get(`routes.${NEW}/shop`)).spec).toEqual({ host: 'shop.example.com' });
 
     project.pin('41.3.0');
     await lab().kubectl(['delete', 'gateway/edge']);
-    expect(errorsOf(await project.apply())).toMatchObject([
+    expect(listErrorFindings(await project.apply())).toMatchObject([
       { id: 'definition-loses-data', message: expect.stringContaining(`drop v1 from routes.${NEW}`) },
     ]);
     expect(await readStatus('traefik')).toMatchObject({ revision: 2 });
@@ -188,7 +188,7 @@ describe('the add-ons’ Helm releases', { timeout: 300_000 }, () => {
   test("a kind that the next minor's chart drops stops the upgrade before any node is touched", async () => {
     const host = createHostAt(repository().envWith(3));
     const project = await start({ distro: 'k3s', ingress: 'nginx' }, 3);
-    const apply = () => applyOn(host, hostFacts('debian-13'), project.path, { wait: false });
+    const apply = () => applyOn(host, buildHostFacts('debian-13'), project.path, { wait: false });
     project.pin('4.13.9');
     expect((await apply()).errors).toEqual([]);
     await lab().create(route(OLD));
@@ -208,7 +208,8 @@ describe('the add-ons’ Helm releases', { timeout: 300_000 }, () => {
     const snippet = { 'nginx.ingress.kubernetes.io/server-snippet': 'deny all;' };
     await theyApply(ingress('plain', {}), ingress('guarded', snippet, 'nginx'), ingress('other', snippet, 'corp'));
     const project = await start({ ingress: 'nginx' }, 3);
-    const listAffected = async (...args: string[]) => objectsIn(await project.run(...args), 'ingress-affected');
+    const listAffected = async (...args: string[]) =>
+      listFindingObjects(await project.run(...args), 'ingress-affected');
     project.pin('3.41.0');
     await project.apply();
     project.pin('4.9.1');
@@ -239,7 +240,7 @@ describe('the add-ons’ Helm releases', { timeout: 300_000 }, () => {
   test("helm 3 does not mistake the user's folder for the chart of the same name", async () => {
     const project = await start({ ingress: 'traefik' }, 3);
     writeFiles(project.path, { 'traefik/middleware.yaml': stringify(route(NEW)) });
-    expect(errorsOf(await project.apply())).toEqual([]);
+    expect(listErrorFindings(await project.apply())).toEqual([]);
     expect(await readStatus('traefik')).toMatchObject({ chart: 'traefik-41.3.0', status: 'deployed' });
   });
 
@@ -249,7 +250,7 @@ describe('the add-ons’ Helm releases', { timeout: 300_000 }, () => {
     await project.apply();
     const upgrade = ['upgrade', 'ingress-nginx', 'ingress-nginx', '--repo', 'lab', '--version', '4.14.5'];
     await expect(helm(3, ...upgrade, '--namespace=ingress-nginx', '--set=hook=true', '--timeout=1s')).rejects.toThrow();
-    expect(errorsOf(await project.apply())).toEqual([]);
+    expect(listErrorFindings(await project.apply())).toEqual([]);
     expect(await readStatus('ingress-nginx')).toMatchObject({ revision: 3, status: 'deployed' });
   });
 
@@ -260,7 +261,7 @@ describe('the add-ons’ Helm releases', { timeout: 300_000 }, () => {
     expect(read(project.path, applied.json.log)).toMatch(/^\$ helm .*upgrade --install .* --timeout 25m/m);
     expect(read(project.path, 'README.md')).toMatch(/helm .*install .* --timeout 25m/);
     project.change({ timeouts: { step: '1h' } });
-    expect(new Set(statesOf(await project.apply()))).toEqual(new Set(['skipped']));
+    expect(new Set(listStepStates(await project.apply()))).toEqual(new Set(['skipped']));
     expect(read(project.path, (await project.destroy()).json.log)).toMatch(/^\$ helm .*uninstall .* --timeout 1h/m);
   });
 
@@ -289,8 +290,8 @@ describe('the add-ons’ Helm releases', { timeout: 300_000 }, () => {
         setHook(false);
         // A colleague's clone cannot detect that this helm process has ended.
         if (status === 'pending-upgrade')
-          expect(objectsIn(await project.clone().apply(), 'release-busy')).toEqual(['Release/ingress-nginx']);
-        expect(errorsOf(await project.apply())).toEqual([]);
+          expect(listFindingObjects(await project.clone().apply(), 'release-busy')).toEqual(['Release/ingress-nginx']);
+        expect(listErrorFindings(await project.apply())).toEqual([]);
         expect(await readStatus('ingress-nginx')).toMatchObject({ status: 'deployed' });
       }
     },

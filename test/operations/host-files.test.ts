@@ -3,13 +3,13 @@ import { RECORD_FILE } from '../../src/engine/state/node-record.ts';
 import { InterruptedError } from '../../src/model/errors.ts';
 import type { Spec } from '../../src/model/spec.ts';
 import { NODE_DIR } from '../../src/model/step.ts';
-import { contentsOf, read } from '../support/folders.ts';
+import { read, readAllFiles } from '../support/folders.ts';
 import {
-  KUBEADM,
-  type Lab,
+  buildNodeSpecs,
+  KUBEADM_SPEC,
   listOutages,
-  nodesNamed,
   prepareCluster,
+  type ScriptedCluster,
   startCluster,
 } from '../support/running-cluster.ts';
 
@@ -18,29 +18,29 @@ const credentials = { variable: 'LOGIN' };
 const PROXY = { proxy: { url: 'http://proxy.example:3128', credentials } };
 const PUBLIC_MIRROR = { 'quay.io': { url: 'https://open.example' } };
 const MIRRORS = { mirrors: { 'docker.io': { url: 'https://closed.example', credentials }, ...PUBLIC_MIRROR } };
-const K3S: Spec = { distro: 'k3s', kubernetes: '1.34', nodes: nodesNamed('a', 'w1') };
+const K3S: Spec = { distro: 'k3s', kubernetes: '1.34', nodes: buildNodeSpecs('a', 'w1') };
 const CONFIG = '/etc/rancher/k3s/config.yaml';
 
-const findFiles = ({ hosts }: Lab, pattern: RegExp) =>
+const findFiles = ({ hosts }: ScriptedCluster, pattern: RegExp) =>
   hosts.flatMap(({ files }) => [...files].flatMap(([path, text]) => (pattern.test(`${path} ${text}`) ? path : [])));
 const PROXY_TRACES = /proxy\.(example|env)|kubeusher-proxy|marked-password/;
 const PRIVATE_MIRROR_TRACES = new RegExp(`closed\\.example|docker\\.io|${btoa(LOGIN)}`);
-const removeFromSpec = (lab: Lab, ...keys: string[]) =>
+const removeFromSpec = (lab: ScriptedCluster, ...keys: string[]) =>
   lab.change((spec) => Object.assign(spec, Object.fromEntries(keys.map((key) => [key, undefined]))));
 
 /** Returns the errors of an apply, and its findings about edited files that it has kept a copy of. */
-const applyAndListProblems = async (lab: Lab) =>
+const applyAndListProblems = async (lab: ScriptedCluster) =>
   (await lab.apply()).findings.filter(({ id, severity }) => severity === 'error' || id === 'edited-file-kept');
 
 /** Makes the nodes look as release 0.1.0 left them, without checksums of the written files. */
-function dropChecksums({ hosts }: Lab) {
+function dropChecksums({ hosts }: ScriptedCluster) {
   for (const { files } of hosts) files.delete(`${NODE_DIR}/written.sha256`);
 }
 
 beforeEach(() => void vi.stubEnv('LOGIN', LOGIN));
 afterEach(() => vi.unstubAllEnvs());
 
-describe.for<Spec>([K3S, { ...K3S, distro: 'rke2' }, { ...K3S, ...KUBEADM }])('on $distro', (base) => {
+describe.for<Spec>([K3S, { ...K3S, distro: 'rke2' }, { ...K3S, ...KUBEADM_SPEC }])('on $distro', (base) => {
   test('a removed proxy leaves no file or backup, and its services restart', async () => {
     const lab = await startCluster({ ...base, ...PROXY });
     lab.change(({ proxy }) => Object.assign(proxy ?? {}, { noProxy: ['.example.org'] }));
@@ -72,12 +72,12 @@ describe.for<Spec>([K3S, { ...K3S, distro: 'rke2' }, { ...K3S, ...KUBEADM }])('o
 
 describe('a proxy that is removed from the spec', () => {
   test('restarts no control plane while another is down', async () => {
-    const ha = { api: { endpoint: '192.0.2.100' }, nodes: nodesNamed('a', 'b', 'c'), timeouts: { step: '1s' } };
+    const ha = { api: { endpoint: '192.0.2.100' }, nodes: buildNodeSpecs('a', 'b', 'c'), timeouts: { step: '1s' } };
     const lab = await startCluster({ ...K3S, ...ha, ...PROXY });
     removeFromSpec(lab, 'proxy');
-    lab.api.unwell.add('c');
+    lab.api.notReadyNodes.add('c');
     expect([(await lab.apply()).errors[0].message, listOutages(lab)]).toEqual([expect.stringContaining('spare a'), []]);
-    lab.api.unwell.clear();
+    lab.api.notReadyNodes.clear();
     expect([(await lab.apply()).errors, listOutages(lab)]).toEqual([[], ['restart a', 'restart b', 'restart c']]);
   });
 
@@ -105,7 +105,7 @@ describe('a proxy that is removed from the spec', () => {
     expect([findings, findFiles(lab, PROXY_TRACES)]).toMatchObject([[{ id: 'edited-file-kept', host: 'a' }], []]);
     const copy = /A copy is in (\S+\.kubeusher\/local\/\S+)\. /.exec(findings[0].fix)?.[1] ?? '';
     expect(read(copy)).toContain('by-hand');
-    expect(Object.values(contentsOf(lab.folder)).filter((text) => text.includes('marked-password'))).toHaveLength(1);
+    expect(Object.values(readAllFiles(lab.folder)).filter((text) => text.includes('marked-password'))).toHaveLength(1);
   });
 
   test('is removed completely, and k3s restarts afterwards, wherever the run is interrupted', {
@@ -113,7 +113,7 @@ describe('a proxy that is removed from the spec', () => {
   }, async () => {
     for (let interruptAt = 1, isInterrupted = true; isInterrupted; interruptAt++) {
       const [lab, controller] = [
-        await startCluster({ ...K3S, nodes: nodesNamed('a'), ...PROXY }),
+        await startCluster({ ...K3S, nodes: buildNodeSpecs('a'), ...PROXY }),
         new AbortController(),
       ];
       let [count, startedWith] = [0, ['not restarted']];
@@ -170,7 +170,7 @@ describe.for([
 
   test("keeps containerd's edited config, also after apply has rewritten it with the edit", async () => {
     const path = '/etc/containerd/config.toml';
-    const lab = prepareCluster({ ...K3S, ...KUBEADM });
+    const lab = prepareCluster({ ...K3S, ...KUBEADM_SPEC });
     for (const host of lab.hosts)
       host.when(/configure-containerd\.sh/, () => void host.files.set(path, `${host.files.get(path) ?? ''}ours\n`));
     await lab.apply();

@@ -6,15 +6,15 @@ import { InterruptedError } from '../../src/model/errors.ts';
 import type { Spec } from '../../src/model/spec.ts';
 import { NODE_DIR } from '../../src/model/step.ts';
 import { applyOn, USER_KUBECONFIG } from '../support/applying.ts';
-import { docker, hostFacts } from '../support/facts.ts';
-import { contentsOf, edit, read, scratch } from '../support/folders.ts';
-import { kubeconfigOf } from '../support/scripted-api.ts';
-import { type Script, ScriptedHost } from '../support/scripted-host.ts';
+import { buildEngine, buildHostFacts } from '../support/facts.ts';
+import { edit, makeTempDir, read, readAllFiles } from '../support/folders.ts';
+import { buildTestKubeconfig } from '../support/scripted-api.ts';
+import { type CommandHandler, ScriptedHost } from '../support/scripted-host.ts';
 
-const DEBIAN = hostFacts('debian-13');
+const DEBIAN = buildHostFacts('debian-13');
 
 function setUp(spec: Spec, facts = DEBIAN) {
-  const folder = scratch({ 'kubeusher.yaml': stringify(spec) });
+  const folder = makeTempDir({ 'kubeusher.yaml': stringify(spec) });
   const host = new ScriptedHost();
   return {
     folder,
@@ -25,7 +25,7 @@ function setUp(spec: Spec, facts = DEBIAN) {
   };
 }
 
-const withoutLogs = (folder: string) => Object.entries(contentsOf(folder)).filter(([path]) => !path.endsWith('.log'));
+const withoutLogs = (folder: string) => Object.entries(readAllFiles(folder)).filter(([path]) => !path.endsWith('.log'));
 
 const getFinalState = ({ state, api, files, loadedConfig }: ScriptedHost) => [
   state,
@@ -34,7 +34,7 @@ const getFinalState = ({ state, api, files, loadedConfig }: ScriptedHost) => [
   loadedConfig,
 ];
 
-const hangUntilAborted: Script = (_, { signal }) =>
+const hangUntilAborted: CommandHandler = (_, { signal }) =>
   new Promise((resolve) => signal?.addEventListener('abort', () => resolve({ exitCode: null })));
 
 const INSTALLS: [Spec, string][] = [
@@ -46,7 +46,7 @@ const INSTALLS: [Spec, string][] = [
 ];
 
 describe.each(INSTALLS)('%j on %s', (spec, os) => {
-  const facts = hostFacts(os, { firewall: os === 'rocky-9' ? 'firewalld' : 'none' });
+  const facts = buildHostFacts(os, { firewall: os === 'rocky-9' ? 'firewalld' : 'none' });
 
   test('is set up, and a second run changes nothing', async () => {
     const { host, folder, apply } = setUp(spec, facts);
@@ -77,7 +77,7 @@ describe('the order and form of the steps', () => {
   test('k3s under SELinux: the policy, the config, the exact release, then the service', async () => {
     const { host, apply } = setUp(
       { distro: 'k3s', podSecurity: 'privileged', kubernetes: '1.36' },
-      hostFacts('rocky-9'),
+      buildHostFacts('rocky-9'),
     );
     await apply();
     expect(host.changes.filter((line) => !/proof|firewall|NetworkManager/.test(line))).toEqual([
@@ -95,7 +95,7 @@ describe('the order and form of the steps', () => {
   test('kind is told to use a Podman that works', async () => {
     const { host, apply } = setUp(
       { distro: 'kind', cni: 'bridge' },
-      hostFacts('fedora', { engines: [docker({ state: 'stopped' }), docker({ name: 'podman' })] }),
+      buildHostFacts('fedora', { engines: [buildEngine({ state: 'stopped' }), buildEngine({ name: 'podman' })] }),
     );
     await apply();
     expect(host.changes.join('\n')).toMatch(
@@ -117,7 +117,7 @@ describe('the order and form of the steps', () => {
   test('--dry-run writes nothing, and --no-wait does not report the cluster as ready', async () => {
     const { host, folder, apply } = setUp({ distro: 'k3s' });
     expect((await apply({ dryRun: true })).printed).toContain('sudo systemctl restart k3s');
-    expect([host.changes, Object.keys(contentsOf(folder))]).toEqual([[], ['kubeusher.yaml']]);
+    expect([host.changes, Object.keys(readAllFiles(folder))]).toEqual([[], ['kubeusher.yaml']]);
     const withoutWait = await apply({ wait: false });
     expect([withoutWait.states.workloads, withoutWait.printed.includes('is ready')]).toEqual([undefined, false]);
   });
@@ -139,7 +139,7 @@ describe('the order and form of the steps', () => {
   });
 
   test('a reboot of the workstation is left to the user, with the command that resumes the run', async () => {
-    const facts = hostFacts('debian-13', {
+    const facts = buildHostFacts('debian-13', {
       os: { raspberryPi: true },
       cgroups: { controllers: ['cpu', 'cpuset', 'pids', 'io'] },
     });
@@ -203,7 +203,7 @@ describe('a step that fails', () => {
   });
 
   test('reports what SELinux denied during the step, which only the audit log shows', async () => {
-    const { host, apply } = setUp({ distro: 'k3s' }, hostFacts('rocky-9'));
+    const { host, apply } = setUp({ distro: 'k3s' }, buildHostFacts('rocky-9'));
     host.when(/^systemctl restart/, { exitCode: 1, stderr: 'Job failed.' });
     const denial =
       'type=AVC msg=audit(1.2:3): avc:  denied  { read } for  pid=812 comm="iptables" name="xtables.lock" scontext=system_u:system_r:container_t:s0 tcontext=system_u:object_r:iptables_var_run_t:s0 tclass=file permissive=0';
@@ -230,7 +230,7 @@ describe('a cluster that is already there', () => {
     ['kind', 'kind kind'],
     ['k3s', 'active k3s'],
   ] as const)('%s is never installed over, even when the facts missed it', async (distro, entry) => {
-    const { host, apply } = setUp({ distro }, hostFacts('debian-13', { clusters: null }));
+    const { host, apply } = setUp({ distro }, buildHostFacts('debian-13', { clusters: null }));
     host.state.add(entry);
     expect([(await apply()).errors[0].id, host.changes]).toEqual(['cluster-already-present', []]);
   });
@@ -240,7 +240,7 @@ describe('a cluster that is already there', () => {
     await apply();
     const stored = read(folder, 'facts/control-plane-1.json');
     const listening = [{ port: 6443, protocol: 'tcp' as const, address: '::' }];
-    const running = hostFacts('debian-13', {
+    const running = buildHostFacts('debian-13', {
       clusters: [{ distro: 'k3s', name: null }],
       network: {
         listening,
@@ -273,7 +273,7 @@ describe('a cluster that is already there', () => {
       { id: 'unchangeable', fix: expect.stringContaining('kubeusher destroy') },
     ]);
     expect((await apply({ command: 'destroy' })).printed).toContain('Destroyed kind.');
-    host.api.kubeconfig = kubeconfigOf('second');
+    host.api.kubeconfig = buildTestKubeconfig('second');
     expect((await apply()).errors).toEqual([]);
     expect(parse(host.files.get(USER_KUBECONFIG) ?? '').clusters).toMatchObject([
       { name: 'kind-kind', cluster: { 'certificate-authority-data': 'second' } },
@@ -283,7 +283,7 @@ describe('a cluster that is already there', () => {
   test("is refused if it has replaced this folder's cluster", async () => {
     const { host, apply } = setUp({ distro: 'k3s' });
     await apply();
-    host.api.kubeconfig = kubeconfigOf('a stranger');
+    host.api.kubeconfig = buildTestKubeconfig('a stranger');
     expect((await apply()).errors[0].id).toBe('other-cluster');
   });
 });
@@ -291,7 +291,7 @@ describe('a cluster that is already there', () => {
 describe('the kubeconfig', () => {
   test("is merged into the user's without changing other entries, and its key reaches no log or shared file", async () => {
     const { host, folder, apply } = setUp({ distro: 'k3s' });
-    const before = `# my clusters\n${kubeconfigOf('production', 'k3s')}`;
+    const before = `# my clusters\n${buildTestKubeconfig('production', 'k3s')}`;
     host.files.set(USER_KUBECONFIG, before);
     const { printed } = await apply();
     const merged = host.files.get(USER_KUBECONFIG) ?? '';
@@ -301,7 +301,7 @@ describe('the kubeconfig', () => {
       users: [parse(before).users[0], { name: 'k3s-2' }],
     });
     expect(printed).toContain('--context k3s-2');
-    const filesWithKey = Object.entries({ ...contentsOf(folder), printed }).filter(([, text]) =>
+    const filesWithKey = Object.entries({ ...readAllFiles(folder), printed }).filter(([, text]) =>
       text.includes('secret-key'),
     );
     expect(filesWithKey.map(([path]) => path)).toEqual(['.kubeusher/local/kubeconfig']);
@@ -331,9 +331,9 @@ describe('the kubeconfig', () => {
 });
 
 test('apply probes again, shows which facts changed, and plans for the new ones', async () => {
-  const { host, apply } = setUp({ distro: 'k3s' }, hostFacts('rocky-9', { selinux: { mode: 'disabled' } }));
+  const { host, apply } = setUp({ distro: 'k3s' }, buildHostFacts('rocky-9', { selinux: { mode: 'disabled' } }));
   await apply();
-  const { findings } = await apply({}, hostFacts('rocky-9'));
+  const { findings } = await apply({}, buildHostFacts('rocky-9'));
   expect(findings.find(({ id }) => id === 'facts-changed')?.evidence).toBe('selinux.mode: disabled → enforcing');
   expect(host.loadedConfig).toContain('selinux: true');
 });

@@ -3,19 +3,19 @@ import { symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { RECORD_FILE } from '../../src/engine/state/node-record.ts';
-import { stepDigest } from '../../src/engine/steps/bookkeeping.ts';
+import { computeStepDigest } from '../../src/engine/steps/bookkeeping.ts';
 import type { Spec } from '../../src/model/spec.ts';
 import type { Step } from '../../src/model/step.ts';
-import { contentsOf, edit, scratch } from '../support/folders.ts';
-import { planned } from '../support/plans.ts';
-import { KUBEADM, listOutages, nodesNamed, startCluster } from '../support/running-cluster.ts';
-import { setUp } from '../support/scripted-cluster.ts';
+import { edit, makeTempDir, readAllFiles } from '../support/folders.ts';
+import { buildValidPlan } from '../support/plans.ts';
+import { buildNodeSpecs, KUBEADM_SPEC, listOutages, startCluster } from '../support/running-cluster.ts';
+import { createScriptedCluster } from '../support/scripted-cluster.ts';
 
 const buildSpec = (distro: 'k3s' | 'rke2'): Spec => ({
   distro,
   kubernetes: '1.34',
   api: { endpoint: '192.0.2.100' },
-  nodes: nodesNamed('a', 'b', 'c', 'w1'),
+  nodes: buildNodeSpecs('a', 'b', 'c', 'w1'),
 });
 
 describe.for(['k3s', 'rke2'] as const)('a new %s cluster', (distro) => {
@@ -24,7 +24,7 @@ describe.for(['k3s', 'rke2'] as const)('a new %s cluster', (distro) => {
   test("gives workers an agent token that all servers share, and never the server's", async () => {
     const lab = await startCluster(buildSpec(distro));
     const copy = lab.clone();
-    copy.change(({ nodes }) => nodes?.push(...nodesNamed('d', 'e', 'w2')));
+    copy.change(({ nodes }) => nodes?.push(...buildNodeSpecs('d', 'e', 'w2')));
     expect((await copy.apply()).errors).toEqual([]);
     for (const name of ['w1', 'w2']) expect([...lab.host(name).files.values()].join()).not.toContain(lab.api.token);
     for (const name of ['a', 'b', 'e']) {
@@ -34,11 +34,14 @@ describe.for(['k3s', 'rke2'] as const)('a new %s cluster', (distro) => {
         0o600,
       ]);
     }
-    expect(JSON.stringify([contentsOf(lab.folder), lab.api.history])).not.toContain(lab.api.agentPassword);
+    expect(JSON.stringify([readAllFiles(lab.folder), lab.api.history])).not.toContain(lab.api.agentPassword);
   });
 
   test("takes the user's own agent-token-file, and copies it to a server that lacks it", async () => {
-    const { apply, host } = setUp({ ...buildSpec(distro), config: { 'agent-token-file': '/srv/mine' } });
+    const { apply, host } = createScriptedCluster({
+      ...buildSpec(distro),
+      config: { 'agent-token-file': '/srv/mine' },
+    });
     host('a').files.set('/srv/mine', 'my-own-password\n');
     expect((await apply()).errors).toEqual([]);
     expect([host('w1').files.get(`${etc}/token`), host('c').files.get('/srv/mine')]).toEqual([
@@ -56,25 +59,27 @@ test('a folder that has lost its record of the agent token does not restart the 
 });
 
 test('a kubeadm node whose token was created without --kubeconfig is not reported as having a changed config', async () => {
-  const spec = { ...KUBEADM, nodes: nodesNamed('a', 'w1') };
+  const spec = { ...KUBEADM_SPEC, nodes: buildNodeSpecs('a', 'w1') };
   const lab = await startCluster(spec);
-  const step = planned(spec).steps.find(({ id, node }) => id === 'start' && node === 'w1') ?? expect.fail();
+  const step = buildValidPlan(spec).steps.find(({ id, node }) => id === 'start' && node === 'w1') ?? expect.fail();
   const actions = JSON.parse(
     JSON.stringify(step.actions).replaceAll(',"--kubeconfig","/etc/kubernetes/admin.conf"', ''),
   );
   const { files } = lab.host('w1');
   const record = files.get(RECORD_FILE) ?? '';
-  expect(record).toContain(stepDigest(lab, step));
-  files.set(RECORD_FILE, record.replace(stepDigest(lab, step), stepDigest(lab, { ...step, actions })));
+  expect(record).toContain(computeStepDigest(lab, step));
+  files.set(RECORD_FILE, record.replace(computeStepDigest(lab, step), computeStepDigest(lab, { ...step, actions })));
   expect((await lab.apply()).findings.map(({ id }) => id)).not.toContain('change-not-applied');
 });
 
 describe('the commands that print a token, in a real shell', () => {
   const HASH = `K10${'ab'.repeat(32)}`;
   function printToken(node: string, files: Record<string, string>, hasAgentToken = true) {
-    const root = scratch({ 'server/token': `${HASH}::server:of-the-server\n`, password: 'of-agents\n', ...files });
+    const root = makeTempDir({ 'server/token': `${HASH}::server:of-the-server\n`, password: 'of-agents\n', ...files });
     if (files['server/agent-token'] === undefined) symlinkSync('token', join(root, 'server/agent-token'));
-    const { steps } = planned({ ...buildSpec('k3s'), config: { 'data-dir': root } }, undefined, { hasAgentToken });
+    const { steps } = buildValidPlan({ ...buildSpec('k3s'), config: { 'data-dir': root } }, undefined, {
+      hasAgentToken,
+    });
     const argv = listSecretCommands(steps, node)[0].map((word) => word.replace(/^\/etc\/.*/, join(root, 'password')));
     return execFileSync(argv[0], argv.slice(1), { encoding: 'utf8' }).trim();
   }

@@ -1,9 +1,9 @@
 import { describe, expect, it } from 'vitest';
 import { useComponent } from '../lab/component.ts';
 import { API_NAME } from '../lab/hosts.ts';
-import { nodeRows, nodes, type User, useHosts, userOf } from '../lab/hosts-user.ts';
-import { filesOf, history, watchProcesses } from '../lab/hosts-watch.ts';
-import { contentsOf } from '../support/folders.ts';
+import { createLabUser, nodes, parseNodeRows, type User, useHosts } from '../lab/hosts-user.ts';
+import { readCallHistory, readChangedFiles, watchProcesses } from '../lab/hosts-watch.ts';
+import { readAllFiles } from '../support/folders.ts';
 import { requireTmux } from '../support/terminal.ts';
 
 const [OLD, NEW] = ['v1.33.13+k3s2', 'v1.34.9+k3s1'];
@@ -31,13 +31,14 @@ describe('k3s on three control planes and workers behind a jump host', () => {
       'w2',
     ],
   });
-  const owner = useComponent('the folder', () => userOf(lab(), SPEC));
-  const readAllHostFiles = (without?: RegExp) => Promise.all(lab().hosts.map((host) => filesOf(host, without)));
+  const owner = useComponent('the folder', () => createLabUser(lab(), SPEC));
+  const readAllHostFiles = (without?: RegExp) =>
+    Promise.all(lab().hosts.map((host) => readChangedFiles(host, without)));
   const rules = () => Promise.all(lab().hosts.map((host) => host.run('ip rule')));
   const readToken = async () => (await lab().host('cp1').run('cat /var/lib/rancher/k3s/server/token')).trim();
   const readAgentToken = async () =>
     (await lab().host('cp1').run('cat /var/lib/rancher/k3s/server/agent-token')).trim();
-  const listNodeRows = async () => nodeRows(await lab().host('cp1').run('k3s kubectl get nodes'));
+  const listNodeRows = async () => parseNodeRows(await lab().host('cp1').run('k3s kubectl get nodes'));
   let fresh: { roots: object[]; rules: string[] };
   let first: { output: string; processes: string };
   let colleague: User;
@@ -45,13 +46,13 @@ describe('k3s on three control planes and workers behind a jump host', () => {
   it('shows commands and diffs in a dry run, and changes nothing', async () => {
     await lab().host('w1').write('/etc/rancher/k3s/config.yaml', 'debug: true\n');
     fresh = { roots: await readAllHostFiles(), rules: await rules() };
-    const folder = contentsOf(owner().folder);
+    const folder = readAllFiles(owner().folder);
     const output = await owner().succeeds('apply', '--dry-run');
     expect(output).toContain('systemctl restart k3s-agent');
     expect(output).toMatch(/- ?debug: true/);
     expect(output).toMatch(/\+ ?node-name: w1/);
     expect({ roots: await readAllHostFiles(), rules: await rules() }).toEqual(fresh);
-    expect(contentsOf(owner().folder)).toEqual(folder);
+    expect(readAllFiles(owner().folder)).toEqual(folder);
   });
 
   it('builds the cluster with one login per host, and one control plane at a time', async () => {
@@ -60,7 +61,7 @@ describe('k3s on three control planes and workers behind a jump host', () => {
     const { result, processes } = await watchProcesses(lab(), () => owner().succeeds('apply', '--yes'));
     first = { output: result, processes };
     expect(logins().map((count, index) => count - before[index])).toEqual([1, 1, 1, 1, 0]);
-    expect(await history(lab(), /^(server|agent): \w+/)).toEqual([
+    expect(await readCallHistory(lab(), /^(server|agent): \w+/)).toEqual([
       ...['cp1', 'cp2', 'cp3'].flatMap((name) => [`${name}: server: starting`, `${name}: server: up`]),
       'w1: agent: starting',
       'w1: agent: up',
@@ -72,7 +73,7 @@ describe('k3s on three control planes and workers behind a jump host', () => {
   });
 
   it('has run the connectivity test with pods on two nodes, and cleaned up', async () => {
-    const started = await history(lab(), /^kubelet: started (?=kubeusher)/);
+    const started = await readCallHistory(lab(), /^kubelet: started (?=kubeusher)/);
     expect(new Set(started).size).toBeGreaterThan(1);
     // Pods without a controller would block the next drain.
     expect(await lab().host('cp1').run('k3s kubectl get pods --all-namespaces')).not.toContain('kubeusher');
@@ -87,7 +88,7 @@ describe('k3s on three control planes and workers behind a jump host', () => {
     );
     expect(`${secret} ${agentSecret}`).toMatch(/^[0-9a-f]{32} [0-9a-f]{48}$/);
     expect(first.processes).toMatch(/sudo .*systemctl restart k3s/);
-    const texts = [first.output, first.processes, JSON.stringify(contentsOf(owner().home))];
+    const texts = [first.output, first.processes, JSON.stringify(readAllFiles(owner().home))];
     for (const host of lab().hosts) texts.push(host.sshdLog(), await host.run('cat /lab/log/calls /lab/log/sudo; :'));
     expect(texts.join('\n')).toContain('COMMAND=');
     expect(texts.filter((text) => text.includes(secret) || text.includes(agentSecret))).toEqual([]);
@@ -106,16 +107,16 @@ describe('k3s on three control planes and workers behind a jump host', () => {
     const [pasted = 'no tunnel was printed'] = /\bssh .*-\w*L.*/.exec(first.output) ?? [];
     // The tunnel stays open during the next apply, as a user's would.
     await workstation.run(['sh', '-c', `${pasted} >/dev/null 2>&1`], { env });
-    expect(nodeRows(await owner().kubectl('get', 'nodes'))).toHaveLength(4);
+    expect(parseNodeRows(await owner().kubectl('get', 'nodes'))).toHaveLength(4);
   });
 
   it('changes nothing the second time', async () => {
     const state = async () => ({ roots: await readAllHostFiles(/lab-store/), rules: await rules() });
     const readSharedFiles = () =>
-      Object.entries(contentsOf(owner().home)).filter(([path]) => !/\/local\/|\/cache\//.test(path));
+      Object.entries(readAllFiles(owner().home)).filter(([path]) => !/\/local\/|\/cache\//.test(path));
     const [since, before, files] = [Date.now(), await state(), readSharedFiles()];
     await owner().succeeds('apply', '--yes');
-    expect(await history(lab(), CHANGES, since)).toEqual([]);
+    expect(await readCallHistory(lab(), CHANGES, since)).toEqual([]);
     expect(await state()).toEqual(before);
     expect(readSharedFiles()).toEqual(files);
   });
@@ -130,7 +131,7 @@ describe('k3s on three control planes and workers behind a jump host', () => {
       before,
       before,
     ]);
-    expect(await history(lab(), /^(server|agent): starting/, since)).toEqual(['w2: agent: starting']);
+    expect(await readCallHistory(lab(), /^(server|agent): starting/, since)).toEqual(['w2: agent: starting']);
   });
 
   it.each([
@@ -140,7 +141,7 @@ describe('k3s on three control planes and workers behind a jump host', () => {
     const [since, other] = [Date.now(), colleague.colleague()];
     other.changeSpec(to);
     expect(await other.fails('apply', '--yes')).toMatch(reason);
-    expect(await history(lab(), CHANGES, since)).toEqual([]);
+    expect(await readCallHistory(lab(), CHANGES, since)).toEqual([]);
   });
 
   it('upgrades after a snapshot, one drained node at a time, and stops at an unhealthy one', async () => {
@@ -149,7 +150,7 @@ describe('k3s on three control planes and workers behind a jump host', () => {
     colleague.changeSpec({ kubernetes: NEW, timeouts: { step: '3m' } });
     await lab().host('cp2').write('/lab/sick', NEW);
     expect(await colleague.fails('apply', '--yes')).toMatch(/cp2/);
-    expect(await history(lab(), /etcd-snapshot save|^install-k3s|(?<=kubelet: )\w*cordoned/, since)).toEqual([
+    expect(await readCallHistory(lab(), /etcd-snapshot save|^install-k3s|(?<=kubelet: )\w*cordoned/, since)).toEqual([
       'cp1: etcd-snapshot save',
       ...['cp1: cordoned', 'cp1: install-k3s', 'cp1: uncordoned', 'cp2: cordoned', 'cp2: install-k3s'],
     ]);
@@ -168,7 +169,7 @@ describe('k3s on three control planes and workers behind a jump host', () => {
     await lab().host('cp1').run('k3s kubectl cordon w2');
     colleague.changeSpec({ timeouts: { step: '10m' } });
     await colleague.succeeds('apply', '--yes', '--no-wait');
-    expect(await history(lab(), /^install-k3s/, since)).toEqual(
+    expect(await readCallHistory(lab(), /^install-k3s/, since)).toEqual(
       ['cp3', 'w1', 'w2'].map((name) => `${name}: install-k3s`),
     );
     expect((await listNodeRows()).map((row) => row.replace(/^\w+ (\S+) \S+/, '$1'))).toEqual([

@@ -1,17 +1,17 @@
 import { describe, expect, test } from 'vitest';
 import type { Facts } from '../../src/model/facts.ts';
 import { applyOn } from '../support/applying.ts';
-import { docker, hostFacts, type Patch } from '../support/facts.ts';
-import { read, scratch } from '../support/folders.ts';
-import { kubeconfigOf } from '../support/scripted-api.ts';
+import { buildEngine, buildHostFacts, type Patch } from '../support/facts.ts';
+import { makeTempDir, read } from '../support/folders.ts';
+import { buildTestKubeconfig } from '../support/scripted-api.ts';
 import { ScriptedHost } from '../support/scripted-host.ts';
 
 const ENGINES = ['docker', 'podman'] as const;
 
 function setUpOn(name: (typeof ENGINES)[number], spec = '') {
-  const [host, folder] = [new ScriptedHost(), scratch({ 'kubeusher.yaml': `distro: kind\n${spec}` })];
+  const [host, folder] = [new ScriptedHost(), makeTempDir({ 'kubeusher.yaml': `distro: kind\n${spec}` })];
   const facts = (patch?: Patch<Facts>) =>
-    hostFacts('debian-13', { engines: [docker({ name })], clusters: null, ...patch });
+    buildHostFacts('debian-13', { engines: [buildEngine({ name })], clusters: null, ...patch });
   return {
     host,
     folder,
@@ -93,18 +93,18 @@ describe.for(ENGINES)('a stopped kind cluster on %s', (name) => {
     await apply();
     host.changes.length = 0;
     host.state.add('containers exited');
-    host.api.kubeconfig = kubeconfigOf('a stranger');
+    host.api.kubeconfig = buildTestKubeconfig('a stranger');
     expect([(await apply()).errors, host.changes]).toMatchObject([[{ id: 'other-cluster' }], [`xargs ${name} start`]]);
   });
 });
 
 describe('the engine of a kind cluster', () => {
-  const podman = docker({ name: 'podman' });
+  const podman = buildEngine({ name: 'podman' });
 
   test('stays Podman when Docker has been installed since', async () => {
     const { host, apply, destroy } = setUpOn('podman');
     await apply();
-    const both = { engines: [docker(), podman] };
+    const both = { engines: [buildEngine(), podman] };
     expect([(await apply(both)).errors, (await destroy(both)).errors]).toEqual([[], []]);
     expect(host.changes).toContainEqual(expect.stringMatching(/PROVIDER=podman kind delete/));
   });
@@ -112,7 +112,7 @@ describe('the engine of a kind cluster', () => {
   test('is not replaced by another engine while it does not respond', async () => {
     const { apply } = setUpOn('docker');
     await apply();
-    const { errors } = await apply({ engines: [docker({ state: 'stopped' }), podman] });
+    const { errors } = await apply({ engines: [buildEngine({ state: 'stopped' }), podman] });
     expect(errors).toMatchObject([{ id: 'engine-missing', message: expect.stringContaining('docker') }]);
   });
 
@@ -120,7 +120,7 @@ describe('the engine of a kind cluster', () => {
     const { host, apply } = setUpOn('podman');
     host.when(/kind create/, ({ env }) => env && { exitCode: 1 });
     await apply();
-    expect((await apply({ engines: [docker(), podman] })).errors).toEqual([]);
+    expect((await apply({ engines: [buildEngine(), podman] })).errors).toEqual([]);
   });
 });
 
@@ -132,7 +132,7 @@ describe('a kind create that does not finish', () => {
       if (which === 'later') {
         await apply();
         host.state.delete('kind kind');
-        host.api.kubeconfig = kubeconfigOf('second');
+        host.api.kubeconfig = buildTestKubeconfig('second');
       }
       const stopFailing = host.when(/kind create/, () => host.state.add('kind kind') && { exitCode: null });
       await apply();

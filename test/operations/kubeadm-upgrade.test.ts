@@ -1,8 +1,8 @@
 import { describe, expect, test } from 'vitest';
-import { hostFacts } from '../support/facts.ts';
+import { buildHostFacts } from '../support/facts.ts';
 import { ON_CGROUP_V1, startKubeadm } from '../support/kubeadm-cluster.ts';
-import { FIRST, planned } from '../support/plans.ts';
-import { KUBEADM, nodesNamed } from '../support/running-cluster.ts';
+import { buildValidPlan, FIRST_NODE_DIR } from '../support/plans.ts';
+import { buildNodeSpecs, KUBEADM_SPEC } from '../support/running-cluster.ts';
 
 const CHANGES = /replace \S+|drain \w+/;
 const UPGRADES = /upgrade-kubeadm\.sh .*/;
@@ -26,7 +26,7 @@ describe('on cgroup v1', () => {
   ])('no node is drained where %s', async (_, kubelet, skip) => {
     const lab = await startKubeadm({}, ON_CGROUP_V1);
     Object.assign(lab.stored.kubelet, kubelet);
-    const { errors } = await lab.applyWith({ kubernetes: 'v1.35.2', skip: [...(KUBEADM.skip ?? []), ...skip] });
+    const { errors } = await lab.applyWith({ kubernetes: 'v1.35.2', skip: [...(KUBEADM_SPEC.skip ?? []), ...skip] });
     expect(errors[0]?.message).toMatch(/failCgroupV1: false .* edit configmap kubelet-config/);
     expect(lab.listHistory(CHANGES)).toEqual([]);
   });
@@ -35,7 +35,7 @@ describe('on cgroup v1', () => {
     const lab = await startKubeadm({ kubernetes: 'v1.35.2' }, (name) =>
       name === 'w2' ? ON_CGROUP_V1() : ['debian-13'],
     );
-    expect((await lab.applyWith({ nodes: nodesNamed('a', 'w1', 'w2') })).errors).toEqual([]);
+    expect((await lab.applyWith({ nodes: buildNodeSpecs('a', 'w1', 'w2') })).errors).toEqual([]);
     expect(lab.listHistory(/join with .*/)).toEqual([expect.stringContaining('"failCgroupV1":false')]);
   });
 });
@@ -82,7 +82,7 @@ test('a flag that the new release rejects is removed from the cluster before the
 });
 
 describe('PodSecurityPolicy', () => {
-  const skip = [...(KUBEADM.skip ?? []), 'kubeadm-packages-unavailable'];
+  const skip = [...(KUBEADM_SPEC.skip ?? []), 'kubeadm-packages-unavailable'];
 
   test("is replaced by Pod Security admission where it enforced the spec's level", async () => {
     const lab = await startKubeadm({ kubernetes: 'v1.22.17', podSecurity: 'restricted', skip });
@@ -114,8 +114,8 @@ test.each([
   ['1.33', ['SystemVerification']],
   ['1.34', undefined],
 ])("Enterprise Linux 8's kernel under kubeadm %s needs the checks %j ignored", (kubernetes, ignored) => {
-  const result = planned({ distro: 'kubeadm', kubernetes }, hostFacts('rocky-8'));
-  const { nodeRegistration } = result.yaml(`${FIRST}/kubeadm.yaml`, 'InitConfiguration');
+  const result = buildValidPlan({ distro: 'kubeadm', kubernetes }, buildHostFacts('rocky-8'));
+  const { nodeRegistration } = result.yaml(`${FIRST_NODE_DIR}/kubeadm.yaml`, 'InitConfiguration');
   expect(nodeRegistration.ignorePreflightErrors).toEqual(ignored);
 });
 

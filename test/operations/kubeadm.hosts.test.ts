@@ -2,9 +2,9 @@ import { describe, expect, it } from 'vitest';
 import { parse } from 'yaml';
 import { useComponent } from '../lab/component.ts';
 import { API_NAME } from '../lab/hosts.ts';
-import { nodeRows, nodes, until, useHosts, userOf } from '../lab/hosts-user.ts';
-import { filesOf, history, restartAnswers, watchProcesses } from '../lab/hosts-watch.ts';
-import { contentsOf, read } from '../support/folders.ts';
+import { createLabUser, nodes, parseNodeRows, useHosts, waitDuringRun } from '../lab/hosts-user.ts';
+import { readCallHistory, readChangedFiles, runRestartGuards, watchProcesses } from '../lab/hosts-watch.ts';
+import { read, readAllFiles } from '../support/folders.ts';
 
 const [OLD, NEW] = ['v1.33.13', 'v1.34.3'];
 const CONTROL_PLANES = ['cp1', 'cp2', 'cp3'];
@@ -13,15 +13,15 @@ const CONTROL_PLANES = ['cp1', 'cp2', 'cp3'];
 describe('kubeadm on real hosts', () => {
   const lab = useHosts({ hosts: [{ name: 'cp1', packages: ['ufw'] }, 'cp2', 'cp3', { name: 'w', swap: true }] });
   const user = useComponent('the folder', () =>
-    userOf(lab(), {
+    createLabUser(lab(), {
       distro: 'kubeadm',
       kubernetes: OLD,
       api: { endpoint: API_NAME },
       nodes: [...nodes('control-plane', ...CONTROL_PLANES), ...nodes('worker', 'w')],
     }),
   );
-  const readAllHostFiles = () => Promise.all(lab().hosts.map((host) => filesOf(host)));
-  const listNodeRows = async () => nodeRows(await user().kubectl('get', 'nodes'));
+  const readAllHostFiles = () => Promise.all(lab().hosts.map((host) => readChangedFiles(host)));
+  const listNodeRows = async () => parseNodeRows(await user().kubectl('get', 'nodes'));
   const buildExpectedRows = (version: string) => [
     ...CONTROL_PLANES.map((name) => `${name} Ready control-plane ${version}`),
     `w Ready <none> ${version}`,
@@ -33,14 +33,14 @@ describe('kubeadm on real hosts', () => {
     fresh = await readAllHostFiles();
     const { result, processes } = await watchProcesses(lab(), () => user().succeeds('apply', '--yes'));
     expect(await listNodeRows()).toEqual(buildExpectedRows(OLD));
-    expect(await history(lab(), /^join: \w+/)).toEqual(
+    expect(await readCallHistory(lab(), /^join: \w+/)).toEqual(
       ['cp2', 'cp3', 'w'].flatMap((name) => [`${name}: join: starting`, `${name}: join: done`]),
     );
 
     const encoded = await user().kubectl('get', 'secrets', '-A', '--output', 'jsonpath={.items[*].data.token-secret}');
     const secrets = encoded.split(' ').map(atob);
     expect(secrets[0]).toHaveLength(16);
-    const texts = [result, processes, ...Object.values(contentsOf(user().home))];
+    const texts = [result, processes, ...Object.values(readAllFiles(user().home))];
     for (const host of lab().hosts)
       texts.push(await host.run('find /lab/log/sudo /etc/kube* /var/lib/kubeusher -type f -exec cat {} +'));
     expect(secrets.filter((secret) => texts.some((text) => text.includes(secret)))).toEqual([]);
@@ -48,7 +48,7 @@ describe('kubeadm on real hosts', () => {
 
   it('can detect on a control plane whether it may restart, and whether it is back', async () => {
     const spec = parse(read(user().folder, 'kubeusher.yaml'));
-    expect(await restartAnswers(lab(), spec, 'cp1')).toEqual([expect.stringContaining('"name": "cp3"'), 'ok']);
+    expect(await runRestartGuards(lab(), spec, 'cp1')).toEqual([expect.stringContaining('"name": "cp3"'), 'ok']);
   });
 
   it('keeps the sysctls, and swap off, across a reboot', async () => {
@@ -64,7 +64,7 @@ describe('kubeadm on real hosts', () => {
     user().changeSpec({ kubernetes: NEW, proxy });
     await user().succeeds('apply', '--yes', '--no-wait');
     expect(await listNodeRows()).toEqual(buildExpectedRows(NEW));
-    expect(await history(lab(), /snapshot save|^kubeadm upgrade \w+|restart kubelet/, since)).toEqual([
+    expect(await readCallHistory(lab(), /snapshot save|^kubeadm upgrade \w+|restart kubelet/, since)).toEqual([
       'cp1: snapshot save',
       ...[...CONTROL_PLANES, 'w'].flatMap((name) => [
         `${name}: kubeadm upgrade ${name === 'cp1' ? 'apply' : 'node'}`,
@@ -72,7 +72,7 @@ describe('kubeadm on real hosts', () => {
       ]),
     ]);
     expect(await user().succeeds('apply', '--yes', '--no-wait')).not.toContain('kubeadm reads this file only');
-    expect(await history(lab(), /^kubeadm upgrade/, since)).toHaveLength(4);
+    expect(await readCallHistory(lab(), /^kubeadm upgrade/, since)).toHaveLength(4);
   });
 
   it("keeps the proxy's password out of the pods, and off the nodes once the proxy is removed", async () => {
@@ -98,23 +98,23 @@ describe('kubeadm on real hosts', () => {
 
   it('is destroyed after two unfinished runs with different versions', async () => {
     const host = lab().host('cp2');
-    const before = await filesOf(host);
-    const retryingUser = userOf(lab(), { distro: 'kubeadm', nodes: nodes('control-plane', 'cp2') });
+    const before = await readChangedFiles(host);
+    const retryingUser = createLabUser(lab(), { distro: 'kubeadm', nodes: nodes('control-plane', 'cp2') });
     for (const kubernetes of [OLD, NEW]) {
       retryingUser.changeSpec({ kubernetes });
       const hold = await host.hold('init');
       const run = retryingUser.start('apply', '--yes');
-      await until(run, hold.reached());
+      await waitDuringRun(run, hold.reached());
       lab().workstation.signal(run, 'SIGINT');
       expect((await run).exitCode).toBe(130);
     }
     await retryingUser.succeeds('destroy', '--yes');
-    expect(await filesOf(host)).toEqual(before);
+    expect(await readChangedFiles(host)).toEqual(before);
   });
 
   it("leaves containerd running if it has run someone else's container", async () => {
     const host = lab().host('cp3');
-    const owner = userOf(lab(), { distro: 'kubeadm', kubernetes: NEW, nodes: nodes('control-plane', 'cp3') });
+    const owner = createLabUser(lab(), { distro: 'kubeadm', kubernetes: NEW, nodes: nodes('control-plane', 'cp3') });
     await owner.succeeds('apply', '--yes', '--no-wait');
     await host.run('mkdir -p /var/lib/containerd/io.containerd.runtime.v2.task/default');
     expect(await owner.succeeds('destroy', '--yes')).toContain('containerd stays');

@@ -2,21 +2,21 @@
 // network, where every command that could change the kernel is first replaced or removed.
 import { join } from 'node:path';
 import { beforeEach, describe, expect, onTestFinished, test, vi } from 'vitest';
-import { upload } from '../../src/host/transport/shell-files.ts';
-import { sshHost } from '../../src/host/transport/ssh-host.ts';
+import { uploadFile } from '../../src/host/transport/shell-files.ts';
+import { createSshHost } from '../../src/host/transport/ssh-host.ts';
 import { quoteShellWord } from '../../src/model/command.ts';
 import type { Spec } from '../../src/model/spec.ts';
-import { shell } from '../host/host-contract.ts';
-import { reasonToSkip } from '../lab/absence.ts';
-import { program } from '../lab/programs.ts';
+import { runShellText } from '../host/host-contract.ts';
+import { getSkipReason } from '../lab/absence.ts';
+import { getLabBinary } from '../lab/programs.ts';
 import { useSshd } from '../lab/sshd.ts';
 import { readUninstallers } from '../lab/uninstallers.ts';
 import { edit, read } from '../support/folders.ts';
-import { KUBEADM, type Lab, nodesNamed, prepareCluster } from '../support/running-cluster.ts';
+import { buildNodeSpecs, KUBEADM_SPEC, prepareCluster, type ScriptedCluster } from '../support/running-cluster.ts';
 
 const sshd = useSshd();
-const node = () => sshHost('node1', { env: sshd().env });
-const sh = (line: string) => shell(node(), line);
+const node = () => createSshHost('node1', { env: sshd().env });
+const sh = (line: string) => runShellText(node(), line);
 const readStandIn = (name: string) => read(import.meta.dirname, 'stand-ins', name);
 const install = (name: string, text: string) => node().write(`/usr/local/bin/${name}`, text, { mode: 0o755 });
 
@@ -34,7 +34,7 @@ beforeEach(async () => {
 });
 
 /** From now on, the scripts of the node `a` that match `names` also run in the real sh. */
-function runForReal(lab: Lab, names: RegExp) {
+function runForReal(lab: ScriptedCluster, names: RegExp) {
   const host = lab.host('a');
   const run = host.run.bind(host);
   vi.spyOn(host, 'run').mockImplementation(async (command, options) => {
@@ -138,14 +138,14 @@ async function add({ files, devices, rules }: NetworkState) {
 const describeHost = () => sh(`find ${FOLDERS} -type f -printf '%p %m\n' -exec cat {} ';' 2>/dev/null | sort`);
 
 async function createCluster(spec: Spec) {
-  const lab = prepareCluster({ ...spec, nodes: nodesNamed('a'), network: { podCidr: '10.77.0.0/16' } });
+  const lab = prepareCluster({ ...spec, nodes: buildNodeSpecs('a'), network: { podCidr: '10.77.0.0/16' } });
   runForReal(lab, /^(list-network|spare-others|remove-pod-network|uninstall|nodes\/a\/reset-kubeadm\.sh)$/);
   if (spec.distro !== 'kubeadm') for (const [name, text] of readUninstallers(spec.distro)) await install(name, text);
   expect((await lab.apply()).errors).toEqual([]);
   return { ...lab, destroy: async () => expect((await lab.apply({ command: 'destroy' })).errors).toEqual([]) };
 }
 
-describe.for<Spec>([KUBEADM, { distro: 'rke2', kubernetes: '1.34' }])('destroy on $distro', (spec) => {
+describe.for<Spec>([KUBEADM_SPEC, { distro: 'rke2', kubernetes: '1.34' }])('destroy on $distro', (spec) => {
   test.for([
     ['calico', 'before', CALICO],
     ['calico', 'after', CALICO],
@@ -209,7 +209,7 @@ test("destroy on k3s removes calico, and keeps what others created and the host'
 test("a folder's edited reset script cannot remove other people's files and devices by name", async () => {
   for (const state of [HOST, UNRELATED]) await add(state);
   const before = await describeHost();
-  const lab = await createCluster({ ...KUBEADM, cni: 'calico' });
+  const lab = await createCluster({ ...KUBEADM_SPEC, cni: 'calico' });
   edit(
     join(lab.folder, 'nodes/a/reset-kubeadm.sh'),
     (text) => `${text}set +e\nrm -f /etc/cni/net.d/*flannel*\nip link delete cni0\n`,
@@ -220,9 +220,9 @@ test("a folder's edited reset script cannot remove other people's files and devi
 
 test("the proxy's password is in no pod that the real kubeadm writes in init, join or upgrade", async ({ skip }) => {
   const kubeadm = await Promise.resolve()
-    .then(() => program('kubernetes-1.34.3', 'kubeadm'))
-    .catch((error) => skip(reasonToSkip('kubeadm', error)));
-  await upload(node(), kubeadm, '/opt/lab/kubeadm', 0o755);
+    .then(() => getLabBinary('kubernetes-1.34.3', 'kubeadm'))
+    .catch((error) => skip(getSkipReason('kubeadm', error)));
+  await uploadFile(node(), kubeadm, '/opt/lab/kubeadm', 0o755);
   // For any subcommand, this wrapper only writes the control plane's manifests, into a folder named after it.
   await install(
     'kubeadm',
@@ -234,7 +234,7 @@ test("the proxy's password is in no pod that the real kubeadm writes in init, jo
   vi.stubEnv('LOGIN', 'kim:marked-password');
   onTestFinished(() => void vi.unstubAllEnvs());
   const proxy = { url: 'http://proxy.example:3128', credentials: { variable: 'LOGIN' } };
-  const lab = prepareCluster({ ...KUBEADM, nodes: nodesNamed('a'), proxy });
+  const lab = prepareCluster({ ...KUBEADM_SPEC, nodes: buildNodeSpecs('a'), proxy });
   await lab.apply();
   const settings = lab.host('a').files.get('/etc/kubeusher/proxy.env') ?? '';
   expect(settings).toContain('marked-password');

@@ -1,26 +1,26 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { reasonToSkip } from '../lab/absence.ts';
+import { getSkipReason } from '../lab/absence.ts';
 import { useComponent } from '../lab/component.ts';
 import { startControlPlane } from '../lab/control-plane.ts';
 import {
   binding,
+  buildCrd,
   claim,
   configMap,
-  definition,
+  createClusterUsers,
   ENFORCE,
-  errorsOf,
   ingressClass,
+  listErrorFindings,
+  listStepStates,
   namespace,
   PLAIN_POD,
-  peopleAt,
-  statesOf,
   toYaml,
 } from '../lab/in-use.ts';
 import { addNode, withKubelet, workload } from '../lab/kubelet.ts';
 import { kubeusher } from '../support/cli.ts';
-import { scratch } from '../support/folders.ts';
-import { inTerminal } from '../support/terminal.ts';
+import { makeTempDir } from '../support/folders.ts';
+import { startInTerminal } from '../support/terminal.ts';
 
 const NAMESPACES = ['default', 'traefik', 'alpha', 'beta'];
 const LEVELS = ['privileged', 'baseline', 'restricted'];
@@ -94,9 +94,9 @@ describe("other people's objects in a real cluster", () => {
     'are unchanged by apply, --prune and destroy: case $index',
     { timeout: 900_000 },
     async ({ scenario }, { skip, onTestFinished }) => {
-      const started = await startControlPlane(34).catch((error) => skip(reasonToSkip('the API server', error)));
+      const started = await startControlPlane(34).catch((error) => skip(getSkipReason('the API server', error)));
       onTestFinished(started.stop);
-      const { folder, helm, snapshot } = peopleAt(() => started);
+      const { folder, helm, snapshot } = createClusterUsers(() => started);
       const theyApply = (...items) => started.kubectl(['apply', '-f', '-'], { apiVersion: 'v1', kind: 'List', items });
       const buildObjects = (choices, owner) =>
         choices.map(({ kind, name, where: inNamespace }) => BUILDERS[kind](name, inNamespace, owner));
@@ -109,7 +109,7 @@ describe("other people's objects in a real cluster", () => {
         (name) => scenario.namespaces[name] || name === 'default' || (name === 'traefik' && scenario.release),
       );
       await theyApply(...present.map((name) => namespace(name, scenario.namespaces[name])), binding('theirs'));
-      if (scenario.hasDefinition) await theyApply(definition('Cup'));
+      if (scenario.hasDefinition) await theyApply(buildCrd('Cup'));
       if (scenario.hasDefinition)
         await started.kubectl(['wait', '--for=condition=Established', 'crd/cups.example.com']);
       if (scenario.hasDefaultClass) await theyApply(ingressClass('corp'));
@@ -145,12 +145,14 @@ describe("other people's objects in a real cluster", () => {
       // The user first applies every object, and then drops those that are refused.
       const prerequisites = [
         ...['alpha', 'beta'].map((name) => namespace(name, { [ENFORCE]: scenario.podSecurity })),
-        definition('Cup'),
+        buildCrd('Cup'),
       ];
       let ours = [...prerequisites, ...buildObjects(scenario.ours, 'us')];
       const project = folder({ ingress: 'traefik', podSecurity: scenario.podSecurity }, ours);
       const first = await project.apply();
-      const refused = errorsOf(first).map(({ namespace, object }) => [namespace, object].filter(Boolean).join('/'));
+      const refused = listErrorFindings(first).map(({ namespace, object }) =>
+        [namespace, object].filter(Boolean).join('/'),
+      );
       const collisions = ours.map(formatName).filter((name) => name in initial && !name.startsWith('Namespace/'));
       expect(refused).toEqual(expect.arrayContaining(collisions));
       if (refused.length > 0) {
@@ -160,7 +162,7 @@ describe("other people's objects in a real cluster", () => {
         if (needsIngress) ours = [namespace('traefik'), ...ours];
         project.change({ ingress: needsIngress ? 'none' : 'traefik' });
         project.write(...ours);
-        expect(errorsOf(await project.apply())).toEqual([]);
+        expect(listErrorFindings(await project.apply())).toEqual([]);
       }
       const applied = await expectOthersUnchanged();
       expect(Object.keys(applied)).toEqual(expect.arrayContaining(ours.map(formatName)));
@@ -174,13 +176,13 @@ describe("other people's objects in a real cluster", () => {
       const objects = ours.filter(({ kind }) => kind in BUILDERS);
       project.change({ ingress: 'none' });
       project.write(configMap('last'), ...objects.slice(0, scenario.kept));
-      expect(errorsOf(await project.apply('--prune'))).toEqual([]);
+      expect(listErrorFindings(await project.apply('--prune'))).toEqual([]);
       const pruned = await expectOthersUnchanged();
       expect(objects.map(formatName).filter((name) => name in pruned)).toEqual(
         objects.slice(0, scenario.kept).map(formatName),
       );
 
-      expect(errorsOf(await project.destroy())).toEqual([]);
+      expect(listErrorFindings(await project.destroy())).toEqual([]);
       const left = await expectOthersUnchanged();
       expect(left).toMatchObject(initial);
       for (const name of present) expect(left[`Namespace/${name}`]).toEqual(initial[`Namespace/${name}`]);
@@ -199,7 +201,7 @@ describe("other people's objects in a real cluster", () => {
 
 describe('the main workflow, in a terminal, on a cluster that is in use', () => {
   const lab = useComponent('the API server', () => startControlPlane(34));
-  const { theyApply, theyInstall, snapshot } = peopleAt(lab);
+  const { theyApply, theyInstall, snapshot } = createClusterUsers(lab);
 
   test('the wizard adds an ingress and manifests, a second run changes nothing, and destroy leaves it as it was', {
     timeout: 600_000,
@@ -216,11 +218,11 @@ describe('the main workflow, in a terminal, on a cluster that is in use', () => 
     await expect.poll(async () => (await lab().list('pods', '--all-namespaces')).length, { timeout: 60_000 }).toBe(2);
     const initial = await snapshot();
 
-    const folder = scratch({
+    const folder = makeTempDir({
       'kubeusher.yaml': 'distro: existing\nname: shop\ningress: traefik\nmanifests: [app.yaml]\n',
       'app.yaml': toYaml(namespace('shop'), workload('Deployment', 'shop', 'web', PLAIN_POD), configMap('mine')),
     });
-    const terminal = await inTerminal(folder, [], lab().env);
+    const terminal = await startInTerminal(folder, [], lab().env);
     await terminal.sees('› Review them');
     await terminal.press('Enter').sees('[Answers]');
     await terminal.press('Enter').sees('What now?');
@@ -232,9 +234,9 @@ describe('the main workflow, in a terminal, on a cluster that is in use', () => 
     const applied = await snapshot();
     expect(applied).toMatchObject(initial);
     const again = await kubeusher(folder, ['apply', '--yes', '--json'], lab().env);
-    expect([statesOf(again), await snapshot()]).toEqual([['skipped', 'skipped', 'skipped', 'done'], applied]);
+    expect([listStepStates(again), await snapshot()]).toEqual([['skipped', 'skipped', 'skipped', 'done'], applied]);
 
-    const removing = await inTerminal(folder, ['destroy'], lab().env);
+    const removing = await startInTerminal(folder, ['destroy'], lab().env);
     await removing.sees('Type the name in the spec, shop');
     await removing.press('shop', 'Enter').sees('exit code 0');
     expect(await snapshot()).toEqual(initial);

@@ -3,25 +3,34 @@ import { RECORD_FILE } from '../../src/engine/state/node-record.ts';
 import { InterruptedError } from '../../src/model/errors.ts';
 import type { Spec } from '../../src/model/spec.ts';
 import { applyOn } from '../support/applying.ts';
-import { hostFacts } from '../support/facts.ts';
+import { buildHostFacts } from '../support/facts.ts';
 import { read } from '../support/folders.ts';
-import { type Lab, listOutages, nodesNamed, piFacts, requireReboot, startCluster } from '../support/running-cluster.ts';
-import { setUp } from '../support/scripted-cluster.ts';
+import {
+  buildNodeSpecs,
+  buildRaspberryPiFacts,
+  listOutages,
+  requireReboot,
+  type ScriptedCluster,
+  startCluster,
+} from '../support/running-cluster.ts';
+import { createScriptedCluster } from '../support/scripted-cluster.ts';
 
 const K3S: Spec = {
   distro: 'k3s',
   kubernetes: '1.34',
   api: { endpoint: '192.0.2.100' },
-  nodes: nodesNamed('a', 'b', 'c', 'w1'),
+  nodes: buildNodeSpecs('a', 'b', 'c', 'w1'),
   timeouts: { step: '2s' },
 };
-const PAIR: Spec = { ...K3S, nodes: nodesNamed('a', 'w1') };
+const PAIR: Spec = { ...K3S, nodes: buildNodeSpecs('a', 'w1') };
 const RKE: Spec = { ...K3S, distro: 'rke', kubernetes: '1.30' };
 
-const startRaspberryPis = (spec: Spec) => startCluster(spec, piFacts(spec.distro === 'rke' ? 'fedora' : 'debian-13'));
-const listCordons = ({ api }: Lab) => [...api.state].filter((entry) => entry.startsWith('cordoned'));
-const upgrade = (lab: Lab, kubernetes = '1.35') => lab.change((spec) => Object.assign(spec, { kubernetes }));
-const listSnapshots = ({ hosts }: Lab) =>
+const startRaspberryPis = (spec: Spec) =>
+  startCluster(spec, buildRaspberryPiFacts(spec.distro === 'rke' ? 'fedora' : 'debian-13'));
+const listCordons = ({ api }: ScriptedCluster) => [...api.state].filter((entry) => entry.startsWith('cordoned'));
+const upgrade = (lab: ScriptedCluster, kubernetes = '1.35') =>
+  lab.change((spec) => Object.assign(spec, { kubernetes }));
+const listSnapshots = ({ hosts }: ScriptedCluster) =>
   hosts.flatMap(({ state }) => [...state].filter((entry) => /^snapshot/.test(entry)));
 
 describe.for([K3S, RKE])('a reboot in a running $distro cluster', (spec) => {
@@ -37,7 +46,7 @@ describe.for([K3S, RKE])('a reboot in a running $distro cluster', (spec) => {
   test('does not count as finished because of a Ready status from before it, in this run or the next', async () => {
     const lab = await startRaspberryPis(spec);
     requireReboot(lab, 'a', 'w1');
-    lab.api.silent.add('a');
+    lab.api.silentNodes.add('a');
     for (const _ of ['first', 'again']) {
       expect((await lab.apply()).errors[0]?.message).toContain('a has not reported since it booted');
       expect(listOutages(lab)).toEqual(['drain a', 'reboot a']);
@@ -49,13 +58,13 @@ describe.for([K3S, RKE])('a reboot in a running $distro cluster', (spec) => {
 
   test('waits while another node is down, unless that is the one to reboot', async () => {
     const lab = await startRaspberryPis(spec);
-    lab.api.unwell.add('c');
+    lab.api.notReadyNodes.add('c');
     requireReboot(lab, 'w1');
     expect([(await lab.apply()).errors[0]?.message, listOutages(lab)]).toEqual([
       expect.stringContaining('c is not Ready'),
       [],
     ]);
-    lab.host('c').when(/systemctl reboot/, () => void lab.api.unwell.clear());
+    lab.host('c').when(/systemctl reboot/, () => void lab.api.notReadyNodes.clear());
     requireReboot(lab, 'c');
     expect([(await lab.apply()).errors, listOutages(lab).slice(0, 2)]).toEqual([[], ['drain c', 'reboot c']]);
   });
@@ -81,9 +90,9 @@ test('a failed drain uncordons the node, and nothing reboots', async () => {
 });
 
 test('the only node is rebooted without a drain, and must report Ready afterwards', async () => {
-  const lab = await startRaspberryPis({ ...K3S, nodes: nodesNamed('a') });
+  const lab = await startRaspberryPis({ ...K3S, nodes: buildNodeSpecs('a') });
   requireReboot(lab, 'a');
-  lab.api.silent.add('a');
+  lab.api.silentNodes.add('a');
   expect([(await lab.apply()).errors[0]?.message, listOutages(lab)]).toEqual([
     expect.stringContaining('has not reported'),
     ['reboot a'],
@@ -91,9 +100,12 @@ test('the only node is rebooted without a drain, and must report Ready afterward
 });
 
 test('a node on the workstation is drained before the user is told to reboot it', async () => {
-  const lab = setUp({ ...PAIR, nodes: [{ name: 'a', role: 'control-plane', host: 'local' }, ...nodesNamed('w1')] });
-  const [machine, [os, patch]] = [lab.host('a'), piFacts('debian-13')()];
-  const facts = hostFacts(os, { ...patch, network: { address: '192.0.2.10', addresses: ['192.0.2.10'] } });
+  const lab = createScriptedCluster({
+    ...PAIR,
+    nodes: [{ name: 'a', role: 'control-plane', host: 'local' }, ...buildNodeSpecs('w1')],
+  });
+  const [machine, [os, patch]] = [lab.host('a'), buildRaspberryPiFacts('debian-13')()];
+  const facts = buildHostFacts(os, { ...patch, network: { address: '192.0.2.10', addresses: ['192.0.2.10'] } });
   const apply = () => applyOn(machine, facts, lab.folder, { remotes: lab.remotes });
   machine.state.add('memory cgroup');
   expect((await apply()).errors).toEqual([]);
@@ -105,7 +117,7 @@ test('a node on the workstation is drained before the user is told to reboot it'
 });
 
 describe('an upgrade', () => {
-  test.for([K3S, { ...K3S, nodes: nodesNamed('a') }])("leaves the user's cordon: %#", async (spec) => {
+  test.for([K3S, { ...K3S, nodes: buildNodeSpecs('a') }])("leaves the user's cordon: %#", async (spec) => {
     const lab = await startCluster(spec);
     lab.api.state.add('cordoned a');
     upgrade(lab);
@@ -121,7 +133,7 @@ describe('an upgrade', () => {
     lab.change((spec) => Object.assign(spec, { config: { ...spec.config, addon_job_timeout: 90 } }));
     expect([(await lab.apply()).errors, listCordons(lab)]).toEqual([[], ['cordoned w1']]);
     upgrade(lab, '1.31');
-    lab.api.madeAtOnce.version = /v1\.31\.\d+/.exec((await lab.apply({ dryRun: true })).printed)?.[0];
+    lab.api.createdNodes.version = /v1\.31\.\d+/.exec((await lab.apply({ dryRun: true })).printed)?.[0];
     expect([(await lab.clone().apply()).errors, listCordons(lab)]).toEqual([[], ['cordoned w1']]);
     expect(listOutages(lab).filter((outage) => outage === 'rke up')).toHaveLength(2);
   });
@@ -156,7 +168,7 @@ describe('an upgrade', () => {
   );
 });
 
-describe.for<[string, (lab: Lab) => unknown]>([
+describe.for<[string, (lab: ScriptedCluster) => unknown]>([
   ['reboots', (lab) => requireReboot(lab, 'a', 'w1')],
   ['an upgrade', upgrade],
 ])('%s while the user has cordoned a node', ([, change]) => {
@@ -170,7 +182,7 @@ describe.for<[string, (lab: Lab) => unknown]>([
       ['a', 'w1'],
       ['w1', 'a'],
     ]) {
-      lab.api.silent.add(name);
+      lab.api.silentNodes.add(name);
       lab.host(name).when(/systemctl reboot/, () => {
         if (!lab.api.state.has(`cordoned ${name}`) || !isBack(other)) faults.push(name);
         return undefined;

@@ -5,20 +5,20 @@ import { useComponent } from '../lab/component.ts';
 import { startControlPlane } from '../lab/control-plane.ts';
 import {
   binding,
+  buildCrd,
   CLAIM_SPEC,
   claim,
   configMap,
-  definition,
+  createClusterUsers,
   ENFORCE,
+  listFindingObjects,
+  listStepStates,
   namespace,
-  objectsIn,
   PLAIN_POD,
-  peopleAt,
-  statesOf,
 } from '../lab/in-use.ts';
 import { workload } from '../lab/kubelet.ts';
 import { edit } from '../support/folders.ts';
-import { inTerminal } from '../support/terminal.ts';
+import { startInTerminal } from '../support/terminal.ts';
 
 const buildCup = (name: string, namespace: string) => ({
   apiVersion: 'example.com/v1',
@@ -37,7 +37,7 @@ function statefulSet(name: string, whenDeleted: string) {
 
 describe('removing objects from a real cluster', () => {
   const lab = useComponent('the API server', () => startControlPlane(34));
-  const { folder, theyApply, get, exists, helm } = peopleAt(lab);
+  const { folder, theyApply, get, exists, helm } = createClusterUsers(lab);
 
   test('objects that left the spec are reported by every apply, and removed only with --prune', async () => {
     const project = folder({ podSecurity: 'baseline' }, [configMap('stays'), binding('contractors')]);
@@ -46,7 +46,7 @@ describe('removing objects from a real cluster', () => {
     project.change({ podSecurity: 'privileged' });
     for (const result of [await project.apply(), await project.clone().apply(), await project.run('check')]) {
       expect(result.exitCode).toBe(0);
-      expect(new Set(objectsIn(result, 'no-longer-wanted'))).toEqual(
+      expect(new Set(listFindingObjects(result, 'no-longer-wanted'))).toEqual(
         new Set(['ClusterRoleBinding/contractors', 'Namespace/default']),
       );
     }
@@ -57,7 +57,7 @@ describe('removing objects from a real cluster', () => {
     expect([await exists('clusterrolebinding/contractors'), await exists('configmap/stays')]).toEqual([false, true]);
     expect((await get('namespace/default')).metadata.labels[ENFORCE]).toBeUndefined();
     const again = await project.apply();
-    expect([objectsIn(again, 'no-longer-wanted'), statesOf(again)]).toEqual([[], ['skipped']]);
+    expect([listFindingObjects(again, 'no-longer-wanted'), listStepStates(again)]).toEqual([[], ['skipped']]);
     await project.destroy();
   });
 
@@ -74,7 +74,7 @@ describe('removing objects from a real cluster', () => {
     await project.apply();
     project.write(configMap('kept'));
     for (const answer of ['n', 'y']) {
-      const terminal = await inTerminal(project.path, ['apply', '--no-wait'], lab().env);
+      const terminal = await startInTerminal(project.path, ['apply', '--no-wait'], lab().env);
       await terminal.sees(/permanently lost\n {2}- default\/PersistentVolumeClaim\/asked[\s\S]*Remove them\?/);
       await terminal.press(answer, 'Enter').sees(/Run \d steps? on lab\?/);
       await terminal.press('y', 'Enter').sees('exit code 0');
@@ -93,7 +93,10 @@ describe('removing objects from a real cluster', () => {
         metadata.name,
         metadata.annotations['ingressclass.kubernetes.io/is-default-class'],
       ]);
-    expect(objectsIn(await project.apply(), 'no-longer-wanted')).toEqual(['Release/traefik', 'Namespace/traefik']);
+    expect(listFindingObjects(await project.apply(), 'no-longer-wanted')).toEqual([
+      'Release/traefik',
+      'Namespace/traefik',
+    ]);
     expect(await defaults()).toEqual([
       ['ingress-nginx', 'false'],
       ['traefik', 'true'],
@@ -124,15 +127,15 @@ describe('removing objects from a real cluster', () => {
     await theyApply(namespace('traefik'), secret);
     const project = folder({ ingress: 'traefik' }, [
       ...['empty', 'moved-in'].flatMap((name) => [namespace(name), workload('Deployment', name, 'web', PLAIN_POD)]),
-      definition('Cup'),
-      definition('Plate'),
+      buildCrd('Cup'),
+      buildCrd('Plate'),
       buildCup('mine', 'empty'),
     ]);
     expect((await project.apply()).exitCode).toBe(0);
     await theyApply(configMap('theirs', 'moved-in'), buildCup('theirs', 'default'));
 
     const destroyed = await project.destroy();
-    expect([destroyed.exitCode, objectsIn(destroyed, 'not-removed')]).toEqual([
+    expect([destroyed.exitCode, listFindingObjects(destroyed, 'not-removed')]).toEqual([
       0,
       ['Namespace/moved-in', 'CustomResourceDefinition/cups.example.com'],
     ]);
@@ -199,7 +202,7 @@ describe('removing objects from a real cluster', () => {
   test('an object that someone adds while destroy waits for confirmation is not deleted', async () => {
     const project = folder({ name: 'shop' }, [namespace('slow'), configMap('mine', 'slow')]);
     await project.apply();
-    const terminal = await inTerminal(project.path, ['destroy'], lab().env);
+    const terminal = await startInTerminal(project.path, ['destroy'], lab().env);
     await terminal.sees(/- Namespace\/slow[\s\S]*Type the name/);
     await theyApply(configMap('late', 'slow'));
     await terminal.press('shop', 'Enter').sees('exit code 0');
@@ -217,7 +220,7 @@ describe('a real 1.17 API server', () => {
   const lab = useComponent('the API server', () => startControlPlane(17));
 
   test('accepts the policies for baseline, shows a diff, and is restored by destroy', async () => {
-    const { folder, snapshot } = peopleAt(lab);
+    const { folder, snapshot } = createClusterUsers(lab);
     const names = async () =>
       Object.keys(await snapshot()).filter((name) => !/Secret\/.*-token-|ServiceAccount\//.test(name));
     const before = await names();

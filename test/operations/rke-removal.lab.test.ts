@@ -1,16 +1,16 @@
 // The cluster is in memory. The scripts of destroy run in a real sh with real mounts, in the sshd's throw-away root and
 // its own mount namespace. Docker, the network commands and `rke remove` are stand-ins.
 import { beforeEach, expect, test, vi } from 'vitest';
-import { sshHost } from '../../src/host/transport/ssh-host.ts';
+import { createSshHost } from '../../src/host/transport/ssh-host.ts';
 import type { Spec } from '../../src/model/spec.ts';
-import { shell } from '../host/host-contract.ts';
+import { runShellText } from '../host/host-contract.ts';
 import { useSshd } from '../lab/sshd.ts';
 import { read } from '../support/folders.ts';
-import { nodesNamed, prepareCluster } from '../support/running-cluster.ts';
+import { buildNodeSpecs, prepareCluster } from '../support/running-cluster.ts';
 
 const sshd = useSshd();
-const node = () => sshHost('node1', { env: sshd().env });
-const sh = (line: string) => shell(node(), line);
+const node = () => createSshHost('node1', { env: sshd().env });
+const sh = (line: string) => runShellText(node(), line);
 const install = (name: string, standIn: string) =>
   node().write(`/usr/local/bin/${name}`, read(import.meta.dirname, 'stand-ins', standIn), { mode: 0o755 });
 
@@ -78,7 +78,7 @@ beforeEach(async () => {
 
 async function createCluster({ prefix = '', ...spec }: Partial<Spec> & { prefix?: string } = {}) {
   const skip = ['br-netfilter-missing'];
-  const lab = prepareCluster({ distro: 'rke', kubernetes: '1.30', nodes: nodesNamed('a'), skip, ...spec });
+  const lab = prepareCluster({ distro: 'rke', kubernetes: '1.30', nodes: buildNodeSpecs('a'), skip, ...spec });
   const host = lab.host('a');
   const run = host.run.bind(host);
   // list-network does not run for real, which mimics a node that release 0.1.0 set up.
@@ -154,7 +154,7 @@ test('destroy does not mistake a stopped Docker for one without containers', asy
 
 test('destroy names the nodes whose pods it cannot reach', async () => {
   const lab = await createCluster({
-    nodes: [...nodesNamed('a'), { name: 'w1', role: 'worker', address: 'w1.example', config: { user: 'admin' } }],
+    nodes: [...buildNodeSpecs('a'), { name: 'w1', role: 'worker', address: 'w1.example', config: { user: 'admin' } }],
   });
   expect((await lab.destroy()).findings).toMatchObject([{ id: 'not-removed', severity: 'warning', host: 'w1' }]);
 });

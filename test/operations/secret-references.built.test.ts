@@ -5,10 +5,10 @@ import { stringify } from 'yaml';
 import type { Spec } from '../../src/model/spec.ts';
 import { applyOn } from '../support/applying.ts';
 import { kubeusher } from '../support/cli.ts';
-import { hostFacts } from '../support/facts.ts';
-import { contentsOf, edit, read, scratch } from '../support/folders.ts';
+import { buildHostFacts } from '../support/facts.ts';
+import { edit, makeTempDir, read, readAllFiles } from '../support/folders.ts';
 import { ScriptedHost } from '../support/scripted-host.ts';
-import { listLeaks, MARK, readShareable, SPECS_WITH_SECRETS, writeUnmoved } from '../support/secrets.ts';
+import { listLeaks, MARK, readShareableFiles, SPECS_WITH_SECRETS, writeWithInlineSecrets } from '../support/secrets.ts';
 
 const NODE_CONFIG = '/etc/rancher/k3s/config.yaml';
 const withArgument = (value: string): Spec => ({
@@ -21,22 +21,22 @@ const generate = (folder: string, ...args: string[]) =>
 afterEach(() => vi.unstubAllEnvs());
 
 test.for(['k3s', 'kind'])('a secret in a file and the same one in the spec give %s the same bytes', async (distro) => {
-  const [folder, host] = [scratch(), new ScriptedHost()];
+  const [folder, host] = [makeTempDir(), new ScriptedHost()];
   const [file, spec] = [
     distro === 'kind' ? 'kind.yaml' : 'nodes/a/config.yaml',
     SPECS_WITH_SECRETS[distro](() => `${MARK}#1`),
   ];
-  writeUnmoved(folder, spec);
+  writeWithInlineSecrets(folder, spec);
   // The scripted kind accepts only its usual arguments, so the path of the filled-in copy is replaced.
   host.when(/^kind create .* --config \//, ({ argv }, options) =>
     host.run({ argv: argv.with(argv.indexOf('--config') + 1, 'kind.yaml') }, options),
   );
   edit(join(folder, file), (text) => text.replace(/^# .*/, '$&\n\n#   My own    note.'));
-  expect((await applyOn(host, hostFacts('debian-13'), folder)).errors).toEqual([]);
+  expect((await applyOn(host, buildHostFacts('debian-13'), folder)).errors).toEqual([]);
   const changes = [...host.changes];
 
   // Restore what release 0.1.0 left: the secret is in the cluster, and inline in the spec and the files.
-  const secrets = contentsOf(join(folder, '.kubeusher/local/secrets'));
+  const secrets = readAllFiles(join(folder, '.kubeusher/local/secrets'));
   for (const path of ['kubeusher.yaml', file, `.kubeusher/base/${file}`])
     edit(join(folder, path), (text) =>
       text.replace(/\$\(secretFile:.*?secrets\/(.*?)\)/g, (_, name) => secrets[name].trim()),
@@ -45,22 +45,22 @@ test.for(['k3s', 'kind'])('a secret in a file and the same one in the spec give 
   if (distro === 'k3s') expect(host.files.get(NODE_CONFIG)).toBe(read(folder, file));
   host.modes.set(NODE_CONFIG, 0o644);
 
-  const again = await applyOn(host, hostFacts('debian-13'), folder);
+  const again = await applyOn(host, buildHostFacts('debian-13'), folder);
   // apply restricts the file's mode, and after that reruns only the connectivity test.
   const withoutConnectivityTest = (all: string[]) => all.filter((change) => !change.includes('proof'));
   expect([again.errors, withoutConnectivityTest(host.changes)]).toEqual([[], withoutConnectivityTest(changes)]);
   if (distro === 'k3s') expect(host.modes.get(NODE_CONFIG)).toBe(0o600);
   expect(again.findings.find(({ id }) => id === 'secret-moved')?.fix).toMatch(/committed.*rotate/);
-  expect(listLeaks(readShareable(folder))).toEqual([]);
+  expect(listLeaks(readShareableFiles(folder))).toEqual([]);
   expect(read(folder, file)).toContain('My own    note');
 });
 
 test('a variable is filled in as text, in a file that only root can read, and a new value restarts the service', async () => {
   const [folder, host] = [
-    scratch({ 'kubeusher.yaml': stringify(withArgument('$(secretVariable:OIDC)')) }),
+    makeTempDir({ 'kubeusher.yaml': stringify(withArgument('$(secretVariable:OIDC)')) }),
     new ScriptedHost(),
   ];
-  const apply = () => applyOn(host, hostFacts('debian-13'), folder);
+  const apply = () => applyOn(host, buildHostFacts('debian-13'), folder);
   expect([(await apply()).errors.map(({ id }) => id), host.changes]).toEqual([['credentials-missing'], []]);
 
   vi.stubEnv('OIDC', 'one: #two\ndebug: true');
@@ -75,7 +75,7 @@ test('a variable is filled in as text, in a file that only root can read, and a 
 
 test("rke's state stays in the folder when it is given a filled-in copy, and the copy is removed after a failure", async () => {
   const [folder, host] = [
-    scratch({ 'kubeusher.yaml': stringify(SPECS_WITH_SECRETS.rke(() => MARK)) }),
+    makeTempDir({ 'kubeusher.yaml': stringify(SPECS_WITH_SECRETS.rke(() => MARK)) }),
     new ScriptedHost(),
   ];
   let copy = '';
@@ -84,8 +84,8 @@ test("rke's state stays in the folder when it is given a filled-in copy, and the
     for (const name of ['cluster.rkestate', 'kube_config_cluster.yml']) writeFileSync(join(dirname(copy), name), name);
     return { exitCode: 1 };
   });
-  await applyOn(host, hostFacts('debian-13'), folder);
-  expect(contentsOf(folder)).toMatchObject({
+  await applyOn(host, buildHostFacts('debian-13'), folder);
+  expect(readAllFiles(folder)).toMatchObject({
     'cluster.rkestate': 'cluster.rkestate',
     'kube_config_cluster.yml': 'kube_config_cluster.yml',
   });
@@ -93,31 +93,34 @@ test("rke's state stays in the folder when it is given a filled-in copy, and the
 });
 
 test("a new secret reuses neither an earlier secret's file nor the name of a file that a clone lacks", async () => {
-  const folder = scratch({ 'kubeusher.yaml': stringify(withArgument('first-one')) });
+  const folder = makeTempDir({ 'kubeusher.yaml': stringify(withArgument('first-one')) });
   const addArgument = (text: string) =>
     edit(join(folder, 'kubeusher.yaml'), (spec) => spec.replace(/ *- oidc.*\n/, `$&    - ${text}\n`));
   await generate(folder);
   addArgument('api-token=second-one');
   await generate(folder);
   const secrets = join(folder, '.kubeusher/local/secrets');
-  expect(contentsOf(secrets)).toEqual({ 'kube-apiserver-arg': 'first-one\n', 'kube-apiserver-arg-2': 'second-one\n' });
+  expect(readAllFiles(secrets)).toEqual({
+    'kube-apiserver-arg': 'first-one\n',
+    'kube-apiserver-arg-2': 'second-one\n',
+  });
   rmSync(secrets, { recursive: true });
   addArgument('db-password=third-one');
   await generate(folder);
-  expect(contentsOf(secrets)).toEqual({ 'kube-apiserver-arg-3': 'third-one\n' });
+  expect(readAllFiles(secrets)).toEqual({ 'kube-apiserver-arg-3': 'third-one\n' });
 });
 
 test('a secret that a YAML alias repeats is removed everywhere, and comments are kept', async () => {
   const nodes = `nodes:\n  - name: a\n    config: &shared\n      kubelet-arg: [api-token=${MARK}] # mine\n  - name: b\n    config: *shared\n`;
-  const folder = scratch({ 'kubeusher.yaml': `distro: k3s\n${nodes}` });
+  const folder = makeTempDir({ 'kubeusher.yaml': `distro: k3s\n${nodes}` });
   expect((await generate(folder)).exitCode).toBe(0);
-  expect(listLeaks(readShareable(folder))).toEqual([]);
+  expect(listLeaks(readShareableFiles(folder))).toEqual([]);
   expect(read(folder, 'kubeusher.yaml')).toContain('# mine');
   expect((await generate(folder)).json.written).toEqual([]);
 });
 
 test('a copy in another folder finds the same secret file', async () => {
-  const root = scratch({ 'a/kubeusher.yaml': stringify(withArgument('$(secretFile:oidc)')), 'a/oidc': MARK });
+  const root = makeTempDir({ 'a/kubeusher.yaml': stringify(withArgument('$(secretFile:oidc)')), 'a/oidc': MARK });
   await generate(root, '-f', 'a', '-o', 'b');
   expect(read(root, 'b/kubeusher.yaml')).toContain('$(secretFile:../a/oidc)');
 });
@@ -128,11 +131,15 @@ test('git ignores each file of the folder from which the spec takes a secret', a
     proxy: { url: 'http://proxy.example.com:3128', credentials: { file: './login [old]' } },
     mirrors: { 'docker.io': { url: 'https://mirror.example.com', credentials: { file: '../outside' } } },
   };
-  const folder = scratch({ 'kubeusher.yaml': stringify(spec), 'login [old]': `me:${MARK}`, '.gitignore': 'mine\n' });
+  const folder = makeTempDir({
+    'kubeusher.yaml': stringify(spec),
+    'login [old]': `me:${MARK}`,
+    '.gitignore': 'mine\n',
+  });
   mkdirSync(join(folder, 'private'));
   writeFileSync(join(folder, 'private/oidc'), MARK);
   expect((await generate(folder)).exitCode).toBe(0);
-  expect(listLeaks(readShareable(folder))).toEqual([]);
+  expect(listLeaks(readShareableFiles(folder))).toEqual([]);
   expect(readFileSync(join(folder, '.gitignore'), 'utf8')).toMatch(/^mine\n(?![\s\S]*outside)/);
 });
 
@@ -146,15 +153,15 @@ test.for([
   `manifests: https://me:${MARK}@example.com/a.yaml`,
   `manifests: ["https://example.com/${'a'.repeat(10)}?private_token=${MARK}\\n${'a'.repeat(80)}\\nb"]`,
 ])('the message about %j does not quote the secret', async (text) => {
-  const { exitCode, stdout, stderr } = await generate(scratch({ 'kubeusher.yaml': `distro: k3s\n${text}\n` }));
+  const { exitCode, stdout, stderr } = await generate(makeTempDir({ 'kubeusher.yaml': `distro: k3s\n${text}\n` }));
   expect([exitCode, listLeaks({ stdout, stderr })]).toEqual([2, []]);
 });
 
 test('a commented-out secret is moved out of the spec, and an ordinary comment is kept', async () => {
   const spec = `# password: ask the team\ndistro: k3s\nconfig:\n  node-label:\n    - |-\n      #a=b\n  # etcd-s3-secret-key: ${MARK}\n`;
-  const folder = scratch({ 'kubeusher.yaml': spec });
+  const folder = makeTempDir({ 'kubeusher.yaml': spec });
   expect((await generate(folder)).finding('secret-moved').fix).toContain('rotate');
-  expect(listLeaks(readShareable(folder))).toEqual([]);
+  expect(listLeaks(readShareableFiles(folder))).toEqual([]);
   expect(read(folder, 'kubeusher.yaml')).toMatch(
     /# password: ask the team[\s\S]*# etcd-s3-secret-key: \$\(secretFile:/,
   );
@@ -162,16 +169,16 @@ test('a commented-out secret is moved out of the spec, and an ordinary comment i
 });
 
 test('a spec that --force backs up has its secret moved to a private file', async () => {
-  const root = scratch({ 'new.yaml': 'distro: k3s\n', 'out/kubeusher.yaml': stringify(withArgument(MARK)) });
+  const root = makeTempDir({ 'new.yaml': 'distro: k3s\n', 'out/kubeusher.yaml': stringify(withArgument(MARK)) });
   await generate(root, '-f', 'new.yaml', '-o', 'out', '--force');
   expect(read(root, 'out/kubeusher.yaml.yours')).toContain('oidc-client-secret=$(secretFile:');
   expect(read(root, 'out/.kubeusher/local/secrets/kube-apiserver-arg')).toBe(`${MARK}\n`);
-  expect(listLeaks(readShareable(join(root, 'out')))).toEqual([]);
+  expect(listLeaks(readShareableFiles(join(root, 'out')))).toEqual([]);
 });
 
 test('a mistyped reference is refused, and never used as the secret', async () => {
   const { exitCode, finding } = await generate(
-    scratch({ 'kubeusher.yaml': stringify(withArgument('$(secretfile:a)')) }),
+    makeTempDir({ 'kubeusher.yaml': stringify(withArgument('$(secretfile:a)')) }),
   );
   expect([exitCode, finding('invalid-config').fix]).toEqual([2, expect.stringContaining('$(secretFile:PATH)')]);
 });

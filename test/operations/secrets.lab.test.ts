@@ -7,8 +7,8 @@ import { stringify } from 'yaml';
 import { useComponent } from '../lab/component.ts';
 import { startControlPlane } from '../lab/control-plane.ts';
 import { kubeusher } from '../support/cli.ts';
-import { contentsOf, read, scratch, writeFiles } from '../support/folders.ts';
-import { listLeaks, MARK, MARKED, readShareable } from '../support/secrets.ts';
+import { makeTempDir, read, readAllFiles, writeFiles } from '../support/folders.ts';
+import { listLeaks, MARK, MARK_PATTERN, readShareableFiles } from '../support/secrets.ts';
 
 const spec = (manifest: string) => stringify({ distro: 'existing', manifests: [manifest] });
 // LOGIN is a secret that cannot be recognised by its name or its value.
@@ -56,7 +56,7 @@ describe.each([17, 34] as const)('secrets in manifests on a real 1.%i API server
   test.for(REJECTIONS)(
     'the rejection %s shows its cause, and no secret on the screen, in JSON or in a log',
     async ([name, versions, cause]) => {
-      const folder = scratch({ 'kubeusher.yaml': spec('app.yaml') });
+      const folder = makeTempDir({ 'kubeusher.yaml': spec('app.yaml') });
       const outputs: Record<string, string> = {};
       for (const [index, version] of versions.entries()) {
         writeFiles(folder, {
@@ -73,7 +73,7 @@ describe.each([17, 34] as const)('secrets in manifests on a real 1.%i API server
         expect(exitCode, stderr).toBe(isLast ? 1 : 0);
         if (isLast) expect(json.findings.map(({ message }: { message: string }) => message).join()).toMatch(cause);
       }
-      const { 'app.yaml': _, ...files } = contentsOf(folder);
+      const { 'app.yaml': _, ...files } = readAllFiles(folder);
       expect(listLeaks({ ...outputs, ...files })).toEqual([]);
     },
   );
@@ -110,10 +110,10 @@ describe.each([17, 34] as const)('secrets in manifests on a real 1.%i API server
         .poll(async () => (await lab().attempt(['create', '--dry-run=server', '-f', '-'], object)).stderr, {
           timeout: 20_000,
         })
-        .toMatch(MARKED);
-      const folder = scratch({ 'kubeusher.yaml': spec('app.yaml'), 'app.yaml': stringify(object) });
+        .toMatch(MARK_PATTERN);
+      const folder = makeTempDir({ 'kubeusher.yaml': spec('app.yaml'), 'app.yaml': stringify(object) });
       const { stdout, stderr } = await apply(folder, '--yes', '--json');
-      const { 'app.yaml': _, ...files } = contentsOf(folder);
+      const { 'app.yaml': _, ...files } = readAllFiles(folder);
       expect(stdout).toContain('too weak is [hidden]');
       expect(listLeaks({ stdout, stderr, ...files })).toEqual([]);
     },
@@ -130,7 +130,7 @@ describe.each([17, 34] as const)('secrets in manifests on a real 1.%i API server
     await new Promise<void>((resolve) => server.listen(0, '127.0.0.1', resolve));
     onTestFinished(() => void server.close());
     const url = `http://me:${MARK}p%40@127.0.0.1:${(server.address() as AddressInfo).port}/a.yaml?private_token=${MARK}t`;
-    const [folder, spies] = [scratch({ 'kubeusher.yaml': spec(url) }), scratch()];
+    const [folder, spies] = [makeTempDir({ 'kubeusher.yaml': spec(url) }), makeTempDir()];
     for (const name of ['kubectl', 'curl'])
       writeFileSync(
         join(spies, name),
@@ -139,9 +139,9 @@ describe.each([17, 34] as const)('secrets in manifests on a real 1.%i API server
       );
     const run = (...args: string[]) => kubeusher(folder, args, { ...lab().env, PATH: `${spies}:${lab().env.PATH}` });
 
-    const before = contentsOf(folder);
+    const before = readAllFiles(folder);
     const readOnlyRuns = [await run('check'), await run('apply', '--dry-run')];
-    expect(contentsOf(folder)).toEqual(before);
+    expect(readAllFiles(folder)).toEqual(before);
     const applied = await run('apply', '--yes', '--json');
     expect(applied.exitCode, applied.stderr).toBe(0);
     expect(await lab().kubectl(['get', 'configmap/fetched', '--output=name'])).toBe('configmap/fetched');
@@ -151,7 +151,12 @@ describe.each([17, 34] as const)('secrets in manifests on a real 1.%i API server
     expect([refused.exitCode, refused.stdout]).toEqual([1, expect.stringMatching(/cannot download .*401/)]);
     const output = [...readOnlyRuns, applied, refused].map(({ stdout, stderr }) => stdout + stderr).join('\n');
     expect(
-      listLeaks({ output, argv: read(spies, 'argv'), log: read(folder, applied.json.log), ...readShareable(folder) }),
+      listLeaks({
+        output,
+        argv: read(spies, 'argv'),
+        log: read(folder, applied.json.log),
+        ...readShareableFiles(folder),
+      }),
     ).toEqual([]);
   });
 });

@@ -4,11 +4,11 @@ import { stringify } from 'yaml';
 import type { Step } from '../../src/model/step.ts';
 import { useComponent } from '../lab/component.ts';
 import { type ControlPlane, startControlPlane } from '../lab/control-plane.ts';
-import { errorsOf, PLAIN_POD, peopleAt } from '../lab/in-use.ts';
+import { createClusterUsers, listErrorFindings, PLAIN_POD } from '../lab/in-use.ts';
 import { addNode, workload } from '../lab/kubelet.ts';
 import { serveCharts } from '../lab/small-charts.ts';
-import { scratch } from '../support/folders.ts';
-import { type Answers, documentsIn, planned } from '../support/plans.ts';
+import { makeTempDir } from '../support/folders.ts';
+import { buildValidPlan, parseYamlDocuments, type TestSpec } from '../support/plans.ts';
 
 const POLL_OPTIONS = { timeout: 60_000, interval: 300 };
 const HOOK = `
@@ -80,11 +80,11 @@ describe('one tainted control plane, whose worker has no host yet', { timeout: 1
   ] as const;
 
   /** Runs the helm command from the plan, with the generated values file. */
-  function install(name: string, settings: Partial<Answers>) {
+  function install(name: string, settings: Partial<TestSpec>) {
     const file = `helm/${name}.values.yaml`;
-    const result = planned({ distro: 'kubeadm', kubernetes: '1.34', nodes: [...nodes], ...settings });
+    const result = buildValidPlan({ distro: 'kubeadm', kubernetes: '1.34', nodes: [...nodes], ...settings });
     const [{ command }] = (result.steps.find(({ id }) => id === file) as Step).actions;
-    const cwd = scratch({ [file]: result.text(file), '.kubeusher/local/kubeconfig': lab().kubeconfig });
+    const cwd = makeTempDir({ [file]: result.text(file), '.kubeusher/local/kubeconfig': lab().kubeconfig });
     const args = [...command.argv.slice(1), '--create-namespace'];
     return execa('helm', args, { cwd, env: repository().envWith(3), extendEnv: false });
   }
@@ -111,15 +111,17 @@ describe('one tainted control plane, whose worker has no host yet', { timeout: 1
       workload('DaemonSet', 'kube-system', 'canal', { containers }),
     ];
     for (const address of [undefined, '192.168.56.10']) {
-      const result = planned({ distro: 'kubeadm', cni: 'canal', nodes: [{ ...nodes[0], address }] });
-      const folder = scratch({
+      const result = buildValidPlan({ distro: 'kubeadm', cni: 'canal', nodes: [{ ...nodes[0], address }] });
+      const folder = makeTempDir({
         'kustomization.yaml': result.text('kustomize/canal/kustomization.yaml').replace(/https:\S+/, 'upstream.yaml'),
         'canal-config.yaml': result.text('kustomize/canal/canal-config.yaml'),
         'upstream.yaml': upstream.map((object) => stringify(object)).join('---\n'),
       });
       await lab().kubectl(['apply', '-k', folder]);
     }
-    const [canal] = documentsIn(await lab().kubectl(['get', 'daemonset/canal', '--namespace=kube-system', '-o=yaml']));
+    const [canal] = parseYamlDocuments(
+      await lab().kubectl(['get', 'daemonset/canal', '--namespace=kube-system', '-o=yaml']),
+    );
     expect(canal.spec.template.spec.containers[0].env).toEqual([
       { name: 'FLANNELD_IFACE', valueFrom: { fieldRef: { apiVersion: 'v1', fieldPath: 'status.hostIP' } } },
     ]);
@@ -129,17 +131,19 @@ describe('one tainted control plane, whose worker has no host yet', { timeout: 1
 describe('Kubernetes 1.17', { timeout: 180_000 }, () => {
   const lab = useComponent('the API server', () => startControlPlane(17, [], undefined, { hasScheduler: true }));
   const repository = useComponent('the chart repository', () => serveCharts(lab(), CHARTS));
-  const { folder } = peopleAt(lab);
+  const { folder } = createClusterUsers(lab);
   const spec = { podSecurity: 'privileged', timeouts: { step: '1m' } };
 
   test('accepts Traefik, whose chart uses a field and a kind that 1.18 added', async () => {
-    expect(errorsOf(await folder({ ...spec, ingress: 'traefik' }, [], repository().envWith(3)).apply())).toEqual([]);
+    expect(
+      listErrorFindings(await folder({ ...spec, ingress: 'traefik' }, [], repository().envWith(3)).apply()),
+    ).toEqual([]);
   });
 
   test('lets helm 4 see the end of a hook', async () => {
     await addNode(lab(), 'first');
     const project = folder({ ...spec, ingress: 'nginx' }, [], repository().envWith(4));
     const [applied] = await Promise.all([project.apply(), finishHook(lab())]);
-    expect(errorsOf(applied)).toEqual([]);
+    expect(listErrorFindings(applied)).toEqual([]);
   });
 });

@@ -5,22 +5,22 @@ import { chooseKubectlVersion } from '../../src/catalog/tools.ts';
 import { parseMinor } from '../../src/catalog/versions.ts';
 import { type Facts, TOOLS } from '../../src/model/facts.ts';
 import { listMissingTools } from '../../src/operations/phases/tools.ts';
-import { hostFacts, type Patch } from '../support/facts.ts';
-import { scratch } from '../support/folders.ts';
-import { type Answers, findingFor, planned } from '../support/plans.ts';
+import { buildHostFacts, type Patch } from '../support/facts.ts';
+import { makeTempDir } from '../support/folders.ts';
+import { buildValidPlan, getPlanFinding, type TestSpec } from '../support/plans.ts';
 
 const ONLY_CURL = Object.fromEntries(TOOLS.map((tool) => [tool, { installed: tool === 'curl' }]));
-const REMOTE: Answers['nodes'] = [{ name: 'a', role: 'control-plane', host: 'admin@a' }];
+const REMOTE: TestSpec['nodes'] = [{ name: 'a', role: 'control-plane', host: 'admin@a' }];
 const MAC = { os: { family: 'macos' }, arch: 'arm64' } as const;
 
-async function listOffers(settings: Answers, patch: Patch<Facts> = {}) {
-  const workstation = hostFacts('debian-13', { tools: ONLY_CURL, ...patch });
-  const { cluster } = planned(settings, hostFacts('debian-13'), { workstation });
-  return listMissingTools(cluster, { folder: '.', env: { HOME: scratch() } });
+async function listOffers(settings: TestSpec, patch: Patch<Facts> = {}) {
+  const workstation = buildHostFacts('debian-13', { tools: ONLY_CURL, ...patch });
+  const { cluster } = buildValidPlan(settings, buildHostFacts('debian-13'), { workstation });
+  return listMissingTools(cluster, { folder: '.', env: { HOME: makeTempDir() } });
 }
 
 describe('the tools offered for download', () => {
-  test.each<[Answers, string[]]>([
+  test.each<[TestSpec, string[]]>([
     [{ distro: 'k3s' }, []],
     [{ distro: 'k3s', ingress: 'nginx' }, ['helm']],
     [{ distro: 'k3s', nodes: REMOTE }, ['kubectl']],
@@ -54,12 +54,14 @@ describe('the tools offered for download', () => {
 
   test('change no generated file', () => {
     const files = (tools = {}) =>
-      planned({ distro: 'kind' }, hostFacts('debian-13'), { workstation: hostFacts('debian-13', { tools }) }).files;
+      buildValidPlan({ distro: 'kind' }, buildHostFacts('debian-13'), {
+        workstation: buildHostFacts('debian-13', { tools }),
+      }).files;
     expect(files(ONLY_CURL)).toEqual(files());
   });
 });
 
-test.each<[string, Answers, Patch<Facts>, fix: string]>([
+test.each<[string, TestSpec, Patch<Facts>, fix: string]>([
   ['tool-missing', { distro: 'kind' }, { tools: { ...ONLY_CURL, curl: { installed: false } } }, 'Install curl'],
   ['tool-missing', { distro: 'existing' }, { tools: ONLY_CURL, arch: 'riscv64' }, 'Install it'],
   ['tool-missing', { distro: 'kind', kubernetes: '1.17' }, { tools: ONLY_CURL }, 'Install it'],
@@ -70,7 +72,7 @@ test.each<[string, Answers, Patch<Facts>, fix: string]>([
     'Update kind',
   ],
 ])('a tool that cannot be downloaded and verified stops apply: %s %j', (id, settings, patch, fix) => {
-  expect(findingFor(id, settings, hostFacts('debian-13', patch), { applying: true })).toMatchObject({
+  expect(getPlanFinding(id, settings, buildHostFacts('debian-13', patch), { applying: true })).toMatchObject({
     severity: 'error',
     fix: expect.stringContaining(fix),
   });

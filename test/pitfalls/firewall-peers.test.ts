@@ -4,9 +4,9 @@ import { execa } from 'execa';
 import { describe, expect, test } from 'vitest';
 import type { NodeSpec } from '../../src/model/spec.ts';
 import { NODE_DIR } from '../../src/model/step.ts';
-import { hostFacts } from '../support/facts.ts';
-import { read, scratch, writeFiles } from '../support/folders.ts';
-import { planned } from '../support/plans.ts';
+import { buildHostFacts } from '../support/facts.ts';
+import { makeTempDir, read, writeFiles } from '../support/folders.ts';
+import { buildValidPlan } from '../support/plans.ts';
 
 type Firewall = 'ufw' | 'firewalld' | 'nftables';
 
@@ -16,15 +16,15 @@ function planWith(firewall: Firewall, peer: Partial<NodeSpec>) {
     { name: 'b', role: 'control-plane', address: '192.0.2.2' },
     { name: 'c', role: 'control-plane', ...peer },
   ];
-  return planned(
+  return buildValidPlan(
     { distro: 'k3s', ingress: 'none', nodes },
-    hostFacts('debian-13', { firewall, network: { address: null } }),
+    buildHostFacts('debian-13', { firewall, network: { address: null } }),
   );
 }
 
 /** Runs a node's script with its state and its rules in a scratch folder, and only stand-ins for the firewalls. */
 function nodeWithStandIns() {
-  const root = scratch({ 'rules/saved': '', 'rules/running': '', 'state/.keep': '', hosts: '' });
+  const root = makeTempDir({ 'rules/saved': '', 'rules/running': '', 'state/.keep': '', hosts: '' });
   const firewalls = read(import.meta.dirname, 'stand-ins/firewalls')
     .replace('. /lab/stand-ins/lib/common.sh', 'fail() { exit "$2"; }; unknown() { exit 99; }')
     .replace(/\/(srv|tmp|lab)\/(rules|stopped|zone)/g, (_, folder, name) =>

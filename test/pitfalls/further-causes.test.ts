@@ -7,9 +7,9 @@ import { OS_FAMILIES } from '../../src/model/facts.ts';
 import type { Spec } from '../../src/model/spec.ts';
 import { PITFALLS } from '../../src/pitfalls/pitfalls.ts';
 import { LOG_FORMATS } from '../diagnose/log-formats.ts';
-import { hostFacts } from '../support/facts.ts';
-import { findingFor } from '../support/plans.ts';
-import { sharedRecords } from '../support/shared-data.ts';
+import { buildHostFacts } from '../support/facts.ts';
+import { getPlanFinding } from '../support/plans.ts';
+import { readSharedRecords } from '../support/shared-data.ts';
 import { ERRORS, HARMLESS, NO_NETWORK, WARNINGS } from './further-causes.ts';
 
 const getLogs = (id: string) => [...(ERRORS[id] ?? []), ...(WARNINGS[id] ?? [])];
@@ -96,7 +96,7 @@ test.for([
 });
 
 test('a reported cause still ranks first after the lines that any broken cluster logs', (context) => {
-  const reports = sharedRecords<{ cause_id: string; log: string }>(context, 'data/reports.jsonl');
+  const reports = readSharedRecords<{ cause_id: string; log: string }>(context, 'data/reports.jsonl');
   const noise = Object.values(WARNINGS).flat().join('\n');
   const first = (before: string, log: string) => recogniseIds(`${before}\n${log}`)[0];
   const known = reports.filter(({ cause_id, log }) =>
@@ -118,11 +118,13 @@ test.for<[Spec['config'], string | undefined]>([
   [{}, undefined],
 ])('a role among the labels of %j is predicted as %s', ([config, severity]) => {
   for (const distro of ['k3s', 'rke2'] as const)
-    expect(findingFor('node-label-reserved', { distro, config }, hostFacts('debian-13'))?.severity).toBe(severity);
+    expect(getPlanFinding('node-label-reserved', { distro, config }, buildHostFacts('debian-13'))?.severity).toBe(
+      severity,
+    );
 });
 
 test('a missing /dev/kmsg is predicted only in LXC', () => {
   const predictIn = (container: string) =>
-    findingFor('kmsg-missing', { distro: 'k3s' }, hostFacts('debian-13', { os: { container } }));
+    getPlanFinding('kmsg-missing', { distro: 'k3s' }, buildHostFacts('debian-13', { os: { container } }));
   expect([predictIn('lxc')?.severity, predictIn('none')?.severity]).toEqual(['warning', undefined]);
 });

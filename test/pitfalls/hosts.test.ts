@@ -1,8 +1,15 @@
 import { describe, expect, test } from 'vitest';
 import type { Facts } from '../../src/model/facts.ts';
 import type { Severity } from '../../src/model/finding.ts';
-import { docker, hostFacts, type Patch } from '../support/facts.ts';
-import { type Answers, documentsIn, FIRST, findingFor, findingsFor, planned } from '../support/plans.ts';
+import { buildEngine, buildHostFacts, type Patch } from '../support/facts.ts';
+import {
+  buildValidPlan,
+  FIRST_NODE_DIR,
+  getPlanFinding,
+  listPlanFindings,
+  parseYamlDocuments,
+  type TestSpec,
+} from '../support/plans.ts';
 
 const listening = (...ports: number[]): Patch<Facts> => ({
   network: { listening: ports.map((port) => ({ port, protocol: 'tcp', address: '0.0.0.0' })) },
@@ -14,11 +21,11 @@ const planes = (count: number) =>
     role: 'control-plane' as const,
     address: `192.0.2.${index + 1}`,
   }));
-const k3s: Answers = { distro: 'k3s' };
-const kind: Answers = { distro: 'kind' };
+const k3s: TestSpec = { distro: 'k3s' };
+const kind: TestSpec = { distro: 'kind' };
 
 describe('each pitfall is predicted on the host that has it, and not on a healthy one', () => {
-  test.each<[string, Answers, Patch<Facts>, generating: Severity, applying: Severity]>([
+  test.each<[string, TestSpec, Patch<Facts>, generating: Severity, applying: Severity]>([
     ['low-memory', k3s, { memoryMiB: 900 }, 'warning', 'error'],
     ['kernel-too-old', { ...k3s, cni: 'cilium' }, { kernel: '5.3.18-22-default' }, 'warning', 'warning'],
     ['kernel-too-old', kind, { os: { family: 'redhat', versionId: '7' } }, 'warning', 'warning'],
@@ -27,14 +34,26 @@ describe('each pitfall is predicted on the host that has it, and not on a health
     ['port-in-use', k3s, listening(6443), 'warning', 'error'],
     ['port-in-use', { distro: 'rke2' }, listening(443), 'warning', 'error'],
     ['engine-missing', kind, { engines: [] }, 'warning', 'error'],
-    ['engine-missing', kind, { engines: [docker({ state: 'stopped' })] }, 'warning', 'error'],
-    ['engine-missing', { distro: 'rke' }, { engines: [docker({ name: 'podman' })] }, 'warning', 'error'],
-    ['docker-socket-permission', kind, { engines: [docker({ state: 'permission-denied' })] }, 'warning', 'error'],
-    ['kind-rootless-delegation', kind, { engines: [docker({ rootless: true, cgroupVersion: 1 })] }, 'warning', 'error'],
+    ['engine-missing', kind, { engines: [buildEngine({ state: 'stopped' })] }, 'warning', 'error'],
+    ['engine-missing', { distro: 'rke' }, { engines: [buildEngine({ name: 'podman' })] }, 'warning', 'error'],
+    ['docker-socket-permission', kind, { engines: [buildEngine({ state: 'permission-denied' })] }, 'warning', 'error'],
+    [
+      'kind-rootless-delegation',
+      kind,
+      { engines: [buildEngine({ rootless: true, cgroupVersion: 1 })] },
+      'warning',
+      'error',
+    ],
     ['kind-release-mismatch', { ...kind, kubernetes: '1.37' }, kindAt('v0.31.0'), 'info', 'info'],
     ['kind-release-mismatch', { ...kind, kubernetes: '1.35' }, kindAt('v0.27.0'), 'info', 'info'],
     ['rke-release-mismatch', { distro: 'rke' }, { tools: { rke: { version: 'v1.3.3' } } }, 'info', 'info'],
-    ['rke-unsupported-docker', { distro: 'rke' }, { engines: [docker({ version: '28.2.2' })] }, 'warning', 'warning'],
+    [
+      'rke-unsupported-docker',
+      { distro: 'rke' },
+      { engines: [buildEngine({ version: '28.2.2' })] },
+      'warning',
+      'warning',
+    ],
     ['tool-missing', { ...k3s, ingress: 'nginx' }, { tools: { helm: { installed: false } } }, 'info', 'info'],
     ['cluster-already-present', k3s, { clusters: [{ distro: 'kubeadm', name: null }] }, 'warning', 'error'],
     ['cluster-already-present', kind, { clusters: [{ distro: 'kind', name: 'kind' }] }, 'warning', 'error'],
@@ -77,22 +96,22 @@ describe('each pitfall is predicted on the host that has it, and not on a health
     ],
     ['br-netfilter-missing', { ...kind, cni: 'flannel' }, { modules: { br_netfilter: false } }, 'info', 'info'],
   ])('%s: %j on %j', (id, answers, patch, generating, applying) => {
-    const facts = hostFacts('debian-13', patch);
-    expect(findingFor(id, answers, facts)?.severity).toBe(generating);
-    expect(findingFor(id, answers, facts, { applying: true })?.severity).toBe(applying);
-    expect(findingFor(id, answers, hostFacts('debian-13'))).toBeUndefined();
+    const facts = buildHostFacts('debian-13', patch);
+    expect(getPlanFinding(id, answers, facts)?.severity).toBe(generating);
+    expect(getPlanFinding(id, answers, facts, { applying: true })?.severity).toBe(applying);
+    expect(getPlanFinding(id, answers, buildHostFacts('debian-13'))).toBeUndefined();
   });
 
   test.each(['kind', 'k3s', 'rke2'] as const)('a healthy host gives %s no warning', (distro) => {
-    expect(findingsFor({ distro }, hostFacts('ubuntu-24.04')).filter(({ severity }) => severity !== 'info')).toEqual(
-      [],
-    );
+    expect(
+      listPlanFindings({ distro }, buildHostFacts('ubuntu-24.04')).filter(({ severity }) => severity !== 'info'),
+    ).toEqual([]);
   });
 });
 
 test("Debian's SELinux policy gets its rules between the install and the start, and Fedora's gets none", () => {
   const order = (os: string) =>
-    planned({ distro: 'kubeadm' }, hostFacts(os, { selinux: { mode: 'enforcing' } })).steps.flatMap(
+    buildValidPlan({ distro: 'kubeadm' }, buildHostFacts(os, { selinux: { mode: 'enforcing' } })).steps.flatMap(
       ({ id }) => /^(install|selinux-rules|start)\b/.exec(id)?.[0] ?? [],
     );
   expect(order('debian-13')).toEqual(['install', 'selinux-rules', 'start']);
@@ -100,7 +119,7 @@ test("Debian's SELinux policy gets its rules between the install and the start, 
 });
 
 describe('specs that are unwise or impossible on any host', () => {
-  test.each<[string, Answers, Severity]>([
+  test.each<[string, TestSpec, Severity]>([
     ['node-layout', { ...k3s, nodes: [{ name: 'a', role: 'worker' }] }, 'error'],
     ['node-layout', { ...k3s, nodes: planes(2).map((node) => ({ ...node, host: 'local' })) }, 'error'],
     ['node-layout', { ...kind, nodes: [{ name: 'a', role: 'control-plane', host: 'far' }] }, 'error'],
@@ -139,33 +158,33 @@ describe('specs that are unwise or impossible on any host', () => {
     ['node-address-missing', { distro: 'rke' }, 'warning'],
     ['config-unused', { ...k3s, config: { 'no-node-reads-this': 1 } }, 'warning'],
   ])('%s: %j', (id, answers, severity) => {
-    expect(findingFor(id, answers)?.severity).toBe(severity);
+    expect(getPlanFinding(id, answers)?.severity).toBe(severity);
   });
 });
 
 describe('cgroups', () => {
-  const onV1 = hostFacts('rocky-8');
+  const onV1 = buildHostFacts('rocky-8');
 
   test('on v1 the default is the last minor that accepts it, with the reason', () => {
-    expect(planned(k3s, onV1).cluster).toMatchObject({
+    expect(buildValidPlan(k3s, onV1).cluster).toMatchObject({
       release: { minor: 34 },
       reasons: { kubernetes: expect.stringContaining('cgroup v1') },
     });
   });
 
   test('on a later minor, the kubelet is configured to start anyway', () => {
-    expect(planned({ ...k3s, kubernetes: '1.35' }, onV1).yaml(`${FIRST}/config.yaml`)['kubelet-arg']).toEqual([
-      'fail-cgroupv1=false',
-    ]);
-    const kubeadm = planned({ distro: 'kubeadm', kubernetes: '1.36', workers: 1 }, onV1);
-    expect(kubeadm.yaml(`${FIRST}/kubeadm.yaml`, 'KubeletConfiguration').failCgroupV1).toBe(false);
-    expect(kubeadm.text(`${FIRST}/kubeadm.yaml`)).toMatch(/systemd\n# .*\(cgroup-v1-refused\)\nfailCgroupV1/);
+    expect(
+      buildValidPlan({ ...k3s, kubernetes: '1.35' }, onV1).yaml(`${FIRST_NODE_DIR}/config.yaml`)['kubelet-arg'],
+    ).toEqual(['fail-cgroupv1=false']);
+    const kubeadm = buildValidPlan({ distro: 'kubeadm', kubernetes: '1.36', workers: 1 }, onV1);
+    expect(kubeadm.yaml(`${FIRST_NODE_DIR}/kubeadm.yaml`, 'KubeletConfiguration').failCgroupV1).toBe(false);
+    expect(kubeadm.text(`${FIRST_NODE_DIR}/kubeadm.yaml`)).toMatch(/systemd\n# .*\(cgroup-v1-refused\)\nfailCgroupV1/);
     expect(kubeadm.yaml('nodes/worker-1/kubeadm.yaml').nodeRegistration.ignorePreflightErrors).toEqual([
       'SystemVerification',
     ]);
     expect(
-      documentsIn(
-        planned({ ...kind, kubernetes: '1.35' }, onV1)
+      parseYamlDocuments(
+        buildValidPlan({ ...kind, kubernetes: '1.35' }, onV1)
           .yaml('kind.yaml')
           .kubeadmConfigPatches.at(-1),
       ),
@@ -173,29 +192,29 @@ describe('cgroups', () => {
   });
 
   test("kind's kernel is the engine's where that runs in a virtual machine", () => {
-    const inMachine = (cgroupVersion: 1 | 2) => ({ engines: [docker({ separateKernel: true, cgroupVersion })] });
-    expect(planned(kind, hostFacts('macos', inMachine(1))).cluster.release.minor).toBe(34);
-    expect(planned(kind, hostFacts('rocky-8', inMachine(2))).cluster.release.minor).toBeGreaterThan(34);
+    const inMachine = (cgroupVersion: 1 | 2) => ({ engines: [buildEngine({ separateKernel: true, cgroupVersion })] });
+    expect(buildValidPlan(kind, buildHostFacts('macos', inMachine(1))).cluster.release.minor).toBe(34);
+    expect(buildValidPlan(kind, buildHostFacts('rocky-8', inMachine(2))).cluster.release.minor).toBeGreaterThan(34);
   });
 
   test('v2 is too new for a kubelet before 1.19', () => {
-    expect(findingFor('cgroup-v2-old-kubelet', { ...kind, kubernetes: '1.18' }, hostFacts('debian-13'))?.severity).toBe(
-      'warning',
-    );
     expect(
-      findingFor('cgroup-v2-old-kubelet', { ...kind, kubernetes: '1.19' }, hostFacts('debian-13')),
+      getPlanFinding('cgroup-v2-old-kubelet', { ...kind, kubernetes: '1.18' }, buildHostFacts('debian-13'))?.severity,
+    ).toBe('warning');
+    expect(
+      getPlanFinding('cgroup-v2-old-kubelet', { ...kind, kubernetes: '1.19' }, buildHostFacts('debian-13')),
     ).toBeUndefined();
   });
 });
 
 describe('remedies', () => {
   test('with no facts the files are safe under both modules, and say so', () => {
-    const result = planned({ ...k3s, kubernetes: 'v1.19.5+k3s1' });
-    expect(result.yaml(`${FIRST}/config.yaml`).selinux).toBe(true);
+    const result = buildValidPlan({ ...k3s, kubernetes: 'v1.19.5+k3s1' });
+    expect(result.yaml(`${FIRST_NODE_DIR}/config.yaml`).selinux).toBe(true);
     expect(result.paths).toEqual(
       expect.arrayContaining(
         ['install-selinux-policy.sh', 'install-apparmor-parser.sh', 'cri-containerd.apparmor.d'].map(
-          (name) => `${FIRST}/${name}`,
+          (name) => `${FIRST_NODE_DIR}/${name}`,
         ),
       ),
     );
@@ -203,34 +222,34 @@ describe('remedies', () => {
   });
 
   test('an installed policy is not installed again', () => {
-    const facts = hostFacts('rocky-9', { selinux: { policyPackages: ['k3s-selinux'] } });
-    expect(planned(k3s, facts).paths.join()).not.toContain('install-selinux');
-    expect(planned({ distro: 'rke2' }, facts).text(`${FIRST}/install-selinux-policy.sh`)).toContain(
+    const facts = buildHostFacts('rocky-9', { selinux: { policyPackages: ['k3s-selinux'] } });
+    expect(buildValidPlan(k3s, facts).paths.join()).not.toContain('install-selinux');
+    expect(buildValidPlan({ distro: 'rke2' }, facts).text(`${FIRST_NODE_DIR}/install-selinux-policy.sh`)).toContain(
       "package='rke2-selinux'",
     );
   });
 
-  test.each<Partial<Answers>>([{ skip: ['swap-on'] }, { config: { KubeletConfiguration: { failSwapOn: false } } }])(
+  test.each<Partial<TestSpec>>([{ skip: ['swap-on'] }, { config: { KubeletConfiguration: { failSwapOn: false } } }])(
     'with %j swap stays, and the kubelet and the preflight check accept it',
     (answers) => {
-      const result = planned({ distro: 'kubeadm', ...answers }, hostFacts('debian-13', { swapMiB: 512 }));
-      expect(result.yaml(`${FIRST}/kubeadm.yaml`, 'KubeletConfiguration').failSwapOn).toBe(false);
-      expect(result.yaml(`${FIRST}/kubeadm.yaml`).nodeRegistration.ignorePreflightErrors).toEqual(['Swap']);
+      const result = buildValidPlan({ distro: 'kubeadm', ...answers }, buildHostFacts('debian-13', { swapMiB: 512 }));
+      expect(result.yaml(`${FIRST_NODE_DIR}/kubeadm.yaml`, 'KubeletConfiguration').failSwapOn).toBe(false);
+      expect(result.yaml(`${FIRST_NODE_DIR}/kubeadm.yaml`).nodeRegistration.ignorePreflightErrors).toEqual(['Swap']);
       expect(result.steps.map(({ id }) => id)).not.toContain('swap');
     },
   );
 
   test('otherwise a step turns it off, also where it is off only until the next boot', () => {
-    const result = planned({ distro: 'kubeadm' }, hostFacts('debian-13'));
+    const result = buildValidPlan({ distro: 'kubeadm' }, buildHostFacts('debian-13'));
     expect(result.steps.map(({ id }) => id)).toContain('swap');
-    expect(result.yaml(`${FIRST}/kubeadm.yaml`, 'KubeletConfiguration').failSwapOn).toBeUndefined();
-    expect(result.text(`${FIRST}/sysctl-forward.conf`)).toContain('net.ipv4.ip_forward = 1');
+    expect(result.yaml(`${FIRST_NODE_DIR}/kubeadm.yaml`, 'KubeletConfiguration').failSwapOn).toBeUndefined();
+    expect(result.text(`${FIRST_NODE_DIR}/sysctl-forward.conf`)).toContain('net.ipv4.ip_forward = 1');
   });
 
   describe('the firewall', () => {
-    const rules = (answers: Answers, node = 'n0') => {
-      const facts = hostFacts('debian-13', { firewall: 'ufw', network: { address: null } });
-      const text = planned({ ingress: 'none', ...answers }, facts).text(`nodes/${node}/firewall.sh`);
+    const rules = (answers: TestSpec, node = 'n0') => {
+      const facts = buildHostFacts('debian-13', { firewall: 'ufw', network: { address: null } });
+      const text = buildValidPlan({ ingress: 'none', ...answers }, facts).text(`nodes/${node}/firewall.sh`);
       return text.match(/(?<=^ {2})allow(_from)? .*/gm);
     };
     const worker = { name: 'w', role: 'worker', address: '192.0.2.9' } as const;
@@ -257,43 +276,44 @@ describe('remedies', () => {
     });
 
     test("opens RKE2's join port to a load balancer", () => {
-      const answers: Answers = { distro: 'rke2', nodes: planes(3) };
+      const answers: TestSpec = { distro: 'rke2', nodes: planes(3) };
       expect(rules(answers)).not.toContain('allow 9345/tcp');
       expect(rules({ ...answers, api: { endpoint: 'k8s.example.com' } })).toContain('allow 9345/tcp');
     });
   });
 
   test('the default image is one that the installed kind was made for', () => {
-    expect(planned(kind, hostFacts('debian-13', kindAt('v0.27.0'))).cluster.release).toMatchObject({
+    expect(buildValidPlan(kind, buildHostFacts('debian-13', kindAt('v0.27.0'))).cluster.release).toMatchObject({
       tag: 'v1.32.2',
       image: { kind: 'v0.27.0' },
     });
   });
 
   test('skip turns a remedy into a warning, but never allows an install over an existing cluster', () => {
-    const result = planned(
+    const result = buildValidPlan(
       { ...k3s, skip: ['selinux-unused', 'low-memory'] },
-      hostFacts('rocky-9', { memoryMiB: 900 }),
+      buildHostFacts('rocky-9', { memoryMiB: 900 }),
       { applying: true },
     );
-    expect(result.yaml(`${FIRST}/config.yaml`).selinux).toBeUndefined();
+    expect(result.yaml(`${FIRST_NODE_DIR}/config.yaml`).selinux).toBeUndefined();
     expect([result.finding('selinux-unused')?.severity, result.finding('low-memory')?.severity]).toEqual([
       'warning',
       'warning',
     ]);
-    const taken = hostFacts('rocky-9', { clusters: [{ distro: 'k3s', name: null }] });
+    const taken = buildHostFacts('rocky-9', { clusters: [{ distro: 'k3s', name: null }] });
     expect(
-      findingFor('cluster-already-present', { ...k3s, skip: ['cluster-already-present'] }, taken, { applying: true })
-        ?.severity,
+      getPlanFinding('cluster-already-present', { ...k3s, skip: ['cluster-already-present'] }, taken, {
+        applying: true,
+      })?.severity,
     ).toBe('error');
   });
 
-  test.each<[Answers, string]>([
+  test.each<[TestSpec, string]>([
     [{ ...k3s, config: { selinux: false } }, 'selinux-unused'],
     [{ ...k3s, kubernetes: '1.35', config: { 'kubelet-arg': ['fail-cgroupv1=true'] } }, 'cgroup-v1-refused'],
     [{ ...k3s, cni: 'calico', config: { 'flannel-backend': 'host-gw' } }, 'by the spec,'],
   ])('%j conflicts with %s', (answers, other) => {
-    expect(findingFor('config-conflict', answers, hostFacts('rocky-8'))).toMatchObject({
+    expect(getPlanFinding('config-conflict', answers, buildHostFacts('rocky-8'))).toMatchObject({
       severity: 'error',
       message: expect.stringContaining(other),
     });

@@ -1,14 +1,14 @@
 import { expect, test } from 'vitest';
-import { hostFacts } from '../support/facts.ts';
-import { planned } from '../support/plans.ts';
+import { buildHostFacts } from '../support/facts.ts';
+import { buildValidPlan } from '../support/plans.ts';
 
 const stepsFor = (kind: string, kubernetes: string, image?: string) => {
   const nodes = [
     { name: 'a', role: 'control-plane' as const, ...(image && { config: { image } }) },
     { name: 'b', role: 'worker' as const },
   ];
-  const facts = hostFacts('debian-13', { tools: { kind: { installed: true, version: kind } } });
-  const { steps } = planned({ distro: 'kind', kubernetes, nodes }, facts, { workstation: facts });
+  const facts = buildHostFacts('debian-13', { tools: { kind: { installed: true, version: kind } } });
+  const { steps } = buildValidPlan({ distro: 'kind', kubernetes, nodes }, facts, { workstation: facts });
   return steps.map(({ id }) => id).filter((id) => id.includes('kubelet-server-name'));
 };
 

@@ -1,17 +1,17 @@
 import { describe, expect, test } from 'vitest';
 import { kubeadm } from '../../src/distros/kubeadm/index.ts';
 import { formatAction } from '../../src/plan/render/describe.ts';
-import { hostFacts } from '../support/facts.ts';
-import { type Answers, planned } from '../support/plans.ts';
+import { buildHostFacts } from '../support/facts.ts';
+import { buildValidPlan, type TestSpec } from '../support/plans.ts';
 import { APT, SELINUX_ON, useFreshHost } from './on-host.ts';
 
-const NODES: Answers['nodes'] = ['a', 'b', 'c', 'w'].map((name, index) => ({
+const NODES: TestSpec['nodes'] = ['a', 'b', 'c', 'w'].map((name, index) => ({
   name,
   role: name === 'w' ? 'worker' : 'control-plane',
   address: `192.0.2.${11 + index}`,
 }));
-const plan = (answers: Partial<Answers> = {}, artifactFiles?: string[]) =>
-  planned({ distro: 'kubeadm', kubernetes: 'v1.34.3', nodes: NODES, ...answers }, undefined, { artifactFiles });
+const plan = (answers: Partial<TestSpec> = {}, artifactFiles?: string[]) =>
+  buildValidPlan({ distro: 'kubeadm', kubernetes: 'v1.34.3', nodes: NODES, ...answers }, undefined, { artifactFiles });
 
 describe('the plan', () => {
   test('fills each placeholder of a join with its own value, and names none in a command', () => {
@@ -36,13 +36,13 @@ describe('the plan', () => {
 
   test("a worker that is added leaves the first node's certificate as it is", () => {
     const first = { name: 'a', role: 'control-plane', host: 'a.example.com' } as const;
-    const names = (...more: NonNullable<Answers['nodes']>) =>
+    const names = (...more: NonNullable<TestSpec['nodes']>) =>
       plan({ nodes: [first, ...more] }).yaml('nodes/a/kubeadm.yaml', 'ClusterConfiguration').apiServer.certSANs;
     expect([names(), names({ name: 'w', role: 'worker' })]).toEqual([['a.example.com'], ['a.example.com']]);
   });
 
   test('a second control plane changes what is fixed, unless there was an endpoint', () => {
-    const fixed = (count: number, api?: Answers['api']) =>
+    const fixed = (count: number, api?: TestSpec['api']) =>
       kubeadm.config.getImmutableSettings?.(plan({ nodes: NODES.slice(0, count), api }).cluster);
     expect(fixed(1)).not.toEqual(fixed(3));
     expect(fixed(1, { endpoint: 'k8s.example.com' })).toEqual(fixed(3, { endpoint: 'k8s.example.com' }));
@@ -53,7 +53,8 @@ describe('the plan', () => {
   });
 
   test("the snapshot is taken in the first node's etcd pod, whatever the config calls it, and not of an external etcd", () => {
-    const snapshot = (config: Answers['config']) => kubeadm.datastore?.planSnapshot(plan({ config }).cluster, 'before');
+    const snapshot = (config: TestSpec['config']) =>
+      kubeadm.datastore?.planSnapshot(plan({ config }).cluster, 'before');
     const renamed = snapshot({
       InitConfiguration: { nodeRegistration: { name: 'other' } },
       ClusterConfiguration: { etcd: { local: { dataDir: '/data' } } },
@@ -270,7 +271,7 @@ describe('on a host', () => {
 
   test("the control plane's directories are labelled permanently, and the user's own rule stays", async () => {
     const host = await freshHost();
-    const result = planned({ distro: 'kubeadm' }, hostFacts('rocky-9'));
+    const result = buildValidPlan({ distro: 'kubeadm' }, buildHostFacts('rocky-9'));
     expect(await host.apply(result, 'selinux-labels')).toEqual([]);
     await host.run(SELINUX_ON);
     await host.write('/etc/kubeusher/admission.yaml', '');

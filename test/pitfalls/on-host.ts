@@ -3,11 +3,11 @@ import { posix } from 'node:path';
 import { afterEach, beforeEach, expect } from 'vitest';
 import { type Command, formatShellLine } from '../../src/model/command.ts';
 import { type Action, type Condition, NODE_DIR, type Step } from '../../src/model/step.ts';
-import { reasonToSkip } from '../lab/absence.ts';
+import { getSkipReason } from '../lab/absence.ts';
 import { type HostOptions, startHosts } from '../lab/hosts.ts';
-import type { planned } from '../support/plans.ts';
+import type { buildValidPlan } from '../support/plans.ts';
 
-type Planned = ReturnType<typeof planned>;
+type Planned = ReturnType<typeof buildValidPlan>;
 
 const OWN = {
   packages: [
@@ -149,7 +149,7 @@ export function useFreshHost() {
   afterEach(() => stop());
   return async (standIns: readonly string[] = [], options: Partial<HostOptions> = {}) => {
     const lab = await startHosts({ hosts: [{ name: 'node1', ...options }] }).catch((error) =>
-      skip(reasonToSkip('a lab host', error)),
+      skip(getSkipReason('a lab host', error)),
     );
     stop = lab.stop;
     return openHost(lab, standIns);

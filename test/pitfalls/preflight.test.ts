@@ -1,11 +1,11 @@
 import { describe, expect, test } from 'vitest';
 import { diagnoseLines } from '../../src/diagnose/diagnose-lines.ts';
-import { TYPICAL_HOSTS, typicalFacts } from '../../src/host/facts/typical.ts';
+import { getTypicalFacts, TYPICAL_HOSTS } from '../../src/host/facts/typical.ts';
 import { type Facts, NO_CGROUPS } from '../../src/model/facts.ts';
 import type { NodeSpec, Spec } from '../../src/model/spec.ts';
 import { plan } from '../../src/plan/plan.ts';
-import { hostFacts, type Patch } from '../support/facts.ts';
-import { FIRST, findingFor, findingsFor, planned } from '../support/plans.ts';
+import { buildHostFacts, type Patch } from '../support/facts.ts';
+import { buildValidPlan, FIRST_NODE_DIR, getPlanFinding, listPlanFindings } from '../support/plans.ts';
 
 const K3S: Spec = { distro: 'k3s' };
 const KUBEADM: Spec = { distro: 'kubeadm' };
@@ -101,34 +101,34 @@ const CASES: Case[] = [
 ];
 
 test.for(CASES)('%s with %j on %j: %s', ([id, spec, patch, severity, message = /./]) => {
-  const finding = findingFor(id, spec, hostFacts('debian-13', patch), { applying: true });
+  const finding = getPlanFinding(id, spec, buildHostFacts('debian-13', patch), { applying: true });
   if (severity === undefined) expect(finding).toBeUndefined();
   else expect(finding).toMatchObject({ severity, message: expect.stringMatching(message), host: expect.any(String) });
 });
 
 test('a healthy host, and a typical one of any system, has none of them', () => {
   const ids = CASES.map(([id]) => id);
-  const hosts = [hostFacts('debian-13', HEALTHY), ...TYPICAL_HOSTS.map(({ id }) => typicalFacts(id))];
+  const hosts = [buildHostFacts('debian-13', HEALTHY), ...TYPICAL_HOSTS.map(({ id }) => getTypicalFacts(id))];
   for (const distro of ['k3s', 'kubeadm'] as const) {
-    const findings = hosts.flatMap((facts) => findingsFor({ distro }, facts));
+    const findings = hosts.flatMap((facts) => listPlanFindings({ distro }, facts));
     expect(findings.filter(({ id }) => ids.includes(id))).toEqual([]);
   }
 });
 
 test("k3s is configured to use its bundled iptables if the host's is faulty", () => {
-  const result = planned(K3S, hostFacts('debian-13', { iptables: { flavour: 'nft', version: '1.8.4' } }));
-  expect(result.yaml(`${FIRST}/config.yaml`)['prefer-bundled-bin']).toBe(true);
+  const result = buildValidPlan(K3S, buildHostFacts('debian-13', { iptables: { flavour: 'nft', version: '1.8.4' } }));
+  expect(result.yaml(`${FIRST_NODE_DIR}/config.yaml`)['prefer-bundled-bin']).toBe(true);
 });
 
 test("an installed cluster's files are not leftovers", () => {
-  const facts = hostFacts('debian-13', { leftovers: { found: ['/var/lib/etcd'] } });
-  expect(findingFor('leftover-files', KUBEADM, facts, { installed: true })).toBeUndefined();
+  const facts = buildHostFacts('debian-13', { leftovers: { found: ['/var/lib/etcd'] } });
+  expect(getPlanFinding('leftover-files', KUBEADM, facts, { installed: true })).toBeUndefined();
 });
 
 test('a port in use stops a node that has yet to join an installed cluster, but not a member', () => {
   const network = { listening: [{ port: 10250, protocol: 'tcp' as const, address: '::' }] };
   const on = (clusters: Facts['clusters']) =>
-    findingFor('port-in-use', K3S, hostFacts('debian-13', { network, clusters }), { installed: true });
+    getPlanFinding('port-in-use', K3S, buildHostFacts('debian-13', { network, clusters }), { installed: true });
   expect(on([])).toBeDefined();
   expect(on([{ distro: 'k3s', name: null }])).toBeUndefined();
 });
@@ -146,7 +146,7 @@ describe('across hosts', () => {
     const facts = new Map(
       patches.map((patch, n) => [
         `n${n}`,
-        hostFacts('debian-13', { hostname: `host${n}`, network: { address: `192.0.2.${n + 1}` }, ...patch }),
+        buildHostFacts('debian-13', { hostname: `host${n}`, network: { address: `192.0.2.${n + 1}` }, ...patch }),
       ]),
     );
     return plan({ spec: { ...K3S, nodes }, facts, applying: true })

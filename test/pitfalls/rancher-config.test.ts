@@ -1,16 +1,16 @@
 import { describe, expect, test } from 'vitest';
-import { typicalFacts } from '../../src/host/facts/typical.ts';
+import { getTypicalFacts } from '../../src/host/facts/typical.ts';
 import type { NodeSpec } from '../../src/model/spec.ts';
 import { findIngressUrl } from '../../src/plan/render/describe.ts';
-import { hostFacts } from '../support/facts.ts';
-import { type Answers, FIRST, findingFor, planned } from '../support/plans.ts';
-import { setUp } from '../support/scripted-cluster.ts';
+import { buildHostFacts } from '../support/facts.ts';
+import { buildValidPlan, FIRST_NODE_DIR, getPlanFinding, type TestSpec } from '../support/plans.ts';
+import { createScriptedCluster } from '../support/scripted-cluster.ts';
 
-const [DEBIAN, ROCKY] = [hostFacts('debian-13'), hostFacts('rocky-9')];
+const [DEBIAN, ROCKY] = [buildHostFacts('debian-13'), buildHostFacts('rocky-9')];
 const SERVER: NodeSpec = { name: 'a', role: 'control-plane', host: 'a', address: '192.0.2.10' };
 const WORKER: NodeSpec = { name: 'b', role: 'worker', host: 'b', address: '192.0.2.11' };
-const findUndermining = (answers: Answers, facts = DEBIAN) => findingFor('config-undermines', answers, facts);
-const readUrl = (answers: Answers) => findIngressUrl(planned(answers).cluster);
+const findUndermining = (answers: TestSpec, facts = DEBIAN) => getPlanFinding('config-undermines', answers, facts);
+const readUrl = (answers: TestSpec) => findIngressUrl(buildValidPlan(answers).cluster);
 
 test.each(['k3s', 'rke2'] as const)("%s's policy does not cover another data-dir", (distro) => {
   const at = (folder: string) => ({ distro, config: { 'data-dir': folder } });
@@ -44,7 +44,7 @@ describe("the ingress's URL", () => {
 test("a taint that leaves no node for the distribution's own pods is reported", () => {
   const tainted = { ...SERVER, config: { 'node-taint': ['CriticalAddonsOnly=true:NoExecute'] } };
   const find = (distro: 'k3s' | 'rke2', worker: NodeSpec) =>
-    findingFor('config-undermines', { distro, nodes: [tainted, worker] });
+    getPlanFinding('config-undermines', { distro, nodes: [tainted, worker] });
   const hostless = { ...WORKER, host: undefined };
   expect(find('rke2', hostless)?.message).toContain('CriticalAddonsOnly');
   expect([find('rke2', WORKER), find('k3s', hostless)]).toEqual([undefined, undefined]);
@@ -52,7 +52,7 @@ test("a taint that leaves no node for the distribution's own pods is reported", 
 
 test("nodes join k3s at its supervisor's port, which the firewall admits", () => {
   const answers = { distro: 'k3s', nodes: [SERVER, WORKER], config: { 'supervisor-port': 9345 } } as const;
-  const result = planned(answers, typicalFacts('rocky-9'));
+  const result = buildValidPlan(answers, getTypicalFacts('rocky-9'));
   expect(result.yaml('nodes/b/config.yaml').server).toBe('https://192.0.2.10:9345');
   expect(result.text('nodes/a/firewall.sh')).toContain('9345');
 });
@@ -61,24 +61,30 @@ test.each([
   ['1.34', ['compliance-operator-system']],
   ['1.31', ['cis-operator-system']],
 ])("with the CIS profile, RKE2 %s exempts its benchmark's scanner", (kubernetes, scanner) => {
-  const readExempt = (config: Answers['config']) =>
-    planned({ distro: 'rke2', kubernetes, podSecurity: 'restricted', config }).yaml(`${FIRST}/admission.yaml`)
-      .plugins[0].configuration.exemptions.namespaces;
+  const readExempt = (config: TestSpec['config']) =>
+    buildValidPlan({ distro: 'rke2', kubernetes, podSecurity: 'restricted', config }).yaml(
+      `${FIRST_NODE_DIR}/admission.yaml`,
+    ).plugins[0].configuration.exemptions.namespaces;
   expect([readExempt({ profile: 'cis' }), readExempt({})]).toEqual([['kube-system', ...scanner], ['kube-system']]);
 });
 
 describe('under SELinux', () => {
   test('RKE2 is not shown as confined where it has no policy, and k3s needs none for that', () => {
-    const [rke2, k3s] = (['rke2', 'k3s'] as const).map((distro) => planned({ distro }, hostFacts('flatcar')));
-    expect([rke2, k3s].map((result) => result.yaml(`${FIRST}/config.yaml`).selinux)).toEqual(['{{selinux}}', true]);
+    const [rke2, k3s] = (['rke2', 'k3s'] as const).map((distro) =>
+      buildValidPlan({ distro }, buildHostFacts('flatcar')),
+    );
+    expect([rke2, k3s].map((result) => result.yaml(`${FIRST_NODE_DIR}/config.yaml`).selinux)).toEqual([
+      '{{selinux}}',
+      true,
+    ]);
     expect(rke2.finding('selinux-unused')?.severity).toBe('warning');
-    const assumed = planned({ distro: 'rke2' }, typicalFacts('flatcar'));
-    expect(assumed.yaml(`${FIRST}/config.yaml`)).not.toHaveProperty('selinux');
+    const assumed = buildValidPlan({ distro: 'rke2' }, getTypicalFacts('flatcar'));
+    expect(assumed.yaml(`${FIRST_NODE_DIR}/config.yaml`)).not.toHaveProperty('selinux');
   });
 
   test("RKE2's Calico names the package that it needs", () => {
     const mentions = (facts = ROCKY) =>
-      planned({ distro: 'rke2', cni: 'calico' }, facts).findings.filter(({ message }) =>
+      buildValidPlan({ distro: 'rke2', cni: 'calico' }, facts).findings.filter(({ message }) =>
         /calico-selinux/.test(message),
       );
     expect([mentions(), mentions(DEBIAN)]).toMatchObject([[{ severity: 'warning' }], []]);
@@ -91,7 +97,7 @@ describe('under SELinux', () => {
   ] as const)(
     "%s's policy is taken from %s on SLES, and from %s on the newest Enterprise Linux",
     (distro, ...builds) => {
-      const script = planned({ distro, nodes: [SERVER] }, ROCKY).text('nodes/a/install-selinux-policy.sh');
+      const script = buildValidPlan({ distro, nodes: [SERVER] }, ROCKY).text('nodes/a/install-selinux-policy.sh');
       expect([/\*\) build='?([\w/]+)'? ;; esac/, /else\n +build='?([\w/]+)/].map((at) => at.exec(script)?.[1])).toEqual(
         builds,
       );
@@ -100,15 +106,15 @@ describe('under SELinux', () => {
 
   test("RKE's policy is not promised on SLES, for which it is not built", () => {
     const find = (os: string) =>
-      findingFor('selinux-policy-rpm-missing', { distro: 'rke', nodes: [SERVER] }, hostFacts(os))?.severity;
+      getPlanFinding('selinux-policy-rpm-missing', { distro: 'rke', nodes: [SERVER] }, buildHostFacts(os))?.severity;
     expect([find('sles-16'), find('rocky-9')]).toEqual(['warning', 'info']);
   });
 });
 
 describe('nodes behind one NAT', () => {
-  const behindNat = hostFacts('debian-13', { network: { address: '10.0.2.15' } });
-  const find = (answers: Partial<Answers>) =>
-    findingFor('duplicate-address', { distro: 'k3s', nodes: [SERVER, WORKER], ...answers }, behindNat);
+  const behindNat = buildHostFacts('debian-13', { network: { address: '10.0.2.15' } });
+  const find = (answers: Partial<TestSpec>) =>
+    getPlanFinding('duplicate-address', { distro: 'k3s', nodes: [SERVER, WORKER], ...answers }, behindNat);
 
   test('are told apart by IP addresses, and not by DNS names', () => {
     const named = [SERVER, WORKER].map((node) => ({ ...node, address: `${node.name}.example.com` }));
@@ -121,15 +127,20 @@ describe('nodes behind one NAT', () => {
 });
 
 test("on CoreOS, rpm-ostree's daemon has the proxy before the policy is downloaded", () => {
-  const result = planned({ distro: 'k3s', proxy: { url: 'http://proxy.test:3128' } }, hostFacts('fedora-coreos'));
+  const result = buildValidPlan(
+    { distro: 'k3s', proxy: { url: 'http://proxy.test:3128' } },
+    buildHostFacts('fedora-coreos'),
+  );
   expect(result.commands.join('\n')).toMatch(
     /rpm-ostreed\.service\.d.*daemon-reload.*restart rpm-ostreed.*install-selinux-policy/s,
   );
-  expect(result.text(`${FIRST}/rpm-ostreed-proxy.conf`)).toContain('EnvironmentFile=-/etc/kubeusher/proxy.env');
+  expect(result.text(`${FIRST_NODE_DIR}/rpm-ostreed-proxy.conf`)).toContain(
+    'EnvironmentFile=-/etc/kubeusher/proxy.env',
+  );
 });
 
 test("RKE2 1.20's start, which returns at once, is waited for before the kubeconfig is read", async () => {
-  const { apply, host } = setUp({
+  const { apply, host } = createScriptedCluster({
     distro: 'rke2',
     kubernetes: '1.20',
     nodes: [{ name: 'a', role: 'control-plane', host: 'admin@a' }],
@@ -141,6 +152,6 @@ test("RKE2 1.20's start, which returns at once, is waited for before the kubecon
 });
 
 test.each(['k3s', 'rke2'] as const)("%s's kubeconfig is read where config has it written", (distro) => {
-  const { commands } = planned({ distro, config: { 'write-kubeconfig': '/root/admin.yaml' } });
+  const { commands } = buildValidPlan({ distro, config: { 'write-kubeconfig': '/root/admin.yaml' } });
   expect(commands).toContainEqual(expect.stringContaining('cat /root/admin.yaml'));
 });

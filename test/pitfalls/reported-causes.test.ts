@@ -6,8 +6,8 @@ import { type Facts, OS_FAMILIES } from '../../src/model/facts.ts';
 import type { Spec } from '../../src/model/spec.ts';
 import type { FixContext } from '../../src/pitfalls/pitfall.ts';
 import { PITFALLS } from '../../src/pitfalls/pitfalls.ts';
-import { hostFacts, type Patch } from '../support/facts.ts';
-import { FIRST, findingFor, planned } from '../support/plans.ts';
+import { buildHostFacts, type Patch } from '../support/facts.ts';
+import { buildValidPlan, FIRST_NODE_DIR, getPlanFinding } from '../support/plans.ts';
 import { LOOKALIKES, WORDINGS } from './reported-wordings.ts';
 
 const REPORTED = PITFALLS.filter(({ id }) => id in WORDINGS);
@@ -120,17 +120,19 @@ describe('before anything is installed', () => {
     ['selinux-local-path', storage('/srv/volumes'), { selinux: { mode: 'disabled' } }],
     ['selinux-local-path', storage('/var/lib/rancher/k3s/storage/fast'), enforcing],
   ])('%s: %j on %j', ([id, spec, patch, severity]) => {
-    expect(findingFor(id, spec, hostFacts('debian-13', patch))?.severity).toBe(severity);
+    expect(getPlanFinding(id, spec, buildHostFacts('debian-13', patch))?.severity).toBe(severity);
   });
 
   const kubeadmSans = { ClusterConfiguration: { apiServer: { certSANs: ['own.example.com'] } } };
   test.for<[Spec, file: string]>([
-    [{ distro: 'k3s', config: { 'tls-san': ['own.example.com'] } }, `${FIRST}/config.yaml`],
-    [{ distro: 'rke2', config: { 'tls-san': ['own.example.com'] } }, `${FIRST}/config.yaml`],
-    [{ distro: 'kubeadm', config: kubeadmSans }, `${FIRST}/kubeadm.yaml`],
+    [{ distro: 'k3s', config: { 'tls-san': ['own.example.com'] } }, `${FIRST_NODE_DIR}/config.yaml`],
+    [{ distro: 'rke2', config: { 'tls-san': ['own.example.com'] } }, `${FIRST_NODE_DIR}/config.yaml`],
+    [{ distro: 'kubeadm', config: kubeadmSans }, `${FIRST_NODE_DIR}/kubeadm.yaml`],
     [{ distro: 'rke', config: { authentication: { sans: ['own.example.com'] } } }, 'cluster.yml'],
   ])("the certificate gets the endpoint and api.sans beside config's names: %j", ([spec, file]) => {
-    const text = planned({ ...spec, api: { endpoint: 'k8s.example.com', sans: ['alt.example.com'] } }).text(file);
+    const text = buildValidPlan({ ...spec, api: { endpoint: 'k8s.example.com', sans: ['alt.example.com'] } }).text(
+      file,
+    );
     const listed = [...text.matchAll(/- "?(\w+)\.example\.com/g)].map(([, name]) => name);
     expect(listed.sort()).toEqual(['alt', 'k8s', 'own']);
   });

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
-import { docker, hostFacts } from '../support/facts.ts';
-import { findingFor, findingsFor, planned } from '../support/plans.ts';
+import { buildEngine, buildHostFacts } from '../support/facts.ts';
+import { buildValidPlan, getPlanFinding, listPlanFindings } from '../support/plans.ts';
 
 test.each([
   ['1.22', '23.0.6', true],
@@ -11,8 +11,10 @@ test.each([
 ])(
   'the rke that builds %s is set to ignore Docker %s only if that version is not on its list',
   (kubernetes, version, isIgnored) => {
-    const facts = hostFacts('debian-13', { engines: [docker({ version })] });
-    expect(planned({ distro: 'rke', kubernetes }, facts).yaml('cluster.yml').ignore_docker_version).toBe(isIgnored);
+    const facts = buildHostFacts('debian-13', { engines: [buildEngine({ version })] });
+    expect(buildValidPlan({ distro: 'rke', kubernetes }, facts).yaml('cluster.yml').ignore_docker_version).toBe(
+      isIgnored,
+    );
   },
 );
 
@@ -23,7 +25,7 @@ test.each([
     { private_registries: [{ url: 'a.example', ecr_credential_plugin: { aws_access_key_id: 'a' } }] },
   ],
 ])('%s gets a warning where the rke of the release does not have it', (key, config) => {
-  const warningFor = (kubernetes) => findingFor('rke-key-ignored', { distro: 'rke', kubernetes, config });
+  const warningFor = (kubernetes) => getPlanFinding('rke-key-ignored', { distro: 'rke', kubernetes, config });
   expect(warningFor('1.17')).toMatchObject({ severity: 'warning', message: expect.stringContaining(key) });
   expect(warningFor('1.26')).toBeUndefined();
 });
@@ -31,7 +33,7 @@ test.each([
 test('an admission config that rke and main.tf read differently gets warnings', () => {
   const plugins = [{ name: 'ImagePolicyWebhook' }, { name: 'EventRateLimit' }];
   const api = { admission_configuration: { plugins }, pod_security_configuration: 'restricted' };
-  const findings = findingsFor({ distro: 'rke', kubernetes: '1.31', config: { services: { 'kube-api': api } } });
+  const findings = listPlanFindings({ distro: 'rke', kubernetes: '1.31', config: { services: { 'kube-api': api } } });
   expect(findings.filter(({ id, severity }) => id.startsWith('rke-') && severity === 'warning')).toMatchObject([
     { id: 'rke-key-ignored', message: expect.stringContaining('ImagePolicyWebhook') },
     { id: 'rke-terraform-differs', message: expect.stringContaining('pod_security_configuration') },
@@ -40,7 +42,7 @@ test('an admission config that rke and main.tf read differently gets warnings', 
 
 test('a paid release is not applied without a registry that has its images', () => {
   const severityWith = (config, more = {}) =>
-    findingFor('rke-release-mismatch', { distro: 'rke', kubernetes: 'v1.32.13', config }, undefined, {
+    getPlanFinding('rke-release-mismatch', { distro: 'rke', kubernetes: 'v1.32.13', config }, undefined, {
       applying: true,
       ...more,
     })?.severity;

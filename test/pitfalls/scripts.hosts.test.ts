@@ -1,11 +1,11 @@
 import { describe, expect, test } from 'vitest';
-import { hostFacts } from '../support/facts.ts';
-import { type Answers, FIRST, planned } from '../support/plans.ts';
+import { buildHostFacts } from '../support/facts.ts';
+import { buildValidPlan, FIRST_NODE_DIR, type TestSpec } from '../support/plans.ts';
 import { APT, SELINUX_ON, useFreshHost } from './on-host.ts';
 
 const freshHost = useFreshHost();
-const k3s: Answers = { distro: 'k3s' };
-const kubeadm = () => planned({ distro: 'kubeadm' }, hostFacts('debian-13'));
+const k3s: TestSpec = { distro: 'k3s' };
+const kubeadm = () => buildValidPlan({ distro: 'kubeadm' }, buildHostFacts('debian-13'));
 
 describe('kernel settings', () => {
   test('survive a reboot, also beside a file that switches forwarding off, and get their old values back', async () => {
@@ -28,7 +28,7 @@ describe('kernel settings', () => {
     async (setUp) => {
       const host = await freshHost();
       await host.run(`touch /etc/subuid /etc/subgid /etc/gshadow; ${setUp}`);
-      const plan = planned({ distro: 'rke2', podSecurity: 'restricted', config: { profile: 'cis' } });
+      const plan = buildValidPlan({ distro: 'rke2', podSecurity: 'restricted', config: { profile: 'cis' } });
       await host.roundTrip(plan, ['sysctl-cis', 'etcd-user'], async () =>
         expect(await host.run('id -gn etcd; sysctl -n kernel.panic')).toBe('etcd\n10\n'),
       );
@@ -81,9 +81,9 @@ describe('the firewall', () => {
       role: index === 0 ? ('control-plane' as const) : ('worker' as const),
       address: `192.0.2.${last}`,
     }));
-    return planned(
+    return buildValidPlan(
       { ...k3s, ingress: 'none', nodes },
-      hostFacts('debian-13', { firewall, network: { address: null } }),
+      buildHostFacts('debian-13', { firewall, network: { address: null } }),
     );
   };
 
@@ -156,7 +156,7 @@ describe('the firewall', () => {
 describe('packages', () => {
   const APPARMOR =
     'rm -f /sbin/apparmor_parser; cd /lab/kernel/sys/module; mkdir -p apparmor/parameters; echo Y >apparmor/parameters/enabled';
-  const parser = () => planned(k3s, hostFacts('debian-13', { apparmor: { parser: false } }));
+  const parser = () => buildValidPlan(k3s, buildHostFacts('debian-13', { apparmor: { parser: false } }));
 
   test.each([
     [APT, 'apparmor'],
@@ -191,12 +191,12 @@ describe('packages', () => {
     ['ID=fedora\nVERSION_ID=42', 'rpm-ostree', 'yum.repos.d', 'coreos'],
   ])('the SELinux policy on %j is installed and removed with %s', async (osRelease, manager, folder, build) => {
     const host = await freshHost(['rpm', manager], { osRelease });
-    expect(await host.apply(planned(k3s), 'install-selinux-policy.sh')).toEqual([]);
+    expect(await host.apply(buildValidPlan(k3s), 'install-selinux-policy.sh')).toEqual([]);
     await host.run(
       `${SELINUX_ON}; mkdir -p /usr/share/selinux/packages; ln -s /srv/k3s.pp /usr/share/selinux/packages/`,
     );
     if (manager === 'rpm-ostree') await host.run('touch /run/ostree-booted');
-    await host.roundTrip(planned(k3s), ['install-selinux-policy.sh'], async () =>
+    await host.roundTrip(buildValidPlan(k3s), ['install-selinux-policy.sh'], async () =>
       expect(await host.run(`cat /etc/${folder}/kubeusher-k3s-selinux.repo`)).toContain(
         `baseurl=https://rpm.rancher.io/k3s/stable/common/${build}/noarch`,
       ),
@@ -205,7 +205,7 @@ describe('packages', () => {
 
   test('an image-based system reboots for a package, and no other does', () => {
     const rebootOn = (os: string) =>
-      planned(k3s, hostFacts(os)).steps.find(({ id }) => id === 'install-selinux-policy.sh')?.reboot;
+      buildValidPlan(k3s, buildHostFacts(os)).steps.find(({ id }) => id === 'install-selinux-policy.sh')?.reboot;
     expect([rebootOn('fedora-coreos'), rebootOn('rocky-9')]).toEqual(['if-needed', undefined]);
   });
 
@@ -213,7 +213,7 @@ describe('packages', () => {
     const host = await freshHost(['rpm', 'dnf']);
     await host.fake('modprobe', '[ -e /srv/packages/kernel-modules-extra ]');
     await host.roundTrip(
-      planned(k3s, hostFacts('rocky-9', { missingModules: ['xt_comment'] })),
+      buildValidPlan(k3s, buildHostFacts('rocky-9', { missingModules: ['xt_comment'] })),
       ['install-kernel-modules.sh'],
       async () =>
         expect(await host.called(/^dnf/)).toEqual([
@@ -231,7 +231,7 @@ describe('CNI plugins', () => {
   test("come from the artifacts with no download, and the host's own plugins stay", async () => {
     const host = await freshHost();
     await host.run(`${ARCHIVE}; install -D /bin/true /opt/cni/bin/portmap`);
-    const plan = planned({ ...k3s, cni: 'bridge', artifacts: 'downloads' }, undefined, {
+    const plan = buildValidPlan({ ...k3s, cni: 'bridge', artifacts: 'downloads' }, undefined, {
       artifactFiles: ['amd64/cni-plugins-1.tgz'],
     });
     await host.roundTrip(plan, ['install-cni-plugins.sh'], async () =>
@@ -244,7 +244,7 @@ describe('CNI plugins', () => {
     const host = await freshHost();
     await host.run(ARCHIVE);
     await host.fake('curl', CURL);
-    const script = planned({ distro: 'kind', cni: 'flannel' }).text(`${FIRST}/install-cni-plugins.sh`);
+    const script = buildValidPlan({ distro: 'kind', cni: 'flannel' }).text(`${FIRST_NODE_DIR}/install-cni-plugins.sh`);
     await expect(host.run('sh -s', script)).rejects.toThrow('did NOT match');
     expect((await host.attempt('ls /opt/cni/bin/bridge')).failed).toBe(true);
     const sum = (await host.run('sha256sum /lab/downloads/amd64/*')).slice(0, 64);
@@ -261,7 +261,7 @@ describe('services and the boot', () => {
     await host.write('/usr/lib/systemd/system/NetworkManager.service', SERVICE);
     await host.run('systemctl start NetworkManager');
     await host.roundTrip(
-      planned(k3s, hostFacts('rocky-9', { services: ['NetworkManager'] })),
+      buildValidPlan(k3s, buildHostFacts('rocky-9', { services: ['NetworkManager'] })),
       ['network-manager'],
       async () => {
         expect(await host.run('cat /etc/NetworkManager/conf.d/*')).toContain(
@@ -279,7 +279,7 @@ describe('services and the boot', () => {
       await host.write(`/usr/lib/systemd/system/nm-cloud-setup.${kind}`, SERVICE);
     await host.run('systemctl enable nm-cloud-setup.service');
     await host.roundTrip(
-      planned(k3s, hostFacts('rocky-8', { services: ['nm-cloud-setup'] })),
+      buildValidPlan(k3s, buildHostFacts('rocky-8', { services: ['nm-cloud-setup'] })),
       ['nm-cloud-setup'],
       async () => expect((await host.attempt('systemctl is-enabled nm-cloud-setup.service')).stdout).toBe('disabled\n'),
     );
@@ -288,7 +288,11 @@ describe('services and the boot', () => {
   test('Docker is enabled and disabled again', async () => {
     const host = await freshHost();
     await host.write('/usr/lib/systemd/system/docker.service', SERVICE);
-    await host.roundTrip(planned({ distro: 'rke' }, hostFacts('flatcar')), ['enable-docker'], async () => {});
+    await host.roundTrip(
+      buildValidPlan({ distro: 'rke' }, buildHostFacts('flatcar')),
+      ['enable-docker'],
+      async () => {},
+    );
   });
 
   test.each(['\n', '\r\n', ''])("a Raspberry Pi's command line that ends in %j stays one line", async (end) => {
@@ -297,7 +301,10 @@ describe('services and the boot', () => {
     await host.write('/boot/cmdline.txt', 'The file has moved to /boot/firmware/cmdline.txt\n');
     await host.write('/boot/firmware/cmdline.txt', `root=/dev/mmcblk0p2 rootwait${end}`);
     const before = await host.state();
-    const plan = planned(k3s, hostFacts('debian-13', { os: { raspberryPi: true }, cgroups: { controllers: ['cpu'] } }));
+    const plan = buildValidPlan(
+      k3s,
+      buildHostFacts('debian-13', { os: { raspberryPi: true }, cgroups: { controllers: ['cpu'] } }),
+    );
     for (const _ of ['first', 'again before the reboot']) await host.apply(plan, 'enable-memory-cgroup.sh');
     expect(await host.run('cat /boot/firmware/cmdline.txt')).toBe(
       `root=/dev/mmcblk0p2 rootwait cgroup_memory=1 cgroup_enable=memory${end}`,
@@ -318,7 +325,7 @@ describe('services and the boot', () => {
       `case $1 in --replace) echo 'cri-containerd.apparmor.d (enforce)' ;; esac >${profiles}`,
     );
     await host.roundTrip(
-      planned({ ...k3s, kubernetes: 'v1.19.5+k3s1' }, hostFacts('sles-15.2')),
+      buildValidPlan({ ...k3s, kubernetes: 'v1.19.5+k3s1' }, buildHostFacts('sles-15.2')),
       ['apparmor-profile'],
       async () => {},
     );

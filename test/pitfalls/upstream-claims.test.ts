@@ -2,10 +2,10 @@ import { expect, test } from 'vitest';
 import { buildFix } from '../../src/diagnose/diagnosis.ts';
 import type { FixContext, LogSignature } from '../../src/pitfalls/pitfall.ts';
 import { PITFALLS } from '../../src/pitfalls/pitfalls.ts';
-import { hostFacts } from '../support/facts.ts';
-import { type Answers, findingFor, planned } from '../support/plans.ts';
+import { buildHostFacts } from '../support/facts.ts';
+import { buildValidPlan, getPlanFinding, type TestSpec } from '../support/plans.ts';
 
-test.each<[Answers, 'firewalld' | 'ufw', string]>([
+test.each<[TestSpec, 'firewalld' | 'ufw', string]>([
   [{ distro: 'rke2' }, 'firewalld', 'warning'],
   [{ distro: 'rke2', cni: 'cilium' }, 'firewalld', 'warning'],
   [{ distro: 'rke2', cni: 'cilium' }, 'ufw', 'info'],
@@ -14,7 +14,7 @@ test.each<[Answers, 'firewalld' | 'ufw', string]>([
   [{ distro: 'k3s' }, 'firewalld', 'info'],
   [{ distro: 'kubeadm' }, 'firewalld', 'info'],
 ])('%j with %s gets its rules, and a finding of severity %s', (answers, firewall, severity) => {
-  const { finding, steps } = planned(answers, hostFacts('debian-13', { firewall }));
+  const { finding, steps } = buildValidPlan(answers, buildHostFacts('debian-13', { firewall }));
   expect(finding('firewall-blocks-api')?.severity).toBe(severity);
   expect(steps.map(({ id }) => id)).toContain('firewall');
 });
@@ -24,7 +24,10 @@ test("a peer's IPv6 address is written as ufw lists it", () => {
     { name: 'a', role: 'control-plane', address: '192.0.2.1' },
     { name: 'b', role: 'worker', config: { 'node-ip': '192.0.2.2,2001:DB8:0:0::02' } },
   ] as const;
-  const { text } = planned({ distro: 'k3s', nodes: [...nodes] }, hostFacts('debian-13', { firewall: 'ufw' }));
+  const { text } = buildValidPlan(
+    { distro: 'k3s', nodes: [...nodes] },
+    buildHostFacts('debian-13', { firewall: 'ufw' }),
+  );
   expect(text('nodes/a/firewall.sh')).toContain('allow_from 2001:db8::2 10250/tcp');
 });
 
@@ -33,7 +36,7 @@ test.each([
   ['v1.20.2+k3s1', 'Choose k3s 1.20 or later'],
   ['1.20', undefined],
 ])('k3s %s on cgroup v2 gets the advice: %s', (kubernetes, advice) => {
-  const finding = findingFor('cgroup-v2-old-kubelet', { distro: 'k3s', kubernetes }, hostFacts('debian-13'));
+  const finding = getPlanFinding('cgroup-v2-old-kubelet', { distro: 'k3s', kubernetes }, buildHostFacts('debian-13'));
   expect(finding?.fix.split(',')[0]).toBe(advice);
 });
 
@@ -43,8 +46,8 @@ test("k3s's servers may differ in disable-kube-proxy, and RKE2's may not", () =>
     role: 'control-plane' as const,
     config: { 'disable-kube-proxy': name === 'a' },
   }));
-  expect(findingFor('critical-config-mismatch', { distro: 'k3s', nodes })).toBeUndefined();
-  expect(findingFor('critical-config-mismatch', { distro: 'rke2', nodes })?.severity).toBe('error');
+  expect(getPlanFinding('critical-config-mismatch', { distro: 'k3s', nodes })).toBeUndefined();
+  expect(getPlanFinding('critical-config-mismatch', { distro: 'rke2', nodes })?.severity).toBe('error');
 });
 
 function getAdvice(id: string, context: Partial<FixContext>) {

@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { ADDONS, CNIS, INGRESSES } from '../../src/addons/addons.ts';
-import { TYPICAL_HOSTS, typicalFacts } from '../../src/host/facts/typical.ts';
+import { getTypicalFacts, TYPICAL_HOSTS } from '../../src/host/facts/typical.ts';
 import { hasErrors } from '../../src/model/finding.ts';
 import type { Plan } from '../../src/model/plan.ts';
 import { DISTRO_IDS, isMap, POD_SECURITY_LEVELS } from '../../src/model/spec.ts';
@@ -11,8 +11,8 @@ import { parseLock } from '../../src/spec/lock.ts';
 import { parseSpec } from '../../src/spec/parse-spec.ts';
 import { overlap } from '../../src/util/cidr.ts';
 import { read } from '../support/folders.ts';
-import { documentsIn, inputFor } from '../support/plans.ts';
-import { sharedPath } from '../support/shared-data.ts';
+import { buildTestInput, parseYamlDocuments } from '../support/plans.ts';
+import { getSharedPath } from '../support/shared-data.ts';
 
 const combination = fc
   .record({
@@ -27,7 +27,7 @@ const combination = fc
     ingress: fc.constantFrom(...INGRESSES),
     workers: fc.integer({ min: 0, max: 2 }),
   })
-  .map(({ os, ...answers }) => inputFor(answers, os === undefined ? undefined : typicalFacts(os)));
+  .map(({ os, ...answers }) => buildTestInput(answers, os === undefined ? undefined : getTypicalFacts(os)));
 
 const SEEDED = { seed: 20261225, numRuns: 600 };
 const getFileText = ({ files }: Plan, path: string) => files.find((file) => file.path === path)?.text ?? '';
@@ -41,7 +41,7 @@ function expectValidFiles(result: Plan) {
       /undefined|\[object|\{\{|\{\?|setenforce|(disable|stop|mask) (--now )?(firewalld|ufw|nftables|apparmor)|ufw disable/,
     );
     if (/\.(json|conflist)$/.test(path)) JSON.parse(text);
-    for (const document of /\.(ya?ml|lock)$/.test(path) ? documentsIn(text) : []) {
+    for (const document of /\.(ya?ml|lock)$/.test(path) ? parseYamlDocuments(text) : []) {
       if (!path.startsWith('manifests/')) continue;
       expect(document).toMatchObject({
         apiVersion: expect.any(String),
@@ -106,7 +106,7 @@ function listKeyPaths(value: unknown, known: string[], prefix = ''): string[] {
 }
 
 test('every key for k3s, RKE2 and RKE is a real one, since they ignore the others', (context) => {
-  const readKeyList = (distro: string) => JSON.parse(read(sharedPath(context, `facts/${distro}-keys.json`)));
+  const readKeyList = (distro: string) => JSON.parse(read(getSharedPath(context, `facts/${distro}-keys.json`)));
   const keyLists = { k3s: readKeyList('k3s'), rke2: readKeyList('rke2'), rke: readKeyList('rke') };
   const checked = new Set<string>();
   for (const input of fc.sample(combination, SEEDED)) {
@@ -115,7 +115,7 @@ test('every key for k3s, RKE2 and RKE is a real one, since they ignore the other
     if (result.cluster === null || !(distro === 'k3s' || distro === 'rke2' || distro === 'rke')) continue;
     const { keys } = keyLists[distro];
     for (const { path, text } of result.files.filter((file) => /(\/config\.yaml|cluster\.yml)$/.test(file.path))) {
-      for (const key of listKeyPaths(documentsIn(text)[0], Object.keys(keys))) {
+      for (const key of listKeyPaths(parseYamlDocuments(text)[0], Object.keys(keys))) {
         expect(keys[key], `${distro} ${key}`).toBeDefined();
         if (distro !== 'rke') expect(keys[key].roles, key).toContain(path.includes('worker') ? 'agent' : 'server');
         checked.add(`${distro} ${key}`);

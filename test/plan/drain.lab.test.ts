@@ -4,10 +4,10 @@ import type { Spec } from '../../src/model/spec.ts';
 import { useComponent } from '../lab/component.ts';
 import { startControlPlane } from '../lab/control-plane.ts';
 import { addNode } from '../lab/kubelet.ts';
-import { nodesNamed, piFacts, requireReboot, startCluster } from '../support/running-cluster.ts';
+import { buildNodeSpecs, buildRaspberryPiFacts, requireReboot, startCluster } from '../support/running-cluster.ts';
 
 const NAMES = ['a', 'w1', 'w2'];
-const SPEC: Spec = { distro: 'k3s', kubernetes: '1.34', nodes: nodesNamed(...NAMES), timeouts: { step: '60s' } };
+const SPEC: Spec = { distro: 'k3s', kubernetes: '1.34', nodes: buildNodeSpecs(...NAMES), timeouts: { step: '60s' } };
 const READY = [{ type: 'Ready', status: 'True' }];
 
 describe('a drain with the real kubectl and a real 1.34 API server', () => {
@@ -21,7 +21,7 @@ describe('a drain with the real kubectl and a real 1.34 API server', () => {
 
   /** Each node has a ready pod of a controller that the controller manager does not know, and so leaves alone. */
   async function start() {
-    const lab = await startCluster(SPEC, piFacts('debian-13'));
+    const lab = await startCluster(SPEC, buildRaspberryPiFacts('debian-13'));
     const seen: string[] = [];
     onTestFinished(async () => void (await server().kubectl(['delete', 'pods,pdb,nodes', '--all'])));
     for (const name of NAMES) {

@@ -1,18 +1,18 @@
 import { describe, expect, test } from 'vitest';
-import { factsText } from '../../src/host/facts/facts-file.ts';
+import { formatFactsFile } from '../../src/host/facts/facts-file.ts';
 import { InputError } from '../../src/model/errors.ts';
 import type { Facts } from '../../src/model/facts.ts';
 import type { ProbeHost } from '../../src/questions/prober.ts';
-import { hostFacts, type Patch } from '../support/facts.ts';
-import { scratch } from '../support/folders.ts';
-import { ENTER, ESC, open, RIGHT, TAB, UP } from '../support/screens.tsx';
+import { buildHostFacts, type Patch } from '../support/facts.ts';
+import { makeTempDir } from '../support/folders.ts';
+import { ENTER, ESC, openWizard, RIGHT, TAB, UP } from '../support/screens.tsx';
 
-const LAPTOP = hostFacts('ubuntu-24.04', { hostname: 'laptop' });
+const LAPTOP = buildHostFacts('ubuntu-24.04', { hostname: 'laptop' });
 const REFUSED = new InputError('unreachable-host', 'Cannot reach b over ssh: Connection refused.', 'Start sshd.');
 
 let servers = 0;
 const server = (hostname: string, os = 'debian-13', patch: Patch<Facts> = {}) =>
-  hostFacts(os, { hostname, network: { address: `192.0.2.${(servers++ % 250) + 1}` }, ...patch });
+  buildHostFacts(os, { hostname, network: { address: `192.0.2.${(servers++ % 250) + 1}` }, ...patch });
 
 /** A fake probe. Any host that is not listed responds as a Debian server of that name. */
 const fakeProbe =
@@ -24,7 +24,7 @@ const fakeProbe =
   };
 
 async function openOn(start: string[], probe: ProbeHost, flags = {}) {
-  const wizard = await open(LAPTOP, flags, probe);
+  const wizard = await openWizard(LAPTOP, flags, probe);
   await wizard.choose(...start);
   await wizard.sees('Which machines?');
   const add = async (hosts: string) => {
@@ -286,7 +286,7 @@ test('Esc keeps the hosts, also for another preset, and does not probe them agai
 });
 
 test('a cluster that starts on this machine is asked for its other nodes after their number', async () => {
-  const { choose, press, sees } = await open(LAPTOP, {}, fakeProbe());
+  const { choose, press, sees } = await openWizard(LAPTOP, {}, fakeProbe());
   await choose('custom', 'This machine', 'k3s');
   await press(ENTER, ENTER, ENTER, ENTER);
   await choose('1 control plane, 1 worker');
@@ -304,10 +304,10 @@ test('saved nodes are probed again, and keep their names, order and settings', a
     { name: 'away', role: 'worker', host: 'b' },
     { name: 'later', role: 'worker' },
   ];
-  const output = scratch({
+  const output = makeTempDir({
     'kubeusher.yaml': JSON.stringify({ distro: 'k3s', nodes }),
-    'facts/zed.json': factsText(server('z', 'debian-12')),
-    'facts/away.json': factsText(server('b', 'rocky-9')),
+    'facts/zed.json': formatFactsFile(server('z', 'debian-12')),
+    'facts/away.json': formatFactsFile(server('b', 'rocky-9')),
   });
   const { add, sees, press, finish } = await openOn(['Review them'], fakeProbe({ b: REFUSED }), { output });
   await sees(/✔ zed +worker +debian 13.*\n +✔ boss.*\n +✖ away/);

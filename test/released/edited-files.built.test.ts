@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { parse } from 'yaml';
 import { kubeusher } from '../support/cli.ts';
-import { contentsOf, edit, read, scratch } from '../support/folders.ts';
+import { edit, makeTempDir, read, readAllFiles } from '../support/folders.ts';
 
 const HERE = import.meta.dirname;
 const CLUSTERS = readdirSync(HERE)
@@ -12,7 +12,7 @@ const CLUSTERS = readdirSync(HERE)
   .flatMap((release) => readdirSync(join(HERE, release)).map((name) => join(release, name)));
 
 function copyFolder(cluster: string) {
-  const folder = scratch();
+  const folder = makeTempDir();
   cpSync(join(HERE, cluster, 'folder'), folder, { recursive: true });
   return folder;
 }
@@ -25,7 +25,7 @@ function makeUserLine(path: string, number: number) {
 
 test.each(CLUSTERS)('%s keeps a line that the user added below each reworded comment', async (cluster) => {
   const [unedited, edited] = [copyFolder(cluster), copyFolder(cluster)];
-  const stored = contentsOf(join(edited, '.kubeusher/base'));
+  const stored = readAllFiles(join(edited, '.kubeusher/base'));
   expect(await kubeusher(unedited, ['generate'])).toMatchObject({ exitCode: 0 });
 
   const added: [path: string, line: string][] = [];

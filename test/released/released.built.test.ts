@@ -6,7 +6,7 @@ import { parse } from 'yaml';
 import { RECORD_FILE } from '../../src/engine/state/node-record.ts';
 import { kubeusher } from '../support/cli.ts';
 import { edit, read } from '../support/folders.ts';
-import { setUp } from '../support/scripted-cluster.ts';
+import { createScriptedCluster } from '../support/scripted-cluster.ts';
 
 vi.mock('node:os', async (real) => ({ ...(await real<object>()), hostname: () => 'workstation' }));
 
@@ -22,7 +22,7 @@ interface Machines {
 }
 
 function restoreCluster(cluster: string) {
-  const lab = setUp({ distro: 'kind' }, (name) => [name === 'a' ? 'rocky-9' : 'debian-13']);
+  const lab = createScriptedCluster({ distro: 'kind' }, (name) => [name === 'a' ? 'rocky-9' : 'debian-13']);
   cpSync(join(HERE, cluster, 'folder'), lab.folder, { recursive: true });
   const { nodes, api, hosts }: Machines = JSON.parse(read(HERE, cluster, 'machines.json'));
   for (const [name, version] of Object.entries(nodes)) lab.api.nodes.set(name, version ?? undefined);

@@ -6,9 +6,9 @@ import { parse, parseDocument, stringify } from 'yaml';
 import type { Facts, InstalledCluster } from '../../src/model/facts.ts';
 import type { Finding } from '../../src/model/finding.ts';
 import { LOCAL } from '../../src/model/spec.ts';
-import { contentsOf } from '../support/folders.ts';
-import type { Options } from './options.ts';
-import { pageManifest } from './page.ts';
+import { readAllFiles } from '../support/folders.ts';
+import type { SmokeOptions } from './options.ts';
+import { buildPageManifest } from './page.ts';
 
 export const CLUSTER_NAME = 'smoke';
 const PAGE_FILE = 'page.yaml';
@@ -32,15 +32,15 @@ export interface Programs {
 }
 
 /** Returns the paths of the generated folder and its kubeconfig, which are both in the run's folder. */
-export const pathsIn = (runFolder: string) => ({
+export const getRunPaths = (runFolder: string) => ({
   folder: join(runFolder, 'cluster'),
   kubeconfig: join(runFolder, 'kubeconfig'),
 });
 
-export class CheckFailed extends Error {}
+export class CheckFailedError extends Error {}
 
 /** What a check observed when it passed, or why it was inconclusive. */
-export type Result = { passed: string } | { inconclusive: string };
+export type SmokeCheckResult = { passed: string } | { inconclusive: string };
 
 function listProtections({ selinux, apparmor, firewall }: Facts) {
   const appArmor = apparmor.enabled === null ? null : apparmor.enabled ? 'on' : 'off';
@@ -53,16 +53,16 @@ const describeProtections = (facts: Facts) =>
     .join(', ');
 
 function readSharedFiles(folder: string) {
-  return new Map(Object.entries(contentsOf(folder)).filter(([path]) => !path.startsWith('.kubeusher/local/')));
+  return new Map(Object.entries(readAllFiles(folder)).filter(([path]) => !path.startsWith('.kubeusher/local/')));
 }
 
 /** Returns the checks of one run, in order. Each depends on the one before it. */
 export function defineChecks(
-  { distro, hosts, start, flags }: Options,
+  { distro, hosts, start, flags }: SmokeOptions,
   runFolder: string,
   { kubeusher, get, pollMs }: Programs,
 ) {
-  const { folder, kubeconfig } = pathsIn(runFolder);
+  const { folder, kubeconfig } = getRunPaths(runFolder);
   // The text is unique to this run, so that neither another server nor an earlier run's pod can serve it.
   const page = `kubeusher smoke ${randomUUID()}`;
   let before: Facts[];
@@ -75,7 +75,7 @@ export function defineChecks(
     return all;
   }
 
-  async function detect(): Promise<Result> {
+  async function detect(): Promise<SmokeCheckResult> {
     before = await detectAll();
     const systems = before.map((facts) => `${facts.os.name} on ${facts.arch}, with ${describeProtections(facts)}`);
     return { passed: systems.join('; ') };
@@ -89,10 +89,10 @@ export function defineChecks(
     return ['-f', spec, '-o', folder, '--name', CLUSTER_NAME, ...(hosts[0] === LOCAL ? [] : ['--facts', facts])];
   }
 
-  async function generate(): Promise<Result> {
+  async function generate(): Promise<SmokeCheckResult> {
     await kubeusher('generate', ...(existsSync(folder) ? ['-f', folder] : prepareFirstGenerate()), ...flags);
     const { release, cni, ingress } = parse(readFileSync(join(folder, 'kubeusher.lock'), 'utf8'));
-    writeFileSync(join(folder, PAGE_FILE), pageManifest(page, release.minor));
+    writeFileSync(join(folder, PAGE_FILE), buildPageManifest(page, release.minor));
     const file = join(folder, 'kubeusher.yaml');
     const document = parseDocument(readFileSync(file, 'utf8'));
     document.set('manifests', [...new Set([...(document.toJS().manifests ?? []), PAGE_FILE])]);
@@ -102,18 +102,18 @@ export function defineChecks(
     return { passed: `${version}, with the CNI ${cni?.name ?? 'none'} and the ingress ${ingress?.name ?? 'none'}` };
   }
 
-  async function apply(): Promise<Result> {
+  async function apply(): Promise<SmokeCheckResult> {
     applied = await kubeusher('apply', '-f', folder, '--yes');
     return { passed: `${applied.steps.filter(({ state }) => state === 'done').length} steps ran` };
   }
 
-  async function checkConnectivity(): Promise<Result> {
+  async function checkConnectivity(): Promise<SmokeCheckResult> {
     const step = applied.steps.find(({ id }) => id === 'proof');
-    if (step?.state !== 'done') throw new CheckFailed('apply succeeded, but did not run the connectivity test.');
+    if (step?.state !== 'done') throw new CheckFailedError('apply succeeded, but did not run the connectivity test.');
     return { passed: 'a pod resolved a name and reached another pod' };
   }
 
-  async function checkIngress(): Promise<Result> {
+  async function checkIngress(): Promise<SmokeCheckResult> {
     const url = applied.ingressUrl;
     if (url === undefined) return { inconclusive: 'the cluster has no ingress' };
     let response = await get(url, LOCAL);
@@ -129,7 +129,7 @@ export function defineChecks(
         inconclusive: `${url} served the test page on ${hosts[0]}, but this machine cannot reach it (${response.text})`,
       };
     const problem = response.hasResponded ? 'served a different page' : 'did not respond';
-    throw new CheckFailed(`${url} ${problem}: ${response.text.trim().slice(0, 200)}`);
+    throw new CheckFailedError(`${url} ${problem}: ${response.text.trim().slice(0, 200)}`);
   }
 
   function compareProtections(now: Facts[]) {
@@ -141,10 +141,10 @@ export function defineChecks(
           : `On ${hosts[index]}, ${name} went from ${earlier} to ${state}.`;
       }),
     );
-    if (differences.length > 0) throw new CheckFailed(differences.join(' '));
+    if (differences.length > 0) throw new CheckFailedError(differences.join(' '));
   }
 
-  async function checkSecurity(): Promise<Result> {
+  async function checkSecurity(): Promise<SmokeCheckResult> {
     const now = await detectAll();
     compareProtections(now);
     const described = now.map(describeProtections).join('; ');
@@ -154,7 +154,7 @@ export function defineChecks(
       : { inconclusive: `some settings could not be read (${described})` };
   }
 
-  async function applyAgain(): Promise<Result> {
+  async function applyAgain(): Promise<SmokeCheckResult> {
     const earlier = readSharedFiles(folder);
     const { steps } = await kubeusher('apply', '-f', folder, '--yes');
     const now = readSharedFiles(folder);
@@ -162,11 +162,11 @@ export function defineChecks(
       ...steps.filter(({ id, state }) => state !== 'skipped' && !WAIT_STEPS.includes(id)).map(({ title }) => title),
       ...[...new Set([...earlier.keys(), ...now.keys()])].filter((path) => earlier.get(path) !== now.get(path)),
     ];
-    if (changes.length > 0) throw new CheckFailed(`The second apply made changes: ${changes.join('; ')}.`);
+    if (changes.length > 0) throw new CheckFailedError(`The second apply made changes: ${changes.join('; ')}.`);
     return { passed: 'nothing changed' };
   }
 
-  async function destroy(): Promise<Result> {
+  async function destroy(): Promise<SmokeCheckResult> {
     const { findings } = await kubeusher('destroy', '-f', folder, '--yes');
     const now = await detectAll();
     compareProtections(now);
@@ -181,7 +181,7 @@ export function defineChecks(
       ...(isPageServed ? ['the test page, which is still served'] : []),
       ...(contexts?.length > 0 ? ['its entry in the kubeconfig'] : []),
     ];
-    if (leftovers.length > 0) throw new CheckFailed(`destroy succeeded, but left ${leftovers.join(' and ')}.`);
+    if (leftovers.length > 0) throw new CheckFailedError(`destroy succeeded, but left ${leftovers.join(' and ')}.`);
     if (now.some(({ clusters }) => clusters === null))
       return { inconclusive: 'destroy succeeded, but detect cannot check whether the cluster is gone' };
     return { passed: ['the cluster is gone', ...findings.map(({ message }) => message)].join('\n') };

@@ -7,14 +7,14 @@ import { LOCAL } from '../../src/model/spec.ts';
 import { BLANK } from '../../src/ui/lines.ts';
 import { askYesNo } from '../../src/ui/plain/prompts.ts';
 import { print } from '../../src/ui/print.ts';
-import { findingLines } from '../../src/ui/reports/finding.ts';
+import { formatFindings } from '../../src/ui/reports/finding.ts';
 import { joinWords } from '../../src/util/text.ts';
-import { pathsIn } from './checks.ts';
-import { type Options, parseOptions } from './options.ts';
-import { realPrograms } from './programs.ts';
+import { getRunPaths } from './checks.ts';
+import { parseOptions, type SmokeOptions } from './options.ts';
+import { createRealPrograms } from './programs.ts';
 import { runChecks } from './run.ts';
 
-async function askForConsent({ distro, hosts, yes }: Options) {
+async function askForConsent({ distro, hosts, yes }: SmokeOptions) {
   const machines = joinWords(hosts.map((host) => (host === LOCAL ? `this machine (${hostname()})` : host)));
   print(process.stdout, [
     { text: `This installs ${distro} on ${machines}, tests it, and uninstalls it.`, tone: 'heading' },
@@ -33,7 +33,7 @@ async function askForConsent({ distro, hosts, yes }: Options) {
 }
 
 /** The folder survives a reboot, and its name is the same for every run of this distribution on these machines. */
-function getRunFolder({ distro, hosts }: Options) {
+function getRunFolder({ distro, hosts }: SmokeOptions) {
   const name = `${distro}-${createHash('sha256').update(hosts.join(' ')).digest('hex').slice(0, 8)}`;
   return fileURLToPath(new URL(`../../.smoke/${name}`, import.meta.url));
 }
@@ -52,7 +52,7 @@ export async function main(args: string[], cwd: string) {
     return await runChecks(
       options,
       runFolder,
-      realPrograms(pathsIn(runFolder).kubeconfig, interrupts.signal),
+      createRealPrograms(getRunPaths(runFolder).kubeconfig, interrupts.signal),
       process.stdout,
     );
   } catch (error) {
@@ -60,7 +60,7 @@ export async function main(args: string[], cwd: string) {
     if (error instanceof InterruptedError) return 130;
     if (!(error instanceof InputError)) throw error;
     const { id, message, fix, place } = error;
-    print(process.stderr, findingLines([{ id, severity: 'error', message, fix, ...place }]));
+    print(process.stderr, formatFindings([{ id, severity: 'error', message, fix, ...place }]));
     return 2;
   }
 }

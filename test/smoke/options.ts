@@ -11,7 +11,7 @@ const DISTROS = DISTRO_IDS.filter((id) => id !== 'existing');
 /** These distributions do not bundle an ingress. */
 const WITHOUT_INGRESS = ['kind', 'kubeadm'];
 
-export interface Options {
+export interface SmokeOptions {
   distro: DistroId;
   /** Every machine that the run changes, as a node's `host` names it. */
   hosts: string[];
@@ -52,7 +52,7 @@ function readSpec(file: string) {
 }
 
 /** Relative paths are resolved from `cwd`, the user's working directory. */
-export function parseOptions(args: string[], cwd: string): Options {
+export function parseOptions(args: string[], cwd: string): SmokeOptions {
   const options = defineCommand().parse(args, { from: 'user' }).opts();
   const file = options.file && resolve(cwd, options.file);
   const text = JSON.stringify({ distro: options.distro, nodes: [{ name: 'smoke', host: options.host ?? LOCAL }] });

@@ -21,7 +21,7 @@ function buildIngress(metadata: object, minor: number) {
 }
 
 /** Builds an ordinary application that serves this text, and that passes the Pod Security level `restricted`. */
-export function pageManifest(text: string, minor: number) {
+export function buildPageManifest(text: string, minor: number) {
   const [metadata, labels] = [{ name: 'page', namespace: NAMESPACE }, { app: 'page' }];
   const container = {
     name: 'page',

@@ -3,10 +3,10 @@ import { formatShellLine } from '../../src/model/command.ts';
 import { InterruptedError } from '../../src/model/errors.ts';
 import { LOCAL } from '../../src/model/spec.ts';
 import { BIN } from '../support/cli.ts';
-import { CheckFailed, type Programs } from './checks.ts';
+import { CheckFailedError, type Programs } from './checks.ts';
 
 /** Runs the built kubeusher, curl and ssh. The cluster is added to `kubeconfig`, so the user's own is not changed. */
-export function realPrograms(kubeconfig: string, signal: AbortSignal): Programs {
+export function createRealPrograms(kubeconfig: string, signal: AbortSignal): Programs {
   const stopIfInterrupted = () => {
     if (signal.aborted) throw new InterruptedError();
   };
@@ -20,7 +20,7 @@ export function realPrograms(kubeconfig: string, signal: AbortSignal): Programs 
         reject: false,
       });
       stopIfInterrupted();
-      if (exitCode !== 0) throw new CheckFailed(`kubeusher ${args[0]} failed; the cause is above.`);
+      if (exitCode !== 0) throw new CheckFailedError(`kubeusher ${args[0]} failed; the cause is above.`);
       return JSON.parse(stdout);
     },
     async get(url, host) {

@@ -3,13 +3,13 @@ import { formatShellLine } from '../../src/model/command.ts';
 import { InterruptedError } from '../../src/model/errors.ts';
 import { getProvider } from '../../src/operations/providers/providers.ts';
 import { BLANK, command, type Line } from '../../src/ui/lines.ts';
-import { print, type Stream } from '../../src/ui/print.ts';
+import { type OutputStream, print } from '../../src/ui/print.ts';
 import { BIN } from '../support/cli.ts';
-import { CheckFailed, CLUSTER_NAME, defineChecks, type Programs, pathsIn } from './checks.ts';
-import type { Options } from './options.ts';
+import { CheckFailedError, CLUSTER_NAME, defineChecks, getRunPaths, type Programs } from './checks.ts';
+import type { SmokeOptions } from './options.ts';
 
 function formatNextSteps(runFolder: string): Line[] {
-  const { folder, kubeconfig } = pathsIn(runFolder);
+  const { folder, kubeconfig } = getRunPaths(runFolder);
   const kubeusher = (...args: string[]) =>
     command(formatShellLine(['env', `KUBECONFIG=${kubeconfig}`, 'node', BIN, ...args, '-f', folder]));
   return [
@@ -22,8 +22,8 @@ function formatNextSteps(runFolder: string): Line[] {
 }
 
 /** Runs the checks until one fails, prints the result of each, and returns the exit code. */
-export async function runChecks(options: Options, runFolder: string, programs: Programs, stream: Stream) {
-  const { folder } = pathsIn(runFolder);
+export async function runChecks(options: SmokeOptions, runFolder: string, programs: Programs, stream: OutputStream) {
+  const { folder } = getRunPaths(runFolder);
   const spec = { distro: options.distro, name: CLUSTER_NAME };
   const hasCluster = () => getProvider(spec).readClaim(folder, spec).isClaimed;
   if (hasCluster())
@@ -35,7 +35,7 @@ export async function runChecks(options: Options, runFolder: string, programs: P
   let exitCode = 0;
   for (const [name, check] of checks) {
     const add = (mark: string, text: string, tone?: Line['tone']) =>
-      summary.push({ text: `${mark} ${name.padEnd(13)}${text}`, tone, hang: 15 });
+      summary.push({ text: `${mark} ${name.padEnd(13)}${text}`, tone, hangingIndent: 15 });
     if (exitCode !== 0) {
       add('-', 'not run', 'dim');
       continue;
@@ -48,7 +48,7 @@ export async function runChecks(options: Options, runFolder: string, programs: P
       if ('passed' in result) add('✔', `${result.passed}${seconds > 0 ? ` (${seconds} s)` : ''}`, 'good');
       else add('!', `inconclusive: ${result.inconclusive}`, 'warning');
     } catch (error) {
-      if (!(error instanceof CheckFailed || error instanceof InterruptedError)) throw error;
+      if (!(error instanceof CheckFailedError || error instanceof InterruptedError)) throw error;
       add('✖', error.message, 'error');
       exitCode = error instanceof InterruptedError ? 130 : 1;
     }

@@ -10,14 +10,14 @@ import { useComponent } from '../lab/component.ts';
 import { startControlPlane } from '../lab/control-plane.ts';
 import { applyOn } from '../support/applying.ts';
 import { kubeusher } from '../support/cli.ts';
-import { hostFacts } from '../support/facts.ts';
-import { read, scratch } from '../support/folders.ts';
-import { setUp } from '../support/scripted-cluster.ts';
-import { inTerminal, requireTmux } from '../support/terminal.ts';
-import { CheckFailed, type Programs, pathsIn } from './checks.ts';
+import { buildHostFacts } from '../support/facts.ts';
+import { makeTempDir, read } from '../support/folders.ts';
+import { createScriptedCluster } from '../support/scripted-cluster.ts';
+import { requireTmux, startInTerminal } from '../support/terminal.ts';
+import { CheckFailedError, getRunPaths, type Programs } from './checks.ts';
 import { parseOptions } from './options.ts';
-import { pageManifest } from './page.ts';
-import { realPrograms } from './programs.ts';
+import { buildPageManifest } from './page.ts';
+import { createRealPrograms } from './programs.ts';
 import { runChecks } from './run.ts';
 
 const SCRIPT = fileURLToPath(new URL('../../scripts/smoke.js', import.meta.url));
@@ -26,10 +26,10 @@ const SCRIPT = fileURLToPath(new URL('../../scripts/smoke.js', import.meta.url))
 const REMOTE = ['--distro', 'k3s', '--host', 'admin@a'];
 
 /** Runs the real `generate`, `apply` and `destroy` on an in-memory host, whose ingress serves the applied page. */
-function setUpInMemory(args = REMOTE, cwd = scratch()) {
-  const { workstation, remotes, api } = setUp({ distro: 'k3s' });
-  const run = join(scratch(), 'run');
-  const { folder } = pathsIn(run);
+function setUpInMemory(args = REMOTE, cwd = makeTempDir()) {
+  const { workstation, remotes, api } = createScriptedCluster({ distro: 'k3s' });
+  const run = join(makeTempDir(), 'run');
+  const { folder } = getRunPaths(run);
   const calls: string[] = [];
   let page: string | undefined;
   const programs: Programs = {
@@ -39,8 +39,9 @@ function setUpInMemory(args = REMOTE, cwd = scratch()) {
       const result =
         name === 'generate'
           ? await kubeusher(cwd, [name, ...rest])
-          : await applyOn(workstation, hostFacts('debian-13'), folder, { remotes, command: name });
-      if (result.exitCode !== 0) throw new CheckFailed(`kubeusher ${name} failed: ${result.stderr ?? result.printed}`);
+          : await applyOn(workstation, buildHostFacts('debian-13'), folder, { remotes, command: name });
+      if (result.exitCode !== 0)
+        throw new CheckFailedError(`kubeusher ${name} failed: ${result.stderr ?? result.printed}`);
       if (name !== 'generate')
         page = name === 'apply' ? /kubeusher smoke \S+/.exec(read(folder, 'page.yaml'))?.[0] : undefined;
       return result;
@@ -82,7 +83,7 @@ describe('the checks', () => {
   });
   test.for([
     ['did not run the connectivity test', 'apply', 1, setStepState('proof', 'skipped')],
-    ['AppArmor went from on to off', 'detect', 2, () => hostFacts('debian-13', { apparmor: { enabled: false } })],
+    ['AppArmor went from on to off', 'detect', 2, () => buildHostFacts('debian-13', { apparmor: { enabled: false } })],
     ['made changes: Add the cluster to your kubeconfig', 'apply', 2, setStepState('kubeconfig', 'done')],
     ['left the cluster on admin@a', 'detect', 3, (facts) => ({ ...facts, clusters: [{ distro: 'k3s', name: null }] })],
     ['firewall went from none to ufw', 'detect', 3, (facts) => ({ ...facts, firewall: 'ufw' })],
@@ -128,7 +129,9 @@ describe('the checks', () => {
 
   test('are inconclusive without an ingress, or with a security module that could not be read', async () => {
     const { start, alterOutput } = setUpInMemory([...REMOTE, '--ingress', 'none']);
-    const { marks } = await start(alterOutput('detect', 2, () => hostFacts('debian-13', { selinux: { mode: null } })));
+    const { marks } = await start(
+      alterOutput('detect', 2, () => buildHostFacts('debian-13', { selinux: { mode: null } })),
+    );
     expect(marks).toBe('✔✔✔✔!!✔✔');
   });
 
@@ -139,7 +142,7 @@ describe('the checks', () => {
       nodes: [{ host: 'admin@a' }, { host: 'admin@w1' }],
       manifests: ['own.yaml'],
     });
-    const cwd = scratch({
+    const cwd = makeTempDir({
       'spec.yaml': spec,
       'own.yaml': '{ apiVersion: v1, kind: ConfigMap, metadata: { name: own } }',
     });
@@ -170,7 +173,7 @@ describe('the options', () => {
     [['--distro', 'kind', '--host', 'a'], 'only on the machine that runs kubeusher'],
     [['--distro', 'k3s', '--host', '-oProxyCommand=x'], 'host cannot be'],
   ] as const)('refuse %j', ([args, message]) => {
-    expect(() => parseOptions([...args], scratch({ 'existing.yaml': 'distro: existing' }))).toThrow(message);
+    expect(() => parseOptions([...args], makeTempDir({ 'existing.yaml': 'distro: existing' }))).toThrow(message);
   });
 });
 
@@ -179,7 +182,7 @@ test('get distinguishes an error page from no response', async () => {
   await new Promise<void>((resolve) => server.listen(0, '127.0.0.1', resolve));
   onTestFinished(() => void server.close());
   const url = `http://127.0.0.1:${(server.address() as AddressInfo).port}/`;
-  const { get } = realPrograms('unused', new AbortController().signal);
+  const { get } = createRealPrograms('unused', new AbortController().signal);
   expect(await get(url, 'local')).toEqual({ hasResponded: true, text: 'nothing here' });
   await new Promise((resolve) => server.close(resolve));
   expect(await get(url, 'local')).toEqual({ hasResponded: false, text: expect.stringContaining('curl: (7)') });
@@ -199,7 +202,7 @@ describe('in a terminal', () => {
   useComponent('tmux', requireTmux);
 
   test('the script names the machine, and Enter declines', async () => {
-    const terminal = await inTerminal(scratch(), REMOTE, {}, [], [process.execPath, SCRIPT]);
+    const terminal = await startInTerminal(makeTempDir(), REMOTE, {}, [], [process.execPath, SCRIPT]);
     await terminal.sees('Is admin@a disposable?');
     await terminal.press('Enter').sees(/Nothing was changed.*exit code 0/s);
   });
@@ -209,7 +212,9 @@ describe.for([17, 34] as const)('on a real 1.%i API server', (minor) => {
   const lab = useComponent('the API server', () => startControlPlane(minor));
 
   test("the page's objects are accepted, and its pod passes restricted", async () => {
-    const [namespace, ...objects] = parseAllDocuments(pageManifest('text', minor)).map((document) => document.toJS());
+    const [namespace, ...objects] = parseAllDocuments(buildPageManifest('text', minor)).map((document) =>
+      document.toJS(),
+    );
     namespace.metadata.labels = { 'pod-security.kubernetes.io/enforce': 'restricted' };
     await lab().create(namespace, ...objects);
     await expect

@@ -8,7 +8,7 @@ import { makeKeyDocs } from '../../src/spec/key-docs.ts';
 import { parseSpec } from '../../src/spec/parse-spec.ts';
 import { PRESETS } from '../../src/spec/presets.ts';
 import { kubeusher } from '../support/cli.ts';
-import { read, scratch, writeFiles } from '../support/folders.ts';
+import { makeTempDir, read, writeFiles } from '../support/folders.ts';
 
 const schema = JSON.parse(formatEditorSchema());
 const compileValidator = (jsonSchema: object) => new Ajv({ strict: true, allowUnionTypes: true }).compile(jsonSchema);
@@ -77,7 +77,7 @@ function expectEditorsToAccept(folder: string) {
 }
 
 test('a generated spec points editors to a schema beside it, which is renewed without a conflict', async () => {
-  const cwd = scratch();
+  const cwd = makeTempDir();
   await kubeusher(cwd, ['generate', '--preset', 'k3s-ha', '--os', 'rocky-9']);
   expectEditorsToAccept(join(cwd, 'k3s-ha'));
   writeFiles(cwd, { 'k3s-ha/.kubeusher/schema.json': '{ "not": {} }' });
@@ -86,7 +86,7 @@ test('a generated spec points editors to a schema beside it, which is renewed wi
 });
 
 test('a hand-written spec gets the schema comment once, and not again after the user removes it', async () => {
-  const cwd = scratch({ 'kubeusher.yaml': '# Ours\ndistro: k3s\n' });
+  const cwd = makeTempDir({ 'kubeusher.yaml': '# Ours\ndistro: k3s\n' });
   await kubeusher(cwd, ['generate', '--os', 'rocky-9']);
   expectEditorsToAccept(cwd);
   expect(read(cwd, 'kubeusher.yaml')).toMatch(/^# yaml-language-server.*\n\n# Ours\ndistro: k3s\n/);

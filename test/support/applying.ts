@@ -17,7 +17,7 @@ import { createTerminal } from '../../src/ui/terminal.ts';
 
 export const USER_KUBECONFIG = '/home/admin/.kube/config';
 
-export interface Options extends ApplyOptions {
+export interface ApplyOnOptions extends ApplyOptions {
   command?: 'apply' | 'destroy';
   signal?: AbortSignal;
   isRootGranted?: boolean;
@@ -30,7 +30,7 @@ export interface Options extends ApplyOptions {
 }
 
 /** Runs `apply` or `destroy` without a terminal, on hosts that the test supplies. */
-export async function applyOn(host: Host, facts: Facts, folder: string, options: Options = {}) {
+export async function applyOn(host: Host, facts: Facts, folder: string, options: ApplyOnOptions = {}) {
   const {
     signal = new AbortController().signal,
     isRootGranted = true,
@@ -62,12 +62,12 @@ export async function applyOn(host: Host, facts: Facts, folder: string, options:
     // The test supplies the facts, but the batch read must still run, because other reads share its round trip.
     async probe(node) {
       const { facts } = getRemote(node.name);
-      await node.survey?.([]);
+      await node.readProbes?.([]);
       return facts;
     },
     probeApi,
     env: { XDG_CACHE_HOME: join(folder, 'no-cache') },
-    equip: () => {},
+    useTools: () => {},
     close: async () => {},
     kubeconfigs: [kubeconfig],
     becomeRoot: async () => isRootGranted,

@@ -1,4 +1,4 @@
-import { typicalFacts } from '../../src/host/facts/typical.ts';
+import { getTypicalFacts } from '../../src/host/facts/typical.ts';
 import { type Engine, type Facts, TOOLS } from '../../src/model/facts.ts';
 import { isMap } from '../../src/model/spec.ts';
 
@@ -14,7 +14,7 @@ function applyPatch(base: unknown, patch: unknown): unknown {
   };
 }
 
-export function docker(patch: Partial<Engine> = {}): Engine {
+export function buildEngine(patch: Partial<Engine> = {}): Engine {
   const flags = { rootless: false, separateKernel: false, selinux: false, apparmor: false };
   return {
     name: 'docker',
@@ -30,8 +30,8 @@ export function docker(patch: Partial<Engine> = {}): Engine {
 }
 
 /** Builds the facts of an idle host with this OS, ample resources and every tool, as if it had been probed. */
-export function hostFacts(os: string, patch: Patch<Facts> = {}): Facts {
-  const { assumedFrom: _, ...typical } = typicalFacts(os) ?? {};
+export function buildHostFacts(os: string, patch: Patch<Facts> = {}): Facts {
+  const { assumedFrom: _, ...typical } = getTypicalFacts(os) ?? {};
   const defaults: Patch<Facts> = {
     hostname: 'test-host',
     arch: 'amd64',
@@ -49,7 +49,7 @@ export function hostFacts(os: string, patch: Patch<Facts> = {}): Facts {
         { cidr: '192.0.2.0/24', device: 'eth0' },
       ],
     },
-    engines: [docker({ selinux: typicalFacts(os)?.selinux.mode === 'enforcing' })],
+    engines: [buildEngine({ selinux: getTypicalFacts(os)?.selinux.mode === 'enforcing' })],
     tools: Object.fromEntries(TOOLS.map((tool) => [tool, { installed: true, version: null }])),
     clusters: [],
   };

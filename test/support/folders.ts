@@ -11,7 +11,7 @@ export function writeFiles(folder: string, files: Record<string, string | Uint8A
 }
 
 /** Creates a temporary folder with these files, which is removed when the test ends. */
-export function scratch(files: Record<string, string | Uint8Array> = {}) {
+export function makeTempDir(files: Record<string, string | Uint8Array> = {}) {
   const folder = mkdtempSync(join(tmpdir(), 'kubeusher-test-'));
   onTestFinished(() => rmSync(folder, { recursive: true, force: true }));
   writeFiles(folder, files);
@@ -26,7 +26,7 @@ export function edit(file: string, change: (text: string) => string) {
   writeFileSync(file, change(read(file)));
 }
 
-export function contentsOf(folder: string) {
+export function readAllFiles(folder: string) {
   const files = readdirSync(folder, { recursive: true, withFileTypes: true }).filter((entry) => entry.isFile());
   return Object.fromEntries(
     files.map((file) => [relative(folder, join(file.parentPath, file.name)), read(file.parentPath, file.name)]),

@@ -1,13 +1,13 @@
 import { parse, stringify } from 'yaml';
 import type { Spec } from '../../src/model/spec.ts';
-import { documentsIn } from './plans.ts';
-import { KUBEADM, nodesNamed, prepareCluster } from './running-cluster.ts';
+import { parseYamlDocuments } from './plans.ts';
+import { buildNodeSpecs, KUBEADM_SPEC, prepareCluster } from './running-cluster.ts';
 
 export const ON_CGROUP_V1 = (): [string, object] => ['debian-13', { cgroups: { version: 1 } }];
 
 /** Creates an upgradable kubeadm cluster on in-memory hosts, with the ConfigMaps that `kubeadm init` makes. */
 export async function startKubeadm(settings: Partial<Spec>, getFacts?: Parameters<typeof prepareCluster>[1]) {
-  const lab = prepareCluster({ ...KUBEADM, nodes: nodesNamed('a', 'w1'), ...settings }, getFacts);
+  const lab = prepareCluster({ ...KUBEADM_SPEC, nodes: buildNodeSpecs('a', 'w1'), ...settings }, getFacts);
   const stored = { cluster: {}, kubelet: {} } as Record<'cluster' | 'kubelet', ReturnType<typeof parse>>;
   let kubeletName = 'kubelet-config';
   for (const host of lab.hosts) {
@@ -26,7 +26,7 @@ export async function startKubeadm(settings: Partial<Spec>, getFacts?: Parameter
       host.state.add('started').add('ran start-kubeadm.sh');
       lab.api.join(name, versions.kubelet);
       if (argv[2] === 'join') return recordChange(`join with ${JSON.stringify(stored.kubelet)}`);
-      const documents = documentsIn(host.files.get(argv[3]) ?? '');
+      const documents = parseYamlDocuments(host.files.get(argv[3]) ?? '');
       stored.cluster = documents.find(({ kind }) => kind === 'ClusterConfiguration');
       stored.kubelet = documents.find(({ kind }) => kind === 'KubeletConfiguration');
       if (Number(versions.kubeadm.split('.')[1]) < 24) kubeletName += `-${versions.kubeadm.slice(1, 5)}`;

@@ -3,8 +3,8 @@ import { existsSync, mkdirSync, readFileSync, symlinkSync, writeFileSync } from 
 import { dirname, join } from 'node:path';
 import { execaSync } from 'execa';
 import { CONTAINERD_ARCHIVE } from '../../src/catalog/containerd.ts';
-import { scratch } from './folders.ts';
-import { type Answers, FIRST, planned } from './plans.ts';
+import { makeTempDir } from './folders.ts';
+import { buildValidPlan, FIRST_NODE_DIR, type TestSpec } from './plans.ts';
 
 const SHELL_TOOLS =
   'sh awk cat chmod cp cut env grep gzip install ls mkdir mv rm rmdir sed sha256sum tac tar tee touch';
@@ -13,20 +13,21 @@ const APT_TOOLS =
   'apt-get apt-mark apt-config dpkg dpkg-deb dpkg-query dpkg-split gpgv base64 cmp comm diff dirname find head id mktemp readlink sort tr wc xargs';
 const NOBODY = 65534;
 
-export function findProgram(name: string) {
+export function findSystemBinary(name: string) {
   const path = ['/usr/bin', '/bin'].map((folder) => join(folder, name)).find(existsSync);
   if (path === undefined) throw new Error(`${name} is not installed`);
   return path;
 }
 
-export const printsVersion = (version: string) => `#!/bin/sh\necho containerd example.com/containerd ${version} 0abc\n`;
+export const buildVersionScript = (version: string) =>
+  `#!/bin/sh\necho containerd example.com/containerd ${version} 0abc\n`;
 
 /**
  * Creates a folder that acts as a host's root. The generated install script runs with its paths moved there, and never
  * as root, so that it cannot change this machine. curl and the package manager download from its subfolder `web`.
  */
 export function makePackageHost(osRelease: string, manager: 'apt' | 'dnf') {
-  const root = scratch({});
+  const root = makeTempDir({});
   const at = (path: string) => join(root, path);
   const write = (path: string, text: string) => {
     mkdirSync(dirname(at(path)), { recursive: true });
@@ -40,7 +41,7 @@ export function makePackageHost(osRelease: string, manager: 'apt' | 'dnf') {
   fake('systemctl', '[ "$1" != cat ] || [ -e etc/systemd/system/$2.service ] || [ -e lib/$2.service ]');
   fake('curl', `while [ "$1" != --output ]; do shift; done; cp "\${3#file:}" "$2"`);
   for (const name of `${SHELL_TOOLS}${manager === 'apt' ? ` ${APT_TOOLS}` : ''}`.split(' '))
-    symlinkSync(findProgram(name), at(`tools/${name}`));
+    symlinkSync(findSystemBinary(name), at(`tools/${name}`));
   if (manager === 'apt') {
     const folders = ['etc/apt/sources.list.d', 'etc/apt/preferences.d', 'etc/apt/apt.conf.d', 'var/log/apt'];
     for (const folder of [
@@ -90,7 +91,7 @@ export function makePackageHost(osRelease: string, manager: 'apt' | 'dnf') {
     const { version } = CONTAINERD_ARCHIVE;
     const path = `web/github.com/containerd/containerd/releases/download/v${version}/containerd-static-${version}-linux-amd64.tar.gz`;
     for (const name of ['containerd', 'ctr', 'containerd-shim-runc-v2'])
-      write(`archive/bin/${name}`, name === 'containerd' ? printsVersion(`v${version}`) : '#!/bin/sh\n');
+      write(`archive/bin/${name}`, name === 'containerd' ? buildVersionScript(`v${version}`) : '#!/bin/sh\n');
     write(path, '');
     execaSync('tar', ['-czf', at(path), '-C', at('archive'), 'bin']);
     checksum = createHash('sha256')
@@ -111,11 +112,14 @@ export function makePackageHost(osRelease: string, manager: 'apt' | 'dnf') {
     install(
       kubernetes: string,
       args = ['kubeadm', 'kubelet', 'kubectl'],
-      settings: Partial<Answers> = {},
+      settings: Partial<TestSpec> = {},
       artifactFiles?: string[],
     ) {
-      const plan = planned({ distro: 'kubeadm', kubernetes, ...settings }, undefined, { artifactFiles });
-      const script = movePaths(plan.text(`${FIRST}/install-kubeadm.sh`)).replace(CONTAINERD_ARCHIVE.amd64, checksum);
+      const plan = buildValidPlan({ distro: 'kubeadm', kubernetes, ...settings }, undefined, { artifactFiles });
+      const script = movePaths(plan.text(`${FIRST_NODE_DIR}/install-kubeadm.sh`)).replace(
+        CONTAINERD_ARCHIVE.amd64,
+        checksum,
+      );
       return run(script, kubernetes, ...args);
     },
     /** Runs the recorded undo commands in reverse order, as `destroy` does. */

@@ -9,13 +9,13 @@ import { plan } from '../../src/plan/plan.ts';
 import { formatStepCommands } from '../../src/plan/render/describe.ts';
 import { listSpecNodes, setWorkerCount } from '../../src/spec/layers.ts';
 
-export const FIRST = 'nodes/control-plane-1';
+export const FIRST_NODE_DIR = 'nodes/control-plane-1';
 
-export type Answers = Spec & { workers?: number };
+export type TestSpec = Spec & { workers?: number };
 
 /** Gives every node and the workstation these facts. Without `facts`, nothing is known about any host. */
-export function inputFor(
-  { workers, ...settings }: Answers,
+export function buildTestInput(
+  { workers, ...settings }: TestSpec,
   facts?: Facts,
   overrides: Partial<PlanInput> = {},
 ): PlanInput {
@@ -28,21 +28,21 @@ export function inputFor(
   };
 }
 
-export function findingsFor(settings: Answers, facts?: Facts, overrides?: Partial<PlanInput>) {
-  return plan(inputFor(settings, facts, overrides)).findings;
+export function listPlanFindings(settings: TestSpec, facts?: Facts, overrides?: Partial<PlanInput>) {
+  return plan(buildTestInput(settings, facts, overrides)).findings;
 }
 
-export function findingFor(
+export function getPlanFinding(
   id: string,
-  settings: Answers,
+  settings: TestSpec,
   facts?: Facts,
   overrides?: Partial<PlanInput>,
 ): Finding | undefined {
-  return findingsFor(settings, facts, overrides).find((finding) => finding.id === id);
+  return listPlanFindings(settings, facts, overrides).find((finding) => finding.id === id);
 }
 
 /** Parses the documents as YAML 1.1, as Kubernetes does. */
-export function documentsIn(text: string) {
+export function parseYamlDocuments(text: string) {
   return parseAllDocuments(text, { version: '1.1' }).map((document) => {
     expect(document.errors).toEqual([]);
     return document.toJS();
@@ -50,8 +50,8 @@ export function documentsIn(text: string) {
 }
 
 /** Builds a plan, asserts that it has no error, and returns it with helpers that read its files and findings. */
-export function planned(settings: Answers, facts?: Facts, overrides?: Partial<PlanInput>) {
-  const result = plan(inputFor(settings, facts, overrides));
+export function buildValidPlan(settings: TestSpec, facts?: Facts, overrides?: Partial<PlanInput>) {
+  const result = plan(buildTestInput(settings, facts, overrides));
   expect(result.findings.filter(({ severity }) => severity === 'error')).toEqual([]);
   const { files, steps, findings } = result as Plan;
   const paths = files.map(({ path }) => path);
@@ -64,12 +64,12 @@ export function planned(settings: Answers, facts?: Facts, overrides?: Partial<Pl
     paths,
     text,
     yaml: (path: string, kind?: string) =>
-      documentsIn(text(path)).find((document) => kind === undefined || document.kind === kind),
+      parseYamlDocuments(text(path)).find((document) => kind === undefined || document.kind === kind),
     finding: (id: string) => findings.find((finding) => finding.id === id),
     commands: steps.flatMap(formatStepCommands),
   };
 }
 
-export function flannelPodOf(result: ReturnType<typeof planned>) {
+export function getFlannelPodSpec(result: ReturnType<typeof buildValidPlan>) {
   return result.yaml('manifests/20-flannel.yaml', 'DaemonSet').spec.template.spec;
 }

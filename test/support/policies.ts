@@ -1,4 +1,4 @@
-import { object, TEMPLATE } from './upgrades.ts';
+import { object, POD_TEMPLATE_YAML } from './upgrades.ts';
 
 const RBAC = 'rbac.authorization.k8s.io/v1';
 
@@ -31,7 +31,7 @@ export const workload = (name = 'web', pod = '') =>
   object(
     'apps/v1',
     'Deployment',
-    `  namespace: shop\nspec:\n  selector: { matchLabels: { app: web } }\n${TEMPLATE}${pod && `      ${pod}\n`}`,
+    `  namespace: shop\nspec:\n  selector: { matchLabels: { app: web } }\n${POD_TEMPLATE_YAML}${pod && `      ${pod}\n`}`,
     name,
   );
 

@@ -1,15 +1,15 @@
 import { expect } from 'vitest';
 import type { NodeSpec, Spec } from '../../src/model/spec.ts';
-import { setUp } from './scripted-cluster.ts';
+import { createScriptedCluster } from './scripted-cluster.ts';
 import type { ScriptedHost } from './scripted-host.ts';
 
-export type Lab = ReturnType<typeof setUp>;
+export type ScriptedCluster = ReturnType<typeof createScriptedCluster>;
 
-export const nodesNamed = (...names: string[]): NodeSpec[] =>
+export const buildNodeSpecs = (...names: string[]): NodeSpec[] =>
   names.map((name) => ({ name, role: name.startsWith('w') ? 'worker' : 'control-plane', host: `admin@${name}` }));
 
 /** The facts of a Raspberry Pi, which needs a reboot whenever its memory cgroup is off. */
-export const piFacts = (os: string) => (): [string, object] => [
+export const buildRaspberryPiFacts = (os: string) => (): [string, object] => [
   os,
   {
     os: { raspberryPi: true },
@@ -51,22 +51,22 @@ function addKubeadmHandlers(host: ScriptedHost) {
 }
 
 /** A kubeadm spec that skips the host fixes that an in-memory host does not implement. */
-export const KUBEADM: Spec = {
+export const KUBEADM_SPEC: Spec = {
   distro: 'kubeadm',
   kubernetes: 'v1.34.3',
   skip: ['swap-on', 'br-netfilter-missing', 'ip-forward-off'],
 };
 
 /** Creates fresh in-memory hosts and a folder with this spec, without applying it. */
-export function prepareCluster(spec: Spec, getFacts?: Parameters<typeof setUp>[1]) {
-  const lab = setUp(spec, getFacts);
+export function prepareCluster(spec: Spec, getFacts?: Parameters<typeof createScriptedCluster>[1]) {
+  const lab = createScriptedCluster(spec, getFacts);
   if (spec.distro === 'kubeadm') for (const host of lab.hosts) addKubeadmHandlers(host);
-  lab.api.madeAtOnce = { names: spec.nodes?.map(({ name }) => name) ?? ['only'] };
+  lab.api.createdNodes = { names: spec.nodes?.map(({ name }) => name) ?? ['only'] };
   return lab;
 }
 
 /** Creates a cluster on in-memory hosts by applying the spec once. */
-export async function startCluster(spec: Spec, getFacts?: Parameters<typeof setUp>[1]) {
+export async function startCluster(spec: Spec, getFacts?: Parameters<typeof createScriptedCluster>[1]) {
   const lab = prepareCluster(spec, getFacts);
   expect((await lab.apply()).errors).toEqual([]);
   lab.api.history.length = 0;
@@ -74,12 +74,12 @@ export async function startCluster(spec: Spec, getFacts?: Parameters<typeof setU
 }
 
 /** Makes the next `apply` reboot these nodes, whose facts must come from `buildRaspberryPiFacts`. */
-export function requireReboot(lab: Lab, ...names: string[]) {
+export function requireReboot(lab: ScriptedCluster, ...names: string[]) {
   for (const name of names) lab.host(name).state.delete('memory cgroup');
 }
 
 /** Lists the drains, cordons, reboots, restarts and snapshots so far, in order. */
-export function listOutages({ api }: Lab) {
+export function listOutages({ api }: ScriptedCluster) {
   return api.history.flatMap((line) => {
     const [, host, verb] = /^admin@(\w+): .*systemctl (reboot|restart)/.exec(line) ?? [];
     return host ? `${verb} ${host}` : (/\b(drain|uncordon|cordon) \w+|\bsnapshot\b|rke up/.exec(line)?.[0] ?? []);

@@ -3,23 +3,23 @@ import { render } from 'ink-testing-library';
 import { expect, onTestFinished } from 'vitest';
 import { listMenuEntries } from '../../src/cli/program.ts';
 import type { Facts } from '../../src/model/facts.ts';
-import { type AnswerFlags, readInputs } from '../../src/operations/folder/inputs.ts';
+import { readInputs, type SpecFlags } from '../../src/operations/folder/inputs.ts';
 import { type ProbeHost, Prober } from '../../src/questions/prober.ts';
 import { Wizard } from '../../src/ui/wizard/screens/wizard.tsx';
 import type { WizardResult } from '../../src/ui/wizard/script.ts';
 import { createScript } from '../../src/ui/wizard/session.ts';
-import { scratch } from './folders.ts';
+import { makeTempDir } from './folders.ts';
 
 export const [ENTER, ESC, TAB, UP, DOWN, RIGHT] = ['\r', '\x1b', '\t', '\x1b[A', '\x1b[B', '\x1b[C'];
 
 const rejectProbe: ProbeHost = (host) => Promise.reject(new Error(`this test has no host ${host}`));
 
 /** Renders the wizard on a workstation with these facts. `probeHost` supplies the facts of other hosts. */
-export async function open(facts: Facts | Promise<Facts>, flags: AnswerFlags = {}, probeHost = rejectProbe) {
+export async function openWizard(facts: Facts | Promise<Facts>, flags: SpecFlags = {}, probeHost = rejectProbe) {
   const seen: { result?: WizardResult; error?: unknown } = {};
   const entries = listMenuEntries(new Command());
   const script = Promise.resolve(facts).then((localFacts) =>
-    createScript(readInputs({ output: scratch(), ...flags }), localFacts, new Prober(probeHost), { entries }),
+    createScript(readInputs({ output: makeTempDir(), ...flags }), localFacts, new Prober(probeHost), { entries }),
   );
   const app = render(
     <Wizard

@@ -1,7 +1,7 @@
 import { stringify } from 'yaml';
 import type { Reply, ScriptedHost } from './scripted-host.ts';
 
-export function kubeconfigOf(authority: string, name = 'default') {
+export function buildTestKubeconfig(authority: string, name = 'default') {
   return stringify({
     apiVersion: 'v1',
     kind: 'Config',
@@ -26,28 +26,28 @@ export class ScriptedApi {
   agentPassword: string | undefined;
   /** Each node's kubelet version. */
   readonly nodes = new Map<string, string | undefined>();
-  readonly unwell = new Set<string>();
+  readonly notReadyNodes = new Set<string>();
   /** The boot id that each node's kubelet last reported, where that is not the first boot's. */
   readonly bootIds = new Map<string, string>();
   /** Nodes whose kubelets report nothing after a boot, so that their old status stays. */
-  readonly silent = new Set<string>();
+  readonly silentNodes = new Set<string>();
   /** The cluster's state as short strings, such as `applied FILE`. */
   readonly state = new Set<string>();
   /** The changes of all hosts, in order. */
   readonly history: string[] = [];
-  kubeconfig = kubeconfigOf('first');
+  kubeconfig = buildTestKubeconfig('first');
   workloads = ['coredns', 'kindnet', 'traefik', 'canal', 'nginx', 'flannel', 'calico-node', 'cilium'];
   /** How many more attempts to create the connectivity test's pods fail because their service account is missing. */
   callsWithoutAccount = 0;
   /** The nodes that kind or rke create with a single command, and their version. */
-  madeAtOnce: { names: string[]; version?: string } = { names: ['only'] };
+  createdNodes: { names: string[]; version?: string } = { names: ['only'] };
   /** The seconds since the holder of a lock last renewed it. */
   lockAge = 0;
   beforeCall = async (_host: ScriptedHost) => {};
 
   join(name: string | undefined, version: string | undefined) {
     if (name !== undefined) this.nodes.set(name, version);
-    else for (const nodeName of this.madeAtOnce.names) this.nodes.set(nodeName, this.madeAtOnce.version);
+    else for (const nodeName of this.createdNodes.names) this.nodes.set(nodeName, this.createdNodes.version);
   }
 
   reset() {
@@ -62,7 +62,7 @@ export class ScriptedApi {
       metadata: { name },
       spec: { unschedulable: this.state.has(`cordoned ${name}`) || undefined },
       status: {
-        ...buildReadiness(!this.unwell.has(name)),
+        ...buildReadiness(!this.notReadyNodes.has(name)),
         nodeInfo: { kubeletVersion, bootID: this.bootIds.get(name) ?? 'boot-1' },
       },
     });

@@ -4,14 +4,14 @@ import { parse, stringify } from 'yaml';
 import { RECORD_FILE } from '../../src/engine/state/node-record.ts';
 import type { Facts } from '../../src/model/facts.ts';
 import type { Spec } from '../../src/model/spec.ts';
-import { applyOn, type Options } from './applying.ts';
-import { hostFacts } from './facts.ts';
-import { edit, scratch } from './folders.ts';
+import { type ApplyOnOptions, applyOn } from './applying.ts';
+import { buildHostFacts } from './facts.ts';
+import { edit, makeTempDir } from './folders.ts';
 import { ScriptedApi } from './scripted-api.ts';
 import { ScriptedHost } from './scripted-host.ts';
 
 /** Creates fresh in-memory hosts `a` to `e` and `w1` to `w3`, a workstation, and a folder with this spec. */
-export function setUp(spec: Spec, getFacts: (name: string) => [string, object?] = () => ['debian-13']) {
+export function createScriptedCluster(spec: Spec, getFacts: (name: string) => [string, object?] = () => ['debian-13']) {
   const api = new ScriptedApi();
   const workstation = new ScriptedHost('local', api);
   const remotes = new Map(
@@ -25,21 +25,22 @@ export function setUp(spec: Spec, getFacts: (name: string) => [string, object?] 
         host.name,
         {
           host,
-          facts: hostFacts(os, { hostname: name, network: { address, addresses: [address] }, ...patch }) as Facts,
+          facts: buildHostFacts(os, { hostname: name, network: { address, addresses: [address] }, ...patch }) as Facts,
         },
       ];
     }),
   );
-  const folder = scratch({ 'kubeusher.yaml': stringify(spec) });
+  const folder = makeTempDir({ 'kubeusher.yaml': stringify(spec) });
   const bindFolder = (path: string, runner = workstation) => ({
     folder: path,
-    apply: (options: Options = {}) => applyOn(runner, hostFacts('debian-13'), path, { remotes, ...options }),
+    apply: (options: ApplyOnOptions = {}) =>
+      applyOn(runner, buildHostFacts('debian-13'), path, { remotes, ...options }),
     change: (change: (spec: Spec) => unknown) =>
       edit(join(path, 'kubeusher.yaml'), (text) => stringify(((spec) => [change(spec), spec][1])(parse(text)))),
   });
   const host = (name: string) => remotes.get(`admin@${name}`)?.host as ScriptedHost;
   const clone = () => {
-    const copy = scratch({});
+    const copy = makeTempDir({});
     cpSync(folder, copy, { recursive: true, filter: (path) => !/\.kubeusher\/local|rkestate|kube_config/.test(path) });
     return bindFolder(copy, new ScriptedHost('local', api));
   };

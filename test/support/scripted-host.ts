@@ -2,7 +2,7 @@ import { createHash } from 'node:crypto';
 import { rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import type { BatchedCommand, BatchOptions, RunOptions, RunResult } from '../../src/host/host.ts';
-import type { Answer, Probe } from '../../src/host/probe.ts';
+import type { Probe, ProbeAnswer } from '../../src/host/probe.ts';
 import type { RemoteHost } from '../../src/host/transport/fleet.ts';
 import { type Command, formatCommand } from '../../src/model/command.ts';
 import type { SshSettings } from '../../src/model/destination.ts';
@@ -11,7 +11,7 @@ import { ScriptedApi } from './scripted-api.ts';
 import { answerInventory } from './scripted-inventory.ts';
 
 export type Reply = Partial<RunResult> | undefined;
-export type Script = (command: Command, options: RunOptions) => Reply | Promise<Reply>;
+export type CommandHandler = (command: Command, options: RunOptions) => Reply | Promise<Reply>;
 
 const fail = (stderr = '') => ({ exitCode: 1, stderr });
 const CONNECTION_LOST = { exitCode: 255, stdout: '', stderr: 'Connection closed', isLost: true };
@@ -40,7 +40,7 @@ export class ScriptedHost implements RemoteHost {
   /** The host's state as short strings, such as `active k3s`. */
   readonly state = new Set<string>();
   /** These run before the built-in fakes, newest first. One that returns `undefined` passes the command on. */
-  readonly scripts: Script[] = [];
+  readonly handlers: CommandHandler[] = [];
   machineId: string;
   boots = 1;
   /** The number of ssh calls that a real host would have received. */
@@ -60,7 +60,7 @@ export class ScriptedHost implements RemoteHost {
 
   login = async () => undefined;
   setSudoPassword = () => {};
-  settings = async (): Promise<SshSettings> => ({
+  readSettings = async (): Promise<SshSettings> => ({
     hostname: this.name.replace(/.*@/, ''),
     user: 'admin',
     port: '22',
@@ -84,9 +84,9 @@ export class ScriptedHost implements RemoteHost {
   }
 
   /** The test supplies the host's facts, so only the probes that run a command are answered. */
-  async survey(probes: readonly Probe[], signal?: AbortSignal) {
+  async readProbes(probes: readonly Probe[], signal?: AbortSignal) {
     this.roundTrips++;
-    const answers = new Map<Probe, Answer>();
+    const answers = new Map<Probe, ProbeAnswer>();
     for (const probe of probes)
       if (probe.kind === 'output') answers.set(probe, { state: 'ran', result: await this.reply(probe, { signal }) });
     return { live: true, answers };
@@ -111,7 +111,7 @@ export class ScriptedHost implements RemoteHost {
     if (this.isGone && command.argv[1] !== 'unlock-kubeconfig') return CONNECTION_LOST;
     if (options.signal?.aborted) return { exitCode: null, stdout: '', stderr: '' };
     let reply: Reply;
-    for (const script of this.scripts.toReversed()) reply ??= await script(command, options);
+    for (const script of this.handlers.toReversed()) reply ??= await script(command, options);
     reply ??= answerInventory(this.api.state, command.argv, options);
     reply ??= this.markCreation(command.argv, options.cwd);
     reply ??=
@@ -126,13 +126,13 @@ export class ScriptedHost implements RemoteHost {
   }
 
   /** Answers matching commands with this reply from now on. Returns a function that removes the handler. */
-  when(pattern: RegExp, reply: Partial<RunResult> | Script) {
-    const script: Script = (command, options) => {
+  when(pattern: RegExp, reply: Partial<RunResult> | CommandHandler) {
+    const script: CommandHandler = (command, options) => {
       if (!pattern.test(command.argv.join(' '))) return undefined;
       return typeof reply === 'function' ? reply(command, options) : reply;
     };
-    this.scripts.push(script);
-    return () => this.scripts.splice(this.scripts.indexOf(script), 1);
+    this.handlers.push(script);
+    return () => this.handlers.splice(this.handlers.indexOf(script), 1);
   }
 
   /** Keeps the folder's kubeconfig empty while kind creates the cluster. The folder is on the real disk. */
@@ -147,7 +147,7 @@ export class ScriptedHost implements RemoteHost {
   boot() {
     const node = this.name.replace(/.*@/, '');
     this.boots++;
-    if (!this.api.silent.has(node)) this.api.bootIds.set(node, `boot-${this.boots}`);
+    if (!this.api.silentNodes.has(node)) this.api.bootIds.set(node, `boot-${this.boots}`);
   }
 
   private recordChange(change: string) {

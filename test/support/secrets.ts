@@ -2,15 +2,15 @@ import { execFileSync } from 'node:child_process';
 import { stringify } from 'yaml';
 import type { Spec } from '../../src/model/spec.ts';
 import { plan } from '../../src/plan/plan.ts';
-import { contentsOf, writeFiles } from './folders.ts';
+import { readAllFiles, writeFiles } from './folders.ts';
 
 /** Returns a new secret for one field, made of the characters that the field allows. */
-export type Mark = (alphabet?: 'any' | 'url') => string;
+export type MakeSecret = (alphabet?: 'any' | 'url') => string;
 
 const toBase64 = (text: string) => Buffer.from(text).toString('base64');
 
 /** For each distribution, a spec that has a secret in every kind of field that can hold one. */
-export const SPECS_WITH_SECRETS: Record<string, (makeSecret: Mark) => Spec> = {
+export const SPECS_WITH_SECRETS: Record<string, (makeSecret: MakeSecret) => Spec> = {
   k3s: (makeSecret) => ({
     distro: 'k3s',
     kubernetes: '1.33',
@@ -93,10 +93,10 @@ export const SPECS_WITH_SECRETS: Record<string, (makeSecret: Mark) => Spec> = {
 
 /** The prefix of every test secret. It fills whole base64 groups, so it can also be found when encoded. */
 export const MARK = 'Zq7MaRk9x';
-export const MARKED = new RegExp(`${MARK}|${toBase64(MARK)}`);
+export const MARK_PATTERN = new RegExp(`${MARK}|${toBase64(MARK)}`);
 
 /** Writes the folder as release 0.1.0 did, with the spec's secrets inline in its files. */
-export function writeUnmoved(folder: string, spec: Spec) {
+export function writeWithInlineSecrets(folder: string, spec: Spec) {
   const result = plan({ spec });
   if (result.cluster === null) throw new Error(result.findings[0]?.message);
   for (const { path, text } of result.files) {
@@ -106,16 +106,16 @@ export function writeUnmoved(folder: string, spec: Spec) {
 }
 
 /** Reads the files that `git add .` would stage, keyed by path. */
-export function readShareable(folder: string) {
+export function readShareableFiles(folder: string) {
   const git = (...args: string[]) => execFileSync('git', ['-C', folder, ...args], { encoding: 'utf8' });
   git('init', '--quiet', '--template=');
   const paths = git('ls-files', '-z', '--others', '--exclude-per-directory=.gitignore').split('\0');
-  return Object.fromEntries(Object.entries(contentsOf(folder)).filter(([path]) => paths.includes(path)));
+  return Object.fromEntries(Object.entries(readAllFiles(folder)).filter(([path]) => paths.includes(path)));
 }
 
 /** Lists the lines that contain a test secret, each prefixed with the name of its text. */
 export function listLeaks(texts: Record<string, string>) {
   return Object.entries(texts).flatMap(([name, text]) =>
-    text.split('\n').flatMap((line) => (MARKED.test(line) ? `${name}: ${line.slice(0, 300)}` : [])),
+    text.split('\n').flatMap((line) => (MARK_PATTERN.test(line) ? `${name}: ${line.slice(0, 300)}` : [])),
   );
 }

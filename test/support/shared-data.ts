@@ -9,14 +9,14 @@ export const SHARED = resolve(
 );
 
 /** Returns the path of a file or folder in the shared data. If it is missing, the test is skipped with a reason. */
-export function sharedPath({ skip }: Pick<TestContext, 'skip'>, relative: string): string {
+export function getSharedPath({ skip }: Pick<TestContext, 'skip'>, relative: string): string {
   const path = join(SHARED, relative);
   if (!existsSync(path)) skip(`${path} is absent; set KUBEUSHER_SHARED to the folder that holds ${relative}`);
   return path;
 }
 
 /** Reads the records of a JSON Lines file in the shared data. */
-export function sharedRecords<T>(context: Pick<TestContext, 'skip'>, relative: string): T[] {
-  const lines = readFileSync(sharedPath(context, relative), 'utf8').split('\n');
+export function readSharedRecords<T>(context: Pick<TestContext, 'skip'>, relative: string): T[] {
+  const lines = readFileSync(getSharedPath(context, relative), 'utf8').split('\n');
   return lines.filter((line) => line.trim() !== '').map((line) => JSON.parse(line) as T);
 }

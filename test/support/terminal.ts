@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { expect, onTestFinished } from 'vitest';
 import { formatShellLine } from '../../src/model/command.ts';
 import { BIN } from './cli.ts';
-import { scratch } from './folders.ts';
+import { makeTempDir } from './folders.ts';
 
 /** Lab hosts run on an emulated processor, and a screen may wait for a whole cluster there. */
 const POLL_OPTIONS = process.env.KUBEUSHER_LAB_HOSTS
@@ -22,14 +22,14 @@ export function requireTmux() {
  * Starts the built CLI in a real 80 by 24 terminal, which stays open afterwards and shows the exit code. `wrapper` is
  * a command prefix, such as the one that enters the lab's workstation. `start` may name an installed copy.
  */
-export async function inTerminal(
+export async function startInTerminal(
   cwd: string,
   args: string[],
   env: NodeJS.ProcessEnv = {},
   wrapper: string[] = [],
   start = [process.execPath, BIN],
 ) {
-  const socket = join(scratch(), 'tmux');
+  const socket = join(makeTempDir(), 'tmux');
   const tmux = (...words: string[]) =>
     execFileSync('tmux', ['-u', '-f', '/dev/null', '-S', socket, ...words], { encoding: 'utf8' });
   const variables = Object.entries({

@@ -16,7 +16,7 @@ function upgradeOnce(files: Record<string, string>, target: UpgradeTarget) {
 }
 
 /** Upgrades the files, and asserts that a second upgrade changes nothing. */
-export function upgradedFiles(
+export function runUpgradeOnFiles(
   files: Record<string, string>,
   { to = 34, from = to, enforce = false }: Partial<UpgradeTarget> = {},
 ) {
@@ -25,8 +25,8 @@ export function upgradedFiles(
   return { ...result, problems: result.findings.filter(({ severity }) => severity !== 'info') };
 }
 
-export function upgraded(text: string, target?: Partial<UpgradeTarget>) {
-  const { files, ...rest } = upgradedFiles({ 'a.yaml': text }, target);
+export function runUpgradeOnText(text: string, target?: Partial<UpgradeTarget>) {
+  const { files, ...rest } = runUpgradeOnFiles({ 'a.yaml': text }, target);
   const values = new ManifestFile({ path: '', text: files['a.yaml'] }).roots.map(({ value }) =>
     JSON.parse(JSON.stringify(value)),
   );
@@ -37,7 +37,7 @@ export function object(apiVersion: string, kind: string, body: string, name = 'w
   return `apiVersion: ${apiVersion}\nkind: ${kind}\nmetadata:\n  name: ${name}\n${body}`;
 }
 
-export const TEMPLATE = `  template:
+export const POD_TEMPLATE_YAML = `  template:
     metadata:
       labels:
         app: web
@@ -56,17 +56,17 @@ const WEBHOOKS = `webhooks:
 /** One object of each kind whose fields change, keyed by a minor version that serves both API versions. */
 export const OLD_OBJECTS = {
   17: [
-    object('extensions/v1beta1', 'Deployment', `spec:\n  replicas: 2\n${TEMPLATE}`),
+    object('extensions/v1beta1', 'Deployment', `spec:\n  replicas: 2\n${POD_TEMPLATE_YAML}`),
     object(
       'extensions/v1beta1',
       'Deployment',
-      `spec:\n  strategy:\n    rollingUpdate:\n      maxSurge: 3\n${TEMPLATE}`,
+      `spec:\n  strategy:\n    rollingUpdate:\n      maxSurge: 3\n${POD_TEMPLATE_YAML}`,
       'surge',
     ),
-    object('apps/v1beta1', 'Deployment', `spec:\n  strategy: { type: Recreate }\n${TEMPLATE}`, 'recreate'),
-    object('extensions/v1beta1', 'DaemonSet', `spec:\n  templateGeneration: 3\n${TEMPLATE}`),
-    object('extensions/v1beta1', 'ReplicaSet', `spec:\n${TEMPLATE}`, 'replicas'),
-    object('apps/v1beta1', 'StatefulSet', `spec:\n  serviceName: web\n${TEMPLATE}`),
+    object('apps/v1beta1', 'Deployment', `spec:\n  strategy: { type: Recreate }\n${POD_TEMPLATE_YAML}`, 'recreate'),
+    object('extensions/v1beta1', 'DaemonSet', `spec:\n  templateGeneration: 3\n${POD_TEMPLATE_YAML}`),
+    object('extensions/v1beta1', 'ReplicaSet', `spec:\n${POD_TEMPLATE_YAML}`, 'replicas'),
+    object('apps/v1beta1', 'StatefulSet', `spec:\n  serviceName: web\n${POD_TEMPLATE_YAML}`),
     object('extensions/v1beta1', 'NetworkPolicy', 'spec:\n  podSelector: {}\n'),
   ],
   20: [

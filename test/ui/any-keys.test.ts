@@ -8,17 +8,17 @@ import { readInputs } from '../../src/operations/folder/inputs.ts';
 import { type ProbeHost, Prober } from '../../src/questions/prober.ts';
 import { INITIAL_PROGRESS } from '../../src/questions/progress.ts';
 import { parseSpec } from '../../src/spec/parse-spec.ts';
-import { refreshed } from '../../src/ui/wizard/screens/nodes-state.ts';
-import { pressed, stateAt } from '../../src/ui/wizard/screens/state.ts';
-import { viewOf } from '../../src/ui/wizard/screens/view.ts';
+import { refreshNodesState } from '../../src/ui/wizard/screens/nodes-state.ts';
+import { createWizardState, handleKey } from '../../src/ui/wizard/screens/state.ts';
+import { renderScreen } from '../../src/ui/wizard/screens/view.ts';
 import { createScript } from '../../src/ui/wizard/session.ts';
-import { hostFacts } from '../support/facts.ts';
-import { scratch } from '../support/folders.ts';
+import { buildHostFacts } from '../support/facts.ts';
+import { makeTempDir } from '../support/folders.ts';
 
 const probeHost: ProbeHost = async (host, { accepted }) => {
   if (host.includes('down')) throw new InputError('unreachable-host', `Cannot reach ${host} over ssh: no.`, 'Fix it.');
   if (host.includes('new') && accepted.length === 0) return { host, keyType: 'RSA', fingerprint: 'SHA256:x' };
-  return hostFacts(host.includes('a') ? 'rocky-9' : 'debian-13', { hostname: host.slice(-2) });
+  return buildHostFacts(host.includes('a') ? 'rocky-9' : 'debian-13', { hostname: host.slice(-2) });
 };
 
 const KEYS = [
@@ -33,31 +33,35 @@ const WORDS = ['a', 'u@a', 'b b.c b.d', 'down', 'new', 'local', '10.0.0.1', 'con
 const move = fc.oneof({ arbitrary: fc.constantFrom(...KEYS), weight: 4 }, fc.constantFrom(...WORDS));
 
 test('after any sequence of keys, the nodes screen fits the terminal and its nodes form a valid spec', async () => {
-  const output = scratch();
+  const output = makeTempDir();
   const sizes = fc.record({ width: fc.integer({ min: 40, max: 120 }), height: fc.integer({ min: 5, max: 30 }) });
   let maxNodes = 0;
-  const property = fc.asyncProperty(fc.array(move, { minLength: 30, maxLength: 60 }), sizes, async (moves, room) => {
-    const prober = new Prober(probeHost);
-    const script = createScript(readInputs({ output, preset: 'k3s-ha' }), hostFacts('debian-13'), prober, {
-      entries: listMenuEntries(new Command()),
-    });
-    const context = { script, room };
-    let state = pressed(stateAt(INITIAL_PROGRESS, script), '', { return: true }, context);
-    for (const action of moves) {
-      if (typeof action === 'string') state = pressed(state, action, {}, context);
-      state = pressed(state, '', typeof action === 'string' ? { return: true } : action, context);
-      await prober.waitForProbes();
-      if (state.is === 'question' && state.id !== 'start') state = pressed(state, '', { escape: true }, context);
-      if (state.is === 'question') state = pressed(state, '', { return: true }, context);
-      if (state.is !== 'nodes') return;
-      state = { ...state, nodes: refreshed(state.nodes) };
-      const shown = viewOf(state, context).lines.slice(0, room.height);
-      expect(shown.some(({ text }) => text.startsWith('›'))).toBe(true);
-      const nodes = state.nodes.board.rows.map(({ node }) => node);
-      expect(parseSpec(JSON.stringify({ distro: 'k3s', nodes }), 'spec', ADDONS).spec.nodes).toEqual(nodes);
-      maxNodes = Math.max(maxNodes, nodes.length);
-    }
-  });
+  const property = fc.asyncProperty(
+    fc.array(move, { minLength: 30, maxLength: 60 }),
+    sizes,
+    async (moves, viewport) => {
+      const prober = new Prober(probeHost);
+      const script = createScript(readInputs({ output, preset: 'k3s-ha' }), buildHostFacts('debian-13'), prober, {
+        entries: listMenuEntries(new Command()),
+      });
+      const context = { script, viewport };
+      let state = handleKey(createWizardState(INITIAL_PROGRESS, script), '', { return: true }, context);
+      for (const action of moves) {
+        if (typeof action === 'string') state = handleKey(state, action, {}, context);
+        state = handleKey(state, '', typeof action === 'string' ? { return: true } : action, context);
+        await prober.waitForProbes();
+        if (state.is === 'question' && state.id !== 'start') state = handleKey(state, '', { escape: true }, context);
+        if (state.is === 'question') state = handleKey(state, '', { return: true }, context);
+        if (state.is !== 'nodes') return;
+        state = { ...state, nodes: refreshNodesState(state.nodes) };
+        const shown = renderScreen(state, context).lines.slice(0, viewport.height);
+        expect(shown.some(({ text }) => text.startsWith('›'))).toBe(true);
+        const nodes = state.nodes.view.rows.map(({ node }) => node);
+        expect(parseSpec(JSON.stringify({ distro: 'k3s', nodes }), 'spec', ADDONS).spec.nodes).toEqual(nodes);
+        maxNodes = Math.max(maxNodes, nodes.length);
+      }
+    },
+  );
   await fc.assert(property, { seed: 4, numRuns: 40 });
   expect(maxNodes).toBeGreaterThan(5);
 });

@@ -3,8 +3,8 @@ import { execa } from 'execa';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import type { FileSection } from '../../src/manifests/edit/manifest-file.ts';
-import { diffLines, unifiedDiff } from '../../src/ui/reports/diff.ts';
-import { read, scratch } from '../support/folders.ts';
+import { formatUnifiedDiff, highlightDiff } from '../../src/ui/reports/diff.ts';
+import { makeTempDir, read } from '../support/folders.ts';
 
 const join = (sections: FileSection[], side: keyof FileSection) => sections.map((section) => section[side]).join('');
 const keep = (text: string) => ({ before: text, after: text });
@@ -13,12 +13,12 @@ const SIX = 'a\nb\nc\nd\ne\nf\n';
 /** Applies the diffs of all the files with one run of each program. A file without old text does not exist yet. */
 async function expectToApply(files: Record<string, FileSection[]>) {
   const entries = Object.entries(files);
-  const input = entries.map(([path, sections]) => unifiedDiff(path, sections)).join('');
+  const input = entries.map(([path, sections]) => formatUnifiedDiff(path, sections)).join('');
   for (const [program, ...args] of ['git apply -p0', 'patch -p0 --fuzz=0 --binary --force'].map((line) =>
     line.split(' '),
   )) {
     const old = entries.map(([path, sections]) => [path, join(sections, 'before')]).filter(([, text]) => text !== '');
-    const cwd = scratch(Object.fromEntries(old));
+    const cwd = makeTempDir(Object.fromEntries(old));
     const { stdout } = await execa(program, args, { cwd, input });
     expect(stdout).not.toContain('offset');
     for (const [path, sections] of entries) expect(read(cwd, path), path).toBe(join(sections, 'after'));
@@ -52,9 +52,9 @@ test('patch and git apply accept the diff wherever the changes are in the docume
 
 test('context comes from the next document too, and stops at a secret', () => {
   const secret = '---\nkind: Secret\nstringData:\n  a: hunter2hunter2\n';
-  expect(unifiedDiff('f', [keep(secret), { before: '---\nb: 1\n', after: '---\nb: 2\n' }, keep(`---\n${SIX}`)])).toBe(
-    '--- f\n+++ f\n@@ -5,5 +5,5 @@\n ---\n-b: 1\n+b: 2\n ---\n a\n b\n',
-  );
+  expect(
+    formatUnifiedDiff('f', [keep(secret), { before: '---\nb: 1\n', after: '---\nb: 2\n' }, keep(`---\n${SIX}`)]),
+  ).toBe('--- f\n+++ f\n@@ -5,5 +5,5 @@\n ---\n-b: 1\n+b: 2\n ---\n a\n b\n');
 });
 
 test.each([
@@ -64,12 +64,12 @@ test.each([
   const list = (extra: string) =>
     Array.from({ length: 3000 }, (_, index) => `- name: ${getName(index)}\n  a: 1\n${extra}  b: 2\n`).join('');
   const [before, after] = [list(''), list('  a: 1\n')];
-  const diff = unifiedDiff('f', [{ before, after }]);
+  const diff = formatUnifiedDiff('f', [{ before, after }]);
   expect(applyPatch(before, diff)).toBe(after);
   expect(diff.match(/^[-+]/gm)?.length).toBeLessThan(3300);
 });
 
 test('on a terminal, a file name is shown without quotes or escapes', () => {
-  const [heading] = diffLines(unifiedDiff('größe 1.yaml', [{ before: 'a\n', after: 'b\n' }]));
+  const [heading] = highlightDiff(formatUnifiedDiff('größe 1.yaml', [{ before: 'a\n', after: 'b\n' }]));
   expect(heading.text).toBe('── größe 1.yaml');
 });

@@ -2,22 +2,26 @@ import fc from 'fast-check';
 import stringWidth from 'string-width';
 import { expect, test } from 'vitest';
 import { fitToWidth, formatTable } from '../../src/ui/columns.ts';
-import { command, type Line, wrapped } from '../../src/ui/lines.ts';
+import { command, type Line, wrapLines } from '../../src/ui/lines.ts';
 
 const wrap = (line: Line, width: number, medium: 'screen' | 'print' = 'print') =>
-  wrapped([line], width, medium).map(({ text }) => text);
+  wrapLines([line], width, medium).map(({ text }) => text);
 
 test('continuation rows are indented, and wide characters take two columns', () => {
   expect(wrap({ text: '  one two three four five' }, 14)).toEqual(['  one two', '  three four', '  five']);
-  expect(wrap({ text: '! 节点 节点 节点 节点', hang: 2 }, 12)).toEqual(['! 节点 节点', '  节点 节点']);
+  expect(wrap({ text: '! 节点 节点 节点 节点', hangingIndent: 2 }, 12)).toEqual(['! 节点 节点', '  节点 节点']);
   expect(wrap({ text: 'e\u0301'.repeat(10) }, 10, 'screen')).toEqual(['e\u0301'.repeat(10)]);
 });
 
 test('in printed output, a command or a URL is never split', () => {
   const url = 'https://example.com/a/very/long/path';
   expect(wrap(command(`curl -fsS ${url}`), 20)).toEqual([`  curl -fsS ${url}`]);
-  expect(wrap({ text: `See also ${url} for more`, hang: 2 }, 20)).toEqual(['See also', `  ${url}`, '  for more']);
-  expect(wrap({ text: `! ${url} is gone`, hang: 2 }, 20)).toEqual([`! ${url}`, '  is gone']);
+  expect(wrap({ text: `See also ${url} for more`, hangingIndent: 2 }, 20)).toEqual([
+    'See also',
+    `  ${url}`,
+    '  for more',
+  ]);
+  expect(wrap({ text: `! ${url} is gone`, hangingIndent: 2 }, 20)).toEqual([`! ${url}`, '  is gone']);
   expect(wrap({ text: `    ${url}` }, 20)).toEqual([`    ${url}`]);
 });
 
@@ -25,7 +29,7 @@ test('no text is lost, and on a screen every row fits', () => {
   const unit = fc.constantFrom(' ', ' ', 'a', 'word', '✔', '节点', '😀', '👩‍👩‍👧', '❤️', 'e\u0301', 'x\u0301');
   const line = fc.record({
     text: fc.string({ unit, maxLength: 60, size: 'max' }),
-    hang: fc.option(fc.nat(30), { nil: undefined }),
+    hangingIndent: fc.option(fc.nat(30), { nil: undefined }),
   });
   const squeeze = (text: string) => text.replaceAll(' ', '').normalize();
   const property = fc.property(line, fc.integer({ min: 10, max: 40 }), (input, width) => {

@@ -3,8 +3,8 @@ import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { useComponent } from '../lab/component.ts';
 import { startHosts } from '../lab/hosts.ts';
-import { contentsOf, read, scratch } from '../support/folders.ts';
-import { inTerminal, requireTmux } from '../support/terminal.ts';
+import { makeTempDir, read, readAllFiles } from '../support/folders.ts';
+import { requireTmux, startInTerminal } from '../support/terminal.ts';
 
 const ROCKY = 'PRETTY_NAME="Rocky Linux 9.4"\nID="rocky"\nID_LIKE="rhel centos fedora"\nVERSION_ID="9.4"\n';
 
@@ -25,7 +25,7 @@ const lab = useComponent('the hosts', () =>
 );
 
 const wizard = (cwd: string, args: string[]) =>
-  inTerminal(cwd, args, lab().workstation.env, lab().workstation.enter(cwd));
+  startInTerminal(cwd, args, lab().workstation.env, lab().workstation.enter(cwd));
 const knownHosts = () => readFileSync(join(lab().workstation.home, '.ssh/known_hosts'), 'utf8');
 const getPublicKey = (name: string) => lab().host(name).publicKey;
 const sshProcesses = async () =>
@@ -37,7 +37,7 @@ async function readFingerprint(name: string) {
 }
 
 test('three servers behind a jump host produce files that generate reproduces', async () => {
-  const cwd = scratch();
+  const cwd = makeTempDir();
   const terminal = await wizard(cwd, ['--preset', 'k3s-ha']);
   await terminal.sees('Review them');
   await terminal.press('Enter').sees('Which machines?');
@@ -54,24 +54,24 @@ test('three servers behind a jump host produce files that generate reproduces', 
   await terminal.press('Enter').sees('terminal restored\nexit code 0');
   expect([lab().host('new').logins(), await sshProcesses()]).toEqual([1, []]);
 
-  const written = contentsOf(join(cwd, 'k3s-ha'));
+  const written = readAllFiles(join(cwd, 'k3s-ha'));
   expect(JSON.parse(written['facts/b.json'] ?? '')).toMatchObject({ hostname: 'b', os: { id: 'rocky' } });
   expect(written['nodes/alpha/config.yaml']).toMatch(/tls-san:\s+- "?192\.0\.2\.100/);
   const line = /without the wizard:\n(.*)/.exec(await terminal.screen('-J'))?.[1] ?? '';
   expect(line).toContain('generate -f k3s-ha/kubeusher.yaml');
   const again = await lab().workstation.run(['sh', '-c', line.replace(/^ *node/, process.execPath)], { cwd });
-  expect([again.stdout, contentsOf(join(cwd, 'k3s-ha'))]).toEqual([expect.stringContaining('up to date'), written]);
+  expect([again.stdout, readAllFiles(join(cwd, 'k3s-ha'))]).toEqual([expect.stringContaining('up to date'), written]);
 
   const second = await wizard(join(cwd, 'k3s-ha'), []);
   await second.sees('saved answers');
   await second.press('Enter').sees(/alpha .*debian.*\n.* b .*rocky.*\n.* new .*debian/);
   await second.press('Enter').sees('[Answers]');
   await second.press('Enter', 'Enter').sees('exit code 0');
-  expect([lab().host('new').logins(), contentsOf(join(cwd, 'k3s-ha'))]).toEqual([2, written]);
+  expect([lab().host('new').logins(), readAllFiles(join(cwd, 'k3s-ha'))]).toEqual([2, written]);
 });
 
 test('a changed key cannot be accepted, and Ctrl-C in the middle of a login leaves no ssh behind', async () => {
-  const cwd = scratch();
+  const cwd = makeTempDir();
   const before = knownHosts();
   await lab().host('silent').block('22/tcp');
   const terminal = await wizard(cwd, ['--preset', 'k3s-ha']);
@@ -85,12 +85,12 @@ test('a changed key cannot be accepted, and Ctrl-C in the middle of a login leav
   await expect.poll(sshProcesses).toContainEqual(expect.stringContaining('-- silent exec sh'));
   await terminal.press('C-c').sees('terminal restored\nexit code 130');
   await expect.poll(sshProcesses).toEqual([]);
-  expect([contentsOf(cwd), knownHosts(), lab().host('forged').logins()]).toEqual([{}, before, 0]);
+  expect([readAllFiles(cwd), knownHosts(), lab().host('forged').logins()]).toEqual([{}, before, 0]);
 });
 
 test('Ctrl-C ends --plain while it waits for a host', async () => {
   await lab().host('mute').block('22/tcp');
-  const terminal = await wizard(scratch(), ['--plain', '--preset', 'k3s-ha']);
+  const terminal = await wizard(makeTempDir(), ['--plain', '--preset', 'k3s-ha']);
   await terminal.sees('Review them');
   await terminal.press('Enter').sees('❯ Add hosts');
   await terminal.press('Enter').sees('Which hosts?');
@@ -101,7 +101,7 @@ test('Ctrl-C ends --plain while it waits for a host', async () => {
 });
 
 test('--plain probes, confirms a key and keeps an unreachable host', async () => {
-  const cwd = scratch();
+  const cwd = makeTempDir();
   const terminal = await wizard(cwd, ['--plain', '--preset', 'k3s-ha']);
   await terminal.sees('Review them');
   await terminal.press('Enter').sees('❯ Add hosts');

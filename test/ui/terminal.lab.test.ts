@@ -3,8 +3,8 @@ import { join } from 'node:path';
 import { execa } from 'execa';
 import { expect, test } from 'vitest';
 import { useComponent } from '../lab/component.ts';
-import { contentsOf, scratch } from '../support/folders.ts';
-import { inTerminal, requireTmux } from '../support/terminal.ts';
+import { makeTempDir, readAllFiles } from '../support/folders.ts';
+import { requireTmux, startInTerminal } from '../support/terminal.ts';
 
 useComponent('tmux', requireTmux);
 
@@ -12,8 +12,8 @@ useComponent('tmux', requireTmux);
 const ASSUMED = ['--os', 'rocky-9'];
 
 test('Enter alone writes the files, and the printed generate command reproduces them', async () => {
-  const cwd = scratch();
-  const terminal = await inTerminal(cwd, [...ASSUMED, '--workers', '1'], { CI: 'true' });
+  const cwd = makeTempDir();
+  const terminal = await startInTerminal(cwd, [...ASSUMED, '--workers', '1'], { CI: 'true' });
   for (const screen of [
     'SELinux is enforcing; it stays on',
     'Which machines?',
@@ -27,15 +27,15 @@ test('Enter alone writes the files, and the printed generate command reproduces 
   await terminal.sees('terminal restored\nexit code 0');
   const line = /without the wizard:\n(.*)/.exec(await terminal.screen('-J'))?.[1] ?? '';
   expect(line).toContain('generate --preset k3s-single --workers 1 --os rocky-9');
-  const written = contentsOf(join(cwd, 'k3s'));
+  const written = readAllFiles(join(cwd, 'k3s'));
   rmSync(join(cwd, 'k3s'), { recursive: true });
   await execa('sh', ['-c', line], { cwd });
-  expect(contentsOf(join(cwd, 'k3s'))).toEqual(written);
+  expect(readAllFiles(join(cwd, 'k3s'))).toEqual(written);
 });
 
 test('the wizard adapts to a resize, and Ctrl-C restores the terminal', async () => {
-  const cwd = scratch();
-  const terminal = await inTerminal(cwd, ASSUMED);
+  const cwd = makeTempDir();
+  const terminal = await startInTerminal(cwd, ASSUMED);
   await terminal.sees('› k3s-single');
   await terminal.resize(40, 10).sees(/^kubeusher[\s\S]*› k3s-single[\s\S]*\(1 of 8\)/);
   await terminal.resize(100, 30).sees(/^kubeusher[\s\S]*SELinux is enforcing[\s\S]*custom/);
@@ -45,12 +45,12 @@ test('the wizard adapts to a resize, and Ctrl-C restores the terminal', async ()
     expect.stringContaining('earlier output'),
     '1 0',
   ]);
-  expect(contentsOf(cwd)).toEqual({});
+  expect(readAllFiles(cwd)).toEqual({});
 });
 
 test('NO_COLOR turns colours off', async () => {
   const isColoured = async (env: object) => {
-    const terminal = await inTerminal(scratch(), ASSUMED, env);
+    const terminal = await startInTerminal(makeTempDir(), ASSUMED, env);
     await terminal.sees('› k3s-single');
     return (await terminal.screen('-e')).includes('\x1b[');
   };
@@ -58,8 +58,8 @@ test('NO_COLOR turns colours off', async () => {
 });
 
 test('--plain asks the same questions', async () => {
-  const cwd = scratch();
-  const terminal = await inTerminal(cwd, ['init', '--plain', ...ASSUMED]);
+  const cwd = makeTempDir();
+  const terminal = await startInTerminal(cwd, ['init', '--plain', ...ASSUMED]);
   await terminal.sees(/SELinux is enforcing[\s\S]*What would you like to set up\?/);
   await terminal.press('Enter').sees("cluster's name");
   await terminal.press('edge', 'Enter').sees('What now?');
@@ -68,7 +68,7 @@ test('--plain asks the same questions', async () => {
 });
 
 test('Ctrl-C at a plain prompt exits 130', async () => {
-  const terminal = await inTerminal(scratch(), ['--plain', ...ASSUMED]);
+  const terminal = await startInTerminal(makeTempDir(), ['--plain', ...ASSUMED]);
   await terminal.sees('What would you like');
   await terminal.press('C-c').sees('terminal restored\nexit code 130');
 });

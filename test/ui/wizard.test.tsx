@@ -1,12 +1,12 @@
 import { describe, expect, test } from 'vitest';
-import { hostFacts } from '../support/facts.ts';
-import { scratch } from '../support/folders.ts';
-import { DOWN, ENTER, ESC, open, RIGHT, UP } from '../support/screens.tsx';
+import { buildHostFacts } from '../support/facts.ts';
+import { makeTempDir } from '../support/folders.ts';
+import { DOWN, ENTER, ESC, openWizard, RIGHT, UP } from '../support/screens.tsx';
 import { OLD_OBJECTS } from '../support/upgrades.ts';
 
 describe('the first screen', () => {
   test('is drawn before detection has ended, and Ctrl-C works there', async () => {
-    const { app, seen, sees } = await open(new Promise(() => {}));
+    const { app, seen, sees } = await openWizard(new Promise(() => {}));
     await sees('Inspecting this machine');
     const interrupt = () => {
       app.stdin.write('\x03');
@@ -25,13 +25,13 @@ describe('the first screen', () => {
       'existing-ingress',
     ],
   ])('on %s summarises the facts and recommends a suitable preset', async (os, patch, meaning, preset) => {
-    const { frame } = await open(hostFacts(os, patch));
+    const { frame } = await openWizard(buildHostFacts(os, patch));
     expect(frame()).toContain(meaning);
     expect(frame()).toMatch(new RegExp(`› ${preset} +★`));
   });
 
   test('shows why a choice is unavailable, and does not accept it', async () => {
-    const { app, frame, moveTo, press } = await open(hostFacts('macos'));
+    const { app, frame, moveTo, press } = await openWizard(buildHostFacts('macos'));
     await moveTo('k3s-single');
     expect(frame()).toContain('Not possible: k3s needs Linux');
     app.stdin.write(ENTER);
@@ -41,7 +41,7 @@ describe('the first screen', () => {
 });
 
 test('a menu wraps around', async () => {
-  const { frame, press } = await open(hostFacts('ubuntu-24.04'));
+  const { frame, press } = await openWizard(buildHostFacts('ubuntu-24.04'));
   await press(UP);
   expect(frame()).toContain('› custom');
   await press(DOWN);
@@ -49,13 +49,13 @@ test('a menu wraps around', async () => {
 });
 
 test('Enter alone finishes the wizard, and then only the files are written', async () => {
-  const { seen, press } = await open(hostFacts('ubuntu-24.04'));
+  const { seen, press } = await openWizard(buildHostFacts('ubuntu-24.04'));
   await press(ENTER, ENTER, ENTER, ENTER);
   expect(seen.result).toMatchObject({ ending: 'write', spec: { distro: 'kind', name: 'laptop' } });
 });
 
 test('the custom path asks everything, within 24 rows, and reviews what was prevented', async () => {
-  const { app, seen, frame, press, choose } = await open(hostFacts('ubuntu-24.04'));
+  const { app, seen, frame, press, choose } = await openWizard(buildHostFacts('ubuntu-24.04'));
   await choose('custom', 'Other machines');
   await press(ENTER);
   await choose('Fedora CoreOS');
@@ -84,7 +84,7 @@ test('the custom path asks everything, within 24 rows, and reviews what was prev
 });
 
 test('Esc goes back and keeps later answers too, unless they are no longer valid', async () => {
-  const { frame, press, choose } = await open(hostFacts('ubuntu-24.04'));
+  const { frame, press, choose } = await openWizard(buildHostFacts('ubuntu-24.04'));
   await choose('custom', 'This machine', 'k3s', '1.30', 'calico', 'restricted');
   await press(ESC, ESC, ESC);
   expect(frame()).toContain('› 1.30');
@@ -102,8 +102,8 @@ test('Esc goes back and keeps later answers too, unless they are no longer valid
 test('in a generated folder it starts from the saved answers, and keeps what it does not ask', async () => {
   const saved =
     'name: edge\ndistro: k3s\nkubernetes: v1.33.2+k3s1\ncni: cilium\nskip: [few-cpus]\nnodes: [{ name: big, host: local }]\n';
-  const { seen, frame, press, choose } = await open(hostFacts('debian-13'), {
-    output: scratch({ 'kubeusher.yaml': saved }),
+  const { seen, frame, press, choose } = await openWizard(buildHostFacts('debian-13'), {
+    output: makeTempDir({ 'kubeusher.yaml': saved }),
   });
   expect(frame()).toContain('saved answers');
   await choose('Change them');
@@ -119,15 +119,15 @@ test('in a generated folder it starts from the saved answers, and keeps what it 
 });
 
 test('applying is not offered while the host lacks something', async () => {
-  const { frame, press } = await open(hostFacts('debian-13', { engines: [] }), { distro: 'kind' });
+  const { frame, press } = await openWizard(buildHostFacts('debian-13', { engines: [] }), { distro: 'kind' });
   await press(ENTER, ENTER);
   expect(frame()).toMatch(/Apply +✖ kind needs Docker or Podman/);
 });
 
 test('in a generated folder it offers an upgrade, with the diff file by file', async () => {
   const saved = 'distro: k3s\nkubernetes: "1.21"\nmanifests: [a.yaml]\n';
-  const { frame, press, choose, sees } = await open(hostFacts('debian-11'), {
-    output: scratch({ 'kubeusher.yaml': saved, 'a.yaml': OLD_OBJECTS[20][0] }),
+  const { frame, press, choose, sees } = await openWizard(buildHostFacts('debian-11'), {
+    output: makeTempDir({ 'kubeusher.yaml': saved, 'a.yaml': OLD_OBJECTS[20][0] }),
   });
   await choose('Upgrade');
   expect(frame()).toMatch(/› 1\.22 +★/);

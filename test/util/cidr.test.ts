@@ -3,8 +3,8 @@ import type { Node } from '../../src/model/cluster.ts';
 import { listRangesInUse } from '../../src/model/ranges-in-use.ts';
 import { parsePodRange } from '../../src/spec/fields.ts';
 import { getDnsAddress, overlap, parseCidr } from '../../src/util/cidr.ts';
-import { hostFacts } from '../support/facts.ts';
-import { findingFor } from '../support/plans.ts';
+import { buildHostFacts } from '../support/facts.ts';
+import { getPlanFinding } from '../support/plans.ts';
 
 test.each([
   ['10.42.0.0/16', '10.0.0.0/8', true],
@@ -67,7 +67,7 @@ test.each([
   ['fd00:1:0::5', undefined],
   ['fd00:2::/64', 'Unless you intend that, add to NO_PROXY: fd00:1::5'],
 ])('the plan compares an IPv6 server with NO_PROXY=%s', (noProxy, fix) => {
-  const workstation = hostFacts('ubuntu-24.04', { proxy: { https: 'http://proxy.test:3128', noProxy } });
+  const workstation = buildHostFacts('ubuntu-24.04', { proxy: { https: 'http://proxy.test:3128', noProxy } });
   const nodes = [{ name: 'a', role: 'control-plane' as const, host: 'ssh://[fd00:1::5]' }];
-  expect(findingFor('proxy-bypassed', { distro: 'k3s', nodes }, undefined, { workstation })?.fix).toBe(fix);
+  expect(getPlanFinding('proxy-bypassed', { distro: 'k3s', nodes }, undefined, { workstation })?.fix).toBe(fix);
 });

@@ -12,7 +12,7 @@ export const completionCommand: CommandDefinition = {
   ],
   define: (command) => command.argument('<shell>', 'bash, zsh, fish').option(...JSON_OPTION),
   async run({ args: [shell = ''], program }): Promise<Report> {
-    const { completion } = await import('../completion.ts');
+    const { buildCompletionReport: completion } = await import('../completion.ts');
     return completion(shell, program);
   },
 };

@@ -1,9 +1,9 @@
-import type { AnswerFlags } from '../../operations/folder/inputs.ts';
+import type { SpecFlags } from '../../operations/folder/inputs.ts';
 import type { Report } from '../../ui/terminal.ts';
 import type { CommandDefinition } from '../command.ts';
-import { addAnswerOptions, JSON_OPTION } from '../options.ts';
+import { addSpecOptions, JSON_OPTION } from '../options.ts';
 
-export const generateCommand: CommandDefinition<AnswerFlags> = {
+export const generateCommand: CommandDefinition<SpecFlags> = {
   name: 'generate',
   description: 'write the files, without asking questions or contacting other machines',
   examples: [
@@ -11,7 +11,7 @@ export const generateCommand: CommandDefinition<AnswerFlags> = {
     ['For a host that you cannot reach from here', 'generate --distro rke2 --os rocky-9 --pod-security restricted'],
     ['Change one setting, and keep your edits to the files', 'generate -f k3s --ingress nginx'],
   ],
-  define: (command) => addAnswerOptions(command).option(...JSON_OPTION),
+  define: (command) => addSpecOptions(command).option(...JSON_OPTION),
   async run({ flags, terminal }): Promise<Report> {
     const { generate } = await import('../../operations/generate.ts');
     const { reportGenerate } = await import('../../ui/reports/generate.ts');

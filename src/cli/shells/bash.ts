@@ -1,8 +1,8 @@
 import template from '../../../templates/completion.bash?raw';
 import { quoteShellWord } from '../../model/command.ts';
-import type { Flag, Grammar, Subcommand, Values } from './grammar.ts';
+import type { CompletionValues, Flag, Grammar, Subcommand } from './grammar.ts';
 
-const formatValues = (values: Values): string =>
+const formatValues = (values: CompletionValues): string =>
   quoteShellWord(typeof values === 'string' ? `@${values}` : values.join(' '));
 
 function formatCaseBranch(pattern: string, flags: readonly Flag[], argument: Subcommand['argument']): string[] {
@@ -18,7 +18,7 @@ function formatCaseBranch(pattern: string, flags: readonly Flag[], argument: Sub
   ];
 }
 
-export function bashScript({ flags, commands }: Grammar): string {
+export function formatBashScript({ flags, commands }: Grammar): string {
   const branches = [
     ...formatCaseBranch("''", flags, { values: commands.map(({ name }) => name), repeats: false }),
     ...formatCaseBranch('-*', flags, undefined),

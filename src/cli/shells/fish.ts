@@ -1,4 +1,4 @@
-import type { Flag, Grammar, Values } from './grammar.ts';
+import type { CompletionValues, Flag, Grammar } from './grammar.ts';
 
 const quote = (text: string): string => `'${text.replace(/['\\]/g, '\\$&')}'`;
 
@@ -9,7 +9,7 @@ const BUILT_IN_COMPLETIONS = {
   text: '--no-files',
 };
 
-const formatValues = (values: Values): string =>
+const formatValues = (values: CompletionValues): string =>
   typeof values === 'string' ? BUILT_IN_COMPLETIONS[values] : `--no-files --arguments ${quote(values.join(' '))}`;
 
 const formatRule = (condition: string, rest: string): string => `complete -c kubeusher -n ${quote(condition)} ${rest}`;
@@ -20,7 +20,7 @@ function formatFlagRule(condition: string, { names, description, values }: Flag)
   return formatRule(condition, [...nameOptions, ...valueOptions, `-d ${quote(description)}`].join(' '));
 }
 
-export function fishScript({ flags, commands }: Grammar): string {
+export function formatFishScript({ flags, commands }: Grammar): string {
   const rules = commands.flatMap(({ name, description, flags: commandFlags, argument }) => [
     formatRule("__kubeusher_in ''", `-a ${name} -d ${quote(description)}`),
     ...commandFlags.map((flag) => formatFlagRule(`__kubeusher_in ${name}`, flag)),

@@ -12,21 +12,21 @@ import { PRESETS } from '../../spec/presets.ts';
 export const SHELLS = ['bash', 'zsh', 'fish'] as const;
 
 /** The completions for a value: a list of words, something that the shell can list itself, or free `text`. */
-export type Values = readonly string[] | 'files' | 'folders' | 'hosts' | 'text';
+export type CompletionValues = readonly string[] | 'files' | 'folders' | 'hosts' | 'text';
 
 export interface Flag {
   /** The short and long names, including their dashes. */
   names: string[];
   description: string;
   /** Absent for a flag that takes no value. */
-  values?: Values;
+  values?: CompletionValues;
 }
 
 export interface Subcommand {
   name: string;
   description: string;
   flags: Flag[];
-  argument?: { values: Values; repeats: boolean };
+  argument?: { values: CompletionValues; repeats: boolean };
 }
 
 export interface Grammar {
@@ -38,8 +38,8 @@ export interface Grammar {
 /**
  * Looks up the completions for a placeholder in a command's definition. A missing one throws, so the tests catch it.
  */
-function getCompletionValues(command: string, placeholder: string): Values {
-  const values = new Map<string, Values>([
+function getCompletionValues(command: string, placeholder: string): CompletionValues {
+  const values = new Map<string, CompletionValues>([
     ['spec', 'files'],
     ['file', 'files'],
     ['path', 'files'],
@@ -85,7 +85,7 @@ function toSubcommand(command: Command): Subcommand {
 }
 
 /** Converts commander's definition of the command line into the form that the shell scripts are generated from. */
-export function grammarOf(program: Command): Grammar {
+export function buildGrammar(program: Command): Grammar {
   const commands = program.commands.map(toSubcommand);
   const wizardFlags = commands
     .find(({ name }) => name === 'init')

@@ -1,9 +1,9 @@
 import { quoteShellWord } from '../../model/command.ts';
-import type { Flag, Grammar, Subcommand, Values } from './grammar.ts';
+import type { CompletionValues, Flag, Grammar, Subcommand } from './grammar.ts';
 
 const ACTIONS = { files: '_files', folders: '_files -/', hosts: '_hosts', text: ' ' };
 
-const formatAction = (values: Values): string =>
+const formatAction = (values: CompletionValues): string =>
   typeof values === 'string' ? ACTIONS[values] : `(${values.join(' ')})`;
 
 /** Formats a flag for `_arguments`. Each name excludes the others, and a value follows a space or `=`. */
@@ -22,7 +22,7 @@ function formatArgumentsCall({ flags, argument }: Pick<Subcommand, 'flags' | 'ar
   return ['_arguments -S', ...[...flags.flatMap(formatFlagSpecs), ...last].map(quoteShellWord)].join(' \\\n        ');
 }
 
-export function zshScript({ flags, commands }: Grammar): string {
+export function formatZshScript({ flags, commands }: Grammar): string {
   return `#compdef kubeusher
 # Tab completion for kubeusher, from: kubeusher completion zsh
 

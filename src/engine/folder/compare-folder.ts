@@ -10,7 +10,7 @@ import { reviewEdits } from '../../plan/edits/review-edits.ts';
 import { LOCK_FILE } from '../../spec/lock.ts';
 import { parseSpec, SPEC_FILE, type SpecSource } from '../../spec/parse-spec.ts';
 import { readFileBytes, readTextFile } from '../../spec/text-file.ts';
-import { withoutSecrets } from '../log.ts';
+import { hideOutputSecrets } from '../log.ts';
 import { checkSyntax } from './check-syntax.ts';
 import { findUnfilledReferences, reviewEditedSecrets } from './edited-secrets.ts';
 import { listEditorSchemaChanges } from './editor-schema.ts';
@@ -80,7 +80,7 @@ function reportConflict(
   isForeign: boolean,
 ): Finding {
   // Only the lines around a value may show that it is a secret, so the whole file is masked.
-  const masked = withoutSecrets(fileText)
+  const masked = hideOutputSecrets(fileText)
     .split('\n')
     .slice(line - 1, line - 1 + yours.length);
   const formatSide = (label: string, lines: string[]): string[] =>

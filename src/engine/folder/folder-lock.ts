@@ -3,7 +3,7 @@ import { mkdirSync, readdirSync, rmdirSync, statSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { InterruptedError } from '../../model/errors.ts';
-import { DEAD_AFTER_S, hasEnded, processSpace } from '../state/lock.ts';
+import { getPidNamespaceId, hasHolderExited, LOCK_EXPIRY_S } from '../state/lock.ts';
 import { makeFolder, tryAction } from './write-folder.ts';
 
 /**
@@ -25,7 +25,7 @@ const WAIT_NOTICE_MS = 1000;
 function isStale(folder: string, marker: string): boolean {
   const madeAt = statSync(join(folder, marker), { throwIfNoEntry: false })?.mtimeMs ?? 0;
   // The age limit expires the lock of a run on another machine, or of one whose process id has been reused.
-  return hasEnded(marker.split('_').slice(1).join(' ')) || Math.abs(Date.now() - madeAt) > DEAD_AFTER_S * 1000;
+  return hasHolderExited(marker.split('_').slice(1).join(' ')) || Math.abs(Date.now() - madeAt) > LOCK_EXPIRY_S * 1000;
 }
 
 function findOtherRun(folder: string, ownMarker: string): string | undefined {
@@ -40,7 +40,7 @@ function findOtherRun(folder: string, ownMarker: string): string | undefined {
  * error.
  */
 async function lockFolder(folder: string, created: string[], { signal, onWait }: LockWaitOptions): Promise<void> {
-  const ownMarker = [MARKER, randomBytes(4).toString('hex'), processSpace(), process.pid].join('_');
+  const ownMarker = [MARKER, randomBytes(4).toString('hex'), getPidNamespaceId(), process.pid].join('_');
   const createMarker = (): void => {
     makeFolder(folder, created);
     mkdirSync(join(folder, ownMarker));
@@ -54,7 +54,7 @@ async function lockFolder(folder: string, created: string[], { signal, onWait }:
     if (Date.now() > notifyAt) {
       notifyAt = Number.POSITIVE_INFINITY;
       const pid = other.split('_').at(-1);
-      onWait(`Another kubeusher is running in ${folder}, as process ${pid}. Waiting up to ${DEAD_AFTER_S} s for it.`);
+      onWait(`Another kubeusher is running in ${folder}, as process ${pid}. Waiting up to ${LOCK_EXPIRY_S} s for it.`);
     }
     // The delay is random so that two runs that saw each other's markers do not collide again.
     await sleep(randomInt(20, 120));

@@ -1,7 +1,7 @@
 import type { RunResult } from '../../host/host.ts';
 import { groupBy } from '../../manifests/pod-security/audit.ts';
 import { isMap } from '../../model/spec.ts';
-import { complaintOf, query } from '../commands.ts';
+import { findFailureCause, query } from '../commands.ts';
 import type { ClusterContext } from '../context.ts';
 import { StepError } from '../errors.ts';
 import { isResourceObject, type ObjectRef, type ResourceObject, toObjectRef } from './objects.ts';
@@ -76,7 +76,7 @@ export class ClusterApi {
 
   async call(args: readonly string[], input?: string): Promise<string> {
     const result = await this.tryCall(args, input);
-    if (result.exitCode !== 0) throw new StepError(complaintOf({ argv: ['kubectl', ...args] }, result));
+    if (result.exitCode !== 0) throw new StepError(findFailureCause({ argv: ['kubectl', ...args] }, result));
     return result.stdout;
   }
 
@@ -89,7 +89,7 @@ export class ClusterApi {
     const argv = ['api-resources', '--output', 'wide'];
     const result = await this.tryCall(argv);
     this.types = parseResourceTypes(result.stdout);
-    if (this.types.length === 0) throw new StepError(complaintOf({ argv: ['kubectl', ...argv] }, result));
+    if (this.types.length === 0) throw new StepError(findFailureCause({ argv: ['kubectl', ...argv] }, result));
     this.discoveryFailure = result.exitCode === 0 ? undefined : result.stderr.trim();
   }
 

@@ -2,7 +2,7 @@ import { SERVER_SIDE } from '../../addons/install/kubectl.ts';
 import { diagnoseLines } from '../../diagnose/diagnose-lines.ts';
 import { formatShellLine } from '../../model/command.ts';
 import type { Finding } from '../../model/finding.ts';
-import { withoutSecrets } from '../log.ts';
+import { hideOutputSecrets } from '../log.ts';
 import { toReleaseName } from './helm-releases.ts';
 import { formatObjectName, getFindingLocation, type ObjectName } from './objects.ts';
 import { type ClusterScan, getReleaseOwnership, type ScannedItem } from './scan.ts';
@@ -130,7 +130,7 @@ export function checkRenderFailures({ sources, cluster }: ClusterScan, isFinalRe
         { id: 'not-compared', severity: 'warning', message, fix: 'apply compares them before it installs anything.' },
       ];
     }
-    const lines = failure.output.split('\n').map(withoutSecrets);
+    const lines = failure.output.split('\n').map(hideOutputSecrets);
     const causes = diagnoseLines(lines, { distro: cluster.distro }).filter(({ severity }) => severity === 'error');
     const message = `"${step.title}" cannot run: ${failure.message}`;
     return [

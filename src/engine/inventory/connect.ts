@@ -6,7 +6,7 @@ import type { Cluster } from '../../model/cluster.ts';
 import { getErrorMessage } from '../../model/errors.ts';
 import type { Finding } from '../../model/finding.ts';
 import { FOLDER_KUBECONFIG, type Step } from '../../model/step.ts';
-import { type ClusterContext, on } from '../context.ts';
+import { type ClusterContext, toNodeContext } from '../context.ts';
 import { StepError } from '../errors.ts';
 import { type ExistingCluster, parseServerMinor } from '../existing-cluster.ts';
 import { fetchKubeconfig } from '../kubeconfig/fetch-kubeconfig.ts';
@@ -94,7 +94,7 @@ export async function stageKubeconfig(
   const source = step?.actions.find((action) => action.kind === 'kubeconfig');
   if (step === undefined || source === undefined) return;
   try {
-    staging.add(FOLDER_KUBECONFIG, await fetchKubeconfig(on(context, step.node), source));
+    staging.add(FOLDER_KUBECONFIG, await fetchKubeconfig(toNodeContext(context, step.node), source));
   } catch (error) {
     // Fetching may need a sudo password, which is only asked for after consent. The folder's own copy may still work.
     if (!(error instanceof StepError)) throw error;
@@ -109,7 +109,7 @@ export async function connectToCluster(
 ): Promise<ApiConnection> {
   const { kubectl } = getAccess(cluster);
   const userKubectl = existing ? kubectl : ['kubectl', `--context=${context.journal.context ?? cluster.name}`];
-  const api = new ClusterApi(on(context, null), kubectl.map(redirect), userKubectl);
+  const api = new ClusterApi(toNodeContext(context, null), kubectl.map(redirect), userKubectl);
   if (existing !== undefined) {
     const savedIdentity = readExistingIdentity(context.folder);
     const identity = await buildIdentity(api, existing, savedIdentity);

@@ -2,7 +2,7 @@ import { FIRST_WITH_PSA } from '../../addons/pod-security.ts';
 import { formatShellLine } from '../../model/command.ts';
 import type { Finding } from '../../model/finding.ts';
 import { getValueAt, POD_SECURITY_LEVELS, type PodSecurityLevel } from '../../model/spec.ts';
-import { complaintOf } from '../commands.ts';
+import { findFailureCause } from '../commands.ts';
 import { StepError } from '../errors.ts';
 import { type ApplyCommand, formatClaimCommand } from './collisions.ts';
 import type { LabelEntry } from './inventory.ts';
@@ -64,7 +64,7 @@ export async function probePodSecurityLevel(
   const level = toLevel(/\bviolates PodSecurity "(\w+):/.exec(result.stderr)?.[1]);
   if (level !== undefined || result.exitCode === 0 || LATER_REJECTION.test(result.stderr)) return level ?? 'privileged';
   throw new StepError(
-    `The Pod Security level of the namespace ${namespace} is unknown: ${complaintOf({ argv }, result)}`,
+    `The Pod Security level of the namespace ${namespace} is unknown: ${findFailureCause({ argv }, result)}`,
   );
 }
 

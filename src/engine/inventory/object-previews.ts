@@ -2,8 +2,8 @@ import { stringify } from 'yaml';
 import { SERVER_SIDE } from '../../addons/install/kubectl.ts';
 import { findSecretScalars, HIDDEN, hideRanges } from '../../model/secrets/detector.ts';
 import { isMap, type KeyPath } from '../../model/spec.ts';
-import { complaintOf } from '../commands.ts';
-import type { Preview } from '../steps/previews.ts';
+import { findFailureCause } from '../commands.ts';
+import type { FilePreview } from '../steps/previews.ts';
 import { parseResourceObjects } from './cluster-api.ts';
 import { isChangedByChart, listUpgradedCrds } from './crd-upgrades.ts';
 import { isHelmHook } from './helm-releases.ts';
@@ -22,7 +22,7 @@ import type { ClusterScan, ScannedItem } from './scan.ts';
 import type { StepSource } from './step-sources.ts';
 
 /** An object before and after the change, as YAML with its secrets hidden. `path` is the object's name. */
-export interface ObjectPreview extends Preview {
+export interface ObjectPreview extends FilePreview {
   ref: ObjectRef;
 }
 
@@ -90,7 +90,7 @@ async function dryRun(
   const formatWithNamespace = ({ object, ref, text }: ScannedItem): string =>
     chart ? JSON.stringify({ ...object, metadata: { ...object.metadata, namespace: ref.namespace } }) : text;
   const result = await api.tryCall(argv, items.map(formatWithNamespace).join('\n'));
-  return { results: parseResourceObjects(result.stdout), error: complaintOf({ argv }, result) };
+  return { results: parseResourceObjects(result.stdout), error: findFailureCause({ argv }, result) };
 }
 
 async function previewApplied(
@@ -116,7 +116,7 @@ async function previewApplied(
     if (after === undefined && live !== undefined)
       previews.push({
         ...buildPreview(ref, undefined, undefined),
-        unseen: `the server's dry run failed: ${singleRun?.error}`,
+        hiddenReason: `the server's dry run failed: ${singleRun?.error}`,
       });
     // A chart's CRD has thousands of lines of schema that the user did not write, so its spec is left out.
     else if (item.isChartCrd) previews.push(buildPreview(ref, undefined, { ...object, spec: undefined }));
@@ -142,12 +142,12 @@ function previewUpgrade({ api }: ClusterScan, { chart }: StepSource, items: read
 /** Previews the CRDs that a chart upgrade adds or changes, without their thousands of lines of schema. */
 function previewCrds(items: readonly ScannedItem[]): ObjectPreview[] {
   const added = items.filter(({ isChartCrd, ownership }) => isChartCrd && ownership === 'new');
-  const unseen = "the chart's new schema replaces the old one, and is too long to show";
+  const hiddenReason = "the chart's new schema replaces the old one, and is too long to show";
   return [
     ...added.map(({ ref, object }) => buildPreview(ref, undefined, { ...object, spec: undefined })),
     ...listUpgradedCrds(items)
       .filter(isChangedByChart)
-      .map(({ ref }) => ({ ...buildPreview(ref, undefined, undefined), unseen })),
+      .map(({ ref }) => ({ ...buildPreview(ref, undefined, undefined), hiddenReason })),
   ];
 }
 
@@ -186,5 +186,5 @@ export async function previewObjects(scan: ClusterScan, writes: readonly LabelEn
         : await previewApplied(scan, source, items)),
     );
   }
-  return previews.filter(({ before, after, unseen }) => before !== after || unseen !== undefined);
+  return previews.filter(({ before, after, hiddenReason }) => before !== after || hiddenReason !== undefined);
 }

@@ -1,7 +1,7 @@
 import { ADDONS } from '../../addons/addons.ts';
 import { groupBy } from '../../manifests/pod-security/audit.ts';
 import { getListAt, getValueAt } from '../../model/spec.ts';
-import { HostLost, StepError } from '../errors.ts';
+import { HostLostError, StepError } from '../errors.ts';
 import type { ClusterApi } from './cluster-api.ts';
 import type { ConfirmedInventory, ConfirmedRelease } from './confirm-inventory.ts';
 import { DeletionImpact } from './deletion-impact.ts';
@@ -154,7 +154,7 @@ export async function checkNamespacesAndCrds(
         : await impact.listOthersOfCrd(namespaceOrCrd);
       return others.length === 0 ? undefined : `it still contains ${describeObjects(others)}`;
     } catch (error) {
-      if (!(error instanceof StepError) || error instanceof HostLost) throw error;
+      if (!(error instanceof StepError) || error instanceof HostLostError) throw error;
       return `its contents cannot be read (${error.message})`;
     }
   };

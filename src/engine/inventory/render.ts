@@ -2,8 +2,8 @@ import { splitJsonStream } from '../../manifests/edit/json-stream.ts';
 import type { Command } from '../../model/command.ts';
 import { getValueAt } from '../../model/spec.ts';
 import type { ChartContents, ManifestContents } from '../../model/step.ts';
-import { complaintOf, query } from '../commands.ts';
-import { type ClusterContext, folderText } from '../context.ts';
+import { findFailureCause, query } from '../commands.ts';
+import { type ClusterContext, readFolderFile } from '../context.ts';
 import { StepError } from '../errors.ts';
 import type { ClusterApi } from './cluster-api.ts';
 import { parseChartYaml } from './helm-releases.ts';
@@ -31,7 +31,7 @@ export class RenderError extends StepError {
 
 async function captureOutput(context: ClusterContext, command: Command, input?: string): Promise<string> {
   const result = await query(context, command, input);
-  if (result.exitCode !== 0) throw new RenderError(complaintOf(command, result), result.stderr);
+  if (result.exitCode !== 0) throw new RenderError(findFailureCause(command, result), result.stderr);
   return result.stdout;
 }
 
@@ -61,7 +61,7 @@ export class ChartRenderer {
   ): Promise<RenderedManifest[]> {
     const { name, namespace, source, values } = chart;
     const args = ['template', name, ...source, '--namespace', namespace, '--values', values, ...extraArgs];
-    const key = JSON.stringify([args, minor, folderText(api.context, values)]);
+    const key = JSON.stringify([args, minor, readFolderFile(api.context, values)]);
     const cached = this.rendered.get(key);
     if (cached !== undefined) return cached;
 

@@ -2,11 +2,11 @@ import { CORE_SCHEMA, load } from 'js-yaml';
 import { CLIENT_SIDE } from '../../addons/install/helm.ts';
 import type { Action, ChartContents, Contents, Step } from '../../model/step.ts';
 import { query } from '../commands.ts';
-import { folderText } from '../context.ts';
+import { readFolderFile } from '../context.ts';
 import { keepObjectSecretsOutOfLogs } from '../log.ts';
-import { keyOf } from '../state/ledger.ts';
+import { getStepKey } from '../state/ledger.ts';
 import { StateStore } from '../state/state-store.ts';
-import { stepDigest } from '../steps/bookkeeping.ts';
+import { computeStepDigest } from '../steps/bookkeeping.ts';
 import type { ClusterApi } from './cluster-api.ts';
 import { hasEarlierDefaultClass } from './default-classes.ts';
 import { type HelmRelease, isSameRelease, type ReleaseRef, readHelmRelease } from './helm-releases.ts';
@@ -75,15 +75,15 @@ async function readChart(step: Step, contents: ChartContents, options: SourceOpt
   const live = await readHelmRelease(api, contents);
   const overrides =
     notDefaultClass && (await hasEarlierDefaultClass(api, contents, releasesToRemove)) ? notDefaultClass : [];
-  const text = folderText(api.context, redirect(contents.values));
+  const text = readFolderFile(api.context, redirect(contents.values));
   const pending = new Map([[contents.values, text]]);
   // `earlierActions` omit the timeout, since a changed timeout is no reason to upgrade a release.
   const actions = extendHelmCommand(step.earlierActions ?? step.actions, overrides);
-  const digest = stepDigest({ ...api.context, pending }, { ...step, actions });
+  const digest = computeStepDigest({ ...api.context, pending }, { ...step, actions });
   const entry = inventory.releases.find((release) => isSameRelease(release, contents));
   // kubeusher 0.1.0 kept the digest in the step state, not in the inventory.
   const recordedDigest =
-    entry === undefined ? new StateStore(api.context).of(step.node).steps[keyOf(step)] : entry.digest;
+    entry === undefined ? new StateStore(api.context).get(step.node).steps[getStepKey(step)] : entry.digest;
   // A claimed CRD gets upgraded, so the chart must be rendered even if the release is unchanged.
   const hasClaimedCrd = live?.crds.some((crd) => choices.claims.includes(formatObjectName(toObjectRef(crd))));
   const isCurrent = live?.isDeployed === true && recordedDigest === digest && !hasClaimedCrd;

@@ -5,8 +5,14 @@ import { readTextFile } from '../../spec/text-file.ts';
 import type { ClusterContext, RunContext } from '../context.ts';
 import { StepError } from '../errors.ts';
 import { readIdentity, saveIdentity } from '../state/identity.ts';
-import { saveJournal, writePrivately } from '../state/journal.ts';
-import { authorityOf, type Credentials, credentialsOf, mergeKubeconfig, withoutEntry } from './kubeconfig.ts';
+import { saveJournal, writePrivateFile } from '../state/journal.ts';
+import {
+  computeAuthorityDigest,
+  type KubeconfigCredentials,
+  mergeKubeconfig,
+  parseKubeconfigCredentials,
+  removeClusterEntries,
+} from './kubeconfig.ts';
 import { withKubeconfigLock } from './kubeconfig-lock.ts';
 
 function followLinks(path: string): string {
@@ -32,7 +38,7 @@ async function updateKubeconfig(context: RunContext, rewrite: () => Promise<stri
 
 async function computeMerge(
   { workstation, journal, kubeconfigs }: ClusterContext,
-  credentials: Credentials,
+  credentials: KubeconfigCredentials,
   preferredName: string,
 ): Promise<{ name: string; change?: string }> {
   const files = await Promise.all(kubeconfigs.map(async (path) => ({ path, text: await workstation.read(path) })));
@@ -44,8 +50,8 @@ async function computeMerge(
 }
 
 /** Whether both the folder's private kubeconfig and the user's kubeconfig match the one fetched from the cluster. */
-export async function isAdopted(context: ClusterContext, fetched: string): Promise<boolean> {
-  const [credentials, { context: contextName }] = [credentialsOf(fetched), context.journal];
+export async function isKubeconfigCurrent(context: ClusterContext, fetched: string): Promise<boolean> {
+  const [credentials, { context: contextName }] = [parseKubeconfigCredentials(fetched), context.journal];
   if (credentials === undefined || contextName === undefined) return false;
   return (
     readTextFile(join(context.folder, FOLDER_KUBECONFIG)) === fetched &&
@@ -54,8 +60,8 @@ export async function isAdopted(context: ClusterContext, fetched: string): Promi
 }
 
 /** Saves the fetched kubeconfig in the folder, merges it into the user's, and returns the context's name there. */
-export async function adopt(context: RunContext, fetched: string, preferredName: string): Promise<string> {
-  const credentials = credentialsOf(fetched);
+export async function installKubeconfig(context: RunContext, fetched: string, preferredName: string): Promise<string> {
+  const credentials = parseKubeconfigCredentials(fetched);
   if (credentials === undefined) throw new StepError('The distribution did not provide a valid kubeconfig.');
   let name = preferredName;
   await updateKubeconfig(context, async () => {
@@ -63,16 +69,16 @@ export async function adopt(context: RunContext, fetched: string, preferredName:
     name = result.name;
     return result.change;
   });
-  writePrivately(context.folder, FOLDER_KUBECONFIG, fetched);
+  writePrivateFile(context.folder, FOLDER_KUBECONFIG, fetched);
   saveJournal(context.folder, Object.assign(context.journal, { context: name, contextCluster: credentials.cluster }));
   const identity = readIdentity(context.folder);
   if (identity !== undefined)
-    saveIdentity(context.folder, { ...identity, authority: authorityOf(credentials.cluster) });
+    saveIdentity(context.folder, { ...identity, authority: computeAuthorityDigest(credentials.cluster) });
   return name;
 }
 
 /** Removes this folder's entry from the user's kubeconfig, if it still points to the cluster it was added for. */
-export function disown(context: RunContext): Promise<void> {
+export function removeKubeconfigEntry(context: RunContext): Promise<void> {
   const {
     workstation,
     journal,
@@ -81,7 +87,7 @@ export function disown(context: RunContext): Promise<void> {
   return updateKubeconfig(context, async () => {
     const text = await workstation.read(path);
     if (text === null || journal.context === undefined) return undefined;
-    const rest = withoutEntry({ path, text }, journal.context, journal.contextCluster);
+    const rest = removeClusterEntries({ path, text }, journal.context, journal.contextCluster);
     return rest === text ? undefined : rest;
   });
 }

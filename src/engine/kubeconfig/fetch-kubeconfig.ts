@@ -2,11 +2,11 @@ import { parseDocument } from 'yaml';
 import { joinHostPort } from '../../model/destination.ts';
 import { getErrorCode } from '../../model/errors.ts';
 import type { KubeconfigSource } from '../../model/step.ts';
-import { outputOf } from '../commands.ts';
-import { type ClusterContext, on } from '../context.ts';
+import { queryOutput } from '../commands.ts';
+import { type ClusterContext, toNodeContext } from '../context.ts';
 import { StepError } from '../errors.ts';
 import type { ApiEndpoint } from './api-endpoint.ts';
-import { credentialsOf } from './kubeconfig.ts';
+import { parseKubeconfigCredentials } from './kubeconfig.ts';
 
 /** Every distribution's API server certificate includes this name. */
 const COMMON_NAME = 'kubernetes';
@@ -19,7 +19,7 @@ async function openTunnel(
   remotePort: number,
   authority: Buffer,
 ): Promise<ApiEndpoint> {
-  const host = context.sites.get(node)?.remote;
+  const host = context.nodes.get(node)?.remote;
   const firstPort = context.journal.tunnelPort ?? FIRST_TUNNEL_PORT;
   for (let port = firstPort; host !== undefined && port < firstPort + TUNNEL_PORTS; port++) {
     const endpoint = {
@@ -48,7 +48,7 @@ async function findEndpoint(
 ): Promise<ApiEndpoint> {
   const port = Number(new URL(String(cluster.server)).port || 443);
   const authority = Buffer.from(String(cluster['certificate-authority-data']), 'base64');
-  const configured = (await context.sites.get(remote.node)?.remote?.settings())?.hostname;
+  const configured = (await context.nodes.get(remote.node)?.remote?.readSettings())?.hostname;
   const endpoints = [...new Set([...remote.addresses, ...(configured ? [configured] : [])])].map(
     (address): ApiEndpoint => ({
       address,
@@ -69,11 +69,14 @@ async function findEndpoint(
 
 /** Fetches the cluster's kubeconfig, with a server address that works from the workstation. */
 export async function fetchKubeconfig(context: ClusterContext, { from, remote }: KubeconfigSource): Promise<string> {
-  const text = await outputOf(remote === undefined || remote.isInFolder ? context : on(context, remote.node), from);
-  const cluster = credentialsOf(text)?.cluster;
+  const text = await queryOutput(
+    remote === undefined || remote.isInFolder ? context : toNodeContext(context, remote.node),
+    from,
+  );
+  const cluster = parseKubeconfigCredentials(text)?.cluster;
   if (remote === undefined || cluster === undefined) return text;
-  context.api.way ??= await findEndpoint(context, remote, cluster);
-  const { address, port, serverName } = context.api.way;
+  context.api.endpoint ??= await findEndpoint(context, remote, cluster);
+  const { address, port, serverName } = context.api.endpoint;
   const document = parseDocument(text);
   document.setIn(['clusters', 0, 'cluster', 'server'], `https://${joinHostPort(address, port)}`);
   if (serverName !== undefined) document.setIn(['clusters', 0, 'cluster', 'tls-server-name'], serverName);

@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { complaint } from '../../host/transport/shell-files.ts';
+import { summarizeFailure } from '../../host/transport/shell-files.ts';
 import { formatShellLine } from '../../model/command.ts';
 import { buildScriptCommand } from '../../model/script-command.ts';
 import type { RunContext } from '../context.ts';
@@ -17,7 +17,7 @@ async function takeLock({ workstation, signal, pollMs }: RunContext, lock: strin
   for (let tries = 1; ; tries++) {
     const result = await workstation.run(buildScriptCommand('lock-kubeconfig', LOCK_SCRIPT, [lock], false));
     if (result.exitCode === 0) return;
-    if (result.exitCode !== EXIT_LOCKED) throw new StepError(`Cannot create ${lock}: ${complaint(result)}`);
+    if (result.exitCode !== EXIT_LOCKED) throw new StepError(`Cannot create ${lock}: ${summarizeFailure(result)}`);
     if (tries === MAX_TRIES) {
       const remove = formatShellLine(['rm', '-f', lock]);
       throw new StepError(

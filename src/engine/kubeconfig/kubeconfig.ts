@@ -2,13 +2,13 @@ import { isDeepStrictEqual } from 'node:util';
 import { Document, isMap as isMapNode, isSeq, parseDocument } from 'yaml';
 import { isMap } from '../../model/spec.ts';
 import { StepError } from '../errors.ts';
-import { digestOf } from '../state/digest.ts';
+import { computeDigest } from '../state/digest.ts';
 
 type Section = 'clusters' | 'users' | 'contexts';
 type Entry = Record<string, unknown>;
 
 /** The kubeconfig entries that are needed to reach one cluster. */
-export interface Credentials {
+export interface KubeconfigCredentials {
   cluster: Entry;
   user: Entry;
 }
@@ -32,7 +32,7 @@ function listEntries(document: Document, section: Section): Entry[] {
 }
 
 /** Parses a kubeconfig that a distribution wrote, which has one cluster and one user. */
-export function credentialsOf(text: string | null): Credentials | undefined {
+export function parseKubeconfigCredentials(text: string | null): KubeconfigCredentials | undefined {
   const document = parseDocument(text ?? '', { logLevel: 'silent' });
   if (!isMapNode(document.contents)) return undefined;
   const [cluster, user] = [listEntries(document, 'clusters')[0]?.cluster, listEntries(document, 'users')[0]?.user];
@@ -40,12 +40,12 @@ export function credentialsOf(text: string | null): Credentials | undefined {
 }
 
 /** Identifies a cluster by its certificate authority, which it keeps while its address and client keys may change. */
-export function authorityOf(cluster: Entry): string {
-  return digestOf(String(cluster['certificate-authority-data'] ?? cluster.server));
+export function computeAuthorityDigest(cluster: Entry): string {
+  return computeDigest(String(cluster['certificate-authority-data'] ?? cluster.server));
 }
 
 function isSameCluster(a: unknown, b: Entry | undefined): boolean {
-  return isMap(a) && b !== undefined && authorityOf(a) === authorityOf(b);
+  return isMap(a) && b !== undefined && computeAuthorityDigest(a) === computeAuthorityDigest(b);
 }
 
 function setEntry(document: Document, section: Section, entry: Entry): void {
@@ -64,7 +64,7 @@ function setEntry(document: Document, section: Section, entry: Entry): void {
  */
 export function mergeKubeconfig(
   files: readonly KubeconfigFile[],
-  { cluster, user }: Credentials,
+  { cluster, user }: KubeconfigCredentials,
   preferredName: string,
   previous?: { name?: string; cluster?: Entry },
 ): { text: string; name: string } {
@@ -95,7 +95,7 @@ export function mergeKubeconfig(
 }
 
 /** Returns the file's text without the cluster, user and context of this name, if they still point to `cluster`. */
-export function withoutEntry(
+export function removeClusterEntries(
   file: KubeconfigFile & { text: string },
   name: string,
   cluster: Entry | undefined,

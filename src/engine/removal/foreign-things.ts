@@ -34,7 +34,7 @@ export const LIST_NETWORK: Command = buildScriptCommand(
 export interface NodeCleanUp {
   setAside: Action;
   removeNetwork: Action;
-  putBack: Action;
+  restore: Action;
 }
 
 /** Uses the node's record, because the spec may have changed. A CNI that the user installed can be any known one. */
@@ -95,6 +95,6 @@ export function planNodeCleanUp(
       ...record.changes.flatMap(({ file }) => file?.path ?? []),
     ]),
     removeNetwork: script('remove-pod-network', removePodNetwork),
-    putBack: script('spare-others', spareOthers, ['put-back']),
+    restore: script('spare-others', spareOthers, ['put-back']),
   };
 }

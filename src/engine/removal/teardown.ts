@@ -3,18 +3,18 @@ import { DISTROS } from '../../distros/distros.ts';
 import type { Cluster, Node } from '../../model/cluster.ts';
 import { type Action, asRoot, FOLDER_KUBECONFIG, NODE_DIR, type Stage, type Step } from '../../model/step.ts';
 import { dropEmptyStages, toParallelStage } from '../../plan/stages/stages.ts';
-import { outputOf } from '../commands.ts';
-import { type ClusterContext, on, type RunContext } from '../context.ts';
+import { queryOutput } from '../commands.ts';
+import { type ClusterContext, type RunContext, toNodeContext } from '../context.ts';
 import { writeFolder } from '../folder/write-folder.ts';
-import { disown } from '../kubeconfig/adopt-kubeconfig.ts';
+import { removeKubeconfigEntry } from '../kubeconfig/adopt-kubeconfig.ts';
 import { IDENTITY_FILE } from '../state/identity.ts';
 import { JOURNAL_FILE } from '../state/journal.ts';
 import type { NodeRecord } from '../state/node-record.ts';
-import { undoSteps } from '../steps/host-changes.ts';
+import { buildUndoSteps } from '../steps/host-changes.ts';
 import { planNodeCleanUp } from './foreign-things.ts';
 
 /** Returns the cluster as the nodes' records say it was set up, whatever the spec says now. */
-export function asRecorded({ sites: nodes }: ClusterContext, cluster: Cluster): Cluster {
+export function toRecordedCluster({ nodes }: ClusterContext, cluster: Cluster): Cluster {
   const toRecordedNode = (node: Node): Node => {
     const record = nodes.get(node.name)?.record;
     if (record === undefined) return node;
@@ -49,7 +49,7 @@ function makeKeepStep(node: string | null, name: string, alsoWritten: readonly s
 
 /** Plans the steps that run on a node before and after its uninstaller. */
 function planNodeSteps(cluster: Cluster, uninstall: UninstallPlan, node: Node, record: NodeRecord): NodeSteps {
-  const { setAside, removeNetwork, putBack: restore } = planNodeCleanUp(cluster, uninstall, node, record);
+  const { setAside, removeNetwork, restore } = planNodeCleanUp(cluster, uninstall, node, record);
   const backupName = `${record.cluster.name}-${record.cluster.id.slice(0, 8)}`.replace(/[^\w.-]/g, '_');
   const distroCleanup = uninstall.planNodeCleanup?.(node);
   const guards = [setAside, ...(distroCleanup === undefined ? [] : [distroCleanup.before])];
@@ -61,15 +61,15 @@ function planNodeSteps(cluster: Cluster, uninstall: UninstallPlan, node: Node, r
     after: [
       ...(distroCleanup === undefined ? [] : [{ ...distroCleanup.after, prepare }]),
       makeStep('pod-network', "Remove the pod network's devices, rules and files", node.name, removeNetwork),
-      ...undoSteps(record.changes, node.name),
+      ...buildUndoSteps(record.changes, node.name),
     ],
     last: [makeStep('put-back', "Restore the files that were not the cluster's", node.name, restore)],
   };
 }
 
 /** Removes the workers in parallel and the control planes one at a time, and then reverts the changes to each host. */
-export function teardownStages(
-  { sites: nodes, journal }: ClusterContext,
+export function buildTeardownStages(
+  { nodes, journal }: ClusterContext,
   cluster: Cluster,
   uninstall: UninstallPlan,
   keepsNodeRecords: boolean,
@@ -90,7 +90,7 @@ export function teardownStages(
   const hasFiles = journal.changes.some(({ file }) => file !== undefined);
   const workstationSteps = [
     ...(hasFiles ? [makeKeepStep(null, cluster.name, [])] : []),
-    ...undoSteps(journal.changes, null),
+    ...buildUndoSteps(journal.changes, null),
   ];
   return dropEmptyStages([
     [...stepsByNode.values()].map(({ before }) => before),
@@ -103,10 +103,10 @@ export function teardownStages(
 
 /** Removes the last traces of the cluster: the kubeconfig entry, the nodes' records and the folder's state. */
 export async function forgetCluster(context: RunContext, { distro }: Cluster): Promise<void> {
-  await disown(context);
+  await removeKubeconfigEntry(context);
   // The first node goes last, because it holds the lock that other runs try to acquire first.
-  for (const [node, { record }] of [...context.sites].reverse()) {
-    if (record !== undefined) await outputOf(on(context, node), asRoot('rm', '-rf', NODE_DIR));
+  for (const [node, { record }] of [...context.nodes].reverse()) {
+    if (record !== undefined) await queryOutput(toNodeContext(context, node), asRoot('rm', '-rf', NODE_DIR));
   }
   const files = [FOLDER_KUBECONFIG, ...(DISTROS[distro].lifecycle.stateFiles ?? []), IDENTITY_FILE, JOURNAL_FILE];
   writeFolder(

@@ -2,20 +2,20 @@ import { DISTROS } from '../../distros/distros.ts';
 import type { Cluster } from '../../model/cluster.ts';
 import { type Action, asRoot, type Step, type Warn } from '../../model/step.ts';
 import { findStartStep } from '../../plan/stages/quorum.ts';
-import { outputOf, record, runOrFail } from '../commands.ts';
-import { type ClusterContext, folderText, type StepContext } from '../context.ts';
+import { queryOutput, recordOutput, runOrFail } from '../commands.ts';
+import { type ClusterContext, readFolderFile, type StepContext } from '../context.ts';
 import type { FileChange } from '../folder/compare-folder.ts';
 import { updateChecksums } from '../state/checksums.ts';
-import { type HostChange, keyOf } from '../state/ledger.ts';
+import { getStepKey, type HostChange } from '../state/ledger.ts';
 import { fetchIfEdited } from '../steps/edited-files.ts';
-import { dropCopies, restoreFile } from '../steps/host-changes.ts';
+import { buildRestoreCommand, removeBackups } from '../steps/host-changes.ts';
 
 type Removal = Extract<Action, { kind: 'remove-files' }>;
 
 /** The steps whose files tell a node where to download from, often with credentials. */
 const DOWNLOAD_CONFIG_STEPS = ['proxy', 'ostree-proxy', 'service-proxy', 'registries', 'containerd'];
 
-export function isSupplyStep(id: string): boolean {
+export function isDownloadConfigStep(id: string): boolean {
   return DOWNLOAD_CONFIG_STEPS.includes(id);
 }
 
@@ -32,7 +32,7 @@ function planRestart({ distro }: Cluster, start: Step | undefined, paths: readon
   const units = paths.flatMap((path) => /^\/etc\/systemd\/system\/(.+)\.service\.d\//.exec(path)?.[1] ?? []);
   const reload = units.length === 0 ? [] : [asRoot('systemctl', 'daemon-reload')];
   if (DISTROS[distro].paths.service !== undefined)
-    return { paths, invalidates: start && keyOf(start), afterwards: reload };
+    return { paths, invalidates: start && getStepKey(start), afterwards: reload };
   // Pods, including etcd, keep running through a restart of containerd and the kubelet.
   return { paths, afterwards: reload.flatMap((first) => [first, asRoot('systemctl', 'try-restart', ...units)]) };
 }
@@ -49,9 +49,9 @@ export function addFileRemovals(
   pending: readonly FileChange[],
 ): Step[] {
   const readPlannedText = (file: string): string =>
-    String(pending.find(({ path }) => path === file)?.text ?? folderText(context, file));
+    String(pending.find(({ path }) => path === file)?.text ?? readFolderFile(context, file));
   const [first, later]: [Step[], Step[]] = [[], []];
-  for (const [node, { record }] of context.sites) {
+  for (const [node, { record }] of context.nodes) {
     const placements = steps
       .flatMap((step) => (step.node === node ? step.actions : []))
       .filter((action) => action.kind === 'install');
@@ -68,7 +68,7 @@ export function addFileRemovals(
         node,
         'proxy and mirror',
         'host',
-        planRestart(cluster, findStartStep(steps, node), listUnwanted(isSupplyStep)),
+        planRestart(cluster, findStartStep(steps, node), listUnwanted(isDownloadConfigStep)),
       ),
     );
     // These files are removed only once the service no longer runs with a config that refers to them.
@@ -89,16 +89,16 @@ export async function removeFiles(
   { paths, invalidates, afterwards }: Removal,
   warn: Warn,
 ): Promise<void> {
-  const state = context.ledgers.of(step.node);
+  const state = context.stateStore.get(step.node);
   if (invalidates !== undefined) delete state.steps[invalidates];
-  await context.ledgers.save(step.node);
+  await context.stateStore.save(step.node);
   const isRemoved = ({ file }: HostChange): boolean => file !== undefined && paths.includes(file.path);
   const removed = state.changes.filter(isRemoved).flatMap(({ file }) => file ?? []);
   for (const file of removed.toReversed()) {
     await fetchIfEdited(context, step, file.path, warn);
-    await outputOf(context, restoreFile(file));
-    await dropCopies(context, file.path);
-    context.report(record(context, `removed ${file.path}`));
+    await queryOutput(context, buildRestoreCommand(file));
+    await removeBackups(context, file.path);
+    context.report(recordOutput(context, `removed ${file.path}`));
   }
   for (const command of afterwards) await runOrFail(context, command);
   await updateChecksums(context, step, (all) => paths.map((path) => all.delete(path)));
@@ -107,5 +107,5 @@ export async function removeFiles(
   for (const { madeFolder } of removed)
     for (const { file } of state.changes)
       if (madeFolder !== undefined && file?.path.startsWith(`${madeFolder}/`)) file.madeFolder = madeFolder;
-  await context.ledgers.save(step.node);
+  await context.stateStore.save(step.node);
 }

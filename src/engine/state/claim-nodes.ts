@@ -2,8 +2,8 @@ import { randomUUID } from 'node:crypto';
 import { DISTROS } from '../../distros/distros.ts';
 import { type Cluster, formatReleaseName } from '../../model/cluster.ts';
 import type { Member } from '../../plan/stages/upgrade-stages.ts';
-import { outputOf } from '../commands.ts';
-import { on, type RunContext } from '../context.ts';
+import { queryOutput } from '../commands.ts';
+import { type RunContext, toNodeContext } from '../context.ts';
 import { LIST_NETWORK } from '../removal/foreign-things.ts';
 import { listImmutableNodeSettings } from './claim.ts';
 import { readIdentity, saveIdentity } from './identity.ts';
@@ -13,9 +13,9 @@ import { readIdentity, saveIdentity } from './identity.ts';
  * half-built cluster.
  */
 export async function claimNodes(context: RunContext, cluster: Cluster, members: readonly Member[]): Promise<void> {
-  const { folder, sites: nodes, ledgers: stateStore } = context;
+  const { folder, nodes, stateStore } = context;
   const newNodes = [...nodes].filter(([, { record }]) => record === undefined);
-  await Promise.all(newNodes.map(([node]) => outputOf(on(context, node), LIST_NETWORK)));
+  await Promise.all(newNodes.map(([node]) => queryOutput(toNodeContext(context, node), LIST_NETWORK)));
   const previous = readIdentity(folder);
   const machines = Object.fromEntries([...nodes].map(([name, { machine = '' }]) => [name, machine]));
   const { id = randomUUID(), authority } = previous ?? {};

@@ -3,10 +3,10 @@ import { DISTROS } from '../../distros/distros.ts';
 import type { Cluster, Node } from '../../model/cluster.ts';
 import { formatReleaseName } from '../../model/cluster.ts';
 import type { Finding } from '../../model/finding.ts';
-import type { Claim } from './journal.ts';
+import type { ClusterClaim } from './journal.ts';
 
 /** Describes the cluster for the journal, with the settings that cannot change while it runs. */
-export function buildClaim(cluster: Cluster, existing?: { id?: string; namespace: string }): Claim {
+export function buildClaim(cluster: Cluster, existing?: { id?: string; namespace: string }): ClusterClaim {
   const { name, release, cni, network } = cluster;
   const distro = DISTROS[cluster.distro];
   const podNetworkSettings = cni && { cni: cni.name, 'network.podCidr': network.podCidr };

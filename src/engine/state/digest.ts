@@ -1,5 +1,5 @@
 import { createHash } from 'node:crypto';
 
-export function digestOf(text: string): string {
+export function computeDigest(text: string): string {
   return createHash('sha256').update(text).digest('hex');
 }

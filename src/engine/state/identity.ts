@@ -2,7 +2,7 @@ import { join } from 'node:path';
 import * as z from 'zod/mini';
 import { readTextFile } from '../../spec/text-file.ts';
 import { writeFolder } from '../folder/write-folder.ts';
-import { parseStored, storedText } from './stored.ts';
+import { formatStored, parseStored } from './stored.ts';
 
 /** This file is committed, so that every clone of the folder recognises the same cluster. */
 export const IDENTITY_FILE = '.kubeusher/cluster.json';
@@ -65,11 +65,11 @@ export function saveExistingIdentity(folder: string, existing: ExistingIdentity 
 }
 
 /** Maps each node that was claimed, and has not been removed, to the digest of its machine id. */
-export function machinesIn(identity: Identity | undefined): Map<string, string> {
+export function listClaimedMachines(identity: Identity | undefined): Map<string, string> {
   return new Map(Object.entries(identity?.machines ?? {}).filter(([, machine]) => machine !== REMOVED));
 }
 
 export function saveIdentity(folder: string, identity: Identity | undefined): void {
-  const text = identity === undefined ? null : storedText(identitySchema, identity);
+  const text = identity === undefined ? null : formatStored(identitySchema, identity);
   if (text !== readTextFile(join(folder, IDENTITY_FILE))) writeFolder(folder, [{ path: IDENTITY_FILE, text }]);
 }

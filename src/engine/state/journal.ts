@@ -3,8 +3,8 @@ import * as z from 'zod/mini';
 import { LOCAL_DIR } from '../../model/step.ts';
 import { readTextFile } from '../../spec/text-file.ts';
 import { writeFolder } from '../folder/write-folder.ts';
-import { ledgerShape } from './ledger.ts';
-import { parseStored, storedText } from './stored.ts';
+import { stepStateShape } from './ledger.ts';
+import { formatStored, parseStored } from './stored.ts';
 
 export const JOURNAL_FILE = `${LOCAL_DIR}/journal.json`;
 
@@ -33,10 +33,10 @@ const journalSchema = z.object({
   tunnelPort: z.optional(z.number()),
   /** For each state file, a digest of the last version that the nodes and this folder both had. */
   shared: z.optional(z.record(z.string(), z.string())),
-  ...ledgerShape,
+  ...stepStateShape,
 });
 
-export type Claim = z.infer<typeof claimSchema>;
+export type ClusterClaim = z.infer<typeof claimSchema>;
 export type Journal = z.infer<typeof journalSchema>;
 
 export function readJournal(folder: string): Journal {
@@ -52,10 +52,10 @@ export function readJournal(folder: string): Journal {
   );
 }
 
-export function writePrivately(folder: string, path: string, text: string): void {
+export function writePrivateFile(folder: string, path: string, text: string): void {
   writeFolder(folder, [{ path, text }], 0o600);
 }
 
 export function saveJournal(folder: string, journal: Journal): void {
-  writePrivately(folder, JOURNAL_FILE, storedText(journalSchema, journal));
+  writePrivateFile(folder, JOURNAL_FILE, formatStored(journalSchema, journal));
 }

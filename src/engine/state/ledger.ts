@@ -24,7 +24,7 @@ const changeSchema = z.object({
   ),
 });
 
-export const ledgerShape = {
+export const stepStateShape = {
   /** For each finished step, a digest of its actions and inputs. */
   steps: z.record(z.string(), z.string()),
   /** Each change is recorded before it is made, so that an interruption cannot leave one unrecorded. */
@@ -35,15 +35,15 @@ export const ledgerShape = {
 export type HostChange = z.infer<typeof changeSchema>;
 
 /** The finished steps and the host changes. Both a node's record and the folder's journal contain them. */
-export interface Ledger {
+export interface StepState {
   steps: Record<string, string>;
   changes: HostChange[];
 }
 
-export function keyOf({ phase, node, id }: Step): string {
+export function getStepKey({ phase, node, id }: Step): string {
   return `${phase} ${node ?? '-'} ${id}`;
 }
 
-export function hasRecordedPhase({ steps }: Ledger, phase: Phase): boolean {
+export function hasRecordedPhase({ steps }: StepState, phase: Phase): boolean {
   return Object.keys(steps).some((key) => key.startsWith(`${phase} `));
 }

@@ -3,14 +3,14 @@ import { readlinkSync } from 'node:fs';
 import { hostname } from 'node:os';
 import script from '../../../templates/node-lock.sh?raw';
 import type { BatchedCommand, Host, RunResult } from '../../host/host.ts';
-import { complaint } from '../../host/transport/shell-files.ts';
+import { summarizeFailure } from '../../host/transport/shell-files.ts';
 import { getErrorCode } from '../../model/errors.ts';
 import type { Finding } from '../../model/finding.ts';
 import { ReadAheadHost } from '../read-ahead.ts';
-import { digestOf } from './digest.ts';
+import { computeDigest } from './digest.ts';
 
 /** The host and directory of one lock. */
-export interface LockPlace {
+export interface LockLocation {
   host: Host;
   folder: string;
   root: boolean;
@@ -26,23 +26,23 @@ export interface Locks {
 }
 
 const RENEW_MS = 15_000;
-export const DEAD_AFTER_S = 90;
+export const LOCK_EXPIRY_S = 90;
 const CALL_LIMIT_MS = 30_000;
 const RELEASE_LIMIT_MS = 5000;
 const EXIT_LOCKED = 3;
 
 /** Identifies this host and PID namespace. A process id can be compared only within the same one. */
-export function processSpace(): string {
+export function getPidNamespaceId(): string {
   try {
-    return digestOf(hostname() + readlinkSync('/proc/self/ns/pid')).slice(0, 12);
+    return computeDigest(hostname() + readlinkSync('/proc/self/ns/pid')).slice(0, 12);
   } catch {
-    return digestOf(hostname()).slice(0, 12);
+    return computeDigest(hostname()).slice(0, 12);
   }
 }
 
-export function hasEnded(holder: string): boolean {
+export function hasHolderExited(holder: string): boolean {
   const [, space, pid] = holder.split(' ');
-  if (space !== processSpace()) return false;
+  if (space !== getPidNamespaceId()) return false;
   try {
     process.kill(Number(pid), 0);
     return false;
@@ -52,7 +52,7 @@ export function hasEnded(holder: string): boolean {
 }
 
 function runLockScript(
-  { host, folder, root, reads = [] }: LockPlace,
+  { host, folder, root, reads = [] }: LockLocation,
   verb: string,
   holders: string[],
   limitMs = CALL_LIMIT_MS,
@@ -64,10 +64,10 @@ function runLockScript(
     : host.run(command, { input: script, signal });
 }
 
-async function takeLock(location: LockPlace, holder: string): Promise<Finding[]> {
+async function takeLock(location: LockLocation, holder: string): Promise<Finding[]> {
   let result = await runLockScript(location, 'take', [holder]);
   const [otherHolder = '', secondsSinceRenewal] = result.stdout.split('\n');
-  if (result.exitCode === EXIT_LOCKED && (hasEnded(otherHolder) || Number(secondsSinceRenewal) > DEAD_AFTER_S))
+  if (result.exitCode === EXIT_LOCKED && (hasHolderExited(otherHolder) || Number(secondsSinceRenewal) > LOCK_EXPIRY_S))
     result = await runLockScript(location, 'take', [holder, otherHolder]);
   if (result.exitCode === 0) return [];
   const [, , pid, owner] = (result.stdout.split('\n')[0] ?? '').split(' ');
@@ -75,19 +75,19 @@ async function takeLock(location: LockPlace, holder: string): Promise<Finding[]>
     result.exitCode === EXIT_LOCKED
       ? {
           message: `Another run is working on this cluster: ${owner}, process ${pid}.`,
-          fix: `Wait for that run to finish. If it has crashed, its lock expires after ${DEAD_AFTER_S} s.`,
+          fix: `Wait for that run to finish. If it has crashed, its lock expires after ${LOCK_EXPIRY_S} s.`,
         }
       : {
-          message: `Cannot take the lock in ${location.folder}: ${complaint(result)}`,
+          message: `Cannot take the lock in ${location.folder}: ${summarizeFailure(result)}`,
           fix: 'Fix that, and run the command again.',
         };
   return [{ id: 'locked', severity: 'error', ...details, ...(location.node && { host: location.node }) }];
 }
 
 /** Acquires all the locks. If one is refused, it releases the others and returns the reason. */
-export async function takeLocks(locations: readonly LockPlace[]): Promise<Locks | Finding[]> {
+export async function takeLocks(locations: readonly LockLocation[]): Promise<Locks | Finding[]> {
   const owner = `${process.env.USER ?? 'somebody'}@${hostname()}`.replace(/[^\w@.-]/g, '_');
-  const holder = [randomBytes(8).toString('hex'), processSpace(), process.pid, owner].join(' ');
+  const holder = [randomBytes(8).toString('hex'), getPidNamespaceId(), process.pid, owner].join(' ');
   const releaseAll = async (): Promise<void> =>
     void (await Promise.all(
       locations.map((location) => runLockScript(location, 'release', [holder], RELEASE_LIMIT_MS)),

@@ -1,7 +1,7 @@
 import * as z from 'zod/mini';
 import { NODE_DIR } from '../../model/step.ts';
-import { ledgerShape } from './ledger.ts';
-import { parseStored, storedText } from './stored.ts';
+import { stepStateShape } from './ledger.ts';
+import { formatStored, parseStored } from './stored.ts';
 
 /** The record is world-readable, so that `check` needs no root. It contains no secrets. */
 export const RECORD_FILE = `${NODE_DIR}/record.json`;
@@ -31,17 +31,17 @@ const recordSchema = z.object({
   wasCordoned: z.optional(z.boolean()),
   /** `destroy` has started on this node. */
   isLeaving: z.optional(z.boolean()),
-  ...ledgerShape,
+  ...stepStateShape,
 });
 
 /** What a node stores about its role in a cluster, and about the changes that were made to it. */
 export type NodeRecord = z.infer<typeof recordSchema>;
 
-export function parseRecord(text: string, host: string): NodeRecord {
+export function parseNodeRecord(text: string, host: string): NodeRecord {
   const alternativeFix = 'restore the file. Without it, kubeusher cannot tell that the node belongs to this cluster.';
   return parseStored(recordSchema, text, 'record', `${host}:${RECORD_FILE}`, alternativeFix);
 }
 
-export function recordText(record: NodeRecord): string {
-  return storedText(recordSchema, record);
+export function formatNodeRecord(record: NodeRecord): string {
+  return formatStored(recordSchema, record);
 }

@@ -5,8 +5,8 @@ import { LOCAL_DIR, NODE_DIR } from '../../model/step.ts';
 import { readTextFile } from '../../spec/text-file.ts';
 import type { ConnectedNode } from '../connected-node.ts';
 import type { ClusterContext } from '../context.ts';
-import { digestOf } from './digest.ts';
-import { saveJournal, writePrivately } from './journal.ts';
+import { computeDigest } from './digest.ts';
+import { saveJournal, writePrivateFile } from './journal.ts';
 
 const getCopyPath = (file: string): string => `${NODE_DIR}/state/${file}`;
 
@@ -15,12 +15,12 @@ export function listStateFileCopies({ distro }: Cluster): string[] {
   return (DISTROS[distro].lifecycle.stateFiles ?? []).map(getCopyPath);
 }
 
-function listConnectedControlPlanes({ sites: nodes }: ClusterContext, cluster: Cluster): ConnectedNode[] {
+function listConnectedControlPlanes({ nodes }: ClusterContext, cluster: Cluster): ConnectedNode[] {
   return listControlPlanes(cluster).flatMap(({ name }) => nodes.get(name) ?? []);
 }
 
 function recordSynced({ folder, journal }: ClusterContext, file: string, text: string): void {
-  journal.shared = { ...journal.shared, [file]: digestOf(text) };
+  journal.shared = { ...journal.shared, [file]: computeDigest(text) };
   saveJournal(folder, journal);
 }
 
@@ -35,10 +35,10 @@ export async function fetchStateFiles(context: ClusterContext, cluster: Cluster)
       listConnectedControlPlanes(context, cluster).map(({ host }) => host.read(getCopyPath(file), { root: true })),
     );
     const remote = copies.find((copy) => copy !== null);
-    if (remote === undefined || (local !== null && digestOf(remote) === shared)) continue;
-    if (local !== null && local !== remote && digestOf(local) !== shared)
-      writePrivately(context.folder, `${LOCAL_DIR}/${file}.${digestOf(local).slice(0, 8)}`, local);
-    writePrivately(context.folder, file, remote);
+    if (remote === undefined || (local !== null && computeDigest(remote) === shared)) continue;
+    if (local !== null && local !== remote && computeDigest(local) !== shared)
+      writePrivateFile(context.folder, `${LOCAL_DIR}/${file}.${computeDigest(local).slice(0, 8)}`, local);
+    writePrivateFile(context.folder, file, remote);
     recordSynced(context, file, remote);
   }
 }

@@ -2,8 +2,8 @@ import type { Step } from '../../model/step.ts';
 import type { ConnectedNode } from '../connected-node.ts';
 import type { ClusterContext } from '../context.ts';
 import { saveJournal } from './journal.ts';
-import type { Ledger } from './ledger.ts';
-import { type NodeRecord, RECORD_FILE, recordText } from './node-record.ts';
+import type { StepState } from './ledger.ts';
+import { formatNodeRecord, type NodeRecord, RECORD_FILE } from './node-record.ts';
 
 /**
  * Stores finished steps and host changes. Each node keeps its own in its record, and the first node also keeps those of
@@ -15,17 +15,17 @@ export class StateStore {
   private readonly writing = new Map<ConnectedNode, Promise<void>>();
 
   constructor(private readonly context: ClusterContext) {
-    for (const connected of context.sites.values())
-      if (connected.record) this.stored.set(connected, recordText(connected.record));
+    for (const connected of context.nodes.values())
+      if (connected.record) this.stored.set(connected, formatNodeRecord(connected.record));
   }
 
-  of(node: Step['node']): Ledger {
+  get(node: Step['node']): StepState {
     return this.findNode(node)?.record ?? this.context.journal;
   }
 
   /** Changes and saves the records of these nodes. A node without a record is skipped. */
   async update(names: Iterable<string>, change: (record: NodeRecord) => void): Promise<void> {
-    const nodes = [...names].flatMap((node) => this.context.sites.get(node) ?? []);
+    const nodes = [...names].flatMap((node) => this.context.nodes.get(node) ?? []);
     for (const { record } of nodes) if (record) change(record);
     await Promise.all(nodes.map((connected) => this.write(connected)));
   }
@@ -37,14 +37,14 @@ export class StateStore {
   }
 
   private findNode(node: Step['node']): ConnectedNode | undefined {
-    const { sites: nodes } = this.context;
+    const { nodes } = this.context;
     return node === null ? nodes.values().next().value : nodes.get(node);
   }
 
   /** Queues the writes for each node, and skips a write that would change nothing. */
   private write(connected: ConnectedNode): Promise<void> {
     const writeIfChanged = async (): Promise<void> => {
-      const text = connected.record && recordText(connected.record);
+      const text = connected.record && formatNodeRecord(connected.record);
       if (text === undefined || text === this.stored.get(connected)) return;
       await connected.host.write(RECORD_FILE, text, { mode: 0o644, root: true });
       this.stored.set(connected, text);

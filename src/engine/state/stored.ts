@@ -24,6 +24,6 @@ export function parseStored<T>(
   }
 }
 
-export function storedText<T>(schema: z.ZodMiniType<T>, value: T): string {
+export function formatStored<T>(schema: z.ZodMiniType<T>, value: T): string {
   return `${JSON.stringify(schema.parse(value), null, 2)}\n`;
 }

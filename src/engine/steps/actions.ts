@@ -1,26 +1,26 @@
 import { resolve } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { upload } from '../../host/transport/shell-files.ts';
+import { uploadFile } from '../../host/transport/shell-files.ts';
 import { type Command, quoteShellWord } from '../../model/command.ts';
 import { buildScriptCommand } from '../../model/script-command.ts';
 import { hasReferences } from '../../model/secrets/reference.ts';
 import { type Action, asRoot, NODE_DIR, type Placement, PROXY_FILE, type Step, type Warn } from '../../model/step.ts';
 import { formatAction } from '../../plan/render/describe.ts';
-import { complaintOf, execute, outputOf, query, runOrFail } from '../commands.ts';
-import { folderText, type StepContext } from '../context.ts';
+import { execute, findFailureCause, query, queryOutput, runOrFail } from '../commands.ts';
+import { readFolderFile, type StepContext } from '../context.ts';
 import { StepError } from '../errors.ts';
-import { adopt } from '../kubeconfig/adopt-kubeconfig.ts';
+import { installKubeconfig } from '../kubeconfig/adopt-kubeconfig.ts';
 import { fetchKubeconfig } from '../kubeconfig/fetch-kubeconfig.ts';
-import { isSupplyStep, removeFiles } from '../removal/unwanted-files.ts';
-import { noteChecksum } from '../state/checksums.ts';
-import { checkAll } from './conditions.ts';
-import { noteCordons, restoreCordons } from './cordons.ts';
+import { isDownloadConfigStep, removeFiles } from '../removal/unwanted-files.ts';
+import { recordChecksum } from '../state/checksums.ts';
+import { checkConditions } from './conditions.ts';
+import { recordCordons, restoreCordons } from './cordons.ts';
 import { fetchIfEdited, keepEditedFiles } from './edited-files.ts';
 import { fillReferences } from './fill-references.ts';
-import { dropCopies, keepCopy, keepOriginal, noteUndo } from './host-changes.ts';
+import { backUpFile, backUpOriginal, recordUndo, removeBackups } from './host-changes.ts';
 import { updateKubeadmConfig } from './kubeadm-config.ts';
 import { reboot } from './reboot.ts';
-import { filledText, reveal } from './secrets.ts';
+import { readFilledFile, resolveSecret } from './secrets.ts';
 
 /**
  * Errors that go away once a pod is up, however long that takes. The pod is a webhook, an aggregated API, or the
@@ -42,7 +42,7 @@ async function submit(context: StepContext, command: Command, input?: string): P
     if (result.exitCode === 0) return;
     const isRetryable =
       NOT_UP_YET.test(result.stderr) || (tries < NOT_THERE_YET_TRIES && NOT_THERE_YET.test(result.stderr));
-    if (!isRetryable) throw new StepError(complaintOf(command, result));
+    if (!isRetryable) throw new StepError(findFailureCause(command, result));
     await sleep(context.pollMs, undefined, { signal: context.signal });
   }
 }
@@ -57,13 +57,13 @@ async function writeHostFile(
 ): Promise<void> {
   const current = await query(context, asRoot('cat', '--', to));
   if (current.exitCode === 0 && current.stdout === text) return;
-  const isFirst = await keepOriginal(context, step, to);
-  if (!isFirst && isSupplyStep(step.id)) {
+  const isFirst = await backUpOriginal(context, step, to);
+  if (!isFirst && isDownloadConfigStep(step.id)) {
     // A backup would keep the credentials of a proxy or mirror that is no longer used.
     await fetchIfEdited(context, step, to, warn);
-    await dropCopies(context, to);
-  } else if (!isFirst) await keepCopy(context, to);
-  if (!to.startsWith(`${NODE_DIR}/`)) await noteChecksum(context, step, to, text);
+    await removeBackups(context, to);
+  } else if (!isFirst) await backUpFile(context, to);
+  if (!to.startsWith(`${NODE_DIR}/`)) await recordChecksum(context, step, to, text);
   await context.host.write(to, text, { mode, root: true });
 }
 
@@ -74,21 +74,21 @@ async function install(
   warn: Warn,
 ): Promise<void> {
   context.log.write(`${placement.file} -> ${placement.to}`);
-  const isSecret = hasReferences(folderText(context, placement.file));
+  const isSecret = hasReferences(readFolderFile(context, placement.file));
   await writeHostFile(
     context,
     step,
     placement.to,
-    await filledText(context, placement),
+    await readFilledFile(context, placement),
     isSecret ? 0o600 : placement.mode,
     warn,
   );
   // A file that already had the right content was not rewritten, so its mode may still be too open.
-  if (isSecret) await outputOf(context, asRoot('chmod', '600', '--', placement.to));
+  if (isSecret) await queryOutput(context, asRoot('chmod', '600', '--', placement.to));
 }
 
 function readFilledScript(context: StepContext, file: string): string {
-  return fillReferences(context.folder, file, folderText(context, file));
+  return fillReferences(context.folder, file, readFolderFile(context, file));
 }
 
 async function runAction(context: StepContext, step: Step, action: Action, warn: Warn): Promise<void> {
@@ -103,26 +103,28 @@ async function runAction(context: StepContext, step: Step, action: Action, warn:
     case 'submit':
       return submit(context, action.command, action.input);
     case 'pipe':
-      return runOrFail(context, action.to, await outputOf(context, action.from));
+      return runOrFail(context, action.to, await queryOutput(context, action.from));
     case 'install':
       return install(context, step, action, warn);
     case 'upload': {
-      if ((await checkAll(context, [{ ...action, kind: 'uploaded' }])).holds) return;
+      if ((await checkConditions(context, [{ ...action, kind: 'uploaded' }])).isMet) return;
       context.report(`sending ${action.file}`);
-      await keepOriginal(context, step, action.to);
-      return upload(context.host, resolve(context.folder, action.file), action.to, action.mode, context.signal);
+      await backUpOriginal(context, step, action.to);
+      return uploadFile(context.host, resolve(context.folder, action.file), action.to, action.mode, context.signal);
     }
     case 'hand-over':
-      return writeHostFile(context, step, action.to, `${await reveal(context, action.secret)}\n`, 0o600, warn);
+      return writeHostFile(context, step, action.to, `${await resolveSecret(context, action.secret)}\n`, 0o600, warn);
     case 'back-up':
-      return keepCopy(context, action.path);
+      return backUpFile(context, action.path);
     case 'remove-files':
       return removeFiles(context, step, action, warn);
     case 'keep-edited':
       return keepEditedFiles(context, step, action, warn);
     case 'run-unless-found':
       // The test is not a condition, because a test that fails or is interrupted must stop the step.
-      return (await outputOf(context, action.test)) === '' ? runOrFail(context, action.command) : warn(action.finding);
+      return (await queryOutput(context, action.test)) === ''
+        ? runOrFail(context, action.command)
+        : warn(action.finding);
     case 'own-script':
       return runOrFail(
         context,
@@ -135,18 +137,20 @@ async function runAction(context: StepContext, step: Step, action: Action, warn:
     case 'reboot':
       return reboot(context);
     case 'note-cordons':
-      return noteCordons(context, action, warn);
+      return recordCordons(context, action, warn);
     case 'restore-cordons':
       return restoreCordons(context, action);
     case 'kubeconfig':
-      return context.report(`context ${await adopt(context, await fetchKubeconfig(context, action), action.context)}`);
+      return context.report(
+        `context ${await installKubeconfig(context, await fetchKubeconfig(context, action), action.context)}`,
+      );
   }
 }
 
-export async function perform(context: StepContext, step: Step, action: Action, warn: Warn): Promise<void> {
-  if (action.unless !== undefined && (await checkAll(context, [action.unless])).holds) return;
+export async function performAction(context: StepContext, step: Step, action: Action, warn: Warn): Promise<void> {
+  if (action.unless !== undefined && (await checkConditions(context, [action.unless])).isMet) return;
   // An interrupted check must not be taken for an unmet condition.
   context.signal.throwIfAborted();
-  if (action.undo !== undefined) await noteUndo(context, step, action.undo);
+  if (action.undo !== undefined) await recordUndo(context, step, action.undo);
   await runAction(context, step, action, warn);
 }

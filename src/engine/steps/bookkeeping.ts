@@ -1,7 +1,7 @@
 import { PHASES, type Step } from '../../model/step.ts';
-import { type ClusterContext, folderText, type RunContext } from '../context.ts';
-import { digestOf } from '../state/digest.ts';
-import { keyOf, type Ledger } from '../state/ledger.ts';
+import { type ClusterContext, type RunContext, readFolderFile } from '../context.ts';
+import { computeDigest } from '../state/digest.ts';
+import { getStepKey, type StepState } from '../state/ledger.ts';
 import { fillReferences } from './fill-references.ts';
 
 type DigestContext = Pick<ClusterContext, 'folder'> & {
@@ -13,45 +13,46 @@ type DigestContext = Pick<ClusterContext, 'folder'> & {
  * Hashes a step's actions and inputs. Comments are left out and secrets are filled in, because rewording a comment or
  * moving a secret must not restart a service.
  */
-export function stepDigest(context: DigestContext, { actions, inputs = [], extraInput }: Step): string {
+export function computeStepDigest(context: DigestContext, { actions, inputs = [], extraInput }: Step): string {
   const texts = inputs.map((file) =>
-    fillReferences(context.folder, file, context.pending?.get(file) ?? folderText(context, file)).replace(
+    fillReferences(context.folder, file, context.pending?.get(file) ?? readFolderFile(context, file)).replace(
       /^[ \t]*#( .*)?\n/gm,
       '',
     ),
   );
-  return digestOf(JSON.stringify([actions, texts, extraInput]));
+  return computeDigest(JSON.stringify([actions, texts, extraInput]));
 }
 
 export function hasChangedInputs(context: DigestContext, step: Step, recorded: string | undefined): boolean {
   const actionLists = [step.actions, step.earlierActions ?? step.actions];
   return (
-    recorded !== undefined && actionLists.every((actions) => recorded !== stepDigest(context, { ...step, actions }))
+    recorded !== undefined &&
+    actionLists.every((actions) => recorded !== computeStepDigest(context, { ...step, actions }))
   );
 }
 
-function clearPhases(state: Ledger, phases: readonly string[]): void {
+function clearPhases(state: StepState, phases: readonly string[]): void {
   for (const key of Object.keys(state.steps))
     if (phases.some((phase) => key.startsWith(`${phase} `))) delete state.steps[key];
 }
 
 /** Makes the connectivity test run again, as it must after any change to the cluster. */
-export function forgetProof({ ledgers: stateStore }: RunContext): Promise<void> {
-  clearPhases(stateStore.of(null), ['proof']);
+export function invalidateConnectivityTest({ stateStore }: RunContext): Promise<void> {
+  clearPhases(stateStore.get(null), ['proof']);
   return stateStore.save(null);
 }
 
 export async function recordDone(
-  { ledgers: stateStore, sites: nodes }: RunContext,
+  { stateStore, nodes }: RunContext,
   step: Step,
   digest: string,
   hasActed: boolean,
 ): Promise<void> {
-  const state = stateStore.of(step.node);
+  const state = stateStore.get(step.node);
   // A cluster that has just been started may be a new one, in which none of the later steps have run.
   if (hasActed && step.phase === 'start') clearPhases(state, PHASES.slice(PHASES.indexOf('start') + 1));
-  if (step.inputs === undefined) delete state.steps[keyOf(step)];
-  else state.steps[keyOf(step)] = digest;
+  if (step.inputs === undefined) delete state.steps[getStepKey(step)];
+  else state.steps[getStepKey(step)] = digest;
   const { marksNodes } = step;
   await stateStore.update(marksNodes === undefined ? [] : (marksNodes.nodes ?? nodes.keys()), (record) => {
     if (marksNodes?.as === 'started') record.hasStarted = true;

@@ -3,25 +3,25 @@ import type { BatchedCommand } from '../../host/host.ts';
 import type { Command } from '../../model/command.ts';
 import { hasReferences } from '../../model/secrets/reference.ts';
 import { asRoot, type Condition, type Secret, type WorkloadsReady } from '../../model/step.ts';
-import { complaintOf, query } from '../commands.ts';
-import { type ClusterContext, folderText, on } from '../context.ts';
-import { isAdopted } from '../kubeconfig/adopt-kubeconfig.ts';
+import { findFailureCause, query } from '../commands.ts';
+import { type ClusterContext, readFolderFile, toNodeContext } from '../context.ts';
+import { isKubeconfigCurrent } from '../kubeconfig/adopt-kubeconfig.ts';
 import { fetchKubeconfig } from '../kubeconfig/fetch-kubeconfig.ts';
 import { computeFileSha256 } from '../tools/checksum.ts';
-import { checkReadySinceBoot, listNodesCommand } from './node-status.ts';
+import { buildGetNodesCommand, checkReadySinceBoot } from './node-status.ts';
 import {
   type ApiObject,
-  namedNodesVerdict,
-  nodesVerdict,
-  objectsOf,
-  podsVerdict,
-  type Verdict,
-  workloadsVerdict,
+  type ConditionResult,
+  checkNamedNodesReady,
+  checkNodesReady,
+  checkPodsReady,
+  checkWorkloads,
+  parseApiObjects,
 } from './readiness.ts';
-import { filledText, reveal } from './secrets.ts';
+import { readFilledFile, resolveSecret } from './secrets.ts';
 
-const MET: Verdict = { holds: true, status: '' };
-const notMet = (status: string): Verdict => ({ holds: false, status });
+const MET: ConditionResult = { isMet: true, status: '' };
+const notMet = (status: string): ConditionResult => ({ isMet: false, status });
 
 const printFile = (path: string): Command => asRoot('cat', '--', path);
 const printMode = (path: string): Command => asRoot('stat', '-c', '%a', '--', path);
@@ -63,25 +63,25 @@ export function listConditionReads(
 async function checkOutput(
   context: ClusterContext,
   command: Command,
-  decide: (stdout: string) => Verdict | Promise<Verdict>,
+  decide: (stdout: string) => ConditionResult | Promise<ConditionResult>,
   input?: string,
-): Promise<Verdict> {
+): Promise<ConditionResult> {
   const result = await query(context, command, input);
-  return result.exitCode === 0 ? decide(result.stdout) : notMet(complaintOf(command, result));
+  return result.exitCode === 0 ? decide(result.stdout) : notMet(findFailureCause(command, result));
 }
 
 function checkObjects(
   context: ClusterContext,
   { kubectl }: { kubectl: readonly string[] },
   resourceArgs: readonly string[],
-  decide: (objects: ApiObject[]) => Verdict,
-): Promise<Verdict> {
+  decide: (objects: ApiObject[]) => ConditionResult,
+): Promise<ConditionResult> {
   return checkOutput(context, { argv: [...kubectl, 'get', ...resourceArgs, '--output', 'json'] }, (stdout) =>
-    decide(objectsOf(stdout)),
+    decide(parseApiObjects(stdout)),
   );
 }
 
-async function checkWorkloadsReady(context: ClusterContext, condition: WorkloadsReady): Promise<Verdict> {
+async function checkWorkloadsReady(context: ClusterContext, condition: WorkloadsReady): Promise<ConditionResult> {
   const { kubectl, queries, manifests = [], expected } = condition;
   const [system, userWorkloads]: [ApiObject[], ApiObject[]] = [[], []];
   for (const args of [...queries, ...manifests]) {
@@ -89,20 +89,20 @@ async function checkWorkloadsReady(context: ClusterContext, condition: Workloads
       (queries.includes(args) ? system : userWorkloads).push(...objects);
       return MET;
     });
-    if (!listed.holds) return listed;
+    if (!listed.isMet) return listed;
   }
-  return workloadsVerdict(system, expected, userWorkloads);
+  return checkWorkloads(system, expected, userWorkloads);
 }
 
-async function check(context: ClusterContext, condition: Condition): Promise<Verdict> {
+async function check(context: ClusterContext, condition: Condition): Promise<ConditionResult> {
   switch (condition.kind) {
     case 'succeeds': {
       const { command, prints, node, input } = condition;
-      const decide = (stdout: string): Verdict =>
+      const decide = (stdout: string): ConditionResult =>
         prints === undefined || stdout.split(/\s+/).includes(prints)
           ? MET
           : notMet(`${command.argv.join(' ')} does not show ${prints}.`);
-      return checkOutput(node === undefined ? context : on(context, node), command, decide, input);
+      return checkOutput(node === undefined ? context : toNodeContext(context, node), command, decide, input);
     }
     case 'silent':
       return checkOutput(context, condition.command, (stdout) =>
@@ -110,15 +110,15 @@ async function check(context: ClusterContext, condition: Condition): Promise<Ver
       );
     case 'installed': {
       const { exitCode, stdout } = await query(context, printFile(condition.to));
-      if (exitCode !== 0 || stdout !== (await filledText(context, condition)))
+      if (exitCode !== 0 || stdout !== (await readFilledFile(context, condition)))
         return notMet(`${condition.to} differs from ${condition.file}.`);
       // The file may have been written with the same value, and an open mode, before that was treated as a secret.
       const isPrivate = { kind: 'succeeds', command: printMode(condition.to), prints: '600' } as const;
-      return hasReferences(folderText(context, condition.file)) ? check(context, isPrivate) : MET;
+      return hasReferences(readFolderFile(context, condition.file)) ? check(context, isPrivate) : MET;
     }
     case 'handed-over': {
       const { exitCode, stdout } = await query(context, printFile(condition.to));
-      return exitCode === 0 && stdout.trim() === (await reveal(context, condition.secret)).trim()
+      return exitCode === 0 && stdout.trim() === (await resolveSecret(context, condition.secret)).trim()
         ? MET
         : notMet(`${condition.to} does not contain the expected value.`);
     }
@@ -129,31 +129,31 @@ async function check(context: ClusterContext, condition: Condition): Promise<Ver
       );
     }
     case 'kubeconfig-current': {
-      return (await isAdopted(context, await fetchKubeconfig(context, condition)))
+      return (await isKubeconfigCurrent(context, await fetchKubeconfig(context, condition)))
         ? MET
         : notMet('The kubeconfig has changed.');
     }
     case 'nodes-ready':
-      return checkObjects(context, condition, ['nodes'], (nodes) => nodesVerdict(nodes, condition.count));
+      return checkObjects(context, condition, ['nodes'], (nodes) => checkNodesReady(nodes, condition.count));
     case 'named-nodes-ready':
-      return checkObjects(context, condition, ['nodes'], (nodes) => namedNodesVerdict(nodes, condition));
+      return checkObjects(context, condition, ['nodes'], (nodes) => checkNamedNodesReady(nodes, condition));
     case 'ready-since-boot':
-      return checkOutput(context, listNodesCommand(condition), (stdout) =>
-        checkReadySinceBoot(context, objectsOf(stdout), condition),
+      return checkOutput(context, buildGetNodesCommand(condition), (stdout) =>
+        checkReadySinceBoot(context, parseApiObjects(stdout), condition),
       );
     case 'cordons-restored':
-      return [...context.sites.values()].every(({ record }) => record?.wasCordoned === undefined)
+      return [...context.nodes.values()].every(({ record }) => record?.wasCordoned === undefined)
         ? MET
         : notMet("A node's cordon state has not been restored yet.");
     case 'dispensable': {
-      const nodes = objectsOf((await query(context, condition.command)).stdout);
-      if (!namedNodesVerdict(nodes, { names: [condition.name] }).holds) return MET;
-      const { holds: isMet, status } = namedNodesVerdict(nodes, { names: condition.others });
+      const nodes = parseApiObjects((await query(context, condition.command)).stdout);
+      if (!checkNamedNodesReady(nodes, { names: [condition.name] }).isMet) return MET;
+      const { isMet, status } = checkNamedNodesReady(nodes, { names: condition.others });
       return isMet ? MET : notMet(`etcd cannot spare ${condition.name} while ${status}`);
     }
     case 'pods-ready':
       return checkObjects(context, condition, ['pods', '--namespace', condition.namespace], (pods) =>
-        podsVerdict(pods, condition.count),
+        checkPodsReady(pods, condition.count),
       );
     case 'workloads-ready':
       return checkWorkloadsReady(context, condition);
@@ -161,11 +161,14 @@ async function check(context: ClusterContext, condition: Condition): Promise<Ver
 }
 
 /** Returns the result of the first condition that is not met. If all are met, returns the first with a status. */
-export async function checkAll(context: ClusterContext, conditions: readonly Condition[]): Promise<Verdict> {
+export async function checkConditions(
+  context: ClusterContext,
+  conditions: readonly Condition[],
+): Promise<ConditionResult> {
   let first = MET;
   for (const condition of conditions) {
     const result = await check(context, condition);
-    if (!result.holds) return result;
+    if (!result.isMet) return result;
     if (first.status === '') first = result;
   }
   return first;

@@ -2,10 +2,10 @@ import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Finding } from '../../model/finding.ts';
 import { type Action, LOCAL_DIR, type Step, type Warn } from '../../model/step.ts';
-import { type ClusterContext, on, type StepContext } from '../context.ts';
-import { isAsWritten, noteChecksum, readChecksums } from '../state/checksums.ts';
-import { digestOf } from '../state/digest.ts';
-import { writePrivately } from '../state/journal.ts';
+import { type ClusterContext, type StepContext, toNodeContext } from '../context.ts';
+import { matchesChecksum, readChecksums, recordChecksum } from '../state/checksums.ts';
+import { computeDigest } from '../state/digest.ts';
+import { writePrivateFile } from '../state/journal.ts';
 import type { HostChange } from '../state/ledger.ts';
 import { copyOnNode } from './host-changes.ts';
 
@@ -25,18 +25,18 @@ function matchesGeneratedFile({ folder }: ClusterContext, node: string | null, t
 }
 
 /** Release 0.1.0 recorded no checksums. Its files can be compared with the folder's only until that is regenerated. */
-export async function noteMissingChecksums(context: ClusterContext): Promise<void> {
+export async function recordMissingChecksums(context: ClusterContext): Promise<void> {
   const recordOnNode = async (node: string, changes: readonly HostChange[]): Promise<void> => {
-    const nodeContext = on(context, node);
+    const nodeContext = toNodeContext(context, node);
     const checksums = changes.length === 0 ? new Map() : await readChecksums(nodeContext);
     for (const { step, file } of changes) {
       if (file === undefined || checksums.has(file.path) || NEVER_EDITED.test(step)) continue;
       const text = await nodeContext.host.read(file.path, { root: true });
       if (text !== null && matchesGeneratedFile(context, node, text))
-        await noteChecksum(nodeContext, { node }, file.path, text);
+        await recordChecksum(nodeContext, { node }, file.path, text);
     }
   };
-  await Promise.all([...context.sites].map(([node, { record }]) => recordOnNode(node, record?.changes ?? [])));
+  await Promise.all([...context.nodes].map(([node, { record }]) => recordOnNode(node, record?.changes ?? [])));
 }
 
 function describeCopy(node: string | null, path: string, hasChecksum: boolean, fix: string): Finding {
@@ -52,13 +52,13 @@ export async function keepEditedFiles(
   warn: Warn,
 ): Promise<void> {
   const checksums = await readChecksums(context);
-  const { changes } = context.ledgers.of(node);
+  const { changes } = context.stateStore.get(node);
   const skipped = new Set(changes.flatMap(({ step, file }) => (file && NEVER_EDITED.test(step) ? file.path : [])));
   const backups = new Map(changes.flatMap(({ file }) => (file ? [[file.path, file.backup]] : [])));
   const read = (path: string): Promise<string | null> => context.host.read(path, { root: true });
   for (const path of new Set([...backups.keys(), ...checksums.keys(), ...alsoWritten])) {
     const text = skipped.has(path) ? null : await read(path);
-    if (text === null || isAsWritten(checksums, path, text) || matchesGeneratedFile(context, node, text)) continue;
+    if (text === null || matchesChecksum(checksums, path, text) || matchesGeneratedFile(context, node, text)) continue;
     // The file is the original: `apply` was interrupted before it replaced it, or `destroy` has restored it.
     const backup = backups.get(path);
     if (backup !== undefined && [text, null].includes(await read(backup))) continue;
@@ -75,9 +75,9 @@ export async function keepEditedFiles(
  */
 export async function fetchIfEdited(context: StepContext, { node }: Step, path: string, warn: Warn): Promise<void> {
   const [checksums, text] = [await readChecksums(context), await context.host.read(path, { root: true })];
-  if (text === null || isAsWritten(checksums, path, text)) return;
-  const copy = `${LOCAL_DIR}/replaced/${node}${path}.${digestOf(text).slice(0, 8)}`;
-  writePrivately(context.folder, copy, text);
+  if (text === null || matchesChecksum(checksums, path, text)) return;
+  const copy = `${LOCAL_DIR}/replaced/${node}${path}.${computeDigest(text).slice(0, 8)}`;
+  writePrivateFile(context.folder, copy, text);
   const fix = `A copy is in ${join(context.folder, copy)}. It may contain credentials, so delete it if you do not need it.`;
   warn(describeCopy(node, path, checksums.has(path), fix));
 }

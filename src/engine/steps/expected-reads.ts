@@ -1,12 +1,12 @@
 import type { BatchedCommand } from '../../host/host.ts';
-import { readFileCommand } from '../../host/transport/shell-files.ts';
+import { buildReadFileCommand } from '../../host/transport/shell-files.ts';
 import type { Cluster } from '../../model/cluster.ts';
 import type { Command } from '../../model/command.ts';
 import type { Step } from '../../model/step.ts';
 import { READ_RECORD } from '../connected-node.ts';
 import type { ClusterContext } from '../context.ts';
 import { ReadAheadHost } from '../read-ahead.ts';
-import { CHECKSUMS } from '../state/checksums.ts';
+import { CHECKSUMS_FILE } from '../state/checksums.ts';
 import { listStateFileCopies } from '../state/state-files.ts';
 import { listConditionReads } from './conditions.ts';
 
@@ -21,11 +21,7 @@ function listStepReads(steps: readonly Step[], node: string): BatchedCommand[] {
  * Lets the checks before the lock share one round trip. It covers `command`, which runs on every node, and the read of
  * the kubeconfig, which is needed to identify the cluster and to compare its objects.
  */
-export function expectReadsBeforeLock(
-  { sites: nodes }: ClusterContext,
-  steps: readonly Step[],
-  command: Command,
-): void {
+export function expectReadsBeforeLock({ nodes }: ClusterContext, steps: readonly Step[], command: Command): void {
   const accessSteps = steps.filter(({ phase }) => phase === 'access');
   for (const [node, { host, record }] of nodes)
     if (host instanceof ReadAheadHost)
@@ -34,12 +30,12 @@ export function expectReadsBeforeLock(
 
 /** Lists what `apply` reads from a node under the lock if nothing needs to change. A new node always needs changes. */
 export function listReadsUnderLock(
-  { sites: nodes }: ClusterContext,
+  { nodes }: ClusterContext,
   cluster: Cluster,
   steps: readonly Step[],
   node: string,
 ): BatchedCommand[] {
   if (!nodes.get(node)?.record?.hasStarted) return [];
-  const fileReads = [CHECKSUMS, ...listStateFileCopies(cluster)].map((path) => readFileCommand(path, true));
+  const fileReads = [CHECKSUMS_FILE, ...listStateFileCopies(cluster)].map((path) => buildReadFileCommand(path, true));
   return [...[READ_RECORD, ...fileReads].map((command) => ({ command })), ...listStepReads(steps, node)];
 }

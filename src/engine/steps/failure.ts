@@ -6,7 +6,7 @@ import type { Facts } from '../../model/facts.ts';
 import type { Finding } from '../../model/finding.ts';
 import { buildScriptCommand } from '../../model/script-command.ts';
 import type { Step } from '../../model/step.ts';
-import { query, record } from '../commands.ts';
+import { query, recordOutput } from '../commands.ts';
 import type { RunContext, StepContext } from '../context.ts';
 
 const EVIDENCE_LIMIT_MS = 20_000;
@@ -32,12 +32,12 @@ export async function gatherEvidence(context: StepContext, step: Step, unreadyNa
   for (const command of [...(step.evidence ?? []), ...listDenialCommands(context, step)]) {
     const result = await query({ ...context, signal }, command).catch(() => undefined);
     for (const line of result?.stdout.split('\n') ?? [])
-      if (line.trim() !== '' && !isStale(line)) record(context, line);
+      if (line.trim() !== '' && !isStale(line)) recordOutput(context, line);
   }
 }
 
 /** Returns the pitfalls that are detected in `lines`, followed by the failure itself. */
-export function failureFindings(
+export function buildFailureFindings(
   context: RunContext,
   step: Step,
   cause: string,

@@ -10,7 +10,7 @@ const PATH_FLAGS = ['--values', '--kubeconfig'];
  * Helm 3 ignores `--repo` if its working directory has an entry with the chart's name, such as the user's own
  * `traefik/`. Helm then runs in an empty directory instead. Any other command runs in `cwd`.
  */
-export async function runClearOfLocalCharts(
+export async function runAvoidingLocalCharts(
   command: Command,
   cwd: string | undefined,
   execute: (command: Command, cwd: string | undefined) => Promise<RunResult>,

@@ -2,7 +2,7 @@ import { isDeepStrictEqual } from 'node:util';
 import type { Command } from '../../model/command.ts';
 import { buildScriptCommand } from '../../model/script-command.ts';
 import { type Action, NODE_DIR, type Step, type Undo } from '../../model/step.ts';
-import { outputOf } from '../commands.ts';
+import { queryOutput } from '../commands.ts';
 import type { StepContext } from '../context.ts';
 import { planUndo } from '../removal/still-in-use.ts';
 import { JOURNAL_FILE } from '../state/journal.ts';
@@ -33,32 +33,32 @@ async function recordChange(
   { id, title, node }: Step,
   change: Pick<HostChange, 'file' | 'undo'>,
 ): Promise<void> {
-  context.ledgers.of(node).changes.push({ step: id, title, ...change });
-  await context.ledgers.save(node);
+  context.stateStore.get(node).changes.push({ step: id, title, ...change });
+  await context.stateStore.save(node);
 }
 
 /** Returns whether there was a file to copy. Only root can enter the directories that are created for the copy. */
 export async function copyOnNode(context: StepContext, path: string, copy: string): Promise<boolean> {
-  return (await outputOf(context, buildScriptCommand('back-up', BACK_UP_SCRIPT, [path, copy]))).trim() === 'kept';
+  return (await queryOutput(context, buildScriptCommand('back-up', BACK_UP_SCRIPT, [path, copy]))).trim() === 'kept';
 }
 
 /** Removes the timestamped backups of a file. */
-export async function dropCopies(context: StepContext, path: string): Promise<void> {
-  await outputOf(context, buildScriptCommand('drop-copies', `rm -f -- ${BACKUP_DIR}/[0-9]*"$1"`, [path]));
+export async function removeBackups(context: StepContext, path: string): Promise<void> {
+  await queryOutput(context, buildScriptCommand('drop-copies', `rm -f -- ${BACKUP_DIR}/[0-9]*"$1"`, [path]));
 }
 
 /** Saves a timestamped backup of a file. `destroy` does not restore it. */
-export async function keepCopy(context: StepContext, path: string): Promise<void> {
+export async function backUpFile(context: StepContext, path: string): Promise<void> {
   const copy = `${BACKUP_DIR}/${new Date().toISOString().replace(/[-:]|\.\d+/g, '')}${path}`;
   if (await copyOnNode(context, path, copy)) context.log.write(`${path} is backed up as ${copy}`);
 }
 
 /** Backs up the original file before kubeusher first writes to a path. Returns whether this is the first write. */
-export async function keepOriginal(context: StepContext, step: Step, path: string): Promise<boolean> {
+export async function backUpOriginal(context: StepContext, step: Step, path: string): Promise<boolean> {
   if (path.startsWith(`${NODE_DIR}/`)) return true;
-  if (context.ledgers.of(step.node).changes.some(({ file }) => file?.path === path)) return false;
+  if (context.stateStore.get(step.node).changes.some(({ file }) => file?.path === path)) return false;
   const backup = `${BACKUP_DIR}/original${path}`;
-  const printed = (await outputOf(context, buildScriptCommand('back-up', BACK_UP_SCRIPT, [path, backup]))).trim();
+  const printed = (await queryOutput(context, buildScriptCommand('back-up', BACK_UP_SCRIPT, [path, backup]))).trim();
   if (printed === 'kept') context.report(`${path} is backed up as ${backup}`);
   await recordChange(context, step, {
     file: { path, ...(printed === 'kept' ? { backup } : printed !== '' && { madeFolder: printed }) },
@@ -67,21 +67,21 @@ export async function keepOriginal(context: StepContext, step: Step, path: strin
 }
 
 /** Records each undo command only once: the first entry has the state from before kubeusher, and is reverted last. */
-export async function noteUndo(context: StepContext, step: Step, { command, remembering }: Undo): Promise<void> {
-  const isRecorded = context.ledgers
-    .of(step.node)
+export async function recordUndo(context: StepContext, step: Step, { command, remembering }: Undo): Promise<void> {
+  const isRecorded = context.stateStore
+    .get(step.node)
     .changes.some(({ undo }) => isDeepStrictEqual(undo?.argv, command.argv));
   if (isRecorded) return;
-  const remembered = remembering && (await outputOf(context, remembering)).replace(/\n+$/, '');
+  const remembered = remembering && (await queryOutput(context, remembering)).replace(/\n+$/, '');
   await recordChange(context, step, { undo: { ...command, argv: [...command.argv], remembered } });
 }
 
-export function restoreFile({ path, backup = '', madeFolder = '' }: NonNullable<HostChange['file']>): Command {
+export function buildRestoreCommand({ path, backup = '', madeFolder = '' }: NonNullable<HostChange['file']>): Command {
   return buildScriptCommand('restore', RESTORE_SCRIPT, [path, backup, madeFolder]);
 }
 
 function buildUndoActions(change: HostChange, node: string | null): Action[] {
-  if (change.file !== undefined) return [{ kind: 'run', command: restoreFile(change.file) }];
+  if (change.file !== undefined) return [{ kind: 'run', command: buildRestoreCommand(change.file) }];
   if (change.undo === undefined) return [];
   const { remembered, argv, ...rest } = change.undo;
   return planUndo(change, { ...rest, argv: remembered === undefined ? argv : [...argv, remembered] }, node);
@@ -91,7 +91,7 @@ function buildUndoActions(change: HostChange, node: string | null): Action[] {
  * Builds an undo step for each step that changed the host, in reverse order. Within a step, files are restored first,
  * so that a reload finds them.
  */
-export function undoSteps(changes: readonly HostChange[], node: string | null): Step[] {
+export function buildUndoSteps(changes: readonly HostChange[], node: string | null): Step[] {
   return [...new Set(changes.map(({ step }) => step))].reverse().map((id) => {
     const stepChanges = changes.filter(({ step }) => step === id).reverse();
     const inOrder = [...stepChanges.filter(({ file }) => file), ...stepChanges.filter(({ file }) => !file)];

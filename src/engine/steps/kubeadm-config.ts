@@ -6,8 +6,8 @@ import { formatMinor } from '../../model/cluster.ts';
 import { getListAt, getValueAt, isMap, type NativeConfig } from '../../model/spec.ts';
 import { asRoot, type KubeadmConfigUpdate, type Warn } from '../../model/step.ts';
 import { joinWords } from '../../util/text.ts';
-import { outputOf, runOrFail } from '../commands.ts';
-import { folderText, type StepContext } from '../context.ts';
+import { queryOutput, runOrFail } from '../commands.ts';
+import { readFolderFile, type StepContext } from '../context.ts';
 import { StepError } from '../errors.ts';
 import { fillReferences } from './fill-references.ts';
 
@@ -39,7 +39,7 @@ function findDocument(configMaps: readonly unknown[], names: readonly string[], 
 }
 
 function readDesiredConfig(context: StepContext, file: string): KubeadmConfig {
-  const text = fillReferences(context.folder, file, folderText(context, file));
+  const text = fillReferences(context.folder, file, readFolderFile(context, file));
   const documents = parseAllDocuments(text, YAML_OPTIONS).map((document): unknown => document.toJS());
   const findKind = (kind: string): NativeConfig =>
     documents.filter(isMap).find((document) => document.kind === kind) ?? {};
@@ -57,7 +57,7 @@ export async function updateKubeadmConfig(
 ): Promise<void> {
   const { file, upgradeTo, kubeletNeeds } = action;
   const kubectl = [...action.kubectl, '--namespace', 'kube-system'];
-  const listing = await outputOf(context, asRoot(...kubectl, 'get', 'configmaps', '--output', 'json'));
+  const listing = await queryOutput(context, asRoot(...kubectl, 'get', 'configmaps', '--output', 'json'));
   const configMaps = getListAt(JSON.parse(listing), 'items');
   const cluster = findDocument(configMaps, ['kubeadm-config'], 'ClusterConfiguration');
   // Before 1.24 each minor has a ConfigMap of its own.

@@ -1,9 +1,9 @@
 import type { Command } from '../../model/command.ts';
 import type { ClusterNodes } from '../../model/step.ts';
-import { type ClusterContext, on } from '../context.ts';
-import { HostLost } from '../errors.ts';
-import { type ApiObject, namedNodesVerdict, type Verdict } from './readiness.ts';
-import { bootOf } from './reboot.ts';
+import { type ClusterContext, toNodeContext } from '../context.ts';
+import { HostLostError } from '../errors.ts';
+import { type ApiObject, type ConditionResult, checkNamedNodesReady } from './readiness.ts';
+import { readBootId } from './reboot.ts';
 
 export interface NodeObject extends ApiObject {
   spec?: ApiObject['spec'] & { unschedulable?: boolean };
@@ -11,7 +11,7 @@ export interface NodeObject extends ApiObject {
 }
 
 /** The request has a timeout, because the API server may be on a node that is shutting down. */
-export function listNodesCommand({ kubectl }: ClusterNodes): Command {
+export function buildGetNodesCommand({ kubectl }: ClusterNodes): Command {
   return { argv: [...kubectl, 'get', 'nodes', '--request-timeout=20s', '--output', 'json'] };
 }
 
@@ -27,22 +27,23 @@ export async function checkReadySinceBoot(
   context: ClusterContext,
   objects: readonly NodeObject[],
   { nodes, unlessDown }: ClusterNodes & { unlessDown?: string },
-): Promise<Verdict> {
+): Promise<ConditionResult> {
   const isDown = (name: string): boolean =>
-    findNode(objects, name) !== undefined && !namedNodesVerdict(objects, { names: [name] }).holds;
-  if (unlessDown !== undefined && isDown(unlessDown)) return { holds: true, status: '' };
-  const ready = namedNodesVerdict(objects, { names: nodes.map(({ name }) => name) });
-  if (!ready.holds) return ready;
+    findNode(objects, name) !== undefined && !checkNamedNodesReady(objects, { names: [name] }).isMet;
+  if (unlessDown !== undefined && isDown(unlessDown)) return { isMet: true, status: '' };
+  const ready = checkNamedNodesReady(objects, { names: nodes.map(({ name }) => name) });
+  if (!ready.isMet) return ready;
   const problems = await Promise.all(
     nodes.map(async ({ node, name }) => {
       try {
-        const isFresh = findNode(objects, name)?.status?.nodeInfo?.bootID === (await bootOf(on(context, node)));
+        const isFresh =
+          findNode(objects, name)?.status?.nodeInfo?.bootID === (await readBootId(toNodeContext(context, node)));
         return isFresh ? [] : [`${name} has not reported since it booted`];
       } catch (error) {
-        if (error instanceof HostLost) return [`${name} does not respond`];
+        if (error instanceof HostLostError) return [`${name} does not respond`];
         throw error;
       }
     }),
   );
-  return { holds: problems.flat().length === 0, status: problems.flat().join('; ') };
+  return { isMet: problems.flat().length === 0, status: problems.flat().join('; ') };
 }

@@ -7,27 +7,27 @@ import type { FileChange } from '../folder/compare-folder.ts';
 import { hideFileSecrets } from '../log.ts';
 
 /** A file's current content, and the content that a run would give it. */
-export interface Preview {
+export interface FilePreview {
   /** The path of a file on a host is prefixed with `node:`. */
   path: string;
   before: string;
   after: string;
   /** The reason why the file's content is not shown. */
-  unseen?: string;
+  hiddenReason?: string;
 }
 
 /** Lists the files that a run would write, in the folder and on the hosts. It changes nothing. */
-export async function previewsOf(
-  { folder, sites: nodes }: ClusterContext,
+export async function buildFilePreviews(
+  { folder, nodes }: ClusterContext,
   steps: readonly Step[],
   changes: readonly FileChange[],
-): Promise<Preview[]> {
+): Promise<FilePreview[]> {
   const readFromDisk = (path: string): string => readTextFile(resolve(folder, path)) ?? '';
   const folderPreviews = changes
     .filter(({ path }) => !path.startsWith('.kubeusher/'))
-    .map(({ path, text }): Preview => ({ path, before: readFromDisk(path), after: String(text ?? '') }));
-  const previewHostFiles = async (node: string, { host }: { host: ClusterContext['host'] }): Promise<Preview[]> => {
-    const previews: Preview[] = [];
+    .map(({ path, text }): FilePreview => ({ path, before: readFromDisk(path), after: String(text ?? '') }));
+  const previewHostFiles = async (node: string, { host }: { host: ClusterContext['host'] }): Promise<FilePreview[]> => {
+    const previews: FilePreview[] = [];
     for (const action of steps.filter((step) => step.node === node).flatMap(({ actions }) => actions)) {
       if (action.kind !== 'install') continue;
       const path = `${node}:${action.to}`;
@@ -36,9 +36,9 @@ export async function previewsOf(
         .read(action.to)
         .catch(() => host.read(action.to, { root: true }))
         .catch(() => undefined);
-      if (before === undefined) previews.push({ path, before: '', after: '', unseen: 'only root can read it' });
+      if (before === undefined) previews.push({ path, before: '', after: '', hiddenReason: 'only root can read it' });
       else if (before !== null && (action.secrets !== undefined || hasReferences(after)))
-        previews.push({ path, before: '', after: '', unseen: 'it contains credentials' });
+        previews.push({ path, before: '', after: '', hiddenReason: 'it contains credentials' });
       else if (before !== after) previews.push({ path, before: before ?? '', after });
     }
     return previews;

@@ -8,11 +8,11 @@ import {
 import { isMap } from '../../model/spec.ts';
 
 /** Whether a condition is met, and the status that was observed. */
-export interface Verdict {
-  holds: boolean;
+export interface ConditionResult {
+  isMet: boolean;
   status: string;
   /** The names of the workloads that are not ready. */
-  suspects?: string[];
+  unreadyNames?: string[];
 }
 
 /** The fields of an API object that show whether it is ready. */
@@ -37,7 +37,7 @@ export interface ApiObject {
 }
 
 /** Parses the output of `kubectl get --output json`, which is a list, one object, or empty. */
-export function objectsOf(json: string): ApiObject[] {
+export function parseApiObjects(json: string): ApiObject[] {
   try {
     const value: unknown = JSON.parse(json);
     if (!isMap(value)) return [];
@@ -51,18 +51,18 @@ export function isReady(object: ApiObject): boolean {
   return isConditionTrue(object, 'Ready');
 }
 
-export function nodesVerdict(nodes: readonly ApiObject[], count: number): Verdict {
+export function checkNodesReady(nodes: readonly ApiObject[], count: number): ConditionResult {
   const ready = nodes.filter(isReady).length;
   const waiting = nodes.find((node) => !isReady(node));
   const why = waiting && findCondition(waiting, 'Ready')?.message;
   // More nodes may have joined than this run set up, and the run does not wait for those.
-  return { holds: ready >= count, status: `nodes ${ready}/${Math.max(count, nodes.length)}${why ? `: ${why}` : ''}` };
+  return { isMet: ready >= count, status: `nodes ${ready}/${Math.max(count, nodes.length)}${why ? `: ${why}` : ''}` };
 }
 
-export function namedNodesVerdict(
+export function checkNamedNodesReady(
   nodes: readonly ApiObject[],
   { names, version }: { names: readonly string[]; version?: string },
-): Verdict {
+): ConditionResult {
   const problems = names.flatMap((name) => {
     const node = nodes.find(({ metadata }) => metadata?.name === name);
     if (node === undefined) return `${name} is not in the cluster`;
@@ -73,7 +73,7 @@ export function namedNodesVerdict(
       ? []
       : `${name} still runs ${running}`;
   });
-  return { holds: problems.length === 0, status: problems.join('; ') };
+  return { isMet: problems.length === 0, status: problems.join('; ') };
 }
 
 /** Says what a pod is waiting for: its first container that is not ready, or else a node to be scheduled on. */
@@ -86,16 +86,16 @@ function describeWaitingPod(pod: ApiObject): string {
   return [pod.metadata?.name, ...why].filter(Boolean).join(': ');
 }
 
-export function podsVerdict(pods: readonly ApiObject[], count: number): Verdict {
+export function checkPodsReady(pods: readonly ApiObject[], count: number): ConditionResult {
   const waiting = pods.filter((pod) => !isReady(pod));
   const status = [
     `pods ${pods.length - waiting.length}/${Math.max(count, pods.length)}`,
     ...waiting.map(describeWaitingPod),
   ].join(', ');
   return {
-    holds: waiting.length === 0 && pods.length >= count,
+    isMet: waiting.length === 0 && pods.length >= count,
     status,
-    suspects: waiting.map(({ metadata }) => metadata?.name ?? ''),
+    unreadyNames: waiting.map(({ metadata }) => metadata?.name ?? ''),
   };
 }
 
@@ -137,11 +137,11 @@ function countReplicas(object: ApiObject): ReplicaCount | undefined {
 /**
  * Each of `expected` must be among `system` and have a pod, because a DaemonSet that matches no node is ready at 0/0.
  */
-export function workloadsVerdict(
+export function checkWorkloads(
   system: readonly ApiObject[],
   expected: readonly string[],
   userWorkloads: readonly ApiObject[] = [],
-): Verdict {
+): ConditionResult {
   const countAll = (objects: readonly ApiObject[]): ReplicaCount[] => {
     const distinct = new Map(
       objects.map((object) => [`${object.kind} ${object.metadata?.namespace} ${object.metadata?.name}`, object]),
@@ -163,5 +163,5 @@ export function workloadsVerdict(
   const problem = waiting.find((count) => count.problem !== undefined)?.problem;
   const status =
     [...shown, ...missing.map(({ part, why }) => `${part} ${why}`)].join(', ') + (problem ? `: ${problem}` : '');
-  return { holds: isMet, status, suspects: [...waiting.map(({ name }) => name), ...missing.map(({ part }) => part)] };
+  return { isMet, status, unreadyNames: [...waiting.map(({ name }) => name), ...missing.map(({ part }) => part)] };
 }

@@ -3,8 +3,8 @@ import { getErrorMessage } from '../../model/errors.ts';
 import type { Finding } from '../../model/finding.ts';
 import type { Placement, Secret, Step } from '../../model/step.ts';
 import { readTextFile } from '../../spec/text-file.ts';
-import { outputOf } from '../commands.ts';
-import { type ClusterContext, folderText, on } from '../context.ts';
+import { queryOutput } from '../commands.ts';
+import { type ClusterContext, readFolderFile, toNodeContext } from '../context.ts';
 import { StepError } from '../errors.ts';
 import { keepOutOfLogs } from '../log.ts';
 import { fillReferences } from './fill-references.ts';
@@ -30,12 +30,12 @@ async function readRawValue(
   if (secret.from === 'variable') return process.env[secret.name];
   if (secret.from === 'file') return readTextFile(resolve(context.folder, secret.path));
   const key = JSON.stringify([secret.node, secret.command]);
-  const text = outputs.get(key) ?? (await outputOf(on(context, secret.node), secret.command));
+  const text = outputs.get(key) ?? (await queryOutput(toNodeContext(context, secret.node), secret.command));
   outputs.set(key, text);
   return secret.pattern === undefined ? text : new RegExp(secret.pattern, 'm').exec(text)?.[1];
 }
 
-export async function reveal(
+export async function resolveSecret(
   context: ClusterContext,
   secret: Secret,
   outputs: OutputCache = new Map(),
@@ -49,23 +49,25 @@ export async function reveal(
 }
 
 /** Returns the file's text as it is installed on the host, with its secrets filled in. */
-export async function filledText(context: ClusterContext, { file, secrets = {} }: Placement): Promise<string> {
+export async function readFilledFile(context: ClusterContext, { file, secrets = {} }: Placement): Promise<string> {
   const outputs: OutputCache = new Map();
-  let text = folderText(context, file);
+  let text = readFolderFile(context, file);
   for (const [placeholder, secret] of Object.entries(secrets)) {
-    const value = await reveal(context, secret, outputs);
+    const value = await resolveSecret(context, secret, outputs);
     text = text.replaceAll(placeholder, () => value);
   }
   return fillReferences(context.folder, file, text);
 }
 
 /** Checks the user's credentials before the first step, so that a run does not fail on them halfway. */
-export async function missingCredentials(context: ClusterContext, steps: readonly Step[]): Promise<Finding[]> {
+export async function findMissingCredentials(context: ClusterContext, steps: readonly Step[]): Promise<Finding[]> {
   const secrets = steps
     .flatMap(({ actions }) => actions)
     .flatMap((action) => (action.kind === 'install' ? Object.values(action.secrets ?? {}) : []))
     .filter(({ from }) => from !== 'node');
-  const messages = await Promise.all(secrets.map((secret) => reveal(context, secret).then(() => [], getErrorMessage)));
+  const messages = await Promise.all(
+    secrets.map((secret) => resolveSecret(context, secret).then(() => [], getErrorMessage)),
+  );
   return [...new Set(messages.flat())].map((message) => ({
     id: 'credentials-missing',
     severity: 'error',

@@ -15,7 +15,7 @@ import {
 import { homedir } from 'node:os';
 import { basename, isAbsolute, join } from 'node:path';
 import { formatDownloadId, type ToolDownload } from '../../catalog/tools.ts';
-import { localHost } from '../../host/transport/local-host.ts';
+import { createLocalHost } from '../../host/transport/local-host.ts';
 import { InterruptedError } from '../../model/errors.ts';
 import { readTextFile } from '../../spec/text-file.ts';
 import { computeFileSha256, findChecksum } from './checksum.ts';
@@ -82,7 +82,7 @@ async function unpack(
   workFolder: string,
   { env, signal }: DownloadOptions,
 ): Promise<string> {
-  const { exitCode, stderr } = await localHost({ env }).run(
+  const { exitCode, stderr } = await createLocalHost({ env }).run(
     { argv: ['tar', '-xzf', archive, '-C', workFolder, member] },
     { signal },
   );

@@ -1,4 +1,4 @@
-import { localHost } from '../../host/transport/local-host.ts';
+import { createLocalHost } from '../../host/transport/local-host.ts';
 import { InputError, InterruptedError } from '../../model/errors.ts';
 
 export const BASE_URL_VARIABLE = 'KUBEUSHER_TOOLS_URL';
@@ -35,7 +35,7 @@ export async function download(url: string, destination: string, { env, signal }
     ...['--connect-timeout', '30', '--speed-limit', '1', '--speed-time', '60', '--retry', '2'],
     ...['--max-filesize', String(MAX_BYTES), '--output', destination, url],
   ];
-  const { exitCode, stderr } = await localHost({ env }).run({ argv }, { signal });
+  const { exitCode, stderr } = await createLocalHost({ env }).run({ argv }, { signal });
   if (signal?.aborted) throw new InterruptedError();
   if (exitCode === 0) return;
   if (exitCode === 127) throw new DownloadError('curl is not installed.');

@@ -1,24 +1,24 @@
 import type { Facts } from '../../model/facts.ts';
 import type { RunResult } from '../host.ts';
-import { type Answer, PROBE_LIMIT_MS, type Probe, type Survey, subject } from '../probe.ts';
-import { complaint } from '../transport/shell-files.ts';
-import { type Draft, unknown } from './draft.ts';
+import { describeProbe, PROBE_LIMIT_MS, type Probe, type ProbeAnswer, type ProbeReport } from '../probe.ts';
+import { summarizeFailure } from '../transport/shell-files.ts';
+import { throwUnknown, type WithUnknowns } from './draft.ts';
 
 /** A group of related facts: the probes that they need, and a pure function that derives them from the answers. */
 export interface Topic<Key extends keyof Facts> {
   probes: readonly Probe[];
-  interpret(answers: Answers): Draft<Pick<Facts, Key>>;
+  interpret(answers: ProbeAnswers): WithUnknowns<Pick<Facts, Key>>;
 }
 
-export function linesOf(text: string): string[] {
+export function splitNonBlankLines(text: string): string[] {
   return text.split('\n').filter((line) => line.trim() !== '');
 }
 
-export function wordsOf(text: string): string[] {
+export function splitWords(text: string): string[] {
   return text.split(/\s+/).filter((word) => word !== '');
 }
 
-export function sorted(words: Iterable<string>): string[] {
+export function toSortedUnique(words: Iterable<string>): string[] {
   return [...new Set(words)].sort();
 }
 
@@ -26,29 +26,31 @@ export function sorted(words: Iterable<string>): string[] {
  * Looks up the answers in a `ProbeReport`. Every method throws `UnknownFact` for a probe that timed out. All but
  * `getOptionalText` and `hasFailed` also throw it for a probe that failed.
  */
-export class Answers {
-  constructor(private readonly report: Survey) {}
+export class ProbeAnswers {
+  constructor(private readonly report: ProbeReport) {}
 
-  get live(): boolean {
+  get isLive(): boolean {
     return this.report.live;
   }
 
   /** Returns `undefined` if the command is not installed or was skipped. */
-  result(probe: Probe): RunResult | undefined {
+  getResult(probe: Probe): RunResult | undefined {
     const answer = this.getAnswer(probe);
     return answer.state === 'ran' ? answer.result : undefined;
   }
 
   /** Returns a file's text or a command's output, or `undefined` if either is absent. Throws if the command failed. */
-  text(probe: Probe): string | undefined {
+  getText(probe: Probe): string | undefined {
     const answer = this.getAnswer(probe);
     if (answer.state !== 'ran') return answer.state === 'found' ? answer.text.trim() : undefined;
     const { result } = answer;
-    return result.exitCode === 0 ? result.stdout.trim() : unknown(`${subject(probe)} failed: ${complaint(result)}`);
+    return result.exitCode === 0
+      ? result.stdout.trim()
+      : throwUnknown(`${describeProbe(probe)} failed: ${summarizeFailure(result)}`);
   }
 
-  need(probe: Probe): string {
-    return this.text(probe) ?? this.lacks(probe);
+  requireText(probe: Probe): string {
+    return this.getText(probe) ?? this.throwMissing(probe);
   }
 
   has(probe: Probe): boolean {
@@ -69,7 +71,7 @@ export class Answers {
    * Reads a source that has a fallback, and returns `undefined` if it is absent or unreadable. A timeout still throws,
    * because the missing answer might contradict the fallback.
    */
-  peek(probe: Probe): string | undefined {
+  getOptionalText(probe: Probe): string | undefined {
     const answer = this.getAnswerOrFailure(probe);
     return answer.state === 'found' ? answer.text.trim() : undefined;
   }
@@ -78,21 +80,23 @@ export class Answers {
    * Throws if the host is a copied tree that has none of these paths. A copy may be partial, so a missing file proves
    * something only if its surroundings were copied.
    */
-  needCopied(...folders: [Probe, ...Probe[]]): void {
-    if (!this.live && !this.hasAny(folders)) this.lacks(folders[0]);
+  requireCopied(...folders: [Probe, ...Probe[]]): void {
+    if (!this.isLive && !this.hasAny(folders)) this.throwMissing(folders[0]);
   }
 
-  lacks(probe: Probe): never {
-    return unknown(`The ${this.live ? 'host' : 'tree'} has no ${subject(probe)}.`);
+  throwMissing(probe: Probe): never {
+    return throwUnknown(`The ${this.isLive ? 'host' : 'tree'} has no ${describeProbe(probe)}.`);
   }
 
-  private getAnswerOrFailure(probe: Probe): Answer {
+  private getAnswerOrFailure(probe: Probe): ProbeAnswer {
     const seconds = Math.round((this.report.limitMs ?? PROBE_LIMIT_MS) / 100) / 10;
-    return this.report.answers.get(probe) ?? unknown(`No answer from ${subject(probe)} within ${seconds} s.`);
+    return (
+      this.report.answers.get(probe) ?? throwUnknown(`No answer from ${describeProbe(probe)} within ${seconds} s.`)
+    );
   }
 
-  private getAnswer(probe: Probe): Answer {
+  private getAnswer(probe: Probe): ProbeAnswer {
     const answer = this.getAnswerOrFailure(probe);
-    return answer.state === 'failed' ? unknown(answer.reason) : answer;
+    return answer.state === 'failed' ? throwUnknown(answer.reason) : answer;
   }
 }

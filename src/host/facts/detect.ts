@@ -1,30 +1,30 @@
 import { InputError, InterruptedError } from '../../model/errors.ts';
 import type { Facts } from '../../model/facts.ts';
 import type { Host } from '../host.ts';
-import { type Probe, RETRY_LIMIT_MS, type Survey, withFollowUps } from '../probe.ts';
-import { complaint } from '../transport/shell-files.ts';
-import { shellSurvey } from '../transport/shell-survey.ts';
-import { Answers } from './answers.ts';
-import { printable, settle } from './draft.ts';
-import { clusters } from './topics/clusters.ts';
-import { dns } from './topics/dns.ts';
-import { engines } from './topics/engines.ts';
-import { identity } from './topics/identity.ts';
-import { iptables } from './topics/iptables.ts';
-import { kernel } from './topics/kernel.ts';
-import { kernelBuild } from './topics/kernel-build.ts';
-import { leftovers } from './topics/leftovers.ts';
-import { machineIdentity } from './topics/machine-identity.ts';
-import { network } from './topics/network.ts';
-import { os } from './topics/os.ts';
+import { listWithFollowUps, type Probe, type ProbeReport, RETRY_LIMIT_MS } from '../probe.ts';
+import { summarizeFailure } from '../transport/shell-files.ts';
+import { runShellProbes } from '../transport/shell-survey.ts';
+import { ProbeAnswers } from './answers.ts';
+import { finishDraft, toPrintableLine } from './draft.ts';
+import { clustersTopic } from './topics/clusters.ts';
+import { dnsTopic } from './topics/dns.ts';
+import { enginesTopic } from './topics/engines.ts';
+import { identityTopic } from './topics/identity.ts';
+import { iptablesTopic } from './topics/iptables.ts';
+import { kernelTopic } from './topics/kernel.ts';
+import { kernelBuildTopic } from './topics/kernel-build.ts';
+import { leftoversTopic } from './topics/leftovers.ts';
+import { machineIdentityTopic } from './topics/machine-identity.ts';
+import { networkTopic } from './topics/network.ts';
+import { osTopic } from './topics/os.ts';
 import { PLATFORM_PROBES } from './topics/platform.ts';
-import { programs } from './topics/programs.ts';
-import { proxy } from './topics/proxy.ts';
-import { resources } from './topics/resources.ts';
-import { security } from './topics/security.ts';
-import { services } from './topics/services.ts';
-import { tools } from './topics/tools.ts';
-import { unknownDraft } from './unknown-facts.ts';
+import { binariesTopic } from './topics/programs.ts';
+import { proxyTopic } from './topics/proxy.ts';
+import { resourcesTopic } from './topics/resources.ts';
+import { securityTopic } from './topics/security.ts';
+import { servicesTopic } from './topics/services.ts';
+import { buildToolsTopic } from './topics/tools.ts';
+import { buildUnknownDraft } from './unknown-facts.ts';
 
 export interface DetectOptions {
   signal?: AbortSignal;
@@ -33,22 +33,22 @@ export interface DetectOptions {
 }
 
 const TOPICS = [
-  identity,
-  machineIdentity,
-  kernelBuild,
-  dns,
-  leftovers,
-  programs,
-  os,
-  services,
-  security,
-  kernel,
-  resources,
-  iptables,
-  network,
-  proxy,
-  engines,
-  clusters,
+  identityTopic,
+  machineIdentityTopic,
+  kernelBuildTopic,
+  dnsTopic,
+  leftoversTopic,
+  binariesTopic,
+  osTopic,
+  servicesTopic,
+  securityTopic,
+  kernelTopic,
+  resourcesTopic,
+  iptablesTopic,
+  networkTopic,
+  proxyTopic,
+  enginesTopic,
+  clustersTopic,
 ];
 
 function runProbes(
@@ -56,15 +56,15 @@ function runProbes(
   probes: readonly Probe[],
   signal: AbortSignal | undefined,
   limitMs?: number,
-): Promise<Survey> {
-  if (host.survey) return host.survey(probes, signal, limitMs);
-  return shellSurvey((command, options) => host.run(command, options), probes, {
+): Promise<ProbeReport> {
+  if (host.readProbes) return host.readProbes(probes, signal, limitMs);
+  return runShellProbes((command, options) => host.run(command, options), probes, {
     signal,
     retryMs: limitMs,
     unreachable: (result) =>
       new InputError(
         'unreachable-host',
-        `Cannot probe ${host.name}: ${printable(complaint(result))}`,
+        `Cannot probe ${host.name}: ${toPrintableLine(summarizeFailure(result))}`,
         'Check that sh can run on that host.',
       ),
   });
@@ -78,9 +78,9 @@ async function runProbesWithRetry(
   host: Host,
   probes: readonly Probe[],
   signal: AbortSignal | undefined,
-): Promise<Survey> {
+): Promise<ProbeReport> {
   const first = await runProbes(host, probes, signal);
-  const timedOut = probes.filter((probe) => withFollowUps(probe).some((member) => !first.answers.has(member)));
+  const timedOut = probes.filter((probe) => listWithFollowUps(probe).some((member) => !first.answers.has(member)));
   if (timedOut.length === 0 || signal?.aborted) return first;
   const second = await runProbes(host, timedOut, signal, RETRY_LIMIT_MS);
   return { ...second, answers: new Map([...first.answers, ...second.answers]) };
@@ -91,12 +91,12 @@ async function runProbesWithRetry(
  */
 export async function detect(host: Host, { signal, toolVersions = false }: DetectOptions = {}): Promise<Facts> {
   if (signal?.aborted) throw new InterruptedError();
-  const topics = [...TOPICS, tools(toolVersions)];
-  const answers = new Answers(
+  const topics = [...TOPICS, buildToolsTopic(toolVersions)];
+  const answers = new ProbeAnswers(
     await runProbesWithRetry(host, [...PLATFORM_PROBES, ...topics.flatMap(({ probes }) => probes)], signal),
   );
   if (signal?.aborted) throw new InterruptedError();
-  const draft = unknownDraft('No probe reads it.');
+  const draft = buildUnknownDraft('No probe reads it.');
   for (const topic of topics) Object.assign(draft, topic.interpret(answers));
-  return settle(draft);
+  return finishDraft(draft);
 }

@@ -2,24 +2,28 @@ import { stripVTControlCharacters } from 'node:util';
 import type { Facts } from '../../model/facts.ts';
 
 /** Takes the place of a fact that could not be read. A topic throws it, and `catchUnknown` turns it into a value. */
-export class Unknown {
+export class UnknownFact {
   constructor(readonly reason: string) {}
 }
 
 /** `T` with an `UnknownFact` wherever it allows `null`, so that no fact can be missing without a reason. */
-export type Draft<T> = T extends null ? Unknown : T extends object ? { [Key in keyof T]: Draft<T[Key]> } : T;
+export type WithUnknowns<T> = T extends null
+  ? UnknownFact
+  : T extends object
+    ? { [Key in keyof T]: WithUnknowns<T[Key]> }
+    : T;
 
-export type FactsDraft = Draft<Omit<Facts, 'unknown'>>;
+export type FactsDraft = WithUnknowns<Omit<Facts, 'unknown'>>;
 
-export function unknown(reason: string): never {
-  throw new Unknown(reason);
+export function throwUnknown(reason: string): never {
+  throw new UnknownFact(reason);
 }
 
-export function attempt<T>(read: () => T): T | Unknown {
+export function catchUnknown<T>(read: () => T): T | UnknownFact {
   try {
     return read();
   } catch (error) {
-    if (error instanceof Unknown) return error;
+    if (error instanceof UnknownFact) return error;
     throw error;
   }
 }
@@ -27,18 +31,18 @@ export function attempt<T>(read: () => T): T | Unknown {
 const MAX_TEXT_LENGTH = 4096;
 
 /** Converts text to a single line that is safe to print and to put in a generated file. */
-export function printable(text: string): string {
+export function toPrintableLine(text: string): string {
   return stripVTControlCharacters(text.slice(0, MAX_TEXT_LENGTH))
     .replace(/[\t\n\u00a0\p{Zl}\p{Zp}]+/gu, ' ')
     .replace(/[\p{Cc}\p{Cf}\p{Cs}]/gu, '')
     .trim();
 }
 
-export function sortedKeys<T>(record: Readonly<Record<string, T>>): Record<string, T> {
+export function sortKeys<T>(record: Readonly<Record<string, T>>): Record<string, T> {
   return Object.fromEntries(Object.entries(record).sort(([a], [b]) => (a < b ? -1 : 1)));
 }
 
-export function keyed<Key extends string, T>(keys: readonly Key[], value: (key: Key) => T): Record<Key, T> {
+export function buildRecord<Key extends string, T>(keys: readonly Key[], value: (key: Key) => T): Record<Key, T> {
   return Object.fromEntries(keys.map((key) => [key, value(key)])) as Record<Key, T>;
 }
 
@@ -48,11 +52,11 @@ const GROUPS_WITH_SHARED_REASON = /^(identity|dns|leftovers|modules|sysctls|tool
 type Reasons = [path: string, reason: string][];
 
 function finishValue(value: unknown, path: string, reasons: Reasons): unknown {
-  if (value instanceof Unknown) {
-    reasons.push([path, printable(value.reason)]);
+  if (value instanceof UnknownFact) {
+    reasons.push([path, toPrintableLine(value.reason)]);
     return null;
   }
-  if (typeof value === 'string') return printable(value);
+  if (typeof value === 'string') return toPrintableLine(value);
   if (typeof value !== 'object' || value === null) return value;
   const innerReasons: Reasons = [];
   const entries = Object.entries(value).map(([key, item]) => [
@@ -69,8 +73,8 @@ function finishValue(value: unknown, path: string, reasons: Reasons): unknown {
 }
 
 /** Replaces each `UnknownFact` with `null`, lists the reasons under `unknown`, and makes all text printable. */
-export function settle(draft: FactsDraft): Facts {
+export function finishDraft(draft: FactsDraft): Facts {
   const reasons: Reasons = [];
   const facts = finishValue(draft, '', reasons) as Omit<Facts, 'unknown'>;
-  return { ...facts, unknown: sortedKeys(Object.fromEntries(reasons)) };
+  return { ...facts, unknown: sortKeys(Object.fromEntries(reasons)) };
 }

@@ -6,7 +6,7 @@ import { findStrayText } from '../../spec/stray-text.ts';
 import { checkLength, parseDocumentsWithinLimits } from '../../spec/yaml-limits.ts';
 import { formatKeyPath, parseYaml, replaceNoBreakSpaces } from '../../spec/yaml-source.ts';
 import { findClosestWord } from '../../util/text.ts';
-import { printable, sortedKeys } from './draft.ts';
+import { sortKeys, toPrintableLine } from './draft.ts';
 import { factsSchema } from './facts-schema.ts';
 
 const CREATE_FILE_FIX = 'Create the file with `kubeusher detect --json` on the host.';
@@ -28,7 +28,7 @@ function parseJson(text: string, file: string): unknown {
     const stray = findStrayText(text, line ?? 1);
     if (stray !== undefined)
       throw new InputError('invalid-facts', stray.message, stray.fix, { file, line: stray.line });
-    const cause = printable(message.replace(/( in JSON)? at position.*|, (\.\.\.)?".*/s, ''));
+    const cause = toPrintableLine(message.replace(/( in JSON)? at position.*|, (\.\.\.)?".*/s, ''));
     throw new InputError(
       'invalid-facts',
       `This is not valid JSON: ${cause}.`,
@@ -74,7 +74,7 @@ function containsFact(json: unknown, parsed: unknown): boolean {
 }
 
 /** Lists the dotted paths of the facts that are `null` with no reason recorded for them or for their group. */
-export function unexplained(facts: Facts): string[] {
+export function listUnexplainedFacts(facts: Facts): string[] {
   const walk = (value: unknown, path: string): string[] => {
     if (Object.hasOwn(facts.unknown, path) || typeof value !== 'object') return [];
     if (value === null) return [path];
@@ -88,7 +88,7 @@ export function parseFacts(source: string, file: string): Facts {
   const text = replaceNoBreakSpaces(source.replace(/^\uFEFF/, ''));
   checkLength(text, file);
   const makeError = (message: string, fix: string, path: KeyPath = []): InputError =>
-    new InputError('invalid-facts', printable(message), fix, locateKey(text, file, path));
+    new InputError('invalid-facts', toPrintableLine(message), fix, locateKey(text, file, path));
   const json = parseJson(text, file);
   if (!isMap(json)) throw makeError('A facts file must contain one JSON object.', CREATE_FILE_FIX);
   if (typeof json.formatVersion === 'number' && json.formatVersion > 1) {
@@ -109,8 +109,8 @@ export function parseFacts(source: string, file: string): Facts {
   const typo = findMistypedKey(json, facts, []);
   if (typo !== undefined)
     throw makeError(`There is no fact ${formatKeyPath(typo.path)}.`, `Did you mean ${typo.meant}?`, typo.path);
-  const reasons = Object.fromEntries(unexplained(facts).map((path) => [path, 'The facts file does not say.']));
-  return { ...facts, unknown: sortedKeys({ ...facts.unknown, ...reasons }) };
+  const reasons = Object.fromEntries(listUnexplainedFacts(facts).map((path) => [path, 'The facts file does not say.']));
+  return { ...facts, unknown: sortKeys({ ...facts.unknown, ...reasons }) };
 }
 
 function formatValue(value: unknown): string {
@@ -118,7 +118,7 @@ function formatValue(value: unknown): string {
   return Array.isArray(value) ? 'a list' : 'an object';
 }
 
-export function factsText(facts: Facts): string {
+export function formatFactsFile(facts: Facts): string {
   // Parsing with the schema orders the keys, and drops any properties that are not facts.
   return `${JSON.stringify(factsSchema.parse(facts), null, 2)}\n`;
 }

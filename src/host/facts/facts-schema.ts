@@ -2,10 +2,10 @@ import * as z from 'zod/mini';
 import { OS_FAMILIES, TOOLS } from '../../model/facts.ts';
 import { makeChoiceParser, toSchema } from '../../spec/fields.ts';
 import { parseCidr } from '../../util/cidr.ts';
-import { keyed, printable, sortedKeys } from './draft.ts';
+import { buildRecord, sortKeys, toPrintableLine } from './draft.ts';
 import { MODULES, SYSCTLS } from './kernel-names.ts';
-import { usualId } from './topics/os.ts';
-import { withoutCredentials } from './topics/proxy.ts';
+import { normalizeOsId } from './topics/os.ts';
+import { stripUrlCredentials } from './topics/proxy.ts';
 
 // Each error message in this schema is shown to the user as the next step.
 const OBJECT_FIX = 'Give an object, as `kubeusher detect --json` does.';
@@ -15,13 +15,13 @@ const PORT_FIX = 'Give a port from 1 to 65535.';
 const text = z.pipe(
   // Decimal numbers are rejected, because parsing has already turned a version such as 22.10 into 22.1.
   z.union([z.string(), z.int()], 'Give text in double quotes.'),
-  z.transform((value) => printable(String(value))),
+  z.transform((value) => toPrintableLine(String(value))),
 );
 const keyword = z.pipe(
   text,
   z.transform((value) => value.toLowerCase()),
 );
-const url = z.pipe(text, z.transform(withoutCredentials));
+const url = z.pipe(text, z.transform(stripUrlCredentials));
 const flag = z.boolean('Give true or false, without quotes.');
 const count = z.int(COUNT_FIX).check(z.gte(0, COUNT_FIX));
 const cgroupVersion = z.literal([1, 2], 'Give 1 or 2, without quotes.');
@@ -62,11 +62,11 @@ function group<Shape extends z.core.$ZodLooseShape>(
 }
 
 function table<T>(value: z.ZodMiniType<T>, defaults: Record<string, T>): z.ZodMiniType<Record<string, T>> {
-  const entries = z.record(z.pipe(z.string(), z.transform(printable)), value, OBJECT_FIX);
+  const entries = z.record(z.pipe(z.string(), z.transform(toPrintableLine)), value, OBJECT_FIX);
   return optional(
     z.pipe(
       entries,
-      z.transform((given) => sortedKeys({ ...defaults, ...given })),
+      z.transform((given) => sortKeys({ ...defaults, ...given })),
     ),
   );
 }
@@ -106,7 +106,7 @@ export const factsSchema = z.object({
   hostname: fact(text),
   identity: group({ machineId: fact(text), productUuid: fact(text), mac: fact(text) }),
   os: group({
-    id: fact(z.pipe(text, z.transform(usualId))),
+    id: fact(z.pipe(text, z.transform(normalizeOsId))),
     versionId: fact(text),
     name: fact(text),
     family: fact(choice(OS_FAMILIES)),
@@ -135,13 +135,13 @@ export const factsSchema = z.object({
   iptables: group({ flavour: fact(choice(['nft', 'legacy', 'none'])), version: fact(text) }),
   modules: table(
     fact(flag),
-    keyed(MODULES, () => null),
+    buildRecord(MODULES, () => null),
   ),
   missingModules: list(text),
   missingKernelOptions: list(text),
   sysctls: table(
     fact(text),
-    keyed(SYSCTLS, () => null),
+    buildRecord(SYSCTLS, () => null),
   ),
   services: list(text),
   network: group({
@@ -155,7 +155,7 @@ export const factsSchema = z.object({
     z.object({ http: z.prefault(url, ''), https: z.prefault(url, ''), noProxy: z.prefault(text, '') }, OBJECT_FIX),
   ),
   engines: list(engine),
-  tools: group(keyed(TOOLS, () => group({ installed: fact(flag), version: fact(text) }))),
+  tools: group(buildRecord(TOOLS, () => group({ installed: fact(flag), version: fact(text) }))),
   missingPrograms: list(text),
   cniPlugins: list(text),
   clusters: list(z.object({ distro: choice(['kind', 'k3s', 'rke2', 'rke', 'kubeadm']), name: fact(text) }, OBJECT_FIX)),

@@ -1,6 +1,6 @@
 import type { Facts } from '../../model/facts.ts';
 import { isFailedRead } from '../../model/unread-facts.ts';
-import { sortedKeys } from './draft.ts';
+import { sortKeys } from './draft.ts';
 
 const NOT_STORED = 'It is private, so it is not stored.';
 
@@ -16,7 +16,7 @@ export function dropPrivateFacts(facts: Facts): Facts {
   );
   const isPrivate = Boolean(facts.kubeContext) || isFailedRead(unknown.kubeContext ?? '');
   if (!isPrivate) return { ...facts, unknown };
-  return { ...facts, kubeContext: null, unknown: sortedKeys({ ...unknown, kubeContext: NOT_STORED }) };
+  return { ...facts, kubeContext: null, unknown: sortKeys({ ...unknown, kubeContext: NOT_STORED }) };
 }
 
 /**
@@ -40,6 +40,6 @@ export function dropWorkstationFacts(facts: Facts, clusterName: string, onlyRuns
 }
 
 /** Whether the facts were stored for a machine that only ran containers. Such facts lack what a real node needs. */
-export function isOfContainerHost({ unknown }: Facts): boolean {
+export function isContainerHostFacts({ unknown }: Facts): boolean {
   return unknown.hostname === NOT_STORED;
 }

@@ -1,7 +1,7 @@
 import type { Facts, OsFamily } from '../../model/facts.ts';
 
 /** The settings of a fresh install. An omitted setting has no typical value, unless its comment gives a default. */
-export interface Traits {
+export interface SystemDefaults {
   id: string;
   family: OsFamily;
   packageManager: NonNullable<Facts['os']['packageManager']>;
@@ -25,7 +25,7 @@ export interface TypicalSystem {
   majors: readonly [oldest: number, newest: number];
   /** The version to assume if only the name is given. Systems with rolling or frequent releases have none. */
   newest?: string;
-  traits(major: number, minor: number): Traits;
+  getDefaults(major: number, minor: number): SystemDefaults;
 }
 
 const cgroupsV2If = (condition: boolean): 1 | 2 => (condition ? 2 : 1);
@@ -39,7 +39,7 @@ function defineEnterpriseLinux(id: string, label: string, oldest: number, aliase
     aliases,
     majors: [oldest, 10],
     newest: '10',
-    traits: (major) => ({
+    getDefaults: (major) => ({
       ...REDHAT,
       id,
       packageManager: major < 8 ? 'yum' : 'dnf',
@@ -55,7 +55,7 @@ function defineSuse(id: string, label: string, oldest: number, aliases: string[]
     aliases,
     majors: [oldest, 16],
     newest: '16.0',
-    traits: (major, minor) => ({
+    getDefaults: (major, minor) => ({
       id,
       family: 'suse',
       packageManager: 'zypper',
@@ -69,7 +69,7 @@ function defineSuse(id: string, label: string, oldest: number, aliases: string[]
   };
 }
 
-function getMicroIdentity(major: number, minor: number): Pick<Traits, 'id' | 'variant'> {
+function getMicroIdentity(major: number, minor: number): Pick<SystemDefaults, 'id' | 'variant'> {
   if (major === 5) return { id: minor <= 1 ? 'suse-microos' : 'sle-micro' };
   return minor <= 1 ? { id: 'sl-micro' } : { id: 'sles', variant: 'transactional' };
 }
@@ -79,7 +79,7 @@ export const TYPICAL_SYSTEMS: Readonly<Record<string, TypicalSystem>> = {
     label: 'Ubuntu',
     majors: [16, 26],
     newest: '26.04',
-    traits: (year, month) => ({
+    getDefaults: (year, month) => ({
       ...DEBIAN,
       id: 'ubuntu',
       apparmor: true,
@@ -90,7 +90,7 @@ export const TYPICAL_SYSTEMS: Readonly<Record<string, TypicalSystem>> = {
     label: 'Debian',
     majors: [9, 13],
     newest: '13',
-    traits: (major) => ({ ...DEBIAN, id: 'debian', apparmor: major >= 10, cgroups: cgroupsV2If(major >= 11) }),
+    getDefaults: (major) => ({ ...DEBIAN, id: 'debian', apparmor: major >= 10, cgroups: cgroupsV2If(major >= 11) }),
   },
   rocky: defineEnterpriseLinux('rocky', 'Rocky Linux', 8, ['rocky-linux', 'rockylinux']),
   rhel: defineEnterpriseLinux('rhel', 'Red Hat Enterprise Linux', 7, ['redhat', 'red-hat']),
@@ -100,13 +100,13 @@ export const TYPICAL_SYSTEMS: Readonly<Record<string, TypicalSystem>> = {
   fedora: {
     label: 'Fedora',
     majors: [28, Infinity],
-    traits: (major) => ({ ...REDHAT, id: 'fedora', cgroups: cgroupsV2If(major >= 31), firewall: 'firewalld' }),
+    getDefaults: (major) => ({ ...REDHAT, id: 'fedora', cgroups: cgroupsV2If(major >= 31), firewall: 'firewalld' }),
   },
   'fedora-coreos': {
     label: 'Fedora CoreOS',
     aliases: ['fcos', 'coreos'],
     majors: [31, Infinity],
-    traits: (major) => ({
+    getDefaults: (major) => ({
       ...REDHAT,
       id: 'fedora',
       variant: 'coreos',
@@ -119,7 +119,7 @@ export const TYPICAL_SYSTEMS: Readonly<Record<string, TypicalSystem>> = {
   flatcar: {
     label: 'Flatcar Container Linux',
     majors: [1000, Infinity],
-    traits: (major) => ({
+    getDefaults: (major) => ({
       id: 'flatcar',
       family: 'flatcar',
       immutable: true,
@@ -137,7 +137,7 @@ export const TYPICAL_SYSTEMS: Readonly<Record<string, TypicalSystem>> = {
     aliases: ['sl-micro', 'suse-microos'],
     majors: [5, 6],
     newest: '6.2',
-    traits: (major, minor) => ({
+    getDefaults: (major, minor) => ({
       ...getMicroIdentity(major, minor),
       family: 'suse',
       immutable: true,
@@ -152,7 +152,7 @@ export const TYPICAL_SYSTEMS: Readonly<Record<string, TypicalSystem>> = {
     aliases: ['amazon', 'amazonlinux', 'amzn', 'al'],
     majors: [2, 2023],
     newest: '2023',
-    traits: (major) => ({
+    getDefaults: (major) => ({
       ...REDHAT,
       id: 'amzn',
       ...(major < 2022 ? { packageManager: 'yum', selinux: 'disabled' } : { selinux: 'permissive' }),
@@ -164,7 +164,7 @@ export const TYPICAL_SYSTEMS: Readonly<Record<string, TypicalSystem>> = {
     label: 'Alpine Linux',
     aliases: ['alpine-linux'],
     majors: [3, 3],
-    traits: (_, minor) => ({
+    getDefaults: (_, minor) => ({
       ...NO_SECURITY_MODULE,
       id: 'alpine',
       family: 'alpine',
@@ -178,7 +178,7 @@ export const TYPICAL_SYSTEMS: Readonly<Record<string, TypicalSystem>> = {
     label: 'Arch Linux',
     aliases: ['arch-linux', 'archlinux'],
     majors: [Infinity, Infinity],
-    traits: () => ({
+    getDefaults: () => ({
       ...NO_SECURITY_MODULE,
       id: 'arch',
       family: 'arch',
@@ -192,7 +192,7 @@ export const TYPICAL_SYSTEMS: Readonly<Record<string, TypicalSystem>> = {
     aliases: ['raspberry-pi', 'raspbian', 'raspios'],
     majors: [10, 13],
     newest: '13',
-    traits: (major) => ({
+    getDefaults: (major) => ({
       ...DEBIAN,
       id: 'debian',
       raspberryPi: true,
@@ -205,7 +205,7 @@ export const TYPICAL_SYSTEMS: Readonly<Record<string, TypicalSystem>> = {
     label: 'macOS',
     aliases: ['mac', 'mac-os', 'darwin', 'osx'],
     majors: [10, Infinity],
-    traits: () => ({
+    getDefaults: () => ({
       ...NO_SECURITY_MODULE,
       id: 'macos',
       family: 'macos',

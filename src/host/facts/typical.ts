@@ -1,7 +1,7 @@
 import type { Facts } from '../../model/facts.ts';
-import { settle, Unknown } from './draft.ts';
+import { finishDraft, UnknownFact } from './draft.ts';
 import { TYPICAL_SYSTEMS, type TypicalSystem } from './typical-systems.ts';
-import { unknownDraft } from './unknown-facts.ts';
+import { buildUnknownDraft } from './unknown-facts.ts';
 
 const OFFERED_IDS = [
   'ubuntu-22.04',
@@ -64,18 +64,18 @@ export const TYPICAL_HOSTS: readonly { id: string; label: string }[] = OFFERED_I
 /**
  * Returns the facts of a fresh install of a system, such as `rocky-9` or `ubuntu`, or `undefined` for an unknown id.
  */
-export function typicalFacts(id: string): Facts | undefined {
+export function getTypicalFacts(id: string): Facts | undefined {
   const release = parseId(id);
   if (release === undefined) return undefined;
   const { system } = release;
   const version = release.version ?? system.newest;
   // An omitted major or minor version means the newest one.
   const [major = Infinity, minor = Infinity] = version?.split('.').map(Number) ?? [];
-  const defaults = system.traits(major, minor);
+  const defaults = system.getDefaults(major, minor);
   const name = formatLabel({ system, version });
-  const varies = new Unknown(`It differs from one ${system.label} host to another.`);
-  const { formatVersion, ...base } = unknownDraft(varies.reason);
-  return settle({
+  const varies = new UnknownFact(`It differs from one ${system.label} host to another.`);
+  const { formatVersion, ...base } = buildUnknownDraft(varies.reason);
+  return finishDraft({
     formatVersion,
     assumedFrom: id,
     ...base,
@@ -93,7 +93,7 @@ export function typicalFacts(id: string): Facts | undefined {
     init: defaults.init ?? 'systemd',
     selinux: { ...base.selinux, mode: defaults.selinux, configured: defaults.selinux },
     apparmor: { enabled: defaults.apparmor, parser: defaults.parser === 'varies' ? varies : defaults.apparmor },
-    cgroups: { ...base.cgroups, version: defaults.cgroups ?? new Unknown(`${system.label} has no cgroups.`) },
+    cgroups: { ...base.cgroups, version: defaults.cgroups ?? new UnknownFact(`${system.label} has no cgroups.`) },
     firewall: defaults.firewall ?? varies,
   });
 }

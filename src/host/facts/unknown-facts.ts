@@ -1,10 +1,10 @@
 import { type Facts, TOOLS } from '../../model/facts.ts';
-import { type FactsDraft, keyed, settle, Unknown } from './draft.ts';
+import { buildRecord, type FactsDraft, finishDraft, UnknownFact } from './draft.ts';
 import { MODULES, SYSCTLS } from './kernel-names.ts';
 
 /** Builds a draft in which every fact is unknown. Spreading known facts over it preserves this order of keys. */
-export function unknownDraft(reason: string): FactsDraft {
-  const unknown = new Unknown(reason);
+export function buildUnknownDraft(reason: string): FactsDraft {
+  const unknown = new UnknownFact(reason);
   return {
     formatVersion: 1,
     hostname: unknown,
@@ -35,16 +35,16 @@ export function unknownDraft(reason: string): FactsDraft {
     diskFreeMiB: unknown,
     firewall: unknown,
     iptables: { flavour: unknown, version: unknown },
-    modules: keyed(MODULES, () => unknown),
+    modules: buildRecord(MODULES, () => unknown),
     missingModules: unknown,
     missingKernelOptions: unknown,
-    sysctls: keyed(SYSCTLS, () => unknown),
+    sysctls: buildRecord(SYSCTLS, () => unknown),
     services: unknown,
     network: { address: unknown, addresses: unknown, listening: unknown, routes: unknown },
     dns: { servers: unknown, upstream: unknown },
     proxy: unknown,
     engines: unknown,
-    tools: keyed(TOOLS, () => ({ installed: unknown, version: unknown })),
+    tools: buildRecord(TOOLS, () => ({ installed: unknown, version: unknown })),
     missingPrograms: unknown,
     cniPlugins: unknown,
     clusters: unknown,
@@ -53,6 +53,6 @@ export function unknownDraft(reason: string): FactsDraft {
   };
 }
 
-export function unknownFacts(reason: string): Facts {
-  return settle(unknownDraft(reason));
+export function buildUnknownFacts(reason: string): Facts {
+  return finishDraft(buildUnknownDraft(reason));
 }

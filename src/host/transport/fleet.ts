@@ -4,23 +4,23 @@ import { join } from 'node:path';
 import askpass from '../../../templates/ssh-askpass.sh?raw';
 import type { SshSettings } from '../../model/destination.ts';
 import type { Host } from '../host.ts';
-import { searchPath } from './search-path.ts';
-import { type LoginOptions, SshConnection, type UnknownKey } from './ssh-connection.ts';
-import { type SshLink, sshHost } from './ssh-host.ts';
-import { sshSettings } from './ssh-settings.ts';
-import { openTunnel, type Tunnel } from './ssh-tunnel.ts';
+import { buildSearchPath } from './search-path.ts';
+import { type LoginOptions, SshConnection, type UnknownHostKey } from './ssh-connection.ts';
+import { createSshHost, type SshLink } from './ssh-host.ts';
+import { readSshSettings } from './ssh-settings.ts';
+import { openTunnel, type TunnelPorts } from './ssh-tunnel.ts';
 
 export interface RemoteHost extends Host {
   /**
    * Returns `undefined` once logged in, or a host key that the user must confirm first. Throws `InputError` for any
    * other failure.
    */
-  login(options?: LoginOptions): Promise<UnknownKey | undefined>;
+  login(options?: LoginOptions): Promise<UnknownHostKey | undefined>;
   /** The password is kept only in memory, and sent to sudo over stdin. */
   setSudoPassword(password: string | undefined): void;
-  settings(): Promise<SshSettings>;
+  readSettings(): Promise<SshSettings>;
   /** Opens a tunnel that lasts until the fleet is closed. Throws if the local port is in use. */
-  tunnel(ports: Tunnel): Promise<void>;
+  tunnel(ports: TunnelPorts): Promise<void>;
 }
 
 /** The path of a Unix socket is limited to about 100 bytes, and ssh appends 17 bytes to it. */
@@ -65,17 +65,17 @@ export class Fleet {
       SSH_ASKPASS_REQUIRE: 'force',
       DISPLAY: this.env.DISPLAY ?? ':',
     };
-    const env = { ...this.env, PATH: searchPath(this.env), ...askpassEnv };
+    const env = { ...this.env, PATH: buildSearchPath(this.env), ...askpassEnv };
     const connection = new SshConnection(destination, env, () => join(directory, String(this.socketCount++)));
-    const link: SshLink = { options: (signal) => connection.options(signal) };
+    const link: SshLink = { getOptions: (signal) => connection.getOptions(signal) };
     this.closers.push(() => connection.close());
     return {
-      ...sshHost(destination, { env, link }),
+      ...createSshHost(destination, { env, link }),
       login: (options) => connection.open(options),
       setSudoPassword(password): void {
         link.sudoPassword = password;
       },
-      settings: () => sshSettings(destination, env),
+      readSettings: () => readSshSettings(destination, env),
       tunnel: async (ports) => void this.closers.push(await openTunnel(destination, env, link, ports)),
     };
   }

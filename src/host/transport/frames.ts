@@ -2,7 +2,7 @@ import { randomBytes } from 'node:crypto';
 import { MAX_OUTPUT } from './output-buffer.ts';
 
 /** The prefix of each line that a script sends: `LINE_TAG <stream> <hexadecimal bytes, or a word>`. */
-export const TAG = '@ku';
+export const LINE_TAG = '@ku';
 
 /** The marker that ends a frame. It is random, so that no file or command output can contain it. */
 const FRAME_END = `@${randomBytes(8).toString('hex')}`;
@@ -18,7 +18,7 @@ installed() { command -v "$1" >/dev/null; }
 installed od || { echo "it has no od program" >&2; exit 1; }
 exec 2>/dev/null
 finish() { echo "${FRAME_END} $*"; }
-relay() { exec >&5; while read -r bytes; do echo "${TAG} $1 $bytes"; done; echo "${TAG} $1 end"; }
+relay() { exec >&5; while read -r bytes; do echo "${LINE_TAG} $1 $bytes"; done; echo "${LINE_TAG} $1 end"; }
 capture() {
   id=$1; shift
   { errors=$("$@" 2>&1 >&6 5>&- 6>&-); code=$?; } 6>&1
@@ -27,11 +27,11 @@ capture() {
 `;
 
 /** Returns shell text that sends the frames that `job` prints. The stream's name must be unique in the script. */
-export function sendFrames(job: string, stream: string | number): string {
+export function formatSendFrames(job: string, stream: string | number): string {
   return `${job} | od -An -v -tx1 | relay ${stream}`;
 }
 
-export interface Frame {
+export interface OutputFrame {
   id: number;
   word: string;
   bytes: Buffer;
@@ -39,8 +39,8 @@ export interface Frame {
   program?: { exitCode: number; stdout: Buffer };
 }
 
-function parseFrames(stream: Buffer): Frame[] {
-  const frames: Frame[] = [];
+function parseFrames(stream: Buffer): OutputFrame[] {
+  const frames: OutputFrame[] = [];
   let start = 0;
   for (const match of stream.toString('latin1').matchAll(new RegExp(`${FRAME_END} (\\d+) (\\w+) ?(\\d*)\n`, 'g'))) {
     const [ending, id, word = '', code] = match;
@@ -53,11 +53,11 @@ function parseFrames(stream: Buffer): Frame[] {
 }
 
 /** Creates a function that takes each line of a script's output, and returns a stream's frames once it is complete. */
-export function createFrameReader(): (line: string) => Frame[] {
+export function createFrameReader(): (line: string) => OutputFrame[] {
   const streams = new Map<string, string>();
   return (line) => {
     const [tag, name = '', ...words] = line.split(/\s+/);
-    if (tag !== TAG) return [];
+    if (tag !== LINE_TAG) return [];
     const received = streams.get(name) ?? '';
     // A stream that is too long is dropped entirely, because a truncated answer would be wrong.
     if (received.length > 2 * MAX_OUTPUT) return [];

@@ -3,7 +3,7 @@ import { mkdir, open, rename, rm } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { getErrorCode } from '../../model/errors.ts';
 import { decodeText, describeFileError } from '../../spec/text-file.ts';
-import { ABSENT, type Answer, failed, found } from '../probe.ts';
+import { ABSENT, failed, found, type ProbeAnswer } from '../probe.ts';
 import { MAX_OUTPUT } from './output-buffer.ts';
 
 const chunk = Buffer.allocUnsafe(64 * 1024);
@@ -32,11 +32,11 @@ export function readBytes(path: string): Buffer {
 }
 
 /** Maps a path on the host to a path on the workstation. */
-export type Locate = (path: string) => string;
+export type PathResolver = (path: string) => string;
 
-const keepPath: Locate = (path) => path;
+const keepPath: PathResolver = (path) => path;
 
-export async function readLocalFile(path: string, locate: Locate = keepPath): Promise<string | null> {
+export async function readLocalFile(path: string, locate: PathResolver = keepPath): Promise<string | null> {
   try {
     return readBytes(locate(path)).toString('utf8');
   } catch (error) {
@@ -67,10 +67,10 @@ export async function writeLocalFile(path: string, text: string, mode: number): 
 }
 
 /** Answers a probe of a path. It reads synchronously, which is much cheaper for a hundred small system files. */
-export function answerFromDisk(
+export function probeDisk(
   { kind, path }: { kind: 'file' | 'folder' | 'path'; path: string },
-  locate: Locate = keepPath,
-): Answer {
+  locate: PathResolver = keepPath,
+): ProbeAnswer {
   try {
     const localPath = locate(path);
     if (statSync(localPath, { throwIfNoEntry: false }) === undefined) return ABSENT;

@@ -3,10 +3,10 @@ import type { Command } from '../../model/command.ts';
 import { LOCAL } from '../../model/spec.ts';
 import type { Host } from '../host.ts';
 import { readLocalFile, writeLocalFile } from './local-files.ts';
-import { localSurvey } from './local-survey.ts';
+import { runLocalProbes } from './local-survey.ts';
 import { runProcess } from './run-process.ts';
-import { searchPath } from './search-path.ts';
-import { shellFiles } from './shell-files.ts';
+import { buildSearchPath } from './search-path.ts';
+import { createShellFileAccess } from './shell-files.ts';
 
 function needsSudo(root: boolean | undefined): boolean {
   return root === true && process.geteuid?.() !== 0;
@@ -21,8 +21,8 @@ function wrapInSudo({ argv, env }: Command, path: string): string[] {
 }
 
 /** Creates the `Host` for the workstation. `env` replaces the environment of this process. */
-export function localHost({ env: baseEnv = process.env }: { env?: NodeJS.ProcessEnv } = {}): Host {
-  const buildEnv = (): NodeJS.ProcessEnv & { PATH: string } => ({ ...baseEnv, PATH: searchPath(baseEnv) });
+export function createLocalHost({ env: baseEnv = process.env }: { env?: NodeJS.ProcessEnv } = {}): Host {
+  const buildEnv = (): NodeJS.ProcessEnv & { PATH: string } => ({ ...baseEnv, PATH: buildSearchPath(baseEnv) });
   const run: Host['run'] = (command, { onLine, ...rest } = {}) => {
     const env = buildEnv();
     const options = { ...rest, onLine: onLine && ((line: string) => onLine(line)) };
@@ -30,13 +30,13 @@ export function localHost({ env: baseEnv = process.env }: { env?: NodeJS.Process
       ? runProcess(wrapInSudo(command, env.PATH), { ...options, env })
       : runProcess(command.argv, { ...options, env: { ...env, ...command.env } });
   };
-  const rootFiles = shellFiles(run);
+  const rootFiles = createShellFileAccess(run);
   return {
     name: LOCAL,
     run,
     read: (path, options) => (needsSudo(options?.root) ? rootFiles.read(path, options) : readLocalFile(path)),
     write: (path, text, options) =>
       needsSudo(options.root) ? rootFiles.write(path, text, options) : writeLocalFile(path, text, options.mode),
-    survey: (probes, signal, limitMs) => localSurvey(probes, buildEnv(), signal, limitMs),
+    readProbes: (probes, signal, limitMs) => runLocalProbes(probes, buildEnv(), signal, limitMs),
   };
 }

@@ -7,22 +7,22 @@ import { setImmediate } from 'node:timers/promises';
 import { getErrorMessage } from '../../model/errors.ts';
 import {
   ABSENT,
-  type Answer,
+  describeProbe,
   failed,
   file,
   found,
+  listWithFollowUps,
   type OutputProbe,
   PROBE_LIMIT_MS,
   type Probe,
-  type Survey,
+  type ProbeAnswer,
+  type ProbeReport,
   type SystemValue,
-  subject,
-  withFollowUps,
 } from '../probe.ts';
-import { kernelFileFromDisk, macsFromDisk } from './kernel-files.ts';
-import { answerFromDisk } from './local-files.ts';
+import { readKernelFile, readMacAddresses } from './kernel-files.ts';
+import { probeDisk } from './local-files.ts';
 import { runProcess } from './run-process.ts';
-import { programFinder } from './search-path.ts';
+import { createBinaryFinder } from './search-path.ts';
 
 const SYSTEM_VALUES: Record<SystemValue, () => string | number | Promise<number>> = {
   hostname,
@@ -41,25 +41,25 @@ interface ProbeContext {
   signal: AbortSignal;
 }
 
-async function readKubeconfigs(env: NodeJS.ProcessEnv): Promise<Answer> {
+async function readKubeconfigs(env: NodeJS.ProcessEnv): Promise<ProbeAnswer> {
   const paths = env.KUBECONFIG ? env.KUBECONFIG.split(delimiter) : [join(env.HOME ?? homedir(), '.kube/config')];
   const filePaths = paths.filter((path) => path !== '' && path !== '/dev/null');
   // A home directory may be a network mount. If that is down, only this async stat hangs, so the time limit still
   // works.
   await Promise.allSettled(filePaths.map((path) => stat(path)));
-  const answers = filePaths.map((path) => answerFromDisk(file(path)));
+  const answers = filePaths.map((path) => probeDisk(file(path)));
   const texts = answers.map((answer) => (answer.state === 'found' ? answer.text : ''));
   return answers.find(({ state }) => state === 'failed') ?? found(texts.join('\n'));
 }
 
-async function runIfInstalled(probe: OutputProbe, { env, isOnPath, signal }: ProbeContext): Promise<Answer> {
+async function runIfInstalled(probe: OutputProbe, { env, isOnPath, signal }: ProbeContext): Promise<ProbeAnswer> {
   if (probe.onlyWith !== undefined && !existsSync(probe.onlyWith)) return ABSENT;
   if (!(await isOnPath(probe.argv[0]))) return ABSENT;
   const result = await runProcess(probe.argv, { env: { ...env, LC_ALL: 'C', ...probe.env }, signal, isReadOnly: true });
   return { state: 'ran', result };
 }
 
-async function answerProbe(probe: Probe, context: ProbeContext): Promise<Answer> {
+async function answerProbe(probe: Probe, context: ProbeContext): Promise<ProbeAnswer> {
   switch (probe.kind) {
     case 'output':
       return runIfInstalled(probe, context);
@@ -75,27 +75,27 @@ async function answerProbe(probe: Probe, context: ProbeContext): Promise<Answer>
   // Two turns of the event loop let the commands start, so that they run while the files are being read.
   await setImmediate();
   await setImmediate();
-  if (probe.kind === 'kernel-file') return kernelFileFromDisk(probe, release());
-  return probe.kind === 'macs' ? macsFromDisk() : answerFromDisk(probe);
+  if (probe.kind === 'kernel-file') return readKernelFile(probe, release());
+  return probe.kind === 'macs' ? readMacAddresses() : probeDisk(probe);
 }
 
 /**
  * Runs the probes in this process where possible, because one subprocess costs more than all the file reads together.
  */
-export async function localSurvey(
+export async function runLocalProbes(
   probes: readonly Probe[],
   env: NodeJS.ProcessEnv,
   signal?: AbortSignal,
   limitMs = PROBE_LIMIT_MS,
-): Promise<Survey> {
-  const answers = new Map<Probe, Answer>();
+): Promise<ProbeReport> {
+  const answers = new Map<Probe, ProbeAnswer>();
   const limit = new AbortController();
   setMaxListeners(0, limit.signal);
-  const context = { env, isOnPath: programFinder(env.PATH ?? ''), signal: limit.signal };
+  const context = { env, isOnPath: createBinaryFinder(env.PATH ?? ''), signal: limit.signal };
 
   const runProbe = async (probe: Probe): Promise<void> => {
     const reply = await answerProbe(probe, context).catch((error) =>
-      failed(`Cannot read ${subject(probe)}: ${getErrorMessage(error)}.`),
+      failed(`Cannot read ${describeProbe(probe)}: ${getErrorMessage(error)}.`),
     );
     if (limit.signal.aborted) return;
     answers.set(probe, reply);
@@ -103,7 +103,7 @@ export async function localSurvey(
     const { probe: next, unless } = probe.followUp;
     if (reply.state === 'ran' && reply.result.exitCode === 0 && !reply.result.stdout.includes(unless))
       await runProbe(next);
-    else for (const skipped of withFollowUps(next)) answers.set(skipped, ABSENT);
+    else for (const skipped of listWithFollowUps(next)) answers.set(skipped, ABSENT);
   };
 
   const stop = (): void => limit.abort();

@@ -1,12 +1,12 @@
 import { type Command, formatShellLine, quoteShellWord } from '../../model/command.ts';
 import type { RunOptions } from '../host.ts';
-import { EXTRA_FOLDERS } from './search-path.ts';
+import { EXTRA_BIN_DIRS } from './search-path.ts';
 
 /** Separates anything that the login printed from the command's output, on both stdout and stderr. */
-export const START_MARK = '--kubeusher-output-starts--';
+export const START_MARKER = '--kubeusher-output-starts--';
 
 /** Distinguishes a command that exits with 255 from ssh's exit code 255 for a lost connection. */
-export const OWN_CODE_MARK = '--kubeusher-own-exit-code--';
+export const COMMAND_EXIT_MARKER = '--kubeusher-own-exit-code--';
 
 const PASSWORD_END = '--kubeusher-password-ends--';
 
@@ -39,18 +39,23 @@ export function formatRemoteCommand({ argv, env = {} }: Command, { cwd, input }:
  * lost, so a watcher waits for stdin to close, and then kills the session's process group. With `inputFile`, stdin
  * carries the input instead, and there is no watcher.
  */
-export function remoteScript(text: string, root: boolean, { inputFile }: RunOptions, sudoPassword?: string): string {
+export function buildRemoteScript(
+  text: string,
+  root: boolean,
+  { inputFile }: RunOptions,
+  sudoPassword?: string,
+): string {
   const watch = `{ read -r _ <&3; trap '' TERM; end TERM; sleep 5; end KILL; } >/dev/null 2>&1 & watcher=$!`;
   return `{
 exec 3<&0 </dev/null
-PATH=$PATH:${EXTRA_FOLDERS.join(':')}
+PATH=$PATH:${EXTRA_BIN_DIRS.join(':')}
 as_wanted() { ${root ? formatRunAsRoot(sudoPassword) : '"$@"'}; }
 end() { as_wanted sh -c "kill -$1 -$$"; kill "-$1" "-$$"; }
 ${inputFile === undefined ? watch : 'watcher='}
-echo ${START_MARK}; echo ${START_MARK} >&2
+echo ${START_MARKER}; echo ${START_MARKER} >&2
 ${text} ${inputFile === undefined ? '' : '<&3 '}3<&-
 code=$?
-[ "$code" != 255 ] || echo ${OWN_CODE_MARK} >&2
+[ "$code" != 255 ] || echo ${COMMAND_EXIT_MARKER} >&2
 exec 2>/dev/null
 [ -z "$watcher" ] || { kill -KILL "$watcher"; wait "$watcher"; }
 exit "$code"

@@ -8,11 +8,11 @@ import type { RunOptions, RunResult } from '../host.ts';
 import { OutputBuffer } from './output-buffer.ts';
 import { signalAll, signalTree } from './process-tree.ts';
 
-export type Stream = 'stdout' | 'stderr';
+export type OutputStreamName = 'stdout' | 'stderr';
 
 export interface ProcessOptions extends Omit<RunOptions, 'onLine' | 'input'> {
   env: NodeJS.ProcessEnv;
-  onLine?: (line: string, stream: Stream) => void;
+  onLine?: (line: string, stream: OutputStreamName) => void;
   /** If this is a stream, stdin stays open until the stream or the command ends. */
   input?: string | Readable;
   /** The command changes nothing, so on abort it is killed without a grace period. */
@@ -68,7 +68,7 @@ function collectOutput(pipe: Socket): OutputBuffer {
 async function waitForEnd(child: Subprocess, name: string, options: ProcessOptions): Promise<void> {
   const { signal, onLine } = options;
   let isWaiting = true;
-  const forwardLines = async (from: Stream): Promise<void> => {
+  const forwardLines = async (from: OutputStreamName): Promise<void> => {
     for await (const line of child.iterable({ from })) if (isWaiting) onLine?.(String(line), from);
   };
   let listener: Disposable | undefined;

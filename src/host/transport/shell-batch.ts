@@ -1,10 +1,10 @@
 import { type Command, formatShellLine, quoteShellWord } from '../../model/command.ts';
 import type { BatchedCommand, BatchOptions, RunOptions, RunResult } from '../host.ts';
-import { createFrameReader, FRAME_FUNCTIONS, sendFrames, TAG } from './frames.ts';
+import { createFrameReader, FRAME_FUNCTIONS, formatSendFrames, LINE_TAG } from './frames.ts';
 
 /** The time limit, measured from when the commands start. A command that takes longer has no result. */
 const BATCH_LIMIT_MS = 10_000;
-const STARTED = `${TAG}-started`;
+const STARTED = `${LINE_TAG}-started`;
 
 /** Runs shell text, in which the function `as_wanted` runs its arguments as root if `root` is set. */
 export type RunShell = (text: string, root: boolean, options: RunOptions) => Promise<RunResult>;
@@ -20,7 +20,7 @@ function formatSharedShell(commands: readonly BatchedCommand[], all: readonly Ba
   const jobs = commands.map((job) => {
     const id = all.indexOf(job);
     const pipeInput = job.input === undefined ? '' : `printf %s ${quoteShellWord(job.input)} | `;
-    return `job${id}() { ${pipeInput}${formatInvocation(job.command)}; }\n${sendFrames(`capture ${id} job${id}`, id)} &`;
+    return `job${id}() { ${pipeInput}${formatInvocation(job.command)}; }\n${formatSendFrames(`capture ${id} job${id}`, id)} &`;
   });
   const script = `{${FRAME_FUNCTIONS}${jobs.join('\n')}\nwait\nexit 0\n}\n`;
   return `printf %s ${quoteShellWord(script)} | ${commands[0]?.command.root ? 'as_wanted ' : ''}env "PATH=$PATH" sh`;

@@ -4,7 +4,7 @@ import type { Command } from '../../model/command.ts';
 import type { Host, RunOptions, RunResult } from '../host.ts';
 
 /** Returns the last line that a failed command printed, or how it exited if it printed nothing. */
-export function complaint({ exitCode, stdout, stderr }: RunResult): string {
+export function summarizeFailure({ exitCode, stdout, stderr }: RunResult): string {
   const lastLine = (stderr.trim() || stdout.trim()).split('\n').at(-1)?.trim();
   return lastLine || (exitCode === null ? 'it was ended by a signal' : `exit code ${exitCode}`);
 }
@@ -36,11 +36,11 @@ async function sendFile(
 ): Promise<void> {
   const values = [path, posix.dirname(path), mode.toString(8), String(size)];
   const result = await run({ argv: ['sh', '-c', WRITE_SCRIPT, 'write-file', ...values], root }, options);
-  if (result.exitCode !== 0) throw new Error(`Cannot write ${path}: ${complaint(result)}`);
+  if (result.exitCode !== 0) throw new Error(`Cannot write ${path}: ${summarizeFailure(result)}`);
 }
 
 /** Like `Host.write` as root, but sends a file from the workstation, which may be large. */
-export function upload(host: Host, file: string, to: string, mode: number, signal?: AbortSignal): Promise<void> {
+export function uploadFile(host: Host, file: string, to: string, mode: number, signal?: AbortSignal): Promise<void> {
   return sendFile(
     host.run.bind(host),
     to,
@@ -49,20 +49,20 @@ export function upload(host: Host, file: string, to: string, mode: number, signa
   );
 }
 
-export function readFileCommand(path: string, root?: boolean): Command {
+export function buildReadFileCommand(path: string, root?: boolean): Command {
   return { argv: ['cat', '--', path], env: { LC_ALL: 'C' }, root };
 }
 
 /** Implements `read` and `write` with shell commands, for files that are reached through ssh or sudo. */
-export function shellFiles(run: Host['run']): Pick<Host, 'read' | 'write'> {
+export function createShellFileAccess(run: Host['run']): Pick<Host, 'read' | 'write'> {
   return {
     async read(path, { root } = {}): Promise<string | null> {
-      const result = await run(readFileCommand(path, root));
+      const result = await run(buildReadFileCommand(path, root));
       if (result.exitCode === 0) return result.stdout;
       // cat's message is matched because `test -e` cannot tell a missing file from one in an inaccessible directory.
       if (result.exitCode === 1 && /^cat: .*(No such file or directory|Not a directory)/m.test(result.stderr))
         return null;
-      throw new Error(`Cannot read ${path}: ${complaint(result)}`);
+      throw new Error(`Cannot read ${path}: ${summarizeFailure(result)}`);
     },
     write: (path, text, options) => sendFile(run, path, { ...options, size: Buffer.byteLength(text) }, { input: text }),
   };

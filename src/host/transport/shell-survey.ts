@@ -2,18 +2,18 @@ import { decodeText } from '../../spec/text-file.ts';
 import type { Host, RunResult } from '../host.ts';
 import {
   ABSENT,
-  type Answer,
+  describeProbe,
   type FileProbe,
   failed,
   found,
+  listWithFollowUps,
   PROBE_LIMIT_MS,
   type Probe,
-  type Survey,
-  subject,
-  withFollowUps,
+  type ProbeAnswer,
+  type ProbeReport,
 } from '../probe.ts';
-import { createFrameReader, type Frame } from './frames.ts';
-import { BEGUN, LAUNCHED, surveyScript } from './survey-script.ts';
+import { createFrameReader, type OutputFrame } from './frames.ts';
+import { BEGUN_MARKER, buildProbeScript, LAUNCHED_MARKER } from './survey-script.ts';
 
 /** The time limit for connecting and logging in, which may involve several jump hosts. */
 export const LOGIN_LIMIT_MS = 30_000;
@@ -23,7 +23,7 @@ const SLOW_HOST_FACTOR = 3;
 const MAX_LIMIT_MS = 60_000;
 
 /** Splits the output of `head` for several files, in which each file follows a header line with its path. */
-function splitFiles(bytes: Buffer, probes: readonly Probe[]): [Probe, Answer][] {
+function splitFiles(bytes: Buffer, probes: readonly Probe[]): [Probe, ProbeAnswer][] {
   const text = bytes.toString('latin1');
   const files = probes.filter((probe): probe is FileProbe => probe.kind === 'file' && probe.lines === undefined);
   const headers = [...text.matchAll(/\n==> (.+) <==\n/g)].filter(([, path]) =>
@@ -31,22 +31,22 @@ function splitFiles(bytes: Buffer, probes: readonly Probe[]): [Probe, Answer][] 
   );
   return headers.flatMap(({ 0: header, 1: path, index }, position) => {
     const answer = found(decodeText(bytes.subarray(index + header.length, headers[position + 1]?.index)));
-    return files.filter((probe) => probe.path === path).map((probe): [Probe, Answer] => [probe, answer]);
+    return files.filter((probe) => probe.path === path).map((probe): [Probe, ProbeAnswer] => [probe, answer]);
   });
 }
 
-function toAnswer(probe: Probe, { word, bytes, program }: Frame): Answer {
+function toAnswer(probe: Probe, { word, bytes, program }: OutputFrame): ProbeAnswer {
   if (word === 'found') return found(probe.kind === 'system' ? decodeText(bytes).trimEnd() : decodeText(bytes));
   if (word === 'absent') return ABSENT;
   if (program !== undefined)
     return { state: 'ran', result: { ...program, stdout: decodeText(program.stdout), stderr: decodeText(bytes) } };
   return failed(
-    `Cannot read ${subject(probe)}: ${word === 'denied' ? 'permission denied' : 'it is not a regular file'}.`,
+    `Cannot read ${describeProbe(probe)}: ${word === 'denied' ? 'permission denied' : 'it is not a regular file'}.`,
   );
 }
 
 /** Runs all probes with one script, in one round trip. `unreachable` builds the error for a script that did not run. */
-export async function shellSurvey(
+export async function runShellProbes(
   run: Host['run'],
   probes: readonly Probe[],
   {
@@ -54,14 +54,14 @@ export async function shellSurvey(
     retryMs,
     unreachable,
   }: { signal?: AbortSignal; retryMs?: number; unreachable: (result: RunResult) => Error },
-): Promise<Survey> {
-  const numbered = probes.flatMap(withFollowUps);
+): Promise<ProbeReport> {
+  const numbered = probes.flatMap(listWithFollowUps);
   const minLimitMs = retryMs ?? PROBE_LIMIT_MS;
   // A single group needs few processes. On a retry, each probe has its own group, so that only those that hang time
   // out.
   const groups = retryMs === undefined ? [probes] : probes.map((probe) => [probe]);
   const readFrames = createFrameReader();
-  const answers = new Map<Probe, Answer>();
+  const answers = new Map<Probe, ProbeAnswer>();
   const limit = new AbortController();
   const stop = (): void => limit.abort();
   let timer = setTimeout(stop, LOGIN_LIMIT_MS);
@@ -80,20 +80,24 @@ export async function shellSurvey(
   };
 
   const onLine = (line: string): void => {
-    const answered = readFrames(line).flatMap((frame): [Probe, Answer][] => {
+    const answered = readFrames(line).flatMap((frame): [Probe, ProbeAnswer][] => {
       const probe = numbered[frame.id];
       if (frame.word === 'files') return splitFiles(frame.bytes, numbered);
       return probe === undefined ? [] : [[probe, toAnswer(probe, frame)]];
     });
     for (const [probe, answer] of answered) answers.set(probe, answer);
-    areLaunched ||= line === LAUNCHED;
+    areLaunched ||= line === LAUNCHED_MARKER;
     // A command may be slow even on a fast host, so only the other probes show the host's speed.
-    const showsHostSpeed = line === BEGUN || line === LAUNCHED || answered.some(([probe]) => probe.kind !== 'output');
+    const showsHostSpeed =
+      line === BEGUN_MARKER || line === LAUNCHED_MARKER || answered.some(([probe]) => probe.kind !== 'output');
     if (showsHostSpeed && !limit.signal.aborted) adjustLimit();
   };
 
   signal?.addEventListener('abort', stop);
-  const result = await run({ argv: ['sh'] }, { input: surveyScript(groups, numbered), signal: limit.signal, onLine });
+  const result = await run(
+    { argv: ['sh'] },
+    { input: buildProbeScript(groups, numbered), signal: limit.signal, onLine },
+  );
   signal?.removeEventListener('abort', stop);
   clearTimeout(timer);
   const wasInterrupted = !limit.signal.aborted && answers.size < numbered.length && result.exitCode !== 0;

@@ -1,16 +1,16 @@
 import { type ChildProcessWithoutNullStreams, spawn } from 'node:child_process';
 import type { Socket } from 'node:net';
 import { getErrorCode, InterruptedError } from '../../model/errors.ts';
-import { printable } from '../facts/draft.ts';
+import { toPrintableLine } from '../facts/draft.ts';
 import type { RunResult } from '../host.ts';
-import { START_MARK } from './remote-script.ts';
+import { START_MARKER } from './remote-script.ts';
 import { runProcess } from './run-process.ts';
 import { LOGIN_LIMIT_MS } from './shell-survey.ts';
-import { CHANGED_KEY, sshFailure } from './ssh-failure.ts';
+import { CHANGED_KEY, makeSshError } from './ssh-failure.ts';
 import { LOGIN_SHELL_COMMAND, SSH_OPTIONS } from './ssh-host.ts';
 
 /** A host key of the destination or of a jump host that is not in `known_hosts`. */
-export interface UnknownKey {
+export interface UnknownHostKey {
   host: string;
   keyType: string;
   fingerprint: string;
@@ -25,10 +25,10 @@ export interface LoginOptions {
 const HOST_KEY_PROMPT = /authenticity of host '(.+?)' can't be[\s\S]*?(\S+) key fingerprint is:? (\S+?)\.?\r?$/m;
 const MAX_KEPT_CHARACTERS = 16_000;
 
-function parseUnknownKey(stderr: string): UnknownKey | undefined {
+function parseUnknownKey(stderr: string): UnknownHostKey | undefined {
   const [, host, keyType = '', fingerprint = ''] = HOST_KEY_PROMPT.exec(stderr) ?? [];
   const name = host?.replace(' (<no hostip for proxy command>)', '');
-  return name === undefined ? undefined : { host: printable(name), keyType, fingerprint };
+  return name === undefined ? undefined : { host: toPrintableLine(name), keyType, fingerprint };
 }
 
 /** Waits until the remote shell responds or ssh exits. `exitCode` is `undefined` if the shell responded. */
@@ -41,7 +41,7 @@ function waitForShell(
     for (const stream of ['stdout', 'stderr'] as const) {
       child[stream].setEncoding('utf8').on('data', (chunk: string) => {
         output[stream] = (output[stream] + chunk).slice(-MAX_KEPT_CHARACTERS);
-        if (output.stdout.includes(START_MARK) && output.stderr.includes(START_MARK)) resolve(output);
+        if (output.stdout.includes(START_MARKER) && output.stderr.includes(START_MARKER)) resolve(output);
       });
     }
     child.once('close', (exitCode) => resolve({ exitCode, stdout: '', stderr: output.stderr + output.stdout }));
@@ -53,7 +53,7 @@ function waitForShell(
       }),
     );
     signal.addEventListener('abort', () => resolve({ ...output, exitCode: null }), { once: true });
-    child.stdin.on('error', () => {}).write(`echo ${START_MARK}; echo ${START_MARK} >&2\n`);
+    child.stdin.on('error', () => {}).write(`echo ${START_MARKER}; echo ${START_MARKER} >&2\n`);
   });
 }
 
@@ -65,7 +65,7 @@ export class SshConnection {
   private master: ChildProcessWithoutNullStreams | undefined;
   /** The ssh options that make a command use this connection. Set only while the connection is open. */
   private sharedOptions: string[] | undefined;
-  private opening: Promise<UnknownKey | undefined> | undefined;
+  private opening: Promise<UnknownHostKey | undefined> | undefined;
 
   constructor(
     private readonly destination: string,
@@ -74,7 +74,7 @@ export class SshConnection {
   ) {}
 
   /** Throws `InputError` if the login fails for any reason other than an unknown host key. */
-  open(options: LoginOptions = {}): Promise<UnknownKey | undefined> {
+  open(options: LoginOptions = {}): Promise<UnknownHostKey | undefined> {
     if (this.sharedOptions !== undefined) return Promise.resolve(undefined);
     this.opening ??= this.logIn(options).finally(() => {
       this.opening = undefined;
@@ -83,10 +83,10 @@ export class SshConnection {
   }
 
   /** Returns the ssh options for this connection. Logs in again if it was lost, for example after a reboot. */
-  async options(signal?: AbortSignal): Promise<string[]> {
+  async getOptions(signal?: AbortSignal): Promise<string[]> {
     await this.open({ signal });
     if (this.sharedOptions !== undefined) return this.sharedOptions;
-    throw sshFailure(this.destination, { exitCode: 255, stdout: '', stderr: 'Host key verification failed.' });
+    throw makeSshError(this.destination, { exitCode: 255, stdout: '', stderr: 'Host key verification failed.' });
   }
 
   close(): void {
@@ -100,7 +100,7 @@ export class SshConnection {
     }
   }
 
-  private async logIn({ signal, accepted = [] }: LoginOptions): Promise<UnknownKey | undefined> {
+  private async logIn({ signal, accepted = [] }: LoginOptions): Promise<UnknownHostKey | undefined> {
     const { destination } = this;
     // Reuse the user's own shared connection if there is one, because a new login may need a second factor.
     const existing = await runProcess(['ssh', '-O', 'check', '--', destination], {
@@ -137,6 +137,6 @@ export class SshConnection {
     if (signal?.aborted) throw new InterruptedError();
     const key = CHANGED_KEY.test(output.stderr) ? undefined : parseUnknownKey(output.stderr);
     if (key !== undefined && !accepted.includes(key.fingerprint)) return key;
-    throw sshFailure(destination, { ...output, exitCode: exitCode === undefined ? 255 : exitCode });
+    throw makeSshError(destination, { ...output, exitCode: exitCode === undefined ? 255 : exitCode });
   }
 }

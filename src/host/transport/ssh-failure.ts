@@ -1,9 +1,9 @@
 import { quoteShellWord } from '../../model/command.ts';
 import { InputError } from '../../model/errors.ts';
-import { linesOf } from '../facts/answers.ts';
-import { printable } from '../facts/draft.ts';
+import { splitNonBlankLines } from '../facts/answers.ts';
+import { toPrintableLine } from '../facts/draft.ts';
 import type { RunResult } from '../host.ts';
-import { complaint } from './shell-files.ts';
+import { summarizeFailure } from './shell-files.ts';
 import { LOGIN_LIMIT_MS } from './shell-survey.ts';
 
 export const CHANGED_KEY = /Host key for .* has changed|HOST IDENTIFICATION HAS CHANGED/;
@@ -28,17 +28,18 @@ const FIXES: [RegExp, string][] = [
 ];
 
 /** Builds the error for an unreachable host, and quotes ssh's own message in it. */
-export function sshFailure(destination: string, result: RunResult): InputError {
-  const lines = linesOf(result.stderr).reverse();
+export function makeSshError(destination: string, result: RunResult): InputError {
+  const lines = splitNonBlankLines(result.stderr).reverse();
   const [known] = FIXES.flatMap(([pattern, fix]) =>
     lines.filter((line) => pattern.test(line)).map((line) => ({ line, fix })),
   );
-  const fallbackCause = result.exitCode === null ? `no login within ${LOGIN_LIMIT_MS / 1000} s` : complaint(result);
-  const cause = printable(known?.line ?? fallbackCause)
+  const fallbackCause =
+    result.exitCode === null ? `no login within ${LOGIN_LIMIT_MS / 1000} s` : summarizeFailure(result);
+  const cause = toPrintableLine(known?.line ?? fallbackCause)
     .replace(/^ssh: |^@ +| +@$|\.$/g, '')
     .replace('Connection to UNKNOWN port 65535', 'behind its jump host or proxy, the connection');
   const fix = known?.fix ?? 'Check that `ssh % sh -c true` works without a prompt.';
-  const name = printable(destination);
+  const name = toPrintableLine(destination);
   return new InputError(
     'unreachable-host',
     `Cannot reach ${name} over ssh: ${cause}.`,

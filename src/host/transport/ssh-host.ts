@@ -2,13 +2,13 @@ import { createReadStream } from 'node:fs';
 import { PassThrough } from 'node:stream';
 import { getErrorMessage } from '../../model/errors.ts';
 import type { Host, RunResult } from '../host.ts';
-import { formatRemoteCommand, OWN_CODE_MARK, remoteScript, START_MARK } from './remote-script.ts';
-import { runProcess, type Stream } from './run-process.ts';
-import { searchPath } from './search-path.ts';
+import { buildRemoteScript, COMMAND_EXIT_MARKER, formatRemoteCommand, START_MARKER } from './remote-script.ts';
+import { type OutputStreamName, runProcess } from './run-process.ts';
+import { buildSearchPath } from './search-path.ts';
 import { type RunShell, runShellBatch } from './shell-batch.ts';
-import { shellFiles } from './shell-files.ts';
-import { shellSurvey } from './shell-survey.ts';
-import { sshFailure } from './ssh-failure.ts';
+import { createShellFileAccess } from './shell-files.ts';
+import { runShellProbes } from './shell-survey.ts';
+import { makeSshError } from './ssh-failure.ts';
 
 // Keys, jump hosts and host key checking stay as the user configured them.
 export const SSH_OPTIONS = [
@@ -28,25 +28,25 @@ const SSH_FAILED = 255;
 /** The connection and the sudo password that all commands to one host share. */
 export interface SshLink {
   /** Returns the ssh options that select the shared connection. Throws if no connection can be opened. */
-  options(signal?: AbortSignal): Promise<string[]>;
+  getOptions(signal?: AbortSignal): Promise<string[]>;
   sudoPassword?: string;
 }
 
 function stripLoginOutput(text: string): string {
-  const markerIndex = text.indexOf(`${START_MARK}\n`);
-  return markerIndex < 0 ? text : text.slice(markerIndex + START_MARK.length + 1);
+  const markerIndex = text.indexOf(`${START_MARKER}\n`);
+  return markerIndex < 0 ? text : text.slice(markerIndex + START_MARKER.length + 1);
 }
 
 function toCommandResult({ exitCode, stdout, stderr }: RunResult): RunResult {
-  const isLost = exitCode === SSH_FAILED && !stderr.includes(OWN_CODE_MARK);
-  const commandStderr = stripLoginOutput(stderr).replace(`${OWN_CODE_MARK}\n`, '');
+  const isLost = exitCode === SSH_FAILED && !stderr.includes(COMMAND_EXIT_MARKER);
+  const commandStderr = stripLoginOutput(stderr).replace(`${COMMAND_EXIT_MARKER}\n`, '');
   return { exitCode, stdout: stripLoginOutput(stdout), stderr: commandStderr, ...(isLost && { isLost }) };
 }
 
 /**
  * Creates the `Host` for a machine that the system's `ssh` reaches without a prompt. `env` replaces ssh's environment.
  */
-export function sshHost(
+export function createSshHost(
   destination: string,
   { env = process.env, link }: { env?: NodeJS.ProcessEnv; link?: SshLink } = {},
 ): Host {
@@ -56,11 +56,11 @@ export function sshHost(
       for (const line of message.split(/\r?\n/)) if (line !== '') onLine?.(line);
       return { exitCode: signal?.aborted ? null : SSH_FAILED, stdout: '', stderr: message, isLost: true };
     };
-    const sharedOptions = await link?.options(signal).catch(getErrorMessage);
+    const sharedOptions = await link?.getOptions(signal).catch(getErrorMessage);
     if (typeof sharedOptions === 'string') return reportNotRun(sharedOptions);
-    const started = new Set<Stream>();
+    const started = new Set<OutputStreamName>();
     const input = new PassThrough();
-    input.write(remoteScript(text, root, options, link?.sudoPassword));
+    input.write(buildRemoteScript(text, root, options, link?.sudoPassword));
     const ssh = [
       'ssh',
       '-o',
@@ -72,12 +72,13 @@ export function sshHost(
       LOGIN_SHELL_COMMAND,
     ];
     const result = await runProcess(ssh, {
-      env: { ...env, PATH: searchPath(env) },
+      env: { ...env, PATH: buildSearchPath(env) },
       input,
       signal,
       onLine(line, stream): void {
-        if (started.has(stream)) return void (line === OWN_CODE_MARK || onLine?.(line.replace(OWN_CODE_MARK, '')));
-        if (!line.endsWith(START_MARK)) return;
+        if (started.has(stream))
+          return void (line === COMMAND_EXIT_MARKER || onLine?.(line.replace(COMMAND_EXIT_MARKER, '')));
+        if (!line.endsWith(START_MARKER)) return;
         started.add(stream);
         // Send the file only after the script has started, because sh may read past the end of the script.
         if (stream === 'stdout' && inputFile !== undefined)
@@ -96,10 +97,14 @@ export function sshHost(
     name: destination,
     run,
     runBatch: (commands, options) => runShellBatch(runShell, commands, options),
-    ...shellFiles(run),
-    async survey(probes, signal, retryMs): ReturnType<typeof shellSurvey> {
-      await link?.options(signal);
-      return shellSurvey(run, probes, { signal, retryMs, unreachable: (result) => sshFailure(destination, result) });
+    ...createShellFileAccess(run),
+    async readProbes(probes, signal, retryMs): ReturnType<typeof runShellProbes> {
+      await link?.getOptions(signal);
+      return runShellProbes(run, probes, {
+        signal,
+        retryMs,
+        unreachable: (result) => makeSshError(destination, result),
+      });
     },
   };
 }

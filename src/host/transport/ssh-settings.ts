@@ -11,7 +11,7 @@ async function findUsableKey(files: readonly string[], env: NodeJS.ProcessEnv): 
 }
 
 /** Resolves a destination with the user's ssh config, without contacting any machine. */
-export async function sshSettings(destination: string, env: NodeJS.ProcessEnv, hops = 1): Promise<SshSettings> {
+export async function readSshSettings(destination: string, env: NodeJS.ProcessEnv, hops = 1): Promise<SshSettings> {
   const { stdout } = await runProcess(['ssh', '-G', '--', destination], { env });
   const getValues = (key: string): string[] =>
     [...stdout.matchAll(new RegExp(`^${key} (.+)$`, 'gm'))].map(([, value = '']) => value);
@@ -27,6 +27,8 @@ export async function sshSettings(destination: string, env: NodeJS.ProcessEnv, h
     user,
     port,
     keyFile: await findUsableKey(getValues('identityfile'), env),
-    ...(followsJump && { jump: await sshSettings(jump.startsWith('ssh://') ? jump : `ssh://${jump}`, env, hops - 1) }),
+    ...(followsJump && {
+      jump: await readSshSettings(jump.startsWith('ssh://') ? jump : `ssh://${jump}`, env, hops - 1),
+    }),
   };
 }

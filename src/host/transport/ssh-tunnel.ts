@@ -3,7 +3,7 @@ import { once } from 'node:events';
 import { createServer, type Socket } from 'node:net';
 import type { SshLink } from './ssh-host.ts';
 
-export interface Tunnel {
+export interface TunnelPorts {
   localPort: number;
   /** The port on the remote host's loopback address. */
   remotePort: number;
@@ -14,12 +14,12 @@ export async function openTunnel(
   destination: string,
   env: NodeJS.ProcessEnv,
   link: SshLink,
-  { localPort, remotePort }: Tunnel,
+  { localPort, remotePort }: TunnelPorts,
 ): Promise<() => void> {
   const clients = new Set<Socket>();
   const forward = async (client: Socket): Promise<void> => {
     const target = ['-o', 'BatchMode=yes', '-W', `127.0.0.1:${remotePort}`, '--', destination];
-    const ssh = spawn('ssh', [...(await link.options()), ...target], { env, stdio: ['pipe', 'pipe', 'ignore'] });
+    const ssh = spawn('ssh', [...(await link.getOptions()), ...target], { env, stdio: ['pipe', 'pipe', 'ignore'] });
     ssh.once('error', () => client.destroy());
     ssh.stdin.on('error', () => {});
     client.pipe(ssh.stdin);

@@ -1,11 +1,18 @@
 import { formatShellLine, quoteShellWord } from '../../model/command.ts';
-import { NETWORK_DEVICES, type OutputProbe, type Probe, RELEASE, type SystemValue, withFollowUps } from '../probe.ts';
-import { FRAME_FUNCTIONS, sendFrames, TAG } from './frames.ts';
+import {
+  KERNEL_RELEASE,
+  listWithFollowUps,
+  NETWORK_DEVICES,
+  type OutputProbe,
+  type Probe,
+  type SystemValue,
+} from '../probe.ts';
+import { FRAME_FUNCTIONS, formatSendFrames, LINE_TAG } from './frames.ts';
 import { MAX_OUTPUT } from './output-buffer.ts';
 
 /** The lines that the script prints before and after it starts its jobs. */
-export const BEGUN = `${TAG}-begun`;
-export const LAUNCHED = `${TAG}-launched`;
+export const BEGUN_MARKER = `${LINE_TAG}-begun`;
+export const LAUNCHED_MARKER = `${LINE_TAG}-launched`;
 
 const SYSTEM_VALUES: Record<SystemValue, string> = {
   hostname: 'printf %s "$hostname"',
@@ -72,13 +79,13 @@ kubeconfig() {
   finish "$id" found
 }
 names=$(uname -nrm); machine=\${names##* }; names=\${names% *}; release=\${names##* }; hostname=\${names% *}
-echo ${BEGUN}
+echo ${BEGUN_MARKER}
 `;
 
 type GetProbeId = (probe: Probe) => number;
 
 function formatSkip(probe: Probe, getId: GetProbeId): string {
-  return withFollowUps(probe)
+  return listWithFollowUps(probe)
     .map((skipped) => `finish ${getId(skipped)} absent`)
     .join('; ');
 }
@@ -92,11 +99,11 @@ function formatOutputProbe(probe: OutputProbe, getId: GetProbeId): string {
   const { argv, env = {}, followUp } = probe;
   const variables = Object.entries(env).map(([name, value]) => `${name}=${value}`);
   const capture = `capture ${getId(probe)} ${formatShellLine(['env', ...variables, ...argv])}`;
-  if (followUp === undefined) return sendFrames(capture, getId(probe));
+  if (followUp === undefined) return formatSendFrames(capture, getId(probe));
   const { probe: next, unless } = followUp;
-  return `{ exec >&5; report=$(${capture}); ${sendFrames(`printf '%s\\n' "$report"`, getId(probe))}
+  return `{ exec >&5; report=$(${capture}); ${formatSendFrames(`printf '%s\\n' "$report"`, getId(probe))}
 if [ "\${report##* }" = 0 ] && case \${report%" ${getId(probe)} stdout"*} in *${quoteShellWord(unless)}*) false;; esac && ${formatCanRunTest(next)}
-then ${formatOutputProbe(next, getId)}; else ${sendFrames(`{ ${formatSkip(next, getId)}; }`, getId(next))}; fi; }`;
+then ${formatOutputProbe(next, getId)}; else ${formatSendFrames(`{ ${formatSkip(next, getId)}; }`, getId(next))}; fi; }`;
 }
 
 function formatProbe(probe: Probe, getId: GetProbeId): string {
@@ -109,7 +116,7 @@ function formatProbe(probe: Probe, getId: GetProbeId): string {
         ? `regular ${id} ${quoteShellWord(probe.path)} && set -- "$@" ${quoteShellWord(probe.path)}`
         : `lines ${id} ${formatShellLine([probe.path, probe.lines])}`;
     case 'kernel-file': {
-      const paths = probe.paths.map((path) => quoteShellWord(path).replace(RELEASE, '"$release"'));
+      const paths = probe.paths.map((path) => quoteShellWord(path).replace(KERNEL_RELEASE, '"$release"'));
       return `kernel_file ${id} ${quoteShellWord(probe.lines)} ${paths.join(' ')}`;
     }
     case 'program':
@@ -130,13 +137,13 @@ function formatProbe(probe: Probe, getId: GetProbeId): string {
  * Builds a POSIX shell script that runs the probes. A probe's id is its index in `numbered`. The groups run in
  * parallel, so a path that hangs blocks only its own group.
  */
-export function surveyScript(groups: readonly (readonly Probe[])[], numbered: readonly Probe[]): string {
+export function buildProbeScript(groups: readonly (readonly Probe[])[], numbered: readonly Probe[]): string {
   const jobs = groups.map((group, index) => {
     const commandsFirst = group.toSorted((a, b) => Number(b.kind === 'output') - Number(a.kind === 'output'));
     const lines = commandsFirst.map((probe) => formatProbe(probe, (item) => numbered.indexOf(item)));
     // The group closes its stream before it waits for its commands.
-    return `${sendFrames(`{ ${lines.join('\n')}\nfiles "$@"; exec >&-; wait; }`, `group${index}`)} &`;
+    return `${formatSendFrames(`{ ${lines.join('\n')}\nfiles "$@"; exec >&-; wait; }`, `group${index}`)} &`;
   });
   // The braces make the shell read the whole script before it redirects stdin.
-  return `{${FUNCTIONS}${jobs.join('\n')}\necho ${LAUNCHED}\nwait\nexit 0\n}\n`;
+  return `{${FUNCTIONS}${jobs.join('\n')}\necho ${LAUNCHED_MARKER}\nwait\nexit 0\n}\n`;
 }

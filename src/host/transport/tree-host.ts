@@ -3,10 +3,19 @@ import { join, resolve } from 'node:path';
 import { InputError } from '../../model/errors.ts';
 import { describeFileError } from '../../spec/text-file.ts';
 import type { Host } from '../host.ts';
-import { ABSENT, type Answer, failed, file, found, type Probe, subject, withFollowUps } from '../probe.ts';
-import { kernelFileFromDisk, macsFromDisk } from './kernel-files.ts';
-import { answerFromDisk, type Locate, readLocalFile } from './local-files.ts';
-import { BASE_FOLDERS, EXTRA_FOLDERS } from './search-path.ts';
+import {
+  ABSENT,
+  describeProbe,
+  failed,
+  file,
+  found,
+  listWithFollowUps,
+  type Probe,
+  type ProbeAnswer,
+} from '../probe.ts';
+import { readKernelFile, readMacAddresses } from './kernel-files.ts';
+import { type PathResolver, probeDisk, readLocalFile } from './local-files.ts';
+import { BASE_BIN_DIRS, EXTRA_BIN_DIRS } from './search-path.ts';
 
 const MAX_LINKS = 40;
 const HOST_MARKERS = ['etc', 'proc', 'sys', 'usr/lib/os-release', 'System/Library/CoreServices'];
@@ -47,34 +56,35 @@ function resolveInTree(root: string, path: string): string {
   return join(root, ...resolved);
 }
 
-function answerProbe(probe: Probe, locate: Locate): Answer {
-  if ('path' in probe) return answerFromDisk(probe, locate);
-  if (probe.kind === 'macs') return macsFromDisk(locate);
+function answerProbe(probe: Probe, locate: PathResolver): ProbeAnswer {
+  if ('path' in probe) return probeDisk(probe, locate);
+  if (probe.kind === 'macs') return readMacAddresses(locate);
   if (probe.kind === 'kernel-file') {
-    const release = answerFromDisk(file('/proc/sys/kernel/osrelease'), locate);
-    return kernelFileFromDisk(probe, release.state === 'found' ? release.text.trim() : undefined, locate);
+    const release = probeDisk(file('/proc/sys/kernel/osrelease'), locate);
+    return readKernelFile(probe, release.state === 'found' ? release.text.trim() : undefined, locate);
   }
-  if (probe.kind === 'output') return failed(`Nothing is run in a copied tree, and this takes ${subject(probe)}.`);
+  if (probe.kind === 'output')
+    return failed(`Nothing is run in a copied tree, and this takes ${describeProbe(probe)}.`);
   if (probe.kind !== 'program') return failed('Only a running host can tell.');
   const hasAny = (paths: string[]): boolean =>
-    paths.some((path) => answerFromDisk({ kind: 'path', path }, locate).state === 'found');
-  if (hasAny([...BASE_FOLDERS, ...EXTRA_FOLDERS].map((folder) => `${folder}/${probe.name}`))) return found();
-  return hasAny(BASE_FOLDERS) ? ABSENT : failed('The tree has no /usr/bin.');
+    paths.some((path) => probeDisk({ kind: 'path', path }, locate).state === 'found');
+  if (hasAny([...BASE_BIN_DIRS, ...EXTRA_BIN_DIRS].map((folder) => `${folder}/${probe.name}`))) return found();
+  return hasAny(BASE_BIN_DIRS) ? ABSENT : failed('The tree has no /usr/bin.');
 }
 
 /** Creates a read-only `Host` for a full or partial copy of a host's files. */
-export function treeHost(dir: string): Host {
+export function createTreeHost(dir: string): Host {
   checkTree(dir);
   const root = resolve(dir);
-  const locate: Locate = (path) => resolveInTree(root, path);
+  const locate: PathResolver = (path) => resolveInTree(root, path);
   return {
     name: dir,
     read: (path) => readLocalFile(path, locate),
     write: (path) => Promise.reject(new Error(`Cannot write ${path}: a copied tree is read-only`)),
     run: async () => ({ exitCode: 127, stdout: '', stderr: 'Nothing is run in a copied tree.\n' }),
-    survey: async (probes) => ({
+    readProbes: async (probes) => ({
       live: false,
-      answers: new Map(probes.flatMap(withFollowUps).map((probe) => [probe, answerProbe(probe, locate)])),
+      answers: new Map(probes.flatMap(listWithFollowUps).map((probe) => [probe, answerProbe(probe, locate)])),
     }),
   };
 }

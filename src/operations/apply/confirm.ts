@@ -1,11 +1,11 @@
 import { DISTROS } from '../../distros/distros.ts';
-import { forgetReads } from '../../engine/read-ahead.ts';
+import { clearCachedReads } from '../../engine/read-ahead.ts';
 import { hasErrors } from '../../model/finding.ts';
 import { pluralize } from '../../util/text.ts';
 import type { Prompter, Session } from '../context.ts';
 import { HALF_CREATED } from '../guards/ownership.ts';
 import { requirePrompter } from '../phases/confirm.ts';
-import { foldSteps } from '../phases/fold-steps.ts';
+import { mergeStepsAcrossNodes } from '../phases/fold-steps.ts';
 import { createInstaller } from '../phases/review.ts';
 import type { ApplyEvent, ApplyJob } from './job.ts';
 
@@ -38,8 +38,8 @@ export async function confirmJob(job: ApplyJob, session: Session<ApplyEvent>): P
   const fix = step ? 'Use --yes instead of --step.' : 'Pass --yes to continue, or --dry-run to preview the changes.';
   const prompter = requirePrompter(session, 'apply', fix);
   // A node may change while the user reads the plan.
-  forgetReads(job.context.sites);
+  clearCachedReads(job.context.nodes);
   if (hasErrors(job.findings)) return offerRecreation(job, prompter, session);
-  const question = `Run ${pluralize(foldSteps(job.shownSteps).length, 'step')}${job.existing ? ` on ${job.existing.context}` : ''}?`;
+  const question = `Run ${pluralize(mergeStepsAcrossNodes(job.shownSteps).length, 'step')}${job.existing ? ` on ${job.existing.context}` : ''}?`;
   return step || (await prompter.confirm(question, false)) ? job : undefined;
 }

@@ -9,8 +9,8 @@ import { buildClaim } from '../../engine/state/claim.ts';
 import { claimNodes } from '../../engine/state/claim-nodes.ts';
 import { saveJournal } from '../../engine/state/journal.ts';
 import { fetchStateFiles, storeStateFiles } from '../../engine/state/state-files.ts';
-import { noteMissingChecksums } from '../../engine/steps/edited-files.ts';
-import { missingCredentials } from '../../engine/steps/secrets.ts';
+import { recordMissingChecksums } from '../../engine/steps/edited-files.ts';
+import { findMissingCredentials } from '../../engine/steps/secrets.ts';
 import type { Finding } from '../../model/finding.ts';
 import { hasErrors } from '../../model/finding.ts';
 import { countHostStages, flattenStages } from '../../plan/stages/stages.ts';
@@ -32,7 +32,7 @@ export async function prepareJob(
   job: ApplyJob,
   session: Session,
 ): Promise<{ obstacles: Finding[]; toolFolders: string[] }> {
-  const credentialErrors = await missingCredentials(job.context, job.shownSteps);
+  const credentialErrors = await findMissingCredentials(job.context, job.shownSteps);
   if (credentialErrors.length > 0) return { obstacles: credentialErrors, toolFolders: [] };
   const { obstacles, toolFolders } = await prepareRun(job, job.shownSteps, session);
   if (obstacles.length > 0) return { obstacles, toolFolders };
@@ -61,7 +61,7 @@ async function setUpNodes(context: RunContext, job: ApplyJob, scheduler: Schedul
   if (identityErrors?.length) return identityErrors;
   // The port test runs only now that the firewalls are open, and only if a node still has to join.
   const hosts = new Map(
-    members.length < context.sites.size ? [...context.sites].map(([node, { host }]) => [node, host]) : [],
+    members.length < context.nodes.size ? [...context.nodes].map(([node, { host }]) => [node, host]) : [],
   );
   const findings = hosts.size > 1 ? (await checkLive(cluster, hosts, { signal: context.signal })).findings : [];
   if (!hasErrors(findings))
@@ -79,7 +79,7 @@ export async function executeJob(job: ApplyJob, session: Session<RunEvent>): Pro
   const {
     options,
     running,
-    outlook: installPreview,
+    installPreview,
     context: { folder },
   } = job;
   const scheduler = createScheduler(session, { confirmsEachStep: options.step, mayReboot: options.yes, running });
@@ -89,7 +89,7 @@ export async function executeJob(job: ApplyJob, session: Session<RunEvent>): Pro
   // With `--step`, nothing is read ahead, because the user may change a node between two prompts.
   const readAhead = options.step ? undefined : nodeSteps;
   const lockedRun = await runUnderLock({ ...job, readAhead }, 'apply', session, async (context) => {
-    await noteMissingChecksums(context);
+    await recordMissingChecksums(context);
     const conflicts = await lockFolders([folder], session, () => writeIfUnchanged(folder, job));
     const findings = conflicts.length > 0 ? conflicts : await setUpNodes(context, job, scheduler);
     if (hasErrors([...findings, ...scheduler.findings]) || !nodeSteps.every((step) => outcomes.has(step)))

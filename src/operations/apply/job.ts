@@ -2,8 +2,8 @@ import type { Installer, InstallPreview } from '../../engine/inventory/installer
 import { usesApi } from '../../engine/inventory/installer.ts';
 import { addFileRemovals } from '../../engine/removal/unwanted-files.ts';
 import { expectReadsBeforeLock } from '../../engine/steps/expected-reads.ts';
-import type { Preview } from '../../engine/steps/previews.ts';
-import { previewsOf } from '../../engine/steps/previews.ts';
+import type { FilePreview } from '../../engine/steps/previews.ts';
+import { buildFilePreviews } from '../../engine/steps/previews.ts';
 import type { Finding } from '../../model/finding.ts';
 import { hasErrors, sortBySeverity } from '../../model/finding.ts';
 import type { Stage, Step } from '../../model/step.ts';
@@ -11,8 +11,8 @@ import type { Schedule } from '../../plan/stages/apply-stages.ts';
 import { scheduleSteps } from '../../plan/stages/apply-stages.ts';
 import { flattenStages } from '../../plan/stages/stages.ts';
 import type { RunEvent, Session, ToolDownloads } from '../context.ts';
-import { createInstaller, createQuestions, reviewObjects } from '../phases/review.ts';
-import { ASK_SUDO } from '../phases/root-access.ts';
+import { createInstaller, createOwnershipPrompts, reviewObjects } from '../phases/review.ts';
+import { SUDO_CHECK } from '../phases/root-access.ts';
 import { describeDownloads, listMissingTools } from '../phases/tools.ts';
 import type { ClusterState } from '../providers/provider.ts';
 
@@ -36,12 +36,12 @@ export interface ApplyJob extends ClusterState, Schedule {
   apiSteps: Step[];
   installer: Installer;
   /** A preview of `apiSteps`, as far as the cluster could be queried. The job's findings include its findings. */
-  outlook: InstallPreview;
+  installPreview: InstallPreview;
   /** The steps of `stages` and of `installPreview`, as they are shown to the user. */
   shownSteps: Step[];
   downloads: ToolDownloads;
   /** For a dry run, the diffs of the files on the nodes. */
-  previews?: Preview[];
+  previews?: FilePreview[];
 }
 
 export type ApplyEvent =
@@ -67,9 +67,9 @@ export async function planJob(
     state,
     cluster,
     { prune, claims },
-    yes || dryRun ? undefined : createQuestions(session),
+    yes || dryRun ? undefined : createOwnershipPrompts(session),
   );
-  expectReadsBeforeLock(context, state.steps, ASK_SUDO);
+  expectReadsBeforeLock(context, state.steps, SUDO_CHECK);
   const installPreview = await reviewObjects(state, installer, wanted, session, dryRun);
   // A real run compares these objects later, so the finding would only mislead.
   if (!dryRun) installPreview.findings = installPreview.findings.filter(({ id }) => id !== 'not-compared');
@@ -90,10 +90,10 @@ export async function planJob(
     removals: [],
     apiSteps: wanted.filter(usesApi),
     installer,
-    outlook: installPreview,
+    installPreview,
     shownSteps,
     downloads: describeDownloads(await listMissingTools(cluster, { folder: context.folder, env }), env),
-    previews: dryRun ? await previewsOf(context, shownSteps, changes) : undefined,
+    previews: dryRun ? await buildFilePreviews(context, shownSteps, changes) : undefined,
   };
   // After an error the steps are not listed, because they would only bury the error.
   if (dryRun || !hasErrors(job.findings)) session.emit({ type: 'apply-planned', job });

@@ -37,11 +37,7 @@ export async function tryKubectl(host: Host, argv: readonly string[], signal: Ab
 }
 
 /** Opens a tunnel to this control plane's API server, and returns the local port. */
-async function openTunnel(
-  { sites: nodes }: ClusterContext,
-  node: string,
-  remotePort: number,
-): Promise<number | undefined> {
+async function openTunnel({ nodes }: ClusterContext, node: string, remotePort: number): Promise<number | undefined> {
   const remote = nodes.get(node)?.remote;
   for (let localPort = FIRST_TUNNEL_PORT; remote && localPort < FIRST_TUNNEL_PORT + TUNNEL_PORTS; localPort++) {
     try {
@@ -59,7 +55,7 @@ async function fetchTemporaryKubeconfig(context: ClusterContext, { steps }: Plan
   for (const { node, actions } of steps) {
     const source = actions.find((action) => action.kind === 'kubeconfig');
     if (source === undefined) continue;
-    const host = (node !== null && context.sites.get(node)?.host) || context.workstation;
+    const host = (node !== null && context.nodes.get(node)?.host) || context.workstation;
     const signal = AbortSignal.any([context.signal, AbortSignal.timeout(LIST_TIMEOUT_MS)]);
     const text = await fetchKubeconfig({ ...context, host, signal }, source);
     const folder = mkdtempSync(join(tmpdir(), 'kubeusher-'));
@@ -71,7 +67,7 @@ async function fetchTemporaryKubeconfig(context: ClusterContext, { steps }: Plan
 }
 
 /** Connects to the folder's cluster, never the current context: directly, or through ssh to any control plane. */
-export async function reachOwnApi(context: ClusterContext, plan: Plan): Promise<ApiAccess> {
+export async function connectToFolderApi(context: ClusterContext, plan: Plan): Promise<ApiAccess> {
   const { cluster } = plan;
   const distro = DISTROS[cluster.distro];
   let kubeconfig = resolve(context.folder, FOLDER_KUBECONFIG);

@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs';
 import { hostname } from 'node:os';
-import type { Section } from '../../diagnose/bundle.ts';
+import type { BundleSection } from '../../diagnose/bundle.ts';
 import { type GatheredFromApi, gatherFromApi } from '../../diagnose/gather-api.ts';
 import { gatherFromNode } from '../../diagnose/gather-node.ts';
 import type { Origin } from '../../diagnose/origin-hints.ts';
@@ -16,7 +16,7 @@ import { connectNodes } from '../phases/connect.ts';
 import { checkRootAccess, grantRoot } from '../phases/root-access.ts';
 import { provideKubectl, provideTools } from '../phases/tools.ts';
 import type { Workstation } from '../workstation.ts';
-import { type ApiAccess, reachOwnApi, tryKubectl } from './api-access.ts';
+import { type ApiAccess, connectToFolderApi, tryKubectl } from './api-access.ts';
 
 /** One of these folders shows that a machine is a node, even while its kubelet is down. */
 const NODE_FOLDERS = ['/var/lib/kubelet', '/var/lib/rancher/k3s', '/var/lib/rancher/rke2'];
@@ -45,7 +45,7 @@ async function findRootRefusals(context: ClusterContext, session: Session): Prom
     if (access.state === 'refused') refusals.set(node, `sudo refused: ${access.cause}`);
     if (access.state === 'password') needingPassword.add(node);
   };
-  await Promise.all([...context.sites].map(checkNode));
+  await Promise.all([...context.nodes].map(checkNode));
   const isGranted = session.prompter && (await grantRoot(context, needingPassword, session)).length === 0;
   for (const node of isGranted ? [] : needingPassword) refusals.set(node, 'sudo asks for a password');
   return refusals;
@@ -55,7 +55,7 @@ async function findRootRefusals(context: ClusterContext, session: Session): Prom
 export async function gatherFromFolder(
   inputs: Inputs,
   session: Session,
-): Promise<{ sections: Section[]; kindCluster?: Origin['kindCluster'] }> {
+): Promise<{ sections: BundleSection[]; kindCluster?: Origin['kindCluster'] }> {
   const { signal } = session;
   const spec = requireSpec(inputs, 'Pass a spec with -f.');
   const folder = getFolder(inputs, spec);
@@ -77,26 +77,31 @@ export async function gatherFromFolder(
   const { cluster } = result;
   await provideTools(cluster, folder, session, 'none');
   const refusals = provider.hasOwnHosts ? await findRootRefusals(context, session) : undefined;
-  const api = await queryApi(await reachOwnApi(context, result));
+  const api = await queryApi(await connectToFolderApi(context, result));
   const nodes = cluster.nodes.flatMap((node) => {
     const { name, facts } = node;
-    const host = context.sites.get(name)?.host;
+    const host = context.nodes.get(name)?.host;
     const family = facts?.os.family ?? undefined;
     return host === undefined
       ? []
       : { name, host, family, withoutRoot: refusals?.get(name), ...locateNode(cluster, node) };
   });
-  const logs = await Promise.all(nodes.map((node) => gatherFromNode(node, api.healthyNodes.has(node.known), signal)));
-  const absent = nodes.filter(({ known }) => api.nodes?.includes(known) === false);
+  const logs = await Promise.all(
+    nodes.map((node) => gatherFromNode(node, api.healthyNodes.has(node.kubernetesName), signal)),
+  );
+  const absent = nodes.filter(({ kubernetesName }) => api.nodes?.includes(kubernetesName) === false);
   // Pods and Node objects use a node's Kubernetes name, so its logs need that name to be matched with them.
-  const useKubernetesName = (section: Section): Section => ({
+  const useKubernetesName = (section: BundleSection): BundleSection => ({
     ...section,
-    host: nodes.find(({ name }) => name === section.host)?.known,
+    host: nodes.find(({ name }) => name === section.host)?.kubernetesName,
   });
   const sections = [
     { source: `the cluster ${cluster.name}`, distro: cluster.distro },
     ...api.sections,
-    ...absent.map(({ known }) => ({ source: 'nodes', lines: [`Node/${known} has not joined the cluster`] })),
+    ...absent.map(({ kubernetesName }) => ({
+      source: 'nodes',
+      lines: [`Node/${kubernetesName} has not joined the cluster`],
+    })),
     ...unreached.map(({ host, message }) => ({ source: 'logs', host, unread: message })),
     ...logs.flat().map(useKubernetesName),
   ];
@@ -107,7 +112,7 @@ export async function gatherFromFolder(
  * Gathers from a context of the user's kubeconfig, by default the current one, and from the workstation if that is one
  * of the cluster's nodes.
  */
-export async function gatherFromContext(contextName: string | undefined, session: Session): Promise<Section[]> {
+export async function gatherFromContext(contextName: string | undefined, session: Session): Promise<BundleSection[]> {
   const { signal, workstation, prompter } = session;
   const { host } = workstation;
   const argv = ['kubectl', ...(contextName === undefined ? [] : [`--context=${contextName}`])];

@@ -13,19 +13,19 @@ export interface OriginFlags {
 }
 
 /** What one source, such as the command line or the spec, says about where a log comes from. */
-export interface Claim extends Partial<Origin> {
+export interface OriginClaim extends Partial<Origin> {
   by: string;
 }
 
 /** The distribution and OS family that the fixes are written for, and the source of each. */
-export interface Settled extends Origin {
+export interface ResolvedOrigin extends Origin {
   distroFrom: string | null;
   familyFrom: string | null;
   /** A phrase for each claim that was overruled. */
   doubts: string[];
 }
 
-export function readFlagClaim({ distro, os }: OriginFlags): Claim {
+export function readFlagClaim({ distro, os }: OriginFlags): OriginClaim {
   const system = os?.trim().toLowerCase();
   const family = OS_FAMILIES.find((candidate) => candidate === system);
   return {
@@ -35,19 +35,19 @@ export function readFlagClaim({ distro, os }: OriginFlags): Claim {
   };
 }
 
-export function readSpecClaim(inputs: Inputs): Claim {
-  const { answers, source } = inputs;
-  const { distro } = answers;
+export function readSpecClaim(inputs: Inputs): OriginClaim {
+  const { settings, source } = inputs;
+  const { distro } = settings;
   if (source === undefined || distro === undefined) return { by: 'the spec' };
   // The spec of an existing cluster does not say which distribution the cluster runs.
   if (DISTROS[distro].provider === 'existing') return { by: source.file };
-  const facts = [...readKnownFacts(inputs, { ...answers, distro }, dirname(source.file)).values()];
+  const facts = [...readKnownFacts(inputs, { ...settings, distro }, dirname(source.file)).values()];
   const [family, other] = new Set<OsFamily | null>(facts.map(({ os }) => os.family));
   return { by: source.file, distro, family: other === undefined ? family : null };
 }
 
 /** An earlier claim takes precedence over a later one. */
-export function resolveOrigin(claims: readonly Claim[]): Settled {
+export function resolveOrigin(claims: readonly OriginClaim[]): ResolvedOrigin {
   const { distro = null, by: distroFrom = null } = claims.find((claim) => claim.distro) ?? {};
   // A claim about another distribution says nothing about this cluster's OS.
   const matching = claims.filter((claim) => (claim.distro ?? distro) === distro);

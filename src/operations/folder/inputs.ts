@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { ADDONS } from '../../addons/addons.ts';
 import { DISTROS } from '../../distros/distros.ts';
 import { parseFacts } from '../../host/facts/facts-file.ts';
-import { TYPICAL_HOSTS, typicalFacts } from '../../host/facts/typical.ts';
+import { getTypicalFacts, TYPICAL_HOSTS } from '../../host/facts/typical.ts';
 import type { Lock } from '../../model/cluster.ts';
 import { InputError, type Place } from '../../model/errors.ts';
 import type { Facts } from '../../model/facts.ts';
@@ -26,7 +26,7 @@ import { MAX_SETTINGS_BYTES } from '../../util/limits.ts';
 import { didYouMean } from '../../util/text.ts';
 import { parseFlag } from '../flag-value.ts';
 
-export interface AnswerFlags {
+export interface SpecFlags {
   file?: string;
   preset?: string;
   name?: string;
@@ -45,7 +45,7 @@ export interface AnswerFlags {
 /** The settings from the command line and the spec, before any host is inspected. */
 export interface Inputs {
   /** The merged settings. Flags override the spec, which overrides the preset. */
-  answers: Partial<Spec>;
+  settings: Partial<Spec>;
   source?: SpecSource;
   /** Used in place of the folder's lock file. */
   lock?: Lock;
@@ -55,7 +55,7 @@ export interface Inputs {
   /** The value of `--workers`, if it could not be applied because no distribution is chosen yet. */
   workers?: number;
   /** The preset is for a different distribution than the spec, and the spec takes precedence. */
-  isPresetBeaten?: boolean;
+  isPresetOverridden?: boolean;
   /** The facts that have just been read from other machines, keyed by their `host`. */
   probed?: ReadonlyMap<string, Facts>;
   /** The releases of the binaries that `apply` has just found on the nodes, keyed by node name. */
@@ -68,7 +68,7 @@ const parseWorkerCount: FieldParser = (text) =>
     : { fix: `Give a whole number from 0 to ${MAX_NODES - 1}.` };
 
 export function requireTypicalFacts(os: string, place?: Place): Facts {
-  const facts = typicalFacts(os);
+  const facts = getTypicalFacts(os);
   if (facts !== undefined) return facts;
   const known = TYPICAL_HOSTS.map(({ id }) => id);
   throw new InputError(
@@ -79,7 +79,7 @@ export function requireTypicalFacts(os: string, place?: Place): Facts {
   );
 }
 
-function readAssumedFacts({ facts: file, os }: AnswerFlags): Facts | undefined {
+function readAssumedFacts({ facts: file, os }: SpecFlags): Facts | undefined {
   if (file !== undefined && os !== undefined)
     throw new InputError('usage', '--facts and --os cannot be used together.', 'Use only one of them.');
   if (file === undefined) return os === undefined ? undefined : requireTypicalFacts(os.trim().toLowerCase());
@@ -120,7 +120,7 @@ function readSpecSource(fileOrFolder: string | undefined): SpecSource | undefine
   return source;
 }
 
-function parseFlagSettings(flags: AnswerFlags): Partial<Spec> {
+function parseFlagSettings(flags: SpecFlags): Partial<Spec> {
   return mergeSpecLayers({
     name: parseFlag('--name', flags.name, parseClusterName),
     distro: parseFlag('--distro', flags.distro, parseDistro),
@@ -131,7 +131,7 @@ function parseFlagSettings(flags: AnswerFlags): Partial<Spec> {
   });
 }
 
-function loadPresetSettings(flags: AnswerFlags, hasAssumption: boolean): Partial<Spec> {
+function loadPresetSettings(flags: SpecFlags, hasAssumption: boolean): Partial<Spec> {
   const id = parseFlag('--preset', flags.preset, makeChoiceParser(PRESETS.map((preset) => preset.id)));
   const preset = PRESETS.find((candidate) => candidate.id === id);
   const spec = preset === undefined ? {} : parsePreset(preset);
@@ -149,7 +149,7 @@ function mergeSettings(...layers: Partial<Spec>[]): Partial<Spec> {
   );
 }
 
-export function readInputs(flags: AnswerFlags): Inputs {
+export function readInputs(flags: SpecFlags): Inputs {
   const output =
     flags.output === undefined ? undefined : parseFlag('--output', flags.output, parseSingleLine) && flags.output;
   const assumed = readAssumedFacts(flags);
@@ -162,20 +162,20 @@ export function readInputs(flags: AnswerFlags): Inputs {
     (folder !== undefined && isFolder(folder) ? readSpec(join(folder, SPEC_FILE)) : undefined);
   const { distro, ...rest } = mergeSettings(preset, source?.spec ?? {}, fromFlags);
   const workers = count === undefined ? undefined : Number(count);
-  if (distro === undefined) return { answers: rest, source, output, assumed, workers };
+  if (distro === undefined) return { settings: rest, source, output, assumed, workers };
   const answers = { distro, ...rest };
-  const isPresetBeaten = fromFlags.distro === undefined && (preset.distro ?? distro) !== distro;
+  const isPresetOverridden = fromFlags.distro === undefined && (preset.distro ?? distro) !== distro;
   return {
-    answers: workers === undefined ? answers : setWorkerCount(answers, workers),
+    settings: workers === undefined ? answers : setWorkerCount(answers, workers),
     source,
     output,
     assumed,
-    isPresetBeaten,
+    isPresetOverridden,
   };
 }
 
-export function requireSpec({ answers, source }: Inputs, fix: string): Spec {
-  if (answers.distro !== undefined) return { ...answers, distro: answers.distro };
+export function requireSpec({ settings, source }: Inputs, fix: string): Spec {
+  if (settings.distro !== undefined) return { ...settings, distro: settings.distro };
   if (source === undefined) throw new InputError('no-spec', `There is no ${SPEC_FILE} here.`, fix);
   throw new InputError('invalid-spec', 'The spec does not set distro.', 'Add a line such as "distro: k3s".', {
     file: source.file,

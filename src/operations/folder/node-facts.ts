@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { DISTROS } from '../../distros/distros.ts';
 import { listFactChanges } from '../../engine/folder/facts-changes.ts';
 import { parseFacts } from '../../host/facts/facts-file.ts';
-import { dropWorkstationFacts, isOfContainerHost } from '../../host/facts/private-facts.ts';
+import { dropWorkstationFacts, isContainerHostFacts } from '../../host/facts/private-facts.ts';
 import type { Facts } from '../../model/facts.ts';
 import type { Finding } from '../../model/finding.ts';
 import { LOCAL, type NodeSpec, type Spec } from '../../model/spec.ts';
@@ -25,14 +25,14 @@ export interface NodeFacts {
  * What a plan is for. `generate` trusts stored facts, the wizard has just probed the machines, and `apply` is about to
  * change them.
  */
-export type Purpose = 'generate' | 'ask' | 'apply';
+export type PlanPurpose = 'generate' | 'ask' | 'apply';
 
-export interface Live {
-  machine: Facts | undefined;
+export interface LiveFacts {
+  workstation: Facts | undefined;
   /** The facts of other machines, keyed by their `host`. */
   probed: ReadonlyMap<string, Facts> | undefined;
   /** The nodes that `apply` has begun to change. */
-  begun: readonly string[];
+  begunNodes: readonly string[];
 }
 
 const MAX_SHOWN_CHANGES = 6;
@@ -57,7 +57,7 @@ function readStoredFacts({ source }: Inputs, spec: Spec, folder: string, node: N
   const file = join(folder, getFactsFilePath(node.name));
   const text = readTextFile(file);
   const facts = text === null ? undefined : parseFacts(text, file);
-  if (facts !== undefined && isOfContainerHost(facts) && !hasContainerNodes(spec)) return undefined;
+  if (facts !== undefined && isContainerHostFacts(facts) && !hasContainerNodes(spec)) return undefined;
   if (facts === undefined || facts.assumedFrom !== undefined || isLocal(spec, node)) return facts;
   // Stored facts no longer apply if the node has moved to another machine since.
   const hasMoved = source?.spec.nodes?.some(
@@ -87,7 +87,7 @@ export function readKnownFacts(inputs: Inputs, spec: Spec, folder: string): Map<
 }
 
 /** The workstation is probed if it is a node or runs the tools, unless its facts are assumed. */
-export function wantsProbe(inputs: Inputs, spec: Spec, known: ReadonlyMap<string, Facts>): boolean {
+export function needsWorkstationProbe(inputs: Inputs, spec: Spec, known: ReadonlyMap<string, Facts>): boolean {
   const local = listSpecNodes(spec).filter((node) => isLocal(spec, node));
   if (local.length > 0) return local.some(({ name }) => known.get(name)?.assumedFrom === undefined);
   const distro = DISTROS[spec.distro];
@@ -153,11 +153,11 @@ function applyLostSettings(facts: Facts, live: Facts): Facts {
  * Adds the facts that have just been probed. They replace a node's known facts, except that `generate` keeps those that
  * have no gaps.
  */
-export function withLiveFacts(
+export function addLiveFacts(
   spec: Spec,
   known: ReadonlyMap<string, Facts>,
-  { machine: workstation, probed, begun: begunNodes }: Live,
-  purpose: Purpose,
+  { workstation, probed, begunNodes }: LiveFacts,
+  purpose: PlanPurpose,
 ): NodeFacts {
   const [facts, recordedFacts, findings] = [new Map(known), new Map<string, Facts>(), [] as Finding[]];
   const probedNow = new Set<string>();

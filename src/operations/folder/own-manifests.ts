@@ -16,8 +16,8 @@ import type { Workload } from '../../manifests/pod-security/workload.ts';
 import { type Cluster, formatMinor, type UserManifest } from '../../model/cluster.ts';
 import { type Finding, sortBySeverity } from '../../model/finding.ts';
 import { POD_SECURITY_LEVELS } from '../../model/spec.ts';
-import { readOwnManifests } from '../upgrade/work.ts';
-import type { Prepared } from './prepare.ts';
+import { readUserManifests } from '../upgrade/work.ts';
+import type { PreparedFolder } from './prepare.ts';
 
 /** Reads the files that kubectl would read. For a kustomization, those are only the files that it references. */
 function readAppliedFiles(cluster: Cluster, folder: string): InputFiles {
@@ -28,7 +28,7 @@ function readAppliedFiles(cluster: Cluster, folder: string): InputFiles {
         )
       : [{ path, form }],
   );
-  const { files, findings } = readOwnManifests({ ...cluster, manifests }, folder);
+  const { files, findings } = readUserManifests({ ...cluster, manifests }, folder);
   return { files: [...files, ...readListedFiles(files)], findings };
 }
 
@@ -93,7 +93,7 @@ function reportRemovedApis(
  * Adds a finding for each object in the user's manifests that the cluster would refuse. The user can still edit those,
  * so they are errors only for `apply`.
  */
-export function addManifestFindings<T extends Prepared>(prepared: T, isApplying: boolean): T {
+export function addManifestFindings<T extends PreparedFolder>(prepared: T, isApplying: boolean): T {
   const { cluster } = prepared.result;
   if (cluster === null || cluster.manifests.length === 0) return prepared;
   const input = readAppliedFiles(cluster, prepared.folder);

@@ -27,10 +27,10 @@ import { readTextFile } from '../../spec/text-file.ts';
 import { didYouMean } from '../../util/text.ts';
 import { getProvider } from '../providers/providers.ts';
 import type { Inputs } from './inputs.ts';
-import { mapNodeFacts, type Purpose, readKnownFacts, withLiveFacts } from './node-facts.ts';
+import { addLiveFacts, mapNodeFacts, type PlanPurpose, readKnownFacts } from './node-facts.ts';
 
 /** A plan, and what writing it would do to its folder. */
-export interface Prepared {
+export interface PreparedFolder {
   folder: string;
   result: Plan | RefusedPlan;
   changes: FolderComparison['changes'];
@@ -107,7 +107,7 @@ export function buildPlanInput(
   inputs: Inputs,
   requestedSpec: Spec,
   workstation: Facts | undefined,
-  purpose: Purpose,
+  purpose: PlanPurpose,
 ): { input: PlanInput; findings: Finding[]; moved: MovedSecret[] } {
   const folder = getFolder(inputs, requestedSpec);
   const { spec, moved } = moveSpecSecrets(folder, rebasePaths(folder, validateSpec(requestedSpec, inputs), inputs));
@@ -115,7 +115,7 @@ export function buildPlanInput(
   const lockText = readTextFile(lockFile);
   const known = readKnownFacts(inputs, spec, findRecordsFolder(inputs, spec));
   const { isClaimed: installed, begunNodes, pinFacts } = getProvider(spec).readClaim(folder, spec);
-  const live = withLiveFacts(spec, known, { machine: workstation, probed: inputs.probed, begun: begunNodes }, purpose);
+  const live = addLiveFacts(spec, known, { workstation, probed: inputs.probed, begunNodes }, purpose);
   const { findings, ...facts } = purpose === 'apply' && pinFacts ? mapNodeFacts(live, pinFacts) : live;
   if (
     inputs.assumed !== undefined &&
@@ -129,7 +129,7 @@ export function buildPlanInput(
       fix: `Remove the nodes' os, or their files in ${join(folder, 'facts')}.`,
     });
   }
-  if (inputs.isPresetBeaten) {
+  if (inputs.isPresetOverridden) {
     const message = `The spec overrides the preset, so this stays a ${spec.distro} cluster.`;
     findings.push({
       id: 'preset-unused',
@@ -171,7 +171,12 @@ function hideEvidenceSecrets(finding: Finding): Finding {
   return finding.evidence === undefined ? finding : { ...finding, evidence: hideFileSecrets(finding.evidence) };
 }
 
-export function prepareFolder(inputs: Inputs, spec: Spec, workstation: Facts | undefined, purpose: Purpose): Prepared {
+export function prepareFolder(
+  inputs: Inputs,
+  spec: Spec,
+  workstation: Facts | undefined,
+  purpose: PlanPurpose,
+): PreparedFolder {
   const folder = getFolder(inputs, spec);
   const { input, findings, moved } = buildPlanInput(inputs, spec, workstation, purpose);
   const planned = plan(input);

@@ -66,7 +66,7 @@ export function salvageInputs(file: string): Inputs {
   const lock = salvageLock(join(dirname(file), LOCK_FILE));
   const toInputs = (settings: Settings): Inputs => {
     const source = parseSpec(stringify(settings), file, ADDONS);
-    return { answers: source.spec, source, lock };
+    return { settings: source.spec, source, lock };
   };
   const isValid = (settings: Settings): boolean =>
     tryInput(() => {

@@ -5,19 +5,19 @@ import type { Spec } from '../../model/spec.ts';
 import { plan } from '../../plan/plan.ts';
 import type { Inputs } from '../folder/inputs.ts';
 import { addManifestFindings } from '../folder/own-manifests.ts';
-import type { Prepared } from '../folder/prepare.ts';
+import type { PreparedFolder } from '../folder/prepare.ts';
 import { buildPlanInput, getFolder, prepareFolder } from '../folder/prepare.ts';
 import { checkImmutableSettings } from '../guards/ownership.ts';
 import { findScope } from '../guards/scope.ts';
 import { getProvider } from '../providers/providers.ts';
 import { getSavedMinor, planFolderUpgrade } from '../upgrade/folder.ts';
-import type { Work } from '../upgrade/work.ts';
+import type { UpgradePlan } from '../upgrade/work.ts';
 import { planManifestUpgrade } from '../upgrade/work.ts';
 
 /** What the wizard's answers would write. */
 export interface Proposal {
-  prepared: Prepared;
-  migration?: Work;
+  prepared: PreparedFolder;
+  migration?: UpgradePlan;
 }
 
 /** Plans the folder. If the version is newer than the saved one, the user's manifests are migrated too. */

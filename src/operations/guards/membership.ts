@@ -1,10 +1,16 @@
 import { join } from 'node:path';
 import { DISTROS } from '../../distros/distros.ts';
 import type { ConnectedNode } from '../../engine/connected-node.ts';
-import { type ClusterContext, on } from '../../engine/context.ts';
-import { IDENTITY_FILE, type Identity, machinesIn, REMOVED, readIdentity } from '../../engine/state/identity.ts';
+import { type ClusterContext, toNodeContext } from '../../engine/context.ts';
+import {
+  IDENTITY_FILE,
+  type Identity,
+  listClaimedMachines,
+  REMOVED,
+  readIdentity,
+} from '../../engine/state/identity.ts';
 import type { NodeRecord } from '../../engine/state/node-record.ts';
-import { checkAll } from '../../engine/steps/conditions.ts';
+import { checkConditions } from '../../engine/steps/conditions.ts';
 import type { Cluster, Node } from '../../model/cluster.ts';
 import { quoteShellWord } from '../../model/command.ts';
 import type { Finding } from '../../model/finding.ts';
@@ -18,7 +24,7 @@ import { checkReleaseChange, readMember } from './running-release.ts';
 /** What the nodes say about the cluster that runs on them. */
 export interface Membership {
   /** Errors that forbid any change, because a machine is unreachable or does not belong to this folder's cluster. */
-  strangers: Finding[];
+  blockers: Finding[];
   /** Findings about the changes that the spec would make to the running cluster. */
   findings: Finding[];
   members: Member[];
@@ -30,7 +36,7 @@ function buildError(id: string, message: string, fix: string, host?: string): Fi
 
 async function isRunning(context: ClusterContext, steps: readonly Step[], { name }: Node): Promise<boolean> {
   const start = findStartStep(steps, name);
-  return start !== undefined && (await checkAll(on(context, name), start.conditions)).holds;
+  return start !== undefined && (await checkConditions(toNodeContext(context, name), start.conditions)).isMet;
 }
 
 function checkRecordedNode(
@@ -75,7 +81,7 @@ function checkUnrecordedNode(
   connected: ConnectedNode,
   hasStarted: boolean,
 ): Finding[] {
-  const known = machinesIn(identity).get(name);
+  const known = listClaimedMachines(identity).get(name);
   if (known && known !== connected.machine) {
     const fix = `Correct the host, or give the new machine a new name. If the whole cluster is gone, delete ${file}.`;
     return [
@@ -106,12 +112,12 @@ function checkNodeList(
   identity: Identity | undefined,
   cluster: Cluster,
   members: readonly Member[],
-  { sites: connectedNodes }: ClusterContext,
+  { nodes: connectedNodes }: ClusterContext,
 ): Finding[] {
   const { nodes, distro } = cluster;
   const isDropped = (name: string): boolean =>
     identity?.machines[name] !== REMOVED && !nodes.some((node) => node.name === name);
-  const recorded = [...machinesIn(identity).keys()];
+  const recorded = [...listClaimedMachines(identity).keys()];
   if (recorded.length > 0 && recorded.every(isDropped)) {
     const fix = `Add them to the spec again or, for a new cluster, delete ${file}.`;
     return [
@@ -176,19 +182,19 @@ export async function checkMembership(
   const [identity, file] = [readIdentity(context.folder), join(context.folder, IDENTITY_FILE)];
   const results = await Promise.all(
     cluster.nodes.map(async (node): Promise<Partial<Membership>> => {
-      const connected = context.sites.get(node.name);
+      const connected = context.nodes.get(node.name);
       if (connected === undefined) return {};
       const { record } = connected;
       const hasStarted = record?.hasStarted || (await isRunning(context, steps, node));
-      if (record === undefined) return { strangers: checkUnrecordedNode(file, identity, node, connected, hasStarted) };
+      if (record === undefined) return { blockers: checkUnrecordedNode(file, identity, node, connected, hasStarted) };
       const blockers = checkRecordedNode(file, identity, node, record, connected);
-      if (blockers.length > 0) return { strangers: blockers };
+      if (blockers.length > 0) return { blockers };
       const members = hasStarted ? [await readMember(context, cluster, steps, node, record)] : [];
       return { findings: checkNodeChanges(cluster, node, record, hasStarted), members };
     }),
   );
   const [blockers, members] = [
-    results.flatMap((result) => result.strangers ?? []),
+    results.flatMap((result) => result.blockers ?? []),
     results.flatMap((result) => result.members ?? []),
   ];
   const findings = [
@@ -198,5 +204,5 @@ export async function checkMembership(
     ...checkReleaseChange(cluster, members),
     ...(blockers.length > 0 ? [] : checkNodeList(file, identity, cluster, members, context)),
   ];
-  return { strangers: blockers, findings, members };
+  return { blockers, findings, members };
 }

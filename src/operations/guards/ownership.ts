@@ -1,14 +1,18 @@
 import { join } from 'node:path';
 import { DISTROS } from '../../distros/distros.ts';
 import { query } from '../../engine/commands.ts';
-import { type ClusterContext, on } from '../../engine/context.ts';
+import { type ClusterContext, toNodeContext } from '../../engine/context.ts';
 import type { FileChange } from '../../engine/folder/compare-folder.ts';
-import { authorityOf, type Credentials, credentialsOf } from '../../engine/kubeconfig/kubeconfig.ts';
+import {
+  computeAuthorityDigest,
+  type KubeconfigCredentials,
+  parseKubeconfigCredentials,
+} from '../../engine/kubeconfig/kubeconfig.ts';
 import { buildClaim, listImmutableNodeSettings, reportOtherCluster } from '../../engine/state/claim.ts';
-import type { Claim } from '../../engine/state/journal.ts';
-import { keyOf } from '../../engine/state/ledger.ts';
+import type { ClusterClaim } from '../../engine/state/journal.ts';
+import { getStepKey } from '../../engine/state/ledger.ts';
 import { hasChangedInputs } from '../../engine/steps/bookkeeping.ts';
-import { checkAll } from '../../engine/steps/conditions.ts';
+import { checkConditions } from '../../engine/steps/conditions.ts';
 import type { Cluster, Node } from '../../model/cluster.ts';
 import type { Finding } from '../../model/finding.ts';
 import { FOLDER_KUBECONFIG, type Step } from '../../model/step.ts';
@@ -31,7 +35,7 @@ const REVERT_OR_RECREATE =
 
 export function checkImmutableSettings(
   cluster: Cluster,
-  claim: Pick<Claim, 'fixed'> | undefined,
+  claim: Pick<ClusterClaim, 'fixed'> | undefined,
   node?: Node,
 ): Finding[] {
   const wanted = {
@@ -63,7 +67,7 @@ export async function checkContainers(
   changes: readonly FileChange[],
 ): Promise<Finding[]> {
   const start = steps.findLast(({ phase }) => phase === 'start');
-  if (start === undefined || !(await checkAll(context, start.conditions.slice(0, 1))).holds) return [];
+  if (start === undefined || !(await checkConditions(context, start.conditions.slice(0, 1))).isMet) return [];
   if (!cluster.installed) {
     const message =
       'A cluster with this name already exists, and this folder did not set it up. kubeusher never installs over a cluster.';
@@ -75,7 +79,7 @@ export async function checkContainers(
   }
   const fixed = checkImmutableSettings(cluster, context.journal.claim);
   const pending = new Map(changes.flatMap(({ path, text }) => (text === null ? [] : [[path, String(text)]])));
-  if (fixed.length > 0 || !hasChangedInputs({ ...context, pending }, start, context.journal.steps[keyOf(start)]))
+  if (fixed.length > 0 || !hasChangedInputs({ ...context, pending }, start, context.journal.steps[getStepKey(start)]))
     return fixed;
   return buildRefusal(
     'unchangeable',
@@ -91,12 +95,12 @@ export async function checkContainers(
 async function fetchCurrentCredentials(
   context: ClusterContext,
   steps: readonly Step[],
-): Promise<Credentials | undefined | null> {
+): Promise<KubeconfigCredentials | undefined | null> {
   const step = steps.find(({ phase }) => phase === 'access');
   const fetch = step?.actions.find((action) => action.kind === 'kubeconfig');
   const node = fetch?.remote?.isInFolder ? null : (fetch?.remote?.node ?? step?.node ?? null);
-  if (fetch === undefined || (node !== null && !context.sites.has(node))) return null;
-  return credentialsOf((await query(on(context, node), fetch.from)).stdout);
+  if (fetch === undefined || (node !== null && !context.nodes.has(node))) return null;
+  return parseKubeconfigCredentials((await query(toNodeContext(context, node), fetch.from)).stdout);
 }
 
 /**
@@ -111,19 +115,19 @@ export async function checkAuthority(
   howToAccept: string,
 ): Promise<Finding[]> {
   const current = cluster.installed && known !== undefined ? await fetchCurrentCredentials(context, steps) : null;
-  return !current || authorityOf(current.cluster) === known
+  return !current || computeAuthorityDigest(current.cluster) === known
     ? []
     : reportOtherCluster('The running cluster', howToAccept);
 }
 
 /** The first node does not join a cluster, so after a manual uninstall it would create a second one. */
-export async function checkFounder(
+export async function checkFirstControlPlane(
   context: ClusterContext,
   cluster: Cluster,
   steps: readonly Step[],
 ): Promise<Finding[]> {
   const [first, ...others] = cluster.nodes;
-  const hasStarted = ({ name }: Node): boolean => context.sites.get(name)?.record?.hasStarted === true;
+  const hasStarted = ({ name }: Node): boolean => context.nodes.get(name)?.record?.hasStarted === true;
   if (DISTROS[cluster.distro].nodes.hasOwnSsh || !hasStarted(first) || !others.some(hasStarted)) return [];
   if ((await fetchCurrentCredentials(context, steps)) !== undefined) return [];
   const fix = others.some((node) => node.role === 'control-plane' && hasStarted(node))

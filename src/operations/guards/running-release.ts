@@ -2,11 +2,11 @@ import { isPaidRelease } from '../../catalog/paid-releases.ts';
 import { isAtLeast, parseMinor } from '../../catalog/versions.ts';
 import { DISTROS } from '../../distros/distros.ts';
 import { query } from '../../engine/commands.ts';
-import { type ClusterContext, on } from '../../engine/context.ts';
-import { HostLost } from '../../engine/errors.ts';
-import { keyOf } from '../../engine/state/ledger.ts';
+import { type ClusterContext, toNodeContext } from '../../engine/context.ts';
+import { HostLostError } from '../../engine/errors.ts';
+import { getStepKey } from '../../engine/state/ledger.ts';
 import type { NodeRecord } from '../../engine/state/node-record.ts';
-import { bootOf, REBOOT_FROM } from '../../engine/steps/reboot.ts';
+import { AWAITS_REBOOT_PREFIX, readBootId } from '../../engine/steps/reboot.ts';
 import { type Cluster, formatMinor, formatReleaseName, type Node } from '../../model/cluster.ts';
 import type { Finding } from '../../model/finding.ts';
 import type { Step } from '../../model/step.ts';
@@ -21,7 +21,7 @@ async function readInstalledReleases(
   node: Node,
 ): Promise<string[]> {
   const command = DISTROS[distro].nodes.getVersionCommand?.(node);
-  const printed = command === undefined ? '' : (await query(on(context, node.name), command)).stdout;
+  const printed = command === undefined ? '' : (await query(toNodeContext(context, node.name), command)).stdout;
   return [...(printed.match(/\bv1\.\d+\.\d+[\w+.-]*/g) ?? [])].sort((a, b) => (isAtLeast(a, b) ? 1 : -1));
 }
 
@@ -35,13 +35,13 @@ export async function readNodeReleases(
 ): Promise<PlanInput['nodeReleases']> {
   if (!isPaidRelease(spec.kubernetes) && !isPaidRelease(lock?.release.tag)) return undefined;
   const entries = listSpecNodes(spec)
-    .filter(({ name }) => context.sites.has(name))
+    .filter(({ name }) => context.nodes.has(name))
     .map(async (node) => [node.name, await readInstalledReleases(context, spec, { ...node, facts: null })] as const);
   try {
     return new Map(await Promise.all(entries));
   } catch (error) {
     // The membership check, which comes next, reports the lost node.
-    if (error instanceof HostLost) return undefined;
+    if (error instanceof HostLostError) return undefined;
     throw error;
   }
 }
@@ -52,8 +52,8 @@ async function awaitsReboot(
   node: Node,
   record: NodeRecord,
 ): Promise<boolean> {
-  const state = REBOOT_FROM + (await bootOf(on(context, node.name)));
-  return steps.some((step) => record.steps[keyOf(step)] === state);
+  const state = AWAITS_REBOOT_PREFIX + (await readBootId(toNodeContext(context, node.name)));
+  return steps.some((step) => record.steps[getStepKey(step)] === state);
 }
 
 /** Reads a member's state. The record says what kubeusher installed, but someone may have upgraded the node since. */

@@ -4,7 +4,7 @@ import type { Plan } from '../../model/plan.ts';
 import type { Action, Step } from '../../model/step.ts';
 import type { NodeProvider } from '../providers/provider.ts';
 
-export interface Scope {
+export interface ApplyScope {
   isPossible: boolean;
   /** The steps that can run. If `isPossible` is false, this is all steps, so that they can be shown. */
   steps: Step[];
@@ -14,7 +14,7 @@ export interface Scope {
 const MANUAL_STEPS_HINT = "The folder's README.md lists the commands to run manually.";
 
 /** Finds the steps that `apply` can run. It changes only the nodes that have a `host`. */
-export function findScope({ cluster, steps }: Plan, { hasOwnHosts }: NodeProvider): Scope {
+export function findScope({ cluster, steps }: Plan, { hasOwnHosts }: NodeProvider): ApplyScope {
   const distro = DISTROS[cluster.distro];
   const [first] = cluster.nodes;
   if (hasOwnHosts && !distro.nodes.hasOwnSsh && first.host === undefined) {

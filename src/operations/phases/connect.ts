@@ -32,7 +32,7 @@ export async function connectNodes(
   const provider = getProvider(spec);
   const [workstationFacts, connected] = await Promise.all([workstation.facts(signal), provider.connect(spec, session)]);
   const context: ClusterContext = {
-    sites: connected.sites,
+    nodes: connected.nodes,
     folder,
     journal,
     signal,

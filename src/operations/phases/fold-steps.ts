@@ -1,7 +1,7 @@
 import type { Step } from '../../model/step.ts';
 
 /** Merges the same step on several nodes into one, for showing and counting. */
-export function foldSteps(steps: readonly Step[]): Step[] {
+export function mergeStepsAcrossNodes(steps: readonly Step[]): Step[] {
   const groups: { step: Step; nodes: string[] }[] = [];
   for (const step of steps) {
     const runsInParallel =

@@ -1,7 +1,7 @@
 // The phases `load` and `plan` for an operation that only needs the cluster as it was set up, such as `destroy`. They
 // use the current spec if it can be planned, and otherwise what the lock, the journal and the nodes have recorded.
 import { parseMinor } from '../../catalog/versions.ts';
-import { withoutSecrets } from '../../engine/log.ts';
+import { hideOutputSecrets } from '../../engine/log.ts';
 import { readExistingIdentity } from '../../engine/state/identity.ts';
 import { formatMinor } from '../../model/cluster.ts';
 import { InputError } from '../../model/errors.ts';
@@ -13,7 +13,7 @@ import { plan } from '../../plan/plan.ts';
 import { listSpecNodes } from '../../spec/layers.ts';
 import type { OperationContext } from '../context.ts';
 import { findSpecFile, readInputs } from '../folder/inputs.ts';
-import { buildPlanInput, type Prepared } from '../folder/prepare.ts';
+import { buildPlanInput, type PreparedFolder } from '../folder/prepare.ts';
 import { isKnownAddon, salvageInputs, tryInput } from '../folder/salvage.ts';
 import { getProvider } from '../providers/providers.ts';
 import type { ClusterConnection } from './connect.ts';
@@ -21,7 +21,7 @@ import { type LoadedFolder, loadFolder } from './load.ts';
 
 export interface RecordedFolder extends LoadedFolder {
   /** The reason why the spec could not be read completely. `spec` then lacks the invalid keys. */
-  fault?: string;
+  specError?: string;
 }
 
 function hasRecords({ folder, spec }: LoadedFolder): boolean {
@@ -44,14 +44,14 @@ export function loadRecordedFolder(file: string | undefined): RecordedFolder {
     if (!(error instanceof InputError)) throw error;
     const salvaged = tryInput(() => loadFolder(salvageInputs(findSpecFile(file))));
     if (salvaged === undefined || !hasRecords(salvaged) || !reachesRecordedNodes(salvaged)) throw error;
-    return { ...salvaged, fault: error.message };
+    return { ...salvaged, specError: error.message };
   }
 }
 
 /** Reads the version and the add-ons that the cluster was set up with. */
 function readRecordedSettings({ context, existing }: ClusterConnection, input: PlanInput): Partial<Spec> {
   const lock = input.lock?.distro === input.spec.distro ? input.lock : undefined;
-  const record = [...context.sites.values()].find((node) => node.record)?.record;
+  const record = [...context.nodes.values()].find((node) => node.record)?.record;
   const { fixed = {} } = record ?? context.journal.claim ?? {};
   const release = record?.release ?? fixed.kubernetes;
   const minor = lock?.release.minor ?? (release === undefined ? existing?.minor : parseMinor(release));
@@ -89,14 +89,14 @@ export function planFromRecords(
   loaded: RecordedFolder,
   connection: ClusterConnection,
   { emit }: OperationContext,
-): Omit<Prepared, 'folder'> {
+): Omit<PreparedFolder, 'folder'> {
   const { input, findings } = buildPlanInput(connection.inputs, connection.spec, connection.workstationFacts, 'apply');
   const currentPlan = plan(input);
-  const specError = loaded.fault ?? (currentPlan.cluster === null ? currentPlan.findings[0]?.message : undefined);
+  const specError = loaded.specError ?? (currentPlan.cluster === null ? currentPlan.findings[0]?.message : undefined);
   const recorded = specError !== undefined && hasRecords(loaded) ? planRecordedCluster(connection, input) : undefined;
   if (recorded !== undefined) {
     const text = `The spec cannot be planned, so the cluster's records are used instead. ${specError}`;
-    emit({ type: 'message', level: 'warning', text: withoutSecrets(text) });
+    emit({ type: 'message', level: 'warning', text: hideOutputSecrets(text) });
   }
   const result = recorded ?? currentPlan;
   return { result, changes: [], onDisk: new Map(), findings: sortBySeverity([...findings, ...result.findings]) };

@@ -2,7 +2,7 @@ import { InterruptedError } from '../../model/errors.ts';
 import type { Finding } from '../../model/finding.ts';
 import { sortBySeverity } from '../../model/finding.ts';
 import type { Session } from '../context.ts';
-import type { Prepared } from '../folder/prepare.ts';
+import type { PreparedFolder } from '../folder/prepare.ts';
 import { findScope } from '../guards/scope.ts';
 import type { ClusterState } from '../providers/provider.ts';
 import type { ClusterConnection } from './connect.ts';
@@ -11,7 +11,7 @@ import { provideTools } from './tools.ts';
 /** Runs the provider's guards, which only read. Returns only findings if there is no plan. */
 export async function inspectCluster(
   connection: ClusterConnection,
-  prepared: Omit<Prepared, 'folder'>,
+  prepared: Omit<PreparedFolder, 'folder'>,
   session: Session,
 ): Promise<ClusterState | Finding[]> {
   const { provider, context, existing, unreached } = connection;
@@ -23,7 +23,7 @@ export async function inspectCluster(
   const planned = { provider, context, plan, changes, onDisk, steps: scope.steps, existing };
   const membership = await provider.inspect(planned);
   if (session.signal.aborted) throw new InterruptedError();
-  const blockers = [...unreached, ...membership.strangers];
+  const blockers = [...unreached, ...membership.blockers];
   const fromNodes = [...blockers, ...membership.findings];
   // A finding from a node's record is more precise than one that was predicted from its facts.
   const isSuperseded = ({ id, host }: Finding): boolean =>
@@ -35,5 +35,5 @@ export async function inspectCluster(
     ...scope.findings,
     ...connection.findings,
   ]);
-  return { ...planned, findings, strangers: blockers, members: membership.members };
+  return { ...planned, findings, blockers, members: membership.members };
 }

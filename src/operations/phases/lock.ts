@@ -1,9 +1,9 @@
 import { setMaxListeners } from 'node:events';
 import { resolve } from 'node:path';
-import { readSite } from '../../engine/connected-node.ts';
+import { readNodeRecord } from '../../engine/connected-node.ts';
 import type { ClusterContext, RunContext } from '../../engine/context.ts';
 import { openLog } from '../../engine/log.ts';
-import { type LockPlace, takeLocks } from '../../engine/state/lock.ts';
+import { type LockLocation, takeLocks } from '../../engine/state/lock.ts';
 import { StateStore } from '../../engine/state/state-store.ts';
 import { listReadsUnderLock } from '../../engine/steps/expected-reads.ts';
 import { getErrorMessage, InputError, InterruptedError } from '../../model/errors.ts';
@@ -14,8 +14,8 @@ import type { PlannedCluster } from '../providers/provider.ts';
 
 const RETRY_FIX = 'Run the command again. Finished steps are skipped.';
 
-function listLockPlaces({ context, plan, provider }: PlannedCluster, readAhead?: readonly Step[]): LockPlace[] {
-  const { sites: nodes, workstation, folder } = context;
+function listLockPlaces({ context, plan, provider }: PlannedCluster, readAhead?: readonly Step[]): LockLocation[] {
+  const { nodes, workstation, folder } = context;
   if (!provider.hasOwnHosts || nodes.size === 0)
     return [{ host: workstation, folder: resolve(folder, LOCAL_DIR), root: false }];
   return [...nodes].map(([node, { host }]) => ({
@@ -28,9 +28,9 @@ function listLockPlaces({ context, plan, provider }: PlannedCluster, readAhead?:
 }
 
 /** The plan was made before the locks were taken, and perhaps long before. */
-async function haveRecordsChanged({ sites: nodes, signal }: ClusterContext): Promise<boolean> {
+async function haveRecordsChanged({ nodes, signal }: ClusterContext): Promise<boolean> {
   const comparisons = [...nodes.values()].map(
-    async ({ host, record }) => JSON.stringify((await readSite(host, signal)).record) !== JSON.stringify(record),
+    async ({ host, record }) => JSON.stringify((await readNodeRecord(host, signal)).record) !== JSON.stringify(record),
   );
   return (await Promise.all(comparisons)).includes(true);
 }
@@ -64,7 +64,7 @@ export async function runUnderLock(
         ...context,
         signal,
         cluster: plan.cluster,
-        ledgers: new StateStore(context),
+        stateStore: new StateStore(context),
         log,
         stepLimitMs: plan.stepTimeoutMs,
         pollMs,

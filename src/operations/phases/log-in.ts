@@ -1,7 +1,7 @@
 import type { SshLogin } from '../../distros/distro.ts';
 import { DISTROS } from '../../distros/distros.ts';
 import type { ConnectedNode } from '../../engine/connected-node.ts';
-import { connectRemoteNode, readSite } from '../../engine/connected-node.ts';
+import { connectRemoteNode, readNodeRecord } from '../../engine/connected-node.ts';
 import type { RemoteHost } from '../../host/transport/fleet.ts';
 import { isRemote } from '../../model/cluster.ts';
 import { formatShellLine } from '../../model/command.ts';
@@ -14,7 +14,7 @@ import type { Session } from '../context.ts';
 
 export interface ConnectedNodes {
   /** Keyed by node name, with the control planes first. */
-  sites: Map<string, ConnectedNode>;
+  nodes: Map<string, ConnectedNode>;
   /** The facts of the remote machines, keyed by their `host`. */
   probed: Map<string, Facts>;
   /** An error for each node that could not be reached. */
@@ -55,7 +55,7 @@ export async function logInToNodes(spec: Spec, session: Session): Promise<Connec
   let lastQuestion: Promise<unknown> = Promise.resolve();
 
   const logIn = async (node: NodeSpec): Promise<ConnectedNode> => {
-    if (!isRemote(node)) return { host: workstation.host, ...(await readSite(workstation.host, signal)) };
+    if (!isRemote(node)) return { host: workstation.host, ...(await readNodeRecord(workstation.host, signal)) };
     const remote = workstation.remote(node.host ?? '');
     if ((await remote.login({ signal })) !== undefined) {
       const question = lastQuestion.then(() => confirmHostKeys(remote, session, accepted));
@@ -82,13 +82,13 @@ export async function logInToNodes(spec: Spec, session: Session): Promise<Connec
   };
   const nodes = sortControlPlanesFirst(listSpecNodes(spec).filter(({ host }) => host !== undefined));
   const entries = await Promise.all(nodes.map(tryToLogIn));
-  return { sites: new Map(entries.flat()), probed, unreached };
+  return { nodes: new Map(entries.flat()), probed, unreached };
 }
 
 /**
  * Adds ssh settings to the spec, for a distribution that logs in by itself. A node that has started keeps its address.
  */
-export async function addLogins(spec: Spec, { sites: nodes, probed }: ConnectedNodes): Promise<Spec> {
+export async function addLogins(spec: Spec, { nodes, probed }: ConnectedNodes): Promise<Spec> {
   const withLogins = DISTROS[spec.distro].nodes.withLogins;
   if (withLogins === undefined) return spec;
   const logins = [...nodes].flatMap(([node, { remote, record }]) =>
@@ -97,7 +97,7 @@ export async function addLogins(spec: Spec, { sites: nodes, probed }: ConnectedN
   const entriesToRead = logins.map(
     async ({ node, remote }): Promise<[string, SshLogin]> => [
       node,
-      { settings: await remote.settings(), address: probed.get(remote.name)?.network.address ?? null },
+      { settings: await remote.readSettings(), address: probed.get(remote.name)?.network.address ?? null },
     ],
   );
   return withLogins(spec, new Map(await Promise.all(entriesToRead)));

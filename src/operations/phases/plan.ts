@@ -1,7 +1,7 @@
 import type { Session } from '../context.ts';
 import { lockFolders } from '../folder/lock-folders.ts';
 import { addManifestFindings } from '../folder/own-manifests.ts';
-import type { Prepared } from '../folder/prepare.ts';
+import type { PreparedFolder } from '../folder/prepare.ts';
 import { prepareFolder } from '../folder/prepare.ts';
 import type { ClusterConnection } from './connect.ts';
 
@@ -9,7 +9,7 @@ import type { ClusterConnection } from './connect.ts';
 export function planFolder(
   { inputs, spec, workstationFacts, context }: ClusterConnection,
   session: Session,
-): Promise<Prepared> {
+): Promise<PreparedFolder> {
   return lockFolders([context.folder], session, () =>
     addManifestFindings(prepareFolder(inputs, spec, workstationFacts, 'apply'), true),
   );

@@ -1,4 +1,4 @@
-import { asUnreachable } from '../../engine/errors.ts';
+import { toUnreachableFindings } from '../../engine/errors.ts';
 import type { Finding } from '../../model/finding.ts';
 import type { Step } from '../../model/step.ts';
 import type { Session } from '../context.ts';
@@ -16,12 +16,12 @@ export async function prepareRun(
   session: Session,
 ): Promise<{ obstacles: Finding[]; toolFolders: string[] }> {
   const { context, provider, plan } = planned;
-  const withRecords = provider.hasOwnHosts ? context.sites.keys() : [];
+  const withRecords = provider.hasOwnHosts ? context.nodes.keys() : [];
   const refusals = await grantRoot(context, new Set([...withRecords, ...listNodesNeedingRoot(steps)]), session);
   if (refusals.length > 0) return { obstacles: refusals, toolFolders: [] };
-  const runsOnWorkstation = steps.some(({ node }) => node === null || context.sites.get(node)?.remote === undefined);
+  const runsOnWorkstation = steps.some(({ node }) => node === null || context.nodes.get(node)?.remote === undefined);
   const tools = await provideTools(plan.cluster, context.folder, session, runsOnWorkstation ? 'given' : 'none');
   const obstacles =
-    tools.findings.length > 0 ? tools.findings : await provider.checkIdentity?.(planned).catch(asUnreachable);
+    tools.findings.length > 0 ? tools.findings : await provider.checkIdentity?.(planned).catch(toUnreachableFindings);
   return { obstacles: obstacles ?? [], toolFolders: tools.folders };
 }

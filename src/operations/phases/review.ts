@@ -14,7 +14,7 @@ import type { ClusterState } from '../providers/provider.ts';
 const PREVENTS_REVIEW = ['other-cluster', 'namespace-changed', 'manifest-missing'];
 
 /** Returns the installer's questions, if there is a terminal to ask them on. */
-export function createQuestions({ prompter, emit }: OperationContext<RunEvent>): OwnershipPrompts | undefined {
+export function createOwnershipPrompts({ prompter, emit }: OperationContext<RunEvent>): OwnershipPrompts | undefined {
   if (prompter === undefined) return undefined;
   return {
     claim(names): Promise<boolean> {

@@ -1,8 +1,8 @@
 import type { ClusterContext } from '../../engine/context.ts';
-import { forgetReads } from '../../engine/read-ahead.ts';
+import { clearCachedReads } from '../../engine/read-ahead.ts';
 import type { Host, RunResult } from '../../host/host.ts';
 import type { RemoteHost } from '../../host/transport/fleet.ts';
-import { complaint } from '../../host/transport/shell-files.ts';
+import { summarizeFailure } from '../../host/transport/shell-files.ts';
 import type { Command } from '../../model/command.ts';
 import { InterruptedError } from '../../model/errors.ts';
 import type { Finding } from '../../model/finding.ts';
@@ -14,15 +14,15 @@ export type RootAccess = { state: 'free' | 'password' } | { state: 'refused'; ca
 const MAX_PASSWORD_ATTEMPTS = 3;
 const WRONG_PASSWORD = /try again|incorrect password|incorrect authentication|no password was provided/i;
 // -k ignores a cached password, which could expire in the middle of the run.
-export const ASK_SUDO: Command = { argv: ['sh', '-c', '[ "$(id -u)" = 0 ] || LC_ALL=C sudo -k -n true'] };
+export const SUDO_CHECK: Command = { argv: ['sh', '-c', '[ "$(id -u)" = 0 ] || LC_ALL=C sudo -k -n true'] };
 const SUDO_PASSWORD_CHECK = ['sh', '-c', `LC_ALL=C sudo -k -S -p '' true`];
 
 /** Checks whether sudo works on a host, without prompting or changing anything. */
 export async function checkRootAccess(host: Host, signal: AbortSignal): Promise<RootAccess> {
-  const result = await host.run(ASK_SUDO, { signal });
+  const result = await host.run(SUDO_CHECK, { signal });
   if (result.exitCode === 0) return { state: 'free' };
   if (/password is required|authentication is required/.test(result.stderr)) return { state: 'password' };
-  return { state: 'refused', cause: result.exitCode === 127 ? 'sudo is not installed' : complaint(result) };
+  return { state: 'refused', cause: result.exitCode === 127 ? 'sudo is not installed' : summarizeFailure(result) };
 }
 
 export function reportNoRoot(cause: string, fix: string, host?: string): Finding {
@@ -64,7 +64,11 @@ async function askPasswords(
         const isWrong = WRONG_PASSWORD.test(result.stderr);
         if (!isWrong || attempt === MAX_PASSWORD_ATTEMPTS)
           return [
-            reportNoRoot(`sudo refused: ${isWrong ? 'wrong password' : complaint(result)}`, OTHER_USER_FIX, node),
+            reportNoRoot(
+              `sudo refused: ${isWrong ? 'wrong password' : summarizeFailure(result)}`,
+              OTHER_USER_FIX,
+              node,
+            ),
           ];
         emit({ type: 'message', level: 'warning', text: 'sudo refused that password.' });
         continue;
@@ -82,7 +86,7 @@ async function askPasswords(
 
 /** Makes sure before the first step that commands can run as root on these nodes; `null` is the workstation. */
 export async function grantRoot(
-  { sites: connectedNodes }: ClusterContext,
+  { nodes: connectedNodes }: ClusterContext,
   nodes: ReadonlySet<string | null>,
   session: Session,
 ): Promise<Finding[]> {
@@ -110,12 +114,12 @@ export async function grantRoot(
   }
   const waiting = access.filter(({ state }) => state === 'password');
   // A node may change while the user is asked.
-  if (waiting.length > 0) forgetReads(connectedNodes);
+  if (waiting.length > 0) clearCachedReads(connectedNodes);
   return prompter ? askPasswords(new Map(waiting.map(({ node, remote }) => [node, remote])), prompter, session) : [];
 }
 
 /** Checks whether `apply` will get root. No password is asked for. */
-export async function predictRootAccess({ sites: connectedNodes, signal }: ClusterContext): Promise<Finding[]> {
+export async function predictRootAccess({ nodes: connectedNodes, signal }: ClusterContext): Promise<Finding[]> {
   const checks = [...connectedNodes].map(async ([node, { host }]): Promise<Finding[]> => {
     const access = await checkRootAccess(host, signal);
     if (access.state === 'refused')

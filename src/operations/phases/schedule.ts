@@ -1,4 +1,4 @@
-import type { Outcome } from '../../engine/run-step.ts';
+import type { StepOutcome } from '../../engine/run-step.ts';
 import type { SchedulerOptions } from '../../engine/scheduler.ts';
 import { Scheduler } from '../../engine/scheduler.ts';
 import type { Finding } from '../../model/finding.ts';
@@ -10,7 +10,7 @@ export interface StepsResult {
   folder: string;
   findings: readonly Finding[];
   steps: readonly Step[];
-  outcomes?: ReadonlyMap<Step, Outcome>;
+  outcomes?: ReadonlyMap<Step, StepOutcome>;
   /** The path of the log file. */
   log?: string;
 }

@@ -21,13 +21,13 @@ import type { Session, ToolDownloads } from '../context.ts';
 /** `given`: the user has agreed. `ask`: ask now. `none`: only what the cache already has is used. */
 export type Consent = 'given' | 'ask' | 'none';
 
-export interface ToolSetting {
+export interface ToolContext {
   /** The generated folder, which the spec's paths are relative to. */
   folder: string;
   env: NodeJS.ProcessEnv;
 }
 
-export interface Provided {
+export interface ProvidedTools {
   /** An error for each tool that was declined or could not be downloaded. */
   findings: Finding[];
   /** The folders to put first on the PATH of the workstation's commands. */
@@ -52,7 +52,7 @@ function listToolDownloads(cluster: Cluster): ToolDownload[] {
 async function findUncachedTools(
   tools: readonly ToolDownload[],
   { artifacts = '', artifactFiles }: Artifacts,
-  { folder, env }: ToolSetting,
+  { folder, env }: ToolContext,
 ): Promise<MissingTool[]> {
   const cached = await Promise.all(tools.map((tool) => isCached(tool, env)));
   return tools
@@ -64,7 +64,7 @@ async function findUncachedTools(
 }
 
 /** Lists the tools that `provideTools` would add to the cache. */
-export function listMissingTools(cluster: Cluster, toolContext: ToolSetting): Promise<MissingTool[]> {
+export function listMissingTools(cluster: Cluster, toolContext: ToolContext): Promise<MissingTool[]> {
   return findUncachedTools(listToolDownloads(cluster), cluster, toolContext);
 }
 
@@ -81,7 +81,7 @@ export function describeDownloads(tools: readonly MissingTool[], env: NodeJS.Pro
 
 function confirmDownloads(
   tools: readonly MissingTool[],
-  { env }: ToolSetting,
+  { env }: ToolContext,
   { prompter, emit }: Session,
 ): Promise<boolean> {
   const names = joinWords(tools.map(({ name }) => name));
@@ -119,10 +119,10 @@ function reportDeclinedTool({ name }: MissingTool): Finding {
 async function downloadMissingTools(
   tools: readonly ToolDownload[],
   artifacts: Artifacts,
-  toolContext: ToolSetting,
+  toolContext: ToolContext,
   session: Session,
   consent: Consent,
-): Promise<Omit<Provided, 'variables'>> {
+): Promise<Omit<ProvidedTools, 'variables'>> {
   const { env } = toolContext;
   const missing = await findUncachedTools(tools, artifacts, toolContext);
   const stillMissing = new Set(missing.map(({ name }) => name));
@@ -152,7 +152,7 @@ export async function provideTools(
   folder: string,
   session: Session,
   consent: Consent,
-): Promise<Provided> {
+): Promise<ProvidedTools> {
   const { env } = session.workstation;
   // Nothing is downloaded without consent, so a dry run does not need the proxy password.
   const variables = consent === 'none' ? {} : getWorkstationProxy(cluster, folder, env);
@@ -164,7 +164,7 @@ export async function provideTools(
     session,
     consent,
   );
-  session.workstation.equip({ folders, variables });
+  session.workstation.useTools({ folders, variables });
   return { findings, folders, variables };
 }
 
@@ -174,7 +174,7 @@ export async function provideKubectl(
   folder: string,
   session: Session,
   consent: Consent,
-): Promise<Provided> {
+): Promise<ProvidedTools> {
   const isWanted = workstation?.tools.kubectl.installed === false && !spec.skip?.includes(TOOL_PITFALLS.missing);
   const platform = isWanted ? findToolPlatform(workstation) : undefined;
   const minor = spec.kubernetes === undefined ? lock?.release.minor : parseMinor(spec.kubernetes);
@@ -185,6 +185,6 @@ export async function provideKubectl(
     ...(await downloadMissingTools(kubectl ? [kubectl] : [], artifacts, toolContext, session, consent)),
     variables: {},
   };
-  session.workstation.equip(provided);
+  session.workstation.useTools(provided);
   return provided;
 }

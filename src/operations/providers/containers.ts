@@ -1,7 +1,7 @@
 import { hostname } from 'node:os';
 import { join } from 'node:path';
 import { getEngineName, getKindContainerName } from '../../distros/kind/names.ts';
-import { authorityOf } from '../../engine/kubeconfig/kubeconfig.ts';
+import { computeAuthorityDigest } from '../../engine/kubeconfig/kubeconfig.ts';
 import { JOURNAL_FILE, readJournal } from '../../engine/state/journal.ts';
 import { hasRecordedPhase } from '../../engine/state/ledger.ts';
 import type { Facts } from '../../model/facts.ts';
@@ -39,12 +39,12 @@ export const containersProvider: NodeProvider = {
     };
   },
   connect: async (spec, { workstation: { host } }) => ({
-    sites: new Map(sortControlPlanesFirst(listSpecNodes(spec)).map(({ name }) => [name, { host }])),
+    nodes: new Map(sortControlPlanesFirst(listSpecNodes(spec)).map(({ name }) => [name, { host }])),
     probed: new Map(),
     unreached: [],
   }),
   inspect: async ({ context, plan, steps, changes }) => ({
-    strangers: [],
+    blockers: [],
     findings: await checkContainers(context, plan.cluster, steps, changes),
     members: [],
   }),
@@ -56,7 +56,7 @@ export const containersProvider: NodeProvider = {
       context,
       plan.cluster,
       steps,
-      contextCluster && authorityOf(contextCluster),
+      contextCluster && computeAuthorityDigest(contextCluster),
       `delete ${join(context.folder, JOURNAL_FILE)}`,
     );
   },
@@ -66,6 +66,6 @@ export const containersProvider: NodeProvider = {
   planDestruction: planTeardown,
   locateNode(cluster, node): NodeLocation {
     const containerName = getKindContainerName(cluster, node);
-    return { known: containerName, container: { engine: getEngineName(cluster), name: containerName } };
+    return { kubernetesName: containerName, container: { engine: getEngineName(cluster), name: containerName } };
   },
 };

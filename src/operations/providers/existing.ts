@@ -14,7 +14,7 @@ import type { PlanInput } from '../../plan/input.ts';
 import type { RunEvent, Session } from '../context.ts';
 import { checkExistingCluster } from '../guards/existing-cluster.ts';
 import { checkRecordedDistro, reportCannotDestroy } from '../guards/ownership.ts';
-import { createQuestions } from '../phases/review.ts';
+import { createOwnershipPrompts } from '../phases/review.ts';
 import type { Consent } from '../phases/tools.ts';
 import { provideKubectl } from '../phases/tools.ts';
 import type { ClusterState, Destruction, DestructionResult, Discovery, FolderClaim, NodeProvider } from './provider.ts';
@@ -48,7 +48,7 @@ async function planDestruction(
 
   const uninstaller = new Uninstaller(plan.cluster, existing, steps.filter(usesApi));
   const preview = await uninstaller
-    .preview(context, mayAsk ? createQuestions(session)?.claim : undefined)
+    .preview(context, mayAsk ? createOwnershipPrompts(session)?.claim : undefined)
     .catch(toUnreadableFindings);
   if (session.signal.aborted) throw new InterruptedError();
   if (Array.isArray(preview)) return preview;
@@ -74,10 +74,10 @@ export const existingProvider: NodeProvider = {
     const { claim } = readJournal(folder);
     return { isClaimed: claim?.hostname === hostname() && claim.distro === distro, begunNodes: [] };
   },
-  connect: async () => ({ sites: new Map(), probed: new Map(), unreached: [] }),
+  connect: async () => ({ nodes: new Map(), probed: new Map(), unreached: [] }),
   discover,
   inspect: async ({ context, plan, existing }) => ({
-    strangers: [],
+    blockers: [],
     findings: existing ? checkExistingCluster(context, plan.cluster, existing) : [],
     members: [],
   }),

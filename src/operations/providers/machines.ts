@@ -1,10 +1,10 @@
 import { join } from 'node:path';
 import { DISTROS } from '../../distros/distros.ts';
-import { asUnreachable } from '../../engine/errors.ts';
-import { IDENTITY_FILE, machinesIn, readIdentity } from '../../engine/state/identity.ts';
+import { toUnreachableFindings } from '../../engine/errors.ts';
+import { IDENTITY_FILE, listClaimedMachines, readIdentity } from '../../engine/state/identity.ts';
 import type { Finding } from '../../model/finding.ts';
 import { checkMembership } from '../guards/membership.ts';
-import { checkAuthority, checkFounder } from '../guards/ownership.ts';
+import { checkAuthority, checkFirstControlPlane } from '../guards/ownership.ts';
 import { logInToNodes } from '../phases/log-in.ts';
 import type { FolderClaim, NodeLocation, NodeProvider } from './provider.ts';
 import { planTeardown } from './teardown.ts';
@@ -15,12 +15,12 @@ export const machinesProvider: NodeProvider = {
   isDisposable: false,
   readClaim(folder): FolderClaim {
     const identity = readIdentity(folder);
-    return { isClaimed: identity !== undefined, begunNodes: [...machinesIn(identity).keys()] };
+    return { isClaimed: identity !== undefined, begunNodes: [...listClaimedMachines(identity).keys()] };
   },
   connect: logInToNodes,
   inspect: ({ context, plan, steps }) =>
     checkMembership(context, plan.cluster, steps).catch((error: unknown) => ({
-      strangers: asUnreachable(error),
+      blockers: toUnreachableFindings(error),
       findings: [],
       members: [],
     })),
@@ -28,10 +28,14 @@ export const machinesProvider: NodeProvider = {
     const howToAccept = `remove the line "authority" from ${join(context.folder, IDENTITY_FILE)}`;
     return checkAuthority(context, plan.cluster, steps, readIdentity(context.folder)?.authority, howToAccept);
   },
-  checkBeforeApply: ({ context, plan, steps }) => checkFounder(context, plan.cluster, steps).catch(asUnreachable),
+  checkBeforeApply: ({ context, plan, steps }) =>
+    checkFirstControlPlane(context, plan.cluster, steps).catch(toUnreachableFindings),
   planDestruction: planTeardown,
   locateNode(cluster, node): NodeLocation {
     const { config, requirements } = DISTROS[cluster.distro];
-    return { known: config.getNodeName?.(cluster, node) ?? node.name, runsOnDocker: requirements.engine === 'docker' };
+    return {
+      kubernetesName: config.getNodeName?.(cluster, node) ?? node.name,
+      runsOnDocker: requirements.engine === 'docker',
+    };
   },
 };

@@ -70,7 +70,7 @@ export interface Destruction {
 }
 
 /** How `doctor` accesses a node's logs. `kubernetesName` is the name of its Node object. */
-export type NodeLocation = Pick<NodeAccess, 'runsOnDocker' | 'container'> & { known: string };
+export type NodeLocation = Pick<NodeAccess, 'runsOnDocker' | 'container'> & { kubernetesName: string };
 
 /** Where a cluster's nodes come from. An optional member is absent where it does not apply. */
 export interface NodeProvider {

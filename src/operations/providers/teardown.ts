@@ -1,5 +1,5 @@
 import { DISTROS } from '../../distros/distros.ts';
-import { asRecorded, forgetCluster, teardownStages } from '../../engine/removal/teardown.ts';
+import { buildTeardownStages, forgetCluster, toRecordedCluster } from '../../engine/removal/teardown.ts';
 import { fetchStateFiles } from '../../engine/state/state-files.ts';
 import type { Finding } from '../../model/finding.ts';
 import { flattenStages } from '../../plan/stages/stages.ts';
@@ -10,9 +10,9 @@ import type { ClusterState, Destruction, DestructionResult } from './provider.ts
 
 /** Most errors that would stop `apply` do not stop `destroy`, but the cluster must belong to this folder. */
 function findObstacles({
-  strangers: blockers,
+  blockers,
   findings,
-  context: { sites: nodes, journal },
+  context: { nodes, journal },
   plan: { cluster },
 }: ClusterState): Finding[] {
   const goneHint = '\nIf that machine is gone for good, remove its node from the spec.';
@@ -30,11 +30,11 @@ function findObstacles({
 /** Plans the removal of a cluster that the folder built, on machines or in containers. */
 export async function planTeardown(state: ClusterState, session: Session): Promise<Destruction | Finding[]> {
   const { context, provider } = state;
-  const cluster = asRecorded(context, state.plan.cluster);
+  const cluster = toRecordedCluster(context, state.plan.cluster);
   const obstacles = findObstacles(state);
   const removal = DISTROS[cluster.distro].lifecycle.planRemoval?.(cluster);
   if (removal === undefined || obstacles.length > 0) return obstacles;
-  const stages = cluster.installed ? teardownStages(context, cluster, removal, provider.hasOwnHosts) : [];
+  const stages = cluster.installed ? buildTeardownStages(context, cluster, removal, provider.hasOwnHosts) : [];
   const steps = flattenStages(stages);
   return {
     scope: { kind: 'cluster', loses: removal.dataLost },
@@ -44,7 +44,9 @@ export async function planTeardown(state: ClusterState, session: Session): Promi
     prepare: async () => (await prepareRun(state, steps, session)).obstacles,
     async execute(runContext, scheduler): Promise<DestructionResult> {
       await fetchStateFiles(runContext, cluster);
-      await runContext.ledgers.update(runContext.sites.keys(), (record) => Object.assign(record, { isLeaving: true }));
+      await runContext.stateStore.update(runContext.nodes.keys(), (record) =>
+        Object.assign(record, { isLeaving: true }),
+      );
       if (await scheduler.runStages(runContext, stages)) await forgetCluster(runContext, cluster);
       return { steps, findings: [...(removal.warnings ?? []), ...scheduler.findings] };
     },

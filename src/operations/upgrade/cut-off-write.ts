@@ -6,7 +6,7 @@ import type { Finding } from '../../model/finding.ts';
 import { readFileBytes } from '../../spec/text-file.ts';
 
 /** Finds the temporary file that an earlier run left for this file. For a symbolic link, it is next to the target. */
-export function findDraft(file: string): string | undefined {
+export function findTempFile(file: string): string | undefined {
   const isLink = statSync(file, { throwIfNoEntry: false })?.isFile() && lstatSync(file).isSymbolicLink();
   const tempFile = (isLink ? realpathSync(file) : file) + TEMP_FILE_SUFFIX;
   return existsSync(tempFile) ? tempFile : undefined;
@@ -17,8 +17,8 @@ export function findDraft(file: string): string | undefined {
  * base no longer shows what the patches need, and only their temporary files do. Nothing is lost if the temporary file
  * equals the file, or is a prefix of one of the `texts` that this run would write.
  */
-export function checkCutOffWrite(file: string, ...texts: (Buffer | undefined)[]): Finding[] {
-  const tempFile = findDraft(file);
+export function checkInterruptedWrite(file: string, ...texts: (Buffer | undefined)[]): Finding[] {
+  const tempFile = findTempFile(file);
   if (tempFile === undefined) return [];
   const leftover = readFileBytes(tempFile);
   if (texts.some((text) => text?.subarray(0, leftover.length).equals(leftover)) || leftover.equals(readFileBytes(file)))

@@ -3,15 +3,15 @@ import { isRemoteResource } from '../../manifests/migrations/kustomize/kustomiza
 import { InputError } from '../../model/errors.ts';
 import { type Finding, hasErrors } from '../../model/finding.ts';
 import { type Inputs, readInputs, requireSpec } from '../folder/inputs.ts';
-import { type Prepared, prepareFolder } from '../folder/prepare.ts';
+import { type PreparedFolder, prepareFolder } from '../folder/prepare.ts';
 import { getProvider } from '../providers/providers.ts';
-import { type Manifests, planFolderUpdate, readOwnManifests, type Work } from './work.ts';
+import { type ManifestInputs, planFolderUpdate, readUserManifests, type UpgradePlan } from './work.ts';
 
 export function getSavedMinor({ source }: Inputs): number | undefined {
   return source?.spec.kubernetes === undefined ? undefined : parseMinor(source.spec.kubernetes);
 }
 
-function listUpgradeWarnings(inputs: Inputs, { result: { cluster } }: Prepared): Finding[] {
+function listUpgradeWarnings(inputs: Inputs, { result: { cluster } }: PreparedFolder): Finding[] {
   if (cluster === null) return [];
   const from = getSavedMinor(inputs) ?? cluster.release.minor;
   const findings = cluster.manifests.flatMap(({ path }, index): Finding[] => {
@@ -34,12 +34,15 @@ function listUpgradeWarnings(inputs: Inputs, { result: { cluster } }: Prepared):
 }
 
 /** Plans regenerating a folder, and reads the user's manifests, which are migrated with it. */
-export function planFolderUpgrade(inputs: Inputs, prepared: Prepared): { work: Work; userManifests: Manifests } {
+export function planFolderUpgrade(
+  inputs: Inputs,
+  prepared: PreparedFolder,
+): { work: UpgradePlan; userManifests: ManifestInputs } {
   const work = planFolderUpdate(prepared);
   const { cluster } = prepared.result;
   if (cluster === null || hasErrors(work.findings))
     return { work, userManifests: { files: [], findings: [], paths: [] } };
-  const userManifests = readOwnManifests(cluster, prepared.folder);
+  const userManifests = readUserManifests(cluster, prepared.folder);
   return {
     work: {
       ...work,
@@ -49,7 +52,10 @@ export function planFolderUpgrade(inputs: Inputs, prepared: Prepared): { work: W
   };
 }
 
-export function regenerate(file: string | undefined, version: string): { work: Work; userManifests: Manifests } {
+export function regenerate(
+  file: string | undefined,
+  version: string,
+): { work: UpgradePlan; userManifests: ManifestInputs } {
   const inputs = readInputs({ file });
   const spec = requireSpec(inputs, 'Pass the files or folders to upgrade, or a spec with -f.');
   const from = getSavedMinor(inputs) ?? 0;

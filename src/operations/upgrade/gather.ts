@@ -3,20 +3,20 @@ import type { InputFile, InputFiles } from '../../manifests/edit/read-files.ts';
 import { throwIfOnlyInputIsBad } from '../../manifests/edit/read-files.ts';
 import type { UpgradeTarget } from '../../manifests/migrations/migration.ts';
 import { InputError } from '../../model/errors.ts';
-import type { Work } from './work.ts';
-import { isGenerated, joinWork, planManifestUpgrade } from './work.ts';
+import type { UpgradePlan } from './work.ts';
+import { isGenerated, mergeUpgradePlans, planManifestUpgrade } from './work.ts';
 
 const SPEC_NAME = 'kubeusher.yaml';
 
 export const isSpec = ({ path }: InputFile): boolean => basename(path) === SPEC_NAME;
 
 /** Computes the changes to standalone files and to the generated folders of `specs`. Nothing is written. */
-export async function gatherWork(
+export async function planUpgrade(
   paths: readonly string[],
   input: InputFiles,
   specs: readonly (string | undefined)[],
   target: UpgradeTarget & { version: string },
-): Promise<{ work: Work; sources: InputFile[] }> {
+): Promise<{ work: UpgradePlan; sources: InputFile[] }> {
   if (specs.length > 0 && target.from < target.to) {
     throw new InputError(
       'usage',
@@ -39,10 +39,10 @@ export async function gatherWork(
     findings: [input, ...userManifests].flatMap(({ findings }) => findings),
     paths: [...paths, ...userManifests.flatMap((entry) => entry.paths)],
   };
-  const work = joinWork(...folders.map((folder) => folder.work), planManifestUpgrade(manifests, target));
+  const work = mergeUpgradePlans(...folders.map((folder) => folder.work), planManifestUpgrade(manifests, target));
   work.findings.push(...input.findings);
-  throwIfOnlyInputIsBad(work.readable, work.findings);
-  if (work.readable === 0 && work.findings.length === 0)
+  throwIfOnlyInputIsBad(work.readableCount, work.findings);
+  if (work.readableCount === 0 && work.findings.length === 0)
     throw new InputError('usage', `There is no YAML or JSON in ${paths.join(', ')}.`, 'Check the path.');
   return { work, sources: manifests.files };
 }

@@ -21,11 +21,11 @@ import { InputError } from '../../model/errors.ts';
 import { type Finding, hasErrors } from '../../model/finding.ts';
 import type { PodSecurityLevel } from '../../model/spec.ts';
 import { readTextFile } from '../../spec/text-file.ts';
-import type { Prepared } from '../folder/prepare.ts';
-import { checkCutOffWrite, findDraft } from './cut-off-write.ts';
+import type { PreparedFolder } from '../folder/prepare.ts';
+import { checkInterruptedWrite, findTempFile } from './cut-off-write.ts';
 
 /** What an upgrade would change. Nothing has been written. */
-export interface Work {
+export interface UpgradePlan {
   /** The changed files, for showing the diff. */
   files: { path: string; sections: FileSection[] }[];
   /** Each batch is written completely or not at all. */
@@ -33,27 +33,30 @@ export interface Work {
   /** The removal of PodSecurityPolicies. It is written last, and only if every batch was written. */
   removal?: { changes: FileChange[]; policies: PolicyPlace[] };
   findings: Finding[];
-  readable: number;
+  readableCount: number;
 }
 
 /** The user's files. `findings` names those that could not be read. */
-export interface Manifests extends InputFiles {
+export interface ManifestInputs extends InputFiles {
   files: (InputFile & { specLevel?: PodSecurityLevel })[];
   /** The paths that the user or the spec has named. Nothing outside them is written. */
   paths: readonly string[];
 }
 
-export function joinWork(...all: Work[]): Work {
+export function mergeUpgradePlans(...all: UpgradePlan[]): UpgradePlan {
   return {
     files: all.flatMap(({ files }) => files),
     batches: all.flatMap(({ batches }) => batches),
     removal: all.find(({ removal }) => removal !== undefined)?.removal,
     findings: all.flatMap(({ findings }) => findings),
-    readable: all.reduce((sum, { readable }) => sum + readable, 0),
+    readableCount: all.reduce((sum, { readableCount }) => sum + readableCount, 0),
   };
 }
 
-export function planManifestUpgrade({ files, findings: errors, paths }: Manifests, choices: UpgradeTarget): Work {
+export function planManifestUpgrade(
+  { files, findings: errors, paths }: ManifestInputs,
+  choices: UpgradeTarget,
+): UpgradePlan {
   const { sources, relatives } = findSourcesAndRelatives(files);
   const levels = new Map(files.map(({ path, specLevel }) => [path, specLevel]));
   const target = { ...choices, findSpecLevel: (path: string) => levels.get(path) ?? findSpecLevel(path) };
@@ -70,14 +73,18 @@ export function planManifestUpgrade({ files, findings: errors, paths }: Manifest
     (changed) => new Map(changed.flat().map((file) => [file.source.path, file.text])),
   );
   const tempFiles = sources.flatMap((source) => {
-    const tempFile = findDraft(source.path);
+    const tempFile = findTempFile(source.path);
     if (tempFile === undefined) return [];
     const texts = [prepared, final].flatMap((textsByPath) => textsByPath?.get(source.path) ?? []).map(source.encode);
-    return [{ draft: tempFile, problems: checkCutOffWrite(source.path, ...texts) }];
+    return [{ draft: tempFile, problems: checkInterruptedWrite(source.path, ...texts) }];
   });
   const interruptedWrites = tempFiles.flatMap(({ problems }) => problems);
-  const { groups, removal, findings, readable } =
-    interruptedWrites.length === 0 ? first : runMigrations([...errors, ...interruptedWrites]);
+  const {
+    groups,
+    removal,
+    findings,
+    readable: readableCount,
+  } = interruptedWrites.length === 0 ? first : runMigrations([...errors, ...interruptedWrites]);
   const writableGroups = groups.filter(
     (group) => !group.some(({ source }) => interruptedWrites.some(({ file }) => file === source.path)),
   );
@@ -94,18 +101,18 @@ export function planManifestUpgrade({ files, findings: errors, paths }: Manifest
     ],
     removal: removal && { changes: removal.files.map(toChange), policies: removal.policies },
     findings: [...findings, ...interruptedWrites],
-    readable,
+    readableCount,
   };
 }
 
 /** Converts a regenerated folder into an upgrade plan. If there is an error, the plan changes nothing. */
-export function planFolderUpdate({ folder, changes, findings }: Prepared): Work {
+export function planFolderUpdate({ folder, changes, findings }: PreparedFolder): UpgradePlan {
   const guard = createLinkGuard([folder]);
   const notable = [
     ...findings.filter(({ severity }) => severity !== 'info'),
     ...changes.flatMap(({ path, text }) => guard(join(folder, text === null ? dirname(path) : path)) ?? []),
   ];
-  if (hasErrors(notable)) return { files: [], batches: [], findings: notable, readable: 1 };
+  if (hasErrors(notable)) return { files: [], batches: [], findings: notable, readableCount: 1 };
   const files = changes
     .filter(({ path }) => !path.startsWith('.kubeusher/'))
     .map(({ path, text }) => {
@@ -113,7 +120,7 @@ export function planFolderUpdate({ folder, changes, findings }: Prepared): Work 
       return { path: file, sections: [{ before: readTextFile(file) ?? '', after: String(text ?? '') }] };
     });
   const linked = changes.map((change) => ({ ...change, keepsHardLinks: true }));
-  return { files, batches: [{ folder, changes: linked }], findings: notable, readable: 1 };
+  return { files, batches: [{ folder, changes: linked }], findings: notable, readableCount: 1 };
 }
 
 export function isGenerated(folder: string, file: string): boolean {
@@ -122,7 +129,7 @@ export function isGenerated(folder: string, file: string): boolean {
 }
 
 /** Reads the files that the spec lists under `manifests`. */
-export function readOwnManifests({ manifests, podSecurity }: Cluster, folder: string): Manifests {
+export function readUserManifests({ manifests, podSecurity }: Cluster, folder: string): ManifestInputs {
   const paths = manifests
     .filter(({ path, form }) => form !== 'missing' && !isRemoteResource(path))
     .map(({ path }) => (isAbsolute(path) ? path : `./${join(folder, path)}`.replace(/^\.\/(?!-)/, '')));
@@ -146,7 +153,7 @@ function writeBatch(folder: string, changes: readonly FileChange[]): Finding[] {
 }
 
 /** Returns an error for each batch that could not be written, and for each policy that is kept as a result. */
-export function writeWork({ batches, removal }: Work): Finding[] {
+export function writeUpgradePlan({ batches, removal }: UpgradePlan): Finding[] {
   const failures = batches.flatMap(({ folder, changes }) => writeBatch(folder, changes));
   if (removal === undefined) return failures;
   if (failures.length === 0) failures.push(...writeBatch('', removal.changes));
@@ -156,7 +163,10 @@ export function writeWork({ batches, removal }: Work): Finding[] {
 }
 
 /** Returns the files that were changed despite these failures, and the findings that are still true. */
-export function describeOutcome(work: Work, failures: readonly Finding[]): { changed: string[]; findings: Finding[] } {
+export function describeOutcome(
+  work: UpgradePlan,
+  failures: readonly Finding[],
+): { changed: string[]; findings: Finding[] } {
   const paths = work.files.map(({ path }) => path);
   if (failures.length === 0) return { changed: paths, findings: work.findings };
   const failed = new Set(failures.flatMap(({ id, file }) => (id === 'psp-kept' ? [] : file)));

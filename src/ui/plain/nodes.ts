@@ -4,11 +4,11 @@ import type { Menu, TextPrompt } from '../../questions/prompts.ts';
 import { joinWords } from '../../util/text.ts';
 import { BLANK, type Line } from '../lines.ts';
 import { print } from '../print.ts';
-import { layoutText, nodeTable, troubleLine, troubleLines } from '../reports/node.ts';
+import { describeNodeCounts, formatNodeProblems, formatNodeTable, formatProblem } from '../reports/node.ts';
 import { askMenu, askText, BACK } from './prompts.ts';
 
 /** Asks a menu or text prompt. An explanation that does not fit on the prompt's line is printed above it. */
-export function askPlainly(
+export function askPrompt(
   prompt: Menu | TextPrompt,
   canGoBack: boolean,
   signal: AbortSignal,
@@ -26,7 +26,7 @@ export function askPlainly(
 async function runDialog(first: Dialog, signal: AbortSignal): Promise<string | undefined> {
   let next: Dialog | string = first;
   while (typeof next !== 'string') {
-    const value = await askPlainly(next.prompt, true, signal);
+    const value = await askPrompt(next.prompt, true, signal);
     if (value === BACK) return undefined;
     next = next.answer(value);
   }
@@ -37,15 +37,19 @@ async function waitForView(prompt: NodesPrompt, value: string, signal: AbortSign
   const probing = prompt
     .buildView(value)
     .rows.flatMap(({ node, status }) => (status?.state === 'probing' && node.host) || []);
-  if (probing.length > 0) print(process.stdout, [{ text: `Probing ${joinWords(probing)}…`, tone: 'dim', hang: 2 }]);
+  if (probing.length > 0)
+    print(process.stdout, [{ text: `Probing ${joinWords(probing)}…`, tone: 'dim', hangingIndent: 2 }]);
   await prompt.waitForProbes();
   if (signal.aborted) throw new InterruptedError();
   return prompt.buildView(value);
 }
 
 function formatView(view: NodesView): Line[] {
-  const { head, lines } = nodeTable(view.rows, process.stdout.columns || 80);
-  const problems = [...view.rows.flatMap(troubleLines), ...view.problems.map((problem) => troubleLine(problem))];
+  const { head, lines } = formatNodeTable(view.rows, process.stdout.columns || 80);
+  const problems = [
+    ...view.rows.flatMap(formatNodeProblems),
+    ...view.problems.map((problem) => formatProblem(problem)),
+  ];
   return [BLANK, head, ...lines, ...(problems.length > 0 ? [BLANK, ...problems] : []), BLANK];
 }
 
@@ -65,7 +69,7 @@ function buildNodesMenu(title: string, view: NodesView, isAddingNext: boolean): 
     {
       value: 'continue',
       label: 'Continue',
-      hint: `With ${layoutText(view)}${hasNodeWithoutHost ? '; nodes without a host only get files' : ''}`,
+      hint: `With ${describeNodeCounts(view)}${hasNodeWithoutHost ? '; nodes without a host only get files' : ''}`,
       unavailable: typeof obstacle === 'string' ? obstacle : undefined,
     },
     { value: 'add', label: 'Add hosts', hint: 'Each host is probed over ssh' },
@@ -85,7 +89,7 @@ export async function askNodes(prompt: NodesPrompt, signal: AbortSignal): Promis
     let dialog = pending;
     if (dialog === undefined || isPostponed) {
       print(process.stdout, formatView(view));
-      const choice = await askPlainly(buildNodesMenu(prompt.title, view, isFirst), true, signal);
+      const choice = await askPrompt(buildNodesMenu(prompt.title, view, isFirst), true, signal);
       dialog = choice === 'continue' ? pending : choice === 'add' ? view.addHostsDialog : buildNodePicker(view);
       if (choice === BACK || dialog === undefined) return { value, isBack: choice === BACK };
       isFirst = false;

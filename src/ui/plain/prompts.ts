@@ -3,7 +3,7 @@ import { InterruptedError } from '../../model/errors.ts';
 import type { Menu, TextPrompt } from '../../questions/prompts.ts';
 import { fitToWidth, measureWidest } from '../columns.ts';
 import { sanitize } from '../lines.ts';
-import { noteOf } from '../wizard/script.ts';
+import { describeChoice } from '../wizard/script.ts';
 
 export const BACK = Symbol('back');
 
@@ -46,7 +46,7 @@ export function askMenu(
     name: sanitize(
       choice.unavailable
         ? choice.label
-        : `${fitToWidth(choice.label, width)} ${choice.isRecommended ? '★' : ' '} ${noteOf(choice)}`,
+        : `${fitToWidth(choice.label, width)} ${choice.isRecommended ? '★' : ' '} ${describeChoice(choice)}`,
     ),
     description: [choice.isRecommended ? 'Recommended.' : [], choice.caveats ?? []].flat().map(sanitize).join('\n'),
     disabled: choice.unavailable === undefined ? false : sanitize(`(${choice.unavailable})`),

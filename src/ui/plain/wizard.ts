@@ -5,7 +5,7 @@ import { BLANK } from '../lines.ts';
 import { print } from '../print.ts';
 import type { Page } from '../reports/plan.ts';
 import type { Review, WizardResult, WizardScript } from '../wizard/script.ts';
-import { askNodes, askPlainly } from './nodes.ts';
+import { askNodes, askPrompt } from './nodes.ts';
 import { askMenu, BACK } from './prompts.ts';
 
 function printPage({ title, lines }: Page): void {
@@ -28,9 +28,9 @@ async function askEnding({ pages, ending }: Review, signal: AbortSignal): Promis
 
 /** Asks the same questions as the full-screen wizard, one prompt after another. */
 export async function runPlainWizard(script: WizardScript, signal: AbortSignal): Promise<WizardResult> {
-  print(process.stdout, [...script.opening, BLANK]);
+  print(process.stdout, [...script.intro, BLANK]);
   for (let progress = INITIAL_PROGRESS; ; ) {
-    const turn = script.turn(progress);
+    const turn = script.getTurn(progress);
     if ('spec' in turn) {
       const ending = await askEnding(script.review(turn.spec), signal);
       if (ending !== BACK) return { spec: turn.spec, answers: progress.answers, ending };
@@ -39,7 +39,7 @@ export async function runPlainWizard(script: WizardScript, signal: AbortSignal):
       const { value, isBack } = await askNodes(turn.prompt, signal);
       progress = isBack ? goBack(recordDraft(progress, turn.id, value)) : recordAnswer(progress, turn.id, value);
     } else {
-      const value = await askPlainly(turn.prompt, progress.depth > 0, signal);
+      const value = await askPrompt(turn.prompt, progress.depth > 0, signal);
       progress = value === BACK ? goBack(progress) : recordAnswer(progress, turn.id, value);
     }
   }

@@ -1,11 +1,11 @@
 import { getFindingLocation } from '../../engine/inventory/objects.ts';
-import type { Preview } from '../../engine/steps/previews.ts';
+import type { FilePreview } from '../../engine/steps/previews.ts';
 import { formatReleaseName } from '../../model/cluster.ts';
 import { hasErrors } from '../../model/finding.ts';
 import type { ApplyEvent, ApplyJob } from '../../operations/apply/job.ts';
 import type { ApplyResult } from '../../operations/apply.ts';
 import type { OperationContext } from '../../operations/context.ts';
-import { foldSteps } from '../../operations/phases/fold-steps.ts';
+import { mergeStepsAcrossNodes } from '../../operations/phases/fold-steps.ts';
 import { findIngressUrl } from '../../plan/render/describe.ts';
 import { joinWords, pluralize } from '../../util/text.ts';
 import { BLANK, type Line, paragraphs } from '../lines.ts';
@@ -13,24 +13,24 @@ import { print } from '../print.ts';
 import { withProgress } from '../progress.ts';
 import type { Report, Terminal } from '../terminal.ts';
 import { formatDownloads } from '../terminal.ts';
-import { diffLines, unifiedDiff } from './diff.ts';
-import { findingLines } from './finding.ts';
-import { choiceLines, stepLines } from './plan.ts';
-import { removalLines } from './removal.ts';
+import { formatUnifiedDiff, highlightDiff } from './diff.ts';
+import { formatFindings } from './finding.ts';
+import { formatChoices, formatSteps } from './plan.ts';
+import { formatRemovalPlan } from './removal.ts';
 import { formatLosses, reportSteps, UNCHANGED } from './steps.ts';
 import { formatUsage } from './usage.ts';
 
 const MAX_LISTED_FILES = 8;
 
-function formatPreviewDiff({ path, before, after }: Preview): string {
-  return unifiedDiff(path, [{ before, after }]);
+function formatPreviewDiff({ path, before, after }: FilePreview): string {
+  return formatUnifiedDiff(path, [{ before, after }]);
 }
 
-function formatPreviews(heading: string, previews: readonly Preview[]): Line[] {
+function formatPreviews(heading: string, previews: readonly FilePreview[]): Line[] {
   const lines = previews.flatMap((preview): Line[] =>
-    preview.unseen === undefined
-      ? diffLines(formatPreviewDiff(preview))
-      : [{ text: `── ${preview.path} was not compared: ${preview.unseen}`, tone: 'heading' }],
+    preview.hiddenReason === undefined
+      ? highlightDiff(formatPreviewDiff(preview))
+      : [{ text: `── ${preview.path} was not compared: ${preview.hiddenReason}`, tone: 'heading' }],
   );
   return lines.length === 0 ? [] : [{ text: heading, tone: 'heading' }, ...lines];
 }
@@ -40,7 +40,7 @@ function formatUpdatedFiles(paths: readonly string[]): Line[] {
     paths.length > MAX_LISTED_FILES
       ? [...paths.slice(0, MAX_LISTED_FILES - 1), `${paths.length - MAX_LISTED_FILES + 1} more`]
       : paths;
-  return paths.length === 0 ? [] : [{ text: `Files to update: ${joinWords(shown)}`, hang: 2 }];
+  return paths.length === 0 ? [] : [{ text: `Files to update: ${joinWords(shown)}`, hangingIndent: 2 }];
 }
 
 function formatUpgradeWarning({ plan, members }: ApplyJob): Line[] {
@@ -51,20 +51,20 @@ function formatUpgradeWarning({ plan, members }: ApplyJob): Line[] {
 
 /** Formats the plan that `apply` shows before it asks for confirmation. */
 function formatJob(job: ApplyJob): Line[] {
-  const { plan, findings, shownSteps: steps, changes, previews, outlook } = job;
+  const { plan, findings, shownSteps: steps, changes, previews, installPreview } = job;
   const updated = changes.map(({ path }) => path).filter((path) => !path.startsWith('.kubeusher/'));
   return paragraphs(
-    choiceLines(plan),
-    findingLines(findings.filter(({ severity }) => severity === 'warning' || (previews && severity === 'info'))),
+    formatChoices(plan),
+    formatFindings(findings.filter(({ severity }) => severity === 'warning' || (previews && severity === 'info'))),
     formatUpdatedFiles(updated),
     formatDownloads(job.downloads),
     previews?.length === 0 ? [{ text: 'No file would change.' }] : formatPreviews('Files', previews ?? []),
-    formatPreviews('Objects in the cluster', outlook.previews),
+    formatPreviews('Objects in the cluster', installPreview.previews),
     [
       { text: 'Steps (each is skipped if it is already done)', tone: 'heading' },
-      ...(previews ? stepLines(steps, 'commands') : stepLines(foldSteps(steps), 'titles')),
+      ...(previews ? formatSteps(steps, 'commands') : formatSteps(mergeStepsAcrossNodes(steps), 'titles')),
     ],
-    outlook.removal ? removalLines(outlook.removal) : [],
+    installPreview.removal ? formatRemovalPlan(installPreview.removal) : [],
     formatUpgradeWarning(job),
   ).concat(BLANK);
 }
@@ -84,14 +84,14 @@ export function watchApply(terminal: Terminal): OperationContext<ApplyEvent> {
 }
 
 /** Returns the keys that `--dry-run` adds to the JSON output. */
-function listDiffs({ previews, outlook }: ApplyJob): object | undefined {
+function listDiffs({ previews, installPreview }: ApplyJob): object | undefined {
   return (
     previews && {
       diffs: previews
-        .filter(({ unseen }) => !unseen)
+        .filter(({ hiddenReason }) => !hiddenReason)
         .map((preview) => ({ path: preview.path, diff: formatPreviewDiff(preview) })),
-      objectDiffs: outlook.previews
-        .filter(({ unseen }) => !unseen)
+      objectDiffs: installPreview.previews
+        .filter(({ hiddenReason }) => !hiddenReason)
         .map((preview) => ({ ...getFindingLocation(preview.ref), diff: formatPreviewDiff(preview) })),
     }
   );
@@ -100,7 +100,7 @@ function listDiffs({ previews, outlook }: ApplyJob): object | undefined {
 export function reportApply(result: ApplyResult): Report {
   if (result.end === 'unchanged') return reportSteps(result, UNCHANGED, result.job && listDiffs(result.job));
   const { job, newFindings, steps, outcomes } = result;
-  const warnings = findingLines(newFindings.filter(({ severity }) => severity === 'warning'));
+  const warnings = formatFindings(newFindings.filter(({ severity }) => severity === 'warning'));
   if (hasErrors(newFindings)) return reportSteps(result, [BLANK, ...warnings]);
   const remaining = steps.filter((step) => !outcomes?.has(step)).length;
   const isFullyReady = job.options.wait !== false && !job.findings.some(({ id }) => id === 'steps-left');

@@ -6,8 +6,8 @@ import type { AuditResult } from '../../operations/audit.ts';
 import type { Line } from '../lines.ts';
 import { paragraphs } from '../lines.ts';
 import type { Report } from '../terminal.ts';
-import { EXIT } from '../terminal.ts';
-import { findingLines } from './finding.ts';
+import { EXIT_CODES } from '../terminal.ts';
+import { formatFindings } from './finding.ts';
 import { writeSarif } from './write-sarif.ts';
 
 function formatRequirement([namespace, { level, obstacles }]: [string, LevelRequirement]): Line[] {
@@ -15,7 +15,7 @@ function formatRequirement([namespace, { level, obstacles }]: [string, LevelRequ
     { text: `${namespace}: ${level}`, tone: 'heading' },
     ...hideFindingSecrets(obstacles).map(({ file, line, message }) => ({
       text: `  ${file}:${line}: ${message}`,
-      hang: 4,
+      hangingIndent: 4,
     })),
   ];
 }
@@ -36,8 +36,8 @@ export function reportAudit(
   const summary = level === undefined ? [] : [formatCounts(workloadCount, refusedCount, level)];
   const closing = workloadCount > 0 ? summary : [{ text: 'Found no pods and no pod templates.' }];
   return {
-    exitCode: hasErrors(findings) ? EXIT.failed : EXIT.fine,
+    exitCode: hasErrors(findings) ? EXIT_CODES.failed : EXIT_CODES.fine,
     data: level === undefined ? { namespaces, findings } : { findings },
-    lines: paragraphs(...needs.map(formatRequirement), findingLines(findings), closing),
+    lines: paragraphs(...needs.map(formatRequirement), formatFindings(findings), closing),
   };
 }

@@ -1,5 +1,5 @@
-import type { Tried } from '../../check/port-findings.ts';
-import { CELLS, type Cell, type Row } from '../../check/table.ts';
+import type { TestedPath } from '../../check/port-findings.ts';
+import { CELLS, type Cell, type CheckRow } from '../../check/table.ts';
 import { formatOwnCommand, formatSpecFlag } from '../../engine/own-command.ts';
 import { type Finding, groupAcrossHosts, hasErrors } from '../../model/finding.ts';
 import type { CheckResult } from '../../operations/check.ts';
@@ -7,8 +7,8 @@ import { joinWords, pluralize } from '../../util/text.ts';
 import { fitToWidth, measureWidest } from '../columns.ts';
 import { type Line, paragraphs, type Tone } from '../lines.ts';
 import type { Report } from '../terminal.ts';
-import { EXIT } from '../terminal.ts';
-import { findingLines } from './finding.ts';
+import { EXIT_CODES } from '../terminal.ts';
+import { formatFindings } from './finding.ts';
 
 const WIDTH = 80;
 
@@ -21,7 +21,7 @@ const MARKS: Record<Cell, { mark: string; meaning: string; tone?: Tone }> = {
   none: { mark: '-', meaning: 'nothing to check' },
 };
 
-function formatCheckTable(rows: readonly Row[]): Line[] {
+function formatCheckTable(rows: readonly CheckRow[]): Line[] {
   const columns = Object.keys(rows[0]?.checks ?? {});
   const longest = measureWidest(rows.map(({ host }) => host));
   const gap = longest + columns.join('  ').length + 2 < WIDTH ? '  ' : ' ';
@@ -42,9 +42,10 @@ function formatCheckTable(rows: readonly Row[]): Line[] {
   ];
 }
 
-function formatPortSummary(paths: readonly Tried[]): Line[] {
+function formatPortSummary(paths: readonly TestedPath[]): Line[] {
   if (paths.length === 0) return [];
-  const count = (...states: Tried['state'][]): number => paths.filter(({ state }) => states.includes(state)).length;
+  const count = (...states: TestedPath['state'][]): number =>
+    paths.filter(({ state }) => states.includes(state)).length;
   const [blocked, untested] = [count('blocked'), count('held', 'not-tested')];
   const parts = [
     `${count('passes')} open`,
@@ -70,13 +71,13 @@ function formatSummary(findings: readonly Finding[], applyCommand: string): Line
   return { text: `No errors${warningNote}. Next: ${applyCommand}`, tone: 'good' };
 }
 
-export function checkLines(
-  rows: readonly Row[],
-  paths: readonly Tried[],
+export function formatCheck(
+  rows: readonly CheckRow[],
+  paths: readonly TestedPath[],
   findings: readonly Finding[],
   applyCommand: string,
 ): Line[] {
-  const fixedByApply = findingLines(findings.filter(({ severity }) => severity === 'info')).map((row) => ({
+  const fixedByApply = formatFindings(findings.filter(({ severity }) => severity === 'info')).map((row) => ({
     ...row,
     text: row.text.replace(/^\S/, MARKS.mended.mark),
   }));
@@ -85,7 +86,7 @@ export function checkLines(
     formatPortSummary(paths),
     fixedByApply.length > 0 ? [{ text: 'apply will fix these', tone: 'heading' }, ...fixedByApply] : [],
     // Errors and warnings come last, so that they do not scroll off the screen.
-    findingLines(findings.filter(({ severity }) => severity !== 'info')),
+    formatFindings(findings.filter(({ severity }) => severity !== 'info')),
     [formatSummary(findings, applyCommand)],
   );
 }
@@ -96,8 +97,8 @@ export function reportCheck({ folder, findings, rows, paths }: CheckResult): Rep
     return { from: from.name, to: to.name, port: Number(number), protocol, ...result };
   });
   return {
-    exitCode: hasErrors(findings) ? EXIT.failed : EXIT.fine,
+    exitCode: hasErrors(findings) ? EXIT_CODES.failed : EXIT_CODES.fine,
     data: { findings, hosts: rows, ports },
-    lines: checkLines(rows, paths, findings, formatOwnCommand('apply', ...formatSpecFlag(folder))),
+    lines: formatCheck(rows, paths, findings, formatOwnCommand('apply', ...formatSpecFlag(folder))),
   };
 }

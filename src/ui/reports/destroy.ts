@@ -2,25 +2,25 @@ import type { Finding } from '../../model/finding.ts';
 import { hasErrors } from '../../model/finding.ts';
 import type { OperationContext } from '../../operations/context.ts';
 import type { DestroyEvent, DestroyResult } from '../../operations/destroy.ts';
-import { foldSteps } from '../../operations/phases/fold-steps.ts';
+import { mergeStepsAcrossNodes } from '../../operations/phases/fold-steps.ts';
 import type { Destruction } from '../../operations/providers/provider.ts';
 import type { Line } from '../lines.ts';
 import { BLANK, paragraphs } from '../lines.ts';
 import { print } from '../print.ts';
 import { withProgress } from '../progress.ts';
 import type { Report, Terminal } from '../terminal.ts';
-import { findingLines } from './finding.ts';
-import { stepLines } from './plan.ts';
-import { removalLines } from './removal.ts';
+import { formatFindings } from './finding.ts';
+import { formatSteps } from './plan.ts';
+import { formatRemovalPlan } from './removal.ts';
 import { formatLosses, reportSteps, UNCHANGED } from './steps.ts';
 
 function formatDestruction(name: string, { scope, steps, findings }: Destruction): Line[] {
   if (scope.kind === 'cluster')
     return paragraphs(
-      [{ text: 'Steps', tone: 'heading' }, ...stepLines(foldSteps(steps), 'titles')],
+      [{ text: 'Steps', tone: 'heading' }, ...formatSteps(mergeStepsAcrossNodes(steps), 'titles')],
       formatLosses(name, scope.loses),
     );
-  return paragraphs(removalLines(scope.plan), findingLines(findings), [
+  return paragraphs(formatRemovalPlan(scope.plan), formatFindings(findings), [
     { text: `The cluster ${scope.context} and everything else in it will be kept.` },
   ]);
 }
@@ -48,7 +48,7 @@ export function reportDestroy(result: DestroyResult): Report {
       scope.kind === 'cluster'
         ? `This folder has not set up a cluster named ${name}, so there is nothing to destroy.`
         : `This folder has installed nothing in ${scope.context} that it could remove.`;
-    return reportSteps(result, paragraphs(findingLines(findings), [{ text }]));
+    return reportSteps(result, paragraphs(formatFindings(findings), [{ text }]));
   }
   const isNewWarning = ({ message, severity }: Finding): boolean =>
     severity === 'warning' && !destruction.findings.some((shown) => shown.message === message);
@@ -57,5 +57,5 @@ export function reportDestroy(result: DestroyResult): Report {
       ? `Destroyed ${name}. The folder was kept, so apply can set up the cluster again.`
       : `Removed what this folder installed from ${scope.context}${findings.length > 0 ? ', except for what is listed above' : ''}. The folder was kept.`;
   const done: Line[] = hasErrors(findings) ? [] : [{ text, tone: 'good' }];
-  return reportSteps(result, [BLANK, ...paragraphs(findingLines(findings.filter(isNewWarning)), done)]);
+  return reportSteps(result, [BLANK, ...paragraphs(formatFindings(findings.filter(isNewWarning)), done)]);
 }

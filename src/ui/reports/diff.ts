@@ -125,7 +125,7 @@ function addContext(changes: readonly Change[], oldSide: Side, newSide: Side): S
 }
 
 /** Formats a unified diff for `patch -p0`. Secrets are left out of the context, and hidden in changed lines. */
-export function unifiedDiff(path: string, sections: readonly FileSection[]): string {
+export function formatUnifiedDiff(path: string, sections: readonly FileSection[]): string {
   const [oldSide, newSide]: [Side, Side] = [
     { lines: [], hidden: new Map() },
     { lines: [], hidden: new Map() },
@@ -143,7 +143,7 @@ export function unifiedDiff(path: string, sections: readonly FileSection[]): str
   return formatPatch(patch, FILE_HEADERS_ONLY).replace(/^--- ([^" \n]+ .*)\n.*/, '--- "$1"\n+++ "$1"');
 }
 
-export function diffLines(diff: string): Line[] {
+export function highlightDiff(diff: string): Line[] {
   return splitLines(diff).flatMap((rawLine, index, all): Line[] => {
     const text = rawLine.replace(/\r?\n$/, '');
     if (text.startsWith('--- ') && all[index + 1]?.startsWith('+++ ')) return [];

@@ -5,8 +5,8 @@ import type { Diagnosis, DoctorResult } from '../../operations/doctor.ts';
 import { joinWords, pluralize } from '../../util/text.ts';
 import { type Line, paragraphs } from '../lines.ts';
 import type { Report } from '../terminal.ts';
-import { EXIT } from '../terminal.ts';
-import { fixLines } from './finding.ts';
+import { EXIT_CODES } from '../terminal.ts';
+import { formatFixLines } from './finding.ts';
 
 const MAX_SHOWN_PER_ID = 3;
 
@@ -23,7 +23,7 @@ function formatDiagnosisFinding(finding: DiagnosisFinding): Line[] {
   if (causedBy !== undefined) {
     const where = isSymptom ? (formatObject(finding) ?? location) : location;
     return [
-      { text: `  ↳ ${message} [${id}]`, hang: 4 },
+      { text: `  ↳ ${message} [${id}]`, hangingIndent: 4 },
       { text: `    ${where}`, tone: 'dim' },
     ];
   }
@@ -31,12 +31,12 @@ function formatDiagnosisFinding(finding: DiagnosisFinding): Line[] {
     {
       text: `${severity === 'error' ? '✖' : '!'} ${message} [${id}]`,
       tone: severity === 'error' ? 'error' : 'warning',
-      hang: 2,
+      hangingIndent: 2,
     },
     { text: `  ${location}`, tone: 'dim' },
-    { text: `  │ ${evidence}`, tone: 'dim', hang: 4 },
-    ...(why === undefined ? [] : [{ text: `  Why: ${why}`, hang: 2 }]),
-    ...fixLines(fix.startsWith('$ ') ? `Fix:\n${fix}` : `Fix: ${fix}`, 2),
+    { text: `  │ ${evidence}`, tone: 'dim', hangingIndent: 4 },
+    ...(why === undefined ? [] : [{ text: `  Why: ${why}`, hangingIndent: 2 }]),
+    ...formatFixLines(fix.startsWith('$ ') ? `Fix:\n${fix}` : `Fix: ${fix}`, 2),
   ];
 }
 
@@ -56,22 +56,23 @@ function formatCauses(findings: readonly DiagnosisFinding[]): Line[][] {
   return [...blocks, more.length === 0 ? [] : [{ text: `--json also lists ${joinWords(more)}.`, tone: 'dim' }]];
 }
 
-function formatConclusion({ examined, isLive, findings, isExplained, leads, unread }: Diagnosis): Line[] {
+function formatConclusion({ examined, isLive, findings, isExplained, firstErrors, unread }: Diagnosis): Line[] {
   if (isExplained) return [];
   const hasError = findings.some(({ severity }) => severity === 'error');
-  if (isLive && !hasError && leads.length === 0)
+  if (isLive && !hasError && firstErrors.length === 0)
     return [
       {
         text: `Nothing is wrong with ${examined}${unread.length > 0 ? ', as far as it could be read' : ''}.`,
         tone: 'good',
       },
     ];
-  const rest = leads.length > 0 ? ' The first errors:' : findings.length > 0 ? '' : ' No line looks like an error.';
+  const rest =
+    firstErrors.length > 0 ? ' The first errors:' : findings.length > 0 ? '' : ' No line looks like an error.';
   return [
     { text: `Found no known cause in ${examined}.${rest}`, tone: 'heading' },
-    ...leads.flatMap((lead): Line[] => [
+    ...firstErrors.flatMap((lead): Line[] => [
       { text: `  ${formatLocation(lead)}`, tone: 'dim' },
-      { text: `  │ ${lead.text}`, hang: 4 },
+      { text: `  │ ${lead.text}`, hangingIndent: 4 },
     ]),
   ];
 }
@@ -86,10 +87,10 @@ function describeOrigin({ distro, distroFrom, family, familyFrom, doubts }: Diag
 }
 
 function formatDiagnosis(diagnosis: Diagnosis): Line[] {
-  const { findings, origin, unread, onlyLogged, notes, bundle } = diagnosis;
+  const { findings, origin, unread, allowedDenialCount, notes, bundle } = diagnosis;
   const unreadLines = unread.map(({ source, host, reason }) => ({
     text: `  ${host ? `${host}, ` : ''}${source}: ${reason}`,
-    hang: 4,
+    hangingIndent: 4,
   }));
   const hasFixes = findings.some(({ isSymptom }) => !isSymptom);
   const dim = (text: string): Line => ({ text, tone: 'dim' });
@@ -98,9 +99,9 @@ function formatDiagnosis(diagnosis: Diagnosis): Line[] {
     formatConclusion(diagnosis),
     unreadLines.length === 0 ? [] : [{ text: 'Not read:', tone: 'warning' }, ...unreadLines],
     [
-      ...(onlyLogged === 0
+      ...(allowedDenialCount === 0
         ? []
-        : [dim(`Ignored ${pluralize(onlyLogged, 'denial')} that permissive or complain mode only logged.`)]),
+        : [dim(`Ignored ${pluralize(allowedDenialCount, 'denial')} that permissive or complain mode only logged.`)]),
       ...notes.map(dim),
       ...(hasFixes
         ? [{ text: describeOrigin(origin), tone: origin.doubts.length > 0 ? 'warning' : 'dim' } as const]
@@ -113,12 +114,12 @@ function formatDiagnosis(diagnosis: Diagnosis): Line[] {
 }
 
 export function reportDoctor({ diagnosis, problems }: DoctorResult): Report {
-  if (diagnosis === undefined) return { exitCode: EXIT.usage, data: { findings: problems }, lines: [], problems };
-  const { leads, examined, origin, unread, onlyLogged, bundle } = diagnosis;
+  if (diagnosis === undefined) return { exitCode: EXIT_CODES.usage, data: { findings: problems }, lines: [], problems };
+  const { firstErrors, examined, origin, unread, allowedDenialCount, bundle } = diagnosis;
   const findings = [...diagnosis.findings, ...problems];
   return {
-    exitCode: hasErrors(findings) ? EXIT.failed : EXIT.fine,
-    data: { findings, firstErrors: leads, examined, origin, unread, deniedButAllowed: onlyLogged, bundle },
+    exitCode: hasErrors(findings) ? EXIT_CODES.failed : EXIT_CODES.fine,
+    data: { findings, firstErrors, examined, origin, unread, deniedButAllowed: allowedDenialCount, bundle },
     lines: formatDiagnosis(diagnosis),
     problems,
   };

@@ -2,8 +2,8 @@ import type { Explanation } from '../../operations/explain.ts';
 import { joinWords } from '../../util/text.ts';
 import { type Line, paragraphs } from '../lines.ts';
 import type { Report } from '../terminal.ts';
-import { EXIT } from '../terminal.ts';
-import { fixLines } from './finding.ts';
+import { EXIT_CODES } from '../terminal.ts';
+import { formatFixLines } from './finding.ts';
 
 function formatSection(heading: string, lines: Line[]): Line[] {
   return lines.length === 0 ? [] : [{ text: heading, tone: 'heading' }, ...lines];
@@ -15,9 +15,9 @@ const formatSentences = (...texts: (string | false | undefined)[]): Line[] =>
 function formatExplanation(pitfall: Explanation): Line[] {
   const { id, title, cause, why, fix, prevention, predicted, recognised, follows, leadsTo, sources } = pitfall;
   return paragraphs(
-    [{ text: `${id}: ${title}`, tone: 'heading', hang: 2 }],
+    [{ text: `${id}: ${title}`, tone: 'heading', hangingIndent: 2 }],
     formatSection('What happens', formatSentences(cause, why)),
-    formatSection('Fix', fix === undefined ? [] : fixLines(fix, 2)),
+    formatSection('Fix', fix === undefined ? [] : formatFixLines(fix, 2)),
     formatSection(
       'What kubeusher does',
       formatSentences(
@@ -40,7 +40,7 @@ function formatExplanation(pitfall: Explanation): Line[] {
 
 export function reportExplain(result: Explanation | Explanation[]): Report {
   if (!Array.isArray(result))
-    return { exitCode: EXIT.fine, data: { findings: [], pitfall: result }, lines: formatExplanation(result) };
-  const lines = result.map(({ id, title }) => ({ text: `${id}: ${title}`, hang: 4 }));
-  return { exitCode: EXIT.fine, data: { findings: [], pitfalls: result }, lines };
+    return { exitCode: EXIT_CODES.fine, data: { findings: [], pitfall: result }, lines: formatExplanation(result) };
+  const lines = result.map(({ id, title }) => ({ text: `${id}: ${title}`, hangingIndent: 4 }));
+  return { exitCode: EXIT_CODES.fine, data: { findings: [], pitfalls: result }, lines };
 }

@@ -2,7 +2,7 @@ import { type Engine, type Facts, findEngine, TOOLS } from '../../model/facts.ts
 import { formatTable } from '../columns.ts';
 import { type Line, paragraphs } from '../lines.ts';
 import type { Report } from '../terminal.ts';
-import { EXIT } from '../terminal.ts';
+import { EXIT_CODES } from '../terminal.ts';
 
 const UNKNOWN = 'unknown';
 const ENGINE_PROBLEMS = { ready: null, stopped: 'not running', 'permission-denied': 'not accessible to this user' };
@@ -60,7 +60,7 @@ function formatEngine(facts: Facts): Line[] {
 }
 
 /** Summarises the facts, and what they mean for a cluster. */
-export function meaningLines(facts: Facts): Line[] {
+export function formatFactsSummary(facts: Facts): Line[] {
   const { cpus, memoryMiB, cgroups, firewall, os, clusters } = facts;
   const present = clusters?.map(({ distro, name }) => (name === null ? distro : `${distro} ${name}`)) ?? [];
   const notes = [
@@ -74,7 +74,7 @@ export function meaningLines(facts: Facts): Line[] {
   return [
     {
       text: `${facts.assumedFrom === undefined ? 'This machine' : 'Assumed'}: ${joinParts(describeSystem(facts), cpus && `${cpus} CPUs`, formatSize(memoryMiB))}`,
-      hang: 2,
+      hangingIndent: 2,
     },
     ...lines.map((line) => ({ ...line, text: `  ${line.text}` })),
   ];
@@ -88,12 +88,12 @@ function formatUnknownFacts({ unknown }: Facts): Line[] {
   );
   for (const [path, reason] of unknownFacts) byReason.set(reason, [...(byReason.get(reason) ?? []), path]);
   const lines = [...byReason].map(
-    ([reason, paths]): Line => ({ text: `  ${paths.join(', ')}: ${reason}`, tone: 'dim', hang: 4 }),
+    ([reason, paths]): Line => ({ text: `  ${paths.join(', ')}: ${reason}`, tone: 'dim', hangingIndent: 4 }),
   );
   return lines.length === 0 ? [] : [{ text: 'Unknown', tone: 'heading' }, ...lines];
 }
 
-export function factsLines(facts: Facts): Line[] {
+export function formatFactsTable(facts: Facts): Line[] {
   const { os, selinux, apparmor, cgroups, iptables, network, proxy, tools } = facts;
   const differsFromConfig = selinux.configured !== null && selinux.configured !== selinux.mode;
   const installed = TOOLS.filter((tool) => tools[tool].installed).map((tool) =>
@@ -166,5 +166,5 @@ export function factsLines(facts: Facts): Line[] {
 }
 
 export function reportFacts(facts: Facts): Report {
-  return { exitCode: EXIT.fine, data: facts, lines: factsLines(facts) };
+  return { exitCode: EXIT_CODES.fine, data: facts, lines: formatFactsTable(facts) };
 }

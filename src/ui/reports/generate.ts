@@ -3,29 +3,30 @@ import { DISTROS } from '../../distros/distros.ts';
 import { escapeLeadingDash, formatOwnCommand, formatSpecFlag } from '../../engine/own-command.ts';
 import { formatShellLine } from '../../model/command.ts';
 import type { Plan } from '../../model/plan.ts';
-import type { Prepared } from '../../operations/folder/prepare.ts';
+import type { PreparedFolder } from '../../operations/folder/prepare.ts';
 import type { GenerateResult } from '../../operations/generate.ts';
 import { findIngressUrl } from '../../plan/render/describe.ts';
 import { SPEC_FILE } from '../../spec/parse-spec.ts';
 import { pluralize } from '../../util/text.ts';
 import type { Line } from '../lines.ts';
-import { command, folderName, paragraphs } from '../lines.ts';
+import { command, describeFolder, paragraphs } from '../lines.ts';
 import type { Report } from '../terminal.ts';
-import { EXIT } from '../terminal.ts';
-import { findingLines } from './finding.ts';
-import { choiceLines } from './plan.ts';
+import { EXIT_CODES } from '../terminal.ts';
+import { formatFindings } from './finding.ts';
+import { formatChoices } from './plan.ts';
 
 const MAX_LISTED_FILES = 10;
 
-function formatWritten({ folder, changes }: Prepared): Line[] {
+function formatWritten({ folder, changes }: PreparedFolder): Line[] {
   const visible = changes.filter(({ path }) => !path.startsWith('.kubeusher/'));
-  if (visible.length === 0) return [{ text: `Everything is up to date in ${folderName(folder)}.`, tone: 'heading' }];
+  if (visible.length === 0)
+    return [{ text: `Everything is up to date in ${describeFolder(folder)}.`, tone: 'heading' }];
   const names = visible.map(({ path, text }) => {
     if (text === null) return `${path} (removed)`;
     return visible.length > MAX_LISTED_FILES ? path.replace(/^(nodes|facts)\/.*/, '$1/…') : path;
   });
   return [
-    { text: `Wrote ${pluralize(visible.length, 'file')} in ${folderName(folder)}`, tone: 'heading' },
+    { text: `Wrote ${pluralize(visible.length, 'file')} in ${describeFolder(folder)}`, tone: 'heading' },
     { text: `  ${[...new Set(names)].join(', ')}`, tone: 'dim' },
   ];
 }
@@ -57,19 +58,19 @@ export function reportGenerate(generated: GenerateResult): Report {
   const problems = findings.filter(({ severity }) => severity === 'error');
   if (result.cluster === null || !isWritten)
     return {
-      exitCode: EXIT.failed,
+      exitCode: EXIT_CODES.failed,
       data: { findings, folder, written: [] },
       lines: [{ text: 'Nothing was written.' }],
       problems,
     };
   const files = result.files.map(({ path }) => path);
   const written = changes.map(({ path }) => path).filter((path) => files.includes(path));
-  const others = findingLines(findings.filter(({ severity }) => severity !== 'error'));
+  const others = formatFindings(findings.filter(({ severity }) => severity !== 'error'));
   const nextSteps = problems.length > 0 ? [] : formatNextSteps(result, folder);
   return {
-    exitCode: problems.length > 0 ? EXIT.failed : EXIT.fine,
+    exitCode: problems.length > 0 ? EXIT_CODES.failed : EXIT_CODES.fine,
     data: { findings, folder, files, written },
-    lines: paragraphs(choiceLines(result), others, formatWritten(generated), nextSteps),
+    lines: paragraphs(formatChoices(result), others, formatWritten(generated), nextSteps),
     problems,
   };
 }

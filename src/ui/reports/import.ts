@@ -3,17 +3,17 @@ import { hasErrors } from '../../model/finding.ts';
 import type { ImportResult } from '../../operations/import.ts';
 import { command, paragraphs } from '../lines.ts';
 import type { Report } from '../terminal.ts';
-import { EXIT } from '../terminal.ts';
-import { findingLines } from './finding.ts';
+import { EXIT_CODES } from '../terminal.ts';
+import { formatFindings } from './finding.ts';
 
 export function reportImport(result: ImportResult): Report {
   const { findings, folder, file } = result;
   const hasFailed = hasErrors(findings);
   return {
-    exitCode: hasFailed ? EXIT.failed : EXIT.fine,
+    exitCode: hasFailed ? EXIT_CODES.failed : EXIT_CODES.fine,
     data: result,
     lines: paragraphs(
-      findingLines(findings.filter(({ severity }) => severity !== 'error')),
+      formatFindings(findings.filter(({ severity }) => severity !== 'error')),
       [{ text: `Wrote ${file}`, tone: 'heading' }],
       [
         {

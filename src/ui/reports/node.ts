@@ -49,7 +49,7 @@ function getStatusMark({ node, status, isFilesOnly, problems }: NodeRow): [mark:
 }
 
 /** Formats a header and a line for each node. In a narrow terminal, the Name and System columns shrink. */
-export function nodeTable(rows: readonly NodeRow[], width: number, cursor = -1): { head: Line; lines: Line[] } {
+export function formatNodeTable(rows: readonly NodeRow[], width: number, cursor = -1): { head: Line; lines: Line[] } {
   const cells = rows.map((row) => {
     const facts = describeNodeState(row) === undefined && row.facts ? formatFactCells(row.facts) : [];
     return [row.node.name, row.node.role.replace('-', ' '), ...facts].map(sanitize);
@@ -68,13 +68,13 @@ export function nodeTable(rows: readonly NodeRow[], width: number, cursor = -1):
   const lines = rows.map((row, index): Line => {
     const [mark, tone] = getStatusMark(row);
     const text = `${index === cursor ? '›' : ' '} ${mark} ${formatRow(cells[index] ?? [])}${GAP}${describeNodeState(row) ?? ''}`;
-    return { text: text.trimEnd(), tone: index === cursor ? 'accent' : tone, hang: MARGIN + 2 };
+    return { text: text.trimEnd(), tone: index === cursor ? 'accent' : tone, hangingIndent: MARGIN + 2 };
   });
   return { head: { text: ' '.repeat(MARGIN) + formatRow(HEADERS).trimEnd(), tone: 'dim' }, lines };
 }
 
 /** Lists each node for the review, with its host and the system that its files are generated for. */
-export function machineLines({ nodes, api }: Cluster): Line[] {
+export function formatNodeList({ nodes, api }: Cluster): Line[] {
   if (nodes.every(({ host = LOCAL }) => host === LOCAL)) return [];
   const rows = nodes.map(({ name, role, host, facts }): [string, string] => {
     const system =
@@ -89,27 +89,36 @@ export function machineLines({ nodes, api }: Cluster): Line[] {
   ];
 }
 
-export function layoutText({ rows }: NodesView): string {
+export function describeNodeCounts({ rows }: NodesView): string {
   const workers = rows.filter(({ node }) => node.role === 'worker').length;
   return `${pluralize(rows.length - workers, 'control plane')}${workers > 0 ? `, ${pluralize(workers, 'worker')}` : ''}`;
 }
 
-export function troubleLine({ message, fix }: NodeProblem, nodeName?: string): Line {
-  return { text: `! ${nodeName === undefined ? '' : `${nodeName}: `}${message} ${fix}`, tone: 'warning', hang: 2 };
+export function formatProblem({ message, fix }: NodeProblem, nodeName?: string): Line {
+  return {
+    text: `! ${nodeName === undefined ? '' : `${nodeName}: `}${message} ${fix}`,
+    tone: 'warning',
+    hangingIndent: 2,
+  };
 }
 
 /** Formats all of a node's problems, each with its next step. */
-export function troubleLines({ node, status, problems }: NodeRow): Line[] {
+export function formatNodeProblems({ node, status, problems }: NodeRow): Line[] {
   if (status?.state === 'probing') return [];
-  if (status?.state === 'failed') return [{ text: `✖ ${status.message} ${status.fix}`, tone: 'error', hang: 2 }];
-  if (status?.state !== 'unknown-key') return problems.map((problem) => troubleLine(problem, node.name));
+  if (status?.state === 'failed')
+    return [{ text: `✖ ${status.message} ${status.fix}`, tone: 'error', hangingIndent: 2 }];
+  if (status?.state !== 'unknown-key') return problems.map((problem) => formatProblem(problem, node.name));
   return [
-    { text: `? ssh does not know ${status.key.host} yet: you need to confirm its host key.`, tone: 'warning', hang: 2 },
+    {
+      text: `? ssh does not know ${status.key.host} yet: you need to confirm its host key.`,
+      tone: 'warning',
+      hangingIndent: 2,
+    },
   ];
 }
 
 /** Formats the details of a node that do not fit in the table. */
-export function whereLine({ node, facts }: NodeRow): Line {
+export function formatNodeDetails({ node, facts }: NodeRow): Line {
   const probed = facts?.assumedFrom === undefined ? facts : undefined;
   const parts = [
     node.host === undefined ? 'no host yet' : node.host === LOCAL ? 'this machine' : `ssh ${node.host}`,
@@ -117,5 +126,5 @@ export function whereLine({ node, facts }: NodeRow): Line {
     probed?.os.name,
     probed?.cpus && pluralize(probed.cpus, 'CPU'),
   ];
-  return { text: `${node.name}: ${parts.filter(Boolean).join(', ')}`, tone: 'dim', hang: 2 };
+  return { text: `${node.name}: ${parts.filter(Boolean).join(', ')}`, tone: 'dim', hangingIndent: 2 };
 }

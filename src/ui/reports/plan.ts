@@ -4,23 +4,23 @@ import type { Step } from '../../model/step.ts';
 import { describeChoices, formatStepCommands } from '../../plan/render/describe.ts';
 import { pluralize } from '../../util/text.ts';
 import { formatTable } from '../columns.ts';
-import { BLANK, command, folderName, type Line, paragraphs } from '../lines.ts';
-import { diffLines } from './diff.ts';
-import { findingLines } from './finding.ts';
-import { machineLines } from './node.ts';
+import { BLANK, command, describeFolder, type Line, paragraphs } from '../lines.ts';
+import { highlightDiff } from './diff.ts';
+import { formatFindings } from './finding.ts';
+import { formatNodeList } from './node.ts';
 
-export function choiceLines({ cluster }: Plan): Line[] {
+export function formatChoices({ cluster }: Plan): Line[] {
   return formatTable(describeChoices(cluster));
 }
 
-export function stepTitle({ title, node }: Step): string {
+export function formatStepTitle({ title, node }: Step): string {
   return node === null ? title : `${node}: ${title}`;
 }
 
-export function stepLines(steps: readonly Step[], detail: 'titles' | 'commands'): Line[] {
+export function formatSteps(steps: readonly Step[], detail: 'titles' | 'commands'): Line[] {
   if (steps.length === 0) return [{ text: '  This spec adds nothing to the cluster.' }];
   return steps.flatMap((step, index) => [
-    { text: `${String(index + 1).padStart(3)}. ${stepTitle(step)}`, hang: 5 },
+    { text: `${String(index + 1).padStart(3)}. ${formatStepTitle(step)}`, hangingIndent: 5 },
     ...(detail === 'commands'
       ? formatStepCommands(step).map((text): Line => ({ ...command(text, 7), tone: 'dim' }))
       : []),
@@ -33,13 +33,13 @@ export interface Page {
 }
 
 /** Builds a plan's review. `findings` cover the plan and its folder, and `diffs` are the changes to that folder. */
-export function reviewPages(
+export function buildReviewPages(
   result: Plan | RefusedPlan,
   findings: readonly Finding[],
   folder: string,
   diffs: readonly string[],
 ): Page[] {
-  const problemLines = findingLines(findings.filter(({ severity }) => severity !== 'info'));
+  const problemLines = formatFindings(findings.filter(({ severity }) => severity !== 'info'));
   if (result.cluster === null) return [{ title: 'Answers', lines: problemLines }];
   const prevented = findings.filter(({ severity }) => severity === 'info');
   const ids = [...new Set(prevented.map(({ id }) => id))];
@@ -50,7 +50,7 @@ export function reviewPages(
           {
             text: `✔ The plan handles ${pluralize(ids.length, 'known pitfall')}. See the Prevented page.`,
             tone: 'good',
-            hang: 2,
+            hangingIndent: 2,
           },
         ];
   const files = result.files.filter(({ path }) => !path.startsWith('facts/'));
@@ -67,36 +67,36 @@ export function reviewPages(
       ? []
       : [
           {
-            text: `! This changes ${pluralize(diffs.length, 'file')} of the cluster in ${folderName(folder)}. See the Changes page.`,
+            text: `! This changes ${pluralize(diffs.length, 'file')} of the cluster in ${describeFolder(folder)}. See the Changes page.`,
             tone: 'warning',
-            hang: 2,
+            hangingIndent: 2,
           },
         ];
   return [
     {
       title: 'Answers',
       lines: paragraphs(
-        choiceLines(result),
+        formatChoices(result),
         [...changes, ...preventedSummary],
         problemLines,
-        machineLines(result.cluster),
+        formatNodeList(result.cluster),
       ),
     },
-    ...(diffs.length === 0 ? [] : [{ title: 'Changes', lines: diffs.flatMap(diffLines) }]),
+    ...(diffs.length === 0 ? [] : [{ title: 'Changes', lines: diffs.flatMap(highlightDiff) }]),
     {
       title: `Prevented (${ids.length})`,
-      lines: ids.length === 0 ? [{ text: 'There are no known pitfalls to prevent here.' }] : findingLines(prevented),
+      lines: ids.length === 0 ? [{ text: 'There are no known pitfalls to prevent here.' }] : formatFindings(prevented),
     },
     {
       title: `Files (${result.files.length})`,
       lines: [
         {
-          text: `${pluralize(result.files.length, 'file')} in ${folderName(folder)}: ${result.files.map(({ path }) => path).join(', ')}`,
-          hang: 2,
+          text: `${pluralize(result.files.length, 'file')} in ${describeFolder(folder)}: ${result.files.map(({ path }) => path).join(', ')}`,
+          hangingIndent: 2,
         },
         ...contents,
       ],
     },
-    { title: `Steps (${result.steps.length})`, lines: stepLines(result.steps, 'commands') },
+    { title: `Steps (${result.steps.length})`, lines: formatSteps(result.steps, 'commands') },
   ];
 }

@@ -6,8 +6,8 @@ import { type Line, paragraphs, type Tone } from '../lines.ts';
 
 const formatName = (object: ResourceObject): string => formatObjectName(toObjectRef(object));
 
-export function listLines(heading: string, items: readonly string[], tone?: Tone): Line[] {
-  const rows = items.map((text): Line => ({ text: `  - ${text}`, tone, hang: 4 }));
+export function formatBulletList(heading: string, items: readonly string[], tone?: Tone): Line[] {
+  const rows = items.map((text): Line => ({ text: `  - ${text}`, tone, hangingIndent: 4 }));
   return rows.length === 0 ? [] : [{ text: heading, tone: 'heading' }, ...rows];
 }
 
@@ -21,7 +21,7 @@ function describeCrds(crds: readonly ResourceObject[]): string[] {
 }
 
 /** Formats the list that `destroy` or `--prune` shows before it removes anything. */
-export function removalLines({ batches, namespacesAndCrds, labels, volumes }: RemovalPlan): Line[] {
+export function formatRemovalPlan({ batches, namespacesAndCrds, labels, volumes }: RemovalPlan): Line[] {
   const crds = namespacesAndCrds.filter((object) => isCrd(toObjectRef(object)));
   const removed = [
     ...batches.flatMap(({ release, objects }) =>
@@ -37,7 +37,7 @@ export function removalLines({ batches, namespacesAndCrds, labels, volumes }: Re
     ),
   ];
   return paragraphs(
-    listLines('To remove from the cluster', removed),
-    listLines('Data that will be permanently lost', volumes.map(formatName), 'warning'),
+    formatBulletList('To remove from the cluster', removed),
+    formatBulletList('Data that will be permanently lost', volumes.map(formatName), 'warning'),
   );
 }

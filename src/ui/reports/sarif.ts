@@ -21,7 +21,7 @@ function buildLocations({ file, line, object, namespace }: Finding): object[] {
 }
 
 /** Builds a SARIF 2.1.0 log of one run. `version` is kubeusher's version. */
-export function sarifOf(findings: readonly Finding[], version: string): object {
+export function buildSarifLog(findings: readonly Finding[], version: string): object {
   const ids = [...new Set(findings.map(({ id }) => id))];
   const rules = ids.map((id) => ({ id, shortDescription: { text: id.replaceAll('-', ' ') } }));
   const results = findings.map((finding) => ({

@@ -2,7 +2,7 @@ import { hasErrors, sortBySeverity } from '../../model/finding.ts';
 import type { StepsResult } from '../../operations/phases/schedule.ts';
 import { formatStepCommands } from '../../plan/render/describe.ts';
 import type { Line } from '../lines.ts';
-import { EXIT, type Report } from '../terminal.ts';
+import { EXIT_CODES, type Report } from '../terminal.ts';
 
 export const UNCHANGED: Line[] = [{ text: 'Nothing was changed.' }];
 
@@ -23,7 +23,7 @@ export function reportSteps(
     };
   });
   return {
-    exitCode: hasErrors(findings) ? EXIT.failed : EXIT.fine,
+    exitCode: hasErrors(findings) ? EXIT_CODES.failed : EXIT_CODES.fine,
     data: { findings: sortBySeverity(findings), folder, steps: states, log, ...data },
     lines,
     problems: findings.filter(({ severity }) => severity === 'error'),
@@ -34,7 +34,7 @@ export function formatLosses(name: string, losses: readonly string[]): Line[] {
   return [
     { text: `Destroying ${name} permanently deletes:`, tone: 'heading' },
     ...['Every workload, Secret and other object in the cluster', ...losses].map(
-      (text): Line => ({ text: `  - ${text}`, tone: 'warning', hang: 4 }),
+      (text): Line => ({ text: `  - ${text}`, tone: 'warning', hangingIndent: 4 }),
     ),
   ];
 }

@@ -6,9 +6,9 @@ import type { Line } from '../lines.ts';
 import { paragraphs } from '../lines.ts';
 import { print } from '../print.ts';
 import type { Report, Terminal } from '../terminal.ts';
-import { EXIT } from '../terminal.ts';
-import { diffLines, unifiedDiff } from './diff.ts';
-import { findingLines } from './finding.ts';
+import { EXIT_CODES } from '../terminal.ts';
+import { formatUnifiedDiff, highlightDiff } from './diff.ts';
+import { formatFindings } from './finding.ts';
 
 export interface UpgradeFlags extends UpgradeOptions {
   sarif?: string;
@@ -22,7 +22,7 @@ function formatEdits(findings: readonly Finding[]): Line[] {
     const text = fix.startsWith('Nothing more') ? message : `${message} ${fix}`;
     if (severity === 'info') counts.set(text, (counts.get(text) ?? 0) + 1);
   }
-  return [...counts].map(([text, count]) => ({ text: `✔ ${count > 1 ? `${count} × ` : ''}${text}`, hang: 2 }));
+  return [...counts].map(([text, count]) => ({ text: `✔ ${count > 1 ? `${count} × ` : ''}${text}`, hangingIndent: 2 }));
 }
 
 function formatConclusion({ changed, to, isStream, answer }: UpgradeResult, flags: UpgradeFlags): Line[] {
@@ -44,18 +44,18 @@ function formatConclusion({ changed, to, isStream, answer }: UpgradeResult, flag
 export async function reportUpgrade(result: UpgradeResult, flags: UpgradeFlags, { stream }: Terminal): Promise<Report> {
   const { findings, changed, files, isStream, piped } = result;
   if (flags.sarif !== undefined) (await import('./write-sarif.ts')).writeSarif(flags.sarif, findings);
-  const exitCode = hasErrors(findings) || (flags.check && changed.length > 0) ? EXIT.failed : EXIT.fine;
+  const exitCode = hasErrors(findings) || (flags.check && changed.length > 0) ? EXIT_CODES.failed : EXIT_CODES.fine;
   const diff =
     flags.write || flags.check || isStream
       ? ''
-      : files.map(({ path, sections }) => unifiedDiff(path, sections)).join('');
+      : files.map(({ path, sections }) => formatUnifiedDiff(path, sections)).join('');
   if (flags.json) {
     const written = flags.write === true && !isStream;
     return { exitCode, data: { findings, changed, written, diff: diff || undefined, output: piped?.text }, lines: [] };
   }
   const summary = paragraphs(
     formatEdits(findings),
-    findingLines(findings.filter(({ severity }) => severity !== 'info')),
+    formatFindings(findings.filter(({ severity }) => severity !== 'info')),
     formatConclusion(result, flags),
   );
   if (piped !== undefined) {
@@ -65,5 +65,5 @@ export async function reportUpgrade(result: UpgradeResult, flags: UpgradeFlags, 
   }
   // If the output is not a terminal, the diff is written unchanged, so that patch can apply it.
   if (!stream.isTTY && diff !== '') stream.write(`${diff}\n`);
-  return { exitCode, data: {}, lines: paragraphs(stream.isTTY ? diffLines(diff) : [], summary) };
+  return { exitCode, data: {}, lines: paragraphs(stream.isTTY ? highlightDiff(diff) : [], summary) };
 }

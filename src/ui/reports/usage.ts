@@ -24,12 +24,12 @@ const COMMIT_HINT: Line = {
   tone: 'dim',
 };
 
-function formatHeadline(headline: string, { api: { way } }: ClusterContext): Line[] {
-  if (way?.tunnel === undefined) return [{ text: `${headline} Try:`, tone: 'good' }];
-  const forward = `${way.port}:127.0.0.1:${way.tunnel.remotePort}`;
+function formatHeadline(headline: string, { api: { endpoint } }: ClusterContext): Line[] {
+  if (endpoint?.tunnel === undefined) return [{ text: `${headline} Try:`, tone: 'good' }];
+  const forward = `${endpoint.port}:127.0.0.1:${endpoint.tunnel.remotePort}`;
   return [
     { text: `${headline} This machine can reach its API only over ssh, so open a tunnel first:`, tone: 'good' },
-    command(formatShellLine(['ssh', '-fN', '-L', forward, way.tunnel.destination])),
+    command(formatShellLine(['ssh', '-fN', '-L', forward, endpoint.tunnel.destination])),
   ];
 }
 
@@ -40,8 +40,8 @@ export function formatUsage(
   isFullyReady: boolean,
   { toolFolders, env }: { toolFolders: readonly string[]; env: NodeJS.ProcessEnv },
 ): Line[] {
-  const { way } = context.api;
-  const noProxy = way === undefined || way.tunnel ? undefined : suggestNoProxy(way.address, env);
+  const { endpoint } = context.api;
+  const noProxy = endpoint === undefined || endpoint.tunnel ? undefined : suggestNoProxy(endpoint.address, env);
   const distro = DISTROS[cluster.distro];
   const kubectl = (...args: string[]): Line =>
     command(formatShellLine([...buildUserKubectl(cluster, context), ...args]));
@@ -55,7 +55,7 @@ export function formatUsage(
         ]
       : [
           {
-            text: `The ingress is reachable at ${url}${way?.tunnel ? " from the nodes' network" : ''} (it returns 404 until you add an Ingress).`,
+            text: `The ingress is reachable at ${url}${endpoint?.tunnel ? " from the nodes' network" : ''} (it returns 404 until you add an Ingress).`,
           },
         ];
   const headline =

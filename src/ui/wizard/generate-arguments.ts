@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import { escapeLeadingDash, formatSpecFlag } from '../../engine/own-command.ts';
 import type { Spec } from '../../model/spec.ts';
-import type { AnswerFlags } from '../../operations/folder/inputs.ts';
+import type { SpecFlags } from '../../operations/folder/inputs.ts';
 import { parsePreset } from '../../plan/preset-spec.ts';
 import { listSpecNodes, mergeSpecLayers, setWorkerCount } from '../../spec/layers.ts';
 import type { Preset } from '../../spec/presets.ts';
@@ -20,7 +20,7 @@ export function buildGenerateArguments(
   spec: Spec,
   preset: Preset | undefined,
   folder: string,
-  flags: AnswerFlags,
+  flags: SpecFlags,
 ): string[] {
   const base = preset === undefined ? {} : parsePreset(preset);
   const keys = (Object.keys(FLAGS) as (keyof typeof FLAGS)[]).filter(

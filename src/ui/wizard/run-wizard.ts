@@ -1,6 +1,6 @@
 import { InputError, InterruptedError } from '../../model/errors.ts';
-import type { AnswerFlags } from '../../operations/folder/inputs.ts';
-import { isLive } from '../print.ts';
+import type { SpecFlags } from '../../operations/folder/inputs.ts';
+import { isInteractive } from '../print.ts';
 import type { Report, Terminal } from '../terminal.ts';
 import type { MenuEntry } from './menu-entry.ts';
 import type { WizardResult } from './script.ts';
@@ -27,7 +27,7 @@ async function drawScreens(
   }, signal);
 }
 
-export interface WizardFlags extends AnswerFlags {
+export interface WizardFlags extends SpecFlags {
   plain?: boolean;
 }
 
@@ -48,11 +48,11 @@ export async function runWizard(
   };
   try {
     const result =
-      flags.plain || !isLive(stream)
+      flags.plain || !isInteractive(stream)
         ? await (await import('../plain/wizard.ts')).runPlainWizard(await start(), signal)
         : await drawScreens(start, signal);
     if (result === undefined || session === undefined) throw new InterruptedError();
-    return await session.conclude(result);
+    return await session.finish(result);
   } finally {
     await session?.close();
   }

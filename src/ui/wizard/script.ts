@@ -15,8 +15,8 @@ export interface Review {
 /** The wizard's content, which the full-screen and plain wizards share. */
 export interface WizardScript {
   /** A summary of the workstation's facts, and what they mean for a cluster. */
-  opening: Line[];
-  turn(progress: WizardProgress): NextTurn;
+  intro: Line[];
+  getTurn(progress: WizardProgress): NextTurn;
   review(spec: Spec): Review;
 }
 
@@ -27,6 +27,6 @@ export interface WizardResult {
 }
 
 /** Returns the text to show after a choice's label. */
-export function noteOf({ hint, unavailable, isEndOfLife }: Choice): string {
+export function describeChoice({ hint, unavailable, isEndOfLife }: Choice): string {
   return unavailable ?? `${isEndOfLife ? 'End of life. ' : ''}${hint}`;
 }

@@ -4,38 +4,38 @@ import { describeCatalogAge } from '../../catalog/age.ts';
 import { formatOwnCommand } from '../../engine/own-command.ts';
 import { detect } from '../../host/facts/detect.ts';
 import { Fleet } from '../../host/transport/fleet.ts';
-import { localHost } from '../../host/transport/local-host.ts';
+import { createLocalHost } from '../../host/transport/local-host.ts';
 import type { Facts } from '../../model/facts.ts';
 import type { Finding } from '../../model/finding.ts';
 import type { Spec } from '../../model/spec.ts';
-import { type AnswerFlags, type Inputs, readInputs } from '../../operations/folder/inputs.ts';
+import { type Inputs, readInputs, type SpecFlags } from '../../operations/folder/inputs.ts';
 import { lockFolders } from '../../operations/folder/lock-folders.ts';
 import { buildPlanInput, getFolder } from '../../operations/folder/prepare.ts';
 import { predictApply, proposeFolder } from '../../operations/generate/proposal.ts';
-import { writePrepared } from '../../operations/generate.ts';
-import { planFolderUpdate, writeWork } from '../../operations/upgrade/work.ts';
+import { writePreparedFolder } from '../../operations/generate.ts';
+import { planFolderUpdate, writeUpgradePlan } from '../../operations/upgrade/work.ts';
 import { createWorkstation } from '../../operations/workstation.ts';
-import { endingMenu } from '../../questions/ending.ts';
+import { buildEndingMenu } from '../../questions/ending.ts';
 import { getNextTurn } from '../../questions/interview.ts';
 import { createSshProbe, Prober } from '../../questions/prober.ts';
 import type { WizardContext } from '../../questions/question.ts';
 import { getChosenPreset } from '../../questions/start.ts';
 import { SPEC_FILE } from '../../spec/parse-spec.ts';
 import { joinWords } from '../../util/text.ts';
-import { BLANK, command, folderName, type Line } from '../lines.ts';
+import { BLANK, command, describeFolder, type Line } from '../lines.ts';
 import { print } from '../print.ts';
-import { unifiedDiff } from '../reports/diff.ts';
-import { meaningLines } from '../reports/facts.ts';
+import { formatUnifiedDiff } from '../reports/diff.ts';
+import { formatFactsSummary } from '../reports/facts.ts';
 import { reportGenerate } from '../reports/generate.ts';
-import { reviewPages } from '../reports/plan.ts';
-import { EXIT, type Report, type Terminal } from '../terminal.ts';
+import { buildReviewPages } from '../reports/plan.ts';
+import { EXIT_CODES, type Report, type Terminal } from '../terminal.ts';
 import { buildGenerateArguments } from './generate-arguments.ts';
 import type { MenuEntry } from './menu-entry.ts';
 import type { Review, WizardResult, WizardScript } from './script.ts';
 
 export interface WizardSession extends WizardScript {
   /** Writes the files, and runs the operation that was chosen. */
-  conclude(result: WizardResult): Promise<Report>;
+  finish(result: WizardResult): Promise<Report>;
   /** Stops all probes, and closes all connections. */
   close(): Promise<void>;
 }
@@ -79,8 +79,11 @@ function buildReview(
   const changed = existsSync(join(folder, SPEC_FILE))
     ? [...planFolderUpdate(prepared).files, ...(migration?.files ?? [])]
     : [];
-  const diffs = changed.map(({ path, sections }) => unifiedDiff(path, sections));
-  return { pages: reviewPages(result, findings, folder, diffs), ending: endingMenu(folder, obstacles, entries) };
+  const diffs = changed.map(({ path, sections }) => formatUnifiedDiff(path, sections));
+  return {
+    pages: buildReviewPages(result, findings, folder, diffs),
+    ending: buildEndingMenu(folder, obstacles, entries),
+  };
 }
 
 export function createScript(
@@ -91,7 +94,7 @@ export function createScript(
 ): WizardScript {
   const context: WizardContext = {
     workstation: inputs.assumed ?? workstationFacts,
-    initialSpec: inputs.answers,
+    initialSpec: inputs.settings,
     savedIn: inputs.source?.file,
     workers: inputs.workers,
     prober,
@@ -99,35 +102,36 @@ export function createScript(
   };
   const ageNotice = describeCatalogAge(new Date());
   return {
-    opening: [
-      ...meaningLines(context.workstation),
+    intro: [
+      ...formatFactsSummary(context.workstation),
       ...(ageNotice ? [{ text: ageNotice, tone: 'warning' } as const] : []),
     ],
-    turn: (progress) => getNextTurn(context, progress),
+    getTurn: (progress) => getNextTurn(context, progress),
     review: (spec) => buildReview(addProbedFacts(inputs, prober), spec, workstationFacts, prober, options),
   };
 }
 
 export async function startSession(
-  flags: AnswerFlags,
+  flags: SpecFlags,
   terminal: Terminal,
   entries: readonly MenuEntry[],
 ): Promise<WizardSession> {
   const inputs = readInputs(flags);
-  const workstationFacts = await detect(localHost(), { signal: terminal.signal });
+  const workstationFacts = await detect(createLocalHost(), { signal: terminal.signal });
   const fleet = new Fleet();
   const prober = new Prober(createSshProbe(fleet));
   terminal.signal.addEventListener('abort', () => void prober.stop(), { once: true });
-  const conclude = async ({ spec, answers, ending }: WizardResult): Promise<Report> => {
+  const finish = async ({ spec, answers, ending }: WizardResult): Promise<Report> => {
     const { prepared, migration, written } = await lockFolders([getFolder(inputs, spec)], terminal, () => {
       const proposed = proposeFolder(addProbedFacts(inputs, prober), spec, workstationFacts);
-      return { ...proposed, written: reportGenerate(writePrepared(proposed.prepared, flags.force)) };
+      return { ...proposed, written: reportGenerate(writePreparedFolder(proposed.prepared, flags.force)) };
     });
-    if (written.exitCode !== EXIT.fine) return written;
-    const problems = migration === undefined ? [] : writeWork(migration);
-    if (problems.length > 0) return { ...written, exitCode: EXIT.failed, problems };
+    if (written.exitCode !== EXIT_CODES.fine) return written;
+    const problems = migration === undefined ? [] : writeUpgradePlan(migration);
+    if (problems.length > 0) return { ...written, exitCode: EXIT_CODES.failed, problems };
     const migrated = migration?.files.map(({ path }) => path) ?? [];
-    if (migrated.length > 0) print(terminal.stream, [{ text: `Migrated ${migrated.join(', ')}`, hang: 2 }, BLANK]);
+    if (migrated.length > 0)
+      print(terminal.stream, [{ text: `Migrated ${migrated.join(', ')}`, hangingIndent: 2 }, BLANK]);
     const generateCommand = formatOwnCommand(
       ...buildGenerateArguments(spec, getChosenPreset({ answers }), prepared.folder, flags),
     );
@@ -139,16 +143,16 @@ export async function startSession(
     const entry = entries.find(({ value }) => value === ending);
     if (entry === undefined) return { ...written, lines: [...written.lines, ...repeatHint] };
 
-    print(terminal.stream, [{ text: `The files are in ${folderName(prepared.folder)}.` }, BLANK]);
+    print(terminal.stream, [{ text: `The files are in ${describeFolder(prepared.folder)}.` }, BLANK]);
     const applied = await entry.run(join(prepared.folder, SPEC_FILE), {
       ...terminal,
       workstation: createWorkstation(fleet),
     });
-    return applied.exitCode === EXIT.fine ? { ...applied, lines: [...applied.lines, ...repeatHint] } : applied;
+    return applied.exitCode === EXIT_CODES.fine ? { ...applied, lines: [...applied.lines, ...repeatHint] } : applied;
   };
   const close = async (): Promise<void> => {
     await prober.stop();
     await fleet.close();
   };
-  return { ...createScript(inputs, workstationFacts, prober, { force: flags.force, entries }), conclude, close };
+  return { ...createScript(inputs, workstationFacts, prober, { force: flags.force, entries }), finish, close };
 }

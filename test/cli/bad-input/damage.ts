@@ -2,7 +2,7 @@ import fc from 'fast-check';
 import { Document, isCollection, isNode, isScalar, Scalar, visit } from 'yaml';
 
 /** For a longer search: FUZZ_SEED=7 FUZZ_TIMES=50 npx vitest run test/cli/bad-input/fuzz */
-export const runs = (count: number) => ({
+export const buildFuzzOptions = (count: number) => ({
   seed: Number(process.env.FUZZ_SEED ?? 1),
   numRuns: count * Number(process.env.FUZZ_TIMES ?? 1),
 });
@@ -47,18 +47,18 @@ const lineEdit = fc
   );
 
 /** One to three random edits, like typing and editor mistakes. */
-export const damage = fc.array(fc.oneof(characterEdit, lineEdit), { minLength: 1, maxLength: 3 }).map(
+export const arbitraryDamage = fc.array(fc.oneof(characterEdit, lineEdit), { minLength: 1, maxLength: 3 }).map(
   (all): Damage =>
     (text) =>
       all.reduce((damaged, apply) => apply(damaged), text),
 );
 
-export function damaged(samples: readonly string[]) {
-  return fc.tuple(fc.constantFrom(...samples), damage).map(([text, apply]) => apply(text));
+export function arbitraryDamagedText(samples: readonly string[]) {
+  return fc.tuple(fc.constantFrom(...samples), arbitraryDamage).map(([text, apply]) => apply(text));
 }
 
 /** Generates a sample as JSON, with one of its parts replaced by a value of another type. */
-export function reshaped(samples: readonly unknown[]) {
+export function arbitraryWrongShape(samples: readonly unknown[]) {
   const replacement = fc.constantFrom<unknown>(
     null,
     '',
@@ -89,7 +89,7 @@ export function reshaped(samples: readonly unknown[]) {
 }
 
 /** Generates the value as YAML, with a random style for each node and numbered comments between them. */
-export function laidOut(value: unknown) {
+export function arbitraryLayout(value: unknown) {
   const style = fc.record({
     dice: fc.noBias(fc.array(fc.nat(11), { minLength: 61, maxLength: 61 })),
     indent: fc.integer({ min: 2, max: 5 }),

@@ -1,10 +1,17 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { detect } from '../../../src/host/facts/detect.ts';
-import { factsText, parseFacts } from '../../../src/host/facts/facts-file.ts';
+import { formatFactsFile, parseFacts } from '../../../src/host/facts/facts-file.ts';
 import type { Host } from '../../../src/host/host.ts';
-import { ABSENT, type Answer, found, type Probe, subject, withFollowUps } from '../../../src/host/probe.ts';
-import { damage, runs } from './damage.ts';
+import {
+  ABSENT,
+  describeProbe,
+  found,
+  listWithFollowUps,
+  type Probe,
+  type ProbeAnswer,
+} from '../../../src/host/probe.ts';
+import { arbitraryDamage, buildFuzzOptions } from './damage.ts';
 import { OS_RELEASE } from './samples.ts';
 
 /** Sample outputs, keyed by a part of the path or the command that produces them. */
@@ -34,8 +41,8 @@ const SAMPLE_OUTPUTS = Object.entries({
 });
 
 function createFakeHost(change: (text: string) => string, isMac: boolean): Host {
-  const answer = (probe: Probe): Answer => {
-    const name = subject(probe);
+  const answer = (probe: Probe): ProbeAnswer => {
+    const name = describeProbe(probe);
     if (name.includes('SystemVersion.plist')) return isMac ? found(change('<plist/>')) : ABSENT;
     const text = change(SAMPLE_OUTPUTS.find(([part]) => name.includes(part))?.[1] ?? '1');
     return probe.kind === 'output' ? { state: 'ran', result: { exitCode: 0, stdout: text, stderr: '' } } : found(text);
@@ -46,9 +53,9 @@ function createFakeHost(change: (text: string) => string, isMac: boolean): Host 
     read: unused,
     write: unused,
     run: unused,
-    survey: async (probes) => ({
+    readProbes: async (probes) => ({
       live: true,
-      answers: new Map(probes.flatMap(withFollowUps).map((probe) => [probe, answer(probe)])),
+      answers: new Map(probes.flatMap(listWithFollowUps).map((probe) => [probe, answer(probe)])),
     }),
   };
 }
@@ -59,9 +66,9 @@ test.each([false, true])('the samples reach the parsers (on a Mac: %s)', async (
 });
 
 test('any output from a host gives facts that can be stored and read again', async () => {
-  const property = fc.asyncProperty(damage, fc.boolean(), async (change, isMac) => {
+  const property = fc.asyncProperty(arbitraryDamage, fc.boolean(), async (change, isMac) => {
     const facts = await detect(createFakeHost(change, isMac), { toolVersions: true });
-    expect(parseFacts(factsText(facts), 'f')).toEqual(facts);
+    expect(parseFacts(formatFactsFile(facts), 'f')).toEqual(facts);
   });
-  await fc.assert(property, runs(300));
+  await fc.assert(property, buildFuzzOptions(300));
 });

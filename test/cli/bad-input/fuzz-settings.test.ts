@@ -3,7 +3,7 @@ import { expect, test } from 'vitest';
 import { parse } from 'yaml';
 import { ADDONS } from '../../../src/addons/addons.ts';
 import { mergeThreeWays } from '../../../src/engine/folder/merge.ts';
-import { factsText, parseFacts } from '../../../src/host/facts/facts-file.ts';
+import { formatFactsFile, parseFacts } from '../../../src/host/facts/facts-file.ts';
 import { importConfig } from '../../../src/importers/import-config.ts';
 import { InputError } from '../../../src/model/errors.ts';
 import type { Spec } from '../../../src/model/spec.ts';
@@ -12,12 +12,12 @@ import { formatLock, parseLock } from '../../../src/spec/lock.ts';
 import { checkNativeConfig } from '../../../src/spec/native-config.ts';
 import { parseSpec, SPEC_FILE } from '../../../src/spec/parse-spec.ts';
 import { formatSpec } from '../../../src/spec/write-spec.ts';
-import { planned } from '../../support/plans.ts';
-import { damage, damaged, reshaped, runs } from './damage.ts';
+import { buildValidPlan } from '../../support/plans.ts';
+import { arbitraryDamage, arbitraryDamagedText, arbitraryWrongShape, buildFuzzOptions } from './damage.ts';
 import { FACTS, FULL_SPEC, K3S_CONFIG, KIND_CONFIG, KIND_SPEC, RKE_CONFIG } from './samples.ts';
 
 const arbitraryBrokenText = (...texts: string[]) =>
-  fc.oneof(damaged(texts), reshaped(texts.map((text) => parse(text))));
+  fc.oneof(arbitraryDamagedText(texts), arbitraryWrongShape(texts.map((text) => parse(text))));
 
 /** Returns `undefined` if the input is refused, and asserts that the error has a file and a next step. */
 function readUnlessRefused<T>(read: () => T): T | undefined {
@@ -43,28 +43,28 @@ test('a damaged spec is refused, or planned and written back with the same meani
     if (written)
       expect(checkConfig({ distro: spec.distro, ...parseSpec(written.text, 'f', ADDONS).spec })).toMatchObject(spec);
   });
-  fc.assert(property, runs(500));
+  fc.assert(property, buildFuzzOptions(500));
 });
 
 test('a damaged lock is refused, or read and used for a plan', () => {
   const spec: Spec = { distro: 'kind', cni: 'flannel', ingress: 'traefik' };
-  const property = fc.property(arbitraryBrokenText(planned(spec).text('kubeusher.lock')), (text) => {
+  const property = fc.property(arbitraryBrokenText(buildValidPlan(spec).text('kubeusher.lock')), (text) => {
     const lock = readUnlessRefused(() => parseLock(text, 'f', ADDONS));
     if (lock === undefined) return;
     expect(parseLock(formatLock(lock, ADDONS), 'f', ADDONS)).toEqual(lock);
     plan({ spec, lock });
   });
-  fc.assert(property, runs(300));
+  fc.assert(property, buildFuzzOptions(300));
 });
 
 test('damaged facts are refused, or read and used for a plan', () => {
-  const property = fc.property(arbitraryBrokenText(FACTS, factsText(parseFacts(FACTS, 'f'))), (text) => {
+  const property = fc.property(arbitraryBrokenText(FACTS, formatFactsFile(parseFacts(FACTS, 'f'))), (text) => {
     const facts = readUnlessRefused(() => parseFacts(text, 'f'));
     if (facts === undefined) return;
-    expect(parseFacts(factsText(facts), 'f')).toEqual(facts);
+    expect(parseFacts(formatFactsFile(facts), 'f')).toEqual(facts);
     plan({ spec: { distro: 'k3s' }, facts: new Map([['control-plane-1', facts]]) });
   });
-  fc.assert(property, runs(300));
+  fc.assert(property, buildFuzzOptions(300));
 });
 
 test('a damaged config is refused, or imported as a spec that can be planned', () => {
@@ -85,15 +85,15 @@ test('a damaged config is refused, or imported as a spec that can be planned', (
       });
     },
   );
-  fc.assert(property, runs(400));
+  fc.assert(property, buildFuzzOptions(400));
 });
 
 test('a merge loses no line that the user added', () => {
-  const property = fc.property(damage, damage, (ours, theirs) => {
+  const property = fc.property(arbitraryDamage, arbitraryDamage, (ours, theirs) => {
     const [yours, generated] = [theirs(RKE_CONFIG), ours(RKE_CONFIG)];
     const added = yours.split('\n').filter((line) => !RKE_CONFIG.split('\n').includes(line));
     const { text } = mergeThreeWays('cluster.yml', RKE_CONFIG, yours, generated);
     expect(text.split('\n')).toEqual(expect.arrayContaining(added));
   });
-  fc.assert(property, runs(300));
+  fc.assert(property, buildFuzzOptions(300));
 });

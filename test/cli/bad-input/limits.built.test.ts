@@ -5,8 +5,8 @@ import { parseFacts } from '../../../src/host/facts/facts-file.ts';
 import { parseLock } from '../../../src/spec/lock.ts';
 import { parseSpec } from '../../../src/spec/parse-spec.ts';
 import { BIN, kubeusher } from '../../support/cli.ts';
-import { contentsOf, edit, scratch } from '../../support/folders.ts';
-import { aliasBomb, KIND_SPEC } from './samples.ts';
+import { edit, makeTempDir, readAllFiles } from '../../support/folders.ts';
+import { buildAliasBomb, KIND_SPEC } from './samples.ts';
 
 const buildLines = (count: number, line: (n: number) => string) =>
   Array.from({ length: count }, (_, n) => `${line(n)}\n`).join('');
@@ -24,9 +24,9 @@ const PAST_A_LIMIT = [
   ['1,000 documents', '---\n'.repeat(200_000)],
   ['5,000 anchors', buildLines(900, (n) => `k${n}: [&a 1, *a, *a, *a, *a, *a]`)],
   ['100,000 keys and values', buildLines(900, (n) => `k${n}: [${'1,'.repeat(120)}]`)],
-  ['100,000 keys and values', aliasBomb('x', 12)],
-  ['100,000 keys and values', aliasBomb('[]', 12)],
-  ['1 MiB of text', aliasBomb('x'.repeat(100_000), 2)],
+  ['100,000 keys and values', buildAliasBomb('x', 12)],
+  ['100,000 keys and values', buildAliasBomb('[]', 12)],
+  ['1 MiB of text', buildAliasBomb('x'.repeat(100_000), 2)],
 ].map(([limit, text]) => ({ limit, text, start: text.slice(0, 20) }));
 
 describe('past a limit', () => {
@@ -41,21 +41,21 @@ describe('past a limit', () => {
   });
 
   test.each([
-    ['import f --distro k3s', `debug: true\n${aliasBomb('x', 6)}`, '100,000 keys'],
+    ['import f --distro k3s', `debug: true\n${buildAliasBomb('x', 6)}`, '100,000 keys'],
     ['import f --distro k3s', `node-label:\n${buildLines(50_000, (n) => `- k${n}=1`)}`, '1,000 entries'],
     ['generate -f f', `distro: k3s\nnodes:\n${buildLines(501, (n) => `- name: n${n}`)}`, '500'],
     ['generate -f f', '#'.repeat(2 ** 20 + 1), '1 MiB'],
   ])('%s writes nothing (%#)', async (line, f, limit) => {
-    const folder = scratch({ f });
+    const folder = makeTempDir({ f });
     const { exitCode, json } = await kubeusher(folder, [...line.split(' '), '--json']);
     expect(json.findings).toMatchObject([{ file: 'f', message: expect.stringContaining(`limit of ${limit}`) }]);
-    expect([exitCode, Object.keys(contentsOf(folder))]).toEqual([2, ['f']]);
+    expect([exitCode, Object.keys(readAllFiles(folder))]).toEqual([2, ['f']]);
   });
 
   test('an endless pipe is refused', async () => {
     const script = 'yes "# more" | "$0" "$1" generate -f /dev/stdin -o out';
     const { exitCode, stderr } = await execa('sh', ['-c', script, process.execPath, BIN], {
-      cwd: scratch(),
+      cwd: makeTempDir(),
       reject: false,
     });
     expect([exitCode, stderr]).toEqual([2, expect.stringContaining('limit of 1 MiB')]);
@@ -73,7 +73,7 @@ describe('at a limit', () => {
   });
 
   test('a generated file may be larger than a spec', async () => {
-    const folder = scratch({ 'kubeusher.yaml': KIND_SPEC });
+    const folder = makeTempDir({ 'kubeusher.yaml': KIND_SPEC });
     await kubeusher(folder, ['generate']);
     edit(`${folder}/README.md`, (text) => `${text}${'x'.repeat(2 ** 20)}\n`);
     expect(await kubeusher(folder, ['generate'])).toMatchObject({ exitCode: 0, stderr: '' });

@@ -6,18 +6,18 @@ import { fileURLToPath } from 'node:url';
 import { execa } from 'execa';
 import { expect, test } from 'vitest';
 import { BIN, kubeusher } from '../../support/cli.ts';
-import { contentsOf, read, scratch } from '../../support/folders.ts';
-import { upgraded } from '../../support/upgrades.ts';
-import { aliasBomb, DEPLOYMENT, INGRESS, KUBEADM_CONFIG } from './samples.ts';
+import { makeTempDir, read, readAllFiles } from '../../support/folders.ts';
+import { runUpgradeOnText } from '../../support/upgrades.ts';
+import { buildAliasBomb, DEPLOYMENT, INGRESS, KUBEADM_CONFIG } from './samples.ts';
 
 const buildNestedList = (depth: number, inner: string) => `${'['.repeat(depth)}${inner}${']'.repeat(depth)}`;
 
 test.each([
   ['limit of 100 levels', `${DEPLOYMENT}a: ${buildNestedList(5000, '1')}`],
   ['limit of 100 levels', `${DEPLOYMENT}a: &a ${buildNestedList(60, '1')}\nb: ${buildNestedList(60, '*a')}`],
-  ['limit of 2,000,000 keys and values', DEPLOYMENT + aliasBomb('[]', 12)],
-  ['limit of 2,000,000 keys and values', `${DEPLOYMENT}${aliasBomb('x', 6)}---\n`.repeat(200)],
-  ['limit of 64 MiB of text', DEPLOYMENT + aliasBomb('x'.repeat(100_000), 5)],
+  ['limit of 2,000,000 keys and values', DEPLOYMENT + buildAliasBomb('[]', 12)],
+  ['limit of 2,000,000 keys and values', `${DEPLOYMENT}${buildAliasBomb('x', 6)}---\n`.repeat(200)],
+  ['limit of 64 MiB of text', DEPLOYMENT + buildAliasBomb('x'.repeat(100_000), 5)],
   ['not valid YAML', `${DEPLOYMENT}${' '.repeat(300_000)}${'\n'.repeat(300_000)}a: [`],
   ['code fence', `\`\`\`yaml\n${DEPLOYMENT}\`\`\`\n`],
   ['merge conflict', DEPLOYMENT.replace('  name: web\n', '<<<<<<< HEAD\n  name: a\n=======\n  name: b\n>>>>>>> b\n')],
@@ -25,25 +25,25 @@ test.each([
   ['no-break space', DEPLOYMENT.replace(/^ +/gm, (spaces) => '\u00a0'.repeat(spaces.length)).replace('- ', '')],
   ['carriage return alone', DEPLOYMENT.replace('\nkind', '\rkind')],
 ])('a manifest stays as it is, with the cause "%s" (%#)', (cause, text) => {
-  const result = upgraded(text);
+  const result = runUpgradeOnText(text);
   expect(result.problems).toMatchObject([{ severity: 'error', message: expect.stringContaining(cause) }]);
   expect(result.text === text).toBe(true);
 });
 
 test('an argument that is given twice, or as null, means the same in a list', () => {
-  const { value } = upgraded(`${KUBEADM_CONFIG}    audit-log-path: /last\n`);
+  const { value } = runUpgradeOnText(`${KUBEADM_CONFIG}    audit-log-path: /last\n`);
   expect(value.apiServer.extraArgs).toEqual([{ name: 'audit-log-path', value: '/last' }]);
-  const empty = upgraded(KUBEADM_CONFIG.replace('/var/log/audit.log', '~')).value;
+  const empty = runUpgradeOnText(KUBEADM_CONFIG.replace('/var/log/audit.log', '~')).value;
   expect(empty.apiServer.extraArgs).toEqual([{ name: 'audit-log-path', value: '' }]);
 });
 
 test('a comment after the | of a removed key stays', () => {
-  expect(upgraded(KUBEADM_CONFIG.replace('4m0s', '|- # slow disks\n    4m0s')).text).toContain('# slow disks');
+  expect(runUpgradeOnText(KUBEADM_CONFIG.replace('4m0s', '|- # slow disks\n    4m0s')).text).toContain('# slow disks');
 });
 
 test('a comment after the > of an edited patch stays', () => {
   const patch = 'apiVersion: kubeadm.k8s.io/v1beta2\n\n  kind: ClusterConfiguration\n';
-  const { text } = upgraded(
+  const { text } = runUpgradeOnText(
     `kind: Cluster\napiVersion: kind.x-k8s.io/v1alpha4\nkubeadmConfigPatches:\n- > # why\n  ${patch}`,
   );
   expect(text).toContain('- "kind: ClusterConfiguration\\n" # why\n');
@@ -56,7 +56,11 @@ test('a kill between a base and its patch is reported, and the suggested command
     'prod/kustomization.yaml': 'resources: [../base]\npatchesStrategicMerge: [more.yaml]\n',
     'prod/more.yaml': 'apiVersion: extensions/v1beta1\nkind: Deployment\nmetadata: {name: web}\nspec: {replicas: 5}\n',
   };
-  const [uninterrupted, folder, args] = [scratch(files), scratch(files), ['upgrade', '.', '--to', '1.34', '--write']];
+  const [uninterrupted, folder, args] = [
+    makeTempDir(files),
+    makeTempDir(files),
+    ['upgrade', '.', '--to', '1.34', '--write'],
+  ];
   await kubeusher(uninterrupted, args);
   const preload = `--require ${JSON.stringify(fileURLToPath(new URL('kill-at.cjs', import.meta.url)))}`;
   await kubeusher(folder, args, { NODE_OPTIONS: preload, KILL_IN: 'renameSync', KILL_AT: '2' });
@@ -66,7 +70,7 @@ test('a kill between a base and its patch is reported, and the suggested command
     expect.stringContaining('mv prod/more.yaml.kubeusher-new prod/more.yaml'),
   ]);
   renameSync(join(folder, 'prod/more.yaml.kubeusher-new'), join(folder, 'prod/more.yaml'));
-  expect(contentsOf(folder)).toEqual(contentsOf(uninterrupted));
+  expect(readAllFiles(folder)).toEqual(readAllFiles(uninterrupted));
 });
 
 test.each(['audit -', 'upgrade - --to 1.34'])('%s refuses an endless pipe', async (line) => {
@@ -84,14 +88,14 @@ async function startReadingStdin(args: string[], cwd: string, nodeArgs: string[]
 }
 
 test('stdin is read to its end even if it does not block, as when the output is a terminal', async () => {
-  const folder = scratch({ 'touch-stdin.cjs': 'process.stdin.isTTY;' });
+  const folder = makeTempDir({ 'touch-stdin.cjs': 'process.stdin.isTTY;' });
   const { child, exited } = await startReadingStdin(['audit', '-'], folder, ['--require', './touch-stdin.cjs']);
   child.stdin.end(DEPLOYMENT);
   expect(await exited).toEqual([0, null]);
 });
 
 test('Ctrl-C ends the wait for stdin', async () => {
-  const { child, exited } = await startReadingStdin(['audit', '-'], scratch());
+  const { child, exited } = await startReadingStdin(['audit', '-'], makeTempDir());
   child.kill('SIGINT');
   expect(await exited).toEqual([130, null]);
 });
@@ -99,7 +103,7 @@ test('Ctrl-C ends the wait for stdin', async () => {
 test('Ctrl-C during upgrade keeps it from writing', async () => {
   const interrupts = `const fs = require('node:fs'), real = fs.openSync;
     fs.openSync = (path, ...rest) => (path === 'a.yaml' && process.kill(process.pid, 'SIGINT'), real(path, ...rest));`;
-  const folder = scratch({ 'a.yaml': INGRESS, 'interrupt.cjs': interrupts });
+  const folder = makeTempDir({ 'a.yaml': INGRESS, 'interrupt.cjs': interrupts });
   const env = { NODE_OPTIONS: '--require ./interrupt.cjs' };
   const { exitCode } = await kubeusher(folder, ['upgrade', 'a.yaml', '--to', '1.34', '--write'], env);
   expect([exitCode, read(folder, 'a.yaml')]).toEqual([130, INGRESS]);

@@ -4,7 +4,7 @@ import { execa } from 'execa';
 import { describe, expect, test } from 'vitest';
 import { parse, stringify } from 'yaml';
 import { kubeusher } from '../../support/cli.ts';
-import { contentsOf, read, scratch } from '../../support/folders.ts';
+import { makeTempDir, read, readAllFiles } from '../../support/folders.ts';
 import { DEPLOYMENT } from './samples.ts';
 
 // biome-ignore lint/suspicious/noTemplateCurlyInString: it must stay text
@@ -29,9 +29,9 @@ describe.each([...AWKWARD_NAMES, ...CONTROL_CHARACTER_NAMES, '../up', '/root'])(
   test('is refused as a name, host or address', async () => {
     const nodes = ['name', 'host', 'address'].map((key) => ({ nodes: [{ [key]: text }] }));
     for (const settings of [{ name: text }, { api: { endpoint: text } }, ...nodes]) {
-      const folder = scratch({ 'in/spec.yaml': stringify({ distro: 'k3s', ...settings }) });
+      const folder = makeTempDir({ 'in/spec.yaml': stringify({ distro: 'k3s', ...settings }) });
       const { exitCode, stderr } = await kubeusher(join(folder, 'in'), ['generate', '-f', 'spec.yaml', '-o', 'out']);
-      expect([exitCode, hasControlCharacters(stderr), Object.keys(contentsOf(folder))]).toEqual([
+      expect([exitCode, hasControlCharacters(stderr), Object.keys(readAllFiles(folder))]).toEqual([
         2,
         false,
         ['in/spec.yaml'],
@@ -42,7 +42,7 @@ describe.each([...AWKWARD_NAMES, ...CONTROL_CHARACTER_NAMES, '../up', '/root'])(
 
 describe.each(AWKWARD_NAMES)('%j', (text) => {
   test('as the output folder, is in commands that run as pasted', async () => {
-    const cwd = scratch();
+    const cwd = makeTempDir();
     const { stdout } = await kubeusher(cwd, ['generate', '--distro=k3s', '--os=debian-13', `--output=${text}`]);
     expect(readdirSync(cwd)).toEqual([text]);
     const line = /(?<=kubeusher\.js )apply .*/.exec(stdout);
@@ -53,7 +53,7 @@ describe.each(AWKWARD_NAMES)('%j', (text) => {
   test("as a context and a manifest, is one word in the README's commands", async () => {
     const file = `${text}.yaml`;
     const spec = { distro: 'existing', kubernetes: '1.34', context: text, manifests: [file] };
-    const cwd = scratch({
+    const cwd = makeTempDir({
       'kubeusher.yaml': stringify(spec),
       [file]: 'apiVersion: v1\nkind: Namespace\nmetadata: { name: a }\n',
     });
@@ -67,7 +67,7 @@ describe.each(AWKWARD_NAMES)('%j', (text) => {
 test.each([...AWKWARD_NAMES, 'a\nb', 'a\u001b[2Jb'])('%j in a config stays text in YAML and HCL', async (text) => {
   const config = { services: { kubelet: { extra_args: { 'provider-id': text } } } };
   const spec = { distro: 'rke', nodes: [{ host: 'admin@192.0.2.10' }], config };
-  const cwd = scratch({ 'kubeusher.yaml': JSON.stringify(spec) });
+  const cwd = makeTempDir({ 'kubeusher.yaml': JSON.stringify(spec) });
   expect(await kubeusher(cwd, ['generate'])).toMatchObject({ exitCode: 0 });
   expect(parse(read(cwd, 'cluster.yml'))).toMatchObject(config);
   expect(parse(read(cwd, 'kubeusher.yaml')).config).toEqual(config);
@@ -79,7 +79,7 @@ test.each([...AWKWARD_NAMES, ...CONTROL_CHARACTER_NAMES])(
   '%j as a file name is read, and shown without control characters',
   async (text) => {
     const log = 'failed to run Kubelet: running with swap on is not supported\n';
-    const cwd = scratch({ [`${text}.yaml`]: DEPLOYMENT, [`${text}.log`]: log });
+    const cwd = makeTempDir({ [`${text}.yaml`]: DEPLOYMENT, [`${text}.log`]: log });
     const runs = [
       await kubeusher(cwd, ['audit', '--', `${text}.yaml`]),
       await kubeusher(cwd, ['doctor', '--', `${text}.log`]),
@@ -95,7 +95,7 @@ test.each([...AWKWARD_NAMES, ...CONTROL_CHARACTER_NAMES])(
 test.each([...AWKWARD_NAMES, ...CONTROL_CHARACTER_NAMES])(
   '%j as a file name gives a diff that git applies',
   async (text) => {
-    const cwd = scratch({ [`${text}.yaml`]: DEPLOYMENT });
+    const cwd = makeTempDir({ [`${text}.yaml`]: DEPLOYMENT });
     const { stdout } = await kubeusher(cwd, ['upgrade', '.', '--to=1.34']);
     await execa('git', ['apply', '-p0'], { cwd, input: `${stdout}\n` });
     expect(read(cwd, `${text}.yaml`)).toContain('apps/v1\n');

@@ -61,7 +61,7 @@ export const FACTS = `{
 `;
 
 /** Builds YAML in which each anchor refers to the previous one nine times. */
-export function aliasBomb(seed: string, levels: number) {
+export function buildAliasBomb(seed: string, levels: number) {
   const level = (n: number) => `k${n + 1}: &k${n + 1} [${Array(9).fill(`*k${n}`)}]\n`;
   return `k0: &k0 ${seed}\n${Array.from({ length: levels }, (_, n) => level(n)).join('')}`;
 }

@@ -5,17 +5,17 @@ import { fileURLToPath } from 'node:url';
 import { execa } from 'execa';
 import { describe, expect, type TestContext, test } from 'vitest';
 import { BIN, kubeusher } from '../../support/cli.ts';
-import { contentsOf, edit, read, scratch, writeFiles } from '../../support/folders.ts';
+import { edit, makeTempDir, read, readAllFiles, writeFiles } from '../../support/folders.ts';
 import { DEPLOYMENT, INGRESS, K3S_CONFIG, KIND_SPEC } from './samples.ts';
 
 const KILL_AT = fileURLToPath(new URL('kill-at.cjs', import.meta.url));
 
 /** Returns the files of a generated folder that the user has edited. */
 async function buildEditedFolder() {
-  const folder = scratch({ 'kubeusher.yaml': KIND_SPEC });
+  const folder = makeTempDir({ 'kubeusher.yaml': KIND_SPEC });
   await kubeusher(folder, ['generate']);
   edit(join(folder, 'kind.yaml'), (text) => `${text}featureGates:\n  Mine: true\n`);
-  return contentsOf(folder);
+  return readAllFiles(folder);
 }
 
 const WRITING_COMMANDS = {
@@ -45,7 +45,7 @@ describe.each(Object.entries(WRITING_COMMANDS))('%s', (_, { files, args }) => {
     ['a read-only folder', 'mount -o remount,ro,bind "$PWD"', 'read-only'],
   ])('changes nothing on %s, and says why', async ([, setup, cause], context) => {
     const before = await files();
-    const folder = scratch();
+    const folder = makeTempDir();
     writeFiles(join(folder, 'before'), before);
     const { exitCode, all } = await runInMountNamespace(
       context,
@@ -57,19 +57,19 @@ describe.each(Object.entries(WRITING_COMMANDS))('%s', (_, { files, args }) => {
     ).then((result) => ({ ...result, all: result.stdout + result.stderr }));
     expect(all).toContain(cause);
     expect([1, 2]).toContain(exitCode);
-    expect(contentsOf(join(folder, 'after'))).toEqual(before);
+    expect(readAllFiles(join(folder, 'after'))).toEqual(before);
   });
 
   test('is completed by the next run, wherever it was killed', async () => {
     const before = await files();
-    const uninterrupted = scratch(before);
+    const uninterrupted = makeTempDir(before);
     await kubeusher(uninterrupted, args);
-    const after = contentsOf(uninterrupted);
+    const after = readAllFiles(uninterrupted);
     const killAndRerun = async (calls: string, count: number) => {
-      const folder = scratch(before);
+      const folder = makeTempDir(before);
       const env = { NODE_OPTIONS: `--require ${JSON.stringify(KILL_AT)}`, KILL_IN: calls, KILL_AT: String(count) };
       if ((await kubeusher(folder, args, env)).exitCode !== undefined) return false;
-      const left = contentsOf(folder);
+      const left = readAllFiles(folder);
       for (const path of Object.keys(after))
         expect([before, after].map((all) => Reflect.get(all, path))).toContain(left[path]);
       // Once the spec has the new settings, the flags are not needed again.
@@ -77,7 +77,7 @@ describe.each(Object.entries(WRITING_COMMANDS))('%s', (_, { files, args }) => {
         folder,
         args[0] === 'generate' && calls !== 'writeFileSync' && count > 1 ? ['generate'] : args,
       );
-      expect([again.stderr, contentsOf(folder)]).toEqual(['', after]);
+      expect([again.stderr, readAllFiles(folder)]).toEqual(['', after]);
       return true;
     };
     expect(await killAndRerun('writeFileSync', 2)).toBe(true);
@@ -88,27 +88,27 @@ describe.each(Object.entries(WRITING_COMMANDS))('%s', (_, { files, args }) => {
 
   test('finishes when its output pipes are closed', async () => {
     const before = await files();
-    const [uninterrupted, folder] = [scratch(before), scratch(before)];
+    const [uninterrupted, folder] = [makeTempDir(before), makeTempDir(before)];
     await kubeusher(uninterrupted, args);
     const child = execa(process.execPath, [BIN, ...args], { cwd: folder, reject: false });
     child.stdout.destroy();
     child.stderr.destroy();
     await child;
-    expect([child.exitCode, contentsOf(folder)]).toEqual([0, contentsOf(uninterrupted)]);
+    expect([child.exitCode, readAllFiles(folder)]).toEqual([0, readAllFiles(uninterrupted)]);
   });
 });
 
 test('if a file cannot be replaced, the files replaced before it are restored', async (context) => {
   const before = await buildEditedFolder();
-  const folder = scratch(before);
+  const folder = makeTempDir(before);
   const script = 'mount --bind README.md README.md && k generate --kubernetes 1.34';
   const { exitCode, stderr } = await runInMountNamespace(context, folder, script);
   expect(stderr).toMatch(/README.md: Cannot write this file: it is a mount point.*\n.*Nothing was changed/);
-  expect([exitCode, contentsOf(folder)]).toEqual([2, before]);
+  expect([exitCode, readAllFiles(folder)]).toEqual([2, before]);
 });
 
 test('output that a full disk cuts short is an error', async (context) => {
-  const folder = scratch({ 'a.yaml': `${INGRESS}---\n`.repeat(100) });
+  const folder = makeTempDir({ 'a.yaml': `${INGRESS}---\n`.repeat(100) });
   const script = 'mkdir disk && mount -t tmpfs -o size=4k none disk && k upgrade - --to 1.34 < a.yaml > disk/new.yaml';
   const { exitCode, stderr } = await runInMountNamespace(context, folder, script);
   expect([exitCode, stderr]).toEqual([1, expect.stringContaining('The output is not complete: the disk is full')]);
@@ -116,14 +116,14 @@ test('output that a full disk cuts short is an error', async (context) => {
 
 test('a deleted working directory is reported as the cause', async () => {
   const { exitCode, stderr } = await runShell(
-    scratch(),
+    makeTempDir(),
     'mkdir d; cd d; rmdir ../d; k generate --distro k3s --os rocky-9',
   );
   expect([exitCode, stderr]).toEqual([2, expect.stringContaining('The current folder no longer exists')]);
 });
 
 test('a replaced file keeps its owner, and its temporary copy is never readable by more users', async () => {
-  const folder = scratch({ 'a.yaml': INGRESS });
+  const folder = makeTempDir({ 'a.yaml': INGRESS });
   const [file, args] = [join(folder, 'a.yaml'), ['upgrade', 'a.yaml', '--to', '1.34', '--write']];
   chmodSync(file, 0o640);
   if (process.getuid?.() === 0) chownSync(file, 1234, 1234);
@@ -153,14 +153,14 @@ describe('symbolic links', () => {
     ['loop', 'detect --root loop'],
   ])('a loop at %s is reported by %s', async (link, line) => {
     const before = { 'kubeusher.yaml': KIND_SPEC, 'k3s.yaml': K3S_CONFIG };
-    const folder = scratch(before);
+    const folder = makeTempDir(before);
     symlinkSync(link, join(folder, link));
     const { exitCode, stderr } = await kubeusher(folder, line.split(' '));
-    expect([exitCode, stderr, contentsOf(folder)]).toEqual([2, expect.stringContaining('links form a loop'), before]);
+    expect([exitCode, stderr, readAllFiles(folder)]).toEqual([2, expect.stringContaining('links form a loop'), before]);
   });
 
   test('a link back to its own folder has each file upgraded once', async () => {
-    const folder = scratch({ 'apps/a.yaml': INGRESS });
+    const folder = makeTempDir({ 'apps/a.yaml': INGRESS });
     symlinkSync('..', join(folder, 'apps/up'));
     const { json } = await kubeusher(folder, ['upgrade', 'apps', '--to', '1.34', '--write', '--json']);
     expect([json.changed, lstatSync(join(folder, 'apps/up')).isSymbolicLink()]).toEqual([['apps/a.yaml'], true]);
@@ -170,12 +170,12 @@ describe('symbolic links', () => {
     'a link at %s does not have a file outside the folder overwritten',
     async (link) => {
       const theirs = { 'kind.yaml': 'mine\n', 'base/kind.yaml': 'mine\n' };
-      const [outside, folder] = [scratch(theirs), scratch({ 'kubeusher.yaml': KIND_SPEC })];
+      const [outside, folder] = [makeTempDir(theirs), makeTempDir({ 'kubeusher.yaml': KIND_SPEC })];
       mkdirSync(join(folder, '.kubeusher/base'), { recursive: true });
       rmSync(join(folder, link), { recursive: true, force: true });
       symlinkSync(link.endsWith('.yaml') ? join(outside, 'kind.yaml') : outside, join(folder, link));
       const { exitCode, stderr } = await kubeusher(folder, ['generate']);
-      expect([exitCode, stderr, contentsOf(outside)]).toEqual([2, expect.stringContaining('symbolic link'), theirs]);
+      expect([exitCode, stderr, readAllFiles(outside)]).toEqual([2, expect.stringContaining('symbolic link'), theirs]);
     },
   );
 });

@@ -1,8 +1,8 @@
 import { describe, expect, test } from 'vitest';
 import { parse } from 'yaml';
-import { OLD_OBJECTS, object, TEMPLATE, upgraded } from '../../support/upgrades.ts';
+import { OLD_OBJECTS, object, POD_TEMPLATE_YAML, runUpgradeOnText } from '../../support/upgrades.ts';
 
-const deployment = (spec = '') => object('extensions/v1beta1', 'Deployment', `spec:\n${spec}${TEMPLATE}`);
+const deployment = (spec = '') => object('extensions/v1beta1', 'Deployment', `spec:\n${spec}${POD_TEMPLATE_YAML}`);
 const pod = (metadata: string, spec = '') =>
   `apiVersion: v1\nkind: Pod\nmetadata:\n  name: a\n${metadata}spec:\n  containers:\n    - name: main\n${spec}`;
 const role = (rules: string) => object('rbac.authorization.k8s.io/v1', 'Role', `rules:\n${rules}`);
@@ -16,7 +16,7 @@ const [INGRESS] = OLD_OBJECTS[20];
 
 describe('upgrade makes the smallest diff', () => {
   test('for a Deployment', () => {
-    expect(upgraded(`# mine\n${deployment('  replicas: 2   # two\n')}`).text).toBe(`# mine
+    expect(runUpgradeOnText(`# mine\n${deployment('  replicas: 2   # two\n')}`).text).toBe(`# mine
 apiVersion: apps/v1
 kind: Deployment
 metadata:
@@ -30,11 +30,13 @@ spec:
   selector:
     matchLabels:
       app: web
-${TEMPLATE}`);
+${POD_TEMPLATE_YAML}`);
   });
 
   test('for an Ingress', () => {
-    expect(upgraded(INGRESS).text).toContain(`  defaultBackend: { service: {name: fallback, port: {name: http}} }
+    expect(
+      runUpgradeOnText(INGRESS).text,
+    ).toContain(`  defaultBackend: { service: {name: fallback, port: {name: http}} }
   rules:
     - http:
         paths:
@@ -53,25 +55,27 @@ ${TEMPLATE}`);
       .flat()
       .map((text) => [/kind: (\w+)/.exec(text)?.[1], text]),
   )('%s is upgraded the same way as JSON, in a List and with CRLF, and keeps its comments', (_, text) => {
-    const { value, text: after, problems } = upgraded(text, { to: 38 });
+    const { value, text: after, problems } = runUpgradeOnText(text, { to: 38 });
     expect([value.apiVersion.includes('beta'), problems]).toEqual([false, []]);
     for (const comment of text.match(/# .*/g) ?? []) expect(after).toContain(comment);
-    expect(upgraded(text.replaceAll('\n', '\r\n'), { to: 38 }).text).toBe(after.replaceAll('\n', '\r\n'));
+    expect(runUpgradeOnText(text.replaceAll('\n', '\r\n'), { to: 38 }).text).toBe(after.replaceAll('\n', '\r\n'));
     const commented = JSON.stringify(parse(text), null, 2).replace(/\n/g, (_, at) => ` # c${at}.\n`);
-    const flow = upgraded(commented, { to: 38 });
+    const flow = runUpgradeOnText(commented, { to: 38 });
     const listComments = (source: string) => new Set(source.match(/# c\d+\./g));
     expect([flow.value, listComments(flow.text)]).toEqual([value, listComments(commented)]);
     for (const indent of [0, 2]) {
       const list = JSON.stringify({ apiVersion: 'v1', kind: 'List', items: [parse(text)] }, null, indent);
-      expect(JSON.parse(upgraded(list, { to: 38 }).text).items).toEqual([value]);
+      expect(JSON.parse(runUpgradeOnText(list, { to: 38 }).text).items).toEqual([value]);
     }
   });
 
   test('for a List, whose items keep their lines and comments', () => {
     const item = (text: string) => text.trimEnd().replace(/^/gm, '  ').replace(' ', '-');
     const list = (...texts: string[]) => `apiVersion: v1\nitems:\n${texts.map(item).join('\n')} # last\nkind: List\n`;
-    const { text, findings } = upgraded(list(INGRESS, object('policy/v1beta1', 'PodSecurityPolicy', ''), INGRESS));
-    expect(text).toBe(list(upgraded(INGRESS).text, upgraded(INGRESS).text));
+    const { text, findings } = runUpgradeOnText(
+      list(INGRESS, object('policy/v1beta1', 'PodSecurityPolicy', ''), INGRESS),
+    );
+    expect(text).toBe(list(runUpgradeOnText(INGRESS).text, runUpgradeOnText(INGRESS).text));
     expect(findings.filter((finding) => finding.object === 'Ingress/web').map(({ line }) => line)).toEqual([3, 20]);
   });
 
@@ -81,16 +85,16 @@ ${TEMPLATE}`);
     ['JSON objects that follow each other', `${job}\n${job}${job}\n`],
     ['an item that inherits its version', `kind: List\nitems:\n- &first ${job}\n- <<: *first\n  metadata: {name: b}\n`],
   ])('for %s', (_, text) => {
-    expect(upgraded(text)).toMatchObject({ text: text.replaceAll('v1beta1', 'v1'), problems: [] });
+    expect(runUpgradeOnText(text)).toMatchObject({ text: text.replaceAll('v1beta1', 'v1'), problems: [] });
   });
 
   test.each([
     'name: a\non: push\nmode: 0644\n',
-    object('apps/v1', 'Deployment', `spec:\n  selector: {matchLabels: {app: web}}\n${TEMPLATE}`),
+    object('apps/v1', 'Deployment', `spec:\n  selector: {matchLabels: {app: web}}\n${POD_TEMPLATE_YAML}`),
     '',
     '# only\n---\n',
   ])('and changes nothing in %j', (text) => {
-    expect(upgraded(text)).toMatchObject({ text, findings: [] });
+    expect(runUpgradeOnText(text)).toMatchObject({ text, findings: [] });
   });
 });
 
@@ -102,19 +106,19 @@ describe('versions', () => {
   );
 
   test('nothing moves to an API that the target lacks, or before the old API is removed', () => {
-    expect(upgraded(INGRESS, { to: 21 }).text).toBe(INGRESS);
-    expect(upgraded(flow, { to: 26 }).value).toMatchObject({
+    expect(runUpgradeOnText(INGRESS, { to: 21 }).text).toBe(INGRESS);
+    expect(runUpgradeOnText(flow, { to: 26 }).value).toMatchObject({
       apiVersion: expect.stringContaining('v1beta3'),
       spec: { limited: { nominalConcurrencyShares: 0 } },
     });
-    expect(upgraded(flow, { to: 29 }).value.spec.limited).toEqual({ nominalConcurrencyShares: 30 });
-    expect(upgraded(object('extensions/v1beta1', 'PodSecurityPolicy', ''), { to: 16 }).value.apiVersion).toBe(
+    expect(runUpgradeOnText(flow, { to: 29 }).value.spec.limited).toEqual({ nominalConcurrencyShares: 30 });
+    expect(runUpgradeOnText(object('extensions/v1beta1', 'PodSecurityPolicy', ''), { to: 16 }).value.apiVersion).toBe(
       'policy/v1beta1',
     );
   });
 
   test('--from makes the changes that the old cluster accepts, and names the version that the others need', () => {
-    const { values, problems } = upgraded(`${deployment()}---\n${INGRESS}---\n${OLD_OBJECTS[23][0]}`, {
+    const { values, problems } = runUpgradeOnText(`${deployment()}---\n${INGRESS}---\n${OLD_OBJECTS[23][0]}`, {
       from: 18,
       to: 25,
     });
@@ -131,7 +135,7 @@ describe('versions', () => {
 
 describe('CRDs', () => {
   test('get a structural schema that keeps unknown fields and comments', () => {
-    const { value, text } = upgraded(
+    const { value, text } = runUpgradeOnText(
       crd(`  validation:
     openAPIV3Schema:
       properties:
@@ -166,7 +170,7 @@ describe('CRDs', () => {
   });
 
   test("in Kubernetes's own groups are marked unapproved", () => {
-    expect(upgraded(crd('', 'metrics.k8s.io')).value.metadata.annotations).toEqual({
+    expect(runUpgradeOnText(crd('', 'metrics.k8s.io')).value.metadata.annotations).toEqual({
       'api-approved.kubernetes.io': 'unapproved',
     });
   });
@@ -179,12 +183,13 @@ describe('references and outdated fields', () => {
       'HorizontalPodAutoscaler',
       'spec:\n  scaleTargetRef: { apiVersion: extensions/v1beta1, kind: Deployment }\n',
     );
-    expect(upgraded(text).value.spec.scaleTargetRef.apiVersion).toBe('apps/v1');
+    expect(runUpgradeOnText(text).value.spec.scaleTargetRef.apiVersion).toBe('apps/v1');
   });
 
   test('a role gets the new groups, without gaining a permission', () => {
     const rules = (resources: string, target = {}) =>
-      upgraded(role(`  - { apiGroups: [extensions], resources: [${resources}], verbs: [get] }\n`), target).value.rules;
+      runUpgradeOnText(role(`  - { apiGroups: [extensions], resources: [${resources}], verbs: [get] }\n`), target).value
+        .rules;
     expect(rules('deployments/scale, ingresses')[0].apiGroups).toEqual(['apps', 'networking.k8s.io']);
     expect(rules('ingresses', { from: 19, to: 22 })[0].apiGroups).toEqual(['extensions', 'networking.k8s.io']);
     expect(rules('"*"').slice(1)).toEqual([
@@ -200,7 +205,7 @@ describe('references and outdated fields', () => {
     container.apparmor.security.beta.kubernetes.io/main: localhost/strict
     security.alpha.kubernetes.io/sysctls: kernel.shm_rmid_forced=1
 `;
-    expect(upgraded(pod(annotations)).value).toMatchObject({
+    expect(runUpgradeOnText(pod(annotations)).value).toMatchObject({
       metadata: expect.not.objectContaining({ annotations: expect.anything() }),
       spec: {
         priorityClassName: 'system-cluster-critical',
@@ -211,7 +216,7 @@ describe('references and outdated fields', () => {
         containers: [{ securityContext: { appArmorProfile: { type: 'Localhost', localhostProfile: 'strict' } } }],
       },
     });
-    expect(upgraded(pod(annotations), { to: 29 }).text).toContain('container.apparmor');
+    expect(runUpgradeOnText(pod(annotations), { to: 29 }).text).toContain('container.apparmor');
   });
 
   test('node labels are renamed, and a master toleration gets a control-plane one', () => {
@@ -221,7 +226,7 @@ describe('references and outdated fields', () => {
     - key: node-role.kubernetes.io/master
       effect: NoSchedule
 `;
-    expect(upgraded(pod('', spec)).value.spec).toMatchObject({
+    expect(runUpgradeOnText(pod('', spec)).value.spec).toMatchObject({
       nodeSelector: { 'kubernetes.io/os': 'linux' },
       topologySpreadConstraints: [{ topologyKey: 'topology.kubernetes.io/zone' }],
       tolerations: ['master', 'control-plane'].map((name) => ({
@@ -232,7 +237,7 @@ describe('references and outdated fields', () => {
   });
 
   test('a string that reads as a boolean or a number is quoted as it is written', () => {
-    const { text } = upgraded(
+    const { text } = runUpgradeOnText(
       pod(
         '  labels: { a: no, b: 1.20, c: 12:30 }\n',
         '      env: [{ name: A, value: 0644 }]\n  terminationGracePeriodSeconds: 010\n',
@@ -265,17 +270,17 @@ describe('references and outdated fields', () => {
     ['apps/v1', 'ControllerRevision', 'data: { metadata: { labels: { a: 1 } } }'],
   ])('in %s %s, only the marked values are quoted: %j', (apiVersion, kind, body) => {
     const text = object(apiVersion, kind, body);
-    expect(upgraded(text.replaceAll('@', '')).text).toBe(text.replaceAll('@', '"'));
+    expect(runUpgradeOnText(text.replaceAll('@', '')).text).toBe(text.replaceAll('@', '"'));
   });
 
   test('a label key is the same in the template and in the new selector', () => {
-    expect(upgraded(deployment().replace('app: web', 'on: web')).text.match(/"on": web/g)).toHaveLength(2);
+    expect(runUpgradeOnText(deployment().replace('app: web', 'on: web')).text.match(/"on": web/g)).toHaveLength(2);
   });
 
   test("a Service's annotation becomes its field", () => {
     const annotated = (value: string) =>
       `  annotations:\n    service.alpha.kubernetes.io/tolerate-unready-endpoints: ${value}\nspec:\n  clusterIP: None\n`;
-    const after = (value: string) => upgraded(object('v1', 'Service', annotated(value))).text;
+    const after = (value: string) => runUpgradeOnText(object('v1', 'Service', annotated(value))).text;
     expect(after('"true"')).toBe(
       object('v1', 'Service', 'spec:\n  clusterIP: None\n  publishNotReadyAddresses: true\n'),
     );
@@ -284,14 +289,14 @@ describe('references and outdated fields', () => {
 
   test("a targetValue of 0 next to an object metric's averageValue is removed", () => {
     const metrics = 'spec:\n  metrics: [{ object: { metricName: a, targetValue: 0, averageValue: 5 } }]\n';
-    const { value } = upgraded(object('autoscaling/v2beta1', 'HorizontalPodAutoscaler', metrics));
+    const { value } = runUpgradeOnText(object('autoscaling/v2beta1', 'HorizontalPodAutoscaler', metrics));
     expect(value.spec.metrics[0].object.target).toEqual({ type: 'AverageValue', averageValue: 5 });
   });
 
   test('an empty selector, which matched no pod, does not start to match every pod', () => {
     expect(
-      upgraded(object('policy/v1beta1', 'PodDisruptionBudget', 'spec:\n  minAvailable: 1\n  selector: {}\n')).value
-        .spec,
+      runUpgradeOnText(object('policy/v1beta1', 'PodDisruptionBudget', 'spec:\n  minAvailable: 1\n  selector: {}\n'))
+        .value.spec,
     ).toEqual({ minAvailable: 1 });
   });
 });
@@ -316,12 +321,12 @@ describe('a problem that needs a manual edit is a finding with its line', () => 
     ['remote-manifest', 'nodes: []\naddons_include:\n  - https://example.invalid/a.yaml\n', 3],
     ['invalid-yaml', 'apiVersion: v1\n  kind: [\n', 2],
   ])('%s', (id, text, line) => {
-    expect(upgraded(text).problems[0]).toMatchObject({ id, file: 'a.yaml', line });
+    expect(runUpgradeOnText(text).problems[0]).toMatchObject({ id, file: 'a.yaml', line });
   });
 
   test('side effects are never guessed, and with --from the object is left unchanged', () => {
-    expect(upgraded(hook).text).toContain('sideEffects: Unknown');
-    expect(upgraded(hook, { from: 21, to: 22 }).text).toBe(hook);
+    expect(runUpgradeOnText(hook).text).toContain('sideEffects: Unknown');
+    expect(runUpgradeOnText(hook, { from: 21, to: 22 }).text).toBe(hook);
   });
 });
 
@@ -329,7 +334,7 @@ describe('anchors', () => {
   test('are kept, and a shared backend is converted once', () => {
     const paths =
       '          - { path: /a, backend: &web { serviceName: web, servicePort: 80 } }\n          - { path: /b, backend: *web }\n';
-    const { text, value } = upgraded(
+    const { text, value } = runUpgradeOnText(
       object('extensions/v1beta1', 'Ingress', `spec:\n  rules:\n    - http:\n        paths:\n${paths}`),
     );
     expect(text).toMatch(/&web [\s\S]*\*web/);
@@ -342,6 +347,6 @@ describe('anchors', () => {
 
   test('a change that must not apply to an alias is refused', () => {
     const text = pod('  labels: &same { beta.kubernetes.io/os: linux }\n', '  nodeSelector: *same\n');
-    expect(upgraded(text)).toMatchObject({ text, problems: [{ id: 'anchor-shared', line: 9 }] });
+    expect(runUpgradeOnText(text)).toMatchObject({ text, problems: [{ id: 'anchor-shared', line: 9 }] });
   });
 });

@@ -6,10 +6,10 @@ import { stringify } from 'yaml';
 import { COMPONENTS, listRemovedFlags } from '../../../src/catalog/flags.ts';
 import { useComponent } from '../../lab/component.ts';
 import { useKind } from '../../lab/kind.ts';
-import { type LabMinor, MINORS, program } from '../../lab/programs.ts';
-import { scratch } from '../../support/folders.ts';
-import { documentsIn } from '../../support/plans.ts';
-import { sharedPath } from '../../support/shared-data.ts';
+import { getLabBinary, type LabMinor, MINORS } from '../../lab/programs.ts';
+import { makeTempDir } from '../../support/folders.ts';
+import { parseYamlDocuments } from '../../support/plans.ts';
+import { getSharedPath } from '../../support/shared-data.ts';
 import { upgraded } from './configs-support.ts';
 
 const kubeadmConfig = (version: string, minor: number) => `apiVersion: kubeadm.k8s.io/${version}
@@ -54,15 +54,15 @@ nodeRegistration:
 `;
 
 async function kubeadm(minor: LabMinor, command: 'migrate' | 'validate', text: string) {
-  const file = join(scratch({ 'config.yaml': text }), 'config.yaml');
+  const file = join(makeTempDir({ 'config.yaml': text }), 'config.yaml');
   const args = ['config', command, command === 'migrate' ? '--old-config' : '--config', file];
-  const { failed, stdout, stderr } = await execa(program(MINORS[minor], 'kubeadm'), args, { reject: false });
+  const { failed, stdout, stderr } = await execa(getLabBinary(MINORS[minor], 'kubeadm'), args, { reject: false });
   const errors = stderr.split('\n').filter((line) => failed || /strict|unknown|unmarshal|invalid/i.test(line));
   return { stdout, objections: errors };
 }
 
 describe('real kubeadm', () => {
-  useComponent('kubeadm', () => ({ path: program(MINORS[34], 'kubeadm') }));
+  useComponent('kubeadm', () => ({ path: getLabBinary(MINORS[34], 'kubeadm') }));
 
   test.each([
     [25, 'v1beta2'],
@@ -71,7 +71,7 @@ describe('real kubeadm', () => {
     for (const old of [kubeadmConfig(version, minor), joinConfig(version)]) {
       const { stdout, objections: errors } = await kubeadm(minor, 'migrate', old);
       expect(errors).toEqual([]);
-      expect(documentsIn(stdout)).toMatchObject(documentsIn(upgraded(old, minor).text));
+      expect(parseYamlDocuments(stdout)).toMatchObject(parseYamlDocuments(upgraded(old, minor).text));
     }
   });
 
@@ -87,8 +87,8 @@ describe('real kubeadm', () => {
   );
 
   test("1.34 accepts the upgraded patches of kind's v1alpha3 config", async (context) => {
-    const old = readFileSync(sharedPath(context, 'cases/kind-v1alpha3.yaml'), 'utf8');
-    const patches = documentsIn(upgraded(old, 34).text)[0].kubeadmConfigPatches.flatMap(documentsIn);
+    const old = readFileSync(getSharedPath(context, 'cases/kind-v1alpha3.yaml'), 'utf8');
+    const patches = parseYamlDocuments(upgraded(old, 34).text)[0].kubeadmConfigPatches.flatMap(parseYamlDocuments);
     const requiredFields: Record<string, object> = {
       InitConfiguration: { localAPIEndpoint: { advertiseAddress: '192.0.2.1' } },
       ClusterConfiguration: { kubernetesVersion: 'v1.34.3' },
@@ -104,11 +104,11 @@ describe('real kubeadm', () => {
 });
 
 describe('the real components', () => {
-  useComponent('kubelet', () => ({ path: program(MINORS[34], 'kubelet') }));
+  useComponent('kubelet', () => ({ path: getLabBinary(MINORS[34], 'kubelet') }));
 
   test.each([20, 25, 34] as const)('of 1.%i list no flag that the catalog records as removed', async (minor) => {
     for (const component of COMPONENTS) {
-      const { all } = await execa(program(MINORS[minor], component), ['--help'], { all: true, reject: false });
+      const { all } = await execa(getLabBinary(MINORS[minor], component), ['--help'], { all: true, reject: false });
       const listed = [...all.matchAll(/^ {2,6}(?:-\w, )?--([\w-]+)/gm)].map(([, name]) => name);
       expect(listed).toContain('feature-gates');
       expect(listed.filter((name) => (listRemovedFlags(component).get(name) ?? minor + 1) <= minor)).toEqual([]);
@@ -116,7 +116,7 @@ describe('the real components', () => {
   });
 
   test.each([20, 25, 34] as const)('of 1.%i offer no gate that an upgrade drops', async (minor) => {
-    const { stdout } = await execa(program(MINORS[minor], 'kube-apiserver'), ['--help']);
+    const { stdout } = await execa(getLabBinary(MINORS[minor], 'kube-apiserver'), ['--help']);
     const gates = [...stdout.matchAll(/(\w+)=true\|false/g)].map(([, name]) => name);
     expect(gates.length).toBeGreaterThan(50);
     for (const value of [true, false]) {
@@ -128,7 +128,7 @@ describe('the real components', () => {
 
 describe('real kind', () => {
   const createIn = useKind();
-  const create = (text: string) => createIn(scratch({ 'kind.yaml': text }));
+  const create = (text: string) => createIn(makeTempDir({ 'kind.yaml': text }));
 
   test('refuses a v1alpha3 config, and accepts its upgrade', async (context) => {
     const jsonPatch = {
@@ -138,7 +138,7 @@ describe('real kind', () => {
       name: 'config',
       patch: '[]',
     };
-    const old = readFileSync(sharedPath(context, 'cases/kind-v1alpha3.yaml'), 'utf8');
+    const old = readFileSync(getSharedPath(context, 'cases/kind-v1alpha3.yaml'), 'utf8');
     for (const text of [old, `${old}\n${stringify({ kubeadmConfigPatchesJson6902: [jsonPatch] })}`]) {
       expect(await create(text)).toContain('unknown apiVersion');
       expect(await create(upgraded(text, 34).text)).toContain('Ensuring node image');

@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
 import { parse } from 'yaml';
-import { sharedPath } from '../../support/shared-data.ts';
+import { getSharedPath } from '../../support/shared-data.ts';
 import { upgraded } from './configs-support.ts';
 
 /** Returns the two sides of a diff whose lines start with a space, `<` for the old side or `>` for the new. */
@@ -29,7 +29,7 @@ const KIND = ' kind: Cluster\n apiVersion: kind.x-k8s.io/v1alpha4';
 
 describe('kind', () => {
   test.for([18, 19, 24, 25, 38])('the config with PodSecurityPolicy and no policy, for 1.%i', (to, context) => {
-    const { text, findings } = upgraded(readFileSync(sharedPath(context, 'cases/kind-v1alpha3.yaml'), 'utf8'), to);
+    const { text, findings } = upgraded(readFileSync(getSharedPath(context, 'cases/kind-v1alpha3.yaml'), 'utf8'), to);
     expect(parse(text).apiVersion).toBe('kind.x-k8s.io/v1alpha4');
     expect(text).not.toMatch(/kubeadm\.k8s\.io|metadata/);
     expect([text.includes('DynamicAuditing'), text.includes('PodSecurityPolicy')]).toEqual([to < 19, to < 25]);

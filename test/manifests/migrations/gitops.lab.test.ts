@@ -2,12 +2,12 @@ import { execa } from 'execa';
 import { describe, expect, test } from 'vitest';
 import { parse, stringify } from 'yaml';
 import { useComponent } from '../../lab/component.ts';
-import { MINORS, program } from '../../lab/programs.ts';
+import { getLabBinary, MINORS } from '../../lab/programs.ts';
 import { kubeusher } from '../../support/cli.ts';
-import { contentsOf, read, scratch } from '../../support/folders.ts';
-import { OLD_OBJECTS, object, upgraded } from '../../support/upgrades.ts';
+import { makeTempDir, read, readAllFiles } from '../../support/folders.ts';
+import { OLD_OBJECTS, object, runUpgradeOnText } from '../../support/upgrades.ts';
 
-const kubectl = useComponent('kubectl', () => ({ path: program(MINORS[34], 'kubectl') }));
+const kubectl = useComponent('kubectl', () => ({ path: getLabBinary(MINORS[34], 'kubectl') }));
 const build = async (folder: string) => (await execa(kubectl().path, ['kustomize', folder])).stdout;
 const upgrade = (cwd: string, path = '.') => kubeusher(cwd, ['upgrade', path, '--to', '1.34', '--write', '--json']);
 
@@ -45,7 +45,9 @@ async function deploy(cwd: string) {
     })),
   ];
   const kustomization = stringify({ resources: ['ingress.yaml'], patches });
-  return build(scratch({ 'ingress.yaml': read(cwd, 'apps/web/ingress.yaml'), 'kustomization.yaml': kustomization }));
+  return build(
+    makeTempDir({ 'ingress.yaml': read(cwd, 'apps/web/ingress.yaml'), 'kustomization.yaml': kustomization }),
+  );
 }
 
 describe('what Flux and Argo CD deploy', () => {
@@ -66,11 +68,11 @@ describe('what Flux and Argo CD deploy', () => {
       APP,
     ],
   ])('stays the same with %s', async (_, deployer, app) => {
-    const cwd = scratch({ ...app, 'clusters/staging/web.yaml': deployer });
+    const cwd = makeTempDir({ ...app, 'clusters/staging/web.yaml': deployer });
     const before = await deploy(cwd);
     expect(before).toContain('serviceName: staging');
     const { exitCode, json } = await upgrade(cwd);
-    expect(parse(await deploy(cwd))).toEqual(upgraded(before).value);
+    expect(parse(await deploy(cwd))).toEqual(runUpgradeOnText(before).value);
     expect([exitCode, json.findings.filter(({ severity }: { severity: string }) => severity !== 'info')]).toEqual([
       0,
       [],
@@ -80,9 +82,9 @@ describe('what Flux and Argo CD deploy', () => {
 
   test('is not changed without the object that patches it', async () => {
     const files = { ...APP, 'clusters/staging/web.yaml': flux(PATCHES), '.git/HEAD': '' };
-    const cwd = scratch(files);
+    const cwd = makeTempDir(files);
     const { exitCode, finding } = await upgrade(cwd, 'apps');
-    expect([exitCode, contentsOf(cwd)]).toEqual([1, files]);
+    expect([exitCode, readAllFiles(cwd)]).toEqual([1, files]);
     expect(finding('kustomization-unchanged').message).toContain('clusters/staging/web.yaml was not given');
   });
 
@@ -90,12 +92,12 @@ describe('what Flux and Argo CD deploy', () => {
     ['another repository', flux(PATCHES)],
     ['a chart', custom('helm.toolkit.fluxcd.io/v2', 'HelmRelease', { postRenderers: [{ kustomize: PATCHES }] })],
   ])('from %s gets a warning for an old target', async (_, text) => {
-    const cwd = scratch({ 'a.yaml': text });
+    const cwd = makeTempDir({ 'a.yaml': text });
     expect([(await upgrade(cwd)).finding('target-outdated')?.severity, read(cwd, 'a.yaml')]).toEqual(['warning', text]);
   });
 
   test('is still health-checked and ignored under its new API version', async () => {
-    const cwd = scratch({
+    const cwd = makeTempDir({
       'argo.yaml': argo({ ignoreDifferences: [{ group: 'extensions', kind: 'DaemonSet' }] }),
       'flux.yaml': flux({ healthChecks: [{ apiVersion: 'apps/v1beta2', kind: 'Deployment', name: 'web' }] }),
     });
@@ -136,23 +138,23 @@ describe('a patch that no kustomization lists', () => {
       '',
     ],
   ])('gets its new version and no defaults: %s', async (_, base, name, patch, comment) => {
-    const cwd = scratch({
+    const cwd = makeTempDir({
       'base.yaml': base,
       [name]: patch,
       'kustomization.yaml': `resources: [base.yaml]\n${comment}`,
     });
     const { exitCode } = await upgrade(cwd);
     expect(parse(read(cwd, name))).toEqual({ ...parse(patch), apiVersion: parse(read(cwd, 'base.yaml')).apiVersion });
-    expect([exitCode, read(cwd, 'base.yaml')]).toEqual([0, upgraded(base).text]);
+    expect([exitCode, read(cwd, 'base.yaml')]).toEqual([0, runUpgradeOnText(base).text]);
   });
 
   test('is distinguished from a complete object that no kustomization lists', async () => {
-    const cwd = scratch({
+    const cwd = makeTempDir({
       'base.yaml': DEPLOYMENT,
       'copy.yaml': DEPLOYMENT,
       'kustomization.yaml': 'resources: [base.yaml]\n',
     });
     await upgrade(cwd);
-    expect(read(cwd, 'copy.yaml')).toBe(upgraded(DEPLOYMENT).text);
+    expect(read(cwd, 'copy.yaml')).toBe(runUpgradeOnText(DEPLOYMENT).text);
   });
 });

@@ -4,10 +4,10 @@ import { expect, test } from 'vitest';
 import { applyOperation } from '../../../src/manifests/migrations/kustomize/json-patch.ts';
 import { ObjectField } from '../../../src/manifests/pod-security/object-field.ts';
 import { useComponent } from '../../lab/component.ts';
-import { MINORS, program } from '../../lab/programs.ts';
-import { scratch } from '../../support/folders.ts';
+import { getLabBinary, MINORS } from '../../lab/programs.ts';
+import { makeTempDir } from '../../support/folders.ts';
 
-const kubectl = useComponent('kubectl', () => ({ path: program(MINORS[34], 'kubectl') }));
+const kubectl = useComponent('kubectl', () => ({ path: getLabBinary(MINORS[34], 'kubectl') }));
 
 const OBJECT = `{"apiVersion": "example.com/v1", "kind": "Thing", "metadata": {"name": "a"}, "spec": {
   "list": [1, 2, 3], "items": [{"a": 1}, null], "map": {"a": 1, "b": [true]}, "empty": null, "text": "t",
@@ -48,7 +48,7 @@ test.each([
   ['replacing the whole object', { op: 'replace', path: '', value: { ...JSON.parse(OBJECT), spec: 1 } }],
   ['adding the whole object', { op: 'add', path: '', value: JSON.parse(OBJECT) }],
 ])('%s gives the same result as kustomize', async (_, operation) => {
-  const folder = scratch({
+  const folder = makeTempDir({
     'thing.yaml': OBJECT,
     'patch.json': JSON.stringify([operation]),
     'kustomization.yaml': 'resources: [thing.yaml]\npatches: [{ path: patch.json, target: { kind: Thing } }]\n',

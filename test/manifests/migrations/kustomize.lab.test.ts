@@ -2,13 +2,13 @@ import { join } from 'node:path';
 import { execa } from 'execa';
 import { expect, test } from 'vitest';
 import { useComponent } from '../../lab/component.ts';
-import { MINORS, program } from '../../lab/programs.ts';
+import { getLabBinary, MINORS } from '../../lab/programs.ts';
 import { kubeusher } from '../../support/cli.ts';
-import { contentsOf, scratch } from '../../support/folders.ts';
-import { documentsIn } from '../../support/plans.ts';
-import { OLD_OBJECTS, object, TEMPLATE, upgraded } from '../../support/upgrades.ts';
+import { makeTempDir, readAllFiles } from '../../support/folders.ts';
+import { parseYamlDocuments } from '../../support/plans.ts';
+import { OLD_OBJECTS, object, POD_TEMPLATE_YAML, runUpgradeOnText } from '../../support/upgrades.ts';
 
-const kubectl = useComponent('kubectl', () => ({ path: program(MINORS[34], 'kubectl') }));
+const kubectl = useComponent('kubectl', () => ({ path: getLabBinary(MINORS[34], 'kubectl') }));
 const build = async (cwd: string) => (await execa(kubectl().path, ['kustomize', join(cwd, 'overlays/prod')])).stdout;
 const upgrade = (cwd: string, path: string) => kubeusher(cwd, ['upgrade', path, '--to', '1.34', '--write', '--json']);
 
@@ -31,7 +31,12 @@ const REPLACEMENT = `source: { kind: Ingress, group: extensions }
 targets: [{ select: { group: extensions, kind: Deployment }, fieldPaths: [spec.template.spec.containers.0.image] }]
 `;
 const LABELS = '/spec/template/metadata/labels';
-const CURRENT = object('apps/v1', 'Deployment', `spec:\n  selector: { matchLabels: { app: web } }\n${TEMPLATE}`, 'api');
+const CURRENT = object(
+  'apps/v1',
+  'Deployment',
+  `spec:\n  selector: { matchLabels: { app: web } }\n${POD_TEMPLATE_YAML}`,
+  'api',
+);
 const withCurrent = (overlay: string) => ({
   ...tree(overlay),
   'base/web.yaml': `${OLD_OBJECTS[17][0]}---\n${CURRENT}`,
@@ -128,19 +133,19 @@ test.each([
   ],
   ['labels for templates', tree('labels:\n  - pairs: { app: shop }\n    includeTemplates: true\n')],
 ])('with %s, building the upgraded tree gives the same result as upgrading the old build', async (_, files) => {
-  const cwd = scratch(files);
+  const cwd = makeTempDir(files);
   const before = await build(cwd);
   const { json } = await upgrade(cwd, '.');
   expect(json.findings.filter(({ severity }: { severity: string }) => severity !== 'info')).toEqual([]);
   // kustomize renames a Service in a backend only if it is among the resources, so the two ways must agree.
-  expect(documentsIn(await build(cwd))).toEqual(expect.arrayContaining(upgraded(before).values));
+  expect(parseYamlDocuments(await build(cwd))).toEqual(expect.arrayContaining(runUpgradeOnText(before).values));
   expect((await upgrade(cwd, '.')).json.changed).toEqual([]);
 });
 
 test.each(['base', 'overlays/prod', 'base/web.yaml'])('given only %s, nothing changes', async (path) => {
-  const cwd = scratch(MERGE);
+  const cwd = makeTempDir(MERGE);
   const { exitCode, finding } = await upgrade(cwd, path);
-  expect([exitCode, finding('kustomization-unchanged').message, contentsOf(cwd)]).toEqual([
+  expect([exitCode, finding('kustomization-unchanged').message, readAllFiles(cwd)]).toEqual([
     1,
     expect.stringContaining('was not given'),
     MERGE,
@@ -183,9 +188,9 @@ test.each([
     'would not follow',
   ],
 ])('an overlay that %s leaves the whole family unchanged', async (_, files, line, words) => {
-  const cwd = scratch(files);
+  const cwd = makeTempDir(files);
   await build(cwd);
-  expect([(await upgrade(cwd, '.')).finding('patch-not-portable'), contentsOf(cwd)]).toMatchObject([
+  expect([(await upgrade(cwd, '.')).finding('patch-not-portable'), readAllFiles(cwd)]).toMatchObject([
     { file: 'overlays/prod/kustomization.yaml', line, message: expect.stringContaining(words) },
     files,
   ]);
@@ -195,6 +200,6 @@ test.each([
   ['build-differs', tree('commonLabels: { team: a }\n')],
   ['transformer-not-checked', tree('transformers: [t.yaml]\n', { 't.yaml': object('example.com/v1', 'Sed', '') })],
 ])('an overlay whose build may change is upgraded with the warning %s', async (id, files) => {
-  const { exitCode, finding } = await upgrade(scratch(files), '.');
+  const { exitCode, finding } = await upgrade(makeTempDir(files), '.');
   expect([exitCode, finding(id).severity]).toEqual([0, 'warning']);
 });

@@ -5,7 +5,7 @@ import { Upgrade, type UpgradeTarget } from '../../../src/manifests/migrations/m
 import { migratePodSecurityPolicies } from '../../../src/manifests/migrations/pod-security/index.ts';
 import { labelNamespaces } from '../../../src/manifests/migrations/pod-security/labels.ts';
 import { read } from '../../support/folders.ts';
-import { sharedPath } from '../../support/shared-data.ts';
+import { getSharedPath } from '../../support/shared-data.ts';
 
 const RBAC = 'rbac.authorization.k8s.io/v1';
 const USE = { apiGroups: ['policy'], resources: ['podsecuritypolicies'], verbs: ['use'] };
@@ -211,7 +211,7 @@ describe('a namespace', () => {
 
 test('the old flannel loses its policy, keeps what that added, and can run without AppArmor', (context) => {
   const { kinds, text, template, findings } = migrated(
-    read(sharedPath(context, 'data/legacy/flannel/kube-flannel.yml')),
+    read(getSharedPath(context, 'data/legacy/flannel/kube-flannel.yml')),
   );
   expect(kinds).toEqual(['ClusterRole', 'ClusterRoleBinding', 'ServiceAccount', 'ConfigMap', 'DaemonSet']);
   expect(text).not.toMatch(/podsecuritypolic|apparmor/i);
@@ -221,7 +221,7 @@ test('the old flannel loses its policy, keeps what that added, and can run witho
 });
 
 test('an infrastructure namespace becomes privileged on request, with no policy in the input', (context) => {
-  const { labels, text } = migrated(read(sharedPath(context, 'cases/infra-namespace.yaml')), { enforce: true });
+  const { labels, text } = migrated(read(getSharedPath(context, 'cases/infra-namespace.yaml')), { enforce: true });
   expect(labels).toEqual({
     ...labelled('privileged', 'enforce', 'audit', 'warn'),
     'security.openshift.io/scc.podSecurityLabelSync': 'false',

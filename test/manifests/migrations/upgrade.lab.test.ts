@@ -8,10 +8,10 @@ import { type ControlPlane, startControlPlane } from '../../lab/control-plane.ts
 import { addNode } from '../../lab/kubelet.ts';
 import type { LabMinor } from '../../lab/programs.ts';
 import { kubeusher } from '../../support/cli.ts';
-import { contentsOf, read, scratch } from '../../support/folders.ts';
-import { FIRST, planned } from '../../support/plans.ts';
-import { sharedPath } from '../../support/shared-data.ts';
-import { OLD_OBJECTS, upgraded } from '../../support/upgrades.ts';
+import { makeTempDir, read, readAllFiles } from '../../support/folders.ts';
+import { buildValidPlan, FIRST_NODE_DIR } from '../../support/plans.ts';
+import { getSharedPath } from '../../support/shared-data.ts';
+import { OLD_OBJECTS, runUpgradeOnText } from '../../support/upgrades.ts';
 
 const EXTENSIONS = ['daemonsets', 'deployments', 'replicasets', 'networkpolicies', 'podsecuritypolicies'];
 const OLD_APIS = {
@@ -28,7 +28,7 @@ describe.each([17, 20, 23, 34] as const)('a real 1.%i server that serves both ve
 
   /** Returns the object as the server stores it in the new version, without the fields whose defaults may change. */
   async function readStored(text: string, apiVersion: string, kind: string, name: string) {
-    const file = join(scratch({ 'a.yaml': text }), 'a.yaml');
+    const file = join(makeTempDir({ 'a.yaml': text }), 'a.yaml');
     await lab().kubectl(['create', '-f', file]);
     const [group, version] = apiVersion.split('/');
     const { spec, webhooks } = JSON.parse(
@@ -41,7 +41,7 @@ describe.each([17, 20, 23, 34] as const)('a real 1.%i server that serves both ve
   test.each(OLD_OBJECTS[minor].map((text) => [/kind: (\w+)/.exec(text)?.[1], text]))(
     "the upgraded %s equals the server's own conversion",
     async (_, old) => {
-      const { text, value } = upgraded(old, { to: minor === 34 ? 38 : 34 });
+      const { text, value } = runUpgradeOnText(old, { to: minor === 34 ? 38 : 34 });
       const names = [value.apiVersion, value.kind, value.metadata.name] as const;
       expect(await readStored(text, ...names)).toEqual(await readStored(old, ...names));
     },
@@ -54,7 +54,7 @@ describe('real manifests of 2019', () => {
   );
 
   async function collectRejections(lab: ControlPlane, folder: string, paths: string[], args: string[]) {
-    const texts = contentsOf(folder);
+    const texts = readAllFiles(folder);
     const objects = paths.flatMap((path) => new ManifestFile({ path, text: texts[path] }).objects);
     for (const name of new Set(objects.flatMap(({ namespace }) => namespace ?? [])))
       await lab.attempt(['create', 'namespace', name]);
@@ -69,15 +69,15 @@ describe('real manifests of 2019', () => {
   test('that 1.17 accepts are, once upgraded, accepted by 1.34 under strict validation', {
     timeout: 600_000,
   }, async (context) => {
-    const folder = scratch();
-    cpSync(sharedPath(context, 'data/legacy'), folder, { recursive: true });
-    const before = contentsOf(folder);
+    const folder = makeTempDir();
+    cpSync(getSharedPath(context, 'data/legacy'), folder, { recursive: true });
+    const before = readAllFiles(folder);
     for (const path of Object.keys(before)) chmodSync(join(folder, path), 0o644);
     const refusedBefore = await collectRejections(old(), folder, Object.keys(before), ['apply', '--server-dry-run']);
     const accepted = Object.keys(before).filter((path) => !refusedBefore.has(path));
 
     const { json } = await kubeusher(folder, ['upgrade', '.', '--to', '1.34', '--write', '--enforce', '--json']);
-    const after = contentsOf(folder);
+    const after = readAllFiles(folder);
     // A file that contained only policies has no object left to apply.
     const withObjects = accepted.filter((path) => new ManifestFile({ path, text: after[path] }).objects.length > 0);
     const refused = await collectRejections(current(), folder, withObjects, [
@@ -100,23 +100,23 @@ describe('real manifests of 2019', () => {
 
 describe('on a real 1.25 server whose default level is restricted', () => {
   const lab = useComponent('the API server', () => {
-    const { text } = planned({ distro: 'kubeadm', kubernetes: '1.25', podSecurity: 'restricted' });
+    const { text } = buildValidPlan({ distro: 'kubeadm', kubernetes: '1.25', podSecurity: 'restricted' });
     const file = join(mkdtempSync(join(tmpdir(), 'kubeusher-test-')), 'admission.yaml');
-    writeFileSync(file, text(`${FIRST}/admission.yaml`));
+    writeFileSync(file, text(`${FIRST_NODE_DIR}/admission.yaml`));
     return startControlPlane(25, [`--admission-control-config-file=${file}`]).finally(() =>
       rmSync(dirname(file), { recursive: true }),
     );
   });
-  const apply = (text: string) => lab().attempt(['apply', '-f', join(scratch({ 'a.yaml': text }), 'a.yaml')]);
+  const apply = (text: string) => lab().attempt(['apply', '-f', join(makeTempDir({ 'a.yaml': text }), 'a.yaml')]);
 
   test.for([
     ['data/legacy/flannel/kube-flannel.yml', 'kube-flannel-ds'],
     ['cases/infra-namespace.yaml', 'keepalived'],
   ])('%s is refused, and once upgraded its pods are admitted', async ([path, pod], context) => {
-    const old = read(sharedPath(context, path));
+    const old = read(getSharedPath(context, path));
     await addNode(lab(), `for-${pod}`);
     expect((await apply(old)).failed).toBe(true);
-    const { text } = upgraded(old, { to: 25, enforce: true });
+    const { text } = runUpgradeOnText(old, { to: 25, enforce: true });
     // A pod needs its namespace's service account, which comes a moment after the namespace.
     await expect.poll(async () => (await apply(text)).failed, { timeout: 60_000 }).toBe(false);
     await expect.poll(() => lab().kubectl(['get', 'pods', '--all-namespaces']), { timeout: 60_000 }).toContain(pod);

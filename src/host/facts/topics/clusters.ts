@@ -1,9 +1,9 @@
 import type { InstalledCluster } from '../../../model/facts.ts';
 import { exists, folder, type Probe } from '../../probe.ts';
-import { type Answers, linesOf, sorted, type Topic } from '../answers.ts';
-import { attempt, type Draft, printable, Unknown } from '../draft.ts';
-import { installedEngines, KIND_CLUSTERS } from './engines.ts';
-import { TOOL_PROGRAMS } from './tools.ts';
+import { type ProbeAnswers, splitNonBlankLines, type Topic, toSortedUnique } from '../answers.ts';
+import { catchUnknown, toPrintableLine, UnknownFact, type WithUnknowns } from '../draft.ts';
+import { KIND_CLUSTERS, listInstalledEngines } from './engines.ts';
+import { TOOL_BINARIES } from './tools.ts';
 
 /** The paths that an install or a first start creates. Config files do not count, because they are written earlier. */
 const MARKER_PATHS: [InstalledCluster['distro'], string[]][] = [
@@ -30,29 +30,29 @@ const KUBECONFIG: Probe = { kind: 'kubeconfig' };
 const CURRENT_CONTEXT =
   /(?:^|[{,])[ \t]*["']?current-context["']?[ \t]*:[ \t]*(?:"([^"\n]*)"|'([^'\n]*)'|([^#,}\n]*))/gm;
 
-function listKindClusters(answers: Answers): string[] {
-  if (!answers.live || !answers.has(TOOL_PROGRAMS.kind)) return [];
-  const ready = installedEngines(answers).filter(({ state }) => state === 'ready');
-  const lines = ready.flatMap(({ name }) => linesOf(answers.need(KIND_CLUSTERS[name])));
+function listKindClusters(answers: ProbeAnswers): string[] {
+  if (!answers.isLive || !answers.has(TOOL_BINARIES.kind)) return [];
+  const ready = listInstalledEngines(answers).filter(({ state }) => state === 'ready');
+  const lines = ready.flatMap(({ name }) => splitNonBlankLines(answers.requireText(KIND_CLUSTERS[name])));
   // A cluster name has no spaces, which tells it apart from the message "No kind clusters found."
-  return sorted(lines.map(printable).filter((line) => /^\S+$/.test(line)));
+  return toSortedUnique(lines.map(toPrintableLine).filter((line) => /^\S+$/.test(line)));
 }
 
-function listInstalledClusters(answers: Answers): Draft<InstalledCluster>[] {
-  const nameless = new Unknown("Only kind's clusters have a name that the host knows.");
+function listInstalledClusters(answers: ProbeAnswers): WithUnknowns<InstalledCluster>[] {
+  const nameless = new UnknownFact("Only kind's clusters have a name that the host knows.");
   const onHost = MARKERS.filter(({ markers }) => answers.hasAny(markers)).map(({ distro }) => ({
     distro,
     name: nameless,
   }));
-  if (onHost.length === 0) answers.needCopied(VAR_LIB);
+  if (onHost.length === 0) answers.requireCopied(VAR_LIB);
   return [...onHost, ...listKindClusters(answers).map((name) => ({ distro: 'kind' as const, name }))];
 }
 
-function listCniPlugins(answers: Answers): string[] {
-  answers.needCopied(OPT);
-  const names = linesOf(answers.text(CNI_PLUGINS) ?? '').map(printable);
+function listCniPlugins(answers: ProbeAnswers): string[] {
+  answers.requireCopied(OPT);
+  const names = splitNonBlankLines(answers.getText(CNI_PLUGINS) ?? '').map(toPrintableLine);
   // The plugins' release archive also unpacks its licence and its README there.
-  return sorted(names.filter((name) => !/^(\.|LICENSE|README|$)/.test(name)));
+  return toSortedUnique(names.filter((name) => !/^(\.|LICENSE|README|$)/.test(name)));
 }
 
 /** As in kubectl, the first file that sets a context wins. */
@@ -63,11 +63,11 @@ function parseCurrentContext(kubeconfigs: string): string {
   return values.find((value) => value !== '') ?? '';
 }
 
-export const clusters: Topic<'clusters' | 'cniPlugins' | 'kubeContext'> = {
+export const clustersTopic: Topic<'clusters' | 'cniPlugins' | 'kubeContext'> = {
   probes: [...MARKERS.flatMap(({ markers }) => markers), VAR_LIB, CNI_PLUGINS, OPT, KUBECONFIG],
   interpret: (answers) => ({
-    clusters: attempt(() => listInstalledClusters(answers)),
-    cniPlugins: attempt(() => listCniPlugins(answers)),
-    kubeContext: attempt(() => parseCurrentContext(answers.need(KUBECONFIG))),
+    clusters: catchUnknown(() => listInstalledClusters(answers)),
+    cniPlugins: catchUnknown(() => listCniPlugins(answers)),
+    kubeContext: catchUnknown(() => parseCurrentContext(answers.requireText(KUBECONFIG))),
   }),
 };

@@ -1,6 +1,6 @@
 import { exists, file } from '../../probe.ts';
 import type { Topic } from '../answers.ts';
-import { attempt } from '../draft.ts';
+import { catchUnknown } from '../draft.ts';
 
 const RESOLV_CONF = file('/etc/resolv.conf', 'nameserver');
 const UPSTREAM = file('/run/systemd/resolve/resolv.conf', 'nameserver');
@@ -11,14 +11,16 @@ function parseNameServers(text = ''): string[] {
   return [...text.matchAll(/^[ \t]*nameserver[ \t]+([^\s#;]+)/gm)].map(([, address = '']) => address);
 }
 
-export const dns: Topic<'dns'> = {
+export const dnsTopic: Topic<'dns'> = {
   probes: [RESOLV_CONF, UPSTREAM, RUN],
   interpret: (answers) => ({
     dns: {
-      servers: attempt(() => parseNameServers(answers.live ? answers.text(RESOLV_CONF) : answers.need(RESOLV_CONF))),
-      upstream: attempt(() => {
-        answers.needCopied(RUN);
-        return parseNameServers(answers.text(UPSTREAM));
+      servers: catchUnknown(() =>
+        parseNameServers(answers.isLive ? answers.getText(RESOLV_CONF) : answers.requireText(RESOLV_CONF)),
+      ),
+      upstream: catchUnknown(() => {
+        answers.requireCopied(RUN);
+        return parseNameServers(answers.getText(UPSTREAM));
       }),
     },
   }),

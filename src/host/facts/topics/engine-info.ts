@@ -16,7 +16,7 @@ export interface EngineInfo {
   remote: boolean;
 }
 
-export function parseJson(text: string): unknown {
+export function parseInfoJson(text: string): unknown {
   try {
     return JSON.parse(text.slice(Math.max(0, text.indexOf('{'))));
   } catch {
@@ -35,7 +35,7 @@ function toCgroupVersion(value: unknown): 1 | 2 | undefined {
   return ([1, 2] as const).find((version) => String(value).replace(/^v/, '') === String(version));
 }
 
-export function dockerInfo(json: unknown, dockerHost: string): EngineInfo {
+export function parseDockerInfo(json: unknown, dockerHost: string): EngineInfo {
   const options = getValueAt(json, 'SecurityOptions');
   // An option looks like `name=seccomp,profile=builtin`. An engine with no options reports null.
   const names = (Array.isArray(options) ? options : []).map((option) => /^(?:name=)?(\w+)/.exec(String(option))?.[1]);
@@ -55,7 +55,7 @@ export function dockerInfo(json: unknown, dockerHost: string): EngineInfo {
   };
 }
 
-export function podmanInfo(json: unknown): EngineInfo {
+export function parsePodmanInfo(json: unknown): EngineInfo {
   const host = getValueAt(json, 'host');
   return {
     version: toText(getValueAt(json, 'version', 'Version')),

@@ -1,23 +1,23 @@
 import type { Engine } from '../../../model/facts.ts';
 import { getValueAt } from '../../../model/spec.ts';
 import type { RunResult } from '../../host.ts';
-import { type OutputProbe, output, program, variable } from '../../probe.ts';
-import { complaint } from '../../transport/shell-files.ts';
-import type { Answers, Topic } from '../answers.ts';
-import { attempt, type Draft, keyed, Unknown } from '../draft.ts';
-import { dockerInfo, type EngineInfo, parseJson, podmanInfo } from './engine-info.ts';
-import { isMac, unameIfKnown } from './platform.ts';
+import { binary, type OutputProbe, output, variable } from '../../probe.ts';
+import { summarizeFailure } from '../../transport/shell-files.ts';
+import type { ProbeAnswers, Topic } from '../answers.ts';
+import { buildRecord, catchUnknown, UnknownFact, type WithUnknowns } from '../draft.ts';
+import { type EngineInfo, parseDockerInfo, parseInfoJson, parsePodmanInfo } from './engine-info.ts';
+import { isMac, readUnameIfKnown } from './platform.ts';
 
 const NAMES = ['docker', 'podman'] as const;
 
 /** Some Docker clients exit 0 when no daemon is running, and report the error only under this key. */
 const SERVER_ERRORS = 'ServerErrors';
 
-export const KIND_CLUSTERS = keyed(NAMES, (name) =>
+export const KIND_CLUSTERS = buildRecord(NAMES, (name) =>
   output(['kind', 'get', 'clusters'], { env: { KIND_EXPERIMENTAL_PROVIDER: name } }),
 );
-const BINARIES = keyed(NAMES, program);
-const INFO: Record<Engine['name'], OutputProbe> = keyed(NAMES, (name) =>
+const BINARIES = buildRecord(NAMES, binary);
+const INFO: Record<Engine['name'], OutputProbe> = buildRecord(NAMES, (name) =>
   output([name, 'info', '--format', name === 'docker' ? '{{json .}}' : 'json'], {
     followUp: { probe: KIND_CLUSTERS[name], unless: SERVER_ERRORS },
   }),
@@ -25,10 +25,11 @@ const INFO: Record<Engine['name'], OutputProbe> = keyed(NAMES, (name) =>
 const PROVIDER = variable('KIND_EXPERIMENTAL_PROVIDER');
 const DOCKER_HOST = variable('DOCKER_HOST');
 
-function hasSeparateKernel(answers: Answers, info: EngineInfo): boolean | undefined {
+function hasSeparateKernel(answers: ProbeAnswers, info: EngineInfo): boolean | undefined {
   if (info.desktop || isMac(answers)) return true;
-  if (info.remote && info.hostname !== undefined && info.hostname !== unameIfKnown(answers, 'hostname')) return true;
-  const kernel = unameIfKnown(answers, 'kernel');
+  if (info.remote && info.hostname !== undefined && info.hostname !== readUnameIfKnown(answers, 'hostname'))
+    return true;
+  const kernel = readUnameIfKnown(answers, 'kernel');
   return kernel === undefined || info.kernel === undefined ? undefined : kernel !== info.kernel;
 }
 
@@ -38,21 +39,22 @@ function findEngineError(result: RunResult, json: unknown): string | undefined {
   if (Array.isArray(errors) && errors.length > 0) return errors.join(' ');
   if (result.exitCode === 0 && getValueAt(json, 'ServerVersion') !== '') return undefined;
   const denied = /^.*permission denied.*$/im.exec(result.stderr)?.[0];
-  return denied ?? complaint({ ...result, stdout: '' });
+  return denied ?? summarizeFailure({ ...result, stdout: '' });
 }
 
-function readEngine(answers: Answers, name: Engine['name']): Draft<Engine>[] {
-  const result = answers.has(BINARIES[name]) ? answers.result(INFO[name]) : undefined;
+function readEngine(answers: ProbeAnswers, name: Engine['name']): WithUnknowns<Engine>[] {
+  const result = answers.has(BINARIES[name]) ? answers.getResult(INFO[name]) : undefined;
   if (result === undefined) return [];
-  const json = parseJson(result.stdout);
+  const json = parseInfoJson(result.stdout);
   // The podman-docker package installs a `docker` command that runs Podman, and kind does not treat that as Docker.
   if (name === 'docker' && (getValueAt(json, 'host') !== undefined || result.stderr.includes('using podman')))
     return [];
   const cause = findEngineError(result, json);
-  const unknown = new Unknown(
+  const unknown = new UnknownFact(
     cause === undefined ? `\`${name} info\` does not say.` : `${name} does not answer: ${cause}`,
   );
-  const reported = name === 'docker' ? dockerInfo(json, answers.peek(DOCKER_HOST) ?? '') : podmanInfo(json);
+  const reported =
+    name === 'docker' ? parseDockerInfo(json, answers.getOptionalText(DOCKER_HOST) ?? '') : parsePodmanInfo(json);
   const info = cause === undefined ? reported : undefined;
   const failedState = /permission denied/i.test(cause ?? '') ? 'permission-denied' : 'stopped';
   return [
@@ -72,12 +74,12 @@ function readEngine(answers: Answers, name: Engine['name']): Draft<Engine>[] {
   ];
 }
 
-export function installedEngines(answers: Answers): Draft<Engine>[] {
-  const order = answers.peek(PROVIDER) === 'podman' ? NAMES.toReversed() : NAMES;
+export function listInstalledEngines(answers: ProbeAnswers): WithUnknowns<Engine>[] {
+  const order = answers.getOptionalText(PROVIDER) === 'podman' ? NAMES.toReversed() : NAMES;
   return order.flatMap((name) => readEngine(answers, name));
 }
 
-export const engines: Topic<'engines'> = {
+export const enginesTopic: Topic<'engines'> = {
   probes: [...Object.values(BINARIES), ...Object.values(INFO), PROVIDER, DOCKER_HOST],
-  interpret: (answers) => ({ engines: attempt(() => installedEngines(answers)) }),
+  interpret: (answers) => ({ engines: catchUnknown(() => listInstalledEngines(answers)) }),
 };

@@ -1,9 +1,9 @@
 import { NO_CGROUPS } from '../../../model/facts.ts';
 import { exists, file, folder, type Probe } from '../../probe.ts';
-import { type Answers, linesOf, sorted, type Topic, wordsOf } from '../answers.ts';
-import { attempt, keyed, unknown } from '../draft.ts';
+import { type ProbeAnswers, splitNonBlankLines, splitWords, type Topic, toSortedUnique } from '../answers.ts';
+import { buildRecord, catchUnknown, throwUnknown } from '../draft.ts';
 import { MODULES, SYSCTLS } from '../kernel-names.ts';
-import { needLinux } from './platform.ts';
+import { requireLinux } from './platform.ts';
 
 type Module = (typeof MODULES)[number];
 
@@ -11,54 +11,63 @@ const V2_CONTROLLERS = file('/sys/fs/cgroup/cgroup.controllers');
 const CGROUP_ROOT = folder('/sys/fs/cgroup');
 const V1_CONTROLLERS = file('/proc/cgroups');
 const LOADED_MODULES = file('/proc/modules', `^(${MODULES.join('|')}) `);
-const SYSCTL_FILES = keyed(SYSCTLS, (name) => file(`/proc/sys/${name.replaceAll('.', '/')}`));
+const SYSCTL_FILES = buildRecord(SYSCTLS, (name) => file(`/proc/sys/${name.replaceAll('.', '/')}`));
 
 /** A built-in module appears in /sys/module only if it has parameters, and these two have none. */
 const EXTRA_MODULE_MARKERS: Partial<Record<Module, Probe[]>> = {
   br_netfilter: [exists('/proc/sys/net/bridge/bridge-nf-call-iptables')],
   ip_tables: [exists('/proc/net/ip_tables_names')],
 };
-const MODULE_MARKERS = keyed(MODULES, (name) => [exists(`/sys/module/${name}`), ...(EXTRA_MODULE_MARKERS[name] ?? [])]);
+const MODULE_MARKERS = buildRecord(MODULES, (name) => [
+  exists(`/sys/module/${name}`),
+  ...(EXTRA_MODULE_MARKERS[name] ?? []),
+]);
 
 function parseV1Controllers(table: string): { name: string; mounted: boolean }[] {
-  return linesOf(table)
-    .map(wordsOf)
+  return splitNonBlankLines(table)
+    .map(splitWords)
     .filter((columns) => columns[3] === '1')
     .map(([name = '', hierarchy]) => ({ name, mounted: hierarchy !== '0' }));
 }
 
-function readCgroupVersion(answers: Answers): 1 | 2 {
-  needLinux(answers);
+function readCgroupVersion(answers: ProbeAnswers): 1 | 2 {
+  requireLinux(answers);
   if (answers.has(V2_CONTROLLERS)) return 2;
   const hasV1Directory = /^(memory|cpu|cpuset|cpu,cpuacct|pids|systemd|unified)$/m.test(
-    answers.text(CGROUP_ROOT) ?? '',
+    answers.getText(CGROUP_ROOT) ?? '',
   );
-  if (hasV1Directory || parseV1Controllers(answers.peek(V1_CONTROLLERS) ?? '').some(({ mounted }) => mounted)) return 1;
-  return answers.live ? unknown(NO_CGROUPS) : answers.lacks(V2_CONTROLLERS);
+  if (
+    hasV1Directory ||
+    parseV1Controllers(answers.getOptionalText(V1_CONTROLLERS) ?? '').some(({ mounted }) => mounted)
+  )
+    return 1;
+  return answers.isLive ? throwUnknown(NO_CGROUPS) : answers.throwMissing(V2_CONTROLLERS);
 }
 
-function listControllers(answers: Answers): string[] {
-  if (readCgroupVersion(answers) === 2) return sorted(wordsOf(answers.need(V2_CONTROLLERS)));
-  return sorted(parseV1Controllers(answers.need(V1_CONTROLLERS)).map(({ name }) => name));
+function listControllers(answers: ProbeAnswers): string[] {
+  if (readCgroupVersion(answers) === 2) return toSortedUnique(splitWords(answers.requireText(V2_CONTROLLERS)));
+  return toSortedUnique(parseV1Controllers(answers.requireText(V1_CONTROLLERS)).map(({ name }) => name));
 }
 
-function isLoaded(answers: Answers, name: Module): boolean {
-  needLinux(answers);
-  const isListed = linesOf(answers.peek(LOADED_MODULES) ?? '').some((line) => line.startsWith(`${name} `));
+function isLoaded(answers: ProbeAnswers, name: Module): boolean {
+  requireLinux(answers);
+  const isListed = splitNonBlankLines(answers.getOptionalText(LOADED_MODULES) ?? '').some((line) =>
+    line.startsWith(`${name} `),
+  );
   if (isListed || answers.hasAny(MODULE_MARKERS[name])) return true;
-  answers.needCopied(LOADED_MODULES);
+  answers.requireCopied(LOADED_MODULES);
   return false;
 }
 
-function readSysctl(answers: Answers, probe: Probe): string {
-  needLinux(answers);
-  const absentReason = answers.live
+function readSysctl(answers: ProbeAnswers, probe: Probe): string {
+  requireLinux(answers);
+  const absentReason = answers.isLive
     ? 'The kernel has no such setting, or its module is not loaded.'
     : 'It is not in the tree.';
-  return answers.text(probe) ?? unknown(absentReason);
+  return answers.getText(probe) ?? throwUnknown(absentReason);
 }
 
-export const kernel: Topic<'cgroups' | 'modules' | 'sysctls'> = {
+export const kernelTopic: Topic<'cgroups' | 'modules' | 'sysctls'> = {
   probes: [
     V2_CONTROLLERS,
     CGROUP_ROOT,
@@ -69,10 +78,10 @@ export const kernel: Topic<'cgroups' | 'modules' | 'sysctls'> = {
   ],
   interpret: (answers) => ({
     cgroups: {
-      version: attempt(() => readCgroupVersion(answers)),
-      controllers: attempt(() => listControllers(answers)),
+      version: catchUnknown(() => readCgroupVersion(answers)),
+      controllers: catchUnknown(() => listControllers(answers)),
     },
-    modules: keyed(MODULES, (name) => attempt(() => isLoaded(answers, name))),
-    sysctls: keyed(SYSCTLS, (name) => attempt(() => readSysctl(answers, SYSCTL_FILES[name]))),
+    modules: buildRecord(MODULES, (name) => catchUnknown(() => isLoaded(answers, name))),
+    sysctls: buildRecord(SYSCTLS, (name) => catchUnknown(() => readSysctl(answers, SYSCTL_FILES[name]))),
   }),
 };

@@ -1,6 +1,6 @@
-import { exists, folder, subject } from '../../probe.ts';
-import { type Answers, linesOf, sorted, type Topic } from '../answers.ts';
-import { attempt } from '../draft.ts';
+import { describeProbe, exists, folder } from '../../probe.ts';
+import { type ProbeAnswers, splitNonBlankLines, type Topic, toSortedUnique } from '../answers.ts';
+import { catchUnknown } from '../draft.ts';
 
 const DIRECTORIES = ['/etc/kubernetes/manifests', '/var/lib/etcd'].map((path) => ({
   entries: folder(path),
@@ -9,29 +9,31 @@ const DIRECTORIES = ['/etc/kubernetes/manifests', '/var/lib/etcd'].map((path) =>
 const FILES = ['/etc/kubernetes/bootstrap-kubelet.conf', '/etc/kubernetes/pki/ca.crt'].map(exists);
 const VAR_LIB = exists('/var/lib');
 
-function listLeftovers(answers: Answers): string[] {
+function listLeftovers(answers: ProbeAnswers): string[] {
   // Hidden files do not count, because the kubelet's package installs one.
   const nonEmpty = DIRECTORIES.map(({ entries }) => entries).filter((entries) =>
-    linesOf(answers.peek(entries) ?? '').some((name) => !name.startsWith('.')),
+    splitNonBlankLines(answers.getOptionalText(entries) ?? '').some((name) => !name.startsWith('.')),
   );
-  const paths = [...nonEmpty, ...FILES.filter((probe) => answers.peek(probe) !== undefined)].map(subject);
-  if (paths.length === 0) answers.needCopied(VAR_LIB);
-  return sorted(paths);
+  const paths = [...nonEmpty, ...FILES.filter((probe) => answers.getOptionalText(probe) !== undefined)].map(
+    describeProbe,
+  );
+  if (paths.length === 0) answers.requireCopied(VAR_LIB);
+  return toSortedUnique(paths);
 }
 
-function listUnreadableDirectories(answers: Answers): string[] {
-  answers.needCopied(VAR_LIB);
+function listUnreadableDirectories(answers: ProbeAnswers): string[] {
+  answers.requireCopied(VAR_LIB);
   return DIRECTORIES.filter(
-    ({ entries, presence }) => answers.peek(presence) !== undefined && answers.hasFailed(entries),
-  ).map(({ entries }) => subject(entries));
+    ({ entries, presence }) => answers.getOptionalText(presence) !== undefined && answers.hasFailed(entries),
+  ).map(({ entries }) => describeProbe(entries));
 }
 
-export const leftovers: Topic<'leftovers'> = {
+export const leftoversTopic: Topic<'leftovers'> = {
   probes: [...DIRECTORIES.flatMap(({ entries, presence }) => [entries, presence]), ...FILES, VAR_LIB],
   interpret: (answers) => ({
     leftovers: {
-      found: attempt(() => listLeftovers(answers)),
-      closed: attempt(() => listUnreadableDirectories(answers)),
+      found: catchUnknown(() => listLeftovers(answers)),
+      closed: catchUnknown(() => listUnreadableDirectories(answers)),
     },
   }),
 };

@@ -1,11 +1,11 @@
 import type { ListeningPort, Route } from '../../../model/facts.ts';
 import { DEFAULT_ROUTE } from '../../../model/facts.ts';
-import { linesOf, wordsOf } from '../answers.ts';
-import { unknown } from '../draft.ts';
+import { splitNonBlankLines, splitWords } from '../answers.ts';
+import { throwUnknown } from '../draft.ts';
 
 /** Parses the output of `netstat -an`, which puts a dot before the port: `tcp4 0 0 *.22 *.* LISTEN`. */
 export function parseMacSockets(table: string): ListeningPort[] {
-  return linesOf(table).flatMap((line) => {
+  return splitNonBlankLines(table).flatMap((line) => {
     const [, kind, family, host = '', port, state] =
       /^(tcp|udp)(\d+) +\d+ +\d+ +(\S+)\.(\d+) +\*\.\* *(\S*)/.exec(line) ?? [];
     if (port === undefined || (kind === 'tcp' && state !== 'LISTEN')) return [];
@@ -24,7 +24,7 @@ function toCidr(destination: string): string | undefined {
 
 /** Parses the output of `netstat -rn -f inet` in order, and skips the neighbour entries that ARP adds (flag W). */
 export function parseMacRoutes(table: string): Route[] {
-  const rows = linesOf(table).map(wordsOf);
+  const rows = splitNonBlankLines(table).map(splitWords);
   const deviceColumn = rows.find((row) => row.includes('Netif'))?.indexOf('Netif') ?? 3;
   return rows.flatMap((row) => {
     const [cidr, device] = [toCidr(row[0] ?? ''), row[deviceColumn]];
@@ -32,8 +32,9 @@ export function parseMacRoutes(table: string): Route[] {
   });
 }
 
-export function macSourceAddress(routes: readonly Route[], ifconfig: string): string {
-  const { device } = routes.find(({ cidr }) => cidr === DEFAULT_ROUTE) ?? unknown('The host has no default route.');
+export function findMacSourceAddress(routes: readonly Route[], ifconfig: string): string {
+  const { device } =
+    routes.find(({ cidr }) => cidr === DEFAULT_ROUTE) ?? throwUnknown('The host has no default route.');
   const block = ifconfig.split(/\n(?=\S)/).find((text) => text.startsWith(`${device}:`));
-  return /\binet ([\d.]+)/.exec(block ?? '')?.[1] ?? unknown(`${device} has no IPv4 address.`);
+  return /\binet ([\d.]+)/.exec(block ?? '')?.[1] ?? throwUnknown(`${device} has no IPv4 address.`);
 }

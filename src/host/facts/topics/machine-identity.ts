@@ -1,9 +1,9 @@
 import { createHash } from 'node:crypto';
 import { file, type Probe } from '../../probe.ts';
-import { type Answers, linesOf, type Topic, wordsOf } from '../answers.ts';
-import { attempt, unknown } from '../draft.ts';
-import { defaultDevice } from './network.ts';
-import { needLinux } from './platform.ts';
+import { type ProbeAnswers, splitNonBlankLines, splitWords, type Topic } from '../answers.ts';
+import { catchUnknown, throwUnknown } from '../draft.ts';
+import { readDefaultDevice } from './network.ts';
+import { requireLinux } from './platform.ts';
 
 const MACHINE_ID = file('/etc/machine-id');
 const PRODUCT_UUID = file('/sys/class/dmi/id/product_uuid');
@@ -13,28 +13,28 @@ const MACS: Probe = { kind: 'macs' };
  * A hash is enough to compare two hosts. systemd asks that a machine id is kept confidential, and facts files are
  * committed.
  */
-function hashIdentifier(answers: Answers, label: string, read: () => string | undefined): string {
-  needLinux(answers);
+function hashIdentifier(answers: ProbeAnswers, label: string, read: () => string | undefined): string {
+  requireLinux(answers);
   const digits = read()?.toLowerCase().replace(/[-:]/g, '') ?? '';
   // An image that has never booted contains `uninitialized`, and a board with no UUID reports all zeros or all Fs.
-  if (!/^[0-9a-f]{12,}$/.test(digits) || /^(0+|f+)$/.test(digits)) unknown(`The host has no ${label}.`);
+  if (!/^[0-9a-f]{12,}$/.test(digits) || /^(0+|f+)$/.test(digits)) throwUnknown(`The host has no ${label}.`);
   return createHash('sha256').update(`kubeusher ${label} ${digits}`).digest('hex').slice(0, 16);
 }
 
-function readMacAddress(answers: Answers): string | undefined {
-  const device = defaultDevice(answers);
-  return linesOf(answers.need(MACS))
-    .map(wordsOf)
+function readMacAddress(answers: ProbeAnswers): string | undefined {
+  const device = readDefaultDevice(answers);
+  return splitNonBlankLines(answers.requireText(MACS))
+    .map(splitWords)
     .find(([name]) => name === device)?.[1];
 }
 
-export const machineIdentity: Topic<'identity'> = {
+export const machineIdentityTopic: Topic<'identity'> = {
   probes: [MACHINE_ID, PRODUCT_UUID, MACS],
   interpret: (answers) => ({
     identity: {
-      machineId: attempt(() => hashIdentifier(answers, 'machine id', () => answers.need(MACHINE_ID))),
-      productUuid: attempt(() => hashIdentifier(answers, 'product UUID', () => answers.need(PRODUCT_UUID))),
-      mac: attempt(() => hashIdentifier(answers, 'MAC address', () => readMacAddress(answers))),
+      machineId: catchUnknown(() => hashIdentifier(answers, 'machine id', () => answers.requireText(MACHINE_ID))),
+      productUuid: catchUnknown(() => hashIdentifier(answers, 'product UUID', () => answers.requireText(PRODUCT_UUID))),
+      mac: catchUnknown(() => hashIdentifier(answers, 'MAC address', () => readMacAddress(answers))),
     },
   }),
 };

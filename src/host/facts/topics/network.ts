@@ -1,16 +1,16 @@
 import type { ListeningPort, Route } from '../../../model/facts.ts';
 import { file, output } from '../../probe.ts';
-import { type Answers, sorted, type Topic } from '../answers.ts';
-import { attempt } from '../draft.ts';
-import { macSourceAddress, parseMacRoutes, parseMacSockets } from './mac-net.ts';
-import { isMac, ON_A_MAC, unameIfKnown } from './platform.ts';
+import { type ProbeAnswers, type Topic, toSortedUnique } from '../answers.ts';
+import { catchUnknown } from '../draft.ts';
+import { findMacSourceAddress, parseMacRoutes, parseMacSockets } from './mac-net.ts';
+import { isMac, ONLY_ON_MAC, readUnameIfKnown } from './platform.ts';
 import {
-  defaultRoute,
+  findDefaultRoute,
+  findSourceAddress,
   LISTENING_STATE,
-  parseOwnAddresses,
+  parseLocalAddresses,
   parseRoutes,
   parseSockets,
-  sourceAddress,
 } from './proc-net.ts';
 
 const TCP = file('/proc/net/tcp', `:0000 ${LISTENING_STATE.tcp} `);
@@ -22,12 +22,12 @@ const SOCKET_TABLES = [
 ] as const;
 const ROUTES = file('/proc/net/route');
 const ADDRESSES = file('/proc/net/fib_trie');
-const MAC_SOCKETS = output(['netstat', '-an'], ON_A_MAC);
-const MAC_ROUTES = output(['netstat', '-rn', '-f', 'inet'], ON_A_MAC);
-const MAC_ADDRESSES = output(['ifconfig'], ON_A_MAC);
+const MAC_SOCKETS = output(['netstat', '-an'], ONLY_ON_MAC);
+const MAC_ROUTES = output(['netstat', '-rn', '-f', 'inet'], ONLY_ON_MAC);
+const MAC_ADDRESSES = output(['ifconfig'], ONLY_ON_MAC);
 
-function isBigEndian(answers: Answers): boolean {
-  return /^(s390x?|ppc64|sparc64)$/.test(unameIfKnown(answers, 'machine') ?? '');
+function isBigEndian(answers: ProbeAnswers): boolean {
+  return /^(s390x?|ppc64|sparc64)$/.test(readUnameIfKnown(answers, 'machine') ?? '');
 }
 
 function sortUniqueBy<T>(items: readonly T[], getKey: (item: T) => string): T[] {
@@ -35,47 +35,47 @@ function sortUniqueBy<T>(items: readonly T[], getKey: (item: T) => string): T[] 
   return [...byKey].sort(([a], [b]) => (a < b ? -1 : 1)).map(([, item]) => item);
 }
 
-function listSockets(answers: Answers): ListeningPort[] {
-  if (isMac(answers)) return parseMacSockets(answers.need(MAC_SOCKETS));
+function listSockets(answers: ProbeAnswers): ListeningPort[] {
+  if (isMac(answers)) return parseMacSockets(answers.requireText(MAC_SOCKETS));
   // Only this table is required, because a kernel without IPv6 has no IPv6 tables.
-  answers.need(TCP);
+  answers.requireText(TCP);
   return SOCKET_TABLES.flatMap(([protocol, table]) =>
-    parseSockets(answers.text(table) ?? '', protocol, isBigEndian(answers)),
+    parseSockets(answers.getText(table) ?? '', protocol, isBigEndian(answers)),
   );
 }
 
-function listRoutes(answers: Answers): Route[] {
-  if (isMac(answers)) return parseMacRoutes(answers.need(MAC_ROUTES));
-  return parseRoutes(answers.need(ROUTES), isBigEndian(answers)).map(({ cidr, device }) => ({ cidr, device }));
+function listRoutes(answers: ProbeAnswers): Route[] {
+  if (isMac(answers)) return parseMacRoutes(answers.requireText(MAC_ROUTES));
+  return parseRoutes(answers.requireText(ROUTES), isBigEndian(answers)).map(({ cidr, device }) => ({ cidr, device }));
 }
 
-function readSourceAddress(answers: Answers): string {
-  if (isMac(answers)) return macSourceAddress(listRoutes(answers), answers.need(MAC_ADDRESSES));
-  return sourceAddress(
-    parseRoutes(answers.need(ROUTES), isBigEndian(answers)),
-    parseOwnAddresses(answers.need(ADDRESSES)),
+function readSourceAddress(answers: ProbeAnswers): string {
+  if (isMac(answers)) return findMacSourceAddress(listRoutes(answers), answers.requireText(MAC_ADDRESSES));
+  return findSourceAddress(
+    parseRoutes(answers.requireText(ROUTES), isBigEndian(answers)),
+    parseLocalAddresses(answers.requireText(ADDRESSES)),
   );
 }
 
-function listAddresses(answers: Answers): string[] {
-  if (!isMac(answers)) return parseOwnAddresses(answers.need(ADDRESSES));
-  return sorted(answers.need(MAC_ADDRESSES).match(/(?<=\binet )(?!127\.)[\d.]+/g) ?? []);
+function listAddresses(answers: ProbeAnswers): string[] {
+  if (!isMac(answers)) return parseLocalAddresses(answers.requireText(ADDRESSES));
+  return toSortedUnique(answers.requireText(MAC_ADDRESSES).match(/(?<=\binet )(?!127\.)[\d.]+/g) ?? []);
 }
 
-export function defaultDevice(answers: Answers): string {
-  return defaultRoute(parseRoutes(answers.need(ROUTES), isBigEndian(answers))).device;
+export function readDefaultDevice(answers: ProbeAnswers): string {
+  return findDefaultRoute(parseRoutes(answers.requireText(ROUTES), isBigEndian(answers))).device;
 }
 
-export const network: Topic<'network'> = {
+export const networkTopic: Topic<'network'> = {
   probes: [...SOCKET_TABLES.map(([, table]) => table), ROUTES, ADDRESSES, MAC_SOCKETS, MAC_ROUTES, MAC_ADDRESSES],
   interpret: (answers) => ({
     network: {
-      address: attempt(() => readSourceAddress(answers)),
-      addresses: attempt(() => listAddresses(answers)),
-      listening: attempt(() =>
+      address: catchUnknown(() => readSourceAddress(answers)),
+      addresses: catchUnknown(() => listAddresses(answers)),
+      listening: catchUnknown(() =>
         sortUniqueBy(listSockets(answers), (socket) => `${socket.port} ${socket.protocol} ${socket.address}`),
       ),
-      routes: attempt(() => sortUniqueBy(listRoutes(answers), ({ cidr, device }) => `${cidr} ${device}`)),
+      routes: catchUnknown(() => sortUniqueBy(listRoutes(answers), ({ cidr, device }) => `${cidr} ${device}`)),
     },
   }),
 };

@@ -1,10 +1,10 @@
 import type { Facts, OsFamily } from '../../../model/facts.ts';
-import { exists, file, program } from '../../probe.ts';
-import { type Answers, type Topic, wordsOf } from '../answers.ts';
-import { attempt, keyed, printable, unknown } from '../draft.ts';
+import { binary, exists, file } from '../../probe.ts';
+import { type ProbeAnswers, splitWords, type Topic } from '../answers.ts';
+import { buildRecord, catchUnknown, throwUnknown, toPrintableLine } from '../draft.ts';
 import { parseAssignments } from './assignments.ts';
 import { MAC_VERSION } from './platform.ts';
-import { containerManager, isRaspberryPi, isWsl, SPECIAL_HOST_PROBES } from './special-hosts.ts';
+import { detectContainerManager, isRaspberryPi, isWsl, SPECIAL_HOST_PROBES } from './special-hosts.ts';
 
 type PackageManager = NonNullable<Facts['os']['packageManager']>;
 
@@ -13,7 +13,7 @@ const VENDOR_OS_RELEASE = file('/usr/lib/os-release');
 const OSTREE_BOOTED = exists('/run/ostree-booted');
 const TRANSACTIONAL_UPDATE = exists('/usr/sbin/transactional-update');
 const MANAGER_NAMES = ['apt', 'dnf', 'yum', 'zypper', 'pacman', 'apk'] as const;
-const MANAGERS = keyed(MANAGER_NAMES, (name) => program(name === 'apt' ? 'apt-get' : name));
+const MANAGERS = buildRecord(MANAGER_NAMES, (name) => binary(name === 'apt' ? 'apt-get' : name));
 
 /** These patterns are matched against `ID`, and then against each word of `ID_LIKE`. */
 const FAMILIES: [OsFamily, RegExp][] = [
@@ -39,31 +39,35 @@ const NO_PACKAGE_MANAGER_IDS = /^(flatcar|coreos|cos|bottlerocket|talos|steamos|
 
 type OsRelease = ReadonlyMap<string, string>;
 
-function readOsRelease(answers: Answers): OsRelease {
-  const plist = answers.peek(MAC_VERSION);
+function readOsRelease(answers: ProbeAnswers): OsRelease {
+  const plist = answers.getOptionalText(MAC_VERSION);
   if (plist !== undefined) {
     const version = /<key>ProductVersion<\/key>\s*<string>([^<]*)/.exec(plist)?.[1] ?? '';
     return new Map(Object.entries({ ID: 'macos', VERSION_ID: version, PRETTY_NAME: `macOS ${version}` }));
   }
-  return parseAssignments(answers.peek(OS_RELEASE) || answers.peek(VENDOR_OS_RELEASE) || answers.need(OS_RELEASE));
+  return parseAssignments(
+    answers.getOptionalText(OS_RELEASE) ||
+      answers.getOptionalText(VENDOR_OS_RELEASE) ||
+      answers.requireText(OS_RELEASE),
+  );
 }
 
 function requireField(release: OsRelease, key: string): string {
-  return printable(release.get(key) ?? '') || unknown(`The host's os-release has no ${key}.`);
+  return toPrintableLine(release.get(key) ?? '') || throwUnknown(`The host's os-release has no ${key}.`);
 }
 
 /** Converts a known id to lower case, because pitfalls compare those. Any other id, such as `XCP-ng`, is unchanged. */
-export function usualId(id: string): string {
+export function normalizeOsId(id: string): string {
   return FAMILIES.some(([, pattern]) => pattern.test(id.toLowerCase())) ? id.toLowerCase() : id;
 }
 
 function detectFamily(release: OsRelease): OsFamily {
-  const names = wordsOf(`${requireField(release, 'ID')} ${release.get('ID_LIKE') ?? ''}`.toLowerCase());
+  const names = splitWords(`${requireField(release, 'ID')} ${release.get('ID_LIKE') ?? ''}`.toLowerCase());
   return names.map((name) => FAMILIES.find(([, pattern]) => pattern.test(name))?.[0]).find(Boolean) ?? 'other';
 }
 
 /** Detects how a system with a read-only `/usr` installs packages. Returns `undefined` for a mutable system. */
-function detectImmutableManager(answers: Answers): PackageManager | undefined {
+function detectImmutableManager(answers: ProbeAnswers): PackageManager | undefined {
   const release = readOsRelease(answers);
   const id = requireField(release, 'ID').toLowerCase();
   const variant = release.get('VARIANT_ID')?.toLowerCase();
@@ -80,16 +84,16 @@ function getDefaultManager(release: OsRelease): keyof typeof MANAGERS | undefine
   return manager === 'dnf' && major < (release.get('ID')?.toLowerCase() === 'amzn' ? 2022 : 8) ? 'yum' : manager;
 }
 
-function detectPackageManager(answers: Answers): PackageManager {
+function detectPackageManager(answers: ProbeAnswers): PackageManager {
   const defaultManager = getDefaultManager(readOsRelease(answers));
-  const installed = MANAGER_NAMES.filter((name) => answers.peek(MANAGERS[name]) !== undefined);
+  const installed = MANAGER_NAMES.filter((name) => answers.getOptionalText(MANAGERS[name]) !== undefined);
   // The family's default is preferred, because Debian also ships other families' package managers for building images.
   const manager =
-    installed.find((name) => name === defaultManager) ?? installed[0] ?? (answers.live ? undefined : defaultManager);
+    installed.find((name) => name === defaultManager) ?? installed[0] ?? (answers.isLive ? undefined : defaultManager);
   return manager ?? MANAGER_NAMES.find((name) => answers.has(MANAGERS[name])) ?? 'none';
 }
 
-export const os: Topic<'os'> = {
+export const osTopic: Topic<'os'> = {
   probes: [
     OS_RELEASE,
     VENDOR_OS_RELEASE,
@@ -100,16 +104,18 @@ export const os: Topic<'os'> = {
   ],
   interpret: (answers) => ({
     os: {
-      id: attempt(() => usualId(requireField(readOsRelease(answers), 'ID'))),
-      versionId: attempt(() => requireField(readOsRelease(answers), 'VERSION_ID')),
-      name: attempt(() => readOsRelease(answers).get('PRETTY_NAME') || requireField(readOsRelease(answers), 'NAME')),
-      family: attempt(() => detectFamily(readOsRelease(answers))),
-      variant: attempt(() => requireField(readOsRelease(answers), 'VARIANT_ID').toLowerCase()),
-      immutable: attempt(() => detectImmutableManager(answers) !== undefined),
-      packageManager: attempt(() => detectImmutableManager(answers) ?? detectPackageManager(answers)),
-      raspberryPi: attempt(() => isRaspberryPi(answers)),
-      wsl: attempt(() => isWsl(answers)),
-      container: attempt(() => containerManager(answers)),
+      id: catchUnknown(() => normalizeOsId(requireField(readOsRelease(answers), 'ID'))),
+      versionId: catchUnknown(() => requireField(readOsRelease(answers), 'VERSION_ID')),
+      name: catchUnknown(
+        () => readOsRelease(answers).get('PRETTY_NAME') || requireField(readOsRelease(answers), 'NAME'),
+      ),
+      family: catchUnknown(() => detectFamily(readOsRelease(answers))),
+      variant: catchUnknown(() => requireField(readOsRelease(answers), 'VARIANT_ID').toLowerCase()),
+      immutable: catchUnknown(() => detectImmutableManager(answers) !== undefined),
+      packageManager: catchUnknown(() => detectImmutableManager(answers) ?? detectPackageManager(answers)),
+      raspberryPi: catchUnknown(() => isRaspberryPi(answers)),
+      wsl: catchUnknown(() => isWsl(answers)),
+      container: catchUnknown(() => detectContainerManager(answers)),
     },
   }),
 };

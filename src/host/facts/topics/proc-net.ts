@@ -1,7 +1,7 @@
 import { DEFAULT_ROUTE, type ListeningPort, type Route } from '../../../model/facts.ts';
 import { overlap } from '../../../util/cidr.ts';
-import { linesOf, sorted, wordsOf } from '../answers.ts';
-import { unknown } from '../draft.ts';
+import { splitNonBlankLines, splitWords, toSortedUnique } from '../answers.ts';
+import { throwUnknown } from '../draft.ts';
 
 /** The kernel's state codes for LISTEN and, since UDP has no such state, for an unconnected socket. */
 export const LISTENING_STATE = { tcp: '0A', udp: '07' };
@@ -40,8 +40,8 @@ export function parseSockets(table: string, protocol: 'tcp' | 'udp', isBigEndian
 
 /** Parses /proc/net/route. */
 export function parseRoutes(table: string, isBigEndian: boolean): KernelRoute[] {
-  return linesOf(table).flatMap((line) => {
-    const [device = '', destination = '', gateway = '', , , , metric, mask = ''] = wordsOf(line);
+  return splitNonBlankLines(table).flatMap((line) => {
+    const [device = '', destination = '', gateway = '', , , , metric, mask = ''] = splitWords(line);
     if (![destination, gateway, mask].every((hex) => /^[0-9A-F]{8}$/i.test(hex))) return [];
     const prefix = Math.clz32(~toAddressBytes(mask, isBigEndian).readUInt32BE());
     const cidr = `${formatAddress(destination, isBigEndian)}/${prefix}`;
@@ -50,21 +50,21 @@ export function parseRoutes(table: string, isBigEndian: boolean): KernelRoute[] 
 }
 
 /** Parses the host's addresses, except for loopback, from /proc/net/fib_trie. */
-export function parseOwnAddresses(trie: string): string[] {
+export function parseLocalAddresses(trie: string): string[] {
   const localAddresses = [...trie.matchAll(/-- ([\d.]+)\n(?: +\/\d+ .*\n)*? +\/32 host LOCAL/g)].map(
     ([, text = '']) => text,
   );
-  return sorted(localAddresses.filter((text) => !text.startsWith('127.')));
+  return toSortedUnique(localAddresses.filter((text) => !text.startsWith('127.')));
 }
 
-export function defaultRoute(routes: readonly KernelRoute[]): KernelRoute {
+export function findDefaultRoute(routes: readonly KernelRoute[]): KernelRoute {
   const [route] = routes.filter(({ cidr }) => cidr === DEFAULT_ROUTE).sort((a, b) => a.metric - b.metric);
-  return route ?? unknown('The host has no default route.');
+  return route ?? throwUnknown('The host has no default route.');
 }
 
 /** Finds the host's address on the network of the default route. Throws `UnknownFact` unless there is exactly one. */
-export function sourceAddress(routes: readonly KernelRoute[], localAddresses: readonly string[]): string {
-  const route = defaultRoute(routes);
+export function findSourceAddress(routes: readonly KernelRoute[], localAddresses: readonly string[]): string {
+  const route = findDefaultRoute(routes);
   const contains = ({ cidr }: Route, address: string): boolean => overlap(cidr, address);
   const links = routes.filter(({ cidr, gateway }) => gateway === '0.0.0.0' && cidr !== DEFAULT_ROUTE);
   const deviceLinks = links.filter(({ device }) => device === route.device);
@@ -77,6 +77,8 @@ export function sourceAddress(routes: readonly KernelRoute[], localAddresses: re
     localAddresses.filter((address) => !links.some((link) => contains(link, address))),
   ].find((list) => list.length > 0);
   const [only, ...others] = candidates ?? [];
-  if (only === undefined) return unknown(`${route.device} has no IPv4 address.`);
-  return others.length === 0 ? only : unknown(`The default route may leave from any of ${candidates?.join(', ')}.`);
+  if (only === undefined) return throwUnknown(`${route.device} has no IPv4 address.`);
+  return others.length === 0
+    ? only
+    : throwUnknown(`The default route may leave from any of ${candidates?.join(', ')}.`);
 }

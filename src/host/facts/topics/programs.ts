@@ -1,26 +1,26 @@
-import { output, program, subject } from '../../probe.ts';
-import type { Answers, Topic } from '../answers.ts';
-import { attempt, unknown } from '../draft.ts';
-import { needLinux } from './platform.ts';
+import { binary, describeProbe, output } from '../../probe.ts';
+import type { ProbeAnswers, Topic } from '../answers.ts';
+import { catchUnknown, throwUnknown } from '../draft.ts';
+import { requireLinux } from './platform.ts';
 
-const BINARIES = ['conntrack', 'cp', 'ip', 'iptables', 'losetup', 'mount', 'nsenter'].map(program);
-const CONTAINERD = program('containerd');
+const BINARIES = ['conntrack', 'cp', 'ip', 'iptables', 'losetup', 'mount', 'nsenter'].map(binary);
+const CONTAINERD = binary('containerd');
 const CONTAINERD_VERSION = output(['containerd', '--version']);
 
 /** The output consists of `containerd`, the Go package's name, the version and the commit. */
-function readContainerdVersion(answers: Answers): string {
+function readContainerdVersion(answers: ProbeAnswers): string {
   if (!answers.has(CONTAINERD)) return 'none';
-  const version = / v?(\d+\.\d+\.\d+)/.exec(answers.need(CONTAINERD_VERSION))?.[1];
-  return version ?? unknown(`${subject(CONTAINERD_VERSION)} printed no version.`);
+  const version = / v?(\d+\.\d+\.\d+)/.exec(answers.requireText(CONTAINERD_VERSION))?.[1];
+  return version ?? throwUnknown(`${describeProbe(CONTAINERD_VERSION)} printed no version.`);
 }
 
-export const programs: Topic<'missingPrograms' | 'containerd'> = {
+export const binariesTopic: Topic<'missingPrograms' | 'containerd'> = {
   probes: [...BINARIES, CONTAINERD, CONTAINERD_VERSION],
   interpret: (answers) => ({
-    missingPrograms: attempt(() => {
-      needLinux(answers);
-      return BINARIES.filter((probe) => !answers.has(probe)).map(subject);
+    missingPrograms: catchUnknown(() => {
+      requireLinux(answers);
+      return BINARIES.filter((probe) => !answers.has(probe)).map(describeProbe);
     }),
-    containerd: attempt(() => readContainerdVersion(answers)),
+    containerd: catchUnknown(() => readContainerdVersion(answers)),
   }),
 };

@@ -1,7 +1,7 @@
 import type { Facts } from '../../../model/facts.ts';
 import { exists, file, folder } from '../../probe.ts';
-import { type Answers, linesOf, type Topic } from '../answers.ts';
-import { attempt, unknown } from '../draft.ts';
+import { type ProbeAnswers, splitNonBlankLines, type Topic } from '../answers.ts';
+import { catchUnknown, throwUnknown } from '../draft.ts';
 import { parseAssignments } from './assignments.ts';
 import { isMac, SYS } from './platform.ts';
 
@@ -18,26 +18,26 @@ const PARSERS = [exists('/sbin/apparmor_parser'), exists('/usr/sbin/apparmor_par
 const SBIN = [exists('/sbin'), exists('/usr/sbin')] as const;
 const PROCESS_STATUS = file('/proc/self/status');
 
-function isActive(answers: Answers, module: string): boolean {
-  return answers.peek(ACTIVE_MODULES)?.split(',').includes(module) ?? false;
+function isActive(answers: ProbeAnswers, module: string): boolean {
+  return answers.getOptionalText(ACTIVE_MODULES)?.split(',').includes(module) ?? false;
 }
 
-function readSelinuxMode(answers: Answers): Mode {
-  const enforce = answers.text(ENFORCE);
+function readSelinuxMode(answers: ProbeAnswers): Mode {
+  const enforce = answers.getText(ENFORCE);
   if (enforce === undefined) {
-    if (!isMac(answers)) answers.needCopied(SYS);
+    if (!isMac(answers)) answers.requireCopied(SYS);
     return 'disabled';
   }
   // Until a policy is loaded, every process is labelled `kernel` and nothing is enforced.
-  if (answers.peek(PROCESS_LABEL)?.replaceAll('\0', '') === 'kernel') return 'disabled';
+  if (answers.getOptionalText(PROCESS_LABEL)?.replaceAll('\0', '') === 'kernel') return 'disabled';
   if (enforce === '1') return 'enforcing';
-  return enforce === '0' ? 'permissive' : unknown(`${ENFORCE.path} holds neither 0 nor 1.`);
+  return enforce === '0' ? 'permissive' : throwUnknown(`${ENFORCE.path} holds neither 0 nor 1.`);
 }
 
-function readConfiguredMode(answers: Answers): Mode {
-  const config = answers.text(SELINUX_CONFIG);
-  if (config === undefined && !answers.live && !isMac(answers) && readSelinuxMode(answers) !== 'disabled') {
-    answers.lacks(SELINUX_CONFIG);
+function readConfiguredMode(answers: ProbeAnswers): Mode {
+  const config = answers.getText(SELINUX_CONFIG);
+  if (config === undefined && !answers.isLive && !isMac(answers) && readSelinuxMode(answers) !== 'disabled') {
+    answers.throwMissing(SELINUX_CONFIG);
   }
   const mode = parseAssignments(config ?? '')
     .get('SELINUX')
@@ -46,26 +46,26 @@ function readConfiguredMode(answers: Answers): Mode {
 }
 
 /** Detects each package by the policy module that it ships, because rpm is slow and cannot run in a copied tree. */
-function listPolicyPackages(answers: Answers): string[] {
-  if (!isMac(answers)) answers.needCopied(USR_SHARE);
-  const modules = POLICY_DIRECTORIES.flatMap((source) => linesOf(answers.text(source) ?? ''));
+function listPolicyPackages(answers: ProbeAnswers): string[] {
+  if (!isMac(answers)) answers.requireCopied(USR_SHARE);
+  const modules = POLICY_DIRECTORIES.flatMap((source) => splitNonBlankLines(answers.getText(source) ?? ''));
   return ['container', 'k3s', 'rancher', 'rke2']
     .filter((name) => modules.some((module) => module.startsWith(`${name}.pp`)))
     .map((name) => `${name}-selinux`);
 }
 
-function isAppArmorEnabled(answers: Answers): boolean {
-  if (isActive(answers, 'apparmor') && answers.peek(APPARMOR_ENABLED) === undefined) return true;
-  if (!isMac(answers)) answers.needCopied(SYS);
-  return answers.text(APPARMOR_ENABLED)?.startsWith('Y') ?? false;
+function isAppArmorEnabled(answers: ProbeAnswers): boolean {
+  if (isActive(answers, 'apparmor') && answers.getOptionalText(APPARMOR_ENABLED) === undefined) return true;
+  if (!isMac(answers)) answers.requireCopied(SYS);
+  return answers.getText(APPARMOR_ENABLED)?.startsWith('Y') ?? false;
 }
 
-function hasParser(answers: Answers): boolean {
-  if (!isMac(answers)) answers.needCopied(...SBIN, SYS);
+function hasParser(answers: ProbeAnswers): boolean {
+  if (!isMac(answers)) answers.requireCopied(...SBIN, SYS);
   return answers.hasAny(PARSERS);
 }
 
-export const security: Topic<'selinux' | 'apparmor' | 'seccomp'> = {
+export const securityTopic: Topic<'selinux' | 'apparmor' | 'seccomp'> = {
   probes: [
     ENFORCE,
     PROCESS_LABEL,
@@ -80,11 +80,14 @@ export const security: Topic<'selinux' | 'apparmor' | 'seccomp'> = {
   ],
   interpret: (answers) => ({
     selinux: {
-      mode: attempt(() => readSelinuxMode(answers)),
-      configured: attempt(() => readConfiguredMode(answers)),
-      policyPackages: attempt(() => listPolicyPackages(answers)),
+      mode: catchUnknown(() => readSelinuxMode(answers)),
+      configured: catchUnknown(() => readConfiguredMode(answers)),
+      policyPackages: catchUnknown(() => listPolicyPackages(answers)),
     },
-    apparmor: { enabled: attempt(() => isAppArmorEnabled(answers)), parser: attempt(() => hasParser(answers)) },
-    seccomp: attempt(() => !isMac(answers) && /^Seccomp:/m.test(answers.need(PROCESS_STATUS))),
+    apparmor: {
+      enabled: catchUnknown(() => isAppArmorEnabled(answers)),
+      parser: catchUnknown(() => hasParser(answers)),
+    },
+    seccomp: catchUnknown(() => !isMac(answers) && /^Seccomp:/m.test(answers.requireText(PROCESS_STATUS))),
   }),
 };

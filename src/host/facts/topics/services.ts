@@ -1,8 +1,8 @@
 import type { Facts } from '../../../model/facts.ts';
-import { exists, file, folder, output, program } from '../../probe.ts';
-import { complaint } from '../../transport/shell-files.ts';
-import { type Answers, linesOf, sorted, type Topic } from '../answers.ts';
-import { attempt, unknown } from '../draft.ts';
+import { binary, exists, file, folder, output } from '../../probe.ts';
+import { summarizeFailure } from '../../transport/shell-files.ts';
+import { type ProbeAnswers, splitNonBlankLines, type Topic, toSortedUnique } from '../answers.ts';
+import { catchUnknown, throwUnknown } from '../draft.ts';
 import { parseAssignments } from './assignments.ts';
 import { isMac } from './platform.ts';
 
@@ -20,64 +20,65 @@ const ENABLED_UNITS = ['multi-user.target', 'sysinit.target', 'NetworkManager.se
   folder(`/etc/systemd/system/${unit}.wants`),
 );
 const UFW_CONFIG = file('/etc/ufw/ufw.conf');
-const UFW = program('ufw');
-const FIREWALL_BINARIES = [program('firewall-cmd'), program('nft')];
+const UFW = binary('ufw');
+const FIREWALL_BINARIES = [binary('firewall-cmd'), binary('nft')];
 
-function detectInitSystem(answers: Answers): NonNullable<Facts['init']> {
+function detectInitSystem(answers: ProbeAnswers): NonNullable<Facts['init']> {
   if (isMac(answers)) return 'launchd';
-  if (answers.has(SYSTEMD) || answers.peek(FIRST_PROCESS) === 'systemd') return 'systemd';
+  if (answers.has(SYSTEMD) || answers.getOptionalText(FIRST_PROCESS) === 'systemd') return 'systemd';
   if (answers.hasAny([OPENRC, OPENRC_STARTED])) return 'openrc';
-  answers.needCopied(FIRST_PROCESS);
+  answers.requireCopied(FIRST_PROCESS);
   return 'other';
 }
 
-function listActiveSystemdUnits(answers: Answers): string[] {
-  if (!answers.live) {
-    const links = linesOf(answers.need(RUNNING_UNITS));
+function listActiveSystemdUnits(answers: ProbeAnswers): string[] {
+  if (!answers.isLive) {
+    const links = splitNonBlankLines(answers.requireText(RUNNING_UNITS));
     return UNITS.filter((unit) => links.includes(`invocation:${unit}.service`));
   }
   // The exit code is ignored: systemctl prints a state for each unit, but fails if none is active.
-  const result = answers.result(UNIT_STATES) ?? unknown('The host has no systemctl.');
-  const states = linesOf(result.stdout);
-  if (states.length !== UNITS.length) unknown(`systemctl did not tell what is active: ${complaint(result)}`);
+  const result = answers.getResult(UNIT_STATES) ?? throwUnknown('The host has no systemctl.');
+  const states = splitNonBlankLines(result.stdout);
+  if (states.length !== UNITS.length)
+    throwUnknown(`systemctl did not tell what is active: ${summarizeFailure(result)}`);
   return UNITS.filter((_, index) => /^(active|reloading)$/.test(states[index] ?? ''));
 }
 
-function listActiveUnits(answers: Answers): string[] {
+function listActiveUnits(answers: ProbeAnswers): string[] {
   const init = detectInitSystem(answers);
   if (init === 'systemd') return listActiveSystemdUnits(answers);
-  if (init !== 'openrc') return unknown('Neither systemd nor OpenRC runs on the host.');
-  const started = linesOf(answers.need(OPENRC_STARTED).toLowerCase());
+  if (init !== 'openrc') return throwUnknown('Neither systemd nor OpenRC runs on the host.');
+  const started = splitNonBlankLines(answers.requireText(OPENRC_STARTED).toLowerCase());
   return UNITS.filter((unit) => started.includes(unit.toLowerCase()));
 }
 
-function isEnabled(answers: Answers, unit: string): boolean {
-  return ENABLED_UNITS.some((wants) => linesOf(answers.text(wants) ?? '').includes(`${unit}.service`));
+function isEnabled(answers: ProbeAnswers, unit: string): boolean {
+  return ENABLED_UNITS.some((wants) => splitNonBlankLines(answers.getText(wants) ?? '').includes(`${unit}.service`));
 }
 
 /** ufw's unit is active even while ufw is disabled, and its config file remains after the package is removed. */
-function isUfwEnabled(answers: Answers): boolean {
-  const enabled = parseAssignments(answers.text(UFW_CONFIG) ?? '').get('ENABLED');
-  return enabled?.toLowerCase() === 'yes' && (!answers.live || answers.has(UFW));
+function isUfwEnabled(answers: ProbeAnswers): boolean {
+  const enabled = parseAssignments(answers.getText(UFW_CONFIG) ?? '').get('ENABLED');
+  return enabled?.toLowerCase() === 'yes' && (!answers.isLive || answers.has(UFW));
 }
 
-function detectFirewall(answers: Answers): NonNullable<Facts['firewall']> {
-  if (isMac(answers)) return unknown("macOS's own firewall is not read.");
+function detectFirewall(answers: ProbeAnswers): NonNullable<Facts['firewall']> {
+  if (isMac(answers)) return throwUnknown("macOS's own firewall is not read.");
   if (isUfwEnabled(answers)) return 'ufw';
-  if (answers.live && detectInitSystem(answers) === 'other' && !answers.hasAny(FIREWALL_BINARIES)) return 'none';
+  if (answers.isLive && detectInitSystem(answers) === 'other' && !answers.hasAny(FIREWALL_BINARIES)) return 'none';
   const active = listActiveUnits(answers);
   if (active.includes('firewalld')) return 'firewalld';
   // On some systems, the nftables unit becomes inactive once it has loaded its rules.
   return active.includes('nftables') || isEnabled(answers, 'nftables') ? 'nftables' : 'none';
 }
 
-function listInterferingServices(answers: Answers): string[] {
+function listInterferingServices(answers: ProbeAnswers): string[] {
   if (isMac(answers)) return [];
   const active = listActiveUnits(answers).filter((unit) => unit === 'NetworkManager' || unit === 'fapolicyd');
-  return sorted(isEnabled(answers, 'nm-cloud-setup') ? [...active, 'nm-cloud-setup'] : active);
+  return toSortedUnique(isEnabled(answers, 'nm-cloud-setup') ? [...active, 'nm-cloud-setup'] : active);
 }
 
-export const services: Topic<'init' | 'firewall' | 'services'> = {
+export const servicesTopic: Topic<'init' | 'firewall' | 'services'> = {
   probes: [
     SYSTEMD,
     FIRST_PROCESS,
@@ -91,8 +92,8 @@ export const services: Topic<'init' | 'firewall' | 'services'> = {
     ...FIREWALL_BINARIES,
   ],
   interpret: (answers) => ({
-    init: attempt(() => detectInitSystem(answers)),
-    firewall: attempt(() => detectFirewall(answers)),
-    services: attempt(() => listInterferingServices(answers)),
+    init: catchUnknown(() => detectInitSystem(answers)),
+    firewall: catchUnknown(() => detectFirewall(answers)),
+    services: catchUnknown(() => listInterferingServices(answers)),
   }),
 };

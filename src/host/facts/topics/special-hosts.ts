@@ -1,6 +1,6 @@
 import { exists, file } from '../../probe.ts';
-import type { Answers } from '../answers.ts';
-import { CPU_INFO, isMac, PROC, uname } from './platform.ts';
+import type { ProbeAnswers } from '../answers.ts';
+import { CPU_INFO, isMac, PROC, readUname } from './platform.ts';
 
 const BOARD_MODELS = [file('/proc/device-tree/model'), file('/sys/firmware/devicetree/base/model')];
 const MANAGER_NAMES = [file('/run/systemd/container'), file('/run/host/container-manager')];
@@ -22,26 +22,27 @@ export const SPECIAL_HOST_PROBES = [
   RUN,
 ];
 
-export function isRaspberryPi(answers: Answers): boolean {
+export function isRaspberryPi(answers: ProbeAnswers): boolean {
   if (isMac(answers)) return false;
-  if ([...BOARD_MODELS, CPU_INFO].some((source) => answers.peek(source)?.includes('Raspberry Pi'))) return true;
-  answers.needCopied(CPU_INFO, ...BOARD_MODELS);
+  if ([...BOARD_MODELS, CPU_INFO].some((source) => answers.getOptionalText(source)?.includes('Raspberry Pi')))
+    return true;
+  answers.requireCopied(CPU_INFO, ...BOARD_MODELS);
   return false;
 }
 
-export function isWsl(answers: Answers): boolean {
-  return !isMac(answers) && /microsoft|wsl/i.test(uname(answers, 'kernel'));
+export function isWsl(answers: ProbeAnswers): boolean {
+  return !isMac(answers) && /microsoft|wsl/i.test(readUname(answers, 'kernel'));
 }
 
-export function containerManager(answers: Answers): string {
+export function detectContainerManager(answers: ProbeAnswers): string {
   if (isMac(answers)) return 'none';
-  const manager = MANAGER_NAMES.map((source) => answers.peek(source)).find(Boolean);
+  const manager = MANAGER_NAMES.map((source) => answers.getOptionalText(source)).find(Boolean);
   // systemd counts WSL as a container, though it is a virtual machine with a kernel of its own.
   if (manager !== undefined && manager !== 'wsl') return manager;
   if (answers.has(PODMAN_MARKER)) return 'podman';
   if (answers.has(DOCKER_MARKER)) return 'docker';
-  if (answers.peek(KUBERNETES_MARKER) !== undefined) return 'kubernetes';
+  if (answers.getOptionalText(KUBERNETES_MARKER) !== undefined) return 'kubernetes';
   if (answers.has(OPENVZ) && !answers.has(OPENVZ_HOST)) return 'openvz';
-  answers.needCopied(RUN, PROC);
+  answers.requireCopied(RUN, PROC);
   return 'none';
 }

@@ -1,9 +1,9 @@
 import { TOOLS, type Tool } from '../../../model/facts.ts';
-import { output, type Probe, program, subject } from '../../probe.ts';
-import type { Answers, Topic } from '../answers.ts';
-import { attempt, keyed, unknown } from '../draft.ts';
+import { binary, describeProbe, output, type Probe } from '../../probe.ts';
+import type { ProbeAnswers, Topic } from '../answers.ts';
+import { buildRecord, catchUnknown, throwUnknown } from '../draft.ts';
 
-export const TOOL_PROGRAMS = keyed(TOOLS, program);
+export const TOOL_BINARIES = buildRecord(TOOLS, binary);
 
 const VERSIONS: Record<Tool, Probe> = {
   kubectl: output(['kubectl', 'version', '--client']),
@@ -23,21 +23,21 @@ const VERSIONS: Record<Tool, Probe> = {
  */
 const ALWAYS_QUERIED: readonly Tool[] = ['kind', 'rke'];
 
-function readVersion(answers: Answers, tool: Tool, queried: readonly Tool[]): string {
-  if (!answers.has(TOOL_PROGRAMS[tool])) return unknown(`${tool} is not installed.`);
-  if (!queried.includes(tool)) return unknown(`Only \`kubeusher detect\` asks ${tool} for its version.`);
-  const printed = /\bv?\d+\.\d+\.\d+(?:[+-][\w.+-]+)?/.exec(answers.need(VERSIONS[tool]))?.[0];
-  return printed ?? unknown(`${subject(VERSIONS[tool])} printed no version.`);
+function readVersion(answers: ProbeAnswers, tool: Tool, queried: readonly Tool[]): string {
+  if (!answers.has(TOOL_BINARIES[tool])) return throwUnknown(`${tool} is not installed.`);
+  if (!queried.includes(tool)) return throwUnknown(`Only \`kubeusher detect\` asks ${tool} for its version.`);
+  const printed = /\bv?\d+\.\d+\.\d+(?:[+-][\w.+-]+)?/.exec(answers.requireText(VERSIONS[tool]))?.[0];
+  return printed ?? throwUnknown(`${describeProbe(VERSIONS[tool])} printed no version.`);
 }
 
-export function tools(allVersions: boolean): Topic<'tools'> {
+export function buildToolsTopic(allVersions: boolean): Topic<'tools'> {
   const queried = allVersions ? TOOLS : ALWAYS_QUERIED;
   return {
-    probes: [...Object.values(TOOL_PROGRAMS), ...queried.map((tool) => VERSIONS[tool])],
+    probes: [...Object.values(TOOL_BINARIES), ...queried.map((tool) => VERSIONS[tool])],
     interpret: (answers) => ({
-      tools: keyed(TOOLS, (tool) => ({
-        installed: attempt(() => answers.has(TOOL_PROGRAMS[tool])),
-        version: attempt(() => readVersion(answers, tool, queried)),
+      tools: buildRecord(TOOLS, (tool) => ({
+        installed: catchUnknown(() => answers.has(TOOL_BINARIES[tool])),
+        version: catchUnknown(() => readVersion(answers, tool, queried)),
       })),
     }),
   };

@@ -1,65 +1,65 @@
 import type { Key } from 'ink';
 import type { Menu, TextPrompt } from '../../../questions/prompts.ts';
 
-export interface Choosing {
+export interface MenuState {
   menu: Menu;
   cursor: number;
 }
 
-export interface Typing {
+export interface TextState {
   prompt: TextPrompt;
   text: string;
   /** The suggested text stays selected until the first edit, so typing replaces it. */
   isUntouched: boolean;
-  complaint?: string;
+  errorMessage?: string;
 }
 
 /** The state of a menu or text prompt while the user answers it. */
-export type Asking = Choosing | Typing;
+export type PromptState = MenuState | TextState;
 
 // This is enough to paste all the hosts of the largest cluster at once.
 const MAX_TEXT_LENGTH = 20_000;
 
-export const within = (value: number, last: number): number => Math.max(0, Math.min(value, last));
+export const clampIndex = (value: number, last: number): number => Math.max(0, Math.min(value, last));
 
-function createMenuState(menu: Menu): Choosing {
+function createMenuState(menu: Menu): MenuState {
   const cursor = menu.choices.findIndex(({ value }) => value === menu.initial);
   return { menu, cursor: Math.max(0, cursor) };
 }
 
-export function typing(prompt: TextPrompt): Typing {
+export function createTextState(prompt: TextPrompt): TextState {
   return { prompt, text: prompt.initial, isUntouched: true };
 }
 
-export function asking(prompt: Menu | TextPrompt): Asking {
-  return prompt.kind === 'menu' ? createMenuState(prompt) : typing(prompt);
+export function createPromptState(prompt: Menu | TextPrompt): PromptState {
+  return prompt.kind === 'menu' ? createMenuState(prompt) : createTextState(prompt);
 }
 
-export function moved(position: number, last: number, page: number, input: string, key: Partial<Key>): number {
-  if (key.upArrow || input === 'k') return within(position - 1, last);
-  if (key.downArrow || input === 'j') return within(position + 1, last);
-  if (key.pageUp) return within(position - page, last);
-  if (key.pageDown || input === ' ') return within(position + page, last);
-  return key.home ? 0 : key.end ? within(last, last) : position;
+export function moveCursor(position: number, last: number, page: number, input: string, key: Partial<Key>): number {
+  if (key.upArrow || input === 'k') return clampIndex(position - 1, last);
+  if (key.downArrow || input === 'j') return clampIndex(position + 1, last);
+  if (key.pageUp) return clampIndex(position - page, last);
+  if (key.pageDown || input === ' ') return clampIndex(position + page, last);
+  return key.home ? 0 : key.end ? clampIndex(last, last) : position;
 }
 
-function handleMenuKey(state: Choosing, input: string, key: Partial<Key>): Choosing | string {
+function handleMenuKey(state: MenuState, input: string, key: Partial<Key>): MenuState | string {
   const { menu, cursor } = state;
   const choice = menu.choices[cursor];
   const last = menu.choices.length - 1;
   // The cursor wraps around, so that the last choice is one key press away.
   if (key.upArrow && cursor === 0) return { menu, cursor: last };
   if (key.downArrow && cursor === last) return { menu, cursor: 0 };
-  if (!key.return) return { menu, cursor: moved(cursor, last, 10, input, key) };
+  if (!key.return) return { menu, cursor: moveCursor(cursor, last, 10, input, key) };
   return choice === undefined || choice.unavailable ? state : choice.value;
 }
 
-export function typed(state: Typing, input: string, key: Partial<Key>): Typing | string {
+export function handleTextKey(state: TextState, input: string, key: Partial<Key>): TextState | string {
   const { prompt } = state;
-  const withText = (text: string): Typing => ({ prompt, text: text.slice(0, MAX_TEXT_LENGTH), isUntouched: false });
+  const withText = (text: string): TextState => ({ prompt, text: text.slice(0, MAX_TEXT_LENGTH), isUntouched: false });
   if (key.return) {
     const result = prompt.check(state.text.trim());
-    return 'value' in result ? result.value : { ...state, complaint: result.fix };
+    return 'value' in result ? result.value : { ...state, errorMessage: result.fix };
   }
   if (key.backspace || key.delete) return withText([...state.text].slice(0, -1).join(''));
   if (key.ctrl) return input === 'u' ? withText('') : state;
@@ -70,6 +70,6 @@ export function typed(state: Typing, input: string, key: Partial<Key>): Typing |
 }
 
 /** Returns the prompt's next state, or the answer if the key submitted it. */
-export function keyed(state: Asking, input: string, key: Partial<Key>): Asking | string {
-  return 'menu' in state ? handleMenuKey(state, input, key) : typed(state, input, key);
+export function handlePromptKey(state: PromptState, input: string, key: Partial<Key>): PromptState | string {
+  return 'menu' in state ? handleMenuKey(state, input, key) : handleTextKey(state, input, key);
 }

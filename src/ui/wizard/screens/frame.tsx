@@ -3,7 +3,7 @@ import { type ReactElement, useEffect, useState } from 'react';
 import { type Line, sanitize, type Tone } from '../../lines.ts';
 
 /** The size of the area between a screen's title line and its key hints. */
-export interface Room {
+export interface Viewport {
   width: number;
   height: number;
 }
@@ -20,7 +20,7 @@ const STYLES: Record<Tone, TextProps> = {
 // The title line, the key hints, and a spare row, because Ink clears the terminal if a frame fills its height.
 const FRAME_ROWS = 3;
 
-export function useRoom(): Room {
+export function useViewport(): Viewport {
   const { stdout } = useStdout();
   const [, setResizes] = useState(0);
   useEffect(() => {
@@ -36,7 +36,7 @@ interface Props {
   /** The lines must already be wrapped to fit the viewport. */
   lines: readonly Line[];
   keys: string;
-  viewport: Room;
+  viewport: Viewport;
 }
 
 export function Frame({ top = '', lines, keys, viewport }: Props): ReactElement {

@@ -1,8 +1,8 @@
 import type { Choice, Menu } from '../../../questions/prompts.ts';
 import { fitToWidth, measureWidest } from '../../columns.ts';
-import { BLANK, type Line, wrapped } from '../../lines.ts';
-import { noteOf } from '../script.ts';
-import type { Room } from './frame.tsx';
+import { BLANK, type Line, wrapLines } from '../../lines.ts';
+import { describeChoice } from '../script.ts';
+import type { Viewport } from './frame.tsx';
 
 const DETAIL_ROWS = 3;
 const MIN_CHOICES = 3;
@@ -11,7 +11,7 @@ const MIN_ROWS = 3;
 
 function formatChoice(choice: Choice, labelWidth: number, isFocused: boolean): Line {
   const mark = choice.unavailable ? '✖' : choice.isRecommended ? '★' : ' ';
-  const text = `${isFocused ? '›' : ' '} ${fitToWidth(choice.label, labelWidth)} ${mark} ${noteOf(choice)}`;
+  const text = `${isFocused ? '›' : ' '} ${fitToWidth(choice.label, labelWidth)} ${mark} ${describeChoice(choice)}`;
   return { text, tone: choice.unavailable ? 'dim' : isFocused ? 'accent' : undefined };
 }
 
@@ -19,20 +19,20 @@ function formatChoiceDetail(choice: Choice | undefined, isTruncated: boolean): L
   if (choice === undefined) return [];
   if (choice.unavailable) return [{ text: `Not possible: ${choice.unavailable}`, tone: 'error' }];
   return [
-    ...(isTruncated ? [{ text: noteOf(choice) }] : []),
-    ...(choice.caveats ?? []).map((caveat): Line => ({ text: `! ${caveat}`, tone: 'warning', hang: 2 })),
+    ...(isTruncated ? [{ text: describeChoice(choice) }] : []),
+    ...(choice.caveats ?? []).map((caveat): Line => ({ text: `! ${caveat}`, tone: 'warning', hangingIndent: 2 })),
   ];
 }
 
 /** The list scrolls with the cursor. If the terminal is too short, the introduction is shortened first. */
-export function menuLines(
+export function formatMenu(
   { title, about = [], choices }: Menu,
   cursor: number,
   intro: readonly Line[],
-  { width, height }: Room,
+  { width, height }: Viewport,
 ): Line[] {
-  const titleLines = wrapped([{ text: title, tone: 'heading' }], width, 'screen').slice(0, 2);
-  const aboutLines = wrapped(
+  const titleLines = wrapLines([{ text: title, tone: 'heading' }], width, 'screen').slice(0, 2);
+  const aboutLines = wrapLines(
     about.map((text) => ({ text })),
     width,
     'screen',
@@ -48,7 +48,7 @@ export function menuLines(
   const freeRows = Math.max(1, height - heading.length - detailRows - 2);
   const spareRows = freeRows - Math.min(choices.length, Math.max(MIN_CHOICES, freeRows - 8)) - 1;
   const shownIntro =
-    intro.length > 0 && spareRows > 0 ? [...wrapped(intro, width, 'screen').slice(0, spareRows), BLANK] : [];
+    intro.length > 0 && spareRows > 0 ? [...wrapLines(intro, width, 'screen').slice(0, spareRows), BLANK] : [];
   const listRows = freeRows - shownIntro.length;
   const isLong = choices.length > listRows;
   const count = isLong ? Math.max(1, listRows - 1) : choices.length;
@@ -66,6 +66,6 @@ export function menuLines(
     ...list,
     ...position,
     BLANK,
-    ...wrapped(detail, width, 'screen').slice(0, detailRows),
+    ...wrapLines(detail, width, 'screen').slice(0, detailRows),
   ];
 }

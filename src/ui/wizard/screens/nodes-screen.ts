@@ -1,9 +1,15 @@
 import cliTruncate from 'cli-truncate';
 import type { NodeRow } from '../../../questions/nodes-view.ts';
-import { BLANK, type Line, wrapped } from '../../lines.ts';
-import { layoutText, nodeTable, troubleLine, troubleLines, whereLine } from '../../reports/node.ts';
-import type { Room } from './frame.tsx';
-import type { Nodes } from './nodes-state.ts';
+import { BLANK, type Line, wrapLines } from '../../lines.ts';
+import {
+  describeNodeCounts,
+  formatNodeDetails,
+  formatNodeProblems,
+  formatNodeTable,
+  formatProblem,
+} from '../../reports/node.ts';
+import type { Viewport } from './frame.tsx';
+import type { NodesState } from './nodes-state.ts';
 
 const DETAIL_ROWS = 5;
 const FULL_LAYOUT_ROWS = 14;
@@ -11,17 +17,18 @@ const FULL_LAYOUT_ROWS = 14;
 const isBlocking = ({ status, isFilesOnly }: NodeRow): boolean =>
   (status?.state === 'failed' || status?.state === 'unknown-key') && !isFilesOnly;
 
-function formatDetail({ board, cursor, line, isHeld }: Nodes): Line[] {
-  const row = board.rows[cursor];
-  if (row !== undefined) return [whereLine(row), ...troubleLines(row)];
-  if (line.complaint !== undefined) return [{ text: `✖ ${line.complaint}`, tone: 'error', hang: 2 }];
+function formatDetail({ view, cursor, hostInput, isBlocked }: NodesState): Line[] {
+  const row = view.rows[cursor];
+  if (row !== undefined) return [formatNodeDetails(row), ...formatNodeProblems(row)];
+  if (hostInput.errorMessage !== undefined)
+    return [{ text: `✖ ${hostInput.errorMessage}`, tone: 'error', hangingIndent: 2 }];
   const obstacleLines: Line[] =
-    isHeld && typeof board.obstacle === 'string' ? [{ text: board.obstacle, tone: 'heading' }] : [];
-  const blockingFirst = board.rows.toSorted((a, b) => Number(isBlocking(b)) - Number(isBlocking(a)));
+    isBlocked && typeof view.obstacle === 'string' ? [{ text: view.obstacle, tone: 'heading' }] : [];
+  const blockingFirst = view.rows.toSorted((a, b) => Number(isBlocking(b)) - Number(isBlocking(a)));
   return [
     ...obstacleLines,
-    ...blockingFirst.flatMap(troubleLines),
-    ...board.problems.map((problem) => troubleLine(problem)),
+    ...blockingFirst.flatMap(formatNodeProblems),
+    ...view.problems.map((problem) => formatProblem(problem)),
   ];
 }
 
@@ -30,11 +37,11 @@ function clipLines(lines: Line[], rows: number): Line[] {
   return [...lines.slice(0, rows - 1), { text: '  … and more: select a node to see its problems', tone: 'dim' }];
 }
 
-function formatInputLine({ board, cursor, line }: Nodes, width: number): Line {
-  const isFocused = cursor === board.rows.length;
+function formatInputLine({ view, cursor, hostInput }: NodesState, width: number): Line {
+  const isFocused = cursor === view.rows.length;
   const start = `${isFocused ? '›' : ' '} + Add: `;
   const textWidth = Math.max(2, width - start.length - 1);
-  const text = cliTruncate(line.text, textWidth, { position: 'start' });
+  const text = cliTruncate(hostInput.text, textWidth, { position: 'start' });
   return { text: `${start}${text}${isFocused ? '█' : ''}`, tone: isFocused ? 'accent' : 'dim' };
 }
 
@@ -50,12 +57,12 @@ function formatScrollPosition(rows: readonly NodeRow[], first: number, count: nu
 }
 
 /** The table scrolls with the cursor, and the input line is always visible. */
-export function nodesLines(nodes: Nodes, { width, height }: Room): Line[] {
-  const { prompt, board, cursor } = nodes;
+export function formatNodesScreen(nodes: NodesState, { width, height }: Viewport): Line[] {
+  const { prompt, view, cursor } = nodes;
   const hasFullLayout = height >= FULL_LAYOUT_ROWS;
-  const title: Line = { text: `${prompt.title}  ${layoutText(board)}`, tone: 'heading' };
-  const hint = wrapped([{ text: board.addHostsDialog.prompt.hint, tone: 'dim' }], width, 'screen');
-  const { head, lines } = nodeTable(board.rows, width, cursor);
+  const title: Line = { text: `${prompt.title}  ${describeNodeCounts(view)}`, tone: 'heading' };
+  const hint = wrapLines([{ text: view.addHostsDialog.prompt.hint, tone: 'dim' }], width, 'screen');
+  const { head, lines } = formatNodeTable(view.rows, width, cursor);
   const top = hasFullLayout ? [BLANK, title, ...hint, BLANK, head] : [title];
   const freeRows = Math.max(1, height - top.length - 1 - (hasFullLayout ? DETAIL_ROWS + 1 : 1));
   const isLong = lines.length > freeRows;
@@ -64,22 +71,22 @@ export function nodesLines(nodes: Nodes, { width, height }: Room): Line[] {
   const upper = [
     ...top,
     ...lines.slice(first, first + count),
-    ...(isLong && freeRows > 1 ? [formatScrollPosition(board.rows, first, count)] : []),
+    ...(isLong && freeRows > 1 ? [formatScrollPosition(view.rows, first, count)] : []),
     formatInputLine(nodes, width),
     ...(hasFullLayout ? [BLANK] : []),
   ];
-  return [...upper, ...clipLines(wrapped(formatDetail(nodes), width, 'screen'), Math.max(0, height - upper.length))];
+  return [...upper, ...clipLines(wrapLines(formatDetail(nodes), width, 'screen'), Math.max(0, height - upper.length))];
 }
 
 /** Lists the key hints for the cursor's current position. */
-export function nodesKeys({ board, cursor, line }: Nodes): string[] {
-  if (cursor < board.rows.length) return ['Enter edit', '↑↓ move', 'Tab add or continue'];
-  if (line.text.trim() !== '') return ['Enter add and probe'];
-  const hasUnknownKey = board.rows.some((row) => isBlocking(row) && row.status?.state === 'unknown-key');
-  const hasNoHosts = board.rows.every(({ node }) => node.host === undefined);
+export function listNodesKeyHints({ view, cursor, hostInput }: NodesState): string[] {
+  if (cursor < view.rows.length) return ['Enter edit', '↑↓ move', 'Tab add or continue'];
+  if (hostInput.text.trim() !== '') return ['Enter add and probe'];
+  const hasUnknownKey = view.rows.some((row) => isBlocking(row) && row.status?.state === 'unknown-key');
+  const hasNoHosts = view.rows.every(({ node }) => node.host === undefined);
   const enter = hasUnknownKey
     ? 'show host key'
-    : board.rows.some(isBlocking)
+    : view.rows.some(isBlocking)
       ? 'decide'
       : `continue${hasNoHosts ? ' without hosts' : ''}`;
   return [`Enter ${enter}`, '↑ change a node'];

@@ -1,12 +1,12 @@
-import { BLANK, type Line, wrapPage, wrapped } from '../../lines.ts';
-import type { Asking, Typing } from './asking.ts';
-import type { Room } from './frame.tsx';
-import { menuLines } from './menu-screen.ts';
-import { nodesKeys, nodesLines } from './nodes-screen.ts';
-import type { Nodes } from './nodes-state.ts';
-import { REVIEW_HEAD_ROWS, type Stage, type State } from './state.ts';
+import { BLANK, type Line, wrapLines, wrapPage } from '../../lines.ts';
+import type { PromptState, TextState } from './asking.ts';
+import type { Viewport } from './frame.tsx';
+import { formatMenu } from './menu-screen.ts';
+import { formatNodesScreen, listNodesKeyHints } from './nodes-screen.ts';
+import type { NodesState } from './nodes-state.ts';
+import { REVIEW_HEAD_ROWS, type ScreenContext, type WizardState } from './state.ts';
 
-export interface View {
+export interface ScreenView {
   top?: string;
   lines: Line[];
   keys: string;
@@ -16,11 +16,16 @@ const QUIT = 'Ctrl-C quit';
 const joinHints = (...hints: (string | false)[]): string => hints.filter(Boolean).join(' · ');
 
 /** If the terminal is too short, the hint is shortened. */
-function renderTextPrompt({ prompt, text, complaint, isUntouched }: Typing, { width, height }: Room): View {
-  const wrap = (line: Line): Line[] => wrapped([line], width, 'screen');
+function renderTextPrompt(
+  { prompt, text, errorMessage, isUntouched }: TextState,
+  { width, height }: Viewport,
+): ScreenView {
+  const wrap = (line: Line): Line[] => wrapLines([line], width, 'screen');
   const answer = [
-    ...wrap({ text: `› ${text}█`, tone: 'accent', hang: 2 }),
-    ...(complaint === undefined ? [] : [BLANK, ...wrap({ text: `✖ ${complaint}`, tone: 'error', hang: 2 })]),
+    ...wrap({ text: `› ${text}█`, tone: 'accent', hangingIndent: 2 }),
+    ...(errorMessage === undefined
+      ? []
+      : [BLANK, ...wrap({ text: `✖ ${errorMessage}`, tone: 'error', hangingIndent: 2 })]),
   ];
   const question = [
     BLANK,
@@ -34,7 +39,10 @@ function renderTextPrompt({ prompt, text, complaint, isUntouched }: Typing, { wi
   };
 }
 
-function renderReview({ review: { pages }, page, top }: State & { is: 'review' }, { width, height }: Room): View {
+function renderReview(
+  { review: { pages }, page, top }: WizardState & { is: 'review' },
+  { width, height }: Viewport,
+): ScreenView {
   const pageLines = wrapPage(pages[page]?.lines ?? [], width);
   const rows = Math.max(1, height - REVIEW_HEAD_ROWS);
   const first = Math.max(0, Math.min(top, pageLines.length - rows));
@@ -51,21 +59,21 @@ function renderReview({ review: { pages }, page, top }: State & { is: 'review' }
   };
 }
 
-function renderPrompt(state: Asking, intro: readonly Line[], canGoBack: boolean, viewport: Room): View {
+function renderPrompt(state: PromptState, intro: readonly Line[], canGoBack: boolean, viewport: Viewport): ScreenView {
   if (!('menu' in state)) return renderTextPrompt(state, viewport);
   const hasStar = state.menu.choices.some(({ isRecommended }) => isRecommended);
   return {
-    lines: menuLines(state.menu, state.cursor, intro, viewport),
+    lines: formatMenu(state.menu, state.cursor, intro, viewport),
     keys: joinHints('↑↓ move', 'Enter choose', canGoBack && 'Esc back', QUIT, hasStar && '★ recommended'),
   };
 }
 
-function renderNodesScreen(nodes: Nodes, viewport: Room): View {
+function renderNodesScreen(nodes: NodesState, viewport: Viewport): ScreenView {
   if (nodes.open !== undefined) return renderPrompt(nodes.open.promptState, [], true, viewport);
-  return { lines: nodesLines(nodes, viewport), keys: joinHints(...nodesKeys(nodes), 'Esc back', QUIT) };
+  return { lines: formatNodesScreen(nodes, viewport), keys: joinHints(...listNodesKeyHints(nodes), 'Esc back', QUIT) };
 }
 
-export function viewOf(state: State, { script, room: viewport }: Stage): View {
+export function renderScreen(state: WizardState, { script, viewport }: ScreenContext): ScreenView {
   switch (state.is) {
     case 'nodes':
       return renderNodesScreen(state.nodes, viewport);
@@ -75,7 +83,7 @@ export function viewOf(state: State, { script, room: viewport }: Stage): View {
       return { lines: [], keys: '' };
     default: {
       const isFirst = state.progress.depth === 0;
-      return renderPrompt(state.promptState, isFirst ? script.opening : [], !isFirst, viewport);
+      return renderPrompt(state.promptState, isFirst ? script.intro : [], !isFirst, viewport);
     }
   }
 }

@@ -2,11 +2,11 @@ import { type ReactElement, useEffect, useRef, useState } from 'react';
 import { INITIAL_PROGRESS } from '../../../questions/progress.ts';
 import { BLANK } from '../../lines.ts';
 import type { WizardResult, WizardScript } from '../script.ts';
-import { Frame, useRoom } from './frame.tsx';
-import { refreshed } from './nodes-state.ts';
-import { pressed, type State, stateAt } from './state.ts';
+import { Frame, useViewport } from './frame.tsx';
+import { refreshNodesState } from './nodes-state.ts';
+import { createWizardState, handleKey, type WizardState } from './state.ts';
 import { useKeys } from './use-keys.ts';
-import { viewOf } from './view.ts';
+import { renderScreen } from './view.ts';
 
 interface Props {
   /** Resolves when the workstation's facts have been detected. */
@@ -20,19 +20,19 @@ const TAGLINE = 'a Kubernetes cluster that works on this host, security left on'
 const DETECTING = { lines: [BLANK, { text: 'Inspecting this machine…' }], keys: 'Ctrl-C quit' };
 
 export function Wizard({ script: pending, onDone, onError }: Props): ReactElement {
-  const viewport = useRoom();
+  const viewport = useViewport();
   // The state is kept in a ref, because several keys can arrive between two renders.
-  const current = useRef<{ script: WizardScript; state: State }>(undefined);
+  const current = useRef<{ script: WizardScript; state: WizardState }>(undefined);
   const [shown, setShown] = useState(current.current);
 
-  const show = (script: WizardScript, state: State): void => {
+  const show = (script: WizardScript, state: WizardState): void => {
     current.current = { script, state };
     setShown(current.current);
     if (state.is === 'done') onDone({ spec: state.spec, ending: state.ending, answers: state.progress.answers });
   };
 
   useEffect(() => {
-    pending.then((script) => show(script, stateAt(INITIAL_PROGRESS, script))).catch(onError);
+    pending.then((script) => show(script, createWizardState(INITIAL_PROGRESS, script))).catch(onError);
   }, [pending]);
 
   const nodesPrompt = shown?.state.is === 'nodes' ? shown.state.nodes.prompt : undefined;
@@ -41,7 +41,7 @@ export function Wizard({ script: pending, onDone, onError }: Props): ReactElemen
       if (current.current?.state.is !== 'nodes') return;
       const { script, state } = current.current;
       try {
-        show(script, { ...state, nodes: refreshed(state.nodes) });
+        show(script, { ...state, nodes: refreshNodesState(state.nodes) });
       } catch (error) {
         onError(error);
       }
@@ -56,12 +56,12 @@ export function Wizard({ script: pending, onDone, onError }: Props): ReactElemen
     if (current.current === undefined) return;
     const { script, state } = current.current;
     try {
-      show(script, pressed(state, input, key, { script, room: viewport }));
+      show(script, handleKey(state, input, key, { script, viewport }));
     } catch (error) {
       onError(error);
     }
   });
 
-  const view = shown === undefined ? DETECTING : viewOf(shown.state, { script: shown.script, room: viewport });
+  const view = shown === undefined ? DETECTING : renderScreen(shown.state, { script: shown.script, viewport });
   return <Frame top={TAGLINE} {...view} viewport={viewport} />;
 }
