@@ -1,6 +1,6 @@
 import type { Finding } from '../model/finding.ts';
 import { CLOCK_SYNC_FIX, clockSkew } from '../pitfalls/host/clock-skew.ts';
-import type { ClockOffset } from './trial.ts';
+import type { ClockOffset } from './port-test.ts';
 
 /** etcd warns about a clock skew above this. */
 const WARNING_SKEW_MS = 1000;

@@ -3,12 +3,12 @@ import type { Host } from '../host/host.ts';
 import type { Cluster } from '../model/cluster.ts';
 import type { Finding } from '../model/finding.ts';
 import type { Step } from '../model/step.ts';
+import { classifyPath, findTestAddress, runsCluster } from './classify-path.ts';
 import { checkClocks } from './clock-findings.ts';
 import { checkNameLookups, listNameLookups } from './name-findings.ts';
 import { listRequiredPaths } from './paths.ts';
 import { buildPortFindings, type TestedPath } from './port-findings.ts';
-import { type NodeReport, type PortTestTask, runPortTest } from './trial.ts';
-import { classifyPath, findTestAddress, runsCluster } from './verdict.ts';
+import { type NodeReport, type PortTestTask, runPortTest } from './port-test.ts';
 
 export interface LiveOptions {
   signal?: AbortSignal;

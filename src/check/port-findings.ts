@@ -4,8 +4,8 @@ import type { Step } from '../model/step.ts';
 import { portBlocked } from '../pitfalls/network/port-blocked.ts';
 import { formatNodeNames } from '../util/node-names.ts';
 import { joinWords } from '../util/text.ts';
+import { findTestAddress, type PathResult } from './classify-path.ts';
 import type { NetworkPath } from './paths.ts';
-import { findTestAddress, type PathResult } from './verdict.ts';
 
 export const NOT_TESTED = 'port-not-tested';
 

@@ -6,7 +6,7 @@ import type { Range } from '../model/secrets/range.ts';
 import { getValueAt } from '../model/spec.ts';
 import { LOCAL_DIR } from '../model/step.ts';
 import { describeFileError } from '../spec/text-file.ts';
-import { findEchoedObjects } from './echoes.ts';
+import { findEchoedObjects } from './echoed-objects.ts';
 
 export interface Log {
   path: string;

@@ -8,7 +8,7 @@ import { HostLostError, StepError } from './errors.ts';
 import { hideOutputSecrets } from './log.ts';
 import { clearCachedReads } from './read-ahead.ts';
 import { recordScriptWrites } from './state/checksums.ts';
-import { getStepKey } from './state/ledger.ts';
+import { getStepKey } from './state/step-state.ts';
 import { performAction } from './steps/actions.ts';
 import { computeStepDigest, hasChangedInputs, invalidateConnectivityTest, recordDone } from './steps/bookkeeping.ts';
 import { checkConditions } from './steps/conditions.ts';

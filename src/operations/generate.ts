@@ -8,9 +8,9 @@ import type { SpecFlags } from './folder/inputs.ts';
 import { readInputs, requireSpec } from './folder/inputs.ts';
 import { lockFolders } from './folder/lock-folders.ts';
 import { needsWorkstationProbe, readKnownFacts } from './folder/node-facts.ts';
-import { addManifestFindings } from './folder/own-manifests.ts';
 import type { PreparedFolder } from './folder/prepare.ts';
 import { findRecordsFolder, getFolder, prepareFolder } from './folder/prepare.ts';
+import { addManifestFindings } from './folder/user-manifests.ts';
 
 export interface GenerateResult extends PreparedFolder {
   isWritten: boolean;

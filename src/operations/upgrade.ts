@@ -14,7 +14,7 @@ import { findSpecFolder, lockFolders } from './folder/lock-folders.ts';
 import { readStandardInput } from './standard-input.ts';
 import { askToEnforce } from './upgrade/enforce-question.ts';
 import { isSpec, planUpgrade } from './upgrade/gather.ts';
-import { describeOutcome, type UpgradePlan, writeUpgradePlan } from './upgrade/work.ts';
+import { describeOutcome, type UpgradePlan, writeUpgradePlan } from './upgrade/upgrade-plan.ts';
 
 export interface UpgradeOptions {
   file?: string;

@@ -9,10 +9,10 @@ import { useComponent } from '../lab/component.ts';
 import { type ControlPlane, startControlPlane } from '../lab/control-plane.ts';
 import { addNode, createMirrorPod, HOST_POD, withKubelet, workload } from '../lab/kubelet.ts';
 import type { LabMinor } from '../lab/programs.ts';
-import { applyOn } from '../support/applying.ts';
 import { buildHostFacts } from '../support/facts.ts';
 import { writeFiles } from '../support/folders.ts';
 import { buildValidPlan, FIRST_NODE_DIR, parseYamlDocuments } from '../support/plans.ts';
+import { applyOn } from '../support/run-apply.ts';
 import { ScriptedHost } from '../support/scripted-host.ts';
 
 const FACTS = buildHostFacts('rocky-9');

@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { PLAIN_POD } from '../lab/in-use.ts';
 import { workload } from '../lab/kubelet.ts';
+import { PLAIN_POD } from '../lab/shared-cluster.ts';
 import { formatName } from './api.ts';
 import { CalicoOperator } from './calico-operator.ts';
 import { expectNone } from './expect-none.ts';

@@ -1,10 +1,10 @@
 import { describe, expect, test } from 'vitest';
+import { classifyPath } from '../../src/check/classify-path.ts';
 import { checkClocks } from '../../src/check/clock-findings.ts';
 import type { LiveResult } from '../../src/check/live.ts';
 import { listRequiredPaths, type NetworkPath } from '../../src/check/paths.ts';
+import { type ClockOffset, NodeReport } from '../../src/check/port-test.ts';
 import { buildCheckTable } from '../../src/check/table.ts';
-import { type ClockOffset, NodeReport } from '../../src/check/trial.ts';
-import { classifyPath } from '../../src/check/verdict.ts';
 import { DISTROS } from '../../src/distros/distros.ts';
 import type { Finding } from '../../src/model/finding.ts';
 import type { Plan } from '../../src/model/plan.ts';

@@ -5,10 +5,10 @@ import { describe, expect, test } from 'vitest';
 import { parseAllDocuments, stringify } from 'yaml';
 import { formatBundle } from '../../src/diagnose/bundle.ts';
 import type { Spec } from '../../src/model/spec.ts';
-import { applyOn } from '../support/applying.ts';
 import { kubeusher } from '../support/cli.ts';
 import { buildHostFacts } from '../support/facts.ts';
 import { makeTempDir, read, readAllFiles, writeFiles } from '../support/folders.ts';
+import { applyOn } from '../support/run-apply.ts';
 import { ScriptedHost } from '../support/scripted-host.ts';
 import { listLeaks, MARK, readShareableFiles, SPECS_WITH_SECRETS, writeWithInlineSecrets } from '../support/secrets.ts';
 

@@ -2,9 +2,9 @@ import { existsSync, lstatSync, readdirSync, rmSync, statSync, symlinkSync, writ
 import { join } from 'node:path';
 import { expect, test, vi } from 'vitest';
 import { createLocalHost } from '../../src/host/transport/local-host.ts';
-import { applyOn } from '../support/applying.ts';
 import { buildHostFacts } from '../support/facts.ts';
 import { makeTempDir, read } from '../support/folders.ts';
+import { applyOn } from '../support/run-apply.ts';
 import { buildTestKubeconfig } from '../support/scripted-api.ts';
 import { ScriptedHost } from '../support/scripted-host.ts';
 

@@ -1,8 +1,8 @@
 import { describe, expect, test } from 'vitest';
 import type { StepContext } from '../../src/engine/context.ts';
 import { ReadAheadHost } from '../../src/engine/read-ahead.ts';
-import type { HostChange } from '../../src/engine/state/ledger.ts';
 import { type Locks, takeLocks } from '../../src/engine/state/lock.ts';
+import type { HostChange } from '../../src/engine/state/step-state.ts';
 import { backUpOriginal, buildUndoSteps } from '../../src/engine/steps/host-changes.ts';
 import { createSshHost } from '../../src/host/transport/ssh-host.ts';
 import type { Step } from '../../src/model/step.ts';

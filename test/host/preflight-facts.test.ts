@@ -2,11 +2,11 @@ import { release } from 'node:os';
 import { gzipSync } from 'node:zlib';
 import { expect, test } from 'vitest';
 import { getOptionName, KERNEL_OPTIONS } from '../../src/catalog/kernel-options.ts';
-import { ProbeAnswers } from '../../src/host/facts/answers.ts';
+import { ProbeAnswers } from '../../src/host/facts/probe-answers.ts';
 import { leftoversTopic } from '../../src/host/facts/topics/leftovers.ts';
 import { exists, failed, found, KERNEL_RELEASE, type KernelFileProbe } from '../../src/host/probe.ts';
 import { createLocalHost } from '../../src/host/transport/local-host.ts';
-import { runShellProbes } from '../../src/host/transport/shell-survey.ts';
+import { runShellProbes } from '../../src/host/transport/shell-probes.ts';
 import { createTempTree, detectFactsFromFiles } from './fixtures.ts';
 
 const KERNEL = { 'proc/sys/kernel/osrelease': '6.1.0-9\n' };

@@ -1,8 +1,8 @@
 import { expect, test } from 'vitest';
-import { applyOn } from '../support/applying.ts';
 import { kubeusher } from '../support/cli.ts';
 import { buildHostFacts } from '../support/facts.ts';
 import { makeTempDir, read, readAllFiles } from '../support/folders.ts';
+import { applyOn } from '../support/run-apply.ts';
 import { ScriptedHost } from '../support/scripted-host.ts';
 import { createStandIns } from './fixtures.ts';
 

@@ -18,10 +18,10 @@ import type { Facts } from '../../src/model/facts.ts';
 import type { Plan } from '../../src/model/plan.ts';
 import type { Spec } from '../../src/model/spec.ts';
 import { plan } from '../../src/plan/plan.ts';
-import { applyOn } from '../support/applying.ts';
 import { kubeusher } from '../support/cli.ts';
 import { buildHostFacts } from '../support/facts.ts';
 import { makeTempDir, read, readAllFiles } from '../support/folders.ts';
+import { applyOn } from '../support/run-apply.ts';
 import { ScriptedHost } from '../support/scripted-host.ts';
 import { createStandIns, createTempTree } from './fixtures.ts';
 

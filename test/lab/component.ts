@@ -1,5 +1,5 @@
 import { afterAll, beforeAll, beforeEach } from 'vitest';
-import { getSkipReason } from './absence.ts';
+import { getSkipReason } from './skipping.ts';
 
 /**
  * Starts a real component for the enclosing suite. If it cannot start, the tests are skipped, or fail with

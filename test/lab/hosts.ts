@@ -4,10 +4,10 @@ import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { execa } from 'execa';
 import { formatShellLine } from '../../src/model/command.ts';
-import { requireLabHostsRequested } from './absence.ts';
 import { type HostOptions, type LabHost, type LabNetwork, type Link, makeKey, startMachine } from './hosts-machine.ts';
 import { holdNamespaces } from './hosts-namespace.ts';
 import { startWorkstation } from './hosts-workstation.ts';
+import { requireLabHostsRequested } from './skipping.ts';
 
 export type { HostOptions, LabHost };
 

@@ -8,9 +8,9 @@ import { runProcess } from '../../src/host/transport/run-process.ts';
 import { createShellFileAccess } from '../../src/host/transport/shell-files.ts';
 import type { Facts } from '../../src/model/facts.ts';
 import type { NodeSpec, Spec } from '../../src/model/spec.ts';
-import { type ApplyOnOptions, applyOn } from '../support/applying.ts';
 import { buildHostFacts, type Patch } from '../support/facts.ts';
 import { edit, makeTempDir } from '../support/folders.ts';
+import { type ApplyOnOptions, applyOn } from '../support/run-apply.ts';
 import { ScriptedHost } from '../support/scripted-host.ts';
 import { type LoneNode, type LoneNodeOptions, startLoneNode } from './lone-node.ts';
 

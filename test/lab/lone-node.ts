@@ -6,10 +6,10 @@ import { fileURLToPath } from 'node:url';
 import { execa } from 'execa';
 import type { TestContext } from 'vitest';
 import { quoteShellWord } from '../../src/model/command.ts';
-import { getSkipReason, requireLabHostsRequested } from './absence.ts';
 import { holdNamespaces } from './hosts-namespace.ts';
 import { SYSTEMS, type System, writeSystemScript } from './lone-systems.ts';
 import { CACHE, getLabBinary } from './programs.ts';
+import { getSkipReason, requireLabHostsRequested } from './skipping.ts';
 
 const here = (name: string) => fileURLToPath(new URL(name, import.meta.url));
 

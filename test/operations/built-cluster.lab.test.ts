@@ -4,11 +4,11 @@ import { parse, stringify } from 'yaml';
 import { useComponent } from '../lab/component.ts';
 import { startControlPlane } from '../lab/control-plane.ts';
 import { createHostAt } from '../lab/in-memory-node.ts';
-import { binding, configMap, createClusterUsers, namespace, PLAIN_POD, toYaml } from '../lab/in-use.ts';
 import { workload } from '../lab/kubelet.ts';
-import { applyOn } from '../support/applying.ts';
+import { binding, configMap, createClusterUsers, namespace, PLAIN_POD, toYaml } from '../lab/shared-cluster.ts';
 import { buildHostFacts } from '../support/facts.ts';
 import { edit, makeTempDir, writeFiles } from '../support/folders.ts';
+import { applyOn } from '../support/run-apply.ts';
 
 describe('a cluster that the folder built, with its node in memory and a real API server', () => {
   const lab = useComponent('the API server', () => startControlPlane(34));

@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { describe, expect, onTestFinished, test } from 'vitest';
 import { useComponent } from '../lab/component.ts';
 import { startControlPlane } from '../lab/control-plane.ts';
+import { addNode, workload } from '../lab/kubelet.ts';
 import {
   binding,
   configMap,
@@ -14,8 +15,7 @@ import {
   listStepStates,
   namespace,
   PLAIN_POD,
-} from '../lab/in-use.ts';
-import { addNode, workload } from '../lab/kubelet.ts';
+} from '../lab/shared-cluster.ts';
 import { edit, makeTempDir, read, writeFiles } from '../support/folders.ts';
 
 describe("a cluster that contains other people's objects", () => {

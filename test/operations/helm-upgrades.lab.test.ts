@@ -7,13 +7,13 @@ import { stringify } from 'yaml';
 import { useComponent } from '../lab/component.ts';
 import { startControlPlane } from '../lab/control-plane.ts';
 import { createHostAt } from '../lab/in-memory-node.ts';
-import { createClusterUsers, listErrorFindings, listFindingObjects, listStepStates } from '../lab/in-use.ts';
 import type { HelmMajor } from '../lab/programs.ts';
+import { createClusterUsers, listErrorFindings, listFindingObjects, listStepStates } from '../lab/shared-cluster.ts';
 import { defineKind, grantGroups, serveCharts } from '../lab/small-charts.ts';
-import { applyOn } from '../support/applying.ts';
 import { BIN, kubeusher } from '../support/cli.ts';
 import { buildHostFacts } from '../support/facts.ts';
 import { edit, read, writeFiles } from '../support/folders.ts';
+import { applyOn } from '../support/run-apply.ts';
 
 const TEXT = { type: 'string' };
 const POOLS = { type: 'array', items: { type: 'object', 'x-kubernetes-preserve-unknown-fields': true } };

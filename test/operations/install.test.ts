@@ -5,9 +5,9 @@ import { parse, stringify } from 'yaml';
 import { InterruptedError } from '../../src/model/errors.ts';
 import type { Spec } from '../../src/model/spec.ts';
 import { NODE_DIR } from '../../src/model/step.ts';
-import { applyOn, USER_KUBECONFIG } from '../support/applying.ts';
 import { buildEngine, buildHostFacts } from '../support/facts.ts';
 import { edit, makeTempDir, read, readAllFiles } from '../support/folders.ts';
+import { applyOn, USER_KUBECONFIG } from '../support/run-apply.ts';
 import { buildTestKubeconfig } from '../support/scripted-api.ts';
 import { type CommandHandler, ScriptedHost } from '../support/scripted-host.ts';
 

@@ -1,8 +1,8 @@
 import { describe, expect, test } from 'vitest';
 import type { Facts } from '../../src/model/facts.ts';
-import { applyOn } from '../support/applying.ts';
 import { buildEngine, buildHostFacts, type Patch } from '../support/facts.ts';
 import { makeTempDir, read } from '../support/folders.ts';
+import { applyOn } from '../support/run-apply.ts';
 import { buildTestKubeconfig } from '../support/scripted-api.ts';
 import { ScriptedHost } from '../support/scripted-host.ts';
 

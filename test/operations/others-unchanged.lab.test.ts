@@ -1,8 +1,8 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { getSkipReason } from '../lab/absence.ts';
 import { useComponent } from '../lab/component.ts';
 import { startControlPlane } from '../lab/control-plane.ts';
+import { addNode, withKubelet, workload } from '../lab/kubelet.ts';
 import {
   binding,
   buildCrd,
@@ -16,8 +16,8 @@ import {
   namespace,
   PLAIN_POD,
   toYaml,
-} from '../lab/in-use.ts';
-import { addNode, withKubelet, workload } from '../lab/kubelet.ts';
+} from '../lab/shared-cluster.ts';
+import { getSkipReason } from '../lab/skipping.ts';
 import { kubeusher } from '../support/cli.ts';
 import { makeTempDir } from '../support/folders.ts';
 import { startInTerminal } from '../support/terminal.ts';

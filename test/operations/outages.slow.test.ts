@@ -2,9 +2,9 @@ import { describe, expect, test } from 'vitest';
 import { RECORD_FILE } from '../../src/engine/state/node-record.ts';
 import { InterruptedError } from '../../src/model/errors.ts';
 import type { Spec } from '../../src/model/spec.ts';
-import { applyOn } from '../support/applying.ts';
 import { buildHostFacts } from '../support/facts.ts';
 import { read } from '../support/folders.ts';
+import { applyOn } from '../support/run-apply.ts';
 import {
   buildNodeSpecs,
   buildRaspberryPiFacts,

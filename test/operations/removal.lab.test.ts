@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { useComponent } from '../lab/component.ts';
 import { startControlPlane } from '../lab/control-plane.ts';
+import { workload } from '../lab/kubelet.ts';
 import {
   binding,
   buildCrd,
@@ -15,8 +16,7 @@ import {
   listStepStates,
   namespace,
   PLAIN_POD,
-} from '../lab/in-use.ts';
-import { workload } from '../lab/kubelet.ts';
+} from '../lab/shared-cluster.ts';
 import { edit } from '../support/folders.ts';
 import { startInTerminal } from '../support/terminal.ts';
 

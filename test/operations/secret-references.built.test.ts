@@ -3,10 +3,10 @@ import { dirname, join } from 'node:path';
 import { afterEach, expect, test, vi } from 'vitest';
 import { stringify } from 'yaml';
 import type { Spec } from '../../src/model/spec.ts';
-import { applyOn } from '../support/applying.ts';
 import { kubeusher } from '../support/cli.ts';
 import { buildHostFacts } from '../support/facts.ts';
 import { edit, makeTempDir, read, readAllFiles } from '../support/folders.ts';
+import { applyOn } from '../support/run-apply.ts';
 import { ScriptedHost } from '../support/scripted-host.ts';
 import { listLeaks, MARK, readShareableFiles, SPECS_WITH_SECRETS, writeWithInlineSecrets } from '../support/secrets.ts';
 

@@ -3,8 +3,8 @@ import { posix } from 'node:path';
 import { afterEach, beforeEach, expect } from 'vitest';
 import { type Command, formatShellLine } from '../../src/model/command.ts';
 import { type Action, type Condition, NODE_DIR, type Step } from '../../src/model/step.ts';
-import { getSkipReason } from '../lab/absence.ts';
 import { type HostOptions, startHosts } from '../lab/hosts.ts';
+import { getSkipReason } from '../lab/skipping.ts';
 import type { buildValidPlan } from '../support/plans.ts';
 
 type Planned = ReturnType<typeof buildValidPlan>;

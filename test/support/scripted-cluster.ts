@@ -4,9 +4,9 @@ import { parse, stringify } from 'yaml';
 import { RECORD_FILE } from '../../src/engine/state/node-record.ts';
 import type { Facts } from '../../src/model/facts.ts';
 import type { Spec } from '../../src/model/spec.ts';
-import { type ApplyOnOptions, applyOn } from './applying.ts';
 import { buildHostFacts } from './facts.ts';
 import { edit, makeTempDir } from './folders.ts';
+import { type ApplyOnOptions, applyOn } from './run-apply.ts';
 import { ScriptedApi } from './scripted-api.ts';
 import { ScriptedHost } from './scripted-host.ts';
 

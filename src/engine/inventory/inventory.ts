@@ -1,7 +1,7 @@
 import * as z from 'zod/mini';
 import { getValueAt } from '../../model/spec.ts';
 import { StepError } from '../errors.ts';
-import { parseStored } from '../state/stored.ts';
+import { parseStored } from '../state/stored-json.ts';
 import type { ClusterApi } from './cluster-api.ts';
 
 const DATA_KEY = 'inventory.json';

@@ -4,8 +4,8 @@ import type { Action, ChartContents, Contents, Step } from '../../model/step.ts'
 import { query } from '../commands.ts';
 import { readFolderFile } from '../context.ts';
 import { keepObjectSecretsOutOfLogs } from '../log.ts';
-import { getStepKey } from '../state/ledger.ts';
 import { StateStore } from '../state/state-store.ts';
+import { getStepKey } from '../state/step-state.ts';
 import { computeStepDigest } from '../steps/bookkeeping.ts';
 import type { ClusterApi } from './cluster-api.ts';
 import { hasEarlierDefaultClass } from './default-classes.ts';

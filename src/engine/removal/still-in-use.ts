@@ -5,7 +5,7 @@ import type { Command } from '../../model/command.ts';
 import type { Finding } from '../../model/finding.ts';
 import { buildScriptCommand } from '../../model/script-command.ts';
 import { type Action, NODE_DIR } from '../../model/step.ts';
-import type { HostChange } from '../state/ledger.ts';
+import type { HostChange } from '../state/step-state.ts';
 
 /** Runs the undo commands that a script recorded in the file $1, in reverse order, filtered by the sed program $2. */
 const UNDO_EDITED = '[ ! -e "$1" ] || { sh -ec "$(tac "$1" | sed -E "$2")" >/dev/null && rm "$1"; }';

@@ -6,12 +6,12 @@ import { dropEmptyStages, toParallelStage } from '../../plan/stages/stages.ts';
 import { queryOutput } from '../commands.ts';
 import { type ClusterContext, type RunContext, toNodeContext } from '../context.ts';
 import { writeFolder } from '../folder/write-folder.ts';
-import { removeKubeconfigEntry } from '../kubeconfig/adopt-kubeconfig.ts';
+import { removeKubeconfigEntry } from '../kubeconfig/install-kubeconfig.ts';
 import { IDENTITY_FILE } from '../state/identity.ts';
 import { JOURNAL_FILE } from '../state/journal.ts';
 import type { NodeRecord } from '../state/node-record.ts';
 import { buildUndoSteps } from '../steps/host-changes.ts';
-import { planNodeCleanUp } from './foreign-things.ts';
+import { planNodeCleanUp } from './node-clean-up.ts';
 
 /** Returns the cluster as the nodes' records say it was set up, whatever the spec says now. */
 export function toRecordedCluster({ nodes }: ClusterContext, cluster: Cluster): Cluster {

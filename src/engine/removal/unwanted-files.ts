@@ -6,7 +6,7 @@ import { queryOutput, recordOutput, runOrFail } from '../commands.ts';
 import { type ClusterContext, readFolderFile, type StepContext } from '../context.ts';
 import type { FileChange } from '../folder/compare-folder.ts';
 import { updateChecksums } from '../state/checksums.ts';
-import { getStepKey, type HostChange } from '../state/ledger.ts';
+import { getStepKey, type HostChange } from '../state/step-state.ts';
 import { fetchIfEdited } from '../steps/edited-files.ts';
 import { buildRestoreCommand, removeBackups } from '../steps/host-changes.ts';
 

@@ -4,7 +4,7 @@ import { type Cluster, formatReleaseName } from '../../model/cluster.ts';
 import type { Member } from '../../plan/stages/upgrade-stages.ts';
 import { queryOutput } from '../commands.ts';
 import { type RunContext, toNodeContext } from '../context.ts';
-import { LIST_NETWORK } from '../removal/foreign-things.ts';
+import { LIST_NETWORK } from '../removal/node-clean-up.ts';
 import { listImmutableNodeSettings } from './claim.ts';
 import { readIdentity, saveIdentity } from './identity.ts';
 

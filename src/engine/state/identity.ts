@@ -2,7 +2,7 @@ import { join } from 'node:path';
 import * as z from 'zod/mini';
 import { readTextFile } from '../../spec/text-file.ts';
 import { writeFolder } from '../folder/write-folder.ts';
-import { formatStored, parseStored } from './stored.ts';
+import { formatStored, parseStored } from './stored-json.ts';
 
 /** This file is committed, so that every clone of the folder recognises the same cluster. */
 export const IDENTITY_FILE = '.kubeusher/cluster.json';

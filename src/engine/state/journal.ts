@@ -3,8 +3,8 @@ import * as z from 'zod/mini';
 import { LOCAL_DIR } from '../../model/step.ts';
 import { readTextFile } from '../../spec/text-file.ts';
 import { writeFolder } from '../folder/write-folder.ts';
-import { stepStateShape } from './ledger.ts';
-import { formatStored, parseStored } from './stored.ts';
+import { stepStateShape } from './step-state.ts';
+import { formatStored, parseStored } from './stored-json.ts';
 
 export const JOURNAL_FILE = `${LOCAL_DIR}/journal.json`;
 

@@ -1,7 +1,7 @@
 import * as z from 'zod/mini';
 import { NODE_DIR } from '../../model/step.ts';
-import { stepStateShape } from './ledger.ts';
-import { formatStored, parseStored } from './stored.ts';
+import { stepStateShape } from './step-state.ts';
+import { formatStored, parseStored } from './stored-json.ts';
 
 /** The record is world-readable, so that `check` needs no root. It contains no secrets. */
 export const RECORD_FILE = `${NODE_DIR}/record.json`;

@@ -2,8 +2,8 @@ import type { Step } from '../../model/step.ts';
 import type { ConnectedNode } from '../connected-node.ts';
 import type { ClusterContext } from '../context.ts';
 import { saveJournal } from './journal.ts';
-import type { StepState } from './ledger.ts';
 import { formatNodeRecord, type NodeRecord, RECORD_FILE } from './node-record.ts';
+import type { StepState } from './step-state.ts';
 
 /**
  * Stores finished steps and host changes. Each node keeps its own in its record, and the first node also keeps those of

@@ -1,7 +1,7 @@
 import { PHASES, type Step } from '../../model/step.ts';
 import { type ClusterContext, type RunContext, readFolderFile } from '../context.ts';
 import { computeDigest } from '../state/digest.ts';
-import { getStepKey, type StepState } from '../state/ledger.ts';
+import { getStepKey, type StepState } from '../state/step-state.ts';
 import { fillReferences } from './fill-references.ts';
 
 type DigestContext = Pick<ClusterContext, 'folder'> & {

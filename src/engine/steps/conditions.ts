@@ -5,8 +5,8 @@ import { hasReferences } from '../../model/secrets/reference.ts';
 import { asRoot, type Condition, type Secret, type WorkloadsReady } from '../../model/step.ts';
 import { findFailureCause, query } from '../commands.ts';
 import { type ClusterContext, readFolderFile, toNodeContext } from '../context.ts';
-import { isKubeconfigCurrent } from '../kubeconfig/adopt-kubeconfig.ts';
 import { fetchKubeconfig } from '../kubeconfig/fetch-kubeconfig.ts';
+import { isKubeconfigCurrent } from '../kubeconfig/install-kubeconfig.ts';
 import { computeFileSha256 } from '../tools/checksum.ts';
 import { buildGetNodesCommand, checkReadySinceBoot } from './node-status.ts';
 import {

@@ -6,7 +6,7 @@ import { type ClusterContext, type StepContext, toNodeContext } from '../context
 import { matchesChecksum, readChecksums, recordChecksum } from '../state/checksums.ts';
 import { computeDigest } from '../state/digest.ts';
 import { writePrivateFile } from '../state/journal.ts';
-import type { HostChange } from '../state/ledger.ts';
+import type { HostChange } from '../state/step-state.ts';
 import { copyOnNode } from './host-changes.ts';
 
 /** The steps whose files nobody edits: image archives and tokens. */

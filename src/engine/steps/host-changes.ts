@@ -6,8 +6,8 @@ import { queryOutput } from '../commands.ts';
 import type { StepContext } from '../context.ts';
 import { planUndo } from '../removal/still-in-use.ts';
 import { JOURNAL_FILE } from '../state/journal.ts';
-import type { HostChange } from '../state/ledger.ts';
 import { RECORD_FILE } from '../state/node-record.ts';
+import type { HostChange } from '../state/step-state.ts';
 
 const BACKUP_DIR = `${NODE_DIR}/backup`;
 

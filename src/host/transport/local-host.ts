@@ -3,7 +3,7 @@ import type { Command } from '../../model/command.ts';
 import { LOCAL } from '../../model/spec.ts';
 import type { Host } from '../host.ts';
 import { readLocalFile, writeLocalFile } from './local-files.ts';
-import { runLocalProbes } from './local-survey.ts';
+import { runLocalProbes } from './local-probes.ts';
 import { runProcess } from './run-process.ts';
 import { buildSearchPath } from './search-path.ts';
 import { createShellFileAccess } from './shell-files.ts';

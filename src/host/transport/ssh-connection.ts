@@ -5,7 +5,7 @@ import { toPrintableLine } from '../facts/draft.ts';
 import type { RunResult } from '../host.ts';
 import { START_MARKER } from './remote-script.ts';
 import { runProcess } from './run-process.ts';
-import { LOGIN_LIMIT_MS } from './shell-survey.ts';
+import { LOGIN_LIMIT_MS } from './shell-probes.ts';
 import { CHANGED_KEY, makeSshError } from './ssh-failure.ts';
 import { LOGIN_SHELL_COMMAND, SSH_OPTIONS } from './ssh-host.ts';
 

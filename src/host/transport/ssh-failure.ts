@@ -1,10 +1,10 @@
 import { quoteShellWord } from '../../model/command.ts';
 import { InputError } from '../../model/errors.ts';
-import { splitNonBlankLines } from '../facts/answers.ts';
 import { toPrintableLine } from '../facts/draft.ts';
+import { splitNonBlankLines } from '../facts/probe-answers.ts';
 import type { RunResult } from '../host.ts';
 import { summarizeFailure } from './shell-files.ts';
-import { LOGIN_LIMIT_MS } from './shell-survey.ts';
+import { LOGIN_LIMIT_MS } from './shell-probes.ts';
 
 export const CHANGED_KEY = /Host key for .* has changed|HOST IDENTIFICATION HAS CHANGED/;
 

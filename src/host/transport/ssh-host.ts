@@ -7,7 +7,7 @@ import { type OutputStreamName, runProcess } from './run-process.ts';
 import { buildSearchPath } from './search-path.ts';
 import { type RunShell, runShellBatch } from './shell-batch.ts';
 import { createShellFileAccess } from './shell-files.ts';
-import { runShellProbes } from './shell-survey.ts';
+import { runShellProbes } from './shell-probes.ts';
 import { makeSshError } from './ssh-failure.ts';
 
 // Keys, jump hosts and host key checking stay as the user configured them.

@@ -5,7 +5,7 @@ import { pluralize } from '../../util/text.ts';
 import type { Prompter, Session } from '../context.ts';
 import { HALF_CREATED } from '../guards/ownership.ts';
 import { requirePrompter } from '../phases/confirm.ts';
-import { mergeStepsAcrossNodes } from '../phases/fold-steps.ts';
+import { mergeStepsAcrossNodes } from '../phases/merge-steps.ts';
 import { createInstaller } from '../phases/review.ts';
 import type { ApplyEvent, ApplyJob } from './job.ts';
 

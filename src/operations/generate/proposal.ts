@@ -4,15 +4,15 @@ import type { Finding } from '../../model/finding.ts';
 import type { Spec } from '../../model/spec.ts';
 import { plan } from '../../plan/plan.ts';
 import type { Inputs } from '../folder/inputs.ts';
-import { addManifestFindings } from '../folder/own-manifests.ts';
 import type { PreparedFolder } from '../folder/prepare.ts';
 import { buildPlanInput, getFolder, prepareFolder } from '../folder/prepare.ts';
+import { addManifestFindings } from '../folder/user-manifests.ts';
 import { checkImmutableSettings } from '../guards/ownership.ts';
 import { findScope } from '../guards/scope.ts';
 import { getProvider } from '../providers/providers.ts';
 import { getSavedMinor, planFolderUpgrade } from '../upgrade/folder.ts';
-import type { UpgradePlan } from '../upgrade/work.ts';
-import { planManifestUpgrade } from '../upgrade/work.ts';
+import type { UpgradePlan } from '../upgrade/upgrade-plan.ts';
+import { planManifestUpgrade } from '../upgrade/upgrade-plan.ts';
 
 /** What the wizard's answers would write. */
 export interface Proposal {

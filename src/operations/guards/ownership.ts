@@ -10,7 +10,7 @@ import {
 } from '../../engine/kubeconfig/kubeconfig.ts';
 import { buildClaim, listImmutableNodeSettings, reportOtherCluster } from '../../engine/state/claim.ts';
 import type { ClusterClaim } from '../../engine/state/journal.ts';
-import { getStepKey } from '../../engine/state/ledger.ts';
+import { getStepKey } from '../../engine/state/step-state.ts';
 import { hasChangedInputs } from '../../engine/steps/bookkeeping.ts';
 import { checkConditions } from '../../engine/steps/conditions.ts';
 import type { Cluster, Node } from '../../model/cluster.ts';

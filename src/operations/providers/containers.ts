@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { getEngineName, getKindContainerName } from '../../distros/kind/names.ts';
 import { computeAuthorityDigest } from '../../engine/kubeconfig/kubeconfig.ts';
 import { JOURNAL_FILE, readJournal } from '../../engine/state/journal.ts';
-import { hasRecordedPhase } from '../../engine/state/ledger.ts';
+import { hasRecordedPhase } from '../../engine/state/step-state.ts';
 import type { Facts } from '../../model/facts.ts';
 import type { Finding } from '../../model/finding.ts';
 import { listSpecNodes } from '../../spec/layers.ts';

@@ -5,7 +5,7 @@ import { type Finding, hasErrors } from '../../model/finding.ts';
 import { type Inputs, readInputs, requireSpec } from '../folder/inputs.ts';
 import { type PreparedFolder, prepareFolder } from '../folder/prepare.ts';
 import { getProvider } from '../providers/providers.ts';
-import { type ManifestInputs, planFolderUpdate, readUserManifests, type UpgradePlan } from './work.ts';
+import { type ManifestInputs, planFolderUpdate, readUserManifests, type UpgradePlan } from './upgrade-plan.ts';
 
 export function getSavedMinor({ source }: Inputs): number | undefined {
   return source?.spec.kubernetes === undefined ? undefined : parseMinor(source.spec.kubernetes);

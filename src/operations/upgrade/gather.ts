@@ -3,8 +3,8 @@ import type { InputFile, InputFiles } from '../../manifests/edit/read-files.ts';
 import { throwIfOnlyInputIsBad } from '../../manifests/edit/read-files.ts';
 import type { UpgradeTarget } from '../../manifests/migrations/migration.ts';
 import { InputError } from '../../model/errors.ts';
-import type { UpgradePlan } from './work.ts';
-import { isGenerated, mergeUpgradePlans, planManifestUpgrade } from './work.ts';
+import type { UpgradePlan } from './upgrade-plan.ts';
+import { isGenerated, mergeUpgradePlans, planManifestUpgrade } from './upgrade-plan.ts';
 
 const SPEC_NAME = 'kubeusher.yaml';
 

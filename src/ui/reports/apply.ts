@@ -5,7 +5,7 @@ import { hasErrors } from '../../model/finding.ts';
 import type { ApplyEvent, ApplyJob } from '../../operations/apply/job.ts';
 import type { ApplyResult } from '../../operations/apply.ts';
 import type { OperationContext } from '../../operations/context.ts';
-import { mergeStepsAcrossNodes } from '../../operations/phases/fold-steps.ts';
+import { mergeStepsAcrossNodes } from '../../operations/phases/merge-steps.ts';
 import { findIngressUrl } from '../../plan/render/describe.ts';
 import { joinWords, pluralize } from '../../util/text.ts';
 import { BLANK, type Line, paragraphs } from '../lines.ts';

@@ -2,7 +2,7 @@ import type { Finding } from '../../model/finding.ts';
 import { hasErrors } from '../../model/finding.ts';
 import type { OperationContext } from '../../operations/context.ts';
 import type { DestroyEvent, DestroyResult } from '../../operations/destroy.ts';
-import { mergeStepsAcrossNodes } from '../../operations/phases/fold-steps.ts';
+import { mergeStepsAcrossNodes } from '../../operations/phases/merge-steps.ts';
 import type { Destruction } from '../../operations/providers/provider.ts';
 import type { Line } from '../lines.ts';
 import { BLANK, paragraphs } from '../lines.ts';

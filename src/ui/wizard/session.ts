@@ -13,7 +13,7 @@ import { lockFolders } from '../../operations/folder/lock-folders.ts';
 import { buildPlanInput, getFolder } from '../../operations/folder/prepare.ts';
 import { predictApply, proposeFolder } from '../../operations/generate/proposal.ts';
 import { writePreparedFolder } from '../../operations/generate.ts';
-import { planFolderUpdate, writeUpgradePlan } from '../../operations/upgrade/work.ts';
+import { planFolderUpdate, writeUpgradePlan } from '../../operations/upgrade/upgrade-plan.ts';
 import { createWorkstation } from '../../operations/workstation.ts';
 import { buildEndingMenu } from '../../questions/ending.ts';
 import { getNextTurn } from '../../questions/interview.ts';

@@ -1,7 +1,7 @@
 import type { InstalledCluster } from '../../../model/facts.ts';
 import { exists, folder, type Probe } from '../../probe.ts';
-import { type ProbeAnswers, splitNonBlankLines, type Topic, toSortedUnique } from '../answers.ts';
 import { catchUnknown, toPrintableLine, UnknownFact, type WithUnknowns } from '../draft.ts';
+import { type ProbeAnswers, splitNonBlankLines, type Topic, toSortedUnique } from '../probe-answers.ts';
 import { KIND_CLUSTERS, listInstalledEngines } from './engines.ts';
 import { TOOL_BINARIES } from './tools.ts';
 

@@ -1,6 +1,6 @@
 import { exists, file } from '../../probe.ts';
-import type { Topic } from '../answers.ts';
 import { catchUnknown } from '../draft.ts';
+import type { Topic } from '../probe-answers.ts';
 
 const RESOLV_CONF = file('/etc/resolv.conf', 'nameserver');
 const UPSTREAM = file('/run/systemd/resolve/resolv.conf', 'nameserver');

@@ -3,8 +3,8 @@ import { getValueAt } from '../../../model/spec.ts';
 import type { RunResult } from '../../host.ts';
 import { binary, type OutputProbe, output, variable } from '../../probe.ts';
 import { summarizeFailure } from '../../transport/shell-files.ts';
-import type { ProbeAnswers, Topic } from '../answers.ts';
 import { buildRecord, catchUnknown, UnknownFact, type WithUnknowns } from '../draft.ts';
+import type { ProbeAnswers, Topic } from '../probe-answers.ts';
 import { type EngineInfo, parseDockerInfo, parseInfoJson, parsePodmanInfo } from './engine-info.ts';
 import { isMac, readUnameIfKnown } from './platform.ts';
 

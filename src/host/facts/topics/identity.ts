@@ -1,6 +1,6 @@
 import { system } from '../../probe.ts';
-import type { ProbeAnswers, Topic } from '../answers.ts';
 import { catchUnknown, throwUnknown } from '../draft.ts';
+import type { ProbeAnswers, Topic } from '../probe-answers.ts';
 import { readUname, readUnameIfKnown } from './platform.ts';
 
 const UID = system('uid');

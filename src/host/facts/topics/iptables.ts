@@ -1,6 +1,6 @@
 import { binary, output } from '../../probe.ts';
-import type { ProbeAnswers, Topic } from '../answers.ts';
 import { catchUnknown, throwUnknown } from '../draft.ts';
+import type { ProbeAnswers, Topic } from '../probe-answers.ts';
 
 const IPTABLES = binary('iptables');
 const VERSION = output(['iptables', '--version']);

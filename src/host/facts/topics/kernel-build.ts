@@ -1,8 +1,8 @@
 import { getOptionName, KERNEL_OPTIONS } from '../../../catalog/kernel-options.ts';
 import { file, KERNEL_RELEASE, type KernelFileProbe } from '../../probe.ts';
-import { type ProbeAnswers, type Topic, toSortedUnique } from '../answers.ts';
 import { catchUnknown, throwUnknown } from '../draft.ts';
 import { NETWORK_MODULES } from '../kernel-names.ts';
+import { type ProbeAnswers, type Topic, toSortedUnique } from '../probe-answers.ts';
 import { requireLinux } from './platform.ts';
 
 const OPTION_LINE = `^CONFIG_(${KERNEL_OPTIONS.join('|')})=[ym]`;

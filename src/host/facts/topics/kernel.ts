@@ -1,8 +1,8 @@
 import { NO_CGROUPS } from '../../../model/facts.ts';
 import { exists, file, folder, type Probe } from '../../probe.ts';
-import { type ProbeAnswers, splitNonBlankLines, splitWords, type Topic, toSortedUnique } from '../answers.ts';
 import { buildRecord, catchUnknown, throwUnknown } from '../draft.ts';
 import { MODULES, SYSCTLS } from '../kernel-names.ts';
+import { type ProbeAnswers, splitNonBlankLines, splitWords, type Topic, toSortedUnique } from '../probe-answers.ts';
 import { requireLinux } from './platform.ts';
 
 type Module = (typeof MODULES)[number];

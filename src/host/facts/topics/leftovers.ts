@@ -1,6 +1,6 @@
 import { describeProbe, exists, folder } from '../../probe.ts';
-import { type ProbeAnswers, splitNonBlankLines, type Topic, toSortedUnique } from '../answers.ts';
 import { catchUnknown } from '../draft.ts';
+import { type ProbeAnswers, splitNonBlankLines, type Topic, toSortedUnique } from '../probe-answers.ts';
 
 const DIRECTORIES = ['/etc/kubernetes/manifests', '/var/lib/etcd'].map((path) => ({
   entries: folder(path),

@@ -1,7 +1,7 @@
 import type { ListeningPort, Route } from '../../../model/facts.ts';
 import { DEFAULT_ROUTE } from '../../../model/facts.ts';
-import { splitNonBlankLines, splitWords } from '../answers.ts';
 import { throwUnknown } from '../draft.ts';
+import { splitNonBlankLines, splitWords } from '../probe-answers.ts';
 
 /** Parses the output of `netstat -an`, which puts a dot before the port: `tcp4 0 0 *.22 *.* LISTEN`. */
 export function parseMacSockets(table: string): ListeningPort[] {

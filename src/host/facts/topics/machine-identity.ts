@@ -1,7 +1,7 @@
 import { createHash } from 'node:crypto';
 import { file, type Probe } from '../../probe.ts';
-import { type ProbeAnswers, splitNonBlankLines, splitWords, type Topic } from '../answers.ts';
 import { catchUnknown, throwUnknown } from '../draft.ts';
+import { type ProbeAnswers, splitNonBlankLines, splitWords, type Topic } from '../probe-answers.ts';
 import { readDefaultDevice } from './network.ts';
 import { requireLinux } from './platform.ts';
 

@@ -1,7 +1,7 @@
 import type { ListeningPort, Route } from '../../../model/facts.ts';
 import { file, output } from '../../probe.ts';
-import { type ProbeAnswers, type Topic, toSortedUnique } from '../answers.ts';
 import { catchUnknown } from '../draft.ts';
+import { type ProbeAnswers, type Topic, toSortedUnique } from '../probe-answers.ts';
 import { findMacSourceAddress, parseMacRoutes, parseMacSockets } from './mac-net.ts';
 import { isMac, ONLY_ON_MAC, readUnameIfKnown } from './platform.ts';
 import {

@@ -1,7 +1,7 @@
 import type { Facts, OsFamily } from '../../../model/facts.ts';
 import { binary, exists, file } from '../../probe.ts';
-import { type ProbeAnswers, splitWords, type Topic } from '../answers.ts';
 import { buildRecord, catchUnknown, throwUnknown, toPrintableLine } from '../draft.ts';
+import { type ProbeAnswers, splitWords, type Topic } from '../probe-answers.ts';
 import { parseAssignments } from './assignments.ts';
 import { MAC_VERSION } from './platform.ts';
 import { detectContainerManager, isRaspberryPi, isWsl, SPECIAL_HOST_PROBES } from './special-hosts.ts';

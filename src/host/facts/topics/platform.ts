@@ -1,6 +1,6 @@
 import { exists, file, type Probe, system } from '../../probe.ts';
-import type { ProbeAnswers } from '../answers.ts';
 import { catchUnknown, throwUnknown, UnknownFact } from '../draft.ts';
+import type { ProbeAnswers } from '../probe-answers.ts';
 
 // This file has the probes and helpers that several topics share.
 

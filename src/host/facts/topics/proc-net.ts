@@ -1,7 +1,7 @@
 import { DEFAULT_ROUTE, type ListeningPort, type Route } from '../../../model/facts.ts';
 import { overlap } from '../../../util/cidr.ts';
-import { splitNonBlankLines, splitWords, toSortedUnique } from '../answers.ts';
 import { throwUnknown } from '../draft.ts';
+import { splitNonBlankLines, splitWords, toSortedUnique } from '../probe-answers.ts';
 
 /** The kernel's state codes for LISTEN and, since UDP has no such state, for an unconnected socket. */
 export const LISTENING_STATE = { tcp: '0A', udp: '07' };

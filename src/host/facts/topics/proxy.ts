@@ -1,7 +1,7 @@
 import type { Facts } from '../../../model/facts.ts';
 import { file, variable } from '../../probe.ts';
-import type { ProbeAnswers, Topic } from '../answers.ts';
 import { buildRecord, catchUnknown } from '../draft.ts';
+import type { ProbeAnswers, Topic } from '../probe-answers.ts';
 import { parseAssignments } from './assignments.ts';
 
 const NAMES = ['HTTP_PROXY', 'http_proxy', 'HTTPS_PROXY', 'https_proxy', 'NO_PROXY', 'no_proxy'] as const;

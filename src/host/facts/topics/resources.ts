@@ -1,6 +1,6 @@
 import { file, output, system } from '../../probe.ts';
-import { type ProbeAnswers, splitNonBlankLines, splitWords, type Topic } from '../answers.ts';
 import { catchUnknown, throwUnknown } from '../draft.ts';
+import { type ProbeAnswers, splitNonBlankLines, splitWords, type Topic } from '../probe-answers.ts';
 import { CPU_INFO, isMac, ONLY_ON_MAC } from './platform.ts';
 
 const MEMORY_INFO = file('/proc/meminfo');

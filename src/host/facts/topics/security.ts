@@ -1,7 +1,7 @@
 import type { Facts } from '../../../model/facts.ts';
 import { exists, file, folder } from '../../probe.ts';
-import { type ProbeAnswers, splitNonBlankLines, type Topic } from '../answers.ts';
 import { catchUnknown, throwUnknown } from '../draft.ts';
+import { type ProbeAnswers, splitNonBlankLines, type Topic } from '../probe-answers.ts';
 import { parseAssignments } from './assignments.ts';
 import { isMac, SYS } from './platform.ts';
 

@@ -1,8 +1,8 @@
 import type { Facts } from '../../../model/facts.ts';
 import { binary, exists, file, folder, output } from '../../probe.ts';
 import { summarizeFailure } from '../../transport/shell-files.ts';
-import { type ProbeAnswers, splitNonBlankLines, type Topic, toSortedUnique } from '../answers.ts';
 import { catchUnknown, throwUnknown } from '../draft.ts';
+import { type ProbeAnswers, splitNonBlankLines, type Topic, toSortedUnique } from '../probe-answers.ts';
 import { parseAssignments } from './assignments.ts';
 import { isMac } from './platform.ts';
 

@@ -1,5 +1,5 @@
 import { exists, file } from '../../probe.ts';
-import type { ProbeAnswers } from '../answers.ts';
+import type { ProbeAnswers } from '../probe-answers.ts';
 import { CPU_INFO, isMac, PROC, readUname } from './platform.ts';
 
 const BOARD_MODELS = [file('/proc/device-tree/model'), file('/sys/firmware/devicetree/base/model')];

@@ -1,7 +1,7 @@
 import { TOOLS, type Tool } from '../../../model/facts.ts';
 import { binary, describeProbe, output, type Probe } from '../../probe.ts';
-import type { ProbeAnswers, Topic } from '../answers.ts';
 import { buildRecord, catchUnknown, throwUnknown } from '../draft.ts';
+import type { ProbeAnswers, Topic } from '../probe-answers.ts';
 
 export const TOOL_BINARIES = buildRecord(TOOLS, binary);
 

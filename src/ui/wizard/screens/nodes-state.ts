@@ -8,7 +8,7 @@ import {
   moveCursor,
   type PromptState,
   type TextState,
-} from './asking.ts';
+} from './prompt-state.ts';
 
 export interface NodesState {
   prompt: NodesPrompt;

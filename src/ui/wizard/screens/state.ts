@@ -4,9 +4,9 @@ import type { Ending } from '../../../questions/ending.ts';
 import { goBack, recordAnswer, recordDraft, type WizardProgress } from '../../../questions/progress.ts';
 import { wrapPage } from '../../lines.ts';
 import type { Review, WizardScript } from '../script.ts';
-import { clampIndex, createPromptState, handlePromptKey, moveCursor, type PromptState } from './asking.ts';
 import type { Viewport } from './frame.tsx';
 import { createNodesState, handleNodesKey, type NodesState } from './nodes-state.ts';
+import { clampIndex, createPromptState, handlePromptKey, moveCursor, type PromptState } from './prompt-state.ts';
 
 type Screen =
   | { is: 'question'; id: string; promptState: PromptState }

@@ -1,9 +1,9 @@
 import { BLANK, type Line, wrapLines, wrapPage } from '../../lines.ts';
-import type { PromptState, TextState } from './asking.ts';
 import type { Viewport } from './frame.tsx';
 import { formatMenu } from './menu-screen.ts';
 import { formatNodesScreen, listNodesKeyHints } from './nodes-screen.ts';
 import type { NodesState } from './nodes-state.ts';
+import type { PromptState, TextState } from './prompt-state.ts';
 import { REVIEW_HEAD_ROWS, type ScreenContext, type WizardState } from './state.ts';
 
 export interface ScreenView {

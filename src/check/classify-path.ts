@@ -1,7 +1,7 @@
 import { findNodeAddress, getProbedFacts } from '../distros/common/address.ts';
 import type { Node } from '../model/cluster.ts';
 import type { NetworkPath } from './paths.ts';
-import type { NodeReport, SendOutcome } from './trial.ts';
+import type { NodeReport, SendOutcome } from './port-test.ts';
 
 export type PathResult =
   | { state: 'passes' }

@@ -22,7 +22,7 @@ import { type Finding, hasErrors } from '../../model/finding.ts';
 import type { PodSecurityLevel } from '../../model/spec.ts';
 import { readTextFile } from '../../spec/text-file.ts';
 import type { PreparedFolder } from '../folder/prepare.ts';
-import { checkInterruptedWrite, findTempFile } from './cut-off-write.ts';
+import { checkInterruptedWrite, findTempFile } from './interrupted-write.ts';
 
 /** What an upgrade would change. Nothing has been written. */
 export interface UpgradePlan {

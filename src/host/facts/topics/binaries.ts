@@ -1,6 +1,6 @@
 import { binary, describeProbe, output } from '../../probe.ts';
-import type { ProbeAnswers, Topic } from '../answers.ts';
 import { catchUnknown, throwUnknown } from '../draft.ts';
+import type { ProbeAnswers, Topic } from '../probe-answers.ts';
 import { requireLinux } from './platform.ts';
 
 const BINARIES = ['conntrack', 'cp', 'ip', 'iptables', 'losetup', 'mount', 'nsenter'].map(binary);

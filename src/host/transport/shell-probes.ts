@@ -13,7 +13,7 @@ import {
   type ProbeReport,
 } from '../probe.ts';
 import { createFrameReader, type OutputFrame } from './frames.ts';
-import { BEGUN_MARKER, buildProbeScript, LAUNCHED_MARKER } from './survey-script.ts';
+import { BEGUN_MARKER, buildProbeScript, LAUNCHED_MARKER } from './probe-script.ts';
 
 /** The time limit for connecting and logging in, which may involve several jump hosts. */
 export const LOGIN_LIMIT_MS = 30_000;

@@ -12,7 +12,7 @@ import {
   type ProbeReport,
 } from '../../src/host/probe.ts';
 import { createLocalHost } from '../../src/host/transport/local-host.ts';
-import { runShellProbes } from '../../src/host/transport/shell-survey.ts';
+import { runShellProbes } from '../../src/host/transport/shell-probes.ts';
 import { createTreeHost } from '../../src/host/transport/tree-host.ts';
 import { createTempTree, type TreeFiles } from './fixtures.ts';
 
