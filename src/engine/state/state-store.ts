@@ -1,9 +1,14 @@
 import type { Step } from '../../model/step.ts';
 import type { ConnectedNode } from '../connected-node.ts';
-import type { ClusterContext } from '../context.ts';
-import { saveJournal } from './journal.ts';
+import { type Journal, saveJournal } from './journal.ts';
 import { formatNodeRecord, type NodeRecord, RECORD_FILE } from './node-record.ts';
 import type { StepState } from './step-state.ts';
+
+interface StateLocations {
+  nodes: ReadonlyMap<string, ConnectedNode>;
+  folder: string;
+  journal: Journal;
+}
 
 /**
  * Stores finished steps and host changes. Each node keeps its own in its record, and the first node also keeps those of
@@ -14,7 +19,7 @@ export class StateStore {
   private readonly stored = new Map<ConnectedNode, string>();
   private readonly writing = new Map<ConnectedNode, Promise<void>>();
 
-  constructor(private readonly context: ClusterContext) {
+  constructor(private readonly context: StateLocations) {
     for (const connected of context.nodes.values())
       if (connected.record) this.stored.set(connected, formatNodeRecord(connected.record));
   }
