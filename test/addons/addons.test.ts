@@ -63,7 +63,7 @@ describe("a port that the pod network's agents bind", () => {
     [{ distro: 'rke2', cni: 'cilium' }, 9234, 'Cilium'],
   ])('is checked for %j: %i', (spec, port, label) => {
     expect(findPortConflict(spec, port)?.message).toBe(
-      `Another program listens on port ${port}, which ${label} needs.`,
+      `Another process listens on port ${port}, which ${label} needs.`,
     );
   });
 

@@ -156,7 +156,7 @@ describe('a release that cannot be installed from packages', () => {
   const ID = 'kubeadm-packages-unavailable';
 
   test.each([
-    ['1.31', 'debian-13', /Choose 1\.32 or later.* The nearest that works is kubernetes: 1\.32/],
+    ['1.31', 'debian-13', /Choose 1\.32 or later.* The closest alternative that works is kubernetes: 1\.32/],
     ['1.23', 'debian-13', /Choose 1\.32 or later/],
     ['1.23', 'rocky-9', /Choose 1\.24 or later/],
   ])('%s on %s is refused', (kubernetes, os, fix) => {

@@ -125,7 +125,7 @@ describe("the node's name", () => {
 
   beforeEach(async () => {
     expect(await sh('hostname')).toBe('lab-node');
-    await node().write('/usr/local/bin/docker', read(import.meta.dirname, '../engine/stand-ins/docker'), {
+    await node().write('/usr/local/bin/docker', read(import.meta.dirname, '../operations/stand-ins/docker'), {
       mode: 0o755,
     });
     await sh(`rm -rf /usr/bin/docker /srv/docker /var/lib/kubeusher; mkdir -p /srv/docker/kubelet

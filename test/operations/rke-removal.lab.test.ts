@@ -86,6 +86,10 @@ async function createCluster({ prefix = '', ...spec }: Partial<Spec> & { prefix?
     const real = /^(spare|remove)-/.test(command.argv[3] ?? '') ? await node().run(command, options) : undefined;
     return real === undefined || real.exitCode === 0 ? run(command, options) : real;
   });
+  // A condition may be read in a batch, which must reach the real scripts too.
+  vi.spyOn(host, 'runBatch').mockImplementation((commands) =>
+    Promise.all(commands.map(({ command, input }) => host.run(command, { input }))),
+  );
   expect((await lab.apply()).errors).toEqual([]);
   const letRkeReachNode = () => lab.workstation.when(/^rke remove/, async () => void (await removeWithRke(prefix)));
   return { ...lab, reachNode: letRkeReachNode, destroy: () => lab.apply({ command: 'destroy' }) };
