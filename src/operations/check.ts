@@ -15,7 +15,7 @@ import { planFolder } from './phases/plan.ts';
 import { createInstaller, reviewObjects } from './phases/review.ts';
 import { predictRootAccess } from './phases/root-access.ts';
 import { withSession } from './phases/session.ts';
-import type { ClusterState } from './providers/provider.ts';
+import type { InspectedCluster } from './providers/provider.ts';
 
 export interface CheckResult {
   folder: string;
@@ -25,7 +25,7 @@ export interface CheckResult {
 }
 
 /** Runs the checks that need the nodes, in parallel: ports, clocks, names, root access and the cluster's objects. */
-async function checkNodes(state: ClusterState, session: Session): Promise<Omit<CheckResult, 'folder'>> {
+async function checkNodes(state: InspectedCluster, session: Session): Promise<Omit<CheckResult, 'folder'>> {
   const {
     context,
     provider,

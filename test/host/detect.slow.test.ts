@@ -3,7 +3,7 @@ import { type AddressInfo, createServer } from 'node:net';
 import { hostname, release } from 'node:os';
 import { join } from 'node:path';
 import { describe, expect, onTestFinished, test } from 'vitest';
-import { type DetectOptions, detect } from '../../src/host/facts/detect.ts';
+import { detect, type ProbeOptions } from '../../src/host/facts/detect.ts';
 import { listUnexplainedFacts } from '../../src/host/facts/facts-file.ts';
 import type { Host } from '../../src/host/host.ts';
 import { createLocalHost } from '../../src/host/transport/local-host.ts';
@@ -44,7 +44,7 @@ describe.for([
   async function detectWith(
     scripts: Record<string, string>,
     env: NodeJS.ProcessEnv = {},
-    options?: DetectOptions,
+    options?: ProbeOptions,
   ): Promise<Facts> {
     const PATH = `${createStandIns({ ...FAILING_COMMANDS, ...scripts })}:/usr/bin:/bin`;
     const facts = await detect(adapt(createLocalHost({ env: { PATH, HOME: createTempTree(), ...env } })), options);

@@ -26,7 +26,7 @@ import { servicesTopic } from './topics/services.ts';
 import { buildToolsTopic } from './topics/tools.ts';
 import { buildUnknownDraft } from './unknown-facts.ts';
 
-export interface DetectOptions {
+export interface ProbeOptions {
   signal?: AbortSignal;
   /** Reads the version of every tool, not only of kind and rke. */
   toolVersions?: boolean;
@@ -89,7 +89,7 @@ async function runProbesWithRetry(
 /**
  * Reads a host's facts without root. Throws `InputError` if the host is unreachable, and `InterruptedError` on abort.
  */
-export async function detect(host: Host, { signal, toolVersions = false }: DetectOptions = {}): Promise<Facts> {
+export async function detect(host: Host, { signal, toolVersions = false }: ProbeOptions = {}): Promise<Facts> {
   if (signal?.aborted) throw new InterruptedError();
   const topics = [...TOPICS, buildToolsTopic(toolVersions)];
   const answers = new ProbeAnswers(

@@ -14,7 +14,7 @@ import type { RunEvent, Session, ToolDownloads } from '../context.ts';
 import { createInstaller, createOwnershipPrompts, reviewObjects } from '../phases/review.ts';
 import { SUDO_CHECK } from '../phases/root-access.ts';
 import { describeDownloads, listMissingTools } from '../phases/tools.ts';
-import type { ClusterState } from '../providers/provider.ts';
+import type { InspectedCluster } from '../providers/provider.ts';
 
 export interface ApplyOptions {
   file?: string;
@@ -28,7 +28,7 @@ export interface ApplyOptions {
 }
 
 /** Everything that one `apply` is going to do. */
-export interface ApplyJob extends ClusterState, Schedule {
+export interface ApplyJob extends InspectedCluster, Schedule {
   options: ApplyOptions;
   /** The stages that delete a cluster that is being recreated. They run before `stages`. */
   removals: Stage[];
@@ -51,7 +51,7 @@ export type ApplyEvent =
 
 /** Orders the steps, compares the folder with the cluster's objects, and emits the result for the user to read. */
 export async function planJob(
-  state: ClusterState,
+  state: InspectedCluster,
   options: ApplyOptions,
   session: Session<ApplyEvent>,
 ): Promise<ApplyJob> {

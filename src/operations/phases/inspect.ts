@@ -4,7 +4,7 @@ import { sortBySeverity } from '../../model/finding.ts';
 import type { Session } from '../context.ts';
 import type { PreparedFolder } from '../folder/prepare.ts';
 import { findScope } from '../guards/scope.ts';
-import type { ClusterState } from '../providers/provider.ts';
+import type { InspectedCluster } from '../providers/provider.ts';
 import type { ClusterConnection } from './connect.ts';
 import { provideTools } from './tools.ts';
 
@@ -13,7 +13,7 @@ export async function inspectCluster(
   connection: ClusterConnection,
   prepared: Omit<PreparedFolder, 'folder'>,
   session: Session,
-): Promise<ClusterState | Finding[]> {
+): Promise<InspectedCluster | Finding[]> {
   const { provider, context, existing, unreached } = connection;
   const { result: plan, changes, onDisk } = prepared;
   if (plan.cluster === null) return [...unreached, ...prepared.findings];

@@ -8,7 +8,7 @@ import { InterruptedError } from '../../model/errors.ts';
 import { hasErrors } from '../../model/finding.ts';
 import type { Step } from '../../model/step.ts';
 import type { OperationContext, RunEvent } from '../context.ts';
-import type { ClusterState } from '../providers/provider.ts';
+import type { InspectedCluster } from '../providers/provider.ts';
 
 /** With one of these findings, the cluster or the files that would be compared are not the right ones. */
 const PREVENTS_REVIEW = ['other-cluster', 'namespace-changed', 'manifest-missing'];
@@ -29,7 +29,7 @@ export function createOwnershipPrompts({ prompter, emit }: OperationContext<RunE
 }
 
 export function createInstaller(
-  { context, existing, members, provider }: ClusterState,
+  { context, existing, members, provider }: InspectedCluster,
   cluster: Cluster,
   choices: OwnershipChoices = { prune: false, claims: [] },
   prompts?: OwnershipPrompts,
@@ -43,7 +43,7 @@ export function createInstaller(
 
 /** Compares the folder with the objects in the cluster, unless the findings so far say that it is the wrong cluster. */
 export async function reviewObjects(
-  { context, findings, changes, existing }: ClusterState,
+  { context, findings, changes, existing }: InspectedCluster,
   installer: Installer,
   steps: readonly Step[],
   { emit }: OperationContext,

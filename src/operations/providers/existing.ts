@@ -17,7 +17,14 @@ import { checkRecordedDistro, reportCannotDestroy } from '../guards/ownership.ts
 import { createOwnershipPrompts } from '../phases/review.ts';
 import type { Consent } from '../phases/tools.ts';
 import { provideKubectl } from '../phases/tools.ts';
-import type { ClusterState, Destruction, DestructionResult, Discovery, FolderClaim, NodeProvider } from './provider.ts';
+import type {
+  Destruction,
+  DestructionResult,
+  Discovery,
+  FolderClaim,
+  InspectedCluster,
+  NodeProvider,
+} from './provider.ts';
 
 async function discover(
   input: PlanInput,
@@ -35,7 +42,7 @@ async function discover(
 }
 
 async function planDestruction(
-  { context, plan, existing, findings, steps }: ClusterState,
+  { context, plan, existing, findings, steps }: InspectedCluster,
   session: Session<RunEvent>,
   mayAsk: boolean,
 ): Promise<Destruction | Finding[]> {

@@ -45,7 +45,7 @@ export interface PlannedCluster extends Pick<FolderComparison, 'changes' | 'onDi
 }
 
 /** A planned cluster after the guards have run. `findings` also includes those of the plan and the folder. */
-export interface ClusterState extends PlannedCluster, Membership {}
+export interface InspectedCluster extends PlannedCluster, Membership {}
 
 /** What `destroy` removes: a cluster that the folder built, or the folder's objects in an existing one. */
 export type RemovalScope =
@@ -92,6 +92,10 @@ export interface NodeProvider {
   /** The last checks of `apply`, which need root or a tool that may have just been downloaded. */
   checkBeforeApply?(planned: PlannedCluster, hasNewTools: boolean): Promise<Finding[]>;
   /** Plans the removal without changing anything. Returns findings instead if nothing may be removed. */
-  planDestruction(state: ClusterState, session: Session<RunEvent>, mayAsk: boolean): Promise<Destruction | Finding[]>;
+  planDestruction(
+    state: InspectedCluster,
+    session: Session<RunEvent>,
+    mayAsk: boolean,
+  ): Promise<Destruction | Finding[]>;
   locateNode?(cluster: Cluster, node: Node): NodeLocation;
 }

@@ -6,7 +6,7 @@ import { flattenStages } from '../../plan/stages/stages.ts';
 import type { Session } from '../context.ts';
 import { checkRecordedDistro } from '../guards/ownership.ts';
 import { prepareRun } from '../phases/prepare-run.ts';
-import type { ClusterState, Destruction, DestructionResult } from './provider.ts';
+import type { Destruction, DestructionResult, InspectedCluster } from './provider.ts';
 
 /** Most errors that would stop `apply` do not stop `destroy`, but the cluster must belong to this folder. */
 function findObstacles({
@@ -14,7 +14,7 @@ function findObstacles({
   findings,
   context: { nodes, journal },
   plan: { cluster },
-}: ClusterState): Finding[] {
+}: InspectedCluster): Finding[] {
   const goneHint = '\nIf that machine is gone for good, remove its node from the spec.';
   if (blockers.length > 0)
     return blockers.map((finding) =>
@@ -28,7 +28,7 @@ function findObstacles({
 }
 
 /** Plans the removal of a cluster that the folder built, on machines or in containers. */
-export async function planTeardown(state: ClusterState, session: Session): Promise<Destruction | Finding[]> {
+export async function planTeardown(state: InspectedCluster, session: Session): Promise<Destruction | Finding[]> {
   const { context, provider } = state;
   const cluster = toRecordedCluster(context, state.plan.cluster);
   const obstacles = findObstacles(state);
