@@ -1,10 +1,10 @@
 import { appendFileSync, mkdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { InputError } from '../model/errors.ts';
+import { LOCAL_DIR } from '../model/folder-paths.ts';
 import { findPossibleSecrets, findSecrets, hideRanges } from '../model/secrets/detector.ts';
 import type { Range } from '../model/secrets/range.ts';
 import { getValueAt } from '../model/spec.ts';
-import { LOCAL_DIR } from '../model/step.ts';
 import { describeFileError } from '../spec/text-file.ts';
 import { findEchoedObjects } from './echoed-objects.ts';
 

@@ -1,7 +1,7 @@
 import { realpathSync } from 'node:fs';
 import { delimiter, join, relative } from 'node:path';
 import { formatShellLine } from '../model/command.ts';
-import { SPEC_FILE } from '../spec/parse-spec.ts';
+import { SPEC_FILE } from '../model/folder-paths.ts';
 
 function findRealPath(path: string): string | undefined {
   try {

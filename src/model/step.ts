@@ -1,5 +1,6 @@
 import type { Command } from './command.ts';
 import type { Finding, Severity } from './finding.ts';
+import { LOCAL_DIR } from './folder-paths.ts';
 
 /** A reference to a value that only `apply` reads, and sends over stdin. A plan never contains the value itself. */
 export type Secret = (
@@ -256,9 +257,6 @@ export interface Step {
 
 /** Lanes that run in parallel. Each lane is a list of steps that run in order. */
 export type Stage = readonly (readonly Step[])[];
-
-/** The directory for what must stay out of version control: the journal, logs and keys. */
-export const LOCAL_DIR = '.kubeusher/local';
 
 /** The folder's private kubeconfig. Steps pass it explicitly, so the user's current context never redirects them. */
 export const FOLDER_KUBECONFIG = `${LOCAL_DIR}/kubeconfig`;

@@ -9,7 +9,7 @@ import type { Origin } from '../diagnose/origin-hints.ts';
 import { hideFileSecrets } from '../engine/log.ts';
 import { getErrorMessage, InputError, InterruptedError } from '../model/errors.ts';
 import type { Finding } from '../model/finding.ts';
-import { SPEC_FILE } from '../spec/parse-spec.ts';
+import { SPEC_FILE } from '../model/folder-paths.ts';
 import { pluralize } from '../util/text.ts';
 import type { OperationContext, Session } from './context.ts';
 import type { ResolvedOrigin } from './doctor/origin.ts';

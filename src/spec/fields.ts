@@ -1,5 +1,4 @@
 import { isIP } from 'node:net';
-import * as z from 'zod/mini';
 import { LOCAL } from '../model/spec.ts';
 import { parseCidr } from '../util/cidr.ts';
 import { findClosestWord, joinWords } from '../util/text.ts';
@@ -102,17 +101,3 @@ export const parseSingleLine: FieldParser = (text) =>
   text !== '' && !/[\p{Cc}\p{Zl}\p{Zp}]/u.test(text) ? { value: text } : { fix: 'Give one line of text.' };
 
 export const parseLowerCaseLine: FieldParser = (text) => parseSingleLine(text.toLowerCase());
-
-/** Turns a field parser into a zod schema. Numbers count as text, so an unquoted version or name works. */
-export function toSchema<T extends string>(field: FieldParser<T>): z.ZodMiniType<T> {
-  return z.pipe(
-    z.unknown(),
-    z.transform((input, context) => {
-      const isText = typeof input === 'string' || typeof input === 'number';
-      const result = field(isText ? String(input).trim() : '');
-      if ('value' in result) return result.value;
-      context.issues.push({ code: 'custom', message: result.fix, input });
-      return z.NEVER;
-    }),
-  );
-}

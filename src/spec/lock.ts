@@ -3,10 +3,9 @@ import * as z from 'zod/mini';
 import type { AddonChoice, Lock } from '../model/cluster.ts';
 import { InputError } from '../model/errors.ts';
 import { type AddonName, DISTRO_IDS, POD_SECURITY_LEVELS, SLOTS, type Slot } from '../model/spec.ts';
-import { parseKubernetesVersion, parsePodRange, parseServiceRange, parseSingleLine, toSchema } from './fields.ts';
+import { toSchema } from './field-schema.ts';
+import { parseKubernetesVersion, parsePodRange, parseServiceRange, parseSingleLine } from './fields.ts';
 import { formatKeyPath, parseYaml, readYamlValue } from './yaml-source.ts';
-
-export const LOCK_FILE = 'kubeusher.lock';
 
 // These values reach command lines and Terraform, so only the characters of a version or an image name are allowed.
 const token = z.string().check(z.regex(/^\w[\w./:@+-]*$/));

@@ -8,8 +8,6 @@ import { MAX_NODES } from './fields.ts';
 import { makeSpecSchema, SPEC_KEYS, SPEC_VERSION } from './schema.ts';
 import { formatKeyPath, parseYaml, readYamlValue, type YamlSource } from './yaml-source.ts';
 
-export const SPEC_FILE = 'kubeusher.yaml';
-
 export interface SpecSource extends YamlSource {
   text: string;
   spec: Partial<Spec>;

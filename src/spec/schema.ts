@@ -9,8 +9,9 @@ import {
   ROLES,
   type Slot,
 } from '../model/spec.ts';
+import { toSchema } from './field-schema.ts';
+import type { FieldParser } from './fields.ts';
 import * as field from './fields.ts';
-import { type FieldParser, toSchema } from './fields.ts';
 import { credentialsMapSchema, mirrorMapSchema, mirrorsSchema, proxyMapSchema, proxySchema } from './supply-schema.ts';
 
 export const SPEC_VERSION = 1;

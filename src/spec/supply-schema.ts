@@ -1,7 +1,8 @@
 import { isIP } from 'node:net';
 import * as z from 'zod/mini';
 import { type Credentials, isMap, type Spec } from '../model/spec.ts';
-import { type FieldParser, parseAddress, parseSingleLine, toSchema } from './fields.ts';
+import { toSchema } from './field-schema.ts';
+import { type FieldParser, parseAddress, parseSingleLine } from './fields.ts';
 
 const CREDENTIALS_SYNTAX = 'credentials: { variable: NAME } or { file: PATH }, which holds user:password';
 

@@ -4,11 +4,11 @@ import { isDeepStrictEqual } from 'node:util';
 import { ADDONS } from '../../addons/addons.ts';
 import { InputError } from '../../model/errors.ts';
 import { type Finding, hasErrors } from '../../model/finding.ts';
+import { BASE_DIR, LOCK_FILE, SPEC_FILE } from '../../model/folder-paths.ts';
 import type { Plan } from '../../model/plan.ts';
 import type { FileEdit } from '../../plan/edits/edited-file.ts';
 import { reviewEdits } from '../../plan/edits/review-edits.ts';
-import { LOCK_FILE } from '../../spec/lock.ts';
-import { parseSpec, SPEC_FILE, type SpecSource } from '../../spec/parse-spec.ts';
+import { parseSpec, type SpecSource } from '../../spec/parse-spec.ts';
 import { readFileBytes, readTextFile } from '../../spec/text-file.ts';
 import { hideOutputSecrets } from '../log.ts';
 import { checkSyntax } from './check-syntax.ts';
@@ -24,7 +24,6 @@ import {
 import { listSecretChanges } from './move-secrets.ts';
 import { type FileChange, mayHaveCrlf, TEMP_FILE_SUFFIX, writeFolder } from './write-folder.ts';
 
-export const BASE_DIR = '.kubeusher/base';
 /** These files are not merged: the generated lines that the user's copy lacks are appended to it. */
 const GIT_FILES = ['.gitignore', '.gitattributes'];
 

@@ -1,9 +1,9 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
+import { BASE_DIR } from '../../model/folder-paths.ts';
 import { POD_SECURITY_LEVELS, type PodSecurityLevel } from '../../model/spec.ts';
 import { SCHEMA_FILE } from '../../spec/json-schema.ts';
 import { readTextFile } from '../../spec/text-file.ts';
-import { BASE_DIR } from './compare-folder.ts';
 
 /**
  * Reads the Pod Security level of a folder that `generate` or `import` has written to, for when neither its spec nor

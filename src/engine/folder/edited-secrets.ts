@@ -1,10 +1,10 @@
 import { InputError } from '../../model/errors.ts';
 import type { Finding } from '../../model/finding.ts';
+import { LOCAL_DIR } from '../../model/folder-paths.ts';
 import type { Plan } from '../../model/plan.ts';
 import { findSecretRanges, findSecrets } from '../../model/secrets/detector.ts';
 import { type Range, replaceRanges } from '../../model/secrets/range.ts';
 import { findReferences, formatReference } from '../../model/secrets/reference.ts';
-import { LOCAL_DIR } from '../../model/step.ts';
 import { type FileEdit, isYaml, readEdit } from '../../plan/edits/edited-file.ts';
 import { readDocuments } from '../../plan/edits/yaml-objects.ts';
 import { keepOutOfLogs } from '../log.ts';

@@ -1,7 +1,7 @@
 import { relative, resolve } from 'node:path';
+import { LOCAL_DIR } from '../../model/folder-paths.ts';
 import { listSecretSources } from '../../model/secrets/reference.ts';
 import { getValueAt, type Spec } from '../../model/spec.ts';
-import { LOCAL_DIR } from '../../model/step.ts';
 
 /** Lists the files inside the folder from which the spec takes a secret, and which git does not ignore already. */
 export function listPrivateFiles(folder: string, spec: Spec): string[] {

@@ -2,14 +2,14 @@ import { join } from 'node:path';
 import { ADDONS } from '../../addons/addons.ts';
 import { InputError } from '../../model/errors.ts';
 import type { Finding } from '../../model/finding.ts';
+import { BASE_DIR, SPEC_FILE } from '../../model/folder-paths.ts';
 import type { Plan } from '../../model/plan.ts';
 import { listSecretSources } from '../../model/secrets/reference.ts';
 import type { Spec } from '../../model/spec.ts';
-import { parseSpec, SPEC_FILE } from '../../spec/parse-spec.ts';
+import { parseSpec } from '../../spec/parse-spec.ts';
 import { readTextFile } from '../../spec/text-file.ts';
 import { formatSpec } from '../../spec/write-spec.ts';
 import { readSecret } from '../steps/secret-files.ts';
-import { BASE_DIR } from './compare-folder.ts';
 import { listSecretChanges, type MovedSecret, moveCommentSecrets, moveSpecSecrets } from './move-secrets.ts';
 import type { FileChange } from './write-folder.ts';
 

@@ -15,7 +15,7 @@ import {
 } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { InputError } from '../../model/errors.ts';
-import { LOCAL_DIR } from '../../model/step.ts';
+import { LOCAL_DIR } from '../../model/folder-paths.ts';
 import { describeFileError } from '../../spec/text-file.ts';
 import { overwriteFile } from '../steps/overwrite-file.ts';
 

@@ -1,6 +1,6 @@
 import { existsSync, readdirSync, readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
-import { LOCAL_DIR } from '../../model/step.ts';
+import { LOCAL_DIR } from '../../model/folder-paths.ts';
 import { isSameRelease, type ReleaseRef } from './helm-releases.ts';
 import { hasPendingEntries, type Inventory } from './inventory.ts';
 import type { ObjectRef } from './objects.ts';

@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import * as z from 'zod/mini';
-import { LOCAL_DIR } from '../../model/step.ts';
+import { LOCAL_DIR } from '../../model/folder-paths.ts';
 import { readTextFile } from '../../spec/text-file.ts';
 import { writeFolder } from '../folder/write-folder.ts';
 import { stepStateShape } from './step-state.ts';

@@ -1,7 +1,8 @@
 import { join } from 'node:path';
 import { DISTROS } from '../../distros/distros.ts';
 import { type Cluster, listControlPlanes } from '../../model/cluster.ts';
-import { LOCAL_DIR, NODE_DIR } from '../../model/step.ts';
+import { LOCAL_DIR } from '../../model/folder-paths.ts';
+import { NODE_DIR } from '../../model/step.ts';
 import { readTextFile } from '../../spec/text-file.ts';
 import type { ConnectedNode } from '../connected-node.ts';
 import type { ClusterContext } from '../context.ts';

@@ -1,7 +1,8 @@
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Finding } from '../../model/finding.ts';
-import { type Action, LOCAL_DIR, type Step, type Warn } from '../../model/step.ts';
+import { LOCAL_DIR } from '../../model/folder-paths.ts';
+import type { Action, Step, Warn } from '../../model/step.ts';
 import { type ClusterContext, type StepContext, toNodeContext } from '../context.ts';
 import { matchesChecksum, readChecksums, recordChecksum } from '../state/checksums.ts';
 import { computeDigest } from '../state/digest.ts';

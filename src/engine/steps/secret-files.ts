@@ -1,7 +1,7 @@
 import { resolve } from 'node:path';
 import { InputError } from '../../model/errors.ts';
+import { LOCAL_DIR } from '../../model/folder-paths.ts';
 import type { Credentials } from '../../model/spec.ts';
-import { LOCAL_DIR } from '../../model/step.ts';
 import { readTextFile } from '../../spec/text-file.ts';
 import { keepOutOfLogs } from '../log.ts';
 

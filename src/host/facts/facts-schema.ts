@@ -1,6 +1,7 @@
 import * as z from 'zod/mini';
 import { OS_FAMILIES, TOOLS } from '../../model/facts.ts';
-import { makeChoiceParser, toSchema } from '../../spec/fields.ts';
+import { toSchema } from '../../spec/field-schema.ts';
+import { makeChoiceParser } from '../../spec/fields.ts';
 import { parseCidr } from '../../util/cidr.ts';
 import { buildRecord, sortKeys, toPrintableLine } from './draft.ts';
 import { MODULES, SYSCTLS } from './kernel-names.ts';

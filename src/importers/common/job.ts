@@ -1,7 +1,7 @@
 import { dirname, isAbsolute, relative, resolve } from 'node:path';
 import type { Finding, Severity } from '../../model/finding.ts';
+import { LOCAL_DIR } from '../../model/folder-paths.ts';
 import { type DistroId, isMap, type NativeConfig, type Spec } from '../../model/spec.ts';
-import { LOCAL_DIR } from '../../model/step.ts';
 import type { FieldParser } from '../../spec/fields.ts';
 import type { ConfigEntry } from './entry.ts';
 

@@ -7,6 +7,7 @@ import { getTypicalFacts, TYPICAL_HOSTS } from '../../host/facts/typical.ts';
 import type { Lock } from '../../model/cluster.ts';
 import { InputError, type Place } from '../../model/errors.ts';
 import type { Facts } from '../../model/facts.ts';
+import { SPEC_FILE } from '../../model/folder-paths.ts';
 import type { Spec } from '../../model/spec.ts';
 import { parsePreset } from '../../plan/preset-spec.ts';
 import {
@@ -18,7 +19,7 @@ import {
   parseSingleLine,
 } from '../../spec/fields.ts';
 import { convertToDistro, dropNodeOs, mergeSpecLayers, setWorkerCount } from '../../spec/layers.ts';
-import { parseSpec, SPEC_FILE, type SpecSource } from '../../spec/parse-spec.ts';
+import { parseSpec, type SpecSource } from '../../spec/parse-spec.ts';
 import { PRESETS } from '../../spec/presets.ts';
 import { makeSlotParser, parseDistro, parsePodSecurityLevel } from '../../spec/schema.ts';
 import { readTextFile } from '../../spec/text-file.ts';

@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { withFolderLocks } from '../../engine/folder/folder-lock.ts';
-import { SPEC_FILE } from '../../spec/parse-spec.ts';
+import { SPEC_FILE } from '../../model/folder-paths.ts';
 import type { OperationContext } from '../context.ts';
 
 /** Runs `work` while no other run writes these folders, and tells the user if it has to wait. */

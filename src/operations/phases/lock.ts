@@ -8,7 +8,8 @@ import { StateStore } from '../../engine/state/state-store.ts';
 import { listReadsUnderLock } from '../../engine/steps/expected-reads.ts';
 import { getErrorMessage, InputError, InterruptedError } from '../../model/errors.ts';
 import type { Finding } from '../../model/finding.ts';
-import { LOCAL_DIR, NODE_DIR, type Step } from '../../model/step.ts';
+import { LOCAL_DIR } from '../../model/folder-paths.ts';
+import { NODE_DIR, type Step } from '../../model/step.ts';
 import type { Session } from '../context.ts';
 import type { PlannedCluster } from '../providers/provider.ts';
 

@@ -3,12 +3,11 @@ import type { InputFile, InputFiles } from '../../manifests/edit/read-files.ts';
 import { throwIfOnlyInputIsBad } from '../../manifests/edit/read-files.ts';
 import type { UpgradeTarget } from '../../manifests/migrations/migration.ts';
 import { InputError } from '../../model/errors.ts';
+import { SPEC_FILE } from '../../model/folder-paths.ts';
 import type { UpgradePlan } from './upgrade-plan.ts';
 import { isGenerated, mergeUpgradePlans, planManifestUpgrade } from './upgrade-plan.ts';
 
-const SPEC_NAME = 'kubeusher.yaml';
-
-export const isSpec = ({ path }: InputFile): boolean => basename(path) === SPEC_NAME;
+export const isSpec = ({ path }: InputFile): boolean => basename(path) === SPEC_FILE;
 
 /** Computes the changes to standalone files and to the generated folders of `specs`. Nothing is written. */
 export async function planUpgrade(

@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs';
 import { dirname, isAbsolute, join, normalize, resolve } from 'node:path';
-import { BASE_DIR, type FileChange } from '../../engine/folder/compare-folder.ts';
+import type { FileChange } from '../../engine/folder/compare-folder.ts';
 import { TEMP_FILE_SUFFIX, writeFolder } from '../../engine/folder/write-folder.ts';
 import { createLinkGuard } from '../../manifests/edit/links.ts';
 import type { FileSection } from '../../manifests/edit/manifest-file.ts';
@@ -19,6 +19,7 @@ import { type UpgradedFiles, upgradeFiles } from '../../manifests/migrations/upg
 import type { Cluster } from '../../model/cluster.ts';
 import { InputError } from '../../model/errors.ts';
 import { type Finding, hasErrors } from '../../model/finding.ts';
+import { BASE_DIR } from '../../model/folder-paths.ts';
 import type { PodSecurityLevel } from '../../model/spec.ts';
 import { readTextFile } from '../../spec/text-file.ts';
 import type { PreparedFolder } from '../folder/prepare.ts';

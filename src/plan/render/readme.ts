@@ -1,7 +1,8 @@
 import { DISTROS } from '../../distros/distros.ts';
 import type { Cluster } from '../../model/cluster.ts';
 import { type Finding, groupAcrossHosts } from '../../model/finding.ts';
-import { LOCAL_DIR, type Step } from '../../model/step.ts';
+import { LOCAL_DIR } from '../../model/folder-paths.ts';
+import type { Step } from '../../model/step.ts';
 import { describeChoices, findIngressUrl, formatStepCommands } from './describe.ts';
 
 const escapeMarkdown = (text: string): string => text.replace(/[\\`*<[|]/g, '\\$&');
