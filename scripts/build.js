@@ -1,10 +1,11 @@
 // Bundles src/ into dist/ as ES modules: main.js, and chunks that `import()` loads on demand.
 import { mkdir, readFile, rename, writeFile } from 'node:fs/promises';
-import { dirname, join } from 'node:path';
+import { dirname, join, relative } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { build } from 'esbuild';
 
 const root = fileURLToPath(new URL('..', import.meta.url));
+const ENTRY_POINT = 'src/cli/main.ts';
 
 export const rawTextPlugin = {
   name: 'raw-text',
@@ -28,8 +29,23 @@ const withoutDevtools = {
   },
 };
 
+// esbuild makes a chunk for each set of lazy modules that share some code, and Node is slow to resolve many chunks. If
+// each lazy module also imports the entry point, which has run by then, all the code that it needs stays in one chunk.
+const sharedStartUpChunk = {
+  name: 'shared-start-up-chunk',
+  setup(bundler) {
+    bundler.onResolve({ filter: /^\..*\.tsx?$/ }, ({ kind, path, resolveDir }) =>
+      kind === 'dynamic-import' ? { path: relative(root, join(resolveDir, path)), namespace: 'lazy' } : undefined,
+    );
+    bundler.onLoad({ filter: /./, namespace: 'lazy' }, ({ path }) => ({
+      contents: `import './${ENTRY_POINT}'; export * from './${path}';`,
+      resolveDir: root,
+    }));
+  },
+};
+
 export const buildOptions = {
-  entryPoints: ['src/cli/main.ts'],
+  entryPoints: [ENTRY_POINT],
   outdir: 'dist',
   absWorkingDir: root,
   bundle: true,
@@ -40,12 +56,15 @@ export const buildOptions = {
   target: 'node20',
   jsx: 'automatic',
   define: { 'process.env.NODE_ENV': '"production"', 'process.env.DEV': '"false"' },
-  // yaml's browser build is the same code as ES modules, so it can be tree-shaken. It also does not read process.env
-  // for every token.
-  alias: { yaml: join(root, 'node_modules/yaml/browser/index.js') },
+  alias: {
+    // yaml's browser build is the same code as ES modules, so it can be tree-shaken. It also does not read process.env
+    // for every token.
+    yaml: join(root, 'node_modules/yaml/browser/index.js'),
+    'wrap-ansi': join(root, 'scripts/lazy-wrap-ansi.js'),
+  },
   // Libraries written as CommonJS call require() for Node's own modules.
   banner: { js: "import{createRequire as requireFrom}from'node:module';const require=requireFrom(import.meta.url);" },
-  plugins: [rawTextPlugin, withoutDevtools],
+  plugins: [rawTextPlugin, withoutDevtools, sharedStartUpChunk],
   logLevel: 'warning',
 };
 

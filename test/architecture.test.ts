@@ -55,3 +55,12 @@ test('every source file is used', () => {
   const unused = files.filter((file) => !used.has(file) && !file.endsWith('.d.ts')).map((file) => relative(SRC, file));
   expect(unused.filter((path) => !entryPoints.includes(path))).toEqual([]);
 });
+
+test('an upgrade of plain manifests does not load the planner', () => {
+  const loaded = new Set(['cli/main.ts', 'operations/upgrade.ts', 'ui/reports/upgrade.ts'].map((f) => join(SRC, f)));
+  for (const file of loaded)
+    for (const [, path] of readFileSync(file, 'utf8').matchAll(/^import (?!type )[^']*'(\.[^']+\.ts)'/gm))
+      loaded.add(join(dirname(file), path));
+  const layers = new Set([...loaded].map(getLayer));
+  expect(['manifests', 'plan', 'pitfalls', 'distros'].filter((layer) => layers.has(layer))).toEqual(['manifests']);
+});

@@ -7,7 +7,7 @@ import { CHOICE_NEEDED } from '../manifests/migrations/pod-security/kept-policie
 import { InputError, InterruptedError } from '../model/errors.ts';
 import { type Finding, sortBySeverity } from '../model/finding.ts';
 import { hideFindingSecrets } from '../model/secrets/findings.ts';
-import { parseKubernetesVersion } from '../spec/fields.ts';
+import { parseKubernetesVersion } from '../spec/version-field.ts';
 import type { OperationContext } from './context.ts';
 import { parseFlag } from './flag-value.ts';
 import { findSpecFolder, lockFolders } from './folder/lock-folders.ts';

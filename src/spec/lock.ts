@@ -4,7 +4,8 @@ import type { AddonChoice, Lock } from '../model/cluster.ts';
 import { InputError } from '../model/errors.ts';
 import { type AddonName, DISTRO_IDS, POD_SECURITY_LEVELS, SLOTS, type Slot } from '../model/spec.ts';
 import { toSchema } from './field-schema.ts';
-import { parseKubernetesVersion, parsePodRange, parseServiceRange, parseSingleLine } from './fields.ts';
+import { parsePodRange, parseServiceRange, parseSingleLine } from './fields.ts';
+import { parseKubernetesVersion } from './version-field.ts';
 import { formatKeyPath, parseYaml, readYamlValue } from './yaml-source.ts';
 
 // These values reach command lines and Terraform, so only the characters of a version or an image name are allowed.

@@ -13,6 +13,7 @@ import { toSchema } from './field-schema.ts';
 import type { FieldParser } from './fields.ts';
 import * as field from './fields.ts';
 import { credentialsMapSchema, mirrorMapSchema, mirrorsSchema, proxyMapSchema, proxySchema } from './supply-schema.ts';
+import { parseKubernetesVersion } from './version-field.ts';
 
 export const SPEC_VERSION = 1;
 
@@ -57,7 +58,7 @@ const baseSchema = z.strictObject({
   version: z.optional(z.literal(SPEC_VERSION)),
   name: optional(field.parseClusterName),
   distro: optional(parseDistro),
-  kubernetes: optional(field.parseKubernetesVersion),
+  kubernetes: optional(parseKubernetesVersion),
   cni: optional(field.parseLowerCaseLine),
   podSecurity: optional(parsePodSecurityLevel),
   ingress: optional(field.parseLowerCaseLine),

@@ -5,11 +5,11 @@ import type { NodeSpec } from '../../model/spec.ts';
 import {
   parseCertificateName,
   parseClusterName,
-  parseKubernetesVersion,
   parseNodeName,
   parsePodRange,
   parseServiceRange,
 } from '../../spec/fields.ts';
+import { parseKubernetesVersion } from '../../spec/version-field.ts';
 import type { ConfigEntry } from './entry.ts';
 import { type ImportJob, parseIfValid } from './job.ts';
 

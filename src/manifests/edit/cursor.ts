@@ -17,7 +17,7 @@ export class Cursor {
   ) {}
 
   at(...path: KeyPath): Cursor {
-    return new Cursor(this.document, this.path.length === 0 ? path : [...this.path, ...path]);
+    return new Cursor(this.document, this.path.length === 0 ? path : this.path.concat(path));
   }
 
   get parent(): Cursor {

@@ -19,7 +19,8 @@ const FRAGMENTS = [
   // A Secret in YAML that a log has put on one line.
   /(?<!\.)string_?data:(?:\\{1,8}n| ) *[\w.-]{1,253}: (.*)|\bkind: Secret\b.{0,500}?(?:\\n| )data:(?:\\{1,8}n| ) *[\w.-]{1,253}: (.*)/dgi,
   // An older API server quotes the bytes around a decoding error, which may span lines.
-  /(?:byte of|bigger context) \.\.\.\|(.*)|^(.{1,60})\|\.\.\.(?=$|,)/dgm,
+  /(?:byte of|bigger context) \.\.\.\|(.*)/dg,
+  /\|\.\.\.(?=$|,)(?<=^(.{1,60})\|\.\.\.)/dgm,
 ];
 
 /** Finds the secrets in free text, or in a file of any syntax. The ranges are sorted and do not overlap. */

@@ -10,19 +10,13 @@ import type { Facts } from '../../model/facts.ts';
 import { SPEC_FILE } from '../../model/folder-paths.ts';
 import type { Spec } from '../../model/spec.ts';
 import { parsePreset } from '../../plan/preset-spec.ts';
-import {
-  type FieldParser,
-  MAX_NODES,
-  makeChoiceParser,
-  parseClusterName,
-  parseKubernetesVersion,
-  parseSingleLine,
-} from '../../spec/fields.ts';
+import { type FieldParser, MAX_NODES, makeChoiceParser, parseClusterName, parseSingleLine } from '../../spec/fields.ts';
 import { convertToDistro, dropNodeOs, mergeSpecLayers, setWorkerCount } from '../../spec/layers.ts';
 import { parseSpec, type SpecSource } from '../../spec/parse-spec.ts';
 import { PRESETS } from '../../spec/presets.ts';
 import { makeSlotParser, parseDistro, parsePodSecurityLevel } from '../../spec/schema.ts';
 import { readTextFile } from '../../spec/text-file.ts';
+import { parseKubernetesVersion } from '../../spec/version-field.ts';
 import { MAX_SETTINGS_BYTES } from '../../util/limits.ts';
 import { didYouMean } from '../../util/text.ts';
 import { parseFlag } from '../flag-value.ts';
