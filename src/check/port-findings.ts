@@ -2,6 +2,7 @@ import type { Cluster, Node } from '../model/cluster.ts';
 import type { Finding } from '../model/finding.ts';
 import type { Step } from '../model/step.ts';
 import { portBlocked } from '../pitfalls/network/port-blocked.ts';
+import { groupBy } from '../util/group-by.ts';
 import { formatNodeNames } from '../util/node-names.ts';
 import { joinWords } from '../util/text.ts';
 import { findTestAddress, type PathResult } from './classify-path.ts';
@@ -12,14 +13,8 @@ export const NOT_TESTED = 'port-not-tested';
 export type TestedPath = NetworkPath & PathResult;
 type UnconfirmedPath = Extract<TestedPath, { reason: string }>;
 
-function groupBy<T>(items: readonly T[], getKey: (item: T) => string): [T, ...T[]][] {
-  const byKey = new Map<string, [T, ...T[]]>();
-  for (const item of items) {
-    const group = byKey.get(getKey(item));
-    if (group === undefined) byKey.set(getKey(item), [item]);
-    else group.push(item);
-  }
-  return [...byKey.values()];
+function listGroups<T>(items: readonly T[], getKey: (item: T) => string): [T, ...T[]][] {
+  return [...groupBy(items, getKey).values()];
 }
 
 function formatPorts(paths: readonly NetworkPath[]): string {
@@ -31,8 +26,8 @@ function formatPorts(paths: readonly NetworkPath[]): string {
 function groupFailures(
   paths: readonly UnconfirmedPath[],
 ): { to: Node; reason: string; senders: Node[]; ports: string[] }[] {
-  const byPort = groupBy(paths, ({ to, port, reason }) => `${to.name} ${port} ${reason}`);
-  const bySenders = groupBy(
+  const byPort = listGroups(paths, ({ to, port, reason }) => `${to.name} ${port} ${reason}`);
+  const bySenders = listGroups(
     byPort,
     (group) => `${group[0].to.name} ${group[0].reason} ${group.map(({ from }) => from.name)}`,
   );
@@ -57,7 +52,7 @@ function reportBlockedPorts(
     paths.filter(({ to }) => !hasFirewallStep(to)),
   ];
   // The text does not name the node, so that the findings of several nodes are printed as one.
-  const fixedByApply = groupBy(fixable, ({ to }) => to.name).map((group): Finding => {
+  const fixedByApply = listGroups(fixable, ({ to }) => to.name).map((group): Finding => {
     const { to } = group[0];
     return {
       id,
@@ -85,7 +80,7 @@ function reportBlockedPorts(
 export function buildPortFindings(cluster: Cluster, paths: readonly TestedPath[], steps: readonly Step[]): Finding[] {
   const filterByState = (state: UnconfirmedPath['state']): UnconfirmedPath[] =>
     paths.filter((path): path is UnconfirmedPath => path.state === state);
-  const untested = groupBy(filterByState('not-tested'), ({ to, reason }) => `${to.name} ${reason}`).map(
+  const untested = listGroups(filterByState('not-tested'), ({ to, reason }) => `${to.name} ${reason}`).map(
     (group): Finding => ({
       id: NOT_TESTED,
       severity: 'warning',

@@ -1,6 +1,6 @@
 import type { RunResult } from '../../host/host.ts';
-import { groupBy } from '../../manifests/pod-security/audit.ts';
 import { isMap } from '../../model/spec.ts';
+import { groupBy } from '../../util/group-by.ts';
 import { findFailureCause, query } from '../commands.ts';
 import type { ClusterContext } from '../context.ts';
 import { StepError } from '../errors.ts';

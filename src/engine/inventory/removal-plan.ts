@@ -1,6 +1,6 @@
 import { ADDONS } from '../../addons/addons.ts';
-import { groupBy } from '../../manifests/pod-security/audit.ts';
 import { getListAt, getValueAt } from '../../model/spec.ts';
+import { groupBy } from '../../util/group-by.ts';
 import { HostLostError, StepError } from '../errors.ts';
 import type { ClusterApi } from './cluster-api.ts';
 import type { ConfirmedInventory, ConfirmedRelease } from './confirm-inventory.ts';

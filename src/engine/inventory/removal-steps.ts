@@ -1,8 +1,8 @@
 import type { ClusterAccess } from '../../addons/addon.ts';
 import { makeHelmCommand } from '../../addons/install/helm.ts';
-import { groupBy } from '../../manifests/pod-security/audit.ts';
 import type { Cluster } from '../../model/cluster.ts';
 import { type Action, run, type Step } from '../../model/step.ts';
+import { groupBy } from '../../util/group-by.ts';
 import { pluralize } from '../../util/text.ts';
 import type { ClusterApi } from './cluster-api.ts';
 import type { LabelEntry } from './inventory.ts';

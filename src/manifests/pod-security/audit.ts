@@ -1,5 +1,6 @@
 import type { Finding } from '../../model/finding.ts';
 import { POD_SECURITY_LEVELS, type PodSecurityLevel } from '../../model/spec.ts';
+import { groupBy } from '../../util/group-by.ts';
 import { type KubeObject, locateObject } from '../edit/manifest-file.ts';
 import { formatViolations } from './violations.ts';
 import type { Workload } from './workload.ts';
@@ -53,17 +54,6 @@ function computeRequirement(workloads: readonly Workload[], minor: number | unde
   const level = findStrictestLevel(workloads, minor);
   const stricter = POD_SECURITY_LEVELS[POD_SECURITY_LEVELS.indexOf(level) + 1];
   return { level, obstacles: stricter === undefined ? [] : auditWorkloads(workloads, stricter, minor) };
-}
-
-export function groupBy<T>(items: readonly T[], getKey: (item: T) => string): Map<string, T[]> {
-  const groups = new Map<string, T[]>();
-  for (const item of items) {
-    const key = getKey(item);
-    const group = groups.get(key) ?? [];
-    group.push(item);
-    groups.set(key, group);
-  }
-  return groups;
 }
 
 /**

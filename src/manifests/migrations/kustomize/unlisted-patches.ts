@@ -1,6 +1,6 @@
 import { basename, dirname, join, resolve, sep } from 'node:path';
+import { groupBy } from '../../../util/group-by.ts';
 import type { KubeObject, ManifestFile } from '../../edit/manifest-file.ts';
-import { groupBy } from '../../pod-security/audit.ts';
 import { listPodContainers } from '../../workloads.ts';
 import { convertObject } from '../apis/index.ts';
 import { KINDS_WITH_SELECTOR } from '../apis/workloads.ts';

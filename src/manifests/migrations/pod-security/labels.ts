@@ -1,7 +1,8 @@
 import { formatShellLine } from '../../../model/command.ts';
 import { POD_SECURITY_LEVELS, type PodSecurityLevel } from '../../../model/spec.ts';
+import { groupBy } from '../../../util/group-by.ts';
 import type { KubeObject } from '../../edit/manifest-file.ts';
-import { auditWorkloads, findStrictestLevel, groupBy } from '../../pod-security/audit.ts';
+import { auditWorkloads, findStrictestLevel } from '../../pod-security/audit.ts';
 import { readPod } from '../../pod-security/check.ts';
 import { ObjectField } from '../../pod-security/object-field.ts';
 import { findViolations } from '../../pod-security/violations.ts';
