@@ -1,4 +1,5 @@
 import * as z from 'zod/mini';
+import { SPEC_FILE } from '../model/folder-paths.ts';
 import type { AddonName } from '../model/spec.ts';
 import { type KeyDoc, makeKeyDocs } from './key-docs.ts';
 import { makeSpecSchema } from './schema.ts';
@@ -61,7 +62,7 @@ function convertSchema(schema: Schema, path: string, docs: Record<string, KeyDoc
 export function buildJsonSchema(addons: readonly AddonName[], suggestions: Suggestions): object {
   return {
     $schema: 'http://json-schema.org/draft-07/schema#',
-    title: 'kubeusher.yaml',
+    title: SPEC_FILE,
     description: 'What a cluster should be.',
     ...convertSchema(makeSpecSchema(addons), '', makeKeyDocs(addons), suggestions),
     required: ['distro'],

@@ -1,5 +1,6 @@
 import { basename, join } from 'node:path';
 import { type KubeObject, ManifestFile } from '../../manifests/edit/manifest-file.ts';
+import { BASE_DIR } from '../../model/folder-paths.ts';
 import { parseSingleLine } from '../../spec/fields.ts';
 import { containsSecret } from '../common/credentials.ts';
 import type { ConfigEntry } from '../common/entry.ts';
@@ -47,7 +48,7 @@ function takeInlineAddons(job: ImportJob, entry: ConfigEntry): string[] {
 }
 
 export function wasGenerated(job: ImportJob, path: string): boolean {
-  return job.readRelativeFile(join('.kubeusher/base', path)) !== null;
+  return job.readRelativeFile(join(BASE_DIR, path)) !== null;
 }
 
 function takeIncludedAddon(job: ImportJob, entry: ConfigEntry): string[] {

@@ -1,4 +1,5 @@
 import { type Engine, type Facts, findEngine, TOOLS } from '../../model/facts.ts';
+import { groupBy } from '../../util/group-by.ts';
 import { formatTable } from '../columns.ts';
 import { type Line, paragraphs } from '../lines.ts';
 import type { Report } from '../terminal.ts';
@@ -81,14 +82,17 @@ export function formatFactsSummary(facts: Facts): Line[] {
 }
 
 function formatUnknownFacts({ unknown }: Facts): Line[] {
-  const byReason = new Map<string, string[]>();
   // These are not worth listing: a tool that is not installed has no version, and most systems have no variant.
   const unknownFacts = Object.entries(unknown).filter(
     ([path]) => !/\.(version|variant)$/.test(path) || path.startsWith('cgroups'),
   );
-  for (const [path, reason] of unknownFacts) byReason.set(reason, [...(byReason.get(reason) ?? []), path]);
+  const byReason = groupBy(unknownFacts, ([, reason]) => reason);
   const lines = [...byReason].map(
-    ([reason, paths]): Line => ({ text: `  ${paths.join(', ')}: ${reason}`, tone: 'dim', hangingIndent: 4 }),
+    ([reason, entries]): Line => ({
+      text: `  ${entries.map(([path]) => path).join(', ')}: ${reason}`,
+      tone: 'dim',
+      hangingIndent: 4,
+    }),
   );
   return lines.length === 0 ? [] : [{ text: 'Unknown', tone: 'heading' }, ...lines];
 }
