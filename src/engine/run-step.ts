@@ -10,12 +10,13 @@ import { clearCachedReads } from './read-ahead.ts';
 import { recordScriptWrites } from './state/checksums.ts';
 import { getStepKey } from './state/step-state.ts';
 import { performAction } from './steps/actions.ts';
-import { computeStepDigest, hasChangedInputs, invalidateConnectivityTest, recordDone } from './steps/bookkeeping.ts';
+import { invalidateConnectivityTest, recordDone } from './steps/bookkeeping.ts';
 import { checkConditions } from './steps/conditions.ts';
 import { buildFailureFindings, gatherEvidence } from './steps/failure.ts';
 import { recordUndo } from './steps/host-changes.ts';
 import type { ConditionResult } from './steps/readiness.ts';
 import { AWAITS_REBOOT_PREFIX, readBootId } from './steps/reboot.ts';
+import { computeStepDigest, hasChangedInputs } from './steps/step-digest.ts';
 
 export interface StepOutcome {
   /** `awaits-reboot` means that the step's actions are done, and that the step runs again after the reboot. */

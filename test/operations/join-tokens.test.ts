@@ -3,7 +3,7 @@ import { symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { RECORD_FILE } from '../../src/engine/state/node-record.ts';
-import { computeStepDigest } from '../../src/engine/steps/bookkeeping.ts';
+import { computeStepDigest } from '../../src/engine/steps/step-digest.ts';
 import type { Spec } from '../../src/model/spec.ts';
 import type { Step } from '../../src/model/step.ts';
 import { edit, makeTempDir, readAllFiles } from '../support/folders.ts';

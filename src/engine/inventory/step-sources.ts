@@ -6,7 +6,7 @@ import { readFolderFile } from '../context.ts';
 import { keepObjectSecretsOutOfLogs } from '../log.ts';
 import { StateStore } from '../state/state-store.ts';
 import { getStepKey } from '../state/step-state.ts';
-import { computeStepDigest } from '../steps/bookkeeping.ts';
+import { computeStepDigest } from '../steps/step-digest.ts';
 import type { ClusterApi } from './cluster-api.ts';
 import { hasEarlierDefaultClass } from './default-classes.ts';
 import { type HelmRelease, isSameRelease, type ReleaseRef, readHelmRelease } from './helm-releases.ts';

@@ -1,35 +1,6 @@
 import { PHASES, type Step } from '../../model/step.ts';
-import { type ClusterContext, type RunContext, readFolderFile } from '../context.ts';
-import { computeDigest } from '../state/digest.ts';
+import type { RunContext } from '../context.ts';
 import { getStepKey, type StepState } from '../state/step-state.ts';
-import { fillReferences } from './fill-references.ts';
-
-type DigestContext = Pick<ClusterContext, 'folder'> & {
-  /** Files that are about to be written, by path. */
-  pending?: ReadonlyMap<string, string>;
-};
-
-/**
- * Hashes a step's actions and inputs. Comments are left out and secrets are filled in, because rewording a comment or
- * moving a secret must not restart a service.
- */
-export function computeStepDigest(context: DigestContext, { actions, inputs = [], extraInput }: Step): string {
-  const texts = inputs.map((file) =>
-    fillReferences(context.folder, file, context.pending?.get(file) ?? readFolderFile(context, file)).replace(
-      /^[ \t]*#( .*)?\n/gm,
-      '',
-    ),
-  );
-  return computeDigest(JSON.stringify([actions, texts, extraInput]));
-}
-
-export function hasChangedInputs(context: DigestContext, step: Step, recorded: string | undefined): boolean {
-  const actionLists = [step.actions, step.earlierActions ?? step.actions];
-  return (
-    recorded !== undefined &&
-    actionLists.every((actions) => recorded !== computeStepDigest(context, { ...step, actions }))
-  );
-}
 
 function clearPhases(state: StepState, phases: readonly string[]): void {
   for (const key of Object.keys(state.steps))

@@ -11,8 +11,8 @@ import {
 import { buildClaim, listImmutableNodeSettings, reportOtherCluster } from '../../engine/state/claim.ts';
 import type { ClusterClaim } from '../../engine/state/journal.ts';
 import { getStepKey } from '../../engine/state/step-state.ts';
-import { hasChangedInputs } from '../../engine/steps/bookkeeping.ts';
 import { checkConditions } from '../../engine/steps/conditions.ts';
+import { hasChangedInputs } from '../../engine/steps/step-digest.ts';
 import type { Cluster, Node } from '../../model/cluster.ts';
 import type { Finding } from '../../model/finding.ts';
 import { FOLDER_KUBECONFIG, type Step } from '../../model/step.ts';
