@@ -16,7 +16,7 @@ const PRODUCTS: readonly RancherProduct[] = ['k3s', 'rke2'];
 const KEYS = { k3s, rke2 };
 
 export function createNotImportableError(file: string, message: string): InputError {
-  const fix = 'Give a kind config, an RKE cluster.yml, or the config.yaml of k3s or RKE2.';
+  const fix = 'Pass a kind config, an RKE cluster.yml, or the config.yaml of k3s or RKE2.';
   return new InputError('not-importable', message, fix, { file });
 }
 

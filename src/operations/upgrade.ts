@@ -60,9 +60,12 @@ function parseTarget(paths: readonly string[], options: UpgradeOptions): Upgrade
   const to = parseMinor(version);
   const from = parseMinor(parseFlag('--from', options.from, parseKubernetesVersion) ?? version);
   if (to < OLDEST)
-    throw buildUsageError(`--to cannot be older than 1.${OLDEST}.`, 'Give the version that the cluster will run.');
+    throw buildUsageError(
+      `--to cannot be older than 1.${OLDEST}.`,
+      'Set --to to the version that the cluster will run.',
+    );
   if (from > to)
-    throw buildUsageError('--from is newer than --to.', 'Give the version that the cluster runs now as --from.');
+    throw buildUsageError('--from is newer than --to.', 'Set --from to the version that the cluster runs now.');
   return { version, to, from, enforce: options.enforce };
 }
 

@@ -48,7 +48,7 @@ export const parseAddress: FieldParser = (text) => {
   const isName = isDnsName(value) && !/^[\d.]+$/.test(value);
   return isIP(value) !== 0 || isName
     ? { value }
-    : { fix: 'Give an IP address or a DNS name, without a scheme or a port.' };
+    : { fix: 'Use an IP address or a DNS name, without a scheme or a port.' };
 };
 
 export const parseCertificateName: FieldParser = (text) =>
@@ -58,13 +58,13 @@ export const parseNodeHost: FieldParser = (text) => {
   if (text.toLowerCase() === LOCAL) return { value: LOCAL };
   return /^(ssh:\/\/)?(\w[\w.@\\-]*@)?[\w[][\w.:%[\]-]*$/.test(text)
     ? { value: text }
-    : { fix: 'Give local, or a destination as ssh takes it: host, user@host or ssh://user@host:port.' };
+    : { fix: 'Use local, or an ssh destination: host, user@host or ssh://user@host:port.' };
 };
 
 function makeRangeParser(widest: number, narrowest: number): FieldParser {
   return (text) => {
     const range = parseCidr(text);
-    if (range?.network.kind() !== 'ipv4') return { fix: 'Give one IPv4 range, such as 10.42.0.0/16.' };
+    if (range?.network.kind() !== 'ipv4') return { fix: 'Use one IPv4 range, such as 10.42.0.0/16.' };
     if (range.prefix < widest || range.prefix > narrowest)
       return { fix: `Use a prefix from /${widest} to /${narrowest}.` };
     const value = `${range.network}/${range.prefix}`;
@@ -87,10 +87,10 @@ export const parseDuration: FieldParser = (text) => {
   const value = text.toLowerCase();
   return /^(\d+[hms])+$/.test(value) && toMilliseconds(value) > 0 && toMilliseconds(value) <= toMilliseconds('24h')
     ? { value }
-    : { fix: 'Give a time from 1s to 24h with its unit, such as 90s, 10m or 1h30m.' };
+    : { fix: 'Use a duration from 1s to 24h with its unit, such as 90s, 10m or 1h30m.' };
 };
 
 export const parseSingleLine: FieldParser = (text) =>
-  text !== '' && !/[\p{Cc}\p{Zl}\p{Zp}]/u.test(text) ? { value: text } : { fix: 'Give one line of text.' };
+  text !== '' && !/[\p{Cc}\p{Zl}\p{Zp}]/u.test(text) ? { value: text } : { fix: 'Use one line of text.' };
 
 export const parseLowerCaseLine: FieldParser = (text) => parseSingleLine(text.toLowerCase());

@@ -53,9 +53,9 @@ const UNWRITABLE = /[\x7f-\x9f\u2028\u2029\ufffe\uffff]/;
 const BOOLEANS = new Map(Object.entries({ true: true, yes: true, on: true, false: false, no: false, off: false }));
 
 const EXPECTED: Record<string, string> = {
-  string: 'Give one value.',
-  int: 'Give a whole number.',
-  bool: 'Give true or false.',
+  string: 'Use a single value.',
+  int: 'Use a whole number.',
+  bool: 'Use true or false.',
   list: 'Write a list: [a, b].',
   map: 'Write keys with values: { key: value }.',
 };
@@ -134,7 +134,7 @@ function checkEntry(context: CheckContext, path: KeyPath, pattern: string, rawVa
     );
   }
   if (typeof value === 'string' && PATH_KEY.test(key) && /^-|\p{Cc}/u.test(value)) {
-    const fix = 'Give a path on one line, with no - at its start.';
+    const fix = 'Use a path on one line that does not start with -.';
     throw makeConfigError(context, path, `${formatKeyPath(path)} cannot be ${formatValue(rawValue)}.`, fix);
   }
   return checkChildren(context, path, pattern, value);

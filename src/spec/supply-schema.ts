@@ -13,7 +13,7 @@ function makeUrlParser(example: string, mayHavePath: boolean): FieldParser {
     // Allows no character that is special to a shell, systemd or TOML.
     const isPlain = /^https?:\/\/[\w.:[\]-]+(\/[\w./~-]*)?$/i.test(text) && URL.canParse(text);
     const path = isPlain ? new URL(text).pathname.replace(/\/+$/, '') : '';
-    if (!isPlain || (path !== '' && !mayHavePath)) return { fix: `Give an http or https URL, such as ${example}.` };
+    if (!isPlain || (path !== '' && !mayHavePath)) return { fix: `Use an http or https URL, such as ${example}.` };
     // `URL.origin` is not used because it drops port 80, and curl would then assume port 1080 for a proxy.
     return { value: `${text.split('/').slice(0, 3).join('/').toLowerCase()}${path}` };
   };
@@ -30,11 +30,11 @@ const parseNoProxyEntry: FieldParser = (text) => {
   const isRange = isIP(start) !== 0 && Number(prefix) <= (isIP(start) === 4 ? 32 : 128);
   return isRange || isHost(value.replace(/^\./, ''))
     ? { value }
-    : { fix: 'Give a list with one name, .domain, address or range in each item: [.example.com, 10.0.0.0/8].' };
+    : { fix: 'Use a list with one name, .domain, address or range in each item: [.example.com, 10.0.0.0/8].' };
 };
 
 const parseVariableName: FieldParser = (text) =>
-  /^[A-Za-z_]\w*$/.test(text) ? { value: text } : { fix: 'Give the name of a variable, without a $.' };
+  /^[A-Za-z_]\w*$/.test(text) ? { value: text } : { fix: 'Use the name of a variable, without a $.' };
 
 export const credentialsMapSchema = z.strictObject({
   variable: z.optional(toSchema(parseVariableName)),

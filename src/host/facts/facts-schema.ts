@@ -9,13 +9,13 @@ import { normalizeOsId } from './topics/os.ts';
 import { stripUrlCredentials } from './topics/proxy.ts';
 
 // Each error message in this schema is shown to the user as the next step.
-const OBJECT_FIX = 'Give an object, as `kubeusher detect --json` does.';
-const COUNT_FIX = 'Give a whole number from 0, without quotes.';
-const PORT_FIX = 'Give a port from 1 to 65535.';
+const OBJECT_FIX = 'Use an object, as `kubeusher detect --json` does.';
+const COUNT_FIX = 'Use a whole number from 0, without quotes.';
+const PORT_FIX = 'Use a port from 1 to 65535.';
 
 const text = z.pipe(
   // Decimal numbers are rejected, because parsing has already turned a version such as 22.10 into 22.1.
-  z.union([z.string(), z.int()], 'Give text in double quotes.'),
+  z.union([z.string(), z.int()], 'Use a string in double quotes.'),
   z.transform((value) => toPrintableLine(String(value))),
 );
 const keyword = z.pipe(
@@ -23,14 +23,14 @@ const keyword = z.pipe(
   z.transform((value) => value.toLowerCase()),
 );
 const url = z.pipe(text, z.transform(stripUrlCredentials));
-const flag = z.boolean('Give true or false, without quotes.');
+const flag = z.boolean('Use true or false, without quotes.');
 const count = z.int(COUNT_FIX).check(z.gte(0, COUNT_FIX));
-const cgroupVersion = z.literal([1, 2], 'Give 1 or 2, without quotes.');
+const cgroupVersion = z.literal([1, 2], 'Use 1 or 2, without quotes.');
 const cidr = z.pipe(
   text,
   z
     .string()
-    .check(z.refine((value) => parseCidr(value) !== undefined, 'Give an IPv6 or IPv4 range, such as 10.0.0.0/8.')),
+    .check(z.refine((value) => parseCidr(value) !== undefined, 'Use an IPv6 or IPv4 range, such as 10.0.0.0/8.')),
 );
 
 function choice<const T extends string>(values: readonly T[]): z.ZodMiniType<T> {
@@ -42,7 +42,7 @@ function fact<T>(schema: z.ZodMiniType<T>): z.ZodMiniType<T | null> {
 }
 
 function list<T>(item: z.ZodMiniType<T>): z.ZodMiniType<T[] | null> {
-  return fact(z.array(item, 'Give a list in square brackets.'));
+  return fact(z.array(item, 'Use a list in square brackets.'));
 }
 
 /** Treats a missing or `null` group as one in which every fact is missing. */
@@ -102,7 +102,7 @@ const listeningPort = z.object(
 
 /** The schema of a facts file. It fills in missing facts with `null`, and puts the keys in a fixed order. */
 export const factsSchema = z.object({
-  formatVersion: z.prefault(z.literal(1, 'Give 1, or leave it out.'), 1),
+  formatVersion: z.prefault(z.literal(1, 'Use 1, or leave it out.'), 1),
   assumedFrom: z.optional(text),
   hostname: fact(text),
   identity: group({ machineId: fact(text), productUuid: fact(text), mac: fact(text) }),

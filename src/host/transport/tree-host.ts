@@ -22,7 +22,7 @@ const HOST_MARKERS = ['etc', 'proc', 'sys', 'usr/lib/os-release', 'System/Librar
 
 function checkTree(dir: string): void {
   const makeError = (message: string): InputError =>
-    new InputError('invalid-root', message, "Give the directory that contains the host's etc, proc and sys.", {
+    new InputError('invalid-root', message, "Pass the directory that contains the host's etc, proc and sys.", {
       file: dir,
     });
   let isTree: boolean;

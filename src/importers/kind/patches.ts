@@ -51,7 +51,7 @@ function migrateMergePatch(job: ImportJob, entry: ConfigEntry): void {
   }
   if (!convertArgumentsToMaps(patch)) {
     const message = `${entry.name} repeats an argument, which works only with Kubernetes 1.36 and later.`;
-    job.reportDifference(entry, message, 'For an older version, give each argument once, in a map.');
+    job.reportDifference(entry, message, 'For an older version, set each argument once, in a map.');
     return;
   }
   const removed = ['apiVersion', 'metadata'].filter((key) => patch.delete(key));

@@ -66,7 +66,7 @@ function takeIncludedAddon(job: ImportJob, entry: ConfigEntry): string[] {
   const text = isUrl ? null : job.readRelativeFile(path);
   if (text !== null && new ManifestFile({ path, text }).objects.some(lacksNamespace)) {
     const message = `${basename(path)} has objects with no namespace. rke puts them in kube-system, but apply would put them in default.`;
-    job.reportDifference(entry, message, 'Give them metadata.namespace: kube-system.');
+    job.reportDifference(entry, message, 'Add metadata.namespace: kube-system to them.');
   }
   return [job.rebasePath(path)];
 }

@@ -60,7 +60,7 @@ export interface Inputs {
 const parseWorkerCount: FieldParser = (text) =>
   /^\d+$/.test(text) && Number(text) < MAX_NODES
     ? { value: text }
-    : { fix: `Give a whole number from 0 to ${MAX_NODES - 1}.` };
+    : { fix: `Use a whole number from 0 to ${MAX_NODES - 1}.` };
 
 export function requireTypicalFacts(os: string, place?: Place): Facts {
   const facts = getTypicalFacts(os);

@@ -19,7 +19,7 @@ export function findScope({ cluster, steps }: Plan, { hasOwnHosts }: NodeProvide
   const [first] = cluster.nodes;
   if (hasOwnHosts && !distro.nodes.hasOwnSsh && first.host === undefined) {
     const message = `The first control plane, ${first.name}, has no host, so there is no machine to set up.`;
-    const fix = `Give it host: user@address, or host: local. ${MANUAL_STEPS_HINT}`;
+    const fix = `Add host: user@address or host: local to the node. ${MANUAL_STEPS_HINT}`;
     return { isPossible: false, steps, findings: [{ id: 'cannot-apply', severity: 'error', message, fix }] };
   }
   const isReachable = ({ node }: Step): boolean =>
@@ -32,7 +32,7 @@ export function findScope({ cluster, steps }: Plan, { hasOwnHosts }: NodeProvide
       id: 'steps-left',
       severity: 'warning',
       message: 'This node has no host, so you have to run its steps manually.',
-      fix: `Give it host: user@address. ${MANUAL_STEPS_HINT}`,
+      fix: `Add host: user@address to the node. ${MANUAL_STEPS_HINT}`,
       host,
     })),
   };

@@ -12,7 +12,7 @@ export const nodeLayout: Pitfall = {
   predict(cluster, distro): Prediction[] {
     const { nodes } = cluster;
     if (listControlPlanes(cluster).length === 0) {
-      return impossible('No node is a control plane.', 'Give one node role: control-plane.');
+      return impossible('No node is a control plane.', 'Set role: control-plane on one node.');
     }
     if (distro.provider === 'containers') {
       const remote = nodes.find(({ host = LOCAL }) => host !== LOCAL);

@@ -18,7 +18,7 @@ export const networkOverlap: Pitfall = {
           kind: 'impossible',
           hasNoAlternative: true,
           message,
-          fix: 'Under network, give two separate ranges, or leave one out.',
+          fix: 'Under network, set two separate ranges, or leave one out.',
         },
       ];
     }

@@ -19,7 +19,7 @@ export const nodeAddressMissing: Pitfall = {
       return {
         kind: 'fixable',
         message: `The node's ${missingField} is not known, so the generated files contain a placeholder.`,
-        fix: `In kubeusher.yaml, give the node host: user@address${distro.nodes.hasOwnSsh ? '' : ', or an address if it only gets files'}, and generate again.`,
+        fix: `In kubeusher.yaml, set the node's host to user@address${distro.nodes.hasOwnSsh ? '' : ', or set its address if it only gets files'}, and generate again.`,
       };
     }),
 };

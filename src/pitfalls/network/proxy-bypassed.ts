@@ -48,7 +48,7 @@ function predictProxyLimits({ url, credentials }: Endpoint, distro: Distro): Pre
   if (distro.provider !== 'containers') return [engine];
   const loopback = risk(
     `In kind's nodes, ${url} is the node itself and not this machine.`,
-    'Give an address of this machine that containers can reach.',
+    'Use an address of this machine that containers can reach.',
   );
   const exposed = risk(
     "kind puts the proxy's password into docker's arguments and its containers' settings, where others on this machine can read it.",

@@ -34,7 +34,7 @@ function upgradeArgumentForms(context: ConfigContext, patch: Cursor): void {
         context.reportChange('kind-patch', args, `Turned ${name} into a map, which works with every version.`);
       } else {
         const message = `${name} repeats a name, which kind allows only from Kubernetes 1.${V1BETA4.since}.`;
-        context.report('error', 'kind-patch', args, message, 'Give each flag once, in a map.');
+        context.report('error', 'kind-patch', args, message, 'Set each flag once, in a map.');
       }
     }
     for (const value of quoteValues(args)) context.reportChange('kind-patch', value, `Quoted a value of ${name}.`);
