@@ -221,6 +221,23 @@ describe('the add-ons’ Helm releases', { timeout: 300_000 }, () => {
     expect(await listAffected('check')).toEqual(['Ingress/guarded']);
   });
 
+  test('a line that starts with # upgrades the release if it is in a string, and not if it is a comment', async () => {
+    const project = await start({ ingress: 'nginx' }, 3);
+    const values = join(project.path, 'helm/ingress-nginx.values.yaml');
+    const applyEdit = async (change: (text: string) => string) => {
+      edit(values, change);
+      expect(listErrorFindings(await project.apply())).toEqual([]);
+      return (await readStatus('ingress-nginx')).revision;
+    };
+    project.pin('4.12.8');
+    await project.run('generate');
+    expect(await applyEdit((text) => `${text}# First\npage: |\n  # Open\n  Welcome.\n`)).toBe(1);
+    expect(await applyEdit((text) => text.replace('# First', '# Second'))).toBe(1);
+    expect(await applyEdit((text) => text.replace('# Open', '# Closed'))).toBe(2);
+    const { stdout } = await helm(3, 'get', 'values', 'ingress-nginx', '--namespace=ingress-nginx', '--output=json');
+    expect(JSON.parse(stdout).page).toBe('# Closed\nWelcome.\n');
+  });
+
   test("someone else's CRD is reported, and upgraded only once it is claimed", async () => {
     await theyApply(defineKind('Route', NEW, { host: TEXT }));
     const project = await start({ ingress: 'traefik' }, 4);
