@@ -173,7 +173,7 @@ describe('bad input gets one message, exit code 2 and no file', () => {
     ['distro: k3s\ncnii: flannel\n', 2, 'Did you mean cni?'],
     ['distro: k3z\n', 1, 'Did you mean k3s?'],
     ['distro: k3s\nnodes:\n  - name: ../up\n', 3, 'letters, digits'],
-    ['distro: k3s\nnodes:\n  - host: -oProxyCommand=x\n', 3, 'as ssh takes it'],
+    ['distro: k3s\nnodes:\n  - host: -oProxyCommand=x\n', 3, 'an ssh destination'],
     ['distro: k3s\nnodes:\n  - os: rockey-9\n', 3, 'Did you mean rocky-9?'],
     ['distro: k3s\nconfig:\n  tls-sans: [a]\n', 3, 'Did you mean tls-san?'],
     ['distro: k3s\nconfig:\n  token: hunter2\n', 3, 'token-file'],
