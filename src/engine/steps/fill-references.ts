@@ -1,5 +1,6 @@
 import { visit } from 'yaml';
 import { hasReferences, replaceReferences } from '../../model/secrets/reference.ts';
+import { isYaml } from '../../plan/edits/edited-file.ts';
 import { editDocuments, setScalarText } from '../folder/edit-scalars.ts';
 import { readSecret } from './secret-files.ts';
 
@@ -7,7 +8,7 @@ import { readSecret } from './secret-files.ts';
 export function fillReferences(folder: string, path: string, text: string): string {
   if (!hasReferences(text)) return text;
   const fill = (part: string): string => replaceReferences(part, (source) => readSecret(folder, source));
-  if (!/\.ya?ml$/.test(path)) return fill(text);
+  if (!isYaml(path)) return fill(text);
   return editDocuments(path, text, (document) =>
     visit(document, {
       Scalar(_, scalar) {
