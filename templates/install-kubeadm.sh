@@ -74,9 +74,15 @@ add_apt_repository() {
 
 # dnf does not download a key that rpm already has, even if that copy has expired. Arguments: the packages.
 install_with_current_key() {
-  log=$state/dnf.log
-  { install_packages "$@" 2>&1 && rm "$log"; } | tee "$log"
-  [ -e "$log" ] || return 0
+  log=$state/dnf.log failed=$state/dnf.failed
+  # A pipeline exits with the status of its last command, so a marker file tells whether dnf failed.
+  touch "$failed"
+  { install_packages "$@" 2>&1 && rm "$failed"; } | tee "$log"
+  if [ ! -e "$failed" ]; then
+    rm "$log"
+    return
+  fi
+  rm "$failed"
   expired=$(rpm --query gpg-pubkey --queryformat '%{NAME}-%{VERSION}-%{RELEASE} %{SUMMARY}\n' | awk '/isv:kubernetes/ { print $1 }')
   [ -n "$expired" ] && grep -Eq 'is not alive|Signature verification failed' "$log" || exit 1
   download "$state/kubernetes.asc" "$rpm_key"

@@ -1,11 +1,11 @@
-import { cpSync } from 'node:fs';
+import { cpSync, rmSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
 import { CONTAINERD_ARCHIVE } from '../../src/catalog/containerd.ts';
 import { KUBERNETES } from '../../src/catalog/kubernetes.ts';
 import { formatFactsFile, parseFacts } from '../../src/host/facts/facts-file.ts';
 import { buildHostFacts } from '../support/facts.ts';
 import { startKubeadm } from '../support/kubeadm-cluster.ts';
-import { buildVersionScript, makePackageHost } from '../support/package-host.ts';
+import { buildVersionScript, findSystemBinary, makePackageHost } from '../support/package-host.ts';
 import { buildValidPlan, FIRST_NODE_DIR, getPlanFinding } from '../support/plans.ts';
 
 const ARCHIVED = `v${CONTAINERD_ARCHIVE.version}`;
@@ -67,6 +67,15 @@ describe('containerd on an RPM system', () => {
     expect(host.install('v1.38.0')).toMatchObject({ exitCode: 0 });
     expect([host.printContainerd(), host.listPackages()]).toEqual([containerd, packages]);
   });
+});
+
+test('an install succeeds even if dnf ends before tee has opened the log', () => {
+  const host = makeRpmHost('ID=fedora\nVERSION_ID=43');
+  // The link is removed first, so that the fake is not written through it into the real tee.
+  rmSync(host.at('tools/tee'));
+  host.fake('tee', `output=$(cat) && echo "$output" | ${findSystemBinary('tee')} "$@"`);
+  expect(host.install('v1.38.0')).toMatchObject({ exitCode: 0 });
+  expect(host.run('ls var/lib/kubeusher').stdout).not.toContain('dnf');
 });
 
 describe("rpm's copy of the key", () => {
