@@ -55,7 +55,7 @@ export const makeKeyDocs = (addons: readonly AddonName[]): Readonly<Record<strin
     fallback: '`worker`; the first node is a control plane if no other is',
   },
   'nodes[].host': {
-    text: '`local`, or as ssh takes it: `host`, `user@host`, `ssh://user@host:port`',
+    text: '`local`, or an SSH destination: `host`, `user@host` or `ssh://user@host:port`',
     fallback: 'No host yet: the node only gets files',
   },
   'nodes[].address': { text: 'The IP address or DNS name at which the other nodes reach it' },
