@@ -10,6 +10,11 @@ type DigestContext = Pick<ClusterContext, 'folder'> & {
   pending?: ReadonlyMap<string, string>;
 };
 
+interface InputFile {
+  path: string;
+  text: string;
+}
+
 const COMMENT_LINES = /^[ \t]*#( .*)?\n/gm;
 const SEPARATOR = '+';
 
@@ -34,17 +39,25 @@ function listStringsWithHashLines(yaml: string): string[] {
   return strings;
 }
 
+function readInputFiles(context: DigestContext, { inputs = [] }: Step): InputFile[] {
+  return inputs.map((path) => ({
+    path,
+    text: fillReferences(context.folder, path, context.pending?.get(path) ?? readFolderFile(context, path)),
+  }));
+}
+
+function computeFirstHash({ actions, extraInput }: Step, files: readonly InputFile[]): string {
+  const texts = files.map(({ text }) => text.replace(COMMENT_LINES, ''));
+  return computeDigest(JSON.stringify([actions, texts, extraInput]));
+}
+
 /**
  * Hashes a step's actions and inputs. Comments are left out and secrets are filled in, because rewording a comment or
  * moving a secret must not restart a service. The strings whose lines were left out too get a second hash.
  */
-export function computeStepDigest(context: DigestContext, { actions, inputs = [], extraInput }: Step): string {
-  const files = inputs.map((path) => ({
-    path,
-    text: fillReferences(context.folder, path, context.pending?.get(path) ?? readFolderFile(context, path)),
-  }));
-  const texts = files.map(({ text }) => text.replace(COMMENT_LINES, ''));
-  const digest = computeDigest(JSON.stringify([actions, texts, extraInput]));
+export function computeStepDigest(context: DigestContext, step: Step): string {
+  const files = readInputFiles(context, step);
+  const digest = computeFirstHash(step, files);
   const strings = files.flatMap(({ path, text }) => (isYaml(path) ? listStringsWithHashLines(text) : []));
   return strings.length === 0 ? digest : digest + SEPARATOR + computeDigest(JSON.stringify(strings));
 }
@@ -54,11 +67,10 @@ export function computeStepDigest(context: DigestContext, { actions, inputs = []
  * are config files, like kind's patches for containerd, and a comment in one is no reason to create the cluster again.
  */
 export function hasChangedInputs(context: DigestContext, step: Step, recorded: string | undefined): boolean {
-  const getFirstHash = (digest: string): string | undefined => digest.split(SEPARATOR)[0];
-  return (
-    recorded !== undefined &&
-    [step.actions, step.earlierActions ?? step.actions].every(
-      (actions) => getFirstHash(recorded) !== getFirstHash(computeStepDigest(context, { ...step, actions })),
-    )
+  if (recorded === undefined) return false;
+  const [recordedHash] = recorded.split(SEPARATOR);
+  const files = readInputFiles(context, step);
+  return [step.actions, step.earlierActions ?? step.actions].every(
+    (actions) => recordedHash !== computeFirstHash({ ...step, actions }, files),
   );
 }
