@@ -1,5 +1,11 @@
-# One node in a container, gone with one command
+# One node in a container, with a registry and a page
 version: 1
 name: laptop
 distro: kind
 podSecurity: baseline
+ingress: traefik
+addons:
+  registry: {}
+  hello: {}
+mounts:
+  - { name: src, path: src }

@@ -55,6 +55,10 @@ else
 fi
 
 if [ "$verb" = init ]; then
+  # These static pods provide the API's address, which init needs. They are copied now, because a reset removes them.
+  for pod in {{firstPods}}/*.yaml; do
+    [ ! -e "$pod" ] || install -D -m 600 "$pod" "$home/manifests/${pod##*/}"
+  done
   kubeadm init --config "$config" --skip-token-print
 else
   kubeadm join --config "$config"

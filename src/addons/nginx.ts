@@ -2,7 +2,8 @@ import type { AddonRelease } from '../catalog/types.ts';
 import { isAtLeast } from '../catalog/versions.ts';
 import type { Cluster } from '../model/cluster.ts';
 import type { Addon, AddonInstallation, InstallContext } from './addon.ts';
-import { buildSchedulingValues, CONTROL_PLANE_TOLERATIONS, installIngress } from './install/ingress.ts';
+import { installChart } from './install/helm.ts';
+import { buildSchedulingValues, listIngressTolerations, usesLoadBalancer } from './install/ingress.ts';
 
 const CHART = { name: 'ingress-nginx', repository: 'https://kubernetes.github.io/ingress-nginx' };
 const NAMESPACE = 'ingress-nginx';
@@ -27,12 +28,11 @@ function install(cluster: Cluster, context: InstallContext): AddonInstallation {
   const hostPortValues = exposure.by === 'host-ports' && {
     kind: 'DaemonSet',
     hostPort: { enabled: true },
-    service: { type: 'ClusterIP' },
-    // An Ingress's ADDRESS is then that of the controller's nodes, not the Service's inside the cluster.
-    publishService: { enabled: false },
+    // Without a load balancer, an Ingress's ADDRESS is that of the controller's nodes, not the Service's in the cluster.
+    ...(!usesLoadBalancer(context) && { service: { type: 'ClusterIP' }, publishService: { enabled: false } }),
     // Helm waits for these jobs, and the control plane may be the only node.
-    admissionWebhooks: { patch: { tolerations: CONTROL_PLANE_TOLERATIONS } },
-    ...buildSchedulingValues(exposure.hostname),
+    admissionWebhooks: { patch: { tolerations: listIngressTolerations(cluster, context) } },
+    ...buildSchedulingValues(cluster, context),
   };
   const kindValues = cluster.distro === 'kind' && {
     extraArgs: { 'publish-status-address': 'localhost' },
@@ -43,7 +43,7 @@ function install(cluster: Cluster, context: InstallContext): AddonInstallation {
   const defaultClassValues = isAtLeast(version, '4') && { ingressClassResource: { default: true } };
   const values = { controller: { ...kindValues, ...defaultClassValues, ...hostPortValues } };
   const defaultClassKey = defaultClassValues ? 'controller.ingressClassResource.default' : undefined;
-  return installIngress(cluster, context, { ...CHART, namespace: NAMESPACE, values, defaultClassKey });
+  return installChart(cluster, context, { ...CHART, namespace: NAMESPACE, values, defaultClassKey });
 }
 
 export const nginx: Addon = {
@@ -58,6 +58,7 @@ export const nginx: Addon = {
     phase: 'addons',
     namespace: { name: NAMESPACE, podSecurity: 'privileged' },
     chart: CHART,
+    service: `${CHART.name}-controller`,
     install,
     listDownloads: (_, appVersion) => ({ images: [`registry.k8s.io/ingress-nginx/controller:v${appVersion}`] }),
     createdObjects: [

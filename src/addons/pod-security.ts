@@ -51,22 +51,27 @@ export function buildAdmissionConfig({ podSecurity, release }: Cluster, exempt: 
 }
 
 /** `kubectl apply` on an existing namespace would remove other labels, and might lower its Pod Security level. */
-function formatLabelCommand({ kubectl }: ClusterAccess, name: string, level: PodSecurityLevel): string {
+function formatLabelCommand({ kubectl }: ClusterAccess, name: string, level: PodSecurityLevel | undefined): string {
+  const create = formatShellLine([...kubectl, 'create', 'namespace', name]);
+  if (level === undefined) return create;
   const labels = MODES.map((mode) => `pod-security.kubernetes.io/${mode}=${level}`);
   const label = formatShellLine([...kubectl, 'label', 'namespace', name, ...labels]);
-  return name === 'default' ? label : `${formatShellLine([...kubectl, 'create', 'namespace', name])} && ${label}`;
+  return name === 'default' ? label : `${create} && ${label}`;
 }
 
 export function buildNamespaceChanges(
   access: ClusterAccess,
-  levels: ReadonlyMap<string, PodSecurityLevel>,
+  levels: ReadonlyMap<string, PodSecurityLevel | undefined>,
   isExisting: boolean,
 ): Change[] {
   if (levels.size === 0) return [];
   const namespaces = [...levels].map(([name, level]) => ({
     apiVersion: 'v1',
     kind: 'Namespace',
-    metadata: { name, labels: Object.fromEntries(MODES.map((mode) => [`pod-security.kubernetes.io/${mode}`, level])) },
+    metadata: {
+      name,
+      labels: level && Object.fromEntries(MODES.map((mode) => [`pod-security.kubernetes.io/${mode}`, level])),
+    },
   }));
   const note = `# These commands have the effect of ${NAMESPACES_FILE}, but replace no existing label.`;
   const manualCommands = isExisting

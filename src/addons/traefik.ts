@@ -3,7 +3,8 @@ import type { AddonRelease } from '../catalog/types.ts';
 import { isAtLeast } from '../catalog/versions.ts';
 import type { Cluster } from '../model/cluster.ts';
 import type { Addon, AddonInstallation, InstallContext } from './addon.ts';
-import { buildSchedulingValues, installIngress } from './install/ingress.ts';
+import { installChart } from './install/helm.ts';
+import { buildSchedulingValues, usesLoadBalancer } from './install/ingress.ts';
 
 const CHART = { name: 'traefik', repository: 'https://traefik.github.io/charts' };
 const NAMESPACE = 'traefik';
@@ -15,9 +16,10 @@ const RELEASES: readonly AddonRelease[] = [
 ];
 
 /** Fills an Ingress's ADDRESS. Traefik copies a load balancer's, and cannot look up the nodes that it runs on. */
-function publishAddress({ exposure, ingressHost, version }: InstallContext): object {
+function publishAddress(context: InstallContext): object {
+  const { ingressHost, version } = context;
   const toProviderValues = (kubernetesIngress: object): object => ({ providers: { kubernetesIngress } });
-  if (exposure.by !== 'host-ports')
+  if (usesLoadBalancer(context))
     return isAtLeast(version, '39') ? {} : toProviderValues({ publishedService: { enabled: true } });
   if (ingressHost === undefined) return {};
   const key = isIP(ingressHost) === 0 ? 'hostname' : 'ip';
@@ -35,8 +37,8 @@ function install(cluster: Cluster, context: InstallContext): AddonInstallation {
     // A second pod cannot take the same host ports. Before 1.21 a DaemonSet has no surge, and null removes the chart's.
     updateStrategy: { rollingUpdate: { maxUnavailable: 1, maxSurge: cluster.release.minor >= 21 ? 0 : null } },
     ports: { web: { hostPort: 80 }, websecure: { hostPort: 443 } },
-    service: isAtLeast(version, '40') ? { spec: internal } : internal,
-    ...buildSchedulingValues(exposure.hostname),
+    ...(!usesLoadBalancer(context) && { service: isAtLeast(version, '40') ? { spec: internal } : internal }),
+    ...buildSchedulingValues(cluster, context),
   };
   // Before 1.18, Kubernetes has neither IngressClasses nor this field of the chart's pod.
   const hasClass = cluster.release.minor >= 18;
@@ -44,7 +46,7 @@ function install(cluster: Cluster, context: InstallContext): AddonInstallation {
     ? { ingressClass: { enabled: true, isDefaultClass: true } }
     : { ingressClass: { enabled: false }, podSecurityContext: { fsGroupChangePolicy: null } };
   const values = { ...publishAddress(context), ...classValues, ...hostPortValues };
-  return installIngress(cluster, context, {
+  return installChart(cluster, context, {
     ...CHART,
     namespace: NAMESPACE,
     values,
@@ -63,6 +65,7 @@ export const traefik: Addon = {
     phase: 'addons',
     namespace: { name: NAMESPACE, podSecurity: 'privileged' },
     chart: CHART,
+    service: CHART.name,
     install,
     listDownloads: (_, appVersion) => ({ images: [`traefik:${appVersion}`] }),
   },

@@ -57,7 +57,7 @@ export const UNIQUE_COLUMN: Column = {
 };
 export const MANIFESTS_COLUMN: Column = {
   name: 'manifests',
-  ids: /manifest|^(removed-api|podsecurity|non-string|template)-/,
+  ids: /manifest|^(chart|removed-api|podsecurity|non-string|template)-/,
 };
 
 /** Each provider's columns. The column without `ids` gets the findings and facts that match no other column. */

@@ -53,7 +53,7 @@ function listUnreadColumns(cluster: Cluster, columns: readonly Column[], node: N
 
 /** Returns the value of a cell that has no findings. */
 function getDefaultCell(cluster: Cluster, column: Column, node: Node, { live, reached }: CheckEvidence): Cell {
-  if (column === MANIFESTS_COLUMN) return cluster.manifests.length > 0 ? 'ok' : 'none';
+  if (column === MANIFESTS_COLUMN) return cluster.manifests.length + cluster.charts.length > 0 ? 'ok' : 'none';
   if (column === TOOLS_COLUMN) return 'ok';
   if (column === UNIQUE_COLUMN && cluster.nodes.length === 1) return 'none';
   if (!reached.has(node.name) || (node.facts !== null && column.isRead?.(node.facts) === false)) return 'not-tested';

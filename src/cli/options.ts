@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import { CNIS, INGRESSES } from '../addons/addons.ts';
+import { CNIS, INGRESSES, OPTIONAL_ADDONS } from '../addons/addons.ts';
 import { DISTRO_IDS, POD_SECURITY_LEVELS } from '../model/spec.ts';
 import { PRESETS } from '../spec/presets.ts';
 
@@ -22,6 +22,8 @@ export function addSpecOptions(command: Command): Command {
     .option('--cni <cni>', CNIS.join(', '))
     .option('--pod-security <level>', POD_SECURITY_LEVELS.join(', '))
     .option('--ingress <ingress>', INGRESSES.join(', '))
+    .option('--addon <names...>', OPTIONAL_ADDONS.map(({ name }) => name).join(', '))
+    .option('--vip <address>', 'a free address for the API, which kube-vip keeps on a control plane')
     .option('--workers <count>', 'the number of workers; except on kind, they have no host yet')
     .option('--facts <file>', 'assume these facts, from detect --json, for nodes that have none')
     .option('--os <os>', 'assume a typical host, such as rocky-9 or fedora-coreos')

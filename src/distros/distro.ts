@@ -1,6 +1,6 @@
 import type { AddonContext } from '../addons/addon.ts';
 import type { Change, YamlLocation } from '../manifests/draft/change.ts';
-import type { AddonChoice, Cluster, Network, Node, Release } from '../model/cluster.ts';
+import type { AddonChoice, AddonRole, Cluster, Network, Node, Release } from '../model/cluster.ts';
 import type { Command } from '../model/command.ts';
 import type { SshSettings } from '../model/destination.ts';
 import type { Facts, Tool } from '../model/facts.ts';
@@ -16,8 +16,10 @@ export interface ConfigOptions {
   psp: boolean;
   /** The API server's AdmissionConfiguration. */
   admission: object | null;
-  /** The generated files in `manifests/`, in order. */
+  /** The generated files in `manifests/` that need no add-on to be running, in order. */
   manifests: readonly string[];
+  /** The add-ons' registries. Each URL is keyed by the registry that images name. */
+  registries: Readonly<Record<string, string>>;
 }
 
 /** The resources and ports that one node's host must have. */
@@ -114,6 +116,10 @@ export interface DistroAddons {
   findDisabled?(config: NativeConfig, release: Release): { cni?: boolean; ingress?: boolean };
   /** Disables the bundled ingress controller, which would otherwise run beside the chosen one. */
   disableBundledIngress?(cluster: Cluster): { label: string; changes: Change[] } | undefined;
+  /** Lists the add-ons without a slot that the distribution installs itself, unless the user's `config` disables them. */
+  listBundled?(config: NativeConfig): string[];
+  /** Disables the part of the distribution that has the same role as an add-on, if there is one. */
+  disableBundledRole?(cluster: Cluster, role: AddonRole): { label: string; changes: Change[] } | undefined;
   getContext(cluster: Cluster): AddonContext;
   /** Lists the namespaces of the distribution's own pods, besides kube-system. */
   listNamespaces(cluster: Cluster): string[];

@@ -11,6 +11,10 @@ export interface ExistingCluster {
   /** The UID of kube-system, which lasts as long as the cluster. */
   id: string | undefined;
   nodes: ApiObject[];
+  /** The address of the Service `kubernetes`, which lies in the service range. */
+  serviceAddress?: string;
+  /** The host in the kubeconfig's URL. */
+  apiHost?: string;
   /** The context's namespace, which is used for objects that name none. */
   namespace: string;
 }
@@ -56,16 +60,23 @@ export async function queryExistingCluster(
   }
   const get = async (...args: string[]): Promise<ApiObject[]> =>
     parseApiObjects((await query(context, kubectl('get', ...args, '--output', 'json'))).stdout);
-  const [[kubeSystem], nodes, contextNamespace] = await Promise.all([
+  const [[kubeSystem], nodes, contextNamespace, server, service] = await Promise.all([
     get('namespace', 'kube-system'),
     get('nodes'),
     query(context, kubectl('config', 'view', '--minify', '--output', 'jsonpath={.contexts[0].context.namespace}')),
+    query(context, kubectl('config', 'view', '--minify', '--output', 'jsonpath={.clusters[0].cluster.server}')),
+    query(
+      context,
+      kubectl('get', 'service/kubernetes', '--namespace=default', '--output', 'jsonpath={.spec.clusterIP}'),
+    ),
   ]);
   return {
     context: kubeContext,
     minor,
     id: kubeSystem?.metadata?.uid,
     nodes,
+    serviceAddress: service.stdout.trim(),
+    apiHost: URL.canParse(server.stdout) ? new URL(server.stdout).hostname.replace(/^\[|]$/g, '') : undefined,
     namespace: contextNamespace.stdout.trim() || 'default',
   };
 }

@@ -1,7 +1,10 @@
 import type { Facts } from './facts.ts';
 import {
+  type AddonSettings,
+  type ChartSpec,
   type DistroId,
   LOCAL,
+  type MountSpec,
   type NativeConfig,
   type NodeSpec,
   type PodSecurityLevel,
@@ -29,6 +32,33 @@ export interface AddonChoice {
   bundled: boolean;
   version?: string;
   images?: { main: string; plugin: string };
+  /** The port of the workstation on which the add-on listens. */
+  port?: number;
+}
+
+/** A job that several add-ons, or a part of the distribution, can do. */
+export type AddonRole = 'load-balancer' | 'storage';
+
+/** An add-on without a slot, with what the spec says about it. */
+export interface ClusterAddon extends AddonChoice {
+  role?: AddonRole;
+  settings: AddonSettings;
+  /** The user's values, from the spec or from the file that it names. A file's may be secret, so no plan copies them. */
+  userValues?: unknown;
+}
+
+/** The version that one of the user's remote charts had when it was first used. */
+export type LockedChart = Pick<ChartSpec, 'name' | 'chart' | 'repository' | 'version'>;
+
+export interface UserChart extends ChartSpec {
+  namespace: string;
+  /** For a chart on disk, a hash of its files. It is `null` if the path does not exist. */
+  digest?: string | null;
+}
+
+export interface Mount extends MountSpec {
+  /** `shared` is a folder that much else depends on, such as the user's home or one of the system's. */
+  state: 'folder' | 'missing' | 'file' | 'shared';
 }
 
 export interface Network {
@@ -48,6 +78,9 @@ export interface Lock {
   release: Release;
   cni: AddonChoice | null;
   ingress: AddonChoice | null;
+  /** The add-ons without a slot. */
+  addons?: AddonChoice[];
+  charts?: LockedChart[];
   /**
    * The slots in which the spec's `default` still means the locked add-on, although this release has another default.
    */
@@ -81,7 +114,14 @@ export interface Cluster extends Lock, Supply {
   /** The version of an existing cluster has not been read yet, so `release` is a guess. */
   isVersionUnknown: boolean;
   podSecurity: PodSecurityLevel;
-  api: { endpoint?: string; sans: string[] };
+  /** `endpoint` is the `vip`, unless the spec has both. */
+  api: { endpoint?: string; vip?: string; sans: string[] };
+  /** The spec has `cni: none`. */
+  bringsOwnCni: boolean;
+  addons: ClusterAddon[];
+  charts: UserChart[];
+  mounts: Mount[];
+  firewall: { allow: string[] };
   /** Control planes first. */
   nodes: [Node, ...Node[]];
   manifests: UserManifest[];
@@ -117,16 +157,26 @@ export function listControlPlanes(cluster: Cluster): Node[] {
   return cluster.nodes.filter((node) => node.role === 'control-plane');
 }
 
+/** Lists the add-ons with this role. The first storage add-on has the default StorageClass. */
+export function listAddonsWithRole({ addons }: Cluster, role: AddonRole): ClusterAddon[] {
+  return addons.filter((addon) => addon.role === role);
+}
+
 /** Returns how long one step may take, in a format that helm and kubectl also accept. */
 export function getStepTimeout({ timeouts }: Pick<Spec, 'timeouts'>): string {
   return timeouts?.step ?? '10m';
 }
 
 /**
- * Counts the nodes that `apply` brings up. If some nodes have a host, those without one are left for the user to join.
+ * Lists the nodes that `apply` brings up. If some nodes have a host, those without one are left for the user to join.
  */
-export function countJoiningNodes({ nodes }: Cluster): number {
-  return nodes.filter(({ host }) => host !== undefined).length || nodes.length;
+export function listJoiningNodes({ nodes }: Cluster): Node[] {
+  const withHost = nodes.filter(({ host }) => host !== undefined);
+  return withHost.length > 0 ? withHost : nodes;
+}
+
+export function countJoiningNodes(cluster: Cluster): number {
+  return listJoiningNodes(cluster).length;
 }
 
 /** Whether the node is reached over ssh. */

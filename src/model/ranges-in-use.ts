@@ -2,6 +2,7 @@ import { isIP } from 'node:net';
 import { overlap, parseCidr } from '../util/cidr.ts';
 import type { Node } from './cluster.ts';
 import { parseDestination } from './destination.ts';
+import type { Route } from './facts.ts';
 
 export interface RangeInUse {
   /** A range, or a single address. */
@@ -42,4 +43,24 @@ export function listRangesInUse(nodes: readonly Node[], endpoint = ''): RangeInU
     ];
   });
   return api ? [api, ...nodeRanges] : nodeRanges;
+}
+
+const getPrefixLength = ({ cidr }: Route): number => parseCidr(cidr)?.prefix ?? 0;
+
+/** Finds the devices of the most specific routes that cover the address. */
+export function findDevices(routes: readonly Route[], address: string): string[] {
+  // A VPN takes over the default route with two ranges of /1.
+  const covering = routes.filter((route) => getPrefixLength(route) > 1 && overlap(route.cidr, address));
+  const longest = Math.max(...covering.map(getPrefixLength));
+  return [...new Set(covering.filter((route) => getPrefixLength(route) === longest).map(({ device }) => device))];
+}
+
+/** Lists the networks in which the node itself has an address, or returns `undefined` if its routes were not read. */
+export function listOwnNetworks({ facts }: Node): string[] | undefined {
+  if (facts?.network.routes == null || facts.assumedFrom !== undefined) return undefined;
+  const { routes, address, addresses } = facts.network;
+  const own = [address ?? [], addresses ?? []].flat();
+  return routes
+    .filter((route) => getPrefixLength(route) > 1 && getPrefixLength(route) < 32 && !POD_DEVICE.test(route.device))
+    .flatMap(({ cidr }) => (own.some((candidate) => overlap(cidr, candidate)) ? cidr : []));
 }

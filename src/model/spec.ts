@@ -9,12 +9,32 @@ export type PodSecurityLevel = (typeof POD_SECURITY_LEVELS)[number];
 export type Slot = (typeof SLOTS)[number];
 export type Role = (typeof ROLES)[number];
 
+/** A list that the spec must give for an add-on, beside its `values`. */
+export interface AddonOption {
+  /** Describes the key, for the docs and for editors. */
+  text: string;
+  /** What the wizard asks. */
+  question: string;
+  hint: string;
+  parseItem(text: string): { value: string } | { fix: string };
+}
+
 /** The part of an add-on that the schemas of the spec and the lock are built from. */
 export interface AddonName {
   name: string;
   /** Other spellings that a spec may use. */
   aliases?: readonly string[];
-  slot: Slot;
+  /** Tells the user when to pick this add-on. */
+  summary: string;
+  /** An add-on without a slot is a key of the spec's `addons`. */
+  slot?: Slot;
+  /** Another part of the spec, or another add-on, brings this one, so it is no key of `addons`. */
+  isImplied?: boolean;
+  options?: Readonly<Record<string, AddonOption>>;
+  /** The only distributions that it works on, and why. */
+  onlyOn?: { distros: readonly DistroId[]; reason: string };
+  /** It is of no use without an ingress controller. */
+  needsIngress?: boolean;
   /** A spec can name only an add-on that has an installer. */
   installer?: object;
 }
@@ -22,7 +42,12 @@ export interface AddonName {
 /** Lists the values that a spec can give for a slot. */
 export function listSlotChoices(addons: readonly AddonName[], slot: Slot): string[] {
   const names = addons.filter((addon) => addon.slot === slot && addon.installer).map(({ name }) => name);
-  return ['default', ...names, ...(slot === 'ingress' ? ['none'] : [])];
+  return ['default', ...names, 'none'];
+}
+
+/** Lists the add-ons that are keys of the spec's `addons`. */
+export function listOptionalAddons<T extends AddonName>(addons: readonly T[]): T[] {
+  return addons.filter(({ slot, isImplied }) => slot === undefined && !isImplied);
 }
 
 /** The `host` value that means the workstation, the machine that runs kubeusher. */
@@ -40,7 +65,37 @@ export interface NodeSpec {
   address?: string;
   /** The typical host to assume until the node's facts have been read. */
   os?: string;
+  labels?: Record<string, string>;
+  /** Each is `key=value:Effect` or `key:Effect`. */
+  taints?: string[];
   config?: NativeConfig;
+}
+
+/** A chart's values, or the path of a file that has them. */
+export type ChartValues = Record<string, unknown> | string;
+
+/** An entry of the spec's `addons`. The other keys are the add-on's `options`. */
+export interface AddonSettings {
+  values?: ChartValues;
+  [option: string]: unknown;
+}
+
+export interface ChartSpec {
+  /** The name of the Helm release. */
+  name: string;
+  /** A name in `repository`, an `oci://` address, or a path. */
+  chart: string;
+  repository?: string;
+  version?: string;
+  namespace?: string;
+  values?: ChartValues;
+  podSecurity?: PodSecurityLevel;
+}
+
+/** A folder of the workstation that pods can use through a claim of this name. */
+export interface MountSpec {
+  name: string;
+  path: string;
 }
 
 /** Where `user:password` is read from when it is needed. A file's path is relative to the spec's folder. */
@@ -67,19 +122,28 @@ export interface Spec extends Supply {
   distro: DistroId;
   /** A minor such as `1.36`, or an exact release with a leading `v`. */
   kubernetes?: string;
-  /** An add-on's name, or `default`. */
+  /** An add-on's name, `default` or `none`. */
   cni?: string;
   podSecurity?: PodSecurityLevel;
   /** An add-on's name, `default` or `none`. */
   ingress?: string;
   network?: { podCidr?: string; serviceCidr?: string };
-  api?: { endpoint?: string; sans?: string[] };
+  api?: { endpoint?: string; vip?: string; sans?: string[] };
   nodes?: NodeSpec[];
+  addons?: Record<string, AddonSettings>;
+  charts?: ChartSpec[];
+  mounts?: MountSpec[];
+  firewall?: { allow?: string[] };
   manifests?: string[];
   config?: NativeConfig;
   skip?: string[];
   timeouts?: { step?: string };
   context?: string;
+}
+
+/** Whether helm downloads the chart. Otherwise `chart` is a path. */
+export function isRemoteChart({ chart, repository }: Pick<ChartSpec, 'chart' | 'repository'>): boolean {
+  return repository !== undefined || chart.startsWith('oci://');
 }
 
 export type KeyPath = readonly (string | number)[];
@@ -97,4 +161,11 @@ export function getValueAt(value: unknown, ...path: string[]): unknown {
 export function getListAt(value: unknown, ...path: string[]): unknown[] {
   const list = getValueAt(value, ...path);
   return Array.isArray(list) ? list : [];
+}
+
+/** Merges a chart's values as Helm merges its files: maps key by key, and anything else is replaced. */
+export function mergeValues(base: unknown, override: unknown): unknown {
+  if (!isMap(base) || !isMap(override)) return override === undefined ? base : override;
+  const keys = new Set([...Object.keys(base), ...Object.keys(override)]);
+  return Object.fromEntries([...keys].map((key) => [key, mergeValues(base[key], override[key])]));
 }

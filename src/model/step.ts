@@ -1,6 +1,7 @@
 import type { Command } from './command.ts';
 import type { Finding, Severity } from './finding.ts';
 import { LOCAL_DIR } from './folder-paths.ts';
+import type { KeyPath } from './spec.ts';
 
 /** A reference to a value that only `apply` reads, and sends over stdin. A plan never contains the value itself. */
 export type Secret = (
@@ -62,6 +63,18 @@ export interface KubeadmConfigUpdate {
   kubeletNeeds: Readonly<Record<string, boolean>>;
 }
 
+/** The labels and taints that the spec gives to Node objects. */
+export interface NodeSettings {
+  kubectl: readonly string[];
+  /** `name` is that of the Node object. A node that `mayBeAbsent` is left to the user to join. */
+  nodes: readonly {
+    name: string;
+    labels: Readonly<Record<string, string>>;
+    taints: readonly string[];
+    mayBeAbsent: boolean;
+  }[];
+}
+
 /**
  * One thing that a step does. Relative paths refer to the generated folder, but only commands on the workstation have
  * it as their working directory.
@@ -101,6 +114,8 @@ export type Action = (
   | ({ kind: 'note-cordons'; mayBeDown?: boolean } & ClusterNodes)
   /** Cordons or uncordons each node to match what was recorded. */
   | ({ kind: 'restore-cordons' } & ClusterNodes)
+  /** Writes the labels and taints, and removes those that an earlier run wrote and the spec no longer has. */
+  | ({ kind: 'update-nodes' } & NodeSettings)
   /** Saves the command's output as the folder's private kubeconfig, and merges that into the user's kubeconfig. */
   | ({ kind: 'kubeconfig'; context: string } & KubeconfigSource)
 ) & {
@@ -144,6 +159,7 @@ export type Condition =
   /** The file contains the secret and nothing else. */
   | { kind: 'handed-over'; secret: Secret; to: string }
   | ({ kind: 'kubeconfig-current' } & KubeconfigSource)
+  | ({ kind: 'nodes-updated' } & NodeSettings)
   | { kind: 'nodes-ready'; kubectl: readonly string[]; count: number }
   /** The named nodes are Ready. If `version` is set, each kubelet's version also starts with it. */
   | { kind: 'named-nodes-ready'; kubectl: readonly string[]; names: readonly string[]; version?: string }
@@ -174,20 +190,29 @@ export interface ChartContents {
   namespace: string;
   /** helm's arguments that name the chart. */
   source: readonly string[];
-  /** The values file. */
-  values: string;
-  /** helm's arguments that keep the chart's IngressClass from being the default. */
+  /** The values files. A later one overrides an earlier one. */
+  values: readonly string[];
+  /** The change to the spec after which this release is not installed, as in "set ingress: none". */
+  howToLeaveOut: string;
+  /** The entry of the spec that can give the release `values`. Absent if the user has given it nothing of their own. */
+  specKey?: KeyPath;
+  /** helm's arguments that keep the chart's class from being the default. */
   notDefaultClass?: readonly string[];
+  /** The name of that class, if it is a StorageClass and not an IngressClass. */
+  storageClass?: string;
+  /** Values that must not exceed the number of nodes, in a cluster whose nodes the plan does not know. */
+  replicaCounts?: { keys: readonly string[]; max: number };
 }
 
 export type Contents = ManifestContents | ChartContents;
 
-/** Steps run in this order. */
+/** Steps run in this order. A control plane's `endpoint` steps run right after its start, before other nodes join. */
 export const PHASES = [
   'host',
   'upgrade',
   'install',
   'start',
+  'endpoint',
   'access',
   'policy',
   'network',
@@ -296,4 +321,8 @@ export function planFileInstall(...placements: Placement[]): { conditions: Condi
     conditions: placements.map((placement) => ({ ...placement, kind: 'installed' })),
     actions: placements.map(({ mode = 0o644, ...placement }) => ({ kind: 'install', ...placement, mode })),
   };
+}
+
+export function buildValuesArgs(files: readonly string[]): string[] {
+  return files.flatMap((file) => ['--values', file]);
 }

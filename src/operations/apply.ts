@@ -1,11 +1,13 @@
-import type { Finding } from '../model/finding.ts';
+import { type Finding, hasErrors } from '../model/finding.ts';
 import { confirmJob } from './apply/confirm.ts';
 import type { Execution } from './apply/execute.ts';
 import { executeJob, prepareJob } from './apply/execute.ts';
+import { readIngressUrl } from './apply/ingress-url.ts';
 import type { ApplyEvent, ApplyJob, ApplyOptions } from './apply/job.ts';
 import { planJob } from './apply/job.ts';
 import type { OperationContext } from './context.ts';
 import { readInputs } from './folder/inputs.ts';
+import { resolveCharts } from './phases/charts.ts';
 import { connectCluster } from './phases/connect.ts';
 import { inspectCluster } from './phases/inspect.ts';
 import { loadFolder } from './phases/load.ts';
@@ -15,7 +17,13 @@ import { withSession } from './phases/session.ts';
 
 export type ApplyResult =
   | (StepsResult & { end: 'unchanged'; job?: ApplyJob })
-  | (Execution & { end: 'executed'; job: ApplyJob; toolFolders: string[]; env: NodeJS.ProcessEnv });
+  | (Execution & {
+      end: 'executed';
+      job: ApplyJob;
+      ingressUrl?: string;
+      toolFolders: string[];
+      env: NodeJS.ProcessEnv;
+    });
 
 function buildUnchangedResult(job: ApplyJob, obstacles: readonly Finding[] = []): ApplyResult {
   return {
@@ -31,8 +39,9 @@ function buildUnchangedResult(job: ApplyJob, obstacles: readonly Finding[] = [])
 export function apply(options: ApplyOptions, context: OperationContext<ApplyEvent>): Promise<ApplyResult> {
   return withSession(context, async (session): Promise<ApplyResult> => {
     const loaded = loadFolder(readInputs({ file: options.file }));
-    const connection = await connectCluster(loaded, session, options.dryRun ? 'none' : options.yes ? 'given' : 'ask');
-    const prepared = await planFolder(connection, session);
+    const consent = options.dryRun ? 'none' : options.yes ? 'given' : 'ask';
+    const connection = await connectCluster(loaded, session, consent);
+    const prepared = await resolveCharts(connection, await planFolder(connection, session), session, consent);
     const state = await inspectCluster(connection, prepared, session);
     if (Array.isArray(state)) return { end: 'unchanged', folder: loaded.folder, findings: state, steps: [] };
 
@@ -44,6 +53,7 @@ export function apply(options: ApplyOptions, context: OperationContext<ApplyEven
     const { obstacles, toolFolders } = await prepareJob(job, session);
     if (obstacles.length > 0) return buildUnchangedResult(job, obstacles);
     const execution = await executeJob(job, session);
-    return { end: 'executed', ...execution, job, toolFolders, env: session.workstation.env };
+    const ingressUrl = hasErrors(execution.newFindings) ? undefined : await readIngressUrl(job);
+    return { end: 'executed', ...execution, job, ingressUrl, toolFolders, env: session.workstation.env };
   });
 }

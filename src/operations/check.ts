@@ -8,6 +8,7 @@ import { sortBySeverity } from '../model/finding.ts';
 import { pluralize } from '../util/text.ts';
 import type { OperationContext, Session } from './context.ts';
 import { readInputs } from './folder/inputs.ts';
+import { resolveCharts } from './phases/charts.ts';
 import { connectCluster } from './phases/connect.ts';
 import { inspectCluster } from './phases/inspect.ts';
 import { loadFolder } from './phases/load.ts';
@@ -69,7 +70,7 @@ export function check(options: { file?: string }, context: OperationContext): Pr
     session.emit({ type: 'message', level: 'progress', text: 'Reading the hosts…' });
     const loaded = loadFolder(readInputs({ file: options.file }));
     const connection = await connectCluster(loaded, session);
-    const prepared = await planFolder(connection, session);
+    const prepared = await resolveCharts(connection, await planFolder(connection, session), session, 'none');
     const state = await inspectCluster(connection, prepared, session);
     if (Array.isArray(state)) return { folder: loaded.folder, findings: sortBySeverity(state), rows: [], paths: [] };
     return { folder: loaded.folder, ...(await checkNodes(state, session)) };

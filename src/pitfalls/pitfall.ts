@@ -4,7 +4,7 @@ import type { Change } from '../manifests/draft/change.ts';
 import type { PlanDraft } from '../manifests/draft/draft.ts';
 import type { Cluster, Node } from '../model/cluster.ts';
 import type { OsFamily } from '../model/facts.ts';
-import type { DistroId, Spec } from '../model/spec.ts';
+import type { DistroId, KeyPath, Spec } from '../model/spec.ts';
 
 export type PredictionKind =
   /** The plan prevents the problem. */
@@ -33,6 +33,8 @@ export interface Prediction {
   /** Says what the user should do. After a `resolution`, it gives details or the way to opt out. */
   fix: string;
   node?: Node;
+  /** The key of the spec that causes the problem, whose line the finding then names. */
+  at?: KeyPath;
   remedy?: Remedy;
   /** If this is set, the Kubernetes release is not chosen as the default, and this text is shown as the reason. */
   reasonToAvoidRelease?: string;

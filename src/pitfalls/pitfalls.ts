@@ -1,7 +1,11 @@
+import { addonHostUnprepared } from './addons/addon-host-unprepared.ts';
+import { addonRoleClash } from './addons/addon-role-clash.ts';
 import { addonUntested } from './addons/addon-untested.ts';
+import { addonUnusable } from './addons/addon-unusable.ts';
 import { bridgeSingleNode } from './addons/bridge-single-node.ts';
 import { calicoBgpDown } from './addons/calico-bgp-down.ts';
 import { calicoTokenExpired } from './addons/calico-token-expired.ts';
+import { chartUnusable } from './addons/chart-unusable.ts';
 import { ciliumApiUnreachable } from './addons/cilium-api-unreachable.ts';
 import { cniAgentDown } from './addons/cni-agent-down.ts';
 import { cniBinaryMissing } from './addons/cni-binary-missing.ts';
@@ -41,6 +45,7 @@ import { nodeLabelReserved } from './cluster/node-label-reserved.ts';
 import { nodeLayout } from './cluster/node-layout.ts';
 import { nodeNameInvalid } from './cluster/node-name-invalid.ts';
 import { nodePasswordRejected } from './cluster/node-password-rejected.ts';
+import { nodeSettingsUnusable } from './cluster/node-settings-unusable.ts';
 import { nodesFull } from './cluster/nodes-full.ts';
 import { onlyControlPlanes } from './cluster/only-control-planes.ts';
 import { releaseUnlisted } from './cluster/release-unlisted.ts';
@@ -83,6 +88,7 @@ import { lowDisk } from './host/low-disk.ts';
 import { lowMemory } from './host/low-memory.ts';
 import { memoryCgroupMissing } from './host/memory-cgroup-missing.ts';
 import { mountNotShared } from './host/mount-not-shared.ts';
+import { mountUnusable } from './host/mount-unusable.ts';
 import { overlayUnsupported } from './host/overlay-unsupported.ts';
 import { pidsLimitReached } from './host/pids-limit-reached.ts';
 import { readOnlyUsr } from './host/read-only-usr.ts';
@@ -99,6 +105,7 @@ import { registryRateLimited } from './images/registry-rate-limited.ts';
 import { registryUnreachable } from './images/registry-unreachable.ts';
 import { registryWithoutTls } from './images/registry-without-tls.ts';
 import { wrongArchitecture } from './images/wrong-architecture.ts';
+import { addressInUse } from './network/address-in-use.ts';
 import { addressNotOnHost } from './network/address-not-on-host.ts';
 import { brNetfilterMissing } from './network/br-netfilter-missing.ts';
 import { conntrackLimitDenied } from './network/conntrack-limit-denied.ts';
@@ -172,6 +179,10 @@ import { toolMissing } from './tools/tool-missing.ts';
 export const PITFALLS: readonly Pitfall[] = [
   nodeLayout,
   unsupportedHost,
+  addonUnusable,
+  chartUnusable,
+  mountUnusable,
+  nodeSettingsUnusable,
   clusterAlreadyPresent,
   leftoverFiles,
   duplicateAddress,
@@ -220,6 +231,7 @@ export const PITFALLS: readonly Pitfall[] = [
   endpointUnresolved,
   controlPlaneNotRedundant,
   networkOverlap,
+  addressInUse,
   podCidrNotAssigned,
   cgroupV1Refused,
   cgroupV2OldKubelet,
@@ -251,7 +263,9 @@ export const PITFALLS: readonly Pitfall[] = [
   networkManagerInterferes,
   nmCloudSetup,
   cisHostUnprepared,
+  addonHostUnprepared,
   ingressPortClash,
+  addonRoleClash,
   removedApiVersion,
   nonStringYamlValue,
   podsecurityViolation,

@@ -1,7 +1,16 @@
-import type { Lock, UserManifest } from '../model/cluster.ts';
+import type { Lock, Mount, UserManifest } from '../model/cluster.ts';
 import type { Facts } from '../model/facts.ts';
 import type { PodSecurityLevel, Spec } from '../model/spec.ts';
 import type { SpecSource } from '../spec/parse-spec.ts';
+
+/** Each map is keyed by the path as the spec has it. */
+export interface UserFiles {
+  /** A hash of each local chart's files, or `null` if it does not exist. */
+  chartDigests: ReadonlyMap<string, string | null>;
+  /** The content of each values file, or `null` if it does not exist. */
+  values: ReadonlyMap<string, object | null>;
+  folders: ReadonlyMap<string, Mount['state']>;
+}
 
 /** Everything that a plan depends on. */
 export interface PlanInput {
@@ -20,6 +29,10 @@ export interface PlanInput {
   workstation?: Facts;
   /** What each of the spec's `manifests` is on disk. The default is `files`. */
   manifestForms?: ReadonlyMap<string, UserManifest['form']>;
+  /** What the spec's charts, values files and mounts are on disk. */
+  userFiles?: UserFiles;
+  /** The newest version of each remote chart that has none in the spec or the lock, by release name. */
+  chartVersions?: ReadonlyMap<string, string>;
   /** The files in the spec's artifacts directory. */
   artifactFiles?: readonly string[];
   /** The files inside the folder that hold secrets, for its `.gitignore`. */

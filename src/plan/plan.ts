@@ -1,6 +1,6 @@
 import gitattributes from '../../templates/gitattributes?raw';
 import gitignore from '../../templates/gitignore?raw';
-import { ADDONS } from '../addons/addons.ts';
+import { ADDONS, getAddon } from '../addons/addons.ts';
 import { DISTROS } from '../distros/distros.ts';
 import { TOOL_PITFALLS } from '../distros/supply/tools.ts';
 import { formatFactsFile } from '../host/facts/facts-file.ts';
@@ -17,6 +17,7 @@ import { SPEC_VERSION } from '../spec/schema.ts';
 import { formatSpec } from '../spec/write-spec.ts';
 import { draftCluster } from './draft/draft-cluster.ts';
 import type { PlanInput } from './input.ts';
+import { reportMissingFiles } from './missing-files.ts';
 import { isImpossible, type PredictedPitfall, toFinding } from './predict.ts';
 import { formatReadme } from './render/readme.ts';
 import { formatIgnoredFiles, formatSecretsSection } from './render/secret-notes.ts';
@@ -29,6 +30,8 @@ export function getFactsFilePath(node: string): string {
 
 function fillInDefaults(spec: Spec, cluster: Cluster): Spec {
   const isExisting = DISTROS[spec.distro].provider === 'existing';
+  // A bundled add-on that a running cluster keeps is named, so that it stays when the user deletes the lock.
+  const kept = cluster.addons.filter(({ name }) => !getAddon(name).isImplied && spec.addons?.[name] === undefined);
   return {
     ...spec,
     version: SPEC_VERSION,
@@ -42,6 +45,7 @@ function fillInDefaults(spec: Spec, cluster: Cluster): Spec {
       : (spec.ingress ?? 'default'),
     network: cluster.network,
     nodes: isExisting ? spec.nodes : listSpecNodes(spec),
+    ...(kept.length > 0 && { addons: { ...spec.addons, ...Object.fromEntries(kept.map(({ name }) => [name, {}])) } }),
     timeouts: { step: getStepTimeout(spec) },
     context: cluster.context ?? spec.context,
   };
@@ -50,27 +54,14 @@ function fillInDefaults(spec: Spec, cluster: Cluster): Spec {
 function reportPredictions(input: PlanInput, predictions: readonly PredictedPitfall[]): Finding[] {
   const suggestion = predictions.some(isImpossible) ? suggestWorkingSettings(input, predictions) : undefined;
   return predictions.map((item) => {
-    const finding = toFinding(item, input.applying ?? false);
+    const { at } = item.prediction;
+    const finding = { ...toFinding(item, input.applying ?? false), ...(at && input.source?.place(at)) };
     if (!isImpossible(item)) return finding;
     return {
       ...finding,
       fix: `${finding.fix} ${suggestion ?? ''}`.trim() || 'No change to a single setting fixes this. Change the nodes.',
     };
   });
-}
-
-function reportMissingManifests({ manifests }: Cluster, { applying, source }: PlanInput): Finding[] {
-  return manifests.flatMap(({ path, form }, index) =>
-    form === 'missing'
-      ? {
-          id: 'manifest-missing',
-          severity: applying ? 'error' : 'warning',
-          message: `manifests lists ${path}, which does not exist.`,
-          fix: "Create it or remove the entry. Paths are relative to the spec's folder.",
-          ...source?.place(['manifests', index]),
-        }
-      : [],
-  );
 }
 
 function buildStoredFiles(input: PlanInput, cluster: Cluster, spec: Spec): PlannedFile[] {
@@ -110,7 +101,7 @@ export function plan(input: PlanInput): Plan | RefusedPlan {
   return {
     cluster,
     spec,
-    findings: sortBySeverity([...predictedFindings, ...findings, ...reportMissingManifests(cluster, input)]),
+    findings: sortBySeverity([...predictedFindings, ...findings, ...reportMissingFiles(cluster, input)]),
     files: [
       ...drafted.toSorted((a, b) => getDepth(a) - getDepth(b) || (a.path < b.path ? -1 : 1)),
       { path: 'README.md', text: readme + formatSecretsSection(drafted, spec) },

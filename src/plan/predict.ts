@@ -11,9 +11,9 @@ export interface PredictedPitfall {
 
 /** Turns the prediction of a pitfall that the spec skips into a warning with no remedy. */
 function applySkip(id: string, prediction: Prediction): Prediction {
-  const { kind, message, node, remedy } = prediction;
+  const { kind, message, node, at, remedy } = prediction;
   if (remedy === undefined && kind !== 'fixable') return prediction;
-  return { kind: 'risk', message, node, fix: `kubeusher does nothing about this, because skip lists ${id}.` };
+  return { kind: 'risk', message, node, at, fix: `kubeusher does nothing about this, because skip lists ${id}.` };
 }
 
 function appliesTo({ providers, distros }: Pitfall, { provider, id }: Distro): boolean {

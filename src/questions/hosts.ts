@@ -1,11 +1,10 @@
 import { LOCAL, type NodeSpec, type Spec } from '../model/spec.ts';
 import type { PredictedPitfall } from '../plan/predict.ts';
 import { resolve } from '../plan/resolve/resolve.ts';
-import { parseAddress } from '../spec/fields.ts';
 import { joinWords } from '../util/text.ts';
 import { completeSpec, needsManualFix } from './check-choice.ts';
 import { getProviderId, listCurrentNodes, listRemoteNodes } from './machines.ts';
-import { buildAddHostsDialog, buildNodeDialog, NO_ADDRESS, type NodeDialogContext } from './node-dialogs.ts';
+import { buildAddHostsDialog, buildNodeDialog, type NodeDialogContext } from './node-dialogs.ts';
 import { createNodeDrafts, type NodeDrafts, resumeNodeDrafts, toNodeSpecs } from './node-drafts.ts';
 import type { NodeProblem, NodeRow, NodesView } from './nodes-view.ts';
 import type { Prompt, Question, QuestionContext, WizardContext } from './question.ts';
@@ -14,9 +13,9 @@ import { isCustom } from './start.ts';
 const ID = 'hosts';
 const MAX_NAMED_HOSTS = 3;
 
-const listControlPlanes = (nodes: readonly NodeSpec[]): NodeSpec[] =>
+export const listControlPlanes = (nodes: readonly NodeSpec[]): NodeSpec[] =>
   nodes.filter(({ role }) => role === 'control-plane');
-const listSavedNodes = ({ savedIn, initialSpec }: WizardContext): NodeSpec[] =>
+export const listSavedNodes = ({ savedIn, initialSpec }: WizardContext): NodeSpec[] =>
   savedIn === undefined ? [] : listCurrentNodes(initialSpec);
 
 function buildNamedNodes({ workstation, prober }: WizardContext, drafts: NodeDrafts): NodeSpec[] {
@@ -107,35 +106,4 @@ export const hostsQuestion: Question = {
     };
   },
   answer: ({ wizard, spec }, value) => ({ ...spec, nodes: buildNamedNodes(wizard, JSON.parse(value)) }),
-};
-
-export const endpointQuestion: Question = {
-  id: 'endpoint',
-  applies(context): boolean {
-    const { wizard, spec } = context;
-    const isNew = listControlPlanes(listSavedNodes(wizard)).length < 2 && spec.api?.endpoint === undefined;
-    return (
-      getProviderId(spec) === 'machines' &&
-      listControlPlanes(listCurrentNodes(spec)).length > 1 &&
-      (isCustom(context) || isNew)
-    );
-  },
-  prompt({ spec }): Prompt {
-    const first = listControlPlanes(listCurrentNodes(spec))[0]?.name;
-    return {
-      kind: 'text',
-      title: "What is the API's stable address?",
-      hint: [
-        "A DNS name or IP that reaches all control planes, such as a load balancer's.",
-        `It is added to the API certificate. With ${NO_ADDRESS}, kubectl and new nodes reach the cluster only while ${first} is up.`,
-      ].join('\n'),
-      initial: spec.api?.endpoint ?? NO_ADDRESS,
-      check: (text) => (text === '' || text.toLowerCase() === NO_ADDRESS ? { value: NO_ADDRESS } : parseAddress(text)),
-    };
-  },
-  answer({ spec }, value): Partial<Spec> {
-    const sans = spec.api?.sans;
-    if (value === NO_ADDRESS) return { ...spec, api: sans === undefined ? undefined : { sans } };
-    return { ...spec, api: { ...spec.api, endpoint: value } };
-  },
 };

@@ -1,8 +1,12 @@
 import type { Spec } from '../model/spec.ts';
+import { ADDON_OPTION_QUESTIONS, addonsQuestion } from './addons.ts';
 import { completeSpec } from './check-choice.ts';
-import { endpointQuestion, hostsQuestion } from './hosts.ts';
+import { endpointKeeperQuestion, endpointQuestion, virtualAddressQuestion } from './endpoint.ts';
+import { hostsQuestion } from './hosts.ts';
 import { locationQuestion, nodeCountQuestion, osQuestion } from './machines.ts';
+import { mountPathQuestion, mountQuestion } from './mount.ts';
 import type { WizardProgress } from './progress.ts';
+import { splitAnswer } from './prompts.ts';
 import type { Prompt, Question, QuestionContext, WizardContext } from './question.ts';
 import {
   cniQuestion,
@@ -30,6 +34,12 @@ const QUESTIONS: readonly Question[] = [
   // If the first node is the workstation, it is known only now whether there are remote nodes too.
   hostsQuestion,
   endpointQuestion,
+  endpointKeeperQuestion,
+  virtualAddressQuestion,
+  addonsQuestion,
+  ...ADDON_OPTION_QUESTIONS,
+  mountQuestion,
+  mountPathQuestion,
   nameQuestion,
 ];
 
@@ -38,9 +48,12 @@ export type NextTurn = { id: string; prompt: Prompt } | { spec: Spec };
 function withEarlierAnswer(prompt: Prompt, earlier: string | undefined): Prompt {
   // The nodes prompt restores its earlier answer by itself.
   if (prompt.kind === 'nodes') return prompt;
-  const isAvailable =
-    prompt.kind === 'text' || prompt.choices.some(({ value, unavailable }) => value === earlier && !unavailable);
-  return earlier !== undefined && isAvailable ? { ...prompt, initial: earlier } : prompt;
+  if (earlier === undefined) return prompt;
+  if (prompt.kind === 'text') return { ...prompt, initial: earlier };
+  const isAvailable = (item: string): boolean =>
+    prompt.choices.some(({ value, unavailable }) => value === item && !unavailable);
+  if (prompt.isMultiple) return { ...prompt, initial: splitAnswer(earlier).filter(isAvailable).join() };
+  return isAvailable(earlier) ? { ...prompt, initial: earlier } : prompt;
 }
 
 /** Replays the answers so far, and returns the next question, or the finished spec if none is left. */

@@ -77,10 +77,12 @@ function chooseRoles({ entries, controlPlanes = entries.length < 3 ? 1 : 3 }: No
 
 export function toNodeSpecs(drafts: NodeDrafts, getHostname: HostnameLookup): NodeSpec[] {
   const [names, roles] = [chooseNames(drafts.entries, getHostname), chooseRoles(drafts)];
-  return drafts.entries.map(({ host, address, os, config }, index) => ({
+  return drafts.entries.map(({ host, address, os, labels, taints, config }, index) => ({
     name: names[index] ?? '',
     role: roles[index] ?? 'worker',
-    ...Object.fromEntries(Object.entries({ host, address, os, config }).filter(([, value]) => value !== undefined)),
+    ...Object.fromEntries(
+      Object.entries({ host, address, os, labels, taints, config }).filter(([, value]) => value !== undefined),
+    ),
   }));
 }
 

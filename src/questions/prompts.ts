@@ -20,7 +20,11 @@ export interface Menu {
   about?: string[];
   choices: Choice[];
   initial: string;
+  /** Any number of choices can be picked. `initial` and the answer then list their values, with commas between them. */
+  isMultiple?: boolean;
 }
+
+export const splitAnswer = (answer: string): string[] => answer.split(/\s*,\s*/).filter((item) => item !== '');
 
 export interface TextPrompt {
   kind: 'text';

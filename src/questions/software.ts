@@ -1,4 +1,4 @@
-import { CNIS, findMaintainedAddon, getAddon, INGRESSES } from '../addons/addons.ts';
+import { ADDONS, CNIS, findMaintainedAddon, getAddon, INGRESSES } from '../addons/addons.ts';
 import { findEndOfLife, parseMinor } from '../catalog/versions.ts';
 import { DISTROS } from '../distros/distros.ts';
 import { formatMinor } from '../model/cluster.ts';
@@ -19,11 +19,11 @@ type LaterKey = 'kubernetes' | 'cni' | 'ingress';
 function withoutLaterAnswers(spec: Partial<Spec>, ...later: LaterKey[]): Partial<Spec> {
   const first = spec.nodes?.toSorted((a, b) => Number(a.role === 'worker') - Number(b.role === 'worker')).slice(0, 1);
   const nodes = hasRemoteHosts(spec) ? spec.nodes : first;
-  return { ...spec, ...Object.fromEntries(later.map((key) => [key, undefined])), nodes };
+  return { ...spec, ...Object.fromEntries(later.map((key) => [key, undefined])), nodes, addons: undefined };
 }
 
 function switchDistro(spec: Partial<Spec>, distro: DistroId): Partial<Spec> {
-  const other = convertToDistro(spec, distro, spec.distro && DISTROS[spec.distro].config.defaultNetwork);
+  const other = convertToDistro(spec, distro, spec.distro && DISTROS[spec.distro].config.defaultNetwork, ADDONS);
   if (spec.distro !== distro && DISTROS[distro].provider === 'existing') return { ...other, nodes: undefined };
   return hasRemoteHosts(spec) ? { ...other, nodes: spec.nodes } : other;
 }
@@ -141,10 +141,14 @@ export const cniQuestion: Question = {
     const byDefault = defaultAddon
       ? describeAddon(defaultAddon.name, (label) => `${label}, the default here; fine for most clusters`)
       : { hint: "Keep the cluster's current CNI" };
+    const others: Record<string, Pick<Choice, 'hint' | 'isEndOfLife'>> = {
+      default: byDefault,
+      none: { hint: 'You bring your own, under charts or manifests in the spec' },
+    };
     const choices = CNIS.map((value) => ({
       value,
       label: value,
-      ...(value === 'default' ? byDefault : describeAddon(value)),
+      ...(others[value] ?? describeAddon(value)),
       ...checkChoice(wizard, { ...withoutLaterAnswers(spec, 'ingress'), cni: value }),
     }));
     return buildMenu('Which pod network (CNI)?', choices, ['default'], spec.cni);
@@ -205,7 +209,7 @@ export const ingressQuestion: Question = {
 
 export const nameQuestion: Question = {
   id: 'name',
-  applies: (context) => isCustom(context) || getChosenPreset(context) !== undefined,
+  applies: (context) => isCustom(context) || getChosenPreset(context)?.asksForName === true,
   prompt: ({ spec }) => ({
     kind: 'text',
     title: "What is the cluster's name?",

@@ -34,8 +34,14 @@ export function recommendDistros(workstation: Facts): DistroId[] {
   return workstation.kubeContext ? ['existing', 'kind'] : ['kind'];
 }
 
+/** A preset's addresses are examples, so the wizard asks for the real ones. */
+function dropExampleAddresses({ api: _, ...spec }: Partial<Spec>): Partial<Spec> {
+  const names = Object.keys(spec.addons ?? {});
+  return names.length === 0 ? spec : { ...spec, addons: Object.fromEntries(names.map((name) => [name, {}])) };
+}
+
 function buildSpecFromPreset({ initialSpec, workers, workstation }: WizardContext, preset: Preset): Partial<Spec> {
-  const base = parsePreset(preset);
+  const base = dropExampleAddresses(parsePreset(preset, initialSpec.ingress));
   const spec = completeSpec(
     mergeSpecLayers(workstation.assumedFrom === undefined ? base : dropNodeOs(base), initialSpec),
   );

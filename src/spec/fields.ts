@@ -1,6 +1,6 @@
-import { isIP } from 'node:net';
+import { isIP, isIPv4 } from 'node:net';
 import { LOCAL } from '../model/spec.ts';
-import { parseCidr } from '../util/cidr.ts';
+import { isForHosts, parseAddressRange, parseCidr } from '../util/cidr.ts';
 import { findClosestWord, joinWords } from '../util/text.ts';
 
 /**
@@ -14,7 +14,7 @@ export const MAX_NODES = 500;
 const MAX_NAME = 40;
 const LABEL = /^[a-z0-9]([a-z0-9-]{0,61}[a-z0-9])?$/;
 
-function isDnsName(text: string): boolean {
+export function isDnsName(text: string): boolean {
   return text.length <= 253 && text.split('.').every((label) => LABEL.test(label));
 }
 
@@ -42,6 +42,44 @@ function makeNameParser(length: number): FieldParser {
 
 export const parseClusterName: FieldParser = makeNameParser(MAX_NAME);
 export const parseNodeName: FieldParser = makeNameParser(63);
+
+/** For a namespace, a Helm release or a claim, whose names have no dots. */
+export function makeLabelParser(length: number): FieldParser {
+  return (text) => {
+    const value = text.toLowerCase();
+    return value.length <= length && LABEL.test(value)
+      ? { value }
+      : { fix: `Use up to ${length} letters, digits and hyphens, with a letter or digit at each end.` };
+  };
+}
+
+export const parseVirtualAddress: FieldParser = (text) =>
+  isIPv4(text) && isForHosts(text)
+    ? { value: text }
+    : { fix: "Use a free IPv4 address in the control planes' network, without a prefix or a port." };
+
+/** A single address gets a prefix, and the spaces around a dash are dropped. */
+export const parsePoolRange: FieldParser = (text) => {
+  const value = text.toLowerCase().replace(/\s*[-–]\s*/, '-');
+  const range = value.includes('%') ? undefined : parseAddressRange(value);
+  if (range === undefined)
+    return {
+      fix: 'Use the first and the last address, as in 192.0.2.200-192.0.2.220, or a range such as 192.0.2.192/28.',
+    };
+  if (!isForHosts(value)) return { fix: "Use free addresses of the nodes' network." };
+  const cidr = parseCidr(value);
+  if (cidr && parseAddressRange(value.replace(/\/.*/, ''))?.first.toString() !== cidr.network.toString())
+    return { fix: `Did you mean ${cidr.network}/${cidr.prefix}? A range starts at its first address.` };
+  return { value: isIP(value) === 0 ? value : `${range.first}/${range.first.kind() === 'ipv4' ? 32 : 128}` };
+};
+
+export const parsePortRange: FieldParser = (text) => {
+  const [, first, last = first, protocol] = /^(\d{1,5})(?:\s*[-:–]\s*(\d{1,5}))?\/(tcp|udp)$/i.exec(text) ?? [];
+  const [from, to] = [Number(first), Number(last)];
+  return protocol !== undefined && from >= 1 && from <= to && to <= 65535
+    ? { value: `${from === to ? from : `${from}-${to}`}/${protocol.toLowerCase()}` }
+    : { fix: 'Use a port or a range of ports with its protocol, such as 8443/tcp or 30000-32767/udp.' };
+};
 
 export const parseAddress: FieldParser = (text) => {
   const value = text.toLowerCase();
@@ -92,5 +130,9 @@ export const parseDuration: FieldParser = (text) => {
 
 export const parseSingleLine: FieldParser = (text) =>
   text !== '' && !/[\p{Cc}\p{Zl}\p{Zp}]/u.test(text) ? { value: text } : { fix: 'Use one line of text.' };
+
+/** No shell is involved, so `~` would be the name of a folder. */
+export const parsePath: FieldParser = (text) =>
+  text.startsWith('~') ? { fix: "Write the path in full, or starting at the spec's folder." } : parseSingleLine(text);
 
 export const parseLowerCaseLine: FieldParser = (text) => parseSingleLine(text.toLowerCase());

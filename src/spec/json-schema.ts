@@ -31,20 +31,20 @@ function convertSchema(schema: Schema, path: string, docs: Record<string, KeyDoc
     const description = text && `${text}.${fallback === undefined ? '' : ` Default: ${fallback}.`}`;
     return { description, ...convertSchema(child, childPath, docs, suggestions) };
   };
-  const { choices, mayBeUrl } = docs[path] ?? {};
+  const { choices, types } = docs[path] ?? {};
   const structure = findStructure(schema);
   if (structure instanceof z.ZodMiniLiteral) return { enum: structure.def.values };
   if (structure instanceof z.ZodMiniArray)
     return { type: 'array', items: convertChild(structure.def.element, `${path}[]`) };
   if (structure instanceof z.ZodMiniRecord) {
     const { valueType } = structure.def;
-    return { type: 'object', additionalProperties: findStructure(valueType) && convertChild(valueType, `${path}.*`) };
+    return { type: 'object', additionalProperties: docs[`${path}.*`] && convertChild(valueType, `${path}.*`) };
   }
   if (structure instanceof z.ZodMiniObject) {
     const keys = Object.entries<Schema>(structure.shape);
     const required = keys.filter(([, child]) => !(child instanceof z.ZodMiniOptional)).map(([key]) => key);
     return {
-      type: mayBeUrl ? ['string', 'object'] : 'object',
+      type: types ?? 'object',
       properties: Object.fromEntries(
         keys.map(([key, child]) => [key, convertChild(child, path ? `${path}.${key}` : key)]),
       ),
@@ -53,7 +53,9 @@ function convertSchema(schema: Schema, path: string, docs: Record<string, KeyDoc
     };
   }
   // As in the spec, a number counts as text.
-  return choices === undefined ? { type: ['string', 'number'], examples: suggestions[path] } : { enum: choices };
+  return choices === undefined
+    ? { type: types ?? ['string', 'number'], examples: suggestions[path] }
+    : { enum: choices };
 }
 
 /**

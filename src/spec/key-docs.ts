@@ -1,4 +1,11 @@
-import { type AddonName, DISTRO_IDS, listSlotChoices, POD_SECURITY_LEVELS, ROLES } from '../model/spec.ts';
+import {
+  type AddonName,
+  DISTRO_IDS,
+  listOptionalAddons,
+  listSlotChoices,
+  POD_SECURITY_LEVELS,
+  ROLES,
+} from '../model/spec.ts';
 
 /** What an editor's hover and docs/spec.md say about a key. `text` and `fallback` are Markdown. */
 export interface KeyDoc {
@@ -6,8 +13,8 @@ export interface KeyDoc {
   choices?: readonly string[];
   /** The default, which applies when the key is left out. */
   fallback?: string;
-  /** A URL alone may stand for the whole map. */
-  mayBeUrl?: boolean;
+  /** The JSON types that the key accepts, if there are several. */
+  types?: readonly string[];
 }
 
 const makeCredentialDocs = (owner: string): Record<string, KeyDoc> => ({
@@ -15,6 +22,20 @@ const makeCredentialDocs = (owner: string): Record<string, KeyDoc> => ({
   [`${owner}.credentials.variable`]: { text: 'The name of an environment variable' },
   [`${owner}.credentials.file`]: { text: "A file; its path starts at the spec's folder" },
 });
+
+const VALUES_TYPES = ['object', 'string'];
+
+function makeAddonDocs(addons: readonly AddonName[]): Record<string, KeyDoc> {
+  const entries = listOptionalAddons(addons).flatMap(({ name, summary, options = {} }): [string, KeyDoc][] => [
+    [`addons.${name}`, { text: summary, types: ['object', 'null'] }],
+    ...Object.entries(options).map(([key, { text }]): [string, KeyDoc] => [`addons.${name}.${key}`, { text }]),
+    [
+      `addons.${name}.values`,
+      { text: 'Values for its chart, if it has one, or the path of a file with them', types: VALUES_TYPES },
+    ],
+  ]);
+  return Object.fromEntries(entries);
+}
 
 /**
  * Keyed by path, where `[]` is a list item and `*` any key of a map. A test checks the paths against the schema's keys.
@@ -28,7 +49,7 @@ export const makeKeyDocs = (addons: readonly AddonName[]): Readonly<Record<strin
     fallback: 'The newest that suits the hosts, the installed kind and the add-ons',
   },
   cni: {
-    text: 'The pod network (`bridge` is for one node only)',
+    text: 'The pod network (`bridge` is for one node only, and with `none` you bring your own)',
     choices: listSlotChoices(addons, 'cni'),
     fallback: '`default`',
   },
@@ -46,6 +67,7 @@ export const makeKeyDocs = (addons: readonly AddonName[]): Readonly<Record<strin
   'network.serviceCidr': { text: 'One IPv4 range for Services, from /12 to /27' },
   api: { text: 'How the API server is reached' },
   'api.endpoint': { text: 'The stable name or address of several control planes, such as a load balancer of yours' },
+  'api.vip': { text: 'A free IPv4 address that kube-vip keeps on one of the control planes. It is then the endpoint' },
   'api.sans': { text: "More names for the API server's certificate" },
   nodes: { text: 'The machines, or on kind the containers', fallback: 'One local control plane' },
   'nodes[].name': { text: "The node's name in the cluster", fallback: '`node-1` and so on' },
@@ -60,16 +82,41 @@ export const makeKeyDocs = (addons: readonly AddonName[]): Readonly<Record<strin
   },
   'nodes[].address': { text: 'The IP address or DNS name at which the other nodes reach it' },
   'nodes[].os': { text: 'A typical host to assume, such as `rocky-9`, until the node has facts of its own' },
+  'nodes[].labels': { text: "Labels for the node's Node object" },
+  'nodes[].labels.*': { text: "A label's value", types: ['string', 'number', 'boolean', 'null'] },
+  'nodes[].taints': { text: 'Taints, each as `key=value:Effect` or `key:Effect`' },
   'nodes[].config': { text: "The distribution's own keys, for this node alone" },
-  proxy: { text: "The nodes' HTTP proxy: a URL, or a map", mayBeUrl: true },
+  firewall: { text: "The nodes' firewalld or ufw" },
+  'firewall.allow': { text: 'Ports to open to everyone on every node, such as `30000-32767/tcp`' },
+  proxy: { text: "The nodes' HTTP proxy: a URL, or a map", types: ['string', 'object'] },
   'proxy.url': { text: 'An http or https URL, without a user or password' },
   ...makeCredentialDocs('proxy'),
   'proxy.noProxy': { text: 'Names, `.domains`, addresses and ranges that are reached directly' },
   mirrors: { text: 'Mirrors of registries, by the name that images use, such as `docker.io`' },
-  'mirrors.*': { text: 'The mirror: a URL, or a map', mayBeUrl: true },
+  'mirrors.*': { text: 'The mirror: a URL, or a map', types: ['string', 'object'] },
   'mirrors.*.url': { text: 'An http or https URL, without a user or password' },
   ...makeCredentialDocs('mirrors.*'),
   artifacts: { text: 'A folder of downloads, for nodes without internet access' },
+  addons: { text: 'More software for the cluster. Each key is an add-on' },
+  ...makeAddonDocs(addons),
+  mounts: { text: 'For kind: folders of this machine that pods can use' },
+  'mounts[].name': { text: 'The name of its PersistentVolumeClaim, in the namespace `default`' },
+  'mounts[].path': { text: "The folder; its path starts at the spec's folder" },
+  charts: { text: 'Your own Helm charts, installed in this order, after the add-ons' },
+  'charts[].name': { text: 'The name of the Helm release' },
+  'charts[].chart': { text: "A name in `repository`, an `oci://` address, or a path from the spec's folder" },
+  'charts[].repository': { text: 'The URL of a chart repository' },
+  'charts[].version': {
+    text: 'The full version of a remote chart',
+    fallback: 'The newest at the first `apply`, which the lock then keeps',
+  },
+  'charts[].namespace': { text: 'The namespace, which is created if it is missing', fallback: '`default`' },
+  'charts[].values': { text: "The chart's values, or the path of a file with them", types: VALUES_TYPES },
+  'charts[].podSecurity': {
+    text: 'The Pod Security level of the namespace',
+    choices: POD_SECURITY_LEVELS,
+    fallback: "The cluster's",
+  },
   manifests: {
     text: "Your own files, folders, kustomizations or URLs, applied last. Paths start at the spec's folder",
   },

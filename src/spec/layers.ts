@@ -1,9 +1,9 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { Network } from '../model/cluster.ts';
-import { type DistroId, isMap, LOCAL, type NodeSpec, type Spec } from '../model/spec.ts';
+import { type AddonName, type DistroId, isMap, LOCAL, type NodeSpec, type Spec } from '../model/spec.ts';
 
 function mergeLayer(base: unknown, override: unknown): unknown {
-  if (!isMap(base) || !isMap(override)) return override ?? base;
+  if (!isMap(base) || !isMap(override)) return override ?? base ?? override;
   const keys = new Set([...Object.keys(base), ...Object.keys(override)]);
   const entries = [...keys].map((key) => [key, mergeLayer(base[key], override[key])]);
   return Object.fromEntries(entries.filter(([, value]) => value !== undefined));
@@ -39,11 +39,17 @@ export function setWorkerCount(spec: Spec, count: number): Spec {
   return { ...spec, nodes };
 }
 
+export function dropAddons(spec: Partial<Spec>, addons: readonly AddonName[]): Partial<Spec> {
+  const kept = Object.entries(spec.addons ?? {}).filter(([key]) => !addons.some(({ name }) => name === key));
+  return mergeSpecLayers({ ...spec, addons: kept.length === 0 ? undefined : Object.fromEntries(kept) });
+}
+
 /** Keeps the settings that mean the same in the new distribution. `oldDefaults` are the old one's default ranges. */
 export function convertToDistro(
   spec: Partial<Spec>,
   distro: DistroId,
   oldDefaults: Network | undefined,
+  addons: readonly AddonName[],
 ): Partial<Spec> {
   if (spec.distro === undefined || spec.distro === distro) return { ...spec, distro };
   const minor = spec.kubernetes?.replace(/^v(1\.\d+).*/, '$1');
@@ -54,7 +60,10 @@ export function convertToDistro(
   );
   // For an existing cluster, `privileged` only says that kubeusher sets no level.
   const podSecurity = spec.distro === 'existing' && spec.podSecurity === 'privileged' ? undefined : spec.podSecurity;
-  return mergeSpecLayers({ ...spec, distro, kubernetes: minor, podSecurity, network, nodes });
+  const unusable = addons.filter(({ onlyOn }) => onlyOn?.distros.includes(distro) === false);
+  // Only kind has mounts.
+  const kept = { ...dropAddons(spec, unusable), mounts: undefined };
+  return mergeSpecLayers({ ...kept, distro, kubernetes: minor, podSecurity, network, nodes });
 }
 
 /** Drops each node's `os`. In a preset it is only an example, which --os and --facts override. */

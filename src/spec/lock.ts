@@ -5,6 +5,7 @@ import { InputError } from '../model/errors.ts';
 import { type AddonName, DISTRO_IDS, POD_SECURITY_LEVELS, SLOTS, type Slot } from '../model/spec.ts';
 import { toSchema } from './field-schema.ts';
 import { parsePodRange, parseServiceRange, parseSingleLine } from './fields.ts';
+import { parseChartVersion } from './software-schema.ts';
 import { parseKubernetesVersion } from './version-field.ts';
 import { formatKeyPath, parseYaml, readYamlValue } from './yaml-source.ts';
 
@@ -12,14 +13,22 @@ import { formatKeyPath, parseYaml, readYamlValue } from './yaml-source.ts';
 const token = z.string().check(z.regex(/^\w[\w./:@+-]*$/));
 const port = z.int().check(z.gte(1), z.lte(65535));
 
-function makeChoiceSchema(addons: readonly AddonName[], slot: Slot): z.ZodMiniType<AddonChoice> {
+function makeChoiceSchema(addons: readonly AddonName[], slot?: Slot): z.ZodMiniType<AddonChoice> {
   return z.object({
     name: z.enum(addons.filter((addon) => addon.slot === slot).map(({ name }) => name)),
     bundled: z.boolean(),
     version: z.optional(token),
     images: z.optional(z.object({ main: token, plugin: token })),
+    port: z.optional(port),
   });
 }
+
+const chartSchema = z.object({
+  name: z.string(),
+  chart: z.string(),
+  repository: z.optional(z.string()),
+  version: toSchema(parseChartVersion),
+});
 
 function makeLockSchema(addons: readonly AddonName[]): z.ZodMiniType<Lock> {
   return z.object({
@@ -34,6 +43,8 @@ function makeLockSchema(addons: readonly AddonName[]): z.ZodMiniType<Lock> {
     }),
     cni: z.nullable(makeChoiceSchema(addons, 'cni')),
     ingress: z.nullable(makeChoiceSchema(addons, 'ingress')),
+    addons: z.optional(z.array(makeChoiceSchema(addons))),
+    charts: z.optional(z.array(chartSchema)),
     keptDefaults: z.optional(z.array(z.enum(SLOTS))),
     ingressPorts: z.object({ http: port, https: port }),
     network: z.object({ podCidr: toSchema(parsePodRange), serviceCidr: toSchema(parseServiceRange) }),
@@ -64,7 +75,10 @@ export function parseLock(text: string, file: string, addons: readonly AddonName
 }
 
 export function formatLock(lock: Lock, addons: readonly AddonName[]): string {
+  const omitIfEmpty = <T>(list: T[] | undefined): T[] | undefined => (list?.length ? list : undefined);
+  const charts = omitIfEmpty(lock.charts?.filter(({ version }) => version !== undefined));
   // Parsing with the schema orders the keys, and drops the other members of a `Cluster`.
-  const body = stringify(makeLockSchema(addons).parse(lock), { lineWidth: 0, aliasDuplicateObjects: false });
+  const stored = makeLockSchema(addons).parse({ ...lock, addons: omitIfEmpty(lock.addons), charts });
+  const body = stringify(stored, { lineWidth: 0, aliasDuplicateObjects: false });
   return `# What kubeusher resolved. Commit it; delete it to resolve the versions again.\n${body}`;
 }

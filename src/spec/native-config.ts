@@ -68,7 +68,12 @@ interface CheckContext {
   place(path: KeyPath): Place;
 }
 
-function makeConfigError(context: CheckContext, path: KeyPath, message: string, fix: string): InputError {
+function makeConfigError(
+  context: Pick<CheckContext, 'place'>,
+  path: KeyPath,
+  message: string,
+  fix: string,
+): InputError {
   return new InputError('invalid-config', message, fix, context.place(path));
 }
 
@@ -156,7 +161,7 @@ function checkChildren(context: CheckContext, path: KeyPath, pattern: string, va
   return Object.fromEntries(entries);
 }
 
-function checkCharacters(context: CheckContext, path: KeyPath, value: unknown): void {
+function checkCharacters(context: Pick<CheckContext, 'place'>, path: KeyPath, value: unknown): void {
   const [character] = UNWRITABLE.exec(`${path.at(-1)}${typeof value === 'string' ? value : ''}`) ?? [];
   if (character !== undefined) {
     const code = character.charCodeAt(0).toString(16).toUpperCase().padStart(4, '0');
@@ -174,6 +179,11 @@ function checkCharacters(context: CheckContext, path: KeyPath, value: unknown): 
   }
   const entries = Array.isArray(value) ? value.entries() : Object.entries(isMap(value) ? value : {});
   for (const [key, item] of entries) checkCharacters(context, [...path, key], item);
+}
+
+/** The values of add-ons and charts are written to files as `config` is, and so have the same limits. */
+export function checkValuesText({ addons, charts }: Spec, place: (path: KeyPath) => Place): void {
+  for (const [key, value] of Object.entries({ addons, charts })) checkCharacters({ place }, [key], value);
 }
 
 /**

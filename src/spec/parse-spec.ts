@@ -5,7 +5,7 @@ import { HIDDEN, hideSecrets } from '../model/secrets/detector.ts';
 import { type AddonName, isMap, type KeyPath, type NodeSpec, type Spec } from '../model/spec.ts';
 import { didYouMean, joinWords } from '../util/text.ts';
 import { MAX_NODES } from './fields.ts';
-import { makeSpecSchema, SPEC_KEYS, SPEC_VERSION } from './schema.ts';
+import { listSpecKeys, makeSpecSchema, SPEC_VERSION } from './schema.ts';
 import { formatKeyPath, parseYaml, readYamlValue, type YamlSource } from './yaml-source.ts';
 
 export interface SpecSource extends YamlSource {
@@ -13,18 +13,20 @@ export interface SpecSource extends YamlSource {
   spec: Partial<Spec>;
 }
 
+type SpecKeys = ReturnType<typeof listSpecKeys>;
+
 /** Gives the spec's own keys their usual letter case; `config` belongs to the distribution and stays as it is. */
-function restoreKeyCase(node: unknown, section: string): void {
-  if (isSeq(node)) for (const item of node.items) restoreKeyCase(item, section);
+function restoreKeyCase(node: unknown, section: string, keys: SpecKeys): void {
+  if (isSeq(node)) for (const item of node.items) restoreKeyCase(item, section, keys);
   if (!isMapNode(node)) return;
   for (const { key, value } of node.items) {
     if (!isScalar(key)) continue;
-    const known = SPEC_KEYS.get(section)?.find((name) => name.toLowerCase() === String(key.value).toLowerCase());
+    const known = keys.get(section)?.find((name) => name.toLowerCase() === String(key.value).toLowerCase());
     if (known === undefined) continue;
     if (!node.has(known)) key.value = known;
     // The keys of `mirrors` are registries, and its sections lie under them.
     const sections = known === 'mirrors' && isMapNode(value) ? value.items.map((item) => item.value) : [value];
-    if (SPEC_KEYS.has(known)) for (const inner of sections) restoreKeyCase(inner, known);
+    if (keys.has(known)) for (const inner of sections) restoreKeyCase(inner, known, keys);
   }
 }
 
@@ -40,12 +42,20 @@ function keepNumbersAsWritten({ document }: YamlSource): void {
   });
 }
 
-/** A key with nothing after it counts as absent. */
+/** Inside these keys, `null` has a meaning of its own. */
+const KEYS_WITH_NULLS = ['config', 'values', 'labels'];
+
+/** A key with nothing after it counts as absent, except for an add-on, which then has no settings. */
 function dropEmptyKeys(value: unknown): unknown {
   if (Array.isArray(value)) return value.filter((item) => item !== null).map(dropEmptyKeys);
   if (!isMap(value)) return value;
   const filled = Object.entries(value).filter(([, item]) => item !== null);
-  return Object.fromEntries(filled.map(([key, item]) => [key, key === 'config' ? item : dropEmptyKeys(item)]));
+  const clean = (key: string, item: unknown): unknown => {
+    if (KEYS_WITH_NULLS.includes(key)) return item;
+    if (key !== 'addons' || !isMap(item)) return dropEmptyKeys(item);
+    return Object.fromEntries(Object.entries(item).map(([name, settings]) => [name, dropEmptyKeys(settings ?? {})]));
+  };
+  return Object.fromEntries(filled.map(([key, item]) => [key, clean(key, item)]));
 }
 
 export function formatValue(value: unknown): string {
@@ -58,14 +68,15 @@ export function formatValue(value: unknown): string {
   return text.length > 60 ? `${text.slice(0, 60)}…` : text;
 }
 
-function toInputError(issue: z.core.$ZodIssue, source: YamlSource): InputError {
+function toInputError(issue: z.core.$ZodIssue, source: YamlSource, keys: SpecKeys): InputError {
   const path = issue.path.filter((key) => typeof key !== 'symbol');
   const makeError = (message: string, fix: string, at: KeyPath = path): InputError =>
     new InputError('invalid-spec', message, fix, source.place(at));
-  const mayHoldPassword = path[0] === 'proxy' || path[0] === 'mirrors';
+  const mayHoldPassword = path[0] === 'proxy' || path[0] === 'mirrors' || path.at(-1) === 'repository';
   if (issue.code === 'unrecognized_keys') {
     const key = issue.keys[0] ?? '';
-    const known = SPEC_KEYS.get(String(path.at(-1) === 'credentials' ? 'credentials' : (path[0] ?? ''))) ?? [];
+    const section = path.at(-1) === 'credentials' || path[0] === 'addons' ? path.at(-1) : path[0];
+    const known = keys.get(String(section ?? '')) ?? [];
     if (mayHoldPassword && !/^[\w-]+$/.test(key)) {
       return makeError(`${formatKeyPath(path)} has an unknown key.`, `Use ${joinWords(known, 'or')}.`);
     }
@@ -84,6 +95,8 @@ function toInputError(issue: z.core.$ZodIssue, source: YamlSource): InputError {
   const problem = mayHoldPassword ? 'is not valid' : `cannot be ${formatValue(issue.input)}`;
   const message = `${formatKeyPath(path)} ${issue.input === undefined ? 'is missing' : problem}.`;
   if (issue.code !== 'invalid_type') return makeError(message, issue.message);
+  if (path[0] === 'addons' && path.length < 3)
+    return makeError(message, 'Write each add-on that you want as a key, with {} or its settings after it.');
   return makeError(
     message,
     issue.expected === 'array' ? 'Write a list: [a, b].' : 'Write keys with values: { key: value }.',
@@ -106,7 +119,8 @@ function completeNodes(nodes: Partial<NodeSpec>[], source: YamlSource): NodeSpec
 
 export function parseSpec(text: string, file: string, addons: readonly AddonName[]): SpecSource {
   const source = parseYaml(text, file);
-  restoreKeyCase(source.document.contents, '');
+  const keys = listSpecKeys(addons);
+  restoreKeyCase(source.document.contents, '', keys);
   keepNumbersAsWritten(source);
   const value = dropEmptyKeys(readYamlValue(source) ?? {});
   if (!isMap(value)) {
@@ -122,7 +136,7 @@ export function parseSpec(text: string, file: string, addons: readonly AddonName
   if (!result.success) {
     // A newer format would explain every other error, so `version` comes first in the schema.
     const [issue] = result.error.issues;
-    throw issue === undefined ? result.error : toInputError(issue, source);
+    throw issue === undefined ? result.error : toInputError(issue, source, keys);
   }
   const { nodes, ...rest } = result.data;
   return { ...source, text, spec: { ...rest, ...(nodes?.length ? { nodes: completeNodes(nodes, source) } : {}) } };

@@ -3,6 +3,7 @@ import {
   type AddonName,
   DISTRO_IDS,
   type DistroId,
+  listOptionalAddons,
   listSlotChoices,
   POD_SECURITY_LEVELS,
   type PodSecurityLevel,
@@ -12,6 +13,8 @@ import {
 import { toSchema } from './field-schema.ts';
 import type { FieldParser } from './fields.ts';
 import * as field from './fields.ts';
+import { labelsSchema, taintsSchema } from './node-settings-schema.ts';
+import { chartSchema, chartsSchema, makeAddonsSchema, mountSchema, mountsSchema } from './software-schema.ts';
 import { credentialsMapSchema, mirrorMapSchema, mirrorsSchema, proxyMapSchema, proxySchema } from './supply-schema.ts';
 import { parseKubernetesVersion } from './version-field.ts';
 
@@ -32,6 +35,10 @@ export function makeSlotParser(addons: readonly AddonName[], slot: Slot): FieldP
   return field.makeChoiceParser(listSlotChoices(addons, slot), Object.fromEntries(aliases));
 }
 
+export function makeAddonParser(addons: readonly AddonName[]): FieldParser {
+  return field.makeChoiceParser(listOptionalAddons(addons).map(({ name }) => name));
+}
+
 const optional = <T extends string>(value: FieldParser<T>): z.ZodMiniOptional<z.ZodMiniType<T>> =>
   z.optional(toSchema(value));
 const optionalList = (item: FieldParser): z.ZodMiniOptional<z.ZodMiniType<string[]>> =>
@@ -44,13 +51,20 @@ const node = z.strictObject({
   host: optional(field.parseNodeHost),
   address: optional(field.parseAddress),
   os: optional(field.parseLowerCaseLine),
+  labels: z.optional(labelsSchema),
+  taints: z.optional(taintsSchema),
   config: nativeConfig,
 });
 const network = z.strictObject({
   podCidr: optional(field.parsePodRange),
   serviceCidr: optional(field.parseServiceRange),
 });
-const api = z.strictObject({ endpoint: optional(field.parseAddress), sans: optionalList(field.parseCertificateName) });
+const api = z.strictObject({
+  endpoint: optional(field.parseAddress),
+  vip: optional(field.parseVirtualAddress),
+  sans: optionalList(field.parseCertificateName),
+});
+const firewall = z.strictObject({ allow: optionalList(field.parsePortRange) });
 const timeouts = z.strictObject({ step: optional(field.parseDuration) });
 
 /** Everything is optional here: a preset or a flag may supply the rest, `distro` included. */
@@ -65,9 +79,13 @@ const baseSchema = z.strictObject({
   network: z.optional(network),
   api: z.optional(api),
   nodes: z.optional(z.array(node)),
+  firewall: z.optional(firewall),
   proxy: z.optional(proxySchema),
   mirrors: z.optional(mirrorsSchema),
   artifacts: optional(field.parseSingleLine),
+  addons: z.optional(makeAddonsSchema([])),
+  mounts: z.optional(mountsSchema),
+  charts: z.optional(chartsSchema),
   manifests: optionalList(field.parseSingleLine),
   config: nativeConfig,
   skip: optionalList(field.parseLowerCaseLine),
@@ -79,6 +97,7 @@ export function makeSpecSchema(addons: readonly AddonName[]): typeof baseSchema 
   return z.extend(baseSchema, {
     cni: optional(makeSlotParser(addons, 'cni')),
     ingress: optional(makeSlotParser(addons, 'ingress')),
+    addons: z.optional(makeAddonsSchema(addons)),
   });
 }
 
@@ -90,8 +109,21 @@ export const SPEC_KEYS: ReadonlyMap<string, readonly string[]> = new Map(
     network,
     api,
     timeouts,
+    firewall,
+    mounts: mountSchema,
+    charts: chartSchema,
     proxy: proxyMapSchema,
     mirrors: mirrorMapSchema,
     credentials: credentialsMapSchema,
   }).map(([section, { shape }]) => [section, Object.keys(shape)]),
 );
+
+/** Like `SPEC_KEYS`, with a section for `addons` and one for each add-on. */
+export function listSpecKeys(addons: readonly AddonName[]): ReadonlyMap<string, readonly string[]> {
+  const optionalAddons = listOptionalAddons(addons);
+  return new Map([
+    ...SPEC_KEYS,
+    ['addons', optionalAddons.map(({ name }) => name)],
+    ...optionalAddons.map(({ name, options = {} }): [string, string[]] => [name, [...Object.keys(options), 'values']]),
+  ]);
+}

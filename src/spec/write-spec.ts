@@ -24,7 +24,7 @@ function setValue(document: Document, path: KeyPath, value: unknown): void {
   const node = document.createNode(value, { aliasDuplicateObjects: false });
   visit(node, {
     Collection(_, collection) {
-      collection.flow = !path.includes('config') && isFlat(collection.toJSON());
+      collection.flow = !path.includes('config') && !path.includes('values') && isFlat(collection.toJSON());
     },
   });
   document.setIn(path, node);

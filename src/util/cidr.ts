@@ -16,18 +16,48 @@ export function parseCidr(text: string): Cidr | undefined {
   return { network: family.networkAddressFromCIDR(text), prefix: Number(prefix) };
 }
 
-function parseRangeOrAddress(text: string): Cidr | undefined {
-  if (isIP(text) === 0) return parseCidr(text);
+/** Consecutive addresses of one family, both ends included. */
+export interface AddressRange {
+  first: Cidr['network'];
+  last: Cidr['network'];
+}
+
+function parseAddress(text: string): Cidr['network'] | undefined {
   // As in Go, ::ffff:10.0.0.1 is an IPv4 address. A zone, as in fe80::1%eth0, is no part of the address.
-  const network = ipaddr.process(text.replace(/%.*/, ''));
-  return { network, prefix: network.toByteArray().length * 8 };
+  return isIP(text) === 0 ? undefined : ipaddr.process(text.replace(/%.*/, ''));
+}
+
+/** An IPv4 address is never compared with an IPv6 one. */
+function isAtMost(a: Cidr['network'], b: Cidr['network']): boolean {
+  return a.kind() === b.kind() && Buffer.from(a.toByteArray()).compare(Buffer.from(b.toByteArray())) <= 0;
+}
+
+/** Parses a single address, a range with a prefix, or `first-last`. */
+export function parseAddressRange(text: string): AddressRange | undefined {
+  const first = parseCidr(text)?.network;
+  if (first !== undefined)
+    return { first, last: (first.kind() === 'ipv4' ? ipaddr.IPv4 : ipaddr.IPv6).broadcastAddressFromCIDR(text) };
+  const ends = (isIP(text) === 0 ? text.split('-') : [text, text]).map(parseAddress);
+  const [from, to] = ends;
+  return ends.length === 2 && from && to && isAtMost(from, to) ? { first: from, last: to } : undefined;
 }
 
 /** Whether two ranges or single addresses overlap. Text that is neither overlaps nothing. */
 export function overlap(a: string, b: string): boolean {
-  const [first, second] = [parseRangeOrAddress(a), parseRangeOrAddress(b)];
-  if (first === undefined || first.network.kind() !== second?.network.kind()) return false;
-  return first.network.match(second.network, Math.min(first.prefix, second.prefix));
+  const [one, other] = [parseAddressRange(a), parseAddressRange(b)];
+  return one !== undefined && other !== undefined && isAtMost(one.first, other.last) && isAtMost(other.first, one.last);
+}
+
+export function contains(outer: string, inner: string): boolean {
+  const [one, other] = [parseAddressRange(outer), parseAddressRange(inner)];
+  return one !== undefined && other !== undefined && isAtMost(one.first, other.first) && isAtMost(other.last, one.last);
+}
+
+const NOT_FOR_HOSTS = ['0.0.0.0/8', '127.0.0.0/8', '169.254.0.0/16', '224.0.0.0/3', '::/127', 'fe80::/10', 'ff00::/8'];
+
+/** Whether a range or an address has no loopback, link-local, multicast or reserved part. */
+export function isForHosts(text: string): boolean {
+  return !NOT_FOR_HOSTS.some((range) => overlap(range, text));
 }
 
 /**

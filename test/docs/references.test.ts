@@ -2,6 +2,7 @@ import { fileURLToPath } from 'node:url';
 import type { Command } from 'commander';
 import { expect, test } from 'vitest';
 import { ADDONS } from '../../src/addons/addons.ts';
+import { findSpecKey } from '../../src/addons/chosen.ts';
 import { API_REMOVALS } from '../../src/catalog/api-lifetimes.ts';
 import { HELM_CHECKSUMS, KIND_CHECKSUMS, KUBECTL_CHECKSUMS } from '../../src/catalog/tool-checksums.ts';
 import { formatExamples } from '../../src/cli/program.ts';
@@ -127,13 +128,17 @@ test('docs/distributions.md has every distribution and its versions', async () =
 
 test('docs/addons.md has every add-on and its releases', async () => {
   const installable = ADDONS.filter(({ installer }) => installer !== undefined);
-  const overview = installable.map(({ slot, name, label, summary, endOfLife, installer, hosts }) => [
-    code(`${slot}: ${name}`),
-    label,
-    endOfLife === undefined ? summary : `${summary}. End of life: ${endOfLife}`,
-    installer?.namespace ? code(installer.namespace.name) : '',
-    hosts?.openPorts?.join(', ') ?? '',
-  ]);
+  const overview = installable.map((addon) => {
+    const { slot, name, label, summary, endOfLife, installer, hosts, isImplied, impliedBy } = addon;
+    const key = code(slot ? `${slot}: ${name}` : findSpecKey(addon).join('.'));
+    return [
+      isImplied && !impliedBy ? `With ${key}` : key,
+      label,
+      endOfLife === undefined ? summary : `${summary}. End of life: ${endOfLife}`,
+      installer?.namespace ? `${code(installer.namespace.name)}, ${installer.namespace.podSecurity}` : '',
+      hosts?.openPorts?.join(', ') ?? '',
+    ];
+  });
   const releases = installable.flatMap(({ label, releases }) =>
     releases
       ? [[label, releases.map(({ version, from, to }) => `${code(version)} (${formatRange(from, to)})`).join(', ')]]
@@ -141,7 +146,7 @@ test('docs/addons.md has every add-on and its releases', async () => {
   );
   await expectParts(
     'addons.md',
-    formatTable(['In the spec', 'Add-on', 'Description', 'Own namespace', 'Ports between nodes'], overview),
+    formatTable(['In the spec', 'Add-on', 'Description', 'Namespace and its level', 'Ports between nodes'], overview),
     formatTable(['Add-on', 'Releases (Kubernetes versions)'], releases),
   );
 });

@@ -72,7 +72,7 @@ test.each([
   expect(frame()).toMatch(/With none, kubectl and new nodes reach the\s+cluster\s+only\s+while\s+a\s+is\s+up/);
   await press('https://k8s:6443', ENTER);
   expect(frame()).toContain('without a scheme or a port');
-  await press('\x15', 'K8s.example.com', ENTER, ENTER);
+  await press('\x15', 'K8s.example.com', ENTER, ENTER, ENTER);
   expect(frame()).toMatch(release);
   await press(ENTER);
   expect(frame()).not.toContain('✖');

@@ -50,7 +50,7 @@ test('a menu wraps around', async () => {
 
 test('Enter alone finishes the wizard, and then only the files are written', async () => {
   const { seen, press } = await openWizard(buildHostFacts('ubuntu-24.04'));
-  await press(ENTER, ENTER, ENTER, ENTER);
+  await press(ENTER, ENTER, ENTER, ENTER, ENTER);
   expect(seen.result).toMatchObject({ ending: 'write', spec: { distro: 'kind', name: 'laptop' } });
 });
 
@@ -63,7 +63,7 @@ test('the custom path asks everything, within 24 rows, and reviews what was prev
   await choose('RKE ');
   expect(frame()).toMatch(/1\.22 +✖.*\n› 1\.21 +★/);
   await choose('1.20', 'flannel', 'restricted', 'none', '1 control plane, 1 worker');
-  await press('edge', ENTER);
+  await press(ENTER, 'edge', ENTER);
   expect(frame()).toMatch(/Distribution +RKE/);
   await press(RIGHT);
   expect(frame()).toContain('/run/xtables.lock');

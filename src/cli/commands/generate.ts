@@ -9,6 +9,7 @@ export const generateCommand: CommandDefinition<SpecFlags> = {
   examples: [
     ['Three nodes in containers, written to ./kind', 'generate --distro kind --workers 2'],
     ['For a host that you cannot reach from here', 'generate --distro rke2 --os rocky-9 --pod-security restricted'],
+    ['With volumes and a shared address for the API', 'generate --preset k3s-ha --addon longhorn --vip 192.168.1.100'],
     ['Change one setting, and keep your edits to the files', 'generate -f k3s --ingress nginx'],
   ],
   define: (command) => addSpecOptions(command).option(...JSON_OPTION),

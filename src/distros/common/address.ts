@@ -32,11 +32,13 @@ export function getApiAddress({ api, nodes }: Cluster): string {
 /** Lists the SANs that the API server's certificate needs besides its defaults. */
 export function listCertificateNames({ api, nodes }: Cluster): string[] {
   const joinAddress = nodes.length > 1 ? findNodeAddress(nodes[0]) : undefined;
-  return [...new Set([api.endpoint ?? joinAddress, ...api.sans])].filter((name) => name !== undefined);
+  return [...new Set([api.endpoint ?? joinAddress, api.vip, ...api.sans])].filter((name) => name !== undefined);
 }
 
 /** Lists the addresses at which the workstation may reach the API server, the most stable first. */
 export function listApiAddresses({ api, nodes: [first] }: Cluster): string[] {
   const sshName = first.host === undefined ? undefined : parseDestination(first.host).hostname;
-  return [...new Set([api.endpoint, sshName, findNodeAddress(first)])].filter((address) => address !== undefined);
+  return [...new Set([api.endpoint, api.vip, sshName, findNodeAddress(first)])].filter(
+    (address) => address !== undefined,
+  );
 }

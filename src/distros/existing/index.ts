@@ -1,5 +1,6 @@
 import { KUBERNETES } from '../../catalog/kubernetes.ts';
 import { parseMinor } from '../../catalog/versions.ts';
+import { PLAIN_MACHINES } from '../common/addon-context.ts';
 import { resolveAddonName } from '../common/resolve-addon.ts';
 import type { Distro } from '../distro.ts';
 
@@ -29,6 +30,7 @@ export const existing: Distro = {
         helm: ['helm', ...(context === undefined ? [] : [`--kube-context=${context}`])],
       },
       exposure: { by: 'load-balancer' },
+      nodes: PLAIN_MACHINES,
     }),
     listNamespaces: () => [],
     cniPlugins: 'all',

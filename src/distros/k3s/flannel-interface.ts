@@ -1,22 +1,13 @@
 import { isIPv4 } from 'node:net';
 import type { Cluster, Node } from '../../model/cluster.ts';
-import { DEFAULT_ROUTE, type Route } from '../../model/facts.ts';
-import { overlap, parseCidr } from '../../util/cidr.ts';
+import { DEFAULT_ROUTE } from '../../model/facts.ts';
+import { findDevices } from '../../model/ranges-in-use.ts';
 import { getProbedFacts } from '../common/address.ts';
 import { getRancherSetting } from '../rancher/config.ts';
 import { lookUpOnNode, type NodeLookup } from '../rancher/lookups.ts';
 
 /** With any of these keys, the user's `config` already chooses the interface of the pod network. */
 const INTERFACE_SETTINGS = ['flannel-iface', 'flannel-external-ip', 'vpn-auth', 'vpn-auth-file'];
-
-/** Finds the devices of the most specific routes that cover the address. */
-function findDevices(routes: readonly Route[], address: string): string[] {
-  const getPrefixLength = ({ cidr }: Route): number => parseCidr(cidr)?.prefix ?? 0;
-  // A VPN takes over the default route with two ranges of /1.
-  const covering = routes.filter((route) => getPrefixLength(route) > 1 && overlap(route.cidr, address));
-  const longest = Math.max(...covering.map(getPrefixLength));
-  return [...new Set(covering.filter((route) => getPrefixLength(route) === longest).map(({ device }) => device))];
-}
 
 /**
  * Chooses the value of `flannel-iface`. k3s's flannel ignores `node-ip` and uses the default route's interface, and

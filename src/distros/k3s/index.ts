@@ -3,8 +3,10 @@ import type { AddonContext } from '../../addons/addon.ts';
 import { K3S_RELEASES } from '../../catalog/k3s.ts';
 import { append, type Change, set } from '../../manifests/draft/change.ts';
 import { fillTemplate } from '../../manifests/draft/template.ts';
-import { type Cluster, listControlPlanes, type Node } from '../../model/cluster.ts';
+import { type AddonRole, type Cluster, listControlPlanes, type Node } from '../../model/cluster.ts';
+import type { NativeConfig } from '../../model/spec.ts';
 import { runAsRoot } from '../../model/step.ts';
+import { hasLoadBalancer, PLAIN_MACHINES } from '../common/addon-context.ts';
 import { buildKubeconfigChanges, chooseClusterAccess, describeKubeconfigOnNode } from '../common/node-steps.ts';
 import { createUnlistedReleaseFinder, findReleaseWithFix, toReleases } from '../common/releases.ts';
 import { resolveAddonName } from '../common/resolve-addon.ts';
@@ -26,7 +28,7 @@ import type { RancherInstaller } from '../rancher/install.ts';
 import { chooseSnapshotVerb, hasEmbeddedDatastore, planRancherRemoval } from '../rancher/lifecycle.ts';
 import { getDatastorePaths, RANCHER_PATHS } from '../rancher/paths.ts';
 import { buildRancherNodeChanges } from '../rancher/steps.ts';
-import { listUntaintedNodes } from '../rancher/taints.ts';
+import { listConfigTaints, listUntaintedNodes } from '../rancher/taints.ts';
 import { chooseFlannelInterface } from './flannel-interface.ts';
 
 const releases = toReleases(K3S_RELEASES);
@@ -44,8 +46,34 @@ function getSupervisorPort(cluster: Cluster): number {
   return Number(getRancherSetting(cluster, cluster.nodes[0], 'supervisor-port') ?? getApiPort(cluster));
 }
 
+function getRootKubectl(cluster: Cluster, node: Node): string[] {
+  return ['k3s', 'kubectl', '--kubeconfig', findKubeconfig('k3s', cluster, node)];
+}
+
 function getAddonContext(cluster: Cluster): AddonContext {
-  return { access: chooseClusterAccess(cluster, 'k3s', 'kubectl'), exposure: { by: 'service-lb' } };
+  return {
+    access: chooseClusterAccess(cluster, 'k3s', 'kubectl'),
+    exposure: { by: hasLoadBalancer(cluster) ? 'load-balancer' : 'service-lb' },
+    nodes: { ...PLAIN_MACHINES, listTaints: (node) => listConfigTaints(cluster, node) },
+    controlPlanes: { getKubectl: (node) => getRootKubectl(cluster, node), getApiPort: () => getApiPort(cluster) },
+    bundledIngress: { namespace: 'kube-system', name: 'traefik' },
+  };
+}
+
+/** The bundled add-ons without a slot, each with its name in k3s's `disable`. */
+const COMPONENTS = { 'local-path': 'local-storage', 'metrics-server': 'metrics-server' };
+
+function listBundled(config: NativeConfig): string[] {
+  return Object.entries(COMPONENTS).flatMap(([name, component]) =>
+    isComponentDisabled(config, component) ? [] : name,
+  );
+}
+
+function disableBundledRole(cluster: Cluster, role: AddonRole): { label: string; changes: Change[] } | undefined {
+  const [label, component] = role === 'storage' ? ['local-path', COMPONENTS['local-path']] : ['ServiceLB', 'servicelb'];
+  return isComponentDisabled(cluster.config, component)
+    ? undefined
+    : { label, changes: changeOnServers(cluster, append, 'disable', component) };
 }
 
 function describeInstaller(node: Node): RancherInstaller {
@@ -128,10 +156,13 @@ export const k3s: Distro = {
       cni: config['flannel-backend'] === 'none',
       ingress: isComponentDisabled(config, 'traefik'),
     }),
+    listBundled,
+    disableBundledRole,
     getContext: getAddonContext,
     listNamespaces: () => [],
     cniInProcess: true,
-    listIngressNodes: (cluster) => (disablesServiceLb(cluster) ? [] : listUntaintedNodes('k3s', cluster)),
+    listIngressNodes: (cluster) =>
+      disablesServiceLb(cluster) || hasLoadBalancer(cluster) ? [] : listUntaintedNodes('k3s', cluster),
     cniPlugins: [],
     disableBundledIngress: (cluster) => ({
       label: 'Traefik',
@@ -156,7 +187,7 @@ export const k3s: Distro = {
   },
   nodes: {
     ...shared.nodes,
-    getRootKubectl: (cluster, node) => ['k3s', 'kubectl', '--kubeconfig', findKubeconfig('k3s', cluster, node)],
+    getRootKubectl,
   },
   lifecycle: {
     upgrade: {},

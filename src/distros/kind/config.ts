@@ -73,9 +73,10 @@ function buildAdmissionChanges(cluster: Cluster, admission: object): Change[] {
   return [...perNode, ...enableAdmission(KIND_FILE)];
 }
 
-function buildMirrorChanges(cluster: Cluster): Change[] {
+function buildMirrorChanges(cluster: Cluster, registries: ConfigOptions['registries']): Change[] {
   // The nodes mount the folder's files directly, so `apply` cannot fill in credentials.
-  const mirrors = Object.entries(cluster.mirrors ?? {}).map(([registry, { url }]) => [registry, { url }] as const);
+  const urls = Object.entries(cluster.mirrors ?? {}).map(([registry, { url }]) => [registry, url] as const);
+  const mirrors = [...Object.entries(registries), ...urls].map(([registry, url]) => [registry, { url }] as const);
   if (mirrors.length === 0) return [];
   const patch = (toml: string): Change => append({ file: KIND_FILE, path: ['containerdConfigPatches'] }, toml);
   if (!isAtLeast(cluster.release.image?.kind ?? '', FIRST_WITH_HOSTS_FILES)) {
@@ -99,7 +100,7 @@ function formatProxyNote({ proxy }: Cluster): string {
   return ` Set HTTP_PROXY and HTTPS_PROXY to ${proxy.url}${noProxyNote}: kind passes them on to the nodes.`;
 }
 
-export function buildKindConfigChanges(cluster: Cluster, { psp, admission }: ConfigOptions): Change[] {
+export function buildKindConfigChanges(cluster: Cluster, { psp, admission, registries }: ConfigOptions): Change[] {
   const { name, release, network, cni, api } = cluster;
   const config = {
     kind: 'Cluster',
@@ -125,7 +126,7 @@ export function buildKindConfigChanges(cluster: Cluster, { psp, admission }: Con
     ),
     ...(cni?.bundled ? [] : [set({ file: KIND_FILE, path: ['networking', 'disableDefaultCNI'] }, true)]),
     ...(names.length > 0 ? [certificate] : []),
-    ...buildMirrorChanges(cluster),
+    ...buildMirrorChanges(cluster, registries),
     ...(psp ? [enablePsp(KIND_FILE)] : []),
     ...(admission === null ? [] : buildAdmissionChanges(cluster, admission)),
   ];

@@ -1,4 +1,4 @@
-import type { AddonContext } from '../../addons/addon.ts';
+import type { AddonContext, AddonNodes } from '../../addons/addon.ts';
 import { ADMISSION_FILE } from '../../addons/pod-security.ts';
 import { KIND_IMAGES } from '../../catalog/kind.ts';
 import { parseMinor } from '../../catalog/versions.ts';
@@ -8,12 +8,14 @@ import { type Command, formatCommand, formatShellLine } from '../../model/comman
 import { type Facts, findEngine } from '../../model/facts.ts';
 import { isMap } from '../../model/spec.ts';
 import { type Action, FOLDER_KUBECONFIG, type Step, succeeds } from '../../model/step.ts';
+import { CONTROL_PLANE_TAINT } from '../../model/taint.ts';
 import { buildClusterAccess, buildKubeconfigChanges } from '../common/node-steps.ts';
 import { resolveAddonName } from '../common/resolve-addon.ts';
 import type { ConfigOptions, Distro, NodeScript, UninstallPlan } from '../distro.ts';
 import { buildKindConfigChanges, buildKindMount, KIND_FILE } from './config.ts';
+import { buildMountChanges } from './mounts.ts';
 import { buildKindCommand, getEngineName, getKindContainerName } from './names.ts';
-import { describeNetwork } from './network.ts';
+import { describeNetwork, NETWORK } from './network.ts';
 
 function buildCommand(cluster: Cluster, ...args: string[]): Command {
   return buildKindCommand(getEngineName(cluster), ...args);
@@ -21,7 +23,17 @@ function buildCommand(cluster: Cluster, ...args: string[]): Command {
 
 function getAddonContext(cluster: Cluster): AddonContext {
   const exposure = { by: 'host-ports', hostname: getKindContainerName(cluster, cluster.nodes[0]) } as const;
-  return { access: buildClusterAccess(null, 'kubectl'), exposure };
+  const engine = getEngineName(cluster);
+  const nodes: AddonNodes = {
+    getName: (node) => getKindContainerName(cluster, node),
+    // kind removes the taint only in a cluster of one node.
+    listTaints: ({ role }) => (role === 'control-plane' && cluster.nodes.length > 1 ? [CONTROL_PLANE_TAINT] : []),
+    runShell: (node, line) => ({
+      node: null,
+      command: { argv: [engine, 'exec', nodes.getName(node), 'sh', '-c', line] },
+    }),
+  };
+  return { access: buildClusterAccess(null, 'kubectl'), exposure, nodes, containers: { engine, network: NETWORK } };
 }
 
 /** Succeeds only if kind responds and does not list the cluster. `wrap` embeds that test in a longer shell line. */
@@ -54,6 +66,7 @@ function draftCluster(cluster: Cluster, options: ConfigOptions): Change[] {
     options.admission === null ? [] : listControlPlanes(cluster).map((node) => getNodeFilePath(node, ADMISSION_FILE));
   return [
     ...buildKindConfigChanges(cluster, options),
+    ...buildMountChanges(cluster, getAddonContext(cluster).access),
     addStep({
       id: 'create',
       title: `Create the kind cluster ${cluster.name}`,
@@ -177,6 +190,7 @@ export const kind: Distro = {
     chooseCni: (setting) => resolveAddonName(setting, ['kindnet']),
     chooseIngress: (setting) => resolveAddonName(setting, []),
     findDisabled: ({ networking }) => ({ cni: isMap(networking) && networking.disableDefaultCNI === true }),
+    listBundled: () => ['local-path'],
     getContext: getAddonContext,
     listNamespaces: () => ['local-path-storage'],
     cniPlugins: ['host-local', 'loopback', 'portmap', 'ptp'],

@@ -2,7 +2,7 @@ import type { Command } from '../../model/command.ts';
 import type { Step } from '../../model/step.ts';
 
 /** All kind clusters share this network. The first one creates it, and `kind delete cluster` never removes it. */
-const NETWORK = 'kind';
+export const NETWORK = 'kind';
 export const KIND_NETWORK_STEP = 'kind-network';
 
 export function describeNetwork(engine: string): Step['alsoCreates'] {

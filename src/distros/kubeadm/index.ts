@@ -2,6 +2,8 @@ import type { AddonContext } from '../../addons/addon.ts';
 import { KUBERNETES } from '../../catalog/kubernetes.ts';
 import { addStep, type Change, set } from '../../manifests/draft/change.ts';
 import type { Cluster, Node } from '../../model/cluster.ts';
+import { CONTROL_PLANE_TAINT } from '../../model/taint.ts';
+import { exposeOnHostPorts, PLAIN_MACHINES } from '../common/addon-context.ts';
 import { buildKubeconfigChanges, chooseClusterAccess, describeKubeconfigOnNode } from '../common/node-steps.ts';
 import { createUnlistedReleaseFinder, toReleases } from '../common/releases.ts';
 import { resolveAddonName } from '../common/resolve-addon.ts';
@@ -17,16 +19,33 @@ import {
   makeConfigUpdateStep,
   planKubeadmRemoval,
 } from './lifecycle.ts';
-import { ADMIN_KUBECONFIG, getBinaryPath, getKubeadmApiPort, getKubeadmNodeName } from './paths.ts';
+import { ADMIN_KUBECONFIG, getBinaryPath, getKubeadmApiPort, getKubeadmNodeName, STATIC_POD_FOLDERS } from './paths.ts';
 import { buildConfigInstallChanges, buildStartChanges } from './start.ts';
 import { buildSwapChanges } from './swap.ts';
 
 const releases = toReleases(KUBERNETES.map(({ tag }) => tag));
 
+/** admin.conf names the shared endpoint, which responds even while this node's API server is down. */
+function getRootKubectl(cluster: Cluster, node: Node): string[] {
+  const server = `--server=https://127.0.0.1:${getKubeadmApiPort(cluster, node)}`;
+  return [getBinaryPath(node, 'kubectl'), '--kubeconfig', ADMIN_KUBECONFIG, server, '--tls-server-name=kubernetes'];
+}
+
 function getAddonContext(cluster: Cluster): AddonContext {
+  const hasWorkers = cluster.nodes.at(-1)?.role === 'worker';
   return {
     access: chooseClusterAccess(cluster, getBinaryPath(cluster.nodes[0], 'kubectl')),
-    exposure: { by: 'host-ports' },
+    exposure: exposeOnHostPorts(cluster),
+    nodes: {
+      ...PLAIN_MACHINES,
+      getName: (node) => getKubeadmNodeName(cluster, node),
+      listTaints: ({ role }) => (role === 'control-plane' && hasWorkers ? [CONTROL_PLANE_TAINT] : []),
+    },
+    controlPlanes: {
+      getKubectl: (node) => getRootKubectl(cluster, node),
+      getApiPort: (node) => getKubeadmApiPort(cluster, node),
+      staticPodFolders: STATIC_POD_FOLDERS,
+    },
   };
 }
 
@@ -101,14 +120,7 @@ export const kubeadm: Distro = {
     confinesPods: true,
   },
   nodes: {
-    // admin.conf names the shared endpoint, which responds even while this node's API server is down.
-    getRootKubectl: (cluster, node) => [
-      getBinaryPath(node, 'kubectl'),
-      '--kubeconfig',
-      ADMIN_KUBECONFIG,
-      `--server=https://127.0.0.1:${getKubeadmApiPort(cluster, node)}`,
-      '--tls-server-name=kubernetes',
-    ],
+    getRootKubectl,
     getVersionCommand: (node) => ({
       argv: [
         'sh',

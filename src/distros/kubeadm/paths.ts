@@ -3,6 +3,7 @@ import { getValueAt } from '../../model/spec.ts';
 
 export const CONTAINERD_SOCKET = 'unix:///run/containerd/containerd.sock';
 export const ADMIN_KUBECONFIG = '/etc/kubernetes/admin.conf';
+export const STATIC_POD_FOLDERS = { lasting: '/etc/kubernetes/manifests', first: '/etc/kubeusher/init-pods' };
 export const ETCD_FOLDER = '/var/lib/etcd';
 const PKI = '/etc/kubernetes/pki';
 export const ETCD_CERTIFICATES = {

@@ -13,6 +13,7 @@ import {
   getEtcdDataFolder,
   getKubeadmNodeName,
   KUBEADM_CONFIG_PATH,
+  STATIC_POD_FOLDERS,
 } from './paths.ts';
 import { ADMISSION_PATH } from './settings.ts';
 
@@ -69,6 +70,7 @@ export function buildStartChanges(cluster: Cluster, node: Node): Change[] {
     node: getKubeadmNodeName(cluster, node),
     socket: CONTAINERD_SOCKET,
     etcdData: getEtcdDataFolder(cluster),
+    firstPods: STATIC_POD_FOLDERS.first,
   };
   const script = buildHostScript(cluster, node, 'start-kubeadm', template, values);
   const file = getKubeadmConfigFile(node);

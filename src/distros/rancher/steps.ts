@@ -6,6 +6,7 @@ import type { ConfigOptions } from '../distro.ts';
 import { getConfigPath } from './config.ts';
 import { planRancherInstall, type RancherInstaller } from './install.ts';
 import type { NodeLookup } from './lookups.ts';
+import { buildRegistrationTaints } from './taints.ts';
 import { buildAgentTokenChanges, buildTokenSteps } from './tokens.ts';
 
 function planServiceStart(
@@ -54,6 +55,7 @@ export function buildRancherNodeChanges(
       node: node.name,
       ...planFileInstall(...placements),
     }),
+    ...buildRegistrationTaints(product, cluster, node),
     ...changes,
     ...buildAgentTokenChanges(product, cluster, node),
     ...buildTokenSteps(product, cluster, node).map(addStep),

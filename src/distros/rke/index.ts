@@ -3,12 +3,20 @@ import { RKE_CNI_PLUGINS_IMAGE } from '../../catalog/cni-plugins.ts';
 import { RKE_RELEASES } from '../../catalog/rke.ts';
 import { parseMinor } from '../../catalog/versions.ts';
 import { addStep, type Change, set } from '../../manifests/draft/change.ts';
-import { type Cluster, isRemote } from '../../model/cluster.ts';
+import { type Cluster, isRemote, type Node } from '../../model/cluster.ts';
+import { getValueAt } from '../../model/spec.ts';
 import { asRoot, type Condition, run, succeeds } from '../../model/step.ts';
+import { exposeOnHostPorts, PLAIN_MACHINES } from '../common/addon-context.ts';
 import { buildClusterAccess, buildKubeconfigChanges, describeKubeconfigInFolder } from '../common/node-steps.ts';
 import { resolveAddonName } from '../common/resolve-addon.ts';
 import type { ConfigOptions, Distro } from '../distro.ts';
-import { buildRkeConfigChanges, findDisabledRkeAddons, locateInClusterFile, RKE_CLUSTER_FILE } from './config.ts';
+import {
+  buildRkeConfigChanges,
+  findDisabledRkeAddons,
+  listDefaultRoles,
+  locateInClusterFile,
+  RKE_CLUSTER_FILE,
+} from './config.ts';
 import { withLogins } from './login.ts';
 import { buildContainerNameCheck } from './other-containers.ts';
 import { planRkeRemoval } from './removal.ts';
@@ -16,8 +24,27 @@ import { planRkeRemoval } from './removal.ts';
 const STATE_FILE = 'cluster.rkestate';
 const KUBECONFIG = `kube_config_${RKE_CLUSTER_FILE}`;
 
-function getAddonContext(): AddonContext {
-  return { access: buildClusterAccess(null, 'kubectl'), exposure: { by: 'host-ports' } };
+const ROLE_TAINTS = {
+  controlplane: 'node-role.kubernetes.io/controlplane=true:NoSchedule',
+  etcd: 'node-role.kubernetes.io/etcd=true:NoExecute',
+};
+
+function listRoleTaints({ nodes }: Cluster, node: Node): string[] {
+  const hasWorkers = nodes.some(({ role }) => role === 'worker');
+  const roles = [listDefaultRoles(node, hasWorkers), node.config?.role].flat();
+  return Object.entries(ROLE_TAINTS).flatMap(([role, taint]) =>
+    roles.includes(role) && !roles.includes('worker') ? taint : [],
+  );
+}
+
+function getAddonContext(cluster: Cluster): AddonContext {
+  const pods = { selector: { app: 'ingress-nginx' }, http: 'http', https: 'https' };
+  return {
+    access: buildClusterAccess(null, 'kubectl'),
+    exposure: exposeOnHostPorts(cluster),
+    nodes: { ...PLAIN_MACHINES, listTaints: (node) => listRoleTaints(cluster, node) },
+    bundledIngress: { namespace: 'ingress-nginx', name: 'ingress-load-balancer', pods },
+  };
 }
 
 /** A remote cluster is checked on its first node, because rke's kubeconfig cannot reach an API behind a jump host. */
@@ -42,7 +69,11 @@ function draftCluster(cluster: Cluster, options: ConfigOptions): Change[] {
       marksNodes: { as: 'started' },
       advice: `rke logs in to every node, this machine too, with the user and ssh_key_path in ${RKE_CLUSTER_FILE}.`,
     }),
-    ...buildKubeconfigChanges(getAddonContext().access, describeKubeconfigInFolder(cluster, KUBECONFIG), cluster.name),
+    ...buildKubeconfigChanges(
+      getAddonContext(cluster).access,
+      describeKubeconfigInFolder(cluster, KUBECONFIG),
+      cluster.name,
+    ),
   ];
 }
 
@@ -81,6 +112,7 @@ export const rke: Distro = {
       resolveAddonName(setting, mayHaveSelinux ? ['canal', 'calico'] : ['canal', 'calico', 'flannel']),
     chooseIngress: (setting) => resolveAddonName(setting, ['nginx']),
     findDisabled: findDisabledRkeAddons,
+    listBundled: (config) => (getValueAt(config, 'monitoring', 'provider') === 'none' ? [] : ['metrics-server']),
     getContext: getAddonContext,
     listNamespaces: ({ ingress }) => (ingress?.bundled ? ['ingress-nginx'] : []),
     ingressOnWorkers: true,

@@ -6,6 +6,7 @@ import { addStep, append, type Change, set } from '../../manifests/draft/change.
 import { fillTemplate } from '../../manifests/draft/template.ts';
 import type { Cluster, Node, Release } from '../../model/cluster.ts';
 import { run, runAsRoot, succeeds } from '../../model/step.ts';
+import { exposeOnHostPorts, PLAIN_MACHINES } from '../common/addon-context.ts';
 import { hasCisProfile } from '../common/config-pod-security.ts';
 import { buildKubeconfigChanges, chooseClusterAccess, describeKubeconfigOnNode } from '../common/node-steps.ts';
 import { createUnlistedReleaseFinder, findReleaseWithFix, isReleaseSince, toReleases } from '../common/releases.ts';
@@ -26,7 +27,7 @@ import type { RancherInstaller } from '../rancher/install.ts';
 import { chooseSnapshotVerb, hasEmbeddedDatastore, planRancherRemoval, RKE2_PATH } from '../rancher/lifecycle.ts';
 import { getDatastorePaths, RANCHER_PATHS } from '../rancher/paths.ts';
 import { buildRancherNodeChanges } from '../rancher/steps.ts';
-import { listUntaintedNodes } from '../rancher/taints.ts';
+import { listConfigTaints, listUntaintedNodes } from '../rancher/taints.ts';
 import { configureChart } from './chart-config.ts';
 import { makeCniValues } from './cni-values.ts';
 import { listRpmRepositories } from './packages.ts';
@@ -65,10 +66,25 @@ function getRootKubectl(cluster: Cluster, node: Node): string[] {
   return [getKubectlPath(cluster, node), '--kubeconfig', findKubeconfig('rke2', cluster, node)];
 }
 
+function describeBundledIngress({ ingress }: Cluster): AddonContext['bundledIngress'] {
+  const pods: NonNullable<AddonContext['bundledIngress']>['pods'] =
+    ingress?.name === 'traefik'
+      ? { selector: { 'app.kubernetes.io/name': 'rke2-traefik' }, http: 'web', https: 'websecure' }
+      : {
+          selector: { 'app.kubernetes.io/name': 'rke2-ingress-nginx', 'app.kubernetes.io/component': 'controller' },
+          http: 'http',
+          https: 'https',
+        };
+  return { namespace: 'kube-system', name: 'ingress-load-balancer', pods };
+}
+
 function getAddonContext(cluster: Cluster): AddonContext {
   return {
     access: chooseClusterAccess(cluster, getKubectlPath(cluster, cluster.nodes[0])),
-    exposure: { by: 'host-ports' },
+    exposure: exposeOnHostPorts(cluster),
+    nodes: { ...PLAIN_MACHINES, listTaints: (node) => listConfigTaints(cluster, node) },
+    controlPlanes: { getKubectl: (node) => getRootKubectl(cluster, node), getApiPort: () => 6443 },
+    bundledIngress: describeBundledIngress(cluster),
   };
 }
 
@@ -212,6 +228,7 @@ export const rke2: Distro = {
       cni: isComponentDisabled(config, 'rke2-canal'),
       ingress: isComponentDisabled(config, minor >= 36 ? 'rke2-traefik' : 'rke2-ingress-nginx'),
     }),
+    listBundled: (config) => (isComponentDisabled(config, 'rke2-metrics-server') ? [] : ['metrics-server']),
     getContext: getAddonContext,
     listNamespaces: listScannerNamespaces,
     listIngressNodes,

@@ -1,4 +1,5 @@
 import { listChosenAddons, listNeededCniPlugins, planAddons } from '../../addons/chosen.ts';
+import { listUserChartArtifacts } from '../../addons/user-charts.ts';
 import { CNI_PLUGINS } from '../../catalog/cni-plugins.ts';
 import { CONNECTIVITY_TEST_IMAGE } from '../../catalog/connectivity-test-image.ts';
 import type { Artifact } from '../../model/artifact.ts';
@@ -72,6 +73,7 @@ export function listComponentsWithoutImages(cluster: Cluster): string[] {
   return [
     ...(cluster.distro === 'kubeadm' ? ['Kubernetes'] : []),
     ...addons,
+    ...cluster.charts.map(({ name }) => `the chart ${name}`),
     `the connectivity test (${CONNECTIVITY_TEST_IMAGE})`,
   ];
 }
@@ -81,6 +83,7 @@ export function listRequiredArtifacts(cluster: Cluster, distro: Distro): Artifac
   const artifacts = [
     ...cluster.nodes.flatMap((node) => LISTERS[distro.id]?.(cluster, node, distro) ?? []),
     ...planAddons(cluster, distro.addons.getContext(cluster)).flatMap(({ artifacts = [] }) => artifacts),
+    ...listUserChartArtifacts(cluster),
   ];
   return [...new Map(artifacts.map((artifact) => [artifact.path, artifact])).values()];
 }

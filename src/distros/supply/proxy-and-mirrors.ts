@@ -40,6 +40,7 @@ export function listNoProxyEntries(cluster: Cluster): string[] {
     network.serviceCidr,
     ...nodes.flatMap((node) => [node.name, findNodeAddress(node)]),
     api.endpoint,
+    api.vip,
     '.svc',
     `.${getClusterDomain(cluster)}`,
     ...(proxy?.noProxy ?? []),

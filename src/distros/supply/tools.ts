@@ -31,9 +31,9 @@ export function findToolPlatform({ os, arch }: Facts): Platform | undefined {
 export function listRequiredTools(cluster: Cluster, distro: Distro): Tool[] {
   const isOnWorkstation = distro.addons.getContext(cluster).access.node === null;
   if (!isOnWorkstation && cluster.nodes[0].host !== LOCAL) return [];
-  const needsHelm = listChosenAddons(cluster).some(
-    ({ bundled, installer }) => !bundled && installer?.chart !== undefined,
-  );
+  const needsHelm =
+    cluster.charts.length > 0 ||
+    listChosenAddons(cluster).some(({ bundled, installer }) => !bundled && installer?.chart !== undefined);
   // The steps install the nodes' binaries themselves, and curl is not required because wget works too.
   const distroTools = DOWNLOADABLE_TOOLS.filter((tool) => distro.requirements.tools.includes(tool));
   const tools: (Tool | false)[] = [...distroTools, isOnWorkstation && 'kubectl', needsHelm && 'helm'];

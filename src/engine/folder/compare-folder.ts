@@ -219,7 +219,9 @@ function compareFolder(
   }
 
   const isListed = (path: string): boolean =>
-    (spec.manifests ?? []).some((listedPath) => !relative(listedPath, path).startsWith('..'));
+    [...(spec.manifests ?? []), ...(spec.charts ?? []).map(({ chart }) => chart)].some(
+      (listedPath) => !relative(listedPath, path).startsWith('..'),
+    );
   for (const path of listFilesRecursively(join(folder, 'manifests')).map((name) => `manifests/${name}`)) {
     if (planned.has(path) || obsolete.includes(path) || isListed(path) || !/\.(ya?ml|json)$/.test(path)) continue;
     findings.push(

@@ -6,7 +6,7 @@ import type { Finding } from '../../model/finding.ts';
 import { findSecretRanges, findSecretScalars, type SecretScalar } from '../../model/secrets/detector.ts';
 import { replaceRanges } from '../../model/secrets/range.ts';
 import { formatReference, listSecretSources } from '../../model/secrets/reference.ts';
-import type { KeyPath, Spec } from '../../model/spec.ts';
+import { isMap, type KeyPath, type Spec } from '../../model/spec.ts';
 import { formatKeyPath } from '../../spec/yaml-source.ts';
 import { joinWords } from '../../util/text.ts';
 import { reserveSecretFile } from '../steps/secret-files.ts';
@@ -55,17 +55,20 @@ function replaceSecrets(
   });
 }
 
-/** Returns the spec with references in place of the secrets in its `config` and `manifests`. It writes nothing. */
+/** Returns the spec with references in place of the secrets in its `config`, `manifests` and `values`. It writes nothing. */
 export function moveSpecSecrets<T extends Partial<Spec>>(folder: string, spec: T): { spec: T; moved: MovedSecret[] } {
   // Copy through JSON, so that values that YAML aliases share become separate objects.
   const copy: T = JSON.parse(JSON.stringify(spec));
-  const { config, manifests, nodes } = copy;
+  const { config, manifests, nodes, addons = {}, charts } = copy;
+  const pickValues = ({ values }: { values?: unknown }): object => (isMap(values) ? { values } : {});
   const moved: MovedSecret[] = [];
   const inUse = listSecretFiles(copy);
   for (const scalar of findSecretScalars({
     config,
     manifests,
     nodes: nodes?.map((node) => ({ config: node.config })),
+    addons: Object.fromEntries(Object.entries(addons).map(([name, settings]) => [name, pickValues(settings)])),
+    charts: charts?.map(pickValues),
   })) {
     const parent = scalar.path.slice(0, -1).reduce<object>((value, key) => Reflect.get(value, key), copy);
     Reflect.set(parent, scalar.path.at(-1) ?? '', replaceSecrets(folder, scalar, inUse, moved));

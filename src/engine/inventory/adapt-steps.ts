@@ -1,8 +1,12 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { ClusterAccess } from '../../addons/addon.ts';
+import { findInstaller } from '../../addons/addons.ts';
 import { buildWorkloadQuery, SERVER_SIDE } from '../../addons/install/kubectl.ts';
+import { buildReleaseQuery } from '../../addons/user-charts.ts';
 import { type Action, type Condition, run, type Step } from '../../model/step.ts';
+import { groupBy } from '../../util/group-by.ts';
 import { buildCrdActions } from './crd-upgrades.ts';
+import { isHelmHook } from './helm-releases.ts';
 import { buildRecoveryActions } from './interrupted-releases.ts';
 import type { LabelEntry } from './inventory.ts';
 import { buildLabelCommands } from './namespace-labels.ts';
@@ -75,24 +79,47 @@ function adaptManifestStep(
   };
 }
 
-/** Limits a wait to the release's own workloads, since others may use the namespace too. */
-function narrowQuery(query: readonly string[], { sources, items, api }: ClusterScan): readonly string[] {
-  const source = sources.find(({ chart }) => chart && isDeepStrictEqual(query, buildWorkloadQuery(chart.namespace)));
+/**
+ * Replaces a query that `buildQuery` made for a release by queries for that release's own workloads, since others may
+ * use the namespace too.
+ */
+function narrowQuery(
+  query: readonly string[],
+  { sources, items, api }: ClusterScan,
+  buildQuery: (chart: ChartState) => string[],
+): (readonly string[])[] {
+  const source = sources.find(({ chart }) => chart && isDeepStrictEqual(query, buildQuery(chart)));
   const chart = source?.chart;
-  if (chart === undefined) return query;
+  if (chart === undefined) return [query];
   const rendered = items.filter((item) => item.source === source).map(({ object }) => object);
-  const names = (chart.isCurrent ? (chart.live?.objects ?? []) : rendered)
-    .filter(({ kind }) => kind === 'Deployment' || kind === 'DaemonSet')
-    .map((object) => api.formatArgument(toObjectRef(object)));
-  return names.length === 0 ? query : [...names, '--namespace', chart.namespace];
+  const workloads = (chart.isCurrent ? (chart.live?.objects ?? []) : rendered)
+    .filter((object) => /^(Deployment|DaemonSet|StatefulSet)$/.test(object.kind) && !isHelmHook(object))
+    .map(toObjectRef);
+  return [...groupBy(workloads, ({ namespace }) => namespace ?? chart.namespace)].map(([namespace, refs]) => [
+    ...refs.map((ref) => api.formatArgument(ref)),
+    '--namespace',
+    namespace,
+  ]);
 }
 
 function adaptWaitStep(step: Step, scan: ClusterScan): Step {
-  const adapt = (condition: Condition): Condition =>
-    condition.kind === 'workloads-ready'
-      ? { ...condition, queries: condition.queries.map((query) => narrowQuery(query, scan)) }
-      : condition;
-  return scan.isExisting && step.phase === 'wait' ? { ...step, result: step.result?.map(adapt) } : step;
+  const adapt = (condition: Condition): Condition => {
+    if (condition.kind !== 'workloads-ready') return condition;
+    // A provisioner or an operator creates workloads that are in no release, in a namespace of its own.
+    const isShared = (query: readonly string[]): boolean =>
+      scan.isExisting &&
+      !scan.sources.some(
+        ({ chart }) => chart && findInstaller(chart)?.needsDeleteHook && query.includes(chart.namespace),
+      );
+    return {
+      ...condition,
+      queries: condition.queries.flatMap((query) =>
+        isShared(query) ? narrowQuery(query, scan, ({ namespace }) => buildWorkloadQuery(namespace)) : [query],
+      ),
+      manifests: condition.manifests?.flatMap((query) => narrowQuery(query, scan, buildReleaseQuery)),
+    };
+  };
+  return step.phase === 'wait' ? { ...step, result: step.result?.map(adapt) } : step;
 }
 
 /** Adapts a planned step so that it touches only what the folder owns. The plan itself is made without the cluster. */

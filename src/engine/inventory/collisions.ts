@@ -3,6 +3,7 @@ import { diagnoseLines } from '../../diagnose/diagnose-lines.ts';
 import { formatShellLine } from '../../model/command.ts';
 import type { Finding } from '../../model/finding.ts';
 import { hideOutputSecrets } from '../log.ts';
+import { reportBadValue } from './chart-errors.ts';
 import { toReleaseName } from './helm-releases.ts';
 import { formatObjectName, getFindingLocation, type ObjectName } from './objects.ts';
 import { type ClusterScan, getReleaseOwnership, type ScannedItem } from './scan.ts';
@@ -24,12 +25,13 @@ export function listUnclaimed({ confirmed }: ClusterScan): ObjectName[] {
 }
 
 function checkChartCollisions(scan: ClusterScan, source: StepSource, apply: ApplyCommand): Finding[] {
-  const { chart, step } = source;
+  const { chart } = source;
   if (chart === undefined) return [];
+  const { howToLeaveOut, values } = chart.contents;
   const release = toReleaseName(chart);
-  const keep = `To keep the existing one, set ${step.phase === 'network' ? 'cni: default' : 'ingress: none'} in kubeusher.yaml.`;
+  const keep = `To keep the existing one, ${howToLeaveOut} in kubeusher.yaml.`;
   if (getReleaseOwnership(scan.confirmed, source) === 'foreign') {
-    const replace = `To replace its values with ${chart.contents.values} and let this folder remove it later:`;
+    const replace = `To replace its values with ${values.at(-1) ?? "the chart's defaults"} and let this folder remove it later:`;
     return [
       {
         id: 'foreign-release',
@@ -45,7 +47,7 @@ function checkChartCollisions(scan: ClusterScan, source: StepSource, apply: Appl
     id: 'foreign-object',
     severity: 'error',
     message: `The chart ${chart.name} would create ${formatObjectName(ref)}, which already exists in the cluster and is not part of its release.`,
-    fix: `${keep} Otherwise remove it first, or rename the chart's objects in ${chart.contents.values}.`,
+    fix: `${keep} Otherwise remove it first, or rename the chart's objects in ${values.at(-1) ?? 'its values'}.`,
     ...getFindingLocation(ref),
   }));
 }
@@ -120,10 +122,12 @@ function needsDownload({ contents }: StepSource): boolean {
 /**
  * Reports the steps that could not be rendered. In the final review the steps are about to run, so each is an error.
  */
-export function checkRenderFailures({ sources, cluster }: ClusterScan, isFinalReview: boolean): Finding[] {
+export function checkRenderFailures({ sources, cluster, api }: ClusterScan, isFinalReview: boolean): Finding[] {
   return sources.flatMap((source): Finding[] => {
     const { step, failure } = source;
     if (failure === undefined) return [];
+    const badValue = source.chart && reportBadValue(api.context.folder, source.chart.contents, failure.output);
+    if (badValue !== undefined) return [badValue];
     if (!isFinalReview && needsDownload(source)) {
       const message = `The objects of "${step.title}" were not compared with the cluster: ${failure.message}`;
       return [

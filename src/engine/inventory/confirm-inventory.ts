@@ -65,11 +65,11 @@ export function toInventory({ objects, releases, labels }: ConfirmedInventory): 
   };
 }
 
-/** helm merges `--set` into the values that it stores, so the key that kubeusher overrides is not compared. */
+/** helm merges `--set` into the values that it stores, so the keys that kubeusher overrides are not compared. */
 function hasSameValues({ values }: HelmRelease, chart: ChartState): boolean {
-  const key = chart.overrides.at(-1)?.replace(/=.*/, '').split('.').at(-1);
+  const keys = chart.overrides.map((argument) => argument.replace(/=.*/, '').split('.').at(-1));
   const omitOverride = (value: unknown): unknown =>
-    JSON.parse(JSON.stringify(value ?? null, (name, child) => (name === key ? undefined : child)));
+    JSON.parse(JSON.stringify(value ?? null, (name, child) => (keys.includes(name) ? undefined : child)));
   return isDeepStrictEqual(omitOverride(values), omitOverride(chart.values));
 }
 

@@ -1,3 +1,5 @@
+import { findInstaller } from '../../addons/addons.ts';
+import type { ChartContents } from '../../model/step.ts';
 import type { ClusterApi } from './cluster-api.ts';
 import { belongsToRelease, type ReleaseRef } from './helm-releases.ts';
 import type { ResourceObject } from './objects.ts';
@@ -24,20 +26,27 @@ export async function listDefaultClasses(api: ClusterApi, classKind: ClassKind):
   return type === undefined ? [] : (await api.get(type.name)).filter((object) => isDefaultClass(object, classKind));
 }
 
-/** Whether another IngressClass was the default first, so that this release's class must not be a default. */
+/** A provisioner may create its class itself, without Helm's annotations. */
+function isClassOf(object: ResourceObject, release: ReleaseRef): boolean {
+  const isStorageClass = object.kind === STORAGE_CLASS.kind;
+  return (
+    belongsToRelease(object, release) ||
+    (isStorageClass && object.metadata.name === findInstaller(release)?.storage?.className)
+  );
+}
+
+/** Whether another class was the default first, so that this release's class must not be a default. */
 export async function hasEarlierDefaultClass(
   api: ClusterApi,
-  release: ReleaseRef,
+  release: ChartContents,
   releasesToRemove: readonly ReleaseRef[],
 ): Promise<boolean> {
-  const remaining = (await listDefaultClasses(api, INGRESS_CLASS)).filter(
-    (ingressClass) => !releasesToRemove.some((removed) => belongsToRelease(ingressClass, removed)),
-  );
-  const ownCreatedAt = remaining.find((ingressClass) => belongsToRelease(ingressClass, release))?.metadata
-    .creationTimestamp;
+  const defaults = await listDefaultClasses(api, release.storageClass === undefined ? INGRESS_CLASS : STORAGE_CLASS);
+  const remaining = defaults.filter((object) => !releasesToRemove.some((removed) => isClassOf(object, removed)));
+  const ownCreatedAt = remaining.find((object) => isClassOf(object, release))?.metadata.creationTimestamp;
   return remaining.some(
-    (ingressClass) =>
-      !belongsToRelease(ingressClass, release) &&
-      (ownCreatedAt === undefined || (ingressClass.metadata.creationTimestamp ?? '') <= ownCreatedAt),
+    (object) =>
+      !isClassOf(object, release) &&
+      (ownCreatedAt === undefined || (object.metadata.creationTimestamp ?? '') <= ownCreatedAt),
   );
 }

@@ -1,8 +1,18 @@
+import { ADDONS } from '../../addons/addons.ts';
 import { getValueAt } from '../../model/spec.ts';
 import { StepError } from '../errors.ts';
 import type { ClusterApi } from './cluster-api.ts';
 import { getApiGroup, getUid, type ResourceObject, toObjectRef } from './objects.ts';
 import { isNamespaceDefault } from './scan.ts';
+
+/** Whether an add-on creates this object in its own namespace at run time. Such an object keeps nothing from removal. */
+function isCreatedByAddon({ kind, metadata: { namespace, name } }: ResourceObject): boolean {
+  return ADDONS.some(
+    ({ installer }) =>
+      installer?.namespace?.name === namespace &&
+      installer?.createdObjects?.some((created) => [`${kind}/${name}`, `${kind}/*`].includes(created)),
+  );
+}
 
 /** Finds what is deleted along with the removed objects, and what else would be lost with a namespace or a CRD. */
 export class DeletionImpact {
@@ -48,11 +58,8 @@ export class DeletionImpact {
     return { objects, willBeDeleted: (object) => willBeDeleted(object) };
   }
 
-  /**
-   * Lists the other objects that deleting the namespace would delete. `createdByAddon` has the `Kind/name` of the
-   * objects that an add-on creates at run time, which do not count.
-   */
-  async listOthersInNamespace(name: string, createdByAddon: readonly string[]): Promise<ResourceObject[]> {
+  /** Lists the other objects that deleting the namespace would delete. */
+  async listOthersInNamespace(name: string): Promise<ResourceObject[]> {
     if (this.api.discoveryFailure !== undefined) throw new StepError(this.api.discoveryFailure.split('\n').at(-1));
     const { objects, willBeDeleted } = await this.readNamespace(name);
     // A controller keeps the Endpoints of a Service under the same name, without an owner.
@@ -66,7 +73,7 @@ export class DeletionImpact {
         !willBeDeleted(object) &&
         !isNamespaceDefault(object) &&
         !isOfDeletedService(object) &&
-        !createdByAddon.includes(`${object.kind}/${object.metadata.name}`),
+        !isCreatedByAddon(object),
     );
   }
 
@@ -78,7 +85,7 @@ export class DeletionImpact {
     for (const resource of resources) {
       const { namespace } = toObjectRef(resource);
       const owners = resource.metadata.ownerReferences ?? [];
-      if (this.removed.has(getUid(resource))) continue;
+      if (this.removed.has(getUid(resource)) || isCreatedByAddon(resource)) continue;
       const willBeDeleted =
         owners.length > 0 &&
         (namespace === undefined

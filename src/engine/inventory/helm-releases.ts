@@ -110,3 +110,7 @@ export async function readHelmRelease(
     throw new StepError(`Helm's record ${newest.metadata.name} in the namespace ${namespace} cannot be read.`);
   }
 }
+
+export async function hasHelm({ context }: ClusterApi): Promise<boolean> {
+  return (await context.host.run({ argv: ['helm', 'version'] }, { signal: context.signal })).exitCode === 0;
+}

@@ -82,10 +82,12 @@ async function checkNginx(
 export async function checkIngressUpgrade(scan: ClusterScan): Promise<Finding[]> {
   const { name, version } = scan.cluster.ingress ?? {};
   const chartName = name && getAddon(name).installer?.chart?.name;
-  const chart = scan.sources.find((source) => chartName && source.chart?.name === chartName)?.chart;
+  const chart = scan.sources.find(
+    ({ step, chart }) => step.phase === 'addons' && chartName && chart?.name === chartName,
+  )?.chart;
   if (chart?.live === undefined || version === undefined || chart.live.chartVersion === version) return [];
   const from = { version: chart.live.chartVersion, values: chart.live.values };
-  if (name === 'nginx') return checkNginx(scan, from, { version, values: chart.values }, chart.contents.values);
+  if (name === 'nginx') return checkNginx(scan, from, { version, values: chart.values }, chart.contents.values.join());
   if (name !== 'traefik' || isAtLeast(from.version, FIRST_TRAEFIK_V3) || !isAtLeast(version, FIRST_TRAEFIK_V3))
     return [];
   return [

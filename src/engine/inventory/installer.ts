@@ -1,6 +1,7 @@
 import type { Cluster } from '../../model/cluster.ts';
 import { type Finding, hasErrors } from '../../model/finding.ts';
 import { PHASES, type Step } from '../../model/step.ts';
+import { NODE_SETTINGS_STEP } from '../../plan/draft/node-settings.ts';
 import type { ClusterContext, RunContext } from '../context.ts';
 import { StepError } from '../errors.ts';
 import type { ExistingCluster } from '../existing-cluster.ts';
@@ -183,7 +184,10 @@ export class Installer {
 
     const schedule = await scheduleReview(review, steps);
     const intended = buildIntendedInventory(review);
-    const needsInventory = review.scan.hasInventory || !isInventoryEmpty(intended) || review.scan.isExisting;
+    // Later runs look for labels and taints to remove only in a cluster that has an inventory.
+    const setsNodes = steps.some(({ id }) => id === NODE_SETTINGS_STEP);
+    const needsInventory =
+      review.scan.hasInventory || !isInventoryEmpty(intended) || review.scan.isExisting || setsNodes;
     if (identity !== undefined) saveExistingIdentity(context.folder, identity);
     if (needsInventory) await store.write(api, intended);
     const kept: KeptObject[] = [];

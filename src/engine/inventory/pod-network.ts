@@ -12,7 +12,7 @@ const WELL_KNOWN_CNI =
 const CHAINED_PLUGIN = /multus|istio|linkerd|kuma|consul|whereabouts|sriov/;
 
 /** Recognizes a CNI by a well-known name or image, or else by its mount of the nodes' CNI config folder. */
-function isCni(daemonSet: ResourceObject): boolean {
+export function isCni(daemonSet: ResourceObject): boolean {
   const pod = getValueAt(daemonSet, 'spec', 'template', 'spec');
   const names = [
     daemonSet.metadata.name,

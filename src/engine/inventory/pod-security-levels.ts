@@ -1,5 +1,5 @@
 import { FIRST_WITH_PSA } from '../../addons/pod-security.ts';
-import { listSystemNamespaces } from '../../distros/common/pod-security.ts';
+import { listNamespaceLevels, listSystemNamespaces } from '../../distros/common/pod-security.ts';
 import { DISTROS } from '../../distros/distros.ts';
 import { findViolations, formatViolations } from '../../manifests/pod-security/violations.ts';
 import { findPodPath, POD_PATHS } from '../../manifests/workloads.ts';
@@ -120,6 +120,33 @@ function checkKeptLevels({ items, cluster, minor }: ClusterScan, { keptLevels }:
   });
 }
 
+/** Helm succeeds although a workload's pods are refused, so the user's charts are checked against their namespace's level. */
+function checkUserCharts({ items, cluster, minor, isExisting }: ClusterScan, { keptLevels }: LabelPlan): Finding[] {
+  const [id, distro] = ['podsecurity-violation', DISTROS[cluster.distro]];
+  const ofCharts = items.filter(({ source }) => source.chart !== undefined && source.step.phase === 'apps');
+  if (ofCharts.length === 0) return [];
+  const [levels, exempt] = [listNamespaceLevels(cluster, distro), listSystemNamespaces(cluster, distro)];
+  return ofCharts.flatMap(({ ref, object, source }): Finding[] => {
+    const { namespace = '' } = ref;
+    const item = items.find((other) => isNamespace(other.ref) && other.ref.name === namespace);
+    const label = (item?.object.metadata.labels ?? item?.live?.metadata.labels)?.[ENFORCE_LABEL];
+    const byDefault = isExisting || (item === undefined && namespace !== 'default') ? undefined : cluster.podSecurity;
+    const level = levels.get(namespace) ?? toLevel(label) ?? byDefault;
+    const isChecked = level !== undefined && !keptLevels.has(namespace) && (isExisting || !exempt.includes(namespace));
+    const rejection = isChecked ? describeViolations(object, level, minor) : undefined;
+    if (rejection === undefined) return [];
+    return [
+      {
+        id,
+        severity: cluster.skip.includes(id) ? 'warning' : 'error',
+        message: `${formatObjectName(ref)} of the chart ${source.chart?.name} ${rejection}.`,
+        fix: "Change the chart's values, or give its entry under charts a namespace of its own and a looser podSecurity.",
+        ...getFindingLocation(ref),
+      },
+    ];
+  });
+}
+
 /**
  * Rejects a Pod Security level under which existing pods could not be recreated, or which the folder's own pods
  * violate. With `isBeforeNodes`, the API server still runs with its old config, so a new default level can be checked
@@ -131,7 +158,7 @@ export async function checkPodSecurityLevels(
   isBeforeNodes: boolean,
 ): Promise<Finding[]> {
   if (scan.minor < FIRST_WITH_PSA) return [];
-  const findings = checkKeptLevels(scan, labels);
+  const findings = [...checkKeptLevels(scan, labels), ...checkUserCharts(scan, labels)];
   for (const raise of [...findLabelRaises(scan, labels), ...(isBeforeNodes ? await findDefaultRaises(scan) : [])])
     findings.push(...(await checkRaise(scan, raise)));
   return findings;

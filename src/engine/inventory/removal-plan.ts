@@ -1,11 +1,11 @@
-import { ADDONS } from '../../addons/addons.ts';
+import { findInstaller } from '../../addons/addons.ts';
 import { getListAt, getValueAt } from '../../model/spec.ts';
 import { groupBy } from '../../util/group-by.ts';
 import { HostLostError, StepError } from '../errors.ts';
 import type { ClusterApi } from './cluster-api.ts';
 import type { ConfirmedInventory, ConfirmedRelease } from './confirm-inventory.ts';
 import { DeletionImpact } from './deletion-impact.ts';
-import { belongsToRelease, isHelmHook, toReleaseName } from './helm-releases.ts';
+import { belongsToRelease, hasHelm, isHelmHook, toReleaseName } from './helm-releases.ts';
 import type { LabelEntry } from './inventory.ts';
 import { isKeptByHelm } from './leftovers.ts';
 import {
@@ -18,6 +18,7 @@ import {
   type ResourceObject,
   toObjectRef,
 } from './objects.ts';
+import { describeVolume, isDeletedWithClaim, listProvisionedVolumes } from './provisioned-volumes.ts';
 import { resolveObjectRef } from './render.ts';
 
 /** Objects that are removed together: those of one manifest step, or of one release. */
@@ -30,6 +31,10 @@ export interface RemovalBatch {
    * use.
    */
   isWholeRelease?: boolean;
+  /** Only the chart's delete hook can remove the add-on. It also deletes the custom resources, so the CRDs go with it. */
+  needsDeleteHook?: boolean;
+  /** The volumes that this provisioner still has to delete, once their claims are gone. */
+  volumesToDelete?: ResourceObject[];
 }
 
 export interface KeptObject {
@@ -87,11 +92,13 @@ async function readReleaseBatch(api: ClusterApi, release: ConfirmedRelease, kept
   for (const object of own.filter(isKeptByHelm))
     kept.push({ objectName: toObjectRef(object), reason: 'its chart sets helm.sh/resource-policy: keep' });
   const objects = own.filter((object) => !isKeptByHelm(object));
+  const needsDeleteHook = findInstaller(live)?.needsDeleteHook === true;
   return {
     source: entry.source,
     objects,
     release,
-    isWholeRelease: own.length === liveObjects.length && !objects.some(isNamespaceOrCrd),
+    isWholeRelease: own.length === liveObjects.length && (needsDeleteHook || !objects.some(isNamespaceOrCrd)),
+    needsDeleteHook,
   };
 }
 
@@ -147,10 +154,9 @@ export async function checkNamespacesAndCrds(
   const impact = new DeletionImpact(api, new Set(removed.map(getUid)));
   const findReasonToKeep = async (namespaceOrCrd: ResourceObject): Promise<string | undefined> => {
     const { name } = namespaceOrCrd.metadata;
-    const installer = ADDONS.find((addon) => addon.installer?.namespace?.name === name)?.installer;
     try {
       const others = isNamespace(toObjectRef(namespaceOrCrd))
-        ? await impact.listOthersInNamespace(name, installer?.createdObjects ?? [])
+        ? await impact.listOthersInNamespace(name)
         : await impact.listOthersOfCrd(namespaceOrCrd);
       return others.length === 0 ? undefined : `it still contains ${describeObjects(others)}`;
     } catch (error) {
@@ -165,6 +171,30 @@ export async function checkNamespacesAndCrds(
     else result.kept.push({ objectName: toObjectRef(namespaceOrCrd), reason });
   }
   return result;
+}
+
+/** Leaves out the storage add-ons that other volumes still need, and those that cannot be removed cleanly. */
+async function filterRemovableBatches(
+  api: ClusterApi,
+  batches: readonly RemovalBatch[],
+  lostClaimUids: ReadonlySet<string>,
+  kept: KeptObject[],
+): Promise<RemovalBatch[]> {
+  const removable: RemovalBatch[] = [];
+  for (const batch of batches) {
+    const { release, needsDeleteHook, isWholeRelease } = batch;
+    const volumes = release === undefined ? [] : await listProvisionedVolumes(api, release.live);
+    const others = volumes.filter((volume) => !isDeletedWithClaim(volume, lostClaimUids));
+    const reason =
+      (others.length > 0 && `it keeps the data of ${formatShortList(others.map(describeVolume), 3)}`) ||
+      (needsDeleteHook &&
+        !isWholeRelease &&
+        'only its own uninstaller can remove it, and that would also delete objects of others') ||
+      (needsDeleteHook && !(await hasHelm(api)) && 'only helm can run its uninstaller, and helm is not installed');
+    if (release !== undefined && reason) kept.push({ objectName: toReleaseName(release.live), reason });
+    else removable.push({ ...batch, volumesToDelete: volumes });
+  }
+  return removable;
 }
 
 /** Plans the removal of the entries that the folder owns. `isNeeded` spares a namespace or CRD that is still in use. */
@@ -190,11 +220,17 @@ export async function planRemoval(
     ...manifests.filter(isAddon),
   ];
 
-  const objects = allBatches.flatMap((batch) => batch.objects);
-  const { lost, inUse } = await findVolumeClaims(api, new DeletionImpact(api, new Set(objects.map(getUid))), objects);
+  const candidates = allBatches.flatMap((batch) => batch.objects);
+  const { lost, inUse } = await findVolumeClaims(
+    api,
+    new DeletionImpact(api, new Set(candidates.map(getUid))),
+    candidates,
+  );
+  const lostClaimUids = new Set(lost.map(getUid));
+  const removable = await filterRemovableBatches(api, allBatches, lostClaimUids, kept);
+  const objects = removable.flatMap((batch) => (batch.needsDeleteHook ? [] : batch.objects));
   const isVolume = (object: ResourceObject): boolean =>
     object.apiVersion === 'v1' && object.kind === 'PersistentVolume';
-  const lostClaimUids = new Set(lost.map(getUid));
   for (const volume of objects.filter(isVolume)) {
     const claim = getValueAt(volume, 'spec', 'claimRef');
     if (getValueAt(volume, 'status', 'phase') === 'Bound' && !lostClaimUids.has(String(getValueAt(claim, 'uid'))))
@@ -209,21 +245,26 @@ export async function planRemoval(
     if (reason) kept.push({ objectName: toObjectRef(object), reason });
   }
   const isFree = (object: ResourceObject): boolean => !inUse.has(getUid(object));
-  const batches = allBatches
+  const batches = removable
     .map((batch) => ({
       ...batch,
-      objects: batch.objects.filter((object) => !isNamespaceOrCrd(object) && isFree(object)),
+      objects: batch.objects.filter((object) => (batch.needsDeleteHook || !isNamespaceOrCrd(object)) && isFree(object)),
       isWholeRelease: batch.isWholeRelease && batch.objects.every(isFree),
     }))
     .filter((batch) => batch.objects.length > 0 || batch.release !== undefined);
+  const unneeded = objects.filter((object) => isNamespaceOrCrd(object) && !isNeeded(object));
+  // What a delete hook leaves in its namespace shows only when that is checked again, just before it is deleted.
+  const isEmptiedByHook = ({ kind, metadata }: ResourceObject): boolean =>
+    kind === 'Namespace' &&
+    batches.some(({ needsDeleteHook, release }) => needsDeleteHook && release?.live.namespace === metadata.name);
   const checked = await checkNamespacesAndCrds(
     api,
-    objects.filter((object) => isNamespaceOrCrd(object) && !isNeeded(object)),
+    unneeded.filter((object) => !isEmptiedByHook(object)),
     batches,
   );
   return {
     batches,
-    namespacesAndCrds: checked.removable,
+    namespacesAndCrds: [...checked.removable, ...unneeded.filter(isEmptiedByHook)],
     labels: entries.labels,
     volumes: [...lost, ...objects.filter((object) => isVolume(object) && isFree(object))],
     kept: [...kept, ...checked.kept],

@@ -1,4 +1,5 @@
-import type { ClusterAccess } from '../../addons/addon.ts';
+import type { AddonContext, ClusterAccess } from '../../addons/addon.ts';
+import { findInstaller } from '../../addons/addons.ts';
 import { makeHelmCommand } from '../../addons/install/helm.ts';
 import type { Cluster } from '../../model/cluster.ts';
 import { type Action, run, type Step } from '../../model/step.ts';
@@ -14,12 +15,16 @@ import type { RemovalBatch } from './removal-plan.ts';
  * Turns a removal plan into steps. `kubectl delete` waits until its objects are gone, so the steps need no `result`.
  */
 export class RemovalStepBuilder {
+  private readonly access: ClusterAccess;
+
   constructor(
     private readonly api: ClusterApi,
-    private readonly access: ClusterAccess,
+    private readonly context: AddonContext,
     private readonly hasHelm: boolean,
     private readonly cluster: Cluster,
-  ) {}
+  ) {
+    this.access = context.access;
+  }
 
   private makeStep(id: string, title: string, actions: Action[]): Step {
     const advice = 'If an object is stuck in deletion, it has a finalizer whose controller is not running.';
@@ -34,7 +39,23 @@ export class RemovalStepBuilder {
     });
   }
 
-  buildBatchStep({ source, objects, release, isWholeRelease }: RemovalBatch): Step {
+  buildBatchSteps(batch: RemovalBatch): Step[] {
+    const { release, volumesToDelete = [] } = batch;
+    const preparations = release && findInstaller(release.live)?.prepareRemoval?.(this.cluster, this.context);
+    const names = volumesToDelete.map((volume) => this.api.formatArgument(toObjectRef(volume)));
+    const wait: Step = {
+      ...this.makeStep(
+        `volumes of ${release?.live.name}`,
+        `Wait until ${pluralize(names.length, 'volume')} of ${release?.live.name} are deleted`,
+        [],
+      ),
+      result: [{ kind: 'silent', command: { argv: [...this.access.kubectl, 'get', '--ignore-not-found', ...names] } }],
+      waitsForResult: true,
+    };
+    return [...(names.length > 0 ? [wait] : []), ...(preparations ?? []), this.buildDeletionStep(batch)];
+  }
+
+  private buildDeletionStep({ source, objects, release, isWholeRelease }: RemovalBatch): Step {
     // A custom resource may have a finalizer, so it is deleted while its controller still runs.
     const isCustom = (object: ResourceObject): boolean => /\..*(?<!\.k8s\.io)$/.test(toObjectRef(object).group);
     const deletions = [

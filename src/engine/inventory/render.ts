@@ -1,7 +1,7 @@
 import { splitJsonStream } from '../../manifests/edit/json-stream.ts';
 import type { Command } from '../../model/command.ts';
 import { getValueAt } from '../../model/spec.ts';
-import type { ChartContents, ManifestContents } from '../../model/step.ts';
+import { buildValuesArgs, type ChartContents, type ManifestContents } from '../../model/step.ts';
 import { findFailureCause, query } from '../commands.ts';
 import { type ClusterContext, readFolderFile } from '../context.ts';
 import { StepError } from '../errors.ts';
@@ -60,8 +60,8 @@ export class ChartRenderer {
     extraArgs: readonly string[],
   ): Promise<RenderedManifest[]> {
     const { name, namespace, source, values } = chart;
-    const args = ['template', name, ...source, '--namespace', namespace, '--values', values, ...extraArgs];
-    const key = JSON.stringify([args, minor, readFolderFile(api.context, values)]);
+    const args = ['template', name, ...source, '--namespace', namespace, ...buildValuesArgs(values), ...extraArgs];
+    const key = JSON.stringify([args, minor, values.map((file) => readFolderFile(api.context, file))]);
     const cached = this.rendered.get(key);
     if (cached !== undefined) return cached;
 

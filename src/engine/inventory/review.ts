@@ -9,6 +9,7 @@ import { checkUnfinishedReleases } from './interrupted-releases.ts';
 import { findDroppedVolumeClaims, findLeftovers, reportLeftovers } from './leftovers.ts';
 import { type LabelPlan, planLabels } from './namespace-labels.ts';
 import { formatObjectName, getFindingLocation, isNamespace, type ResourceObject, toObjectRef } from './objects.ts';
+import { findOwnCni, type OwnCni, reportMissingCni } from './own-cni.ts';
 import { checkPodNetwork } from './pod-network.ts';
 import { checkPodSecurityLevels } from './pod-security-levels.ts';
 import { type KeptObject, planRemoval, type RemovalPlan } from './removal-plan.ts';
@@ -20,6 +21,7 @@ export interface ClusterReview {
   scan: ClusterScan;
   labels: LabelPlan;
   leftovers: ConfirmedInventory;
+  ownCni: OwnCni;
   /** Volume claims that a chart's new values no longer have. */
   droppedVolumeClaims: ResourceObject[];
   /** Set only when pruning. */
@@ -69,6 +71,7 @@ export async function reviewCluster(steps: readonly Step[], options: ReviewOptio
     scan,
     labels,
     leftovers,
+    ownCni: await findOwnCni(scan),
     droppedVolumeClaims: await findDroppedVolumeClaims(scan),
   };
   const removal = choices.prune ? await planPrune(review) : undefined;
@@ -85,6 +88,7 @@ export async function reviewCluster(steps: readonly Step[], options: ReviewOptio
     ...checks.flat(),
     ...checkUnfinishedReleases(scan),
     ...labels.findings,
+    ...reportMissingCni(review.ownCni),
     ...(removal ? reportKept(removal.kept) : reportLeftovers(scan, leftovers, review.droppedVolumeClaims, apply)),
   ];
   return { ...review, removal, findings };

@@ -1,4 +1,4 @@
-import { ADDONS, getAddon } from '../../addons/addons.ts';
+import { ADDONS, findInstaller, getAddon } from '../../addons/addons.ts';
 import { listSystemNamespaces } from '../../distros/common/pod-security.ts';
 import { DISTROS } from '../../distros/distros.ts';
 import type { Cluster } from '../../model/cluster.ts';
@@ -25,6 +25,7 @@ import {
   toObjectRef,
   wasAppliedFrom,
 } from './objects.ts';
+import { listProvisionedVolumes } from './provisioned-volumes.ts';
 import { type ChartRenderer, type RenderedManifest, resolveObjectRef } from './render.ts';
 import { readStepSources, type StepSource } from './step-sources.ts';
 
@@ -81,8 +82,9 @@ export interface ClusterScan extends Pick<ScanOptions, 'api' | 'cluster' | 'mino
 }
 
 /** Whether a release is an ingress controller that the spec replaces with another, possibly the bundled one. */
-export function isReplacedIngress({ name }: ReleaseRef, { ingress }: Cluster): boolean {
-  const isIngress = ADDONS.some(({ slot, installer }) => slot === 'ingress' && installer?.chart?.name === name);
+export function isReplacedIngress(release: ReleaseRef, { ingress }: Cluster): boolean {
+  const { name } = release;
+  const isIngress = ADDONS.some(({ slot, installer }) => slot === 'ingress' && installer === findInstaller(release));
   return isIngress && ingress !== null && (ingress.bundled || getAddon(ingress.name).installer?.chart?.name !== name);
 }
 
@@ -155,7 +157,9 @@ class OwnershipClassifier {
     const { chart, step } = source;
     if (chart !== undefined && !item.isChartCrd) {
       const release = getReleaseOwnership(this.confirmed, source);
-      // An object that is left over from a release whose Helm record is gone still belongs to someone else.
+      // A removal keeps a CRD that is in use, or that its chart protects, and helm takes it back into the same release.
+      if (release === 'new' && isCrd(ref) && belongsToRelease(live, chart)) return 'shared';
+      // Any other object that is left over from a release whose Helm record is gone still belongs to someone else.
       return release !== 'new' && (belongsToRelease(live, chart) || (isHelmHook(object) && isHelmHook(live)))
         ? release
         : 'foreign';
@@ -171,7 +175,7 @@ class OwnershipClassifier {
       this.confirmed.objects.delete(getUid(live));
       return 'shared';
     }
-    // rke applies the generated manifests itself, before the steps that would add them to the inventory.
+    // rke, and the steps before the joins, apply generated manifests before the steps that add them to the inventory.
     if (!this.isExisting && step.phase !== 'apps' && wasAppliedFrom(live, object)) return record();
     // A CNI's operator also creates CRDs, which a later version of its chart may include.
     if (step.phase === 'network' && isCrd(ref) && this.hasOwnCni) return record('built-in');
@@ -190,6 +194,27 @@ class OwnershipClassifier {
   }
 }
 
+/** Lists the releases that pruning removes, and whose default class then passes to another. */
+async function listReplacedReleases(
+  api: ClusterApi,
+  cluster: Cluster,
+  steps: readonly Step[],
+  owned: readonly ReleaseRef[],
+): Promise<ReleaseRef[]> {
+  const replaced: ReleaseRef[] = [];
+  for (const release of owned) {
+    const isWanted = steps.some(({ installs }) => installs?.kind === 'chart' && isSameRelease(installs, release));
+    const isUnwantedStorage = !isWanted && findInstaller(release)?.storage !== undefined;
+    if (
+      isUnwantedStorage
+        ? (await listProvisionedVolumes(api, release)).length === 0
+        : !isWanted && isReplacedIngress(release, cluster)
+    )
+      replaced.push(release);
+  }
+  return replaced;
+}
+
 /** Scans the cluster without changing it. Throws a `StepError` if anything cannot be read. */
 export async function scanCluster(steps: readonly Step[], options: ScanOptions): Promise<ClusterScan> {
   const { api, cluster, minor, choices, store } = options;
@@ -197,7 +222,7 @@ export async function scanCluster(steps: readonly Step[], options: ScanOptions):
   const inventory = stored ?? EMPTY_INVENTORY;
   const creations = readLoggedCreations(api.context.folder, stored);
   const owned = [...inventory.releases.filter(({ state }) => state === undefined), ...creations.releases];
-  const releasesToRemove = choices.prune ? owned.filter((release) => isReplacedIngress(release, cluster)) : [];
+  const releasesToRemove = choices.prune ? await listReplacedReleases(api, cluster, steps, owned) : [];
   const isExisting = DISTROS[cluster.distro].provider === 'existing';
   // The nodes are upgraded before the charts, and a new chart may reject the Kubernetes version that runs now.
   const chartMinor = isExisting ? minor : Math.max(minor, cluster.release.minor);

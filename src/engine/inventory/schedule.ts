@@ -1,7 +1,11 @@
+import { DISTROS } from '../../distros/distros.ts';
 import type { Step } from '../../model/step.ts';
+import { buildNodeSettingsStep, NODE_SETTINGS_STEP } from '../../plan/draft/node-settings.ts';
+import { hasWrittenSettings } from '../steps/node-settings.ts';
 import { adaptStep } from './adapt-steps.ts';
-import type { ClusterApi } from './cluster-api.ts';
 import { getAccess } from './connect.ts';
+import { hasHelm } from './helm-releases.ts';
+import { orderAroundOwnCni } from './own-cni.ts';
 import { checkNamespacesAndCrds, type KeptObject, type RemovalPlan } from './removal-plan.ts';
 import { RemovalStepBuilder } from './removal-steps.ts';
 import type { ClusterReview } from './review.ts';
@@ -26,10 +30,6 @@ export function listScheduledSteps({ first, namespacesAndCrds, last, waits }: Ap
   return [...first, ...namespacesAndCrds, ...last, ...waits];
 }
 
-async function hasHelm({ context }: ClusterApi): Promise<boolean> {
-  return (await context.host.run({ argv: ['helm', 'version'] }, { signal: context.signal })).exitCode === 0;
-}
-
 /** `installs` come before the removals, so that an object that was only renamed is never missing. */
 export async function scheduleRemoval(
   { api, cluster }: ClusterScan,
@@ -38,7 +38,7 @@ export async function scheduleRemoval(
 ): Promise<ApiSchedule> {
   const builder = new RemovalStepBuilder(
     api,
-    getAccess(cluster),
+    DISTROS[cluster.distro].addons.getContext(cluster),
     plan.batches.some(({ release }) => release) && (await hasHelm(api)),
     cluster,
   );
@@ -51,9 +51,9 @@ export async function scheduleRemoval(
   return {
     first: [
       ...installs.slice(0, firstAddonIndex),
-      ...replaced.map((batch) => builder.buildBatchStep(batch)),
+      ...replaced.flatMap((batch) => builder.buildBatchSteps(batch)),
       ...installs.slice(firstAddonIndex),
-      ...plan.batches.filter((batch) => !replaced.includes(batch)).map((batch) => builder.buildBatchStep(batch)),
+      ...plan.batches.filter((batch) => !replaced.includes(batch)).flatMap((batch) => builder.buildBatchSteps(batch)),
     ],
     namespacesAndCrds: builder.buildNamespaceAndCrdSteps(plan.namespacesAndCrds),
     last: builder.buildLabelSteps(plan.labels),
@@ -80,11 +80,22 @@ function addWorkloadCheck(step: Step, waits: readonly Step[]): Step {
   };
 }
 
+/** A spec that has lost its last label or taint plans no step for them, so only the nodes show that one is needed. */
+async function listNodeCleanUp(
+  { api, cluster, isExisting, hasInventory }: ClusterScan,
+  steps: readonly Step[],
+): Promise<Step[]> {
+  if (isExisting || !hasInventory || steps.some(({ id }) => id === NODE_SETTINGS_STEP)) return [];
+  const isNeeded = (await api.get('nodes')).some(hasWrittenSettings);
+  return isNeeded ? [buildNodeSettingsStep(cluster, DISTROS[cluster.distro].addons.getContext(cluster))] : [];
+}
+
 export async function scheduleReview(
-  { scan, labels, removal }: ClusterReview,
+  { scan, labels, removal, ownCni }: ClusterReview,
   steps: readonly Step[],
 ): Promise<ApiSchedule> {
-  const adapted = steps.map((step) => adaptStep(step, scan, labels.writes, getAccess(scan.cluster)));
+  const ordered = [...(await listNodeCleanUp(scan, steps)), ...orderAroundOwnCni(steps, ownCni)];
+  const adapted = ordered.map((step) => adaptStep(step, scan, labels.writes, getAccess(scan.cluster)));
   const waits = adapted.filter(({ phase }) => phase === 'wait' || phase === 'proof');
   const installs = adapted.filter((step) => !waits.includes(step));
   const plan = removal ?? { batches: [], namespacesAndCrds: [], labels: [], volumes: [], kept: [] };

@@ -1,5 +1,6 @@
 import { CORE_SCHEMA, load } from 'js-yaml';
 import { CLIENT_SIDE } from '../../addons/install/helm.ts';
+import { getListAt, getValueAt, mergeValues } from '../../model/spec.ts';
 import type { Action, ChartContents, Contents, Step } from '../../model/step.ts';
 import { query } from '../commands.ts';
 import { readFolderFile } from '../context.ts';
@@ -19,7 +20,7 @@ export interface ChartState extends ReleaseRef {
   contents: ChartContents;
   /** The release of this name, whoever installed it. */
   live: HelmRelease | undefined;
-  /** The values file, parsed. */
+  /** The values files, parsed and merged. */
   values: unknown;
   /** Extra helm arguments that the state of the cluster requires. */
   overrides: readonly string[];
@@ -69,14 +70,30 @@ async function findHelmFlags({ context }: ClusterApi): Promise<string[]> {
   return Number(/^v?(\d+)/.exec(stdout)?.[1]) >= 4 ? [CLIENT_SIDE] : [];
 }
 
+/** Lowers the numbers of replicas that the user has not set to the number of nodes that take ordinary pods. */
+async function limitReplicas(api: ClusterApi, { replicaCounts }: ChartContents, values: unknown): Promise<string[]> {
+  if (replicaCounts === undefined) return [];
+  // The taints of a node that is cordoned or down pass, and must not change the chart.
+  const isLasting = (taint: unknown): boolean =>
+    getValueAt(taint, 'effect') !== 'PreferNoSchedule' &&
+    !String(getValueAt(taint, 'key')).startsWith('node.kubernetes.io/');
+  const count = (await api.get('nodes')).filter((node) => !getListAt(node, 'spec', 'taints').some(isLasting)).length;
+  return replicaCounts.keys
+    .filter((key) => count < replicaCounts.max && getValueAt(values, ...key.split('.')) === undefined)
+    .flatMap((key) => ['--set', `${key}=${Math.max(count, 1)}`]);
+}
+
 async function readChart(step: Step, contents: ChartContents, options: SourceOptions): Promise<ChartState> {
   const { api, inventory, releasesToRemove, choices, redirect } = options;
   const { name, namespace, notDefaultClass } = contents;
   const live = await readHelmRelease(api, contents);
-  const overrides =
-    notDefaultClass && (await hasEarlierDefaultClass(api, contents, releasesToRemove)) ? notDefaultClass : [];
-  const text = readFolderFile(api.context, redirect(contents.values));
-  const pending = new Map([[contents.values, text]]);
+  const pending = new Map(contents.values.map((file) => [file, readFolderFile(api.context, redirect(file))]));
+  const values = [...pending.values()].map(parseValues).reduce(mergeValues, {});
+  keepObjectSecretsOutOfLogs([values]);
+  const overrides = [
+    ...(notDefaultClass && (await hasEarlierDefaultClass(api, contents, releasesToRemove)) ? notDefaultClass : []),
+    ...(await limitReplicas(api, contents, values)),
+  ];
   // `earlierActions` omit the timeout, since a changed timeout is no reason to upgrade a release.
   const actions = extendHelmCommand(step.earlierActions ?? step.actions, overrides);
   const digest = computeStepDigest({ ...api.context, pending }, { ...step, actions });
@@ -88,7 +105,7 @@ async function readChart(step: Step, contents: ChartContents, options: SourceOpt
   const hasClaimedCrd = live?.crds.some((crd) => choices.claims.includes(formatObjectName(toObjectRef(crd))));
   const isCurrent = live?.isDeployed === true && recordedDigest === digest && !hasClaimedCrd;
   const helmFlags = isCurrent ? [] : await findHelmFlags(api);
-  return { name, namespace, contents, live, values: parseValues(text), overrides, helmFlags, digest, isCurrent };
+  return { name, namespace, contents, live, values, overrides, helmFlags, digest, isCurrent };
 }
 
 /** Returns `undefined` for invalid YAML, which helm reports with its line number. */
@@ -107,7 +124,7 @@ async function renderContents(
 ): Promise<RenderedManifest[]> {
   const { api, minor, renderer, redirect } = options;
   if (contents.kind === 'chart') {
-    const staged = { ...contents, values: redirect(contents.values) };
+    const staged = { ...contents, values: contents.values.map(redirect) };
     return !renderer || !chart || chart.isCurrent ? [] : renderer.render(api, minor, staged, chart.overrides);
   }
   const { source, from } = contents;

@@ -74,7 +74,7 @@ export function addFileRemovals(
     // These files are removed only once the service no longer runs with a config that refers to them.
     later.push(
       ...makeRemovalStep(node, 'config', 'policy', {
-        paths: listUnwanted((id) => id === 'config'),
+        paths: listUnwanted((id) => /^config( |$)/.test(id)),
         afterwards: [],
       }),
     );

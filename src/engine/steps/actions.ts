@@ -19,6 +19,7 @@ import { fetchIfEdited, keepEditedFiles } from './edited-files.ts';
 import { fillReferences } from './fill-references.ts';
 import { backUpFile, backUpOriginal, recordUndo, removeBackups } from './host-changes.ts';
 import { updateKubeadmConfig } from './kubeadm-config.ts';
+import { updateNodes } from './node-settings.ts';
 import { reboot } from './reboot.ts';
 import { readFilledFile, resolveSecret } from './secrets.ts';
 
@@ -134,6 +135,8 @@ async function runAction(context: StepContext, step: Step, action: Action, warn:
       );
     case 'update-kubeadm-config':
       return updateKubeadmConfig(context, action, warn);
+    case 'update-nodes':
+      return updateNodes(context, action);
     case 'reboot':
       return reboot(context);
     case 'note-cordons':

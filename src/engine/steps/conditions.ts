@@ -8,6 +8,7 @@ import { type ClusterContext, readFolderFile, toNodeContext } from '../context.t
 import { fetchKubeconfig } from '../kubeconfig/fetch-kubeconfig.ts';
 import { isKubeconfigCurrent } from '../kubeconfig/install-kubeconfig.ts';
 import { computeFileSha256 } from '../tools/checksum.ts';
+import { checkNodesUpdated } from './node-settings.ts';
 import { buildGetNodesCommand, checkReadySinceBoot } from './node-status.ts';
 import {
   type ApiObject,
@@ -133,6 +134,8 @@ async function check(context: ClusterContext, condition: Condition): Promise<Con
         ? MET
         : notMet('The kubeconfig has changed.');
     }
+    case 'nodes-updated':
+      return checkNodesUpdated(context, condition);
     case 'nodes-ready':
       return checkObjects(context, condition, ['nodes'], (nodes) => checkNodesReady(nodes, condition.count));
     case 'named-nodes-ready':

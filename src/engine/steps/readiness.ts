@@ -22,6 +22,7 @@ export interface ApiObject {
   spec?: { replicas?: number; podCIDR?: string; updateStrategy?: { type?: string } };
   status?: {
     phase?: string;
+    addresses?: { address?: string }[];
     nodeInfo?: { kubeletVersion?: string };
     initContainerStatuses?: ContainerStatus[];
     containerStatuses?: ContainerStatus[];

@@ -79,7 +79,8 @@ export class PlanDraft {
     const nodeIndexes = new Map(nodes.map((node, index) => [node, index]));
     const getPhaseIndex = ({ phase }: Step): number => PHASES.indexOf(phase);
     const getNodeIndex = (step: Step): number =>
-      (getPhaseIndex(step) <= PHASES.indexOf('start') ? nodeIndexes.get(step.node ?? '') : undefined) ?? nodes.length;
+      (getPhaseIndex(step) <= PHASES.indexOf('endpoint') ? nodeIndexes.get(step.node ?? '') : undefined) ??
+      nodes.length;
     return [...this.addedSteps.values()].toSorted(
       (a, b) => getNodeIndex(a) - getNodeIndex(b) || getPhaseIndex(a) - getPhaseIndex(b),
     );

@@ -10,11 +10,18 @@ import type { Facts } from '../../model/facts.ts';
 import { SPEC_FILE } from '../../model/folder-paths.ts';
 import type { Spec } from '../../model/spec.ts';
 import { parsePreset } from '../../plan/preset-spec.ts';
-import { type FieldParser, MAX_NODES, makeChoiceParser, parseClusterName, parseSingleLine } from '../../spec/fields.ts';
+import {
+  type FieldParser,
+  MAX_NODES,
+  makeChoiceParser,
+  parseClusterName,
+  parseSingleLine,
+  parseVirtualAddress,
+} from '../../spec/fields.ts';
 import { convertToDistro, dropNodeOs, mergeSpecLayers, setWorkerCount } from '../../spec/layers.ts';
 import { parseSpec, type SpecSource } from '../../spec/parse-spec.ts';
 import { PRESETS } from '../../spec/presets.ts';
-import { makeSlotParser, parseDistro, parsePodSecurityLevel } from '../../spec/schema.ts';
+import { makeAddonParser, makeSlotParser, parseDistro, parsePodSecurityLevel } from '../../spec/schema.ts';
 import { readTextFile } from '../../spec/text-file.ts';
 import { parseKubernetesVersion } from '../../spec/version-field.ts';
 import { MAX_SETTINGS_BYTES } from '../../util/limits.ts';
@@ -30,6 +37,8 @@ export interface SpecFlags {
   cni?: string;
   podSecurity?: string;
   ingress?: string;
+  addon?: string[];
+  vip?: string;
   workers?: string;
   facts?: string;
   os?: string;
@@ -55,6 +64,8 @@ export interface Inputs {
   probed?: ReadonlyMap<string, Facts>;
   /** The releases of the binaries that `apply` has just found on the nodes, keyed by node name. */
   nodeReleases?: ReadonlyMap<string, readonly string[]>;
+  /** The versions that `apply` has just found for the remote charts that had none, keyed by release name. */
+  chartVersions?: ReadonlyMap<string, string>;
 }
 
 const parseWorkerCount: FieldParser = (text) =>
@@ -116,6 +127,10 @@ function readSpecSource(fileOrFolder: string | undefined): SpecSource | undefine
 }
 
 function parseFlagSettings(flags: SpecFlags): Partial<Spec> {
+  const addons = flags.addon
+    ?.flatMap((names) => names.split(','))
+    .map((name) => parseFlag('--addon', name, makeAddonParser(ADDONS)));
+  const vip = parseFlag('--vip', flags.vip, parseVirtualAddress);
   return mergeSpecLayers({
     name: parseFlag('--name', flags.name, parseClusterName),
     distro: parseFlag('--distro', flags.distro, parseDistro),
@@ -123,13 +138,15 @@ function parseFlagSettings(flags: SpecFlags): Partial<Spec> {
     cni: parseFlag('--cni', flags.cni, makeSlotParser(ADDONS, 'cni')),
     podSecurity: parseFlag('--pod-security', flags.podSecurity, parsePodSecurityLevel),
     ingress: parseFlag('--ingress', flags.ingress, makeSlotParser(ADDONS, 'ingress')),
+    addons: addons && Object.fromEntries(addons.map((name) => [name, {}])),
+    api: vip === undefined ? undefined : { vip },
   });
 }
 
-function loadPresetSettings(flags: SpecFlags, hasAssumption: boolean): Partial<Spec> {
+function loadPresetSettings(flags: SpecFlags, ingress: string | undefined, hasAssumption: boolean): Partial<Spec> {
   const id = parseFlag('--preset', flags.preset, makeChoiceParser(PRESETS.map((preset) => preset.id)));
   const preset = PRESETS.find((candidate) => candidate.id === id);
-  const spec = preset === undefined ? {} : parsePreset(preset);
+  const spec = preset === undefined ? {} : parsePreset(preset, ingress);
   return hasAssumption ? dropNodeOs(spec) : spec;
 }
 
@@ -138,7 +155,7 @@ function mergeSettings(...layers: Partial<Spec>[]): Partial<Spec> {
     mergeSpecLayers(
       above.distro === undefined
         ? below
-        : convertToDistro(below, above.distro, below.distro && DISTROS[below.distro].config.defaultNetwork),
+        : convertToDistro(below, above.distro, below.distro && DISTROS[below.distro].config.defaultNetwork, ADDONS),
       above,
     ),
   );
@@ -148,7 +165,8 @@ export function readInputs(flags: SpecFlags): Inputs {
   const output =
     flags.output === undefined ? undefined : parseFlag('--output', flags.output, parseSingleLine) && flags.output;
   const assumed = readAssumedFacts(flags);
-  const [preset, fromFlags] = [loadPresetSettings(flags, assumed !== undefined), parseFlagSettings(flags)];
+  const fromFlags = parseFlagSettings(flags);
+  const preset = loadPresetSettings(flags, fromFlags.ingress, assumed !== undefined);
   const count = parseFlag('--workers', flags.workers, parseWorkerCount);
   // A folder that was generated before keeps the settings that the flags do not override.
   const folder = output ?? fromFlags.name ?? preset.name ?? fromFlags.distro;

@@ -21,7 +21,7 @@ import type { PlanInput } from '../../plan/input.ts';
 import { plan } from '../../plan/plan.ts';
 import { listArtifacts } from '../../spec/artifacts.ts';
 import { parseLock } from '../../spec/lock.ts';
-import { checkNativeConfig } from '../../spec/native-config.ts';
+import { checkNativeConfig, checkValuesText } from '../../spec/native-config.ts';
 import { formatValue } from '../../spec/parse-spec.ts';
 import { mapSupplyPaths } from '../../spec/supply-schema.ts';
 import { readTextFile } from '../../spec/text-file.ts';
@@ -29,6 +29,7 @@ import { didYouMean } from '../../util/text.ts';
 import { getProvider } from '../providers/providers.ts';
 import type { Inputs } from './inputs.ts';
 import { addLiveFacts, mapNodeFacts, type PlanPurpose, readKnownFacts } from './node-facts.ts';
+import { mapUserPaths, readUserFiles } from './user-files.ts';
 
 /** A plan, and what writing it would do to its folder. */
 export interface PreparedFolder {
@@ -85,7 +86,7 @@ function rebasePaths(folder: string, spec: Spec, { source }: Inputs): Spec {
       ? replaceReferences(value, (secret) => formatReference('file' in secret ? { file: rebase(secret.file) } : secret))
       : value,
   );
-  return mapSupplyPaths({ ...copy, ...(copy.manifests && { manifests: copy.manifests.map(rebase) }) }, rebase);
+  return mapSupplyPaths(mapUserPaths(copy, rebase), rebase);
 }
 
 function validateSpec(spec: Spec, { source }: Inputs): Spec {
@@ -99,6 +100,7 @@ function validateSpec(spec: Spec, { source }: Inputs): Spec {
       source?.place(['skip', index]),
     );
   }
+  checkValuesText(spec, (path) => source?.place(path) ?? {});
   const hasConfig = [spec, ...(spec.nodes ?? [])].some(({ config }) => config !== undefined);
   return hasConfig ? checkNativeConfig(spec, (path) => source?.place(path) ?? {}) : spec;
 }
@@ -157,8 +159,10 @@ export function buildPlanInput(
       (inputs.source && readEarlierPodSecurityLevel(dirname(inputs.source.file))),
     ...facts,
     manifestForms: new Map(spec.manifests?.map((path) => [path, detectManifestForm(folder, path)])),
+    userFiles: readUserFiles(folder, spec),
     installed,
     nodeReleases: inputs.nodeReleases,
+    chartVersions: inputs.chartVersions,
     hasAgentToken: (readIdentity(folder) ?? { hasAgentToken: true }).hasAgentToken === true,
     artifactFiles: listArtifacts(folder, spec),
     privateFiles: listPrivateFiles(folder, spec),

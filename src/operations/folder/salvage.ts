@@ -43,6 +43,7 @@ function salvageLock(file: string): Lock | undefined {
   const lock = readSettings(file);
   if (lock === undefined) return undefined;
   for (const slot of SLOTS) if (!isKnownAddon(getValueAt(lock, slot, 'name'))) lock[slot] = null;
+  if (Array.isArray(lock.addons)) lock.addons = lock.addons.filter((addon) => isKnownAddon(getValueAt(addon, 'name')));
   return parseLock(stringify(lock), file, ADDONS);
 }
 

@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { getPodSecurityMechanism } from '../../addons/pod-security.ts';
 import { findApiRemoval } from '../../catalog/api-lifetimes.ts';
-import { listSystemNamespaces } from '../../distros/common/pod-security.ts';
+import { listNamespaceLevels, listSystemNamespaces } from '../../distros/common/pod-security.ts';
 import { DISTROS } from '../../distros/distros.ts';
 import { formatOwnCommand, formatSpecFlag } from '../../engine/own-command.ts';
 import { type KubeObject, locateObject, ManifestFile } from '../../manifests/edit/manifest-file.ts';
@@ -52,11 +52,14 @@ function reportRefusedPods(
       .filter(({ kind }) => kind === 'Namespace')
       .map(({ name, root }) => [name, root.at('metadata', 'labels', 'pod-security.kubernetes.io/enforce').text]),
   );
+  const generatedLevels = listNamespaceLevels(cluster, distro);
   const exempt = isExisting ? [] : listSystemNamespaces(cluster, distro);
   const findEnforcedLevel = ({ object }: Workload): string | undefined => {
     const namespace = object.namespace || 'default';
     if (exempt.includes(namespace)) return undefined;
-    return namespaceLevels.get(namespace) ?? (isExisting && namespace !== 'default' ? undefined : cluster.podSecurity);
+    return (
+      namespaceLevels.get(namespace) ?? generatedLevels.get(namespace) ?? (isExisting ? undefined : cluster.podSecurity)
+    );
   };
   return POD_SECURITY_LEVELS.flatMap((level) =>
     auditWorkloads(

@@ -1,7 +1,9 @@
 import { join } from 'node:path';
+import { listClaimedRanges } from '../../addons/chosen.ts';
 import { FIRST_WITH_PSA } from '../../addons/pod-security.ts';
 import type { ClusterContext } from '../../engine/context.ts';
 import type { ExistingCluster } from '../../engine/existing-cluster.ts';
+import { locateSpecKey } from '../../engine/folder/locate-key.ts';
 import { reportOtherCluster } from '../../engine/state/claim.ts';
 import { IDENTITY_FILE, readExistingIdentity } from '../../engine/state/identity.ts';
 import { JOURNAL_FILE } from '../../engine/state/journal.ts';
@@ -35,6 +37,36 @@ function checkPodRange({ cni, network }: Cluster, { nodes }: ExistingCluster): F
   return [
     { id: 'pod-range-mismatch', severity: 'error', message, fix: "Set network.podCidr to the cluster's own range." },
   ];
+}
+
+/** The spec's ranges say nothing about an existing cluster, so an add-on's addresses are compared with what it reports. */
+function checkClaimedRanges(
+  cluster: Cluster,
+  { nodes, serviceAddress, apiHost }: ExistingCluster,
+  folder: string,
+): Finding[] {
+  const inUse = [
+    ...nodes.flatMap(({ metadata, spec, status }) => [
+      ...(status?.addresses ?? []).map(({ address }) => [
+        address,
+        `the address ${address} of the node ${metadata?.name}`,
+      ]),
+      [spec?.podCIDR, `the pod range ${spec?.podCIDR} of the node ${metadata?.name}`],
+    ]),
+    [serviceAddress, `the cluster's service range, which has ${serviceAddress}`],
+    [apiHost, `the API's address ${apiHost}`],
+  ];
+  return listClaimedRanges(cluster).flatMap(({ range, at }): Finding[] => {
+    const [, description] = inUse.find(([used = '']) => overlap(used, range)) ?? [];
+    if (description === undefined) return [];
+    const finding = {
+      id: 'address-in-use',
+      severity: 'error',
+      message: `${range} overlaps ${description}.`,
+      fix: 'Choose free addresses.',
+    } as const;
+    return [{ ...finding, ...locateSpecKey(folder, at) }];
+  });
 }
 
 function checkNamespace(
@@ -84,6 +116,7 @@ export function checkExistingCluster(
   return [
     ...checkVersion(cluster, existing),
     ...checkPodRange(cluster, existing),
+    ...checkClaimedRanges(cluster, existing, folder),
     ...checkImmutableSettings(cluster, matchingClaim),
     ...checkNamespace(cluster, existing, identity?.namespace ?? matchingClaim?.namespace),
     ...(identity === undefined ? checkRemainingPodSecurityLevel(cluster, matchingClaim?.podSecurity) : []),

@@ -41,7 +41,7 @@ export function findScope({ cluster, steps }: Plan, { hasOwnHosts }: NodeProvide
 function needsRoot(action: Action): boolean {
   if ('command' in action) return action.command.root === true;
   if (action.kind === 'kubeconfig') return action.from.root === true && action.remote === undefined;
-  return !['pipe', 'note-cordons', 'restore-cordons'].includes(action.kind);
+  return !['pipe', 'note-cordons', 'restore-cordons', 'update-nodes'].includes(action.kind);
 }
 
 /** The nodes on which a step needs root; `null` is the workstation. */

@@ -1,5 +1,6 @@
 // The phases `load` and `plan` for an operation that only needs the cluster as it was set up, such as `destroy`. They
 // use the current spec if it can be planned, and otherwise what the lock, the journal and the nodes have recorded.
+import { getAddon } from '../../addons/addons.ts';
 import { parseMinor } from '../../catalog/versions.ts';
 import { hideOutputSecrets } from '../../engine/log.ts';
 import { readExistingIdentity } from '../../engine/state/identity.ts';
@@ -63,6 +64,12 @@ function readRecordedSettings({ context, existing }: ClusterConnection, input: P
   };
 }
 
+/** The locked add-ons say what data a removal deletes or leaves. */
+function listLockedAddons({ spec, lock }: PlanInput): Spec['addons'] {
+  const names = lock?.addons?.flatMap(({ name }) => (getAddon(name).isImplied ? [] : name)) ?? [];
+  return Object.fromEntries(names.map((name) => [name, spec.addons?.[name] ?? {}]));
+}
+
 /**
  * Plans with the recorded settings. After each failure it drops one more, starting with those that a removal needs
  * least.
@@ -70,7 +77,9 @@ function readRecordedSettings({ context, existing }: ClusterConnection, input: P
 function planRecordedCluster(connection: ClusterConnection, input: PlanInput): Plan | undefined {
   const changes: Partial<Spec>[] = [
     readRecordedSettings(connection, input),
+    { addons: listLockedAddons(input), api: { ...input.spec.api, vip: undefined } },
     { ingress: 'none' },
+    { addons: undefined },
     { kubernetes: undefined },
     { config: undefined },
     { cni: 'none' },

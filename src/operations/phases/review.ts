@@ -11,7 +11,7 @@ import type { OperationContext, RunEvent } from '../context.ts';
 import type { InspectedCluster } from '../providers/provider.ts';
 
 /** With one of these findings, the cluster or the files that would be compared are not the right ones. */
-const PREVENTS_REVIEW = ['other-cluster', 'namespace-changed', 'manifest-missing'];
+const PREVENTS_REVIEW = ['other-cluster', 'namespace-changed', 'manifest-missing', 'chart-missing'];
 
 /** Returns the installer's questions, if there is a terminal to ask them on. */
 export function createOwnershipPrompts({ prompter, emit }: OperationContext<RunEvent>): OwnershipPrompts | undefined {

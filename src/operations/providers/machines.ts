@@ -3,11 +3,17 @@ import { DISTROS } from '../../distros/distros.ts';
 import { toUnreachableFindings } from '../../engine/errors.ts';
 import { IDENTITY_FILE, listClaimedMachines, readIdentity } from '../../engine/state/identity.ts';
 import type { Finding } from '../../model/finding.ts';
-import { checkMembership } from '../guards/membership.ts';
+import { checkMembership, type Membership } from '../guards/membership.ts';
 import { checkAuthority, checkFirstControlPlane } from '../guards/ownership.ts';
+import { checkVirtualAddress } from '../guards/virtual-address.ts';
 import { logInToNodes } from '../phases/log-in.ts';
-import type { FolderClaim, NodeLocation, NodeProvider } from './provider.ts';
+import type { FolderClaim, NodeLocation, NodeProvider, PlannedCluster } from './provider.ts';
 import { planTeardown } from './teardown.ts';
+
+async function inspectMachines({ context, plan, steps }: PlannedCluster): Promise<Membership> {
+  const membership = await checkMembership(context, plan.cluster, steps);
+  return { ...membership, findings: [...membership.findings, ...(await checkVirtualAddress(context, plan.cluster))] };
+}
 
 /** Nodes that are machines: the workstation itself, or hosts that are reached over ssh. */
 export const machinesProvider: NodeProvider = {
@@ -18,8 +24,8 @@ export const machinesProvider: NodeProvider = {
     return { isClaimed: identity !== undefined, begunNodes: [...listClaimedMachines(identity).keys()] };
   },
   connect: logInToNodes,
-  inspect: ({ context, plan, steps }) =>
-    checkMembership(context, plan.cluster, steps).catch((error: unknown) => ({
+  inspect: (planned) =>
+    inspectMachines(planned).catch((error: unknown) => ({
       blockers: toUnreachableFindings(error),
       findings: [],
       members: [],

@@ -1,8 +1,12 @@
+import { listChosenAddons } from '../../addons/chosen.ts';
+import type { UninstallPlan } from '../../distros/distro.ts';
 import { DISTROS } from '../../distros/distros.ts';
 import { buildTeardownStages, forgetCluster, toRecordedCluster } from '../../engine/removal/teardown.ts';
 import { fetchStateFiles } from '../../engine/state/state-files.ts';
+import type { Cluster } from '../../model/cluster.ts';
 import type { Finding } from '../../model/finding.ts';
 import { flattenStages } from '../../plan/stages/stages.ts';
+import { joinWords } from '../../util/text.ts';
 import type { Session } from '../context.ts';
 import { checkRecordedDistro } from '../guards/ownership.ts';
 import { prepareRun } from '../phases/prepare-run.ts';
@@ -27,6 +31,25 @@ function findObstacles({
   return findings.filter(({ id }) => ids.includes(id));
 }
 
+function listLostData(cluster: Cluster, { dataLost }: UninstallPlan): string[] {
+  const storage = listChosenAddons(cluster).filter(({ bundled, installer }) => !bundled && installer?.storage);
+  return [
+    ...dataLost,
+    ...storage.map(({ label }) => `All claims and volumes of ${label}. Only their files stay on the nodes`),
+    ...listChosenAddons(cluster).flatMap((addon) => addon.dataLost ?? []),
+  ];
+}
+
+function reportKeptVolumes(cluster: Cluster): Finding[] {
+  return listChosenAddons(cluster).flatMap(({ label, bundled, hosts, userValues }): Finding[] => {
+    const folders = bundled ? [] : (hosts?.prepare?.(userValues).dataFolders ?? []);
+    const message = `Any data that the volumes of ${label} had stays in ${joinWords(folders)} on each node.`;
+    return folders.length === 0
+      ? []
+      : [{ id: 'not-removed', severity: 'warning', message, fix: 'Delete it yourself once nobody needs it.' }];
+  });
+}
+
 /** Plans the removal of a cluster that the folder built, on machines or in containers. */
 export async function planTeardown(state: InspectedCluster, session: Session): Promise<Destruction | Finding[]> {
   const { context, provider } = state;
@@ -37,7 +60,7 @@ export async function planTeardown(state: InspectedCluster, session: Session): P
   const stages = cluster.installed ? buildTeardownStages(context, cluster, removal, provider.hasOwnHosts) : [];
   const steps = flattenStages(stages);
   return {
-    scope: { kind: 'cluster', loses: removal.dataLost },
+    scope: { kind: 'cluster', loses: listLostData(cluster, removal) },
     isEmpty: !cluster.installed,
     steps,
     findings: [],
@@ -48,7 +71,7 @@ export async function planTeardown(state: InspectedCluster, session: Session): P
         Object.assign(record, { isLeaving: true }),
       );
       if (await scheduler.runStages(runContext, stages)) await forgetCluster(runContext, cluster);
-      return { steps, findings: [...(removal.warnings ?? []), ...scheduler.findings] };
+      return { steps, findings: [...(removal.warnings ?? []), ...reportKeptVolumes(cluster), ...scheduler.findings] };
     },
   };
 }

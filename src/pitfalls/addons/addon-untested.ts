@@ -4,7 +4,7 @@ import type { Pitfall, Prediction } from '../pitfall.ts';
 
 export const addonUntested: Pitfall = {
   id: 'addon-untested',
-  title: 'No release of the CNI or ingress is tested against this Kubernetes version yet',
+  title: 'No release of an add-on is tested against this Kubernetes version yet',
   predict: (cluster) =>
     listChosenAddons(cluster).flatMap(({ label, releases, version }): Prediction[] => {
       const last = releases?.find((release) => release.version === version)?.to;

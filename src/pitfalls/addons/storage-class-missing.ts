@@ -19,7 +19,7 @@ export const storageClassMissing: Pitfall = {
     ],
     cause: "Nothing provides a volume for the pod's claim.",
     why: 'kind and k3s include a storage class. kubeadm, RKE and RKE2 do not.',
-    fix: 'Install a provisioner, and make its class the default:\n$ kubectl get storageclasses\n$ kubectl annotate storageclass NAME storageclass.kubernetes.io/is-default-class=true',
+    fix: 'Add local-path or longhorn to addons in the spec. For a provisioner of your own, make its class the default:\n$ kubectl get storageclasses\n$ kubectl annotate storageclass NAME storageclass.kubernetes.io/is-default-class=true',
     follows: ['selinux-local-path'],
   },
 };

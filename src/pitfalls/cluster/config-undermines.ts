@@ -29,18 +29,18 @@ export const configUndermines: Pitfall = {
   id: 'config-undermines',
   title: 'A key under `config` does not fit this release or host, or contradicts the rest of the spec',
   predict(cluster, distro): Prediction[] {
-    const { config, cni, manifests, podSecurity } = cluster;
+    const { config, cni, manifests, charts, podSecurity, bringsOwnCni } = cluster;
     const predictions = [...predictNewerKubeadmKeys(cluster), ...predictRancherConfig(cluster, distro)];
     const addRisk = (message: string, fix: string): number => predictions.push({ kind: 'risk', message, fix });
     if (
       cni === null &&
       distro.provider !== 'existing' &&
       !UNMANAGED_CNI_PLUGINS.includes(getValueAt(config, 'network', 'plugin')) &&
-      manifests.length === 0
+      manifests.length + charts.length === 0
     ) {
       addRisk(
-        'config disables the pod network, so no node becomes Ready.',
-        'Choose a cni, or list your own under manifests.',
+        `${bringsOwnCni ? 'The spec has no CNI' : 'config disables the pod network'}, so no node becomes Ready.`,
+        'Choose a cni, or list your own under charts or manifests.',
       );
     }
     if (configSetsAdmission(cluster)) {

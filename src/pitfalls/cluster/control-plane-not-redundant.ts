@@ -18,7 +18,7 @@ export const controlPlaneNotRedundant: Pitfall = {
       predictions.push({
         kind: 'risk',
         message,
-        fix: 'Set api.endpoint to a name or address that leads to all control planes.',
+        fix: `Set api.endpoint to a name or address that leads to all control planes${distro.addons.getContext(cluster).controlPlanes ? ', or api.vip to a free address in their network' : ''}.`,
       });
     }
     return predictions;

@@ -21,7 +21,7 @@ export const kubeletCertificateSelfSigned: Pitfall = {
     why: "On kubeadm and kind, a kubelet signs its own certificate, and metrics-server accepts only certificates from the cluster's CA.",
     fix: (context) =>
       joinAdvice(
-        "Set serverTLSBootstrap: true in each node's /var/lib/kubelet/config.yaml and in the KubeletConfiguration. Then approve the nodes' requests, now and at each renewal:",
+        "With metrics-server under addons, kubeusher apply fixes this in a cluster that it has set up. Otherwise set serverTLSBootstrap: true in each node's /var/lib/kubelet/config.yaml and in the KubeletConfiguration. Then approve the nodes' requests, now and at each renewal:",
         formatKubeletRestart(context),
         '$ kubectl get csr',
         '$ kubectl certificate approve NAME',

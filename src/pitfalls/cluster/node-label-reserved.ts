@@ -24,7 +24,7 @@ export const nodeLabelReserved: Pitfall = {
       return {
         kind: 'impossible',
         message: `The kubelet refuses to start with ${joinWords(roles)} in node-label.`,
-        fix: `${fix}, with kubectl label node.`,
+        fix: "Move it from config to the node's labels, which are set after the node has joined.",
         hasNoAlternative: true,
       };
     }),

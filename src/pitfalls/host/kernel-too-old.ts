@@ -1,4 +1,4 @@
-import { listChosenAddons } from '../../addons/chosen.ts';
+import { describeLeavingOut, listChosenAddons } from '../../addons/chosen.ts';
 import { isAtLeast } from '../../catalog/versions.ts';
 import type { Distro } from '../../distros/distro.ts';
 import { ignorePreflightCheck } from '../../distros/kubeadm/config.ts';
@@ -21,9 +21,16 @@ function findUnmetRequirement(
   kernel: string,
   { os }: Facts,
 ): KernelRequirement | undefined {
-  const ofAddons = listChosenAddons(cluster).flatMap(({ label, slot, version, hosts }) => {
+  const ofAddons = listChosenAddons(cluster).flatMap((addon) => {
+    const { label, slot, version, hosts } = addon;
     const minimum = version && hosts?.getMinKernel?.(version, kernel, os);
-    return minimum ? { component: `${label} ${version}`, minimum, alternative: `${slot}: default` } : [];
+    return minimum
+      ? {
+          component: `${label} ${version}`,
+          minimum,
+          alternative: slot ? `${slot}: default` : describeLeavingOut(addon),
+        }
+      : [];
   });
   // Up to 1.31 kubeadm accepts any kernel from 3.10, and `refusesKernel` covers the next two minors.
   const minimum = distro.id !== 'kubeadm' || cluster.release.minor >= 34 ? distro.requirements.minKernel : undefined;

@@ -2,8 +2,9 @@ import { isIP, SocketAddress } from 'node:net';
 import template from '../../../templates/firewall.sh?raw';
 import firewalld from '../../../templates/firewall-firewalld.sh?raw';
 import ufw from '../../../templates/firewall-ufw.sh?raw';
+import { ADDONS } from '../../addons/addons.ts';
 import { calico } from '../../addons/calico.ts';
-import { listAddonPorts } from '../../addons/chosen.ts';
+import { listAddonPorts, listChosenAddons } from '../../addons/chosen.ts';
 import { getProbedFacts } from '../../distros/common/address.ts';
 import { buildHostScript, buildInstalledScriptChanges } from '../../distros/common/host-script.ts';
 import { getsFirewallRules, listTrafficSources } from '../../distros/common/traffic-sources.ts';
@@ -34,17 +35,20 @@ function usesPort({ role }: Node, port: string): boolean {
 }
 
 function listOpenings(cluster: Cluster, distro: Distro, node: Node): Openings {
-  const { cni, nodes, api, ingress } = cluster;
+  const { cni, nodes, api, ingress, firewall, bringsOwnCni } = cluster;
   const { openPorts } = distro.requirements.getNodeRequirements(cluster, node);
   const publicPorts = openPorts.filter(
-    (port, index) => node.role === 'control-plane' && (index === 0 || (port === JOIN_PORT && api.endpoint)),
+    (port, index) =>
+      node.role === 'control-plane' && (index === 0 || (port === JOIN_PORT && api.endpoint && api.vip === undefined)),
   );
   const peers = nodes.filter((other) => other !== node);
-  const needed = [...openPorts, ...listAddonPorts(cluster)].filter((port) =>
+  // Which ports the user's own CNI needs is not known, so the nodes get those of all the known ones.
+  const cniPorts = bringsOwnCni ? ADDONS.flatMap(({ slot, hosts }) => (slot === 'cni' && hosts?.openPorts) || []) : [];
+  const needed = [...openPorts, ...listAddonPorts(cluster), ...cniPorts].filter((port) =>
     peers.some((peer) => usesPort(peer, port)),
   );
   const peerPorts = [...new Set(needed)].filter((port) => !publicPorts.includes(port));
-  const toAll = [...publicPorts, ...(ingress === null ? [] : ['80/tcp', '443/tcp'])];
+  const toAll = [...new Set([...publicPorts, ...(ingress === null ? [] : ['80/tcp', '443/tcp']), ...firewall.allow])];
   // RKE's bundled Calico uses IP-in-IP instead of VXLAN.
   const usesIpInIp =
     peerPorts.length > 0 && distro.requirements.engine === 'docker' && cni?.name === 'calico' && cni.bundled;
@@ -56,7 +60,12 @@ function normalizeSource(source: string): string {
   return isIP(source) === 6 ? new SocketAddress({ address: source, family: 'ipv6' }).address : source;
 }
 
-function formatRules({ network, ingress }: Cluster, { toAll, toPeers, peers }: Openings): string {
+function formatRules(cluster: Cluster, { toAll, toPeers, peers }: Openings): string {
+  const { network, ingress, firewall } = cluster;
+  const isReachedFromOutside =
+    ingress !== null ||
+    firewall.allow.length > 0 ||
+    listChosenAddons(cluster).some(({ hosts }) => hosts?.forwardsToPods);
   const rules = [
     ...toAll.map((port) => ['allow', port]),
     ...peers.flatMap((peer) =>
@@ -69,8 +78,8 @@ function formatRules({ network, ingress }: Cluster, { toAll, toPeers, peers }: O
     ['trust', network.podCidr],
     ['trust', network.serviceCidr],
     ['forward', 'from', network.podCidr],
-    // Traffic to the ingress's host ports is forwarded to its pod.
-    ...(ingress === null ? [] : [['forward', 'to', network.podCidr]]),
+    // Traffic to a host port, a node port or a load balancer's address is forwarded to a pod.
+    ...(isReachedFromOutside ? [['forward', 'to', network.podCidr]] : []),
   ];
   return [...new Set(rules.map((rule) => `  ${formatShellLine(rule)}`))].join('\n');
 }

@@ -25,7 +25,7 @@ export const networkOverlap: Pitfall = {
     if (installed || distro.provider === 'existing') return [];
     const isOwnMachine = distro.provider === 'machines';
     const rangesByNode = [
-      { inUse: listRangesInUse([], api.endpoint), node: undefined },
+      { inUse: listRangesInUse([], api.endpoint === api.vip ? undefined : api.endpoint), node: undefined },
       ...listHostNodes(cluster, distro).map((node) => ({
         inUse: listRangesInUse([node]),
         node: isOwnMachine ? node : undefined,

@@ -1,4 +1,4 @@
-import { listChosenAddons } from '../../addons/chosen.ts';
+import { type ChosenAddon, listChosenAddons } from '../../addons/chosen.ts';
 import type { Cluster } from '../../model/cluster.ts';
 import type { Facts } from '../../model/facts.ts';
 import { joinWords } from '../../util/text.ts';
@@ -9,13 +9,15 @@ import type { Pitfall, Prediction } from '../pitfall.ts';
 
 /** Another overlay network, such as Docker Swarm's, may be using the CNI's UDP port. */
 function predictBusyTunnelPort(cluster: Cluster, { listening }: Facts['network']): Prediction | undefined {
-  const needed = listChosenAddons(cluster).flatMap(({ hosts }) => hosts?.openPorts ?? []);
-  const taken = listening?.find(({ port, protocol }) => protocol === 'udp' && needed.includes(`${port}/udp`));
-  if (taken === undefined) return undefined;
+  const findUser = (port: number): ChosenAddon | undefined =>
+    listChosenAddons(cluster).find(({ hosts }) => hosts?.openPorts?.includes(`${port}/udp`));
+  const taken = listening?.find(({ port, protocol }) => protocol === 'udp' && findUser(port));
+  const user = taken && findUser(taken.port);
+  if (taken === undefined || user === undefined) return undefined;
   return {
     // Two VXLAN devices can share a port.
     kind: 'risk',
-    message: `Port ${taken.port}/udp, which the pod network needs, is already in use.`,
+    message: `Port ${taken.port}/udp, which ${user.slot === 'cni' ? 'the pod network' : user.label} needs, is already in use.`,
     fix: `To see what uses it: sudo ss -lunp sport = :${taken.port}; ip -d link show type vxlan`,
   };
 }
@@ -39,9 +41,10 @@ export const portInUse: Pitfall = {
       if (hasCluster ?? cluster.installed) return undefined;
       const web = cluster.ingress === null ? [] : [cluster.ingressPorts.http, cluster.ingressPorts.https];
       // A kind node has a network of its own.
-      const listeners = (distro.provider === 'machines' ? listChosenAddons(cluster) : []).map(
-        ({ label, hosts, version }) => ({ label, ports: hosts?.listListeningPorts?.(version) ?? [] }),
-      );
+      const listeners = listChosenAddons(cluster).map(({ label, hosts, version, port }) => ({
+        label,
+        ports: distro.provider === 'machines' ? (hosts?.listListeningPorts?.(version) ?? []) : [port ?? []].flat(),
+      }));
       const agents = listeners.flatMap(({ ports }) => ports);
       const busy = [...distro.requirements.getNodeRequirements(cluster, node).listeningPorts, ...agents, ...web].filter(
         (needed) => network.listening?.some(({ port, protocol }) => port === needed && protocol === 'tcp'),

@@ -31,7 +31,7 @@ export const selinuxLocalPath: Pitfall = {
     'https://github.com/rancher/local-path-provisioner/issues/398',
     'https://github.com/k3s-io/k3s-selinux/blob/10a7aa9286d22ffeeb3f89789b2152171fa8159e/policy/centos9/k3s.fc',
   ],
-  prevention: `With k3s, a step installs k3s-selinux, which labels ${K3S_STORAGE_FOLDER}. kind's nodes do not confine their pods, and the other distributions come without the provisioner.`,
+  prevention: `With k3s, a step installs k3s-selinux, which labels ${K3S_STORAGE_FOLDER}. kind's nodes do not confine their pods, and the add-on local-path labels its own folders.`,
   distros: ['k3s'],
   predict: (cluster, distro) =>
     predictOnEachMachine(cluster, distro, (facts, node) => {

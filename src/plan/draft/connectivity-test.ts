@@ -2,6 +2,7 @@ import type { ClusterAccess } from '../../addons/addon.ts';
 import { CONNECTIVITY_TEST_IMAGE } from '../../catalog/connectivity-test-image.ts';
 import { addStep, type Change, yamlFile } from '../../manifests/draft/change.ts';
 import type { Cluster } from '../../model/cluster.ts';
+import { filterBlockingTaints, splitTaint } from '../../model/taint.ts';
 
 const FILE = 'proof.yaml';
 const NAMESPACE = 'kubeusher-proof';
@@ -23,7 +24,7 @@ const buildRetryContainer = (name: string, test: string): object =>
   buildContainer(name, 'sh', '-c', `until ${test}; do sleep 3; done`);
 
 /** Builds a pod that passes the Pod Security level `restricted`. */
-function buildPod({ release }: Cluster, name: string, usesSeparateNodes: boolean, containers: object): object {
+function buildPod({ release, nodes }: Cluster, name: string, usesSeparateNodes: boolean, containers: object): object {
   const seccomp = release.minor >= FIRST_WITH_SECCOMP_FIELD && { seccompProfile: { type: 'RuntimeDefault' } };
   const antiAffinityTerm = { labelSelector: { matchLabels: { app: 'proof' } }, topologyKey: 'kubernetes.io/hostname' };
   const spec = {
@@ -38,6 +39,7 @@ function buildPod({ release }: Cluster, name: string, usesSeparateNodes: boolean
       'node-role.kubernetes.io/etcd',
       'CriticalAddonsOnly',
       'node.kubernetes.io/unschedulable',
+      ...new Set(nodes.flatMap(({ taints }) => filterBlockingTaints(taints)).map((taint) => splitTaint(taint).key)),
     ].map((key) => ({ key, operator: 'Exists' })),
     ...(usesSeparateNodes && {
       affinity: { podAntiAffinity: { requiredDuringSchedulingIgnoredDuringExecution: [antiAffinityTerm] } },

@@ -9,43 +9,34 @@ import {
   getPodSecurityMechanism,
 } from '../../addons/pod-security.ts';
 import { buildNodeFileChanges } from '../../distros/common/node-steps.ts';
-import { listSystemNamespaces, needsGeneratedPsps } from '../../distros/common/pod-security.ts';
+import { listNamespaceLevels, listSystemNamespaces, needsGeneratedPsps } from '../../distros/common/pod-security.ts';
 import type { Distro } from '../../distros/distro.ts';
 import { buildProxyChanges } from '../../distros/supply/proxy-and-mirrors.ts';
 import { type Change, textFile } from '../../manifests/draft/change.ts';
 import { type Conflict, PlanDraft } from '../../manifests/draft/draft.ts';
 import { type Cluster, getNodeFilePath } from '../../model/cluster.ts';
 import type { Finding } from '../../model/finding.ts';
-import type { PodSecurityLevel } from '../../model/spec.ts';
 import { formatValue } from '../../spec/parse-spec.ts';
 import { formatKeyPath } from '../../spec/yaml-source.ts';
 import type { PredictedPitfall } from '../predict.ts';
 import { buildFinalChanges } from './final-steps.ts';
 import { findIngressHost } from './ingress-host.ts';
+import { buildNodeSettingsChanges } from './node-settings.ts';
 import { buildUserConfigChanges } from './user-config.ts';
 
 // Who set a value in the draft, as conflict messages name them. A remedy's owner is the id of its pitfall.
 const SPEC_OWNER = 'the spec';
 export const CONFIG_OWNER = 'config';
 
-function buildSecurityChanges(
-  cluster: Cluster,
-  distro: Distro,
-  access: ClusterAccess,
-  addons: readonly PlannedAddon[],
-): Change[] {
+function buildSecurityChanges(cluster: Cluster, distro: Distro, access: ClusterAccess): Change[] {
   const mechanism = getPodSecurityMechanism(cluster);
-  const addonLevels = addons.flatMap(({ namespace, podSecurity }): [string, PodSecurityLevel][] =>
-    namespace && podSecurity && namespace !== 'kube-system' ? [[namespace, podSecurity]] : [],
-  );
-  const levels = new Map(addonLevels);
-  if (mechanism === 'psa' && distro.provider === 'existing') levels.set('default', cluster.podSecurity);
+  const levels = listNamespaceLevels(cluster, distro);
   const exempt = listSystemNamespaces(cluster, distro);
   // A distribution's own policies do not cover the add-ons that kubeusher installs.
   const needsPolicies =
     mechanism === 'psp' ||
     needsGeneratedPsps(cluster, distro) ||
-    (distro.security.enablesPsp?.(cluster) && addonLevels.length > 0);
+    (distro.security.enablesPsp?.(cluster) && levels.size > 0);
   return [
     ...buildNamespaceChanges(access, levels, distro.provider === 'existing'),
     ...(needsPolicies
@@ -92,7 +83,8 @@ export function draftCluster(
   for (const node of proxied) draft.apply(buildProxyChanges(cluster, node), fromSpec);
   const addonContext = distro.addons.getContext(cluster);
   const addons = planAddons(cluster, { ...addonContext, ingressHost: findIngressHost(cluster) });
-  draft.apply(buildSecurityChanges(cluster, distro, addonContext.access, addons), fromSpec);
+  draft.apply(buildSecurityChanges(cluster, distro, addonContext.access), fromSpec);
+  draft.apply(buildNodeSettingsChanges(cluster, addonContext), fromSpec);
   for (const addon of addons) draft.apply(addon.changes, fromSpec);
 
   const configInput = {
@@ -101,7 +93,11 @@ export function draftCluster(
       getPodSecurityMechanism(cluster) === 'psa'
         ? buildAdmissionConfig(cluster, listSystemNamespaces(cluster, distro))
         : null,
-    manifests: draft.listPaths().filter((path) => path.startsWith('manifests/')),
+    manifests: draft
+      .orderSteps([])
+      .flatMap(({ id, phase }) => (id.startsWith('manifests/') && phase !== 'addons' ? id : []))
+      .sort(),
+    registries: Object.assign({}, ...addons.map(({ registries }) => registries)),
   };
   draft.apply(
     [...distro.config.draft(cluster, configInput), ...buildAddonNodeFiles(cluster, distro, addons)],
@@ -114,6 +110,6 @@ export function draftCluster(
     const { remedy } = prediction;
     if (remedy !== undefined) draft.apply(remedy.changes(draft), { owner: id, reason: `${remedy.reason} (${id})` });
   }
-  draft.apply(buildFinalChanges(cluster, distro, addonContext.access, addons), fromSpec);
+  draft.apply(buildFinalChanges(cluster, distro, addonContext, addons), fromSpec);
   return { draft, findings: [...config.findings, ...draft.conflicts.map(reportConflict)] };
 }

@@ -1,14 +1,15 @@
-import type { ClusterAccess } from '../../addons/addon.ts';
+import type { AddonContext, ClusterAccess } from '../../addons/addon.ts';
 import type { PlannedAddon } from '../../addons/chosen.ts';
-import { listChosenAddons } from '../../addons/chosen.ts';
+import { findBalancedIngress, listChosenAddons } from '../../addons/chosen.ts';
 import { buildKubectlApplyStep, buildWorkloadQuery } from '../../addons/install/kubectl.ts';
+import { buildReleaseQuery, buildUserChartChanges } from '../../addons/user-charts.ts';
 import { listSystemNamespaces } from '../../distros/common/pod-security.ts';
 import type { Distro } from '../../distros/distro.ts';
 import { addStep, type Change } from '../../manifests/draft/change.ts';
 import { type Cluster, countJoiningNodes, type UserManifest } from '../../model/cluster.ts';
 import type { Command } from '../../model/command.ts';
 import { getValueAt } from '../../model/spec.ts';
-import type { Condition, Step } from '../../model/step.ts';
+import { type Condition, type Step, succeeds } from '../../model/step.ts';
 import { buildConnectivityTestChanges } from './connectivity-test.ts';
 
 function buildSourceArgs({ path, form }: UserManifest): string[] {
@@ -56,7 +57,7 @@ function buildWorkloadsCondition(
   const system = isExisting
     ? addons.flatMap(({ watch }) => (watch ? [watch.query] : []))
     : [...new Set(namespaces)].map(buildWorkloadQuery);
-  const manifests = cluster.manifests.map(buildSourceArgs);
+  const manifests = [...cluster.charts.map(buildReleaseQuery), ...cluster.manifests.map(buildSourceArgs)];
   const withPods = listChosenAddons(cluster).filter(
     ({ slot, bundled }) => !(slot === 'cni' && bundled && distro.addons.cniInProcess),
   );
@@ -68,13 +69,25 @@ function buildWorkloadsCondition(
   return isEmpty ? undefined : { kind: 'workloads-ready', kubectl, queries: system, manifests, expected };
 }
 
-/** Builds the last steps: applying the user's manifests, waiting for nodes and workloads, and the connectivity test. */
+function buildAddressCondition(cluster: Cluster, context: AddonContext): Condition | undefined {
+  const service = findBalancedIngress(cluster, context);
+  const output = '--output=go-template={{if .status.loadBalancer.ingress}}address{{end}}';
+  return (
+    service &&
+    succeeds([...context.access.kubectl, 'get', `service/${service.name}`, '--namespace', service.namespace, output], {
+      prints: 'address',
+    })
+  );
+}
+
+/** Builds the last steps: installing the user's charts and manifests, waiting for nodes and workloads, and the connectivity test. */
 export function buildFinalChanges(
   cluster: Cluster,
   distro: Distro,
-  access: ClusterAccess,
+  context: AddonContext,
   addons: readonly PlannedAddon[],
 ): Change[] {
+  const { access } = context;
   const { node, kubectl } = access;
   const buildWaitSteps = (id: string, title: string, condition: Condition | undefined): Step[] =>
     condition === undefined
@@ -112,8 +125,17 @@ export function buildFinalChanges(
       'Wait until the workloads are ready',
       buildWorkloadsCondition(cluster, distro, access, addons),
     ),
+    ...buildWaitSteps(
+      'ingress-address',
+      'Wait until the ingress has an address',
+      buildAddressCondition(cluster, context),
+    ),
   ];
   // Testing an existing cluster is left to its owner.
   const canTestConnectivity = distro.provider !== 'existing' && hasDns(cluster);
-  return [...steps.map(addStep), ...(canTestConnectivity ? buildConnectivityTestChanges(cluster, access, count) : [])];
+  return [
+    ...buildUserChartChanges(cluster, access),
+    ...steps.map(addStep),
+    ...(canTestConnectivity ? buildConnectivityTestChanges(cluster, access, count) : []),
+  ];
 }

@@ -4,7 +4,15 @@ import { DISTROS } from '../../distros/distros.ts';
 import { type Cluster, formatReleaseName, listControlPlanes } from '../../model/cluster.ts';
 import { formatCommand, formatShellLine, quoteShellWord } from '../../model/command.ts';
 import { joinHostPort } from '../../model/destination.ts';
-import { type Action, asRoot, type Condition, FOLDER_KUBECONFIG, type Secret, type Step } from '../../model/step.ts';
+import {
+  type Action,
+  asRoot,
+  type Condition,
+  FOLDER_KUBECONFIG,
+  type NodeSettings,
+  type Secret,
+  type Step,
+} from '../../model/step.ts';
 import { pluralize } from '../../util/text.ts';
 import { findIngressHost } from '../draft/ingress-host.ts';
 
@@ -17,7 +25,7 @@ const appendReason = (value: string, reason: string | undefined): string => (rea
 
 /** Describes the cluster's resolved choices, as labels and values. */
 export function describeChoices(cluster: Cluster): [label: string, value: string][] {
-  const { release, reasons, network, nodes, podSecurity, context } = cluster;
+  const { release, reasons, network, nodes, podSecurity, context, addons, charts, mounts } = cluster;
   const distro = DISTROS[cluster.distro];
   const isExisting = distro.provider === 'existing';
   const controlPlaneCount = listControlPlanes(cluster).length;
@@ -39,6 +47,10 @@ export function describeChoices(cluster: Cluster): [label: string, value: string
     ['Ranges', (!isExisting || cluster.cni !== null) && ranges],
     ['Pod security', podSecurity + mechanism[getPodSecurityMechanism(cluster) ?? 'none']],
     ['Ingress', describeAddon(cluster.ingress, distro.label)],
+    ['API address', cluster.api.vip],
+    ['Add-ons', addons.length > 0 && addons.map((addon) => describeAddon(addon, distro.label)).join('; ')],
+    ['Charts', charts.length > 0 && charts.map(({ name, version }) => [name, version].join(' ').trim()).join(', ')],
+    ['Mounts', mounts.length > 0 && mounts.map(({ name, path }) => `${path} as the claim ${name}`).join(', ')],
   ];
   return rows.filter((row): row is [string, string] => typeof row[1] === 'string');
 }
@@ -56,6 +68,22 @@ function describeSecret(secret: Secret): string {
 
 function formatInstallCommand(file: string, to: string, mode: number): string {
   return formatCommand(asRoot('install', '-D', '-m', mode.toString(8), file, to));
+}
+
+function formatNodeCommands({ kubectl, nodes }: NodeSettings): string[] {
+  const format = (verb: string, name: string, items: readonly string[]): string[] =>
+    items.length === 0 ? [] : [formatShellLine([...kubectl, verb, '--overwrite', 'node', name, ...items])];
+  return [
+    ...nodes.flatMap(({ name, labels, taints }) => [
+      ...format(
+        'label',
+        name,
+        Object.entries(labels).map(([key, value]) => `${key}=${value}`),
+      ),
+      ...format('taint', name, taints),
+    ]),
+    '# Also remove the labels and taints that the spec had earlier.',
+  ];
 }
 
 export function formatAction(action: Action): string[] {
@@ -113,6 +141,8 @@ export function formatAction(action: Action): string[] {
           ),
         ),
       ];
+    case 'update-nodes':
+      return formatNodeCommands(action);
     case 'reboot':
       return ['sudo reboot'];
     case 'note-cordons':

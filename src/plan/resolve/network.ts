@@ -26,7 +26,7 @@ export function resolveNetwork(
   lock?: Lock,
 ): { network: Network; reason?: string } {
   const pinned = { ...lock?.network, ...spec.network };
-  const taken = distro.provider === 'existing' ? [] : listRangesInUse(nodes, spec.api?.endpoint);
+  const taken = distro.provider === 'existing' ? [] : listRangesInUse(nodes, spec.api?.vip ?? spec.api?.endpoint);
   for (const cidr of Object.values(pinned)) taken.push({ cidr, description: `the range ${cidr}` });
   const reasons: string[] = [];
   const choose = (key: keyof Network): string => {

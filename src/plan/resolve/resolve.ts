@@ -9,8 +9,10 @@ import type { PlanInput } from '../input.ts';
 import { isImpossible, type PredictedPitfall, predictAll } from '../predict.ts';
 import { resolveAddons } from './addons.ts';
 import { resolveIngressPorts, resolveNetwork } from './network.ts';
+import { resolveOptionalAddons } from './optional-addons.ts';
 import { isLockUninstallable, reportPaidRelease } from './paid-release.ts';
 import { resolvePodSecurityLevel } from './pod-security-level.ts';
+import { resolveUserCharts } from './user-charts.ts';
 
 /** `cluster` is `null` if the spec names something that is not available. */
 export interface ResolvedCluster {
@@ -47,12 +49,17 @@ function resolveForRelease(
   const mayUseSelinux = nodes.some((node) => mayHaveSelinux(node.facts));
   const { addons, predictions } = resolveAddons({ input, distro, release, lock }, mayUseSelinux);
   if (addons === undefined) return { cluster: null, predictions };
+  const optional = resolveOptionalAddons({ input, distro, release, lock }, nodes[0]);
+  if (optional.addons === undefined) return { cluster: null, predictions: [...predictions, ...optional.predictions] };
   const { network, reason } = resolveNetwork(spec, distro, nodes, lock);
   const cluster: Cluster = {
     formatVersion: 1,
     distro: distro.id,
     release,
     ...addons,
+    bringsOwnCni: spec.cni === 'none',
+    addons: optional.addons,
+    charts: resolveUserCharts(input, lock),
     ingressPorts: resolveIngressPorts(distro, nodes[0], lock, input.installed),
     network,
     reasons: { kubernetes: release === lock?.release ? lock.reasons.kubernetes : undefined, network: reason },
@@ -60,7 +67,12 @@ function resolveForRelease(
     name: spec.name ?? distro.id,
     isVersionUnknown: distro.provider === 'existing' && spec.kubernetes === undefined,
     podSecurity: resolvePodSecurityLevel(input),
-    api: { endpoint: spec.api?.endpoint, sans: spec.api?.sans ?? [] },
+    api: { endpoint: spec.api?.endpoint ?? spec.api?.vip, vip: spec.api?.vip, sans: spec.api?.sans ?? [] },
+    mounts: (spec.mounts ?? []).map((mount) => ({
+      ...mount,
+      state: input.userFiles?.folders.get(mount.path) ?? 'folder',
+    })),
+    firewall: { allow: spec.firewall?.allow ?? [] },
     nodes,
     manifests: (spec.manifests ?? []).map((path) => ({ path, form: input.manifestForms?.get(path) ?? 'files' })),
     config: spec.config ?? {},

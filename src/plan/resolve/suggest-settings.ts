@@ -37,7 +37,8 @@ export function suggestWorkingSettings(input: PlanInput, predictions: readonly P
   const candidates: Settings[] = [
     ...predictions.flatMap(({ prediction }) => prediction.alternative ?? []),
     ...listMinorsByDistance(spec),
-    ...CNIS.map((cni) => ({ cni })),
+    // Without a CNI, no node would become Ready.
+    ...CNIS.filter((cni) => cni !== 'none').map((cni) => ({ cni })),
     ...INGRESSES.map((ingress) => ({ ingress })),
     // `existing` is never suggested, because it does not create a cluster.
     ...DISTRO_IDS.filter((id) => DISTROS[id].provider !== 'existing').map((distro) => ({ distro })),

@@ -28,13 +28,13 @@ export function countHostStages(stages: readonly Stage[]): number {
  */
 export function planStages({ nodes }: Cluster, steps: readonly Step[]): Stage[] {
   const workers = nodes.filter(({ role }) => role === 'worker').map(({ name }) => name);
-  const starts = filterByPhase(steps, 'start');
+  const starts = filterByPhase(steps, 'start', 'endpoint');
   const runsOnWorker = ({ node }: Step): boolean => workers.includes(node ?? '');
   return dropEmptyStages([
     toParallelStage(filterByPhase(steps, 'host')),
     toParallelStage(filterByPhase(steps, 'install')),
     [starts.filter((step) => !runsOnWorker(step))],
     toParallelStage(starts.filter(runsOnWorker)),
-    [filterByPhase(steps, ...PHASES.slice(PHASES.indexOf('start') + 1))],
+    [filterByPhase(steps, ...PHASES.slice(PHASES.indexOf('endpoint') + 1))],
   ]);
 }

@@ -1,6 +1,6 @@
-import { confirm, input, password, select } from '@inquirer/prompts';
+import { checkbox, confirm, input, password, select } from '@inquirer/prompts';
 import { InterruptedError } from '../../model/errors.ts';
-import type { Menu, TextPrompt } from '../../questions/prompts.ts';
+import { type Menu, splitAnswer, type TextPrompt } from '../../questions/prompts.ts';
 import { fitToWidth, measureWidest } from '../columns.ts';
 import { sanitize } from '../lines.ts';
 import { describeChoice } from '../wizard/script.ts';
@@ -34,8 +34,8 @@ export function askLine(message: string, context: PromptContext): Promise<string
   return runPrompt(() => input({ message: sanitize(message) }, context));
 }
 
-export function askMenu(
-  { title, choices, initial }: Menu,
+export async function askMenu(
+  { title, choices, initial, isMultiple }: Menu,
   canGoBack: boolean,
   context: PromptContext,
 ): Promise<string | typeof BACK> {
@@ -52,6 +52,20 @@ export function askMenu(
     disabled: choice.unavailable === undefined ? false : sanitize(`(${choice.unavailable})`),
   }));
   const all = [...options, ...(canGoBack ? [{ value: BACK, name: '← Back' } as const] : [])];
+  if (isMultiple) {
+    const boxes = all.map((option) => ({
+      ...option,
+      checked: splitAnswer(initial).some((value) => value === option.value),
+    }));
+    const ticked = await runPrompt(() =>
+      checkbox<string | typeof BACK>(
+        // The keys for "all" and "invert" would tick "Back" too.
+        { message: sanitize(title), choices: boxes, pageSize: 12, loop: false, shortcuts: { all: null, invert: null } },
+        context,
+      ),
+    );
+    return ticked.includes(BACK) ? BACK : ticked.join();
+  }
   return runPrompt(() =>
     select<string | typeof BACK>(
       { message: sanitize(title), choices: all, default: initial, pageSize: 12, loop: false },

@@ -1,4 +1,5 @@
 import { getFindingLocation } from '../../engine/inventory/objects.ts';
+import { CNI_MISSING } from '../../engine/inventory/own-cni.ts';
 import type { FilePreview } from '../../engine/steps/previews.ts';
 import { formatReleaseName } from '../../model/cluster.ts';
 import { hasErrors } from '../../model/finding.ts';
@@ -6,7 +7,6 @@ import type { ApplyEvent, ApplyJob } from '../../operations/apply/job.ts';
 import type { ApplyResult } from '../../operations/apply.ts';
 import type { OperationContext } from '../../operations/context.ts';
 import { mergeStepsAcrossNodes } from '../../operations/phases/merge-steps.ts';
-import { findIngressUrl } from '../../plan/render/describe.ts';
 import { joinWords, pluralize } from '../../util/text.ts';
 import { BLANK, type Line, paragraphs } from '../lines.ts';
 import { print } from '../print.ts';
@@ -103,10 +103,11 @@ export function reportApply(result: ApplyResult): Report {
   const warnings = formatFindings(newFindings.filter(({ severity }) => severity === 'warning'));
   if (hasErrors(newFindings)) return reportSteps(result, [BLANK, ...warnings]);
   const remaining = steps.filter((step) => !outcomes?.has(step)).length;
-  const isFullyReady = job.options.wait !== false && !job.findings.some(({ id }) => id === 'steps-left');
+  const isFullyReady =
+    job.options.wait !== false && !result.findings.some(({ id }) => id === 'steps-left' || id === CNI_MISSING);
   const lines =
     remaining > 0
       ? [{ text: `Stopped with ${pluralize(remaining, 'step')} left. Run apply again to continue.` }]
       : formatUsage(job.plan.cluster, job.context, isFullyReady, result);
-  return reportSteps(result, [BLANK, ...paragraphs(warnings, lines)], { ingressUrl: findIngressUrl(job.plan.cluster) });
+  return reportSteps(result, [BLANK, ...paragraphs(warnings, lines)], { ingressUrl: result.ingressUrl });
 }

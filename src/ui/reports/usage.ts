@@ -1,3 +1,4 @@
+import { isAbsolute, join } from 'node:path';
 import { planAddons } from '../../addons/chosen.ts';
 import { DISTROS } from '../../distros/distros.ts';
 import type { ClusterContext } from '../../engine/context.ts';
@@ -6,8 +7,7 @@ import { suggestNoProxy } from '../../engine/tools/workstation-proxy.ts';
 import type { Cluster } from '../../model/cluster.ts';
 import { formatShellLine, quoteShellWord } from '../../model/command.ts';
 import { FOLDER_KUBECONFIG } from '../../model/step.ts';
-import { findIngressUrl } from '../../plan/render/describe.ts';
-import { command, type Line } from '../lines.ts';
+import { command, describeFolder, type Line } from '../lines.ts';
 
 /** Returns the kubectl command line that the steps use, but with the user's kubeconfig instead of the folder's. */
 function buildUserKubectl(cluster: Cluster, { journal, kubeconfigs }: ClusterContext): readonly string[] {
@@ -38,26 +38,36 @@ export function formatUsage(
   cluster: Cluster,
   context: ClusterContext,
   isFullyReady: boolean,
-  { toolFolders, env }: { toolFolders: readonly string[]; env: NodeJS.ProcessEnv },
+  {
+    toolFolders,
+    env,
+    ingressUrl: url,
+  }: { ingressUrl?: string; toolFolders: readonly string[]; env: NodeJS.ProcessEnv },
 ): Line[] {
   const { endpoint } = context.api;
   const noProxy = endpoint === undefined || endpoint.tunnel ? undefined : suggestNoProxy(endpoint.address, env);
   const distro = DISTROS[cluster.distro];
   const kubectl = (...args: string[]): Line =>
     command(formatShellLine([...buildUserKubectl(cluster, context), ...args]));
-  const url = findIngressUrl(cluster);
-  const namespace = planAddons(cluster, distro.addons.getContext(cluster)).at(-1)?.namespace ?? '';
+  const addons = planAddons(cluster, distro.addons.getContext(cluster));
+  const namespace = addons.find(({ slot }) => slot === 'ingress')?.namespace ?? 'kube-system';
+  const from = endpoint?.tunnel ? " from the nodes' network" : '';
+  const urlLine: Line = addons.some(({ servesPage }) => servesPage)
+    ? { text: `Open ${url}${from} to see your first page.`, tone: 'good' }
+    : { text: `The ingress is reachable at ${url}${from} (it returns 404 until you add an Ingress).` };
   const ingress =
     url === undefined
       ? [
           { text: 'To find the ingress address, look at its Service:' },
           kubectl('get', 'services', '--namespace', namespace),
         ]
-      : [
-          {
-            text: `The ingress is reachable at ${url}${endpoint?.tunnel ? " from the nodes' network" : ''} (it returns 404 until you add an Ingress).`,
-          },
-        ];
+      : [urlLine];
+  const hints = addons
+    .flatMap(({ usage = [] }) => usage)
+    .flatMap(({ text, commands = [] }) => [{ text }, ...commands.map((argv) => command(formatShellLine(argv)))]);
+  const mounts = cluster.mounts.map(({ name, path }) => ({
+    text: `Pods in the namespace default can mount ${describeFolder(isAbsolute(path) ? path : join(context.folder, path))} as the claim ${name}.`,
+  }));
   const headline =
     isFullyReady && distro.provider !== 'existing'
       ? `${cluster.name} is ready.`
@@ -67,6 +77,8 @@ export function formatUsage(
     ...(toolFolders.length === 0 ? [] : [command(`export PATH=${quoteShellWord(toolFolders.join(':'))}:"$PATH"`)]),
     ...(noProxy === undefined ? [] : [command(`export NO_PROXY=${quoteShellWord(noProxy)}`)]),
     kubectl('get', 'pods', '--all-namespaces'),
+    ...hints,
+    ...mounts,
     ...(cluster.ingress === null ? [] : ingress),
     ...(distro.provider === 'containers' ? [] : [COMMIT_HINT]),
   ];

@@ -22,12 +22,17 @@ export function buildGenerateArguments(
   folder: string,
   flags: SpecFlags,
 ): string[] {
-  const base = preset === undefined ? {} : parsePreset(preset);
+  const base = preset === undefined ? {} : parsePreset(preset, spec.ingress);
   const keys = (Object.keys(FLAGS) as (keyof typeof FLAGS)[]).filter(
     (key) => spec[key] !== undefined && spec[key] !== base[key],
   );
+  const addons = Object.keys(spec.addons ?? {}).filter((name) => base.addons?.[name] === undefined);
+  const vip = spec.api?.vip === base.api?.vip ? undefined : spec.api?.vip;
   const specFromFlags: Spec = {
-    ...mergeSpecLayers(base, Object.fromEntries(keys.map((key) => [key, spec[key]]))),
+    ...mergeSpecLayers(base, Object.fromEntries(keys.map((key) => [key, spec[key]])), {
+      addons: addons.length === 0 ? undefined : Object.fromEntries(addons.map((name) => [name, {}])),
+      api: vip === undefined ? undefined : { vip },
+    }),
     distro: spec.distro,
   };
   const workers = listSpecNodes(spec).filter(({ role }) => role === 'worker').length;
@@ -40,6 +45,8 @@ export function buildGenerateArguments(
     'generate',
     ...(preset === undefined ? [] : ['--preset', preset.id]),
     ...keys.filter((key) => spec[key] !== 'default').flatMap((key) => [FLAGS[key], spec[key] ?? '']),
+    ...(addons.length === 0 ? [] : ['--addon', ...addons]),
+    ...(vip === undefined ? [] : ['--vip', vip]),
     ...(hasOtherNodes ? ['--workers', String(workers)] : []),
     ...(flags.os === undefined ? [] : ['--os', flags.os]),
     ...(flags.facts === undefined ? [] : ['--facts', escapeLeadingDash(flags.facts)]),

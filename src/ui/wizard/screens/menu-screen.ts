@@ -1,17 +1,19 @@
-import type { Choice, Menu } from '../../../questions/prompts.ts';
+import type { Choice } from '../../../questions/prompts.ts';
 import { fitToWidth, measureWidest } from '../../columns.ts';
 import { BLANK, type Line, wrapLines } from '../../lines.ts';
 import { describeChoice } from '../script.ts';
 import type { Viewport } from './frame.tsx';
+import type { MenuState } from './prompt-state.ts';
 
 const DETAIL_ROWS = 3;
 const MIN_CHOICES = 3;
 /** The rows that are always needed: the blank line on top, one choice, and the scroll position. */
 const MIN_ROWS = 3;
 
-function formatChoice(choice: Choice, labelWidth: number, isFocused: boolean): Line {
+function formatChoice(choice: Choice, labelWidth: number, isFocused: boolean, isTicked?: boolean): Line {
+  const box = isTicked === undefined ? '' : isTicked ? '[x] ' : '[ ] ';
   const mark = choice.unavailable ? '✖' : choice.isRecommended ? '★' : ' ';
-  const text = `${isFocused ? '›' : ' '} ${fitToWidth(choice.label, labelWidth)} ${mark} ${describeChoice(choice)}`;
+  const text = `${isFocused ? '›' : ' '} ${box}${fitToWidth(choice.label, labelWidth)} ${mark} ${describeChoice(choice)}`;
   return { text, tone: choice.unavailable ? 'dim' : isFocused ? 'accent' : undefined };
 }
 
@@ -26,8 +28,7 @@ function formatChoiceDetail(choice: Choice | undefined, isTruncated: boolean): L
 
 /** The list scrolls with the cursor. If the terminal is too short, the introduction is shortened first. */
 export function formatMenu(
-  { title, about = [], choices }: Menu,
-  cursor: number,
+  { menu: { title, about = [], choices }, cursor, ticked }: MenuState,
   intro: readonly Line[],
   { width, height }: Viewport,
 ): Line[] {
@@ -56,7 +57,7 @@ export function formatMenu(
   const labelWidth = measureWidest(choices.map(({ label }) => label));
   const list = choices
     .slice(first, first + count)
-    .map((choice, index) => formatChoice(choice, labelWidth, first + index === cursor));
+    .map((choice, index) => formatChoice(choice, labelWidth, first + index === cursor, ticked?.includes(choice.value)));
   const position: Line[] = isLong ? [{ text: `  (${cursor + 1} of ${choices.length})`, tone: 'dim' }] : [];
   const detail = formatChoiceDetail(choices[cursor], measureWidest([list[cursor - first]?.text ?? '']) > width);
   return [

@@ -1,9 +1,11 @@
 import type { Key } from 'ink';
-import type { Menu, TextPrompt } from '../../../questions/prompts.ts';
+import { type Menu, splitAnswer, type TextPrompt } from '../../../questions/prompts.ts';
 
 export interface MenuState {
   menu: Menu;
   cursor: number;
+  /** The values that are ticked, if the menu takes several. */
+  ticked?: readonly string[];
 }
 
 export interface TextState {
@@ -23,6 +25,7 @@ const MAX_TEXT_LENGTH = 20_000;
 export const clampIndex = (value: number, last: number): number => Math.max(0, Math.min(value, last));
 
 function createMenuState(menu: Menu): MenuState {
+  if (menu.isMultiple) return { menu, cursor: 0, ticked: splitAnswer(menu.initial) };
   const cursor = menu.choices.findIndex(({ value }) => value === menu.initial);
   return { menu, cursor: Math.max(0, cursor) };
 }
@@ -44,13 +47,19 @@ export function moveCursor(position: number, last: number, page: number, input: 
 }
 
 function handleMenuKey(state: MenuState, input: string, key: Partial<Key>): MenuState | string {
-  const { menu, cursor } = state;
+  const { menu, cursor, ticked } = state;
   const choice = menu.choices[cursor];
   const last = menu.choices.length - 1;
   // The cursor wraps around, so that the last choice is one key press away.
-  if (key.upArrow && cursor === 0) return { menu, cursor: last };
-  if (key.downArrow && cursor === last) return { menu, cursor: 0 };
-  if (!key.return) return { menu, cursor: moveCursor(cursor, last, 10, input, key) };
+  if (key.upArrow && cursor === 0) return { ...state, cursor: last };
+  if (key.downArrow && cursor === last) return { ...state, cursor: 0 };
+  if (ticked !== undefined && input === ' ') {
+    if (choice === undefined || choice.unavailable) return state;
+    const values = menu.choices.map(({ value }) => value);
+    return { ...state, ticked: values.filter((value) => ticked.includes(value) !== (value === choice.value)) };
+  }
+  if (!key.return) return { ...state, cursor: moveCursor(cursor, last, 10, input, key) };
+  if (ticked !== undefined) return ticked.join();
   return choice === undefined || choice.unavailable ? state : choice.value;
 }
 

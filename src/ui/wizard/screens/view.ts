@@ -63,8 +63,14 @@ function renderPrompt(state: PromptState, intro: readonly Line[], canGoBack: boo
   if (!('menu' in state)) return renderTextPrompt(state, viewport);
   const hasStar = state.menu.choices.some(({ isRecommended }) => isRecommended);
   return {
-    lines: formatMenu(state.menu, state.cursor, intro, viewport),
-    keys: joinHints('↑↓ move', 'Enter choose', canGoBack && 'Esc back', QUIT, hasStar && '★ recommended'),
+    lines: formatMenu(state, intro, viewport),
+    keys: joinHints(
+      '↑↓ move',
+      ...(state.menu.isMultiple ? ['Space tick', 'Enter continue'] : ['Enter choose']),
+      canGoBack && 'Esc back',
+      QUIT,
+      hasStar && '★ recommended',
+    ),
   };
 }
 
