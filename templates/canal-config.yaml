@@ -6,7 +6,7 @@ metadata:
 data:
   net-conf.json: |
     {
-      "Network": "{{podCidr}}",
+      {{networks}}
       "Backend": { "Type": "vxlan" }
     }
   # ServiceLB's pods forward traffic, which Canal forbids by default. Canal fills in the __NAMES__.
@@ -20,8 +20,8 @@ data:
           "datastore_type": "kubernetes",
           "nodename": "__KUBERNETES_NODE_NAME__",
           "mtu": __CNI_MTU__,
-          "container_settings": { "allow_ip_forwarding": true },
-          "ipam": { "type": "host-local", "subnet": "usePodCidr" },
+          "container_settings": { "allow_ip_forwarding": {{forwards}} },
+          "ipam": { "type": "host-local", {{subnets}} },
           "policy": { "type": "k8s" },
           "kubernetes": { "kubeconfig": "__KUBECONFIG_FILEPATH__" }
         },

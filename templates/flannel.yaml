@@ -50,7 +50,7 @@ data:
     }
   net-conf.json: |
     {
-      "Network": "{{podCidr}}",
+      {{networks}}
       "Backend": { "Type": "vxlan" }
     }
 ---

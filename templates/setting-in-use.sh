@@ -12,8 +12,8 @@ grep -hs '' /etc/sysctl.d/*.conf /etc/sysctl.conf | awk -F= -v key="$1" -v now="
 
 # Docker, Podman, libvirt and VPNs enable forwarding only when they start. The cluster's rules are already removed.
 # Podman leaves its rule for the mark 0x2000, which serves published ports, when its last container has gone.
-case $1 in net.ipv4.ip_forward | net.bridge.*)
-  { iptables-save || true; nft list ruleset || true; } 2>/dev/null |
+case $1 in net.ipv4.ip_forward | net.ipv6.* | net.bridge.*)
+  { iptables-save || true; ip6tables-save || true; nft list ruleset || true; } 2>/dev/null |
     awk '/-j MASQUERADE|[ \t]masquerade( |$)/ && !/mark (& )?0x0*2000[ \/]/ { found = 1 } END { if (found) print "Another network is masqueraded." }'
   ;;
 esac

@@ -107,7 +107,8 @@ async function resolveProperties(promises) {
 
 export function readUpstream(client, addons) {
   const charts = addons
-    .filter(({ installer }) => installer?.chart)
+    // An OCI registry has no index, so the releases of such a chart are added by hand.
+    .filter(({ installer }) => installer?.chart?.repository.startsWith('https://'))
     .map(({ name, installer }) => [name, readChartIndex(client, installer.chart)]);
   return resolveProperties({
     kubernetes: readKubernetesReleases(client),

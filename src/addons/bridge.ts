@@ -1,11 +1,13 @@
 import template from '../../templates/bridge.conflist?raw';
 import { fillTemplate } from '../manifests/draft/template.ts';
-import type { Cluster } from '../model/cluster.ts';
+import { type Cluster, listRanges } from '../model/cluster.ts';
 import type { Addon, AddonInstallation } from './addon.ts';
 
 function install({ network }: Cluster): AddonInstallation {
   const name = '10-bridge.conflist';
-  const text = fillTemplate(template, { podCidr: network.podCidr });
+  const ranges = listRanges(network, 'podCidr').map((range) => `[{ "subnet": "${range}" }]`);
+  const routes = ['0.0.0.0/0', ...(network.ipv6 ? ['::/0'] : [])].map((range) => `{ "dst": "${range}" }`);
+  const text = fillTemplate(template, { ranges: ranges.join(', '), routes: routes.join(', ') });
   return { changes: [], nodeFile: { name, text, to: `/etc/cni/net.d/${name}` } };
 }
 

@@ -1,7 +1,7 @@
 import type { AddonRelease } from '../catalog/types.ts';
 import { isAtLeast } from '../catalog/versions.ts';
 import { addStep, type Change } from '../manifests/draft/change.ts';
-import type { Cluster } from '../model/cluster.ts';
+import { type Cluster, listRanges } from '../model/cluster.ts';
 import type { Facts } from '../model/facts.ts';
 import { succeeds } from '../model/step.ts';
 import type { Addon, AddonInstallation, InstallContext } from './addon.ts';
@@ -58,10 +58,17 @@ function install(cluster: Cluster, context: InstallContext): AddonInstallation {
     installation: {
       calicoNetwork: {
         bgp: 'Disabled',
-        ipPools: [{ cidr: cluster.network.podCidr, encapsulation: 'VXLAN', natOutgoing: 'Enabled' }],
+        ipPools: listRanges(cluster.network, 'podCidr').map((cidr) => ({
+          cidr,
+          encapsulation: 'VXLAN',
+          natOutgoing: 'Enabled',
+        })),
         // The operator writes `firstFound: true` into a running cluster, and refuses two methods at once.
         ...(followsNodeAddresses(cluster) && {
           nodeAddressAutodetectionV4: { firstFound: false, kubernetes: 'NodeInternalIP' },
+        }),
+        ...(cluster.network.ipv6 && {
+          nodeAddressAutodetectionV6: { firstFound: false, kubernetes: 'NodeInternalIP' },
         }),
         ...(exposure.by === 'service-lb' && { containerIPForwarding: 'Enabled' }),
       },

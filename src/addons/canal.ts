@@ -1,5 +1,6 @@
 import { posix } from 'node:path';
 import config from '../../templates/canal-config.yaml?raw';
+import ipv6Patch from '../../templates/canal-ipv6.yaml?raw';
 import kustomization from '../../templates/canal-kustomization.yaml?raw';
 import nodeDevice from '../../templates/canal-node-device.yaml?raw';
 import { addStep, type Change, textFile } from '../manifests/draft/change.ts';
@@ -9,7 +10,7 @@ import type { Cluster } from '../model/cluster.ts';
 import { type Step, succeeds } from '../model/step.ts';
 import type { Addon, AddonInstallation, ClusterAccess, InstallContext } from './addon.ts';
 import { CALICO_FILES, CALICO_INTERFACES, calico } from './calico.ts';
-import { FLANNEL_DEVICES } from './flannel.ts';
+import { FLANNEL_DEVICES, formatFlannelNetworks } from './flannel.ts';
 import { buildKubectlApplyStep } from './install/kubectl.ts';
 import { followsNodeAddresses } from './install/node-addresses.ts';
 
@@ -45,16 +46,26 @@ function install(cluster: Cluster, { access, exposure, version, phase }: Install
     phase,
     source: ['-k', FOLDER],
   });
+  const [isDualStack, forwards] = [cluster.network.ipv6 !== undefined, exposure.by === 'service-lb'];
+  const settings = {
+    networks: formatFlannelNetworks(cluster),
+    subnets: isDualStack
+      ? '"ranges": [[{ "subnet": "usePodCidr" }], [{ "subnet": "usePodCidrIPv6" }]]'
+      : '"subnet": "usePodCidr"',
+    forwards: String(forwards),
+  };
   const upstreamCniConfig: Change = { op: 'remove', at: { file: PATCH, path: ['data', 'cni_network_config'] } };
   return {
     artifacts: [artifact],
     changes: [
       textFile(
         KUSTOMIZATION,
-        fillTemplate(kustomization, { version, resource }) + (followsNodeAddresses(cluster) ? nodeDevice : ''),
+        fillTemplate(kustomization, { version, resource }) +
+          (followsNodeAddresses(cluster) ? nodeDevice : '') +
+          (isDualStack ? ipv6Patch : ''),
       ),
-      { op: 'yaml', file: PATCH, content: fillTemplate(config, { podCidr: cluster.network.podCidr }) },
-      ...(exposure.by === 'service-lb' ? [] : [upstreamCniConfig]),
+      { op: 'yaml', file: PATCH, content: fillTemplate(config, settings) },
+      ...(forwards || isDualStack ? [] : [upstreamCniConfig]),
       addStep({ ...step, ...(isLocal && planApplyFromArtifacts(access)) }),
     ],
     watch: { query: ['daemonset/canal', '--namespace', NAMESPACE], namespace: NAMESPACE, selector: 'k8s-app=canal' },

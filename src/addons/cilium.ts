@@ -38,9 +38,13 @@ function listListeningPorts(version: string | undefined): number[] {
 }
 
 function install(cluster: Cluster, context: InstallContext): AddonInstallation {
+  const { podCidr, ipv6 } = cluster.network;
+  // The operator refuses a range with room for more than 2^16 nodes, which the chart's /120 for each would give.
+  const ipv6Pool = ipv6 && { clusterPoolIPv6PodCIDRList: [ipv6.podCidr], clusterPoolIPv6MaskSize: 64 };
   const values = {
     // The chart's own range, 10.0.0.0/8, covers the usual service ranges and many real networks.
-    ipam: { mode: 'cluster-pool', operator: { clusterPoolIPv4PodCIDRList: [cluster.network.podCidr] } },
+    ipam: { mode: 'cluster-pool', operator: { clusterPoolIPv4PodCIDRList: [podCidr], ...ipv6Pool } },
+    ...(ipv6 && { ipv6: { enabled: true } }),
     // Two replicas of the operator cannot run on one node.
     operator: { replicas: Math.min(countJoiningNodes(cluster), 2) },
     ...(chainsPortmap(cluster, context) && { cni: { chainingMode: 'portmap' } }),

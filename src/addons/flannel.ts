@@ -30,6 +30,8 @@ const RELEASES: readonly AddonRelease[] = [
 const FILE = 'manifests/20-flannel.yaml';
 const NAMESPACE = 'kube-flannel';
 const HEALTH_PORT = 8081;
+/** The first whose manifest has a CNI plugin that knows two families. */
+const FIRST_WITH_DUAL_STACK = 'v0.16';
 const FIRST_WITH_READINESS = 'v0.28.9';
 
 export const FLANNEL_DEVICES = [
@@ -47,6 +49,11 @@ const NODE_DEVICE = { name: 'FLANNELD_IFACE', valueFrom: { fieldRef: { fieldPath
 /** Locates a path in the pod spec of flannel's DaemonSet. */
 export function locateInFlannelPod(...path: KeyPath): YamlLocation {
   return { file: FILE, document: 'DaemonSet', path: ['spec', 'template', 'spec', ...path] };
+}
+
+/** Formats the ranges as members of `net-conf.json`. */
+export function formatFlannelNetworks({ network: { podCidr, ipv6 } }: Cluster): string {
+  return `"Network": "${podCidr}",${ipv6 ? ` "EnableIPv6": true, "IPv6Network": "${ipv6.podCidr}",` : ''}`;
 }
 
 export function installsFlannel({ cni }: Cluster): boolean {
@@ -72,7 +79,7 @@ function install(cluster: Cluster, { access, version, phase }: InstallContext): 
   const content = fillTemplate(template, {
     version,
     namespace,
-    podCidr: cluster.network.podCidr,
+    networks: formatFlannelNetworks(cluster),
     image: cluster.cni?.images?.main ?? '',
     copy: isAtLeast(version, 'v0.28.6') ? '/opt/bin/install-conf' : 'cp, -f',
   });
@@ -101,6 +108,15 @@ export const flannel: Addon = {
     listDownloads: ({ images }) => ({ images: images && [images.main, images.plugin] }),
   },
   workload: 'flannel',
+  findProblems: ({ network }, { version = '' }) =>
+    network.ipv6 === undefined || isAtLeast(version, FIRST_WITH_DUAL_STACK)
+      ? []
+      : [
+          {
+            message: `flannel ${version} gives pods no IPv6 address.`,
+            fix: 'Choose Kubernetes 1.25 or later, or another CNI.',
+          },
+        ],
   hosts: {
     openPorts: ['8472/udp'],
     listListeningPorts,

@@ -31,7 +31,9 @@ function listNodePrefixes({ nodes }: Cluster, { containers }: AddonContext): str
     const probed = facts?.assumedFrom === undefined ? facts?.network.address : undefined;
     return /node-ip/.test(JSON.stringify(config)) ? undefined : isIPv4(address) ? address : (probed ?? undefined);
   });
-  return containers !== undefined || addresses.includes(undefined) ? [] : addresses.map((address) => `${address}/32`);
+  if (containers !== undefined || addresses.includes(undefined)) return [];
+  const ipv6 = nodes.flatMap(({ ipv6Addresses = [] }) => ipv6Addresses.slice(0, 1));
+  return [...addresses.map((address) => `${address}/32`), ...ipv6.map((address) => `${address}/128`)];
 }
 
 function buildRequestStep({ nodes, access }: AddonContext, node: Node): Step {

@@ -1,6 +1,6 @@
 import type { AddonRelease } from '../catalog/types.ts';
 import { type Change, yamlFile } from '../manifests/draft/change.ts';
-import type { Cluster } from '../model/cluster.ts';
+import type { Cluster, ClusterAddon } from '../model/cluster.ts';
 import { findEngine } from '../model/facts.ts';
 import { type AddonSettings, getListAt } from '../model/spec.ts';
 import { parsePoolRange } from '../spec/fields.ts';
@@ -76,13 +76,21 @@ function install(cluster: Cluster, context: InstallContext): AddonInstallation {
   return { ...chart, changes: [...chart.changes, probe, ...buildPoolChanges(cluster, context)] };
 }
 
-function findProblems({ distro, config, nodes }: Cluster): AddonProblem[] {
+function findProblems({ distro, config, nodes, network }: Cluster, addon: ClusterAddon): AddonProblem[] {
+  const ipv6Pool = listAddresses(addon.settings).findIndex((range) => range.includes(':'));
   const [settings, engine] = [JSON.stringify(config), findEngine(nodes[0].facts)];
   const problems: (AddonProblem | false)[] = [
     /mode\W+ipvs/.test(settings) &&
       !/strict-?arp\W+true/i.test(settings) && {
         message: "In IPVS mode, every node answers for MetalLB's addresses unless kube-proxy uses strict ARP.",
         fix: "Turn on kube-proxy's ipvs.strictARP, or its flag ipvs-strict-arp, under config.",
+      },
+    ipv6Pool >= 0 &&
+      network.ipv6 === undefined &&
+      distro !== 'existing' && {
+        message: 'The cluster has no IPv6 range, so no Service could get one of these addresses.',
+        fix: 'Use IPv4 addresses, or add IPv6 ranges under network.',
+        at: ['addresses', ipv6Pool],
       },
     config['enable-servicelb'] === true && {
       message: 'config enables ServiceLB, which would compete with MetalLB for every Service.',

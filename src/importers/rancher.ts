@@ -19,7 +19,7 @@ import { parseAdmissionLevel } from './common/admission.ts';
 import { ConfigEntry } from './common/entry.ts';
 import { type ImportJob, parseIfValid, toNativeConfig } from './common/job.ts';
 import { filterKnownKeys, type KeyTypes, reportSecret } from './common/known-keys.ts';
-import { chooseNodeName, takeRange, takeSans } from './common/spec-settings.ts';
+import { chooseNodeName, takeOwnCni, takeRange, takeSans } from './common/spec-settings.ts';
 
 const KEYS: Record<RancherProduct, KeyTypes> = { k3s, rke2 };
 const JOIN_PORT: Record<RancherProduct, number> = { k3s: 6443, rke2: 9345 };
@@ -64,26 +64,34 @@ function replaceSecret(job: ImportJob, product: RancherProduct, entry: ConfigEnt
   );
 }
 
+/** `generate` turns this key on unless `config` has it, and it must be the same on all servers of a running cluster. */
+function keepOffUnlessSet({ root }: ImportJob, key: string): void {
+  const entry = root.at(key);
+  if (entry.scalar === true) entry.take();
+  else if (!entry.exists) {
+    const off = new ConfigEntry([key], root.line);
+    off.set(false);
+    root.children.push(off);
+  }
+}
+
 function takeCni(job: ImportJob): void {
   const backend = job.root.at('flannel-backend');
   const fix = 'Set cni in the spec to the CNI that you use, or list its manifest under manifests.';
-  if (backend.text === 'none')
-    job.reportDifference(backend, 'flannel-backend is none, and the file names no other CNI.', fix);
+  if (backend.text === 'none') {
+    takeOwnCni(job, backend);
+    keepOffUnlessSet(job, 'disable-network-policy');
+  }
   const entry = job.root.at('cni');
   if (String(entry.value) === 'none') {
-    job.reportDifference(entry, 'cni is none, and the file names no other CNI.', fix);
-    entry.take();
-    // A spec expresses "no CNI" by disabling the default one.
-    const disable = new ConfigEntry(['disable'], entry.line);
-    disable.setItems([...new Set([...job.root.at('disable').takeWords(), 'rke2-canal'])]);
-    job.root.children.push(disable);
+    takeOwnCni(job, entry);
     return;
   }
   for (const word of entry.takeWords()) {
     const cni = parseIfValid(makeSlotParser(ADDONS, 'cni'), word);
-    if (cni !== undefined && job.spec.cni === undefined) job.spec.cni = cni;
-    else if (word === 'none')
+    if (word === 'none')
       job.reportDifference(entry, 'cni lists none together with other CNIs, which a spec does not support.', fix);
+    else if (cni !== undefined && job.spec.cni === undefined) job.spec.cni = cni;
     else
       job.reportDifference(
         entry,
@@ -137,7 +145,7 @@ function takePodSecurity(job: ImportJob, product: RancherProduct): void {
   }
 }
 
-/** A spec has only IPv4 ranges, and a node fails to start with an IPv6 address if there is no IPv6 range. */
+/** A node fails to start with an IPv6 address if there is no IPv6 range. */
 function dropIpv6Addresses(job: ImportJob): void {
   for (const entry of [job.root.at('node-ip'), job.root.at('node-external-ip'), job.root.at('cluster-dns')]) {
     const words = [entry.value ?? []]
@@ -149,12 +157,8 @@ function dropIpv6Addresses(job: ImportJob): void {
     const kept = words.filter((word) => isIP(word) !== 6);
     if (kept.length > 0) entry.setItems(kept);
     else entry.take();
-    const message = `The IPv6 address in ${entry.name} is left out, because a spec has no IPv6 range.`;
-    job.reportDifference(
-      entry,
-      message,
-      'For dual-stack, add the address and the IPv6 ranges to the generated config. generate keeps your edit.',
-    );
+    const message = `The IPv6 address in ${entry.name} is left out, because the spec has no IPv6 range.`;
+    job.reportDifference(entry, message, "For dual-stack, add the servers' IPv6 ranges under network.");
   }
 }
 
@@ -195,14 +199,16 @@ export function importRancher(job: ImportJob, product: RancherProduct): void {
   for (const entry of isAgent ? [] : root.remaining.filter(({ key }) => !isKeyOfRole(product, key, 'server')))
     job.drop(entry, `${label} ignores it on a server`, "Put it in a worker's config.");
 
-  dropIpv6Addresses(job);
   takeRange(job, 'podCidr', root.at('cluster-cidr'));
   takeRange(job, 'serviceCidr', root.at('service-cidr'));
-  const serviceCidr = spec.network?.serviceCidr;
+  const isDualStack = Object.values(spec.network ?? {}).some(Array.isArray);
+  if (!isDualStack) dropIpv6Addresses(job);
+  const [serviceCidr] = [spec.network?.serviceCidr].flat();
   const dns = root.at('cluster-dns');
   if (serviceCidr !== undefined && String(dns.value) === getDnsAddress(serviceCidr)) dns.take();
   takeSans(job, root.at('tls-san'));
   takeCni(job);
+  if (isDualStack && product === 'k3s' && spec.cni === undefined) keepOffUnlessSet(job, 'flannel-ipv6-masq');
   takeIngress(job, product);
   takePodSecurity(job, product);
   checkProfile(job);

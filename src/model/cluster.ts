@@ -61,10 +61,25 @@ export interface Mount extends MountSpec {
   state: 'folder' | 'missing' | 'file' | 'shared';
 }
 
-export interface Network {
+export interface Ranges {
   podCidr: string;
   serviceCidr: string;
 }
+
+/** IPv4 is the primary family. A dual-stack cluster has `ipv6` too. */
+export interface Network extends Ranges {
+  ipv6?: Ranges;
+}
+
+export const RANGE_KEYS = ['podCidr', 'serviceCidr'] as const;
+
+/** Lists the ranges for pods or for Services, IPv4 first. */
+export function listRanges(network: Network, key: keyof Ranges): string[] {
+  return [network[key], network.ipv6?.[key] ?? []].flat();
+}
+
+/** Returns the ranges as Kubernetes takes them in one flag or key. */
+export const joinRanges = (network: Network, key: keyof Ranges): string => listRanges(network, key).join();
 
 export interface HostPorts {
   http: number;
@@ -100,6 +115,8 @@ export interface Node extends NodeSpec {
   facts: Facts | null;
   /** The facts were read from the host in this run, and are not stored or assumed. */
   isProbedNow?: boolean;
+  /** In a dual-stack cluster, its IPv6 addresses if they are known. The first is the one that Kubernetes gets. */
+  ipv6Addresses?: readonly string[];
 }
 
 export interface UserManifest {

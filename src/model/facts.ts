@@ -27,6 +27,14 @@ export interface ListeningPort {
   address: string;
 }
 
+export interface Ipv6Facts {
+  enabled: boolean;
+  /** The global and unique local addresses, except temporary ones. A `static` one does not expire. */
+  addresses: { address: string; prefix: number; device: string; static: boolean }[];
+  /** The devices whose default route the kernel has from a router's advertisements. */
+  advertisedOn: string[];
+}
+
 export interface Route {
   /** IPv4; the default route is `0.0.0.0/0`. */
   cidr: string;
@@ -122,6 +130,7 @@ export interface Facts {
     addresses: string[] | null;
     listening: ListeningPort[] | null;
     routes: Route[] | null;
+    ipv6: Ipv6Facts | null;
   };
   /** The name servers in `/etc/resolv.conf`, and those that systemd-resolved forwards to. */
   dns: { servers: string[] | null; upstream: string[] | null };

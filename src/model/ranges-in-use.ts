@@ -1,8 +1,8 @@
-import { isIP } from 'node:net';
+import { isIP, isIPv4 } from 'node:net';
 import { overlap, parseCidr } from '../util/cidr.ts';
 import type { Node } from './cluster.ts';
 import { parseDestination } from './destination.ts';
-import type { Route } from './facts.ts';
+import { DEFAULT_ROUTE, type Facts, type Ipv6Facts, type Route } from './facts.ts';
 
 export interface RangeInUse {
   /** A range, or a single address. */
@@ -11,7 +11,7 @@ export interface RangeInUse {
   description: string;
 }
 
-const POD_DEVICE = /^(cni|flannel|cali|cilium|lxc[0-9a-f_]{4}|tunl|vxlan\.calico|kube-)/;
+const POD_DEVICE = /^(cni|flannel|cali|cilium|lxc[0-9a-f_]{4}|tunl|vxlan(-v6)?\.calico|kube-)/;
 
 /** Lists addresses that the host's routes may not cover: its own /32 addresses, and name servers behind its gateway. */
 function listSingleAddresses(name: string, facts: Node['facts']): RangeInUse[] {
@@ -40,6 +40,12 @@ export function listRangesInUse(nodes: readonly Node[], endpoint = ''): RangeInU
       ...addresses.map((nodeAddress) => ({ cidr: nodeAddress, description: `the address ${nodeAddress} of ${name}` })),
       ...(routes ?? []).map(({ cidr, device }) => ({ cidr, description: `the route to ${cidr} on ${device}` })),
       ...listSingleAddresses(name, facts),
+      ...(facts?.network.ipv6?.addresses ?? [])
+        .filter(({ device }) => !POD_DEVICE.test(device))
+        .map(({ address, prefix, device }) => ({
+          cidr: `${address}/${prefix}`,
+          description: `the network of ${address} on ${device}`,
+        })),
     ];
   });
   return api ? [api, ...nodeRanges] : nodeRanges;
@@ -63,4 +69,38 @@ export function listOwnNetworks({ facts }: Node): string[] | undefined {
   return routes
     .filter((route) => getPrefixLength(route) > 1 && getPrefixLength(route) < 32 && !POD_DEVICE.test(route.device))
     .flatMap(({ cidr }) => (own.some((candidate) => overlap(cidr, candidate)) ? cidr : []));
+}
+
+/**
+ * Lists the IPv6 addresses of the device that has the node's IPv4 address, the most lasting first. Returns `undefined`
+ * if they were not read.
+ */
+export function listIpv6Addresses({ address = '', facts }: Node): string[] | undefined {
+  if (facts?.network.ipv6 == null || facts.assumedFrom !== undefined) return undefined;
+  const routes = facts.network.routes ?? [];
+  const own = isIPv4(address) ? findDevices(routes, address) : [];
+  const devices = own.length > 0 ? own : routes.flatMap(({ cidr, device }) => (cidr === DEFAULT_ROUTE ? device : []));
+  // A provider may change the global prefix, and a unique local address stays.
+  const rank = (entry: Ipv6Facts['addresses'][number]): number =>
+    (entry.static ? 2 : 0) + (overlap('fc00::/7', entry.address) ? 1 : 0);
+  return facts.network.ipv6.addresses
+    .filter(({ device }) => devices.includes(device))
+    .sort((a, b) => rank(b) - rank(a))
+    .map((entry) => entry.address);
+}
+
+/**
+ * The control plane that holds the API's shared address has two in one network, so detection cannot tell which is its
+ * own. Without the shared one, the plan is the same whichever node holds it.
+ */
+export function resolveOwnAddress(facts: Facts, shared: string | undefined): Facts {
+  const { address, addresses, routes } = facts.network;
+  if (shared === undefined || !addresses?.includes(shared)) return facts;
+  const own = addresses.filter((other) => other !== shared);
+  const defaultDevices = routes?.flatMap(({ cidr, device }) => (cidr === DEFAULT_ROUTE ? device : [])) ?? [];
+  const candidates = own.filter((other) =>
+    findDevices(routes ?? [], other).some((device) => defaultDevices.includes(device)),
+  );
+  const only = candidates.length === 1 ? candidates[0] : undefined;
+  return { ...facts, network: { ...facts.network, address: address ?? only ?? null } };
 }

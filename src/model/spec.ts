@@ -127,7 +127,8 @@ export interface Spec extends Supply {
   podSecurity?: PodSecurityLevel;
   /** An add-on's name, `default` or `none`. */
   ingress?: string;
-  network?: { podCidr?: string; serviceCidr?: string };
+  /** Each is an IPv4 range, or a list of that and an IPv6 range. */
+  network?: { podCidr?: string | readonly string[]; serviceCidr?: string | readonly string[] };
   api?: { endpoint?: string; vip?: string; sans?: string[] };
   nodes?: NodeSpec[];
   addons?: Record<string, AddonSettings>;

@@ -111,6 +111,7 @@ import { brNetfilterMissing } from './network/br-netfilter-missing.ts';
 import { conntrackLimitDenied } from './network/conntrack-limit-denied.ts';
 import { corednsLoop } from './network/coredns-loop.ts';
 import { defaultRouteMissing } from './network/default-route-missing.ts';
+import { dualStackUnusable } from './network/dual-stack-unusable.ts';
 import { duplicateAddress } from './network/duplicate-address.ts';
 import { endpointUnresolved } from './network/endpoint-unresolved.ts';
 import { firewallBlocksApi } from './network/firewall-blocks-api.ts';
@@ -118,6 +119,7 @@ import { hostnameUnresolved } from './network/hostname-unresolved.ts';
 import { ipForwardOff } from './network/ip-forward-off.ts';
 import { iptablesBuggy } from './network/iptables-buggy.ts';
 import { iptablesLegacyOnNftHost } from './network/iptables-legacy-on-nft-host.ts';
+import { ipv6ForwardOff } from './network/ipv6-forward-off.ts';
 import { kindKubeletAddress } from './network/kind-kubelet-address.ts';
 import { networkManagerInterferes } from './network/network-manager-interferes.ts';
 import { networkOverlap } from './network/network-overlap.ts';
@@ -231,6 +233,7 @@ export const PITFALLS: readonly Pitfall[] = [
   endpointUnresolved,
   controlPlaneNotRedundant,
   networkOverlap,
+  dualStackUnusable,
   addressInUse,
   podCidrNotAssigned,
   cgroupV1Refused,
@@ -258,6 +261,7 @@ export const PITFALLS: readonly Pitfall[] = [
   kernelModulesMissing,
   brNetfilterMissing,
   ipForwardOff,
+  ipv6ForwardOff,
   inotifyLimits,
   firewallBlocksApi,
   networkManagerInterferes,

@@ -5,7 +5,7 @@ import { DISTROS } from '../distros/distros.ts';
 import { TOOL_PITFALLS } from '../distros/supply/tools.ts';
 import { formatFactsFile } from '../host/facts/facts-file.ts';
 import { dropPrivateFacts } from '../host/facts/private-facts.ts';
-import { type Cluster, formatMinor, getStepTimeout } from '../model/cluster.ts';
+import { type Cluster, formatMinor, getStepTimeout, listRanges, RANGE_KEYS } from '../model/cluster.ts';
 import { type Finding, sortBySeverity } from '../model/finding.ts';
 import { LOCK_FILE, SPEC_FILE } from '../model/folder-paths.ts';
 import type { Plan, PlannedFile, RefusedPlan } from '../model/plan.ts';
@@ -43,7 +43,9 @@ function fillInDefaults(spec: Spec, cluster: Cluster): Spec {
     ingress: cluster.keptDefaults?.includes('ingress')
       ? (cluster.ingress?.name ?? 'none')
       : (spec.ingress ?? 'default'),
-    network: cluster.network,
+    network: Object.fromEntries(
+      RANGE_KEYS.map((key) => [key, cluster.network.ipv6 ? listRanges(cluster.network, key) : cluster.network[key]]),
+    ),
     nodes: isExisting ? spec.nodes : listSpecNodes(spec),
     ...(kept.length > 0 && { addons: { ...spec.addons, ...Object.fromEntries(kept.map(({ name }) => [name, {}])) } }),
     timeouts: { step: getStepTimeout(spec) },

@@ -1,6 +1,6 @@
 import { isIP, isIPv4 } from 'node:net';
 import { LOCAL } from '../model/spec.ts';
-import { isForHosts, parseAddressRange, parseCidr } from '../util/cidr.ts';
+import { contains, isForHosts, parseAddressRange, parseCidr } from '../util/cidr.ts';
 import { findClosestWord, joinWords } from '../util/text.ts';
 
 /**
@@ -99,20 +99,33 @@ export const parseNodeHost: FieldParser = (text) => {
     : { fix: 'Use local, or an ssh destination: host, user@host or ssh://user@host:port.' };
 };
 
-function makeRangeParser(widest: number, narrowest: number): FieldParser {
+const RANGE_FIXES = {
+  ipv4: 'Use an IPv4 range, such as 10.42.0.0/16. For dual-stack, list an IPv6 range after it.',
+  ipv6: 'The second range is for IPv6, such as fd00:42::/56 for pods and fd00:43::/112 for Services.',
+};
+
+function makeRangeParser(family: 'ipv4' | 'ipv6', widest: number, narrowest: number): FieldParser {
   return (text) => {
     const range = parseCidr(text);
-    if (range?.network.kind() !== 'ipv4') return { fix: 'Use one IPv4 range, such as 10.42.0.0/16.' };
+    if (range?.network.kind() !== family) return { fix: RANGE_FIXES[family] };
+    if (family === 'ipv6' && !['uniqueLocal', 'unicast', 'reserved'].includes(range.network.range()))
+      return { fix: 'Use a unique local range, which starts with fd, or a global one.' };
     if (range.prefix < widest || range.prefix > narrowest)
       return { fix: `Use a prefix from /${widest} to /${narrowest}.` };
     const value = `${range.network}/${range.prefix}`;
-    return value === text ? { value } : { fix: `Did you mean ${value}? A range starts at its first address.` };
+    // An IPv6 address has several spellings.
+    return contains(text.replace(/\/.*/, ''), `${range.network}`)
+      ? { value }
+      : { fix: `Did you mean ${value}? A range starts at its first address.` };
   };
 }
 
 // Kubernetes gives each node a /24 and accepts at most 2^16 of them, and at most 2^20 service addresses.
-export const parsePodRange: FieldParser = makeRangeParser(8, 24);
-export const parseServiceRange: FieldParser = makeRangeParser(12, 27);
+export const parsePodRange: FieldParser = makeRangeParser('ipv4', 8, 24);
+export const parseServiceRange: FieldParser = makeRangeParser('ipv4', 12, 27);
+// With IPv6, each node gets a /64, and the same limits apply.
+export const parseIpv6PodRange: FieldParser = makeRangeParser('ipv6', 48, 64);
+export const parseIpv6ServiceRange: FieldParser = makeRangeParser('ipv6', 108, 123);
 
 const UNIT_MS: Record<string, number> = { h: 3_600_000, m: 60_000, s: 1000 };
 

@@ -63,8 +63,14 @@ export const makeKeyDocs = (addons: readonly AddonName[]): Readonly<Record<strin
     text: "The cluster's own ranges",
     fallback: "The distribution's, or the first that the nodes' routes and addresses leave free",
   },
-  'network.podCidr': { text: 'One IPv4 range for pods, from /8 to /24' },
-  'network.serviceCidr': { text: 'One IPv4 range for Services, from /12 to /27' },
+  'network.podCidr': {
+    text: 'An IPv4 range for pods, from /8 to /24. For dual-stack, a list of that and an IPv6 range from /48 to /64',
+    types: ['string', 'array'],
+  },
+  'network.serviceCidr': {
+    text: 'An IPv4 range for Services, from /12 to /27. For dual-stack, a list of that and an IPv6 range from /108 to /123',
+    types: ['string', 'array'],
+  },
   api: { text: 'How the API server is reached' },
   'api.endpoint': { text: 'The stable name or address of several control planes, such as a load balancer of yours' },
   'api.vip': { text: 'A free IPv4 address that kube-vip keeps on one of the control planes. It is then the endpoint' },

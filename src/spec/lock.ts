@@ -4,7 +4,13 @@ import type { AddonChoice, Lock } from '../model/cluster.ts';
 import { InputError } from '../model/errors.ts';
 import { type AddonName, DISTRO_IDS, POD_SECURITY_LEVELS, SLOTS, type Slot } from '../model/spec.ts';
 import { toSchema } from './field-schema.ts';
-import { parsePodRange, parseServiceRange, parseSingleLine } from './fields.ts';
+import {
+  parseIpv6PodRange,
+  parseIpv6ServiceRange,
+  parsePodRange,
+  parseServiceRange,
+  parseSingleLine,
+} from './fields.ts';
 import { parseChartVersion } from './software-schema.ts';
 import { parseKubernetesVersion } from './version-field.ts';
 import { formatKeyPath, parseYaml, readYamlValue } from './yaml-source.ts';
@@ -47,7 +53,13 @@ function makeLockSchema(addons: readonly AddonName[]): z.ZodMiniType<Lock> {
     charts: z.optional(z.array(chartSchema)),
     keptDefaults: z.optional(z.array(z.enum(SLOTS))),
     ingressPorts: z.object({ http: port, https: port }),
-    network: z.object({ podCidr: toSchema(parsePodRange), serviceCidr: toSchema(parseServiceRange) }),
+    network: z.object({
+      podCidr: toSchema(parsePodRange),
+      serviceCidr: toSchema(parseServiceRange),
+      ipv6: z.optional(
+        z.object({ podCidr: toSchema(parseIpv6PodRange), serviceCidr: toSchema(parseIpv6ServiceRange) }),
+      ),
+    }),
     podSecurity: z.optional(z.enum(POD_SECURITY_LEVELS)),
     reasons: z.object({ kubernetes: z.optional(z.string()), network: z.optional(z.string()) }),
     context: z.optional(toSchema(parseSingleLine)),

@@ -14,6 +14,7 @@ import { toSchema } from './field-schema.ts';
 import type { FieldParser } from './fields.ts';
 import * as field from './fields.ts';
 import { labelsSchema, taintsSchema } from './node-settings-schema.ts';
+import { makeRangesSchema } from './ranges-schema.ts';
 import { chartSchema, chartsSchema, makeAddonsSchema, mountSchema, mountsSchema } from './software-schema.ts';
 import { credentialsMapSchema, mirrorMapSchema, mirrorsSchema, proxyMapSchema, proxySchema } from './supply-schema.ts';
 import { parseKubernetesVersion } from './version-field.ts';
@@ -56,8 +57,8 @@ const node = z.strictObject({
   config: nativeConfig,
 });
 const network = z.strictObject({
-  podCidr: optional(field.parsePodRange),
-  serviceCidr: optional(field.parseServiceRange),
+  podCidr: z.optional(makeRangesSchema(field.parsePodRange, field.parseIpv6PodRange)),
+  serviceCidr: z.optional(makeRangesSchema(field.parseServiceRange, field.parseIpv6ServiceRange)),
 });
 const api = z.strictObject({
   endpoint: optional(field.parseAddress),

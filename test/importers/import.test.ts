@@ -120,7 +120,7 @@ describe('k3s and RKE2', () => {
       cni: ['multus', 'cilium'],
       'cluster-cidr': 'fd00::/56,10.60.0.0/16',
     });
-    expect(spec).toMatchObject({ cni: 'cilium', network: { podCidr: '10.60.0.0/16' } });
+    expect(spec).toMatchObject({ cni: 'cilium', network: { podCidr: ['10.60.0.0/16', 'fd00::/56'] } });
     expect(findingsWithId('import-differs').map(({ line }) => line)).toEqual([1, 4]);
   });
 });

@@ -33,7 +33,7 @@ test('a pod range is IPv4, and starts at its first address', () => {
   expect(['10.42.0.0/16', '10.42.1.1/16', 'fd00::/16'].map(parsePodRange)).toEqual([
     { value: '10.42.0.0/16' },
     { fix: expect.stringContaining('Did you mean 10.42.0.0/16?') },
-    { fix: expect.stringContaining('one IPv4 range') },
+    { fix: expect.stringContaining('an IPv4 range') },
   ]);
 });
 

@@ -24,6 +24,17 @@ export function findSpecIp({ address }: Node): string | undefined {
   return address !== undefined && isIP(address) !== 0 ? address : undefined;
 }
 
+/** Returns the node's IP address, from the spec or else from its host. */
+export function findNodeIp(node: Node): string | undefined {
+  return findSpecIp(node) ?? getProbedFacts(node)?.network.address ?? undefined;
+}
+
+/** Returns the value of `node-ip`. Without it, a kubelet reports an address of only one family. */
+export function formatNodeIps(node: Node): string | undefined {
+  const [ipv4, ipv6] = [findNodeIp(node), node.ipv6Addresses?.[0]];
+  return ipv4 !== undefined && ipv6 !== undefined ? `${ipv4},${ipv6}` : findSpecIp(node);
+}
+
 /** Returns the address at which the other nodes reach the API server. */
 export function getApiAddress({ api, nodes }: Cluster): string {
   return api.endpoint ?? getNodeAddress(nodes[0]);

@@ -20,7 +20,8 @@ export function listTrafficSources(node: Node): string[] {
     (address) => isIP(address) !== 0,
   );
   const known = [node.address ?? [], addresses].flat();
-  return [...new Set(known.length > 0 ? known : listSshAddresses(node))].filter(
+  const ipv6 = node.ipv6Addresses?.filter((address) => !known.includes(address)) ?? [];
+  return [...new Set(known.length > 0 ? known : listSshAddresses(node)), ...ipv6].filter(
     (source) => !LOOPBACK_OR_UNSPECIFIED.test(source),
   );
 }

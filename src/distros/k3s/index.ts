@@ -97,17 +97,23 @@ function draftNode(cluster: Cluster, node: Node, options: ConfigOptions): Change
   ];
 }
 
+function turnOnUnlessSet(cluster: Cluster, key: string): Change[] {
+  return cluster.config[key] === undefined ? changeOnServers(cluster, set, key, true) : [];
+}
+
 function draftCluster(cluster: Cluster, options: ConfigOptions): Change[] {
   const { cni, ingress, nodes, name } = cluster;
   const withoutFlannel = [
     ...changeOnServers(cluster, set, 'flannel-backend', 'none'),
-    ...changeOnServers(cluster, set, 'disable-network-policy', true),
+    ...turnOnUnlessSet(cluster, 'disable-network-policy'),
   ];
   const pspArgument = 'enable-admission-plugins=NodeRestriction,PodSecurityPolicy';
   return [
     ...buildRancherConfigFiles('k3s', getSupervisorPort(cluster), cluster, options.admission),
     ...(listControlPlanes(cluster).length > 1 ? [set(locateConfigKey(nodes[0], 'cluster-init'), true)] : []),
     ...(cni?.bundled ? [] : withoutFlannel),
+    // Nothing outside the cluster has a route to the pods' IPv6 range.
+    ...(cni?.bundled && cluster.network.ipv6 ? turnOnUnlessSet(cluster, 'flannel-ipv6-masq') : []),
     ...(ingress === null ? changeOnServers(cluster, append, 'disable', 'traefik') : []),
     ...(options.psp ? changeOnServers(cluster, append, 'kube-apiserver-arg', pspArgument) : []),
     ...(options.admission === null ? [] : buildAdmissionArgument('k3s', cluster)),
@@ -122,7 +128,8 @@ function draftCluster(cluster: Cluster, options: ConfigOptions): Change[] {
 
 function getNodeRequirements(cluster: Cluster, { role }: Node): NodeRequirements {
   const usesWireguard = String(cluster.config['flannel-backend']).startsWith('wireguard');
-  const openPorts = ['10250/tcp', ...(usesWireguard ? ['51820/udp'] : [])];
+  const wireguardPorts = cluster.network.ipv6 ? '51820-51821/udp' : '51820/udp';
+  const openPorts = ['10250/tcp', ...(usesWireguard ? [wireguardPorts] : [])];
   if (role === 'worker') return { memoryMiB: 512, cpus: 1, listeningPorts: [10250], openPorts };
   const [port, hasEtcd] = [getApiPort(cluster), listControlPlanes(cluster).length > 1];
   const ports = [...new Set([port, getSupervisorPort(cluster)])];

@@ -3,7 +3,7 @@ import { ADMISSION_FILE, ADMISSION_HEADER } from '../../addons/pod-security.ts';
 import { isAtLeast } from '../../catalog/versions.ts';
 import { append, type Change, set, yamlFile } from '../../manifests/draft/change.ts';
 import { formatYamlDocuments, toYamlDocuments } from '../../manifests/draft/documents.ts';
-import { type Cluster, getNodeFilePath, listControlPlanes, type Node } from '../../model/cluster.ts';
+import { type Cluster, getNodeFilePath, joinRanges, listControlPlanes, type Node } from '../../model/cluster.ts';
 import type { ConfigOptions } from '../distro.ts';
 import { ADMISSION_PATH, enableAdmission, enablePsp, locateInClusterConfiguration } from '../kubeadm/settings.ts';
 import { buildMirrorHostsFiles, CONTAINERD_HOSTS } from '../supply/proxy-and-mirrors.ts';
@@ -106,7 +106,11 @@ export function buildKindConfigChanges(cluster: Cluster, { psp, admission, regis
     kind: 'Cluster',
     apiVersion: 'kind.x-k8s.io/v1alpha4',
     name,
-    networking: { podSubnet: network.podCidr, serviceSubnet: network.serviceCidr },
+    networking: {
+      ...(network.ipv6 && { ipFamily: 'dual' }),
+      podSubnet: joinRanges(network, 'podCidr'),
+      serviceSubnet: joinRanges(network, 'serviceCidr'),
+    },
     nodes: cluster.nodes.map((node) => buildNodeEntry(cluster, node)),
   };
   const header = `The node image was built for kind ${release.image?.kind}. Run kind in this folder, because the paths are relative to it.${formatProxyNote(cluster)}`;

@@ -7,11 +7,12 @@ import {
   formatMinor,
   getNodeFilePath,
   isRemote,
+  joinRanges,
   listControlPlanes,
   type Node,
 } from '../../model/cluster.ts';
 import { joinHostPort } from '../../model/destination.ts';
-import { findNodeAddress, findSpecIp, getApiAddress, listCertificateNames } from '../common/address.ts';
+import { findNodeAddress, findSpecIp, formatNodeIps, getApiAddress, listCertificateNames } from '../common/address.ts';
 import type { ConfigOptions, KubeletSetting } from '../distro.ts';
 import { CONTAINERD_SOCKET } from './paths.ts';
 import { enableAdmission, enablePsp, findApiVersion, KUBE_PROXY_API, KUBELET_API } from './settings.ts';
@@ -71,7 +72,7 @@ function createArgumentConverter(apiVersion: string): DocumentTransform {
 const JOIN_NOTE = 'The zeros are placeholders. Fill them in on the node only: the real values are credentials.';
 
 function buildNodeRegistration(cluster: Cluster, node: Node): object {
-  const ip = findSpecIp(node);
+  const ip = formatNodeIps(node);
   return {
     name: node.name,
     criSocket: CONTAINERD_SOCKET,
@@ -110,7 +111,7 @@ function buildInitDocuments(cluster: Cluster, node: Node, apiVersion: string): o
       clusterName: name,
       kubernetesVersion: release.tag ?? `stable-${formatMinor(release.minor)}`,
       ...(endpoint !== undefined && { controlPlaneEndpoint: endpoint }),
-      networking: { podSubnet: network.podCidr, serviceSubnet: network.serviceCidr },
+      networking: { podSubnet: joinRanges(network, 'podCidr'), serviceSubnet: joinRanges(network, 'serviceCidr') },
       ...(certSANs.length > 0 && { apiServer: { certSANs } }),
     },
     { apiVersion: KUBELET_API, kind: 'KubeletConfiguration', cgroupDriver: 'systemd' },

@@ -1,11 +1,11 @@
 import { ADMISSION_FILE, ADMISSION_HEADER } from '../../addons/pod-security.ts';
 import { append, type Change, set, type YamlLocation, yamlFile } from '../../manifests/draft/change.ts';
-import { type Cluster, getNodeFilePath, listControlPlanes, type Node } from '../../model/cluster.ts';
+import { type Cluster, getNodeFilePath, joinRanges, listControlPlanes, type Node } from '../../model/cluster.ts';
 import { joinHostPort } from '../../model/destination.ts';
 import type { NativeConfig } from '../../model/spec.ts';
 import { isKeyOfRole } from '../../spec/native-config.ts';
 import { getDnsAddress } from '../../util/cidr.ts';
-import { findSpecIp, getApiAddress, listCertificateNames } from '../common/address.ts';
+import { formatNodeIps, getApiAddress, listCertificateNames } from '../common/address.ts';
 import type { DistroConfig, DistroNodes, DistroSecurity } from '../distro.ts';
 import type { RancherProduct } from './paths.ts';
 import { RANCHER_PATHS } from './paths.ts';
@@ -39,13 +39,13 @@ export function buildRancherConfigFiles(
     'token-file': getConfigPath(product, 'token'),
   };
   const serverSettings = {
-    'cluster-cidr': network.podCidr,
-    'service-cidr': network.serviceCidr,
+    'cluster-cidr': joinRanges(network, 'podCidr'),
+    'service-cidr': joinRanges(network, 'serviceCidr'),
     'cluster-dns': getDnsAddress(network.serviceCidr),
     ...(names.length > 0 && { 'tls-san': names }),
   };
   const configs = nodes.map((node) => {
-    const values = { 'node-name': node.name, 'node-ip': findSpecIp(node) };
+    const values = { 'node-name': node.name, 'node-ip': formatNodeIps(node) };
     const config = {
       ...values,
       ...(node !== nodes[0] && joinSettings),

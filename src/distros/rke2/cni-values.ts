@@ -1,6 +1,6 @@
 import { isIPv4 } from 'node:net';
 import { type Cluster, countJoiningNodes, type Node, type Release } from '../../model/cluster.ts';
-import { getProbedFacts } from '../common/address.ts';
+import { findNodeIp, getProbedFacts } from '../common/address.ts';
 import { isReleaseSince } from '../common/releases.ts';
 
 /** Values for one of RKE2's bundled charts. `consequence` says what goes wrong without them. */
@@ -31,19 +31,26 @@ function listDefaultArguments(name: string, release: Release): string[] {
  * the default route, and serves every node that is not listed. The chart's `iface` takes just one name, and its
  * `regexIface` stops flanneld on a node that does not match.
  */
-function makeFlannelValues({ nodes, release }: Cluster, name: string): ChartValues | undefined {
-  const addresses = listAddresses(nodes.filter((node) => node.address !== getProbedFacts(node)?.network.address));
+function makeFlannelValues({ nodes, release, network }: Cluster, name: string): ChartValues | undefined {
+  // With two families, flanneld takes the default route's device only if that has an IPv6 default route too.
+  const addresses = network.ipv6
+    ? nodes.flatMap((node) => findNodeIp(node) ?? [])
+    : listAddresses(nodes.filter((node) => node.address !== getProbedFacts(node)?.network.address));
   const args = [...listDefaultArguments(name, release), ...[...addresses, ''].map((address) => `--iface=${address}`)];
   return addresses.length === 0 ? undefined : { values: { flannel: { args } }, consequence: WRONG_INTERFACE };
 }
 
 /** Calico takes the first interface that it finds, which need not even be that of the default route. */
-function makeCalicoValues({ nodes, release }: Cluster): ChartValues | undefined {
+function makeCalicoValues({ nodes, release, network }: Cluster): ChartValues | undefined {
   const [address] = listAddresses(nodes);
   if (address === undefined) return undefined;
   const method = isReleaseSince(release, 'v1.23.7') ? { kubernetes: 'NodeInternalIP' } : { canReach: address };
   // The operator writes `firstFound: true` into a running cluster, and refuses two methods.
-  const calicoNetwork = { nodeAddressAutodetectionV4: { firstFound: false, ...method } };
+  const detection = { firstFound: false, ...method };
+  const calicoNetwork = {
+    nodeAddressAutodetectionV4: detection,
+    ...(network.ipv6 && { nodeAddressAutodetectionV6: { ...detection } }),
+  };
   return { values: { installation: { calicoNetwork } }, consequence: WRONG_INTERFACE };
 }
 

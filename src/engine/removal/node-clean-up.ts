@@ -60,7 +60,7 @@ export function planNodeCleanUp(
   const allLeftovers = listLeftovers(cluster, record);
   const join = (key: keyof CniLeftovers, separator: string): string =>
     [...new Set(allLeftovers.flatMap((leftovers) => leftovers[key]))].join(separator);
-  const podCidr = record.fixed['network.podCidr'] ?? cluster.network.podCidr;
+  const podCidr = record.fixed['network.podCidr']?.split(',')[0] ?? cluster.network.podCidr;
   const { network, prefix = 32 } = parseCidr(podCidr) ?? {};
   const first = network?.toByteArray().reduce((sum, byte) => sum * 256 + byte) ?? 0;
   const range = { first: String(first), last: String(first + 2 ** (32 - prefix) - 1) };

@@ -1,7 +1,6 @@
 import { hostname } from 'node:os';
 import { DISTROS } from '../../distros/distros.ts';
-import type { Cluster, Node } from '../../model/cluster.ts';
-import { formatReleaseName } from '../../model/cluster.ts';
+import { type Cluster, formatReleaseName, joinRanges, type Node } from '../../model/cluster.ts';
 import type { Finding } from '../../model/finding.ts';
 import type { ClusterClaim } from './journal.ts';
 
@@ -9,12 +8,12 @@ import type { ClusterClaim } from './journal.ts';
 export function buildClaim(cluster: Cluster, existing?: { id?: string; namespace: string }): ClusterClaim {
   const { name, release, cni, network } = cluster;
   const distro = DISTROS[cluster.distro];
-  const podNetworkSettings = cni && { cni: cni.name, 'network.podCidr': network.podCidr };
+  const podNetworkSettings = cni && { cni: cni.name, 'network.podCidr': joinRanges(network, 'podCidr') };
   const builtClusterSettings = distro.provider !== 'existing' && {
     cni: cni?.name ?? 'none',
     ...(distro.lifecycle.upgrade === undefined && { kubernetes: formatReleaseName(release) }),
-    'network.podCidr': network.podCidr,
-    'network.serviceCidr': network.serviceCidr,
+    'network.podCidr': joinRanges(network, 'podCidr'),
+    'network.serviceCidr': joinRanges(network, 'serviceCidr'),
   };
   return {
     hostname: hostname(),

@@ -1,7 +1,8 @@
+import { isIPv6 } from 'node:net';
 import * as z from 'zod/mini';
 import { OS_FAMILIES, TOOLS } from '../../model/facts.ts';
 import { toSchema } from '../../spec/field-schema.ts';
-import { makeChoiceParser } from '../../spec/fields.ts';
+import { type FieldParser, makeChoiceParser } from '../../spec/fields.ts';
 import { parseCidr } from '../../util/cidr.ts';
 import { buildRecord, sortKeys, toPrintableLine } from './draft.ts';
 import { MODULES, SYSCTLS } from './kernel-names.ts';
@@ -32,6 +33,9 @@ const cidr = z.pipe(
     .string()
     .check(z.refine((value) => parseCidr(value) !== undefined, 'Use an IPv6 or IPv4 range, such as 10.0.0.0/8.')),
 );
+
+const parseIpv6Address: FieldParser = (value) =>
+  isIPv6(value) && !value.includes('%') ? { value } : { fix: 'Use an IPv6 address, such as fd00::10.' };
 
 function choice<const T extends string>(values: readonly T[]): z.ZodMiniType<T> {
   return toSchema(makeChoiceParser(values));
@@ -72,6 +76,14 @@ function table<T>(value: z.ZodMiniType<T>, defaults: Record<string, T>): z.ZodMi
   );
 }
 
+const ipv6Address = z.object(
+  { address: toSchema(parseIpv6Address), prefix: count, device: text, static: z.prefault(flag, false) },
+  OBJECT_FIX,
+);
+const ipv6 = z.object(
+  { enabled: flag, addresses: z.prefault(z.array(ipv6Address), []), advertisedOn: z.prefault(z.array(text), []) },
+  OBJECT_FIX,
+);
 const mode = fact(choice(['enforcing', 'permissive', 'disabled']));
 
 const engine = z.object(
@@ -150,6 +162,7 @@ export const factsSchema = z.object({
     addresses: list(text),
     listening: list(listeningPort),
     routes: list(z.object({ cidr, device: text }, OBJECT_FIX)),
+    ipv6: fact(ipv6),
   }),
   dns: group({ servers: list(text), upstream: list(text) }),
   proxy: fact(

@@ -27,6 +27,7 @@ export function dropWorkstationFacts(facts: Facts, clusterName: string, onlyRuns
   const clusters = facts.clusters?.filter(({ distro, name }) => distro !== 'kind' || name === clusterName) ?? null;
   const nodeFacts = { ...facts, clusters, proxy: null, unknown: { ...facts.unknown, proxy: NOT_STORED } };
   if (!onlyRunsContainers) return nodeFacts;
+  const { ipv6 } = facts.network;
   const droppedPaths = ['hostname', 'identity', 'user.name', 'dns', 'network.address', 'network.addresses'];
   return {
     ...nodeFacts,
@@ -34,7 +35,7 @@ export function dropWorkstationFacts(facts: Facts, clusterName: string, onlyRuns
     identity: { machineId: null, productUuid: null, mac: null },
     user: { ...facts.user, name: null },
     dns: { servers: null, upstream: null },
-    network: { ...facts.network, address: null, addresses: null },
+    network: { ...facts.network, address: null, addresses: null, ipv6: ipv6 && { ...ipv6, addresses: [] } },
     unknown: { ...nodeFacts.unknown, ...Object.fromEntries(droppedPaths.map((path) => [path, NOT_STORED])) },
   };
 }

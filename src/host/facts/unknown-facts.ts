@@ -40,7 +40,7 @@ export function buildUnknownDraft(reason: string): FactsDraft {
     missingKernelOptions: unknown,
     sysctls: buildRecord(SYSCTLS, () => unknown),
     services: unknown,
-    network: { address: unknown, addresses: unknown, listening: unknown, routes: unknown },
+    network: { address: unknown, addresses: unknown, listening: unknown, routes: unknown, ipv6: unknown },
     dns: { servers: unknown, upstream: unknown },
     proxy: unknown,
     engines: unknown,

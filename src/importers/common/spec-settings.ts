@@ -1,15 +1,19 @@
 import { isAtLeast, parseMinor } from '../../catalog/versions.ts';
 import { DISTROS } from '../../distros/distros.ts';
-import { formatMinor, type Network } from '../../model/cluster.ts';
+import { formatMinor, type Ranges } from '../../model/cluster.ts';
 import type { NodeSpec } from '../../model/spec.ts';
 import {
+  type FieldParser,
   parseCertificateName,
   parseClusterName,
+  parseIpv6PodRange,
+  parseIpv6ServiceRange,
   parseNodeName,
   parsePodRange,
   parseServiceRange,
 } from '../../spec/fields.ts';
 import { parseKubernetesVersion } from '../../spec/version-field.ts';
+import { joinWords } from '../../util/text.ts';
 import type { ConfigEntry } from './entry.ts';
 import { type ImportJob, parseIfValid } from './job.ts';
 
@@ -51,27 +55,45 @@ export function chooseNodeName(
 }
 
 /** A missing range is written to the spec too, because `generate` might otherwise choose a different default. */
-export function takeRange(job: ImportJob, key: keyof Network, entry: ConfigEntry, defaultRange?: string): void {
-  const field = key === 'podCidr' ? parsePodRange : parseServiceRange;
-  const words = entry.takeWords();
-  const range =
-    words.length === 0
-      ? (defaultRange ?? DISTROS[job.spec.distro].config.defaultNetwork[key])
-      : words.map((word) => parseIfValid(field, word)).find((word) => word !== undefined);
-  if (range === undefined) {
-    const result = field(words[0] ?? '');
+export function takeRange(job: ImportJob, key: keyof Ranges, entry: ConfigEntry, defaultRange?: string): void {
+  const [parseIpv4, parseIpv6] =
+    key === 'podCidr' ? [parsePodRange, parseIpv6PodRange] : [parseServiceRange, parseIpv6ServiceRange];
+  const given = entry.takeWords();
+  const words =
+    given.length > 0 ? given : (defaultRange ?? DISTROS[job.spec.distro].config.defaultNetwork[key]).split(',');
+  const parseWord = (word: string): ReturnType<FieldParser> => (word.includes(':') ? parseIpv6 : parseIpv4)(word);
+  const findValid = (parse: FieldParser): string | undefined =>
+    words.map((word) => parseIfValid(parse, word)).find((range) => range !== undefined);
+  const [ipv4, ipv6] = [findValid(parseIpv4), job.spec.distro === 'rke' ? undefined : findValid(parseIpv6)];
+  if (ipv4 === undefined) {
+    const result = parseIpv4(words[0] ?? '');
     job.drop(entry, `it is not a valid value for network.${key}`, 'fix' in result ? result.fix : '');
     return;
   }
-  job.spec.network = { ...job.spec.network, [key]: range };
-  if (words.length > 1) {
-    const fix = 'For dual-stack, add the other range to the generated config. generate keeps your edit.';
+  const kept = [ipv4, ipv6 ?? []].flat();
+  job.spec.network = { ...job.spec.network, [key]: ipv6 === undefined ? ipv4 : kept };
+  if (words.length > kept.length) {
+    const [fix] = words.map(parseWord).flatMap((result) => ('fix' in result ? result.fix : []));
     job.reportDifference(
       entry,
-      `${entry.name} has several ranges, but a spec supports only one, so it uses ${range}.`,
-      fix,
+      `${entry.name} has a range that a spec cannot express, so it uses only ${joinWords(kept)}.`,
+      fix ?? 'Add the other range to the generated config. generate keeps your edit.',
     );
+  } else if (words[0]?.includes(':')) {
+    const fix = 'For a running cluster, swap the ranges in the generated config. generate keeps your edit.';
+    job.reportDifference(entry, `${entry.name} has IPv6 first, and a spec has IPv4 as its first family.`, fix);
   }
+}
+
+/** For a config that turns the distribution's CNI off, and names no other. */
+export function takeOwnCni(job: ImportJob, entry: ConfigEntry): void {
+  job.spec.cni = 'none';
+  entry.take();
+  job.reportNote(
+    entry,
+    `${entry.name} leaves the CNI to you, so the spec has cni: none.`,
+    'List your CNI under charts or manifests, unless the cluster already runs it.',
+  );
 }
 
 export function takeSans(job: ImportJob, entry: ConfigEntry): void {

@@ -9,12 +9,15 @@ import { parseAdmissionLevel } from '../common/admission.ts';
 import type { ConfigEntry } from '../common/entry.ts';
 import { type ImportJob, toNativeConfig } from '../common/job.ts';
 import { filterKnownKeys, reportSecret, SECRET_REFERENCE_FIX } from '../common/known-keys.ts';
-import { chooseVersion, takeName, takeRange } from '../common/spec-settings.ts';
+import { chooseVersion, takeName, takeOwnCni, takeRange } from '../common/spec-settings.ts';
 import { KIND_V1ALPHA3 } from '../detect-format.ts';
 import { migratePatches } from './patches.ts';
 
 const FIRST_WITHOUT_V1ALPHA3 = 'v0.9.0';
 const V1ALPHA3_SERVICE_RANGE = '10.96.0.0/12';
+
+/** What kind uses for `ipFamily: dual` if the file names no ranges. */
+const DUAL_STACK_RANGES = { podCidr: '10.244.0.0/16,fd00:10:244::/56', serviceCidr: '10.96.0.0/16,fd00:10:96::/112' };
 
 function renameOldKeys(job: ImportJob): void {
   const patches = job.root.at('kubeadmConfigPatchesJson6902');
@@ -110,15 +113,18 @@ export function importKind(job: ImportJob): void {
   takeName(job, root.at('name'));
   const networking = root.at('networking');
   const family = networking.at('ipFamily');
-  if ((family.text ?? 'ipv4') !== 'ipv4')
-    job.drop(family, 'a spec supports only IPv4 ranges', `Set it and its ranges in the generated ${KIND_FILE}.`);
-  takeRange(job, 'podCidr', networking.at('podSubnet'));
-  takeRange(job, 'serviceCidr', networking.at('serviceSubnet'), isV1alpha3 ? V1ALPHA3_SERVICE_RANGE : undefined);
+  const isDualStack = family.text === 'dual';
+  if (isDualStack) family.take();
+  else if ((family.text ?? 'ipv4') !== 'ipv4')
+    job.drop(family, 'a spec always has IPv4 ranges', `Set it and its ranges in the generated ${KIND_FILE}.`);
+  const defaults = isDualStack
+    ? DUAL_STACK_RANGES
+    : { podCidr: undefined, serviceCidr: isV1alpha3 ? V1ALPHA3_SERVICE_RANGE : undefined };
+  takeRange(job, 'podCidr', networking.at('podSubnet'), defaults.podCidr);
+  takeRange(job, 'serviceCidr', networking.at('serviceSubnet'), defaults.serviceCidr);
   const disableCni = networking.at('disableDefaultCNI');
-  if (disableCni.scalar === true) {
-    const fix = 'Set cni in the spec to the CNI that you use, or list its manifest under manifests.';
-    job.reportDifference(disableCni, `${disableCni.name} is set, and the file names no other CNI.`, fix);
-  } else disableCni.take();
+  if (disableCni.scalar === true) takeOwnCni(job, disableCni);
+  else disableCni.take();
 
   const images = nodes.remaining.map((node) => node.at('image')).filter(({ exists }) => exists);
   if (isV1alpha3 && images.length === 0) chooseV1alpha3Version(job, apiVersion);

@@ -12,7 +12,7 @@ import { readAdmissionLevel } from '../common/admission.ts';
 import type { ConfigEntry } from '../common/entry.ts';
 import { readImageVersion } from '../common/image-pins.ts';
 import { type ImportJob, parseIfValid } from '../common/job.ts';
-import { chooseNodeName, chooseVersion, takeName, takeRange, takeSans } from '../common/spec-settings.ts';
+import { chooseNodeName, chooseVersion, takeName, takeOwnCni, takeRange, takeSans } from '../common/spec-settings.ts';
 import { takeAddons, wasGenerated } from './addons.ts';
 
 const ROLES = ['controlplane', 'etcd', 'worker'];
@@ -103,7 +103,9 @@ function takeCni(job: ImportJob): void {
   }
   if (job.spec.cni !== undefined) {
     entry.take();
-  } else if (plugin === 'none' || (job.spec.distro === 'rke' && UNMANAGED_CNI_PLUGINS.includes(plugin))) {
+  } else if (plugin === 'none') {
+    takeOwnCni(job, entry);
+  } else if (job.spec.distro === 'rke' && UNMANAGED_CNI_PLUGINS.includes(plugin)) {
     const message = `${entry.name} stays ${plugin}, so kubeusher installs no pod network and opens no ports for one.`;
     job.reportDifference(entry, message, "Open your CNI's ports between the nodes, or for a new cluster set cni.");
   } else {
@@ -131,7 +133,7 @@ function takeRanges(job: ImportJob, services: ConfigEntry): void {
   takeRange(job, 'serviceCidr', api.exists ? api : controller);
   controller.take();
   const dns = services.at('kubelet', 'cluster_dns_server');
-  const serviceCidr = job.spec.network?.serviceCidr;
+  const [serviceCidr] = [job.spec.network?.serviceCidr].flat();
   if (serviceCidr !== undefined && dns.text === getDnsAddress(serviceCidr)) dns.take();
 }
 

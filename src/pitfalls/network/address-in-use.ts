@@ -2,7 +2,7 @@ import type { ClaimedRange } from '../../addons/addon.ts';
 import { listClaimedRanges } from '../../addons/chosen.ts';
 import { getProbedFacts } from '../../distros/common/address.ts';
 import type { Distro } from '../../distros/distro.ts';
-import { type Cluster, listControlPlanes } from '../../model/cluster.ts';
+import { type Cluster, listControlPlanes, listRanges } from '../../model/cluster.ts';
 import { parseDestination } from '../../model/destination.ts';
 import { listOwnNetworks, type RangeInUse } from '../../model/ranges-in-use.ts';
 import { formatKeyPath } from '../../spec/yaml-source.ts';
@@ -18,7 +18,13 @@ function listNodeAddresses({ nodes, installed }: Cluster): RangeInUse[] {
     const facts = getProbedFacts(node);
     // The nodes of a running cluster have the add-ons' addresses too, and stored facts may still show them.
     const others = node.isProbedNow && !installed ? (facts?.network.addresses ?? []) : [];
-    const addresses = [node.address, parseDestination(node.host ?? '').hostname, facts?.network.address, ...others];
+    const addresses = [
+      node.address,
+      parseDestination(node.host ?? '').hostname,
+      facts?.network.address,
+      ...others,
+      ...(node.ipv6Addresses ?? []),
+    ];
     return [
       ...addresses.map((address) => ({ cidr: address ?? '', description: `the address ${address} of ${node.name}` })),
       ...[...(facts?.dns.servers ?? []), ...(facts?.dns.upstream ?? [])].map((server) => ({
@@ -39,8 +45,8 @@ function listTaken(cluster: Cluster, distro: Distro, earlier: readonly ClaimedRa
     ...(api.endpoint === api.vip
       ? []
       : [{ cidr: api.endpoint ?? '', description: `the API's address ${api.endpoint}` }]),
-    { cidr: network.podCidr, description: `the pod range ${network.podCidr}` },
-    { cidr: network.serviceCidr, description: `the service range ${network.serviceCidr}` },
+    ...listRanges(network, 'podCidr').map((cidr) => ({ cidr, description: `the pod range ${cidr}` })),
+    ...listRanges(network, 'serviceCidr').map((cidr) => ({ cidr, description: `the service range ${cidr}` })),
     ...listNodeAddresses(cluster),
   ];
 }

@@ -52,7 +52,10 @@ export const brNetfilterMissing: Pitfall = {
       const breaksServices = distro.provider === 'containers' && hasBridge && facts?.modules.br_netfilter === false;
       if (!needsHostSetup && !breaksServices) return undefined;
       const setting = needsHostSetup
-        ? buildSysctlChanges(node, 'bridge', 'Pass bridged traffic through iptables', { [SYSCTL]: '1' })
+        ? buildSysctlChanges(node, 'bridge', 'Pass bridged traffic through iptables', {
+            [SYSCTL]: '1',
+            ...(cluster.network.ipv6 && { 'net.bridge.bridge-nf-call-ip6tables': '1' }),
+          })
         : [];
       return {
         kind: 'prevented',

@@ -11,8 +11,9 @@ import { getsFirewallRules, listTrafficSources } from '../../distros/common/traf
 import type { Distro } from '../../distros/distro.ts';
 import type { Change } from '../../manifests/draft/change.ts';
 import { fillTemplate } from '../../manifests/draft/template.ts';
-import type { Cluster, Node } from '../../model/cluster.ts';
+import { type Cluster, listRanges, type Node, RANGE_KEYS } from '../../model/cluster.ts';
 import { formatShellLine } from '../../model/command.ts';
+import { joinWords } from '../../util/text.ts';
 import { joinAdvice } from '../helpers/advice.ts';
 import { predictOnKnownMachines } from '../helpers/hosts.ts';
 import { getKindClusterNames } from '../helpers/node-commands.ts';
@@ -66,6 +67,7 @@ function formatRules(cluster: Cluster, { toAll, toPeers, peers }: Openings): str
     ingress !== null ||
     firewall.allow.length > 0 ||
     listChosenAddons(cluster).some(({ hosts }) => hosts?.forwardsToPods);
+  const podRanges = listRanges(network, 'podCidr');
   const rules = [
     ...toAll.map((port) => ['allow', port]),
     ...peers.flatMap((peer) =>
@@ -75,11 +77,10 @@ function formatRules(cluster: Cluster, { toAll, toPeers, peers }: Openings): str
           .map((port) => [isIP(source) === 0 ? 'allow_from_name' : 'allow_from', normalizeSource(source), port]),
       ),
     ),
-    ['trust', network.podCidr],
-    ['trust', network.serviceCidr],
-    ['forward', 'from', network.podCidr],
+    ...RANGE_KEYS.flatMap((key) => listRanges(network, key)).map((range) => ['trust', range]),
+    ...podRanges.map((range) => ['forward', 'from', range]),
     // Traffic to a host port, a node port or a load balancer's address is forwarded to a pod.
-    ...(isReachedFromOutside ? [['forward', 'to', network.podCidr]] : []),
+    ...(isReachedFromOutside ? podRanges.map((range) => ['forward', 'to', range]) : []),
   ];
   return [...new Set(rules.map((rule) => `  ${formatShellLine(rule)}`))].join('\n');
 }
@@ -120,7 +121,7 @@ function predictOpenings(cluster: Cluster, distro: Distro): Prediction[] {
     const allowed = [
       ...(toAll.length > 0 ? [toAll.join(', ')] : []),
       ...(toPeers.length > 0 ? [`${toPeers.join(', ')} from ${from}`] : []),
-      `all from ${cluster.network.podCidr} and ${cluster.network.serviceCidr}`,
+      `all from ${joinWords(RANGE_KEYS.flatMap((key) => listRanges(cluster.network, key)))}`,
     ].join('; ');
     const message = `${firewall} is on, and may drop the traffic of pods and of other nodes.`;
     if (firewall === 'nftables') return { kind: 'risk', message, fix: `Check that its rules allow ${allowed}.` };

@@ -1,4 +1,5 @@
 import { listHostNodes } from '../../distros/distro.ts';
+import { listRanges, RANGE_KEYS } from '../../model/cluster.ts';
 import { listRangesInUse } from '../../model/ranges-in-use.ts';
 import { overlap } from '../../util/cidr.ts';
 import type { Pitfall, Prediction } from '../pitfall.ts';
@@ -11,14 +12,16 @@ export const networkOverlap: Pitfall = {
     const { network, api, installed } = cluster;
     const fix =
       'Choose another range under network. Or remove the range from the spec and delete kubeusher.lock, so that kubeusher picks a free one.';
-    if (overlap(network.podCidr, network.serviceCidr)) {
-      const message = `The pod range ${network.podCidr} overlaps the service range ${network.serviceCidr}.`;
+    const clash = [network, network.ipv6].find((ranges) => ranges && overlap(ranges.podCidr, ranges.serviceCidr));
+    if (clash !== undefined) {
+      const message = `The pod range ${clash.podCidr} overlaps the service range ${clash.serviceCidr}.`;
       return [
         {
           kind: 'impossible',
           hasNoAlternative: true,
           message,
           fix: 'Under network, set two separate ranges, or leave one out.',
+          at: ['network', 'podCidr'],
         },
       ];
     }
@@ -31,7 +34,8 @@ export const networkOverlap: Pitfall = {
         node: isOwnMachine ? node : undefined,
       })),
     ];
-    return Object.entries(network).flatMap(([key, range]) =>
+    const ranges = RANGE_KEYS.flatMap((key) => listRanges(network, key).map((range) => ({ key, range })));
+    return ranges.flatMap(({ key, range }) =>
       rangesByNode.flatMap(({ inUse, node }): Prediction[] => {
         const used = inUse.find(({ cidr }) => overlap(cidr, range));
         if (used === undefined) return [];

@@ -13,7 +13,8 @@ const HEADER =
   'If the nodes cannot pull the image, name another copy of busybox.';
 // The first search domain is that of the pod's namespace, whatever the cluster's domain is.
 const RESOLVE = `nslookup -type=a "server.$(awk '/^search/ { print $2 }' /etc/resolv.conf)"`;
-const REACH = 'wget -q -T 5 -O - http://server:8080/hosts';
+const formatRequest = (service: string): string => `wget -q -T 5 -O - http://${service}:8080/hosts`;
+const REACH_OVER_IPV6 = 'reach-over-ipv6';
 
 function buildContainer(name: string, ...command: string[]): object {
   const securityContext = { allowPrivilegeEscalation: false, capabilities: { drop: ['ALL'] } };
@@ -56,14 +57,27 @@ function buildPod({ release, nodes }: Cluster, name: string, usesSeparateNodes: 
 
 function buildObjects(cluster: Cluster, usesSeparateNodes: boolean): object[] {
   const service = { selector: { part: 'server' }, ports: [{ port: 8080 }] };
+  const isDualStack = cluster.network.ipv6 !== undefined;
+  // Its name has no IPv4 address to fall back to.
+  const ipv6Service = {
+    apiVersion: 'v1',
+    kind: 'Service',
+    metadata: { name: 'server-ipv6', namespace: NAMESPACE },
+    spec: { ...structuredClone(service), ipFamilies: ['IPv6'] },
+  };
   return [
     { apiVersion: 'v1', kind: 'Namespace', metadata: { name: NAMESPACE } },
     { apiVersion: 'v1', kind: 'Service', metadata: { name: 'server', namespace: NAMESPACE }, spec: service },
+    ...(isDualStack ? [ipv6Service] : []),
     buildPod(cluster, 'server', usesSeparateNodes, {
       containers: [buildContainer('answer', 'httpd', '-f', '-p', '8080', '-h', '/etc')],
     }),
     buildPod(cluster, 'client', usesSeparateNodes, {
-      initContainers: [buildRetryContainer('resolve-a-name', RESOLVE), buildRetryContainer('reach-the-server', REACH)],
+      initContainers: [
+        buildRetryContainer('resolve-a-name', RESOLVE),
+        buildRetryContainer('reach-the-server', formatRequest('server')),
+        ...(isDualStack ? [buildRetryContainer(REACH_OVER_IPV6, formatRequest(ipv6Service.metadata.name))] : []),
+      ],
       containers: [buildContainer('done', 'sleep', '3600')],
     }),
   ];
@@ -89,7 +103,7 @@ export function buildConnectivityTestChanges(
     yamlFile(FILE, HEADER, buildObjects(cluster, nodeCount > 1)),
     addStep({
       id: 'proof',
-      title: `Test that a pod starts, resolves a name and reaches ${nodeCount > 1 ? 'another node' : 'another pod'}`,
+      title: `Test that a pod starts, resolves a name and reaches ${nodeCount > 1 ? 'another node' : 'another pod'}${cluster.network.ipv6 ? ' over IPv4 and IPv6' : ''}`,
       phase: 'proof',
       node,
       conditions: [],
@@ -106,6 +120,7 @@ export function buildConnectivityTestChanges(
       evidence: [
         buildLogsArgs('resolve-a-name'),
         buildLogsArgs('reach-the-server'),
+        ...(cluster.network.ipv6 ? [buildLogsArgs(REACH_OVER_IPV6)] : []),
         ['get', 'events', '--field-selector', 'type=Warning'],
       ].map((args) => ({ argv: [...kubectl, ...args, ...namespaceArgs] })),
       advice:

@@ -1,7 +1,7 @@
 import { getAddon } from '../../addons/addons.ts';
 import { getPodSecurityMechanism } from '../../addons/pod-security.ts';
 import { DISTROS } from '../../distros/distros.ts';
-import { type Cluster, formatReleaseName, listControlPlanes } from '../../model/cluster.ts';
+import { type Cluster, formatReleaseName, joinRanges, listControlPlanes } from '../../model/cluster.ts';
 import { formatCommand, formatShellLine, quoteShellWord } from '../../model/command.ts';
 import { joinHostPort } from '../../model/destination.ts';
 import {
@@ -31,7 +31,10 @@ export function describeChoices(cluster: Cluster): [label: string, value: string
   const controlPlaneCount = listControlPlanes(cluster).length;
   const workers = nodes.length > controlPlaneCount ? `, ${pluralize(nodes.length - controlPlaneCount, 'worker')}` : '';
   const mechanism = { psp: ', by PodSecurityPolicy', psa: ', by Pod Security admission', none: ' (no limits added)' };
-  const ranges = appendReason(`pods ${network.podCidr}, services ${network.serviceCidr}`, reasons.network);
+  const ranges = appendReason(
+    `pods ${joinRanges(network, 'podCidr')}, services ${joinRanges(network, 'serviceCidr')}`,
+    reasons.network,
+  );
   const rows: [string, string | false | undefined][] = [
     ['Name', cluster.name],
     ['Distribution', distro.label],

@@ -1,5 +1,14 @@
+import { isDeepStrictEqual } from 'node:util';
 import type { Distro } from '../../distros/distro.ts';
-import type { HostPorts, Lock, Network, Node } from '../../model/cluster.ts';
+import {
+  type HostPorts,
+  type Lock,
+  listRanges,
+  type Network,
+  type Node,
+  RANGE_KEYS,
+  type Ranges,
+} from '../../model/cluster.ts';
 import { type Facts, findEngine } from '../../model/facts.ts';
 import { listRangesInUse } from '../../model/ranges-in-use.ts';
 import type { Spec } from '../../model/spec.ts';
@@ -15,6 +24,12 @@ const SPARE_RANGES = [
   ...listSlash16Ranges(100, 64, 64),
 ];
 
+/** The first of each are the ranges that k3s and RKE2 use by default. */
+const listIpv6Ranges = (key: keyof Ranges): string[] =>
+  Array.from({ length: 20 }, (_, index) =>
+    key === 'podCidr' ? `fd00:${42 + 2 * index}::/56` : `fd00:${43 + 2 * index}::/112`,
+  );
+
 /**
  * Uses the spec's ranges, or else the lock's, or else the distribution's defaults. A default that overlaps a network of
  * the hosts is replaced by the first free spare range.
@@ -25,21 +40,31 @@ export function resolveNetwork(
   nodes: Node[],
   lock?: Lock,
 ): { network: Network; reason?: string } {
-  const pinned = { ...lock?.network, ...spec.network };
+  const given = RANGE_KEYS.map((key) => [spec.network?.[key] ?? []].flat());
+  const isDualStack = given.some(({ length }) => length > 1) || (given.flat().length === 0 && lock?.network.ipv6);
+  const findPinned = (key: keyof Ranges, family: 0 | 1): string | undefined =>
+    [spec.network?.[key] ?? []].flat()[family] ?? (lock && listRanges(lock.network, key)[family]);
   const taken = distro.provider === 'existing' ? [] : listRangesInUse(nodes, spec.api?.vip ?? spec.api?.endpoint);
-  for (const cidr of Object.values(pinned)) taken.push({ cidr, description: `the range ${cidr}` });
+  for (const cidr of RANGE_KEYS.flatMap((key) => [findPinned(key, 0) ?? [], findPinned(key, 1) ?? []].flat()))
+    taken.push({ cidr, description: `the range ${cidr}` });
   const reasons: string[] = [];
-  const choose = (key: keyof Network): string => {
-    const defaultRange = distro.config.defaultNetwork[key];
-    const clash = pinned[key] === undefined ? taken.find(({ cidr }) => overlap(cidr, defaultRange)) : undefined;
-    const spare = clash && SPARE_RANGES.find((range) => !taken.some(({ cidr }) => overlap(cidr, range)));
+  const choose = (key: keyof Ranges, family: 0 | 1): string => {
+    const pinned = findPinned(key, family);
+    const [defaultRange = '', ...spares] =
+      family === 0 ? [distro.config.defaultNetwork[key], ...SPARE_RANGES] : listIpv6Ranges(key);
+    const clash = pinned === undefined ? taken.find(({ cidr }) => overlap(cidr, defaultRange)) : undefined;
+    const spare = clash && spares.find((range) => !taken.some(({ cidr }) => overlap(cidr, range)));
     if (clash && spare) reasons.push(`the usual ${defaultRange} overlaps ${clash.description}`);
-    const cidr = pinned[key] ?? spare ?? defaultRange;
+    const cidr = pinned ?? spare ?? defaultRange;
     taken.push({ cidr, description: `the range ${cidr}` });
     return cidr;
   };
-  const network = { podCidr: choose('podCidr'), serviceCidr: choose('serviceCidr') };
-  const isLocked = network.podCidr === lock?.network.podCidr && network.serviceCidr === lock.network.serviceCidr;
+  const chooseBoth = (family: 0 | 1): Ranges => ({
+    podCidr: choose('podCidr', family),
+    serviceCidr: choose('serviceCidr', family),
+  });
+  const network: Network = { ...chooseBoth(0), ...(isDualStack && { ipv6: chooseBoth(1) }) };
+  const isLocked = lock !== undefined && isDeepStrictEqual(network, lock.network);
   return { network, reason: isLocked ? lock.reasons.network : reasons[0] };
 }
 

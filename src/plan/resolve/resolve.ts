@@ -3,6 +3,7 @@ import type { Distro } from '../../distros/distro.ts';
 import { DISTROS } from '../../distros/distros.ts';
 import type { Cluster, Lock, Node, Release } from '../../model/cluster.ts';
 import { mayHaveSelinux } from '../../model/facts.ts';
+import { listIpv6Addresses, resolveOwnAddress } from '../../model/ranges-in-use.ts';
 import { LOCAL } from '../../model/spec.ts';
 import { listSpecNodes } from '../../spec/layers.ts';
 import type { PlanInput } from '../input.ts';
@@ -26,7 +27,8 @@ function reportUnavailable(id: string, message: string): ResolvedCluster {
 
 function resolveNodes({ spec, facts, probedNow }: PlanInput, distro: Distro): [Node, ...Node[]] {
   const nodes = listSpecNodes(spec).map((node): Node => {
-    const hostFacts = facts?.get(node.name);
+    const stored = facts?.get(node.name);
+    const hostFacts = stored && resolveOwnAddress(stored, spec.api?.vip);
     const host = distro.provider === 'containers' ? (node.host ?? LOCAL) : node.host;
     return {
       ...node,
@@ -52,6 +54,8 @@ function resolveForRelease(
   const optional = resolveOptionalAddons({ input, distro, release, lock }, nodes[0]);
   if (optional.addons === undefined) return { cluster: null, predictions: [...predictions, ...optional.predictions] };
   const { network, reason } = resolveNetwork(spec, distro, nodes, lock);
+  if (network.ipv6 !== undefined && distro.provider === 'machines')
+    for (const node of nodes) node.ipv6Addresses = listIpv6Addresses(node);
   const cluster: Cluster = {
     formatVersion: 1,
     distro: distro.id,

@@ -152,6 +152,10 @@ export function formatFactsTable(facts: Facts): Line[] {
         network.listening && [...new Set(network.listening.map(({ port, protocol }) => `${port}/${protocol}`))],
       ),
     ],
+    [
+      'IPv6',
+      network.ipv6?.enabled === false ? 'off' : formatList(network.ipv6?.addresses.map(({ address }) => address)),
+    ],
     ['Routes', formatList(network.routes?.map(({ cidr, device }) => `${cidr} (${device})`))],
     ['Proxy', formatList(proxy && [...new Set([proxy.http, proxy.https])].filter(Boolean))],
     ['Containers', formatList(facts.engines?.map(describeEngine))],

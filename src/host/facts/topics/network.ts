@@ -1,13 +1,14 @@
-import type { ListeningPort, Route } from '../../../model/facts.ts';
+import type { Ipv6Facts, ListeningPort, Route } from '../../../model/facts.ts';
 import { file, output } from '../../probe.ts';
 import { catchUnknown } from '../draft.ts';
 import { type ProbeAnswers, type Topic, toSortedUnique } from '../probe-answers.ts';
 import { findMacSourceAddress, parseMacRoutes, parseMacSockets } from './mac-net.ts';
-import { isMac, ONLY_ON_MAC, readUnameIfKnown } from './platform.ts';
+import { isMac, ONLY_ON_MAC, readUnameIfKnown, requireLinux } from './platform.ts';
 import {
   findDefaultRoute,
   findSourceAddress,
   LISTENING_STATE,
+  parseIpv6,
   parseLocalAddresses,
   parseRoutes,
   parseSockets,
@@ -22,6 +23,8 @@ const SOCKET_TABLES = [
 ] as const;
 const ROUTES = file('/proc/net/route');
 const ADDRESSES = file('/proc/net/fib_trie');
+const IPV6_ADDRESSES = file('/proc/net/if_inet6');
+const IPV6_DEFAULT_ROUTES = file('/proc/net/ipv6_route', '^0+ 00 ');
 const MAC_SOCKETS = output(['netstat', '-an'], ONLY_ON_MAC);
 const MAC_ROUTES = output(['netstat', '-rn', '-f', 'inet'], ONLY_ON_MAC);
 const MAC_ADDRESSES = output(['ifconfig'], ONLY_ON_MAC);
@@ -62,12 +65,28 @@ function listAddresses(answers: ProbeAnswers): string[] {
   return toSortedUnique(answers.requireText(MAC_ADDRESSES).match(/(?<=\binet )(?!127\.)[\d.]+/g) ?? []);
 }
 
+function readIpv6(answers: ProbeAnswers): Ipv6Facts {
+  requireLinux(answers);
+  // A kernel without IPv6 has neither table, but a copied tree may only lack them.
+  answers.requireText(answers.isLive ? ROUTES : IPV6_ADDRESSES);
+  return parseIpv6(answers.getText(IPV6_ADDRESSES) ?? '', answers.getText(IPV6_DEFAULT_ROUTES) ?? '');
+}
+
 export function readDefaultDevice(answers: ProbeAnswers): string {
   return findDefaultRoute(parseRoutes(answers.requireText(ROUTES), isBigEndian(answers))).device;
 }
 
 export const networkTopic: Topic<'network'> = {
-  probes: [...SOCKET_TABLES.map(([, table]) => table), ROUTES, ADDRESSES, MAC_SOCKETS, MAC_ROUTES, MAC_ADDRESSES],
+  probes: [
+    ...SOCKET_TABLES.map(([, table]) => table),
+    ROUTES,
+    ADDRESSES,
+    IPV6_ADDRESSES,
+    IPV6_DEFAULT_ROUTES,
+    MAC_SOCKETS,
+    MAC_ROUTES,
+    MAC_ADDRESSES,
+  ],
   interpret: (answers) => ({
     network: {
       address: catchUnknown(() => readSourceAddress(answers)),
@@ -76,6 +95,7 @@ export const networkTopic: Topic<'network'> = {
         sortUniqueBy(listSockets(answers), (socket) => `${socket.port} ${socket.protocol} ${socket.address}`),
       ),
       routes: catchUnknown(() => sortUniqueBy(listRoutes(answers), ({ cidr, device }) => `${cidr} ${device}`)),
+      ipv6: catchUnknown(() => readIpv6(answers)),
     },
   }),
 };

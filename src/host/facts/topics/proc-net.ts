@@ -1,4 +1,4 @@
-import { DEFAULT_ROUTE, type ListeningPort, type Route } from '../../../model/facts.ts';
+import { DEFAULT_ROUTE, type Ipv6Facts, type ListeningPort, type Route } from '../../../model/facts.ts';
 import { overlap } from '../../../util/cidr.ts';
 import { throwUnknown } from '../draft.ts';
 import { splitNonBlankLines, splitWords, toSortedUnique } from '../probe-answers.ts';
@@ -55,6 +55,35 @@ export function parseLocalAddresses(trie: string): string[] {
     ([, text = '']) => text,
   );
   return toSortedUnique(localAddresses.filter((text) => !text.startsWith('127.')));
+}
+
+/** The kernel's flags for an address, and for a route that it has from a router's advertisement. */
+const [TEMPORARY, DUPLICATE, DEPRECATED, PERMANENT, ADVERTISED] = [0x01, 0x08, 0x20, 0x80, 0x40000];
+const GLOBAL_SCOPE = '00';
+
+/** Parses /proc/net/if_inet6 and /proc/net/ipv6_route, whose addresses are in network order on every machine. */
+export function parseIpv6(addressTable: string, routeTable: string): Ipv6Facts {
+  const rows = splitNonBlankLines(addressTable).map(splitWords);
+  const addresses = rows.flatMap(([hex = '', , prefix = '', scope, flagsHex = '', device = '']) => {
+    const flags = Number.parseInt(flagsHex, 16);
+    if (!/^[0-9a-f]{32}$/.test(hex) || scope !== GLOBAL_SCOPE || flags & (TEMPORARY | DUPLICATE | DEPRECATED))
+      return [];
+    return {
+      address: formatAddress(hex, true),
+      prefix: Number.parseInt(prefix, 16),
+      device,
+      static: (flags & PERMANENT) !== 0,
+    };
+  });
+  const advertised = splitNonBlankLines(routeTable)
+    .map(splitWords)
+    .filter((columns) => columns[1] === '00' && Number.parseInt(columns[8] ?? '', 16) & ADVERTISED);
+  return {
+    // Where IPv6 is on, at least the loopback device has an address.
+    enabled: rows.length > 0,
+    addresses: addresses.sort((a, b) => (`${a.address} ${a.device}` < `${b.address} ${b.device}` ? -1 : 1)),
+    advertisedOn: toSortedUnique(advertised.map((columns) => columns[9] ?? '')),
+  };
 }
 
 export function findDefaultRoute(routes: readonly KernelRoute[]): KernelRoute {
