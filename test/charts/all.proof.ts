@@ -2,6 +2,7 @@ import { mkdtempSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { afterAll, expect, test } from 'vitest';
+import { ADDONS } from '../../src/addons/addons.ts';
 import { installPackages } from '../lab/install.ts';
 import { CACHE, HELMS, MINORS, PACKAGES, PACKAGES_FOR_CHARTS } from '../lab/programs.ts';
 import { listCases, nameCase } from './cases.ts';
@@ -10,6 +11,9 @@ import { listControls } from './controls.ts';
 import { expectNone } from './expect-none.ts';
 import { checkCanalPatches, checkChartValues } from './generated-values.ts';
 import { runCase } from './lifecycle.ts';
+import { listOptionalCases, nameOptionalCase } from './optional/cases.ts';
+import { findDownloads, loadEntry } from './optional/entry.ts';
+import { checkOptionalValues, runOptionalCase } from './optional/lifecycle.ts';
 import { ADDON_NAMES, LAB_MINORS, listReleases } from './releases.ts';
 import { checkRke2Chart, RKE2_CHARTS } from './rke2.ts';
 import { type Server, startServer } from './server.ts';
@@ -73,7 +77,25 @@ function addRke2() {
     }
 }
 
+async function addOptional(addon: string) {
+  const entry = await loadEntry(addon);
+  const checked = new Set<string>();
+  for (const testCase of listOptionalCases(addon, entry)) {
+    const downloads = testCase.versions.map((version) => findDownloads(upstream, addon, entry, version));
+    const reason = downloads.includes(undefined) && `not tested: the clone of ${REPOSITORIES[addon]} lacks it`;
+    add(addon, nameOptionalCase(testCase), reason || (() => runOptionalCase(upstream, testCase)));
+    const version = testCase.versions.at(-1);
+    if (reason || entry.source === undefined || checked.has(version)) continue;
+    checked.add(version);
+    add(addon, `${addon} ${version}: reads all generated values`, async () =>
+      expectNone('the values', await checkOptionalValues(await getValidator(), testCase, downloads.at(-1))),
+    );
+  }
+}
+
 const selected = selectAddons(words);
 for (const addon of ADDON_NAMES.filter((name) => selected.includes(name))) addAddon(addon);
+for (const { name, slot, installer } of ADDONS)
+  if (slot === undefined && installer !== undefined && selected.includes(name)) await addOptional(name);
 if (selected.includes('rke2')) addRke2();
 if (count === 0) test('the filter', () => expect.fail(`No case has these words in its name: ${words.join(' ')}`));

@@ -2,7 +2,7 @@ import { spawnSync } from 'node:child_process';
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 
-/** The repository that each add-on comes from. kubeusher writes flannel's manifest itself. */
+/** The repository that each add-on comes from. It is `null` if kubeusher writes the manifest itself. */
 export const REPOSITORIES = {
   traefik: 'traefik/traefik-helm-chart',
   nginx: 'kubernetes/ingress-nginx',
@@ -11,6 +11,14 @@ export const REPOSITORIES = {
   cilium: 'cilium/charts',
   flannel: null,
   rke2: 'rancher/rke2-charts',
+  'kube-vip': null,
+  metallb: 'metallb/metallb',
+  'local-path': 'rancher/local-path-provisioner',
+  longhorn: 'longhorn/longhorn',
+  registry: null,
+  hello: null,
+  'kubelet-csr-approver': 'postfinance/kubelet-csr-approver',
+  'metrics-server': 'kubernetes-sigs/metrics-server',
 };
 
 /** The git directory of a repository's checkout or bare clone in `dir`, if there is one. */
@@ -25,6 +33,8 @@ export function findGitDir(dir, repository) {
 export function selectAddons(words) {
   const all = Object.keys(REPOSITORIES);
   const named = all.filter((addon) => words.includes(addon));
+  // Where the distribution has no metrics-server, the approver comes with it.
+  if (named.includes('metrics-server')) named.push('kubelet-csr-approver');
   return named.length > 0 ? named : all;
 }
 

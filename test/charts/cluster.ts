@@ -14,6 +14,9 @@ const REFUSAL = /violates PodSecurity|pod security policy|PodSecurityPolicy|is i
 const findSchedulingFailure = ({ status }) =>
   status.conditions?.find(({ type, status }) => type === 'PodScheduled' && status === 'False')?.message;
 
+/** Does what an add-on's own pods would. It is called with all pods, over and over, before the kubelet sees them. */
+export type StandIn = (server: Server, pods: readonly object[]) => Promise<void>;
+
 /** Simulates the cluster's only node, and watches for pods that are refused or cannot be scheduled. */
 export class Cluster {
   server: Server;
@@ -32,6 +35,7 @@ export class Cluster {
   constructor(
     private readonly node: Omit<NodeSetup, 'minor'>,
     hasDns: boolean,
+    private readonly standIns: readonly StandIn[] = [],
   ) {
     this.needsDns = hasDns;
   }
@@ -55,6 +59,7 @@ export class Cluster {
     const { api } = this.server;
     for (let round = 0; this.isRunning; round++) {
       const pods = await api.list('/api/v1/pods');
+      for (const standIn of this.standIns) await standIn(this.server, pods);
       await this.kubelet.sync(pods);
       await this.operator.sync(api, pods);
       if (this.needsDns && this.kubelet.isReady) await this.addDns();

@@ -11,7 +11,7 @@ import { prepareFolder } from '../../src/operations/folder/prepare.ts';
 import { writePreparedFolder } from '../../src/operations/generate.ts';
 import { formatLock } from '../../src/spec/lock.ts';
 import { writeFiles } from '../support/folders.ts';
-import { applyOn } from '../support/run-apply.ts';
+import { type ApplyOnOptions, applyOn } from '../support/run-apply.ts';
 import { ScriptedHost } from '../support/scripted-host.ts';
 import type { Cluster } from './cluster.ts';
 import { getFacts } from './specs.ts';
@@ -28,17 +28,25 @@ function simulateKubeadm(host: ScriptedHost, { cluster }: Plan) {
   });
 }
 
+/** The node's own kubectl and kubeconfig exist only in memory. */
+function toLabArguments(argv: readonly string[]) {
+  const [command, ...args] = argv.slice(Number(argv[0] === 'k3s'));
+  return [command, ...(args[0] === '--kubeconfig' && args[1].startsWith('/etc/') ? args.slice(2) : args)];
+}
+
 /** A user's folder. Its node commands go to an in-memory host, but helm and kubectl really run. */
 export class Folder {
-  private readonly host = new ScriptedHost();
+  readonly host = new ScriptedHost();
   private facts: Facts;
 
   constructor(
     readonly path: string,
     private readonly cluster: Cluster,
   ) {
+    // The guests run the scripts that prepare a host for an add-on.
+    this.host.when(/^sh \S+\/(prepare-[\w-]+|install-[\w-]+-packages)\.sh/, {});
     this.host.when(/^((k3s )?kubectl|helm) /, ({ argv, env }, options) =>
-      createLocalHost({ env: cluster.server.env }).run({ argv: argv.slice(Number(argv[0] === 'k3s')), env }, options),
+      createLocalHost({ env: cluster.server.env }).run({ argv: toLabArguments(argv), env }, options),
     );
   }
 
@@ -60,11 +68,13 @@ export class Folder {
   }
 
   /** Throws if the command fails, with the end of its log. */
-  async run(command: 'apply' | 'destroy', stage: string = command) {
+  async run(command: 'apply' | 'destroy', stage: string = command, options: ApplyOnOptions = {}) {
     const { signal } = this.cluster;
-    const result = await applyOn(this.host, this.facts, this.path, { command, signal, pollMs: 1000 }).catch((error) => {
-      if (!signal.aborted) throw error;
-    });
+    const result = await applyOn(this.host, this.facts, this.path, { command, signal, pollMs: 1000, ...options }).catch(
+      (error) => {
+        if (!signal.aborted) throw error;
+      },
+    );
     if (signal.aborted) throw new Error(`${stage}: ${signal.reason.message}`);
     if (result.exitCode === 0) return result;
     const log = result.log === undefined ? [] : readFileSync(result.log, 'utf8').trimEnd().split('\n');

@@ -28,6 +28,7 @@ function writesCniConfig({ spec }) {
  */
 export class Kubelet {
   isReady: boolean;
+  private started = 0;
 
   constructor(
     private readonly api: Api,
@@ -72,7 +73,11 @@ export class Kubelet {
           lastTransitionTime: metadata.creationTimestamp,
         };
         await this.api.send('PATCH', `${path}/status`, {
-          status: { phase: isJob ? 'Succeeded' : 'Running', conditions: [...(status.conditions ?? []), ready] },
+          status: {
+            phase: isJob ? 'Succeeded' : 'Running',
+            podIP: `10.244.0.${(this.started++ % 250) + 2}`,
+            conditions: [...(status.conditions ?? []), ready],
+          },
         });
         if (!this.isReady && writesCniConfig(pod)) {
           this.isReady = true;

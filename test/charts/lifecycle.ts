@@ -7,15 +7,11 @@ import type { Case, Stage } from './cases.ts';
 import { Cluster } from './cluster.ts';
 import { expectNone } from './expect-none.ts';
 import { Folder } from './folder.ts';
-import { listObjects, listOutdatedCrds, readChartCrds } from './objects.ts';
+import { listNewObjects, listObjects, listOutdatedCrds, readChartCrds } from './objects.ts';
 import { isIngress } from './releases.ts';
 import { startServer } from './server.ts';
 import { makeSpec, NODE_NAMES, planWith } from './specs.ts';
 import type { Upstream } from './upstream.ts';
-
-/** Matches the objects that the control plane creates for itself, which change with its version and over time. */
-const SYSTEM_OBJECT =
-  /^(\w*Role\w* (\S+\/)?system:|(ServiceAccount|Secret) kube-system\/[\w-]*(controller|collector|publisher|autoscaler|binder|cleaner)\b|ConfigMap \S+\/(kube-root-ca\.crt|kube-apiserver-legacy|extension-apiserver)|(ServiceAccount|Secret) \S+\/default(-token-\w+)?$|ServiceCIDR |IPAddress \S+\.1$)/;
 
 function makeCluster({ distro, install }: Case) {
   // An ingress on an existing cluster, and anything on k3s, can count on a node that takes ordinary pods.
@@ -87,9 +83,7 @@ export async function runCase(upstream: Upstream, testCase: Case, edit?: (folder
     // On the other distributions, destroy uninstalls the cluster itself and never runs helm.
     if (distro !== 'existing') return;
     await folder.run('destroy');
-    await cluster.waitForNone('destroy left these objects', async () =>
-      (await listObjects(cluster.server.api)).filter((name) => !before.includes(name) && !SYSTEM_OBJECT.test(name)),
-    );
+    await cluster.waitForNone('destroy left these objects', () => listNewObjects(cluster.server.api, before));
   } finally {
     await cluster.stop();
     rmSync(scratch, { recursive: true, force: true });

@@ -52,6 +52,8 @@ const GROUPS = [
   'scheduling.k8s.io/v1',
   'admissionregistration.k8s.io/v1',
   'apiextensions.k8s.io/v1',
+  'apiregistration.k8s.io/v1',
+  'storage.k8s.io/v1',
 ];
 
 /** The kind and name of every object in those groups. */
@@ -62,4 +64,13 @@ export async function listObjects(api: Api) {
       if (verbs.includes('list') && verbs.includes('delete') && kind !== 'Event')
         for (const object of await api.list(`${group}/${name}`)) names.add(`${kind} ${formatName(object)}`);
   return [...names];
+}
+
+/** Matches the objects that the control plane creates for itself, which change with its version and over time. */
+const SYSTEM_OBJECT =
+  /^(\w*Role\w* (\S+\/)?system:|(ServiceAccount|Secret) kube-system\/[\w-]*(controller|collector|publisher|autoscaler|binder|cleaner)\b|ConfigMap \S+\/(kube-root-ca\.crt|kube-apiserver-legacy|extension-apiserver)|(ServiceAccount|Secret) \S+\/default(-token-\w+)?$|ServiceCIDR |APIService v\w+\.[\w.]*(?<!metrics\.)k8s\.io$|IPAddress \S+\.1$)/;
+
+/** Lists the objects that are not among `before`, except the control plane's own. */
+export async function listNewObjects(api: Api, before: readonly string[]) {
+  return (await listObjects(api)).filter((name) => !before.includes(name) && !SYSTEM_OBJECT.test(name));
 }

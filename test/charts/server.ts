@@ -1,4 +1,4 @@
-import { spawn } from 'node:child_process';
+import { execFileSync, spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { mkdirSync, mkdtempSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
@@ -9,6 +9,7 @@ import { connectApi, USER_AGENT } from './api.ts';
 import { startRepository } from './repository.ts';
 import type { Download } from './upstream.ts';
 
+export const API_SERVER = { host: '127.0.0.1', port: 6443 };
 const PROXY_PORT = 3128;
 const RELAY = fileURLToPath(new URL('relay.js', import.meta.url));
 
@@ -67,15 +68,32 @@ export async function startServer(
     options,
   );
   const [nsenter, ...enter] = lab.enter;
-  const relay = spawn(nsenter, [...enter, process.execPath, RELAY, apiSocket, repository.socket, String(PROXY_PORT)]);
-  await once(relay.stdout, 'data');
+  const relays = [];
+  const relay = async (from: { host: string; port: number } | { path: string }, to: object) => {
+    // Only in this network, the address becomes a local one.
+    if ('host' in from && from.host !== '127.0.0.1')
+      execFileSync(nsenter, [...enter, 'ip', 'address', 'add', `${from.host}/32`, 'dev', 'lo']);
+    relays.push(spawn(nsenter, [...enter, process.execPath, RELAY, JSON.stringify(from), JSON.stringify(to)]));
+    await once(relays.at(-1).stdout, 'data');
+  };
+  await relay({ path: apiSocket }, API_SERVER);
+  await relay({ host: '127.0.0.1', port: PROXY_PORT }, { path: repository.socket });
   const api = connectApi(apiSocket, lab.token);
   const { GOGC } = process.env;
   return {
     minor,
     api,
+    folder: serverFolder,
+    /** Listens in the control plane's network, and passes each connection on. */
+    relay,
     kubeconfig: lab.kubeconfig,
-    env: { ...lab.env, GOGC, HTTPS_PROXY: `http://127.0.0.1:${PROXY_PORT}`, SSL_CERT_FILE: repository.certificate },
+    env: {
+      ...lab.env,
+      GOGC,
+      HTTPS_PROXY: `http://127.0.0.1:${PROXY_PORT}`,
+      NO_PROXY: '192.0.2.0/24',
+      SSL_CERT_FILE: repository.certificate,
+    },
     /** Lists the write requests that helm and kubectl have made so far. */
     listWrites: () =>
       readFileSync(auditLog, 'utf8')
@@ -88,7 +106,7 @@ export async function startServer(
         .map(({ verb, requestURI }) => `${verb} ${requestURI}`),
     async stop() {
       api.close();
-      relay.stdin.end();
+      for (const { stdin } of relays) stdin.end();
       repository.stop();
       await lab.stop();
     },

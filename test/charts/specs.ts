@@ -34,12 +34,15 @@ export function makeSpec({ addon }: Release, distro: Distro, minor: number): Spe
   const addons = isIngress(addon)
     ? { ingress: addon, ...(isBuilt && distro !== 'k3s' && { cni: 'flannel' }) }
     : { cni: addon, ...(isBuilt && { ingress: 'nginx' }) };
+  return { ...makeBareSpec(distro, minor), ...addons };
+}
+
+export function makeBareSpec(distro: Distro, minor: number): Spec {
   return {
     name: 'lab',
     distro,
     kubernetes: `1.${minor}`,
     podSecurity: 'restricted',
-    ...addons,
     nodes: listNodes(distro),
     // Old minors have no packages that Debian accepts, but the in-memory host has the binaries already.
     ...(distro === 'kubeadm' && { skip: ['kubeadm-packages-unavailable'] }),

@@ -76,13 +76,25 @@ export class Upstream {
     );
   }
 
-  /** `paths` are the chart's folder, and then those that its links lead to. */
-  private pack(addon: AddonName, tag: string, name: string, paths: string[], flags: string[] = []) {
+  hasTag(addon: keyof typeof REPOSITORIES, tag: string) {
+    return this.git(addon, 'tag', '--list', tag).length > 0;
+  }
+
+  /** `paths` are the chart's folder, and then those that it needs. `prepare` does what upstream's build does to them. */
+  pack(
+    addon: keyof typeof REPOSITORIES,
+    tag: string,
+    name: string,
+    paths: string[],
+    flags: string[] = [],
+    prepare?: (root: string) => void,
+  ) {
     return this.cache(addon, `refs/tags/${tag}`, name, (scratch) => {
       for (const path of paths) {
         const input = this.git(addon, 'archive', `--prefix=${path}/`, `refs/tags/${tag}:${path}`);
         execFileSync('tar', ['-x', '-C', scratch], { input });
       }
+      prepare?.(scratch);
       execFileSync(getLabBinary(HELMS[3], 'helm'), ['package', paths[0], ...flags], { cwd: scratch, stdio: 'pipe' });
     });
   }

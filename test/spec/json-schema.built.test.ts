@@ -43,6 +43,9 @@ test.each([
   ['mirrors: { docker.io: "https://m", quay.io: { url: "https://m/q", credentials: { file: f } } }', true],
   ['nodes: [{ role: worker, os: rocky-8.10, config: { any: [thing] } }]', true],
   ['skip: [swap-on]', true],
+  ['network: { podCidr: [10.42.0.0/16, "fd00:42::/56"], serviceCidr: 10.43.0.0/16 }', true],
+  ['addons: { hello: null, metallb: { addresses: [192.0.2.200/30], values: { a: 1 } } }', true],
+  ['addons: { metalb: {} }', false],
   ['version: 2', false],
   ['cin: flannel', false],
   ['cni: weave', false],
@@ -61,8 +64,12 @@ test.each([
 });
 
 test('every choice that the schema offers is accepted by the parser, and every preset is valid', () => {
+  const inLists = {
+    'nodes[].role': (role) => `nodes: [role: ${role}]`,
+    'charts[].podSecurity': (level) => `charts: [{ name: a, chart: ./a, podSecurity: ${level} }]`,
+  };
   const choices = Object.entries(makeKeyDocs(ADDONS)).flatMap(([path, doc]) =>
-    (doc.choices ?? []).map((choice) => (path === 'nodes[].role' ? `nodes: [role: ${choice}]` : `${path}: ${choice}`)),
+    (doc.choices ?? []).map((choice) => inLists[path]?.(choice) ?? `${path}: ${choice}`),
   );
   expect(choices).toContain('cni: cilium');
   expect(choices.filter((text) => !isParsed(text))).toEqual([]);

@@ -1,5 +1,5 @@
 import type { Command, Option } from 'commander';
-import { CNIS, INGRESSES } from '../../addons/addons.ts';
+import { CNIS, INGRESSES, OPTIONAL_ADDONS } from '../../addons/addons.ts';
 import { KUBERNETES } from '../../catalog/kubernetes.ts';
 import { DENIALS } from '../../diagnose/denials.ts';
 import { SYMPTOMS } from '../../diagnose/symptoms.ts';
@@ -48,6 +48,8 @@ function getCompletionValues(command: string, placeholder: string): CompletionVa
     ['destination', 'hosts'],
     ['name', 'text'],
     ['count', 'text'],
+    ['address', 'text'],
+    ['names', OPTIONAL_ADDONS.map(({ name }) => name)],
     ['preset', PRESETS.map(({ id }) => id)],
     ['distro', command === 'import' ? DISTRO_IDS.filter((id) => id !== 'kubeadm' && id !== 'existing') : DISTRO_IDS],
     ['version', KUBERNETES.map(({ minor }) => formatMinor(minor))],
