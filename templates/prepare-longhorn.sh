@@ -1,4 +1,5 @@
 # When Longhorn's pods are killed, the node keeps its iSCSI sessions and tries to resume them for ever.
+# shellcheck disable=SC2016
 log_out='! command -v iscsiadm || iscsiadm --mode node 2>/dev/null | grep -o "iqn.2019-10.io.longhorn:.*" | while read -r target; do iscsiadm --mode node --targetname "$target" --logout || true; iscsiadm --mode node --targetname "$target" --op delete || true; done'
 if ! grep -qsxF -- "$log_out" "$undo"; then
   will "Record how to end Longhorn's iSCSI sessions"
@@ -25,7 +26,8 @@ blacklist=/etc/multipath/conf.d/kubeusher-longhorn.conf
 if has multipathd && [ ! -e $blacklist ]; then
   will "Keep multipath off Longhorn's disks"
   for path in /sys/block/dm-*/slaves/*; do
-    grep -qs '^mpath-' "${path%/slaves/*}/dm/uuid" && grep -qs '^IET' "$path/device/vendor" || continue
+    grep -qs '^mpath-' "${path%/slaves/*}/dm/uuid" || continue
+    grep -qs '^IET' "$path/device/vendor" || continue
     grep -qs io.longhorn: "$path"/device/../../iscsi_session/*/targetname ||
       fail "multipath uses the disk ${path##*/}, which has the same vendor and product as Longhorn's, so kubeusher cannot exclude only those. Write your own blacklist into $blacklist."
   done

@@ -19,6 +19,8 @@ const NODES: Spec['nodes'] = ['a', 'b', 'c', 'd'].map((name, index) => ({
   address: `192.0.2.${index + 1}`,
 }));
 
+const DUAL_STACK = { podCidr: ['10.42.0.0/16', 'fd00:42::/56'], serviceCidr: ['10.43.0.0/16', 'fd00:43::/112'] };
+
 const writeFolder = ({ files }: ReturnType<typeof buildValidPlan>) =>
   makeTempDir(Object.fromEntries(files.map(({ path, text }) => [path, text])));
 
@@ -69,6 +71,41 @@ describe('real kubeadm', () => {
     expect(texts).toHaveLength(5);
     for (const { text } of texts) expect(await listKubeadmErrors(minor, text)).toEqual([]);
   });
+
+  test.each([25, 34] as const)(
+    '1.%i accepts a dual-stack cluster with a shared address, and checks its ranges',
+    async (minor) => {
+      const facts = buildHostFacts('debian-12');
+      facts.network.ipv6 = {
+        enabled: true,
+        addresses: [{ address: 'fd12::1', prefix: 64, device: 'eth0', static: true }],
+        advertisedOn: [],
+      };
+      const spec = {
+        distro: 'kubeadm',
+        kubernetes: `1.${minor}`,
+        nodes: NODES,
+        api: { vip: '192.0.2.100' },
+        network: DUAL_STACK,
+      } as const;
+      const texts = NODES.map(({ name }) => buildValidPlan(spec, facts).text(`nodes/${name}/kubeadm.yaml`));
+      for (const [index, text] of texts.entries()) {
+        expect(text).toContain(`192.0.2.${index + 1},fd12::1`);
+        expect(await listKubeadmErrors(minor, text)).toEqual([]);
+      }
+      // The spec's limits for the pod range are kubeadm's.
+      for (const [pods, services, isAccepted] of [
+        [48, 108, true],
+        [64, 123, true],
+        [47, 112, false],
+        [65, 112, false],
+      ]) {
+        const changed = texts[0].replace('::/56', `::/${pods}`).replace('::/112', `::/${services}`);
+        const errors = await listKubeadmErrors(minor, changed);
+        expect(errors.length === 0, `${pods} ${services}`).toBe(isAccepted);
+      }
+    },
+  );
 
   /** Applies a JSON merge patch (RFC 7386), as kind does. */
   const mergePatch = (base: unknown, patch: unknown): unknown =>
@@ -123,8 +160,18 @@ describe('real kind', () => {
     );
   });
 
+  test('rejects two ranges without ipFamily, which shows that it checks them', async () => {
+    const text = buildValidPlan({ distro: 'kind', network: DUAL_STACK }).text('kind.yaml');
+    expect(await create(makeTempDir({ 'kind.yaml': text.replace('ipFamily: dual', 'ipFamily: ipv4') }))).toContain(
+      'only one CIDR allowed',
+    );
+  });
+
   test.each<TestSpec>([
     { distro: 'kind' },
+    { distro: 'kind', network: DUAL_STACK, workers: 1 },
+    { distro: 'kind', network: DUAL_STACK, cni: 'none' },
+    { distro: 'kind', ingress: 'traefik', addons: { registry: {}, hello: {} }, mounts: [{ name: 'src', path: 'src' }] },
     { distro: 'kind', mirrors: { 'docker.io': { url: 'https://mirror.example.com' } } },
     { distro: 'kind', kubernetes: '1.15', podSecurity: 'restricted', workers: 3 },
     { distro: 'kind', kubernetes: '1.25', podSecurity: 'baseline', cni: 'flannel', ingress: 'nginx', workers: 1 },
@@ -200,6 +247,16 @@ describe('the host files', () => {
       { distro: 'kubeadm', ...supplied },
       { firewall: 'firewalld', selinux: { mode: 'enforcing' } },
       ['extend-reference-policy', 'firewall', 'install-kubeadm', 'label-control-plane'],
+    ],
+    [
+      {
+        distro: 'kubeadm',
+        api: { vip: '192.0.2.100' },
+        network: DUAL_STACK,
+        addons: { longhorn: {}, 'local-path': {}, 'metrics-server': {} },
+      },
+      { selinux: { mode: 'enforcing' } },
+      ['install-longhorn-packages', 'prepare-longhorn', 'prepare-local-path', 'start-kubeadm'],
     ],
   ])('the scripts of %j, and the commands in the README, are valid POSIX shell', async (spec, patch, names) => {
     const result = buildValidPlan(spec, patch && buildHostFacts('debian-13', patch));

@@ -153,3 +153,29 @@ test('reads a Mac, and leaves the facts of a Linux kernel unknown', async () => 
     },
   });
 });
+
+test('lists the lasting IPv6 addresses, and the devices with an advertised default route', async () => {
+  const [zero, ula] = ['0'.repeat(32), `fd12${'0'.repeat(26)}`];
+  const { network } = await detectFactsFromFiles({
+    'proc/net/if_inet6': [
+      `${'0'.repeat(31)}1 01 80 10 80       lo`,
+      `fe80${'0'.repeat(26)}10 02 40 20 80     eth0`,
+      `${ula}10 02 40 00 80     eth0`,
+      `${ula}aa 02 40 00 01     eth0`,
+      `20010db8${'0'.repeat(22)}10 02 40 00 00     eth0`,
+    ].join('\n'),
+    'proc/net/ipv6_route': [
+      `${zero} 00 ${zero} 00 fe80${'0'.repeat(27)}1 00000400 00000001 00000000 00450003     eth0`,
+      `${zero} 00 ${zero} 00 fe80${'0'.repeat(27)}1 00000400 00000001 00000000 00000003    wlan0`,
+      `${zero} 00 ${zero} 00 ${zero} ffffffff 00000001 00000000 00200200       lo`,
+    ].join('\n'),
+  });
+  expect(network.ipv6).toEqual({
+    enabled: true,
+    addresses: [
+      { address: '2001:db8::10', prefix: 64, device: 'eth0', static: false },
+      { address: 'fd12::10', prefix: 64, device: 'eth0', static: true },
+    ],
+    advertisedOn: ['eth0'],
+  });
+});

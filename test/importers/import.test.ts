@@ -115,6 +115,37 @@ describe('k3s and RKE2', () => {
     },
   );
 
+  it.each([
+    ['k3s', { 'flannel-ipv6-masq': true }],
+    ['k3s', { 'flannel-backend': 'none', 'disable-network-policy': true }],
+    ['k3s', { 'flannel-backend': 'none' }],
+    ['k3s', {}],
+    ['rke2', {}],
+  ] as const)('keeps the second family of %s with %j', (distro, more) => {
+    const source = {
+      'cluster-cidr': '10.60.0.0/16,fd00:60::/56',
+      'service-cidr': '10.61.0.0/16,fd00:61::/112',
+      'node-ip': ['192.0.2.1,2001:db8::1'],
+      ...more,
+    };
+    const { generated, findingsWithId } = importAndPlan(source, distro);
+    const config = generated.yaml(`${FIRST_NODE_DIR}/config.yaml`);
+    expect([config, findingsWithId('import-differs')]).toMatchObject([source, []]);
+    // These must be the same on every server of a running cluster.
+    for (const key of ['flannel-ipv6-masq', 'disable-network-policy'])
+      expect(config[key] ?? false).toBe(more[key] ?? false);
+  });
+
+  it.each([
+    ['k3s', { 'flannel-backend': 'none' }],
+    ['rke2', { cni: 'none' }],
+    ['kind', { ...KIND, networking: { disableDefaultCNI: true } }],
+    ['rke', { nodes: [NODE], network: { plugin: 'none' } }],
+  ] as const)("keeps a user's own CNI on %s", (distro, source) => {
+    const { spec, generated } = importAndPlan(source, distro);
+    expect([spec.cni, generated.cluster.cni]).toEqual(['none', null]);
+  });
+
   it('reports what a spec cannot express', () => {
     const { spec, findingsWithId } = importAndPlan({
       cni: ['multus', 'cilium'],
@@ -126,6 +157,16 @@ describe('k3s and RKE2', () => {
 });
 
 describe('kind', () => {
+  it("keeps ipFamily: dual, with kind's own ranges", () => {
+    expect(importAndPlan({ ...KIND, networking: { ipFamily: 'dual' } }).generated.yaml('kind.yaml').networking).toEqual(
+      {
+        ipFamily: 'dual',
+        podSubnet: '10.244.0.0/16,fd00:10:244::/56',
+        serviceSubnet: '10.96.0.0/16,fd00:10:96::/112',
+      },
+    );
+  });
+
   it('migrates old patches, and keeps mounts pointing to the same files', () => {
     const { spec, generated } = importAndPlan({
       kind: 'Cluster',

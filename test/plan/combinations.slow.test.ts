@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { ADDONS, CNIS, INGRESSES } from '../../src/addons/addons.ts';
+import { ADDONS, CNIS, getAddon, INGRESSES, OPTIONAL_ADDONS } from '../../src/addons/addons.ts';
 import { getTypicalFacts, TYPICAL_HOSTS } from '../../src/host/facts/typical.ts';
 import { hasErrors } from '../../src/model/finding.ts';
 import type { Plan } from '../../src/model/plan.ts';
@@ -14,20 +14,42 @@ import { read } from '../support/folders.ts';
 import { buildTestInput, parseYamlDocuments } from '../support/plans.ts';
 import { getSharedPath } from '../support/shared-data.ts';
 
-const combination = fc
+const ANSWERS = {
+  os: fc.option(fc.constantFrom(...TYPICAL_HOSTS.map(({ id }) => id)), { nil: undefined }),
+  distro: fc.constantFrom(...DISTRO_IDS),
+  kubernetes: fc.option(
+    fc.integer({ min: 13, max: 40 }).map((minor) => `1.${minor}`),
+    { nil: undefined },
+  ),
+  cni: fc.constantFrom(...CNIS),
+  podSecurity: fc.constantFrom(...POD_SECURITY_LEVELS),
+  ingress: fc.constantFrom(...INGRESSES),
+  workers: fc.integer({ min: 0, max: 2 }),
+};
+
+const toInput = ({ os, ...answers }) => buildTestInput(answers, os === undefined ? undefined : getTypicalFacts(os));
+const sometimes = <T>(value: T, times: number) => fc.constantFrom(value, ...Array(times - 1).fill(undefined));
+const POOL = ['192.0.2.200-192.0.2.220'];
+
+const combination = fc.record(ANSWERS).map(toInput);
+
+/** Most add-ons need a recent Kubernetes, and each would otherwise be refused for the sake of another answer. */
+const combinationWithAddons = fc
   .record({
-    os: fc.option(fc.constantFrom(...TYPICAL_HOSTS.map(({ id }) => id)), { nil: undefined }),
-    distro: fc.constantFrom(...DISTRO_IDS),
+    ...ANSWERS,
     kubernetes: fc.option(
-      fc.integer({ min: 13, max: 40 }).map((minor) => `1.${minor}`),
+      fc.integer({ min: 29, max: 36 }).map((minor) => `1.${minor}`),
       { nil: undefined },
     ),
-    cni: fc.constantFrom(...CNIS),
-    podSecurity: fc.constantFrom(...POD_SECURITY_LEVELS),
-    ingress: fc.constantFrom(...INGRESSES),
-    workers: fc.integer({ min: 0, max: 2 }),
+    addons: fc
+      .subarray([...OPTIONAL_ADDONS], { minLength: 1, maxLength: 4 })
+      .map((addons) =>
+        Object.fromEntries(addons.map(({ name }) => [name, name === 'metallb' ? { addresses: POOL } : {}])),
+      ),
+    api: sometimes({ vip: '192.0.2.100' }, 4),
+    network: sometimes({ podCidr: ['10.77.0.0/16', 'fd00:77::/56'] }, 3),
   })
-  .map(({ os, ...answers }) => buildTestInput(answers, os === undefined ? undefined : getTypicalFacts(os)));
+  .map(({ os, ...answers }) => toInput({ os, ...JSON.parse(JSON.stringify(answers)) }));
 
 const SEEDED = { seed: 20261225, numRuns: 600 };
 const getFileText = ({ files }: Plan, path: string) => files.find((file) => file.path === path)?.text ?? '';
@@ -48,7 +70,7 @@ function expectValidFiles(result: Plan) {
         kind: expect.any(String),
         metadata: { name: expect.any(String) },
       });
-      if (cluster.release.minor >= 25) expect(document.apiVersion).not.toContain('beta');
+      if (cluster.release.minor >= 25) expect(document.apiVersion).not.toMatch(/^(\w+|.*\.k8s\.io)\/.*beta/);
     }
   }
   const named =
@@ -70,10 +92,36 @@ function expectValidFiles(result: Plan) {
   if (hasPspOn) expect(paths).toContain('manifests/10-pod-security-policies.yaml');
 }
 
-test('each combination gives a refusal that names what works, or valid files that its own spec and lock reproduce', () => {
+function expectConsistentAddons({ cluster, files, steps }: Plan) {
+  const values = files.filter(({ path }) => path.startsWith('helm/')).map(({ text }) => text);
+  const storage = cluster.addons.filter(({ role }) => role === 'storage');
+  const defaults = values.filter((text) => /defaultClass: true/.test(text)).length;
+  // kind always has its own class, which stays the default.
+  const hasBundled = cluster.distro === 'kind' || storage.some(({ bundled }) => bundled);
+  if (storage.length > 0) expect(defaults + Number(hasBundled)).toBe(1);
+
+  const namespaces = files
+    .filter(({ path }) => path.startsWith('manifests/'))
+    .flatMap(({ text }) => parseYamlDocuments(text));
+  for (const { name, version } of cluster.addons.filter(({ bundled }) => !bundled)) {
+    const { installer, releases } = getAddon(name);
+    expect(version === undefined, `${name} is locked`).toBe(releases === undefined);
+    if (installer.chart) expect(steps.map(({ installs }) => installs?.name)).toContain(installer.chart.name);
+    if (cluster.podSecurity === 'privileged' || [undefined, 'kube-system'].includes(installer.namespace?.name))
+      continue;
+    const { metadata } = namespaces.find(
+      (object) => object.kind === 'Namespace' && object.metadata.name === installer.namespace.name,
+    );
+    expect(metadata.labels['pod-security.kubernetes.io/enforce']).toBe(installer.namespace.podSecurity);
+  }
+}
+
+/** Returns the add-ons that were installed at least once. */
+function checkCombinations(inputs: typeof combination) {
+  const installed = new Set<string>();
   const counts = { refused: 0, written: 0 };
   fc.assert(
-    fc.property(combination, (input) => {
+    fc.property(inputs, (input) => {
       const result = plan(input);
       if (result.cluster === null || hasErrors(result.findings)) {
         counts.refused++;
@@ -84,6 +132,8 @@ test('each combination gives a refusal that names what works, or valid files tha
       }
       counts.written++;
       expectValidFiles(result);
+      expectConsistentAddons(result);
+      for (const { name, bundled } of result.cluster.addons) if (!bundled) installed.add(name);
       const source = parseSpec(getFileText(result, 'kubeusher.yaml'), 'kubeusher.yaml', ADDONS);
       const lock = parseLock(getFileText(result, 'kubeusher.lock'), 'kubeusher.lock', ADDONS);
       expect(
@@ -93,6 +143,16 @@ test('each combination gives a refusal that names what works, or valid files tha
     SEEDED,
   );
   expect(Math.min(counts.refused, counts.written)).toBeGreaterThan(100);
+  return installed;
+}
+
+test('each combination gives a refusal that names what works, or valid files that its own spec and lock reproduce', () => {
+  checkCombinations(combination);
+});
+
+test('so does each combination with add-ons, a shared address or two families', () => {
+  const expected = ADDONS.filter(({ slot, installer }) => slot === undefined && installer).map(({ name }) => name);
+  expect([...checkCombinations(combinationWithAddons)].sort()).toEqual(expected.sort());
 });
 
 /** Lists the dotted paths of a value's keys, as deep as the known keys go. */

@@ -330,3 +330,34 @@ test('twenty nodes scroll within the screen, and problems that are scrolled out 
   expect(frame()).toMatch(/› ✔ n1 .*\n +✖ n2 [\s\S]*Add:/);
   expect(Math.max(...app.frames.map((text) => text.split('\n').length))).toBeLessThan(24);
 });
+
+test('k3s-homelab asks only for the machines and the addresses, and refuses one that is taken', async () => {
+  const hosts = ['a', 'b', 'c', 'd', 'pi'].map((name, index) => [
+    name,
+    server(name, 'debian-13', {
+      arch: name === 'pi' ? 'arm64' : 'amd64',
+      network: { address: `192.0.2.${index + 1}` },
+    }),
+  ]);
+  const { frame, press, add, choose, seen } = await openOn(['k3s-homelab'], fakeProbe(Object.fromEntries(hosts)));
+  await add('a b c d pi');
+  await press(ENTER, '192.0.2.2', ENTER);
+  expect(frame()).toMatch(/Which address should the API have[\s\S]*overlaps the address 192\.0\.2\.2 of b/);
+  await press('0', ENTER, '192.0.2.16/29', ENTER);
+  expect(frame()).toContain('overlaps api.vip');
+  await press('\x15', '192.0.2.32/28', ENTER, ENTER);
+  await choose('Apply  ');
+  expect(seen.result.spec).toMatchObject({
+    api: { vip: '192.0.2.20' },
+    addons: { metallb: { addresses: ['192.0.2.32/28'] }, longhorn: {} },
+  });
+});
+
+test('a free address for the API is given to kube-vip', async () => {
+  const { frame, press, choose, add, finish } = await openOn(CUSTOM, fakeProbe());
+  await add('a b c');
+  while (!frame().includes('stable address')) await press(ENTER);
+  await press('192.0.2.254', ENTER);
+  await choose('Nothing yet');
+  expect((await finish()).api).toEqual({ vip: '192.0.2.254' });
+});

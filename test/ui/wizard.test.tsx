@@ -134,3 +134,45 @@ test('in a generated folder it offers an upgrade, with the diff file by file', a
   await press(ENTER, RIGHT, '\x1b[F', 'p');
   await sees(/── .*a\.yaml[\s\S]*\+apiVersion: networking\.k8s\.io\/v1/);
 });
+
+describe('the add-ons', () => {
+  const SPACE = ' ';
+
+  test('are one multiple choice, in which one that cannot work is dimmed with the reason', async () => {
+    const { app, seen, frame, press, choose, moveTo } = await openWizard(buildHostFacts('ubuntu-24.04'));
+    await choose('custom', 'This machine', 'kind');
+    while (!frame().includes('Which add-ons?')) await press(ENTER);
+    expect(frame()).toMatch(/\[ \] metallb +Gives Services/);
+    expect(frame()).toMatch(/\[ \] longhorn +✖ Longhorn is not for kind/);
+    expect(frame()).toMatch(/\[ \] hello +✖ hello needs an ingress controller/);
+    await press(SPACE);
+    await moveTo('[ ] longhorn');
+    app.stdin.write(SPACE);
+    await moveTo('[ ] registry');
+    await press(SPACE, ENTER);
+
+    await press('10.96.0.0/28', ENTER);
+    expect(frame()).toContain('overlaps the service range');
+    await press(ESC);
+    expect(frame().match(/\[x\] \S+/g)).toEqual(['[x] metallb', '[x] registry']);
+    await press(ENTER, '172.18.9.1 - 172.18.9.9, 172.18.9.20', ENTER);
+    while (seen.result === undefined) await press(ENTER);
+    expect(seen.result.spec.addons).toEqual({
+      metallb: { addresses: ['172.18.9.1-172.18.9.9', '172.18.9.20/32'] },
+      registry: {},
+    });
+  });
+
+  test('of a saved spec keep their values, and its nodes keep their labels', async () => {
+    const spec = {
+      distro: 'k3s',
+      addons: { longhorn: { values: { a: 1 } } },
+      nodes: [{ name: 'a', role: 'control-plane', labels: { zone: 'x' }, taints: ['b:PreferNoSchedule'] }],
+    };
+    const folder = makeTempDir({ 'kubeusher.yaml': JSON.stringify(spec) });
+    const { seen, press, choose } = await openWizard(buildHostFacts('ubuntu-24.04'), { file: folder, output: folder });
+    await choose('Change them');
+    while (seen.result === undefined) await press(ENTER);
+    expect(seen.result.spec).toMatchObject(spec);
+  });
+});
