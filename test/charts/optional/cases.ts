@@ -54,7 +54,8 @@ export function planOptional({ addon, entry, distro, minor }: OptionalCase, vers
   const settings = version !== undefined && (entry.settings ?? { addons: { [addon]: {} } });
   const spec: Spec = {
     ...makeBareSpec(distro, minor),
-    ...(distro === 'kubeadm' && { cni: 'flannel' }),
+    // kind's own CNI is not in the lab.
+    ...(['kubeadm', 'kind'].includes(distro) && { cni: 'flannel' }),
     ...(distro === 'k3s' && { ingress: 'none' }),
     ...entry.base?.(distro),
     ...settings,

@@ -51,7 +51,11 @@ async function expectRelease({ server }: Cluster, addon: string, version: string
 export async function runOptionalCase(upstream: Upstream, testCase: OptionalCase) {
   const { addon, entry, distro, minor, helm, versions, removal } = testCase;
   const scratch = mkdtempSync(join(tmpdir(), 'case-'));
-  const node = { name: NODE_NAMES[distro], isTainted: distro === 'kubeadm', isReady: distro !== 'kubeadm' };
+  const node = {
+    name: NODE_NAMES[distro],
+    isTainted: distro === 'kubeadm',
+    isReady: ['existing', 'k3s'].includes(distro),
+  };
   const cluster = new Cluster(node, distro !== 'existing', entry.makeStandIns?.());
   const folder = new Folder(join(scratch, 'folder'), cluster);
   const [without, ...stages] = [undefined, ...versions].map((version) => planOptional(testCase, version));

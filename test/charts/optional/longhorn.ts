@@ -42,7 +42,8 @@ async function uninstall(api: Api) {
 function makeManager(): StandIn {
   let state: 'new' | 'started' | 'removed' = 'new';
   return async ({ api }, pods) => {
-    if (state === 'new' && isRunning(pods, 'longhorn-manager')) {
+    // The manager waits until its CRDs are served.
+    if (state === 'new' && isRunning(pods, 'longhorn-manager') && (await api.get(`${OWN}/settings`))) {
       await start(api);
       state = 'started';
     } else if (state === 'started' && pods.some(({ metadata }) => metadata.name.startsWith('longhorn-uninstall'))) {
@@ -55,6 +56,7 @@ function makeManager(): StandIn {
 export default {
   distros: ['existing', 'kubeadm', 'k3s'],
   source: (version) => ({ tag: `v${version}`, paths: ['chart'] }),
+  simulateHost: (host) => host.when(/^sh -c .*for program; /, {}),
   makeStandIns: () => [makeManager()],
   async check({ api }) {
     expect(await listDefaultClasses(api)).toEqual(['longhorn']);
