@@ -34,7 +34,8 @@ export function selectAddons(words) {
   const all = Object.keys(REPOSITORIES);
   const named = all.filter((addon) => words.includes(addon));
   // Where the distribution has no metrics-server, the approver comes with it.
-  if (named.includes('metrics-server')) named.push('kubelet-csr-approver');
+  const pair = ['metrics-server', 'kubelet-csr-approver'];
+  if (pair.some((addon) => named.includes(addon))) named.push(...pair);
   return named.length > 0 ? named : all;
 }
 

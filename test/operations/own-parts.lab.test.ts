@@ -22,7 +22,6 @@ function useBuiltCluster() {
         kubernetes: '1.34',
         ingress: 'none',
         podSecurity: 'privileged',
-        timeouts: { step: '1m' },
         ...spec,
       }),
     });

@@ -19,7 +19,6 @@ export default {
   // On kubeadm it is a static pod, which never passes through the API server.
   distros: ['k3s'],
   settings: { api: { vip: ADDRESS } },
-  isForLife: true,
   previous: 'v1.2.2',
   makeStandIns: () => [makeHolder()],
   simulateHost(host) {
